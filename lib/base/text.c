@@ -210,3 +210,21 @@ void fg_buf_add_printable(struct fg_buf *buf, const char *text)
 		text += size ? size : 1;
 	}
 }
+
+void fg_buf_add_shell_word(struct fg_buf *buf, const char *word)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:-";
+
+	if (*word && !word[strspn(word, plain)]) {
+		fg_buf_adds(buf, word);
+		return;
+	}
+	fg_buf_addc(buf, '\'');
+	for (; *word; word++)
+		if (*word == '\'')
+			fg_buf_adds(buf, "'\\''");
+		else
+			fg_buf_addc(buf, *word);
+	fg_buf_addc(buf, '\'');
+}

@@ -51,4 +51,7 @@ size_t fg_ansi_length(const char *text);
  */
 void fg_buf_add_printable(struct fg_buf *buf, const char *text);
 
+/* Adds `word` so that a POSIX shell reads it as one argument; in quotes only if it needs them. */
+void fg_buf_add_shell_word(struct fg_buf *buf, const char *word);
+
 #endif

@@ -67,26 +67,11 @@ char *fg_likely_test_file(const cJSON *record)
 	return path;
 }
 
-static void add_quoted(struct fg_buf *out, const char *word)
-{
-	if (*word && !word[strspn(word, WORD "./:-")]) {
-		fg_buf_adds(out, word);
-		return;
-	}
-	fg_buf_addc(out, '\'');
-	for (; *word; word++)
-		if (*word == '\'')
-			fg_buf_adds(out, "'\\''");
-		else
-			fg_buf_addc(out, *word);
-	fg_buf_addc(out, '\'');
-}
-
 /* Takes `word`. */
 static void add_argument(struct fg_buf *out, const char *lead, char *word)
 {
 	fg_buf_adds(out, lead);
-	add_quoted(out, word);
+	fg_buf_add_shell_word(out, word);
 	free(word);
 }
 
@@ -147,7 +132,7 @@ bool fg_reproduce_command(struct fg_buf *out, const char *pattern, const cJSON *
 											   : 0;
 
 		if (hole)
-			add_quoted(out, fg_json_text(record, "test"));
+			fg_buf_add_shell_word(out, fg_json_text(record, "test"));
 		else
 			fg_buf_addc(out, *at);
 		at += hole ? hole : 1;
