@@ -11,10 +11,12 @@
 
 #include <stdbool.h>
 
-enum { FG_MOST_COMMITS = 20000 };
+enum { FG_MOST_COMMITS = 20000, FG_USUAL_MAX_RUNS = 1000 };
+
+#define FG_USUAL_CONFIDENCE 0.97
 
 struct fg_search_terms {
-	double confidence; /* what an answer needs; usually 0.95 */
+	double confidence; /* what an answer needs */
 	long max_runs;	   /* passes and failures together */
 	bool slow_builds;  /* prefer a commit that has run, where it teaches nearly as much */
 

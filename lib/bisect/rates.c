@@ -1,0 +1,175 @@
+#include "bisect/rates.h"
+
+#include "base/alloc.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+/* The ends stand for never and always. They stop short, so that no one run rules anything out. */
+static const double GRID[FG_RATE_STEPS] = { 0.001, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1,
+					    0.15,  0.2,	 0.25, 0.3,   0.37, 0.45,  0.53,
+					    0.61,  0.7,	 0.8,  0.88,  0.94, 0.98,  0.999 };
+enum { NEVER = 0, ALWAYS = FG_RATE_STEPS - 1 };
+
+static const double UNCHANGED = 0.2;
+
+/* A change multiplies the odds of failing by this much or more. Less could not be traced. */
+static const double LEAST_ODDS_RATIO = 2.5;
+
+/* A test that runs alone on another machine may well fail at other rates than it did in CI. */
+static const double HISTORY_HOLDS = 0.9;
+static const double MOST_HISTORY = 100;
+
+static double odds(double rate)
+{
+	return rate / (1 - rate);
+}
+
+static void scale_to(double *weights, size_t count, double total)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += weights[i];
+	for (size_t i = 0; i < count; i++)
+		weights[i] *= total / sum;
+}
+
+/* The two ends get the shares given, and the rates between the rest, by Beta(a, b). */
+static void spread(double *weights, double never, double always, double a, double b)
+{
+	for (int i = NEVER + 1; i < ALWAYS; i++)
+		weights[i] =
+			(GRID[i + 1] - GRID[i - 1]) * pow(GRID[i], a - 1) * pow(1 - GRID[i], b - 1);
+	scale_to(weights + 1, FG_RATE_STEPS - 2, 1 - never - always);
+	weights[NEVER] = never;
+	weights[ALWAYS] = always;
+}
+
+/* Fills in the tally's likelihood at each rate, over the greatest, whose logarithm is returned. */
+static double likelihood(const struct fg_rates *rates, struct fg_tally tally, double power,
+			 double *at)
+{
+	double most = -INFINITY, passes = (double)(tally.executions - tally.failures);
+
+	for (int i = 0; i < FG_RATE_STEPS; i++) {
+		at[i] = power *
+			((double)tally.failures * rates->log_fail[i] + passes * rates->log_pass[i]);
+		most = FG_MAX(most, at[i]);
+	}
+	for (int i = 0; i < FG_RATE_STEPS; i++)
+		at[i] = exp(at[i] - most);
+	return most;
+}
+
+static void learn(const struct fg_rates *rates, double *weights, struct fg_tally history)
+{
+	double at[FG_RATE_STEPS];
+
+	likelihood(rates, history, MOST_HISTORY / FG_MAX((double)history.executions, MOST_HISTORY),
+		   at);
+	for (int i = 0; i < FG_RATE_STEPS; i++)
+		weights[i] *= at[i];
+}
+
+static void add_changes(struct fg_rates *rates, struct fg_tally history_before,
+			struct fg_tally history_after, double share)
+{
+	double before[FG_RATE_STEPS], after[FG_RATE_STEPS], pairs[FG_RATE_STEPS * FG_RATE_STEPS];
+
+	/* Most tests were sound before they broke, and many breaks are total. */
+	spread(before, 0.5, 0, 0.7, 2.5);
+	spread(after, 0, 0.4, 1, 1);
+	learn(rates, before, history_before);
+	learn(rates, after, history_after);
+	for (int i = 0; i < FG_RATE_STEPS; i++)
+		for (int j = 0; j < FG_RATE_STEPS; j++) {
+			bool rose = odds(GRID[j]) >= LEAST_ODDS_RATIO * odds(GRID[i]);
+
+			pairs[i * FG_RATE_STEPS + j] = rose ? before[i] * after[j] : 0;
+		}
+	scale_to(pairs, FG_LENGTH(pairs), share);
+	for (int i = 0; i < FG_RATE_STEPS; i++)
+		for (int j = 0; j < FG_RATE_STEPS; j++)
+			rates->changed[i][j] += pairs[i * FG_RATE_STEPS + j];
+}
+
+void fg_rates_init(struct fg_rates *rates, struct fg_tally before, struct fg_tally after)
+{
+	const struct fg_tally nothing = { 0 };
+
+	*rates = (struct fg_rates){ 0 };
+	for (int i = 0; i < FG_RATE_STEPS; i++) {
+		rates->log_fail[i] = log(GRID[i]);
+		rates->log_pass[i] = log1p(-GRID[i]);
+	}
+	add_changes(rates, before, after, (1 - UNCHANGED) * HISTORY_HOLDS);
+	add_changes(rates, nothing, nothing, (1 - UNCHANGED) * (1 - HISTORY_HOLDS));
+	spread(rates->unchanged, 0.2, 0.2, 0.7, 1.5);
+	scale_to(rates->unchanged, FG_RATE_STEPS, UNCHANGED);
+}
+
+struct fg_fit fg_rates_fit_change(const struct fg_rates *rates, struct fg_tally before,
+				  struct fg_tally after)
+{
+	double early[FG_RATE_STEPS], late[FG_RATE_STEPS], sum = 0;
+	struct fg_fit fit = { .log_weight = likelihood(rates, before, 1, early) +
+					    likelihood(rates, after, 1, late) };
+
+	for (int i = 0; i < FG_RATE_STEPS; i++)
+		for (int j = i + 1; j < FG_RATE_STEPS; j++) {
+			double weight = rates->changed[i][j] * early[i] * late[j];
+
+			sum += weight;
+			fit.before += weight * GRID[i];
+			fit.after += weight * GRID[j];
+		}
+	if (sum <= 0) /* the rate plainly fell */
+		return (struct fg_fit){ -INFINITY, 0.5, 0.5 };
+	return (struct fg_fit){ fit.log_weight + log(sum), fit.before / sum, fit.after / sum };
+}
+
+struct fg_fit fg_rates_fit_no_change(const struct fg_rates *rates, struct fg_tally all)
+{
+	double at[FG_RATE_STEPS], scale = likelihood(rates, all, 1, at), sum = 0, rate = 0;
+
+	for (int i = 0; i < FG_RATE_STEPS; i++) {
+		sum += rates->unchanged[i] * at[i];
+		rate += rates->unchanged[i] * at[i] * GRID[i];
+	}
+	return (struct fg_fit){ scale + log(sum), rate / sum, rate / sum };
+}
+
+enum { FINE_STEPS = 200 };
+
+/* From a flat prior, so that the bound owes nothing to what the search expects. */
+static void fine_belief(double *weights, struct fg_tally tally)
+{
+	double most = -INFINITY;
+
+	for (int i = 0; i < FINE_STEPS; i++) {
+		double rate = (i + 0.5) / FINE_STEPS;
+
+		weights[i] = (double)tally.failures * log(rate) +
+			     (double)(tally.executions - tally.failures) * log1p(-rate);
+		most = FG_MAX(most, weights[i]);
+	}
+	for (int i = 0; i < FINE_STEPS; i++)
+		weights[i] = exp(weights[i] - most);
+	scale_to(weights, FINE_STEPS, 1);
+}
+
+double fg_possible_rise(struct fg_tally before, struct fg_tally after)
+{
+	double early[FINE_STEPS], late[FINE_STEPS], beyond = 0;
+
+	fine_belief(early, before);
+	fine_belief(late, after);
+	for (int rise = FINE_STEPS - 1; rise > 0; rise--) {
+		for (int i = 0; i + rise < FINE_STEPS; i++)
+			beyond += early[i] * late[i + rise];
+		if (beyond > 0.05)
+			return (rise + 1.0) / FINE_STEPS;
+	}
+	return 1.0 / FINE_STEPS;
+}
