@@ -3,6 +3,7 @@
 #include "base/redact.h"
 #include "run/isolated.h"
 #include "run/odds.h"
+#include "run/output.h"
 #include "run/repeat.h"
 #include "run/worktree.h"
 
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_JOBS = 64, SHOWN_LINES = 12 };
+enum { MOST_JOBS = 64 };
 
 struct request {
 	struct fg_repeat_plan plan;
@@ -114,17 +115,6 @@ static void check(const struct request *request, const fg_record_list *list)
 		fg_usage_error("--file is for a single test");
 }
 
-static void show_end_of(const char *output)
-{
-	char *copy = fg_strdup(output), *start = copy + strlen(copy);
-
-	for (int lines = 0; start > copy && (start[-1] != '\n' || ++lines < SHOWN_LINES);)
-		start--;
-	for (char *line = strtok(start, "\n"); line; line = strtok(NULL, "\n"))
-		fg_warn("  | %s", line);
-	free(copy);
-}
-
 static void tell(const char *test, const cJSON *rerun, double chance)
 {
 	const char *message = fg_json_text(rerun, "message");
@@ -136,7 +126,7 @@ static void tell(const char *test, const cJSON *rerun, double chance)
 	if (fg_json_count(rerun, "failures"))
 		fg_warn("  > %s", *message ? message : fg_json_text(rerun, "how"));
 	if (!*message)
-		show_end_of(fg_json_text(rerun, "output"));
+		fg_show_end_of(fg_json_text(rerun, "output"));
 }
 
 static int rerun(const struct request *request, cJSON *record)
@@ -201,7 +191,7 @@ static void enter_worktree(struct fg_worktree *tree, const struct fg_worktree_su
 		char *problem = fg_buf_take(&tree->problem);
 
 		fg_buf_add_redacted(&said, fg_buf_text(&tree->setup_said));
-		show_end_of(fg_buf_text(&said));
+		fg_show_end_of(fg_buf_text(&said));
 		fg_worktree_close(tree);
 		fg_die("no test was run: %s", problem);
 	}

@@ -1,6 +1,6 @@
 #include "run/git.h"
 
-#include "base/alloc.h"
+#include "base/text.h"
 #include "run/process.h"
 
 #include <stdlib.h>
@@ -67,6 +67,43 @@ void fg_git_release(struct fg_git *git)
 {
 	fg_buf_release(&git->out);
 	fg_buf_release(&git->problem);
+}
+
+char *fg_git_line(struct fg_git *git)
+{
+	if (fg_ends_with(fg_buf_text(&git->out), "\n"))
+		fg_buf_cut(&git->out, git->out.length - 1);
+	return fg_strdup(fg_buf_text(&git->out));
+}
+
+char *fg_git_about(const char *question)
+{
+	struct fg_git git = { .folder = "." };
+
+	if (!fg_git(&git, "rev-parse", question, NULL))
+		fg_die("a worktree needs a git checkout: %s", fg_buf_text(&git.problem));
+	char *answer = fg_git_line(&git);
+
+	fg_git_release(&git);
+	return answer;
+}
+
+char *fg_git_commit(const char *revision)
+{
+	struct fg_git git = { .folder = "." };
+	char *commit = NULL, *object = NULL, *peeled = NULL;
+
+	/* In two steps, since a suffix would become part of a search such as ":/fix". */
+	if (*revision != '-' && fg_git(&git, "rev-parse", "--quiet", "--verify", revision, NULL)) {
+		object = fg_git_line(&git);
+		peeled = fg_format("%s^{commit}", object);
+		if (fg_git(&git, "rev-parse", "--quiet", "--verify", peeled, NULL))
+			commit = fg_git_line(&git);
+	}
+	free(peeled);
+	free(object);
+	fg_git_release(&git);
+	return commit;
 }
 
 bool fg_is_commit_hash(const char *text)

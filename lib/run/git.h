@@ -19,6 +19,16 @@ struct fg_git {
 bool fg_git(struct fg_git *git, ...) __attribute__((sentinel));
 void fg_git_release(struct fg_git *git);
 
+/* The one line that git printed. The caller frees it, as it does the next two answers. */
+char *fg_git_line(struct fg_git *git);
+
+/* What `git rev-parse QUESTION` says of the repository around the current folder. Dies outside one.
+ */
+char *fg_git_about(const char *question);
+
+/* The whole hash of the commit that `revision` names there, or NULL. */
+char *fg_git_commit(const char *revision);
+
 /* Whether untrusted text is a whole or short commit hash, and so safe as an argument or in a URL.
  */
 bool fg_is_commit_hash(const char *text);

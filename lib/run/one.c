@@ -2,13 +2,14 @@
 
 #include "base/files.h"
 #include "reports/walk.h"
+#include "run/output.h"
 
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { OUTPUT_LIMIT = 1 << 16, TAIL_LIMIT = 4000, OPEN_FOLDERS = 8 };
+enum { OUTPUT_LIMIT = 1 << 16, OPEN_FOLDERS = 8 };
 
 /* Takes ownership of `text` until the run is released. */
 static const char *keep(struct fg_one *one, char *text)
@@ -162,23 +163,6 @@ static void judge(struct fg_one *one)
 	}
 }
 
-static char *tail_of(const struct fg_buf *output)
-{
-	const char *start = fg_buf_text(output), *end = start + output->length;
-	struct fg_buf tail = { 0 };
-
-	while (end > start && (end[-1] == '\n' || end[-1] == '\r'))
-		end--;
-	if (end - start > TAIL_LIMIT) {
-		const char *line = memchr(end - TAIL_LIMIT, '\n', TAIL_LIMIT);
-
-		start = line ? line + 1 : end - TAIL_LIMIT;
-	}
-	fg_buf_adds(&tail, "");
-	fg_buf_add_utf8(&tail, start, (size_t)(end - start));
-	return fg_buf_take(&tail);
-}
-
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
 	(void)status;
@@ -195,7 +179,7 @@ struct fg_one *fg_one_wait(void)
 	if (!one)
 		return NULL;
 	judge(one);
-	one->tail = tail_of(&one->process.out.text);
+	one->tail = fg_output_tail(&one->process.out.text);
 	nftw(one->scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 	return one;
 }

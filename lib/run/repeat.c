@@ -1,9 +1,9 @@
 #include "run/repeat.h"
 
 #include "base/number.h"
-#include "base/redact.h"
 #include "history/signature.h"
 #include "run/odds.h"
+#include "run/output.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -119,23 +119,13 @@ static void explain(struct fg_buf *why, const struct fg_repeat *repeat)
 			    repeat->planned);
 }
 
-/* Records end up in tickets and artifacts, and a test may print its environment. */
-static void set_cleared(cJSON *rerun, const char *key, const char *text)
-{
-	struct fg_buf cleared = { 0 };
-
-	fg_buf_add_redacted(&cleared, text);
-	fg_json_set_known(rerun, key, fg_buf_text(&cleared));
-	fg_buf_release(&cleared);
-}
-
 static void describe_example(cJSON *rerun, const struct fg_one *example)
 {
 	fg_json_set_text(rerun, "how", example->how);
-	set_cleared(rerun, "message", example->message);
+	fg_json_set_redacted(rerun, "message", example->message);
 	if (*example->message)
 		fg_json_set_text(rerun, "signature", fg_signature(example->message).text);
-	set_cleared(rerun, "output", example->tail);
+	fg_json_set_redacted(rerun, "output", example->tail);
 }
 
 cJSON *fg_repeat_describe(cJSON *record, const struct fg_repeat *repeat)

@@ -3,8 +3,8 @@
 #include "base/files.h"
 #include "run/editable.h"
 #include "run/git.h"
-#include "run/process.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <signal.h>
@@ -73,29 +73,9 @@ static void make_top(struct fg_worktree *tree)
 	free(parent);
 }
 
-/* The one line that git printed. The caller frees it. */
-static char *take_line(struct fg_git *git)
-{
-	if (fg_ends_with(fg_buf_text(&git->out), "\n"))
-		fg_buf_cut(&git->out, git->out.length - 1);
-	return fg_strdup(fg_buf_text(&git->out));
-}
-
-static char *about_repository(const char *question)
-{
-	struct fg_git git = { .folder = "." };
-
-	if (!fg_git(&git, "rev-parse", question, NULL))
-		fg_die("a worktree needs a git checkout: %s", fg_buf_text(&git.problem));
-	char *answer = take_line(&git);
-
-	fg_git_release(&git);
-	return answer;
-}
-
 static char *repository_path(const char *question)
 {
-	char *path = about_repository(question), *real = resolved(path);
+	char *path = fg_git_about(question), *real = resolved(path);
 
 	free(path);
 	return real;
@@ -127,7 +107,7 @@ static void make_repository(const struct fg_worktree *tree)
 {
 	struct fg_git user = { .folder = "." }, own = { .folder = tree->top };
 	char *common = repository_path("--git-common-dir");
-	char *format = about_repository("--show-object-format");
+	char *format = fg_git_about("--show-object-format");
 	char *objects = fg_format("%s/objects\n", common);
 	char *shallow = fg_format("%s/shallow", common), *large = fg_format("%s/lfs", common);
 
@@ -171,7 +151,7 @@ static char *link_from_root(const char *checkout, const char *path)
 /* In a hook, git's variables would lead every git command back to the user's repository. */
 static void build_environment(struct fg_worktree *tree)
 {
-	char *names = about_repository("--local-env-vars");
+	char *names = fg_git_about("--local-env-vars");
 
 	for (char *name = strtok(names, "\n"); name; name = strtok(NULL, "\n"))
 		fg_strings_add(&tree->environment, name);
@@ -183,12 +163,16 @@ static void build_environment(struct fg_worktree *tree)
 
 void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_supplies *supplies)
 {
+	static bool warned;
+
 	*tree = (struct fg_worktree){ .supplies = supplies };
 	tree->checkout = repository_path("--show-toplevel");
 	tree->git_folder = repository_path("--git-dir");
 	for (size_t i = 0; i < supplies->links.count; i++)
 		FG_PUSH(tree->links, link_from_root(tree->checkout, supplies->links.items[i]));
-	fg_warn_of_editable_installs(tree->checkout, &supplies->links);
+	if (!warned)
+		fg_warn_of_editable_installs(tree->checkout, &supplies->links);
+	warned = true;
 	make_top(tree);
 	char *here = resolved(".");
 
@@ -196,24 +180,6 @@ void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_supplie
 	free(here);
 	make_repository(tree);
 	build_environment(tree);
-}
-
-static char *commit_of(const char *revision)
-{
-	struct fg_git git = { .folder = "." };
-	char *commit = NULL, *object = NULL, *peeled = NULL;
-
-	/* In two steps, since a suffix would become part of a search such as ":/fix". */
-	if (*revision != '-' && fg_git(&git, "rev-parse", "--quiet", "--verify", revision, NULL)) {
-		object = take_line(&git);
-		peeled = fg_format("%s^{commit}", object);
-		if (fg_git(&git, "rev-parse", "--quiet", "--verify", peeled, NULL))
-			commit = take_line(&git);
-	}
-	free(peeled);
-	free(object);
-	fg_git_release(&git);
-	return commit;
 }
 
 /* During `git commit -a`, a hook's index is not the usual one. A split index has further parts. */
@@ -241,16 +207,16 @@ static void copy_index(const struct fg_worktree *tree)
 /* The new objects are the worktree's own. The index goes again, with its sparse checkout. */
 static char *commit_staged(const struct fg_worktree *tree, struct fg_git *own)
 {
-	char *parent = commit_of("HEAD"), *index = fg_format("%s/.git/index", tree->top);
+	char *parent = fg_git_commit("HEAD"), *index = fg_format("%s/.git/index", tree->top);
 	char *files = NULL, *commit = NULL;
 
 	copy_index(tree);
 	if (fg_git(own, "-c", "core.hooksPath=/dev/null", "write-tree", NULL))
-		files = take_line(own);
+		files = fg_git_line(own);
 	if (files && fg_git(own, "-c", "user.name=FlakeGuard", "-c",
 			    "user.email=flakeguard@invalid", "commit-tree", "--no-gpg-sign", "-m",
 			    "What was staged", files, parent ? "-p" : NULL, parent, NULL))
-		commit = take_line(own);
+		commit = fg_git_line(own);
 	unlink(index);
 	free(files);
 	free(index);
@@ -264,7 +230,7 @@ bool fg_worktree_fill(struct fg_worktree *tree, const char *revision)
 
 	free(tree->commit);
 	fg_buf_cut(&tree->problem, 0);
-	tree->commit = revision ? commit_of(revision) : commit_staged(tree, &own);
+	tree->commit = revision ? fg_git_commit(revision) : commit_staged(tree, &own);
 	bool filled = tree->commit &&
 		      fg_git(&own, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
 			     "read-tree", "-u", "--reset", "--no-recurse-submodules", tree->commit,
@@ -319,35 +285,73 @@ static bool make_link(struct fg_worktree *tree, const char *relative)
 	return made;
 }
 
-static bool run_setup(struct fg_worktree *tree)
+/* A copy, since an interpreter would follow a link and load the checkout's code beside it. */
+static void lend_script(const struct fg_worktree *tree, const char *relative)
 {
-	const char *const words[] = { "/bin/sh", "-c", tree->supplies->setup, NULL };
-	struct fg_process process = { .argv = words,
-				      .folder = tree->folder,
-				      .environment = (const char *const *)tree->environment.items,
-				      .timeout = (double)tree->supplies->setup_timeout,
-				      .limit = SETUP_OUTPUT_LIMIT,
-				      .merge = true };
-	bool worked = fg_process_run(&process);
+	char *from = fg_format("%s/%s", tree->checkout, relative);
+	char *to = fg_format("%s/%s", tree->top, relative);
+	struct fg_buf bytes = { 0 };
+	struct stat status;
 
-	fg_process_obey_interrupt();
-	fg_buf_add(&tree->setup_said, fg_buf_text(&process.out.text), process.out.text.length);
-	if (!worked) {
-		fg_buf_adds(&tree->problem, "the setup command ");
-		fg_process_describe(&tree->problem, &process);
+	if (lstat(to, &status) != 0 && errno == ENOENT &&
+	    !leads_through_link(to, strlen(tree->top)) && stat(from, &status) == 0) {
+		fg_read_file(from, &bytes);
+		fg_replace_file(to, fg_buf_text(&bytes), bytes.length);
+		chmod(to, status.st_mode & 0777);
 	}
-	fg_process_release(&process);
-	return worked;
+	fg_buf_release(&bytes);
+	free(to);
+	free(from);
 }
 
-bool fg_worktree_supply(struct fg_worktree *tree)
+void fg_worktree_start_supply(struct fg_worktree *tree)
 {
+	const struct fg_worktree_supplies *supplies = tree->supplies;
+	const char *const words[] = { "/bin/sh", "-c", supplies->setup, NULL };
+
 	fg_buf_cut(&tree->problem, 0);
 	fg_buf_cut(&tree->setup_said, 0);
 	for (size_t i = 0; i < tree->links.count; i++)
 		if (!make_link(tree, tree->links.items[i]))
-			return false;
-	return !tree->supplies->setup || !*tree->supplies->setup || run_setup(tree);
+			return;
+	for (size_t i = 0; i < supplies->scripts.count; i++)
+		lend_script(tree, supplies->scripts.items[i]);
+	if (!supplies->setup || !*supplies->setup)
+		return;
+	memcpy(tree->setup_words, words, sizeof(words));
+	tree->setup =
+		(struct fg_process){ .argv = tree->setup_words,
+				     .folder = tree->folder,
+				     .environment = (const char *const *)tree->environment.items,
+				     .timeout = (double)supplies->setup_timeout,
+				     .limit = SETUP_OUTPUT_LIMIT,
+				     .merge = true };
+	fg_process_start(&tree->setup);
+}
+
+bool fg_worktree_finish_supply(struct fg_worktree *tree)
+{
+	struct fg_process *setup = &tree->setup;
+
+	if (setup->argv) {
+		fg_buf_add(&tree->setup_said, fg_buf_text(&setup->out.text),
+			   setup->out.text.length);
+		if (fg_process_trial(setup) != FG_TRIAL_PASSED) {
+			fg_buf_adds(&tree->problem, "the setup command ");
+			fg_process_describe(&tree->problem, setup);
+		}
+		fg_process_release(setup);
+		setup->argv = NULL;
+	}
+	return !tree->problem.length;
+}
+
+bool fg_worktree_supply(struct fg_worktree *tree)
+{
+	fg_worktree_start_supply(tree);
+	fg_process_wait();
+	fg_process_obey_interrupt();
+	return fg_worktree_finish_supply(tree);
 }
 
 void fg_worktree_close(struct fg_worktree *tree)

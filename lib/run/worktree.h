@@ -7,13 +7,15 @@
 #define FG_RUN_WORKTREE_H
 
 #include "base/options.h"
+#include "run/process.h"
 
 #include <sys/types.h>
 
 /* What git does not track, and the tests need. */
 struct fg_worktree_supplies {
-	const char *setup; /* a shell command; NULL or "" for none */
-	fg_strings links;  /* paths from the current folder */
+	const char *setup;  /* a shell command; NULL or "" for none */
+	fg_strings links;   /* paths from the current folder */
+	fg_strings scripts; /* paths from the root, copied to a worktree that lacks them */
 	long setup_timeout;
 };
 
@@ -42,6 +44,8 @@ struct fg_worktree {
 	const struct fg_worktree_supplies *supplies;
 	char *checkout, *git_folder; /* the user's root, and the user's own .git */
 	fg_strings links;	     /* from the root */
+	struct fg_process setup;
+	const char *setup_words[4];
 	pid_t janitor;
 	int lifeline;
 };
@@ -60,6 +64,11 @@ bool fg_worktree_fill(struct fg_worktree *tree, const char *revision);
 
 /* Makes the links, then runs the setup command. */
 bool fg_worktree_supply(struct fg_worktree *tree);
+
+/* The same for several at once. In between, the caller waits for all processes and obeys
+ * interrupts. */
+void fg_worktree_start_supply(struct fg_worktree *tree);
+bool fg_worktree_finish_supply(struct fg_worktree *tree);
 
 /* Returns when the worktree is gone. It accepts a zeroed one. */
 void fg_worktree_close(struct fg_worktree *tree);
