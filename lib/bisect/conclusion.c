@@ -1,0 +1,183 @@
+#include "bisect/findings.h"
+
+#include "base/number.h"
+#include "run/output.h"
+
+enum { MOST_CANDIDATES = 100, SHOWN_CANDIDATES = 8 };
+
+static const char *const result_names[] = { [FG_SEARCH_UNDECIDED] = "undecided",
+					    [FG_SEARCH_CULPRIT] = "culprit",
+					    [FG_SEARCH_NO_CULPRIT] = "no_culprit" };
+
+static void explain_no_culprit(struct fg_buf *why, const struct fg_findings *findings,
+			       double possible_rise)
+{
+	if (!findings->failures)
+		fg_buf_addf(why,
+			    "It never failed in %ld runs, so the failure may need something that "
+			    "these runs lack.",
+			    findings->runs);
+	else if (findings->failures == findings->runs)
+		fg_buf_addf(why,
+			    "It failed in all %ld runs, old commits included: check the command "
+			    "and its setup, or give an older --good.",
+			    findings->runs);
+	else
+		fg_buf_addf(
+			why,
+			"It failed in %ld of %ld runs, and not clearly more often after any commit.",
+			findings->failures, findings->runs);
+	fg_buf_addf(why, " A rise of up to %s of runs could have been missed.",
+		    fg_percent(possible_rise).text);
+	if (findings->plan->range_from_record)
+		fg_buf_adds(why,
+			    " The sweep's range is an estimate, which --good and --bad can widen.");
+}
+
+static void explain_hopeless(struct fg_buf *why, const struct fg_findings *findings)
+{
+	const char *how = fg_json_text(findings->skip, "how");
+
+	if (findings->others)
+		fg_buf_adds(why,
+			    "No run passed or failed with the signature, even at the ends of the "
+			    "range. Check the command and --signature.");
+	else
+		fg_buf_addf(
+			why,
+			"Nothing could run, even at the ends of the range (%s). Check the command; "
+			"what git does not track needs --setup or --link.",
+			how);
+}
+
+static void explain(struct fg_buf *why, const struct fg_findings *findings,
+		    const struct fg_search_state *state)
+{
+	if (findings->hopeless)
+		explain_hopeless(why, findings);
+	else if (state->result == FG_SEARCH_CULPRIT)
+		fg_buf_addf(why,
+			    "It failed %ld of %ld runs with this commit, and %ld of %ld without.",
+			    state->after.failures, state->after.executions, state->before.failures,
+			    state->before.executions);
+	else if (state->result == FG_SEARCH_NO_CULPRIT)
+		explain_no_culprit(why, findings, state->possible_rise);
+	else if (state->blocked)
+		fg_buf_adds(
+			why,
+			"Commits that cannot be tested hide the answer, so more runs would not help.");
+	else
+		fg_buf_addf(
+			why,
+			"The budget of %ld run%s is spent; a larger --max-runs goes on from here.",
+			findings->plan->terms.max_runs, fg_plural(findings->plan->terms.max_runs));
+	if (findings->others && !findings->hopeless)
+		fg_buf_addf(why, " %ld failure%s without the signature counted for nothing.",
+			    findings->others, fg_plural(findings->others));
+}
+
+static void set_tally(cJSON *record, const char *key, struct fg_tally tally)
+{
+	cJSON *side = fg_json_set_object(record, key);
+
+	fg_json_set_count(side, "runs", tally.executions);
+	fg_json_set_count(side, "failures", tally.failures);
+}
+
+static void set_answer(cJSON *record, const struct fg_findings *findings,
+		       const struct fg_search_state *state)
+{
+	const struct fg_span_commit *leader = &findings->span.commits.items[state->leader];
+	double confidence = fg_search_probability(findings->search, state->leader);
+
+	fg_json_set_text(record, "result", result_names[state->result]);
+	fg_json_set(record, "commit", fg_allocated(cJSON_CreateNull()));
+	if (state->result == FG_SEARCH_CULPRIT) {
+		fg_json_set_text(record, "commit", leader->hash);
+		fg_json_set_text(record, "subject", leader->subject);
+	}
+	fg_json_set_real(record, "confidence",
+			 state->result == FG_SEARCH_NO_CULPRIT ? state->unchanged : confidence);
+	if (state->result == FG_SEARCH_NO_CULPRIT)
+		fg_json_set_real(record, "possible_rise", state->possible_rise);
+}
+
+static void set_skipped(cJSON *record, const struct fg_findings *findings)
+{
+	cJSON *skipped = fg_json_set_array(record, "skipped");
+
+	for (size_t i = 0; i < findings->span.commits.count; i++)
+		if (findings->commits[i].untestable)
+			fg_json_set_text(skipped, NULL, findings->span.commits.items[i].hash);
+	if (findings->plan->wanted.count)
+		fg_json_set_count(record, "other_failures", findings->others);
+}
+
+cJSON *fg_findings_conclude(const struct fg_findings *findings)
+{
+	struct fg_search_state state = fg_search_state(findings->search);
+	const cJSON *example = findings->commits[state.leader].failure;
+	cJSON *record = fg_record_new("bisect");
+	struct fg_buf why = { 0 };
+
+	if (!example)
+		example = findings->failure ? findings->failure : findings->skip;
+	set_answer(record, findings, &state);
+	fg_json_set_count(record, "runs", findings->runs);
+	fg_json_set_count(record, "commits", findings->span.suspects);
+	fg_json_set_text(record, "good", findings->span.good);
+	fg_json_set_text(record, "bad", findings->span.bad);
+	fg_json_set_known(record, "test", findings->plan->test ? findings->plan->test : "");
+	fg_findings_set_candidates(findings, record, MOST_CANDIDATES, true);
+	set_tally(record, "before", state.before);
+	set_tally(record, "after", state.after);
+	set_skipped(record, findings);
+	fg_json_copy(record, "message", example,
+		     fg_json_get(example, "message") ? "message" : "how");
+	fg_json_copy(record, "output", example, "output");
+	explain(&why, findings, &state);
+	fg_json_set_text(record, "why", fg_buf_text(&why));
+	fg_buf_release(&why);
+	return record;
+}
+
+static void list_candidates(const cJSON *conclusion)
+{
+	const cJSON *candidates = fg_json_get(conclusion, "candidates");
+	int count = cJSON_GetArraySize(candidates);
+
+	for (int i = 0; i < FG_MIN(count, SHOWN_CANDIDATES); i++) {
+		const cJSON *item = cJSON_GetArrayItem(candidates, i);
+
+		fg_warn("  %6s  %.10s %s", fg_percent(fg_json_real(item, "probability")).text,
+			fg_json_text(item, "commit"), fg_json_text(item, "subject"));
+	}
+	fg_warn("  %6s  nothing changed", fg_percent(fg_json_real(conclusion, "unchanged")).text);
+}
+
+void fg_findings_tell(const struct fg_findings *findings, const cJSON *conclusion)
+{
+	const char *why = fg_json_text(conclusion, "why");
+	long skipped = cJSON_GetArraySize(fg_json_get(conclusion, "skipped"));
+
+	if (fg_json_is(conclusion, "result", "culprit")) {
+		fg_warn("the culprit is %.10s %s", fg_json_text(conclusion, "commit"),
+			fg_json_text(conclusion, "subject"));
+		fg_warn("  %s Confidence: %s, after %ld runs.", why,
+			fg_percent(fg_json_real(conclusion, "confidence")).text, findings->runs);
+	} else if (fg_json_is(conclusion, "result", "no_culprit")) {
+		fg_warn("no culprit. %s", why);
+	} else {
+		fg_warn("undecided. %s", why);
+		if (findings->runs)
+			list_candidates(conclusion);
+	}
+	if (findings->failures == findings->runs)
+		fg_show_end_of(fg_json_text(conclusion, "output"));
+	else if (findings->failures)
+		fg_warn("  > %s", fg_json_text(conclusion, "message"));
+	if (skipped && !findings->hopeless)
+		fg_warn("  %ld commit%s could not be tested, such as %.10s (%s)", skipped,
+			fg_plural(skipped), fg_json_text(findings->skip, "commit"),
+			fg_json_text(findings->skip, "how"));
+}

@@ -1,0 +1,18 @@
+/* What a sweep's record of a regression gives a search: the range, the rates and the signatures. */
+#ifndef FG_BISECT_REGRESSION_H
+#define FG_BISECT_REGRESSION_H
+
+#include "base/json.h"
+#include "bisect/bisect.h"
+
+/*
+ * The record of `test` in the store's last sweep, or in the files, where `test` may be NULL if they
+ * hold one regression. Each dies if there is none. The caller deletes it.
+ */
+cJSON *fg_regression_in_store(const char *store, const char *test);
+cJSON *fg_regression_in_files(const char *const *paths, const char *test);
+
+/* Fills in what the plan lacks, with texts that `record` owns. Dies if it gives no range. */
+void fg_regression_apply(const cJSON *record, struct fg_bisect_plan *plan);
+
+#endif

@@ -1,0 +1,105 @@
+#include "bisect/scripts.h"
+
+#include "base/files.h"
+#include "run/editable.h"
+#include "run/git.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_SCRIPT = 1 << 20 };
+
+struct finder {
+	char *checkout;
+	fg_strings *found;
+	struct fg_buf *identity;
+};
+
+/* Not any file: data may be what is under test, and a binary was built from one commit. */
+static bool read_script(const char *path, struct fg_buf *text)
+{
+	static const char *const endings[] = { ".sh",  ".bash", ".bats", ".py", ".js", ".mjs",
+					       ".cjs", ".ts",	".rb",	 ".pl", ".php" };
+	struct stat status;
+
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+	    status.st_size > LARGEST_SCRIPT || access(path, R_OK) != 0)
+		return false;
+	fg_read_file(path, text);
+	for (size_t i = 0; i < FG_LENGTH(endings); i++)
+		if (fg_ends_with(path, endings[i]))
+			return true;
+	return fg_starts_with(fg_buf_text(text), "#!");
+}
+
+/* What git ignores is a product of some build, which --setup or --link must supply. */
+static bool is_ignored(const char *path)
+{
+	struct fg_git git = { .folder = "." };
+	bool ignored = fg_git(&git, "check-ignore", "--quiet", "--", path, NULL);
+
+	fg_git_release(&git);
+	return ignored;
+}
+
+static void consider(struct finder *finder, const char *path)
+{
+	struct fg_buf text = { 0 };
+	char *real = read_script(path, &text) ? realpath(path, NULL) : NULL;
+	bool inside = real && fg_path_is_below(real, finder->checkout);
+
+	if (real)
+		fg_buf_add(finder->identity, fg_buf_text(&text), text.length);
+	if (inside && *path == '/')
+		fg_warn("warning: %s is in your checkout, and may test that and not the worktree; "
+			"give a relative path",
+			path);
+	else if (inside && !fg_strings_have(finder->found, real + strlen(finder->checkout) + 1) &&
+		 !is_ignored(path))
+		fg_strings_add(finder->found, real + strlen(finder->checkout) + 1);
+	free(real);
+	fg_buf_release(&text);
+}
+
+static void consider_shell_words(struct finder *finder, const char *command)
+{
+	char *copy = fg_strdup(command), *rest = copy;
+
+	for (const char *word; (word = strsep(&rest, " \t\n;&|()'\""));)
+		consider(finder, word);
+	free(copy);
+}
+
+/* A script for git bisect is often kept beside the checkout, where a worktree has nothing. */
+static void anchor(char **word, const char *checkout, fg_strings *kept)
+{
+	char *real = fg_starts_with(*word, "../") ? realpath(*word, NULL) : NULL;
+
+	if (real && !fg_is_folder(real) && !fg_path_is_below(real, checkout)) {
+		char *here = fg_allocated(realpath(".", NULL));
+
+		*word = fg_format("%s/%s", here, *word);
+		FG_PUSH(*kept, *word);
+		free(here);
+	}
+	free(real);
+}
+
+void fg_scripts_find(struct fg_bisect_plan *plan, struct fg_buf *identity, fg_strings *kept)
+{
+	struct finder finder = { fg_git_about("--show-toplevel"), &plan->supplies.scripts,
+				 identity };
+
+	for (char **word = plan->launcher.command; word && *word; word++) {
+		anchor(word, finder.checkout, kept);
+		if (fg_exists(*word))
+			consider(&finder, *word);
+		else
+			consider_shell_words(&finder, *word);
+	}
+	if (plan->supplies.setup)
+		consider_shell_words(&finder, plan->supplies.setup);
+	free(finder.checkout);
+}

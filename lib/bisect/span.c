@@ -1,0 +1,130 @@
+#include "bisect/span.h"
+
+#include "base/text.h"
+#include "run/git.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void refuse_if_shallow(const char *problem)
+{
+	char *shallow = fg_git_about("--is-shallow-repository");
+
+	if (fg_equal(shallow, "true"))
+		fg_die("%s, and this clone is shallow; run 'git fetch --unshallow', or give "
+		       "actions/checkout 'fetch-depth: 0'",
+		       problem);
+	free(shallow);
+}
+
+static char *resolve(const char *revision, const char *which)
+{
+	char *commit = fg_git_commit(revision);
+
+	if (commit)
+		return commit;
+	char *problem = fg_format("the %s commit '%s' is not in this repository", which, revision);
+
+	refuse_if_shallow(problem);
+	fg_die("%s; check the name, or run 'git fetch'", problem);
+}
+
+static void check_ancestry(const struct fg_span *span)
+{
+	struct fg_git git = { .folder = "." };
+
+	if (fg_equal(span->good, span->bad))
+		fg_die("the good and the bad commit are both %.10s; give an older one as --good",
+		       span->good);
+	if (!fg_git(&git, "merge-base", span->good, span->bad, NULL)) {
+		refuse_if_shallow("no history joins the good commit to the bad one");
+		fg_die("the good and the bad commit have no history in common");
+	}
+	const char *base = fg_buf_text(&git.out);
+
+	if (fg_starts_with(base, span->bad))
+		fg_die("the bad commit is older than the good one; swap --good and --bad");
+	if (!fg_starts_with(base, span->good))
+		fg_warn("the good commit is no ancestor of the bad one, so the search starts where "
+			"they parted, at %.10s",
+			base);
+	fg_git_release(&git);
+}
+
+static void add(struct fg_span *span, const char *hash, const char *subject, long position)
+{
+	uint32_t number = fg_map_adds(&span->hashes, hash);
+
+	FG_PUSH(span->commits, (struct fg_span_commit){ fg_map_key(&span->hashes, number),
+							fg_strdup(subject), position });
+}
+
+static void add_good_end(struct fg_span *span, const char *hash, const char *subject,
+			 struct fg_search *search)
+{
+	if (fg_equal(hash, span->good))
+		span->good_end = span->commits.count;
+	add(span, hash, subject, 0);
+	fg_search_add_commit(search, NULL, 0, false);
+}
+
+static void add_suspect(struct fg_span *span, char *hashes, const char *subject,
+			struct fg_search *search)
+{
+	FG_ARRAY(size_t) parents = { 0 };
+	const char *hash = strsep(&hashes, " ");
+
+	for (const char *parent; (parent = strsep(&hashes, " ")) && *parent;) {
+		if (fg_map_finds(&span->hashes, parent) == FG_NONE)
+			add_good_end(span, parent, "", search);
+		FG_PUSH(parents, fg_map_finds(&span->hashes, parent));
+	}
+	if (!parents.count)
+		refuse_if_shallow("the history between the good and the bad commit is cut off");
+	if (span->suspects == FG_MOST_COMMITS)
+		fg_die("the range holds more than %d commits; give a later one as --good",
+		       FG_MOST_COMMITS);
+	add(span, hash, subject, ++span->suspects);
+	fg_search_add_commit(search, parents.items, parents.count, true);
+	free(parents.items);
+}
+
+/* Lines are "MARK HASH PARENT...<tab>SUBJECT", each after one that starts with "commit". */
+static void add_listed(struct fg_span *span, char *listing, struct fg_search *search)
+{
+	for (char *subject; (subject = strsep(&listing, "\n"));) {
+		char *head = strsep(&subject, "\t");
+
+		if (subject && *head == '-') {
+			head[2 + strcspn(head + 2, " ")] = '\0';
+			if (fg_map_finds(&span->hashes, head + 2) == FG_NONE)
+				add_good_end(span, head + 2, subject, search);
+		} else if (subject) {
+			add_suspect(span, head + 2, subject, search);
+		}
+	}
+}
+
+void fg_span_read(struct fg_span *span, const char *good, const char *bad, struct fg_search *search)
+{
+	struct fg_git git = { .folder = "." };
+
+	*span = (struct fg_span){ .good = resolve(good, "good") };
+	span->bad = resolve(bad, "bad");
+	check_ancestry(span);
+	if (!fg_git(&git, "rev-list", "--topo-order", "--reverse", "--boundary", "--encoding=UTF-8",
+		    "--format=%m %H %P%x09%s", span->bad, "--not", span->good, "--", NULL))
+		fg_die("cannot list the commits: %s", fg_buf_text(&git.problem));
+	add_listed(span, git.out.data, search);
+	fg_git_release(&git);
+}
+
+void fg_span_release(struct fg_span *span)
+{
+	for (size_t i = 0; i < span->commits.count; i++)
+		free(span->commits.items[i].subject);
+	free(span->commits.items);
+	fg_map_release(&span->hashes);
+	free(span->good);
+	free(span->bad);
+}
