@@ -1,6 +1,7 @@
 # make [all]      build every program and pipeline into build/bin
 # make setup      install what building, testing and the demo need, with apt or Homebrew
 # make demo       run a small flaky suite many times and sweep its reports
+# make hunt       find the commit that made a test flaky, and verify a mock's patches for it
 # make test       run the tests under ASan and UBSan; ONLY='cli/gate unit/map' picks some
 # make conformance  check the fake GitHub, our clients and the workflows with outside tools (a large download)
 # make frameworks  try the runners against each test framework that is installed; ONLY='go rspec' picks some
@@ -48,7 +49,7 @@ C_FILES = $(MAINS) $(LIBRARY) $(UNITS)
 HEADERS = $(wildcard lib/*/*.h tests/unit/*.h)
 OBJECTS = $(C_FILES:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all setup demo test frameworks conformance units lint tidy format install clean FORCE
+.PHONY: all setup demo hunt test frameworks conformance units lint tidy format install clean FORCE
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:
 
@@ -101,9 +102,10 @@ $(BUILD)/gen/setting-names.inc: $(BUILD)/gen/settings.txt
 
 $(BUILD)/obj/lib/base/settings.o: $(BUILD)/gen/setting-names.inc
 
-$(BUILD)/bin/%: pipelines/%.sh $(BUILD)/gen/settings.txt Makefile
+$(BUILD)/bin/%: pipelines/%.sh pipelines/preamble.sh $(BUILD)/gen/settings.txt Makefile
 	@mkdir -p $(@D)
-	sed -e 's/@VERSION@/$(VERSION)/' -e "s/@SETTINGS@/$$(tr ' \n' ': ' <$(BUILD)/gen/settings.txt)/" $< >$@
+	sed -e '/^\. @PREAMBLE@$$/r pipelines/preamble.sh' -e '/^\. @PREAMBLE@$$/d' $< | \
+		sed -e 's/@VERSION@/$(VERSION)/' -e "s/@SETTINGS@/$$(tr ' \n' ': ' <$(BUILD)/gen/settings.txt)/" >$@
 	@chmod +x $@
 
 $(BUILD)/share/flakeguard/%: pipelines/%
@@ -113,6 +115,10 @@ $(BUILD)/share/flakeguard/%: pipelines/%
 demo:
 	@$(MAKE) -s -j$(JOBS) all
 	@PATH="$(abspath $(BUILD))/bin:$$PATH" tests/lab/demo.sh $(BUILD)/demo
+
+hunt:
+	@$(MAKE) -s -j$(JOBS) all
+	@PATH="$(abspath $(BUILD))/bin:$$PATH" tests/lab/hunt/demo.sh $(BUILD)/hunt
 
 units: $(UNITS:tests/unit/%.c=$(BUILD)/unit/%)
 

@@ -1,20 +1,9 @@
 #!/usr/bin/env bash
 # The sweep replayed over past dates and judged by what came after; see fg-backtest(1).
-set -Eeuo pipefail
-trap 'exit 2' ERR
-
 program=fg-backtest
-known_settings='@SETTINGS@'
-
-self=${BASH_SOURCE[0]}
-while [ -L "$self" ]; do
-	target=$(readlink "$self")
-	[[ $target == /* ]] && self=$target || self=$(dirname "$self")/$target
-done
-programs=$(CDPATH='' cd -P -- "$(dirname "$self")" && pwd)
+# shellcheck source=pipelines/preamble.sh
+. @PREAMBLE@
 PATH=$programs:$PATH
-# shellcheck source=pipelines/lib/common.sh
-. "$programs/../share/flakeguard/lib/common.sh"
 
 configured=(fg-store fg-stats fg-classify fg-gate fg-act)
 paths=() manifests=() configs=() inputs=() span=()
@@ -153,5 +142,5 @@ done >"$work/records"
 if [ -n "$json" ]; then
 	cat "$work/records"
 else
-	jq --slurp --raw-output --from-file "$programs/../share/flakeguard/lib/backtest.jq" "$work/records"
+	jq --slurp --raw-output --from-file "$library/backtest.jq" "$work/records"
 fi || [ $? -eq 141 ] # a reader such as head has seen enough

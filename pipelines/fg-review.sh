@@ -1,21 +1,9 @@
 #!/usr/bin/env bash
 # Reviews a change for flaky tests: lint, a model, reruns and history; see fg-review(1).
-set -Eeuo pipefail
-trap 'exit 2' ERR
-
 program=fg-review
-known_settings='@SETTINGS@'
-
-self=${BASH_SOURCE[0]}
-while [ -L "$self" ]; do
-	target=$(readlink "$self")
-	[[ $target == /* ]] && self=$target || self=$(dirname "$self")/$target
-done
-# Not put on PATH, where it could change which python or node the tests find.
-programs=$(CDPATH='' cd -P -- "$(dirname "$self")" && pwd)
-library=$programs/../share/flakeguard/lib
-# shellcheck source=pipelines/lib/common.sh
-. "$library/common.sh"
+# shellcheck source=pipelines/preamble.sh
+. @PREAMBLE@
+# $programs is not put on PATH, where it could change which python or node the tests find.
 # shellcheck source=pipelines/lib/change.sh
 . "$library/change.sh"
 # shellcheck source=pipelines/lib/model.sh
@@ -59,14 +47,6 @@ example:
 
 The manual: man fg-review
 END
-}
-
-is_on() {
-	case $value in
-	[Yy][Ee][Ss] | [Tt][Rr][Uu][Ee] | [Oo][Nn] | 1) ;;
-	[Nn][Oo] | [Ff][Aa][Ll][Ss][Ee] | [Oo][Ff][Ff] | 0) return 1 ;;
-	*) usage_error "bad value '$value' for --$flag: expected yes or no" ;;
-	esac
 }
 
 take_flag() {

@@ -1,28 +1,17 @@
 #!/usr/bin/env bash
 # The whole sweep, from reports or observations to a ranked report; see fg-sweep(1).
-set -Eeuo pipefail
-trap 'exit 2' ERR
-
 program=fg-sweep
-known_settings='@SETTINGS@'
-
-self=${BASH_SOURCE[0]}
-while [ -L "$self" ]; do
-	target=$(readlink "$self")
-	[[ $target == /* ]] && self=$target || self=$(dirname "$self")/$target
-done
-programs=$(CDPATH='' cd -P -- "$(dirname "$self")" && pwd)
+# shellcheck source=pipelines/preamble.sh
+. @PREAMBLE@
 PATH=$programs:$PATH
-# shellcheck source=pipelines/lib/common.sh
-. "$programs/../share/flakeguard/lib/common.sh"
 # shellcheck source=pipelines/lib/stages.sh
-. "$programs/../share/flakeguard/lib/stages.sh"
+. "$library/stages.sh"
 # shellcheck source=pipelines/lib/github.sh
-. "$programs/../share/flakeguard/lib/github.sh"
+. "$library/github.sh"
 # shellcheck source=pipelines/lib/screened.sh
-. "$programs/../share/flakeguard/lib/screened.sh"
+. "$library/screened.sh"
 # shellcheck source=pipelines/lib/model.sh
-. "$programs/../share/flakeguard/lib/model.sh"
+. "$library/model.sh"
 
 configured=(fg-store fg-junit2tsv fg-stats fg-classify fg-gate fg-cause fg-ask fg-act fg-report)
 paths=() manifests=() inputs=() screened=()

@@ -1,24 +1,13 @@
 #!/usr/bin/env bash
 # Runs a suite, converts the reports that it wrote, and screens them; see fg-test(1).
-set -Eeuo pipefail
-trap 'exit 2' ERR
-
 program=fg-test
-known_settings='@SETTINGS@'
-
-self=${BASH_SOURCE[0]}
-while [ -L "$self" ]; do
-	target=$(readlink "$self")
-	[[ $target == /* ]] && self=$target || self=$(dirname "$self")/$target
-done
-# Not put on PATH, where it could change which python or node the suite finds.
-programs=$(CDPATH='' cd -P -- "$(dirname "$self")" && pwd)
-# shellcheck source=pipelines/lib/common.sh
-. "$programs/../share/flakeguard/lib/common.sh"
+# shellcheck source=pipelines/preamble.sh
+. @PREAMBLE@
+# $programs is not put on PATH, where it could change which python or node the suite finds.
 # shellcheck source=pipelines/lib/reports.sh
-. "$programs/../share/flakeguard/lib/reports.sh"
+. "$library/reports.sh"
 # shellcheck source=pipelines/lib/change.sh
-. "$programs/../share/flakeguard/lib/change.sh"
+. "$library/change.sh"
 
 suite_command=() places=() rerun_words=() convert_flags=() screen_flags=()
 quarantine=.flakeguard/quarantine

@@ -1,21 +1,9 @@
 #!/usr/bin/env bash
 # From failed jobs' logs to causes to issues; see fg-triage(1).
-set -Eeuo pipefail
-trap 'exit 2' ERR
-
 program=fg-triage
-known_settings='@SETTINGS@'
-
-self=${BASH_SOURCE[0]}
-while [ -L "$self" ]; do
-	target=$(readlink "$self")
-	[[ $target == /* ]] && self=$target || self=$(dirname "$self")/$target
-done
-programs=$(CDPATH='' cd -P -- "$(dirname "$self")" && pwd)
-library=$programs/../share/flakeguard/lib
+# shellcheck source=pipelines/preamble.sh
+. @PREAMBLE@
 PATH=$programs:$PATH
-# shellcheck source=pipelines/lib/common.sh
-. "$library/common.sh"
 # shellcheck source=pipelines/lib/stages.sh
 . "$library/stages.sh"
 # shellcheck source=pipelines/lib/model.sh

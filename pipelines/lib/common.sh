@@ -47,6 +47,15 @@ read_flag() {
 	fi
 }
 
+# Whether the switch just read is on.
+is_on() {
+	case $value in
+	[Yy][Ee][Ss] | [Tt][Rr][Uu][Ee] | [Oo][Nn] | 1) ;;
+	[Nn][Oo] | [Ff][Aa][Ll][Ss][Ee] | [Oo][Ff][Ff] | 0) return 1 ;;
+	*) usage_error "bad value '$value' for --$flag: expected yes or no" ;;
+	esac
+}
+
 # Uses the project's settings file unless --config named another.
 find_config() {
 	[ -n "$config" ] || [ ! -e .flakeguard/config ] || config=.flakeguard/config

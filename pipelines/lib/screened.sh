@@ -29,7 +29,7 @@ gather_screened() {
 		if $record.kind == "ticket" then .[$record.tests[0] // ""] |= (. // "")
 		elif $record.screen.result == "flake" then .[$record.test] |= ([., $record.as_of] | max)
 		else . end)' "$work/new/screened" >"$work/new/flaky"
-	jq -ncS --slurpfile flaky "$work/new/flaky" -f "$programs/../share/flakeguard/lib/screened.jq" \
+	jq -ncS --slurpfile flaky "$work/new/flaky" -f "$library/screened.jq" \
 		"$work/new/screened" | LC_ALL=C sort -u >"$work/screened.jsonl"
 	mkdir -p "$store/screened"
 	cp "$work/screened.jsonl" "$store/screened/.all"

@@ -1,0 +1,17 @@
+# shellcheck shell=bash
+# How every pipeline starts. It finds the shared files, so it cannot be one of them: the build puts
+# it in the place of the line ". @PREAMBLE@", before which a pipeline sets $program.
+set -Eeuo pipefail
+trap 'exit 2' ERR
+
+known_settings='@SETTINGS@'
+
+self=${BASH_SOURCE[0]}
+while [ -L "$self" ]; do
+	link=$(readlink "$self")
+	[[ $link == /* ]] && self=$link || self=$(dirname "$self")/$link
+done
+programs=$(CDPATH='' cd -P -- "$(dirname "$self")" && pwd)
+library=$programs/../share/flakeguard/lib
+# shellcheck source=pipelines/lib/common.sh
+. "$library/common.sh"
