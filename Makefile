@@ -39,13 +39,14 @@ SANITIZE = -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 MAINS = $(wildcard bin/fg-*.c)
 LIBRARY = $(wildcard lib/*/*.c)
 UNITS = $(wildcard tests/unit/*.c)
+SIMULATIONS = $(wildcard tests/bench/*.c)
 SCRIPTS = $(wildcard pipelines/fg-*.sh)
 PROGRAMS = $(MAINS:bin/%.c=$(BUILD)/bin/%) $(SCRIPTS:pipelines/%.sh=$(BUILD)/bin/%)
 # What the pipelines read at run time, found at ../share/flakeguard from the programs.
 SHARED = $(patsubst pipelines/%,$(BUILD)/share/flakeguard/%,$(wildcard pipelines/lib/* pipelines/hooks/*.py pipelines/hooks/pre-commit pipelines/runners/*))
 # Rules, prompts and page assets: `#include "cause/rules.ini.inc"` gives lib/cause/rules.ini's bytes and a NUL.
 EMBEDDED = $(patsubst lib/%,$(BUILD)/gen/%.inc,$(filter-out %.c %.h,$(wildcard lib/*/*.* lib/*/*/*.*)))
-C_FILES = $(MAINS) $(LIBRARY) $(UNITS)
+C_FILES = $(MAINS) $(LIBRARY) $(UNITS) $(SIMULATIONS)
 HEADERS = $(wildcard lib/*/*.h tests/unit/*.h)
 OBJECTS = $(C_FILES:%.c=$(BUILD)/obj/%.o)
 
@@ -87,6 +88,10 @@ $(BUILD)/bin/%: $(BUILD)/obj/bin/%.o $(BUILD)/libfg.a
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libfg.a
 	@mkdir -p $(@D)
 	$(LINK) $(shell $(PKG_CONFIG) --libs cmocka)
+
+$(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libfg.a
+	@mkdir -p $(@D)
+	$(LINK)
 
 $(BUILD)/obj/tests/%.o: CPPFLAGS += $(shell $(PKG_CONFIG) --cflags cmocka)
 

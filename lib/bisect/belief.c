@@ -46,8 +46,7 @@ static double fit_suspects(struct fg_belief *belief)
 
 		if (!commit->suspect)
 			continue;
-		if (last && last->after.executions == commit->after.executions &&
-		    last->after.failures == commit->after.failures)
+		if (last && fg_same_tally(last->after, commit->after))
 			commit->fit = last->fit;
 		else
 			commit->fit = fg_rates_fit_change(
@@ -99,16 +98,21 @@ static double *expect(const struct fg_belief *belief, double (*measure)(double))
 	size_t count = belief->commits.count;
 	double *steps = fg_alloc(count, sizeof(double)), *means = fg_alloc(count, sizeof(double));
 	double at_good_end = belief->unchanged * measure(belief->no_change.before);
+	struct fg_fit last = { 0 };
+	double before = 0, after = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct fg_believed *commit = &belief->commits.items[i];
 
-		if (commit->probability > 0) {
-			double before = measure(commit->fit.before);
-
-			at_good_end += commit->probability * before;
-			steps[i] = commit->probability * (measure(commit->fit.after) - before);
+		if (commit->probability <= 0)
+			continue;
+		if (commit->fit.before != last.before || commit->fit.after != last.after) {
+			last = commit->fit;
+			before = measure(last.before);
+			after = measure(last.after);
 		}
+		at_good_end += commit->probability * before;
+		steps[i] = commit->probability * (after - before);
 	}
 	fg_ancestry_sum(&belief->ancestry, steps, means);
 	for (size_t i = 0; i < count; i++)

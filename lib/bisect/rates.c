@@ -11,10 +11,11 @@ static const double GRID[FG_RATE_STEPS] = { 0.001, 0.01, 0.02, 0.035, 0.05, 0.07
 					    0.61,  0.7,	 0.8,  0.88,  0.94, 0.98,  0.999 };
 enum { NEVER = 0, ALWAYS = FG_RATE_STEPS - 1 };
 
-static const double UNCHANGED = 0.2;
+/* How likely it is that nothing changed: on the user's word alone, and once CI has seen a rise. */
+static const double UNCHANGED = 0.2, UNCHANGED_DESPITE_HISTORY = 0.08;
 
 /* A change multiplies the odds of failing by this much or more. Less could not be traced. */
-static const double LEAST_ODDS_RATIO = 2.5;
+static const double LEAST_ODDS_RATIO = 4;
 
 /* A test that runs alone on another machine may well fail at other rates than it did in CI. */
 static const double HISTORY_HOLDS = 0.9;
@@ -77,9 +78,12 @@ static void add_changes(struct fg_rates *rates, struct fg_tally history_before,
 {
 	double before[FG_RATE_STEPS], after[FG_RATE_STEPS], pairs[FG_RATE_STEPS * FG_RATE_STEPS];
 
-	/* Most tests were sound before they broke, and many breaks are total. */
-	spread(before, 0.5, 0, 0.7, 2.5);
-	spread(after, 0, 0.4, 1, 1);
+	/*
+	 * Clean breaks are commoner than this says. But they prove themselves in a run or two more,
+	 * whereas taking a noisy test for a clean one names the wrong commit.
+	 */
+	spread(before, 0.2, 0, 0.9, 2.5);
+	spread(after, 0, 0.2, 1.1, 1.6);
 	learn(rates, before, history_before);
 	learn(rates, after, history_after);
 	for (int i = 0; i < FG_RATE_STEPS; i++)
@@ -97,16 +101,17 @@ static void add_changes(struct fg_rates *rates, struct fg_tally history_before,
 void fg_rates_init(struct fg_rates *rates, struct fg_tally before, struct fg_tally after)
 {
 	const struct fg_tally nothing = { 0 };
+	double unchanged = fg_rate(after) > fg_rate(before) ? UNCHANGED_DESPITE_HISTORY : UNCHANGED;
 
 	*rates = (struct fg_rates){ 0 };
 	for (int i = 0; i < FG_RATE_STEPS; i++) {
 		rates->log_fail[i] = log(GRID[i]);
 		rates->log_pass[i] = log1p(-GRID[i]);
 	}
-	add_changes(rates, before, after, (1 - UNCHANGED) * HISTORY_HOLDS);
-	add_changes(rates, nothing, nothing, (1 - UNCHANGED) * (1 - HISTORY_HOLDS));
+	add_changes(rates, before, after, (1 - unchanged) * HISTORY_HOLDS);
+	add_changes(rates, nothing, nothing, (1 - unchanged) * (1 - HISTORY_HOLDS));
 	spread(rates->unchanged, 0.2, 0.2, 0.7, 1.5);
-	scale_to(rates->unchanged, FG_RATE_STEPS, UNCHANGED);
+	scale_to(rates->unchanged, FG_RATE_STEPS, unchanged);
 }
 
 struct fg_fit fg_rates_fit_change(const struct fg_rates *rates, struct fg_tally before,
@@ -140,36 +145,11 @@ struct fg_fit fg_rates_fit_no_change(const struct fg_rates *rates, struct fg_tal
 	return (struct fg_fit){ scale + log(sum), rate / sum, rate / sum };
 }
 
-enum { FINE_STEPS = 200 };
-
-/* From a flat prior, so that the bound owes nothing to what the search expects. */
-static void fine_belief(double *weights, struct fg_tally tally)
-{
-	double most = -INFINITY;
-
-	for (int i = 0; i < FINE_STEPS; i++) {
-		double rate = (i + 0.5) / FINE_STEPS;
-
-		weights[i] = (double)tally.failures * log(rate) +
-			     (double)(tally.executions - tally.failures) * log1p(-rate);
-		most = FG_MAX(most, weights[i]);
-	}
-	for (int i = 0; i < FINE_STEPS; i++)
-		weights[i] = exp(weights[i] - most);
-	scale_to(weights, FINE_STEPS, 1);
-}
-
 double fg_possible_rise(struct fg_tally before, struct fg_tally after)
 {
-	double early[FINE_STEPS], late[FINE_STEPS], beyond = 0;
+	double early = fg_rate(before), late = after.executions ? fg_rate(after) : 1;
+	double lowest = fg_wilson(before.failures, before.executions).low;
+	double highest = fg_wilson(after.failures, after.executions).high;
 
-	fine_belief(early, before);
-	fine_belief(late, after);
-	for (int rise = FINE_STEPS - 1; rise > 0; rise--) {
-		for (int i = 0; i + rise < FINE_STEPS; i++)
-			beyond += early[i] * late[i + rise];
-		if (beyond > 0.05)
-			return (rise + 1.0) / FINE_STEPS;
-	}
-	return 1.0 / FINE_STEPS;
+	return fmax(late - early + hypot(highest - late, early - lowest), 0);
 }

@@ -26,7 +26,7 @@ struct fg_fit fg_rates_fit_change(const struct fg_rates *rates, struct fg_tally 
 				  struct fg_tally after);
 struct fg_fit fg_rates_fit_no_change(const struct fg_rates *rates, struct fg_tally all);
 
-/* The rise from one tally's rate to the other's that is exceeded with probability 5%. */
+/* The top of Newcombe's 95% interval for the rise from one tally's rate to the other's. */
 double fg_possible_rise(struct fg_tally before, struct fg_tally after);
 
 #endif

@@ -9,7 +9,7 @@
 static const long LEVELS[] = { 3, 7, 15 };
 
 /* From here on a suspect is worth confirming: those runs teach about as much as any others. */
-static const double LIKELY = 0.8;
+static const double LIKELY = 0.7;
 
 /* With slow builds, a commit that has not run must teach this much more than one that has. */
 static const double NEW_BUILD_COST = 1.3;
@@ -142,7 +142,6 @@ static double inseparable(const struct fg_search *search)
 	return sum;
 }
 
-/* The runs at the good ends, and at the bad one: all others are before or after only by guess. */
 static struct fg_search_state judge(struct fg_search *search)
 {
 	struct fg_belief *belief = &search->belief;
@@ -168,23 +167,29 @@ static struct fg_search_state judge(struct fg_search *search)
 	return state;
 }
 
-/* The worst case over all suspects would be the same bound, but for those at the very ends. */
-static double possible_rise(const struct fg_search *search)
+/* The bound depends on where the rise would be, so this is the widest over the suspects. */
+static double possible_rise(const struct fg_belief *belief)
 {
-	const struct fg_belief *belief = &search->belief;
-	struct fg_tally good = { 0 };
+	struct fg_tally last = { -1, -1 };
+	double widest = 0;
 
-	for (size_t i = 0; i < belief->commits.count; i++)
-		if (!belief->commits.items[i].suspect)
-			fg_tally_add(&good, belief->commits.items[i].own);
-	return fg_possible_rise(good, fg_search_tally(search, belief->commits.count - 1));
+	for (size_t i = 0; i < belief->commits.count; i++) {
+		const struct fg_believed *commit = &belief->commits.items[i];
+
+		if (!commit->suspect || fg_same_tally(commit->after, last))
+			continue;
+		last = commit->after;
+		widest = fmax(widest, fg_possible_rise(fg_belief_before(belief, i), last));
+	}
+	return widest;
 }
 
 struct fg_search_state fg_search_state(struct fg_search *search)
 {
 	struct fg_search_state state = judge(search);
 
-	state.possible_rise = possible_rise(search);
+	if (state.result == FG_SEARCH_NO_CULPRIT)
+		state.possible_rise = possible_rise(&search->belief);
 	return state;
 }
 

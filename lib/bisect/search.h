@@ -68,7 +68,7 @@ struct fg_search_state {
 	long runs;
 	struct fg_tally before, after; /* the runs on either side, if the leader is the culprit */
 
-	/* A rise from the good end to the bad end beyond this is ruled out, at 95%. */
+	/* With no culprit: a greater rise at any suspect is ruled out, at 95%. */
 	double possible_rise;
 };
 

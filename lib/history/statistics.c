@@ -9,6 +9,11 @@ double fg_rate(struct fg_tally tally)
 	return tally.executions ? (double)tally.failures / (double)tally.executions : 0;
 }
 
+bool fg_same_tally(struct fg_tally a, struct fg_tally b)
+{
+	return a.executions == b.executions && a.failures == b.failures;
+}
+
 void fg_tally_add(struct fg_tally *sum, struct fg_tally part)
 {
 	sum->executions += part.executions;

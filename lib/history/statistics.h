@@ -2,6 +2,8 @@
 #ifndef FG_HISTORY_STATISTICS_H
 #define FG_HISTORY_STATISTICS_H
 
+#include <stdbool.h>
+
 struct fg_tally {
 	long executions, failures;
 };
@@ -12,6 +14,7 @@ struct fg_interval {
 
 /* Failures per execution; 0 if there are none. */
 double fg_rate(struct fg_tally tally);
+bool fg_same_tally(struct fg_tally a, struct fg_tally b);
 void fg_tally_add(struct fg_tally *sum, struct fg_tally part);
 
 /* Wilson's 95% score interval; from 0 to 1 when there are no trials. */
