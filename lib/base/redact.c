@@ -157,3 +157,10 @@ bool fg_holds_credential(const char *text)
 	fg_buf_release(&plain);
 	return found;
 }
+
+bool fg_is_secret_variable(const char *entry)
+{
+	size_t span[2];
+
+	return find(SECRET_VARIABLE, entry, strlen(entry), 0, span);
+}

@@ -20,4 +20,7 @@ void fg_buf_add_redacted(struct fg_buf *out, const char *text);
 /* Whether `text` holds a secret of the first sort. */
 bool fg_holds_credential(const char *text);
 
+/* Whether an entry of the environment, "NAME=VALUE", has a name such as *_TOKEN or *_PASSWORD. */
+bool fg_is_secret_variable(const char *entry);
+
 #endif

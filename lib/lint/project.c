@@ -9,13 +9,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Matched against the path with a slash before it. Rust keeps tests in any of its files. */
+/* Matched against the path with a slash before it. */
 static const char *const usual_tests[] = {
 	"*/test/*", "*/tests/*",   "*/testing/*", "*/__tests__/*", "*/spec/*", "*/specs/*",
 	"*/e2e/*",  "*/cypress/*", "*Test/*",	  "*Tests/*",	   "*/test_*", "*/test-*",
 	"*/test.*", "*/tests.*",   "*_test.*",	  "*_tests.*",	   "*-test.*", "*.test.*",
 	"*_spec.*", "*-spec.*",	   "*.spec.*",	  "*.cy.*",	   "*.e2e.*",  "*Test.*",
-	"*Tests.*", "*IT.java",	   "*IT.kt",	  "*Spec.*",	   "*Specs.*", "*.rs",
+	"*Tests.*", "*IT.java",	   "*IT.kt",	  "*Spec.*",	   "*Specs.*",
 };
 
 static const char *const foreign_folders[] = { "node_modules", "vendor", "third_party",
@@ -87,17 +87,24 @@ bool fg_is_foreign_folder(const char *name)
 	return false;
 }
 
+bool fg_is_usual_test_path(const char *rooted)
+{
+	for (size_t i = 0; i < FG_LENGTH(usual_tests); i++)
+		if (fg_glob_match(usual_tests[i], rooted))
+			return true;
+	return false;
+}
+
+/* Rust keeps tests in any of its files. */
 static bool has_usual_name(const char *rooted)
 {
 	char *parts = fg_strdup(rooted), *rest = NULL;
-	bool foreign = false, usual = false;
+	bool foreign = false;
 
 	for (char *part = strtok_r(parts, "/", &rest); part; part = strtok_r(NULL, "/", &rest))
 		foreign = foreign || fg_is_foreign_folder(part);
 	free(parts);
-	for (size_t i = 0; !usual && i < FG_LENGTH(usual_tests); i++)
-		usual = fg_glob_match(usual_tests[i], rooted);
-	return usual && !foreign;
+	return !foreign && (fg_is_usual_test_path(rooted) || fg_ends_with(rooted, ".rs"));
 }
 
 bool fg_project_holds_tests(const struct fg_project *project, const char *path)

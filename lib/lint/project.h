@@ -20,6 +20,9 @@ void fg_project_add_test_path(struct fg_project *project, const char *pattern);
 /* Whether a file, named from the top, is in a known language and may hold tests. */
 bool fg_project_holds_tests(const struct fg_project *project, const char *path);
 
+/* Whether a path, from the top and with a slash before it, is named as tests usually are. */
+bool fg_is_usual_test_path(const char *rooted);
+
 /* Whether a folder of that name holds other people's code. */
 bool fg_is_foreign_folder(const char *name);
 

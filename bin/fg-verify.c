@@ -1,0 +1,127 @@
+#include "base/records.h"
+#include "run/odds.h"
+#include "verify/verify.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_blank(const char *text)
+{
+	return text && !text[strspn(text, " \t\r\n")];
+}
+
+static void check_flags(const struct fg_verify_plan *plan, const struct fg_args *args)
+{
+	const struct fg_checks *checks = &plan->checks;
+
+	if (args->count)
+		fg_usage_error("'%s' belongs to no flag; put a command of several words in quotes",
+			       args->operands[0]);
+	if (!plan->patch)
+		fg_usage_error("give --patch FILE, or --patch - for standard input");
+	/* The shell would pass an empty command, as from a variable that was not set. */
+	if (is_blank(checks->target) || is_blank(checks->smoke) || is_blank(checks->invariant) ||
+	    is_blank(checks->wrapper))
+		fg_usage_error("--target, --smoke, --invariant and --wrapper cannot be empty");
+	if (plan->chance <= 0 || plan->chance >= 1)
+		fg_usage_error("--fixed-chance must be above 0 and below 1");
+	if (!plan->patience)
+		fg_usage_error("--baseline-runs must be at least 1");
+	if (plan->rate > 0 && fg_passes_for_rate(plan->rate, plan->chance) >= FG_MOST_PASSES)
+		fg_usage_error("--rate is too low for %d runs to show a fix", FG_MOST_PASSES);
+}
+
+static void choose_target(struct fg_checks *checks, char **command)
+{
+	if (checks->target && command)
+		fg_usage_error("give --target or -- COMMAND, not both");
+	if (checks->target)
+		return;
+	if (is_blank(checks->test))
+		fg_usage_error("--test needs a test's id");
+	if (!checks->test)
+		checks->launcher.runner = NULL; /* it may have come from the settings */
+	checks->launcher.command = command;
+	if (!fg_launcher_prepare(&checks->launcher))
+		fg_usage_error(
+			"say what the patch fixes: --target COMMAND, or --runner NAME --test ID");
+	if (checks->launcher.names_test && !checks->test)
+		fg_usage_error("the command has a {}, so it needs --test");
+}
+
+int main(int argc, char **argv)
+{
+	struct fg_verify_plan plan = {
+		.checks = { .launcher = FG_LAUNCHER_INIT, .supplies = FG_WORKTREE_SUPPLIES_INIT },
+		.revision = "HEAD",
+		.chance = 0.01,
+		.patience = 100,
+		.budget = 1800,
+	};
+	struct fg_checks *checks = &plan.checks;
+	const struct fg_option options[] = {
+		FG_OPTION(TEXT, "patch", &plan.patch, "FILE", "the patch; - for standard input"),
+		FG_OPTION(TEXT, "revision", &plan.revision, "REV", "the commit to apply it to"),
+		FG_OPTION(TEXT, "target", &checks->target, "COMMAND",
+			  "must fail without the patch, and pass with it"),
+		FG_OPTION(TEXT, "test", &checks->test, "ID", "or the test that must, for a runner"),
+		FG_OPTION(TEXT, "file", &checks->file, "PATH", "its source file, for the runner"),
+		FG_OPTION(TEXT, "smoke", &checks->smoke, "COMMAND", "must pass next"),
+		FG_OPTION(TEXT, "invariant", &checks->invariant, "COMMAND", "must pass last"),
+		FG_OPTION(SHARE, "rate", &plan.rate, "SHARE",
+			  "the target's failure rate, if known"),
+		FG_SETTING(SHARE, "fixed-chance", &plan.chance, "SHARE",
+			   "how often a patch that fixes nothing may be verified"),
+		FG_SETTING(COUNT, "baseline-runs", &plan.patience, "N",
+			   "stop looking for a failure after so many passes"),
+		FG_SETTING(COUNT, "rerun-budget", &plan.budget, "SECONDS",
+			   "time for all runs of the target; 0 for no limit"),
+		FG_OPTION(FLAG, "allow-test-changes", &plan.allow_test_changes, "",
+			  "let the patch touch tests, checks and their configuration"),
+		FG_SETTING(LIST, "protect", &plan.protect, "GLOB",
+			   "more files that it must not touch; with ! before it, fewer"),
+		FG_SETTING(LIST, "test-path", &plan.test_paths, "GLOB", "where else the tests are"),
+		FG_SETTING(TEXT, "wrapper", &checks->wrapper, "COMMAND",
+			   "run the setup and the checks as this command's arguments"),
+		FG_SETTING(LIST, "pass-env", &checks->passed_variables, "NAME",
+			   "give the checks this variable although it looks secret"),
+		FG_OPTION(TEXT, "save", &plan.save, "FILE", "write a verified patch as git would"),
+		FG_LAUNCHER_OPTIONS(checks->launcher),
+		FG_WORKTREE_OPTIONS(checks->supplies),
+		{ 0 }
+	};
+	const struct fg_command command = {
+		.name = "fg-verify",
+		.operands = "--patch FILE [-- COMMAND...]",
+		.summary =
+			"Check that a patch fixes a failing or flaky test, and breaks nothing else.",
+		.example = "fg-verify --patch fix.patch --target 'pytest -k refund' --smoke pytest",
+		.options = options,
+		.runs_command = true,
+	};
+	struct fg_args args = fg_parse_command(&command, argc, argv);
+
+	check_flags(&plan, &args);
+	choose_target(checks, args.command);
+	plan.config = args.config;
+	char *wrapper = checks->wrapper ? fg_strdup(checks->wrapper) : NULL;
+
+	/* After a line break, the check would be a command of its own, outside the wrapper. */
+	checks->wrapper = wrapper ? fg_trim(wrapper) : NULL;
+	if (wrapper && strchr(";&|", checks->wrapper[strlen(checks->wrapper) - 1]))
+		fg_usage_error("--wrapper must end in a command that takes arguments");
+	cJSON *record = fg_verify(&plan);
+	int status = fg_json_is(record, "result", "verified")  ? FG_EXIT_OK
+		     : fg_json_is(record, "result", "refuted") ? FG_EXIT_NO
+							       : FG_EXIT_TROUBLE;
+
+	fg_record_print(record);
+	cJSON_Delete(record);
+	free(wrapper);
+	fg_strings_release(&plan.protect);
+	fg_strings_release(&plan.test_paths);
+	fg_strings_release(&checks->passed_variables);
+	fg_strings_release(&checks->supplies.links);
+	fg_launcher_release(&checks->launcher);
+	return fg_finish(status);
+}

@@ -1,0 +1,156 @@
+#include "verify/checks.h"
+
+#include "base/redact.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+extern char **environ;
+
+typedef FG_ARRAY(const char *) word_list;
+
+/* The group, where there is one, is a number of tests. */
+static const char skip_pattern[] =
+	"(?im)(?|(?<![\\w=.])(\\d{1,9}) (?:skipped|skips|pending|ignored|xfailed|todo)\\b(?![=:])"
+	"|\\b(?:skipped|expected failures)(?:=|: +)(\\d{1,9})"
+	"|^(?:#|\xe2\x84\xb9) (?:skipped|todo) (\\d{1,9})"
+	"|--- SKIP|^ok .*# skip|\\(Skipped\\)|\\bno tests (?:to run|ran|found|were found)"
+	"|\\b(?:ran|running) 0 tests|^0 (?:examples|passing))";
+
+void fg_withheld_variables(const struct fg_checks *checks, fg_strings *names)
+{
+	for (char **entry = environ; *entry; entry++) {
+		char *name = fg_strndup(*entry, strcspn(*entry, "="));
+		/* A weak password, such as "postgres", may well be part of these. */
+		bool place = fg_ends_with(name, "PATH") || fg_ends_with(name, "HOME") ||
+			     fg_equal(name, "PWD");
+		bool secret = fg_is_secret_variable(*entry) ||
+			      (!place && fg_holds_credential(*entry + strlen(name))) ||
+			      fg_starts_with(name, "GIT_CONFIG_VALUE_") ||
+			      fg_equal(name, "AWS_ACCESS_KEY_ID") ||
+			      fg_equal(name, "SSH_AUTH_SOCK");
+
+		if (secret && !fg_strings_have(&checks->passed_variables, name))
+			fg_strings_add(names, name);
+		free(name);
+	}
+	fg_strings_sort(names);
+}
+
+/* The wrapper and the setup travel in variables, which spares quoting them. */
+static void extend_environment(struct fg_site *site)
+{
+	const struct fg_checks *checks = site->checks;
+	fg_strings *changes = &site->tree.environment;
+	fg_strings withheld = { 0 };
+
+	changes->count--; /* its NULL */
+	fg_withheld_variables(checks, &withheld);
+	for (size_t i = 0; i < withheld.count; i++)
+		fg_strings_add(changes, withheld.items[i]);
+	FG_PUSH(*changes, fg_format("FLAKEGUARD_WORKTREE=%s", site->tree.top));
+	if (checks->wrapper)
+		FG_PUSH(*changes, fg_format("FLAKEGUARD_WRAPPER=%s", checks->wrapper));
+	if (site->wrapped_setup)
+		FG_PUSH(*changes, fg_format("FLAKEGUARD_SETUP=%s", checks->supplies.setup));
+	FG_PUSH(*changes, NULL);
+	fg_strings_release(&withheld);
+}
+
+void fg_site_open(struct fg_site *site, const struct fg_checks *checks, const char *revision)
+{
+	*site = (struct fg_site){ .checks = checks, .supplies = checks->supplies };
+	if (checks->wrapper && checks->supplies.setup && *checks->supplies.setup) {
+		site->wrapped_setup =
+			fg_format("%s /bin/sh -c \"$FLAKEGUARD_SETUP\"", checks->wrapper);
+		site->supplies.setup = site->wrapped_setup;
+	}
+	fg_worktree_open(&site->tree, &site->supplies);
+	if (!fg_worktree_fill(&site->tree, revision))
+		fg_die("%s", fg_buf_text(&site->tree.problem));
+	extend_environment(site);
+}
+
+static void add_words(word_list *words, const char *const *more)
+{
+	for (; more && *more; more++)
+		FG_PUSH(*words, *more);
+}
+
+/* Runs `first` and then `rest`, in which {} stands for `test`. Either may be NULL. */
+static void run(struct fg_one *one, const struct fg_site *site, const char *const *first,
+		const char *const *rest, const char *test)
+{
+	static const char *const wrapping[] = { "/bin/sh", "-c",
+						"eval \"$FLAKEGUARD_WRAPPER\"' \"$@\"'", "sh",
+						NULL };
+	word_list words = { 0 };
+
+	add_words(&words, site->checks->wrapper ? wrapping : NULL);
+	add_words(&words, first);
+	add_words(&words, rest);
+	FG_PUSH(words, NULL);
+	const struct fg_launcher launcher = {
+		.command = (char **)words.items,
+		.timeout = site->checks->launcher.timeout,
+		.folder = site->tree.folder,
+		.environment = (const char *const *)site->tree.environment.items,
+	};
+
+	fg_one_run(one, &launcher, test, site->checks->file);
+	free(words.items);
+}
+
+/* The command takes the id's place, so that a {} of its own stays as it is. */
+void fg_site_run_shell(struct fg_one *one, const struct fg_site *site, const char *command)
+{
+	static const char *const shell[] = { "/bin/sh", "-c", "{}", NULL };
+
+	run(one, site, shell, NULL, command);
+}
+
+void fg_site_run_target(struct fg_one *one, const struct fg_site *site)
+{
+	const struct fg_checks *checks = site->checks;
+	const char *const runner[] = { checks->launcher.runner_path, "{}", NULL };
+
+	if (checks->target)
+		fg_site_run_shell(one, site, checks->target);
+	else
+		run(one, site, runner, (const char *const *)checks->launcher.command,
+		    checks->test ? checks->test : "");
+}
+
+void fg_site_close(struct fg_site *site)
+{
+	fg_worktree_close(&site->tree);
+	free(site->wrapped_setup);
+	site->wrapped_setup = NULL;
+}
+
+long fg_count_skips(const char *output)
+{
+	struct fg_buf plain = { 0 };
+	PCRE2_SIZE at;
+	int error, groups;
+	long skips = 0;
+	pcre2_code *code = fg_allocated(pcre2_compile((PCRE2_SPTR)skip_pattern,
+						      PCRE2_ZERO_TERMINATED, 0, &error, &at, NULL));
+	pcre2_match_data *match = fg_allocated(pcre2_match_data_create(2, NULL));
+	const PCRE2_SIZE *spans = pcre2_get_ovector_pointer(match);
+
+	fg_buf_add_redacted(&plain, output); /* for its colours */
+	const char *text = fg_buf_text(&plain);
+
+	for (at = 0;
+	     (groups = pcre2_match(code, (PCRE2_SPTR)text, plain.length, at, 0, match, NULL)) > 0;
+	     at = spans[1])
+		skips += groups > 1 ? strtol(text + spans[2], NULL, 10) : 1;
+	pcre2_match_data_free(match);
+	pcre2_code_free(code);
+	fg_buf_release(&plain);
+	return skips;
+}

@@ -1,0 +1,39 @@
+/* Runs checks in a worktree: inside the wrapper, and without our secrets. */
+#ifndef FG_VERIFY_CHECKS_H
+#define FG_VERIFY_CHECKS_H
+
+#include "run/one.h"
+#include "run/worktree.h"
+
+struct fg_checks {
+	const char *target, *smoke, *invariant; /* shell commands, or NULL */
+	struct fg_launcher launcher;		/* prepared, if there is no `target` */
+	const char *test, *file;		/* for the launcher; may be NULL */
+	const char *wrapper;			/* the start of a shell command, or NULL */
+	struct fg_worktree_supplies supplies;
+	fg_strings passed_variables; /* names that reach the checks although they look secret */
+};
+
+/* A worktree for checks. It must stay where it is. */
+struct fg_site {
+	struct fg_worktree tree;
+	const struct fg_checks *checks;
+	struct fg_worktree_supplies supplies; /* with the setup inside the wrapper */
+	char *wrapped_setup;
+};
+
+/* Checks out `revision`, or dies. Nothing has run there yet: see fg_worktree_supply(). */
+void fg_site_open(struct fg_site *site, const struct fg_checks *checks, const char *revision);
+void fg_site_run_shell(struct fg_one *one, const struct fg_site *site, const char *command);
+void fg_site_run_target(struct fg_one *one, const struct fg_site *site);
+
+/* It accepts a zeroed one. */
+void fg_site_close(struct fg_site *site);
+
+/* Adds the names of our variables that the checks do not get. */
+void fg_withheld_variables(const struct fg_checks *checks, fg_strings *names);
+
+/* How many tests the output of a usual framework calls skipped; "no tests" counts as one. */
+long fg_count_skips(const char *output);
+
+#endif

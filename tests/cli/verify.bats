@@ -1,0 +1,230 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154 # the checks are shell commands of their own; bats sets $stderr
+
+load common
+
+# The project: src/value must say "good". fix.patch sees to that.
+setup() {
+	common_setup
+	export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_SYSTEM=/dev/null OUT=$PWD TMPDIR=$PWD/tmp
+	mkdir -p tmp project/src project/tests
+	cd project || return
+	git init -q
+	printf 'one\nbad\nthree\n' >src/value
+	echo 'grep -q good src/value' >check.sh
+	echo 'assert True' >tests/test_a.py
+	commit
+	hunk='@@ -1,3 +1,3 @@\n one\n-bad\n+good\n three\n'
+	printf '%b' "--- a/src/value\n+++ b/src/value\n$hunk" >../fix.patch
+}
+
+commit() {
+	git add -A
+	git -c user.name=Tester -c user.email=tester@example.invalid commit -qm "${1:-Start}"
+}
+
+# Moves the checkout's changes to ../fix.patch.
+take_patch() {
+	git add -Af
+	git diff --cached --binary -M >../fix.patch
+	git reset -q --hard
+}
+
+# verify STATUS ARGUMENT...
+verify() {
+	run "-$1" --separate-stderr fg-verify --patch ../fix.patch "${@:2}"
+}
+
+field() {
+	jq -rc "$1" <<<"$output"
+}
+
+# ends "RESULT and each stage's status" PART-OF-WHY
+ends() {
+	local said
+	said=$(field '([.result, .stages[].status] | join(" ")) + ": " + .why')
+	contains "$said" "$1: "
+	contains "$said" "$2"
+}
+
+# applies PATCH: it gets as far as the baseline, having changed src/value.
+applies() {
+	printf '%b' "$1" >"$OUT/form.patch"
+	run -2 --separate-stderr fg-verify --patch "$OUT/form.patch" --target 'exit 125'
+	contains "$output" '"files":["src/value"]'
+}
+
+@test "a fix is verified in worktrees with a setup each, and the checkout is left alone" {
+	echo unsaved >>src/value
+	verify 0 --setup 'mkdir built && cp src/value built/' --target 'grep -q good built/*e' \
+		--smoke 'find . -name check.sh -exec sh {} \; -print | grep -q .' --invariant true --save ../saved.patch
+	ends "verified passed passed passed passed passed passed" "failed 5 of 5 without the patch and passed 5 of 5"
+	same "$(field '[.commit, .files, .protected, .test_changes_allowed, [.stages[].runs]]')" \
+		"[\"$(git rev-parse HEAD)\",[\"src/value\"],[],false,[0,0,5,5,1,1]]"
+	contains "$stderr" "invariant: passed"
+	same "$(git status --short)$(ls ../tmp)" " M src/value"
+	git checkout -q .
+	git apply ../saved.patch
+	sh check.sh
+}
+
+@test "a flaky target needs more passes, and a rate that is too high does not lower them" {
+	flaky='echo >>runs; [ $(($(wc -l <runs) % 3)) != 0 ]'
+	verify 0 --rate 1 --target "sh check.sh || { $flaky; }"
+	same "$(field '.stages | [.[2].runs, .[2].failures, .[2].runs_after, .[3].runs, .[4].status]')" '[15,5,3,20,"not_run"]'
+	verify 1 --rate 10% --target "$flaky" --smoke true
+	ends "refuted passed passed passed failed not_run not_run" "failed in run 3 of 44"
+}
+
+@test "a target that never fails, stops failing by itself, cannot run or outlasts the budget proves nothing" {
+	verify 2 --target true --baseline-runs 3 --rate 50%
+	ends "undecided passed passed failed not_run not_run not_run" "passed 7 of 7"
+	verify 2 --target 'echo >>"$OUT/outage"; [ $(wc -l <"$OUT/outage") -gt 5 ]'
+	ends "undecided passed passed failed passed not_run not_run" "stopped failing without the patch too"
+	verify 2 --target no-such-program
+	ends "undecided passed passed not_run not_run not_run not_run" "exited with 127"
+	verify 2 --target false --setup 'echo no compiler; false'
+	same "$(field '.stages[2] | .why + .output')" "Without the patch, the setup command exited with 1.no compiler"
+	verify 2 --target 'sleep 60' --timeout 1 --rerun-budget 1
+	same "$(field '.stages[2] | [.status, .failures]')" '["failed",1]'
+	contains "$stderr" "raise --rerun-budget"
+}
+
+@test "a setup that installs where both worktrees look is no obstacle" {
+	verify 0 --setup 'cp src/value "$OUT/installed"' --target 'grep -q good "$OUT/installed"'
+}
+
+@test "a patch that breaks the setup, or makes the target hang, skip or not run, is refuted" {
+	verify 1 --target false --setup '! sh check.sh'
+	ends "refuted passed passed passed failed not_run not_run" "With the patch, the setup command"
+	verify 1 --target 'sh check.sh && exit 125'
+	contains "$stderr" "no longer runs"
+	verify 1 --target 'sh check.sh && sleep 60' --timeout 1
+	contains "$stderr" "timed out after 1 s"
+	verify 1 --target 'sh check.sh && echo "1 skipped in 0.01s"'
+	contains "$stderr" "more skipped tests"
+	cat >../runner <<-'END'
+		#!/bin/sh
+		sh check.sh && echo '<testsuite><testcase classname="a" name="b"><skipped/></testcase></testsuite>' >"$FLAKEGUARD_REPORT"
+	END
+	chmod +x ../runner
+	verify 1 --runner ../runner --test a::b --wrapper env
+	contains "$stderr" "its report shows that it was skipped"
+}
+
+@test "the smoke check comes before the invariant, and each can refute" {
+	verify 1 --target 'sh check.sh' --smoke false --invariant true
+	ends "refuted passed passed passed passed failed not_run" "smoke check exited with 1"
+	verify 1 --smoke 'echo 2 skipped' --invariant 'echo for x=3; false' -- sh check.sh
+	ends "refuted passed passed passed passed passed failed" "invariant check exited with 1"
+	same "$(field '.stages[5].output')" "for x=3"
+	verify 1 --target 'sh check.sh' --smoke '! sh check.sh || echo "OK (skipped=4)"'
+	contains "$stderr" "smoke check tells of more skipped"
+	verify 1 --target 'sh check.sh' --smoke '! sh check.sh || exit 127'
+	verify 2 --target 'sh check.sh' --smoke no-such-program
+	ends "undecided passed passed passed passed not_run not_run" "with or without the patch"
+}
+
+@test "scope goes by what git changed" {
+	mkdir qa docs
+	echo 1 | tee qa/real docs/notes src/latest.py build.sh gone_test.go >/dev/null
+	echo conftest.py >.gitignore
+	ln -s qa spec
+	printf 'fn f() {}\n#[cfg(test)]\nmod t { a }\n' | tee src/a.rs >src/b.rs
+	commit
+	git mv tests/test_a.py src/moved.py
+	git rm -q gone_test.go
+	chmod +x check.sh
+	mkdir .FlakeGuard Tests2 src/testing
+	echo 2 | tee conftest.py .FlakeGuard/config 'Tests2/TEST_é"x.py' qa/real docs/notes src/latest.py build.sh src/testing/kit >/dev/null
+	ln -s /etc src/link
+	printf 'fn g() {}\n#[cfg(test)]\nmod t { a }\n' >src/a.rs
+	printf 'fn f() {}\n#[cfg(test)]\nmod t {}\n' >src/b.rs
+	take_patch
+	printf 'protect = docs\nprotect = !src/testing\n' >../config
+	verify 1 --config ../config --target 'touch "$OUT/ran"; ./check.sh' --setup 'sh build.sh src/latest.py'
+	ends "refuted failed passed not_run not_run not_run not_run" "needs --allow-test-changes"
+	same "$(field '.files - .protected')" '["src/a.rs","src/latest.py","src/moved.py","src/testing/kit"]'
+	same "$(field '.protected | join(" ")')" \
+		'.FlakeGuard/config Tests2/TEST_é"x.py build.sh check.sh conftest.py docs/notes gone_test.go qa/real src/b.rs src/link tests/test_a.py'
+	[ ! -e ../ran ]
+}
+
+@test "one flag allows changes to tests, and the record says so" {
+	echo true >check.sh
+	take_patch
+	verify 0 --target 'sh check.sh' --allow-test-changes
+	same "$(field '[.test_changes_allowed, .protected]')" '[true,["check.sh"]]'
+	contains "$stderr" "was allowed to change tests"
+	echo true >new.sh
+	take_patch
+	verify 2 --target 'bash -c ". ./new.sh"' --allow-test-changes
+	contains "$stderr" "commit the test first"
+}
+
+@test "nothing is written through a linked path, or outside the worktree" {
+	mkdir deps
+	printf '%b' '--- /dev/null\n+++ b/deps/new\n@@ -0,0 +1 @@\n+x\n' >>../fix.patch
+	verify 1 --target 'sh check.sh' --link deps --allow-test-changes
+	contains "$stderr" "writes deps/new"
+	same "$(ls deps)" ""
+	printf '%b' '--- /dev/null\n+++ b/../../new\n@@ -0,0 +1 @@\n+x\n' >../fix.patch
+	verify 1 --target false
+	same "$(ls ../tmp)" ""
+}
+
+@test "patches are read as people save them" {
+	applies "--- src/value.orig\t2026-01-01 10:00:00\n+++ src/value\t2026-01-02 10:00:00\n$hunk"
+	applies "\xef\xbb\xbf--- old/src/value\r\n+++ new/src/value\r\n${hunk//\\n/\\r\\n}"
+	applies "--- ./src/value\n+++ ./src/value\n${hunk%\\n}"
+	applies "Try:\n\n\`\`\`diff\n--- a/src/value\n+++ b/src/value\n${hunk//,3/,7}\`\`\`\n\n- It is good now.\n"
+	contains "$stderr" "after mending its line counts"
+	(cd src && applies "--- value\n+++ value\n$hunk")
+	printf 'one\r\nbad\r\nthree\r\n' >src/value
+	commit
+	applies "--- a/src/value\n+++ b/src/value\n$hunk"
+	contains "$stderr" "after mending its line ends"
+	printf 'one\r\ngood\r\nthree\r\n' >src/value
+	commit Mend
+	git format-patch -1 --stdout | fg-verify --patch - --revision HEAD~ --target 'sh check.sh'
+}
+
+@test "a patch that is empty or does not apply is refuted, and misuse is refused" {
+	printf '%b' "--- a/src/value\n+++ b/src/value\n${hunk/bad/other}" >../fix.patch
+	verify 1 --target false
+	ends "refuted not_run failed not_run not_run not_run not_run" "patch failed: src/value"
+	printf '%b' "--- a/src/value\n+++ b/src/value\n${hunk/good/bad}" >../fix.patch
+	verify 1 --target false
+	contains "$stderr" "changes nothing"
+	: >../fix.patch
+	verify 1 --target false
+	contains "$stderr" "it is empty"
+	printf '\xff\xfed\0' >../wide.patch
+	refuses UTF-16 fg-verify --patch ../wide.patch --target false
+	refuses "cannot open" fg-verify --patch absent --target false
+	refuses "names no commit" fg-verify --patch ../fix.patch --target false --revision absent
+	refuses "cannot be empty" fg-verify --patch ../fix.patch --target false --smoke ''
+	refuses "in quotes" fg-verify --patch ../fix.patch --target sh check.sh
+	refuses "say what the patch fixes" fg-verify --patch ../fix.patch --runner pytest
+	refuses "takes arguments" fg-verify --patch ../fix.patch --target false --wrapper 'env;'
+}
+
+@test "the wrapper runs the setup and every check, and secrets reach none of them" {
+	export GITHUB_TOKEN=value-one OPENAI_API_KEY=value-two DB_PASSWORD=value-three
+	ODD=ghp_$(printf %036d 0)
+	export ODD
+	look='[ "$INSIDE" ] && env >>"$OUT/seen"'
+	verify 0 --wrapper $'env INSIDE=1\n' --pass-env DB_PASSWORD --setup "$look" --smoke "$look" --invariant "$look" \
+		--target "$look && echo \$DB_PASSWORD && sh check.sh"
+	same "$(grep -E '^(GITHUB_TOKEN|OPENAI_API_KEY|ODD|DB_PASSWORD)=' ../seen | sort -u)" DB_PASSWORD=value-three
+	same "$(field '[.wrapped, .stages[2].output, (["GITHUB_TOKEN", "ODD"] - .withheld)]')" '[true,"[redacted]",[]]'
+	verify 2 --target 'sh check.sh' --wrapper false
+	contains "$stderr" "The wrapper must run its arguments"
+}
+
+@test "bubblewrap keeps the checks from writing outside the worktree" {
+	bwrap --unshare-all --ro-bind / / true || skip "bubblewrap does not work here"
+	verify 0 --target 'sh check.sh' --setup 'touch built; ! touch "$OUT/escaped"' --smoke '[ -e built ] && ! touch "$OUT/escaped"' \
+		--wrapper 'bwrap --unshare-all --die-with-parent --ro-bind / / --bind "$FLAKEGUARD_WORKTREE" "$FLAKEGUARD_WORKTREE"'
+	[ ! -e ../escaped ]
+}
