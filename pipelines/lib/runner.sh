@@ -2,6 +2,8 @@
 # What every runner shares; see flakeguard-runners(7). A runner sources this with its own arguments
 # and gets $id (the test), $scratch (a folder removed at exit) and $report (a path in it). It then
 # calls `attempt` and ends in `judge_report`, or in `conclude` if the framework writes no JUnit XML.
+# One that can run tests in order also looks at $list and $before, which are paths or empty, and
+# notes in $scratch/ran what ran before the test.
 
 # Nothing that goes wrong in the runner itself may pass for the test's result.
 set -uo pipefail
@@ -22,6 +24,7 @@ leave() {
 	if [ -n "$scratch" ]; then
 		show_output
 		[ -z "${FLAKEGUARD_REPORT-}" ] || [ ! -f "$report" ] || cat "$report" >"$FLAKEGUARD_REPORT"
+		[ ! -f "$scratch/ran" ] || cat "$scratch/ran" >"$ran"
 		rm -rf "$scratch"
 	fi
 	exit "$verdict"
@@ -108,6 +111,22 @@ judge_report() {
 	conclude $results
 }
 
+# judge_among_others: the same for $report, whatever became of the other tests in it.
+judge_among_others() {
+	local results
+	[ -s "$report" ] || cannot_run "no report was written for '$id' (the framework's exit status was $status)"
+	results=$(results_in "$report") || cannot_run "the report for '$id' cannot be read"
+	# shellcheck disable=SC2086 # a word for each test
+	conclude ${results//other/}
+}
+
+# answer_list FILE: ends the runner, whose answer to $list is the ids in this file.
+answer_list() {
+	[ -s "$1" ] || cannot_run "the tests cannot be listed (the framework's exit status was $status)"
+	cat "$1" >"$list" || cannot_run "cannot write $list"
+	end_with 0
+}
+
 # write_report CLASSNAME NAME RESULT: makes $report; standard input is the text of a failure.
 write_report() {
 	jq -Rsr --arg class "$1" --arg name "$2" --arg result "$3" '
@@ -127,6 +146,15 @@ id=$1
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/flakeguard.XXXXXX") || cannot_run "cannot make a temporary folder"
 report=$scratch/report.xml
 export FLAKEGUARD_RERUN=1
+
+# These are meant for this runner, and not for one that a test starts.
+# shellcheck disable=SC2034 # the runners read them
+list=${FLAKEGUARD_LIST-} before=${FLAKEGUARD_BEFORE-} ran=${FLAKEGUARD_RAN:-/dev/null}
+unset FLAKEGUARD_LIST FLAKEGUARD_BEFORE FLAKEGUARD_RAN
+if [ -n "$before" ]; then
+	awk '{ sub(/\r$/, "") } /./' <"$before" >"$scratch/before" || cannot_run "cannot read $before"
+	before=$scratch/before
+fi
 
 # By its path, since the folder that holds it may also hold another version of the framework.
 converter=$(cd -P -- "$(dirname "${BASH_SOURCE[0]}")/../../../bin" 2>/dev/null && pwd)/fg-junit2tsv

@@ -72,3 +72,10 @@ configure() {
 	gives 1 second::second --preset p
 	same "$(grep -c '' "$RAN")" 2
 }
+
+@test "it lists the tests, and runs chosen ones first" {
+	configure <<<$'sample(a::b 0)\nsample(broken 1)'
+	same "$(lists a::b::a::b)" 'a::b::a::b|broken::broken'
+	gives_after 'gone::gone|broken::broken' 0 a::b::a::b
+	same "$(earlier), $(xargs <"$RAN")" 'broken::broken, broken a::b'
+}

@@ -66,3 +66,26 @@ setup() {
 	FLAKEGUARD_RUNNER_COMMAND=no-such-pytest gives 125 tests.test_a::test_a
 	contains "$output" 'no-such-pytest is not installed'
 }
+
+@test "it lists the project's tests, and runs chosen ones first in the same process" {
+	printf '[pytest]\naddopts = -x -m "not harmful"\nmarkers = harmful\n' >pytest.ini
+	cat >tests/test_a.py <<-'END'
+		import os, pytest
+		def test_victim(): assert "DIRTY" not in os.environ
+		@pytest.mark.harmful
+		def test_exit(): os._exit(1)
+		class TestK:
+		    @pytest.mark.parametrize("x", ["a::b/c.py"])
+		    def test_broken(self, x): assert False
+	END
+	printf 'import os\nos.environ["DIRTY"] = "1"\ndef test_b(): pass\n' >tests/v1.2/test_b.py
+	local victim=tests.test_a::test_victim broken='tests.test_a.TestK::test_broken[a::b/c.py]' dirty=tests.v1.2.test_b::test_b
+	same "$(lists $victim)" "$victim|$broken|$dirty"
+	gives_after "$broken|tests.gone::test" 0 $victim
+	same "$(earlier)" "$broken"
+	gives_after "$dirty|$broken" 1 $victim
+	same "$(earlier)" "$dirty|$broken"
+	same "$(grep -o 'test_[a-z]*' "$RAN" | paste -sd ' ' -)" 'test_b test_b test_a test_broken test_a test_victim'
+	gives_after tests.test_a::test_exit 125 $victim
+	same "$(earlier)" 'no answer'
+}

@@ -26,6 +26,24 @@ gives() {
 	}
 }
 
+# lists ID [ARGUMENT...]: prints what the runner lists, on one line. No test may run.
+lists() {
+	FLAKEGUARD_LIST=$RAN.list gives 0 "$@" && [ ! -s "$RAN" ] && paste -sd '|' "$RAN.list"
+}
+
+# gives_after 'ID|ID...' STATUS ID [ARGUMENT...]: as `gives`, after these tests.
+gives_after() {
+	tr '|' '\n' <<<"$1" >"$RAN.before"
+	shift
+	echo 'no answer' >"$RAN.answer"
+	FLAKEGUARD_BEFORE=$RAN.before FLAKEGUARD_RAN=$RAN.answer gives "$@"
+}
+
+# earlier: what the runner then said had run first, on one line.
+earlier() {
+	paste -sd '|' "$RAN.answer"
+}
+
 # column_of NAME REPORT
 column_of() {
 	fg-junit2tsv --no-env --run 1 "$2" | awk -F '\t' -v name="$1" '

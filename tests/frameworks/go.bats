@@ -78,3 +78,24 @@ sample() {
 	gives 1 example.com/shop::TestExit
 	gives 125 example.com/shop::TestParent/a
 }
+
+@test "it lists the earlier tests of the package, and runs chosen ones first" {
+	sample shop <<-'END'
+		var dirty bool
+		func TestBroken(t *testing.T) { note(t); t.Fail() }
+		func TestDirty(t *testing.T) { t.Run("x", func(t *testing.T) { note(t); dirty = true }) }
+		func TestVictim(t *testing.T) { t.Run("a", func(t *testing.T) { if dirty { t.Fail() } }); t.Run("b", note) }
+		func TestLate(t *testing.T) { note(t) }
+	END
+	local p=example.com/shop
+	same "$(lists $p::TestVictim/a)" "$p::TestBroken|$p::TestDirty|$p::TestVictim/a"
+	contains "$(lists $p::TestVictim/a -shuffle=on)" TestLate
+	gives_after "$p::TestLate|$p::TestBroken" 0 $p::TestVictim/a -failfast
+	same "$(earlier)" "$p::TestBroken|$p::TestVictim"
+	gives_after $p::TestDirty 1 $p::TestVictim/a
+	same "$(grep -c '' "$RAN")" 1
+	gives_after '' 0 $p::TestVictim
+	same "$(earlier)" ''
+	gives_after $p::TestDirty 125 $p::TestGone
+	same "$(earlier)" 'no answer'
+}

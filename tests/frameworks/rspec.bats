@@ -70,3 +70,25 @@ setup() {
 	echo 'RSpec.describe("A") { it("b") { raise unless ENV["BUNDLE_GEMFILE"] } }' >spec/a_spec.rb
 	gives 0 'spec.a_spec::A b'
 }
+
+@test "it lists the examples that can come first, and runs chosen ones in order" {
+	printf -- '--order rand\n--fail-fast\n' >>.rspec
+	cat >spec/a_spec.rb <<-'END'
+		RSpec.describe("A") do
+		  it("victim") { raise "dirty" if $dirty }
+		  it("broken") { raise }
+		  describe("within") { it("is later") {} }
+		end
+	END
+	cat >spec/b_spec.rb <<-'END'
+		RSpec.describe("B") { it("dirties") { $dirty = true }; it("cleans") { $dirty = false } }
+	END
+	local victim='spec.a_spec::A victim' broken='spec.a_spec::A broken' dirties='spec.b_spec::B dirties' cleans='spec.b_spec::B cleans'
+	same "$(lists "$victim" --order defined)" "$victim|$broken|$dirties|$cleans"
+	gives_after "$dirties|$cleans|$broken" 0 "$victim"
+	same "$(earlier)" "$dirties|$cleans|$broken"
+	gives_after "$cleans|$dirties" 1 "$victim"
+	contains "$(column_of message "$FLAKEGUARD_REPORT")" dirty
+	gives_after '' 0 "$victim"
+	same "$(earlier)" ''
+}

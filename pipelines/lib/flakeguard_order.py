@@ -1,0 +1,80 @@
+"""The pytest runner's plugin: lists a suite's tests, or runs chosen ones before a test.
+
+It lies in a folder of the runner's, with the files `before` (ids to run first) and `test`, and
+answers there in `list` or `ran`. See "Tests in order" in flakeguard-runners(7).
+"""
+from __future__ import annotations
+
+import glob
+import itertools
+import re
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).parent
+
+
+def read_ids(name: str) -> list[str]:
+    # The legacy report leads an inherited test's id with the file that defines it.
+    lines = (HERE / name).read_text(encoding="utf-8").split("\n")
+    return [re.sub(r"^[^\[:]*\.py::(?=[^\[]*::)", "", line) for line in lines if line]
+
+
+def write_ids(name: str, items: list[Any]) -> None:
+    (HERE / name).write_text("".join(id_of(item) + "\n" for item in items), encoding="utf-8")
+
+
+def dotted(path: str) -> str:
+    return re.sub(r"\.py$", "", path.replace("/", "."))
+
+
+def id_of(item: Any) -> str:
+    address, bracket, parameters = item.nodeid.partition("[")
+    path, *names = address.split("::")
+    *classname, name = dotted(path), *names
+    return f"{'.'.join(classname)}::{name}{bracket}{parameters}"
+
+
+class Listing:
+    def pytest_collection_finish(self, session: Any) -> None:
+        write_ids("list", session.items)
+
+
+class Ordering:
+    def __init__(self) -> None:
+        self.ids = read_ids("before") + read_ids("test")
+        self.places = {place for test in self.ids
+                       for place in itertools.accumulate(test.split("::")[0].split("."), "{}.{}".format)}
+
+    def pytest_ignore_collect(self, collection_path: Path, config: Any) -> bool | None:
+        """Importing a file can pollute too, so only the files of the chosen tests are imported."""
+        if collection_path.name == "__init__.py" or config.rootpath not in collection_path.parents:
+            return None
+        return dotted(collection_path.relative_to(config.rootpath).as_posix()) not in self.places or None
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        """This comes after every plugin that shuffles or sorts."""
+        found = {id_of(item): item for item in session.items}
+        chosen = [found[test] for test in dict.fromkeys(self.ids[:-1]) if test in found and test != self.ids[-1]]
+        session.items[:] = chosen + [found[self.ids[-1]]] if self.ids[-1] in found else []
+
+    def pytest_runtest_protocol(self, item: Any) -> None:
+        if item is item.session.items[-1]:
+            write_ids("ran", item.session.items[:-1])
+
+
+def whole_suite(config: Any) -> list[str]:
+    """What pytest collects when it is given no path, and the file of the one test that it was given."""
+    root = glob.escape(str(config.rootpath))
+    paths = [Path(path).resolve() for pattern in config.getini("testpaths")
+             for path in sorted(glob.glob(f"{root}/{pattern}", recursive=True))] or [config.rootpath.resolve()]
+    own = Path(config.args[-1].split("::")[0]).resolve()
+    if not any(path == own or path in own.parents for path in paths):
+        paths.append(own)
+    return [str(path) for path in paths]
+
+
+def pytest_configure(config: Any) -> None:
+    vars(config.option).update(dist="no", distload=False, tx=[], maxfail=0, continue_on_collection_errors=True)
+    config.args = whole_suite(config)
+    config.pluginmanager.register(Ordering() if (HERE / "before").exists() else Listing())
