@@ -22,6 +22,7 @@ struct fg_audit {
 	double deadline;	 /* of the current axis, by fg_process_clock(); 0 for none */
 	const char *scratch;	 /* a folder for the axes, removed afterwards */
 	fg_time now;
+	const fg_strings *others, *links; /* --others and --link, for isolation; may be NULL */
 
 	struct fg_tally plain; /* the test alone with nothing varied, before any axis */
 	double seconds;	       /* that such a run takes */

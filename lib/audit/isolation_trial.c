@@ -1,0 +1,211 @@
+#include "audit/isolation_trial.h"
+
+#include "base/files.h"
+#include "base/lines.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+bool fg_stage_open(struct fg_stage *stage, struct fg_audit *audit)
+{
+	const struct fg_launcher *launcher = audit->launcher;
+
+	*stage = (struct fg_stage){ .audit = audit };
+	if (!fg_copy_open(&stage->copy, audit->scratch, audit->links))
+		return false;
+	stage->before_path = fg_format("%s/before", stage->copy.area);
+	stage->ran_path = fg_format("%s/answer", stage->copy.area);
+	/* A script often goes to the folder that it lies in, which must be the copy's. */
+	if (launcher->runner_path)
+		stage->runner_path = fg_copy_path(&stage->copy, launcher->runner_path);
+	for (char **word = launcher->command; word && *word; word++)
+		FG_PUSH(stage->command, fg_copy_path(&stage->copy, *word));
+	FG_PUSH(stage->command, NULL);
+	return true;
+}
+
+void fg_stage_close(struct fg_stage *stage)
+{
+	fg_copy_close(&stage->copy);
+	fg_map_release(&stage->ran);
+	fg_strings_release(&stage->command);
+	free(stage->before_path);
+	free(stage->ran_path);
+	free(stage->runner_path);
+}
+
+/* The timeout is for one test, but a hung suite must not outlast the axis by more than that. */
+static long timeout_for(const struct fg_audit *audit, size_t others)
+{
+	long one = audit->launcher->timeout, more = one * (long)others;
+
+	if (audit->deadline > 0)
+		more = FG_MIN(more, FG_MAX(0, (long)(audit->deadline - fg_process_clock())));
+	return one + more;
+}
+
+/* Takes `environment`, which holds the protocol's variables. */
+static void run_in_copy(struct fg_stage *stage, struct fg_one *one, const char *test, size_t others,
+			fg_strings environment)
+{
+	const struct fg_audit *audit = stage->audit;
+	struct fg_launcher launcher = *audit->launcher;
+
+	for (const char *const *change = launcher.environment; change && *change; change++)
+		fg_strings_add(&environment, *change);
+	FG_PUSH(environment, fg_format("PWD=%s", stage->copy.folder));
+	FG_PUSH(environment, fg_format("TMPDIR=%s", stage->copy.temporary));
+	FG_PUSH(environment, NULL);
+	launcher.environment = (const char *const *)environment.items;
+	launcher.folder = stage->copy.folder;
+	launcher.runner_path = stage->runner_path;
+	launcher.command = stage->command.items;
+	launcher.timeout = timeout_for(audit, others);
+	unlink(stage->ran_path);
+	fg_one_run(one, &launcher, test, fg_equal(test, audit->test) ? audit->file : NULL);
+	fg_strings_release(&environment);
+}
+
+/* Adds the ids that the runner wrote. False if it wrote no file, as one that was not asked. */
+static bool read_answer(const struct fg_stage *stage, struct fg_map *ids)
+{
+	struct fg_lines in;
+
+	if (!fg_exists(stage->ran_path))
+		return false;
+	fg_lines_open(&in, stage->ran_path);
+	while (fg_lines_next(&in))
+		if (in.length)
+			fg_map_adds(ids, in.text);
+	fg_lines_close(&in);
+	return true;
+}
+
+bool fg_stage_list(struct fg_stage *stage, struct fg_map *suite)
+{
+	const fg_strings *given = stage->audit->others;
+	struct fg_map changed = { 0 };
+	fg_strings environment = { 0 };
+	struct fg_one one;
+
+	if (given && given->count) {
+		for (size_t i = 0; i < given->count; i++)
+			fg_map_adds(suite, given->items[i]);
+		return true;
+	}
+	FG_PUSH(environment, fg_format("FLAKEGUARD_LIST=%s", stage->ran_path));
+	run_in_copy(stage, &one, stage->audit->test, 1, environment);
+	bool listed = one.trial == FG_TRIAL_PASSED && read_answer(stage, suite);
+
+	fg_one_release(&one);
+	fg_copy_restore(&stage->copy, &changed);
+	fg_map_release(&changed);
+	return listed;
+}
+
+static void run_apart(struct fg_stage *stage, const fg_order *order)
+{
+	for (size_t i = 0; i < order->count; i++) {
+		struct fg_one one;
+
+		run_in_copy(stage, &one, order->items[i], 0, (fg_strings){ 0 });
+		if (one.trial != FG_TRIAL_NOT_RUN)
+			fg_map_adds(&stage->ran, order->items[i]);
+		fg_one_release(&one);
+		if (fg_audit_out_of_time(stage->audit))
+			break;
+	}
+}
+
+/* Returns whether the runner has answered for the order. */
+static bool run_together(struct fg_stage *stage, const fg_order *order, struct fg_one *one)
+{
+	struct fg_buf ids = { 0 };
+	fg_strings environment = { 0 };
+
+	for (size_t i = 0; i < order->count; i++)
+		fg_buf_addf(&ids, "%s\n", order->items[i]);
+	fg_replace_file(stage->before_path, fg_buf_text(&ids), ids.length);
+	fg_buf_release(&ids);
+	FG_PUSH(environment, fg_format("FLAKEGUARD_BEFORE=%s", stage->before_path));
+	FG_PUSH(environment, fg_format("FLAKEGUARD_RAN=%s", stage->ran_path));
+	run_in_copy(stage, one, stage->audit->test, order->count, environment);
+	return one->trial != FG_TRIAL_NOT_RUN && read_answer(stage, &stage->ran);
+}
+
+static bool is_together(const struct fg_sequel *sequel)
+{
+	return sequel->stage->ordering && !sequel->apart && sequel->order.count;
+}
+
+enum fg_trial fg_sequel_run(struct fg_audit *audit, struct fg_condition *condition)
+{
+	struct fg_sequel *sequel = condition->context;
+	struct fg_stage *stage = sequel->stage;
+	struct fg_one one;
+
+	if (is_together(sequel)) {
+		/* Whatever ended before the test's turn came says nothing of the test. */
+		if (!run_together(stage, &sequel->order, &one))
+			one.trial = FG_TRIAL_NOT_RUN;
+	} else if (!sequel->order.count && !stage->ordering) {
+		stage->ordering = run_together(stage, &sequel->order, &one);
+	} else {
+		run_apart(stage, &sequel->order);
+		run_in_copy(stage, &one, audit->test, 0, (fg_strings){ 0 });
+	}
+	enum fg_trial trial = one.trial;
+
+	if (trial == FG_TRIAL_FAILED && !condition->message)
+		condition->message = fg_strdup(fg_one_gist(&one));
+	if (trial == FG_TRIAL_NOT_RUN && !condition->problem) {
+		const char *last = strrchr(one.tail, '\n');
+
+		condition->problem = fg_format("%s: %s", one.how, last ? last + 1 : one.tail);
+	}
+	fg_one_release(&one);
+	fg_copy_restore(&stage->copy, &sequel->changed);
+	return trial;
+}
+
+static void add_command(struct fg_buf *out, const struct fg_audit *audit, const char *test)
+{
+	const struct fg_condition plain = { 0 };
+	struct fg_audit other = *audit;
+
+	other.test = test;
+	other.file = fg_equal(test, audit->test) ? audit->file : "";
+	char *command = fg_audit_command(&other, &plain);
+
+	fg_buf_adds(out, command);
+	free(command);
+}
+
+char *fg_sequel_command(const struct fg_sequel *sequel)
+{
+	const struct fg_audit *audit = sequel->stage->audit;
+	struct fg_buf out = { 0 };
+
+	if (is_together(sequel)) {
+		fg_buf_adds(&out, "first=$(mktemp) && printf '%s\\n'");
+		for (size_t i = 0; i < sequel->order.count; i++) {
+			fg_buf_addc(&out, ' ');
+			fg_buf_add_shell_word(&out, sequel->order.items[i]);
+		}
+		fg_buf_adds(&out, " >\"$first\" && FLAKEGUARD_BEFORE=$first ");
+	} else {
+		for (size_t i = 0; i < sequel->order.count; i++) {
+			add_command(&out, audit, sequel->order.items[i]);
+			fg_buf_adds(&out, "; ");
+		}
+	}
+	add_command(&out, audit, audit->test);
+	return fg_buf_take(&out);
+}
+
+void fg_sequel_release(struct fg_sequel *sequel)
+{
+	free(sequel->order.items);
+	fg_map_release(&sequel->changed);
+}
