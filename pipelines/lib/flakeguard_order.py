@@ -30,9 +30,9 @@ def dotted(path: str) -> str:
 
 def id_of(item: Any) -> str:
     address, bracket, parameters = item.nodeid.partition("[")
-    path, *names = address.split("::")
-    *classname, name = dotted(path), *names
-    return f"{'.'.join(classname)}::{name}{bracket}{parameters}"
+    parts = address.split("::")
+    parts[0] = dotted(parts[0])
+    return f"{'.'.join(parts[:-1])}::{parts[-1]}{bracket}{parameters}"
 
 
 class Listing:

@@ -61,3 +61,26 @@ sees_groups() {
 		by_id test::same 0 'depot "same"' depot.test.js
 	fi
 }
+
+@test "it lists the earlier tests, and runs chosen ones first" {
+	local node=${FG_BUILD:-$ROOT/build}/share/flakeguard/runners/node ids
+	cat >order.test.js <<-'END'
+		const { describe, test } = require('node:test');
+		let dirty;
+		test('bro\\ken', () => { throw 1; });
+		describe('G', () => {
+			test('dirties', () => { dirty = true; });
+			test('victim', () => { if (dirty) throw 1; });
+		});
+		test('late', () => {});
+	END
+	node --test --test-reporter=junit order.test.js >order.xml || true
+	ids=$(fg-junit2tsv --no-env --run 1 order.xml | tr '\t' '\n' | grep -E '::.*(ken|dirties|victim)$' | sed 's/\\\\/\\/')
+	FLAKEGUARD_LIST=list "$node" "${ids##*$'\n'}" order.test.js
+	same "$(cat list)" "$ids"
+	grep ken list >before
+	FLAKEGUARD_BEFORE=before FLAKEGUARD_RAN=answer run -0 "$node" "${ids##*$'\n'}" order.test.js
+	cmp before answer
+	grep dirties list >before
+	FLAKEGUARD_BEFORE=before run -1 "$node" "${ids##*$'\n'}" order.test.js
+}
