@@ -1,5 +1,6 @@
 #include "base/records.h"
 #include "run/odds.h"
+#include "run/scripts.h"
 #include "verify/verify.h"
 
 #include <stdlib.h>
@@ -47,6 +48,23 @@ static void choose_target(struct fg_checks *checks, char **command)
 			"say what the patch fixes: --target COMMAND, or --runner NAME --test ID");
 	if (checks->launcher.names_test && !checks->test)
 		fg_usage_error("the command has a {}, so it needs --test");
+}
+
+/* As fg-bisect does, so that one command serves both. */
+static void find_scripts(struct fg_checks *checks, fg_strings *kept)
+{
+	const char *const shell[] = { checks->target, checks->smoke, checks->invariant };
+	struct fg_buf commands = { 0 }, contents = { 0 };
+
+	for (size_t i = 0; i < FG_LENGTH(shell); i++)
+		fg_buf_addf(&commands, " %s", shell[i] ? shell[i] : "");
+	char *as_words[] = { commands.data, NULL };
+
+	fg_scripts_find(&checks->supplies, as_words, &contents, kept);
+	if (checks->launcher.command)
+		fg_scripts_find(&checks->supplies, checks->launcher.command, &contents, kept);
+	fg_buf_release(&commands);
+	fg_buf_release(&contents);
 }
 
 int main(int argc, char **argv)
@@ -110,6 +128,9 @@ int main(int argc, char **argv)
 	checks->wrapper = wrapper ? fg_trim(wrapper) : NULL;
 	if (wrapper && strchr(";&|", checks->wrapper[strlen(checks->wrapper) - 1]))
 		fg_usage_error("--wrapper must end in a command that takes arguments");
+	fg_strings kept = { 0 };
+
+	find_scripts(checks, &kept);
 	cJSON *record = fg_verify(&plan);
 	int status = fg_json_is(record, "result", "verified")  ? FG_EXIT_OK
 		     : fg_json_is(record, "result", "refuted") ? FG_EXIT_NO
@@ -118,6 +139,8 @@ int main(int argc, char **argv)
 	fg_record_print(record);
 	cJSON_Delete(record);
 	free(wrapper);
+	fg_strings_release(&kept);
+	fg_strings_release(&checks->supplies.scripts);
 	fg_strings_release(&plan.protect);
 	fg_strings_release(&plan.test_paths);
 	fg_strings_release(&checks->passed_variables);

@@ -4,8 +4,8 @@
 #include "base/number.h"
 #include "bisect/findings.h"
 #include "bisect/log.h"
-#include "bisect/scripts.h"
 #include "run/git.h"
+#include "run/scripts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -202,7 +202,7 @@ int fg_bisect(struct fg_bisect_plan *plan)
 	fg_strings kept = { 0 };
 
 	plan->terms.slow_builds = plan->supplies.setup && *plan->supplies.setup;
-	fg_scripts_find(plan, &identity, &kept);
+	fg_scripts_find(&plan->supplies, plan->launcher.command, &identity, &kept);
 	fg_findings_open(&bisection.findings, plan);
 	fg_warn("searching %ld commit%s, %.10s..%.10s", span->suspects, fg_plural(span->suspects),
 		span->good, span->bad);

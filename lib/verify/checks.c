@@ -5,20 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
 extern char **environ;
 
 typedef FG_ARRAY(const char *) word_list;
-
-/* The group, where there is one, is a number of tests. */
-static const char skip_pattern[] =
-	"(?im)(?|(?<![\\w=.])(\\d{1,9}) (?:skipped|skips|pending|ignored|xfailed|todo)\\b(?![=:])"
-	"|\\b(?:skipped|expected failures)(?:=|: +)(\\d{1,9})"
-	"|^(?:#|\xe2\x84\xb9) (?:skipped|todo) (\\d{1,9})"
-	"|--- SKIP|^ok .*# skip|\\(Skipped\\)|\\bno tests (?:to run|ran|found|were found)"
-	"|\\b(?:ran|running) 0 tests|^0 (?:examples|passing))";
 
 void fg_withheld_variables(const struct fg_checks *checks, fg_strings *names)
 {
@@ -68,6 +57,7 @@ void fg_site_open(struct fg_site *site, const struct fg_checks *checks, const ch
 			fg_format("%s /bin/sh -c \"$FLAKEGUARD_SETUP\"", checks->wrapper);
 		site->supplies.setup = site->wrapped_setup;
 	}
+	site->supplies.scripts = (fg_strings){ 0 };
 	fg_worktree_open(&site->tree, &site->supplies);
 	if (!fg_worktree_fill(&site->tree, revision))
 		fg_die("%s", fg_buf_text(&site->tree.problem));
@@ -127,30 +117,7 @@ void fg_site_run_target(struct fg_one *one, const struct fg_site *site)
 void fg_site_close(struct fg_site *site)
 {
 	fg_worktree_close(&site->tree);
+	fg_strings_release(&site->supplies.scripts);
 	free(site->wrapped_setup);
 	site->wrapped_setup = NULL;
-}
-
-long fg_count_skips(const char *output)
-{
-	struct fg_buf plain = { 0 };
-	PCRE2_SIZE at;
-	int error, groups;
-	long skips = 0;
-	pcre2_code *code = fg_allocated(pcre2_compile((PCRE2_SPTR)skip_pattern,
-						      PCRE2_ZERO_TERMINATED, 0, &error, &at, NULL));
-	pcre2_match_data *match = fg_allocated(pcre2_match_data_create(2, NULL));
-	const PCRE2_SIZE *spans = pcre2_get_ovector_pointer(match);
-
-	fg_buf_add_redacted(&plain, output); /* for its colours */
-	const char *text = fg_buf_text(&plain);
-
-	for (at = 0;
-	     (groups = pcre2_match(code, (PCRE2_SPTR)text, plain.length, at, 0, match, NULL)) > 0;
-	     at = spans[1])
-		skips += groups > 1 ? strtol(text + spans[2], NULL, 10) : 1;
-	pcre2_match_data_free(match);
-	pcre2_code_free(code);
-	fg_buf_release(&plain);
-	return skips;
 }

@@ -18,7 +18,7 @@ struct fg_checks {
 struct fg_site {
 	struct fg_worktree tree;
 	const struct fg_checks *checks;
-	struct fg_worktree_supplies supplies; /* with the setup inside the wrapper */
+	struct fg_worktree_supplies supplies; /* with the setup wrapped, and its own scripts */
 	char *wrapped_setup;
 };
 
@@ -32,8 +32,5 @@ void fg_site_close(struct fg_site *site);
 
 /* Adds the names of our variables that the checks do not get. */
 void fg_withheld_variables(const struct fg_checks *checks, fg_strings *names);
-
-/* How many tests the output of a usual framework calls skipped; "no tests" counts as one. */
-long fg_count_skips(const char *output);
 
 #endif

@@ -146,6 +146,20 @@ void fg_protect_scripts(struct fg_protection *protection, const char *command)
 	name_words(protection, command, true);
 }
 
+void fg_protect_test(struct fg_protection *protection, const char *test)
+{
+	if (!test)
+		return;
+	char *place = fg_strndup(test, strcspn(test, ":"));
+
+	name_path(protection, place);
+	for (char *end = place + strlen(place); end; end = strrchr(place, '.')) {
+		*end = '\0';
+		name_module(protection, place);
+	}
+	free(place);
+}
+
 static bool matches(const fg_strings *globs, const char *path)
 {
 	char *rooted = lowered(fg_format("/%s", path));

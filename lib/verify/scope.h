@@ -21,6 +21,9 @@ void fg_protect_usual(struct fg_protection *protection);
 void fg_protect_named(struct fg_protection *protection, const char *command);
 void fg_protect_scripts(struct fg_protection *protection, const char *command);
 
+/* The file or the Python module with which a test's id starts. NULL is none. */
+void fg_protect_test(struct fg_protection *protection, const char *test);
+
 /* What the worktree's protected symbolic links lead to. Call it last. */
 void fg_protect_link_targets(struct fg_protection *protection, const struct fg_worktree *tree);
 

@@ -5,27 +5,15 @@
 #include "base/records.h"
 #include "run/odds.h"
 #include "run/output.h"
-#include "verify/scope.h"
 #include "verify/stages.h"
+#include "verify/summary.h"
+#include "verify/verification.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 enum { LEAST_PASSES = 5, PROBE_STATUS = 42 };
-
-/* The two worktrees share no build products. Git is never run in one after a check has been. */
-struct verification {
-	const struct fg_verify_plan *plan;
-	cJSON *record;
-	struct fg_patch patch;
-	struct fg_buf applied;
-	struct fg_site before, after;
-	const char *new_target; /* a file that the target names and the patch adds, or NULL */
-	long needed;		/* passes in a row */
-	long usual_skips;	/* the most that a run of the baseline told of */
-	double seconds;		/* that the target's runs have taken */
-};
 
 /*
  * With one failure set aside, Laplace's rule is Fisher's exact test: the chance that, were the
@@ -41,110 +29,9 @@ long fg_passes_to_verify(struct fg_tally baseline, double given_rate, double cha
 	return FG_MAX(FG_MAX(measured, given), LEAST_PASSES);
 }
 
-static bool apply(struct verification *v)
-{
-	const struct fg_patch *patch = &v->patch;
-	cJSON *files = fg_json_get(v->record, "files");
-
-	if (!fg_patch_apply(&v->patch, &v->after.tree))
-		return fg_stage_end(v->record, FG_STAGE_APPLY, FG_STAGE_REFUTES,
-				    "The patch does not apply to %.12s: %s.", v->after.tree.commit,
-				    fg_buf_text(&patch->problem));
-	for (size_t i = 0; i < patch->changes.count; i++)
-		fg_json_set_text(files, NULL, patch->changes.items[i].path);
-	if (v->plan->save)
-		fg_patch_as_applied(&v->applied, &v->after.tree);
-	return fg_stage_end(
-		v->record, FG_STAGE_APPLY, FG_STAGE_PASSES, "It changes %zu file%s of %.12s%s%s.",
-		patch->changes.count, fg_plural((long)patch->changes.count), v->after.tree.commit,
-		patch->mended ? ", after mending its " : "", patch->mended ? patch->mended : "");
-}
-
-static void protect_target(struct fg_protection *protection, const struct fg_checks *checks)
-{
-	struct fg_buf words = { 0 };
-
-	for (char **word = checks->launcher.command; word && *word; word++)
-		fg_buf_addf(&words, "'%s' ", *word);
-	fg_protect_named(protection, checks->target ? checks->target : fg_buf_text(&words));
-	fg_protect_named(protection, checks->test);
-	fg_protect_named(protection, checks->file);
-	fg_buf_release(&words);
-}
-
-static void protect_the_rest(struct fg_protection *protection, const struct fg_verify_plan *plan)
-{
-	fg_protect_named(protection, plan->checks.smoke);
-	fg_protect_named(protection, plan->checks.invariant);
-	fg_protect_named(protection, plan->checks.wrapper);
-	fg_protect_named(protection, plan->checks.launcher.runner_path);
-	fg_protect_named(protection, plan->config);
-	fg_protect_scripts(protection, plan->checks.supplies.setup);
-	fg_protect_usual(protection);
-	for (size_t i = 0; i < plan->protect.count; i++)
-		fg_protect_pattern(protection, plan->protect.items[i]);
-	/* What the linter is told to pass over may still be a test's data. */
-	for (size_t i = 0; i < plan->test_paths.count; i++)
-		if (*plan->test_paths.items[i] != '!')
-			fg_protect_pattern(protection, plan->test_paths.items[i]);
-}
-
-/* Fills the record's `protected`, and names the first few in `list`. */
-static void list_protected(struct verification *v, struct fg_buf *list)
-{
-	enum { NAMED = 5 };
-	struct fg_protection protection = { 0 };
-	long count = 0;
-
-	protect_target(&protection, &v->plan->checks);
-	for (size_t i = 0; i < v->patch.changes.count; i++)
-		if (v->patch.changes.items[i].added &&
-		    fg_is_named(&protection, v->patch.changes.items[i].path))
-			v->new_target = v->patch.changes.items[i].path;
-	protect_the_rest(&protection, v->plan);
-	fg_protect_link_targets(&protection, &v->after.tree);
-	for (size_t i = 0; i < v->patch.changes.count; i++) {
-		const struct fg_changed *change = &v->patch.changes.items[i];
-		const char *reason = fg_protected_as(&protection, change, &v->after.tree);
-
-		if (!reason)
-			continue;
-		fg_json_set_text(fg_json_get(v->record, "protected"), NULL, change->path);
-		if (++count <= NAMED)
-			fg_buf_addf(list, "%s%s (%s)", count > 1 ? ", " : "", change->path, reason);
-	}
-	if (count > NAMED)
-		fg_buf_addf(list, " and %ld more", count - NAMED);
-	fg_protection_release(&protection);
-}
-
-static bool keeps_in_scope(struct verification *v)
-{
-	bool allowed = v->plan->allow_test_changes, passed;
-	struct fg_buf list = { 0 };
-
-	for (size_t i = 0; i < v->patch.changes.count; i++)
-		if (fg_is_borrowed(&v->after.tree, v->patch.changes.items[i].path))
-			return fg_stage_end(
-				v->record, FG_STAGE_SCOPE, FG_STAGE_REFUTES,
-				"The patch writes %s, which --link takes from your checkout.",
-				v->patch.changes.items[i].path);
-	list_protected(v, &list);
-	if (!list.length)
-		return fg_stage_end(
-			v->record, FG_STAGE_SCOPE, FG_STAGE_PASSES,
-			"It leaves the tests, the checks and their configuration alone.");
-	passed = fg_stage_end(v->record, FG_STAGE_SCOPE,
-			      allowed ? FG_STAGE_PASSES : FG_STAGE_REFUTES,
-			      "The patch touches %s, which %s.", list.data,
-			      allowed ? "was allowed" : "needs --allow-test-changes");
-	fg_buf_release(&list);
-	return passed;
-}
-
 /* A wrapper that fails by itself would look like a failing test, and one that hides a status like a
  * pass. */
-static bool wrapper_works(struct verification *v)
+static bool wrapper_works(struct fg_verification *v)
 {
 	char *probe = fg_format("exit %d", PROBE_STATUS);
 	struct fg_one one;
@@ -164,11 +51,23 @@ static bool wrapper_works(struct verification *v)
 	return works;
 }
 
-static bool supply(struct verification *v, struct fg_site *site)
+/* An untracked script of the user's is lent to both worktrees, but not one that the patch deleted.
+ */
+static void lend_scripts(const struct fg_verification *v, struct fg_site *site)
+{
+	const fg_strings *scripts = &v->plan->checks.supplies.scripts;
+
+	for (size_t i = 0; i < scripts->count; i++)
+		if (!fg_json_has_string(fg_json_get(v->record, "files"), scripts->items[i]))
+			fg_strings_add(&site->supplies.scripts, scripts->items[i]);
+}
+
+static bool supply(struct fg_verification *v, struct fg_site *site)
 {
 	bool patched = site == &v->after;
 	enum fg_stage stage = patched ? FG_STAGE_TARGET : FG_STAGE_BASELINE;
 
+	lend_scripts(v, site);
 	if (fg_worktree_supply(&site->tree))
 		return true;
 	char *tail = fg_output_tail(&site->tree.setup_said);
@@ -181,7 +80,7 @@ static bool supply(struct verification *v, struct fg_site *site)
 }
 
 /* Returns false, with no run to release, if the time is up. */
-static bool run_target(struct verification *v, struct fg_one *one, const struct fg_site *site,
+static bool run_target(struct fg_verification *v, struct fg_one *one, const struct fg_site *site,
 		       enum fg_stage stage)
 {
 	if (v->plan->budget && v->seconds >= (double)v->plan->budget) {
@@ -196,7 +95,7 @@ static bool run_target(struct verification *v, struct fg_one *one, const struct 
 	return true;
 }
 
-static bool measure_baseline(struct verification *v, struct fg_tally *tally)
+static bool measure_baseline(struct fg_verification *v, struct fg_tally *tally)
 {
 	const struct fg_verify_plan *plan = v->plan;
 	long patience = plan->rate > 0 ? fg_passes_for_rate(plan->rate, plan->chance) : 0;
@@ -211,6 +110,7 @@ static bool measure_baseline(struct verification *v, struct fg_tally *tally)
 
 		fg_stage_count(v->record, FG_STAGE_BASELINE, &one);
 		v->usual_skips = FG_MAX(v->usual_skips, skips);
+		v->sums_up &= fg_has_summary(fg_buf_text(&one.process.out.text));
 		tally->executions++;
 		tally->failures += one.trial == FG_TRIAL_FAILED;
 		passes = one.trial == FG_TRIAL_PASSED ? passes + 1 : 0;
@@ -223,7 +123,7 @@ static bool measure_baseline(struct verification *v, struct fg_tally *tally)
 	return runs;
 }
 
-static bool fails_without(struct verification *v)
+static bool fails_without(struct fg_verification *v)
 {
 	const struct fg_verify_plan *plan = v->plan;
 	struct fg_tally tally = { 0 };
@@ -257,7 +157,7 @@ static bool fails_without(struct verification *v)
 }
 
 /* What the baseline built in a linked folder must not look newer than the patch. */
-static void touch_changes(const struct verification *v)
+static void touch_changes(const struct fg_verification *v)
 {
 	for (size_t i = 0; i < v->patch.changes.count; i++) {
 		char *path = fg_format("%s/%s", v->after.tree.top, v->patch.changes.items[i].path);
@@ -268,7 +168,7 @@ static void touch_changes(const struct verification *v)
 }
 
 /* A runner knows whether its test was skipped; of any other command only the output tells. */
-static bool judge_target_run(struct verification *v, const struct fg_one *one, long number)
+static bool judge_target_run(struct fg_verification *v, const struct fg_one *one, long number)
 {
 	fg_stage_count(v->record, FG_STAGE_TARGET, one);
 	if (one->trial == FG_TRIAL_FAILED)
@@ -278,14 +178,22 @@ static bool judge_target_run(struct verification *v, const struct fg_one *one, l
 	if (one->trial == FG_TRIAL_NOT_RUN)
 		return fg_stage_end(v->record, FG_STAGE_TARGET, FG_STAGE_REFUTES,
 				    "With the patch the target no longer runs: it %s.", one->how);
-	if (v->plan->checks.launcher.runner_path || fg_count_skips(one->tail) <= v->usual_skips)
+	bool skipped = fg_count_skips(one->tail) > v->usual_skips;
+	bool cut_short = v->sums_up && !fg_has_summary(fg_buf_text(&one->process.out.text));
+
+	if (v->plan->checks.launcher.runner_path || (!skipped && !cut_short))
 		return true;
 	fg_stage_keep_output(v->record, FG_STAGE_TARGET, one->tail);
-	return fg_stage_end(v->record, FG_STAGE_TARGET, FG_STAGE_REFUTES,
-			    "With the patch the target tells of more skipped tests than without.");
+	if (skipped)
+		return fg_stage_end(
+			v->record, FG_STAGE_TARGET, FG_STAGE_REFUTES,
+			"With the patch the target tells of more skipped tests than without.");
+	return fg_stage_end(
+		v->record, FG_STAGE_TARGET, FG_STAGE_FALLS_SHORT,
+		"With the patch the target exits with 0 but prints no summary of its tests, so it may have been cut short; --runner can tell.");
 }
 
-static bool passes_with(struct verification *v)
+static bool passes_with(struct fg_verification *v)
 {
 	struct fg_one one;
 
@@ -305,7 +213,7 @@ static bool passes_with(struct verification *v)
 
 /* A check that could not run, or skipped tests, is run without the patch to see whose fault that
  * is. */
-static bool passes_check(struct verification *v, enum fg_stage stage, const char *command)
+static bool passes_check(struct fg_verification *v, enum fg_stage stage, const char *command)
 {
 	const char *name = fg_json_text(fg_stage(v->record, stage), "name");
 	struct fg_one with, without = { .trial = FG_TRIAL_FAILED };
@@ -339,7 +247,7 @@ static bool passes_check(struct verification *v, enum fg_stage stage, const char
 }
 
 /* Returns false if the time ran out. */
-static bool seek_failure(struct verification *v, bool *found)
+static bool seek_failure(struct fg_verification *v, bool *found)
 {
 	cJSON *stage = fg_stage(v->record, FG_STAGE_BASELINE);
 	struct fg_one one;
@@ -358,7 +266,7 @@ static bool seek_failure(struct verification *v, bool *found)
  * A service that came back, or a cache that warmed, would make any patch look good. A setup may
  * have installed the patched code where both worktrees find it, so the last try is in a new one.
  */
-static bool still_fails_without(struct verification *v)
+static bool still_fails_without(struct fg_verification *v)
 {
 	const struct fg_checks *checks = &v->plan->checks;
 	bool found = false;
@@ -376,7 +284,7 @@ static bool still_fails_without(struct verification *v)
 				     "something else may have cured it.");
 }
 
-static void conclude(struct verification *v)
+static void conclude(struct fg_verification *v)
 {
 	long touched = cJSON_GetArraySize(fg_json_get(v->record, "protected"));
 	const cJSON *baseline = fg_stage(v->record, FG_STAGE_BASELINE);
@@ -420,12 +328,12 @@ static cJSON *new_record(const struct fg_verify_plan *plan, const char *commit)
 cJSON *fg_verify(const struct fg_verify_plan *plan)
 {
 	const struct fg_checks *checks = &plan->checks;
-	struct verification v = { .plan = plan };
+	struct fg_verification v = { .plan = plan, .sums_up = true };
 
 	fg_patch_read(&v.patch, plan->patch);
 	fg_site_open(&v.after, checks, plan->revision);
 	v.record = new_record(plan, v.after.tree.commit);
-	if (apply(&v) && keeps_in_scope(&v) && fails_without(&v) && passes_with(&v) &&
+	if (fg_admit_patch(&v) && fails_without(&v) && passes_with(&v) &&
 	    (!checks->smoke || passes_check(&v, FG_STAGE_SMOKE, checks->smoke)) &&
 	    (!checks->invariant || passes_check(&v, FG_STAGE_INVARIANT, checks->invariant)) &&
 	    still_fails_without(&v))

@@ -90,11 +90,12 @@ applies() {
 	contains "$stderr" "raise --rerun-budget"
 }
 
-@test "a setup that installs where both worktrees look is no obstacle" {
-	verify 0 --setup 'cp src/value "$OUT/installed"' --target 'grep -q good "$OUT/installed"'
+@test "an untracked script, and a setup that installs where both worktrees look, are no obstacle" {
+	echo 'grep -q good "$OUT/installed"' >untracked.sh
+	verify 0 --setup 'cp src/value "$OUT/installed"' --target '. ./untracked.sh'
 }
 
-@test "a patch that breaks the setup, or makes the target hang, skip or not run, is refuted" {
+@test "a patch that breaks the setup, or makes the target hang, skip or not run, is not verified" {
 	verify 1 --target false --setup '! sh check.sh'
 	ends "refuted passed passed passed failed not_run not_run" "With the patch, the setup command"
 	verify 1 --target 'sh check.sh && exit 125'
@@ -103,6 +104,8 @@ applies() {
 	contains "$stderr" "timed out after 1 s"
 	verify 1 --target 'sh check.sh && echo "1 skipped in 0.01s"'
 	contains "$stderr" "more skipped tests"
+	verify 2 --target 'sh check.sh || ! echo "1 failed in 0.01s"'
+	contains "$stderr" "may have been cut short"
 	cat >../runner <<-'END'
 		#!/bin/sh
 		sh check.sh && echo '<testsuite><testcase classname="a" name="b"><skipped/></testcase></testsuite>' >"$FLAKEGUARD_REPORT"

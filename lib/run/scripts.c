@@ -1,4 +1,4 @@
-#include "bisect/scripts.h"
+#include "run/scripts.h"
 
 #include "base/files.h"
 #include "run/editable.h"
@@ -87,19 +87,19 @@ static void anchor(char **word, const char *checkout, fg_strings *kept)
 	free(real);
 }
 
-void fg_scripts_find(struct fg_bisect_plan *plan, struct fg_buf *identity, fg_strings *kept)
+void fg_scripts_find(struct fg_worktree_supplies *supplies, char **command, struct fg_buf *identity,
+		     fg_strings *kept)
 {
-	struct finder finder = { fg_git_about("--show-toplevel"), &plan->supplies.scripts,
-				 identity };
+	struct finder finder = { fg_git_about("--show-toplevel"), &supplies->scripts, identity };
 
-	for (char **word = plan->launcher.command; word && *word; word++) {
+	for (char **word = command; word && *word; word++) {
 		anchor(word, finder.checkout, kept);
 		if (fg_exists(*word))
 			consider(&finder, *word);
 		else
 			consider_shell_words(&finder, *word);
 	}
-	if (plan->supplies.setup)
-		consider_shell_words(&finder, plan->supplies.setup);
+	if (supplies->setup)
+		consider_shell_words(&finder, supplies->setup);
 	free(finder.checkout);
 }

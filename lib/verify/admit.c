@@ -1,0 +1,109 @@
+#include "verify/scope.h"
+#include "verify/stages.h"
+#include "verify/verification.h"
+
+static bool apply(struct fg_verification *v)
+{
+	const struct fg_patch *patch = &v->patch;
+	cJSON *files = fg_json_get(v->record, "files");
+
+	if (!fg_patch_apply(&v->patch, &v->after.tree))
+		return fg_stage_end(v->record, FG_STAGE_APPLY, FG_STAGE_REFUTES,
+				    "The patch does not apply to %.12s: %s.", v->after.tree.commit,
+				    fg_buf_text(&patch->problem));
+	for (size_t i = 0; i < patch->changes.count; i++)
+		fg_json_set_text(files, NULL, patch->changes.items[i].path);
+	if (v->plan->save)
+		fg_patch_as_applied(&v->applied, &v->after.tree);
+	return fg_stage_end(
+		v->record, FG_STAGE_APPLY, FG_STAGE_PASSES, "It changes %zu file%s of %.12s%s%s.",
+		patch->changes.count, fg_plural((long)patch->changes.count), v->after.tree.commit,
+		patch->mended ? ", after mending its " : "", patch->mended ? patch->mended : "");
+}
+
+static void protect_target(struct fg_protection *protection, const struct fg_checks *checks)
+{
+	struct fg_buf words = { 0 };
+
+	for (char **word = checks->launcher.command; word && *word; word++)
+		fg_buf_addf(&words, "'%s' ", *word);
+	fg_protect_named(protection, checks->target ? checks->target : fg_buf_text(&words));
+	fg_protect_test(protection, checks->test);
+	fg_protect_named(protection, checks->file);
+	fg_buf_release(&words);
+}
+
+static void protect_the_rest(struct fg_protection *protection, const struct fg_verify_plan *plan)
+{
+	fg_protect_named(protection, plan->checks.smoke);
+	fg_protect_named(protection, plan->checks.invariant);
+	fg_protect_named(protection, plan->checks.wrapper);
+	fg_protect_named(protection, plan->checks.launcher.runner_path);
+	fg_protect_named(protection, plan->config);
+	fg_protect_scripts(protection, plan->checks.supplies.setup);
+	fg_protect_usual(protection);
+	for (size_t i = 0; i < plan->protect.count; i++)
+		fg_protect_pattern(protection, plan->protect.items[i]);
+	/* What the linter is told to pass over may still be a test's data. */
+	for (size_t i = 0; i < plan->test_paths.count; i++)
+		if (*plan->test_paths.items[i] != '!')
+			fg_protect_pattern(protection, plan->test_paths.items[i]);
+}
+
+/* Fills the record's `protected`, and names the first few in `list`. */
+static void list_protected(struct fg_verification *v, struct fg_buf *list)
+{
+	enum { NAMED = 5 };
+	struct fg_protection protection = { 0 };
+	long count = 0;
+
+	protect_target(&protection, &v->plan->checks);
+	for (size_t i = 0; i < v->patch.changes.count; i++)
+		if (v->patch.changes.items[i].added &&
+		    fg_is_named(&protection, v->patch.changes.items[i].path))
+			v->new_target = v->patch.changes.items[i].path;
+	protect_the_rest(&protection, v->plan);
+	fg_protect_link_targets(&protection, &v->after.tree);
+	for (size_t i = 0; i < v->patch.changes.count; i++) {
+		const struct fg_changed *change = &v->patch.changes.items[i];
+		const char *reason = fg_protected_as(&protection, change, &v->after.tree);
+
+		if (!reason)
+			continue;
+		fg_json_set_text(fg_json_get(v->record, "protected"), NULL, change->path);
+		if (++count <= NAMED)
+			fg_buf_addf(list, "%s%s (%s)", count > 1 ? ", " : "", change->path, reason);
+	}
+	if (count > NAMED)
+		fg_buf_addf(list, " and %ld more", count - NAMED);
+	fg_protection_release(&protection);
+}
+
+static bool keeps_in_scope(struct fg_verification *v)
+{
+	bool allowed = v->plan->allow_test_changes, passed;
+	struct fg_buf list = { 0 };
+
+	for (size_t i = 0; i < v->patch.changes.count; i++)
+		if (fg_is_borrowed(&v->after.tree, v->patch.changes.items[i].path))
+			return fg_stage_end(
+				v->record, FG_STAGE_SCOPE, FG_STAGE_REFUTES,
+				"The patch writes %s, which --link takes from your checkout.",
+				v->patch.changes.items[i].path);
+	list_protected(v, &list);
+	if (!list.length)
+		return fg_stage_end(
+			v->record, FG_STAGE_SCOPE, FG_STAGE_PASSES,
+			"It leaves the tests, the checks and their configuration alone.");
+	passed = fg_stage_end(v->record, FG_STAGE_SCOPE,
+			      allowed ? FG_STAGE_PASSES : FG_STAGE_REFUTES,
+			      "The patch touches %s, which %s.", list.data,
+			      allowed ? "was allowed" : "needs --allow-test-changes");
+	fg_buf_release(&list);
+	return passed;
+}
+
+bool fg_admit_patch(struct fg_verification *v)
+{
+	return apply(v) && keeps_in_scope(v);
+}
