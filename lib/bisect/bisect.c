@@ -144,8 +144,6 @@ static bool record(struct bisection *bisection, const struct fg_errand *errand)
 	struct fg_findings *findings = &bisection->findings;
 	const struct fg_commit_findings *commit = &findings->commits[errand->probe.commit];
 
-	if (errand->one.process.ending == FG_INTERRUPTED)
-		return true;
 	if (commit->untestable && !errand->one.test) {
 		fg_search_tell(findings->search, errand->probe.commit, FG_PROBE_UNTESTABLE);
 		return true;
@@ -160,6 +158,7 @@ static bool record(struct bisection *bisection, const struct fg_errand *errand)
 static void run_round(struct bisection *bisection)
 {
 	size_t count = bisection->errand_count;
+	bool interrupted = false;
 
 	show_progress(bisection);
 	fg_round_run(&bisection->builds, bisection->errands, count);
@@ -167,13 +166,18 @@ static void run_round(struct bisection *bisection)
 	bisection->errand_count = 0;
 	for (size_t i = 0; i < count; i++) {
 		struct fg_errand *errand = &bisection->errands[i];
-		bool answered = record(bisection, errand);
+		bool cut_off = errand->one.process.ending == FG_INTERRUPTED;
+		bool answered = cut_off || record(bisection, errand);
 
+		interrupted |= cut_off;
 		fg_one_release(&errand->one);
 		if (!answered)
 			add_errand(bisection, errand->probe);
 	}
 	fg_finish(FG_EXIT_OK);
+	if (interrupted && bisection->log.fd >= 0)
+		fg_warn("interrupted; the same command%s goes on from here",
+			bisection->findings.plan->fresh ? " without --fresh" : "");
 	fg_process_obey_interrupt();
 }
 

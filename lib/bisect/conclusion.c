@@ -3,6 +3,8 @@
 #include "base/number.h"
 #include "run/output.h"
 
+#include <string.h>
+
 enum { MOST_CANDIDATES = 100, SHOWN_CANDIDATES = 8 };
 
 static const char *const result_names[] = { [FG_SEARCH_UNDECIDED] = "undecided",
@@ -152,12 +154,15 @@ static void list_candidates(const cJSON *conclusion)
 		fg_warn("  %6s  %.10s %s", fg_percent(fg_json_real(item, "probability")).text,
 			fg_json_text(item, "commit"), fg_json_text(item, "subject"));
 	}
+	if (count > SHOWN_CANDIDATES)
+		fg_warn("  %6s  and more, in the record", "");
 	fg_warn("  %6s  nothing changed", fg_percent(fg_json_real(conclusion, "unchanged")).text);
 }
 
 void fg_findings_tell(const struct fg_findings *findings, const cJSON *conclusion)
 {
 	const char *why = fg_json_text(conclusion, "why");
+	const char *message = fg_json_text(conclusion, "message");
 	long skipped = cJSON_GetArraySize(fg_json_get(conclusion, "skipped"));
 
 	if (fg_json_is(conclusion, "result", "culprit")) {
@@ -175,9 +180,9 @@ void fg_findings_tell(const struct fg_findings *findings, const cJSON *conclusio
 	if (findings->failures == findings->runs)
 		fg_show_end_of(fg_json_text(conclusion, "output"));
 	else if (findings->failures)
-		fg_warn("  > %s", fg_json_text(conclusion, "message"));
+		fg_warn("  > %.*s", (int)strcspn(message, "\n"), message);
 	if (skipped && !findings->hopeless)
 		fg_warn("  %ld commit%s could not be tested, such as %.10s (%s)", skipped,
-			fg_plural(skipped), fg_json_text(findings->skip, "commit"),
-			fg_json_text(findings->skip, "how"));
+			fg_plural(skipped), fg_json_text(findings->obstacle, "commit"),
+			fg_json_text(findings->obstacle, "how"));
 }

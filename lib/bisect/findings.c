@@ -42,8 +42,10 @@ void fg_findings_replay(struct fg_findings *findings, cJSON *probe)
 		findings->others += fg_json_flag(probe, "other_failure");
 		commit->others_in_a_row += fg_json_flag(probe, "other_failure");
 		commit->untestable |= fg_json_flag(probe, "untestable");
-		if (commit->untestable)
+		if (commit->untestable) {
+			findings->obstacle = probe;
 			fg_search_tell(findings->search, number, FG_PROBE_UNTESTABLE);
+		}
 		return;
 	}
 	findings->runs++;

@@ -18,7 +18,8 @@ struct fg_findings {
 	struct fg_span span;
 	struct fg_commit_findings *commits; /* by their numbers */
 	fg_record_list probes;
-	const cJSON *failure, *skip; /* the first probe of each sort that holds output */
+	const cJSON *failure, *skip; /* a probe of each sort that holds output */
+	const cJSON *obstacle;	     /* one that found its commit untestable */
 	long runs, failures, others;
 	bool hopeless; /* given up, because nothing could run */
 };

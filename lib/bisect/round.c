@@ -56,7 +56,8 @@ static struct fg_built *check_out(struct fg_builds *builds, const char *hash)
 	built->round = builds->round;
 	fg_worktree_open(&built->tree, &builds->plan->supplies);
 	if (!fg_worktree_fill(&built->tree, hash))
-		fg_die("%s", fg_buf_text(&built->tree.problem));
+		fg_die("%s; TMPDIR needs room, and a clone made with --filter needs its files: run 'git fetch --refetch --no-filter'",
+		       fg_buf_text(&built->tree.problem));
 	FG_PUSH(builds->kept, built);
 	return built;
 }

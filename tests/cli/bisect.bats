@@ -102,6 +102,7 @@ setup() {
 	grow trunk 2 0 && grow trunk 2 100 && plant
 	search=(--good c1 --bad c4 -- ./try.sh)
 	STOP_AT=2 STOP_WITH=TERM bisect 143 "${search[@]}"
+	contains "$SAID" 'interrupted; the same command goes on'
 	nothing_is_left
 	STOP_AT=4 STOP_WITH=KILL bisect 137 "${search[@]}"
 	contains "$SAID" 'resuming with 1 earlier run '
@@ -177,6 +178,9 @@ setup() {
 	refuses '--jobs must' fg-bisect -j 0
 	refuses '--max-runs must' fg-bisect --max-runs 0
 	refuses '--confidence must' fg-bisect --confidence 1
+	git config uploadpack.allowFilter true
+	git clone -q --no-checkout --filter=blob:none "file://$PWD" ../partial
+	(cd ../partial && refuses 'git fetch --refetch' fg-bisect --good c1 --bad c2 -- true)
 	git clone -q --depth 2 "file://$PWD" ../clone
 	cd ../clone
 	refuses "git fetch --unshallow" fg-bisect --good HEAD~3 --bad HEAD -- true
