@@ -1,6 +1,7 @@
 #include "base/number.h"
 #include "base/records.h"
 #include "base/redact.h"
+#include "run/gather.h"
 #include "run/isolated.h"
 #include "run/odds.h"
 #include "run/output.h"
@@ -20,55 +21,6 @@ struct request {
 	bool fixed, staged;
 	double rate, chance;
 };
-
-static bool is_test(const cJSON *record)
-{
-	return fg_json_is(record, "kind", "test");
-}
-
-static void read_records(fg_record_list *list, const struct fg_args *args, const fg_strings *only)
-{
-	struct fg_records in;
-
-	fg_records_open(&in, fg_input_paths(args));
-	for (cJSON *record; (record = fg_records_next(&in)) != NULL;) {
-		if (is_test(record) && !*fg_json_text(record, "test"))
-			fg_lines_die(&in.lines, "a test's record needs its id in 'test'");
-		if (!only->count ||
-		    (is_test(record) && fg_strings_have(only, fg_json_text(record, "test"))))
-			FG_PUSH(*list, record);
-		else
-			cJSON_Delete(record);
-	}
-}
-
-static bool lists(const fg_record_list *list, const char *test)
-{
-	for (size_t i = 0; i < list->count; i++)
-		if (fg_json_is(list->items[i], "test", test))
-			return true;
-	return false;
-}
-
-static void gather(fg_record_list *list, const struct request *request, const struct fg_args *args)
-{
-	if (args->count || !request->tests.count)
-		read_records(list, args, &request->tests);
-	for (size_t i = 0; i < request->tests.count; i++) {
-		const char *test = request->tests.items[i];
-
-		if (!*test)
-			fg_usage_error("--test needs a test's id");
-		if (lists(list, test))
-			continue;
-		if (args->count)
-			fg_die("the input has no record of the test '%s'", test);
-		cJSON *record = fg_record_new("test");
-
-		fg_json_set_text(record, "test", test);
-		FG_PUSH(*list, record);
-	}
-}
 
 /* Failures that a pass followed, where they are known: a break would make the rate look high. */
 static struct fg_tally measured(const cJSON *record)
@@ -105,7 +57,7 @@ static void check(const struct request *request, const fg_record_list *list)
 	long tests = 0;
 
 	for (size_t i = 0; i < list->count; i++)
-		if (is_test(list->items[i]) && runs_for(request, list->items[i]))
+		if (fg_record_is_test(list->items[i]) && runs_for(request, list->items[i]))
 			tests++;
 	if (!tests)
 		fg_die("the input names no test, so nothing is proven");
@@ -158,7 +110,8 @@ static int rerun_all(const struct request *request, const fg_record_list *list)
 	int worst = FG_EXIT_OK;
 
 	for (size_t i = 0; i < list->count; i++) {
-		int status = is_test(list->items[i]) ? rerun(request, list->items[i]) : FG_EXIT_OK;
+		int status = fg_record_is_test(list->items[i]) ? rerun(request, list->items[i])
+							       : FG_EXIT_OK;
 
 		if (status && worst != FG_EXIT_NO)
 			worst = status;
@@ -251,7 +204,7 @@ int main(int argc, char **argv)
 	if (!fg_launcher_prepare(&launcher))
 		fg_usage_error(
 			"say how to run a test: --runner NAME, or -- COMMAND with {} for its id");
-	gather(&list, &request, &args);
+	fg_gather_tests(&list, &request.tests, &args);
 	check(&request, &list);
 	if (request.revision || request.staged)
 		enter_worktree(&tree, &supplies, request.revision, &launcher);

@@ -8,6 +8,7 @@
 #ifndef FG_AUDIT_AUDIT_H
 #define FG_AUDIT_AUDIT_H
 
+#include "audit/under.h"
 #include "base/json.h"
 #include "history/statistics.h"
 #include "run/one.h"
@@ -22,22 +23,25 @@ struct fg_audit {
 	double deadline;	 /* of the current axis, by fg_process_clock(); 0 for none */
 	const char *scratch;	 /* a folder for the axes, removed afterwards */
 	fg_time now;
+	double end;		 /* of the whole budget, which also cuts a run off; 0 for none */
+	long load;		 /* busy processes for each processor */
+	const char *program;	 /* how we were started, for commands that reproduce */
+	const char *libfaketime; /* NULL if there is none */
 	const fg_strings *others, *links; /* --others and --link, for isolation; may be NULL */
 
 	struct fg_tally plain; /* the test alone with nothing varied, before any axis */
 	double seconds;	       /* that such a run takes */
+	struct fg_one green;   /* one of those that passed; zero if none did */
 	long spent;	       /* runs of any sort so far */
 };
 
 /* A way to run the test. Zero it, which is the test alone as it is, and fill in the first part. */
 struct fg_condition {
-	char *name;		/* owned; ends "It failed 6 of 6 runs ...": "with TZ=UTC" */
-	fg_strings environment; /* NAME=VALUE */
-	fg_strings wrapper;	/* words before the command */
-	long copies;		/* more runs of the test at the same time */
+	char *name; /* owned; ends "It failed 6 of 6 runs ...": "with TZ=UTC" */
+	struct fg_under under;
 
 	/*
-	 * If set, it makes one run in place of all the above, and may fill in `message`. It need
+	 * If set, it makes one run in place of `under`, and may fill in `message`. It need
 	 * not count the run or watch the time.
 	 */
 	enum fg_trial (*run)(struct fg_audit *audit, struct fg_condition *condition);
@@ -75,6 +79,13 @@ extern const struct fg_axis fg_seeds_axis, fg_clocks_axis, fg_network_axis, fg_i
 
 bool fg_audit_out_of_time(const struct fg_audit *audit);
 
+/*
+ * One run of a condition that has no `run`, left in `kept` for the caller to release. A run that
+ * the budget cuts off is FG_TRIAL_NOT_RUN.
+ */
+enum fg_trial fg_audit_run_keeping(struct fg_audit *audit, struct fg_condition *condition,
+				   struct fg_one *kept);
+
 /* One run, added to the condition's tally. An interrupt ends the program. */
 enum fg_trial fg_audit_run(struct fg_audit *audit, struct fg_condition *condition);
 
@@ -88,15 +99,20 @@ enum fg_trial fg_audit_run(struct fg_audit *audit, struct fg_condition *conditio
 bool fg_audit_compare(struct fg_audit *audit, struct fg_condition *with,
 		      struct fg_condition *without, struct fg_axis_finding *finding);
 
-/* A whole axis of one condition: `runs` runs of it, then a comparison if any of them failed. */
-bool fg_audit_try(struct fg_audit *audit, struct fg_condition *with, struct fg_condition *without,
-		  struct fg_axis_finding *finding);
+/*
+ * A whole experiment on one condition: `runs` runs of it, then a comparison if one of them failed.
+ * It sets `reproduce` too.
+ */
+bool fg_audit_try(struct fg_audit *audit, long runs, struct fg_condition *with,
+		  struct fg_condition *without, struct fg_axis_finding *finding);
+
+void fg_axis_finding_release(struct fg_axis_finding *finding);
 
 /* Sets `result` and replaces `why`. */
 void fg_axis_conclude(struct fg_axis_finding *finding, enum fg_axis_result result,
 		      const char *format, ...) FG_PRINTF(3, 4);
 
-/* The shell command for one run under the condition's environment and wrapper. The caller frees. */
+/* A shell command that runs the test under the condition until it fails. The caller frees it. */
 char *fg_audit_command(const struct fg_audit *audit, const struct fg_condition *condition);
 
 #endif

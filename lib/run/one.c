@@ -3,13 +3,12 @@
 #include "base/files.h"
 #include "reports/walk.h"
 #include "run/output.h"
+#include "run/scratch.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { OUTPUT_LIMIT = 1 << 16, OPEN_FOLDERS = 8 };
+enum { OUTPUT_LIMIT = 1 << 16 };
 
 /* Takes ownership of `text` until the run is released. */
 static const char *keep(struct fg_one *one, char *text)
@@ -64,24 +63,14 @@ static void build_environment(struct fg_one *one, const struct fg_launcher *laun
 	FG_PUSH(one->changes, NULL);
 }
 
-static void make_scratch(struct fg_one *one)
-{
-	const char *temporary = getenv("TMPDIR");
-
-	one->scratch = fg_format("%s/flakeguard.XXXXXX",
-				 temporary && *temporary == '/' ? temporary : "/tmp");
-	if (!mkdtemp(one->scratch))
-		fg_die_errno("cannot make %s", one->scratch);
-	one->report = fg_format("%s/report.xml", one->scratch);
-}
-
 void fg_one_start(struct fg_one *one, const struct fg_launcher *launcher, const char *test,
 		  const char *file)
 {
 	static const char *const nothing[] = { "", NULL };
 
 	*one = (struct fg_one){ .test = fg_strdup(test) };
-	make_scratch(one);
+	one->scratch = fg_scratch_make();
+	one->report = fg_format("%s/report.xml", one->scratch);
 	build_environment(one, launcher, file);
 	if (!build_words(one, launcher))
 		one->how = fg_strdup("was not started: its id would be read as a flag");
@@ -92,6 +81,7 @@ void fg_one_start(struct fg_one *one, const struct fg_launcher *launcher, const 
 		.timeout = (double)launcher->timeout,
 		.limit = OUTPUT_LIMIT,
 		.merge = true,
+		.prepare = launcher->prepare,
 	};
 	fg_process_start(&one->process);
 }
@@ -163,15 +153,6 @@ static void judge(struct fg_one *one)
 	}
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	(void)status;
-	(void)type;
-	(void)place;
-	remove(path);
-	return 0;
-}
-
 struct fg_one *fg_one_wait(void)
 {
 	struct fg_one *one = (struct fg_one *)fg_process_wait(); /* its first member */
@@ -180,7 +161,7 @@ struct fg_one *fg_one_wait(void)
 		return NULL;
 	judge(one);
 	one->tail = fg_output_tail(&one->process.out.text);
-	nftw(one->scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+	fg_scratch_remove(one->scratch);
 	return one;
 }
 

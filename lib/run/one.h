@@ -12,6 +12,7 @@ struct fg_launcher {
 	long timeout;	    /* seconds, or 0 for none */
 	const char *folder; /* NULL for ours */
 	const char *const *environment; /* more changes, as in struct fg_process; may be NULL */
+	bool (*prepare)(void);		/* as in struct fg_process */
 
 	char *runner_path;
 	bool names_test; /* a runner or a {}: without one, every test gets the same command */

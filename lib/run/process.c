@@ -20,6 +20,7 @@ static struct sigaction displaced[FG_LENGTH(watched)];
 static volatile sig_atomic_t interrupt;
 static int wake[2] = { -1, -1 }; /* a signal writes here, so that poll() cannot miss it */
 static FG_ARRAY(struct fg_process *) started;
+static void (*last_tidy)(void);
 
 double fg_process_clock(void)
 {
@@ -98,6 +99,7 @@ static _Noreturn void become(const struct fg_process *process, int out, int err,
 	/* A session, not just a group: a background group that touched our terminal would stop. */
 	if (setsid() >= 0 && nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 &&
 	    dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0 &&
+	    (!process->prepare || process->prepare()) &&
 	    (!process->folder || chdir(process->folder) == 0))
 		execvp(process->argv[0], (char *const *)process->argv);
 	int problem = errno;
@@ -189,6 +191,8 @@ static bool read_chunk(struct fg_capture *capture, size_t limit)
 		return false;
 	}
 	fg_buf_add(&capture->text, chunk, (size_t)length);
+	for (ssize_t i = 0; i < length; i++)
+		capture->lines += chunk[i] == '\n';
 	if (capture->text.length / 2 > limit)
 		drop_middle(capture, limit);
 	return true;
@@ -301,11 +305,18 @@ void fg_process_release(struct fg_process *process)
 	fg_buf_release(&process->err.text);
 }
 
+void fg_process_on_interrupt(void (*tidy)(void))
+{
+	last_tidy = tidy;
+}
+
 void fg_process_obey_interrupt(void)
 {
 	if (!interrupt)
 		return;
 	kill_all();
+	if (last_tidy)
+		last_tidy();
 	signal(interrupt, SIG_DFL);
 	raise(interrupt);
 }

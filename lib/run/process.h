@@ -23,6 +23,7 @@ enum fg_ending {
 struct fg_capture {
 	struct fg_buf text;
 	size_t dropped; /* bytes missing from the middle */
+	size_t lines;	/* line ends in the whole stream */
 	int fd;
 };
 
@@ -31,11 +32,12 @@ struct fg_process {
 	const char *const *argv; /* ends with NULL; argv[0] is looked for on PATH */
 	const char *folder;	 /* NULL for ours */
 	const char *const
-		*environment; /* "NAME=VALUE" sets and "NAME" unsets; NULL for no change */
-	double timeout;	      /* seconds, or 0 for none */
-	double grace;	      /* seconds from SIGTERM to SIGKILL; 0 means 2 */
-	size_t limit;	      /* bytes kept of each stream; 0 means 1 MiB */
-	bool merge;	      /* standard error goes to `out` too */
+		*environment;  /* "NAME=VALUE" sets and "NAME" unsets; NULL for no change */
+	double timeout;	       /* seconds, or 0 for none */
+	double grace;	       /* seconds from SIGTERM to SIGKILL; 0 means 2 */
+	size_t limit;	       /* bytes kept of each stream; 0 means 1 MiB */
+	bool merge;	       /* standard error goes to `out` too */
+	bool (*prepare)(void); /* if set, the child calls it first; false and errno if it cannot */
 
 	enum fg_ending ending;
 	int code;
@@ -67,6 +69,9 @@ void fg_process_release(struct fg_process *process);
  * more start. The caller tidies up and calls this, which dies of that signal if there was one.
  */
 void fg_process_obey_interrupt(void);
+
+/* Has fg_process_obey_interrupt() call `tidy` before it dies. It replaces an earlier one. */
+void fg_process_on_interrupt(void (*tidy)(void));
 
 /* What an ended command says about the test that it ran. */
 enum fg_trial { FG_TRIAL_PASSED, FG_TRIAL_FAILED, FG_TRIAL_NOT_RUN };

@@ -1,0 +1,167 @@
+#include "audit/examine.h"
+#include "audit/means.h"
+#include "run/gather.h"
+
+#include <stdlib.h>
+#include <strings.h>
+#include <time.h>
+
+enum { MOST_RUNS = 10000 };
+
+struct request {
+	struct fg_audit audit; /* what the tests' audits share */
+	fg_strings tests, axes, unders;
+	bool chosen[FG_AXES];
+	struct fg_under under;
+};
+
+static void choose_axes(struct request *request)
+{
+	for (size_t i = 0; i < FG_AXES; i++)
+		request->chosen[i] = !request->axes.count;
+	for (size_t i = 0; i < request->axes.count; i++) {
+		size_t axis = 0;
+
+		while (axis < FG_AXES &&
+		       strcasecmp(fg_axes[axis]->name, request->axes.items[i]) != 0)
+			axis++;
+		if (axis == FG_AXES)
+			fg_usage_error(
+				"no axis is called '%s': expected seeds, clocks, network, isolation, contention or output",
+				request->axes.items[i]);
+		request->chosen[axis] = true;
+	}
+}
+
+static void check_flags(struct request *request)
+{
+	if (!request->audit.runs || request->audit.runs > MOST_RUNS)
+		fg_usage_error("--runs must be from 1 to %d", MOST_RUNS);
+	if (!request->audit.load || request->audit.load > FG_MOST_LOAD)
+		fg_usage_error("--audit-load must be from 1 to %d", FG_MOST_LOAD);
+	if (request->axes.count && request->unders.count)
+		fg_usage_error("give --axis or --under, not both");
+	choose_axes(request);
+	for (size_t i = 0; i < request->unders.count; i++) {
+		const char *expected = fg_under_parse(&request->under, request->unders.items[i]);
+
+		if (expected)
+			fg_usage_error("bad value '%s' for --under: expected %s",
+				       request->unders.items[i], expected);
+	}
+}
+
+static long count_tests(const struct request *request, const fg_record_list *list)
+{
+	long tests = 0;
+
+	for (size_t i = 0; i < list->count; i++)
+		tests += fg_record_is_test(list->items[i]);
+	if (!tests)
+		fg_die("the input names no test");
+	if (tests > 1 && !request->audit.launcher->names_test)
+		fg_usage_error("the command has no {}, so it cannot tell %ld tests apart", tests);
+	if (tests > 1 && request->audit.file)
+		fg_usage_error("--file is for a single test");
+	return tests;
+}
+
+/* It has an even share of the time that is left for the `waiting` tests. */
+static int audit_one(const struct request *request, cJSON *record, long waiting)
+{
+	struct fg_audit audit = request->audit;
+	double now = fg_process_clock();
+
+	audit.test = fg_json_text(record, "test");
+	audit.file = audit.file ? audit.file : fg_json_text(record, "file");
+	audit.deadline = audit.end ? now + (audit.end - now) / (double)waiting : 0;
+	fg_audit_open(&audit);
+	int status = request->unders.count ? fg_audit_reproduce(&audit, &request->under)
+					   : fg_audit_examine(&audit, request->chosen, record);
+
+	fg_audit_close(&audit);
+	return status;
+}
+
+static int audit_all(const struct request *request, const fg_record_list *list)
+{
+	long waiting = count_tests(request, list);
+	int worst = FG_EXIT_OK;
+
+	for (size_t i = 0; i < list->count; i++) {
+		int status = fg_record_is_test(list->items[i])
+				     ? audit_one(request, list->items[i], waiting--)
+				     : FG_EXIT_OK;
+
+		if (status && worst != FG_EXIT_NO)
+			worst = status;
+		if (!request->unders.count)
+			fg_record_print(list->items[i]);
+		fg_finish(worst); /* an interrupt must not lose it */
+	}
+	return worst;
+}
+
+int main(int argc, char **argv)
+{
+	struct fg_launcher launcher = FG_LAUNCHER_INIT;
+	struct request request = { .audit = { .launcher = &launcher,
+					      .runs = 16,
+					      .load = 4,
+					      .program = argv[0],
+					      .now = FG_NO_TIME } };
+	struct fg_audit *audit = &request.audit;
+	long budget = 1800;
+	const struct fg_option options[] = {
+		FG_OPTION(LIST, "test", &request.tests, "ID", "the test to audit; may repeat"),
+		FG_OPTION(TEXT, "file", &audit->file, "PATH", "its source file, for the runner"),
+		FG_OPTION(
+			LIST, "axis", &request.axes, "NAME",
+			"only seeds, clocks, network, isolation, contention or output; may repeat"),
+		FG_OPTION(COUNT, "runs", &audit->runs, "N", "how wide each axis searches",
+			  .letter = 'n'),
+		FG_LAUNCHER_OPTIONS(launcher),
+		FG_SETTING(COUNT, "audit-budget", &budget, "SECONDS",
+			   "time for all runs together; 0 for no limit"),
+		FG_SETTING(COUNT, "audit-load", &audit->load, "N",
+			   "busy processes for each processor"),
+		FG_SETTING(TEXT, "libfaketime", &audit->libfaketime, "PATH",
+			   "that library, if it is in no usual place"),
+		FG_OPTION(TIME, "as-of", &audit->now, "TIME",
+			  "try the dates nearest to this, not to now"),
+		FG_OPTION(LIST, "under", &request.unders, "NAME=VALUE",
+			  "no audit: run the test under this until it fails; may repeat"),
+		{ 0 }
+	};
+	const struct fg_command command = {
+		.name = "fg-audit",
+		.operands = "[FILE...] [-- COMMAND...]",
+		.summary = "Find why a test is flaky, by varying one thing at a time.",
+		.example = "fg-audit --runner pytest --test test_shop::test_receipt_is_dated_today",
+		.options = options,
+		.runs_command = true,
+	};
+	struct fg_args args = fg_parse_command(&command, argc, argv);
+	char *found = fg_libfaketime_find();
+	fg_record_list list = { 0 };
+
+	check_flags(&request);
+	launcher.command = args.command;
+	if (!fg_launcher_prepare(&launcher))
+		fg_usage_error(
+			"say how to run a test: --runner NAME, or -- COMMAND with {} for its id");
+	if (!audit->libfaketime || !*audit->libfaketime)
+		audit->libfaketime = found;
+	fg_gather_tests(&list, &request.tests, &args);
+	audit->now = audit->now == FG_NO_TIME ? time(NULL) : audit->now;
+	audit->end = budget ? fg_process_clock() + (double)budget : 0;
+	int status = audit_all(&request, &list);
+
+	free(found);
+	fg_record_list_release(&list);
+	fg_strings_release(&request.tests);
+	fg_strings_release(&request.axes);
+	fg_strings_release(&request.unders);
+	fg_launcher_release(&launcher);
+	return fg_finish(status);
+}

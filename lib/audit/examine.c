@@ -1,0 +1,285 @@
+#include "audit/examine.h"
+
+#include "audit/means.h"
+#include "base/redact.h"
+#include "run/scratch.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MESSAGE_LIMIT = 600 };
+
+const struct fg_axis *const fg_axes[FG_AXES] = { &fg_seeds_axis,      &fg_clocks_axis,
+						 &fg_network_axis,    &fg_isolation_axis,
+						 &fg_contention_axis, &fg_output_axis };
+
+static const char *const result_names[] = { "not_tried", "clean", "unclear", "implicated" };
+static char *scratch;
+
+static void remove_scratch(void)
+{
+	if (scratch)
+		fg_scratch_remove(scratch);
+	free(scratch);
+	scratch = NULL;
+}
+
+void fg_audit_open(struct fg_audit *audit)
+{
+	static bool registered;
+
+	if (!registered)
+		atexit(remove_scratch);
+	registered = true;
+	fg_process_on_interrupt(remove_scratch);
+	audit->scratch = scratch = fg_scratch_make();
+}
+
+void fg_audit_close(struct fg_audit *audit)
+{
+	fg_one_release(&audit->green);
+	remove_scratch();
+	audit->scratch = NULL;
+}
+
+static void show(const char *output)
+{
+	struct fg_buf clear = { 0 };
+
+	fg_buf_adds(&clear, "");
+	fg_buf_add_redacted(&clear, output);
+	for (char *line = strtok(clear.data, "\n"); line; line = strtok(NULL, "\n"))
+		fg_warn("  | %s", line);
+	fg_buf_release(&clear);
+}
+
+/* Returns NULL, or why no axis can be tried. The caller frees that. */
+static char *run_plain(struct fg_audit *audit, long runs)
+{
+	struct fg_condition plain = { 0 };
+	char *problem = NULL;
+
+	while (plain.tally.executions < runs && !problem && !fg_audit_out_of_time(audit)) {
+		struct fg_one one;
+		enum fg_trial trial = fg_audit_run_keeping(audit, &plain, &one);
+
+		/* The first run may have had to build. */
+		audit->seconds = audit->seconds ? fmin(audit->seconds, one.process.seconds)
+						: one.process.seconds;
+		if (plain.not_run > plain.tally.executions) {
+			problem = fg_format("The test could not be run: it %s.", one.how);
+			show(one.tail);
+		}
+		if (trial == FG_TRIAL_PASSED)
+			fg_one_release(&audit->green);
+		if (trial == FG_TRIAL_PASSED)
+			audit->green = one;
+		else
+			fg_one_release(&one);
+	}
+	audit->plain = plain.tally;
+	fg_condition_release(&plain);
+	return problem;
+}
+
+static void describe_tally(cJSON *parent, const char *key, struct fg_tally tally)
+{
+	if (!tally.executions)
+		return;
+	cJSON *described = fg_json_set_object(parent, key);
+	struct fg_interval interval = fg_wilson(tally.failures, tally.executions);
+
+	fg_json_set_count(described, "runs", tally.executions);
+	fg_json_set_count(described, "failures", tally.failures);
+	fg_json_set_real(described, "rate", fg_rate(tally));
+	cJSON *pair = fg_json_set_array(described, "interval");
+
+	fg_json_set_real(pair, NULL, interval.low);
+	fg_json_set_real(pair, NULL, interval.high);
+}
+
+static void set_redacted(cJSON *parent, const char *key, const char *text, size_t limit)
+{
+	struct fg_buf clear = { 0 };
+
+	fg_buf_adds(&clear, "");
+	fg_buf_add_redacted(&clear, text ? text : "");
+	fg_buf_cut(&clear, fg_utf8_clip(clear.data, clear.length, limit));
+	fg_json_set_known(parent, key, clear.data);
+	fg_buf_release(&clear);
+}
+
+static void describe(cJSON *entry, const struct fg_axis *axis,
+		     const struct fg_axis_finding *finding)
+{
+	const cJSON *detail;
+
+	fg_json_set_text(entry, "axis", axis->name);
+	fg_json_set_text(entry, "result", result_names[finding->result]);
+	describe_tally(entry, "with", finding->with);
+	describe_tally(entry, "without", finding->without);
+	set_redacted(entry, "condition", finding->condition, SIZE_MAX);
+	set_redacted(entry, "control", finding->control, SIZE_MAX);
+	set_redacted(entry, "message", finding->message, MESSAGE_LIMIT);
+	if (finding->reproduce && !fg_holds_credential(finding->reproduce))
+		fg_json_set_text(entry, "reproduce", finding->reproduce);
+	else
+		set_redacted(entry, "reproduce", finding->reproduce, SIZE_MAX);
+	fg_json_set_text(entry, "advice", axis->advice);
+	set_redacted(entry, "why", finding->why, SIZE_MAX);
+	cJSON_ArrayForEach (detail, finding->details)
+		fg_json_copy(entry, detail->string, finding->details, detail->string);
+}
+
+static void tell(const cJSON *entry)
+{
+	bool implicated = fg_json_is(entry, "result", "implicated");
+
+	fg_warn("  %-10s  %-10s  %s", fg_json_text(entry, "axis"), fg_json_text(entry, "result"),
+		fg_json_text(entry, "why"));
+	if (implicated && fg_json_get(entry, "message"))
+		fg_warn("    failure: %s", fg_json_text(entry, "message"));
+	if (fg_json_get(entry, "reproduce"))
+		fg_warn("    reproduce: %s", fg_json_text(entry, "reproduce"));
+	if (implicated || fg_json_flag(entry, "noisy"))
+		fg_warn("    advice: %s", fg_json_text(entry, "advice"));
+}
+
+/* Most axes end early, so one may take twice its share, short of all that is left. */
+static void allow_time(struct fg_audit *audit, double deadline, long waiting)
+{
+	double now = fg_process_clock();
+
+	audit->deadline = deadline ? now + (deadline - now) * 2 / (double)(waiting + 2) : 0;
+}
+
+static void try_axis(struct fg_audit *audit, const struct fg_axis *axis, const char *problem,
+		     cJSON *entries)
+{
+	struct fg_axis_finding finding = { 0 };
+	cJSON *entry = fg_json_set_object(entries, NULL);
+
+	if (problem)
+		fg_axis_conclude(&finding, FG_AXIS_NOT_TRIED, "%s", problem);
+	else if (axis != &fg_output_axis &&
+		 (fg_audit_out_of_time(audit) || !audit->plain.executions))
+		fg_axis_conclude(&finding, FG_AXIS_NOT_TRIED,
+				 "The time ran out; raise --audit-budget.");
+	else
+		axis->examine(audit, &finding);
+	describe(entry, axis, &finding);
+	if (!problem)
+		tell(entry);
+	fg_axis_finding_release(&finding);
+}
+
+static double strength(const cJSON *entry)
+{
+	return fabs(fg_json_real(entry, "with.rate") - fg_json_real(entry, "without.rate"));
+}
+
+static void list_causes(cJSON *causes, const cJSON *entries)
+{
+	for (const cJSON *best = NULL, *entry;; best = NULL) {
+		cJSON_ArrayForEach (entry, entries)
+			if (fg_json_is(entry, "result", "implicated") &&
+			    !fg_json_has_string(causes, fg_json_text(entry, "axis")) &&
+			    (!best || strength(entry) > strength(best)))
+				best = entry;
+		if (!best)
+			return;
+		fg_json_set_text(causes, NULL, fg_json_text(best, "axis"));
+	}
+}
+
+static int sum_up(const struct fg_audit *audit, cJSON *described, const char *problem)
+{
+	const cJSON *entries = fg_json_get(described, "axes"), *entry;
+	cJSON *causes = fg_json_set_array(described, "causes");
+	struct fg_buf why = { 0 };
+	bool open = false, clean = false;
+
+	list_causes(causes, entries);
+	cJSON_ArrayForEach (entry, causes)
+		fg_buf_addf(&why, "%s%s",
+			    why.length ? ", " : "Implicated: ", fg_json_string(entry));
+	cJSON_ArrayForEach (entry, entries) {
+		open |= !fg_json_is(entry, "result", "clean");
+		clean |= fg_json_is(entry, "result", "clean") &&
+			 (!fg_json_is(entry, "axis", "output") || entries->child == entry);
+	}
+	if (why.length)
+		fg_buf_addc(&why, '.');
+	else if (problem)
+		fg_buf_adds(&why, problem);
+	else if (audit->plain.executions && !audit->green.tail)
+		fg_buf_adds(&why, "It never passed alone: it looks broken here, not flaky.");
+	else
+		fg_buf_addf(&why, "No axis is implicated%s.",
+			    open ? ", but not all are ruled out" : "");
+	fg_json_set_count(described, "runs", audit->spent);
+	fg_json_set_text(described, "why", why.data);
+	fg_warn("%s: %s (%ld run%s)", audit->test, why.data, audit->spent, fg_plural(audit->spent));
+	fg_buf_release(&why);
+	if (causes->child)
+		return FG_EXIT_NO;
+	return clean && audit->green.tail ? FG_EXIT_OK : FG_EXIT_TROUBLE;
+}
+
+int fg_audit_examine(struct fg_audit *audit, const bool chosen[FG_AXES], cJSON *record)
+{
+	cJSON *described = fg_json_set_object(record, "audit");
+	cJSON *entries = fg_json_set_array(described, "axes");
+	double deadline = audit->deadline;
+	long waiting = 0;
+
+	for (size_t i = 0; i < FG_AXES; i++)
+		waiting += chosen[i] && fg_axes[i] != &fg_output_axis;
+	allow_time(audit, deadline, waiting);
+	char *problem = run_plain(audit, (audit->runs + 1) / 2);
+
+	describe_tally(described, "plain", audit->plain);
+	if (!problem)
+		fg_warn("%s: alone and with nothing varied, it failed %ld of %ld run%s",
+			audit->test, audit->plain.failures, audit->plain.executions,
+			fg_plural(audit->plain.executions));
+	for (size_t i = 0; i < FG_AXES; i++) {
+		if (!chosen[i])
+			continue;
+		waiting -= waiting > 0;
+		allow_time(audit, deadline, waiting);
+		try_axis(audit, fg_axes[i], problem, entries);
+	}
+	int status = sum_up(audit, described, problem);
+
+	free(problem);
+	return status;
+}
+
+int fg_audit_reproduce(struct fg_audit *audit, const struct fg_under *under)
+{
+	struct fg_condition condition = { .under = *under };
+	enum fg_trial trial = FG_TRIAL_PASSED;
+	long run = 0;
+
+	if (under->clock && !fg_libfaketime_works(audit))
+		fg_die("moving the clock takes libfaketime, on Linux: install it, or give its path with --libfaketime");
+	while (trial == FG_TRIAL_PASSED && run < audit->runs) {
+		struct fg_one one;
+
+		run++;
+		trial = fg_audit_run_keeping(audit, &condition, &one);
+		if (trial != FG_TRIAL_PASSED) {
+			show(one.tail);
+			fg_warn("%s: run %ld %s: it %s", audit->test, run,
+				trial == FG_TRIAL_FAILED ? "failed" : "could not be made", one.how);
+		}
+		fg_one_release(&one);
+	}
+	fg_condition_release(&condition);
+	if (trial != FG_TRIAL_PASSED)
+		return trial == FG_TRIAL_FAILED ? FG_EXIT_NO : FG_EXIT_TROUBLE;
+	fg_warn("%s: passed %ld run%s", audit->test, run, fg_plural(run));
+	return FG_EXIT_OK;
+}

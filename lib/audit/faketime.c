@@ -1,0 +1,182 @@
+/* Finding libfaketime, and the programs that it cannot reach. Both are for Linux only. */
+#include "audit/means.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <link.h>
+#endif
+
+enum { HEAD = 8192, GLANCE_MS = 2, PROBE_SECONDS = 20 };
+
+char *fg_libfaketime_find(void)
+{
+	static const char *const places[] = {
+		"/usr/local/lib*/faketime/libfaketime.so.1",
+		"/usr/lib/*/faketime/libfaketime.so.1",
+		"/usr/lib*/faketime/libfaketime.so.1",
+		"/usr/lib*/libfaketime.so.1",
+	};
+	char *path = NULL;
+
+	for (size_t i = 0; !path && i < FG_LENGTH(places); i++) {
+		glob_t found = { 0 };
+
+		if (glob(places[i], 0, NULL, &found) == 0)
+			path = fg_strdup(found.gl_pathv[0]);
+		globfree(&found);
+	}
+	return path;
+}
+
+void fg_libfaketime_tidy(pid_t pid)
+{
+	static const char *const names[] = { "faketime_shm", "sem.faketime_sem" };
+
+	for (size_t i = 0; i < FG_LENGTH(names); i++) {
+		char *path = fg_format("/dev/shm/%s_%ld", names[i], (long)pid);
+
+		unlink(path);
+		free(path);
+	}
+}
+
+/* Asks date(1), since a library that does not load is only a warning. */
+bool fg_libfaketime_works(const struct fg_audit *audit)
+{
+	if (!audit->libfaketime)
+		return false;
+	static const char *const date[] = { "date", "+%Y", NULL };
+	const int64_t in_2001 = 1000000000000;
+	fg_strings changes = { 0 };
+
+	fg_clock_environment(&changes, audit, in_2001);
+	FG_PUSH(changes, NULL);
+	struct fg_process probe = { .argv = date,
+				    .environment = (const char *const *)changes.items,
+				    .timeout = PROBE_SECONDS };
+	bool moved = fg_process_run(&probe) && fg_equal(fg_buf_text(&probe.out.text), "2001\n");
+
+	fg_libfaketime_tidy(probe.pid);
+	fg_process_obey_interrupt();
+	fg_process_release(&probe);
+	fg_strings_release(&changes);
+	return moved;
+}
+
+/* Reads the start of /proc/PID/NAME, and ends it with a NUL. */
+static size_t read_about(long pid, const char *name, char head[HEAD])
+{
+	char *path = fg_format("/proc/%ld/%s", pid, name);
+	int fd = open(path, O_RDONLY);
+	ssize_t length = fd < 0 ? 0 : read(fd, head, HEAD - 1);
+
+	if (fd >= 0)
+		close(fd);
+	free(path);
+	head[FG_MAX(length, 0)] = '\0';
+	return (size_t)FG_MAX(length, 0);
+}
+
+/* A static program loads no library, and Go asks the kernel for the time itself. */
+static bool is_out_of_reach(long pid)
+{
+#ifdef __linux__
+	static const char go_note[] = "\4\0\0\0Go\0";
+	char head[HEAD];
+	size_t length = read_about(pid, "exe", head);
+	ElfW(Ehdr) file;
+	ElfW(Phdr) part;
+
+	if (length < sizeof(file))
+		return false;
+	for (size_t at = 0; at + sizeof(go_note) <= length; at += 4)
+		if (!memcmp(head + at, go_note, sizeof(go_note)))
+			return true;
+	memcpy(&file, head, sizeof(file));
+	for (size_t i = 0; i < file.e_phnum && file.e_phoff < length &&
+			   file.e_phoff + (i + 1) * sizeof(part) <= length;
+	     i++) {
+		memcpy(&part, head + file.e_phoff + i * sizeof(part), sizeof(part));
+		if (part.p_type == PT_INTERP)
+			return false;
+	}
+#endif
+	return pid > 0;
+}
+
+/* The first such process below `root`, or 0. */
+static long glance(long root)
+{
+	FG_ARRAY(long) family = { 0 };
+	long found = 0;
+
+	FG_PUSH(family, root);
+	for (size_t i = 0; !found && i < family.count; i++) {
+		char children[HEAD], *at = children;
+		char *name = fg_format("task/%ld/children", family.items[i]);
+
+		read_about(family.items[i], name, children);
+		free(name);
+		for (long child; (child = strtol(at, &at, 10)) > 0;)
+			FG_PUSH(family, child);
+		if (i && is_out_of_reach(family.items[i]))
+			found = family.items[i];
+	}
+	free(family.items);
+	return found;
+}
+
+static _Noreturn void keep_watch(pid_t parent, int fd)
+{
+	char name[HEAD];
+
+	while (getppid() == parent) {
+		long found = glance(parent);
+
+		if (found && read_about(found, "comm", name)) {
+			(void)!write(fd, name, strcspn(name, "\n"));
+			break;
+		}
+		poll(NULL, 0, GLANCE_MS);
+	}
+	_exit(0);
+}
+
+void fg_lookout_start(struct fg_lookout *lookout)
+{
+	pid_t parent = getpid();
+	int ends[2];
+
+	if (pipe(ends) != 0)
+		fg_die_errno("cannot make a pipe");
+	lookout->pid = fork();
+	if (lookout->pid < 0)
+		fg_die_errno("cannot start a process");
+	if (lookout->pid == 0)
+		keep_watch(parent, ends[1]);
+	close(ends[1]);
+	lookout->fd = ends[0];
+	fcntl(lookout->fd, F_SETFD, FD_CLOEXEC);
+}
+
+void fg_lookout_stop(struct fg_lookout *lookout, struct fg_buf *name)
+{
+	char said[64];
+
+	kill(lookout->pid, SIGKILL);
+	waitpid(lookout->pid, NULL, 0);
+	ssize_t length = read(lookout->fd, said, sizeof(said));
+
+	if (length > 0)
+		fg_buf_add(name, said, (size_t)length);
+	close(lookout->fd);
+}

@@ -1,0 +1,149 @@
+/* One run of the test under a condition, and the command that repeats it. */
+#include "audit/means.h"
+
+#include "run/odds.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A command that reproduces makes enough runs to miss this rarely. */
+static const double missed = 0.01;
+
+bool fg_audit_out_of_time(const struct fg_audit *audit)
+{
+	return audit->deadline && fg_process_clock() >= audit->deadline;
+}
+
+static void build_environment(fg_strings *changes, const struct fg_audit *audit,
+			      const struct fg_under *under)
+{
+	for (const char *const *given = audit->launcher->environment; given && *given; given++)
+		fg_strings_add(changes, *given);
+	if (under->seed)
+		fg_seed_environment(changes, audit, under->seed);
+	if (under->zone)
+		FG_PUSH(*changes, fg_format("TZ=%s", under->zone));
+	if (under->clock)
+		fg_clock_environment(changes, audit, under->clock);
+	FG_PUSH(*changes, NULL);
+}
+
+/* Returns whether it is the budget that limits the run. */
+static bool set_timeout(struct fg_launcher *launcher, const struct fg_audit *audit,
+			const struct fg_under *under)
+{
+	long left = (long)fmax(ceil(audit->end - fg_process_clock()), 1);
+
+	/* We slow the test, so our own limit must not be what fails it. */
+	launcher->timeout *= 1 + under->load + under->copies;
+	if (!audit->end || (launcher->timeout && launcher->timeout <= left))
+		return false;
+	launcher->timeout = left;
+	return true;
+}
+
+/* Only one of several copies counts, each in its turn: "any of them" would fail more by chance. */
+static void run_copies(struct fg_audit *audit, const struct fg_launcher *launcher,
+		       const struct fg_condition *condition, struct fg_one *kept)
+{
+	long count = condition->under.copies + 1;
+	long counted = count - 1 - (condition->tally.executions + condition->not_run) % count;
+	struct fg_one *others = fg_alloc((size_t)count, sizeof(*others));
+
+	for (long i = 0; i < count; i++)
+		fg_one_start(i == counted ? kept : &others[i], launcher, audit->test, audit->file);
+	for (struct fg_one *one; (one = fg_one_wait()) != NULL;) {
+		if (condition->under.clock)
+			fg_libfaketime_tidy(one->process.pid);
+		if (one != kept)
+			fg_one_release(one);
+	}
+	free(others);
+	audit->spent += count;
+}
+
+static enum fg_trial count_trial(struct fg_condition *condition, enum fg_trial trial)
+{
+	condition->not_run += trial == FG_TRIAL_NOT_RUN;
+	condition->tally.executions += trial != FG_TRIAL_NOT_RUN;
+	condition->tally.failures += trial == FG_TRIAL_FAILED;
+	return trial;
+}
+
+enum fg_trial fg_audit_run_keeping(struct fg_audit *audit, struct fg_condition *condition,
+				   struct fg_one *kept)
+{
+	const struct fg_under *under = &condition->under;
+	struct fg_launcher launcher = *audit->launcher;
+	bool by_budget = set_timeout(&launcher, audit, under);
+	fg_strings changes = { 0 };
+	fg_load load = { 0 };
+
+	if (under->network)
+		launcher.prepare =
+			under->network == FG_NETWORK_KEPT ? fg_network_keep : fg_network_cut;
+	fg_load_start(&load, under->load);
+	build_environment(&changes, audit, under);
+	launcher.environment = (const char *const *)changes.items;
+	run_copies(audit, &launcher, condition, kept);
+	fg_load_stop(&load);
+	fg_strings_release(&changes);
+	fg_process_obey_interrupt();
+	if (by_budget && kept->process.ending == FG_TIMED_OUT)
+		return FG_TRIAL_NOT_RUN;
+	if (kept->trial == FG_TRIAL_FAILED && !condition->message)
+		condition->message = fg_strdup(fg_one_gist(kept));
+	if (kept->trial == FG_TRIAL_NOT_RUN && !condition->problem)
+		condition->problem = fg_strdup(fg_one_gist(kept));
+	return count_trial(condition, kept->trial);
+}
+
+enum fg_trial fg_audit_run(struct fg_audit *audit, struct fg_condition *condition)
+{
+	struct fg_one one;
+
+	if (condition->run) {
+		audit->spent++;
+		return count_trial(condition, condition->run(audit, condition));
+	}
+	enum fg_trial trial = fg_audit_run_keeping(audit, condition, &one);
+
+	fg_one_release(&one);
+	return trial;
+}
+
+void fg_condition_release(struct fg_condition *condition)
+{
+	free(condition->name);
+	free(condition->message);
+	free(condition->problem);
+	*condition = (struct fg_condition){ 0 };
+}
+
+static void add_word(struct fg_buf *out, const char *lead, const char *word)
+{
+	fg_buf_adds(out, lead);
+	fg_buf_add_shell_word(out, word);
+}
+
+char *fg_audit_command(const struct fg_audit *audit, const struct fg_condition *condition)
+{
+	const struct fg_launcher *launcher = audit->launcher, usual = FG_LAUNCHER_INIT;
+	double rate = fg_wilson(condition->tally.failures, condition->tally.executions).low;
+	struct fg_buf out = { 0 };
+
+	add_word(&out, "", audit->program);
+	fg_under_add_flags(&out, &condition->under);
+	if (condition->tally.failures && condition->tally.failures < condition->tally.executions)
+		fg_buf_addf(&out, " --runs %ld", fg_passes_for_rate(rate, missed));
+	if (launcher->timeout != usual.timeout)
+		fg_buf_addf(&out, " --timeout %ld", launcher->timeout);
+	if (launcher->runner_path)
+		add_word(&out, " --runner ", launcher->runner);
+	if (*audit->file)
+		add_word(&out, " --file ", audit->file);
+	add_word(&out, " --test ", audit->test);
+	for (char **word = launcher->command; word && *word; word++)
+		add_word(&out, word == launcher->command ? " -- " : " ", *word);
+	return fg_buf_take(&out);
+}
