@@ -1,4 +1,5 @@
 #include "audit/examine.h"
+#include "audit/isolation.h"
 #include "audit/means.h"
 #include "run/gather.h"
 
@@ -10,7 +11,7 @@ enum { MOST_RUNS = 10000 };
 
 struct request {
 	struct fg_audit audit; /* what the tests' audits share */
-	fg_strings tests, axes, unders;
+	fg_strings tests, axes, unders, others, links;
 	bool chosen[FG_AXES];
 	struct fg_under under;
 };
@@ -111,6 +112,7 @@ int main(int argc, char **argv)
 					      .program = argv[0],
 					      .now = FG_NO_TIME } };
 	struct fg_audit *audit = &request.audit;
+	const char *others = NULL;
 	long budget = 1800;
 	const struct fg_option options[] = {
 		FG_OPTION(LIST, "test", &request.tests, "ID", "the test to audit; may repeat"),
@@ -121,6 +123,10 @@ int main(int argc, char **argv)
 		FG_OPTION(COUNT, "runs", &audit->runs, "N", "how wide each axis searches",
 			  .letter = 'n'),
 		FG_LAUNCHER_OPTIONS(launcher),
+		FG_OPTION(TEXT, "others", &others, "FILE",
+			  "the tests that may run before it: a JUnit report, or ids"),
+		FG_SETTING(LIST, "link", &request.links, "PATH",
+			   "lend isolation's copy this path, not a copy of it; may repeat"),
 		FG_SETTING(COUNT, "audit-budget", &budget, "SECONDS",
 			   "time for all runs together; 0 for no limit"),
 		FG_SETTING(COUNT, "audit-load", &audit->load, "N",
@@ -153,6 +159,10 @@ int main(int argc, char **argv)
 	if (!audit->libfaketime || !*audit->libfaketime)
 		audit->libfaketime = found;
 	fg_gather_tests(&list, &request.tests, &args);
+	if (others)
+		fg_isolation_read_others(others, &request.others);
+	audit->others = others ? &request.others : NULL;
+	audit->links = &request.links;
 	audit->now = audit->now == FG_NO_TIME ? time(NULL) : audit->now;
 	audit->end = budget ? fg_process_clock() + (double)budget : 0;
 	int status = audit_all(&request, &list);
@@ -162,6 +172,8 @@ int main(int argc, char **argv)
 	fg_strings_release(&request.tests);
 	fg_strings_release(&request.axes);
 	fg_strings_release(&request.unders);
+	fg_strings_release(&request.others);
+	fg_strings_release(&request.links);
 	fg_launcher_release(&launcher);
 	return fg_finish(status);
 }

@@ -112,7 +112,10 @@ void fg_axis_finding_release(struct fg_axis_finding *finding);
 void fg_axis_conclude(struct fg_axis_finding *finding, enum fg_axis_result result,
 		      const char *format, ...) FG_PRINTF(3, 4);
 
-/* A shell command that runs the test under the condition until it fails. The caller frees it. */
+/*
+ * A shell command that runs the test under the condition until it fails, or just once if nothing is
+ * varied. The caller frees it.
+ */
 char *fg_audit_command(const struct fg_audit *audit, const struct fg_condition *condition);
 
 #endif

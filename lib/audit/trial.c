@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A command that reproduces makes enough runs to miss this rarely. */
 static const double missed = 0.01;
@@ -126,14 +127,27 @@ static void add_word(struct fg_buf *out, const char *lead, const char *word)
 	fg_buf_add_shell_word(out, word);
 }
 
+/* With nothing to vary, one run is a job for the fg-rerun beside us. */
+static void add_program(struct fg_buf *out, const char *program, const struct fg_under *under)
+{
+	const char *slash = strrchr(program, '/');
+	char *rerun = fg_format("%.*sfg-rerun", slash ? (int)(slash + 1 - program) : 0, program);
+	struct fg_buf flags = { 0 };
+
+	fg_under_add_flags(&flags, under);
+	add_word(out, "", flags.length ? program : rerun);
+	fg_buf_adds(out, flags.length ? flags.data : " -n 1");
+	fg_buf_release(&flags);
+	free(rerun);
+}
+
 char *fg_audit_command(const struct fg_audit *audit, const struct fg_condition *condition)
 {
 	const struct fg_launcher *launcher = audit->launcher, usual = FG_LAUNCHER_INIT;
 	double rate = fg_wilson(condition->tally.failures, condition->tally.executions).low;
 	struct fg_buf out = { 0 };
 
-	add_word(&out, "", audit->program);
-	fg_under_add_flags(&out, &condition->under);
+	add_program(&out, audit->program, &condition->under);
 	if (condition->tally.failures && condition->tally.failures < condition->tally.executions)
 		fg_buf_addf(&out, " --runs %ld", fg_passes_for_rate(rate, missed));
 	if (launcher->timeout != usual.timeout)
