@@ -1,5 +1,6 @@
 #include "model/ask.h"
 #include "model/ask_holds.h"
+#include "model/patch.h"
 #include "model/review.h"
 
 #include <stdlib.h>
@@ -7,6 +8,7 @@
 
 static struct fg_model_settings settings = FG_MODEL_DEFAULTS;
 static struct fg_asking asking = { .hold_days = 3 };
+static struct fg_patch_request patch = { .revision = "HEAD", .attempts = 3 };
 static const char *usual_tasks = "opinion,cause,suspect,prose", *earlier;
 static bool every_record, show, export;
 
@@ -21,6 +23,16 @@ static const struct fg_option options[] = {
 	FG_OPTION(FLAG, "show", &show, NULL, "print the questions, and ask nothing"),
 	FG_OPTION(FLAG, "export", &export, NULL,
 		  "print questions with our own answers, to train on"),
+	FG_SETTING(COUNT, "patch-attempts", &patch.attempts, "N",
+		   "patch: how many to make at most"),
+	FG_SETTING(LIST, "stronger-model", &patch.stronger, "ID",
+		   "patch: the model for the next attempt; may repeat"),
+	FG_OPTION(TEXT, "revision", &patch.revision, "REV", "patch: the commit to mend"),
+	FG_OPTION(FLAG, "allow-test-changes", &patch.may_edit_tests, NULL,
+		  "patch: tell the model that it may edit tests"),
+	FG_OPTION(TEXT, "save-patch", &patch.save_as, "FILE", "patch: write the diff here"),
+	FG_OPTION(TEXT, "mock-answers", &patch.mock_answers, "FILE",
+		  "patch: use the mock, with a line of FILE for each attempt"),
 	{ 0 }
 };
 
@@ -30,7 +42,8 @@ static const struct fg_command command = {
 	.summary =
 		"Add a language model's notes to the records that passed the gate.\n"
 		"TASK is opinion, cause, suspect or prose, several with commas, or notes for all.\n"
-		"The task review reads a diff instead, and prints findings.",
+		"The task review reads a diff instead, and prints findings.\n"
+		"The task patch reads the records of fg-bisect, and proposes a fix.",
 	.example = "fg-ask opinion --config .flakeguard/config gate.jsonl | fg-gate",
 	.options = options,
 };
@@ -171,6 +184,20 @@ static int review(const char *const *paths)
 	return status;
 }
 
+static int propose_patch(const char *const *paths)
+{
+	fg_record_list records = { 0 };
+
+	if (export)
+		fg_usage_error("the task patch has no labels to export");
+	patch.show = show;
+	read_records(paths, &records);
+	int status = fg_patch_propose(&patch, settings, &records);
+
+	fg_record_list_release(&records);
+	return status;
+}
+
 int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
@@ -182,6 +209,12 @@ int main(int argc, char **argv)
 		args.operands++, args.count--;
 		return fg_finish(review(fg_input_paths(&args)));
 	}
+	if (strcasecmp(task, "patch") == 0) {
+		args.operands++, args.count--;
+		return fg_finish(propose_patch(fg_input_paths(&args)));
+	}
+	if (patch.mock_answers)
+		fg_usage_error("--mock-answers is only for the task patch");
 	fg_tasks_choose(strcasecmp(task, "notes") == 0 ? usual_tasks : task, chosen);
 	if (show && export)
 		fg_usage_error("give --show or --export, not both");
