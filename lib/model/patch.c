@@ -17,6 +17,7 @@ static const unsigned char prompt_schema[] = {
 
 enum { LONGEST_DIFF = 30000, LONGEST_EXPLANATION = 2000, ATTEMPTS_SHOWN = 3 };
 
+#define MOCK_LABEL "From the mock; no model was asked."
 #define UNDO_ANSWER "{\"explanation\":\"It undoes the culprit.\",\"edits\":[]}"
 
 struct attempt {
@@ -144,8 +145,8 @@ static void add_patch(cJSON *record, const struct attempt *attempt, const cJSON 
 {
 	const struct fg_patch_place *place = &attempt->place;
 	bool mock = fg_json_flag(record, "model.mock");
-	char *explanation = fg_format("%s%s", mock ? "From the mock; no model was asked. " : "",
-				      fg_json_text(answer, "explanation"));
+	char *explanation =
+		fg_format("%s%s", mock ? MOCK_LABEL " " : "", fg_json_text(answer, "explanation"));
 	char *problem = NULL, *diff;
 
 	if (mock && !attempt->request->mock_answers) {
@@ -159,8 +160,12 @@ static void add_patch(cJSON *record, const struct attempt *attempt, const cJSON 
 	set_tamed(record, "explanation", explanation, LONGEST_EXPLANATION);
 	set_tamed(record, problem ? "problem" : "diff", problem ? problem : diff,
 		  problem ? FG_PHRASE : LONGEST_DIFF);
-	if (!problem && attempt->request->save_as)
-		fg_replace_file(attempt->request->save_as, diff, strlen(diff));
+	if (!problem && attempt->request->save_as) {
+		char *text = fg_format("%s%s", mock ? MOCK_LABEL "\n\n" : "", diff);
+
+		fg_replace_file(attempt->request->save_as, text, strlen(text));
+		free(text);
+	}
 	free(explanation);
 	free(problem);
 	free(diff);

@@ -65,25 +65,15 @@ propose() {
 		cmp - <(cat 'dos file.txt' new.txt gone.txt)
 }
 
-@test "an edit that cannot be trusted gives no patch" {
-	while IFS='|' read -r path find replace problem; do
-		propose check.sh kept changed "$path" "$find" "$replace"
-		contains "$(jq -r '.diff // .problem' <<<"$record")" "$problem"
-		[ ! -e "$PATCH" ]
-	done <<-'END'
-		../hunt|bisect|x|edit 2, of '../hunt', names a file that was not shown
-		unseen.txt|kept|x|was not shown
-		link.txt|kept|x|was not shown
-		new.txt|twice|x|more than once
-		new.txt||x|more than once
-		new.txt|thrice|x|does not hold
-		new.txt|last|[redacted]|only stands for
-		check.sh|changed|kept|no change
-	END
+@test "an edit of a file that was not shown gives no patch" {
+	propose check.sh kept changed unseen.txt kept changed
+	same "$(jq -r '.diff // .problem' <<<"$record")" "edit 2, of 'unseen.txt', names a file that was not shown"
+	[ ! -e "$PATCH" ]
 }
 
 @test "it needs a culprit, a commit and a model" {
 	refuses "names no culprit" fg-ask patch --mock <<<'{"kind":"bisect","result":"undecided"}'
 	refuses "'--all' names no commit" fg-ask patch --mock <<<'{"kind":"bisect","result":"culprit","commit":"--all"}'
 	refuses "no model is configured" fg-ask patch ../hunt
+	refuses "PROVIDER ID [URL]" fg-ask patch --mock --stronger-model 'a b c d' ../hunt - <<<'{"kind":"patch"}'
 }

@@ -1,0 +1,274 @@
+#!/usr/bin/env bash
+# From a failing test to its culprit to a verified patch; see fg-hunt(1).
+program=fg-hunt
+# shellcheck source=pipelines/preamble.sh
+. @PREAMBLE@
+# $programs is not put on PATH, where it could change which python or node the tests find.
+# shellcheck source=pipelines/lib/change.sh
+. "$library/change.sh"
+# shellcheck source=pipelines/lib/model.sh
+. "$library/model.sh"
+
+search_flags='max-runs confidence jobs max-worktrees' check_flags='smoke invariant rate'
+test_command=() record_files=() bisect_flags=() verify_flags=() ask_flags=()
+out='' good='' bad='' test='' signature='' revision='' print_config=''
+stage_pid='' # while a stage runs
+
+help() {
+	cat <<'END'
+usage: fg-hunt [options] [FILE...] [-- COMMAND...]
+Finds the commit that made a test fail, even now and then. If there is a model, it
+asks for a patch and verifies it, and tries again with what went wrong. It works in
+disposable worktrees. Without --good and --bad, the last sweep supplies the range.
+
+  --good REV, --bad REV   a commit from before the trouble, and one with it
+  --test ID               the test, for a runner, a {} in COMMAND, or the store
+  --runner NAME           how to run one test: pytest, go, jest... or a path
+  --file PATH             the test's source file, for the runner
+  --target COMMAND        a shell command, in place of -- COMMAND
+  --signature SIG         in the search, count only this way of failing
+  --max-runs N            give up the search after so many runs
+  --confidence SHARE      the probability that the search's answer needs
+  --jobs N                the search's runs at once
+  --max-worktrees N       how many commits it keeps built
+  --fresh                 forget an earlier search's probes
+  --smoke COMMAND         a shell command that must pass with the patch
+  --invariant COMMAND     another, for properties that a shallow patch would break
+  --rate SHARE            how often the test fails, if you know
+  --allow-test-changes    let the patch edit tests
+  --wrapper COMMAND       run the checks of a patch through this, such as a container
+  --revision REV          the commit to mend (HEAD, if it has the culprit)
+  --patch-attempts N      how many patches to ask for at most (3)
+  --stronger-model ID     the model for the next attempt; may repeat
+  --mock                  no model: propose to undo the culprit, labelled mock
+  --mock-answers FILE     no model: replay these answers, labelled mock
+  --setup COMMAND         a shell command that prepares a worktree
+  --link PATH             lend a worktree this untracked path; may repeat
+  --store DIR             the history (.flakeguard/store)
+  --out DIR               the folder to leave, or resume (one in .flakeguard/hunts)
+  --config FILE           read settings (.flakeguard/config); flags win over them
+  --print-config          print the settings in force; each is also a flag
+  -h, --help              print this help
+  --version               print the version
+
+example:
+  fg-hunt --good v1.4 --bad main --smoke 'make check' -- ./test-login.sh
+
+The manual: man fg-hunt
+END
+}
+
+take_flag() {
+	local word=--$flag=$value
+	case $flag in
+	help) help && exit ;;
+	version) echo "fg-hunt (FlakeGuard) @VERSION@" && exit ;;
+	print-config) print_config=yes ;;
+	config | out | revision) printf -v "$flag" %s "$value" ;;
+	good | bad | test | signature) printf -v "$flag" %s "$value" && bisect_flags+=("$word") ;;
+	file) bisect_flags+=("$word") verify_flags+=("$word") ;;
+	target) set_command sh -c "$value" ;;
+	mock) ! is_on || mock=--mock ;;
+	mock-answers)
+		[ -f "$value" ] || die "--mock-answers: '$value' is not a file"
+		mock=$word
+		;;
+	allow-test-changes) ! is_on || verify_flags+=("--$flag") ask_flags+=("--$flag") ;;
+	*)
+		if [[ " $known_settings " == *":$flag "* ]]; then
+			setting_flags+=("$word")
+		elif among "$flag" "fresh $search_flags"; then
+			bisect_flags+=("$word")
+		else
+			verify_flags+=("$word")
+		fi
+		;;
+	esac
+}
+
+set_command() {
+	[ ${#test_command[@]} -eq 0 ] || usage_error "give one command, with --target or after --"
+	test_command=(-- "$@")
+}
+
+parse() {
+	local switches='help version print-config mock allow-test-changes fresh'
+	local valued="config out revision good bad test file signature target mock-answers $search_flags $check_flags"
+	while [ $# -gt 0 ]; do
+		used=1
+		case $1 in
+		--) set_command "${@:2}" && used=$# ;;
+		-h) help && exit ;;
+		--?*) read_flag "$switches" "$valued" "${@:1:2}" && take_flag ;;
+		-?*) usage_error "unknown option '$1'" ;;
+		*) record_files+=("$1") ;;
+		esac
+		shift "$used"
+	done
+}
+
+settings() {
+	PATH=$programs:$PATH config=${config:-/dev/null} settings_of fg-bisect fg-ask fg-verify
+}
+
+# The same search gets the same folder, and so resumes.
+usual_folder() {
+	local sum
+	sum=$(printf '%s\n' "$(commit_of "$good")" "$(commit_of "$bad")" "$test" "$signature" \
+		${test_command[@]+"${test_command[@]}"} | cksum)
+	printf '.flakeguard/hunts/%08x\n' "${sum%% *}"
+}
+
+open_folder() {
+	out=${out:-$(usual_folder)}
+	[[ $out != -* ]] || out=./$out
+	mkdir -p "$out"
+	[ -e "$out/.flakeguard-hunt" ] || [ -z "$(ls -A "$out")" ] ||
+		die "$out holds other files; give --out a new folder, or that of an earlier hunt"
+	: >"$out/.flakeguard-hunt"
+	echo '*' >"$out/.gitignore"
+}
+
+# An old fix.patch must not pass for this hunt's, and a model's work must not be lost.
+set_aside_last_hunt() {
+	local file old=()
+	for file in "$out"/{hunt.jsonl,config,question.json,culprit.diff,fix.patch,attempt-*}; do
+		[ ! -e "$file" ] || old+=("$file")
+	done
+	[ ${#old[@]} -gt 0 ] || return 0
+	rm -rf "$out/previous"
+	mkdir "$out/previous"
+	mv "${old[@]}" "$out/previous"
+}
+
+# stage FILE COMMAND...: prints its records as they come, keeps them in FILE, and sets $status.
+# It runs in the background because bash would put off a signal until a foreground command ended.
+stage() {
+	(trap '' HUP INT TERM && exec tee "$1") <"$work/records" &
+	"${@:2}" >"$work/records" &
+	stage_pid=$! status=0
+	wait "$stage_pid" || status=$?
+	stage_pid=
+	wait
+	[ "$status" -le 128 ] || exit "$status"
+}
+
+# last FILE KIND FILTER: from the record of that kind; nothing if there is none.
+last() {
+	jq -nr --arg kind "$2" "inputs | select(.kind == \$kind) | $3 // \"\"" "$1"
+}
+
+# finish RESULT STATUS WHY
+finish() {
+	local why=$3 patch='' question=/dev/null
+	[ "$1" != fixed ] || patch=$out/fix.patch
+	[ -z "$mock" ] || why="$why (mock: no model was asked)"
+	[ ! -e "$out/question.json" ] || question=$out/question.json
+	jq -nc --arg result "$1" --arg why "$why" --arg patch "$patch" --arg mock "$mock" --arg revision "$revision" \
+		--arg folder "$out" --slurpfile question "$question" -f "$library/hunt.jq" "$out/hunt.jsonl" >"$work/last"
+	tee -a "$out/hunt.jsonl" <"$work/last"
+	warn "${1/_/ }: $why"
+	warn "the records are in $out"
+	exit "$2"
+}
+
+find_culprit() {
+	local found result
+	stage "$work/bisect.jsonl" "$programs/fg-bisect" --config="$work/config" --log="$out/bisect.log" \
+		${bisect_flags[@]+"${bisect_flags[@]}"} ${record_files[@]+"${record_files[@]}"} \
+		${test_command[@]+"${test_command[@]}"}
+	found=$(last "$work/bisect.jsonl" bisect '"\(.result) \(.bad) \(.commit)"')
+	[ -n "$found" ] || exit 2
+	read -r result bad culprit <<<"$found"
+	set_aside_last_hunt
+	cp "$work/config" "$work/bisect.jsonl" "$out"
+	cp "$work/bisect.jsonl" "$out/hunt.jsonl"
+	case $result in
+	culprit) ;;
+	no_culprit) finish no_culprit 1 "no commit in the range made the test fail more often" ;;
+	*) finish undecided 2 "the search named no culprit; with a higher --max-runs it goes on from here" ;;
+	esac
+}
+
+describe_culprit() {
+	if [ -z "$revision" ]; then
+		git merge-base --is-ancestor "$culprit" HEAD 2>/dev/null && revision=HEAD || revision=$bad
+		revision=$(commit_of "$revision")
+	fi
+	ask_flags+=(--config="$out/config" --revision="$revision")
+	git diff-tree -p -M "$culprit^1" "$culprit" >"$out/culprit.diff"
+	"$programs/fg-ask" patch --show "${ask_flags[@]}" "$out/bisect.jsonl" >"$out/question.json"
+}
+
+verify() {
+	stage "$1.verify.jsonl" "$programs/fg-verify" --config="$out/config" --patch="$1.patch" \
+		--revision="$revision" ${test:+"--test=$test"} ${verify_flags[@]+"${verify_flags[@]}"} \
+		${test_command[@]+"${test_command[@]}"}
+	cat "$1.verify.jsonl" >>"$out/hunt.jsonl"
+}
+
+# attempt NUMBER: returns only if another should follow. fg-ask says when they are spent.
+attempt() {
+	local name=$out/attempt-$1${mock:+.mock} culprit_is="the culprit is ${culprit:0:12}"
+	stage "$work/patch.jsonl" "$programs/fg-ask" patch "${ask_flags[@]}" ${mock:+"$mock"} \
+		--save-patch="$name.patch" "$out/hunt.jsonl"
+	[ ! -s "$work/patch.jsonl" ] || tee "$name.ask.jsonl" <"$work/patch.jsonl" >>"$out/hunt.jsonl"
+	case $status in
+	0) [ -e "$name.patch" ] || return 0 ;;
+	1) finish not_fixed 1 "$culprit_is, but no patch was verified" ;;
+	75) finish undecided 75 "$culprit_is, but the model could not be asked; run it again" ;;
+	*) finish undecided 2 "$culprit_is, but fg-ask failed" ;;
+	esac
+	verify "$name"
+	case $status in
+	0)
+		cp "$name.patch" "$out/fix.patch"
+		[[ ${verify_flags[*]-} == *--invariant=* ]] || warn "warning: with no --invariant, a shallow patch can pass"
+		finish fixed 0 "$culprit_is, and the patch of attempt $1 is verified; read $out/fix.patch before you apply it"
+		;;
+	1) ;;
+	*) finish undecided 2 "$culprit_is, but the patch of attempt $1 could not be checked" ;;
+	esac
+}
+
+leave() {
+	[ -z "$stage_pid" ] || kill "$stage_pid" 2>/dev/null || :
+	wait
+	rm -rf "$work"
+}
+
+parse "$@"
+find_config
+in_force=$(settings) || exit 2
+if [ -n "$print_config" ]; then
+	printf '%s\n' "$in_force"
+	exit
+fi
+
+git rev-parse --show-toplevel >/dev/null 2>&1 || die "run it inside a git checkout"
+[ -n "$good$bad$test${record_files[0]-}" ] || usage_error "give --good and --bad, or --test for a regression in the store"
+# A mistake in a flag must not wait until the search is over.
+[ ${#verify_flags[@]} -eq 0 ] || "$programs/fg-verify" --print-config "${verify_flags[@]}" >/dev/null
+# fg-verify guards the settings file that it is given, which is only our copy.
+tracked=$(git ls-files --full-name -- "${config:-.flakeguard/config}" 2>/dev/null) || :
+[ -z "$tracked" ] || verify_flags+=("--protect=$tracked")
+if [ -n "$revision" ]; then
+	revision=$(commit_of "$revision") || die "--revision names no commit"
+fi
+work=$(mktemp -d "${TMPDIR:-/tmp}/fg-hunt.XXXXXX")
+trap leave EXIT
+trap 'exit 129' HUP
+trap 'exit 130' INT
+trap 'exit 143' TERM
+printf '%s\n' "$in_force" >"$work/config"
+mkfifo "$work/records"
+open_folder
+
+find_culprit
+describe_culprit
+model_is_wanted || finish culprit 0 \
+	"${culprit:0:12}, whose diff is $out/culprit.diff; no model is configured, so no patch was sought"
+[ -n "$test" ] || test=$(last "$out/bisect.jsonl" bisect .test)
+for ((number = 1; ; number++)); do
+	attempt "$number"
+done
