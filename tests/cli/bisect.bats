@@ -76,11 +76,11 @@ setup() {
 
 @test "with no change there is no culprit, and it says what it could have missed" {
 	grow trunk 3 0 && plant
-	bisect 1 --good c1 --bad c3 --confidence 0.9 -- true
+	bisect 1 --good c1 --bad c3 --confidence 0.7 -- true
 	same "$(last '[.result, .commit, .possible_rise > 0, .possible_rise < 1]')" '["no_culprit",null,true,true]'
 	contains "$SAID" 'It never failed'
 	contains "$SAID" 'could have been missed'
-	bisect 1 --good c1 --bad c3 --confidence 0.9 -- sh -c 'echo no such flag; exit 4'
+	bisect 1 --good c1 --bad c3 --confidence 0.7 -- sh -c 'echo no such flag; exit 4'
 	contains "$SAID" 'check the command'
 	contains "$SAID" '| no such flag'
 }
