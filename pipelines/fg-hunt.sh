@@ -178,7 +178,12 @@ find_culprit() {
 		${bisect_flags[@]+"${bisect_flags[@]}"} ${record_files[@]+"${record_files[@]}"} \
 		${test_command[@]+"${test_command[@]}"}
 	found=$(last "$work/bisect.jsonl" bisect '"\(.result) \(.bad) \(.commit)"')
-	[ -n "$found" ] || exit 2
+	if [ -z "$found" ]; then
+		# A search that never began leaves no folder.
+		[ -e "$out/bisect.log" ] || [ -e "$out/hunt.jsonl" ] ||
+			{ rm "$out"/{.flakeguard-hunt,.gitignore} && rmdir "$out" 2>/dev/null; }
+		exit 2
+	fi
 	read -r result bad culprit <<<"$found"
 	set_aside_last_hunt
 	cp "$work/config" "$work/bisect.jsonl" "$out"

@@ -111,5 +111,7 @@ state() {
 	refuses "give one command" fg-hunt "${RANGE[@]}" --target true "${TARGET[@]}"
 	refuses "is not a file" fg-hunt "${RANGE[@]}" --mock-answers absent "${TARGET[@]}"
 	refuses "bad value 'often'" fg-hunt "${RANGE[@]}" --rate often "${TARGET[@]}"
+	refuses "absent" fg-hunt --good absent --bad main --out ../out "${TARGET[@]}"
+	[ ! -e ../out ]
 	same "$(<../dice)$(git status --porcelain)" 2026
 }
