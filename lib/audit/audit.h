@@ -28,6 +28,7 @@ struct fg_audit {
 	const char *program;	 /* how we were started, for commands that reproduce */
 	const char *libfaketime; /* NULL if there is none */
 	const fg_strings *others, *links; /* --others and --link, for isolation; may be NULL */
+	struct fg_copy *copy;		  /* of the project, for isolation; made before any run */
 
 	struct fg_tally plain; /* the test alone with nothing varied, before any axis */
 	double seconds;	       /* that such a run takes */
@@ -78,6 +79,9 @@ extern const struct fg_axis fg_seeds_axis, fg_clocks_axis, fg_network_axis, fg_i
 	fg_contention_axis, fg_output_axis;
 
 bool fg_audit_out_of_time(const struct fg_audit *audit);
+
+/* Shortens the timeout so that a run stops at `end`, unless that is 0. Returns whether it did. */
+bool fg_audit_limit_run(struct fg_launcher *launcher, double end);
 
 /*
  * One run of a condition that has no `run`, left in `kept` for the caller to release. A run that

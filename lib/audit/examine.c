@@ -1,5 +1,6 @@
 #include "audit/examine.h"
 
+#include "audit/isolation_copy.h"
 #include "audit/means.h"
 #include "base/redact.h"
 #include "run/scratch.h"
@@ -233,9 +234,17 @@ int fg_audit_examine(struct fg_audit *audit, const bool chosen[FG_AXES], cJSON *
 	cJSON *entries = fg_json_set_array(described, "axes");
 	double deadline = audit->deadline;
 	long waiting = 0;
+	struct fg_copy copy;
 
-	for (size_t i = 0; i < FG_AXES; i++)
+	audit->copy = NULL;
+	for (size_t i = 0; i < FG_AXES; i++) {
 		waiting += chosen[i] && fg_axes[i] != &fg_output_axis;
+		if (chosen[i] && fg_axes[i] == &fg_isolation_axis)
+			audit->copy = &copy;
+	}
+	/* Now, before the test has had the chance to leave anything in the checkout. */
+	if (audit->copy)
+		fg_copy_open(&copy, audit->scratch, audit->links);
 	allow_time(audit, deadline, waiting);
 	char *problem = run_plain(audit, (audit->runs + 1) / 2);
 
@@ -253,6 +262,9 @@ int fg_audit_examine(struct fg_audit *audit, const bool chosen[FG_AXES], cJSON *
 	}
 	int status = sum_up(audit, described, problem);
 
+	if (audit->copy)
+		fg_copy_close(&copy);
+	audit->copy = NULL;
 	free(problem);
 	return status;
 }

@@ -258,6 +258,13 @@ static void acquit(struct inquiry *inquiry, bool listed)
 			 finding->without.failures, finding->without.executions);
 	if (doubt)
 		add_sentence(finding, doubt);
+	if (inquiry->after.problem) {
+		char *sentence =
+			fg_format("A run could not be made: it %s.", inquiry->after.problem);
+
+		add_sentence(finding, sentence);
+		free(sentence);
+	}
 }
 
 /* Runs the test alone, and from that chooses what to look for. False if it cannot be run. */
@@ -303,7 +310,7 @@ static void inquire(struct inquiry *inquiry)
 
 	if (!learn_chance(inquiry)) {
 		fg_axis_conclude(finding, FG_AXIS_NOT_TRIED,
-				 "It could not be run in a copy of the project (%s).",
+				 "It could not be run in a copy of the project: it %s.",
 				 inquiry->alone.problem);
 		return;
 	}
@@ -336,13 +343,14 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 		.shrinker = { .run = run_order, .context = &inquiry },
 	};
 
-	if (fg_stage_open(&inquiry.stage, audit))
+	fg_stage_open(&inquiry.stage, audit);
+	if (!audit->copy->problem)
 		inquire(&inquiry);
 	else
 		fg_axis_conclude(
 			finding, FG_AXIS_NOT_TRIED,
 			"The project cannot be copied: %s. Lend its large folders with --link.",
-			inquiry.stage.copy.problem);
+			audit->copy->problem);
 	fg_condition_release(&inquiry.alone);
 	fg_condition_release(&inquiry.after);
 	fg_sequel_release(&inquiry.by_itself);

@@ -304,7 +304,7 @@ static char *real(const char *path)
 	return found;
 }
 
-bool fg_copy_open(struct fg_copy *copy, const char *scratch, const fg_strings *links)
+void fg_copy_open(struct fg_copy *copy, const char *scratch, const fg_strings *links)
 {
 	char *here = real("."), *parent = real(scratch);
 	struct survey survey = { 0 };
@@ -328,7 +328,6 @@ bool fg_copy_open(struct fg_copy *copy, const char *scratch, const fg_strings *l
 	fg_strings_release(&survey.lent);
 	free(parent);
 	free(here);
-	return !copy->problem;
 }
 
 void fg_copy_close(struct fg_copy *copy)

@@ -21,7 +21,7 @@ struct fg_copy {
 	char *top;	 /* its copy */
 	char *folder;	 /* the counterpart of the current folder */
 	char *temporary; /* for TMPDIR */
-	char *problem;	 /* after a failure, why */
+	char *problem;	 /* why it could not be made, or NULL */
 
 	char *area;
 	struct fg_map paths; /* from the root, parents first */
@@ -29,7 +29,7 @@ struct fg_copy {
 };
 
 /* Makes it in `scratch`. `links` are more paths to lend, from the current folder, or NULL. */
-bool fg_copy_open(struct fg_copy *copy, const char *scratch, const fg_strings *links);
+void fg_copy_open(struct fg_copy *copy, const char *scratch, const fg_strings *links);
 
 /* Puts it back, and adds to `changed` the paths that had been made, changed or removed. */
 void fg_copy_restore(struct fg_copy *copy, struct fg_map *changed);
@@ -37,7 +37,7 @@ void fg_copy_restore(struct fg_copy *copy, struct fg_map *changed);
 /* An absolute path into the project as a path into the copy; any other as it is. Free it. */
 char *fg_copy_path(const struct fg_copy *copy, const char *path);
 
-/* Removes it, whether or not it was opened with success. */
+/* Removes it, whether or not it has a `problem`. */
 void fg_copy_close(struct fg_copy *copy);
 
 #endif

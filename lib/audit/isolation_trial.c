@@ -7,42 +7,28 @@
 #include <string.h>
 #include <unistd.h>
 
-bool fg_stage_open(struct fg_stage *stage, struct fg_audit *audit)
+void fg_stage_open(struct fg_stage *stage, struct fg_audit *audit)
 {
 	const struct fg_launcher *launcher = audit->launcher;
 
 	*stage = (struct fg_stage){ .audit = audit };
-	if (!fg_copy_open(&stage->copy, audit->scratch, audit->links))
-		return false;
-	stage->before_path = fg_format("%s/before", stage->copy.area);
-	stage->ran_path = fg_format("%s/answer", stage->copy.area);
+	stage->before_path = fg_format("%s/before", audit->copy->area);
+	stage->ran_path = fg_format("%s/answer", audit->copy->area);
 	/* A script often goes to the folder that it lies in, which must be the copy's. */
 	if (launcher->runner_path)
-		stage->runner_path = fg_copy_path(&stage->copy, launcher->runner_path);
+		stage->runner_path = fg_copy_path(audit->copy, launcher->runner_path);
 	for (char **word = launcher->command; word && *word; word++)
-		FG_PUSH(stage->command, fg_copy_path(&stage->copy, *word));
+		FG_PUSH(stage->command, fg_copy_path(audit->copy, *word));
 	FG_PUSH(stage->command, NULL);
-	return true;
 }
 
 void fg_stage_close(struct fg_stage *stage)
 {
-	fg_copy_close(&stage->copy);
 	fg_map_release(&stage->ran);
 	fg_strings_release(&stage->command);
 	free(stage->before_path);
 	free(stage->ran_path);
 	free(stage->runner_path);
-}
-
-/* The timeout is for one test, but a hung suite must not outlast the axis by more than that. */
-static long timeout_for(const struct fg_audit *audit, size_t others)
-{
-	long one = audit->launcher->timeout, more = one * (long)others;
-
-	if (audit->deadline > 0)
-		more = FG_MIN(more, FG_MAX(0, (long)(audit->deadline - fg_process_clock())));
-	return one + more;
 }
 
 /* Takes `environment`, which holds the protocol's variables. */
@@ -54,16 +40,20 @@ static void run_in_copy(struct fg_stage *stage, struct fg_one *one, const char *
 
 	for (const char *const *change = launcher.environment; change && *change; change++)
 		fg_strings_add(&environment, *change);
-	FG_PUSH(environment, fg_format("PWD=%s", stage->copy.folder));
-	FG_PUSH(environment, fg_format("TMPDIR=%s", stage->copy.temporary));
+	FG_PUSH(environment, fg_format("PWD=%s", audit->copy->folder));
+	FG_PUSH(environment, fg_format("TMPDIR=%s", audit->copy->temporary));
 	FG_PUSH(environment, NULL);
 	launcher.environment = (const char *const *)environment.items;
-	launcher.folder = stage->copy.folder;
+	launcher.folder = audit->copy->folder;
 	launcher.runner_path = stage->runner_path;
 	launcher.command = stage->command.items;
-	launcher.timeout = timeout_for(audit, others);
+	launcher.timeout *= 1 + (long)others;
+	bool by_budget = fg_audit_limit_run(&launcher, audit->deadline);
+
 	unlink(stage->ran_path);
 	fg_one_run(one, &launcher, test, fg_equal(test, audit->test) ? audit->file : NULL);
+	if (by_budget && one->process.ending == FG_TIMED_OUT)
+		one->trial = FG_TRIAL_NOT_RUN;
 	fg_strings_release(&environment);
 }
 
@@ -99,7 +89,7 @@ bool fg_stage_list(struct fg_stage *stage, struct fg_map *suite)
 	bool listed = one.trial == FG_TRIAL_PASSED && read_answer(stage, suite);
 
 	fg_one_release(&one);
-	fg_copy_restore(&stage->copy, &changed);
+	fg_copy_restore(stage->audit->copy, &changed);
 	fg_map_release(&changed);
 	return listed;
 }
@@ -162,10 +152,12 @@ enum fg_trial fg_sequel_run(struct fg_audit *audit, struct fg_condition *conditi
 	if (trial == FG_TRIAL_NOT_RUN && !condition->problem) {
 		const char *last = strrchr(one.tail, '\n');
 
-		condition->problem = fg_format("%s: %s", one.how, last ? last + 1 : one.tail);
+		condition->problem =
+			*one.tail ? fg_format("%s (%s)", one.how, last ? last + 1 : one.tail)
+				  : fg_strdup(one.how);
 	}
 	fg_one_release(&one);
-	fg_copy_restore(&stage->copy, &sequel->changed);
+	fg_copy_restore(stage->audit->copy, &sequel->changed);
 	return trial;
 }
 

@@ -8,7 +8,6 @@
 
 struct fg_stage {
 	struct fg_audit *audit;
-	struct fg_copy copy;
 	bool ordering;	   /* the runner has shown that it can run tests in order */
 	struct fg_map ran; /* the tests that are known to have run before ours */
 
@@ -24,8 +23,7 @@ struct fg_sequel {
 	struct fg_map changed; /* the files that its runs left behind */
 };
 
-/* If it fails, `copy.problem` says why. Close it either way. */
-bool fg_stage_open(struct fg_stage *stage, struct fg_audit *audit);
+void fg_stage_open(struct fg_stage *stage, struct fg_audit *audit);
 void fg_stage_close(struct fg_stage *stage);
 
 /* Adds the suite's ids: those in the user's file, else the runner's. False if neither has any. */
