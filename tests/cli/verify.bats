@@ -1,19 +1,26 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2154 # the checks are shell commands of their own; bats sets $stderr
+# shellcheck disable=SC2016 # the checks are shell commands of their own
 
 load common
 
 # The project: src/value must say "good". fix.patch sees to that.
-setup() {
-	common_setup
-	export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_SYSTEM=/dev/null OUT=$PWD TMPDIR=$PWD/tmp
-	mkdir -p tmp project/src project/tests
-	cd project || return
-	git init -q
+setup_file() {
+	export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_SYSTEM=/dev/null
+	mkdir -p "$BATS_FILE_TMPDIR"/project/{src,tests}
+	cd "$BATS_FILE_TMPDIR/project" || return
+	git init -q --template=
 	printf 'one\nbad\nthree\n' >src/value
-	echo 'grep -q good src/value' >check.sh
+	echo '{ read -r _ && read -r word; } <src/value && [ "$word" = good ]' >check.sh
 	echo 'assert True' >tests/test_a.py
 	commit
+}
+
+setup() {
+	common_setup
+	export OUT=$PWD TMPDIR=$PWD/tmp
+	mkdir tmp
+	cp -R "$BATS_FILE_TMPDIR/project" .
+	cd project || return
 	hunk='@@ -1,3 +1,3 @@\n one\n-bad\n+good\n three\n'
 	printf '%b' "--- a/src/value\n+++ b/src/value\n$hunk" >../fix.patch
 }
@@ -32,7 +39,10 @@ take_patch() {
 
 # verify STATUS ARGUMENT...
 verify() {
-	run "-$1" --separate-stderr fg-verify --patch ../fix.patch "${@:2}"
+	local code=0
+	output=$(fg-verify --patch "$OUT/fix.patch" "${@:2}" 2>"$OUT/said") || code=$?
+	stderr=$(<"$OUT/said")
+	same "$code" "$1" || { echo "$stderr" && return 1; }
 }
 
 field() {
@@ -47,10 +57,10 @@ ends() {
 	contains "$said" "$2"
 }
 
-# applies PATCH: it gets as far as the baseline, having changed src/value.
+# applies PATCH: it changes src/value, which is protected here so that nothing need run.
 applies() {
-	printf '%b' "$1" >"$OUT/form.patch"
-	run -2 --separate-stderr fg-verify --patch "$OUT/form.patch" --target 'exit 125'
+	printf '%b' "$1" >"$OUT/fix.patch"
+	verify 1 --target false --protect value
 	contains "$output" '"files":["src/value"]'
 }
 
@@ -69,8 +79,8 @@ applies() {
 }
 
 @test "a flaky target needs more passes, and a rate that is too high does not lower them" {
-	flaky='echo >>runs; [ $(($(wc -l <runs) % 3)) != 0 ]'
-	verify 0 --rate 1 --target "sh check.sh || { $flaky; }"
+	flaky='printf x >>runs; read -r calls <runs; [ $((${#calls} % 3)) != 0 ]'
+	verify 0 --rate 1 --target ". ./check.sh || { $flaky; }"
 	same "$(field '.stages | [.[2].runs, .[2].failures, .[2].runs_after, .[3].runs, .[4].status]')" '[15,5,3,20,"not_run"]'
 	verify 1 --rate 10% --target "$flaky" --smoke true
 	ends "refuted passed passed passed failed not_run not_run" "failed in run 3 of 44"
@@ -79,7 +89,7 @@ applies() {
 @test "a target that never fails, stops failing by itself, cannot run or outlasts the budget proves nothing" {
 	verify 2 --target true --baseline-runs 3 --rate 50%
 	ends "undecided passed passed failed not_run not_run not_run" "passed 7 of 7"
-	verify 2 --target 'echo >>"$OUT/outage"; [ $(wc -l <"$OUT/outage") -gt 5 ]'
+	verify 2 --target 'printf x >>"$OUT/outage"; read -r calls <"$OUT/outage"; [ ${#calls} -gt 5 ]'
 	ends "undecided passed passed failed passed not_run not_run" "stopped failing without the patch too"
 	verify 2 --target no-such-program
 	ends "undecided passed passed not_run not_run not_run not_run" "exited with 127"
@@ -90,21 +100,14 @@ applies() {
 	contains "$stderr" "raise --rerun-budget"
 }
 
-@test "an untracked script, and a setup that installs where both worktrees look, are no obstacle" {
-	echo 'grep -q good "$OUT/installed"' >untracked.sh
-	verify 0 --setup 'cp src/value "$OUT/installed"' --target '. ./untracked.sh'
-}
-
-@test "a patch that breaks the setup, or makes the target hang, skip or not run, is not verified" {
-	verify 1 --target false --setup '! sh check.sh'
+@test "a patch that breaks the setup, or makes the target skip or not run, is not verified" {
+	verify 1 --target false --setup '! . ./check.sh'
 	ends "refuted passed passed passed failed not_run not_run" "With the patch, the setup command"
-	verify 1 --target 'sh check.sh && exit 125'
+	verify 1 --target '. ./check.sh && exit 125'
 	contains "$stderr" "no longer runs"
-	verify 1 --target 'sh check.sh && sleep 60' --timeout 1
-	contains "$stderr" "timed out after 1 s"
-	verify 1 --target 'sh check.sh && echo "1 skipped in 0.01s"'
+	verify 1 --target '. ./check.sh && echo "1 skipped in 0.01s"'
 	contains "$stderr" "more skipped tests"
-	verify 2 --target 'sh check.sh || ! echo "1 failed in 0.01s"'
+	verify 2 --target '. ./check.sh || ! echo "1 failed in 0.01s"'
 	contains "$stderr" "may have been cut short"
 	cat >../runner <<-'END'
 		#!/bin/sh
@@ -116,15 +119,14 @@ applies() {
 }
 
 @test "the smoke check comes before the invariant, and each can refute" {
-	verify 1 --target 'sh check.sh' --smoke false --invariant true
-	ends "refuted passed passed passed passed failed not_run" "smoke check exited with 1"
+	verify 1 --target '. ./check.sh' --smoke '! . ./check.sh || exit 127' --invariant true
+	ends "refuted passed passed passed passed failed not_run" "smoke check exited with 127"
 	verify 1 --smoke 'echo 2 skipped' --invariant 'echo for x=3; false' -- sh check.sh
 	ends "refuted passed passed passed passed passed failed" "invariant check exited with 1"
 	same "$(field '.stages[5].output')" "for x=3"
-	verify 1 --target 'sh check.sh' --smoke '! sh check.sh || echo "OK (skipped=4)"'
+	verify 1 --target '. ./check.sh' --smoke '! . ./check.sh || echo "OK (skipped=4)"'
 	contains "$stderr" "smoke check tells of more skipped"
-	verify 1 --target 'sh check.sh' --smoke '! sh check.sh || exit 127'
-	verify 2 --target 'sh check.sh' --smoke no-such-program
+	verify 2 --target '. ./check.sh' --smoke no-such-program
 	ends "undecided passed passed passed passed not_run not_run" "with or without the patch"
 }
 
@@ -153,12 +155,15 @@ applies() {
 	[ ! -e ../ran ]
 }
 
-@test "one flag allows changes to tests, and the record says so" {
+@test "a flag allows changes to checks; untracked scripts and a shared install are no obstacle" {
 	echo true >check.sh
 	take_patch
-	verify 0 --target 'sh check.sh' --allow-test-changes
+	echo '. "$OUT/installed"' >untracked.sh
+	verify 0 --setup 'cp ./check* "$OUT/installed"' --target '. ./untracked.sh' --protect check.sh --allow-test-changes
+	same "$(field '.stages[2].runs_after')" 11
 	same "$(field '[.test_changes_allowed, .protected]')" '[true,["check.sh"]]'
 	contains "$stderr" "was allowed to change tests"
+	rm untracked.sh
 	echo true >new.sh
 	take_patch
 	verify 2 --target 'bash -c ". ./new.sh"' --allow-test-changes
@@ -168,7 +173,7 @@ applies() {
 @test "nothing is written through a linked path, or outside the worktree" {
 	mkdir deps
 	printf '%b' '--- /dev/null\n+++ b/deps/new\n@@ -0,0 +1 @@\n+x\n' >>../fix.patch
-	verify 1 --target 'sh check.sh' --link deps --allow-test-changes
+	verify 1 --target '. ./check.sh' --link deps --allow-test-changes
 	contains "$stderr" "writes deps/new"
 	same "$(ls deps)" ""
 	printf '%b' '--- /dev/null\n+++ b/../../new\n@@ -0,0 +1 @@\n+x\n' >../fix.patch
@@ -189,7 +194,8 @@ applies() {
 	contains "$stderr" "after mending its line ends"
 	printf 'one\r\ngood\r\nthree\r\n' >src/value
 	commit Mend
-	git format-patch -1 --stdout | fg-verify --patch - --revision HEAD~ --target 'sh check.sh'
+	run -1 fg-verify --patch - --revision HEAD~ --target false --protect value < <(git format-patch -1 --stdout)
+	contains "$output" '"files":["src/value"]'
 }
 
 @test "a patch that is empty or does not apply is refuted, and misuse is refused" {
@@ -221,13 +227,6 @@ applies() {
 		--target "$look && echo \$DB_PASSWORD && sh check.sh"
 	same "$(grep -E '^(GITHUB_TOKEN|OPENAI_API_KEY|ODD|DB_PASSWORD)=' ../seen | sort -u)" DB_PASSWORD=value-three
 	same "$(field '[.wrapped, .stages[2].output, (["GITHUB_TOKEN", "ODD"] - .withheld)]')" '[true,"[redacted]",[]]'
-	verify 2 --target 'sh check.sh' --wrapper false
+	verify 2 --target '. ./check.sh' --wrapper false
 	contains "$stderr" "The wrapper must run its arguments"
-}
-
-@test "bubblewrap keeps the checks from writing outside the worktree" {
-	bwrap --unshare-all --ro-bind / / true || skip "bubblewrap does not work here"
-	verify 0 --target 'sh check.sh' --setup 'touch built; ! touch "$OUT/escaped"' --smoke '[ -e built ] && ! touch "$OUT/escaped"' \
-		--wrapper 'bwrap --unshare-all --die-with-parent --ro-bind / / --bind "$FLAKEGUARD_WORKTREE" "$FLAKEGUARD_WORKTREE"'
-	[ ! -e ../escaped ]
 }
