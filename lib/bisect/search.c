@@ -142,6 +142,28 @@ static double inseparable(const struct fg_search *search)
 	return sum;
 }
 
+/* Whether commits can be tested both with the leader and without it. */
+static bool has_both_sides(const struct fg_search *search)
+{
+	bool sides[2] = { false, false };
+
+	for (size_t i = 0; i < search->untestable.count; i++)
+		if (!search->untestable.items[i])
+			sides[fg_ancestry_holds(&search->belief.ancestry, i,
+						search->belief.leader)] = true;
+	return sides[0] && sides[1];
+}
+
+static bool is_hidden(const struct fg_search *search)
+{
+	double hidden = inseparable(search);
+
+	/* As when the test was added within the range: no run can tell that from no change. */
+	if (hidden > 1 - search->terms.confidence && !has_both_sides(search))
+		hidden += search->belief.unchanged;
+	return hidden >= search->terms.confidence;
+}
+
 static struct fg_search_state judge(struct fg_search *search)
 {
 	struct fg_belief *belief = &search->belief;
@@ -161,7 +183,7 @@ static struct fg_search_state judge(struct fg_search *search)
 		 !level_due(search, &witnesses))
 		state.result = FG_SEARCH_CULPRIT;
 	else if (witnesses.missing)
-		state.blocked = inseparable(search) >= search->terms.confidence;
+		state.blocked = is_hidden(search);
 	state.blocked |= state.result == FG_SEARCH_UNDECIDED &&
 			 search->skipped.count == belief->commits.count;
 	return state;

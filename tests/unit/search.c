@@ -168,6 +168,23 @@ TEST(untestable_commits_are_stepped_round_or_named_as_the_obstacle)
 	}
 }
 
+TEST(an_untestable_end_that_hides_the_change_stops_the_search_early)
+{
+	struct world worlds[] = {
+		{ .culprit = 10, .first_broken = 0, .last_broken = 19, .after = 100, .seed = 1 },
+		{ .culprit = 35, .first_broken = 30, .last_broken = 40, .after = 100, .seed = 1 },
+	};
+
+	for (size_t i = 0; i < FG_LENGTH(worlds); i++) {
+		struct fg_search *search = make(&worlds[i], 40, false, FG_USUAL_MAX_RUNS);
+		struct fg_search_state end = finish(&worlds[i], search);
+
+		assert_true(end.blocked);
+		assert_in_range(end.runs, 1, 150);
+		release(&worlds[i], search);
+	}
+}
+
 TEST(sums_over_ancestors_count_each_once)
 {
 	for (uint64_t seed = 1; seed <= 20; seed++) {
@@ -204,6 +221,7 @@ int main(void)
 		cmocka_unit_test(with_no_change_there_is_no_culprit_and_a_bound_on_the_rise),
 		cmocka_unit_test(out_of_budget_is_undecided_also_with_runs_in_parallel),
 		cmocka_unit_test(untestable_commits_are_stepped_round_or_named_as_the_obstacle),
+		cmocka_unit_test(an_untestable_end_that_hides_the_change_stops_the_search_early),
 		cmocka_unit_test(sums_over_ancestors_count_each_once),
 		cmocka_unit_test(the_possible_rise_is_newcombes),
 	};
