@@ -50,6 +50,7 @@ static bool bears_libfaketime(struct fg_audit *audit, struct study *study)
 	bool passes = warm_up(audit, &usual, &study->seconds);
 
 	fg_lookout_stop(&lookout, &deaf);
+	fg_libfaketime_check_command(audit, &deaf);
 	if (!passes)
 		fg_buf_addf(
 			&study->gap,

@@ -275,8 +275,10 @@ int fg_audit_reproduce(struct fg_audit *audit, const struct fg_under *under)
 	enum fg_trial trial = FG_TRIAL_PASSED;
 	long run = 0;
 
-	if (under->clock && !fg_libfaketime_works(audit))
-		fg_die("moving the clock takes libfaketime, on Linux: install it, or give its path with --libfaketime");
+	if (under->clock && !fg_libfaketime_works(audit)) {
+		fg_warn("moving the clock takes libfaketime, on Linux: install it, or give its path with --libfaketime");
+		return FG_EXIT_TROUBLE;
+	}
 	while (trial == FG_TRIAL_PASSED && run < audit->runs) {
 		struct fg_one one;
 

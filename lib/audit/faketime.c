@@ -72,11 +72,10 @@ bool fg_libfaketime_works(const struct fg_audit *audit)
 	return moved;
 }
 
-/* Reads the start of /proc/PID/NAME, and ends it with a NUL. */
-static size_t read_about(long pid, const char *name, char head[HEAD])
+/* Takes `path`, reads the start of that file, and ends it with a NUL. */
+static size_t read_head(char *path, char head[HEAD])
 {
-	char *path = fg_format("/proc/%ld/%s", pid, name);
-	int fd = open(path, O_RDONLY);
+	int fd = open(path, O_RDONLY | O_NONBLOCK);
 	ssize_t length = fd < 0 ? 0 : read(fd, head, HEAD - 1);
 
 	if (fd >= 0)
@@ -86,17 +85,17 @@ static size_t read_about(long pid, const char *name, char head[HEAD])
 	return (size_t)FG_MAX(length, 0);
 }
 
-/* A static program loads no library, and Go asks the kernel for the time itself. */
-static bool is_out_of_reach(long pid)
+/* A static program loads no library, and Go asks the kernel for the time itself. Takes `path`. */
+static bool is_out_of_reach(char *path)
 {
+	char head[HEAD];
+	size_t length = read_head(path, head);
 #ifdef __linux__
 	static const char go_note[] = "\4\0\0\0Go\0";
-	char head[HEAD];
-	size_t length = read_about(pid, "exe", head);
 	ElfW(Ehdr) file;
 	ElfW(Phdr) part;
 
-	if (length < sizeof(file))
+	if (length < sizeof(file) || memcmp(head, ELFMAG, SELFMAG) != 0)
 		return false;
 	for (size_t at = 0; at + sizeof(go_note) <= length; at += 4)
 		if (!memcmp(head + at, go_note, sizeof(go_note)))
@@ -110,7 +109,14 @@ static bool is_out_of_reach(long pid)
 			return false;
 	}
 #endif
-	return pid > 0;
+	return length > 0;
+}
+
+void fg_libfaketime_check_command(const struct fg_audit *audit, struct fg_buf *name)
+{
+	for (char **word = audit->launcher->command; word && *word && !name->length; word++)
+		if (access(*word, X_OK) == 0 && is_out_of_reach(fg_strdup(*word)))
+			fg_buf_adds(name, *word);
 }
 
 /* The first such process below `root`, or 0. */
@@ -122,14 +128,13 @@ static long glance(long root)
 	FG_PUSH(family, root);
 	for (size_t i = 0; !found && i < family.count; i++) {
 		char children[HEAD], *at = children;
-		char *name = fg_format("task/%ld/children", family.items[i]);
+		long pid = family.items[i];
 
-		read_about(family.items[i], name, children);
-		free(name);
+		read_head(fg_format("/proc/%ld/task/%ld/children", pid, pid), children);
 		for (long child; (child = strtol(at, &at, 10)) > 0;)
 			FG_PUSH(family, child);
-		if (i && is_out_of_reach(family.items[i]))
-			found = family.items[i];
+		if (i && is_out_of_reach(fg_format("/proc/%ld/exe", pid)))
+			found = pid;
 	}
 	free(family.items);
 	return found;
@@ -142,7 +147,7 @@ static _Noreturn void keep_watch(pid_t parent, int fd)
 	while (getppid() == parent) {
 		long found = glance(parent);
 
-		if (found && read_about(found, "comm", name)) {
+		if (found && read_head(fg_format("/proc/%ld/comm", found), name)) {
 			(void)!write(fd, name, strcspn(name, "\n"));
 			break;
 		}

@@ -30,6 +30,10 @@ void fg_lookout_start(struct fg_lookout *lookout);
 /* Adds such a program's name, if one was seen. */
 void fg_lookout_stop(struct fg_lookout *lookout, struct fg_buf *name);
 
+/* The same from the command's words, for a program that ends too soon to be seen; unless `name` has
+ * one. */
+void fg_libfaketime_check_command(const struct fg_audit *audit, struct fg_buf *name);
+
 /* For `prepare` in struct fg_process; see enum fg_network. */
 bool fg_network_cut(void);
 bool fg_network_keep(void);

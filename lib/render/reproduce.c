@@ -96,22 +96,40 @@ static bool is_script(const char *file)
 	return false;
 }
 
+const char *fg_likely_runner(const cJSON *record)
+{
+	struct id id = split_id(record);
+	const char *file = fg_json_text(record, "file"), *dot = strrchr(id.scope, '.'),
+		   *runner = NULL;
+
+	if (is_pytest(&id, file))
+		runner = "pytest";
+	else if (is_script(*file ? file : id.scope))
+		runner = NULL; /* the ids of four runners look alike */
+	else if (fg_starts_with(id.name, "Test") && strchr(id.scope, '/'))
+		runner = "go";
+	else if (is_dotted(id.scope) && islower((unsigned char)*id.scope) && dot &&
+		 isupper((unsigned char)dot[1]))
+		runner = "maven";
+	free(id.scope);
+	return runner;
+}
+
 static void guess(struct fg_buf *out, const cJSON *record)
 {
 	struct id id = split_id(record);
 	char *file = fg_likely_test_file(record);
-	const char *dot = strrchr(id.scope, '.');
+	const char *likely = fg_likely_runner(record), *runner = likely ? likely : "";
 	int word = (int)strspn(id.name, WORD);
 
-	if (is_pytest(&id, fg_json_text(record, "file"))) {
+	if (fg_equal(runner, "pytest")) {
 		add_argument(out, "python -m pytest ", pytest_node(&id, file));
 	} else if (is_script(file)) {
 		add_argument(out, "npm test -- ", fg_strdup(file));
-	} else if (fg_starts_with(id.name, "Test") && strchr(id.scope, '/')) {
+	} else if (fg_equal(runner, "go")) {
 		add_argument(out, "go test -count=1 -run ", fg_format("^%.*s$", word, id.name));
 		add_argument(out, " ", fg_strdup(id.scope));
-	} else if (is_dotted(id.scope) && islower((unsigned char)*id.scope) && dot &&
-		   isupper((unsigned char)dot[1])) {
+	} else if (fg_equal(runner, "maven")) {
 		add_argument(out, "mvn test ",
 			     fg_format("-Dtest=%s#%.*s", id.scope, word, id.name));
 	}

@@ -5,6 +5,7 @@
 #include "render/escape.h"
 #include "render/notes.h"
 #include "render/tame.h"
+#include "render/ticket_audit.h"
 #include "render/ticket_cause.h"
 
 #include <stdlib.h>
@@ -330,6 +331,7 @@ void fg_ticket_evidence(struct fg_buf *out, const struct fg_ticket_brief *brief)
 
 	if (fg_json_get(record, "screened")) {
 		add_screened(out, record);
+		fg_ticket_add_audit(out, record, EVIDENCE_ROOM);
 		fg_ticket_add_cause(out, record, EVIDENCE_ROOM);
 		return;
 	}
@@ -358,6 +360,7 @@ void fg_ticket_evidence(struct fg_buf *out, const struct fg_ticket_brief *brief)
 		start = out->length;
 		add_failure(out, record, issue);
 		fg_tame_fit(out, start, EVIDENCE_ROOM);
+		fg_ticket_add_audit(out, record, EVIDENCE_ROOM);
 		fg_ticket_add_cause(out, record, EVIDENCE_ROOM);
 		start = out->length;
 		add_failed_jobs(out, record);

@@ -4,6 +4,7 @@
 #include "render/reproduce.h"
 #include "render/tame.h"
 #include "render/ticket.h"
+#include "render/ticket_audit.h"
 
 #include <stdlib.h>
 
@@ -110,6 +111,12 @@ void fg_ticket_advice(struct fg_buf *out, const struct fg_ticket_brief *brief)
 	if (issue) {
 		add_suspects(out, brief->records[0]);
 		add_reproduction(out, brief);
+		fg_tame_fit(out, start, ADVICE_ROOM);
+	}
+	start = out->length;
+	if (fg_equal(brief->type, "tracking")) {
+		begin_part(out, "");
+		fg_ticket_add_axes(out, brief->records[0]);
 		fg_tame_fit(out, start, ADVICE_ROOM);
 	}
 	start = out->length;

@@ -1,0 +1,199 @@
+#!/usr/bin/env bats
+# fg-audit, on scripts whose outcome is fixed. The statistics are in tests/unit/audit.c.
+# shellcheck disable=SC2016 # the scripts expand their own variables
+
+load common
+
+setup() {
+	common_setup
+	mkdir tmp
+	export TMPDIR=$PWD/tmp TZ=UTC
+}
+
+# script BODY: the test, as ./t
+script() {
+	printf '#!/bin/sh\n%s\n' "$1" >t
+	chmod +x t
+}
+
+# audit STATUS AXIS [FLAG...]
+audit() {
+	local wanted=$1 axis=$2 code=0
+	shift 2
+	fg-audit --test "it's" --axis "$axis" --runs 4 --as-of 2026-06-01 --audit-load 1 "$@" -- ./t >record 2>said || code=$?
+	cat said
+	same "$code" "$wanted"
+	same "$(ls tmp)" ""
+}
+
+axis() {
+	jq -r ".audit.axes[0] | $1" record
+}
+
+reproduces() {
+	run -1 sh -c "$(axis .reproduce)"
+	contains "$output" "it's: run 1 failed"
+}
+
+needs_libfaketime() {
+	[ "$(uname)" = Linux ] || skip "the clock is moved only on Linux"
+}
+
+@test "a failing seed is confirmed on fresh runs, with rates, advice and a command" {
+	script '[ "$SEED" != 3 ] || { echo unlucky; exit 1; }'
+	audit 1 seeds
+	same "$(jq -c '.audit | [.causes, .plain.runs]' record)" '[["seeds"],2]'
+	same "$(axis '[.result, .condition, .with, .without.failures] | tojson')" \
+		'["implicated","with seed 3",{"runs":6,"failures":6,"rate":1,"interval":[0.609666,1]},0]'
+	contains "$(cat said)" "advice: Sort what"
+	reproduces
+	contains "$output" "| unlucky"
+	script true
+	run -0 sh -c "$(axis .reproduce)"
+}
+
+@test "Python and Perl take the seed, and the user's own start-up file still runs" {
+	mkdir own
+	echo 'print("own", end=" ")' >own/sitecustomize.py
+	script "python3 -c 'import random; print(random.random(), hash(\"a\"))' >>seen
+		perl -e 'print rand(), keys %{{map {\$_, 1} a..z}}, \"\\n\"' >>seen"
+	PYTHONPATH=$PWD/own fg-audit --under seed=7 -n 2 --test x -- ./t
+	same "$(sort -u seen | wc -l)" 2
+	PYTHONPATH=$PWD/own fg-audit --under seed=8 -n 1 --test x -- ./t
+	same "$(sort -u seen | wc -l)" 4
+	same "$(grep -c '^own ' seen)" 3
+}
+
+@test "seeds are clean only if something took them" {
+	script true
+	audit 2 seeds
+	contains "$(axis '.result + .why')" "not_triedNo Python"
+	script 'perl -e 1'
+	audit 0 seeds
+	contains "$(axis '.result + .why')" "cleanIt passed with each of 4 seeds, set in Perl"
+}
+
+@test "a test that fails every other run implicates nothing, and a broken one is not clean" {
+	script 'if [ -e odd ]; then rm odd; exit 1; fi; : >odd'
+	audit 0 clocks --axis seeds --axis output
+	same "$(jq -c .audit.causes record)" '[]'
+	script false
+	audit 2 seeds --axis output
+	same "$(jq -c '[.audit.axes[].result]' record)" '["unclear","not_tried"]'
+	contains "$(cat said)" "looks broken"
+}
+
+@test "a leap day and a change of clocks are found and reproduced" {
+	needs_libfaketime
+	script '[ -z "$FAKETIME" ] || [ "$(date +%m%d)" != 0229 ]'
+	audit 1 clocks
+	same "$(axis .condition)" "on a leap day"
+	reproduces
+	script '[ -z "$FAKETIME" ] || [ "$(date +%z)" = "$(date -d "1 hour ago" +%z)" ]'
+	audit 1 clocks
+	same "$(axis .condition)" "after the clocks go forward"
+}
+
+@test "what breaks far from today is not blamed on the date that was tried" {
+	needs_libfaketime
+	script '[ -z "$FAKETIME" ] || [ "$(date +%Y)" -lt 2028 ]'
+	audit 2 clocks
+	contains "$(axis '.result + .why')" "The control must pass"
+}
+
+@test "Python can sleep and wait under a moved clock" {
+	needs_libfaketime
+	run -1 fg-audit --under clock=2031-05-06T07:08:09.5Z --timeout 60 --test x -- python3 -c \
+		'import threading, time; time.sleep(0.001); threading.Event().wait(0.001); exit(time.strftime("%F"))'
+	contains "$output" "| 2031-05-06"
+}
+
+@test "clocks are not clean without libfaketime or out of its reach, but zones are still tried" {
+	needs_libfaketime
+	script true
+	audit 2 clocks --libfaketime /absent.so
+	contains "$(axis '.result + .why')" "not_tried/absent.so did not move the clock"
+	refuses "takes libfaketime" fg-audit --libfaketime /absent.so --under clock=2031-01-01 --test x -- true
+	script '[ "$(date +%z)" != +0545 ]'
+	audit 1 clocks --libfaketime /absent.so
+	reproduces
+	script '[ -z "$FAKETIME" ]'
+	audit 2 clocks
+	contains "$(axis .why)" "does not pass under libfaketime"
+	echo 'int main(void) { return 0; }' | "${CC:-cc}" -static -x c -o t -
+	audit 2 clocks
+	contains "$(axis .why)" "a static or Go program"
+}
+
+@test "the network is cut but for loopback, or the axis says why it cannot be" {
+	script true
+	fg-audit --axis network --test x -n 1 -- ./t >record || true
+	if [ "$(axis .result)" = not_tried ]; then
+		contains "$(axis .why)" "Audit "
+		skip "no network namespaces"
+	fi
+	script "[ \"\$(readlink /proc/self/ns/net)\" = '$(readlink /proc/self/ns/net)' ]"
+	audit 1 network
+	reproduces
+	fg-audit --under network=loopback -n 1 --test x -- python3 -c 'import socket
+with socket.create_server(("127.0.0.1", 0)) as own: socket.create_connection(own.getsockname())'
+}
+
+@test "a test that load fails is found" {
+	[ "$(uname)" = Linux ] || skip "it reads /proc"
+	# It counts fg-audit's children, and so fails under load whatever the machine's speed.
+	script 'set -- $(cat /proc/$PPID/task/$PPID/children); [ $# -eq 1 ]'
+	audit 1 contention
+	contains "$(axis .condition)" "under CPU load"
+	reproduces
+}
+
+@test "copies run at the same time" {
+	script 'echo >>arrived; until [ "$(wc -l <arrived)" -ge 3 ]; do :; done'
+	fg-audit --under copies=2 -n 1 --timeout 20 --test x -- ./t
+	same "$(wc -l <arrived | tr -d ' ')" 3
+}
+
+@test "the load ends with fg-audit, even if that is killed" {
+	script 'kill -KILL $PPID'
+	# `run` reads from a pipe, which stays open for as long as any busy process lives.
+	run -137 fg-audit --under load=1 --test x -- ./t
+}
+
+@test "an interrupt leaves no folder behind" {
+	script 'kill -TERM $PPID; exec sleep 60'
+	run -143 fg-audit --under seed=1 --test x -- ./t
+	same "$(ls tmp)" ""
+}
+
+@test "output is measured, cleared of secrets, and never a cause" {
+	script 'yes 123456789 | head -n 20000; printf "password=hunter2hunter2"'
+	audit 0 output
+	same "$(axis '[.result, .lines, .bytes, .verdict_last, .noisy, .last_line] | tojson')" \
+		'["clean",20001,200023,false,true,"password=[redacted]"]'
+	script 'echo "1 passed"; echo'
+	audit 0 output
+	same "$(axis '[.verdict_last, .noisy] | tojson')" '[true,false]'
+}
+
+@test "a test that cannot run, or outlasts the budget, is not tried" {
+	script 'exit 125'
+	audit 2 network
+	contains "$(axis '.result + .why')" "not_triedThe test could not be run"
+	script 'exec sleep 60'
+	audit 2 seeds --audit-budget 1
+	same "$(jq -c '.audit | [.plain, .axes[0].result]' record)" '[null,"not_tried"]'
+}
+
+@test "records pass through, and mistakes are refused" {
+	printf '%s\n' '{"kind":"summary"}' '{"kind":"test","test":"a","rate":0.5}' >in
+	same "$(fg-audit --axis Output -n 1 in -- echo {} | jq -c '[.kind, .rate, .audit.axes[0].last_line]')" \
+		'["summary",null,null]
+["test",0.5,"a"]'
+	refuses "no axis is called 'moon'" fg-audit --axis moon --test a -- true
+	refuses "a zone that tzdata has" fg-audit --under zone=Mars/Olympus --test a -- true
+	refuses "not both" fg-audit --under seed=1 --axis seeds --test a -- true
+	refuses "cannot tell 2 tests apart" fg-audit --test a --test b -- true
+	refuses "say how to run" fg-audit --test a
+	refuses "--runs must be" fg-audit -n 0 --test a -- true
+}
