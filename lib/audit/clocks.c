@@ -160,6 +160,12 @@ static void confirm(struct fg_audit *audit, struct study *study, struct fg_axis_
 			finding->reproduce = fg_audit_command(audit, &scene->with);
 			return;
 		}
+		if (scene->lead && scene->with.tally.failures && !scene->without.tally.failures) {
+			fg_axis_conclude(finding, finding->result,
+					 "%s Start-up times blur a crossing: try an idle machine.",
+					 finding->why);
+			return;
+		}
 	}
 }
 

@@ -28,11 +28,6 @@ static void remove_scratch(void)
 
 void fg_audit_open(struct fg_audit *audit)
 {
-	static bool registered;
-
-	if (!registered)
-		atexit(remove_scratch);
-	registered = true;
 	fg_process_on_interrupt(remove_scratch);
 	audit->scratch = scratch = fg_scratch_make();
 }

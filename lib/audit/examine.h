@@ -8,7 +8,7 @@ enum { FG_AXES = 6 };
 
 extern const struct fg_axis *const fg_axes[FG_AXES];
 
-/* Makes the audit's scratch folder, which goes at fg_audit_close(), an exit or an interrupt. */
+/* Makes the audit's scratch folder, which goes at fg_audit_close() or an interrupt. */
 void fg_audit_open(struct fg_audit *audit);
 void fg_audit_close(struct fg_audit *audit);
 
