@@ -10,6 +10,6 @@ find .ci pipelines tests -type f \( -name '*.sh' -o -name '*.bash' -o -name '*.b
 echo mandoc -T lint
 mandoc -T lint -W warning man/*.[157]
 echo flake8
-flake8 pipelines tests
+flake8 lib pipelines tests
 echo mypy
-find pipelines tests/bench tests/fakes -name '*.py' -exec mypy --strict --cache-dir build/mypy {} +
+find lib pipelines tests/bench tests/fakes -name '*.py' -exec mypy --strict --cache-dir build/mypy {} +

@@ -55,6 +55,7 @@ static void run_copies(struct fg_audit *audit, const struct fg_launcher *launche
 	long counted = count - 1 - (condition->tally.executions + condition->not_run) % count;
 	struct fg_one *others = fg_alloc((size_t)count, sizeof(*others));
 
+	*kept = (struct fg_one){ 0 };
 	for (long i = 0; i < count; i++)
 		fg_one_start(i == counted ? kept : &others[i], launcher, audit->test, audit->file);
 	for (struct fg_one *one; (one = fg_one_wait()) != NULL;) {
