@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "run/git.h"
+#include "run/scratch.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -43,28 +44,6 @@ static fg_strings names_in(const char *path)
 		closedir(folder);
 	fg_strings_sort(&names);
 	return names;
-}
-
-/* It never follows a link, so what is lent is safe. */
-static void remove_tree(const char *path)
-{
-	struct stat status;
-
-	if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
-		unlink(path);
-		return;
-	}
-	chmod(path, S_IRWXU);
-	fg_strings names = names_in(path);
-
-	for (size_t i = 0; i < names.count; i++) {
-		char *inner = joined(path, names.items[i]);
-
-		remove_tree(inner);
-		free(inner);
-	}
-	fg_strings_release(&names);
-	rmdir(path);
 }
 
 /* Neither copied nor watched. */
@@ -236,7 +215,7 @@ static void sweep(struct fg_copy *copy, const char *below, struct fg_map *change
 				sweep(copy, relative, changed);
 		} else if (number != FG_NONE || !(is_passed_over(name) || is_supply(path, name))) {
 			fg_map_adds(changed, relative);
-			remove_tree(path);
+			fg_scratch_remove(path);
 		}
 		free(relative);
 		free(path);
@@ -258,7 +237,7 @@ static void empty_temporary(const struct fg_copy *copy, struct fg_map *changed)
 		free(shown);
 	}
 	fg_strings_release(&names);
-	remove_tree(copy->temporary);
+	fg_scratch_remove(copy->temporary);
 	fg_make_folder(copy->temporary);
 }
 
@@ -335,7 +314,7 @@ void fg_copy_close(struct fg_copy *copy)
 	char *texts[] = { copy->source,	   copy->top,	  copy->folder,
 			  copy->temporary, copy->problem, copy->area };
 
-	remove_tree(copy->area);
+	fg_scratch_remove(copy->area);
 	for (size_t i = 0; i < FG_LENGTH(texts); i++)
 		free(texts[i]);
 	fg_map_release(&copy->paths);

@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { OPEN_FOLDERS = 8 };
@@ -29,7 +30,17 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 	return 0;
 }
 
+static int unlock_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	(void)place;
+	if ((type == FTW_D || type == FTW_DNR) && (status->st_mode & S_IRWXU) != S_IRWXU)
+		chmod(path, S_IRWXU);
+	return 0;
+}
+
 void fg_scratch_remove(const char *path)
 {
+	/* A test may leave a folder that cannot be written to. */
+	nftw(path, unlock_entry, OPEN_FOLDERS, FTW_PHYS);
 	nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
