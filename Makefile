@@ -33,7 +33,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfor
 # No fused multiply-add: the same input gives the same bytes on every processor.
 LANGUAGE = -std=c11 -ffp-contract=off -D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE \
 	-DFG_VERSION='"$(VERSION)"' -Ilib -I$(BUILD)/gen $(PACKAGE_FLAGS)
-LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(ONLY_USED) -o $@ $^ $(PACKAGE_LIBS) -lm
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(ONLY_USED) -o $@ $^ $(PACKAGE_LIBS) -lm -pthread
 SANITIZE = -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 MAINS = $(wildcard bin/fg-*.c)
