@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Write the history of a made-up pytest suite, as JUnit reports or as observations.
 
-    big_suite.py --reports DIR   DIR/RUN/CELL.xml, for --layout '{run}/{cell}'
+    big_suite.py --reports DIR   DIR/RUN/CELL.xml, for --layout '{run}/{cell}.xml'
     big_suite.py >all.tsv        the same results, with every job column, and quicker
 
 The defaults give 1.3 million results. A job depends only on the seed, the shape and its own run and
