@@ -1,15 +1,34 @@
 #include "base/lines.h"
 
+#include "base/alloc.h"
 #include "base/text.h"
+#include "base/threads.h"
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK = 1 << 17 };
+enum { BLOCK = 1 << 17, BLOCK_AHEAD = 1 << 19 };
+
+struct block {
+	char *data;
+	size_t room;
+	ssize_t length; /* 0 at the end of the file, and less after an error */
+	int error;
+	bool has_nul;
+};
+
+/* One block is being read while the other is used. */
+struct fg_read_ahead {
+	struct fg_tasks *tasks;
+	struct block blocks[2];
+	size_t turn;
+};
 
 static _Noreturn void die_unreadable(const struct fg_lines *in)
 {
@@ -19,24 +38,66 @@ static _Noreturn void die_unreadable(const struct fg_lines *in)
 	       why ? why : "bad data");
 }
 
+static void read_block(void *task, void *context)
+{
+	const struct fg_lines *in = context;
+	struct block *block = task;
+
+	block->length = in->direct ? read(in->fd, block->data, block->room)
+				   : archive_read_data(in->archive, block->data, block->room);
+	block->error = errno;
+	block->has_nul = block->length > 0 && memchr(block->data, '\0', (size_t)block->length);
+}
+
+static struct block take_block_ahead(struct fg_read_ahead *ahead, char *to)
+{
+	fg_tasks_wait(ahead->tasks, 0);
+	struct block block = ahead->blocks[ahead->turn++ % 2];
+
+	if (block.length > 0) {
+		fg_tasks_add(ahead->tasks, &ahead->blocks[ahead->turn % 2]);
+		memcpy(to, block.data, (size_t)block.length);
+	}
+	return block;
+}
+
 static void fill(struct fg_lines *in)
 {
 	struct fg_buf *pending = &in->pending;
 
-	fg_buf_reserve(pending, BLOCK);
 	if (in->at) {
 		pending->length -= in->at;
 		memmove(pending->data, pending->data + in->at, pending->length);
 		in->at = 0;
 	}
-	char *fresh = pending->data + pending->length;
-	la_ssize_t got = archive_read_data(in->archive, fresh, BLOCK);
+	fg_buf_reserve(pending, in->ahead ? BLOCK_AHEAD : BLOCK);
+	struct block fresh = { .data = pending->data + pending->length, .room = BLOCK };
 
-	if (got < 0)
+	if (in->ahead)
+		fresh = take_block_ahead(in->ahead, fresh.data);
+	else
+		read_block(&fresh, in);
+	if (fresh.length < 0 && in->direct)
+		fg_die("cannot read %s: %s", in->name, strerror(fresh.error));
+	if (fresh.length < 0)
 		die_unreadable(in);
-	in->drained = got == 0;
-	pending->length += (size_t)got;
+	in->drained = fresh.length == 0;
+	in->nul_ahead |= fresh.has_nul;
+	pending->length += (size_t)fresh.length;
 	pending->data[pending->length] = '\0';
+}
+
+void fg_lines_read_ahead(struct fg_lines *in)
+{
+	if (in->pending.length < BLOCK)
+		return;
+	struct fg_read_ahead *ahead = in->ahead = fg_alloc(1, sizeof(*ahead));
+
+	for (size_t i = 0; i < FG_LENGTH(ahead->blocks); i++)
+		ahead->blocks[i] = (struct block){ .data = fg_resize(NULL, BLOCK_AHEAD, 1),
+						   .room = BLOCK_AHEAD };
+	ahead->tasks = fg_tasks_start(2, 2, read_block, NULL, in);
+	fg_tasks_add(ahead->tasks, &ahead->blocks[0]);
 }
 
 static void check_start(struct fg_lines *in)
@@ -71,6 +132,8 @@ void fg_lines_open(struct fg_lines *in, const char *path)
 		fg_die_errno("cannot open %s", in->name);
 	if (S_ISDIR(status.st_mode))
 		fg_die("%s: this is a folder; name the files in it", in->name);
+	off_t start = S_ISREG(status.st_mode) ? lseek(in->fd, 0, SEEK_CUR) : -1;
+
 	in->archive = fg_allocated(archive_read_new());
 	archive_read_support_filter_gzip(in->archive);
 	archive_read_support_filter_bzip2(in->archive);
@@ -88,6 +151,9 @@ void fg_lines_open(struct fg_lines *in, const char *path)
 		return;
 	if (result != ARCHIVE_OK)
 		die_unreadable(in);
+	/* libarchive would copy every byte once more. */
+	in->direct = start >= 0 && archive_filter_code(in->archive, 0) == ARCHIVE_FILTER_NONE &&
+		     lseek(in->fd, start, SEEK_SET) == start;
 	fill(in);
 	check_start(in);
 }
@@ -129,6 +195,13 @@ bool fg_lines_next(struct fg_lines *in)
 
 void fg_lines_close(struct fg_lines *in)
 {
+	if (in->ahead) {
+		fg_tasks_end(in->ahead->tasks);
+		free(in->ahead->blocks[0].data);
+		free(in->ahead->blocks[1].data);
+		free(in->ahead);
+		in->ahead = NULL;
+	}
 	archive_read_free(in->archive);
 	close(in->fd);
 	fg_buf_release(&in->pending);

@@ -14,9 +14,12 @@ struct fg_lines {
 	char *text;	  /* without its end or a byte order mark; writable until the next call */
 	size_t length;
 	bool unfinished; /* the file ended before this line did */
+	bool nul_ahead;	 /* if false, there is no NUL byte within the line */
 
 	struct archive *archive;
 	int fd;
+	bool direct; /* a plain file, which needs no unpacking */
+	struct fg_read_ahead *ahead;
 	struct fg_buf pending;
 	size_t at;
 	char line_end;
@@ -25,6 +28,9 @@ struct fg_lines {
 
 /* `path` must outlive the reader; "-" is standard input. */
 void fg_lines_open(struct fg_lines *in, const char *path);
+
+/* From now on a second thread reads and unpacks. For a file that will be read to its end. */
+void fg_lines_read_ahead(struct fg_lines *in);
 bool fg_lines_next(struct fg_lines *in);
 void fg_lines_close(struct fg_lines *in);
 

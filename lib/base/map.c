@@ -72,6 +72,16 @@ uint32_t fg_map_add(struct fg_map *map, const void *key, size_t length)
 	return *slot - 1;
 }
 
+uint32_t fg_map_add_after(struct fg_map *map, uint32_t previous, const void *key, size_t length)
+{
+	uint32_t next = previous + 1;
+
+	if (next < map->keys.count && map->keys.items[next].length == length &&
+	    !memcmp(map->keys.items[next].bytes, key, length))
+		return next;
+	return fg_map_add(map, key, length);
+}
+
 uint32_t fg_map_adds(struct fg_map *map, const char *key)
 {
 	return fg_map_add(map, key, strlen(key));

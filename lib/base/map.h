@@ -28,6 +28,9 @@ struct fg_map {
 uint32_t fg_map_add(struct fg_map *map, const void *key, size_t length);
 uint32_t fg_map_adds(struct fg_map *map, const char *key);
 
+/* The same as fg_map_add(), and quicker where keys recur in their first order. */
+uint32_t fg_map_add_after(struct fg_map *map, uint32_t previous, const void *key, size_t length);
+
 /* The key's number, or FG_NONE. */
 uint32_t fg_map_find(const struct fg_map *map, const void *key, size_t length);
 uint32_t fg_map_finds(const struct fg_map *map, const char *key);

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 
+#include <string.h>
 #include <strings.h>
 
 #define JOB_COLUMNS                                                                                \
@@ -49,6 +50,9 @@ enum fg_status fg_row_status(const struct fg_table *row)
 		{ "disabled", FG_SKIP }, { "pending", FG_SKIP },
 	};
 
+	if (row->values[FG_COL_STATUS].length == 4 &&
+	    !memcmp(row->values[FG_COL_STATUS].text, "pass", 4))
+		return FG_PASS;
 	for (size_t i = 0; i < FG_LENGTH(spellings); i++)
 		if (!strcasecmp(row->values[FG_COL_STATUS].text, spellings[i].word))
 			return spellings[i].status;
@@ -57,7 +61,9 @@ enum fg_status fg_row_status(const struct fg_table *row)
 
 enum fg_source fg_row_source(const struct fg_table *row)
 {
-	for (enum fg_source source = FG_FROM_SUITE; source <= FG_CACHED; source++)
+	if (!row->values[FG_COL_SOURCE].length)
+		return FG_FROM_SUITE;
+	for (enum fg_source source = FG_ISOLATED; source <= FG_CACHED; source++)
 		if (!strcasecmp(row->values[FG_COL_SOURCE].text, fg_source_names[source]))
 			return source;
 	fg_table_reject(row, FG_COL_SOURCE, "expected isolated, cached or nothing");

@@ -1,5 +1,6 @@
 #include "base/table.h"
 
+#include "base/scan.h"
 #include "base/text.h"
 #include "base/tsv.h"
 
@@ -17,26 +18,73 @@ void fg_table_open(struct fg_table *table, const char *path, const struct fg_col
 {
 	*table = (struct fg_table){ .columns = columns };
 	for (; columns[table->column_count].name; table->column_count++)
-		if (columns[table->column_count].required)
+		if (columns[table->column_count].required) {
 			table->marker = columns[table->column_count].name;
+			table->required |= (uint64_t)1 << table->column_count;
+		}
 	table->marker_length = table->marker ? strlen(table->marker) : 0;
 	table->values = fg_alloc(table->column_count, sizeof(*table->values));
 	fg_lines_open(&table->lines, path);
 }
 
-static void add_field(struct fg_table *table, char *text, size_t length)
+static inline void add_field(struct fg_table *table, char *text, size_t length)
 {
 	FG_PUSH(table->fields, (struct fg_field){ text, length });
 }
 
-/* Leaves the line as it is, in case it turns out to be a header of another shape. */
-static void split_plain(struct fg_table *table)
+/*
+ * Rows of one job start alike. Keeps the fields that this line shares with the row before, which
+ * have been checked and decoded, and returns where the others start.
+ */
+static size_t keep_shared_fields(struct fg_table *table)
 {
-	char *at = table->lines.text, *end = at + table->lines.length, *tab;
+	const struct fg_lines *lines = &table->lines;
+	const struct fg_field *fields = table->fields.items;
 
-	for (; (tab = memchr(at, '\t', (size_t)(end - at))); at = tab + 1)
-		add_field(table, at, (size_t)(tab - at));
-	add_field(table, at, (size_t)(end - at));
+	if (!table->last.length || lines->length + FG_SCAN_STEP >= table->copy.room) {
+		table->fields.count = 0;
+		return 0;
+	}
+	size_t kept = FG_MIN(table->fields.count - 1, table->layout.count);
+	size_t shared = fg_shared_start(lines->text, table->last.data,
+					FG_MIN(lines->length, table->last.length));
+
+	while (fields[kept].text > table->copy.data + shared)
+		kept--;
+	table->fields.count = kept;
+	return (size_t)(fields[kept].text - table->copy.data);
+}
+
+static void replace_from(struct fg_buf *buf, size_t start, const struct fg_lines *lines)
+{
+	if (lines->length + FG_SCAN_STEP >= buf->room)
+		fg_buf_reserve(buf, lines->length + FG_SCAN_STEP);
+	memcpy(buf->data + start, lines->text + start, lines->length - start);
+	memset(buf->data + lines->length, 0, FG_SCAN_STEP);
+	buf->length = lines->length;
+}
+
+/* Adds the fields from `start` on, and returns whether they may hold escapes. */
+static bool split_plain(struct fg_table *table, size_t start)
+{
+	size_t length = table->lines.length;
+	bool escaped = false;
+
+	replace_from(&table->last, start, &table->lines);
+	replace_from(&table->copy, start, &table->lines);
+	char *text = table->copy.data;
+
+	for (size_t step = start; step < length; step += FG_SCAN_STEP) {
+		escaped |= fg_scan(text + step, '\\') != 0;
+		for (fg_hits tabs = fg_scan(text + step, '\t'); tabs; tabs &= tabs - 1) {
+			size_t tab = step + fg_first_hit(tabs);
+
+			add_field(table, text + start, tab - start);
+			start = tab + 1;
+		}
+	}
+	add_field(table, text + start, length - start);
+	return escaped;
 }
 
 /* Copies a quoted field's contents and returns what follows it, which may be lines later. */
@@ -71,6 +119,7 @@ static void split_quoted(struct fg_table *table, char separator, bool may_span)
 {
 	const char stop[] = { separator, '\0' }, *at = table->lines.text;
 
+	table->fields.count = table->last.length = 0;
 	fg_buf_cut(&table->copy, 0);
 	do {
 		size_t start = table->copy.length;
@@ -93,13 +142,13 @@ static void split_quoted(struct fg_table *table, char separator, bool may_span)
 	}
 }
 
-static void split_row(struct fg_table *table)
+/* Returns whether the fields from `start` on may hold escapes. */
+static bool split_row(struct fg_table *table, size_t start)
 {
-	table->fields.count = 0;
-	if (table->quoted)
-		split_quoted(table, table->separator, true);
-	else
-		split_plain(table);
+	if (!table->quoted)
+		return split_plain(table, start);
+	split_quoted(table, table->separator, true);
+	return true;
 }
 
 static int column_named(const struct fg_table *table, char *name)
@@ -125,7 +174,6 @@ static size_t lacks(struct fg_table *table, char separator, const char **missing
 {
 	size_t count = 0;
 
-	table->fields.count = 0;
 	split_quoted(table, separator, false);
 	for (size_t i = table->column_count; i--;)
 		if (table->columns[i].required && !fields_named(table, i)) {
@@ -185,7 +233,10 @@ static bool take_header(struct fg_table *table, struct near_miss *nearest)
 
 static bool is_blank(const char *line)
 {
-	return !line[strspn(line, " \t,;|\"\x1a")];
+	while (*line == '\t' || *line == ' ' || *line == ',' || *line == ';' || *line == '|' ||
+	       *line == '"' || *line == '\x1a')
+		line++;
+	return !*line;
 }
 
 static bool find_first_header(struct fg_table *table)
@@ -209,15 +260,16 @@ static bool find_first_header(struct fg_table *table)
 	       table->lines.name, nearest.line, nearest.column, fg_buf_text(&needed));
 }
 
-static bool starts_with_marker(const struct fg_table *table, const char *text)
+static inline bool starts_with_marker(const struct fg_table *table, const char *text)
 {
 	return (text[0] | 0x20) == table->marker[0] &&
+	       (text[1] | 0x20) == (table->marker[1] | 0x20) &&
 	       !strncasecmp(text, table->marker, table->marker_length) &&
 	       strchr(" \"" SEPARATORS, text[table->marker_length]);
 }
 
 /* Asked of every row, so it only has to be quick and to miss no header. */
-static bool may_be_header(const struct fg_table *table)
+static bool may_be_header(const struct fg_table *table, size_t kept)
 {
 	if (table->fields.count != table->layout.count) {
 		for (const char *at = table->lines.text; *at; at++)
@@ -225,7 +277,7 @@ static bool may_be_header(const struct fg_table *table)
 				return true;
 		return false;
 	}
-	for (size_t i = 0; i < table->fields.count; i++) {
+	for (size_t i = kept; i < table->fields.count; i++) {
 		const char *text = table->fields.items[i].text;
 
 		while (*text == ' ' || *text == '"')
@@ -255,13 +307,31 @@ static void check_required(const struct fg_table *table, size_t column)
 				"a spreadsheet has rounded it; import the column as text");
 }
 
-static void take_row(struct fg_table *table, bool escaped)
+static void clear_values(struct fg_table *table, size_t kept)
 {
-	for (size_t i = 0; i < table->column_count; i++)
+	uint64_t changed = kept ? 0 : UINT64_MAX;
+
+	for (size_t i = 0; !kept && i < table->column_count; i++)
 		table->values[i] = (struct fg_field){ nothing, 0 };
-	for (size_t i = 0; i < table->fields.count; i++) {
+	for (size_t i = kept; kept && i < table->layout.count; i++) {
+		int column = table->layout.items[i];
+
+		if (column < 0)
+			continue;
+		table->values[column] = (struct fg_field){ nothing, 0 };
+		changed |= (uint64_t)1 << column;
+	}
+	table->changed = changed;
+}
+
+static void take_row(struct fg_table *table, size_t kept, bool escaped)
+{
+	clear_values(table, kept);
+	for (size_t i = kept; i < table->fields.count; i++) {
 		struct fg_field field = table->fields.items[i];
 
+		if (!field.length)
+			continue;
 		while (field.length && field.text[field.length - 1] == ' ')
 			field.length--;
 		while (field.length && field.text[0] == ' ')
@@ -278,9 +348,8 @@ static void take_row(struct fg_table *table, bool escaped)
 			field.length = fg_tsv_unescape(field.text, field.length);
 		table->values[table->layout.items[i]] = field;
 	}
-	for (size_t i = 0; i < table->column_count; i++)
-		if (table->columns[i].required)
-			check_required(table, i);
+	for (uint64_t left = table->required & table->changed; left; left &= left - 1)
+		check_required(table, (size_t)__builtin_ctzll(left));
 }
 
 bool fg_table_next(struct fg_table *table)
@@ -293,19 +362,23 @@ bool fg_table_next(struct fg_table *table)
 		long first_line = lines->number;
 		struct near_miss ignored = { 0 };
 
-		if (memchr(lines->text, '\0', lines->length))
+		if (lines->nul_ahead && memchr(lines->text, '\0', lines->length))
 			fg_lines_die(lines, "a NUL byte; the file is damaged or is not UTF-8 text");
 		if (is_blank(lines->text))
 			continue;
-		split_row(table);
-		if (lines->number == first_line && may_be_header(table)) {
+		size_t start = keep_shared_fields(table), kept = table->fields.count;
+		bool escaped = split_row(table, start);
+
+		if (lines->number == first_line && may_be_header(table, kept)) {
 			if (take_header(table, &ignored)) {
 				table->part++;
 				continue;
 			}
-			split_row(table);
+			table->fields.count = kept = 0;
+			escaped = split_row(table, 0);
+			table->last.length = 0; /* kept fields are not searched for a header */
 		}
-		take_row(table, table->quoted || memchr(lines->text, '\\', lines->length));
+		take_row(table, kept, escaped);
 		return true;
 	}
 	return false;
@@ -315,6 +388,7 @@ void fg_table_close(struct fg_table *table)
 {
 	fg_lines_close(&table->lines);
 	fg_buf_release(&table->copy);
+	fg_buf_release(&table->last);
 	free(table->values);
 	free(table->layout.items);
 	free(table->fields.items);

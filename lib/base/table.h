@@ -9,6 +9,8 @@
 #include "base/alloc.h"
 #include "base/lines.h"
 
+#include <stdint.h>
+
 struct fg_column {
 	const char *name; /* in lower case */
 	bool required;	  /* in the header, and filled in every row; at least one column is */
@@ -21,7 +23,8 @@ struct fg_field {
 
 struct fg_table {
 	struct fg_lines lines;
-	struct fg_field *values; /* by column; "" where absent; valid until the next row */
+	struct fg_field *values; /* by column; "" where absent; read only, until the next row */
+	uint64_t changed;	 /* a bit by column; where it is 0 the value is the last row's */
 	long part;		 /* how often the header has recurred, as in files joined by cat */
 
 	const struct fg_column *columns;
@@ -30,12 +33,14 @@ struct fg_table {
 	size_t marker_length;
 	FG_ARRAY(int) layout; /* the column of each field in the header, or -1 */
 	FG_ARRAY(struct fg_field) fields;
-	struct fg_buf copy;
+	struct fg_buf copy; /* holds the fields */
+	struct fg_buf last; /* the row before as it was written, if its fields can be kept */
+	uint64_t required;  /* a bit by column */
 	char separator;
 	bool quoted;
 };
 
-/* `columns` ends with a NULL name. A file with no lines is a table with no rows. */
+/* Up to 64 `columns` end with a NULL name. A file with no lines is a table with no rows. */
 void fg_table_open(struct fg_table *table, const char *path, const struct fg_column *columns);
 bool fg_table_next(struct fg_table *table);
 void fg_table_close(struct fg_table *table);

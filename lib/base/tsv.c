@@ -20,13 +20,17 @@ void fg_tsv_escape(struct fg_buf *out, const char *text)
 
 size_t fg_tsv_unescape(char *text, size_t length)
 {
-	size_t kept = 0;
+	const char *first = memchr(text, '\\', length);
+	size_t kept = first ? (size_t)(first - text) : length;
 
-	for (size_t i = 0; i < length; i++) {
+	for (size_t i = kept; i < length; i++) {
+		if (text[i] != '\\') {
+			text[kept++] = text[i];
+			continue;
+		}
 		/* Any other backslash stands for itself, as in a Windows path typed by hand. */
-		const char *letter = text[i] == '\\' && i + 1 < length && text[i + 1]
-					     ? strchr(letters, text[i + 1])
-					     : NULL;
+		const char *letter =
+			i + 1 < length && text[i + 1] ? strchr(letters, text[i + 1]) : NULL;
 
 		text[kept++] = letter ? plain[letter - letters] : text[i];
 		i += letter != NULL;

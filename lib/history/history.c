@@ -2,13 +2,13 @@
 #include "history/history.h"
 
 #include "base/text.h"
-#include "history/signature.h"
+#include "history/faults.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { FAULT_LIMIT = 1 << 22, TRY_LIMIT = 15, MESSAGE_LIMIT = 500, DETAIL_LIMIT = 2000 };
+enum { TRY_LIMIT = 15 };
 
 /* What one spelling of the job's columns comes to. */
 struct origin {
@@ -24,10 +24,13 @@ enum { SPELLINGS_LIMIT = 1 << 15 };
 struct reader {
 	struct fg_history *history;
 	struct fg_table table;
-	struct fg_buf spelling, previous;
+	struct fg_buf spelling;
+	size_t spelled[FG_JOB_COLUMNS]; /* where each column starts in it */
 	struct fg_map spellings;
 	FG_ARRAY(struct origin) origins;
 	struct origin row;
+	uint32_t origin, test; /* the last row's numbers */
+	struct fg_fault_sorter faults;
 };
 
 static const char *keep(struct fg_history *history, const struct fg_field *field)
@@ -107,98 +110,49 @@ static struct origin parse_origin(struct fg_history *history, const struct fg_ta
 	return origin;
 }
 
-static void spell_job(struct fg_buf *spelling, const struct fg_field *values)
+static void spell_job(struct reader *reader, size_t first_changed)
 {
-	size_t length = 0;
+	struct fg_buf *spelling = &reader->spelling;
 
-	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
-		length += values[column].length + 1;
-	spelling->length = 0;
-	fg_buf_reserve(spelling, length);
-	for (size_t column = 0; column < FG_JOB_COLUMNS; column++) {
-		memcpy(spelling->data + spelling->length, values[column].text,
-		       values[column].length + 1);
-		spelling->length += values[column].length + 1;
+	spelling->length = reader->spelled[first_changed];
+	for (size_t column = first_changed; column < FG_JOB_COLUMNS; column++) {
+		const struct fg_field *value = &reader->table.values[column];
+
+		reader->spelled[column] = spelling->length;
+		fg_buf_add(spelling, value->text, value->length + 1);
 	}
 }
 
 static void find_origin(struct reader *reader)
 {
-	struct fg_buf spelling = reader->spelling;
+	const struct fg_buf *spelling = &reader->spelling;
+	uint64_t changed = reader->table.changed & ((1U << FG_JOB_COLUMNS) - 1);
 
-	spell_job(&spelling, reader->table.values);
-	reader->spelling = reader->previous;
-	reader->previous = spelling;
-	if (spelling.length == reader->spelling.length &&
-	    !memcmp(spelling.data, reader->spelling.data, spelling.length))
+	if (!changed)
 		return;
+	spell_job(reader, (size_t)__builtin_ctzll(changed));
 	if (reader->origins.count == SPELLINGS_LIMIT) {
 		fg_map_release(&reader->spellings);
 		reader->spellings = (struct fg_map){ 0 };
 		reader->origins.count = 0;
 	}
-	uint32_t number = fg_map_add(&reader->spellings, spelling.data, spelling.length);
-
-	if (number == reader->origins.count)
+	reader->origin = fg_map_add_after(&reader->spellings, reader->origin, spelling->data,
+					  spelling->length);
+	if (reader->origin == reader->origins.count)
 		FG_PUSH(reader->origins, parse_origin(reader->history, &reader->table));
-	reader->row = reader->origins.items[number];
+	reader->row = reader->origins.items[reader->origin];
 }
 
-static char *clipped(const struct fg_field *field, size_t limit)
+static uint32_t meet_test(struct fg_history *history, uint32_t number)
 {
-	return fg_strndup(field->text, fg_utf8_clip(field->text, field->length, limit));
-}
-
-static bool is_better_example(const struct fg_fault *new, const struct fg_fault *old)
-{
-	int order = FG_COMPARE(new->time, old->time);
-
-	if (!order)
-		order = strcmp(new->message, old->message);
-	return (order ? order : strcmp(new->detail, old->detail)) > 0;
-}
-
-static uint32_t add_fault(struct reader *reader, uint32_t test)
-{
-	struct fg_history *history = reader->history;
-	const struct fg_field *values = reader->table.values;
-	struct fg_fault fault = {
-		.signature = fg_map_adds(&history->signatures,
-					 fg_signature(values[FG_COL_MESSAGE].text).text),
-		.time = reader->row.time,
-		.message = clipped(&values[FG_COL_MESSAGE], MESSAGE_LIMIT),
-		.detail = clipped(&values[FG_COL_DETAIL], DETAIL_LIMIT),
-	};
-	const char *branch = history->jobs.items[reader->row.job].text[FG_COL_BRANCH];
-	const uintptr_t key[] = { test, fault.signature, (uintptr_t)branch };
-	uint32_t number = fg_map_add(&history->fault_keys, key, sizeof(key));
-
-	if (number == FAULT_LIMIT)
-		fg_lines_die(&reader->table.lines,
-			     "more than %d different failures; split the input by test",
-			     FAULT_LIMIT);
-	if (number == history->faults.count) {
-		FG_PUSH(history->faults, fault);
-		return number;
-	}
-	struct fg_fault *kept = &history->faults.items[number], loser = fault;
-
-	if (is_better_example(&fault, kept)) {
-		loser = *kept;
-		*kept = fault;
-	}
-	free(loser.message);
-	free(loser.detail);
+	if (number == history->tests.count)
+		FG_PUSH(history->tests, (struct fg_test){ .file = "", .file_time = FG_NO_TIME });
 	return number;
 }
 
 uint32_t fg_history_test(struct fg_history *history, const char *name, size_t length)
 {
-	uint32_t number = fg_map_add(&history->test_names, name, length);
-
-	if (number == history->tests.count)
-		FG_PUSH(history->tests, (struct fg_test){ .file = "", .file_time = FG_NO_TIME });
-	return number;
+	return meet_test(history, fg_map_add(&history->test_names, name, length));
 }
 
 static void note_file(struct reader *reader, struct fg_test *test)
@@ -233,7 +187,9 @@ static void add_row(struct reader *reader)
 		return;
 	}
 	const struct fg_field *name = &row->values[FG_COL_TEST];
-	uint32_t number = fg_history_test(history, name->text, name->length);
+	uint32_t number = reader->test =
+		meet_test(history, fg_map_add_after(&history->test_names, reader->test, name->text,
+						    name->length));
 	struct fg_test *test = &history->tests.items[number];
 	struct fg_job *job = &history->jobs.items[reader->row.job];
 
@@ -244,7 +200,8 @@ static void add_row(struct reader *reader)
 		return;
 	}
 	if (fg_failed(result)) {
-		result.fault = add_fault(reader, number);
+		result.fault = fg_add_fault(&reader->faults, history, row, number, result.job,
+					    reader->row.time);
 		test->failed = job->has_failure = true;
 	}
 	job->rows += !result.isolated;
@@ -259,13 +216,15 @@ void fg_history_read(struct fg_history *history, const char *path)
 	struct reader reader = { .history = history };
 
 	fg_table_open(&reader.table, path, fg_observation_columns);
+	if (history->threads > 1)
+		fg_lines_read_ahead(&reader.table.lines);
 	while (fg_table_next(&reader.table)) {
 		find_origin(&reader);
 		add_row(&reader);
 	}
 	fg_table_close(&reader.table);
 	fg_buf_release(&reader.spelling);
-	fg_buf_release(&reader.previous);
+	fg_fault_sorter_release(&reader.faults);
 	fg_map_release(&reader.spellings);
 	free(reader.origins.items);
 }

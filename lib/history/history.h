@@ -85,6 +85,7 @@ struct fg_history {
 	FG_ARRAY(struct fg_job) jobs;
 	FG_ARRAY(struct fg_fault) faults;
 	bool infer_passes;
+	size_t threads; /* 0 is 1 */
 	long rows, later_rows, fork_rows, cached_rows;
 
 	/* Set by fg_history_arrange(). */

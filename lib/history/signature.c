@@ -299,14 +299,22 @@ void fg_buf_add_masked(struct fg_buf *out, const char *message)
 	fg_buf_release(&gist);
 }
 
-struct fg_signature fg_signature(const char *message)
+struct fg_signature fg_masked_signature(const struct fg_buf *masked)
 {
 	struct fg_signature signature;
+
+	snprintf(signature.text, sizeof(signature.text), "1:%.16s",
+		 fg_digest(fg_buf_text(masked), masked->length, 16).hex);
+	return signature;
+}
+
+struct fg_signature fg_signature(const char *message)
+{
 	struct fg_buf masked = { 0 };
 
 	fg_buf_add_masked(&masked, message);
-	snprintf(signature.text, sizeof(signature.text), "1:%.16s",
-		 fg_digest(fg_buf_text(&masked), masked.length, 16).hex);
+	struct fg_signature signature = fg_masked_signature(&masked);
+
 	fg_buf_release(&masked);
 	return signature;
 }

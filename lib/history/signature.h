@@ -13,6 +13,9 @@ struct fg_signature {
 
 struct fg_signature fg_signature(const char *message);
 
+/* The signature of a message that fg_buf_add_masked() has masked. */
+struct fg_signature fg_masked_signature(const struct fg_buf *masked);
+
 /* Adds the text that is hashed; flakeguard-verdicts(7) lists what it leaves out. */
 void fg_buf_add_masked(struct fg_buf *out, const char *message);
 
