@@ -51,6 +51,8 @@ int main(int argc, char **argv)
 			   "only warn of an empty, cut-off or missing report"),
 		FG_OPTION(FLAG, "strict", &conversion.strict, "",
 			  "fail on a report with no tests or an aborted run"),
+		FG_OPTION(COUNT, "jobs", &conversion.jobs, "N",
+			  "reports to read at once; 0 is one for each core", .letter = 'j'),
 		{ 0 }
 	};
 	const struct fg_command command = {

@@ -13,11 +13,12 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static uint32_t hash_bytes(const char *bytes, size_t length)
+uint64_t fg_hash(uint64_t before, const void *key, size_t length)
 {
 	/* Keys are untrusted. An address, which varies between runs, keeps collisions unplanned. */
 	static const char seed;
-	uint64_t hash = mix((uintptr_t)&seed, length), word;
+	const char *bytes = key;
+	uint64_t hash = mix((uintptr_t)&seed, length) ^ before, word;
 
 	for (; length >= sizeof(word); bytes += sizeof(word), length -= sizeof(word)) {
 		memcpy(&word, bytes, sizeof(word));
@@ -25,7 +26,12 @@ static uint32_t hash_bytes(const char *bytes, size_t length)
 	}
 	for (word = 0; length; length--)
 		word = word << 8 | (unsigned char)*bytes++;
-	return (uint32_t)mix(hash, word);
+	return mix(hash, word);
+}
+
+static uint32_t hash_bytes(const void *bytes, size_t length)
+{
+	return (uint32_t)fg_hash(0, bytes, length);
 }
 
 static uint32_t *slot_for(const struct fg_map *map, const void *bytes, size_t length, uint32_t hash)

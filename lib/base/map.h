@@ -43,4 +43,7 @@ uint32_t fg_map_count(const struct fg_map *map);
 uint32_t *fg_map_sorted(const struct fg_map *map);
 void fg_map_release(struct fg_map *map);
 
+/* The map's quick hash, which differs from one process to the next. `before` is 0 or another. */
+uint64_t fg_hash(uint64_t before, const void *key, size_t length);
+
 #endif

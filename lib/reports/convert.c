@@ -1,7 +1,8 @@
 #include "reports/convert.h"
 
-#include "base/digest.h"
 #include "base/text.h"
+#include "base/threads.h"
+#include "reports/backlog.h"
 #include "reports/layout.h"
 #include "reports/retries.h"
 #include "reports/runs.h"
@@ -15,7 +16,7 @@
 #include <malloc.h>
 #endif
 
-enum { BAZEL_ATTEMPT_LIMIT = 100, COPY_DIGITS = 32 };
+enum { BAZEL_ATTEMPT_LIMIT = 100 };
 
 /* Bazel keeps a target's last attempt in test.xml, and the others in test_attempts/attempt_N.xml.
  */
@@ -27,17 +28,23 @@ struct bazel_attempt {
 
 struct converter {
 	const struct fg_conversion *options;
-	const struct fg_job_values *listed; /* the manifest's row being converted, or NULL */
+	struct fg_backlog *backlog;
 	FG_ARRAY(struct bazel_attempt) attempts;
 	struct fg_runs unnamed, this_job;
-	struct fg_map delivered; /* a digest of each report and its job */
+	struct fg_map delivered; /* hashes of each report and its job */
 	long copies, unusable;
 	int status;
 };
 
-static void on_bad(void *context, const char *path, long line, const char *problem)
+/* The context of a walk: of the operands, or of one row of the manifest. */
+struct origin {
+	struct converter *converter;
+	bool listed;
+	struct fg_job_values job;
+};
+
+static void unusable(struct converter *converter, const char *path, long line, const char *problem)
 {
-	struct converter *converter = context;
 	const char *skipped = converter->options->skip_bad ? "warning: skipped " : "";
 
 	if (line)
@@ -50,27 +57,31 @@ static void on_bad(void *context, const char *path, long line, const char *probl
 	}
 }
 
+static void on_bad(void *context, const char *path, long line, const char *problem)
+{
+	unusable(((struct origin *)context)->converter, path, line, problem);
+}
+
 /* As when a folder holds an archive and what it unpacked to. Its rows would pass for namesakes. */
 static bool is_copy(struct converter *converter, const struct fg_placed_report *placed)
 {
 	const struct fg_results *report = &placed->report;
 	uint32_t known = fg_map_count(&converter->delivered);
-	struct fg_buf all = { 0 };
+	uint64_t hashes[3] = { (uint64_t)report->time,
+			       fg_hash(0, report->text.data, report->text.length) };
 
-	for (size_t i = 0; i < FG_JOB_COLUMNS; i++)
-		fg_buf_addf(&all, "%s\n", placed->job.values[i] ? placed->job.values[i] : "");
-	fg_buf_add(&all, &report->time, sizeof(report->time));
-	fg_buf_adds(&all, fg_digest(report->text.data, report->text.length, COPY_DIGITS).hex);
+	for (size_t i = 0; i < FG_JOB_COLUMNS; i++) {
+		const char *value = placed->job.values[i] ? placed->job.values[i] : "";
+
+		hashes[0] = fg_hash(hashes[0], value, strlen(value) + 1);
+	}
 	for (size_t i = 0; i < report->results.count; i++) {
 		const struct fg_reported *result = &report->results.items[i];
+		uint64_t outcome = (uint64_t)result->microseconds << 2 | result->status;
 
-		fg_buf_add(&all, &result->microseconds, sizeof(result->microseconds));
-		fg_buf_addc(&all, (char)result->status);
+		hashes[2] = fg_hash(hashes[2], &outcome, sizeof(outcome));
 	}
-	struct fg_digest digest = fg_digest(all.data, all.length, COPY_DIGITS);
-
-	fg_buf_release(&all);
-	return fg_map_adds(&converter->delivered, digest.hex) < known;
+	return fg_map_add(&converter->delivered, hashes, sizeof(hashes)) < known;
 }
 
 static void deliver(struct converter *converter, struct fg_placed_report *placed)
@@ -112,7 +123,7 @@ static void deliver_attempts(struct converter *converter)
 	}
 	converter->attempts.count = 0;
 	if (attempts->placed.report.problem) {
-		on_bad(converter, attempts->placed.path, 0, attempts->placed.report.problem);
+		unusable(converter, attempts->placed.path, 0, attempts->placed.report.problem);
 		fg_placed_report_release(&attempts->placed);
 	} else {
 		deliver(converter, &attempts->placed);
@@ -144,20 +155,20 @@ static bool joins_attempts(const struct converter *converter, const struct bazel
 }
 
 /* Returns false if the layout leaves the report with no job. */
-static bool place(struct converter *converter, struct fg_placed_report *placed, const char *below)
+static bool place(const struct origin *origin, struct fg_placed_report *placed, const char *below)
 {
+	struct converter *converter = origin->converter;
 	const struct fg_conversion *options = converter->options;
 
 	fg_job_offer_all(&placed->job, &options->flags);
-	if (converter->listed)
-		fg_job_offer_all(&placed->job, converter->listed);
-	if (converter->listed || !options->layout || fg_equal(placed->path, FG_STANDARD_INPUT))
+	fg_job_offer_all(&placed->job, &origin->job);
+	if (origin->listed || !options->layout || fg_equal(placed->path, FG_STANDARD_INPUT))
 		return true;
 	char *problem = fg_layout_apply(options->layout, placed->path, below, &placed->job);
 	bool usable = !problem || options->flags.values[FG_COL_RUN];
 
 	if (!usable)
-		on_bad(converter, placed->path, 0, problem);
+		unusable(converter, placed->path, 0, problem);
 	else if (problem)
 		fg_warn("warning: %s: %s", placed->path, problem);
 	free(problem);
@@ -166,7 +177,8 @@ static bool place(struct converter *converter, struct fg_placed_report *placed, 
 
 static void on_found(void *context, struct fg_results *report, const char *path, const char *below)
 {
-	struct converter *converter = context;
+	const struct origin *origin = context;
+	struct converter *converter = origin->converter;
 	struct bazel_attempt attempt = { .placed = { .report = *report, .path = fg_strdup(path) } };
 	struct fg_placed_report *placed = &attempt.placed;
 
@@ -177,7 +189,7 @@ static void on_found(void *context, struct fg_results *report, const char *path,
 			converter->status = FG_EXIT_TROUBLE;
 	}
 	if (!report->results.count ||
-	    !place(converter, placed, below ? placed->path + (below - path) : NULL)) {
+	    !place(origin, placed, below ? placed->path + (below - path) : NULL)) {
 		fg_placed_report_release(placed);
 		return;
 	}
@@ -194,7 +206,35 @@ static void on_found(void *context, struct fg_results *report, const char *path,
 		deliver(converter, placed);
 }
 
-static void convert_manifest(struct converter *converter, const struct fg_walk *walk)
+static void end_row(void *context)
+{
+	struct origin *origin = context;
+
+	deliver_attempts(origin->converter);
+	fg_job_values_release(&origin->job);
+	free(origin);
+}
+
+static void convert_row(struct converter *converter, const struct fg_table *row, const char *path)
+{
+	struct origin *origin = fg_alloc(1, sizeof(*origin));
+	const struct fg_walk walk = { on_found, on_bad, origin };
+
+	origin->converter = converter;
+	origin->listed = true;
+	for (enum fg_job_column i = FG_COL_REPO; i < FG_JOB_COLUMNS; i++) {
+		const char *problem = fg_job_offer(&origin->job, i, row->values[i].text);
+
+		if (problem) {
+			fg_backlog_end(converter->backlog);
+			fg_table_reject(row, i, problem);
+		}
+	}
+	fg_walk_ahead(&walk, fg_equal(path, "-") ? "./-" : path, converter->backlog);
+	fg_backlog_call(converter->backlog, &walk, end_row);
+}
+
+static void convert_manifest(struct converter *converter)
 {
 	const char *manifest = converter->options->manifest, *slash = strrchr(manifest, '/');
 	/* A manifest that comes down a pipe has no folder of its own. */
@@ -205,24 +245,13 @@ static void convert_manifest(struct converter *converter, const struct fg_walk *
 	fg_table_open(&table, manifest, fg_manifest_columns);
 	for (; fg_table_next(&table); rows++) {
 		const char *path = table.values[FG_COL_PATH].text;
-		struct fg_job_values job = { 0 };
 
 		if (!*path)
 			continue;
-		for (enum fg_job_column i = FG_COL_REPO; i < FG_JOB_COLUMNS; i++) {
-			const char *problem = fg_job_offer(&job, i, table.values[i].text);
-
-			if (problem)
-				fg_table_reject(&table, i, problem);
-		}
 		char *full = fg_format("%.*s%s", *path == '/' ? 0 : folder, manifest, path);
 
 		listed++;
-		converter->listed = &job;
-		fg_walk(walk, fg_equal(full, "-") ? "./-" : full);
-		deliver_attempts(converter);
-		converter->listed = NULL;
-		fg_job_values_release(&job);
+		convert_row(converter, &table, full);
 		free(full);
 	}
 	if (rows && !listed)
@@ -261,17 +290,20 @@ static void keep_freed_memory(void)
 int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 {
 	struct converter converter = { .options = conversion };
-	const struct fg_walk walk = { on_found, on_bad, &converter };
+	struct origin operands = { .converter = &converter };
+	const struct fg_walk walk = { on_found, on_bad, &operands };
 	struct fg_buf header = { 0 };
 
 	keep_freed_memory();
 	fg_table_header(&header, fg_observation_columns);
 	fputs(header.data, stdout);
 	fg_buf_release(&header);
+	converter.backlog = fg_backlog_start(fg_thread_count(conversion->jobs));
 	if (conversion->manifest)
-		convert_manifest(&converter, &walk);
+		convert_manifest(&converter);
 	for (; *paths; paths++)
-		fg_walk(&walk, *paths);
+		fg_walk_ahead(&walk, *paths, converter.backlog);
+	fg_backlog_end(converter.backlog);
 	deliver_attempts(&converter);
 	free(converter.attempts.items);
 	fg_runs_finish(&converter.unnamed);

@@ -8,6 +8,7 @@ struct fg_conversion {
 	struct fg_job_values flags, environment;
 	const char *layout, *manifest; /* or NULL */
 	enum fg_source source;
+	long jobs; /* threads, or 0 for the cores */
 	bool skip_bad, strict;
 };
 

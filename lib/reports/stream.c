@@ -2,8 +2,10 @@
 
 #include "base/alloc.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 size_t fg_stream_look(struct fg_stream *stream, size_t wanted)
 {
@@ -24,6 +26,15 @@ size_t fg_stream_look(struct fg_stream *stream, size_t wanted)
 	stream->end = stream->block + held;
 	*stream->end = '\0';
 	return held;
+}
+
+ssize_t fg_stream_read_fd(struct fg_stream *stream, int fd, char *into, size_t room)
+{
+	ssize_t got = read(fd, into, room);
+
+	if (got < 0)
+		stream->problem = strerror(errno);
+	return got;
 }
 
 void fg_stream_release(struct fg_stream *stream)

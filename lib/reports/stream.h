@@ -22,4 +22,7 @@ struct fg_stream {
 size_t fg_stream_look(struct fg_stream *stream, size_t wanted);
 void fg_stream_release(struct fg_stream *stream);
 
+/* The body of a `read` whose bytes come from a descriptor. */
+ssize_t fg_stream_read_fd(struct fg_stream *stream, int fd, char *into, size_t room);
+
 #endif

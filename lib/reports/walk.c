@@ -1,6 +1,7 @@
 #include "reports/walk.h"
 
 #include "base/files.h"
+#include "reports/backlog.h"
 #include "reports/xml.h"
 
 #include <archive.h>
@@ -24,6 +25,8 @@
 enum {
 	NESTING_LIMIT = 4,
 	FOLDER_LIMIT = 100,
+	READ_AHEAD =
+		16 << 20, /* of a report in an archive or a pipe, for another thread to parse */
 	/* Past the allowance, an archive may unpack to this many times its own bytes. */
 	UNPACK_ALLOWANCE = 64 << 20,
 	UNPACK_RATIO = 500,
@@ -35,6 +38,7 @@ static const char bomb[] =
 
 struct search {
 	const struct fg_walk *walk;
+	struct fg_backlog *backlog;
 	struct fg_buf path;
 	size_t named_length;
 	long seen; /* reports, good or bad */
@@ -52,10 +56,22 @@ struct member {
 
 static void visit_stream(struct search *search, struct fg_stream *in, int seekable, bool named);
 
-static void bad(struct search *search, long line, const char *problem)
+static struct fg_finding *new_finding(struct search *search)
 {
+	struct fg_finding *finding = fg_finding_new(search->walk);
+
 	search->seen++;
-	search->walk->bad(search->walk->context, search->path.data, line, problem);
+	finding->path = fg_strdup(search->path.data);
+	finding->named_length = search->named_length;
+	return finding;
+}
+
+static void bad(struct search *search, const char *problem)
+{
+	struct fg_finding *finding = new_finding(search);
+
+	finding->problem = fg_strdup(problem);
+	fg_backlog_add(search->backlog, finding);
 }
 
 static bool has_suffix(const char *name, size_t length, const char *suffix)
@@ -84,11 +100,7 @@ static bool is_bomb(const struct search *search)
 
 static ssize_t read_file(struct fg_stream *in, char *into, size_t room)
 {
-	ssize_t got = read(*(int *)in->source, into, room);
-
-	if (got < 0)
-		in->problem = strerror(errno);
-	return got;
+	return fg_stream_read_fd(in, *(int *)in->source, into, room);
 }
 
 static const char *archive_problem(const struct search *search, struct archive *archive)
@@ -156,7 +168,7 @@ static bool visit_member(struct search *search, struct archive *archive,
 	while (format != ARCHIVE_FORMAT_ZIP && fg_stream_look(&in, 1))
 		in.next = in.end;
 	if (in.problem && seen == search->seen)
-		bad(search, 0, in.problem);
+		bad(search, in.problem);
 	fg_buf_cut(&search->path, length);
 	fg_stream_release(&in);
 	return !in.problem || (format == ARCHIVE_FORMAT_ZIP && !is_bomb(search));
@@ -221,30 +233,35 @@ static bool visit_archive(struct search *search, struct fg_stream *in, int seeka
 			result = ARCHIVE_EOF;
 	}
 	if (result != ARCHIVE_EOF)
-		bad(search, 0, archive_problem(search, archive));
+		bad(search, archive_problem(search, archive));
 	else if (archive_format(archive) == ARCHIVE_FORMAT_EMPTY)
-		bad(search, 0, "the file is empty; did its run finish?");
+		bad(search, "the file is empty; did its run finish?");
 	search->nesting--;
 	archive_read_free(archive);
 	return packed;
 }
 
-static void visit_report(struct search *search, struct fg_stream *in,
+static void visit_report(struct search *search, struct fg_stream *in, int seekable,
 			 const struct fg_reader *format)
 {
-	const char *below = search->path.data + search->named_length;
-	struct fg_results report;
+	struct fg_finding *finding = new_finding(search);
+	struct stat status;
 
-	fg_results_read(&report, format, in);
-	if (in->problem || report.problem) {
-		bad(search, in->problem ? 0 : report.problem_line,
-		    in->problem ? in->problem : report.problem);
-		fg_results_release(&report);
-		return;
+	finding->format = format;
+	if (seekable >= 0 && !in->ended && !fstat(seekable, &status)) {
+		finding->fd = fcntl(seekable, F_DUPFD_CLOEXEC, 0);
+		finding->size = (size_t)status.st_size;
 	}
-	search->seen++;
-	search->walk->found(search->walk->context, &report, search->path.data,
-			    *below ? below + 1 : NULL);
+	do {
+		fg_buf_add(&finding->bytes, in->next, (size_t)(in->end - in->next));
+		in->next = in->end;
+	} while (finding->fd < 0 && finding->bytes.length < READ_AHEAD && fg_stream_look(in, 1));
+	if (in->problem)
+		finding->problem = fg_strdup(in->problem);
+	else if (finding->fd < 0 && !in->ended)
+		finding->rest = in;
+	finding->size = FG_MAX(finding->size, finding->bytes.length);
+	fg_backlog_add(search->backlog, finding);
 }
 
 /* What was `named` must hold a report. What was only found may be anything, but not broken XML. */
@@ -257,12 +274,12 @@ static void visit_other(struct search *search, struct fg_stream *in, int seekabl
 	if (!may_be_archive && !xml)
 		return;
 	if (in->next == in->end) {
-		bad(search, 0, "the file is empty; did its run finish?");
+		bad(search, "the file is empty; did its run finish?");
 	} else if (may_be_archive && search->nesting == NESTING_LIMIT) {
-		bad(search, 0, "archives are nested over 4 deep; unpack the outer ones");
+		bad(search, "archives are nested over 4 deep; unpack the outer ones");
 	} else if (!may_be_archive || !visit_archive(search, in, seekable, named)) {
 		if (named || xml)
-			bad(search, 0,
+			bad(search,
 			    "this is no JUnit report or archive, or is cut off at its start");
 	}
 }
@@ -272,14 +289,13 @@ static void visit_stream(struct search *search, struct fg_stream *in, int seekab
 	const struct fg_reader *format = fg_reader_for(in);
 
 	if (format)
-		visit_report(search, in, format);
+		visit_report(search, in, seekable, format);
 	else if (in->problem)
-		bad(search, 0, in->problem);
+		bad(search, in->problem);
 	else if (!*fg_xml_root(in).text)
 		visit_other(search, in, seekable, named);
 	else if (named)
-		bad(search, 0,
-		    "this XML is no JUnit report: its root is not testsuites or testsuite");
+		bad(search, "this XML is no JUnit report: its root is not testsuites or testsuite");
 }
 
 static void visit_file(struct search *search, int fd, bool regular, bool named)
@@ -303,7 +319,7 @@ static void visit_folder(struct search *search, const struct stat *status)
 		    search->folders.items[i].st_dev == status->st_dev)
 			return;
 	if (search->folders.count == FOLDER_LIMIT) {
-		bad(search, 0, "folders are nested over 100 deep");
+		bad(search, "folders are nested over 100 deep");
 		return;
 	}
 	FG_PUSH(search->folders, *status);
@@ -343,7 +359,7 @@ static void visit_path(struct search *search, bool named)
 	}
 	if (failed) {
 		if (named || has_suffix(search->path.data, search->path.length, ".xml"))
-			bad(search, 0, strerror(errno));
+			bad(search, strerror(errno));
 		return;
 	}
 	if (!named && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
@@ -351,7 +367,7 @@ static void visit_path(struct search *search, bool named)
 	int fd = open(search->path.data, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0) {
-		bad(search, 0, strerror(errno));
+		bad(search, strerror(errno));
 		return;
 	}
 	if (S_ISDIR(status.st_mode))
@@ -361,9 +377,9 @@ static void visit_path(struct search *search, bool named)
 	close(fd);
 }
 
-void fg_walk(const struct fg_walk *walk, const char *path)
+void fg_walk_ahead(const struct fg_walk *walk, const char *path, struct fg_backlog *backlog)
 {
-	struct search search = { .walk = walk };
+	struct search search = { .walk = walk, .backlog = backlog };
 	bool standard = fg_equal(path, "-");
 
 	fg_buf_adds(&search.path, standard ? FG_STANDARD_INPUT : path);
@@ -375,7 +391,15 @@ void fg_walk(const struct fg_walk *walk, const char *path)
 	else
 		visit_path(&search, true);
 	if (!search.seen)
-		bad(&search, 0, "found no JUnit report in it");
+		bad(&search, "found no JUnit report in it");
 	free(search.folders.items);
 	fg_buf_release(&search.path);
+}
+
+void fg_walk(const struct fg_walk *walk, const char *path)
+{
+	struct fg_backlog *backlog = fg_backlog_start(1);
+
+	fg_walk_ahead(walk, path, backlog);
+	fg_backlog_end(backlog);
 }

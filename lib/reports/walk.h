@@ -20,6 +20,10 @@ struct fg_walk {
 
 void fg_walk(const struct fg_walk *walk, const char *path);
 
+/* The same, but the callbacks may be made later, by the backlog. */
+struct fg_backlog;
+void fg_walk_ahead(const struct fg_walk *walk, const char *path, struct fg_backlog *backlog);
+
 /* The length of the name without ".zip", ".tar.gz" and the like. */
 size_t fg_unpacked_length(const char *name, size_t length);
 

@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <libxml/parser.h>
 #include <libxml/xmlerror.h>
+#include <pthread.h>
 #include <string.h>
 #include <strings.h>
 
@@ -206,6 +207,7 @@ static void on_other_error(void *context, const char *format, ...)
 void fg_xml_read(struct fg_stream *in, const struct fg_xml_handler *handler, void *reader,
 		 struct fg_results *report)
 {
+	static pthread_once_t started = PTHREAD_ONCE_INIT;
 	xmlSAXHandler sax = { .initialized = XML_SAX2_MAGIC,
 			      .startElementNs = on_open,
 			      .endElementNs = on_close,
@@ -218,7 +220,7 @@ void fg_xml_read(struct fg_stream *in, const struct fg_xml_handler *handler, voi
 
 	in->next += strspn(in->next, " \t\r\n" FG_BOM);
 	parse.scrub = scrub_for(in);
-	xmlInitParser();
+	pthread_once(&started, xmlInitParser);
 	xmlSetGenericErrorFunc(NULL, on_other_error);
 	parse.parser = fg_allocated(
 		xmlCreateIOParserCtxt(&sax, &parse, on_read, NULL, &parse, XML_CHAR_ENCODING_NONE));
