@@ -8,7 +8,10 @@ enum { RESULT_LIMIT = 5000000, TEXT_LIMIT = 1 << 30 };
 /* 1990. Runners with no clock to hand write 1970 or the year 1. */
 #define EARLIEST_REAL_TIME 631152000
 
-static const struct fg_reader *const formats[] = { &fg_junit_reader };
+static const struct fg_reader *const formats[] = { &fg_junit_reader, &fg_trx_reader,
+						   &fg_nunit_reader, &fg_xunit_reader,
+						   &fg_ctrf_reader,  &fg_gotest_reader,
+						   &fg_tap_reader };
 
 const struct fg_reader *fg_reader_for(struct fg_stream *in)
 {

@@ -38,7 +38,8 @@ struct fg_reader {
 	void (*read)(struct fg_stream *in, struct fg_results *report);
 };
 
-extern const struct fg_reader fg_junit_reader;
+extern const struct fg_reader fg_junit_reader, fg_trx_reader, fg_nunit_reader, fg_xunit_reader,
+	fg_gotest_reader, fg_ctrf_reader, fg_tap_reader;
 
 /* The format of the stream, or NULL if it is no report. */
 const struct fg_reader *fg_reader_for(struct fg_stream *in);

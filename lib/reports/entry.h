@@ -1,0 +1,42 @@
+/* A result as a reader gathers it, piece by piece. Zero it to start. */
+#ifndef FG_REPORTS_ENTRY_H
+#define FG_REPORTS_ENTRY_H
+
+#include "reports/report.h"
+
+/* Fill `message` and `body` with fg_body_add(), which bounds them. */
+struct fg_entry {
+	struct fg_reported result;
+	struct fg_buf message, body, file, id;
+};
+
+struct fg_status_word {
+	const char *word;
+	enum fg_status status;
+};
+
+/* `words` ends with a NULL word. One that is not among them is an error, never a pass. */
+enum fg_status fg_status_of(const struct fg_status_word *words, const char *word);
+
+/* Forgets the last result and starts a first try. */
+void fg_entry_start(struct fg_entry *entry, enum fg_status status, int64_t microseconds);
+
+/* Sets the result's id and file; a file that `leads` may become part of the id. */
+void fg_entry_identify(struct fg_entry *entry, struct fg_results *report, bool leads,
+		       const char *classname, const char *name);
+
+/* Adds the result, with its message and detail unless it passed. */
+void fg_entry_add(struct fg_entry *entry, struct fg_results *report);
+void fg_entry_release(struct fg_entry *entry);
+
+/* "Adds(1)" for "Shop.Cart.Adds(1)" in "Shop.Cart": .NET's runners differ on repeating the class.
+ */
+const char *fg_without_class(const char *name, const char *classname);
+
+/* Warns if the report's totals promise more than its `entries`, or a failure that it lacks. */
+void fg_check_totals(struct fg_results *report, double declared, size_t entries, bool failed);
+
+/* Warns of an error that no row stands for, quoting the first line of `what`. */
+void fg_warn_outside_tests(struct fg_results *report, const char *what);
+
+#endif

@@ -1,0 +1,39 @@
+/* What one line of TAP says, apart from those around it. */
+#ifndef FG_REPORTS_TAP_LINE_H
+#define FG_REPORTS_TAP_LINE_H
+
+#include "reports/report.h"
+
+enum fg_tap_kind {
+	FG_TAP_OTHER,
+	FG_TAP_BLANK,
+	FG_TAP_COMMENT,
+	FG_TAP_VERSION,
+	FG_TAP_PLAN,
+	FG_TAP_POINT,
+	FG_TAP_BAIL_OUT
+};
+
+struct fg_tap_line {
+	enum fg_tap_kind kind;
+	size_t indent;
+	long number;	  /* of a point or a plan, or -1 */
+	bool ok;	  /* of a point */
+	const char *rest; /* what follows the words and the number */
+};
+
+struct fg_tap_line fg_tap_line(const char *text);
+
+struct fg_tap_point {
+	enum fg_status status;
+	int64_t microseconds;
+	const char *reason; /* of a SKIP or TODO, or "" */
+};
+
+/* Replaces the contents of `name` with the point's description, less what varies between runs. */
+struct fg_tap_point fg_tap_point(const struct fg_tap_line *line, struct fg_buf *name);
+
+/* Whether the bytes in view are TAP, and no log that only has some in it. */
+bool fg_is_tap(const struct fg_stream *in);
+
+#endif

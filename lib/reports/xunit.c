@@ -1,0 +1,129 @@
+/* The XML of xUnit.net; see flakeguard-reports(5). */
+#include "base/text.h"
+#include "reports/entry.h"
+#include "reports/fields.h"
+#include "reports/plain.h"
+#include "reports/xml.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct xunit {
+	struct fg_results *report;
+	struct fg_entry entry;
+	struct fg_buf name, value, *text;
+	int test_depth; /* or 0 */
+	bool run_failed;
+	double declared;
+};
+
+static double number_in(struct xunit *xunit, const struct fg_xml_element *element, const char *name)
+{
+	return strtod(fg_xml_get(element, name, &xunit->value), NULL);
+}
+
+static void open_assembly(struct xunit *xunit, const struct fg_xml_element *element)
+{
+	struct fg_buf *time = &xunit->name;
+
+	/* Only the newer attribute has a zone. */
+	if (!*fg_xml_get(element, "start-rtf", time) && *fg_xml_get(element, "run-date", time))
+		fg_buf_addf(time, " %s", fg_xml_get(element, "run-time", &xunit->value));
+	fg_results_saw_time(xunit->report, fg_buf_text(time));
+	xunit->declared += number_in(xunit, element, "total");
+	xunit->run_failed |=
+		number_in(xunit, element, "failed") > 0 || number_in(xunit, element, "errors") > 0;
+}
+
+static void open_test(struct xunit *xunit, const struct fg_xml_element *element)
+{
+	static const struct fg_status_word results[] = {
+		{ "Pass", FG_PASS },   { "Fail", FG_FAIL }, { "Skip", FG_SKIP },
+		{ "NotRun", FG_SKIP }, { NULL, FG_ERROR },
+	};
+	enum fg_status status = fg_status_of(results, fg_xml_get(element, "result", &xunit->value));
+
+	if (xunit->test_depth)
+		fg_results_refuse(xunit->report, "a test inside a test; was the report written by "
+						 "two runs at once?");
+	fg_entry_start(&xunit->entry, status,
+		       fg_parse_duration(fg_xml_get(element, "time", &xunit->value)));
+	fg_xml_get(element, "source-file", &xunit->entry.file);
+	const char *type = fg_xml_get(element, "type", &xunit->value);
+
+	/* Whether there is a file depends on the runner's options, so it is no part of the id. */
+	fg_entry_identify(&xunit->entry, xunit->report, false, type,
+			  fg_without_class(fg_xml_get(element, "name", &xunit->name), type));
+	xunit->test_depth = element->depth;
+}
+
+static void on_open(void *reader, const struct fg_xml_element *element)
+{
+	struct xunit *xunit = reader;
+	const char *name = element->name;
+
+	if (fg_equal(name, "test")) {
+		open_test(xunit, element);
+	} else if (xunit->test_depth) {
+		if (fg_equal(name, "message") || fg_equal(name, "reason"))
+			xunit->text = &xunit->entry.message;
+		else if (fg_equal(name, "stack-trace"))
+			xunit->text = &xunit->entry.body;
+	} else if (fg_equal(name, "assembly")) {
+		open_assembly(xunit, element);
+	} else if (fg_equal(name, "error") || fg_equal(name, "failure")) {
+		const char *type = fg_xml_get(element, "type", &xunit->value);
+
+		fg_warn_outside_tests(xunit->report, *type ? type : "a fixture failed");
+	}
+}
+
+static void on_close(void *reader, int depth)
+{
+	struct xunit *xunit = reader;
+
+	xunit->text = NULL;
+	if (depth && depth == xunit->test_depth) {
+		fg_entry_add(&xunit->entry, xunit->report);
+		xunit->test_depth = 0;
+	}
+}
+
+static void on_text(void *reader, const char *text, size_t length)
+{
+	struct xunit *xunit = reader;
+
+	if (xunit->text)
+		fg_body_add(xunit->text, text, length);
+}
+
+static void read_xunit(struct fg_stream *in, struct fg_results *report)
+{
+	static const struct fg_xml_handler handler = { on_open, on_close, on_text };
+	struct xunit xunit = { .report = report };
+
+	fg_xml_read(in, &handler, &xunit, report);
+	fg_check_totals(report, xunit.declared, report->results.count, xunit.run_failed);
+	fg_entry_release(&xunit.entry);
+	fg_buf_release(&xunit.name);
+	fg_buf_release(&xunit.value);
+}
+
+/* Maven's descriptors and Windows manifests also have an `assembly` for their root. */
+static bool is_xunit(const struct fg_stream *in)
+{
+	struct fg_xml_name root = fg_xml_root(in);
+	struct fg_plain head;
+	bool found = false;
+
+	if (!fg_equal(root.text, "assembly"))
+		return fg_equal(root.text, "assemblies");
+	fg_plain_peek(&head, in);
+	while (!found && fg_plain_next(&head))
+		found = strstr(head.line.data, "run-date=") || strstr(head.line.data, "<test ") ||
+			strstr(head.line.data, "test-framework=");
+	fg_plain_close(&head, NULL);
+	return found;
+}
+
+const struct fg_reader fg_xunit_reader = { is_xunit, read_xunit };
