@@ -5,6 +5,7 @@
 # make test       run the tests under ASan and UBSan; ONLY='cli/gate unit/map' picks some
 # make conformance  check the fake GitHub, our clients and the workflows with outside tools (a large download)
 # make frameworks  try the runners against each test framework that is installed; ONLY='go rspec' picks some
+# make bench      time the programs beside their peers; ONLY='convert shapes stats sweep store scale' picks parts
 # make lint       run the linters and type checks; `make format` mends the layout of C files
 # make install    copy the programs and the manual under $(DESTDIR)$(PREFIX)
 
@@ -50,7 +51,7 @@ C_FILES = $(MAINS) $(LIBRARY) $(UNITS) $(SIMULATIONS)
 HEADERS = $(wildcard lib/*/*.h tests/unit/*.h)
 OBJECTS = $(C_FILES:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all setup demo hunt test frameworks conformance units lint tidy format install clean FORCE
+.PHONY: all bench setup demo hunt test frameworks conformance units lint tidy format install clean FORCE
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:
 
@@ -134,6 +135,10 @@ test:
 frameworks:
 	@$(MAKE) -s -j$(JOBS) all
 	@tests/run.sh $(BUILD) $(JOBS) $(addprefix frameworks/,$(or $(ONLY),$(basename $(notdir $(wildcard tests/frameworks/*.bats)))))
+
+bench:
+	@$(MAKE) -s -j$(JOBS) all
+	@tests/bench/speed.py $(if $(REPEAT),--repeat $(REPEAT)) $(BUILD) $(ONLY)
 
 conformance:
 	@$(MAKE) -s -j$(JOBS) all
