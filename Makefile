@@ -6,6 +6,7 @@
 # make conformance  check the fake GitHub, our clients and the workflows with outside tools (a large download)
 # make frameworks  try the runners against each test framework that is installed; ONLY='go rspec' picks some
 # make bench      time the programs beside their peers; ONLY='convert shapes stats sweep store scale' picks parts
+# make fuzz       fuzz each parser for SECONDS=600 of processor time, with clang on Linux; ONLY='logs times' picks some
 # make lint       run the linters and type checks; `make format` mends the layout of C files
 # make install    copy the programs and the manual under $(DESTDIR)$(PREFIX)
 
@@ -41,17 +42,19 @@ MAINS = $(wildcard bin/fg-*.c)
 LIBRARY = $(wildcard lib/*/*.c)
 UNITS = $(wildcard tests/unit/*.c)
 SIMULATIONS = $(wildcard tests/bench/*.c)
+HARNESSES = $(wildcard tests/fuzz/*.c)
+FUZZ_SUPPORT = $(wildcard tests/fuzz/support/*.c)
 SCRIPTS = $(wildcard pipelines/fg-*.sh)
 PROGRAMS = $(MAINS:bin/%.c=$(BUILD)/bin/%) $(SCRIPTS:pipelines/%.sh=$(BUILD)/bin/%)
 # What the pipelines read at run time, found at ../share/flakeguard from the programs.
 SHARED = $(patsubst pipelines/%,$(BUILD)/share/flakeguard/%,$(wildcard pipelines/lib/* pipelines/hooks/*.py pipelines/hooks/pre-commit pipelines/runners/*))
 # Rules, prompts and page assets: `#include "cause/rules.ini.inc"` gives lib/cause/rules.ini's bytes and a NUL.
 EMBEDDED = $(patsubst lib/%,$(BUILD)/gen/%.inc,$(filter-out %.c %.h,$(wildcard lib/*/*.* lib/*/*/*.*)))
-C_FILES = $(MAINS) $(LIBRARY) $(UNITS) $(SIMULATIONS)
-HEADERS = $(wildcard lib/*/*.h tests/unit/*.h)
+C_FILES = $(MAINS) $(LIBRARY) $(UNITS) $(SIMULATIONS) $(HARNESSES) $(FUZZ_SUPPORT)
+HEADERS = $(wildcard lib/*/*.h tests/unit/*.h tests/fuzz/*.h)
 OBJECTS = $(C_FILES:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all bench setup demo hunt test frameworks conformance units lint tidy format install clean FORCE
+.PHONY: all bench setup demo hunt test frameworks conformance fuzz harnesses units lint tidy format install clean FORCE
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:
 
@@ -94,6 +97,17 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libfg.a
 	@mkdir -p $(@D)
 	$(LINK)
 
+# A harness survives fg_die() by the linker's wrapping. Without libFuzzer, it replays the files named.
+FUZZ_WRAPPED = fg_die fg_die_errno calloc realloc strdup strndup free archive_read_new archive_read_free
+FUZZ_LINKED = $(if $(LIBFUZZER),$(filter-out %/replay.c,$(FUZZ_SUPPORT)),$(FUZZ_SUPPORT))
+
+$(BUILD)/harness/%: $(BUILD)/obj/tests/fuzz/%.o $(FUZZ_LINKED:%.c=$(BUILD)/obj/%.o) $(BUILD)/libfg.a
+	@mkdir -p $(@D)
+	$(LINK) $(LIBFUZZER) $(FUZZ_WRAPPED:%=-Wl,--wrap=%)
+
+# The support code's own branches would only distract the fuzzer.
+$(BUILD)/obj/tests/fuzz/support/%.o: override CFLAGS += $(if $(LIBFUZZER),-fno-sanitize=fuzzer-no-link)
+
 $(BUILD)/obj/tests/%.o: CPPFLAGS += $(shell $(PKG_CONFIG) --cflags cmocka)
 
 # "TYPE name" for every setting that any program declares; rewritten only when the list changes.
@@ -129,8 +143,15 @@ hunt:
 units: $(UNITS:tests/unit/%.c=$(BUILD)/unit/%)
 
 test:
-	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all units
+	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all units harnesses
 	@tests/run.sh $(BUILD)/sanitized $(JOBS) $(ONLY)
+
+harnesses: $(if $(filter Linux,$(shell uname)),$(HARNESSES:tests/fuzz/%.c=$(BUILD)/harness/%))
+
+fuzz:
+	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/fuzz CC=clang LIBFUZZER=-fsanitize=fuzzer \
+		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' harnesses
+	@tests/fuzz/run.sh $(BUILD)/fuzz/harness $(or $(SECONDS),600) $(or $(ONLY),$(basename $(notdir $(HARNESSES))))
 
 frameworks:
 	@$(MAKE) -s -j$(JOBS) all
