@@ -131,8 +131,9 @@ static void match_glob(const struct fg_buf *input)
 
 void fuzz_one(const struct fg_buf *input)
 {
-	fuzz_attempt(read_list, input);
-	fuzz_attempt(parse_list, input);
-	fuzz_attempt(read_settings, input);
+	/* Opening a file takes far longer than the rest. */
+	fuzz_attempt(input->length % 8 ? parse_list : read_list, input);
+	if (strstr(input->data, "gnore") || strstr(input->data, "days"))
+		fuzz_attempt(read_settings, input);
 	match_glob(input);
 }

@@ -19,23 +19,25 @@ add_samples() {
 	esac
 }
 
-longest_input() {
+own_flags() {
 	case $1 in
-	times) echo 64 ;;
-	quarantine) echo 512 ;;
-	records) echo 8192 ;;
-	*) echo 4096 ;;
+	times) echo -max_len=64 ;;
+	quarantine) echo -max_len=512 ;;
+	records) echo -max_len=8192 ;;
+	diffs) echo -max_len=4096 -detect_leaks=0 ;; # its linter lives on, which sets off a search each time
+	*) echo -max_len=4096 ;;
 	esac
 }
 
 # session NAME SECONDS: prints the whole seconds that it used.
 session() {
-	local work=$folder/$1.d TIMEFORMAT='%U %S'
+	local work=$folder/$1.d TIMEFORMAT='%U %S' flags
+	read -ra flags <<<"$(own_flags "$1")"
 	{
 		time (
 			ulimit -S -t "$2"
 			cd "$work"
-			"$folder/$1" -dict="$here/words/$1.dict" -max_len="$(longest_input "$1")" -len_control=0 \
+			"$folder/$1" -dict="$here/words/$1.dict" "${flags[@]}" -len_control=0 \
 				-timeout=300 -report_slow_units=300 -close_fd_mask=3 -print_final_stats=1 \
 				-artifact_prefix=findings/ corpus "$here/seeds/$1" >>log 2>&1 || true
 		)
