@@ -21,7 +21,7 @@ ifeq ($(shell uname),Darwin)
 # Homebrew keeps these off the search path, because macOS has versions of its own.
 KEGS = curl libarchive libxml2 openssl@3
 PKG_CONFIG ?= PKG_CONFIG_PATH="$(shell brew --prefix $(KEGS) | sed 's,$$,/lib/pkgconfig,' | paste -sd: -)" pkg-config
-ONLY_USED = -Wl,-dead_strip_dylibs
+ONLY_USED = -Wl,-dead_strip_dylibs -liconv
 else
 PKG_CONFIG ?= pkg-config
 ONLY_USED = -Wl,--as-needed

@@ -59,7 +59,7 @@ int main(int argc, char **argv)
 		.name = "fg-junit2tsv",
 		.operands = "[PATH...]",
 		.summary =
-			"Convert JUnit XML in files, folders or archives to a row per execution.",
+			"Convert test reports in files, folders or archives to a row per execution.",
 		.example = "fg-junit2tsv --layout '{run}/{cell}.xml' reports | fg-stats",
 		.options = options,
 	};

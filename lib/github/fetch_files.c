@@ -155,7 +155,7 @@ static void on_bad(void *context, const char *path, long line, const char *probl
 	struct contents *contents = context;
 
 	(void)path, (void)line;
-	if (!contents->damage && !strstr(problem, "no JUnit report"))
+	if (!contents->damage && !strstr(problem, "no test report"))
 		contents->damage = fg_strdup(problem);
 }
 

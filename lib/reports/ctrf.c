@@ -34,7 +34,7 @@ struct piece {
 
 struct ctrf {
 	struct fg_results *report;
-	struct fg_entry entry;
+	struct fg_gathered entry;
 	struct piece test, outline;
 	struct fg_buf suite, valid;
 	size_t entries;
@@ -94,17 +94,17 @@ static void add_attempt(struct ctrf *ctrf, const cJSON *attempt, struct fg_repor
 	};
 	const char *message = fg_json_text(attempt, "message");
 	const char *trace = fg_json_text(attempt, "trace");
-	struct fg_entry *entry = &ctrf->entry;
+	struct fg_gathered *entry = &ctrf->entry;
 
-	fg_entry_start(entry,
-		       attempt ? fg_status_of(statuses, fg_json_text(attempt, "status")) : FG_FAIL,
-		       fg_json_duration(attempt, "duration", 1e3));
+	fg_gathered_start(
+		entry, attempt ? fg_status_of(statuses, fg_json_text(attempt, "status")) : FG_FAIL,
+		fg_json_duration(attempt, "duration", 1e3));
 	entry->result.test = last->test;
 	entry->result.file = last->file;
 	entry->result.try = ++last->try;
 	fg_body_add(&entry->message, message, strlen(message));
 	fg_body_add(&entry->body, trace, strlen(trace));
-	fg_entry_add(entry, ctrf->report);
+	fg_gathered_add(entry, ctrf->report);
 }
 
 /* The suite was one string before it became a list. */
@@ -120,8 +120,8 @@ static struct fg_reported identify(struct ctrf *ctrf, const cJSON *test)
 				    fg_json_string(suite));
 	fg_buf_cut(&ctrf->entry.file, 0);
 	fg_buf_adds(&ctrf->entry.file, fg_json_text(test, "filePath"));
-	fg_entry_identify(&ctrf->entry, ctrf->report, true, ctrf->suite.data,
-			  fg_json_text(test, "name"));
+	fg_gathered_identify(&ctrf->entry, ctrf->report, true, ctrf->suite.data,
+			     fg_json_text(test, "name"));
 	return (struct fg_reported){ .test = ctrf->entry.result.test,
 				     .file = ctrf->entry.result.file };
 }
@@ -217,7 +217,7 @@ static void read_ctrf(struct fg_stream *in, struct fg_results *report)
 			take_byte(&ctrf, &scan, *plain.in->next++);
 	fg_plain_close(&plain, report);
 	read_outline(&ctrf);
-	fg_entry_release(&ctrf.entry);
+	fg_gathered_release(&ctrf.entry);
 	fg_buf_release(&ctrf.test.text);
 	fg_buf_release(&ctrf.outline.text);
 	fg_buf_release(&ctrf.suite);

@@ -17,7 +17,7 @@ enum fg_status fg_status_of(const struct fg_status_word *words, const char *word
 	return FG_ERROR;
 }
 
-void fg_entry_start(struct fg_entry *entry, enum fg_status status, int64_t microseconds)
+void fg_gathered_start(struct fg_gathered *entry, enum fg_status status, int64_t microseconds)
 {
 	entry->result =
 		(struct fg_reported){ .status = status, .microseconds = microseconds, .try = 1 };
@@ -26,8 +26,8 @@ void fg_entry_start(struct fg_entry *entry, enum fg_status status, int64_t micro
 	fg_buf_cut(&entry->file, 0);
 }
 
-void fg_entry_identify(struct fg_entry *entry, struct fg_results *report, bool leads,
-		       const char *classname, const char *name)
+void fg_gathered_identify(struct fg_gathered *entry, struct fg_results *report, bool leads,
+			  const char *classname, const char *name)
 {
 	fg_tidy_source_path(&entry->file);
 	fg_test_id(&entry->id, leads ? fg_buf_text(&entry->file) : "", classname, name);
@@ -37,14 +37,14 @@ void fg_entry_identify(struct fg_entry *entry, struct fg_results *report, bool l
 	entry->result.file = fg_results_keep(report, entry->file.data, entry->file.length);
 }
 
-void fg_entry_add(struct fg_entry *entry, struct fg_results *report)
+void fg_gathered_add(struct fg_gathered *entry, struct fg_results *report)
 {
 	if (entry->result.status != FG_PASS)
 		fg_result_describe(&entry->result, report, &entry->message, &entry->body);
 	fg_results_add(report, &entry->result);
 }
 
-void fg_entry_release(struct fg_entry *entry)
+void fg_gathered_release(struct fg_gathered *entry)
 {
 	fg_buf_release(&entry->message);
 	fg_buf_release(&entry->body);

@@ -5,7 +5,7 @@
 #include "reports/report.h"
 
 /* Fill `message` and `body` with fg_body_add(), which bounds them. */
-struct fg_entry {
+struct fg_gathered {
 	struct fg_reported result;
 	struct fg_buf message, body, file, id;
 };
@@ -19,15 +19,15 @@ struct fg_status_word {
 enum fg_status fg_status_of(const struct fg_status_word *words, const char *word);
 
 /* Forgets the last result and starts a first try. */
-void fg_entry_start(struct fg_entry *entry, enum fg_status status, int64_t microseconds);
+void fg_gathered_start(struct fg_gathered *entry, enum fg_status status, int64_t microseconds);
 
 /* Sets the result's id and file; a file that `leads` may become part of the id. */
-void fg_entry_identify(struct fg_entry *entry, struct fg_results *report, bool leads,
-		       const char *classname, const char *name);
+void fg_gathered_identify(struct fg_gathered *entry, struct fg_results *report, bool leads,
+			  const char *classname, const char *name);
 
 /* Adds the result, with its message and detail unless it passed. */
-void fg_entry_add(struct fg_entry *entry, struct fg_results *report);
-void fg_entry_release(struct fg_entry *entry);
+void fg_gathered_add(struct fg_gathered *entry, struct fg_results *report);
+void fg_gathered_release(struct fg_gathered *entry);
 
 /* "Adds(1)" for "Shop.Cart.Adds(1)" in "Shop.Cart": .NET's runners differ on repeating the class.
  */

@@ -26,7 +26,7 @@ struct package {
 
 struct go {
 	struct fg_results *report;
-	struct fg_entry entry;
+	struct fg_gathered entry;
 	struct fg_map test_names, package_names;
 	FG_ARRAY(struct test) tests;
 	FG_ARRAY(struct package) packages;
@@ -47,12 +47,12 @@ static const char *line_starting(const char *text, const char *start)
 static void end_test(struct go *go, struct package *package, struct test *test,
 		     enum fg_status status, int64_t duration)
 {
-	struct fg_entry *entry = &go->entry;
+	struct fg_gathered *entry = &go->entry;
 	const char *output = fg_buf_text(&test->output);
 	const char *panic =
 		status == FG_FAIL || status == FG_ERROR ? line_starting(output, "panic: ") : NULL;
 
-	fg_entry_start(entry, status, duration);
+	fg_gathered_start(entry, status, duration);
 	entry->result.test = test->id;
 	entry->result.try = ++test->tries;
 	if (panic)
@@ -69,7 +69,7 @@ static void end_test(struct go *go, struct package *package, struct test *test,
 	fg_body_add(&entry->body, output, test->output.length);
 	package->explained |= fg_result_failed(&entry->result);
 	FG_PUSH(package->rows, (uint32_t)go->report->results.count);
-	fg_entry_add(entry, go->report);
+	fg_gathered_add(entry, go->report);
 	fg_buf_release(&test->output);
 	test->output = (struct fg_buf){ 0 };
 	test->running = false;
@@ -235,7 +235,7 @@ static void read_go(struct fg_stream *in, struct fg_results *report)
 	free(go.packages.items);
 	fg_map_release(&go.test_names);
 	fg_map_release(&go.package_names);
-	fg_entry_release(&go.entry);
+	fg_gathered_release(&go.entry);
 }
 
 /* Any amount of what go prints on standard error may come first. */

@@ -9,7 +9,7 @@
 
 struct nunit {
 	struct fg_results *report;
-	struct fg_entry entry;
+	struct fg_gathered entry;
 	struct fg_buf name, full_name, value, *text;
 	int case_depth; /* or 0 */
 	bool in_outcome, run_failed;
@@ -43,7 +43,7 @@ static void identify(struct nunit *nunit, const struct fg_xml_element *element)
 		fg_buf_cut(full, full->length - nunit->name.length - 1);
 	else
 		name = "";
-	fg_entry_identify(&nunit->entry, nunit->report, false, fg_buf_text(full), name);
+	fg_gathered_identify(&nunit->entry, nunit->report, false, fg_buf_text(full), name);
 }
 
 static void open_case(struct nunit *nunit, const struct fg_xml_element *element)
@@ -64,7 +64,7 @@ static void open_case(struct nunit *nunit, const struct fg_xml_element *element)
 				"the run was cancelled; some tests may not have run");
 	if (!*fg_xml_get(element, "duration", &nunit->value))
 		fg_xml_get(element, "time", &nunit->value);
-	fg_entry_start(&nunit->entry, status, fg_parse_duration(fg_buf_text(&nunit->value)));
+	fg_gathered_start(&nunit->entry, status, fg_parse_duration(fg_buf_text(&nunit->value)));
 	identify(nunit, element);
 	nunit->case_depth = element->depth;
 }
@@ -110,7 +110,7 @@ static void on_close(void *reader, int depth)
 
 	nunit->text = NULL;
 	if (depth && depth == nunit->case_depth) {
-		fg_entry_add(&nunit->entry, nunit->report);
+		fg_gathered_add(&nunit->entry, nunit->report);
 		nunit->case_depth = 0;
 		nunit->in_outcome = false;
 	}
@@ -131,7 +131,7 @@ static void read_nunit(struct fg_stream *in, struct fg_results *report)
 
 	fg_xml_read(in, &handler, &nunit, report);
 	fg_check_totals(report, nunit.declared, report->results.count, nunit.run_failed);
-	fg_entry_release(&nunit.entry);
+	fg_gathered_release(&nunit.entry);
 	fg_buf_release(&nunit.name);
 	fg_buf_release(&nunit.full_name);
 	fg_buf_release(&nunit.value);

@@ -31,7 +31,7 @@ struct tap {
 	struct level levels[DEPTH_LIMIT + 1];
 	size_t depth;
 
-	struct fg_entry entry; /* of the last point, while its diagnostics may follow */
+	struct fg_gathered entry; /* of the last point, while its diagnostics may follow */
 	struct fg_buf name;
 	bool pending, after_point, bailed;
 	size_t yaml_indent; /* of the open block, plus one; or 0 */
@@ -47,7 +47,7 @@ static void add_line(struct fg_buf *text, const char *line)
 static void add_pending(struct tap *tap)
 {
 	if (tap->pending)
-		fg_entry_add(&tap->entry, tap->report);
+		fg_gathered_add(&tap->entry, tap->report);
 	tap->pending = false;
 }
 
@@ -74,7 +74,7 @@ static const char *value_of(const char *text, const char *key)
  */
 static void on_yaml(struct tap *tap, const char *text)
 {
-	struct fg_entry *entry = &tap->entry;
+	struct fg_gathered *entry = &tap->entry;
 	const char *value;
 
 	if (tap->in_message && (*text == ' ' || !*text))
@@ -182,7 +182,7 @@ static void on_point(struct tap *tap, const struct fg_tap_line *line, size_t dep
 			fg_warn_outside_tests(tap->report, tap->name.data);
 		return;
 	}
-	fg_entry_start(&tap->entry, point.status, point.microseconds);
+	fg_gathered_start(&tap->entry, point.status, point.microseconds);
 	fg_body_add(&tap->entry.message, point.reason, strlen(point.reason));
 	tap->entry.result.test = name;
 	FG_PUSH(tap->group_of, level->group);
@@ -288,7 +288,7 @@ static void read_tap(struct fg_stream *in, struct fg_results *report)
 	fg_plain_close(&tap.plain, report);
 	end_document(&tap);
 	identify_all(&tap);
-	fg_entry_release(&tap.entry);
+	fg_gathered_release(&tap.entry);
 	fg_buf_release(&tap.name);
 	free(tap.groups.items);
 	free(tap.group_of.items);

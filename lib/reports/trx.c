@@ -25,7 +25,7 @@ struct owner {
 
 struct trx {
 	struct fg_results *report;
-	struct fg_entry entry;
+	struct fg_gathered entry;
 	struct fg_buf name, value, notice, *text;
 	FG_ARRAY(struct open_result) open;
 	FG_ARRAY(struct owner) owners; /* by row */
@@ -84,7 +84,7 @@ static void open_result(struct trx *trx, const struct fg_xml_element *element)
 	if (strstr(outcome, "Aborted") || fg_equal(outcome, "InProgress") ||
 	    fg_equal(outcome, "Pending"))
 		fg_results_warn(trx->report, "the run was aborted; some tests may not have run");
-	fg_entry_start(&trx->entry, fg_status_of(outcomes, outcome), duration);
+	fg_gathered_start(&trx->entry, fg_status_of(outcomes, outcome), duration);
 	fg_xml_get(element, "testName", &trx->name);
 	if (trx->open.count)
 		trx->open.items[trx->open.count - 1].has_rows = true;
@@ -108,7 +108,7 @@ static void close_result(struct trx *trx)
 	trx->failures += result.failed;
 	trx->entry.result.test = fg_results_keep(trx->report, trx->name.data, trx->name.length);
 	FG_PUSH(trx->owners, (struct owner){ result.test, trx->open.items[0].test });
-	fg_entry_add(&trx->entry, trx->report);
+	fg_gathered_add(&trx->entry, trx->report);
 }
 
 /* MSTest may add ", Assembly, Version=...", which changes with each release. */
@@ -210,7 +210,7 @@ static void identify_all(struct trx *trx)
 		const char *classname =
 			fg_results_text(report, own ? own : trx->classes.items[owner.parent_test]);
 
-		fg_entry_identify(
+		fg_gathered_identify(
 			&trx->entry, report, false, classname,
 			fg_without_class(fg_results_text(report, result->test), classname));
 		result->test = trx->entry.result.test;
@@ -225,7 +225,7 @@ static void read_trx(struct fg_stream *in, struct fg_results *report)
 	fg_xml_read(in, &handler, &trx, report);
 	identify_all(&trx);
 	fg_check_totals(report, trx.declared, trx.entries, trx.run_failed);
-	fg_entry_release(&trx.entry);
+	fg_gathered_release(&trx.entry);
 	fg_buf_release(&trx.name);
 	fg_buf_release(&trx.value);
 	fg_buf_release(&trx.notice);

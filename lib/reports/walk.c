@@ -264,23 +264,26 @@ static void visit_report(struct search *search, struct fg_stream *in, int seekab
 	fg_backlog_add(search->backlog, finding);
 }
 
-/* What was `named` must hold a report. What was only found may be anything, but not broken XML. */
+/* What was `named` must hold a report. What was only found may be anything, unless its suffix
+ * promises one. */
 static void visit_other(struct search *search, struct fg_stream *in, int seekable, bool named)
 {
 	size_t length = fg_unpacked_length(search->path.data, search->path.length);
-	bool xml = has_suffix(search->path.data, length, ".xml");
+	bool promised = has_suffix(search->path.data, length, ".xml") ||
+			has_suffix(search->path.data, length, ".trx") ||
+			has_suffix(search->path.data, length, ".tap");
 	bool may_be_archive = named || length < search->path.length;
 
-	if (!may_be_archive && !xml)
+	if (!may_be_archive && !promised)
 		return;
 	if (in->next == in->end) {
 		bad(search, "the file is empty; did its run finish?");
 	} else if (may_be_archive && search->nesting == NESTING_LIMIT) {
 		bad(search, "archives are nested over 4 deep; unpack the outer ones");
 	} else if (!may_be_archive || !visit_archive(search, in, seekable, named)) {
-		if (named || xml)
+		if (named || promised)
 			bad(search,
-			    "this is no JUnit report or archive, or is cut off at its start");
+			    "this is no test report or archive, or is cut off at its start");
 	}
 }
 
@@ -295,7 +298,8 @@ static void visit_stream(struct search *search, struct fg_stream *in, int seekab
 	else if (!*fg_xml_root(in).text)
 		visit_other(search, in, seekable, named);
 	else if (named)
-		bad(search, "this XML is no JUnit report: its root is not testsuites or testsuite");
+		bad(search,
+		    "this XML is no test report: it is not JUnit, TRX, NUnit 3 or xUnit.net");
 }
 
 static void visit_file(struct search *search, int fd, bool regular, bool named)
@@ -391,7 +395,7 @@ void fg_walk_ahead(const struct fg_walk *walk, const char *path, struct fg_backl
 	else
 		visit_path(&search, true);
 	if (!search.seen)
-		bad(&search, "found no JUnit report in it");
+		bad(&search, "found no test report in it");
 	free(search.folders.items);
 	fg_buf_release(&search.path);
 }

@@ -10,7 +10,7 @@
 
 struct xunit {
 	struct fg_results *report;
-	struct fg_entry entry;
+	struct fg_gathered entry;
 	struct fg_buf name, value, *text;
 	int test_depth; /* or 0 */
 	bool run_failed;
@@ -46,14 +46,14 @@ static void open_test(struct xunit *xunit, const struct fg_xml_element *element)
 	if (xunit->test_depth)
 		fg_results_refuse(xunit->report, "a test inside a test; was the report written by "
 						 "two runs at once?");
-	fg_entry_start(&xunit->entry, status,
-		       fg_parse_duration(fg_xml_get(element, "time", &xunit->value)));
+	fg_gathered_start(&xunit->entry, status,
+			  fg_parse_duration(fg_xml_get(element, "time", &xunit->value)));
 	fg_xml_get(element, "source-file", &xunit->entry.file);
 	const char *type = fg_xml_get(element, "type", &xunit->value);
 
 	/* Whether there is a file depends on the runner's options, so it is no part of the id. */
-	fg_entry_identify(&xunit->entry, xunit->report, false, type,
-			  fg_without_class(fg_xml_get(element, "name", &xunit->name), type));
+	fg_gathered_identify(&xunit->entry, xunit->report, false, type,
+			     fg_without_class(fg_xml_get(element, "name", &xunit->name), type));
 	xunit->test_depth = element->depth;
 }
 
@@ -84,7 +84,7 @@ static void on_close(void *reader, int depth)
 
 	xunit->text = NULL;
 	if (depth && depth == xunit->test_depth) {
-		fg_entry_add(&xunit->entry, xunit->report);
+		fg_gathered_add(&xunit->entry, xunit->report);
 		xunit->test_depth = 0;
 	}
 }
@@ -104,7 +104,7 @@ static void read_xunit(struct fg_stream *in, struct fg_results *report)
 
 	fg_xml_read(in, &handler, &xunit, report);
 	fg_check_totals(report, xunit.declared, report->results.count, xunit.run_failed);
-	fg_entry_release(&xunit.entry);
+	fg_gathered_release(&xunit.entry);
 	fg_buf_release(&xunit.name);
 	fg_buf_release(&xunit.value);
 }

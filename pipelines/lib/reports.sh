@@ -6,13 +6,19 @@
 NOT_REPORTS=(-name .git -o -name .flakeguard -o -name node_modules -o -name site-packages
 	-o -name test-classes -o -path '*/build/resources' -o -name junitreports)
 
+XML_REPORT='<(testsuites?|test-run)([[:space:]>/]|$)|<assembly .*(run-date|test-framework)='
+JSON_REPORT='^[{]("(Time|ImportPath)":"[^"]*",)?"Action":"(start|run|output|build-output)",|"reportFormat": *"CTRF"'
+
 # reports_below FOLDER. A crash can leave a report empty, and then only its name gives it away.
 reports_below() {
 	local files=(-H "$1" -mindepth 1 \( "${NOT_REPORTS[@]}" \) -prune -o -type f -iname '*.xml')
 	[ -z "$(find "${files[@]}" -path $'*\n*' -print 2>/dev/null)" ] ||
 		die "an XML file below $1 has a line break in its name; rename it"
 	# A folder that we may not read, such as a database's, is no reason to stop.
-	LC_ALL=C find "${files[@]}" -exec grep -lE '<testsuites?([[:space:]>/]|$)' {} + 2>/dev/null || :
+	LC_ALL=C find "${files[@]}" -exec grep -lE "$XML_REPORT" {} + 2>/dev/null || :
+	LC_ALL=C find -H "$1" -mindepth 1 \( "${NOT_REPORTS[@]}" -o -name testdata \) -prune -o -type f ! -path $'*\n*' \
+		\( \( -iname '*.trx' -o -iname '*.tap' \) -print -o \( -iname '*.json' -o -iname '*.jsonl' \) \
+		-exec grep -lE "$JSON_REPORT" {} + \) 2>/dev/null || :
 	find "${files[@]}" -size -2 \( -ipath '*junit*' -o -ipath '*test*' -o -ipath '*report*' \) \
 		-exec grep -L '<[[:alpha:]]' {} + 2>/dev/null || :
 }

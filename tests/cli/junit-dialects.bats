@@ -20,8 +20,8 @@ fixture() {
 				"$file $rows $pass $fail $error $skip"
 		fi
 		checked=$((checked + 1))
-	done < <(grep '^junit/' "$SHARED/reports/expected.tsv")
-	[ "$checked" -gt 50 ]
+	done < <(tail -n +2 "$SHARED/reports/expected.tsv")
+	[ "$checked" -ge 88 ]
 }
 
 @test "Surefire's attempts are rows in the order they ran" {

@@ -29,10 +29,10 @@ load junit
 	: >in/stamp
 	mkfifo in/pipe
 	same "$(columns test in)" c::x
-	refuses 'no JUnit report' fg-junit2tsv in/coverage.xml
-	refuses 'no JUnit report' fg-junit2tsv in/log
+	refuses 'no test report' fg-junit2tsv in/coverage.xml
+	refuses 'no test report' fg-junit2tsv in/log
 	rm in/result.txt
-	refuses 'in: found no JUnit report' fg-junit2tsv in
+	refuses 'in: found no test report' fg-junit2tsv in
 }
 
 @test "archives, nested or piped, give what their folder gives" {
