@@ -6,6 +6,38 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* cJSON cuts a string at \u0000 and refuses a lone surrogate. Both are valid JSON. */
+static void mend_escapes(char *text)
+{
+	for (char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2) {
+		if (at[1] != 'u' || strspn(at + 2, "0123456789abcdefABCDEF") < 4)
+			continue;
+		long code = strtol((char[]){ at[2], at[3], at[4], at[5], 0 }, NULL, 16);
+		bool paired = (code & 0xfc00) == 0xd800 && at[6] == '\\' && at[7] == 'u' &&
+			      (at[8] | 0x20) == 'd' && at[9] && strchr("cdefCDEF", at[9]);
+
+		if (paired)
+			at += 6;
+		else if (code == 0 || (code & 0xf800) == 0xd800)
+			for (int i = 0; i < 4; i++)
+				at[2 + i] = "fffd"[i];
+	}
+}
+
+cJSON *fg_json_parse(const char *text, size_t length)
+{
+	struct fg_buf valid = { 0 };
+
+	/* cJSON would pass bad UTF-8 on, and our output would not be JSON. */
+	fg_buf_add_utf8(&valid, text, length);
+	if (valid.length)
+		mend_escapes(valid.data);
+	cJSON *json = cJSON_ParseWithOpts(fg_buf_text(&valid), NULL, true);
+
+	fg_buf_release(&valid);
+	return json;
+}
+
 cJSON *fg_json_get(const cJSON *object, const char *path)
 {
 	while (object && cJSON_IsObject(object)) {

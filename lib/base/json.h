@@ -9,6 +9,12 @@
 #include <cJSON.h>
 #include <stdbool.h>
 
+/*
+ * The one value in `text`, which the caller deletes; NULL if that is not JSON. Bad UTF-8, NULs and
+ * lone surrogates become U+FFFD.
+ */
+cJSON *fg_json_parse(const char *text, size_t length);
+
 /* `path` is a key, or several joined by dots: "onset.commit". A JSON null reads as missing. */
 cJSON *fg_json_get(const cJSON *object, const char *path);
 const char *fg_json_text(const cJSON *object, const char *path); /* "" if missing */

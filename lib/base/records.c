@@ -13,13 +13,8 @@ void fg_records_open(struct fg_records *in, const char *const *paths)
 
 cJSON *fg_record_parse(const struct fg_lines *line)
 {
-	struct fg_buf valid = { 0 };
+	cJSON *record = fg_json_parse(line->text, line->length);
 
-	/* cJSON would pass bad UTF-8 on, and our output would not be JSON. */
-	fg_buf_add_utf8(&valid, line->text, line->length);
-	cJSON *record = cJSON_ParseWithOpts(fg_buf_text(&valid), NULL, true);
-
-	fg_buf_release(&valid);
 	if (cJSON_IsObject(record))
 		return record;
 	cJSON_Delete(record);

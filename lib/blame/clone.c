@@ -78,10 +78,10 @@ void fg_clone_range(struct fg_git *git, const char *good, const char *bad, struc
 	char *span = fg_format("%s..%s", good, bad);
 	char *most = fg_format("--max-count=%d", COMMIT_LIMIT + 1);
 	/* Each setting that could change what the log prints is overruled. */
-	bool read = fg_git(git, "-c", "diff.relative=false", "log", "--first-parent", "-m", "-z",
-			   "--name-only", "--no-renames", "--no-show-signature", "--no-color",
-			   "--encoding=UTF-8", "--format=%x00%H%x00%an%x00%ct%x00%s", most, span,
-			   "--", NULL);
+	bool read = fg_git(git, "-c", "diff.relative=false", "-c", "log.diffMerges=separate", "log",
+			   "--first-parent", "-m", "-z", "--name-only", "--no-renames",
+			   "--no-show-signature", "--no-color", "--encoding=UTF-8",
+			   "--format=%x00%H%x00%an%x00%ct%x00%s", most, span, "--", NULL);
 
 	if (read) {
 		parse_log(&git->out, range);

@@ -1,11 +1,9 @@
 #include "cause/match.h"
 
 #include "base/alloc.h"
+#include "base/pattern.h"
 
 #include <string.h>
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 
 static void compile(struct fg_matcher *matcher)
 {
@@ -26,7 +24,7 @@ bool fg_match(struct fg_matcher *matcher, const char *text, size_t length)
 	if (!matcher->code)
 		compile(matcher);
 	matcher->subject = text;
-	return pcre2_match(matcher->code, (PCRE2_SPTR)text, length, 0, 0, matcher->data, NULL) > 0;
+	return fg_pattern_match(matcher->code, text, length, 0, matcher->data, NULL) > 0;
 }
 
 bool fg_matches(struct fg_matcher *matcher, const char *text)

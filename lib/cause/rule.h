@@ -2,10 +2,8 @@
 #ifndef FG_CAUSE_RULE_H
 #define FG_CAUSE_RULE_H
 
+#include "base/pattern.h"
 #include "cause/rules.h"
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 
 /* Below this, a cause is a guess. */
 #define FG_LEAST_CONFIDENCE 0.5

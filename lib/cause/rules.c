@@ -23,8 +23,7 @@ static bool matches(struct fg_rules *rules, const struct fg_rule *rule, struct f
 		    const char *text)
 {
 	size_t length = fg_utf8_clip(text, strnlen(text, LINE_LIMIT + 4), LINE_LIMIT);
-	int found = pcre2_match(pattern->code, (PCRE2_SPTR)text, length, 0, 0, rules->match,
-				rules->limits);
+	int found = fg_pattern_match(pattern->code, text, length, 0, rules->match, rules->limits);
 
 	if (found < PCRE2_ERROR_NOMATCH && !pattern->warned) {
 		fg_warn("%s:%ld: the pattern gave up on a line, which counts as no match; look for "

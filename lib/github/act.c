@@ -17,7 +17,7 @@ enum { ROUNDS = 3, SETTLING_SECONDS = 15 };
 
 struct round {
 	struct fg_act_github *how;
-	char *default_branch, *web_url, *codeowners;
+	char *default_branch, *web_url, *owner, *codeowners;
 	char *conftest, *hook_loader; /* the base's, and what to add if it needs the pytest hook */
 	struct fg_branch_list list;
 	struct fg_past past;
@@ -45,6 +45,10 @@ static bool read_repository(struct round *round)
 		return false;
 	round->default_branch = fg_strdup(fg_json_text(reply->json, "default_branch"));
 	round->web_url = fg_strdup(fg_json_text(reply->json, "html_url"));
+	/* --repo may have another letter case, or be the name from before a rename or a transfer.
+	 */
+	round->writer.owner = round->owner = fg_strdup(fg_json_text(reply->json, "owner.login"));
+	round->writer.web_url = round->journal.web_url = round->web_url;
 	if (!*round->default_branch)
 		fg_die("the reply about %s names no default branch; check --api", how->github.repo);
 	if (fg_equal(how->base, round->default_branch) && !how->allow_default_branch)
@@ -149,7 +153,6 @@ static bool prepare(struct round *round, const fg_record_list *records)
 	}
 	fg_past_index(&round->past, &round->list.list, true);
 	round->plan.user = how->tickets.user;
-	round->writer.web_url = round->web_url;
 	fg_plan_make(&round->plan, records);
 	if (how->embargo && round->plan.steps.count)
 		fg_die("%s", how->embargo);
@@ -358,6 +361,7 @@ static int play_round(struct fg_act_github *how, const fg_record_list *records, 
 	fg_branch_list_release(&round.list);
 	free(round.default_branch);
 	free(round.web_url);
+	free(round.owner);
 	free(round.codeowners);
 	free(round.conftest);
 	free(round.hook_loader);

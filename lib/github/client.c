@@ -153,6 +153,15 @@ static void remember(const char *file, const struct fg_github_reply *reply)
 	cJSON_Delete(page);
 }
 
+/* An ETag is of the body alone, so a full last page keeps it when another comes to follow. */
+static bool may_gain_a_next(const cJSON *page)
+{
+	const cJSON *body = fg_json_get(page, "body");
+	int count = cJSON_IsArray(body) ? cJSON_GetArraySize(body) : 0;
+
+	return !fg_json_get(page, "next") && (count == PAGE_SIZE || count == SMALL_PAGE_SIZE);
+}
+
 static bool read_page(struct fg_github *github, const char *url, struct fg_github_reply *reply)
 {
 	char *file = github->cache ? fg_format("%s/%s.json", github->cache,
@@ -160,8 +169,8 @@ static bool read_page(struct fg_github *github, const char *url, struct fg_githu
 				   : NULL;
 	cJSON *page = recall(file);
 	const char *etag = fg_json_text(page, "etag"), *next = fg_json_text(page, "next");
-	struct fg_exchange exchange = { .url = url,
-					.etag = *etag && fg_json_get(page, "body") ? etag : NULL };
+	bool usable = *etag && fg_json_get(page, "body") && !may_gain_a_next(page);
+	struct fg_exchange exchange = { .url = url, .etag = usable ? etag : NULL };
 	bool ok = read_with_retries(github, &exchange, reply);
 
 	if (ok && file && *fg_http_header(&reply->http, "etag")) {

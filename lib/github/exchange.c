@@ -27,35 +27,6 @@ static long header_count(const struct fg_github_reply *reply, const char *name)
 	return fg_parse_count(fg_http_header(&reply->http, name), &count) ? count : -1;
 }
 
-/* cJSON cuts a string at \u0000 and refuses a lone surrogate. Anyone can put either in a title. */
-static void mend_escapes(char *text)
-{
-	for (char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2) {
-		if (at[1] != 'u' || strspn(at + 2, "0123456789abcdefABCDEF") < 4)
-			continue;
-		long code = strtol((char[]){ at[2], at[3], at[4], at[5], 0 }, NULL, 16);
-		bool paired = (code & 0xfc00) == 0xd800 && at[6] == '\\' && at[7] == 'u' &&
-			      (at[8] | 0x20) == 'd' && at[9] && strchr("cdefCDEF", at[9]);
-
-		if (paired)
-			at += 6;
-		else if (code == 0 || (code & 0xf800) == 0xd800)
-			for (int i = 0; i < 4; i++)
-				at[2 + i] = "fffd"[i];
-	}
-}
-
-static cJSON *parse(const struct fg_buf *body)
-{
-	char *text = fg_strdup(fg_buf_text(body));
-
-	mend_escapes(text);
-	cJSON *json = cJSON_ParseWithOpts(text, NULL, true);
-
-	free(text);
-	return json;
-}
-
 static char *next_page(const char *link)
 {
 	for (const char *open = link; (open = strchr(open, '<'));) {
@@ -104,7 +75,8 @@ static void send_to(struct fg_github *github, const struct fg_exchange *exchange
 	github->remaining = header_count(reply, "x-ratelimit-remaining");
 	reply->next = next_page(fg_http_header(&reply->http, "link"));
 	if (!exchange->download || reply->http.status >= 400)
-		reply->json = parse(&reply->http.body);
+		reply->json =
+			fg_json_parse(fg_buf_text(&reply->http.body), reply->http.body.length);
 }
 
 /* Seconds to wait after the limit's refusal number `refusals`, or -1 if this is no limit. */

@@ -5,8 +5,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { CACHE_DAYS = 7 };
@@ -200,30 +198,12 @@ static bool copy_our_state(struct fg_fetcher *fetcher, struct fg_tickets *ticket
 	return true;
 }
 
-/* The URLs that list runs hold dates, so their pages go out of use. */
-static void trim_cache(const char *folder)
-{
-	fg_strings names = { 0 };
-	struct stat status;
-
-	if (fg_is_folder(folder))
-		fg_list_folder(folder, &names);
-	for (size_t i = 0; i < names.count; i++) {
-		char *path = fg_format("%s/%s", folder, names.items[i]);
-
-		if (!stat(path, &status) && time(NULL) - status.st_mtime > CACHE_DAYS * FG_DAY)
-			fg_store_remove(path);
-		free(path);
-	}
-	fg_strings_release(&names);
-	fg_store_remove_asides(folder);
-}
-
 static bool read_lists(struct fg_fetcher *fetcher, struct fg_tickets *tickets)
 {
 	char *cache = in_store(fetcher, "github/cache");
 
-	trim_cache(cache);
+	/* The URLs that list runs hold dates, so their pages go out of use. */
+	fg_fetch_remove_old(fetcher, "github/cache", CACHE_DAYS, &(struct fg_map){ 0 });
 	fetcher->github->cache = cache;
 	bool ok = read_repository(fetcher) && copy_our_state(fetcher, tickets) &&
 		  fg_fetch_list_runs(fetcher);

@@ -27,11 +27,9 @@ static void prune_reports(const struct fg_fetcher *fetcher, const struct fg_ci_r
 	free(folder);
 }
 
-/* A filter also leaves runs unlisted, but a file older than the window is of a run outside it. */
-static void prune_unlisted(const struct fg_fetcher *fetcher, const struct fg_map *listed,
-			   const char *name)
+void fg_fetch_remove_old(const struct fg_fetcher *fetcher, const char *name, long days,
+			 const struct fg_map *spared)
 {
-	long days = fetcher->settings->days ? fetcher->settings->days : FG_LONGEST_RETENTION_DAYS;
 	char *folder = fg_format("%s/%s", fetcher->store, name);
 	fg_strings names = { 0 };
 	struct stat status;
@@ -41,18 +39,19 @@ static void prune_unlisted(const struct fg_fetcher *fetcher, const struct fg_map
 	for (size_t i = 0; i < names.count; i++) {
 		char *path = fg_format("%s/%s", folder, names.items[i]);
 
-		if (fg_map_find(listed, names.items[i], strcspn(names.items[i], ".")) == FG_NONE &&
-		    !stat(path, &status) &&
-		    (time(NULL) - status.st_mtime) / FG_DAY > FG_MAX(days, FG_RECENT_DAYS))
+		if (fg_map_find(spared, names.items[i], strcspn(names.items[i], ".")) == FG_NONE &&
+		    !stat(path, &status) && (time(NULL) - status.st_mtime) / FG_DAY > days)
 			fg_store_remove(path);
 		free(path);
 	}
 	fg_strings_release(&names);
+	fg_store_remove_asides(folder);
 	free(folder);
 }
 
 void fg_fetch_prune(const struct fg_fetcher *fetcher)
 {
+	long days = fetcher->settings->days ? fetcher->settings->days : FG_LONGEST_RETENTION_DAYS;
 	struct fg_map listed = { 0 };
 
 	for (size_t i = 0; i < fetcher->runs.count; i++) {
@@ -62,7 +61,10 @@ void fg_fetch_prune(const struct fg_fetcher *fetcher)
 		if (!fg_fetch_is_recent(fetcher, run))
 			prune_reports(fetcher, run);
 	}
-	prune_unlisted(fetcher, &listed, "raw");
-	prune_unlisted(fetcher, &listed, "github/runs");
+	/* A filter also leaves runs unlisted, but a file older than the window is of one outside
+	 * it. */
+	days = FG_MAX(days, FG_RECENT_DAYS);
+	fg_fetch_remove_old(fetcher, "raw", days, &listed);
+	fg_fetch_remove_old(fetcher, "github/runs", days, &listed);
 	fg_map_release(&listed);
 }

@@ -114,6 +114,9 @@ void fg_fetch_print_logs(const struct fg_fetcher *fetcher);
 
 /* fetch_prune.c */
 void fg_fetch_prune(const struct fg_fetcher *fetcher);
+/* Removes what is over `days` old from a folder of the store. `spared` has names, up to any dot. */
+void fg_fetch_remove_old(const struct fg_fetcher *fetcher, const char *name, long days,
+			 const struct fg_map *spared);
 
 /* fetch_manifest.c */
 void fg_fetch_read_stored(struct fg_fetcher *fetcher);

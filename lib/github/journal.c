@@ -90,11 +90,11 @@ static void note_loss(struct fg_journal *journal, long number)
 static bool check_missing(struct fg_journal *journal, struct fg_github *github, long number,
 			  bool none_listed, struct fg_github_reply *reply)
 {
-	char *path = fg_format("issues/%ld", number), *here = fg_format("/%s/", journal->repo);
+	char *path = fg_format("issues/%ld", number), *here = fg_format("%s/", journal->web_url);
 	bool found = fg_github_get(github, path, reply);
 	const char *url = fg_json_text(reply->json, "html_url");
 	cJSON *ticket = found ? fg_ticket_record(reply->json) : NULL;
-	bool moved = fg_json_count(reply->json, "number") != number || !strstr(url, here);
+	bool moved = fg_json_count(reply->json, "number") != number || !fg_starts_with(url, here);
 	bool wrong =
 		(ticket && (none_listed || !moved)) || (none_listed && reply->http.status == 404);
 

@@ -5,11 +5,13 @@
 #include "github/plan.h"
 #include "github/tickets.h"
 
-/* Set the first four, and zero the rest. */
+/* Set the first five, and zero the rest. */
 struct fg_journal {
 	const char *path, *repo;
 	int fd; /* from fg_ledger_lock(), or -1 to write nothing */
 	fg_time now;
+	const char
+		*web_url; /* the repository's page, as GitHub spells it; for fg_journal_check() */
 
 	struct fg_map lines;   /* "NUMBER KEY" for each test of each ticket */
 	fg_strings states;     /* the last outcome of each, edits aside */

@@ -105,7 +105,7 @@ static const char *vet_lines(struct fg_buf *out, char *text, const cJSON *place,
 	for (char *line; (line = strsep(&text, "\n"));) {
 		if (!*fg_trim(line))
 			continue;
-		cJSON *given = cJSON_ParseWithOpts(line, NULL, true);
+		cJSON *given = fg_json_parse(line, strlen(line));
 		cJSON *record = vetted(given, place, time);
 
 		cJSON_Delete(given);

@@ -229,8 +229,7 @@ static bool push_proposal(struct fg_writer *writer, const struct fg_step *step,
 
 static bool list_pulls(struct fg_writer *writer, const char *branch)
 {
-	const char *repo = writer->github->repo;
-	char *head = fg_format("%.*s:%s", (int)strcspn(repo, "/"), repo, branch);
+	char *head = fg_format("%s:%s", writer->owner, branch);
 	char *value = fg_url_escape(head), *path = fg_format("pulls?state=all&head=%s", value);
 	bool read = fg_github_list(writer->github, path, NULL, &writer->reply);
 

@@ -9,7 +9,7 @@ struct fg_writer {
 	struct fg_github *github;
 	const struct fg_tickets *tickets; /* for whom to trust */
 	struct fg_branch_list *base_list;
-	const char *base, *web_url;
+	const char *base, *web_url, *owner;
 
 	struct fg_github_reply reply; /* why the last step failed */
 	long writes;

@@ -1,10 +1,9 @@
 #include "lint/language.h"
 
+#include "base/pattern.h"
 #include "lint/check.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
 #include <ini.h>
-#include <pcre2.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -205,8 +204,8 @@ bool fg_language_find(struct fg_language *language, const char *key, struct fg_s
 		return false;
 	if (!entry->compiled)
 		entry->compiled = compile(key, &entry->values);
-	int count = pcre2_match(entry->compiled, (PCRE2_SPTR)text.text, text.length, from, 0,
-				language->scratch, NULL);
+	int count = fg_pattern_match(entry->compiled, text.text, text.length, from,
+				     language->scratch, NULL);
 
 	if (count < 0)
 		return false;

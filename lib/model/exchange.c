@@ -29,7 +29,7 @@ static void post(const struct fg_endpoint *to, const struct fg_outgoing *prompt,
 					   .patience = to->settings->timeout,
 					   .deadline = to->settings->timeout };
 	cJSON *body = to->protocol->request(to, prompt);
-	struct fg_buf sent = { 0 }, received = { 0 };
+	struct fg_buf sent = { 0 };
 	struct fg_http http = { 0 };
 
 	fg_buf_add_json(&sent, body);
@@ -38,14 +38,12 @@ static void post(const struct fg_endpoint *to, const struct fg_outgoing *prompt,
 	to->protocol->authorize(to, sent.data, &request.headers);
 	fg_http_send(&http, &request, &reply->http);
 
-	fg_buf_add_utf8(&received, fg_buf_text(&reply->http.body), reply->http.body.length);
 	cJSON_Delete(reply->json);
-	reply->json = cJSON_ParseWithOpts(fg_buf_text(&received), NULL, true);
+	reply->json = fg_json_parse(fg_buf_text(&reply->http.body), reply->http.body.length);
 
 	fg_http_close(&http);
 	fg_strings_release(&request.headers);
 	fg_buf_release(&sent);
-	fg_buf_release(&received);
 	cJSON_Delete(body);
 }
 
@@ -137,7 +135,8 @@ static char *unfenced(char *text)
 struct fg_answer fg_answer_parse(const char *text, const cJSON *schema)
 {
 	char *copy = fg_strdup(text);
-	cJSON *object = cJSON_ParseWithOpts(unfenced(fg_trim(copy)), NULL, true);
+	const char *json = unfenced(fg_trim(copy));
+	cJSON *object = fg_json_parse(json, strlen(json));
 	char *misfit = object ? fg_schema_misfit(schema, object) : fg_strdup("it is not JSON");
 	struct fg_answer answer = { .object = object };
 

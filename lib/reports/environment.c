@@ -41,7 +41,7 @@ static bool github_fork(void)
 		return false;
 	if (!access(env("GITHUB_EVENT_PATH"), R_OK))
 		fg_read_file(env("GITHUB_EVENT_PATH"), &text);
-	cJSON *event = cJSON_Parse(fg_buf_text(&text));
+	cJSON *event = fg_json_parse(fg_buf_text(&text), text.length);
 	bool ours = fg_json_is(event,
 			       pull_request ? "pull_request.head.repo.full_name"
 					    : "workflow_run.head_repository.full_name",

@@ -13,6 +13,7 @@ static const char *const environment[] = {
 	"GIT_DIR",
 	"GIT_WORK_TREE",
 	"GIT_INDEX_FILE",
+	"GIT_DIFF_OPTS", /* which would overrule --unified */
 	"GIT_ALLOW_PROTOCOL=none",
 	"GIT_TERMINAL_PROMPT=0",
 	"LC_ALL=C",

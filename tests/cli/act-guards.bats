@@ -77,6 +77,17 @@ load act-github
 	quiet
 }
 
+@test "under a repository's former name, a lagging listing is noticed and a pull request is found" {
+	acts 'broken("a"), flaky("b")' 'reported proposed'
+	fake_set '{"name": "globex/store"}'
+	as_person maintainer PATCH /issues/3 '{"body": "Reworded"}'
+	rm ledger
+	acts 'broken("a"), flaky("b")' 'unchanged unchanged'
+	fake_set '{"login": "my-app[bot]"}'
+	acts 'broken("c")' reported --author 'my-app[bot]'
+	refuses 'is incomplete' apply in
+}
+
 @test "an app's token must be named as an author, or it stops after one ticket" {
 	acts 'unclear("q")' queued
 	fake_set '{"login": "my-app[bot]"}'

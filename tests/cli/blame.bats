@@ -173,3 +173,13 @@ README.md: documentation"
 	contains "$output" "see src/shop/price.py"
 	lacks "$(broken '.signatures = []' | fg-blame | fg-report --all)" "; see "
 }
+
+@test "a merge has its files, whatever git is set to show of merges" {
+	git checkout -q -b topic
+	change Round src/shop/price.py
+	git checkout -q main
+	git merge -q --no-ff -m Merge topic
+	change Docs README.md
+	git config log.diffMerges off
+	same "$(broken | fg-blame | subjects)" Merge,Docs
+}

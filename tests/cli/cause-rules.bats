@@ -62,3 +62,8 @@ bad_rules() {
 	contains "$output" "rules.ini:3: the pattern gave up"
 	contains "$output" "resource_exhaustion disk-full"
 }
+
+@test "a repeated group matches along a whole line" {
+	printf '[long]\ncause = timeout\nmatch = ^ERROR: (((((((\\w))))))|(-))+ stalled\n' >rules.ini
+	same "$(judged "ERROR: $(printf 'a-%.0s' {1..240}) stalled" --rules rules.ini 2>&1)" "timeout long"
+}

@@ -141,3 +141,17 @@ load fetch
 	contains "$said" "a line break"
 	same "$(fake_count)" 0
 }
+
+@test "a ticket after a full page of them is seen, and old pages leave the cache" {
+	post() {
+		# shellcheck disable=SC2046
+		curl -sSf -H "Authorization: Bearer $GITHUB_TOKEN" -d "$2" $(yes "$API/repos/$REPO/issues" | head -n "$1") >/dev/null
+	}
+	post 100 '{"title": "Another workflow wrote this"}'
+	fetch 0
+	post 1 '{"title": "Ours", "body": "<!-- flakeguard:1 {\"type\":\"issue\"} -->"}'
+	touch -t 200101010000 store/github/cache/old.json
+	fetch 0
+	same "$(jq .number store/tickets.jsonl)" 101
+	[ ! -e store/github/cache/old.json ]
+}

@@ -128,7 +128,7 @@ in_ci() {
 	same "$(in_ci "${job[@]}" GITHUB_EVENT_NAME=push)" 'o/r|ci|5|2|push|main|abc|unit||u/o/r/actions/runs/5'
 	job+=(GITHUB_EVENT_NAME=pull_request GITHUB_HEAD_REF=fix)
 	contains "$(in_ci "${job[@]}")" '|fix|abc|unit|1|'
-	echo '{"pull_request":{"head":{"repo":{"full_name":"o/r"}}}}' >event.json
+	printf %s '{"pull_request":{"title":"cut \ud83d","head":{"repo":{"full_name":"o/r"}}}}' >event.json
 	contains "$(in_ci "${job[@]}")" '|fix|abc|unit||'
 	echo '{"pull_request":{"head":{"repo":{"full_name":"other/r"}}}}' >event.json
 	contains "$(in_ci "${job[@]}")" '|fix|abc|unit|1|'

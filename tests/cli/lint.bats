@@ -92,6 +92,15 @@ places() {
 		'++    time.sleep(2)' '      assert second()' | places)" test_a.py:5
 }
 
+@test "GIT_DIFF_OPTS cannot hide the rest of a file" {
+	printf 'import time\nEXAMPLE = """\n%s\n"""\n' '' >tests/test_a.py
+	commit
+	printf 'import time\nEXAMPLE = """\n%s\n"""\n' "$(sleepy quoted)" >tests/test_a.py
+	suite tests/test_b.py
+	git add .
+	same "$(GIT_DIFF_OPTS=-u0 places --staged)" tests/test_b.py:4
+}
+
 @test "--staged reads the index, and the hook the index of commit -a" {
 	suite tests/test_a.py
 	git add .

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/digest.h"
+#include "base/json.h"
 #include "base/map.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -167,6 +168,18 @@ TEST(numbers_as_people_type_them)
 	assert_string_equal(fg_percent(0.042).text, "4.2%");
 }
 
+TEST(json_is_read_whole_whatever_its_strings_hold)
+{
+	static const char text[] = "[\"a\\u0000b\\udc00\xff\\ud83d\\ude00\\\\u0000\"]";
+	cJSON *json = fg_json_parse(text, strlen(text));
+
+	assert_string_equal(fg_json_string(cJSON_GetArrayItem(json, 0)),
+			    "a\ufffdb\ufffd\ufffd\U0001f600\\u0000");
+	assert_null(fg_json_parse("{} x", 4));
+	assert_null(fg_json_parse("", 0));
+	cJSON_Delete(json);
+}
+
 TEST(the_digest_is_sha256)
 {
 	assert_string_equal(fg_digest("abc", 3, 12).hex, "ba7816bf8f01");
@@ -183,6 +196,7 @@ int main(void)
 		cmocka_unit_test(natural_order_is_an_order),
 		cmocka_unit_test(the_map_numbers_keys_in_order_of_arrival),
 		cmocka_unit_test(numbers_as_people_type_them),
+		cmocka_unit_test(json_is_read_whole_whatever_its_strings_hold),
 		cmocka_unit_test(the_digest_is_sha256),
 	};
 

@@ -22,6 +22,8 @@ TEST(answers_must_fit_the_schema)
 		{ "", "not JSON" },
 		{ "```\n```", "not JSON" },
 		{ "{\"kind\":\"flaky\",\"lines\":null} I hope that helps", "not JSON" },
+		{ "{\"kind\":\"flaky\\u0000 not\",\"lines\":null}", "none of its choices" },
+		{ "{\"kind\":\"\\ud83d\",\"lines\":null}", "none of its choices" },
 		{ "[]", "the object has the wrong type" },
 		{ "{\"kind\":\"flaky\"}", "lines is missing" },
 		{ "{\"kind\":null,\"lines\":null}", "kind has the wrong type" },
