@@ -25,12 +25,15 @@ static enum fg_source source_named(const char *name)
 
 int main(int argc, char **argv)
 {
-	struct fg_conversion conversion = { 0 };
+	struct fg_renamer renamer = { 0 };
+	struct fg_conversion conversion = { .renamer = &renamer };
+	fg_strings rules = { 0 };
 	const char *given[FG_JOB_COLUMNS] = { 0 }, *source = "";
 	bool fork = false, no_env = false;
 	const struct fg_option options[] = {
 		FG_SETTING(TEXT, "layout", &conversion.layout, "PATTERN",
 			   "take job columns from paths: '{run}/{cell}.xml'"),
+		FG_ID_RULE_OPTION(&rules),
 		FG_OPTION(TEXT, "manifest", &conversion.manifest, "FILE",
 			  "convert the reports of the jobs that it lists"),
 		JOB_OPTION("repo", FG_COL_REPO, "NAME", "the repository"),
@@ -70,6 +73,7 @@ int main(int argc, char **argv)
 		conversion.layout = NULL;
 	if (conversion.layout)
 		fg_layout_check(conversion.layout);
+	fg_renamer_compile(&renamer, &rules);
 	conversion.source = source_named(source);
 	given[FG_COL_FORK] = fork ? "1" : NULL;
 	read_job_flags(&conversion.flags, given);
@@ -79,5 +83,7 @@ int main(int argc, char **argv)
 
 	fg_job_values_release(&conversion.flags);
 	fg_job_values_release(&conversion.environment);
+	fg_renamer_release(&renamer);
+	fg_strings_release(&rules);
 	return fg_finish(status);
 }

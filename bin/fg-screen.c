@@ -1,5 +1,6 @@
 /* One run's observations to a verdict. */
 #include "base/files.h"
+#include "reports/rename.h"
 #include "screen/screening.h"
 #include "screen/show.h"
 #include "store/segments.h"
@@ -12,7 +13,7 @@
 struct request {
 	struct fg_screen_settings settings;
 	const char *quarantine, *changed, *base, *suite, *status, *incomplete, *records;
-	fg_strings histories;
+	fg_strings histories, id_rules;
 	fg_time as_of;
 	bool json;
 	struct fg_args args;
@@ -50,6 +51,7 @@ static void parse(struct request *r, int argc, char **argv)
 		FG_OPTION(FLAG, "json", &r->json, "", "print records instead of text"),
 		FG_OPTION(TEXT, "records", &r->records, "FILE", "also write the records here"),
 		FG_LAUNCHER_OPTIONS(s->launcher),
+		FG_ID_RULE_OPTION(&r->id_rules),
 		FG_SETTING(TEXT, "store", &s->store, "DIR", "where the history is kept"),
 		FG_SETTING(TEXT, "branch", &s->branch, "NAME",
 			   "the mainline; by default main, master or the busiest"),
@@ -85,6 +87,7 @@ static void parse(struct request *r, int argc, char **argv)
 static void release_request(struct request *request)
 {
 	fg_strings_release(&request->histories);
+	fg_strings_release(&request->id_rules);
 	fg_strings_release(&request->settings.failure_statuses);
 }
 
@@ -210,6 +213,18 @@ static void prepare_launcher(struct fg_screening *screening, char **command)
 			       fg_map_count(&screening->run.cells));
 }
 
+/* With the rules, a runner can know a test under the new id that it has when run again. */
+static void export_id_rules(const fg_strings *rules)
+{
+	struct fg_buf lines = { 0 };
+
+	for (size_t i = 0; i < rules->count; i++)
+		fg_buf_addf(&lines, "%s%s", i ? "\n" : "", rules->items[i]);
+	if (setenv("FLAKEGUARD_ID_RULES", fg_buf_text(&lines), 1))
+		fg_die_errno("cannot pass the id rules on");
+	fg_buf_release(&lines);
+}
+
 static void write_records(const fg_record_list *records, FILE *file, const char *path)
 {
 	struct fg_buf text = { 0 };
@@ -275,6 +290,7 @@ int main(int argc, char **argv)
 		fg_screen_settings_tighten(&screening.settings, &request.settings);
 	}
 	prepare_launcher(&screening, request.args.command);
+	export_id_rules(screening.terms.config_changed ? &old.id_rules : &request.id_rules);
 	read_history(&screening, &request.histories);
 	int status = fg_screening_decide(&screening);
 

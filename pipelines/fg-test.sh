@@ -73,6 +73,7 @@ take_flag() {
 	branch) branch=$word ;;
 	run) convert_flags+=("$word") run_given=$value one_run=yes ;;
 	commit) convert_flags+=("$word") one_run=yes ;;
+	id-rule) convert_flags+=("$word") screen_flags+=("$word") ;;
 	attempt | cell) convert_flags+=("$word") ;;
 	*) screen_flags+=("$word") ;;
 	esac
@@ -107,6 +108,25 @@ parse() {
 	elif [ -n "$branch" ]; then
 		screen_flags+=("$branch")
 	fi
+}
+
+check_runner() {
+	local runner known
+	runner=$(setting runner "$in_force")
+	[[ -n $runner && ${rerun_words[*]-} != *'{}'* ]] || return 0
+	if [[ $runner == */* ]]; then
+		# The suite's command may be what builds it.
+		[ -x "$runner" ] || warn "warning: the runner $runner is missing, or not executable"
+		return
+	fi
+	known=$(cd "$library/../runners" && echo *)
+	among "$(tr '[:upper:]' '[:lower:]' <<<"$runner")" "$known" ||
+		die "no runner is called '$runner': expected ${known// /, }, or a path such as ./$runner"
+}
+
+check_conversion() {
+	[[ $in_force != *'id-rule = '* ]] ||
+		"$programs/fg-junit2tsv" --manifest=/dev/null "${convert_flags[@]}" >/dev/null
 }
 
 # Outside a CI system, fg-junit2tsv would take reports that repeat a test for several runs.
@@ -184,10 +204,14 @@ keep_rows() {
 parse "$@"
 find_config
 [ -z "$config" ] || screen_flags+=("--config=$config")
+# Of the settings for old reports, only the id rules hold for this run's.
+[ -z "$config" ] || convert_flags+=("--config=$config" --layout= --skip-bad=no)
 # A mistake in a flag must not wait until the suite has run.
 in_force=$("$programs/fg-screen" --print-config "${screen_flags[@]}")
 [ -z "$print_config" ] || { printf '%s\n' "$in_force" && exit; }
 [ ${#suite_command[@]} -gt 0 ] || usage_error "give the suite's command after --"
+check_runner
+check_conversion
 
 work=$(mktemp -d "${TMPDIR:-/tmp}/fg-test.XXXXXX")
 trap 'rm -rf "$work"' EXIT

@@ -13,17 +13,23 @@
 	[FG_COL_CELL] = { "cell", false }, [FG_COL_FORK] = { "fork", false },                      \
 	[FG_COL_URL] = { "url", false }
 
+#define RESULT_COLUMNS                                                                             \
+	[FG_COL_TEST] = { "test", true }, [FG_COL_TRY] = { "try", false },                         \
+	[FG_COL_STATUS] = { "status", true }, [FG_COL_DURATION] = { "duration", false },           \
+	[FG_COL_FILE] = { "file", false }, [FG_COL_MESSAGE] = { "message", false },                \
+	[FG_COL_DETAIL] = { "detail", false }, [FG_COL_SOURCE] = { "source", false }
+
 const struct fg_column fg_observation_columns[] = {
 	JOB_COLUMNS,
-	[FG_COL_TEST] = { "test", true },
-	[FG_COL_TRY] = { "try", false },
-	[FG_COL_STATUS] = { "status", true },
-	[FG_COL_DURATION] = { "duration", false },
-	[FG_COL_FILE] = { "file", false },
-	[FG_COL_MESSAGE] = { "message", false },
-	[FG_COL_DETAIL] = { "detail", false },
-	[FG_COL_SOURCE] = { "source", false },
+	RESULT_COLUMNS,
 	[FG_OBSERVATION_COLUMNS] = { 0 },
+};
+
+const struct fg_column fg_renamed_columns[] = {
+	JOB_COLUMNS,
+	RESULT_COLUMNS,
+	[FG_COL_REPORTED_AS] = { "reported_as", false },
+	{ 0 },
 };
 
 const struct fg_column fg_manifest_columns[] = {

@@ -40,6 +40,10 @@ enum fg_manifest_column {
 	FG_MANIFEST_COLUMNS
 };
 
+/* Observations with one more column, which only id rules add and no store keeps. */
+enum { FG_COL_REPORTED_AS = FG_OBSERVATION_COLUMNS };
+extern const struct fg_column fg_renamed_columns[];
+
 extern const struct fg_column fg_observation_columns[], fg_manifest_columns[];
 
 enum fg_status { FG_PASS, FG_FAIL, FG_ERROR, FG_SKIP };

@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/records.h"
 #include "history/place.h"
+#include "history/unstable.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -205,6 +206,7 @@ cJSON *fg_summary_record(const struct fg_summary *summary, const struct fg_histo
 		fg_json_set_count(record, "inferred_jobs", totals.inferred);
 	set_left_out(record, summary, history, &totals);
 	set_missing(record, history, &totals);
+	fg_set_unstable_ids(record, history);
 	return record;
 }
 

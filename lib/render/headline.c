@@ -207,6 +207,24 @@ static void note_missing(struct fg_headline *headline, const cJSON *missing)
 	fg_buf_release(&columns);
 }
 
+static void note_unstable_ids(struct fg_headline *headline, const cJSON *list)
+{
+	const cJSON *item;
+	long tests = 0;
+
+	cJSON_ArrayForEach (item, list) {
+		tests += fg_json_count(item, "tests");
+		FG_PUSH(headline->id_rules, fg_format("id-rule = %s", fg_json_text(item, "rule")));
+	}
+	if (tests)
+		fg_buf_addf(
+			&headline->unstable,
+			"%ld test%s a new id in every run, such as %s, and so no history. Add to "
+			".flakeguard/config:",
+			tests, tests == 1 ? " has" : "s have",
+			fg_json_text(list->child, "example"));
+}
+
 /* In the findings, which no format cuts short: a hold must never go unseen. */
 static void say_holds(struct fg_buf *out, const fg_record_list *tests)
 {
@@ -240,6 +258,7 @@ void fg_headline_make(struct fg_headline *headline, const struct fg_report *repo
 	say_scope(&headline->scope, report->summary);
 	note_left_out(headline, report);
 	note_missing(headline, fg_json_get(report->summary, "missing"));
+	note_unstable_ids(headline, fg_json_get(report->summary, "unstable_ids"));
 	note_model(headline, report->summary, fg_say_model_use);
 	note_model(headline, report->summary, fg_say_model_gaps);
 }
@@ -249,6 +268,8 @@ void fg_headline_release(struct fg_headline *headline)
 	fg_buf_release(&headline->findings);
 	fg_buf_release(&headline->pass_rates);
 	fg_buf_release(&headline->scope);
+	fg_buf_release(&headline->unstable);
+	fg_strings_release(&headline->id_rules);
 	fg_strings_release(&headline->notes);
 	fg_strings_release(&headline->brief_notes);
 }

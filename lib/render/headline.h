@@ -11,6 +11,8 @@ struct fg_headline {
 	struct fg_buf scope;	  /* repository, branch and dates; may be empty */
 	fg_strings notes;	  /* incidents, what was left out, missing columns */
 	fg_strings brief_notes;	  /* the same in at most two short lines */
+	struct fg_buf unstable;	  /* of ids that change from run to run; may be empty */
+	fg_strings id_rules;	  /* lines for the settings, which must not be cut or wrapped */
 };
 
 void fg_headline_make(struct fg_headline *headline, const struct fg_report *report);

@@ -159,6 +159,19 @@ static void put_details(struct fg_buf *out, const struct fg_report *report, size
 	fg_buf_adds(out, "\n</details>\n");
 }
 
+static void put_id_rules(struct fg_buf *out, const struct fg_headline *headline)
+{
+	struct fg_buf lines = { 0 };
+
+	if (!headline->unstable.length)
+		return;
+	put_text(out, "\n", headline->unstable.data, "\n\n");
+	for (size_t i = 0; i < headline->id_rules.count; i++)
+		fg_buf_addf(&lines, "%s%s", i ? "\n" : "", headline->id_rules.items[i]);
+	fg_md_block(out, fg_buf_text(&lines));
+	fg_buf_release(&lines);
+}
+
 void fg_render_markdown(struct fg_buf *out, const struct fg_report *report, size_t limit)
 {
 	size_t shown = limit == FG_ONE_SCREEN ? FG_MIN(report->pressing, USUAL_ENTRIES)
@@ -183,5 +196,6 @@ void fg_render_markdown(struct fg_buf *out, const struct fg_report *report, size
 	}
 	for (size_t i = 0; i < notes->count; i++)
 		put_text(out, i ? "- " : "\n- ", notes->items[i], "\n");
+	put_id_rules(out, &headline);
 	fg_headline_release(&headline);
 }

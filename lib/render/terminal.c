@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INDENT = 4, FIELD_INDENT = 13, NAMED_MEMBERS = 5, LEAST_ROWS = 4 };
+enum { INDENT = 4, FIELD_INDENT = 13, NAMED_MEMBERS = 5, LEAST_ROWS = 4, USUAL_RULES = 3 };
 
 struct page {
 	struct fg_screen screen;
@@ -267,6 +267,28 @@ static void put_legend(struct page *page)
 	fg_buf_release(&legend);
 }
 
+/* A rule is left for the terminal to fold, so that it can be copied whole. */
+static void put_id_rules(struct page *page)
+{
+	const fg_strings *rules = &page->headline.id_rules;
+	size_t shown =
+		page->limit == FG_ONE_SCREEN ? FG_MIN(rules->count, USUAL_RULES) : rules->count;
+	struct fg_screen *screen = &page->screen;
+
+	if (!page->headline.unstable.length)
+		return;
+	fg_screen_end_line(screen);
+	fg_screen_wrap(screen, FG_PLAIN, page->headline.unstable.data, 2);
+	for (size_t i = 0; i < shown; i++) {
+		fg_buf_adds(&screen->text, "  ");
+		fg_buf_add_printable(&screen->text, rules->items[i]);
+		fg_buf_addc(&screen->text, '\n');
+		screen->lines += 1 + (int)(strlen(rules->items[i]) + 1) / screen->columns;
+	}
+	if (shown < rules->count)
+		fg_screen_wrap(screen, FG_PLAIN, "More rules with --all.", 2);
+}
+
 static void put_foot(struct page *page)
 {
 	bool brief = page->limit == FG_ONE_SCREEN;
@@ -283,6 +305,7 @@ static void put_foot(struct page *page)
 		put_remark(page, FG_DIM, notes->items[i]);
 	if (more.length)
 		fg_screen_wrap(&page->screen, FG_PLAIN, more.data, 2);
+	put_id_rules(page);
 	fg_buf_release(&more);
 }
 

@@ -89,6 +89,7 @@ static void deliver(struct converter *converter, struct fg_placed_report *placed
 	const struct fg_job_values *environment = &converter->options->environment;
 	const char *run = placed->job.values[FG_COL_RUN], *now = environment->values[FG_COL_RUN];
 
+	fg_rename(converter->options->renamer, &placed->report);
 	/* The environment describes this run. Its commit on older ones would make breaks look
 	 * flaky. */
 	if (!run || converter->options->flags.values[FG_COL_RUN] || (now && fg_equal(run, now)))
@@ -295,7 +296,8 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 	struct fg_buf header = { 0 };
 
 	keep_freed_memory();
-	fg_table_header(&header, fg_observation_columns);
+	fg_table_header(&header, conversion->renamer->rules.count ? fg_renamed_columns
+								  : fg_observation_columns);
 	fputs(header.data, stdout);
 	fg_buf_release(&header);
 	converter.backlog = fg_backlog_start(fg_thread_count(conversion->jobs));

@@ -3,12 +3,14 @@
 #define FG_REPORTS_CONVERT_H
 
 #include "reports/job.h"
+#include "reports/rename.h"
 
 struct fg_conversion {
 	struct fg_job_values flags, environment;
 	const char *layout, *manifest; /* or NULL */
 	enum fg_source source;
 	long jobs; /* threads, or 0 for the cores */
+	struct fg_renamer *renamer;
 	bool skip_bad, strict;
 };
 

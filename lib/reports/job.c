@@ -83,6 +83,14 @@ static void add_result(struct fg_buf *row, const struct fg_results *report,
 	fg_buf_addc(row, '\n');
 }
 
+static void add_reported_id(struct fg_buf *row, const struct fg_results *report,
+			    const struct fg_reported *result)
+{
+	row->data[row->length - 1] = '\t';
+	fg_tsv_escape(row, fg_results_text(report, result->reported_as));
+	fg_buf_addc(row, '\n');
+}
+
 void fg_print_rows(const struct fg_job_values *job, const struct fg_results *report)
 {
 	struct fg_time_text own_time = fg_time_text(report->time);
@@ -96,6 +104,8 @@ void fg_print_rows(const struct fg_job_values *job, const struct fg_results *rep
 	for (size_t i = 0; i < report->results.count; i++) {
 		fg_buf_add(&rows, start.data, start.length);
 		add_result(&rows, report, &report->results.items[i]);
+		if (report->ruled)
+			add_reported_id(&rows, report, &report->results.items[i]);
 		if (rows.length < FG_STREAM_BLOCK && i + 1 < report->results.count)
 			continue;
 		if (fwrite(rows.data, 1, rows.length, stdout) < rows.length)

@@ -15,6 +15,7 @@ typedef uint32_t fg_text_at;
 
 struct fg_reported {
 	fg_text_at test, file, message, detail;
+	fg_text_at reported_as; /* the id before a rule changed it, or 0 */
 	int64_t microseconds;
 	uint32_t try;
 	enum fg_status status;
@@ -25,6 +26,7 @@ struct fg_results {
 	FG_ARRAY(struct fg_reported) results;
 	struct fg_buf text;
 	fg_time time; /* the earliest that it records */
+	bool ruled;   /* id rules are in force, so its rows have the column reported_as */
 
 	char *problem; /* why it gives no rows, or NULL */
 	long problem_line;
@@ -64,6 +66,11 @@ void fg_results_add(struct fg_results *report, const struct fg_reported *result)
 void fg_results_saw_time(struct fg_results *report, const char *text);
 void fg_results_refuse(struct fg_results *report, const char *format, ...) FG_PRINTF(2, 3);
 void fg_results_warn(struct fg_results *report, const char *format, ...) FG_PRINTF(2, 3);
+
+static inline fg_text_at fg_reported_id(const struct fg_reported *result)
+{
+	return result->reported_as ? result->reported_as : result->test;
+}
 
 static inline bool fg_result_failed(const struct fg_reported *result)
 {

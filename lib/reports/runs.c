@@ -27,7 +27,7 @@ static struct fg_digest fingerprint(const struct fg_placed_report *parts, size_t
 		const struct fg_results *report = &parts[i].report;
 
 		fg_buf_adds(&text, fg_time_text(report->time).text);
-		fg_buf_adds(&text, fg_results_text(report, report->results.items[0].test));
+		fg_buf_adds(&text, fg_results_text(report, fg_reported_id(report->results.items)));
 		for (size_t j = 0; j < report->results.count; j++) {
 			fg_buf_addc(&text, *fg_status_names[report->results.items[j].status]);
 			fg_buf_add_duration(&text, report->results.items[j].microseconds);

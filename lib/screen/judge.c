@@ -126,6 +126,9 @@ static bool may_rerun(struct ruling *ruling)
 	if (script)
 		say(ruling, FAILING, "changed_runner",
 		    "This change edits %s, so a re-run through it would prove nothing.", script);
+	else if (ruling->outcome->reported && !screening->settings.launcher.runner_path)
+		say(ruling, FAILING, "not_run",
+		    "Its id changes, so a command might match no test and pass; give a runner.");
 	else if (screening->edited)
 		say(ruling, FAILING, "work_changed",
 		    "A re-run would prove nothing, since %s was written after these results; run "
@@ -168,6 +171,8 @@ static void say_rerun(struct ruling *ruling, const struct fg_one *last)
 static void rerun(struct ruling *ruling, long most)
 {
 	struct fg_screening *screening = ruling->screening;
+	const char *id =
+		ruling->outcome->reported ? ruling->outcome->reported : ruling->outcome->test;
 
 	if (!may_rerun(ruling))
 		return;
@@ -175,8 +180,7 @@ static void rerun(struct ruling *ruling, long most)
 	for (bool again = true; again;) {
 		struct fg_one one = { 0 };
 
-		fg_one_run(&one, &screening->settings.launcher, ruling->outcome->test,
-			   ruling->outcome->file);
+		fg_one_run(&one, &screening->settings.launcher, id, ruling->outcome->file);
 		ruling->runs++;
 		ruling->passes += one.trial == FG_TRIAL_PASSED;
 		again = one.trial == FG_TRIAL_FAILED && ruling->runs < most;
@@ -284,6 +288,11 @@ static void rule(struct ruling *ruling)
 		say(ruling, FAILING, "load_error", "It stands for tests that could not be run.");
 		return;
 	}
+	if (ruling->outcome->merged) {
+		say(ruling, FAILING, "twin",
+		    "An id-rule gives this id to several tests, so one's pass or quarantine could hide another's break; narrow the rule.");
+		return;
+	}
 	ruling->line = covering_line(ruling);
 	if (ruling->line)
 		judge_quarantined(ruling);
@@ -294,6 +303,9 @@ static void rule(struct ruling *ruling)
 		say(ruling, RED, "own_settings",
 		    "This change edits the settings, so nothing is forgiven; with --base, the old "
 		    "ones would apply.");
+	if (!ruling->red && screening->terms.config_changed && ruling->outcome->reported)
+		say(ruling, RED, "own_settings",
+		    "Its id comes from an id-rule, and this change edits the settings; propose that in a change of its own.");
 }
 
 static void set_tamed(cJSON *parent, const char *key, const char *text, size_t limit)

@@ -46,6 +46,19 @@ static void add_try(struct fg_outcome *outcome, struct fg_try try)
 	FG_PUSH(outcome->tries, try);
 }
 
+/* Each attempt at a job may have another id for the test, but one attempt has only one. */
+static void note_reported_id(struct fg_outcome *outcome, const char *id, long attempt)
+{
+	size_t count = outcome->tries.count;
+
+	if (count && outcome->tries.items[count - 1].attempt == attempt)
+		outcome->merged |= !fg_equal(id, outcome->reported ? outcome->reported : "");
+	if (!*id)
+		return;
+	free(outcome->reported);
+	outcome->reported = fg_strdup(id);
+}
+
 static void add_row(struct fg_screened_run *run, const struct fg_table *row)
 {
 	enum fg_source source = fg_row_source(row);
@@ -61,6 +74,7 @@ static void add_row(struct fg_screened_run *run, const struct fg_table *row)
 	run->last = outcome_of(run, row);
 	struct fg_outcome *outcome = &run->outcomes.items[run->last];
 
+	note_reported_id(outcome, row->values[FG_COL_REPORTED_AS].text, try.attempt);
 	if (try.status != FG_PASS) {
 		try.message = fg_strdup(row->values[FG_COL_MESSAGE].text);
 		try.detail = fg_strdup(row->values[FG_COL_DETAIL].text);
@@ -75,7 +89,7 @@ void fg_screened_run_read(struct fg_screened_run *run, const char *path)
 {
 	struct fg_table table;
 
-	fg_table_open(&table, path, fg_observation_columns);
+	fg_table_open(&table, path, fg_renamed_columns);
 	while (fg_table_next(&table)) {
 		add_row(run, &table);
 		run->cut_off |= table.lines.unfinished && table.fields.count < table.layout.count;
@@ -155,6 +169,7 @@ void fg_screened_run_release(struct fg_screened_run *run)
 		}
 		free(outcome->tries.items);
 		free(outcome->file);
+		free(outcome->reported);
 	}
 	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
 		free(run->job[column]);

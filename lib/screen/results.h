@@ -18,6 +18,8 @@ struct fg_try {
 struct fg_outcome {
 	const char *test, *cell;
 	char *file;		       /* NULL if unknown */
+	char *reported;		       /* its id before a rule changed it, or NULL */
+	bool merged;		       /* a rule gave this id to several tests */
 	FG_ARRAY(struct fg_try) tries; /* in order */
 
 	/* Set by fg_screened_run_settle(). */

@@ -1,0 +1,32 @@
+/* The id-rule setting, which makes lasting ids of those that change; see flakeguard-ids(7). */
+#ifndef FG_REPORTS_RENAME_H
+#define FG_REPORTS_RENAME_H
+
+#include "base/map.h"
+#include "base/options.h"
+#include "reports/report.h"
+
+#define FG_ID_RULE_OPTION(texts)                                                                   \
+	FG_SETTING(LIST, "id-rule", texts, "RULE",                                                 \
+		   "rewrite ids that change: 'PATTERN => REPLACEMENT'")
+
+struct fg_id_rule;
+
+/* Zero it to start. It is for one thread at a time. */
+struct fg_renamer {
+	FG_ARRAY(struct fg_id_rule *) rules;
+	struct fg_map known;
+	FG_ARRAY(char *) renamed; /* by number in `known`; NULL for an id that stays */
+};
+
+/* Dies on a bad rule. The texts must outlive the renamer. */
+void fg_renamer_compile(struct fg_renamer *renamer, const fg_strings *texts);
+void fg_renamer_release(struct fg_renamer *renamer);
+
+/*
+ * Applies the rules, if there are any, to a report whose tries are already numbered: tests that a
+ * rule merges must not be taken for tries of one. A changed id is kept in `reported_as`.
+ */
+void fg_rename(struct fg_renamer *renamer, struct fg_results *report);
+
+#endif
