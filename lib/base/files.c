@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define ASIDE ".fg-aside-"
+
 bool fg_exists(const char *path)
 {
 	struct stat status;
@@ -86,15 +88,32 @@ void fg_read_file(const char *path, struct fg_buf *out)
 	fclose(file);
 }
 
-void fg_write_all(int fd, const char *path, const void *bytes, size_t length)
+static bool try_write(int fd, const void *bytes, size_t length)
 {
 	for (size_t done = 0; done < length;) {
 		ssize_t written = write(fd, (const char *)bytes + done, length - done);
 
 		if (written < 0 && errno != EINTR)
-			fg_die_errno("cannot write %s", path);
+			return false;
 		done += written > 0 ? (size_t)written : 0;
 	}
+	return true;
+}
+
+void fg_write_all(int fd, const char *path, const void *bytes, size_t length)
+{
+	if (!try_write(fd, bytes, length))
+		fg_die_errno("cannot write %s", path);
+}
+
+/* Half a file would take room on a full disk, and git would commit one in the quarantine list. */
+static _Noreturn void abandon(const struct fg_aside *aside, const char *final_path)
+{
+	int error = errno;
+
+	unlink(aside->path);
+	errno = error;
+	fg_die_errno("cannot write %s", final_path);
 }
 
 void fg_aside_open(struct fg_aside *aside, const char *final_path)
@@ -103,7 +122,7 @@ void fg_aside_open(struct fg_aside *aside, const char *final_path)
 
 	umask(mask);
 	fg_make_parent(final_path);
-	aside->path = fg_format("%.*s.fg-aside-XXXXXX", folder_length(final_path), final_path);
+	aside->path = fg_format("%.*s" ASIDE "XXXXXX", folder_length(final_path), final_path);
 	aside->fd = mkstemp(aside->path);
 	if (aside->fd < 0 || fchmod(aside->fd, 0666 & ~mask))
 		fg_die_errno("cannot write beside %s", final_path);
@@ -112,7 +131,7 @@ void fg_aside_open(struct fg_aside *aside, const char *final_path)
 void fg_aside_commit(struct fg_aside *aside, const char *final_path)
 {
 	if (fsync(aside->fd) || close(aside->fd) || rename(aside->path, final_path))
-		fg_die_errno("cannot write %s", final_path);
+		abandon(aside, final_path);
 	free(aside->path);
 }
 
@@ -123,11 +142,26 @@ void fg_aside_discard(struct fg_aside *aside)
 	free(aside->path);
 }
 
+void fg_remove_asides(const char *folder)
+{
+	DIR *entries = opendir(folder);
+	const struct dirent *entry;
+
+	if (!entries)
+		return;
+	while ((entry = readdir(entries)))
+		if (fg_starts_with(entry->d_name, ASIDE) &&
+		    unlinkat(dirfd(entries), entry->d_name, 0) && errno != ENOENT)
+			fg_die_errno("cannot remove %s/%s", folder, entry->d_name);
+	closedir(entries);
+}
+
 void fg_replace_file(const char *path, const void *bytes, size_t length)
 {
 	struct fg_aside aside;
 
 	fg_aside_open(&aside, path);
-	fg_write_all(aside.fd, path, bytes, length);
+	if (!try_write(aside.fd, bytes, length))
+		abandon(&aside, path);
 	fg_aside_commit(&aside, path);
 }

@@ -33,6 +33,9 @@ void fg_aside_open(struct fg_aside *aside, const char *final_path);
 void fg_aside_commit(struct fg_aside *aside, const char *final_path); /* in the same folder */
 void fg_aside_discard(struct fg_aside *aside);
 
+/* Removes those that were left in a folder, if it is one. No one else may be writing there. */
+void fg_remove_asides(const char *folder);
+
 /* All three steps at once. It makes missing folders. */
 void fg_replace_file(const char *path, const void *bytes, size_t length);
 

@@ -18,7 +18,7 @@ struct plan {
 	struct fg_quarantine list;
 	struct fg_past past;
 	struct fg_list_edits edits;
-	struct fg_buf ledger_lines, story;
+	struct fg_buf ledger_lines, pending, story;
 	struct fg_map tests;
 	bool quarantines;
 };
@@ -55,6 +55,25 @@ static void change_line(struct plan *plan, const struct fg_quarantine_line *old,
 	show_line(&plan->story, '+', line);
 }
 
+static void add_entry(struct plan *plan, struct fg_buf *out, const cJSON *record,
+		      enum fg_action action, const char *outcome)
+{
+	fg_time time = fg_json_time(record, "as_of");
+
+	fg_ledger_format(out, record, time == FG_NO_TIME ? plan->how->now : time, action, outcome);
+}
+
+/* For an outcome that edits the list, and leaves the test with `line`. */
+static void expect(struct plan *plan, const cJSON *record, const char *outcome,
+		   const struct fg_quarantine_line *line)
+{
+	struct fg_buf entry = { 0 };
+
+	add_entry(plan, &entry, record, fg_record_action(record), outcome);
+	fg_ledger_expect(&plan->pending, fg_buf_text(&entry), line);
+	fg_buf_release(&entry);
+}
+
 /* Each of these returns the outcome, or NULL if the work is already done. */
 
 static const char *plan_quarantine(struct plan *plan, const cJSON *record)
@@ -67,6 +86,7 @@ static const char *plan_quarantine(struct plan *plan, const cJSON *record)
 		outcome = old ? "updated" : "quarantined";
 		tell(plan, outcome, old ? "would update" : "would quarantine", record);
 		change_line(plan, old, &proposal.line);
+		expect(plan, record, outcome, &proposal.line);
 		plan->quarantines = true;
 	}
 	fg_quarantine_line_release(&proposal.line);
@@ -83,6 +103,7 @@ static const char *plan_release(struct plan *plan, const cJSON *record)
 	tell(plan, "released", "would release", record);
 	for (; line; line = fg_quarantine_next(&plan->list, line))
 		change_line(plan, line, NULL);
+	expect(plan, record, "released", NULL);
 	return "released";
 }
 
@@ -102,15 +123,6 @@ static const char *plan_close(struct plan *plan, const cJSON *record)
 		return NULL;
 	tell(plan, "closed the report on", "would close the report on", record);
 	return "closed";
-}
-
-static void log_outcome(struct plan *plan, const cJSON *record, enum fg_action action,
-			const char *outcome)
-{
-	fg_time time = fg_json_time(record, "as_of");
-
-	fg_ledger_format(&plan->ledger_lines, record, time == FG_NO_TIME ? plan->how->now : time,
-			 action, outcome);
 }
 
 static const char *plan_screened(struct plan *plan, const cJSON *record)
@@ -162,14 +174,41 @@ static void plan_record(struct plan *plan, cJSON *record)
 
 	if ((!outcome || action == FG_DO_ISSUE || action == FG_DO_CLOSE) &&
 	    fg_past_lacks_failure(&plan->past, &plan->list, record))
-		log_outcome(plan, record, FG_DO_QUARANTINE, "unchanged");
+		add_entry(plan, &plan->ledger_lines, record, FG_DO_QUARANTINE, "unchanged");
 	if (outcome)
-		log_outcome(plan, record, action, outcome);
+		add_entry(plan, &plan->ledger_lines, record, action, outcome);
 	else
 		outcome = planners[action] ? "unchanged" : "none";
 	bool changes = !fg_equal(outcome, "unchanged") && !fg_equal(outcome, "none");
 
 	fg_json_set_text(record, "outcome", changes && !plan->how->apply ? "dry_run" : outcome);
+}
+
+/* Notes what a run that was stopped had done to the list. */
+static void catch_up(const struct plan *plan, int ledger)
+{
+	const fg_record_list *entries = &plan->past.entries;
+	struct fg_buf lines = { 0 };
+
+	for (size_t i = entries->count - plan->past.recovered; i < entries->count; i++) {
+		fg_buf_add_json(&lines, entries->items[i]);
+		fg_buf_addc(&lines, '\n');
+	}
+	if (lines.length)
+		fg_ledger_append(ledger, plan->how->ledger, &lines);
+	fg_buf_release(&lines);
+}
+
+/* The list before the ledger, which must never tell of what did not happen. */
+static void carry_out(struct plan *plan, int ledger)
+{
+	const char *path = plan->how->ledger;
+
+	catch_up(plan, ledger);
+	fg_ledger_set_pending(path, &plan->pending);
+	fg_list_edits_apply(&plan->edits);
+	fg_ledger_append(ledger, path, &plan->ledger_lines);
+	fg_ledger_set_pending(path, &(struct fg_buf){ 0 });
 }
 
 void fg_act_locally(const struct fg_act_local *how, const fg_record_list *records)
@@ -185,14 +224,13 @@ void fg_act_locally(const struct fg_act_local *how, const fg_record_list *record
 	if (how->pytest_hook && plan.quarantines)
 		fg_hook_add_locally(&plan.story, how->apply);
 	if (how->apply) {
-		/* The list first: the ledger must never tell of what did not happen. */
-		fg_list_edits_apply(&plan.edits);
-		fg_ledger_append(ledger, how->ledger, &plan.ledger_lines);
+		carry_out(&plan, ledger);
 		close(ledger);
 	}
 	fputs(fg_buf_text(&plan.story), stderr);
 	fg_list_edits_release(&plan.edits);
 	fg_buf_release(&plan.ledger_lines);
+	fg_buf_release(&plan.pending);
 	fg_buf_release(&plan.story);
 	fg_map_release(&plan.tests);
 	fg_past_release(&plan.past);

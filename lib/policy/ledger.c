@@ -2,9 +2,14 @@
 
 #include "base/files.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+#define PENDING "%s.pending"
 
 enum { VERSION = 1 };
 
@@ -109,4 +114,74 @@ void fg_ledger_append(int fd, const char *path, const struct fg_buf *lines)
 	fg_write_all(fd, path, lines->data, lines->length);
 	if (fsync(fd))
 		fg_die_errno("cannot write %s", path);
+}
+
+void fg_ledger_expect(struct fg_buf *pending, const char *entry,
+		      const struct fg_quarantine_line *line)
+{
+	fg_buf_addf(pending, "%.*s\t", (int)strcspn(entry, "\n"), entry);
+	if (line)
+		fg_quarantine_format(pending, line);
+	fg_buf_addc(pending, '\n');
+}
+
+void fg_ledger_set_pending(const char *path, const struct fg_buf *pending)
+{
+	char *file = fg_format(PENDING, path);
+
+	if (pending->length)
+		fg_replace_file(file, pending->data, pending->length);
+	else if (unlink(file) && errno != ENOENT)
+		fg_die_errno("cannot remove %s", file);
+	free(file);
+}
+
+static bool bears_out(const struct fg_quarantine *list, const cJSON *entry, const char *expected)
+{
+	const struct fg_quarantine_line *line =
+		fg_quarantine_first(list, fg_json_text(entry, "test"));
+	struct fg_buf text = { 0 };
+
+	if (line)
+		fg_quarantine_format(&text, line);
+	bool same = fg_equal(fg_buf_text(&text), expected);
+
+	fg_buf_release(&text);
+	return same;
+}
+
+/* The same outcome can recur with the same `as_of`, so only the test's last entry is compared. */
+static bool is_noted(const fg_record_list *entries, const cJSON *entry)
+{
+	for (size_t i = entries->count; i--;)
+		if (fg_json_is(entries->items[i], "test", fg_json_text(entry, "test")) &&
+		    !fg_json_get(entries->items[i], "screen"))
+			return cJSON_Compare(entries->items[i], entry, true);
+	return false;
+}
+
+size_t fg_ledger_recover(const char *path, const struct fg_quarantine *list,
+			 fg_record_list *entries)
+{
+	char *file = path ? fg_format(PENDING, path) : NULL;
+	size_t known = entries->count;
+	struct fg_lines in;
+
+	if (file && fg_exists(file)) {
+		fg_lines_open(&in, file);
+		while (fg_lines_next(&in)) {
+			size_t length = strcspn(in.text, "\t");
+			cJSON *entry = fg_json_parse(in.text, length);
+
+			check_entry(&in, entry);
+			if (in.text[length] && bears_out(list, entry, in.text + length + 1) &&
+			    !is_noted(entries, entry))
+				FG_PUSH(*entries, entry);
+			else
+				cJSON_Delete(entry);
+		}
+		fg_lines_close(&in);
+	}
+	free(file);
+	return entries->count - known;
 }

@@ -3,6 +3,7 @@
 #define FG_POLICY_LEDGER_H
 
 #include "policy/action.h"
+#include "policy/quarantine.h"
 
 #define FG_LEDGER_PATH ".flakeguard/store/ledger.jsonl"
 
@@ -21,5 +22,19 @@ int fg_ledger_lock(const char *path);
 
 /* Mends a torn last line, then appends whole lines and syncs them. */
 void fg_ledger_append(int fd, const char *path, const struct fg_buf *lines);
+
+/*
+ * The quarantine list and the ledger cannot change in one step. So before the list is edited, the
+ * entries that will tell of it are put beside the ledger, each with the line that its test will
+ * then have, or NULL for none. fg_ledger_expect() adds one to `pending`; its `entry` ends in \n.
+ * Setting an empty `pending` removes the file.
+ */
+void fg_ledger_expect(struct fg_buf *pending, const char *entry,
+		      const struct fg_quarantine_line *line);
+void fg_ledger_set_pending(const char *path, const struct fg_buf *pending);
+
+/* Adds each pending entry that `list` bears out and `entries` lacks. Returns how many. */
+size_t fg_ledger_recover(const char *path, const struct fg_quarantine *list,
+			 fg_record_list *entries);
 
 #endif

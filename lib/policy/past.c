@@ -231,6 +231,7 @@ void fg_past_read(struct fg_past *past, const char *ledger, const char *tickets,
 		  const struct fg_quarantine *list)
 {
 	fg_ledger_read(ledger, &past->entries);
+	past->recovered = fg_ledger_recover(ledger, list, &past->entries);
 	read_tickets(past, tickets);
 	fg_past_index(past, list, tickets && fg_exists(tickets));
 }

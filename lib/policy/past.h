@@ -43,6 +43,7 @@ struct fg_ticket_cause {
 /* Zero it to start. */
 struct fg_past {
 	fg_record_list entries, tickets;
+	size_t recovered; /* how many of the last entries the ledger itself still lacks */
 	struct fg_map test_names, group_names, cause_names;
 	FG_ARRAY(struct fg_test_past) tests, groups;
 	FG_ARRAY(struct fg_ticket_cause) causes;

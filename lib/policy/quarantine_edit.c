@@ -123,6 +123,7 @@ void fg_list_edits_apply(struct fg_list_edits *edits)
 {
 	const struct fg_list_edit *all = edits->all.items;
 
+	fg_remove_asides(edits->root); /* or git would commit what a killed run left */
 	for (size_t first = 0, end; first < edits->all.count; first = end) {
 		end = fg_list_edits_next_file(edits, first);
 		edit_file(edits->root, all + first, all + end);

@@ -25,6 +25,7 @@ begin_sweep() {
 # Keeps what the stages will read besides the records, as it is before any of them acts.
 save_state() {
 	[ ! -e "${ledger:?}" ] || cp "$ledger" "$work/ledger.jsonl"
+	[ ! -e "$ledger.pending" ] || cp "$ledger.pending" "$work/ledger.jsonl.pending"
 	[ ! -e "${quarantine:?}" ] || cp -RL "$quarantine" "$work/quarantine"
 	[ -z "${tickets-}" ] || cp "$tickets" "$work/tickets.jsonl"
 	chmod -R u+w "$work"

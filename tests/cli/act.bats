@@ -161,3 +161,31 @@ sweep() {
 	wait "${pids[@]}"
 	same "$(sort out? | paste -sd' ' -)" 'reported unchanged unchanged unchanged'
 }
+
+@test "stopped between the list and the ledger, it forgets nothing and keeps to the cap" {
+	flake '.test = ("a", "b", "c")' >records
+	gate --max-actions 2 records >in
+	act in
+	mv list whole-list && mv ledger whole-ledger
+	# The ledger is too long for the limit, and the other files are not.
+	printf '%4096s\n' '' >ledger
+	mkdir list
+	run -2 bash -c "trap '' XFSZ; ulimit -f 4; exec fg-act --apply --local --replay --ledger ledger --quarantine list in"
+	contains "$output" 'cannot write ledger'
+	mv list/b-* list/.fg-aside-killed
+	same "$(gate --max-actions 2 records | act)" 'none quarantined none'
+	diff -r whole-list list
+	same "$(grep '{' ledger)" "$(cat whole-ledger)"
+	[ ! -e ledger.pending ]
+}
+
+@test "a file of the list that cannot be written leaves no part of itself" {
+	mkdir list
+	printf 't\tsignature=1:bb\n# %4096s\n' . >list/ours
+	cp -R list before
+	flake '.action = "quarantine"' >in
+	run -2 bash -c "trap '' XFSZ; ulimit -f 4; exec fg-act --apply --local --replay --ledger ledger --quarantine list in"
+	contains "$output" 'cannot write list/ours'
+	diff -r before list
+	same "$(act in) $(values outcome ' ' <ledger)" 'updated updated'
+}

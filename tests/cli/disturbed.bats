@@ -1,0 +1,44 @@
+#!/usr/bin/env bats
+# A few of the disturbances that tests/bench/disturb.py tries by the hundred.
+
+load common
+load history
+
+STORE=.flakeguard/store
+
+setup() {
+	common_setup
+	add wobbly "$FLAKE"
+}
+
+sweep() {
+	fg-sweep --apply --local --replay history
+}
+
+# ended_well: the test is quarantined once, and its 55 results are stored once.
+ended_well() {
+	same "$(jq -r .outcome $STORE/ledger.jsonl) $(cut -f 1 .flakeguard/quarantine/*)" 'quarantined wobbly'
+	same "$(jq 'select(.test) | .executions' $STORE/sweeps/latest/stats.jsonl)" 55
+}
+
+@test "a sweep that was killed as it saved itself is no hindrance, even to two at once" {
+	mkdir bin
+	# shellcheck disable=SC2016
+	printf '#!/bin/sh\nkill -9 $PPID\n' >bin/ln
+	chmod +x bin/ln
+	PATH=$PWD/bin:$PATH run -137 sweep
+	sweep >one 3>&- &
+	sweep >other
+	wait $!
+	ended_well
+	contains "$(cat one)" wobbly
+	cmp one other
+}
+
+@test "a reader that has gone costs the sweep nothing" {
+	python3 -S -c 'import os, subprocess, sys
+reader, writer = os.pipe()
+os.close(reader)
+sys.exit(subprocess.call(sys.argv[1:], stdout=writer))' fg-sweep --apply --local --replay history
+	ended_well
+}
