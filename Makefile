@@ -7,6 +7,7 @@
 # make frameworks  try the runners against each test framework that is installed; ONLY='go rspec' picks some
 # make bench      time the programs beside their peers; ONLY='convert shapes stats sweep store scale' picks parts
 # make fuzz       fuzz each parser for SECONDS=600 of processor time, with clang on Linux; ONLY='logs times' picks some
+# make disturb    kill sweeps, fill their disk and tear their ledger; ONLY='kill disk pipe race tear' picks some
 # make lint       run the linters and type checks; `make format` mends the layout of C files
 # make install    copy the programs and the manual under $(DESTDIR)$(PREFIX)
 
@@ -54,7 +55,7 @@ C_FILES = $(MAINS) $(LIBRARY) $(UNITS) $(SIMULATIONS) $(HARNESSES) $(FUZZ_SUPPOR
 HEADERS = $(wildcard lib/*/*.h tests/unit/*.h tests/fuzz/*.h)
 OBJECTS = $(C_FILES:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all bench setup demo hunt test frameworks conformance fuzz harnesses units lint tidy format install clean FORCE
+.PHONY: all bench disturb setup demo hunt test frameworks conformance fuzz harnesses units lint tidy format install clean FORCE
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:
 
@@ -160,6 +161,10 @@ frameworks:
 bench:
 	@$(MAKE) -s -j$(JOBS) all
 	@tests/bench/speed.py $(if $(REPEAT),--repeat $(REPEAT)) $(BUILD) $(ONLY)
+
+disturb:
+	@$(MAKE) -s -j$(JOBS) all
+	@tests/bench/disturb.py $(BUILD) $(ONLY)
 
 conformance:
 	@$(MAKE) -s -j$(JOBS) all
