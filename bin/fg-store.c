@@ -3,19 +3,28 @@
 #include "base/tsv.h"
 #include "store/batch.h"
 #include "store/identify.h"
+#include "store/prune.h"
 #include "store/store.h"
 
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 static const char *store = FG_STORE_DEFAULT;
 static long lock_wait = 600, keep_sweeps = 10;
 static fg_strings manifests;
+static struct fg_pruning pruning = { .before = FG_NO_TIME };
+static fg_time as_of = FG_NO_TIME;
 
 static const struct fg_option options[] = {
 	FG_SETTING(TEXT, "store", &store, "DIR", "where the history is kept"),
 	FG_SETTING(COUNT, "lock-wait", &lock_wait, "SECONDS", "how long to wait for a busy store"),
 	FG_SETTING(COUNT, "keep-sweeps", &keep_sweeps, "N", "how many saved sweeps to keep"),
+	FG_SETTING(COUNT, "keep-days", &pruning.keep_days, "N",
+		   "prune runs N days older than the newest; 0 is never"),
+	FG_OPTION(TIME, "before", &pruning.before, "TIME", "prune the runs from before then"),
+	FG_OPTION(FLAG, "dry-run", &pruning.dry_run, "", "only say what prune would remove"),
+	FG_OPTION(TIME, "as-of", &as_of, "TIME", "tell upkeep the time of the newest result"),
 	FG_OPTION(LIST, "manifest", &manifests, "FILE", "add this manifest too; may repeat"),
 	{ 0 }
 };
@@ -30,11 +39,29 @@ static const struct fg_command command = {
 		   "  lock -- COMMAND...      run a command while holding the store's lock\n"
 		   "  tidy                    remove old sweeps and what a killed program left\n"
 		   "  compact                 join the files into one, which takes less room\n"
+		   "  prune                   remove old runs, and list them\n"
+		   "  upkeep                  prune and compact where that pays, then tidy\n"
 		   "  identify PATH...        say which are observations and which are reports",
 	.example = "fg-store add history.tsv && fg-stats $(fg-store files)",
 	.options = options,
 	.runs_command = true,
 };
+
+static void leave_out_pruned(struct fg_batch *results, struct fg_batch *jobs)
+{
+	fg_time horizon = fg_store_horizon(store);
+	struct fg_run_ages ages = { 0 };
+
+	fg_store_check_horizon(store);
+	fg_batch_note_ages(results, &ages);
+	fg_batch_note_ages(jobs, &ages);
+	fg_batch_prune(results, &ages, horizon);
+	fg_batch_prune(jobs, &ages, horizon);
+	if (results->pruned)
+		fg_warn("left out %ld result%s from before %s, up to which the store was pruned",
+			results->pruned, fg_plural(results->pruned), fg_time_text(horizon).text);
+	fg_run_ages_release(&ages);
+}
 
 static void add(const struct fg_args *args)
 {
@@ -49,6 +76,7 @@ static void add(const struct fg_args *args)
 		fg_batch_read(&results, *paths);
 	for (size_t i = 0; i < manifests.count; i++)
 		fg_batch_read(&jobs, manifests.items[i]);
+	leave_out_pruned(&results, &jobs);
 	/* Results first: a green job stored without its results would have its passes inferred. */
 	fg_batch_commit(&results);
 	fg_batch_commit(&jobs);
@@ -108,6 +136,7 @@ static void tidy(const struct fg_args *args)
 {
 	(void)args;
 	change_tables(fg_segments_tidy);
+	fg_store_check_horizon(store);
 	fg_store_trim_sweeps(store, keep_sweeps);
 }
 
@@ -116,6 +145,28 @@ static void compact(const struct fg_args *args)
 	(void)args;
 	change_tables(fg_segments_compact);
 	change_tables(fg_segments_tidy);
+	fg_store_remove_joined(store);
+}
+
+static void prune(const struct fg_args *args)
+{
+	(void)args;
+	if (pruning.before == FG_NO_TIME && !pruning.keep_days)
+		fg_usage_error("prune needs --before TIME or --keep-days N");
+	fg_store_check(store);
+	fg_store_lock(store, lock_wait);
+	pruning.list = true;
+	fg_store_prune(store, &pruning);
+}
+
+static void upkeep(const struct fg_args *args)
+{
+	fg_store_check(store);
+	fg_store_lock(store, lock_wait);
+	if (fg_pruning_is_due(store, pruning.keep_days, as_of == FG_NO_TIME ? time(NULL) : as_of))
+		fg_store_prune(store, &pruning);
+	change_tables(fg_segments_compact_some);
+	tidy(args);
 }
 
 static void print_paths(const char *kind, fg_strings *paths)
@@ -153,6 +204,8 @@ static const struct verb {
 	{ "lock", lock, false },
 	{ "tidy", tidy, false },
 	{ "compact", compact, false },
+	{ "prune", prune, false },
+	{ "upkeep", upkeep, false },
 	{ "identify", identify, true },
 };
 
@@ -180,6 +233,10 @@ int main(int argc, char **argv)
 		fg_usage_error("only lock takes words after --; write a file such as -x as ./-x");
 	if (manifests.count && verb->run != add)
 		fg_usage_error("only add takes --manifest");
+	if ((pruning.before != FG_NO_TIME || pruning.dry_run) && verb->run != prune)
+		fg_usage_error("only prune takes --before and --dry-run");
+	if (as_of != FG_NO_TIME && verb->run != upkeep)
+		fg_usage_error("only upkeep takes --as-of");
 	verb->run(&args);
 	fg_strings_release(&manifests);
 	return fg_finish(FG_EXIT_OK);

@@ -303,6 +303,8 @@ save_state
 list_inputs
 run_stages
 finish_sweep
-fg-store tidy --config="$saved/config"
+# An undated history has nothing to prune.
+[ -n "$as_of" ] && ageing=--as-of=$as_of || ageing=--keep-days=0
+fg-store upkeep --config="$saved/config" "$ageing" || warn "warning: going on without tidying the store"
 show_report
 [ -z "$unfinished" ] || exit 75

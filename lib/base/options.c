@@ -112,6 +112,15 @@ static const char *value_of(const struct fg_option *option, char **argv, int *at
 	return argv[++*at];
 }
 
+/* After --print-config, a pipeline may give each of its programs the settings of them all. */
+static bool is_others_setting(char **argv, const char *word)
+{
+	size_t length = strcspn(word + 2, "=");
+
+	return fg_equal(argv[1], "--print-config") && word[1] == '-' && word[2 + length] &&
+	       fg_is_setting(word + 2, length);
+}
+
 /* Assigns the flags that belong to `wanted`, and collects the operands. */
 static char **scan(const struct fg_command *command, const struct fg_option *wanted,
 		   const struct fg_option *others, char **argv)
@@ -135,6 +144,8 @@ static char **scan(const struct fg_command *command, const struct fg_option *wan
 		const struct fg_option *mine = find(wanted, word);
 		const struct fg_option *option = mine ? mine : find(others, word);
 
+		if (!option && is_others_setting(argv, word))
+			continue;
 		if (!option)
 			fg_usage_error("unknown option '%s'", word);
 		const char *value = value_of(option, argv, &at);

@@ -63,6 +63,14 @@ static char *value_on_line(char *line)
 	return fg_trim(value);
 }
 
+bool fg_is_setting(const char *name, size_t length)
+{
+	for (const char *const *known = known_keys; *known; known++)
+		if (strlen(*known) == length && !strncmp(*known, name, length))
+			return true;
+	return false;
+}
+
 static void apply(struct reading *reading, const char *key, const char *value)
 {
 	for (const struct fg_option *option = reading->options; option->name; option++) {
@@ -75,9 +83,8 @@ static void apply(struct reading *reading, const char *key, const char *value)
 				     problem);
 		return;
 	}
-	for (const char *const *known = known_keys; *known; known++)
-		if (fg_equal(*known, key))
-			return;
+	if (fg_is_setting(key, strlen(key)))
+		return;
 	fg_lines_die(&reading->lines, "unknown setting '%s'; flakeguard-config(5) lists them", key);
 }
 

@@ -7,6 +7,9 @@
 /* Assigns this program's keys, passes over other programs' keys, and dies on any other. */
 void fg_settings_read(const char *path, const struct fg_option *options);
 
+/* Whether any program has a setting whose name is these `length` bytes. */
+bool fg_is_setting(const char *name, size_t length);
+
 /* Prints the settings' current values as a file that fg_settings_read() accepts. */
 void fg_settings_print(const struct fg_option *options);
 

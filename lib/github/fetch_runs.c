@@ -4,6 +4,7 @@
  */
 #include "base/glob.h"
 #include "github/fetcher.h"
+#include "store/horizon.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -214,6 +215,11 @@ bool fg_fetch_list_runs(struct fg_fetcher *fetcher)
 						      : (end / FG_DAY - days) * FG_DAY,
 		.to = bounded ? end : (end / FG_DAY + 2) * FG_DAY - 1,
 	};
+
+	/* The store would turn away what it has pruned. */
+	fg_time horizon = fg_store_horizon(fetcher->store);
+
+	listing.from = FG_MAX(listing.from, horizon);
 	bool ok = listing.from > listing.to ||
 		  list_window(&listing, FG_MAX(listing.from, 0), FG_MAX(listing.to, 0));
 

@@ -4,12 +4,7 @@
 
 static void start_file(struct fg_batch *batch)
 {
-	struct fg_buf header = { 0 };
-
-	fg_table_header(&header, batch->segments.table->columns);
-	fg_packer_open(&batch->file, batch->segments.folder);
-	fg_packer_write(&batch->file, &header);
-	fg_buf_release(&header);
+	fg_rows_start(&batch->file, batch->segments.table, batch->segments.folder);
 }
 
 void fg_batch_open(struct fg_batch *batch, const char *store, const struct fg_stored_table *table)
@@ -19,14 +14,16 @@ void fg_batch_open(struct fg_batch *batch, const char *store, const struct fg_st
 	fg_segments_tidy(&batch->segments);
 }
 
-static void note_job(struct fg_batch *batch, uint32_t job, const struct fg_table *row)
+static void note_job(struct fg_batch *batch, struct fg_spelt_job *spelt, const struct fg_table *row)
 {
-	fg_time time = batch->speller.time;
+	uint32_t job = spelt->number = fg_map_adds(&batch->jobs, spelt->key);
+	fg_time time = spelt->time;
 
 	if (job == batch->facts.count) {
 		uint32_t commit = fg_map_adds(&batch->commits, row->values[FG_COL_COMMIT].text);
 
-		FG_PUSH(batch->facts, (struct fg_batch_job){ time, time, commit });
+		FG_PUSH(batch->facts, (struct fg_batch_job){
+					      .earliest = time, .latest = time, .commit = commit });
 	}
 	struct fg_batch_job *facts = &batch->facts.items[job];
 
@@ -54,31 +51,59 @@ void fg_batch_read(struct fg_batch *batch, const char *path)
 	for (long part = -1; fg_table_next(&row); part = row.part) {
 		if (row.part != part)
 			fg_repeats_clear(&batch->repeats);
-		fg_row_spell(&batch->speller, &row);
-		fg_row_job_key(key, &row);
-		pair.job = fg_map_add(&batch->jobs, key->data, key->length);
+		struct fg_spelt_job *job = fg_row_spell(&batch->speller, &row);
+
+		if (job->number == FG_NONE)
+			note_job(batch, job, &row);
+		pair.job = job->number;
 		fg_row_key(key, batch->segments.table, &row);
 		pair.row = fg_map_add(&batch->rows, key->data, key->length);
 		if (mark_repeat(batch, pair))
 			pair.row = fg_map_add(&batch->rows, key->data, key->length);
-		note_job(batch, pair.job, &row);
 		if (!batch->offered++)
 			start_file(batch);
-		if (fg_pairs_add(&batch->fresh, pair))
-			fg_packer_write(&batch->file, &batch->speller.line);
+		if (!fg_pairs_add(&batch->fresh, pair))
+			continue;
+		batch->facts.items[pair.job].rows++;
+		fg_rows_write(&batch->file, &batch->speller, &row);
 	}
 	fg_table_close(&row);
+}
+
+void fg_batch_note_ages(const struct fg_batch *batch, struct fg_run_ages *ages)
+{
+	for (uint32_t job = 0; job < batch->facts.count; job++)
+		fg_run_ages_note(ages, fg_map_key(&batch->jobs, job),
+				 batch->facts.items[job].latest);
+}
+
+void fg_batch_prune(struct fg_batch *batch, struct fg_run_ages *ages, fg_time horizon)
+{
+	for (uint32_t job = 0; job < batch->facts.count; job++) {
+		struct fg_batch_job *facts = &batch->facts.items[job];
+		uint32_t run = fg_run_ages_note(ages, fg_map_key(&batch->jobs, job), facts->latest);
+
+		facts->pruned = fg_run_is_older(ages, run, horizon);
+		batch->pruned += facts->pruned ? facts->rows : 0;
+	}
+}
+
+static long count_wanted(const struct fg_batch *batch)
+{
+	return batch->fresh.count - batch->pruned;
 }
 
 /* Takes the row out of the fresh ones, and returns its job; FG_NONE if it is not among them. */
 static uint32_t take(struct fg_batch *batch, const struct fg_table *row)
 {
 	struct fg_buf *key = &batch->key;
-	struct fg_pair pair;
+	struct fg_spelt_job *job = fg_row_spell_job(&batch->speller, row);
 
-	fg_row_job_key(key, row);
-	pair.job = fg_map_find(&batch->jobs, key->data, key->length);
-	if (pair.job == FG_NONE)
+	if (job->number == FG_NONE)
+		job->number = fg_map_finds(&batch->jobs, job->key);
+	struct fg_pair pair = { .job = job->number };
+
+	if (pair.job == FG_NONE || batch->facts.items[pair.job].pruned)
 		return FG_NONE;
 	fg_row_key(key, batch->segments.table, row);
 	pair.row = fg_map_find(&batch->rows, key->data, key->length);
@@ -90,7 +115,7 @@ static uint32_t take(struct fg_batch *batch, const struct fg_table *row)
 /* A new run under an old id would otherwise be dropped as a repeat, with nobody the wiser. */
 static void check_same_job(struct fg_batch *batch, uint32_t job, const struct fg_table *stored)
 {
-	const struct fg_batch_job *facts = &batch->facts.items[job];
+	struct fg_batch_job *facts = &batch->facts.items[job];
 	const char *commit = fg_map_key(&batch->commits, facts->commit);
 	const char *stored_commit = stored->values[FG_COL_COMMIT].text;
 	fg_time time = fg_row_time(stored);
@@ -99,6 +124,7 @@ static void check_same_job(struct fg_batch *batch, uint32_t job, const struct fg
 	bool other_time = time != FG_NO_TIME && facts->latest != FG_NO_TIME &&
 			  (time < facts->earliest || time > facts->latest);
 
+	facts->compared = true;
 	if (!other_commit && !other_time)
 		return;
 	fg_warn("run '%s' is already stored with another %s, and counts once; if this is a new "
@@ -112,12 +138,11 @@ static void drop_stored(struct fg_batch *batch, const struct fg_segment *segment
 	struct fg_table row;
 
 	fg_table_open(&row, segment->path, batch->segments.table->columns);
-	for (uint32_t last = FG_NONE; batch->fresh.count && fg_table_next(&row);) {
+	while (count_wanted(batch) && fg_table_next(&row)) {
 		uint32_t job = take(batch, &row);
 
-		if (job != FG_NONE && job != last && !batch->warned)
+		if (job != FG_NONE && !batch->facts.items[job].compared && !batch->warned)
 			check_same_job(batch, job, &row);
-		last = job;
 	}
 	fg_table_close(&row);
 }
@@ -132,14 +157,14 @@ static void keep_fresh(struct fg_batch *batch)
 	start_file(batch);
 	fg_repeats_clear(&batch->repeats);
 	fg_table_open(&row, all.path, batch->segments.table->columns);
-	while (batch->fresh.count && fg_table_next(&row)) {
+	while (count_wanted(batch) && fg_table_next(&row)) {
 		uint32_t job = take(batch, &row);
 
 		if (job == FG_NONE)
 			continue;
 		fg_map_adds(&jobs, fg_map_key(&batch->jobs, job));
 		fg_row_spell(&batch->speller, &row);
-		fg_packer_write(&batch->file, &batch->speller.line);
+		fg_rows_write(&batch->file, &batch->speller, &row);
 	}
 	fg_table_close(&row);
 	fg_packer_close(&batch->file);
@@ -155,10 +180,10 @@ static void store_fresh(struct fg_batch *batch)
 
 	fg_packer_close(&batch->file);
 	fg_repeats_clear(&batch->repeats);
-	for (size_t i = segments->live.count; batch->fresh.count && i--;)
+	for (size_t i = segments->live.count; count_wanted(batch) && i--;)
 		if (fg_segment_has_any(segments, &segments->live.items[i], &batch->jobs))
 			drop_stored(batch, &segments->live.items[i]);
-	batch->added = batch->fresh.count;
+	batch->added = count_wanted(batch);
 	if (!batch->added) {
 		fg_aside_discard(&batch->file.aside);
 		return;

@@ -9,7 +9,7 @@
 #ifndef FG_STORE_BATCH_H
 #define FG_STORE_BATCH_H
 
-#include "store/packer.h"
+#include "store/horizon.h"
 #include "store/pairs.h"
 #include "store/segments.h"
 
@@ -17,10 +17,12 @@
 struct fg_batch_job {
 	fg_time earliest, latest;
 	uint32_t commit;
+	long rows; /* that are fresh before the store is consulted */
+	bool compared, pruned;
 };
 
 struct fg_batch {
-	long offered, added; /* rows */
+	long offered, added, pruned; /* rows */
 
 	struct fg_segments segments;
 	struct fg_packer file;
@@ -35,6 +37,10 @@ struct fg_batch {
 
 void fg_batch_open(struct fg_batch *batch, const char *store, const struct fg_stored_table *table);
 void fg_batch_read(struct fg_batch *batch, const char *path);
+
+/* Notes the times of its runs; and, once all batches have, leaves out the runs that are too old. */
+void fg_batch_note_ages(const struct fg_batch *batch, struct fg_run_ages *ages);
+void fg_batch_prune(struct fg_batch *batch, struct fg_run_ages *ages, fg_time horizon);
 
 /* Stores the rows that are new, sets `added`, and releases all else. */
 void fg_batch_commit(struct fg_batch *batch);

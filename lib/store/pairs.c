@@ -1,6 +1,7 @@
 #include "store/pairs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { BLOCK_BITS = sizeof(struct fg_pair_block) * 8 };
 
@@ -19,11 +20,14 @@ static bool set_bit(struct fg_pairs *set, uint32_t block, uint32_t row, bool wan
 bool fg_pairs_add(struct fg_pairs *set, struct fg_pair pair)
 {
 	const uint32_t place[] = { pair.job, pair.row / BLOCK_BITS };
-	uint32_t block = fg_map_add(&set->places, place, sizeof(place));
 
-	if (block == set->blocks.count)
+	if (!set->blocks.count || memcmp(place, set->last_place, sizeof(place)) != 0) {
+		memcpy(set->last_place, place, sizeof(place));
+		set->last_block = fg_map_add(&set->places, place, sizeof(place));
+	}
+	if (set->last_block == set->blocks.count)
 		FG_PUSH(set->blocks, (struct fg_pair_block){ { 0 } });
-	return set_bit(set, block, pair.row, true);
+	return set_bit(set, set->last_block, pair.row, true);
 }
 
 bool fg_pairs_remove(struct fg_pairs *set, struct fg_pair pair)

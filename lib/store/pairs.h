@@ -19,6 +19,7 @@ struct fg_pairs {
 	struct fg_map places;
 	FG_ARRAY(struct fg_pair_block) blocks;
 	long count;
+	uint32_t last_place[2], last_block; /* where the last pair went */
 };
 
 /* Both say whether they changed the set. */

@@ -3,6 +3,12 @@
 #include "base/text.h"
 #include "base/tsv.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+/* Where every row has a time of its own no spelling recurs, so they are forgotten now and then. */
+enum { SPELLINGS_LIMIT = 1 << 15 };
+
 static unsigned char needs_care(const char *text, size_t length)
 {
 	unsigned char found = 0;
@@ -75,9 +81,8 @@ const struct fg_stored_table fg_stored_observations = { "observations", fg_obser
 const struct fg_stored_table fg_stored_manifests = { "observations/manifests", fg_manifest_columns,
 						     add_manifest_key };
 
-void fg_row_job_key(struct fg_buf *out, const struct fg_table *row)
+static void add_job_key(struct fg_buf *out, const struct fg_table *row)
 {
-	fg_buf_cut(out, 0);
 	add_column(out, row, FG_COL_WORKFLOW);
 	add_column(out, row, FG_COL_RUN);
 	add_ordinal(out, row, FG_COL_ATTEMPT);
@@ -91,28 +96,79 @@ void fg_row_key(struct fg_buf *out, const struct fg_stored_table *table, const s
 	table->add_key(out, row);
 }
 
-static void take_time(struct fg_row_speller *speller, const struct fg_table *row)
+static struct fg_spelt_job spell_job(const struct fg_table *row)
 {
-	const struct fg_field *given = &row->values[FG_COL_TIME];
+	struct fg_spelt_job job = { .time = fg_row_time(row), .number = FG_NONE };
+	struct fg_buf text = { 0 };
 
-	if (speller->given_time.data && fg_equal(speller->given_time.data, given->text))
-		return;
-	speller->time = fg_row_time(row);
-	speller->time_text = fg_time_text(speller->time);
-	fg_buf_cut(&speller->given_time, 0);
-	fg_buf_add(&speller->given_time, given->text, given->length);
+	for (size_t column = 0; column < FG_JOB_COLUMNS; column++) {
+		/* An empty value stays empty: it says that the source did not know. */
+		bool known = row->values[column].length;
+
+		if (column == FG_COL_TIME)
+			fg_buf_adds(&text, fg_time_text(job.time).text);
+		else if (known && column == FG_COL_FORK)
+			fg_buf_addc(&text, fg_row_fork(row) ? '1' : '0');
+		else if (known && column == FG_COL_ATTEMPT)
+			add_ordinal(&text, row, column);
+		else
+			add_text(&text, &row->values[column]);
+		fg_buf_addc(&text, '\t');
+	}
+	job.length = text.length;
+	job.columns = fg_buf_take(&text);
+	add_job_key(&text, row);
+	job.key = fg_buf_take(&text);
+	return job;
 }
 
-static void spell_value(struct fg_row_speller *speller, const struct fg_table *row, size_t column)
+static void forget_spellings(struct fg_row_speller *speller)
+{
+	for (size_t i = 0; i < speller->jobs.count; i++) {
+		free(speller->jobs.items[i].columns);
+		free(speller->jobs.items[i].key);
+	}
+	speller->jobs.count = 0;
+	fg_map_release(&speller->spellings);
+}
+
+static bool is_given(const struct fg_buf *given, const struct fg_field *values)
+{
+	size_t at = 0;
+
+	for (size_t column = 0; column < FG_JOB_COLUMNS; column++) {
+		size_t length = values[column].length;
+
+		if (at + length >= given->length || given->data[at + length] ||
+		    (length && memcmp(given->data + at, values[column].text, length) != 0))
+			return false;
+		at += length + 1;
+	}
+	return true;
+}
+
+struct fg_spelt_job *fg_row_spell_job(struct fg_row_speller *speller, const struct fg_table *row)
+{
+	struct fg_buf *given = &speller->given;
+
+	if (is_given(given, row->values))
+		return &speller->jobs.items[speller->last];
+	if (speller->jobs.count == SPELLINGS_LIMIT)
+		forget_spellings(speller);
+	fg_buf_cut(given, 0);
+	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
+		fg_buf_add(given, row->values[column].text, row->values[column].length + 1);
+	speller->last = fg_map_add(&speller->spellings, given->data, given->length);
+	if (speller->last == speller->jobs.count)
+		FG_PUSH(speller->jobs, spell_job(row));
+	return &speller->jobs.items[speller->last];
+}
+
+static void spell_value(struct fg_buf *line, const struct fg_table *row, size_t column)
 {
 	bool observation = row->columns == fg_observation_columns;
-	struct fg_buf *line = &speller->line;
 
-	if (column == FG_COL_TIME)
-		fg_buf_adds(line, speller->time_text.text);
-	else if (column == FG_COL_FORK)
-		fg_buf_addc(line, fg_row_fork(row) ? '1' : '0');
-	else if (column == FG_COL_ATTEMPT || (observation && column == FG_COL_TRY))
+	if (observation && column == FG_COL_TRY)
 		add_ordinal(line, row, column);
 	else if (observation && column == FG_COL_STATUS)
 		fg_buf_adds(line, fg_status_names[fg_row_status(row)]);
@@ -122,20 +178,44 @@ static void spell_value(struct fg_row_speller *speller, const struct fg_table *r
 		add_text(line, &row->values[column]);
 }
 
-void fg_row_spell(struct fg_row_speller *speller, const struct fg_table *row)
+struct fg_spelt_job *fg_row_spell(struct fg_row_speller *speller, const struct fg_table *row)
 {
-	take_time(speller, row);
+	struct fg_spelt_job *job = fg_row_spell_job(speller, row);
+
 	fg_buf_cut(&speller->line, 0);
-	for (size_t column = 0; column < row->column_count; column++) {
-		/* An empty value stays empty: it says that the source did not know. */
+	fg_buf_add(&speller->line, job->columns, job->length);
+	for (size_t column = FG_JOB_COLUMNS; column < row->column_count; column++) {
 		if (row->values[column].length)
-			spell_value(speller, row, column);
+			spell_value(&speller->line, row, column);
 		fg_buf_addc(&speller->line, column + 1 < row->column_count ? '\t' : '\n');
 	}
+	return job;
 }
 
 void fg_row_speller_release(struct fg_row_speller *speller)
 {
+	forget_spellings(speller);
+	free(speller->jobs.items);
 	fg_buf_release(&speller->line);
-	fg_buf_release(&speller->given_time);
+	fg_buf_release(&speller->given);
+	*speller = (struct fg_row_speller){ 0 };
+}
+
+void fg_rows_start(struct fg_packer *out, const struct fg_stored_table *table, const char *folder)
+{
+	struct fg_buf header = { 0 };
+
+	fg_table_header(&header, table->columns);
+	fg_packer_open(out, folder);
+	fg_packer_write(out, &header, "", 0);
+	fg_buf_release(&header);
+}
+
+void fg_rows_write(struct fg_packer *out, const struct fg_row_speller *speller,
+		   const struct fg_table *row)
+{
+	const char *test = speller->line.data + speller->jobs.items[speller->last].length;
+
+	fg_packer_write(out, &speller->line, test,
+			row->columns == fg_observation_columns ? strcspn(test, "\t") : 0);
 }

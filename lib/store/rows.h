@@ -2,7 +2,9 @@
 #ifndef FG_STORE_ROWS_H
 #define FG_STORE_ROWS_H
 
+#include "base/map.h"
 #include "base/observation.h"
+#include "store/packer.h"
 
 struct fg_stored_table {
 	const char *folder; /* under the store */
@@ -13,23 +15,39 @@ struct fg_stored_table {
 
 extern const struct fg_stored_table fg_stored_observations, fg_stored_manifests;
 
-/* Each of these replaces the contents of `out`, and dies on a value that cannot be read. */
+/* What follows dies on a value that cannot be read. */
 
-/* Workflow, run, attempt and cell, as one line of TSV without its end. */
-void fg_row_job_key(struct fg_buf *out, const struct fg_table *row);
+/* Replaces the contents of `out`. */
 void fg_row_key(struct fg_buf *out, const struct fg_stored_table *table,
 		const struct fg_table *row);
 
-/* Zero it to start. Rows in a run share a time, which is costly to parse and print. */
-struct fg_row_speller {
-	struct fg_buf line; /* the last row as the store spells it, with its line end */
-	fg_time time;	    /* of that row */
-
-	struct fg_buf given_time;
-	struct fg_time_text time_text;
+/* What one spelling of the job's columns comes to. */
+struct fg_spelt_job {
+	char *columns; /* as the store spells them, each with its tab */
+	size_t length;
+	char *key; /* workflow, run, attempt and cell, as one line of TSV without its end */
+	fg_time time;
+	uint32_t number; /* the caller's to set; FG_NONE at first */
 };
 
-void fg_row_spell(struct fg_row_speller *speller, const struct fg_table *row);
+/* Zero it to start. A job has many rows, so its columns are parsed once for them all. */
+struct fg_row_speller {
+	struct fg_buf line; /* the last row as the store spells it, with its line end */
+
+	struct fg_buf given;
+	struct fg_map spellings;
+	FG_ARRAY(struct fg_spelt_job) jobs;
+	uint32_t last;
+};
+
+/* The row's job, valid until the next call. The second also sets `line`. */
+struct fg_spelt_job *fg_row_spell_job(struct fg_row_speller *speller, const struct fg_table *row);
+struct fg_spelt_job *fg_row_spell(struct fg_row_speller *speller, const struct fg_table *row);
 void fg_row_speller_release(struct fg_row_speller *speller);
+
+/* Starts a file of the table's rows in `folder`, and writes a row that was just spelt to it. */
+void fg_rows_start(struct fg_packer *out, const struct fg_stored_table *table, const char *folder);
+void fg_rows_write(struct fg_packer *out, const struct fg_row_speller *speller,
+		   const struct fg_table *row);
 
 #endif

@@ -1,6 +1,6 @@
 #include "store/segments.h"
 
-#include "store/packer.h"
+#include "store/horizon.h"
 #include "store/store.h"
 
 #include <ctype.h>
@@ -9,6 +9,14 @@
 #include <sys/stat.h>
 
 #define SUFFIX ".tsv.zst"
+
+enum {
+	/* A segment is small below this many bytes, or below this share of its table. */
+	SMALL_BYTES = 384 << 10,
+	SMALL_SHARE = 32,
+	FEWEST_JOINED = 4,
+	BACKLOG = 32, /* segments */
+};
 
 static bool parse_name(const char *name, struct fg_segment *segment)
 {
@@ -54,6 +62,7 @@ void fg_segments_open(struct fg_segments *segments, const char *store,
 
 	*segments = (struct fg_segments){
 		.table = table,
+		.store = store,
 		.folder = fg_format("%s/%s", store, table->folder),
 		.index_folder = fg_format("%s/index/%s", store, slash ? slash + 1 : table->folder),
 	};
@@ -85,15 +94,35 @@ void fg_segments_close(struct fg_segments *segments)
 	free(segments->index_folder);
 }
 
-/* The size is in the name, so that the list of a segment that was rewritten is not believed. */
-static char *index_path(const struct fg_segments *segments, const struct fg_segment *segment)
+static long long size_of(const struct fg_segment *segment)
 {
 	struct stat status;
 
 	if (stat(segment->path, &status))
 		fg_die_errno("cannot look at %s", segment->path);
+	return status.st_size;
+}
+
+/* The size is in the name, so that the list of a segment that was rewritten is not believed. */
+static char *index_path(const struct fg_segments *segments, const struct fg_segment *segment)
+{
 	return fg_format("%s/%06ld-%06ld.%lld.zst", segments->index_folder, segment->first,
-			 segment->last, (long long)status.st_size);
+			 segment->last, size_of(segment));
+}
+
+/* Whether a wider segment took over the rows of the one whose list has this name. */
+static bool was_superseded(const struct fg_segments *segments, const char *list)
+{
+	char *end;
+	long first = strtol(list, &end, 10), last = *end == '-' ? strtol(end + 1, NULL, 10) : 0;
+
+	for (size_t i = 0; i < segments->live.count; i++) {
+		const struct fg_segment *live = &segments->live.items[i];
+
+		if (live->first <= first && last <= live->last)
+			return live->first < first || last < live->last;
+	}
+	return false;
 }
 
 static void remove_stale_lists(const struct fg_segments *segments)
@@ -112,8 +141,11 @@ static void remove_stale_lists(const struct fg_segments *segments)
 	for (size_t i = 0; i < names.count; i++) {
 		char *path = fg_format("%s/%s", segments->index_folder, names.items[i]);
 
-		if (fg_map_finds(&wanted, path) == FG_NONE)
+		if (fg_map_finds(&wanted, path) == FG_NONE) {
+			if (!was_superseded(segments, names.items[i]))
+				fg_store_forget_reports(segments->store);
 			fg_store_remove(path);
+		}
 		free(path);
 	}
 	fg_strings_release(&names);
@@ -123,7 +155,9 @@ static void remove_stale_lists(const struct fg_segments *segments)
 void fg_segments_tidy(struct fg_segments *segments)
 {
 	for (size_t i = 0; i < segments->superseded.count; i++)
-		fg_store_remove(segments->superseded.items[i]);
+		fg_store_keep_joined(segments->store, segments->superseded.items[i]);
+	fg_strings_release(&segments->superseded);
+	segments->superseded = (fg_strings){ 0 };
 	fg_store_remove_asides(segments->folder);
 	fg_store_remove_asides(segments->index_folder);
 	remove_stale_lists(segments);
@@ -140,32 +174,39 @@ static void write_list(const struct fg_segments *segments, const struct fg_segme
 	for (uint32_t job = 0; job < fg_map_count(jobs); job++)
 		fg_buf_addf(&lines, "%s\n", fg_map_key(jobs, job));
 	fg_packer_open(&out, segments->index_folder);
-	fg_packer_write(&out, &lines);
+	fg_packer_write(&out, &lines, "", 0);
 	fg_packer_close(&out);
 	fg_aside_commit(&out.aside, path);
 	fg_buf_release(&lines);
 	free(path);
 }
 
+struct copy {
+	struct fg_packer file;
+	fg_job_filter *stays; /* or NULL for all */
+	void *context;
+};
+
 /* Collects the segment's jobs and, if there is a `copy`, writes its rows there. */
 static void read_segment(const struct fg_segments *segments, const struct fg_segment *segment,
-			 struct fg_map *jobs, struct fg_packer *copy)
+			 struct fg_map *jobs, struct copy *copy)
 {
 	struct fg_row_speller speller = { 0 };
-	struct fg_buf key = { 0 };
 	struct fg_table row;
 
 	fg_table_open(&row, segment->path, segments->table->columns);
 	while (fg_table_next(&row)) {
-		fg_row_job_key(&key, &row);
-		fg_map_add(jobs, key.data, key.length);
-		if (!copy)
-			continue;
-		fg_row_spell(&speller, &row);
-		fg_packer_write(copy, &speller.line);
+		struct fg_spelt_job *job = fg_row_spell(&speller, &row);
+
+		if (job->number == FG_NONE) {
+			if (copy && copy->stays && !copy->stays(copy->context, job->key))
+				continue;
+			job->number = fg_map_adds(jobs, job->key);
+		}
+		if (copy)
+			fg_rows_write(&copy->file, &speller, &row);
 	}
 	fg_table_close(&row);
-	fg_buf_release(&key);
 	fg_row_speller_release(&speller);
 }
 
@@ -197,12 +238,12 @@ static long next_number(const struct fg_segments *segments)
 }
 
 /* The rename is the one step that changes what the store holds. */
-static void commit(struct fg_segments *segments, long first, struct fg_aside *file,
+static void commit(struct fg_segments *segments, long first, long last, struct fg_aside *file,
 		   const struct fg_map *jobs)
 {
-	struct fg_segment segment = { .first = first, .last = next_number(segments) };
+	struct fg_segment segment = { .first = first, .last = last };
 
-	segment.path = fg_format("%s/%06ld-%06ld" SUFFIX, segments->folder, first, segment.last);
+	segment.path = fg_format("%s/%06ld-%06ld" SUFFIX, segments->folder, first, last);
 	fg_aside_commit(file, segment.path);
 	write_list(segments, &segment, jobs);
 	FG_PUSH(segments->live, segment);
@@ -211,25 +252,72 @@ static void commit(struct fg_segments *segments, long first, struct fg_aside *fi
 void fg_segments_append(struct fg_segments *segments, struct fg_aside *file,
 			const struct fg_map *jobs)
 {
-	commit(segments, next_number(segments), file, jobs);
+	commit(segments, next_number(segments), next_number(segments), file, jobs);
+}
+
+/* Supersedes the live segments from `start` up to, but without, `end`. */
+static void join(struct fg_segments *segments, size_t start, size_t end, struct copy copy)
+{
+	const struct fg_segment *live = segments->live.items;
+	long last = end == segments->live.count ? next_number(segments) : live[end - 1].last;
+	struct fg_map jobs = { 0 };
+
+	fg_rows_start(&copy.file, segments->table, segments->folder);
+	for (size_t i = start; i < end; i++)
+		read_segment(segments, &live[i], &jobs, &copy);
+	fg_packer_close(&copy.file);
+	commit(segments, live[start].first, last, &copy.file.aside, &jobs);
+	set_superseded_aside(segments);
+	fg_map_release(&jobs);
 }
 
 void fg_segments_compact(struct fg_segments *segments)
 {
-	struct fg_buf header = { 0 };
-	struct fg_map jobs = { 0 };
-	struct fg_packer out;
+	if (segments->live.count > 1)
+		join(segments, 0, segments->live.count, (struct copy){ 0 });
+}
 
-	if (segments->live.count < 2)
-		return;
-	fg_packer_open(&out, segments->folder);
-	fg_table_header(&header, segments->table->columns);
-	fg_packer_write(&out, &header);
+void fg_segments_filter(struct fg_segments *segments, fg_job_filter *stays, void *context)
+{
+	if (segments->live.count)
+		join(segments, 0, segments->live.count,
+		     (struct copy){ .stays = stays, .context = context });
+}
+
+/*
+ * Where a stretch of small segments that stops at `end` starts. None is over twice the size of
+ * those after it, so a row is copied only a few times in its life.
+ */
+static size_t stretch_start(const struct fg_segments *segments, size_t end, long long small)
+{
+	size_t start = end;
+
+	for (long long bytes = 0; start; start--) {
+		long long size = size_of(&segments->live.items[start - 1]);
+
+		if (size >= small || (bytes && size > 2 * bytes) ||
+		    bytes + size > FEWEST_JOINED * small)
+			break;
+		bytes += size;
+	}
+	return start;
+}
+
+void fg_segments_compact_some(struct fg_segments *segments)
+{
+	long long total = 0;
+
 	for (size_t i = 0; i < segments->live.count; i++)
-		read_segment(segments, &segments->live.items[i], &jobs, &out);
-	fg_packer_close(&out);
-	commit(segments, segments->live.items[0].first, &out.aside, &jobs);
-	set_superseded_aside(segments);
-	fg_map_release(&jobs);
-	fg_buf_release(&header);
+		total += size_of(&segments->live.items[i]);
+	for (size_t end = segments->live.count; end >= FEWEST_JOINED; end--) {
+		size_t start =
+			stretch_start(segments, end, FG_MAX(SMALL_BYTES, total / SMALL_SHARE));
+
+		if (end - start < FEWEST_JOINED)
+			continue;
+		join(segments, start, end, (struct copy){ 0 });
+		if (segments->live.count < BACKLOG)
+			return;
+		end = start + 1;
+	}
 }

@@ -16,18 +16,20 @@ struct fg_segment {
 
 struct fg_segments {
 	const struct fg_stored_table *table;
+	const char *store;
 	char *folder, *index_folder;
 	FG_ARRAY(struct fg_segment) live; /* oldest first */
 	fg_strings superseded;		  /* paths of those whose range lies within another's */
 };
 
+/* `store` must outlive it. */
 void fg_segments_open(struct fg_segments *segments, const char *store,
 		      const struct fg_stored_table *table);
 void fg_segments_close(struct fg_segments *segments);
 
 /* The rest needs the store's lock. */
 
-/* Removes what a killed program left behind, and superseded segments. */
+/* Removes what a killed program left behind, and hands superseded segments to the saved sweeps. */
 void fg_segments_tidy(struct fg_segments *segments);
 
 /* Whether the segment has a row of any of these jobs. It rebuilds a missing list of jobs. */
@@ -40,5 +42,12 @@ void fg_segments_append(struct fg_segments *segments, struct fg_aside *file,
 
 /* Joins all segments into one, which supersedes them. */
 void fg_segments_compact(struct fg_segments *segments);
+
+/* Joins small neighbours, where that pays. Its work is bounded unless many have piled up. */
+void fg_segments_compact_some(struct fg_segments *segments);
+
+/* Replaces all segments with one that has only the rows of the jobs, given by key, that stay. */
+typedef bool fg_job_filter(void *context, const char *job);
+void fg_segments_filter(struct fg_segments *segments, fg_job_filter *stays, void *context);
 
 #endif

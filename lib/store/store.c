@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -18,6 +19,9 @@
 
 /* Names the descriptor through which a parent holds the lock. */
 #define LOCK_VARIABLE "FLAKEGUARD_LOCK_FD"
+
+/* Mirrors the store; the replay script of pipelines/lib/stages.sh looks there. */
+#define JOINED "sweeps/.joined"
 
 enum { TRIES_A_SECOND = 20, LOCK_FD_FLOOR = 20, OPEN_FOLDERS = 16 };
 
@@ -177,6 +181,45 @@ void fg_store_remove_asides(const char *folder)
 	closedir(entries);
 }
 
+void fg_store_keep_joined(const char *store, const char *segment)
+{
+	char *path = fg_format("%s/" JOINED "%s", store, segment + strlen(store));
+
+	if (!holds(store, "sweeps")) {
+		fg_store_remove(segment);
+	} else {
+		fg_make_parent(path);
+		if (rename(segment, path))
+			fg_store_remove(segment);
+	}
+	free(path);
+}
+
+void fg_store_remove_joined(const char *store)
+{
+	remove_from(store, JOINED);
+}
+
+/* `below` is a path in the store, and `scripts` the text of every saved sweep's replay. */
+static void trim_joined(const char *store, const char *below, const char *scripts)
+{
+	char *path = fg_format("%s/" JOINED "%s", store, below);
+	fg_strings names = { 0 };
+
+	if (fg_is_folder(path))
+		fg_list_folder(path, &names);
+	else if (!strstr(scripts, below))
+		fg_store_remove(path);
+	for (size_t i = 0; i < names.count; i++) {
+		char *inner = fg_format("%s/%s", below, names.items[i]);
+
+		trim_joined(store, inner, scripts);
+		free(inner);
+	}
+	fg_strings_release(&names);
+	free(path);
+}
+
 /* 20260601T080000Z. Any other name is the latest link, or a copy that somebody wants kept. */
 static bool is_sweep_name(const char *name)
 {
@@ -191,6 +234,7 @@ void fg_store_trim_sweeps(const char *store, long keep)
 	char *folder = fg_format("%s/sweeps", store), *link = fg_format("%s/latest", folder);
 	char latest[NAME_MAX + 1] = "";
 	fg_strings names = { 0 };
+	struct fg_buf scripts = { 0 };
 	long kept = readlink(link, latest, NAME_MAX) > 0;
 
 	if (fg_is_folder(folder))
@@ -199,6 +243,15 @@ void fg_store_trim_sweeps(const char *store, long keep)
 		if (is_sweep_name(names.items[i]) && !fg_equal(names.items[i], latest) &&
 		    ++kept > keep)
 			remove_from(folder, names.items[i]);
+	for (size_t i = 0; i < names.count && holds(store, JOINED); i++) {
+		char *script = fg_format("%s/%s/replay", folder, names.items[i]);
+
+		if (fg_exists(script))
+			fg_read_file(script, &scripts);
+		free(script);
+	}
+	trim_joined(store, "", fg_buf_text(&scripts));
+	fg_buf_release(&scripts);
 	fg_strings_release(&names);
 	free(link);
 	free(folder);

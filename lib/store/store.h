@@ -27,7 +27,14 @@ void fg_store_remove(const char *path);
 /* Removes the files in `folder` that a killed program left aside. The lock must be held. */
 void fg_store_remove_asides(const char *folder);
 
-/* Removes all but `keep` saved sweeps, oldest first, and never the latest. */
+/* Moves a superseded segment to where saved sweeps find it; and removes all that are there. */
+void fg_store_keep_joined(const char *store, const char *segment);
+void fg_store_remove_joined(const char *store);
+
+/*
+ * Removes all but `keep` saved sweeps, oldest first and never the latest, and then the superseded
+ * segments that no sweep names.
+ */
 void fg_store_trim_sweeps(const char *store, long keep);
 
 #endif

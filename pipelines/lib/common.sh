@@ -64,14 +64,9 @@ find_config() {
 # settings_of PROGRAM...: the settings in force, as one file that each of them accepts.
 # Each program checks its own, so a bad value is reported with its flag, or its file and line.
 settings_of() {
-	local each help word words
+	local each words=(--print-config ${setting_flags[@]+"${setting_flags[@]}"})
+	[ -z "$config" ] || words+=(--config "$config")
 	for each; do
-		words=(--print-config) help=
-		[ -z "$config" ] || words+=(--config "$config")
-		for word in ${setting_flags[@]+"${setting_flags[@]}"}; do
-			[ -n "$help" ] || help=$("$each" --help) || return
-			! grep -qE -e "^  (-., )?${word%%=*} " <<<"$help" || words+=("$word")
-		done
 		echo "[$each]"
 		"$each" "${words[@]}" || return
 	done
@@ -79,5 +74,12 @@ settings_of() {
 
 # setting NAME SETTINGS: its value in what settings_of printed.
 setting() {
-	sed -n "/^$1 = /{s///;s/^\"\(.*\)\"\$/\1/;p;q;}" <<<"$2"
+	local line
+	while IFS= read -r line; do
+		[[ $line == "$1 = "* ]] || continue
+		line=${line#* = }
+		[[ $line != \"*\" ]] || line=${line:1:${#line}-2}
+		printf '%s\n' "$line"
+		break
+	done <<<"$2"
 }

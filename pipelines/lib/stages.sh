@@ -16,6 +16,22 @@ begin_sweep() {
 		# Runs one stage of this sweep again on its saved input. It changes nothing.
 		CDPATH='' cd -P -- "$(dirname -- "$0")" || exit 2
 		stage=${1-}
+		# Sets $read to the words, with each segment where it is now.
+		find_segments() {
+		  read=()
+		  for word; do
+		    segment=${word#--manifest=}
+		    if [[ $segment == ../../observations/* && ! -e $segment ]]; then
+		      word=${word%%../*}../.joined/${segment#../../}
+		      if [ ! -e "${word#--manifest=}" ]; then
+		        echo "replay: the store was pruned or compacted after this sweep, so its input is gone;" \
+		          "stats.jsonl is what it gave, and later stages still replay" >&2
+		        exit 2
+		      fi
+		    fi
+		    read+=("$word")
+		  done
+		}
 		shift
 		case $stage in
 	END
@@ -33,8 +49,8 @@ save_state() {
 
 # remember NAME WORD...: adds a stage to the replay script, reading the saved copies.
 remember() {
-	local word
-	printf '%s) exec fg-%s' "$1" "$1"
+	local word name=$1
+	printf '%s) find_segments' "$name"
 	shift
 	for word; do
 		case $word in
@@ -50,7 +66,8 @@ remember() {
 		esac
 		printf ' \\\n\t%q' "$word"
 	done
-	echo ' "$@" ;;'
+	# shellcheck disable=SC2016 # for the script
+	printf '\n\texec fg-%s "${read[@]}" "$@" ;;\n' "$name"
 }
 
 # attempt_stage NAME FILE WORD...: runs fg-NAME on the records so far, and saves its output as FILE.
@@ -89,16 +106,20 @@ stage_failed() {
 	die "stopped, because $1 failed; the store is whole"
 }
 
-# Moves $work into place and points sweeps/latest at it. Sets $saved.
+# Moves $work into place and points sweeps/latest at it. Sets $saved and $as_of.
 finish_sweep() {
-	local name dated=$work/stats.jsonl
+	local name first dated=$work/stats.jsonl
 	[ -e "$dated" ] || { dated=$work/new/dated && tail -n 1 "$work/screened.jsonl" >"$dated"; }
 	cat >>"$work/replay" <<-'END'
 		esac
 		echo "replay: name a stage of this sweep, such as stats or gate" >&2
 		exit 2
 	END
-	name=$(jq -rn 'input | .as_of // "undated" | gsub("[^0-9A-Za-z]"; "")' "$dated")
+	# The first such key is the record's own: no value before it can hold a bare quote.
+	first=$(sed 1q "$dated") as_of=
+	[[ ! $first =~ \"as_of\":\"([^\"]*)\" ]] || as_of=${BASH_REMATCH[1]}
+	name=${as_of//[^0-9A-Za-z]/}
+	name=${name:-undated}
 	saved=$store/sweeps/$name
 	rm -r "$work/new"
 	[ ! -e "$saved" ] || mv "$saved" "$store/sweeps/.replaced"

@@ -39,13 +39,13 @@ new_rows() {
 	same "$(new_rows two.tsv)" 0
 	same "$(table '1 linux a pass' '1 linux b pass' '1 linux a pass' '1 linux a pass' | new_rows)" 2
 	same "$(table '1 linux a pass' '1 linux a pass' '1 linux a pass' | new_rows)" 0
-	same "$(stored)" '1 linux a pass, 1 linux a pass, 1 linux b pass, 1 linux a pass'
+	same "$(stored)" '1 linux a pass, 1 linux a pass, 1 linux a pass, 1 linux b pass'
 }
 
 @test "further reports of a job are merged, and a pass never swallows a failure" {
 	table '1 linux a pass' '2 linux a pass' | fg-store add
 	table '1 linux a pass' '1 linux b pass' '2 linux a fail' '3 linux a pass' | fg-store add
-	same "$(stored)" '1 linux a pass, 2 linux a pass, 1 linux b pass, 2 linux a fail, 3 linux a pass'
+	same "$(stored)" '1 linux a pass, 2 linux a pass, 2 linux a fail, 3 linux a pass, 1 linux b pass'
 }
 
 @test "tries, attempts, workflows and sources are told apart, and empty means 1" {
