@@ -1,5 +1,6 @@
 #include "base/options.h"
 #include "reports/convert.h"
+#include "reports/known.h"
 #include "reports/layout.h"
 
 #define JOB_OPTION(name, column, value, help) FG_OPTION(TEXT, name, &given[column], value, help)
@@ -28,7 +29,7 @@ int main(int argc, char **argv)
 	struct fg_renamer renamer = { 0 };
 	struct fg_conversion conversion = { .renamer = &renamer };
 	fg_strings rules = { 0 };
-	const char *given[FG_JOB_COLUMNS] = { 0 }, *source = "";
+	const char *given[FG_JOB_COLUMNS] = { 0 }, *source = "", *known = NULL;
 	bool fork = false, no_env = false;
 	const struct fg_option options[] = {
 		FG_SETTING(TEXT, "layout", &conversion.layout, "PATTERN",
@@ -56,6 +57,8 @@ int main(int argc, char **argv)
 			  "fail on a report with no tests or an aborted run"),
 		FG_OPTION(COUNT, "jobs", &conversion.jobs, "N",
 			  "reports to read at once; 0 is one for each core", .letter = 'j'),
+		FG_OPTION(TEXT, "known", &known, "FILE",
+			  "pass over the reports that it lists, and add those read"),
 		{ 0 }
 	};
 	const struct fg_command command = {
@@ -79,8 +82,12 @@ int main(int argc, char **argv)
 	read_job_flags(&conversion.flags, given);
 	if (!no_env)
 		fg_job_from_environment(&conversion.environment);
-	int status = fg_convert(&conversion, paths);
+	if (known)
+		conversion.known = fg_known_open(known, options);
+	int status = fg_finish(fg_convert(&conversion, paths));
 
+	if (known && !fg_known_close(conversion.known, status == FG_EXIT_OK))
+		status = FG_EXIT_AGAIN;
 	fg_job_values_release(&conversion.flags);
 	fg_job_values_release(&conversion.environment);
 	fg_renamer_release(&renamer);

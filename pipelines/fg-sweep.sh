@@ -187,21 +187,34 @@ sort_paths() {
 	done <"$work/new/kinds"
 }
 
+# Status 75 asks for another pass, with fewer reports known, because one of their runs has changed.
 convert() {
-	local output=$work/new/converted-${#tables[@]}.tsv
-	fg-junit2tsv --config="$work/config" ${convert_flags[@]+"${convert_flags[@]}"} "$@" \
-		<"$work/new/standard-input" >"$output" || stage_failed fg-junit2tsv $?
+	local output=$work/new/converted-${#tables[@]}.tsv status=75
+	while [ "$status" -eq 75 ]; do
+		status=0
+		fg-junit2tsv --config="$work/config" ${convert_flags[@]+"${convert_flags[@]}"} \
+			${known:+"--known=$known"} "$@" <"$work/new/standard-input" >"$output" || status=$?
+	done
+	[ "$status" -eq 0 ] || stage_failed fg-junit2tsv "$status"
 	tables+=("$output")
+}
+
+# Sets $known to a copy of the list of stored reports. Tidying drops one that is no longer true.
+recall_reports() {
+	known=$work/new/known
+	[ ! -e "$store/index/reports" ] || fg-store tidy --config="$work/config" || stage_failed fg-store $?
+	[ ! -e "$store/index/reports" ] || cp "$store/index/reports" "$known"
 }
 
 # Nothing is stored until every report is converted and every row is checked.
 add_input() {
-	local tables=() reports=() manifest
+	local tables=() reports=() manifest known=
 	: >"$work/new/standard-input"
 	[ ${#paths[@]} -eq 0 ] || sort_paths
 	if [ ${#convert_flags[@]} -gt 0 ] && [ $((${#reports[@]} + ${#manifests[@]})) -eq 0 ]; then
 		usage_error "${convert_flags[0]%%=*} describes reports, and none was given"
 	fi
+	[ $((${#reports[@]} + ${#manifests[@]})) -eq 0 ] || recall_reports
 	for manifest in ${manifests[@]+"${manifests[@]}"}; do
 		convert "$manifest"
 	done
@@ -209,6 +222,8 @@ add_input() {
 	[ ${#tables[@]} -gt 0 ] || return 0
 	fg-store add --config="$work/config" ${manifests[@]+"${manifests[@]}"} "${tables[@]}" \
 		>"$work/added.tsv" || stage_failed fg-store $?
+	# Only now: a sweep that is killed sooner reads the reports again.
+	[ -z "$known" ] || [ ! -d "$store/index" ] || mv "$known" "$store/index/reports"
 }
 
 list_inputs() {

@@ -47,7 +47,7 @@ static void read_list(const char *path, fg_strings *ids)
 
 void fg_isolation_read_others(const char *path, fg_strings *ids)
 {
-	const struct fg_walk walk = { on_report, on_bad_report, ids };
+	const struct fg_walk walk = { on_report, on_bad_report, ids, NULL };
 	const char *suffix = strrchr(path, '.');
 
 	if (suffix && !strcasecmp(suffix, ".xml"))

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/threads.h"
 #include "reports/backlog.h"
+#include "reports/known.h"
 #include "reports/layout.h"
 #include "reports/retries.h"
 #include "reports/runs.h"
@@ -47,6 +48,7 @@ static void unusable(struct converter *converter, const char *path, long line, c
 {
 	const char *skipped = converter->options->skip_bad ? "warning: skipped " : "";
 
+	fg_known_note_unfit(converter->options->known, path);
 	if (line)
 		fg_warn("%s%s:%ld: %s", skipped, path, line, problem);
 	else
@@ -176,6 +178,27 @@ static bool place(const struct origin *origin, struct fg_placed_report *placed, 
 	return usable;
 }
 
+static bool is_known(void *context, const char *path, size_t named_length,
+		     const struct stat *status)
+{
+	const struct origin *origin = context;
+	struct fg_known *known = origin->converter->options->known;
+
+	return known && fg_known_has(known, &origin->job, path, named_length, status);
+}
+
+/* Only a run that the path or the manifest names is sure to be the same next time. */
+static void note_run(const struct fg_conversion *options, const struct fg_placed_report *placed)
+{
+	const char *named = placed->job.values[FG_COL_RUN];
+	const char *run = named ? named : options->environment.values[FG_COL_RUN];
+
+	if (run)
+		fg_known_note_run(options->known, placed->path, run);
+	if (!named || options->flags.values[FG_COL_RUN])
+		fg_known_note_unfit(options->known, placed->path);
+}
+
 static void on_found(void *context, struct fg_results *report, const char *path, const char *below)
 {
 	const struct origin *origin = context;
@@ -197,6 +220,7 @@ static void on_found(void *context, struct fg_results *report, const char *path,
 	for (size_t i = 0; i < report->results.count; i++)
 		if (report->results.items[i].source == FG_FROM_SUITE)
 			report->results.items[i].source = converter->options->source;
+	note_run(converter->options, placed);
 	bool bazel = is_bazel_attempt(&attempt);
 
 	if (!bazel || !joins_attempts(converter, &attempt))
@@ -219,7 +243,7 @@ static void end_row(void *context)
 static void convert_row(struct converter *converter, const struct fg_table *row, const char *path)
 {
 	struct origin *origin = fg_alloc(1, sizeof(*origin));
-	const struct fg_walk walk = { on_found, on_bad, origin };
+	const struct fg_walk walk = { on_found, on_bad, origin, is_known };
 
 	origin->converter = converter;
 	origin->listed = true;
@@ -292,7 +316,7 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 {
 	struct converter converter = { .options = conversion };
 	struct origin operands = { .converter = &converter };
-	const struct fg_walk walk = { on_found, on_bad, &operands };
+	const struct fg_walk walk = { on_found, on_bad, &operands, is_known };
 	struct fg_buf header = { 0 };
 
 	keep_freed_memory();

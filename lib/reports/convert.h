@@ -11,6 +11,7 @@ struct fg_conversion {
 	enum fg_source source;
 	long jobs; /* threads, or 0 for the cores */
 	struct fg_renamer *renamer;
+	struct fg_known *known; /* or NULL */
 	bool skip_bad, strict;
 };
 

@@ -368,6 +368,12 @@ static void visit_path(struct search *search, bool named)
 	}
 	if (!named && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
 		return;
+	if (S_ISREG(status.st_mode) && search->walk->is_known &&
+	    search->walk->is_known(search->walk->context, search->path.data, search->named_length,
+				   &status)) {
+		search->seen++;
+		return;
+	}
 	int fd = open(search->path.data, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0) {

@@ -4,6 +4,8 @@
 
 #include "reports/report.h"
 
+#include <sys/stat.h>
+
 struct fg_walk {
 	/*
 	 * Takes ownership of a report's contents. An archive appears in `path` as a folder. `below`
@@ -14,6 +16,9 @@ struct fg_walk {
 	/* For each input that should have given rows and gives none. `line` may be 0. */
 	void (*bad)(void *context, const char *path, long line, const char *problem);
 	void *context;
+	/* May be NULL. Asked at once, of each regular file, whether to pass over it. */
+	bool (*is_known)(void *context, const char *path, size_t named_length,
+			 const struct stat *status);
 };
 
 #define FG_STANDARD_INPUT "standard input" /* the path of "-" */
