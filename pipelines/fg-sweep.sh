@@ -193,22 +193,22 @@ convert() {
 	while [ "$status" -eq 75 ]; do
 		status=0
 		fg-junit2tsv --config="$work/config" ${convert_flags[@]+"${convert_flags[@]}"} \
-			${known:+"--known=$known"} "$@" <"$work/new/standard-input" >"$output" || status=$?
+			${recalled:+"--known=$recalled"} "$@" <"$work/new/standard-input" >"$output" || status=$?
 	done
 	[ "$status" -eq 0 ] || stage_failed fg-junit2tsv "$status"
 	tables+=("$output")
 }
 
-# Sets $known to a copy of the list of stored reports. Tidying drops one that is no longer true.
+# Sets $recalled to a copy of the list of stored reports. Tidying drops one that is no longer true.
 recall_reports() {
-	known=$work/new/known
+	recalled=$work/new/known
 	[ ! -e "$store/index/reports" ] || fg-store tidy --config="$work/config" || stage_failed fg-store $?
-	[ ! -e "$store/index/reports" ] || cp "$store/index/reports" "$known"
+	[ ! -e "$store/index/reports" ] || cp "$store/index/reports" "$recalled"
 }
 
 # Nothing is stored until every report is converted and every row is checked.
 add_input() {
-	local tables=() reports=() manifest known=
+	local tables=() reports=() manifest recalled=
 	: >"$work/new/standard-input"
 	[ ${#paths[@]} -eq 0 ] || sort_paths
 	if [ ${#convert_flags[@]} -gt 0 ] && [ $((${#reports[@]} + ${#manifests[@]})) -eq 0 ]; then
@@ -223,7 +223,7 @@ add_input() {
 	fg-store add --config="$work/config" ${manifests[@]+"${manifests[@]}"} "${tables[@]}" \
 		>"$work/added.tsv" || stage_failed fg-store $?
 	# Only now: a sweep that is killed sooner reads the reports again.
-	[ -z "$known" ] || [ ! -d "$store/index" ] || mv "$known" "$store/index/reports"
+	[ -z "$recalled" ] || [ ! -d "$store/index" ] || mv "$recalled" "$store/index/reports"
 }
 
 list_inputs() {

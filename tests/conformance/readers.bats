@@ -6,6 +6,8 @@ load conda
 # Two segments, with values that a reader could take for quotes, numbers or line ends.
 setup() {
 	common_setup
+	command -v duckdb >/dev/null || PATH=$(conda_tools duckdb duckdb-cli):$PATH
+	command -v mlr >/dev/null || PATH=$(conda_tools miller miller):$PATH
 	printf 'run\tcommit\ttest\tstatus\tmessage\n' | tee one.tsv >two.tsv
 	printf '%s\t1234e56\t%s\t%s\t%s\n' 1 test_login fail '"open quote\ttab\nline' 1 '"a", b' pass '' \
 		2 test_login fail "C:\\\\" 2 '"a", b' skip '' >>one.tsv
@@ -21,12 +23,10 @@ example() {
 }
 
 @test "DuckDB counts each test's results and failures" {
-	command -v duckdb >/dev/null || PATH=$(conda_tools duckdb duckdb-cli):$PATH
 	same "$(example duckdb)" $'test,results,failures\ntest_login,3,2\n"""a"", b",3,1\nc,1,0'
 }
 
 @test "Miller counts the statuses" {
-	command -v mlr >/dev/null || PATH=$(conda_tools miller miller):$PATH
 	same "$(example mlr)" $'status\tcount\nerror\t1\nfail\t2\npass\t3\nskip\t1'
 }
 
