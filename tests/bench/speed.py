@@ -20,6 +20,7 @@ from typing import Callable, NamedTuple
 HERE = Path(__file__).resolve().parent
 GENERATOR = HERE / "big_suite.py"
 FJORD = HERE.parents[2] / "shared/data/fjord-bootcamp/history.tsv.xz"
+DASK = HERE.parents[2] / "shared/data/dask-distributed/history-2024.tsv.xz"
 CONVERT = "fg-junit2tsv --no-env --layout '{run}/{cell}.xml'"
 AS_OF = "--as-of 2026-01-23"
 SWEEP = f"fg-sweep --no-env {AS_OF} --store store --layout '{{run}}/{{cell}}.xml'"
@@ -152,28 +153,64 @@ def stats(bench: Bench) -> None:
     bench.memory("fg-stats", ours, 64)
 
 
+def add_run_by_run(observations: str, store_name: str) -> str:
+    """Does to the store what a sweep of each run would."""
+    shell(f"""rm -rf runs {store_name} && mkdir runs && awk -F'\\t' '
+        NR == 1 {{ header = $0; for (i = 1; i <= NF; i++) if ($i == "run") column = i; next }}
+        !($column in file) {{ file[$column] = sprintf("runs/%06d", ++runs); print header >file[$column] }}
+        {{ print >file[$column] }}' {observations} &&
+        for run in runs/*; do fg-store --store {store_name} add $run && fg-store --store {store_name} upkeep || exit
+        done && rm -r runs""")
+    return store_name
+
+
+def check_same_as_from_scratch(folders: str) -> None:
+    shell(f"{CONVERT} {folders} | fg-stats {AS_OF} | cmp - store/sweeps/latest/stats.jsonl >&2")
+
+
 def sweep(bench: Bench) -> None:
     history, new = reports(), reports("next", "--first-run 37 --runs 1")
     first, second = bench.best(f"{SWEEP} {history}", f"{SWEEP} {new}", before="rm -rf store")
+    check_same_as_from_scratch(f"{history} {new}")
     bench.ratio("sweep of one new run / first sweep", second, first, 0.5)
-    first, second = bench.best(f"{SWEEP} growing", f"cp -R {new}/37 growing && {SWEEP} growing",
-                               before=f"rm -rf store growing && cp -R {history} growing", repeat=2)
-    bench.ratio("  given the whole folder again", second, first)
+    first, _, second = bench.best(f"{SWEEP} growing", f"cp -R {new}/37 growing", f"{SWEEP} growing",
+                                  before=f"rm -rf store growing && cp -R {history} growing && sleep 0.1")
+    check_same_as_from_scratch("growing")
+    bench.ratio("  given the whole folder again", second, first, 0.5)
+    sweep_after_many(bench)
 
 
-def stored_size(bench: Bench, work: str, observations: str, most: float) -> None:
-    added = shell(f"rm -rf store && fg-store --store store add {observations}").splitlines()
-    results = int(dict(zip(added[0].split(), added[1].split()))["new"])
-    size = sum(path.stat().st_size for path in Path("store/observations").rglob("*") if path.is_file())
-    bench.row(work, f"{size} bytes", f"{results} results", size / results, most)
+def sweep_after_many(bench: Bench) -> None:
+    """Four additions in a row, so that one of them compacts; the slowest counts."""
+    history, new = reports("single", "--cells 1 --runs 432"), reports("four", "--cells 1 --first-run 433 --runs 4")
+    grown = add_run_by_run(made("single.tsv", f"{CONVERT} {history} >new"), "grown")
+    stored_size(bench, "store: bytes a result, after 432 additions", grown, 7)
+    undated = SWEEP.replace(AS_OF, "")
+    first, *later = bench.best(f"{undated} --store scratch {history}",
+                               *(f"{undated} {new}/{run}/*.xml" for run in range(433, 437)),
+                               before=f"rm -rf store scratch && cp -R {grown} store")
+    shell(f"{CONVERT} {history} {new} | fg-stats | cmp - store/sweeps/latest/stats.jsonl >&2")
+    bench.ratio("sweep of one new run after those / first sweep", max(later), first, 0.5)
+
+
+def stored_size(bench: Bench, work: str, store_name: str, most: float) -> None:
+    segments = list(Path(store_name, "observations").glob("*.zst"))
+    results = int(shell(f"zstd -dc {store_name}/observations/*.zst | wc -l")) - len(segments)
+    size = sum(path.stat().st_size for path in segments)
+    bench.row(work, f"{size} bytes in {len(segments)} files", f"{results} results", size / results, most)
 
 
 def store(bench: Bench) -> None:
-    stored_size(bench, "store: bytes a result", converted(), 7)
-    if FJORD.exists():
-        stored_size(bench, "  on fjord-bootcamp", made("fjord.tsv", f"{tool('xz')} -dc '{FJORD}' >new"), 17)
-    else:
-        print(f"  on fjord-bootcamp: not measured, since there is no {FJORD}")
+    histories = [("generated", converted(), 7)]
+    for name, packed, most in ("fjord-bootcamp", FJORD, 17), ("dask", DASK, 7):
+        if packed.exists():
+            histories.append((name, made(f"{name}.tsv", f"{tool('xz')} -dc '{packed}' >new"), most))
+        else:
+            print(f"store: {name} is not measured, since there is no {packed}")
+    for name, observations, most in histories:
+        shell(f"rm -rf store && fg-store --store store add {observations}")
+        stored_size(bench, f"store: bytes a result, {name}", "store", most)
+        stored_size(bench, "  added run by run", add_run_by_run(observations, "store"), most)
 
 
 def tenfold_reports() -> str:
