@@ -13,15 +13,17 @@ suite_command=() places=() rerun_words=() convert_flags=() screen_flags=()
 quarantine=.flakeguard/quarantine
 kept_rows='' records='' branch='' change_given='' run_given='' one_run='' print_config=''
 incomplete=''  # why the results are not the whole story
+printed=''     # 'needed' or 'likely', if the suite's standard output is a report
 suite_output=1 # the descriptor that the suite prints to
 
 help() {
 	cat <<'END'
 usage: fg-test [options] -- SUITE COMMAND...
-Runs a test suite, and says green or red from the JUnit XML that it wrote:
+Runs a test suite, and says green or red from the reports that it wrote:
 quarantined flakes are excused, and nothing else is.
 
   --reports PATH          a file, folder or glob where it writes them; may repeat (.)
+                          - is its standard output, as for go test -json and TAP
   --quarantine PATH       the quarantine list (.flakeguard/quarantine)
   --runner NAME           how to re-run one failed test: pytest, go, jest... or a path
   --rerun-arg WORD        a word for the runner, or of a command with {}; may repeat
@@ -58,7 +60,7 @@ take_flag() {
 	config) config=$value ;;
 	reports)
 		[ -n "$value" ] || usage_error "--reports needs a path"
-		places+=("$value")
+		if [ "$value" = - ]; then printed=needed; else places+=("$value"); fi
 		;;
 	rerun-arg) rerun_words+=("$value") ;;
 	observations) kept_rows=$value ;;
@@ -84,6 +86,18 @@ flags_in() {
 	sed -nE "s/^  (-., )?--([a-z0-9-]+)$2.*/\\2/p" <<<"$1" | tr '\n' ' '
 }
 
+# Only then is its output copied, since a pipe costs a suite its colours.
+prints_its_report() {
+	local word found=1
+	for word in ${suite_command[@]+"${suite_command[@]}"}; do
+		case $word in
+		*[Jj][Uu]nit* | *.xml | gotestsum) return 1 ;;
+		bats | */bats | prove | */prove | -json | --json | --tap | tap | -*=tap) found=0 ;;
+		esac
+	done
+	return "$found"
+}
+
 parse() {
 	local theirs switches valued
 	theirs=$("$programs/fg-screen" --help)
@@ -100,7 +114,10 @@ parse() {
 		esac
 		shift "$used"
 	done
-	[ ${#places[@]} -gt 0 ] || places=(.)
+	if [ ${#places[@]} -eq 0 ] && [ -z "$printed" ]; then
+		places=(.)
+		! prints_its_report || printed=likely
+	fi
 	screen_flags+=("--quarantine=$quarantine")
 	# As in fg-sweep: a pull request's branch must never be taken for the mainline.
 	if [ -n "$branch" ] && [ -n "$one_run" ]; then
@@ -144,7 +161,7 @@ note_the_change() {
 
 note_old_reports() {
 	local place
-	for place in "${places[@]}"; do
+	for place in ${places[@]+"${places[@]}"}; do
 		stamps "$place" "$work"
 	done >"$work/before"
 	await_next_tick "$work/before"
@@ -173,9 +190,29 @@ stops_at_a_failure() {
 	esac
 }
 
+run_suite() {
+	# The pytest hook stands aside, so that the status is the suite's own.
+	(FLAKEGUARD_SCREENED=1 exec -- "${suite_command[@]}")
+}
+
+run_suite_and_copy() {
+	local statuses=(0 0)
+	run_suite | tee "$work/standard-output" || statuses=("${PIPESTATUS[@]}")
+	[ "${statuses[1]}" -eq 0 ] || incomplete="the suite's output could not be copied"
+	return "${statuses[0]}"
+}
+
+printed_a_report() {
+	grep -aqE '^((not )?ok [0-9]|1\.\.[0-9]|\{.*"Action":)' "$work/standard-output"
+}
+
 list_fresh_reports() {
 	local place
-	for place in "${places[@]}"; do
+	if [ "$printed" = needed ] || { [ -n "$printed" ] && printed_a_report; }; then
+		echo "$work/standard-output"
+		[ "$printed" = needed ] || return 0
+	fi
+	for place in ${places[@]+"${places[@]}"}; do
 		stamps "$place" "$work" >"$work/after"
 		fresh_among "$work/before" "$work/after" >"$work/here"
 		if [ -s "$work/here" ]; then
@@ -183,7 +220,7 @@ list_fresh_reports() {
 		elif [ -s "$work/after" ]; then
 			incomplete="the suite wrote no report; $(sed 1q "$work/found") is from an earlier run"
 		else
-			incomplete="the suite wrote no JUnit XML at '$place'; tell it to, or give --reports"
+			incomplete="the suite wrote no JUnit XML at '$place'; tell it to, or give --reports (- for TAP or go test -json)"
 		fi
 	done
 }
@@ -223,8 +260,7 @@ note_old_reports
 terms_before=$(terms)
 
 suite_status=0
-# The pytest hook stands aside, so that the status is the suite's own.
-(FLAKEGUARD_SCREENED=1 exec -- "${suite_command[@]}") >&"$suite_output" || suite_status=$?
+"run_suite${printed:+_and_copy}" >&"$suite_output" || suite_status=$?
 
 [ "$(terms)" = "$terms_before" ] ||
 	incomplete="the quarantine list or the settings were edited while the suite ran"

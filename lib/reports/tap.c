@@ -15,6 +15,7 @@ enum { DEPTH_LIMIT = 100, GROUP_LIMIT = 1000000, SUBTEST_INDENT = 4 };
 struct group {
 	fg_text_at name;
 	uint32_t parent;
+	bool script; /* a file that prove ran */
 };
 
 struct level {
@@ -30,6 +31,7 @@ struct tap {
 	FG_ARRAY(uint32_t) group_of; /* by row */
 	struct level levels[DEPTH_LIMIT + 1];
 	size_t depth;
+	uint32_t script; /* the group of the file that prove is showing, or 0 */
 
 	struct fg_gathered entry; /* of the last point, while its diagnostics may follow */
 	struct fg_buf name;
@@ -197,7 +199,48 @@ static void end_document(struct tap *tap)
 				"a block of subtests never ended; did its run finish?");
 	ascend(tap, 0);
 	check_plan(tap, tap->levels, true);
-	tap->levels[0] = (struct level){ .planned = -1 };
+	tap->levels[0] = (struct level){ .group = tap->script, .planned = -1 };
+}
+
+/* The length of the path in "t/cart.t .... ", with which prove -v starts a file; or 0. */
+static size_t script_length(const char *text)
+{
+	const char *dots = strstr(text, " ..");
+	const char *end = dots ? dots + 1 + strspn(dots + 1, ".") : NULL;
+
+	return end && fg_equal(end, " ") && !strchr("# \t", *text) ? (size_t)(dots - text) : 0;
+}
+
+static void start_script(struct tap *tap, const char *path, size_t length)
+{
+	add_pending(tap);
+	if (tap->script || tap->levels->points)
+		end_document(tap);
+	FG_PUSH(tap->groups, (struct group){ .name = fg_results_keep(tap->report, path, length),
+					     .script = true });
+	tap->levels->group = tap->script = (uint32_t)tap->groups.count - 1;
+}
+
+/* Returns true for prove's own lines, of which a bare "ok" would pass for a test. */
+static bool take_prove(struct tap *tap, const char *text, const struct fg_tap_line *line)
+{
+	const struct level *top = tap->levels;
+	/* With --timer, the time of day comes first. */
+	const char *clock = *text == '[' ? strstr(text, "] ") : NULL,
+		   *path = clock ? clock + 2 : text;
+	size_t length = line->kind == FG_TAP_OTHER ? script_length(path) : 0;
+	bool verdict = fg_starts_with(text, "Dubious, test returned") ||
+		       fg_equal(text, "Test Summary Report") ||
+		       (top->points == top->planned && fg_starts_with(text, "ok"));
+
+	if (length)
+		start_script(tap, path, length);
+	if (length || !tap->script || !verdict)
+		return length > 0;
+	add_pending(tap);
+	if (*text == 'D' && !top->failed)
+		fg_warn_outside_tests(tap->report, text);
+	return true;
 }
 
 /* The closing totals of tape, node-tap and Node would give the last failure a message that varies.
@@ -214,7 +257,8 @@ static void on_line(struct tap *tap, const char *text)
 	size_t depth = line.indent / SUBTEST_INDENT;
 	const struct level *top = tap->levels;
 
-	if (take_yaml(tap, text, &line) || line.kind == FG_TAP_BLANK)
+	if (take_yaml(tap, text, &line) || line.kind == FG_TAP_BLANK ||
+	    take_prove(tap, text, &line))
 		return;
 	tap->after_point = line.kind == FG_TAP_POINT;
 	if (line.kind == FG_TAP_OTHER ||
@@ -247,10 +291,11 @@ static void on_line(struct tap *tap, const char *text)
 static fg_text_at qualified(struct tap *tap, uint32_t group, fg_text_at name)
 {
 	const char *outer = fg_results_text(tap->report, tap->groups.items[group].name);
+	const char *joint = tap->groups.items[group].script ? "::" : " > ";
 	struct fg_buf *id = &tap->entry.id;
 
 	fg_buf_cut(&tap->name, 0);
-	fg_buf_addf(&tap->name, "%s%s%s", outer, *outer && name ? " > " : "",
+	fg_buf_addf(&tap->name, "%s%s%s", outer, *outer && name ? joint : "",
 		    fg_results_text(tap->report, name));
 	fg_test_id(id, "", "", tap->name.data);
 	return fg_equal(fg_buf_text(id), fg_results_text(tap->report, name))

@@ -23,7 +23,8 @@ static void FG_PRINTF(3, 4)
 }
 
 /* Whether the framework exits with this status to say no more than that tests failed. */
-static bool means_failures(const struct fg_screen_settings *settings, const char *status)
+static bool means_failures(const struct fg_screen_settings *settings, const char *status,
+			   long failed)
 {
 	static const struct {
 		const char *runner, *status;
@@ -32,22 +33,25 @@ static bool means_failures(const struct fg_screen_settings *settings, const char
 
 	if (settings->failure_statuses.count)
 		return fg_strings_have(&settings->failure_statuses, status);
+	/* Mocha exits with the number of failures. */
+	if (fg_equal(runner, "mocha") && strtol(status, NULL, 10) == failed)
+		return true;
 	for (size_t i = 0; i < FG_LENGTH(own); i++)
 		if (fg_equal(runner, own[i].runner) && fg_equal(status, own[i].status))
 			return true;
 	return fg_equal(status, "1");
 }
 
-static void check_status(struct fg_screening *screening, bool any_failed)
+static void check_status(struct fg_screening *screening, long failed)
 {
 	const char *status = screening->status;
 
 	if (!status || fg_equal(status, "0"))
 		return;
-	if (!any_failed)
+	if (!failed)
 		add_problem(screening, "unexplained_status",
 			    "the suite exited with %s, and no failed test explains it", status);
-	else if (!means_failures(&screening->settings, status))
+	else if (!means_failures(&screening->settings, status, failed))
 		add_problem(screening, "unexplained_status",
 			    "the suite exited with %s, which failed tests do not explain; look in "
 			    "its output for a crash or a build error (failure-status names the "
@@ -81,13 +85,12 @@ static void check_count(struct fg_screening *screening, const char *cell)
 void fg_screening_find_problems(struct fg_screening *screening)
 {
 	const struct fg_screened_run *run = &screening->run;
-	bool any_failed = false;
-	long unloaded = 0;
+	long failed = 0, unloaded = 0;
 
 	for (size_t i = 0; i < run->outcomes.count; i++) {
 		const struct fg_outcome *outcome = &run->outcomes.items[i];
 
-		any_failed |= outcome->failure && !outcome->recovered;
+		failed += outcome->failure && !outcome->recovered;
 		unloaded += outcome->failure && fg_outcome_is_load_error(outcome);
 	}
 	if (screening->incomplete)
@@ -112,7 +115,7 @@ void fg_screening_find_problems(struct fg_screening *screening)
 			    "%ld part%s of the suite could not be loaded or built", unloaded,
 			    fg_plural(unloaded));
 	else
-		check_status(screening, any_failed);
+		check_status(screening, failed);
 	for (uint32_t i = 0; i < fg_map_count(&run->cells) && run->fresh; i++)
 		check_count(screening, fg_map_key(&run->cells, i));
 }

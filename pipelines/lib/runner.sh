@@ -8,7 +8,7 @@
 # Nothing that goes wrong in the runner itself may pass for the test's result.
 set -uo pipefail
 unset CDPATH
-verdict=125 status=0 scratch=''
+verdict=125 status=0 scratch='' id_rules=() rules=()
 
 cannot_run() {
 	printf '%s runner: %s\n' "${0##*/}" "${*//[[:cntrl:]]/ }" >&2
@@ -83,7 +83,7 @@ conclude() {
 # for any other that was not skipped. A retry, or an error in teardown, is not another test, and one
 # failed try is a failure.
 results_in() {
-	"$converter" --no-env --run 1 -- "$@" | ID=$id LC_ALL=C awk -F '\t' '
+	"$converter" --no-env --run 1 ${rules[@]+"${rules[@]}"} -- "$@" | ID=$id LC_ALL=C awk -F '\t' '
 		BEGIN {
 			escape["\\"] = "\\\\"; escape["\t"] = "\\t"; escape["\n"] = "\\n"; escape["\r"] = "\\r"
 			for (i = 1; i <= length(ENVIRON["ID"]); i++) {
@@ -118,6 +118,27 @@ judge_among_others() {
 	results=$(results_in "$report") || cannot_run "the report for '$id' cannot be read"
 	# shellcheck disable=SC2086 # a word for each test
 	conclude ${results//other/}
+}
+
+# is_renamed: whether the rules of flakeguard-ids(7) change $id, so that it may be gone by now. If so
+# $lasting_id is what they make of it.
+is_renamed() {
+	local rule
+	[[ -n ${FLAKEGUARD_ID_RULES-} && -z $before ]] || return 1
+	while IFS= read -r rule; do id_rules+=("--id-rule=$rule"); done <<<"$FLAKEGUARD_ID_RULES"
+	report=$scratch/id.xml write_report '' "$id" pass </dev/null
+	lasting_id=$("$converter" --no-env --run 1 "${id_rules[@]}" "$scratch/id.xml" |
+		awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next } $NF != "" { print $at["test"] }') ||
+		cannot_run "the id rules cannot be applied"
+	printf -v lasting_id %b "$lasting_id"
+	[ -n "$lasting_id" ]
+}
+
+# judge_renamed: ends the runner with what $report says of the test that now has $lasting_id.
+judge_renamed() {
+	id=$lasting_id rules=("${id_rules[@]}")
+	[ "$status" -ne 1 ] || status=0
+	judge_among_others
 }
 
 # answer_list FILE: ends the runner, whose answer to $list is the ids in this file.

@@ -198,3 +198,17 @@ self_quarantine() {
 		contains "$output" 'told to stop early'
 	done
 }
+
+@test "a report on standard output counts when it is asked for, or the command is known to print one" {
+	printf '#!/bin/sh\nprintf "%%s\\n" "$@"\nexit 1\n' >../tools/prove
+	chmod +x ../tools/prove
+	echo t/a.t::flake >.flakeguard/quarantine/list
+	local passing=('t/b.t ... ' 1..1 'ok 1 - flake') failing=('t/a.t .. ' 1..1 'not ok 1 - flake' 'Dubious, test returned 1')
+	run -0 fg-test -- prove "${passing[@]}" ok "${failing[@]}"
+	contains "$output" 'not ok 1 - flake'
+	contains "$output" '1 quarantined'
+	run -2 fg-test --reports - -- sh -c 'prove "$@"' sh "${passing[@]}" 'Dubious, test returned 3' "${failing[@]}"
+	contains "$output" 'aborted run'
+	run -2 fg-test -- prove 't/a.t .. ok'
+	contains "$output" '- for TAP'
+}

@@ -2,6 +2,7 @@
 # The Go runner, against go test and the reports of gotestsum.
 load ../cli/common
 load ../cli/runner
+load circle
 
 setup() {
 	runner_setup
@@ -98,4 +99,30 @@ sample() {
 	same "$(earlier)" ''
 	gives_after $p::TestDirty 125 $p::TestGone
 	same "$(earlier)" 'no answer'
+}
+
+@test "from go test -json, a flake is found, quarantined and excused, and its break is not" {
+	sample shop <<-'END'
+		func TestSound(t *testing.T) {}
+		func TestShaky(t *testing.T) {
+			if os.Getenv("BROKEN") != "" || os.Getenv("FLAKEGUARD_RERUN") + os.Getenv("LUCK") == "0" { t.Error("late") }
+		}
+	END
+	cd shop
+	whole_circle example.com/shop::TestShaky go test -json -count=1 ./...
+}
+
+@test "a subtest whose name changes is found by the id rules" {
+	sample shop <<-'END'
+		func TestPid(t *testing.T) {
+			t.Run(fmt.Sprint("good-", os.Getpid()), note)
+			t.Run(fmt.Sprint("bad-", os.Getpid()), func(t *testing.T) { t.Fail() })
+		}
+	END
+	gives 125 example.com/shop::TestPid/good-1
+	export FLAKEGUARD_ID_RULES='-\d+$ => -N'
+	gives 0 example.com/shop::TestPid/good-1
+	gives 1 example.com/shop::TestPid/bad-1
+	gives 125 example.com/shop::TestPid/gone-1
+	FLAKEGUARD_ID_RULES='/\w+-\d+$ => /N' gives 125 example.com/shop::TestPid/good-1
 }

@@ -2,17 +2,13 @@
 
 load ../cli/common
 load noted
+load javascript
 
-export runner=jest
+export runner=jest cart=cart.test.js
 
 # NODE_MODULES names a node_modules folder that holds jest and jest-junit.
 setup_file() {
-	[ -x "${NODE_MODULES-}/.bin/jest" ] || skip "no jest in \$NODE_MODULES"
-	start_noting
-	mkdir -p "$BATS_FILE_TMPDIR/my project/[sub]"
-	cd "$BATS_FILE_TMPDIR/my project" || return
-	ln -s "$NODE_MODULES" node_modules
-	cp "$PROJECTS/js/cases.cjs" .
+	start_project
 	echo '{"jest": {"reporters": ["default", ["jest-junit", {"addFileAttribute": "true"}]]}}' >package.json
 	echo "require('./cases.cjs').cart(describe, test);
 		test.each([1, 10])('size %i', size => require('./cases.cjs').size(size));" >cart.test.js
@@ -22,43 +18,15 @@ setup_file() {
 	ids_in full.xml
 }
 
-setup() {
-	common_setup
-	cp -RP "$BATS_FILE_TMPDIR/my project" .
-	cd "my project" || return
-}
-
-@test "awkward titles run alone" {
+@test "awkward titles, namesakes and parameters run alone" {
 	awkward_titles_run_alone
+	namesakes_run_alone
 }
 
-@test "one name in two groups, in two files, or with parameters" {
-	alone 'box.*holds$' 0 'cart "box holds"'
-	alone '^cart.*same$' 0 'cart "same"'
-	alone '^.sub.*same$' 0 'depot "same"'
-	alone 'size 1$' 0 'size 1'
-}
-
-@test "a failure is 1, is not retried, and leaves its message" {
-	fails_with_message 'breaks$' 'cart "breaks"'
-}
-
-@test "a pass on a retry that the file forces is a failure" {
-	alone 'warms$' 1 warms,warms
-}
-
-@test "a skipped or missing test, or a file that does not load, could not run" {
-	alone 'skipped$' 125 ''
-	by_id cart.test.js::gone 125 ''
-	echo 'syntax(' >>cart.test.js
-	alone 'sums$' 125 ''
-}
-
-@test "a framework that the project lacks is not fetched" {
-	! command -v jest || skip "jest is on PATH"
-	rm node_modules
-	alone 'sums$' 125 ''
-	contains "$output" 'not installed'
+@test "a failure, or a pass on a forced retry, is 1; what is absent could not run" {
+	failures_and_forced_retries_fail
+	absent_tests_could_not_run
+	nothing_is_fetched
 }
 
 @test "without the file in the id, a name in two files could not run" {

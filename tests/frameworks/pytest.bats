@@ -118,3 +118,19 @@ ran_once() {
 	gives 0 'tests.test_b::test_each[9]'
 	gives 1 tests.test_b.Case::test_each
 }
+
+@test "a quarantined case whose id changes is run again by the id rules" {
+	export GIT_CEILING_DIRECTORIES=$PWD/..
+	cat >tests/test_a.py <<-'END'
+		import os, pytest, uuid
+		@pytest.mark.parametrize("kind, key", [(kind, str(uuid.uuid4())) for kind in ("shaky", "sound")])
+		def test_key(kind, key):
+		    assert kind == "sound" or os.getenv("FLAKEGUARD_RERUN") and not os.getenv("BROKEN")
+	END
+	mkdir .flakeguard
+	echo 'id-rule = [0-9a-f]{8}-[0-9a-f-]{27} => UUID' >.flakeguard/config
+	echo 'tests.test_a::test_key[shaky-UUID]' >.flakeguard/quarantine
+	run -0 fg-test --runner pytest -- pytest --junitxml=junit.xml
+	BROKEN=1 run -1 fg-test --runner pytest -- pytest --junitxml=junit.xml
+	contains "$output" 'looks broken'
+}
