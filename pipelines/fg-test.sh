@@ -27,6 +27,7 @@ quarantined flakes are excused, and nothing else is.
   --quarantine PATH       the quarantine list (.flakeguard/quarantine)
   --runner NAME           how to re-run one failed test: pytest, go, jest... or a path
   --rerun-arg WORD        a word for the runner, or of a command with {}; may repeat
+  --id-rule RULE          rewrite ids that change: 'PATTERN => REPLACEMENT'
   --base REF              the change is everything since this commit
                           (a pull request's base in CI, else HEAD)
   --changed FILE          the change is the paths listed here
