@@ -1,6 +1,7 @@
 /*
  * Test runners copy their tests' output into XML unchecked. libxml2's own recovery loses data, so
- * what XML forbids is replaced before the parser sees it.
+ * what XML forbids is replaced before the parser sees it. libxml2 also holds a CDATA section whole
+ * and reads it slowly, so in UTF-8 a section's contents are passed on as ordinary text.
  */
 #ifndef FG_REPORTS_SCRUB_H
 #define FG_REPORTS_SCRUB_H
@@ -13,7 +14,15 @@ enum fg_scrub {
 	FG_SCRUB_NOTHING,  /* for UTF-16 */
 };
 
-/* Moves up to `room` bytes, which is at least 4, out of the stream. Returns 0 at its end. */
-size_t fg_scrub(struct fg_stream *in, enum fg_scrub mode, char *out, size_t room);
+struct fg_scrubber {
+	enum fg_scrub mode;
+	enum { FG_IN_MARKUP, FG_IN_CDATA, FG_IN_COMMENT, FG_IN_INSTRUCTION } place;
+};
+
+enum { FG_SCRUB_ROOM = 12 };
+
+/* Gives up to `room` bytes, which is at least FG_SCRUB_ROOM, from the stream. Returns 0 at its end.
+ */
+size_t fg_scrub(struct fg_stream *in, struct fg_scrubber *scrubber, char *out, size_t room);
 
 #endif

@@ -12,7 +12,8 @@
 
 enum {
 	VALUE_LIMIT = 1 << 16,
-	PIECE_LIMIT = 256 << 20, /* libxml2 holds a tag, a comment or a CDATA section whole */
+	PIECE_LIMIT = 32 << 20, /* libxml2 holds a tag or a comment whole, and several times */
+	NAME_LIMIT = 10000,
 	PROLOG_LIMIT = 1 << 14,
 	ATTRIBUTE_LIMIT = 1000,
 	FIELDS = 5, /* of a SAX2 attribute: name, prefix, URI, start and end of the value */
@@ -30,7 +31,7 @@ struct parse {
 	void *reader;
 	struct fg_results *report;
 	xmlParserCtxt *parser;
-	enum fg_scrub scrub;
+	struct fg_scrubber scrubber;
 	size_t piece; /* bytes read since the parser last told us anything */
 	int depth;
 	bool root_closed, drained;
@@ -104,25 +105,40 @@ static enum fg_scrub scrub_for(const struct fg_stream *in)
 		       : FG_SCRUB_CONTROLS;
 }
 
+static void check_size(struct parse *parse)
+{
+	xmlDict *names = parse->parser->dict;
+
+	if (parse->piece > PIECE_LIMIT)
+		fg_results_refuse(parse->report, "a tag%s of over %d MB; capture less output",
+				  parse->scrubber.mode == FG_SCRUB_UTF8
+					  ? " or comment"
+					  : ", comment or CDATA section",
+				  PIECE_LIMIT >> 20);
+	/* The parser keeps every name, and slows down as they mount up. */
+	if (xmlDictSize(names) > NAME_LIMIT || xmlDictGetUsage(names) > PIECE_LIMIT)
+		fg_results_refuse(
+			parse->report,
+			"over %d different names of elements and attributes, or %d MB of them",
+			NAME_LIMIT, PIECE_LIMIT >> 20);
+#if LIBXML_VERSION < 21200
+	/* These versions take quadratic time over a tag's attributes. Their table grows by
+	 * doubling. */
+	if (parse->parser->maxatts > 2 * FIELDS * (ATTRIBUTE_LIMIT + 2))
+		fg_results_refuse(parse->report, "an element has over %d attributes",
+				  ATTRIBUTE_LIMIT);
+#endif
+}
+
 static int on_read(void *context, char *into, int room)
 {
 	struct parse *parse = context;
 
-	if (parse->piece > PIECE_LIMIT)
-		fg_results_refuse(
-			parse->report,
-			"a tag, comment or CDATA section of over %d MB; capture less output",
-			PIECE_LIMIT >> 20);
-#if LIBXML_VERSION < 21200
-	/* These versions take quadratic time over a tag's attributes. Their table grows by
-	 * doubling. */
-	if (parse->parser && parse->parser->maxatts > 2 * FIELDS * (ATTRIBUTE_LIMIT + 2))
-		fg_results_refuse(parse->report, "an element has over %d attributes",
-				  ATTRIBUTE_LIMIT);
-#endif
+	if (parse->parser)
+		check_size(parse);
 	if (parse->report->problem)
 		return 0;
-	size_t got = fg_scrub(parse->in, parse->scrub, into, (size_t)room);
+	size_t got = fg_scrub(parse->in, &parse->scrubber, into, (size_t)room);
 
 	parse->piece += got;
 	parse->drained = !got;
@@ -219,14 +235,15 @@ void fg_xml_read(struct fg_stream *in, const struct fg_xml_handler *handler, voi
 	struct parse parse = { .in = in, .handler = handler, .reader = reader, .report = report };
 
 	in->next += strspn(in->next, " \t\r\n" FG_BOM);
-	parse.scrub = scrub_for(in);
+	parse.scrubber.mode = scrub_for(in);
 	pthread_once(&started, xmlInitParser);
 	xmlSetGenericErrorFunc(NULL, on_other_error);
 	parse.parser = fg_allocated(
 		xmlCreateIOParserCtxt(&sax, &parse, on_read, NULL, &parse, XML_CHAR_ENCODING_NONE));
-	xmlCtxtUseOptions(parse.parser,
-			  XML_PARSE_NONET | XML_PARSE_HUGE |
-				  (parse.scrub == FG_SCRUB_CONTROLS ? 0 : XML_PARSE_IGNORE_ENC));
+	xmlCtxtUseOptions(
+		parse.parser,
+		XML_PARSE_NONET | XML_PARSE_HUGE |
+			(parse.scrubber.mode == FG_SCRUB_CONTROLS ? 0 : XML_PARSE_IGNORE_ENC));
 	if (xmlParseDocument(parse.parser) || !parse.root_closed)
 		fg_results_refuse(report, "the report is cut off or damaged; did its run finish?");
 	xmlFreeParserCtxt(parse.parser);

@@ -265,7 +265,8 @@ def main() -> int:
     os.environ["PATH"] = f"{args.build}/bin:{os.environ['PATH']}"
     enter_data_folder(args.build)
     bench, failed = Bench(args.repeat), False
-    print(f"best of {args.repeat} on {os.cpu_count()} cores\n{'work':46} {'ours':29} {'against':29} {'figure':>8} target")
+    print(f"best of {args.repeat} on {os.cpu_count()} cores")
+    print(f"{'work':46} {'ours':29} {'against':29} {'figure':>8} target")
     for name in args.parts or PARTS:
         try:
             PARTS[name](bench)

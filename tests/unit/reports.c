@@ -94,6 +94,7 @@ TEST(scrubbing_does_not_depend_on_where_reads_end)
 	};
 	struct fg_buf input = { 0 }, expected = { 0 }, output = { 0 };
 	uint64_t seed = 1;
+	struct fg_scrubber scrubber = { .mode = FG_SCRUB_UTF8 };
 	char block[64];
 	size_t got;
 
@@ -106,13 +107,51 @@ TEST(scrubbing_does_not_depend_on_where_reads_end)
 	struct trickle trickle = { input.data, input.length, 2 };
 	struct fg_stream in = { .read = read_trickle, .source = &trickle };
 
-	while ((got = fg_scrub(&in, FG_SCRUB_UTF8, block, 4 + random_below(&seed, 60))))
+	while ((got = fg_scrub(&in, &scrubber, block, FG_SCRUB_ROOM + random_below(&seed, 50))))
 		fg_buf_add(&output, block, got);
 	assert_string_equal(fg_buf_text(&output), expected.data);
 	fg_stream_release(&in);
 	fg_buf_release(&input);
 	fg_buf_release(&expected);
 	fg_buf_release(&output);
+}
+
+TEST(cdata_keeps_its_text_and_is_known_only_where_it_can_stand)
+{
+	static const char *const pieces[] = { "]",     "]]", ">",	  "<",	       "&",
+					      "&amp;", "a",  "\xc3\xa9",  "<!--",      "-->",
+					      "<?",    "?>", "<![CDATA[", "</failure>" };
+	static const char *const gaps[] = { "", "<!-- <![CDATA[ ?> -->", "<?a <![CDATA[ --> ?>" };
+	uint64_t seed = 1;
+
+	for (int round = 0; round < 300; round++) {
+		struct fg_buf xml = { 0 }, expected = { 0 };
+
+		fg_buf_adds(&xml, "<testsuite><testcase name='a'><failure>");
+		for (int section = 0; section < 6; section++) {
+			const char *text =
+				(const char *[]){ "", "]]", ">" }[random_below(&seed, 3)];
+			struct fg_buf held = { 0 };
+
+			for (size_t count = random_below(&seed, 8); count; count--)
+				fg_buf_adds(&held, pieces[random_below(&seed, FG_LENGTH(pieces))]);
+			if (!strstr(fg_buf_text(&held), "]]>")) {
+				fg_buf_addf(&xml, "%s%s<![CDATA[%s]]>", text,
+					    gaps[random_below(&seed, 3)], fg_buf_text(&held));
+				fg_buf_addf(&expected, "%s%s", text, fg_buf_text(&held));
+			}
+			fg_buf_release(&held);
+		}
+		fg_buf_adds(&xml, "</failure></testcase></testsuite>");
+		struct fg_results report = parse(xml.data, xml.length);
+
+		assert_null(report.problem);
+		assert_string_equal(fg_results_text(&report, report.results.items[0].detail),
+				    fg_buf_text(&expected));
+		fg_results_release(&report);
+		fg_buf_release(&xml);
+		fg_buf_release(&expected);
+	}
 }
 
 TEST(a_report_cut_anywhere_is_refused)
