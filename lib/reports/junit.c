@@ -31,7 +31,7 @@ struct attempt {
 struct junit {
 	struct fg_results *report;
 	struct suite suites[FG_XML_DEPTH_LIMIT + 1]; /* the first stands for the document */
-	struct suite *suite;
+	struct suite *suite, *deepest;
 	struct fg_buf spec_file; /* Cypress names it once, on a suite before those that it covers */
 	bool declares_failure, holds_failure;
 
@@ -93,6 +93,7 @@ static void open_suite(struct junit *junit, const struct fg_xml_element *element
 	struct suite *suite = ++junit->suite;
 	const char *name = fg_xml_get(element, "name", &suite->name);
 
+	junit->deepest = FG_MAX(junit->deepest, suite);
 	suite->dialect = fg_dialect_of(element, name, outer->dialect);
 	suite->depth = element->depth;
 	suite->declared = count_in(junit, element, "tests");
@@ -398,10 +399,10 @@ static void release(struct junit *junit)
 
 	for (size_t i = 0; i < FG_LENGTH(bufs); i++)
 		fg_buf_release(bufs[i]);
-	for (size_t i = 0; i < FG_LENGTH(junit->suites); i++) {
-		free(junit->suites[i].name.data);
-		free(junit->suites[i].file.data);
-		free(junit->suites[i].project.data);
+	for (struct suite *suite = junit->suites; suite <= junit->deepest; suite++) {
+		free(suite->name.data);
+		free(suite->file.data);
+		free(suite->project.data);
 	}
 	free(junit->others.items);
 }
@@ -415,7 +416,7 @@ static void read_junit(struct fg_stream *in, struct fg_results *report)
 			       .outcome_depth = NOWHERE,
 			       .text_depth = NOWHERE };
 
-	junit.suite = junit.suites;
+	junit.suite = junit.deepest = junit.suites;
 	set(&junit.name, "");
 	set(&junit.classname, "");
 	fg_xml_read(in, &handler, &junit, report);

@@ -70,7 +70,34 @@ static size_t forbidden_reference_length(const char *text)
 	return (size_t)(digits - text) + count + 1;
 }
 
-/* Sizes up what starts with a byte that is not plain. Returns whether it may stay. */
+/* Of the well-formed characters past ASCII at `text`, U+FFFE and U+FFFF apart. */
+static size_t wide_length(const char *text, size_t length)
+{
+	const unsigned char *byte = (const unsigned char *)text;
+	size_t at = 0, size;
+
+	while (at < length && byte[at] >= 0x80 && (size = fg_utf8_char(text + at, length - at)) &&
+	       !(byte[at] == 0xef && byte[at + 1] == 0xbf && byte[at + 2] >= 0xbe))
+		at += size;
+	return at;
+}
+
+/* Of what needs no change. Looks one byte past `length`. */
+static size_t sound_length(const char *text, size_t length, const struct fg_scrubber *scrubber)
+{
+	size_t at = 0, wide;
+
+	if (scrubber->mode == FG_SCRUB_NOTHING)
+		return length;
+	do {
+		at += plain_length(text + at, length - at, signs[scrubber->place]);
+		wide = scrubber->mode == FG_SCRUB_UTF8 ? wide_length(text + at, length - at) : 0;
+		at += wide;
+	} while (wide);
+	return at;
+}
+
+/* Sizes up what follows the sound bytes. Returns whether it may stay. */
 static bool measure(const struct fg_stream *in, enum fg_scrub mode, size_t *size)
 {
 	const unsigned char *byte = (const unsigned char *)in->next;
@@ -84,9 +111,8 @@ static bool measure(const struct fg_stream *in, enum fg_scrub mode, size_t *size
 	}
 	if (*byte < 0x80 || mode == FG_SCRUB_CONTROLS)
 		return *byte >= ' ';
-	found = fg_utf8_char(in->next, (size_t)(in->end - in->next));
-	*size = FG_MAX(found, 1);
-	return found && !(byte[0] == 0xef && byte[1] == 0xbf && byte[2] >= 0xbe);
+	*size = FG_MAX(fg_utf8_char(in->next, (size_t)(in->end - in->next)), 1);
+	return false;
 }
 
 /* Returns what to write for the `size` bytes at `text`, or NULL if they stay. */
@@ -118,14 +144,13 @@ static const char *follow_markup(struct fg_scrubber *scrubber, const char *text,
 	return NULL;
 }
 
-/* The same for whatever needs a look. In some other encodings, "]" can be half a character. */
+/* The same for whatever needs a look. */
 static const char *look_at(const struct fg_stream *in, struct fg_scrubber *scrubber, size_t *size)
 {
-	bool utf8 = scrubber->mode == FG_SCRUB_UTF8;
-
 	if (!measure(in, scrubber->mode, size))
-		return utf8 ? FG_REPLACEMENT : "?";
-	return utf8 && *size == 1 ? follow_markup(scrubber, in->next, size) : NULL;
+		return scrubber->mode == FG_SCRUB_UTF8 ? FG_REPLACEMENT : "?";
+	return *size == 1 && !scrubber->keeps_cdata ? follow_markup(scrubber, in->next, size)
+						    : NULL;
 }
 
 size_t fg_scrub(struct fg_stream *in, struct fg_scrubber *scrubber, char *out, size_t room)
@@ -134,9 +159,7 @@ size_t fg_scrub(struct fg_stream *in, struct fg_scrubber *scrubber, char *out, s
 
 	while (room - used >= FG_SCRUB_ROOM && (held = fg_stream_look(in, LOOKAHEAD))) {
 		size_t most = FG_MIN(held - !in->ended, room - used);
-		size_t size = scrubber->mode == FG_SCRUB_NOTHING
-				      ? most
-				      : plain_length(in->next, most, signs[scrubber->place]);
+		size_t size = sound_length(in->next, most, scrubber);
 		const char *instead = size ? NULL : look_at(in, scrubber, &size);
 		size_t length = instead ? strlen(instead) : size;
 

@@ -1,7 +1,7 @@
 /*
  * Test runners copy their tests' output into XML unchecked. libxml2's own recovery loses data, so
  * what XML forbids is replaced before the parser sees it. libxml2 also holds a CDATA section whole
- * and reads it slowly, so in UTF-8 a section's contents are passed on as ordinary text.
+ * and reads it slowly, so a section's contents are passed on as ordinary text.
  */
 #ifndef FG_REPORTS_SCRUB_H
 #define FG_REPORTS_SCRUB_H
@@ -16,6 +16,7 @@ enum fg_scrub {
 
 struct fg_scrubber {
 	enum fg_scrub mode;
+	bool keeps_cdata; /* for encodings in which "]" can be half a character */
 	enum { FG_IN_MARKUP, FG_IN_CDATA, FG_IN_COMMENT, FG_IN_INSTRUCTION } place;
 };
 

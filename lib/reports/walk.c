@@ -1,62 +1,25 @@
 #include "reports/walk.h"
 
 #include "base/files.h"
-#include "reports/backlog.h"
+#include "reports/search.h"
 #include "reports/xml.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#ifdef __APPLE__
-#include <xlocale.h>
-#define UTF8_LOCALE "UTF-8"
-#else
-#define UTF8_LOCALE "C.UTF-8"
-#endif
 
 enum {
-	NESTING_LIMIT = 4,
 	FOLDER_LIMIT = 100,
 	READ_AHEAD =
 		16 << 20, /* of a report in an archive or a pipe, for another thread to parse */
-	/* Past the allowance, an archive may unpack to this many times its own bytes. */
-	UNPACK_ALLOWANCE = 64 << 20,
-	UNPACK_RATIO = 500,
-	HEADER_COST = 512,
 };
 
-static const char bomb[] =
-	"it unpacks to over 500 times its size; if that is right, unpack it first";
-
-struct search {
-	const struct fg_walk *walk;
-	struct fg_backlog *backlog;
-	struct fg_buf path;
-	size_t named_length;
-	long seen; /* reports, good or bad */
-	FG_ARRAY(struct stat) folders;
-
-	int nesting;
-	struct archive *outermost;
-	int64_t unpacked;
-};
-
-struct member {
-	struct search *search;
-	struct archive *archive;
-};
-
-static void visit_stream(struct search *search, struct fg_stream *in, int seekable, bool named);
-
-static struct fg_finding *new_finding(struct search *search)
+static struct fg_finding *new_finding(struct fg_report_search *search)
 {
 	struct fg_finding *finding = fg_finding_new(search->walk);
 
@@ -66,12 +29,12 @@ static struct fg_finding *new_finding(struct search *search)
 	return finding;
 }
 
-static void bad(struct search *search, const char *problem)
+void fg_visit_failed(struct fg_report_search *search, const char *problem)
 {
 	struct fg_finding *finding = new_finding(search);
 
 	finding->problem = fg_strdup(problem);
-	fg_backlog_add(search->backlog, finding);
+	fg_hand_over(search, finding);
 }
 
 static bool has_suffix(const char *name, size_t length, const char *suffix)
@@ -92,156 +55,12 @@ size_t fg_unpacked_length(const char *name, size_t length)
 	return length;
 }
 
-static bool is_bomb(const struct search *search)
-{
-	return search->unpacked > UNPACK_ALLOWANCE &&
-	       search->unpacked / UNPACK_RATIO > archive_filter_bytes(search->outermost, -1);
-}
-
 static ssize_t read_file(struct fg_stream *in, char *into, size_t room)
 {
 	return fg_stream_read_fd(in, *(int *)in->source, into, room);
 }
 
-static const char *archive_problem(const struct search *search, struct archive *archive)
-{
-	static char text[256];
-	const char *why = archive_error_string(archive);
-
-	snprintf(text, sizeof(text), "cannot unpack it (%.160s); is it cut off or damaged?",
-		 why ? why : "bad data");
-	return is_bomb(search) ? bomb : text;
-}
-
-static ssize_t read_member(struct fg_stream *in, char *into, size_t room)
-{
-	struct member *member = in->source;
-	ssize_t got = is_bomb(member->search) ? -1 : archive_read_data(member->archive, into, room);
-
-	if (got < 0)
-		in->problem = archive_problem(member->search, member->archive);
-	else
-		member->search->unpacked += got;
-	return got;
-}
-
-static la_ssize_t feed_archive(struct archive *archive, void *stream, const void **block)
-{
-	struct fg_stream *in = stream;
-	size_t held = fg_stream_look(in, 1);
-
-	(void)archive;
-	*block = in->next;
-	in->next = in->end;
-	return !held && in->problem ? -1 : (la_ssize_t)held;
-}
-
-/* Names that start with a dot are passed over, as in folders; macOS adds one for each file. */
-static bool is_hidden(const char *name)
-{
-	const char *slash = strrchr(name, '/');
-
-	return (slash ? slash[1] : name[0]) == '.';
-}
-
-/* Returns whether the archive can be read further. */
-static bool visit_member(struct search *search, struct archive *archive,
-			 struct archive_entry *entry, bool named)
-{
-	struct member member = { search, archive };
-	struct fg_stream in = { .read = read_member, .source = &member };
-	int format = archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK;
-	const char *name = archive_entry_pathname(entry);
-	size_t length = search->path.length;
-	long seen = search->seen;
-
-	search->unpacked += HEADER_COST;
-	if (format == ARCHIVE_FORMAT_RAW) {
-		visit_stream(search, &in, -1, named);
-	} else if (archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry) &&
-		   !(name && is_hidden(name))) {
-		name = name ? name : "(unreadable name)";
-		fg_buf_addf(&search->path, "/%.4096s", name + (fg_starts_with(name, "./") ? 2 : 0));
-		visit_stream(search, &in, -1, false);
-	}
-	/* To skip a member of a compressed stream is to unpack it, so that must be counted too. */
-	while (format != ARCHIVE_FORMAT_ZIP && fg_stream_look(&in, 1))
-		in.next = in.end;
-	if (in.problem && seen == search->seen)
-		bad(search, in.problem);
-	fg_buf_cut(&search->path, length);
-	fg_stream_release(&in);
-	return !in.problem || (format == ARCHIVE_FORMAT_ZIP && !is_bomb(search));
-}
-
-static struct archive *new_archive(void)
-{
-	struct archive *archive = fg_allocated(archive_read_new());
-
-	archive_read_support_filter_gzip(archive);
-	archive_read_support_filter_bzip2(archive);
-	archive_read_support_filter_xz(archive);
-	archive_read_support_filter_zstd(archive);
-	archive_read_support_format_tar(archive);
-	archive_read_support_format_zip(archive);
-	archive_read_support_format_7zip(archive);
-	archive_read_support_format_raw(archive);
-	archive_read_support_format_empty(archive);
-	return archive;
-}
-
-/* libarchive spells names in the locale's encoding, and drops those that the C locale cannot spell.
- */
-static int next_header(struct archive *archive, struct archive_entry **entry)
-{
-	static locale_t utf8;
-
-	if (!utf8)
-		utf8 = newlocale(LC_CTYPE_MASK, UTF8_LOCALE, (locale_t)0);
-	locale_t before = uselocale(utf8);
-	int result = archive_read_next_header(archive, entry);
-
-	if (result == ARCHIVE_OK)
-		archive_entry_pathname(*entry); /* which is converted on first use */
-	uselocale(before);
-	return result;
-}
-
-/* Returns false if the stream is no archive. `seekable` is its descriptor, or -1. */
-static bool visit_archive(struct search *search, struct fg_stream *in, int seekable, bool named)
-{
-	struct archive *archive = new_archive();
-	struct archive_entry *entry;
-	bool packed = true;
-
-	if (!search->nesting++) {
-		search->outermost = archive;
-		search->unpacked = 0;
-	}
-	/* A zip's true list of members is at its end. */
-	int result = seekable >= 0 && !lseek(seekable, 0, SEEK_SET)
-			     ? archive_read_open_fd(archive, seekable, FG_STREAM_BLOCK)
-			     : archive_read_open(archive, in, NULL, feed_archive, NULL);
-
-	while (result == ARCHIVE_OK || result == ARCHIVE_WARN) {
-		result = next_header(archive, &entry);
-		if (result != ARCHIVE_OK && result != ARCHIVE_WARN)
-			break;
-		packed = archive_format(archive) != ARCHIVE_FORMAT_RAW ||
-			 archive_filter_count(archive) > 1;
-		if (!packed || !visit_member(search, archive, entry, named))
-			result = ARCHIVE_EOF;
-	}
-	if (result != ARCHIVE_EOF)
-		bad(search, archive_problem(search, archive));
-	else if (archive_format(archive) == ARCHIVE_FORMAT_EMPTY)
-		bad(search, "the file is empty; did its run finish?");
-	search->nesting--;
-	archive_read_free(archive);
-	return packed;
-}
-
-static void visit_report(struct search *search, struct fg_stream *in, int seekable,
+static void visit_report(struct fg_report_search *search, struct fg_stream *in, int seekable,
 			 const struct fg_reader *format)
 {
 	struct fg_finding *finding = new_finding(search);
@@ -255,18 +74,21 @@ static void visit_report(struct search *search, struct fg_stream *in, int seekab
 	do {
 		fg_buf_add(&finding->bytes, in->next, (size_t)(in->end - in->next));
 		in->next = in->end;
-	} while (finding->fd < 0 && finding->bytes.length < READ_AHEAD && fg_stream_look(in, 1));
+	} while (finding->fd < 0 &&
+		 (finding->bytes.length < READ_AHEAD || fg_may_be_bomb(&search->unpacking)) &&
+		 fg_stream_look(in, 1));
 	if (in->problem)
 		finding->problem = fg_strdup(in->problem);
 	else if (finding->fd < 0 && !in->ended)
 		finding->rest = in;
 	finding->size = FG_MAX(finding->size, finding->bytes.length);
-	fg_backlog_add(search->backlog, finding);
+	fg_hand_over(search, finding);
 }
 
 /* What was `named` must hold a report. What was only found may be anything, unless its suffix
  * promises one. */
-static void visit_other(struct search *search, struct fg_stream *in, int seekable, bool named)
+static void visit_other(struct fg_report_search *search, struct fg_stream *in, int seekable,
+			bool named)
 {
 	size_t length = fg_unpacked_length(search->path.data, search->path.length);
 	bool promised = has_suffix(search->path.data, length, ".xml") ||
@@ -277,42 +99,43 @@ static void visit_other(struct search *search, struct fg_stream *in, int seekabl
 	if (!may_be_archive && !promised)
 		return;
 	if (in->next == in->end) {
-		bad(search, "the file is empty; did its run finish?");
-	} else if (may_be_archive && search->nesting == NESTING_LIMIT) {
-		bad(search, "archives are nested over 4 deep; unpack the outer ones");
-	} else if (!may_be_archive || !visit_archive(search, in, seekable, named)) {
+		fg_visit_failed(search, "the file is empty; did its run finish?");
+	} else if (!may_be_archive || !fg_visit_archive(search, in, seekable, named)) {
 		if (named || promised)
-			bad(search,
-			    "this is no test report or archive, or is cut off at its start");
+			fg_visit_failed(
+				search,
+				"this is no test report or archive, or is cut off at its start");
 	}
 }
 
-static void visit_stream(struct search *search, struct fg_stream *in, int seekable, bool named)
+void fg_visit_stream(struct fg_report_search *search, struct fg_stream *in, int seekable,
+		     bool named)
 {
 	const struct fg_reader *format = fg_reader_for(in);
 
 	if (format)
 		visit_report(search, in, seekable, format);
 	else if (in->problem)
-		bad(search, in->problem);
+		fg_visit_failed(search, in->problem);
 	else if (!*fg_xml_root(in).text)
 		visit_other(search, in, seekable, named);
 	else if (named)
-		bad(search,
-		    "this XML is no test report: it is not JUnit, TRX, NUnit 3 or xUnit.net");
+		fg_visit_failed(
+			search,
+			"this XML is no test report: it is not JUnit, TRX, NUnit 3 or xUnit.net");
 }
 
-static void visit_file(struct search *search, int fd, bool regular, bool named)
+static void visit_file(struct fg_report_search *search, int fd, bool regular, bool named)
 {
 	struct fg_stream in = { .read = read_file, .source = &fd };
 
-	visit_stream(search, &in, regular ? fd : -1, named);
+	fg_visit_stream(search, &in, regular ? fd : -1, named);
 	fg_stream_release(&in);
 }
 
-static void visit_path(struct search *search, bool named);
+static void visit_path(struct fg_report_search *search, bool named);
 
-static void visit_folder(struct search *search, const struct stat *status)
+static void visit_folder(struct fg_report_search *search, const struct stat *status)
 {
 	size_t length = search->path.length;
 	fg_strings names = { 0 };
@@ -323,7 +146,7 @@ static void visit_folder(struct search *search, const struct stat *status)
 		    search->folders.items[i].st_dev == status->st_dev)
 			return;
 	if (search->folders.count == FOLDER_LIMIT) {
-		bad(search, "folders are nested over 100 deep");
+		fg_visit_failed(search, "folders are nested over 100 deep");
 		return;
 	}
 	FG_PUSH(search->folders, *status);
@@ -338,7 +161,7 @@ static void visit_folder(struct search *search, const struct stat *status)
 }
 
 /* What a link such as "latest" leads to is read where it really is, and must not count twice. */
-static bool leads_inside(const struct search *search)
+static bool leads_inside(const struct fg_report_search *search)
 {
 	char *named = fg_strndup(search->path.data, search->named_length);
 	char *root = realpath(named, NULL), *target = realpath(search->path.data, NULL);
@@ -351,7 +174,7 @@ static bool leads_inside(const struct search *search)
 	return inside;
 }
 
-static void visit_path(struct search *search, bool named)
+static void visit_path(struct fg_report_search *search, bool named)
 {
 	struct stat status;
 	int failed = lstat(search->path.data, &status);
@@ -363,7 +186,7 @@ static void visit_path(struct search *search, bool named)
 	}
 	if (failed) {
 		if (named || has_suffix(search->path.data, search->path.length, ".xml"))
-			bad(search, strerror(errno));
+			fg_visit_failed(search, strerror(errno));
 		return;
 	}
 	if (!named && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
@@ -377,7 +200,7 @@ static void visit_path(struct search *search, bool named)
 	int fd = open(search->path.data, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0) {
-		bad(search, strerror(errno));
+		fg_visit_failed(search, strerror(errno));
 		return;
 	}
 	if (S_ISDIR(status.st_mode))
@@ -389,7 +212,7 @@ static void visit_path(struct search *search, bool named)
 
 void fg_walk_ahead(const struct fg_walk *walk, const char *path, struct fg_backlog *backlog)
 {
-	struct search search = { .walk = walk, .backlog = backlog };
+	struct fg_report_search search = { .walk = walk, .backlog = backlog };
 	bool standard = fg_equal(path, "-");
 
 	fg_buf_adds(&search.path, standard ? FG_STANDARD_INPUT : path);
@@ -401,7 +224,7 @@ void fg_walk_ahead(const struct fg_walk *walk, const char *path, struct fg_backl
 	else
 		visit_path(&search, true);
 	if (!search.seen)
-		bad(&search, "found no test report in it");
+		fg_visit_failed(&search, "found no test report in it");
 	free(search.folders.items);
 	fg_buf_release(&search.path);
 }

@@ -12,7 +12,7 @@
 
 enum {
 	VALUE_LIMIT = 1 << 16,
-	PIECE_LIMIT = 32 << 20, /* libxml2 holds a tag or a comment whole, and several times */
+	PIECE_LIMIT = 16 << 20, /* libxml2 holds a tag or a comment whole, and several times */
 	NAME_LIMIT = 10000,
 	PROLOG_LIMIT = 1 << 14,
 	ATTRIBUTE_LIMIT = 1000,
@@ -88,21 +88,23 @@ struct fg_xml_name fg_xml_root(const struct fg_stream *in)
 }
 
 /* .NET declares UTF-16 in files that it saves as UTF-8, so any "UTF" without the mark is UTF-8. */
-static enum fg_scrub scrub_for(const struct fg_stream *in)
+static struct fg_scrubber scrubber_for(const struct fg_stream *in)
 {
 	char declaration[128] = "";
 
 	if (is_utf16(in))
-		return FG_SCRUB_NOTHING;
+		return (struct fg_scrubber){ .mode = FG_SCRUB_NOTHING, .keeps_cdata = true };
 	if (fg_starts_with(in->next, "<?xml"))
 		memcpy(declaration, in->next,
 		       FG_MIN(strcspn(in->next, ">"), sizeof(declaration) - 1));
 	const char *name = after(declaration, "encoding");
 
 	name += strspn(name, " ='\"");
-	return !*name || !strncasecmp(name, "utf", 3) || !strncasecmp(name, "us-ascii", 8)
-		       ? FG_SCRUB_UTF8
-		       : FG_SCRUB_CONTROLS;
+	if (!*name || !strncasecmp(name, "utf", 3) || !strncasecmp(name, "us-ascii", 8))
+		return (struct fg_scrubber){ .mode = FG_SCRUB_UTF8 };
+	bool one_byte = !strncasecmp(name, "iso-8859", 8) || !strncasecmp(name, "windows-125", 11);
+
+	return (struct fg_scrubber){ .mode = FG_SCRUB_CONTROLS, .keeps_cdata = !one_byte };
 }
 
 static void check_size(struct parse *parse)
@@ -111,9 +113,8 @@ static void check_size(struct parse *parse)
 
 	if (parse->piece > PIECE_LIMIT)
 		fg_results_refuse(parse->report, "a tag%s of over %d MB; capture less output",
-				  parse->scrubber.mode == FG_SCRUB_UTF8
-					  ? " or comment"
-					  : ", comment or CDATA section",
+				  parse->scrubber.keeps_cdata ? ", comment or CDATA section"
+							      : " or comment",
 				  PIECE_LIMIT >> 20);
 	/* The parser keeps every name, and slows down as they mount up. */
 	if (xmlDictSize(names) > NAME_LIMIT || xmlDictGetUsage(names) > PIECE_LIMIT)
@@ -235,7 +236,7 @@ void fg_xml_read(struct fg_stream *in, const struct fg_xml_handler *handler, voi
 	struct parse parse = { .in = in, .handler = handler, .reader = reader, .report = report };
 
 	in->next += strspn(in->next, " \t\r\n" FG_BOM);
-	parse.scrubber.mode = scrub_for(in);
+	parse.scrubber = scrubber_for(in);
 	pthread_once(&started, xmlInitParser);
 	xmlSetGenericErrorFunc(NULL, on_other_error);
 	parse.parser = fg_allocated(

@@ -248,7 +248,7 @@ TEST(limits_of_size_are_enforced)
 
 	fg_stream_look(&in, 1);
 	fg_results_read(&report, &fg_junit_reader, &in);
-	assert_non_null(strstr(report.problem, "over 256 MB"));
+	assert_non_null(strstr(report.problem, "over 16 MB"));
 	fg_results_release(&report);
 	fg_stream_release(&in);
 }
@@ -258,6 +258,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(durations_in_any_locale),
 		cmocka_unit_test(scrubbing_does_not_depend_on_where_reads_end),
+		cmocka_unit_test(cdata_keeps_its_text_and_is_known_only_where_it_can_stand),
 		cmocka_unit_test(a_report_cut_anywhere_is_refused),
 		cmocka_unit_test(a_damaged_report_is_refused_or_gives_sound_results),
 		cmocka_unit_test(any_failure_text_ends_up_short_and_valid),
