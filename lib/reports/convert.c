@@ -320,6 +320,9 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 	struct fg_buf header = { 0 };
 
 	keep_freed_memory();
+	/* No local time is needed, and without this libarchive looks up the zone for each member.
+	 */
+	setenv("TZ", "UTC0", 1);
 	fg_table_header(&header, conversion->renamer->rules.count ? fg_renamed_columns
 								  : fg_observation_columns);
 	fputs(header.data, stdout);

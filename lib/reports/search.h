@@ -12,6 +12,7 @@ struct fg_unpacking {
 	int nesting;
 	int64_t bytes;
 	long members;
+	const char *excess;		    /* the limit that it has passed, or NULL */
 	FG_ARRAY(struct fg_finding *) held; /* while it may yet prove to be a bomb */
 };
 

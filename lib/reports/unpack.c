@@ -40,14 +40,14 @@ bool fg_may_be_bomb(const struct fg_unpacking *unpacking)
 	       unpacking->bytes / UNPACK_RATIO > archive_filter_bytes(unpacking->outermost, -1);
 }
 
-/* The limit that has been passed, or NULL. */
-static const char *excess(const struct fg_unpacking *unpacking)
+static const char *excess(struct fg_unpacking *unpacking)
 {
 	if (unpacking->bytes > UNPACK_ALLOWANCE && fg_may_be_bomb(unpacking))
-		return "it unpacks to over 500 times its size; if that is right, unpack it first";
-	if (unpacking->members > MEMBER_LIMIT)
-		return "it has over 200,000 members; unpack it first, or split it";
-	return NULL;
+		unpacking->excess =
+			"it unpacks to over 500 times its size; if that is right, unpack it first";
+	else if (unpacking->members > MEMBER_LIMIT)
+		unpacking->excess = "it has over 200,000 members; unpack it first, or split it";
+	return unpacking->excess;
 }
 
 /* Parsing what a bomb gives before it passes the limit would take seconds. */
@@ -80,7 +80,7 @@ void fg_hand_over(struct fg_report_search *search, struct fg_finding *finding)
 		release_held(search);
 }
 
-static const char *archive_problem(const struct fg_unpacking *unpacking, struct archive *archive)
+static const char *archive_problem(struct fg_unpacking *unpacking, struct archive *archive)
 {
 	static char text[256];
 	const char *why = archive_error_string(archive), *limit = excess(unpacking);
