@@ -1,7 +1,21 @@
 /* Observations to evidence. */
 #include "base/options.h"
-#include "history/stats.h"
+#include "base/threads.h"
+#include "history/parts.h"
 #include "policy/quarantine.h"
+
+static void check_split(long pass, bool join, const char *notes, const struct fg_args *args)
+{
+	if (pass >= FG_JOIN)
+		fg_usage_error("--pass is 1, 2 or 3; after those comes --join");
+	if (join && (pass || args->count))
+		fg_usage_error(
+			"--join reads only the notes; give it no --pass and no observations");
+	if ((join || pass > FG_JOBS_PASS) && !notes)
+		fg_usage_error("name the file that holds the earlier passes' output with --notes");
+	if (notes && !join && !pass)
+		fg_usage_error("--notes goes with --pass or --join");
+}
 
 int main(int argc, char **argv)
 {
@@ -16,16 +30,25 @@ int main(int argc, char **argv)
 		.rise_factor = 10,
 		.quarantined = &quarantine.tests,
 	};
-	const char *quarantine_path = NULL;
-	fg_strings manifests = { 0 };
+	const char *quarantine_path = NULL, *notes = NULL;
+	long jobs = 0, pass = 0;
+	bool join = false;
 	const struct fg_option options[] = {
 		FG_OPTION(TIME, "as-of", &history.window.as_of, "TIME",
 			  "hide whatever is later; by default, the newest observation's time"),
 		FG_OPTION(FLAG, "all", &settings.all, NULL, "also print tests that never failed"),
-		FG_OPTION(LIST, "manifest", &manifests, "FILE",
+		FG_OPTION(LIST, "manifest", &settings.manifests, "FILE",
 			  "learn of jobs that left no report"),
 		FG_OPTION(TEXT, "quarantine", &quarantine_path, "PATH",
 			  "print these tests whatever they did, and infer no passes for them"),
+		FG_OPTION(COUNT, "jobs", &jobs, "N", "threads; 0 is one for each core, up to 8",
+			  .letter = 'j'),
+		FG_OPTION(COUNT, "pass", &pass, "N",
+			  "print the notes of pass 1, 2 or 3 on some of the tests"),
+		FG_OPTION(TEXT, "notes", &notes, "FILE",
+			  "what the earlier passes printed, on all tests"),
+		FG_OPTION(FLAG, "join", &join, NULL,
+			  "print the records from the notes of all passes"),
 		FG_SETTING(COUNT, "days", &history.window.days, "N",
 			   "the window; 0 is all history"),
 		FG_SETTING(TEXT, "branch", &history.window.branch, "NAME",
@@ -54,15 +77,19 @@ int main(int argc, char **argv)
 	};
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 
+	check_split(pass, join, notes, &args);
+	history.threads = fg_thread_count(jobs);
 	if (quarantine_path)
 		fg_quarantine_read(&quarantine, quarantine_path);
-	for (const char *const *path = fg_input_paths(&args); *path; path++)
-		fg_history_read(&history, *path);
-	for (size_t i = 0; i < manifests.count; i++)
-		fg_history_read_manifest(&history, manifests.items[i]);
-	fg_print_stats(&history, &settings);
+	if (!join)
+		for (const char *const *path = fg_input_paths(&args); *path; path++)
+			fg_history_read(&history, *path);
+	if (join || pass)
+		fg_print_pass(&history, &settings, join ? FG_JOIN : (enum fg_pass)pass, notes);
+	else
+		fg_print_stats(&history, &settings);
 	fg_history_release(&history);
 	fg_quarantine_release(&quarantine);
-	fg_strings_release(&manifests);
+	fg_strings_release(&settings.manifests);
 	return fg_finish(FG_EXIT_OK);
 }

@@ -15,6 +15,9 @@ void fg_set_signatures(cJSON *record, const struct fg_track *track);
 void fg_set_readings(cJSON *record, const struct fg_track *track,
 		     const struct fg_assessment *assessment);
 
+/* For `first_run` of the test, which fg_set_presence() needs of every test. */
+uint32_t fg_first_mainline_run(const struct fg_history *history, const struct fg_test *test);
+
 /* Whether it still runs, and what it may have been renamed to. */
 void fg_set_presence(cJSON *record, const struct fg_track *track, const char *name,
 		     bool quarantined);

@@ -1,7 +1,8 @@
 #include "history/groups.h"
 
-#include "history/incident.h"
+#include "history/bursts.h"
 #include "history/signature.h"
+#include "history/vote.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,28 +10,18 @@
 /* A masked message shorter than this, such as "assert # == #", could come from anything. */
 enum { TELLING_LENGTH = 30 };
 
-static const struct fg_fault *commonest_fault(const struct fg_track *track,
-					      const struct fg_scope *scope, uint32_t since)
+static const struct fg_fault *usual_fault(const struct fg_track *track,
+					  const struct fg_scope *scope, uint32_t since)
 {
-	struct fg_map faults = { 0 };
-	long *votes = fg_alloc(track->slots.count, sizeof(*votes)), most = 0;
-	const struct fg_fault *commonest = NULL;
+	struct fg_vote vote = { .latest_wins = true };
 
 	for (size_t at = track->window; at < track->slots.count; at++) {
 		const struct fg_slot *slot = &track->slots.items[at];
 
-		if (!fg_slot_failed(slot) || slot->run < since || !fg_in_scope(scope, slot->lane))
-			continue;
-		long count = ++votes[fg_map_add(&faults, &slot->fault, sizeof(slot->fault))];
-
-		if (count >= most) {
-			most = count;
-			commonest = &track->history->faults.items[slot->fault];
-		}
+		if (fg_slot_failed(slot) && slot->run >= since && fg_in_scope(scope, slot->lane))
+			fg_vote_for(&vote, slot->fault, &track->history->faults.items[slot->fault]);
 	}
-	fg_map_release(&faults);
-	free(votes);
-	return commonest;
+	return fg_vote_close(&vote);
 }
 
 static bool is_telling(const char *message)
@@ -62,9 +53,8 @@ static const char *late_arrival(const struct fg_track *track)
 	return NULL;
 }
 
-/* The key's first word says what its tests share. */
-static char *key_for(const char *test, const struct fg_track *track,
-		     const struct fg_assessment *assessment)
+char *fg_group_key(const char *test, const struct fg_track *track,
+		   const struct fg_assessment *assessment)
 {
 	const struct fg_history *history = track->history;
 	const struct fg_change *change = &assessment->change;
@@ -80,9 +70,9 @@ static char *key_for(const char *test, const struct fg_track *track,
 		return fg_format("run %s", job->text[FG_COL_RUN]);
 	}
 	const struct fg_fault *fault =
-		changed ? commonest_fault(track, &change->scope,
-					  change->onset == FG_NONE ? 0 : change->onset)
-			: commonest_fault(track, fg_flake_scope(assessment), 0);
+		changed ? usual_fault(track, &change->scope,
+				      change->onset == FG_NONE ? 0 : change->onset)
+			: usual_fault(track, fg_flake_scope(assessment), 0);
 
 	if (!fault)
 		return NULL;
@@ -98,20 +88,18 @@ static char *key_for(const char *test, const struct fg_track *track,
 			 (int)fg_family_length(test), test);
 }
 
-uint32_t fg_groups_add(struct fg_groups *groups, const char *test, const struct fg_track *track,
-		       const struct fg_assessment *assessment)
+void fg_groups_add(struct fg_groups *groups, const char *key)
 {
-	char *key = key_for(test, track, assessment);
-
-	if (!key)
-		return FG_NONE;
 	uint32_t number = fg_map_adds(&groups->keys, key);
 
 	if (number == groups->sizes.count)
 		FG_PUSH(groups->sizes, 0);
 	groups->sizes.items[number]++;
-	free(key);
-	return number;
+}
+
+long fg_group_size(const struct fg_groups *groups, const char *added_key)
+{
+	return groups->sizes.items[fg_map_finds(&groups->keys, added_key)];
 }
 
 void fg_groups_release(struct fg_groups *groups)

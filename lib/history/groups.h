@@ -10,9 +10,13 @@ struct fg_groups {
 	FG_ARRAY(long) sizes;
 };
 
-/* Counts the test under what it would share with others; returns that key's number, or FG_NONE. */
-uint32_t fg_groups_add(struct fg_groups *groups, const char *test, const struct fg_track *track,
-		       const struct fg_assessment *assessment);
+/* What the test would share with others, or NULL. Its first word says what kind of thing that is.
+ */
+char *fg_group_key(const char *test, const struct fg_track *track,
+		   const struct fg_assessment *assessment);
+
+void fg_groups_add(struct fg_groups *groups, const char *key);
+long fg_group_size(const struct fg_groups *groups, const char *added_key);
 void fg_groups_release(struct fg_groups *groups);
 
 #endif

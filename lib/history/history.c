@@ -38,6 +38,11 @@ static const char *keep(struct fg_history *history, const struct fg_field *field
 	return fg_map_key(&history->words, fg_map_add(&history->words, field->text, field->length));
 }
 
+const char *fg_history_word(struct fg_history *history, const char *text)
+{
+	return fg_map_key(&history->words, fg_map_adds(&history->words, text));
+}
+
 const char *fg_short_branch(const char *branch)
 {
 	return fg_starts_with(branch, "refs/heads/") ? branch + sizeof("refs/heads/") - 1 : branch;
@@ -58,7 +63,7 @@ static struct fg_job parse_job(struct fg_history *history, const struct fg_table
 	}
 	const char *branch = fg_short_branch(job.text[FG_COL_BRANCH]);
 
-	job.text[FG_COL_BRANCH] = fg_map_key(&history->words, fg_map_adds(&history->words, branch));
+	job.text[FG_COL_BRANCH] = fg_history_word(history, branch);
 	return job;
 }
 
@@ -70,10 +75,15 @@ static void merge_job(struct fg_job *job, const struct fg_job *more)
 		if (strcmp(more->text[column], job->text[column]) > 0)
 			job->text[column] = more->text[column];
 	job->conclusion = FG_MAX(job->conclusion, more->conclusion);
+	job->rows += more->rows;
+	job->has_failure |= more->has_failure;
+	job->has_retry |= more->has_retry;
+	job->has_cached |= more->has_cached;
+	job->names_others |= more->names_others;
 }
 
 /* Jenkins and others number each branch's runs from 1, so the branch is part of the identity. */
-static uint32_t add_job(struct fg_history *history, struct fg_job job)
+uint32_t fg_history_job(struct fg_history *history, struct fg_job job)
 {
 	const uintptr_t key[] = {
 		(uintptr_t)job.text[FG_COL_WORKFLOW], (uintptr_t)job.text[FG_COL_RUN],
@@ -106,7 +116,7 @@ static struct origin parse_origin(struct fg_history *history, const struct fg_ta
 	else if (fg_row_fork(row))
 		origin.hidden = &history->fork_rows;
 	else
-		origin.job = add_job(history, job);
+		origin.job = fg_history_job(history, job);
 	return origin;
 }
 
@@ -146,7 +156,9 @@ static void find_origin(struct reader *reader)
 static uint32_t meet_test(struct fg_history *history, uint32_t number)
 {
 	if (number == history->tests.count)
-		FG_PUSH(history->tests, (struct fg_test){ .file = "", .file_time = FG_NO_TIME });
+		FG_PUSH(history->tests, (struct fg_test){ .file = "",
+							  .file_time = FG_NO_TIME,
+							  .first_run = FG_NONE });
 	return number;
 }
 
@@ -204,6 +216,7 @@ static void add_row(struct reader *reader)
 					    reader->row.time);
 		test->failed = job->has_failure = true;
 	}
+	test->isolated |= result.isolated;
 	job->rows += !result.isolated;
 	job->names_others |= !result.isolated && !fg_failed(result);
 	job->has_retry |= try > 1;
@@ -288,7 +301,7 @@ void fg_history_read_manifest(struct fg_history *history, const char *path)
 		job.conclusion = fg_conclusion_named(table.values[FG_COL_CONCLUSION].text);
 		match_branch(&branches, &job);
 		if (!is_later(history, job.time) && !fg_row_fork(&table))
-			add_job(history, job);
+			fg_history_job(history, job);
 	}
 	fg_map_release(&branches.ids);
 	free((void *)branches.names.items);
@@ -310,7 +323,7 @@ void fg_history_release(struct fg_history *history)
 	free(history->jobs.items);
 	free(history->runs.items);
 	free(history->ranked_jobs.items);
-	free(history->silent_jobs.items);
+	free(history->first_in_cell);
 	free(history->cell_rank);
 	fg_map_release(&history->words);
 	fg_map_release(&history->test_names);

@@ -17,8 +17,9 @@ struct fg_job {
 	fg_time time;
 	long attempt;
 	uint32_t run, cell;
-	uint32_t rank; /* by run, then cell, then attempt */
-	uint32_t rows; /* from the suite's own run */
+	uint32_t rank;	       /* by run, then cell, then attempt */
+	uint32_t next_in_cell; /* the job of the next rank there, or FG_NONE */
+	uint32_t rows;	       /* from the suite's own run */
 	enum fg_conclusion conclusion;
 	bool has_failure, has_retry, has_cached;
 	bool names_others; /* it has rows that are not failures */
@@ -61,12 +62,22 @@ struct fg_fault {
 	char *message, *detail;
 };
 
+/* In which of the window's runs a test was named; see unstable.h. */
+struct fg_sighting {
+	uint32_t run; /* FG_NONE for several */
+	bool seen;
+	bool current; /* in the last run of its cell */
+};
+
 struct fg_test {
 	FG_ARRAY(struct fg_result) results;
 	FG_ARRAY(uint32_t) cached_jobs; /* no evidence, but they show that it still exists */
 	const char *file;
 	fg_time file_time;
-	bool failed;
+	uint32_t first_run;    /* on the mainline, once it has been surveyed; or FG_NONE */
+	struct fg_sighting sighting; /* likewise */
+	bool failed, isolated; /* in some row */
+	bool sorted;
 };
 
 struct fg_window {
@@ -90,7 +101,9 @@ struct fg_history {
 
 	/* Set by fg_history_arrange(). */
 	FG_ARRAY(struct fg_run) runs; /* oldest first, every branch */
-	FG_ARRAY(uint32_t) ranked_jobs, silent_jobs;
+	FG_ARRAY(uint32_t) ranked_jobs;
+	size_t silent_jobs;
+	uint32_t *first_in_cell; /* by cell, its job of the lowest rank */
 	uint32_t *cell_rank;
 	uint32_t first_run; /* of the window */
 	double today;
@@ -108,6 +121,12 @@ void fg_history_release(struct fg_history *history);
 
 /* The test's number; a new test has no results. */
 uint32_t fg_history_test(struct fg_history *history, const char *name, size_t length);
+
+/* The history's one copy of the text. */
+const char *fg_history_word(struct fg_history *history, const char *text);
+
+/* Adds the job, whose texts are the history's words, or merges it into its twin. */
+uint32_t fg_history_job(struct fg_history *history, struct fg_job job);
 
 /* The name without "refs/heads/". */
 const char *fg_short_branch(const char *branch);

@@ -16,7 +16,7 @@ static long mainline_runs(const struct fg_history *history, uint32_t after, size
 	return count;
 }
 
-static uint32_t first_mainline_run(const struct fg_history *history, const struct fg_test *test)
+uint32_t fg_first_mainline_run(const struct fg_history *history, const struct fg_test *test)
 {
 	uint32_t first = FG_NONE;
 
@@ -63,15 +63,16 @@ static const char *successor(const struct fg_history *history, const char *name,
 	double best_likeness = 0.5;
 
 	for (uint32_t test = 0; test < history->tests.count; test++) {
+		uint32_t first = history->tests.items[test].first_run;
+
+		if (first == FG_NONE || first <= last_run)
+			continue;
 		const char *other = fg_map_key(&history->test_names, test);
 		double alike = likeness(name, other);
 
 		if (alike < best_likeness || (alike == best_likeness && strcmp(other, best) < 0))
 			continue;
-		uint32_t first = first_mainline_run(history, &history->tests.items[test]);
-
-		if (first != FG_NONE && first > last_run &&
-		    mainline_runs(history, last_run, first) <= 2) {
+		if (mainline_runs(history, last_run, first) <= 2) {
 			best = other;
 			best_likeness = alike;
 		}

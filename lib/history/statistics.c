@@ -1,3 +1,4 @@
+#define _REENTRANT 1 /* NOLINT: lgamma_r() on macOS */
 #include "history/statistics.h"
 
 #include "base/alloc.h"
@@ -14,12 +15,6 @@ bool fg_same_tally(struct fg_tally a, struct fg_tally b)
 	return a.executions == b.executions && a.failures == b.failures;
 }
 
-void fg_tally_add(struct fg_tally *sum, struct fg_tally part)
-{
-	sum->executions += part.executions;
-	sum->failures += part.failures;
-}
-
 struct fg_interval fg_wilson(long hits, long trials)
 {
 	const double z = 1.959963984540054;
@@ -34,9 +29,17 @@ struct fg_interval fg_wilson(long hits, long trials)
 				     hits < trials ? centre + reach : 1 };
 }
 
+/* lgamma() writes to a global, which threads would share. */
+static double log_gamma(double x)
+{
+	int sign;
+
+	return lgamma_r(x, &sign);
+}
+
 double fg_log_choose(long n, long k)
 {
-	return lgamma((double)n + 1) - lgamma((double)k + 1) - lgamma((double)(n - k) + 1);
+	return log_gamma((double)n + 1) - log_gamma((double)k + 1) - log_gamma((double)(n - k) + 1);
 }
 
 double fg_fisher(struct fg_tally inside, struct fg_tally outside)
@@ -52,7 +55,7 @@ double fg_fisher(struct fg_tally inside, struct fg_tally outside)
 
 static double log_beta(double a, double b)
 {
-	return lgamma(a) + lgamma(b) - lgamma(a + b);
+	return log_gamma(a) + log_gamma(b) - log_gamma(a + b);
 }
 
 double fg_beta_binomial(long hits, long trials, double a, double b)

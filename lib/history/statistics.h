@@ -15,7 +15,12 @@ struct fg_interval {
 /* Failures per execution; 0 if there are none. */
 double fg_rate(struct fg_tally tally);
 bool fg_same_tally(struct fg_tally a, struct fg_tally b);
-void fg_tally_add(struct fg_tally *sum, struct fg_tally part);
+
+static inline void fg_tally_add(struct fg_tally *sum, struct fg_tally part)
+{
+	sum->executions += part.executions;
+	sum->failures += part.failures;
+}
 
 /* Wilson's 95% score interval; from 0 to 1 when there are no trials. */
 struct fg_interval fg_wilson(long hits, long trials);

@@ -1,74 +1,185 @@
-#include "history/stats.h"
+#include "history/study.h"
 
 #include "base/records.h"
 #include "history/evidence.h"
-#include "history/groups.h"
-#include "history/summary.h"
+#include "history/unstable.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A test that gets a record. Its group is known only when every test has been assessed. */
-struct subject {
-	uint32_t test, group;
-	struct fg_assessment assessment;
-};
-
-struct stats {
-	struct fg_history *history;
-	const struct fg_stats_settings *settings;
-	struct fg_track track;
-	struct fg_assessor assessor;
-	struct fg_groups groups;
-	struct fg_summary summary;
-	FG_ARRAY(struct subject) subjects;
-};
-
-static const char *name_of(const struct stats *stats, uint32_t test)
+void fg_arrange_with_manifests(struct fg_history *history, const struct fg_stats_settings *settings)
 {
-	return fg_map_key(&stats->history->test_names, test);
+	for (size_t i = 0; i < settings->manifests.count; i++)
+		fg_history_read_manifest(history, settings->manifests.items[i]);
+	fg_history_arrange(history);
 }
 
-static bool is_quarantined(const struct stats *stats, uint32_t test)
+void fg_add_quarantined(struct fg_history *history, const struct fg_stats_settings *settings)
 {
-	return fg_map_finds(stats->settings->quarantined, name_of(stats, test)) != FG_NONE;
+	for (uint32_t i = 0; i < fg_map_count(settings->quarantined); i++) {
+		const char *name = fg_map_key(settings->quarantined, i);
+
+		fg_history_test(history, name, strlen(name));
+	}
+}
+
+void fg_study_start(struct fg_study *study, struct fg_history *history,
+		    const struct fg_stats_settings *settings)
+{
+	struct fg_model model = { .rise_rate = settings->rise_rate,
+				  .rise_factor = settings->rise_factor };
+
+	*study = (struct fg_study){
+		.history = history,
+		.settings = settings,
+		.crew = fg_crew_new(history->threads, model),
+		.order = fg_map_sorted(&history->test_names),
+		.last_runs = fg_last_runs(history),
+		.subjects = fg_alloc(history->tests.count, sizeof(*study->subjects)),
+		.involvements = fg_alloc(history->tests.count, sizeof(*study->involvements)),
+	};
+	fg_summary_count_input(&study->summary, history);
+}
+
+void fg_study_each(struct fg_study *study, fg_test_step *step)
+{
+	fg_crew_run(&study->crew, study->order, study->history->tests.count, step, study);
+}
+
+void fg_study_release(struct fg_study *study)
+{
+	for (size_t test = 0; test < study->history->tests.count; test++) {
+		struct fg_subject *subject = &study->subjects[test];
+
+		if (subject->assessment)
+			fg_assessment_release(subject->assessment);
+		free(subject->assessment);
+		free(subject->group);
+		free(study->involvements[test].onsets.items);
+		free(study->involvements[test].casualties.items);
+	}
+	free(study->order);
+	free(study->last_runs);
+	free(study->subjects);
+	free(study->involvements);
+	fg_bursts_release(&study->bursts);
+	fg_groups_release(&study->groups);
+	fg_crew_release(&study->crew);
+}
+
+static const char *name_of(const struct fg_study *study, uint32_t test)
+{
+	return fg_map_key(&study->history->test_names, test);
+}
+
+static bool is_quarantined(const struct fg_study *study, uint32_t test)
+{
+	return fg_map_finds(study->settings->quarantined, name_of(study, test)) != FG_NONE;
 }
 
 /* A quarantined test's failures are excused, so a green job says nothing about it. */
-static void follow(struct stats *stats, uint32_t test)
+static void follow(const struct fg_study *study, struct fg_desk *desk, uint32_t test)
 {
-	fg_track_build(&stats->track, stats->history, test, !is_quarantined(stats, test));
+	fg_track_build(&desk->track, study->history, test, !is_quarantined(study, test));
 }
 
-static void assess_test(struct stats *stats, uint32_t test)
+void fg_survey_test(void *context, struct fg_desk *desk, uint32_t test)
 {
-	const struct fg_track *track = &stats->track;
-	long failing_before = stats->summary.failing_tests;
+	struct fg_study *study = context;
+	struct fg_test *subject = &study->history->tests.items[test];
 
-	follow(stats, test);
-	fg_summary_add(&stats->summary, stats->history, track);
-	bool failed = stats->summary.failing_tests > failing_before || track->proofs.count;
-
-	if (!failed && !is_quarantined(stats, test) &&
-	    !(stats->settings->all && track->window < track->slots.count))
+	subject->sighting = fg_sight(study->history, subject, study->last_runs);
+	/* Only a quarantined test is looked at for a successor. */
+	if (fg_map_count(study->settings->quarantined))
+		subject->first_run = fg_first_mainline_run(study->history, subject);
+	if (!subject->failed || !study->settings->incident_size)
 		return;
-	struct subject subject = { .test = test, .assessment = fg_assess(&stats->assessor, track) };
-
-	subject.group =
-		fg_groups_add(&stats->groups, name_of(stats, test), track, &subject.assessment);
-	FG_PUSH(stats->subjects, subject);
+	fg_track_build(&desk->track, study->history, test, true);
+	fg_find_onsets(&study->involvements[test], &desk->track);
 }
 
-static void set_together(cJSON *record, const struct fg_groups *groups, uint32_t group)
+void fg_study_bursts(struct fg_study *study)
 {
-	if (group == FG_NONE || groups->sizes.items[group] < 2)
-		return;
-	const char *key = fg_map_key(&groups->keys, group);
-	cJSON *together = fg_json_set_object(record, "together");
+	fg_find_bursts(&study->bursts, study->history, study->order, study->involvements,
+		       study->settings->incident_size);
+}
 
-	fg_json_set_textf(together, "by", "%.*s", (int)strcspn(key, " "), key);
-	fg_json_set_text(together, "key", key);
-	fg_json_set_count(together, "tests", groups->sizes.items[group]);
+void fg_assess_test(void *context, struct fg_desk *desk, uint32_t test)
+{
+	struct fg_study *study = context;
+	struct fg_subject *subject = &study->subjects[test];
+	const struct fg_track *track = &desk->track;
+	bool all = study->settings->all, quarantined = is_quarantined(study, test);
+
+	if (!all && !quarantined && fg_summary_add_if_plain(&desk->summary, study->history, test))
+		return;
+	if (fg_is_in_burst(&study->bursts, study->history, &study->involvements[test])) {
+		fg_track_build(&desk->track, study->history, test, true);
+		fg_mark_bursts(&study->bursts, &desk->track, &study->involvements[test]);
+	}
+	follow(study, desk, test);
+	bool failed = fg_summary_add(&desk->summary, track) || track->proofs.count;
+
+	if (!failed && !quarantined && !(all && track->window < track->slots.count))
+		return;
+	subject->assessment = fg_alloc(1, sizeof(*subject->assessment));
+	*subject->assessment = fg_assess(&desk->assessor, track);
+	subject->group = fg_group_key(name_of(study, test), track, subject->assessment);
+}
+
+void fg_study_pool(struct fg_study *study)
+{
+	for (size_t i = 0; i < study->crew.desk_count; i++)
+		fg_summary_pool(&study->summary, study->history, &study->crew.desks[i].summary);
+}
+
+void fg_study_groups(struct fg_study *study)
+{
+	for (size_t test = 0; test < study->history->tests.count; test++)
+		if (study->subjects[test].group)
+			fg_groups_add(&study->groups, study->subjects[test].group);
+}
+
+cJSON *fg_test_record(const struct fg_study *study, const struct fg_desk *desk, uint32_t test)
+{
+	const struct fg_track *track = &desk->track;
+	cJSON *record = fg_record_new("test");
+
+	fg_json_set_text(record, "test", name_of(study, test));
+	fg_json_set_time(record, "as_of", study->history->window.as_of);
+	fg_json_set_known(record, "file", track->test->file);
+	fg_set_counts(record, track);
+	fg_set_signatures(record, track);
+	fg_set_readings(record, track, study->subjects[test].assessment);
+	fg_set_presence(record, track, name_of(study, test), is_quarantined(study, test));
+	return record;
+}
+
+void fg_hand_in(const struct fg_study *study, struct fg_desk *desk, uint32_t test, cJSON *record)
+{
+	const char *key = study->subjects[test].group;
+	long size = key ? fg_group_size(&study->groups, key) : 0;
+
+	if (size > 1) {
+		cJSON *together = fg_json_set_object(record, "together");
+
+		fg_json_set_textf(together, "by", "%.*s", (int)strcspn(key, " "), key);
+		fg_json_set_text(together, "key", key);
+		fg_json_set_count(together, "tests", size);
+	}
+	fg_buf_add_json(&desk->out, record);
+	fg_buf_addc(&desk->out, '\n');
+	cJSON_Delete(record);
+}
+
+void fg_print_test(void *context, struct fg_desk *desk, uint32_t test)
+{
+	const struct fg_study *study = context;
+
+	if (!study->subjects[test].assessment)
+		return;
+	follow(study, desk, test);
+	fg_hand_in(study, desk, test, fg_test_record(study, desk, test));
 }
 
 static void print_and_delete(cJSON *record)
@@ -77,78 +188,51 @@ static void print_and_delete(cJSON *record)
 	cJSON_Delete(record);
 }
 
-static void print_test(struct stats *stats, const struct subject *subject)
+_Noreturn static void refuse_empty(const struct fg_history *history, const long *counts)
 {
-	const char *name = name_of(stats, subject->test);
-	const struct fg_track *track = &stats->track;
-	cJSON *record = fg_record_new("test");
-
-	follow(stats, subject->test);
-	fg_json_set_text(record, "test", name);
-	fg_json_set_time(record, "as_of", stats->history->window.as_of);
-	fg_json_set_known(record, "file", track->test->file);
-	fg_set_counts(record, track);
-	fg_set_signatures(record, track);
-	fg_set_readings(record, track, &subject->assessment);
-	fg_set_presence(record, track, name, is_quarantined(stats, subject->test));
-	set_together(record, &stats->groups, subject->group);
-	print_and_delete(record);
-}
-
-_Noreturn static void refuse_empty(const struct stats *stats)
-{
-	const struct fg_history *history = stats->history;
-	const struct fg_summary *summary = &stats->summary;
-
-	if (!history->rows)
+	if (!counts[FG_ROWS])
 		fg_die("no observations in the input, so nothing can be said of any test");
-	if (summary->branch_rows)
+	if (counts[FG_BRANCH_ROWS])
 		fg_die("no results on branch '%s' in the window; name the mainline with --branch",
 		       history->window.branch);
-	if (summary->earlier)
+	if (counts[FG_EARLIER_ROWS])
 		fg_die("no results in the %ld days before %s; change --days or --as-of",
 		       history->window.days, fg_time_text(history->window.as_of).text);
-	if (history->later_rows)
+	if (counts[FG_LATER_ROWS])
 		fg_die("every result is later than --as-of %s",
 		       fg_time_text(history->window.as_of).text);
 	fg_die("no result counts: all are cached or from forks");
 }
 
-void fg_print_stats(struct fg_history *history, const struct fg_stats_settings *settings)
+void fg_print_overview(struct fg_study *study)
 {
-	struct stats stats = {
-		.history = history,
-		.settings = settings,
-		.assessor.model = { .rise_rate = settings->rise_rate,
-				    .rise_factor = settings->rise_factor },
-	};
+	const struct fg_history *history = study->history;
+	const long *counts = study->summary.counts;
 	fg_incident_list incidents = { 0 };
 
-	for (uint32_t i = 0; i < fg_map_count(settings->quarantined); i++) {
-		const char *name = fg_map_key(settings->quarantined, i);
-
-		fg_history_test(history, name, strlen(name));
-	}
-	uint32_t *order = fg_map_sorted(&history->test_names);
-
-	fg_history_arrange(history);
-	fg_find_incidents(history, order, settings->incident_size, &incidents);
-	for (size_t i = 0; i < history->tests.count; i++)
-		assess_test(&stats, order[i]);
-	if (!stats.summary.tests && !stats.summary.isolated)
-		refuse_empty(&stats);
-	print_and_delete(fg_summary_record(&stats.summary, history));
+	if (!counts[FG_TESTS] && !counts[FG_ISOLATED_ROWS])
+		refuse_empty(history, counts);
+	print_and_delete(fg_summary_record(&study->summary, history));
+	fg_list_incidents(&incidents, history, study->order, study->involvements);
 	for (size_t i = 0; i < incidents.count; i++)
 		if (incidents.items[i].last_run >= history->first_run)
 			print_and_delete(fg_incident_record(&incidents.items[i], history));
-	for (size_t i = 0; i < stats.subjects.count; i++) {
-		print_test(&stats, &stats.subjects.items[i]);
-		fg_assessment_release(&stats.subjects.items[i].assessment);
-	}
-	free(order);
-	free(stats.subjects.items);
 	fg_incident_list_release(&incidents);
-	fg_groups_release(&stats.groups);
-	fg_assessor_release(&stats.assessor);
-	fg_track_release(&stats.track);
+}
+
+void fg_print_stats(struct fg_history *history, const struct fg_stats_settings *settings)
+{
+	struct fg_study study;
+
+	fg_arrange_with_manifests(history, settings);
+	fg_add_quarantined(history, settings);
+	fg_study_start(&study, history, settings);
+	fg_study_each(&study, fg_survey_test);
+	fg_study_bursts(&study);
+	fg_study_each(&study, fg_assess_test);
+	fg_study_pool(&study);
+	fg_study_groups(&study);
+	fg_print_overview(&study);
+	fg_study_each(&study, fg_print_test);
+	fg_study_release(&study);
 }

@@ -2,12 +2,14 @@
 #ifndef FG_HISTORY_STATS_H
 #define FG_HISTORY_STATS_H
 
+#include "base/text.h"
 #include "history/history.h"
 
 struct fg_stats_settings {
 	long incident_size, rise_factor;
 	double rise_rate;
 	bool all;
+	fg_strings manifests;
 	const struct fg_map *quarantined; /* tests that get a record whatever they did */
 };
 

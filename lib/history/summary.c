@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* A job is red if the test failed its last try there, in an incident or not. */
-static bool mark_red_jobs(struct fg_history *history, const struct fg_result *rows, uint32_t count)
+static bool mark_red_jobs(bool *red_jobs, const struct fg_result *rows, uint32_t count)
 {
 	uint32_t job = FG_NONE, last_try = 0;
 	bool any = false;
@@ -21,60 +21,115 @@ static bool mark_red_jobs(struct fg_history *history, const struct fg_result *ro
 			last_try = rows[i].try;
 		job = rows[i].job;
 		if (rows[i].try == last_try && fg_failed(rows[i]))
-			any = history->jobs.items[job].red = true;
+			any = red_jobs[job] = true;
 	}
 	return any;
 }
 
-static void count_left_out(struct fg_summary *summary, const struct fg_track *track)
+/* Returns how many of its rows are the mainline's in the window. */
+static long count_left_out(long *counts, const struct fg_history *history,
+			   const struct fg_test *test)
 {
-	const struct fg_history *history = track->history;
+	long kept = 0;
 
-	for (size_t i = 0; i < track->test->results.count; i++) {
-		struct fg_result row = track->test->results.items[i];
+	for (size_t i = 0; i < test->results.count; i++) {
+		struct fg_result row = test->results.items[i];
 		uint32_t run = history->jobs.items[row.job].run;
 
 		if (run < history->first_run) {
-			summary->earlier++;
+			counts[FG_EARLIER_ROWS]++;
 		} else if (row.isolated) {
-			summary->isolated++;
+			counts[FG_ISOLATED_ROWS]++;
 		} else if (!history->runs.items[run].mainline) {
-			summary->branch_rows++;
-			summary->branch_failures += fg_failed(row);
+			counts[FG_BRANCH_ROWS]++;
 		} else {
-			summary->skips += row.status == FG_SKIP;
-			summary->aside += row.aside;
+			counts[FG_SKIPS] += row.status == FG_SKIP;
+			counts[FG_ASIDE_ROWS] += row.aside;
+			kept++;
 		}
 	}
+	return kept;
 }
 
-void fg_summary_add(struct fg_summary *summary, struct fg_history *history,
-		    const struct fg_track *track)
+void fg_summary_count_input(struct fg_summary *summary, const struct fg_history *history)
 {
+	summary->counts[FG_ROWS] += history->rows;
+	summary->counts[FG_LATER_ROWS] += history->later_rows;
+	summary->counts[FG_FORK_ROWS] += history->fork_rows;
+	summary->counts[FG_CACHED_ROWS] += history->cached_rows;
+	summary->counts[FG_FAULTS] += (long)history->faults.count;
+	for (size_t i = 0; i < history->faults.count; i++)
+		summary->counts[FG_FAULTS_WITH_MESSAGE] +=
+			*history->faults.items[i].message != '\0';
+}
+
+bool fg_summary_add(struct fg_summary *summary, const struct fg_track *track)
+{
+	const struct fg_history *history = track->history;
 	struct fg_tally tally = { 0 };
 	uint32_t last_red = FG_NONE;
 
+	if (!summary->red_jobs) {
+		summary->red_jobs = fg_alloc(history->jobs.count, sizeof(*summary->red_jobs));
+		summary->red_tests = fg_alloc(history->runs.count, sizeof(*summary->red_tests));
+	}
 	for (size_t at = track->window; at < track->slots.count; at++) {
 		const struct fg_slot *slot = &track->slots.items[at];
 
 		fg_tally_add(&tally, slot->plain);
 		if (slot->plain.failures &&
-		    mark_red_jobs(history, &track->test->results.items[slot->first], slot->count)) {
-			history->runs.items[slot->run].red_tests += slot->run != last_red;
+		    mark_red_jobs(summary->red_jobs, &track->test->results.items[slot->first],
+				  slot->count)) {
+			summary->red_tests[slot->run] += slot->run != last_red;
 			last_red = slot->run;
 		}
 	}
-	fg_tally_add(&summary->mainline, tally);
-	summary->tests += track->window < track->slots.count;
-	summary->failing_tests += tally.failures > 0;
-	count_left_out(summary, track);
+	summary->counts[FG_EXECUTIONS] += tally.executions;
+	summary->counts[FG_FAILURES] += tally.failures;
+	summary->counts[FG_TESTS] += track->window < track->slots.count;
+	summary->counts[FG_FAILING_TESTS] += tally.failures > 0;
+	count_left_out(summary->counts, history, track->test);
+	return tally.failures > 0;
+}
+
+bool fg_summary_add_if_plain(struct fg_summary *summary, const struct fg_history *history,
+			     uint32_t test)
+{
+	const struct fg_test *plain = &history->tests.items[test];
+	long skips_before = summary->counts[FG_SKIPS];
+
+	if (plain->failed || plain->isolated || history->silent_jobs)
+		return false;
+	long rows = count_left_out(summary->counts, history, plain);
+
+	summary->counts[FG_EXECUTIONS] += rows - (summary->counts[FG_SKIPS] - skips_before);
+	summary->counts[FG_TESTS] += rows > 0;
+	return true;
+}
+
+void fg_summary_pool(struct fg_summary *whole, struct fg_history *history,
+		     const struct fg_summary *share)
+{
+	for (size_t i = 0; i < FG_COUNTS; i++)
+		whole->counts[i] += share->counts[i];
+	if (!share->red_jobs)
+		return;
+	for (size_t i = 0; i < history->jobs.count; i++)
+		history->jobs.items[i].red |= share->red_jobs[i];
+	for (size_t i = 0; i < history->runs.count; i++)
+		history->runs.items[i].red_tests += share->red_tests[i];
+}
+
+void fg_summary_release(struct fg_summary *summary)
+{
+	free(summary->red_jobs);
+	free(summary->red_tests);
 }
 
 struct job_totals {
 	struct fg_tally jobs, runs;
 	uint32_t first_run, last_run;
 	long cells, no_report, inferred;
-	bool has_messages;
 };
 
 static struct job_totals total_jobs(const struct fg_history *history)
@@ -103,8 +158,6 @@ static struct job_totals total_jobs(const struct fg_history *history)
 		totals.cells += !seen[job->cell];
 		seen[job->cell] = true;
 	}
-	for (size_t i = 0; i < history->faults.count; i++)
-		totals.has_messages |= *history->faults.items[i].message != '\0';
 	free(seen);
 	return totals;
 }
@@ -118,24 +171,25 @@ static void set_pass_rate(cJSON *record, const char *key, struct fg_tally tally)
 	fg_set_rate(object, tally.executions - tally.failures, tally.executions);
 }
 
-static void set_left_out(cJSON *record, const struct fg_summary *summary,
-			 const struct fg_history *history, const struct job_totals *totals)
+static void set_left_out(cJSON *record, const long *counts, const struct job_totals *totals)
 {
 	const struct {
 		const char *reason;
 		long count;
 		const char *unit, *why;
 	} items[] = {
-		{ "incidents", summary->aside, "failures",
+		{ "incidents", counts[FG_ASIDE_ROWS], "failures",
 		  "many tests failed together and then healed" },
-		{ "other_branches", summary->branch_rows, "results",
+		{ "other_branches", counts[FG_BRANCH_ROWS], "results",
 		  "they ran on other branches, where only a pass on retry counts" },
-		{ "before_window", summary->earlier, "results", "they are older than the window" },
-		{ "after_as_of", history->later_rows, "results", "they are later than --as-of" },
-		{ "forks", history->fork_rows, "results", "runs from forks are not trusted" },
-		{ "skipped", summary->skips, "results", "a skipped test did not run" },
-		{ "cached", history->cached_rows, "results", "they were replayed from a cache" },
-		{ "isolated", summary->isolated, "results", "a test run alone enters no rate" },
+		{ "before_window", counts[FG_EARLIER_ROWS], "results",
+		  "they are older than the window" },
+		{ "after_as_of", counts[FG_LATER_ROWS], "results", "they are later than --as-of" },
+		{ "forks", counts[FG_FORK_ROWS], "results", "runs from forks are not trusted" },
+		{ "skipped", counts[FG_SKIPS], "results", "a skipped test did not run" },
+		{ "cached", counts[FG_CACHED_ROWS], "results", "they were replayed from a cache" },
+		{ "isolated", counts[FG_ISOLATED_ROWS], "results",
+		  "a test run alone enters no rate" },
 		{ "no_report", totals->no_report, "jobs",
 		  "they left no report, and their passes cannot be inferred" },
 	};
@@ -153,8 +207,7 @@ static void set_left_out(cJSON *record, const struct fg_summary *summary,
 	}
 }
 
-static void set_missing(cJSON *record, const struct fg_history *history,
-			const struct job_totals *totals)
+static void set_missing(cJSON *record, const struct fg_history *history, const long *counts)
 {
 	const struct {
 		bool missing;
@@ -165,7 +218,7 @@ static void set_missing(cJSON *record, const struct fg_history *history,
 		{ !history->timed, "time", "dates, and how long a test has been flaky" },
 		{ fg_map_count(&history->cell_names) == 1 && !*fg_map_key(&history->cell_names, 0),
 		  "cell", "failures that happen on one platform only" },
-		{ history->faults.count && !totals->has_messages, "message",
+		{ counts[FG_FAULTS] && !counts[FG_FAULTS_WITH_MESSAGE], "message",
 		  "the different ways in which a test fails" },
 	};
 	cJSON *list = fg_json_set_array(record, "missing");
@@ -183,6 +236,7 @@ static void set_missing(cJSON *record, const struct fg_history *history,
 cJSON *fg_summary_record(const struct fg_summary *summary, const struct fg_history *history)
 {
 	struct job_totals totals = total_jobs(history);
+	const long *counts = summary->counts;
 	cJSON *record = fg_record_new("summary");
 
 	fg_json_set_time(record, "as_of", history->window.as_of);
@@ -196,16 +250,16 @@ cJSON *fg_summary_record(const struct fg_summary *summary, const struct fg_histo
 		fg_set_run(record, "first_run", history, totals.first_run);
 		fg_set_run(record, "last_run", history, totals.last_run);
 	}
-	fg_json_set_count(record, "tests", summary->tests);
-	fg_json_set_count(record, "failing_tests", summary->failing_tests);
+	fg_json_set_count(record, "tests", counts[FG_TESTS]);
+	fg_json_set_count(record, "failing_tests", counts[FG_FAILING_TESTS]);
 	fg_json_set_count(record, "cells", totals.cells);
-	fg_set_tally(record, summary->mainline);
+	fg_set_tally(record, (struct fg_tally){ counts[FG_EXECUTIONS], counts[FG_FAILURES] });
 	set_pass_rate(record, "jobs", totals.jobs);
 	set_pass_rate(record, "runs", totals.runs);
 	if (totals.inferred)
 		fg_json_set_count(record, "inferred_jobs", totals.inferred);
-	set_left_out(record, summary, history, &totals);
-	set_missing(record, history, &totals);
+	set_left_out(record, counts, &totals);
+	set_missing(record, history, counts);
 	fg_set_unstable_ids(record, history);
 	return record;
 }

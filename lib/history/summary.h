@@ -6,16 +6,46 @@
 #include "history/incident.h"
 #include "history/track.h"
 
-/* Zero it to start, and add every test's track. */
-struct fg_summary {
-	struct fg_tally mainline;
-	long tests, failing_tests;
-	long skips, aside, isolated, earlier, branch_rows, branch_failures;
+enum fg_count {
+	FG_ROWS,
+	FG_LATER_ROWS,
+	FG_FORK_ROWS,
+	FG_CACHED_ROWS,
+	FG_FAULTS,
+	FG_FAULTS_WITH_MESSAGE,
+	FG_TESTS,
+	FG_FAILING_TESTS,
+	FG_EXECUTIONS,
+	FG_FAILURES,
+	FG_SKIPS,
+	FG_ASIDE_ROWS,
+	FG_ISOLATED_ROWS,
+	FG_EARLIER_ROWS,
+	FG_BRANCH_ROWS,
+	FG_COUNTS
 };
 
-/* It also marks the jobs and the runs that the test turned red. */
-void fg_summary_add(struct fg_summary *summary, struct fg_history *history,
-		    const struct fg_track *track);
+/* Sums over some of the tests. Zero it to start. */
+struct fg_summary {
+	long counts[FG_COUNTS];
+	bool *red_jobs;	     /* by job; NULL until a test is added */
+	uint32_t *red_tests; /* by run */
+};
+
+/* Adds what was counted while the history was read. */
+void fg_summary_count_input(struct fg_summary *summary, const struct fg_history *history);
+
+/* Returns whether the test failed on the mainline in the window. */
+bool fg_summary_add(struct fg_summary *summary, const struct fg_track *track);
+
+/* Most tests only ever passed, and need no track. Returns false, adding nothing, for any other. */
+bool fg_summary_add_if_plain(struct fg_summary *summary, const struct fg_history *history,
+			     uint32_t test);
+
+/* Adds `share` to `whole`, and marks the history's red jobs and runs. */
+void fg_summary_pool(struct fg_summary *whole, struct fg_history *history,
+		     const struct fg_summary *share);
+void fg_summary_release(struct fg_summary *summary);
 
 cJSON *fg_summary_record(const struct fg_summary *summary, const struct fg_history *history);
 cJSON *fg_incident_record(const struct fg_incident *incident, const struct fg_history *history);

@@ -182,16 +182,30 @@ static void find_silent_jobs(struct fg_history *history)
 			fg_map_adds(&forgiving, job->text[FG_COL_WORKFLOW]);
 	}
 	for (size_t i = 0; i < history->jobs.count; i++) {
-		uint32_t number = history->ranked_jobs.items[i];
-		struct fg_job *job = &history->jobs.items[number];
+		struct fg_job *job = &history->jobs.items[i];
 
 		job->silent = !job->rows && !job->has_cached && job->conclusion == FG_GREEN &&
 			      history->runs.items[job->run].mainline &&
 			      fg_map_finds(&forgiving, job->text[FG_COL_WORKFLOW]) == FG_NONE;
-		if (job->silent)
-			FG_PUSH(history->silent_jobs, number);
+		history->silent_jobs += job->silent;
 	}
 	fg_map_release(&forgiving);
+}
+
+static void link_cells(struct fg_history *history)
+{
+	uint32_t cells = fg_map_count(&history->cell_names);
+
+	history->first_in_cell = fg_alloc(cells, sizeof(*history->first_in_cell));
+	for (uint32_t cell = 0; cell < cells; cell++)
+		history->first_in_cell[cell] = FG_NONE;
+	for (size_t rank = history->ranked_jobs.count; rank-- > 0;) {
+		uint32_t number = history->ranked_jobs.items[rank];
+		struct fg_job *job = &history->jobs.items[number];
+
+		job->next_in_cell = history->first_in_cell[job->cell];
+		history->first_in_cell[job->cell] = number;
+	}
 }
 
 void fg_history_arrange(struct fg_history *history)
@@ -204,6 +218,7 @@ void fg_history_arrange(struct fg_history *history)
 		history->cell_rank[cells[i]] = i;
 	free(cells);
 	order_runs_and_jobs(history);
+	link_cells(history);
 	place_window(history);
 	find_old_commits(history);
 	if (history->infer_passes)

@@ -37,11 +37,12 @@ static int compare_slots(const void *left, const void *right)
 
 static void sort_results(struct fg_test *test)
 {
-	for (size_t i = 1; i < test->results.count; i++)
+	for (size_t i = 1; i < test->results.count && !test->sorted; i++)
 		if (compare_results(&test->results.items[i - 1], &test->results.items[i]) > 0) {
 			FG_SORT(test->results, compare_results);
-			return;
+			break;
 		}
+	test->sorted = true;
 }
 
 static void find_lanes(struct fg_track *track)
@@ -90,7 +91,7 @@ static const struct fg_result *count_try(struct fg_slot *slot, struct tries *tri
 					 const struct fg_result *row, const struct fg_result *end)
 {
 	const struct fg_result start = *row;
-	struct fg_slot before = *slot;
+	const struct fg_tally plain = slot->plain, counted = slot->counted;
 
 	for (; row < end && row->job == start.job && row->try == start.try && !row->isolated;
 	     row++) {
@@ -99,13 +100,13 @@ static const struct fg_result *count_try(struct fg_slot *slot, struct tries *tri
 		if (fg_failed(*row))
 			count_failure(slot, *row);
 	}
-	if (slot->counted.failures > before.counted.failures)
+	if (slot->counted.failures > counted.failures)
 		tries->failed++;
-	else if (slot->plain.failures > before.plain.failures)
+	else if (slot->plain.failures > plain.failures)
 		tries->aside++;
-	else if (slot->plain.executions > before.plain.executions)
+	else if (slot->plain.executions > plain.executions)
 		tries->passed++;
-	if (slot->counted.failures > before.counted.failures &&
+	if (slot->counted.failures > counted.failures &&
 	    (row == end || row->job != start.job || row->isolated))
 		slot->red = true;
 	return row;
@@ -179,6 +180,25 @@ struct span {
 	bool skipped;
 };
 
+static void bound_span(struct span *span, const struct fg_history *history, uint32_t cell)
+{
+	const struct fg_job *jobs = history->jobs.items;
+	uint32_t first_seen = span->from;
+
+	span->from = 0;
+	for (uint32_t i = history->first_in_cell[cell]; i != FG_NONE; i = jobs[i].next_in_cell) {
+		const struct fg_job *job = &jobs[i];
+
+		if (!fg_job_lists_tests(job) || !history->runs.items[job->run].mainline ||
+		    job->text[FG_COL_WORKFLOW] != span->workflow)
+			continue;
+		if (job->run < first_seen)
+			span->from = first_seen;
+		if (job->run > span->measured && !job->has_failure)
+			span->to = span->measured;
+	}
+}
+
 /*
  * A test is usual in a cell from the last report there before its own first, to the first full
  * report after its own last. A red job's report may be cut short, so only a green one ends a span.
@@ -199,26 +219,8 @@ static struct span *find_spans(const struct fg_track *track)
 		span->to = FG_NONE;
 		span->skipped = slot->outcome == FG_SKIPPED;
 	}
-	uint32_t *first_seen = fg_alloc(track->lanes.count, sizeof(*first_seen));
-
-	for (size_t lane = 0; lane < track->lanes.count; lane++) {
-		first_seen[lane] = spans[lane].from;
-		spans[lane].from = 0;
-	}
-	for (size_t i = 0; i < history->jobs.count; i++) {
-		const struct fg_job *job = &history->jobs.items[i];
-		uint32_t lane = track->lane_of_cell[job->cell];
-
-		if (!fg_job_lists_tests(job) || !history->runs.items[job->run].mainline ||
-		    lane >= track->lanes.count || track->lanes.items[lane].cell != job->cell ||
-		    job->text[FG_COL_WORKFLOW] != spans[lane].workflow)
-			continue;
-		if (job->run < first_seen[lane])
-			spans[lane].from = first_seen[lane];
-		if (job->run > spans[lane].measured && !job->has_failure)
-			spans[lane].to = spans[lane].measured;
-	}
-	free(first_seen);
+	for (size_t lane = 0; lane < track->lanes.count; lane++)
+		bound_span(&spans[lane], history, track->lanes.items[lane].cell);
 	return spans;
 }
 
@@ -237,36 +239,41 @@ static void infer_pass(struct fg_track *track, size_t measured, struct fg_slot p
 	}
 }
 
-static void add_inferred_slots(struct fg_track *track)
+static void infer_lane(struct fg_track *track, size_t measured, uint32_t lane,
+		       const struct span *span)
 {
-	const struct fg_history *history = track->history;
-	struct span *spans = find_spans(track);
-	size_t measured = track->slots.count;
-	const struct fg_job *last = NULL;
+	const struct fg_job *jobs = track->history->jobs.items;
+	uint32_t last_run = FG_NONE;
 
-	for (size_t i = 0; i < history->silent_jobs.count; i++) {
-		const struct fg_job *job = &history->jobs.items[history->silent_jobs.items[i]];
-		uint32_t lane = track->lane_of_cell[job->cell];
-		bool repeat = last && last->run == job->run && last->cell == job->cell;
+	for (uint32_t i = track->history->first_in_cell[track->lanes.items[lane].cell];
+	     i != FG_NONE; i = jobs[i].next_in_cell) {
+		const struct fg_job *job = &jobs[i];
 
-		last = job;
-		if (repeat || lane >= track->lanes.count ||
-		    track->lanes.items[lane].cell != job->cell)
+		if (!job->silent || job->run == last_run)
 			continue;
-		const struct span *span = &spans[lane];
-
-		if (job->text[FG_COL_WORKFLOW] == span->workflow && !span->skipped &&
-		    job->run >= span->from && job->run <= span->to)
+		last_run = job->run;
+		if (job->text[FG_COL_WORKFLOW] == span->workflow && job->run >= span->from &&
+		    job->run <= span->to)
 			infer_pass(track, measured,
 				   (struct fg_slot){ .run = job->run,
 						     .lane = lane,
-						     .job = history->silent_jobs.items[i],
+						     .job = i,
 						     .fault = FG_NONE,
 						     .plain.executions = 1,
 						     .counted.executions = 1,
 						     .outcome = FG_PASSED,
 						     .inferred = true });
 	}
+}
+
+static void add_inferred_slots(struct fg_track *track)
+{
+	struct span *spans = find_spans(track);
+	size_t measured = track->slots.count;
+
+	for (uint32_t lane = 0; lane < track->lanes.count; lane++)
+		if (!spans[lane].skipped)
+			infer_lane(track, measured, lane, &spans[lane]);
 	FG_SORT(track->slots, compare_slots);
 	free(spans);
 }
@@ -280,7 +287,7 @@ void fg_track_build(struct fg_track *track, const struct fg_history *history, ui
 	sort_results(track->test);
 	find_lanes(track);
 	add_measured_slots(track);
-	if (infer && history->silent_jobs.count && track->slots.count)
+	if (infer && history->silent_jobs && track->slots.count)
 		add_inferred_slots(track);
 	track->window = 0;
 	while (track->window < track->slots.count &&

@@ -83,19 +83,18 @@ static bool counts(const struct fg_history *history, const struct fg_job *job)
 	       history->runs.items[job->run].mainline;
 }
 
-static struct sighting sight(const struct fg_history *history, uint32_t number,
-			     const uint32_t *last_of_cell)
+struct fg_sighting fg_sight(const struct fg_history *history, const struct fg_test *test,
+			    const uint32_t *last_of_cell)
 {
-	const struct fg_test *test = &history->tests.items[number];
-	struct sighting seen = { 0 };
+	struct fg_sighting seen = { 0 };
 
 	for (size_t i = 0; i < test->results.count && seen.run != FG_NONE; i++) {
 		const struct fg_job *job = &history->jobs.items[test->results.items[i].job];
 
 		if (!counts(history, job) || test->results.items[i].isolated)
 			continue;
-		seen.run = !seen.id || seen.run == job->run ? job->run : FG_NONE;
-		seen.id = fg_map_key(&history->test_names, number);
+		seen.run = !seen.seen || seen.run == job->run ? job->run : FG_NONE;
+		seen.seen = true;
 		seen.current |= job->run == last_of_cell[job->cell];
 	}
 	return seen;
@@ -108,7 +107,7 @@ static int compare_sightings(const void *left, const void *right)
 	return a->run != b->run ? FG_COMPARE(a->run, b->run) : strcmp(a->id, b->id);
 }
 
-static void sort_tests(struct survey *survey, const struct fg_history *history)
+uint32_t *fg_last_runs(const struct fg_history *history)
 {
 	uint32_t *last_of_cell = fg_alloc(fg_map_count(&history->cell_names), sizeof(uint32_t));
 
@@ -118,17 +117,22 @@ static void sort_tests(struct survey *survey, const struct fg_history *history)
 		if (counts(history, job))
 			last_of_cell[job->cell] = FG_MAX(last_of_cell[job->cell], job->run);
 	}
+	return last_of_cell;
+}
+
+static void sort_tests(struct survey *survey, const struct fg_history *history)
+{
 	for (uint32_t test = 0; test < history->tests.count; test++) {
-		struct sighting seen = sight(history, test, last_of_cell);
+		struct fg_sighting found = history->tests.items[test].sighting;
+		struct sighting seen = { fg_map_key(&history->test_names, test), found.run, found.current };
 
 		if (seen.run == FG_NONE)
 			FG_PUSH(survey->recurring, seen);
-		else if (seen.id)
+		else if (found.seen)
 			FG_PUSH(survey->once, seen);
 	}
 	FG_SORT(survey->once, compare_sightings);
 	FG_SORT(survey->recurring, compare_sightings);
-	free(last_of_cell);
 }
 
 static void make_scanner(struct survey *survey)

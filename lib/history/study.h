@@ -1,0 +1,64 @@
+/*
+ * The steps from a history to its records. Those that take a desk concern one test alone. Between
+ * them the tests are pooled: in memory by stats.c, or through notes by parts.c.
+ */
+#ifndef FG_HISTORY_STUDY_H
+#define FG_HISTORY_STUDY_H
+
+#include "history/crew.h"
+#include "history/groups.h"
+#include "history/stats.h"
+
+struct fg_subject {
+	struct fg_assessment *assessment; /* NULL unless it gets a record from this process */
+	char *group;			  /* what it would share with other tests, or NULL */
+};
+
+struct fg_study {
+	struct fg_history *history;
+	const struct fg_stats_settings *settings;
+	struct fg_crew crew;
+	uint32_t *order;		     /* every test's number, by name */
+	struct fg_subject *subjects;	     /* by test */
+	struct fg_involvement *involvements; /* by test */
+	uint32_t *last_runs; /* by cell */
+	struct fg_bursts bursts;
+	struct fg_groups groups;
+	struct fg_summary summary;
+};
+
+/* The history has been arranged, and gains no more tests. */
+void fg_study_start(struct fg_study *study, struct fg_history *history,
+		    const struct fg_stats_settings *settings);
+void fg_study_each(struct fg_study *study, fg_test_step *step);
+void fg_study_release(struct fg_study *study);
+
+void fg_arrange_with_manifests(struct fg_history *history,
+			       const struct fg_stats_settings *settings);
+void fg_add_quarantined(struct fg_history *history, const struct fg_stats_settings *settings);
+
+/* Notes in which runs the test was seen, and where it began to fail. */
+fg_test_step fg_survey_test;
+
+/* Needs the survey of every test. */
+void fg_study_bursts(struct fg_study *study);
+
+/* Sets its failures in bursts aside, counts it in the desk's summary, and weighs the rest. */
+fg_test_step fg_assess_test;
+
+/* Add up the desks' summaries, and the subjects' groups. */
+void fg_study_pool(struct fg_study *study);
+void fg_study_groups(struct fg_study *study);
+
+/* Prints the summary and the incidents. Dies if the window holds no mainline result. */
+void fg_print_overview(struct fg_study *study);
+
+/* The record of the assessed test whose track is on the desk, without `together`. */
+cJSON *fg_test_record(const struct fg_study *study, const struct fg_desk *desk, uint32_t test);
+
+/* Adds `together`, puts the record on the desk as a line, and deletes it. */
+void fg_hand_in(const struct fg_study *study, struct fg_desk *desk, uint32_t test, cJSON *record);
+
+fg_test_step fg_print_test;
+
+#endif
