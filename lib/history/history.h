@@ -74,9 +74,9 @@ struct fg_test {
 	FG_ARRAY(uint32_t) cached_jobs; /* no evidence, but they show that it still exists */
 	const char *file;
 	fg_time file_time;
-	uint32_t first_run;    /* on the mainline, once it has been surveyed; or FG_NONE */
+	uint32_t first_run;	     /* on the mainline, once it has been surveyed; or FG_NONE */
 	struct fg_sighting sighting; /* likewise */
-	bool failed, isolated; /* in some row */
+	bool failed, isolated;	     /* in some row */
 	bool sorted;
 };
 

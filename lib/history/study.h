@@ -21,7 +21,7 @@ struct fg_study {
 	uint32_t *order;		     /* every test's number, by name */
 	struct fg_subject *subjects;	     /* by test */
 	struct fg_involvement *involvements; /* by test */
-	uint32_t *last_runs; /* by cell */
+	uint32_t *last_runs;		     /* by cell */
 	struct fg_bursts bursts;
 	struct fg_groups groups;
 	struct fg_summary summary;

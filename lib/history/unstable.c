@@ -124,7 +124,8 @@ static void sort_tests(struct survey *survey, const struct fg_history *history)
 {
 	for (uint32_t test = 0; test < history->tests.count; test++) {
 		struct fg_sighting found = history->tests.items[test].sighting;
-		struct sighting seen = { fg_map_key(&history->test_names, test), found.run, found.current };
+		struct sighting seen = { fg_map_key(&history->test_names, test), found.run,
+					 found.current };
 
 		if (seen.run == FG_NONE)
 			FG_PUSH(survey->recurring, seen);
