@@ -14,8 +14,9 @@
 #define st_ctim st_ctimespec
 #endif
 
-/* A line of the list is a file's key and then the keys of its runs, each ended by a space. */
-enum { DIGITS = 24, WORD = DIGITS + 1 };
+/* A line of the list has the keys of a file, of its recipe and of its runs, each ended by a space.
+ */
+enum { DIGITS = 24, WORD = DIGITS + 1, RUNS_AT = 2 * WORD };
 
 enum {
 	UNMET_LIMIT = 100000, /* files that stay on the list though they were not named this time */
@@ -35,12 +36,14 @@ struct reading {
 
 struct listed {
 	const char *line;
-	bool met;
+	bool met, outdated;
 };
 
 struct fg_known {
 	const char *list;
-	struct fg_digest recipe;
+	struct fg_digest recipe; /* of the options that decide rows */
+	const char *strictness;
+	long outdated;
 	struct fg_buf text; /* of the list */
 	struct fg_map keys, paths, runs_read;
 	FG_ARRAY(struct listed) listed;	   /* by key */
@@ -54,15 +57,25 @@ static void add_word(struct fg_buf *out, const char *word)
 }
 
 /* Every option counts unless it is named here, so a new one cannot be forgotten. */
+static bool leaves_rows_alone(const char *option)
+{
+	static const char *const names[] = { "known",	 "jobs",   "manifest",
+					     "skip-bad", "strict", "no-env" };
+
+	for (size_t i = 0; i < FG_LENGTH(names); i++)
+		if (fg_equal(option, names[i]))
+			return true;
+	return false;
+}
+
 static struct fg_digest recipe_of(const struct fg_option *option)
 {
 	struct fg_buf all = { 0 };
 
-	add_word(&all, FG_VERSION);
 	for (; option->name; option++) {
 		const fg_strings *list = option->type == FG_OPTION_LIST ? option->target : NULL;
 
-		if (fg_equal(option->name, "known") || fg_equal(option->name, "jobs"))
+		if (leaves_rows_alone(option->name))
 			continue;
 		add_word(&all, option->name);
 		for (size_t i = 0; list && i < list->count; i++)
@@ -83,17 +96,18 @@ static void take_lines(struct fg_known *known)
 
 	for (char *end; line && (end = strchr(line, '\n')); line = end + 1) {
 		*end = '\0';
-		if (end - line > WORD && (end - line) % WORD == 0 &&
+		if (end - line > RUNS_AT && (end - line) % WORD == 0 &&
 		    fg_map_add(&known->keys, line, DIGITS) == known->listed.count)
-			FG_PUSH(known->listed, (struct listed){ line, false });
+			FG_PUSH(known->listed, (struct listed){ .line = line });
 	}
 }
 
-struct fg_known *fg_known_open(const char *list, const struct fg_option *options)
+struct fg_known *fg_known_open(const char *list, const struct fg_option *options, bool strict)
 {
 	struct fg_known *known = fg_alloc(1, sizeof(*known));
 
 	known->list = list;
+	known->strictness = strict ? "strict" : "";
 	known->recipe = recipe_of(options);
 	if (fg_exists(list))
 		fg_read_file(list, &known->text);
@@ -111,7 +125,8 @@ static struct fg_digest key_of(const struct fg_known *known, const struct fg_job
 {
 	struct fg_buf all = { 0 };
 
-	add_word(&all, known->recipe.hex);
+	add_word(&all, FG_VERSION);
+	add_word(&all, known->strictness);
 	for (size_t i = 0; i < FG_JOB_COLUMNS; i++)
 		add_word(&all, job->values[i]);
 	add_word(&all, path);
@@ -143,8 +158,14 @@ bool fg_known_has(struct fg_known *known, const struct fg_job_values *job, const
 	struct fg_digest key = key_of(known, job, path, named_length, status);
 	uint32_t number = fg_map_finds(&known->keys, key.hex);
 
-	if (number != FG_NONE)
-		return known->listed.items[number].met = true;
+	if (number != FG_NONE) {
+		struct listed *file = &known->listed.items[number];
+
+		if (fg_starts_with(file->line + WORD, known->recipe.hex))
+			return file->met = true;
+		file->outdated = true;
+		known->outdated++;
+	}
 	number = fg_map_adds(&known->paths, path);
 	if (number == known->outcomes.count)
 		FG_PUSH(known->outcomes, (struct outcome){ 0 });
@@ -189,7 +210,7 @@ void fg_known_note_unfit(struct fg_known *known, const char *path)
 
 static bool has_run_read(const struct fg_known *known, const char *line)
 {
-	for (const char *run = line + WORD; *run; run += WORD)
+	for (const char *run = line + RUNS_AT; *run; run += WORD)
 		if (fg_map_find(&known->runs_read, run, DIGITS) != FG_NONE)
 			return true;
 	return false;
@@ -203,7 +224,7 @@ static bool add_listed(const struct fg_known *known, struct fg_buf *out)
 	for (size_t i = 0; i < known->listed.count; i++) {
 		const struct listed *file = &known->listed.items[i];
 
-		if (has_run_read(known, file->line))
+		if (file->outdated || has_run_read(known, file->line))
 			whole &= !file->met;
 		else if (file->met || known->listed.count - i <= UNMET_LIMIT)
 			fg_buf_addf(out, "%s\n", file->line);
@@ -235,8 +256,12 @@ bool fg_known_close(struct fg_known *known, bool used)
 		const struct outcome *outcome = &known->outcomes.items[file->path];
 
 		if (!outcome->unfit && outcome->runs.length)
-			fg_buf_addf(&out, "%s %s\n", file->key.hex, outcome->runs.data);
+			fg_buf_addf(&out, "%s %s %s\n", file->key.hex, known->recipe.hex,
+				    outcome->runs.data);
 	}
+	if (used && known->outdated)
+		fg_warn("warning: %ld file%s had been read with other options. A new id rule replaces the old ids, but results whose run, cell or id changes otherwise count twice; then sweep into a new store",
+			known->outdated, fg_plural(known->outdated));
 	if (used)
 		fg_replace_file(known->list, fg_buf_text(&out), out.length);
 	fg_buf_release(&out);

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 
 /* `list` may be missing. `options` are the program's, with their values in force. */
-struct fg_known *fg_known_open(const char *list, const struct fg_option *options);
+struct fg_known *fg_known_open(const char *list, const struct fg_option *options, bool strict);
 
 /* Whether to pass over a regular file that is met with this job, below `named_length` of `path`. */
 bool fg_known_has(struct fg_known *known, const struct fg_job_values *job, const char *path,

@@ -43,11 +43,12 @@ static bool mark_repeat(struct fg_batch *batch, struct fg_pair pair)
 
 void fg_batch_read(struct fg_batch *batch, const char *path)
 {
+	bool results = batch->segments.table == &fg_stored_observations;
 	struct fg_buf *key = &batch->key;
 	struct fg_table row;
 	struct fg_pair pair;
 
-	fg_table_open(&row, path, batch->segments.table->columns);
+	fg_table_open(&row, path, results ? fg_renamed_columns : batch->segments.table->columns);
 	for (long part = -1; fg_table_next(&row); part = row.part) {
 		if (row.part != part)
 			fg_repeats_clear(&batch->repeats);
@@ -55,6 +56,8 @@ void fg_batch_read(struct fg_batch *batch, const char *path)
 
 		if (job->number == FG_NONE)
 			note_job(batch, job, &row);
+		if (results)
+			fg_renames_note(&batch->renames, job->key, &row);
 		pair.job = job->number;
 		fg_row_key(key, batch->segments.table, &row);
 		pair.row = fg_map_add(&batch->rows, key->data, key->length);
@@ -195,8 +198,12 @@ static void store_fresh(struct fg_batch *batch)
 
 void fg_batch_commit(struct fg_batch *batch)
 {
+	size_t earlier = batch->segments.live.count;
+
 	if (batch->offered)
 		store_fresh(batch);
+	/* Last, so that a kill can only leave too much, which adding the input again removes. */
+	fg_renames_apply(&batch->renames, &batch->segments, earlier);
 	fg_segments_close(&batch->segments);
 	fg_map_release(&batch->jobs);
 	fg_map_release(&batch->rows);

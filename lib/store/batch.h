@@ -10,7 +10,7 @@
 #define FG_STORE_BATCH_H
 
 #include "store/horizon.h"
-#include "store/pairs.h"
+#include "store/renames.h"
 #include "store/segments.h"
 
 /* When and on what code the batch says that a job ran. */
@@ -31,6 +31,7 @@ struct fg_batch {
 	struct fg_pairs fresh;		     /* the rows not known to be stored */
 	struct fg_repeats repeats; /* within the input, or the store, that is being read */
 	struct fg_row_speller speller;
+	struct fg_renames renames;
 	struct fg_buf key;
 	bool warned;
 };

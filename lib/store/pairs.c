@@ -30,12 +30,26 @@ bool fg_pairs_add(struct fg_pairs *set, struct fg_pair pair)
 	return set_bit(set, set->last_block, pair.row, true);
 }
 
-bool fg_pairs_remove(struct fg_pairs *set, struct fg_pair pair)
+static uint32_t find_block(const struct fg_pairs *set, struct fg_pair pair)
 {
 	const uint32_t place[] = { pair.job, pair.row / BLOCK_BITS };
-	uint32_t block = fg_map_find(&set->places, place, sizeof(place));
+
+	return fg_map_find(&set->places, place, sizeof(place));
+}
+
+bool fg_pairs_remove(struct fg_pairs *set, struct fg_pair pair)
+{
+	uint32_t block = find_block(set, pair);
 
 	return block != FG_NONE && set_bit(set, block, pair.row, false);
+}
+
+bool fg_pairs_have(const struct fg_pairs *set, struct fg_pair pair)
+{
+	uint32_t block = find_block(set, pair);
+
+	return block != FG_NONE &&
+	       set->blocks.items[block].bits[pair.row % BLOCK_BITS / 8] >> pair.row % 8 & 1;
 }
 
 void fg_pairs_release(struct fg_pairs *set)

@@ -25,6 +25,8 @@ struct fg_pairs {
 /* Both say whether they changed the set. */
 bool fg_pairs_add(struct fg_pairs *set, struct fg_pair pair);
 bool fg_pairs_remove(struct fg_pairs *set, struct fg_pair pair);
+
+bool fg_pairs_have(const struct fg_pairs *set, struct fg_pair pair);
 void fg_pairs_release(struct fg_pairs *set);
 
 /* Counts how often each pair has come up; small while few repeat. Zero it to start. */

@@ -73,10 +73,11 @@ static void count_old_runs(struct survey *survey, bool list)
 	}
 }
 
-static bool stays(void *context, const char *job)
+static bool stays(void *context, const char *job, const struct fg_table *row)
 {
 	struct survey *survey = context;
 
+	(void)row;
 	return !fg_run_is_older(&survey->ages, fg_run_ages_note(&survey->ages, job, FG_NO_TIME),
 				survey->before);
 }

@@ -164,9 +164,14 @@ struct fg_spelt_job *fg_row_spell_job(struct fg_row_speller *speller, const stru
 	return &speller->jobs.items[speller->last];
 }
 
+static bool is_observation(const struct fg_table *row)
+{
+	return row->columns != fg_manifest_columns;
+}
+
 static void spell_value(struct fg_buf *line, const struct fg_table *row, size_t column)
 {
-	bool observation = row->columns == fg_observation_columns;
+	bool observation = is_observation(row);
 
 	if (observation && column == FG_COL_TRY)
 		add_ordinal(line, row, column);
@@ -181,13 +186,14 @@ static void spell_value(struct fg_buf *line, const struct fg_table *row, size_t 
 struct fg_spelt_job *fg_row_spell(struct fg_row_speller *speller, const struct fg_table *row)
 {
 	struct fg_spelt_job *job = fg_row_spell_job(speller, row);
+	size_t count = is_observation(row) ? FG_OBSERVATION_COLUMNS : FG_MANIFEST_COLUMNS;
 
 	fg_buf_cut(&speller->line, 0);
 	fg_buf_add(&speller->line, job->columns, job->length);
-	for (size_t column = FG_JOB_COLUMNS; column < row->column_count; column++) {
+	for (size_t column = FG_JOB_COLUMNS; column < count; column++) {
 		if (row->values[column].length)
 			spell_value(&speller->line, row, column);
-		fg_buf_addc(&speller->line, column + 1 < row->column_count ? '\t' : '\n');
+		fg_buf_addc(&speller->line, column + 1 < count ? '\t' : '\n');
 	}
 	return job;
 }
@@ -216,6 +222,5 @@ void fg_rows_write(struct fg_packer *out, const struct fg_row_speller *speller,
 {
 	const char *test = speller->line.data + speller->jobs.items[speller->last].length;
 
-	fg_packer_write(out, &speller->line, test,
-			row->columns == fg_observation_columns ? strcspn(test, "\t") : 0);
+	fg_packer_write(out, &speller->line, test, is_observation(row) ? strcspn(test, "\t") : 0);
 }

@@ -183,7 +183,7 @@ static void write_list(const struct fg_segments *segments, const struct fg_segme
 
 struct copy {
 	struct fg_packer file;
-	fg_job_filter *stays; /* or NULL for all */
+	fg_row_filter *stays; /* or NULL for all */
 	void *context;
 };
 
@@ -198,11 +198,10 @@ static void read_segment(const struct fg_segments *segments, const struct fg_seg
 	while (fg_table_next(&row)) {
 		struct fg_spelt_job *job = fg_row_spell(&speller, &row);
 
-		if (job->number == FG_NONE) {
-			if (copy && copy->stays && !copy->stays(copy->context, job->key))
-				continue;
+		if (copy && copy->stays && !copy->stays(copy->context, job->key, &row))
+			continue;
+		if (job->number == FG_NONE)
 			job->number = fg_map_adds(jobs, job->key);
-		}
 		if (copy)
 			fg_rows_write(&copy->file, &speller, &row);
 	}
@@ -277,7 +276,7 @@ void fg_segments_compact(struct fg_segments *segments)
 		join(segments, 0, segments->live.count, (struct copy){ 0 });
 }
 
-void fg_segments_filter(struct fg_segments *segments, fg_job_filter *stays, void *context)
+void fg_segments_filter(struct fg_segments *segments, fg_row_filter *stays, void *context)
 {
 	if (segments->live.count)
 		join(segments, 0, segments->live.count,

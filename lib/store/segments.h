@@ -46,8 +46,8 @@ void fg_segments_compact(struct fg_segments *segments);
 /* Joins small neighbours, where that pays. Its work is bounded unless many have piled up. */
 void fg_segments_compact_some(struct fg_segments *segments);
 
-/* Replaces all segments with one that has only the rows of the jobs, given by key, that stay. */
-typedef bool fg_job_filter(void *context, const char *job);
-void fg_segments_filter(struct fg_segments *segments, fg_job_filter *stays, void *context);
+/* Replaces all segments with one that has only the rows that stay. `job` is the row's key. */
+typedef bool fg_row_filter(void *context, const char *job, const struct fg_table *row);
+void fg_segments_filter(struct fg_segments *segments, fg_row_filter *stays, void *context);
 
 #endif

@@ -45,7 +45,9 @@ offered() {
 	cp -p r/2/b.xml old && report r/2/b.xml v && touch -r old r/2/b.xml
 	run -75 unknown "${LAYOUT[@]}" r
 	same "$(unknown "${LAYOUT[@]}" r)" '2 t pass, 2 v pass'
-	same "$(unknown "${LAYOUT[@]}" --cell linux r)" '1 t pass, 2 t pass, 2 v pass'
+	same "$(unknown "${LAYOUT[@]}" --cell linux r 2>said)" '1 t pass, 2 t pass, 2 v pass'
+	contains "$(cat said)" '3 files had been read with other options'
+	same "$(unknown "${LAYOUT[@]}" --cell linux r 2>&1)" ''
 	printf 'run,path\n7,r/1\n' >jobs.csv
 	same "$(unknown --manifest jobs.csv)" '7 t pass'
 	echo 8,r/1 >>jobs.csv
@@ -76,6 +78,14 @@ offered() {
 	rm $STORE/observations/000001-000001.tsv.zst
 	fg-sweep "${LAYOUT[@]}" r
 	same "$(offered)" '4 2'
+}
+
+@test "a new id rule replaces the old ids, in the jobs that are given again" {
+	printf '%s\n' run,test,status 1,t@1,fail 1,u,pass 2,t@1,pass | fg-store add
+	printf '%s\n' run,test,status,reported_as 1,t,fail,t@1 1,u,pass, 3,b,pass,a 3,c,pass,b >new.csv
+	fg-store add new.csv
+	fg-store add new.csv
+	same "$(zstd -dc $STORE/observations/*.zst | cut -f3,12 | sort | tr '\t\n' ': ')" '1:t 1:u 2:t@1 3:b 3:c run:test '
 }
 
 @test "a sweep joins small segments, and replays until the store is compacted by hand" {
