@@ -11,7 +11,7 @@ enum {
 	FINDINGS_PER_THREAD = 16,
 	MOST_FINDINGS = 128, /* each may hold a file open, and macOS allows 256 */
 	/* Bytes of reports in hand: any number within the first, one a thread within the second. */
-	SMALL_LOAD = 4 << 20,
+	SMALL_LOAD = 16 << 20,
 	LARGE_LOAD = 1 << 30,
 };
 
