@@ -110,3 +110,12 @@ runs() {
 	}' >rows.tsv
 	same "$(fg-stats rows.tsv | jq -c 'select(.kind == "summary") | .unstable_ids')" null
 }
+
+@test "the pytest runner finds a case whose id has changed" {
+	printf '%s\n' 'import os, pytest' '@pytest.mark.parametrize("n", [f"{k}{os.getpid()}" for k in "ab"])' \
+		'def test_n(n): assert n < "b"' >test_a.py
+	export FLAKEGUARD_RUNNER_COMMAND FLAKEGUARD_ID_RULES='\d+\] => N]' PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+	FLAKEGUARD_RUNNER_COMMAND="$(python_with pytest) -m pytest"
+	run -0 "${FG_BUILD:-$ROOT/build}/share/flakeguard/runners/pytest" 'test_a::test_n[a0]'
+	contains "$output" '1 failed, 1 passed'
+}

@@ -9,6 +9,7 @@ setup() {
 	export RUNNER=bats
 	mkdir -p tools project/test
 	# A bats that knows nothing of the one that runs these tests.
+	# shellcheck disable=SC2016 # for that script
 	printf '#!/bin/bash\nunset "${!BATS_@}"\nexec %q "$@"\n' "$BATS_ROOT/bin/bats" >tools/bats
 	chmod +x tools/bats
 	PATH=$PWD/tools:${PATH//$BATS_LIBEXEC:/}
