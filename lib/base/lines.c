@@ -1,6 +1,7 @@
 #include "base/lines.h"
 
 #include "base/alloc.h"
+#include "base/scan.h"
 #include "base/text.h"
 #include "base/threads.h"
 
@@ -13,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK = 1 << 17, BLOCK_AHEAD = 1 << 19 };
+enum { BLOCK = 1 << 17, BLOCK_AHEAD = 1 << 18 };
 
 struct block {
 	char *data;
@@ -70,7 +71,7 @@ static void fill(struct fg_lines *in)
 		memmove(pending->data, pending->data + in->at, pending->length);
 		in->at = 0;
 	}
-	fg_buf_reserve(pending, in->ahead ? BLOCK_AHEAD : BLOCK);
+	fg_buf_reserve(pending, (in->ahead ? BLOCK_AHEAD : BLOCK) + FG_SCAN_STEP);
 	struct block fresh = { .data = pending->data + pending->length, .room = BLOCK };
 
 	if (in->ahead)
@@ -84,7 +85,7 @@ static void fill(struct fg_lines *in)
 	in->drained = fresh.length == 0;
 	in->nul_ahead |= fresh.has_nul;
 	pending->length += (size_t)fresh.length;
-	pending->data[pending->length] = '\0';
+	memset(pending->data + pending->length, 0, FG_SCAN_STEP);
 }
 
 void fg_lines_read_ahead(struct fg_lines *in)

@@ -12,9 +12,9 @@ struct fg_lines {
 	const char *name; /* for messages */
 	long number;	  /* of the current line, from 1 */
 	char *text;	  /* without its end or a byte order mark; writable until the next call */
-	size_t length;
-	bool unfinished; /* the file ended before this line did */
-	bool nul_ahead;	 /* if false, there is no NUL byte within the line */
+	size_t length;	  /* FG_SCAN_STEP more bytes are readable */
+	bool unfinished;  /* the file ended before this line did */
+	bool nul_ahead;	  /* if false, there is no NUL byte within the line */
 
 	struct archive *archive;
 	int fd;

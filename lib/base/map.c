@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LOOK_AHEAD = 2 };
+
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
 	__extension__ unsigned __int128 product = hash ^ word;
@@ -82,6 +84,12 @@ uint32_t fg_map_add_after(struct fg_map *map, uint32_t previous, const void *key
 {
 	uint32_t next = previous + 1;
 
+	if (next + LOOK_AHEAD < map->keys.count) {
+		const struct fg_map_key *soon = &map->keys.items[next + LOOK_AHEAD];
+
+		__builtin_prefetch(soon->bytes);
+		__builtin_prefetch(soon->bytes + soon->length);
+	}
 	if (next < map->keys.count && map->keys.items[next].length == length &&
 	    !memcmp(map->keys.items[next].bytes, key, length))
 		return next;

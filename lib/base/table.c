@@ -45,46 +45,67 @@ static size_t keep_shared_fields(struct fg_table *table)
 		table->fields.count = 0;
 		return 0;
 	}
-	size_t kept = FG_MIN(table->fields.count - 1, table->layout.count);
-	size_t shared = fg_shared_start(lines->text, table->last.data,
-					FG_MIN(lines->length, table->last.length));
+	size_t most = FG_MIN(table->fields.count - 1, table->layout.count);
+	size_t kept = FG_MIN(table->kept, most);
+	const char *shared =
+		table->copy.data + fg_shared_start(lines->text, table->last.data,
+						   FG_MIN(lines->length, table->last.length));
 
-	while (fields[kept].text > table->copy.data + shared)
+	while (kept < most && fields[kept + 1].text <= shared)
+		kept++;
+	while (fields[kept].text > shared)
 		kept--;
+	table->kept = kept;
 	table->fields.count = kept;
 	return (size_t)(fields[kept].text - table->copy.data);
 }
 
-static void replace_from(struct fg_buf *buf, size_t start, const struct fg_lines *lines)
+static void make_room(struct fg_table *table)
 {
-	if (lines->length + FG_SCAN_STEP >= buf->room)
-		fg_buf_reserve(buf, lines->length + FG_SCAN_STEP);
-	memcpy(buf->data + start, lines->text + start, lines->length - start);
-	memset(buf->data + lines->length, 0, FG_SCAN_STEP);
-	buf->length = lines->length;
+	size_t needed = table->lines.length + FG_SCAN_STEP;
+
+	if (needed >= table->copy.room)
+		fg_buf_reserve(&table->copy, needed);
+	if (needed >= table->last.room)
+		fg_buf_reserve(&table->last, needed);
+	table->copy.length = table->last.length = table->lines.length;
+}
+
+static struct fg_field *room_for_step(struct fg_table *table, size_t count)
+{
+	if (count + FG_SCAN_STEP >= table->fields.room) {
+		table->fields.room = 2 * (count + FG_SCAN_STEP);
+		table->fields.items =
+			fg_resize(table->fields.items, table->fields.room, sizeof(struct fg_field));
+	}
+	return table->fields.items;
 }
 
 /* Adds the fields from `start` on, and returns whether they may hold escapes. */
 static bool split_plain(struct fg_table *table, size_t start)
 {
-	size_t length = table->lines.length;
-	bool escaped = false;
+	make_room(table);
+	const char *line = table->lines.text;
+	char *copy = table->copy.data, *last = table->last.data;
+	size_t length = table->lines.length, count = table->fields.count;
+	fg_hits escapes = 0;
 
-	replace_from(&table->last, start, &table->lines);
-	replace_from(&table->copy, start, &table->lines);
-	char *text = table->copy.data;
+	for (size_t step = start; step <= length; step += FG_SCAN_STEP) {
+		struct fg_field *fields = room_for_step(table, count);
+		fg_hits tabs = fg_scan(line + step, '\t');
 
-	for (size_t step = start; step < length; step += FG_SCAN_STEP) {
-		escaped |= fg_scan(text + step, '\\') != 0;
-		for (fg_hits tabs = fg_scan(text + step, '\t'); tabs; tabs &= tabs - 1) {
-			size_t tab = step + fg_first_hit(tabs);
-
-			add_field(table, text + start, tab - start);
+		escapes |= fg_scan(line + step, '\\');
+		memcpy(copy + step, line + step, FG_SCAN_STEP);
+		memcpy(last + step, line + step, FG_SCAN_STEP);
+		for (size_t tab; tabs && (tab = step + fg_first_hit(tabs)) < length;
+		     tabs &= tabs - 1) {
+			fields[count++] = (struct fg_field){ copy + start, tab - start };
 			start = tab + 1;
 		}
 	}
-	add_field(table, text + start, length - start);
-	return escaped;
+	table->fields.items[count] = (struct fg_field){ copy + start, length - start };
+	table->fields.count = count + 1;
+	return escapes;
 }
 
 /* Copies a quoted field's contents and returns what follows it, which may be lines later. */
@@ -280,6 +301,8 @@ static bool may_be_header(const struct fg_table *table, size_t kept)
 	for (size_t i = kept; i < table->fields.count; i++) {
 		const char *text = table->fields.items[i].text;
 
+		if (table->fields.items[i].length < table->marker_length)
+			continue;
 		while (*text == ' ' || *text == '"')
 			text++;
 		if (starts_with_marker(table, text))
@@ -307,47 +330,50 @@ static void check_required(const struct fg_table *table, size_t column)
 				"a spreadsheet has rounded it; import the column as text");
 }
 
-static void clear_values(struct fg_table *table, size_t kept)
+static struct fg_field trimmed(struct fg_field field)
 {
-	uint64_t changed = kept ? 0 : UINT64_MAX;
+	while (field.length && field.text[field.length - 1] == ' ')
+		field.length--;
+	while (field.length && field.text[0] == ' ')
+		field.text++, field.length--;
+	return field;
+}
 
-	for (size_t i = 0; !kept && i < table->column_count; i++)
-		table->values[i] = (struct fg_field){ nothing, 0 };
-	for (size_t i = kept; kept && i < table->layout.count; i++) {
-		int column = table->layout.items[i];
-
-		if (column < 0)
-			continue;
-		table->values[column] = (struct fg_field){ nothing, 0 };
-		changed |= (uint64_t)1 << column;
-	}
-	table->changed = changed;
+static inline struct fg_field decoded(struct fg_field field, bool escaped)
+{
+	if (field.length && (field.text[0] == ' ' || field.text[field.length - 1] == ' '))
+		field = trimmed(field);
+	field.text[field.length] = '\0';
+	if (escaped)
+		field.length = fg_tsv_unescape(field.text, field.length);
+	return field;
 }
 
 static void take_row(struct fg_table *table, size_t kept, bool escaped)
 {
-	clear_values(table, kept);
-	for (size_t i = kept; i < table->fields.count; i++) {
-		struct fg_field field = table->fields.items[i];
+	const struct fg_field *fields = table->fields.items, absent = { nothing, 0 };
+	const int *layout = table->layout.items;
+	struct fg_field *values = table->values;
+	size_t count = table->fields.count, width = table->layout.count;
+	uint64_t changed = kept ? 0 : UINT64_MAX;
 
-		if (!field.length)
-			continue;
-		while (field.length && field.text[field.length - 1] == ' ')
-			field.length--;
-		while (field.length && field.text[0] == ' ')
-			field.text++, field.length--;
-		if (i >= table->layout.count && field.length)
+	for (size_t i = width; i < count; i++)
+		if (trimmed(fields[i]).length)
 			fg_lines_die(&table->lines,
 				     "%zu fields under a header of %zu; a tab in a value is "
 				     "written \\t, and CSV puts a value with a separator in quotes",
-				     table->fields.count, table->layout.count);
-		if (!field.length || table->layout.items[i] < 0)
+				     count, width);
+	for (size_t i = 0; !kept && i < table->column_count; i++)
+		values[i] = absent;
+	for (size_t i = kept; i < width; i++) {
+		int column = layout[i];
+
+		if (column < 0)
 			continue;
-		field.text[field.length] = '\0';
-		if (escaped)
-			field.length = fg_tsv_unescape(field.text, field.length);
-		table->values[table->layout.items[i]] = field;
+		values[column] = i < count ? decoded(fields[i], escaped) : absent;
+		changed |= (uint64_t)1 << column;
 	}
+	table->changed = changed;
 	for (uint64_t left = table->required & table->changed; left; left &= left - 1)
 		check_required(table, (size_t)__builtin_ctzll(left));
 }

@@ -35,6 +35,7 @@ struct fg_table {
 	FG_ARRAY(struct fg_field) fields;
 	struct fg_buf copy; /* holds the fields */
 	struct fg_buf last; /* the row before as it was written, if its fields can be kept */
+	size_t kept;	    /* how many were, last time */
 	uint64_t required;  /* a bit by column */
 	char separator;
 	bool quoted;

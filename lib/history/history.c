@@ -205,6 +205,10 @@ static void add_row(struct reader *reader)
 	struct fg_test *test = &history->tests.items[number];
 	struct fg_job *job = &history->jobs.items[reader->row.job];
 
+	/* Tests recur in order, and are too many for the ends of their lists to stay in the cache.
+	 */
+	if (number + 2 < history->tests.count && test[2].results.items)
+		__builtin_prefetch(test[2].results.items + test[2].results.count, 1);
 	if (source == FG_CACHED) {
 		history->cached_rows++;
 		job->has_cached = true;

@@ -9,9 +9,9 @@ debian='build-essential pkg-config libxml2-dev libcjson-dev libarchive-dev libin
 homebrew='pkgconf curl libxml2 cjson libarchive inih pcre2 openssl@3 jq git'
 if [ "${1-}" != --build-only ]; then
 	debian="$debian zstd xz-utils zip libcmocka-dev bats python3 python3-pytest python3-pytest-xdist python3-scipy
-		clang-format clang-tidy shellcheck mandoc cmark-gfm flake8 mypy cmake libfaketime tzdata"
+		clang-format clang-tidy shellcheck mandoc cmark-gfm flake8 mypy cmake parallel libfaketime tzdata"
 	homebrew="$homebrew zstd xz cmocka bats-core
-		python pytest scipy clang-format llvm shellcheck mandoc cmark-gfm flake8 mypy cmake"
+		python pytest scipy clang-format llvm shellcheck mandoc cmark-gfm flake8 mypy cmake parallel"
 fi
 set --
 
