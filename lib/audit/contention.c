@@ -1,25 +1,13 @@
 /* Runs the test on busy processors, and beside copies of itself. */
-#define _GNU_SOURCE /* NOLINT: sched_getaffinity() */
 #include "audit/means.h"
+#include "base/threads.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { COPIES = 3, MOST_BUSY = 1024 };
-
-static long processors(void)
-{
-#ifdef __linux__
-	cpu_set_t allowed;
-
-	if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
-		return CPU_COUNT(&allowed);
-#endif
-	return FG_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
-}
 
 /* Linux may share time between sessions, and the test has its own, so each of these has too. */
 static _Noreturn void spin(pid_t parent)
@@ -32,7 +20,7 @@ static _Noreturn void spin(pid_t parent)
 
 void fg_load_start(fg_load *load, long each_processor)
 {
-	long count = FG_MIN(each_processor * processors(), MOST_BUSY);
+	long count = FG_MIN(each_processor * fg_core_count(), MOST_BUSY);
 	pid_t parent = getpid();
 
 	for (long i = 0; i < count; i++) {

@@ -33,18 +33,22 @@ struct fg_tasks {
 	size_t helper_count, helpers_wanted;
 };
 
-size_t fg_thread_count(long asked)
+long fg_core_count(void)
 {
-	if (asked > 0)
-		return (size_t)FG_MIN(asked, FG_MAX_THREADS);
-	long cores = sysconf(_SC_NPROCESSORS_ONLN);
 #ifdef __linux__
 	cpu_set_t allowed;
 
 	if (!sched_getaffinity(0, sizeof(allowed), &allowed))
-		cores = CPU_COUNT(&allowed);
+		return CPU_COUNT(&allowed);
 #endif
-	return (size_t)FG_MAX(1, FG_MIN(cores, DEFAULT_THREADS));
+	return FG_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+size_t fg_thread_count(long asked)
+{
+	long cores = fg_core_count();
+
+	return (size_t)(asked > 0 ? FG_MIN(asked, FG_MAX_THREADS) : FG_MIN(cores, DEFAULT_THREADS));
 }
 
 /* Called with the lock held, which it gives up meanwhile. */

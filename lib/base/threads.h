@@ -6,6 +6,9 @@
 
 enum { FG_MAX_THREADS = 64 };
 
+/* The cores that this process may use. */
+long fg_core_count(void);
+
 /*
  * How many threads to work with: `asked` (the value of --jobs) up to FG_MAX_THREADS or, if that is
  * 0, the cores that this process may use, up to 8.
