@@ -163,6 +163,7 @@ size_t fg_scrub(struct fg_stream *in, struct fg_scrubber *scrubber, char *out, s
 		const char *instead = size ? NULL : look_at(in, scrubber, &size);
 		size_t length = instead ? strlen(instead) : size;
 
+		/* NOLINTNEXTLINE(bugprone-not-null-terminated-result): the output is no string */
 		memcpy(out + used, instead ? instead : in->next, length);
 		used += length;
 		in->next += size;
