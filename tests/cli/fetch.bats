@@ -191,6 +191,9 @@ oversized/+=1 oversized/-=1 raw/+=2 stored/+=2 zip/+=1"
 	done
 	fetch 0 --until 2026-07-01 --days 5
 	contains "$said" "found no finished run"
+	fg-store prune --store store --before 2026-06-03
+	fetch 0 --all --since 2026-06-02 --until 2026-06-03 --only-artifact '*-a'
+	contains "$said" "found no finished run"
 }
 
 @test "it shows progress on a terminal only" {
