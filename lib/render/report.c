@@ -134,6 +134,21 @@ static void clear_secrets(cJSON *failure)
 	}
 }
 
+/* Every test is held until all are ranked, and most of a record is evidence that no report shows.
+ */
+static void drop_unshown(cJSON *test)
+{
+	static const char *const keys[] = { "by_commit",     "readings",     "change",
+					    "concentration", "flake",	     "same_code",
+					    "clean",	     "streak",	     "together",
+					    "last_run",	     "first_failure" };
+
+	for (size_t i = 0; i < FG_LENGTH(keys); i++)
+		cJSON_DeleteItemFromObjectCaseSensitive(test, keys[i]);
+	if (fg_json_get(test, "by_cell") && !fg_json_get(test, "cells"))
+		fg_json_set_array(test, "by_cell");
+}
+
 static void take(struct fg_report *report, const struct fg_records *in, cJSON *record)
 {
 	cJSON *signature;
@@ -145,6 +160,7 @@ static void take(struct fg_report *report, const struct fg_records *in, cJSON *r
 	if (fg_json_is(record, "kind", "test")) {
 		fg_records_need(in, record, "test", "fg-stats");
 		fg_records_need(in, record, "verdict", "fg-classify");
+		drop_unshown(record);
 		FG_PUSH(report->tests, record);
 	} else if (fg_json_is(record, "kind", "incident")) {
 		FG_PUSH(report->incidents, record);

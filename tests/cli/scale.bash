@@ -11,7 +11,7 @@ follow_recipe() {
 	python3 "$ROOT/tests/bench/big_suite.py" --reports reports "$@"
 	if [ -f hosts ]; then recipe; else recipe | grep -v sshloginfile; fi >recipe.sh
 	bash recipe.sh
-	fg-junit2tsv --no-env --layout '{run}/{cell}' reports | cmp - all.tsv
+	fg-junit2tsv --no-env --layout '{run}/{cell}.xml' reports | cmp - all.tsv
 	fg-stats all.tsv | cmp - stats.jsonl
 	contains "$(cat stats.jsonl)" '"kind":"test"'
 }

@@ -76,5 +76,5 @@ passes() {
 }
 
 @test "the manual's recipe gives the bytes of one process" {
-	HOME=$PWD follow_recipe --tests 8 --cells 2 --runs 2 --all-fail
+	HOME=$PWD follow_recipe --tests 8 --cells 4 --runs 3 --all-fail
 }
