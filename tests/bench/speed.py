@@ -23,7 +23,8 @@ FJORD = HERE.parents[2] / "shared/data/fjord-bootcamp/history.tsv.xz"
 DASK = HERE.parents[2] / "shared/data/dask-distributed/history-2024.tsv.xz"
 CONVERT = "fg-junit2tsv --no-env --layout '{run}/{cell}.xml'"
 AS_OF = "--as-of 2026-01-23"
-SWEEP = f"fg-sweep --no-env {AS_OF} --store store --layout '{{run}}/{{cell}}.xml'"
+SWEEP_TABLE = f"fg-sweep {AS_OF} --store store"
+SWEEP = f"{SWEEP_TABLE} --no-env --layout '{{run}}/{{cell}}.xml'"
 JUNITPARSER = """
 import glob, sys, junitparser
 print(sum(bool(case.result) for path in glob.glob(sys.argv[1] + "/*/*.xml")
@@ -225,7 +226,7 @@ def scale(bench: Bench) -> None:
     for work, small, large, repeat in (
             ("fg-junit2tsv", f"{CONVERT} {reports()}", f"{CONVERT} {tenfold_reports()}", 2),
             ("fg-stats", f"fg-stats {AS_OF} {usual}", f"fg-stats {AS_OF} {tenfold}", 2),
-            ("first sweep", f"{SWEEP} {usual}", f"{SWEEP} --store store-10 {tenfold}", 1)):
+            ("first sweep", f"{SWEEP_TABLE} {usual}", f"{SWEEP_TABLE} --store store-10 {tenfold}", 1)):
         before, after = bench.best(small, large, before="rm -rf store store-10", repeat=repeat)
         bench.ratio(f"{work}: 13 / 1.3 million results", after, before, 12)
         bench.memory(f"{work}, 13 million", after, 500)
@@ -233,7 +234,7 @@ def scale(bench: Bench) -> None:
                               ("1,000 cells", "cells", "--tests 130 --cells 1000 --runs 10"),
                               ("everything fails", "failing", "--all-fail")):
         observations = table(name, shape)
-        alone, whole = bench.best(f"fg-stats {AS_OF} {observations}", f"{SWEEP} {observations}",
+        alone, whole = bench.best(f"fg-stats {AS_OF} {observations}", f"{SWEEP_TABLE} {observations}",
                                   before="rm -rf store", repeat=1)
         bench.memory(f"{work}, fg-stats", alone, 500)
         bench.memory(f"{work}, first sweep", whole, 500)

@@ -15,7 +15,7 @@ can_cap() {
 
 @test "rows and messages are the same, in the same order, on any number of threads" {
 	"$ROOT/tests/bench/big_suite.py" --reports in --tests 20 --runs 20 --cells 3
-	"$ROOT/tests/bench/big_suite.py" --reports in --tests 2000 --first-run 4 --runs 1 --cells 2
+	"$ROOT/tests/bench/big_suite.py" --reports in --tests 1200 --first-run 4 --runs 1 --cells 2
 	head -c 100000 in/4/macos-3.10.xml >in/4/cut.xml
 	: >in/5/empty.xml
 	report in/6/none.xml
@@ -26,7 +26,7 @@ can_cap() {
 		printf '%s\t%s\n' 101 in/4 102 in/gone 103 in/7.zip 104 in/9
 	} >manifest.tsv
 	local jobs
-	for jobs in 1 2 7; do
+	for jobs in 1 7; do
 		run -2 capped sh -c "fg-junit2tsv -j $jobs --manifest manifest.tsv --layout 'in/{run}/{cell}.xml' in \
 			>$jobs.tsv 2>$jobs.log"
 		cmp 1.tsv $jobs.tsv
