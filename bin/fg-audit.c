@@ -124,7 +124,7 @@ int main(int argc, char **argv)
 			  .letter = 'n'),
 		FG_LAUNCHER_OPTIONS(launcher),
 		FG_OPTION(TEXT, "others", &others, "FILE",
-			  "the tests that may run before it: a JUnit report, or ids"),
+			  "the tests that may run before it: an XML report, or ids"),
 		FG_SETTING(LIST, "link", &request.links, "PATH",
 			   "lend isolation's copy this path, not a copy of it; may repeat"),
 		FG_SETTING(COUNT, "audit-budget", &budget, "SECONDS",

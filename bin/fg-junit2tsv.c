@@ -29,11 +29,13 @@ int main(int argc, char **argv)
 	struct fg_renamer renamer = { 0 };
 	struct fg_conversion conversion = { .renamer = &renamer };
 	fg_strings rules = { 0 };
-	const char *given[FG_JOB_COLUMNS] = { 0 }, *source = "", *known = NULL;
+	const char *given[FG_JOB_COLUMNS] = { 0 }, *source = "", *known = NULL, *formats = NULL;
 	bool fork = false, no_env = false;
 	const struct fg_option options[] = {
 		FG_SETTING(TEXT, "layout", &conversion.layout, "PATTERN",
 			   "take job columns from paths: '{run}/{cell}.xml'"),
+		FG_SETTING(TEXT, "formats", &formats, "LIST",
+			   "read only these of junit,trx,nunit,xunit,ctrf,go,tap"),
 		FG_ID_RULE_OPTION(&rules),
 		FG_OPTION(TEXT, "manifest", &conversion.manifest, "FILE",
 			  "convert the reports of the jobs that it lists"),
@@ -77,6 +79,7 @@ int main(int argc, char **argv)
 	if (conversion.layout)
 		fg_layout_check(conversion.layout);
 	fg_renamer_compile(&renamer, &rules);
+	conversion.formats = fg_formats_named(formats ? formats : "");
 	conversion.source = source_named(source);
 	given[FG_COL_FORK] = fork ? "1" : NULL;
 	read_job_flags(&conversion.flags, given);

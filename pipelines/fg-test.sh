@@ -24,6 +24,7 @@ quarantined flakes are excused, and nothing else is.
 
   --reports PATH          a file, folder or glob where it writes them; may repeat (.)
                           - is its standard output, as for go test -json and TAP
+  --formats LIST          read only these formats, such as junit,go
   --quarantine PATH       the quarantine list (.flakeguard/quarantine)
   --runner NAME           how to re-run one failed test: pytest, go, jest... or a path
   --rerun-arg WORD        a word for the runner, or of a command with {}; may repeat
@@ -77,7 +78,7 @@ take_flag() {
 	run) convert_flags+=("$word") run_given=$value one_run=yes ;;
 	commit) convert_flags+=("$word") one_run=yes ;;
 	id-rule) convert_flags+=("$word") screen_flags+=("$word") ;;
-	attempt | cell) convert_flags+=("$word") ;;
+	attempt | cell | formats) convert_flags+=("$word") ;;
 	*) screen_flags+=("$word") ;;
 	esac
 }
@@ -103,7 +104,7 @@ parse() {
 	local theirs switches valued
 	theirs=$("$programs/fg-screen" --help)
 	switches=$(flags_in "$theirs" '  ')
-	valued="$(flags_in "$theirs" ' [A-Z]')reports rerun-arg observations run attempt commit cell"
+	valued="$(flags_in "$theirs" ' [A-Z]')reports rerun-arg observations run attempt commit cell formats"
 	while [ $# -gt 0 ]; do
 		used=1
 		case $1 in
@@ -143,7 +144,7 @@ check_runner() {
 }
 
 check_conversion() {
-	[[ $in_force != *'id-rule = '* ]] ||
+	[[ $in_force != *'id-rule = '* && ${convert_flags[*]-} != *--formats=* ]] ||
 		"$programs/fg-junit2tsv" --manifest=/dev/null "${convert_flags[@]}" >/dev/null
 }
 

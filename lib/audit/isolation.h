@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* Adds the ids in a JUnit report (a name that ends in .xml) or in a list. Dies if it has none. */
+/* Adds the ids in a test report (a name that ends in .xml) or in a list. Dies if it has none. */
 void fg_isolation_read_others(const char *path, fg_strings *ids);
 
 #endif

@@ -37,7 +37,7 @@ static void read_list(const char *path, fg_strings *ids)
 
 		if (strchr(id, '\t') || fg_starts_with(id, "<?xml") ||
 		    fg_starts_with(id, "<testsuite"))
-			fg_lines_die(&in, "expected one test's id on each line, or a JUnit report "
+			fg_lines_die(&in, "expected one test's id on each line, or a test report "
 					  "whose name ends in .xml");
 		if (*id)
 			fg_strings_add(ids, id);
@@ -47,7 +47,7 @@ static void read_list(const char *path, fg_strings *ids)
 
 void fg_isolation_read_others(const char *path, fg_strings *ids)
 {
-	const struct fg_walk walk = { on_report, on_bad_report, ids, NULL };
+	const struct fg_walk walk = { on_report, on_bad_report, ids, NULL, NULL };
 	const char *suffix = strrchr(path, '.');
 
 	if (suffix && !strcasecmp(suffix, ".xml"))

@@ -46,6 +46,9 @@ extern const struct fg_column fg_renamed_columns[];
 
 extern const struct fg_column fg_observation_columns[], fg_manifest_columns[];
 
+/* Starts the detail of one row of a report that shows that tests are missing. */
+#define FG_INCOMPLETE_MARK "[incomplete report] "
+
 enum fg_status { FG_PASS, FG_FAIL, FG_ERROR, FG_SKIP };
 enum fg_source { FG_FROM_SUITE, FG_ISOLATED, FG_CACHED };
 

@@ -203,7 +203,7 @@ static void inspect(struct fg_fetcher *fetcher, const struct fg_ci_run *run,
 {
 	struct contents contents = { .artifact = artifact };
 
-	fg_walk(&(struct fg_walk){ on_report, on_bad, &contents, NULL }, path);
+	fg_walk(&(struct fg_walk){ on_report, on_bad, &contents, NULL, NULL }, path);
 	if (contents.damage)
 		fg_fetch_say_once(fetcher, NULL, "warning: %s %s: %s",
 				  contents.results ? "cannot read part of" : "skipped", what,

@@ -196,8 +196,8 @@ void fg_fetch_print_manifest(struct fg_fetcher *fetcher)
 		}
 	}
 	if (!any_report && fetcher->runs.count && !fetcher->trouble && !fetcher->put_off)
-		fg_warn("warning: found no test report in the artifacts of %zu run%s; upload JUnit "
-			"XML with actions/upload-artifact and 'if: always()'",
+		fg_warn("warning: found no test report in the artifacts of %zu run%s; upload "
+			"them with actions/upload-artifact and 'if: always()'",
 			fetcher->runs.count, fg_plural((long)fetcher->runs.count));
 	free(expired);
 }

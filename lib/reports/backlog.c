@@ -92,6 +92,8 @@ static void tell(void *task, void *context)
 		finding->call(walk->context);
 	} else if (!finding->format) {
 		walk->bad(walk->context, finding->path, 0, finding->problem);
+	} else if (walk->wants && !walk->wants(walk->context, report->format)) {
+		/* Neither its rows nor its faults matter. */
 	} else if (report->problem) {
 		walk->bad(walk->context, finding->path, report->problem_line, report->problem);
 	} else {

@@ -5,6 +5,7 @@
 #include "reports/backlog.h"
 #include "reports/known.h"
 #include "reports/layout.h"
+#include "reports/overlap.h"
 #include "reports/retries.h"
 #include "reports/runs.h"
 #include "reports/walk.h"
@@ -31,9 +32,10 @@ struct converter {
 	const struct fg_conversion *options;
 	struct fg_backlog *backlog;
 	FG_ARRAY(struct bazel_attempt) attempts;
+	struct fg_overlap overlap;
 	struct fg_runs unnamed, this_job;
 	struct fg_map delivered; /* hashes of each report and its job */
-	long copies, unusable;
+	long copies, unusable, wanted, unwanted, placed, misfits;
 	int status;
 };
 
@@ -59,8 +61,22 @@ static void unusable(struct converter *converter, const char *path, long line, c
 	}
 }
 
+static bool wants(void *context, enum fg_format format)
+{
+	struct converter *converter = ((struct origin *)context)->converter;
+	bool wanted = converter->options->formats & 1U << format;
+
+	converter->wanted += wanted;
+	converter->unwanted += !wanted;
+	return wanted;
+}
+
 static void on_bad(void *context, const char *path, long line, const char *problem)
 {
+	/* Of an empty file, only the name tells the format. */
+	if ((fg_ends_with(path, ".trx") && !wants(context, FG_TRX)) ||
+	    (fg_ends_with(path, ".tap") && !wants(context, FG_TAP)))
+		return;
 	unusable(((struct origin *)context)->converter, path, line, problem);
 }
 
@@ -86,8 +102,9 @@ static bool is_copy(struct converter *converter, const struct fg_placed_report *
 	return fg_map_add(&converter->delivered, hashes, sizeof(hashes)) < known;
 }
 
-static void deliver(struct converter *converter, struct fg_placed_report *placed)
+static void deliver(void *context, struct fg_placed_report *placed)
 {
+	struct converter *converter = context;
 	const struct fg_job_values *environment = &converter->options->environment;
 	const char *run = placed->job.values[FG_COL_RUN], *now = environment->values[FG_COL_RUN];
 
@@ -129,7 +146,7 @@ static void deliver_attempts(struct converter *converter)
 		unusable(converter, attempts->placed.path, 0, attempts->placed.report.problem);
 		fg_placed_report_release(&attempts->placed);
 	} else {
-		deliver(converter, &attempts->placed);
+		fg_overlap_add(&converter->overlap, &attempts->placed);
 	}
 }
 
@@ -170,7 +187,14 @@ static bool place(const struct origin *origin, struct fg_placed_report *placed, 
 	char *problem = fg_layout_apply(options->layout, placed->path, below, &placed->job);
 	bool usable = !problem || options->flags.values[FG_COL_RUN];
 
-	if (!usable)
+	/* A layout made for JUnit files need not fit the other reports that lie among them. */
+	bool aside = !usable && below && placed->report.format != FG_JUNIT && !options->strict;
+
+	converter->placed += usable;
+	converter->misfits += aside;
+	if (aside)
+		fg_warn("warning: left out %s: %s", placed->path, problem);
+	else if (!usable)
 		unusable(converter, placed->path, 0, problem);
 	else if (problem)
 		fg_warn("warning: %s: %s", placed->path, problem);
@@ -184,7 +208,11 @@ static bool is_known(void *context, const char *path, size_t named_length,
 	const struct origin *origin = context;
 	struct fg_known *known = origin->converter->options->known;
 
-	return known && fg_known_has(known, &origin->job, path, named_length, status);
+	if (!known || !fg_known_has(known, &origin->job, path, named_length, status))
+		return false;
+	origin->converter->wanted++;
+	origin->converter->placed++;
+	return true;
 }
 
 /* Only a run that the path or the manifest names is sure to be the same next time. */
@@ -212,7 +240,9 @@ static void on_found(void *context, struct fg_results *report, const char *path,
 		if (converter->options->strict)
 			converter->status = FG_EXIT_TROUBLE;
 	}
-	if (!report->results.count ||
+	if (report->incomplete && report->results.count)
+		fg_results_mark_incomplete(&placed->report, report->warning);
+	if ((!report->results.count && !report->incomplete) ||
 	    !place(origin, placed, below ? placed->path + (below - path) : NULL)) {
 		fg_placed_report_release(placed);
 		return;
@@ -221,14 +251,14 @@ static void on_found(void *context, struct fg_results *report, const char *path,
 		if (report->results.items[i].source == FG_FROM_SUITE)
 			report->results.items[i].source = converter->options->source;
 	note_run(converter->options, placed);
-	bool bazel = is_bazel_attempt(&attempt);
+	bool bazel = report->results.count && is_bazel_attempt(&attempt);
 
 	if (!bazel || !joins_attempts(converter, &attempt))
 		deliver_attempts(converter);
 	if (bazel)
 		FG_PUSH(converter->attempts, attempt);
 	else
-		deliver(converter, placed);
+		fg_overlap_add(&converter->overlap, placed);
 }
 
 static void end_row(void *context)
@@ -243,7 +273,7 @@ static void end_row(void *context)
 static void convert_row(struct converter *converter, const struct fg_table *row, const char *path)
 {
 	struct origin *origin = fg_alloc(1, sizeof(*origin));
-	const struct fg_walk walk = { on_found, on_bad, origin, is_known };
+	const struct fg_walk walk = { on_found, on_bad, origin, is_known, wants };
 
 	origin->converter = converter;
 	origin->listed = true;
@@ -252,6 +282,7 @@ static void convert_row(struct converter *converter, const struct fg_table *row,
 
 		if (problem) {
 			fg_backlog_end(converter->backlog);
+			fg_overlap_finish(&converter->overlap);
 			fg_table_reject(row, i, problem);
 		}
 	}
@@ -294,6 +325,9 @@ static void say_what_was_assumed(const struct converter *converter)
 			runs->reports, fg_plural(runs->reports), runs->count,
 			fg_plural(runs->count),
 			runs->reports > 1 ? " (a new one starts where tests repeat)" : "");
+	if (converter->unwanted)
+		fg_warn("left out %ld report%s in formats that --formats does not name",
+			converter->unwanted, fg_plural(converter->unwanted));
 	if (converter->copies)
 		fg_warn("passed over %ld report%s that repeated another of the same job exactly",
 			converter->copies, fg_plural(converter->copies));
@@ -314,9 +348,10 @@ static void keep_freed_memory(void)
 
 int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 {
-	struct converter converter = { .options = conversion };
+	struct converter converter = { .options = conversion,
+				       .overlap = { .pass_on = deliver, .context = &converter } };
 	struct origin operands = { .converter = &converter };
-	const struct fg_walk walk = { on_found, on_bad, &operands, is_known };
+	const struct fg_walk walk = { on_found, on_bad, &operands, is_known, wants };
 	struct fg_buf header = { 0 };
 
 	keep_freed_memory();
@@ -335,12 +370,18 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 	fg_backlog_end(converter.backlog);
 	deliver_attempts(&converter);
 	free(converter.attempts.items);
+	fg_overlap_finish(&converter.overlap);
 	fg_runs_finish(&converter.unnamed);
 	fg_runs_finish(&converter.this_job);
 	say_what_was_assumed(&converter);
 	if (converter.unusable && fg_map_count(&converter.delivered) + converter.unnamed.reports)
 		fg_warn("%ld input%s could not be used; --skip-bad makes that a warning",
 			converter.unusable, fg_plural(converter.unusable));
+	if (!conversion->skip_bad && ((converter.unwanted && !converter.wanted) ||
+				      (converter.misfits && !converter.placed))) {
+		fg_warn("every report was left out");
+		converter.status = FG_EXIT_TROUBLE;
+	}
 	fg_map_release(&converter.delivered);
 	return converter.status;
 }

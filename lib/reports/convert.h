@@ -9,7 +9,8 @@ struct fg_conversion {
 	struct fg_job_values flags, environment;
 	const char *layout, *manifest; /* or NULL */
 	enum fg_source source;
-	long jobs; /* threads, or 0 for the cores */
+	unsigned formats; /* a bit for each that is read */
+	long jobs;	  /* threads, or 0 for the cores */
 	struct fg_renamer *renamer;
 	struct fg_known *known; /* or NULL */
 	bool skip_bad, strict;

@@ -120,7 +120,7 @@ static struct fg_reported identify(struct ctrf *ctrf, const cJSON *test)
 				    fg_json_string(suite));
 	fg_buf_cut(&ctrf->entry.file, 0);
 	fg_buf_adds(&ctrf->entry.file, fg_json_text(test, "filePath"));
-	fg_gathered_identify(&ctrf->entry, ctrf->report, true, ctrf->suite.data,
+	fg_gathered_identify(&ctrf->entry, ctrf->report, ctrf->suite.data,
 			     fg_json_text(test, "name"));
 	return (struct fg_reported){ .test = ctrf->entry.result.test,
 				     .file = ctrf->entry.result.file };

@@ -26,11 +26,11 @@ void fg_gathered_start(struct fg_gathered *entry, enum fg_status status, int64_t
 	fg_buf_cut(&entry->file, 0);
 }
 
-void fg_gathered_identify(struct fg_gathered *entry, struct fg_results *report, bool leads,
+void fg_gathered_identify(struct fg_gathered *entry, struct fg_results *report,
 			  const char *classname, const char *name)
 {
 	fg_tidy_source_path(&entry->file);
-	fg_test_id(&entry->id, leads ? fg_buf_text(&entry->file) : "", classname, name);
+	fg_test_id(&entry->id, fg_buf_text(&entry->file), classname, name);
 	if (!entry->id.length)
 		fg_buf_adds(&entry->id, "(unnamed)");
 	entry->result.test = fg_results_keep(report, entry->id.data, entry->id.length);

@@ -21,8 +21,8 @@ enum fg_status fg_status_of(const struct fg_status_word *words, const char *word
 /* Forgets the last result and starts a first try. */
 void fg_gathered_start(struct fg_gathered *entry, enum fg_status status, int64_t microseconds);
 
-/* Sets the result's id and file; a file that `leads` may become part of the id. */
-void fg_gathered_identify(struct fg_gathered *entry, struct fg_results *report, bool leads,
+/* Sets the result's id and file; the file may become part of the id. */
+void fg_gathered_identify(struct fg_gathered *entry, struct fg_results *report,
 			  const char *classname, const char *name);
 
 /* Adds the result, with its message and detail unless it passed. */

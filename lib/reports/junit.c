@@ -1,4 +1,4 @@
-/* JUnit XML in all its dialects; fg-junit2tsv(1) lists their oddities. */
+/* JUnit XML in all its dialects; flakeguard-reports(5) lists their oddities. */
 #include "base/number.h"
 #include "base/text.h"
 #include "reports/dialect.h"

@@ -43,7 +43,7 @@ static void identify(struct nunit *nunit, const struct fg_xml_element *element)
 		fg_buf_cut(full, full->length - nunit->name.length - 1);
 	else
 		name = "";
-	fg_gathered_identify(&nunit->entry, nunit->report, false, fg_buf_text(full), name);
+	fg_gathered_identify(&nunit->entry, nunit->report, fg_buf_text(full), name);
 }
 
 static void open_case(struct nunit *nunit, const struct fg_xml_element *element)

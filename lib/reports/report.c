@@ -2,32 +2,71 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { RESULT_LIMIT = 5000000, TEXT_LIMIT = 1 << 30 };
 
 /* 1990. Runners with no clock to hand write 1970 or the year 1. */
 #define EARLIEST_REAL_TIME 631152000
 
-static const struct fg_reader *const formats[] = { &fg_junit_reader, &fg_trx_reader,
-						   &fg_nunit_reader, &fg_xunit_reader,
-						   &fg_ctrf_reader,  &fg_gotest_reader,
-						   &fg_tap_reader };
+static const struct {
+	const char *name;
+	const struct fg_reader *reader;
+} formats[FG_FORMATS] = {
+	[FG_JUNIT] = { "junit", &fg_junit_reader }, [FG_TRX] = { "trx", &fg_trx_reader },
+	[FG_NUNIT] = { "nunit", &fg_nunit_reader }, [FG_XUNIT] = { "xunit", &fg_xunit_reader },
+	[FG_CTRF] = { "ctrf", &fg_ctrf_reader },    [FG_GOTEST] = { "go", &fg_gotest_reader },
+	[FG_TAP] = { "tap", &fg_tap_reader },
+};
 
 const struct fg_reader *fg_reader_for(struct fg_stream *in)
 {
 	fg_stream_look(in, FG_STREAM_BLOCK);
-	for (size_t i = 0; i < FG_LENGTH(formats); i++)
-		if (formats[i]->recognises(in))
-			return formats[i];
+	for (size_t i = 0; i < FG_FORMATS; i++)
+		if (formats[i].reader->recognises(in))
+			return formats[i].reader;
 	return NULL;
+}
+
+enum fg_format fg_format_of(const struct fg_reader *reader)
+{
+	enum fg_format format = FG_JUNIT;
+
+	while (format + 1 < FG_FORMATS && formats[format].reader != reader)
+		format++;
+	return format;
+}
+
+static unsigned format_named(const char *name, size_t length)
+{
+	for (size_t i = 0; i < FG_FORMATS; i++)
+		if (strlen(formats[i].name) == length &&
+		    !strncasecmp(formats[i].name, name, length))
+			return 1U << i;
+	fg_die("bad value '%.*s' for --formats: expected junit, trx, nunit, xunit, ctrf, go or tap",
+	       (int)length, name);
+}
+
+unsigned fg_formats_named(const char *list)
+{
+	static const char separators[] = ",; \t";
+	unsigned named = 0;
+
+	for (size_t length; *(list += strspn(list, separators)); list += length) {
+		length = strcspn(list, separators);
+		named |= format_named(list, length);
+	}
+	return named ? named : ~0U;
 }
 
 void fg_results_read(struct fg_results *report, const struct fg_reader *format,
 		     struct fg_stream *in)
 {
-	*report = (struct fg_results){ .time = FG_NO_TIME };
+	*report = (struct fg_results){ .format = fg_format_of(format), .time = FG_NO_TIME };
 	fg_buf_addc(&report->text, '\0');
 	format->read(in, report);
+	/* JUnit has entries for what did not load, and its rows are released as they are. */
+	report->incomplete = report->warning && report->format != FG_JUNIT;
 	if (!report->results.count)
 		fg_results_warn(report, "this report holds no tests");
 }
@@ -65,6 +104,20 @@ void fg_results_append(struct fg_results *report, const struct fg_results *other
 		fg_results_add(report, &result);
 	}
 	keep_earliest(report, other->time);
+}
+
+void fg_results_mark_incomplete(struct fg_results *report, const char *why)
+{
+	struct fg_reported *row = &report->results.items[report->results.count - 1];
+	struct fg_buf detail = { 0 };
+
+	/* A failure's detail is read for its cause, so any other row is better. */
+	while (row > report->results.items && fg_result_failed(row))
+		row--;
+	fg_buf_addf(&detail, FG_INCOMPLETE_MARK "%s%s%s", why, row->detail ? "\n" : "",
+		    fg_results_text(report, row->detail));
+	row->detail = fg_results_keep(report, detail.data, detail.length);
+	fg_buf_release(&detail);
 }
 
 fg_text_at fg_results_keep(struct fg_results *report, const char *text, size_t length)

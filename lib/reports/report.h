@@ -22,7 +22,11 @@ struct fg_reported {
 	enum fg_source source;
 };
 
+/* Of the same results in two formats, the one that comes first here counts. */
+enum fg_format { FG_JUNIT, FG_TRX, FG_NUNIT, FG_XUNIT, FG_CTRF, FG_GOTEST, FG_TAP, FG_FORMATS };
+
 struct fg_results {
+	enum fg_format format;
 	FG_ARRAY(struct fg_reported) results;
 	struct fg_buf text;
 	fg_time time; /* the earliest that it records */
@@ -30,7 +34,8 @@ struct fg_results {
 
 	char *problem; /* why it gives no rows, or NULL */
 	long problem_line;
-	char *warning; /* why its rows may not be the whole story, or NULL */
+	char *warning;	 /* why its rows may not be the whole story, or NULL */
+	bool incomplete; /* the warning is of missing tests, and a row is to say so */
 };
 
 /* A format is one of these and a line in the table in report.c. */
@@ -46,6 +51,11 @@ extern const struct fg_reader fg_junit_reader, fg_trx_reader, fg_nunit_reader, f
 /* The format of the stream, or NULL if it is no report. */
 const struct fg_reader *fg_reader_for(struct fg_stream *in);
 
+enum fg_format fg_format_of(const struct fg_reader *reader);
+
+/* A bit for each format in a list such as "junit, go", or for all if it is empty. Dies if bad. */
+unsigned fg_formats_named(const char *list);
+
 /* Fills `report`, which the caller releases even if it has a `problem`. */
 void fg_results_read(struct fg_results *report, const struct fg_reader *format,
 		     struct fg_stream *in);
@@ -53,6 +63,9 @@ void fg_results_release(struct fg_results *report);
 
 /* Adds the results of `other` after the report's own. */
 void fg_results_append(struct fg_results *report, const struct fg_results *other);
+
+/* Starts one row's detail with FG_INCOMPLETE_MARK and the reason. The report must have rows. */
+void fg_results_mark_incomplete(struct fg_results *report, const char *why);
 
 /* Valid until more text is kept. */
 static inline const char *fg_results_text(const struct fg_results *report, fg_text_at at)

@@ -211,7 +211,7 @@ static void identify_all(struct trx *trx)
 			fg_results_text(report, own ? own : trx->classes.items[owner.parent_test]);
 
 		fg_gathered_identify(
-			&trx->entry, report, false, classname,
+			&trx->entry, report, classname,
 			fg_without_class(fg_results_text(report, result->test), classname));
 		result->test = trx->entry.result.test;
 	}

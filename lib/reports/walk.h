@@ -19,6 +19,8 @@ struct fg_walk {
 	/* May be NULL. Asked at once, of each regular file, whether to pass over it. */
 	bool (*is_known)(void *context, const char *path, size_t named_length,
 			 const struct stat *status);
+	/* Or NULL for all. A report that is not wanted gives no other call, even if it is bad. */
+	bool (*wants)(void *context, enum fg_format format);
 };
 
 #define FG_STANDARD_INPUT "standard input" /* the path of "-" */

@@ -51,8 +51,7 @@ static void open_test(struct xunit *xunit, const struct fg_xml_element *element)
 	fg_xml_get(element, "source-file", &xunit->entry.file);
 	const char *type = fg_xml_get(element, "type", &xunit->value);
 
-	/* Whether there is a file depends on the runner's options, so it is no part of the id. */
-	fg_gathered_identify(&xunit->entry, xunit->report, false, type,
+	fg_gathered_identify(&xunit->entry, xunit->report, type,
 			     fg_without_class(fg_xml_get(element, "name", &xunit->name), type));
 	xunit->test_depth = element->depth;
 }

@@ -130,7 +130,7 @@ static void on_bad_report(void *context, const char *path, long line, const char
 static void judge(struct fg_one *one)
 {
 	struct reading reading = { .one = one };
-	const struct fg_walk walk = { on_report, on_bad_report, &reading, NULL };
+	const struct fg_walk walk = { on_report, on_bad_report, &reading, NULL, NULL };
 	struct fg_buf how = { 0 };
 
 	if (fg_exists(one->report))

@@ -97,6 +97,8 @@ void fg_screening_find_problems(struct fg_screening *screening)
 		add_problem(screening, "incomplete", "%s",
 			    *screening->incomplete ? screening->incomplete
 						   : "the results are incomplete");
+	else if (run->incomplete)
+		add_problem(screening, "incomplete", "a report is incomplete: %s", run->incomplete);
 	if (!run->fresh)
 		add_problem(screening, "no_results", "%s",
 			    run->outcomes.count ? "no test ran: every result came from a cache"

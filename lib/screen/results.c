@@ -59,6 +59,14 @@ static void note_reported_id(struct fg_outcome *outcome, const char *id, long at
 	outcome->reported = fg_strdup(id);
 }
 
+static void note_incomplete(struct fg_screened_run *run, const char *detail)
+{
+	if (run->incomplete || !fg_starts_with(detail, FG_INCOMPLETE_MARK))
+		return;
+	detail += strlen(FG_INCOMPLETE_MARK);
+	run->incomplete = fg_strndup(detail, strcspn(detail, "\n"));
+}
+
 static void add_row(struct fg_screened_run *run, const struct fg_table *row)
 {
 	enum fg_source source = fg_row_source(row);
@@ -68,6 +76,7 @@ static void add_row(struct fg_screened_run *run, const struct fg_table *row)
 			      .cached = source == FG_CACHED };
 
 	note_job(run, row);
+	note_incomplete(run, row->values[FG_COL_DETAIL].text);
 	/* Somebody else's re-runs could go on until one passes. */
 	if (try.status == FG_SKIP || (source == FG_ISOLATED && try.status == FG_PASS))
 		return;
@@ -173,6 +182,7 @@ void fg_screened_run_release(struct fg_screened_run *run)
 	}
 	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
 		free(run->job[column]);
+	free(run->incomplete);
 	free(run->outcomes.items);
 	fg_map_release(&run->tests);
 	fg_map_release(&run->cells);

@@ -19,6 +19,9 @@ reports_below() {
 	LC_ALL=C find -H "$1" -mindepth 1 \( "${NOT_REPORTS[@]}" -o -name testdata \) -prune -o -type f ! -path $'*\n*' \
 		\( \( -iname '*.trx' -o -iname '*.tap' \) -print -o \( -iname '*.json' -o -iname '*.jsonl' \) \
 		-exec grep -lE "$JSON_REPORT" {} + \) 2>/dev/null || :
+	# Many CTRF reporters do not name the format, but they do name the file.
+	find -H "$1" -mindepth 1 \( "${NOT_REPORTS[@]}" -o -name testdata \) -prune -o -type f ! -path $'*\n*' \
+		-ipath '*ctrf*.json' -exec grep -lE '"tool": *[{]' {} + 2>/dev/null || :
 	find "${files[@]}" -size -2 \( -ipath '*junit*' -o -ipath '*test*' -o -ipath '*report*' \) \
 		-exec grep -L '<[[:alpha:]]' {} + 2>/dev/null || :
 }

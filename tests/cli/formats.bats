@@ -60,3 +60,73 @@ samples() {
 		contains "$output" "$sign"
 	done
 }
+
+# tap PATH TEST...: as `report` in junit.bash.
+tap() {
+	local path=$1 name
+	shift
+	mkdir -p "$(dirname "$path")"
+	{
+		echo "1..$#"
+		for name; do [[ $name == *! ]] && echo "not ok - ${name%!}" || echo "ok - $name"; done
+	} >"$path"
+}
+
+@test "the same results in two formats count once, and another suite's always count" {
+	report in/1/b.xml x 'y!'
+	tap in/1/a.tap x 'y!'
+	{ event fail y; event fail; } >in/1/c.json
+	tap in/1/d.tap 'other y!'
+	report in/2/b.xml x y
+	tap in/2/c.tap x 'y!'
+	tap in/3/a.tap x y
+	rows=$(columns run,test,status --layout '{run}' in 2>said)
+	same "$rows" "$(lines '1|c::x|pass' '1|c::y|fail' '1|p::y|fail' '1|other y|fail' \
+		'2|c::x|pass' '2|c::y|pass' '2|x|pass' '2|y|fail' '3|x|pass' '3|y|pass')"
+	contains "$(<said)" 'left out 1 report whose results the same job has in another format (in/1/a.tap)'
+	contains "$(<said)" 'kept 1 report whose results the same job partly has in another format (in/2/c.tap)'
+
+	lines $'run\tpath' $'1\tin/1/a.tap' $'2\tin/3' $'1\tin/1/b.xml' >jobs.tsv
+	same "$(columns run,test --manifest jobs.tsv -j 3)" "$(lines '2|x' '2|y' '1|c::x' '1|c::y')"
+	same "$(columns test --layout '{run}/b.xml' in 2>said)" "$(lines c::x c::y c::x c::y)"
+	contains "$(<said)" 'warning: left out in/1/a.tap'
+	refuses 'every report was left out' fg-junit2tsv --layout '{run}.xml' in/3
+}
+
+@test "formats chooses outright" {
+	samples
+	: >in/empty.tap
+	echo '<TestRun>' >in/cut
+	echo 'formats = Go, nunit' >config
+	same "$(columns test --config config --run 1 in 2>said)" "$(lines 'S.C(2)::B' p::T)"
+	contains "$(<said)" 'left out 6 reports'
+	refuses 'every report was left out' fg-junit2tsv --formats junit in
+	refuses "bad value 'xml' for --formats" fg-test --formats xml -- touch ran
+	[ ! -e ran ]
+}
+
+@test "a plain pipe is not green when a report shows that tests are missing" {
+	report b.xml x
+	lines 1..2 'ok 1 - z' >short.tap
+	echo '{"ImportPath":"q","Action":"build-fail"}' >go.json
+	for case in 'short.tap:2 tests were planned' 'b.xml go.json:q did not build' 'go.json b.xml:q did not build'; do
+		run bash -c "fg-junit2tsv --run 1 ${case%:*} 2>/dev/null | fg-screen --changed /dev/null"
+		[ "$status" != 0 ]
+		contains "$output" "a report is incomplete: ${case#*:}"
+	done
+}
+
+@test "fg-test excuses a quarantined test that two formats report, and no other suite's failure" {
+	report made/a.xml x 'y!'
+	tap made/a.tap x 'y!'
+	{ event run y; event fail y; event fail; } >made/go.json
+	echo c::y >list
+	mkdir one two
+	fg-test --quarantine list --changed /dev/null --reports one -- sh -c 'cp made/a.* one; exit 1'
+	run fg-test --quarantine list --changed /dev/null --reports two -- sh -c 'cp made/* two; exit 1'
+	[ "$status" = 1 ]
+	contains "$output" p::y
+	samples
+	run fg-test --changed /dev/null --reports one -- cp in/f.json one/ctrf-report.json
+	contains "$output" s::n
+}
