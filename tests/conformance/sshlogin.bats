@@ -5,6 +5,7 @@ load ../cli/common
 load ../cli/scale
 
 teardown() {
+	[ ! -S control ] || ssh -F ssh_config -O exit 127.0.0.1
 	[ -z "${server-}" ] || kill "$server"
 }
 
@@ -19,6 +20,7 @@ teardown() {
 	# The worker starts in an empty folder, so it has only the files that were sent.
 	cat >worker <<-END
 		#!/bin/sh
+		echo >>'$PWD/commands'
 		cd '$PWD/remote' && HOME=\$PWD PATH='$PATH' exec bash -c "\$SSH_ORIGINAL_COMMAND"
 	END
 	chmod +x worker
@@ -38,11 +40,14 @@ teardown() {
 		IdentityAgent none
 		UserKnownHostsFile $PWD/known_hosts
 		BatchMode yes
+		ControlMaster auto
+		ControlPath $PWD/control
+		ControlPersist 20
 		ConnectionAttempts 10
 	END
 	"$sshd" -D -f "$PWD/sshd_config" -E "$PWD/sshd.log" 3>&- &
 	server=$!
-	echo "2/ssh -F $PWD/ssh_config 127.0.0.1" >hosts
-	HOME=$PWD follow_recipe --tests 600 --cells 4 --runs 4
-	[ "$(grep -c 'Accepted publickey' sshd.log)" -ge 16 ]
+	echo "4/ssh -F $PWD/ssh_config 127.0.0.1" >hosts
+	HOME=$PWD follow_recipe --tests 600 --cells 4 --runs 3
+	[ "$(wc -l <commands)" -ge 14 ] # two batches of reports, and three passes over four parts
 }
