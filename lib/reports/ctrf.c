@@ -188,6 +188,18 @@ static void take_byte(struct ctrf *ctrf, struct scan *scan, char byte)
 		fg_results_refuse(ctrf->report, "values are nested over %d deep", DEPTH_LIMIT);
 }
 
+/* Most of a long string tells the scan nothing. One byte is left, for the limits to be checked. */
+static void take_plain_text(struct ctrf *ctrf, const struct scan *scan, struct fg_stream *in)
+{
+	if (!scan->quoted || scan->escaped || scan->word_length < sizeof(scan->word) - 1)
+		return;
+	size_t length = strcspn(in->next, "\"\\");
+
+	length -= length > 0;
+	fg_buf_add(scan->in_tests ? &ctrf->test.text : &ctrf->outline.text, in->next, length);
+	in->next += length;
+}
+
 static void read_outline(struct ctrf *ctrf)
 {
 	cJSON *outline = parse(ctrf, &ctrf->outline);
@@ -213,8 +225,10 @@ static void read_ctrf(struct fg_stream *in, struct fg_results *report)
 
 	fg_plain_open(&plain, in);
 	while (!report->problem && fg_stream_look(plain.in, 1))
-		while (!report->problem && plain.in->next < plain.in->end)
+		while (!report->problem && plain.in->next < plain.in->end) {
+			take_plain_text(&ctrf, &scan, plain.in);
 			take_byte(&ctrf, &scan, *plain.in->next++);
+		}
 	fg_plain_close(&plain, report);
 	read_outline(&ctrf);
 	fg_gathered_release(&ctrf.entry);

@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAME_LIMIT = 1000000 };
-
 struct test {
 	struct fg_buf output;
 	fg_text_at id;
@@ -184,8 +182,7 @@ static void on_event(struct go *go, const cJSON *event)
 	} else {
 		on_package_event(go, number, event);
 	}
-	if (go->tests.count + go->packages.count > NAME_LIMIT)
-		fg_results_refuse(go->report, "over %d tests; split the report", NAME_LIMIT);
+	fg_results_check_names(go->report, go->tests.count + go->packages.count);
 }
 
 /* Other programs log JSON with an "Action" too, and a test may print theirs. */

@@ -63,16 +63,24 @@ static bool has_word(const char *id, const char *word, size_t length)
 	return false;
 }
 
-static bool has_words_of(const struct fg_offered *whole, const struct fg_offered *part)
+static bool has_words(const char *id, const char *word)
 {
-	const char *word = part->id;
+	for (size_t length = 0; (length = next_word(&word, length));)
+		if (!has_word(id, word, length))
+			return false;
+	return true;
+}
+
+/* A format may leave out a test's file or class, but none of its own name. */
+static bool abridges(const struct fg_offered *part, const struct fg_offered *whole)
+{
+	const char *name = whole->id;
 
 	if (part->words & ~whole->words)
 		return false;
-	for (size_t length = 0; (length = next_word(&word, length));)
-		if (!has_word(whole->id, word, length))
-			return false;
-	return true;
+	for (const char *mark; (mark = strstr(name, "::"));)
+		name = mark + 2;
+	return has_words(whole->id, part->id) && has_words(part->id, name);
 }
 
 static struct fg_offered test_called(const char *id, fg_time time)
@@ -139,7 +147,7 @@ static bool are_partners(const struct fg_offered *a, const struct fg_offered *b)
 {
 	if (a->time != FG_NO_TIME && b->time != FG_NO_TIME && llabs(a->time - b->time) > SAME_DAY)
 		return false;
-	return has_words_of(a, b) || has_words_of(b, a);
+	return abridges(a, b) || abridges(b, a);
 }
 
 static struct fg_offered *partner_among(struct fg_namesakes *namesakes,

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { RESULT_LIMIT = 5000000, TEXT_LIMIT = 1 << 30 };
+enum { RESULT_LIMIT = 5000000, NAME_LIMIT = 1000000, TEXT_LIMIT = 1 << 30 };
 
 /* 1990. Runners with no clock to hand write 1970 or the year 1. */
 #define EARLIEST_REAL_TIME 631152000
@@ -62,7 +62,9 @@ unsigned fg_formats_named(const char *list)
 void fg_results_read(struct fg_results *report, const struct fg_reader *format,
 		     struct fg_stream *in)
 {
-	*report = (struct fg_results){ .format = fg_format_of(format), .time = FG_NO_TIME };
+	*report = (struct fg_results){ .format = fg_format_of(format),
+				       .time = FG_NO_TIME,
+				       .name_limit = NAME_LIMIT };
 	fg_buf_addc(&report->text, '\0');
 	format->read(in, report);
 	/* JUnit has entries for what did not load, and its rows are released as they are. */
@@ -140,6 +142,12 @@ void fg_results_add(struct fg_results *report, const struct fg_reported *result)
 		fg_results_refuse(report, "over %d results; split the report", RESULT_LIMIT);
 	else
 		FG_PUSH(report->results, *result);
+}
+
+void fg_results_check_names(struct fg_results *report, size_t count)
+{
+	if (count > report->name_limit)
+		fg_results_refuse(report, "over %zu tests; split the report", report->name_limit);
 }
 
 void fg_results_saw_time(struct fg_results *report, const char *text)

@@ -32,6 +32,8 @@ struct fg_results {
 	fg_time time; /* the earliest that it records */
 	bool ruled;   /* id rules are in force, so its rows have the column reported_as */
 
+	size_t name_limit; /* for readers that keep a table of the tests */
+
 	char *problem; /* why it gives no rows, or NULL */
 	long problem_line;
 	char *warning;	 /* why its rows may not be the whole story, or NULL */
@@ -76,6 +78,7 @@ static inline const char *fg_results_text(const struct fg_results *report, fg_te
 /* For readers. Of several problems, or several warnings, the first is kept. */
 fg_text_at fg_results_keep(struct fg_results *report, const char *text, size_t length);
 void fg_results_add(struct fg_results *report, const struct fg_reported *result);
+void fg_results_check_names(struct fg_results *report, size_t count);
 void fg_results_saw_time(struct fg_results *report, const char *text);
 void fg_results_refuse(struct fg_results *report, const char *format, ...) FG_PRINTF(2, 3);
 void fg_results_warn(struct fg_results *report, const char *format, ...) FG_PRINTF(2, 3);

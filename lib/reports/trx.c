@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFINITION_LIMIT = 2000000 };
-
 /* A UnitTestResult that is open. One with others inside it only sums them up. */
 struct open_result {
 	int depth;
@@ -71,8 +69,7 @@ static uint32_t test_named_by(struct trx *trx, const struct fg_xml_element *elem
 
 	if (test == trx->classes.count)
 		FG_PUSH(trx->classes, 0);
-	if (test == DEFINITION_LIMIT)
-		fg_results_refuse(trx->report, "over %d tests; split the report", DEFINITION_LIMIT);
+	fg_results_check_names(trx->report, trx->classes.count);
 	return test;
 }
 

@@ -118,6 +118,39 @@ TEST(damage_and_excess_are_refused)
 	expect_sign(half_a_character, sizeof(half_a_character) - 1, true, "UTF-16");
 }
 
+TEST(too_many_tests_are_refused)
+{
+	static const char *const texts[] = {
+		"<TestRun><UnitTest id='1'/><UnitTest id='2'/><UnitTest id='3'/></TestRun>",
+		EVENT("pass", OF("A")) EVENT("pass", OF("B")),
+	};
+
+	for (size_t i = 0; i < 2 * FG_LENGTH(texts); i++) {
+		struct bytes bytes = { texts[i / 2], strlen(texts[i / 2]) };
+		struct fg_stream in = { .read = read_bytes, .source = &bytes };
+		struct fg_results report = { .name_limit = 2 + i % 2 };
+
+		fg_buf_addc(&report.text, '\0');
+		fg_reader_for(&in)->read(&in, &report);
+		assert_string_equal(report.problem ? report.problem : "",
+				    i % 2 ? "" : "over 2 tests; split the report");
+		fg_stream_release(&in);
+		fg_results_release(&report);
+	}
+}
+
+TEST(a_huge_ctrf_test_is_refused)
+{
+	enum { SIZE = 33 << 20 };
+	static const char start[] = CTRF_START "{\"trace\":\"";
+	char *text = fg_alloc(SIZE, 1);
+
+	memset(text, 'x', SIZE);
+	memcpy(text, start, sizeof(start) - 1);
+	expect_sign(text, SIZE, true, "32 MB");
+	free(text);
+}
+
 /* Each piece opens 100 blocks of subtests. */
 TEST(too_many_blocks_of_subtests_are_refused)
 {
@@ -268,6 +301,7 @@ TEST(a_repeat_has_partners_for_nine_in_ten_and_every_failure)
 		{ "cart", "fppppppppf", 0, FG_ALIKE },
 		{ "cart", "fpppppppppp", 86401, FG_DISTINCT },
 		{ "cart", "fpppppppppppp", 0, FG_ALIKE },
+		{ "", "fppppppppp", 0, FG_DISTINCT },
 		{ "shop", "fppppppppp", 0, FG_DISTINCT },
 		{ "cart", "frppppppppp", 86400, FG_REPEAT },
 		{ "cart", "fppppppppp", 0, FG_DISTINCT },
@@ -320,6 +354,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_sign_of_missing_tests_warns),
 		cmocka_unit_test(damage_and_excess_are_refused),
+		cmocka_unit_test(too_many_tests_are_refused),
+		cmocka_unit_test(a_huge_ctrf_test_is_refused),
 		cmocka_unit_test(too_many_blocks_of_subtests_are_refused),
 		cmocka_unit_test(a_file_leads_an_id_that_does_not_spell_it),
 		cmocka_unit_test(no_prefix_is_a_silent_success_or_has_more_passes),
