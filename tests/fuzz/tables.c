@@ -57,12 +57,13 @@ static void pool(const struct fg_buf *input)
 		.window = { .as_of = FG_NO_TIME, .days = 90, .recent_days = 14 },
 		.infer_passes = true,
 	};
+	const struct fg_map nobody = { 0 };
 	struct fg_stats_settings settings = {
 		.all = true,
 		.incident_size = 3,
 		.rise_rate = 0.1,
 		.rise_factor = 10,
-		.quarantined = &(struct fg_map){ 0 },
+		.quarantined = &nobody,
 	};
 
 	fg_history_read(&history, fuzz_part_file(input, OBSERVATIONS));
