@@ -10,31 +10,79 @@ static const char *next_character(const char *text)
 	return text;
 }
 
-/* A later star can take whatever an earlier one could, so only the latest is ever tried again. */
+/* A glob's stretch lies between stars or its ends. */
+struct stretch {
+	const char *start, *end;
+	size_t characters;
+	bool has_mark; /* a ? */
+};
+
+static const char *plain_at(const char *glob)
+{
+	return glob + (glob[0] == '\\' && glob[1]);
+}
+
+static struct stretch stretch_at(const char *glob)
+{
+	struct stretch stretch = { .start = glob };
+
+	for (; *glob && *glob != '*'; glob = plain_at(glob) + 1) {
+		stretch.characters += (*plain_at(glob) & 0xc0) != 0x80;
+		stretch.has_mark |= *glob == '?';
+	}
+	stretch.end = glob;
+	return stretch;
+}
+
+/* These three return the text that follows the match, or NULL. */
+static const char *match_start(const struct stretch *stretch, const char *text)
+{
+	for (const char *glob = stretch->start; glob < stretch->end; glob = plain_at(glob) + 1) {
+		if (!*text || (*glob != '?' && *plain_at(glob) != *text))
+			return NULL;
+		text = *glob == '?' ? next_character(text) : text + 1;
+	}
+	return text;
+}
+
+static const char *match_end(const struct stretch *stretch, const char *text)
+{
+	const char *at = text + strlen(text);
+
+	for (size_t left = stretch->characters; left && at > text;)
+		left -= (*--at & 0xc0) != 0x80;
+	return match_start(stretch, at);
+}
+
+static const char *match_first(const struct stretch *stretch, const char *text)
+{
+	const char *rest = NULL;
+	struct fg_buf plain = { 0 };
+
+	if (stretch->has_mark) {
+		while (*text && !(rest = match_start(stretch, text)))
+			text = next_character(text);
+		return rest;
+	}
+	for (const char *glob = stretch->start; glob < stretch->end; glob = plain_at(glob) + 1)
+		fg_buf_addc(&plain, *plain_at(glob));
+	rest = strstr(text, fg_buf_text(&plain));
+	rest = rest ? rest + plain.length : NULL;
+	fg_buf_release(&plain);
+	return rest;
+}
+
+/* A later star can take whatever an earlier one could, so no stretch is ever tried again. */
 bool fg_glob_match(const char *glob, const char *text)
 {
-	const char *after_star = NULL, *star_end = NULL;
+	struct stretch stretch = stretch_at(glob);
 
-	while (*text) {
-		const char *plain = glob + (glob[0] == '\\' && glob[1]);
-
-		if (*glob == '*') {
-			after_star = ++glob;
-			star_end = text;
-		} else if (*glob == '?') {
-			glob++;
-			text = next_character(text);
-		} else if (*plain == *text) {
-			glob = plain + 1;
-			text++;
-		} else if (after_star) {
-			glob = after_star;
-			text = star_end = next_character(star_end);
-		} else {
-			return false;
-		}
+	text = match_start(&stretch, text);
+	while (text && *stretch.end) {
+		stretch = stretch_at(stretch.end + 1);
+		text = *stretch.end ? match_first(&stretch, text) : match_end(&stretch, text);
 	}
-	return !glob[strspn(glob, "*")];
+	return text && !*text;
 }
 
 const char *fg_glob_find(const fg_strings *globs, const char *text)

@@ -8,7 +8,8 @@
 
 #include "base/text.h"
 
-/* Matches the whole of `text`, in time that for any one glob is linear in the text. */
+/* Matches the whole of `text`. Its time is linear in both, but for a stretch between two stars that
+ * holds a ?, which is tried at each character. */
 bool fg_glob_match(const char *glob, const char *text);
 
 /* The first of `globs` that matches, or NULL. */

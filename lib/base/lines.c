@@ -15,11 +15,13 @@
 #include <unistd.h>
 
 enum { BLOCK = 1 << 17, BLOCK_AHEAD = 1 << 18 };
+enum { UNPACK_ALLOWANCE = 8 << 20, UNPACK_RATIO = 500, ROW_ALLOWANCE = 16 << 10, ROWS_A_BYTE = 2 };
 
 struct block {
 	char *data;
 	size_t room;
 	ssize_t length; /* 0 at the end of the file, and less after an error */
+	int64_t packed; /* how much of the file had been read by then */
 	int error;
 	bool has_nul;
 };
@@ -47,6 +49,7 @@ static void read_block(void *task, void *context)
 	block->length = in->direct ? read(in->fd, block->data, block->room)
 				   : archive_read_data(in->archive, block->data, block->room);
 	block->error = errno;
+	block->packed = archive_filter_bytes(in->archive, -1);
 	block->has_nul = block->length > 0 && memchr(block->data, '\0', (size_t)block->length);
 }
 
@@ -60,6 +63,21 @@ static struct block take_block_ahead(struct fg_read_ahead *ahead, char *to)
 		memcpy(to, block.data, (size_t)block.length);
 	}
 	return block;
+}
+
+bool fg_is_text_bomb(int64_t unpacked, int64_t packed)
+{
+	return unpacked > UNPACK_ALLOWANCE && unpacked / UNPACK_RATIO > packed;
+}
+
+/* However alike they are, real rows differ in their run or their test, which takes some bits. */
+static void refuse_bomb(const struct fg_lines *in, int64_t packed)
+{
+	bool rows_differ = in->holds_rows && in->number <= ROWS_A_BYTE * packed;
+	int64_t excused = rows_differ ? (int64_t)in->number * ROW_ALLOWANCE : 0;
+
+	if (!in->direct && fg_is_text_bomb(in->unpacked - excused, packed))
+		fg_die("%s: " FG_BOMB, in->name);
 }
 
 static void fill(struct fg_lines *in)
@@ -82,6 +100,8 @@ static void fill(struct fg_lines *in)
 		fg_die("cannot read %s: %s", in->name, strerror(fresh.error));
 	if (fresh.length < 0)
 		die_unreadable(in);
+	in->unpacked += fresh.length;
+	refuse_bomb(in, fresh.packed);
 	in->drained = fresh.length == 0;
 	in->nul_ahead |= fresh.has_nul;
 	pending->length += (size_t)fresh.length;
@@ -183,8 +203,9 @@ bool fg_lines_next(struct fg_lines *in)
 		return false;
 	in->at += in->length + (end ? 1 : 0);
 	in->number++;
-	while (in->length && in->text[in->length - 1] == '\r')
-		in->length--;
+	for (in->had_cr = in->line_end == '\r'; in->length && in->text[in->length - 1] == '\r';
+	     in->length--)
+		in->had_cr = true;
 	in->text[in->length] = '\0';
 	/* Not only on line 1: cat leaves each file's mark in place. */
 	if (in->text[0] == FG_BOM[0] && fg_starts_with(in->text, FG_BOM)) {
@@ -207,6 +228,15 @@ void fg_lines_close(struct fg_lines *in)
 	close(in->fd);
 	fg_buf_release(&in->pending);
 	in->archive = NULL;
+}
+
+void fg_lines_check_encoding(struct fg_lines *in)
+{
+	if (in->warned || fg_utf8_valid(in->text, in->length))
+		return;
+	fg_warn("warning: %s:%ld: this is not UTF-8, so accented letters are misread; save it as UTF-8",
+		in->name, in->number);
+	in->warned = true;
 }
 
 void fg_lines_die(const struct fg_lines *in, const char *format, ...)

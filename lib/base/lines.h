@@ -5,8 +5,13 @@
 #include "base/buf.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #define FG_LINE_LIMIT ((size_t)64 << 20)
+
+/* Whether so much text from so few compressed bytes is past the limit, and what to say then. */
+bool fg_is_text_bomb(int64_t unpacked, int64_t packed);
+#define FG_BOMB "it unpacks to over 500 times its size; if that is right, unpack it first"
 
 struct fg_lines {
 	const char *name; /* for messages */
@@ -15,6 +20,7 @@ struct fg_lines {
 	size_t length;	  /* FG_SCAN_STEP more bytes are readable */
 	bool unfinished;  /* the file ended before this line did */
 	bool nul_ahead;	  /* if false, there is no NUL byte within the line */
+	bool had_cr;	  /* its end was CRLF or CR, which we never write */
 
 	struct archive *archive;
 	int fd;
@@ -23,7 +29,9 @@ struct fg_lines {
 	struct fg_buf pending;
 	size_t at;
 	char line_end;
-	bool drained;
+	int64_t unpacked;
+	bool drained, warned;
+	bool holds_rows; /* whose tracebacks may repeat, and so pack very well */
 };
 
 /* `path` must outlive the reader; "-" is standard input. */
@@ -33,6 +41,9 @@ void fg_lines_open(struct fg_lines *in, const char *path);
 void fg_lines_read_ahead(struct fg_lines *in);
 bool fg_lines_next(struct fg_lines *in);
 void fg_lines_close(struct fg_lines *in);
+
+/* Warns, once for a file, if the line is not UTF-8: a name in it would match no other. */
+void fg_lines_check_encoding(struct fg_lines *in);
 
 /* Dies with "NAME:LINE: " and the message. */
 _Noreturn void fg_lines_die(const struct fg_lines *in, const char *format, ...) FG_PRINTF(2, 3);

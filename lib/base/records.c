@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { VALUE_LIMIT = 1000000 };
+
 void fg_records_open(struct fg_records *in, const char *const *paths)
 {
 	*in = (struct fg_records){ .paths = paths };
@@ -19,6 +21,30 @@ cJSON *fg_record_parse(const struct fg_lines *line)
 		return record;
 	cJSON_Delete(record);
 	return NULL;
+}
+
+/* A value of two bytes takes cJSON about a hundred, and it does not say why it failed. */
+static void check_limits(const struct fg_lines *line)
+{
+	long values = 0, depth = 0;
+	bool quoted = false;
+
+	for (const char *at = line->text; *at; at++) {
+		if (quoted && *at == '\\' && at[1])
+			at++;
+		else if (*at == '"')
+			quoted = !quoted;
+		if (quoted)
+			continue;
+		bool opens = *at == '[' || *at == '{';
+
+		depth += opens - (*at == ']' || *at == '}');
+		values += opens || *at == ',';
+		if (depth > CJSON_NESTING_LIMIT)
+			fg_lines_die(line, "a record is nested over %d deep", CJSON_NESTING_LIMIT);
+		if (values > VALUE_LIMIT)
+			fg_lines_die(line, "a record has over %d values", VALUE_LIMIT);
+	}
 }
 
 cJSON *fg_records_next(struct fg_records *in)
@@ -36,10 +62,13 @@ cJSON *fg_records_next(struct fg_records *in)
 		}
 		if (strspn(lines->text, " \t") == lines->length)
 			continue;
+		if (lines->length > VALUE_LIMIT)
+			check_limits(lines);
 		cJSON *record = fg_record_parse(lines);
 
 		if (record)
 			return record;
+		check_limits(lines);
 		fg_lines_die(
 			lines, "not a record: %s",
 			lines->unfinished && lines->text[0] == '{'

@@ -13,6 +13,8 @@ static const char *const known_keys[] = {
 	NULL
 };
 
+enum { LINE_COUNT_LIMIT = 10000 };
+
 struct reading {
 	struct fg_lines lines;
 	const struct fg_option *options;
@@ -29,29 +31,52 @@ static char *next_line(char *out, int room, void *state)
 
 	if (!fg_lines_next(lines))
 		return NULL;
-	snprintf(out, (size_t)room - 2, "%s", fg_trim(lines->text));
+	if (lines->number > LINE_COUNT_LIMIT)
+		fg_lines_die(lines, "over %d lines of settings; one glob can stand for many names",
+			     LINE_COUNT_LIMIT);
+	fg_lines_check_encoding(lines);
+	snprintf(out, (size_t)room - 2, "%s", fg_trim_pasted(lines->text));
 	return out;
 }
 
 /* The first `quote` in `text` that only a comment, or nothing, follows. */
-static char *closing_quote(const char *text, char quote)
+static char *closing_quote(const char *text, const char *quote)
 {
-	char *at = strchr(text, quote);
+	for (char *at = strstr(text, quote); at; at = strstr(at + 1, quote)) {
+		const char *after = at + strlen(quote);
 
-	while (at && !strchr("#;", at[1 + strspn(at + 1, " \t")]))
-		at = strchr(at + 1, quote);
-	return at;
+		if (strchr("#;", after[strspn(after, " \t")]))
+			return at;
+	}
+	return NULL;
+}
+
+/* What stands between the quotes, or NULL. Word processors and chat programs curl them. */
+static char *unquote(char *value)
+{
+	static const char *const pairs[][2] = { { "\"", "\"" }, { "'", "'" }, { "“", "”" },
+						{ "‘", "’" },	{ "„", "“" }, { "”", "”" } };
+
+	for (size_t i = 0; i < FG_LENGTH(pairs); i++) {
+		if (!fg_starts_with(value, pairs[i][0]))
+			continue;
+		char *inside = value + strlen(pairs[i][0]),
+		     *closing = closing_quote(inside, pairs[i][1]);
+
+		if (!closing)
+			return NULL;
+		*closing = '\0';
+		return inside;
+	}
+	return NULL;
 }
 
 static char *value_on_line(char *line)
 {
-	char *value = fg_trim(line + strcspn(line, "=:") + 1);
-	char *closing = *value == '"' || *value == '\'' ? closing_quote(value + 1, *value) : NULL;
+	char *value = fg_trim_pasted(line + strcspn(line, "=:") + 1), *inside = unquote(value);
 
-	if (closing) {
-		*closing = '\0';
-		return value + 1;
-	}
+	if (inside)
+		return inside;
 	/* "# none yet" is a comment, and "#ci" a value. */
 	if ((*value == '#' || *value == ';') && strchr(" \t", value[1]))
 		*value = '\0';
@@ -60,7 +85,14 @@ static char *value_on_line(char *line)
 			*at = '\0';
 			break;
 		}
-	return fg_trim(value);
+	return fg_trim_pasted(value);
+}
+
+/* ["a", "b"] and "a", "b" could be a test's name, so they are read as one value all the same. */
+static bool looks_like_a_list(const char *value)
+{
+	return fg_starts_with(value, "[\"") || fg_starts_with(value, "['") ||
+	       (strstr(value, "\", \"") && !strpbrk(value, "(["));
 }
 
 bool fg_is_setting(const char *name, size_t length)
@@ -81,6 +113,9 @@ static void apply(struct reading *reading, const char *key, const char *value)
 		if (problem)
 			fg_lines_die(&reading->lines, "bad value '%s' for '%s': %s", value, key,
 				     problem);
+		if (option->type == FG_OPTION_LIST && looks_like_a_list(value))
+			fg_warn("warning: %s:%ld: this is read as one value; repeat '%s = ' on a line for each",
+				reading->lines.name, reading->lines.number, key);
 		return;
 	}
 	if (fg_is_setting(key, strlen(key)))
@@ -94,6 +129,7 @@ static int take_key(void *state, const char *section, const char *name, const ch
 	char *key = fg_strdup(name + strspn(name, "-"));
 
 	(void)section, (void)start_of_value;
+	fg_trim_pasted(key);
 	for (char *at = key; *at; at++)
 		*at = *at == '_' || *at == ' ' ? '-' : (char)tolower((unsigned char)*at);
 	apply(reading, key, value_on_line(reading->lines.text));
@@ -128,9 +164,9 @@ void fg_setting_value(const struct fg_option *option, struct fg_buf *out)
 }
 
 /* Whether the value would be read back whole from between two such quotes. */
-static bool fits_in_quotes(const char *value, char quote)
+static bool fits_in_quotes(const char *value, const char *quote)
 {
-	char *quoted = fg_format("%s%c", value, quote);
+	char *quoted = fg_format("%s%s", value, quote);
 	bool fits = closing_quote(quoted, quote) == quoted + strlen(value);
 
 	free(quoted);
@@ -139,7 +175,7 @@ static bool fits_in_quotes(const char *value, char quote)
 
 static void print_setting(const char *key, const char *value)
 {
-	char quote = fits_in_quotes(value, '"') ? '"' : '\'';
+	const char *quote = fits_in_quotes(value, "\"") ? "\"" : "'";
 
 	if (strpbrk(value, "\r\n"))
 		fg_die("the value of '%s' holds a line break, which a settings file cannot", key);
@@ -147,10 +183,11 @@ static void print_setting(const char *key, const char *value)
 		fg_die("the value of '%s' holds both kinds of quote before a # or ;, which a "
 		       "settings file cannot",
 		       key);
-	if (*value && !strpbrk(value, " \t#;\"'"))
+	if (*value && !strpbrk(value, " \t\f\v#;\"'") && !(*value & 0x80) &&
+	    !strstr(value, FG_NO_BREAK_SPACE))
 		printf("%s = %s\n", key, value);
 	else
-		printf("%s = %c%s%c\n", key, quote, value, quote);
+		printf("%s = %s%s%s\n", key, quote, value, quote);
 }
 
 void fg_settings_print(const struct fg_option *options)

@@ -10,7 +10,7 @@
 
 #define SEPARATORS "\t,;|"
 
-enum { TITLE_LINES = 20, SHOWN_VALUE = 80 };
+enum { TITLE_LINES = 20, SHOWN_VALUE = 80, FIELD_LIMIT = 100000 };
 
 static char nothing[1];
 
@@ -25,10 +25,14 @@ void fg_table_open(struct fg_table *table, const char *path, const struct fg_col
 	table->marker_length = table->marker ? strlen(table->marker) : 0;
 	table->values = fg_alloc(table->column_count, sizeof(*table->values));
 	fg_lines_open(&table->lines, path);
+	table->lines.holds_rows = true;
 }
 
 static inline void add_field(struct fg_table *table, char *text, size_t length)
 {
+	if (table->fields.count == FIELD_LIMIT)
+		fg_lines_die(&table->lines, "over %d fields in one row; is this a table?",
+			     FIELD_LIMIT);
 	FG_PUSH(table->fields, (struct fg_field){ text, length });
 }
 
@@ -239,6 +243,7 @@ static bool take_header(struct fg_table *table, struct near_miss *nearest)
 			continue;
 		table->separator = *separator;
 		table->quoted = *separator != '\t' || table->lines.text[0] == '"';
+		table->resaved = table->quoted || table->lines.had_cr;
 		table->layout.count = 0;
 		for (size_t i = 0; i < table->column_count; i++)
 			if (fields_named(table, i) > 1)
@@ -312,10 +317,27 @@ static bool may_be_header(const struct fg_table *table, size_t kept)
 }
 
 /* A spreadsheet shows a long id as 1.23457E+11 and saves it so, which would merge runs. */
-static bool is_rounded_number(const char *text)
+static inline bool is_rounded_number(const char *text)
 {
-	return text[0] && (text[1] == '.' || text[1] == ',') && strstr(text, "E+") &&
-	       !text[strspn(text, "0123456789.,E+")];
+	if (text[0] < '1' || text[0] > '9')
+		return false;
+	bool point = text[1] == '.' || text[1] == ',';
+
+	if (!point && (text[1] | 0x20) != 'e')
+		return false;
+	text += point ? 2 + strspn(text + 2, "0123456789") : 1;
+	/* With neither a point nor a sign, 1e23456 is a short hash. */
+	return (*text | 0x20) == 'e' && (point || text[1] == '+') && text[1] &&
+	       !text[1 + strspn(text + 1, "+0123456789")];
+}
+
+static void check_rounded(const struct fg_table *table, size_t column)
+{
+	const char *name = table->columns[column].name;
+
+	if (fg_equal(name, "run") || fg_equal(name, "commit"))
+		fg_table_reject(table, column,
+				"a spreadsheet has rounded it; import the column as text");
 }
 
 static void check_required(const struct fg_table *table, size_t column)
@@ -325,9 +347,34 @@ static void check_required(const struct fg_table *table, size_t column)
 			     table->columns[column].name,
 			     table->lines.unfinished ? "is the file cut off?"
 						     : "fill it in or remove the row");
-	if (is_rounded_number(table->values[column].text))
-		fg_table_reject(table, column,
-				"a spreadsheet has rounded it; import the column as text");
+}
+
+/* Excel puts a value with a comma or a quote in quotes even between tabs. */
+static void drop_excel_quotes(char *text)
+{
+	size_t length = strlen(text);
+
+	if (length < 3 || text[0] != '"' || text[length - 1] != '"' ||
+	    strcspn(text + 1, ",\"") == length - 2)
+		return;
+	for (size_t i = 1; i < length - 1; i++)
+		if (text[i] == '"' && (text[++i] != '"' || i == length - 1))
+			return;
+	char *to = text;
+
+	for (size_t i = 1; i < length - 1; i++) {
+		i += text[i] == '"';
+		*to++ = text[i];
+	}
+	*to = '\0';
+}
+
+static struct fg_field restore(const struct fg_table *table, char *text)
+{
+	text = fg_trim_pasted(text);
+	if (!table->quoted)
+		drop_excel_quotes(text);
+	return (struct fg_field){ text, strlen(text) };
 }
 
 static struct fg_field trimmed(struct fg_field field)
@@ -339,11 +386,14 @@ static struct fg_field trimmed(struct fg_field field)
 	return field;
 }
 
-static inline struct fg_field decoded(struct fg_field field, bool escaped)
+static inline struct fg_field decoded(const struct fg_table *table, struct fg_field field,
+				      bool escaped)
 {
 	if (field.length && (field.text[0] == ' ' || field.text[field.length - 1] == ' '))
 		field = trimmed(field);
 	field.text[field.length] = '\0';
+	if (table->resaved)
+		field = restore(table, field.text);
 	if (escaped)
 		field.length = fg_tsv_unescape(field.text, field.length);
 	return field;
@@ -370,8 +420,10 @@ static void take_row(struct fg_table *table, size_t kept, bool escaped)
 
 		if (column < 0)
 			continue;
-		values[column] = i < count ? decoded(fields[i], escaped) : absent;
+		values[column] = i < count ? decoded(table, fields[i], escaped) : absent;
 		changed |= (uint64_t)1 << column;
+		if (is_rounded_number(values[column].text))
+			check_rounded(table, (size_t)column);
 	}
 	table->changed = changed;
 	for (uint64_t left = table->required & table->changed; left; left &= left - 1)
@@ -392,6 +444,8 @@ bool fg_table_next(struct fg_table *table)
 			fg_lines_die(lines, "a NUL byte; the file is damaged or is not UTF-8 text");
 		if (is_blank(lines->text))
 			continue;
+		if (table->resaved)
+			fg_lines_check_encoding(lines);
 		size_t start = keep_shared_fields(table), kept = table->fields.count;
 		bool escaped = split_row(table, start);
 

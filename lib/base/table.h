@@ -39,6 +39,7 @@ struct fg_table {
 	uint64_t required;  /* a bit by column */
 	char separator;
 	bool quoted;
+	bool resaved; /* by a spreadsheet or an editor, to judge by its header */
 };
 
 /* Up to 64 `columns` end with a NULL name. A file with no lines is a table with no rows. */

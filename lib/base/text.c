@@ -65,6 +65,23 @@ char *fg_trim(char *text)
 	return text;
 }
 
+char *fg_trim_pasted(char *text)
+{
+	size_t length = strlen(text);
+
+	for (;;)
+		if (length && isspace((unsigned char)text[length - 1]))
+			length--;
+		else if (length > 1 && fg_starts_with(text + length - 2, FG_NO_BREAK_SPACE))
+			length -= 2;
+		else
+			break;
+	text[length] = '\0';
+	while (isspace((unsigned char)*text) || fg_starts_with(text, FG_NO_BREAK_SPACE))
+		text += *text & 0x80 ? 2 : 1;
+	return text;
+}
+
 int fg_natural_compare(const char *a, const char *b)
 {
 	const char *x = a, *y = b;

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #define FG_BOM "\xef\xbb\xbf"
+#define FG_NO_BREAK_SPACE "\xc2\xa0"
 #define FG_REPLACEMENT "\xef\xbf\xbd"
 
 /* A list of strings that it owns. */
@@ -24,6 +25,9 @@ bool fg_ends_with(const char *text, const char *suffix);
 
 /* Cuts white space from both ends, in place. */
 char *fg_trim(char *text);
+
+/* The same, with the no-break spaces that come with text pasted from a page. */
+char *fg_trim_pasted(char *text);
 
 /* Like strcmp(), but runs of digits compare as numbers: run-9 comes before run-10. */
 int fg_natural_compare(const char *a, const char *b);

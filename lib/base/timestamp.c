@@ -1,6 +1,6 @@
 #include "base/timestamp.h"
 
-#include "base/alloc.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdbool.h>
@@ -9,16 +9,27 @@
 #include <strings.h>
 #include <time.h>
 
+#define THIN_SPACE "\xe2\x80\xaf" /* what browsers and macOS put before AM and PM */
+
 static const char unreadable[] = "expected a time such as 2026-06-01T08:00:00Z";
 static const char ambiguous[] = "day and month could be either way round; write it as YYYY-MM-DD";
+static const char serial[] =
+	"this looks like a spreadsheet's day number; format the column as YYYY-MM-DD hh:mm:ss";
+
+/* The years 1000 to 9999, which can be written and read again. */
+#define EARLIEST ((fg_time)-30610224000)
+#define LATEST ((fg_time)253402300799)
 
 /* Tried in order. strptime() takes names in full or short, and we never leave the C locale. */
 static const char *const dates[] = {
 	"%Y-%m-%d", "%Y/%m/%d",	     "%Y.%m.%d",     "%d.%m.%Y",    "%d %b %Y",
 	"%d-%b-%Y", "%d/%b/%Y",	     "%a, %d %b %Y", "%a %d %b %Y", "%b %d, %Y",
-	"%b %d %Y", "%a, %b %d, %Y", "%d. %b %Y",
+	"%b %d %Y", "%a, %b %d, %Y", "%d. %b %Y",    "%a %b %d %Y",
 };
-static const char *const clocks[] = { "%I:%M:%S %p", "%I:%M %p", "%H:%M:%S", "%H:%M", "%H-%M-%S" };
+static const char *const clocks[] = {
+	"%I:%M:%S %p", "%I:%M %p", "%I:%M:%S" THIN_SPACE "%p", "%I:%M" THIN_SPACE "%p", "%H:%M:%S",
+	"%H:%M",       "%H-%M-%S"
+};
 
 static const char *match(const char *text, const char *format, struct tm *out)
 {
@@ -95,7 +106,9 @@ static bool match_zone(const char *text, long *offset)
 	if (rest && *rest && *rest != ' ')
 		rest = match(rest + (*rest == ':'), "%M", &zone);
 	*offset = (*text == '-' ? -60L : 60L) * (zone.tm_hour * 60 + zone.tm_min);
-	return rest && (!*rest || !strcasecmp(rest, " UTC"));
+	/* JavaScript adds the zone's name in brackets. */
+	return rest && (!*rest || !strcasecmp(rest, " UTC") ||
+			(fg_starts_with(rest, " (") && fg_ends_with(rest, ")")));
 }
 
 /* Seconds or milliseconds since 1970. Shorter numbers are more likely years or serial dates. */
@@ -139,6 +152,21 @@ static bool match_canonical(const char *text, fg_time *time)
 	return true;
 }
 
+/* Returns the rest, which may be a zone. date(1) and git log put the year after the clock. */
+static const char *match_moment(const char *text, struct tm *out, const char **problem)
+{
+	const char *rest = match(text, "%a %b %d %H:%M:%S %Y", out);
+
+	if (rest || (rest = match(text, "%a %b %d %H:%M:%S UTC %Y", out)))
+		return rest;
+	rest = match_date(text, out, problem);
+	if (!rest)
+		return NULL;
+	const char *clock = rest + (fg_starts_with(rest, " at ") ? 4 : strspn(rest, "Tt_, "));
+
+	return clock != rest && isdigit((unsigned char)*clock) ? match_clock(clock, out) : rest;
+}
+
 const char *fg_parse_time(const char *text, fg_time *time)
 {
 	const char *problem = unreadable;
@@ -147,20 +175,18 @@ const char *fg_parse_time(const char *text, fg_time *time)
 
 	if (match_canonical(text, time) || match_epoch(text, time))
 		return NULL;
-	const char *rest = match_date(text, &parts, &problem);
+	if (strspn(text, "0123456789") == 5 && strchr(".,", text[5]))
+		return serial;
+	const char *rest = match_moment(text, &parts, &problem);
 
-	if (!rest)
-		return problem;
-	const char *clock = rest + strspn(rest, "Tt_, ");
-
-	if (clock != rest && isdigit((unsigned char)*clock))
-		rest = match_clock(clock, &parts);
 	if (!rest || !match_zone(rest, &offset))
-		return unreadable;
+		return problem;
 	int day = parts.tm_mday;
 
 	parts.tm_sec = FG_MIN(parts.tm_sec, 59); /* a leap second */
 	*time = timegm(&parts) - offset;
+	if (*time < EARLIEST || *time > LATEST)
+		return unreadable;
 	return parts.tm_mday == day ? NULL : "that month has no such day";
 }
 

@@ -1,6 +1,7 @@
 #include "cause/source.h"
 
 #include "base/files.h"
+#include "base/lines.h"
 #include "cause/match.h"
 
 #include <archive.h>
@@ -23,14 +24,27 @@ static void note_damage(struct fg_source_files *source)
 				  why ? why : "bad data");
 }
 
+/* A tar's headers are unpacked too, though nobody reads them. */
+static bool refuse_bomb(struct fg_source_files *source)
+{
+	int64_t unpacked = FG_MAX(source->unpacked, archive_filter_bytes(source->archive, 0));
+
+	if (!source->problem &&
+	    fg_is_text_bomb(unpacked, archive_filter_bytes(source->archive, -1)))
+		source->problem = fg_strdup(FG_BOMB);
+	return source->problem;
+}
+
 static ssize_t read_member(struct fg_stream *stream, char *into, size_t room)
 {
 	struct fg_source_files *source = stream->source;
-	la_ssize_t got = archive_read_data(source->archive, into, room);
+	la_ssize_t got = refuse_bomb(source) ? -1 : archive_read_data(source->archive, into, room);
 
 	if (got < 0) {
 		note_damage(source);
 		stream->problem = source->problem;
+	} else {
+		source->unpacked += got;
 	}
 	return got;
 }
@@ -80,11 +94,24 @@ static bool is_wanted(struct fg_source_files *source)
 	return !source->member || (length && !memchr(stream->next, '\0', FG_MIN(length, 512)));
 }
 
+/* Under compression, skipping a file unpacks it, and libarchive would do so without a limit. */
+static void skip_rest(struct fg_source_files *source)
+{
+	struct fg_stream *stream = &source->stream;
+
+	if (stream->read && archive_filter_count(source->archive) > 1)
+		while (fg_stream_look(stream, 1))
+			stream->next = stream->end;
+}
+
 bool fg_source_next(struct fg_source_files *source)
 {
 	struct archive_entry *entry;
 
 	while (!source->problem) {
+		skip_rest(source);
+		if (refuse_bomb(source))
+			return false;
 		int result = archive_read_next_header(source->archive, &entry);
 
 		if (result == ARCHIVE_EOF)

@@ -4,6 +4,8 @@
 
 #include "reports/stream.h"
 
+#include <stdint.h>
+
 enum fg_content { FG_LOG_CONTENT, FG_RECORDS_CONTENT, FG_MANIFEST_CONTENT };
 
 struct fg_source_files {
@@ -14,6 +16,7 @@ struct fg_source_files {
 
 	struct archive *archive;
 	int fd;
+	int64_t unpacked;
 };
 
 /* `path` must outlive the source; "-" is standard input. */

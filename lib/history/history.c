@@ -248,8 +248,8 @@ void fg_history_read(struct fg_history *history, const char *path)
 
 enum fg_conclusion fg_conclusion_named(const char *text)
 {
-	static const char *const green[] = { "success", "succeeded", "successful", "pass",
-					     "passed" };
+	static const char *const green[] = { "success", "succeeded", "successful",
+					     "ok",	"pass",	     "passed" };
 	static const char *const red[] = { "failure", "failed", "fail", "error", "timed_out" };
 
 	for (size_t i = 0; i < FG_LENGTH(green); i++)

@@ -70,6 +70,53 @@ static char *decode(char *text)
 	return text + quoted;
 }
 
+/* An editor that turns tabs into spaces leaves a line that would name no test. */
+static bool ends_in_a_field(const char *text)
+{
+	if (strchr("])\"", text[strlen(text) - 1]))
+		return false;
+	for (const char *at = strpbrk(text, " ,;"); at; at = strpbrk(at + 1, " ,;")) {
+		size_t length = strcspn(at + 1, "= ,;");
+
+		if (at[1 + length] == '=' && key_named(at + 1, length) != KEYS)
+			return true;
+	}
+	return false;
+}
+
+/* A name may really look like any of these, so they only earn a warning. Returns NULL or a cause.
+ */
+static const char *likely_slip(const char *text)
+{
+	static const char *const quotes[] = { "“", "”", "„", "‘", "'", "`" };
+
+	for (size_t i = 0; i < FG_LENGTH(quotes); i++)
+		if (fg_starts_with(text, quotes[i]) &&
+		    (fg_ends_with(text, quotes[i]) || fg_ends_with(text, "”") ||
+		     fg_ends_with(text, "’") || fg_ends_with(text, "“")))
+			return "its quotes, which are not straight double ones";
+	if (fg_starts_with(text, "- ") || fg_starts_with(text, "* ") || fg_starts_with(text, "// "))
+		return "the mark before it";
+	if (fg_starts_with(text, FG_NO_BREAK_SPACE) || fg_ends_with(text, FG_NO_BREAK_SPACE))
+		return "a no-break space";
+	if (!*text || strchr("])\"", text[strlen(text) - 1]))
+		return NULL;
+	if (strchr(",;", text[strlen(text) - 1]))
+		return "the separator after it";
+	return strstr(text, " # ") || ends_in_a_field(text)
+		       ? "a comment or a field, which needs a tab before it"
+		       : NULL;
+}
+
+static void doubt(const struct fg_lines *in, const char *name)
+{
+	const char *slip = likely_slip(name);
+
+	if (slip)
+		fg_warn("warning: %s:%ld: the name '%s' includes %s; if that is meant, put it in double quotes",
+			in->name, in->number, name, slip);
+}
+
 static void read_field(const struct fg_lines *in, struct fg_quarantine_line *line, char *field)
 {
 	char *equals = strchr(field, '=');
@@ -85,25 +132,15 @@ static void read_field(const struct fg_lines *in, struct fg_quarantine_line *lin
 			     "unknown field '%s': expected cell=, signature=, since=, rate=, "
 			     "issue= or a # comment",
 			     name);
-	char *value = decode(fg_trim(equals + 1));
+	char *value = fg_trim(equals + 1);
+
+	if (key == CELL)
+		doubt(in, value);
+	value = decode(value);
 	const char *problem = assign(line, key, value);
 
 	if (problem)
 		fg_lines_die(in, "bad value '%s' for '%s': %s", value, name, problem);
-}
-
-/* An editor that turns tabs into spaces leaves a line that would name no test. */
-static bool ends_in_a_field(const char *text)
-{
-	if (strchr("])\"", text[strlen(text) - 1]))
-		return false;
-	for (const char *at = strpbrk(text, " ,;"); at; at = strpbrk(at + 1, " ,;")) {
-		size_t length = strcspn(at + 1, "= ,;");
-
-		if (at[1 + length] == '=' && key_named(at + 1, length) != KEYS)
-			return true;
-	}
-	return false;
 }
 
 static char *cut_field(char **rest)
@@ -141,6 +178,7 @@ static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
 	if (!rest && ends_in_a_field(id))
 		fg_lines_die(in, "put a tab before each field; if all of this is the test's name, "
 				 "put it in double quotes");
+	doubt(in, id);
 
 	struct fg_quarantine_line line = { .test = fg_strdup(decode(id)),
 					   .since = FG_NO_TIME,
@@ -199,8 +237,13 @@ void fg_quarantine_read(struct fg_quarantine *list, const char *path)
 		return;
 	}
 	fg_lines_open(&in, path);
-	while (fg_lines_next(&in))
+	while (fg_lines_next(&in)) {
+		/* It would hide the fields that narrow the line. */
+		if (memchr(in.text, '\0', in.length))
+			fg_lines_die(&in, "a NUL byte; the file is damaged or is not UTF-8 text");
+		fg_lines_check_encoding(&in);
 		read_line(list, &in);
+	}
 	fg_lines_close(&in);
 }
 
@@ -271,7 +314,7 @@ static void encode(struct fg_buf *out, const char *text)
 {
 	bool quoted =
 		*text && (strchr("#\"< \f\v", *text) || strchr(" \f\v", text[strlen(text) - 1]) ||
-			  fg_starts_with(text, FG_BOM) || ends_in_a_field(text));
+			  fg_starts_with(text, FG_BOM) || likely_slip(text));
 
 	fg_buf_adds(out, quoted ? "\"" : "");
 	fg_tsv_escape(out, text);

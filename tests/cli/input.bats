@@ -115,3 +115,54 @@ refuses_value() {
 	[ -w /dev/full ] || skip "no /dev/full"
 	refuses "cannot write to standard output" sh -c 'fg-stats clean.tsv >/dev/full'
 }
+
+@test "Excel's quotes between tabs and pasted spaces are dropped, and lost digits or letters are named" {
+	sed -e 's/"/""/g' -e 's/got.*/"&"/' -e 's/cart.*\]/"&"/' -e $'s/pass/&\xc2\xa0/' -e $'s/$/\r/' clean.tsv >saved
+	reads_as_clean saved
+	refuses_value commit 1e+56 "a spreadsheet has rounded it"
+	printf 'run,test,status,commit\n1,caf\xe9,fail,1e23456\n2,1.2E+10,fail,\n' >saved
+	run -0 fg-stats saved
+	contains "$output" "saved:2: this is not UTF-8"
+}
+
+@test "typed settings and quarantine lines read as meant, or name the slip" {
+	printf '%s\n' 'ignore = “a b” # slow' $'min-runs\xc2\xa0=\xc2\xa0‘7’' 'ignore = ["c", "d"]' >config
+	run -0 fg-gate --config config --print-config
+	contains "$output" 'ignore = "a b"'
+	contains "$output" 'min-runs = 7'
+	contains "$output" 'config:3: this is read as one value'
+	printf '%s\n' '“a”' '- b' 'c # flaky' 'd,' $'e\tcell=linux\xc2\xa0' '"- f"' 'g[1 # 2]' >list
+	run -0 fg-gate --quarantine list /dev/null
+	same "$(grep -o 'list:[0-9]' <<<"$output" | tr '\n' ' ')" "list:1 list:2 list:3 list:4 list:5 "
+	printf 'a\0\tcell=linux\n' >list
+	refuses "list:1: a NUL byte" fg-gate --quarantine list /dev/null
+}
+
+# repeat COUNT TEXT
+repeat() {
+	yes "$2" | head -n "$1" | tr -d '\n'
+}
+
+@test "input past a limit is refused, but a table of one repeated failure is no bomb" {
+	repeat 10000 "$(repeat 1000 a)" | zstd >bomb
+	for program in fg-stats fg-classify fg-lint fg-cause; do
+		refuses "unpacks to over 500 times its size" $program <bomb
+	done
+	head -c 10000000 /dev/zero >zeros
+	tar cf - zeros | zstd >bomb
+	refuses "unpacks to over 500 times its size" fg-cause bomb
+	{
+		printf 'run\ttest\tstatus\tunread\n'
+		seq 1000 | sed "s/\$/"$'\tt\tpass\t'"$(repeat 12000 a)/"
+	} | zstd >alike
+	[ "$(wc -c <alike)" -lt 20000 ]
+	fg-stats alike >got
+	repeat 100000 , | cat <(printf run) - >wide
+	refuses "wide:1: over 100000 fields" fg-stats wide
+	echo "{\"a\":[$(repeat 1000000 1,)1]}" >wide
+	refuses "wide:1: a record has over 1000000 values" fg-classify wide
+	repeat 1001 '{"a":' >deep
+	refuses "deep:1: a record is nested over 1000 deep" fg-classify deep
+	seq 10001 | sed 's/^/#/' >config
+	refuses "over 10000 lines of settings" fg-gate --config config
+}

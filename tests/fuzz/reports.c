@@ -5,7 +5,7 @@
 
 static void convert(const struct fg_buf *input)
 {
-	const struct fg_conversion conversion = { .flags.values[FG_COL_RUN] = "1" };
+	const struct fg_conversion conversion = { .flags.values[FG_COL_RUN] = "1", .jobs = 1 };
 	const char *paths[] = { fuzz_file(0, input), NULL };
 	struct fg_table table;
 

@@ -35,6 +35,10 @@ TEST(times_in_every_spelling_are_the_same_instant)
 		"25 Dec 2026 10:41:00 GMT",
 		"Fri, 25 Dec 2026 10:41:00 GMT",
 		"December 25, 2026 10:41",
+		"Fri Dec 25 10:41:00 UTC 2026",
+		"Fri Dec 25 11:41:00 2026 +0100",
+		"Fri Dec 25 2026 11:41:00 GMT+0100 (Central European Standard Time)",
+		"Dec 25, 2026 at 10:41\u202fAM",
 		"20261225T104100Z",
 		"1798195260",
 		"1798195260123",
@@ -60,6 +64,7 @@ TEST(doubtful_times_are_refused)
 		if (!fg_parse_time(bad[i], &time))
 			fail_msg("%s", bad[i]);
 	assert_non_null(strstr(fg_parse_time("01/02/2026", &time), "either way round"));
+	assert_non_null(strstr(fg_parse_time("46381.4451", &time), "day number"));
 }
 
 TEST(times_survive_printing)
