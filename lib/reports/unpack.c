@@ -1,4 +1,5 @@
 /* The members of archives, within limits that no honest archive reaches. */
+#include "base/lines.h"
 #include "base/text.h"
 #include "reports/search.h"
 
@@ -43,8 +44,7 @@ bool fg_may_be_bomb(const struct fg_unpacking *unpacking)
 static const char *excess(struct fg_unpacking *unpacking)
 {
 	if (unpacking->bytes > UNPACK_ALLOWANCE && fg_may_be_bomb(unpacking))
-		unpacking->excess =
-			"it unpacks to over 500 times its size; if that is right, unpack it first";
+		unpacking->excess = FG_BOMB;
 	else if (unpacking->members > MEMBER_LIMIT)
 		unpacking->excess = "it has over 200,000 members; unpack it first, or split it";
 	return unpacking->excess;

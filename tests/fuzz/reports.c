@@ -2,15 +2,22 @@
 #include "fuzz.h"
 
 #include "reports/convert.h"
+#include "reports/rename.h"
+#include "reports/report.h"
 
 static void convert(const struct fg_buf *input)
 {
-	const struct fg_conversion conversion = { .flags.values[FG_COL_RUN] = "1", .jobs = 1 };
+	struct fg_renamer renamer = { 0 };
+	const struct fg_conversion conversion = { .flags.values[FG_COL_RUN] = "1",
+						  .formats = fg_formats_named(""),
+						  .jobs = 1,
+						  .renamer = &renamer };
 	const char *paths[] = { fuzz_file(0, input), NULL };
 	struct fg_table table;
 
 	fuzz_capture(1);
 	fg_convert(&conversion, paths);
+	fg_renamer_release(&renamer);
 	fuzz_expect_acceptance();
 	fg_table_open(&table, fuzz_captured(1), fg_observation_columns);
 	while (fg_table_next(&table)) {
