@@ -51,32 +51,33 @@ static char *closing_quote(const char *text, const char *quote)
 	return NULL;
 }
 
-/* What stands between the quotes, or NULL. Word processors and chat programs curl them. */
-static char *unquote(char *value)
+/* Moves `*value` inside its quotes, if it has any. Word processors and chat programs curl them. */
+static bool unquote(char **value)
 {
 	static const char *const pairs[][2] = { { "\"", "\"" }, { "'", "'" }, { "“", "”" },
 						{ "‘", "’" },	{ "„", "“" }, { "”", "”" } };
 
 	for (size_t i = 0; i < FG_LENGTH(pairs); i++) {
-		if (!fg_starts_with(value, pairs[i][0]))
+		if (!fg_starts_with(*value, pairs[i][0]))
 			continue;
-		char *inside = value + strlen(pairs[i][0]),
+		char *inside = *value + strlen(pairs[i][0]),
 		     *closing = closing_quote(inside, pairs[i][1]);
 
 		if (!closing)
-			return NULL;
+			return false;
 		*closing = '\0';
-		return inside;
+		*value = inside;
+		return true;
 	}
-	return NULL;
+	return false;
 }
 
 static char *value_on_line(char *line)
 {
-	char *value = fg_trim_pasted(line + strcspn(line, "=:") + 1), *inside = unquote(value);
+	char *value = fg_trim_pasted(line + strcspn(line, "=:") + 1);
 
-	if (inside)
-		return inside;
+	if (unquote(&value))
+		return value;
 	/* "# none yet" is a comment, and "#ci" a value. */
 	if ((*value == '#' || *value == ';') && strchr(" \t", value[1]))
 		*value = '\0';
