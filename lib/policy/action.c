@@ -49,5 +49,6 @@ void fg_read_decidable(const char *const *paths, const char *key, const char *st
 		check_test(&in, record);
 		if (!fg_record_is_screened(record) || !fg_equal(key, "verdict"))
 			fg_records_need(&in, record, key, stage);
+		fg_json_fold(record);
 	}
 }

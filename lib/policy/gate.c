@@ -147,6 +147,7 @@ void fg_gate_decide(const struct fg_gate *gate, fg_record_list *records)
 		fg_gate_propose(c);
 		fg_gate_check(c);
 		never_promote(c);
+		fg_json_fold(c->record);
 	}
 	keep_shared_tickets_open(cases, count);
 	count = add_screened(gate, records, cases, count);
