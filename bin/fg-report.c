@@ -11,7 +11,7 @@ int main(int argc, char **argv)
 	bool all = false;
 	long limit = 0;
 	const struct fg_option options[] = {
-		FG_OPTION(TEXT, "format", &format, "NAME", "text or markdown"),
+		FG_OPTION(TEXT, "format", &format, "NAME", "text, markdown or html"),
 		FG_OPTION(COUNT, "limit", &limit, "N", "the first N entries, with their evidence"),
 		FG_OPTION(FLAG, "all", &all, "", "every entry, with its evidence"),
 		{ 0 }
@@ -25,15 +25,19 @@ int main(int argc, char **argv)
 		.options = options,
 	};
 	struct fg_args args = fg_parse_command(&command, argc, argv);
-	bool markdown = !strcasecmp(format, "markdown");
+	bool markdown = !strcasecmp(format, "markdown"), html = !strcasecmp(format, "html");
 	struct fg_report report;
 	struct fg_buf out = { 0 };
 
-	if (!markdown && strcasecmp(format, "text") != 0)
-		fg_usage_error("unknown format '%s': expected text or markdown", format);
-	fg_report_read(&report, fg_input_paths(&args));
-	(markdown ? fg_render_markdown : fg_render_text)(&out, &report,
-							 all ? FG_EVERYTHING : (size_t)limit);
+	if (!markdown && !html && strcasecmp(format, "text") != 0)
+		fg_usage_error("unknown format '%s': expected text, markdown or html", format);
+	size_t entries = all ? FG_EVERYTHING : (size_t)limit;
+
+	(html ? fg_report_read_for_page : fg_report_read)(&report, fg_input_paths(&args));
+	if (html)
+		fg_render_html(&out, &report, entries);
+	else
+		(markdown ? fg_render_markdown : fg_render_text)(&out, &report, entries);
 	fputs(fg_buf_text(&out), stdout);
 	fg_buf_release(&out);
 	fg_report_release(&report);

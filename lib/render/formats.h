@@ -14,4 +14,7 @@
 void fg_render_text(struct fg_buf *out, const struct fg_report *report, size_t limit);
 void fg_render_markdown(struct fg_buf *out, const struct fg_report *report, size_t limit);
 
+/* One self-contained page, of a report from fg_report_read_for_page(). */
+void fg_render_html(struct fg_buf *out, const struct fg_report *report, size_t limit);
+
 #endif

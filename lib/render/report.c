@@ -55,6 +55,12 @@ static enum fg_section section_of(const cJSON *test)
 	return dormant ? FG_SECTION_DORMANT : section;
 }
 
+struct fg_ranked fg_rank_test(const cJSON *test)
+{
+	return (struct fg_ranked){ test, section_of(test), fg_json_count(test, "red_runs.total"),
+				   fg_json_count(test, "red_runs.recent") };
+}
+
 static int by_rank(const void *left, const void *right)
 {
 	const struct fg_ranked *a = left, *b = right;
@@ -96,13 +102,8 @@ static void rank(struct fg_report *report)
 	FG_ARRAY(struct fg_ranked) ranked = { 0 };
 	struct fg_map names = { 0 };
 
-	for (size_t i = 0; i < report->tests.count; i++) {
-		const cJSON *test = report->tests.items[i];
-
-		FG_PUSH(ranked, (struct fg_ranked){ test, section_of(test),
-						    fg_json_count(test, "red_runs.total"),
-						    fg_json_count(test, "red_runs.recent") });
-	}
+	for (size_t i = 0; i < report->tests.count; i++)
+		FG_PUSH(ranked, fg_rank_test(report->tests.items[i]));
 	FG_SORT(ranked, by_rank);
 	for (size_t i = 0; i < ranked.count; i++)
 		if (ranked.items[i].section == FG_SECTION_HEALTHY)
@@ -136,7 +137,7 @@ static void clear_secrets(cJSON *failure)
 
 /* Every test is held until all are ranked, and most of a record is evidence that no report shows.
  */
-static void drop_unshown(cJSON *test)
+static void drop_unshown(cJSON *test, bool for_page)
 {
 	static const char *const keys[] = { "by_commit",     "readings",     "change",
 					    "concentration", "flake",	     "same_code",
@@ -145,8 +146,24 @@ static void drop_unshown(cJSON *test)
 
 	for (size_t i = 0; i < FG_LENGTH(keys); i++)
 		cJSON_DeleteItemFromObjectCaseSensitive(test, keys[i]);
+	if (for_page) {
+		fg_json_fold(test);
+		return;
+	}
+	cJSON_DeleteItemFromObjectCaseSensitive(test, "grid");
+	cJSON_DeleteItemFromObjectCaseSensitive(test, "by_week");
 	if (fg_json_get(test, "by_cell") && !fg_json_get(test, "cells"))
 		fg_json_set_array(test, "by_cell");
+}
+
+static bool has_own_view(const cJSON *record)
+{
+	static const char *const kinds[] = { "backtest", "probe", "bisect", "patch", "hunt" };
+
+	for (size_t i = 0; i < FG_LENGTH(kinds); i++)
+		if (fg_json_is(record, "kind", kinds[i]))
+			return true;
+	return false;
 }
 
 static void take(struct fg_report *report, const struct fg_records *in, cJSON *record)
@@ -160,10 +177,12 @@ static void take(struct fg_report *report, const struct fg_records *in, cJSON *r
 	if (fg_json_is(record, "kind", "test")) {
 		fg_records_need(in, record, "test", "fg-stats");
 		fg_records_need(in, record, "verdict", "fg-classify");
-		drop_unshown(record);
+		drop_unshown(record, report->for_page);
 		FG_PUSH(report->tests, record);
 	} else if (fg_json_is(record, "kind", "incident")) {
 		FG_PUSH(report->incidents, record);
+	} else if (report->for_page && has_own_view(record)) {
+		FG_PUSH(report->others, record);
 	} else if (!fg_json_is(record, "kind", "summary")) {
 		cJSON_Delete(record);
 	} else if (report->summary) {
@@ -173,23 +192,34 @@ static void take(struct fg_report *report, const struct fg_records *in, cJSON *r
 	}
 }
 
-void fg_report_read(struct fg_report *report, const char *const *paths)
+static void read_and_rank(struct fg_report *report, const char *const *paths)
 {
 	struct fg_records in;
 	cJSON *record;
 
-	*report = (struct fg_report){ 0 };
 	fg_records_open(&in, paths);
 	while ((record = fg_records_next(&in)))
 		if (fg_record_is_screened(record))
 			cJSON_Delete(record);
 		else
 			take(report, &in, record);
-	if (!report->summary && !report->tests.count)
+	if (!report->summary && !report->tests.count && !report->others.count)
 		fg_die("nothing to report on: the input holds no summary and no test record; "
 		       "check that the stage before this one succeeded");
 	FG_SORT(report->incidents, newest_first);
 	rank(report);
+}
+
+void fg_report_read(struct fg_report *report, const char *const *paths)
+{
+	*report = (struct fg_report){ 0 };
+	read_and_rank(report, paths);
+}
+
+void fg_report_read_for_page(struct fg_report *report, const char *const *paths)
+{
+	*report = (struct fg_report){ .for_page = true };
+	read_and_rank(report, paths);
 }
 
 void fg_report_release(struct fg_report *report)
@@ -199,5 +229,6 @@ void fg_report_release(struct fg_report *report)
 	free(report->entries.items);
 	fg_record_list_release(&report->tests);
 	fg_record_list_release(&report->incidents);
+	fg_record_list_release(&report->others);
 	cJSON_Delete(report->summary);
 }

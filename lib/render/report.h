@@ -22,6 +22,8 @@ struct fg_ranked {
 	long red_runs, recent_red_runs;
 };
 
+struct fg_ranked fg_rank_test(const cJSON *test);
+
 /* One test, or one group. Its first member speaks for it and gives it its place. */
 struct fg_entry {
 	FG_ARRAY(struct fg_ranked) members;
@@ -30,6 +32,8 @@ struct fg_entry {
 struct fg_report {
 	cJSON *summary; /* NULL if the input has none */
 	fg_record_list tests, incidents;
+	fg_record_list others; /* those of a backtest, a bisection or a hunt; only for the page */
+	bool for_page;
 	FG_ARRAY(struct fg_entry) entries; /* ranked; no healthy tests */
 	long entries_in[FG_SECTIONS], tests_in[FG_SECTIONS];
 	size_t pressing; /* how many entries come before those that are merely recovered */
@@ -37,6 +41,9 @@ struct fg_report {
 
 /* Reads and ranks the records. It dies if they hold no summary and no test. */
 void fg_report_read(struct fg_report *report, const char *const *paths);
+
+/* The same, but it keeps what only the page draws, and `others` alone are enough. */
+void fg_report_read_for_page(struct fg_report *report, const char *const *paths);
 void fg_report_release(struct fg_report *report);
 
 /* The test's counts in the cells that its verdict concerns. */

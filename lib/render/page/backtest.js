@@ -1,0 +1,1 @@
+// A backtest's comparison: views.push({ id, title, draw }) with recordsOf("backtest").
