@@ -133,7 +133,7 @@ advice() {
 	refuses "it should come from fg-classify" fg-report <(record t flaky 1 'del(.verdict)')
 	refuses "cut off" fg-report <(summary && record t flaky 1 | head -c 30)
 	refuses "a second summary" fg-report <(summary && summary)
-	refuses "expected text or markdown" fg-report --format pdf /dev/null
+	refuses "expected text, markdown or html" fg-report --format pdf /dev/null
 	contains "$(summary '.failing_tests = 3' | fg-report)" "the input lacks 3 failing tests"
 	contains "$(summary '.executions = 0' | fg-report)" "nothing is known"
 	contains "$(summary | fg-report)" "0 breaks, 0 flakes among 400 tests."
