@@ -217,6 +217,7 @@ static void note_draft(struct fg_desk *desk, const struct fg_study *study, uint3
 {
 	const struct fg_track *track = &desk->track;
 	const char *group = study->subjects[test].group;
+	const fg_failed_jobs *failed = &study->failed_jobs[test];
 	cJSON *record = fg_test_record(study, desk, test);
 	struct fg_buf text = { 0 };
 	uint32_t last_red = FG_NONE;
@@ -225,6 +226,11 @@ static void note_draft(struct fg_desk *desk, const struct fg_study *study, uint3
 	start_test_note(&desk->out, "draft", study, test);
 	fg_note_text(&desk->out, group ? group : "");
 	fg_note_text(&desk->out, fg_buf_text(&text));
+	fg_note_number(&desk->out, (int64_t)failed->count);
+	for (size_t i = 0; i < failed->count; i++) {
+		note_job(&desk->out, study->history, failed->items[i].job);
+		fg_note_number(&desk->out, failed->items[i].red);
+	}
 	for (size_t at = track->window; at < track->slots.count; at++)
 		if (track->slots.items[at].red && track->slots.items[at].run != last_red) {
 			last_red = track->slots.items[at].run;
@@ -245,6 +251,12 @@ static void read_draft(struct fg_notes *notes, struct fg_study *study, uint32_t 
 			     "a test is noted twice; run every pass once on every part");
 	study->subjects[test].group = *group ? fg_strdup(group) : NULL;
 	draft->record = fg_strdup(record);
+	for (int64_t left = fg_notes_number(notes, 0, UINT32_MAX); left > 0; left--) {
+		struct fg_failed_job failed = { .job = read_job(notes, study->history) };
+
+		failed.red = read_flag(notes);
+		FG_PUSH(study->failed_jobs[test], failed);
+	}
 	while (notes->rest)
 		FG_PUSH(draft->red_runs, fg_notes_index(notes, study->history->runs.count));
 }

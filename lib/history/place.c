@@ -18,7 +18,7 @@ static bool is_github_run(const char *repo, const char *run)
 	       !run[digits];
 }
 
-static void set_url(cJSON *place, const struct fg_history *history, const struct fg_job *job)
+void fg_set_url(cJSON *place, const struct fg_history *history, const struct fg_job *job)
 {
 	const char *pattern = history->run_url, *run = job->text[FG_COL_RUN];
 	struct fg_buf url = { 0 };
@@ -66,7 +66,7 @@ cJSON *fg_set_run(cJSON *parent, const char *key, const struct fg_history *histo
 {
 	cJSON *place = set_place(parent, key, history, history->runs.items[run].first);
 
-	set_url(place, history, history->runs.items[run].first);
+	fg_set_url(place, history, history->runs.items[run].first);
 	return place;
 }
 
@@ -75,7 +75,7 @@ void fg_set_job(cJSON *parent, const char *key, const struct fg_history *history
 	cJSON *place = set_place(parent, key, history, &history->jobs.items[job]);
 
 	fg_json_set_known(place, "cell", history->jobs.items[job].text[FG_COL_CELL]);
-	set_url(place, history, &history->jobs.items[job]);
+	fg_set_url(place, history, &history->jobs.items[job]);
 }
 
 void fg_set_rate(cJSON *object, long hits, long trials)
@@ -93,4 +93,13 @@ void fg_set_tally(cJSON *object, struct fg_tally tally)
 {
 	fg_json_set_count(object, "executions", tally.executions);
 	fg_json_set_count(object, "failures", tally.failures);
+}
+
+cJSON *fg_set_passed(cJSON *parent, const char *key, struct fg_tally tally)
+{
+	cJSON *object = fg_json_set_object(parent, key);
+
+	fg_json_set_count(object, "total", tally.executions);
+	fg_json_set_count(object, "passed", tally.executions - tally.failures);
+	return object;
 }

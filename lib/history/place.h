@@ -10,6 +10,12 @@
 cJSON *fg_set_run(cJSON *parent, const char *key, const struct fg_history *history, uint32_t run);
 void fg_set_job(cJSON *parent, const char *key, const struct fg_history *history, uint32_t job);
 
+/* The job's `url`, if it has one or one can be made. */
+void fg_set_url(cJSON *place, const struct fg_history *history, const struct fg_job *job);
+
+/* An object with `total` and `passed`. */
+cJSON *fg_set_passed(cJSON *parent, const char *key, struct fg_tally tally);
+
 /* `rate` and its Wilson `interval`. */
 void fg_set_rate(cJSON *object, long hits, long trials);
 

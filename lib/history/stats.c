@@ -37,6 +37,8 @@ void fg_study_start(struct fg_study *study, struct fg_history *history,
 		.last_runs = fg_last_runs(history),
 		.subjects = fg_alloc(history->tests.count, sizeof(*study->subjects)),
 		.involvements = fg_alloc(history->tests.count, sizeof(*study->involvements)),
+		.failed_jobs = fg_alloc(history->tests.count, sizeof(*study->failed_jobs)),
+		.axes = fg_axes_new(history),
 	};
 	fg_summary_count_input(&study->summary, history);
 }
@@ -55,6 +57,7 @@ void fg_study_release(struct fg_study *study)
 			fg_assessment_release(subject->assessment);
 		free(subject->assessment);
 		free(subject->group);
+		free(study->failed_jobs[test].items);
 		free(study->involvements[test].onsets.items);
 		free(study->involvements[test].casualties.items);
 	}
@@ -62,6 +65,8 @@ void fg_study_release(struct fg_study *study)
 	free(study->last_runs);
 	free(study->subjects);
 	free(study->involvements);
+	free(study->failed_jobs);
+	fg_axes_release(&study->axes);
 	fg_bursts_release(&study->bursts);
 	fg_groups_release(&study->groups);
 	fg_crew_release(&study->crew);
@@ -122,6 +127,7 @@ void fg_assess_test(void *context, struct fg_desk *desk, uint32_t test)
 
 	if (!failed && !quarantined && !(all && track->window < track->slots.count))
 		return;
+	fg_list_failed_jobs(&study->failed_jobs[test], track);
 	subject->assessment = fg_alloc(1, sizeof(*subject->assessment));
 	*subject->assessment = fg_assess(&desk->assessor, track);
 	subject->group = fg_group_key(name_of(study, test), track, subject->assessment);
@@ -152,6 +158,7 @@ cJSON *fg_test_record(const struct fg_study *study, const struct fg_desk *desk, 
 	fg_set_signatures(record, track);
 	fg_set_readings(record, track, study->subjects[test].assessment);
 	fg_set_presence(record, track, name_of(study, test), is_quarantined(study, test));
+	fg_set_test_charts(record, &study->axes, track, &study->failed_jobs[test]);
 	return record;
 }
 
@@ -212,7 +219,10 @@ void fg_print_overview(struct fg_study *study)
 
 	if (!counts[FG_TESTS] && !counts[FG_ISOLATED_ROWS])
 		refuse_empty(history, counts);
-	print_and_delete(fg_summary_record(&study->summary, history));
+	cJSON *summary = fg_summary_record(&study->summary, history);
+
+	fg_set_suite_charts(summary, &study->axes, history, study->order, study->failed_jobs);
+	print_and_delete(summary);
 	fg_list_incidents(&incidents, history, study->order, study->involvements);
 	for (size_t i = 0; i < incidents.count; i++)
 		if (incidents.items[i].last_run >= history->first_run)

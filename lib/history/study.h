@@ -5,6 +5,7 @@
 #ifndef FG_HISTORY_STUDY_H
 #define FG_HISTORY_STUDY_H
 
+#include "history/charts.h"
 #include "history/crew.h"
 #include "history/groups.h"
 #include "history/stats.h"
@@ -21,7 +22,9 @@ struct fg_study {
 	uint32_t *order;		     /* every test's number, by name */
 	struct fg_subject *subjects;	     /* by test */
 	struct fg_involvement *involvements; /* by test */
+	fg_failed_jobs *failed_jobs;	     /* by test, once it is assessed */
 	uint32_t *last_runs;		     /* by cell */
+	struct fg_axes axes;
 	struct fg_bursts bursts;
 	struct fg_groups groups;
 	struct fg_summary summary;

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/records.h"
+#include "history/axes.h"
 #include "history/place.h"
 #include "history/unstable.h"
 
@@ -139,15 +140,15 @@ static struct job_totals total_jobs(const struct fg_history *history)
 	uint32_t last_red = FG_NONE;
 
 	for (size_t i = 0; i < history->jobs.count; i++) {
-		const struct fg_job *job = &history->jobs.items[history->ranked_jobs.items[i]];
-		bool red = job->conclusion == FG_RED || (job->red && job->conclusion != FG_GREEN);
+		const struct fg_job *job = fg_ranked_job(history, i);
+		bool red = fg_job_ended_red(job);
 
 		if (job->run < history->first_run || !history->runs.items[job->run].mainline)
 			continue;
 		totals.inferred += job->silent;
 		totals.no_report += !job->rows && !job->has_cached && !job->silent &&
 				    job->conclusion != FG_UNKNOWN_END;
-		if (!job->rows && job->conclusion != FG_GREEN && job->conclusion != FG_RED)
+		if (!fg_job_counts(history, job))
 			continue;
 		fg_tally_add(&totals.jobs, (struct fg_tally){ 1, red });
 		fg_tally_add(&totals.runs, (struct fg_tally){ job->run != totals.last_run,
@@ -164,10 +165,8 @@ static struct job_totals total_jobs(const struct fg_history *history)
 
 static void set_pass_rate(cJSON *record, const char *key, struct fg_tally tally)
 {
-	cJSON *object = fg_json_set_object(record, key);
+	cJSON *object = fg_set_passed(record, key, tally);
 
-	fg_json_set_count(object, "total", tally.executions);
-	fg_json_set_count(object, "passed", tally.executions - tally.failures);
 	fg_set_rate(object, tally.executions - tally.failures, tally.executions);
 }
 

@@ -74,6 +74,19 @@ static void keep_shared_tickets_open(struct fg_case *cases, size_t count)
 	fg_map_release(&needed);
 }
 
+static void set_quarantine(const struct fg_case *c)
+{
+	fg_json_set_flag(c->record, "quarantined", true);
+	if (!fg_json_get(c->record, "by_cell"))
+		return;
+	struct fg_clean clean = fg_case_clean_in_lines(c);
+	cJSON *progress = fg_json_set_object(c->record, "quarantine");
+
+	fg_json_set_time(progress, "since", c->listed->since);
+	fg_json_set_count(progress, "clean_runs", clean.runs);
+	fg_json_set_count(progress, "needed_runs", clean.needed_runs);
+}
+
 static void close_case(struct fg_case *c)
 {
 	if (c->reason) {
@@ -84,7 +97,7 @@ static void close_case(struct fg_case *c)
 			fg_json_set_text(c->record, "wanted", fg_action_names[c->wanted]);
 	}
 	if (c->listed)
-		fg_json_set_flag(c->record, "quarantined", true);
+		set_quarantine(c);
 	fg_quarantine_line_release(&c->proposal.line);
 	fg_buf_release(&c->text);
 }

@@ -53,6 +53,7 @@ long fg_case_days_since(const struct fg_case *c, const char *path);
 /* Measured passes since the last failure in some cells. */
 struct fg_clean {
 	long runs, executions;
+	long needed_runs;    /* for a release, if it goes on passing in every cell */
 	bool no_cells;	     /* the test runs in none of them any more */
 	double rate, chance; /* of so many passes, were it still failing at the old rate */
 	bool convincing;     /* enough for a release */
@@ -60,5 +61,8 @@ struct fg_clean {
 
 /* In the cells of `line`, or in all if it is NULL. */
 struct fg_clean fg_case_clean(const struct fg_case *c, const struct fg_quarantine_line *line);
+
+/* A listed test with several lines is as clean as the first that does not convince. */
+struct fg_clean fg_case_clean_in_lines(const struct fg_case *c);
 
 #endif

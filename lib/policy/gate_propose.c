@@ -54,23 +54,12 @@ static bool failing_in_a_new_way(struct fg_case *c)
 		       fg_json_text(signature, "signature"));
 }
 
-/* A test with several lines is as clean as the least clean of them. */
-static struct fg_clean clean_in_lines(const struct fg_case *c)
-{
-	struct fg_clean least = fg_case_clean(c, c->listed);
-
-	for (const struct fg_quarantine_line *line = c->listed; line && least.convincing;
-	     line = fg_quarantine_next(&c->gate->list, line))
-		least = fg_case_clean(c, line);
-	return least;
-}
-
 /* While the verdict is still a flake, the next failure would put it straight back. */
 static bool proved_clean(struct fg_case *c)
 {
 	if (!c->listed || fg_case_is_flake(c))
 		return false;
-	struct fg_clean clean = clean_in_lines(c);
+	struct fg_clean clean = fg_case_clean_in_lines(c);
 
 	return clean.convincing &&
 	       fg_case_decide(
@@ -142,7 +131,7 @@ static bool waiting_for_release(struct fg_case *c)
 {
 	if (!c->listed)
 		return false;
-	struct fg_clean clean = clean_in_lines(c);
+	struct fg_clean clean = fg_case_clean_in_lines(c);
 
 	if (clean.no_cells)
 		return fg_case_decide(

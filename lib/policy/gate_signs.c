@@ -148,10 +148,19 @@ static long runs_since_failure(const cJSON *record, const struct fg_quarantine_l
 		       : runs;
 }
 
+static long runs_needed(const struct fg_clean *clean, double bar, long cells)
+{
+	enum { MOST = 1000000 };
+	double executions = floor(log(bar) / log1p(-clean->rate)) + 1;
+	double more = ceil((executions - (double)clean->executions) / (double)FG_MAX(cells, 1));
+
+	return clean->chance < bar ? 0 : clean->runs + (long)fmax(1, fmin(more, MOST));
+}
+
 struct fg_clean fg_case_clean(const struct fg_case *c, const struct fg_quarantine_line *line)
 {
 	const cJSON *cells = fg_json_get(c->record, "by_cell"), *cell;
-	long limit = runs_since_failure(c->record, line);
+	long limit = runs_since_failure(c->record, line), covered = 0;
 	struct fg_clean clean = { .no_cells = cells && cells->child };
 
 	if (!cells)
@@ -164,6 +173,7 @@ struct fg_clean fg_case_clean(const struct fg_case *c, const struct fg_quarantin
 		clean.no_cells = false;
 		clean.runs = FG_MAX(clean.runs, runs);
 		clean.executions += runs;
+		covered++;
 	}
 	clean.rate = line && line->rate > 0 ? line->rate : fg_flake_rate(c->record);
 	if (clean.rate <= 0)
@@ -174,5 +184,16 @@ struct fg_clean fg_case_clean(const struct fg_case *c, const struct fg_quarantin
 	double bar = pow(c->settings->release_chance, (double)(1 + c->past.releases));
 
 	clean.convincing = clean.runs >= c->settings->release_runs && clean.chance < bar;
+	clean.needed_runs = FG_MAX(c->settings->release_runs, runs_needed(&clean, bar, covered));
 	return clean;
+}
+
+struct fg_clean fg_case_clean_in_lines(const struct fg_case *c)
+{
+	struct fg_clean least = fg_case_clean(c, c->listed);
+
+	for (const struct fg_quarantine_line *line = c->listed; line && least.convincing;
+	     line = fg_quarantine_next(&c->gate->list, line))
+		least = fg_case_clean(c, line);
+	return least;
 }
