@@ -154,7 +154,8 @@ static long runs_needed(const struct fg_clean *clean, double bar, long cells)
 	double executions = floor(log(bar) / log1p(-clean->rate)) + 1;
 	double more = ceil((executions - (double)clean->executions) / (double)FG_MAX(cells, 1));
 
-	return clean->chance < bar ? 0 : clean->runs + (long)fmax(1, fmin(more, MOST));
+	return clean->runs +
+	       (long)(clean->chance < bar ? fmin(more, 0) : fmax(1, fmin(more, MOST)));
 }
 
 struct fg_clean fg_case_clean(const struct fg_case *c, const struct fg_quarantine_line *line)

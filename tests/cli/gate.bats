@@ -161,6 +161,13 @@ decides() {
 	decides 'verdict("recovered") | clean(45) | ., del(.flake, .rate)' 'release clean, none release-chance'
 }
 
+@test "a listed test says how many clean runs its release needs" {
+	listed rate=0.02 since=2026-05-01
+	flake 'verdict("recovered") | clean(3, 113, 114)' | gate >decided
+	same "$(jq -r '[.action, .quarantine[]] | join(" ")' decided | paste -sd, -)" \
+		'none 2026-05-01T00:00:00Z 3 114,none 2026-05-01T00:00:00Z 113 114,release 2026-05-01T00:00:00Z 114 114'
+}
+
 @test "a release waits for the verdict, and twice as long after a relapse" {
 	listed rate=0.1
 	decides 'clean(22) | ., verdict("recovered")' 'none already-quarantined, release clean'
