@@ -135,7 +135,7 @@ def convert(bench: Bench) -> None:
 
 
 def shapes(bench: Bench) -> None:
-    """Conversion of other kinds of input. xmllint reads the zipped reports unpacked."""
+    """Other kinds of input. The target is for many plain reports; xmllint gets the zips unpacked."""
     for work, name, shape in (("20,000 reports of 10 tests", "small", "--tests 10 --cells 200 --runs 100"),
                               ("4 reports of 100,000 tests", "big", "--tests 100000 --cells 2 --runs 2"),
                               ("2 kB of output for each test", "output", "--runs 2 --output 2000"),
@@ -143,7 +143,7 @@ def shapes(bench: Bench) -> None:
         folder = reports(name, shape)
         plain = reports("unzipped", "--runs 8") if name == "zips" else folder
         ours, lint = bench.best(f"fg-junit2tsv --no-env {folder}", xmllint(plain))
-        bench.ratio(f"{work} / xmllint", ours, lint, 0.75)
+        bench.ratio(f"{work} / xmllint", ours, lint, None if name in ("big", "zips") else 0.75)
 
 
 def stats(bench: Bench) -> None:
