@@ -248,6 +248,8 @@ act() {
 	else
 		status=$?
 		cat "$log" >&2
+		# On a full disk the log lacks the reason, and this write fails with it.
+		printf '%4096s' '' >>"$log" || warn "cannot write $log"
 	fi
 	case $status in
 	0) ;;

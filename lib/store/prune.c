@@ -1,5 +1,6 @@
 #include "store/prune.h"
 
+#include "base/files.h"
 #include "store/horizon.h"
 #include "store/segments.h"
 #include "store/store.h"
@@ -7,6 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+
+/* Exists while the horizon may be ahead of what has been removed. */
+#define UNFINISHED "%s/index/pruning"
 
 enum { SLACK_SHARE = 8 };
 
@@ -84,6 +88,10 @@ static bool stays(void *context, const char *job, const struct fg_table *row)
 
 static void remove_old_runs(struct survey *survey, const char *store)
 {
+	char *mark = fg_format(UNFINISHED, store);
+
+	if (survey->runs_going)
+		fg_replace_file(mark, "", 0);
 	if (survey->before > fg_store_horizon(store))
 		fg_store_set_horizon(store, survey->before);
 	for (int table = 0; table < TABLES; table++) {
@@ -94,6 +102,8 @@ static void remove_old_runs(struct survey *survey, const char *store)
 	}
 	if (survey->runs_going)
 		fg_store_remove_joined(store);
+	fg_store_remove(mark);
+	free(mark);
 }
 
 static void say_what_goes(const struct survey *survey, bool dry_run)
@@ -137,7 +147,10 @@ void fg_store_prune(const char *store, const struct fg_pruning *pruning)
 bool fg_pruning_is_due(const char *store, long keep_days, fg_time newest)
 {
 	fg_time before = keep_days ? days_before(newest, keep_days) : FG_NO_TIME;
+	char *mark = fg_format(UNFINISHED, store);
+	bool stopped = fg_exists(mark);
 
+	free(mark);
 	return before != FG_NO_TIME &&
-	       before - keep_days * FG_DAY / SLACK_SHARE >= fg_store_horizon(store);
+	       (stopped || before - keep_days * FG_DAY / SLACK_SHARE >= fg_store_horizon(store));
 }

@@ -158,8 +158,8 @@ void fg_segments_tidy(struct fg_segments *segments)
 		fg_store_keep_joined(segments->store, segments->superseded.items[i]);
 	fg_strings_release(&segments->superseded);
 	segments->superseded = (fg_strings){ 0 };
-	fg_store_remove_asides(segments->folder);
-	fg_store_remove_asides(segments->index_folder);
+	fg_remove_asides(segments->folder);
+	fg_remove_asides(segments->index_folder);
 	remove_stale_lists(segments);
 }
 

@@ -4,7 +4,6 @@
 #include "base/number.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -166,19 +165,6 @@ static void remove_from(const char *folder, const char *name)
 
 	fg_store_remove(path);
 	free(path);
-}
-
-void fg_store_remove_asides(const char *folder)
-{
-	DIR *entries = opendir(folder);
-	const struct dirent *entry;
-
-	if (!entries)
-		return;
-	while ((entry = readdir(entries)))
-		if (fg_starts_with(entry->d_name, ".fg-aside-"))
-			remove_from(folder, entry->d_name);
-	closedir(entries);
 }
 
 void fg_store_keep_joined(const char *store, const char *segment)

@@ -24,9 +24,6 @@ void fg_store_lock(const char *store, long wait);
 /* Removes a file, or a folder with all that it holds. Links are not followed. */
 void fg_store_remove(const char *path);
 
-/* Removes the files in `folder` that a killed program left aside. The lock must be held. */
-void fg_store_remove_asides(const char *folder);
-
 /* Moves a superseded segment to where saved sweeps find it; and removes all that are there. */
 void fg_store_keep_joined(const char *store, const char *segment);
 void fg_store_remove_joined(const char *store);

@@ -42,3 +42,12 @@ os.close(reader)
 sys.exit(subprocess.call(sys.argv[1:], stdout=writer))' fg-sweep --apply --local --replay history
 	ended_well
 }
+
+@test "pruning that was stopped is finished by the next upkeep" {
+	add "$(seq -s - 3000)" 55.
+	fg-store add history
+	upkeep=(fg-store upkeep --keep-days 10 --as-of 2026-01-28T12:00:00Z)
+	run -2 bash -c 'trap "" XFSZ; ulimit -f 1; exec "$@"' - "${upkeep[@]}"
+	"${upkeep[@]}"
+	same "$(fg-stats "$(fg-store files)" | jq 'select(.test) | .executions')" 21
+}
