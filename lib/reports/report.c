@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
+
 enum { RESULT_LIMIT = 5000000, NAME_LIMIT = 1000000, TEXT_LIMIT = 1 << 30 };
 
 /* 1990. Runners with no clock to hand write 1970 or the year 1. */
@@ -116,8 +118,9 @@ void fg_results_mark_incomplete(struct fg_results *report, const char *why)
 	/* A failure's detail is read for its cause, so any other row is better. */
 	while (row > report->results.items && fg_result_failed(row))
 		row--;
-	fg_buf_addf(&detail, FG_INCOMPLETE_MARK "%s%s%s", why, row->detail ? "\n" : "",
-		    fg_results_text(report, row->detail));
+	fg_buf_adds(&detail, FG_INCOMPLETE_MARK);
+	fg_buf_add_utf8(&detail, why, strlen(why)); /* it may quote text that was cut short */
+	fg_buf_addf(&detail, "%s%s", row->detail ? "\n" : "", fg_results_text(report, row->detail));
 	row->detail = fg_results_keep(report, detail.data, detail.length);
 	fg_buf_release(&detail);
 }
