@@ -73,18 +73,14 @@ parse() {
 # Files go through a store of our own: a job given twice counts once, as in a sweep, and zstd is
 # far quicker than xz to read again for every date.
 list_inputs() {
-	local store=$work/store path
+	local store=$work/store
 	if [ ${#paths[@]} -gt 0 ]; then
 		fg-store add --store="$store" ${manifests[@]+"${manifests[@]}"} "${paths[@]}" >/dev/null
 	else
 		[ ${#manifests[@]} -eq 0 ] || usage_error "--manifest needs observations beside it"
 		store=$(setting store "$(cat "$work/0/config")")
 	fi
-	fg-store files --store="${store/#-/./-}" >"$work/files"
-	[ -s "$work/files" ] || die "there are no results to replay"
-	fg-store manifests --store="${store/#-/./-}" >"$work/manifests"
-	while IFS= read -r path; do inputs+=("--manifest=$path"); done <"$work/manifests"
-	while IFS= read -r path; do inputs+=("$path"); done <"$work/files"
+	list_stored "${store/#-/./-}" "$work"
 }
 
 # sweep FOLDER TIME

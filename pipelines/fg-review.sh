@@ -52,10 +52,6 @@ END
 take_flag() {
 	local word=--$flag=$value
 	case $flag in
-	help) help && exit ;;
-	version) echo "fg-review (FlakeGuard) @VERSION@" && exit ;;
-	print-config) print_config=yes ;;
-	config) config=$value ;;
 	staged) ! is_on || staged=yes ;;
 	rerun-changed) ! is_on || rerun_changed=yes ;;
 	no-flaky) no_flaky=$value ;;
@@ -69,7 +65,7 @@ take_flag() {
 		[[ $runs =~ ^[1-9][0-9]{0,5}$ ]] || usage_error "bad value '$value' for --$flag: expected a number of runs"
 		;;
 	json | format) output_flags+=("$word") ;;
-	*) setting_flags+=("$word") ;;
+	*) take_common_flag ;;
 	esac
 }
 

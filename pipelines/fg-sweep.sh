@@ -74,10 +74,6 @@ END
 take_flag() {
 	local word=--$flag=$value
 	case $flag in
-	help) help && exit ;;
-	version) echo "fg-sweep (FlakeGuard) @VERSION@" && exit ;;
-	print-config) print_config=yes ;;
-	config) config=$value ;;
 	quarantine)
 		[ -n "$value" ] || usage_error "--quarantine needs a path"
 		quarantine=${value/#-/./-}
@@ -104,7 +100,7 @@ take_flag() {
 	attempt | cell | time | event | workflow | url | fork | source | no-env | strict)
 		convert_flags+=("$word")
 		;;
-	*) setting_flags+=("$word") ;;
+	*) take_common_flag ;;
 	esac
 }
 

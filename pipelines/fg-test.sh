@@ -56,10 +56,6 @@ END
 take_flag() {
 	local word=--$flag=$value
 	case $flag in
-	help) help && exit ;;
-	version) echo "fg-test (FlakeGuard) @VERSION@" && exit ;;
-	print-config) print_config=yes ;;
-	config) config=$value ;;
 	reports)
 		[ -n "$value" ] || usage_error "--reports needs a path"
 		if [ "$value" = - ]; then printed=needed; else places+=("$value"); fi
@@ -79,6 +75,7 @@ take_flag() {
 	commit) convert_flags+=("$word") one_run=yes ;;
 	id-rule) convert_flags+=("$word") screen_flags+=("$word") ;;
 	attempt | cell | formats) convert_flags+=("$word") ;;
+	help | version | print-config | config) take_common_flag ;;
 	*) screen_flags+=("$word") ;;
 	esac
 }

@@ -46,10 +46,6 @@ END
 
 take_flag() {
 	case $flag in
-	help) help && exit ;;
-	version) echo "fg-triage (FlakeGuard) @VERSION@" && exit ;;
-	print-config) print_config=yes ;;
-	config) config=$value ;;
 	repo) repo=$value ;;
 	mock) mock=--mock=$value ;;
 	format)
@@ -57,7 +53,7 @@ take_flag() {
 		format=$value
 		;;
 	apply | replay) act_flags+=("--$flag=$value") ;;
-	*) setting_flags+=("--$flag=$value") ;;
+	*) take_common_flag ;;
 	esac
 }
 

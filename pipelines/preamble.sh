@@ -4,7 +4,7 @@
 set -Eeuo pipefail
 trap 'exit 2' ERR
 
-known_settings='@SETTINGS@'
+known_settings='@SETTINGS@' version='@VERSION@'
 
 self=${BASH_SOURCE[0]}
 while [ -L "$self" ]; do

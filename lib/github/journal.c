@@ -144,6 +144,7 @@ static const struct sort {
 	{ "release", "proposed", "withdrawn", FG_DO_RELEASE },
 	{ "log", "tracked", "closed", FG_DO_ISSUE },
 	{ "review", "queued", "closed", FG_DO_REVIEW },
+	{ "digest", "posted", "closed", FG_DO_NOTHING },
 };
 
 static const char *ending_of(const cJSON *ticket, const struct sort *sort)

@@ -81,14 +81,14 @@ static bool awaits_review(const cJSON *record)
 }
 
 /* The open queue, else one that a person closed for good, else NULL. */
-static cJSON *find_queue(const struct fg_plan *plan)
+cJSON *fg_plan_standing_issue(const struct fg_plan *plan, const char *type)
 {
 	cJSON *found = NULL;
 
 	for (size_t i = 0; i < plan->past->tickets.count; i++) {
 		cJSON *ticket = plan->past->tickets.items[i];
 
-		if (!fg_json_is(ticket, "type", "review"))
+		if (!fg_json_is(ticket, "type", type))
 			continue;
 		if (fg_json_is(ticket, "state", "open"))
 			return ticket;
@@ -114,7 +114,7 @@ static struct fg_digest digest_queue(const fg_json_refs *records)
 
 static void plan_queue(struct fg_plan *plan)
 {
-	cJSON *queue = find_queue(plan);
+	cJSON *queue = fg_plan_standing_issue(plan, "review");
 	fg_json_refs waiting = { 0 };
 
 	/* Holds come first, since a long queue is cut short. */
@@ -176,11 +176,15 @@ static void plan_history(struct fg_plan *plan, const fg_record_list *records)
 	plan_queue(plan);
 }
 
-/* Logs alone say nothing of the history's tickets. */
+/* Logs or a digest alone say nothing of the history's tickets. */
 void fg_plan_make(struct fg_plan *plan, const fg_record_list *records)
 {
 	size_t triaged = 0;
 
+	if (records->count == 1 && fg_json_is(records->items[0], "kind", "digest")) {
+		fg_plan_digest(plan, records->items[0]);
+		return;
+	}
 	plan->as_of = FG_NO_TIME;
 	for (size_t i = 0; i < records->count; i++)
 		triaged += is_from_a_triage(records->items[i]);

@@ -51,6 +51,10 @@ bool fg_record_wants(const cJSON *record, enum fg_action action);
 /* Whether a person's close stands against the record's action; if so, that is its fate. */
 bool fg_fate_refused(const struct fg_plan *plan, struct fg_fate *fate);
 
+/* The one issue of a type that has only one: open, else closed and not superseded, else NULL. */
+cJSON *fg_plan_standing_issue(const struct fg_plan *plan, const char *type);
+void fg_plan_digest(struct fg_plan *plan, const cJSON *record);
+
 /* The planners, in the order in which they run. */
 void fg_plan_stale_pulls(struct fg_plan *plan);
 void fg_plan_releases(struct fg_plan *plan);

@@ -17,6 +17,9 @@ inputs:
   batch:
     description: Lift the caps on quarantines, and put them all in one pull request.
     default: 'false'
+  digest:
+    description: Put the week's digest above the report and, with apply, keep it in one issue.
+    default: 'false'
   flags:
     description: More flags for fg-sweep, one a line, as in --days=30.
     default: ''
@@ -90,6 +93,7 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ALLOW_DEFAULT_BRANCH: ${{ inputs.allow-default-branch }}
         INPUT_BATCH: ${{ inputs.batch }}
+        INPUT_DIGEST: ${{ inputs.digest }}
         INPUT_FLAGS: ${{ inputs.flags }}
 
     # After a failure too: the store then holds the downloads and the ledger so far.

@@ -9,13 +9,18 @@ fail() {
 	exit 2
 }
 
-# switch NAME VALUE: adds the flag if the input is true.
-switch() {
+# is_true NAME VALUE
+is_true() {
 	case $(tr '[:upper:]' '[:lower:]' <<<"$2") in
-	true | yes) flags+=("--$1") ;;
-	false | no | '') ;;
+	true | yes) ;;
+	false | no | '') return 1 ;;
 	*) fail "The input $1 must be true or false." ;;
 	esac
+}
+
+# switch NAME VALUE: adds the flag if the input is true.
+switch() {
+	! is_true "$1" "$2" || flags+=("--$1")
 }
 
 # Each line is one flag, with its value after "=" or a space. No shell reads it.
@@ -30,6 +35,15 @@ add_flags() {
 		*) fail "Each line of the input flags must start with --." ;;
 		esac
 	done <<<"$1"
+}
+
+# The week ends today, so that the digest also tells when results have stopped coming.
+lead_with_digest() {
+	local words=(--repo="$INPUT_REPO" --config="$STORE/sweeps/latest/config" --as-of="$(date -u +%Y-%m-%dT%H:%M:%SZ)")
+	! is_true apply "${INPUT_APPLY-}" || words+=(--apply)
+	"$PROGRAMS/bin/fg-digest" "${words[@]}" >"$report.new" || status=$?
+	{ echo && cat "$report"; } >>"$report.new"
+	mv "$report.new" "$report"
 }
 
 write_summary() {
@@ -48,10 +62,13 @@ switch allow-default-branch "${INPUT_ALLOW_DEFAULT_BRANCH-}"
 switch batch "${INPUT_BATCH-}"
 [ -z "${INPUT_BASE-}" ] || flags+=(--base="$INPUT_BASE")
 add_flags "${INPUT_FLAGS-}"
+digest=''
+! is_true digest "${INPUT_DIGEST-}" || digest=yes
 
 report=${RUNNER_TEMP:?}/flakeguard-report.md status=0
 echo started=true >>"${GITHUB_OUTPUT:?}"
 "${PROGRAMS:?}/bin/fg-sweep" "${flags[@]}" >"$report" || status=$?
+[ -z "$digest" ] || [ "$status" -ne 0 ] || lead_with_digest
 write_summary
 case $status in
 0)

@@ -83,3 +83,25 @@ setting() {
 		break
 	done <<<"$2"
 }
+
+# Takes the flag just read, if every pipeline has it, or else as a setting. The pipeline defines help.
+take_common_flag() {
+	# shellcheck disable=SC2034 # for the caller
+	case $flag in
+	help) help && exit ;;
+	version) echo "$program (FlakeGuard) ${version:?}" && exit ;;
+	print-config) print_config=yes ;;
+	config) config=$value ;;
+	*) setting_flags+=("--$flag=$value") ;;
+	esac
+}
+
+# list_stored STORE FOLDER: adds the store's tables to $inputs, as fg-stats takes them.
+list_stored() {
+	local path
+	fg-store files --store="$1" >"$2/files"
+	[ -s "$2/files" ] || die "the store holds no results; add some with fg-sweep"
+	fg-store manifests --store="$1" >"$2/manifests"
+	while IFS= read -r path; do inputs+=("--manifest=$path"); done <"$2/manifests"
+	while IFS= read -r path; do inputs+=("$path"); done <"$2/files"
+}

@@ -79,6 +79,16 @@ step_output() {
 	same "$(fake_writes)" ''
 }
 
+@test "the digest leads the summary, and has an issue only with apply" {
+	shop
+	INPUT_DIGEST=true "$ACTION/sweep.sh"
+	contains "$(head -1 summary)" '## Flaky tests, '
+	contains "$(cat summary)" '## FlakeGuard report'
+	same "$(fake_writes)" ''
+	INPUT_DIGEST=true INPUT_APPLY=true "$ACTION/sweep.sh"
+	same "$(fake_state '[.issues[] | select(.body | test("## Flaky tests, "))] | length')" 1
+}
+
 @test "each run saves the store under a new key, and each name has its own" {
 	"$ACTION/names.sh"
 	key=$(step_output store-key) prefix=$(step_output store-prefix) programs=$(step_output programs-key)

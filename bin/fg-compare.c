@@ -1,0 +1,75 @@
+/* The records of two dates to a digest of what changed; see fg-compare(1). */
+#include "base/options.h"
+#include "policy/ledger.h"
+#include "render/changes.h"
+
+#include <stdio.h>
+
+static struct fg_changes changes = { .overdue_days = 30 };
+static const char *ledger, *quarantine, *tallies;
+static bool json;
+
+static const struct fg_option options[] = {
+	FG_OPTION(TEXT, "ledger", &ledger, "FILE", "what fg-act has done"),
+	FG_OPTION(TEXT, "quarantine", &quarantine, "PATH", "the quarantine list"),
+	FG_OPTION(TEXT, "tallies", &tallies, "FILE", "summaries of each week alone"),
+	FG_SETTING(COUNT, "overdue-days", &changes.overdue_days, "N",
+		   "so many days in quarantine are too long"),
+	FG_OPTION(FLAG, "json", &json, "", "print a record for fg-act instead of Markdown"),
+	{ 0 }
+};
+
+static const struct fg_command command = {
+	.name = "fg-compare",
+	.operands = "[BEFORE] NOW",
+	.summary = "Say what is new, relapsed, fixed, released and overdue; the core of fg-digest.",
+	.example = "fg-compare last-week.jsonl this-week.jsonl",
+	.options = options,
+};
+
+static void read_tallies(void)
+{
+	const char *const paths[] = { tallies, NULL };
+	struct fg_records in;
+
+	fg_records_open(&in, paths);
+	for (cJSON *record; (record = fg_records_next(&in)) != NULL;)
+		FG_PUSH(changes.tallies, record);
+}
+
+static void print_record(const char *markdown)
+{
+	cJSON *record = fg_record_new("digest");
+
+	fg_json_set_time(record, "as_of", changes.to);
+	fg_json_set_text(record, "markdown", markdown);
+	fg_record_print(record);
+	cJSON_Delete(record);
+}
+
+int main(int argc, char **argv)
+{
+	struct fg_args args = fg_parse_command(&command, argc, argv);
+	struct fg_buf out = { 0 };
+
+	if (args.count < 1 || args.count > 2)
+		fg_usage_error("give the records of now, after those of before if there are any");
+	if (args.count == 2)
+		fg_report_read(&changes.before, (const char *const[]){ args.operands[0], NULL });
+	fg_report_read(&changes.now, args.operands + args.count - 1);
+	if (ledger)
+		fg_ledger_read(ledger, &changes.ledger);
+	if (quarantine)
+		fg_quarantine_read(&changes.list, quarantine);
+	if (tallies)
+		read_tallies();
+	fg_changes_find(&changes);
+	fg_render_digest(&out, &changes);
+	if (json)
+		print_record(out.data);
+	else
+		fputs(out.data, stdout);
+	fg_buf_release(&out);
+	fg_changes_release(&changes);
+	return fg_finish(FG_EXIT_OK);
+}

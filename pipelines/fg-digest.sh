@@ -1,0 +1,119 @@
+#!/usr/bin/env bash
+# The store's last week, set against the week before; see fg-digest(1).
+program=fg-digest
+# shellcheck source=pipelines/preamble.sh
+. @PREAMBLE@
+PATH=$programs:$PATH
+
+inputs=() act_flags=() dated=()
+quarantine='' repo='' print_config=''
+
+help() {
+	cat <<'END'
+usage: fg-digest [options]
+Prints a short Markdown report of the store's last week: what is new, relapsed,
+fixed, released and too long in quarantine. It can keep that in one issue.
+
+  --store DIR             the history (.flakeguard/store)
+  --quarantine PATH       the quarantine list (.flakeguard/quarantine, or as fetched)
+  --as-of TIME            the end of the week (the newest result)
+  --overdue-days N        so many days in quarantine are too long (30)
+  --repo OWNER/NAME       show what would go into the digest's issue there
+  --apply                 with --repo: open or edit that issue
+  --replay                with --apply: accept old evidence
+  --config FILE           read settings (.flakeguard/config); flags win over them
+  --print-config          print the settings in force; each is also a flag
+  -h, --help              print this help
+  --version               print the version
+
+example:
+  fg-digest >>"$GITHUB_STEP_SUMMARY"
+
+The manual: man fg-digest
+END
+}
+
+take_flag() {
+	case $flag in
+	quarantine) quarantine=${value/#-/./-} ;;
+	repo) repo=$value ;;
+	as-of) dated=("--as-of=$value") ;;
+	apply | replay) act_flags+=("--$flag=$value") ;;
+	*) take_common_flag ;;
+	esac
+}
+
+parse() {
+	while [ $# -gt 0 ]; do
+		used=1
+		case $1 in
+		-h) help && exit ;;
+		--?*) read_flag 'help version print-config apply replay' 'config quarantine repo as-of' "${@:1:2}" && take_flag ;;
+		*) usage_error "unexpected '$1'; add results with fg-sweep" ;;
+		esac
+		shift "$used"
+	done
+	[ -n "$repo" ] || [ ${#act_flags[@]} -eq 0 ] || usage_error "${act_flags[0]%%=*} needs --repo"
+}
+
+# A sweep of GitHub keeps the base branch's list in the store.
+usual_quarantine() {
+	if [ -e "$store/quarantine" ] && { [ -n "$repo" ] || [ ! -e .flakeguard/quarantine ]; }; then
+		echo "$store/quarantine"
+	else
+		echo .flakeguard/quarantine
+	fi
+}
+
+stats() {
+	fg-stats --config="$work/config" --quarantine="$quarantine" "$@" "${inputs[@]}"
+}
+
+# The store has been read whole by now, so all that can be wrong is that a window has no results.
+stats_if_any() {
+	stats "$@" 2>"$work/said" || grep -qE 'no results|later than --as-of' "$work/said" ||
+		die "$(cat "$work/said")"
+}
+
+compare() {
+	local to from branch weeks=("$work/now")
+	stats ${dated[@]+"${dated[@]}"} >"$work/evidence"
+	fg-classify --config="$work/config" "$work/evidence" >"$work/now"
+	read -r to from < <(jq -nr 'first(inputs).as_of // empty | "\(.) \(fromdate - 7 * 86400 | todate)"' "$work/now") ||
+		die "the results have no times, so there are no weeks; give the column 'time'"
+	# In a short window another branch may be the busiest.
+	branch=--branch=$(jq -nr 'first(inputs).branch // ""' "$work/now")
+	stats_if_any "$branch" --as-of="$from" >"$work/evidence"
+	if [ -s "$work/evidence" ]; then
+		fg-classify --config="$work/config" "$work/evidence" >"$work/before"
+		weeks=("$work/before" "$work/now")
+	fi
+	stats_if_any "$branch" --days=7 --as-of="$from" >"$work/tallies"
+	stats_if_any "$branch" --days=7 --as-of="$to" >>"$work/tallies"
+	fg-compare --config="$work/config" --json --ledger="$store/ledger.jsonl" --quarantine="$quarantine" \
+		--tallies="$work/tallies" "${weeks[@]}" >"$work/digest"
+}
+
+parse "$@"
+find_config
+in_force=$(settings_of fg-store fg-stats fg-classify fg-compare fg-act) || exit 2
+if [ -n "$print_config" ]; then
+	printf '%s\n' "$in_force"
+	exit
+fi
+store=$(setting store "$in_force")
+store=${store/#-/./-}
+fg-store files --store="$store" >/dev/null
+# Under the store's lock, no sweep can compact what is being read. exec keeps the process id.
+[ "${FLAKEGUARD_DIGEST_PID-}" = $$ ] || FLAKEGUARD_DIGEST_PID=$$ exec fg-store --store="$store" \
+	--lock-wait="$(setting lock-wait "$in_force")" lock -- "$BASH" "$self" "$@"
+[ ! -e "$store/incomplete" ] || die "only part of the history is fetched; sweep again with --repo first"
+work=$(mktemp -d "${TMPDIR:-/tmp}/fg-digest.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+printf '%s\n' "$in_force" >"$work/config"
+quarantine=${quarantine:-$(usual_quarantine)}
+list_stored "$store" "$work"
+compare
+jq -j .markdown "$work/digest"
+[ -z "$repo" ] || fg-act --config="$work/config" --repo="$repo" --ledger="$store/ledger.jsonl" \
+	--quarantine="$quarantine" ${act_flags[@]+"${act_flags[@]}"} "$work/digest" >/dev/null || exit
