@@ -14,9 +14,9 @@ struct culprits {
 
 /* One run that has a job that counts. */
 struct run {
-	uint32_t number;
 	size_t from, to; /* the ranks of its jobs */
 	struct fg_tally jobs;
+	uint32_t number;
 	bool explained; /* some red job names a test */
 };
 
