@@ -16,6 +16,7 @@ struct page {
 	struct fg_headline headline;
 	size_t limit;
 	size_t cards, shown; /* on one screen: entries of several lines, and entries in all */
+	size_t longest_strip, shortest_cut; /* in runs; the second is 0 if no strip was cut */
 	bool marks_seen[128];
 };
 
@@ -38,7 +39,11 @@ static enum fg_style style_of_mark(char mark)
 static void put_strip(struct page *page, const char *strip, size_t runs)
 {
 	struct fg_strip_text marks = fg_strip_text(strip, runs);
+	size_t shown = strlen(marks.text);
 
+	page->longest_strip = FG_MAX(page->longest_strip, shown);
+	if (shown < strlen(strip) && (!page->shortest_cut || shown < page->shortest_cut))
+		page->shortest_cut = shown;
 	for (const char *at = marks.text; *at;) {
 		int length = (int)strspn(at, (char[]){ *at, '\0' });
 
@@ -257,13 +262,16 @@ static void put_legend(struct page *page)
 {
 	struct fg_buf legend = { 0 };
 
+	if (!page->longest_strip)
+		return;
+	if (page->shortest_cut == page->longest_strip)
+		fg_buf_addf(&legend, "Last %zu runs, newest last:", page->longest_strip);
+	else
+		fg_buf_adds(&legend, "Latest runs, newest last:");
 	for (const struct fg_mark *mark = fg_marks; mark->mark; mark++)
 		if (page->marks_seen[(unsigned char)mark->mark])
-			fg_buf_addf(&legend, "%s%c %s",
-				    legend.length ? "  " : "Runs, newest last:  ", mark->mark,
-				    mark->meaning);
-	if (legend.length)
-		fg_screen_wrap(&page->screen, FG_DIM, legend.data, 2);
+			fg_buf_addf(&legend, "  %c %s", mark->mark, mark->meaning);
+	fg_screen_wrap(&page->screen, FG_DIM, legend.data, 2);
 	fg_buf_release(&legend);
 }
 

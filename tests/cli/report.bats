@@ -41,6 +41,12 @@ order() {
 	contains "$output" "x some cells failed"
 }
 
+@test "the legend says how many runs a short strip shows" {
+	record a flaky 2 '.strip = "x." * 20' >records
+	contains "$(fg-report records)" 'Last 12 runs, newest last:  . pass'
+	contains "$(fg-report --all records)" 'Latest runs, newest last:  . pass'
+}
+
 @test "breaks come before flakes, the costliest first, in any order of input" {
 	{
 		record t_cheap flaky 2
