@@ -106,6 +106,16 @@ static bool opens_ticket(struct replay *replay, const cJSON *record)
 	return opens;
 }
 
+/* A group is one thing to review, as it is one entry of the report. */
+static bool needs_own_review(struct fg_map *groups, const cJSON *record)
+{
+	const char *group = fg_json_text(record, "group");
+	uint32_t known = fg_map_count(groups);
+
+	return fg_record_action(record) == FG_DO_REVIEW &&
+	       (!*group || fg_map_adds(groups, group) == known);
+}
+
 static void count_outcome(struct replay *replay, struct period *period, const cJSON *record)
 {
 	static const char *const outcomes[FIGURES] = { [ISSUES] = "reported",
@@ -115,7 +125,6 @@ static void count_outcome(struct replay *replay, struct period *period, const cJ
 						       [CLOSES] = "closed" };
 	static const char *const kept[] = { "test", "verdict", "group", "reason", "outcome" };
 
-	period->figures[REVIEWS] += fg_record_action(record) == FG_DO_REVIEW;
 	for (enum figure figure = ISSUES; figure <= CLOSES; figure++) {
 		if (!outcomes[figure] || !fg_json_is(record, "outcome", outcomes[figure]))
 			continue;
@@ -136,6 +145,7 @@ static void read_sweep(struct replay *replay, const char *folder, const char *na
 	char *outcomes = fg_format("%s/%s/act.jsonl", folder, name);
 	const char *paths[] = { outcomes, NULL };
 	struct period period = { .actions = fg_allocated(cJSON_CreateArray()) };
+	struct fg_map reviewed_groups = { 0 };
 	struct fg_records in;
 	cJSON *record;
 
@@ -146,10 +156,12 @@ static void read_sweep(struct replay *replay, const char *folder, const char *na
 	period.figures[LISTED] = fg_map_count(&period.list.tests);
 	fg_records_open(&in, paths);
 	while ((record = fg_records_next(&in))) {
+		period.figures[REVIEWS] += needs_own_review(&reviewed_groups, record);
 		count_outcome(replay, &period, record);
 		cJSON_Delete(record);
 	}
 	FG_PUSH(replay->periods, period);
+	fg_map_release(&reviewed_groups);
 	free(outcomes);
 	free(list);
 }
