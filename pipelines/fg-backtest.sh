@@ -7,7 +7,7 @@ PATH=$programs:$PATH
 
 configured=(fg-store fg-stats fg-classify fg-gate fg-act)
 paths=() manifests=() configs=() inputs=() span=()
-json='' print_config='' store_given='' work=''
+format='' json='' print_config='' store_given='' work=''
 
 help() {
 	cat <<'END'
@@ -20,7 +20,8 @@ have saved and hidden. It reads observations, or with no FILE the store.
   --from TIME             the first sweep (the midnight after the first run)
   --to TIME               the end of the replay (the last run)
   --every DAYS            the days between sweeps (as few as give 60 sweeps at most)
-  --json                  print records instead of a table
+  --format NAME           text, or html for a page with charts
+  --json                  print records instead
   --config FILE           read settings (.flakeguard/config); give two to compare them
   --print-config          print the settings in force; each is also a flag
   -h, --help              print this help
@@ -40,6 +41,10 @@ take_flag() {
 	version) echo "fg-backtest (FlakeGuard) @VERSION@" && exit ;;
 	print-config) print_config=yes ;;
 	json) json=yes ;;
+	format)
+		format=$(tr '[:upper:]' '[:lower:]' <<<"$value")
+		among "$format" 'text html' || usage_error "unknown format '$value': expected text or html"
+		;;
 	config) configs+=("$value") ;;
 	manifest) manifests+=("$word") ;;
 	from | to | every) span+=("$word") ;;
@@ -58,12 +63,13 @@ parse() {
 			used=$#
 			;;
 		-h) help && exit ;;
-		--?*) read_flag 'help version print-config json' 'config manifest from to every' "${@:1:2}" && take_flag ;;
+		--?*) read_flag 'help version print-config json' 'config format manifest from to every' "${@:1:2}" && take_flag ;;
 		-?*) usage_error "unknown option '$1'" ;;
 		*) paths+=("$1") ;;
 		esac
 		shift "$used"
 	done
+	[ -z "$json" ] || [ -z "$format" ] || usage_error "give --json or --format, not both"
 	[ ${#configs[@]} -le 2 ] || usage_error "give one or two settings files"
 	[ -z "$store_given" ] || [ $((${#paths[@]} + ${#manifests[@]})) -eq 0 ] ||
 		usage_error "give --store or files, not both"
@@ -137,6 +143,8 @@ for i in "${!configs[@]}"; do
 done >"$work/records"
 if [ -n "$json" ]; then
 	cat "$work/records"
+elif [ "$format" = html ]; then
+	fg-report --format html "$work/records"
 else
 	jq --slurp --raw-output --from-file "$library/backtest.jq" "$work/records"
 fi || [ $? -eq 141 ] # a reader such as head has seen enough

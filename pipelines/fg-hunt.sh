@@ -132,7 +132,7 @@ open_folder() {
 # An old fix.patch must not pass for this hunt's, and a model's work must not be lost.
 set_aside_last_hunt() {
 	local file old=()
-	for file in "$out"/{hunt.jsonl,config,question.json,culprit.diff,fix.patch,attempt-*}; do
+	for file in "$out"/{hunt.jsonl,timeline.html,config,question.json,culprit.diff,fix.patch,attempt-*}; do
 		[ ! -e "$file" ] || old+=("$file")
 	done
 	[ ${#old[@]} -gt 0 ] || return 0
@@ -169,6 +169,9 @@ finish() {
 	tee -a "$out/hunt.jsonl" <"$work/last"
 	warn "${1/_/ }: $why"
 	warn "the records are in $out"
+	if "$programs/fg-report" --format html "$out/hunt.jsonl" >"$work/page" && mv "$work/page" "$out/timeline.html"; then
+		warn "the timeline is $out/timeline.html"
+	fi
 	exit "$2"
 }
 

@@ -158,7 +158,8 @@ static void drop_unshown(cJSON *test, bool for_page)
 
 static bool has_own_view(const cJSON *record)
 {
-	static const char *const kinds[] = { "backtest", "probe", "bisect", "patch", "hunt" };
+	static const char *const kinds[] = { "backtest", "probe",  "bisect",
+					     "patch",	 "verify", "hunt" };
 
 	for (size_t i = 0; i < FG_LENGTH(kinds); i++)
 		if (fg_json_is(record, "kind", kinds[i]))
@@ -182,6 +183,8 @@ static void take(struct fg_report *report, const struct fg_records *in, cJSON *r
 	} else if (fg_json_is(record, "kind", "incident")) {
 		FG_PUSH(report->incidents, record);
 	} else if (report->for_page && has_own_view(record)) {
+		cJSON_DeleteItemFromObjectCaseSensitive(record,
+							"actions"); /* long, and not drawn */
 		FG_PUSH(report->others, record);
 	} else if (!fg_json_is(record, "kind", "summary")) {
 		cJSON_Delete(record);

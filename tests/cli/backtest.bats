@@ -33,12 +33,13 @@ story() {
 	same "$(ls tmp)" ''
 }
 
-@test "it reads the store, and prints a table" {
+@test "it reads the store, and prints a table or a page" {
 	story
 	fg-store add history.tsv
 	run -0 fg-backtest --from 2026-06-15 --to 2026-06-24 --every 5
 	same "${lines[0]}" '2 sweeps from 2026-06-15 to 2026-06-24, as if every proposal had been merged at once'
 	contains "$(tr -s ' ' <<<"$output")" 'Red runs saved 5 (100%)'
+	contains "$(fg-backtest --format html --from 2026-06-29 | grep 'id="data"')" '"scope":"total"'
 	[ ! -e .flakeguard/store/ledger.jsonl ]
 }
 
@@ -61,14 +62,16 @@ story() {
 		'[6,5,2,6,3,2,1]'
 }
 
-@test "a group counts as one ticket, and a relapse is counted" {
+@test "a group counts as one ticket or one review, and a relapse is counted" {
 	story
 	mkdir -p sweeps/2026-06-02
 	jq -nc '{kind: "test", test: ("a", "b"), action: "issue", outcome: "reported", group: "g-1"},
 		{kind: "test", test: "c", action: "quarantine", outcome: "quarantined", reason: "relapse"},
+		{kind: "test", test: ("e", "f"), action: "review", group: ("g-2", "g-3")},
+		{kind: "test", test: ("g", "h"), action: "review"},
 		{kind: "test", test: "d", action: "release", outcome: "released"}' >sweeps/2026-06-02/act.jsonl
 	same "$(fg-hindsight --sweeps sweeps history.tsv | tail -n 1 |
-		jq -c '[.tickets_opened, .issues, .quarantines, .relapses, .releases]')" '[2,1,1,1,1]'
+		jq -c '[.tickets_opened, .issues, .quarantines, .relapses, .releases, .reviews]')" '[2,1,1,1,1,4]'
 }
 
 @test "dates with no new run are left out" {
@@ -80,6 +83,8 @@ story() {
 	story
 	refuses 'the runs go from 2026-06-01' fg-backtest --from 2027-01-01 history.tsv
 	refuses 'one or two settings files' fg-backtest --config a --config b --config c history.tsv
+	refuses 'expected text or html' fg-backtest --format pdf history.tsv
+	refuses '--json or --format' fg-backtest --json --format html history.tsv
 	refuses 'not both' fg-backtest --store s history.tsv
 	refuses "bad value 'often'" fg-backtest --max-open often history.tsv
 	cut -f1,3- history.tsv >untimed.tsv

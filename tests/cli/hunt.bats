@@ -53,6 +53,8 @@ state() {
 	contains "$(of verify .patch) $(head -n 1 ../out/fix.patch)" 'attempt-2.mock.patch"] From the mock'
 	# shellcheck disable=SC2154 # from run
 	contains "$stderr" "(mock: no model was asked)"
+	contains "$stderr" "the timeline is $out/timeline.html"
+	contains "$(grep 'id="data"' ../out/timeline.html)" '"result":"refuted"'
 	same "$(state)" "$before"
 	contains "$(fg-ask patch --show ../out/hunt.jsonl | jq -r '.messages[1].content | fromjson | .earlier_attempts[0].output')" "one pays"
 	git checkout -q split.sh
@@ -67,6 +69,7 @@ state() {
 	same "$(<../out/culprit.diff)" "$(git diff main~12 main~11)"
 	[ ! -e ../out/fix.patch ]
 	[ -s ../out/previous/fix.patch ]
+	lacks "$(grep 'id="data"' ../out/timeline.html)" '"kind":"patch"'
 }
 
 @test "it moves up through the models, tells each what went wrong, and gives up" {

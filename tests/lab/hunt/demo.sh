@@ -32,3 +32,4 @@ fg-hunt --good v1 --bad main --out ../found --mock-answers ../answers.jsonl \
 	--smoke 'sh tests/smoke.sh' --invariant 'sh tests/properties.sh' -- sh tests/shares-add-up.sh >/dev/null
 printf '\n$ cat %q\n' "${PWD%/*}/found/fix.patch" >&2
 cat ../found/fix.patch
+printf '\nTo see the hunt run by run, open %s\n' "${PWD%/*}/found/timeline.html" >&2
