@@ -9,47 +9,42 @@
 static const unsigned char frame[] = {
 #include "render/page/page.html.inc"
 };
-static const unsigned char page_css[] = {
+
+/* Each file ends with a NUL. The scripts share one scope, in this order. */
+static const unsigned char styles[] = {
 #include "render/page/page.css.inc"
-};
-static const unsigned char timeline_css[] = {
+	,
 #include "render/page/timeline.css.inc"
 };
-static const unsigned char dom_js[] = {
+static const unsigned char scripts[] = {
+#include "render/page/data.js.inc"
+	,
 #include "render/page/dom.js.inc"
-};
-static const unsigned char words_js[] = {
+	,
 #include "render/page/words.js.inc"
-};
-static const unsigned char charts_js[] = {
+	,
 #include "render/page/charts.js.inc"
-};
-static const unsigned char finding_js[] = {
+	,
 #include "render/page/finding.js.inc"
-};
-static const unsigned char list_js[] = {
+	,
 #include "render/page/list.js.inc"
-};
-static const unsigned char test_js[] = {
+	,
 #include "render/page/test.js.inc"
-};
-static const unsigned char health_js[] = {
+	,
 #include "render/page/health.js.inc"
-};
-static const unsigned char backtest_js[] = {
+	,
 #include "render/page/backtest.js.inc"
-};
-static const unsigned char hunt_js[] = {
+	,
 #include "render/page/hunt.js.inc"
-};
-static const unsigned char main_js[] = {
+	,
 #include "render/page/main.js.inc"
 };
 
-/* The scripts share one scope, in this order. */
-static const unsigned char *const scripts[] = { dom_js,	 words_js, charts_js, finding_js,
-						list_js, test_js,  health_js, backtest_js,
-						hunt_js, main_js };
+static void put_joined(struct fg_buf *out, const unsigned char *files, size_t size)
+{
+	for (size_t at = 0; at < size; at += strlen((const char *)files + at) + 1)
+		fg_buf_adds(out, (const char *)files + at);
+}
 
 /* The browser may run this script and no other, and may fetch nothing. */
 static void put_policy(struct fg_buf *out, const struct fg_buf *script)
@@ -65,21 +60,13 @@ static void put_policy(struct fg_buf *out, const struct fg_buf *script)
 		    (const char *)base64);
 }
 
-/* Only "<" can end a script element or change how it is read, and JSON has it only in strings. */
 static void put_data(struct fg_buf *out, const struct fg_report *report, size_t limit)
 {
 	cJSON *data = fg_page_data(report, limit);
-	struct fg_buf json = { 0 };
 
-	fg_buf_add_json(&json, data);
 	fg_buf_adds(out, "<script type=\"application/json\" id=\"data\">");
-	for (const char *at = fg_buf_text(&json); *at; at++)
-		if (*at == '<')
-			fg_buf_adds(out, "\\u003c");
-		else
-			fg_buf_addc(out, *at);
+	fg_page_add_json(out, data);
 	fg_buf_adds(out, "</script>\n");
-	fg_buf_release(&json);
 	cJSON_Delete(data);
 }
 
@@ -96,14 +83,14 @@ void fg_render_html(struct fg_buf *out, const struct fg_report *report, size_t l
 {
 	struct fg_buf script = { 0 };
 
-	for (size_t i = 0; i < FG_LENGTH(scripts); i++)
-		fg_buf_adds(&script, (const char *)scripts[i]);
+	put_joined(&script, scripts, sizeof(scripts));
 	const char *rest = put_until(out, (const char *)frame, "<!-- policy -->");
 
 	put_policy(out, &script);
 	rest = put_until(out, rest, "<!-- styles -->");
-	fg_buf_addf(out, "<style>\n%s%s</style>", (const char *)page_css,
-		    (const char *)timeline_css);
+	fg_buf_adds(out, "<style>\n");
+	put_joined(out, styles, sizeof(styles));
+	fg_buf_adds(out, "</style>");
 	rest = put_until(out, rest, "<!-- scripts -->");
 	put_data(out, report, limit);
 	fg_buf_addf(out, "<script type=\"module\">%s</script>%s", script.data, rest);

@@ -5,6 +5,7 @@
 #include "render/formats.h"
 #include "render/headline.h"
 #include "render/tame.h"
+#include "render/what_if.h"
 
 #include <stdlib.h>
 
@@ -17,7 +18,7 @@ enum {
 	MOST_INCIDENTS = 200,
 	EVIDENCE_ROOM = 1500000,
 };
-enum { MOST_SIGNATURES = 8 };
+enum { MOST_SIGNATURES = 8, MOST_MENDED = 50 };
 
 struct page {
 	cJSON *data, *tests;
@@ -47,6 +48,17 @@ static void set_strings(cJSON *parent, const char *key, const fg_strings *string
 		fg_json_set_text(list, NULL, strings->items[i]);
 }
 
+static void copy_keys(cJSON *to, const cJSON *from, const char *const *keys, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		fg_json_copy(to, keys[i], from, keys[i]);
+}
+
+static void set_sentence(cJSON *parent, const char *key, const struct fg_buf *sentence)
+{
+	fg_json_set_known(parent, key, fg_buf_text(sentence));
+}
+
 static void add_headline(cJSON *out, const struct fg_report *report, size_t shown)
 {
 	struct fg_report without_incidents = *report; /* which have a table of their own */
@@ -56,105 +68,97 @@ static void add_headline(cJSON *out, const struct fg_report *report, size_t show
 	without_incidents.incidents.count = 0;
 	fg_headline_make(&headline, &without_incidents);
 	fg_say_not_shown(&not_shown, report, shown);
-	fg_json_set_known(out, "findings", fg_buf_text(&headline.findings));
-	fg_json_set_known(out, "pass_rates", fg_buf_text(&headline.pass_rates));
-	fg_json_set_known(out, "scope", fg_buf_text(&headline.scope));
-	fg_json_set_known(out, "unstable", fg_buf_text(&headline.unstable));
-	fg_json_set_known(out, "not_shown", fg_buf_text(&not_shown));
+	set_sentence(out, "findings", &headline.findings);
+	set_sentence(out, "pass_rates", &headline.pass_rates);
+	set_sentence(out, "scope", &headline.scope);
+	set_sentence(out, "unstable", &headline.unstable);
+	set_sentence(out, "not_shown", &not_shown);
 	set_strings(out, "notes", &headline.notes);
 	set_strings(out, "id_rules", &headline.id_rules);
 	fg_buf_release(&not_shown);
 	fg_headline_release(&headline);
 }
 
-static void add_card(cJSON *out, struct fg_ranked ranked, bool in_full)
+static void add_card(cJSON *out, const struct fg_card *card, const struct fg_ranked *ranked)
 {
-	struct fg_entry alone = { .members = { .items = &ranked, .count = 1 } };
-	struct fg_failing there = fg_failing_in_cells(ranked.test);
-	struct fg_card card;
+	struct fg_failing there = fg_failing_in_cells(ranked->test);
 
-	fg_card_make(&card, &alone);
+	fg_json_set_count(out, "section", card->section);
 	fg_json_set_count(out, "failures", there.failures);
 	fg_json_set_count(out, "executions", there.executions);
-	fg_json_set_count(out, "red_runs", card.red_runs);
-	fg_json_set_count(out, "recent_red_runs", ranked.recent_red_runs);
-	const struct {
-		const char *key, *text;
-		bool is_evidence;
-	} sentences[] = {
-		{ "verdict", card.verdict, false },
-		{ "step", card.step, false },
-		{ "advice", fg_buf_text(&card.advice), false },
-		{ "failing", fg_buf_text(&card.failing), false },
-		{ "cost", fg_buf_text(&card.cost), false },
-		{ "hold", fg_buf_text(&card.hold), false },
-		{ "ticket", card.ticket, false },
-		{ "why", card.why, true },
-		{ "decision", card.decision, true },
-		{ "suspect", fg_buf_text(&card.suspect), true },
-		{ "suspect_url", card.suspect_url, true },
-		{ "notes", fg_buf_text(&card.notes), true },
-		{ "cause", fg_buf_text(&card.cause), true },
-		{ "mitigation", card.mitigation, true },
-	};
-
-	for (size_t i = 0; i < FG_LENGTH(sentences); i++)
-		if (in_full || !sentences[i].is_evidence)
-			fg_json_set_known(out, sentences[i].key, sentences[i].text);
-	set_tamed(out, "message", card.message, FG_PHRASE / 3);
-	fg_card_release(&card);
+	fg_json_set_count(out, "red_runs", card->red_runs);
+	fg_json_set_count(out, "recent_red_runs", ranked->recent_red_runs);
+	set_tamed(out, "verdict", card->verdict, FG_PHRASE / 3);
+	fg_json_set_text(out, "step", card->step);
+	fg_json_set_known(out, "ticket", card->ticket);
+	set_sentence(out, "advice", &card->advice);
+	set_sentence(out, "failing", &card->failing);
+	set_sentence(out, "cost", &card->cost);
+	set_sentence(out, "hold", &card->hold);
+	set_tamed(out, "message", card->message, FG_PHRASE / 3);
 }
 
 static void add_signatures(cJSON *out, const cJSON *test)
 {
-	const cJSON *signatures = fg_json_get(test, "signatures"), *signature;
+	const cJSON *signature;
 	cJSON *list = fg_json_set_array(out, "signatures");
 	int count = 0;
 
-	cJSON_ArrayForEach (signature, signatures) {
+	cJSON_ArrayForEach (signature, fg_json_get(test, "signatures")) {
+		static const char *const keys[] = { "failures", "first", "last" };
+
 		if (count++ >= MOST_SIGNATURES)
 			continue;
-		cJSON *copy = fg_json_set(list, NULL, cJSON_Duplicate(signature, true));
+		cJSON *copy = fg_json_set_object(list, NULL);
 
+		copy_keys(copy, signature, keys, FG_LENGTH(keys));
+		fg_json_copy(copy, "cause", fg_json_get(test, "cause.by_signature"),
+			     fg_json_text(signature, "signature"));
 		set_tamed(copy, "message", fg_json_text(signature, "message"), FG_PHRASE);
 		set_tamed(copy, "detail", fg_json_text(signature, "detail"), FG_TRACEBACK);
 	}
 	fg_json_set_count(out, "signature_count", count);
 }
 
-/* A series as rows of numbers takes a third of the room. */
-static void add_rows(cJSON *out, const cJSON *test, const char *key, const char *label)
+/* For records from before there was a grid. */
+static void add_cells(cJSON *out, const cJSON *test)
 {
-	cJSON *rows = fg_json_set_array(out, key);
-	const cJSON *item;
+	static const char *const keys[] = { "cell", "failures", "executions" };
+	cJSON *list = fg_json_set_array(out, "by_cell");
+	const cJSON *cell;
 
-	cJSON_ArrayForEach (item, fg_json_get(test, key)) {
-		cJSON *row = fg_json_set_array(rows, NULL);
-
-		fg_json_set_text(row, NULL, fg_json_text(item, label));
-		fg_json_set_count(row, NULL, fg_json_count(item, "failures"));
-		fg_json_set_count(row, NULL, fg_json_count(item, "executions"));
-		fg_json_copy(row, NULL, item, "interval");
-	}
+	cJSON_ArrayForEach (cell, fg_json_get(test, "by_cell"))
+		copy_keys(fg_json_set_object(list, NULL), cell, keys, FG_LENGTH(keys));
 }
 
-static void add_evidence(struct page *page, cJSON *out, const cJSON *test)
+static void add_evidence(cJSON *out, const struct fg_card *card, const cJSON *test)
 {
-	static const char *const keys[] = { "file",	"confidence",	"onset", "cells",
-					    "red_runs", "last_failure", "grid",	 "outcome" };
+	static const char *const keys[] = { "file",	    "confidence", "onset",  "red_runs",
+					    "last_failure", "grid",	  "by_week" };
+
+	copy_keys(out, test, keys, FG_LENGTH(keys));
+	fg_json_copy(out, "similar", test, "cause.similar");
+	fg_json_set_known(out, "why", card->why);
+	fg_json_set_known(out, "decision", card->decision);
+	fg_json_set_known(out, "suspect_url", card->suspect_url);
+	fg_json_set_known(out, "mitigation", card->mitigation);
+	set_sentence(out, "suspect", &card->suspect);
+	set_sentence(out, "notes", &card->notes);
+	set_sentence(out, "cause", &card->cause);
+	add_signatures(out, test);
+	if (!fg_json_get(test, "grid"))
+		add_cells(out, test);
+}
+
+static size_t size_of(const cJSON *value)
+{
 	struct fg_buf text = { 0 };
 
-	for (size_t i = 0; i < FG_LENGTH(keys); i++)
-		fg_json_copy(out, keys[i], test, keys[i]);
-	fg_json_copy(out, "similar", test, "cause.similar");
-	set_tamed(out, "cause_line", fg_json_text(test, "cause.line.text"), FG_PHRASE);
-	add_signatures(out, test);
-	add_rows(out, test, "by_week", "time");
-	if (!fg_json_get(test, "grid"))
-		add_rows(out, test, "by_cell", "cell");
-	fg_buf_add_json(&text, out);
-	page->evidence += text.length;
+	fg_page_add_json(&text, value);
+	size_t size = text.length;
+
 	fg_buf_release(&text);
+	return size;
 }
 
 /* Adds the test's number to `members`, and the test to the page unless it is there. */
@@ -162,7 +166,8 @@ static void add_member(struct page *page, cJSON *members, struct fg_ranked ranke
 {
 	static const char *const keys[] = { "test", "strip", "quarantined", "quarantine" };
 	uint32_t number = fg_map_adds(&page->names, fg_json_text(ranked.test, "test"));
-	bool in_full = !page->bounded || page->evidence < EVIDENCE_ROOM;
+	struct fg_entry alone = { .members = { .items = &ranked, .count = 1 } };
+	struct fg_card card;
 
 	fg_json_set_count(members, NULL, number);
 	if (number < page->test_count)
@@ -170,13 +175,16 @@ static void add_member(struct page *page, cJSON *members, struct fg_ranked ranke
 	cJSON *out = fg_json_set_object(page->tests, NULL);
 
 	page->test_count++;
-	for (size_t i = 0; i < FG_LENGTH(keys); i++)
-		fg_json_copy(out, keys[i], ranked.test, keys[i]);
-	add_card(fg_json_set_object(out, "card"), ranked, in_full);
-	if (in_full)
-		add_evidence(page, out, ranked.test);
-	else
-		fg_json_set_flag(out, "brief", true);
+	fg_card_make(&card, &alone);
+	copy_keys(out, ranked.test, keys, FG_LENGTH(keys));
+	add_card(fg_json_set_object(out, "card"), &card, &ranked);
+	if (!page->bounded || page->evidence < EVIDENCE_ROOM) {
+		cJSON *evidence = fg_json_set_object(out, "evidence");
+
+		add_evidence(evidence, &card, ranked.test);
+		page->evidence += size_of(evidence);
+	}
+	fg_card_release(&card);
 }
 
 /* Every entry's first member comes before any other, so that one group cannot use up the room. */
@@ -230,10 +238,16 @@ cJSON *fg_page_data(const struct fg_report *report, size_t limit)
 
 		fg_json_set_text(out, "title", fg_section_title(section));
 		fg_json_set_count(out, "entries", report->entries_in[section]);
+		fg_json_set_flag(out, "pressing", section < FG_SECTION_RECOVERED);
 	}
 	add_headline(fg_json_set_object(page.data, "headline"), report, shown);
-	if (report->summary)
-		cJSON_AddItemReferenceToObject(page.data, "summary", report->summary);
+	if (report->summary) {
+		cJSON *summary = cJSON_Duplicate(report->summary, true);
+
+		cJSON_DeleteItemFromObjectCaseSensitive(summary, "red_jobs");
+		fg_json_set(page.data, "summary", summary);
+	}
+	fg_what_if_set(page.data, "without", report, MOST_MENDED);
 	page.tests = fg_json_set_array(page.data, "tests");
 	add_entries(&page, report, shown);
 	add_quarantine(&page, &report->tests);
@@ -243,4 +257,17 @@ cJSON *fg_page_data(const struct fg_report *report, size_t limit)
 	add_records(fg_json_set_array(page.data, "records"), &report->others, report->others.count);
 	fg_map_release(&page.names);
 	return page.data;
+}
+
+void fg_page_add_json(struct fg_buf *out, const cJSON *value)
+{
+	struct fg_buf json = { 0 };
+
+	fg_buf_add_json(&json, value);
+	for (const char *at = fg_buf_text(&json); *at; at++)
+		if (*at == '<')
+			fg_buf_adds(out, "\\u003c");
+		else
+			fg_buf_addc(out, *at);
+	fg_buf_release(&json);
 }

@@ -4,16 +4,10 @@
 
 #include "render/report.h"
 
-/*
- * One object, which the caller deletes before the report:
- *   headline    the sentences of headline.h
- *   summary, incidents, records   as they were read; `records` are the report's `others`
- *   sections    for each, its `title` and how many `entries` it has, shown or not
- *   tests       slimmed records with the sentences of their `card`; `brief` if without evidence
- *   entries     ranked; each has its `section`, its `size`, and `members`, which index `tests`
- *   quarantine  the `total`, and `members` likewise
- * `limit` is as in formats.h.
- */
+/* page/data.js describes it. Delete it before the report. `limit` is as in formats.h. */
 cJSON *fg_page_data(const struct fg_report *report, size_t limit);
+
+/* JSON with no "<", which alone can end a script element or change how it is read. */
+void fg_page_add_json(struct fg_buf *out, const cJSON *value);
 
 #endif

@@ -1,1 +1,163 @@
-// Part of the page.
+// What the page opens with: one job beside a whole run, and a real run as its matrix.
+
+const MOST_LABELLED_CELLS = 48;
+const MOST_COLUMNS = 6;
+
+/** @param {Iterable<string>} words */
+const distinct = (words) =>
+	[...new Set(words)].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+
+/**
+ * A cell's words are its axes. Those that every cell has say nothing, and are dropped.
+ * @param {Json[]} cells
+ * @returns {{cell: Json, words: string[]}[]}
+ */
+function withAxes(cells) {
+	const split = cells.map(({ cell }) =>
+		String(cell)
+			.split(/[-\s,/()]+/)
+			.filter(Boolean),
+	);
+	const shared = split[0].filter((word) => split.every((words) => words.includes(word)));
+	return cells.map((cell, at) => ({ cell, words: split[at].filter((w) => !shared.includes(w)) }));
+}
+
+/** @param {Json} cell @param {string} label */
+function tile(cell, label) {
+	const told = `${cell.cell} ${cell.red ? "failed" : "passed"}`;
+	const href = isWebUrl(cell.url) && cell.url;
+	return el(
+		href ? "a" : "span",
+		{ class: cell.red ? "tile red" : "tile", title: told, href },
+		el("span", { "aria-hidden": "true" }, el("b", null, cell.red ? "✕" : "✓"), label),
+		spoken(told),
+	);
+}
+
+/**
+ * Rows and columns are the first two axes, where that makes a table; else the tiles just flow.
+ * @param {Json[]} cells
+ */
+function matrix(cells) {
+	const named = withAxes(cells);
+	const [rows, columns] = [0, 1].map((axis) =>
+		distinct(named.map(({ words }) => words[axis] ?? "")),
+	);
+	const labelled = cells.length <= MOST_LABELLED_CELLS;
+	const tabular = labelled && rows.length < cells.length && columns.length <= MOST_COLUMNS;
+	if (!tabular || rows.includes("") || columns.includes("")) {
+		const tiles = named.map(({ cell, words }) =>
+			tile(cell, labelled ? words.join(" ") || cell.cell : ""),
+		);
+		return el("div", { class: labelled ? "tiles" : "tiles small" }, tiles);
+	}
+	const axis = (/** @type {string} */ word, side = "") =>
+		el("span", { class: `axis ${side}`, "aria-hidden": "true" }, word);
+	const lines = rows.map((row) => [
+		axis(row, "side"),
+		columns.map((column) => {
+			const here = named.filter(({ words }) => words[0] === row && words[1] === column);
+			const tiles = here.map(({ cell, words }) => tile(cell, words.slice(2).join(" ")));
+			return el("div", { class: "slot" }, tiles);
+		}),
+	]);
+	const style = `--columns: ${columns.length}`;
+	return el(
+		"div",
+		{ class: "matrix", style },
+		axis(""),
+		columns.map((word) => axis(word)),
+		lines,
+	);
+}
+
+/** @param {Json} cell */
+function redJob(cell) {
+	const [first, ...others] = cell.tests ?? [];
+	const more = others.length + (cell.more_tests ?? 0);
+	return el(
+		"li",
+		null,
+		el("span", { class: "muted" }, link(cell.url, cell.cell), " "),
+		first ? testLink(first, splitName(first)[1]) : "no test named",
+		more > 0 && ` and ${number(more)} more`,
+	);
+}
+
+function exampleRun() {
+	const run = summary.example_run;
+	if (!(run?.cells?.length > 1)) return null;
+	const red = run.cells.filter((/** @type {Json} */ cell) => cell.red);
+	const caption = el(
+		"figcaption",
+		null,
+		el(
+			"strong",
+			null,
+			`A typical red run: ${number(red.length)} of ${count(run.cells.length, "job")} failed`,
+		),
+		el(
+			"span",
+			{ class: "muted" },
+			link(run.url, when(run)),
+			run.commit && ` · ${shortCommit(run.commit)}`,
+		),
+	);
+	const jobs = el("ul", { class: "red-jobs" }, red.slice(0, 3).map(redJob));
+	if (red.length > 3)
+		jobs.append(el("li", { class: "muted" }, `and ${count(red.length - 3, "more red job")}`));
+	return el("figure", { class: "panel example" }, caption, matrix(run.cells), jobs);
+}
+
+/** @param {Json} tally */
+const passRate = (tally) => tally.passed / tally.total;
+
+/** @param {Json} tally @param {string} unit */
+function passBar(tally, unit) {
+	const told = `${number(tally.passed)} of ${count(tally.total, unit)} passed`;
+	return el("p", { class: "pass-bar" }, meter(passRate(tally), unit), told);
+}
+
+function passRates() {
+	const { jobs, runs } = summary;
+	const figure = (/** @type {Json} */ tally, /** @type {string} */ unit) =>
+		el("em", { class: unit }, percent(passRate(tally)));
+	if (!(jobs?.total > runs.total))
+		return [
+			el("h1", null, "A run passes ", figure(runs, "run"), " of the time."),
+			passBar(runs, "run"),
+		];
+	return [
+		el(
+			"h1",
+			null,
+			"One job passes ",
+			figure(jobs, "job"),
+			" of the time, a whole run ",
+			figure(runs, "run"),
+			".",
+		),
+		passBar(jobs, "job"),
+		passBar(runs, "run"),
+	];
+}
+
+function unstableIds() {
+	const { unstable, id_rules } = data.headline;
+	return (
+		unstable &&
+		el("div", { class: "notice" }, el("p", null, unstable), el("pre", null, id_rules.join("\n")))
+	);
+}
+
+function drawFinding() {
+	if (!swept) return null;
+	const { findings, pass_rates } = data.headline;
+	const grouped = findings?.replace(/\d{4,}/g, (digits) => number(+digits));
+	const words = pass_rates
+		? [passRates(), el("p", { class: "findings" }, grouped)]
+		: el("h1", null, grouped);
+	return [el("div", { class: "finding" }, el("div", null, words), exampleRun()), unstableIds()];
+}
+
+views.push({ id: "finding", title: "", headed: true, draw: drawFinding });

@@ -1,8 +1,115 @@
-// Draws the front page.
-for (const view of views) {
-	const body = present(view.draw());
-	if (body.length)
-		document.getElementById("main").append(el("section", { id: view.id }, !view.headed && el("h2", null, view.title), body));
+// The masthead, and which view the address shows: #test=ID, or else the front page.
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+const frontPage = el("div");
+const testPage = el("article", { class: "test" });
+const pageTitle = present(["FlakeGuard", summary.repo]).join(": ");
+
+/** Where the reader left the front page. */
+const left = { address: "#", scroll: 0, focus: /** @type {Element | null} */ (null) };
+
+/** @returns {View[]} Those that have something to show. */
+function drawFrontPage() {
+	const shown = views.filter((view) => {
+		const body = present(view.draw());
+		const heading = !view.headed && el("h2", null, view.title);
+		if (body.length) frontPage.append(el("section", { id: view.id, tabindex: -1 }, heading, body));
+		return body.length;
+	});
+	if (!frontPage.querySelector("h1")) frontPage.prepend(el("h1", { class: "spoken" }, pageTitle));
+	return shown;
 }
-fitCharts();
+
+function themeButton() {
+	const isDark = () =>
+		(document.documentElement.style.colorScheme ||
+			(matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light")) === "dark";
+	const onclick = () => {
+		document.documentElement.style.colorScheme = isDark() ? "light" : "dark";
+	};
+	const label = "Switch between light and dark";
+	return el("button", {
+		type: "button",
+		class: "theme",
+		title: label,
+		"aria-label": label,
+		onclick,
+	});
+}
+
+/** @param {View[]} shown */
+function drawMasthead(shown) {
+	const named = shown.filter((view) => view.title);
+	const links = named.map((view) => el("a", { href: `#${view.id}` }, view.short ?? view.title));
+	const logo = svg(
+		"svg",
+		{ width: 23, height: 16, "aria-hidden": "true" },
+		markPaths("..F.", { x: 0, y: 0, step: 6, height: 16 }),
+	);
+	fill(byId("masthead"), null, [
+		el("a", { class: "brand", href: "#" }, logo, "FlakeGuard"),
+		el("p", { class: "scope" }, data.headline.scope),
+		links.length > 1 && el("nav", { "aria-label": "Parts of the report" }, links),
+		themeButton(),
+	]);
+}
+
+/** @param {string} id */
+function showTest(id) {
+	if (!frontPage.hidden) Object.assign(left, { scroll: scrollY, focus: document.activeElement });
+	fill(testPage, null, [
+		el("a", { class: "back", href: left.address }, "← All tests"),
+		drawTest(id),
+	]);
+	[frontPage.hidden, testPage.hidden] = [true, false];
+	document.title = `${visible(splitName(id)[1])} · ${pageTitle}`;
+	fitCharts();
+	testPage.querySelector("h1")?.focus();
+	scrollTo(0, 0);
+}
+
+/** @param {URLSearchParams} address */
+function showFrontPage(address) {
+	const returning = frontPage.hidden && (location.hash || "#") === left.address;
+	[frontPage.hidden, testPage.hidden] = [false, true];
+	document.title = pageTitle;
+	const anchor = document.getElementById(location.hash.slice(1));
+	if (!anchor || !frontPage.querySelector(".entries *")) chooseFromAddress(address);
+	fitCharts();
+	if (returning) {
+		if (left.focus instanceof HTMLElement) left.focus.focus();
+		scrollTo(0, left.scroll);
+	} else if (anchor || address.size) {
+		(anchor ?? document.getElementById("decide"))?.scrollIntoView();
+	}
+}
+
+/** @param {HashChangeEvent} [event] */
+function route(event) {
+	const address = new URLSearchParams(location.hash.slice(1));
+	const id = address.get("test");
+	if (event && !frontPage.hidden) left.address = new URL(event.oldURL).hash || "#";
+	if (id === null) showFrontPage(address);
+	else showTest(id);
+}
+
+/** @param {KeyboardEvent} event */
+function shortcut(event) {
+	if (event.ctrlKey || event.metaKey || event.altKey) return;
+	const search = document.getElementById("search");
+	if (event.key === "Escape" && frontPage.hidden) {
+		location.hash = left.address;
+	} else if (event.key === "/" && search && !frontPage.hidden && event.target !== search) {
+		event.preventDefault();
+		search.focus();
+	}
+}
+
+drawMasthead(drawFrontPage());
+byId("main").append(frontPage, testPage);
+route();
+addEventListener("hashchange", route);
+addEventListener("keydown", shortcut);
 addEventListener("resize", fitCharts);

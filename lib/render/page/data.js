@@ -1,0 +1,75 @@
+// What html_data.c embeds. The scripts are joined into one module, so they share their names.
+
+/** @typedef {any} Json A record or a part of one, as in flakeguard-records(5). */
+
+/**
+ * @typedef {object} Card The figures and sentences of card.h. Unknown ones are absent.
+ * @property {number} failures In the cells that the verdict concerns, like `executions`.
+ * @property {number} executions
+ * @property {number} red_runs
+ * @property {number} recent_red_runs
+ * @property {number} section An index into `data.sections`.
+ * @property {string} verdict
+ * @property {string} step
+ * @property {string} advice
+ * @property {string} [message]
+ * @property {string} [failing]
+ * @property {string} [cost]
+ * @property {string} [hold]
+ * @property {string} [ticket]
+ */
+
+/**
+ * @typedef {object} Test
+ * @property {string} test
+ * @property {Card} card
+ * @property {string} [strip]
+ * @property {boolean} [quarantined]
+ * @property {{since?: string, clean_runs: number, needed_runs: number}} [quarantine]
+ * @property {Json} [evidence] Absent where the page had no room for it.
+ */
+
+/**
+ * @typedef {object} Entry One test, or a group that failed together.
+ * @property {number} section
+ * @property {number} size How many tests it has; `members` may name fewer.
+ * @property {number[]} members Indexes into `data.tests`.
+ */
+
+/**
+ * @typedef {object} Data
+ * @property {{findings?: string, pass_rates?: string, scope?: string, unstable?: string,
+ *   not_shown?: string, notes: string[], id_rules: string[]}} headline
+ * @property {{title: string, entries: number, pressing: boolean}[]} sections
+ * @property {Json} [summary]
+ * @property {Test[]} tests
+ * @property {Entry[]} entries In order of rank.
+ * @property {{runs: number, passed: number[]}} [without] Runs passed without the first N flakes.
+ * @property {{total: number, members: number[]}} quarantine
+ * @property {Json[]} incidents
+ * @property {number} incident_count
+ * @property {Json[]} records Those of a backtest, a bisection or a hunt.
+ */
+
+/** @type {Data} */
+const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const summary = data.summary ?? {};
+const swept = Boolean(data.summary) || data.tests.length > 0;
+
+/** @param {string} kind */
+const recordsOf = (kind) => data.records.filter((record) => record.kind === kind);
+
+/** @param {Entry} entry */
+const leaderOf = (entry) => data.tests[entry.members[0]];
+
+/**
+ * @typedef {object} View A part of the front page.
+ * @property {string} id
+ * @property {string} title Names it in the masthead and, unless it is `headed`, heads it.
+ * @property {boolean} [headed]
+ * @property {string} [short] In the masthead, in place of a long title.
+ * @property {() => Content} draw Its nodes, or nothing if it has nothing to show.
+ */
+
+/** @type {View[]} In the order of the page. */
+const views = [];

@@ -1,0 +1,108 @@
+#include "render/what_if.h"
+
+#include <stdlib.h>
+
+/* A job that is red with no test named starts with no failures, and so is never mended. */
+struct red_job {
+	long number, failures;
+	size_t run;
+};
+
+struct red_runs {
+	FG_ARRAY(struct red_job) jobs; /* by number */
+	FG_ARRAY(long) red_jobs;       /* for each run */
+	long passed;
+};
+
+/* Reads "12", or "12:1" with `joint` as ":". Returns false at the end. */
+static bool read_pair(const char **text, char joint, long pair[2])
+{
+	char *end;
+
+	pair[0] = pair[1] = strtol(*text, &end, 10);
+	if (end == *text)
+		return false;
+	if (*end == joint)
+		pair[1] = strtol(end + 1, &end, 10);
+	*text = end;
+	return true;
+}
+
+static int by_number(const void *left, const void *right)
+{
+	const struct red_job *a = left, *b = right;
+
+	return FG_COMPARE(a->number, b->number);
+}
+
+static void read_runs(struct red_runs *runs, const cJSON *red_jobs)
+{
+	const cJSON *run;
+	long pair[2];
+
+	cJSON_ArrayForEach (run, fg_json_get(red_jobs, "by_run")) {
+		long jobs = 0;
+
+		for (const char *text = fg_json_string(run); read_pair(&text, ':', pair); jobs++)
+			FG_PUSH(runs->jobs,
+				((struct red_job){ pair[0], pair[1], runs->red_jobs.count }));
+		FG_PUSH(runs->red_jobs, jobs);
+	}
+	FG_SORT(runs->jobs, by_number);
+	runs->passed = fg_json_count(red_jobs, "runs.passed");
+}
+
+static size_t first_from(const struct red_runs *runs, long number)
+{
+	size_t low = 0, high = runs->jobs.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (runs->jobs.items[middle].number < number)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void mend(struct red_runs *runs, const cJSON *test)
+{
+	long range[2];
+
+	for (const char *text = fg_json_text(test, "red_jobs"); read_pair(&text, '-', range);)
+		for (size_t i = first_from(runs, range[0]);
+		     i < runs->jobs.count && runs->jobs.items[i].number <= range[1]; i++) {
+			struct red_job *job = &runs->jobs.items[i];
+
+			if (job->failures > 0 && !--job->failures)
+				runs->passed += !--runs->red_jobs.items[job->run];
+		}
+}
+
+void fg_what_if_set(cJSON *parent, const char *key, const struct fg_report *report, size_t most)
+{
+	const cJSON *red_jobs = fg_json_get(report->summary, "red_jobs");
+	struct red_runs runs = { 0 };
+
+	if (fg_json_count(red_jobs, "runs.total") <= 0)
+		return;
+	cJSON *out = fg_json_set_object(parent, key), *passed = fg_json_set_array(out, "passed");
+
+	fg_json_copy(out, "runs", red_jobs, "runs.total");
+	read_runs(&runs, red_jobs);
+	fg_json_set_count(passed, NULL, runs.passed);
+	for (size_t i = 0; i < report->entries.count && most; i++) {
+		const struct fg_entry *entry = &report->entries.items[i];
+
+		if (entry->members.items[0].section != FG_SECTION_FLAKES)
+			continue;
+		for (size_t member = 0; member < entry->members.count; member++)
+			mend(&runs, entry->members.items[member].test);
+		fg_json_set_count(passed, NULL, runs.passed);
+		most--;
+	}
+	free(runs.jobs.items);
+	free(runs.red_jobs.items);
+}
