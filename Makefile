@@ -1,21 +1,26 @@
 # make [all]      build every program and pipeline into build/bin
-# make setup      install what building, testing and the demo need, with apt or Homebrew
+# make setup      install what the goals after it need, or else what testing needs, with apt or Homebrew
 # make demo       run a small flaky suite many times and sweep its reports
 # make hunt       find the commit that made a test flaky, and verify a mock's patches for it
 # make test       run the tests under ASan and UBSan; ONLY='cli/gate unit/map' picks some
-# make conformance  check the fake GitHub, our clients and the workflows with outside tools (a large download)
+# make conformance  check the fake GitHub, our clients, the workflows and the packages with outside tools (a large download)
 # make frameworks  try the runners against each test framework that is installed; ONLY='go rspec' picks some
 # make bench      time the programs beside their peers; ONLY='convert shapes stats sweep store scale' picks parts
 # make fuzz       fuzz each parser for SECONDS=600 of processor time, with clang on Linux; ONLY='logs times' picks some
 # make disturb    kill sweeps, fill their disk and tear their ledger; ONLY='kill disk pipe race tear' picks some
 # make lint       run the linters and type checks; `make format` mends the layout of C files
-# make install    copy the programs and the manual under $(DESTDIR)$(PREFIX)
+# make install    copy the programs, the manual and the completions under $(DESTDIR)$(PREFIX); `make uninstall` undoes it
+# make dist       pack the last commit as build/flakeguard-VERSION.tar.gz
+# make deb        build a Debian package in build/
+# make formula    write build/flakeguard.rb, a Homebrew formula for that archive, or for its copy at URL=
 
 VERSION = 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+# For a make within this one, which already shares any -j that this one was given.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 PACKAGES = libxml-2.0 libcjson libarchive inih libcrypto libcurl libpcre2-8
 
 ifeq ($(shell uname),Darwin)
@@ -49,24 +54,30 @@ SCRIPTS = $(wildcard pipelines/fg-*.sh)
 PROGRAMS = $(MAINS:bin/%.c=$(BUILD)/bin/%) $(SCRIPTS:pipelines/%.sh=$(BUILD)/bin/%)
 # What the pipelines read at run time, found at ../share/flakeguard from the programs.
 SHARED = $(patsubst pipelines/%,$(BUILD)/share/flakeguard/%,$(wildcard pipelines/lib/* pipelines/hooks/*.py pipelines/hooks/pre-commit pipelines/runners/*))
+PAGES = $(foreach section,1 5 7,$(patsubst man/%,$(BUILD)/share/man/man$(section)/%,$(wildcard man/*.$(section))))
+BASH_COMPLETIONS = $(BUILD)/share/bash-completion/completions
+COMPLETIONS = $(addprefix $(BASH_COMPLETIONS)/,flakeguard $(notdir $(PROGRAMS))) $(BUILD)/share/zsh/site-functions/_flakeguard
+# The build is laid out as an installation is.
+INSTALLED = $(PROGRAMS) $(SHARED) $(PAGES) $(COMPLETIONS)
+ARCHIVE = $(BUILD)/flakeguard-$(VERSION).tar.gz
 # Rules, prompts and page assets: `#include "cause/rules.ini.inc"` gives lib/cause/rules.ini's bytes and a NUL.
 EMBEDDED = $(patsubst lib/%,$(BUILD)/gen/%.inc,$(filter-out %.c %.h,$(wildcard lib/*/*.* lib/*/*/*.*)))
 C_FILES = $(MAINS) $(LIBRARY) $(UNITS) $(SIMULATIONS) $(HARNESSES) $(FUZZ_SUPPORT)
 HEADERS = $(wildcard lib/*/*.h tests/unit/*.h tests/fuzz/*.h)
 OBJECTS = $(C_FILES:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all bench disturb setup demo hunt test frameworks conformance fuzz harnesses units lint tidy format install clean FORCE
+.PHONY: all bench disturb setup demo hunt test frameworks conformance fuzz harnesses units lint tidy format install uninstall dist deb formula clean FORCE
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:
 
-all: $(PROGRAMS) $(SHARED)
+all: $(INSTALLED)
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
 setup:
-	@sh pipelines/packaging/install-dependencies.sh
+	@sh pipelines/packaging/install-dependencies.sh $(filter-out setup,$(MAKECMDGOALS))
 
 $(BUILD)/obj/%.o: %.c Makefile | $(EMBEDDED)
 	@mkdir -p $(@D)
@@ -133,41 +144,62 @@ $(BUILD)/share/flakeguard/%: pipelines/%
 	@mkdir -p $(@D)
 	cp $< $@
 
+$(foreach page,$(PAGES),$(eval $(page): man/$(notdir $(page))))
+$(PAGES):
+	@mkdir -p $(@D)
+	cp $< $@
+
+$(BUILD)/gen/flags.tsv: $(PROGRAMS) $(SHARED) $(wildcard pipelines/packaging/completion/flags.*)
+	pipelines/packaging/completion/flags.sh $(BUILD) $(sort $(notdir $(PROGRAMS))) >$@
+
+COMPLETION_SOURCES = pipelines/packaging/completion/script.awk $(BUILD)/gen/flags.tsv
+COMPLETE = mkdir -p $(@D) && awk -v shell=$(1) -f $^ >$@
+
+$(BASH_COMPLETIONS)/flakeguard: $(COMPLETION_SOURCES) pipelines/packaging/completion/flakeguard.bash
+	$(call COMPLETE,bash)
+
+$(BUILD)/share/zsh/site-functions/_flakeguard: $(COMPLETION_SOURCES) pipelines/packaging/completion/flakeguard.zsh
+	$(call COMPLETE,zsh)
+
+# bash-completion loads the file that has the command's name.
+$(BASH_COMPLETIONS)/fg-%: | $(BASH_COMPLETIONS)/flakeguard
+	ln -sf flakeguard $@
+
 demo:
-	@$(MAKE) -s -j$(JOBS) all
+	@$(MAKE) -s $(PARALLEL) all
 	@PATH="$(abspath $(BUILD))/bin:$$PATH" tests/lab/demo.sh $(BUILD)/demo
 
 hunt:
-	@$(MAKE) -s -j$(JOBS) all
+	@$(MAKE) -s $(PARALLEL) all
 	@PATH="$(abspath $(BUILD))/bin:$$PATH" tests/lab/hunt/demo.sh $(BUILD)/hunt
 
 units: $(UNITS:tests/unit/%.c=$(BUILD)/unit/%)
 
 test:
-	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all units harnesses
+	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all units harnesses
 	@tests/run.sh $(BUILD)/sanitized $(JOBS) $(ONLY)
 
 harnesses: $(if $(filter Linux,$(shell uname)),$(HARNESSES:tests/fuzz/%.c=$(BUILD)/harness/%))
 
 fuzz:
-	@$(MAKE) -s -j$(JOBS) BUILD=$(BUILD)/fuzz CC=clang LIBFUZZER=-fsanitize=fuzzer \
+	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/fuzz CC=clang LIBFUZZER=-fsanitize=fuzzer \
 		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' harnesses
 	@tests/fuzz/run.sh $(BUILD)/fuzz/harness $(or $(SECONDS),600) $(or $(ONLY),$(basename $(notdir $(HARNESSES))))
 
 frameworks:
-	@$(MAKE) -s -j$(JOBS) all
+	@$(MAKE) -s $(PARALLEL) all
 	@tests/run.sh $(BUILD) $(JOBS) $(addprefix frameworks/,$(or $(ONLY),$(basename $(notdir $(wildcard tests/frameworks/*.bats)))))
 
 bench:
-	@$(MAKE) -s -j$(JOBS) all
+	@$(MAKE) -s $(PARALLEL) all
 	@tests/bench/speed.py $(if $(REPEAT),--repeat $(REPEAT)) $(BUILD) $(ONLY)
 
 disturb:
-	@$(MAKE) -s -j$(JOBS) all
+	@$(MAKE) -s $(PARALLEL) all
 	@tests/bench/disturb.py $(BUILD) $(ONLY)
 
 conformance:
-	@$(MAKE) -s -j$(JOBS) all
+	@$(MAKE) -s $(PARALLEL) all
 	@tests/conformance/run.sh $(BUILD) $(ONLY)
 
 $(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
@@ -180,19 +212,29 @@ lint:
 	@echo clang-format
 	@clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
 	@tests/lint.sh
-	@$(MAKE) -s -k -j$(JOBS) BUILD=$(BUILD)/lint CFLAGS='-O0 -Werror' tidy
+	@$(MAKE) -s -k $(PARALLEL) BUILD=$(BUILD)/lint CFLAGS='-O0 -Werror' tidy
 
 format:
 	clang-format -i $(C_FILES) $(HEADERS)
 
+# By the environment, where a path needs no quoting.
+install uninstall: export PREFIX := $(PREFIX)
+
 install: all
-	install -d "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/share"
-	install -m 755 $(PROGRAMS) "$(DESTDIR)$(PREFIX)/bin"
-	cp -R $(BUILD)/share/flakeguard "$(DESTDIR)$(PREFIX)/share"
-	for section in 1 5 7; do \
-		install -d "$(DESTDIR)$(PREFIX)/share/man/man$$section" && \
-		install -m 644 man/*.$$section "$(DESTDIR)$(PREFIX)/share/man/man$$section" || exit; \
-	done
+	@pipelines/packaging/install.sh install $(BUILD) $(INSTALLED:$(BUILD)/%=%)
+
+uninstall:
+	@pipelines/packaging/install.sh uninstall
+
+dist:
+	@pipelines/packaging/dist.sh $(ARCHIVE)
+
+deb:
+	@pipelines/packaging/deb.sh $(BUILD) $(VERSION) $(JOBS)
+
+formula: dist
+	@pipelines/packaging/formula.sh $(ARCHIVE) "$(URL)" >$(BUILD)/flakeguard.rb
+	@echo "formula: wrote $(BUILD)/flakeguard.rb"
 
 clean:
 	rm -rf $(BUILD)

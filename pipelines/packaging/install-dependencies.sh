@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs what building, testing, linting and the demo need, and says what it runs.
+# usage: install-dependencies.sh [--build-only | GOAL...]
+# Installs what these goals of make need, and says what it runs. The default goal is test.
 # With --build-only, just what it takes to build and run the programs.
 set -eu
 
@@ -7,7 +8,17 @@ debian='build-essential pkg-config libxml2-dev libcjson-dev libarchive-dev libin
 	libcurl4-openssl-dev
 	jq git'
 homebrew='pkgconf curl libxml2 cjson libarchive inih pcre2 openssl@3 jq git'
-if [ "${1-}" != --build-only ]; then
+for_tests=
+for goal in "${@:-test}"; do
+	case $goal in
+	--build-only | all | hunt | install | uninstall | dist | formula | clean) ;;
+	demo) debian="$debian python3 python3-pytest" homebrew="$homebrew pytest" ;;
+	deb) debian="$debian debhelper" ;;
+	conformance) debian="$debian debhelper lintian debootstrap clang ruby zsh bash-completion" for_tests=yes ;;
+	*) for_tests=yes ;;
+	esac
+done
+if [ -n "$for_tests" ]; then
 	debian="$debian zstd xz-utils zip libcmocka-dev bats python3 python3-pytest python3-pytest-xdist python3-scipy
 		clang-format clang-tidy shellcheck mandoc cmark-gfm flake8 mypy cmake parallel libfaketime tzdata"
 	homebrew="$homebrew zstd xz cmocka bats-core
