@@ -30,6 +30,7 @@ void fg_packer_open(struct fg_packer *out, const char *folder)
 static void start_stream(struct fg_packer *out)
 {
 	struct archive_entry *entry = fg_allocated(archive_entry_new());
+	const char *level = out->thorough ? "6" : "1"; /* the levels between gain little on rows */
 
 	out->archive = fg_allocated(archive_write_new());
 	archive_entry_set_filetype(entry, AE_IFREG);
@@ -38,7 +39,7 @@ static void start_stream(struct fg_packer *out)
 	if (out->held.length >= STRETCH)
 		archive_write_set_filter_option(out->archive, "zstd", "threads", "1");
 	check(out,
-	      archive_write_set_filter_option(out->archive, "zstd", "compression-level", "1") ||
+	      archive_write_set_filter_option(out->archive, "zstd", "compression-level", level) ||
 		      archive_write_set_format_raw(out->archive) ||
 		      archive_write_set_bytes_in_last_block(out->archive, 1) ||
 		      archive_write_open_fd(out->archive, out->aside.fd) ||

@@ -15,6 +15,7 @@ struct fg_packer {
 	struct fg_buf held;
 	FG_ARRAY(struct fg_held_line) lines;
 	struct fg_map groups;
+	bool thorough; /* a sixth smaller for four times the work; set it before the rows come */
 };
 
 /* The file will be committed in `folder`, which is made if it is missing. */

@@ -262,6 +262,7 @@ static void join(struct fg_segments *segments, size_t start, size_t end, struct 
 	struct fg_map jobs = { 0 };
 
 	fg_rows_start(&copy.file, segments->table, segments->folder);
+	copy.file.thorough = true; /* a joined file is there to stay */
 	for (size_t i = start; i < end; i++)
 		read_segment(segments, &live[i], &jobs, &copy);
 	fg_packer_close(&copy.file);
