@@ -33,6 +33,8 @@ static const unsigned char scripts[] = {
 	,
 #include "render/page/health.js.inc"
 	,
+#include "render/page/search.js.inc"
+	,
 #include "render/page/backtest.js.inc"
 	,
 #include "render/page/hunt.js.inc"
