@@ -31,12 +31,6 @@ const REPLAY_CHARTS = /** @type {[string, string, boolean][]} */ ([
 const replaySeries = (/** @type {number} */ index) =>
 	index % 2 ? "series-second" : "series-first";
 
-/**
- * A view that has the page to itself heads it.
- * @returns {("h1" | "h2" | "h3")[]}
- */
-const ownHeadings = () => (swept ? ["h2", "h3"] : ["h1", "h2"]);
-
 /** @returns {Replay[]} A total ends each replay, since two may have one name. */
 function replays() {
 	const found = [];
@@ -76,9 +70,12 @@ function replayHeadline(all) {
 
 /** @param {Replay[]} all */
 function replayPrice(all) {
-	const both = (/** @type {string} */ key) =>
-		all.map(({ total }) => number(total[key])).join(" against ");
-	return `The price: tickets opened, ${both("tickets_opened")}; runs turned green with a break in them, ${both("false_greens")}.`;
+	/** @param {string} key @param {string} noun */
+	const each = (key, noun) =>
+		[count(all[0].total[key], noun), ...all.slice(1).map(({ total }) => number(total[key]))].join(
+			" against ",
+		);
+	return `The price: ${each("tickets_opened", "ticket")}, and a break hidden in ${each("false_greens", "saved run")}.`;
 }
 
 /** Every run of one replay, by its fate. @param {Replay} replay */
@@ -139,8 +136,9 @@ function replayChart(all, [key, title, adds], width) {
 	const [from, to] = [all[0].total.from, all[0].total.to];
 	const most = lines.flat().reduce((so, [, value]) => Math.max(so, value), 1);
 	const unit = 10 ** Math.floor(Math.log10(most));
-	const ceiling = 2 * Math.ceil((Math.ceil((2 * most) / unit) * unit) / 4);
-	const [left, right, top, floor] = [38, width - 42, 10, 140];
+	const ceiling =
+		unit * ([2, 3, 4, 6, 8].find((top) => top * unit >= most && (top * unit) % 2 === 0) ?? 10);
+	const [left, right, top, floor] = [38, width - 42, 10, 160];
 	const x = (/** @type {number} */ time) =>
 		left + ((right - left) * (time - Date.parse(from))) / (Date.parse(to) - Date.parse(from) || 1);
 	const y = (/** @type {number} */ value) => floor - ((floor - top) * value) / ceiling;
@@ -186,7 +184,7 @@ function replayCharts(all) {
 	return [
 		all.length > 1 &&
 			plotKey(all.map((replay, index) => [lineSample(replaySeries(index)), replayName(replay)])),
-		el("div", { class: "replay-charts" }, REPLAY_CHARTS.map(chart)),
+		el("div", { class: "replay-pair" }, REPLAY_CHARTS.map(chart)),
 	];
 }
 
@@ -274,10 +272,12 @@ function drawBacktest() {
 			el(heading, null, "From sweep to sweep"),
 			replayCharts(all),
 		],
-		el(heading, null, "In all"),
-		replayTable(all),
-		el(heading, null, "Breaks masked"),
-		replayMasked(all),
+		el(
+			"div",
+			{ class: "replay-pair" },
+			el("div", null, el(heading, null, "In all"), replayTable(all)),
+			el("div", null, el(heading, null, "Breaks masked"), replayMasked(all)),
+		),
 	];
 }
 

@@ -156,3 +156,16 @@ function weeklyChart(label, all, { top, over }) {
 		return svg("svg", frame, rules, dates, shapes, over?.(scales));
 	});
 }
+
+/** @param {[Node, string][]} items Each a sample, drawn in 24 by 14, and its meaning. */
+function plotKey(items) {
+	const sample = { width: 24, height: 14, "aria-hidden": "true" };
+	return el(
+		"ul",
+		{ class: "legend" },
+		items.map(([drawing, meaning]) => el("li", null, svg("svg", sample, drawing), meaning)),
+	);
+}
+
+/** @param {string} name */
+const lineSample = (name) => svg("g", { class: name }, svg("polyline", { points: "0,7 24,7" }));

@@ -73,3 +73,9 @@ const leaderOf = (entry) => data.tests[entry.members[0]];
 
 /** @type {View[]} In the order of the page. */
 const views = [];
+
+/**
+ * A view that has the page to itself heads it.
+ * @returns {("h1" | "h2" | "h3")[]}
+ */
+const ownHeadings = () => (swept ? ["h2", "h3"] : ["h1", "h2"]);

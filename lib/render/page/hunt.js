@@ -46,6 +46,10 @@ const toned = (tone, words) =>
 /** @param {string} [text] */
 const printed = (text) => text && el("pre", { class: "panel hunt-text" }, text);
 
+/** @param {string} caption @param {Content} content */
+const captioned = (caption, content) =>
+	content && el("figure", null, el("figcaption", { class: "muted" }, caption), content);
+
 /** @param {string} [diff] */
 function diffBlock(diff) {
 	let inHunk = false;
@@ -65,17 +69,14 @@ function diffBlock(diff) {
 /** @param {Hunt} found */
 function huntHeadline({ probes, bisect, attempts, hunt }) {
 	if (!bisect) return probes.length ? "The search has not finished." : "The checks of a patch.";
-	if (bisect.result === "no_culprit")
-		return "No commit in the range made the test fail more often.";
+	if (bisect.result === "no_culprit") return "No commit clearly made the test fail more often.";
 	if (bisect.result !== "culprit")
 		return bisect.runs ? "The search named no culprit." : "The test could not be run.";
-	const commit = el("code", null, shortCommit(bisect.commit));
+	const commit = ["Commit ", el("code", null, shortCommit(bisect.commit))];
+	const deed = bisect.before.failures ? " made the test fail more often" : " broke the test";
 	const whose = hunt?.mock ? "the mock’s patch" : "a patch";
-	if (hunt?.result === "fixed") return [commit, ` broke the test, and ${whose} is verified.`];
-	return [
-		commit,
-		attempts.length ? " broke the test, and no patch is verified." : " broke the test.",
-	];
+	if (hunt?.result === "fixed") return [commit, deed, `, and ${whose} is verified.`];
+	return [commit, deed, attempts.length ? ", and no patch is verified." : "."];
 }
 
 /** @param {{ patch?: Json, verify?: Json }} attempt @returns {string} */
@@ -144,8 +145,8 @@ function culpritStep({ bisect, hunt }) {
 				el("code", null, bisect.commit),
 			),
 			shareBars([rate("Failed without it", bisect.before), rate("Failed with it", bisect.after)]),
-			printed(bisect.output ?? bisect.message),
-			diffBlock(hunt?.diff),
+			captioned("A typical failure", printed(bisect.output ?? bisect.message)),
+			captioned("What the commit changed", diffBlock(hunt?.diff)),
 		],
 	};
 }
@@ -176,7 +177,7 @@ function candidatesStep(state) {
 			state.result === "no_culprit" ? `none, ${percent(state.unchanged)} likely` : "undecided",
 		body: [
 			(state.kind === "probe" || state.runs > 0) && shareBars(rows),
-			printed(state.output ?? state.message),
+			captioned("A run that did not pass", printed(state.output ?? state.message)),
 		],
 	};
 }
@@ -208,7 +209,7 @@ function patchChecks(verify) {
 			verify.stages.filter((/** @type {Json} */ stage) => titles[stage.name]).map(check),
 		),
 		!titles[stopped?.name] && el("p", null, verify.why),
-		printed(stopped?.output),
+		captioned("What the failed check printed", printed(stopped?.output)),
 		verify.protected?.length > 0 &&
 			verify.test_changes_allowed &&
 			el(
@@ -320,7 +321,7 @@ function drawHunt() {
 			steps.map((step) =>
 				el(
 					"li",
-					{ class: step.tone },
+					{ class: `hunt-step ${step.tone}` },
 					el(heading, null, step.title, mockLabel(step), " ", toned(step.tone, step.outcome)),
 					step.body,
 				),

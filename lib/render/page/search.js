@@ -83,12 +83,12 @@ function probeMark(outcome, x, y, r) {
 function searchLayout(rows, runs, width) {
 	const wide = width >= 700;
 	const named = rows.filter((row) => row.commit).length <= SEARCH_NAMED_ROWS;
-	const left = wide ? 270 : 72;
-	const right = width - (wide ? 84 : 66);
+	const left = wide ? 270 : 74;
+	const right = width - (wide ? 84 : 68);
 	const top = 22;
 	const tops = [top];
 	for (const row of rows)
-		tops.push(tops[tops.length - 1] + (named ? (row.commit ? 21 : 12) : 520 / rows.length));
+		tops.push(tops[tops.length - 1] + (named ? (row.commit ? 22 : 15) : 520 / rows.length));
 	const step = (right - left) / runs;
 
 	/** The top of a position, which may lie inside a stretch. @param {number} position */
@@ -132,7 +132,6 @@ function searchBand(probes, at) {
 function searchRow(row, y, guilty, at) {
 	const text = (/** @type {object} */ place, /** @type {string} */ words) =>
 		svg("text", { y: y + 4, ...place }, words);
-	if (!at.named && !guilty) return null;
 	if (!row.commit)
 		return text(
 			{ class: "search-stretch", x: 0 },
@@ -157,6 +156,24 @@ function searchRow(row, y, guilty, at) {
 }
 
 /**
+ * Where there are too many rows to name, the culprit's and as many others as fit.
+ * @param {SearchRow[]} rows
+ * @param {string | null} culprit
+ * @param {SearchLayout} at
+ */
+function searchRows(rows, culprit, at) {
+	const guilty = rows.findIndex((row) => row.commit === culprit);
+	const taken = guilty < 0 ? [] : [at.middle(guilty)];
+	return rows.map((row, index) => {
+		const y = at.middle(index);
+		const fits = at.named || (row.commit && taken.every((other) => Math.abs(other - y) >= 28));
+		if (!fits && index !== guilty) return null;
+		taken.push(y);
+		return searchRow(row, y, index === guilty, at);
+	});
+}
+
+/**
  * Each stretch of confirming runs, as a bracket with its level.
  * @param {Json[]} probes
  * @param {number} y
@@ -178,7 +195,7 @@ function searchEscalations(probes, y, at) {
 	const title = svg(
 		"text",
 		{ x: 0, y: y + 18 },
-		at.wide ? "Confirming, with so many runs a side" : "Confirm",
+		at.wide ? "Confirming: runs due on each side" : "Confirm",
 	);
 	return parts.length ? svg("g", { class: "search-levels" }, title, parts) : null;
 }
@@ -233,10 +250,15 @@ function searchChart(probes, rows, culprit, at) {
 	return svg(
 		"svg",
 		{ width: at.width, height: floor + 22, role: "img", "aria-label": label },
-		svg("text", { x: 0, y: 12 }, at.wide ? "Commit, oldest first" : "Commit"),
+		svg(
+			"text",
+			{ x: 0, y: 12 },
+			at.named ? "Commits" : "Some commits",
+			at.wide && ", oldest first",
+		),
 		svg("text", { x: at.width, y: 12, class: "end" }, "Failed"),
-		probes.some((probe) => probe.runs) && searchBand(probes, at),
-		rows.map((row, index) => searchRow(row, at.middle(index), row.commit === culprit, at)),
+		searchBand(probes, at),
+		searchRows(rows, culprit, at),
 		resumed > 0 &&
 			resumed < probes.length && [
 				svg("line", {
@@ -258,19 +280,6 @@ function searchChart(probes, rows, culprit, at) {
 		svg("text", { x: at.right, y: floor + 17, class: "end" }, `run ${number(probes.length)}`),
 	);
 }
-
-/** @param {[Node, string][]} items Each a sample, drawn in 24 by 14, and its meaning. */
-function plotKey(items) {
-	const sample = { width: 24, height: 14, "aria-hidden": "true" };
-	return el(
-		"ul",
-		{ class: "legend" },
-		items.map(([drawing, meaning]) => el("li", null, svg("svg", sample, drawing), meaning)),
-	);
-}
-
-/** @param {string} name */
-const lineSample = (name) => svg("g", { class: name }, svg("polyline", { points: "0,7 24,7" }));
 
 /** @param {Json[]} probes */
 function searchKey(probes) {
@@ -302,7 +311,7 @@ function probeSentence(probe) {
 /** @param {Json} probe */
 function probeReadout(probe) {
 	const leader = probe.candidates[0];
-	const purpose = probe.level ? `, confirming with ${probe.level} runs a side` : "";
+	const purpose = probe.level ? `, to confirm with ${probe.level} on each side` : "";
 	return [
 		el(
 			"p",
