@@ -20,7 +20,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 # For a make within this one, which already shares any -j that this one was given.
-PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
+PARALLEL = $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(JOBS))
 PACKAGES = libxml-2.0 libcjson libarchive inih libcrypto libcurl libpcre2-8
 
 ifeq ($(shell uname),Darwin)
