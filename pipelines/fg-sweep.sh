@@ -20,6 +20,7 @@ quarantine='' branch='' one_run='' print_config='' locally='' label=''
 repo='' tickets='' # set when the history comes from GitHub
 screens=''         # the file of screened runs, if there are any
 unfinished=''      # why the sweep must be run again
+report=report.txt  # its name in the saved sweep
 
 help() {
 	cat <<'END'
@@ -38,7 +39,7 @@ which are really broken, and what to do. With no PATH it sweeps what is stored.
   --batch                 lift the caps on quarantines; one pull request for all
   --as-of TIME            hide whatever is later
   --branch NAME           the mainline; with --run or --commit, that run's branch
-  --format NAME           text or markdown
+  --format NAME           text, markdown or html
   --limit N               the first N entries, with their evidence
   --all                   every test, with its evidence
   --mock                  stand a mock in for the language model of fg-ask
@@ -93,7 +94,11 @@ take_flag() {
 		;;
 	as-of) stats_flags+=("$word") ;;
 	all) stats_flags+=("$word") report_flags+=("$word") ;;
-	format | limit) report_flags+=("$word") ;;
+	limit) report_flags+=("$word") ;;
+	format)
+		report_flags+=("$word") report=report.txt
+		[[ $value != [Hh][Tt][Mm][Ll] ]] || report=report.html
+		;;
 	apply | replay) act_flags+=("$word") ;;
 	local) act_flags+=("$word") locally=$value ;;
 	run | commit) convert_flags+=("$word") one_run=yes ;;
@@ -273,23 +278,30 @@ run_stages() {
 	! acts_on_github || state=(--ledger="$ledger" --repo="$repo")
 	[ -n "$unfinished" ] || act "${state[@]}"
 	if [ ${#inputs[@]} -gt 0 ]; then
-		run_stage report report.txt ${report_flags[@]+"${report_flags[@]}"}
+		run_stage report "$report" ${report_flags[@]+"${report_flags[@]}"}
+	elif [ "$report" = report.html ]; then
+		fg-report --format=html <<<'{"kind":"summary"}' >"$work/$report"
 	else
-		echo 'The store holds screened runs but no test results, so there are no verdicts.' >"$work/report.txt"
+		echo 'The store holds screened runs but no test results, so there are no verdicts.' >"$work/$report"
 	fi
 	screens_told=$(tell_of_screens)
-	[ -z "$screens_told" ] || printf '%s\n' "$screens_told" >>"$work/report.txt"
+	[ -z "$screens_told" ] || [ "$report" = report.html ] || printf '%s\n' "$screens_told" >>"$work/$report"
 }
 
 show_report() {
 	(
+		if [ "$report" = report.html ]; then
+			[ -z "$unfinished" ] || warn "$unfinished"
+			[ -z "$screens_told" ] || warn "${screens_told#$'\n'}"
+			exec cat "$saved/$report"
+		fi
 		[ -z "$unfinished" ] || printf '%s\n\n' "$unfinished"
 		if [ -t 1 ] && [ ${#inputs[@]} -gt 0 ]; then
 			"$saved/replay" report || exit # again, for the terminal's width and colours
 			[ -z "$screens_told" ] || printf '%s\n' "$screens_told"
 			exit
 		fi
-		exec cat "$saved/report.txt"
+		exec cat "$saved/$report"
 	) || [ $? -eq 141 ] # a reader such as head has seen enough
 }
 

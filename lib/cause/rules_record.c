@@ -12,6 +12,7 @@ enum { LINE_LIMIT = 500 };
 struct way {
 	struct fg_excerpt excerpt;
 	struct fg_cause cause;
+	const char *signature;
 	long failures;
 };
 
@@ -106,6 +107,7 @@ static void add_way(way_list *ways, struct fg_rules *rules, const cJSON *record,
 		    const cJSON *failure)
 {
 	struct way way = { .excerpt = excerpt_of(failure),
+			   .signature = fg_json_text(failure, "signature"),
 			   .failures = FG_MAX(fg_json_count(failure, "failures"), 1) };
 
 	way.cause = fg_rules_judge_given(rules, &way.excerpt, proof_of(record, failure));
@@ -167,6 +169,17 @@ static struct way *choose(const way_list *ways)
 	return best;
 }
 
+static cJSON *names_by_signature(const way_list *ways)
+{
+	cJSON *names = fg_json_object();
+
+	for (size_t i = 0; i < ways->count; i++)
+		if (*ways->items[i].signature)
+			fg_json_set_text(names, ways->items[i].signature,
+					 ways->items[i].cause.name);
+	return names;
+}
+
 cJSON *fg_cause_set_for_test(struct fg_rules *rules, cJSON *record)
 {
 	way_list ways = { 0 };
@@ -174,9 +187,11 @@ cJSON *fg_cause_set_for_test(struct fg_rules *rules, cJSON *record)
 
 	find_ways(&ways, rules, record);
 	if (ways.count) {
+		cJSON *names = names_by_signature(&ways); /* before choose() doubts one */
 		const struct way *way = choose(&ways);
 
 		cause = fg_cause_set(record, &way->cause, &way->excerpt);
+		fg_json_set(cause, "by_signature", names);
 	}
 	for (size_t i = 0; i < ways.count; i++)
 		fg_excerpt_release(&ways.items[i].excerpt);

@@ -204,11 +204,14 @@ static void find_suspect(struct fg_card *card, const cJSON *test)
 
 /* A flake that ends in a plain assertion is no error in the code, and a break is known to be one.
  */
+bool fg_cause_name_is_worth_telling(const char *name)
+{
+	return *name && !fg_equal(name, "unknown") && !fg_equal(name, "code_error");
+}
+
 bool fg_cause_is_worth_telling(const cJSON *record)
 {
-	const char *name = fg_json_text(record, "cause.name");
-
-	return *name && !fg_equal(name, "unknown") && !fg_equal(name, "code_error");
+	return fg_cause_name_is_worth_telling(fg_json_text(record, "cause.name"));
 }
 
 static void find_cause(struct fg_card *card, const cJSON *test)

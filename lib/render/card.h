@@ -36,6 +36,7 @@ const char *fg_verdict_words(const cJSON *test);
 
 /* Whether the record has a cause that says more than its message does. */
 bool fg_cause_is_worth_telling(const cJSON *record);
+bool fg_cause_name_is_worth_telling(const char *name);
 
 /* A strip of only its last `runs` runs, and with "?" for anything that is not a mark. */
 struct fg_strip_text {

@@ -110,10 +110,12 @@ static void add_signatures(cJSON *out, const cJSON *test)
 		if (count++ >= MOST_SIGNATURES)
 			continue;
 		cJSON *copy = fg_json_set_object(list, NULL);
+		const char *cause = fg_json_text(fg_json_get(test, "cause.by_signature"),
+						 fg_json_text(signature, "signature"));
 
 		copy_keys(copy, signature, keys, FG_LENGTH(keys));
-		fg_json_copy(copy, "cause", fg_json_get(test, "cause.by_signature"),
-			     fg_json_text(signature, "signature"));
+		if (fg_cause_name_is_worth_telling(cause))
+			fg_json_set_text(copy, "cause", cause);
 		set_tamed(copy, "message", fg_json_text(signature, "message"), FG_PHRASE);
 		set_tamed(copy, "detail", fg_json_text(signature, "detail"), FG_TRACEBACK);
 	}

@@ -11,7 +11,7 @@ struct red_job {
 struct red_runs {
 	FG_ARRAY(struct red_job) jobs; /* by number */
 	FG_ARRAY(long) red_jobs;       /* for each run */
-	long passed;
+	long jobs_passed, passed;
 };
 
 /* Reads "12", or "12:1" with `joint` as ":". Returns false at the end. */
@@ -49,6 +49,7 @@ static void read_runs(struct red_runs *runs, const cJSON *red_jobs)
 		FG_PUSH(runs->red_jobs, jobs);
 	}
 	FG_SORT(runs->jobs, by_number);
+	runs->jobs_passed = fg_json_count(red_jobs, "jobs.passed");
 	runs->passed = fg_json_count(red_jobs, "runs.passed");
 }
 
@@ -76,33 +77,45 @@ static void mend(struct red_runs *runs, const cJSON *test)
 		     i < runs->jobs.count && runs->jobs.items[i].number <= range[1]; i++) {
 			struct red_job *job = &runs->jobs.items[i];
 
-			if (job->failures > 0 && !--job->failures)
-				runs->passed += !--runs->red_jobs.items[job->run];
+			if (job->failures <= 0 || --job->failures)
+				continue;
+			runs->jobs_passed++;
+			runs->passed += !--runs->red_jobs.items[job->run];
 		}
+}
+
+static void add_step(cJSON *steps, const struct red_runs *runs)
+{
+	cJSON *step = fg_json_set_object(steps, NULL);
+
+	fg_json_set_count(step, "jobs", runs->jobs_passed);
+	fg_json_set_count(step, "runs", runs->passed);
 }
 
 void fg_what_if_set(cJSON *parent, const char *key, const struct fg_report *report, size_t most)
 {
 	const cJSON *red_jobs = fg_json_get(report->summary, "red_jobs");
+	size_t breaks = (size_t)report->entries_in[FG_SECTION_BREAKS];
+	size_t flakes = FG_MIN((size_t)report->entries_in[FG_SECTION_FLAKES], most);
 	struct red_runs runs = { 0 };
 
-	if (fg_json_count(red_jobs, "runs.total") <= 0)
+	if (fg_json_count(red_jobs, "runs.total") <= 0 || !(breaks + flakes))
 		return;
 	cJSON *out = fg_json_set_object(parent, key), *passed = fg_json_set_array(out, "passed");
 
-	fg_json_copy(out, "runs", red_jobs, "runs.total");
+	fg_json_copy(out, "jobs", red_jobs, "jobs");
+	fg_json_copy(out, "runs", red_jobs, "runs");
+	fg_json_set_count(out, "breaks", (long)breaks);
 	read_runs(&runs, red_jobs);
-	fg_json_set_count(passed, NULL, runs.passed);
-	for (size_t i = 0; i < report->entries.count && most; i++) {
+	for (size_t i = 0; i < breaks + flakes; i++) {
 		const struct fg_entry *entry = &report->entries.items[i];
 
-		if (entry->members.items[0].section != FG_SECTION_FLAKES)
-			continue;
+		if (i >= breaks)
+			add_step(passed, &runs);
 		for (size_t member = 0; member < entry->members.count; member++)
 			mend(&runs, entry->members.items[member].test);
-		fg_json_set_count(passed, NULL, runs.passed);
-		most--;
 	}
+	add_step(passed, &runs);
 	free(runs.jobs.items);
 	free(runs.red_jobs.items);
 }

@@ -32,6 +32,9 @@ inputs:
   store-name:
     description: Keeps apart the histories of several sweeps of one repository.
     default: default
+  page-artifact:
+    description: Upload the report as a web page, in an artifact of this name.
+    default: ''
 
 outputs:
   finished:
@@ -40,6 +43,9 @@ outputs:
   results:
     description: The folder with each stage's output.
     value: ${{ steps.sweep.outputs.results }}
+  page:
+    description: The report as a web page, alone in its folder as index.html.
+    value: ${{ steps.sweep.outputs.page }}
 
 # Inputs reach the scripts as variables. Written into a command, they would be run as code.
 runs:
@@ -103,3 +109,10 @@ runs:
       with:
         path: ${{ steps.names.outputs.store }}
         key: ${{ steps.names.outputs.store-key }}
+
+    - name: Upload the page
+      if: inputs.page-artifact != '' && steps.sweep.outputs.page != ''
+      uses: actions/upload-artifact@v6
+      with:
+        name: ${{ inputs.page-artifact }}
+        path: ${{ steps.sweep.outputs.page }}

@@ -35,6 +35,7 @@ step_output() {
 	contains "$(cat summary)" '## FlakeGuard report'
 	same "$(step_output finished)" true
 	[ -s "$(step_output results)/gate.jsonl" ]
+	grep -q '^<script type="application/json".*t.cart::broken' <(tr -d '\t' <"$(step_output page)")
 	same "$(fake_writes)" ''
 	run -1 grep -rF "$GITHUB_TOKEN" store summary outputs
 }
@@ -71,6 +72,7 @@ step_output() {
 	contains "$output" '::warning'
 	contains "$(cat summary)" 'Only part of the history'
 	same "$(step_output finished)" false
+	same "$(step_output page)" ''
 	fake heal
 	rm outputs
 	INPUT_APPLY=true INPUT_BASE=main run -2 "$ACTION/sweep.sh"

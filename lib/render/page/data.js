@@ -44,7 +44,7 @@
  * @property {Json} [summary]
  * @property {Test[]} tests
  * @property {Entry[]} entries In order of rank.
- * @property {{runs: number, passed: number[]}} [without] Runs passed without the first N flakes.
+ * @property {Json} [without] See what_if.h.
  * @property {{total: number, members: number[]}} quarantine
  * @property {Json[]} incidents
  * @property {number} incident_count

@@ -72,18 +72,25 @@ const spoken = (...text) => el("span", { class: "spoken" }, text);
  * On a phone, each row becomes a block of labelled cells.
  * @template Row
  * @param {Column<Row>[]} columns @param {Row[]} rows
+ * @param {(row: Row) => string} [groupOf] A title over each stretch of rows that share it.
  */
-function table(columns, rows) {
+function table(columns, rows, groupOf = () => "") {
 	const heads = columns.map((column) =>
 		el("th", { scope: "col", class: column.class }, column.title),
 	);
-	const lines = rows.map((row) => {
+	const whole = el("table", null, el("thead", null, el("tr", null, heads)));
+	rows.forEach((row, at) => {
+		const group = groupOf(row);
+		if (at === 0 || group !== groupOf(rows[at - 1])) {
+			const title = el("th", { scope: "rowgroup", colspan: columns.length }, group);
+			whole.append(el("tbody", null, group && el("tr", { class: "heading" }, title)));
+		}
 		const cells = columns.map((column) =>
 			el("td", { class: column.class, "data-title": column.title }, column.cell(row)),
 		);
-		return el("tr", null, cells);
+		whole.lastElementChild?.append(el("tr", null, cells));
 	});
-	return el("table", null, el("thead", null, el("tr", null, heads)), el("tbody", null, lines));
+	return whole;
 }
 
 /** @param {[string, Content][]} pairs Terms with no description are left out. */

@@ -2,6 +2,7 @@
 
 const MOST_LABELLED_CELLS = 48;
 const MOST_COLUMNS = 6;
+const MOST_RED_JOBS = 4;
 
 /** @param {Iterable<string>} words */
 const distinct = (words) =>
@@ -54,6 +55,7 @@ function matrix(cells) {
 	const axis = (/** @type {string} */ word, side = "") =>
 		el("span", { class: `axis ${side}`, "aria-hidden": "true" }, word);
 	const lines = rows.map((row) => [
+		el("span", { class: "divider" }),
 		axis(row, "side"),
 		columns.map((column) => {
 			const here = named.filter(({ words }) => words[0] === row && words[1] === column);
@@ -78,9 +80,9 @@ function redJob(cell) {
 	return el(
 		"li",
 		null,
-		el("span", { class: "muted" }, link(cell.url, cell.cell), " "),
-		first ? testLink(first, splitName(first)[1]) : "no test named",
-		more > 0 && ` and ${number(more)} more`,
+		el("span", { class: "muted" }, cell.cell),
+		first ? testLink(first, splitName(first)[1]) : el("span", null, "no test named"),
+		el("span", { class: "muted" }, more > 0 && `+${number(more)}`),
 	);
 }
 
@@ -103,9 +105,14 @@ function exampleRun() {
 			run.commit && ` · ${shortCommit(run.commit)}`,
 		),
 	);
-	const jobs = el("ul", { class: "red-jobs" }, red.slice(0, 3).map(redJob));
-	if (red.length > 3)
-		jobs.append(el("li", { class: "muted" }, `and ${count(red.length - 3, "more red job")}`));
+	const named = red.length > MOST_RED_JOBS ? red.slice(0, MOST_RED_JOBS - 1) : red;
+	const rest = red.length > named.length && `and ${count(red.length - named.length, "more job")}`;
+	const jobs = el(
+		"ul",
+		{ class: "red-jobs" },
+		named.map(redJob),
+		rest && el("li", { class: "muted" }, rest),
+	);
 	return el("figure", { class: "panel example" }, caption, matrix(run.cells), jobs);
 }
 
@@ -131,11 +138,8 @@ function passRates() {
 		el(
 			"h1",
 			null,
-			"One job passes ",
-			figure(jobs, "job"),
-			" of the time, a whole run ",
-			figure(runs, "run"),
-			".",
+			el("span", null, "One job passes ", figure(jobs, "job"), " of\u00a0the\u00a0time, "),
+			el("span", null, "a whole run ", figure(runs, "run"), "."),
 		),
 		passBar(jobs, "job"),
 		passBar(runs, "run"),

@@ -43,8 +43,8 @@ function chosenEntries({ q, show, sort }) {
 	return listed.sort((a, b) => SORTS[sort].order(a.test, b.test));
 }
 
-/** @param {Listed[]} listed */
-function entryTable(listed) {
+/** @param {Listed[]} listed @param {boolean} inSections */
+function entryTable(listed, inSections) {
 	const most = Math.max(1, ...data.tests.map((test) => test.card.red_runs));
 	const about = (/** @type {Listed} */ { entry, test }) => [
 		testLink(test.test),
@@ -70,38 +70,46 @@ function entryTable(listed) {
 			{ title: "Next", class: "step", cell: ({ test }) => link(test.card.ticket, test.card.step) },
 		],
 		listed,
+		({ entry }) => (inSections ? data.sections[entry.section].title : ""),
 	);
 }
 
-/** How green the runs would have been without the first few flakes. */
+/** @param {number} breaks @param {number} flakes */
+function mendedWords(breaks, flakes) {
+	const broken = breaks > 0 && (breaks > 1 ? `the ${number(breaks)} breaks` : "the break");
+	const flaky = flakes > 0 && (flakes > 1 ? `the top ${number(flakes)} flakes` : "the top flake");
+	return present([broken, flaky]).join(" and ");
+}
+
+/** How green CI would have been without the breaks and the first few flakes. */
 function whatIf() {
-	if (!data.without || data.without.passed.length < 2) return null;
-	const { runs, passed } = data.without;
-	const flakes = passed.length - 1;
+	if (!data.without) return null;
+	const { jobs, runs, breaks, passed } = data.without;
+	const [least, most] = [breaks ? 0 : 1, passed.length - 1];
 	const told = el("output", { for: "without" });
 	const gain = el("span", { class: "gain" });
-	const slider = el("input", { id: "without", type: "range", min: 1, max: flakes });
+	const slider = el("input", { id: "without", type: "range", min: least, max: most });
+	const share = (/** @type {Json} */ tally, /** @type {number} */ then, unit = "") => [
+		el("strong", null, `${percent(then / tally.total)} of ${unit}s`),
+		el("span", { class: "muted" }, ` (was ${percent(passRate(tally))})`),
+	];
 	const tell = () => {
-		const top = slider.valueAsNumber;
-		const [now, then] = [passed[0] / runs, passed[top] / runs];
-		const which = top === 1 ? "the top flake" : `the top ${number(top)} flakes`;
-		const change = then > now ? `, up from ${percent(now)}.` : ", no more than did.";
+		const then = passed[slider.valueAsNumber];
 		fill(told, null, [
-			"Without ",
-			el("strong", null, which),
-			", ",
-			el("strong", null, percent(then)),
-			" of runs would have passed",
-			change,
+			`Without ${mendedWords(breaks, slider.valueAsNumber)}, `,
+			jobs.total > runs.total && [share(jobs, then.jobs, "job"), " and "],
+			share(runs, then.runs, "run"),
+			runs.total < summary.runs?.total && ` among the latest ${number(runs.total)}`,
+			" would have passed.",
 		]);
-		gain.style.width = `${100 * (then - now)}%`;
+		gain.style.width = `${(100 * (then.runs - runs.passed)) / runs.total}%`;
 	};
-	const bar = meter(passed[0] / runs, "run");
+	const bar = meter(passRate(runs), "run");
 	bar.append(gain);
-	slider.valueAsNumber = Math.min(5, flakes);
+	slider.valueAsNumber = Math.min(5, most);
 	slider.addEventListener("input", tell);
 	tell();
-	const control = flakes > 1 && el("label", null, "Flakes fixed", slider);
+	const control = most > least && el("label", null, "Flakes fixed", slider);
 	return el("div", { class: "panel what-if" }, el("div", null, told, bar), control);
 }
 
@@ -173,7 +181,7 @@ function drawList() {
 			results,
 			null,
 			listed.length > 0 && [
-				firstFew(listed, FEW_ENTRIES, entryTable),
+				firstFew(listed, FEW_ENTRIES, (few) => entryTable(few, choice().sort === "rank")),
 				legend(STRIP_MEANINGS, marks),
 			],
 		);
@@ -182,8 +190,8 @@ function drawList() {
 	chooseFromAddress = (address) => {
 		const before = drawn && JSON.stringify(choice());
 		form.q.value = address.get("q") ?? "";
-		form.show.value = "";
-		form.show.value = address.get("show") ?? "";
+		const filters = [...form.show];
+		(filters.find(({ value }) => value === address.get("show")) ?? filters[0]).checked = true;
 		form.sort.value = Object.hasOwn(SORTS, address.get("sort") ?? "")
 			? address.get("sort")
 			: "rank";

@@ -45,8 +45,9 @@ function drawMasthead(shown) {
 	const links = named.map((view) => el("a", { href: `#${view.id}` }, view.short ?? view.title));
 	const logo = svg(
 		"svg",
-		{ width: 23, height: 16, "aria-hidden": "true" },
-		markPaths("..F.", { x: 0, y: 0, step: 6, height: 16 }),
+		{ width: 17, height: 17, "aria-hidden": "true" },
+		svg("path", { class: "mark pass", d: "M0 0h7.5v7.5H0zM0 9.5h7.5V17H0zM9.5 9.5H17V17H9.5z" }),
+		svg("circle", { class: "mark fail", cx: 13.25, cy: 3.75, r: 3.75 }),
 	);
 	fill(byId("masthead"), null, [
 		el("a", { class: "brand", href: "#" }, logo, "FlakeGuard"),

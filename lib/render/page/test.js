@@ -65,10 +65,11 @@ function heatMapAt(rows, onset, width) {
 	const lines = rows.map((row, at) => {
 		const marks = row.marks.slice(-runs.length);
 		const box = { x: left, y: top + (at + 1) * pitch - height - 4, step, height };
-		const y = box.y + (narrow ? -4 : height - 2);
+		const y = box.y + (narrow ? -4 : height - 4);
 		const failed = marks.replace(/[.s ]/g, "").length;
 		return [
 			svg("text", { class: failed ? "cell strong" : "cell", x: 0, y }, clipped(row.cell, room)),
+			svg("rect", { class: "lane", x: left, y: box.y, width: step * runs.length - 1, height }),
 			markPaths(marks, box),
 			failureTargets(marks, runs, row.cell, box),
 			svg(
@@ -148,7 +149,7 @@ function runsByCell({ evidence, strip: marks }) {
 		el(
 			"p",
 			{ class: "lede" },
-			`The latest ${count(summary.grid.runs.length, "run")}, the newest on the right.`,
+			"Each column is a run, the newest on the right. The figures are failures over runs.",
 			more,
 		),
 		fitted((width) => heatMapAt(rows, onset, width)),
@@ -211,7 +212,10 @@ function failureMessage(signature) {
 			{ class: "muted" },
 			el("strong", null, count(signature.failures ?? 0, "failure")),
 			seen && ` · ${seen}`,
-			signature.cause && [" · likely cause: ", el("strong", null, signature.cause)],
+			signature.cause && [
+				" · likely cause: ",
+				el("strong", null, signature.cause.replaceAll("_", " ")),
+			],
 		),
 		el("pre", null, signature.message || "(no message)"),
 		signature.detail && folded("Traceback", () => el("pre", null, signature.detail)),
@@ -320,7 +324,7 @@ function verdictPanel({ card, evidence = {} }) {
 	return el(
 		"div",
 		{ class: `panel ruling section-${card.section}` },
-		el("p", null, verdictBadge(card), " ", el("span", { class: "muted" }, sure)),
+		el("p", null, verdictBadge(card), el("span", { class: "muted" }, sure)),
 		el("p", { class: "advice" }, card.advice),
 		[evidence.why, card.hold].map((text) => text && el("p", null, text)),
 		[evidence.decision, evidence.notes].map((text) => text && el("p", { class: "muted" }, text)),
