@@ -8,7 +8,7 @@
 # make bench      time the programs beside their peers; ONLY='convert shapes stats sweep store scale' picks parts
 # make fuzz       fuzz each parser for SECONDS=600 of processor time, with clang on Linux; ONLY='logs times' picks some
 # make disturb    kill sweeps, fill their disk and tear their ledger; ONLY='kill disk pipe race tear' picks some
-# make lint       run the linters and type checks; `make format` mends the layout of C files
+# make lint       run the linters and type checks; `make format` mends the layout of C files and the page
 # make install    copy the programs, the manual and the completions under $(DESTDIR)$(PREFIX); `make uninstall` undoes it
 # make dist       pack the last commit as build/flakeguard-VERSION.tar.gz
 # make deb        build a Debian package in build/
@@ -216,6 +216,7 @@ lint:
 
 format:
 	clang-format -i $(C_FILES) $(HEADERS)
+	build/page-tools/node_modules/.bin/biome format --write
 
 # By the environment, where a path needs no quoting.
 install uninstall: export PREFIX := $(PREFIX)

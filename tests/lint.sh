@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The linters for everything that is not C: shell, the manual and Python.
+# The linters for everything that is not C: shell, the manual, Python and the page.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -13,3 +13,12 @@ echo flake8
 flake8 lib pipelines tests
 echo mypy
 find lib pipelines tests/bench tests/fakes -name '*.py' -exec mypy --strict --cache-dir build/mypy {} +
+PATH=$PWD/build/page-tools/node_modules/.bin:$PATH
+echo biome
+biome check --error-on-warnings
+mkdir -p build/page-joined
+cat lib/render/page/*.js >build/page-joined/page.mjs
+echo '{}' >build/page-joined/biome.json
+(cd build/page-joined && biome lint --error-on-warnings --only=correctness/noUnusedVariables page.mjs)
+echo tsc
+tsc -p tests/page

@@ -23,6 +23,9 @@ if [ -n "$for_tests" ]; then
 		clang-format clang-tidy shellcheck mandoc cmark-gfm flake8 mypy cmake parallel libfaketime tzdata"
 	homebrew="$homebrew zstd xz cmocka bats-core
 		python pytest scipy clang-format llvm shellcheck mandoc cmark-gfm flake8 mypy cmake parallel"
+	command -v npm >/dev/null || debian="$debian npm" homebrew="$homebrew node"
+	command -v chromium >/dev/null || command -v google-chrome >/dev/null ||
+		debian="$debian chromium-headless-shell"
 fi
 set --
 
@@ -51,5 +54,13 @@ elif command -v brew >/dev/null; then
 else
 	echo "setup: found neither apt-get nor brew; install your system's equivalents of: $debian" >&2
 	exit 2
+fi
+# The copy of the list comes last, so that an install that was cut short is made again.
+tools=build/page-tools
+if [ -n "$for_tests" ] && ! cmp -s tests/page/package.json $tools/installed; then
+	mkdir -p $tools
+	cp tests/page/package.json $tools
+	announce npm install --prefix $tools --no-package-lock --no-audit --no-fund --ignore-scripts
+	cp tests/page/package.json $tools/installed
 fi
 echo "setup: every dependency is installed"

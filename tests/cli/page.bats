@@ -47,8 +47,7 @@ crowd() {
 }
 
 @test "in a browser, each page is accessible, fits a phone, asks for nothing and keeps text as text" {
-	shop >records
-	page shop <records
+	shop | page shop
 	hostile | page hostile
 	rows wobbly "$FLAKE" without='time commit cell branch message' >history
 	judge | page bare
@@ -56,8 +55,7 @@ crowd() {
 	judge | page green
 	echo '{"kind": "summary"}' | page empty
 	crowd 22 | page crowd
-	jq -c 'del(.grid, .example_run, .trend, .red_jobs, .by_week, .quarantine, .cause.by_signature)' records |
-		page released
+	tar -xzOf "$ROOT/tests/fixtures/v1/store.tar.gz" store/sweeps/20261220T110000Z/act.jsonl | page released
 	node "$ROOT/tests/page/run.js" .
 }
 

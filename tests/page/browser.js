@@ -4,6 +4,7 @@ const path = require("node:path");
 const { pathToFileURL } = require("node:url");
 
 const tools = path.join(__dirname, "../../build/page-tools/node_modules");
+if (!fs.existsSync(tools)) throw new Error("the page's tools are missing; run make setup");
 const { chromium } = require(path.join(tools, "playwright-core"));
 
 /** Starts $FG_TEST_BROWSER, or else the Chromium on PATH. */
@@ -15,7 +16,10 @@ function launch() {
 	const executablePath = process.env.FG_TEST_BROWSER ?? candidates.find(fs.existsSync);
 	if (!executablePath)
 		throw new Error("no Chromium on PATH; run make setup, or set FG_TEST_BROWSER");
-	return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+	return chromium.launch({
+		executablePath,
+		args: ["--disable-gpu", "--disable-quic", "--font-render-hinting=none"],
+	});
 }
 
 /** @param {string} file @param {string} [hash] */

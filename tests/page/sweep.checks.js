@@ -9,8 +9,8 @@ module.exports = ({ assert, audit, open, test, trouble, violations }) => {
 		const page = await open("shop");
 		assert.match(await page.textContent("h1"), /^One job passes 89% .* a whole run 67%\.$/);
 		assert.deepEqual(await texts(page, ".axis"), ["", "1", "2", "linux", "mac"]);
-		assert.deepEqual(await texts(page, ".tile.red"), ["✕linux-1 failed", "✕linux-2 failed"]);
-		assert.deepEqual(await texts(page, ".red-jobs a"), ["broken", "broken"]);
+		assert.deepEqual(await texts(page, ".tile.red"), ["✕mac-1 failed"]);
+		assert.deepEqual(await texts(page, ".red-jobs a"), ["often"]);
 	});
 
 	test("the list is ranked, and can be searched, filtered and sorted", async () => {

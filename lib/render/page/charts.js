@@ -117,14 +117,14 @@ function seriesShapes(series, { x, y }) {
 }
 
 /**
+ * Over the weeks of the summary's trend.
  * @param {string} label What it shows, for those who cannot see it.
  * @param {Series[]} all
  * @param {{top: number, over?: (scales: Scales) => Content}} options
  */
 function weeklyChart(label, all, { top, over }) {
-	const times = all.flatMap((series) => series.weeks.map((week) => week.time));
-	const first = Math.min(...times);
-	const weeks = Math.round((Math.max(...times) - first) / (7 * DAY)) + 1;
+	const first = Date.parse(summary.trend[0].time);
+	const weeks = Math.round((Date.parse(summary.trend.at(-1).time) - first) / (7 * DAY)) + 1;
 	return fitted((width) => {
 		const [left, above, plot] = [40, 24, 160];
 		/** @type {Scales} */

@@ -59,9 +59,6 @@ const swept = Boolean(data.summary) || data.tests.length > 0;
 /** @param {string} kind */
 const recordsOf = (kind) => data.records.filter((record) => record.kind === kind);
 
-/** @param {Entry} entry */
-const leaderOf = (entry) => data.tests[entry.members[0]];
-
 /**
  * @typedef {object} View A part of the front page.
  * @property {string} id

@@ -48,7 +48,8 @@ function entryTable(listed, inSections) {
 	const most = Math.max(1, ...data.tests.map((test) => test.card.red_runs));
 	const about = (/** @type {Listed} */ { entry, test }) => [
 		testLink(test.test),
-		entry.size > 1 && el("span", { class: "group" }, ` with ${number(entry.size - 1)} more`),
+		entry.size > 1 &&
+			el("span", { class: "group" }, `and ${number(entry.size - 1)} more that fail with it`),
 		test.card.message && el("span", { class: "gist" }, test.card.message),
 	];
 	const cost = (/** @type {Listed} */ { test }) => [
@@ -140,7 +141,7 @@ function listControls(changed) {
 			type: "search",
 			name: "q",
 			id: "search",
-			placeholder: "Search names and messages",
+			placeholder: "Search tests",
 			"aria-label": "Search",
 			"aria-keyshortcuts": "/",
 		}),

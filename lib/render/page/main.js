@@ -51,7 +51,11 @@ function drawMasthead(shown) {
 	);
 	fill(byId("masthead"), null, [
 		el("a", { class: "brand", href: "#" }, logo, "FlakeGuard"),
-		el("p", { class: "scope" }, data.headline.scope),
+		el(
+			"p",
+			{ class: "scope" },
+			data.headline.scope?.split(/(?<=, )/).map((words) => el("span", null, words)),
+		),
 		links.length > 1 && el("nav", { "aria-label": "Parts of the report" }, links),
 		themeButton(),
 	]);

@@ -57,9 +57,10 @@ function heatMapAt(rows, onset, width) {
 	const longest = Math.max(...rows.map(({ cell }) => cell.length));
 	const room = Math.min(longest, narrow ? Math.floor(width / LABEL_CHARACTER) - 8 : 36);
 	const left = narrow || !room ? 0 : Math.ceil(room * LABEL_CHARACTER) + 12;
+	const lifetime = Math.max(...rows.map(({ marks }) => marks.trimStart().length));
 	const span = width - left - (narrow ? 0 : 52);
 	/** @type {Json[]} */
-	const runs = summary.grid.runs.slice(-Math.floor(span / 3));
+	const runs = summary.grid.runs.slice(-Math.min(lifetime, Math.floor(span / 3)));
 	const step = Math.min(22, span / runs.length);
 	const [top, height, pitch] = [22, 16, narrow ? 38 : 22];
 	const lines = rows.map((row, at) => {
@@ -171,11 +172,8 @@ function rateByWeek({ by_week, onset }) {
 	if (weeks.length < 2) return null;
 	// A week of few runs has a wide interval, which must not flatten all the others.
 	const tops = weeks.map(({ hits, total }) => (hits ? wilson(hits, total)[1] : 0));
-	const [began, first, last] = [
-		Date.parse(onset?.time),
-		weeks[0].time,
-		weeks[weeks.length - 1].time,
-	];
+	const began = Date.parse(onset?.time);
+	const [first, last] = [0, -1].map((at) => Date.parse(summary.trend.at(at).time));
 	const over = (/** @type {Scales} */ { x, y }) =>
 		began >= first && onsetLine(x(began), y(0), began > (first + last) / 2);
 	const series = { name: "Failed", class: "failures", weeks, band: true };

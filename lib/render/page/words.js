@@ -54,7 +54,11 @@ const testAddress = (id) => `#${new URLSearchParams({ test: id })}`;
 /** @param {string} id */
 function testName(id) {
 	const [home, own] = splitName(id);
-	return [home && el("span", { class: "home" }, home), el("span", { class: "own" }, own)];
+	const [place, joint] = home.split(/(\.|::)$/);
+	return [
+		home && el("span", { class: "home" }, place, el("span", { class: "joint" }, joint)),
+		el("span", { class: "own" }, own),
+	];
 }
 
 /**
