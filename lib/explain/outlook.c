@@ -21,7 +21,7 @@ static const struct prospect by_verdict[] = {
 	{ " platform_specific ",
 	  "Failures spread over the other cells would make it a plain flake or break." },
 	{ " flaky chronic platform_specific ",
-	  "It can be called recovered once its old rate gives its clean runs a chance below {recovery-chance}." },
+	  "More clean runs would make it recovered: quiet must be the likelier reading, and its old rate must give them a chance below {recovery-chance}." },
 	{ " flaky chronic ",
 	  "A streak of failures, or a sharp rise in its rate, would make it a break." },
 	{ " recovered healthy ", "New failures would have it judged afresh." },
