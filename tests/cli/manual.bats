@@ -81,6 +81,13 @@ network_symbols() {
 	same "$(dangling "$ROOT"/man/*.[157])" ""
 }
 
+@test "flakeguard(7) maps every page" {
+	cd "$ROOT/man"
+	same "$(for page in fg-*.1 flakeguard-*.[57]; do
+		grep -qx ".It Xr ${page%.*} ${page##*.}" flakeguard.7 || echo "$page"
+	done)" ""
+}
+
 @test "fg-stats, fg-classify and fg-gate hold no network code" {
 	for program in fg-stats fg-classify fg-gate; do
 		contains "$(nm -u "$BUILT/bin/$program")" cJSON_
