@@ -81,7 +81,7 @@ known_words() {
 }
 
 # What it takes to leave the test's folder or machine.
-OUTSIDE='https?://|(^|[[:space:]=>"])(~|/[a-z])|(^|[[:space:]/])(sudo|apt|apt-get|brew|pip|npm|docker|curl|make)[[:space:]]+[a-z]'
+OUTSIDE='https?://|(^|[[:space:]=>"])(~|/[a-z])|(^|[[:space:]/])((sudo|apt|apt-get|brew|pip|npm|docker|curl|ssh) |make [a-z])'
 
 # run_example TEXT STATUS: prints what is wrong.
 run_example() {
