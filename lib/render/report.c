@@ -198,17 +198,21 @@ static void take(struct fg_report *report, const struct fg_records *in, cJSON *r
 static void read_and_rank(struct fg_report *report, const char *const *paths)
 {
 	struct fg_records in;
+	bool drawable = false;
 	cJSON *record;
 
 	fg_records_open(&in, paths);
-	while ((record = fg_records_next(&in)))
+	while ((record = fg_records_next(&in))) {
+		drawable |= has_own_view(record);
 		if (fg_record_is_screened(record))
 			cJSON_Delete(record);
 		else
 			take(report, &in, record);
+	}
 	if (!report->summary && !report->tests.count && !report->others.count)
-		fg_die("nothing to report on: the input holds no summary and no test record; "
-		       "check that the stage before this one succeeded");
+		fg_die("nothing to report on: the input holds no summary and no test record; %s",
+		       drawable ? "a backtest, a search or a hunt needs --format html"
+				: "check that the stage before this one succeeded");
 	FG_SORT(report->incidents, newest_first);
 	rank(report);
 }

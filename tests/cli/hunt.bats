@@ -107,6 +107,7 @@ state() {
 	same "$(of hunt '.result, .commit, .attempts')" '["no_culprit",null,0]'
 	run -2 fg-hunt "${RANGE[@]}" --out ../out --mock --fresh --max-runs 1 -- false
 	same "$(of hunt '.result, .commit, .attempts')" '["undecided",null,0]'
+	refuses 'needs --format html' fg-report ../out/hunt.jsonl
 }
 
 @test "mistakes are named before anything runs" {

@@ -3,6 +3,7 @@
 
 load common
 load history
+load timelines
 
 # page NAME [FLAG]...: from records on standard input to NAME.html.
 page() {
@@ -56,6 +57,7 @@ crowd() {
 	echo '{"kind": "summary"}' | page empty
 	crowd 22 | page crowd
 	tar -xzOf "$ROOT/tests/fixtures/v1/store.tar.gz" store/sweeps/20261220T110000Z/act.jsonl | page released
+	timeline_pages
 	node "$ROOT/tests/page/run.js" .
 }
 
