@@ -219,7 +219,7 @@ list_fresh_reports() {
 		elif [ -s "$work/after" ]; then
 			incomplete="the suite wrote no report; $(sed 1q "$work/found") is from an earlier run"
 		else
-			incomplete="the suite wrote no JUnit XML at '$place'; tell it to, or give --reports (- for TAP or go test -json)"
+			incomplete="the suite wrote no report at '$place'; tell it to, or give --reports (- for TAP or go test -json)"
 		fi
 	done
 }

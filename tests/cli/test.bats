@@ -100,7 +100,7 @@ self_quarantine() {
 		same "$(jq -r '.screen.verdict // empty' ../records)" unknown
 	done
 	run -2 fg-test --reports junit.xml --reports second/ -- suite junit.xml
-	contains "$output" "no JUnit XML at 'second/'"
+	contains "$output" "no report at 'second/'"
 }
 
 @test "a status that the failures do not explain is never green" {
