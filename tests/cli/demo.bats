@@ -6,6 +6,8 @@ load common
 	LAB_SEED=1 LAB_RUNS=16 run -0 "$ROOT/tests/lab/demo.sh" demo
 	contains "$output" Staged:
 	contains "$output" test_discount_applies_once
+	contains "${lines[-1]}" "$PWD/demo/report.html"
+	grep -q test_discount_applies_once demo/report.html
 	records=demo/.flakeguard/store/sweeps/latest/act.jsonl
 	of() {
 		jq -r --arg name "$1" "select(.test // \"\" | endswith(\$name)) | $2" $records

@@ -25,7 +25,7 @@ if [ -n "$(ls -A)" ] && [ ! -e .flakeguard-demo ]; then
 	echo "demo: $1 holds other files; name a new or empty folder" >&2
 	exit 2
 fi
-rm -rf reports manifest.tsv .flakeguard
+rm -rf reports manifest.tsv report.html .flakeguard
 touch .flakeguard-demo
 
 cat >&2 <<END
@@ -38,6 +38,7 @@ END
 
 printf '\n$ fg-sweep --manifest manifest.tsv\n' >&2
 fg-sweep --manifest manifest.tsv
+fg-report --format html .flakeguard/store/sweeps/latest/act.jsonl >report.html
 
 cat >&2 <<END
 
@@ -45,4 +46,6 @@ Nothing was changed: that was a dry run. To go on from here:
   PATH=$(printf %q "$(dirname "$(command -v fg-sweep)")"):\$PATH; cd $(printf %q "$PWD")
   fg-sweep --all              # the evidence for each verdict
   fg-sweep --apply --local    # quarantine the flakes, in .flakeguard/quarantine/
+
+The report as a page, for your browser: $PWD/report.html
 END
