@@ -81,6 +81,13 @@ network_symbols() {
 	same "$(dangling "$ROOT"/man/*.[157])" ""
 }
 
+@test "every file that the README links to exists" {
+	links=$(grep -oE '(\]\(|src=")[^)":]+[)"]' "$ROOT/README.md" | sed -E 's/^(\]\(|src=")//; s/.$//')
+	contains "$links" man/report.png
+	cd "$ROOT"
+	xargs ls <<<"$links"
+}
+
 @test "flakeguard(7) maps every page" {
 	cd "$ROOT/man"
 	same "$(for page in fg-*.1 flakeguard-*.[57]; do
