@@ -122,7 +122,8 @@ static void add_signatures(cJSON *out, const cJSON *test)
 	fg_json_set_count(out, "signature_count", count);
 }
 
-/* For records from before there was a grid. */
+/* For a test that is on no grid: it has not run of late, or its record is from the first release.
+ */
 static void add_cells(cJSON *out, const cJSON *test)
 {
 	static const char *const keys[] = { "cell", "failures", "executions" };
@@ -148,7 +149,7 @@ static void add_evidence(cJSON *out, const struct fg_card *card, const cJSON *te
 	set_sentence(out, "notes", &card->notes);
 	set_sentence(out, "cause", &card->cause);
 	add_signatures(out, test);
-	if (!fg_json_get(test, "grid"))
+	if (!cJSON_GetArraySize(fg_json_get(test, "grid.rows")))
 		add_cells(out, test);
 }
 

@@ -51,6 +51,7 @@ files() {
 @test "a ticket opens, closes on a pass, reopens, and then waits for the rule for release" {
 	files 1 a
 	contains "$(cat out)" 'Screened flakes: 1 tracked.'
+	same "$(fg-sweep --format html | sed -n '1p; $p' | paste -sd' ')" '<!doctype html> </html>'
 	same "$(fake_state '.issues[0].title')" '[replay] Flaky: a'
 	contains "$(body 1)" 'in 1 run that'
 	files 2 a

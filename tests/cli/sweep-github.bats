@@ -60,6 +60,9 @@ decided() {
 	run -75 --separate-stderr sweep --apply --min-runs 1
 	contains "${lines[0]}" 'Only part of the history'
 	contains "$output" test_broken
+	run -75 --separate-stderr sweep --format html
+	same "${lines[0]}" '<!doctype html>'
+	contains "$stderr" 'Only part of the history'
 	run -75 fg-sweep --apply --local --min-runs 1
 	same "$(fake_writes)" ''
 	[ ! -e $STORE/ledger.jsonl ]

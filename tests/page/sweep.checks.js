@@ -31,6 +31,7 @@ module.exports = ({ assert, audit, open, test, trouble, violations }) => {
 
 	test("it says how green CI would be without the top few", async () => {
 		const page = await open("shop");
+		await page.getByRole("slider").press("End");
 		assert.match(await page.textContent("output"), /the break and the top 2 flakes.* 95% of runs/);
 		await page.getByRole("slider").press("Home");
 		assert.match(
@@ -55,7 +56,7 @@ module.exports = ({ assert, audit, open, test, trouble, violations }) => {
 		await open("shop", addressOf("shop::often"));
 		assert.match(await page.innerText(".messages"), /likely cause: network/);
 		await open("shop", addressOf("shop::absent"));
-		assert.match(await page.innerText("main"), /no failure of a test by that name/);
+		assert.match(await page.innerText("main"), /no test by that name/);
 	});
 
 	test("quarantine, incidents and the trend are told", async () => {

@@ -54,6 +54,7 @@
 /** @type {Data} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const summary = data.summary ?? {};
+const testsById = new Map(data.tests.map((test) => [test.test, test]));
 const swept = Boolean(data.summary) || data.tests.length > 0;
 
 /** @param {string} kind */

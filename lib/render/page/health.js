@@ -22,15 +22,15 @@ function releaseProgress({ quarantine }) {
 function drawQuarantine() {
 	const { total, members } = data.quarantine;
 	if (!total) return null;
-	const since = (/** @type {Test} */ test) => test.quarantine?.since ?? "~";
+	const since = (/** @type {Test} */ test) => Date.parse(test.quarantine?.since ?? "") || 0;
 	const oldestFirst = members
 		.map((at) => data.tests[at])
-		.sort((a, b) => (since(a) > since(b) ? 1 : 0) - (since(a) < since(b) ? 1 : 0));
+		.sort((a, b) => since(a) - since(b) || b.card.red_runs - a.card.red_runs);
 	/** @type {Column<Test>[]} */
 	const columns = [
 		{ title: "Test", class: "about", cell: (test) => testLink(test.test) },
 		{ title: "Verdict", cell: (test) => verdictBadge(test.card) },
-		{ title: "In quarantine", cell: timeInQuarantine },
+		{ title: "In quarantine", class: "date", cell: timeInQuarantine },
 		{ title: "Towards release", cell: releaseProgress },
 		{ title: "Next", class: "step", cell: ({ card }) => link(card.ticket, card.step) },
 	];

@@ -25,7 +25,7 @@ const verdictBadge = (card) => el("span", { class: `badge section-${card.section
 
 /**
  * A search looks through every section and every member of a group, unless a section is chosen.
- * @param {{q: string, show: string, sort: string}} choice
+ * @param {Choice} choice
  * @returns {Listed[]}
  */
 function chosenEntries({ q, show, sort }) {
@@ -45,7 +45,7 @@ function chosenEntries({ q, show, sort }) {
 
 /** @param {Listed[]} listed @param {boolean} inSections */
 function entryTable(listed, inSections) {
-	const most = Math.max(1, ...data.tests.map((test) => test.card.red_runs));
+	const most = data.tests.reduce((red, test) => Math.max(red, test.card.red_runs), 1);
 	const about = (/** @type {Listed} */ { entry, test }) => [
 		testLink(test.test),
 		entry.size > 1 &&
@@ -107,101 +107,110 @@ function whatIf() {
 	};
 	const bar = meter(passRate(runs), "run");
 	bar.append(gain);
-	slider.valueAsNumber = Math.min(5, most);
+	slider.valueAsNumber = Math.min(5, Math.ceil(most / 2));
 	slider.addEventListener("input", tell);
 	tell();
 	const control = most > least && el("label", null, "Flakes fixed", slider);
 	return el("div", { class: "panel what-if" }, el("div", null, told, bar), control);
 }
 
-/** @param {() => void} changed */
+/** @typedef {{q: string, show: string, sort: string}} Choice The keys are the address's too. */
+
+/** @type {Choice} */
+const DEFAULT_CHOICE = { q: "", show: "", sort: "rank" };
+
+/** @param {(choice: Choice) => void} changed */
 function listControls(changed) {
-	const pressing = data.sections.reduce((sum, each) => sum + (each.pressing ? each.entries : 0), 0);
-	const filter = (/** @type {string} */ value, /** @type {number} */ entries) =>
-		el(
-			"label",
-			null,
-			el("input", { type: "radio", name: "show", value }),
-			value || "All open",
-			el("span", null, number(entries)),
-		);
-	const filters = data.sections.map(({ title, entries }) => entries > 0 && filter(title, entries));
-	const sorts = Object.entries(SORTS).map(([value, { title }]) => el("option", { value }, title));
-	const onsubmit = (/** @type {Event} */ event) => event.preventDefault();
-	return el(
-		"form",
-		{ class: "controls", role: "search", oninput: changed, onsubmit },
-		el(
-			"div",
-			{ class: "filters", role: "radiogroup", "aria-label": "Show" },
-			filter("", pressing),
-			filters,
-		),
-		el("input", {
-			type: "search",
-			name: "q",
-			id: "search",
-			placeholder: "Search tests",
-			"aria-label": "Search",
-			"aria-keyshortcuts": "/",
-		}),
-		el("label", { class: "sort" }, "Sort", el("select", { name: "sort" }, sorts)),
+	const open = data.sections.reduce((sum, each) => sum + (each.pressing ? each.entries : 0), 0);
+	const filters = [{ title: "", entries: open }, ...data.sections.filter((each) => each.entries)];
+	const radios = filters.map(({ title }) =>
+		el("input", { type: "radio", name: "show", value: title }),
 	);
+	const labels = filters.map(({ title, entries }, at) =>
+		el("label", null, radios[at], title || "All open", el("span", null, number(entries))),
+	);
+	const search = el("input", {
+		type: "search",
+		id: "search",
+		placeholder: "Search tests",
+		"aria-label": "Search",
+		"aria-keyshortcuts": "/",
+	});
+	const sort = el(
+		"select",
+		null,
+		Object.entries(SORTS).map(([value, { title }]) => el("option", { value }, title)),
+	);
+	/** @returns {Choice} */
+	const read = () => ({
+		q: search.value,
+		show: radios.find((radio) => radio.checked)?.value ?? "",
+		sort: sort.value,
+	});
+	/** @param {Choice} choice */
+	const write = (choice) => {
+		search.value = choice.q;
+		(radios.find((radio) => radio.value === choice.show) ?? radios[0]).checked = true;
+		sort.value = Object.hasOwn(SORTS, choice.sort) ? choice.sort : DEFAULT_CHOICE.sort;
+	};
+	const controls = el(
+		"div",
+		{ class: "controls", role: "search", oninput: () => changed(read()) },
+		el("div", { class: "filters", role: "radiogroup", "aria-label": "Show" }, labels),
+		search,
+		el("label", { class: "sort" }, "Sort", sort),
+	);
+	return { controls, read, write };
+}
+
+/** @param {Choice} choice */
+function addressOfChoice(choice) {
+	const defaults = new URLSearchParams(DEFAULT_CHOICE);
+	const given = Object.entries(choice).filter(([key, value]) => value !== defaults.get(key));
+	return `#${new URLSearchParams(given)}`;
+}
+
+/** @param {Listed[]} listed @param {Choice} choice */
+function entryList(listed, choice) {
+	const marks = listed.map(({ test }) => test.strip?.slice(-STRIP_RUNS)).join("");
+	return [
+		firstFew(listed, FEW_ENTRIES, (few) => entryTable(few, choice.sort === "rank")),
+		legend(STRIP_MEANINGS, marks),
+	];
 }
 
 /** @type {(address: URLSearchParams) => void} Sets the list as the page's address says. */
 let chooseFromAddress = () => {};
 
 function drawList() {
+	const green = summary.executions > 0 && !summary.failing_tests;
 	if (!data.entries.length)
-		return (
-			summary.executions > 0 &&
-			!summary.failing_tests &&
-			el("p", { class: "lede" }, "Nothing: no test failed.")
-		);
+		return green && el("p", { class: "lede" }, "Nothing: no test failed in these runs.");
 	const results = el("div", { class: "entries" });
 	const status = el("p", { class: "muted status", role: "status" });
-	const form = listControls(() => {
-		const given = Object.entries(choice()).filter(([key, value]) => value !== defaults[key]);
-		history.replaceState(null, "", `#${new URLSearchParams(given)}`);
-		redraw();
-	});
-	/** @type {Record<string, string>} */
-	const defaults = { q: "", show: "", sort: "rank" };
-	const choice = () => ({
-		q: form.q.value,
-		show: form.show.value,
-		sort: form.sort.value || "rank",
-	});
-	const redraw = () => {
-		const listed = chosenEntries(choice());
-		const marks = listed.map(({ test }) => test.strip?.slice(-STRIP_RUNS)).join("");
-		const none = form.q.value ? "No test that failed matches." : "Nothing needs a decision.";
+	/** @param {Choice} choice */
+	const redraw = (choice) => {
+		const listed = chosenEntries(choice);
+		const none =
+			choice.q || choice.show ? "No test on this page matches." : "Nothing needs a decision.";
 		fill(status, null, listed.length ? spoken(count(listed.length, "entry", "entries")) : none);
-		fill(
-			results,
-			null,
-			listed.length > 0 && [
-				firstFew(listed, FEW_ENTRIES, (few) => entryTable(few, choice().sort === "rank")),
-				legend(STRIP_MEANINGS, marks),
-			],
-		);
+		fill(results, null, listed.length > 0 && entryList(listed, choice));
 	};
-	let drawn = "";
+	const { controls, read, write } = listControls((choice) => {
+		redraw(choice);
+		history.replaceState(null, "", addressOfChoice(choice));
+	});
+	// The list stays as it is for a reader who comes back from a test.
 	chooseFromAddress = (address) => {
-		const before = drawn && JSON.stringify(choice());
-		form.q.value = address.get("q") ?? "";
-		const filters = [...form.show];
-		(filters.find(({ value }) => value === address.get("show")) ?? filters[0]).checked = true;
-		form.sort.value = Object.hasOwn(SORTS, address.get("sort") ?? "")
-			? address.get("sort")
-			: "rank";
-		drawn = JSON.stringify(choice());
-		if (drawn !== before) redraw();
+		const before = addressOfChoice(read());
+		write({ ...DEFAULT_CHOICE, ...Object.fromEntries(address) });
+		if (addressOfChoice(read()) !== before) redraw(read());
 	};
+	write(DEFAULT_CHOICE);
+	redraw(DEFAULT_CHOICE);
 	const { not_shown } = data.headline;
 	const cut = not_shown && el("p", { class: "muted" }, `${not_shown} fg-report --all lists them.`);
-	return [whatIf(), form, status, results, cut];
+	return [whatIf(), controls, status, results, cut];
 }
 
 views.push({ id: "decide", title: "What needs a decision", short: "Tests", draw: drawList });

@@ -81,7 +81,7 @@ function showFrontPage(address) {
 	[frontPage.hidden, testPage.hidden] = [false, true];
 	document.title = pageTitle;
 	const anchor = document.getElementById(location.hash.slice(1));
-	if (!anchor || !frontPage.querySelector(".entries *")) chooseFromAddress(address);
+	if (!anchor) chooseFromAddress(address);
 	fitCharts();
 	if (returning) {
 		if (left.focus instanceof HTMLElement) left.focus.focus();
@@ -113,7 +113,7 @@ function shortcut(event) {
 }
 
 drawMasthead(drawFrontPage());
-byId("main").append(frontPage, testPage);
+byId("main").replaceChildren(frontPage, testPage);
 route();
 addEventListener("hashchange", route);
 addEventListener("keydown", shortcut);

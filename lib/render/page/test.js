@@ -62,7 +62,7 @@ function heatMapAt(rows, onset, width) {
 	/** @type {Json[]} */
 	const runs = summary.grid.runs.slice(-Math.min(lifetime, Math.floor(span / 3)));
 	const step = Math.min(22, span / runs.length);
-	const [top, height, pitch] = [22, 16, narrow ? 38 : 22];
+	const [top, height, pitch] = [22, 16, narrow ? 42 : 22];
 	const lines = rows.map((row, at) => {
 		const marks = row.marks.slice(-runs.length);
 		const box = { x: left, y: top + (at + 1) * pitch - height - 4, step, height };
@@ -171,7 +171,11 @@ function rateByWeek({ by_week, onset }) {
 		.filter((week) => week.total > 0 && !Number.isNaN(week.time));
 	if (weeks.length < 2) return null;
 	// A week of few runs has a wide interval, which must not flatten all the others.
-	const tops = weeks.map(({ hits, total }) => (hits ? wilson(hits, total)[1] : 0));
+	const uppers = weeks.map(({ hits, total }) => wilson(hits, total)[1]).sort((a, b) => a - b);
+	const highest = Math.max(
+		uppers[uppers.length >> 1],
+		...weeks.map((week) => week.hits / week.total),
+	);
 	const began = Date.parse(onset?.time);
 	const [first, last] = [0, -1].map((at) => Date.parse(summary.trend.at(at).time));
 	const over = (/** @type {Scales} */ { x, y }) =>
@@ -193,8 +197,12 @@ function rateByWeek({ by_week, onset }) {
 	];
 	return part(
 		"Failure rate by week",
-		el("p", { class: "lede" }, "Over all cells. The shaded bars are 95% intervals."),
-		weeklyChart("Failure rate by week", [series], { top: roundTop(Math.max(...tops)), over }),
+		el(
+			"p",
+			{ class: "lede" },
+			"Over all cells. The shaded bars are 95% intervals, cut off at the top.",
+		),
+		weeklyChart("Failure rate by week", [series], { top: roundTop(1.3 * highest), over }),
 		folded("As a table", () => table(columns, weeks)),
 	);
 }
@@ -331,12 +339,16 @@ function verdictPanel({ card, evidence = {} }) {
 
 /** @param {string} id */
 function drawTest(id) {
-	const test = data.tests.find((each) => each.test === id);
+	const test = testsById.get(id);
 	const heading = el("h1", { class: "name", tabindex: -1 }, testName(id));
 	if (!test)
 		return [
 			heading,
-			el("p", { class: "lede" }, "This report has no failure of a test by that name."),
+			el(
+				"p",
+				{ class: "lede" },
+				"This page has no test by that name. It lists only tests that failed or are in quarantine.",
+			),
 		];
 	const { evidence } = test;
 	const brief = "The page had no room for this test's evidence; fg-report --all includes it.";

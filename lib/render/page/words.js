@@ -66,6 +66,6 @@ function testName(id) {
  * @param {string} id @param {Content} [label]
  */
 function testLink(id, label = testName(id)) {
-	const href = data.tests.some((test) => test.test === id) && testAddress(id);
+	const href = testsById.has(id) && testAddress(id);
 	return el(href ? "a" : "span", { class: "name", href }, label);
 }
