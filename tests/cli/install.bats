@@ -13,10 +13,13 @@ install_few() {
 packages_for() {
 	mkdir -p bare
 	printf '#!/bin/sh\nexit 1\n' >bare/dpkg-query
-	printf '#!/bin/sh\n' | tee bare/apt-get >bare/sudo
+	printf '#!/bin/sh\n' | tee bare/apt-get bare/npm >bare/sudo
 	chmod +x bare/*
+	# Not in the real source, where setup would note that the page's tools are installed.
+	rm -rf build
+	ln -sf "$ROOT"/{Makefile,pipelines,tests} .
 	# shellcheck disable=SC2046 # a goal each
-	PATH=$PWD/bare:$PATH make -s -C "$ROOT" $(printf -- '-o %s ' none "$@") setup "$@" | grep 'apt-get install'
+	PATH=$PWD/bare:$PATH make -s $(printf -- '-o %s ' none "$@") setup "$@" | grep ' install '
 }
 
 @test "a staged install sweeps through links as Homebrew makes them, and uninstall leaves nothing" {
@@ -65,6 +68,14 @@ packages_for() {
 	echo ../file >>prefix/share/flakeguard/installed
 	refuses 'names a path outside' make_built uninstall PREFIX="$PWD/prefix"
 	[ -e file ]
+}
+
+@test "install refuses a folder that it may not write to" {
+	as_user=(env)
+	[ "$(id -u)" -ne 0 ] || as_user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+	chmod 755 .
+	mkdir -m 555 prefix
+	PREFIX=prefix refuses 'cannot write to prefix' "${as_user[@]}" sh -s install build <"$ROOT/pipelines/packaging/install.sh"
 }
 
 @test "setup brings the test and lint tools only for the goals that use them" {

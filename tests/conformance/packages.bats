@@ -33,6 +33,8 @@ fresh_root() {
 	kept=$FG_BUILD/conformance/$release
 	[ -d "$kept" ] || { debootstrap --variant=minbase "$release" "$kept.new" >/dev/null && mv "$kept.new" "$kept"; }
 	cp -a "$kept" root
+	# As in any container; Python keeps its locks there.
+	chmod 1777 root/dev/shm
 }
 
 # in_root COMMAND: as $user in $folder, with $path. Its /proc is mounted only while it runs.
