@@ -9,13 +9,11 @@ const [file, picture] = process.argv.slice(2);
 
 /**
  * Each load has a new context, so no script is cached.
- * @param {import("playwright-core").Browser} browser @param {number} slowdown Of the processor.
+ * @param {import("playwright-core").Browser} browser 
  * @returns {Promise<number>} Milliseconds.
  */
-async function timeToReady(browser, slowdown) {
+async function timeToReady(browser) {
 	const page = await browser.newPage();
-	const session = await page.context().newCDPSession(page);
-	await session.send("Emulation.setCPUThrottlingRate", { rate: slowdown });
 	await page.addInitScript(() => {
 		window.ready = new Promise((done) =>
 			addEventListener("load", () =>
@@ -32,13 +30,11 @@ async function timeToReady(browser, slowdown) {
 
 /** @param {import("playwright-core").Browser} browser */
 async function measure(browser) {
-	console.log(`${fs.statSync(file).size} bytes`);
-	for (const slowdown of [1, 4]) {
-		const times = [];
-		while (times.length < LOADS) times.push(await timeToReady(browser, slowdown));
-		times.sort((a, b) => a - b);
-		console.log(`at 1/${slowdown} speed: median ${times[LOADS >> 1]} ms, worst ${times.at(-1)} ms`);
-	}
+	const times = [];
+	while (times.length < LOADS) times.push(await timeToReady(browser));
+	times.sort((a, b) => a - b);
+	const { size } = fs.statSync(file);
+	console.log(`${size} bytes, ready in ${times[LOADS >> 1]} ms (median), ${times.at(-1)} ms (worst)`);
 }
 
 /** @param {import("playwright-core").Browser} browser */

@@ -82,7 +82,7 @@ function redJob(cell) {
 		null,
 		el("span", { class: "muted" }, cell.cell),
 		first ? testLink(first, splitName(first)[1]) : el("span", null, "no test named"),
-		el("span", { class: "muted" }, more > 0 && `+${number(more)}`),
+		el("span", { class: "muted" }, more > 0 && `+${number(more)} more`),
 	);
 }
 

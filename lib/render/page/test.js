@@ -61,7 +61,8 @@ function heatMapAt(rows, onset, width) {
 	const span = width - left - (narrow ? 0 : 52);
 	/** @type {Json[]} */
 	const runs = summary.grid.runs.slice(-Math.min(lifetime, Math.floor(span / 3)));
-	const step = Math.min(22, span / runs.length);
+	const step = Math.min(30, span / runs.length);
+	const right = narrow ? width : left + step * runs.length + 52;
 	const [top, height, pitch] = [22, 16, narrow ? 42 : 22];
 	const lines = rows.map((row, at) => {
 		const marks = row.marks.slice(-runs.length);
@@ -75,7 +76,7 @@ function heatMapAt(rows, onset, width) {
 			failureTargets(marks, runs, row.cell, box),
 			svg(
 				"text",
-				{ class: failed ? "end strong" : "end", x: width, y },
+				{ class: failed ? "end strong" : "end", x: right, y },
 				`${failed}/${marks.replace(/[s ]/g, "").length}`,
 			),
 		];

@@ -57,7 +57,11 @@ function testName(id) {
 	const [place, joint] = home.split(/(\.|::)$/);
 	return [
 		home && el("span", { class: "home" }, place, el("span", { class: "joint" }, joint)),
-		el("span", { class: "own" }, own),
+		el(
+			"span",
+			{ class: "own" },
+			own.split(/(?<=_)/).map((word, at) => [at > 0 && el("wbr"), word]),
+		),
 	];
 }
 
