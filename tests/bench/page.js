@@ -9,7 +9,7 @@ const [file, picture] = process.argv.slice(2);
 
 /**
  * Each load has a new context, so no script is cached.
- * @param {import("playwright-core").Browser} browser 
+ * @param {import("playwright-core").Browser} browser
  * @returns {Promise<number>} Milliseconds.
  */
 async function timeToReady(browser) {
@@ -34,7 +34,9 @@ async function measure(browser) {
 	while (times.length < LOADS) times.push(await timeToReady(browser));
 	times.sort((a, b) => a - b);
 	const { size } = fs.statSync(file);
-	console.log(`${size} bytes, ready in ${times[LOADS >> 1]} ms (median), ${times.at(-1)} ms (worst)`);
+	console.log(
+		`${size} bytes, ready in ${times[LOADS >> 1]} ms (median), ${times.at(-1)} ms (worst)`,
+	);
 }
 
 /** @param {import("playwright-core").Browser} browser */
