@@ -7,12 +7,12 @@ PATH=$programs:$PATH
 
 configured=(fg-store fg-stats fg-classify fg-gate fg-act)
 paths=() manifests=() configs=() inputs=() span=()
-format='' json='' print_config='' store_given='' work=''
+format='' json='' store_given=''
 
 help() {
 	cat <<'END'
 usage: fg-backtest [options] [FILE...]
-Replays past sweeps as if every proposal had been merged, and says what that would
+Replay past sweeps as if every proposal had been merged, and say what that would
 have saved and hidden. It reads observations, or with no FILE the store.
 
   --store DIR             the history to replay (.flakeguard/store)
@@ -20,8 +20,8 @@ have saved and hidden. It reads observations, or with no FILE the store.
   --from TIME             the first sweep (the midnight after the first run)
   --to TIME               the end of the replay (the last run)
   --every DAYS            the days between sweeps (as few as give 60 sweeps at most)
-  --format NAME           text, or html for a page with charts
-  --json                  print records instead
+  --format NAME           text, json, or html for a page with charts
+  --json                  the same as --format json
   --config FILE           read settings (.flakeguard/config); give two to compare them
   --print-config          print the settings in force; each is also a flag
   -h, --help              print this help
@@ -35,40 +35,26 @@ END
 }
 
 take_flag() {
-	local word=--$flag=$value
 	case $flag in
-	help) help && exit ;;
-	version) echo "fg-backtest (FlakeGuard) @VERSION@" && exit ;;
-	print-config) print_config=yes ;;
-	json) json=yes ;;
+	json) take_switch json ;;
 	format)
-		format=$(tr '[:upper:]' '[:lower:]' <<<"$value")
-		among "$format" 'text html' || usage_error "unknown format '$value': expected text or html"
+		format=$(lower_case "$value")
+		among "$format" 'text json html' || bad_value 'text, json or html'
 		;;
 	config) configs+=("$value") ;;
 	manifest) manifests+=("$word") ;;
 	from | to | every) span+=("$word") ;;
 	store) setting_flags+=("$word") store_given=yes ;;
-	*) setting_flags+=("$word") ;;
+	*) take_common_flag ;;
 	esac
 }
 
+take_operand() {
+	if [[ $1 == -?* ]]; then paths+=("./$1"); else paths+=("$1"); fi
+}
+
 parse() {
-	local path
-	while [ $# -gt 0 ]; do
-		used=1
-		case $1 in
-		--)
-			for path in "${@:2}"; do paths+=("${path/#-/./-}"); done
-			used=$#
-			;;
-		-h) help && exit ;;
-		--?*) read_flag 'help version print-config json' 'config format manifest from to every' "${@:1:2}" && take_flag ;;
-		-?*) usage_error "unknown option '$1'" ;;
-		*) paths+=("$1") ;;
-		esac
-		shift "$used"
-	done
+	parse_flags json 'format manifest from to every' "$@"
 	[ -z "$json" ] || [ -z "$format" ] || usage_error "give --json or --format, not both"
 	[ ${#configs[@]} -le 2 ] || usage_error "give one or two settings files"
 	[ -z "$store_given" ] || [ $((${#paths[@]} + ${#manifests[@]})) -eq 0 ] ||
@@ -126,7 +112,7 @@ if [ -n "$print_config" ]; then
 	for config in "${configs[@]}"; do settings_of "${configured[@]}"; done
 	exit
 fi
-work=$(mktemp -d "${TMPDIR:-/tmp}/fg-backtest.XXXXXX")
+make_work
 trap 'wait; rm -rf "$work"' EXIT
 for i in "${!configs[@]}"; do
 	config=${configs[i]}
@@ -141,7 +127,7 @@ for i in "${!configs[@]}"; do
 	fg-hindsight --config="$work/$i/config" --sweeps="$work/$i/sweeps" --label="${configs[i]:-defaults}" \
 		${span[@]+"${span[@]}"} "${inputs[@]}"
 done >"$work/records"
-if [ -n "$json" ]; then
+if [ -n "$json" ] || [ "$format" = json ]; then
 	cat "$work/records"
 elif [ "$format" = html ]; then
 	fg-report --format html "$work/records"

@@ -6,12 +6,12 @@ program=fg-digest
 PATH=$programs:$PATH
 
 inputs=() act_flags=() dated=()
-quarantine='' repo='' print_config=''
+quarantine='' repo=''
 
 help() {
 	cat <<'END'
 usage: fg-digest [options]
-Prints a short Markdown report of the store's last week: what is new, relapsed,
+Print a short Markdown report of the store's last week: what is new, relapsed,
 fixed, released and too long in quarantine. It can keep that in one issue.
 
   --store DIR             the history (.flakeguard/store)
@@ -43,16 +43,12 @@ take_flag() {
 	esac
 }
 
+take_operand() {
+	usage_error "unexpected '$1'; add results with fg-sweep"
+}
+
 parse() {
-	while [ $# -gt 0 ]; do
-		used=1
-		case $1 in
-		-h) help && exit ;;
-		--?*) read_flag 'help version print-config apply replay' 'config quarantine repo as-of' "${@:1:2}" && take_flag ;;
-		*) usage_error "unexpected '$1'; add results with fg-sweep" ;;
-		esac
-		shift "$used"
-	done
+	parse_flags 'apply replay' 'quarantine repo as-of' "$@"
 	[ -n "$repo" ] || [ ${#act_flags[@]} -eq 0 ] || usage_error "${act_flags[0]%%=*} needs --repo"
 }
 
@@ -97,19 +93,14 @@ compare() {
 parse "$@"
 find_config
 in_force=$(settings_of fg-store fg-stats fg-classify fg-compare fg-act) || exit 2
-if [ -n "$print_config" ]; then
-	printf '%s\n' "$in_force"
-	exit
-fi
+answer_print_config "$in_force"
 store=$(setting store "$in_force")
 store=${store/#-/./-}
 fg-store files --store="$store" >/dev/null
-# Under the store's lock, no sweep can compact what is being read. exec keeps the process id.
-[ "${FLAKEGUARD_DIGEST_PID-}" = $$ ] || FLAKEGUARD_DIGEST_PID=$$ exec fg-store --store="$store" \
-	--lock-wait="$(setting lock-wait "$in_force")" lock -- "$BASH" "$self" "$@"
+# Under the store's lock, no sweep can compact what is being read.
+holds_lock || restart_under_lock "$@"
 [ ! -e "$store/incomplete" ] || die "only part of the history is fetched; sweep again with --repo first"
-work=$(mktemp -d "${TMPDIR:-/tmp}/fg-digest.XXXXXX")
-trap 'rm -rf "$work"' EXIT
+make_work
 printf '%s\n' "$in_force" >"$work/config"
 quarantine=${quarantine:-$(usual_quarantine)}
 list_stored "$store" "$work"

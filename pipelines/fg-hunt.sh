@@ -9,16 +9,14 @@ program=fg-hunt
 # shellcheck source=pipelines/lib/model.sh
 . "$library/model.sh"
 
-search_flags='max-runs confidence jobs max-worktrees' check_flags='smoke invariant rate'
 test_command=() record_files=() bisect_flags=() verify_flags=() ask_flags=()
-out='' good='' bad='' test='' signature='' revision='' print_config=''
-stage_pid='' # while a stage runs
+out='' good='' bad='' test='' signature='' revision='' test_changes=''
 
 help() {
 	cat <<'END'
 usage: fg-hunt [options] [FILE...] [-- COMMAND...]
-Finds the commit that made a test fail, even now and then. If there is a model, it
-asks for a patch and verifies it, and tries again with what went wrong. It works in
+Find the commit that made a test fail, even now and then. If there is a model,
+ask for a patch, verify it, and try again with what went wrong. It works in
 disposable worktrees. Without --good and --bad, the last sweep supplies the range.
 
   --good REV, --bad REV   a commit from before the trouble, and one with it
@@ -59,52 +57,37 @@ END
 }
 
 take_flag() {
-	local word=--$flag=$value
 	case $flag in
-	help) help && exit ;;
-	version) echo "fg-hunt (FlakeGuard) @VERSION@" && exit ;;
-	print-config) print_config=yes ;;
-	config | out | revision) printf -v "$flag" %s "$value" ;;
+	out | revision) printf -v "$flag" %s "$value" ;;
 	good | bad | test | signature) printf -v "$flag" %s "$value" && bisect_flags+=("$word") ;;
 	file) bisect_flags+=("$word") verify_flags+=("$word") ;;
-	target) set_command sh -c "$value" ;;
-	mock) ! is_on || mock=--mock ;;
+	target) take_remainder sh -c "$value" ;;
+	mock) take_switch mock --mock ;;
 	mock-answers)
 		[ -f "$value" ] || die "--mock-answers: '$value' is not a file"
 		mock=$word
 		;;
-	allow-test-changes) ! is_on || verify_flags+=("--$flag") ask_flags+=("--$flag") ;;
-	*)
-		if [[ " $known_settings " == *":$flag "* ]]; then
-			setting_flags+=("$word")
-		elif among "$flag" "fresh $search_flags"; then
-			bisect_flags+=("$word")
-		else
-			verify_flags+=("$word")
-		fi
-		;;
+	allow-test-changes) take_switch test_changes "--$flag" ;;
+	fresh | max-runs | confidence | jobs | max-worktrees) bisect_flags+=("$word") ;;
+	smoke | invariant | rate) verify_flags+=("$word") ;;
+	*) take_common_flag ;;
 	esac
 }
 
-set_command() {
+take_operand() {
+	record_files+=("$1")
+}
+
+take_remainder() {
 	[ ${#test_command[@]} -eq 0 ] || usage_error "give one command, with --target or after --"
 	test_command=(-- "$@")
 }
 
 parse() {
-	local switches='help version print-config mock allow-test-changes fresh'
-	local valued="config out revision good bad test file signature target mock-answers $search_flags $check_flags"
-	while [ $# -gt 0 ]; do
-		used=1
-		case $1 in
-		--) set_command "${@:2}" && used=$# ;;
-		-h) help && exit ;;
-		--?*) read_flag "$switches" "$valued" "${@:1:2}" && take_flag ;;
-		-?*) usage_error "unknown option '$1'" ;;
-		*) record_files+=("$1") ;;
-		esac
-		shift "$used"
-	done
+	local valued='out revision good bad test file signature target mock-answers'
+	parse_flags 'mock allow-test-changes fresh' \
+		"$valued max-runs confidence jobs max-worktrees smoke invariant rate" "$@"
+	[ -z "$test_changes" ] || verify_flags+=("$test_changes") ask_flags+=("$test_changes")
 }
 
 settings() {
@@ -142,14 +125,10 @@ set_aside_last_hunt() {
 }
 
 # stage FILE COMMAND...: prints its records as they come, keeps them in FILE, and sets $status.
-# It runs in the background because bash would put off a signal until a foreground command ended.
 stage() {
 	(trap '' HUP INT TERM && exec tee "$1") <"$work/records" &
 	"${@:2}" >"$work/records" &
-	stage_pid=$! status=0
-	wait "$stage_pid" || status=$?
-	stage_pid=
-	wait
+	await_child
 	[ "$status" -le 128 ] || exit "$status"
 }
 
@@ -239,19 +218,10 @@ attempt() {
 	esac
 }
 
-leave() {
-	[ -z "$stage_pid" ] || kill "$stage_pid" 2>/dev/null || :
-	wait
-	rm -rf "$work"
-}
-
 parse "$@"
 find_config
 in_force=$(settings) || exit 2
-if [ -n "$print_config" ]; then
-	printf '%s\n' "$in_force"
-	exit
-fi
+answer_print_config "$in_force"
 
 git rev-parse --show-toplevel >/dev/null 2>&1 || die "run it inside a git checkout"
 [ -n "$good$bad$test${record_files[0]-}" ] || usage_error "give --good and --bad, or --test for a regression in the store"
@@ -263,11 +233,8 @@ tracked=$(git ls-files --full-name -- "${config:-.flakeguard/config}" 2>/dev/nul
 if [ -n "$revision" ]; then
 	revision=$(commit_of "$revision") || die "--revision names no commit"
 fi
-work=$(mktemp -d "${TMPDIR:-/tmp}/fg-hunt.XXXXXX")
-trap leave EXIT
-trap 'exit 129' HUP
-trap 'exit 130' INT
-trap 'exit 143' TERM
+make_work
+pass_on_signals
 printf '%s\n' "$in_force" >"$work/config"
 mkfifo "$work/records"
 open_folder

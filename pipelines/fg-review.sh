@@ -10,17 +10,16 @@ program=fg-review
 . "$library/model.sh"
 
 rerun_words=() output_flags=()
-staged='' no_flaky='' base='' runs='' rerun_changed='' print_config=''
+staged='' no_flaky='' base='' runs='' rerun_changed=''
 compared=()   # git diff's words for the change
 checkout=()   # fg-rerun's
 start=''      # the commit before the change, if there is one
-rerun_pid=''  # while fg-rerun runs
 incomplete='' # set when a whole stage failed
 
 help() {
 	cat <<'END'
 usage: fg-review [options] [-- COMMAND...]
-Reviews a change for flaky tests. It lints the diff, and can ask a model, run the
+Review a change for flaky tests. It lints the diff, and can ask a model, run the
 tests in a disposable worktree, and rank by what has really flaked.
 
   --staged                review what is staged (the default outside a pull request)
@@ -50,39 +49,35 @@ END
 }
 
 take_flag() {
-	local word=--$flag=$value
 	case $flag in
-	staged) ! is_on || staged=yes ;;
-	rerun-changed) ! is_on || rerun_changed=yes ;;
+	staged) take_switch staged ;;
+	rerun-changed) take_switch rerun_changed ;;
 	no-flaky) no_flaky=$value ;;
-	mock) ! is_on || mock=--mock ;;
+	mock) take_switch mock --mock ;;
 	base)
 		[[ $value == [!-]* ]] || usage_error "--base needs a branch or a commit"
 		base=$value
 		;;
 	sandbox-rerun)
 		runs=${value/#yes/5}
-		[[ $runs =~ ^[1-9][0-9]{0,5}$ ]] || usage_error "bad value '$value' for --$flag: expected a number of runs"
+		[[ $runs =~ ^[1-9][0-9]{0,5}$ ]] || bad_value 'a number of runs'
 		;;
 	json | format) output_flags+=("$word") ;;
 	*) take_common_flag ;;
 	esac
 }
 
+take_operand() {
+	[[ $1 != [0-9]* ]] || usage_error "unexpected '$1'; a number of runs is written --sandbox-rerun=$1"
+	usage_error "unexpected '$1'; name the change with --staged or --base REF"
+}
+
+take_remainder() {
+	rerun_words=("$@")
+}
+
 parse() {
-	local switches='help version print-config staged sandbox-rerun rerun-changed mock json'
-	while [ $# -gt 0 ]; do
-		used=1
-		case $1 in
-		--) rerun_words=("${@:2}") used=$# ;;
-		-h) help && exit ;;
-		--?*) read_flag "$switches" 'config base format' "${@:1:2}" && take_flag ;;
-		-?*) usage_error "unknown option '$1'" ;;
-		[0-9]*) usage_error "unexpected '$1'; a number of runs is written --sandbox-rerun=$1" ;;
-		*) usage_error "unexpected '$1'; name the change with --staged or --base REF" ;;
-		esac
-		shift "$used"
-	done
+	parse_flags 'staged sandbox-rerun rerun-changed mock json' 'base format' "$@"
 	[ -z "$staged" ] || [ -z "$base" ] || usage_error "give --staged or --base, not both"
 	[ -z "$rerun_changed" ] || runs=${runs:-5}
 	[ ${#rerun_words[@]} -eq 0 ] || [ -n "$runs" ] || usage_error "a command needs --sandbox-rerun"
@@ -174,7 +169,7 @@ ask_for_findings() {
 
 # The log ends only when the worktree is gone, so waiting for its reader is waiting for that.
 rerun_tests() {
-	local status=0 shown=/dev/null
+	local shown=/dev/null
 	# shellcheck disable=SC2016 # jq's variables
 	rules 'to_rerun(merged($lint; $model; $disabled); $tests; $folder)' \
 		--slurpfile tests "$work/tests" --arg folder "$folder" >"$work/wanted"
@@ -184,10 +179,7 @@ rerun_tests() {
 	(trap '' HUP INT TERM && exec tee "$shown") <"$work/said" >"$work/rerun.log" &
 	"$programs/fg-rerun" --config="$work/config" --runs="$runs" "${checkout[@]}" "$work/wanted" \
 		-- ${rerun_words[@]+"${rerun_words[@]}"} >"$work/reruns" 2>"$work/said" &
-	rerun_pid=$!
-	wait "$rerun_pid" || status=$?
-	rerun_pid=
-	wait
+	await_child
 	if [ "$(wc -l <"$work/reruns")" -ne "$(wc -l <"$work/wanted")" ]; then
 		incomplete=yes
 		[ -t 2 ] || cat "$work/rerun.log" >&2
@@ -197,23 +189,15 @@ rerun_tests() {
 }
 
 read_history() {
-	local path inputs=()
-	stage store files >"$work/files" && stage store manifests >"$work/manifests" || return
-	[ -s "$work/files" ] || return 0
-	while IFS= read -r path; do inputs+=("--manifest=$path"); done <"$work/manifests"
-	while IFS= read -r path; do inputs+=("$path"); done <"$work/files"
+	local inputs=()
+	list_any_stored "${store/#-/./-}" "$work" || return
+	[ ${#inputs[@]} -gt 0 ] || return 0
 	stage stats "${inputs[@]}" | stage classify >"$work/history"
 }
 
 # Where the user is, so that an editor can follow the paths.
 print_findings() {
 	(cd "$began" && stage lint --findings ${output_flags[@]+"${output_flags[@]}"}) <"$1"
-}
-
-leave() {
-	[ -z "$rerun_pid" ] || kill "$rerun_pid" 2>/dev/null || :
-	wait
-	rm -rf "$work"
 }
 
 parse "$@"
@@ -224,11 +208,8 @@ if [ -n "$print_config" ]; then
 fi
 
 [ -n "$root" ] || die "run it inside a git checkout"
-work=$(mktemp -d "${TMPDIR:-/tmp}/fg-review.XXXXXX")
-trap leave EXIT
-trap 'exit 129' HUP
-trap 'exit 130' INT
-trap 'exit 143' TERM
+make_work
+pass_on_signals
 touch "$work"/{lint,model,tests,wanted,reruns,history}
 
 find_change

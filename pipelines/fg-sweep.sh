@@ -16,7 +16,7 @@ PATH=$programs:$PATH
 configured=(fg-store fg-junit2tsv fg-stats fg-classify fg-gate fg-cause fg-ask fg-act fg-report)
 paths=() manifests=() inputs=() screened=()
 fetch_flags=() convert_flags=() stats_flags=() gate_flags=() act_flags=() report_flags=()
-quarantine='' branch='' one_run='' print_config='' locally='' label=''
+quarantine='' branch='' one_run='' applying='' locally='' label=''
 repo='' tickets='' # set when the history comes from GitHub
 screens=''         # the file of screened runs, if there are any
 unfinished=''      # why the sweep must be run again
@@ -26,7 +26,7 @@ help() {
 	cat <<'END'
 usage: fg-sweep [options] [PATH...]
        fg-sweep [options] --repo OWNER/NAME
-Adds test reports or observations to the store, then says which tests are flaky,
+Add test reports or observations to the store, then say which tests are flaky,
 which are really broken, and what to do. With no PATH it sweeps what is stored.
 
   --repo OWNER/NAME       with no PATH: fetch the history from GitHub, and act there
@@ -73,14 +73,13 @@ END
 }
 
 take_flag() {
-	local word=--$flag=$value
 	case $flag in
 	quarantine)
 		[ -n "$value" ] || usage_error "--quarantine needs a path"
 		quarantine=${value/#-/./-}
 		;;
 	repo) label=$word ;;
-	mock) mock=$word ;;
+	mock) take_switch mock --mock ;;
 	fetch-all) fetch_flags+=("--all=$value") ;;
 	batch) gate_flags+=("$word") act_flags+=("$word") ;;
 	branch) branch=$word ;;
@@ -99,14 +98,19 @@ take_flag() {
 		report_flags+=("$word") report=report.txt
 		[[ $value != [Hh][Tt][Mm][Ll] ]] || report=report.html
 		;;
-	apply | replay) act_flags+=("$word") ;;
-	local) act_flags+=("$word") locally=$value ;;
+	replay) act_flags+=("$word") ;;
+	apply) act_flags+=("$word") && take_switch applying ;;
+	local) act_flags+=("$word") && take_switch locally ;;
 	run | commit) convert_flags+=("$word") one_run=yes ;;
 	attempt | cell | time | event | workflow | url | fork | source | no-env | strict)
 		convert_flags+=("$word")
 		;;
 	*) take_common_flag ;;
 	esac
+}
+
+take_operand() {
+	paths+=("$1")
 }
 
 # Beside reports, --repo is only their label.
@@ -121,21 +125,9 @@ choose_source() {
 }
 
 parse() {
-	local switches='help version print-config all apply local replay fork no-env strict'
-	switches="$switches batch fetch-all mock"
-	local valued='config quarantine branch manifest as-of format limit source screened'
-	valued="$valued run commit attempt cell time event workflow repo url"
-	while [ $# -gt 0 ]; do
-		used=1
-		case $1 in
-		--) paths+=("${@:2}") used=$# ;;
-		-h) help && exit ;;
-		--?*) read_flag "$switches" "$valued" "${@:1:2}" && take_flag ;;
-		-?*) usage_error "unknown option '$1'" ;;
-		*) paths+=("$1") ;;
-		esac
-		shift "$used"
-	done
+	local job='run commit attempt cell time event workflow repo url source'
+	parse_flags 'all apply local replay fork no-env strict batch fetch-all mock' \
+		"$job quarantine branch manifest as-of format limit screened" "$@"
 	choose_source
 	# A pull request's branch, given with its run, must never be taken for the mainline.
 	if [ -n "$branch" ] && [ -n "$one_run" ]; then
@@ -150,18 +142,16 @@ check_report_flags() {
 	[ ${#report_flags[@]} -eq 0 ] || fg-report "${report_flags[@]}" <<<'{"kind":"summary"}' >/dev/null
 }
 
-# Starts this script again under the store's lock. exec keeps the process id.
-hold_lock() {
-	local own path
-	[ "${FLAKEGUARD_SWEEP_PID-}" != $$ ] || return 0
-	own=$(settings_of fg-store)
-	set -- --store="$(setting store "$own")" --lock-wait="$(setting lock-wait "$own")" \
-		lock -- "$BASH" "$self" "$@"
-	[ $((${#paths[@]} + ${#manifests[@]} + ${#screened[@]})) -gt 0 ] || [ -n "$repo" ] || fg-store files "$1" >/dev/null
+# Taking the lock makes the store, which a mistake must not leave behind.
+check_input() {
+	local path own
+	if [ $((${#paths[@]} + ${#manifests[@]} + ${#screened[@]})) -eq 0 ] && [ -z "$repo" ]; then
+		own=$(settings_of fg-store)
+		fg-store files --store="$(setting store "$own")" >/dev/null
+	fi
 	for path in ${paths[@]+"${paths[@]}"}; do
 		[ "$path" = - ] || [ -e "$path" ] || die "$path: no such file or folder"
 	done
-	FLAKEGUARD_SWEEP_PID=$$ exec fg-store "$@"
 }
 
 # Sorts the paths into $tables and $reports. A pipe can be read only once, so it is copied first.
@@ -228,24 +218,20 @@ add_input() {
 }
 
 list_inputs() {
-	local path
-	fg-store files --store="$store" >"$work/new/files"
-	[ -s "$work/new/files" ] || [ -z "$unfinished" ] || { warn "$unfinished" && exit 75; }
-	[ -s "$work/new/files" ] || [ -z "$screens" ] || return 0
-	[ -s "$work/new/files" ] || die "the store at $store holds no results yet; nothing is proven"
-	fg-store manifests --store="$store" >"$work/new/manifests"
-	while IFS= read -r path; do inputs+=("--manifest=$path"); done <"$work/new/manifests"
-	while IFS= read -r path; do inputs+=("$path"); done <"$work/new/files"
+	list_any_stored "$store" "$work/new"
+	[ ${#inputs[@]} -eq 0 ] || return 0
+	[ -z "$unfinished" ] || { warn "$unfinished" && exit 75; }
+	[ -n "$screens" ] || die "the store at $store holds no results yet; nothing is proven"
 }
 
 # A dry run's preview goes to act.log: it would bury the report, and make cron send mail.
 act() {
 	local log=$work/act.log status=0
-	if [[ " ${act_flags[*]-}" == *" --apply="* ]]; then
+	if [ -n "$applying" ]; then
 		try_stage act "$@" "${act_flags[@]}" || status=$?
 	elif try_stage act "$@" ${act_flags[@]+"${act_flags[@]}"} 2>"$log"; then
 		[ ! -t 2 ] || sed 1q "$log" >&2
-		sed -e 1d -e '/^fg-act: would /d' -e '/^ /d' -e '/^$/d' "$log" >&2
+		show_all_but_preview "$log"
 	else
 		status=$?
 		cat "$log" >&2
@@ -312,8 +298,11 @@ if [ -n "$print_config" ]; then
 	settings_of "${configured[@]}"
 	exit
 fi
-check_report_flags
-hold_lock "$@"
+if ! holds_lock; then
+	check_report_flags
+	check_input
+	restart_under_lock "$@"
+fi
 settings=$(settings_of "${configured[@]}")
 store=$(setting store "$settings")
 store=${store/#-/./-}

@@ -11,7 +11,7 @@ program=fg-test
 
 suite_command=() places=() rerun_words=() convert_flags=() screen_flags=()
 quarantine=.flakeguard/quarantine
-kept_rows='' records='' branch='' change_given='' run_given='' one_run='' print_config=''
+kept_rows='' records='' branch='' change_given='' run_given='' one_run=''
 incomplete=''  # why the results are not the whole story
 printed=''     # 'needed' or 'likely', if the suite's standard output is a report
 suite_output=1 # the descriptor that the suite prints to
@@ -19,7 +19,7 @@ suite_output=1 # the descriptor that the suite prints to
 help() {
 	cat <<'END'
 usage: fg-test [options] -- SUITE COMMAND...
-Runs a test suite, and says green or red from the reports that it wrote:
+Run a test suite, and say green or red from the reports that it wrote:
 quarantined flakes are excused, and nothing else is.
 
   --reports PATH          a file, folder or glob where it writes them; may repeat (.)
@@ -54,7 +54,6 @@ END
 }
 
 take_flag() {
-	local word=--$flag=$value
 	case $flag in
 	reports)
 		[ -n "$value" ] || usage_error "--reports needs a path"
@@ -67,7 +66,10 @@ take_flag() {
 		[ -n "$value" ] || usage_error "--$flag needs a value"
 		screen_flags+=("$word") change_given=yes
 		;;
-	json) screen_flags+=("$word") suite_output=2 ;;
+	json)
+		screen_flags+=("$word")
+		if is_on; then suite_output=2; else suite_output=1; fi
+		;;
 	quarantine) quarantine=${value/#-/./-} ;;
 	records) screen_flags+=("$word") records=$value ;;
 	branch) branch=$word ;;
@@ -78,6 +80,14 @@ take_flag() {
 	help | version | print-config | config) take_common_flag ;;
 	*) screen_flags+=("$word") ;;
 	esac
+}
+
+take_operand() {
+	usage_error "put -- before the suite's command, '$1'"
+}
+
+take_remainder() {
+	suite_command=("$@")
 }
 
 # flags_in HELP AFTER: the long flags in a program's help that the pattern AFTER follows.
@@ -102,17 +112,7 @@ parse() {
 	theirs=$("$programs/fg-screen" --help)
 	switches=$(flags_in "$theirs" '  ')
 	valued="$(flags_in "$theirs" ' [A-Z]')reports rerun-arg observations run attempt commit cell formats"
-	while [ $# -gt 0 ]; do
-		used=1
-		case $1 in
-		--) suite_command=("${@:2}") used=$# ;;
-		-h) help && exit ;;
-		--?*) read_flag "$switches" "$valued" "${@:1:2}" && take_flag ;;
-		-?*) usage_error "unknown option '$1'" ;;
-		*) usage_error "put -- before the suite's command, '$1'" ;;
-		esac
-		shift "$used"
-	done
+	parse_flags "$switches" "$valued" "$@"
 	if [ ${#places[@]} -eq 0 ] && [ -z "$printed" ]; then
 		places=(.)
 		! prints_its_report || printed=likely
@@ -136,7 +136,7 @@ check_runner() {
 		return
 	fi
 	known=$(cd "$library/../runners" && echo *)
-	among "$(tr '[:upper:]' '[:lower:]' <<<"$runner")" "$known" ||
+	among "$(lower_case "$runner")" "$known" ||
 		die "no runner is called '$runner': expected ${known// /, }, or a path such as ./$runner"
 }
 
@@ -244,13 +244,12 @@ find_config
 [ -z "$config" ] || convert_flags+=("--config=$config" --layout= --skip-bad=no)
 # A mistake in a flag must not wait until the suite has run.
 in_force=$("$programs/fg-screen" --print-config "${screen_flags[@]}")
-[ -z "$print_config" ] || { printf '%s\n' "$in_force" && exit; }
+answer_print_config "$in_force"
 [ ${#suite_command[@]} -gt 0 ] || usage_error "give the suite's command after --"
 check_runner
 check_conversion
 
-work=$(mktemp -d "${TMPDIR:-/tmp}/fg-test.XXXXXX")
-trap 'rm -rf "$work"' EXIT
+make_work
 trap 'exit 130' INT
 clear_old_records
 name_the_run

@@ -9,19 +9,20 @@ PATH=$programs:$PATH
 # shellcheck source=pipelines/lib/model.sh
 . "$library/model.sh"
 
-repo='' format=text print_config='' applying='' act_flags=()
+repo='' format=text applying='' act_flags=()
 unfinished='' # why the triage must be run again
 
 help() {
 	cat <<'END'
 usage: fg-triage [options] --repo OWNER/NAME
-Reads the logs of a repository's failed jobs, says why each failed, and keeps
+Read the logs of a repository's failed jobs, say why each failed, and keep
 one issue for each way of failing that comes and goes. It needs no test reports.
 
   --repo OWNER/NAME       the repository on GitHub
   --apply                 act, instead of saying what would be done
   --replay                with --apply: accept old evidence
   --format NAME           text, or json for the records
+  --json                  the same as --format json
   --store DIR             where logs and records are kept (.flakeguard/store)
   --api URL               the API ($GITHUB_API_URL, else github.com)
   --branch NAME           the mainline
@@ -47,37 +48,20 @@ END
 take_flag() {
 	case $flag in
 	repo) repo=$value ;;
-	mock) mock=--mock=$value ;;
+	mock) take_switch mock --mock ;;
+	json) ! is_on || format=json ;;
 	format)
-		among "$value" 'text json' || usage_error "bad --format '$value': expected text or json"
-		format=$value
+		format=$(lower_case "$value")
+		among "$format" 'text json' || bad_value 'text or json'
 		;;
-	apply | replay) act_flags+=("--$flag=$value") ;;
+	apply) act_flags+=("$word") && take_switch applying ;;
+	replay) act_flags+=("$word") ;;
 	*) take_common_flag ;;
 	esac
 }
 
-parse() {
-	while [ $# -gt 0 ]; do
-		used=1
-		case $1 in
-		-h) help && exit ;;
-		--?*) read_flag 'help version print-config apply replay mock' 'config repo format' "${@:1:2}" && take_flag ;;
-		-?*) usage_error "unknown option '$1'" ;;
-		*) usage_error "unexpected '$1'; name the repository with --repo, or give logs to fg-cause" ;;
-		esac
-		shift "$used"
-	done
-	[ -n "$repo$print_config" ] || usage_error "name the repository with --repo OWNER/NAME"
-}
-
-# Starts this script again under the store's lock. exec keeps the process id.
-hold_lock() {
-	local own
-	[ "${FLAKEGUARD_TRIAGE_PID-}" != $$ ] || return 0
-	own=$(settings_of fg-store)
-	FLAKEGUARD_TRIAGE_PID=$$ exec fg-store --store="$(setting store "$own")" \
-		--lock-wait="$(setting lock-wait "$own")" lock -- "$BASH" "$self" "$@"
+take_operand() {
+	usage_error "unexpected '$1'; name the repository with --repo, or give logs to fg-cause"
 }
 
 # run PROGRAM FILE WORD...: saves its output as FILE. Work left for another try is no failure.
@@ -113,7 +97,7 @@ act() {
 		return
 	fi
 	fg-act --config="$work/config" "${words[@]}" "$1" >"$records" 2>"$log" || status=$?
-	sed -e '/^fg-act: dry run/d' -e '/^fg-act: would /d' -e '/^ /d' -e '/^$/d' "$log" >&2
+	show_all_but_preview "$log"
 	[ "$status" -eq 0 ] || stage_failed fg-act "$status"
 }
 
@@ -125,12 +109,12 @@ show() {
 	fi || [ $? -eq 141 ] # a reader such as head has seen enough
 }
 
-parse "$@"
+parse_flags 'apply replay mock json' 'repo format' "$@"
+[ -n "$repo$print_config" ] || usage_error "name the repository with --repo OWNER/NAME"
 find_config
-[ -n "$print_config" ] || hold_lock "$@"
+[ -n "$print_config" ] || holds_lock || restart_under_lock "$@"
 settings=$(settings_of fg-store fg-fetch fg-cause fg-gate fg-ask fg-act)
-[ -z "$print_config" ] || { printf '%s\n' "$settings" && exit; }
-[[ " ${act_flags[*]-}" != *" --apply="* ]] || applying=yes
+answer_print_config "$settings"
 store=$(setting store "$settings")
 store=${store/#-/./-}
 work=$store/triage

@@ -1,10 +1,10 @@
 # shellcheck shell=bash
-# What every pipeline shares: messages, flags and settings.
+# What every pipeline shares: messages, flags, settings, a temporary folder and the store.
 # A pipeline sets $program, and $known_settings to the build's list of "TYPE:name" words.
 : "${program:?}" "${known_settings:?}"
 
-config=
-setting_flags=()
+config='' print_config='' setting_flags=()
+child='' # the process that await_child waits for
 
 warn() {
 	printf '%s: %s\n' "$program" "${*//[[:cntrl:]]/ }" >&2
@@ -24,27 +24,66 @@ among() {
 	[[ $1 != *' '* && " $2 " == *" $1 "* ]]
 }
 
-# read_flag SWITCHES VALUED WORD [NEXT]: reads one flag, given the names of those without and with
-# a value. Sets $flag, $value ("yes" for a bare switch) and $used, the number of words taken.
-read_flag() {
-	local switches=$1 valued=$2 setting
+# parse_flags SWITCHES VALUED WORD...: given the names of the pipeline's own flags without and with
+# a value. The pipeline defines help, take_flag and take_operand. For take_flag, this sets $flag,
+# $value ("yes" for a bare switch) and $word, which is both in one.
+parse_flags() {
+	local switches="help version print-config $1" valued="config $2" setting flag value word
 	shift 2
-	flag=${1%%=*} value=yes used=1
-	flag=${flag#--}
 	for setting in $known_settings; do
 		case $setting in
 		FLAG:*) switches="$switches ${setting#*:}" ;;
 		*) valued="$valued ${setting#*:}" ;;
 		esac
 	done
-	among "$flag" "$switches $valued" || usage_error "unknown option '$1'"
-	# shellcheck disable=SC2034 # for the caller
-	if [[ $1 == *=* ]]; then
-		value=${1#*=}
-	elif among "$flag" "$valued"; then
-		[ $# -ge 2 ] || usage_error "$1 needs a value"
-		value=$2 used=2
-	fi
+	while [ $# -gt 0 ]; do
+		case $1 in
+		--)
+			take_remainder "${@:2}"
+			return
+			;;
+		-h) help && exit ;;
+		--?*)
+			flag=${1%%=*} value=yes
+			flag=${flag#--}
+			among "$flag" "$switches $valued" || usage_error "unknown option '$1'"
+			if [[ $1 == *=* ]]; then
+				value=${1#*=}
+			elif among "$flag" "$valued"; then
+				[ $# -ge 2 ] || usage_error "$1 needs a value"
+				value=$2
+				shift
+			fi
+			word=--$flag=$value
+			take_flag
+			;;
+		-?*) usage_error "unknown option '$1'" ;;
+		*) take_operand "$1" ;;
+		esac
+		shift
+	done
+}
+
+# Takes the words after "--". A pipeline that runs a command defines its own.
+take_remainder() {
+	local operand
+	for operand; do take_operand "$operand"; done
+}
+
+# Takes the flag just read, if every pipeline has it, or else as a setting.
+take_common_flag() {
+	case $flag in
+	help) help && exit ;;
+	version) echo "$program (FlakeGuard) ${version:?}" && exit ;;
+	print-config) take_switch print_config ;;
+	config) config=$value ;;
+	*) setting_flags+=("$word") ;;
+	esac
+}
+
+# bad_value EXPECTED: refuses the flag just read.
+bad_value() {
+	usage_error "bad value '$value' for --$flag: expected $1"
 }
 
 # Whether the switch just read is on.
@@ -52,8 +91,17 @@ is_on() {
 	case $value in
 	[Yy][Ee][Ss] | [Tt][Rr][Uu][Ee] | [Oo][Nn] | 1) ;;
 	[Nn][Oo] | [Ff][Aa][Ll][Ss][Ee] | [Oo][Ff][Ff] | 0) return 1 ;;
-	*) usage_error "bad value '$value' for --$flag: expected yes or no" ;;
+	*) bad_value 'yes or no' ;;
 	esac
+}
+
+# take_switch VARIABLE [TEXT]: sets it to the text ("yes") if the switch just read is on, else to nothing.
+take_switch() {
+	if is_on; then printf -v "$1" %s "${2-yes}"; else printf -v "$1" %s ''; fi
+}
+
+lower_case() {
+	tr '[:upper:]' '[:lower:]' <<<"$1"
 }
 
 # Uses the project's settings file unless --config named another.
@@ -84,24 +132,59 @@ setting() {
 	done <<<"$2"
 }
 
-# Takes the flag just read, if every pipeline has it, or else as a setting. The pipeline defines help.
-take_common_flag() {
-	# shellcheck disable=SC2034 # for the caller
-	case $flag in
-	help) help && exit ;;
-	version) echo "$program (FlakeGuard) ${version:?}" && exit ;;
-	print-config) print_config=yes ;;
-	config) config=$value ;;
-	*) setting_flags+=("--$flag=$value") ;;
-	esac
+# answer_print_config SETTINGS: ends the pipeline with them, if that flag was given.
+answer_print_config() {
+	[ -z "$print_config" ] || { printf '%s\n' "$1" && exit; }
 }
 
-# list_stored STORE FOLDER: adds the store's tables to $inputs, as fg-stats takes them.
-list_stored() {
+# Makes $work, a folder that is removed at exit.
+make_work() {
+	work=$(mktemp -d "${TMPDIR:-/tmp}/$program.XXXXXX")
+	trap 'rm -rf "$work"' EXIT
+}
+
+# Bash puts off a signal until a foreground command has ended. So a pipeline calls this after
+# make_work, starts a long command in the background, and then calls await_child.
+pass_on_signals() {
+	trap '[ -z "$child" ] || kill "$child" 2>/dev/null || :; wait; rm -rf "$work"' EXIT
+	trap 'exit 129' HUP
+	trap 'exit 130' INT
+	trap 'exit 143' TERM
+}
+
+# Sets $status to that of the last background command, and waits for the others too.
+await_child() {
+	child=$! status=0
+	# shellcheck disable=SC2034 # for the caller
+	wait "$child" || status=$?
+	child=
+	wait
+}
+
+holds_lock() {
+	[ "${FLAKEGUARD_LOCKED_PID-}" = $$ ]
+}
+
+# restart_under_lock WORD...: starts this script again under the store's lock. exec keeps the process id.
+restart_under_lock() {
+	local own
+	own=$(settings_of fg-store)
+	FLAKEGUARD_LOCKED_PID=$$ exec fg-store --store="$(setting store "$own")" \
+		--lock-wait="$(setting lock-wait "$own")" lock -- "$BASH" "${self:?}" "$@"
+}
+
+# list_any_stored STORE FOLDER: adds the store's tables to $inputs, as fg-stats takes them.
+list_any_stored() {
 	local path
-	fg-store files --store="$1" >"$2/files"
-	[ -s "$2/files" ] || die "the store holds no results; add some with fg-sweep"
-	fg-store manifests --store="$1" >"$2/manifests"
+	"${programs:?}/fg-store" files --store="$1" >"$2/files" || return
+	[ -s "$2/files" ] || return 0
+	"$programs/fg-store" manifests --store="$1" >"$2/manifests" || return
 	while IFS= read -r path; do inputs+=("--manifest=$path"); done <"$2/manifests"
 	while IFS= read -r path; do inputs+=("$path"); done <"$2/files"
+}
+
+# The same, where an empty store is an error.
+list_stored() {
+	list_any_stored "$@"
+	[ -s "$2/files" ] || die "the store holds no results; add some with fg-sweep"
 }

@@ -19,7 +19,7 @@ use_github() {
 }
 
 acts_on_github() {
-	[ -n "$repo" ] && [[ $locally == '' || $locally =~ ^([Nn][Oo]|[Ff][Aa][Ll][Ss][Ee]|[Oo][Ff][Ff]|0)$ ]]
+	[ -n "$repo" ] && [ -z "$locally" ]
 }
 
 # Copies what is new on GitHub into the store, whose lock is held.

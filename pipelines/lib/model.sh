@@ -2,7 +2,7 @@
 # The model's stage, for a pipeline that has just run the gate; see fg-ask(1).
 # The pipeline counts fg-ask among its configured programs.
 
-mock= # --mock=VALUE, if that flag was given
+mock= # --mock, if that flag is on
 
 # A model with no provider is a mistake, which fg-ask must get the chance to name.
 model_is_wanted() {

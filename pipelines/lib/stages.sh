@@ -100,6 +100,11 @@ stage() {
 	records=$work/$1.jsonl
 }
 
+# show_all_but_preview LOG: what fg-act said in a dry run, less what it would have done.
+show_all_but_preview() {
+	sed -e '/^fg-act: dry run/d' -e '/^fg-act: would /d' -e '/^ /d' -e '/^$/d' "$1" >&2
+}
+
 # stage_failed PROGRAM STATUS
 stage_failed() {
 	[ "$2" -ne 75 ] || exit 75

@@ -83,9 +83,11 @@ story() {
 	story
 	refuses 'the runs go from 2026-06-01' fg-backtest --from 2027-01-01 history.tsv
 	refuses 'one or two settings files' fg-backtest --config a --config b --config c history.tsv
-	refuses 'expected text or html' fg-backtest --format pdf history.tsv
+	refuses 'expected text, json or html' fg-backtest --format pdf history.tsv
 	refuses '--json or --format' fg-backtest --json --format html history.tsv
 	refuses 'not both' fg-backtest --store s history.tsv
+	refuses 'expected yes or no' fg-backtest --json=maybe history.tsv
+	refuses 'give --store or files' fg-backtest --json=no --format html --store s history.tsv
 	refuses "bad value 'often'" fg-backtest --max-open often history.tsv
 	cut -f1,3- history.tsv >untimed.tsv
 	refuses "no 'time' column" fg-backtest untimed.tsv
