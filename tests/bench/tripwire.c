@@ -58,12 +58,14 @@ __attribute__((constructor)) static void start(int argc, char **argv)
 	step("start", argv[0]);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
 #define WATCH(type, name, parameters, arguments, path)                                             \
 	type name parameters                                                                       \
 	{                                                                                          \
 		step(#name, path);                                                                 \
 		return NEXT(name) arguments;                                                       \
 	}
+// NOLINTEND(bugprone-macro-parentheses)
 
 WATCH(ssize_t, write, (int fd, const void *bytes, size_t length), (fd, bytes, length), "-")
 WATCH(int, fsync, (int fd), (fd), "-")
