@@ -71,17 +71,23 @@ stats_if_any() {
 		die "$(cat "$work/said")"
 }
 
+# As a sweep does, so that both count the same breaks and flakes.
+judge() {
+	fg-classify --config="$work/config" "$work/evidence" | fg-gate --config="$work/config" \
+		--ledger="$store/ledger.jsonl" --tickets="$store/tickets.jsonl" --quarantine="$quarantine"
+}
+
 compare() {
 	local to from branch weeks=("$work/now")
 	stats ${dated[@]+"${dated[@]}"} >"$work/evidence"
-	fg-classify --config="$work/config" "$work/evidence" >"$work/now"
+	judge >"$work/now"
 	read -r to from < <(jq -nr 'first(inputs).as_of // empty | "\(.) \(fromdate - 7 * 86400 | todate)"' "$work/now") ||
 		die "the results have no times, so there are no weeks; give the column 'time'"
 	# In a short window another branch may be the busiest.
 	branch=--branch=$(jq -nr 'first(inputs).branch // ""' "$work/now")
 	stats_if_any "$branch" --as-of="$from" >"$work/evidence"
 	if [ -s "$work/evidence" ]; then
-		fg-classify --config="$work/config" "$work/evidence" >"$work/before"
+		judge >"$work/before"
 		weeks=("$work/before" "$work/now")
 	fi
 	stats_if_any "$branch" --days=7 --as-of="$from" >"$work/tallies"
@@ -92,7 +98,7 @@ compare() {
 
 parse "$@"
 find_config
-in_force=$(settings_of fg-store fg-stats fg-classify fg-compare fg-act) || exit 2
+in_force=$(settings_of fg-store fg-stats fg-classify fg-gate fg-compare fg-act) || exit 2
 answer_print_config "$in_force"
 store=$(setting store "$in_force")
 store=${store/#-/./-}

@@ -203,10 +203,10 @@ static void tell(const struct round *round, const struct fg_step *step, const ch
 	};
 	const char *type = fg_json_text(step->ticket, "type"),
 		   *url = fg_json_text(step->ticket, "url");
-	const char *noun = fg_ticket_is_pull(step->ticket)			 ? " pull request"
-			   : fg_equal(type, "review")				 ? " queue"
-			   : fg_equal(type, "tracking") || fg_equal(type, "log") ? " issue"
-										 : "";
+	const char *noun = fg_ticket_is_pull(step->ticket) ? " pull request"
+			   : fg_equal(type, "review")	   ? " queue"
+			   : fg_equal(type, "issue")	   ? ""
+							   : " issue";
 	struct fg_buf what = { 0 };
 
 	fg_buf_addf(&what, "the %s%s%s%s", type, noun, *url ? " " : "", url);

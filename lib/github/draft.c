@@ -202,14 +202,6 @@ static void draft_comment(struct fg_draft *draft, const struct fg_step *step,
 	fg_ticket_comment(&draft->comment, brief, leads[step->deed], &step->news);
 }
 
-static void draft_digest(struct fg_draft *draft, const struct fg_step *step)
-{
-	if (step->deed == FG_DEED_OPEN)
-		fg_buf_adds(&draft->title, "Flaky tests: the weekly digest");
-	fg_marker_write(&draft->body, fg_json_text(step->ticket, "body"), step->marker,
-			fg_json_text(step->subjects.items[0], "markdown"));
-}
-
 void fg_draft_make(struct fg_draft *draft, const struct fg_drafting *with,
 		   const struct fg_step *step, const struct fg_branch_list *own_list)
 {
@@ -229,10 +221,6 @@ void fg_draft_make(struct fg_draft *draft, const struct fg_drafting *with,
 	};
 
 	*draft = (struct fg_draft){ 0 };
-	if (fg_equal(brief.type, "digest")) {
-		draft_digest(draft, step);
-		return;
-	}
 	if (step->deed == FG_DEED_OPEN && with->codeowners && named)
 		find_owners(&brief.owners, with->codeowners, &step->subjects);
 	if (step->deed == FG_DEED_OPEN)

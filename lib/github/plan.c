@@ -80,7 +80,6 @@ static bool awaits_review(const cJSON *record)
 		fg_holds_credential(fg_json_text(record, "test")));
 }
 
-/* The open queue, else one that a person closed for good, else NULL. */
 cJSON *fg_plan_standing_issue(const struct fg_plan *plan, const char *type)
 {
 	cJSON *found = NULL;

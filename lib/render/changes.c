@@ -80,10 +80,11 @@ static bool still_runs(const cJSON *test)
 
 static enum fg_change_kind news_of(const struct subject *subject, const struct fg_changes *changes)
 {
-	enum fg_section now = subject->now->section;
-	enum fg_section before = subject->before ? subject->before->section : FG_SECTION_HEALTHY;
+	enum fg_section now = fg_section_of_verdict(subject->now->test);
+	enum fg_section before =
+		subject->before ? fg_section_of_verdict(subject->before->test) : FG_SECTION_HEALTHY;
 	fg_time failed = last_failure(subject->now);
-	bool troubled = now <= FG_SECTION_FLAKES;
+	bool troubled = subject->now->section <= FG_SECTION_FLAKES;
 	bool first_since_cleared = subject->cleared != FG_NO_TIME && failed > subject->cleared &&
 				   last_failure(subject->before) <= subject->cleared;
 

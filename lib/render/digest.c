@@ -1,9 +1,12 @@
 /* The digest's wording. It has no tables, so that it also reads well as plain mail. */
 #include "base/number.h"
-#include "base/redact.h"
+#include "base/text.h"
 #include "render/card.h"
 #include "render/changes.h"
 #include "render/escape.h"
+#include "render/tame.h"
+
+#include <stdlib.h>
 
 enum { MOST_LISTED = 8, NAME_LIMIT = 200 };
 
@@ -31,12 +34,17 @@ static void add_tally(struct fg_buf *out, const cJSON *summary)
 			    fg_percent(fg_json_real(summary, "jobs.rate")).text);
 }
 
+static bool had_results_since(const struct fg_report *report, fg_time time)
+{
+	return fg_json_time(report->summary, "last_run.time") > time;
+}
+
 static void add_rates(struct fg_buf *out, const struct fg_changes *changes)
 {
 	const cJSON *week = tally_as_of(changes, changes->to);
 	const cJSON *before = tally_as_of(changes, changes->from);
 
-	if (fg_json_time(changes->now.summary, "last_run.time") <= changes->from) {
+	if (!had_results_since(&changes->now, changes->from)) {
 		fg_buf_addf(out, "**No results came this week**; the last are from %s.\n",
 			    fg_date_text(fg_json_time(changes->now.summary, "last_run.time")).text);
 	} else if (week) {
@@ -57,46 +65,52 @@ static void add_count(struct fg_buf *out, const struct fg_changes *changes, enum
 		      const char *noun)
 {
 	long now = changes->now.entries_in[section], before = changes->before.entries_in[section];
+	fg_time span = changes->to - changes->from;
 
 	fg_buf_addf(out, "%ld %s%s", now, noun, fg_plural(now));
-	if (changes->before.summary && now != before)
+	if (now != before && had_results_since(&changes->before, changes->from - span))
 		fg_buf_addf(out, " (%s from %ld)", now > before ? "up" : "down", before);
 }
 
+/* Without results every test turns dormant, and "0 breaks" would pass for good news. */
 static void add_standing(struct fg_buf *out, const struct fg_changes *changes)
 {
+	long dormant = changes->now.entries_in[FG_SECTION_DORMANT];
+
+	if (!had_results_since(&changes->now, changes->from))
+		return;
 	fg_buf_adds(out, "It ends with ");
 	add_count(out, changes, FG_SECTION_BREAKS, "break");
 	fg_buf_adds(out, ", ");
 	add_count(out, changes, FG_SECTION_FLAKES, "flake");
+	if (dormant)
+		fg_buf_addf(out, ", %ld dormant", dormant);
 	fg_buf_addf(out, " and %lu in quarantine.\n",
 		    (unsigned long)fg_map_count(&changes->list.tests));
 }
 
 static void add_failing(struct fg_buf *out, const cJSON *record)
 {
-	const char *url = fg_json_text(record, "last_failure.url");
+	fg_time last = fg_json_time(record, "last_failure.time");
 	long runs = fg_json_count(record, "runs");
 
 	fg_md_text(out, fg_verdict_words(record));
-	fg_buf_addf(out, ", failed in %ld of %ld run%s, last on ",
-		    fg_json_count(record, "failing_runs"), runs, fg_plural(runs));
-	fg_md_link(out, fg_date_text(fg_json_time(record, "last_failure.time")).text, url);
+	fg_buf_addf(out, ", failed in %ld of %ld run%s", fg_json_count(record, "failing_runs"),
+		    runs, fg_plural(runs));
+	if (last == FG_NO_TIME)
+		return;
+	fg_buf_adds(out, ", last on ");
+	fg_tame_link(out, fg_date_text(last).text, fg_json_text(record, "last_failure.url"));
 }
 
 static void add_news(struct fg_buf *out, const struct fg_changes *changes, enum fg_change_kind kind,
 		     const struct fg_news *news)
 {
-	struct fg_buf name = { 0 };
+	char *name = fg_tame(news->test, NAME_LIMIT);
 
-	fg_buf_add_redacted(&name, news->test);
-	if (name.length > NAME_LIMIT) {
-		fg_buf_cut(&name, fg_utf8_clip(name.data, name.length, NAME_LIMIT));
-		fg_buf_adds(&name, "...");
-	}
 	fg_buf_adds(out, "- ");
-	fg_md_code(out, fg_buf_text(&name));
-	fg_buf_release(&name);
+	fg_md_code(out, name);
+	free(name);
 	if (news->others)
 		fg_buf_addf(out, " and %zu more", news->others);
 	fg_buf_adds(out, ": ");

@@ -25,7 +25,7 @@ struct fg_failing fg_failing_in_cells(const cJSON *test)
 				    fg_json_count(counts, "executions") };
 }
 
-static enum fg_section section_of_verdict(const cJSON *test)
+enum fg_section fg_section_of_verdict(const cJSON *test)
 {
 	const char *verdict = fg_json_text(test, "verdict");
 
@@ -40,8 +40,6 @@ static enum fg_section section_of_verdict(const cJSON *test)
 	}
 	if (fg_equal(verdict, "flaky") || fg_equal(verdict, "chronic"))
 		return FG_SECTION_FLAKES;
-	if (fg_json_is(test, "action", "release") || fg_json_is(test, "action", "close"))
-		return FG_SECTION_RELEASES;
 	if (fg_equal(verdict, "recovered"))
 		return FG_SECTION_RECOVERED;
 	return fg_equal(verdict, "healthy") ? FG_SECTION_HEALTHY : FG_SECTION_UNCLEAR;
@@ -49,10 +47,13 @@ static enum fg_section section_of_verdict(const cJSON *test)
 
 static enum fg_section section_of(const cJSON *test)
 {
-	enum fg_section section = section_of_verdict(test);
-	bool dormant = section <= FG_SECTION_FLAKES && fg_json_is(test, "reason", "stale");
+	enum fg_section section = fg_section_of_verdict(test);
 
-	return dormant ? FG_SECTION_DORMANT : section;
+	if (section <= FG_SECTION_FLAKES)
+		return fg_json_is(test, "reason", "stale") ? FG_SECTION_DORMANT : section;
+	if (fg_json_is(test, "action", "release") || fg_json_is(test, "action", "close"))
+		return FG_SECTION_RELEASES;
+	return section;
 }
 
 struct fg_ranked fg_rank_test(const cJSON *test)

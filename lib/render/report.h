@@ -16,6 +16,9 @@ enum fg_section {
 	FG_SECTIONS
 };
 
+/* Where the verdict alone puts a test. The gate may move it among the releases or the dormant. */
+enum fg_section fg_section_of_verdict(const cJSON *test);
+
 struct fg_ranked {
 	const cJSON *test;
 	enum fg_section section;

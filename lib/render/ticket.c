@@ -69,6 +69,10 @@ void fg_ticket_title(struct fg_buf *out, const struct fg_ticket_brief *brief)
 		fg_buf_adds(out, "FlakeGuard review queue");
 		return;
 	}
+	if (fg_equal(brief->type, "digest")) {
+		fg_buf_adds(out, "Flaky tests: the weekly digest");
+		return;
+	}
 	const cJSON *record = brief->records[0];
 	const char *commit = fg_json_text(record, "onset.commit");
 
@@ -329,6 +333,10 @@ void fg_ticket_evidence(struct fg_buf *out, const struct fg_ticket_brief *brief)
 	const cJSON *record = brief->records[0];
 	bool issue = fg_equal(brief->type, "issue"), tracking = fg_equal(brief->type, "tracking");
 
+	if (fg_equal(brief->type, "digest")) {
+		fg_buf_adds(out, fg_json_text(record, "markdown"));
+		return;
+	}
 	if (fg_json_get(record, "screened")) {
 		add_screened(out, record);
 		fg_ticket_add_audit(out, record, EVIDENCE_ROOM);

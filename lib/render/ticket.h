@@ -24,7 +24,10 @@ struct fg_ticket_brief {
 /* At most 256 bytes. */
 void fg_ticket_title(struct fg_buf *out, const struct fg_ticket_brief *brief);
 
-/* The part of the body that later sweeps rewrite: at most 14,000 bytes, or 50,000 for the queue. */
+/*
+ * The part of the body that later sweeps rewrite: at most 14,000 bytes, or 50,000 for the queue. A
+ * digest's is the Markdown of its record, which fg-compare has already made inert.
+ */
 void fg_ticket_evidence(struct fg_buf *out, const struct fg_ticket_brief *brief);
 
 /* The part that is written once: suspects, how to reproduce it, owners, a model's notes. At most

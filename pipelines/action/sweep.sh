@@ -68,7 +68,8 @@ digest=''
 report=${RUNNER_TEMP:?}/flakeguard-report.md status=0
 echo started=true >>"${GITHUB_OUTPUT:?}"
 "${PROGRAMS:?}/bin/fg-sweep" "${flags[@]}" >"$report" || status=$?
-[ -z "$digest" ] || [ "$status" -ne 0 ] || lead_with_digest
+# A store of screened runs alone has no verdicts to compare.
+[ -z "$digest" ] || [ "$status" -ne 0 ] || [ ! -e "$STORE/sweeps/latest/stats.jsonl" ] || lead_with_digest
 write_summary
 case $status in
 0)

@@ -38,6 +38,7 @@ listed() {
 	contains "$output" '## Flaky tests, 2026-02-13 to 2026-02-20'
 	contains "$output" 'This week 7 of 14 runs passed (50%).'
 	contains "$output" 'The week before, 3 of 14 runs passed (21%).'
+	contains "$output" 'It ends with 1 break (up from 0), 2 flakes, 1 dormant and 3 in quarantine.'
 	same "$(listed New)" 'broke @team <b>'
 	same "$(listed Relapsed)" back
 	same "$(listed Fixed)" mended
@@ -55,7 +56,8 @@ listed() {
 	seq -f $'test%g\tsince=2025-01-01' 11 >list
 	run -0 fg-digest --as-of 2026-01-20 --quarantine list
 	contains "$output" '**No results came this week**; the last are from 2026-01-08.'
-	contains "$output" '- and 3 more'
+	lacks "$output" '0 breaks'
+	contains "$output" $'failed in 0 of 0 runs\n- and 3 more'
 	refuses '--apply needs --repo' fg-digest --apply
 	touch .flakeguard/store/incomplete
 	refuses 'only part of the history' fg-digest
@@ -72,10 +74,11 @@ listed() {
 		printf '{"kind":"digest","as_of":"2026-02-%sT00:00:00Z","markdown":"%s"}\n' "$1" "$2" |
 			fg-act --repo "$REPO" --api "$API" --ledger .flakeguard/store/ledger.jsonl --apply "${3---replay}" >/dev/null
 	}
-	add broke 94.6F
+	rows broke 94.6F | sed '1s/$/\turl/; 1!s/$/\thttps:\/\/me:hunter2@ci.example/' >history
 	stored
 	fg-digest --repo "$REPO" --api "$API" --apply --replay >printed
 	contains "$(fake_state '.issues[0].body')" "$(cat printed)"
+	lacks "$(cat printed)" hunter2
 	rm .flakeguard/store/ledger.jsonl
 	post 27 'Next week'
 	fake forget >/dev/null
