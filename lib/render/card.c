@@ -236,23 +236,22 @@ static void find_places(struct fg_card *card, const cJSON *test)
 		card->places[card->place_count++] = place;
 }
 
-/* A break's old flaky failures may outnumber its new ones, so there the newest speaks. */
-static const char *message_of(const cJSON *test, enum fg_section section)
+const cJSON *fg_telling_signature(const cJSON *test, bool a_break)
 {
 	const cJSON *chosen = NULL, *signature;
 
 	cJSON_ArrayForEach (signature, fg_json_get(test, "signatures"))
 		if (!chosen ||
-		    (section == FG_SECTION_BREAKS &&
-		     fg_json_time(signature, "last.time") > fg_json_time(chosen, "last.time")))
+		    (a_break && fg_json_time(signature, "last") > fg_json_time(chosen, "last")))
 			chosen = signature;
-	return fg_json_text(chosen, "message");
+	return chosen;
 }
 
 void fg_card_make(struct fg_card *card, const struct fg_entry *entry)
 {
 	const struct fg_ranked *first = &entry->members.items[0];
 	const cJSON *test = first->test;
+	const cJSON *signature = fg_telling_signature(test, first->section == FG_SECTION_BREAKS);
 
 	*card = (struct fg_card){
 		.entry = entry,
@@ -262,7 +261,7 @@ void fg_card_make(struct fg_card *card, const struct fg_entry *entry)
 		.name = fg_json_text(test, "test"),
 		.verdict = fg_verdict_words(test),
 		.why = fg_json_text(test, "why"),
-		.message = message_of(test, first->section),
+		.message = fg_json_text(signature, "message"),
 		.strip = fg_json_text(test, "strip"),
 		.decision = fg_json_text(test, "reason_text"),
 		.ticket = fg_is_web_url(fg_json_text(test, "url")) ? fg_json_text(test, "url") : "",

@@ -185,19 +185,9 @@ static void add_failed_jobs(struct fg_buf *out, const cJSON *record)
 	fg_buf_adds(out, "\n\n");
 }
 
-static fg_time last_seen(const cJSON *signature)
+static void add_failure(struct fg_buf *out, const cJSON *record, bool a_break)
 {
-	return FG_MAX(fg_json_time(signature, "last"), fg_json_time(signature, "last.time"));
-}
-
-/* A break's old flaky failures may outnumber its new ones, so there the newest speaks. */
-static void add_failure(struct fg_buf *out, const cJSON *record, bool newest)
-{
-	const cJSON *chosen = NULL, *signature;
-
-	cJSON_ArrayForEach (signature, fg_json_get(record, "signatures"))
-		if (!chosen || (newest && last_seen(signature) > last_seen(chosen)))
-			chosen = signature;
+	const cJSON *chosen = fg_telling_signature(record, a_break);
 	const char *message = fg_json_text(chosen, "message"),
 		   *detail = fg_json_text(chosen, "detail");
 

@@ -66,6 +66,11 @@ order() {
 	same "$(sort in | fg-report --format markdown)" "$(fg-report --format markdown in)"
 }
 
+@test "a break shows its newest message, and a flake its commonest" {
+	ways='.signatures = [{message: "Often", last: "2026-05-02T00:00:00Z"}, {message: "Lately", last: "2026-05-20T00:00:00Z"}]'
+	same "$({ record a regression 1 "$ways" && record b flaky 1 "$ways"; } | fg-report | grep -o '> .*')" $'> Lately\n> Often'
+}
+
 @test "a group is one entry, and --all names its members" {
 	jq -nc "$RECORD"'range(30) | record("t\(.)"; "regression"; 3) | .group = "g-1"' >in
 	run -0 fg-report in
