@@ -95,6 +95,7 @@ void fg_endpoint_open(struct fg_endpoint *to, const struct fg_model_settings *se
 	to->protocol->locate(to, base);
 	if (!to->trouble)
 		to->trouble = credential_trouble(to, *base);
+	to->lends_credentials = *base && (to->key || to->secret) && !fg_url_is_loopback(base);
 	free(base);
 }
 

@@ -13,6 +13,7 @@ struct fg_endpoint {
 	char *region;			 /* Bedrock's, or NULL */
 	char *key_id, *secret, *session; /* for Bedrock's signature, where there is no key */
 	char *trouble;			 /* why nothing more is sent, or NULL */
+	bool lends_credentials;		 /* model-url takes them to another machine */
 
 	/* What a server has turned out to need. */
 	bool old_tokens_field, switched_tokens_field, no_schema;

@@ -96,6 +96,8 @@ TEST(endpoints_and_their_credentials)
 		{ "openai", "", "k", "", "https://api.openai.com/v1/chat/completions", NULL },
 		{ "openai", "http://h.test:1/x", "", "", "http://h.test:1/x/chat/completions",
 		  NULL },
+		{ "openai", "http://localhost", "k", "", "http://localhost/v1/chat/completions",
+		  NULL },
 		{ "bedrock", "", "k", "eu-west-1",
 		  "https://bedrock-runtime.eu-west-1.amazonaws.com/model/a%2Fb%3A0/converse",
 		  NULL },
@@ -123,6 +125,8 @@ TEST(endpoints_and_their_credentials)
 		if (cases[i].url) {
 			assert_null(to.trouble);
 			assert_string_equal(to.url, cases[i].url);
+			assert_int_equal(to.lends_credentials,
+					 fg_starts_with(cases[i].base, "https://h.test"));
 		} else {
 			assert_non_null(strstr(to.trouble, cases[i].trouble));
 		}
