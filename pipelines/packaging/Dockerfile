@@ -8,12 +8,12 @@ RUN sh /tmp/install-dependencies.sh demo hunt && rm -rf /var/lib/apt/lists/* && 
 
 USER demo
 WORKDIR /home/demo
-COPY Makefile ./
-COPY bin bin/
-COPY lib lib/
-COPY man man/
-COPY pipelines pipelines/
-COPY tests/lab tests/lab/
+COPY --chown=demo Makefile ./
+COPY --chown=demo bin bin/
+COPY --chown=demo lib lib/
+COPY --chown=demo man man/
+COPY --chown=demo pipelines pipelines/
+COPY --chown=demo tests/lab tests/lab/
 RUN make -s -j"$(nproc)"
 
 ENV PATH=/home/demo/build/bin:$PATH

@@ -44,9 +44,19 @@ in_root() {
 		/bin/sh -c "$1" </dev/null
 }
 
+# copy_in CONTEXT '[--chown=USER] SOURCE FOLDER/'
+copy_in() {
+	local owner=root words=$2 from to
+	[[ $words != --chown=* ]] || owner=${words%% *} owner=${owner#*=} words=${words#* }
+	from=$1/${words% *} to=${words#* }
+	[ ! -d "$from" ] || from=$from/.
+	[[ $to == /* ]] || to=$folder/$to
+	mkdir -p "root$to" && cp -R "$from" "root$to" && user=root in_root "chown -R $owner $to"
+}
+
 # follow_dockerfile CONTEXT: does in root/ what each line says, and then runs the image's command.
 follow_dockerfile() {
-	local instruction rest user=root folder=/ path=/usr/sbin:/usr/bin:/sbin:/bin target
+	local instruction rest user=root folder=/ path=/usr/sbin:/usr/bin:/sbin:/bin
 	while read -r instruction rest; do
 		case $instruction in
 		'' | '#' | FROM) ;;
@@ -54,11 +64,7 @@ follow_dockerfile() {
 		USER) user=$rest ;;
 		WORKDIR) folder=$rest ;;
 		ENV) [[ $rest == PATH=*:\$PATH ]] && rest=${rest#PATH=} && path=${rest%\$PATH}$path ;;
-		COPY)
-			target=${rest#* }
-			[[ $target == /* ]] || target=$folder/$target
-			mkdir -p "root$target" && cp -R "$1/${rest% *}$([ ! -d "$1/${rest% *}" ] || echo /.)" "root$target"
-			;;
+		COPY) copy_in "$1" "$rest" ;;
 		CMD) in_root "$(jq -r @sh <<<"$rest")" ;;
 		*) echo "cannot follow $instruction" && false ;;
 		esac || return
