@@ -26,7 +26,7 @@ static const struct fg_option options[] = {
 	FG_SETTING(COUNT, "patch-attempts", &patch.attempts, "N",
 		   "patch: how many to make at most"),
 	FG_SETTING(LIST, "stronger-model", &patch.stronger, "ID",
-		   "patch: the model for the next attempt; may repeat"),
+		   "patch: the model for the next attempt"),
 	FG_OPTION(TEXT, "revision", &patch.revision, "REV", "patch: the commit to mend"),
 	FG_OPTION(FLAG, "allow-test-changes", &patch.may_edit_tests, NULL,
 		  "patch: tell the model that it may edit tests"),

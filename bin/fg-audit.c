@@ -115,18 +115,17 @@ int main(int argc, char **argv)
 	const char *others = NULL;
 	long budget = 1800;
 	const struct fg_option options[] = {
-		FG_OPTION(LIST, "test", &request.tests, "ID", "the test to audit; may repeat"),
+		FG_OPTION(LIST, "test", &request.tests, "ID", "the test to audit"),
 		FG_OPTION(TEXT, "file", &audit->file, "PATH", "its source file, for the runner"),
-		FG_OPTION(
-			LIST, "axis", &request.axes, "NAME",
-			"only seeds, clocks, network, isolation, contention or output; may repeat"),
+		FG_OPTION(LIST, "axis", &request.axes, "NAME",
+			  "only seeds, clocks, network, isolation, contention or output"),
 		FG_OPTION(COUNT, "runs", &audit->runs, "N", "how wide each axis searches",
 			  .letter = 'n'),
 		FG_LAUNCHER_OPTIONS(launcher),
 		FG_OPTION(TEXT, "others", &others, "FILE",
 			  "the tests that may run before it: an XML report, or ids"),
 		FG_SETTING(LIST, "link", &request.links, "PATH",
-			   "lend isolation's copy this path, not a copy of it; may repeat"),
+			   "lend isolation's copy this path, not a copy of it"),
 		FG_SETTING(COUNT, "audit-budget", &budget, "SECONDS",
 			   "time for all runs together; 0 for no limit"),
 		FG_SETTING(COUNT, "audit-load", &audit->load, "N",
@@ -136,7 +135,7 @@ int main(int argc, char **argv)
 		FG_OPTION(TIME, "as-of", &audit->now, "TIME",
 			  "try the dates nearest to this, not to now"),
 		FG_OPTION(LIST, "under", &request.unders, "NAME=VALUE",
-			  "no audit: run the test under this until it fails; may repeat"),
+			  "no audit: run the test under this until it fails"),
 		{ 0 }
 	};
 	const struct fg_command command = {

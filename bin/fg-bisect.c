@@ -63,7 +63,7 @@ int main(int argc, char **argv)
 		FG_OPTION(TEXT, "file", &plan.file, "PATH", "its source file, for the runner"),
 		FG_SETTING(TEXT, "store", &store, "DIR", "where the history is kept"),
 		FG_OPTION(LIST, "signature", &plan.wanted, "SIG",
-			  "count only this failure: a signature, a text or 'known'; may repeat"),
+			  "count only this failure: a signature, a text or 'known'"),
 		FG_OPTION(COUNT, "max-runs", &plan.terms.max_runs, "N",
 			  "stop undecided after so many"),
 		FG_OPTION(SHARE, "confidence", &plan.terms.confidence, "SHARE",

@@ -10,7 +10,7 @@ int main(int argc, char **argv)
 		FG_SETTING(COUNT, "chronic-days", &settings.chronic_days, "N",
 			   "a test that has flaked for so long is chronic"),
 		FG_SETTING(
-			SHARE, "recovery-chance", &settings.recovery_chance, "P",
+			SHARE, "recovery-chance", &settings.recovery_chance, "SHARE",
 			"recovered once its old rate gives its clean streak less often than this"),
 		{ 0 },
 	};

@@ -7,12 +7,13 @@
 static struct fg_model_settings model_settings = FG_MODEL_DEFAULTS;
 static const char *store = FG_STORE_DEFAULT, *format = "text";
 static long steps = 4;
-static bool all;
+static bool all, as_json;
 
 static const struct fg_option options[] = {
 	FG_SETTING(TEXT, "store", &store, "DIR", "where the history is kept"),
 	FG_OPTION(FLAG, "all", &all, "", "longer lists, and tracebacks"),
 	FG_OPTION(TEXT, "format", &format, "NAME", "text or json"),
+	FG_OPTION(FLAG, "json", &as_json, "", "the same as --format json"),
 	FG_SETTING(COUNT, "explain-steps", &steps, "N",
 		   "parts of the evidence a model may ask for"),
 	FG_MODEL_OPTIONS(&model_settings),
@@ -72,13 +73,13 @@ static void explain(const struct fg_subject *subject, struct fg_model *model,
 int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
-	bool json = strcasecmp(format, "json") == 0;
+	bool json = as_json || strcasecmp(format, "json") == 0;
 	struct fg_subject subject;
 
 	if (!args.count || !*args.operands[0])
 		fg_usage_error("name a test, by its id or a part of it");
 	if (!json && strcasecmp(format, "text") != 0)
-		fg_usage_error("unknown format '%s': expected text or json", format);
+		fg_usage_error("bad value '%s' for --format: expected text or json", format);
 
 	struct fg_model *model = fg_model_open(&model_settings);
 	bool found = fg_subject_load(&subject, store, args.operands[0]);

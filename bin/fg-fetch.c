@@ -63,7 +63,7 @@ static const struct fg_option options[] = {
 static const struct fg_command command = {
 	.name = "fg-fetch",
 	.operands = "--repo OWNER/NAME",
-	.summary = "Copies test reports, logs and our tickets from GitHub, and prints a manifest.",
+	.summary = "Copy test reports, logs and our tickets from GitHub, and print a manifest.",
 	.example = "fg-fetch --repo acme/shop >jobs.tsv; fg-sweep --manifest jobs.tsv",
 	.options = options,
 };

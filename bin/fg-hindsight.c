@@ -15,7 +15,7 @@ static const struct fg_option options[] = {
 	FG_OPTION(TIME, "from", &span.from, "TIME", "the first date"),
 	FG_OPTION(TIME, "to", &span.to, "TIME", "the end of the last period"),
 	FG_OPTION(COUNT, "every", &span.every, "DAYS", "the days between dates"),
-	FG_OPTION(LIST, "manifest", &manifests, "FILE", "a table of jobs; may repeat"),
+	FG_OPTION(LIST, "manifest", &manifests, "FILE", "a table of jobs"),
 	FG_SETTING(TEXT, "branch", &history.window.branch, "NAME", "the mainline"),
 	FG_SETTING(FLAG, "infer-passes", &history.infer_passes, NULL,
 		   "count a green job with no report as passes"),

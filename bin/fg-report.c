@@ -30,7 +30,8 @@ int main(int argc, char **argv)
 	struct fg_buf out = { 0 };
 
 	if (!markdown && !html && strcasecmp(format, "text") != 0)
-		fg_usage_error("unknown format '%s': expected text, markdown or html", format);
+		fg_usage_error("bad value '%s' for --format: expected text, markdown or html",
+			       format);
 	size_t entries = all ? FG_EVERYTHING : (size_t)limit;
 
 	(html ? fg_report_read_for_page : fg_report_read)(&report, fg_input_paths(&args));

@@ -163,7 +163,7 @@ int main(int argc, char **argv)
 	const char *observations = NULL, *run = NULL, *cell = NULL, *commit = NULL;
 	long budget = 1800;
 	const struct fg_option options[] = {
-		FG_OPTION(LIST, "test", &request.tests, "ID", "the test to run; may repeat"),
+		FG_OPTION(LIST, "test", &request.tests, "ID", "the test to run"),
 		FG_OPTION(TEXT, "file", &request.file, "PATH", "its source file, for the runner"),
 		FG_OPTION(COUNT, "runs", &request.plan.runs, "N", "how many times", .letter = 'n'),
 		FG_OPTION(FLAG, "keep-going", &request.plan.keep_going, "",

@@ -55,7 +55,7 @@ int main(int argc, char **argv)
 			   "the mainline; by default main, master or the busiest"),
 		FG_SETTING(COUNT, "recent-days", &history.window.recent_days, "N",
 			   "how long a rise in a rate counts as a regression"),
-		FG_SETTING(SHARE, "rise-rate", &settings.rise_rate, "RATE",
+		FG_SETTING(SHARE, "rise-rate", &settings.rise_rate, "SHARE",
 			   "a sharp rise reaches this failure rate"),
 		FG_SETTING(COUNT, "rise-factor", &settings.rise_factor, "N",
 			   "a sharp rise multiplies the old rate by this"),

@@ -25,14 +25,14 @@ static const struct fg_option options[] = {
 	FG_OPTION(TIME, "before", &pruning.before, "TIME", "prune the runs from before then"),
 	FG_OPTION(FLAG, "dry-run", &pruning.dry_run, "", "only say what prune would remove"),
 	FG_OPTION(TIME, "as-of", &as_of, "TIME", "tell upkeep the time of the newest result"),
-	FG_OPTION(LIST, "manifest", &manifests, "FILE", "add this manifest too; may repeat"),
+	FG_OPTION(LIST, "manifest", &manifests, "FILE", "add this manifest too"),
 	{ 0 }
 };
 
 static const struct fg_command command = {
 	.name = "fg-store",
 	.operands = "VERB [ARGUMENT...]",
-	.summary = "Keeps test results in a folder of compressed TSV, each of them once.\n\n"
+	.summary = "Keep test results in a folder of compressed TSV, each of them once.\n\n"
 		   "  add [FILE...]           keep the observations that are new\n"
 		   "  files                   list the files of observations\n"
 		   "  manifests               list the files of manifests\n"

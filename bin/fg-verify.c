@@ -103,7 +103,8 @@ int main(int argc, char **argv)
 			   "run the setup and the checks as this command's arguments"),
 		FG_SETTING(LIST, "pass-env", &checks->passed_variables, "NAME",
 			   "give the checks this variable although it looks secret"),
-		FG_OPTION(TEXT, "save", &plan.save, "FILE", "write a verified patch as git would"),
+		FG_OPTION(TEXT, "save-patch", &plan.save, "FILE",
+			  "write a verified patch as git would"),
 		FG_LAUNCHER_OPTIONS(checks->launcher),
 		FG_WORKTREE_OPTIONS(checks->supplies),
 		{ 0 }

@@ -66,6 +66,8 @@ static void print_option(const struct fg_option *option)
 		fg_setting_value(option, &value);
 	}
 	printf("%*s%s", FG_MAX(2, HELP_COLUMN - width), "", option->help);
+	if (option->type == FG_OPTION_LIST)
+		fputs("; may repeat", stdout);
 	if (value.length && !fg_equal(value.data, "0"))
 		printf(" (%s)", value.data);
 	putchar('\n');

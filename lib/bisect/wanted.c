@@ -20,7 +20,7 @@ void fg_wanted_check(const fg_strings *wanted)
 		const char *entry = wanted->items[i];
 
 		if (!*entry || (is_hash(entry) && strlen(entry + 2) != SIGNATURE_DIGITS))
-			fg_die("bad --signature '%s': expected 1: and %d hexadecimal digits, some "
+			fg_die("bad value '%s' for --signature: expected 1: and %d hexadecimal digits, some "
 			       "text of the failure, or '" FG_WANTED_KNOWN "'",
 			       entry, SIGNATURE_DIGITS);
 	}

@@ -32,8 +32,9 @@ static void check_base(const char *base)
 	if (!*base || fg_starts_with(base, "refs/") || fg_starts_with(base, "heads/") ||
 	    fg_equal(base, "HEAD") || strstr(base, "..") || strpbrk(base, " ~^:?*[\\") ||
 	    *base == '/')
-		fg_usage_error("bad --base '%s': expected a branch's plain name, such as %s", base,
-			       FG_SCRATCH_BRANCH);
+		fg_usage_error(
+			"bad value '%s' for --base: expected a branch's plain name, such as %s",
+			base, FG_SCRATCH_BRANCH);
 }
 
 static bool read_repository(struct round *round)

@@ -31,7 +31,7 @@ struct fg_worktree_supplies {
 		FG_SETTING(COUNT, "setup-timeout", &(supplies).setup_timeout, "SECONDS",           \
 			   "end that command after this long; 0 for never"),                       \
 		FG_SETTING(LIST, "link", &(supplies).links, "PATH",                                \
-			   "lend a worktree this untracked path; may repeat")
+			   "lend a worktree this untracked path")
 
 struct fg_worktree {
 	char *top;		  /* its root */

@@ -174,7 +174,7 @@ setup() {
 	refuses 'there is no store' fg-bisect --test t -- true
 	refuses 'put -- before the command' fg-bisect --good c1 --bad c2 make check
 	refuses 'needs --test' fg-bisect --good c1 --bad c2 --runner pytest
-	refuses "bad --signature '1:ab'" fg-bisect --signature 1:ab
+	refuses "'1:ab' for --signature" fg-bisect --signature 1:ab
 	refuses '--jobs must' fg-bisect -j 0
 	refuses '--max-runs must' fg-bisect --max-runs 0
 	refuses '--confidence must' fg-bisect --confidence 1

@@ -112,7 +112,7 @@ setup() {
 }
 
 @test "a mistake in the report's flags stops the sweep before it stores or acts" {
-	refuses "unknown format 'htm'" fg-sweep --apply --local --replay --format htm history.tsv
+	refuses "'htm' for --format" fg-sweep --apply --local --replay --format htm history.tsv
 	refuses limit fg-sweep --apply --local --replay --limit few history.tsv
 	[ ! -e .flakeguard ]
 }

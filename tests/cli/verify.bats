@@ -67,7 +67,7 @@ applies() {
 @test "a fix is verified in worktrees with a setup each, and the checkout is left alone" {
 	echo unsaved >>src/value
 	verify 0 --setup 'mkdir built && cp src/value built/' --target 'grep -q good built/*e' \
-		--smoke 'find . -name check.sh -exec sh {} \; -print | grep -q .' --invariant true --save ../saved.patch
+		--smoke 'find . -name check.sh -exec sh {} \; -print | grep -q .' --invariant true --save-patch ../saved.patch
 	ends "verified passed passed passed passed passed passed" "failed 5 of 5 without the patch and passed 5 of 5"
 	same "$(field '[.commit, .files, .protected, .test_changes_allowed, [.stages[].runs]]')" \
 		"[\"$(git rev-parse HEAD)\",[\"src/value\"],[],false,[0,0,5,5,1,1]]"
