@@ -124,10 +124,8 @@ static void copy_file(const char *from, const char *to, const struct stat *statu
 
 char *fg_copy_path(const struct fg_copy *copy, const char *path)
 {
-	size_t length = strlen(copy->source);
-
-	if (fg_starts_with(path, copy->source) && (path[length] == '/' || !path[length]))
-		return fg_format("%s%s", copy->top, path + length);
+	if (fg_path_inside(path, copy->source))
+		return fg_format("%s%s", copy->top, path + strlen(copy->source));
 	return fg_strdup(path);
 }
 
@@ -274,18 +272,9 @@ static void borrow_history(const struct fg_copy *copy)
 	fg_git_release(&git);
 }
 
-static char *real(const char *path)
-{
-	char *found = realpath(path, NULL);
-
-	if (!found)
-		fg_die_errno("cannot find %s", path);
-	return found;
-}
-
 void fg_copy_open(struct fg_copy *copy, const char *scratch, const fg_strings *links)
 {
-	char *here = real("."), *parent = real(scratch);
+	char *here = fg_resolve("."), *parent = fg_resolve(scratch);
 	struct survey survey = { 0 };
 
 	*copy = (struct fg_copy){ .source = root_around(here), .area = joined(parent, "copy") };
@@ -294,7 +283,7 @@ void fg_copy_open(struct fg_copy *copy, const char *scratch, const fg_strings *l
 	copy->folder = fg_copy_path(copy, here);
 	copy->temporary = joined(copy->area, "tmp");
 	for (size_t i = 0; links && i < links->count; i++)
-		FG_PUSH(survey.lent, real(links->items[i]));
+		FG_PUSH(survey.lent, fg_resolve(links->items[i]));
 	if (survey_folder(copy, &survey, "")) {
 		fg_make_folder(copy->top);
 		fg_make_folder(copy->temporary);

@@ -30,6 +30,47 @@ bool fg_is_folder(const char *path)
 	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
+char *fg_resolve(const char *path)
+{
+	char *real = realpath(path, NULL);
+
+	if (!real)
+		fg_die_errno("cannot find %s", path);
+	return real;
+}
+
+const char *fg_path_inside(const char *path, const char *folder)
+{
+	if (!fg_starts_with(path, folder))
+		return NULL;
+	path += strlen(folder);
+	return *path == '/' ? path + 1 : *path ? NULL : path;
+}
+
+bool fg_path_is_below(const char *path, const char *folder)
+{
+	return fg_path_inside(path, folder) && !fg_equal(path, folder);
+}
+
+const char *fg_temporary_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder == '/' ? folder : "/tmp";
+}
+
+char *fg_temporary_file(const struct fg_buf *contents)
+{
+	char *path = fg_format("%s/%s.XXXXXX", fg_temporary_folder(), fg_program);
+	int fd = mkstemp(path);
+
+	if (fd < 0)
+		fg_die_errno("cannot make %s", path);
+	fg_write_all(fd, path, fg_buf_text(contents), contents->length);
+	close(fd);
+	return path;
+}
+
 /* The length of the path up to and including its last slash. */
 static int folder_length(const char *path)
 {

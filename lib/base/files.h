@@ -7,6 +7,20 @@
 bool fg_exists(const char *path);
 bool fg_is_folder(const char *path);
 
+/* The absolute path with every link followed, which the caller frees. */
+char *fg_resolve(const char *path);
+
+/* What follows `folder` in `path`, going by their spelling: "" for the folder itself, NULL if it is
+ * outside. */
+const char *fg_path_inside(const char *path, const char *folder);
+bool fg_path_is_below(const char *path, const char *folder);
+
+/* TMPDIR, or else /tmp. It is absolute, so that it holds in any current folder. */
+const char *fg_temporary_folder(void);
+
+/* A new private file there, named after the program. The caller removes it and frees the path. */
+char *fg_temporary_file(const struct fg_buf *contents);
+
 /* mkdir -p, for a folder or for the folder that will hold a file. */
 void fg_make_folder(const char *path);
 void fg_make_parent(const char *path);

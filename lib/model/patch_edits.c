@@ -63,22 +63,9 @@ static const char *apply(struct fg_buf *texts, const fg_patch_files *files, cons
 	return "names a file that was not shown";
 }
 
-static char *scratch_file(const struct fg_buf *text)
-{
-	const char *folder = getenv("TMPDIR");
-	char *path = fg_format("%s/fg-ask.XXXXXX", folder && *folder ? folder : "/tmp");
-	int fd = mkstemp(path);
-
-	if (fd < 0)
-		fg_die_errno("cannot make %s", path);
-	fg_write_all(fd, path, fg_buf_text(text), text->length);
-	close(fd);
-	return path;
-}
-
 static void add_hunks(struct fg_buf *diff, const struct fg_buf *before, const struct fg_buf *after)
 {
-	char *old = scratch_file(before), *new = scratch_file(after);
+	char *old = fg_temporary_file(before), *new = fg_temporary_file(after);
 	struct fg_git git = { .folder = "." };
 
 	/* It exits with 1 when the files differ. With no repository, no attribute converts them. */

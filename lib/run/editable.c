@@ -7,11 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-bool fg_path_is_below(const char *path, const char *folder)
-{
-	return fg_starts_with(path, folder) && path[strlen(folder)] == '/';
-}
-
 /* pip, uv and Poetry write the project's path into a small file among the packages. */
 static bool names_checkout(const char *path, const char *checkout)
 {

@@ -4,9 +4,6 @@
 
 #include "base/text.h"
 
-/* Whether `path` is inside `folder`, going by their spelling. */
-bool fg_path_is_below(const char *path, const char *folder);
-
 /* Looks in `links` and the active Python environment. `checkout` has no symbolic link in it. */
 void fg_warn_of_editable_installs(const char *checkout, const fg_strings *links);
 

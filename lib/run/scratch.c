@@ -1,6 +1,6 @@
 #include "run/scratch.h"
 
-#include "base/buf.h"
+#include "base/files.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -12,9 +12,7 @@ enum { OPEN_FOLDERS = 8 };
 
 char *fg_scratch_make(void)
 {
-	const char *temporary = getenv("TMPDIR");
-	char *path = fg_format("%s/flakeguard.XXXXXX",
-			       temporary && *temporary == '/' ? temporary : "/tmp");
+	char *path = fg_format("%s/flakeguard.XXXXXX", fg_temporary_folder());
 
 	if (!mkdtemp(path))
 		fg_die_errno("cannot make %s", path);

@@ -1,7 +1,6 @@
 #include "run/scripts.h"
 
 #include "base/files.h"
-#include "run/editable.h"
 #include "run/git.h"
 
 #include <stdlib.h>
@@ -78,7 +77,7 @@ static void anchor(char **word, const char *checkout, fg_strings *kept)
 	char *real = fg_starts_with(*word, "../") ? realpath(*word, NULL) : NULL;
 
 	if (real && !fg_is_folder(real) && !fg_path_is_below(real, checkout)) {
-		char *here = fg_allocated(realpath(".", NULL));
+		char *here = fg_resolve(".");
 
 		*word = fg_format("%s/%s", here, *word);
 		FG_PUSH(*kept, *word);

@@ -44,20 +44,10 @@ static void start_janitor(struct fg_worktree *tree, const char *scratch)
 	tree->lifeline = ends[1];
 }
 
-static char *resolved(const char *path)
-{
-	char *real = realpath(path, NULL);
-
-	if (!real)
-		fg_die_errno("cannot find %s", path);
-	return real;
-}
-
 /* The root keeps its name, from which some tools take the project's. */
 static void make_top(struct fg_worktree *tree)
 {
-	const char *temporary = getenv("TMPDIR");
-	char *parent = resolved(temporary && *temporary == '/' ? temporary : "/tmp");
+	char *parent = fg_resolve(fg_temporary_folder());
 	char *scratch = fg_format("%s/flakeguard-worktree.XXXXXX", parent);
 	sigset_t all, before;
 
@@ -75,7 +65,7 @@ static void make_top(struct fg_worktree *tree)
 
 static char *repository_path(const char *question)
 {
-	char *path = fg_git_about(question), *real = resolved(path);
+	char *path = fg_git_about(question), *real = fg_resolve(path);
 
 	free(path);
 	return real;
@@ -133,7 +123,7 @@ static char *link_from_root(const char *checkout, const char *path)
 	if (!fg_exists(path))
 		fg_die("cannot link '%s': it does not exist", path);
 	char *for_folder = fg_strdup(path), *for_name = fg_strdup(path);
-	char *folder = resolved(dirname(for_folder));
+	char *folder = fg_resolve(dirname(for_folder));
 	const char *name = basename(for_name);
 	char *whole = fg_format("%s/%s", folder, name);
 
@@ -174,7 +164,7 @@ void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_supplie
 		fg_warn_of_editable_installs(tree->checkout, &supplies->links);
 	warned = true;
 	make_top(tree);
-	char *here = resolved(".");
+	char *here = fg_resolve(".");
 
 	tree->folder = fg_format("%s%s", tree->top, here + strlen(tree->checkout));
 	free(here);

@@ -1,5 +1,6 @@
 #include "screen/change.h"
 
+#include "base/files.h"
 #include "base/glob.h"
 #include "base/lines.h"
 #include "blame/paths.h"
@@ -34,24 +35,11 @@ char *fg_change_real_path(const struct fg_change *change, const char *from_top)
 	return real;
 }
 
-const char *fg_path_inside(const char *path, const char *folder)
-{
-	if (!fg_starts_with(path, folder))
-		return NULL;
-	path += strlen(folder);
-	return *path == '/' ? path + 1 : *path ? NULL : path;
-}
-
-static char *first_line(const struct fg_buf *text)
-{
-	return fg_strndup(fg_buf_text(text), strcspn(fg_buf_text(text), "\n"));
-}
-
 void fg_change_locate(struct fg_change *change)
 {
 	change->git.folder = ".";
 	change->in_git = fg_git(&change->git, "rev-parse", "--show-toplevel", NULL);
-	char *top = change->in_git ? first_line(&change->git.out) : fg_strdup(".");
+	char *top = change->in_git ? fg_git_line(&change->git) : fg_strdup(".");
 
 	change->git.folder = change->top = fg_real_path(top);
 	free(top);
@@ -171,7 +159,7 @@ void fg_change_ask_git(struct fg_change *change, const char *ref)
 		fg_die("cannot find where HEAD left '%s'; fetch it with enough history, or give "
 		       "--changed",
 		       ref);
-	change->base = first_line(&git->out);
+	change->base = fg_git_line(git);
 	add_output(change,
 		   fg_git(git, "diff", "--name-only", "--no-renames",
 			  "--ignore-submodules=untracked", "-z", change->base, "--", NULL),

@@ -42,7 +42,4 @@ void fg_change_release(struct fg_change *change);
 char *fg_real_path(const char *path);
 char *fg_change_real_path(const struct fg_change *change, const char *from_top);
 
-/* What follows `folder` in `path`: "" for the folder itself, NULL if it is outside. */
-const char *fg_path_inside(const char *path, const char *folder);
-
 #endif

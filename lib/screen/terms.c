@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* With no settings read, the usual file still matters: the change may have deleted it. */
 static const char *config_of(const struct fg_terms *terms)
@@ -111,20 +110,14 @@ const struct fg_quarantine_line *fg_terms_excuse(const struct fg_terms *terms,
 
 char *fg_terms_save_old_config(const struct fg_terms *terms, struct fg_change *change)
 {
-	const char *folder = getenv("TMPDIR");
-	char *saved =
-		fg_format("%s/fg-screen-old-config.XXXXXX", folder && *folder ? folder : "/tmp");
 	char *real = fg_real_path(terms->config_path ? terms->config_path : FG_CONFIG_PATH);
 	const char *from_top = fg_path_inside(real, change->top);
 	struct fg_buf text = { 0 };
-	int fd = mkstemp(saved);
 
-	if (fd < 0)
-		fg_die_errno("cannot create %s", saved);
 	if (change->base && from_top)
 		fg_change_old_text(change, from_top, &text);
-	fg_write_all(fd, saved, fg_buf_text(&text), text.length);
-	close(fd);
+	char *saved = fg_temporary_file(&text);
+
 	fg_buf_release(&text);
 	free(real);
 	return saved;

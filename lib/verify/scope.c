@@ -1,8 +1,8 @@
 #include "verify/scope.h"
 
+#include "base/files.h"
 #include "base/glob.h"
 #include "blame/paths.h"
-#include "run/editable.h"
 #include "run/git.h"
 
 #include <ctype.h>
