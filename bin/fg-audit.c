@@ -11,7 +11,9 @@ enum { MOST_RUNS = 10000 };
 
 struct request {
 	struct fg_audit audit; /* what the tests' audits share */
-	fg_strings tests, axes, unders, others, links;
+	struct fg_gathering gathering;
+	long waiting; /* tests that are not yet audited */
+	fg_strings axes, unders, others, links;
 	bool chosen[FG_AXES];
 	struct fg_under under;
 };
@@ -52,55 +54,23 @@ static void check_flags(struct request *request)
 	}
 }
 
-static long count_tests(const struct request *request, const fg_record_list *list)
+/* It has an even share of the time that is left. */
+static int audit_one(void *context, cJSON *record)
 {
-	long tests = 0;
-
-	for (size_t i = 0; i < list->count; i++)
-		tests += fg_record_is_test(list->items[i]);
-	if (!tests)
-		fg_die("the input names no test");
-	if (tests > 1 && !request->audit.launcher->names_test)
-		fg_usage_error("the command has no {}, so it cannot tell %ld tests apart", tests);
-	if (tests > 1 && request->audit.file)
-		fg_usage_error("--file is for a single test");
-	return tests;
-}
-
-/* It has an even share of the time that is left for the `waiting` tests. */
-static int audit_one(const struct request *request, cJSON *record, long waiting)
-{
+	struct request *request = context;
 	struct fg_audit audit = request->audit;
 	double now = fg_process_clock();
 
 	audit.test = fg_json_text(record, "test");
-	audit.file = audit.file ? audit.file : fg_json_text(record, "file");
-	audit.deadline = audit.end ? now + (audit.end - now) / (double)waiting : 0;
+	audit.file = fg_gathered_file(&request->gathering, record);
+	audit.deadline = audit.end ? now + (audit.end - now) / (double)request->waiting : 0;
+	request->waiting--;
 	fg_audit_open(&audit);
 	int status = request->unders.count ? fg_audit_reproduce(&audit, &request->under)
 					   : fg_audit_examine(&audit, request->chosen, record);
 
 	fg_audit_close(&audit);
 	return status;
-}
-
-static int audit_all(const struct request *request, const fg_record_list *list)
-{
-	long waiting = count_tests(request, list);
-	int worst = FG_EXIT_OK;
-
-	for (size_t i = 0; i < list->count; i++) {
-		int status = fg_record_is_test(list->items[i])
-				     ? audit_one(request, list->items[i], waiting--)
-				     : FG_EXIT_OK;
-
-		if (status && worst != FG_EXIT_NO)
-			worst = status;
-		if (!request->unders.count)
-			fg_record_print(list->items[i]);
-		fg_finish(worst); /* an interrupt must not lose it */
-	}
-	return worst;
 }
 
 int main(int argc, char **argv)
@@ -115,8 +85,9 @@ int main(int argc, char **argv)
 	const char *others = NULL;
 	long budget = 1800;
 	const struct fg_option options[] = {
-		FG_OPTION(LIST, "test", &request.tests, "ID", "the test to audit"),
-		FG_OPTION(TEXT, "file", &audit->file, "PATH", "its source file, for the runner"),
+		FG_OPTION(LIST, "test", &request.gathering.ids, "ID", "the test to audit"),
+		FG_OPTION(TEXT, "file", &request.gathering.file, "PATH",
+			  "its source file, for the runner"),
 		FG_OPTION(LIST, "axis", &request.axes, "NAME",
 			  "only seeds, clocks, network, isolation, contention or output"),
 		FG_OPTION(COUNT, "runs", &audit->runs, "N", "how wide each axis searches",
@@ -148,27 +119,23 @@ int main(int argc, char **argv)
 	};
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 	char *found = fg_libfaketime_find();
-	fg_record_list list = { 0 };
 
 	check_flags(&request);
-	launcher.command = args.command;
-	if (!fg_launcher_prepare(&launcher))
-		fg_usage_error(
-			"say how to run a test: --runner NAME, or -- COMMAND with {} for its id");
 	if (!audit->libfaketime || !*audit->libfaketime)
 		audit->libfaketime = found;
-	fg_gather_tests(&list, &request.tests, &args);
+	fg_gather_tests(&request.gathering, &launcher, &args);
+	request.waiting = request.gathering.tests;
 	if (others)
 		fg_isolation_read_others(others, &request.others);
 	audit->others = others ? &request.others : NULL;
 	audit->links = &request.links;
 	audit->now = audit->now == FG_NO_TIME ? time(NULL) : audit->now;
 	audit->end = budget ? fg_process_clock() + (double)budget : 0;
-	int status = audit_all(&request, &list);
+	int status =
+		fg_examine_gathered(&request.gathering, audit_one, &request, !request.unders.count);
 
 	free(found);
-	fg_record_list_release(&list);
-	fg_strings_release(&request.tests);
+	fg_gathering_release(&request.gathering);
 	fg_strings_release(&request.axes);
 	fg_strings_release(&request.unders);
 	fg_strings_release(&request.others);

@@ -2,14 +2,12 @@
 #include "bisect/wanted.h"
 #include "store/store.h"
 
-enum { MOST_JOBS = 64 };
-
 static void check_flags(const struct fg_bisect_plan *plan)
 {
 	if (!plan->terms.max_runs)
 		fg_usage_error("--max-runs must be at least 1");
-	if (!plan->jobs || plan->jobs > MOST_JOBS)
-		fg_usage_error("--jobs must be from 1 to %d", MOST_JOBS);
+	if (!plan->jobs || plan->jobs > FG_MOST_JOBS)
+		fg_usage_error("--jobs must be from 1 to %d", FG_MOST_JOBS);
 	if (plan->terms.confidence <= 0.5 || plan->terms.confidence >= 1)
 		fg_usage_error("--confidence must be above 0.5 and below 1");
 	if (plan->test && !*plan->test)

@@ -8,16 +8,10 @@
 #include "run/repeat.h"
 #include "run/worktree.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-enum { MOST_JOBS = 64 };
-
 struct request {
 	struct fg_repeat_plan plan;
-	fg_strings tests;
-	const char *file, *revision;
+	struct fg_gathering gathering;
+	const char *revision;
 	bool fixed, staged;
 	double rate, chance;
 };
@@ -52,19 +46,13 @@ static long runs_for(const struct request *request, const cJSON *record)
 }
 
 /* Every mistake is found before the first test runs. */
-static void check(const struct request *request, const fg_record_list *list)
+static void check_rates(const struct request *request)
 {
-	long tests = 0;
+	const fg_record_list *records = &request->gathering.records;
 
-	for (size_t i = 0; i < list->count; i++)
-		if (fg_record_is_test(list->items[i]) && runs_for(request, list->items[i]))
-			tests++;
-	if (!tests)
-		fg_die("the input names no test, so nothing is proven");
-	if (tests > 1 && !request->plan.launcher->names_test)
-		fg_usage_error("the command has no {}, so it cannot tell %ld tests apart", tests);
-	if (tests > 1 && request->file)
-		fg_usage_error("--file is for a single test");
+	for (size_t i = 0; i < records->count; i++)
+		if (fg_record_is_test(records->items[i]))
+			runs_for(request, records->items[i]);
 }
 
 static void tell(const char *test, const cJSON *rerun, double chance)
@@ -81,8 +69,9 @@ static void tell(const char *test, const cJSON *rerun, double chance)
 		fg_show_end_of(fg_json_text(rerun, "output"));
 }
 
-static int rerun(const struct request *request, cJSON *record)
+static int rerun(void *context, cJSON *record)
 {
+	const struct request *request = context;
 	const char *test = fg_json_text(record, "test");
 	struct fg_repeat_plan plan = request->plan;
 	struct fg_repeat repeat;
@@ -92,8 +81,7 @@ static int rerun(const struct request *request, cJSON *record)
 	if (request->fixed)
 		fg_warn("%s: a fix needs %ld pass%s in a row", test, plan.runs,
 			plan.runs == 1 ? "" : "es");
-	fg_repeat(&repeat, &plan, test,
-		  request->file ? request->file : fg_json_text(record, "file"));
+	fg_repeat(&repeat, &plan, test, fg_gathered_file(&request->gathering, record));
 	cJSON *described = fg_repeat_describe(record, &repeat);
 
 	if (request->fixed)
@@ -105,28 +93,12 @@ static int rerun(const struct request *request, cJSON *record)
 	return repeat.failures ? FG_EXIT_NO : FG_EXIT_OK;
 }
 
-static int rerun_all(const struct request *request, const fg_record_list *list)
-{
-	int worst = FG_EXIT_OK;
-
-	for (size_t i = 0; i < list->count; i++) {
-		int status = fg_record_is_test(list->items[i]) ? rerun(request, list->items[i])
-							       : FG_EXIT_OK;
-
-		if (status && worst != FG_EXIT_NO)
-			worst = status;
-		fg_record_print(list->items[i]);
-		fg_finish(worst); /* an interrupt must not lose it */
-	}
-	return worst;
-}
-
 static void check_flags(const struct request *request)
 {
 	if (!request->plan.runs)
 		fg_usage_error("--runs must be at least 1");
-	if (!request->plan.jobs || request->plan.jobs > MOST_JOBS)
-		fg_usage_error("--jobs must be from 1 to %d", MOST_JOBS);
+	if (!request->plan.jobs || request->plan.jobs > FG_MOST_JOBS)
+		fg_usage_error("--jobs must be from 1 to %d", FG_MOST_JOBS);
 	if (request->chance <= 0 || request->chance >= 1)
 		fg_usage_error("--fixed-chance must be above 0 and below 1");
 	if (request->rate && !request->fixed)
@@ -163,8 +135,9 @@ int main(int argc, char **argv)
 	const char *observations = NULL, *run = NULL, *cell = NULL, *commit = NULL;
 	long budget = 1800;
 	const struct fg_option options[] = {
-		FG_OPTION(LIST, "test", &request.tests, "ID", "the test to run"),
-		FG_OPTION(TEXT, "file", &request.file, "PATH", "its source file, for the runner"),
+		FG_OPTION(LIST, "test", &request.gathering.ids, "ID", "the test to run"),
+		FG_OPTION(TEXT, "file", &request.gathering.file, "PATH",
+			  "its source file, for the runner"),
 		FG_OPTION(COUNT, "runs", &request.plan.runs, "N", "how many times", .letter = 'n'),
 		FG_OPTION(FLAG, "keep-going", &request.plan.keep_going, "",
 			  "go on after it has both passed and failed"),
@@ -197,15 +170,10 @@ int main(int argc, char **argv)
 		.runs_command = true,
 	};
 	struct fg_args args = fg_parse_command(&command, argc, argv);
-	fg_record_list list = { 0 };
 
 	check_flags(&request);
-	launcher.command = args.command;
-	if (!fg_launcher_prepare(&launcher))
-		fg_usage_error(
-			"say how to run a test: --runner NAME, or -- COMMAND with {} for its id");
-	fg_gather_tests(&list, &request.tests, &args);
-	check(&request, &list);
+	fg_gather_tests(&request.gathering, &launcher, &args);
+	check_rates(&request);
 	if (request.revision || request.staged)
 		enter_worktree(&tree, &supplies, request.revision, &launcher);
 	if (observations) {
@@ -217,13 +185,12 @@ int main(int argc, char **argv)
 		request.plan.context = &isolated;
 	}
 	request.plan.deadline = budget ? fg_process_clock() + (double)budget : 0;
-	int status = rerun_all(&request, &list);
+	int status = fg_examine_gathered(&request.gathering, rerun, &request, true);
 
 	fg_worktree_close(&tree);
 	fg_strings_release(&supplies.links);
 	fg_isolated_close(&isolated);
-	fg_record_list_release(&list);
-	fg_strings_release(&request.tests);
+	fg_gathering_release(&request.gathering);
 	fg_launcher_release(&launcher);
 	return fg_finish(status);
 }

@@ -80,9 +80,6 @@ extern const struct fg_axis fg_seeds_axis, fg_clocks_axis, fg_network_axis, fg_i
 
 bool fg_audit_out_of_time(const struct fg_audit *audit);
 
-/* Shortens the timeout so that a run stops at `end`, unless that is 0. Returns whether it did. */
-bool fg_audit_limit_run(struct fg_launcher *launcher, double end);
-
 /*
  * One run of a condition that has no `run`, left in `kept` for the caller to release. A run that
  * the budget cuts off is FG_TRIAL_NOT_RUN.

@@ -48,7 +48,7 @@ static void run_in_copy(struct fg_stage *stage, struct fg_one *one, const char *
 	launcher.runner_path = stage->runner_path;
 	launcher.command = stage->command.items;
 	launcher.timeout *= 1 + (long)others;
-	bool by_budget = fg_audit_limit_run(&launcher, audit->deadline);
+	bool by_budget = fg_launcher_limit(&launcher, audit->deadline);
 
 	unlink(stage->ran_path);
 	fg_one_run(one, &launcher, test, fg_equal(test, audit->test) ? audit->file : NULL);

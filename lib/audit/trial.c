@@ -3,7 +3,6 @@
 
 #include "run/odds.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,22 +28,12 @@ static void build_environment(fg_strings *changes, const struct fg_audit *audit,
 	FG_PUSH(*changes, NULL);
 }
 
-bool fg_audit_limit_run(struct fg_launcher *launcher, double end)
-{
-	long left = (long)fmax(ceil(end - fg_process_clock()), 1);
-
-	if (!end || (launcher->timeout && launcher->timeout <= left))
-		return false;
-	launcher->timeout = left;
-	return true;
-}
-
 /* We slow the test, so our own limit must not be what fails it. */
 static bool set_timeout(struct fg_launcher *launcher, const struct fg_audit *audit,
 			const struct fg_under *under)
 {
 	launcher->timeout *= 1 + under->load + under->copies;
-	return fg_audit_limit_run(launcher, audit->end);
+	return fg_launcher_limit(launcher, audit->end);
 }
 
 /* Only one of several copies counts, each in its turn: "any of them" would fail more by chance. */

@@ -29,7 +29,7 @@ static bool lists(const fg_record_list *list, const char *test)
 	return false;
 }
 
-void fg_gather_tests(fg_record_list *list, const fg_strings *tests, const struct fg_args *args)
+static void collect(fg_record_list *list, const fg_strings *tests, const struct fg_args *args)
 {
 	if (args->count || !tests->count)
 		read_records(list, args, tests);
@@ -47,4 +47,52 @@ void fg_gather_tests(fg_record_list *list, const fg_strings *tests, const struct
 		fg_json_set_text(record, "test", test);
 		FG_PUSH(*list, record);
 	}
+}
+
+void fg_gather_tests(struct fg_gathering *gathering, struct fg_launcher *launcher,
+		     const struct fg_args *args)
+{
+	launcher->command = args->command;
+	if (!fg_launcher_prepare(launcher))
+		fg_usage_error(
+			"say how to run a test: --runner NAME, or -- COMMAND with {} for its id");
+	collect(&gathering->records, &gathering->ids, args);
+	for (size_t i = 0; i < gathering->records.count; i++)
+		gathering->tests += fg_record_is_test(gathering->records.items[i]);
+	if (!gathering->tests)
+		fg_die("the input names no test, so nothing is proven");
+	if (gathering->tests > 1 && !launcher->names_test)
+		fg_usage_error("the command has no {}, so it cannot tell %ld tests apart",
+			       gathering->tests);
+	if (gathering->tests > 1 && gathering->file)
+		fg_usage_error("--file is for a single test");
+}
+
+const char *fg_gathered_file(const struct fg_gathering *gathering, const cJSON *record)
+{
+	return gathering->file ? gathering->file : fg_json_text(record, "file");
+}
+
+int fg_examine_gathered(const struct fg_gathering *gathering,
+			int (*examine)(void *context, cJSON *record), void *context, bool print)
+{
+	int worst = FG_EXIT_OK;
+
+	for (size_t i = 0; i < gathering->records.count; i++) {
+		cJSON *record = gathering->records.items[i];
+		int status = fg_record_is_test(record) ? examine(context, record) : FG_EXIT_OK;
+
+		if (status && worst != FG_EXIT_NO)
+			worst = status;
+		if (print)
+			fg_record_print(record);
+		fg_finish(worst); /* an interrupt must not lose it */
+	}
+	return worst;
+}
+
+void fg_gathering_release(struct fg_gathering *gathering)
+{
+	fg_strings_release(&gathering->ids);
+	fg_record_list_release(&gathering->records);
 }

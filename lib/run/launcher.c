@@ -3,6 +3,7 @@
 #include "base/files.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -112,6 +113,16 @@ bool fg_launcher_prepare(struct fg_launcher *launcher)
 		launcher->names_test = true;
 	}
 	return launcher->runner_path || launcher->command;
+}
+
+bool fg_launcher_limit(struct fg_launcher *launcher, double end)
+{
+	long left = (long)fmax(ceil(end - fg_process_clock()), 1);
+
+	if (!end || (launcher->timeout && launcher->timeout <= left))
+		return false;
+	launcher->timeout = left;
+	return true;
 }
 
 void fg_launcher_release(struct fg_launcher *launcher)

@@ -5,6 +5,8 @@
 #include "base/options.h"
 #include "run/process.h"
 
+enum { FG_MOST_JOBS = 64 }; /* runs at once */
+
 /* How to run a test. Start from FG_LAUNCHER_INIT, fill in the first part, then prepare it. */
 struct fg_launcher {
 	const char *runner; /* a shipped runner's name or a script's path; NULL or "" for none */
@@ -35,6 +37,10 @@ struct fg_launcher {
  * may have come from the settings. Dies on an unknown runner, and on a {} that a shell would read.
  */
 bool fg_launcher_prepare(struct fg_launcher *launcher);
+
+/* Shortens the timeout so that a run stops at `end`, by fg_process_clock(), unless that is 0.
+ * Returns whether it did. */
+bool fg_launcher_limit(struct fg_launcher *launcher, double end);
 void fg_launcher_release(struct fg_launcher *launcher);
 
 /* One run of one test. It owns its strings, and once it has ended none of them is NULL. */

@@ -28,12 +28,10 @@ static bool settled(const struct fg_repeat *repeat, const struct fg_repeat_plan 
 static bool start(const struct fg_repeat_plan *plan, const char *test, const char *file)
 {
 	struct fg_launcher launcher = *plan->launcher;
-	double left = plan->deadline - fg_process_clock();
 
-	if (plan->deadline && left <= 0)
+	if (plan->deadline && fg_process_clock() >= plan->deadline)
 		return false;
-	if (plan->deadline && (!launcher.timeout || left < (double)launcher.timeout))
-		launcher.timeout = (long)ceil(left);
+	fg_launcher_limit(&launcher, plan->deadline);
 	/* fg_one_wait() hands it back. */
 	fg_one_start(fg_alloc(1, sizeof(struct fg_one)), &launcher, test, file);
 	return true;
