@@ -14,7 +14,7 @@ enum {
 struct inquiry {
 	struct fg_audit *audit;
 	struct fg_axis_finding *finding;
-	struct fg_stage stage;
+	struct fg_venue venue;
 	struct fg_map suite;
 	fg_order others;
 	size_t earlier; /* how many of them precede the test in the suite */
@@ -208,7 +208,7 @@ static size_t others_that_ran(const struct inquiry *inquiry)
 	size_t count = 0;
 
 	for (size_t i = 0; i < inquiry->others.count; i++)
-		count += fg_map_finds(&inquiry->stage.ran, inquiry->others.items[i]) != FG_NONE;
+		count += fg_map_finds(&inquiry->venue.ran, inquiry->others.items[i]) != FG_NONE;
 	return count;
 }
 
@@ -221,7 +221,7 @@ static const char *doubt_about(const struct inquiry *inquiry)
 		return "Time ran out before enough orders were tried.";
 	if (others_that_ran(inquiry) < inquiry->others.count)
 		return "The rest could not be run before it.";
-	if (!inquiry->stage.ordering)
+	if (!inquiry->venue.ordering)
 		return "Each test had a process of its own, so state that tests share in memory "
 		       "was not tried; see flakeguard-runners(7).";
 	if (inquiry->after.not_run)
@@ -290,7 +290,7 @@ static bool learn_chance(struct inquiry *inquiry)
 static bool list_others(struct inquiry *inquiry)
 {
 	if (!inquiry->audit->launcher->names_test ||
-	    !fg_stage_list(&inquiry->stage, &inquiry->suite))
+	    !fg_venue_list(&inquiry->venue, &inquiry->suite))
 		return false;
 	for (uint32_t i = 0; i < fg_map_count(&inquiry->suite); i++) {
 		const char *test = fg_map_key(&inquiry->suite, i);
@@ -323,7 +323,7 @@ static void inquire(struct inquiry *inquiry)
 	else
 		acquit(inquiry, listed);
 	fg_json_set_count(finding->details, "others", (long)others_that_ran(inquiry));
-	fg_json_set_flag(finding->details, "ordered", inquiry->stage.ordering);
+	fg_json_set_flag(finding->details, "ordered", inquiry->venue.ordering);
 	tell_files(finding, "left_behind", "It leaves behind ", &inquiry->by_itself.changed, NULL);
 }
 
@@ -332,8 +332,8 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 	struct inquiry inquiry = {
 		.audit = audit,
 		.finding = finding,
-		.by_itself.stage = &inquiry.stage,
-		.sequel.stage = &inquiry.stage,
+		.by_itself.venue = &inquiry.venue,
+		.sequel.venue = &inquiry.venue,
 		.alone = { .name = fg_strdup("alone"),
 			   .run = fg_sequel_run,
 			   .context = &inquiry.by_itself },
@@ -343,7 +343,7 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 		.shrinker = { .run = run_order, .context = &inquiry },
 	};
 
-	fg_stage_open(&inquiry.stage, audit);
+	fg_venue_open(&inquiry.venue, audit);
 	if (!audit->copy->problem)
 		inquire(&inquiry);
 	else
@@ -357,7 +357,7 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 	fg_sequel_release(&inquiry.sequel);
 	free(inquiry.others.items);
 	fg_map_release(&inquiry.suite);
-	fg_stage_close(&inquiry.stage);
+	fg_venue_close(&inquiry.venue);
 }
 
 const struct fg_axis fg_isolation_axis = {

@@ -7,35 +7,35 @@
 #include <string.h>
 #include <unistd.h>
 
-void fg_stage_open(struct fg_stage *stage, struct fg_audit *audit)
+void fg_venue_open(struct fg_venue *venue, struct fg_audit *audit)
 {
 	const struct fg_launcher *launcher = audit->launcher;
 
-	*stage = (struct fg_stage){ .audit = audit };
-	stage->before_path = fg_format("%s/before", audit->copy->area);
-	stage->ran_path = fg_format("%s/answer", audit->copy->area);
+	*venue = (struct fg_venue){ .audit = audit };
+	venue->before_path = fg_format("%s/before", audit->copy->area);
+	venue->ran_path = fg_format("%s/answer", audit->copy->area);
 	/* A script often goes to the folder that it lies in, which must be the copy's. */
 	if (launcher->runner_path)
-		stage->runner_path = fg_copy_path(audit->copy, launcher->runner_path);
+		venue->runner_path = fg_copy_path(audit->copy, launcher->runner_path);
 	for (char **word = launcher->command; word && *word; word++)
-		FG_PUSH(stage->command, fg_copy_path(audit->copy, *word));
-	FG_PUSH(stage->command, NULL);
+		FG_PUSH(venue->command, fg_copy_path(audit->copy, *word));
+	FG_PUSH(venue->command, NULL);
 }
 
-void fg_stage_close(struct fg_stage *stage)
+void fg_venue_close(struct fg_venue *venue)
 {
-	fg_map_release(&stage->ran);
-	fg_strings_release(&stage->command);
-	free(stage->before_path);
-	free(stage->ran_path);
-	free(stage->runner_path);
+	fg_map_release(&venue->ran);
+	fg_strings_release(&venue->command);
+	free(venue->before_path);
+	free(venue->ran_path);
+	free(venue->runner_path);
 }
 
 /* Takes `environment`, which holds the protocol's variables. */
-static void run_in_copy(struct fg_stage *stage, struct fg_one *one, const char *test, size_t others,
+static void run_in_copy(struct fg_venue *venue, struct fg_one *one, const char *test, size_t others,
 			fg_strings environment)
 {
-	const struct fg_audit *audit = stage->audit;
+	const struct fg_audit *audit = venue->audit;
 	struct fg_launcher launcher = *audit->launcher;
 
 	for (const char *const *change = launcher.environment; change && *change; change++)
@@ -45,12 +45,12 @@ static void run_in_copy(struct fg_stage *stage, struct fg_one *one, const char *
 	FG_PUSH(environment, NULL);
 	launcher.environment = (const char *const *)environment.items;
 	launcher.folder = audit->copy->folder;
-	launcher.runner_path = stage->runner_path;
-	launcher.command = stage->command.items;
+	launcher.runner_path = venue->runner_path;
+	launcher.command = venue->command.items;
 	launcher.timeout *= 1 + (long)others;
 	bool by_budget = fg_launcher_limit(&launcher, audit->deadline);
 
-	unlink(stage->ran_path);
+	unlink(venue->ran_path);
 	fg_one_run(one, &launcher, test, fg_equal(test, audit->test) ? audit->file : NULL);
 	if (by_budget && one->process.ending == FG_TIMED_OUT)
 		one->trial = FG_TRIAL_NOT_RUN;
@@ -58,13 +58,13 @@ static void run_in_copy(struct fg_stage *stage, struct fg_one *one, const char *
 }
 
 /* Adds the ids that the runner wrote. False if it wrote no file, as one that was not asked. */
-static bool read_answer(const struct fg_stage *stage, struct fg_map *ids)
+static bool read_answer(const struct fg_venue *venue, struct fg_map *ids)
 {
 	struct fg_lines in;
 
-	if (!fg_exists(stage->ran_path))
+	if (!fg_exists(venue->ran_path))
 		return false;
-	fg_lines_open(&in, stage->ran_path);
+	fg_lines_open(&in, venue->ran_path);
 	while (fg_lines_next(&in))
 		if (in.length)
 			fg_map_adds(ids, in.text);
@@ -72,9 +72,9 @@ static bool read_answer(const struct fg_stage *stage, struct fg_map *ids)
 	return true;
 }
 
-bool fg_stage_list(struct fg_stage *stage, struct fg_map *suite)
+bool fg_venue_list(struct fg_venue *venue, struct fg_map *suite)
 {
-	const fg_strings *given = stage->audit->others;
+	const fg_strings *given = venue->audit->others;
 	struct fg_map changed = { 0 };
 	fg_strings environment = { 0 };
 	struct fg_one one;
@@ -84,66 +84,66 @@ bool fg_stage_list(struct fg_stage *stage, struct fg_map *suite)
 			fg_map_adds(suite, given->items[i]);
 		return true;
 	}
-	FG_PUSH(environment, fg_format("FLAKEGUARD_LIST=%s", stage->ran_path));
-	run_in_copy(stage, &one, stage->audit->test, 1, environment);
-	bool listed = one.trial == FG_TRIAL_PASSED && read_answer(stage, suite);
+	FG_PUSH(environment, fg_format("FLAKEGUARD_LIST=%s", venue->ran_path));
+	run_in_copy(venue, &one, venue->audit->test, 1, environment);
+	bool listed = one.trial == FG_TRIAL_PASSED && read_answer(venue, suite);
 
 	fg_one_release(&one);
-	fg_copy_restore(stage->audit->copy, &changed);
+	fg_copy_restore(venue->audit->copy, &changed);
 	fg_map_release(&changed);
 	return listed;
 }
 
-static void run_apart(struct fg_stage *stage, const fg_order *order)
+static void run_apart(struct fg_venue *venue, const fg_order *order)
 {
 	for (size_t i = 0; i < order->count; i++) {
 		struct fg_one one;
 
-		run_in_copy(stage, &one, order->items[i], 0, (fg_strings){ 0 });
+		run_in_copy(venue, &one, order->items[i], 0, (fg_strings){ 0 });
 		if (one.trial != FG_TRIAL_NOT_RUN)
-			fg_map_adds(&stage->ran, order->items[i]);
+			fg_map_adds(&venue->ran, order->items[i]);
 		fg_one_release(&one);
-		if (fg_audit_out_of_time(stage->audit))
+		if (fg_audit_out_of_time(venue->audit))
 			break;
 	}
 }
 
 /* Returns whether the runner has answered for the order. */
-static bool run_together(struct fg_stage *stage, const fg_order *order, struct fg_one *one)
+static bool run_together(struct fg_venue *venue, const fg_order *order, struct fg_one *one)
 {
 	struct fg_buf ids = { 0 };
 	fg_strings environment = { 0 };
 
 	for (size_t i = 0; i < order->count; i++)
 		fg_buf_addf(&ids, "%s\n", order->items[i]);
-	fg_replace_file(stage->before_path, fg_buf_text(&ids), ids.length);
+	fg_replace_file(venue->before_path, fg_buf_text(&ids), ids.length);
 	fg_buf_release(&ids);
-	FG_PUSH(environment, fg_format("FLAKEGUARD_BEFORE=%s", stage->before_path));
-	FG_PUSH(environment, fg_format("FLAKEGUARD_RAN=%s", stage->ran_path));
-	run_in_copy(stage, one, stage->audit->test, order->count, environment);
-	return one->trial != FG_TRIAL_NOT_RUN && read_answer(stage, &stage->ran);
+	FG_PUSH(environment, fg_format("FLAKEGUARD_BEFORE=%s", venue->before_path));
+	FG_PUSH(environment, fg_format("FLAKEGUARD_RAN=%s", venue->ran_path));
+	run_in_copy(venue, one, venue->audit->test, order->count, environment);
+	return one->trial != FG_TRIAL_NOT_RUN && read_answer(venue, &venue->ran);
 }
 
 static bool is_together(const struct fg_sequel *sequel)
 {
-	return sequel->stage->ordering && !sequel->apart && sequel->order.count;
+	return sequel->venue->ordering && !sequel->apart && sequel->order.count;
 }
 
 enum fg_trial fg_sequel_run(struct fg_audit *audit, struct fg_condition *condition)
 {
 	struct fg_sequel *sequel = condition->context;
-	struct fg_stage *stage = sequel->stage;
+	struct fg_venue *venue = sequel->venue;
 	struct fg_one one;
 
 	if (is_together(sequel)) {
 		/* Whatever ended before the test's turn came says nothing of the test. */
-		if (!run_together(stage, &sequel->order, &one))
+		if (!run_together(venue, &sequel->order, &one))
 			one.trial = FG_TRIAL_NOT_RUN;
-	} else if (!sequel->order.count && !stage->ordering) {
-		stage->ordering = run_together(stage, &sequel->order, &one);
+	} else if (!sequel->order.count && !venue->ordering) {
+		venue->ordering = run_together(venue, &sequel->order, &one);
 	} else {
-		run_apart(stage, &sequel->order);
-		run_in_copy(stage, &one, audit->test, 0, (fg_strings){ 0 });
+		run_apart(venue, &sequel->order);
+		run_in_copy(venue, &one, audit->test, 0, (fg_strings){ 0 });
 	}
 	enum fg_trial trial = one.trial;
 
@@ -157,7 +157,7 @@ enum fg_trial fg_sequel_run(struct fg_audit *audit, struct fg_condition *conditi
 				  : fg_strdup(one.how);
 	}
 	fg_one_release(&one);
-	fg_copy_restore(stage->audit->copy, &sequel->changed);
+	fg_copy_restore(venue->audit->copy, &sequel->changed);
 	return trial;
 }
 
@@ -176,7 +176,7 @@ static void add_command(struct fg_buf *out, const struct fg_audit *audit, const 
 
 char *fg_sequel_command(const struct fg_sequel *sequel)
 {
-	const struct fg_audit *audit = sequel->stage->audit;
+	const struct fg_audit *audit = sequel->venue->audit;
 	struct fg_buf out = { 0 };
 
 	if (is_together(sequel)) {

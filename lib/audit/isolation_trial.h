@@ -6,7 +6,7 @@
 #include "audit/isolation_copy.h"
 #include "audit/isolation_shrink.h"
 
-struct fg_stage {
+struct fg_venue {
 	struct fg_audit *audit;
 	bool ordering;	   /* the runner has shown that it can run tests in order */
 	struct fg_map ran; /* the tests that are known to have run before ours */
@@ -15,19 +15,19 @@ struct fg_stage {
 	fg_strings command;
 };
 
-/* The context of a condition whose `run` is fg_sequel_run(). Zero it and set `stage`. */
+/* The context of a condition whose `run` is fg_sequel_run(). Zero it and set `venue`. */
 struct fg_sequel {
-	struct fg_stage *stage;
+	struct fg_venue *venue;
 	fg_order order;
 	bool apart;	       /* each test gets a run of its own, even if the runner can order */
 	struct fg_map changed; /* the files that its runs left behind */
 };
 
-void fg_stage_open(struct fg_stage *stage, struct fg_audit *audit);
-void fg_stage_close(struct fg_stage *stage);
+void fg_venue_open(struct fg_venue *venue, struct fg_audit *audit);
+void fg_venue_close(struct fg_venue *venue);
 
 /* Adds the suite's ids: those in the user's file, else the runner's. False if neither has any. */
-bool fg_stage_list(struct fg_stage *stage, struct fg_map *suite);
+bool fg_venue_list(struct fg_venue *venue, struct fg_map *suite);
 
 /* A run with an empty order finds out whether the runner can order, so it must come first. */
 enum fg_trial fg_sequel_run(struct fg_audit *audit, struct fg_condition *condition);
