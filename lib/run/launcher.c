@@ -1,6 +1,7 @@
 #include "run/one.h"
 
 #include "base/files.h"
+#include "base/glob.h"
 
 #include <limits.h>
 #include <math.h>
@@ -70,15 +71,21 @@ static char *find_runner(const char *runner)
 	return path;
 }
 
+static bool is_called(const char *word, const char *const *globs, size_t count)
+{
+	const char *slash = strrchr(word, '/');
+
+	for (size_t i = 0; i < count; i++)
+		if (fg_glob_match(globs[i], slash ? slash + 1 : word))
+			return true;
+	return false;
+}
+
 static bool is_shell(const char *word)
 {
 	static const char *const shells[] = { "sh", "bash", "dash", "ash", "ksh", "zsh", "fish" };
-	const char *slash = strrchr(word, '/');
 
-	for (size_t i = 0; i < FG_LENGTH(shells); i++)
-		if (fg_equal(slash ? slash + 1 : word, shells[i]))
-			return true;
-	return false;
+	return is_called(word, shells, FG_LENGTH(shells));
 }
 
 /* The script of `sh [FLAG...] -c SCRIPT`, given the words after the shell's name; else "". */
@@ -113,6 +120,48 @@ bool fg_launcher_prepare(struct fg_launcher *launcher)
 		launcher->names_test = true;
 	}
 	return launcher->runner_path || launcher->command;
+}
+
+/* Whether the program is still to come: `word` starts another, or is an argument of one that does.
+ */
+static bool leads_to_program(const char *word)
+{
+	static const char *const starters[] = { "env",	  "exec",     "nice",	  "timeout",
+						"uv",	  "poetry",   "bundle",	  "run",
+						"python", "python2*", "python3*", "node",
+						"ruby",	  "perl",     "php",	  "pipefail" };
+
+	return is_shell(word) || is_called(word, starters, FG_LENGTH(starters)) ||
+	       strchr("-+0123456789", *word) || strchr(word, '=');
+}
+
+/* The words of an inline script, up to its first program. */
+static void add_leading(fg_strings *programs, const char *script)
+{
+	char *copy = fg_strdup(script), *rest = copy;
+	bool leading = true;
+
+	for (const char *word; leading && (word = strsep(&rest, " \t\n'\""));) {
+		if (*word)
+			fg_strings_add(programs, word);
+		leading = leads_to_program(word);
+	}
+	free(copy);
+}
+
+void fg_launcher_programs(const struct fg_launcher *launcher, fg_strings *programs)
+{
+	if (launcher->runner_path) {
+		fg_strings_add(programs, launcher->runner_path);
+		return;
+	}
+	for (char **word = launcher->command; *word; word++) {
+		fg_strings_add(programs, *word);
+		if (is_shell(*word))
+			add_leading(programs, inline_script(word + 1));
+		if (!leads_to_program(*word))
+			return;
+	}
 }
 
 bool fg_launcher_limit(struct fg_launcher *launcher, double end)

@@ -38,6 +38,12 @@ struct fg_launcher {
  */
 bool fg_launcher_prepare(struct fg_launcher *launcher);
 
+/*
+ * Adds the words that may name the program which runs a test: the runner, or the command's first
+ * word and, after a shell or an interpreter, its script. The launcher is prepared.
+ */
+void fg_launcher_programs(const struct fg_launcher *launcher, fg_strings *programs);
+
 /* Shortens the timeout so that a run stops at `end`, by fg_process_clock(), unless that is 0.
  * Returns whether it did. */
 bool fg_launcher_limit(struct fg_launcher *launcher, double end);

@@ -1,5 +1,4 @@
 /* One failed test: excused, a flake, or failing. */
-#include "blame/paths.h"
 #include "render/tame.h"
 #include "screen/screening.h"
 
@@ -95,29 +94,26 @@ static void check_streak(struct ruling *ruling)
 		    "It has now failed in %ld runs of the suite in a row.", before + 1);
 }
 
-static bool is_shell(const char *program)
+/* The script that would do the re-run, if the change touches it. The caller frees it. */
+static char *changed_script(const struct fg_screening *screening)
 {
-	const char *name = fg_path_name(program);
+	fg_strings programs = { 0 };
+	char *script = NULL;
 
-	return fg_equal(name, "sh") || fg_equal(name, "bash");
-}
-
-/* The script that would do the re-run, if the change touches it. */
-static const char *changed_script(const struct fg_screening *screening)
-{
-	const struct fg_launcher *launcher = &screening->settings.launcher;
-	const char *script = launcher->runner_path;
-
-	if (!script)
-		script = launcher->command[is_shell(launcher->command[0]) && launcher->command[1]];
-	return fg_change_touches(&screening->change, script) ? script : NULL;
+	fg_launcher_programs(&screening->settings.launcher, &programs);
+	for (size_t i = 0; i < programs.count && !script; i++)
+		if (fg_change_touches(&screening->change, programs.items[i]))
+			script = fg_strdup(programs.items[i]);
+	fg_strings_release(&programs);
+	return script;
 }
 
 /* Whether a pass alone would mean anything. If not, it says why. */
 static bool may_rerun(struct ruling *ruling)
 {
 	struct fg_screening *screening = ruling->screening;
-	const char *script = changed_script(screening);
+	char *script = changed_script(screening);
+	bool may = false;
 
 	if (!screening->reruns && !screening->edited) {
 		screening->edited = fg_work_edited_since(&screening->work);
@@ -139,8 +135,9 @@ static bool may_rerun(struct ruling *ruling)
 		    "It was not run again, because max-reruns allows that for %ld test%s.",
 		    screening->settings.max_reruns, fg_plural(screening->settings.max_reruns));
 	else
-		return true;
-	return false;
+		may = true;
+	free(script);
+	return may;
 }
 
 static void say_rerun(struct ruling *ruling, const struct fg_one *last)

@@ -264,6 +264,11 @@ load screen
 	results "$FLAKY" fail
 	screens "red failing changed_runner" --runner ./one.sh
 	screens "red failing changed_runner" -- sh one.sh {}
+	screens "red failing changed_runner" -- env A=b bash -eo pipefail one.sh {}
+	screens "red failing changed_runner" -- python3 one.sh {}
+	# shellcheck disable=SC2016
+	screens "red failing changed_runner" -- sh -c './one.sh "$1"' sh {}
+	screens "green flake" -- sh ../alone {} one.sh
 }
 
 @test "the work changes before the re-run, or during it" {
