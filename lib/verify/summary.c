@@ -21,6 +21,12 @@ static const char summary_pattern[] =
 	"(?m)\\d (?:passed|failed|errors?)\\b.{0,200} in [\\d.]+ ?s|^Ran \\d+ tests? in "
 	"|^ *Tests:? +\\d+ (?:passed|failed)|^ *\\d+ passing|^\\d+ (?:examples?|runs), \\d";
 
+/* Of the same frameworks: the first kind counts every test, and the second all that ran. */
+static const char total_pattern[] =
+	"(?m)(?|^Ran (\\d{1,9}) tests? in |^(\\d{1,9}) (?:examples?|runs), \\d)";
+static const char ran_pattern[] =
+	"(?<![\\w=.])(\\d{1,9}) (?:passed|failed|errors?|passing|failing)\\b";
+
 /* Each match counts as its group's number, or else as one. */
 static long count(const char *pattern, const char *output)
 {
@@ -49,6 +55,13 @@ static long count(const char *pattern, const char *output)
 long fg_count_skips(const char *output)
 {
 	return count(skip_pattern, output);
+}
+
+long fg_count_tests(const char *output)
+{
+	long total = count(total_pattern, output);
+
+	return total ? total : count(ran_pattern, output) + fg_count_skips(output);
 }
 
 bool fg_has_summary(const char *output)

@@ -211,6 +211,14 @@ static bool passes_with(struct fg_verification *v)
 			    "With the patch it passed %ld of %ld.", v->needed, v->needed);
 }
 
+/* Without the patch a suite usually fails, and if it stopped there it has not come to its skips. */
+static bool skips_more(const struct fg_one *with, const struct fg_one *without)
+{
+	return fg_count_skips(with->tail) > fg_count_skips(without->tail) &&
+	       (without->trial == FG_TRIAL_PASSED ||
+		fg_count_tests(without->tail) >= fg_count_tests(with->tail));
+}
+
 /* A check that could not run, or skipped tests, is run without the patch to see whose fault that
  * is. */
 static bool passes_check(struct fg_verification *v, enum fg_stage stage, const char *command)
@@ -234,7 +242,7 @@ static bool passes_check(struct fg_verification *v, enum fg_stage stage, const c
 	else if (with.trial != FG_TRIAL_PASSED)
 		fg_stage_end(v->record, stage, FG_STAGE_REFUTES, "With the patch the %s check %s.",
 			     name, with.how);
-	else if (without.trial == FG_TRIAL_PASSED && skips > fg_count_skips(without.tail))
+	else if (skips && skips_more(&with, &without))
 		fg_stage_end(
 			v->record, stage, FG_STAGE_REFUTES,
 			"With the patch the %s check tells of more skipped tests than without.",

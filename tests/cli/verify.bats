@@ -126,6 +126,10 @@ applies() {
 	same "$(field '.stages[5].output')" "for x=3"
 	verify 1 --target '. ./check.sh' --smoke '! . ./check.sh || echo "OK (skipped=4)"'
 	contains "$stderr" "smoke check tells of more skipped"
+	verify 1 --target '. ./check.sh' --smoke '. ./check.sh && echo 1 passed, 1 skipped || ! echo 1 failed, 1 passed'
+	contains "$stderr" "smoke check tells of more skipped"
+	verify 1 --target '. ./check.sh' --smoke '. ./check.sh && echo 1 passed, 1 skipped || ! echo 1 failed' --invariant false
+	ends "refuted passed passed passed passed passed failed" "invariant check exited with 1"
 	verify 2 --target '. ./check.sh' --smoke no-such-program
 	ends "undecided passed passed passed passed not_run not_run" "with or without the patch"
 }
