@@ -93,6 +93,17 @@ void fg_record_print(const cJSON *record)
 	cJSON_free(text);
 }
 
+const cJSON *fg_record_signature(const cJSON *test, bool a_break)
+{
+	const cJSON *chosen = NULL, *signature;
+
+	cJSON_ArrayForEach (signature, fg_json_get(test, "signatures"))
+		if (!chosen ||
+		    (a_break && fg_json_time(signature, "last") > fg_json_time(chosen, "last")))
+			chosen = signature;
+	return chosen;
+}
+
 cJSON *fg_record_new(const char *kind)
 {
 	cJSON *record = fg_json_object();

@@ -29,6 +29,9 @@ void fg_record_print(const cJSON *record);
 /* Whether it comes from fg-screen, and not from the history. */
 bool fg_record_is_screened(const cJSON *record);
 
+/* A test's commonest signature, or NULL. For a break its newest, which old flakes may outnumber. */
+const cJSON *fg_record_signature(const cJSON *test, bool a_break);
+
 /* A new record of the given kind. */
 cJSON *fg_record_new(const char *kind);
 

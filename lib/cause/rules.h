@@ -39,4 +39,7 @@ cJSON *fg_cause_set(cJSON *record, const struct fg_cause *cause, const struct fg
  */
 cJSON *fg_cause_set_for_test(struct fg_rules *rules, cJSON *record);
 
+/* Whether a `test` record's verdict is a break, of which only the latest failure tells. */
+bool fg_is_failing_now(const cJSON *record);
+
 #endif

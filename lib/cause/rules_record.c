@@ -1,4 +1,5 @@
 /* Causes on records. */
+#include "base/records.h"
 #include "base/redact.h"
 #include "cause/rule.h"
 
@@ -83,7 +84,7 @@ static struct fg_excerpt excerpt_of(const cJSON *failure)
 	return (struct fg_excerpt){ .lines = lines.items, .count = lines.count };
 }
 
-static bool is_failing_now(const cJSON *record)
+bool fg_is_failing_now(const cJSON *record)
 {
 	return fg_json_is(record, "verdict", "regression") ||
 	       fg_json_is(record, "verdict", "environment_break") ||
@@ -95,7 +96,7 @@ static enum fg_proof proof_of(const cJSON *record, const cJSON *failure)
 {
 	if (fg_json_is(record, "verdict", "environment_break"))
 		return FG_PROOF_ENVIRONMENT;
-	if (is_failing_now(record))
+	if (fg_is_failing_now(record))
 		return FG_PROOF_NONE;
 	if (fg_json_is(record, "verdict", "flaky") || fg_json_is(record, "verdict", "chronic") ||
 	    fg_json_is(record, "screen.result", "flake") || fg_json_count(failure, "transient"))
@@ -117,16 +118,11 @@ static void add_way(way_list *ways, struct fg_rules *rules, const cJSON *record,
 /* The cause of a break is in its latest failure, however often the test flaked before. */
 static void find_ways(way_list *ways, struct fg_rules *rules, const cJSON *record)
 {
-	const cJSON *signatures = fg_json_get(record, "signatures"), *failure, *latest = NULL;
+	const cJSON *latest = fg_record_signature(record, true), *failure;
 
-	cJSON_ArrayForEach (failure, signatures) {
-		if (!is_failing_now(record))
+	cJSON_ArrayForEach (failure, fg_json_get(record, "signatures"))
+		if (failure == latest || !fg_is_failing_now(record))
 			add_way(ways, rules, record, failure);
-		else if (!latest || fg_json_time(failure, "last") > fg_json_time(latest, "last"))
-			latest = failure;
-	}
-	if (latest)
-		add_way(ways, rules, record, latest);
 	if (!ways->count && fg_json_get(record, "screen.message"))
 		add_way(ways, rules, record, fg_json_get(record, "screen"));
 }

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/redact.h"
 #include "cause/archive.h"
+#include "cause/rules.h"
 #include "policy/log_filing.h"
 #include "store/store.h"
 
@@ -95,7 +96,7 @@ static double *score(struct fg_archive *archive, const cJSON *record)
 		free(context);
 		return scores;
 	}
-	const cJSON *way = cJSON_GetArrayItem(fg_json_get(record, "signatures"), 0);
+	const cJSON *way = fg_record_signature(record, fg_is_failing_now(record));
 
 	if (!way)
 		way = fg_json_get(record, "screen");

@@ -236,22 +236,11 @@ static void find_places(struct fg_card *card, const cJSON *test)
 		card->places[card->place_count++] = place;
 }
 
-const cJSON *fg_telling_signature(const cJSON *test, bool a_break)
-{
-	const cJSON *chosen = NULL, *signature;
-
-	cJSON_ArrayForEach (signature, fg_json_get(test, "signatures"))
-		if (!chosen ||
-		    (a_break && fg_json_time(signature, "last") > fg_json_time(chosen, "last")))
-			chosen = signature;
-	return chosen;
-}
-
 void fg_card_make(struct fg_card *card, const struct fg_entry *entry)
 {
 	const struct fg_ranked *first = &entry->members.items[0];
 	const cJSON *test = first->test;
-	const cJSON *signature = fg_telling_signature(test, first->section == FG_SECTION_BREAKS);
+	const cJSON *signature = fg_record_signature(test, first->section == FG_SECTION_BREAKS);
 
 	*card = (struct fg_card){
 		.entry = entry,

@@ -34,9 +34,6 @@ void fg_card_release(struct fg_card *card);
 /* A test's verdict as people write it: "environment break". */
 const char *fg_verdict_words(const cJSON *test);
 
-/* The commonest, or NULL; for a break the newest, which its old flaky failures may outnumber. */
-const cJSON *fg_telling_signature(const cJSON *test, bool a_break);
-
 /* Whether the record has a cause that says more than its message does. */
 bool fg_cause_is_worth_telling(const cJSON *record);
 bool fg_cause_name_is_worth_telling(const char *name);

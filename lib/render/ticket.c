@@ -187,7 +187,7 @@ static void add_failed_jobs(struct fg_buf *out, const cJSON *record)
 
 static void add_failure(struct fg_buf *out, const cJSON *record, bool a_break)
 {
-	const cJSON *chosen = fg_telling_signature(record, a_break);
+	const cJSON *chosen = fg_record_signature(record, a_break);
 	const char *message = fg_json_text(chosen, "message"),
 		   *detail = fg_json_text(chosen, "detail");
 

@@ -20,4 +20,7 @@ load common
 	jq -nc --arg message "$late 9s" '{kind: "test", test: "own", as_of: "2026-06-05T00:00:00Z", signatures: [{$message}]}' >record
 	same "$(fg-cause --store store record | jq -c '.cause.similar | map([.test, .run, .score == 1, .ticket.number, .ended])')" \
 		'[["healed","1",true,null,"passed_later"],["filed","1",false,7,"recovered"]]'
+	# A break is likened by its newest failure, not by the flake that it was.
+	jq -c '.verdict = "regression" | .signatures[0].last = .as_of | .signatures |= [{message: "KeyError: oldest"}] + .' record >broken
+	same "$(fg-cause --store store broken | jq -c '.cause.similar | map(.test)')" '["healed","filed"]'
 }
