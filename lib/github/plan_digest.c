@@ -21,8 +21,12 @@ void fg_plan_digest(struct fg_plan *plan, const cJSON *record)
 	}
 	struct fg_step *step = issue ? fg_step_on(plan, issue, FG_DEED_REFRESH)
 				     : fg_step_open(plan, "digest", NULL);
-	bool due = fg_step_is_current(plan, step) && !fg_json_is(step->marker, "digest", hash.hex);
+	bool current = fg_step_is_current(plan, step);
+	bool due = current && !fg_json_is(step->marker, "digest", hash.hex);
 
+	if (!current)
+		fg_warn("the digest's issue #%ld tells of a later week, so it is left alone; see --as-of",
+			fg_json_count(issue, "number"));
 	FG_PUSH(step->subjects, record);
 	fg_json_set_text(step->marker, "digest", hash.hex);
 	if (issue && due)

@@ -83,7 +83,7 @@ listed() {
 	post 27 'Next week'
 	fake forget >/dev/null
 	post 27 'Next week'
-	post 13 'An older week'
+	contains "$(post 13 'An older week' 2>&1)" 'tells of a later week'
 	refuses 'older than max-age' post 28 'Stale' --max-age=0
 	refuses "no 'markdown'" post 28 ''
 	person_closes 1
