@@ -1,9 +1,8 @@
 #include "blame/remote.h"
 
-#include "http/url.h"
+#include "github/contents.h"
 #include "run/git.h"
 
-#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,20 +93,6 @@ void fg_remote_range(struct fg_github *github, const char *good, const char *bad
 	fg_github_reply_release(&reply);
 }
 
-static void add_decoded(struct fg_buf *text, const char *base64, size_t size)
-{
-	EVP_ENCODE_CTX *decoder = fg_allocated(EVP_ENCODE_CTX_new());
-	unsigned char *bytes = fg_alloc(size + 1, 1);
-	int length = 0;
-
-	EVP_DecodeInit(decoder);
-	if (EVP_DecodeUpdate(decoder, bytes, &length, (const unsigned char *)base64, (int)size) >=
-	    0)
-		fg_buf_add(text, bytes, (size_t)length);
-	EVP_ENCODE_CTX_free(decoder);
-	free(bytes);
-}
-
 bool fg_remote_file(struct fg_github *github, const char *commit, const char *path,
 		    struct fg_buf *text)
 {
@@ -115,15 +100,12 @@ bool fg_remote_file(struct fg_github *github, const char *commit, const char *pa
 	if (!*path || *path == '/' || strstr(path, ".."))
 		return false;
 	struct fg_github_reply reply = { 0 };
-	char *escaped = fg_url_escape_path(path);
-	bool found = get(github, fg_format("contents/%s?ref=%s", escaped, commit), &reply) &&
+	bool found = fg_github_contents(github, path, commit, &reply) &&
 		     fg_json_is(reply.json, "type", "file");
-	const char *content = fg_json_text(reply.json, "content");
 
 	if (found)
-		add_decoded(text, content, strlen(content));
+		fg_github_decode(reply.json, text);
 	fg_github_reply_release(&reply);
-	free(escaped);
 	return found;
 }
 

@@ -1,6 +1,7 @@
 #include "github/act.h"
 
 #include "base/files.h"
+#include "github/contents.h"
 #include "github/journal.h"
 #include "github/owners.h"
 #include "github/write.h"

@@ -1,74 +1,12 @@
 #include "github/list.h"
 
 #include "base/files.h"
-#include "http/url.h"
+#include "github/contents.h"
 
-#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { FOLDER_LIMIT = 1000 }; /* GitHub cuts a listing there without a word */
-
-bool fg_github_tip(struct fg_github *github, const char *branch, char **commit,
-		   struct fg_github_reply *reply)
-{
-	char *name = fg_url_escape_path(branch), *path = fg_format("git/ref/heads/%s", name);
-	bool found = fg_github_get(github, path, reply);
-
-	*commit = found ? fg_strdup(fg_json_text(reply->json, "object.sha")) : NULL;
-	free(name);
-	free(path);
-	return found || reply->http.status == 404 || reply->http.status == 409; /* no commits */
-}
-
-/* Past the ETags: with a commit in it, the address would never be asked for again. */
-static bool get_contents(struct fg_github *github, const char *file, const char *ref,
-			 struct fg_github_reply *reply)
-{
-	char *name = fg_url_escape_path(file), *at = fg_url_escape(ref);
-	char *path = fg_format("contents/%s?ref=%s", name, at);
-	const char *cache = github->cache;
-
-	github->cache = NULL;
-	bool found = fg_github_get(github, path, reply);
-
-	github->cache = cache;
-	free(name);
-	free(at);
-	free(path);
-	return found;
-}
-
-/* An edit of a file that we could not read in full would destroy the rest of it. */
-static char *decode(const cJSON *file)
-{
-	const char *encoded = fg_json_text(file, "content");
-	unsigned char *text = fg_alloc(strlen(encoded) + 4, 1);
-	EVP_ENCODE_CTX *context = fg_allocated(EVP_ENCODE_CTX_new());
-	int length = 0, rest = 0;
-
-	EVP_DecodeInit(context);
-	bool whole = EVP_DecodeUpdate(context, text, &length, (const unsigned char *)encoded,
-				      (int)strlen(encoded)) >= 0 &&
-		     EVP_DecodeFinal(context, text + length, &rest) >= 0;
-
-	EVP_ENCODE_CTX_free(context);
-	text[length + rest] = '\0';
-	if (!whole || (long)strlen((char *)text) != fg_json_count(file, "size"))
-		fg_die("%s in the repository is over 1 MB or is not plain text; split it, or save it "
-		       "as UTF-8",
-		       fg_json_text(file, "path"));
-	return (char *)text;
-}
-
-bool fg_github_file(struct fg_github *github, const char *path, const char *ref, char **text,
-		    struct fg_github_reply *reply)
-{
-	bool found = get_contents(github, path, ref, reply);
-
-	*text = found && fg_json_is(reply->json, "type", "file") ? decode(reply->json) : NULL;
-	return found || reply->http.status == 404;
-}
 
 static void add_file(struct fg_branch_list *out, const char *path, char *text)
 {
@@ -88,8 +26,8 @@ static bool read_file(struct fg_branch_list *out, struct fg_github *github, cons
 	if (copy && fg_exists(copy)) {
 		fg_read_file(copy, &kept);
 		text = fg_strdup(fg_buf_text(&kept));
-	} else if (get_contents(github, path, out->commit, reply)) {
-		text = decode(reply->json);
+	} else if (fg_github_contents(github, path, out->commit, reply)) {
+		text = fg_github_whole_text(reply->json);
 		if (copy)
 			fg_replace_file(copy, text, strlen(text));
 	}
@@ -103,14 +41,14 @@ static bool read_file(struct fg_branch_list *out, struct fg_github *github, cons
 static bool read_path(struct fg_branch_list *out, struct fg_github *github, const char *path,
 		      struct fg_github_reply *reply)
 {
-	if (!get_contents(github, path, out->commit, reply))
+	if (!fg_github_contents(github, path, out->commit, reply))
 		return reply->http.status == 404;
 	cJSON *entries = reply->json, *entry;
 	bool read = true;
 
 	if (!cJSON_IsArray(entries)) {
 		out->one_file = true;
-		add_file(out, path, decode(entries));
+		add_file(out, path, fg_github_whole_text(entries));
 		return true;
 	}
 	if (cJSON_GetArraySize(entries) >= FOLDER_LIMIT)

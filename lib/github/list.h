@@ -37,13 +37,4 @@ bool fg_branch_list_read(struct fg_branch_list *out, struct fg_github *github, c
 void fg_branch_list_save(const struct fg_branch_list *list, const char *path);
 void fg_branch_list_release(struct fg_branch_list *list);
 
-/* The commit at the tip of `branch`, which the caller frees; NULL in *commit if there is none. */
-bool fg_github_tip(struct fg_github *github, const char *branch, char **commit,
-		   struct fg_github_reply *reply);
-
-/* The text of a file at a branch or commit, which the caller frees; NULL in *text if it is absent.
- */
-bool fg_github_file(struct fg_github *github, const char *path, const char *ref, char **text,
-		    struct fg_github_reply *reply);
-
 #endif

@@ -1,6 +1,6 @@
 #include "github/owners.h"
 
-#include "github/list.h"
+#include "github/contents.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

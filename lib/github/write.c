@@ -1,5 +1,6 @@
 #include "github/write.h"
 
+#include "github/contents.h"
 #include "github/marker.h"
 #include "http/url.h"
 #include "policy/log_filing.h"
