@@ -58,8 +58,7 @@ int main(int argc, char **argv)
 		fg_warn("%ld of %ld log%s named failing tests; logs give no passes, so give fg-stats "
 			"a --manifest that lists the green jobs",
 			diagnosis.logs_naming_tests, diagnosis.logs, fg_plural(diagnosis.logs));
-	if (diagnosis.similar)
-		fg_similar_close(diagnosis.similar);
+	fg_similar_close(diagnosis.similar);
 	fg_rules_release(diagnosis.rules);
 	fg_strings_release(&passing);
 	fg_strings_release(&rules);

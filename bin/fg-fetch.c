@@ -70,7 +70,6 @@ static const struct fg_command command = {
 
 int main(int argc, char **argv)
 {
-
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 
 	if (args.count)

@@ -48,10 +48,6 @@ struct fg_rules {
 	pcre2_match_context *limits;
 };
 
-/* The first rule that takes line `at`, or NULL. */
-struct fg_rule *fg_rules_claim(struct fg_rules *rules, const struct fg_excerpt *excerpt, size_t at,
-			       enum fg_proof proof);
-
 struct fg_cause fg_rules_judge_given(struct fg_rules *rules, const struct fg_excerpt *excerpt,
 				     enum fg_proof proof);
 

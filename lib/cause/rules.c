@@ -58,8 +58,9 @@ static bool has_company(struct fg_rules *rules, const struct fg_rule *rule,
 	return !rule->with.count;
 }
 
-struct fg_rule *fg_rules_claim(struct fg_rules *rules, const struct fg_excerpt *excerpt, size_t at,
-			       enum fg_proof proof)
+/* The first rule that takes line `at`, or NULL. */
+static struct fg_rule *claimant(struct fg_rules *rules, const struct fg_excerpt *excerpt, size_t at,
+				enum fg_proof proof)
 {
 	const char *text = excerpt->lines[at].text;
 
@@ -100,7 +101,7 @@ static void count_votes(struct fg_rules *rules, const struct fg_excerpt *excerpt
 	long notice = 0, reach = 0;
 
 	for (size_t at = excerpt->count; at-- > 0;) {
-		const struct fg_rule *rule = fg_rules_claim(rules, excerpt, at, proof);
+		const struct fg_rule *rule = claimant(rules, excerpt, at, proof);
 
 		if (rule && rule->lines_before) {
 			notice = excerpt->lines[at].line;
@@ -197,7 +198,7 @@ static char *find_fault(struct fg_rules *rules, const struct fg_rule *rule,
 	bool taken = false;
 
 	for (size_t at = 0; at < excerpt->count; at++)
-		taken |= fg_rules_claim(rules, excerpt, at, rule->needs) == rule;
+		taken |= claimant(rules, excerpt, at, rule->needs) == rule;
 	if (counter)
 		return taken ? fg_format("rule '%s' takes its counterexample", rule->id) : NULL;
 	if (*decider && !fg_equal(decider, rule->id))

@@ -168,9 +168,9 @@ static uint64_t spell(const char *word, const fg_strings *tokens, uint64_t used)
 	return 0;
 }
 
-struct fg_likeness fg_name_likeness(const struct fg_job_name *job, const fg_strings *tokens)
+struct fg_name_likeness fg_name_likeness(const struct fg_job_name *job, const fg_strings *tokens)
 {
-	struct fg_likeness likeness = { .all_values = job->is_value != 0 };
+	struct fg_name_likeness likeness = { .all_values = job->is_value != 0 };
 
 	for (size_t i = 0; i < job->words.count; i++) {
 		const char *word = job->words.items[i];
@@ -186,7 +186,8 @@ struct fg_likeness fg_name_likeness(const struct fg_job_name *job, const fg_stri
 	return likeness;
 }
 
-bool fg_token_is_spare(const fg_strings *tokens, struct fg_likeness likeness, const char *token)
+bool fg_token_is_spare(const fg_strings *tokens, struct fg_name_likeness likeness,
+		       const char *token)
 {
 	for (size_t i = 0; i < tokens->count; i++)
 		if (!(likeness.used >> i & 1) && fg_equal(tokens->items[i], token))

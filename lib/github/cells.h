@@ -23,17 +23,18 @@ void fg_job_name_release(struct fg_job_name *name);
 /* An artifact's name as lower-case runs of letters or of digits, without any commit hash. */
 void fg_artifact_tokens(fg_strings *tokens, const char *text);
 
-struct fg_likeness {
+struct fg_name_likeness {
 	long score;	 /* 0 if no word of the job is in the artifact's name */
 	long missing;	 /* words that are not */
 	bool all_values; /* it is a matrix job, and every value is there */
 	uint64_t used;	 /* a bit for each token that a word accounts for */
 };
 
-struct fg_likeness fg_name_likeness(const struct fg_job_name *job, const fg_strings *tokens);
+struct fg_name_likeness fg_name_likeness(const struct fg_job_name *job, const fg_strings *tokens);
 
 /* Whether `token` is among those that no word accounts for. */
-bool fg_token_is_spare(const fg_strings *tokens, struct fg_likeness likeness, const char *token);
+bool fg_token_is_spare(const fg_strings *tokens, struct fg_name_likeness likeness,
+		       const char *token);
 
 /* What a job's artifacts of one kind share across cells and runs. The caller frees it. */
 char *fg_artifact_family(const struct fg_job_name *job, const fg_strings *tokens);

@@ -57,7 +57,7 @@ static bool measure(struct fit *fit, const struct fg_ci_job *job,
 
 	if (rule < 0 || (!has_id && timed && artifact->created < job->started - CLOCK_SLACK))
 		return false;
-	struct fg_likeness likeness = fg_name_likeness(&job->name, tokens);
+	struct fg_name_likeness likeness = fg_name_likeness(&job->name, tokens);
 
 	snprintf(attempt, sizeof(attempt), "%ld", job->attempt);
 	*fit = (struct fit){ {

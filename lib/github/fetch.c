@@ -62,7 +62,8 @@ bool fg_fetch_can_spare(const struct fg_fetcher *fetcher)
 	       github->requests < fetcher->settings->target_requests;
 }
 
-void fg_fetch_optionally(struct fg_fetcher *fetcher, void (*work)(struct fg_fetcher *))
+/* Runs `work`, whose failures are left for a later fetch and do not make this one unfinished. */
+static void try_optional(struct fg_fetcher *fetcher, void (*work)(struct fg_fetcher *))
 {
 	if (fetcher->trouble || fetcher->learnt)
 		return;
@@ -221,10 +222,10 @@ static void copy_history(struct fg_fetcher *fetcher)
 		if (!fetcher->learnt && fetcher->news && !fetcher->trouble)
 			fg_fetch_samples(fetcher);
 		if (fetcher->news)
-			fg_fetch_optionally(fetcher, fg_fetch_extras);
-		fg_fetch_optionally(fetcher, fg_fetch_screens);
+			try_optional(fetcher, fg_fetch_extras);
+		try_optional(fetcher, fg_fetch_screens);
 		if (fetcher->news)
-			fg_fetch_optionally(fetcher, fg_fetch_for_releases);
+			try_optional(fetcher, fg_fetch_for_releases);
 	} while (fetcher->learnt);
 	fetcher->news &= fetcher->trouble || fetcher->put_off ||
 			 fetcher->failures_in_a_row >= FG_OUTAGE ||

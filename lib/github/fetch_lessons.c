@@ -7,7 +7,7 @@
 enum { LOOKS = 3, DAYS_BETWEEN_LOOKS = 7 };
 
 struct fg_lesson *fg_fetch_lesson(struct fg_fetcher *fetcher, const struct fg_ci_run *run,
-				  enum fg_subject subject, const char *name)
+				  enum fg_lesson_subject subject, const char *name)
 {
 	/* A fork chooses its own names, so what it teaches applies only to forks. */
 	char *key = fg_format("%d%d%s\n%s", run->untrusted, subject, run->workflow, name);

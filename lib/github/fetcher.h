@@ -17,7 +17,7 @@ struct fg_lesson {
 	fg_time missed; /* the newest run in which it had none */
 };
 
-enum fg_subject { FG_OF_WORKFLOW, FG_OF_CELL, FG_OF_FAMILY };
+enum fg_lesson_subject { FG_OF_WORKFLOW, FG_OF_CELL, FG_OF_FAMILY };
 
 struct fg_fetcher {
 	const struct fg_fetch_settings *settings;
@@ -61,8 +61,6 @@ bool fg_fetch_failed(struct fg_fetcher *fetcher, const char *doing);
 
 /* Whether a request may go on something optional. */
 bool fg_fetch_can_spare(const struct fg_fetcher *fetcher);
-/* Runs `work`, whose failures are left for a later fetch and do not make this one unfinished. */
-void fg_fetch_optionally(struct fg_fetcher *fetcher, void (*work)(struct fg_fetcher *));
 
 /* fetch_runs.c */
 bool fg_fetch_list_runs(struct fg_fetcher *fetcher);
@@ -75,7 +73,7 @@ bool fg_fetch_list_artifacts(struct fg_fetcher *fetcher, struct fg_ci_run *run);
 
 /* fetch_lessons.c. A lesson is valid until the next is asked for. */
 struct fg_lesson *fg_fetch_lesson(struct fg_fetcher *fetcher, const struct fg_ci_run *run,
-				  enum fg_subject subject, const char *name);
+				  enum fg_lesson_subject subject, const char *name);
 void fg_lesson_miss(struct fg_lesson *lesson, const struct fg_ci_run *run, bool green);
 bool fg_lesson_is_worth_a_look(const struct fg_lesson *lesson, const struct fg_ci_run *run);
 void fg_fetch_learn(struct fg_fetcher *fetcher, const struct fg_ci_run *run,

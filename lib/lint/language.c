@@ -111,7 +111,7 @@ static int take_key(void *context, const char *section, const char *name, const 
 	uint32_t number = fg_map_adds(&language->keys, key);
 
 	if (number == language->entries.count)
-		FG_PUSH(language->entries, (struct fg_entry){ 0 });
+		FG_PUSH(language->entries, (struct fg_language_entry){ 0 });
 	fg_strings_add(&language->entries.items[number].values, value);
 	free(key);
 	return 1;
@@ -146,7 +146,7 @@ void fg_language_release(struct fg_language *language)
 	pcre2_match_data_free(language->scratch);
 }
 
-static struct fg_entry *find_entry(const struct fg_language *language, const char *key)
+static struct fg_language_entry *find_entry(const struct fg_language *language, const char *key)
 {
 	uint32_t number = fg_map_finds(&language->keys, key);
 
@@ -155,7 +155,7 @@ static struct fg_entry *find_entry(const struct fg_language *language, const cha
 
 const fg_strings *fg_language_values(const struct fg_language *language, const char *key)
 {
-	const struct fg_entry *entry = find_entry(language, key);
+	const struct fg_language_entry *entry = find_entry(language, key);
 
 	return entry ? &entry->values : NULL;
 }
@@ -198,7 +198,7 @@ static struct fg_span group(struct fg_span text, const PCRE2_SIZE *ends, int num
 bool fg_language_find(struct fg_language *language, const char *key, struct fg_span text,
 		      size_t from, struct fg_match *match)
 {
-	struct fg_entry *entry = find_entry(language, key);
+	struct fg_language_entry *entry = find_entry(language, key);
 
 	if (!entry || !text.text)
 		return false;

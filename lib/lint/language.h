@@ -40,7 +40,7 @@ struct fg_match {
 };
 
 /* One key's values. As a pattern, each is an alternative. */
-struct fg_entry {
+struct fg_language_entry {
 	fg_strings values;
 	void *compiled;
 };
@@ -49,7 +49,7 @@ struct fg_language {
 	const char *name;
 	unsigned syntax;
 	struct fg_map keys;
-	FG_ARRAY(struct fg_entry) entries;
+	FG_ARRAY(struct fg_language_entry) entries;
 	void *scratch;
 };
 
