@@ -153,18 +153,11 @@ static int print_with_notes(const fg_record_list *records)
 static void review_file(const char *path)
 {
 	struct fg_buf text = { 0 };
-	struct fg_lines in;
 	fg_diff diff = { 0 };
 
-	fg_lines_open(&in, path);
-	while (fg_lines_next(&in)) {
-		fg_buf_add(&text, in.text, in.length);
-		fg_buf_addc(&text, '\n');
-	}
-	fg_diff_parse(&diff, &text, in.name);
+	fg_diff_read(&diff, &text, path);
 	fg_review_diff(show ? NULL : &asking, &diff);
 	fg_diff_release(&diff);
-	fg_lines_close(&in);
 	fg_buf_release(&text);
 }
 

@@ -4,23 +4,11 @@
 #include <string.h>
 
 enum { COMMIT_LIMIT = 1000 };
-
-/* The next of git's NUL-ended fields, or NULL. */
-static const char *next_field(const struct fg_buf *out, size_t *at)
-{
-	if (*at >= out->length)
-		return NULL;
-	const char *field = out->data + *at;
-
-	*at += strlen(field) + 1;
-	return field;
-}
+enum { HASH, AUTHOR, TIME, SUBJECT, PARTS }; /* of the log's format */
 
 static void add_fields(const struct fg_buf *out, fg_strings *list)
 {
-	size_t at = 0;
-
-	for (const char *field; (field = next_field(out, &at));)
+	for (const char *field = NULL; (field = fg_git_field(out, field));)
 		fg_strings_add(list, field);
 }
 
@@ -28,24 +16,25 @@ static void add_fields(const struct fg_buf *out, fg_strings *list)
 static void parse_log(const struct fg_buf *out, struct fg_range *range)
 {
 	struct fg_commit *commit = NULL;
-	size_t at = 0;
 
-	for (const char *field; (field = next_field(out, &at));) {
+	for (const char *field = NULL; (field = fg_git_field(out, field));) {
 		if (*field && commit) {
 			fg_strings_add(&commit->files,
 				       field + (!commit->files.count && *field == '\n'));
 			continue;
 		}
-		const char *hash = next_field(out, &at), *author = next_field(out, &at);
-		const char *time = next_field(out, &at), *subject = next_field(out, &at);
+		const char *parts[PARTS];
 
-		if (!hash || !author || !time || !subject)
+		for (size_t i = 0; field && i < PARTS; i++)
+			parts[i] = field = fg_git_field(out, field);
+		if (!field)
 			break;
 		if (range->commits.count == COMMIT_LIMIT) {
 			range->truncated = true;
 			break;
 		}
-		commit = fg_range_add(range, hash, subject, author, strtoll(time, NULL, 10));
+		commit = fg_range_add(range, parts[HASH], parts[SUBJECT], parts[AUTHOR],
+				      strtoll(parts[TIME], NULL, 10));
 		commit->files_known = true;
 	}
 	fg_range_reverse(range);

@@ -1,5 +1,6 @@
 #include "lint/diff.h"
 
+#include "base/lines.h"
 #include "run/git.h"
 
 #include <ctype.h>
@@ -278,6 +279,19 @@ void fg_diff_parse(fg_diff *diff, struct fg_buf *text, const char *name)
 		fg_die("%s: found no unified diff; give what git diff or diff -u prints, "
 		       "or name the test files",
 		       name);
+}
+
+void fg_diff_read(fg_diff *diff, struct fg_buf *text, const char *path)
+{
+	struct fg_lines in;
+
+	fg_lines_open(&in, path);
+	while (fg_lines_next(&in)) {
+		fg_buf_add(text, in.text, in.length);
+		fg_buf_addc(text, '\n');
+	}
+	fg_diff_parse(diff, text, in.name);
+	fg_lines_close(&in);
 }
 
 void fg_diff_release(fg_diff *diff)

@@ -26,6 +26,9 @@ typedef FG_ARRAY(struct fg_diff_file) fg_diff;
  * if a hunk is damaged, or if there is text but no diff in it.
  */
 void fg_diff_parse(fg_diff *diff, struct fg_buf *text, const char *name);
+
+/* The same for a file or "-", which may be compressed; `text` starts empty and receives it. */
+void fg_diff_read(fg_diff *diff, struct fg_buf *text, const char *path);
 void fg_diff_release(fg_diff *diff);
 
 /* Takes the line at `*at`, less carriage returns at its end and a byte order mark; moves past it.

@@ -14,28 +14,14 @@
 		"--no-ext-diff", "--no-textconv", "--ignore-submodules", "--src-prefix=a/",        \
 		"--dst-prefix=b/"
 
-static void survey_diff_text(struct fg_survey *survey, struct fg_buf *text, const char *name,
-			     bool use_work_tree)
-{
-	fg_diff diff = { 0 };
-
-	fg_diff_parse(&diff, text, name);
-	fg_survey_diff(survey, &diff, use_work_tree);
-	fg_diff_release(&diff);
-}
-
 static void survey_saved_diff(struct fg_survey *survey, const char *path)
 {
 	struct fg_buf text = { 0 };
-	struct fg_lines in;
+	fg_diff diff = { 0 };
 
-	fg_lines_open(&in, path);
-	while (fg_lines_next(&in)) {
-		fg_buf_add(&text, in.text, in.length);
-		fg_buf_addc(&text, '\n');
-	}
-	survey_diff_text(survey, &text, in.name, true);
-	fg_lines_close(&in);
+	fg_diff_read(&diff, &text, path);
+	fg_survey_diff(survey, &diff, true);
+	fg_diff_release(&diff);
 	fg_buf_release(&text);
 }
 
@@ -97,9 +83,13 @@ void fg_survey_operand(struct fg_survey *survey, const char *operand)
 
 static void survey_git_diff(struct fg_survey *survey, struct fg_git *git, const char *against)
 {
+	fg_diff diff = { 0 };
+
 	if (!fg_git(git, WHOLE_DIFF, against, "--", NULL))
 		fg_die("cannot read the change: %s", fg_buf_text(&git->problem));
-	survey_diff_text(survey, &git->out, "git diff", false);
+	fg_diff_parse(&diff, &git->out, "git diff");
+	fg_survey_diff(survey, &diff, false);
+	fg_diff_release(&diff);
 }
 
 static struct fg_git open_git(const struct fg_survey *survey, const char *flag)

@@ -20,17 +20,9 @@ enum {
 
 #define BEYOND_CHANCE 0.01
 
-static void show(cJSON *evidence, const char *key, const char *text, size_t room)
-{
-	char *tamed = fg_tame(text, room);
-
-	fg_json_set_known(evidence, key, tamed);
-	free(tamed);
-}
-
 static void show_key(cJSON *evidence, const char *key, const cJSON *from, const char *path)
 {
-	show(evidence, key, fg_json_text(from, path), FG_PHRASE);
+	fg_tame_set(evidence, key, fg_json_text(from, path), FG_PHRASE);
 }
 
 static void show_date(cJSON *evidence, const char *key, const cJSON *from, const char *path)
@@ -45,7 +37,7 @@ static void show_cells(cJSON *evidence, const cJSON *from)
 
 	cJSON_ArrayForEach (glob, globs)
 		if (cJSON_GetArraySize(cells) < MOST_CELLS)
-			show(cells, NULL, fg_json_string(glob), FG_PHRASE);
+			fg_tame_set(cells, NULL, fg_json_string(glob), FG_PHRASE);
 }
 
 static void show_rate(cJSON *evidence, const char *key, const cJSON *tally)
@@ -108,7 +100,7 @@ static bool show_ways(cJSON *evidence, const cJSON *record)
 		cJSON *item = fg_json_set_object(list, NULL);
 
 		show_key(item, "message", ways.items[i], "message");
-		show(item, "detail", fg_json_text(ways.items[i], "detail"), DETAIL_ROOM);
+		fg_tame_set(item, "detail", fg_json_text(ways.items[i], "detail"), DETAIL_ROOM);
 	}
 	free(ways.items);
 	return list;
@@ -122,7 +114,7 @@ static bool show_excerpt(cJSON *evidence, const cJSON *record)
 
 	cJSON_ArrayForEach (line, fg_json_get(record, "cause.excerpt"))
 		fg_buf_addf(&text, "%s\n", fg_json_text(line, "text"));
-	show(evidence, "log_excerpt", fg_buf_text(&text), EXCERPT_ROOM);
+	fg_tame_set(evidence, "log_excerpt", fg_buf_text(&text), EXCERPT_ROOM);
 	fg_buf_release(&text);
 	if (fg_json_flag(record, "passed_on_rerun"))
 		fg_json_set_flag(evidence, "passed_on_rerun", true);
@@ -273,8 +265,9 @@ cJSON *fg_evidence_for_prose(const cJSON *record)
 {
 	cJSON *evidence = about(record);
 
-	show(evidence, "verdict",
-	     fg_json_get(record, "screen") ? "flaky" : fg_json_text(record, "verdict"), FG_PHRASE);
+	fg_tame_set(evidence, "verdict",
+		    fg_json_get(record, "screen") ? "flaky" : fg_json_text(record, "verdict"),
+		    FG_PHRASE);
 	show_cells(evidence, record);
 	show_key(evidence, "cause", record, "cause.name");
 	show_key(evidence, "suspect_commit",

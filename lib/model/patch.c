@@ -29,23 +29,15 @@ struct attempt {
 	cJSON *evidence;
 };
 
-static void set_tamed(cJSON *object, const char *key, const char *text, size_t limit)
-{
-	char *tame = fg_tame(text, limit);
-
-	fg_json_set_known(object, key, tame);
-	free(tame);
-}
-
 static void add_verdict(cJSON *shown, const cJSON *verify)
 {
 	const cJSON *stage;
 
-	set_tamed(shown, "turned_down", fg_json_text(verify, "why"), FG_PHRASE);
+	fg_tame_set(shown, "turned_down", fg_json_text(verify, "why"), FG_PHRASE);
 	cJSON_ArrayForEach (stage, fg_json_get(verify, "stages"))
 		if (fg_json_is(stage, "status", "failed")) {
 			fg_json_copy(shown, "failed_stage", stage, "name");
-			set_tamed(shown, "output", fg_json_text(stage, "output"), FG_TRACEBACK);
+			fg_tame_set(shown, "output", fg_json_text(stage, "output"), FG_TRACEBACK);
 		}
 }
 
@@ -65,8 +57,9 @@ static cJSON *read_hunt(struct attempt *attempt, const fg_record_list *records)
 		} else if (fg_json_is(record, "kind", "patch")) {
 			attempt->number++;
 			last = fg_json_set_object(earlier, NULL);
-			set_tamed(last, "diff", fg_json_text(record, "diff"), LONGEST_DIFF);
-			set_tamed(last, "turned_down", fg_json_text(record, "problem"), FG_PHRASE);
+			fg_tame_set(last, "diff", fg_json_text(record, "diff"), LONGEST_DIFF);
+			fg_tame_set(last, "turned_down", fg_json_text(record, "problem"),
+				    FG_PHRASE);
 		} else if (fg_json_is(record, "kind", "verify") && last) {
 			add_verdict(last, record);
 		}
@@ -89,11 +82,11 @@ static void gather(struct attempt *attempt, const fg_record_list *records)
 	*place = fg_patch_place_find(fg_json_text(bisect, "commit"), attempt->request->revision);
 	char *diff = fg_patch_place_diff(place, place->parent, place->culprit);
 
-	set_tamed(culprit, "subject", fg_json_text(bisect, "subject"), FG_PHRASE);
-	set_tamed(culprit, "diff", diff, LONGEST_DIFF);
-	set_tamed(failure, "test", fg_json_text(bisect, "test"), FG_PHRASE);
-	set_tamed(failure, "message", fg_json_text(bisect, "message"), FG_PHRASE);
-	set_tamed(failure, "output", fg_json_text(bisect, "output"), FG_TRACEBACK);
+	fg_tame_set(culprit, "subject", fg_json_text(bisect, "subject"), FG_PHRASE);
+	fg_tame_set(culprit, "diff", diff, LONGEST_DIFF);
+	fg_tame_set(failure, "test", fg_json_text(bisect, "test"), FG_PHRASE);
+	fg_tame_set(failure, "message", fg_json_text(bisect, "message"), FG_PHRASE);
+	fg_tame_set(failure, "output", fg_json_text(bisect, "output"), FG_TRACEBACK);
 	fg_json_copy(failure, "before", bisect, "before");
 	fg_json_copy(failure, "after", bisect, "after");
 	char *said = fg_format("%s\n%s\n%s", fg_json_text(failure, "test"),
@@ -157,9 +150,9 @@ static void add_patch(cJSON *record, const struct attempt *attempt, const cJSON 
 		problem = fg_patch_from_edits(&made, &attempt->files, fg_json_get(answer, "edits"));
 		diff = fg_buf_take(&made);
 	}
-	set_tamed(record, "explanation", explanation, LONGEST_EXPLANATION);
-	set_tamed(record, problem ? "problem" : "diff", problem ? problem : diff,
-		  problem ? FG_PHRASE : LONGEST_DIFF);
+	fg_tame_set(record, "explanation", explanation, LONGEST_EXPLANATION);
+	fg_tame_set(record, problem ? "problem" : "diff", problem ? problem : diff,
+		    problem ? FG_PHRASE : LONGEST_DIFF);
 	if (!problem && attempt->request->save_as) {
 		char *text = fg_format("%s%s", mock ? MOCK_LABEL "\n\n" : "", diff);
 

@@ -10,11 +10,6 @@
 enum { MOST_TOUCHED = 12, MOST_FILES = 16, LARGEST_FILE = 2 << 20 };
 enum { SHOWN_OF_ONE = 40000, SHOWN_OF_ALL = 120000 };
 
-static char *line_from(struct fg_git *git)
-{
-	return fg_strndup(fg_buf_text(&git->out), strcspn(fg_buf_text(&git->out), "\n"));
-}
-
 static char *commit_named(struct fg_git *git, const char *name, const char *suffix)
 {
 	char *wanted = fg_format("%s%s^{commit}", name, suffix);
@@ -22,7 +17,7 @@ static char *commit_named(struct fg_git *git, const char *name, const char *suff
 	if (*name == '-' || !fg_git(git, "rev-parse", "--quiet", "--verify", wanted, NULL))
 		fg_die("'%s%s' names no commit of this repository", name, suffix);
 	free(wanted);
-	return line_from(git);
+	return fg_git_line(git);
 }
 
 struct fg_patch_place fg_patch_place_find(const char *culprit, const char *revision)
@@ -32,7 +27,7 @@ struct fg_patch_place fg_patch_place_find(const char *culprit, const char *revis
 
 	if (!fg_git(&git, "rev-parse", "--show-toplevel", NULL))
 		fg_die("the task patch runs inside the culprit's checkout: %s", git.problem.data);
-	place.root = line_from(&git);
+	place.root = fg_git_line(&git);
 	place.culprit = commit_named(&git, culprit, "");
 	place.parent = commit_named(&git, culprit, "^1");
 	place.revision = commit_named(&git, revision, "");
@@ -66,20 +61,12 @@ char *fg_patch_place_diff(const struct fg_patch_place *place, const char *from, 
 	return fg_buf_take(&diff);
 }
 
-/* Steps through what git prints with -z. Start with NULL; NULL comes back after the last. */
-static const char *next_field(const struct fg_buf *list, const char *field)
-{
-	size_t at = field ? (size_t)(field - list->data) + strlen(field) + 1 : 0;
-
-	return at < list->length ? list->data + at : NULL;
-}
-
 static const char *present_name(const struct fg_buf *renames, const char *path)
 {
-	for (const char *at = NULL; (at = next_field(renames, at));) {
-		const char *old = next_field(renames, at);
+	for (const char *at = NULL; (at = fg_git_field(renames, at));) {
+		const char *old = fg_git_field(renames, at);
 
-		at = old ? next_field(renames, old) : NULL;
+		at = old ? fg_git_field(renames, old) : NULL;
 		if (!at)
 			break;
 		if (fg_equal(old, path))
@@ -154,11 +141,11 @@ static void add_touched(fg_patch_files *files, struct fg_git *git,
 				      "--diff-filter=R", place->culprit, place->revision, NULL));
 
 	for (const char *old = NULL;
-	     files->count < MOST_TOUCHED && (old = next_field(&touched, old));) {
-		const char *path = present_name(&renames, old), *entry = next_field(tree, NULL);
+	     files->count < MOST_TOUCHED && (old = fg_git_field(&touched, old));) {
+		const char *path = present_name(&renames, old), *entry = fg_git_field(tree, NULL);
 
 		while (entry && !fg_equal(path_of(entry), path))
-			entry = next_field(tree, entry);
+			entry = fg_git_field(tree, entry);
 		if (add_file(files, git, path, entry))
 			files->items[files->count - 1].line = first_changed_line(git, place, old);
 	}
@@ -191,7 +178,7 @@ fg_patch_files fg_patch_files_read(const struct fg_patch_place *place, const cha
 
 	add_touched(&files, &git, place, &tree);
 	for (const char *entry = NULL;
-	     files.count < MOST_FILES && (entry = next_field(&tree, entry));)
+	     files.count < MOST_FILES && (entry = fg_git_field(&tree, entry));)
 		if (names(failure, path_of(entry)))
 			add_file(&files, &git, path_of(entry), entry);
 	fg_buf_release(&tree);

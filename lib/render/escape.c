@@ -171,6 +171,12 @@ void fg_md_cell(struct fg_buf *out, const char *markdown)
 	fg_buf_addc(out, ' ');
 }
 
+void fg_md_end_cell(struct fg_buf *out, struct fg_buf *cell)
+{
+	fg_md_cell(out, fg_buf_text(cell));
+	fg_buf_release(cell);
+}
+
 void fg_put_workflow_text(FILE *log, const char *text, const char *reserved)
 {
 	struct fg_buf line = { 0 };

@@ -25,6 +25,9 @@ void fg_md_link(struct fg_buf *out, const char *label, const char *url);
 /* Adds "| ", then one line of Markdown made by the functions above, as one cell of a table. */
 void fg_md_cell(struct fg_buf *out, const char *markdown);
 
+/* The same from a buffer, which is left empty for the next cell. */
+void fg_md_end_cell(struct fg_buf *out, struct fg_buf *cell);
+
 /* An http or https address with no white space or control character in it. */
 bool fg_is_web_url(const char *url);
 

@@ -37,33 +37,27 @@ static void put_place(struct fg_buf *out, const cJSON *place)
 	free(label);
 }
 
-static void end_cell(struct fg_buf *out, struct fg_buf *cell)
-{
-	fg_md_cell(out, fg_buf_text(cell));
-	fg_buf_release(cell);
-}
-
 static void put_row(struct fg_buf *out, const struct fg_card *card, size_t rank)
 {
 	struct fg_buf cell = { 0 };
 
 	fg_buf_addf(out, "| %zu ", rank);
 	put_name(&cell, card);
-	end_cell(out, &cell);
+	fg_md_end_cell(out, &cell);
 	fg_md_text(&cell, card->verdict);
-	end_cell(out, &cell);
+	fg_md_end_cell(out, &cell);
 	fg_buf_addf(out, "| %ld ", card->red_runs);
 	fg_md_code(&cell, fg_strip_text(card->strip, TABLE_RUNS).text);
-	end_cell(out, &cell);
+	fg_md_end_cell(out, &cell);
 	fg_md_text(&cell, fg_buf_text(&card->advice));
 	if (*card->ticket) {
 		fg_buf_addc(&cell, ' ');
 		fg_md_link(&cell, "Ticket", card->ticket);
 	}
-	end_cell(out, &cell);
+	fg_md_end_cell(out, &cell);
 	if (card->place_count)
 		put_place(&cell, card->places[0]);
-	end_cell(out, &cell);
+	fg_md_end_cell(out, &cell);
 	fg_buf_adds(out, "|\n");
 }
 

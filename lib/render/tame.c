@@ -32,6 +32,14 @@ void fg_tame_add(struct fg_buf *out, const char *lead,
 	free(tamed);
 }
 
+void fg_tame_set(cJSON *parent, const char *key, const char *text, size_t limit)
+{
+	char *tamed = fg_tame(text, limit);
+
+	fg_json_set_known(parent, key, tamed);
+	free(tamed);
+}
+
 void fg_tame_link(struct fg_buf *out, const char *label, const char *url)
 {
 	char *text = fg_tame(label, FG_PHRASE), *address = fg_tame(url, FG_PHRASE);

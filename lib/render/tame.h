@@ -2,7 +2,7 @@
 #ifndef FG_RENDER_TAME_H
 #define FG_RENDER_TAME_H
 
-#include "base/buf.h"
+#include "base/json.h"
 
 #include <stdbool.h>
 
@@ -15,6 +15,9 @@ char *fg_tame(const char *text, size_t limit);
 /* Adds `lead`, our own Markdown, then `text` through one of the functions of escape.h. */
 void fg_tame_add(struct fg_buf *out, const char *lead,
 		 void (*escape)(struct fg_buf *, const char *), const char *text);
+
+/* Sets the key to what fg_tame() gives, unless it is empty. */
+void fg_tame_set(cJSON *parent, const char *key, const char *text, size_t limit);
 
 /* Only the label, if the address holds a secret. */
 void fg_tame_link(struct fg_buf *out, const char *label, const char *url);

@@ -201,25 +201,19 @@ static void add_failure(struct fg_buf *out, const cJSON *record, bool a_break)
 	free(both);
 }
 
-static void end_cell(struct fg_buf *out, struct fg_buf *cell)
-{
-	fg_md_cell(out, fg_buf_text(cell));
-	fg_buf_release(cell);
-}
-
 static void add_row(struct fg_buf *out, const cJSON *record, bool queue)
 {
 	struct fg_buf cell = { 0 };
 
 	fg_tame_add(&cell, "", fg_md_code, fg_json_text(record, "test"));
-	end_cell(out, &cell);
+	fg_md_end_cell(out, &cell);
 	fg_tame_add(&cell, "", fg_md_text, fg_verdict_words(record));
-	end_cell(out, &cell);
+	fg_md_end_cell(out, &cell);
 	add_tally(&cell, record);
-	end_cell(out, &cell);
+	fg_md_end_cell(out, &cell);
 	if (fg_json_get(record, "last_failure"))
 		fg_ticket_add_place(&cell, fg_json_get(record, "last_failure"));
-	end_cell(out, &cell);
+	fg_md_end_cell(out, &cell);
 	if (!queue)
 		add_cells(&cell, record);
 	else if (fg_is_held(record))
@@ -228,7 +222,7 @@ static void add_row(struct fg_buf *out, const cJSON *record, bool queue)
 		fg_tame_add(&cell, "", fg_md_text, fg_json_text(record, "reason_text"));
 	else
 		fg_buf_adds(&cell, "Its id holds a credential, which a quarantine would commit.");
-	end_cell(out, &cell);
+	fg_md_end_cell(out, &cell);
 	fg_buf_adds(out, "|\n");
 }
 

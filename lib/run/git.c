@@ -77,6 +77,13 @@ char *fg_git_line(struct fg_git *git)
 	return fg_strdup(fg_buf_text(&git->out));
 }
 
+const char *fg_git_field(const struct fg_buf *out, const char *previous)
+{
+	size_t at = previous ? (size_t)(previous - out->data) + strlen(previous) + 1 : 0;
+
+	return at < out->length ? out->data + at : NULL;
+}
+
 char *fg_git_about(const char *question)
 {
 	struct fg_git git = { .folder = "." };

@@ -19,6 +19,9 @@ struct fg_git {
 bool fg_git(struct fg_git *git, ...) __attribute__((sentinel));
 void fg_git_release(struct fg_git *git);
 
+/* Steps through what git printed with -z. Start with NULL; NULL comes back after the last. */
+const char *fg_git_field(const struct fg_buf *out, const char *previous);
+
 /* The one line that git printed. The caller frees it, as it does the next two answers. */
 char *fg_git_line(struct fg_git *git);
 
