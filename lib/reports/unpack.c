@@ -5,6 +5,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <ctype.h>
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
@@ -20,7 +21,9 @@
 
 enum {
 	NESTING_LIMIT = 4,
-	MEMBER_LIMIT = 200000,
+	/* Past the allowance, each member must take this many of the archive's bytes. */
+	MEMBER_ALLOWANCE = 200000,
+	MEMBER_BYTES = 10,
 	INNER_ARCHIVE_COST = 4, /* in members, besides its own */
 	/* Past the allowance, an archive may unpack to this many times its own bytes. */
 	UNPACK_ALLOWANCE = 64 << 20,
@@ -45,8 +48,10 @@ static const char *excess(struct fg_unpacking *unpacking)
 {
 	if (unpacking->bytes > UNPACK_ALLOWANCE && fg_may_be_bomb(unpacking))
 		unpacking->excess = FG_BOMB;
-	else if (unpacking->members > MEMBER_LIMIT)
-		unpacking->excess = "it has over 200,000 members; unpack it first, or split it";
+	else if (unpacking->members > MEMBER_ALLOWANCE &&
+		 unpacking->members > archive_filter_bytes(unpacking->outermost, -1) / MEMBER_BYTES)
+		unpacking->excess =
+			"it has over 200,000 members of under 10 bytes each; if that is right, unpack it first";
 	return unpacking->excess;
 }
 
@@ -156,14 +161,31 @@ static bool visit_member(struct fg_report_search *search, struct archive *archiv
 	return !in.problem || format == ARCHIVE_FORMAT_ZIP;
 }
 
-static struct archive *new_archive(void)
+static int compression_of(const char *start)
+{
+	if (fg_starts_with(start, "\x1f\x8b"))
+		return ARCHIVE_FILTER_GZIP;
+	if (fg_starts_with(start, "BZh") && isdigit((unsigned char)start[3]))
+		return ARCHIVE_FILTER_BZIP2;
+	if (fg_starts_with(start, "\3757zXZ"))
+		return ARCHIVE_FILTER_XZ;
+	/* The second is a frame to be skipped, with which pzstd starts. */
+	if (fg_starts_with(start, "\x28\xb5\x2f\xfd") ||
+	    ((*start & 0xf0) == 0x50 && fg_starts_with(start + 1, "\x2a\x4d\x18")))
+		return ARCHIVE_FILTER_ZSTD;
+	return ARCHIVE_FILTER_NONE;
+}
+
+/*
+ * Left to choose, libarchive would undo layer upon layer of compression, and what passes between
+ * them would not be counted. So it undoes one, and the next is an archive inside this one.
+ */
+static struct archive *new_archive(const struct fg_stream *in)
 {
 	struct archive *archive = fg_allocated(archive_read_new());
 
-	archive_read_support_filter_gzip(archive);
-	archive_read_support_filter_bzip2(archive);
-	archive_read_support_filter_xz(archive);
-	archive_read_support_filter_zstd(archive);
+	if (compression_of(in->next) != ARCHIVE_FILTER_NONE)
+		archive_read_append_filter(archive, compression_of(in->next));
 	archive_read_support_format_tar(archive);
 	archive_read_support_format_zip(archive);
 	archive_read_support_format_7zip(archive);
@@ -218,6 +240,10 @@ static bool visit_members(struct fg_report_search *search, struct archive *archi
 	int result = seekable >= 0 && !lseek(seekable, 0, SEEK_SET)
 			     ? archive_read_open_fd(archive, seekable, FG_STREAM_BLOCK)
 			     : archive_read_open(archive, in, NULL, feed_archive, NULL);
+	/* What cannot be unpacked at all passes for empty, and only now is the reason known. */
+	const char *why_empty = archive_errno(archive)
+					? archive_problem(&search->unpacking, archive)
+					: "the file is empty; did its run finish?";
 
 	while (result == ARCHIVE_OK || result == ARCHIVE_WARN) {
 		result = next_member(&search->unpacking, archive, &entry);
@@ -231,7 +257,7 @@ static bool visit_members(struct fg_report_search *search, struct archive *archi
 	if (result != ARCHIVE_EOF)
 		fg_visit_failed(search, archive_problem(&search->unpacking, archive));
 	else if (archive_format(archive) == ARCHIVE_FORMAT_EMPTY)
-		fg_visit_failed(search, "the file is empty; did its run finish?");
+		fg_visit_failed(search, why_empty);
 	return packed;
 }
 
@@ -256,7 +282,7 @@ bool fg_visit_archive(struct fg_report_search *search, struct fg_stream *in, int
 		fg_visit_failed(search, "archives are nested over 4 deep; unpack the outer ones");
 		return true;
 	}
-	struct archive *archive = new_archive();
+	struct archive *archive = new_archive(in);
 
 	if (unpacking->nesting++)
 		unpacking->members += INNER_ARCHIVE_COST;

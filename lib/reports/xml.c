@@ -1,6 +1,7 @@
 #include "reports/xml.h"
 
 #include "base/text.h"
+#include "reports/clip.h"
 #include "reports/scrub.h"
 
 #include <ctype.h>
@@ -32,6 +33,7 @@ struct parse {
 	struct fg_results *report;
 	xmlParserCtxt *parser;
 	struct fg_scrubber scrubber;
+	struct fg_clipper clipper;
 	size_t piece; /* bytes read since the parser last told us anything */
 	int depth;
 	bool root_closed, drained;
@@ -131,6 +133,22 @@ static void check_size(struct parse *parse)
 #endif
 }
 
+static size_t next_block(struct parse *parse, char *into, size_t room)
+{
+	size_t got;
+
+	while ((got = fg_scrub(parse->in, &parse->scrubber, into, room))) {
+		if (parse->scrubber.keeps_cdata)
+			break;
+		got = fg_clip_values(&parse->clipper, into, got);
+		if (parse->scrubber.place != FG_IN_MARKUP)
+			parse->clipper = (struct fg_clipper){ 0 };
+		if (got)
+			break;
+	}
+	return got;
+}
+
 static int on_read(void *context, char *into, int room)
 {
 	struct parse *parse = context;
@@ -139,7 +157,7 @@ static int on_read(void *context, char *into, int room)
 		check_size(parse);
 	if (parse->report->problem)
 		return 0;
-	size_t got = fg_scrub(parse->in, &parse->scrubber, into, (size_t)room);
+	size_t got = next_block(parse, into, (size_t)room);
 
 	parse->piece += got;
 	parse->drained = !got;

@@ -48,6 +48,29 @@ can_cap() {
 	same "$(pick test,status <rows.tsv | xargs)" 'a|pass b|fail'
 }
 
+@test "a message beyond the limit on a tag is cut, and the rest of the tag is read" {
+	python3 - <<-'PY' >a.xml
+		print('<testsuite><testcase name="a"><failure message="got ' + "it's &lt;é&gt;" * 1200000 + '">trace</failure>')
+		print('</testcase><testcase note="' + "&lt;" * 300000 + '" name="b"/></testsuite>')
+	PY
+	capped fg-junit2tsv a.xml >rows.tsv
+	same "$(pick test,status,detail <rows.tsv | xargs)" 'a|fail|trace b|pass|'
+	contains "$(cat rows.tsv)" "got it's <é>it's"
+}
+
+@test "compression within compression is read, and counted" {
+	report a.xml a
+	gzip <a.xml | gzip | zstd -q >a.xml.zst
+	same "$(fg-junit2tsv a.xml.zst | pick test)" "$(fg-junit2tsv a.xml | pick test)"
+	python3 - <<-'PY' >nothing.xml.gz
+		import gzip, sys
+		empty = gzip.compress(b"")
+		padded = empty[:3] + b"\4" + empty[4:10] + b"\xff\xff" + bytes(65535) + empty[10:]
+		sys.stdout.buffer.write(gzip.compress(padded * 16) * 70)
+	PY
+	refuses 'over 500 times its size' capped fg-junit2tsv nothing.xml.gz
+}
+
 @test "a flood of names is refused" {
 	{ echo '<testsuite>' && seq -f '<a%g/>' 12000; } >names.xml
 	refuses 'over 10000 different names' capped fg-junit2tsv names.xml
