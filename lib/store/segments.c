@@ -4,9 +4,13 @@
 #include "store/store.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define SUFFIX ".tsv.zst"
 
@@ -66,6 +70,9 @@ void fg_segments_open(struct fg_segments *segments, const char *store,
 		.folder = fg_format("%s/%s", store, table->folder),
 		.index_folder = fg_format("%s/index/%s", store, slash ? slash + 1 : table->folder),
 	};
+	segments->folder_fd = open(segments->folder, O_RDONLY | O_CLOEXEC);
+	if (segments->folder_fd >= 0)
+		flock(segments->folder_fd, LOCK_SH);
 	if (fg_exists(segments->folder))
 		fg_list_folder(segments->folder, &names);
 	for (size_t i = 0; i < names.count; i++) {
@@ -92,6 +99,8 @@ void fg_segments_close(struct fg_segments *segments)
 	fg_strings_release(&segments->superseded);
 	free(segments->folder);
 	free(segments->index_folder);
+	if (segments->folder_fd >= 0)
+		close(segments->folder_fd);
 }
 
 static long long size_of(const struct fg_segment *segment)
@@ -152,12 +161,21 @@ static void remove_stale_lists(const struct fg_segments *segments)
 	fg_map_release(&wanted);
 }
 
+/* A reader that comes later sees the wider segment, so the lock need not be kept. */
+static bool is_being_read(const struct fg_segments *segments)
+{
+	bool busy = flock(segments->folder_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+
+	flock(segments->folder_fd, LOCK_UN);
+	return busy;
+}
+
 void fg_segments_tidy(struct fg_segments *segments)
 {
-	for (size_t i = 0; i < segments->superseded.count; i++)
-		fg_store_keep_joined(segments->store, segments->superseded.items[i]);
+	if (segments->superseded.count && !is_being_read(segments))
+		for (size_t i = 0; i < segments->superseded.count; i++)
+			fg_store_keep_joined(segments->store, segments->superseded.items[i]);
 	fg_strings_release(&segments->superseded);
-	segments->superseded = (fg_strings){ 0 };
 	fg_remove_asides(segments->folder);
 	fg_remove_asides(segments->index_folder);
 	remove_stale_lists(segments);

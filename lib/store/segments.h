@@ -18,18 +18,23 @@ struct fg_segments {
 	const struct fg_stored_table *table;
 	const char *store;
 	char *folder, *index_folder;
+	int folder_fd; /* or -1; its shared lock says that somebody may be reading */
 	FG_ARRAY(struct fg_segment) live; /* oldest first */
 	fg_strings superseded;		  /* paths of those whose range lies within another's */
 };
 
-/* `store` must outlive it. */
+/* `store` must outlive it. The live segments can be read until it is closed, whatever joins them.
+ */
 void fg_segments_open(struct fg_segments *segments, const char *store,
 		      const struct fg_stored_table *table);
 void fg_segments_close(struct fg_segments *segments);
 
 /* The rest needs the store's lock. */
 
-/* Removes what a killed program left behind, and hands superseded segments to the saved sweeps. */
+/*
+ * Removes what a killed program left behind, and hands superseded segments to the saved sweeps.
+ * While the table is open elsewhere, those stay for a later call.
+ */
 void fg_segments_tidy(struct fg_segments *segments);
 
 /* Whether the segment has a row of any of these jobs. It rebuilds a missing list of jobs. */

@@ -142,6 +142,20 @@ new_rows() {
 	same "$(ls $STORE/observations)" $'000001-000003.tsv.zst\n000004-000004.tsv.zst'
 }
 
+@test "compact leaves its segments to a reader that holds no lock on the store" {
+	table '1 linux a pass' | fg-store add
+	table '2 linux a fail' | fg-store add
+	python3 - <<-PY
+		import fcntl, os, subprocess
+		fcntl.flock(os.open("$STORE/observations", os.O_RDONLY), fcntl.LOCK_SH)
+		subprocess.run(["fg-store", "compact"], check=True)
+	PY
+	[ -f $STORE/observations/000001-000001.tsv.zst ]
+	same "$(stored)" '1 linux a pass, 2 linux a fail'
+	fg-store tidy
+	same "$(ls $STORE/observations)" 000001-000003.tsv.zst
+}
+
 @test "a newer format, a stray table and somebody else's folder are refused" {
 	table '1 linux a pass' >one.tsv
 	refuses 'is not a store' fg-store add --store . one.tsv
