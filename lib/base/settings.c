@@ -36,6 +36,8 @@ static char *next_line(char *out, int room, void *state)
 			     LINE_COUNT_LIMIT);
 	fg_lines_check_encoding(lines);
 	snprintf(out, (size_t)room - 2, "%s", fg_trim_pasted(lines->text));
+	if (fg_starts_with(out, "//"))
+		fg_lines_die(lines, "start a comment with #, not //");
 	return out;
 }
 
@@ -72,11 +74,12 @@ static bool unquote(char **value)
 	return false;
 }
 
-static char *value_on_line(char *line)
+static char *value_on_line(char *line, bool *quoted)
 {
 	char *value = fg_trim_pasted(line + strcspn(line, "=:") + 1);
 
-	if (unquote(&value))
+	*quoted = unquote(&value);
+	if (*quoted)
 		return value;
 	/* "# none yet" is a comment, and "#ci" a value. */
 	if ((*value == '#' || *value == ';') && strchr(" \t", value[1]))
@@ -104,8 +107,11 @@ bool fg_is_setting(const char *name, size_t length)
 	return false;
 }
 
-static void apply(struct reading *reading, const char *key, const char *value)
+static void apply(struct reading *reading, const char *key)
 {
+	bool quoted;
+	const char *value = value_on_line(reading->lines.text, &quoted);
+
 	for (const struct fg_option *option = reading->options; option->name; option++) {
 		if (!option->setting || !fg_equal(option->name, key))
 			continue;
@@ -117,6 +123,9 @@ static void apply(struct reading *reading, const char *key, const char *value)
 		if (option->type == FG_OPTION_LIST && looks_like_a_list(value))
 			fg_warn("warning: %s:%ld: this is read as one value; repeat '%s = ' on a line for each",
 				reading->lines.name, reading->lines.number, key);
+		if (!quoted && strstr(value, " // "))
+			fg_warn("warning: %s:%ld: the value includes its '//'; start a comment with #, or put the value in quotes",
+				reading->lines.name, reading->lines.number);
 		return;
 	}
 	if (fg_is_setting(key, strlen(key)))
@@ -133,7 +142,7 @@ static int take_key(void *state, const char *section, const char *name, const ch
 	fg_trim_pasted(key);
 	for (char *at = key; *at; at++)
 		*at = *at == '_' || *at == ' ' ? '-' : (char)tolower((unsigned char)*at);
-	apply(reading, key, value_on_line(reading->lines.text));
+	apply(reading, key);
 	free(key);
 	return 1;
 }

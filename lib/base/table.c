@@ -12,6 +12,9 @@
 
 enum { TITLE_LINES = 20, SHOWN_VALUE = 80, FIELD_LIMIT = 100000 };
 
+/* A shorter name is one letter away from too many other words: time and type, cell and call. */
+enum { DISTINCT_NAME = 5 };
+
 static char nothing[1];
 
 void fg_table_open(struct fg_table *table, const char *path, const struct fg_column *columns)
@@ -265,6 +268,24 @@ static bool is_blank(const char *line)
 	return !*line;
 }
 
+/* An unknown column is ignored, so a slip in the name of an optional one would go unseen. */
+static void doubt_names(const struct fg_table *table)
+{
+	for (size_t column = 0; column < table->column_count; column++) {
+		const char *name = table->columns[column].name;
+
+		if (strlen(name) < DISTINCT_NAME || fields_named(table, column))
+			continue;
+		for (size_t i = 0; i < table->fields.count; i++) {
+			const char *typed = fg_trim(table->fields.items[i].text);
+
+			if (fg_is_misspelling(typed, name))
+				fg_warn("warning: %s:%ld: the column '%s' is ignored; is it meant to be '%s'?",
+					table->lines.name, table->lines.number, typed, name);
+		}
+	}
+}
+
 static bool find_first_header(struct fg_table *table)
 {
 	struct near_miss nearest = { 0 };
@@ -273,8 +294,10 @@ static bool find_first_header(struct fg_table *table)
 	for (int titles = 0; titles <= TITLE_LINES && fg_lines_next(&table->lines);) {
 		if (is_blank(table->lines.text))
 			continue;
-		if (take_header(table, &nearest))
+		if (take_header(table, &nearest)) {
+			doubt_names(table);
 			return true;
+		}
 		titles++;
 	}
 	if (!nearest.column)
@@ -369,11 +392,23 @@ static void drop_excel_quotes(char *text)
 	*to = '\0';
 }
 
+/* ="0123" is how a spreadsheet is kept from taking an id for a number. */
+static char *without_formula(char *text)
+{
+	size_t length = fg_starts_with(text, "=\"") ? strcspn(text + 2, "\"") : 0;
+
+	if (!length || !fg_equal(text + 2 + length, "\""))
+		return text;
+	text[2 + length] = '\0';
+	return text + 2;
+}
+
 static struct fg_field restore(const struct fg_table *table, char *text)
 {
 	text = fg_trim_pasted(text);
 	if (!table->quoted)
 		drop_excel_quotes(text);
+	text = without_formula(text);
 	return (struct fg_field){ text, strlen(text) };
 }
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 void fg_strings_add(fg_strings *list, const char *text)
 {
@@ -105,6 +106,18 @@ int fg_natural_compare(const char *a, const char *b)
 		y += y_digits;
 	}
 	return strcmp(a, b); /* 01 and 1 still need an order */
+}
+
+bool fg_is_misspelling(const char *typed, const char *word)
+{
+	while (*word && !strncasecmp(typed, word, 1))
+		typed++, word++;
+	if (!*typed || !*word)
+		return strlen(typed) + strlen(word) == 1;
+	bool swapped = !strncasecmp(typed, word + 1, 1) && !strncasecmp(typed + 1, word, 1);
+
+	return !strcasecmp(typed + 1, word) || !strcasecmp(typed, word + 1) ||
+	       !strcasecmp(typed + 1, word + 1) || (swapped && !strcasecmp(typed + 2, word + 2));
 }
 
 const char *fg_plural(long count)

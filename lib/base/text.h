@@ -32,6 +32,9 @@ char *fg_trim_pasted(char *text);
 /* Like strcmp(), but runs of digits compare as numbers: run-9 comes before run-10. */
 int fg_natural_compare(const char *a, const char *b);
 
+/* Whether `typed` is `word` with one letter added, lost, changed or swapped, in any letter case. */
+bool fg_is_misspelling(const char *typed, const char *word);
+
 /* "s" unless `count` is one. */
 const char *fg_plural(long count);
 

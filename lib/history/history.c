@@ -1,4 +1,4 @@
-/* Reads observations and manifests into a history. */
+/* Reads observations into a history. */
 #include "history/history.h"
 
 #include "base/text.h"
@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { TRY_LIMIT = 15 };
 
@@ -48,7 +47,7 @@ const char *fg_short_branch(const char *branch)
 	return fg_starts_with(branch, "refs/heads/") ? branch + sizeof("refs/heads/") - 1 : branch;
 }
 
-static struct fg_job parse_job(struct fg_history *history, const struct fg_table *row)
+struct fg_job fg_history_parse_job(struct fg_history *history, const struct fg_table *row)
 {
 	struct fg_job job = {
 		.time = fg_row_time(row),
@@ -101,17 +100,12 @@ uint32_t fg_history_job(struct fg_history *history, struct fg_job job)
 	return number;
 }
 
-static bool is_later(const struct fg_history *history, fg_time time)
-{
-	return history->window.as_of != FG_NO_TIME && time > history->window.as_of;
-}
-
 static struct origin parse_origin(struct fg_history *history, const struct fg_table *row)
 {
-	struct fg_job job = parse_job(history, row);
+	struct fg_job job = fg_history_parse_job(history, row);
 	struct origin origin = { .time = job.time };
 
-	if (is_later(history, job.time))
+	if (fg_is_after_as_of(history, job.time))
 		origin.hidden = &history->later_rows;
 	else if (fg_row_fork(row))
 		origin.hidden = &history->fork_rows;
@@ -244,72 +238,6 @@ void fg_history_read(struct fg_history *history, const char *path)
 	fg_fault_sorter_release(&reader.faults);
 	fg_map_release(&reader.spellings);
 	free(reader.origins.items);
-}
-
-enum fg_conclusion fg_conclusion_named(const char *text)
-{
-	static const char *const green[] = { "success", "succeeded", "successful",
-					     "ok",	"pass",	     "passed" };
-	static const char *const red[] = { "failure", "failed", "fail", "error", "timed_out" };
-
-	for (size_t i = 0; i < FG_LENGTH(green); i++)
-		if (!strcasecmp(text, green[i]))
-			return FG_GREEN;
-	for (size_t i = 0; i < FG_LENGTH(red); i++)
-		if (!strcasecmp(text, red[i]))
-			return FG_RED;
-	return *text ? FG_UNFINISHED : FG_UNKNOWN_END;
-}
-
-/* The branch that the observations give for each run id; NULL where several branches use the id. */
-struct run_branches {
-	struct fg_map ids;
-	FG_ARRAY(const char *) names;
-};
-
-static void note_branch(struct run_branches *branches, const struct fg_job *job)
-{
-	const char *const key[] = { job->text[FG_COL_WORKFLOW], job->text[FG_COL_RUN] };
-	uint32_t number = fg_map_add(&branches->ids, (const void *)key, sizeof(key));
-
-	if (number >= branches->names.count)
-		FG_PUSH(branches->names, job->text[FG_COL_BRANCH]);
-	else if (branches->names.items[number] != job->text[FG_COL_BRANCH])
-		branches->names.items[number] = NULL;
-}
-
-/* If only one of the two files names a run's branch, its jobs must not be counted twice. */
-static void match_branch(const struct run_branches *branches, struct fg_job *job)
-{
-	const char *const key[] = { job->text[FG_COL_WORKFLOW], job->text[FG_COL_RUN] };
-	uint32_t number = fg_map_find(&branches->ids, (const void *)key, sizeof(key));
-	const char *observed =
-		number < branches->names.count ? branches->names.items[number] : NULL;
-
-	if (observed && (!*observed || !*job->text[FG_COL_BRANCH]))
-		job->text[FG_COL_BRANCH] = observed;
-}
-
-void fg_history_read_manifest(struct fg_history *history, const char *path)
-{
-	struct run_branches branches = { 0 };
-	struct fg_table table;
-
-	for (size_t i = 0; i < history->jobs.count; i++)
-		if (history->jobs.items[i].rows || history->jobs.items[i].has_cached)
-			note_branch(&branches, &history->jobs.items[i]);
-	fg_table_open(&table, path, fg_manifest_columns);
-	while (fg_table_next(&table)) {
-		struct fg_job job = parse_job(history, &table);
-
-		job.conclusion = fg_conclusion_named(table.values[FG_COL_CONCLUSION].text);
-		match_branch(&branches, &job);
-		if (!is_later(history, job.time) && !fg_row_fork(&table))
-			fg_history_job(history, job);
-	}
-	fg_map_release(&branches.ids);
-	free((void *)branches.names.items);
-	fg_table_close(&table);
 }
 
 void fg_history_release(struct fg_history *history)

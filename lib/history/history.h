@@ -95,7 +95,7 @@ struct fg_history {
 	FG_ARRAY(struct fg_test) tests;
 	FG_ARRAY(struct fg_job) jobs;
 	FG_ARRAY(struct fg_fault) faults;
-	bool infer_passes;
+	bool infer_passes, doubted_conclusion;
 	size_t threads; /* 0 is 1 */
 	long rows, later_rows, fork_rows, cached_rows;
 
@@ -125,11 +125,19 @@ uint32_t fg_history_test(struct fg_history *history, const char *name, size_t le
 /* The history's one copy of the text. */
 const char *fg_history_word(struct fg_history *history, const char *text);
 
+/* The job of a row of either table, with the history's words for its texts. */
+struct fg_job fg_history_parse_job(struct fg_history *history, const struct fg_table *row);
+
 /* Adds the job, whose texts are the history's words, or merges it into its twin. */
 uint32_t fg_history_job(struct fg_history *history, struct fg_job job);
 
 /* The name without "refs/heads/". */
 const char *fg_short_branch(const char *branch);
+
+static inline bool fg_is_after_as_of(const struct fg_history *history, fg_time time)
+{
+	return history->window.as_of != FG_NO_TIME && time > history->window.as_of;
+}
 
 static inline bool fg_failed(struct fg_result result)
 {

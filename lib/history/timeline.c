@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int compare_run_ids(const struct fg_job *a, const struct fg_job *b)
 {
@@ -59,6 +60,21 @@ static void gather_runs(struct fg_history *history, const struct job_ref *jobs)
 	}
 }
 
+/* A spreadsheet or pandas may have saved one of the files. The runs are in order of their ids. */
+static void doubt_decimal_ids(const struct fg_history *history)
+{
+	for (size_t i = 1; i < history->runs.count; i++) {
+		const char *plain = history->runs.items[i - 1].first->text[FG_COL_RUN];
+		const char *next = history->runs.items[i].first->text[FG_COL_RUN];
+
+		if (fg_starts_with(next, plain) && fg_equal(next + strlen(plain), ".0")) {
+			fg_warn("warning: '%s' and '%s' count as two runs; if they are one, save the run column as text",
+				plain, next);
+			return;
+		}
+	}
+}
+
 /* Among runs that have times, one that has none stays beside its neighbour by id. */
 static void lend_times(struct fg_history *history)
 {
@@ -82,6 +98,7 @@ static void order_runs_and_jobs(struct fg_history *history)
 		jobs[i].job = &history->jobs.items[i];
 	fg_sort(jobs, count, sizeof(*jobs), compare_jobs);
 	gather_runs(history, jobs);
+	doubt_decimal_ids(history);
 	lend_times(history);
 	FG_SORT(history->runs, compare_runs);
 	for (uint32_t run = 0; run < history->runs.count; run++)

@@ -125,12 +125,28 @@ refuses_value() {
 	contains "$output" "saved:2: this is not UTF-8"
 }
 
+@test "an id kept as a formula is read, and slips in a manifest are named" {
+	sed -e 's/^[0-9]/="&"/' -e $'s/$/\r/' clean.tsv >saved
+	reads_as_clean saved
+	printf '%s\n' run,conclusion,brnach,times 2.0,cancelled 4,sucess 5,sucess >jobs.csv
+	fg-stats --manifest jobs.csv clean.tsv >/dev/null 2>said
+	same "$(wc -l <said | xargs)" 3
+	contains "$(cat said)" "jobs.csv:1: the column 'brnach' is ignored; is it meant to be 'branch'?"
+	contains "$(cat said)" "jobs.csv:3: the conclusion 'sucess'"
+	contains "$(cat said)" "'2' and '2.0' count as two runs"
+}
+
 @test "typed settings and quarantine lines read as meant, or name the slip" {
-	printf '%s\n' 'ignore = “a b” # slow' $'min-runs\xc2\xa0=\xc2\xa0‘7’' 'ignore = ["c", "d"]' >config
+	printf '%s\n' 'ignore = “a b” # slow' $'min-runs\xc2\xa0=\xc2\xa0‘7’' 'ignore = ["c", "d"]' \
+		'ignore = e // slow' 'ignore = "7 // 2"' >config
 	run -0 fg-gate --config config --print-config
 	contains "$output" 'ignore = "a b"'
 	contains "$output" 'min-runs = 7'
 	contains "$output" 'config:3: this is read as one value'
+	contains "$output" "config:4: the value includes its '//'"
+	lacks "$output" config:5
+	echo '// min-runs = 3' >config
+	refuses 'config:1: start a comment with #' fg-gate --config config --print-config
 	printf '%s\n' '“a”' '- b' 'c # flaky' 'd,' $'e\tcell=linux\xc2\xa0' '"- f"' 'g[1 # 2]' >list
 	run -0 fg-gate --quarantine list /dev/null
 	same "$(grep -o 'list:[0-9]' <<<"$output" | tr '\n' ' ')" "list:1 list:2 list:3 list:4 list:5 "
