@@ -177,7 +177,8 @@ rerun_tests() {
 	[ ! -t 2 ] || shown=/dev/tty
 	mkfifo "$work/said"
 	(trap '' HUP INT TERM && exec tee "$shown") <"$work/said" >"$work/rerun.log" &
-	"$programs/fg-rerun" --config="$work/config" --runs="$runs" "${checkout[@]}" "$work/wanted" \
+	# The source names a function, and not its cases.
+	FLAKEGUARD_ALL_CASES=1 "$programs/fg-rerun" --config="$work/config" --runs="$runs" "${checkout[@]}" "$work/wanted" \
 		-- ${rerun_words[@]+"${rerun_words[@]}"} >"$work/reruns" 2>"$work/said" &
 	await_child
 	if [ "$(wc -l <"$work/reruns")" -ne "$(wc -l <"$work/wanted")" ]; then

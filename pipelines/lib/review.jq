@@ -77,18 +77,23 @@ def has_flaked:
 	any(.same_code[]?; . > 0) or .verdict == "flaky" or .verdict == "chronic"
 	or ((.verdict == "platform_specific" or .verdict == "recovered") and .flake.runs > 1);
 
+# The source names test_add, and the history test_add[1-2].
+def without_case: sub("(?<=\\w)\\[.*\\]$"; "");
+
 def with_history($flaked):
-	$flaked[.test // ""][0] as $past
+	(.test // "") as $test
+	| ($flaked[$test | without_case] // [] | map(select(.test == $test or (.test | without_case) == $test))
+		| max_by(.failures)) as $past
 	| if $past then
 		.history = ($past | del(.test))
-		| say("This test has flaked before: it failed \($past.failures) of \($past.executions) times on record, and its verdict is \($past.verdict).")
+		| say("\(if $past.test == $test then "This test" else "A case of this test" end) has flaked before: it failed \($past.failures) of \($past.executions) times on record, and its verdict is \($past.verdict).")
 	else . end;
 
 # $reruns is null if none was asked for. Otherwise it has fg-rerun's records, and then all that were
 # given to it, so that one which never came back counts as not run.
 def review($findings; $reruns; history):
 	([history | select(.kind == "test" and has_flaked) | {test, verdict, executions, failures, rate, as_of}]
-		| grouped(.test)) as $flaked
+		| grouped(.test | without_case)) as $flaked
 	| ($findings | grouped(subject)) as $flagged
 	| if $reruns then
 		($reruns | map(.origin + {rerun: (.rerun // not_run("The reruns could not be made."))})

@@ -8,7 +8,7 @@
 # Nothing that goes wrong in the runner itself may pass for the test's result.
 set -uo pipefail
 unset CDPATH
-verdict=125 status=0 scratch='' id_rules=() rules=()
+verdict=125 status=0 scratch='' cases='' id_rules=() rules=()
 
 cannot_run() {
 	printf '%s runner: %s\n' "${0##*/}" "${*//[[:cntrl:]]/ }" >&2
@@ -81,9 +81,9 @@ conclude() {
 
 # results_in PATH...: a word for each test in these reports: pass, fail or skip for $id, and "other"
 # for any other that was not skipped. A retry, or an error in teardown, is not another test, and one
-# failed try is a failure.
+# failed try is a failure. With $cases, all the cases $id[...] count as that one test.
 results_in() {
-	"$converter" --no-env --run 1 ${rules[@]+"${rules[@]}"} -- "$@" | ID=$id LC_ALL=C awk -F '\t' '
+	"$converter" --no-env --run 1 ${rules[@]+"${rules[@]}"} -- "$@" | ID=$id LC_ALL=C awk -F '\t' -v cases="$cases" '
 		BEGIN {
 			escape["\\"] = "\\\\"; escape["\t"] = "\\t"; escape["\n"] = "\\n"; escape["\r"] = "\\r"
 			for (i = 1; i <= length(ENVIRON["ID"]); i++) {
@@ -93,8 +93,10 @@ results_in() {
 		}
 		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
 		{ result = $at["status"] }
-		$at["test"] "" != id { if (result != "skip") print "other"; next }
-		{ if ($at["try"] <= 1 && !(result == "error" && tests)) tests++ }
+		{ is_case = cases && index($at["test"], id "[") == 1 }
+		!is_case && $at["test"] "" != id { if (result != "skip") print "other"; next }
+		is_case { tests = 1 }
+		!is_case && $at["try"] <= 1 && !(result == "error" && tests) { tests++ }
 		result == "fail" || result == "error" { failed = 1 }
 		result == "pass" { passed = 1 }
 		END { while (tests-- > 0) print failed ? "fail" : passed ? "pass" : "skip" }'
@@ -170,8 +172,8 @@ export FLAKEGUARD_RERUN=1
 
 # These are meant for this runner, and not for one that a test starts.
 # shellcheck disable=SC2034 # the runners read them
-list=${FLAKEGUARD_LIST-} before=${FLAKEGUARD_BEFORE-} ran=${FLAKEGUARD_RAN:-/dev/null}
-unset FLAKEGUARD_LIST FLAKEGUARD_BEFORE FLAKEGUARD_RAN
+list=${FLAKEGUARD_LIST-} before=${FLAKEGUARD_BEFORE-} ran=${FLAKEGUARD_RAN:-/dev/null} all_cases=${FLAKEGUARD_ALL_CASES-}
+unset FLAKEGUARD_LIST FLAKEGUARD_BEFORE FLAKEGUARD_RAN FLAKEGUARD_ALL_CASES
 if [ -n "$before" ]; then
 	awk '{ sub(/\r$/, "") } /./' <"$before" >"$scratch/before" || cannot_run "cannot read $before"
 	before=$scratch/before

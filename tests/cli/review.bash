@@ -10,6 +10,7 @@ setup() {
 		#!/bin/sh
 		echo "${1##*_}" >>"$OUTSIDE/ran"
 		grep -q "def ${1##*::}" tests/test_shop.py || exit 125
+		[ "$FLAKEGUARD_ALL_CASES" = 1 ] || exit 125
 		case $1 in
 		*_flips) mkdir "$1" ;;
 		*_breaks) echo '::error::no stock' && exit 1 ;;

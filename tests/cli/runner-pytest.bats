@@ -44,6 +44,21 @@ setup() {
 	contains "$output" 'no file here fits'
 }
 
+@test "all the cases of a test are one test only when that is asked" {
+	cat >tests/test_a.py <<-'END'
+		import pytest
+		@pytest.mark.parametrize("x", [1, 2, pytest.param(3, marks=pytest.mark.skip)])
+		class TestK:
+		    def test_all(self, x): pass
+		    def test_all_but_one(self, x): assert x == 2
+	END
+	gives 125 tests.test_a.TestK::test_all
+	export FLAKEGUARD_ALL_CASES=1
+	gives 0 tests.test_a.TestK::test_all
+	same "$(grep -c '' "$RAN")" 2
+	gives 1 tests.test_a.TestK::test_all_but_one
+}
+
 @test "a crash fails, and an early or unexplained exit is no pass" {
 	cat >tests/test_a.py <<-'END'
 		import atexit, os

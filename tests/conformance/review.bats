@@ -13,10 +13,10 @@ load ../cli/review
 	sleepy breaks passes fixed
 	commit
 	sleepy uncommitted
-	{ rows tests.test_shop::test_passes 5.f6.f4.f7. && rows tests.test_shop::test_fixed 8.6F11.; } | fg-store add >/dev/null
+	{ rows 'tests.test_shop::test_passes[a-1]' 5.f6.f4.f7. && rows tests.test_shop::test_fixed 8.6F11.; } | fg-store add >/dev/null
 	run -0 --separate-stderr fg-review --base main --sandbox-rerun=2 --json -- ./run {}
 	same "$(found '.name, .severity, .history.failures')" 'passes:info:3 breaks:critical: fixed:info:'
-	contains "${lines[0]}" 'This test has flaked before'
+	contains "${lines[0]}" 'A case of this test has flaked before'
 	same "$(sort "$OUTSIDE/ran" | xargs)" 'breaks breaks fixed fixed passes passes'
 }
 

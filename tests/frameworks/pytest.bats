@@ -38,6 +38,9 @@ ran_once() {
 	echo 'import pytest; pytestmark = pytest.mark.flaky(reruns=3)' >>tests/test_a.py
 	gives 1 tests.test_a::test_second
 	gives 1 tests.test_a::test_second -qq
+	printf '\n@pytest.mark.parametrize("x", [1, 2])\ndef test_cases(x): pass\n' >>tests/test_a.py
+	gives 125 tests.test_a::test_cases
+	FLAKEGUARD_ALL_CASES=1 gives 0 tests.test_a::test_cases
 	echo '[pytest]' >pytest.ini
 	ran_once 1 tests.test_a::test_second
 	gives 1 tests.test_a::test_second --strict-markers
