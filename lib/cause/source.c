@@ -157,8 +157,7 @@ enum fg_content fg_source_content(const struct fg_source_files *source)
 
 char *fg_source_spool(struct fg_source_files *source)
 {
-	const char *folder = getenv("TMPDIR");
-	char *path = fg_format("%s/fg-cause.XXXXXX", folder && *folder ? folder : "/tmp");
+	char *path = fg_format("%s/fg-cause.XXXXXX", fg_temporary_folder());
 	struct fg_stream *stream = &source->stream;
 	int fd = mkstemp(path);
 
