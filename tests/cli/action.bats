@@ -91,6 +91,13 @@ step_output() {
 	same "$(fake_state '[.issues[] | select(.body | test("## Flaky tests, "))] | length')" 1
 }
 
+@test "screened runs alone have no digest, and that is no failure" {
+	fake_build "$(jq -n '{runs: 1, event: "pull_request", branch: "topic",
+		other_artifacts: {"flakeguard-screen": {"screen.jsonl": ({kind: "summary", screen: {verdict: "green"}} | tojson)}}}')"
+	INPUT_DIGEST=true "$ACTION/sweep.sh"
+	contains "$(head -1 summary)" 'screened runs but no test results'
+}
+
 @test "each run saves the store under a new key, and each name has its own" {
 	"$ACTION/names.sh"
 	key=$(step_output store-key) prefix=$(step_output store-prefix) programs=$(step_output programs-key)
