@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """usage: audit.py TRIES [WORD [FG-AUDIT-ARGUMENT...]]
 
 Audits each test of tests/lab/axes TRIES times, or those whose row in causes.tsv holds WORD, and

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """usage: similar.py MESSAGES.tsv.xz
 
 Stores a table of failures (time, test, message with its trace), changes one word in the first line
