@@ -3,7 +3,6 @@
 #include "reports/rename.h"
 #include "screen/screening.h"
 #include "screen/show.h"
-#include "store/segments.h"
 #include "store/store.h"
 
 #include <stdlib.h>
@@ -158,35 +157,6 @@ static void parse_with_old_config(struct request *old, struct fg_screening *scre
 	free((void *)words.items);
 }
 
-static void read_history_file(struct fg_screening *screening, const char *path)
-{
-	if (fg_change_touches(&screening->change, path))
-		fg_warn("leaving out the history in %s, which this change edits", path);
-	else
-		fg_history_read(&screening->earlier.history, path);
-}
-
-static void read_history(struct fg_screening *screening, const fg_strings *files)
-{
-	const struct fg_screen_settings *settings = &screening->settings;
-	struct fg_segments segments;
-
-	screening->earlier.run = &screening->run;
-	screening->earlier.history.window = (struct fg_window){ .as_of = screening->run.time,
-								.branch = settings->branch,
-								.days = settings->days };
-	for (size_t i = 0; i < files->count; i++)
-		read_history_file(screening, files->items[i]);
-	if (!files->count && fg_is_store(settings->store)) {
-		fg_store_check(settings->store);
-		fg_segments_open(&segments, settings->store, &fg_stored_observations);
-		for (size_t i = 0; i < segments.live.count; i++)
-			read_history_file(screening, segments.live.items[i].path);
-		fg_segments_close(&segments);
-	}
-	fg_earlier_arrange(&screening->earlier);
-}
-
 static void read_run(struct fg_screening *screening, const struct request *request)
 {
 	for (const char *const *path = fg_input_paths(&request->args); *path; path++) {
@@ -198,46 +168,6 @@ static void read_run(struct fg_screening *screening, const struct request *reque
 		screening->run.time = request->as_of;
 }
 
-static void prepare_launcher(struct fg_screening *screening, char **command)
-{
-	struct fg_launcher *launcher = &screening->settings.launcher;
-
-	launcher->command = command;
-	screening->can_rerun = fg_launcher_prepare(launcher);
-	if (screening->can_rerun && !launcher->names_test)
-		fg_usage_error(
-			"the command needs {} for the id, or it would not run the test alone");
-	if (screening->can_rerun && fg_map_count(&screening->run.cells) > 1)
-		fg_usage_error("a re-run here says nothing of another cell, and the results are of "
-			       "%u; screen each cell in its own job, or give --runner ''",
-			       fg_map_count(&screening->run.cells));
-}
-
-/* With the rules, a runner can know a test under the new id that it has when run again. */
-static void export_id_rules(const fg_strings *rules)
-{
-	struct fg_buf lines = { 0 };
-
-	for (size_t i = 0; i < rules->count; i++)
-		fg_buf_addf(&lines, "%s%s", i ? "\n" : "", rules->items[i]);
-	if (setenv("FLAKEGUARD_ID_RULES", fg_buf_text(&lines), 1))
-		fg_die_errno("cannot pass the id rules on");
-	fg_buf_release(&lines);
-}
-
-static void write_records(const fg_record_list *records, FILE *file, const char *path)
-{
-	struct fg_buf text = { 0 };
-
-	for (size_t i = 0; i < records->count; i++) {
-		fg_buf_add_json(&text, records->items[i]);
-		fg_buf_addc(&text, '\n');
-	}
-	if (fputs(fg_buf_text(&text), file) == EOF || fclose(file))
-		fg_die_errno("cannot write %s", path);
-	fg_buf_release(&text);
-}
-
 static void show(const fg_record_list *records, bool json)
 {
 	fg_show_screening_in_actions(records, json ? stderr : stdout);
@@ -245,17 +175,6 @@ static void show(const fg_record_list *records, bool json)
 		fg_show_screening(records);
 	for (size_t i = 0; json && i < records->count; i++)
 		fg_record_print(records->items[i]);
-}
-
-static void release_screening(struct fg_screening *screening)
-{
-	fg_record_list_release(&screening->records);
-	fg_launcher_release(&screening->settings.launcher);
-	fg_work_release(&screening->work);
-	fg_history_release(&screening->earlier.history);
-	fg_terms_release(&screening->terms);
-	fg_change_release(&screening->change);
-	fg_screened_run_release(&screening->run);
 }
 
 int main(int argc, char **argv)
@@ -289,15 +208,16 @@ int main(int argc, char **argv)
 		screening.settings = old.settings;
 		fg_screen_settings_tighten(&screening.settings, &request.settings);
 	}
-	prepare_launcher(&screening, request.args.command);
-	export_id_rules(screening.terms.config_changed ? &old.id_rules : &request.id_rules);
-	read_history(&screening, &request.histories);
+	fg_screening_prepare_reruns(&screening, request.args.command,
+				    screening.terms.config_changed ? &old.id_rules
+								   : &request.id_rules);
+	fg_screening_read_history(&screening, &request.histories);
 	int status = fg_screening_decide(&screening);
 
 	if (records)
-		write_records(&screening.records, records, request.records);
+		fg_save_screening(&screening.records, records, request.records);
 	show(&screening.records, request.json);
-	release_screening(&screening);
+	fg_screening_release(&screening);
 	release_request(&request);
 	release_request(&old);
 	return fg_finish(status);

@@ -157,3 +157,14 @@ int fg_screening_decide(struct fg_screening *screening)
 	list_passed(run, fg_json_set_array(screen, "passed"));
 	return status;
 }
+
+void fg_screening_release(struct fg_screening *screening)
+{
+	fg_record_list_release(&screening->records);
+	fg_launcher_release(&screening->settings.launcher);
+	fg_work_release(&screening->work);
+	fg_history_release(&screening->earlier.history);
+	fg_terms_release(&screening->terms);
+	fg_change_release(&screening->change);
+	fg_screened_run_release(&screening->run);
+}

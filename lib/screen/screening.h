@@ -25,6 +25,12 @@ struct fg_screening {
 	bool last_row_forgiven;
 };
 
+/* These come first, once the run, the change and the settings are known. With no `files`, the store
+ * is read. */
+void fg_screening_prepare_reruns(struct fg_screening *screening, char **command,
+				 const fg_strings *id_rules);
+void fg_screening_read_history(struct fg_screening *screening, const fg_strings *files);
+
 /* Fills `records`, running tests again as needed, and returns the exit status. */
 int fg_screening_decide(struct fg_screening *screening);
 
@@ -34,5 +40,6 @@ void fg_screening_find_problems(struct fg_screening *screening);
 
 /* Adds the keys that say where the run took place. */
 void fg_screening_add_place(const struct fg_screening *screening, cJSON *screen, const char *cell);
+void fg_screening_release(struct fg_screening *screening);
 
 #endif

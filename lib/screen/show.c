@@ -199,3 +199,16 @@ void fg_show_screening_in_actions(const fg_record_list *records, FILE *log)
 	if (summary && *summary)
 		append_summary(summary, records);
 }
+
+void fg_save_screening(const fg_record_list *records, FILE *file, const char *path)
+{
+	struct fg_buf text = { 0 };
+
+	for (size_t i = 0; i < records->count; i++) {
+		fg_buf_add_json(&text, records->items[i]);
+		fg_buf_addc(&text, '\n');
+	}
+	if (fputs(fg_buf_text(&text), file) == EOF || fclose(file))
+		fg_die_errno("cannot write %s", path);
+	fg_buf_release(&text);
+}

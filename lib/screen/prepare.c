@@ -1,0 +1,65 @@
+/* What a screening needs before it decides: the history, and a way to run a test again. */
+#include "screen/screening.h"
+
+#include "store/segments.h"
+#include "store/store.h"
+
+#include <stdlib.h>
+
+static void read_history_file(struct fg_screening *screening, const char *path)
+{
+	if (fg_change_touches(&screening->change, path))
+		fg_warn("leaving out the history in %s, which this change edits", path);
+	else
+		fg_history_read(&screening->earlier.history, path);
+}
+
+void fg_screening_read_history(struct fg_screening *screening, const fg_strings *files)
+{
+	const struct fg_screen_settings *settings = &screening->settings;
+	struct fg_segments segments;
+
+	screening->earlier.run = &screening->run;
+	screening->earlier.history.window = (struct fg_window){ .as_of = screening->run.time,
+								.branch = settings->branch,
+								.days = settings->days };
+	for (size_t i = 0; i < files->count; i++)
+		read_history_file(screening, files->items[i]);
+	if (!files->count && fg_is_store(settings->store)) {
+		fg_store_check(settings->store);
+		fg_segments_open(&segments, settings->store, &fg_stored_observations);
+		for (size_t i = 0; i < segments.live.count; i++)
+			read_history_file(screening, segments.live.items[i].path);
+		fg_segments_close(&segments);
+	}
+	fg_earlier_arrange(&screening->earlier);
+}
+
+/* With the rules, a runner can know a test under the new id that it has when run again. */
+static void export_id_rules(const fg_strings *rules)
+{
+	struct fg_buf lines = { 0 };
+
+	for (size_t i = 0; i < rules->count; i++)
+		fg_buf_addf(&lines, "%s%s", i ? "\n" : "", rules->items[i]);
+	if (setenv("FLAKEGUARD_ID_RULES", fg_buf_text(&lines), 1))
+		fg_die_errno("cannot pass the id rules on");
+	fg_buf_release(&lines);
+}
+
+void fg_screening_prepare_reruns(struct fg_screening *screening, char **command,
+				 const fg_strings *id_rules)
+{
+	struct fg_launcher *launcher = &screening->settings.launcher;
+
+	launcher->command = command;
+	screening->can_rerun = fg_launcher_prepare(launcher);
+	if (screening->can_rerun && !launcher->names_test)
+		fg_usage_error(
+			"the command needs {} for the id, or it would not run the test alone");
+	if (screening->can_rerun && fg_map_count(&screening->run.cells) > 1)
+		fg_usage_error("a re-run here says nothing of another cell, and the results are of "
+			       "%u; screen each cell in its own job, or give --runner ''",
+			       fg_map_count(&screening->run.cells));
+	export_id_rules(id_rules);
+}
