@@ -3,7 +3,6 @@
 
 setup() {
 	common_setup
-	export FLAKEGUARD_WAIT_SCALE=0
 	fake_start
 }
 

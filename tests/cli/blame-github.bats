@@ -6,7 +6,6 @@ load github
 
 setup() {
 	common_setup
-	export FLAKEGUARD_WAIT_SCALE=0 GIT_CEILING_DIRECTORIES=$BATS_TEST_TMPDIR/..
 	fake_start
 	good=$(commit '{files: {"tests/test_cart.py": "from shop.tax import rate\n"}}')
 }

@@ -12,6 +12,7 @@ common_setup() {
 	# The CI system that runs these tests must not show through.
 	unset CI GITHUB_ACTIONS GITLAB_CI JENKINS_URL CIRCLECI BUILDKITE NO_COLOR COLUMNS LINES
 	unset "${!GITHUB_@}" GH_TOKEN
+	export GIT_CEILING_DIRECTORIES=${BATS_TEST_TMPDIR%/*}
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -59,6 +60,39 @@ refuses() {
 	said=$("$@" 2>&1 >/dev/null) || code=$?
 	contains "$said" "$part"
 	same "$code" 2
+}
+
+# pick NAME,NAME...: those columns of the table on standard input, with "|" between them.
+pick() {
+	awk -F '\t' -v names="$1" '
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; count = split(names, wanted, ","); next }
+		{ for (i = 1; i <= count; i++) printf "%s%s", $at[wanted[i]], i < count ? "|" : "\n" }'
+}
+
+# column_of NAME REPORT...
+column_of() {
+	fg-junit2tsv --no-env --run 1 "${@:2}" | pick "$1"
+}
+
+# start_server MODULE VARIABLE...: one of tests/fakes, as $!. It fills the variables when it is ready.
+start_server() {
+	local ready=$BATS_TEST_TMPDIR/.$1-ready
+	mkfifo "$ready"
+	PYTHONPATH=$ROOT/tests/fakes python3 -S -m "$1" >"$ready" 3>&- &
+	read -r "${@:2}" <"$ready"
+	rm "$ready"
+	export FLAKEGUARD_WAIT_SCALE=0 no_proxy=127.0.0.1
+}
+
+# stop_server PID_VARIABLE COMMAND...: if it runs. It fails if the command prints any complaint.
+stop_server() {
+	local complaints pid=${!1-}
+	[ -n "$pid" ] || return 0
+	complaints=$("${@:2}")
+	kill "$pid"
+	wait "$pid" 2>/dev/null || true
+	unset "$1"
+	same "$complaints" '[]'
 }
 
 # python_with MODULE: a Python that can import it. The first on PATH may not see the system's packages.

@@ -68,7 +68,6 @@ listed() {
 }
 
 @test "one issue is edited in place, found without the ledger, and left alone once closed" {
-	export FLAKEGUARD_WAIT_SCALE=0
 	fake_start
 	post() {
 		printf '{"kind":"digest","as_of":"2026-02-%sT00:00:00Z","markdown":"%s"}\n' "$1" "$2" |

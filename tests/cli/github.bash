@@ -29,23 +29,12 @@
 #	fake_count; fake_writes; fake forget	the number of API requests; the writes, one a line; empty the log
 
 fake_start() {
-	local ready=$BATS_TEST_TMPDIR/.fake-ready
-	mkfifo "$ready"
-	PYTHONPATH=$ROOT/tests/fakes python3 -S -m github >"$ready" 3>&- &
-	FAKE_PID=$!
-	read -r FAKE_ORIGIN FAKE_STORAGE GITHUB_TOKEN <"$ready"
-	rm "$ready"
-	export API=$FAKE_ORIGIN REPO=acme/shop GITHUB_TOKEN FAKE_STORAGE no_proxy=127.0.0.1
+	start_server github FAKE_ORIGIN FAKE_STORAGE GITHUB_TOKEN
+	export FAKE_PID=$! API=$FAKE_ORIGIN REPO=acme/shop GITHUB_TOKEN FAKE_STORAGE
 }
 
 fake_stop() {
-	local complaints
-	[ -n "${FAKE_PID-}" ] || return 0
-	complaints=$(fake complaints)
-	kill "$FAKE_PID"
-	wait "$FAKE_PID" 2>/dev/null || true
-	FAKE_PID=
-	same "$complaints" '[]'
+	stop_server FAKE_PID fake complaints
 }
 
 # fake VERB [JSON]

@@ -9,12 +9,6 @@ columns() {
 	pick "$names" <rows.tsv
 }
 
-pick() {
-	awk -F '\t' -v names="$1" '
-		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; count = split(names, wanted, ","); next }
-		{ for (i = 1; i <= count; i++) printf "%s%s", $at[wanted[i]], i < count ? "|" : "\n" }'
-}
-
 lines() {
 	printf '%s\n' "$@"
 }

@@ -19,26 +19,15 @@
 #	model_count				the number of requests, retries included
 
 model_start() {
-	local ready=$BATS_TEST_TMPDIR/.model-ready
-	mkfifo "$ready"
-	PYTHONPATH=$ROOT/tests/fakes python3 -S -m model >"$ready" 3>&- &
-	MODEL_PID=$!
-	read -r MODEL_URL MODEL_KEY <"$ready"
-	rm "$ready"
+	start_server model MODEL_URL MODEL_KEY
+	export MODEL_PID=$!
 	unset "${!AWS_@}"
-	export ANTHROPIC_API_KEY=$MODEL_KEY OPENAI_API_KEY=$MODEL_KEY AWS_BEARER_TOKEN_BEDROCK=$MODEL_KEY \
-		FLAKEGUARD_WAIT_SCALE=0 no_proxy=127.0.0.1
+	export ANTHROPIC_API_KEY=$MODEL_KEY OPENAI_API_KEY=$MODEL_KEY AWS_BEARER_TOKEN_BEDROCK=$MODEL_KEY
 	model_use openai
 }
 
 model_stop() {
-	local complaints
-	[ -n "${MODEL_PID-}" ] || return 0
-	complaints=$(model_control complaints)
-	kill "$MODEL_PID"
-	wait "$MODEL_PID" 2>/dev/null || true
-	MODEL_PID=
-	same "$complaints" '[]'
+	stop_server MODEL_PID model_control complaints
 }
 
 model_use() {

@@ -12,7 +12,6 @@ STORE=.flakeguard/store
 
 setup() {
 	common_setup
-	export FLAKEGUARD_WAIT_SCALE=0
 	mkdir .flakeguard
 	tar -xmzf "$V1/store.tar.gz" -C .flakeguard
 	cp -R "$V1/config" "$V1/quarantine" .flakeguard

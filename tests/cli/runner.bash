@@ -44,12 +44,6 @@ earlier() {
 	paste -sd '|' "$RAN.answer"
 }
 
-# column_of NAME REPORT
-column_of() {
-	fg-junit2tsv --no-env --run 1 "$2" | awk -F '\t' -v name="$1" '
-		NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next } { print $at }'
-}
-
 # each_alone REPORT COUNT [ARGUMENT...]: each of the COUNT tests in a full run's report has the same
 # result alone, and leaves one line in $RAN that no other does.
 each_alone() {

@@ -11,7 +11,6 @@ STAGING=flakeguard/staging
 
 setup() {
 	common_setup
-	export FLAKEGUARD_WAIT_SCALE=0
 	fake_start
 }
 

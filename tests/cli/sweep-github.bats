@@ -10,7 +10,6 @@ LATEST=$STORE/sweeps/latest
 
 setup() {
 	common_setup
-	export FLAKEGUARD_WAIT_SCALE=0 GIT_CEILING_DIRECTORIES=$BATS_TEST_TMPDIR/..
 	fake_start
 }
 

@@ -6,7 +6,6 @@ NETWORK='ConnectionResetError: [Errno 104] Connection reset by peer'
 
 setup() {
 	common_setup
-	export FLAKEGUARD_WAIT_SCALE=0 GIT_CEILING_DIRECTORIES=$BATS_TEST_TMPDIR/..
 	fake_start
 	mkdir .flakeguard && echo "api = $API" >.flakeguard/config
 }

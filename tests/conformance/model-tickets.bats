@@ -10,7 +10,6 @@ LATEST=.flakeguard/store/sweeps/latest
 
 setup() {
 	common_setup
-	export GIT_CEILING_DIRECTORIES=$BATS_TEST_TMPDIR/..
 	model_start
 	fake_start
 	mkdir .flakeguard

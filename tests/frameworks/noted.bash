@@ -6,9 +6,7 @@ export PROJECTS=$ROOT/tests/frameworks/projects
 
 # ids_in PATH...: the ids in the reports of a full run, into $IDS.
 ids_in() {
-	fg-junit2tsv --no-env --run 1 "$@" |
-		awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == "test") at = i; next } { print $at }' |
-		sort -u >"$IDS"
+	column_of test "$@" | sort -u >"$IDS"
 }
 
 # start_noting: call it in setup_file, before the full run.
