@@ -24,15 +24,21 @@ static void mend_escapes(char *text)
 	}
 }
 
+cJSON *fg_json_parse_valid(struct fg_buf *text)
+{
+	if (!text->length)
+		return NULL;
+	mend_escapes(text->data);
+	return cJSON_ParseWithOpts(text->data, NULL, true);
+}
+
 cJSON *fg_json_parse(const char *text, size_t length)
 {
 	struct fg_buf valid = { 0 };
 
 	/* cJSON would pass bad UTF-8 on, and our output would not be JSON. */
 	fg_buf_add_utf8(&valid, text, length);
-	if (valid.length)
-		mend_escapes(valid.data);
-	cJSON *json = cJSON_ParseWithOpts(fg_buf_text(&valid), NULL, true);
+	cJSON *json = fg_json_parse_valid(&valid);
 
 	fg_buf_release(&valid);
 	return json;

@@ -15,6 +15,9 @@
  */
 cJSON *fg_json_parse(const char *text, size_t length);
 
+/* The same without a copy, for text that is known to be UTF-8. It may change the text. */
+cJSON *fg_json_parse_valid(struct fg_buf *text);
+
 /* `path` is a key, or several joined by dots: "onset.commit". A JSON null reads as missing. */
 cJSON *fg_json_get(const cJSON *object, const char *path);
 const char *fg_json_text(const cJSON *object, const char *path); /* "" if missing */

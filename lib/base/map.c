@@ -101,6 +101,18 @@ uint32_t fg_map_adds(struct fg_map *map, const char *key)
 	return fg_map_add(map, key, strlen(key));
 }
 
+bool fg_map_add_new(struct fg_map *map, const void *key, size_t length)
+{
+	uint32_t known = fg_map_count(map);
+
+	return fg_map_add(map, key, length) == known;
+}
+
+bool fg_map_adds_new(struct fg_map *map, const char *key)
+{
+	return fg_map_add_new(map, key, strlen(key));
+}
+
 uint32_t fg_map_find(const struct fg_map *map, const void *key, size_t length)
 {
 	return map->slots ? *slot_for(map, key, length, hash_bytes(key, length)) - 1 : FG_NONE;

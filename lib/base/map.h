@@ -28,6 +28,10 @@ struct fg_map {
 uint32_t fg_map_add(struct fg_map *map, const void *key, size_t length);
 uint32_t fg_map_adds(struct fg_map *map, const char *key);
 
+/* For a map that serves as a set: adds the key, and returns whether it was new. */
+bool fg_map_add_new(struct fg_map *map, const void *key, size_t length);
+bool fg_map_adds_new(struct fg_map *map, const char *key);
+
 /* The same as fg_map_add(), and quicker where keys recur in their first order. */
 uint32_t fg_map_add_after(struct fg_map *map, uint32_t previous, const void *key, size_t length);
 

@@ -97,8 +97,7 @@ static void consider(struct hunt *hunt, const struct fg_scope *scope)
 	struct fg_assessor *assessor = hunt->assessor;
 	struct fg_buf key = { 0 };
 	long cells = streaking_cells(hunt->track, scope, &key);
-	uint32_t known = fg_map_count(&hunt->tried);
-	bool untried = cells && fg_map_add(&hunt->tried, key.data, key.length) == known;
+	bool untried = cells && fg_map_add_new(&hunt->tried, key.data, key.length);
 
 	fg_buf_release(&key);
 	if (!untried || !beats_best(hunt, 1, cells))

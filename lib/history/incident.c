@@ -15,9 +15,8 @@ struct toll {
 static bool is_new(struct fg_map *seen, size_t incident, char what, uint32_t number)
 {
 	const uint32_t key[] = { (uint32_t)incident, (uint32_t)what, number };
-	uint32_t known = fg_map_count(seen);
 
-	return fg_map_add(seen, key, sizeof(key)) == known;
+	return fg_map_add_new(seen, key, sizeof(key));
 }
 
 /* A burst joins an incident with its signature that is still going on, or ended the run before. */

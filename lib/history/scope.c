@@ -27,10 +27,8 @@ static size_t next_word(const char **at, const char *separators)
 static void add_if_new(struct fg_scopes *scopes, struct fg_map *seen, struct fg_scope scope,
 		       size_t lanes)
 {
-	uint32_t known = fg_map_count(seen);
-
 	if (!memchr(scope.has, true, lanes) || !memchr(scope.has, false, lanes) ||
-	    fg_map_add(seen, scope.has, lanes) < known)
+	    !fg_map_add_new(seen, scope.has, lanes))
 		free(scope.has);
 	else
 		FG_PUSH(scopes->list, scope);

@@ -35,11 +35,10 @@ static void add_proofs(fg_series *series, const struct fg_track *track,
 	for (size_t i = 0; i < track->proofs.count && series->count; i++) {
 		const struct fg_proof *proof = &track->proofs.items[i];
 		const struct fg_run *run = &track->history->runs.items[proof->run];
-		uint32_t known = fg_map_count(&branches);
 
 		if (!fg_in_scope(scope, proof->lane) ||
 		    (!run->mainline &&
-		     fg_map_adds(&branches, run->first->text[FG_COL_BRANCH]) < known))
+		     !fg_map_adds_new(&branches, run->first->text[FG_COL_BRANCH])))
 			continue;
 		while (t + 1 < series->count && series->items[t + 1].run <= proof->run)
 			t++;

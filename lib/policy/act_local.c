@@ -161,13 +161,12 @@ static void plan_record(struct plan *plan, cJSON *record)
 		[FG_DO_CLOSE] = plan_close,
 	};
 	enum fg_action action = fg_record_action(record);
-	uint32_t known = fg_map_count(&plan->tests);
 
 	if (fg_record_is_screened(record)) {
 		fg_json_set_text(record, "outcome", plan_screened(plan, record));
 		return;
 	}
-	if (fg_map_adds(&plan->tests, fg_json_text(record, "test")) < known)
+	if (!fg_map_adds_new(&plan->tests, fg_json_text(record, "test")))
 		fg_die("two records name the test '%s'; give the output of one sweep",
 		       fg_json_text(record, "test"));
 	const char *outcome = planners[action] ? planners[action](plan, record) : NULL;

@@ -1,8 +1,5 @@
 #include "policy/filing.h"
 
-/* A message that the signature fails to mask would otherwise be news in every run. */
-enum { MOST_WAYS = 5 };
-
 static bool is_about_one_test(const cJSON *ticket)
 {
 	return ticket && cJSON_GetArraySize(fg_json_get(ticket, "tests")) <= 1;
@@ -38,7 +35,7 @@ static const cJSON *untold_way(const cJSON *state, const cJSON *record)
 	const cJSON *told = fg_json_get(state, "signatures"), *way;
 
 	cJSON_ArrayForEach (way, fg_json_get(record, "screened.signatures"))
-		if (cJSON_GetArraySize(told) < MOST_WAYS &&
+		if (cJSON_GetArraySize(told) < FG_MOST_WAYS &&
 		    !fg_json_has_string(told, fg_json_text(way, "signature")))
 			return way;
 	return NULL;

@@ -7,6 +7,9 @@
 
 #include "policy/past.h"
 
+/* A ticket tells of so many. A message that the signature fails to mask would be news every run. */
+enum { FG_MOST_WAYS = 5 };
+
 enum fg_filing_deed {
 	FG_FILING_NOTHING,
 	FG_FILING_OPEN,

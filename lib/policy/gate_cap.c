@@ -35,21 +35,31 @@ static int by_urgency(const void *left, const void *right)
 	return order ? order : strcmp(a->cause, b->cause);
 }
 
-static struct claim *stake_log(struct fg_map *causes, struct claim *claims, const struct fg_case *c)
+static void describe_log(struct claim *claim, const struct fg_case *c)
 {
-	char *name = fg_cause_name(c->action, c->record);
-	uint32_t number = fg_map_adds(causes, name);
-	struct claim *claim = &claims[number];
+	claim->name = "";
+	claim->opens = claim->screened = true;
+	claim->free = fg_past_is_open(&c->gate->past, claim->cause);
+}
 
-	*claim = (struct claim){ .cause = fg_map_key(causes, number),
-				 .name = "",
-				 .opens = true,
-				 .free = fg_past_is_open(&c->gate->past, name),
-				 .screened = true };
-	for (size_t i = 0; i < FG_LENGTH(costs); i++)
-		claim->cost[i] = fg_json_real(c->record, costs[i]);
-	free(name);
-	return claim;
+static void describe_test(struct claim *claim, const struct fg_case *c)
+{
+	bool screened = fg_record_is_screened(c->record);
+	bool update = screened ? c->past.open[FG_TICKET_TRACKING] || c->past.open[FG_TICKET_ISSUE]
+			       : c->action == FG_DO_QUARANTINE && c->listed;
+	bool adopts = fg_filing_find(&c->past, c->listed != NULL).own;
+
+	claim->name = *fg_json_text(c->record, "group") ? "" : c->test;
+	claim->screened = screened;
+	claim->issue = c->action == FG_DO_ISSUE && !screened;
+	claim->opens |= !update && !adopts;
+	claim->free |= screened && fg_filing_due(&c->past, c->listed != NULL, c->record).deed ==
+					   FG_FILING_REFRESH;
+	claim->free |= !update && fg_json_get(c->record, "group") &&
+		       fg_past_is_open(&c->gate->past, claim->cause);
+	/* Its tracking issue took the place; a run that was cut short owes the pull request. */
+	claim->free |= c->action == FG_DO_QUARANTINE && !update && !adopts &&
+		       c->past.open[FG_TICKET_TRACKING];
 }
 
 static struct claim *stake(struct fg_map *causes, struct claim *claims, const struct fg_case *c)
@@ -57,23 +67,12 @@ static struct claim *stake(struct fg_map *causes, struct claim *claims, const st
 	char *name = fg_cause_name(c->action, c->record);
 	uint32_t number = fg_map_adds(causes, name);
 	struct claim *claim = &claims[number];
-	bool screened = fg_record_is_screened(c->record);
-	bool update = screened ? c->past.open[FG_TICKET_TRACKING] || c->past.open[FG_TICKET_ISSUE]
-			       : c->action == FG_DO_QUARANTINE && c->listed;
-	bool adopts = fg_filing_find(&c->past, c->listed != NULL).own;
 
 	claim->cause = fg_map_key(causes, number);
-	claim->name = *fg_json_text(c->record, "group") ? "" : c->test;
-	claim->screened = screened;
-	claim->issue = c->action == FG_DO_ISSUE && !screened;
-	claim->opens |= !update && !adopts;
-	claim->free |= screened && fg_filing_due(&c->past, c->listed != NULL, c->record).deed ==
-					   FG_FILING_REFRESH;
-	claim->free |=
-		!update && fg_json_get(c->record, "group") && fg_past_is_open(&c->gate->past, name);
-	/* Its tracking issue took the place; a run that was cut short owes the pull request. */
-	claim->free |= c->action == FG_DO_QUARANTINE && !update && !adopts &&
-		       c->past.open[FG_TICKET_TRACKING];
+	if (fg_json_is(c->record, "kind", "log"))
+		describe_log(claim, c);
+	else
+		describe_test(claim, c);
 	for (size_t i = 0; i < FG_LENGTH(costs); i++)
 		claim->cost[i] += fg_json_real(c->record, costs[i]);
 	free(name);
@@ -124,7 +123,7 @@ void fg_gate_cap(const struct fg_gate *gate, struct fg_case *cases, size_t count
 		if (!log && !fg_record_is_screened(cases[i].record))
 			day = FG_MAX(day, fg_json_time(cases[i].record, "as_of"));
 		if (cases[i].action == FG_DO_ISSUE || cases[i].action == FG_DO_QUARANTINE)
-			claim_of[i] = (log ? stake_log : stake)(&causes, claims, &cases[i]);
+			claim_of[i] = stake(&causes, claims, &cases[i]);
 	}
 	share_out(gate, claims, fg_map_count(&causes), day, screens_day);
 	for (size_t i = 0; i < count; i++) {

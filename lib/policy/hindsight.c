@@ -98,9 +98,8 @@ void fg_replay_dates(const struct fg_history *history, struct fg_replay_span spa
 /* Joining a group's ticket opens none. */
 static bool opens_ticket(struct replay *replay, const cJSON *record)
 {
-	uint32_t known = fg_map_count(&replay->groups);
 	char *cause = fg_cause_name(fg_record_action(record), record);
-	bool opens = !fg_json_get(record, "group") || fg_map_adds(&replay->groups, cause) == known;
+	bool opens = !fg_json_get(record, "group") || fg_map_adds_new(&replay->groups, cause);
 
 	free(cause);
 	return opens;
@@ -110,10 +109,9 @@ static bool opens_ticket(struct replay *replay, const cJSON *record)
 static bool needs_own_review(struct fg_map *groups, const cJSON *record)
 {
 	const char *group = fg_json_text(record, "group");
-	uint32_t known = fg_map_count(groups);
 
 	return fg_record_action(record) == FG_DO_REVIEW &&
-	       (!*group || fg_map_adds(groups, group) == known);
+	       (!*group || fg_map_adds_new(groups, group));
 }
 
 static void count_outcome(struct replay *replay, struct period *period, const cJSON *record)

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WAYS = 5 };
-
 typedef FG_ARRAY(cJSON *) record_refs;
 
 struct subject {
@@ -153,10 +151,10 @@ static void add_flakes(cJSON *screened, const struct subject *subject)
 	for (size_t i = subject->flakes.count; i--;) {
 		const cJSON *flake = subject->flakes.items[i];
 		const char *signature = fg_json_text(flake, "screen.signature");
-		uint32_t known = fg_map_count(&signatures);
 
 		fg_map_adds(&runs, run_of(flake));
-		if (known == MOST_WAYS || fg_map_adds(&signatures, signature) < known)
+		if (fg_map_count(&signatures) == FG_MOST_WAYS ||
+		    !fg_map_adds_new(&signatures, signature))
 			continue;
 		cJSON *way = fg_json_set_object(ways, NULL);
 

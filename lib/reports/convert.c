@@ -84,22 +84,18 @@ static void on_bad(void *context, const char *path, long line, const char *probl
 static bool is_copy(struct converter *converter, const struct fg_placed_report *placed)
 {
 	const struct fg_results *report = &placed->report;
-	uint32_t known = fg_map_count(&converter->delivered);
-	uint64_t hashes[3] = { (uint64_t)report->time,
-			       fg_hash(0, report->text.data, report->text.length) };
+	uint64_t outcomes = 0;
 
-	for (size_t i = 0; i < FG_JOB_COLUMNS; i++) {
-		const char *value = placed->job.values[i] ? placed->job.values[i] : "";
-
-		hashes[0] = fg_hash(hashes[0], value, strlen(value) + 1);
-	}
 	for (size_t i = 0; i < report->results.count; i++) {
 		const struct fg_reported *result = &report->results.items[i];
 		uint64_t outcome = (uint64_t)result->microseconds << 2 | result->status;
 
-		hashes[2] = fg_hash(hashes[2], &outcome, sizeof(outcome));
+		outcomes = fg_hash(outcomes, &outcome, sizeof(outcome));
 	}
-	return fg_map_add(&converter->delivered, hashes, sizeof(hashes)) < known;
+	const uint64_t key[] = { fg_job_hash(&placed->job), (uint64_t)report->time,
+				 fg_hash(0, report->text.data, report->text.length), outcomes };
+
+	return !fg_map_add_new(&converter->delivered, key, sizeof(key));
 }
 
 static void deliver(void *context, struct fg_placed_report *placed)

@@ -78,7 +78,7 @@ static cJSON *parse(struct ctrf *ctrf, struct piece *piece)
 	fg_buf_add_utf8(&ctrf->valid, fg_buf_text(&piece->text), piece->text.length);
 	fg_buf_cut(&piece->text, 0);
 	piece->values = 0;
-	cJSON *value = ctrf->report->problem ? NULL : fg_plain_json(&ctrf->valid);
+	cJSON *value = ctrf->report->problem ? NULL : fg_json_parse_valid(&ctrf->valid);
 
 	if (!cJSON_IsObject(value))
 		fg_refuse_cut_off(ctrf->report, 0);

@@ -201,7 +201,7 @@ static bool is_event(const cJSON *value)
 static void on_line(struct go *go, struct fg_plain *plain)
 {
 	const char *line = plain->line.data + strspn(plain->line.data, " \t");
-	cJSON *event = *line == '{' ? fg_plain_json(&plain->line) : NULL;
+	cJSON *event = *line == '{' ? fg_json_parse_valid(&plain->line) : NULL;
 
 	if (is_event(event))
 		on_event(go, event);
@@ -247,7 +247,7 @@ static bool is_go(const struct fg_stream *in)
 	bool may = strstr(head.in->next, "\"Action\"");
 
 	while (may && !found && fg_plain_next(&head)) {
-		cJSON *event = *head.line.data == '{' ? fg_plain_json(&head.line) : NULL;
+		cJSON *event = *head.line.data == '{' ? fg_json_parse_valid(&head.line) : NULL;
 
 		found = is_event(event) &&
 			(fg_json_get(event, "Package") || fg_json_get(event, "Test") ||

@@ -17,6 +17,9 @@ const char *fg_job_offer(struct fg_job_values *job, enum fg_job_column column, c
 void fg_job_offer_all(struct fg_job_values *job, const struct fg_job_values *other);
 void fg_job_values_release(struct fg_job_values *job);
 
+/* Alike for jobs with the same values, within one process. */
+uint64_t fg_job_hash(const struct fg_job_values *job);
+
 /* Offers what the environment of a known CI system says. */
 void fg_job_from_environment(struct fg_job_values *job);
 

@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "reports/dialect.h"
+#include "reports/entry.h"
 #include "reports/fields.h"
 #include "reports/identity.h"
 #include "reports/retries.h"
@@ -255,9 +256,7 @@ static void close_case(struct junit *junit)
 	if (fg_result_failed(own) &&
 	    fg_stands_for_missing_tests(junit->classname.data, junit->name.data,
 					junit->suite->dialect))
-		fg_results_warn(junit->report,
-				"an error outside any test (%.200s); some tests may not have run",
-				junit->id.data);
+		fg_warn_outside_tests(junit->report, junit->id.data);
 	add_others(junit, EARLIER, &tries);
 	add_result(junit, *own, &tries);
 	add_others(junit, LATER, &tries);
@@ -354,10 +353,9 @@ static void on_open(void *reader, const struct fg_xml_element *element)
 		if (is(fg_xml_get(element, "name", &junit->value), "go.version"))
 			junit->suite->dialect = FG_GO;
 	} else if (is(name, "error") || is(name, "failure")) {
-		fg_results_warn(junit->report,
-				"an error outside any test (%.200s); some tests may not have run",
-				*fg_xml_get(element, "message", &junit->value) ? junit->value.data
-									       : "no message");
+		const char *message = fg_xml_get(element, "message", &junit->value);
+
+		fg_warn_outside_tests(junit->report, *message ? message : "no message");
 	}
 }
 

@@ -3,24 +3,11 @@
 #include "base/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Past the first, what is in hand is settled at the end of a job; past the second, at once. */
 enum { USUAL_BYTES = 16 << 20, MOST_BYTES = 128 << 20 };
 
 #define ONLY_JUNIT (1U << FG_JUNIT)
-
-static uint64_t job_hash(const struct fg_job_values *job)
-{
-	uint64_t hash = 0;
-
-	for (size_t i = 0; i < FG_JOB_COLUMNS; i++) {
-		const char *value = job->values[i] ? job->values[i] : "";
-
-		hash = fg_hash(hash, value, strlen(value) + 1);
-	}
-	return hash;
-}
 
 static bool is_mixed(const struct fg_overlap *overlap)
 {
@@ -122,7 +109,8 @@ static bool starts_a_job(const struct fg_overlap *overlap, const struct fg_neigh
 
 void fg_overlap_add(struct fg_overlap *overlap, struct fg_placed_report *placed)
 {
-	struct fg_neighbour next = { fg_roll_of(&placed->report, job_hash(&placed->job)), *placed };
+	struct fg_neighbour next = { fg_roll_of(&placed->report, fg_job_hash(&placed->job)),
+				     *placed };
 	const struct fg_results *report = &next.placed.report;
 
 	if (overlap->bytes > MOST_BYTES ||

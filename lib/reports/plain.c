@@ -2,10 +2,9 @@
 
 #include "base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { UTF16_LONGEST = 4, ESCAPE_LENGTH = 6 };
+enum { UTF16_LONGEST = 4 };
 
 static ssize_t read_converted(struct fg_stream *in, char *into, size_t room)
 {
@@ -88,44 +87,6 @@ void fg_plain_close(struct fg_plain *plain, struct fg_results *report)
 	}
 	fg_buf_release(&plain->line);
 	fg_buf_release(&plain->bytes);
-}
-
-void fg_refuse_cut_off(struct fg_results *report, long line)
-{
-	if (!report->problem)
-		report->problem_line = line;
-	fg_results_refuse(report, "the report is cut off or damaged; did its run finish?");
-}
-
-/* The code in the \uXXXX at `text`, or -1. */
-static long escaped_code(const char *text)
-{
-	char digits[5] = "";
-
-	if (text[0] != '\\' || text[1] != 'u' || strnlen(text, ESCAPE_LENGTH) < ESCAPE_LENGTH)
-		return -1;
-	memcpy(digits, text + 2, sizeof(digits) - 1);
-	return strspn(digits, "0123456789abcdefABCDEF") == 4 ? strtol(digits, NULL, 16) : -1;
-}
-
-/* JavaScript writes half a pair when it shortens a message, and cJSON would refuse the whole. */
-cJSON *fg_plain_json(struct fg_buf *text)
-{
-	static const char replacement[4] = { 'f', 'f', 'f', 'd' };
-
-	if (!text->length)
-		return NULL;
-	for (char *at = text->data; (at = strchr(at, '\\')) && at[1]; at += 2) {
-		long code = escaped_code(at);
-		bool high = code >= 0xd800 && code < 0xdc00;
-		long next = high ? escaped_code(at + ESCAPE_LENGTH) : -1;
-
-		if (next >= 0xdc00 && next < 0xe000)
-			at += ESCAPE_LENGTH;
-		else if (!code || (code >= 0xd800 && code < 0xe000))
-			memcpy(at + 2, replacement, sizeof(replacement));
-	}
-	return cJSON_ParseWithOpts(text->data, NULL, true);
 }
 
 int64_t fg_json_duration(const cJSON *object, const char *key, double worth)

@@ -32,12 +32,6 @@ bool fg_plain_next(struct fg_plain *plain);
 /* Refuses `report`, unless that is NULL, if the text could not be converted. */
 void fg_plain_close(struct fg_plain *plain, struct fg_results *report);
 
-/* Refuses the report as cut off, at `line` unless that is 0. */
-void fg_refuse_cut_off(struct fg_results *report, long line);
-
-/* The value, or NULL. Escapes of NUL and of half a surrogate pair are overwritten with U+FFFD's. */
-cJSON *fg_plain_json(struct fg_buf *text);
-
 /* Microseconds from a count of units that are each worth so many, or FG_NO_DURATION. */
 int64_t fg_json_duration(const cJSON *object, const char *key, double worth);
 

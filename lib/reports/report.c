@@ -188,3 +188,10 @@ void fg_results_warn(struct fg_results *report, const char *format, ...)
 	keep_first(&report->warning, format, args);
 	va_end(args);
 }
+
+void fg_refuse_cut_off(struct fg_results *report, long line)
+{
+	if (!report->problem)
+		report->problem_line = line;
+	fg_results_refuse(report, "the report is cut off or damaged; did its run finish?");
+}

@@ -83,6 +83,9 @@ void fg_results_saw_time(struct fg_results *report, const char *text);
 void fg_results_refuse(struct fg_results *report, const char *format, ...) FG_PRINTF(2, 3);
 void fg_results_warn(struct fg_results *report, const char *format, ...) FG_PRINTF(2, 3);
 
+/* Refuses the report as cut off, at `line` unless that is 0. */
+void fg_refuse_cut_off(struct fg_results *report, long line);
+
 static inline fg_text_at fg_reported_id(const struct fg_reported *result)
 {
 	return result->reported_as ? result->reported_as : result->test;

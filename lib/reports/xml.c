@@ -225,8 +225,7 @@ static void on_error(void *context, parser_error *error)
 		fg_results_refuse(parse->report, "text follows the end of the report; give each "
 						 "report as a file of its own");
 	else if (parse->drained)
-		fg_results_refuse(parse->report,
-				  "the report is cut off or damaged; did its run finish?");
+		fg_refuse_cut_off(parse->report, error->line);
 	else
 		fg_results_refuse(parse->report,
 				  "the report is damaged (%.*s); did its run finish?",
@@ -264,7 +263,7 @@ void fg_xml_read(struct fg_stream *in, const struct fg_xml_handler *handler, voi
 		XML_PARSE_NONET | XML_PARSE_HUGE |
 			(parse.scrubber.mode == FG_SCRUB_CONTROLS ? 0 : XML_PARSE_IGNORE_ENC));
 	if (xmlParseDocument(parse.parser) || !parse.root_closed)
-		fg_results_refuse(report, "the report is cut off or damaged; did its run finish?");
+		fg_refuse_cut_off(report, 0);
 	xmlFreeParserCtxt(parse.parser);
 }
 
