@@ -18,7 +18,7 @@ static const struct fg_option options[] = {
 	FG_OPTION(LIST, "manifest", &manifests, "FILE", "a table of jobs"),
 	FG_SETTING(TEXT, "branch", &history.window.branch, "NAME", "the mainline"),
 	FG_SETTING(FLAG, "infer-passes", &history.infer_passes, NULL,
-		   "count a green job with no report as passes"),
+		   "a green job with no report passed its cell's usual tests"),
 	{ 0 }
 };
 

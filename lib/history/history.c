@@ -137,7 +137,6 @@ static void find_origin(struct reader *reader)
 	spell_job(reader, (size_t)__builtin_ctzll(changed));
 	if (reader->origins.count == SPELLINGS_LIMIT) {
 		fg_map_release(&reader->spellings);
-		reader->spellings = (struct fg_map){ 0 };
 		reader->origins.count = 0;
 	}
 	reader->origin = fg_map_add_after(&reader->spellings, reader->origin, spelling->data,

@@ -71,7 +71,7 @@ void fg_notes_open(struct fg_notes *notes, long pass, const char *terms)
 {
 	notes->pass = pass;
 	notes->terms = terms;
-	notes->seen = (struct fg_roll){ 0 };
+	notes->seen = (struct fg_part_tally){ 0 };
 	fg_lines_open(&notes->lines, notes->path);
 }
 

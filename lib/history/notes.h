@@ -25,7 +25,7 @@ struct fg_notes {
 	struct fg_lines lines;
 	char *rest;	/* of the line, or NULL */
 	long open_pass; /* of the part being read, or 0 */
-	struct fg_roll {
+	struct fg_part_tally {
 		uint64_t parts, sum;
 	} seen, first;
 };

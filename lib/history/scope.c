@@ -107,7 +107,6 @@ static void clear(struct fg_scopes *scopes)
 	while (scopes->list.count)
 		free(scopes->list.items[--scopes->list.count].has);
 	fg_map_release(&scopes->lanes);
-	scopes->lanes = (struct fg_map){ 0 };
 }
 
 /* Most tests run in the same cells as the one before. */

@@ -405,7 +405,7 @@ bool fg_failed_since(const cJSON *record, const cJSON *item)
  * The estimate of one onset moves as evidence comes in. Only an onset after the ticket was written
  * is surely another break.
  */
-bool fg_began_since(const cJSON *record, const cJSON *item)
+static bool began_since(const cJSON *record, const cJSON *item)
 {
 	fg_time began = fg_json_time(record, "onset.time");
 	fg_time written = FG_MAX(fg_json_time(item, "time"), opening_time(item));
@@ -423,8 +423,7 @@ bool fg_is_about_a_break(const cJSON *issue)
 
 bool fg_issue_covers(const cJSON *issue, const cJSON *record, bool a_break)
 {
-	return issue &&
-	       (!a_break || (fg_is_about_a_break(issue) && !fg_began_since(record, issue)));
+	return issue && (!a_break || (fg_is_about_a_break(issue) && !began_since(record, issue)));
 }
 
 /* A refusal lasts until the test has been released since, or a different trouble has begun. */
@@ -433,7 +432,7 @@ static const cJSON *refusal_of_quarantine(const struct fg_test_past *past, const
 {
 	const cJSON *ticket = past->refused[type];
 
-	if (!ticket || fg_began_since(record, ticket) ||
+	if (!ticket || began_since(record, ticket) ||
 	    (past->released && fg_past_time(past->released) >= fg_past_time(ticket)))
 		return NULL;
 	return ticket;

@@ -82,9 +82,6 @@ fg_time fg_past_time(const cJSON *item);
 /* Whether the record's test has failed since the entry or ticket. */
 bool fg_failed_since(const cJSON *record, const cJSON *item);
 
-/* Whether the record's onset is a later one than the entry or ticket knew of. */
-bool fg_began_since(const cJSON *record, const cJSON *item);
-
 /* Whether an issue is about a break, and not about a quarantined flake's new kind of failure. */
 bool fg_is_about_a_break(const cJSON *issue);
 

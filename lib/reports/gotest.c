@@ -69,7 +69,6 @@ static void end_test(struct go *go, struct package *package, struct test *test,
 	FG_PUSH(package->rows, (uint32_t)go->report->results.count);
 	fg_gathered_add(entry, go->report);
 	fg_buf_release(&test->output);
-	test->output = (struct fg_buf){ 0 };
 	test->running = false;
 }
 

@@ -104,7 +104,6 @@ static void forget(struct fg_renamer *renamer)
 	while (renamer->renamed.count)
 		free(renamer->renamed.items[--renamer->renamed.count]);
 	fg_map_release(&renamer->known);
-	renamer->known = (struct fg_map){ 0 };
 }
 
 void fg_renamer_release(struct fg_renamer *renamer)

@@ -30,7 +30,7 @@ const struct fg_reader *fg_reader_for(struct fg_stream *in)
 	return NULL;
 }
 
-enum fg_format fg_format_of(const struct fg_reader *reader)
+static enum fg_format format_of(const struct fg_reader *reader)
 {
 	enum fg_format format = FG_JUNIT;
 
@@ -64,7 +64,7 @@ unsigned fg_formats_named(const char *list)
 void fg_results_read(struct fg_results *report, const struct fg_reader *format,
 		     struct fg_stream *in)
 {
-	*report = (struct fg_results){ .format = fg_format_of(format),
+	*report = (struct fg_results){ .format = format_of(format),
 				       .time = FG_NO_TIME,
 				       .name_limit = NAME_LIMIT };
 	fg_buf_addc(&report->text, '\0');

@@ -53,8 +53,6 @@ extern const struct fg_reader fg_junit_reader, fg_trx_reader, fg_nunit_reader, f
 /* The format of the stream, or NULL if it is no report. */
 const struct fg_reader *fg_reader_for(struct fg_stream *in);
 
-enum fg_format fg_format_of(const struct fg_reader *reader);
-
 /* A bit for each format in a list such as "junit, go", or for all if it is empty. Dies if bad. */
 unsigned fg_formats_named(const char *list);
 
