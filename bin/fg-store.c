@@ -5,6 +5,7 @@
 #include "store/identify.h"
 #include "store/prune.h"
 #include "store/store.h"
+#include "store/sweeps.h"
 
 #include <stdio.h>
 #include <time.h>

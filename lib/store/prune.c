@@ -4,6 +4,7 @@
 #include "store/horizon.h"
 #include "store/segments.h"
 #include "store/store.h"
+#include "store/sweeps.h"
 
 #include <stdio.h>
 #include <stdlib.h>

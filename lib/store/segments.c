@@ -2,6 +2,7 @@
 
 #include "store/horizon.h"
 #include "store/store.h"
+#include "store/sweeps.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "base/number.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -19,23 +18,15 @@
 /* Names the descriptor through which a parent holds the lock. */
 #define LOCK_VARIABLE "FLAKEGUARD_LOCK_FD"
 
-/* Mirrors the store; the replay script of pipelines/lib/stages.sh looks there. */
-#define JOINED "sweeps/.joined"
-
 enum { TRIES_A_SECOND = 20, LOCK_FD_FLOOR = 20, OPEN_FOLDERS = 16 };
-
-static bool holds(const char *folder, const char *name)
-{
-	char *path = fg_format("%s/%s", folder, name);
-	bool found = fg_exists(path);
-
-	free(path);
-	return found;
-}
 
 bool fg_is_store(const char *path)
 {
-	return holds(path, "FORMAT");
+	char *format = fg_format("%s/FORMAT", path);
+	bool found = fg_exists(format);
+
+	free(format);
+	return found;
 }
 
 void fg_store_check(const char *store)
@@ -157,88 +148,4 @@ void fg_store_remove(const char *path)
 {
 	if (nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) && errno != ENOENT)
 		fg_die_errno("cannot remove %s", path);
-}
-
-static void remove_from(const char *folder, const char *name)
-{
-	char *path = fg_format("%s/%s", folder, name);
-
-	fg_store_remove(path);
-	free(path);
-}
-
-void fg_store_keep_joined(const char *store, const char *segment)
-{
-	char *path = fg_format("%s/" JOINED "%s", store, segment + strlen(store));
-
-	if (!holds(store, "sweeps")) {
-		fg_store_remove(segment);
-	} else {
-		fg_make_parent(path);
-		if (rename(segment, path))
-			fg_store_remove(segment);
-	}
-	free(path);
-}
-
-void fg_store_remove_joined(const char *store)
-{
-	remove_from(store, JOINED);
-}
-
-/* `below` is a path in the store, and `scripts` the text of every saved sweep's replay. */
-static void trim_joined(const char *store, const char *below, const char *scripts)
-{
-	char *path = fg_format("%s/" JOINED "%s", store, below);
-	fg_strings names = { 0 };
-
-	if (fg_is_folder(path))
-		fg_list_folder(path, &names);
-	else if (!strstr(scripts, below))
-		fg_store_remove(path);
-	for (size_t i = 0; i < names.count; i++) {
-		char *inner = fg_format("%s/%s", below, names.items[i]);
-
-		trim_joined(store, inner, scripts);
-		free(inner);
-	}
-	fg_strings_release(&names);
-	free(path);
-}
-
-/* 20260601T080000Z. Any other name is the latest link, or a copy that somebody wants kept. */
-static bool is_sweep_name(const char *name)
-{
-	for (const char *shape = "00000000T000000Z"; *shape; shape++, name++)
-		if (*shape == '0' ? !isdigit((unsigned char)*name) : *name != *shape)
-			return false;
-	return !*name;
-}
-
-void fg_store_trim_sweeps(const char *store, long keep)
-{
-	char *folder = fg_format("%s/sweeps", store), *link = fg_format("%s/latest", folder);
-	char latest[NAME_MAX + 1] = "";
-	fg_strings names = { 0 };
-	struct fg_buf scripts = { 0 };
-	long kept = readlink(link, latest, NAME_MAX) > 0;
-
-	if (fg_is_folder(folder))
-		fg_list_folder(folder, &names);
-	for (size_t i = names.count; i--;)
-		if (is_sweep_name(names.items[i]) && !fg_equal(names.items[i], latest) &&
-		    ++kept > keep)
-			remove_from(folder, names.items[i]);
-	for (size_t i = 0; i < names.count && holds(store, JOINED); i++) {
-		char *script = fg_format("%s/%s/replay", folder, names.items[i]);
-
-		if (fg_exists(script))
-			fg_read_file(script, &scripts);
-		free(script);
-	}
-	trim_joined(store, "", fg_buf_text(&scripts));
-	fg_buf_release(&scripts);
-	fg_strings_release(&names);
-	free(link);
-	free(folder);
 }

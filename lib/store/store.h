@@ -24,14 +24,4 @@ void fg_store_lock(const char *store, long wait);
 /* Removes a file, or a folder with all that it holds. Links are not followed. */
 void fg_store_remove(const char *path);
 
-/* Moves a superseded segment to where saved sweeps find it; and removes all that are there. */
-void fg_store_keep_joined(const char *store, const char *segment);
-void fg_store_remove_joined(const char *store);
-
-/*
- * Removes all but `keep` saved sweeps, oldest first and never the latest, and then the superseded
- * segments that no sweep names.
- */
-void fg_store_trim_sweeps(const char *store, long keep);
-
 #endif
