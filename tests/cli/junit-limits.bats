@@ -50,7 +50,7 @@ can_cap() {
 
 @test "a message beyond the limit on a tag is cut, and the rest of the tag is read" {
 	python3 - <<-'PY' >a.xml
-		print('<testsuite><testcase name="a"><failure message="got ' + "it's &lt;é&gt;" * 1200000 + '">trace</failure>')
+		print('<testsuite><testcase name="a"><failure message="got ' + "it's &lt;é&gt;" * 90000 + "x" * 16000000 + '">trace</failure>')
 		print('</testcase><testcase note="' + "&lt;" * 300000 + '" name="b"/></testsuite>')
 	PY
 	capped fg-junit2tsv a.xml >rows.tsv
