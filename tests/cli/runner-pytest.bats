@@ -44,6 +44,16 @@ setup() {
 	contains "$output" 'no file here fits'
 }
 
+@test "pytest's own name for a test, or a bare name, is answered with the id to give" {
+	touch tests/test_a.py
+	gives 125 tests/test_a.py::test_b
+	contains "$output" "has: 'tests.test_a::test_b'"
+	gives 125 './tests/test_a.py::TestK::test_b[a/b::c]'
+	contains "$output" "has: 'tests.test_a.TestK::test_b[a/b::c]'"
+	gives 125 test_b
+	contains "$output" 'not a whole id'
+}
+
 @test "all the cases of a test are one test only when that is asked" {
 	cat >tests/test_a.py <<-'END'
 		import pytest
