@@ -86,7 +86,8 @@ int main(int argc, char **argv)
 	if (!no_env)
 		fg_job_from_environment(&conversion.environment);
 	if (known)
-		conversion.known = fg_known_open(known, options, conversion.strict);
+		conversion.known = fg_known_open(known, options, conversion.strict,
+						 conversion.layout || given[FG_COL_RUN]);
 	int status = fg_finish(fg_convert(&conversion, paths));
 
 	if (known && !fg_known_close(conversion.known, status == FG_EXIT_OK))

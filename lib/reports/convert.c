@@ -217,8 +217,11 @@ static void note_run(const struct fg_conversion *options, const struct fg_placed
 	const char *named = placed->job.values[FG_COL_RUN];
 	const char *run = named ? named : options->environment.values[FG_COL_RUN];
 
-	if (run)
-		fg_known_note_run(options->known, placed->path, run);
+	if (!run) {
+		fg_known_note_guess(options->known, placed->path);
+		return;
+	}
+	fg_known_note_run(options->known, placed->path, run);
 	if (!named || options->flags.values[FG_COL_RUN])
 		fg_known_note_unfit(options->known, placed->path);
 }

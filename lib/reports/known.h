@@ -13,8 +13,12 @@
 
 #include <sys/stat.h>
 
-/* `list` may be missing. `options` are the program's, with their values in force. */
-struct fg_known *fg_known_open(const char *list, const struct fg_option *options, bool strict);
+/*
+ * `list` may be missing. `options` are the program's, with their values in force; `names_runs` is
+ * whether they have a layout or a run.
+ */
+struct fg_known *fg_known_open(const char *list, const struct fg_option *options, bool strict,
+			       bool names_runs);
 
 /* Whether to pass over a regular file that is met with this job, below `named_length` of `path`. */
 bool fg_known_has(struct fg_known *known, const struct fg_job_values *job, const char *path,
@@ -22,6 +26,7 @@ bool fg_known_has(struct fg_known *known, const struct fg_job_values *job, const
 
 /* What came of a report in a file that was read. `known` may be NULL. */
 void fg_known_note_run(struct fg_known *known, const char *path, const char *run);
+void fg_known_note_guess(struct fg_known *known, const char *path);
 void fg_known_note_unfit(struct fg_known *known, const char *path);
 
 /*

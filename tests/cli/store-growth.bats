@@ -55,6 +55,18 @@ offered() {
 	refuses 'no list of known reports' fg-junit2tsv --known jobs.csv r
 }
 
+@test "a forgotten layout counts nothing twice, and a late one draws a warning" {
+	report r/1/a.xml t && report r/2/a.xml t && settle
+	fg-sweep "${LAYOUT[@]}" r
+	run -0 fg-sweep r
+	contains "$output" 'passed over 2 files'
+	contains "$output" '(2 of 2 runs)'
+	same "$(unknown r | tr -cd ,)" ,
+	same "$(unknown r 2>said | tr -cd ,)" ,
+	run -1 grep warning said
+	contains "$(unknown "${LAYOUT[@]}" r 2>&1)" 'they now count twice'
+}
+
 @test "guessed runs, bad reports and a failed conversion are never remembered" {
 	report r/1/a.xml t
 	unknown r
