@@ -7,13 +7,14 @@
 
 int main(int argc, char **argv)
 {
-	const char *format = "text";
+	const char *format = "text", *notice = "";
 	bool all = false;
 	long limit = 0;
 	const struct fg_option options[] = {
 		FG_OPTION(TEXT, "format", &format, "NAME", "text, markdown or html"),
 		FG_OPTION(COUNT, "limit", &limit, "N", "the first N entries, with their evidence"),
 		FG_OPTION(FLAG, "all", &all, "", "every entry, with its evidence"),
+		FG_OPTION(TEXT, "notice", &notice, "TEXT", "open the report with this warning"),
 		{ 0 }
 	};
 	const struct fg_command command = {
@@ -35,6 +36,7 @@ int main(int argc, char **argv)
 	size_t entries = all ? FG_EVERYTHING : (size_t)limit;
 
 	(html ? fg_report_read_for_page : fg_report_read)(&report, fg_input_paths(&args));
+	report.notice = notice;
 	if (html)
 		fg_render_html(&out, &report, entries);
 	else

@@ -41,7 +41,7 @@ which are really broken, and what to do. With no PATH it sweeps what is stored.
   --branch NAME           the mainline; with --run or --commit, that run's branch
   --format NAME           text, markdown or html
   --limit N               the first N entries, with their evidence
-  --all                   every test, with its evidence
+  --all                   every test that has failed, with its evidence
   --mock                  stand a mock in for the language model of fg-ask
   --config FILE           read settings (.flakeguard/config); flags win over them
   --print-config          print the settings in force; each is also a flag
@@ -263,12 +263,13 @@ run_stages() {
 	[ -n "$unfinished" ] || consult_model "${gate_flags[@]}"
 	! acts_on_github || state=(--ledger="$ledger" --repo="$repo")
 	[ -n "$unfinished" ] || act "${state[@]}"
+	[ -z "$unfinished" ] || report_flags+=("--notice=$unfinished")
 	if [ ${#inputs[@]} -gt 0 ]; then
 		run_stage report "$report" ${report_flags[@]+"${report_flags[@]}"}
 	elif [ "$report" = report.html ]; then
-		fg-report --format=html <<<'{"kind":"summary"}' >"$work/$report"
+		fg-report "${report_flags[@]}" <<<'{"kind":"summary"}' >"$work/$report"
 	else
-		echo 'The store holds screened runs but no test results, so there are no verdicts.' >"$work/$report"
+		echo "${unfinished:+$unfinished }The store holds screened runs but no test results, so there are no verdicts." >"$work/$report"
 	fi
 	screens_told=$(tell_of_screens)
 	[ -z "$screens_told" ] || [ "$report" = report.html ] || printf '%s\n' "$screens_told" >>"$work/$report"
@@ -281,7 +282,6 @@ show_report() {
 			[ -z "$screens_told" ] || warn "${screens_told#$'\n'}"
 			exec cat "$saved/$report"
 		fi
-		[ -z "$unfinished" ] || printf '%s\n\n' "$unfinished"
 		if [ -t 1 ] && [ ${#inputs[@]} -gt 0 ]; then
 			"$saved/replay" report || exit # again, for the terminal's width and colours
 			[ -z "$screens_told" ] || printf '%s\n' "$screens_told"

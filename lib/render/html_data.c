@@ -68,6 +68,7 @@ static void add_headline(cJSON *out, const struct fg_report *report, size_t show
 	without_incidents.incidents.count = 0;
 	fg_headline_make(&headline, &without_incidents);
 	fg_say_not_shown(&not_shown, report, shown);
+	fg_json_set_known(out, "notice", report->notice);
 	set_sentence(out, "findings", &headline.findings);
 	set_sentence(out, "pass_rates", &headline.pass_rates);
 	set_sentence(out, "scope", &headline.scope);

@@ -176,6 +176,7 @@ void fg_render_markdown(struct fg_buf *out, const struct fg_report *report, size
 	const fg_strings *notes = limit == FG_ONE_SCREEN ? &headline.brief_notes : &headline.notes;
 
 	fg_buf_adds(out, "## FlakeGuard report\n\n");
+	put_text(out, "> ", report->notice, "\n\n");
 	put_text(out, "**", fg_buf_text(&headline.pass_rates), "**\n");
 	put_text(out, "**", fg_buf_text(&headline.findings), "**\n");
 	put_text(out, "\nFrom ", fg_buf_text(&headline.scope), "\n");

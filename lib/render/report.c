@@ -220,13 +220,13 @@ static void read_and_rank(struct fg_report *report, const char *const *paths)
 
 void fg_report_read(struct fg_report *report, const char *const *paths)
 {
-	*report = (struct fg_report){ 0 };
+	*report = (struct fg_report){ .notice = "" };
 	read_and_rank(report, paths);
 }
 
 void fg_report_read_for_page(struct fg_report *report, const char *const *paths)
 {
-	*report = (struct fg_report){ .for_page = true };
+	*report = (struct fg_report){ .notice = "", .for_page = true };
 	read_and_rank(report, paths);
 }
 

@@ -40,6 +40,7 @@ struct fg_report {
 	FG_ARRAY(struct fg_entry) entries; /* ranked; no healthy tests */
 	long entries_in[FG_SECTIONS], tests_in[FG_SECTIONS];
 	size_t pressing; /* how many entries come before those that are merely recovered */
+	const char *notice; /* what the reader must know first, if the caller sets it */
 };
 
 /* Reads and ranks the records. It dies if they hold no summary and no test. */

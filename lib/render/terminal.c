@@ -249,6 +249,10 @@ static void put_head(struct page *page)
 {
 	const struct fg_headline *headline = &page->headline;
 
+	if (*page->report->notice) {
+		fg_screen_wrap(&page->screen, FG_YELLOW, page->report->notice, 0);
+		fg_screen_end_line(&page->screen);
+	}
 	if (headline->pass_rates.length)
 		fg_screen_wrap(&page->screen, FG_BOLD, headline->pass_rates.data, 2);
 	fg_screen_wrap(&page->screen, FG_BOLD, headline->findings.data, 2);

@@ -87,8 +87,6 @@ esac
 [ ! -s "$report" ] || echo "results=$STORE/sweeps/latest" >>"$GITHUB_OUTPUT"
 [ -s "$report" ] && [ -e "$STORE/sweeps/latest/stats.jsonl" ] || exit 0
 "$STORE/sweeps/latest/replay" report --format=text
-# A page of half the history would not say so.
-[ "$status" -eq 0 ] || exit 0
 page=$(mktemp -d "$RUNNER_TEMP/flakeguard-page.XXXXXX")/index.html
 "$STORE/sweeps/latest/replay" report --format=html >"$page"
 echo "page=$page" >>"$GITHUB_OUTPUT"

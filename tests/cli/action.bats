@@ -71,7 +71,7 @@ step_output() {
 	contains "$output" '::warning'
 	contains "$(cat summary)" 'Only part of the history'
 	same "$(step_output finished)" false
-	same "$(step_output page)" ''
+	grep -q '"notice":"Only part of the history' "$(step_output page)"
 	fake heal
 	rm outputs
 	INPUT_APPLY=true INPUT_BASE=main run -2 "$ACTION/sweep.sh"

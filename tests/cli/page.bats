@@ -49,7 +49,7 @@ crowd() {
 
 @test "in a browser, each page is accessible, fits a phone, asks for nothing and keeps text as text" {
 	shop | page shop
-	hostile | page hostile
+	hostile | page hostile --notice "<b>Half</b> is missing."
 	rows wobbly "$FLAKE" without='time commit cell branch message' >history
 	judge | page bare
 	rows steady 20. >history

@@ -61,6 +61,7 @@ decided() {
 	contains "$output" test_broken
 	run -75 --separate-stderr sweep --format html
 	same "${lines[0]}" '<!doctype html>'
+	contains "$output" '"notice":"Only part of the history'
 	contains "$stderr" 'Only part of the history'
 	run -75 fg-sweep --apply --local --min-runs 1
 	same "$(fake_writes)" ''

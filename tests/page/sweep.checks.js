@@ -104,6 +104,7 @@ module.exports = ({ assert, audit, open, test, trouble, violations }) => {
 			/<\/script><img src=x onerror=alert\(1\)><!--&#1%‹U\+202E›/,
 		);
 		assert.match(await page.innerText(".messages"), /<b>bold<\/b>/);
+		assert.equal(await page.innerText(".notice:visible"), "<b>Half</b> is missing.");
 		await audit();
 		assert.equal(await page.locator(planted).count(), 0);
 	});

@@ -39,7 +39,7 @@
 /**
  * @typedef {object} Data
  * @property {{findings?: string, pass_rates?: string, scope?: string, unstable?: string,
- *   not_shown?: string, notes: string[], id_rules: string[]}} headline
+ *   notice?: string, not_shown?: string, notes: string[], id_rules: string[]}} headline
  * @property {{title: string, entries: number, pressing: boolean}[]} sections
  * @property {Json} [summary]
  * @property {Test[]} tests

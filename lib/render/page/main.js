@@ -113,7 +113,9 @@ function shortcut(event) {
 }
 
 drawMasthead(drawFrontPage());
-byId("main").replaceChildren(frontPage, testPage);
+// Outside both views, since a link may lead straight to a test.
+const { notice } = data.headline;
+fill(byId("main"), null, [notice && el("p", { class: "notice" }, notice), frontPage, testPage]);
 route();
 addEventListener("hashchange", route);
 addEventListener("keydown", shortcut);
