@@ -58,7 +58,7 @@ static const struct prospect by_reason[] = {
 	{ " failing-streak unproved ",
 	  "A pass would allow a quarantine; more failures would make it a break." },
 	{ " mostly-failing ",
-	  "It has to pass at least half the time before it can be quarantined." },
+	  "It has to pass at least half the time, in each cell, before it can be quarantined." },
 	{ " max-actions ",
 	  "A later day's sweep takes it up, as would a higher limit than {max-actions}. fg-sweep --batch proposes every quarantine at once." },
 	{ " max-open ",

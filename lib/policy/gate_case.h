@@ -43,7 +43,7 @@ bool fg_case_is_flake(const struct fg_case *c);
 bool fg_case_is_well(const struct fg_case *c);
 bool fg_case_on_streak(const struct fg_case *c);
 bool fg_case_mostly_fails(const struct fg_case *c);
-bool fg_case_mostly_fails_in_a_cell(const struct fg_case *c);
+const cJSON *fg_case_mostly_failing_cell(const struct fg_case *c); /* of by_cell, or NULL */
 bool fg_case_is_idle(const struct fg_case *c);
 long fg_case_failures(const struct fg_case *c);
 

@@ -148,10 +148,18 @@ static bool on_a_streak(struct fg_case *c)
 
 static bool mostly_failing(struct fg_case *c)
 {
-	return (fg_case_mostly_fails(c) || fg_case_mostly_fails_in_a_cell(c)) &&
+	const cJSON *cell = fg_case_mostly_failing_cell(c);
+
+	if (fg_case_mostly_fails(c))
+		return fg_case_decide(
+			c, FG_DO_REVIEW, "mostly-failing",
+			"Of late it fails more than half the time, so a quarantine could hide a break.");
+	return cell &&
 	       fg_case_decide(
 		       c, FG_DO_REVIEW, "mostly-failing",
-		       "It fails more than half the time, so a quarantine could hide a break.");
+		       "In %s it failed %ld of its last %ld times, more than half, so a quarantine could hide a break.",
+		       fg_json_text(cell, "cell"), fg_json_count(cell, "recent.failures"),
+		       fg_json_count(cell, "recent.executions"));
 }
 
 static bool has_an_open_break(struct fg_case *c)

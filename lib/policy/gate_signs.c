@@ -49,7 +49,7 @@ static bool concerns(const struct fg_case *c, const cJSON *cell)
 }
 
 /* Fewer executions than this say too little about one cell among many. */
-bool fg_case_mostly_fails_in_a_cell(const struct fg_case *c)
+const cJSON *fg_case_mostly_failing_cell(const struct fg_case *c)
 {
 	enum { ENOUGH = 20 };
 	const cJSON *cell;
@@ -59,9 +59,9 @@ bool fg_case_mostly_fails_in_a_cell(const struct fg_case *c)
 
 		if (concerns(c, cell) && executions >= ENOUGH &&
 		    2 * fg_json_count(cell, "recent.failures") > executions)
-			return true;
+			return cell;
 	}
-	return false;
+	return NULL;
 }
 
 bool fg_case_mostly_fails(const struct fg_case *c)

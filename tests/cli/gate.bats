@@ -51,6 +51,7 @@ decides() {
 	decides '.by_cell[].recent.failures = (11, 10)' 'review mostly-failing quarantine, quarantine flake'
 	decides '.by_cell[0].recent = {executions: (20, 19), failures: 11} | .by_cell[1].recent.failures = 0' \
 		'review mostly-failing quarantine, quarantine flake'
+	contains "$(cat decided)" 'it failed 11 of its last 20 times'
 	ticket issue open
 	decides . 'review open-break quarantine'
 }
