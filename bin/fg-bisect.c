@@ -89,7 +89,8 @@ int main(int argc, char **argv)
 
 	check_flags(&plan);
 	if (args.count && !args.command && !plan.launcher.runner)
-		fg_usage_error("put -- before the command, or give --runner");
+		fg_usage_error("%sput -- before the command, or give --runner",
+			       plan.good || plan.bad ? "" : "name commits with --good and --bad; ");
 	cJSON *record = find_record(&plan, &args, store);
 
 	if (record)

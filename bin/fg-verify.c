@@ -15,7 +15,7 @@ static void check_flags(const struct fg_verify_plan *plan, const struct fg_args 
 {
 	const struct fg_checks *checks = &plan->checks;
 
-	if (args->count)
+	if (args->count && plan->patch)
 		fg_usage_error("'%s' belongs to no flag; put a command of several words in quotes",
 			       args->operands[0]);
 	if (!plan->patch)

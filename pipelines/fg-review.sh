@@ -215,7 +215,7 @@ touch "$work"/{lint,model,tests,wanted,reruns,history}
 
 find_change
 diff_of_change --no-renames --name-only -z >"$work/changed"
-[ -s "$work/changed" ] || warn "warning: ${base:+there is no commit since }${base:-nothing is staged}, so nothing was reviewed"
+[ -s "$work/changed" ] || warn "warning: ${base:+there is no commit since }${base:-nothing is staged}, so nothing was reviewed$([ -n "$base" ] || echo '; stage the change, or give --base REF')"
 distrust_edited_config
 in_force=$(settings) || exit 2
 printf '%s\n' "$in_force" >"$work/config"

@@ -190,6 +190,10 @@ stops_at_a_failure() {
 }
 
 run_suite() {
+	if [[ ${suite_command[0]} != */* ]] && ! type -P -- "${suite_command[0]}" >/dev/null; then
+		warn "the suite's command, '${suite_command[0]}', is not on PATH"
+		return 127
+	fi
 	# The pytest hook stands aside, so that the status is the suite's own.
 	(FLAKEGUARD_SCREENED=1 exec -- "${suite_command[@]}")
 }
@@ -217,7 +221,7 @@ list_fresh_reports() {
 		if [ -s "$work/here" ]; then
 			cat "$work/here"
 		elif [ -s "$work/after" ]; then
-			incomplete="the suite wrote no report; $(sed 1q "$work/found") is from an earlier run"
+			incomplete="the suite wrote no report; tell it to, since $(sed 1q "$work/found") is from an earlier run"
 		else
 			incomplete="the suite wrote no report at '$place'; tell it to, or give --reports (- for TAP or go test -json)"
 		fi

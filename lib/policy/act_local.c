@@ -227,6 +227,8 @@ void fg_act_locally(const struct fg_act_local *how, const fg_record_list *record
 		close(ledger);
 	}
 	fputs(fg_buf_text(&plan.story), stderr);
+	if (how->apply && !plan.story.length)
+		fg_warn("nothing to change; fg-explain TEST says what a test is waiting for");
 	fg_list_edits_release(&plan.edits);
 	fg_buf_release(&plan.ledger_lines);
 	fg_buf_release(&plan.pending);

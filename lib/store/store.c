@@ -35,8 +35,8 @@ void fg_store_check(const char *store)
 	long format;
 
 	if (!fg_is_store(store))
-		fg_die("there is no store at %s yet; name some reports or observations to start "
-		       "one, or give --store",
+		fg_die("there is no store at %s yet; give fg-sweep some reports to start one, "
+		       "or give --store",
 		       store);
 	char *path = fg_format("%s/FORMAT", store);
 

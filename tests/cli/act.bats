@@ -37,7 +37,9 @@ sweep() {
 @test "quarantine, update, release and relapse, with nothing done twice" {
 	same "$(sweep '.cell_globs = ["windows-*"] | .signatures += [signature("ff"; 0; 1; "2026-06-28")]')" quarantined
 	lacks "$(cat list/*)" 1:ff
+	lacks "$(cat said)" 'nothing to change'
 	same "$(sweep .)" none
+	contains "$(cat said)" 'nothing to change'
 	same "$(sweep '.as_of = "2026-07-01" | .cell_globs = ["l*"] | .signatures += [signature("bb"; 2; 0; "2026-06-01")]')" updated
 	same "$(cat list/*)" "t${TAB}cell=l*${TAB}cell=windows-*${TAB}signature=1:aa${TAB}signature=1:bb${TAB}since=2026-06-30T12:00:00Z${TAB}rate=0.050000"
 	same "$(sweep '.as_of = "2026-07-02" | verdict("recovered") | clean(50)')" released

@@ -172,6 +172,7 @@ setup() {
 	refuses "the bad commit 'nope' is not in this repository" fg-bisect --good c1 --bad nope -- true
 	refuses 'give --good and --bad, or --test' fg-bisect --good c1 -- true
 	refuses 'there is no store' fg-bisect --test t -- true
+	refuses 'name commits with --good' fg-bisect c1 c2
 	refuses 'put -- before the command' fg-bisect --good c1 --bad c2 make check
 	refuses 'needs --test' fg-bisect --good c1 --bad c2 --runner pytest
 	refuses "'1:ab' for --signature" fg-bisect --signature 1:ab

@@ -180,6 +180,8 @@ self_quarantine() {
 
 @test "misuse is refused before the suite runs" {
 	refuses "after --" fg-test
+	run -2 fg-test -- pytset
+	contains "$output" "'pytset', is not on PATH"
 	refuses "put -- before" fg-test touch ran
 	refuses "unknown option" fg-test --reprots x -- touch ran
 	refuses "--timeout" fg-test --timeout soon -- touch ran

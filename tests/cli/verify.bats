@@ -217,6 +217,7 @@ applies() {
 	refuses "cannot open" fg-verify --patch absent --target false
 	refuses "names no commit" fg-verify --patch ../fix.patch --target false --revision absent
 	refuses "cannot be empty" fg-verify --patch ../fix.patch --target false --smoke ''
+	refuses "give --patch" fg-verify ../fix.patch
 	refuses "in quotes" fg-verify --patch ../fix.patch --target sh check.sh
 	refuses "say what the patch fixes" fg-verify --patch ../fix.patch --runner pytest
 	refuses "takes arguments" fg-verify --patch ../fix.patch --target false --wrapper 'env;'
