@@ -52,8 +52,11 @@ static void run_in_copy(struct fg_venue *venue, struct fg_one *one, const char *
 
 	unlink(venue->ran_path);
 	fg_one_run(one, &launcher, test, fg_equal(test, audit->test) ? audit->file : NULL);
-	if (by_budget && one->process.ending == FG_TIMED_OUT)
+	if (by_budget && one->process.ending == FG_TIMED_OUT) {
 		one->trial = FG_TRIAL_NOT_RUN;
+		free(one->how);
+		one->how = fg_strdup("was cut off by --audit-budget");
+	}
 	fg_strings_release(&environment);
 }
 

@@ -125,3 +125,8 @@ found() {
 	refuses 'empty names no test' fg-audit --test victim --others empty --runner ./aware
 	refuses "table:1: expected one test's id" fg-audit --test victim --others table --runner ./aware
 }
+
+@test "an order that the budget cuts off is not said to have timed out" {
+	audit --runner ./aware --audit-budget 2 <<<$'slow() { sleep 60; }\nvictim() { :; }'
+	run -1 grep 'timed out' ../record
+}
