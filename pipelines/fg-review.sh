@@ -173,7 +173,11 @@ rerun_tests() {
 	# shellcheck disable=SC2016 # jq's variables
 	rules 'to_rerun(merged($lint; $model; $disabled); $tests; $folder)' \
 		--slurpfile tests "$work/tests" --arg folder "$folder" >"$work/wanted"
-	[ -s "$work/wanted" ] || return 0
+	if [ ! -s "$work/wanted" ]; then
+		[ -n "$rerun_changed" ] || [ ! -s "$work/changed" ] ||
+			warn "no test was flagged, so none was run; --rerun-changed runs every new or edited test"
+		return 0
+	fi
 	[ ! -t 2 ] || shown=/dev/tty
 	mkfifo "$work/said"
 	(trap '' HUP INT TERM && exec tee "$shown") <"$work/said" >"$work/rerun.log" &

@@ -55,3 +55,9 @@ flips:flaky:high:rerun skips:sleep:$usual:lint skips:not-run:low:rerun passes:sl
 	contains "$output" 'file=tests/test_shop.py,line=9'
 	same "$(model_count)" 0
 }
+
+@test "it says so when there is no flagged test to rerun" {
+	plain flips
+	run -0 fg-review --sandbox-rerun -- ./run {}
+	contains "$output" 'none was run; --rerun-changed'
+}
