@@ -220,6 +220,8 @@ list_fresh_reports() {
 		fresh_among "$work/before" "$work/after" >"$work/here"
 		if [ -s "$work/here" ]; then
 			cat "$work/here"
+		elif [ "$printed" = likely ]; then
+			incomplete="the suite printed no results and wrote no report: it did not build, or it lacks a flag such as prove -v"
 		elif [ -s "$work/after" ]; then
 			incomplete="the suite wrote no report; tell it to, since $(sed 1q "$work/found") is from an earlier run"
 		else

@@ -59,6 +59,8 @@ self_quarantine() {
 		run -2 fg-test -- true
 		contains "$output" 'junit.xml is from an earlier run'
 	done
+	run -2 fg-test -- sh -c 'echo "FAIL shop [build failed]"; exit 2' -json
+	contains "$output" 'could not tell: the suite printed no results'
 	run -2 fg-test -- mv junit.xml moved.xml
 	run -2 fg-test --reports moved.xml -- chmod 600 moved.xml
 	contains "$(cat moved.xml)" sound
@@ -212,5 +214,5 @@ self_quarantine() {
 	run -2 fg-test --reports - -- sh -c 'prove "$@"' sh "${passing[@]}" 'Dubious, test returned 3' "${failing[@]}"
 	contains "$output" 'aborted run'
 	run -2 fg-test -- prove 't/a.t .. ok'
-	contains "$output" '- for TAP'
+	contains "$output" 'a flag such as prove -v'
 }
