@@ -52,6 +52,8 @@ crowd() {
 	hostile | page hostile --notice "<b>Half</b> is missing."
 	rows wobbly "$FLAKE" without='time commit cell branch message' >history
 	judge | page bare
+	rows wobbly "$FLAKE" | sed 's/2026-..-..T/2026-01-05T/' >history
+	judge | page day
 	rows steady 20. >history
 	judge | page green
 	echo '{"kind": "summary"}' | page empty

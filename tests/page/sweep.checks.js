@@ -118,6 +118,14 @@ module.exports = ({ assert, audit, open, test, trouble, violations }) => {
 		}
 	});
 
+	test("one day's runs in one cell name the day once, and speak of no cells", async () => {
+		const page = await open("day");
+		assert.deepEqual(await texts(page, "#decide .legend li"), ["passed", "failed"]);
+		await page.click(".entries a");
+		await page.waitForSelector(".test h1");
+		assert.equal(await page.locator(".test svg text", { hasText: "5 Jan" }).count(), 1);
+	});
+
 	test("green is told from unknown", async () => {
 		assert.match(await (await open("green")).innerText("main"), /passes 100%.*no test failed/s);
 		const unknown = await (await open("empty")).innerText("main");

@@ -43,7 +43,7 @@ function legend(meanings, used) {
 const STRIP_MEANINGS = {
 	".": "passed",
 	x: "some cells failed",
-	F: "all failed",
+	F: summary.cells > 1 ? "all failed" : "failed",
 	f: "passed on retry",
 	i: "incident",
 	s: "skipped",

@@ -157,7 +157,7 @@ function unstableIds() {
 function drawFinding() {
 	if (!swept) return null;
 	const { findings, pass_rates } = data.headline;
-	const grouped = findings?.replace(/(\d+) /g, (_, digits) => `${number(+digits)}\u00a0`);
+	const grouped = findings && groupCounts(findings);
 	const words = pass_rates
 		? [passRates(), el("p", { class: "findings" }, grouped)]
 		: el("h1", null, grouped);

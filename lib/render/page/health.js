@@ -142,7 +142,7 @@ function drawNotes() {
 		el(
 			"ul",
 			{ class: "notes" },
-			notes.map((note) => el("li", null, note)),
+			notes.map((note) => el("li", null, groupCounts(note))),
 		)
 	);
 }

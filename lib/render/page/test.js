@@ -83,11 +83,14 @@ function heatMapAt(rows, onset, width) {
 	});
 	const bottom = top + rows.length * pitch;
 	const every = Math.ceil(96 / step);
-	const dates = runs.map((run, at) => {
+	const labels = runs.map((run) =>
+		run.time ? shortDay(Date.parse(run.time)) : clipped(when(run), 12),
+	);
+	const dates = labels.map((label, at) => {
 		const x = left + at * step;
-		const label = run.time ? shortDay(Date.parse(run.time)) : clipped(when(run), 12);
 		return (
 			at % every === 0 &&
+			label !== labels[at - every] &&
 			x < width - 44 && [
 				svg("path", { class: "rule", d: `M${x} ${bottom}v5` }),
 				svg("text", { x, y: bottom + 17 }, label),
@@ -151,7 +154,7 @@ function runsByCell({ evidence, strip: marks }) {
 		el(
 			"p",
 			{ class: "lede" },
-			"Each column is a run, the newest on the right. The figures are failures over runs.",
+			"Each column is a run, the newest on the right. The figures count failures in the runs drawn.",
 			more,
 		),
 		fitted((width) => heatMapAt(rows, onset, width)),
@@ -181,6 +184,8 @@ function rateByWeek({ by_week, onset }) {
 	const [first, last] = [0, -1].map((at) => Date.parse(summary.trend.at(at).time));
 	const over = (/** @type {Scales} */ { x, y }) =>
 		began >= first && onsetLine(x(began), y(0), began > (first + last) / 2);
+	const top = roundTop(1.3 * highest);
+	const cut = uppers.some((upper) => upper > top + 1e-9) ? ", cut off at the top" : "";
 	const series = { name: "Failed", class: "failures", weeks, band: true };
 	/** @type {Column<Week>[]} */
 	const columns = [
@@ -201,9 +206,10 @@ function rateByWeek({ by_week, onset }) {
 		el(
 			"p",
 			{ class: "lede" },
-			"Over all cells. The shaded bars are 95% intervals, cut off at the top.",
+			summary.cells > 1 && "Over all cells. ",
+			`The shaded bars are 95% intervals${cut}.`,
 		),
-		weeklyChart("Failure rate by week", [series], { top: roundTop(1.3 * highest), over }),
+		weeklyChart("Failure rate by week", [series], { top, over }),
 		folded("As a table", () => table(columns, weeks)),
 	);
 }

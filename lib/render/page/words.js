@@ -7,6 +7,10 @@ const number = (value) => String(value ?? 0).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!
 /** @param {number} value @param {string} one @param {string} [many] */
 const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
 
+/** @param {string} sentence One of the text report's, whose counts have no commas. */
+const groupCounts = (sentence) =>
+	sentence.replace(/(?<=^|[ (])(\d+) /g, (_, digits) => `${number(+digits)}\u00a0`);
+
 const shortCommit = (commit = "") => (/^[0-9a-f]{9,}$/.test(commit) ? commit.slice(0, 8) : commit);
 
 /** @param {string | undefined} time */
