@@ -3,6 +3,8 @@
 #include "base/number.h"
 #include "render/notes.h"
 
+#include <math.h>
+
 const struct fg_mark fg_marks[] = {
 	{ '.', "pass" },
 	{ 'x', "some cells failed" },
@@ -196,15 +198,36 @@ static void note_missing(struct fg_headline *headline, const cJSON *missing)
 	const cJSON *item;
 
 	cJSON_ArrayForEach (item, missing) {
-		add_part(&columns, "", fg_json_text(item, "column"));
-		FG_PUSH(headline->notes,
-			fg_format("The %s column would unlock: %s.", fg_json_text(item, "column"),
-				  fg_json_text(item, "unlocks")));
+		const char *column = fg_json_text(item, "column");
+
+		fg_buf_addf(&columns, "%s%s",
+			    !columns.length ? ""
+			    : item->next    ? ", "
+					    : " or ",
+			    column);
+		FG_PUSH(headline->notes, fg_format("The results give no %s, which would show %s.",
+						   column, fg_json_text(item, "unlocks")));
 	}
 	if (columns.length)
 		FG_PUSH(headline->brief_notes,
-			fg_format("Columns that would unlock more: %s.", columns.data));
+			fg_format("The results give no %s, which would show more.", columns.data));
 	fg_buf_release(&columns);
+}
+
+/* A few green runs prove little. The rate is the one that passes them all 5% of the time. */
+static void note_reach(struct fg_headline *headline, const cJSON *summary)
+{
+	long runs = fg_json_count(summary, "runs.total");
+
+	if (runs <= 0 || fg_json_count(summary, "runs.passed") < runs ||
+	    fg_json_count(summary, "failing_tests"))
+		return;
+	char *note =
+		fg_format("In %ld run%s, a flake that fails under %s of runs can go unseen.", runs,
+			  fg_plural(runs), fg_percent(1 - pow(0.05, 1 / (double)runs)).text);
+
+	fg_strings_add(&headline->notes, note);
+	FG_PUSH(headline->brief_notes, note);
 }
 
 static void note_unstable_ids(struct fg_headline *headline, const cJSON *list)
@@ -256,6 +279,7 @@ void fg_headline_make(struct fg_headline *headline, const struct fg_report *repo
 	say_holds(&headline->findings, &report->tests);
 	say_pass_rates(&headline->pass_rates, report->summary);
 	say_scope(&headline->scope, report->summary);
+	note_reach(headline, report->summary);
 	note_left_out(headline, report);
 	note_missing(headline, fg_json_get(report->summary, "missing"));
 	note_unstable_ids(headline, fg_json_get(report->summary, "unstable_ids"));

@@ -10,7 +10,7 @@ struct fg_headline {
 	struct fg_buf pass_rates; /* one job beside a whole run; may be empty */
 	struct fg_buf scope;	  /* repository, branch and dates; may be empty */
 	fg_strings notes;	  /* incidents, what was left out, missing columns */
-	fg_strings brief_notes;	  /* the same in at most two short lines */
+	fg_strings brief_notes;	  /* the same in a few short lines */
 	struct fg_buf unstable;	  /* of ids that change from run to run; may be empty */
 	fg_strings id_rules;	  /* lines for the settings, which must not be cut or wrapped */
 };

@@ -100,10 +100,12 @@ void fg_screening_find_problems(struct fg_screening *screening)
 	else if (run->incomplete)
 		add_problem(screening, "incomplete", "a report is incomplete: %s", run->incomplete);
 	if (!run->fresh)
-		add_problem(screening, "no_results", "%s",
-			    run->outcomes.count ? "no test ran: every result came from a cache"
-			    : run->attempt	? "no test ran in the suite: it skipped them all"
-						: "there are no results");
+		add_problem(
+			screening, "no_results", "%s",
+			run->outcomes.count
+				? "no test ran: every result came from a cache; go test needs -count=1"
+			: run->attempt ? "no test ran in the suite: it skipped them all"
+				       : "there are no results");
 	if (run->cut_off)
 		add_problem(screening, "cut_short", "the results end in the middle of a row");
 	if (fg_map_count(&run->runs) > 1)

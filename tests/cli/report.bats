@@ -123,18 +123,26 @@ advice() {
 @test "it says what was left out and which column would unlock more" {
 	{
 		summary '.left_out = [{reason: "fork", count: 9, unit: "rows", why: "untrusted runs"}]
-			| .missing = [{column: "commit", unlocks: "regressions"}]'
+			| .missing = [{column: "commit", unlocks: "regressions"}, {column: "cell"}]'
 		echo '{"kind":"incident","start":"2026-05-02","tests":80,"jobs":2,"message":"No DNS"}'
 	} >in
 	for format in text markdown; do
 		run -0 fg-report --format $format in
 		contains "$output" "1 healed incident"
 		contains "$output" "9 rows (fork)"
-		contains "$output" "unlock more: commit"
+		contains "$output" "give no commit or cell,"
 		run -0 fg-report --format $format --all in
 		contains "$output" "2026-05-02: 80 tests failed together in 2 jobs, with No DNS"
 		contains "$output" "untrusted runs"
 		contains "$output" "regressions"
+	done
+}
+
+@test "an all-green history says what flake it could have missed" {
+	summary '.runs.passed = 20' >in
+	contains "$(fg-report in)" 'In 20 runs, a flake that fails under 14% of runs can go unseen.'
+	for change in . '.runs.passed = 20 | .failing_tests = 1'; do
+		run -1 grep unseen <(summary "$change" | fg-report --all)
 	done
 }
 
@@ -243,7 +251,7 @@ sys.exit(child.wait())' "$@"
 	contains "$output" "11 red regression"
 	contains "$output" "Fix or revert what changed in c9..c10"
 	contains "$output" "https://ci.example/60"
-	contains "$output" "unlock more: time"
+	contains "$output" "give no time"
 }
 
 @test "a secret in a message is cleared" {
