@@ -33,7 +33,6 @@ extract() {
 		function begin() { close(file); file = sprintf("%s/%02d", folder, ++count) }
 		function plain(line) {
 			if (markdown) return line
-			sub(/^\$ /, "", line)
 			gsub(/\\&/, "", line); gsub(/\\\(aq/, "\047", line); gsub(/\\\(dq/, "\"", line)
 			gsub(/\\e/, "\\", line)
 			return line
