@@ -1,5 +1,6 @@
 #include "render/card.h"
 
+#include "base/glob.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "render/escape.h"
@@ -159,6 +160,24 @@ static const char *advise(struct fg_buf *out, const cJSON *test, enum fg_section
 	return release ? "release" : "close";
 }
 
+/* Whether the globs cover a retired cell, which the verdict's reason counts and `cells` lacks. */
+static bool names_retired_cell(const cJSON *test)
+{
+	const cJSON *cell, *glob;
+
+	cJSON_ArrayForEach (cell, fg_json_get(test, "by_cell")) {
+		const char *name = fg_json_text(cell, "cell");
+
+		if (!fg_json_flag(cell, "retired") || !fg_json_count(cell, "executions") ||
+		    fg_json_has_string(fg_json_get(test, "cells"), name))
+			continue;
+		cJSON_ArrayForEach (glob, fg_json_get(test, "cell_globs"))
+			if (fg_glob_match(fg_json_string(glob), name))
+				return true;
+	}
+	return false;
+}
+
 static void say_failing(struct fg_buf *out, const cJSON *test)
 {
 	struct fg_failing there = fg_failing_in_cells(test);
@@ -169,6 +188,8 @@ static void say_failing(struct fg_buf *out, const cJSON *test)
 		    fg_percent((double)there.failures / (double)there.executions).text);
 	if (fg_json_get(test, "by_cell"))
 		say_cells(out, test);
+	if (names_retired_cell(test))
+		fg_buf_adds(out, ", less retired cells");
 }
 
 static void say_cost(struct fg_buf *out, const struct fg_ranked *first)

@@ -203,14 +203,14 @@ static void note_missing(struct fg_headline *headline, const cJSON *missing)
 		fg_buf_addf(&columns, "%s%s",
 			    !columns.length ? ""
 			    : item->next    ? ", "
-					    : " or ",
+					    : " and ",
 			    column);
-		FG_PUSH(headline->notes, fg_format("The results give no %s, which would show %s.",
+		FG_PUSH(headline->notes, fg_format("Given each result's %s, this could show %s.",
 						   column, fg_json_text(item, "unlocks")));
 	}
 	if (columns.length)
 		FG_PUSH(headline->brief_notes,
-			fg_format("The results give no %s, which would show more.", columns.data));
+			fg_format("Given each result's %s, this could show more.", columns.data));
 	fg_buf_release(&columns);
 }
 

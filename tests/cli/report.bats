@@ -130,12 +130,19 @@ advice() {
 		run -0 fg-report --format $format in
 		contains "$output" "1 healed incident"
 		contains "$output" "9 rows (fork)"
-		contains "$output" "give no commit or cell,"
+		contains "$output" "s commit and cell, this could"
 		run -0 fg-report --format $format --all in
 		contains "$output" "2026-05-02: 80 tests failed together in 2 jobs, with No DNS"
 		contains "$output" "untrusted runs"
 		contains "$output" "regressions"
 	done
+}
+
+@test "a rate says so if it leaves out cells that the verdict counts" {
+	record t platform_specific 9 '.cells = ["mac-2"] | .cell_globs = ["mac-*"] | .by_cell = [
+		{cell: "mac-2", executions: 50, failures: 9}, {cell: "mac-1", executions: 20, retired: true}]' >in
+	contains "$(COLUMNS=120 fg-report in)" '9 of 50 (18%) in mac-*, less retired cells'
+	run -1 grep retired <(sed s/mac-1/linux/ in | COLUMNS=120 fg-report)
 }
 
 @test "an all-green history says what flake it could have missed" {
@@ -251,7 +258,7 @@ sys.exit(child.wait())' "$@"
 	contains "$output" "11 red regression"
 	contains "$output" "Fix or revert what changed in c9..c10"
 	contains "$output" "https://ci.example/60"
-	contains "$output" "give no time"
+	contains "$output" "Given each result's time"
 }
 
 @test "a secret in a message is cleared" {
