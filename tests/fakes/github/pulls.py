@@ -38,6 +38,8 @@ def show_listed(world: World, issue: Issue) -> Json:
                 "repo": repository(world)}
 
     shown = show_common(world, issue)
+    # GitHub describes a pull request's labels more strictly than an issue's.
+    shown["labels"] = [{**label(world, name), "description": ""} for name in issue.labels]
     every_link = {**links, "self": url, "html": html, "comments": shown["comments_url"]}
     return {
         **shown, **{f"{name}_url": link for name, link in links.items()}, "url": url, "diff_url": html + ".diff",
