@@ -1,13 +1,11 @@
 #include "base/lines.h"
 
 #include "base/alloc.h"
+#include "base/layers.h"
 #include "base/scan.h"
 #include "base/text.h"
 #include "base/threads.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,14 +13,13 @@
 #include <unistd.h>
 
 enum { BLOCK = 1 << 17, BLOCK_AHEAD = 1 << 18 };
-enum { UNPACK_ALLOWANCE = 8 << 20, UNPACK_RATIO = 500, ROW_ALLOWANCE = 16 << 10, ROWS_A_BYTE = 2 };
+enum { ROW_ALLOWANCE = 16 << 10, ROWS_A_BYTE = 2 };
 
 struct block {
 	char *data;
 	size_t room;
 	ssize_t length; /* 0 at the end of the file, and less after an error */
-	int64_t packed; /* how much of the file had been read by then */
-	int error;
+	int64_t packed; /* how much of a compressed file had been read by then, else -1 */
 	bool has_nul;
 };
 
@@ -33,23 +30,13 @@ struct fg_read_ahead {
 	size_t turn;
 };
 
-static _Noreturn void die_unreadable(const struct fg_lines *in)
-{
-	const char *why = archive_error_string(in->archive);
-
-	fg_die("%s: cannot read it to the end (%s); is it cut off or damaged?", in->name,
-	       why ? why : "bad data");
-}
-
 static void read_block(void *task, void *context)
 {
 	const struct fg_lines *in = context;
 	struct block *block = task;
 
-	block->length = in->direct ? read(in->fd, block->data, block->room)
-				   : archive_read_data(in->archive, block->data, block->room);
-	block->error = errno;
-	block->packed = archive_filter_bytes(in->archive, -1);
+	block->length = fg_layers_read(in->layers, block->data, block->room);
+	block->packed = fg_layers_packed(in->layers);
 	block->has_nul = block->length > 0 && memchr(block->data, '\0', (size_t)block->length);
 }
 
@@ -65,18 +52,13 @@ static struct block take_block_ahead(struct fg_read_ahead *ahead, char *to)
 	return block;
 }
 
-bool fg_is_text_bomb(int64_t unpacked, int64_t packed)
-{
-	return unpacked > UNPACK_ALLOWANCE && unpacked / UNPACK_RATIO > packed;
-}
-
 /* However alike they are, real rows differ in their run or their test, which takes some bits. */
 static void refuse_bomb(const struct fg_lines *in, int64_t packed)
 {
 	bool rows_differ = in->holds_rows && in->number <= ROWS_A_BYTE * packed;
 	int64_t excused = rows_differ ? (int64_t)in->number * ROW_ALLOWANCE : 0;
 
-	if (!in->direct && fg_is_text_bomb(in->unpacked - excused, packed))
+	if (packed >= 0 && fg_is_text_bomb(in->unpacked - excused, packed))
 		fg_die("%s: " FG_BOMB, in->name);
 }
 
@@ -96,10 +78,8 @@ static void fill(struct fg_lines *in)
 		fresh = take_block_ahead(in->ahead, fresh.data);
 	else
 		read_block(&fresh, in);
-	if (fresh.length < 0 && in->direct)
-		fg_die("cannot read %s: %s", in->name, strerror(fresh.error));
 	if (fresh.length < 0)
-		die_unreadable(in);
+		fg_die("%s: %s", in->name, fg_layers_problem(in->layers));
 	in->unpacked += fresh.length;
 	refuse_bomb(in, fresh.packed);
 	in->drained = fresh.length == 0;
@@ -144,7 +124,6 @@ static void check_start(struct fg_lines *in)
 void fg_lines_open(struct fg_lines *in, const char *path)
 {
 	bool standard = fg_equal(path, "-");
-	struct archive_entry *entry;
 	struct stat status;
 
 	*in = (struct fg_lines){ .name = standard ? "standard input" : path, .line_end = '\n' };
@@ -153,28 +132,7 @@ void fg_lines_open(struct fg_lines *in, const char *path)
 		fg_die_errno("cannot open %s", in->name);
 	if (S_ISDIR(status.st_mode))
 		fg_die("%s: this is a folder; name the files in it", in->name);
-	off_t start = S_ISREG(status.st_mode) ? lseek(in->fd, 0, SEEK_CUR) : -1;
-
-	in->archive = fg_allocated(archive_read_new());
-	archive_read_support_filter_gzip(in->archive);
-	archive_read_support_filter_bzip2(in->archive);
-	archive_read_support_filter_xz(in->archive);
-	archive_read_support_filter_zstd(in->archive);
-	archive_read_support_format_raw(in->archive);
-	archive_read_support_format_empty(in->archive);
-	if (archive_read_open_fd(in->archive, in->fd, BLOCK) != ARCHIVE_OK)
-		die_unreadable(in);
-	int result = archive_read_next_header(in->archive, &entry);
-
-	fg_buf_reserve(&in->pending, 0);
-	in->drained = result == ARCHIVE_EOF;
-	if (in->drained)
-		return;
-	if (result != ARCHIVE_OK)
-		die_unreadable(in);
-	/* libarchive would copy every byte once more. */
-	in->direct = start >= 0 && archive_filter_code(in->archive, 0) == ARCHIVE_FILTER_NONE &&
-		     lseek(in->fd, start, SEEK_SET) == start;
+	in->layers = fg_layers_open(in->fd);
 	fill(in);
 	check_start(in);
 }
@@ -224,10 +182,10 @@ void fg_lines_close(struct fg_lines *in)
 		free(in->ahead);
 		in->ahead = NULL;
 	}
-	archive_read_free(in->archive);
+	fg_layers_close(in->layers);
 	close(in->fd);
 	fg_buf_release(&in->pending);
-	in->archive = NULL;
+	in->layers = NULL;
 }
 
 void fg_lines_check_encoding(struct fg_lines *in)

@@ -9,10 +9,6 @@
 
 #define FG_LINE_LIMIT ((size_t)64 << 20)
 
-/* Whether so much text from so few compressed bytes is past the limit, and what to say then. */
-bool fg_is_text_bomb(int64_t unpacked, int64_t packed);
-#define FG_BOMB "it unpacks to over 500 times its size; if that is right, unpack it first"
-
 struct fg_lines {
 	const char *name; /* for messages */
 	long number;	  /* of the current line, from 1 */
@@ -22,9 +18,8 @@ struct fg_lines {
 	bool nul_ahead;	  /* if false, there is no NUL byte within the line */
 	bool had_cr;	  /* its end was CRLF or CR, which we never write */
 
-	struct archive *archive;
+	struct fg_layers *layers;
 	int fd;
-	bool direct; /* a plain file, which needs no unpacking */
 	struct fg_read_ahead *ahead;
 	struct fg_buf pending;
 	size_t at;

@@ -52,9 +52,9 @@ cJSON *fg_records_next(struct fg_records *in)
 	struct fg_lines *lines = &in->lines;
 
 	for (;;) {
-		if (!lines->archive && !*in->paths)
+		if (!lines->layers && !*in->paths)
 			return NULL;
-		if (!lines->archive)
+		if (!lines->layers)
 			fg_lines_open(lines, *in->paths++);
 		if (!fg_lines_next(lines)) {
 			fg_lines_close(lines);

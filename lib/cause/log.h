@@ -2,10 +2,10 @@
 #ifndef FG_CAUSE_LOG_H
 #define FG_CAUSE_LOG_H
 
+#include "base/stream.h"
 #include "base/timestamp.h"
 #include "cause/scenes.h"
 #include "cause/tests.h"
-#include "reports/stream.h"
 
 struct fg_log {
 	long lines;

@@ -1,7 +1,7 @@
 #include "cause/source.h"
 
 #include "base/files.h"
-#include "base/lines.h"
+#include "base/layers.h"
 #include "cause/match.h"
 
 #include <archive.h>
@@ -16,21 +16,19 @@ enum { BLOCK = 1 << 17 };
 
 static void note_damage(struct fg_source_files *source)
 {
-	const char *why = archive_error_string(source->archive);
-
 	if (!source->problem)
-		source->problem =
-			fg_format("cannot read it to the end (%s); is it cut off or damaged?",
-				  why ? why : "bad data");
+		source->problem = fg_strdup(fg_layers_damage(source->layers, source->archive));
 }
 
 /* A tar's headers are unpacked too, though nobody reads them. */
 static bool refuse_bomb(struct fg_source_files *source)
 {
 	int64_t unpacked = FG_MAX(source->unpacked, archive_filter_bytes(source->archive, 0));
+	int64_t packed = fg_layers_packed(source->layers);
 
-	if (!source->problem &&
-	    fg_is_text_bomb(unpacked, archive_filter_bytes(source->archive, -1)))
+	if (packed < 0)
+		packed = archive_filter_bytes(source->archive, -1);
+	if (!source->problem && fg_is_text_bomb(unpacked, packed))
 		source->problem = fg_strdup(FG_BOMB);
 	return source->problem;
 }
@@ -63,16 +61,22 @@ void fg_source_open(struct fg_source_files *source, const char *path)
 		source->problem = fg_strdup("this is a folder; name the files in it");
 		return;
 	}
+	off_t start = lseek(source->fd, 0, SEEK_CUR);
+
+	source->layers = fg_layers_open(source->fd);
 	source->archive = fg_allocated(archive_read_new());
-	archive_read_support_filter_gzip(source->archive);
-	archive_read_support_filter_bzip2(source->archive);
-	archive_read_support_filter_xz(source->archive);
-	archive_read_support_filter_zstd(source->archive);
 	archive_read_support_format_zip(source->archive);
 	archive_read_support_format_tar(source->archive);
 	archive_read_support_format_raw(source->archive);
 	archive_read_support_format_empty(source->archive);
-	if (archive_read_open_fd(source->archive, source->fd, BLOCK) != ARCHIVE_OK)
+	/* A zip's true list of members is at its end. */
+	bool seeks = start >= 0 && fg_layers_packed(source->layers) < 0 &&
+		     lseek(source->fd, start, SEEK_SET) == start;
+	int result = seeks ? archive_read_open_fd(source->archive, source->fd, BLOCK)
+			   : archive_read_open(source->archive, fg_layers_stream(source->layers),
+					       NULL, fg_feed_layer, NULL);
+
+	if (result != ARCHIVE_OK || fg_layers_problem(source->layers))
 		note_damage(source);
 }
 
@@ -99,7 +103,7 @@ static void skip_rest(struct fg_source_files *source)
 {
 	struct fg_stream *stream = &source->stream;
 
-	if (stream->read && archive_filter_count(source->archive) > 1)
+	if (stream->read && fg_layers_packed(source->layers) >= 0)
 		while (fg_stream_look(stream, 1))
 			stream->next = stream->end;
 }
@@ -176,6 +180,7 @@ char *fg_source_spool(struct fg_source_files *source)
 void fg_source_close(struct fg_source_files *source)
 {
 	archive_read_free(source->archive);
+	fg_layers_close(source->layers);
 	if (source->fd >= 0)
 		close(source->fd);
 	fg_stream_release(&source->stream);

@@ -2,7 +2,7 @@
 #ifndef FG_CAUSE_SOURCE_H
 #define FG_CAUSE_SOURCE_H
 
-#include "reports/stream.h"
+#include "base/stream.h"
 
 #include <stdint.h>
 
@@ -14,6 +14,7 @@ struct fg_source_files {
 	struct fg_stream stream;
 	char *problem; /* why the input could not be read to its end, or NULL */
 
+	struct fg_layers *layers;
 	struct archive *archive;
 	int fd;
 	int64_t unpacked;

@@ -6,7 +6,7 @@
 #define FG_REPORTS_REPORT_H
 
 #include "base/observation.h"
-#include "reports/stream.h"
+#include "base/stream.h"
 
 #define FG_NO_DURATION (-1)
 

@@ -1,11 +1,10 @@
 /* The members of archives, within limits that no honest archive reaches. */
-#include "base/lines.h"
+#include "base/layers.h"
 #include "base/text.h"
 #include "reports/search.h"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <ctype.h>
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
@@ -112,17 +111,6 @@ static ssize_t read_member(struct fg_stream *in, char *into, size_t room)
 	return got;
 }
 
-static la_ssize_t feed_archive(struct archive *archive, void *stream, const void **block)
-{
-	struct fg_stream *in = stream;
-	size_t held = fg_stream_look(in, 1);
-
-	(void)archive;
-	*block = in->next;
-	in->next = in->end;
-	return !held && in->problem ? -1 : (la_ssize_t)held;
-}
-
 /* Names that start with a dot are passed over, as in folders; macOS adds one for each file. */
 static bool is_hidden(const char *name)
 {
@@ -161,31 +149,11 @@ static bool visit_member(struct fg_report_search *search, struct archive *archiv
 	return !in.problem || format == ARCHIVE_FORMAT_ZIP;
 }
 
-static int compression_of(const char *start)
-{
-	if (fg_starts_with(start, "\x1f\x8b"))
-		return ARCHIVE_FILTER_GZIP;
-	if (fg_starts_with(start, "BZh") && isdigit((unsigned char)start[3]))
-		return ARCHIVE_FILTER_BZIP2;
-	if (fg_starts_with(start, "\3757zXZ"))
-		return ARCHIVE_FILTER_XZ;
-	/* The second is a frame to be skipped, with which pzstd starts. */
-	if (fg_starts_with(start, "\x28\xb5\x2f\xfd") ||
-	    ((*start & 0xf0) == 0x50 && fg_starts_with(start + 1, "\x2a\x4d\x18")))
-		return ARCHIVE_FILTER_ZSTD;
-	return ARCHIVE_FILTER_NONE;
-}
-
-/*
- * Left to choose, libarchive would undo layer upon layer of compression, and what passes between
- * them would not be counted. So it undoes one, and the next is an archive inside this one.
- */
+/* A further layer of compression is an archive inside this one. */
 static struct archive *new_archive(const struct fg_stream *in)
 {
-	struct archive *archive = fg_allocated(archive_read_new());
+	struct archive *archive = fg_new_layer(in);
 
-	if (compression_of(in->next) != ARCHIVE_FILTER_NONE)
-		archive_read_append_filter(archive, compression_of(in->next));
 	archive_read_support_format_tar(archive);
 	archive_read_support_format_zip(archive);
 	archive_read_support_format_7zip(archive);
@@ -239,7 +207,7 @@ static bool visit_members(struct fg_report_search *search, struct archive *archi
 	/* A zip's true list of members is at its end. */
 	int result = seekable >= 0 && !lseek(seekable, 0, SEEK_SET)
 			     ? archive_read_open_fd(archive, seekable, FG_STREAM_BLOCK)
-			     : archive_read_open(archive, in, NULL, feed_archive, NULL);
+			     : archive_read_open(archive, in, NULL, fg_feed_layer, NULL);
 	/* What cannot be unpacked at all passes for empty, and only now is the reason known. */
 	const char *why_empty = archive_errno(archive)
 					? archive_problem(&search->unpacking, archive)

@@ -1,13 +1,15 @@
 #include "store/identify.h"
 
 #include "base/files.h"
+#include "base/layers.h"
 #include "store/store.h"
 
-#include <archive.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { START = 1 << 13 };
 
@@ -30,20 +32,17 @@ static bool has_ending(const char *path, const char *const *endings)
 /* Not through fg_lines, which dies on a zip file or UTF-16: those may be good reports. */
 static void read_start(const char *path, char start[START])
 {
-	struct archive *archive = fg_allocated(archive_read_new());
-	struct archive_entry *entry;
-	la_ssize_t got = 0;
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-	archive_read_support_filter_gzip(archive);
-	archive_read_support_filter_bzip2(archive);
-	archive_read_support_filter_xz(archive);
-	archive_read_support_filter_zstd(archive);
-	archive_read_support_format_raw(archive);
-	if (!archive_read_open_filename(archive, path, START) &&
-	    !archive_read_next_header(archive, &entry))
-		got = archive_read_data(archive, start, START - 1);
+	*start = '\0';
+	if (fd < 0)
+		return;
+	struct fg_layers *layers = fg_layers_open(fd);
+	ssize_t got = fg_layers_read(layers, start, START - 1);
+
 	start[FG_MAX(got, 0)] = '\0';
-	archive_read_free(archive);
+	fg_layers_close(layers);
+	close(fd);
 }
 
 static bool names_required_columns(char *line)

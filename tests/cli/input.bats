@@ -159,6 +159,20 @@ repeat() {
 	yes "$2" | head -n "$1" | tr -d '\n'
 }
 
+@test "a table may be compressed twice, but what passes between the layers is counted" {
+	printf 'run\ttest\tstatus\n1\tt\tfail\n' >table
+	fg-stats table >want
+	gzip <table | zstd | fg-stats | cmp - want
+	echo 'No space left on device' | gzip | zstd | fg-cause | grep -q resource_exhaustion
+	gzip <table | gzip | gzip | gzip | gzip >deep
+	refuses "deep: it is compressed over 4 times" fg-stats deep
+	# A frame of 16 MB that is to be skipped gives no text at all.
+	{ printf '\x50\x2a\x4d\x18\0\0\0\1' && head -c $((1 << 24)) /dev/zero; } | zstd >bomb
+	for program in fg-stats fg-cause; do
+		refuses "unpacks to over 500 times its size" $program bomb
+	done
+}
+
 @test "input past a limit is refused, but a table of one repeated failure is no bomb" {
 	repeat 10000 "$(repeat 1000 a)" | zstd >bomb
 	for program in fg-stats fg-classify fg-lint fg-cause; do

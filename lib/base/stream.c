@@ -1,4 +1,4 @@
-#include "reports/stream.h"
+#include "base/stream.h"
 
 #include "base/alloc.h"
 

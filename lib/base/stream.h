@@ -1,6 +1,6 @@
 /* Bytes from a file or an archive's member, with enough lookahead to tell formats apart. */
-#ifndef FG_REPORTS_STREAM_H
-#define FG_REPORTS_STREAM_H
+#ifndef FG_BASE_STREAM_H
+#define FG_BASE_STREAM_H
 
 #include <stdbool.h>
 #include <sys/types.h>
