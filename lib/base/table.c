@@ -15,6 +15,9 @@ enum { TITLE_LINES = 20, SHOWN_VALUE = 80, FIELD_LIMIT = 100000 };
 /* A shorter name is one letter away from too many other words: time and type, cell and call. */
 enum { DISTINCT_NAME = 5 };
 
+/* Checking the encoding of every row would slow the tables that programs write. */
+enum { CHECKED_LINES = 1000 };
+
 static char nothing[1];
 
 void fg_table_open(struct fg_table *table, const char *path, const struct fg_column *columns)
@@ -31,11 +34,16 @@ void fg_table_open(struct fg_table *table, const char *path, const struct fg_col
 	table->lines.holds_rows = true;
 }
 
-static inline void add_field(struct fg_table *table, char *text, size_t length)
+static inline void check_width(const struct fg_table *table, size_t fields)
 {
-	if (table->fields.count == FIELD_LIMIT)
+	if (fields > FIELD_LIMIT)
 		fg_lines_die(&table->lines, "over %d fields in one row; is this a table?",
 			     FIELD_LIMIT);
+}
+
+static inline void add_field(struct fg_table *table, char *text, size_t length)
+{
+	check_width(table, table->fields.count + 1);
 	FG_PUSH(table->fields, (struct fg_field){ text, length });
 }
 
@@ -81,6 +89,7 @@ static void make_room(struct fg_table *table)
 static struct fg_field *room_for_step(struct fg_table *table, size_t count)
 {
 	if (count + FG_SCAN_STEP >= table->fields.room) {
+		check_width(table, count);
 		table->fields.room = 2 * (count + FG_SCAN_STEP);
 		table->fields.items =
 			fg_resize(table->fields.items, table->fields.room, sizeof(struct fg_field));
@@ -373,16 +382,36 @@ static void check_required(const struct fg_table *table, size_t column)
 }
 
 /* Excel puts a value with a comma or a quote in quotes even between tabs. */
+static bool has_excel_quotes(const char *text, size_t length)
+{
+	if (length < 3 || text[0] != '"' || text[length - 1] != '"' ||
+	    strcspn(text + 1, ",\"") == length - 2)
+		return false;
+	for (size_t i = 1; i < length - 1; i++)
+		if (text[i] == '"' && (text[++i] != '"' || i == length - 1))
+			return false;
+	return true;
+}
+
+/* Where quotes are ordinary, doubled ones are a sign of a CSV writer. A store has said so before.
+ */
+static void doubt_quotes(struct fg_table *table, struct fg_field field)
+{
+	if (table->doubted_quotes || !has_excel_quotes(field.text, field.length) ||
+	    field.text[1] == '"' || !strstr(field.text, "\"\"") ||
+	    fg_ends_with(table->lines.name, ".tsv.zst"))
+		return;
+	fg_warn("warning: %s:%ld: a value is quoted as in CSV, but between tabs its quotes are kept; save the table with commas",
+		table->lines.name, table->lines.number);
+	table->doubted_quotes = true;
+}
+
 static void drop_excel_quotes(char *text)
 {
 	size_t length = strlen(text);
 
-	if (length < 3 || text[0] != '"' || text[length - 1] != '"' ||
-	    strcspn(text + 1, ",\"") == length - 2)
+	if (!has_excel_quotes(text, length))
 		return;
-	for (size_t i = 1; i < length - 1; i++)
-		if (text[i] == '"' && (text[++i] != '"' || i == length - 1))
-			return;
 	char *to = text;
 
 	for (size_t i = 1; i < length - 1; i++) {
@@ -421,14 +450,15 @@ static struct fg_field trimmed(struct fg_field field)
 	return field;
 }
 
-static inline struct fg_field decoded(const struct fg_table *table, struct fg_field field,
-				      bool escaped)
+static inline struct fg_field decoded(struct fg_table *table, struct fg_field field, bool escaped)
 {
 	if (field.length && (field.text[0] == ' ' || field.text[field.length - 1] == ' '))
 		field = trimmed(field);
 	field.text[field.length] = '\0';
 	if (table->resaved)
 		field = restore(table, field.text);
+	else if (field.text[0] == '"')
+		doubt_quotes(table, field);
 	if (escaped)
 		field.length = fg_tsv_unescape(field.text, field.length);
 	return field;
@@ -479,7 +509,7 @@ bool fg_table_next(struct fg_table *table)
 			fg_lines_die(lines, "a NUL byte; the file is damaged or is not UTF-8 text");
 		if (is_blank(lines->text))
 			continue;
-		if (table->resaved)
+		if (table->resaved || lines->number <= CHECKED_LINES)
 			fg_lines_check_encoding(lines);
 		size_t start = keep_shared_fields(table), kept = table->fields.count;
 		bool escaped = split_row(table, start);

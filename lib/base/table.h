@@ -40,6 +40,7 @@ struct fg_table {
 	char separator;
 	bool quoted;
 	bool resaved; /* by a spreadsheet or an editor, to judge by its header */
+	bool doubted_quotes;
 };
 
 /* Up to 64 `columns` end with a NULL name. A file with no lines is a table with no rows. */

@@ -192,7 +192,13 @@ static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
 			break;
 		}
 		char *field = cut_field(&rest);
+		size_t length = strlen(field);
 
+		/* A spreadsheet puts its quotes around the key too. */
+		if (length > 1 && field[0] == '"' && field[length - 1] == '"') {
+			field[length - 1] = '\0';
+			field++;
+		}
 		if (*field)
 			read_field(in, &line, field);
 	}

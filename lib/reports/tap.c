@@ -32,6 +32,7 @@ struct tap {
 	struct level levels[DEPTH_LIMIT + 1];
 	size_t depth;
 	uint32_t script; /* the group of the file that prove is showing, or 0 */
+	bool totals_due; /* without prove's last lines, whole files may be missing */
 
 	struct fg_gathered entry; /* of the last point, while its diagnostics may follow */
 	struct fg_buf name;
@@ -219,6 +220,8 @@ static void start_script(struct tap *tap, const char *path, size_t length)
 	FG_PUSH(tap->groups, (struct group){ .name = fg_results_keep(tap->report, path, length),
 					     .script = true });
 	tap->levels->group = tap->script = (uint32_t)tap->groups.count - 1;
+	/* A build's "making the tests ... " looks the same, but promises no totals. */
+	tap->totals_due = !memchr(path, ' ', length) && memchr(path, '.', length);
 }
 
 /* Returns true for prove's own lines, of which a bare "ok" would pass for a test. */
@@ -233,6 +236,8 @@ static bool take_prove(struct tap *tap, const char *text, const struct fg_tap_li
 		       fg_equal(text, "Test Summary Report") ||
 		       (top->points == top->planned && fg_starts_with(text, "ok"));
 
+	if (fg_starts_with(text, "Files="))
+		tap->totals_due = false;
 	if (length)
 		start_script(tap, path, length);
 	if (length || !tap->script || !verdict)
@@ -332,6 +337,8 @@ static void read_tap(struct fg_stream *in, struct fg_results *report)
 		fg_refuse_cut_off(report, tap.plain.number);
 	fg_plain_close(&tap.plain, report);
 	end_document(&tap);
+	if (tap.totals_due)
+		fg_results_warn(report, "prove's closing totals are missing; did its run finish?");
 	identify_all(&tap);
 	fg_gathered_release(&tap.entry);
 	fg_buf_release(&tap.name);

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { START = 1 << 13 };
+enum { START = 1 << 13, REQUIRED = 3 };
 
 static const char *const table_endings[] = { "tsv", "csv", NULL };
 static const char *const report_endings[] = { "xml", "zip", "tar", "tgz", NULL };
@@ -45,7 +45,7 @@ static void read_start(const char *path, char start[START])
 	close(fd);
 }
 
-static bool names_required_columns(char *line)
+static int required_columns_in(char *line)
 {
 	static const char between[] = "\t,;|\"" FG_BOM;
 	bool run = false, test = false, status = false;
@@ -58,22 +58,50 @@ static bool names_required_columns(char *line)
 		test |= !strcasecmp(name, "test");
 		status |= !strcasecmp(name, "status");
 	}
-	return run && test && status;
+	return run + test + status;
+}
+
+/* The most that any line names. */
+static int required_columns(char *start)
+{
+	int most = 0;
+	char *rest;
+
+	for (char *line = strtok_r(start, "\r\n", &rest); line && most < REQUIRED;
+	     line = strtok_r(NULL, "\r\n", &rest)) {
+		int named = required_columns_in(line);
+
+		most = FG_MAX(most, named);
+	}
+	return most;
 }
 
 static bool has_header(const char *path)
 {
-	char start[START], *rest;
+	char start[START];
 
 	read_start(path, start);
 	/* A report may quote anything, a table included. */
-	if (strchr("<{[", start[strspn(start, FG_BOM " \t\r\n")]))
+	return !strchr("<{[", start[strspn(start, FG_BOM " \t\r\n")]) &&
+	       required_columns(start) == REQUIRED;
+}
+
+/* A folder may hold other tables, but results must not be left out without a word. */
+static bool holds_observations(const char *path)
+{
+	char start[START];
+
+	read_start(path, start);
+	if (fg_starts_with(start, "\xff\xfe") || fg_starts_with(start, "\xfe\xff")) {
+		fg_warn("warning: %s is passed over, as it is UTF-16; save it as UTF-8", path);
 		return false;
-	for (char *line = strtok_r(start, "\r\n", &rest); line;
-	     line = strtok_r(NULL, "\r\n", &rest))
-		if (names_required_columns(line))
-			return true;
-	return false;
+	}
+	int named = required_columns(start);
+
+	if (named == REQUIRED - 1)
+		fg_warn("warning: %s is passed over, as its header lacks one of run, test and status",
+			path);
+	return named == REQUIRED;
 }
 
 /* Collects the tables under `folder`, and says whether there may be reports too. */
@@ -92,7 +120,7 @@ static bool search(const char *folder, fg_strings *tables)
 		else if (has_ending(path, report_endings))
 			reports = true;
 		else if (has_ending(path, table_endings) && !stat(path, &status) &&
-			 S_ISREG(status.st_mode) && has_header(path))
+			 S_ISREG(status.st_mode) && holds_observations(path))
 			fg_strings_add(tables, path);
 		free(path);
 	}

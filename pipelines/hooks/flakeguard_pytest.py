@@ -200,9 +200,12 @@ def parse(name: str, data: bytes) -> Iterator[Line]:
         if not fields and test[-1] not in '])"' and re.search(f"(?i)[ ,;](?:{'|'.join(FIELDS)})=", test):
             raise CannotTell(f"{name}:{number}: put a tab before each field")
         values: dict[str, list[str]] = {key: [] for key in FIELDS}
-        for field in filter(None, fields):
+        for field in fields:
             if field.startswith("#"):
                 break
+            field = re.sub(r'(?s)^"(.*)"$', r"\1", field)
+            if not field:
+                continue
             key, equals, value = field.partition("=")
             key, value = key.strip(SPACE).lower(), decode(value.strip(SPACE))
             if not equals or key not in FIELDS or not re.fullmatch(FIELDS[key], value):

@@ -125,6 +125,15 @@ refuses_value() {
 	contains "$output" "saved:2: this is not UTF-8"
 }
 
+@test "a script's CSV quotes between tabs, and its Latin letters, are named" {
+	printf 'run\ttest\tstatus\n1\t"t[""a""]"\tfail\n1\tcaf\xe9\tpass\n' >saved
+	run -0 fg-stats saved
+	contains "$output" 'saved:2: a value is quoted as in CSV'
+	contains "$output" 'saved:3: this is not UTF-8'
+	printf 'run\ttest\tstatus\n1\t"a" is ""\tfail\n1\t"a, b"\tpass\n' >typed
+	same "$(fg-stats typed 2>&1 >/dev/null)" ''
+}
+
 @test "an id kept as a formula is read, and slips in a manifest are named" {
 	sed -e 's/^[0-9]/="&"/' -e $'s/$/\r/' clean.tsv >saved
 	reads_as_clean saved
@@ -189,6 +198,8 @@ repeat() {
 	fg-stats alike >got
 	repeat 100000 , | cat <(printf run) - >wide
 	refuses "wide:1: over 100000 fields" fg-stats wide
+	repeat 300000 $'\t' | cat <(printf 'run\ttest\tstatus\n1') - >wide
+	refuses "wide:2: over 100000 fields" fg-stats wide
 	echo "{\"a\":[$(repeat 1000000 1,)1]}" >wide
 	refuses "wide:1: a record has over 1000000 values" fg-classify wide
 	repeat 1001 '{"a":' >deep

@@ -201,6 +201,19 @@ new_rows() {
 	refuses 'absent: no such file' fg-store identify absent
 }
 
+@test "a table in a folder is read under any title, or else named" {
+	mkdir tables
+	printf '[CI] June\nrun,test,status\n' >tables/titled.csv
+	echo run,test,status | iconv -f UTF-8 -t UTF-16 >tables/wide.csv
+	echo run,test,result >tables/near.csv
+	echo run,path >tables/other.csv
+	run -0 fg-store identify tables
+	contains "$output" $'observations\ttables/titled.csv'
+	contains "$output" 'wide.csv is passed over, as it is UTF-16'
+	contains "$output" 'near.csv is passed over, as its header lacks one of'
+	[[ $output != *other.csv* ]]
+}
+
 @test "misuse is explained" {
 	refuses 'no verb' fg-store
 	refuses "unknown verb 'drop'" fg-store drop

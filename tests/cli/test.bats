@@ -207,12 +207,14 @@ self_quarantine() {
 	printf '#!/bin/sh\nprintf "%%s\\n" "$@"\nexit 1\n' >../tools/prove
 	chmod +x ../tools/prove
 	echo t/a.t::flake >.flakeguard/quarantine/list
-	local passing=('t/b.t ... ' 1..1 'ok 1 - flake') failing=('t/a.t .. ' 1..1 'not ok 1 - flake' 'Dubious, test returned 1')
+	local passing=('t/b.t ... ' 1..1 'ok 1 - flake') failing=('t/a.t .. ' 1..1 'not ok 1 - flake' 'Dubious, test returned 1' 'Files=2, Tests=2')
 	run -0 fg-test -- prove "${passing[@]}" ok "${failing[@]}"
 	contains "$output" 'not ok 1 - flake'
 	contains "$output" '1 quarantined'
 	run -2 fg-test --reports - -- sh -c 'prove "$@"' sh "${passing[@]}" 'Dubious, test returned 3' "${failing[@]}"
 	contains "$output" 'aborted run'
+	run -2 fg-test -- prove "${failing[@]:0:4}"
+	contains "$output" "prove's closing totals are missing"
 	run -2 fg-test -- prove 't/a.t .. ok'
 	contains "$output" 'a flag such as prove -v'
 }

@@ -90,7 +90,8 @@ TEST(one_line_must_cover_both_the_cell_and_the_signature)
 {
 	struct fg_quarantine list = { 0 };
 
-	read_text(&list, "t\tcell=win*\tsignature=1:AA\nt\tcell=mac*\tsignature=1:bb\nu*\n");
+	read_text(&list,
+		  "t\tcell=win*\tsignature=1:AA\nt\t\"cell=mac*\"\t\"\"\tsignature=1:bb\nu*\n");
 	assert_non_null(fg_quarantine_excuse(&list, "t", "windows", "1:aa"));
 	assert_non_null(fg_quarantine_excuse(&list, "t", "macos", "1:bb"));
 	assert_null(fg_quarantine_excuse(&list, "t", "windows", "1:bb"));
