@@ -69,7 +69,10 @@ take_flag() {
 		;;
 	allow-test-changes) take_switch test_changes "--$flag" ;;
 	fresh | max-runs | confidence | jobs | max-worktrees) bisect_flags+=("$word") ;;
-	smoke | invariant | rate) verify_flags+=("$word") ;;
+	smoke | invariant | rate)
+		[[ $value == *[![:space:]]* ]] || usage_error "--$flag cannot be empty"
+		verify_flags+=("$word")
+		;;
 	*) take_common_flag ;;
 	esac
 }

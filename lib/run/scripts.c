@@ -66,8 +66,13 @@ static void consider_shell_words(struct finder *finder, const char *command)
 {
 	char *copy = fg_strdup(command), *rest = copy;
 
-	for (const char *word; (word = strsep(&rest, " \t\n;&|()'\""));)
-		consider(finder, word);
+	/* What stands between quotes may be one name with spaces. */
+	for (char *piece; (piece = strsep(&rest, "'\""));) {
+		if (strchr(piece, ' '))
+			consider(finder, piece);
+		for (const char *word; (word = strsep(&piece, " \t\n;&|()"));)
+			consider(finder, word);
+	}
 	free(copy);
 }
 

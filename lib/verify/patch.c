@@ -85,8 +85,12 @@ static bool have_prefixes(const char *old, const char *new)
 
 static void read_headers(struct fg_patch *patch)
 {
+	bool in_hunks = false;
+
 	for (const char *line = patch->text.data; line != end_of(&patch->text);
 	     line = next_line(&patch->text, line)) {
+		in_hunks = fg_starts_with(line, "@@ -") || (in_hunks && strchr(" +-\\\n", *line));
+		patch->has_context |= in_hunks && *line == ' ';
 		patch->from_git |= fg_starts_with(line, "diff --git ");
 		patch->prefixed |= fg_starts_with(line, "diff --git a/") ||
 				   (names_files(&patch->text, line) &&
@@ -159,13 +163,19 @@ static bool apply_in(struct fg_patch *patch, const struct fg_worktree *tree, con
 		     bool strip, bool recount)
 {
 	struct fg_git git = { .folder = tree->top };
-	bool applied = fg_git(
-		&git, "-c", "core.hooksPath=/dev/null", "-c", "apply.ignoreWhitespace=no", "apply",
-		"--index", "--whitespace=nowarn", strip ? "-p1" : "-p0",
-		recount ? "--recount" : "--no-recount", "--directory", folder, ".git/patch", NULL);
+	bool applied =
+		fg_git(&git, "-c", "core.hooksPath=/dev/null", "-c", "apply.ignoreWhitespace=no",
+		       "apply", "--index", "--whitespace=nowarn", strip ? "-p1" : "-p0",
+		       recount ? "--recount" : "--no-recount",
+		       patch->has_context ? "--no-unidiff-zero" : "--unidiff-zero", "--directory",
+		       folder, ".git/patch", NULL);
 
 	if (!applied && !patch->problem.length)
-		fg_buf_adds(&patch->problem, fg_buf_text(&git.problem));
+		fg_buf_adds(
+			&patch->problem,
+			strstr(fg_buf_text(&git.problem), "No valid patches")
+				? "it holds no unified diff; write it with diff -u or git diff --no-color"
+				: fg_buf_text(&git.problem));
 	fg_git_release(&git);
 	return applied;
 }

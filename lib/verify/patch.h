@@ -13,6 +13,7 @@ struct fg_changed {
 
 struct fg_patch {
 	struct fg_buf text;
+	bool has_context;	 /* or else only its line numbers say where a hunk belongs */
 	bool from_git, prefixed; /* what its headers look like */
 
 	FG_ARRAY(struct fg_changed) changes;

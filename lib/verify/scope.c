@@ -56,6 +56,8 @@ static void name_path(struct fg_protection *protection, const char *word)
 		word = strchr(variable, '/');
 	for (const char *dots; (dots = strstr(word, "./")) != NULL;)
 		word = dots + 2;
+	for (const char *slashes; (slashes = strstr(word, "//")) != NULL;)
+		word = slashes + 2;
 	if (!word[strspn(word, "*?./")])
 		return;
 	/* Any part of an absolute path may be the root. */

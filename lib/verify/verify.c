@@ -219,8 +219,8 @@ static bool skips_more(const struct fg_one *with, const struct fg_one *without)
 		fg_count_tests(without->tail) >= fg_count_tests(with->tail));
 }
 
-/* A check that could not run, or skipped tests, is run without the patch to see whose fault that
- * is. */
+/* A check that could not run, skipped tests, or lacks a summary such as the target prints, is run
+ * without the patch to see whose fault that is. */
 static bool passes_check(struct fg_verification *v, enum fg_stage stage, const char *command)
 {
 	const char *name = fg_json_text(fg_stage(v->record, stage), "name");
@@ -230,8 +230,10 @@ static bool passes_check(struct fg_verification *v, enum fg_stage stage, const c
 	fg_site_run_shell(&with, &v->after, command);
 	fg_stage_count(v->record, stage, &with);
 	long skips = with.trial == FG_TRIAL_PASSED ? fg_count_skips(with.tail) : 0;
+	bool silent = with.trial == FG_TRIAL_PASSED && v->sums_up &&
+		      !fg_has_summary(fg_buf_text(&with.process.out.text));
 
-	if (skips || with.trial == FG_TRIAL_NOT_RUN) {
+	if (skips || silent || with.trial == FG_TRIAL_NOT_RUN) {
 		fg_stage_keep_output(v->record, stage, with.tail);
 		fg_site_run_shell(&without, &v->before, command);
 	}
@@ -246,6 +248,11 @@ static bool passes_check(struct fg_verification *v, enum fg_stage stage, const c
 		fg_stage_end(
 			v->record, stage, FG_STAGE_REFUTES,
 			"With the patch the %s check tells of more skipped tests than without.",
+			name);
+	else if (silent && fg_has_summary(fg_buf_text(&without.process.out.text)))
+		fg_stage_end(
+			v->record, stage, FG_STAGE_FALLS_SHORT,
+			"With the patch the %s check exits with 0 but prints no summary of its tests, so it may have been cut short.",
 			name);
 	else
 		passed = fg_stage_end(v->record, stage, FG_STAGE_PASSES, "It %s.", with.how);

@@ -111,6 +111,7 @@ state() {
 }
 
 @test "mistakes are named before anything runs" {
+	refuses "--smoke cannot be empty" fg-hunt "${RANGE[@]}" --smoke '' "${TARGET[@]}"
 	refuses "holds other files" fg-hunt "${RANGE[@]}" --out tests "${TARGET[@]}"
 	refuses "give one command" fg-hunt "${RANGE[@]}" --target true "${TARGET[@]}"
 	refuses "is not a file" fg-hunt "${RANGE[@]}" --mock-answers absent "${TARGET[@]}"

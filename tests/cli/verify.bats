@@ -134,6 +134,25 @@ applies() {
 	ends "undecided passed passed passed passed not_run not_run" "with or without the patch"
 }
 
+@test "a smoke check that the patch cuts short is no pass" {
+	verify 2 --target '. ./check.sh; code=$?; echo "Ran 1 test in 0s"; exit $code' \
+		--smoke '. ./check.sh || echo "Ran 9 tests in 0s"'
+	ends "undecided passed passed passed passed failed not_run" "smoke check exits with 0 but prints no summary"
+}
+
+@test "a check's script is protected behind make, or a doubled slash" {
+	echo true | tee check.sh run-tests.py src/judge >/dev/null
+	take_patch
+	verify 1 --target 'make check' --smoke 'sh src//judge'
+	same "$(field .protected)" '["check.sh","run-tests.py","src/judge"]'
+}
+
+@test "a hunk without context goes where it says, and an untracked script may have a space" {
+	printf '%b' '--- a/src/value\n+++ b/src/value\n@@ -1,0 +2 @@\n+good\n' >../fix.patch
+	cp check.sh 'my own.sh'
+	verify 0 --target '. "./my own.sh"'
+}
+
 @test "scope goes by what git changed" {
 	mkdir qa docs
 	echo 1 | tee qa/real docs/notes src/latest.py build.sh gone_test.go >/dev/null
@@ -212,6 +231,9 @@ applies() {
 	: >../fix.patch
 	verify 1 --target false
 	contains "$stderr" "it is empty"
+	printf '2c2\n< bad\n---\n> good\n' >../fix.patch
+	verify 1 --target false
+	contains "$stderr" "no unified diff"
 	printf '\xff\xfed\0' >../wide.patch
 	refuses UTF-16 fg-verify --patch ../wide.patch --target false
 	refuses "cannot open" fg-verify --patch absent --target false
