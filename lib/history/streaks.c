@@ -6,14 +6,19 @@
 
 struct presence {
 	long slots, first_step, last_step;
+	bool in_window;
 };
 
-/* A cell is retired when the test has been missing from it for far longer than is usual there. */
+/*
+ * A cell is retired when the test has been missing from it for far longer than is usual there, or
+ * has run in the window only elsewhere: pruning the store would forget that cell.
+ */
 static void find_retired(struct fg_track *track)
 {
 	struct presence *seen = fg_alloc(track->lanes.count, sizeof(*seen));
 	long step = 0, slots = 0;
 	uint32_t run = FG_NONE;
+	bool in_window = false;
 
 	for (size_t i = 0; i < track->slots.count; i++) {
 		const struct fg_slot *slot = &track->slots.items[i];
@@ -27,6 +32,7 @@ static void find_retired(struct fg_track *track)
 		if (!lane->slots++)
 			lane->first_step = step;
 		lane->last_step = step;
+		in_window = lane->in_window = i >= track->window;
 	}
 	for (size_t i = 0; i < track->lanes.count; i++) {
 		const struct presence *lane = &seen[i];
@@ -34,8 +40,8 @@ static void find_retired(struct fg_track *track)
 				   ? (lane->last_step - lane->first_step) / (lane->slots - 1)
 				   : (long)track->lanes.count * step / FG_MAX(slots, 1);
 
-		track->lanes.items[i].retired =
-			!lane->slots || step - lane->last_step >= FG_MAX(6, 4 * gap);
+		track->lanes.items[i].retired = !lane->slots || lane->in_window != in_window ||
+						step - lane->last_step >= FG_MAX(6, 4 * gap);
 	}
 	free(seen);
 }

@@ -17,6 +17,15 @@ load history
 	record summary '.tests, .failing_tests, (.jobs, .runs | .passed, .total), .missing' '2 1 15 18 4 6 []'
 }
 
+@test "a cell in which a test ran only before the window is retired, as if it were pruned" {
+	{
+		echo run,time,cell,test,status
+		printf '%s\n' {1,11,21,31}',2026-01-01,old,t,pass' {2..30}',2026-01-01,new,t,pass'
+		for day in {10..29}; do echo "1$day,2026-06-$day,new,t,fail"; done
+	} >table
+	same "$(fg-stats table | fg-classify | jq -c 'select(.test) | .cells')" null
+}
+
 @test "failures are sorted into signatures, commonest first" {
 	add t .F. 'message=refused'
 	add t F. from=4 'message=port 4001 is taken'
