@@ -39,7 +39,7 @@ struct fg_report {
 	bool for_page;
 	FG_ARRAY(struct fg_entry) entries; /* ranked; no healthy tests */
 	long entries_in[FG_SECTIONS], tests_in[FG_SECTIONS];
-	size_t pressing; /* how many entries come before those that are merely recovered */
+	size_t pressing;    /* how many entries come before those that are merely recovered */
 	const char *notice; /* what the reader must know first, if the caller sets it */
 };
 
