@@ -31,6 +31,9 @@ static void explain_no_culprit(struct fg_buf *why, const struct fg_findings *fin
 			findings->failures, findings->runs);
 	fg_buf_addf(why, " A rise of up to %s of runs could have been missed.",
 		    fg_percent(possible_rise).text);
+	if (fg_span_moves_submodule(&findings->span))
+		fg_buf_adds(why, " The range moves a submodule, which is tested only if --setup "
+				 "checks it out; see flakeguard-runners(7).");
 	if (findings->plan->range_from_record)
 		fg_buf_adds(why,
 			    " The sweep's range is an estimate, which --good and --bad can widen.");

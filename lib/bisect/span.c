@@ -119,6 +119,17 @@ void fg_span_read(struct fg_span *span, const char *good, const char *bad, struc
 	fg_git_release(&git);
 }
 
+bool fg_span_moves_submodule(const struct fg_span *span)
+{
+	struct fg_git git = { .folder = "." };
+	bool moves = fg_git(&git, "diff-tree", "-r", "--ignore-submodules=none", span->good,
+			    span->bad, NULL) &&
+		     strstr(fg_buf_text(&git.out), ":160000 160000 ");
+
+	fg_git_release(&git);
+	return moves;
+}
+
 void fg_span_release(struct fg_span *span)
 {
 	for (size_t i = 0; i < span->commits.count; i++)

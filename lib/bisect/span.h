@@ -23,6 +23,9 @@ struct fg_span {
 /* Reads the range and adds it to `search`. Dies, with the remedy, if it cannot be searched. */
 void fg_span_read(struct fg_span *span, const char *good, const char *bad,
 		  struct fg_search *search);
+
+/* Whether a submodule is at another commit at the bad end than at the good one. */
+bool fg_span_moves_submodule(const struct fg_span *span);
 void fg_span_release(struct fg_span *span);
 
 #endif

@@ -83,6 +83,18 @@ setup() {
 	bisect 1 --good c1 --bad c3 --confidence 0.7 -- sh -c 'echo no such flag; exit 4'
 	contains "$SAID" 'check the command'
 	contains "$SAID" '| no such flag'
+	lacks "$SAID" submodule
+}
+
+@test "no culprit in a range that moves a submodule says that it was not checked out" {
+	for mark in 1 2; do
+		grow trunk 1 0
+		printf 'commit refs/heads/trunk\ncommitter A <a@example.com> 1700000009 +0000\ndata 0\nM 160000 %040d lib\n' \
+			$mark >>"$OUTSIDE/history"
+	done
+	plant
+	bisect 1 --good c2 --bad trunk --confidence 0.7 -- true
+	contains "$SAID" 'moves a submodule'
 }
 
 @test "a failure without the signature is neither a pass nor a failure" {
