@@ -24,7 +24,8 @@ if [ -n "$for_tests" ]; then
 	homebrew="$homebrew zstd xz cmocka bats-core
 		python pytest scipy clang-format llvm shellcheck mandoc cmark-gfm flake8 mypy cmake parallel"
 	command -v npm >/dev/null || debian="$debian npm" homebrew="$homebrew node"
-	command -v chromium >/dev/null || command -v google-chrome >/dev/null ||
+	# Ubuntu has no such package; without a browser, the page's test is skipped.
+	command -v chromium >/dev/null || command -v google-chrome >/dev/null || ! grep -qsx ID=debian /etc/os-release ||
 		debian="$debian chromium-headless-shell"
 fi
 set --

@@ -48,6 +48,8 @@ crowd() {
 }
 
 @test "in a browser, each page is accessible, fits a phone, asks for nothing and keeps text as text" {
+	[ -n "${FG_TEST_BROWSER-}$(command -v chromium-headless-shell chromium google-chrome)" ] ||
+		skip "no Chromium on PATH; FG_TEST_BROWSER can name one"
 	shop | page shop
 	hostile | page hostile --notice "<b>Half</b> is missing."
 	rows wobbly "$FLAKE" without='time commit cell branch message' >history
