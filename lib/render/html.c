@@ -14,6 +14,12 @@ static const unsigned char frame[] = {
 static const unsigned char styles[] = {
 #include "render/page/page.css.inc"
 	,
+#include "render/page/charts.css.inc"
+	,
+#include "render/page/views.css.inc"
+	,
+#include "render/page/media.css.inc"
+	,
 #include "render/page/timeline.css.inc"
 };
 static const unsigned char scripts[] = {
