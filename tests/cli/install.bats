@@ -84,6 +84,8 @@ packages_for() {
 	for_install=$(packages_for install)
 	contains "$for_install" libxml2-dev
 	lacks "$for_install" shellcheck
+	contains "$(packages_for fuzz)" libclang-rt-dev
+	contains "$(packages_for bench)" python3-junitparser
 	same "$(packages_for demo hunt)" "$for_install python3 python3-pytest"
 }
 
