@@ -132,5 +132,5 @@ if [ -n "$json" ] || [ "$format" = json ]; then
 elif [ "$format" = html ]; then
 	fg-report --format html "$work/records"
 else
-	jq --slurp --raw-output --from-file "$library/backtest.jq" "$work/records"
+	jq -L "$library" --slurp --raw-output --from-file "$library/backtest.jq" "$work/records"
 fi || [ $? -eq 141 ] # a reader such as head has seen enough

@@ -105,7 +105,7 @@ show() {
 	if [ "$format" = json ]; then
 		cat "$records"
 	else
-		jq -nr --arg log "$store/triage/act.log" -f "$library/triage-report.jq" "$records"
+		jq -nr -L "$library" --arg log "$store/triage/act.log" -f "$library/triage-report.jq" "$records"
 	fi || [ $? -eq 141 ] # a reader such as head has seen enough
 }
 

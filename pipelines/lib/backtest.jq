@@ -1,9 +1,9 @@
 # Lays out the totals among fg-hindsight's records, side by side. Run with --slurp --raw-output.
+include "text";
 
 def spaces($count): [range($count) | " "] | join("");
 def left($width): . + spaces($width - length);
 def right($width): spaces($width - length) + .;
-def printable: gsub("[\\p{Cc}\\p{Cf}]"; " ") | gsub("##(?<rest>(vso)?\\[)"; "# #\(.rest)");
 def of($whole): if $whole > 0 then "\(.) (\(. * 100 / $whole | floor)%)" else tostring end;
 
 def figures: [

@@ -6,8 +6,11 @@
 config='' print_config='' setting_flags=()
 child='' # the process that await_child waits for
 
+# A message may quote a change's file names or commits, which a CI runner must not obey.
 warn() {
-	printf '%s: %s\n' "$program" "${*//[[:cntrl:]]/ }" >&2
+	local text="${*//[[:cntrl:]]/ }"
+	text=${text//'##['/## [} text=${text//'##vso['/##vso [}
+	printf '%s: %s\n' "$program" "$text" >&2
 }
 
 die() {

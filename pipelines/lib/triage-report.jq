@@ -1,11 +1,8 @@
 # A triage's records to its report. $log is where a dry run's preview is.
-def count($n; $noun): "\($n) \($noun)\(if $n == 1 then "" else "s" end)";
+include "text";
 
-# A log's text must not steer a terminal or a CI runner, and so never starts a line either.
-def inert:
-	.[:200] | explode
-	| map(if . < 32 or (. >= 127 and . < 160) or (. >= 8234 and . <= 8238) or (. >= 8294 and . <= 8297) then 32 else . end)
-	| implode | split("##") | join("# #");
+def count($n; $noun): "\($n) \($noun)\(if $n == 1 then "" else "s" end)";
+def inert: .[:200] | printable;
 
 def deed:
 	if .outcome == "dry_run" or (.outcome == null and (.action == "issue" or .action == "close")) then

@@ -43,6 +43,15 @@ story() {
 	[ ! -e .flakeguard/store/ledger.jsonl ]
 }
 
+@test "a name in its table or its messages is no command to a CI runner" {
+	story
+	echo 'max-open = 9' >'###[error]a.ini'
+	run -0 fg-backtest --from 2026-06-29 --config './###[error]a.ini' history.tsv
+	contains "$output" '### [error]a.ini'
+	lacks "$output" '##['
+	refuses '### [error]b ##vso [c' fg-backtest '--###[error]b ##vso[c'
+}
+
 @test "a run is saved only if each failure is excused in its cell and by its signature" {
 	printf '%s\n' run,time,branch,cell,test,try,status,message \
 		1,2026-06-01,main,win,t,1,fail,Timeout \

@@ -8,7 +8,7 @@ load triage
 
 @test "a dry run explains; --apply opens one issue for a signature, and nothing more even with a new store" {
 	runs '{runs: 8, cells: ["linux", "mac"], tests: (reset({runs: [2, 5]})
-		+ {"tests.test_cart::test_total": {runs: [3]}, "tests.test_a::test_odd": {runs: [4], message: "odd ##[error]"}})}'
+		+ {"tests.test_cart::test_total": {runs: [3]}, "tests.test_a::test_odd": {runs: [4], message: "odd ###[error] ##[error]"}})}'
 	local disk='tests: {"tests.test_a::test_save": {attempts: [1], message: "OSError: [Errno 28] No space left on device"}}'
 	runs "{branch: \"topic\", event: \"pull_request\", $disk}"
 	runs "{fork: true, event: \"pull_request\", rerun: \"failed\", $disk}"
