@@ -1,6 +1,7 @@
 #include "base/table.h"
 
 #include "base/scan.h"
+#include "base/spreadsheet.h"
 #include "base/text.h"
 #include "base/tsv.h"
 
@@ -348,21 +349,6 @@ static bool may_be_header(const struct fg_table *table, size_t kept)
 	return false;
 }
 
-/* A spreadsheet shows a long id as 1.23457E+11 and saves it so, which would merge runs. */
-static inline bool is_rounded_number(const char *text)
-{
-	if (text[0] < '1' || text[0] > '9')
-		return false;
-	bool point = text[1] == '.' || text[1] == ',';
-
-	if (!point && (text[1] | 0x20) != 'e')
-		return false;
-	text += point ? 2 + strspn(text + 2, "0123456789") : 1;
-	/* With neither a point nor a sign, 1e23456 is a short hash. */
-	return (*text | 0x20) == 'e' && (point || text[1] == '+') && text[1] &&
-	       !text[1 + strspn(text + 1, "+0123456789")];
-}
-
 static void check_rounded(const struct fg_table *table, size_t column)
 {
 	const char *name = table->columns[column].name;
@@ -381,23 +367,10 @@ static void check_required(const struct fg_table *table, size_t column)
 						     : "fill it in or remove the row");
 }
 
-/* Excel puts a value with a comma or a quote in quotes even between tabs. */
-static bool has_excel_quotes(const char *text, size_t length)
-{
-	if (length < 3 || text[0] != '"' || text[length - 1] != '"' ||
-	    strcspn(text + 1, ",\"") == length - 2)
-		return false;
-	for (size_t i = 1; i < length - 1; i++)
-		if (text[i] == '"' && (text[++i] != '"' || i == length - 1))
-			return false;
-	return true;
-}
-
-/* Where quotes are ordinary, doubled ones are a sign of a CSV writer. A store has said so before.
- */
+/* Where quotes are ordinary, doubled ones betray a CSV writer. A store has said so before. */
 static void doubt_quotes(struct fg_table *table, struct fg_field field)
 {
-	if (table->doubted_quotes || !has_excel_quotes(field.text, field.length) ||
+	if (table->doubted_quotes || !fg_spreadsheet_quoted(field.text, field.length) ||
 	    field.text[1] == '"' || !strstr(field.text, "\"\"") ||
 	    fg_ends_with(table->lines.name, ".tsv.zst"))
 		return;
@@ -406,38 +379,9 @@ static void doubt_quotes(struct fg_table *table, struct fg_field field)
 	table->doubted_quotes = true;
 }
 
-static void drop_excel_quotes(char *text)
-{
-	size_t length = strlen(text);
-
-	if (!has_excel_quotes(text, length))
-		return;
-	char *to = text;
-
-	for (size_t i = 1; i < length - 1; i++) {
-		i += text[i] == '"';
-		*to++ = text[i];
-	}
-	*to = '\0';
-}
-
-/* ="0123" is how a spreadsheet is kept from taking an id for a number. */
-static char *without_formula(char *text)
-{
-	size_t length = fg_starts_with(text, "=\"") ? strcspn(text + 2, "\"") : 0;
-
-	if (!length || !fg_equal(text + 2 + length, "\""))
-		return text;
-	text[2 + length] = '\0';
-	return text + 2;
-}
-
 static struct fg_field restore(const struct fg_table *table, char *text)
 {
-	text = fg_trim_pasted(text);
-	if (!table->quoted)
-		drop_excel_quotes(text);
-	text = without_formula(text);
+	text = fg_spreadsheet_restore(text, !table->quoted);
 	return (struct fg_field){ text, strlen(text) };
 }
 
@@ -487,7 +431,7 @@ static void take_row(struct fg_table *table, size_t kept, bool escaped)
 			continue;
 		values[column] = i < count ? decoded(table, fields[i], escaped) : absent;
 		changed |= (uint64_t)1 << column;
-		if (is_rounded_number(values[column].text))
+		if (fg_spreadsheet_rounded(values[column].text))
 			check_rounded(table, (size_t)column);
 	}
 	table->changed = changed;
