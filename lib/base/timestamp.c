@@ -1,9 +1,9 @@
 #include "base/timestamp.h"
 
+#include "base/diag.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -19,6 +19,12 @@ static const char serial[] =
 /* The years 1000 to 9999, which can be written and read again. */
 #define EARLIEST ((fg_time)-30610224000)
 #define LATEST ((fg_time)253402300799)
+
+/* A clock that was never set starts in 1970, or in 1980 if it came through a zip file. */
+#define FIRST_CREDIBLE ((fg_time)631152000) /* 1990 */
+
+/* A local time that is read as UTC is up to 14 hours ahead. Two more allow for a drifting clock. */
+#define CLOCK_LEEWAY ((fg_time)16 * 3600)
 
 /* Tried in order. strptime() takes names in full or short, and we never leave the C locale. */
 static const char *const dates[] = {
@@ -210,4 +216,26 @@ struct fg_time_text fg_time_text(fg_time time)
 struct fg_time_text fg_date_text(fg_time time)
 {
 	return spell(time, false);
+}
+
+fg_time fg_time_now(void)
+{
+	static fg_time now = FG_NO_TIME;
+
+	if (now != FG_NO_TIME)
+		return now;
+	const char *given = getenv("FLAKEGUARD_NOW");
+
+	if (!given || !*given)
+		return now = time(NULL);
+	const char *problem = fg_parse_time(given, &now);
+
+	if (problem)
+		fg_die("bad value '%.80s' in FLAKEGUARD_NOW: %s", given, problem);
+	return now;
+}
+
+bool fg_time_is_wrong(fg_time time)
+{
+	return time != FG_NO_TIME && (time < FIRST_CREDIBLE || time > fg_time_now() + CLOCK_LEEWAY);
 }

@@ -1,7 +1,8 @@
-/* Times, as whole seconds since 1970 in UTC. Nothing here reads the clock or the local zone. */
+/* Times, as whole seconds since 1970 in UTC. Nothing here reads the local zone. */
 #ifndef FG_BASE_TIMESTAMP_H
 #define FG_BASE_TIMESTAMP_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef int64_t fg_time;
@@ -21,5 +22,17 @@ struct fg_time_text {
 };
 struct fg_time_text fg_time_text(fg_time time);
 struct fg_time_text fg_date_text(fg_time time);
+
+/*
+ * The time at which this was first called. $FLAKEGUARD_NOW stands in for the clock, so that a test
+ * or the replay of a sweep gives the same answer on any day. Call it before starting threads.
+ */
+fg_time fg_time_now(void);
+
+/*
+ * Whether no working clock can have given this time: it is before 1990, or further past
+ * fg_time_now() than a missing zone and some skew explain. False for FG_NO_TIME.
+ */
+bool fg_time_is_wrong(fg_time time);
 
 #endif
