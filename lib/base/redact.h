@@ -1,4 +1,8 @@
-/* Clears secrets from text that is about to leave the machine. It errs towards clearing. */
+/*
+ * Clears secrets from text and from tests' ids; see flakeguard-secrets(7). Every function may be
+ * called from any thread, and takes time in proportion to the text. Clearing what is already
+ * cleared changes nothing.
+ */
 #ifndef FG_BASE_REDACT_H
 #define FG_BASE_REDACT_H
 
@@ -17,7 +21,20 @@
  */
 void fg_buf_add_redacted(struct fg_buf *out, const char *text);
 
-/* Whether `text` holds a secret of the first sort. */
+/* The same without this process's variables, so that every machine gives the same result. */
+void fg_buf_add_redacted_by_shape(struct fg_buf *out, const char *text);
+
+/*
+ * Adds a test's id with a mark such as "[redacted-kcpa]" in the place of each secret, and returns
+ * whether there was any. The letters keep apart tests that differ only in their secrets. The result
+ * is a stored format, and does not depend on the environment.
+ */
+bool fg_redact_test_id(struct fg_buf *out, const char *id);
+
+/* The same as a new string, which the caller frees. */
+char *fg_redacted_test_id(const char *id);
+
+/* Whether `text` holds a credential. */
 bool fg_holds_credential(const char *text);
 
 /* Whether an entry of the environment, "NAME=VALUE", has a name such as *_TOKEN or *_PASSWORD. */
