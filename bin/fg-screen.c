@@ -166,6 +166,8 @@ static void read_run(struct fg_screening *screening, const struct request *reque
 	fg_screened_run_settle(&screening->run);
 	if (request->as_of != FG_NO_TIME)
 		screening->run.time = request->as_of;
+	else
+		fg_screening_check_clock(screening);
 }
 
 static void show(const fg_record_list *records, bool json)

@@ -124,8 +124,9 @@ list_inputs
 fg-hindsight --config="$work/0/config" ${span[@]+"${span[@]}"} "${inputs[@]}" >"$work/dates"
 replay
 for i in "${!configs[@]}"; do
+	# Its warnings about the input were shown when it listed the dates.
 	fg-hindsight --config="$work/$i/config" --sweeps="$work/$i/sweeps" --label="${configs[i]:-defaults}" \
-		${span[@]+"${span[@]}"} "${inputs[@]}"
+		${span[@]+"${span[@]}"} "${inputs[@]}" 2>"$work/said" || { cat "$work/said" >&2 && exit 2; }
 done >"$work/records"
 if [ -n "$json" ] || [ "$format" = json ]; then
 	cat "$work/records"

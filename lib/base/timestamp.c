@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -238,4 +239,29 @@ fg_time fg_time_now(void)
 bool fg_time_is_wrong(fg_time time)
 {
 	return time != FG_NO_TIME && (time < FIRST_CREDIBLE || time > fg_time_now() + CLOCK_LEEWAY);
+}
+
+bool fg_time_is_wrong_as_of(fg_time time, fg_time as_of)
+{
+	return fg_time_is_wrong(time) && (time < FIRST_CREDIBLE || time > as_of);
+}
+
+void fg_wrong_times_add(struct fg_wrong_times *wrong, long count, fg_time time, const char *run)
+{
+	if (!wrong->count) {
+		wrong->time = time;
+		snprintf(wrong->run, sizeof(wrong->run), "%.*s",
+			 (int)fg_utf8_clip(run, strlen(run), sizeof(wrong->run) - 1), run);
+	}
+	wrong->count += count;
+}
+
+void fg_wrong_times_warn(const struct fg_wrong_times *wrong, const char *noun)
+{
+	if (wrong->count)
+		fg_warn("warning: set aside %ld %s%s dated by a wrong clock: %s%s is dated %s, %s; "
+			"check the clock of the machine that ran it, and of this one",
+			wrong->count, noun, fg_plural(wrong->count), *wrong->run ? "run " : "one",
+			wrong->run, fg_time_text(wrong->time).text,
+			wrong->time < FIRST_CREDIBLE ? "before 1990" : "in the future");
 }

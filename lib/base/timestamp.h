@@ -35,4 +35,19 @@ fg_time fg_time_now(void);
  */
 bool fg_time_is_wrong(fg_time time);
 
+/* The same, except that an `as_of` in the future vouches for the times up to it. */
+bool fg_time_is_wrong_as_of(fg_time time, fg_time as_of);
+
+/* A count of the things that were set aside for a wrong time, and the first of them. Zero it. */
+struct fg_wrong_times {
+	long count;
+	fg_time time;
+	char run[64];
+};
+
+void fg_wrong_times_add(struct fg_wrong_times *wrong, long count, fg_time time, const char *run);
+
+/* One warning for all of them, if there are any. `noun` is singular, such as "result". */
+void fg_wrong_times_warn(const struct fg_wrong_times *wrong, const char *noun);
+
 #endif

@@ -20,6 +20,10 @@ static const char *keep(struct fg_archive *archive, const char *text)
 static void add_sighting(struct fg_archive *archive, struct fg_way way, const char *context,
 			 struct fg_sighting sighting)
 {
+	if (fg_time_is_wrong(sighting.time)) {
+		fg_wrong_times_add(&archive->wrong, 1, sighting.time, sighting.run);
+		return;
+	}
 	char *name = fg_format("%s %s", way.signature, way.test);
 	uint32_t number = fg_map_adds(&archive->way_names, name);
 
@@ -75,7 +79,8 @@ static void add_pass(struct fg_archive *archive, const struct fg_table *row, str
 	uint32_t place = fg_map_find(&archive->places, name->data, name->length);
 	fg_time time = place == FG_NONE ? FG_NO_TIME : fg_row_time(row);
 
-	if (place != FG_NONE && time >= archive->passes.items[place].time)
+	if (place != FG_NONE && time >= archive->passes.items[place].time &&
+	    !fg_time_is_wrong(time))
 		archive->passes.items[place] =
 			(struct fg_last_pass){ time, keep(archive, row->values[FG_COL_RUN].text) };
 }
@@ -163,6 +168,7 @@ void fg_archive_read(struct fg_archive *archive, const char *store)
 	fg_segments_close(&segments);
 	read_logs(archive, logs);
 	free(logs);
+	fg_wrong_times_warn(&archive->wrong, "failure");
 }
 
 void fg_archive_release(struct fg_archive *archive)

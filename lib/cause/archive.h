@@ -30,6 +30,7 @@ struct fg_archive {
 	struct fg_likeness texts;	      /* numbered as the ways are */
 	FG_ARRAY(struct fg_last_pass) passes; /* of a test that has failed, in a cell on a branch */
 	struct fg_map strings, way_names, places, tests;
+	struct fg_wrong_times wrong;
 };
 
 void fg_archive_read(struct fg_archive *archive, const char *store);

@@ -105,12 +105,16 @@ void fg_listed_jobs_read(struct fg_listed_jobs *jobs, struct fg_table *table, co
 			 fg_time as_of)
 {
 	struct fg_map seen = { 0 };
+	struct fg_wrong_times wrong = { 0 };
 
 	jobs->newest = FG_NO_TIME;
 	while (fg_table_next(table)) {
 		struct fg_listed_job row = read_row(table, path);
+		bool wrong_clock = fg_time_is_wrong_as_of(row.time, as_of);
 
-		if (as_of != FG_NO_TIME && row.time > as_of) {
+		if (wrong_clock)
+			fg_wrong_times_add(&wrong, 1, row.time, table->values[FG_COL_RUN].text);
+		if (wrong_clock || (as_of != FG_NO_TIME && row.time > as_of)) {
 			release_job(&row);
 			continue;
 		}
@@ -123,6 +127,7 @@ void fg_listed_jobs_read(struct fg_listed_jobs *jobs, struct fg_table *table, co
 			FG_PUSH(jobs->list, row);
 	}
 	fg_map_release(&seen);
+	fg_wrong_times_warn(&wrong, "job");
 	relate(jobs, SAME_CELL);
 	relate(jobs, SAME_RUN);
 }

@@ -250,7 +250,9 @@ void fg_log_read(struct fg_log *log, struct fg_stream *in, const struct fg_passi
 	struct pass pass;
 
 	open_pass(&pass, in);
-	*log = (struct fg_log){ .time = fg_line_time(pass.at, (size_t)(pass.end - pass.at)) };
+	fg_time time = fg_line_time(pass.at, (size_t)(pass.end - pass.at));
+
+	*log = (struct fg_log){ .time = fg_time_is_wrong(time) ? FG_NO_TIME : time };
 	pass.known = fg_alloc(CACHED_SHAPES, sizeof(*pass.known));
 	pass.scenes = fg_alloc(1, sizeof(*pass.scenes));
 	pass.tests = fg_test_finder_new();

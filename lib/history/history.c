@@ -14,6 +14,7 @@ struct origin {
 	uint32_t job;
 	fg_time time;
 	long *hidden; /* the counter for its rows, if they are left out */
+	bool wrong_clock;
 };
 
 /* Where every row has a time of its own no spelling recurs, so they are forgotten now and then. */
@@ -103,10 +104,13 @@ uint32_t fg_history_job(struct fg_history *history, struct fg_job job)
 static struct origin parse_origin(struct fg_history *history, const struct fg_table *row)
 {
 	struct fg_job job = fg_history_parse_job(history, row);
-	struct origin origin = { .time = job.time };
+	struct origin origin = { .time = job.time,
+				 .wrong_clock = fg_has_wrong_clock(history, job.time) };
 
 	if (fg_is_after_as_of(history, job.time))
 		origin.hidden = &history->later_rows;
+	else if (origin.wrong_clock)
+		origin.hidden = &history->wrong_clock_rows;
 	else if (fg_row_fork(row))
 		origin.hidden = &history->fork_rows;
 	else
@@ -189,6 +193,9 @@ static void add_row(struct reader *reader)
 	history->rows++;
 	if (reader->row.hidden) {
 		++*reader->row.hidden;
+		if (reader->row.wrong_clock)
+			fg_wrong_times_add(&history->wrong_results, 1, reader->row.time,
+					   row->values[FG_COL_RUN].text);
 		return;
 	}
 	const struct fg_field *name = &row->values[FG_COL_TEST];

@@ -97,7 +97,9 @@ struct fg_history {
 	FG_ARRAY(struct fg_fault) faults;
 	bool infer_passes, doubted_conclusion;
 	size_t threads; /* 0 is 1 */
-	long rows, later_rows, fork_rows, cached_rows;
+	long rows, later_rows, wrong_clock_rows, fork_rows, cached_rows;
+	struct fg_wrong_times wrong_results,
+		wrong_jobs; /* to warn of, even if --as-of hides them */
 
 	/* Set by fg_history_arrange(). */
 	FG_ARRAY(struct fg_run) runs; /* oldest first, every branch */
@@ -115,7 +117,7 @@ void fg_history_read(struct fg_history *history, const char *path);
 /* Read the observations first. */
 void fg_history_read_manifest(struct fg_history *history, const char *path);
 
-/* Orders runs and jobs, picks the mainline and places the window. */
+/* Orders runs and jobs, picks the mainline and places the window. Warns of wrong clocks. */
 void fg_history_arrange(struct fg_history *history);
 void fg_history_release(struct fg_history *history);
 
@@ -137,6 +139,11 @@ const char *fg_short_branch(const char *branch);
 static inline bool fg_is_after_as_of(const struct fg_history *history, fg_time time)
 {
 	return history->window.as_of != FG_NO_TIME && time > history->window.as_of;
+}
+
+static inline bool fg_has_wrong_clock(const struct fg_history *history, fg_time time)
+{
+	return fg_time_is_wrong_as_of(time, history->window.as_of);
 }
 
 static inline bool fg_failed(struct fg_result result)

@@ -89,7 +89,9 @@ void fg_history_read_manifest(struct fg_history *history, const char *path)
 		if (job.conclusion == FG_UNFINISHED)
 			doubt_conclusion(history, &table);
 		match_branch(&branches, &job);
-		if (!fg_is_after_as_of(history, job.time) && !fg_row_fork(&table))
+		if (fg_has_wrong_clock(history, job.time))
+			fg_wrong_times_add(&history->wrong_jobs, 1, job.time, job.text[FG_COL_RUN]);
+		else if (!fg_is_after_as_of(history, job.time) && !fg_row_fork(&table))
 			fg_history_job(history, job);
 	}
 	fg_map_release(&branches.ids);

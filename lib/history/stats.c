@@ -208,6 +208,8 @@ _Noreturn static void refuse_empty(const struct fg_history *history, const long 
 	if (counts[FG_LATER_ROWS])
 		fg_die("every result is later than --as-of %s",
 		       fg_time_text(history->window.as_of).text);
+	if (counts[FG_WRONG_CLOCK_ROWS])
+		fg_die("no result counts: all are dated by a wrong clock");
 	fg_die("no result counts: all are cached or from forks");
 }
 

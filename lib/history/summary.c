@@ -56,6 +56,7 @@ void fg_summary_count_input(struct fg_summary *summary, const struct fg_history 
 {
 	summary->counts[FG_ROWS] += history->rows;
 	summary->counts[FG_LATER_ROWS] += history->later_rows;
+	summary->counts[FG_WRONG_CLOCK_ROWS] += history->wrong_clock_rows;
 	summary->counts[FG_FORK_ROWS] += history->fork_rows;
 	summary->counts[FG_CACHED_ROWS] += history->cached_rows;
 	summary->counts[FG_FAULTS] += (long)history->faults.count;
@@ -184,6 +185,8 @@ static void set_left_out(cJSON *record, const long *counts, const struct job_tot
 		{ "before_window", counts[FG_EARLIER_ROWS], "results",
 		  "they are older than the window" },
 		{ "after_as_of", counts[FG_LATER_ROWS], "results", "they are later than --as-of" },
+		{ "wrong_clock", counts[FG_WRONG_CLOCK_ROWS], "results",
+		  "they are dated in the future or before 1990, so a clock is wrong" },
 		{ "forks", counts[FG_FORK_ROWS], "results", "runs from forks are not trusted" },
 		{ "skipped", counts[FG_SKIPS], "results", "a skipped test did not run" },
 		{ "cached", counts[FG_CACHED_ROWS], "results",

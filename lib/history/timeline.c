@@ -230,6 +230,8 @@ void fg_history_arrange(struct fg_history *history)
 	uint32_t *cells = fg_map_sorted(&history->cell_names);
 	uint32_t cell_count = fg_map_count(&history->cell_names);
 
+	fg_wrong_times_warn(&history->wrong_results, "result");
+	fg_wrong_times_warn(&history->wrong_jobs, "job");
 	history->cell_rank = fg_alloc(cell_count, sizeof(*history->cell_rank));
 	for (uint32_t i = 0; i < cell_count; i++)
 		history->cell_rank[cells[i]] = i;

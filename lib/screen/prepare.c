@@ -6,6 +6,19 @@
 
 #include <stdlib.h>
 
+/*
+ * The run's time ends the window. A wrong one would empty it, and with no history a quarantined
+ * test that has long been broken would be excused.
+ */
+void fg_screening_check_clock(struct fg_screening *screening)
+{
+	if (!fg_time_is_wrong(screening->run.time))
+		return;
+	fg_warn("warning: this run is dated %s, so a clock is wrong; screening it as the newest run",
+		fg_time_text(screening->run.time).text);
+	screening->run.time = FG_NO_TIME;
+}
+
 static void read_history_file(struct fg_screening *screening, const char *path)
 {
 	if (fg_change_touches(&screening->change, path))

@@ -25,6 +25,9 @@ struct fg_screening {
 	bool last_row_forgiven;
 };
 
+/* Takes a run that a wrong clock dated for the newest, with a warning. */
+void fg_screening_check_clock(struct fg_screening *screening);
+
 /* These come first, once the run, the change and the settings are known. With no `files`, the store
  * is read. */
 void fg_screening_prepare_reruns(struct fg_screening *screening, char **command,

@@ -123,6 +123,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name, default in ("tests", 3000), ("cells", 12), ("runs", 36), ("first-run", 1), ("seed", 1):
         parser.add_argument(f"--{name}", type=int, default=default, help=f"default {default}")
+    parser.add_argument("--daily", action="store_true", help="one run a day")
     parser.add_argument("--all-fail", action="store_true", help="every test fails every time")
     parser.add_argument("--reports", type=Path, metavar="DIR")
     parser.add_argument("--zip", action="store_true", help="put each report in an archive")
@@ -132,7 +133,8 @@ def main() -> None:
     if not args.reports:
         print(COLUMNS.replace(" ", "\t"))
     for run in range(args.first_run, args.first_run + args.runs):
-        when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(START + run * SPAN // max(args.runs, 36)))
+        since_start = run * 86400 if args.daily else run * SPAN // max(args.runs, 36)
+        when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(START + since_start))
         commit = hashlib.sha1(b"%d" % (run // 2)).hexdigest()
         for i in range(args.cells):
             cell = f"{('ubuntu', 'macos', 'windows')[i % 3]}-3.{10 + i // 3}"
