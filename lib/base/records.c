@@ -104,6 +104,11 @@ const cJSON *fg_record_signature(const cJSON *test, bool a_break)
 	return chosen;
 }
 
+long fg_record_more_tests(const cJSON *test)
+{
+	return FG_MIN(FG_MAX(fg_json_count(test, "more_tests"), 0), INT32_MAX);
+}
+
 cJSON *fg_record_new(const char *kind)
 {
 	cJSON *record = fg_json_object();

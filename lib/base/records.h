@@ -32,6 +32,9 @@ bool fg_record_is_screened(const cJSON *record);
 /* A test's commonest signature, or NULL. For a break its newest, which old flakes may outnumber. */
 const cJSON *fg_record_signature(const cJSON *test, bool a_break);
 
+/* How many tests without a record this one stands for, after a run that failed whole. */
+long fg_record_more_tests(const cJSON *test);
+
 /* A new record of the given kind. */
 cJSON *fg_record_new(const char *kind);
 

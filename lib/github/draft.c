@@ -202,6 +202,15 @@ static void draft_comment(struct fg_draft *draft, const struct fg_step *step,
 	fg_ticket_comment(&draft->comment, brief, leads[step->deed], &step->news);
 }
 
+static size_t tests_behind(const struct fg_step *step)
+{
+	size_t tests = step->subjects.count;
+
+	for (size_t i = 0; i < step->subjects.count; i++)
+		tests += (size_t)fg_record_more_tests(step->subjects.items[i]);
+	return tests;
+}
+
 void fg_draft_make(struct fg_draft *draft, const struct fg_drafting *with,
 		   const struct fg_step *step, const struct fg_branch_list *own_list)
 {
@@ -210,7 +219,7 @@ void fg_draft_make(struct fg_draft *draft, const struct fg_drafting *with,
 		.type = fg_json_text(step->ticket, "type"),
 		.records = step->subjects.items,
 		.count = step->subjects.count,
-		.total = FG_MAX(step->subjects.count, named),
+		.total = FG_MAX(tests_behind(step), named),
 		.related = step->related.items,
 		.related_count = step->related.count,
 		.base = with->plan->base,

@@ -67,6 +67,7 @@ void fg_crew_release(struct fg_crew *crew)
 		fg_track_release(&crew->desks[i].track);
 		fg_assessor_release(&crew->desks[i].assessor);
 		fg_summary_release(&crew->desks[i].summary);
+		fg_run_sizes_release(&crew->desks[i].run_sizes);
 		fg_buf_release(&crew->desks[i].out);
 	}
 	free(crew->desks);

@@ -3,14 +3,16 @@
 #define FG_HISTORY_CREW_H
 
 #include "history/assessment.h"
+#include "history/failed_runs.h"
 #include "history/summary.h"
 
 /* What one thread at a time works with. */
 struct fg_desk {
 	struct fg_track track;
 	struct fg_assessor assessor;
-	struct fg_summary summary; /* of the tests that came to this desk */
-	struct fg_buf out;	   /* goes to standard output, in the order of the tests */
+	struct fg_summary summary;     /* of the tests that came to this desk */
+	struct fg_run_sizes run_sizes; /* likewise */
+	struct fg_buf out;	       /* goes to standard output, in the order of the tests */
 	size_t from, to;
 };
 

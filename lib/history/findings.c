@@ -216,7 +216,7 @@ static void read_casualties(struct fg_notes *notes, struct fg_study *study, uint
 static void note_draft(struct fg_desk *desk, const struct fg_study *study, uint32_t test)
 {
 	const struct fg_track *track = &desk->track;
-	const char *group = study->subjects[test].group;
+	const struct fg_subject *subject = &study->subjects[test];
 	const fg_failed_jobs *failed = &study->failed_jobs[test];
 	cJSON *record = fg_test_record(study, desk, test);
 	struct fg_buf text = { 0 };
@@ -224,8 +224,10 @@ static void note_draft(struct fg_desk *desk, const struct fg_study *study, uint3
 
 	fg_buf_add_json(&text, record);
 	start_test_note(&desk->out, "draft", study, test);
-	fg_note_text(&desk->out, group ? group : "");
+	fg_note_text(&desk->out, subject->group ? subject->group : "");
 	fg_note_text(&desk->out, fg_buf_text(&text));
+	fg_note_text(&desk->out, subject->likeness ? subject->likeness : "");
+	fg_note_number(&desk->out, subject->failing_since);
 	fg_note_number(&desk->out, (int64_t)failed->count);
 	for (size_t i = 0; i < failed->count; i++) {
 		note_job(&desk->out, study->history, failed->items[i].job);
@@ -245,11 +247,15 @@ static void read_draft(struct fg_notes *notes, struct fg_study *study, uint32_t 
 		       struct fg_draft *draft)
 {
 	const char *group = fg_notes_text(notes), *record = fg_notes_text(notes);
+	const char *likeness = fg_notes_text(notes);
+	struct fg_subject *subject = &study->subjects[test];
 
 	if (draft->record)
 		fg_lines_die(&notes->lines,
 			     "a test is noted twice; run every pass once on every part");
-	study->subjects[test].group = *group ? fg_strdup(group) : NULL;
+	subject->group = *group ? fg_strdup(group) : NULL;
+	subject->likeness = *likeness ? fg_strdup(likeness) : NULL;
+	subject->failing_since = (uint32_t)fg_notes_number(notes, 0, FG_NONE);
 	draft->record = fg_strdup(record);
 	for (int64_t left = fg_notes_number(notes, 0, UINT32_MAX); left > 0; left--) {
 		struct fg_failed_job failed = { .job = read_job(notes, study->history) };
@@ -279,8 +285,10 @@ void fg_print_totals(struct fg_study *study)
 	fg_buf_adds(&out, "totals");
 	for (size_t i = 0; i < FG_COUNTS; i++)
 		fg_note_number(&out, study->summary.counts[i]);
-	for (size_t i = 0; i < history->runs.count; i++)
+	for (size_t i = 0; i < history->runs.count; i++) {
 		fg_note_number(&out, history->runs.items[i].red_tests);
+		fg_note_number(&out, study->run_sizes[i]);
+	}
 	for (uint32_t job = 0; job < history->jobs.count; job++)
 		if (history->jobs.items[job].red)
 			note_job(&out, history, job);
@@ -294,8 +302,10 @@ static void read_totals(struct fg_notes *notes, struct fg_study *study)
 
 	for (size_t i = 0; i < FG_COUNTS; i++)
 		study->summary.counts[i] += (long)fg_notes_number(notes, 0, LARGEST_COUNT);
-	for (size_t i = 0; i < history->runs.count; i++)
+	for (size_t i = 0; i < history->runs.count; i++) {
 		history->runs.items[i].red_tests += (uint32_t)fg_notes_number(notes, 0, UINT32_MAX);
+		study->run_sizes[i] += (uint32_t)fg_notes_number(notes, 0, UINT32_MAX);
+	}
 	while (notes->rest)
 		history->jobs.items[read_job(notes, history)].red = true;
 }

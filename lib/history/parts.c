@@ -101,7 +101,7 @@ static void finish_draft(void *context, struct fg_desk *desk, uint32_t test)
 	const struct fg_draft *draft = &part->drafts[test];
 	long alone = 0;
 
-	if (!draft->record) {
+	if (!draft->record || part->study.subjects[test].omitted) {
 		fg_print_test(&part->study, desk, test);
 		return;
 	}

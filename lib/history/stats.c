@@ -38,6 +38,7 @@ void fg_study_start(struct fg_study *study, struct fg_history *history,
 		.subjects = fg_alloc(history->tests.count, sizeof(*study->subjects)),
 		.involvements = fg_alloc(history->tests.count, sizeof(*study->involvements)),
 		.failed_jobs = fg_alloc(history->tests.count, sizeof(*study->failed_jobs)),
+		.run_sizes = fg_alloc(history->runs.count, sizeof(*study->run_sizes)),
 		.axes = fg_axes_new(history),
 	};
 	fg_summary_count_input(&study->summary, history);
@@ -57,12 +58,14 @@ void fg_study_release(struct fg_study *study)
 			fg_assessment_release(subject->assessment);
 		free(subject->assessment);
 		free(subject->group);
+		free(subject->likeness);
 		free(study->failed_jobs[test].items);
 		free(study->involvements[test].onsets.items);
 		free(study->involvements[test].casualties.items);
 	}
 	free(study->order);
 	free(study->last_runs);
+	free(study->run_sizes);
 	free(study->subjects);
 	free(study->involvements);
 	free(study->failed_jobs);
@@ -116,6 +119,7 @@ void fg_assess_test(void *context, struct fg_desk *desk, uint32_t test)
 	const struct fg_track *track = &desk->track;
 	bool all = study->settings->all, quarantined = is_quarantined(study, test);
 
+	fg_run_sizes_count(&desk->run_sizes, study->history, test);
 	if (!all && !quarantined && fg_summary_add_if_plain(&desk->summary, study->history, test))
 		return;
 	if (fg_is_in_burst(&study->bursts, study->history, &study->involvements[test])) {
@@ -131,12 +135,21 @@ void fg_assess_test(void *context, struct fg_desk *desk, uint32_t test)
 	subject->assessment = fg_alloc(1, sizeof(*subject->assessment));
 	*subject->assessment = fg_assess(&desk->assessor, track);
 	subject->group = fg_group_key(name_of(study, test), track, subject->assessment);
+	subject->failing_since = fg_failing_since(track);
+	if (!all && !quarantined)
+		subject->likeness = fg_likeness(track, subject->assessment);
 }
 
 void fg_study_pool(struct fg_study *study)
 {
-	for (size_t i = 0; i < study->crew.desk_count; i++)
-		fg_summary_pool(&study->summary, study->history, &study->crew.desks[i].summary);
+	for (size_t i = 0; i < study->crew.desk_count; i++) {
+		const struct fg_desk *desk = &study->crew.desks[i];
+
+		fg_summary_pool(&study->summary, study->history, &desk->summary);
+		for (size_t run = 0; desk->run_sizes.tests && run < study->history->runs.count;
+		     run++)
+			study->run_sizes[run] += desk->run_sizes.tests[run];
+	}
 }
 
 void fg_study_groups(struct fg_study *study)
@@ -174,6 +187,8 @@ void fg_hand_in(const struct fg_study *study, struct fg_desk *desk, uint32_t tes
 		fg_json_set_text(together, "key", key);
 		fg_json_set_count(together, "tests", size);
 	}
+	if (study->subjects[test].more_tests)
+		fg_json_set_count(record, "more_tests", study->subjects[test].more_tests);
 	fg_buf_add_json(&desk->out, record);
 	fg_buf_addc(&desk->out, '\n');
 	cJSON_Delete(record);
@@ -183,7 +198,7 @@ void fg_print_test(void *context, struct fg_desk *desk, uint32_t test)
 {
 	const struct fg_study *study = context;
 
-	if (!study->subjects[test].assessment)
+	if (!study->subjects[test].assessment || study->subjects[test].omitted)
 		return;
 	follow(study, desk, test);
 	fg_hand_in(study, desk, test, fg_test_record(study, desk, test));
@@ -223,6 +238,7 @@ void fg_print_overview(struct fg_study *study)
 		refuse_empty(history, counts);
 	cJSON *summary = fg_summary_record(&study->summary, history);
 
+	fg_study_failed_runs(study, summary);
 	fg_set_suite_charts(summary, &study->axes, history, study->order, study->failed_jobs);
 	print_and_delete(summary);
 	fg_list_incidents(&incidents, history, study->order, study->involvements);

@@ -13,6 +13,10 @@
 struct fg_subject {
 	struct fg_assessment *assessment; /* NULL unless it gets a record from this process */
 	char *group;			  /* what it would share with other tests, or NULL */
+	char *likeness;		/* from fg_likeness(); NULL if it must have a record of its own */
+	uint32_t failing_since; /* from fg_failing_since() */
+	uint32_t more_tests;	/* how many omitted tests its record stands for */
+	bool omitted;
 };
 
 struct fg_study {
@@ -24,6 +28,7 @@ struct fg_study {
 	struct fg_involvement *involvements; /* by test */
 	fg_failed_jobs *failed_jobs;	     /* by test, once it is assessed */
 	uint32_t *last_runs;		     /* by cell */
+	uint32_t *run_sizes;		     /* by run, how many tests ran */
 	struct fg_axes axes;
 	struct fg_bursts bursts;
 	struct fg_groups groups;
@@ -53,13 +58,16 @@ fg_test_step fg_assess_test;
 void fg_study_pool(struct fg_study *study);
 void fg_study_groups(struct fg_study *study);
 
-/* Prints the summary and the incidents. Dies if the window holds no mainline result. */
+/*
+ * Prints the summary and the incidents, and settles which tests are omitted. Dies if the window
+ * holds no mainline result.
+ */
 void fg_print_overview(struct fg_study *study);
 
 /* The record of the assessed test whose track is on the desk, without `together`. */
 cJSON *fg_test_record(const struct fg_study *study, const struct fg_desk *desk, uint32_t test);
 
-/* Adds `together`, puts the record on the desk as a line, and deletes it. */
+/* Adds `together` and `more_tests`, puts the record on the desk as a line, and deletes it. */
 void fg_hand_in(const struct fg_study *study, struct fg_desk *desk, uint32_t test, cJSON *record);
 
 fg_test_step fg_print_test;

@@ -118,6 +118,8 @@ static void add_entry(struct fg_changes *changes, struct subjects *subjects,
 		else
 			FG_PUSH(changes->news[kind],
 				(struct fg_news){ test, record, 0, subject->cleared });
+		changes->news[kind].items[changes->news[kind].count - 1].others +=
+			(size_t)fg_record_more_tests(record);
 		told[kind] = true;
 	}
 }

@@ -58,7 +58,8 @@ void fg_say_not_shown(struct fg_buf *out, const struct fg_report *report, size_t
 /* Failing tests that the summary counts and the input lacks, as after grep or a cut. */
 static long absent_tests(const struct fg_report *report)
 {
-	long absent = fg_json_count(report->summary, "failing_tests") - (long)report->tests.count;
+	long absent = fg_json_count(report->summary, "failing_tests") - (long)report->tests.count -
+		      report->omitted;
 
 	return FG_MAX(0, absent);
 }
@@ -272,14 +273,50 @@ static void note_model(struct fg_headline *headline, const cJSON *summary,
 	fg_buf_release(&note);
 }
 
+static void say_notice(struct fg_buf *out, const struct fg_report *report)
+{
+	const cJSON *whole = fg_json_get(report->summary, "failed_whole");
+	long tests = fg_json_count(whole, "tests"), failing = fg_json_count(whole, "failing_tests");
+	long streak = fg_json_count(whole, "streak");
+
+	if (streak > 0) {
+		fg_buf_addf(out, "Run %s failed whole: ", fg_json_text(whole, "run"));
+		if (failing < tests)
+			fg_buf_addf(out, "%ld of its %ld tests failed.", failing, tests);
+		else
+			fg_buf_addf(out, "all %ld tests failed.", tests);
+		if (streak > 1)
+			fg_buf_addf(out, " That makes %ld such runs.", streak);
+		fg_buf_adds(out, " Look for one cause, in the build, the setup or the runner.");
+	}
+	fg_buf_addf(out, "%s%s", out->length && *report->notice ? " " : "", report->notice);
+}
+
+/* Omitted tests that are healthy again are no news: their incident is told. */
+static void note_omitted(struct fg_headline *headline, const struct fg_report *report)
+{
+	size_t omitted = 0;
+
+	for (size_t i = 0; i < report->entries.count; i++)
+		omitted += report->entries.items[i].omitted;
+	if (!omitted)
+		return;
+	char *note = fg_format("%zu more tests failed alike; fg-sweep --all names them.", omitted);
+
+	fg_strings_add(&headline->notes, note);
+	FG_PUSH(headline->brief_notes, note);
+}
+
 void fg_headline_make(struct fg_headline *headline, const struct fg_report *report)
 {
 	*headline = (struct fg_headline){ 0 };
+	say_notice(&headline->notice, report);
 	say_findings(&headline->findings, report);
 	say_holds(&headline->findings, &report->tests);
 	say_pass_rates(&headline->pass_rates, report->summary);
 	say_scope(&headline->scope, report->summary);
 	note_reach(headline, report->summary);
+	note_omitted(headline, report);
 	note_left_out(headline, report);
 	note_missing(headline, fg_json_get(report->summary, "missing"));
 	note_unstable_ids(headline, fg_json_get(report->summary, "unstable_ids"));
@@ -289,6 +326,7 @@ void fg_headline_make(struct fg_headline *headline, const struct fg_report *repo
 
 void fg_headline_release(struct fg_headline *headline)
 {
+	fg_buf_release(&headline->notice);
 	fg_buf_release(&headline->findings);
 	fg_buf_release(&headline->pass_rates);
 	fg_buf_release(&headline->scope);

@@ -6,6 +6,7 @@
 #include "render/report.h"
 
 struct fg_headline {
+	struct fg_buf notice;	  /* what the reader must know first; may be empty */
 	struct fg_buf findings;	  /* "2 breaks and 41 flakes among 4012 tests." */
 	struct fg_buf pass_rates; /* one job beside a whole run; may be empty */
 	struct fg_buf scope;	  /* repository, branch and dates; may be empty */

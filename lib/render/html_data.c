@@ -68,7 +68,7 @@ static void add_headline(cJSON *out, const struct fg_report *report, size_t show
 	without_incidents.incidents.count = 0;
 	fg_headline_make(&headline, &without_incidents);
 	fg_say_not_shown(&not_shown, report, shown);
-	fg_json_set_known(out, "notice", report->notice);
+	fg_json_set_known(out, "notice", fg_buf_text(&headline.notice));
 	set_sentence(out, "findings", &headline.findings);
 	set_sentence(out, "pass_rates", &headline.pass_rates);
 	set_sentence(out, "scope", &headline.scope);
@@ -200,7 +200,7 @@ static void add_entries(struct page *page, const struct fg_report *report, size_
 	for (size_t i = 0; i < shown; i++) {
 		out = fg_json_set_object(entries, NULL);
 		fg_json_set_count(out, "section", entry[i].members.items[0].section);
-		fg_json_set_count(out, "size", (long)entry[i].members.count);
+		fg_json_set_count(out, "size", (long)(entry[i].members.count + entry[i].omitted));
 		add_member(page, fg_json_set_array(out, "members"), entry[i].members.items[0]);
 	}
 	cJSON_ArrayForEach (out, entries) {

@@ -21,8 +21,8 @@ static void put_text(struct fg_buf *out, const char *before, const char *text, c
 static void put_name(struct fg_buf *out, const struct fg_card *card)
 {
 	fg_md_code(out, card->name);
-	if (card->others)
-		fg_buf_addf(out, " and %zu more", card->others);
+	if (card->others + card->entry->omitted)
+		fg_buf_addf(out, " and %zu more", card->others + card->entry->omitted);
 }
 
 static void put_place(struct fg_buf *out, const cJSON *place)
@@ -176,7 +176,7 @@ void fg_render_markdown(struct fg_buf *out, const struct fg_report *report, size
 	const fg_strings *notes = limit == FG_ONE_SCREEN ? &headline.brief_notes : &headline.notes;
 
 	fg_buf_adds(out, "## FlakeGuard report\n\n");
-	put_text(out, "> ", report->notice, "\n\n");
+	put_text(out, "> ", fg_buf_text(&headline.notice), "\n\n");
 	put_text(out, "**", fg_buf_text(&headline.pass_rates), "**\n");
 	put_text(out, "**", fg_buf_text(&headline.findings), "**\n");
 	put_text(out, "\nFrom ", fg_buf_text(&headline.scope), "\n");

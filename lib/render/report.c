@@ -93,8 +93,12 @@ static void place(struct fg_report *report, struct fg_map *names, const struct f
 		report->entries_in[ranked->section]++;
 		report->pressing += ranked->section < FG_SECTION_RECOVERED;
 	}
-	FG_PUSH(report->entries.items[number].members, *ranked);
-	report->tests_in[report->entries.items[number].members.items[0].section]++;
+	struct fg_entry *entry = &report->entries.items[number];
+	long more = fg_record_more_tests(ranked->test);
+
+	FG_PUSH(entry->members, *ranked);
+	entry->omitted += (size_t)more;
+	report->tests_in[entry->members.items[0].section] += 1 + more;
 	free(name);
 }
 
@@ -103,12 +107,15 @@ static void rank(struct fg_report *report)
 	FG_ARRAY(struct fg_ranked) ranked = { 0 };
 	struct fg_map names = { 0 };
 
-	for (size_t i = 0; i < report->tests.count; i++)
+	for (size_t i = 0; i < report->tests.count; i++) {
 		FG_PUSH(ranked, fg_rank_test(report->tests.items[i]));
+		report->omitted += fg_record_more_tests(report->tests.items[i]);
+	}
 	FG_SORT(ranked, by_rank);
 	for (size_t i = 0; i < ranked.count; i++)
 		if (ranked.items[i].section == FG_SECTION_HEALTHY)
-			report->tests_in[FG_SECTION_HEALTHY]++;
+			report->tests_in[FG_SECTION_HEALTHY] +=
+				1 + fg_record_more_tests(ranked.items[i].test);
 		else
 			place(report, &names, &ranked.items[i]);
 	fg_map_release(&names);

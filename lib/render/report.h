@@ -30,6 +30,7 @@ struct fg_ranked fg_rank_test(const cJSON *test);
 /* One test, or one group. Its first member speaks for it and gives it its place. */
 struct fg_entry {
 	FG_ARRAY(struct fg_ranked) members;
+	size_t omitted; /* further tests of it, which have no record */
 };
 
 struct fg_report {
@@ -39,6 +40,7 @@ struct fg_report {
 	bool for_page;
 	FG_ARRAY(struct fg_entry) entries; /* ranked; no healthy tests */
 	long entries_in[FG_SECTIONS], tests_in[FG_SECTIONS];
+	long omitted;	    /* tests that have no record, and that some record stands for */
 	size_t pressing;    /* how many entries come before those that are merely recovered */
 	const char *notice; /* what the reader must know first, if the caller sets it */
 };

@@ -64,7 +64,8 @@ static void put_strip_column(struct page *page, const char *strip)
 
 static void put_name(struct page *page, const struct fg_card *card, enum fg_style style)
 {
-	char *others = card->others ? fg_format(" and %zu more", card->others) : fg_strdup("");
+	size_t more = card->others + card->entry->omitted;
+	char *others = more ? fg_format(" and %zu more", more) : fg_strdup("");
 
 	if (page->limit == FG_ONE_SCREEN)
 		fg_screen_put_end(&page->screen, style, card->name, strlen(others));
@@ -249,8 +250,8 @@ static void put_head(struct page *page)
 {
 	const struct fg_headline *headline = &page->headline;
 
-	if (*page->report->notice) {
-		fg_screen_wrap(&page->screen, FG_YELLOW, page->report->notice, 0);
+	if (headline->notice.length) {
+		fg_screen_wrap(&page->screen, FG_YELLOW, headline->notice.data, 0);
 		fg_screen_end_line(&page->screen);
 	}
 	if (headline->pass_rates.length)

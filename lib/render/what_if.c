@@ -70,14 +70,14 @@ static size_t first_from(const struct red_runs *runs, long number)
 
 static void mend(struct red_runs *runs, const cJSON *test)
 {
-	long range[2];
+	long range[2], tests = 1 + fg_record_more_tests(test);
 
 	for (const char *text = fg_json_text(test, "red_jobs"); read_pair(&text, '-', range);)
 		for (size_t i = first_from(runs, range[0]);
 		     i < runs->jobs.count && runs->jobs.items[i].number <= range[1]; i++) {
 			struct red_job *job = &runs->jobs.items[i];
 
-			if (job->failures <= 0 || --job->failures)
+			if (job->failures <= 0 || (job->failures -= tests) > 0)
 				continue;
 			runs->jobs_passed++;
 			runs->passed += !--runs->red_jobs.items[job->run];

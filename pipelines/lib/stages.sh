@@ -108,7 +108,7 @@ show_all_but_preview() {
 # stage_failed PROGRAM STATUS
 stage_failed() {
 	[ "$2" -ne 75 ] || exit 75
-	die "stopped, because $1 failed; the store is whole"
+	die "stopped, because $1 failed; 'fg-store check' tells whether the store is damaged"
 }
 
 # Moves $work into place and points sweeps/latest at it. Sets $saved and $as_of.
