@@ -21,6 +21,7 @@ struct run_count {
 
 struct alike {
 	uint32_t tests, examples;
+	const char *first;
 };
 
 void fg_run_sizes_count(struct fg_run_sizes *sizes, const struct fg_history *history, uint32_t test)
@@ -206,8 +207,12 @@ static long pick_examples(struct fg_study *study, const struct run_count *runs)
 
 		if (number == FG_NONE || sets[number].tests <= MOST_ALIKE)
 			continue;
-		if (!sets[number].examples)
+		if (!sets[number].examples) {
+			sets[number].first =
+				fg_map_key(&study->history->test_names, study->order[i]);
 			subject->more_tests = sets[number].tests - EXAMPLES;
+		}
+		subject->alike = sets[number].first;
 		subject->omitted = ++sets[number].examples > EXAMPLES;
 		omitted += subject->omitted;
 	}

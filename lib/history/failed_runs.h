@@ -31,8 +31,8 @@ uint32_t fg_failing_since(const struct fg_track *track);
 char *fg_likeness(const struct fg_track *track, const struct fg_assessment *assessment);
 
 /*
- * Once every test is assessed: sets `omitted` and `more_tests` in the study's subjects, and
- * `failed_whole` and `omitted_tests` in the summary record.
+ * Once every test is assessed: sets `omitted`, `alike` and `more_tests` in the study's subjects,
+ * and `failed_whole` and `omitted_tests` in the summary record.
  */
 void fg_study_failed_runs(struct fg_study *study, cJSON *summary);
 

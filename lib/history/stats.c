@@ -187,6 +187,8 @@ void fg_hand_in(const struct fg_study *study, struct fg_desk *desk, uint32_t tes
 		fg_json_set_text(together, "key", key);
 		fg_json_set_count(together, "tests", size);
 	}
+	if (study->subjects[test].alike)
+		fg_json_set_text(record, "alike", study->subjects[test].alike);
 	if (study->subjects[test].more_tests)
 		fg_json_set_count(record, "more_tests", study->subjects[test].more_tests);
 	fg_buf_add_json(&desk->out, record);

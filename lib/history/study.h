@@ -15,6 +15,7 @@ struct fg_subject {
 	char *group;			  /* what it would share with other tests, or NULL */
 	char *likeness;		/* from fg_likeness(); NULL if it must have a record of its own */
 	uint32_t failing_since; /* from fg_failing_since() */
+	const char *alike;	/* for an example, the name of the first example of its set */
 	uint32_t more_tests;	/* how many omitted tests its record stands for */
 	bool omitted;
 };
@@ -67,7 +68,8 @@ void fg_print_overview(struct fg_study *study);
 /* The record of the assessed test whose track is on the desk, without `together`. */
 cJSON *fg_test_record(const struct fg_study *study, const struct fg_desk *desk, uint32_t test);
 
-/* Adds `together` and `more_tests`, puts the record on the desk as a line, and deletes it. */
+/* Adds `together`, `alike` and `more_tests`, puts the record on the desk as a line, and deletes it.
+ */
 void fg_hand_in(const struct fg_study *study, struct fg_desk *desk, uint32_t test, cJSON *record);
 
 fg_test_step fg_print_test;

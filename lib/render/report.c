@@ -84,8 +84,10 @@ static int by_rank(const void *left, const void *right)
 static void place(struct fg_report *report, struct fg_map *names, const struct fg_ranked *ranked)
 {
 	const char *group = fg_json_text(ranked->test, "group");
-	char *name = *group ? fg_format("group %s", group)
-			    : fg_format("entry %zu", report->entries.count);
+	const char *alike = fg_json_text(ranked->test, "alike");
+	char *name = *group   ? fg_format("group %s", group)
+		     : *alike ? fg_format("alike %d %s", ranked->section, alike)
+			      : fg_format("entry %zu", report->entries.count);
 	uint32_t number = fg_map_adds(names, name);
 
 	if (number >= report->entries.count) {
