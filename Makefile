@@ -53,7 +53,7 @@ FUZZ_SUPPORT = $(wildcard tests/fuzz/support/*.c)
 SCRIPTS = $(wildcard pipelines/fg-*.sh)
 PROGRAMS = $(MAINS:bin/%.c=$(BUILD)/bin/%) $(SCRIPTS:pipelines/%.sh=$(BUILD)/bin/%)
 # What the pipelines read at run time, found at ../share/flakeguard from the programs.
-SHARED = $(patsubst pipelines/%,$(BUILD)/share/flakeguard/%,$(wildcard pipelines/lib/* pipelines/hooks/*.py pipelines/hooks/pre-commit pipelines/runners/*))
+SHARED = $(patsubst pipelines/%,$(BUILD)/share/flakeguard/%,$(wildcard pipelines/lib/* pipelines/hooks/flakeguard_pytest.py pipelines/hooks/pre-commit pipelines/runners/*))
 PAGES = $(foreach section,1 5 7,$(patsubst man/%,$(BUILD)/share/man/man$(section)/%,$(wildcard man/*.$(section))))
 BASH_COMPLETIONS = $(BUILD)/share/bash-completion/completions
 COMPLETIONS = $(addprefix $(BASH_COMPLETIONS)/,flakeguard $(notdir $(PROGRAMS))) $(BUILD)/share/zsh/site-functions/_flakeguard
@@ -88,7 +88,13 @@ EMBED = mkdir -p $(@D) && { od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; echo 0
 $(BUILD)/gen/%.inc: lib/%
 	$(EMBED)
 
-$(BUILD)/gen/pytest-hook.inc: pipelines/hooks/flakeguard_pytest.py
+PYTEST_HOOK = $(BUILD)/share/flakeguard/hooks/flakeguard_pytest.py
+
+$(PYTEST_HOOK): pipelines/hooks/assemble.awk $(wildcard pipelines/hooks/*.py) lib/base/redact_rules.txt
+	@mkdir -p $(@D)
+	awk -f $< pipelines/hooks/flakeguard_pytest.py >$@
+
+$(BUILD)/gen/pytest-hook.inc: $(PYTEST_HOOK)
 	$(EMBED)
 
 $(BUILD)/obj/lib/policy/hook.o: $(BUILD)/gen/pytest-hook.inc

@@ -37,6 +37,8 @@ int main(int argc, char **argv)
 		FG_SETTING(TEXT, "formats", &formats, "LIST",
 			   "read only these of junit,trx,nunit,xunit,ctrf,go,tap"),
 		FG_ID_RULE_OPTION(&rules),
+		FG_OPTION(FLAG, "stored-ids", &renamer.clears_secrets, "",
+			  "name tests as a store does, without their secrets"),
 		FG_OPTION(TEXT, "manifest", &conversion.manifest, "FILE",
 			  "convert the reports of the jobs that it lists"),
 		JOB_OPTION("repo", FG_COL_REPO, "NAME", "the repository"),

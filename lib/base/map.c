@@ -80,20 +80,30 @@ uint32_t fg_map_add(struct fg_map *map, const void *key, size_t length)
 	return *slot - 1;
 }
 
-uint32_t fg_map_add_after(struct fg_map *map, uint32_t previous, const void *key, size_t length)
+static inline bool is_key_at(const struct fg_map *map, uint32_t next, const void *key,
+			     size_t length)
 {
-	uint32_t next = previous + 1;
-
 	if (next + LOOK_AHEAD < map->keys.count) {
 		const struct fg_map_key *soon = &map->keys.items[next + LOOK_AHEAD];
 
 		__builtin_prefetch(soon->bytes);
 		__builtin_prefetch(soon->bytes + soon->length);
 	}
-	if (next < map->keys.count && map->keys.items[next].length == length &&
-	    !memcmp(map->keys.items[next].bytes, key, length))
-		return next;
-	return fg_map_add(map, key, length);
+	return next < map->keys.count && map->keys.items[next].length == length &&
+	       !memcmp(map->keys.items[next].bytes, key, length);
+}
+
+uint32_t fg_map_add_after(struct fg_map *map, uint32_t previous, const void *key, size_t length)
+{
+	return is_key_at(map, previous + 1, key, length) ? previous + 1
+							 : fg_map_add(map, key, length);
+}
+
+uint32_t fg_map_find_after(const struct fg_map *map, uint32_t previous, const void *key,
+			   size_t length)
+{
+	return is_key_at(map, previous + 1, key, length) ? previous + 1
+							 : fg_map_find(map, key, length);
 }
 
 uint32_t fg_map_adds(struct fg_map *map, const char *key)

@@ -38,6 +38,8 @@ uint32_t fg_map_add_after(struct fg_map *map, uint32_t previous, const void *key
 /* The key's number, or FG_NONE. */
 uint32_t fg_map_find(const struct fg_map *map, const void *key, size_t length);
 uint32_t fg_map_finds(const struct fg_map *map, const char *key);
+uint32_t fg_map_find_after(const struct fg_map *map, uint32_t previous, const void *key,
+			   size_t length);
 
 /* The key with that number, followed by a NUL. */
 const char *fg_map_key(const struct fg_map *map, uint32_t number);

@@ -34,6 +34,12 @@ bool fg_redact_test_id(struct fg_buf *out, const char *id);
 /* The same as a new string, which the caller frees. */
 char *fg_redacted_test_id(const char *id);
 
+/* Whether `id` has such a mark, so that no framework knows the test by it. */
+bool fg_id_hides_secret(const char *id);
+
+/* Whether two ids name one test; either may still hold its secrets. */
+bool fg_same_test(const char *id, const char *other);
+
 /* Whether `text` holds a credential. */
 bool fg_holds_credential(const char *text);
 

@@ -1,3 +1,4 @@
+#include "base/redact.h"
 #include "cause/clean.h"
 #include "cause/test_finder.h"
 #include "reports/identity.h"
@@ -71,6 +72,15 @@ static bool add_id(struct fg_test_finder *finder, struct fg_map *ids, const char
 	return fresh;
 }
 
+/* Cleared as a report's id is, so that both name one test. */
+static char *presentable_id(const char *id)
+{
+	char *cleared = fg_redacted_test_id(id), *presentable = fg_presentable(cleared, SIZE_MAX);
+
+	free(cleared);
+	return presentable;
+}
+
 void fg_test_failed(struct fg_test_finder *finder, const char *group, const char *name,
 		    const struct fg_test_parts *parts, const char *title)
 {
@@ -85,7 +95,7 @@ void fg_test_failed(struct fg_test_finder *finder, const char *group, const char
 	finder->bytes += file.length;
 	FG_PUSH(finder->title_of, title_number(finder, title));
 	FG_PUSH(finder->found,
-		(struct fg_failed_test){ .id = fg_presentable(id, SIZE_MAX),
+		(struct fg_failed_test){ .id = presentable_id(id),
 					 .file = fg_presentable(fg_buf_text(&file), SIZE_MAX),
 					 .status = *parts->status == 'E' ? FG_ERROR : FG_FAIL });
 	fg_buf_release(&file);

@@ -1,6 +1,7 @@
 #include "github/draft.h"
 
 #include "base/digest.h"
+#include "base/redact.h"
 #include "github/marker.h"
 #include "github/owners.h"
 #include "policy/hook.h"
@@ -83,8 +84,14 @@ static void add_diff(struct fg_buf *diff, const char *old, const struct fg_branc
 	for (; edit < end; edit++) {
 		for (; number < edit->number; number++)
 			at += strcspn(at, line_end) + 1;
-		if (edit->number)
-			fg_buf_addf(diff, "-%.*s\n", (int)strcspn(at, "\r\n"), at);
+		if (edit->number) {
+			char *line = fg_strndup(at, strcspn(at, "\r\n"));
+
+			fg_buf_addc(diff, '-');
+			fg_redact_test_id(diff, line);
+			fg_buf_addc(diff, '\n');
+			free(line);
+		}
 		if (edit->text)
 			fg_buf_addf(diff, "+%s\n", edit->text);
 	}

@@ -1,5 +1,6 @@
 #include "github/marker.h"
 
+#include "base/redact.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -20,6 +21,21 @@ static const char *find_line(const char *body, const char *start)
 	return NULL;
 }
 
+/* An old marker may name a test with its secrets. */
+static cJSON *with_cleared_tests(cJSON *marker)
+{
+	cJSON *test;
+
+	cJSON_ArrayForEach (test, fg_json_get(marker, "tests")) {
+		struct fg_buf cleared = { 0 };
+
+		if (fg_redact_test_id(&cleared, fg_json_string(test)))
+			fg_allocated(cJSON_SetValuestring(test, cleared.data));
+		fg_buf_release(&cleared);
+	}
+	return marker;
+}
+
 cJSON *fg_marker_read(const char *body)
 {
 	const char *start = find_line(body, OPENING), *end = NULL;
@@ -35,7 +51,7 @@ cJSON *fg_marker_read(const char *body)
 	cJSON *marker = version == VERSION ? cJSON_ParseWithOpts(json, &end, false) : NULL;
 
 	if (marker && *fg_json_text(marker, "type") && fg_starts_with(end, CLOSING))
-		return marker;
+		return with_cleared_tests(marker);
 	cJSON_Delete(marker);
 	return NULL;
 }

@@ -73,6 +73,9 @@ struct fg_step *fg_step_on(const struct fg_plan *plan, cJSON *ticket, enum fg_de
 	step->deed = deed;
 	step->ticket = ticket;
 	step->marker = fg_marker_read(fg_json_text(ticket, "body"));
+	/* The ticket has them under their present names. */
+	if (step->marker && cJSON_IsArray(fg_json_get(ticket, "tests")))
+		fg_json_copy(step->marker, "tests", ticket, "tests");
 	cJSON_ArrayForEach (test, fg_json_get(ticket, "tests")) {
 		const struct fg_fate *fate = fg_plan_fate(plan, fg_json_string(test));
 

@@ -1,5 +1,6 @@
 #include "history/faults.h"
 
+#include "base/redact.h"
 #include "base/text.h"
 #include "history/signature.h"
 
@@ -7,6 +8,9 @@
 #include <string.h>
 
 enum { FAULT_LIMIT = 1 << 22, MESSAGE_LIMIT = 500, DETAIL_LIMIT = 2000, KNOWN_LIMIT = 1 << 12 };
+
+/* An example is kept this much too long until it is cleared, since half a secret has no shape. */
+enum { MARGIN = 700 };
 
 static void forget(struct fg_known_texts *known)
 {
@@ -60,8 +64,8 @@ static int compare_text(struct fg_field new, const char *old)
 
 static void keep_better_example(struct fg_fault *fault, const struct fg_table *row, fg_time time)
 {
-	struct fg_field message = clipped(row->values[FG_COL_MESSAGE], MESSAGE_LIMIT);
-	struct fg_field detail = clipped(row->values[FG_COL_DETAIL], DETAIL_LIMIT);
+	struct fg_field message = clipped(row->values[FG_COL_MESSAGE], MESSAGE_LIMIT + MARGIN);
+	struct fg_field detail = clipped(row->values[FG_COL_DETAIL], DETAIL_LIMIT + MARGIN);
 	int order = fault->message ? FG_COMPARE(time, fault->time) : 1;
 
 	if (!order)
@@ -92,6 +96,29 @@ uint32_t fg_add_fault(struct fg_fault_sorter *sorter, struct fg_history *history
 		FG_PUSH(history->faults, (struct fg_fault){ .signature = signature });
 	keep_better_example(&history->faults.items[number], row, time);
 	return number;
+}
+
+static void clear_and_clip(char **text, size_t limit)
+{
+	struct fg_buf cleared = { 0 };
+	size_t length = strlen(*text);
+
+	fg_buf_add_redacted(&cleared, *text);
+	/* Clearing shortens the text, which must not bring its cut end into view. */
+	if (length > limit + MARGIN / 2 && cleared.length < length)
+		limit = FG_MIN(limit, cleared.length - FG_MIN(cleared.length / 2, MARGIN / 2));
+	free(*text);
+	*text = fg_strndup(fg_buf_text(&cleared),
+			   fg_utf8_clip(fg_buf_text(&cleared), cleared.length, limit));
+	fg_buf_release(&cleared);
+}
+
+void fg_clear_faults(struct fg_history *history)
+{
+	for (size_t i = 0; i < history->faults.count; i++) {
+		clear_and_clip(&history->faults.items[i].message, MESSAGE_LIMIT);
+		clear_and_clip(&history->faults.items[i].detail, DETAIL_LIMIT);
+	}
 }
 
 void fg_fault_sorter_release(struct fg_fault_sorter *sorter)

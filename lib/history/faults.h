@@ -18,6 +18,10 @@ struct fg_fault_sorter {
 /* The number in `history->faults` for the current row, which is a failure of `test` in `job`. */
 uint32_t fg_add_fault(struct fg_fault_sorter *sorter, struct fg_history *history,
 		      const struct fg_table *row, uint32_t test, uint32_t job, fg_time time);
+
+/* Clears the examples of secrets and cuts them to size. Doing it once, after the last row, is
+ * quick. */
+void fg_clear_faults(struct fg_history *history);
 void fg_fault_sorter_release(struct fg_fault_sorter *sorter);
 
 #endif

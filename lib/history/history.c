@@ -1,6 +1,7 @@
 /* Reads observations into a history. */
 #include "history/history.h"
 
+#include "base/redact.h"
 #include "base/text.h"
 #include "history/faults.h"
 
@@ -199,9 +200,17 @@ static void add_row(struct reader *reader)
 		return;
 	}
 	const struct fg_field *name = &row->values[FG_COL_TEST];
-	uint32_t number = reader->test =
-		meet_test(history, fg_map_add_after(&history->test_names, reader->test, name->text,
-						    name->length));
+	uint32_t number =
+		fg_map_find_after(&history->test_names, reader->test, name->text, name->length);
+
+	/* The map holds only cleared ids, so a known id needs no search for secrets. */
+	if (number == FG_NONE) {
+		char *cleared = fg_redacted_test_id(name->text);
+
+		number = fg_history_test(history, cleared, strlen(cleared));
+		free(cleared);
+	}
+	reader->test = number;
 	struct fg_test *test = &history->tests.items[number];
 	struct fg_job *job = &history->jobs.items[reader->row.job];
 

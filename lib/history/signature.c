@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/digest.h"
+#include "base/redact.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -279,7 +280,7 @@ static size_t repeat_length(const char *text, const char *at)
 	return 0;
 }
 
-void fg_buf_add_masked(struct fg_buf *out, const char *message)
+static void add_masked(struct fg_buf *out, const char *message)
 {
 	struct fg_buf gist = { 0 }, masked = { 0 };
 	size_t start = out->length;
@@ -299,6 +300,15 @@ void fg_buf_add_masked(struct fg_buf *out, const char *message)
 	fg_buf_release(&gist);
 }
 
+void fg_buf_add_masked(struct fg_buf *out, const char *message)
+{
+	struct fg_buf cleared = { 0 };
+
+	fg_buf_add_redacted_by_shape(&cleared, message);
+	add_masked(out, fg_buf_text(&cleared));
+	fg_buf_release(&cleared);
+}
+
 struct fg_signature fg_masked_signature(const struct fg_buf *masked)
 {
 	struct fg_signature signature;
@@ -308,13 +318,28 @@ struct fg_signature fg_masked_signature(const struct fg_buf *masked)
 	return signature;
 }
 
-struct fg_signature fg_signature(const char *message)
+/* The signature of what `copy` makes of the message. */
+static struct fg_signature sign(void (*copy)(struct fg_buf *, const char *), const char *message)
 {
-	struct fg_buf masked = { 0 };
+	struct fg_buf text = { 0 }, masked = { 0 };
 
-	fg_buf_add_masked(&masked, message);
+	copy(&text, message);
+	add_masked(&masked, fg_buf_text(&text));
 	struct fg_signature signature = fg_masked_signature(&masked);
 
 	fg_buf_release(&masked);
+	fg_buf_release(&text);
 	return signature;
+}
+
+struct fg_signature fg_signature(const char *message)
+{
+	return sign(fg_buf_add_redacted_by_shape, message);
+}
+
+struct fg_known_signatures fg_known_signatures(const char *message)
+{
+	return (struct fg_known_signatures){ { fg_signature(message),
+					       sign(fg_buf_add_redacted, message),
+					       sign(fg_buf_adds, message) } };
 }

@@ -2,6 +2,7 @@
 #include "history/history.h"
 
 #include "base/text.h"
+#include "history/faults.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -236,6 +237,7 @@ void fg_history_arrange(struct fg_history *history)
 	for (uint32_t i = 0; i < cell_count; i++)
 		history->cell_rank[cells[i]] = i;
 	free(cells);
+	fg_clear_faults(history);
 	order_runs_and_jobs(history);
 	link_cells(history);
 	place_window(history);

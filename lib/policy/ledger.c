@@ -1,6 +1,8 @@
 #include "policy/ledger.h"
 
 #include "base/files.h"
+#include "base/redact.h"
+#include "policy/test_key.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,6 +35,29 @@ static bool is_torn(const struct fg_lines *in)
 	return in->unfinished && (in->text[0] == '{' || !in->text[0]);
 }
 
+/* Returns the id as it was if that held a secret, else NULL. The caller frees it. */
+static char *clear_test(cJSON *entry)
+{
+	char *id = fg_strdup(fg_json_text(entry, "test")), *cleared = fg_redacted_test_id(id);
+	bool changed = !fg_equal(id, cleared);
+
+	if (changed)
+		fg_json_set_text(entry, "test", cleared);
+	else
+		free(id);
+	free(cleared);
+	return changed ? id : NULL;
+}
+
+void fg_ledger_clear_entry(cJSON *entry)
+{
+	char *id = clear_test(entry);
+
+	if (id)
+		fg_json_set_text(entry, "former_key", fg_literal_test_key(id).text);
+	free(id);
+}
+
 void fg_ledger_read(const char *path, fg_record_list *entries)
 {
 	struct fg_lines in;
@@ -47,6 +72,7 @@ void fg_ledger_read(const char *path, fg_record_list *entries)
 			continue;
 		FG_PUSH(*entries, entry);
 		check_entry(&in, entry);
+		fg_ledger_clear_entry(entry);
 	}
 	fg_lines_close(&in);
 }
@@ -61,6 +87,7 @@ void fg_ledger_format(struct fg_buf *out, const cJSON *record, fg_time time, enu
 	fg_json_set_count(entry, "v", VERSION);
 	fg_json_set_time(entry, "time", time);
 	fg_json_copy(entry, "test", record, "test");
+	free(clear_test(entry));
 	fg_json_set_text(entry, "action", fg_action_names[action]);
 	fg_json_set_text(entry, "outcome", outcome);
 	for (size_t i = 0; i < FG_LENGTH(copied); i++)

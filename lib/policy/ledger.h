@@ -13,6 +13,12 @@
  */
 void fg_ledger_read(const char *path, fg_record_list *entries);
 
+/*
+ * Clears the secrets in an old entry's `test`, as reading does. `former_key` then keeps the hash by
+ * which a ticket of that time names the test.
+ */
+void fg_ledger_clear_entry(cJSON *entry);
+
 /* Adds a line about `record` to `out`. */
 void fg_ledger_format(struct fg_buf *out, const cJSON *record, fg_time time, enum fg_action action,
 		      const char *outcome);

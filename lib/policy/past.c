@@ -1,26 +1,13 @@
 #include "policy/past.h"
 
-#include "base/digest.h"
 #include "base/files.h"
 #include "policy/ledger.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *const fg_ticket_type_names[FG_TICKET_TYPES] = { "issue", "tracking", "quarantine",
 							    "release", "log" };
-
-struct fg_test_key fg_test_key(const char *test)
-{
-	struct fg_test_key key;
-	struct fg_digest digest = fg_digest(test, strlen(test), 16);
-	bool is_key = fg_starts_with(test, "sha256:") && strlen(test) == sizeof(key.text) - 1;
-
-	snprintf(key.text, sizeof(key.text), "sha256:%.16s",
-		 is_key ? test + strlen("sha256:") : digest.hex);
-	return key;
-}
 
 static struct fg_test_past *test_past(struct fg_past *past, const char *test)
 {
@@ -246,6 +233,7 @@ void fg_past_index(struct fg_past *past, const struct fg_quarantine *list, bool 
 {
 	struct fg_map numbers = { 0 };
 
+	fg_rename_ticket_tests(&past->tickets, &past->entries, list);
 	for (size_t i = 0; i < past->tickets.count; i++) {
 		long number = fg_json_count(past->tickets.items[i], "number");
 

@@ -4,6 +4,7 @@
 
 #include "policy/action.h"
 #include "policy/quarantine.h"
+#include "policy/test_key.h"
 
 enum fg_ticket_type {
 	FG_TICKET_ISSUE,
@@ -15,12 +16,6 @@ enum fg_ticket_type {
 };
 
 extern const char *const fg_ticket_type_names[FG_TICKET_TYPES];
-
-/* What a ticket calls a test whose id it cannot hold: "sha256:" and 16 digits. A key is its own. */
-struct fg_test_key {
-	char text[24];
-};
-struct fg_test_key fg_test_key(const char *test);
 
 /* Each pointer is the latest ledger entry or ticket of its sort, or NULL. */
 struct fg_test_past {

@@ -5,6 +5,7 @@
 #include "base/glob.h"
 #include "base/lines.h"
 #include "base/number.h"
+#include "base/redact.h"
 #include "base/tsv.h"
 
 #include <ctype.h>
@@ -112,9 +113,13 @@ static void doubt(const struct fg_lines *in, const char *name)
 {
 	const char *slip = likely_slip(name);
 
-	if (slip)
-		fg_warn("warning: %s:%ld: the name '%s' includes %s; if that is meant, put it in double quotes",
-			in->name, in->number, name, slip);
+	if (!slip)
+		return;
+	char *cleared = fg_redacted_test_id(name);
+
+	fg_warn("warning: %s:%ld: the name '%s' includes %s; if that is meant, put it in double quotes",
+		in->name, in->number, cleared, slip);
+	free(cleared);
 }
 
 static void read_field(const struct fg_lines *in, struct fg_quarantine_line *line, char *field)
@@ -179,13 +184,16 @@ static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
 		fg_lines_die(in, "put a tab before each field; if all of this is the test's name, "
 				 "put it in double quotes");
 	doubt(in, id);
+	id = decode(id);
 
-	struct fg_quarantine_line line = { .test = fg_strdup(decode(id)),
+	struct fg_quarantine_line line = { .test = fg_redacted_test_id(id),
 					   .since = FG_NO_TIME,
 					   .path = fg_strdup(in->name),
 					   .number = in->number,
 					   .next = FG_NONE };
 
+	if (!fg_equal(line.test, id))
+		line.written_as = fg_strdup(id);
 	while (rest) {
 		if (rest[strspn(rest, " ")] == '#') {
 			line.comment = fg_strdup(fg_trim(rest));
@@ -270,6 +278,7 @@ void fg_quarantine_parse(struct fg_quarantine *list, const char *path, const cha
 void fg_quarantine_line_release(struct fg_quarantine_line *line)
 {
 	free(line->test);
+	free(line->written_as);
 	fg_strings_release(&line->cells);
 	fg_strings_release(&line->signatures);
 	free(line->issue);
@@ -290,8 +299,10 @@ void fg_quarantine_release(struct fg_quarantine *list)
 const struct fg_quarantine_line *fg_quarantine_first(const struct fg_quarantine *list,
 						     const char *test)
 {
-	uint32_t number = fg_map_finds(&list->tests, test);
+	char *cleared = fg_redacted_test_id(test);
+	uint32_t number = fg_map_finds(&list->tests, cleared);
 
+	free(cleared);
 	return number == FG_NONE ? NULL : &list->lines.items[list->spans.items[number].first];
 }
 
@@ -335,7 +346,10 @@ static void add_field(struct fg_buf *out, enum key key, const char *value)
 
 void fg_quarantine_format(struct fg_buf *out, const struct fg_quarantine_line *line)
 {
-	encode(out, line->test);
+	char *test = fg_redacted_test_id(line->test);
+
+	encode(out, test);
+	free(test);
 	for (size_t i = 0; i < line->cells.count; i++)
 		add_field(out, CELL, line->cells.items[i]);
 	for (size_t i = 0; i < line->signatures.count; i++)
@@ -351,9 +365,10 @@ void fg_quarantine_format(struct fg_buf *out, const struct fg_quarantine_line *l
 }
 
 /* The end of an id says most. The hash tells apart ids that differ only in case or punctuation. */
-char *fg_quarantine_file_name(const char *test)
+char *fg_quarantine_file_name(const char *id)
 {
 	enum { KEPT = 60 };
+	char *test = fg_redacted_test_id(id);
 	struct fg_buf words = { 0 };
 
 	for (const unsigned char *at = (const unsigned char *)test; *at; at++) {
@@ -369,5 +384,6 @@ char *fg_quarantine_file_name(const char *test)
 			       fg_digest(test, strlen(test), 12).hex);
 
 	fg_buf_release(&words);
+	free(test);
 	return name;
 }

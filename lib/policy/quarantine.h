@@ -1,4 +1,7 @@
-/* Reads the quarantine list and says what it excuses; see flakeguard-quarantine(5). */
+/*
+ * Reads the quarantine list and says what it excuses; see flakeguard-quarantine(5). Every id is
+ * cleared of secrets as it is read, looked up or written, so its raw and cleared forms match.
+ */
 #ifndef FG_POLICY_QUARANTINE_H
 #define FG_POLICY_QUARANTINE_H
 
@@ -10,6 +13,7 @@
 
 struct fg_quarantine_line {
 	char *test;
+	char *written_as;      /* the id in the file if that holds a secret, else NULL */
 	fg_strings cells;      /* globs; none means every cell */
 	fg_strings signatures; /* none means every failure */
 	fg_time since;	       /* FG_NO_TIME if not given */
@@ -58,6 +62,6 @@ void fg_quarantine_format(struct fg_buf *out, const struct fg_quarantine_line *l
 void fg_quarantine_line_release(struct fg_quarantine_line *line);
 
 /* The name of the test's own file, the same in every release and safe on every file system. */
-char *fg_quarantine_file_name(const char *test);
+char *fg_quarantine_file_name(const char *id);
 
 #endif

@@ -1,5 +1,7 @@
 #include "reports/rename.h"
 
+#include "base/redact.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -146,6 +148,12 @@ static char *apply_rules(struct fg_renamer *renamer, const char *id)
 			renamed = fg_strdup(fg_trim(out.text));
 		}
 	}
+	if (renamer->clears_secrets) {
+		char *cleared = fg_redacted_test_id(renamed);
+
+		free(renamed);
+		renamed = cleared;
+	}
 	if (!fg_equal(renamed, id))
 		return renamed;
 	free(renamed);
@@ -196,7 +204,7 @@ void fg_rename(struct fg_renamer *renamer, struct fg_results *report)
 {
 	bool changed = false, retried = false;
 
-	report->ruled = renamer->rules.count > 0;
+	report->ruled = renamer->rules.count > 0 || renamer->clears_secrets;
 	for (size_t i = 0; report->ruled && i < report->results.count; i++) {
 		struct fg_reported *result = &report->results.items[i];
 		const char *renamed = look_up(renamer, fg_results_text(report, result->test));

@@ -1,8 +1,18 @@
 #include "run/gather.h"
 
+#include "base/redact.h"
+
 bool fg_record_is_test(const cJSON *record)
 {
 	return fg_json_is(record, "kind", "test");
+}
+
+static bool is_among(const fg_strings *tests, const char *test)
+{
+	for (size_t i = 0; i < tests->count; i++)
+		if (fg_same_test(tests->items[i], test))
+			return true;
+	return false;
 }
 
 static void read_records(fg_record_list *list, const struct fg_args *args, const fg_strings *only)
@@ -13,8 +23,8 @@ static void read_records(fg_record_list *list, const struct fg_args *args, const
 	for (cJSON *record; (record = fg_records_next(&in)) != NULL;) {
 		if (fg_record_is_test(record) && !*fg_json_text(record, "test"))
 			fg_lines_die(&in.lines, "a test's record needs its id in 'test'");
-		if (!only->count || (fg_record_is_test(record) &&
-				     fg_strings_have(only, fg_json_text(record, "test"))))
+		if (!only->count ||
+		    (fg_record_is_test(record) && is_among(only, fg_json_text(record, "test"))))
 			FG_PUSH(*list, record);
 		else
 			cJSON_Delete(record);
@@ -24,7 +34,7 @@ static void read_records(fg_record_list *list, const struct fg_args *args, const
 static bool lists(const fg_record_list *list, const char *test)
 {
 	for (size_t i = 0; i < list->count; i++)
-		if (fg_json_is(list->items[i], "test", test))
+		if (fg_same_test(fg_json_text(list->items[i], "test"), test))
 			return true;
 	return false;
 }

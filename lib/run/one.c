@@ -1,6 +1,7 @@
 #include "run/one.h"
 
 #include "base/files.h"
+#include "base/redact.h"
 #include "reports/walk.h"
 #include "run/output.h"
 #include "run/scratch.h"
@@ -74,6 +75,10 @@ void fg_one_start(struct fg_one *one, const struct fg_launcher *launcher, const 
 	build_environment(one, launcher, file);
 	if (!build_words(one, launcher))
 		one->how = fg_strdup("was not started: its id would be read as a flag");
+	/* A command that matches no test may pass, whereas a runner looks for the test. */
+	else if (fg_id_hides_secret(test) && launcher->names_test && !launcher->runner_path)
+		one->how = fg_strdup(
+			"was not started: a secret is left out of its id; give a runner, or the whole id");
 	one->process = (struct fg_process){
 		.argv = one->how ? nothing : one->words.items,
 		.folder = launcher->folder,
@@ -101,7 +106,7 @@ static void on_report(void *context, struct fg_results *report, const char *path
 	(void)below;
 	for (size_t i = 0; i < report->results.count; i++) {
 		const struct fg_reported *result = &report->results.items[i];
-		bool ours = fg_equal(fg_results_text(report, result->test), one->test);
+		bool ours = fg_same_test(fg_results_text(report, result->test), one->test);
 
 		reading->passed |= ours && result->status == FG_PASS;
 		reading->skipped |= ours && result->status == FG_SKIP;

@@ -34,9 +34,10 @@ static void FG_PRINTF(4, 5)
 }
 
 /* Some frameworks keep no message of a failure that they retried; NULL matches any signature. */
-static const char *signature_of(const struct fg_outcome *outcome, const struct fg_try *try)
+static const char *signature_of(const struct fg_outcome *outcome, const struct fg_try *try,
+				size_t which)
 {
-	return outcome->recovered && !*try->message ? NULL : try->signature.text;
+	return outcome->recovered && !*try->message ? NULL : try->signatures.items[which].text;
 }
 
 static void say_why_not_covered(struct ruling *ruling, const char *signature)
@@ -70,12 +71,14 @@ static const struct fg_quarantine_line *covering_line(struct ruling *ruling)
 
 		if (try->status == FG_PASS)
 			continue;
-		const struct fg_quarantine_line *line =
-			fg_terms_excuse(&ruling->screening->terms, &ruling->screening->change,
-					outcome->test, outcome->cell, signature_of(outcome, try));
+		const struct fg_quarantine_line *line = NULL;
 
+		for (size_t k = 0; !line && k < FG_LENGTH(try->signatures.items); k++)
+			line = fg_terms_excuse(&ruling->screening->terms,
+					       &ruling->screening->change, outcome->test,
+					       outcome->cell, signature_of(outcome, try, k));
 		if (!line) {
-			say_why_not_covered(ruling, signature_of(outcome, try));
+			say_why_not_covered(ruling, signature_of(outcome, try, 0));
 			return NULL;
 		}
 		if (!found || !line->signatures.count)
@@ -168,8 +171,10 @@ static void say_rerun(struct ruling *ruling, const struct fg_one *last)
 static void rerun(struct ruling *ruling, long most)
 {
 	struct fg_screening *screening = ruling->screening;
-	const char *id =
-		ruling->outcome->reported ? ruling->outcome->reported : ruling->outcome->test;
+	const struct fg_outcome *outcome = ruling->outcome;
+	const char *id = outcome->reported ? outcome->reported
+			 : outcome->raw_id ? outcome->raw_id
+					   : outcome->test;
 
 	if (!may_rerun(ruling))
 		return;
@@ -231,11 +236,13 @@ static bool flaked_so_before(const struct ruling *ruling)
 
 	for (size_t i = 0; i < outcome->tries.count; i++) {
 		const struct fg_try *try = &outcome->tries.items[i];
+		bool known = try->status == FG_PASS;
 
-		if (try->status != FG_PASS &&
-		    !fg_earlier_flaked(&ruling->screening->earlier, outcome->test,
-				       signature_of(outcome, try),
-				       ruling->screening->settings.max_streak))
+		for (size_t k = 0; !known && k < FG_LENGTH(try->signatures.items); k++)
+			known = fg_earlier_flaked(&ruling->screening->earlier, outcome->test,
+						  signature_of(outcome, try, k),
+						  ruling->screening->settings.max_streak);
+		if (!known)
 			return false;
 	}
 	return true;
@@ -332,7 +339,7 @@ cJSON *fg_screening_judge(struct fg_screening *screening, const struct fg_outcom
 	fg_json_set(screen, "flags", ruling.flags);
 	set_tamed(screen, "why", fg_buf_text(&ruling.why), FG_TRACEBACK);
 	fg_screening_add_place(screening, screen, outcome->cell);
-	fg_json_set_text(screen, "signature", outcome->failure->signature.text);
+	fg_json_set_text(screen, "signature", outcome->failure->signatures.items[0].text);
 	set_tamed(screen, "message", outcome->failure->message, FG_PHRASE);
 	set_tamed(screen, "detail", outcome->failure->detail, FG_TRACEBACK);
 	if (ruling.line && ruling.line->issue)

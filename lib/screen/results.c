@@ -1,5 +1,6 @@
 #include "screen/results.h"
 
+#include "base/redact.h"
 #include "history/history.h"
 
 #include <stdlib.h>
@@ -25,7 +26,9 @@ static void note_job(struct fg_screened_run *run, const struct fg_table *row)
 
 static uint32_t outcome_of(struct fg_screened_run *run, const struct fg_table *row)
 {
-	const uint32_t pair[] = { fg_map_adds(&run->tests, row->values[FG_COL_TEST].text),
+	const char *id = row->values[FG_COL_TEST].text;
+	char *cleared = fg_redacted_test_id(id);
+	const uint32_t pair[] = { fg_map_adds(&run->tests, cleared),
 				  fg_map_adds(&run->cells, row->values[FG_COL_CELL].text) };
 	uint32_t number = fg_map_add(&run->pairs, pair, sizeof(pair));
 
@@ -33,6 +36,11 @@ static uint32_t outcome_of(struct fg_screened_run *run, const struct fg_table *r
 		FG_PUSH(run->outcomes,
 			(struct fg_outcome){ .test = fg_map_key(&run->tests, pair[0]),
 					     .cell = fg_map_key(&run->cells, pair[1]) });
+	struct fg_outcome *outcome = &run->outcomes.items[number];
+
+	if (!outcome->raw_id && !fg_equal(id, cleared))
+		outcome->raw_id = fg_strdup(id);
+	free(cleared);
 	return number;
 }
 
@@ -87,7 +95,7 @@ static void add_row(struct fg_screened_run *run, const struct fg_table *row)
 	if (try.status != FG_PASS) {
 		try.message = fg_strdup(row->values[FG_COL_MESSAGE].text);
 		try.detail = fg_strdup(row->values[FG_COL_DETAIL].text);
-		try.signature = fg_signature(try.message);
+		try.signatures = fg_known_signatures(try.message);
 		if (!outcome->file && row->values[FG_COL_FILE].length)
 			outcome->file = fg_strdup(row->values[FG_COL_FILE].text);
 	}
@@ -179,6 +187,7 @@ void fg_screened_run_release(struct fg_screened_run *run)
 		free(outcome->tries.items);
 		free(outcome->file);
 		free(outcome->reported);
+		free(outcome->raw_id);
 	}
 	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
 		free(run->job[column]);

@@ -11,15 +11,16 @@ struct fg_try {
 	long attempt, number;
 	enum fg_status status; /* never a skip */
 	bool cached;
-	struct fg_signature signature; /* these three are for a failure */
+	struct fg_known_signatures signatures; /* these three are for a failure */
 	char *message, *detail;
 };
 
 struct fg_outcome {
-	const char *test, *cell;
-	char *file;		       /* NULL if unknown */
-	char *reported;		       /* its id before a rule changed it, or NULL */
-	bool merged;		       /* a rule gave this id to several tests */
+	const char *test, *cell; /* the id is cleared of secrets */
+	char *raw_id;		 /* with its secrets, for running it again; NULL if it has none */
+	char *file;		 /* NULL if unknown */
+	char *reported;		 /* its id before a rule changed it, or NULL */
+	bool merged;		 /* a rule gave this id to several tests */
 	FG_ARRAY(struct fg_try) tries; /* in order */
 
 	/* Set by fg_screened_run_settle(). */

@@ -35,6 +35,15 @@ def id_of(item: Any) -> str:
     return f"{'.'.join(parts[:-1])}::{parts[-1]}{bracket}{parameters}"
 
 
+def with_secrets(test: str, known: list[str]) -> str:
+    """The one known id that has secrets where `test` has their marks, else `test` itself."""
+    pieces = re.split(r"\[redacted-[a-p]+\]", test)
+    if len(pieces) == 1:
+        return test
+    fitting = list(filter(re.compile(".+".join(map(re.escape, pieces))).fullmatch, known))
+    return fitting[0] if len(fitting) == 1 else test
+
+
 class Listing:
     def pytest_collection_finish(self, session: Any) -> None:
         write_ids("list", session.items)
@@ -55,6 +64,8 @@ class Ordering:
     def pytest_collection_finish(self, session: Any) -> None:
         """This comes after every plugin that shuffles or sorts."""
         found = {id_of(item): item for item in session.items}
+        known = list(found)
+        self.ids = [with_secrets(test, known) for test in self.ids]
         chosen = [found[test] for test in dict.fromkeys(self.ids[:-1]) if test in found and test != self.ids[-1]]
         session.items[:] = chosen + [found[self.ids[-1]]] if self.ids[-1] in found else []
 

@@ -17,10 +17,16 @@ choose_installed() {
 # title_pattern TEXT [SEPARATOR...]: matches the title that a report spells as TEXT. Reports turn
 # line ends into spaces, and put a separator between a group and a test where filters put a space.
 # $gap, if set, is a pattern for what a report may have dropped between two characters.
+# A secret's mark matches any text.
 title_pattern() {
 	local LC_ALL=C text=$1 pattern='' piece separator
 	shift
 	while [ -n "$text" ]; do
+		# shellcheck disable=SC2154 # from runner.sh
+		if [[ $text =~ ^$secret_mark ]]; then
+			pattern="${pattern}[^]+" text=${text#*]}
+			continue
+		fi
 		for separator; do
 			[[ $text == "$separator"* ]] || continue
 			pattern="$pattern${gap-}(?:${separator//./[.]}|\\s)" text=${text#"$separator"}

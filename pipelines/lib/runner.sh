@@ -10,6 +10,9 @@ set -uo pipefail
 unset CDPATH
 verdict=125 status=0 scratch='' cases='' id_rules=() rules=()
 
+# What stands for a secret in a stored id; see flakeguard-secrets(7). $hidden is set if $id has one.
+secret_mark='\[redacted-[a-p]+\]' hidden=''
+
 cannot_run() {
 	printf '%s runner: %s\n' "${0##*/}" "${*//[[:cntrl:]]/ }" >&2
 	exit 125
@@ -62,9 +65,10 @@ said() {
 	LC_ALL=C grep -aqE -e "$1" "$scratch/output"
 }
 
-# regex_quote TEXT: a regular expression, in any common dialect, that matches just this text.
+# regex_quote TEXT: a regular expression, in any common dialect, that matches just this text,
+# with any secret in the place of a mark.
 regex_quote() {
-	printf '%s\n' "$1" | LC_ALL=C sed 's/[][\\.^$*+?(){}|]/\\&/g'
+	printf '%s\n' "$1" | LC_ALL=C sed -E -e 's/[][\\.^$*+?(){}|]/\\&/g' -e 's/\\\[redacted-[a-p]+\\]/.+/g'
 }
 
 # conclude RESULT...: ends the runner, given pass, fail or skip for each test that ran, and $status.
@@ -108,6 +112,11 @@ judge_report() {
 	[ $# -gt 0 ] || set -- "$report"
 	[ -s "$1" ] || cannot_run "no report was written for '$id' (the framework's exit status was $status)"
 	results=$(results_in "$@") || cannot_run "the report for '$id' cannot be read"
+	# The filter could not tell the test from those that differ only in their secrets.
+	if [[ -n $hidden && $results == *other* ]]; then
+		results=${results//other/}
+		[ "$status" -ne 1 ] || status=0
+	fi
 	[ "$results" != other ] || cannot_run "'$id' did not run: the report has another test, or an error outside any"
 	# shellcheck disable=SC2086 # a word for each test
 	conclude $results
@@ -122,12 +131,18 @@ judge_among_others() {
 	conclude ${results//other/}
 }
 
-# is_renamed: whether the rules of flakeguard-ids(7) change $id, so that it may be gone by now. If so
-# $lasting_id is what they make of it.
+# is_renamed: whether the rules of flakeguard-ids(7) change $id, so that it may be gone by now, or
+# a secret is left out of it. If so $lasting_id is what the test's row will be called.
 is_renamed() {
 	local rule
-	[[ -n ${FLAKEGUARD_ID_RULES-} && -z $before ]] || return 1
-	while IFS= read -r rule; do id_rules+=("--id-rule=$rule"); done <<<"$FLAKEGUARD_ID_RULES"
+	[[ -n ${FLAKEGUARD_ID_RULES-}$hidden && -z $before ]] || return 1
+	while IFS= read -r rule; do
+		[ -z "$rule" ] || id_rules+=("--id-rule=$rule")
+	done <<<"${FLAKEGUARD_ID_RULES-}"
+	if [ -n "$hidden" ]; then
+		lasting_id=$id id_rules+=(--stored-ids)
+		return
+	fi
 	report=$scratch/id.xml write_report '' "$id" pass </dev/null
 	lasting_id=$("$converter" --no-env --run 1 "${id_rules[@]}" "$scratch/id.xml" |
 		awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next } $NF != "" { print $at["test"] }') ||
@@ -165,6 +180,7 @@ trap 'end_with 143' TERM
 
 [ -n "${1-}" ] || cannot_run "usage: ${0##*/} TEST_ID [ARGUMENT...]; see flakeguard-runners(7)"
 id=$1
+[[ ! $id =~ $secret_mark ]] || hidden=yes rules=(--stored-ids)
 [ -z "${FLAKEGUARD_REPORT-}" ] || [ ! -f "$FLAKEGUARD_REPORT" ] || : >"$FLAKEGUARD_REPORT"
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/flakeguard.XXXXXX") || cannot_run "cannot make a temporary folder"
 report=$scratch/report.xml

@@ -19,7 +19,7 @@ locally() {
 	contains "$(locally 'flaky("b")' --pytest-hook)" "would add the pytest hook"
 	[ ! -e $HOOK ]
 	locally 'flaky("test_a::test_a") | .signatures = []' --apply --pytest-hook
-	cmp $HOOK "$ROOT/pipelines/hooks/flakeguard_pytest.py"
+	cmp $HOOK "${FG_BUILD:-$ROOT/build}/share/flakeguard/hooks/flakeguard_pytest.py"
 	head -c "$(($(wc -c <mine)))" conftest.py | cmp - mine
 	printf 'import os\ndef test_a(pytester):\n    assert "FLAKEGUARD_RERUN" in os.environ\n' >test_a.py
 	FLAKEGUARD_BASE=none PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 run -0 "$(python_with pytest)" -m pytest -q --import-mode=importlib
@@ -51,7 +51,7 @@ file_in() {
 	decided 'flaky("a")' | on_github --pytest-hook 2>said >/dev/null
 	contains "$(cat said)" "+def pytest_configure_flakeguard"
 	acts 'flaky("a")' proposed --pytest-hook
-	file_in 0 $HOOK | cmp - "$ROOT/pipelines/hooks/flakeguard_pytest.py"
+	file_in 0 $HOOK | cmp - "${FG_BUILD:-$ROOT/build}/share/flakeguard/hooks/flakeguard_pytest.py"
 	contains "$(file_in 0 conftest.py)" $'MINE = 1\n\n\n# FlakeGuard'
 	contains "$(fake_state '.pulls[0].body')" "pytest hook"
 	quiet --pytest-hook

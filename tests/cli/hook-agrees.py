@@ -35,7 +35,7 @@ def table(path):
         Path("list").write_bytes(case["list"].encode())
         report = SimpleNamespace(when="call", longrepr=case["message"])
         test = hook.id_of(case["test"].replace("::", ".py::", 1), None)
-        objection = hook.objection(hook.read_list(Path("list")), test, case["cell"], hook.signature_of(report))
+        objection = hook.objection(hook.read_list(Path("list")), test, case["cell"], hook.signatures_of(report))
         yield case["case"], "no" if objection else "yes", case["excused"]
 
 
@@ -50,7 +50,7 @@ def signatures(failures):
     records = map(json.loads, subprocess.check_output(["fg-stats"], input=observations).splitlines())
     theirs = {record["test"]: record["signatures"][0]["signature"] for record in records if record["kind"] == "test"}
     for number, failure in enumerate(failures):
-        yield failure, hook.signature(hook.observed_message(*failure)), theirs[f"t::{number}"]
+        yield failure, hook.signature(hook.cleared(hook.observed_message(*failure), [])), theirs[f"t::{number}"]
 
 
 def random_failures(seed, count):
