@@ -135,15 +135,17 @@ $(BUILD)/gen/settings.txt: FORCE
 		sed 's/.*(//; s/,"/ /' | LC_ALL=C sort -u >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-$(BUILD)/gen/setting-names.inc: $(BUILD)/gen/settings.txt
-	@sed 's/.* \(.*\)/"\1",/' $< >$@
+# The names of the settings that do more than judge. A setting with no row in the table fails the build.
+$(BUILD)/gen/guarded.txt: $(BUILD)/gen/settings.txt lib/base/trust.c
+	@awk -F '[ \t",{]+' 'NR == FNR { if ($$3 ~ /^FG_TRUST_/) trust[$$2] = $$3; next } \
+		!($$2 in trust) { print "lib/base/trust.c: add a row for the setting " $$2 >"/dev/stderr"; failed = 1 } \
+		trust[$$2] != "FG_TRUST_JUDGES" { printf "%s ", $$2 } END { exit failed }' lib/base/trust.c $< >$@
 
-$(BUILD)/obj/lib/base/settings.o: $(BUILD)/gen/setting-names.inc
-
-$(BUILD)/bin/%: pipelines/%.sh pipelines/preamble.sh $(BUILD)/gen/settings.txt Makefile
+$(BUILD)/bin/%: pipelines/%.sh pipelines/preamble.sh $(BUILD)/gen/guarded.txt Makefile
 	@mkdir -p $(@D)
 	sed -e '/^\. @PREAMBLE@$$/r pipelines/preamble.sh' -e '/^\. @PREAMBLE@$$/d' $< | \
-		sed -e 's/@VERSION@/$(VERSION)/' -e "s/@SETTINGS@/$$(tr ' \n' ': ' <$(BUILD)/gen/settings.txt)/" >$@
+		sed -e 's/@VERSION@/$(VERSION)/' -e "s/@SETTINGS@/$$(tr ' \n' ': ' <$(BUILD)/gen/settings.txt)/" \
+			-e "s/@GUARDED@/$$(cat $(BUILD)/gen/guarded.txt)/" >$@
 	@chmod +x $@
 
 $(BUILD)/share/flakeguard/%: pipelines/%

@@ -1,4 +1,5 @@
 /* Keeps observations and manifests; see fg-store(1) and flakeguard-store(5). */
+#include "base/number.h"
 #include "base/options.h"
 #include "base/tsv.h"
 #include "store/batch.h"
@@ -13,6 +14,7 @@
 
 static const char *store = FG_STORE_DEFAULT;
 static long lock_wait = 600, keep_sweeps = 10;
+static const char *window;
 static fg_strings manifests;
 static struct fg_pruning pruning = { .before = FG_NO_TIME };
 static fg_time as_of = FG_NO_TIME;
@@ -23,6 +25,8 @@ static const struct fg_option options[] = {
 	FG_SETTING(COUNT, "keep-sweeps", &keep_sweeps, "N", "how many saved sweeps to keep"),
 	FG_SETTING(COUNT, "keep-days", &pruning.keep_days, "N",
 		   "prune runs N days older than the newest; 0 is never"),
+	FG_OPTION(TEXT, "window", &window, "DAYS",
+		  "refuse a keep-days below this; 0 is all history"),
 	FG_OPTION(TIME, "before", &pruning.before, "TIME", "prune the runs from before then"),
 	FG_OPTION(FLAG, "dry-run", &pruning.dry_run, "", "only say what prune would remove"),
 	FG_OPTION(TIME, "as-of", &as_of, "TIME", "tell upkeep the time of the newest result"),
@@ -220,6 +224,21 @@ static const struct verb *find_verb(const char *name)
 	fg_usage_error("unknown verb '%s'", name);
 }
 
+/* Otherwise each sweep would delete results that it has just judged, and the next would differ. */
+static void check_window(void)
+{
+	long days;
+
+	if (!fg_parse_count(window, &days))
+		fg_usage_error("bad value '%s' for --window: expected a number of days", window);
+	if (pruning.keep_days && !days)
+		fg_die("keep-days = %ld would delete history that is still judged, since days = 0 judges all of it; set days to %ld or less, or keep-days to 0",
+		       pruning.keep_days, pruning.keep_days);
+	if (pruning.keep_days && pruning.keep_days < days)
+		fg_die("keep-days = %ld would delete history that is still judged, since days = %ld; raise keep-days, or lower days",
+		       pruning.keep_days, days);
+}
+
 int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
@@ -238,6 +257,8 @@ int main(int argc, char **argv)
 		fg_usage_error("only prune takes --before and --dry-run");
 	if (as_of != FG_NO_TIME && verb->run != upkeep)
 		fg_usage_error("only upkeep takes --as-of");
+	if (window)
+		check_window();
 	verb->run(&args);
 	fg_strings_release(&manifests);
 	return fg_finish(FG_EXIT_OK);

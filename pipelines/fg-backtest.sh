@@ -80,6 +80,7 @@ sweep() {
 	local settings=--config=$1/config list=--quarantine=$1/quarantine ledger=--ledger=$1/ledger.jsonl
 	local saved=$1/sweeps/$2
 	mkdir -p "$saved"
+	save_settings "$(<"$1/config")" /dev/null
 	{
 		fg-stats "$settings" "$list" --as-of="$2" "${inputs[@]}" >"$1/stats.jsonl" &&
 			fg-classify "$settings" "$1/stats.jsonl" |

@@ -107,7 +107,7 @@ fg-store files --store="$store" >/dev/null
 holds_lock || restart_under_lock "$@"
 [ ! -e "$store/incomplete" ] || die "only part of the history is fetched; sweep again with --repo first"
 make_work
-printf '%s\n' "$in_force" >"$work/config"
+save_settings "$in_force" "$work/config"
 quarantine=${quarantine:-$(usual_quarantine)}
 list_stored "$store" "$work"
 compare

@@ -238,7 +238,7 @@ if [ -n "$revision" ]; then
 fi
 make_work
 pass_on_signals
-printf '%s\n' "$in_force" >"$work/config"
+save_settings "$in_force" "$work/config"
 mkfifo "$work/records"
 open_folder
 

@@ -137,15 +137,15 @@ diff_of_change() {
 		--submodule=short --src-prefix=a/ --dst-prefix=b/ "$@" "${compared[@]}" --
 }
 
-# A change must not set the terms of its own review: a model-url would be sent the API key, and
-# setup is a command. Files are compared as well as names, since the change may have made a link.
+# A change must not set the terms of its own review: it could switch off the rule that it breaks.
+# Files are compared as well as names, since the change may have made a link.
 distrust_edited_config() {
 	local path file=${config:-.flakeguard/config}
 	while IFS= read -r -d '' path; do
 		[ "$path" = "$folder$file" ] || [ "$root/$path" -ef "$file" ] ||
 			[[ $file == */* && $root/$path -ef ${file%/*} ]] || continue
 		warn "warning: the change edits $file, so the settings from before it are used"
-		config=$work/config-before
+		config=$work/before.flakeguard # by this name, the copy is still a checkout's file
 		if [[ $(git -C "$root" --literal-pathspecs ls-tree "$start" -- "$path" 2>/dev/null) == 100* ]]; then
 			git cat-file blob "$start:$path"
 		fi >"$config"
@@ -222,7 +222,7 @@ diff_of_change --no-renames --name-only -z >"$work/changed"
 [ -s "$work/changed" ] || warn "warning: ${base:+there is no commit since }${base:-nothing is staged}, so nothing was reviewed$([ -n "$base" ] || echo '; stage the change, or give --base REF')"
 distrust_edited_config
 in_force=$(settings) || exit 2
-printf '%s\n' "$in_force" >"$work/config"
+save_settings "$in_force" "$work/config"
 store=$(setting store "$in_force")
 # A mistake in a flag must not wait until the tests have run.
 [ -z "$runs" ] || print_findings "$work/lint" >/dev/null

@@ -301,6 +301,8 @@ fi
 if ! holds_lock; then
 	check_report_flags
 	check_input
+	settings=$(settings_of fg-store fg-stats)
+	lock_flags=(--keep-days="$(setting keep-days "$settings")" --window="$(setting days "$settings")")
 	restart_under_lock "$@"
 fi
 settings=$(settings_of "${configured[@]}")

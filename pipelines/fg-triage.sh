@@ -122,7 +122,7 @@ records=$work/gate.jsonl
 rm -rf "$work"
 mkdir -p "$work/new"
 trap 'rm -rf "$work/new" "$work/replay"' EXIT
-printf '%s\n' "$settings" >"$work/config"
+save_settings "$settings" "$work/config"
 
 run fg-fetch manifest.tsv --repo="$repo" --logs
 find_causes

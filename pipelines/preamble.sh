@@ -4,7 +4,7 @@
 set -Eeuo pipefail
 trap 'exit 2' ERR
 
-known_settings='@SETTINGS@' version='@VERSION@'
+known_settings='@SETTINGS@' guarded_settings='@GUARDED@' version='@VERSION@'
 
 self=${BASH_SOURCE[0]}
 while [ -L "$self" ]; do

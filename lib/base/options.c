@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "base/settings.h"
+#include "base/sources.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -120,7 +121,7 @@ static bool is_others_setting(char **argv, const char *word)
 	size_t length = strcspn(word + 2, "=");
 
 	return fg_equal(argv[1], "--print-config") && word[1] == '-' && word[2 + length] &&
-	       fg_is_setting(word + 2, length);
+	       fg_setting_find(word + 2, length);
 }
 
 /* Assigns the flags that belong to `wanted`, and collects the operands. */
@@ -162,6 +163,7 @@ static char **scan(const struct fg_command *command, const struct fg_option *wan
 struct fg_args fg_parse_command(const struct fg_command *command, int argc, char **argv)
 {
 	const char *config = NULL;
+	struct fg_sources sources = { 0 };
 	bool print_config = false, help = false, version = false;
 	const struct fg_option common[] = {
 		FG_OPTION(TEXT, "config", &config, "FILE", "read settings; flags win over them"),
@@ -183,10 +185,10 @@ struct fg_args fg_parse_command(const struct fg_command *command, int argc, char
 		exit(fg_finish(FG_EXIT_OK));
 	if (!config && command->usual_config && fg_exists(command->usual_config))
 		config = command->usual_config;
-	if (config)
-		fg_settings_read(config, command->options);
+	fg_sources_read(&sources, command->options, config);
 	char **rest = scan(command, command->options, common, argv);
 
+	fg_sources_finish(&sources);
 	if (print_config) {
 		fg_settings_print(command->options);
 		_Exit(fg_finish(

@@ -2,8 +2,8 @@
  * One table per program drives its flags, its settings and --help.
  *
  * An FG_SETTING is a flag that is also a key of the --config file. All programs share that file, so
- * the build collects every FG_SETTING's name; a key that none declares is an error. A target's
- * value before parsing is its default.
+ * each setting also has a row in trust.c, which says who may give it; a key with no row is an
+ * error. A target's value before parsing is its default.
  */
 #ifndef FG_BASE_OPTIONS_H
 #define FG_BASE_OPTIONS_H

@@ -1,6 +1,7 @@
 #include "base/settings.h"
 
 #include "base/lines.h"
+#include "base/trust.h"
 
 #include <ctype.h>
 #include <ini.h>
@@ -8,16 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const known_keys[] = {
-#include "setting-names.inc"
-	NULL
-};
-
 enum { LINE_COUNT_LIMIT = 10000 };
 
 struct reading {
 	struct fg_lines lines;
 	const struct fg_option *options;
+	fg_settings_filter *admit;
+	void *context;
 };
 
 /*
@@ -99,14 +97,6 @@ static bool looks_like_a_list(const char *value)
 	       (strstr(value, "\", \"") && !strpbrk(value, "(["));
 }
 
-bool fg_is_setting(const char *name, size_t length)
-{
-	for (const char *const *known = known_keys; *known; known++)
-		if (strlen(*known) == length && !strncmp(*known, name, length))
-			return true;
-	return false;
-}
-
 static void apply(struct reading *reading, const char *key)
 {
 	bool quoted;
@@ -115,6 +105,9 @@ static void apply(struct reading *reading, const char *key)
 	for (const struct fg_option *option = reading->options; option->name; option++) {
 		if (!option->setting || !fg_equal(option->name, key))
 			continue;
+		if (reading->admit && !reading->admit(reading->context, option, value,
+						      reading->lines.name, reading->lines.number))
+			return;
 		const char *problem = fg_option_assign(option, value);
 
 		if (problem)
@@ -128,7 +121,7 @@ static void apply(struct reading *reading, const char *key)
 				reading->lines.name, reading->lines.number);
 		return;
 	}
-	if (fg_is_setting(key, strlen(key)))
+	if (fg_setting_find(key, strlen(key)))
 		return;
 	fg_lines_die(&reading->lines, "unknown setting '%s'; flakeguard-config(5) lists them", key);
 }
@@ -149,7 +142,13 @@ static int take_key(void *state, const char *section, const char *name, const ch
 
 void fg_settings_read(const char *path, const struct fg_option *options)
 {
-	struct reading reading = { .options = options };
+	fg_settings_read_some(path, options, NULL, NULL);
+}
+
+void fg_settings_read_some(const char *path, const struct fg_option *options,
+			   fg_settings_filter *admit, void *context)
+{
+	struct reading reading = { .options = options, .admit = admit, .context = context };
 
 	fg_lines_open(&reading.lines, path);
 	int bad_line = ini_parse_stream(next_line, &reading, take_key, &reading);

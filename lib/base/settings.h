@@ -4,11 +4,17 @@
 
 #include "base/options.h"
 
-/* Assigns this program's keys, passes over other programs' keys, and dies on any other. */
+/*
+ * Assigns this program's keys, passes over other programs' keys, and dies on any other. It trusts
+ * the file, so a program's own settings come through sources.h instead.
+ */
 void fg_settings_read(const char *path, const struct fg_option *options);
 
-/* Whether any program has a setting whose name is these `length` bytes. */
-bool fg_is_setting(const char *name, size_t length);
+/* The same, but it assigns only the values for which `admit`, if not NULL, returns true. */
+typedef bool fg_settings_filter(void *context, const struct fg_option *option, const char *value,
+				const char *path, long line);
+void fg_settings_read_some(const char *path, const struct fg_option *options,
+			   fg_settings_filter *admit, void *context);
 
 /* Prints the settings' current values as a file that fg_settings_read() accepts. */
 void fg_settings_print(const struct fg_option *options);

@@ -289,7 +289,7 @@ static int take_steps(struct round *round)
 					edit_outcome(step));
 		if (round->writer.stranger) {
 			fg_warn("this token posts as %s, whose tickets the next run would not know; add "
-				"'author = %s' to the settings",
+				"'author = %s' to your own settings, or give --author",
 				round->writer.stranger, round->writer.stranger);
 			return FG_EXIT_TROUBLE;
 		}

@@ -93,7 +93,7 @@ static struct fg_answer ask_server(struct fg_model *model, const struct fg_outgo
 					   .why = fg_strdup(to->trouble) };
 	if (!spend_call(model))
 		return over_budget(model);
-	/* The setting may have come with a checkout, unseen by whoever owns the key. */
+	/* The key may be in the environment for the sake of another server. */
 	if (to->lends_credentials && model->usage.calls == 1)
 		fg_warn("warning: sending your %s credentials to %s, as the settings say",
 			to->protocol->name, model->settings->url);

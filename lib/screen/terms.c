@@ -1,9 +1,11 @@
 #include "screen/terms.h"
 
+#include "base/checkout.h"
 #include "base/files.h"
 #include "base/glob.h"
 #include "base/options.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,8 +118,12 @@ char *fg_terms_save_old_config(const struct fg_terms *terms, struct fg_change *c
 
 	if (change->base && from_top)
 		fg_change_old_text(change, from_top, &text);
-	char *saved = fg_temporary_file(&text);
+	char *copy = fg_temporary_file(&text), *saved = fg_format("%s" FG_CHECKOUT_SUFFIX, copy);
 
+	/* By this name, the copy is still a checkout's file. */
+	if (rename(copy, saved) != 0)
+		fg_die_errno("cannot make %s", saved);
+	free(copy);
 	fg_buf_release(&text);
 	free(real);
 	return saved;

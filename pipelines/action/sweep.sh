@@ -39,9 +39,14 @@ add_flags() {
 
 # The week ends today, so that the digest also tells when results have stopped coming.
 lead_with_digest() {
-	local words=(--repo="$INPUT_REPO" --config="$STORE/sweeps/latest/config" --as-of="$(date -u +%Y-%m-%dT%H:%M:%SZ)")
+	local words settings
+	# The sweep has just checked these. A copy outside the workspace is not taken for a checkout's.
+	settings=$(mktemp)
+	cp "$STORE/sweeps/latest/config" "$settings"
+	words=(--repo="$INPUT_REPO" --config="$settings" --as-of="$(date -u +%Y-%m-%dT%H:%M:%SZ)")
 	! is_true apply "${INPUT_APPLY-}" || words+=(--apply)
 	"$PROGRAMS/bin/fg-digest" "${words[@]}" >"$report.new" || status=$?
+	rm "$settings"
 	{ echo && cat "$report"; } >>"$report.new"
 	mv "$report.new" "$report"
 }
@@ -52,7 +57,6 @@ write_summary() {
 		{ print }' "$report" >>"${GITHUB_STEP_SUMMARY:?}"
 }
 
-# The API is always given: a checked-out .flakeguard/config must not say where the token goes.
 flags=(--repo="${INPUT_REPO:?}" --store="${STORE:?}" --api="${GITHUB_API_URL:?}" --format=markdown)
 switch apply "${INPUT_APPLY-}"
 if [[ ${flags[*]} == *' --apply' && ${GITHUB_EVENT_NAME-} == pull_request* ]]; then

@@ -4,6 +4,7 @@
 : "${program:?}" "${known_settings:?}"
 
 config='' print_config='' setting_flags=()
+lock_flags=() # more for the fg-store of restart_under_lock
 child='' # the process that await_child waits for
 
 # A message may quote a change's file names or commits, which a CI runner must not obey.
@@ -123,16 +124,47 @@ settings_of() {
 	done
 }
 
-# setting NAME SETTINGS: its value in what settings_of printed.
-setting() {
+# values_of NAME SETTINGS: sets $values to each of its values in what settings_of printed.
+values_of() {
 	local line
+	values=()
 	while IFS= read -r line; do
 		[[ $line == "$1 = "* ]] || continue
 		line=${line#* = }
-		[[ $line != \"*\" ]] || line=${line:1:${#line}-2}
-		printf '%s\n' "$line"
-		break
+		[[ $line != \"*\" && $line != \'*\' ]] || line=${line:1:${#line}-2}
+		values+=("$line")
 	done <<<"$2"
+}
+
+# setting NAME SETTINGS: its first value there.
+setting() {
+	local values
+	values_of "$@"
+	[ ${#values[@]} -eq 0 ] || printf '%s\n' "${values[0]}"
+}
+
+# save_settings SETTINGS FILE: writes what settings_of printed, for the stages to read. They may take
+# FILE for a checkout's, so the settings that it could not give them are exported too. Their
+# variables are listed in $exported.
+save_settings() {
+	local line name variable values lines=''
+	printf '%s\n' "$1" >"$2"
+	exported=()
+	while IFS= read -r line; do
+		! among "${line%% = *}" "${guarded_settings:?}" || lines+=$line$'\n'
+	done <<<"$1"
+	# shellcheck disable=SC2046 # the words are names of settings
+	set -- $(LC_ALL=C tr 'a-z-' 'A-Z_' <<<"$guarded_settings")
+	for name in $guarded_settings; do
+		variable=FLAKEGUARD_$1
+		shift
+		values_of "$name" "$lines"
+		[ ${#values[@]} -gt 0 ] || continue
+		[[ " $known_settings " == *" LIST:$name "* ]] || values=("${values[0]}")
+		printf -v line '%s\n' "${values[@]}"
+		export "$variable=${line%$'\n'}"
+		exported+=("$variable")
+	done
 }
 
 # answer_print_config SETTINGS: ends the pipeline with them, if that flag was given.
@@ -172,7 +204,7 @@ holds_lock() {
 restart_under_lock() {
 	local own
 	own=$(settings_of fg-store)
-	FLAKEGUARD_LOCKED_PID=$$ exec fg-store --store="$(setting store "$own")" \
+	FLAKEGUARD_LOCKED_PID=$$ exec fg-store --store="$(setting store "$own")" ${lock_flags[@]+"${lock_flags[@]}"} \
 		--lock-wait="$(setting lock-wait "$own")" lock -- "$BASH" "${self:?}" "$@"
 }
 

@@ -4,12 +4,13 @@
 
 # begin_sweep SETTINGS: makes $work, the folder that will become sweeps/TIME.
 begin_sweep() {
+	local variable
 	work=${store:?}/sweeps/.unfinished
 	records=
 	rm -rf "$work" "$store/sweeps/.replaced"
 	trap 'rm -rf "$work"' EXIT
 	mkdir -p "$work/new"
-	printf '%s\n' "$1" >"$work/config"
+	save_settings "$1" "$work/config"
 	cat >"$work/replay" <<-'END'
 		#!/usr/bin/env bash
 		# usage: replay STAGE [FLAG...]
@@ -33,8 +34,12 @@ begin_sweep() {
 		  done
 		}
 		shift
-		case $stage in
 	END
+	for variable in ${exported[@]+"${exported[@]}"}; do
+		printf 'export %s=%q\n' "$variable" "${!variable}"
+	done >>"$work/replay"
+	# shellcheck disable=SC2016 # for the script
+	echo 'case $stage in' >>"$work/replay"
 	chmod +x "$work/replay"
 }
 

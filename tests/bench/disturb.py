@@ -53,7 +53,7 @@ def scenes() -> list[Scene]:
         Scene("apply", pieces + "; fg-store compact; mkdir .flakeguard/quarantine;"
               "printf 'k::healed\\trate=50%%\\n' >.flakeguard/quarantine/ours",
               f"exec fg-sweep --apply --local --replay --max-actions 4 --screened ../screened {newest}"),
-        Scene("upkeep", pieces, f"exec fg-sweep --keep-days 12 --keep-sweeps 1 {newest}"),
+        Scene("upkeep", pieces, f"exec fg-sweep --days 12 --keep-days 12 --keep-sweeps 1 {newest}"),
         Scene("compact", pieces,
               f"{{ fg-store prune --before 2026-06-08 && fg-store compact; }} >/dev/null && exec fg-sweep {newest}"),
     ]

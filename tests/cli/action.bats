@@ -43,6 +43,9 @@ step_output() {
 	shop
 	mkdir .flakeguard
 	echo "api = $FAKE_STORAGE" >.flakeguard/config
+	run -2 "$ACTION/sweep.sh"
+	contains "$output" ".flakeguard/config:1: a checkout's file cannot set 'api'"
+	rm .flakeguard/config
 	# shellcheck disable=SC2016
 	INPUT_APPLY=True INPUT_FLAGS=$'# why\r\n --days 30\r\n\n--ignore=$(touch hit) *' "$ACTION/sweep.sh"
 	[ ! -e hit ]

@@ -12,6 +12,7 @@ common_setup() {
 	# The CI system that runs these tests must not show through.
 	unset CI GITHUB_ACTIONS GITLAB_CI JENKINS_URL CIRCLECI BUILDKITE NO_COLOR COLUMNS LINES
 	unset "${!GITHUB_@}" GH_TOKEN
+	export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR.own
 	export GIT_CEILING_DIRECTORIES=${BATS_TEST_TMPDIR%/*}
 	cd "$BATS_TEST_TMPDIR" || return
 }
@@ -27,6 +28,12 @@ jq() {
 
 needs_shared() {
 	[ -d "$SHARED" ] || skip "no ../shared folder"
+}
+
+# own_settings LINE...: adds them to the user's own file.
+own_settings() {
+	mkdir -p "$XDG_CONFIG_HOME/flakeguard"
+	printf '%s\n' "$@" >>"$XDG_CONFIG_HOME/flakeguard/config"
 }
 
 # same ACTUAL EXPECTED

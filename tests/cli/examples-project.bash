@@ -92,7 +92,7 @@ sweep_regression() {
 }
 
 use_model() {
-	printf 'model-provider = openai\nmodel = fake\nmodel-url = %s\n' "$MODEL_URL" >>.flakeguard/config
+	own_settings 'model-provider = openai' 'model = fake' "model-url = $MODEL_URL"
 }
 
 # enter_project PAGE: a copy of the project, in the state that the page's examples suppose.

@@ -216,7 +216,8 @@ fg-explain: $provider fake-v1:0: 2 calls, 0 from the cache, 200 tokens in and 40
 @test "the project's settings are read, and the mock is labelled, asks nobody and is no setting" {
 	model_script
 	mkdir .flakeguard
-	printf 'store = %s\nmodel-provider = OpenAI\nmodel = m\nmodel-url = %s/v1/\n' "$STORE" "$MODEL_URL" >.flakeguard/config
+	own_settings "store = $STORE" 'model-provider = OpenAI' "model-url = $MODEL_URL/v1/"
+	echo 'model = m' >.flakeguard/config
 	contains "$(fg-explain test_zip)" 'An answer from m'
 	contains "$(fg-explain test_zip --mock)" 'A placeholder (provider: mock)'
 	lacks "$(fg-explain test_zip --model-provider none)" provider

@@ -230,12 +230,14 @@ load screen
 }
 
 @test "the change loosens the settings" {
-	echo 'runner = ../alone' >.flakeguard/config
+	own_settings 'runner = ../alone'
+	: >.flakeguard/config
 	commit
-	printf '%s\n' 'allow-unchecked = yes' 'runner = /usr/bin/true' 'quarantine-reruns = 0' \
+	printf '%s\n' 'allow-unchecked = yes' 'quarantine-reruns = 0' \
 		'failure-status = 139' 'min-test-share = 0' >.flakeguard/config
 	results "$FLAKY" fail
 	decides "green flake no_history" --base main --config .flakeguard/config
+	echo 'runner = pytest' >>.flakeguard/config
 	echo edited >shop/other.py
 	results "$FLAKY" fail
 	decides "red flake no_history" --base main --config .flakeguard/config
@@ -248,8 +250,9 @@ load screen
 	screens "unknown few_tests" --config .flakeguard/config
 }
 
-@test "the change deletes the settings that name the runner" {
-	echo 'runner = ../alone' >.flakeguard/config
+@test "the change deletes the settings that ask for reruns" {
+	own_settings 'runner = ../alone' 'quarantine-reruns = 0'
+	echo 'quarantine-reruns = 3' >.flakeguard/config
 	commit
 	rm .flakeguard/config
 	echo edited >shop/other.py

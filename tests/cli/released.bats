@@ -115,16 +115,17 @@ min-confidence = 0.7'
 	touch x
 	echo 'no-flaky = yes' | fg-gate --config - /dev/null # fg-review's own, which all must pass over
 	programs=$(cut -d ' ' -f 1 "$V1/flags.txt" | uniq)
+	mkdir flakeguard
 	for program in $programs; do
-		recorded settings.txt "$program" >settings
+		recorded settings.txt "$program" >flakeguard/config
 		# shellcheck disable=SC2046
 		set -- $(recorded flags.txt "$program")
 		if [ -e "$ROOT/pipelines/$program.sh" ]; then
 			"$program" "$@" --version
 		else
 			"$program" "$@" --print-config
-			"$program" --config settings --print-config >taken
-			same "$(grep -vxFf taken settings)" ''
+			XDG_CONFIG_HOME=$PWD "$program" --print-config >taken
+			same "$(grep -vxFf taken flakeguard/config)" ''
 		fi
 	done
 }

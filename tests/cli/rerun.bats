@@ -63,12 +63,12 @@ hanging_test() {
 
 @test "a runner gets the id, the arguments and the file, and a command wins over it" {
 	script mine 'echo "$* $FLAKEGUARD_RERUN ${FLAKEGUARD_TEST_FILE-none}" >seen'
-	echo 'runner = ./mine' >config
-	gives 0 .runs 1 -n 1 --config config -- -x <<<'{"kind":"test","test":"t","file":"t.py"}'
+	own_settings 'runner = ./mine'
+	gives 0 .runs 1 -n 1 -- -x <<<'{"kind":"test","test":"t","file":"t.py"}'
 	same "$(cat seen)" "t -x 1 t.py"
 	FLAKEGUARD_TEST_FILE=outer.py gives 0 .runs 1 -n 1 --runner ./mine --test t
 	same "$(cat seen)" "t 1 none"
-	gives 1 .result failing --config config --test t -- ./play {} 1
+	gives 1 .result failing --test t -- ./play {} 1
 	refuses 'pytest, ' fg-rerun --runner pytets --test t
 	refuses 'cannot run the runner ./config' fg-rerun --runner ./config --test t
 }

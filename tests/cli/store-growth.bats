@@ -148,7 +148,7 @@ offered() {
 }
 
 @test "a sweep prunes by the setting when enough has aged, and a wrong clock ages nothing" {
-	dated 1:01 2:05 3:20 | fg-sweep --keep-days 16 -
+	dated 1:01 2:05 3:20 | fg-sweep --days 16 --keep-days 16 -
 	same "$(runs_in observations)" '2 3'
 	dated 4:21 | sed s/06-21/06-21T12:00/ | fg-store add
 	fg-store upkeep --keep-days 16 --as-of 2020-06-21T12:00

@@ -7,7 +7,8 @@ NETWORK='ConnectionResetError: [Errno 104] Connection reset by peer'
 setup() {
 	common_setup
 	fake_start
-	mkdir .flakeguard && echo "api = $API" >.flakeguard/config
+	mkdir .flakeguard
+	own_settings "api = $API"
 }
 
 teardown() {

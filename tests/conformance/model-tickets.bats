@@ -13,7 +13,7 @@ setup() {
 	model_start
 	fake_start
 	mkdir .flakeguard
-	printf 'model-provider = openai\nmodel = fake\nmodel-url = %s\n' "$MODEL_URL" >.flakeguard/config
+	own_settings 'model-provider = openai' 'model = fake' "model-url = $MODEL_URL"
 }
 
 teardown() {
