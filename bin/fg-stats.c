@@ -1,6 +1,7 @@
 /* Observations to evidence. */
 #include "base/options.h"
 #include "base/threads.h"
+#include "history/cache.h"
 #include "history/parts.h"
 #include "policy/quarantine.h"
 
@@ -30,7 +31,7 @@ int main(int argc, char **argv)
 		.rise_factor = 10,
 		.quarantined = &quarantine.tests,
 	};
-	const char *quarantine_path = NULL, *notes = NULL;
+	const char *quarantine_path = NULL, *notes = NULL, *cache = NULL;
 	long jobs = 0, pass = 0;
 	bool join = false;
 	const struct fg_option options[] = {
@@ -41,6 +42,8 @@ int main(int argc, char **argv)
 			  "learn of jobs that left no report"),
 		FG_OPTION(TEXT, "quarantine", &quarantine_path, "PATH",
 			  "print these tests whatever they did, and infer no passes for them"),
+		FG_OPTION(TEXT, "cache", &cache, "DIR",
+			  "keep here what spares reading the older files again"),
 		FG_OPTION(COUNT, "jobs", &jobs, "N", "threads; 0 is one for each core, up to 8",
 			  .letter = 'j'),
 		FG_OPTION(COUNT, "pass", &pass, "N",
@@ -78,10 +81,14 @@ int main(int argc, char **argv)
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 
 	check_split(pass, join, notes, &args);
+	if (cache && !*cache)
+		fg_usage_error("--cache needs a folder");
 	history.threads = fg_thread_count(jobs);
 	if (quarantine_path)
 		fg_quarantine_read(&quarantine, quarantine_path);
-	if (!join)
+	if (cache && !join)
+		fg_history_read_and_cache(&history, fg_input_paths(&args), cache);
+	else if (!join)
 		for (const char *const *path = fg_input_paths(&args); *path; path++)
 			fg_history_read(&history, *path);
 	if (join || pass)

@@ -246,7 +246,7 @@ act() {
 }
 
 judge_history() {
-	stage stats --quarantine="$quarantine" ${stats_flags[@]+"${stats_flags[@]}"} "${inputs[@]}"
+	stage stats --cache="$store/index/stats" --quarantine="$quarantine" ${stats_flags[@]+"${stats_flags[@]}"} "${inputs[@]}"
 	stage classify
 	hide_later_screens
 }
@@ -257,7 +257,7 @@ run_stages() {
 	[ ${#inputs[@]} -eq 0 ] || judge_history
 	gate_flags+=("${state[@]}" ${tickets:+"--tickets=$tickets"})
 	stage gate "${gate_flags[@]}" ${screens:+"$screens"}
-	# The search for similar failures reads the whole store again, and only tickets show them.
+	# The search for similar failures reads the window again, and only tickets show them.
 	try_stage cause ${repo:+"--store=$store"} || warn "warning: going on without causes"
 	[ -z "$repo" ] || blame_breaks
 	[ -n "$unfinished" ] || consult_model "${gate_flags[@]}"

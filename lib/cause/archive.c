@@ -2,7 +2,9 @@
 
 #include "base/files.h"
 #include "base/records.h"
-#include "history/signature.h"
+#include "history/cache.h"
+#include "history/faults.h"
+#include "history/packed.h"
 #include "store/segments.h"
 
 #include <stdlib.h>
@@ -17,92 +19,97 @@ static const char *keep(struct fg_archive *archive, const char *text)
 	return fg_map_key(&archive->strings, fg_map_add(&archive->strings, text, length));
 }
 
-static void add_sighting(struct fg_archive *archive, struct fg_way way, const char *context,
-			 struct fg_sighting sighting)
+/* The way's number. The first message and context stand for it. */
+static uint32_t add_way(struct fg_archive *archive, struct fg_way way, const char *context)
 {
-	if (fg_time_is_wrong(sighting.time)) {
-		fg_wrong_times_add(&archive->wrong, 1, sighting.time, sighting.run);
-		return;
-	}
 	char *name = fg_format("%s %s", way.signature, way.test);
 	uint32_t number = fg_map_adds(&archive->way_names, name);
 
 	free(name);
 	if (number >= archive->ways.count) {
 		fg_likeness_add(&archive->texts, way.message, context);
-		way.test = fg_map_key(&archive->tests, fg_map_adds(&archive->tests, way.test));
 		way.signature = keep(archive, way.signature);
 		way.message = keep(archive, way.message);
 		FG_PUSH(archive->ways, way);
 	}
-	sighting.run = keep(archive, sighting.run);
-	sighting.url = keep(archive, sighting.url);
-	FG_PUSH(archive->ways.items[number].sightings, sighting);
+	return number;
 }
 
-static void name_place(struct fg_buf *name, const struct fg_table *row)
-{
-	static const int columns[] = { FG_COL_TEST, FG_COL_CELL, FG_COL_BRANCH };
+struct failures {
+	struct fg_archive *archive;
+	uint32_t *way_of_fault; /* FG_NONE for one with no message */
+};
 
-	fg_buf_cut(name, 0);
-	for (size_t i = 0; i < FG_LENGTH(columns); i++)
-		fg_buf_add(name, row->values[columns[i]].text, row->values[columns[i]].length + 1);
+static void add_failure(void *context, struct fg_result result)
+{
+	const struct failures *failures = context;
+	const struct fg_history *history = &failures->archive->history;
+	const struct fg_job *job = &history->jobs.items[result.job];
+	uint32_t way = failures->way_of_fault[result.fault];
+
+	if (way != FG_NONE)
+		FG_PUSH(failures->archive->ways.items[way].occurrences,
+			(struct fg_occurrence){ .time = job->time,
+						.run = job->text[FG_COL_RUN],
+						.url = job->text[FG_COL_URL],
+						.test = history->faults.items[result.fault].test,
+						.job = result.job });
 }
 
-static void add_failure(struct fg_archive *archive, const struct fg_table *row, struct fg_buf *name)
+static void add_failures(struct fg_archive *archive)
 {
-	const char *message = row->values[FG_COL_MESSAGE].text;
-	struct fg_signature signature = fg_signature(message);
+	const struct fg_history *history = &archive->history;
+	struct failures failures = { archive, fg_alloc(history->faults.count, sizeof(uint32_t)) };
 
-	name_place(name, row);
-	uint32_t place = fg_map_add(&archive->places, name->data, name->length);
+	for (size_t i = 0; i < history->faults.count; i++) {
+		const struct fg_fault *fault = &history->faults.items[i];
+		struct fg_way way = { .test = fg_map_key(&history->test_names, fault->test),
+				      .signature =
+					      fg_map_key(&history->signatures, fault->signature),
+				      .message = fault->message };
 
-	if (place >= archive->passes.count)
-		FG_PUSH(archive->passes, (struct fg_last_pass){ FG_NO_TIME, "" });
-	add_sighting(archive,
-		     (struct fg_way){ .test = row->values[FG_COL_TEST].text,
-				      .signature = signature.text,
-				      .message = message },
-		     row->values[FG_COL_DETAIL].text,
-		     (struct fg_sighting){ .time = fg_row_time(row),
-					   .run = row->values[FG_COL_RUN].text,
-					   .url = row->values[FG_COL_URL].text,
-					   .place = place });
-}
-
-/* Only passes stored after a failure are noted, so memory grows with the failures alone. */
-static void add_pass(struct fg_archive *archive, const struct fg_table *row, struct fg_buf *name)
-{
-	if (fg_map_finds(&archive->tests, row->values[FG_COL_TEST].text) == FG_NONE)
-		return;
-	name_place(name, row);
-	uint32_t place = fg_map_find(&archive->places, name->data, name->length);
-	fg_time time = place == FG_NONE ? FG_NO_TIME : fg_row_time(row);
-
-	if (place != FG_NONE && time >= archive->passes.items[place].time &&
-	    !fg_time_is_wrong(time))
-		archive->passes.items[place] =
-			(struct fg_last_pass){ time, keep(archive, row->values[FG_COL_RUN].text) };
-}
-
-static void read_segment(struct fg_archive *archive, const char *path)
-{
-	struct fg_buf name = { 0 };
-	struct fg_table row;
-
-	fg_table_open(&row, path, fg_observation_columns);
-	while (fg_table_next(&row)) {
-		enum fg_status status = fg_row_status(&row);
-
-		if (status == FG_SKIP || fg_row_fork(&row) || fg_row_source(&row) == FG_CACHED)
-			continue;
-		if (status == FG_PASS)
-			add_pass(archive, &row, &name);
-		else if (row.values[FG_COL_MESSAGE].length)
-			add_failure(archive, &row, &name);
+		failures.way_of_fault[i] =
+			*way.message ? add_way(archive, way, fault->detail) : FG_NONE;
 	}
-	fg_table_close(&row);
-	fg_buf_release(&name);
+	for (size_t i = 0; i < history->tests.count; i++)
+		if (history->tests.items[i].failed)
+			fg_visit_results(&history->tests.items[i], true, add_failure, &failures);
+	free(failures.way_of_fault);
+}
+
+bool fg_run_is_later(fg_time time, const char *run, fg_time other_time, const char *other_run)
+{
+	return time != other_time ? time > other_time : fg_natural_compare(run, other_run) > 0;
+}
+
+struct pass_search {
+	const struct fg_history *history;
+	const struct fg_job *failed;
+	struct fg_last_pass found;
+};
+
+static void note_pass(void *context, struct fg_result result)
+{
+	struct pass_search *search = context;
+	const struct fg_job *job = &search->history->jobs.items[result.job];
+
+	if (result.status == FG_PASS && job->cell == search->failed->cell &&
+	    job->text[FG_COL_BRANCH] == search->failed->text[FG_COL_BRANCH] &&
+	    fg_run_is_later(job->time, job->text[FG_COL_RUN], search->found.time,
+			    search->found.run))
+		search->found = (struct fg_last_pass){ job->time, job->text[FG_COL_RUN] };
+}
+
+struct fg_last_pass fg_archive_last_pass(const struct fg_archive *archive,
+					 const struct fg_occurrence *occurrence)
+{
+	const struct fg_history *history = &archive->history;
+	struct pass_search search = { history,
+				      &history->jobs.items[occurrence->job],
+				      { FG_NO_TIME, "" } };
+
+	fg_visit_results(&history->tests.items[occurrence->test], false, note_pass, &search);
+	return search.found;
 }
 
 char *fg_log_context(const cJSON *record)
@@ -127,20 +134,28 @@ char *fg_log_context(const cJSON *record)
 
 static void add_log(struct fg_archive *archive, const cJSON *record)
 {
-	char *context = fg_log_context(record);
+	struct fg_occurrence occurrence = {
+		.time = fg_json_time(record, "time"),
+		.run = keep(archive, fg_json_text(record, "run")),
+		.url = keep(archive, fg_json_text(record, "url")),
+		.test = FG_NONE,
+		.job = FG_NONE,
+		.passed_on_rerun = fg_json_flag(record, "passed_on_rerun"),
+	};
 
-	add_sighting(archive,
-		     (struct fg_way){ .test = "",
-				      .signature = fg_json_text(record, "signature"),
-				      .message = fg_json_text(record, "message") },
-		     context,
-		     (struct fg_sighting){
-			     .time = fg_json_time(record, "time"),
-			     .run = fg_json_text(record, "run"),
-			     .url = fg_json_text(record, "url"),
-			     .place = FG_NONE,
-			     .passed_on_rerun = fg_json_flag(record, "passed_on_rerun"),
-		     });
+	if (fg_time_is_wrong(occurrence.time)) {
+		fg_wrong_times_add(&archive->history.wrong_jobs, 1, occurrence.time,
+				   occurrence.run);
+		return;
+	}
+	char *context = fg_log_context(record);
+	uint32_t way = add_way(archive,
+			       (struct fg_way){ .test = "",
+						.signature = fg_json_text(record, "signature"),
+						.message = fg_json_text(record, "message") },
+			       context);
+
+	FG_PUSH(archive->ways.items[way].occurrences, occurrence);
 	free(context);
 }
 
@@ -160,26 +175,34 @@ static void read_logs(struct fg_archive *archive, const char *path)
 void fg_archive_read(struct fg_archive *archive, const char *store)
 {
 	char *logs = fg_format("%s/logs.jsonl", store);
+	char *cache = fg_format("%s/" FG_STORE_CACHE, store);
 	struct fg_segments segments;
 
+	archive->history.window.as_of = FG_NO_TIME;
 	fg_segments_open(&segments, store, &fg_stored_observations);
-	for (size_t i = 0; i < segments.live.count; i++)
-		read_segment(archive, segments.live.items[i].path);
+	for (size_t i = 0; i < segments.live.count; i++) {
+		char *entry = fg_cache_entry(cache, segments.live.items[i].path);
+
+		fg_history_read_cached(&archive->history, segments.live.items[i].path, entry);
+		free(entry);
+	}
 	fg_segments_close(&segments);
+	fg_clear_faults(&archive->history);
+	add_failures(archive);
 	read_logs(archive, logs);
+	fg_wrong_times_warn(&archive->history.wrong_results, "result");
+	fg_wrong_times_warn(&archive->history.wrong_jobs, "log");
+	free(cache);
 	free(logs);
-	fg_wrong_times_warn(&archive->wrong, "failure");
 }
 
 void fg_archive_release(struct fg_archive *archive)
 {
 	for (size_t i = 0; i < archive->ways.count; i++)
-		free(archive->ways.items[i].sightings.items);
+		free(archive->ways.items[i].occurrences.items);
 	free(archive->ways.items);
-	free(archive->passes.items);
+	fg_history_release(&archive->history);
 	fg_likeness_release(&archive->texts);
 	fg_map_release(&archive->strings);
 	fg_map_release(&archive->way_names);
-	fg_map_release(&archive->places);
-	fg_map_release(&archive->tests);
 }

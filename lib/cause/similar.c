@@ -24,7 +24,7 @@ struct fg_similar {
 struct match {
 	double score;
 	const struct fg_way *way;
-	const struct fg_sighting *sighting;
+	const struct fg_occurrence *occurrence;
 };
 
 struct fg_similar *fg_similar_open(const char *store)
@@ -52,18 +52,19 @@ static void read_store(struct fg_similar *similar)
 }
 
 /* The latest time that it failed so, before the record's failure and in another run. */
-static const struct fg_sighting *earlier_sighting(const struct fg_way *way, const cJSON *record)
+static const struct fg_occurrence *earlier_occurrence(const struct fg_way *way, const cJSON *record)
 {
 	fg_time end = fg_json_time(record, fg_json_get(record, "time") ? "time" : "as_of");
-	const struct fg_sighting *found = NULL;
+	const struct fg_occurrence *found = NULL;
 
-	for (size_t i = 0; i < way->sightings.count; i++) {
-		const struct fg_sighting *sighting = &way->sightings.items[i];
+	for (size_t i = 0; i < way->occurrences.count; i++) {
+		const struct fg_occurrence *occurrence = &way->occurrences.items[i];
 
-		if ((end == FG_NO_TIME || sighting->time <= end) &&
-		    !(*sighting->run && fg_json_is(record, "run", sighting->run)) &&
-		    (!found || sighting->time >= found->time))
-			found = sighting;
+		if ((end == FG_NO_TIME || occurrence->time <= end) &&
+		    !(*occurrence->run && fg_json_is(record, "run", occurrence->run)) &&
+		    (!found ||
+		     fg_run_is_later(occurrence->time, occurrence->run, found->time, found->run)))
+			found = occurrence;
 	}
 	return found;
 }
@@ -71,7 +72,7 @@ static const struct fg_sighting *earlier_sighting(const struct fg_way *way, cons
 static bool is_better(const struct match *a, const struct match *b)
 {
 	return !b->way || a->score > b->score ||
-	       (a->score == b->score && a->sighting->time > b->sighting->time);
+	       (a->score == b->score && a->occurrence->time > b->occurrence->time);
 }
 
 static void rank(struct match *best, struct match match)
@@ -114,7 +115,7 @@ static const cJSON *ticket_of(const struct fg_past *past, const struct match *ma
 				   test.refused[FG_TICKET_TRACKING], test.released };
 
 	for (size_t i = 0; i < FG_LENGTH(endings); i++)
-		if (endings[i] && fg_past_time(endings[i]) >= match->sighting->time)
+		if (endings[i] && fg_past_time(endings[i]) >= match->occurrence->time)
 			return endings[i];
 	for (size_t type = 0; type < FG_TICKET_TYPES; type++)
 		if (test.open[type])
@@ -130,8 +131,8 @@ static const char *state_of(const cJSON *ticket)
 	return fg_json_is(ticket, "outcome", "closed") ? "closed" : "open";
 }
 
-static const char *ending_of(const struct fg_archive *archive, const struct fg_sighting *sighting,
-			     const cJSON *ticket)
+static const char *ending_of(const struct fg_archive *archive,
+			     const struct fg_occurrence *occurrence, const cJSON *ticket)
 {
 	if (fg_json_flag(ticket, "closed_by_human"))
 		return "closed_by_human";
@@ -141,13 +142,13 @@ static const char *ending_of(const struct fg_archive *archive, const struct fg_s
 	if (fg_json_is(ticket, "state", "merged") ||
 	    (fg_json_is(ticket, "action", "quarantine") && !fg_json_get(ticket, "type")))
 		return "quarantined";
-	if (sighting->place == FG_NONE)
-		return sighting->passed_on_rerun ? "passed_on_rerun" : "";
-	const struct fg_last_pass *pass = &archive->passes.items[sighting->place];
+	if (occurrence->job == FG_NONE)
+		return occurrence->passed_on_rerun ? "passed_on_rerun" : "";
+	struct fg_last_pass pass = fg_archive_last_pass(archive, occurrence);
 
-	if (fg_equal(pass->run, sighting->run))
+	if (fg_equal(pass.run, occurrence->run))
 		return "passed_on_rerun";
-	return pass->time > sighting->time ? "passed_later" : "";
+	return pass.time > occurrence->time ? "passed_later" : "";
 }
 
 static void describe(const struct fg_similar *similar, cJSON *item, const struct match *match)
@@ -157,9 +158,9 @@ static void describe(const struct fg_similar *similar, cJSON *item, const struct
 
 	fg_buf_add_redacted(&message, match->way->message);
 	fg_json_set_real(item, "score", match->score);
-	fg_json_set_time(item, "time", match->sighting->time);
-	fg_json_set_known(item, "run", match->sighting->run);
-	fg_json_set_known(item, "url", match->sighting->url);
+	fg_json_set_time(item, "time", match->occurrence->time);
+	fg_json_set_known(item, "run", match->occurrence->run);
+	fg_json_set_known(item, "url", match->occurrence->url);
 	fg_json_set_known(item, "test", match->way->test);
 	fg_json_set_text(item, "signature", match->way->signature);
 	fg_json_set_known(item, "message", fg_buf_text(&message));
@@ -170,7 +171,7 @@ static void describe(const struct fg_similar *similar, cJSON *item, const struct
 		fg_json_copy(brief, "url", ticket, "url");
 		fg_json_set_text(brief, "state", state_of(ticket));
 	}
-	fg_json_set_known(item, "ended", ending_of(&similar->archive, match->sighting, ticket));
+	fg_json_set_known(item, "ended", ending_of(&similar->archive, match->occurrence, ticket));
 	fg_buf_release(&message);
 }
 
@@ -192,9 +193,9 @@ void fg_similar_add(struct fg_similar *similar, cJSON *record)
 		    (*way->test && fg_json_is(record, "test", way->test)))
 			continue;
 		struct match match = { round(scores[i] * 100) / 100, way,
-				       earlier_sighting(way, record) };
+				       earlier_occurrence(way, record) };
 
-		if (match.sighting)
+		if (match.occurrence)
 			rank(best, match);
 	}
 	free(scores);

@@ -62,10 +62,9 @@ static int compare_text(struct fg_field new, const char *old)
 	return order ? order : -(old[new.length] != '\0');
 }
 
-static void keep_better_example(struct fg_fault *fault, const struct fg_table *row, fg_time time)
+static void keep_better_example(struct fg_fault *fault, struct fg_field message,
+				struct fg_field detail, fg_time time)
 {
-	struct fg_field message = clipped(row->values[FG_COL_MESSAGE], MESSAGE_LIMIT + MARGIN);
-	struct fg_field detail = clipped(row->values[FG_COL_DETAIL], DETAIL_LIMIT + MARGIN);
 	int order = fault->message ? FG_COMPARE(time, fault->time) : 1;
 
 	if (!order)
@@ -79,22 +78,43 @@ static void keep_better_example(struct fg_fault *fault, const struct fg_table *r
 	fault->detail = fg_strndup(detail.text, detail.length);
 }
 
-uint32_t fg_add_fault(struct fg_fault_sorter *sorter, struct fg_history *history,
-		      const struct fg_table *row, uint32_t test, uint32_t job, fg_time time)
+static uint32_t find_fault(struct fg_history *history, uint32_t test, uint32_t signature,
+			   const char *branch)
 {
-	uint32_t signature = signature_of(sorter, history, &row->values[FG_COL_MESSAGE]);
-	const char *branch = history->jobs.items[job].text[FG_COL_BRANCH];
 	const uintptr_t key[] = { test, signature, (uintptr_t)branch };
 	uint32_t number = fg_map_add(&history->fault_keys, key, sizeof(key));
 
 	if (number == FAULT_LIMIT)
-		fg_lines_die(&row->lines,
-			     "more than %d different failures; split the input by test, as in "
-			     "flakeguard-scale(7)",
-			     FAULT_LIMIT);
+		fg_die("more than %d different failures; split the input by test, as in "
+		       "flakeguard-scale(7)",
+		       FAULT_LIMIT);
 	if (number == history->faults.count)
-		FG_PUSH(history->faults, (struct fg_fault){ .signature = signature });
-	keep_better_example(&history->faults.items[number], row, time);
+		FG_PUSH(history->faults, (struct fg_fault){ .test = test,
+							    .signature = signature,
+							    .branch = branch });
+	return number;
+}
+
+uint32_t fg_add_fault(struct fg_fault_sorter *sorter, struct fg_history *history,
+		      const struct fg_table *row, uint32_t test, uint32_t job, fg_time time)
+{
+	uint32_t signature = signature_of(sorter, history, &row->values[FG_COL_MESSAGE]);
+	uint32_t number =
+		find_fault(history, test, signature, history->jobs.items[job].text[FG_COL_BRANCH]);
+
+	keep_better_example(&history->faults.items[number],
+			    clipped(row->values[FG_COL_MESSAGE], MESSAGE_LIMIT + MARGIN),
+			    clipped(row->values[FG_COL_DETAIL], DETAIL_LIMIT + MARGIN), time);
+	return number;
+}
+
+uint32_t fg_merge_fault(struct fg_history *history, const struct fg_fault *fault)
+{
+	uint32_t number = find_fault(history, fault->test, fault->signature, fault->branch);
+
+	keep_better_example(&history->faults.items[number],
+			    (struct fg_field){ fault->message, strlen(fault->message) },
+			    (struct fg_field){ fault->detail, strlen(fault->detail) }, fault->time);
 	return number;
 }
 

@@ -22,6 +22,9 @@ uint32_t fg_add_fault(struct fg_fault_sorter *sorter, struct fg_history *history
 /* Clears the examples of secrets and cuts them to size. Doing it once, after the last row, is
  * quick. */
 void fg_clear_faults(struct fg_history *history);
+
+/* The same for a fault that was sorted before. Its message and detail are copied. */
+uint32_t fg_merge_fault(struct fg_history *history, const struct fg_fault *fault);
 void fg_fault_sorter_release(struct fg_fault_sorter *sorter);
 
 #endif

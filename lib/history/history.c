@@ -4,6 +4,7 @@
 #include "base/redact.h"
 #include "base/text.h"
 #include "history/faults.h"
+#include "history/packed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ struct origin {
 	uint32_t job;
 	fg_time time;
 	long *hidden; /* the counter for its rows, if they are left out */
-	bool wrong_clock;
+	bool wrong_clock, future;
 };
 
 /* Where every row has a time of its own no spelling recurs, so they are forgotten now and then. */
@@ -108,6 +109,11 @@ static struct origin parse_origin(struct fg_history *history, const struct fg_ta
 	struct origin origin = { .time = job.time,
 				 .wrong_clock = fg_has_wrong_clock(history, job.time) };
 
+	origin.future = origin.wrong_clock && job.time > fg_time_now();
+	if (!origin.wrong_clock)
+		history->newest_row = FG_MAX(history->newest_row, job.time);
+	else if (origin.future && (!history->future_rows || job.time < history->nearest_future_row))
+		history->nearest_future_row = job.time;
 	if (fg_is_after_as_of(history, job.time))
 		origin.hidden = &history->later_rows;
 	else if (origin.wrong_clock)
@@ -165,17 +171,16 @@ uint32_t fg_history_test(struct fg_history *history, const char *name, size_t le
 	return meet_test(history, fg_map_add(&history->test_names, name, length));
 }
 
-static void note_file(struct reader *reader, struct fg_test *test)
+void fg_history_note_file(struct fg_history *history, struct fg_test *test, const char *file,
+			  fg_time time)
 {
-	const struct fg_field *file = &reader->table.values[FG_COL_FILE];
-
-	if (!file->length || reader->row.time < test->file_time)
+	if (!*file || time < test->file_time)
 		return;
-	int order = strcmp(file->text, test->file);
+	int order = strcmp(file, test->file);
 
-	if (order > 0 || (order && reader->row.time > test->file_time))
-		test->file = keep(reader->history, file);
-	test->file_time = reader->row.time;
+	if (order > 0 || (order && time > test->file_time))
+		test->file = fg_history_word(history, file);
+	test->file_time = time;
 }
 
 static void add_row(struct reader *reader)
@@ -194,6 +199,7 @@ static void add_row(struct reader *reader)
 	history->rows++;
 	if (reader->row.hidden) {
 		++*reader->row.hidden;
+		history->future_rows += reader->row.future;
 		if (reader->row.wrong_clock)
 			fg_wrong_times_add(&history->wrong_results, 1, reader->row.time,
 					   row->values[FG_COL_RUN].text);
@@ -233,7 +239,7 @@ static void add_row(struct reader *reader)
 	job->rows += !result.isolated;
 	job->names_others |= !result.isolated && !fg_failed(result);
 	job->has_retry |= try > 1;
-	note_file(reader, test);
+	fg_history_note_file(history, test, row->values[FG_COL_FILE].text, reader->row.time);
 	FG_PUSH(test->results, result);
 }
 
@@ -265,6 +271,7 @@ void fg_history_release(struct fg_history *history)
 		free(history->faults.items[i].message);
 		free(history->faults.items[i].detail);
 	}
+	fg_packs_release(history);
 	free(history->tests.items);
 	free(history->faults.items);
 	free(history->jobs.items);

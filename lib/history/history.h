@@ -57,7 +57,8 @@ struct fg_result {
 
 /* One way in which one test failed on one branch, with its latest example. */
 struct fg_fault {
-	uint32_t signature;
+	uint32_t test, signature;
+	const char *branch; /* one of the history's words */
 	fg_time time;
 	char *message, *detail;
 };
@@ -71,6 +72,8 @@ struct fg_sighting {
 
 struct fg_test {
 	FG_ARRAY(struct fg_result) results;
+	struct fg_packed_results *packed; /* more, all older than the window; see packed.h */
+	size_t packed_count;
 	FG_ARRAY(uint32_t) cached_jobs; /* no evidence, but they show that it still exists */
 	const char *file;
 	fg_time file_time;
@@ -100,6 +103,12 @@ struct fg_history {
 	long rows, later_rows, wrong_clock_rows, fork_rows, cached_rows;
 	struct fg_wrong_times wrong_results,
 		wrong_jobs; /* to warn of, even if --as-of hides them */
+	struct fg_pack *packs;
+
+	/* Set by fg_history_read(), to tell later whether a pack still holds; the times start at 0.
+	 */
+	fg_time newest_row, nearest_future_row;
+	long future_rows;
 
 	/* Set by fg_history_arrange(). */
 	FG_ARRAY(struct fg_run) runs; /* oldest first, every branch */
@@ -123,6 +132,10 @@ void fg_history_release(struct fg_history *history);
 
 /* The test's number; a new test has no results. */
 uint32_t fg_history_test(struct fg_history *history, const char *name, size_t length);
+
+/* Of the files that a test's rows name, the latest counts. "" is none. */
+void fg_history_note_file(struct fg_history *history, struct fg_test *test, const char *file,
+			  fg_time time);
 
 /* The history's one copy of the text. */
 const char *fg_history_word(struct fg_history *history, const char *text);

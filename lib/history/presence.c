@@ -1,5 +1,6 @@
 /* Notices a test that no longer runs, and guesses what it was renamed to. */
 #include "history/evidence.h"
+#include "history/packed.h"
 
 #include <string.h>
 
@@ -16,17 +17,37 @@ static long mainline_runs(const struct fg_history *history, uint32_t after, size
 	return count;
 }
 
+struct earliest {
+	const struct fg_history *history;
+	uint32_t run;
+};
+
+static void note_run(void *context, struct fg_result result)
+{
+	struct earliest *earliest = context;
+	uint32_t run = earliest->history->jobs.items[result.job].run;
+
+	if (earliest->history->runs.items[run].mainline)
+		earliest->run = FG_MIN(earliest->run, run);
+}
+
 uint32_t fg_first_mainline_run(const struct fg_history *history, const struct fg_test *test)
 {
-	uint32_t first = FG_NONE;
+	struct earliest earliest = { history, FG_NONE };
+	const struct fg_packed_results *oldest = test->packed, *packed;
 
-	for (size_t i = 0; i < test->results.count; i++) {
-		uint32_t run = history->jobs.items[test->results.items[i].job].run;
-
-		if (history->runs.items[run].mainline)
-			first = FG_MIN(first, run);
-	}
-	return first;
+	for (size_t i = 0; i < test->results.count; i++)
+		note_run(&earliest, test->results.items[i]);
+	/* After the oldest pack, hardly any other needs a look. */
+	for (packed = test->packed; packed; packed = packed->next)
+		if (packed->pack->first_run < oldest->pack->first_run)
+			oldest = packed;
+	if (oldest)
+		fg_visit_packed(oldest, false, note_run, &earliest);
+	for (packed = test->packed; packed; packed = packed->next)
+		if (packed != oldest && packed->pack->first_run < earliest.run)
+			fg_visit_packed(packed, false, note_run, &earliest);
+	return earliest.run;
 }
 
 static bool was_cached_lately(const struct fg_track *track)

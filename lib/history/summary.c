@@ -33,6 +33,7 @@ static long count_left_out(long *counts, const struct fg_history *history,
 {
 	long kept = 0;
 
+	counts[FG_EARLIER_ROWS] += (long)test->packed_count;
 	for (size_t i = 0; i < test->results.count; i++) {
 		struct fg_result row = test->results.items[i];
 		uint32_t run = history->jobs.items[row.job].run;

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "history/faults.h"
+#include "history/packed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -244,4 +245,5 @@ void fg_history_arrange(struct fg_history *history)
 	find_old_commits(history);
 	if (history->infer_passes)
 		find_silent_jobs(history);
+	fg_unpack_window(history);
 }

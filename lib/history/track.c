@@ -1,5 +1,7 @@
 #include "history/track.h"
 
+#include "history/packed.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -284,6 +286,7 @@ void fg_track_build(struct fg_track *track, const struct fg_history *history, ui
 	sorting = track->history = history;
 	track->test = &history->tests.items[test];
 	track->slots.count = track->branch_slots.count = track->proofs.count = 0;
+	fg_unpack_runs(track->test, 0, FG_NONE);
 	sort_results(track->test);
 	find_lanes(track);
 	add_measured_slots(track);

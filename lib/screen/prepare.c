@@ -1,6 +1,7 @@
 /* What a screening needs before it decides: the history, and a way to run a test again. */
 #include "screen/screening.h"
 
+#include "history/cache.h"
 #include "store/segments.h"
 #include "store/store.h"
 
@@ -19,12 +20,18 @@ void fg_screening_check_clock(struct fg_screening *screening)
 	screening->run.time = FG_NO_TIME;
 }
 
-static void read_history_file(struct fg_screening *screening, const char *path)
+/* `cache` may be NULL. The change could forge an entry there as well as the file itself. */
+static void read_history_file(struct fg_screening *screening, const char *path, const char *cache)
 {
-	if (fg_change_touches(&screening->change, path))
+	if (fg_change_touches(&screening->change, path)) {
 		fg_warn("leaving out the history in %s, which this change edits", path);
-	else
-		fg_history_read(&screening->earlier.history, path);
+		return;
+	}
+	char *entry = cache ? fg_cache_entry(cache, path) : NULL;
+	bool trusted = entry && !fg_change_touches(&screening->change, entry);
+
+	fg_history_read_cached(&screening->earlier.history, path, trusted ? entry : NULL);
+	free(entry);
 }
 
 void fg_screening_read_history(struct fg_screening *screening, const fg_strings *files)
@@ -37,13 +44,16 @@ void fg_screening_read_history(struct fg_screening *screening, const fg_strings 
 								.branch = settings->branch,
 								.days = settings->days };
 	for (size_t i = 0; i < files->count; i++)
-		read_history_file(screening, files->items[i]);
+		read_history_file(screening, files->items[i], NULL);
 	if (!files->count && fg_is_store(settings->store)) {
+		char *cache = fg_format("%s/" FG_STORE_CACHE, settings->store);
+
 		fg_store_check(settings->store);
 		fg_segments_open(&segments, settings->store, &fg_stored_observations);
 		for (size_t i = 0; i < segments.live.count; i++)
-			read_history_file(screening, segments.live.items[i].path);
+			read_history_file(screening, segments.live.items[i].path, cache);
 		fg_segments_close(&segments);
+		free(cache);
 	}
 	fg_earlier_arrange(&screening->earlier);
 }

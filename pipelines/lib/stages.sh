@@ -59,7 +59,7 @@ remember() {
 	shift
 	for word; do
 		case $word in
-		--apply=* | --local=*) continue ;;
+		--apply=* | --local=* | --cache=*) continue ;;
 		--ledger=*) word=--ledger=ledger.jsonl ;;
 		--quarantine=*) word=--quarantine=quarantine ;;
 		--tickets=*) word=--tickets=tickets.jsonl ;;
