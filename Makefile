@@ -5,7 +5,7 @@
 # make test       run the tests under ASan and UBSan; ONLY='cli/gate unit/map' picks some
 # make conformance  check the fake GitHub, our clients, the workflows and the packages with outside tools (a large download)
 # make frameworks  try the runners against each test framework that is installed; ONLY='go rspec' picks some
-# make bench      time the programs beside their peers; ONLY='convert shapes stats sweep store scale' picks parts
+# make bench      time the programs beside their peers; ONLY='convert shapes stats sweep store failed_run scale' picks parts
 # make fuzz       fuzz each parser for SECONDS=600 of processor time, with clang on Linux; ONLY='logs times' picks some
 # make disturb    kill sweeps, fill their disk and tear their ledger; ONLY='kill disk pipe race tear' picks some
 # make lint       run the linters and type checks; `make format` mends the layout of C files and the page

@@ -88,7 +88,7 @@ int main(int argc, char **argv)
 		explain(&subject, model, args.operands + 1, json);
 	else
 		fg_warn("no test in the latest sweep has '%s' in its id; a test that has not "
-			"failed, or only in a run that failed whole, is there only after fg-sweep --all",
+			"failed is there only after fg-sweep --all",
 			args.operands[0]);
 	fg_subject_release(&subject);
 	fg_model_close(model);

@@ -69,11 +69,11 @@ static enum fit fit_of(const char *id, const char *name)
 
 static void read_tests(const char *sweep, const char *stage, fg_record_list *tests)
 {
-	char *path = fg_format("%s/%s.jsonl", sweep, stage);
-	const char *paths[] = { path, NULL };
+	char *plain = fg_format("%s/%s.jsonl", sweep, stage), *packed = fg_format("%s.gz", plain);
+	const char *paths[] = { fg_exists(plain) ? plain : packed, NULL };
 	struct fg_records in;
 
-	if (fg_exists(path)) {
+	if (fg_exists(*paths)) {
 		fg_records_open(&in, paths);
 		for (cJSON *record; (record = fg_records_next(&in));)
 			if (fg_json_is(record, "kind", "test"))
@@ -81,7 +81,8 @@ static void read_tests(const char *sweep, const char *stage, fg_record_list *tes
 			else
 				cJSON_Delete(record);
 	}
-	free(path);
+	free(packed);
+	free(plain);
 }
 
 /* A stage may not have run, or may have failed and lost records; the gate's are always whole. */
@@ -188,6 +189,15 @@ static void complete_cause(cJSON *record, const char *store)
 	}
 }
 
+static void tell_of_omitted(const fg_record_list *tests)
+{
+	for (size_t i = 0; i < tests->count; i++)
+		if (fg_record_more_tests(tests->items[i]))
+			fg_warn("%ld tests that failed only when a whole run did have no record; '%s' stands for them, and fg-sweep --all gives each its own",
+				fg_record_more_tests(tests->items[i]),
+				fg_json_text(tests->items[i], "test"));
+}
+
 bool fg_subject_load(struct fg_subject *subject, const char *store, const char *name)
 {
 	fg_record_list tests = { 0 };
@@ -205,6 +215,8 @@ bool fg_subject_load(struct fg_subject *subject, const char *store, const char *
 		find_group(subject, &tests);
 		read_ledger(subject, store);
 		complete_cause(subject->record, store);
+	} else {
+		tell_of_omitted(&tests);
 	}
 	fg_record_list_release(&tests);
 	return subject->record != NULL;

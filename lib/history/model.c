@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The rates that a test can have, and how common each is among tests that flake at all. */
 static const double rates[FG_RATES] = { 0,    0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.032,
@@ -29,6 +30,9 @@ static const double outage = 0.01, further_outage = 0.05, outage_lasts = 0.02;
 
 /* A broken test passes once by a fluke, and more than once by a rarer one. */
 static const double fluke = 0.01, further_fluke = 0.1;
+
+/* How many steps of earlier series are remembered, at about 200 bytes each. */
+enum { REMEMBERED_STEPS = 1024 };
 
 struct state {
 	double steady[FG_RATES];
@@ -248,7 +252,7 @@ static struct fg_belief conclude(const struct state *state, const fg_series *ser
 	return belief;
 }
 
-struct fg_belief fg_model_weigh(struct fg_model *model, fg_series *series, double scope_prior)
+static struct fg_belief weigh(struct fg_model *model, fg_series *series, double scope_prior)
 {
 	struct state state = { 0 };
 	double broken = broken_at_first * scope_prior;
@@ -277,8 +281,56 @@ struct fg_belief fg_model_weigh(struct fg_model *model, fg_series *series, doubl
 	return conclude(&state, series);
 }
 
+static void make_key(struct fg_buf *key, const fg_series *series, double scope_prior)
+{
+	fg_buf_cut(key, 0);
+	fg_buf_add(key, &scope_prior, sizeof(scope_prior));
+	for (size_t t = 0; t < series->count; t++) {
+		const struct fg_step *step = &series->items[t];
+		const uint32_t counts[] = { step->run,	   step->trials,     step->failures,
+					    step->pending, step->new_commit, step->recent };
+
+		fg_buf_add(key, counts, sizeof(counts));
+		fg_buf_add(key, &step->days, sizeof(step->days));
+	}
+}
+
+/* Tests that fail together have the same series, and after a mass failure they are thousands. */
+struct fg_belief fg_model_weigh(struct fg_model *model, fg_series *series, double scope_prior)
+{
+	if (!series->count)
+		return weigh(model, series, scope_prior);
+	make_key(&model->key, series, scope_prior);
+	uint32_t number = fg_map_find(&model->series_keys, model->key.data, model->key.length);
+
+	if (number != FG_NONE) {
+		const struct fg_weighed *known = &model->weighed.items[number];
+
+		memcpy(series->items, &model->weighed_steps.items[known->first],
+		       series->count * sizeof(*series->items));
+		return known->belief;
+	}
+	struct fg_belief belief = weigh(model, series, scope_prior);
+
+	if (series->count > REMEMBERED_STEPS)
+		return belief;
+	if (model->weighed_steps.count + series->count > REMEMBERED_STEPS) {
+		fg_map_release(&model->series_keys);
+		model->weighed.count = model->weighed_steps.count = 0;
+	}
+	fg_map_add(&model->series_keys, model->key.data, model->key.length);
+	FG_PUSH(model->weighed, ((struct fg_weighed){ belief, model->weighed_steps.count }));
+	for (size_t t = 0; t < series->count; t++)
+		FG_PUSH(model->weighed_steps, series->items[t]);
+	return belief;
+}
+
 void fg_model_release(struct fg_model *model)
 {
+	fg_map_release(&model->series_keys);
+	free(model->weighed.items);
+	free(model->weighed_steps.items);
+	fg_buf_release(&model->key);
 	fg_map_release(&model->counts);
 	free(model->emissions.items);
 }

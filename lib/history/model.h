@@ -5,6 +5,7 @@
 #ifndef FG_HISTORY_MODEL_H
 #define FG_HISTORY_MODEL_H
 
+#include "base/buf.h"
 #include "base/map.h"
 
 #define FG_RATES 15
@@ -39,13 +40,24 @@ struct fg_emission {
 	double at_rate[FG_RATES], broken;
 };
 
-/* Zero it and set the thresholds. It remembers the likelihoods that it has worked out. */
+/* A series that has been weighed. Its steps begin at `first` among the model's `weighed_steps`. */
+struct fg_weighed {
+	struct fg_belief belief;
+	size_t first;
+};
+
+/* Zero it and set the thresholds. It remembers the likelihoods and series that it has worked out.
+ */
 struct fg_model {
 	double rise_rate; /* a rise is sharp if it reaches this rate */
 	long rise_factor; /* and multiplies the old one by this */
 
 	struct fg_map counts;
 	FG_ARRAY(struct fg_emission) emissions;
+	struct fg_map series_keys;
+	FG_ARRAY(struct fg_weighed) weighed;
+	fg_series weighed_steps;
+	struct fg_buf key;
 };
 
 /* `scope_prior` is the prior chance that a change concerns just these cells; 1 for all cells. */

@@ -8,7 +8,8 @@ void fg_store_remove_joined(const char *store);
 
 /*
  * Removes all but `keep` saved sweeps, oldest first and never the latest, and then the superseded
- * segments that no sweep names.
+ * segments that no sweep names. If the rest take more than 10 times the history and more than
+ * 20 MB, it compresses them, and then removes further ones.
  */
 void fg_store_trim_sweeps(const char *store, long keep);
 

@@ -69,11 +69,15 @@ add_flags "${INPUT_FLAGS-}"
 digest=''
 ! is_true digest "${INPUT_DIGEST-}" || digest=yes
 
+# A store of screened runs alone has none.
+has_verdicts() {
+	[ -e "$STORE/sweeps/latest/stats.jsonl" ] || [ -e "$STORE/sweeps/latest/stats.jsonl.gz" ]
+}
+
 report=${RUNNER_TEMP:?}/flakeguard-report.md status=0
 echo started=true >>"${GITHUB_OUTPUT:?}"
 "${PROGRAMS:?}/bin/fg-sweep" "${flags[@]}" >"$report" || status=$?
-# A store of screened runs alone has no verdicts to compare.
-[ -z "$digest" ] || [ "$status" -ne 0 ] || [ ! -e "$STORE/sweeps/latest/stats.jsonl" ] || lead_with_digest
+[ -z "$digest" ] || [ "$status" -ne 0 ] || ! has_verdicts || lead_with_digest
 write_summary
 case $status in
 0)
@@ -89,7 +93,7 @@ case $status in
 	;;
 esac
 [ ! -s "$report" ] || echo "results=$STORE/sweeps/latest" >>"$GITHUB_OUTPUT"
-[ -s "$report" ] && [ -e "$STORE/sweeps/latest/stats.jsonl" ] || exit 0
+[ -s "$report" ] && has_verdicts || exit 0
 "$STORE/sweeps/latest/replay" report --format=text
 page=$(mktemp -d "$RUNNER_TEMP/flakeguard-page.XXXXXX")/index.html
 "$STORE/sweeps/latest/replay" report --format=html >"$page"

@@ -17,7 +17,7 @@ begin_sweep() {
 		# Runs one stage of this sweep again on its saved input. It changes nothing.
 		CDPATH='' cd -P -- "$(dirname -- "$0")" || exit 2
 		stage=${1-}
-		# Sets $read to the words, with each segment where it is now.
+		# Sets $read to the words, with each segment, and each output that was compressed, where it is now.
 		find_segments() {
 		  read=()
 		  for word; do
@@ -30,6 +30,7 @@ begin_sweep() {
 		        exit 2
 		      fi
 		    fi
+		    [[ $word != *.jsonl || -e $word || ! -e $word.gz ]] || word=$word.gz
 		    read+=("$word")
 		  done
 		}

@@ -17,6 +17,8 @@ import time
 from pathlib import Path
 from typing import Callable, NamedTuple
 
+from failed_run import failed_run
+
 HERE = Path(__file__).resolve().parent
 GENERATOR = HERE / "big_suite.py"
 FJORD = HERE.parents[2] / "shared/data/fjord-bootcamp/history.tsv.xz"
@@ -241,7 +243,7 @@ def scale(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (convert, shapes, stats, sweep, store, scale)}
+    part.__name__: part for part in (convert, shapes, stats, sweep, store, failed_run, scale)}
 
 
 def enter_data_folder(build: Path) -> None:
