@@ -1,6 +1,7 @@
 /* What can turn a proposed action down, cheapest first. The first check that fires decides. */
 #include "base/glob.h"
 #include "base/number.h"
+#include "base/redact.h"
 #include "policy/gate_case.h"
 
 static bool reports_a_break(const struct fg_case *c)
@@ -31,6 +32,14 @@ static bool never_quarantined(struct fg_case *c)
 
 	return glob && fg_case_decide(c, FG_DO_REVIEW, "never-quarantine",
 				      "The settings say never to quarantine %s.", glob);
+}
+
+/* A secret of a known shape has left the id by now. This finds one of our own variables. */
+static bool names_a_secret(struct fg_case *c)
+{
+	return fg_holds_credential(c->test) &&
+	       fg_case_decide(c, FG_DO_REVIEW, "secret-in-id",
+			      "Its id holds a credential, which a quarantine would commit.");
 }
 
 static bool closed_by_a_person(struct fg_case *c)
@@ -210,6 +219,7 @@ static const struct {
 	{ mostly_failing, QUARANTINE },
 	{ has_an_open_break, QUARANTINE },
 	{ no_flaky_signature, QUARANTINE },
+	{ names_a_secret, QUARANTINE },
 };
 
 void fg_gate_check(struct fg_case *c)

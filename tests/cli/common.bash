@@ -111,3 +111,8 @@ python_with() {
 	echo "no python3 has $1; run make setup" >&2
 	return 1
 }
+
+# short_hash TEXT: the 16 digits that signatures and ticket markers take from its SHA-256.
+short_hash() {
+	python3 -S -c 'import hashlib, sys; print(hashlib.sha256(sys.argv[1].encode()).hexdigest()[:16])' "$1"
+}

@@ -1,6 +1,6 @@
 """Compares the pytest hook's own readings with the programs'. Prints each difference, then a count.
 
-usage: hook-agrees.py table FILE | random SEED COUNT | messages FILE.xz...
+usage: hook-agrees.py table FILE | random SEED COUNT | secrets SEED COUNT | messages FILE.xz...
 """
 import json
 import lzma
@@ -64,6 +64,29 @@ def random_failures(seed, count):
         yield text(), text()
 
 
+def texts_with_secrets(seed, count):
+    """Known shapes, whole or cut short, among noise."""
+    draw = random.Random(seed)
+    shapes = [line for name in ("shapes", "lookalikes")
+              for line in (Path(__file__).parent / f"fixtures/secret-{name}.txt").read_text().splitlines()[1:]]
+    shapes += ["ghp_SECRET!" + "a1" * 16, "eyJSECRET!.eyJSECRET!.SECRET!"]
+    for _ in range(count):
+        parts = [shape[:draw.choice([999, 999, draw.randrange(40)])] for shape in draw.choices(shapes, k=3)]
+        parts += draw.choices([piece for piece in PIECES if piece.isprintable()], k=draw.randrange(5))
+        draw.shuffle(parts)
+        yield draw.choice(["", " "]).join(parts).replace("SECRET!", f"pw{draw.randrange(10**8):08}")
+
+
+def ids(names):
+    suite = ElementTree.Element("testsuite", name="pytest")
+    for number, name in enumerate(names):
+        ElementTree.SubElement(suite, "testcase", classname="t", name=f"t{number}[{name}]")
+    ElementTree.ElementTree(suite).write("report.xml", encoding="utf-8")
+    observations = subprocess.check_output(["fg-junit2tsv", "--stored-ids", "--run", "1", "report.xml"], text=True)
+    for number, row in enumerate(rows(iter(observations.split("\n")[:-1]))):
+        yield names[number], hook.id_of(f"t.py::t{number}[{names[number]}]", None), row["test"]
+
+
 def real_failures(paths):
     for path in paths:
         for row in rows(lzma.open(path, "rt", encoding="utf-8", newline="\n")):
@@ -76,6 +99,9 @@ def main(mode, *arguments):
         results = list(table(*arguments))
     elif mode == "random":
         results = list(signatures(list(random_failures(*map(int, arguments)))))
+    elif mode == "secrets":
+        texts = list(texts_with_secrets(*map(int, arguments)))
+        results = [*signatures([(text, "") for text in texts]), *ids(texts)]
     else:
         results = list(signatures(sorted(set(real_failures(arguments)))))
     wrong = [result for result in results if result[1] != result[2]]

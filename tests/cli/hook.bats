@@ -82,6 +82,32 @@ agrees() {
 	agrees random 1 600
 }
 
+@test "it clears ids and messages of secrets as the programs do" {
+	agrees secrets 1 300
+}
+
+@test "a test with a secret in its id is excused by a line with or without the secret" {
+	cat >test_net.py <<-'END'
+		import os, pytest
+		@pytest.mark.parametrize("url", ["db://app:pw-one@db", "db://app:pw-two@db"])
+		def test_db(url):
+		    if "one" in url and "FLAKEGUARD_RERUN" not in os.environ:
+		        raise OSError("no " + url)
+	END
+	export FLAKEGUARD_BASE=none
+	run -1 suite --junitxml=../report.xml
+	fg-junit2tsv --run 1 ../report.xml | fg-stats |
+		jq -r 'select(.signatures[0]) | "\(.test)\tsignature=\(.signatures[0].signature)"' >.flakeguard/quarantine/retry.txt
+	lacks "$(cat .flakeguard/quarantine/retry.txt)" pw-one
+	run -0 suite
+	lacks "$(grep '^flakeguard:' <<<"$output")" pw-one
+	printf 'test_net::test_db[db://app:pw-one@db]\tsignature=1:%s\n' \
+		"$(short_hash 'OSError: no db://app:pw-one@db')" >.flakeguard/quarantine/retry.txt
+	run -0 suite
+	echo 'test_net::test_db[db://app:pw-two@db]' >.flakeguard/quarantine/retry.txt
+	run -1 suite
+}
+
 @test "its signatures are the programs' on real messages" {
 	needs_shared
 	agrees messages "$SHARED/data/pulsar-messages/messages.tsv.xz"

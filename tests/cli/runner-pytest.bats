@@ -114,3 +114,20 @@ setup() {
 	gives_after tests.test_a::test_exit 125 $victim
 	same "$(earlier)" 'no answer'
 }
+
+@test "an id without its secret runs the test that has the secret, and is judged by that one" {
+	cat >tests/test_a.py <<-'END'
+		import pytest
+		def test_first(): pass
+		@pytest.mark.parametrize("url", ["db://app:good-pw@db", "db://app:bad-pw@db", "db://other:pw@db"])
+		def test_db(url): assert "bad" not in url
+	END
+	run -1 "$(python_with pytest)" -m pytest --junitxml=full.xml
+	{ read -r first && read -r good && read -r bad && read -r other; } < <(column_of test --stored-ids full.xml)
+	lacks "$good$bad" -pw
+	gives 0 "$good"
+	gives 1 "$bad"
+	gives 125 'tests.test_a::test_db[db://app:[redacted-aaaa]@db]'
+	gives_after "$first" 0 "$other"
+	same "$(earlier)" "$first"
+}
