@@ -47,8 +47,9 @@ def signatures(failures):
         ElementTree.SubElement(case, "failure", message=hook.bin_xml_escape(message)).text = hook.bin_xml_escape(body)
     ElementTree.ElementTree(suite).write("report.xml", encoding="utf-8")
     observations = subprocess.check_output(["fg-junit2tsv", "--run", "1", "report.xml"])
-    records = map(json.loads, subprocess.check_output(["fg-stats"], input=observations).splitlines())
-    theirs = {record["test"]: record["signatures"][0]["signature"] for record in records if record["kind"] == "test"}
+    screened = subprocess.run(["fg-screen", "--json"], input=observations, stdout=subprocess.PIPE).stdout
+    records = map(json.loads, screened.splitlines())
+    theirs = {record["test"]: record["screen"]["signature"] for record in records if record["kind"] == "test"}
     for number, failure in enumerate(failures):
         yield failure, hook.signature(hook.cleared(hook.observed_message(*failure), [])), theirs[f"t::{number}"]
 
