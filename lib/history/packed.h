@@ -47,6 +47,9 @@ void fg_unpack_window(struct fg_history *history);
 /* Unpacks the test's results from every pack that reaches into these runs, both included. */
 void fg_unpack_runs(struct fg_test *test, uint32_t first, uint32_t last);
 
+/* Whether that would unpack anything. */
+bool fg_is_packed_in(const struct fg_test *test, uint32_t first, uint32_t last);
+
 /* Calls `visit` on each of the results, or only on the failures, and leaves them packed. */
 typedef void fg_result_visitor(void *context, struct fg_result result);
 void fg_visit_packed(const struct fg_packed_results *packed, bool failures_only,

@@ -102,7 +102,7 @@ void fg_survey_test(void *context, struct fg_desk *desk, uint32_t test)
 		subject->first_run = fg_first_mainline_run(study->history, subject);
 	if (!subject->failed || !study->settings->incident_size)
 		return;
-	fg_track_build(&desk->track, study->history, test, true);
+	fg_track_outline(&desk->track, study->history, test, false);
 	fg_find_onsets(&study->involvements[test], &desk->track);
 }
 
@@ -120,13 +120,16 @@ void fg_assess_test(void *context, struct fg_desk *desk, uint32_t test)
 	bool all = study->settings->all, quarantined = is_quarantined(study, test);
 
 	fg_run_sizes_count(&desk->run_sizes, study->history, test);
-	if (!all && !quarantined && fg_summary_add_if_plain(&desk->summary, study->history, test))
-		return;
 	if (fg_is_in_burst(&study->bursts, study->history, &study->involvements[test])) {
-		fg_track_build(&desk->track, study->history, test, true);
+		fg_track_outline(&desk->track, study->history, test, false);
 		fg_mark_bursts(&study->bursts, &desk->track, &study->involvements[test]);
 	}
-	follow(study, desk, test);
+	if (all || quarantined || fg_fails_in_window(study->history, test))
+		follow(study, desk, test);
+	else if (fg_summary_add_if_plain(&desk->summary, study->history, test))
+		return;
+	else
+		fg_track_outline(&desk->track, study->history, test, true);
 	bool failed = fg_summary_add(&desk->summary, track) || track->proofs.count;
 
 	if (!failed && !quarantined && !(all && track->window < track->slots.count))

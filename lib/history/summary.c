@@ -95,13 +95,26 @@ bool fg_summary_add(struct fg_summary *summary, const struct fg_track *track)
 	return tally.failures > 0;
 }
 
+bool fg_fails_in_window(const struct fg_history *history, uint32_t number)
+{
+	const struct fg_test *test = &history->tests.items[number];
+
+	for (size_t i = 0; test->failed && i < test->results.count; i++) {
+		struct fg_result row = test->results.items[i];
+
+		if (fg_failed(row) && history->jobs.items[row.job].run >= history->first_run)
+			return true;
+	}
+	return false;
+}
+
 bool fg_summary_add_if_plain(struct fg_summary *summary, const struct fg_history *history,
 			     uint32_t test)
 {
 	const struct fg_test *plain = &history->tests.items[test];
 	long skips_before = summary->counts[FG_SKIPS];
 
-	if (plain->failed || plain->isolated || history->silent_jobs)
+	if (plain->isolated || history->silent_jobs)
 		return false;
 	long rows = count_left_out(summary->counts, history, plain);
 

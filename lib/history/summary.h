@@ -39,7 +39,11 @@ void fg_summary_count_input(struct fg_summary *summary, const struct fg_history 
 /* Returns whether the test failed on the mainline in the window. */
 bool fg_summary_add(struct fg_summary *summary, const struct fg_track *track);
 
-/* Most tests only ever passed, and need no track. Returns false, adding nothing, for any other. */
+/* On any branch, in the suite or alone. */
+bool fg_fails_in_window(const struct fg_history *history, uint32_t test);
+
+/* Most tests that do not fail in the window need no track. For others it adds nothing, and is
+ * false. */
 bool fg_summary_add_if_plain(struct fg_summary *summary, const struct fg_history *history,
 			     uint32_t test);
 

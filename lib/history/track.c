@@ -37,14 +37,15 @@ static int compare_slots(const void *left, const void *right)
 	return a->run != b->run ? FG_COMPARE(a->run, b->run) : FG_COMPARE(a->lane, b->lane);
 }
 
-static void sort_results(struct fg_test *test)
+static void sort_results(struct fg_test *test, size_t rows)
 {
-	for (size_t i = 1; i < test->results.count && !test->sorted; i++)
+	for (size_t i = 1; i < rows && !test->sorted; i++)
 		if (compare_results(&test->results.items[i - 1], &test->results.items[i]) > 0) {
-			FG_SORT(test->results, compare_results);
+			fg_sort(test->results.items, rows, sizeof(struct fg_result),
+				compare_results);
 			break;
 		}
-	test->sorted = true;
+	test->sorted |= rows == test->results.count;
 }
 
 static void find_lanes(struct fg_track *track)
@@ -55,7 +56,7 @@ static void find_lanes(struct fg_track *track)
 		track->lane_of_cell =
 			fg_alloc(fg_map_count(&history->cell_names), sizeof(uint32_t));
 	track->lanes.count = 0;
-	for (size_t i = 0; i < track->test->results.count; i++) {
+	for (size_t i = 0; i < track->rows; i++) {
 		const struct fg_job *job = &history->jobs.items[track->test->results.items[i].job];
 		uint32_t lane = track->lane_of_cell[job->cell];
 
@@ -158,7 +159,7 @@ static void add_measured_slots(struct fg_track *track)
 {
 	const struct fg_job *jobs = track->history->jobs.items;
 	const struct fg_result *rows = track->test->results.items;
-	uint32_t count = (uint32_t)track->test->results.count;
+	uint32_t count = (uint32_t)track->rows;
 
 	for (uint32_t first = 0, end = 0; first < count; first = end) {
 		const struct fg_job *job = &jobs[rows[first].job];
@@ -268,35 +269,49 @@ static void infer_lane(struct fg_track *track, size_t measured, uint32_t lane,
 	}
 }
 
-static void add_inferred_slots(struct fg_track *track)
+static void add_inferred_slots(struct fg_track *track, uint32_t from)
 {
 	struct span *spans = find_spans(track);
 	size_t measured = track->slots.count;
 
-	for (uint32_t lane = 0; lane < track->lanes.count; lane++)
+	for (uint32_t lane = 0; lane < track->lanes.count; lane++) {
+		spans[lane].from = FG_MAX(spans[lane].from, from);
 		if (!spans[lane].skipped)
 			infer_lane(track, measured, lane, &spans[lane]);
+	}
 	FG_SORT(track->slots, compare_slots);
 	free(spans);
 }
 
-void fg_track_build(struct fg_track *track, const struct fg_history *history, uint32_t test,
-		    bool infer)
+void fg_track_lay_out(struct fg_track *track, const struct fg_history *history,
+		      struct fg_test *test, size_t rows, uint32_t infer_from)
 {
+	bool infer = infer_from != FG_NONE && history->silent_jobs;
+
 	sorting = track->history = history;
-	track->test = &history->tests.items[test];
+	track->test = test;
+	track->rows = rows;
+	track->partial = test->packed || rows < test->results.count || (infer && infer_from);
 	track->slots.count = track->branch_slots.count = track->proofs.count = 0;
-	fg_unpack_runs(track->test, 0, FG_NONE);
-	sort_results(track->test);
+	sort_results(test, rows);
 	find_lanes(track);
 	add_measured_slots(track);
-	if (infer && history->silent_jobs && track->slots.count)
-		add_inferred_slots(track);
+	if (infer && track->slots.count)
+		add_inferred_slots(track, infer_from);
 	track->window = 0;
 	while (track->window < track->slots.count &&
 	       track->slots.items[track->window].run < history->first_run)
 		track->window++;
 	fg_track_link(track);
+}
+
+void fg_track_build(struct fg_track *track, const struct fg_history *history, uint32_t test,
+		    bool infer)
+{
+	struct fg_test *subject = &history->tests.items[test];
+
+	fg_unpack_runs(subject, 0, FG_NONE);
+	fg_track_lay_out(track, history, subject, subject->results.count, infer ? 0 : FG_NONE);
 }
 
 void fg_track_release(struct fg_track *track)

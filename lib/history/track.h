@@ -57,11 +57,25 @@ struct fg_track {
 	FG_ARRAY(struct fg_proof) proofs; /* within the window */
 	size_t window;			  /* the first slot in it */
 	uint32_t *lane_of_cell;
+	size_t rows;  /* how many of the test's results it holds */
+	bool partial; /* it is an outline, and may lack passes */
 };
 
 /* With `infer`, green jobs that left no report add passes. */
 void fg_track_build(struct fg_track *track, const struct fg_history *history, uint32_t test,
 		    bool infer);
+
+/*
+ * Like fg_track_build() with `infer`, and quicker on a long history. Every failure is there, with
+ * whether it began a streak and how that ended. Other passes may be missing, but with `with_window`
+ * only from before the window.
+ */
+void fg_track_outline(struct fg_track *track, const struct fg_history *history, uint32_t test,
+		      bool with_window);
+
+/* The step that both share. It takes the first `rows` results, and infers passes from a run on. */
+void fg_track_lay_out(struct fg_track *track, const struct fg_history *history,
+		      struct fg_test *test, size_t rows, uint32_t infer_from);
 void fg_track_release(struct fg_track *track);
 
 static inline bool fg_judged(const struct fg_slot *slot)

@@ -1,0 +1,145 @@
+#include "unit.h"
+
+#include "base/buf.h"
+#include "history/faults.h"
+#include "history/packed.h"
+#include "history/track.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { RUNS = 60, RUNS_IN_PACK = 5, CELLS = 2 };
+
+struct world {
+	uint64_t seed;
+	uint32_t failures_end, cell_ends; /* runs */
+	bool sampled;			  /* most green jobs leave no report */
+};
+
+static struct fg_job job_of(struct fg_history *history, uint32_t run, uint32_t cell)
+{
+	struct fg_job job = { .time = 1700000000 + run * FG_DAY, .attempt = 1 };
+	char *id = fg_format("%u", run);
+
+	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
+		job.text[column] = fg_history_word(history, "");
+	job.text[FG_COL_RUN] = fg_history_word(history, id);
+	job.text[FG_COL_CELL] = fg_history_word(history, cell ? "windows" : "linux");
+	job.text[FG_COL_BRANCH] = fg_history_word(history, run % 7 == 3 ? "topic" : "main");
+	free(id);
+	return job;
+}
+
+static void add_result(struct fg_history *part, struct fg_job job, enum fg_status status)
+{
+	uint32_t test = fg_history_test(part, "t", 1);
+	struct fg_fault fault = { .signature = fg_map_adds(&part->signatures, "1:0"),
+				  .branch = job.text[FG_COL_BRANCH],
+				  .message = "",
+				  .detail = "" };
+
+	job.rows = 1;
+	job.names_others = true;
+	job.has_failure = status == FG_FAIL;
+	part->tests.items[test].failed |= job.has_failure;
+	FG_PUSH(part->tests.items[test].results,
+		(struct fg_result){ .job = fg_history_job(part, job),
+				    .status = status,
+				    .fault = job.has_failure ? fg_merge_fault(part, &fault) : 0 });
+}
+
+static void add_run(struct fg_history *history, struct fg_history *part, struct world *world,
+		    uint32_t run)
+{
+	for (uint32_t cell = 0; cell < (run < world->cell_ends ? CELLS : 1); cell++) {
+		struct fg_job silent = job_of(history, run, cell);
+		uint32_t draw = random_below(&world->seed, 10);
+
+		silent.conclusion = FG_GREEN;
+		if (run < world->failures_end && run % 20 < 6 && draw < 4)
+			add_result(part, job_of(part, run, cell), FG_FAIL);
+		else if (world->sampled && draw < 8 && run)
+			fg_history_job(history, silent);
+		else
+			add_result(part, job_of(part, run, cell), draw % 2 ? FG_PASS : FG_SKIP);
+	}
+}
+
+static void make_history(struct fg_history *history, struct world world)
+{
+	*history = (struct fg_history){ .window = { .as_of = FG_NO_TIME, .days = 8 },
+					.infer_passes = true };
+	for (uint32_t first = 0; first < RUNS; first += RUNS_IN_PACK) {
+		struct fg_history part = { .newest_row = 1700000000 };
+		struct fg_buf pack = { 0 };
+
+		for (uint32_t run = first; run < first + RUNS_IN_PACK; run++)
+			add_run(history, &part, &world, run);
+		fg_history_pack(&pack, &part);
+		assert_true(fg_history_add_pack(history, &pack));
+		fg_history_release(&part);
+	}
+	fg_history_arrange(history);
+}
+
+/* All that an outline promises. The caller frees it. */
+static char *describe(const struct fg_track *track, bool with_window)
+{
+	const struct fg_slot *slots = track->slots.items;
+	struct fg_buf text = { 0 };
+
+	for (size_t at = 0; at < track->slots.count; at++) {
+		const struct fg_slot *slot = &slots[at];
+		const struct fg_lane *lane = &track->lanes.items[slot->lane];
+
+		if (fg_slot_failed(slot) || (with_window && at >= track->window))
+			fg_buf_addf(&text, "\n%u %s %d", slot->run, lane->name, slot->outcome);
+		if (!fg_slot_failed(slot))
+			continue;
+		if (slot->previous != FG_NONE && slots[slot->previous].outcome == FG_SOLID)
+			fg_buf_adds(&text, " again");
+		if (slot->next != FG_NONE)
+			fg_buf_addf(&text, " until %u", slots[slot->next].run);
+		else if (lane->retired)
+			fg_buf_adds(&text, " retired");
+	}
+	return fg_buf_take(&text);
+}
+
+TEST(an_outline_agrees_with_the_whole_track_on_all_that_it_promises)
+{
+	uint64_t seed = 1;
+	int partial = 0;
+
+	for (uint64_t i = 0; i < 400; i++) {
+		struct world world = { .seed = i, .sampled = i % 3 == 0 };
+		struct fg_history history;
+		struct fg_track track = { 0 };
+
+		world.failures_end = random_below(&seed, RUNS);
+		world.cell_ends = random_below(&seed, 2 * RUNS);
+		make_history(&history, world);
+		fg_track_outline(&track, &history, 0, i % 2);
+		partial += track.partial;
+		char *outline = describe(&track, i % 2);
+
+		fg_track_build(&track, &history, 0, true);
+		char *whole = describe(&track, i % 2);
+
+		assert_string_equal(outline, whole);
+		free(outline);
+		free(whole);
+		fg_track_release(&track);
+		fg_history_release(&history);
+	}
+	assert_in_range(partial, 200, 399);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(an_outline_agrees_with_the_whole_track_on_all_that_it_promises),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
