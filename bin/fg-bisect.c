@@ -100,7 +100,7 @@ int main(int argc, char **argv)
 
 	cJSON_Delete(record);
 	fg_strings_release(&plan.wanted);
-	fg_strings_release(&plan.supplies.links);
+	fg_worktree_supplies_release(&plan.supplies);
 	fg_launcher_release(&plan.launcher);
 	return fg_finish(status);
 }

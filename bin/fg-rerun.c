@@ -174,8 +174,11 @@ int main(int argc, char **argv)
 	check_flags(&request);
 	fg_gather_tests(&request.gathering, &launcher, &args);
 	check_rates(&request);
-	if (request.revision || request.staged)
+	if (request.revision || request.staged) {
 		enter_worktree(&tree, &supplies, request.revision, &launcher);
+		request.plan.tree = &tree;
+		request.plan.revision = request.revision;
+	}
 	if (observations) {
 		fg_job_offer(&isolated.job, FG_COL_RUN, run);
 		fg_job_offer(&isolated.job, FG_COL_CELL, cell);
@@ -188,7 +191,7 @@ int main(int argc, char **argv)
 	int status = fg_examine_gathered(&request.gathering, rerun, &request, true);
 
 	fg_worktree_close(&tree);
-	fg_strings_release(&supplies.links);
+	fg_worktree_supplies_release(&supplies);
 	fg_isolated_close(&isolated);
 	fg_gathering_release(&request.gathering);
 	fg_launcher_release(&launcher);

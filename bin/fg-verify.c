@@ -101,8 +101,6 @@ int main(int argc, char **argv)
 		FG_SETTING(LIST, "test-path", &plan.test_paths, "GLOB", "where else the tests are"),
 		FG_SETTING(TEXT, "wrapper", &checks->wrapper, "COMMAND",
 			   "run the setup and the checks as this command's arguments"),
-		FG_SETTING(LIST, "pass-env", &checks->passed_variables, "NAME",
-			   "give the checks this variable although it looks secret"),
 		FG_OPTION(TEXT, "save-patch", &plan.save, "FILE",
 			  "write a verified patch as git would"),
 		FG_LAUNCHER_OPTIONS(checks->launcher),
@@ -141,11 +139,9 @@ int main(int argc, char **argv)
 	cJSON_Delete(record);
 	free(wrapper);
 	fg_strings_release(&kept);
-	fg_strings_release(&checks->supplies.scripts);
 	fg_strings_release(&plan.protect);
 	fg_strings_release(&plan.test_paths);
-	fg_strings_release(&checks->passed_variables);
-	fg_strings_release(&checks->supplies.links);
+	fg_worktree_supplies_release(&checks->supplies);
 	fg_launcher_release(&checks->launcher);
 	return fg_finish(status);
 }

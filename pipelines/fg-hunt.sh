@@ -11,6 +11,7 @@ program=fg-hunt
 
 test_command=() record_files=() bisect_flags=() verify_flags=() ask_flags=()
 out='' good='' bad='' test='' signature='' revision='' test_changes=''
+needs='' # says which withheld variables a failed run may have needed
 
 help() {
 	cat <<'END'
@@ -42,6 +43,7 @@ disposable worktrees. Without --good and --bad, the last sweep supplies the rang
   --mock-answers FILE     no model: replay these answers, labelled mock
   --setup COMMAND         a shell command that prepares a worktree
   --link PATH             lend a worktree this untracked path; may repeat
+  --pass-env NAME         give a worktree this variable although it looks secret
   --store DIR             the history (.flakeguard/store)
   --out DIR               the folder to leave, or resume (one in .flakeguard/hunts)
   --config FILE           read settings (.flakeguard/config); flags win over them
@@ -140,6 +142,13 @@ last() {
 	jq -nr --arg kind "$2" "inputs | select(.kind == \$kind) | $3 // \"\"" "$1"
 }
 
+# note_needs FILE KIND: sets $needs if that record is undecided for want of a variable, else fails.
+note_needs() {
+	local names
+	names=$(last "$1" "$2" '(.needs // [] | join(", "))')
+	[ -n "$names" ] && needs="it may only need what was withheld as secret: $names; see --pass-env"
+}
+
 # finish RESULT STATUS WHY
 finish() {
 	local why=$3 patch='' question=/dev/null
@@ -176,7 +185,10 @@ find_culprit() {
 	case $result in
 	culprit) ;;
 	no_culprit) finish no_culprit 1 "no commit in the range made the test fail more often" ;;
-	*) finish undecided 2 "the search named no culprit; with a higher --max-runs it goes on from here" ;;
+	*)
+		! note_needs "$out/bisect.jsonl" bisect || finish undecided 2 "the search named no culprit; $needs"
+		finish undecided 2 "the search named no culprit; with a higher --max-runs it goes on from here"
+		;;
 	esac
 }
 
@@ -205,7 +217,10 @@ attempt() {
 	[ ! -s "$work/patch.jsonl" ] || tee "$name.ask.jsonl" <"$work/patch.jsonl" >>"$out/hunt.jsonl"
 	case $status in
 	0) [ -e "$name.patch" ] || return 0 ;;
-	1) finish not_fixed 1 "$culprit_is, but no patch was verified" ;;
+	1)
+		[ -z "$needs" ] || finish undecided 2 "$culprit_is, but a check failed, and $needs"
+		finish not_fixed 1 "$culprit_is, but no patch was verified"
+		;;
 	75) finish undecided 75 "$culprit_is, but the model could not be asked; run it again" ;;
 	*) finish undecided 2 "$culprit_is, but fg-ask failed" ;;
 	esac
@@ -217,7 +232,10 @@ attempt() {
 		finish fixed 0 "$culprit_is, and the patch of attempt $1 is verified; read $out/fix.patch before you apply it"
 		;;
 	1) ;;
-	*) finish undecided 2 "$culprit_is, but the patch of attempt $1 could not be checked" ;;
+	*)
+		note_needs "$name.verify.jsonl" verify ||
+			finish undecided 2 "$culprit_is, but the patch of attempt $1 could not be checked"
+		;;
 	esac
 }
 

@@ -31,6 +31,7 @@ tests in a disposable worktree, and rank by what has really flaked.
   --runner NAME           how to run one test: pytest, go, jest... or a path
   --setup COMMAND         a shell command that prepares the worktree
   --link PATH             lend the worktree this untracked path; may repeat
+  --pass-env NAME         give it this variable although it looks secret
   --store DIR             the history (.flakeguard/store)
   --mock                  use a placeholder, labelled mock, for the model
   --format NAME           text, json, sarif or github
@@ -189,7 +190,7 @@ rerun_tests() {
 		incomplete=yes
 		[ -t 2 ] || cat "$work/rerun.log" >&2
 	elif [ ! -t 2 ]; then
-		grep '^fg-rerun: warning: ' "$work/rerun.log" >&2 || :
+		grep -E '^fg-rerun: (warning: |withheld )' "$work/rerun.log" >&2 || :
 	fi
 }
 

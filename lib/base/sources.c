@@ -150,6 +150,20 @@ static void refuse(const struct fg_refusal *refusal, const struct fg_setting *se
 	free(own);
 }
 
+/* Programs that use the store also copy and write to these, by paths that are no settings. */
+static void check_usual_folders(void)
+{
+	static const struct {
+		const char *path, *flag;
+	} folders[] = { { ".flakeguard/quarantine", "--quarantine" },
+			{ ".flakeguard/hunts", "--out" } };
+
+	for (size_t i = 0; i < FG_LENGTH(folders); i++)
+		if (fg_exists(folders[i].path) && !fg_folder_stays_in_checkout(folders[i].path))
+			fg_die("%s leads out of the checkout, or holds a link that does; remove the link, and name its target with %s",
+			       folders[i].path, folders[i].flag);
+}
+
 void fg_sources_finish(struct fg_sources *sources)
 {
 	compare_refusals(sources);
@@ -162,6 +176,8 @@ void fg_sources_finish(struct fg_sources *sources)
 			    : *(const char **)refusal->option->target == refusal->unchanged &&
 				      !fg_checkout_may_set(setting, refusal->unchanged))
 			refuse(refusal, setting);
+		if (!refusal->place)
+			check_usual_folders();
 		free(refusal->value);
 		free(refusal->place);
 	}

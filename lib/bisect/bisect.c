@@ -41,6 +41,8 @@ static struct fg_digest trial_of(const struct fg_bisect_plan *plan, struct fg_bu
 		add_part(identity, 'c', *word);
 	for (size_t i = 0; i < plan->supplies.links.count; i++)
 		add_part(identity, 'l', plan->supplies.links.items[i]);
+	for (size_t i = 0; i < plan->supplies.passed.count; i++)
+		add_part(identity, 'e', plan->supplies.passed.items[i]);
 	for (size_t i = 0; i < plan->wanted.count; i++)
 		add_part(identity, 'w', plan->wanted.items[i]);
 	fg_buf_addf(identity, "%ld", plan->launcher.timeout);
@@ -186,6 +188,7 @@ static int conclude(struct bisection *bisection)
 	struct fg_findings *findings = &bisection->findings;
 	struct fg_search_state state = fg_search_state(findings->search);
 	cJSON *conclusion = fg_findings_conclude(findings);
+	bool undecided = fg_json_is(conclusion, "result", "undecided");
 
 	fg_record_print(conclusion);
 	fg_finish(FG_EXIT_OK);
@@ -193,7 +196,7 @@ static int conclude(struct bisection *bisection)
 	cJSON_Delete(conclusion);
 	fg_probe_log_close(&bisection->log,
 			   state.result != FG_SEARCH_UNDECIDED || state.blocked || !findings->runs);
-	if (state.result == FG_SEARCH_UNDECIDED)
+	if (undecided)
 		return FG_EXIT_TROUBLE;
 	return state.result == FG_SEARCH_CULPRIT ? FG_EXIT_OK : FG_EXIT_NO;
 }

@@ -1,7 +1,9 @@
 #include "bisect/findings.h"
 
 #include "base/number.h"
+#include "run/needs.h"
 #include "run/output.h"
+#include "run/withheld.h"
 
 #include <string.h>
 
@@ -118,15 +120,48 @@ static void set_skipped(cJSON *record, const struct fg_findings *findings)
 		fg_json_set_count(record, "other_failures", findings->others);
 }
 
+/* A commit that only begins to need a withheld variable would look like a culprit. */
+static void find_needs(struct fg_needs *needs, const struct fg_findings *findings,
+		       const struct fg_search_state *state, const cJSON *example)
+{
+	const struct fg_bisect_plan *plan = findings->plan;
+	bool never_after = state->result == FG_SEARCH_CULPRIT &&
+			   state->after.failures == state->after.executions;
+	bool never = findings->failures == findings->runs && example;
+
+	if (never || never_after) {
+		fg_needs_search_text(needs, fg_json_text(example, "message"));
+		fg_needs_search_output(needs, fg_json_text(example, "output"));
+	}
+	if (never_after)
+		fg_needs_search_change(needs, findings->span.commits.items[state->leader].hash);
+	if (never) {
+		fg_needs_search_code(needs, findings->span.bad);
+		fg_needs_search_command(needs, plan->supplies.setup);
+		fg_needs_search_command(needs, plan->launcher.runner);
+		fg_needs_search_words(needs, plan->launcher.command);
+	}
+}
+
 cJSON *fg_findings_conclude(const struct fg_findings *findings)
 {
 	struct fg_search_state state = fg_search_state(findings->search);
 	const cJSON *example = findings->commits[state.leader].failure;
 	cJSON *record = fg_record_new("bisect");
 	struct fg_buf why = { 0 };
+	fg_strings withheld = { 0 };
+	struct fg_needs needs = { .withheld = &withheld };
 
 	if (!example)
 		example = findings->failure ? findings->failure : findings->skip;
+	explain(&why, findings, &state);
+	fg_withheld_variables(&findings->plan->supplies.passed, &withheld);
+	find_needs(&needs, findings, &state, example);
+	if (needs.found.count) {
+		state.result = FG_SEARCH_UNDECIDED;
+		fg_buf_addc(&why, ' ');
+		fg_needs_explain(&why, &needs);
+	}
 	set_answer(record, findings, &state);
 	fg_json_set_count(record, "runs", findings->runs);
 	fg_json_set_count(record, "commits", findings->span.suspects);
@@ -140,8 +175,10 @@ cJSON *fg_findings_conclude(const struct fg_findings *findings)
 	fg_json_copy(record, "message", example,
 		     fg_json_get(example, "message") ? "message" : "how");
 	fg_json_copy(record, "output", example, "output");
-	explain(&why, findings, &state);
+	fg_needs_describe(record, &needs);
 	fg_json_set_text(record, "why", fg_buf_text(&why));
+	fg_needs_release(&needs);
+	fg_strings_release(&withheld);
 	fg_buf_release(&why);
 	return record;
 }

@@ -1,5 +1,6 @@
 #include "run/repeat.h"
 
+#include "base/files.h"
 #include "base/number.h"
 #include "history/signature.h"
 #include "run/odds.h"
@@ -37,35 +38,78 @@ static bool start(const struct fg_repeat_plan *plan, const char *test, const cha
 	return true;
 }
 
-/* Takes the run's contents if it is the one to show. */
-static void count(struct fg_repeat *repeat, const struct fg_repeat_plan *plan, struct fg_one *one,
-		  const char *file)
+/* A test's own file says more than the whole project, which may name a secret for other tests. */
+static void find_needs(struct fg_needs *needs, const struct fg_repeat_plan *plan,
+		       const struct fg_one *one, const char *file)
+{
+	char *path = fg_format("%s/%s", plan->tree->folder, file ? file : "");
+
+	fg_needs_search_text(needs, one->message);
+	fg_needs_search_output(needs, fg_buf_text(&one->process.out.text));
+	fg_needs_search_command(needs, plan->launcher->runner);
+	fg_needs_search_words(needs, plan->launcher->command);
+	if (fg_exists(path) && !fg_is_folder(path))
+		fg_needs_search_file(needs, path);
+	else
+		fg_needs_search_code(needs, plan->revision ? plan->tree->commit : NULL);
+	free(path);
+}
+
+/* Returns whether the run says anything of the test, which it does not if our budget ended it. */
+static bool count(struct fg_repeat *repeat, const struct fg_repeat_plan *plan,
+		  const struct fg_one *one, const char *file)
 {
 	const struct fg_process *process = &one->process;
 
-	/* Our budget ended it, which says nothing of the test. */
 	if (process->ending == FG_TIMED_OUT && (long)process->timeout != plan->launcher->timeout) {
 		repeat->out_of_time = true;
-		return;
+		return false;
 	}
+	if (one->trial == FG_TRIAL_PASSED)
+		fg_needs_release(&repeat->needs);
+	else if (plan->tree && one->trial == FG_TRIAL_FAILED && !runs_of(repeat))
+		find_needs(&repeat->needs, plan, one, file);
 	repeat->passes += one->trial == FG_TRIAL_PASSED;
 	repeat->failures += one->trial == FG_TRIAL_FAILED;
 	repeat->could_not_run |= one->trial == FG_TRIAL_NOT_RUN;
 	repeat->timeouts += process->ending == FG_TIMED_OUT;
 	repeat->crashes += process->ending == FG_CRASHED;
-	if (plan->observe && one->trial != FG_TRIAL_NOT_RUN)
-		plan->observe(plan->context, one, file, runs_of(repeat));
-	if (one->trial == FG_TRIAL_FAILED
-		    ? repeat->failures == 1
-		    : one->trial == FG_TRIAL_NOT_RUN && !repeat->example.test) {
-		fg_one_release(&repeat->example);
-		repeat->example = *one;
-		*one = (struct fg_one){ 0 };
+	return true;
+}
+
+/* Runs that are counted and not yet observed. */
+struct backlog {
+	FG_ARRAY(struct fg_one *) runs;
+	long observed;
+};
+
+/* Empties the backlog, and keeps the run to show: the first failure, else one that could not run.
+ */
+static void hand_on(struct fg_repeat *repeat, const struct fg_repeat_plan *plan,
+		    struct backlog *backlog, const char *file)
+{
+	for (size_t i = 0; i < backlog->runs.count; i++) {
+		struct fg_one *one = backlog->runs.items[i], *example = &repeat->example;
+
+		if (plan->observe && one->trial != FG_TRIAL_NOT_RUN && !repeat->needs.found.count)
+			plan->observe(plan->context, one, file, ++backlog->observed);
+		if (one->trial != FG_TRIAL_PASSED &&
+		    (!example->test ||
+		     (one->trial == FG_TRIAL_FAILED && example->trial != FG_TRIAL_FAILED))) {
+			fg_one_release(example);
+			*example = *one;
+		} else {
+			fg_one_release(one);
+		}
+		free(one);
 	}
+	backlog->runs.count = 0;
 }
 
 static enum fg_repeat_result result_of(const struct fg_repeat *repeat)
 {
+	if (repeat->needs.found.count)
+		return FG_REPEAT_ERROR;
 	if (repeat->failures)
 		return repeat->passes ? FG_REPEAT_FLAKY : FG_REPEAT_FAILING;
 	return repeat->passes == repeat->planned ? FG_REPEAT_TRANSIENT : FG_REPEAT_ERROR;
@@ -76,8 +120,10 @@ void fg_repeat(struct fg_repeat *repeat, const struct fg_repeat_plan *plan, cons
 {
 	double began = fg_process_clock();
 	long started = 0, ended = 0;
+	struct backlog backlog = { 0 };
 
-	*repeat = (struct fg_repeat){ .planned = plan->runs };
+	*repeat = (struct fg_repeat){ .planned = plan->runs,
+				      .needs.withheld = plan->tree ? &plan->tree->withheld : NULL };
 	for (;;) {
 		while (started < plan->runs && started - ended < plan->jobs &&
 		       !settled(repeat, plan)) {
@@ -91,10 +137,17 @@ void fg_repeat(struct fg_repeat *repeat, const struct fg_repeat_plan *plan, cons
 		if (!one)
 			break;
 		ended++;
-		count(repeat, plan, one, file);
-		fg_one_release(one);
-		free(one);
+		if (count(repeat, plan, one, file)) {
+			FG_PUSH(backlog.runs, one);
+		} else {
+			fg_one_release(one);
+			free(one);
+		}
+		if (!repeat->needs.found.count)
+			hand_on(repeat, plan, &backlog, file);
 	}
+	hand_on(repeat, plan, &backlog, file);
+	free(backlog.runs.items);
 	fg_process_obey_interrupt();
 	repeat->result = result_of(repeat);
 	repeat->seconds = fg_process_clock() - began;
@@ -115,6 +168,10 @@ static void explain(struct fg_buf *why, const struct fg_repeat *repeat)
 	else
 		fg_buf_addf(why, "The time budget ran out after %ld of %ld runs.", runs,
 			    repeat->planned);
+	if (repeat->needs.found.count) {
+		fg_buf_addc(why, ' ');
+		fg_needs_explain(why, &repeat->needs);
+	}
 }
 
 static void describe_example(cJSON *rerun, const struct fg_one *example)
@@ -146,6 +203,8 @@ cJSON *fg_repeat_describe(cJSON *record, const struct fg_repeat *repeat)
 	if (repeat->out_of_time || repeat->could_not_run)
 		fg_json_set_text(rerun, "stopped",
 				 repeat->could_not_run ? "could_not_run" : "time_budget");
+	if (repeat->needs.withheld)
+		fg_needs_describe(rerun, &repeat->needs);
 	if (repeat->example.test)
 		describe_example(rerun, &repeat->example);
 	fg_buf_release(&why);
@@ -154,5 +213,6 @@ cJSON *fg_repeat_describe(cJSON *record, const struct fg_repeat *repeat)
 
 void fg_repeat_release(struct fg_repeat *repeat)
 {
+	fg_needs_release(&repeat->needs);
 	fg_one_release(&repeat->example);
 }

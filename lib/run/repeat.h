@@ -3,17 +3,22 @@
 #define FG_RUN_REPEAT_H
 
 #include "base/json.h"
+#include "run/needs.h"
 #include "run/one.h"
+#include "run/worktree.h"
 
 struct fg_repeat_plan {
 	const struct fg_launcher *launcher;
+	const struct fg_worktree *tree; /* where the launcher runs, or NULL */
+	const char *revision;		/* what that holds; NULL for what is staged */
 	long runs;
 	long enough_failures; /* stop after so many, if none has passed; 0 for never */
 	long jobs;	      /* runs at once */
 	bool keep_going;      /* after both a pass and a failure */
 	double deadline;      /* by fg_process_clock(); 0 for none */
 
-	/* If set, called for each pass and failure; `number` counts them from 1. */
+	/* If set, called for each pass and failure; `number` counts them from 1. Failures
+	 * that may be for want of a withheld variable wait until a pass shows that they are not. */
 	void (*observe)(void *context, const struct fg_one *one, const char *file, long number);
 	void *context;
 };
@@ -25,6 +30,7 @@ struct fg_repeat {
 	long planned, passes, failures, timeouts, crashes;
 	double seconds;
 	bool out_of_time, could_not_run;
+	struct fg_needs needs; /* in a worktree, for a test that never passed */
 	struct fg_one example; /* the first failure, else the run that could not; zero if neither */
 };
 

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "run/editable.h"
 #include "run/git.h"
+#include "run/withheld.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -145,10 +146,22 @@ static void build_environment(struct fg_worktree *tree)
 
 	for (char *name = strtok(names, "\n"); name; name = strtok(NULL, "\n"))
 		fg_strings_add(&tree->environment, name);
+	for (size_t i = 0; i < tree->withheld.count; i++)
+		fg_strings_add(&tree->environment, tree->withheld.items[i]);
 	FG_PUSH(tree->environment, fg_format("PWD=%s", tree->folder));
 	FG_PUSH(tree->environment, fg_format("FLAKEGUARD_CHECKOUT=%s", tree->checkout));
 	FG_PUSH(tree->environment, NULL);
 	free(names);
+}
+
+static void tell_withheld(const fg_strings *withheld)
+{
+	struct fg_buf names = { 0 };
+
+	fg_buf_add_names(&names, withheld);
+	if (withheld->count)
+		fg_warn("withheld as secret: %s; --pass-env lets one through", names.data);
+	fg_buf_release(&names);
 }
 
 void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_supplies *supplies)
@@ -160,8 +173,11 @@ void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_supplie
 	tree->git_folder = repository_path("--git-dir");
 	for (size_t i = 0; i < supplies->links.count; i++)
 		FG_PUSH(tree->links, link_from_root(tree->checkout, supplies->links.items[i]));
-	if (!warned)
+	fg_withheld_variables(&supplies->passed, &tree->withheld);
+	if (!warned) {
 		fg_warn_of_editable_installs(tree->checkout, &supplies->links);
+		tell_withheld(&tree->withheld);
+	}
 	warned = true;
 	make_top(tree);
 	char *here = fg_resolve(".");
@@ -344,6 +360,13 @@ bool fg_worktree_supply(struct fg_worktree *tree)
 	return fg_worktree_finish_supply(tree);
 }
 
+void fg_worktree_supplies_release(struct fg_worktree_supplies *supplies)
+{
+	fg_strings_release(&supplies->links);
+	fg_strings_release(&supplies->scripts);
+	fg_strings_release(&supplies->passed);
+}
+
 void fg_worktree_close(struct fg_worktree *tree)
 {
 	char *texts[] = { tree->top, tree->folder, tree->commit, tree->checkout, tree->git_folder };
@@ -355,6 +378,7 @@ void fg_worktree_close(struct fg_worktree *tree)
 	for (size_t i = 0; i < FG_LENGTH(texts); i++)
 		free(texts[i]);
 	fg_strings_release(&tree->environment);
+	fg_strings_release(&tree->withheld);
 	fg_strings_release(&tree->links);
 	fg_buf_release(&tree->problem);
 	fg_buf_release(&tree->setup_said);

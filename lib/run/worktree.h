@@ -1,7 +1,8 @@
 /*
  * A disposable worktree: a commit, or what is staged, checked out in a temporary folder; see
  * flakeguard-runners(7). It is a repository of its own that borrows the user's objects, so not even
- * a test that runs git can reach the user's index, branches or stash. It is no security boundary.
+ * a test that runs git can reach the user's index, branches or stash. Commands there get no
+ * variable that looks secret, but it is no security boundary.
  */
 #ifndef FG_RUN_WORKTREE_H
 #define FG_RUN_WORKTREE_H
@@ -16,6 +17,7 @@ struct fg_worktree_supplies {
 	const char *setup;  /* a shell command; NULL or "" for none */
 	fg_strings links;   /* paths from the current folder */
 	fg_strings scripts; /* paths from the root, copied to a worktree that lacks them */
+	fg_strings passed;  /* names of variables that it gets although they look secret */
 	long setup_timeout;
 };
 
@@ -31,13 +33,16 @@ struct fg_worktree_supplies {
 		FG_SETTING(COUNT, "setup-timeout", &(supplies).setup_timeout, "SECONDS",           \
 			   "end that command after this long; 0 for never"),                       \
 		FG_SETTING(LIST, "link", &(supplies).links, "PATH",                                \
-			   "lend a worktree this untracked path")
+			   "lend a worktree this untracked path"),                                 \
+		FG_SETTING(LIST, "pass-env", &(supplies).passed, "NAME",                           \
+			   "give a worktree this variable although it looks secret")
 
 struct fg_worktree {
 	char *top;		  /* its root */
 	char *folder;		  /* its counterpart of the current folder */
 	char *commit;		  /* what it holds, or NULL */
 	fg_strings environment;	  /* for commands in it, as in struct fg_process */
+	fg_strings withheld;	  /* the names of our variables that they do not get */
 	struct fg_buf problem;	  /* after a failure, one line that says why */
 	struct fg_buf setup_said; /* the output of the last setup */
 
@@ -69,6 +74,8 @@ bool fg_worktree_supply(struct fg_worktree *tree);
  * interrupts. */
 void fg_worktree_start_supply(struct fg_worktree *tree);
 bool fg_worktree_finish_supply(struct fg_worktree *tree);
+
+void fg_worktree_supplies_release(struct fg_worktree_supplies *supplies);
 
 /* Returns when the worktree is gone. It accepts a zeroed one. */
 void fg_worktree_close(struct fg_worktree *tree);

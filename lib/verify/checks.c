@@ -1,52 +1,22 @@
 #include "verify/checks.h"
 
-#include "base/redact.h"
-
 #include <stdlib.h>
-#include <string.h>
-
-extern char **environ;
 
 typedef FG_ARRAY(const char *) word_list;
-
-void fg_withheld_variables(const struct fg_checks *checks, fg_strings *names)
-{
-	for (char **entry = environ; *entry; entry++) {
-		char *name = fg_strndup(*entry, strcspn(*entry, "="));
-		/* A weak password, such as "postgres", may well be part of these. */
-		bool place = fg_ends_with(name, "PATH") || fg_ends_with(name, "HOME") ||
-			     fg_equal(name, "PWD");
-		bool secret = fg_is_secret_variable(*entry) ||
-			      (!place && fg_holds_credential(*entry + strlen(name))) ||
-			      fg_starts_with(name, "GIT_CONFIG_VALUE_") ||
-			      fg_equal(name, "AWS_ACCESS_KEY_ID") ||
-			      fg_equal(name, "SSH_AUTH_SOCK");
-
-		if (secret && !fg_strings_have(&checks->passed_variables, name))
-			fg_strings_add(names, name);
-		free(name);
-	}
-	fg_strings_sort(names);
-}
 
 /* The wrapper and the setup travel in variables, which spares quoting them. */
 static void extend_environment(struct fg_site *site)
 {
 	const struct fg_checks *checks = site->checks;
 	fg_strings *changes = &site->tree.environment;
-	fg_strings withheld = { 0 };
 
 	changes->count--; /* its NULL */
-	fg_withheld_variables(checks, &withheld);
-	for (size_t i = 0; i < withheld.count; i++)
-		fg_strings_add(changes, withheld.items[i]);
 	FG_PUSH(*changes, fg_format("FLAKEGUARD_WORKTREE=%s", site->tree.top));
 	if (checks->wrapper)
 		FG_PUSH(*changes, fg_format("FLAKEGUARD_WRAPPER=%s", checks->wrapper));
 	if (site->wrapped_setup)
 		FG_PUSH(*changes, fg_format("FLAKEGUARD_SETUP=%s", checks->supplies.setup));
 	FG_PUSH(*changes, NULL);
-	fg_strings_release(&withheld);
 }
 
 void fg_site_open(struct fg_site *site, const struct fg_checks *checks, const char *revision)

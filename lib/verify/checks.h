@@ -1,4 +1,4 @@
-/* Runs checks in a worktree: inside the wrapper, and without our secrets. */
+/* Runs checks in a worktree, inside the wrapper. */
 #ifndef FG_VERIFY_CHECKS_H
 #define FG_VERIFY_CHECKS_H
 
@@ -11,7 +11,6 @@ struct fg_checks {
 	const char *test, *file;		/* for the launcher; may be NULL */
 	const char *wrapper;			/* the start of a shell command, or NULL */
 	struct fg_worktree_supplies supplies;
-	fg_strings passed_variables; /* names that reach the checks although they look secret */
 };
 
 /* A worktree for checks. It must stay where it is. */
@@ -29,8 +28,5 @@ void fg_site_run_target(struct fg_one *one, const struct fg_site *site);
 
 /* It accepts a zeroed one. */
 void fg_site_close(struct fg_site *site);
-
-/* Adds the names of our variables that the checks do not get. */
-void fg_withheld_variables(const struct fg_checks *checks, fg_strings *names);
 
 #endif

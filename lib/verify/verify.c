@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/number.h"
 #include "base/records.h"
+#include "run/needs.h"
 #include "run/odds.h"
 #include "run/output.h"
 #include "verify/stages.h"
@@ -74,9 +75,13 @@ static bool supply(struct fg_verification *v, struct fg_site *site)
 
 	fg_stage_keep_output(v->record, stage, tail);
 	free(tail);
-	return fg_stage_end(v->record, stage, patched ? FG_STAGE_REFUTES : FG_STAGE_CANNOT_RUN,
-			    "%s the patch, %s.", patched ? "With" : "Without",
-			    fg_buf_text(&site->tree.problem));
+	const char *problem = fg_buf_text(&site->tree.problem);
+
+	if (!patched)
+		return fg_stage_end(v->record, stage, FG_STAGE_CANNOT_RUN, "Without the patch, %s.",
+				    problem);
+	return fg_refute_patch(v, stage, site->supplies.setup, true, &site->tree.setup_said,
+			       "With the patch, %s.", problem);
 }
 
 /* Returns false, with no run to release, if the time is up. */
@@ -92,6 +97,7 @@ static bool run_target(struct fg_verification *v, struct fg_one *one, const stru
 	}
 	fg_site_run_target(one, site);
 	v->seconds += one->process.seconds;
+	v->target_has_passed |= one->trial == FG_TRIAL_PASSED;
 	return true;
 }
 
@@ -172,12 +178,14 @@ static bool judge_target_run(struct fg_verification *v, const struct fg_one *one
 {
 	fg_stage_count(v->record, FG_STAGE_TARGET, one);
 	if (one->trial == FG_TRIAL_FAILED)
-		return fg_stage_end(v->record, FG_STAGE_TARGET, FG_STAGE_REFUTES,
-				    "With the patch the target failed in run %ld of %ld: it %s.",
-				    number, v->needed, one->how);
+		return fg_refute_patch(v, FG_STAGE_TARGET, NULL, v->target_has_passed,
+				       &one->process.out.text,
+				       "With the patch the target failed in run %ld of %ld: it %s.",
+				       number, v->needed, one->how);
 	if (one->trial == FG_TRIAL_NOT_RUN)
-		return fg_stage_end(v->record, FG_STAGE_TARGET, FG_STAGE_REFUTES,
-				    "With the patch the target no longer runs: it %s.", one->how);
+		return fg_refute_patch(
+			v, FG_STAGE_TARGET, NULL, v->target_has_passed, &one->process.out.text,
+			"With the patch the target no longer runs: it %s.", one->how);
 	bool skipped = fg_count_skips(one->tail) > v->usual_skips;
 	bool cut_short = v->sums_up && !fg_has_summary(fg_buf_text(&one->process.out.text));
 
@@ -219,8 +227,10 @@ static bool skips_more(const struct fg_one *with, const struct fg_one *without)
 		fg_count_tests(without->tail) >= fg_count_tests(with->tail));
 }
 
-/* A check that could not run, skipped tests, or lacks a summary such as the target prints, is run
- * without the patch to see whose fault that is. */
+/*
+ * A check is run without the patch too, to see whose fault it is, if it could not run, skipped
+ * tests, lacks a summary such as the target prints, or failed while variables were withheld.
+ */
 static bool passes_check(struct fg_verification *v, enum fg_stage stage, const char *command)
 {
 	const char *name = fg_json_text(fg_stage(v->record, stage), "name");
@@ -232,8 +242,9 @@ static bool passes_check(struct fg_verification *v, enum fg_stage stage, const c
 	long skips = with.trial == FG_TRIAL_PASSED ? fg_count_skips(with.tail) : 0;
 	bool silent = with.trial == FG_TRIAL_PASSED && v->sums_up &&
 		      !fg_has_summary(fg_buf_text(&with.process.out.text));
+	bool deprived = with.trial == FG_TRIAL_FAILED && v->after.tree.withheld.count;
 
-	if (skips || silent || with.trial == FG_TRIAL_NOT_RUN) {
+	if (skips || silent || deprived || with.trial == FG_TRIAL_NOT_RUN) {
 		fg_stage_keep_output(v->record, stage, with.tail);
 		fg_site_run_shell(&without, &v->before, command);
 	}
@@ -242,8 +253,9 @@ static bool passes_check(struct fg_verification *v, enum fg_stage stage, const c
 			     "The %s check could not run, with or without the patch: it %s.", name,
 			     with.how);
 	else if (with.trial != FG_TRIAL_PASSED)
-		fg_stage_end(v->record, stage, FG_STAGE_REFUTES, "With the patch the %s check %s.",
-			     name, with.how);
+		fg_refute_patch(v, stage, command, without.trial == FG_TRIAL_PASSED,
+				&with.process.out.text, "With the patch the %s check %s.", name,
+				with.how);
 	else if (skips && skips_more(&with, &without))
 		fg_stage_end(
 			v->record, stage, FG_STAGE_REFUTES,
@@ -317,25 +329,19 @@ static void conclude(struct fg_verification *v)
 			: "");
 }
 
-static cJSON *new_record(const struct fg_verify_plan *plan, const char *commit)
+static cJSON *new_record(const struct fg_verify_plan *plan, const struct fg_worktree *tree)
 {
 	cJSON *record = fg_record_new("verify");
-	fg_strings names = { 0 };
 
 	fg_json_set_text(record, "result", "undecided");
 	fg_json_set_text(record, "patch", plan->patch);
-	fg_json_set_text(record, "commit", commit);
+	fg_json_set_text(record, "commit", tree->commit);
 	fg_json_set_known(record, "test", plan->checks.test ? plan->checks.test : "");
 	fg_json_set_array(record, "files");
 	fg_json_set_array(record, "protected");
 	fg_json_set_flag(record, "test_changes_allowed", plan->allow_test_changes);
 	fg_json_set_flag(record, "wrapped", plan->checks.wrapper != NULL);
-	cJSON *withheld = fg_json_set_array(record, "withheld");
-
-	fg_withheld_variables(&plan->checks, &names);
-	for (size_t i = 0; i < names.count; i++)
-		fg_json_set_text(withheld, NULL, names.items[i]);
-	fg_strings_release(&names);
+	fg_needs_describe(record, &(struct fg_needs){ .withheld = &tree->withheld });
 	fg_stages_start(record);
 	return record;
 }
@@ -347,7 +353,7 @@ cJSON *fg_verify(const struct fg_verify_plan *plan)
 
 	fg_patch_read(&v.patch, plan->patch);
 	fg_site_open(&v.after, checks, plan->revision);
-	v.record = new_record(plan, v.after.tree.commit);
+	v.record = new_record(plan, &v.after.tree);
 	if (fg_admit_patch(&v) && fails_without(&v) && passes_with(&v) &&
 	    (!checks->smoke || passes_check(&v, FG_STAGE_SMOKE, checks->smoke)) &&
 	    (!checks->invariant || passes_check(&v, FG_STAGE_INVARIANT, checks->invariant)) &&

@@ -129,6 +129,16 @@ stored_rows() {
 	refuses 'holds a link that does' fg-sweep
 }
 
+@test "nor does a link bring an outside file into a saved sweep, or take a hunt outside" {
+	echo private >../outside/file
+	mkdir .flakeguard/quarantine
+	ln -s ../../../outside/file .flakeguard/quarantine/ours
+	refuses '.flakeguard/quarantine leads out of the checkout' fg-sweep ../history.tsv
+	rm -r .flakeguard/quarantine
+	ln -s ../../outside .flakeguard/hunts
+	refuses 'name its target with --out' fg-hunt --good HEAD --bad HEAD -- true
+}
+
 @test "a saved sweep replays with the user's settings, and its config can add none" {
 	fg-sweep --base other --keep-days 400 --author $'it\'s "me" #1' ../history.tsv
 	saved=.flakeguard/store/sweeps/latest

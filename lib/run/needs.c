@@ -1,0 +1,153 @@
+#include "run/needs.h"
+
+#include "base/files.h"
+#include "run/git.h"
+#include "run/withheld.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_SCRIPT = 1 << 20 };
+
+/* Prose and CI pipelines name secrets that no test reads. */
+#define ONLY_CODE                                                                                  \
+	":/", ":(top,exclude)*.md", ":(top,exclude)*.rst", ":(top,exclude).github",                \
+		":(top,exclude).circleci", ":(top,exclude).buildkite",                             \
+		":(top,exclude).gitlab-ci.yml", ":(top,exclude)Jenkinsfile",                       \
+		":(top,exclude).flakeguard"
+
+static const char *const complaints[] = {
+	"access denied",	   "authentication failed",
+	"authentication required", "could not load credentials",
+	"invalid credentials",	   "locate credentials",
+	"missing credentials",	   "no credentials",
+	"no password supplied",	   "(publickey",
+	"401 unauthorized",	   "error: unauthorized",
+};
+
+static bool is_word_byte(char byte)
+{
+	return isalnum((unsigned char)byte) || byte == '_';
+}
+
+/* In any letter case, since libraries fill a field such as database_url from DATABASE_URL. */
+static bool has_phrase(const char *text, const char *phrase)
+{
+	size_t length = strlen(phrase);
+
+	for (const char *at = text; *at; at++)
+		if ((at == text || !is_word_byte(at[-1])) && !strncasecmp(at, phrase, length) &&
+		    !is_word_byte(at[length]))
+			return true;
+	return false;
+}
+
+static void add(struct fg_needs *needs, const char *name)
+{
+	if (!fg_strings_have(&needs->found, name))
+		fg_strings_add(&needs->found, name);
+}
+
+void fg_needs_search_text(struct fg_needs *needs, const char *text)
+{
+	for (size_t i = 0; i < needs->withheld->count; i++)
+		if (has_phrase(text, needs->withheld->items[i]))
+			add(needs, needs->withheld->items[i]);
+}
+
+void fg_needs_search_file(struct fg_needs *needs, const char *path)
+{
+	struct fg_buf text = { 0 };
+	struct stat status;
+
+	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+	    status.st_size > LARGEST_SCRIPT || access(path, R_OK) != 0)
+		return;
+	fg_read_file(path, &text);
+	fg_needs_search_text(needs, fg_buf_text(&text));
+	fg_buf_release(&text);
+}
+
+void fg_needs_search_command(struct fg_needs *needs, const char *command)
+{
+	if (!command)
+		return;
+	char *copy = fg_strdup(command), *rest = copy;
+
+	fg_needs_search_text(needs, command);
+	fg_needs_search_file(needs, command);
+	for (const char *word; (word = strsep(&rest, " \t\n;&|()'\""));)
+		fg_needs_search_file(needs, word);
+	free(copy);
+}
+
+void fg_needs_search_words(struct fg_needs *needs, char *const *words)
+{
+	for (; words && *words; words++)
+		fg_needs_search_command(needs, *words);
+}
+
+void fg_needs_search_code(struct fg_needs *needs, const char *commit)
+{
+	struct fg_git git = { .folder = ".", .as_in_hook = true };
+
+	for (size_t i = 0; i < needs->withheld->count; i++)
+		if (fg_git(&git, "grep", "-qIiwF", "-e", needs->withheld->items[i],
+			   commit ? commit : "--cached", "--", ONLY_CODE, NULL))
+			add(needs, needs->withheld->items[i]);
+	fg_git_release(&git);
+}
+
+void fg_needs_search_change(struct fg_needs *needs, const char *commit)
+{
+	struct fg_git git = { .folder = "." };
+	char *parent = fg_format("%s^", commit);
+
+	if (needs->withheld->count &&
+	    fg_git(&git, "diff-tree", "-r", "-M", "-U0", parent, commit, "--", ONLY_CODE, NULL))
+		fg_needs_search_text(needs, fg_buf_text(&git.out));
+	free(parent);
+	fg_git_release(&git);
+}
+
+void fg_needs_search_output(struct fg_needs *needs, const char *output)
+{
+	bool complains = false;
+
+	fg_needs_search_text(needs, output);
+	for (size_t i = 0; i < FG_LENGTH(complaints) && !needs->found.count; i++)
+		complains |= has_phrase(output, complaints[i]);
+	for (size_t i = 0; complains && i < needs->withheld->count; i++)
+		add(needs, needs->withheld->items[i]);
+}
+
+void fg_needs_explain(struct fg_buf *out, const struct fg_needs *needs)
+{
+	fg_buf_adds(out, "It may only need what was withheld as secret: ");
+	fg_buf_add_names(out, &needs->found);
+	fg_buf_adds(out, ". To decide, give --pass-env NAME, or unset the variable.");
+}
+
+static void set_names(cJSON *record, const char *key, const fg_strings *names)
+{
+	cJSON *list = fg_json_set_array(record, key);
+
+	for (size_t i = 0; i < names->count; i++)
+		fg_json_set_text(list, NULL, names->items[i]);
+}
+
+void fg_needs_describe(cJSON *record, const struct fg_needs *needs)
+{
+	set_names(record, "withheld", needs->withheld);
+	if (needs->found.count)
+		set_names(record, "needs", &needs->found);
+}
+
+void fg_needs_release(struct fg_needs *needs)
+{
+	fg_strings_release(&needs->found);
+}

@@ -1,0 +1,43 @@
+#include "run/needs.h"
+#include "verify/verification.h"
+
+static void search_check(struct fg_needs *needs, const struct fg_verification *v,
+			 const char *command, const char *output)
+{
+	const struct fg_checks *checks = &v->plan->checks;
+
+	fg_needs_search_output(needs, output);
+	fg_needs_search_code(needs, v->after.tree.commit);
+	fg_needs_search_command(needs, checks->supplies.setup);
+	fg_needs_search_command(needs, command ? command : checks->target);
+	if (command)
+		return;
+	fg_needs_search_command(needs, checks->launcher.runner);
+	fg_needs_search_words(needs, checks->launcher.command);
+}
+
+bool fg_refute_patch(struct fg_verification *v, enum fg_stage stage, const char *command,
+		     bool has_passed, const struct fg_buf *output, const char *format, ...)
+{
+	struct fg_needs needs = { .withheld = &v->after.tree.withheld };
+	struct fg_buf why = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	fg_buf_vaddf(&why, format, args);
+	va_end(args);
+	fg_needs_search_text(&needs, fg_buf_text(&v->patch.text));
+	fg_needs_search_text(&needs, fg_buf_text(output));
+	if (!has_passed)
+		search_check(&needs, v, command, fg_buf_text(output));
+	if (needs.found.count) {
+		fg_buf_addc(&why, ' ');
+		fg_needs_explain(&why, &needs);
+	}
+	fg_needs_describe(v->record, &needs);
+	fg_stage_end(v->record, stage, needs.found.count ? FG_STAGE_FALLS_SHORT : FG_STAGE_REFUTES,
+		     "%s", why.data);
+	fg_needs_release(&needs);
+	fg_buf_release(&why);
+	return false;
+}
