@@ -36,6 +36,7 @@ begin_sweep() {
 		}
 		shift
 	END
+	# shellcheck disable=SC2154 # from save_settings
 	for variable in ${exported[@]+"${exported[@]}"}; do
 		printf 'export %s=%q\n' "$variable" "${!variable}"
 	done >>"$work/replay"

@@ -162,8 +162,8 @@ stored_rows() {
 
 @test "a checkout's pass-env is reported and left out" {
 	echo 'pass-env = GITHUB_TOKEN' >.flakeguard/config
-	run -0 --separate-stderr fg-hunt --print-config
-	contains "$stderr" "error: .flakeguard/config:1: a checkout's file cannot set 'pass-env'"
+	run -0 fg-hunt --print-config
+	contains "$output" "error: .flakeguard/config:1: a checkout's file cannot set 'pass-env'"
 	lacks "$output" GITHUB_TOKEN
 }
 
