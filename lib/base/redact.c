@@ -13,7 +13,7 @@ extern char **environ;
 
 /* A shorter value, such as "true", would be found all over innocent text. */
 enum { SHORTEST_VALUE = 8 };
-enum { MOST_ROUNDS = 6, LONG_SECRET = 32, HASH_ITERATIONS = 4096 };
+enum { MOST_ROUNDS = 6, LONG_SECRET = 32, HASH_ITERATIONS = 4096, NEAR = 300 };
 
 #define MARK_START "[redacted"
 #define TAG_LETTERS "abcdefghijklmnop"
@@ -36,23 +36,23 @@ static bool is_mark(const char *text, size_t length)
 /*
  * Four letters of a slow hash: each guess at a password is costly, and one wrong guess in 65,536
  * fits too. A long secret is beyond guessing, and may be new in every run, so it gets a quick hash
- * and eight letters. The salt is the id's first name, which lets a file's tests share the work.
+ * and eight letters. They depend on the secret alone, since reports spell the rest of an id in
+ * several ways.
  */
-static void add_tagged_mark(struct fg_buf *out, const char *id, const char *secret, size_t length)
+static void add_tagged_mark(struct fg_buf *out, const char *secret, size_t length)
 {
+	static const char salt[] = "flakeguard";
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static struct fg_map seen;
 	static FG_ARRAY(uint32_t) hashes;
 	bool is_long = length >= LONG_SECRET;
-	char *salt = fg_format("flakeguard %.*s", (int)FG_MIN(strcspn(id, ":[(/ "), 200), id);
-	char *key = fg_format("%s %.*s", salt, (int)length, secret);
 	unsigned char bytes[4];
 
 	pthread_mutex_lock(&lock);
-	uint32_t number = fg_map_adds(&seen, key);
+	uint32_t number = fg_map_add(&seen, secret, length);
 
 	if (number == hashes.count) {
-		if (!PKCS5_PBKDF2_HMAC(secret, (int)length, (unsigned char *)salt,
+		if (!PKCS5_PBKDF2_HMAC(secret, (int)length, (const unsigned char *)salt,
 				       (int)strlen(salt), is_long ? 1 : HASH_ITERATIONS,
 				       EVP_sha256(), sizeof(bytes), bytes))
 			fg_die("libcrypto could not compute PBKDF2");
@@ -66,8 +66,6 @@ static void add_tagged_mark(struct fg_buf *out, const char *id, const char *secr
 	for (int i = 0; i < (is_long ? 8 : 4); i++, hash <<= 4)
 		fg_buf_addc(out, TAG_LETTERS[hash >> 28]);
 	fg_buf_addc(out, ']');
-	free(key);
-	free(salt);
 }
 
 /* Puts `start`, and what follows `from` in the text, in the place of the text. */
@@ -97,7 +95,7 @@ static void replace_secret(void *context, size_t start, size_t end)
 		return;
 	fg_buf_add(&pass->cleared, pass->text + pass->copied, start - pass->copied);
 	if (pass->is_id)
-		add_tagged_mark(&pass->cleared, pass->text, pass->text + start, end - start);
+		add_tagged_mark(&pass->cleared, pass->text + start, end - start);
 	else
 		fg_buf_adds(&pass->cleared, FG_REDACTED);
 	pass->copied = end;
@@ -187,7 +185,7 @@ static bool add_cleared(struct fg_buf *out, const char *original, enum subject s
 		changed |= apply_rules(&text, ~0u, subject == ID);
 	}
 	if (changed && subject == ID)
-		add_tagged_mark(out, "", original, strlen(original));
+		add_tagged_mark(out, original, strlen(original));
 	else
 		fg_buf_adds(out, changed ? FG_REDACTED : fg_buf_text(&text));
 	fg_buf_release(&text);
@@ -239,6 +237,18 @@ bool fg_same_test(const char *id, const char *other)
 	free(cleared);
 	free(other_cleared);
 	return same;
+}
+
+bool fg_secret_is_near(const char *text, size_t length, size_t at)
+{
+	size_t start = at - FG_MIN(at, NEAR);
+	struct fg_buf around = { 0 };
+
+	fg_buf_add(&around, text + start, FG_MIN(length, at + NEAR) - start);
+	bool found = apply_rules(&around, ~0u, false);
+
+	fg_buf_release(&around);
+	return found;
 }
 
 bool fg_holds_credential(const char *text)

@@ -40,6 +40,9 @@ bool fg_id_hides_secret(const char *id);
 /* Whether two ids name one test; either may still hold its secrets. */
 bool fg_same_test(const char *id, const char *other);
 
+/* Whether cutting raw text at `at` might leave part of a secret that can no longer be found. */
+bool fg_secret_is_near(const char *text, size_t length, size_t at);
+
 /* Whether `text` holds a credential. */
 bool fg_holds_credential(const char *text);
 

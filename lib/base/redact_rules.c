@@ -4,11 +4,10 @@
 #include "base/text.h"
 
 #include <pthread.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ENTRIES = 16, MOST_GROUPS = 16, HINT_LENGTH = 3, HINT_BITS = 15 };
+enum { MOST_ENTRIES = 24, MOST_GROUPS = 16, HINT_LENGTH = 3, HINT_BITS = 15 };
 
 struct entry {
 	const char *name; /* of a part */
@@ -27,7 +26,7 @@ static char source[] = {
 
 static struct entries parts, rules;
 static fg_secret_rules credential_rules;
-static uint16_t rules_by_hint[1 << HINT_BITS];
+static fg_secret_rules rules_by_hint[1 << HINT_BITS];
 static pthread_once_t read_once = PTHREAD_ONCE_INIT;
 
 static struct entry *add_entry(struct entries *entries)

@@ -1,5 +1,6 @@
 #include "reports/fields.h"
 
+#include "base/redact.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -75,12 +76,34 @@ void fg_buf_add_duration(struct fg_buf *out, int64_t microseconds)
 	fg_buf_add(out, start, (size_t)(end - start) - (end[-1] == '.'));
 }
 
+/* How much of the start to keep. Half a secret has no shape, so near one no word is split. */
+static size_t kept_start(const char *text, size_t length, size_t limit)
+{
+	size_t end = fg_utf8_clip(text, length, limit);
+
+	if (end < length && fg_secret_is_near(text, length, end))
+		while (end && !strchr(" \t\n\"'", text[end - 1]))
+			end--;
+	return end;
+}
+
+/* Where to start the end that is kept. A value must not lose the name that shows it to be secret.
+ */
+static size_t kept_end(const struct fg_buf *text, size_t limit)
+{
+	size_t start = fg_utf8_clip(text->data, text->length, text->length - limit);
+
+	if (fg_secret_is_near(text->data, text->length, start))
+		start += strcspn(text->data + start, "\n");
+	return start;
+}
+
 /* Takes out the middle. Java puts the cause at the top of a trace, and Python at the bottom. */
 static void keep_ends(struct fg_buf *text, size_t each)
 {
 	static const char gap[] = "\n[...]\n";
-	size_t head = fg_utf8_clip(text->data, text->length, each - strlen(gap) - 3);
-	size_t tail = fg_utf8_clip(text->data, text->length, text->length - each);
+	size_t head = kept_start(text->data, text->length, each - strlen(gap) - 3);
+	size_t tail = kept_end(text, each);
 
 	memcpy(text->data + head, gap, sizeof(gap) - 1);
 	head += strlen(gap);
@@ -226,8 +249,7 @@ void fg_result_describe(struct fg_reported *result, struct fg_results *report,
 	size_t length = *gist ? gist_length(gist) : message->length;
 
 	text = *gist ? gist : text;
-	result->message =
-		fg_results_keep(report, text, fg_utf8_clip(text, length, FG_MESSAGE_LIMIT));
+	result->message = fg_results_keep(report, text, kept_start(text, length, FG_MESSAGE_LIMIT));
 	if (body->length > FG_DETAIL_LIMIT)
 		keep_ends(body, FG_DETAIL_LIMIT / 2);
 	result->detail =

@@ -30,9 +30,9 @@ def read_secret_rules() -> tuple[dict[bytes, bytes], list[tuple[list[bytes], byt
 SECRET_PARTS, SECRET_PATTERNS = read_secret_rules()
 
 
-def tagged_mark(test: bytes, secret: bytes) -> bytes:
-    salt, is_long = b"flakeguard " + re.split(rb"[:\[(/ ]", test)[0][:200], len(secret) >= 32
-    digits = hashlib.pbkdf2_hmac("sha256", secret, salt, 1 if is_long else 4096).hex()[:8 if is_long else 4]
+def tagged_mark(secret: bytes) -> bytes:
+    is_long = len(secret) >= 32
+    digits = hashlib.pbkdf2_hmac("sha256", secret, b"flakeguard", 1 if is_long else 4096).hex()[:8 if is_long else 4]
     return b"[redacted-%s]" % bytes(ord("a") + int(digit, 16) for digit in digits)
 
 
@@ -41,7 +41,7 @@ def apply_secret_rules(text: bytes, is_id: bool) -> bytes:
         group = found.lastindex
         if not group or not found[group] or SECRET_MARK.fullmatch(found[group]):
             return found[0]
-        mark = tagged_mark(found.string, found[group]) if is_id else b"[redacted]"
+        mark = tagged_mark(found[group]) if is_id else b"[redacted]"
         return found.string[found.start():found.start(group)] + mark + found.string[found.end(group):found.end()]
 
     folded = text.translate(LOW_FIVE_BITS)
@@ -74,4 +74,4 @@ def cleared_id(test: bytes) -> bytes:
         before, text = text, apply_secret_rules(text, True)
         if text == before:
             return text
-    return tagged_mark(b"", test)
+    return tagged_mark(test)

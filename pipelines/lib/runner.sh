@@ -106,17 +106,21 @@ results_in() {
 		END { while (tests-- > 0) print failed ? "fail" : passed ? "pass" : "skip" }'
 }
 
+# drop_lookalikes: takes the other tests out of $results if $id hides a secret, since no filter can
+# then tell the test from those that differ only in their secrets.
+drop_lookalikes() {
+	[[ -n $hidden && $results == *other* ]] || return 0
+	results=$(grep -vx other <<<"$results")
+	[ "$status" -ne 1 ] || status=0
+}
+
 # judge_report [PATH...]: ends the runner with what the reports ($report by default) say of $id.
 judge_report() {
 	local results
 	[ $# -gt 0 ] || set -- "$report"
 	[ -s "$1" ] || cannot_run "no report was written for '$id' (the framework's exit status was $status)"
 	results=$(results_in "$@") || cannot_run "the report for '$id' cannot be read"
-	# The filter could not tell the test from those that differ only in their secrets.
-	if [[ -n $hidden && $results == *other* ]]; then
-		results=${results//other/}
-		[ "$status" -ne 1 ] || status=0
-	fi
+	drop_lookalikes
 	[ "$results" != other ] || cannot_run "'$id' did not run: the report has another test, or an error outside any"
 	# shellcheck disable=SC2086 # a word for each test
 	conclude $results

@@ -62,7 +62,7 @@ excerpt() {
 	token=ghp_$(printf 'aB3%.0s' {1..12}) key=$(printf 'Mi7+%.0s' {1..16})
 	printf '%s\n' "$key" 'c2hvcnQ=' "FAILED t.py::test_a[$token] - OSError: password=hunter22" >job.log
 	said=$(fg-cause job.log && fg-cause --observations job.log)
-	contains "$said" 't::test_a[[redacted-ejbjckga]]'
+	contains "$said" 't::test_a[[redacted-afjdhfeo]]'
 	for secret in aB3aB3 Mi7+ c2hvcnQ hunter22; do
 		lacks "$said" $secret
 	done

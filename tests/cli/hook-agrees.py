@@ -81,7 +81,7 @@ def texts_with_secrets(seed, count):
 def ids(names):
     suite = ElementTree.Element("testsuite", name="pytest")
     for number, name in enumerate(names):
-        ElementTree.SubElement(suite, "testcase", classname="t", name=f"t{number}[{name}]")
+        ElementTree.SubElement(suite, "testcase", classname="t", name=hook.bin_xml_escape(f"t{number}[{name}]"))
     ElementTree.ElementTree(suite).write("report.xml", encoding="utf-8")
     observations = subprocess.check_output(["fg-junit2tsv", "--stored-ids", "--run", "1", "report.xml"], text=True)
     for number, row in enumerate(rows(iter(observations.split("\n")[:-1]))):

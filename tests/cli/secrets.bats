@@ -102,3 +102,19 @@ screen() {
 	contains "$output" 'a secret is left out of its id'
 	run -0 fg-rerun --test "$ID" -- true {}
 }
+
+@test "wherever a report's long message or detail is cut, no part of a secret is left" {
+	awk 'BEGIN {
+		print "<testsuite>"
+		for (shift = 0; shift < 45; shift++) {
+			text = sprintf("%" shift + 1 "s", "x")
+			gsub(/ /, "x", text)
+			for (i = 0; i < 2000; i++) text = text (i % 9 ? " " : "\n") "db://app:QQQQQQQQ@db --token QQQQQQQQ"
+			printf "<testcase name=\"t%d\"><failure message=\"%s\">%s %" shift + 1 "s</failure></testcase>\n", shift, text, text, "x"
+		}
+		print "</testsuite>"
+	}' >report.xml
+	fg-junit2tsv --run 1 report.xml >rows
+	contains "$(cat rows)" '[...]'
+	same "$(sed -E 's/app:Q+@|token Q+//g' rows | grep -c Q)" 0
+}

@@ -64,3 +64,15 @@ sample() {
 	END
 	whole_circle shaky bats test
 }
+
+@test "an id without its secret runs the test that has the secret, and is judged by that one" {
+	sample a.bats <<-'END'
+		test "opens db://app:good@db" { note; }
+		test "opens db://app:bad@db" { note; false; }
+	END
+	run -1 bats --formatter tap test
+	echo "$output" >full.tap
+	{ read -r good && read -r bad; } < <(column_of test --stored-ids full.tap)
+	gives 0 "$good"
+	gives 1 "$bad"
+}

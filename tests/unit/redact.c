@@ -132,9 +132,9 @@ TEST(every_stage_agrees_on_raw_and_cleared_text)
 TEST(marks_never_change)
 {
 	static const char *const cases[][2] = {
-		{ "t::db[db://app:one@db]", "t::db[db://app:[redacted-ikan]@db]" },
-		{ "t::db[db://app:two@db]", "t::db[db://app:[redacted-fkbo]@db]" },
-		{ "t::api[ghp_0123456789012345678901234567890123]", "t::api[[redacted-daledpde]]" },
+		{ "t::db[db://app:one@db]", "t::db[db://app:[redacted-dnhg]@db]" },
+		{ "t::db[db://app:two@db]", "t::db[db://app:[redacted-ghoe]@db]" },
+		{ "t::api[ghp_0123456789012345678901234567890123]", "t::api[[redacted-gpdheimh]]" },
 	};
 
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
