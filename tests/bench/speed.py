@@ -1,14 +1,16 @@
 #!/usr/bin/env python3
 """Time the programs beside their peers, and say which targets are met; see flakeguard-benchmarks(7).
 
-Commands that are compared take turns, and the best wall time of each counts. Peak memory is that of
-the largest process. The data is kept in BUILD/bench-data, and takes 3 GB with the part `scale`.
+Commands that are compared take turns, and the best of each counts: by wall time, or where a row says
+"cpu", by processor time. Peak memory is that of the largest process.
+The data is kept in BUILD/bench-data, and takes 3 GB with the part `scale`.
 Exits 1 if a target is missed, and 2 if a part could not run.
 """
 from __future__ import annotations
 
 import argparse
 import hashlib
+import operator
 import os
 import shutil
 import subprocess
@@ -18,6 +20,7 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 from failed_run import failed_run
+from growth import adds, year
 
 HERE = Path(__file__).resolve().parent
 GENERATOR = HERE / "big_suite.py"
@@ -104,12 +107,14 @@ class Bench:
         self.repeat = repeat
         self.missed = False
 
-    def best(self, *commands: str, before: str = ":", repeat: int = 0) -> list[Cost]:
+    def best(self, *commands: str, before: str = ":", repeat: int = 0, by_processor: bool = False) -> list[Cost]:
         rounds = []
         for _ in range(min(repeat or self.repeat, self.repeat)):
             shell(before)
             rounds.append([run(command) for command in commands])
-        return [min(costs)._replace(megabytes=max(cost.megabytes for cost in costs)) for costs in zip(*rounds)]
+        time_of = operator.attrgetter("processor" if by_processor else "seconds")
+        return [min(costs, key=time_of)._replace(megabytes=max(cost.megabytes for cost in costs))
+                for costs in zip(*rounds)]
 
     def row(self, work: str, ours: object, other: object = "", figure: float | None = None,
             most: float | None = None) -> None:
@@ -243,7 +248,7 @@ def scale(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (convert, shapes, stats, sweep, store, failed_run, scale)}
+    part.__name__: part for part in (convert, shapes, stats, sweep, store, year, adds, failed_run, scale)}
 
 
 def enter_data_folder(build: Path) -> None:
