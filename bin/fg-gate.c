@@ -1,3 +1,4 @@
+#include "base/files.h"
 #include "base/options.h"
 #include "policy/gate.h"
 
@@ -19,12 +20,14 @@ static struct fg_gate gate = {
 		.silent_days = 30,
 	},
 };
-static const char *ledger, *tickets, *quarantine;
+static const char *ledger, *tickets, *quarantine, *set_aside;
 
 static const struct fg_option options[] = {
 	FG_OPTION(TEXT, "ledger", &ledger, "FILE", "what fg-act has done"),
 	FG_OPTION(TEXT, "tickets", &tickets, "FILE", "our tickets, as last fetched"),
 	FG_OPTION(TEXT, "quarantine", &quarantine, "PATH", "the quarantine list"),
+	FG_OPTION(TEXT, "set-aside", &set_aside, "FILE",
+		  "decide nothing; move records dated by a wrong clock here"),
 	FG_OPTION(FLAG, "batch", &gate.settings.batch, "", "lift the caps on quarantines"),
 	FG_SETTING(LIST, "ignore", &gate.settings.ignore, "GLOB", "do nothing about these tests"),
 	FG_SETTING(LIST, "never-quarantine", &gate.settings.never_quarantine, "GLOB",
@@ -66,11 +69,38 @@ static const struct fg_command command = {
 	.options = options,
 };
 
+/* A step of its own, so that no decision depends on the clock. */
+static int set_wrong_dates_aside(const char *const *paths)
+{
+	struct fg_wrong_times wrong = { 0 };
+	struct fg_buf aside = { 0 };
+	struct fg_records in;
+
+	fg_records_open(&in, paths);
+	for (cJSON *record; (record = fg_records_next(&in)); cJSON_Delete(record)) {
+		fg_time time = fg_json_time(record, "as_of");
+
+		if (!fg_time_is_wrong(time)) {
+			fg_record_print(record);
+			continue;
+		}
+		fg_wrong_times_add(&wrong, 1, time, fg_json_text(record, "screen.run"));
+		fg_buf_add_json(&aside, record);
+		fg_buf_addc(&aside, '\n');
+	}
+	fg_replace_file(set_aside, fg_buf_text(&aside), aside.length);
+	fg_wrong_times_warn(&wrong, "record");
+	fg_buf_release(&aside);
+	return fg_finish(FG_EXIT_OK);
+}
+
 int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 	fg_record_list records = { 0 };
 
+	if (set_aside)
+		return set_wrong_dates_aside(fg_input_paths(&args));
 	/* The records first: in a pipeline, the state is then as fresh as it can be. */
 	fg_read_decidable(fg_input_paths(&args), "verdict", "fg-classify", &records);
 	fg_quarantine_read(&gate.list, quarantine);

@@ -238,7 +238,10 @@ fg_time fg_time_now(void)
 
 bool fg_time_is_wrong(fg_time time)
 {
-	return time != FG_NO_TIME && (time < FIRST_CREDIBLE || time > fg_time_now() + CLOCK_LEEWAY);
+	if (time < FIRST_CREDIBLE)
+		return time != FG_NO_TIME;
+	/* To a machine whose own clock was never set, all of history would lie in the future. */
+	return fg_time_now() >= FIRST_CREDIBLE && time > fg_time_now() + CLOCK_LEEWAY;
 }
 
 bool fg_time_is_wrong_as_of(fg_time time, fg_time as_of)

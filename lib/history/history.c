@@ -109,7 +109,8 @@ static struct origin parse_origin(struct fg_history *history, const struct fg_ta
 	struct origin origin = { .time = job.time,
 				 .wrong_clock = fg_has_wrong_clock(history, job.time) };
 
-	origin.future = origin.wrong_clock && job.time > fg_time_now();
+	/* An as-of can vouch for a time in the future, but not for one in 1970. */
+	origin.future = origin.wrong_clock && !fg_time_is_wrong_as_of(job.time, job.time);
 	if (!origin.wrong_clock)
 		history->newest_row = FG_MAX(history->newest_row, job.time);
 	else if (origin.future && (!history->future_rows || job.time < history->nearest_future_row))

@@ -15,7 +15,7 @@ add_screened() {
 # Keeps the records of all runs in one file. The gate reads it whole, so a flake that a cap, a dry
 # run or an error held back comes up again, and one that is filed is known from its ticket.
 gather_screened() {
-	local new_screened=() known=() path all=$store/screened/all.jsonl
+	local new_screened=() path all=$store/screened/all.jsonl
 	for path in ${screened[@]+"${screened[@]}"}; do
 		add_screened "$path" ${#new_screened[@]}
 	done
@@ -23,8 +23,9 @@ gather_screened() {
 		[ ! -e "$path" ] || new_screened+=("$path")
 	done
 	[ ${#new_screened[@]} -gt 0 ] || return 0
-	[ ! -e "$store/tickets.jsonl" ] || known=("$store/tickets.jsonl")
-	printf '%s\0' ${known[@]+"${known[@]}"} "${new_screened[@]}" | xargs -0 cat >"$work/new/screened"
+	printf '%s\0' "${new_screened[@]}" | xargs -0 cat |
+		fg-gate --set-aside="$work/new/wrong-dates" >"$work/new/screened" || stage_failed fg-gate $?
+	[ ! -e "$store/tickets.jsonl" ] || cat "$store/tickets.jsonl" >>"$work/new/screened"
 	jq -n 'reduce (inputs | select(.screen)) as $record ({};
 		if $record.kind == "ticket" then .[$record.tests[0] // ""] |= (. // "")
 		elif $record.screen.result == "flake" then .[$record.test] |= ([., $record.as_of] | max)
@@ -32,10 +33,11 @@ gather_screened() {
 	jq -ncS --slurpfile flaky "$work/new/flaky" -f "$library/screened.jq" \
 		"$work/new/screened" | LC_ALL=C sort -u >"$work/screened.jsonl"
 	mkdir -p "$store/screened"
-	cp "$work/screened.jsonl" "$store/screened/.all"
+	# Those with wrong dates are kept, since it may be this machine's clock that is wrong.
+	LC_ALL=C sort -u "$work/screened.jsonl" "$work/new/wrong-dates" >"$store/screened/.all"
 	mv "$store/screened/.all" "$all"
 	rm -rf "$store/screened/new"
-	[ ! -s "$all" ] || screens=$work/screened.jsonl
+	[ ! -s "$work/screened.jsonl" ] || screens=$work/screened.jsonl
 }
 
 hide_later_screens() {

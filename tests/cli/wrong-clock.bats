@@ -63,3 +63,18 @@ setup() {
 	same "$(fg-cause --store store record 2>said | jq -c '.cause.similar | map(.test)')" '["broken"]'
 	contains "$(<said)" 'wrong clock'
 }
+
+@test "a machine whose own clock is at 1970 still sees the history" {
+	FLAKEGUARD_NOW=1970-01-02 fg-stats good.tsv | cmp - <(fg-stats good.tsv)
+}
+
+@test "a screened run from the future neither ages the other flakes nor is filed, and is kept" {
+	jq -nc '(["a", "2026-06-20"], ["b", "2099-01-01"]) as [$test, $day] | "\($day)T00:00:00Z" as $as_of
+		| {kind: "summary", $as_of, screen: {run: $test, verdict: "green"}},
+		  {kind: "test", $test, $as_of, screen: {run: $test, result: "flake", flags: [], signature: "s1"}}' >screened
+	run -0 fg-sweep --screened screened
+	contains "$output" 'set aside 2 records dated by a wrong clock: run b'
+	same "$(jq -r 'select(.action == "issue").test' .flakeguard/store/sweeps/latest/gate.jsonl)" a
+	FLAKEGUARD_NOW=2099-01-02 fg-sweep
+	same "$(jq -r 'select(.action == "issue").test' .flakeguard/store/sweeps/latest/gate.jsonl)" b
+}
