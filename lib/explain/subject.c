@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/map.h"
+#include "base/redact.h"
 #include "base/settings.h"
 #include "cause/rules.h"
 #include "cause/similar.h"
@@ -208,8 +209,10 @@ bool fg_subject_load(struct fg_subject *subject, const char *store, const char *
 		fg_die("the store at %s holds no sweep; run fg-sweep first", store);
 	read_last_stage(subject->sweep, &tests);
 
-	const cJSON *chosen = choose(&tests, name);
+	char *cleared = fg_redacted_test_id(name);
+	const cJSON *chosen = choose(&tests, cleared);
 
+	free(cleared);
 	if (chosen) {
 		subject->record = fg_allocated(cJSON_Duplicate(chosen, true));
 		find_group(subject, &tests);

@@ -1,6 +1,9 @@
 #include "policy/proposal.h"
 
 #include "base/glob.h"
+#include "base/redact.h"
+
+#include <string.h>
 
 /* Longer than this, a rise in failures is no longer called a regression. */
 #define PROBATION (14 * FG_DAY)
@@ -18,7 +21,20 @@ static bool is_listed(const struct fg_quarantine *list, const cJSON *record, con
 				    fg_json_text(signature, "signature"));
 }
 
-static bool has_proved_flaky(const cJSON *record, const cJSON *signature)
+/* An old line names such a failure by the signature that it had while it held its secret. */
+static bool was_listed_uncleared(const struct fg_quarantine *list, const cJSON *record,
+				 const cJSON *signature)
+{
+	const struct fg_quarantine_line *line =
+		fg_quarantine_first(list, fg_json_text(record, "test"));
+	fg_time first = fg_json_time(signature, "first");
+
+	return line && first != FG_NO_TIME && line->since != FG_NO_TIME && first <= line->since &&
+	       strstr(fg_json_text(signature, "message"), FG_REDACTED);
+}
+
+static bool has_proved_flaky(const struct fg_quarantine *list, const cJSON *record,
+			     const cJSON *signature)
 {
 	fg_time first = fg_json_time(signature, "first"), now = fg_json_time(record, "as_of");
 	long transient = fg_json_count(signature, "transient");
@@ -26,7 +42,7 @@ static bool has_proved_flaky(const cJSON *record, const cJSON *signature)
 	bool retried = fg_json_count(signature, "retried") > 0 &&
 		       transient == fg_json_count(signature, "failures");
 
-	return transient > 0 && (old || retried);
+	return transient > 0 && (old || retried || was_listed_uncleared(list, record, signature));
 }
 
 const cJSON *fg_new_failure(const struct fg_quarantine *list, const cJSON *record)
@@ -35,7 +51,8 @@ const cJSON *fg_new_failure(const struct fg_quarantine *list, const cJSON *recor
 
 	cJSON_ArrayForEach (signature, fg_json_get(record, "signatures"))
 		if (fg_json_count(signature, "recent_runs") >= 2 &&
-		    !is_listed(list, record, signature) && !has_proved_flaky(record, signature))
+		    !is_listed(list, record, signature) &&
+		    !has_proved_flaky(list, record, signature))
 			return signature;
 	return NULL;
 }
@@ -96,7 +113,8 @@ static void widen(struct fg_proposal *proposal, const struct fg_quarantine *list
 	for (size_t i = 0; i < old->signatures.count; i++)
 		add_once(&line->signatures, old->signatures.items[i]);
 	cJSON_ArrayForEach (signature, fg_json_get(record, "signatures")) {
-		if (is_listed(list, record, signature) || !has_proved_flaky(record, signature))
+		if (is_listed(list, record, signature) ||
+		    !has_proved_flaky(list, record, signature))
 			continue;
 		add_once(&line->signatures, fg_json_text(signature, "signature"));
 		proposal->new_signatures++;

@@ -1,5 +1,6 @@
 #include "render/reproduce.h"
 
+#include "base/redact.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -82,7 +83,10 @@ static char *pytest_node(const struct id *id, const char *file)
 	fg_buf_adds(&node, file);
 	for (const char *at = id->scope + module_length(id->scope); *at; at++)
 		fg_buf_add(&node, *at == '.' ? "::" : at, *at == '.' ? 2 : 1);
-	fg_buf_addf(&node, "::%s", id->name);
+	/* pytest does not know a case without its secret, so all of the function's cases are run.
+	 */
+	fg_buf_addf(&node, "::%.*s",
+		    (int)strcspn(id->name, fg_id_hides_secret(id->name) ? "[" : ""), id->name);
 	return fg_buf_take(&node);
 }
 

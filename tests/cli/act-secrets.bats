@@ -5,7 +5,7 @@ load gate
 load github
 load act-github
 
-RAW='t[db://app:dummy-one@db]'
+RAW='t::test_db[db://app:dummy-one@db]'
 
 stored_id() {
 	printf 'run\ttest\tstatus\n1\t%s\tfail\n' "$RAW" | fg-stats | jq '.test // empty'
@@ -24,6 +24,7 @@ as_released() {
 	decided "flaky($(stored_id))" >in
 	apply in >out
 	contains "$(fake_state '.pulls[0].body')" 'db://app:[redacted-'
+	contains "$(fake_state '.issues + .pulls | .[].body')" $'pytest t.py::test_db\n'
 	lacks "$(fake_state . && cat ledger)" dummy
 	quiet
 }

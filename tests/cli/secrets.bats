@@ -80,6 +80,26 @@ screen() {
 	same "$(jq 'select(.test).quarantined' gated)" true
 }
 
+@test "an old line is brought up to date, and its failure is not reported as a new one" {
+	past | sed '/^50/s/pass\t\t/fail\t'"$MESSAGE"'\t/; s/2026-06-0[1-9]/2026-06-10/' >past.tsv
+	printf '%s\tsignature=1:%s\tsince=2026-06-15\n' "$ID" "$(short_hash "$MESSAGE")" >list
+	quarantine
+	same "$(jq -r 'select(.test).outcome' acted)" updated
+	lacks "$(cat list)" dummy
+	printf '%s\tsignature=1:0\tsince=2026-06-01\n' "$ID" >list
+	rm ledger
+	quarantine
+	same "$(jq -r 'select(.test).reason' gated)" new-failure
+}
+
+@test "fg-explain finds the test by its whole id" {
+	past >past.tsv
+	fg-sweep past.tsv >/dev/null 2>&1
+	run -0 fg-explain "$ID"
+	lacks "$output" dummy
+	contains "$output" 'It failed 3 of 60'
+}
+
 @test "a failure that was stored without a variable's value is known to the job that has it" {
 	MESSAGE='OSError: refused shapeless'
 	past "$ID" 'OSError: refused [redacted]' >past.tsv
