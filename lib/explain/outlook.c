@@ -57,6 +57,7 @@ static const struct prospect by_reason[] = {
 	  "The gate acts once its failing runs, or its passes on retry, reach {min-failures}." },
 	{ " failing-streak unproved ",
 	  "A pass would allow a quarantine; more failures would make it a break." },
+	{ " secret-in-id ", "A name without the secret would allow a quarantine." },
 	{ " mostly-failing ",
 	  "It has to pass at least half the time, in each cell, before it can be quarantined." },
 	{ " max-actions ",
