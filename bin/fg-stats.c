@@ -3,7 +3,7 @@
 #include "base/threads.h"
 #include "history/cache.h"
 #include "history/parts.h"
-#include "policy/quarantine.h"
+#include "policy/ledger.h"
 
 static void check_split(long pass, bool join, const char *notes, const struct fg_args *args)
 {
@@ -16,6 +16,16 @@ static void check_split(long pass, bool join, const char *notes, const struct fg
 		fg_usage_error("name the file that holds the earlier passes' output with --notes");
 	if (notes && !join && !pass)
 		fg_usage_error("--notes goes with --pass or --join");
+}
+
+static void read_acted_on(struct fg_map *tests, const char *ledger)
+{
+	fg_record_list entries = { 0 };
+
+	fg_ledger_read(ledger, &entries);
+	for (size_t i = 0; i < entries.count; i++)
+		fg_map_adds(tests, fg_json_text(entries.items[i], "test"));
+	fg_record_list_release(&entries);
 }
 
 int main(int argc, char **argv)
@@ -31,7 +41,7 @@ int main(int argc, char **argv)
 		.rise_factor = 10,
 		.quarantined = &quarantine.tests,
 	};
-	const char *quarantine_path = NULL, *notes = NULL, *cache = NULL;
+	const char *quarantine_path = NULL, *ledger = NULL, *notes = NULL, *cache = NULL;
 	long jobs = 0, pass = 0;
 	bool join = false;
 	const struct fg_option options[] = {
@@ -42,6 +52,8 @@ int main(int argc, char **argv)
 			  "learn of jobs that left no report"),
 		FG_OPTION(TEXT, "quarantine", &quarantine_path, "PATH",
 			  "print these tests whatever they did, and infer no passes for them"),
+		FG_OPTION(TEXT, "ledger", &ledger, "FILE",
+			  "let no example stand for a test that is named here"),
 		FG_OPTION(TEXT, "cache", &cache, "DIR",
 			  "keep here what spares reading the older files again"),
 		FG_OPTION(COUNT, "jobs", &jobs, "N", "threads; 0 is one for each core, up to 8",
@@ -86,6 +98,8 @@ int main(int argc, char **argv)
 	history.threads = fg_thread_count(jobs);
 	if (quarantine_path)
 		fg_quarantine_read(&quarantine, quarantine_path);
+	if (ledger)
+		read_acted_on(&settings.acted_on, ledger);
 	if (cache && !join)
 		fg_history_read_and_cache(&history, fg_input_paths(&args), cache);
 	else if (!join)
@@ -98,5 +112,6 @@ int main(int argc, char **argv)
 	fg_history_release(&history);
 	fg_quarantine_release(&quarantine);
 	fg_strings_release(&settings.manifests);
+	fg_map_release(&settings.acted_on);
 	return fg_finish(FG_EXIT_OK);
 }

@@ -82,7 +82,7 @@ sweep() {
 	mkdir -p "$saved"
 	save_settings "$(<"$1/config")" /dev/null
 	{
-		fg-stats "$settings" "$list" --cache="$1/cache" --as-of="$2" "${inputs[@]}" >"$1/stats.jsonl" &&
+		fg-stats "$settings" "$list" "$ledger" --cache="$1/cache" --as-of="$2" "${inputs[@]}" >"$1/stats.jsonl" &&
 			fg-classify "$settings" "$1/stats.jsonl" |
 			fg-gate "$settings" "$list" "$ledger" >"$1/gate.jsonl" &&
 			fg-act "$settings" "$list" "$ledger" --apply --local --replay "$1/gate.jsonl" >"$saved/act.jsonl"

@@ -246,7 +246,7 @@ act() {
 }
 
 judge_history() {
-	stage stats --cache="$store/index/stats" --quarantine="$quarantine" ${stats_flags[@]+"${stats_flags[@]}"} "${inputs[@]}"
+	stage stats --cache="$store/index/stats" --quarantine="$quarantine" --ledger="$ledger" ${stats_flags[@]+"${stats_flags[@]}"} "${inputs[@]}"
 	stage classify
 	hide_later_screens
 }

@@ -21,7 +21,7 @@ struct run_count {
 
 struct alike {
 	uint32_t tests, examples;
-	const char *first;
+	uint32_t first; /* the first example */
 };
 
 void fg_run_sizes_count(struct fg_run_sizes *sizes, const struct fg_history *history, uint32_t test)
@@ -106,12 +106,31 @@ static const char *signature_from_birth(const struct fg_track *track)
 	return "";
 }
 
+/* Follows fg-classify, to the rounding, so that no break has only unclear tests for examples. */
+static const char *reading_of(const struct fg_track *track, const struct fg_assessment *assessment)
+{
+	const struct fg_change *change = &assessment->change;
+	long failures = 0;
+
+	if (fg_round_chance(assessment->broken) + fg_round_chance(assessment->risen) < 0.5)
+		return "steady";
+	for (size_t at = track->window; at < track->slots.count; at++) {
+		const struct fg_slot *slot = &track->slots.items[at];
+
+		if (fg_in_scope(&change->scope, slot->lane) &&
+		    (change->onset == FG_NONE || slot->run >= change->onset))
+			failures += slot->counted.failures;
+	}
+	if (failures < 2)
+		return "changing";
+	return assessment->broken >= assessment->risen ? "broken" : "risen";
+}
+
 char *fg_likeness(const struct fg_track *track, const struct fg_assessment *assessment)
 {
 	if (may_be_flake(track))
 		return NULL;
-	return fg_format("%s %s %s",
-			 assessment->broken + assessment->risen >= 0.5 ? "changed" : "steady",
+	return fg_format("%s %s %s", reading_of(track, assessment),
 			 fg_failing_since(track) == FG_NONE ? "passing" : "failing",
 			 signature_from_birth(track));
 }
@@ -186,10 +205,23 @@ static uint32_t set_of(struct fg_map *keys, const struct fg_study *study,
 	return number;
 }
 
-/*
- * Returns how many tests are omitted. The examples are the first by name, so that those on a
- * ticket still have records when the break is over, and the ticket can be closed.
- */
+/* Returns whether the test is omitted. One with a ticket is not: closing that takes a record. */
+static bool join_set(struct alike *set, struct fg_study *study, uint32_t test)
+{
+	struct fg_subject *subject = &study->subjects[test];
+	const char *name = fg_map_key(&study->history->test_names, test);
+
+	if (!set->examples)
+		set->first = test;
+	subject->alike = fg_map_key(&study->history->test_names, set->first);
+	subject->omitted = set->examples == EXAMPLES &&
+			   fg_map_finds(&study->settings->acted_on, name) == FG_NONE;
+	set->examples += set->examples < EXAMPLES;
+	study->subjects[set->first].more_tests += subject->omitted;
+	return subject->omitted;
+}
+
+/* Returns how many tests are omitted. The examples are the first by name, so they seldom change. */
 static long pick_examples(struct fg_study *study, const struct run_count *runs)
 {
 	size_t tests = study->history->tests.count;
@@ -202,19 +234,10 @@ static long pick_examples(struct fg_study *study, const struct run_count *runs)
 		if ((set_numbers[test] = set_of(&keys, study, runs, test)) != FG_NONE)
 			sets[set_numbers[test]].tests++;
 	for (size_t i = 0; i < tests; i++) {
-		struct fg_subject *subject = &study->subjects[study->order[i]];
 		uint32_t number = set_numbers[study->order[i]];
 
-		if (number == FG_NONE || sets[number].tests <= MOST_ALIKE)
-			continue;
-		if (!sets[number].examples) {
-			sets[number].first =
-				fg_map_key(&study->history->test_names, study->order[i]);
-			subject->more_tests = sets[number].tests - EXAMPLES;
-		}
-		subject->alike = sets[number].first;
-		subject->omitted = ++sets[number].examples > EXAMPLES;
-		omitted += subject->omitted;
+		if (number != FG_NONE && sets[number].tests > MOST_ALIKE)
+			omitted += join_set(&sets[number], study, study->order[i]);
 	}
 	fg_map_release(&keys);
 	free(sets);

@@ -8,10 +8,9 @@
 /* The old rate is taken from all its failing runs or from the last few, whichever is higher. */
 enum { LAST_FEW = 3 };
 
-/* Four decimals say all that a probability needs to, and the same on every machine. */
 static void set_chance(cJSON *object, const char *key, double chance)
 {
-	fg_json_set_real(object, key, round(chance * 1e4) / 1e4);
+	fg_json_set_real(object, key, fg_round_chance(chance));
 }
 
 static void set_scope(cJSON *object, const struct fg_track *track, const struct fg_scope *scope)

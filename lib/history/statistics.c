@@ -63,3 +63,8 @@ double fg_beta_binomial(long hits, long trials, double a, double b)
 	return exp(fg_log_choose(trials, hits) +
 		   log_beta(a + (double)hits, b + (double)(trials - hits)) - log_beta(a, b));
 }
+
+double fg_round_chance(double chance)
+{
+	return round(chance * 1e4) / 1e4;
+}

@@ -28,6 +28,9 @@ struct fg_interval fg_wilson(long hits, long trials);
 /* Fisher's exact test, one-sided: the chance of `inside` getting this many failures or more. */
 double fg_fisher(struct fg_tally inside, struct fg_tally outside);
 
+/* Four decimals say all that a probability needs to, and the same on every machine. */
+double fg_round_chance(double chance);
+
 double fg_log_choose(long n, long k);
 
 /* The chance of exactly `hits` in `trials` when the rate is drawn from Beta(a, b). */

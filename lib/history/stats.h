@@ -11,6 +11,7 @@ struct fg_stats_settings {
 	bool all;
 	fg_strings manifests;
 	const struct fg_map *quarantined; /* tests that get a record whatever they did */
+	struct fg_map acted_on; /* tests in the ledger, which are never omitted for examples */
 };
 
 /* Prints the summary, the incidents and the tests. Dies if the window holds no mainline result. */

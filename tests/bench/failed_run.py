@@ -12,8 +12,8 @@ TESTS, RUNS, LATER_SWEEPS = 50_000, 40, 9
 SWEEP = "fg-sweep --store store"
 # A third of what version 0.1.0 took: 471 MB of memory, and 526 MB saved.
 MOST_MEMORY, MOST_SAVED = 157, 175
-# That version took over 12 times as long as when the run had passed.
-MOST_SLOWDOWN = 4
+# That version took 11 times as long as when the run had passed.
+MOST_SLOWDOWN = 3.6
 
 
 def word(number: int) -> str:

@@ -74,6 +74,14 @@ summary() {
 	same "$(suite 250 20 'r == 20' | fg-stats | count_tests)" 250
 }
 
+@test "a test that the ledger names keeps its record" {
+	suite 400 24 'r > 20 && t == 399' | fg-stats | fg-classify | fg-gate | fg-act --apply --local --replay >acted
+	suite 400 34 'r > 20 && r < 25' | fg-sweep - >report
+	same "$(jq -r 'select(.action == "close") | .test' $SWEEPS/latest/gate.jsonl)" m::t399
+	same "$(jq -s 'map(.more_tests) | add' $SWEEPS/latest/gate.jsonl)" 379
+	$SWEEPS/latest/replay stats | cmp - $SWEEPS/latest/stats.jsonl
+}
+
 @test "tests that may be flakes are never omitted" {
 	same "$(suite 300 20 'r % 3 == 0' | fg-stats --incident-size 0 | count_tests)" 300
 }
