@@ -10,6 +10,7 @@
 #include <string.h>
 
 const char *fg_program = "flakeguard";
+void (*fg_before_dying)(void);
 
 static void say(int error, const char *format, va_list args) FG_PRINTF(2, 0);
 
@@ -38,6 +39,8 @@ void fg_warn(const char *format, ...)
 /* A dying program frees nothing, so it skips the exit handlers that would call that a leak. */
 static _Noreturn void give_up(void)
 {
+	if (fg_before_dying)
+		fg_before_dying();
 	fflush(NULL);
 	_Exit(FG_EXIT_TROUBLE);
 }

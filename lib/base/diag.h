@@ -19,6 +19,9 @@ void fg_warn(const char *format, ...) FG_PRINTF(1, 2);
 _Noreturn void fg_die(const char *format, ...) FG_PRINTF(1, 2);
 _Noreturn void fg_die_errno(const char *format, ...) FG_PRINTF(1, 2);
 
+/* If set, it is called before the program dies. It must not die itself. */
+extern void (*fg_before_dying)(void);
+
 /* Flushes standard output and returns `status`; dies if any write to it failed. */
 int fg_finish(int status);
 

@@ -30,6 +30,22 @@ bool fg_is_folder(const char *path)
 	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
+long fg_file_size(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		fg_die_errno("cannot look at %s", path);
+	return (long)status.st_size;
+}
+
+const char *fg_file_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
 char *fg_resolve(const char *path)
 {
 	char *real = realpath(path, NULL);
@@ -129,32 +145,34 @@ void fg_read_file(const char *path, struct fg_buf *out)
 	fclose(file);
 }
 
-static bool try_write(int fd, const void *bytes, size_t length)
+void fg_write_all(int fd, const char *path, const void *bytes, size_t length)
 {
 	for (size_t done = 0; done < length;) {
 		ssize_t written = write(fd, (const char *)bytes + done, length - done);
 
 		if (written < 0 && errno != EINTR)
-			return false;
+			fg_die_errno("cannot write %s", path);
 		done += written > 0 ? (size_t)written : 0;
 	}
-	return true;
 }
 
-void fg_write_all(int fd, const char *path, const void *bytes, size_t length)
-{
-	if (!try_write(fd, bytes, length))
-		fg_die_errno("cannot write %s", path);
-}
+/* The paths of the files aside that are neither committed nor discarded. */
+static FG_ARRAY(char *) open_asides;
 
 /* Half a file would take room on a full disk, and git would commit one in the quarantine list. */
-static _Noreturn void abandon(const struct fg_aside *aside, const char *final_path)
+static void remove_open_asides(void)
 {
-	int error = errno;
+	for (size_t i = 0; i < open_asides.count; i++)
+		unlink(open_asides.items[i]);
+}
 
-	unlink(aside->path);
-	errno = error;
-	fg_die_errno("cannot write %s", final_path);
+static void release_aside(struct fg_aside *aside)
+{
+	for (size_t i = 0; i < open_asides.count; i++)
+		if (open_asides.items[i] == aside->path)
+			open_asides.items[i] = open_asides.items[--open_asides.count];
+	free(aside->path);
+	aside->path = NULL;
 }
 
 void fg_aside_open(struct fg_aside *aside, const char *final_path)
@@ -165,22 +183,44 @@ void fg_aside_open(struct fg_aside *aside, const char *final_path)
 	fg_make_parent(final_path);
 	aside->path = fg_format("%.*s" ASIDE "XXXXXX", folder_length(final_path), final_path);
 	aside->fd = mkstemp(aside->path);
+	if (aside->fd >= 0)
+		FG_PUSH(open_asides, aside->path);
+	fg_before_dying = remove_open_asides;
 	if (aside->fd < 0 || fchmod(aside->fd, 0666 & ~mask))
 		fg_die_errno("cannot write beside %s", final_path);
 }
 
+void fg_aside_close(struct fg_aside *aside, const char *final_path)
+{
+	if (aside->fd >= 0 && (fsync(aside->fd) || close(aside->fd)))
+		fg_die_errno("cannot write %s", final_path);
+	aside->fd = -1;
+}
+
 void fg_aside_commit(struct fg_aside *aside, const char *final_path)
 {
-	if (fsync(aside->fd) || close(aside->fd) || rename(aside->path, final_path))
-		abandon(aside, final_path);
-	free(aside->path);
+	fg_aside_close(aside, final_path);
+	if (rename(aside->path, final_path))
+		fg_die_errno("cannot write %s", final_path);
+	release_aside(aside);
 }
 
 void fg_aside_discard(struct fg_aside *aside)
 {
-	close(aside->fd);
+	if (aside->fd >= 0)
+		close(aside->fd);
 	unlink(aside->path);
-	free(aside->path);
+	release_aside(aside);
+}
+
+void fg_sync_folder(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	/* Some network file systems cannot do it, and say so with EINVAL. */
+	if (fd < 0 || (fsync(fd) && errno != EINVAL))
+		fg_die_errno("cannot write the folder %s", path);
+	close(fd);
 }
 
 void fg_remove_asides(const char *folder)
@@ -202,7 +242,6 @@ void fg_replace_file(const char *path, const void *bytes, size_t length)
 	struct fg_aside aside;
 
 	fg_aside_open(&aside, path);
-	if (!try_write(aside.fd, bytes, length))
-		abandon(&aside, path);
+	fg_write_all(aside.fd, path, bytes, length);
 	fg_aside_commit(&aside, path);
 }

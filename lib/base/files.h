@@ -6,6 +6,10 @@
 
 bool fg_exists(const char *path);
 bool fg_is_folder(const char *path);
+long fg_file_size(const char *path);
+
+/* What follows the last slash. */
+const char *fg_file_name(const char *path);
 
 /* The absolute path with every link followed, which the caller frees. */
 char *fg_resolve(const char *path);
@@ -36,7 +40,8 @@ void fg_write_all(int fd, const char *path, const void *bytes, size_t length);
 
 /*
  * A file written aside and renamed, so that readers see the old one or the new one. The file aside
- * has a name that starts with a dot; a program that dies may leave it behind.
+ * has a name that starts with a dot; fg_die() removes it, but a program that is killed leaves it
+ * behind. Use them from one thread.
  */
 struct fg_aside {
 	int fd;
@@ -46,6 +51,12 @@ struct fg_aside {
 void fg_aside_open(struct fg_aside *aside, const char *final_path);
 void fg_aside_commit(struct fg_aside *aside, const char *final_path); /* in the same folder */
 void fg_aside_discard(struct fg_aside *aside);
+
+/* Puts its bytes on disk ahead of the commit, which then cannot fail for lack of room. */
+void fg_aside_close(struct fg_aside *aside, const char *final_path);
+
+/* Makes the renames in a folder last through a power cut. */
+void fg_sync_folder(const char *path);
 
 /* Removes those that were left in a folder, if it is one. No one else may be writing there. */
 void fg_remove_asides(const char *folder);

@@ -1,6 +1,8 @@
 #include "base/lines.h"
 
 #include "base/alloc.h"
+#include "base/digest.h"
+#include "base/files.h"
 #include "base/layers.h"
 #include "base/scan.h"
 #include "base/text.h"
@@ -58,7 +60,7 @@ static void refuse_bomb(const struct fg_lines *in, int64_t packed)
 	bool rows_differ = in->holds_rows && in->number <= ROWS_A_BYTE * packed;
 	int64_t excused = rows_differ ? (int64_t)in->number * ROW_ALLOWANCE : 0;
 
-	if (packed >= 0 && fg_is_text_bomb(in->unpacked - excused, packed))
+	if (packed >= 0 && !in->is_segment && fg_is_text_bomb(in->unpacked - excused, packed))
 		fg_die("%s: " FG_BOMB, in->name);
 }
 
@@ -121,6 +123,26 @@ static void check_start(struct fg_lines *in)
 		in->line_end = '\r';
 }
 
+/*
+ * A store names each segment by its SHA-256, and every program may be given one by name. So the
+ * check is here. Elsewhere than in a store's folders, such a name may mean something else.
+ */
+static bool is_whole_segment(const struct fg_lines *in)
+{
+	const char *name = fg_file_name(in->name);
+
+	if (!fg_is_digest_name(name, ".tsv.zst"))
+		return false;
+	if (fg_starts_with(name, fg_digest_fd(in->fd, in->name).hex))
+		return true;
+	char *path = fg_resolve(in->name);
+
+	if (strstr(path, "/observations/"))
+		fg_die("%s is damaged: its checksum is not its name; run fg-store check", in->name);
+	free(path);
+	return false;
+}
+
 void fg_lines_open(struct fg_lines *in, const char *path)
 {
 	bool standard = fg_equal(path, "-");
@@ -132,6 +154,7 @@ void fg_lines_open(struct fg_lines *in, const char *path)
 		fg_die_errno("cannot open %s", in->name);
 	if (S_ISDIR(status.st_mode))
 		fg_die("%s: this is a folder; name the files in it", in->name);
+	in->is_segment = is_whole_segment(in);
 	in->layers = fg_layers_open(in->fd);
 	fill(in);
 	check_start(in);

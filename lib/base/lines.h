@@ -27,6 +27,7 @@ struct fg_lines {
 	int64_t unpacked;
 	bool drained, warned;
 	bool holds_rows; /* whose tracebacks may repeat, and so pack very well */
+	bool is_segment; /* a store wrote it, so it may pack as well as it likes */
 };
 
 /* `path` must outlive the reader; "-" is standard input. */

@@ -15,20 +15,38 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-uint64_t fg_hash(uint64_t before, const void *key, size_t length)
+static inline uint64_t mix_bytes(uint64_t hash, const char *bytes, size_t length)
 {
-	/* Keys are untrusted. An address, which varies between runs, keeps collisions unplanned. */
-	static const char seed;
-	const char *bytes = key;
-	uint64_t hash = mix((uintptr_t)&seed, length) ^ before, word;
+	uint64_t word;
 
 	for (; length >= sizeof(word); bytes += sizeof(word), length -= sizeof(word)) {
 		memcpy(&word, bytes, sizeof(word));
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+		word = __builtin_bswap64(word);
+#endif
 		hash = mix(hash, word);
 	}
 	for (word = 0; length; length--)
 		word = word << 8 | (unsigned char)*bytes++;
 	return mix(hash, word);
+}
+
+uint64_t fg_hash(uint64_t before, const void *key, size_t length)
+{
+	/* Keys are untrusted. An address, which varies between runs, keeps collisions unplanned. */
+	static const char seed;
+
+	return mix_bytes(mix((uintptr_t)&seed, length) ^ before, key, length);
+}
+
+uint64_t fg_stable_hash_number(uint64_t before, uint64_t number)
+{
+	return mix(before + 0x2545f4914f6cdd1dU, number);
+}
+
+uint64_t fg_stable_hash(uint64_t before, const void *bytes, size_t length)
+{
+	return mix_bytes(fg_stable_hash_number(before, length), bytes, length);
 }
 
 static uint32_t hash_bytes(const void *bytes, size_t length)

@@ -52,4 +52,8 @@ void fg_map_release(struct fg_map *map);
 /* The map's quick hash, which differs from one process to the next. `before` is 0 or another. */
 uint64_t fg_hash(uint64_t before, const void *key, size_t length);
 
+/* As quick, and the same on every machine. Stores keep its results, so it must never change. */
+uint64_t fg_stable_hash(uint64_t before, const void *bytes, size_t length);
+uint64_t fg_stable_hash_number(uint64_t before, uint64_t number);
+
 #endif

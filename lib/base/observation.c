@@ -25,9 +25,17 @@ const struct fg_column fg_observation_columns[] = {
 	[FG_OBSERVATION_COLUMNS] = { 0 },
 };
 
+const struct fg_column fg_stored_columns[] = {
+	JOB_COLUMNS,
+	RESULT_COLUMNS,
+	[FG_COL_REPORT] = { "report", false },
+	{ 0 },
+};
+
 const struct fg_column fg_renamed_columns[] = {
 	JOB_COLUMNS,
 	RESULT_COLUMNS,
+	[FG_COL_REPORT] = { "report", false },
 	[FG_COL_REPORTED_AS] = { "reported_as", false },
 	{ 0 },
 };

@@ -40,9 +40,12 @@ enum fg_manifest_column {
 	FG_MANIFEST_COLUMNS
 };
 
-/* Observations with one more column, which only id rules add and no store keeps. */
-enum { FG_COL_REPORTED_AS = FG_OBSERVATION_COLUMNS };
-extern const struct fg_column fg_renamed_columns[];
+/*
+ * Two columns of observations that only the store needs. It keeps `report`, which is the last of
+ * fg_stored_columns. Only id rules add `reported_as`; fg_renamed_columns has both.
+ */
+enum { FG_COL_REPORT = FG_OBSERVATION_COLUMNS, FG_COL_REPORTED_AS, FG_RENAMED_COLUMNS };
+extern const struct fg_column fg_stored_columns[], fg_renamed_columns[];
 
 extern const struct fg_column fg_observation_columns[], fg_manifest_columns[];
 
