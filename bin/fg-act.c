@@ -4,6 +4,7 @@
 #include "policy/act_local.h"
 #include "policy/ledger.h"
 #include "policy/quarantine.h"
+#include "store/snapshots.h"
 #include "store/store.h"
 
 #include <stdlib.h>
@@ -125,6 +126,8 @@ int main(int argc, char **argv)
 		status = act_on_github(&records);
 	else
 		fg_act_locally(&how, &records);
+	if (how.apply)
+		fg_snapshot_file(how.ledger);
 	for (size_t i = 0; i < records.count; i++)
 		fg_record_print(records.items[i]);
 	fg_record_list_release(&records);

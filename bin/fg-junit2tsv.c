@@ -1,5 +1,6 @@
 #include "base/options.h"
 #include "reports/convert.h"
+#include "reports/id.h"
 #include "reports/known.h"
 #include "reports/layout.h"
 
@@ -81,6 +82,7 @@ int main(int argc, char **argv)
 	if (conversion.layout)
 		fg_layout_check(conversion.layout);
 	fg_renamer_compile(&renamer, &rules);
+	conversion.rules_hash = fg_report_rules_hash(conversion.layout, &rules);
 	conversion.formats = fg_formats_named(formats ? formats : "");
 	conversion.source = source_named(source);
 	given[FG_COL_FORK] = fork ? "1" : NULL;

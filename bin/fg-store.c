@@ -2,17 +2,23 @@
 #include "base/number.h"
 #include "base/options.h"
 #include "base/tsv.h"
-#include "store/batch.h"
-#include "store/identify.h"
+#include "ingest/identify.h"
+#include "ingest/join.h"
+#include "store/check.h"
+#include "store/compact.h"
+#include "store/forget.h"
+#include "store/horizon.h"
 #include "store/prune.h"
+#include "store/segments.h"
+#include "store/snapshots.h"
 #include "store/store.h"
 #include "store/sweeps.h"
 
+#include <limits.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
-static const char *store = FG_STORE_DEFAULT;
+static const char *store = FG_STORE_DEFAULT, *run, *workflow;
 static long lock_wait = 600, keep_sweeps = 10;
 static const char *window;
 static fg_strings manifests;
@@ -31,6 +37,8 @@ static const struct fg_option options[] = {
 	FG_OPTION(FLAG, "dry-run", &pruning.dry_run, "", "only say what prune would remove"),
 	FG_OPTION(TIME, "as-of", &as_of, "TIME", "tell upkeep the time of the newest result"),
 	FG_OPTION(LIST, "manifest", &manifests, "FILE", "add this manifest too"),
+	FG_OPTION(TEXT, "run", &run, "ID", "the run to forget"),
+	FG_OPTION(TEXT, "workflow", &workflow, "NAME", "its workflow, if several have such a run"),
 	{ 0 }
 };
 
@@ -39,8 +47,13 @@ static const struct fg_command command = {
 	.operands = "VERB [ARGUMENT...]",
 	.summary = "Keep test results in a folder of compressed TSV, each of them once.\n\n"
 		   "  add [FILE...]           keep the observations that are new\n"
+		   "  merge DIR...            take in other stores: results, jobs and ledger\n"
+		   "  forget --run ID         remove one run, for good\n"
+		   "  check                   say what is damaged or missing, and the remedy\n"
+		   "  repair                  go on without what is damaged or missing\n"
 		   "  files                   list the files of observations\n"
 		   "  manifests               list the files of manifests\n"
+		   "  read -- COMMAND...      run a command while no writer removes a file\n"
 		   "  lock -- COMMAND...      run a command while holding the store's lock\n"
 		   "  tidy                    remove old sweeps and what a killed program left\n"
 		   "  compact                 join the files into one, which takes less room\n"
@@ -52,126 +65,214 @@ static const struct fg_command command = {
 	.runs_command = true,
 };
 
-static void leave_out_pruned(struct fg_batch *results, struct fg_batch *jobs)
+static void begin(struct fg_update *update)
 {
-	fg_time horizon = fg_store_horizon(store);
-	struct fg_run_ages ages = { 0 };
-
-	fg_store_check_horizon(store);
-	fg_batch_note_ages(results, &ages);
-	fg_batch_note_ages(jobs, &ages);
-	fg_batch_prune(results, &ages, horizon);
-	fg_batch_prune(jobs, &ages, horizon);
-	if (results->pruned)
-		fg_warn("left out %ld result%s from before %s, up to which the store was pruned",
-			results->pruned, fg_plural(results->pruned), fg_time_text(horizon).text);
-	fg_run_ages_release(&ages);
+	fg_store_check(store);
+	fg_store_lock(store, lock_wait);
+	fg_join_and_begin(update, store);
 }
 
-static void add(const struct fg_args *args)
+/* Without this, a store that is never swept would take longer for each addition than for the last.
+ */
+static void commit_rows(struct fg_update *update, const struct fg_row_counts *counts)
+{
+	bool due = fg_compaction_is_due(update);
+
+	fg_update_commit(update);
+	puts("table\trows\tnew");
+	for (int table = 0; table < FG_TABLES; table++)
+		printf("%s\t%ld\t%ld\n", fg_stored_tables[table]->name, counts->offered[table],
+		       counts->added[table]);
+	if (!due)
+		return;
+	fg_update_begin(update, store);
+	fg_compact_small(update);
+	fg_update_commit(update);
+	fg_store_trim_sweeps(store, LONG_MAX);
+}
+
+static int add(const struct fg_args *args)
 {
 	const char *const *paths = manifests.count ? args->operands : fg_input_paths(args);
-	struct fg_batch results, jobs;
+	struct fg_row_counts counts = { 0 };
+	struct fg_update update;
+	struct fg_batch batch;
 
 	fg_store_make(store);
-	fg_store_lock(store, lock_wait);
-	fg_batch_open(&results, store, &fg_stored_observations);
-	fg_batch_open(&jobs, store, &fg_stored_manifests);
+	begin(&update);
+	fg_store_check_horizon(store);
+	fg_batch_open(&batch, &update, &counts);
+	batch.horizon = fg_store_horizon(store);
 	for (; *paths; paths++)
-		fg_batch_read(&results, *paths);
+		fg_batch_read(&batch, &fg_stored_observations, *paths);
 	for (size_t i = 0; i < manifests.count; i++)
-		fg_batch_read(&jobs, manifests.items[i]);
-	leave_out_pruned(&results, &jobs);
-	/* Results first: a green job stored without its results would have its passes inferred. */
-	fg_batch_commit(&results);
-	fg_batch_commit(&jobs);
-	printf("table\trows\tnew\nobservations\t%ld\t%ld\nmanifests\t%ld\t%ld\n", results.offered,
-	       results.added, jobs.offered, jobs.added);
+		fg_batch_read(&batch, &fg_stored_manifests, manifests.items[i]);
+	fg_batch_finish(&batch);
+	commit_rows(&update, &counts);
+	return FG_EXIT_OK;
 }
 
-static void list(const struct fg_stored_table *table)
+static int merge(const struct fg_args *args)
+{
+	struct fg_row_counts counts = { 0 };
+	struct fg_update update;
+
+	if (!args->count)
+		fg_usage_error("merge needs the folder of another store");
+	for (size_t i = 0; i < args->count; i++)
+		if (!fg_is_store(args->operands[i]))
+			fg_die("%s is not a store; give tables to fg-store add, and reports to fg-sweep",
+			       args->operands[i]);
+	fg_store_make(store);
+	begin(&update);
+	for (size_t i = 0; i < args->count; i++)
+		fg_join_store(&update, args->operands[i], &counts);
+	commit_rows(&update, &counts);
+	return FG_EXIT_OK;
+}
+
+static int forget(const struct fg_args *args)
+{
+	long removed[FG_TABLES] = { 0 };
+	struct fg_update update;
+
+	(void)args;
+	if (!run)
+		fg_usage_error("forget needs --run ID");
+	begin(&update);
+	fg_tombstone_write(&update, run, workflow);
+	fg_tombstones_apply(&update, removed);
+	fg_update_commit(&update);
+	puts("table\tremoved");
+	for (int table = 0; table < FG_TABLES; table++)
+		printf("%s\t%ld\n", fg_stored_tables[table]->name, removed[table]);
+	return FG_EXIT_OK;
+}
+
+static int check(const struct fg_args *args)
+{
+	(void)args;
+	if (fg_check_store(store))
+		return FG_EXIT_NO;
+	puts("The store is whole.");
+	return FG_EXIT_OK;
+}
+
+static int repair(const struct fg_args *args)
+{
+	struct fg_update update;
+
+	(void)args;
+	fg_store_check(store);
+	fg_store_lock(store, lock_wait);
+	fg_update_begin(&update, store);
+	long repaired = fg_repair_store(&update);
+
+	fg_join_found(&update);
+	fg_update_commit(&update);
+	puts(repaired ? "To get lost results back, sweep their reports again or fetch them."
+		      : "The store is whole.");
+	return FG_EXIT_OK;
+}
+
+static int list(const struct fg_stored_table *table)
 {
 	struct fg_segments segments;
 
-	fg_store_check(store);
+	fg_join_if_free(store);
 	fg_segments_open(&segments, store, table);
+	for (size_t i = 0; i < segments.live.count; i++)
+		fg_segment_verify(&segments.live.items[i], fg_store_check(store) > 1);
 	for (size_t i = 0; i < segments.live.count; i++)
 		puts(segments.live.items[i].path);
 	fg_segments_close(&segments);
+	return FG_EXIT_OK;
 }
 
-static void list_observations(const struct fg_args *args)
+static int list_observations(const struct fg_args *args)
 {
 	(void)args;
-	list(&fg_stored_observations);
+	return list(&fg_stored_observations);
 }
 
-static void list_manifests(const struct fg_args *args)
+static int list_manifests(const struct fg_args *args)
 {
 	(void)args;
-	list(&fg_stored_manifests);
+	return list(&fg_stored_manifests);
 }
 
-static void lock(const struct fg_args *args)
+static _Noreturn void run_command(const struct fg_args *args)
 {
-	if (!args->command)
-		fg_usage_error("lock needs a command after --");
-	fg_store_make(store);
-	fg_store_lock(store, lock_wait);
 	execvp(args->command[0], args->command);
 	fg_die_errno("cannot run %s", args->command[0]);
 }
 
-static void change_tables(void (*change)(struct fg_segments *))
+static int run_reader(const struct fg_args *args)
 {
-	const struct fg_stored_table *tables[] = { &fg_stored_observations, &fg_stored_manifests };
-
-	fg_store_check(store);
-	fg_store_lock(store, lock_wait);
-	for (size_t i = 0; i < FG_LENGTH(tables); i++) {
-		struct fg_segments segments;
-
-		fg_segments_open(&segments, store, tables[i]);
-		change(&segments);
-		fg_segments_close(&segments);
-	}
+	fg_join_if_free(store);
+	fg_store_start_reading(store);
+	run_command(args);
 }
 
-static void tidy(const struct fg_args *args)
+static int run_writer(const struct fg_args *args)
 {
+	fg_store_make(store);
+	fg_store_lock(store, lock_wait);
+	fg_join_if_free(store);
+	run_command(args);
+}
+
+static int tidy(const struct fg_args *args)
+{
+	struct fg_update update;
+
 	(void)args;
-	change_tables(fg_segments_tidy);
+	begin(&update);
+	fg_update_commit(&update);
+	fg_snapshots_update(store, false);
 	fg_store_check_horizon(store);
 	fg_store_trim_sweeps(store, keep_sweeps);
+	return FG_EXIT_OK;
 }
 
-static void compact(const struct fg_args *args)
+static int compact(const struct fg_args *args)
 {
+	struct fg_update update;
+
 	(void)args;
-	change_tables(fg_segments_compact);
-	change_tables(fg_segments_tidy);
+	begin(&update);
+	fg_compact_all(&update);
+	fg_update_commit(&update);
 	fg_store_remove_joined(store);
+	return FG_EXIT_OK;
 }
 
-static void prune(const struct fg_args *args)
+static int prune(const struct fg_args *args)
 {
+	struct fg_update update;
+
 	(void)args;
 	if (pruning.before == FG_NO_TIME && !pruning.keep_days)
 		fg_usage_error("prune needs --before TIME or --keep-days N");
-	fg_store_check(store);
-	fg_store_lock(store, lock_wait);
+	begin(&update);
 	pruning.list = true;
-	fg_store_prune(store, &pruning);
+	fg_store_prune(&update, &pruning);
+	return FG_EXIT_OK;
 }
 
-static void upkeep(const struct fg_args *args)
+static int upkeep(const struct fg_args *args)
 {
-	fg_store_check(store);
-	fg_store_lock(store, lock_wait);
-	if (fg_pruning_is_due(store, pruning.keep_days, as_of == FG_NO_TIME ? time(NULL) : as_of))
-		fg_store_prune(store, &pruning);
-	change_tables(fg_segments_compact_some);
-	tidy(args);
+	struct fg_update update;
+
+	begin(&update);
+	if (fg_pruning_is_due(store, pruning.keep_days,
+			      as_of == FG_NO_TIME ? fg_time_now() : as_of)) {
+		fg_store_prune(&update, &pruning);
+		fg_update_begin(&update, store);
+	}
+	fg_compact_small(&update);
+	fg_update_commit(&update);
+	return tidy(args);
 }
 
 static void print_paths(const char *kind, fg_strings *paths)
@@ -187,7 +288,7 @@ static void print_paths(const char *kind, fg_strings *paths)
 	fg_strings_release(paths);
 }
 
-static void identify(const struct fg_args *args)
+static int identify(const struct fg_args *args)
 {
 	fg_strings tables = { 0 }, reports = { 0 };
 
@@ -196,22 +297,28 @@ static void identify(const struct fg_args *args)
 	puts("kind\tpath");
 	print_paths("observations", &tables);
 	print_paths("reports", &reports);
+	return FG_EXIT_OK;
 }
 
 static const struct verb {
 	const char *name;
-	void (*run)(const struct fg_args *args);
-	bool takes_paths;
+	int (*run)(const struct fg_args *args);
+	enum { NOTHING, PATHS, COMMAND } takes;
 } verbs[] = {
-	{ "add", add, true },
-	{ "files", list_observations, false },
-	{ "manifests", list_manifests, false },
-	{ "lock", lock, false },
-	{ "tidy", tidy, false },
-	{ "compact", compact, false },
-	{ "prune", prune, false },
-	{ "upkeep", upkeep, false },
-	{ "identify", identify, true },
+	{ "add", add, PATHS },
+	{ "merge", merge, PATHS },
+	{ "forget", forget, NOTHING },
+	{ "check", check, NOTHING },
+	{ "repair", repair, NOTHING },
+	{ "files", list_observations, NOTHING },
+	{ "manifests", list_manifests, NOTHING },
+	{ "read", run_reader, COMMAND },
+	{ "lock", run_writer, COMMAND },
+	{ "tidy", tidy, NOTHING },
+	{ "compact", compact, NOTHING },
+	{ "prune", prune, NOTHING },
+	{ "upkeep", upkeep, NOTHING },
+	{ "identify", identify, PATHS },
 };
 
 static const struct verb *find_verb(const char *name)
@@ -247,10 +354,15 @@ int main(int argc, char **argv)
 	args.operands++, args.count--;
 	if (!*store)
 		fg_usage_error("--store needs the name of a folder");
-	if (args.count && !verb->takes_paths)
+	if (args.count && verb->takes != PATHS)
 		fg_usage_error("%s does not take '%s'", verb->name, args.operands[0]);
-	if (args.command && verb->run != lock)
-		fg_usage_error("only lock takes words after --; write a file such as -x as ./-x");
+	if (args.command && verb->takes != COMMAND)
+		fg_usage_error(
+			"only read and lock take words after --; write a file such as -x as ./-x");
+	if (!args.command && verb->takes == COMMAND)
+		fg_usage_error("%s needs a command after --", verb->name);
+	if ((run || workflow) && verb->run != forget)
+		fg_usage_error("only forget takes --run and --workflow");
 	if (manifests.count && verb->run != add)
 		fg_usage_error("only add takes --manifest");
 	if ((pruning.before != FG_NO_TIME || pruning.dry_run) && verb->run != prune)
@@ -259,7 +371,8 @@ int main(int argc, char **argv)
 		fg_usage_error("only upkeep takes --as-of");
 	if (window)
 		check_window();
-	verb->run(&args);
+	int status = verb->run(&args);
+
 	fg_strings_release(&manifests);
-	return fg_finish(FG_EXIT_OK);
+	return fg_finish(status);
 }

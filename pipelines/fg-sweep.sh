@@ -154,7 +154,7 @@ check_input() {
 	done
 }
 
-# Sorts the paths into $tables and $reports. A pipe can be read only once, so it is copied first.
+# Sorts the paths into $stores, $tables and $reports. A pipe is read only once, so it is copied.
 sort_paths() {
 	local path kind named=()
 	for path in "${paths[@]}"; do
@@ -164,9 +164,13 @@ sort_paths() {
 		elif [ -p "$path" ]; then
 			cat <"$path" >"$work/new/pipe-${#named[@]}"
 			path=$work/new/pipe-${#named[@]}
+		elif [ -f "$path/FORMAT" ]; then
+			stores+=("${path/#-/./-}")
+			continue
 		fi
 		named+=("${path/#-/./-}")
 	done
+	[ ${#named[@]} -gt 0 ] || return 0
 	fg-store identify "${named[@]}" >"$work/new/kinds"
 	while IFS=$'\t' read -r kind path; do
 		printf -v path %b "$path"
@@ -199,7 +203,7 @@ recall_reports() {
 
 # Nothing is stored until every report is converted and every row is checked.
 add_input() {
-	local tables=() reports=() manifest recalled=
+	local stores=() tables=() reports=() manifest recalled=
 	: >"$work/new/standard-input"
 	[ ${#paths[@]} -eq 0 ] || sort_paths
 	if [ ${#convert_flags[@]} -gt 0 ] && [ $((${#reports[@]} + ${#manifests[@]})) -eq 0 ]; then
@@ -210,6 +214,9 @@ add_input() {
 		convert "$manifest"
 	done
 	[ ${#reports[@]} -eq 0 ] || convert "${reports[@]}"
+	if [ ${#stores[@]} -gt 0 ]; then
+		fg-store merge --config="$work/config" "${stores[@]}" >"$work/added.tsv" || stage_failed fg-store $?
+	fi
 	[ ${#tables[@]} -gt 0 ] || return 0
 	fg-store add --config="$work/config" ${manifests[@]+"${manifests[@]}"} "${tables[@]}" \
 		>"$work/added.tsv" || stage_failed fg-store $?

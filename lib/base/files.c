@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -153,6 +154,23 @@ void fg_write_all(int fd, const char *path, const void *bytes, size_t length)
 		if (written < 0 && errno != EINTR)
 			fg_die_errno("cannot write %s", path);
 		done += written > 0 ? (size_t)written : 0;
+	}
+}
+
+/* Not fcntl(): its lock is lost when a reader in this process closes the same file. */
+int fg_lock_for_appending(const char *path)
+{
+	fg_make_parent(path);
+	for (;;) {
+		int fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+		struct stat locked, current;
+
+		if (fd < 0 || flock(fd, LOCK_EX) || fstat(fd, &locked))
+			fg_die_errno("cannot write %s", path);
+		/* Whoever held the lock may have put another file in its place. */
+		if (!stat(path, &current) && current.st_ino == locked.st_ino)
+			return fd;
+		close(fd);
 	}
 }
 

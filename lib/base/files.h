@@ -38,6 +38,9 @@ void fg_read_file(const char *path, struct fg_buf *out);
 /* Writes all of `bytes` to `fd`; `path` is for the message. */
 void fg_write_all(int fd, const char *path, const void *bytes, size_t length);
 
+/* Makes the file if need be and waits for its lock, which lasts until the descriptor is closed. */
+int fg_lock_for_appending(const char *path);
+
 /*
  * A file written aside and renamed, so that readers see the old one or the new one. The file aside
  * has a name that starts with a dot; fg_die() removes it, but a program that is killed leaves it

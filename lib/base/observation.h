@@ -49,6 +49,9 @@ extern const struct fg_column fg_stored_columns[], fg_renamed_columns[];
 
 extern const struct fg_column fg_observation_columns[], fg_manifest_columns[];
 
+/* A store puts this and a count after an id that another run has had, as in "5~reuse2". */
+#define FG_REUSED_RUN "~reuse"
+
 /* Starts the detail of one row of a report that shows that tests are missing. */
 #define FG_INCOMPLETE_MARK "[incomplete report] "
 

@@ -87,6 +87,6 @@ void fg_print_failed_tests(const struct fg_log *log, const struct fg_job_values 
 		result.message = keep(&report, test->message);
 		fg_results_add(&report, &result);
 	}
-	fg_print_rows(job, &report);
+	fg_print_rows(job, &report, NULL);
 	fg_results_release(&report);
 }

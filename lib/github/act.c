@@ -377,7 +377,7 @@ int fg_act_on_github(struct fg_act_github *how, const fg_record_list *records)
 	if (how->apply && !how->github.has_token)
 		fg_die("--apply needs a token in GITHUB_TOKEN or GH_TOKEN");
 	const char **meant = fg_alloc(records->count, sizeof(*meant));
-	int ledger = how->apply ? fg_ledger_lock(how->ledger) : -1, status;
+	int ledger = how->apply ? fg_lock_for_appending(how->ledger) : -1, status;
 
 	for (size_t i = 0; i < records->count; i++)
 		if (fg_json_is(records->items[i], "kind", "test") ||

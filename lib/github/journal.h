@@ -8,7 +8,7 @@
 /* Set the first five, and zero the rest. */
 struct fg_journal {
 	const char *path, *repo;
-	int fd; /* from fg_ledger_lock(), or -1 to write nothing */
+	int fd; /* from fg_lock_for_appending(), or -1 to write nothing */
 	fg_time now;
 	const char
 		*web_url; /* the repository's page, as GitHub spells it; for fg_journal_check() */

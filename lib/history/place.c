@@ -42,7 +42,10 @@ void fg_set_url(cJSON *place, const struct fg_history *history, const struct fg_
 			fg_buf_addc(&url, *pattern++);
 			continue;
 		}
-		for (const char *at = job->text[column]; *at; at++)
+		const char *value = job->text[column];
+		const char *end = column == FG_COL_RUN ? strstr(value, FG_REUSED_RUN) : NULL;
+
+		for (const char *at = value; *at && at != end; at++)
 			fg_buf_addf(&url, strchr(NAME_CHARACTERS "/", *at) ? "%c" : "%%%02X",
 				    (unsigned char)*at);
 		pattern += length + 2;

@@ -213,7 +213,7 @@ static void carry_out(struct plan *plan, int ledger)
 void fg_act_locally(const struct fg_act_local *how, const fg_record_list *records)
 {
 	struct plan plan = { .how = how, .edits.root = how->quarantine };
-	int ledger = how->apply ? fg_ledger_lock(how->ledger) : -1;
+	int ledger = how->apply ? fg_lock_for_appending(how->ledger) : -1;
 
 	fg_quarantine_read(&plan.list, how->quarantine);
 	fg_past_read(&plan.past, how->ledger, NULL, &plan.list);

@@ -99,17 +99,6 @@ void fg_ledger_format(struct fg_buf *out, const cJSON *record, fg_time time, enu
 	cJSON_Delete(entry);
 }
 
-/* Not fcntl(): its lock is lost when the reader closes the same file. */
-int fg_ledger_lock(const char *path)
-{
-	fg_make_parent(path);
-	int fd = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-
-	if (fd < 0 || flock(fd, LOCK_EX))
-		fg_die_errno("cannot write %s", path);
-	return fd;
-}
-
 /* A last line that lacks only its end is kept, as the reader keeps it. */
 static void mend(int fd, const char *path)
 {

@@ -2,6 +2,7 @@
 #ifndef FG_POLICY_LEDGER_H
 #define FG_POLICY_LEDGER_H
 
+#include "base/files.h"
 #include "policy/action.h"
 #include "policy/quarantine.h"
 
@@ -23,10 +24,7 @@ void fg_ledger_clear_entry(cJSON *entry);
 void fg_ledger_format(struct fg_buf *out, const cJSON *record, fg_time time, enum fg_action action,
 		      const char *outcome);
 
-/* Makes the file if need be and waits for its lock, which lasts until the descriptor is closed. */
-int fg_ledger_lock(const char *path);
-
-/* Mends a torn last line, then appends whole lines and syncs them. */
+/* Mends a torn last line, then appends whole lines and syncs them. `fd` holds its lock. */
 void fg_ledger_append(int fd, const char *path, const struct fg_buf *lines);
 
 /*

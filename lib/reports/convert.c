@@ -6,6 +6,7 @@
 #include "reports/known.h"
 #include "reports/layout.h"
 #include "reports/overlap.h"
+#include "reports/repeats.h"
 #include "reports/retries.h"
 #include "reports/runs.h"
 #include "reports/walk.h"
@@ -34,8 +35,8 @@ struct converter {
 	FG_ARRAY(struct bazel_attempt) attempts;
 	struct fg_overlap overlap;
 	struct fg_runs unnamed, this_job;
-	struct fg_map delivered; /* hashes of each report and its job */
-	long copies, unusable, wanted, unwanted, placed, misfits;
+	struct fg_repeated_reports repeats;
+	long unusable, wanted, unwanted, placed, misfits;
 	int status;
 };
 
@@ -80,40 +81,32 @@ static void on_bad(void *context, const char *path, long line, const char *probl
 	unusable(((struct origin *)context)->converter, path, line, problem);
 }
 
-/* As when a folder holds an archive and what it unpacked to. Its rows would pass for namesakes. */
-static bool is_copy(struct converter *converter, const struct fg_placed_report *placed)
+static enum fg_run_origin run_origin(const struct fg_conversion *options,
+				     const struct fg_placed_report *placed)
 {
-	const struct fg_results *report = &placed->report;
-	uint64_t outcomes = 0;
-
-	for (size_t i = 0; i < report->results.count; i++) {
-		const struct fg_reported *result = &report->results.items[i];
-		uint64_t outcome = (uint64_t)result->microseconds << 2 | result->status;
-
-		outcomes = fg_hash(outcomes, &outcome, sizeof(outcome));
-	}
-	const uint64_t key[] = { fg_job_hash(&placed->job), (uint64_t)report->time,
-				 fg_hash(0, report->text.data, report->text.length), outcomes };
-
-	return !fg_map_add_new(&converter->delivered, key, sizeof(key));
+	if (!placed->job.values[FG_COL_RUN])
+		return options->environment.values[FG_COL_RUN] ? FG_RUN_FROM_CI : FG_RUN_GUESSED;
+	return placed->id.origin == FG_RUN_FROM_LAYOUT ? FG_RUN_FROM_LAYOUT : FG_RUN_GIVEN;
 }
 
 static void deliver(void *context, struct fg_placed_report *placed)
 {
 	struct converter *converter = context;
-	const struct fg_job_values *environment = &converter->options->environment;
-	const char *run = placed->job.values[FG_COL_RUN], *now = environment->values[FG_COL_RUN];
+	const struct fg_conversion *options = converter->options;
+	const char *run = placed->job.values[FG_COL_RUN];
+	const char *now = options->environment.values[FG_COL_RUN];
 
-	fg_rename(converter->options->renamer, &placed->report);
+	placed->id = fg_report_id_of(&placed->report, placed->path, run_origin(options, placed),
+				     options->rules_hash);
+	fg_rename(options->renamer, &placed->report);
 	/* The environment describes this run. Its commit on older ones would make breaks look
 	 * flaky. */
-	if (!run || converter->options->flags.values[FG_COL_RUN] || (now && fg_equal(run, now)))
-		fg_job_offer_all(&placed->job, environment);
-	if (placed->job.values[FG_COL_RUN] && is_copy(converter, placed)) {
-		converter->copies++;
+	if (!run || options->flags.values[FG_COL_RUN] || (now && fg_equal(run, now)))
+		fg_job_offer_all(&placed->job, &options->environment);
+	if (fg_is_repeat(&converter->repeats, placed)) {
 		fg_placed_report_release(placed);
 	} else if (run) {
-		fg_print_rows(&placed->job, &placed->report);
+		fg_print_rows(&placed->job, &placed->report, fg_report_id_text(&placed->id).text);
 		fg_placed_report_release(placed);
 	} else {
 		fg_runs_add(now ? &converter->this_job : &converter->unnamed, placed);
@@ -183,6 +176,8 @@ static bool place(const struct origin *origin, struct fg_placed_report *placed, 
 	char *problem = fg_layout_apply(options->layout, placed->path, below, &placed->job);
 	bool usable = !problem || options->flags.values[FG_COL_RUN];
 
+	if (!options->flags.values[FG_COL_RUN])
+		placed->id.origin = FG_RUN_FROM_LAYOUT;
 	/* A layout made for JUnit files need not fit the other reports that lie among them. */
 	bool aside = !usable && below && placed->report.format != FG_JUNIT && !options->strict;
 
@@ -217,11 +212,8 @@ static void note_run(const struct fg_conversion *options, const struct fg_placed
 	const char *named = placed->job.values[FG_COL_RUN];
 	const char *run = named ? named : options->environment.values[FG_COL_RUN];
 
-	if (!run) {
-		fg_known_note_guess(options->known, placed->path);
-		return;
-	}
-	fg_known_note_run(options->known, placed->path, run);
+	if (run)
+		fg_known_note_run(options->known, placed->path, run);
 	if (!named || options->flags.values[FG_COL_RUN])
 		fg_known_note_unfit(options->known, placed->path);
 }
@@ -327,9 +319,9 @@ static void say_what_was_assumed(const struct converter *converter)
 	if (converter->unwanted)
 		fg_warn("left out %ld report%s in formats that --formats does not name",
 			converter->unwanted, fg_plural(converter->unwanted));
-	if (converter->copies)
+	if (converter->repeats.count)
 		fg_warn("passed over %ld report%s that repeated another of the same job exactly",
-			converter->copies, fg_plural(converter->copies));
+			converter->repeats.count, fg_plural(converter->repeats.count));
 	if (converter->this_job.count > 1)
 		fg_warn("warning: the same tests recur in %ld sets of reports, all counted as this CI "
 			"job; if they are other runs or cells, give --no-env or --layout",
@@ -351,16 +343,12 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 				       .overlap = { .pass_on = deliver, .context = &converter } };
 	struct origin operands = { .converter = &converter };
 	const struct fg_walk walk = { on_found, on_bad, &operands, is_known, wants };
-	struct fg_buf header = { 0 };
 
 	keep_freed_memory();
 	/* No local time is needed, and without this libarchive looks up the zone for each member.
 	 */
 	setenv("TZ", "UTC0", 1);
-	fg_table_header(&header, conversion->renamer->rules.count ? fg_renamed_columns
-								  : fg_observation_columns);
-	fputs(header.data, stdout);
-	fg_buf_release(&header);
+	fg_print_header(conversion->renamer->rules.count > 0);
 	converter.backlog = fg_backlog_start(fg_thread_count(conversion->jobs));
 	if (conversion->manifest)
 		convert_manifest(&converter);
@@ -373,7 +361,7 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 	fg_runs_finish(&converter.unnamed);
 	fg_runs_finish(&converter.this_job);
 	say_what_was_assumed(&converter);
-	if (converter.unusable && fg_map_count(&converter.delivered) + converter.unnamed.reports)
+	if (converter.unusable && fg_map_count(&converter.repeats.seen))
 		fg_warn("%ld input%s could not be used; --skip-bad makes that a warning",
 			converter.unusable, fg_plural(converter.unusable));
 	if (!conversion->skip_bad && ((converter.unwanted && !converter.wanted) ||
@@ -381,6 +369,6 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 		fg_warn("every report was left out");
 		converter.status = FG_EXIT_TROUBLE;
 	}
-	fg_map_release(&converter.delivered);
+	fg_map_release(&converter.repeats.seen);
 	return converter.status;
 }

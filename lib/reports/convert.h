@@ -12,6 +12,7 @@ struct fg_conversion {
 	unsigned formats; /* a bit for each that is read */
 	long jobs;	  /* threads, or 0 for the cores */
 	struct fg_renamer *renamer;
+	unsigned rules_hash;	/* as in struct fg_report_id */
 	struct fg_known *known; /* or NULL */
 	bool skip_bad, strict;
 };

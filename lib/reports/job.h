@@ -23,7 +23,14 @@ uint64_t fg_job_hash(const struct fg_job_values *job);
 /* Offers what the environment of a known CI system says. */
 void fg_job_from_environment(struct fg_job_values *job);
 
-/* Writes a row for each result to standard output. The report's time serves if the job has none. */
-void fg_print_rows(const struct fg_job_values *job, const struct fg_results *report);
+/*
+ * Writes a row for each result to standard output. The report's time serves if the job has none.
+ * `id` is for the column `report`, or NULL to leave that out.
+ */
+void fg_print_rows(const struct fg_job_values *job, const struct fg_results *report,
+		   const char *id);
+
+/* Writes the header of rows that have an id; `ruled` is as in struct fg_results. */
+void fg_print_header(bool ruled);
 
 #endif

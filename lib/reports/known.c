@@ -18,10 +18,6 @@
  */
 enum { DIGITS = 24, WORD = DIGITS + 1, RUNS_AT = 2 * WORD };
 
-/* In place of the runs of a file whose run was guessed. It is listed only to notice other options.
- */
-static const char GUESSED[WORD + 1] = "000000000000000000000000 ";
-
 enum {
 	UNMET_LIMIT = 100000, /* files that stay on the list though they were not named this time */
 	FINE_TICK_MS = 20,
@@ -30,7 +26,7 @@ enum {
 
 struct outcome {
 	struct fg_buf runs;
-	bool unfit, guessed;
+	bool unfit;
 };
 
 struct reading {
@@ -48,7 +44,7 @@ struct fg_known {
 	struct fg_digest recipe; /* of the options that decide rows */
 	const char *strictness;
 	bool names_runs;
-	long outdated, spared;
+	long spared;
 	struct fg_buf text; /* of the list */
 	struct fg_map keys, paths, runs_read;
 	FG_ARRAY(struct listed) listed;	   /* by key */
@@ -132,7 +128,7 @@ static struct fg_digest key_of(const struct fg_known *known, const struct fg_job
 {
 	struct fg_buf all = { 0 };
 
-	add_word(&all, FG_VERSION);
+	add_word(&all, FG_VERSION " with report ids");
 	add_word(&all, known->strictness);
 	for (size_t i = 0; i < FG_JOB_COLUMNS; i++)
 		add_word(&all, job->values[i]);
@@ -168,15 +164,13 @@ bool fg_known_has(struct fg_known *known, const struct fg_job_values *job, const
 	if (number != FG_NONE) {
 		struct listed *file = &known->listed.items[number];
 		bool alike = fg_starts_with(file->line + WORD, known->recipe.hex);
-		bool guessed = fg_equal(file->line + RUNS_AT, GUESSED);
 
-		/* To guess the run of a file that had a name for it could only store it twice. */
-		if (!guessed && (alike || !(known->names_runs || job->values[FG_COL_RUN]))) {
+		/* To guess the run of a file that had a name for it could only find it stored. */
+		if (alike || !(known->names_runs || job->values[FG_COL_RUN])) {
 			known->spared += !alike;
 			return file->met = true;
 		}
 		file->outdated = true;
-		known->outdated += !alike;
 	}
 	number = fg_map_adds(&known->paths, path);
 	if (number == known->outcomes.count)
@@ -218,14 +212,6 @@ void fg_known_note_unfit(struct fg_known *known, const char *path)
 
 	if (outcome)
 		outcome->unfit = true;
-}
-
-void fg_known_note_guess(struct fg_known *known, const char *path)
-{
-	struct outcome *outcome = known ? outcome_of(known, path) : NULL;
-
-	if (outcome)
-		outcome->guessed = true;
 }
 
 static bool has_run_read(const struct fg_known *known, const char *line)
@@ -274,7 +260,7 @@ bool fg_known_close(struct fg_known *known, bool used)
 	for (size_t i = 0; whole && i < known->readings.count; i++) {
 		const struct reading *file = &known->readings.items[i];
 		const struct outcome *outcome = &known->outcomes.items[file->path];
-		const char *runs = outcome->guessed ? GUESSED : outcome->runs.data;
+		const char *runs = outcome->runs.data;
 
 		if (!outcome->unfit && runs)
 			fg_buf_addf(&out, "%s %s %s\n", file->key.hex, known->recipe.hex, runs);
@@ -282,9 +268,6 @@ bool fg_known_close(struct fg_known *known, bool used)
 	if (used && known->spared)
 		fg_warn("warning: passed over %ld file%s already read with a --layout. Give it every time, or set layout in .flakeguard/config",
 			known->spared, fg_plural(known->spared));
-	if (used && known->outdated)
-		fg_warn("warning: %ld file%s had been read with other options. If that changes their run or cell, as a new layout does, or undoes an id rule, they now count twice: sweep into a new store",
-			known->outdated, fg_plural(known->outdated));
 	if (used)
 		fg_replace_file(known->list, fg_buf_text(&out), out.length);
 	fg_buf_release(&out);

@@ -26,7 +26,6 @@ bool fg_known_has(struct fg_known *known, const struct fg_job_values *job, const
 
 /* What came of a report in a file that was read. `known` may be NULL. */
 void fg_known_note_run(struct fg_known *known, const char *path, const char *run);
-void fg_known_note_guess(struct fg_known *known, const char *path);
 void fg_known_note_unfit(struct fg_known *known, const char *path);
 
 /*

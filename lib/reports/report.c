@@ -157,8 +157,13 @@ void fg_results_saw_time(struct fg_results *report, const char *text)
 {
 	fg_time time;
 
-	if (*text && !fg_parse_time(text, &time))
-		keep_earliest(report, time);
+	if (!*text || fg_parse_time(text, &time))
+		return;
+	const char *clock = strchr(text, ':'), *point = clock ? strchr(clock, '.') : NULL;
+
+	if (point && (report->time == FG_NO_TIME || time < report->time))
+		report->microsecond = (uint32_t)(strtod(point, NULL) * 1e6 + 0.5);
+	keep_earliest(report, time);
 }
 
 static void keep_first(char **note, const char *format, va_list args)

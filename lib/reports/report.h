@@ -29,8 +29,9 @@ struct fg_results {
 	enum fg_format format;
 	FG_ARRAY(struct fg_reported) results;
 	struct fg_buf text;
-	fg_time time; /* the earliest that it records */
-	bool ruled;   /* id rules are in force, so its rows have the column reported_as */
+	fg_time time;	      /* the earliest that it records */
+	uint32_t microsecond; /* of that time, if given: a quick suite runs twice in one second */
+	bool ruled;	      /* id rules are in force, so its rows have the column reported_as */
 
 	size_t name_limit; /* for readers that keep a table of the tests */
 

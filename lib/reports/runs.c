@@ -88,7 +88,8 @@ static void print_run(struct fg_runs *runs, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		parts[i].report.time = time;
 		fg_job_offer(&parts[i].job, FG_COL_RUN, name);
-		fg_print_rows(&parts[i].job, &parts[i].report);
+		fg_print_rows(&parts[i].job, &parts[i].report,
+			      fg_report_id_text(&parts[i].id).text);
 		fg_placed_report_release(&parts[i]);
 	}
 	runs->parts.count -= count;

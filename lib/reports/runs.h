@@ -6,13 +6,15 @@
 #define FG_REPORTS_RUNS_H
 
 #include "base/map.h"
+#include "reports/id.h"
 #include "reports/job.h"
 
-/* A report and what is known of it. It owns all three. */
+/* A report and what is known of it. It owns all of that. */
 struct fg_placed_report {
 	struct fg_results report;
 	struct fg_job_values job;
 	char *path;
+	struct fg_report_id id; /* set once its results are final */
 };
 
 void fg_placed_report_release(struct fg_placed_report *placed);

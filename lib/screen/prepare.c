@@ -2,6 +2,7 @@
 #include "screen/screening.h"
 
 #include "history/cache.h"
+#include "ingest/join.h"
 #include "store/segments.h"
 #include "store/store.h"
 
@@ -48,7 +49,7 @@ void fg_screening_read_history(struct fg_screening *screening, const fg_strings 
 	if (!files->count && fg_is_store(settings->store)) {
 		char *cache = fg_format("%s/" FG_STORE_CACHE, settings->store);
 
-		fg_store_check(settings->store);
+		fg_join_if_free(settings->store);
 		fg_segments_open(&segments, settings->store, &fg_stored_observations);
 		for (size_t i = 0; i < segments.live.count; i++)
 			read_history_file(screening, segments.live.items[i].path, cache);

@@ -1,6 +1,7 @@
 #include "store/horizon.h"
 
 #include "base/files.h"
+#include "store/rows.h"
 #include "store/store.h"
 
 #include <stdlib.h>
@@ -53,10 +54,7 @@ void fg_store_set_horizon(const char *store, fg_time horizon)
 
 void fg_store_forget_reports(const char *store)
 {
-	char *path = fg_format("%s/index/reports", store);
-
-	fg_store_remove(path);
-	free(path);
+	fg_store_remove_in(store, "index/reports");
 }
 
 void fg_store_check_horizon(const char *store)
@@ -71,9 +69,10 @@ void fg_store_check_horizon(const char *store)
 
 uint32_t fg_run_ages_note(struct fg_run_ages *ages, const char *job, fg_time time)
 {
-	size_t workflow = strcspn(job, "\t") + 1;
-	uint32_t run = fg_map_add(&ages->runs, job, workflow + strcspn(job + workflow, "\t"));
+	uint32_t run = fg_map_add(&ages->runs, job, fg_run_key_length(job));
 
+	if (fg_time_is_wrong(time))
+		time = FG_NO_TIME;
 	if (run == ages->latest.count)
 		FG_PUSH(ages->latest, time);
 	ages->latest.items[run] = FG_MAX(ages->latest.items[run], time);

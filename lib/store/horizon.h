@@ -21,7 +21,7 @@ struct fg_run_ages {
 /* `job` is the key of a job. Returns the number of its run. */
 uint32_t fg_run_ages_note(struct fg_run_ages *ages, const char *job, fg_time time);
 
-/* A run with no time is never old. */
+/* A run with no time, or a wrong one, is never old. */
 bool fg_run_is_older(const struct fg_run_ages *ages, uint32_t run, fg_time horizon);
 void fg_run_ages_release(struct fg_run_ages *ages);
 

@@ -2,28 +2,21 @@
 
 #include "base/files.h"
 #include "store/horizon.h"
-#include "store/segments.h"
 #include "store/store.h"
-#include "store/sweeps.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 /* Exists while the horizon may be ahead of what has been removed. */
 #define UNFINISHED "%s/index/pruning"
 
 enum { SLACK_SHARE = 8 };
 
-/* Manifests go first: a green job left without its results would have its passes inferred. */
-enum { MANIFESTS, OBSERVATIONS, TABLES };
-
 struct run_rows {
-	long in[TABLES];
+	long in[FG_TABLES];
 };
 
 struct survey {
-	struct fg_segments tables[TABLES];
 	struct fg_run_ages ages;
 	FG_ARRAY(struct run_rows) rows; /* by run */
 	fg_time newest, before;
@@ -31,30 +24,24 @@ struct survey {
 	struct run_rows going;
 };
 
-static void survey_segment(struct survey *survey, int table, const char *path)
+static void survey_segment(struct survey *survey, int table, const struct fg_job_index *index)
 {
-	struct fg_row_speller speller = { 0 };
-	struct fg_table row;
-
-	fg_table_open(&row, path, survey->tables[table].table->columns);
-	while (fg_table_next(&row)) {
-		const struct fg_spelt_job *job = fg_row_spell_job(&speller, &row);
-		uint32_t run = fg_run_ages_note(&survey->ages, job->key, job->time);
+	for (size_t i = 0; i < index->jobs.count; i++) {
+		const struct fg_stored_job *job = &index->jobs.items[i];
+		uint32_t run = fg_run_ages_note(&survey->ages, job->key, job->latest);
 
 		if (run == survey->rows.count)
 			FG_PUSH(survey->rows, (struct run_rows){ { 0 } });
-		survey->rows.items[run].in[table]++;
-		if (table == OBSERVATIONS && !fg_row_fork(&row))
-			survey->newest = FG_MAX(survey->newest, job->time);
+		survey->rows.items[run].in[table] += job->rows;
+		if (table == FG_OBSERVATIONS && !job->fork)
+			survey->newest = FG_MAX(survey->newest, job->latest);
 	}
-	fg_table_close(&row);
-	fg_row_speller_release(&speller);
 }
 
-/* One report from a machine with a wrong clock must not age all the others. */
+/* A clock that is a few hours ahead must not age the other runs. */
 static fg_time days_before(fg_time newest, long days)
 {
-	fg_time end = FG_MIN(newest, (fg_time)time(NULL));
+	fg_time end = FG_MIN(newest, fg_time_now());
 
 	return newest == FG_NO_TIME || end < days * FG_DAY ? FG_NO_TIME : end - days * FG_DAY;
 }
@@ -69,47 +56,51 @@ static void count_old_runs(struct survey *survey, bool list)
 		if (!fg_run_is_older(&survey->ages, run, survey->before))
 			continue;
 		survey->runs_going++;
-		survey->going.in[OBSERVATIONS] += rows[OBSERVATIONS];
-		survey->going.in[MANIFESTS] += rows[MANIFESTS];
+		survey->going.in[FG_OBSERVATIONS] += rows[FG_OBSERVATIONS];
+		survey->going.in[FG_MANIFESTS] += rows[FG_MANIFESTS];
 		if (list)
 			printf("%s\t%s\t%ld\t%ld\n", fg_map_key(&survey->ages.runs, run),
 			       fg_time_text(survey->ages.latest.items[run]).text,
-			       rows[OBSERVATIONS], rows[MANIFESTS]);
+			       rows[FG_OBSERVATIONS], rows[FG_MANIFESTS]);
 	}
 }
 
-static bool stays(void *context, const char *job, const struct fg_table *row)
+static bool is_old(struct survey *survey, const char *job)
 {
-	struct survey *survey = context;
-
-	(void)row;
-	return !fg_run_is_older(&survey->ages, fg_run_ages_note(&survey->ages, job, FG_NO_TIME),
-				survey->before);
+	return fg_run_is_older(&survey->ages, fg_run_ages_note(&survey->ages, job, FG_NO_TIME),
+			       survey->before);
 }
 
-static void remove_old_runs(struct survey *survey, const char *store)
+static bool is_old_job(void *survey, const struct fg_stored_job *job)
 {
-	char *mark = fg_format(UNFINISHED, store);
+	return is_old(survey, job->key);
+}
+
+static bool is_old_row(void *survey, const struct fg_spelt_job *job, const struct fg_table *row)
+{
+	(void)row;
+	return is_old(survey, job->key);
+}
+
+static void remove_old_runs(struct survey *survey, struct fg_update *update)
+{
+	const struct fg_row_filter filter = { is_old_job, is_old_row, survey };
+	char *mark = fg_format(UNFINISHED, update->store);
 
 	if (survey->runs_going)
 		fg_replace_file(mark, "", 0);
-	if (survey->before > fg_store_horizon(store))
-		fg_store_set_horizon(store, survey->before);
-	for (int table = 0; table < TABLES; table++) {
-		if (!survey->going.in[table])
-			continue;
-		fg_segments_filter(&survey->tables[table], stays, survey);
-		fg_segments_tidy(&survey->tables[table]);
-	}
-	if (survey->runs_going)
-		fg_store_remove_joined(store);
+	if (survey->before > fg_store_horizon(update->store))
+		fg_store_set_horizon(update->store, survey->before);
+	for (int table = 0; table < FG_TABLES; table++)
+		update->destroys |= fg_update_filter(update, fg_stored_tables[table], &filter) > 0;
+	fg_update_commit(update);
 	fg_store_remove(mark);
 	free(mark);
 }
 
 static void say_what_goes(const struct survey *survey, bool dry_run)
 {
-	long results = survey->going.in[OBSERVATIONS];
+	long results = survey->going.in[FG_OBSERVATIONS];
 
 	if (survey->before == FG_NO_TIME)
 		fg_warn("no run is known to be that old");
@@ -120,27 +111,28 @@ static void say_what_goes(const struct survey *survey, bool dry_run)
 			fg_plural(results), fg_time_text(survey->before).text);
 }
 
-void fg_store_prune(const char *store, const struct fg_pruning *pruning)
+void fg_store_prune(struct fg_update *update, const struct fg_pruning *pruning)
 {
 	struct survey survey = { .newest = FG_NO_TIME, .before = pruning->before };
 
-	if (pruning->before > time(NULL))
+	if (pruning->before > fg_time_now())
 		fg_die("--before %s is in the future, and would keep new results out of the store",
 		       fg_time_text(pruning->before).text);
-	fg_segments_open(&survey.tables[MANIFESTS], store, &fg_stored_manifests);
-	fg_segments_open(&survey.tables[OBSERVATIONS], store, &fg_stored_observations);
-	for (int table = TABLES; table--;)
-		for (size_t i = 0; i < survey.tables[table].live.count; i++)
-			survey_segment(&survey, table, survey.tables[table].live.items[i].path);
+	for (int table = 0; table < FG_TABLES; table++) {
+		const fg_segment_list *live = fg_update_indexed(update, fg_stored_tables[table]);
+
+		for (size_t i = 0; i < live->count; i++)
+			survey_segment(&survey, table, live->items[i].index);
+	}
 	if (survey.before == FG_NO_TIME)
 		survey.before = days_before(survey.newest, pruning->keep_days);
 	count_old_runs(&survey, pruning->list);
-	if (!pruning->dry_run)
-		remove_old_runs(&survey, store);
+	if (pruning->dry_run)
+		fg_update_commit(update);
+	else
+		remove_old_runs(&survey, update);
 	if (pruning->list)
 		say_what_goes(&survey, pruning->dry_run);
-	for (int table = 0; table < TABLES; table++)
-		fg_segments_close(&survey.tables[table]);
 	fg_run_ages_release(&survey.ages);
 	free(survey.rows.items);
 }

@@ -1,10 +1,8 @@
-/* Removes old runs from a store's tables. The lock must be held. */
+/* Removes old runs from a store's tables. */
 #ifndef FG_STORE_PRUNE_H
 #define FG_STORE_PRUNE_H
 
-#include "base/timestamp.h"
-
-#include <stdbool.h>
+#include "store/update.h"
 
 struct fg_pruning {
 	fg_time before; /* or FG_NO_TIME, to go by `keep_days` */
@@ -13,7 +11,8 @@ struct fg_pruning {
 	bool list; /* print the runs that go */
 };
 
-void fg_store_prune(const char *store, const struct fg_pruning *pruning);
+/* Commits the update. */
+void fg_store_prune(struct fg_update *update, const struct fg_pruning *pruning);
 
 /* Whether enough has aged since the last pruning to pay for another. It reads no table. */
 bool fg_pruning_is_due(const char *store, long keep_days, fg_time newest);

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* Where every row has a time of its own no spelling recurs, so they are forgotten now and then. */
 enum { SPELLINGS_LIMIT = 1 << 15 };
@@ -76,10 +77,14 @@ static void add_manifest_key(struct fg_buf *key, const struct fg_table *row)
 		add_column(key, row, column);
 }
 
-const struct fg_stored_table fg_stored_observations = { "observations", fg_observation_columns,
-							add_observation_key };
-const struct fg_stored_table fg_stored_manifests = { "observations/manifests", fg_manifest_columns,
-						     add_manifest_key };
+const struct fg_stored_table fg_stored_observations = {
+	FG_OBSERVATIONS, "observations", "observations", fg_stored_columns, add_observation_key,
+};
+const struct fg_stored_table fg_stored_manifests = {
+	FG_MANIFESTS, "manifests", "observations/manifests", fg_manifest_columns, add_manifest_key,
+};
+const struct fg_stored_table *const fg_stored_tables[FG_TABLES] = { &fg_stored_observations,
+								    &fg_stored_manifests };
 
 static void add_job_key(struct fg_buf *out, const struct fg_table *row)
 {
@@ -118,16 +123,27 @@ static struct fg_spelt_job spell_job(const struct fg_table *row)
 	job.length = text.length;
 	job.columns = fg_buf_take(&text);
 	add_job_key(&text, row);
-	job.key = fg_buf_take(&text);
+	job.key = fg_strdup(text.data);
+	fg_buf_addc(&text, '\t');
+	add_column(&text, row, FG_COL_BRANCH);
+	add_column(&text, row, FG_COL_COMMIT);
+	fg_buf_addc(&text, fg_row_fork(row) ? '1' : '0');
+	job.variant_length = text.length;
+	job.variant = fg_buf_take(&text);
 	return job;
+}
+
+static void release_job(struct fg_spelt_job *job)
+{
+	free(job->columns);
+	free(job->key);
+	free(job->variant);
 }
 
 static void forget_spellings(struct fg_row_speller *speller)
 {
-	for (size_t i = 0; i < speller->jobs.count; i++) {
-		free(speller->jobs.items[i].columns);
-		free(speller->jobs.items[i].key);
-	}
+	for (size_t i = 0; i < speller->jobs.count; i++)
+		release_job(&speller->jobs.items[i]);
 	speller->jobs.count = 0;
 	fg_map_release(&speller->spellings);
 }
@@ -186,7 +202,7 @@ static void spell_value(struct fg_buf *line, const struct fg_table *row, size_t 
 struct fg_spelt_job *fg_row_spell(struct fg_row_speller *speller, const struct fg_table *row)
 {
 	struct fg_spelt_job *job = fg_row_spell_job(speller, row);
-	size_t count = is_observation(row) ? FG_OBSERVATION_COLUMNS : FG_MANIFEST_COLUMNS;
+	size_t count = is_observation(row) ? FG_COL_REPORT + 1 : FG_MANIFEST_COLUMNS;
 
 	fg_buf_cut(&speller->line, 0);
 	fg_buf_add(&speller->line, job->columns, job->length);
@@ -207,20 +223,24 @@ void fg_row_speller_release(struct fg_row_speller *speller)
 	*speller = (struct fg_row_speller){ 0 };
 }
 
-void fg_rows_start(struct fg_packer *out, const struct fg_stored_table *table, const char *folder)
+struct fg_spelt_job *fg_row_respell_job(struct fg_row_speller *speller,
+					const struct fg_table *renamed)
 {
-	struct fg_buf header = { 0 };
+	struct fg_spelt_job *job = &speller->jobs.items[speller->last];
 
-	fg_table_header(&header, table->columns);
-	fg_packer_open(out, folder);
-	fg_packer_write(out, &header, "", 0);
-	fg_buf_release(&header);
+	release_job(job);
+	*job = spell_job(renamed);
+	return job;
 }
 
-void fg_rows_write(struct fg_packer *out, const struct fg_row_speller *speller,
-		   const struct fg_table *row)
+size_t fg_run_key_length(const char *job)
 {
-	const char *test = speller->line.data + speller->jobs.items[speller->last].length;
+	size_t workflow = strcspn(job, "\t") + 1;
 
-	fg_packer_write(out, &speller->line, test, is_observation(row) ? strcspn(test, "\t") : 0);
+	return workflow + strcspn(job + workflow, "\t");
+}
+
+bool fg_commits_agree(const char *a, const char *b)
+{
+	return !strncasecmp(a, b, FG_MIN(strlen(a), strlen(b)));
 }

@@ -4,9 +4,12 @@
 
 #include "base/map.h"
 #include "base/observation.h"
-#include "store/packer.h"
+
+enum { FG_OBSERVATIONS, FG_MANIFESTS, FG_TABLES };
 
 struct fg_stored_table {
+	int number; /* its place in fg_stored_tables */
+	const char *name;
 	const char *folder; /* under the store */
 	const struct fg_column *columns;
 	/* Adds the bytes that tell a row from the others of its job. */
@@ -14,6 +17,7 @@ struct fg_stored_table {
 };
 
 extern const struct fg_stored_table fg_stored_observations, fg_stored_manifests;
+extern const struct fg_stored_table *const fg_stored_tables[FG_TABLES];
 
 /* What follows dies on a value that cannot be read. */
 
@@ -25,7 +29,9 @@ void fg_row_key(struct fg_buf *out, const struct fg_stored_table *table,
 struct fg_spelt_job {
 	char *columns; /* as the store spells them, each with its tab */
 	size_t length;
-	char *key; /* workflow, run, attempt and cell, as one line of TSV without its end */
+	char *key;     /* workflow, run, attempt and cell, as one line of TSV without its end */
+	char *variant; /* the key, then the branch, the commit and the fork, in the same way */
+	size_t variant_length;
 	fg_time time;
 	uint32_t number; /* the caller's to set; FG_NONE at first */
 };
@@ -45,9 +51,14 @@ struct fg_spelt_job *fg_row_spell_job(struct fg_row_speller *speller, const stru
 struct fg_spelt_job *fg_row_spell(struct fg_row_speller *speller, const struct fg_table *row);
 void fg_row_speller_release(struct fg_row_speller *speller);
 
-/* Starts a file of the table's rows in `folder`, and writes a row that was just spelt to it. */
-void fg_rows_start(struct fg_packer *out, const struct fg_stored_table *table, const char *folder);
-void fg_rows_write(struct fg_packer *out, const struct fg_row_speller *speller,
-		   const struct fg_table *row);
+/* From now on, spells the job of the last row as the job of `renamed`. */
+struct fg_spelt_job *fg_row_respell_job(struct fg_row_speller *speller,
+					const struct fg_table *renamed);
+
+/* The length of the start of a job's key that has its workflow and its run. */
+size_t fg_run_key_length(const char *job);
+
+/* Whether both may name one commit: either may be shortened, or unknown. */
+bool fg_commits_agree(const char *a, const char *b);
 
 #endif

@@ -29,7 +29,7 @@ bool fg_is_store(const char *path)
 	return found;
 }
 
-void fg_store_check(const char *store)
+long fg_store_check(const char *store)
 {
 	struct fg_buf text = { 0 };
 	long format;
@@ -50,6 +50,7 @@ void fg_store_check(const char *store)
 		       store, format, FG_STORE_FORMAT);
 	fg_buf_release(&text);
 	free(path);
+	return format;
 }
 
 /* A mistyped --store must not turn somebody's project into a folder that git ignores. */
@@ -66,25 +67,28 @@ static void check_vacant(const char *store)
 	fg_strings_release(&names);
 }
 
-static void write_if_missing(const char *store, const char *name, const char *text, size_t length)
+void fg_store_write_format(const char *store)
 {
-	char *path = fg_format("%s/%s", store, name);
+	char *path = fg_format("%s/FORMAT", store), *text = fg_format("%d\n", FG_STORE_FORMAT);
 
-	if (!fg_exists(path))
-		fg_replace_file(path, text, length);
+	fg_replace_file(path, text, strlen(text));
+	fg_sync_folder(store);
+	free(text);
 	free(path);
 }
 
 void fg_store_make(const char *store)
 {
-	char format[16];
+	char *ignore = fg_format("%s/.gitignore", store);
 
-	if (!fg_is_store(store))
+	if (!fg_is_store(store)) {
 		check_vacant(store);
-	write_if_missing(store, "FORMAT", format,
-			 (size_t)snprintf(format, sizeof(format), "%d\n", FG_STORE_FORMAT));
+		fg_store_write_format(store);
+	}
 	fg_store_check(store);
-	write_if_missing(store, ".gitignore", "*\n", 2);
+	if (!fg_exists(ignore))
+		fg_replace_file(ignore, "*\n", 2);
+	free(ignore);
 }
 
 static int inherited_lock(const char *path)
@@ -99,18 +103,29 @@ static int inherited_lock(const char *path)
 	return held.st_dev == wanted.st_dev && held.st_ino == wanted.st_ino ? (int)fd : -1;
 }
 
+/* The descriptor is out of the way of those that shell scripts redirect. Returns -1 on failure. */
+static int open_high(const char *path, int flags)
+{
+	int low = open(path, flags, 0666);
+	int fd = low < 0 ? -1 : fcntl(low, F_DUPFD, LOCK_FD_FLOOR);
+
+	if (fd >= 0)
+		close(low);
+	return fd;
+}
+
+static int own_lock = -1;
+
 static int open_lock(const char *path)
 {
-	int low = open(path, O_RDWR | O_CREAT, 0666);
-	/* Out of the way of the descriptors that shell scripts redirect. */
-	int fd = low < 0 ? -1 : fcntl(low, F_DUPFD, LOCK_FD_FLOOR);
+	int fd = inherited_lock(path);
 	char number[16];
 
-	snprintf(number, sizeof(number), "%d", fd);
-	if (fd < 0 || setenv(LOCK_VARIABLE, number, 1))
-		fg_die_errno("cannot open %s", path);
-	close(low);
-	return fd;
+	if (fd >= 0)
+		return fd;
+	own_lock = open_high(path, O_RDWR | O_CREAT);
+	snprintf(number, sizeof(number), "%d", own_lock);
+	return own_lock < 0 || setenv(LOCK_VARIABLE, number, 1) ? -1 : own_lock;
 }
 
 /* flock(), because the system frees it however its holder ends, and children share it. */
@@ -118,10 +133,10 @@ void fg_store_lock(const char *store, long wait)
 {
 	const struct timespec pause = { .tv_nsec = 1000000000 / TRIES_A_SECOND };
 	char *path = fg_format("%s/lock", store);
-	int fd = inherited_lock(path);
+	int fd = open_lock(path);
 
 	if (fd < 0)
-		fd = open_lock(path);
+		fg_die_errno("cannot open %s", path);
 	for (long tries = 0; flock(fd, LOCK_EX | LOCK_NB); tries++) {
 		if (errno != EWOULDBLOCK && errno != EINTR)
 			fg_die_errno("cannot lock %s", path);
@@ -138,6 +153,62 @@ void fg_store_lock(const char *store, long wait)
 	free(path);
 }
 
+bool fg_store_try_lock(const char *store)
+{
+	char *path = fg_format("%s/lock", store);
+	int fd = open_lock(path);
+
+	free(path);
+	return fd >= 0 && !flock(fd, LOCK_EX | LOCK_NB);
+}
+
+void fg_store_unlock(void)
+{
+	if (own_lock < 0)
+		return;
+	close(own_lock);
+	own_lock = -1;
+	unsetenv(LOCK_VARIABLE);
+}
+
+static int open_tables(const char *store)
+{
+	char *path = fg_format("%s/observations", store);
+	int fd = open_high(path, O_RDONLY);
+
+	free(path);
+	return fd;
+}
+
+int fg_store_start_reading(const char *store)
+{
+	int fd = open_tables(store);
+
+	if (fd >= 0)
+		flock(fd, LOCK_SH);
+	return fd;
+}
+
+int fg_store_exclude_readers(const char *store)
+{
+	int fd = open_tables(store);
+
+	/* Any other error means a file system that cannot lock a folder, for readers either. */
+	if (fd < 0 || !flock(fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK)
+		return fd;
+	close(fd);
+	return -1;
+}
+
+void fg_store_list(const char *store, const char *folder, fg_strings *names)
+{
+	char *path = fg_format("%s/%s", store, folder);
+
+	if (fg_exists(path))
+		fg_list_folder(path, names);
+	free(path);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
 	(void)status, (void)type, (void)place;
@@ -148,4 +219,12 @@ void fg_store_remove(const char *path)
 {
 	if (nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) && errno != ENOENT)
 		fg_die_errno("cannot remove %s", path);
+}
+
+void fg_store_remove_in(const char *store, const char *name)
+{
+	char *path = fg_format("%s/%s", store, name);
+
+	fg_store_remove(path);
+	free(path);
 }

@@ -3,16 +3,19 @@
 #define FG_STORE_STORE_H
 
 #define FG_STORE_DEFAULT ".flakeguard/store"
-#define FG_STORE_FORMAT 1
+#define FG_STORE_FORMAT 2
 
-#include <stdbool.h>
+#include "base/text.h"
 
 bool fg_is_store(const char *path);
 
-/* Dies unless there is a store at `store` in a format that this release reads. */
-void fg_store_check(const char *store);
+/* Dies unless there is a store at `store` in a format that this release reads, and returns that. */
+long fg_store_check(const char *store);
 
-/* The same, but first makes the store if the folder is missing or empty. */
+/* Marks the store as having FG_STORE_FORMAT, after which older releases leave it alone. */
+void fg_store_write_format(const char *store);
+
+/* Makes the store if the folder is missing or empty, and checks it. */
 void fg_store_make(const char *store);
 
 /*
@@ -21,7 +24,26 @@ void fg_store_make(const char *store);
  */
 void fg_store_lock(const char *store, long wait);
 
+/* The same, but false at once if the store is busy or cannot be written. */
+bool fg_store_try_lock(const char *store);
+
+/* Lets go of a lock that this process took itself, and not of one that it inherited. */
+void fg_store_unlock(void);
+
+/*
+ * Says that somebody is reading, so that no writer removes a file. That lasts until the descriptor
+ * is closed, here and in every child. Returns -1 if the store has no tables yet.
+ */
+int fg_store_start_reading(const char *store);
+
+/* Keeps new readers waiting until the descriptor is closed. Returns -1 if somebody is reading. */
+int fg_store_exclude_readers(const char *store);
+
 /* Removes a file, or a folder with all that it holds. Links are not followed. */
 void fg_store_remove(const char *path);
+void fg_store_remove_in(const char *store, const char *name);
+
+/* Adds the names in one of the store's folders, which need not exist. */
+void fg_store_list(const char *store, const char *folder, fg_strings *names);
 
 #endif

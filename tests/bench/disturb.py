@@ -28,6 +28,20 @@ SCREENED = """\
 {"kind":"summary","as_of":"2026-06-29T00:00:00Z","screen":{"run":"77","branch":"topic","verdict":"green"}}
 {"kind":"test","test":"s","as_of":"2026-06-29T00:00:00Z","screen":{"run":"77","result":"flake","signature":"1:aa"}}
 """
+AS_FORMAT_1 = f"""\
+#!/bin/sh -e
+cd {STORE}
+for folder in observations observations/manifests; do
+    n=0
+    for file in $folder/*.zst; do
+        n=$((n + 1))
+        zstd -dc $file | cut -f 1-19 | zstd >$folder/00000$n-00000$n.tsv.zst
+        rm $file
+    done
+done
+rm -r catalog index snapshots sweeps
+echo 1 >FORMAT
+"""
 Sweep = subprocess.Popen[str]
 
 
@@ -54,6 +68,10 @@ def scenes() -> list[Scene]:
               "printf 'k::healed\\trate=50%%\\n' >.flakeguard/quarantine/ours",
               f"exec fg-sweep --apply --local --replay --max-actions 4 --screened ../screened {newest}"),
         Scene("upkeep", pieces, f"exec fg-sweep --days 12 --keep-days 12 --keep-sweeps 1 {newest}"),
+        Scene("migrate", f"{pieces}; fg-sweep --apply --local --replay --max-actions 2; ../as-format-1",
+              f"exec fg-sweep {newest}"),
+        Scene("join", f"{pieces}; fg-store compact; fg-junit2tsv {newest} | fg-store add --store other {newest} -;"
+              f"cp -R other/. {STORE}; rm -r other", "exec fg-sweep"),
         Scene("compact", pieces,
               f"{{ fg-store prune --before 2026-06-08 && fg-store compact; }} >/dev/null && exec fg-sweep {newest}"),
     ]
@@ -63,6 +81,8 @@ def write_history(root: Path, dice: random.Random) -> None:
     """Two runs a day of two cells: five flakes, more than a day's cap, a break and a test that has healed."""
     (root / "parts").mkdir()
     (root / "screened").write_text(SCREENED)
+    (root / "as-format-1").write_text(AS_FORMAT_1)
+    (root / "as-format-1").chmod(0o755)
     for run in range(1, RUNS + 1):
         stamp = f"2026-06-{(run + 1) // 2:02}T{18 - run % 2 * 12:02}:00:00Z"
         (root / f"reports/{run}").mkdir(parents=True)
@@ -114,6 +134,7 @@ class Bench:
 
     def state(self) -> dict[str, object]:
         ledger, saved = self.work / LEDGER, self.work / STORE / "sweeps/latest/report.txt"
+        self.output("fg-store check")
         rows = self.output("zstd -dc $(fg-store files) $(fg-store manifests)").splitlines()
         return {"stored rows": sorted(row for row in rows if not row.startswith("repo\t")),
                 "ledger": sorted(ledger.read_bytes().splitlines()) if ledger.exists() else [],

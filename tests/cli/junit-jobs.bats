@@ -114,6 +114,8 @@ in_ci() {
 	same "$first" 2026-06-01T08:00:00Z-5d9cbb3a
 	cp a.xml b.xml
 	same "$(columns run b.xml)" "$first"
+	same "$(runs a.xml b.xml)" 1
+	STAMP=2026-06-01T08:00:00.25 report b.xml x
 	same "$(runs a.xml b.xml)" '1 2'
 	report in/a.xml x
 	first=$(columns run,time in)

@@ -68,6 +68,58 @@ min-runs = 12
 min-confidence = 0.7'
 }
 
+# rows TABLE-VERB: every row, in the columns of format 1.
+rows() {
+	fg-store "$1" | xargs zstd -dc | cut -f 1-19 | grep -v ^repo | sort
+}
+
+@test "a reader leaves format 1 as it is, and a writer migrates every row and job" {
+	before=$(contents)
+	rows files >results && rows manifests >listed
+	fg-store check
+	same "$(contents)" "$before"
+	fg-store tidy
+	same "$(cat $STORE/FORMAT) $(find $STORE/observations -name '0000*')" '2 '
+	rows files | cmp - results
+	rows manifests | cmp - listed
+	fg-store check
+}
+
+@test "a migration that is killed at any step is finished by the next writer" {
+	rows files >results
+	cp -R $STORE old && fg-store read -- fg-store tidy && cp -R $STORE new
+	for done in FORMAT 'FORMAT observations' 'FORMAT observations catalog'; do
+		rm -r $STORE && cp -R old $STORE
+		for part in $done; do cp -R "new/$part" $STORE; done
+		rows files | cmp - results
+		fg-store tidy
+		zstd -dc $STORE/observations/*.zst | cut -f 1-19 | grep -v ^repo | sort | cmp - results
+	done
+}
+
+@test "a store of format 1 joins a newer one, by merge or by a copy" {
+	rows files >results
+	mv $STORE old
+	for how in 'fg-store merge old' "cp -R old/. $STORE"; do
+		rm -rf $STORE
+		printf 'run,test,status\nours,t,pass\n' | fg-store add
+		echo '{"v":1,"time":"2030-01-01T00:00:00Z"}' >$STORE/ledger.jsonl && fg-store tidy
+		$how
+		rows files | grep -v ours | cmp - results
+		same "$(rows files | grep -c ours)" 1
+		same "$(sed '$d' $STORE/ledger.jsonl) $(grep -c 2030 $STORE/ledger.jsonl)" "$(cat old/ledger.jsonl) 1"
+	done
+}
+
+@test "an empty or lost segment of format 1 is named" {
+	: >$STORE/observations/000005-000005.tsv.zst
+	refuses '000005-000005.tsv.zst is empty' fg-sweep
+	run -1 fg-store check
+	mv $STORE/observations/000005-000005.tsv.zst $STORE/observations/000009-000009.tsv.zst
+	printf 'run\ttest\tstatus\n9\tt\tpass\n' | zstd >$STORE/observations/000009-000009.tsv.zst
+	contains "$(fg-store tidy 2>&1)" 'the segments numbered 5 to 8'
+}
+
 @test "a fetch goes on from its state, reads every kind of marker, and refuses a newer one" {
 	fake_start
 	fake_build "$(cat "$V1/runs.json")"
@@ -103,10 +155,10 @@ min-confidence = 0.7'
 	rm .flakeguard/quarantine/new
 	printf '{"v":2,"shape":"new"}\n{"v":2,"torn' >>$STORE/ledger.jsonl
 	refuses_untouched 'ledger.jsonl:5: a newer FlakeGuard' act
-	echo 2 >$STORE/FORMAT
-	refuses_untouched 'has format 2' fg-sweep $STORE/observations/000005-000005.tsv.zst
-	refuses_untouched 'has format 2' fg-store compact
-	refuses_untouched 'has format 2' fg-fetch --repo acme/shop --api http://127.0.0.1:1
+	echo 3 >$STORE/FORMAT
+	refuses_untouched 'has format 3' fg-sweep $STORE/observations/000005-000005.tsv.zst
+	refuses_untouched 'has format 3' fg-store compact
+	refuses_untouched 'has format 3' fg-fetch --repo acme/shop --api http://127.0.0.1:1
 	echo 'of-tomorrow = 1' >>.flakeguard/config
 	refuses_untouched "unknown setting 'of-tomorrow'" fg-sweep
 }

@@ -1,28 +1,12 @@
 #!/usr/bin/env bats
 load common
-
-STORE=.flakeguard/store
-
-# table ROW...: observations whose rows are "run cell test status".
-table() {
-	printf '%s\n' 'run cell test status' "$@" | tr ' ' '\t'
-}
-
-# The store's rows in the same form, as another tool would read them.
-stored() {
-	fg-store files | xargs zstd -dc |
-		awk -F'\t' '$3 != "run" { printf "%s%s %s %s %s", n++ ? ", " : "", $3, $9, $12, $14 }'
-}
-
-new_rows() {
-	fg-store add "$@" | awk '$1 == "observations" { print $3 }'
-}
+load store
 
 @test "add makes a store that git ignores" {
 	git init -q .
 	table '1 linux a pass' '1 linux b fail' | fg-store add
 	same "$(stored)" '1 linux a pass, 1 linux b fail'
-	same "$(cat $STORE/FORMAT)" 1
+	same "$(cat $STORE/FORMAT)" 2
 	same "$(git status --porcelain)" ''
 }
 
@@ -30,7 +14,7 @@ new_rows() {
 	table '1 linux a pass' '1 mac a pass' >one.tsv
 	same "$(new_rows one.tsv one.tsv)" 2
 	same "$(new_rows one.tsv)" 0
-	same "$(ls -A $STORE/observations)" 000001-000001.tsv.zst
+	same "$(ls -A $STORE/observations)" "$(sha256sum <"$(fg-store files)" | cut -c 1-64).tsv.zst"
 }
 
 @test "tests that share a name all count, however often their job is given" {
@@ -87,7 +71,6 @@ new_rows() {
 	refuses "bad.tsv:3: bad value 'maybe'" fg-store add good.tsv bad.tsv
 	refuses "jobs.tsv:2: bad value 'soon'" fg-store add good.tsv --manifest jobs.tsv
 	same "$(stored)" '1 linux a pass'
-	fg-store tidy
 	same "$(find $STORE -name '.fg-aside-*')" ''
 }
 
@@ -95,22 +78,62 @@ new_rows() {
 	table '1 linux a pass' | fg-store add
 	awk 'BEGIN { srand(1); print "run\ttest\tstatus"; for (i = 0; i < 9000; i++) print "2\t" rand() "\tpass" }' >big.tsv
 	refuses 'cannot write' bash -c 'trap "" XFSZ; ulimit -f 4; fg-store add big.tsv'
+	same "$(find $STORE -name '.fg-aside-*')" ''
 	same "$(stored)" '1 linux a pass'
 }
 
-@test "a new run under an old id is pointed out" {
+@test "a new run under an old id is kept under an id of its own, with its jobs" {
 	printf 'run,commit,time,test,status\n1,abc123,2026-06-01,a,pass\n' >first.csv
 	fg-store add first.csv
 	same "$(sed s/abc123/abc/ first.csv | fg-store add 2>&1 >/dev/null)" ''
-	contains "$(sed s/abc123/def/ first.csv | fg-store add 2>&1)" "run '1' is already stored with another commit"
-	contains "$(sed s/06-01/06-02/ first.csv | fg-store add 2>&1)" 'another time'
+	sed s/abc123/def/ first.csv >second.csv
+	printf 'run,commit,conclusion\n1,def,success\n' >jobs.csv
+	contains "$(fg-store add second.csv --manifest jobs.csv 2>&1)" "under an id such as '1~reuse2'"
+	same "$(new_rows second.csv first.csv)" 0
+	same "$(sed 's/abc123,2026-06-01/,2026-06-09/' first.csv | new_rows)" 1
+	same "$(runs_in observations) / $(runs_in observations/manifests)" '1 1~reuse2 1~reuse3 / 1~reuse2'
+	sed s/pass/fail/ second.csv | fg-store add
+	# shellcheck disable=SC2046
+	contains "$(fg-stats --run-url 'https://ci.example/{run}/' $(fg-store files))" '"https://ci.example/1/"'
+}
+
+@test "the cells, late retries and slow jobs of one run keep its id" {
+	printf '%s\n' run,attempt,cell,commit,time,test,status 1,1,linux,aaa,2026-06-01T08:00,a,pass \
+		1,1,mac,bbb,2026-06-01T08:05,a,pass 1,2,linux,ccc,2026-06-09,a,pass \
+		1,1,linux,,2026-06-01T20:00,b,pass 1,1,linux,aaa,1970-01-01,c,pass | fg-store add
+	same "$(runs_in observations)" '1 1 1 1 1'
+}
+
+@test "a namesake that makes a segment like an earlier one still counts" {
+	table '1 linux a pass' | fg-store add
+	table '1 linux a pass' '1 linux a pass' | fg-store add
+	same "$(zstd -dc $STORE/observations/*.zst | grep -c linux)" 2
+}
+
+@test "secrets are cleared as rows come in, and the rows match the next time" {
+	token=ghp_$(printf 'DUMMY%.0s' 1 2 3 4 5 6 7)0
+	printf 'run,test,status,message,detail,report\n1,t[%s],fail,got %s,db://u:pw12345@h,%s\n' "$token" "$token" "$token" >rows.csv
+	same "$(new_rows rows.csv) $(new_rows rows.csv)" '1 0'
+	same "$(zstd -dc $STORE/observations/*.zst | grep -o 'DUMMY\|pw12345\|redacted' | paste -sd' ' -)" 'redacted redacted redacted'
+}
+
+@test "the store reads what it wrote, however well that packs, and refuses a row that it could not" {
+	awk 'BEGIN { for (i = 0; i < 40000; i++) trace = trace "in resolve; "
+		print "run\ttest\tstatus\tdetail"; for (i = 0; i < 90; i++) print "1\tt" i "\tfail\t" trace }' | fg-store add
+	table '2 linux a pass' | fg-store add
+	fg-store compact
+	fg-stats "$(fg-store files)" >/dev/null
+	cp "$(fg-store files)" other.tsv.zst
+	refuses '500 times its size' fg-stats other.tsv.zst
+	{ printf 'run\ttest\tstatus\tfile\n3\ta\tpass\t' && head -c 23000000 /dev/zero | tr '\0' '\377'; } >long.tsv
+	refuses 'long.tsv:2: this row would take over 64 MB' fg-store add long.tsv
 }
 
 @test "manifests are kept apart, each row once" {
 	printf 'run,cell,conclusion\n1,linux,success\n1,mac,failure\n' >jobs.csv
 	contains "$(fg-store add --manifest jobs.csv)" $'manifests\t2\t2'
 	contains "$(fg-store add --manifest jobs.csv)" $'manifests\t2\t0'
-	same "$(fg-store manifests)" $STORE/observations/manifests/000001-000001.tsv.zst
+	same "$(fg-store manifests)" "$(echo $STORE/observations/manifests/*.tsv.zst)"
 	same "$(fg-store files)" ''
 }
 
@@ -126,34 +149,36 @@ new_rows() {
 	table '1 linux a pass' | fg-store add
 	rm -r $STORE/index
 	same "$(table '1 linux a pass' | new_rows)" 0
-	table '5 linux a pass' | zstd >"$(fg-store files)"
+	echo junk | zstd >"$(echo $STORE/index/observations/*)"
 	same "$(table '5 linux a pass' '1 linux a pass' | new_rows)" 1
 }
 
 @test "compact keeps every row once, even if it is stopped before it clears up" {
 	table '1 linux a pass' | fg-store add
 	table '2 linux a fail' | fg-store add
-	cp -R $STORE/observations before
+	cp -R $STORE before
 	fg-store compact
-	same "$(ls $STORE/observations)" 000001-000003.tsv.zst
-	cp before/* $STORE/observations
+	same "$(segment_count)" 1
+	cp -R before/observations before/catalog $STORE
 	table '2 linux a fail' '3 linux a pass' | fg-store add
 	same "$(stored)" '1 linux a pass, 2 linux a fail, 3 linux a pass'
-	same "$(ls $STORE/observations)" $'000001-000003.tsv.zst\n000004-000004.tsv.zst'
+	same "$(segment_count)" 2
 }
 
-@test "compact leaves its segments to a reader that holds no lock on the store" {
+@test "no writer removes a file while a reader is at work" {
 	table '1 linux a pass' | fg-store add
 	table '2 linux a fail' | fg-store add
-	python3 - <<-PY
-		import fcntl, os, subprocess
-		fcntl.flock(os.open("$STORE/observations", os.O_RDONLY), fcntl.LOCK_SH)
-		subprocess.run(["fg-store", "compact"], check=True)
-	PY
-	[ -f $STORE/observations/000001-000001.tsv.zst ]
-	same "$(stored)" '1 linux a pass, 2 linux a fail'
+	# shellcheck disable=SC2016
+	fg-store read -- sh -c 'files=$(fg-store files) && fg-store compact && fg-store forget --run 1 && fg-stats $files'
+	same "$(segment_count) $(stored)" '4 2 linux a fail'
 	fg-store tidy
-	same "$(ls $STORE/observations)" 000001-000003.tsv.zst
+	same "$(segment_count) $(stored)" '1 2 linux a fail'
+}
+
+@test "additions with no sweep between them do not pile up" {
+	for run in $(seq 40); do table "$run linux a pass" | fg-store add; done
+	[ "$(segment_count)" -lt 16 ]
+	same "$(runs_in observations | wc -w | tr -d ' ')" 40
 }
 
 @test "a newer format, a stray table and somebody else's folder are refused" {
@@ -164,8 +189,8 @@ new_rows() {
 	fg-store add one.tsv
 	cp one.tsv $STORE/observations
 	refuses 'one.tsv was not written by fg-store' fg-store files
-	echo 2 >$STORE/FORMAT
-	refuses 'has format 2' fg-store add one.tsv
+	echo 3 >$STORE/FORMAT
+	refuses 'has format 3' fg-store add one.tsv
 	echo junk >$STORE/FORMAT
 	refuses 'expected the number' fg-store files
 }
@@ -219,7 +244,11 @@ new_rows() {
 	refuses "unknown verb 'drop'" fg-store drop
 	refuses "files does not take 'x'" fg-store files x
 	refuses 'needs a command' fg-store lock
-	refuses 'only lock takes' fg-store add -- x
+	refuses 'only read and lock take' fg-store add -- x
+	refuses 'only forget takes' fg-store add --run 1
+	refuses 'forget needs --run' fg-store forget
+	refuses 'merge needs the folder' fg-store merge
+	refuses '. is not a store' fg-store merge .
 	refuses 'only add takes' fg-store tidy --manifest x
 	refuses 'needs the name' fg-store files --store ''
 	refuses 'cannot run ./absent' fg-store lock -- ./absent

@@ -70,7 +70,7 @@ setup() {
 	fg-sweep --manifest jobs.csv
 	same "$(readlink $LATEST)" undated
 	same "$(summary .executions)" 1
-	contains "$(cat $LATEST/replay)" --manifest=../../observations/manifests/000001-000001.tsv.zst
+	contains "$(cat $LATEST/replay)" "--manifest=../../observations/manifests/$(basename "$(fg-store manifests)")"
 	$LATEST/replay stats | cmp - $LATEST/stats.jsonl
 }
 

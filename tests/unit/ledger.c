@@ -15,7 +15,7 @@ static void finish(const char *path)
 {
 	fg_record_list entries = { 0 };
 	struct fg_buf lines = { 0 };
-	int fd = fg_ledger_lock(path);
+	int fd = fg_lock_for_appending(path);
 
 	fg_ledger_read(path, &entries);
 	fg_buf_adds(&lines,

@@ -1,4 +1,4 @@
-#include "store/identify.h"
+#include "ingest/identify.h"
 
 #include "base/files.h"
 #include "base/layers.h"

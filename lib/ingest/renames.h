@@ -2,11 +2,11 @@
  * The ids that id rules have replaced in a batch. If one of its jobs was stored before there was
  * such a rule, the rows under the old ids must go, or each result would count twice.
  */
-#ifndef FG_STORE_RENAMES_H
-#define FG_STORE_RENAMES_H
+#ifndef FG_INGEST_RENAMES_H
+#define FG_INGEST_RENAMES_H
 
-#include "store/pairs.h"
-#include "store/segments.h"
+#include "base/observation.h"
+#include "ingest/pairs.h"
 
 /* Zero it to start. */
 struct fg_renames {
@@ -18,7 +18,11 @@ struct fg_renames {
 /* `row` has fg_renamed_columns. */
 void fg_renames_note(struct fg_renames *renames, const char *job, const struct fg_table *row);
 
-/* Removes the replaced rows if the first `count` live segments have any, and releases `renames`. */
-void fg_renames_apply(struct fg_renames *renames, struct fg_segments *segments, size_t count);
+/* Whether a stored job may have rows that are replaced, and whether this row of it is. */
+bool fg_renames_concern(const struct fg_renames *renames, const char *job);
+bool fg_renames_replace(const struct fg_renames *renames, const char *job,
+			const struct fg_table *row);
+
+void fg_renames_release(struct fg_renames *renames);
 
 #endif

@@ -2,8 +2,8 @@
  * A set of (job, row) numbers. Jobs run much the same tests, so it is kept as blocks of bits and
  * takes a fraction of a byte for each pair. Zero it to start.
  */
-#ifndef FG_STORE_PAIRS_H
-#define FG_STORE_PAIRS_H
+#ifndef FG_INGEST_PAIRS_H
+#define FG_INGEST_PAIRS_H
 
 #include "base/map.h"
 

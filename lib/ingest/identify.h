@@ -1,6 +1,6 @@
 /* Tells tables of observations, which the store reads, from reports, which need converting. */
-#ifndef FG_STORE_IDENTIFY_H
-#define FG_STORE_IDENTIFY_H
+#ifndef FG_INGEST_IDENTIFY_H
+#define FG_INGEST_IDENTIFY_H
 
 #include "base/text.h"
 

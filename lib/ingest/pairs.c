@@ -1,4 +1,4 @@
-#include "store/pairs.h"
+#include "ingest/pairs.h"
 
 #include <stdlib.h>
 #include <string.h>
