@@ -75,6 +75,13 @@ list_inputs() {
 	list_stored "${store/#-/./-}" "$work"
 }
 
+# restart_as_reader WORD...: starts this script again, while no writer may delete a file of the store.
+restart_as_reader() {
+	local own config=${configs[0]}
+	own=$(settings_of fg-store)
+	FLAKEGUARD_READING_PID=$$ exec fg-store --store="$(setting store "$own")" read -- "$BASH" "$self" "$@"
+}
+
 # sweep FOLDER TIME
 sweep() {
 	local settings=--config=$1/config list=--quarantine=$1/quarantine ledger=--ledger=$1/ledger.jsonl
@@ -112,6 +119,9 @@ parse "$@"
 if [ -n "$print_config" ]; then
 	for config in "${configs[@]}"; do settings_of "${configured[@]}"; done
 	exit
+fi
+if [ $((${#paths[@]} + ${#manifests[@]})) -eq 0 ] && [ "${FLAKEGUARD_READING_PID-}" != $$ ]; then
+	restart_as_reader "$@"
 fi
 make_work
 trap 'wait; rm -rf "$work"' EXIT

@@ -105,3 +105,21 @@ story() {
 	mkdir sweeps/notes
 	refuses "expected a sweep's folder" fg-hindsight --sweeps sweeps history.tsv
 }
+
+@test "it finishes on the store as it was, though a writer joins the segments meanwhile" {
+	local part
+	story
+	for part in 2,160 161,320 321,481; do sed -n "1p;${part}p" history.tsv | fg-store add; done
+	fg-backtest --every 10 >expected
+	# The writer comes when the segments have been listed, and before any is read.
+	mkdir bin
+	cat >bin/grep <<-END
+		#!/bin/sh
+		case \$* in *dates) [ -e joined ] || fg-store compact >joined ;; esac
+		exec $(command -v grep) "\$@"
+	END
+	chmod +x bin/grep
+	PATH=$PWD/bin:$PATH fg-backtest --every 10 | cmp - expected
+	[ -e joined ]
+	same "$(fg-store files | wc -l | tr -d ' ')" 1
+}
