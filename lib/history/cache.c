@@ -16,7 +16,7 @@
 
 #define SUFFIX ".stats"
 
-enum { DIGITS = 64, BLOCK = 1 << 16, SAMPLED_ROWS = 500 };
+enum { DIGITS = FG_DIGEST_DIGITS, BLOCK = 1 << 16, SAMPLED_ROWS = 500 };
 
 struct input {
 	const char *path;
@@ -106,17 +106,12 @@ static struct fg_buf load(const char *entry)
 
 char *fg_cache_entry(const char *folder, const char *path)
 {
-	struct fg_buf bytes = { 0 };
 	struct stat status;
 
 	if (fg_equal(path, "-") || fg_equal(path, "/dev/stdin") || stat(path, &status) ||
 	    !S_ISREG(status.st_mode))
 		return NULL;
-	fg_read_file(path, &bytes);
-	struct fg_digest digest = fg_digest(fg_buf_text(&bytes), bytes.length, DIGITS);
-
-	fg_buf_release(&bytes);
-	return fg_format("%s/%s" SUFFIX, folder, digest.hex);
+	return fg_format("%s/%s" SUFFIX, folder, fg_digest_file(path).hex);
 }
 
 static void add_and_release(struct fg_history *history, const char *path, struct fg_buf *pack)
@@ -178,8 +173,8 @@ static void remove_other_entries(const char *folder, const struct input *inputs,
 		const char *name = names.items[i];
 		char *entry = fg_format("%s/%s", folder, name);
 
-		if (strspn(name, "0123456789abcdef") == DIGITS && fg_equal(name + DIGITS, SUFFIX) &&
-		    fg_map_finds(&wanted, entry) == FG_NONE && unlink(entry) && errno != ENOENT)
+		if (fg_is_digest_name(name, SUFFIX) && fg_map_finds(&wanted, entry) == FG_NONE &&
+		    unlink(entry) && errno != ENOENT)
 			fg_die_errno("cannot remove %s", entry);
 		free(entry);
 	}

@@ -240,7 +240,9 @@ static void add_row(struct reader *reader)
 	job->rows += !result.isolated;
 	job->names_others |= !result.isolated && !fg_failed(result);
 	job->has_retry |= try > 1;
-	fg_history_note_file(history, test, row->values[FG_COL_FILE].text, reader->row.time);
+	if (row->values[FG_COL_FILE].length)
+		fg_history_note_file(history, test, row->values[FG_COL_FILE].text,
+				     reader->row.time);
 	FG_PUSH(test->results, result);
 }
 

@@ -31,25 +31,27 @@ static bool mark_red_jobs(bool *red_jobs, const struct fg_result *rows, uint32_t
 static long count_left_out(long *counts, const struct fg_history *history,
 			   const struct fg_test *test)
 {
-	long kept = 0;
+	const struct fg_result *rows = test->results.items;
+	long kept = 0, skips = 0, aside = 0;
 
 	counts[FG_EARLIER_ROWS] += (long)test->packed_count;
-	for (size_t i = 0; i < test->results.count; i++) {
-		struct fg_result row = test->results.items[i];
-		uint32_t run = history->jobs.items[row.job].run;
+	for (size_t i = 0, count = test->results.count; i < count; i++) {
+		uint32_t run = history->jobs.items[rows[i].job].run;
 
 		if (run < history->first_run) {
 			counts[FG_EARLIER_ROWS]++;
-		} else if (row.isolated) {
+		} else if (rows[i].isolated) {
 			counts[FG_ISOLATED_ROWS]++;
 		} else if (!history->runs.items[run].mainline) {
 			counts[FG_BRANCH_ROWS]++;
 		} else {
-			counts[FG_SKIPS] += row.status == FG_SKIP;
-			counts[FG_ASIDE_ROWS] += row.aside;
+			skips += rows[i].status == FG_SKIP;
+			aside += rows[i].aside;
 			kept++;
 		}
 	}
+	counts[FG_SKIPS] += skips;
+	counts[FG_ASIDE_ROWS] += aside;
 	return kept;
 }
 
