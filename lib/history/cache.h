@@ -9,9 +9,6 @@
 
 #include "history/history.h"
 
-/* Where a store keeps its cache. */
-#define FG_STORE_CACHE "index/stats"
-
 /* The path that the file's entry would have, which the caller frees. NULL for a pipe. */
 char *fg_cache_entry(const char *folder, const char *path);
 

@@ -167,7 +167,6 @@ void fg_tombstones_apply(struct fg_update *update, long removed[FG_TABLES])
 		fg_strings_add(&update->found.catalog.forgotten, names->items[i]);
 	fg_strings_release(names);
 	fg_job_index_free(forgotten);
-	fg_store_remove_in(update->store, "index/stats");
 	update->changed = update->destroys = true;
 }
 

@@ -3,6 +3,7 @@
 #define FG_STORE_STORE_H
 
 #define FG_STORE_DEFAULT ".flakeguard/store"
+#define FG_STORE_CACHE "index/stats" /* see history/cache.h */
 #define FG_STORE_FORMAT 2
 
 #include "base/text.h"

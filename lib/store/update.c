@@ -296,8 +296,10 @@ void fg_update_commit(struct fg_update *update)
 		write_catalog(update);
 		delete_old_files(update);
 	}
-	if (update->destroys)
+	if (update->destroys) {
 		fg_store_remove_joined(update->store);
+		fg_store_remove_in(update->store, FG_STORE_CACHE);
+	}
 	for (int table = 0; table < FG_TABLES; table++)
 		fg_index_save(update->store, fg_stored_tables[table],
 			      &update->found.catalog.tables[table]);
