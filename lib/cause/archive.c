@@ -6,6 +6,7 @@
 #include "history/faults.h"
 #include "history/packed.h"
 #include "store/segments.h"
+#include "store/store.h"
 
 #include <stdlib.h>
 #include <string.h>
