@@ -6,10 +6,13 @@
 #include "screen/earlier.h"
 #include "screen/work.h"
 
+struct fg_suite_run;
+
 /* Its parts point to each other, so it stays where it is. */
 struct fg_screening {
 	struct fg_screen_settings settings;
 	const char *suite, *status, *incomplete; /* each NULL if not given */
+	const struct fg_suite_run *suite_run; /* see suite_run.h; NULL if only results were given */
 	struct fg_screened_run run;
 	struct fg_change change;
 	struct fg_terms terms;

@@ -1,0 +1,260 @@
+#include "screen/request.h"
+
+#include "base/files.h"
+#include "reports/rename.h"
+#include "screen/show.h"
+#include "store/store.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Somewhere to put the value of an option that is of no interest. */
+struct unused {
+	bool flag;
+	const char *text;
+	fg_strings list;
+	long count;
+	double share;
+	fg_time time;
+};
+
+static void parse_with(struct fg_screen_request *r, const struct fg_option *options,
+		       struct unused *unused, int argc, char **argv)
+{
+	struct fg_command command = *r->program;
+	FG_ARRAY(struct fg_option) all = { 0 };
+
+	for (const struct fg_option *own = command.options; own && own->name; own++) {
+		FG_PUSH(all, *own);
+		if (unused)
+			all.items[all.count - 1].target = (void *[]){
+				[FG_OPTION_FLAG] = &unused->flag,
+				[FG_OPTION_TEXT] = (void *)&unused->text,
+				[FG_OPTION_LIST] = &unused->list,
+				[FG_OPTION_COUNT] = &unused->count,
+				[FG_OPTION_SHARE] = &unused->share,
+				[FG_OPTION_TIME] = &unused->time,
+			}[own->type];
+	}
+	for (size_t own = all.count; options->name; options++) {
+		bool replaced = false;
+
+		for (size_t i = 0; i < own; i++)
+			replaced |= fg_equal(all.items[i].name, options->name);
+		if (!replaced)
+			FG_PUSH(all, *options);
+	}
+	FG_PUSH(all, (struct fg_option){ 0 });
+	command.options = all.items;
+	r->args = fg_parse_command(&command, argc, argv);
+	free(all.items);
+}
+
+/* With `unused`, the values of the program's own options go there. */
+static void parse(struct fg_screen_request *r, const struct fg_command *program,
+		  struct unused *unused, int argc, char **argv)
+{
+	*r = (struct fg_screen_request){
+		.settings = { .launcher = FG_LAUNCHER_INIT,
+			      .store = FG_STORE_DEFAULT,
+			      .days = 90,
+			      .max_streak = 4,
+			      .max_reruns = 50,
+			      .quarantine_reruns = 3,
+			      .min_test_share = 0.75 },
+		.quarantine = FG_QUARANTINE_PATH,
+		.as_of = FG_NO_TIME,
+		.program = program,
+		.argv = argv,
+	};
+	struct fg_screen_settings *s = &r->settings;
+	const struct fg_option options[] = {
+		FG_OPTION(TEXT, "quarantine", &r->quarantine, "PATH", "the quarantine list"),
+		FG_OPTION(TEXT, "status", &r->status, "N", "the suite's exit status"),
+		FG_OPTION(TEXT, "incomplete", &r->incomplete, "WHY",
+			  "say that results are missing, which rules out green"),
+		FG_OPTION(TEXT, "base", &r->base, "REF",
+			  "the change is all that differs from where HEAD left REF"),
+		FG_OPTION(TEXT, "changed", &r->changed, "FILE",
+			  "the paths that the change touches, one a line"),
+		FG_OPTION(LIST, "history", &r->histories, "FILE",
+			  "earlier observations, in place of the store"),
+		FG_OPTION(TEXT, "suite", &r->suite, "NAME",
+			  "name the suite in the records; by default, the workflow"),
+		FG_OPTION(TIME, "as-of", &r->as_of, "TIME",
+			  "the run's time, in place of its rows'"),
+		FG_OPTION(FLAG, "json", &r->json, "", "print records instead of text"),
+		FG_OPTION(TEXT, "records", &r->records, "FILE", "also write the records here"),
+		FG_LAUNCHER_OPTIONS(s->launcher),
+		FG_ID_RULE_OPTION(&r->id_rules),
+		FG_SETTING(TEXT, "store", &s->store, "DIR", "where the history is kept"),
+		FG_SETTING(TEXT, "branch", &s->branch, "NAME",
+			   "the mainline; by default main, master or the busiest"),
+		FG_SETTING(COUNT, "days", &s->days, "N", "how much history counts; 0 is all"),
+		FG_SETTING(FLAG, "allow-unchecked", &s->allow_unchecked, "",
+			   "forgive a flake though history or changed files are unknown"),
+		FG_SETTING(COUNT, "quarantine-reruns", &s->quarantine_reruns, "N",
+			   "a quarantined failure must pass one of so many re-runs"),
+		FG_SETTING(COUNT, "max-reruns", &s->max_reruns, "N",
+			   "run no more tests again; the rest stay red"),
+		FG_SETTING(COUNT, "max-streak", &s->max_streak, "N",
+			   "failing so many runs in a row is never forgiven"),
+		FG_SETTING(SHARE, "min-test-share", &s->min_test_share, "SHARE",
+			   "of the usual number of tests, that must run"),
+		FG_SETTING(LIST, "failure-status", &s->failure_statuses, "N",
+			   "an exit status that only means failed tests; by default 1"),
+		{ 0 },
+	};
+
+	parse_with(r, options, unused, argc, argv);
+}
+
+void fg_screen_request_parse(struct fg_screen_request *request, const struct fg_command *program,
+			     int argc, char **argv)
+{
+	parse(request, program, NULL, argc, argv);
+}
+
+void fg_screen_request_release(struct fg_screen_request *request)
+{
+	fg_strings_release(&request->histories);
+	fg_strings_release(&request->id_rules);
+	fg_strings_release(&request->settings.failure_statuses);
+}
+
+/* Statuses are compared as text. Callers spell death by a signal as 139 or as -11. */
+static void check_status(const char *name, const char *text)
+{
+	const char *digits = text + (*text == '-');
+
+	if (!*digits || digits[strspn(digits, "0123456789")])
+		fg_die("bad value '%s' for --%s: expected an exit status such as 1", text, name);
+}
+
+void fg_screen_request_check(const struct fg_screen_request *request)
+{
+	if (request->base && request->changed)
+		fg_usage_error("give --base or --changed, not both");
+	if (request->status)
+		check_status("status", request->status);
+	for (size_t i = 0; i < request->settings.failure_statuses.count; i++)
+		check_status("failure-status", request->settings.failure_statuses.items[i]);
+	for (const char *const *path = fg_input_paths(&request->args); *path; path++)
+		if (fg_equal(*path, "-") && request->changed && fg_equal(request->changed, "-"))
+			fg_usage_error("results and changed files cannot both be standard input");
+}
+
+/* It is emptied at once, so that no trouble can leave an earlier run's verdict in it. */
+static FILE *open_records(const struct fg_screen_request *request, struct fg_change *change)
+{
+	char *real = fg_real_path(request->records);
+
+	if (fg_map_finds(&change->own, real) != FG_NONE)
+		fg_usage_error("--records would overwrite the input %s", request->records);
+	free(real);
+	fg_change_add_own(change, request->records);
+	fg_make_parent(request->records);
+	FILE *file = fopen(request->records, "w");
+
+	if (!file)
+		fg_die_errno("cannot write %s", request->records);
+	return file;
+}
+
+static void note_inputs(const struct fg_screen_request *request, struct fg_change *change)
+{
+	for (size_t i = 0; i < request->args.count; i++)
+		fg_change_add_own(change, request->args.operands[i]);
+	for (size_t i = 0; i < request->histories.count; i++)
+		fg_change_add_own(change, request->histories.items[i]);
+	if (request->changed)
+		fg_change_add_own(change, request->changed);
+}
+
+/* The same flags over the settings as they were before the change; a later --config wins. */
+static void parse_with_old_config(struct fg_screen_request *old, struct fg_screening *screening,
+				  const struct fg_screen_request *request)
+{
+	char *saved = fg_terms_save_old_config(&screening->terms, &screening->change);
+	char flag[] = "--config";
+	FG_ARRAY(char *) words = { 0 };
+	struct unused unused = { 0 };
+
+	for (char **argv = request->argv; *argv && !fg_equal(*argv, "--"); argv++)
+		FG_PUSH(words, *argv);
+	FG_PUSH(words, flag);
+	FG_PUSH(words, saved);
+	FG_PUSH(words, NULL);
+	parse(old, request->program, &unused, (int)words.count - 1, words.items);
+	fg_strings_release(&unused.list);
+	unlink(saved);
+	free(saved);
+	free((void *)words.items);
+}
+
+static void read_run(struct fg_screening *screening, const struct fg_screen_request *request)
+{
+	for (const char *const *path = fg_input_paths(&request->args); *path; path++) {
+		fg_screened_run_read(&screening->run, *path);
+		fg_work_note_results(&screening->work, *path);
+	}
+	fg_screened_run_settle(&screening->run);
+	if (request->as_of != FG_NO_TIME)
+		screening->run.time = request->as_of;
+	else
+		fg_screening_check_clock(screening);
+}
+
+static void show(const fg_record_list *records, bool json)
+{
+	fg_show_screening_in_actions(records, json ? stderr : stdout);
+	if (!json)
+		fg_show_screening(records);
+	for (size_t i = 0; json && i < records->count; i++)
+		fg_record_print(records->items[i]);
+}
+
+int fg_screen_request_run(const struct fg_screen_request *request)
+{
+	struct fg_screen_request old = { 0 };
+	struct fg_screening screening = {
+		.settings = request->settings,
+		.suite = request->suite,
+		.status = request->status,
+		.incomplete = request->incomplete,
+		.suite_run = request->suite_run,
+		.terms = { .list_path = request->quarantine, .config_path = request->args.config },
+		.work = { .change = &screening.change, .terms = &screening.terms },
+	};
+
+	fg_change_locate(&screening.change);
+	note_inputs(request, &screening.change);
+	FILE *records = request->records ? open_records(request, &screening.change) : NULL;
+
+	fg_screen_request_check(request);
+	/* First, because at the end of a pipe the suite may still be writing files. */
+	read_run(&screening, request);
+	if (request->base)
+		fg_change_ask_git(&screening.change, request->base);
+	else if (request->changed)
+		fg_change_read_list(&screening.change, request->changed);
+	fg_terms_read(&screening.terms, &screening.change);
+	if (screening.terms.config_changed) {
+		parse_with_old_config(&old, &screening, request);
+		screening.settings = old.settings;
+		fg_screen_settings_tighten(&screening.settings, &request->settings);
+	}
+	fg_screening_prepare_reruns(&screening, request->args.command,
+				    screening.terms.config_changed ? &old.id_rules
+								   : &request->id_rules);
+	fg_screening_read_history(&screening, &request->histories);
+	int status = fg_screening_decide(&screening);
+
+	if (records)
+		fg_save_screening(&screening.records, records, request->records);
+	show(&screening.records, request->json);
+	fg_screening_release(&screening);
+	fg_screen_request_release(&old);
+	return status;
+}
