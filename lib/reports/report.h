@@ -41,7 +41,7 @@ struct fg_results {
 	bool incomplete; /* the warning is of missing tests, and a row is to say so */
 };
 
-/* A format is one of these and a line in the table in report.c. */
+/* A format is one of these, in lib/formats, and a line in the table in report.c. */
 struct fg_reader {
 	/* Judges by the first bytes, which are in view, and consumes none. */
 	bool (*recognises)(const struct fg_stream *in);

@@ -1,6 +1,6 @@
 /* What the formats other than XML need: text in UTF-8, its lines, and pieces of JSON. */
-#ifndef FG_REPORTS_PLAIN_H
-#define FG_REPORTS_PLAIN_H
+#ifndef FG_FORMATS_PLAIN_H
+#define FG_FORMATS_PLAIN_H
 
 #include "base/json.h"
 #include "reports/report.h"

@@ -1,8 +1,8 @@
 /* The XML of xUnit.net; see flakeguard-reports(5). */
 #include "base/text.h"
-#include "reports/entry.h"
+#include "formats/entry.h"
+#include "formats/plain.h"
 #include "reports/fields.h"
-#include "reports/plain.h"
 #include "reports/xml.h"
 
 #include <stdlib.h>

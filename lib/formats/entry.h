@@ -1,6 +1,6 @@
 /* A result as a reader gathers it, piece by piece. Zero it to start. */
-#ifndef FG_REPORTS_ENTRY_H
-#define FG_REPORTS_ENTRY_H
+#ifndef FG_FORMATS_ENTRY_H
+#define FG_FORMATS_ENTRY_H
 
 #include "reports/report.h"
 

@@ -1,4 +1,4 @@
-#include "reports/dialect.h"
+#include "formats/dialect.h"
 
 #include "base/text.h"
 

@@ -1,8 +1,8 @@
 /* JUnit XML in all its dialects; flakeguard-reports(5) lists their oddities. */
 #include "base/number.h"
 #include "base/text.h"
-#include "reports/dialect.h"
-#include "reports/entry.h"
+#include "formats/dialect.h"
+#include "formats/entry.h"
 #include "reports/fields.h"
 #include "reports/identity.h"
 #include "reports/retries.h"

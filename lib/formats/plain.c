@@ -1,4 +1,4 @@
-#include "reports/plain.h"
+#include "formats/plain.h"
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* The XML of NUnit 3 and later; see flakeguard-reports(5). */
 #include "base/text.h"
-#include "reports/entry.h"
+#include "formats/entry.h"
 #include "reports/fields.h"
 #include "reports/xml.h"
 

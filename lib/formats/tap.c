@@ -1,10 +1,10 @@
 /* The Test Anything Protocol, versions 12 to 14; see flakeguard-reports(5). */
 #include "base/text.h"
-#include "reports/entry.h"
+#include "formats/entry.h"
+#include "formats/plain.h"
+#include "formats/tap_line.h"
 #include "reports/fields.h"
 #include "reports/identity.h"
-#include "reports/plain.h"
-#include "reports/tap_line.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Visual Studio's TRX, which `dotnet test` writes; see flakeguard-reports(5). */
 #include "base/map.h"
 #include "base/text.h"
-#include "reports/entry.h"
+#include "formats/entry.h"
 #include "reports/fields.h"
 #include "reports/xml.h"
 

@@ -1,4 +1,4 @@
-#include "reports/entry.h"
+#include "formats/entry.h"
 
 #include "base/text.h"
 #include "reports/fields.h"

@@ -1,6 +1,6 @@
 /* Which runner wrote a JUnit suite, where that changes what its entries mean. */
-#ifndef FG_REPORTS_DIALECT_H
-#define FG_REPORTS_DIALECT_H
+#ifndef FG_FORMATS_DIALECT_H
+#define FG_FORMATS_DIALECT_H
 
 #include "reports/xml.h"
 

@@ -3,9 +3,9 @@
  * of its input, so it is given one test at a time, and last the outline that is left without them.
  */
 #include "base/text.h"
-#include "reports/entry.h"
+#include "formats/entry.h"
+#include "formats/plain.h"
 #include "reports/fields.h"
-#include "reports/plain.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* The events of `go test -json`; see flakeguard-reports(5). */
 #include "base/map.h"
 #include "base/text.h"
-#include "reports/entry.h"
+#include "formats/entry.h"
+#include "formats/plain.h"
 #include "reports/fields.h"
 #include "reports/identity.h"
-#include "reports/plain.h"
 
 #include <stdlib.h>
 #include <string.h>

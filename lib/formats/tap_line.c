@@ -1,7 +1,7 @@
-#include "reports/tap_line.h"
+#include "formats/tap_line.h"
 
 #include "base/text.h"
-#include "reports/plain.h"
+#include "formats/plain.h"
 #include "reports/xml.h"
 
 #include <ctype.h>

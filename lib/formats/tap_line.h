@@ -1,6 +1,6 @@
 /* What one line of TAP says, apart from those around it. */
-#ifndef FG_REPORTS_TAP_LINE_H
-#define FG_REPORTS_TAP_LINE_H
+#ifndef FG_FORMATS_TAP_LINE_H
+#define FG_FORMATS_TAP_LINE_H
 
 #include "reports/report.h"
 
