@@ -3,7 +3,9 @@
 #include "base/threads.h"
 #include "history/cache.h"
 #include "history/parts.h"
+#include "ingest/join.h"
 #include "policy/ledger.h"
+#include "store/segments.h"
 
 static void check_split(long pass, bool join, const char *notes, const struct fg_args *args)
 {
@@ -28,6 +30,19 @@ static void read_acted_on(struct fg_map *tests, const char *ledger)
 	fg_record_list_release(&entries);
 }
 
+/* Jobs first: one that a writer adds meanwhile must not be seen without its results. */
+static void open_store(const char *store, struct fg_segments *tables, fg_strings *files,
+		       fg_strings *manifests)
+{
+	fg_join_if_free(store);
+	for (int table = FG_TABLES; table--;) {
+		fg_segments_open(&tables[table], store, fg_stored_tables[table]);
+		for (size_t i = 0; i < tables[table].live.count; i++)
+			fg_strings_add(table == FG_MANIFESTS ? manifests : files,
+				       tables[table].live.items[i].path);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	struct fg_history history = {
@@ -42,12 +57,16 @@ int main(int argc, char **argv)
 		.quarantined = &quarantine.tests,
 	};
 	const char *quarantine_path = NULL, *ledger = NULL, *notes = NULL, *cache = NULL;
+	const char *store = NULL;
+	struct fg_segments tables[FG_TABLES];
+	fg_strings files = { 0 };
 	long jobs = 0, pass = 0;
 	bool join = false;
 	const struct fg_option options[] = {
 		FG_OPTION(TIME, "as-of", &history.window.as_of, "TIME",
 			  "hide whatever is later; by default, the newest observation's time"),
 		FG_OPTION(FLAG, "all", &settings.all, NULL, "also print tests that never failed"),
+		FG_OPTION(TEXT, "store", &store, "DIR", "read this store's results and jobs"),
 		FG_OPTION(LIST, "manifest", &settings.manifests, "FILE",
 			  "learn of jobs that left no report"),
 		FG_OPTION(TEXT, "quarantine", &quarantine_path, "PATH",
@@ -100,16 +119,24 @@ int main(int argc, char **argv)
 		fg_quarantine_read(&quarantine, quarantine_path);
 	if (ledger)
 		read_acted_on(&settings.acted_on, ledger);
+	if (store)
+		open_store(store, tables, &files, &settings.manifests);
+	for (const char *const *path = store ? args.operands : fg_input_paths(&args); *path; path++)
+		fg_strings_add(&files, *path);
+	FG_PUSH(files, NULL);
 	if (cache && !join)
-		fg_history_read_and_cache(&history, fg_input_paths(&args), cache);
+		fg_history_read_and_cache(&history, (const char *const *)files.items, cache);
 	else if (!join)
-		for (const char *const *path = fg_input_paths(&args); *path; path++)
+		for (char *const *path = files.items; *path; path++)
 			fg_history_read(&history, *path);
 	if (join || pass)
 		fg_print_pass(&history, &settings, join ? FG_JOIN : (enum fg_pass)pass, notes);
 	else
 		fg_print_stats(&history, &settings);
 	fg_history_release(&history);
+	for (int table = 0; store && table < FG_TABLES; table++)
+		fg_segments_close(&tables[table]);
+	fg_strings_release(&files);
 	fg_quarantine_release(&quarantine);
 	fg_strings_release(&settings.manifests);
 	fg_map_release(&settings.acted_on);

@@ -180,9 +180,11 @@ static int list(const struct fg_stored_table *table)
 	struct fg_segments segments;
 
 	fg_join_if_free(store);
+	bool has_checksums = fg_store_check(store) > 1;
+
 	fg_segments_open(&segments, store, table);
 	for (size_t i = 0; i < segments.live.count; i++)
-		fg_segment_verify(&segments.live.items[i], fg_store_check(store) > 1);
+		fg_segment_verify(&segments.live.items[i], has_checksums);
 	for (size_t i = 0; i < segments.live.count; i++)
 		puts(segments.live.items[i].path);
 	fg_segments_close(&segments);

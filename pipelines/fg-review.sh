@@ -195,10 +195,9 @@ rerun_tests() {
 }
 
 read_history() {
-	local inputs=()
-	list_any_stored "${store/#-/./-}" "$work" || return
-	[ ${#inputs[@]} -gt 0 ] || return 0
-	stage stats "${inputs[@]}" | stage classify >"$work/history"
+	"$programs/fg-store" files --store="$store" >"$work/files" || return
+	[ -s "$work/files" ] || return 0
+	stage stats --store="${store/#-/./-}" | stage classify >"$work/history"
 }
 
 # Where the user is, so that an editor can follow the paths.

@@ -175,6 +175,13 @@ load store
 	same "$(segment_count) $(stored)" '1 2 linux a fail'
 }
 
+@test "fg-stats reads a store's results and jobs by itself" {
+	printf 'run,cell,conclusion\n1,linux,failure\n2,linux,success\n' >jobs.csv
+	table '1 linux a fail' | fg-store add --manifest jobs.csv -
+	fg-stats --store $STORE | cmp - <(fg-stats --manifest "$(fg-store manifests)" "$(fg-store files)")
+	refuses 'no store at absent' fg-stats --store absent
+}
+
 @test "additions with no sweep between them do not pile up" {
 	for run in $(seq 40); do table "$run linux a pass" | fg-store add; done
 	[ "$(segment_count)" -lt 16 ]
