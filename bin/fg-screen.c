@@ -1,21 +1,42 @@
 /* One run's observations to a verdict. */
 #include "screen/request.h"
 
+static int print_base(const struct fg_screen_request *request)
+{
+	struct fg_base base = fg_screen_request_base(request, true);
+	cJSON *answer = fg_json_object();
+
+	fg_json_set_known(answer, "base", base.commit ? base.commit : "");
+	fg_json_set_known(answer, "problem", base.problem ? base.problem : "");
+	fg_json_set_flag(answer, "pull_request", base.pull_request);
+	fg_record_print(answer);
+	cJSON_Delete(answer);
+	fg_base_release(&base);
+	return FG_EXIT_OK;
+}
+
 int main(int argc, char **argv)
 {
-	static const struct fg_command command = {
+	bool only_base = false;
+	const struct fg_option options[] = {
+		FG_OPTION(FLAG, "print-base", &only_base, "",
+			  "only print where the change starts, as JSON"),
+		{ 0 },
+	};
+	const struct fg_command command = {
 		.name = "fg-screen",
 		.operands = "[FILE...] [-- COMMAND...]",
 		.summary =
 			"Decide one run: green only if each failure is quarantined or an old flake.",
 		.example =
 			"fg-junit2tsv report.xml | fg-screen --status 1 --base origin/main --runner pytest",
+		.options = options,
 		.runs_command = true,
 	};
 	struct fg_screen_request request;
 
 	fg_screen_request_parse(&request, &command, argc, argv);
-	int status = fg_screen_request_run(&request);
+	int status = only_base ? print_base(&request) : fg_screen_request_run(&request);
 
 	fg_screen_request_release(&request);
 	return fg_finish(status);

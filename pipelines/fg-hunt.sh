@@ -4,8 +4,6 @@ program=fg-hunt
 # shellcheck source=pipelines/preamble.sh
 . @PREAMBLE@
 # $programs is not put on PATH, where it could change which python or node the tests find.
-# shellcheck source=pipelines/lib/change.sh
-. "$library/change.sh"
 # shellcheck source=pipelines/lib/model.sh
 . "$library/model.sh"
 

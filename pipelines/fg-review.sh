@@ -4,8 +4,6 @@ program=fg-review
 # shellcheck source=pipelines/preamble.sh
 . @PREAMBLE@
 # $programs is not put on PATH, where it could change which python or node the tests find.
-# shellcheck source=pipelines/lib/change.sh
-. "$library/change.sh"
 # shellcheck source=pipelines/lib/model.sh
 . "$library/model.sh"
 
@@ -116,14 +114,16 @@ enter_project() {
 }
 
 find_change() {
-	local target
-	target=$(pull_request_target)
+	local found='{}'
+	[ -n "$base$staged" ] || found=$("$programs/fg-screen" --config=/dev/null --print-base)
 	if [ -n "$base" ]; then
 		commit_of "$base" >/dev/null || die "'$base' names no commit; fetch it, or give another --base"
 		start=$(git merge-base HEAD "$base") ||
 			die "git cannot find where HEAD left $base; fetch that history (on GitHub, fetch-depth: 0)"
-	elif [ -z "$staged" ] && [ -n "$target" ]; then
-		start=$(find_base)
+	elif [ "$(jq .pull_request <<<"$found")" = true ]; then
+		start=$(jq -r '.base // empty' <<<"$found")
+		[ -n "$start" ] ||
+			die "git cannot find where this pull request left its target; fetch that history (on GitHub, fetch-depth: 0), or give --base"
 	else
 		start=$(commit_of HEAD) || :
 		compared=(--cached) checkout=(--staged)

@@ -6,12 +6,10 @@ program=fg-test
 # $programs is not put on PATH, where it could change which python or node the suite finds.
 # shellcheck source=pipelines/lib/reports.sh
 . "$library/reports.sh"
-# shellcheck source=pipelines/lib/change.sh
-. "$library/change.sh"
 
 suite_command=() places=() rerun_words=() convert_flags=() screen_flags=()
 quarantine=.flakeguard/quarantine
-kept_rows='' records='' branch='' change_given='' run_given='' one_run=''
+kept_rows='' records='' branch='' run_given='' one_run=''
 incomplete=''  # why the results are not the whole story
 printed=''     # 'needed' or 'likely', if the suite's standard output is a report
 suite_output=1 # the descriptor that the suite prints to
@@ -30,7 +28,7 @@ quarantined flakes are excused, and nothing else is.
   --rerun-arg WORD        a word for the runner, or of a command with {}; may repeat
   --id-rule RULE          rewrite ids that change: 'PATTERN => REPLACEMENT'
   --base REF              the change is everything since this commit
-                          (a pull request's base in CI, else HEAD)
+                          (a pull request's target, else the default branch)
   --changed FILE          the change is the paths listed here
   --cell NAME             the matrix cell, such as linux-3.12
   --run ID, --attempt N, --commit HASH
@@ -64,7 +62,7 @@ take_flag() {
 	status) usage_error "--status is always the suite's own" ;;
 	base | changed)
 		[ -n "$value" ] || usage_error "--$flag needs a value"
-		screen_flags+=("$word") change_given=yes
+		screen_flags+=("$word")
 		;;
 	json)
 		screen_flags+=("$word")
@@ -149,13 +147,6 @@ check_conversion() {
 name_the_run() {
 	[ -n "$run_given${GITHUB_ACTIONS-}${GITLAB_CI-}${CIRCLECI-}${BUILDKITE-}${JENKINS_URL-}" ] ||
 		convert_flags+=("--run=local-$(date -u +%Y%m%dT%H%M%SZ)-$$")
-}
-
-note_the_change() {
-	local start
-	[ -z "$change_given" ] || return 0
-	start=$(find_base)
-	[ -z "$start" ] || screen_flags+=("--base=$start")
 }
 
 note_old_reports() {
@@ -259,7 +250,6 @@ make_work
 trap 'exit 130' INT
 clear_old_records
 name_the_run
-note_the_change
 note_old_reports
 terms_before=$(terms)
 

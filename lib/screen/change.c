@@ -148,18 +148,14 @@ static void add_output(struct fg_change *change, bool worked, bool untracked)
 	fg_strings_release(&paths);
 }
 
-void fg_change_ask_git(struct fg_change *change, const char *ref)
+void fg_change_ask_git(struct fg_change *change, struct fg_base base)
 {
 	struct fg_git *git = &change->git;
 
-	if (!change->in_git)
-		fg_die("--base needs a git work tree (%s); or give --changed",
-		       fg_buf_text(&git->problem));
-	if (*ref == '-' || !fg_git(git, "merge-base", ref, "HEAD", NULL))
-		fg_die("cannot find where HEAD left '%s'; fetch it with enough history, or give "
-		       "--changed",
-		       ref);
-	change->base = fg_git_line(git);
+	change->base = base.commit;
+	change->no_base = base.problem;
+	if (!change->base)
+		return;
 	add_output(change,
 		   fg_git(git, "diff", "--name-only", "--no-renames",
 			  "--ignore-submodules=untracked", "-z", change->base, "--", NULL),
@@ -229,4 +225,5 @@ void fg_change_release(struct fg_change *change)
 	fg_git_release(&change->git);
 	free(change->top);
 	free(change->base);
+	free(change->no_base);
 }

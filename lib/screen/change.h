@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "run/git.h"
+#include "screen/base.h"
 
 struct fg_change {
 	bool known;	   /* somebody said what changed */
@@ -13,6 +14,7 @@ struct fg_change {
 	struct fg_map real; /* of `paths`, with links followed */
 	char *top;	    /* of the repository, or else the current folder */
 	char *base;	    /* the commit before the change; NULL if only a list was given */
+	char *no_base;	    /* why the base could not be found, or NULL */
 	struct fg_git git;
 	bool in_git;
 };
@@ -21,9 +23,12 @@ struct fg_change {
 void fg_change_locate(struct fg_change *change);
 void fg_change_add_own(struct fg_change *change, const char *path);
 
-/* Each dies if it cannot tell what changed. */
+/* Dies if the file is no list of paths. */
 void fg_change_read_list(struct fg_change *change, const char *path);
-void fg_change_ask_git(struct fg_change *change, const char *ref);
+
+/* Takes over `base`, and finds all that differs from it. Without a base the change stays unknown.
+ */
+void fg_change_ask_git(struct fg_change *change, struct fg_base base);
 
 /* Also counts what git ignores at `path` as new, since a diff would never show it. */
 void fg_change_add_ignored(struct fg_change *change, const char *path);

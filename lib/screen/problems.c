@@ -106,6 +106,10 @@ void fg_screening_find_problems(struct fg_screening *screening)
 				? "no test ran: every result came from a cache; go test needs -count=1"
 			: run->attempt ? "no test ran in the suite: it skipped them all"
 				       : "there are no results");
+	/* The change may have written the very line or setting that forgave the failure. */
+	if (screening->change.no_base && run->failures)
+		add_problem(screening, "no_base", "nothing is excused: %s",
+			    screening->change.no_base);
 	if (run->cut_off)
 		add_problem(screening, "cut_short", "the results end in the middle of a row");
 	if (fg_map_count(&run->runs) > 1)

@@ -75,7 +75,7 @@ static void parse(struct fg_screen_request *r, const struct fg_command *program,
 		FG_OPTION(TEXT, "incomplete", &r->incomplete, "WHY",
 			  "say that results are missing, which rules out green"),
 		FG_OPTION(TEXT, "base", &r->base, "REF",
-			  "the change is all that differs from where HEAD left REF"),
+			  "the change starts where HEAD left REF; by default, its target"),
 		FG_OPTION(TEXT, "changed", &r->changed, "FILE",
 			  "the paths that the change touches, one a line"),
 		FG_OPTION(LIST, "history", &r->histories, "FILE",
@@ -172,11 +172,10 @@ static void note_inputs(const struct fg_screen_request *request, struct fg_chang
 		fg_change_add_own(change, request->changed);
 }
 
-/* The same flags over the settings as they were before the change; a later --config wins. */
-static void parse_with_old_config(struct fg_screen_request *old, struct fg_screening *screening,
-				  const struct fg_screen_request *request)
+/* The same flags over another file of settings; a later --config wins. */
+static void parse_with_config(struct fg_screen_request *other,
+			      const struct fg_screen_request *request, char *config)
 {
-	char *saved = fg_terms_save_old_config(&screening->terms, &screening->change);
 	char flag[] = "--config";
 	FG_ARRAY(char *) words = { 0 };
 	struct unused unused = { 0 };
@@ -184,13 +183,51 @@ static void parse_with_old_config(struct fg_screen_request *old, struct fg_scree
 	for (char **argv = request->argv; *argv && !fg_equal(*argv, "--"); argv++)
 		FG_PUSH(words, *argv);
 	FG_PUSH(words, flag);
-	FG_PUSH(words, saved);
+	FG_PUSH(words, config);
 	FG_PUSH(words, NULL);
-	parse(old, request->program, &unused, (int)words.count - 1, words.items);
+	parse(other, request->program, &unused, (int)words.count - 1, words.items);
 	fg_strings_release(&unused.list);
+	free((void *)words.items);
+}
+
+static void parse_with_old_config(struct fg_screen_request *old, struct fg_screening *screening,
+				  const struct fg_screen_request *request)
+{
+	char *saved = fg_terms_save_old_config(&screening->terms, &screening->change);
+
+	parse_with_config(old, request, saved);
 	unlink(saved);
 	free(saved);
-	free((void *)words.items);
+}
+
+struct fg_base fg_screen_request_base(const struct fg_screen_request *request, bool may_fetch)
+{
+	struct fg_screen_request flags;
+	char no_file[] = "/dev/null";
+
+	/* In the checkout's settings, a change could name its own branch as the mainline. */
+	parse_with_config(&flags, request, no_file);
+	struct fg_base base = fg_base_find(request->base, flags.settings.branch, may_fetch);
+
+	fg_screen_request_release(&flags);
+	return base;
+}
+
+/* A run without a failure needs no excuse, and so can do without a base. */
+static void find_change(struct fg_screening *screening, const struct fg_screen_request *request)
+{
+	struct fg_change *change = &screening->change;
+	bool needed = screening->run.failures > 0;
+
+	if (request->changed) {
+		fg_change_read_list(change, request->changed);
+		return;
+	}
+	fg_change_ask_git(change, fg_screen_request_base(request, needed));
+	if (request->base && change->no_base && needed)
+		fg_die("%s", change->no_base);
+	if (request->base && change->no_base)
+		fg_warn("warning: %s", change->no_base);
 }
 
 static void read_run(struct fg_screening *screening, const struct fg_screen_request *request)
@@ -235,10 +272,7 @@ int fg_screen_request_run(const struct fg_screen_request *request)
 	fg_screen_request_check(request);
 	/* First, because at the end of a pipe the suite may still be writing files. */
 	read_run(&screening, request);
-	if (request->base)
-		fg_change_ask_git(&screening.change, request->base);
-	else if (request->changed)
-		fg_change_read_list(&screening.change, request->changed);
+	find_change(&screening, request);
 	fg_terms_read(&screening.terms, &screening.change);
 	if (screening.terms.config_changed) {
 		parse_with_old_config(&old, &screening, request);

@@ -163,8 +163,10 @@ void fg_screened_run_settle(struct fg_screened_run *run)
 	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
 		if (!run->job[column])
 			run->job[column] = fg_strdup("");
-	for (size_t i = 0; i < run->outcomes.count; i++)
+	for (size_t i = 0; i < run->outcomes.count; i++) {
 		run->fresh += settle(&run->outcomes.items[i]);
+		run->failures += run->outcomes.items[i].failure != NULL;
+	}
 }
 
 bool fg_screened_run_has(const struct fg_screened_run *run, const char *test, const char *cell)

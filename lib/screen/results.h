@@ -39,6 +39,7 @@ struct fg_screened_run {
 	FG_ARRAY(struct fg_outcome) outcomes; /* by number in `pairs`; a skipped test has none */
 	uint32_t last;			      /* the outcome of the last row that ran */
 	long fresh;			      /* outcomes that were not replayed from a cache */
+	long failures;			      /* outcomes that failed at all */
 	char *incomplete; /* why a report said that tests are missing, or NULL */
 	bool cut_off;	  /* a file ends inside a row */
 };

@@ -223,3 +223,7 @@ list_stored() {
 	list_any_stored "$@"
 	[ -s "$2/files" ] || die "the store holds no results; add some with fg-sweep"
 }
+
+commit_of() {
+	git rev-parse --quiet --verify "$1^{commit}" 2>/dev/null
+}

@@ -113,11 +113,12 @@ self_quarantine() {
 	run -1 fg-test -- sh -c 'suite junit.xml mine; exit 0'
 }
 
-@test "uncommitted work cannot quarantine its own failure" {
+@test "a branch cannot quarantine its own failure" {
 	self_quarantine
 	run -1 fg-test -- suite junit.xml mine
 	commit work
-	run -0 fg-test -- suite junit.xml mine
+	run -1 fg-test -- suite junit.xml mine
+	run -0 fg-test --base HEAD -- suite junit.xml mine
 	run -1 fg-test --base main -- suite junit.xml mine
 	git diff --name-only main >../changed
 	run -1 fg-test --changed ../changed -- suite junit.xml mine
@@ -145,10 +146,7 @@ self_quarantine() {
 	BUILDKITE_PULL_REQUEST=1 BUILDKITE_PULL_REQUEST_BASE_BRANCH=main run -1 fg-test -- suite junit.xml mine
 	echo "{\"merge_group\":{\"base_sha\":\"$(git rev-parse main)\"}}" >../event
 	GITHUB_EVENT_NAME=merge_group GITHUB_EVENT_PATH=../event run -1 fg-test -- suite junit.xml mine
-	fg-test --records ../records -- suite junit.xml
-	CIRCLE_PULL_REQUEST=1 refuses 'give --base' fg-test --records ../records -- touch ran
-	same "$(cat ../records)" ""
-	[ ! -e ran ]
+	CIRCLE_PULL_REQUEST=1 run -1 fg-test -- suite junit.xml mine
 }
 
 @test "GitHub's shallow merge is deepened, and if it cannot be, nothing is judged" {
@@ -161,7 +159,9 @@ self_quarantine() {
 	export GITHUB_BASE_REF=main GITHUB_REF=refs/pull/1/merge GITHUB_SHA
 	GITHUB_SHA=$(git rev-parse HEAD)
 	mv ../project ../away
-	refuses 'fetch-depth: 0' fg-test -- suite junit.xml mine
+	run -2 fg-test -- suite junit.xml mine
+	contains "$output" 'fetch-depth: 0'
+	run -0 fg-test -- suite junit.xml
 	mv ../away ../project
 	run -1 fg-test -- suite junit.xml mine
 	run -0 fg-test -- suite junit.xml flake
