@@ -36,7 +36,7 @@ int main(int argc, char **argv)
 		FG_SETTING(TEXT, "layout", &conversion.layout, "PATTERN",
 			   "take job columns from paths: '{run}/{cell}.xml'"),
 		FG_SETTING(TEXT, "formats", &formats, "LIST",
-			   "read only these of junit,trx,nunit,xunit,ctrf,go,tap"),
+			   "read only these formats, such as junit,tap"),
 		FG_ID_RULE_OPTION(&rules),
 		FG_OPTION(FLAG, "stored-ids", &renamer.clears_secrets, "",
 			  "name tests as a store does, without their secrets"),

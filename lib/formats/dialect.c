@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool starts_with_attributes(const struct fg_xml_element *element, const char *const *names)
@@ -41,12 +42,35 @@ enum fg_dialect fg_dialect_of(const struct fg_xml_element *suite, const char *na
 	return outer;
 }
 
+/* When one of these fails, Mocha leaves out the rest of its group. */
+static bool is_mocha_hook(const char *name)
+{
+	return strstr(name, "\"before all\" hook") || strstr(name, "\"before each\" hook") ||
+	       strstr(name, "\"after each\" hook");
+}
+
 bool fg_stands_for_missing_tests(const char *classname, const char *name, enum fg_dialect dialect)
 {
 	if (dialect == FG_PYTEST)
 		return !*classname || (fg_equal(classname, "pytest") && fg_equal(name, "internal"));
 	return fg_equal(classname, "Test suite failed to run") ||
 	       fg_equal(name, "[build failed]") || fg_equal(name, "[setup failed]") ||
-	       fg_equal(name, "initializationError") ||
+	       fg_equal(name, "initializationError") || fg_equal(name, "classMethod") ||
+	       fg_equal(name, "executionError") || fg_equal(classname, "vitest unhandled errors") ||
+	       is_mocha_hook(name) ||
 	       (dialect == FG_GO && (fg_equal(name, "TestMain") || fg_equal(name, "Failure")));
+}
+
+bool fg_perl_status_is_explained(const char *complaint, long failed)
+{
+	static const char start[] = "Dubious, test returned ";
+	long status =
+		fg_starts_with(complaint, start) ? strtol(complaint + strlen(start), NULL, 10) : 0;
+
+	return failed && (status == 1 || status == FG_MIN(failed, 254));
+}
+
+bool fg_quotes_tap_plan(const char *output)
+{
+	return fg_starts_with(output + strspn(output, " \t\n"), "1..") || strstr(output, "\n1..");
 }

@@ -13,4 +13,13 @@ enum fg_dialect fg_dialect_of(const struct fg_xml_element *suite, const char *na
 /* Whether a failed entry is a runner's way to say that tests could not load, build or finish. */
 bool fg_stands_for_missing_tests(const char *classname, const char *name, enum fg_dialect dialect);
 
+/*
+ * Whether prove's "Dubious, test returned N" says only that `failed` tests failed. Perl's libraries
+ * exit with that number, and others with 1.
+ */
+bool fg_perl_status_is_explained(const char *complaint, long failed);
+
+/* Whether the TAP that a JUnit report quotes has a plan. A script that died early has none. */
+bool fg_quotes_tap_plan(const char *output);
+
 #endif

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { QUOTE_LIMIT = 200 };
+enum { QUOTE_LIMIT = 200, RETRY_LIMIT = 1000 };
 
 enum fg_status fg_status_of(const struct fg_status_word *words, const char *word)
 {
@@ -42,6 +42,53 @@ void fg_gathered_add(struct fg_gathered *entry, struct fg_results *report)
 	if (entry->result.status != FG_PASS)
 		fg_result_describe(&entry->result, report, &entry->message, &entry->body);
 	fg_results_add(report, &entry->result);
+}
+
+void fg_gathered_add_try(struct fg_gathered *entry, struct fg_results *report,
+			 enum fg_status status, int64_t microseconds)
+{
+	entry->result.status = status;
+	entry->result.microseconds = microseconds;
+	entry->result.message = entry->result.detail = 0;
+	fg_gathered_add(entry, report);
+	entry->result.try++;
+	fg_buf_cut(&entry->message, 0);
+	fg_buf_cut(&entry->body, 0);
+}
+
+void fg_gathered_add_retries(struct fg_gathered *entry, struct fg_results *report, double count)
+{
+	struct fg_gathered retry = { .result = entry->result };
+
+	if (count > RETRY_LIMIT)
+		fg_results_refuse(report, "over %d retries of one test", RETRY_LIMIT);
+	if (count < 1 || report->problem)
+		return;
+	fg_buf_adds(&retry.message, fg_buf_text(&entry->message));
+	fg_buf_adds(&retry.body, fg_buf_text(&entry->body));
+	fg_gathered_add_try(&retry, report, FG_FAIL, FG_NO_DURATION);
+	for (int i = 2; i <= count; i++, retry.result.try++)
+		fg_results_add(report, &retry.result);
+	entry->result.try = retry.result.try;
+	fg_gathered_release(&retry);
+}
+
+void fg_gathered_say(struct fg_gathered *entry, const char *text)
+{
+	if (entry->body.length && *text)
+		fg_body_add(&entry->body, "\n", 1);
+	fg_body_add(&entry->body, text, strlen(text));
+}
+
+void fg_gathered_set_thrown(struct fg_gathered *entry, const char *stack)
+{
+	size_t name = strcspn(stack, ": \n");
+	const char *message = fg_starts_with(stack + name, ": ") ? stack + name + 2 : stack;
+	const char *frames = strstr(message, "\n    at ");
+
+	fg_buf_cut(&entry->message, 0);
+	fg_body_add(&entry->message, message,
+		    frames ? (size_t)(frames - message) : strlen(message));
 }
 
 void fg_gathered_release(struct fg_gathered *entry)
@@ -79,4 +126,10 @@ void fg_warn_outside_tests(struct fg_results *report, const char *what)
 	what += strspn(what, " \t\r\n");
 	fg_results_warn(report, "an error outside any test (%.*s); some tests may not have run",
 			(int)fg_utf8_clip(what, strcspn(what, "\r\n"), QUOTE_LIMIT), what);
+}
+
+void fg_warn_did_not_run(struct fg_results *report, const char *id)
+{
+	fg_results_warn(report, "%.*s did not run, though nothing marks it to be skipped",
+			(int)fg_utf8_clip(id, strlen(id), QUOTE_LIMIT), id);
 }

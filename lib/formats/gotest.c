@@ -2,6 +2,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "formats/entry.h"
+#include "formats/go_output.h"
 #include "formats/plain.h"
 #include "reports/fields.h"
 #include "reports/identity.h"
@@ -34,21 +35,12 @@ static const struct fg_status_word endings[] = {
 	{ "pass", FG_PASS }, { "fail", FG_FAIL }, { "skip", FG_SKIP }, { NULL, FG_ERROR }
 };
 
-static const char *line_starting(const char *text, const char *start)
-{
-	for (const char *at = text; (at = strstr(at, start)); at++)
-		if (at == text || at[-1] == '\n')
-			return at;
-	return NULL;
-}
-
 static void end_test(struct go *go, struct package *package, struct test *test,
 		     enum fg_status status, int64_t duration)
 {
 	struct fg_gathered *entry = &go->entry;
 	const char *output = fg_buf_text(&test->output);
-	const char *panic =
-		status == FG_FAIL || status == FG_ERROR ? line_starting(output, "panic: ") : NULL;
+	const char *panic = status == FG_FAIL || status == FG_ERROR ? fg_go_panic_in(output) : NULL;
 
 	fg_gathered_start(entry, status, duration);
 	entry->result.test = test->id;
@@ -61,9 +53,8 @@ static void end_test(struct go *go, struct package *package, struct test *test,
 		fg_buf_adds(&entry->message, "Failed");
 	/* A panic ends the process, and the tests that were still to come leave no trace. */
 	if (panic || status == FG_ERROR)
-		fg_results_warn(go->report, "%.200s %s; the tests after it may not have run",
-				fg_results_text(go->report, test->id),
-				panic ? "panicked" : "never ended");
+		fg_warn_go_abort(go->report, fg_results_text(go->report, test->id),
+				 panic ? "panicked" : "never ended");
 	fg_body_add(&entry->body, output, test->output.length);
 	package->explained |= fg_result_failed(&entry->result);
 	FG_PUSH(package->rows, (uint32_t)go->report->results.count);

@@ -3,10 +3,12 @@
 #include "base/text.h"
 #include "formats/dialect.h"
 #include "formats/entry.h"
+#include "formats/go_output.h"
 #include "reports/fields.h"
 #include "reports/identity.h"
 #include "reports/retries.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -18,6 +20,8 @@ struct suite {
 	enum fg_dialect dialect;
 	int depth;
 	long declared, cases;
+	long failures_due; /* what `failures` must have reached at its end, by its totals */
+	long failures_before;
 	size_t first_result; /* of those whose tries are not numbered yet */
 };
 
@@ -34,11 +38,15 @@ struct junit {
 	struct suite suites[FG_XML_DEPTH_LIMIT + 1]; /* the first stands for the document */
 	struct suite *suite, *deepest;
 	struct fg_buf spec_file; /* Cypress names it once, on a suite before those that it covers */
-	bool declares_failure, holds_failure;
+	long failures;		 /* the failures and errors so far, of every attempt */
+	bool lacks_failure;
+	struct fg_buf unrun; /* the first test that Playwright skipped unasked */
+	struct fg_buf suite_output;
 
 	int case_depth;
+	long case_failures;
 	struct fg_buf name, classname, file;
-	bool has_classname;
+	bool has_name, has_classname, asks_to_skip;
 	struct fg_reported own;
 	FG_ARRAY(struct attempt) others;
 	struct fg_buf message, type, body; /* of `own` */
@@ -108,13 +116,19 @@ static void open_suite(struct junit *junit, const struct fg_xml_element *element
 	if (!suite->file.length)
 		set(&suite->file, fg_buf_text(&junit->spec_file));
 	fg_results_saw_time(junit->report, fg_xml_get(element, "timestamp", &junit->value));
-	junit->declares_failure |=
-		count_in(junit, element, "failures") > 0 || count_in(junit, element, "errors") > 0;
+	long failures = count_in(junit, element, "failures"),
+	     errors = count_in(junit, element, "errors");
+
+	suite->failures_before = junit->failures;
+	suite->failures_due = junit->failures + FG_MIN(FG_MAX(failures, 0), INT_MAX) +
+			      FG_MIN(FG_MAX(errors, 0), INT_MAX);
+	fg_buf_cut(&junit->suite_output, 0);
 }
 
 static void close_suite(struct junit *junit)
 {
 	number_tries(junit);
+	junit->lacks_failure |= junit->failures < junit->suite->failures_due;
 	junit->suite--;
 	junit->suite->first_result = junit->report->results.count;
 }
@@ -139,7 +153,8 @@ static void open_case(struct junit *junit, const struct fg_xml_element *element)
 
 	junit->case_depth = element->depth;
 	junit->others.count = 0;
-	junit->has_classname = false;
+	junit->has_name = junit->has_classname = junit->asks_to_skip = false;
+	junit->case_failures = 0;
 	*own = (struct fg_reported){ .microseconds = FG_NO_DURATION };
 	fg_buf_cut(&junit->name, 0);
 	fg_buf_cut(&junit->classname, 0);
@@ -148,7 +163,7 @@ static void open_case(struct junit *junit, const struct fg_xml_element *element)
 		const char *name = fg_xml_attribute_name(element, i);
 
 		if (is(name, "name"))
-			fg_xml_value(element, i, &junit->name);
+			junit->has_name = fg_xml_value(element, i, &junit->name);
 		else if (is(name, "classname") || (is(name, "class") && !junit->has_classname))
 			junit->has_classname = fg_xml_value(element, i, &junit->classname);
 		else if (is(name, "time"))
@@ -226,7 +241,6 @@ static void add_result(struct junit *junit, struct fg_reported result, uint32_t 
 	result.test = junit->own.test;
 	result.file = junit->own.file;
 	result.try = ++*tries;
-	junit->holds_failure |= fg_result_failed(&result);
 	fg_results_add(junit->report, &result);
 }
 
@@ -237,6 +251,27 @@ static void add_others(struct junit *junit, enum turn turn, uint32_t *tries)
 			add_result(junit, junit->others.items[i].result, tries);
 }
 
+/* Call it before the body is tidied away. */
+static void check_for_missing_tests(struct junit *junit)
+{
+	const struct suite *suite = junit->suite;
+	const char *classname = junit->classname.data, *name = junit->name.data;
+	/* Vitest names the entry of a file that did not load after the file, in all three places.
+	 */
+	bool whole_file = fg_equal(name, classname) && fg_equal(name, fg_buf_text(&suite->name)) &&
+			  strchr(name, '.');
+
+	if (junit->own.status == FG_SKIP && suite->dialect == FG_PLAYWRIGHT &&
+	    !junit->asks_to_skip && !junit->unrun.length)
+		set(&junit->unrun, junit->id.data);
+	if (!fg_result_failed(&junit->own))
+		return;
+	if (whole_file || fg_stands_for_missing_tests(classname, name, suite->dialect))
+		fg_warn_outside_tests(junit->report, junit->id.data);
+	if (suite->dialect == FG_GO && fg_go_panic_in(fg_buf_text(&junit->body)))
+		fg_warn_go_abort(junit->report, junit->id.data, "panicked");
+}
+
 static void close_case(struct junit *junit)
 {
 	struct fg_reported *own = &junit->own;
@@ -244,19 +279,18 @@ static void close_case(struct junit *junit)
 
 	junit->case_depth = NOWHERE;
 	/* What pytest writes for the test that was running when it was interrupted. */
-	if (!junit->name.length && !junit->classname.length && own->status == FG_PASS) {
+	if (!junit->name.length && !junit->classname.length && own->status == FG_PASS &&
+	    (!junit->has_name || junit->suite->dialect == FG_PYTEST)) {
 		fg_results_warn(junit->report, "a test has no name and no result; the run was "
 					       "probably interrupted");
 		return;
 	}
 	junit->suite->cases++;
+	junit->failures += FG_MAX(junit->case_failures, (long)fg_result_failed(own));
 	identify(junit);
+	check_for_missing_tests(junit);
 	if (own->status != FG_PASS)
 		describe(junit, own, &junit->message, &junit->type, &junit->body);
-	if (fg_result_failed(own) &&
-	    fg_stands_for_missing_tests(junit->classname.data, junit->name.data,
-					junit->suite->dialect))
-		fg_warn_outside_tests(junit->report, junit->id.data);
 	add_others(junit, EARLIER, &tries);
 	add_result(junit, *own, &tries);
 	add_others(junit, LATER, &tries);
@@ -314,6 +348,11 @@ static void open_in_case(struct junit *junit, const struct fg_xml_element *eleme
 	};
 
 	if (element->depth > junit->case_depth + 1) {
+		const char *property = is(element->name, "property")
+					       ? fg_xml_get(element, "name", &junit->value)
+					       : "";
+
+		junit->asks_to_skip |= is(property, "skip") || is(property, "fixme");
 		/* An attempt's trace comes before its output, which is no part of it. */
 		if (fg_starts_with(element->name, "system-"))
 			gather(junit, NULL, NOWHERE);
@@ -328,11 +367,24 @@ static void open_in_case(struct junit *junit, const struct fg_xml_element *eleme
 	for (size_t i = 0; i < FG_LENGTH(outcomes); i++) {
 		if (!is(element->name, outcomes[i].name))
 			continue;
+		junit->case_failures += outcomes[i].status != FG_SKIP;
 		if (outcomes[i].turn == OWN)
 			open_own_outcome(junit, element, outcomes[i].status);
 		else
 			open_other_outcome(junit, element, outcomes[i].status, outcomes[i].turn);
 	}
+}
+
+static void open_suite_error(struct junit *junit, const struct fg_xml_element *element)
+{
+	const char *message = fg_xml_get(element, "message", &junit->value);
+	const struct fg_buf *output = &junit->suite_output;
+
+	if (!fg_perl_status_is_explained(message,
+					 junit->failures - junit->suite->failures_before) ||
+	    (output->length && !fg_quotes_tap_plan(output->data)))
+		fg_warn_outside_tests(junit->report, *message ? message : "no message");
+	junit->failures++;
 }
 
 static void on_open(void *reader, const struct fg_xml_element *element)
@@ -353,9 +405,9 @@ static void on_open(void *reader, const struct fg_xml_element *element)
 		if (is(fg_xml_get(element, "name", &junit->value), "go.version"))
 			junit->suite->dialect = FG_GO;
 	} else if (is(name, "error") || is(name, "failure")) {
-		const char *message = fg_xml_get(element, "message", &junit->value);
-
-		fg_warn_outside_tests(junit->report, *message ? message : "no message");
+		open_suite_error(junit, element);
+	} else if (is(name, "system-out") && junit->failures + 1 == junit->suite->failures_due) {
+		gather(junit, &junit->suite_output, element->depth);
 	}
 }
 
@@ -390,10 +442,11 @@ static void on_text(void *reader, const char *text, size_t length)
 
 static void release(struct junit *junit)
 {
-	struct fg_buf *bufs[] = { &junit->spec_file,  &junit->name,	  &junit->classname,
-				  &junit->file,	      &junit->message,	  &junit->type,
-				  &junit->body,	      &junit->value,	  &junit->other_message,
-				  &junit->other_type, &junit->other_body, &junit->id };
+	struct fg_buf *bufs[] = { &junit->spec_file,	&junit->name,	    &junit->classname,
+				  &junit->file,		&junit->message,    &junit->type,
+				  &junit->body,		&junit->value,	    &junit->other_message,
+				  &junit->other_type,	&junit->other_body, &junit->id,
+				  &junit->suite_output, &junit->unrun };
 
 	for (size_t i = 0; i < FG_LENGTH(bufs); i++)
 		fg_buf_release(bufs[i]);
@@ -418,7 +471,9 @@ static void read_junit(struct fg_stream *in, struct fg_results *report)
 	set(&junit.name, "");
 	set(&junit.classname, "");
 	fg_xml_read(in, &handler, &junit, report);
-	if (junit.declares_failure && !junit.holds_failure)
+	if (junit.unrun.length && junit.failures)
+		fg_warn_did_not_run(report, junit.unrun.data);
+	if (junit.lacks_failure)
 		fg_results_warn(report, "its totals count a failure or an error that no test has; "
 					"the run may have been aborted");
 	release(&junit);

@@ -97,3 +97,15 @@ int64_t fg_json_duration(const cJSON *object, const char *key, double worth)
 	return microseconds >= 0 && microseconds < 1e15 ? (int64_t)((2 * microseconds + 1) / 2)
 							: FG_NO_DURATION;
 }
+
+void fg_saw_milliseconds(struct fg_results *report, double milliseconds)
+{
+	if (milliseconds <= 0 || milliseconds >= 1e14)
+		return;
+	int64_t whole = (int64_t)milliseconds;
+	fg_time before = report->time;
+
+	fg_results_saw_time(report, fg_time_text(whole / 1000).text);
+	if (report->time != before)
+		report->microsecond = (uint32_t)(whole % 1000 * 1000);
+}

@@ -35,4 +35,7 @@ void fg_plain_close(struct fg_plain *plain, struct fg_results *report);
 /* Microseconds from a count of units that are each worth so many, or FG_NO_DURATION. */
 int64_t fg_json_duration(const cJSON *object, const char *key, double worth);
 
+/* Notes a time in milliseconds since 1970, as JavaScript counts it. */
+void fg_saw_milliseconds(struct fg_results *report, double milliseconds);
+
 #endif

@@ -1,5 +1,6 @@
 /* The Test Anything Protocol, versions 12 to 14; see flakeguard-reports(5). */
 #include "base/text.h"
+#include "formats/dialect.h"
 #include "formats/entry.h"
 #include "formats/plain.h"
 #include "formats/tap_line.h"
@@ -21,7 +22,7 @@ struct group {
 struct level {
 	uint32_t group;
 	long planned, points; /* -1 with no plan */
-	bool failed;
+	long failed;
 };
 
 struct tap {
@@ -161,7 +162,7 @@ static struct level ascend(struct tap *tap, size_t depth)
 		check_plan(tap, level, false);
 		inner.group = level->group;
 		inner.points += level->points;
-		inner.failed |= level->failed;
+		inner.failed += level->failed;
 	}
 	return inner;
 }
@@ -172,7 +173,7 @@ static void on_point(struct tap *tap, const struct fg_tap_line *line, size_t dep
 	struct level inner = ascend(tap, depth), *level = &tap->levels[depth];
 
 	level->points++;
-	level->failed |= point.status == FG_FAIL;
+	level->failed += point.status == FG_FAIL;
 	/* Numbers shift as tests are added, so one serves only where there is nothing else. */
 	if (!tap->name.length)
 		fg_buf_addf(&tap->name, "test %ld",
@@ -243,7 +244,7 @@ static bool take_prove(struct tap *tap, const char *text, const struct fg_tap_li
 	if (length || !tap->script || !verdict)
 		return length > 0;
 	add_pending(tap);
-	if (*text == 'D' && !top->failed)
+	if (*text == 'D' && !fg_perl_status_is_explained(text, top->failed))
 		fg_warn_outside_tests(tap->report, text);
 	return true;
 }

@@ -15,10 +15,18 @@ static const struct {
 	const char *name;
 	const struct fg_reader *reader;
 } formats[FG_FORMATS] = {
-	[FG_JUNIT] = { "junit", &fg_junit_reader }, [FG_TRX] = { "trx", &fg_trx_reader },
-	[FG_NUNIT] = { "nunit", &fg_nunit_reader }, [FG_XUNIT] = { "xunit", &fg_xunit_reader },
-	[FG_CTRF] = { "ctrf", &fg_ctrf_reader },    [FG_GOTEST] = { "go", &fg_gotest_reader },
+	[FG_JUNIT] = { "junit", &fg_junit_reader },
+	[FG_TRX] = { "trx", &fg_trx_reader },
+	[FG_NUNIT] = { "nunit", &fg_nunit_reader },
+	[FG_XUNIT] = { "xunit", &fg_xunit_reader },
+	[FG_CTRF] = { "ctrf", &fg_ctrf_reader },
+	[FG_GOTEST] = { "go", &fg_gotest_reader },
 	[FG_TAP] = { "tap", &fg_tap_reader },
+	[FG_JEST] = { "jest", &fg_jest_reader },
+	[FG_VITEST] = { "vitest", &fg_vitest_reader },
+	[FG_PLAYWRIGHT_JSON] = { "playwright", &fg_playwright_reader },
+	[FG_MOCHA] = { "mocha", &fg_mocha_reader },
+	[FG_RSPEC] = { "rspec", &fg_rspec_reader },
 };
 
 const struct fg_reader *fg_reader_for(struct fg_stream *in)
@@ -45,7 +53,8 @@ static unsigned format_named(const char *name, size_t length)
 		if (strlen(formats[i].name) == length &&
 		    !strncasecmp(formats[i].name, name, length))
 			return 1U << i;
-	fg_die("bad value '%.*s' for --formats: expected junit, trx, nunit, xunit, ctrf, go or tap",
+	fg_die("bad value '%.*s' for --formats: expected junit, trx, nunit, xunit, ctrf, "
+	       "jest, vitest, playwright, mocha, rspec, go or tap",
 	       (int)length, name);
 }
 
@@ -69,8 +78,7 @@ void fg_results_read(struct fg_results *report, const struct fg_reader *format,
 				       .name_limit = NAME_LIMIT };
 	fg_buf_addc(&report->text, '\0');
 	format->read(in, report);
-	/* JUnit has entries for what did not load, and its rows are released as they are. */
-	report->incomplete = report->warning && report->format != FG_JUNIT;
+	report->incomplete = report->warning;
 	if (!report->results.count)
 		fg_results_warn(report, "this report holds no tests");
 }

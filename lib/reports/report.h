@@ -23,7 +23,21 @@ struct fg_reported {
 };
 
 /* Of the same results in two formats, the one that comes first here counts. */
-enum fg_format { FG_JUNIT, FG_TRX, FG_NUNIT, FG_XUNIT, FG_CTRF, FG_GOTEST, FG_TAP, FG_FORMATS };
+enum fg_format {
+	FG_JUNIT,
+	FG_TRX,
+	FG_NUNIT,
+	FG_XUNIT,
+	FG_CTRF,
+	FG_JEST,
+	FG_VITEST,
+	FG_PLAYWRIGHT_JSON,
+	FG_MOCHA,
+	FG_RSPEC,
+	FG_GOTEST,
+	FG_TAP,
+	FG_FORMATS
+};
 
 struct fg_results {
 	enum fg_format format;
@@ -49,7 +63,8 @@ struct fg_reader {
 };
 
 extern const struct fg_reader fg_junit_reader, fg_trx_reader, fg_nunit_reader, fg_xunit_reader,
-	fg_gotest_reader, fg_ctrf_reader, fg_tap_reader;
+	fg_gotest_reader, fg_ctrf_reader, fg_tap_reader, fg_jest_reader, fg_vitest_reader,
+	fg_playwright_reader, fg_mocha_reader, fg_rspec_reader;
 
 /* The format of the stream, or NULL if it is no report. */
 const struct fg_reader *fg_reader_for(struct fg_stream *in);

@@ -8,6 +8,7 @@ NOT_REPORTS=(-name .git -o -name .flakeguard -o -name node_modules -o -name site
 
 XML_REPORT='<(testsuites?|test-run)([[:space:]>/]|$)|<assembly .*(run-date|test-framework)='
 JSON_REPORT='^[{]("(Time|ImportPath)":"[^"]*",)?"Action":"(start|run|output|build-output)",|"reportFormat": *"CTRF"'
+JSON_REPORT+='|"(numFailedTestSuites|forbidOnly|currentRetry|errors_outside_of_examples_count)":'
 
 # reports_below FOLDER. A crash can leave a report empty, and then only its name gives it away.
 reports_below() {
