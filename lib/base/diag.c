@@ -10,7 +10,17 @@
 #include <string.h>
 
 const char *fg_program = "flakeguard";
-void (*fg_before_dying)(void);
+static void (*tidiers[4])(void);
+
+void fg_before_dying(void (*tidy)(void))
+{
+	for (size_t i = 0; i < sizeof(tidiers) / sizeof(*tidiers); i++)
+		if (!tidiers[i] || tidiers[i] == tidy) {
+			tidiers[i] = tidy;
+			return;
+		}
+	abort();
+}
 
 static void say(int error, const char *format, va_list args) FG_PRINTF(2, 0);
 
@@ -39,8 +49,8 @@ void fg_warn(const char *format, ...)
 /* A dying program frees nothing, so it skips the exit handlers that would call that a leak. */
 static _Noreturn void give_up(void)
 {
-	if (fg_before_dying)
-		fg_before_dying();
+	for (size_t i = 0; i < sizeof(tidiers) / sizeof(*tidiers) && tidiers[i]; i++)
+		tidiers[i]();
 	fflush(NULL);
 	_Exit(FG_EXIT_TROUBLE);
 }

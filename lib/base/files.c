@@ -203,7 +203,7 @@ void fg_aside_open(struct fg_aside *aside, const char *final_path)
 	aside->fd = mkstemp(aside->path);
 	if (aside->fd >= 0)
 		FG_PUSH(open_asides, aside->path);
-	fg_before_dying = remove_open_asides;
+	fg_before_dying(remove_open_asides);
 	if (aside->fd < 0 || fchmod(aside->fd, 0666 & ~mask))
 		fg_die_errno("cannot write beside %s", final_path);
 }

@@ -37,7 +37,7 @@ const char *fg_option_assign(const struct fg_option *option, const char *value)
 		*(const char **)option->target = kept.items[kept.count - 1];
 		return NULL;
 	case FG_OPTION_LIST:
-		if (!fg_strings_have(option->target, value))
+		if (option->keeps_repeats || !fg_strings_have(option->target, value))
 			fg_strings_add(option->target, value);
 		return NULL;
 	case FG_OPTION_COUNT:
@@ -80,7 +80,8 @@ static void print_help(const struct fg_command *command, const struct fg_option 
 	printf("usage: %s [options] %s\n%s\n\n", command->name, command->operands,
 	       command->summary);
 	for (const struct fg_option *option = command->options; option->name; option++)
-		print_option(option);
+		if (option->help)
+			print_option(option);
 	for (; common->name; common++)
 		print_option(common);
 	printf("\nexample:\n  %s\n\nThe manual: man %s\n", command->example, command->name);

@@ -25,10 +25,11 @@ enum fg_option_type {
 struct fg_option {
 	const char *name;
 	void *target;
-	const char *value_name, *help;
+	const char *value_name, *help; /* with no `help`, --help leaves it out */
 	enum fg_option_type type;
 	bool setting;
-	char letter; /* for a short form; the last, optional argument of FG_OPTION */
+	bool keeps_repeats; /* a list keeps a value that it already has */
+	char letter;	    /* for a short form; the last, optional argument of FG_OPTION */
 };
 
 /* The _Generic selections make a target of the wrong type a compile error. */

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/glob.h"
+#include "run/installed.h"
 
 #include <limits.h>
 #include <math.h>
@@ -9,32 +10,10 @@
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
-#endif
-
-static char *shipped_runners(void)
-{
-	char self[PATH_MAX] = "/proc/self/exe";
-#ifdef __APPLE__
-	uint32_t room = sizeof(self);
-
-	_NSGetExecutablePath(self, &room);
-#endif
-	char *program = realpath(self, NULL);
-
-	if (!program)
-		fg_die_errno("cannot find the shipped runners; give --runner a path");
-	char *folder = fg_format("%.*s/../share/flakeguard/runners",
-				 (int)(strrchr(program, '/') - program), program);
-
-	free(program);
-	return folder;
-}
 
 static char *find_shipped(const char *name)
 {
-	char *folder = shipped_runners();
+	char *folder = fg_installed_path("share/flakeguard/runners");
 	fg_strings names = { 0 };
 	struct fg_buf known = { 0 };
 	char *path = NULL;

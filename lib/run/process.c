@@ -321,6 +321,12 @@ void fg_process_obey_interrupt(void)
 	raise(interrupt);
 }
 
+void fg_process_die_of(int number)
+{
+	interrupt = number;
+	fg_process_obey_interrupt();
+}
+
 enum fg_trial fg_process_trial(const struct fg_process *process)
 {
 	if (process->ending == FG_CRASHED || process->ending == FG_TIMED_OUT)

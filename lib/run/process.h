@@ -70,6 +70,9 @@ void fg_process_release(struct fg_process *process);
  */
 void fg_process_obey_interrupt(void);
 
+/* The same for a signal that the caller caught itself. */
+void fg_process_die_of(int number);
+
 /* Has fg_process_obey_interrupt() call `tidy` before it dies. It replaces an earlier one. */
 void fg_process_on_interrupt(void (*tidy)(void));
 

@@ -3,6 +3,7 @@
 
 #include "history/cache.h"
 #include "ingest/join.h"
+#include "screen/suite_run.h"
 #include "store/segments.h"
 #include "store/store.h"
 
@@ -77,6 +78,8 @@ void fg_screening_prepare_reruns(struct fg_screening *screening, char **command,
 	struct fg_launcher *launcher = &screening->settings.launcher;
 
 	launcher->command = command;
+	if (!launcher->runner && screening->suite_run)
+		launcher->runner = screening->suite_run->runner;
 	screening->can_rerun = fg_launcher_prepare(launcher);
 	if (screening->can_rerun && !launcher->names_test)
 		fg_usage_error(

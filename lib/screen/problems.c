@@ -1,11 +1,11 @@
 /* Signs that the results are not the whole story. Any one of them rules out green. */
 #include "render/tame.h"
-#include "screen/screening.h"
+#include "screen/suite_run.h"
 
 #include <stdlib.h>
 
-static void FG_PRINTF(3, 4)
-	add_problem(struct fg_screening *screening, const char *reason, const char *format, ...)
+void fg_screening_add_problem(struct fg_screening *screening, const char *reason,
+			      const char *format, ...)
 {
 	cJSON *problem = fg_json_set_object(screening->problems, NULL);
 	struct fg_buf text = { 0 };
@@ -42,21 +42,30 @@ static bool means_failures(const struct fg_screen_settings *settings, const char
 	return fg_equal(status, "1");
 }
 
+static bool is_accounted(const struct fg_screening *screening)
+{
+	return screening->suite_run && screening->suite_run->account == FG_ACCOUNTED;
+}
+
 static void check_status(struct fg_screening *screening, long failed)
 {
 	const char *status = screening->status;
 
 	if (!status || fg_equal(status, "0"))
 		return;
+	if (failed && is_accounted(screening) && !screening->settings.failure_statuses.count)
+		return;
 	if (!failed)
-		add_problem(screening, "unexplained_status",
-			    "the suite exited with %s, and no failed test explains it", status);
+		fg_screening_add_problem(screening, "unexplained_status",
+					 "the suite exited with %s, and no failed test explains it",
+					 status);
 	else if (!means_failures(&screening->settings, status, failed))
-		add_problem(screening, "unexplained_status",
-			    "the suite exited with %s, which failed tests do not explain; look in "
-			    "its output for a crash or a build error (failure-status names the "
-			    "statuses that mean only failed tests)",
-			    status);
+		fg_screening_add_problem(
+			screening, "unexplained_status",
+			"the suite exited with %s, which failed tests do not explain; look in "
+			"its output for a crash or a build error (failure-status names the "
+			"statuses that mean only failed tests)",
+			status);
 }
 
 static void check_count(struct fg_screening *screening, const char *cell)
@@ -66,16 +75,19 @@ static void check_count(struct fg_screening *screening, const char *cell)
 	double share = screening->settings.min_test_share;
 	long ran = 0;
 
+	if (screening->suite_run && screening->suite_run->partial)
+		share = 0;
 	for (size_t i = 0; i < run->outcomes.count; i++)
 		ran += run->outcomes.items[i].cell == cell;
 	if ((double)ran < share * (double)usual.tests)
-		add_problem(screening, "few_tests",
-			    "only %ld test%s ran%s%s, where %ld usually do; see min-test-share",
-			    ran, fg_plural(ran), *cell ? " in " : "", cell, usual.tests);
+		fg_screening_add_problem(
+			screening, "few_tests",
+			"only %ld test%s ran%s%s, where %ld usually do; see min-test-share", ran,
+			fg_plural(ran), *cell ? " in " : "", cell, usual.tests);
 	/* A suite that stops at its first failure exits just like one that ran to the end. */
-	else if (share > 0 && usual.missing && screening->last_row_forgiven &&
-		 run->outcomes.items[run->last].cell == cell)
-		add_problem(
+	else if (share > 0 && usual.missing && !is_accounted(screening) &&
+		 screening->last_row_forgiven && run->outcomes.items[run->last].cell == cell)
+		fg_screening_add_problem(
 			screening, "cut_short",
 			"the results end at a failure and lack %ld test%s of the last run; does "
 			"the suite stop when a test fails?",
@@ -94,13 +106,14 @@ void fg_screening_find_problems(struct fg_screening *screening)
 		unloaded += outcome->failure && fg_outcome_is_load_error(outcome);
 	}
 	if (screening->incomplete)
-		add_problem(screening, "incomplete", "%s",
-			    *screening->incomplete ? screening->incomplete
-						   : "the results are incomplete");
+		fg_screening_add_problem(screening, "incomplete", "%s",
+					 *screening->incomplete ? screening->incomplete
+								: "the results are incomplete");
 	else if (run->incomplete)
-		add_problem(screening, "incomplete", "a report is incomplete: %s", run->incomplete);
+		fg_screening_add_problem(screening, "incomplete", "a report is incomplete: %s",
+					 run->incomplete);
 	if (!run->fresh)
-		add_problem(
+		fg_screening_add_problem(
 			screening, "no_results", "%s",
 			run->outcomes.count
 				? "no test ran: every result came from a cache; go test needs -count=1"
@@ -108,20 +121,21 @@ void fg_screening_find_problems(struct fg_screening *screening)
 				       : "there are no results");
 	/* The change may have written the very line or setting that forgave the failure. */
 	if (screening->change.no_base && run->failures)
-		add_problem(screening, "no_base", "nothing is excused: %s",
-			    screening->change.no_base);
+		fg_screening_add_problem(screening, "no_base", "nothing is excused: %s",
+					 screening->change.no_base);
 	if (run->cut_off)
-		add_problem(screening, "cut_short", "the results end in the middle of a row");
+		fg_screening_add_problem(screening, "cut_short",
+					 "the results end in the middle of a row");
 	if (fg_map_count(&run->runs) > 1)
-		add_problem(
+		fg_screening_add_problem(
 			screening, "several_runs",
 			"the results are of %u runs; remove stale reports, or give fg-junit2tsv "
 			"one --run",
 			fg_map_count(&run->runs));
 	if (unloaded)
-		add_problem(screening, "load_error",
-			    "%ld part%s of the suite could not be loaded or built", unloaded,
-			    fg_plural(unloaded));
+		fg_screening_add_problem(screening, "load_error",
+					 "%ld part%s of the suite could not be loaded or built",
+					 unloaded, fg_plural(unloaded));
 	else
 		check_status(screening, failed);
 	for (uint32_t i = 0; i < fg_map_count(&run->cells) && run->fresh; i++)

@@ -1,5 +1,7 @@
 #include "screen/screening.h"
 
+#include "screen/suite_run.h"
+
 #include <stdlib.h>
 
 void fg_screening_add_place(const struct fg_screening *screening, cJSON *screen, const char *cell)
@@ -138,11 +140,13 @@ int fg_screening_decide(struct fg_screening *screening)
 	cJSON *screen = fg_json_set_object(summary, "screen");
 
 	judge_failures(screening);
+	screening->problems = fg_allocated(cJSON_CreateArray());
+	if (screening->suite_run)
+		fg_screening_account(screening);
+	else
+		fg_screening_find_problems(screening);
 	cJSON *to_fix = fg_allocated(cJSON_CreateArray());
 	struct counts counts = list_to_fix(&screening->records, to_fix);
-
-	screening->problems = fg_allocated(cJSON_CreateArray());
-	fg_screening_find_problems(screening);
 	int status = counts.to_fix		  ? FG_EXIT_NO
 		     : screening->problems->child ? FG_EXIT_TROUBLE
 						  : FG_EXIT_OK;

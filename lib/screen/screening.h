@@ -43,6 +43,8 @@ int fg_screening_decide(struct fg_screening *screening);
 /* Its steps: a failed test's record, and what keeps the run as a whole from being green. */
 cJSON *fg_screening_judge(struct fg_screening *screening, const struct fg_outcome *outcome);
 void fg_screening_find_problems(struct fg_screening *screening);
+void fg_screening_add_problem(struct fg_screening *screening, const char *reason,
+			      const char *format, ...) FG_PRINTF(3, 4);
 
 /* Adds the keys that say where the run took place. */
 void fg_screening_add_place(const struct fg_screening *screening, cJSON *screen, const char *cell);

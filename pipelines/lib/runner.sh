@@ -38,9 +38,11 @@ end_with() {
 	exit
 }
 
-# choose_command WORD...: sets the array $framework to these words, or to the user's.
+# choose_command WORD...: sets the array $framework to these words, or to the user's, or to the
+# start of the suite's own command.
 choose_command() {
 	framework=("$@")
+	[ -z "$from_suite" ] || framework=("${suite_command[@]}")
 	[ -z "${FLAKEGUARD_RUNNER_COMMAND-}" ] || read -ra framework <<<"$FLAKEGUARD_RUNNER_COMMAND"
 	command -v -- "${framework[0]-}" >/dev/null ||
 		cannot_run "${framework[0]-} is not installed; put it on PATH or set FLAKEGUARD_RUNNER_COMMAND"
@@ -198,6 +200,16 @@ if [ -n "$before" ]; then
 	awk '{ sub(/\r$/, "") } /./' <"$before" >"$scratch/before" || cannot_run "cannot read $before"
 	before=$scratch/before
 fi
+
+# Under fg-test, a rerun has the launchers and options of the suite's own command.
+from_suite='' suite_command=() suite_options=()
+if [ -n "${FLAKEGUARD_SUITE-}" ] && [ -f "$FLAKEGUARD_SUITE/${0##*/}.command" ]; then
+	from_suite=$FLAKEGUARD_SUITE
+	while IFS= read -rd '' word; do suite_command+=("$word"); done <"$from_suite/${0##*/}.command"
+	while IFS= read -rd '' word; do suite_options+=("$word"); done <"$from_suite/${0##*/}.options"
+	set -- "$1" ${suite_options[@]+"${suite_options[@]}"} "${@:2}"
+fi
+unset FLAKEGUARD_SUITE
 
 # By its path, since the folder that holds it may also hold another version of the framework.
 converter=$(cd -P -- "$(dirname "${BASH_SOURCE[0]}")/../../../bin" 2>/dev/null && pwd)/fg-junit2tsv

@@ -1,0 +1,89 @@
+/* Reading the options of a framework's command. */
+#include "suite/arguments.h"
+
+#include "base/files.h"
+#include "base/glob.h"
+#include "suite/framework.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool fg_word_matches(const char *word, const char *names)
+{
+	char *name = fg_strndup(word, strcspn(word, "="));
+	char *globs = fg_strdup(names ? names : ""), *rest = globs;
+	bool found = false;
+
+	for (const char *glob; !found && (glob = strsep(&rest, " "));)
+		found = *glob && fg_glob_match(glob, name);
+	free(globs);
+	free(name);
+	return found;
+}
+
+bool fg_suite_has_option(const struct fg_suite *suite, const char *names)
+{
+	return fg_suite_option(suite, names) != NULL;
+}
+
+const char *fg_suite_option(const struct fg_suite *suite, const char *names)
+{
+	const fg_strings *words = &suite->arguments;
+
+	for (size_t i = words->count; i--;) {
+		const char *equals = strchr(words->items[i], '=');
+
+		if (fg_word_matches(words->items[i], names))
+			return equals		      ? equals + 1
+			       : i + 1 < words->count ? words->items[i + 1]
+						      : "";
+	}
+	return NULL;
+}
+
+/* A test may be named by its file and a place in it, as in "cart_spec.rb:12". */
+static bool names_a_file(const char *word)
+{
+	char *path = fg_strndup(word, strcspn(word, ":["));
+	bool exists = fg_exists(path);
+
+	free(path);
+	return exists;
+}
+
+static bool takes_next(const struct fg_option_names *names, const char *word, const char *next)
+{
+	if (strchr(word, '='))
+		return false;
+	if (fg_word_matches(word, names->valued))
+		return true;
+	return !fg_word_matches(word, names->plain) && *next != '-' && !names_a_file(next);
+}
+
+void fg_suite_keep_options(const struct fg_suite *suite, const struct fg_option_names *names,
+			   fg_strings *kept, fg_strings *operands)
+{
+	const fg_strings *words = &suite->arguments;
+	bool ended = false;
+
+	for (size_t i = 0; i < words->count; i++) {
+		const char *word = words->items[i];
+
+		if (!ended && fg_equal(word, "--")) {
+			ended = true;
+		} else if (ended || *word != '-') {
+			if (operands)
+				fg_strings_add(operands, word);
+		} else {
+			bool valued = i + 1 < words->count &&
+				      takes_next(names, word, words->items[i + 1]);
+			bool keep = kept && !fg_word_matches(word, names->dropped);
+
+			i += valued;
+			if (keep)
+				fg_strings_add(kept, word);
+			if (keep && valued)
+				fg_strings_add(kept, words->items[i]);
+		}
+	}
+}

@@ -1,0 +1,201 @@
+/* The means by which a framework gathers evidence and gives its answer. */
+#include "suite/framework.h"
+
+#include "base/files.h"
+#include "base/pattern.h"
+#include "run/installed.h"
+#include "run/scratch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static char *FG_PRINTF(1, 0) format_list(const char *format, va_list args)
+{
+	struct fg_buf text = { 0 };
+
+	fg_buf_adds(&text, "");
+	fg_buf_vaddf(&text, format, args);
+	return fg_buf_take(&text);
+}
+
+void fg_suite_add_first(struct fg_suite *suite, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	FG_PUSH(suite->first, format_list(format, args));
+	va_end(args);
+}
+
+void fg_suite_add_last(struct fg_suite *suite, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	FG_PUSH(suite->last, format_list(format, args));
+	va_end(args);
+}
+
+static const char *last_value(const fg_strings *words, const char *name)
+{
+	for (size_t i = words->count; i--;)
+		if (fg_starts_with(words->items[i], name) && words->items[i][strlen(name)] == '=')
+			return words->items[i] + strlen(name) + 1;
+	return NULL;
+}
+
+const char *fg_suite_getenv(const struct fg_suite *suite, const char *name)
+{
+	const char *value = last_value(&suite->environment, name);
+
+	if (!value)
+		value = last_value(&suite->launcher, name);
+	if (!value)
+		value = getenv(name);
+	return value ? value : "";
+}
+
+void fg_suite_setenv(struct fg_suite *suite, const char *name, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	char *value = format_list(format, args);
+
+	va_end(args);
+	FG_PUSH(suite->environment, fg_format("%s=%s", name, value));
+	free(value);
+}
+
+void fg_suite_extend_env(struct fg_suite *suite, const char *name, const char *separator,
+			 const char *value)
+{
+	const char *old = fg_suite_getenv(suite, name);
+
+	fg_suite_setenv(suite, name, "%s%s%s", old, *old ? separator : "", value);
+}
+
+char *fg_suite_path(const struct fg_suite *suite, const char *name)
+{
+	return fg_format("%s/%s", suite->scratch, name);
+}
+
+char *fg_suite_shipped(const char *name)
+{
+	char *folder = fg_installed_path("share/flakeguard/lib");
+	char *path = fg_format("%s/%s", folder, name);
+
+	free(folder);
+	return path;
+}
+
+const char *fg_suite_own_report(struct fg_suite *suite, const char *name)
+{
+	free(suite->own_report);
+	suite->own_report = fg_suite_path(suite, name);
+	return suite->own_report;
+}
+
+void fg_suite_answer(struct fg_suite *suite, enum fg_account account, const char *why, ...)
+{
+	va_list args;
+
+	if (account <= suite->account)
+		return;
+	suite->account = account;
+	free(suite->why);
+	va_start(args, why);
+	suite->why = format_list(why, args);
+	va_end(args);
+}
+
+void fg_suite_answer_by_count(struct fg_suite *suite, long failed)
+{
+	if (failed > 0 && failed == suite->failed)
+		fg_suite_answer(suite, FG_ACCOUNTED, "the reports hold every failure");
+	else if (failed >= 0)
+		fg_suite_answer(suite, FG_UNCERTAIN, "%s counts %ld failure%s, and its reports %ld",
+				suite->framework->name, failed, fg_plural(failed), suite->failed);
+}
+
+bool fg_suite_read(const struct fg_suite *suite, const char *name, struct fg_buf *out)
+{
+	char *path = fg_suite_path(suite, name);
+	bool exists = fg_exists(path);
+
+	if (exists)
+		fg_read_file(path, out);
+	free(path);
+	return exists;
+}
+
+cJSON *fg_suite_read_json(const struct fg_suite *suite, const char *name)
+{
+	struct fg_buf text = { 0 };
+	cJSON *value = fg_suite_read(suite, name, &text)
+			       ? fg_json_parse(fg_buf_text(&text), text.length)
+			       : NULL;
+
+	fg_buf_release(&text);
+	return value;
+}
+
+/* Returns the number of matches, and adds the number in each one's first group to `sum`. */
+static long search_console(const struct fg_suite *suite, const char *pattern, long *sum)
+{
+	const char *text = fg_buf_text(&suite->console);
+	int error;
+	size_t at;
+	long count = 0;
+	pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
+					 PCRE2_MULTILINE, &error, &at, NULL);
+
+	if (!code)
+		fg_die("bad pattern for the console, at byte %zu: %s", at, pattern);
+	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+	pcre2_match_data *match = fg_allocated(pcre2_match_data_create_from_pattern(code, NULL));
+	const size_t *places = pcre2_get_ovector_pointer(match);
+
+	for (at = 0; at <= suite->console.length; at = FG_MAX(places[1], at + 1), count++) {
+		int groups = fg_pattern_match(code, text, suite->console.length, at, match, NULL);
+
+		if (groups < 0)
+			break;
+		if (groups > 1 && places[2] != PCRE2_UNSET)
+			*sum += (long)FG_MIN(strtoul(text + places[2], NULL, 10), 1000000000UL);
+	}
+	pcre2_match_data_free(match);
+	pcre2_code_free(code);
+	return count;
+}
+
+long fg_suite_said(const struct fg_suite *suite, const char *pattern)
+{
+	long sum = 0;
+
+	return search_console(suite, pattern, &sum);
+}
+
+long fg_suite_sum(const struct fg_suite *suite, const char *pattern)
+{
+	long sum = 0;
+
+	return search_console(suite, pattern, &sum) ? sum : -1;
+}
+
+void fg_suite_release(struct fg_suite *suite)
+{
+	fg_strings *lists[] = { &suite->launcher, &suite->arguments,   &suite->first,
+				&suite->last,	  &suite->environment, &suite->reports };
+
+	for (size_t i = 0; i < FG_LENGTH(lists); i++)
+		fg_strings_release(lists[i]);
+	if (suite->scratch)
+		fg_scratch_remove(suite->scratch);
+	free(suite->scratch);
+	free(suite->own_report);
+	free(suite->why);
+	fg_buf_release(&suite->console);
+	fg_screened_run_release(&suite->run);
+	*suite = (struct fg_suite){ 0 };
+}

@@ -1,0 +1,173 @@
+#include "suite/fresh.h"
+
+#include "base/digest.h"
+#include "base/files.h"
+#include "reports/report.h"
+#include "suite/arguments.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
+/* Other people's files, and copies that a build makes of fixtures or of reports. */
+#define NOT_REPORTS ".git .flakeguard node_modules site-packages test-classes junitreports"
+
+enum { SMALL_FILE = 512, COARSE_TICK = 2 };
+
+static ssize_t read_file(struct fg_stream *stream, char *into, size_t room)
+{
+	return fg_stream_read_fd(stream, *(int *)stream->source, into, room);
+}
+
+static bool has_element(const char *text)
+{
+	for (; (text = strchr(text, '<')); text++)
+		if (isalpha((unsigned char)text[1]))
+			return true;
+	return false;
+}
+
+/* `lower` is the path in lower case. */
+static bool holds_report(const char *path, const char *lower)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct fg_stream in = { .read = read_file, .source = &fd };
+
+	if (fd < 0)
+		return false;
+	const struct fg_reader *reader = fg_reader_for(&in);
+	bool found = reader && reader != &fg_tap_reader;
+
+	/* A crash can leave a report empty, and then only its name gives it away. */
+	if (!found && fg_ends_with(lower, ".xml") && in.end - in.next <= SMALL_FILE)
+		found = (strstr(lower, "junit") || strstr(lower, "test") ||
+			 strstr(lower, "report")) &&
+			!has_element(in.next);
+	fg_stream_release(&in);
+	close(fd);
+	return found;
+}
+
+static bool is_report(const char *path, bool in_testdata)
+{
+	char *lower = fg_strdup(path);
+	bool found = false;
+
+	for (char *at = lower; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	if (strchr(path, '\n')) {
+		if (fg_ends_with(lower, ".xml"))
+			fg_die("the XML file %s has a line break in its name; rename it", path);
+	} else if (fg_ends_with(lower, ".trx") || fg_ends_with(lower, ".tap")) {
+		found = !in_testdata;
+	} else if (fg_ends_with(lower, ".xml") ||
+		   (!in_testdata &&
+		    (fg_ends_with(lower, ".json") || fg_ends_with(lower, ".jsonl")))) {
+		found = holds_report(path, lower);
+	}
+	free(lower);
+	return found;
+}
+
+static void search_folder(const char *folder, bool in_testdata, fg_strings *paths)
+{
+	/* A folder that we may not read, such as a database's, is no reason to stop. */
+	DIR *entries = opendir(folder);
+
+	for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+		const char *name = entry->d_name;
+		char *path =
+			fg_format("%s%s%s", folder, fg_ends_with(folder, "/") ? "" : "/", name);
+		struct stat status;
+
+		if (!fg_word_matches(name, ". .. " NOT_REPORTS) &&
+		    !fg_ends_with(path, "/build/resources") && !lstat(path, &status)) {
+			if (S_ISDIR(status.st_mode))
+				search_folder(path, in_testdata || fg_equal(name, "testdata"),
+					      paths);
+			else if (S_ISREG(status.st_mode) && is_report(path, in_testdata))
+				fg_strings_add(paths, path);
+		}
+		free(path);
+	}
+	if (entries)
+		closedir(entries);
+}
+
+static void add_reports_at(const char *name, fg_strings *paths)
+{
+	bool anchored = *name == '/' || fg_equal(name, ".") || fg_starts_with(name, "./");
+	char *path = fg_format("%s%s", anchored ? "" : "./", name);
+	struct stat status;
+
+	if (fg_is_folder(path))
+		search_folder(path, false, paths);
+	else if (!stat(path, &status) && S_ISREG(status.st_mode))
+		fg_strings_add(paths, path);
+	free(path);
+}
+
+void fg_find_reports(const char *place, fg_strings *paths)
+{
+	glob_t matches = { 0 };
+
+	if (fg_exists(place)) {
+		add_reports_at(place, paths);
+	} else if (!glob(place, 0, NULL, &matches)) {
+		for (size_t i = 0; i < matches.gl_pathc; i++)
+			add_reports_at(matches.gl_pathv[i], paths);
+		globfree(&matches);
+	}
+	fg_strings_sort(paths);
+}
+
+static char *stamp_of(const char *path, struct stat *status)
+{
+	if (stat(path, status) != 0)
+		fg_die_errno("cannot read %s", path);
+	return fg_format("%lld.%09ld %s", (long long)status->st_mtim.tv_sec,
+			 status->st_mtim.tv_nsec, fg_digest_file(path).hex);
+}
+
+void fg_note_old_reports(const fg_strings *places, struct fg_map *old)
+{
+	fg_strings paths = { 0 };
+	bool coarse = false;
+
+	for (size_t i = 0; i < places->count; i++)
+		fg_find_reports(places->items[i], &paths);
+	for (size_t i = 0; i < paths.count; i++) {
+		struct stat status;
+		char *stamp = stamp_of(paths.items[i], &status);
+
+		fg_map_adds(old, stamp);
+		coarse |= !status.st_mtim.tv_nsec &&
+			  llabs((long long)(status.st_mtim.tv_sec - time(NULL))) < COARSE_TICK;
+		free(stamp);
+	}
+	/* Where dates are whole seconds, the same bytes written again at once would look untouched.
+	 */
+	if (coarse)
+		sleep(COARSE_TICK);
+	fg_strings_release(&paths);
+}
+
+bool fg_report_is_fresh(const struct fg_map *old, const char *path)
+{
+	struct stat status;
+	char *stamp = stamp_of(path, &status);
+	bool fresh = fg_map_finds(old, stamp) == FG_NONE;
+
+	free(stamp);
+	return fresh;
+}
