@@ -57,6 +57,8 @@ static bool takes_next(const struct fg_option_names *names, const char *word, co
 		return false;
 	if (fg_word_matches(word, names->valued))
 		return true;
+	if (names->has_no_operands)
+		return *next != '-';
 	return !fg_word_matches(word, names->plain) && *next != '-' && !names_a_file(next);
 }
 

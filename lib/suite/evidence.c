@@ -141,9 +141,9 @@ cJSON *fg_suite_read_json(const struct fg_suite *suite, const char *name)
 }
 
 /* Returns the number of matches, and adds the number in each one's first group to `sum`. */
-static long search_console(const struct fg_suite *suite, const char *pattern, long *sum)
+static long search(const struct fg_buf *subject, const char *pattern, long *sum)
 {
-	const char *text = fg_buf_text(&suite->console);
+	const char *text = fg_buf_text(subject);
 	int error;
 	size_t at;
 	long count = 0;
@@ -156,8 +156,8 @@ static long search_console(const struct fg_suite *suite, const char *pattern, lo
 	pcre2_match_data *match = fg_allocated(pcre2_match_data_create_from_pattern(code, NULL));
 	const size_t *places = pcre2_get_ovector_pointer(match);
 
-	for (at = 0; at <= suite->console.length; at = FG_MAX(places[1], at + 1), count++) {
-		int groups = fg_pattern_match(code, text, suite->console.length, at, match, NULL);
+	for (at = 0; at <= subject->length; at = FG_MAX(places[1], at + 1), count++) {
+		int groups = fg_pattern_match(code, text, subject->length, at, match, NULL);
 
 		if (groups < 0)
 			break;
@@ -169,18 +169,23 @@ static long search_console(const struct fg_suite *suite, const char *pattern, lo
 	return count;
 }
 
-long fg_suite_said(const struct fg_suite *suite, const char *pattern)
+long fg_count_matches(const struct fg_buf *text, const char *pattern)
 {
 	long sum = 0;
 
-	return search_console(suite, pattern, &sum);
+	return search(text, pattern, &sum);
+}
+
+long fg_suite_said(const struct fg_suite *suite, const char *pattern)
+{
+	return fg_count_matches(&suite->console, pattern);
 }
 
 long fg_suite_sum(const struct fg_suite *suite, const char *pattern)
 {
 	long sum = 0;
 
-	return search_console(suite, pattern, &sum) ? sum : -1;
+	return search(&suite->console, pattern, &sum) ? sum : -1;
 }
 
 void fg_suite_release(struct fg_suite *suite)

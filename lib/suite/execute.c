@@ -189,11 +189,9 @@ static void run_command(struct fg_execution *execution, const struct fg_suite_pl
 static bool holds_printed_results(const char *path)
 {
 	struct fg_buf text = { 0 };
-	struct fg_suite printed = { 0 };
 
 	fg_read_file(path, &text);
-	printed.console = text;
-	bool found = fg_suite_said(&printed, "^(?:(?:not )?ok \\d|1\\.\\.\\d|\\{.*\"Action\":)");
+	bool found = fg_count_matches(&text, "^(?:(?:not )?ok \\d|1\\.\\.\\d|\\{.*\"Action\":)");
 
 	fg_buf_release(&text);
 	return found;
@@ -267,16 +265,16 @@ static void seek_signs(struct fg_suite *suite, const struct fg_framework *framew
 /* The spellings that most frameworks share, for when no better evidence can be had. */
 static bool is_told_to_stop(char *const *command)
 {
-	struct fg_suite line = { 0 };
+	struct fg_buf line = { 0 };
 
 	for (; *command; command++)
-		fg_buf_addf(&line.console, " %s", *command);
-	bool told = fg_suite_said(
+		fg_buf_addf(&line, " %s", *command);
+	bool told = fg_count_matches(
 		&line, " (?:--exitfirst|--max-?fail(?:ures)?[ =][1-9]\\d*|--bail(?:=[1-9]\\d*)?|"
 		       "--?(?:test\\.)?failfast|--fail-fast(?:=\\d+)?|--stop-on-failure)(?: |$)|"
 		       "py\\.?test(?: .*)? -[qsvl]*x[qsvl]*(?: |$)");
 
-	fg_buf_release(&line.console);
+	fg_buf_release(&line);
 	return told;
 }
 

@@ -86,6 +86,12 @@ extern const struct fg_framework *const fg_frameworks[];
 void fg_suite_recognise(struct fg_suite *suite, char *const *command);
 void fg_suite_release(struct fg_suite *suite);
 
+/*
+ * For `recognises`: whether the program is a shell script that may do more than start the real one.
+ * That is so unless it ends in "exec", or if it mentions `variable`, which may be NULL.
+ */
+bool fg_suite_program_is_wrapper(const struct fg_suite *suite, const char *variable);
+
 /* For `prepare`: a word before the user's arguments, or after them but before any "--". */
 void fg_suite_add_first(struct fg_suite *suite, const char *format, ...) FG_PRINTF(2, 3);
 void fg_suite_add_last(struct fg_suite *suite, const char *format, ...) FG_PRINTF(2, 3);
@@ -122,6 +128,8 @@ cJSON *fg_suite_read_json(const struct fg_suite *suite, const char *name);
 
 /* How often a pattern, as in struct fg_sign, matches the console output. */
 long fg_suite_said(const struct fg_suite *suite, const char *pattern);
+/* The same for any text. */
+long fg_count_matches(const struct fg_buf *text, const char *pattern);
 /* The sum of the numbers that its first group matches there; -1 if it never matches. */
 long fg_suite_sum(const struct fg_suite *suite, const char *pattern);
 
@@ -134,9 +142,10 @@ bool fg_suite_has_option(const struct fg_suite *suite, const char *names);
 const char *fg_suite_option(const struct fg_suite *suite, const char *names);
 
 struct fg_option_names {
-	const char *valued;  /* those that take the next word, unless they have "=" */
-	const char *plain;   /* those that do not */
-	const char *dropped; /* those, of either kind, that a rerun must not have */
+	const char *valued;   /* those that take the next word, unless they have "=" */
+	const char *plain;    /* those that do not */
+	const char *dropped;  /* those, of either kind, that a rerun must not have */
+	bool has_no_operands; /* so every word that is no option is a value */
 };
 
 /*

@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+enum { LARGEST_SCRIPT = 1 << 16 };
 
 /*
  * A launcher starts the program that follows it, in the same folder, and exits with its status.
@@ -127,6 +130,49 @@ static size_t match_package_manager(char *const *words)
 	cJSON_Delete(package);
 	fg_buf_release(&text);
 	return at;
+}
+
+/* The file that execvp() would run, or NULL. The caller frees it. */
+static char *find_program(const struct fg_suite *suite, const char *name)
+{
+	if (strchr(name, '/'))
+		return fg_strdup(name);
+	char *folders = fg_strdup(fg_suite_getenv(suite, "PATH")), *rest = folders, *found = NULL;
+
+	for (const char *folder; !found && (folder = strsep(&rest, ":"));) {
+		found = fg_format("%s/%s", *folder ? folder : ".", name);
+		if (access(found, X_OK) != 0 || fg_is_folder(found)) {
+			free(found);
+			found = NULL;
+		}
+	}
+	free(folders);
+	return found;
+}
+
+bool fg_suite_program_is_wrapper(const struct fg_suite *suite, const char *variable)
+{
+	size_t at = suite->launcher.count - 1;
+
+	for (const char *space = suite->program; (space = strchr(space, ' ')); space++)
+		at--;
+	if (at && fg_equal(suite->launcher.items[at - 1], "-m"))
+		return false;
+	char *path = find_program(suite, suite->launcher.items[at]);
+	struct fg_buf text = { 0 };
+
+	if (path && !access(path, R_OK) && !fg_is_folder(path) &&
+	    fg_file_size(path) < LARGEST_SCRIPT)
+		fg_read_file(path, &text);
+	/* pip starts a script with 'exec' in quotes where the path of Python is too long for "#!".
+	 */
+	bool wrapper = fg_count_matches(&text, "\\A#!.*\\b(?:ba|da|k|z)?sh\\b.*\\n(?!'{3}exec')") &&
+		       (!fg_count_matches(&text, "^exec [^|&;\\n]*\\s*\\z") ||
+			(variable && strstr(text.data, variable)));
+
+	fg_buf_release(&text);
+	free(path);
+	return wrapper;
 }
 
 void fg_suite_recognise(struct fg_suite *suite, char *const *command)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import glob
 import itertools
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -79,6 +80,10 @@ def whole_suite(config: Any) -> list[str]:
     root = glob.escape(str(config.rootpath))
     paths = [Path(path).resolve() for pattern in config.getini("testpaths")
              for path in sorted(glob.glob(f"{root}/{pattern}", recursive=True))] or [config.rootpath.resolve()]
+    if (HERE / "suite.json").exists():
+        # Under fg-test, the suite is what its command named.
+        named = json.loads((HERE / "suite.json").read_text(encoding="utf-8"))["paths"]
+        paths = [Path(path).resolve() for path in dict.fromkeys(named) if Path(path).exists()]
     own = Path(config.args[-1].split("::")[0]).resolve()
     if not any(path == own or path in own.parents for path in paths):
         paths.append(own)
