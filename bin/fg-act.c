@@ -8,7 +8,6 @@
 #include "store/store.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 static struct fg_act_local how = { .ledger = FG_LEDGER_PATH, .quarantine = FG_QUARANTINE_PATH };
 static struct fg_act_github remote = { .github = FG_GITHUB_DEFAULTS,
@@ -117,7 +116,7 @@ int main(int argc, char **argv)
 
 	announce();
 	fg_read_decidable(paths, "action", "fg-gate", &records);
-	how.now = how.apply ? time(NULL) : FG_NO_TIME;
+	how.now = how.apply ? fg_time_now() : FG_NO_TIME;
 	refuse_old_evidence(&records);
 	/* A folder with a ledger alone would be no store to a later sweep, and git would see it. */
 	if (how.apply && fg_equal(how.ledger, FG_LEDGER_PATH))

@@ -9,7 +9,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { QUERY_CAP = 1000 };
 
@@ -205,7 +204,7 @@ bool fg_fetch_list_runs(struct fg_fetcher *fetcher)
 {
 	const struct fg_fetch_settings *settings = fetcher->settings;
 	bool bounded = settings->until != FG_NO_TIME;
-	fg_time end = bounded ? settings->until : time(NULL);
+	fg_time end = bounded ? settings->until : fg_time_now();
 	long days =
 		settings->days ? FG_MIN(settings->days, end / FG_DAY) : FG_LONGEST_RETENTION_DAYS;
 	/* Whole days keep the URL, and so its ETag; one more allows for a slow clock. */

@@ -263,7 +263,9 @@ class Bench:
         stages = (f"fg-gate {state} {saved}/screened.jsonl {saved}/classify.jsonl | fg-cause |"
                   f"fg-act {state} --apply --local --replay | fg-report | tee {STORE}/sweeps/latest/report.txt;"
                   f"tail -n 2 {saved}/report.txt")
-        self.kill(scene, max(n for n, step in enumerate(scene.steps, 1) if step[:2] == ["fg-act", "fsync"]), False)
+        synced = max(n for n, step in enumerate(scene.steps) if step[-1] == "ledger.jsonl.pending")
+        syncs = [n for n, step in enumerate(scene.steps[:synced], 1) if step[:2] == ["fg-act", "fsync"]]
+        self.kill(scene, syncs[-1], False)
         (self.work / STORE / "sweeps/latest").mkdir()
         self.save("torn")
         whole = (self.work / LEDGER).read_bytes()

@@ -34,11 +34,20 @@ fake_start() {
 }
 
 fake_stop() {
+	record_requests
 	stop_server FAKE_PID fake complaints
+}
+
+# For tests/bench/record.sh.
+record_requests() {
+	[ -n "${FG_RECORD-}" ] && [ -n "${FAKE_PID-}" ] || return 0
+	fake_requests '.[] | [.line, .status, .body]' | sed -E 's/127\.0\.0\.1(:|%3A)[0-9]+/HOST/g' \
+		>>"$FG_RECORD/$(basename "$BATS_TEST_FILENAME" .bats)-$BATS_TEST_NUMBER"
 }
 
 # fake VERB [JSON]
 fake() {
+	[ "$1" != forget ] || record_requests
 	printf %s "${2-}" | curl -sS --fail-with-body --data-binary @- "$FAKE_ORIGIN/_fake/$1"
 }
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import time
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Callable
 
 from .objects import Objects
@@ -128,7 +130,8 @@ class World:
         self.branches = {self.settings.default_branch: root}
 
     def now(self) -> int:
-        return int(time.time()) + self.settings.clock_offset
+        fixed = os.environ.get("FLAKEGUARD_NOW")
+        return int(datetime.fromisoformat(fixed).timestamp() if fixed else time.time()) + self.settings.clock_offset
 
     def new_id(self) -> int:
         self.last_id += 1
