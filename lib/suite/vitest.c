@@ -1,0 +1,55 @@
+/* Vitest. A hook reads its state as it exits. */
+#include "suite/javascript.h"
+
+#define FILTERS "-t --testNamePattern --shard --changed"
+
+static const struct fg_option_names names = {
+	.valued =
+		"-c --config -r --root --dir --workspace --outputFile* --reporter --exclude --project -t --testNamePattern",
+	.plain =
+		"--run --coverage --coverage.enabled --globals --dom --no-* --isolate --passWithNoTests -w --watch",
+	.dropped = FILTERS
+	" --run -w --watch --no-watch --coverage* --no-coverage --reporter --outputFile* --bail "
+	"--retry* -u --update --cache --no-cache --ui --api*",
+};
+
+static void prepare(struct fg_suite *suite)
+{
+	fg_javascript_preload(suite);
+	fg_suite_own_report(suite, "report.xml");
+}
+
+static void account(struct fg_suite *suite)
+{
+	fg_javascript_account(suite, 1);
+}
+
+static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
+{
+	fg_suite_keep_options(suite, &names, kept, NULL);
+}
+
+static bool is_partial(const struct fg_suite *suite)
+{
+	return fg_javascript_is_partial(suite, &names, fg_strings_have(&suite->arguments, "run"),
+					FILTERS " --project --dir");
+}
+
+const struct fg_framework fg_vitest_framework = {
+	.name = "vitest",
+	.programs = (const char *const[]){ "vitest", "vitest.mjs", NULL },
+	.prepare = prepare,
+	.signs =
+		(const struct fg_sign[]){
+			{ "^Vitest caught \\d+ unhandled error", FG_UNCERTAIN,
+			  "there was an unhandled error" },
+			{ "^\\S+ Failed Suites \\d+ ", FG_UNCERTAIN,
+			  "a file of tests did not load, or a hook failed" },
+			{ "^ERROR: (?:Coverage for|Uncovered) .* threshold", FG_UNCERTAIN,
+			  "the coverage is below its floor" },
+			{ 0 },
+		},
+	.account = account,
+	.rerun_options = rerun_options,
+	.is_partial = is_partial,
+};
