@@ -244,7 +244,7 @@ void fg_screening_account(struct fg_screening *screening)
 	} else {
 		if (proof.problem)
 			fg_screening_add_problem(screening, "unaccounted", "%s", proof.problem);
-		else if (suite->account == FG_SECOND_FAULT)
+		else if (suite->account == FG_SECOND_FAULT || suite->account == FG_LIKELY_FAULT)
 			fg_screening_add_problem(screening, "second_fault", "%s", suite->why);
 		else if (suite->account == FG_CUT_SHORT)
 			fg_screening_add_problem(screening, "incomplete", "%s", suite->why);

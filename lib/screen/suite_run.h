@@ -9,6 +9,7 @@ enum fg_account {
 	FG_NO_ANSWER,
 	FG_ACCOUNTED,	 /* they are: it would have exited with 0 had they passed */
 	FG_UNCERTAIN,	 /* something keeps the evidence from showing that */
+	FG_LIKELY_FAULT, /* something else seems to have failed, perhaps only because they did */
 	FG_CUT_SHORT,	 /* a failure kept other tests, or a later check, from running */
 	FG_SECOND_FAULT, /* it would have failed even had they passed */
 };
@@ -21,7 +22,7 @@ struct fg_suite_rerun {
 
 struct fg_suite_run {
 	enum fg_account account;
-	const char *why;	/* for the last three answers */
+	const char *why;	/* for the last four answers */
 	const char *incomplete; /* what is wrong with its reports, or NULL */
 	const char *runner;	/* that of the framework in the command; NULL if it is opaque */
 	bool partial;		/* the command asks for part of the suite */

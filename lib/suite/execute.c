@@ -191,7 +191,8 @@ static bool holds_printed_results(const char *path)
 	struct fg_buf text = { 0 };
 
 	fg_read_file(path, &text);
-	bool found = fg_count_matches(&text, "^(?:(?:not )?ok \\d|1\\.\\.\\d|\\{.*\"Action\":)");
+	bool found = fg_count_matches(
+		&text, "^(?:(?:not )?ok \\d|1\\.\\.\\d|\\{.*\"(?:Action|numFailedTests)\":)");
 
 	fg_buf_release(&text);
 	return found;

@@ -49,7 +49,7 @@ static void judge_totals(void *context, const cJSON *totals)
 	if (fg_json_flag(totals, "snapshot.failure") &&
 	    (fg_json_count(totals, "snapshot.unchecked") ||
 	     fg_json_count(totals, "snapshot.filesRemoved")))
-		fg_suite_answer(suite, FG_UNCERTAIN, "some snapshots are obsolete");
+		fg_suite_answer(suite, FG_LIKELY_FAULT, "some snapshots are obsolete");
 	fg_suite_answer_by_count(suite, fg_json_count(totals, "numFailedTests"));
 }
 
@@ -89,7 +89,7 @@ static void account(struct fg_suite *suite)
 	for (size_t i = 0; !suite->own_report && i < suite->reports.count; i++)
 		judge_report(suite, suite->reports.items[i]);
 	if (suite->account == FG_NO_ANSWER)
-		fg_suite_answer(suite, FG_UNCERTAIN,
+		fg_suite_answer(suite, FG_LIKELY_FAULT,
 				"Jest stopped before it wrote its JSON report");
 }
 
@@ -111,9 +111,9 @@ const struct fg_framework fg_jest_framework = {
 	/* The lines that a failed test did not reach may be all that the coverage lacks. */
 	.signs =
 		(const struct fg_sign[]){
-			{ "^Jest: .*(?:threshold|Coverage data for)", FG_UNCERTAIN,
+			{ "^Jest: .*(?:threshold|Coverage data for)", FG_LIKELY_FAULT,
 			  "the coverage is below its floor" },
-			{ "^ +\\S+ Test suite failed to run$", FG_UNCERTAIN,
+			{ "^ +\\S+ Test suite failed to run$", FG_LIKELY_FAULT,
 			  "a file of tests did not load, or failed outside its tests" },
 			{ "^Test Suites: (?!.*skipped).* \\d+ of \\d+ total$", FG_CUT_SHORT,
 			  "Jest stopped before its last file" },

@@ -57,7 +57,7 @@ const struct fg_framework fg_playwright_framework = {
 		(const struct fg_sign[]){
 			{ "^  \\d+ (?:did not run|interrupted)$|^Testing stopped early",
 			  FG_CUT_SHORT, "a failure kept other tests from running" },
-			{ "^  \\d+ errors? w(?:as|ere) not a part of any test", FG_UNCERTAIN,
+			{ "^  \\d+ errors? w(?:as|ere) not a part of any test", FG_LIKELY_FAULT,
 			  "there was an error outside any test" },
 			{ 0 },
 		},

@@ -22,7 +22,7 @@ function mochaGlobalSetup() {
     facts.failed = this.stats.failures;
     // The main process of a parallel run does not know how many tests there are.
     if (!this.isParallelMode?.()) facts.unrun = Math.max(this.total - this.stats.tests, 0);
-    else if (this.suite.bail()) facts.doubt = 'Mocha stopped at a failure';
+    else if (this.suite.bail()) facts.stopped = 'Mocha stopped at a failure';
   });
   report = () => writeReport(tests);
 }

@@ -20,13 +20,10 @@ function watchFile() {
       });
     reached ||= reaching;
   };
-  const onEvent = (event) => {
-    if (event === 'uncaughtException' || event === 'unhandledRejection') facts.doubt = `there was an ${event}`;
-  };
   const name = `file-${process.pid}`;
   // It stays empty if the process is killed.
   writeFileSync(join(folder, name), '');
-  watch({ name, look, onEvent });
+  watch({ name, look });
 }
 
 async function* note(events) {

@@ -50,10 +50,10 @@ module.exports = class {
     // Playwright reports its stop at the limit of failures as an error too.
     if (this.config?.maxFailures && facts.failed >= this.config.maxFailures) {
       facts.errors = 0;
-      facts.doubt = 'Playwright stopped at a failure';
+      facts.stopped = 'Playwright stopped at a failure';
     }
     if (status !== 'failed' && status !== 'passed') facts.doubt = `the run ended as ${status}`;
-    if (ended('flaky').length) facts.doubt ||= this.config.failOnFlakyTests === false ? '' : 'a retried test may fail the run';
+    if (ended('flaky').length && this.config.failOnFlakyTests) facts.doubt = 'a retried test fails the run';
     writeReport(tests.map(entry));
   }
 };

@@ -32,9 +32,9 @@ function finish() {
   facts.failed = 0;
   for (const file of vitest.state.getFiles()) visit(file, relative(root, file.filepath), [], tests);
   if (!dangerouslyIgnoreUnhandledErrors) facts.errors += vitest.state.getUnhandledErrors().length;
-  if (bail && facts.failed >= bail) facts.doubt = 'Vitest stopped at a failure';
+  if (bail && facts.failed >= bail) facts.stopped = 'Vitest stopped at a failure';
   if (coverage.enabled && !coverage.reportOnFailure && Object.keys(coverage.thresholds ?? {}).length)
-    facts.doubt = 'Vitest checks no coverage floor after a failure, unless coverage.reportOnFailure is set';
+    facts.stopped = 'Vitest checks no coverage floor after a failure, unless coverage.reportOnFailure is set';
   writeReport(tests);
 }
 

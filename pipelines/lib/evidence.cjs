@@ -13,6 +13,7 @@ const folder = real.env.FLAKEGUARD_EVIDENCE;
 const facts = {
   errors: 0, // outside any test
   unrun: 0, // tests that a failure kept from running
+  stopped: '', // what else a failure kept from running
   doubt: '', // anything else that might have failed the run
   statusSet: 0, // how often a failing exit status was set
 };
@@ -52,7 +53,7 @@ function countStatus() {
 }
 
 // Calls `look` wherever the status may have changed, and at the very end writes the facts to `name`.
-function watch({ name = 'facts.json', look = countStatus, onEvent = () => {}, finish = () => {} } = {}) {
+function watch({ name = 'facts.json', look = countStatus, finish = () => {} } = {}) {
   const { emit, exit } = real;
   let current = real;
   hide();
@@ -75,7 +76,6 @@ function watch({ name = 'facts.json', look = countStatus, onEvent = () => {}, fi
     return exit.call(this, status + SEEN);
   };
   real.emit = function (event, ...args) {
-    onEvent(event);
     if (event !== 'exit') return emit.call(this, event, ...args);
     look(false);
     const heard = emit.call(this, event, args[0] % SEEN);

@@ -1,0 +1,71 @@
+#!/usr/bin/env bats
+# What the hooks show of a run of Jest, Vitest, Mocha or Playwright. With no reruns, nothing else
+# can decide. NODE_MODULES names a folder that holds the frameworks.
+
+load ../cli/common
+
+# project FRAMEWORK ID [FIRST-LINE]: a suite whose one failure is quarantined, and that writes no report.
+project() {
+	[ -x "${NODE_MODULES-}/.bin/$1" ] || skip "no $1 in \$NODE_MODULES"
+	ln -s "$NODE_MODULES" node_modules
+	PATH=$PWD/node_modules/.bin:$PATH
+	mkdir -p test .flakeguard
+	echo '{}' >package.json
+	echo "$2" >.flakeguard/quarantine
+	echo "${3-}"'it("flakes", () => { if (!process.env.FLAKEGUARD_RERUN) throw new Error("no answer"); });
+		it("adds", () => {});' >test/net.test.js
+}
+
+green() {
+	run -0 fg-test --quarantine-reruns 0 -- "$@"
+}
+
+# red WORDS COMMAND...
+red() {
+	run ! fg-test --quarantine-reruns 0 -- "${@:2}"
+	contains "$output" "$1"
+}
+
+@test "Jest" {
+	project jest flakes::flakes
+	green jest --forceExit
+	green jest --json
+	echo 'module.exports = () => { process.exitCode = 1; };' >end.js
+	red 'set the exit status' jest --globalTeardown=./end.js
+	echo 'module.exports = class { getLastError() { return new Error("too slow"); } };' >slow.js
+	red 'a reporter failed' jest --reporters=./slow.js
+}
+
+@test "Vitest" {
+	project vitest test/net.test.js::flakes 'import { it, afterAll } from "vitest";'
+	green vitest run
+	echo 'export default { test: { bail: 1 } };' >bail.mjs
+	red 'stopped at a failure' vitest run -c bail.mjs
+	echo 'afterAll(() => { throw new Error("still open"); });' >>test/net.test.js
+	red 'outside its tests' vitest run --reporter=dot
+}
+
+@test "Mocha" {
+	project mocha net.test.js::flakes
+	green mocha --exit
+	green mocha --parallel --reporter json --reporter-option output=run.json
+	echo 'bail: true' >.mocharc.yml
+	red 'kept 1 test from running' mocha
+}
+
+@test "an id of mocha-junit-reporter is rerun" {
+	project mocha 'net.test.js::flakes::net flakes' 'describe("net", () => {'
+	echo '});' >>test/net.test.js
+	runner=$(dirname "$(command -v fg-test)")/../share/flakeguard/runners/mocha
+	run -0 "$runner" 'net.test.js::flakes::net flakes'
+	sed -i.old 's/!process.env.FLAKEGUARD_RERUN/true/' test/net.test.js
+	run -1 "$runner" 'net.test.js::flakes::net flakes'
+}
+
+@test "Playwright" {
+	project playwright net.test.js::flakes 'const it = require("@playwright/test").test;'
+	echo 'module.exports = { testDir: "test" };' >playwright.config.js
+	green playwright test
+	echo 'module.exports = class { onEnd() { return { status: "failed" }; } };' >slow.js
+	red 'a reporter failed' playwright test --reporter=./slow.js
+}
