@@ -90,7 +90,7 @@ $(BUILD)/gen/%.inc: lib/%
 
 PYTEST_HOOK = $(BUILD)/share/flakeguard/hooks/flakeguard_pytest.py
 
-$(PYTEST_HOOK): pipelines/hooks/assemble.awk $(wildcard pipelines/hooks/*.py) lib/base/redact_rules.txt
+$(PYTEST_HOOK): pipelines/hooks/assemble.awk $(wildcard pipelines/hooks/*.py) lib/base/redact_rules.txt lib/signature/patterns.txt
 	@mkdir -p $(@D)
 	awk -f $< pipelines/hooks/flakeguard_pytest.py >$@
 

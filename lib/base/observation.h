@@ -55,6 +55,10 @@ extern const struct fg_column fg_observation_columns[], fg_manifest_columns[];
 /* Starts the detail of one row of a report that shows that tests are missing. */
 #define FG_INCOMPLETE_MARK "[incomplete report] "
 
+/* Lines of a detail: before the message of a test case's next failure, and after that message. */
+#define FG_ANOTHER_FAILURE "[another failure]"
+#define FG_ITS_DETAIL "[its detail]"
+
 enum fg_status { FG_PASS, FG_FAIL, FG_ERROR, FG_SKIP };
 enum fg_source { FG_FROM_SUITE, FG_ISOLATED, FG_CACHED };
 

@@ -29,6 +29,9 @@ void fg_record_print(const cJSON *record);
 /* Whether it comes from fg-screen, and not from the history. */
 bool fg_record_is_screened(const cJSON *record);
 
+/* A test's record lists no more than this many. */
+enum { FG_MOST_SIGNATURES = 20 };
+
 /* A test's commonest signature, or NULL. For a break its newest, which old flakes may outnumber. */
 const cJSON *fg_record_signature(const cJSON *test, bool a_break);
 

@@ -2,8 +2,8 @@
 
 #include "base/redact.h"
 #include "bisect/wanted.h"
-#include "history/signature.h"
 #include "run/output.h"
+#include "signature/signature.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -133,8 +133,8 @@ static void set_state(const struct fg_findings *findings, size_t number, cJSON *
 }
 
 /* Without a report, the last line of the output stands for the message. */
-static void set_trouble(cJSON *probe, const char *how, const char *message, const char *output,
-			bool with_output)
+static void set_trouble(cJSON *probe, const char *how, const char *message, const char *detail,
+			const char *output, bool with_output)
 {
 	struct fg_buf cleared = { 0 };
 
@@ -152,7 +152,7 @@ static void set_trouble(cJSON *probe, const char *how, const char *message, cons
 		message = line ? line + 1 : output;
 	}
 	if (*message)
-		fg_json_set_text(probe, "signature", fg_signature(message).text);
+		fg_json_set_text(probe, "signature", fg_signature(message, detail).text);
 	if (with_output)
 		fg_json_set_known(probe, "output", tail);
 	fg_buf_release(&cleared);
@@ -171,22 +171,23 @@ static void set_outcome(const struct fg_findings *findings, const struct fg_erra
 		char *tail = fg_output_tail(&errand->built->tree.setup_said);
 
 		fg_json_set_flag(probe, "untestable", true);
-		set_trouble(probe, fg_buf_text(&errand->built->tree.problem), "", tail, true);
+		set_trouble(probe, fg_buf_text(&errand->built->tree.problem), "", "", tail, true);
 		free(tail);
 	} else if (one->trial == FG_TRIAL_PASSED) {
 		fg_json_set_text(probe, "outcome", "pass");
 	} else if (one->trial == FG_TRIAL_NOT_RUN) {
 		fg_json_set_flag(probe, "untestable", true);
-		set_trouble(probe, one->how, one->message, one->tail, true);
-	} else if (fg_wanted_matches(&findings->plan->wanted, one->message,
+		set_trouble(probe, one->how, one->message, one->detail, one->tail, true);
+	} else if (fg_wanted_matches(&findings->plan->wanted, one->message, one->detail,
 				     fg_buf_text(&one->process.out.text))) {
 		fg_json_set_text(probe, "outcome", "fail");
-		set_trouble(probe, one->how, one->message, one->tail, !commit->failure);
+		set_trouble(probe, one->how, one->message, one->detail, one->tail,
+			    !commit->failure);
 	} else {
 		fg_json_set_flag(probe, "other_failure", true);
 		if (commit->others_in_a_row + 1 >= (has_run ? OTHERS_LATER : OTHERS_AT_FIRST))
 			fg_json_set_flag(probe, "untestable", true);
-		set_trouble(probe, one->how, one->message, one->tail, !findings->skip);
+		set_trouble(probe, one->how, one->message, one->detail, one->tail, !findings->skip);
 	}
 }
 

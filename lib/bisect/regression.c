@@ -2,8 +2,8 @@
 
 #include "bisect/wanted.h"
 #include "explain/subject.h"
-#include "history/signature.h"
 #include "run/git.h"
+#include "signature/signature.h"
 #include "store/store.h"
 
 #include <stdlib.h>
@@ -64,7 +64,10 @@ static const char *end_of_range(const cJSON *record, const char *key, const char
 	return commit;
 }
 
-/* The ways of failing that came with the regression; else all that have been seen since. */
+/*
+ * The ways of failing that came with the regression; else all that have been seen since. They are
+ * named by version 1, which an edit to the failing statement within the range does not change.
+ */
 static void add_known_signatures(const cJSON *record, fg_strings *wanted)
 {
 	static const char *const times[] = { "first", "last" };
@@ -76,7 +79,7 @@ static void add_known_signatures(const cJSON *record, fg_strings *wanted)
 		cJSON_ArrayForEach (way, fg_json_get(record, "signatures"))
 			if (fg_json_time(way, times[i]) >= onset && *fg_json_text(way, "message"))
 				fg_strings_add(wanted,
-					       fg_signature(fg_json_text(way, "message")).text);
+					       fg_signature_v1(fg_json_text(way, "message")).text);
 	if (wanted->count == given)
 		fg_die("the record of '%s' has no failure's message; leave out --signature " FG_WANTED_KNOWN,
 		       fg_json_text(record, "test"));
@@ -115,7 +118,8 @@ static void keep_wanted_failures(const cJSON *record, struct fg_bisect_plan *pla
 	const cJSON *way;
 
 	cJSON_ArrayForEach (way, fg_json_get(record, "signatures")) {
-		if (!fg_wanted_matches(&plan->wanted, fg_json_text(way, "message"), ""))
+		if (!fg_strings_have(&plan->wanted, fg_json_text(way, "signature")) &&
+		    !fg_wanted_matches(&plan->wanted, fg_json_text(way, "message"), "", ""))
 			continue;
 		all += fg_json_count(way, "failures");
 		if (fg_json_time(way, "first") < fg_json_time(record, "onset.time"))

@@ -1,16 +1,16 @@
 #include "bisect/wanted.h"
 
-#include "history/signature.h"
+#include "signature/signature.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { SIGNATURE_DIGITS = 16 };
 
 static bool is_hash(const char *entry)
 {
-	return fg_starts_with(entry, "1:") &&
+	return (fg_starts_with(entry, "1:") || fg_starts_with(entry, "2:")) &&
 	       !entry[2 + strspn(entry + 2, "0123456789abcdefABCDEF")];
 }
 
@@ -20,15 +20,25 @@ void fg_wanted_check(const fg_strings *wanted)
 		const char *entry = wanted->items[i];
 
 		if (!*entry || (is_hash(entry) && strlen(entry + 2) != SIGNATURE_DIGITS))
-			fg_die("bad value '%s' for --signature: expected 1: and %d hexadecimal digits, some "
+			fg_die("bad value '%s' for --signature: expected 1: or 2: and %d hexadecimal digits, some "
 			       "text of the failure, or '" FG_WANTED_KNOWN "'",
 			       entry, SIGNATURE_DIGITS);
 	}
 }
 
-static bool has_signature(const char *text, const char *signature)
+static bool has_signature(const char *message, const char *detail, const char *signature)
 {
-	return !strcasecmp(fg_signature(text).text, signature);
+	struct fg_signature lower = { 0 };
+	fg_known_failures failures = { 0 };
+	bool found = false;
+
+	for (size_t i = 0; signature[i] && i + 1 < sizeof(lower.text); i++)
+		lower.text[i] = (char)tolower((unsigned char)signature[i]);
+	fg_know_failures(&failures, message, detail);
+	for (size_t i = 0; i < failures.count; i++)
+		found |= fg_signature_kind(&failures.items[i], lower.text) != FG_SIGNATURE_KINDS;
+	free(failures.items);
+	return found;
 }
 
 static bool a_line_has_signature(const char *output, const char *signature)
@@ -37,22 +47,24 @@ static bool a_line_has_signature(const char *output, const char *signature)
 	bool found = false;
 
 	for (char *line; !found && (line = strsep(&rest, "\n"));)
-		found = has_signature(fg_trim(line), signature);
+		found = has_signature(fg_trim(line), "", signature);
 	free(copy);
 	return found;
 }
 
-static bool matches(const char *entry, const char *message, const char *output)
+static bool matches(const char *entry, const char *message, const char *detail, const char *output)
 {
 	if (!is_hash(entry))
 		return strstr(*message ? message : output, entry) != NULL;
-	return *message ? has_signature(message, entry) : a_line_has_signature(output, entry);
+	return *message ? has_signature(message, detail, entry)
+			: a_line_has_signature(output, entry);
 }
 
-bool fg_wanted_matches(const fg_strings *wanted, const char *message, const char *output)
+bool fg_wanted_matches(const fg_strings *wanted, const char *message, const char *detail,
+		       const char *output)
 {
 	for (size_t i = 0; i < wanted->count; i++)
-		if (matches(wanted->items[i], message, output))
+		if (matches(wanted->items[i], message, detail, output))
 			return true;
 	return !wanted->count;
 }

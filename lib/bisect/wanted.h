@@ -14,6 +14,7 @@ void fg_wanted_check(const fg_strings *wanted);
  * Whether the failure has one of the signatures or holds one of the texts; true if there are none.
  * Without a `message`, any line of the `output` may have the signature.
  */
-bool fg_wanted_matches(const fg_strings *wanted, const char *message, const char *output);
+bool fg_wanted_matches(const fg_strings *wanted, const char *message, const char *detail,
+		       const char *output);
 
 #endif

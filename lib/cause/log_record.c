@@ -1,7 +1,7 @@
 /* What a log comes to: a record, or rows. */
 #include "base/records.h"
 #include "cause/diagnose.h"
-#include "history/signature.h"
+#include "signature/version1.h"
 
 #include <string.h>
 
@@ -28,7 +28,7 @@ static void set_message(cJSON *record, const char *line)
 	if (fg_starts_with(line, "##[error]"))
 		line += strlen("##[error]");
 	line += strspn(line, " \t");
-	fg_json_set_text(record, "signature", fg_signature(line).text);
+	fg_json_set_text(record, "signature", fg_signature_v1(line).text);
 	fg_json_set_text(record, "message", line);
 }
 

@@ -33,7 +33,7 @@ static const struct prospect by_reason[] = {
 	{ " break quarantined-break quarantined-streak already-reported open-break close-runs ",
 	  "Its ticket closes when the trouble is over and its clean runs in a row reach {close-runs}." },
 	{ " new-failure ", "Its ticket closes when the new failure stops, or proves flaky too." },
-	{ " flake relapse new-cells new-signature already-quarantined release-runs release-chance ",
+	{ " flake relapse new-cells new-signature exact-signatures already-quarantined release-runs release-chance ",
 	  "A release needs its clean runs in a row to reach {release-runs}, and its old rate to give them a chance below {release-chance}." },
 	{ " flake relapse already-quarantined ",
 	  "In quarantine it gets an issue if its failing runs in a row reach {max-streak}, or if it keeps failing in a new way." },

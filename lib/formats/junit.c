@@ -26,7 +26,7 @@ struct suite {
 };
 
 /* Where an element's execution stands among those of its testcase. */
-enum turn { OWN, EARLIER, LATER };
+enum turn { OWN, EARLIER, LATER, SAME /* one more failure of its own */ };
 
 struct attempt {
 	struct fg_reported result;
@@ -50,6 +50,7 @@ struct junit {
 	struct fg_reported own;
 	FG_ARRAY(struct attempt) others;
 	struct fg_buf message, type, body; /* of `own` */
+	struct fg_buf more_failures, log;
 
 	int outcome_depth, text_depth; /* of the elements being read, or NOWHERE */
 	struct fg_buf *text;
@@ -291,6 +292,10 @@ static void close_case(struct junit *junit)
 	check_for_missing_tests(junit);
 	if (own->status != FG_PASS)
 		describe(junit, own, &junit->message, &junit->type, &junit->body);
+	if (junit->log.length && !own->detail)
+		fg_result_set_log(own, junit->report, &junit->log);
+	fg_buf_cut(&junit->log, 0);
+	fg_result_add_failures(own, junit->report, &junit->more_failures);
 	add_others(junit, EARLIER, &tries);
 	add_result(junit, *own, &tries);
 	add_others(junit, LATER, &tries);
@@ -300,26 +305,6 @@ static void gather(struct junit *junit, struct fg_buf *text, int depth)
 {
 	junit->text = text;
 	junit->text_depth = depth;
-}
-
-/* A failure outranks an error, and that a skip. Of several alike, the first has the message. */
-static void open_own_outcome(struct junit *junit, const struct fg_xml_element *element,
-			     enum fg_status status)
-{
-	static const int rank[] = { [FG_PASS] = 0, [FG_SKIP] = 1, [FG_ERROR] = 2, [FG_FAIL] = 3 };
-	bool described = junit->message.length || junit->body.length;
-
-	if (rank[status] < rank[junit->own.status])
-		return;
-	if (status != junit->own.status || !described) {
-		fg_xml_get(element, "message", &junit->message);
-		fg_xml_get(element, "type", &junit->type);
-		fg_buf_cut(&junit->body, 0);
-	} else {
-		fg_body_add(&junit->body, "\n", 1);
-	}
-	junit->own.status = status;
-	gather(junit, &junit->body, element->depth);
 }
 
 static void open_other_outcome(struct junit *junit, const struct fg_xml_element *element,
@@ -332,6 +317,59 @@ static void open_other_outcome(struct junit *junit, const struct fg_xml_element 
 	fg_xml_get(element, "message", &junit->other_message);
 	fg_xml_get(element, "type", &junit->other_type);
 	gather(junit, &junit->other_body, element->depth);
+}
+
+/* A failure outranks an error, and that a skip. Of several alike, the first has the message. */
+static void open_own_outcome(struct junit *junit, const struct fg_xml_element *element,
+			     enum fg_status status)
+{
+	static const int rank[] = { [FG_PASS] = 0, [FG_SKIP] = 1, [FG_ERROR] = 2, [FG_FAIL] = 3 };
+	bool described = junit->message.length || junit->body.length;
+	int rise = rank[status] - rank[junit->own.status];
+
+	if (rise < 0 || (!rise && described)) {
+		if (status != FG_SKIP)
+			open_other_outcome(junit, element, status, SAME);
+		return;
+	}
+	if (fg_result_failed(&junit->own))
+		fg_add_another_failure(&junit->more_failures, &junit->message, &junit->body);
+	fg_xml_get(element, "message", &junit->message);
+	fg_xml_get(element, "type", &junit->type);
+	fg_buf_cut(&junit->body, 0);
+	junit->own.status = status;
+	gather(junit, &junit->body, element->depth);
+}
+
+static void close_other_outcome(struct junit *junit)
+{
+	junit->outcome_depth = NOWHERE;
+	if (junit->other.turn == SAME) {
+		fg_add_another_failure(&junit->more_failures, &junit->other_message,
+				       &junit->other_body);
+		fg_buf_cut(&junit->other_body, 0);
+		return;
+	}
+	describe(junit, &junit->other.result, &junit->other_message, &junit->other_type,
+		 &junit->other_body);
+	if (junit->others.count == ATTEMPT_LIMIT)
+		fg_results_refuse(junit->report, "over %d attempts at one test", ATTEMPT_LIMIT);
+	FG_PUSH(junit->others, junit->other);
+}
+
+/* Bazel gives a script a suite of its own, an exit code for a message, and the suite its output. */
+static struct fg_reported *result_without_log(const struct junit *junit)
+{
+	struct fg_results *report = junit->report;
+
+	if (junit->suite->cases != 1 || !report->results.count)
+		return NULL;
+	struct fg_reported *last = &report->results.items[report->results.count - 1];
+
+	return fg_result_failed(last) && !last->detail &&
+			       fg_is_only_an_outcome(fg_results_text(report, last->message))
+		       ? last
+		       : NULL;
 }
 
 static void open_in_case(struct junit *junit, const struct fg_xml_element *element)
@@ -362,8 +400,8 @@ static void open_in_case(struct junit *junit, const struct fg_xml_element *eleme
 	}
 	/* CTest's failure is empty, and the output is all there is. */
 	if (is(element->name, "system-out") && fg_result_failed(&junit->own) &&
-	    !junit->message.length && !junit->body.length)
-		gather(junit, &junit->body, element->depth);
+	    !junit->body.length && fg_is_only_an_outcome(fg_buf_text(&junit->message)))
+		gather(junit, junit->message.length ? &junit->log : &junit->body, element->depth);
 	for (size_t i = 0; i < FG_LENGTH(outcomes); i++) {
 		if (!is(element->name, outcomes[i].name))
 			continue;
@@ -401,6 +439,8 @@ static void on_open(void *reader, const struct fg_xml_element *element)
 		open_in_case(junit, element);
 	} else if (is(name, "testsuite") || is(name, "testsuites")) {
 		open_suite(junit, element);
+	} else if (is(name, "system-out") && result_without_log(junit)) {
+		gather(junit, &junit->log, element->depth);
 	} else if (is(name, "property")) {
 		if (is(fg_xml_get(element, "name", &junit->value), "go.version"))
 			junit->suite->dialect = FG_GO;
@@ -415,16 +455,16 @@ static void on_close(void *reader, int depth)
 {
 	struct junit *junit = reader;
 
-	if (depth == junit->text_depth)
+	if (depth == junit->text_depth) {
+		struct fg_reported *bare =
+			junit->case_depth == NOWHERE ? result_without_log(junit) : NULL;
+
+		if (bare)
+			fg_result_set_log(bare, junit->report, &junit->log);
 		gather(junit, NULL, NOWHERE);
+	}
 	if (depth == junit->outcome_depth) {
-		junit->outcome_depth = NOWHERE;
-		describe(junit, &junit->other.result, &junit->other_message, &junit->other_type,
-			 &junit->other_body);
-		if (junit->others.count == ATTEMPT_LIMIT)
-			fg_results_refuse(junit->report, "over %d attempts at one test",
-					  ATTEMPT_LIMIT);
-		FG_PUSH(junit->others, junit->other);
+		close_other_outcome(junit);
 	} else if (depth == junit->case_depth) {
 		close_case(junit);
 	} else if (depth == junit->suite->depth) {
@@ -446,7 +486,8 @@ static void release(struct junit *junit)
 				  &junit->file,		&junit->message,    &junit->type,
 				  &junit->body,		&junit->value,	    &junit->other_message,
 				  &junit->other_type,	&junit->other_body, &junit->id,
-				  &junit->suite_output, &junit->unrun };
+				  &junit->suite_output, &junit->unrun,	    &junit->more_failures,
+				  &junit->log };
 
 	for (size_t i = 0; i < FG_LENGTH(bufs); i++)
 		fg_buf_release(bufs[i]);

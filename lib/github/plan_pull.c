@@ -10,8 +10,8 @@
 static bool list_would_change(const struct fg_plan *plan, const cJSON *record)
 {
 	struct fg_proposal proposal = fg_propose(plan->list, record);
-	bool changes = !fg_quarantine_first(plan->list, proposal.line.test) || proposal.new_cells ||
-		       proposal.new_signatures;
+	bool changes = !fg_quarantine_first(plan->list, proposal.line.test) ||
+		       fg_proposal_changes(&proposal);
 
 	fg_quarantine_line_release(&proposal.line);
 	return changes;

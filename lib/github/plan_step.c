@@ -3,6 +3,7 @@
 #include "base/redact.h"
 #include "github/marker.h"
 #include "github/plan_parts.h"
+#include "signature/signature.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -198,7 +199,9 @@ static bool learn_facts(struct fg_step *step, const cJSON *record)
 				       fg_json_string(item));
 	}
 	cJSON_ArrayForEach (item, fg_json_get(record, "signatures"))
-		if (step->deed == FG_DEED_OPEN || fg_json_count(item, "recent_runs") >= 2)
+		if ((step->deed == FG_DEED_OPEN || fg_json_count(item, "recent_runs") >= 2) &&
+		    !fg_has_any_alias(fg_json_get(step->marker, "told"),
+				      fg_json_get(item, "aliases")))
 			learnt |=
 				tell(step, record, fg_json_text(item, "signature"),
 				     "keeps failing in a new way: ", fg_json_text(item, "message"));

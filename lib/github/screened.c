@@ -91,6 +91,8 @@ static cJSON *vetted(const cJSON *given, const cJSON *place, fg_time time)
 	keep_texts(screen, from, of_test ? "flags" : "passed");
 	if (of_test) {
 		keep_text(screen, from, "message", LONGEST_TEXT);
+		if (fg_json_get(from, "aliases"))
+			keep_texts(screen, from, "aliases");
 		fg_json_set_flag(screen, "red", fg_json_flag(from, "red"));
 	} else {
 		fg_json_set_count(screen, "attempt", FG_MAX(fg_json_count(from, "attempt"), 1));

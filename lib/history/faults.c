@@ -2,52 +2,67 @@
 
 #include "base/redact.h"
 #include "base/text.h"
-#include "history/signature.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { FAULT_LIMIT = 1 << 22, MESSAGE_LIMIT = 500, DETAIL_LIMIT = 2000, KNOWN_LIMIT = 1 << 12 };
+enum { FAULT_LIMIT = 1 << 22, MESSAGE_LIMIT = 500, DETAIL_LIMIT = 2000, KNOWN_BYTES = 1 << 22 };
 
 /* An example is kept this much too long until it is cleared, since half a secret has no shape. */
 enum { MARGIN = 700 };
 
-static void forget(struct fg_known_texts *known)
+static void forget(struct fg_fault_sorter *sorter)
 {
-	fg_map_release(&known->texts);
-	free(known->signatures.items);
-	*known = (struct fg_known_texts){ 0 };
+	fg_map_release(&sorter->texts);
+	sorter->lists.count = sorter->bytes = 0;
 }
 
-/* Where the text's signature is kept; it is FG_NONE if the text is new. */
-static uint32_t *recall(struct fg_known_texts *known, const char *text, size_t length)
+static uint32_t keep_list(struct fg_history *history, const fg_signed_failures *failures)
 {
-	if (known->signatures.count == KNOWN_LIMIT)
-		forget(known);
-	uint32_t number = fg_map_add(&known->texts, text, length);
-
-	if (number >= known->signatures.count)
-		FG_PUSH(known->signatures, FG_NONE);
-	return &known->signatures.items[number];
+	return fg_map_add(&history->failure_lists, failures->items,
+			  failures->count * sizeof(*failures->items));
 }
 
-static uint32_t signature_of(struct fg_fault_sorter *sorter, struct fg_history *history,
-			     const struct fg_field *message)
+/* The number in `history->failure_lists` for the row. */
+static uint32_t list_of(struct fg_fault_sorter *sorter, struct fg_history *history,
+			const struct fg_field *message, const struct fg_field *detail)
 {
-	struct fg_buf masked = { 0 };
-	uint32_t unkept = FG_NONE, *signature = &unkept;
+	if (sorter->bytes > KNOWN_BYTES)
+		forget(sorter);
+	fg_buf_cut(&sorter->text, 0);
+	fg_buf_add(&sorter->text, message->text, message->length + 1);
+	fg_buf_add(&sorter->text, detail->text, detail->length);
+	uint32_t number = fg_map_add(&sorter->texts, sorter->text.data, sorter->text.length);
 
-	if (message->length <= DETAIL_LIMIT)
-		signature = recall(&sorter->messages, message->text, message->length);
-	if (*signature != FG_NONE)
-		return *signature;
-	fg_buf_add_masked(&masked, message->text);
-	uint32_t *of_masked = recall(&sorter->masked, fg_buf_text(&masked), masked.length);
+	if (number == sorter->lists.count) {
+		sorter->bytes += sorter->text.length;
+		sorter->failures.count = 0;
+		fg_sign_failures(&sorter->failures, message->text, detail->text);
+		FG_PUSH(sorter->lists, keep_list(history, &sorter->failures));
+	}
+	return sorter->lists.items[number];
+}
 
-	if (*of_masked == FG_NONE)
-		*of_masked = fg_map_adds(&history->signatures, fg_masked_signature(&masked).text);
-	fg_buf_release(&masked);
-	return *signature = *of_masked;
+const struct fg_signatures *fg_fault_failures(const struct fg_history *history,
+					      const struct fg_fault *fault, size_t *count)
+{
+	const struct fg_map_key *list = &history->failure_lists.keys.items[fault->failures];
+
+	*count = list->length / sizeof(struct fg_signatures);
+	return (const struct fg_signatures *)list->bytes;
+}
+
+int fg_compare_faults(const struct fg_history *history, const struct fg_fault *a,
+		      const struct fg_fault *b)
+{
+	size_t in_a, in_b;
+	const struct fg_signatures *of_a = fg_fault_failures(history, a, &in_a);
+	const struct fg_signatures *of_b = fg_fault_failures(history, b, &in_b);
+	int order = strcmp(of_a->of[FG_OF_VERSION_1].text, of_b->of[FG_OF_VERSION_1].text);
+
+	if (!order)
+		order = memcmp(of_a, of_b, FG_MIN(in_a, in_b) * sizeof(*of_a));
+	return order ? order : FG_COMPARE(in_a, in_b);
 }
 
 static struct fg_field clipped(struct fg_field field, size_t limit)
@@ -78,29 +93,35 @@ static void keep_better_example(struct fg_fault *fault, struct fg_field message,
 	fault->detail = fg_strndup(detail.text, detail.length);
 }
 
-static uint32_t find_fault(struct fg_history *history, uint32_t test, uint32_t signature,
+static uint32_t find_fault(struct fg_history *history, uint32_t test, uint32_t list,
 			   const char *branch)
 {
-	const uintptr_t key[] = { test, signature, (uintptr_t)branch };
+	const uintptr_t key[] = { test, list, (uintptr_t)branch };
 	uint32_t number = fg_map_add(&history->fault_keys, key, sizeof(key));
 
 	if (number == FAULT_LIMIT)
 		fg_die("more than %d different failures; split the input by test, as in "
 		       "flakeguard-scale(7)",
 		       FAULT_LIMIT);
-	if (number == history->faults.count)
-		FG_PUSH(history->faults, (struct fg_fault){ .test = test,
-							    .signature = signature,
-							    .branch = branch });
+	if (number < history->faults.count)
+		return number;
+	struct fg_fault fault = { .test = test, .failures = list, .branch = branch };
+	size_t count;
+
+	fault.signature =
+		fg_map_adds(&history->signatures,
+			    fg_fault_failures(history, &fault, &count)->of[FG_OF_VERSION_1].text);
+	FG_PUSH(history->faults, fault);
 	return number;
 }
 
 uint32_t fg_add_fault(struct fg_fault_sorter *sorter, struct fg_history *history,
 		      const struct fg_table *row, uint32_t test, uint32_t job, fg_time time)
 {
-	uint32_t signature = signature_of(sorter, history, &row->values[FG_COL_MESSAGE]);
+	uint32_t list =
+		list_of(sorter, history, &row->values[FG_COL_MESSAGE], &row->values[FG_COL_DETAIL]);
 	uint32_t number =
-		find_fault(history, test, signature, history->jobs.items[job].text[FG_COL_BRANCH]);
+		find_fault(history, test, list, history->jobs.items[job].text[FG_COL_BRANCH]);
 
 	keep_better_example(&history->faults.items[number],
 			    clipped(row->values[FG_COL_MESSAGE], MESSAGE_LIMIT + MARGIN),
@@ -108,9 +129,11 @@ uint32_t fg_add_fault(struct fg_fault_sorter *sorter, struct fg_history *history
 	return number;
 }
 
-uint32_t fg_merge_fault(struct fg_history *history, const struct fg_fault *fault)
+uint32_t fg_merge_fault(struct fg_history *history, const struct fg_fault *fault,
+			const fg_signed_failures *failures)
 {
-	uint32_t number = find_fault(history, fault->test, fault->signature, fault->branch);
+	uint32_t number =
+		find_fault(history, fault->test, keep_list(history, failures), fault->branch);
 
 	keep_better_example(&history->faults.items[number],
 			    (struct fg_field){ fault->message, strlen(fault->message) },
@@ -143,6 +166,8 @@ void fg_clear_faults(struct fg_history *history)
 
 void fg_fault_sorter_release(struct fg_fault_sorter *sorter)
 {
-	forget(&sorter->messages);
-	forget(&sorter->masked);
+	forget(sorter);
+	free(sorter->lists.items);
+	free(sorter->failures.items);
+	fg_buf_release(&sorter->text);
 }

@@ -3,16 +3,15 @@
 #define FG_HISTORY_FAULTS_H
 
 #include "history/history.h"
+#include "signature/signature.h"
 
-/* The signatures of texts that were seen lately. */
-struct fg_known_texts {
-	struct fg_map texts;
-	FG_ARRAY(uint32_t) signatures;
-};
-
-/* Zero it to start. Masking and hashing are slow, and messages recur. */
+/* Zero it to start. Signing is slow, and failures recur, so it remembers the latest. */
 struct fg_fault_sorter {
-	struct fg_known_texts messages, masked;
+	struct fg_map texts;	  /* a message, a NUL and a detail */
+	FG_ARRAY(uint32_t) lists; /* by text: its number in `history->failure_lists` */
+	size_t bytes;		  /* in `texts` */
+	struct fg_buf text;
+	fg_signed_failures failures;
 };
 
 /* The number in `history->faults` for the current row, which is a failure of `test` in `job`. */
@@ -23,8 +22,17 @@ uint32_t fg_add_fault(struct fg_fault_sorter *sorter, struct fg_history *history
  * quick. */
 void fg_clear_faults(struct fg_history *history);
 
-/* The same for a fault that was sorted before. Its message and detail are copied. */
-uint32_t fg_merge_fault(struct fg_history *history, const struct fg_fault *fault);
+/* As fg_add_fault(), for one that was signed before. Its message and detail are copied. */
+uint32_t fg_merge_fault(struct fg_history *history, const struct fg_fault *fault,
+			const fg_signed_failures *failures);
+
+/* The signatures of each failure of the fault's test case; there is at least one. */
+const struct fg_signatures *fg_fault_failures(const struct fg_history *history,
+					      const struct fg_fault *fault, size_t *count);
+
+/* Orders faults by their signatures, and so whatever the order in which they were read. */
+int fg_compare_faults(const struct fg_history *history, const struct fg_fault *a,
+		      const struct fg_fault *b);
 void fg_fault_sorter_release(struct fg_fault_sorter *sorter);
 
 #endif

@@ -1,8 +1,8 @@
 #include "history/groups.h"
 
 #include "history/bursts.h"
-#include "history/signature.h"
 #include "history/vote.h"
+#include "signature/version1.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +18,11 @@ static const struct fg_fault *usual_fault(const struct fg_track *track,
 	for (size_t at = track->window; at < track->slots.count; at++) {
 		const struct fg_slot *slot = &track->slots.items[at];
 
-		if (fg_slot_failed(slot) && slot->run >= since && fg_in_scope(scope, slot->lane))
-			fg_vote_for(&vote, slot->fault, &track->history->faults.items[slot->fault]);
+		if (!fg_slot_failed(slot) || slot->run < since || !fg_in_scope(scope, slot->lane))
+			continue;
+		const struct fg_fault *fault = &track->history->faults.items[slot->fault];
+
+		fg_vote_for(&vote, fault->signature, fault);
 	}
 	return fg_vote_close(&vote);
 }

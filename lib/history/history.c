@@ -286,6 +286,7 @@ void fg_history_release(struct fg_history *history)
 	fg_map_release(&history->test_names);
 	fg_map_release(&history->cell_names);
 	fg_map_release(&history->signatures);
+	fg_map_release(&history->failure_lists);
 	fg_map_release(&history->job_keys);
 	fg_map_release(&history->fault_keys);
 }

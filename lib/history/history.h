@@ -57,7 +57,9 @@ struct fg_result {
 
 /* One way in which one test failed on one branch, with its latest example. */
 struct fg_fault {
-	uint32_t test, signature;
+	uint32_t test;
+	uint32_t signature; /* version 1, which finds one error in many tests */
+	uint32_t failures;  /* in `failure_lists`; see fg_fault_failures() */
 	const char *branch; /* one of the history's words */
 	fg_time time;
 	char *message, *detail;
@@ -94,7 +96,7 @@ struct fg_history {
 	struct fg_window window;
 	const char *run_url; /* a pattern for links to jobs that have none; may be NULL */
 	struct fg_map words; /* owns the texts of jobs and files */
-	struct fg_map test_names, cell_names, signatures, job_keys, fault_keys;
+	struct fg_map test_names, cell_names, signatures, failure_lists, job_keys, fault_keys;
 	FG_ARRAY(struct fg_test) tests;
 	FG_ARRAY(struct fg_job) jobs;
 	FG_ARRAY(struct fg_fault) faults;

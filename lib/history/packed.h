@@ -9,7 +9,7 @@
 #include "history/history.h"
 
 /* Raise it with any change to the bytes, or to what fg_history_read() makes of a row. */
-enum { FG_PACK_FORMAT = 1 };
+enum { FG_PACK_FORMAT = 2 };
 
 /* One file's bytes, once they have been added to a history. */
 struct fg_pack {

@@ -7,6 +7,7 @@
 #include "history/faults.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void pack_header(struct fg_buf *out, const struct fg_history *history)
 {
@@ -130,6 +131,37 @@ static void add_tests(struct fg_history *history, struct fg_pack *pack, struct f
 	}
 }
 
+static void pack_failures(struct fg_buf *out, const struct fg_history *history,
+			  const struct fg_fault *fault)
+{
+	size_t count;
+	const struct fg_signatures *failures = fg_fault_failures(history, fault, &count);
+
+	fg_put_number(out, (int64_t)count);
+	for (size_t i = 0; i < count; i++)
+		for (size_t kind = 0; kind < FG_SIGNATURE_KINDS; kind++)
+			fg_put_text(out, failures[i].of[kind].text);
+}
+
+static fg_signed_failures get_failures(struct fg_cursor *in)
+{
+	fg_signed_failures failures = { 0 };
+
+	for (uint32_t left = fg_get_below(in, FG_NONE); left; left--) {
+		struct fg_signatures failure = { 0 };
+
+		for (size_t kind = 0; kind < FG_SIGNATURE_KINDS; kind++) {
+			const char *text = fg_get_text(in);
+
+			fg_pack_expect(strlen(text) < sizeof(failure.of[kind].text));
+			memcpy(failure.of[kind].text, text, strlen(text));
+		}
+		FG_PUSH(failures, failure);
+	}
+	fg_pack_expect(failures.count > 0);
+	return failures;
+}
+
 static void pack_faults(struct fg_buf *out, const struct fg_history *history)
 {
 	fg_put_number(out, (int64_t)history->faults.count);
@@ -138,7 +170,7 @@ static void pack_faults(struct fg_buf *out, const struct fg_history *history)
 
 		fg_put_number(out, fault->test);
 		fg_put_text(out, fault->branch);
-		fg_put_text(out, fg_map_key(&history->signatures, fault->signature));
+		pack_failures(out, history, fault);
 		fg_put_number(out, fault->time);
 		fg_put_text(out, fault->message);
 		fg_put_text(out, fault->detail);
@@ -153,11 +185,13 @@ static void add_faults(struct fg_history *history, struct fg_pack *pack, struct 
 
 		fault.test = tests->items[fg_get_below(in, tests->count)];
 		fault.branch = fg_history_word(history, fg_get_text(in));
-		fault.signature = fg_map_adds(&history->signatures, fg_get_text(in));
+		fg_signed_failures failures = get_failures(in);
+
 		fault.time = fg_get_number(in);
 		fault.message = (char *)fg_get_text(in);
 		fault.detail = (char *)fg_get_text(in);
-		FG_PUSH(pack->faults, fg_merge_fault(history, &fault));
+		FG_PUSH(pack->faults, fg_merge_fault(history, &fault, &failures));
+		free(failures.items);
 	}
 }
 

@@ -1,5 +1,6 @@
 #include "history/track.h"
 
+#include "history/faults.h"
 #include "history/packed.h"
 
 #include <stdlib.h>
@@ -20,8 +21,8 @@ static int compare_results(const void *left, const void *right)
 				  b->isolated << 6 | b->try << 2 | b->status);
 	if (!fg_failed(*a))
 		return 0;
-	return strcmp(fg_map_key(&sorting->signatures, sorting->faults.items[a->fault].signature),
-		      fg_map_key(&sorting->signatures, sorting->faults.items[b->fault].signature));
+	return fg_compare_faults(sorting, &sorting->faults.items[a->fault],
+				 &sorting->faults.items[b->fault]);
 }
 
 static int compare_lanes(const void *left, const void *right)

@@ -1,13 +1,19 @@
 /* The ways in which a test failed, by signature. */
+#include "base/records.h"
 #include "history/evidence.h"
+#include "history/faults.h"
 #include "history/place.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { SIGNATURES_LIMIT = 20 };
+enum { ALIASES_LIMIT = 100 };
 
 struct way {
+	const char *signature;
+	FG_ARRAY(const char *) aliases;
 	const struct fg_fault *example;
+	size_t place; /* among the example's failures */
 	long failures, runs, recent_runs, transient, retried;
 	uint32_t first_run, last_run, arrival;
 };
@@ -29,18 +35,35 @@ static enum sequel sequel_of(const struct fg_track *track, const struct fg_slot 
 	return fg_transient(track, slot) ? PASSED_LATER : STILL_FAILING;
 }
 
-static void add_failure(struct ways *ways, uint32_t fault_number, uint32_t run, enum sequel sequel)
+static void add_alias(struct way *way, const char *signature)
 {
-	const struct fg_fault *fault = &ways->history->faults.items[fault_number];
-	uint32_t number = fg_map_add(&ways->signatures, &fault->signature, sizeof(uint32_t));
+	for (size_t i = 0; i < way->aliases.count; i++)
+		if (fg_equal(way->aliases.items[i], signature))
+			return;
+	if (way->aliases.count < ALIASES_LIMIT && !fg_equal(way->signature, signature))
+		FG_PUSH(way->aliases, signature);
+}
+
+static struct way *way_of(struct ways *ways, const struct fg_signatures *failure, uint32_t run)
+{
+	const char *signature = failure->of[FG_OF_WHOLE].text;
+	uint32_t number = fg_map_adds(&ways->signatures, signature);
 
 	if (number == ways->list.count)
-		FG_PUSH(ways->list, (struct way){ .example = fault,
+		FG_PUSH(ways->list, (struct way){ .signature = signature,
 						  .first_run = run,
 						  .last_run = run,
 						  .arrival = number });
 	struct way *way = &ways->list.items[number];
 
+	add_alias(way, failure->of[FG_OF_VERSION_1].text);
+	add_alias(way, failure->of[FG_OF_MESSAGE].text);
+	return way;
+}
+
+static void count_failure(const struct ways *ways, struct way *way, uint32_t run,
+			  enum sequel sequel)
+{
 	if (!way->runs || way->last_run != run) {
 		way->runs++;
 		way->recent_runs += fg_run_is_recent(ways->history, run) && sequel != MAYBE_OUTAGE;
@@ -50,6 +73,33 @@ static void add_failure(struct ways *ways, uint32_t fault_number, uint32_t run, 
 	way->failures++;
 	way->transient += sequel >= PASSED_LATER;
 	way->retried += sequel == PASSED_ON_RETRY;
+}
+
+static bool repeats_an_earlier(const struct fg_signatures *failures, size_t at)
+{
+	for (size_t i = 0; i < at; i++)
+		if (fg_equal(failures[i].of[FG_OF_WHOLE].text, failures[at].of[FG_OF_WHOLE].text))
+			return true;
+	return false;
+}
+
+static void add_failure(struct ways *ways, uint32_t fault_number, uint32_t run, enum sequel sequel)
+{
+	const struct fg_fault *fault = &ways->history->faults.items[fault_number];
+	size_t count;
+	const struct fg_signatures *failures = fg_fault_failures(ways->history, fault, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		if (repeats_an_earlier(failures, i))
+			continue;
+		struct way *way = way_of(ways, &failures[i], run);
+
+		if (!way->example || fault->time > way->example->time) {
+			way->example = fault;
+			way->place = i;
+		}
+		count_failure(ways, way, run, sequel);
+	}
 }
 
 static int compare_ways(const void *left, const void *right)
@@ -79,6 +129,29 @@ static void gather(struct ways *ways, const struct fg_track *track)
 	FG_SORT(ways->list, compare_ways);
 }
 
+/* The example's own message and detail, where its test case failed more than once. */
+static void set_example(cJSON *item, const struct way *way)
+{
+	struct fg_failure_texts texts;
+
+	fg_split_failures(&texts, way->example->message, way->example->detail);
+	/* An example is cut short, which may have cost it its last failures. */
+	struct fg_failure_text text =
+		texts.list.items[way->place < texts.list.count ? way->place : 0];
+
+	fg_json_set_known(item, "message", text.message);
+	fg_json_set_known(item, "detail", text.detail);
+	fg_failure_texts_release(&texts);
+}
+
+static void set_aliases(cJSON *item, const struct way *way)
+{
+	cJSON *aliases = fg_json_set_array(item, "aliases");
+
+	for (size_t i = 0; i < way->aliases.count; i++)
+		fg_json_set_text(aliases, NULL, fg_signature_alias(way->aliases.items[i]).hex);
+}
+
 void fg_set_signatures(cJSON *record, const struct fg_track *track)
 {
 	const struct fg_history *history = track->history;
@@ -86,12 +159,12 @@ void fg_set_signatures(cJSON *record, const struct fg_track *track)
 	cJSON *list = fg_json_set_array(record, "signatures");
 
 	gather(&ways, track);
-	for (size_t i = 0; i < FG_MIN(ways.list.count, (size_t)SIGNATURES_LIMIT); i++) {
+	for (size_t i = 0; i < FG_MIN(ways.list.count, (size_t)FG_MOST_SIGNATURES); i++) {
 		const struct way *way = &ways.list.items[i];
 		cJSON *item = fg_json_set_object(list, NULL);
 
-		fg_json_set_text(item, "signature",
-				 fg_map_key(&history->signatures, way->example->signature));
+		fg_json_set_text(item, "signature", way->signature);
+		set_aliases(item, way);
 		fg_json_set_count(item, "failures", way->failures);
 		fg_json_set_count(item, "runs", way->runs);
 		fg_json_set_count(item, "recent_runs", way->recent_runs);
@@ -99,9 +172,10 @@ void fg_set_signatures(cJSON *record, const struct fg_track *track)
 		fg_json_set_count(item, "retried", way->retried);
 		fg_json_set_time(item, "first", history->runs.items[way->first_run].time);
 		fg_json_set_time(item, "last", history->runs.items[way->last_run].time);
-		fg_json_set_known(item, "message", way->example->message);
-		fg_json_set_known(item, "detail", way->example->detail);
+		set_example(item, way);
 	}
+	for (size_t i = 0; i < ways.list.count; i++)
+		free(ways.list.items[i].aliases.items);
 	fg_map_release(&ways.signatures);
 	free(ways.list.items);
 }

@@ -82,7 +82,7 @@ static const char *plan_quarantine(struct plan *plan, const cJSON *record)
 	const struct fg_quarantine_line *old = fg_quarantine_first(&plan->list, proposal.line.test);
 	const char *outcome = NULL;
 
-	if (!old || proposal.new_cells || proposal.new_signatures) {
+	if (!old || fg_proposal_changes(&proposal)) {
 		outcome = old ? "updated" : "quarantined";
 		tell(plan, outcome, old ? "would update" : "would quarantine", record);
 		change_line(plan, old, &proposal.line);

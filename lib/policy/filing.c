@@ -1,5 +1,6 @@
 #include "policy/filing.h"
 
+#include "signature/signature.h"
 static bool is_about_one_test(const cJSON *ticket)
 {
 	return ticket && cJSON_GetArraySize(fg_json_get(ticket, "tests")) <= 1;
@@ -36,7 +37,8 @@ static const cJSON *untold_way(const cJSON *state, const cJSON *record)
 
 	cJSON_ArrayForEach (way, fg_json_get(record, "screened.signatures"))
 		if (cJSON_GetArraySize(told) < FG_MOST_WAYS &&
-		    !fg_json_has_string(told, fg_json_text(way, "signature")))
+		    !fg_json_has_string(told, fg_json_text(way, "signature")) &&
+		    !fg_has_any_alias(told, fg_json_get(way, "aliases")))
 			return way;
 	return NULL;
 }

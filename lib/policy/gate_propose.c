@@ -127,6 +127,17 @@ static bool flaky(struct fg_case *c)
 			      c->proposal.line.cells.count ? " in some cells" : "");
 }
 
+/* Nothing is at stake but the line's wording, so every other rule for a flake comes first. */
+static bool loosely_listed(struct fg_case *c)
+{
+	if (!fg_case_is_flake(c) || !c->proposal.narrows)
+		return false;
+	c->on_verdict = true;
+	return fg_case_decide(
+		c, FG_DO_QUARANTINE, FG_REASON_NARROW,
+		"Its quarantine line covers more than the failures that were seen, and can name just those.");
+}
+
 static bool waiting_for_release(struct fg_case *c)
 {
 	if (!c->listed)
@@ -183,6 +194,7 @@ void fg_gate_propose(struct fg_case *c)
 		fixed,
 		no_longer_needed,
 		flaky,
+		loosely_listed,
 		waiting_for_release,
 		well,
 		maybe_an_outage,

@@ -1,6 +1,7 @@
 #include "policy/hindsight.h"
 
 #include "base/files.h"
+#include "history/faults.h"
 #include "history/track.h"
 #include "policy/past.h"
 
@@ -189,6 +190,23 @@ static void place_runs(struct replay *replay, fg_time to)
 	}
 }
 
+static bool covers_fault(const struct fg_quarantine *list, const char *test, const char *cell,
+			 const struct fg_history *history, const struct fg_fault *fault)
+{
+	size_t count;
+	const struct fg_signatures *failures = fg_fault_failures(history, fault, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct fg_known_signatures known = { failures[i], failures[i],
+						     failures[i].of[FG_OF_VERSION_1], i > 0 };
+
+		if (!fg_quarantine_excuse(list, test, cell,
+					  &(struct fg_failure){ .signatures = &known }))
+			return false;
+	}
+	return true;
+}
+
 static bool is_excused(const struct fg_track *track, const struct fg_slot *slot,
 		       const struct fg_quarantine *list, const char *test)
 {
@@ -198,9 +216,8 @@ static bool is_excused(const struct fg_track *track, const struct fg_slot *slot,
 		struct fg_result row = track->test->results.items[i];
 
 		if (fg_failed(row) && !row.isolated &&
-		    !fg_quarantine_excuse(list, test, track->lanes.items[slot->lane].name,
-					  fg_map_key(&history->signatures,
-						     history->faults.items[row.fault].signature)))
+		    !covers_fault(list, test, track->lanes.items[slot->lane].name, history,
+				  &history->faults.items[row.fault]))
 			return false;
 	}
 	return true;

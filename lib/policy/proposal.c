@@ -1,6 +1,7 @@
 #include "policy/proposal.h"
 
 #include "base/glob.h"
+#include "base/records.h"
 #include "base/redact.h"
 
 #include <string.h>
@@ -15,10 +16,28 @@ double fg_flake_rate(const cJSON *record)
 	return FG_MAX(0, FG_MIN(1, rate > 0 ? rate : fg_json_real(record, "rate")));
 }
 
-static bool is_listed(const struct fg_quarantine *list, const cJSON *record, const cJSON *signature)
+static bool is_alias_of(const cJSON *way, const char *listed)
 {
-	return fg_quarantine_excuse(list, fg_json_text(record, "test"), NULL,
-				    fg_json_text(signature, "signature"));
+	return fg_json_has_string(fg_json_get(way, "aliases"), fg_signature_alias(listed).hex);
+}
+
+static bool line_covers(const struct fg_quarantine_line *line, const cJSON *way)
+{
+	for (size_t i = 0; i < line->signatures.count; i++)
+		if (fg_json_is(way, "signature", line->signatures.items[i]) ||
+		    is_alias_of(way, line->signatures.items[i]))
+			return true;
+	return !line->signatures.count;
+}
+
+static bool is_listed(const struct fg_quarantine *list, const cJSON *record, const cJSON *way)
+{
+	const struct fg_quarantine_line *line =
+		fg_quarantine_first(list, fg_json_text(record, "test"));
+
+	while (line && !line_covers(line, way))
+		line = fg_quarantine_next(list, line);
+	return line;
 }
 
 /* An old line names such a failure by the signature that it had while it held its secret. */
@@ -98,6 +117,48 @@ static long count_new_cells(const struct fg_quarantine *list, const cJSON *recor
 	return count;
 }
 
+/*
+ * Adds the signatures of the failures that `listed` covers loosely, or that a line with no
+ * signature does if it is NULL. Returns whether they can take its place: not if the record may lack
+ * some, or one has yet to be followed by a pass, or left no message to know it by.
+ */
+static bool add_exact(fg_strings *exact, const cJSON *record, const char *listed)
+{
+	const cJSON *ways = fg_json_get(record, "signatures"), *way;
+	bool any = false, all = cJSON_GetArraySize(ways) < FG_MOST_SIGNATURES;
+
+	cJSON_ArrayForEach (way, ways) {
+		if (listed && fg_json_is(way, "signature", listed))
+			all = false;
+		if (listed && !is_alias_of(way, listed))
+			continue;
+		any = true;
+		if (fg_json_count(way, "transient") > 0 && *fg_json_text(way, "message"))
+			add_once(exact, fg_json_text(way, "signature"));
+		else
+			all = false;
+	}
+	return any && all;
+}
+
+/* Carries over the old line's signatures, each made exact where the record allows it. */
+static void narrow(struct fg_proposal *proposal, const struct fg_quarantine_line *old,
+		   const cJSON *record)
+{
+	for (size_t i = 0; i < FG_MAX(old->signatures.count, (size_t)1); i++) {
+		const char *listed = old->signatures.count ? old->signatures.items[i] : NULL;
+		fg_strings exact = { 0 };
+		bool replaced = add_exact(&exact, record, listed);
+
+		for (size_t k = 0; k < exact.count && replaced; k++)
+			add_once(&proposal->line.signatures, exact.items[k]);
+		if (!replaced && listed)
+			add_once(&proposal->line.signatures, listed);
+		proposal->narrows |= replaced;
+		fg_strings_release(&exact);
+	}
+}
+
 static void widen(struct fg_proposal *proposal, const struct fg_quarantine *list,
 		  const struct fg_quarantine_line *old, const cJSON *record)
 {
@@ -110,8 +171,7 @@ static void widen(struct fg_proposal *proposal, const struct fg_quarantine *list
 	if (!proposal->new_cells || line->cells.count)
 		for (size_t i = 0; i < old->cells.count; i++)
 			add_once(&line->cells, old->cells.items[i]);
-	for (size_t i = 0; i < old->signatures.count; i++)
-		add_once(&line->signatures, old->signatures.items[i]);
+	narrow(proposal, old, record);
 	cJSON_ArrayForEach (signature, fg_json_get(record, "signatures")) {
 		if (is_listed(list, record, signature) ||
 		    !has_proved_flaky(list, record, signature))
@@ -123,6 +183,11 @@ static void widen(struct fg_proposal *proposal, const struct fg_quarantine *list
 	line->rate = line->rate > 0 ? line->rate : old->rate;
 	line->issue = old->issue ? fg_strdup(old->issue) : NULL;
 	line->comment = old->comment ? fg_strdup(old->comment) : NULL;
+}
+
+bool fg_proposal_changes(const struct fg_proposal *proposal)
+{
+	return proposal->new_cells || proposal->new_signatures || proposal->narrows;
 }
 
 struct fg_proposal fg_propose(const struct fg_quarantine *list, const cJSON *record)

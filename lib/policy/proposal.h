@@ -8,10 +8,17 @@
 struct fg_proposal {
 	struct fg_quarantine_line line; /* the caller releases it */
 	long new_cells, new_signatures; /* beyond what the list already covers */
+	bool narrows; /* it puts exact signatures in the place of none, or of looser ones */
 };
 
-/* For a listed test, this is its first line, widened by what has proved flaky since. */
+/*
+ * For a listed test, this is its first line, widened by what has proved flaky since, and narrowed
+ * to the failures that were seen.
+ */
 struct fg_proposal fg_propose(const struct fg_quarantine *list, const cJSON *record);
+
+/* Whether the proposal for a listed test differs from its line in what it covers. */
+bool fg_proposal_changes(const struct fg_proposal *proposal);
 
 /* A signature of a listed test that is not listed, keeps coming and has not proved flaky, or NULL.
  */

@@ -48,7 +48,7 @@ static const char *assign(struct fg_quarantine_line *line, enum key key, char *v
 		fg_strings_add(&line->signatures, value);
 		return is_signature(value)
 			       ? NULL
-			       : "expected one such as 1:0123456789abcdef, from fg-stats";
+			       : "expected one such as 2:0123456789abcdef, from fg-stats";
 	case SINCE:
 		return *value ? fg_parse_time(value, &line->since) : NULL;
 	case RATE:
@@ -312,17 +312,44 @@ const struct fg_quarantine_line *fg_quarantine_next(const struct fg_quarantine *
 	return line->next == FG_NONE ? NULL : &list->lines.items[line->next];
 }
 
+static enum fg_seen seen(const struct fg_failure *failure, const char *test, const char *listed)
+{
+	return failure->seen ? failure->seen(failure, test, listed) : FG_SEEN_NONE;
+}
+
+static bool signature_covers(const char *listed, const char *test, const struct fg_failure *failure)
+{
+	enum fg_signature_kind kind = fg_signature_kind(failure->signatures, listed);
+
+	if (kind == FG_OF_WHOLE || kind == FG_SIGNATURE_KINDS)
+		return kind == FG_OF_WHOLE;
+	/* Version 1 says nothing of a test case's later failures, so only the history can. */
+	if (kind == FG_OF_VERSION_1 && failure->signatures->further)
+		return seen(failure, test, listed) == FG_SEEN_THIS;
+	return seen(failure, test, listed) != FG_SEEN_OTHERS;
+}
+
+bool fg_quarantine_covers(const struct fg_quarantine_line *line, const char *cell,
+			  const struct fg_failure *failure)
+{
+	if (cell && line->cells.count && !fg_glob_find(&line->cells, cell))
+		return false;
+	if (!failure)
+		return true;
+	for (size_t i = 0; i < line->signatures.count; i++)
+		if (signature_covers(line->signatures.items[i], line->test, failure))
+			return true;
+	return !line->signatures.count && seen(failure, line->test, NULL) != FG_SEEN_OTHERS;
+}
+
 const struct fg_quarantine_line *fg_quarantine_excuse(const struct fg_quarantine *list,
 						      const char *test, const char *cell,
-						      const char *signature)
+						      const struct fg_failure *failure)
 {
 	const struct fg_quarantine_line *line = fg_quarantine_first(list, test);
 
-	for (; line; line = fg_quarantine_next(list, line))
-		if ((!cell || !line->cells.count || fg_glob_find(&line->cells, cell)) &&
-		    (!signature || !line->signatures.count ||
-		     fg_strings_have(&line->signatures, signature)))
-			break;
+	while (line && !fg_quarantine_covers(line, cell, failure))
+		line = fg_quarantine_next(list, line);
 	return line;
 }
 

@@ -8,8 +8,12 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "signature/signature.h"
 
 #define FG_QUARANTINE_PATH ".flakeguard/quarantine"
+
+/* The reason of a decision that only makes the signatures of a line exact. */
+#define FG_REASON_NARROW "exact-signatures"
 
 struct fg_quarantine_line {
 	char *test;
@@ -52,10 +56,33 @@ const struct fg_quarantine_line *fg_quarantine_first(const struct fg_quarantine 
 const struct fg_quarantine_line *fg_quarantine_next(const struct fg_quarantine *list,
 						    const struct fg_quarantine_line *line);
 
-/* The line that covers this failure, or NULL. A NULL `cell` or `signature` stands for any. */
+enum fg_seen {
+	FG_SEEN_NONE,	/* no failure that the line was meant for */
+	FG_SEEN_OTHERS, /* some, but not this one */
+	FG_SEEN_THIS,
+};
+
+/* One failure, and what the history knows of it. */
+struct fg_failure {
+	const struct fg_known_signatures *signatures;
+
+	/*
+	 * Whether the history has seen this failure, where a line would cover others too: one with
+	 * no signature (`listed` is NULL), or with one that tells less apart. NULL for no history.
+	 */
+	enum fg_seen (*seen)(const struct fg_failure *failure, const char *test,
+			     const char *listed);
+	const void *history;
+};
+
+/* A NULL `cell` or `failure` stands for any. */
+bool fg_quarantine_covers(const struct fg_quarantine_line *line, const char *cell,
+			  const struct fg_failure *failure);
+
+/* The first of the test's lines that covers the failure, or NULL. */
 const struct fg_quarantine_line *fg_quarantine_excuse(const struct fg_quarantine *list,
 						      const char *test, const char *cell,
-						      const char *signature);
+						      const struct fg_failure *failure);
 
 /* Adds the line as it is stored, without its end. */
 void fg_quarantine_format(struct fg_buf *out, const struct fg_quarantine_line *line);

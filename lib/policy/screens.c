@@ -149,16 +149,21 @@ static void add_flakes(cJSON *screened, const struct subject *subject)
 	struct fg_map runs = { 0 }, signatures = { 0 };
 
 	for (size_t i = subject->flakes.count; i--;) {
-		const cJSON *flake = subject->flakes.items[i];
-		const char *signature = fg_json_text(flake, "screen.signature");
+		const cJSON *flake = subject->flakes.items[i], *alias;
+		struct fg_digest signature =
+			fg_signature_alias(fg_json_text(flake, "screen.signature"));
+		bool is_new = fg_map_adds_new(&signatures, signature.hex);
 
 		fg_map_adds(&runs, run_of(flake));
-		if (fg_map_count(&signatures) == FG_MOST_WAYS ||
-		    !fg_map_adds_new(&signatures, signature))
+		/* An older run may know the same failure by an older signature. */
+		cJSON_ArrayForEach (alias, fg_json_get(flake, "screen.aliases"))
+			fg_map_adds(&signatures, fg_json_string(alias));
+		if (!is_new || cJSON_GetArraySize(ways) == FG_MOST_WAYS)
 			continue;
 		cJSON *way = fg_json_set_object(ways, NULL);
 
-		fg_json_set_text(way, "signature", fg_digest(signature, strlen(signature), 8).hex);
+		fg_json_set_text(way, "signature", signature.hex);
+		fg_json_copy(way, "aliases", flake, "screen.aliases");
 		fg_json_copy(way, "message", flake, "screen.message");
 	}
 	fg_json_set_count(screened, "flakes", fg_map_count(&runs));

@@ -8,7 +8,11 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MILLION = 1000000, BODY_END = 2 * FG_DETAIL_LIMIT };
+enum {
+	MOST_FAILURES_BYTES = 16 * FG_DETAIL_LIMIT,
+	MILLION = 1000000,
+	BODY_END = 2 * FG_DETAIL_LIMIT
+};
 
 /* The last mark is the decimal one, unless it also came earlier: 1,234.5 and 0,03 but 1,234,567. */
 static const char *decimal_mark(const char *text)
@@ -238,20 +242,74 @@ static size_t gist_length(const char *gist)
 	return length;
 }
 
-void fg_result_describe(struct fg_reported *result, struct fg_results *report,
-			struct fg_buf *message, struct fg_buf *body)
+/* Tidies both and cuts them to size. A message that says nothing is taken from the body. */
+static void settle(struct fg_buf *message, struct fg_buf *body)
 {
 	tidy(message);
 	tidy(body);
 	const char *text = fg_buf_text(message);
 	bool buried = says_nothing(text) || fg_starts_with(text, "Traceback (most recent");
 	const char *gist = buried ? gist_of(fg_buf_text(body)) : "";
-	size_t length = *gist ? gist_length(gist) : message->length;
+	size_t kept = kept_start(*gist ? gist : text, *gist ? gist_length(gist) : message->length,
+				 FG_MESSAGE_LIMIT);
 
-	text = *gist ? gist : text;
-	result->message = fg_results_keep(report, text, kept_start(text, length, FG_MESSAGE_LIMIT));
+	fg_buf_cut(message, *gist ? 0 : kept);
+	fg_buf_add(message, gist, *gist ? kept : 0);
 	if (body->length > FG_DETAIL_LIMIT)
 		keep_ends(body, FG_DETAIL_LIMIT / 2);
+}
+
+void fg_result_describe(struct fg_reported *result, struct fg_results *report,
+			struct fg_buf *message, struct fg_buf *body)
+{
+	settle(message, body);
+	result->message = fg_results_keep(report, message->data, message->length);
 	result->detail =
 		fg_result_failed(result) ? fg_results_keep(report, body->data, body->length) : 0;
+}
+
+void fg_add_another_failure(struct fg_buf *others, struct fg_buf *message, struct fg_buf *body)
+{
+	struct fg_buf entry = { 0 };
+
+	settle(message, body);
+	fg_buf_addf(&entry, "\n" FG_ANOTHER_FAILURE "\n%s", fg_buf_text(message));
+	if (body->length)
+		fg_buf_addf(&entry, "\n" FG_ITS_DETAIL "\n%s", body->data);
+	/* A check in a loop may fail a thousand times alike. */
+	if ((message->length || body->length) && others->length < MOST_FAILURES_BYTES &&
+	    !strstr(fg_buf_text(others), entry.data)) {
+		fg_buf_add(others, entry.data, entry.length);
+		/* Failures that are left out must not pass for known ones. */
+		if (others->length >= MOST_FAILURES_BYTES)
+			fg_buf_adds(others, "\n" FG_ANOTHER_FAILURE "\ntoo many failures to keep");
+	}
+	fg_buf_release(&entry);
+}
+
+void fg_result_add_failures(struct fg_reported *result, struct fg_results *report,
+			    struct fg_buf *others)
+{
+	if (!others->length)
+		return;
+	char *detail = fg_format("%s%s", fg_results_text(report, result->detail),
+				 others->data + !result->detail);
+
+	result->detail = fg_results_keep(report, detail, strlen(detail));
+	fg_buf_cut(others, 0);
+	free(detail);
+}
+
+bool fg_is_only_an_outcome(const char *message)
+{
+	return says_nothing(message) || fg_starts_with(message, "exited with ");
+}
+
+void fg_result_set_log(struct fg_reported *result, struct fg_results *report, struct fg_buf *log)
+{
+	tidy(log);
+	if (log->length > FG_DETAIL_LIMIT)
+		keep_ends(log, FG_DETAIL_LIMIT / 2);
+	result->detail = fg_results_keep(report, log->data, log->length);
+	fg_buf_cut(log, 0);
 }

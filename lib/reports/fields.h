@@ -20,4 +20,18 @@ void fg_body_add(struct fg_buf *body, const char *text, size_t length);
 void fg_result_describe(struct fg_reported *result, struct fg_results *report,
 			struct fg_buf *message, struct fg_buf *body);
 
+/*
+ * For a test case that fails more than once: gather each failure after the first in `others`, then
+ * move them to the end of the described result's detail. Each gets a signature of its own.
+ */
+void fg_add_another_failure(struct fg_buf *others, struct fg_buf *message, struct fg_buf *body);
+void fg_result_add_failures(struct fg_reported *result, struct fg_results *report,
+			    struct fg_buf *others);
+
+/* Whether a message says that the test failed and not why, so that its output has to. */
+bool fg_is_only_an_outcome(const char *message);
+
+/* Makes the test's output its detail, and empties `log`. */
+void fg_result_set_log(struct fg_reported *result, struct fg_results *report, struct fg_buf *log);
+
 #endif

@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 #include "base/number.h"
-#include "history/signature.h"
 #include "run/odds.h"
 #include "run/output.h"
+#include "signature/signature.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -179,7 +179,8 @@ static void describe_example(cJSON *rerun, const struct fg_one *example)
 	fg_json_set_text(rerun, "how", example->how);
 	fg_json_set_redacted(rerun, "message", example->message);
 	if (*example->message)
-		fg_json_set_text(rerun, "signature", fg_signature(example->message).text);
+		fg_json_set_text(rerun, "signature",
+				 fg_signature(example->message, example->detail).text);
 	fg_json_set_redacted(rerun, "output", example->tail);
 }
 

@@ -1,5 +1,8 @@
 #include "screen/earlier.h"
 
+#include "history/faults.h"
+
+#include <limits.h>
 #include <stdlib.h>
 
 enum { USUAL_JOBS = 9 };
@@ -80,31 +83,50 @@ struct turn {
 	bool passed, failed_so;
 };
 
+/* Which failures to look for. What is NULL stands for any. */
+struct wanted {
+	const struct fg_known_signatures *failure;
+	const char *listed; /* a signature of any kind */
+};
+
+static bool is_wanted(const struct fg_signatures *seen, struct wanted wanted)
+{
+	bool listed = !wanted.listed;
+
+	for (size_t kind = 0; kind < FG_SIGNATURE_KINDS && !listed; kind++)
+		listed = fg_equal(seen->of[kind].text, wanted.listed);
+	return listed && (!wanted.failure || fg_same_failure(wanted.failure, seen));
+}
+
 /* A failure that left no message may have been any. */
 static bool failed_so(const struct fg_history *history, struct fg_result result,
-		      const char *signature)
+		      struct wanted wanted)
 {
 	if (!fg_failed(result))
 		return false;
 	const struct fg_fault *fault = &history->faults.items[result.fault];
+	size_t count;
+	const struct fg_signatures *seen = fg_fault_failures(history, fault, &count);
 
-	return !signature || !*fault->message ||
-	       fg_equal(fg_map_key(&history->signatures, fault->signature), signature);
+	for (size_t i = 0; i < count; i++)
+		if (is_wanted(&seen[i], wanted))
+			return true;
+	return !*fault->message && !wanted.listed;
 }
 
 static struct turn next_turn(const struct fg_history *history, const step_list *steps, size_t *at,
-			     const char *signature)
+			     struct wanted wanted)
 {
 	struct turn turn = { .first = &steps->items[*at] };
 
 	for (; *at < steps->count && !compare_steps(turn.first, &steps->items[*at]); ++*at) {
 		turn.passed |= steps->items[*at].result.status == FG_PASS;
-		turn.failed_so |= failed_so(history, steps->items[*at].result, signature);
+		turn.failed_so |= failed_so(history, steps->items[*at].result, wanted);
 	}
 	return turn;
 }
 
-bool fg_earlier_flaked(const struct fg_earlier *earlier, const char *test, const char *signature,
+static bool has_flaked(const struct fg_earlier *earlier, const char *test, struct wanted wanted,
 		       long max_streak)
 {
 	step_list steps = steps_of(earlier, test);
@@ -113,7 +135,7 @@ bool fg_earlier_flaked(const struct fg_earlier *earlier, const char *test, const
 	long streak = 0;
 
 	for (size_t at = 0; at < steps.count && !flaked;) {
-		struct turn turn = next_turn(&earlier->history, &steps, &at, signature);
+		struct turn turn = next_turn(&earlier->history, &steps, &at, wanted);
 		const struct fg_job *job = turn.first->job;
 		bool before = is_before_change(earlier, job);
 		bool elsewhere = !on_mainline(earlier, job) && *earlier->run->job[FG_COL_BRANCH] &&
@@ -135,6 +157,30 @@ bool fg_earlier_flaked(const struct fg_earlier *earlier, const char *test, const
 	}
 	free(steps.items);
 	return flaked || (in_streak && streak < max_streak);
+}
+
+bool fg_earlier_flaked(const struct fg_earlier *earlier, const char *test,
+		       const struct fg_known_signatures *failure, long max_streak)
+{
+	return has_flaked(earlier, test, (struct wanted){ .failure = failure }, max_streak);
+}
+
+/* What only this change's own branch has seen does not count. */
+static enum fg_seen seen(const struct fg_failure *failure, const char *test, const char *listed)
+{
+	const struct fg_earlier *earlier = failure->history;
+
+	if (has_flaked(earlier, test, (struct wanted){ .failure = failure->signatures }, LONG_MAX))
+		return FG_SEEN_THIS;
+	return has_flaked(earlier, test, (struct wanted){ .listed = listed }, LONG_MAX)
+		       ? FG_SEEN_OTHERS
+		       : FG_SEEN_NONE;
+}
+
+struct fg_failure fg_earlier_failure(const struct fg_earlier *earlier,
+				     const struct fg_known_signatures *signatures)
+{
+	return (struct fg_failure){ signatures, seen, earlier };
 }
 
 /* Only the cell's own results; where it has none, as after a rename, all cells as one. */
@@ -159,7 +205,7 @@ long fg_earlier_streak(const struct fg_earlier *earlier, const char *test, const
 
 	narrow(&steps, fg_map_finds(&earlier->history.cell_names, cell));
 	for (size_t at = 0; at < steps.count;) {
-		struct turn turn = next_turn(&earlier->history, &steps, &at, NULL);
+		struct turn turn = next_turn(&earlier->history, &steps, &at, (struct wanted){ 0 });
 
 		if (on_mainline(earlier, turn.first->job))
 			mainline = turn.passed ? 0 : mainline + 1;

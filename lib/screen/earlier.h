@@ -3,6 +3,7 @@
 #define FG_SCREEN_EARLIER_H
 
 #include "history/history.h"
+#include "policy/quarantine.h"
 #include "screen/results.h"
 
 /* Set `history.window` and `run`, read the history, then arrange it. */
@@ -16,10 +17,14 @@ void fg_earlier_arrange(struct fg_earlier *earlier);
 
 /*
  * Whether the test flaked in this way before the change. Failing `max_streak` runs in a row was a
- * break, and no flake. A NULL signature stands for any.
+ * break, and no flake. A NULL failure stands for any.
  */
-bool fg_earlier_flaked(const struct fg_earlier *earlier, const char *test, const char *signature,
-		       long max_streak);
+bool fg_earlier_flaked(const struct fg_earlier *earlier, const char *test,
+		       const struct fg_known_signatures *failure, long max_streak);
+
+/* The failure, with this history to narrow the lines that cover more than it. */
+struct fg_failure fg_earlier_failure(const struct fg_earlier *earlier,
+				     const struct fg_known_signatures *signatures);
 
 /* How many runs in a row it has just failed, on the mainline or on this branch. */
 long fg_earlier_streak(const struct fg_earlier *earlier, const char *test, const char *cell);

@@ -33,28 +33,28 @@ static void FG_PRINTF(4, 5)
 	va_end(args);
 }
 
-/* Some frameworks keep no message of a failure that they retried; NULL matches any signature. */
-static const char *signature_of(const struct fg_outcome *outcome, const struct fg_try *try,
-				size_t which)
+/* Some frameworks keep no message of a failure that they retried, so it may have been any. */
+static bool is_unknown(const struct fg_outcome *outcome, const struct fg_try *try)
 {
-	return outcome->recovered && !*try->message ? NULL : try->signatures.items[which].text;
+	return outcome->recovered && !*try->message;
 }
 
-static void say_why_not_covered(struct ruling *ruling, const char *signature)
+static void say_why_not_covered(struct ruling *ruling, const struct fg_failure *failure)
 {
 	const struct fg_quarantine *list = &ruling->screening->terms.list;
 	const char *test = ruling->outcome->test, *cell = ruling->outcome->cell;
 
-	if (fg_quarantine_excuse(list, test, cell, signature))
+	if (fg_quarantine_excuse(list, test, cell, failure))
 		say(ruling, NOTE, "own_quarantine", "%s",
 		    ruling->screening->change.base
 			    ? "This change adds or loosens its quarantine, which therefore excuses "
 			      "nothing; propose that in a change of its own."
 			    : "This change edits the file that quarantines it, which therefore "
 			      "excuses nothing; propose that in a change of its own.");
-	else if (fg_quarantine_excuse(list, test, cell, NULL))
+	else if (failure && fg_quarantine_excuse(list, test, cell, NULL))
 		say(ruling, NOTE, "other_signature",
-		    "It is quarantined, but not for this failure (signature %s).", signature);
+		    "It is quarantined, but not for this failure (signature %s).",
+		    failure->signatures->own.of[FG_OF_WHOLE].text);
 	else if (fg_quarantine_first(list, test))
 		say(ruling, NOTE, "other_cell", "It is quarantined, but not in %s%s.",
 		    *cell ? "the cell " : "an unnamed cell", cell);
@@ -69,20 +69,21 @@ static const struct fg_quarantine_line *covering_line(struct ruling *ruling)
 	for (size_t i = 0; i < outcome->tries.count; i++) {
 		const struct fg_try *try = &outcome->tries.items[i];
 
-		if (try->status == FG_PASS)
-			continue;
-		const struct fg_quarantine_line *line = NULL;
+		for (size_t k = 0; k < try->failures.count; k++) {
+			struct fg_failure known = fg_earlier_failure(&ruling->screening->earlier,
+								     &try->failures.items[k]);
+			const struct fg_failure *failure = is_unknown(outcome, try) ? NULL : &known;
+			const struct fg_quarantine_line *line = fg_terms_excuse(
+				&ruling->screening->terms, &ruling->screening->change,
+				outcome->test, outcome->cell, failure);
 
-		for (size_t k = 0; !line && k < FG_LENGTH(try->signatures.items); k++)
-			line = fg_terms_excuse(&ruling->screening->terms,
-					       &ruling->screening->change, outcome->test,
-					       outcome->cell, signature_of(outcome, try, k));
-		if (!line) {
-			say_why_not_covered(ruling, signature_of(outcome, try, 0));
-			return NULL;
+			if (!line) {
+				say_why_not_covered(ruling, failure);
+				return NULL;
+			}
+			if (!found || !line->signatures.count)
+				found = line;
 		}
-		if (!found || !line->signatures.count)
-			found = line;
 	}
 	return found;
 }
@@ -236,14 +237,13 @@ static bool flaked_so_before(const struct ruling *ruling)
 
 	for (size_t i = 0; i < outcome->tries.count; i++) {
 		const struct fg_try *try = &outcome->tries.items[i];
-		bool known = try->status == FG_PASS;
 
-		for (size_t k = 0; !known && k < FG_LENGTH(try->signatures.items); k++)
-			known = fg_earlier_flaked(&ruling->screening->earlier, outcome->test,
-						  signature_of(outcome, try, k),
-						  ruling->screening->settings.max_streak);
-		if (!known)
-			return false;
+		for (size_t k = 0; k < try->failures.count; k++)
+			if (!fg_earlier_flaked(&ruling->screening->earlier, outcome->test,
+					       is_unknown(outcome, try) ? NULL
+									: &try->failures.items[k],
+					       ruling->screening->settings.max_streak))
+				return false;
 	}
 	return true;
 }
@@ -320,6 +320,19 @@ static void set_tamed(cJSON *parent, const char *key, const char *text, size_t l
 	free(tamed);
 }
 
+static void set_signature(cJSON *screen, const struct fg_signatures *failure)
+{
+	const char *signature = failure->of[FG_OF_WHOLE].text;
+
+	fg_json_set_text(screen, "signature", signature);
+	cJSON *aliases = fg_json_set_array(screen, "aliases");
+
+	for (size_t kind = 0; kind < FG_SIGNATURE_KINDS; kind++)
+		if (!fg_equal(failure->of[kind].text, signature))
+			fg_json_set_text(aliases, NULL,
+					 fg_signature_alias(failure->of[kind].text).hex);
+}
+
 cJSON *fg_screening_judge(struct fg_screening *screening, const struct fg_outcome *outcome)
 {
 	struct ruling ruling = { screening, outcome, .flags = fg_allocated(cJSON_CreateArray()) };
@@ -339,7 +352,7 @@ cJSON *fg_screening_judge(struct fg_screening *screening, const struct fg_outcom
 	fg_json_set(screen, "flags", ruling.flags);
 	set_tamed(screen, "why", fg_buf_text(&ruling.why), FG_TRACEBACK);
 	fg_screening_add_place(screening, screen, outcome->cell);
-	fg_json_set_text(screen, "signature", outcome->failure->signatures.items[0].text);
+	set_signature(screen, &outcome->failure->failures.items[0].own);
 	set_tamed(screen, "message", outcome->failure->message, FG_PHRASE);
 	set_tamed(screen, "detail", outcome->failure->detail, FG_TRACEBACK);
 	if (ruling.line && ruling.line->issue)

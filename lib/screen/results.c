@@ -95,7 +95,7 @@ static void add_row(struct fg_screened_run *run, const struct fg_table *row)
 	if (try.status != FG_PASS) {
 		try.message = fg_strdup(row->values[FG_COL_MESSAGE].text);
 		try.detail = fg_strdup(row->values[FG_COL_DETAIL].text);
-		try.signatures = fg_known_signatures(try.message);
+		fg_know_failures(&try.failures, try.message, try.detail);
 		if (!outcome->file && row->values[FG_COL_FILE].length)
 			outcome->file = fg_strdup(row->values[FG_COL_FILE].text);
 	}
@@ -185,6 +185,7 @@ void fg_screened_run_release(struct fg_screened_run *run)
 		for (size_t j = 0; j < outcome->tries.count; j++) {
 			free(outcome->tries.items[j].message);
 			free(outcome->tries.items[j].detail);
+			free(outcome->tries.items[j].failures.items);
 		}
 		free(outcome->tries.items);
 		free(outcome->file);

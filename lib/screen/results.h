@@ -5,13 +5,13 @@
 #include "base/map.h"
 #include "base/observation.h"
 #include "base/text.h"
-#include "history/signature.h"
+#include "signature/signature.h"
 
 struct fg_try {
 	long attempt, number;
 	enum fg_status status; /* never a skip */
 	bool cached;
-	struct fg_known_signatures signatures; /* these three are for a failure */
+	fg_known_failures failures; /* these three are for a failure */
 	char *message, *detail;
 };
 

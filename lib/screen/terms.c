@@ -89,23 +89,17 @@ void fg_terms_release(struct fg_terms *terms)
 	fg_quarantine_release(&terms->before);
 }
 
-static bool covers(const struct fg_quarantine_line *line, const char *cell, const char *signature)
-{
-	return (!line->cells.count || fg_glob_find(&line->cells, cell)) &&
-	       (!signature || !line->signatures.count ||
-		fg_strings_have(&line->signatures, signature));
-}
-
 const struct fg_quarantine_line *fg_terms_excuse(const struct fg_terms *terms,
 						 const struct fg_change *change, const char *test,
-						 const char *cell, const char *signature)
+						 const char *cell, const struct fg_failure *failure)
 {
 	const struct fg_quarantine_line *line =
-		fg_quarantine_excuse(&terms->list, test, cell, signature);
+		fg_quarantine_excuse(&terms->list, test, cell, failure);
 
-	if (!line || !terms->mixed || fg_quarantine_excuse(&terms->before, test, cell, signature))
+	if (!line || !terms->mixed || fg_quarantine_excuse(&terms->before, test, cell, failure))
 		return line;
-	while (line && (!covers(line, cell, signature) || fg_change_touches(change, line->path)))
+	while (line && (!fg_quarantine_covers(line, cell, failure) ||
+			fg_change_touches(change, line->path)))
 		line = fg_quarantine_next(&terms->list, line);
 	return line;
 }

@@ -34,7 +34,8 @@ bool fg_terms_hold(const struct fg_terms *terms, const char *real);
 /* A line that covers the failure, if the list also covered it before the change; else NULL. */
 const struct fg_quarantine_line *fg_terms_excuse(const struct fg_terms *terms,
 						 const struct fg_change *change, const char *test,
-						 const char *cell, const char *signature);
+						 const char *cell,
+						 const struct fg_failure *failure);
 
 /* Writes the settings as they were at the base to a new file, which the caller removes. */
 char *fg_terms_save_old_config(const struct fg_terms *terms, struct fg_change *change);

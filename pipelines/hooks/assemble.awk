@@ -1,9 +1,10 @@
 # Makes the pytest hook the one file that projects copy. Run it from the top of the tree.
 # "from pytest_NAME import ..." gives way to that file from its first comment on, so the hook must
-# import all that its parts do. The line @SECRET_RULES@ gives way to the programs' own rules.
+# import all that its parts do. The lines @SECRET_RULES@ and @FAILURE_PATTERNS@ give way to the
+# programs' own.
 
-function add_rules(    line) {
-	while ((getline line <"lib/base/redact_rules.txt") > 0) {
+function add_rules(path,    line) {
+	while ((getline line <path) > 0) {
 		sub(/^\t/, "    ", line)
 		if (line != "" && line !~ /^#/)
 			print line
@@ -16,7 +17,9 @@ function add_part(path,    line, started) {
 		if (line ~ /^# /)
 			started = 1
 		if (line == "@SECRET_RULES@")
-			add_rules()
+			add_rules("lib/base/redact_rules.txt")
+		else if (line == "@FAILURE_PATTERNS@")
+			add_rules("lib/signature/patterns.txt")
 		else if (started)
 			print line
 	}

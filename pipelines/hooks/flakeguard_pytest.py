@@ -22,7 +22,7 @@ import pytest
 from _pytest.junitxml import bin_xml_escape, mangle_test_address
 
 from pytest_secrets import cleared, cleared_id, own_secrets
-from pytest_signature import signature
+from pytest_signature import signature_v1, signature_v2
 
 LIST = ".flakeguard/quarantine"
 RERUNS = 3
@@ -52,9 +52,11 @@ def id_of(nodeid: str, prefix: str | None) -> str:
     return cleared_id(whole).decode(errors="replace")
 
 
-def observed_message(message: str, body: str) -> bytes:
+def observed(message: str, body: str) -> tuple[bytes, bytes]:
+    """The message and the detail."""
     body = re.sub(r"\r\n?", "\n", body)  # as XML reads it
     text, trace = (REPORTED_COLOUR.sub(b"", bin_xml_escape(part).encode()).strip() for part in (message, body))
+    detail = trace if len(trace) <= 4000 else clip(trace, 1990) + b"\n[...]\n" + trace[len(clip(trace, len(trace) - 2000)):]
     if trace and (SAYS_NOTHING.fullmatch(text) or text.startswith(b"Traceback (most recent")):
         if b"\nE   " in trace:
             trace = trace[trace.index(b"\nE   ") + 2:].lstrip()
@@ -63,7 +65,7 @@ def observed_message(message: str, body: str) -> bytes:
             trace = exception[1] if exception else trace
         lines = trace.split(b"\n", 2)
         text = b"\n".join(lines[:2]) if lines[0].endswith(b":") else lines[0]
-    return clip(text, 1000)
+    return clip(text, 1000), detail
 
 
 def signatures_of(report: pytest.TestReport) -> list[str]:
@@ -72,8 +74,10 @@ def signatures_of(report: pytest.TestReport) -> list[str]:
     message = str(report.longrepr) if crash is None else crash.message
     if report.when != "call":
         message = f'failed on {report.when} with "{message}"'
-    text = observed_message(message, str(report.longrepr))
-    return [signature(form) for form in (cleared(text, []), cleared(text, own_secrets()), text)]
+    text, detail = observed(message, str(report.longrepr))
+    forms = [(cleared(text, secrets), cleared(detail, secrets)) for secrets in ([], own_secrets())]
+    return [signature for said, body in forms for signature in
+            (signature_v2(said, body), signature_v2(said, b""), signature_v1(said))] + [signature_v1(text)]
 
 
 # The list; see flakeguard-quarantine(5).

@@ -18,11 +18,14 @@ STATUS_LABEL = re.compile(rb"(?i)(?<![a-z])(?:http|status|code|statuscode|signal
 CALENDAR = b"mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec am pm".split()
 
 
+def skip_traceback(message: bytes) -> bytes:
+    exception = re.search(rb"\n[A-Za-z]", message)
+    is_traceback = message.startswith(b"Traceback (most recent call last):")
+    return message[exception.start() + 1:] if exception and is_traceback else message
+
+
 def gist(message: bytes) -> bytes:
     """The first line, and the next one too after a line that only announces it with a colon."""
-    exception = re.search(rb"\n[A-Za-z]", message)
-    if exception and message.startswith(b"Traceback (most recent call last):"):
-        message = message[exception.start() + 1:]
     words: list[bytes] = []
     for line in COLOUR.sub(b"", message).split(b"\n"):
         words += line.split()
@@ -91,10 +94,96 @@ def repeat_length(text: bytes, at: int) -> int:
     return 0
 
 
-def signature(message: bytes) -> str:
-    text, out, at = mask(gist(message)), b"", 0
+def signature_v1(message: bytes) -> str:
+    text, out, at = mask(gist(skip_traceback(message))), b"", 0
     while at < len(text) and len(out) < 160:
         repeat = repeat_length(text, at)
         out += b"" if repeat else text[at:at + 1]
         at += repeat or 1
     return "1:" + hashlib.sha256(out).hexdigest()[:16]
+
+
+# Signature version 2, which never changes either; see flakeguard-signatures(7).
+
+FAILURE_PATTERNS = rb"""
+@FAILURE_PATTERNS@
+"""
+PATTERNS = {name.decode(): lines.replace(b"\n    ", b"")
+            for name, lines in re.findall(rb"(?m)^(\w+)((?:\n    .*)+)", FAILURE_PATTERNS)}
+LINE_LIMIT = 240
+
+
+def find(pattern: str, text: bytes) -> list[bytes]:
+    return [found[found.lastindex or 0] for found in re.finditer(PATTERNS[pattern], text)]
+
+
+def without(pattern: str, text: bytes) -> bytes:
+    return re.sub(PATTERNS[pattern], b"", text)
+
+
+def masked(line: bytes) -> bytes:
+    """The line without what varies from run to run, the order of items included."""
+    text, out, at = mask(without("shortened_text", without("wording", line))), b"", 0
+    while at < len(text) and len(out) < LINE_LIMIT:
+        start, depth = at, 0
+        while at < len(text) and (depth or at == start):
+            depth += (text[at] in b"[({") - (depth > 0 and text[at] in b"])}")
+            at += 1
+        if text[start] not in b"[({":
+            out += text[start:at]
+        elif depth or find("shortened", text[start:at]):
+            out += b"[...]"
+        else:
+            out += b"[%s]" % b" ".join(sorted(set(re.findall(rb"[\w#\x80-\xff]+", text[start:at]))))
+    return out[:LINE_LIMIT]
+
+
+def read_lines(text: bytes, values: list[bytes]) -> list[bytes]:
+    """The lines that say something, each joined to any that it announces with a colon."""
+    lines: list[bytes] = []
+    announced = False
+    for line in map(gist, skip_traceback(text).split(b"\n")):
+        if not line or find("framing", line):
+            continue
+        if lines and find("side", line):
+            values.append(line)
+            announced = False
+            continue
+        lines.append(lines.pop() + b" " + line if announced else line)
+        announced = line.endswith(b":") and len(lines[-1]) < LINE_LIMIT
+    return lines
+
+
+def telling_lines(body: list[bytes], is_trace: bool) -> list[bytes]:
+    """A trace has its error on top. Of a log, take its first complaint, its last few, and its end."""
+    complaints = [line for line in body[:-1] if find("complaint", line)] + body[-1:]
+    return body[:1] if is_trace else complaints[:1] + complaints[1:][-3:]
+
+
+def place_facts(trace: bytes, values: bytes) -> list[tuple[bytes, bytes]]:
+    statements, frames = find("statement", trace), find("frame", trace)
+    if statements:
+        chosen = statements[:1] + [last for last in statements[1:][-1:] if find("assertion", last)]
+        return [(b"statement", without("layout", statement)) for statement in chosen]
+    own = [frame for frame in frames if find("test_frame", frame)][:1]
+    thrower = [] if frames[:1] == own or find("timeout", values) else frames[:1]
+    return [(b"in", without("generated", frame)) for frame in thrower + own] + \
+        [(b"cause", cause) for cause in find("cause", trace)[-1:]]
+
+
+def signature_v2(message: bytes, detail: bytes) -> str:
+    values: list[bytes] = []
+    trace = detail or message
+    has_statement = bool(find("statement", trace))
+    said = read_lines(message, values)[:1] or (message.split(b"\n")[:1] if message else [])
+    values += said
+    body = [] if find("pytest", detail) else read_lines(detail, values)
+    told = telling_lines(body, has_statement or bool(find("trace", detail)))
+    joined = b"".join(line + b"\n" for line in values + told)
+    facts = [(b"error", error) for error in dict.fromkeys(map(masked, said + told))] + place_facts(trace, joined)
+    expected = find("expected", joined)[:1]
+    facts += [(b"expected", number) for number in expected if not has_statement]
+    statuses = find("status", joined) if not expected or find("expected_status", expected[0]) else []
+    facts += [(b"status", status) for status in sorted(set(statuses))]
+    text = b"".join(b"%s %s\n" % (label, fact[:LINE_LIMIT]) for label, fact in facts) + (b"detail\n" if detail else b"")
+    return "2:" + hashlib.sha256(text).hexdigest()[:16]

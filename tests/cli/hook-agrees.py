@@ -2,6 +2,7 @@
 
 usage: hook-agrees.py table FILE | random SEED COUNT | secrets SEED COUNT | messages FILE.xz...
 """
+import hashlib
 import json
 import lzma
 import random
@@ -20,6 +21,8 @@ PIECES = [
     "Mon", "mon", "DEC", "PM", "Error", "timeout", "java.lang.", "self.", "_io.", "Foo", "/tmp/", "/Temp", "/_temp/",
     "/var/folders/", " /home/ci/", " C:\\", "file:/", "tmp", "tmpab_d12xy", "[a, a, a]", "(1, 2, 3)", "ab, ab",
     '"x" in "', "long " * 11, "123e4567-abcd-12d3-a456-426614174000", "2026-01-02T03:04:05Z", "\nE   ", '\n  File "',
+    "\n>       ", "assert ", " == ", "200", "401", "expected ", "\nExpected: ", "\nReceived: ", "...", "failed", "\n> 3 | ",
+    "\n\tat a.CartTest.lambda$pays$1(A.java:3)", "\n\tat a.Pool.take(B.java:3)", "\nCaused by: a.Oops", "@1f",
 ]
 OPENINGS = ["", "", "", "", "Traceback (most recent call last):", "Failed", "pkg.Error"]
 
@@ -39,6 +42,11 @@ def table(path):
         yield case["case"], "no" if objection else "yes", case["excused"]
 
 
+def hooks_signatures(failure):
+    message, detail = (hook.cleared(part, []) for part in hook.observed(*failure))
+    return hook.signature_v2(message, detail), hashlib.sha256(hook.signature_v1(message).encode()).hexdigest()[:8]
+
+
 def signatures(failures):
     """Writes each (message, body) as pytest does, and has the programs read them."""
     suite = ElementTree.Element("testsuite", name="pytest")
@@ -49,9 +57,10 @@ def signatures(failures):
     observations = subprocess.check_output(["fg-junit2tsv", "--run", "1", "report.xml"])
     screened = subprocess.run(["fg-screen", "--json"], input=observations, stdout=subprocess.PIPE).stdout
     records = map(json.loads, screened.splitlines())
-    theirs = {record["test"]: record["screen"]["signature"] for record in records if record["kind"] == "test"}
+    theirs = {record["test"]: (record["screen"]["signature"], record["screen"]["aliases"][-1])
+              for record in records if record["kind"] == "test"}
     for number, failure in enumerate(failures):
-        yield failure, hook.signature(hook.cleared(hook.observed_message(*failure), [])), theirs[f"t::{number}"]
+        yield failure, hooks_signatures(failure), theirs[f"t::{number}"]
 
 
 def random_failures(seed, count):

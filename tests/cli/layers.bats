@@ -4,7 +4,7 @@
 load common
 
 # From the bottom up: a folder may include those before it.
-LAYERS='base http reports formats store ingest history policy run cause render github blame screen suite lint model explain bisect verify audit'
+LAYERS='base signature http reports formats store ingest history policy run cause render github blame screen suite lint model explain bisect verify audit'
 # The first three use the network, and only these five may include them.
 ONLINE='http github model blame explain'
 

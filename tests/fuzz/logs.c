@@ -4,7 +4,7 @@
 #include "base/redact.h"
 #include "cause/diagnose.h"
 #include "cause/source.h"
-#include "history/signature.h"
+#include "signature/signature.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,7 +57,8 @@ static void check_message(const char *text)
 {
 	struct fg_buf cleared = { 0 }, shown = { 0 };
 
-	CHECK(strlen(fg_signature(text).text) == 18);
+	CHECK(strlen(fg_signature_v1(text).text) == 18);
+	CHECK(strlen(fg_signature(text, text).text) == 18);
 	fg_buf_add_redacted(&cleared, text);
 	if (fg_holds_credential(text))
 		CHECK(strstr(fg_buf_text(&cleared), FG_REDACTED));

@@ -42,7 +42,10 @@ static void check_list(struct fg_quarantine *list)
 
 		CHECK(!fg_quarantine_skips(name) && !strchr(name, '/'));
 		CHECK(fg_quarantine_excuse(list, line->test, NULL, NULL));
-		fg_quarantine_excuse(list, line->test, "linux-3.12", "1:0123456789abcdef");
+		fg_quarantine_excuse(
+			list, line->test, "linux-3.12",
+			&(struct fg_failure){ .signatures = &(struct fg_known_signatures){
+						      .raw = { "1:0123456789abcdef" } } });
 		check_rewritten(line);
 		free(name);
 	}

@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/redact.h"
-#include "history/signature.h"
 #include "policy/test_key.h"
+#include "signature/signature.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -108,7 +108,8 @@ TEST(every_stage_agrees_on_raw_and_cleared_text)
 		char *raw = jumble(&shapes, &seed), *text = cleared(raw), *again = cleared(text);
 
 		assert_string_equal(again, text);
-		assert_string_equal(fg_signature(raw).text, fg_signature(text).text);
+		assert_string_equal(fg_signature_v1(raw).text, fg_signature_v1(text).text);
+		assert_string_equal(fg_signature(raw, raw).text, fg_signature(text, text).text);
 		free(again);
 		free(text);
 		free(raw);

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/alloc.h"
-#include "history/signature.h"
+#include "signature/version1.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -35,14 +35,14 @@ TEST(version_1_never_changes)
 
 		fg_buf_add_masked(&masked, cases[i].message);
 		assert_string_equal(fg_buf_text(&masked), cases[i].masked);
-		assert_string_equal(fg_signature(cases[i].message).text, cases[i].signature);
+		assert_string_equal(fg_signature_v1(cases[i].message).text, cases[i].signature);
 		fg_buf_release(&masked);
 	}
 }
 
 static bool merge(const char *const pair[2])
 {
-	return !strcmp(fg_signature(pair[0]).text, fg_signature(pair[1]).text);
+	return !strcmp(fg_signature_v1(pair[0]).text, fg_signature_v1(pair[1]).text);
 }
 
 TEST(what_varies_between_runs_is_masked)

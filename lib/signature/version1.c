@@ -1,4 +1,4 @@
-#include "history/signature.h"
+#include "signature/version1.h"
 
 #include "base/alloc.h"
 #include "base/digest.h"
@@ -6,7 +6,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -28,7 +27,7 @@ static size_t colour_length(const char *text)
 }
 
 /* A Python traceback names its exception after the indented frames. */
-static const char *skip_traceback(const char *message)
+const char *fg_skip_traceback(const char *message)
 {
 	if (!fg_starts_with(message, "Traceback (most recent call last):"))
 		return message;
@@ -38,8 +37,7 @@ static const char *skip_traceback(const char *message)
 	return message;
 }
 
-/* The first line, and the next one too after a line that only announces it with a colon. */
-static void add_gist(struct fg_buf *gist, const char *at)
+void fg_add_gist(struct fg_buf *gist, const char *at)
 {
 	while (*at && gist->length < GIST_LIMIT) {
 		size_t colour = colour_length(at);
@@ -239,7 +237,7 @@ static size_t long_quote_length(const char *text, const char *at)
 	return earlier == 2 && length > LONG_QUOTE ? length + (at[length] == '"') : 0;
 }
 
-static void add_words(struct fg_buf *masked, const char *text)
+void fg_add_masked_words(struct fg_buf *masked, const char *text)
 {
 	for (const char *at = text; *at;) {
 		at += package_length(text, at);
@@ -285,8 +283,8 @@ static void add_masked(struct fg_buf *out, const char *message)
 	struct fg_buf gist = { 0 }, masked = { 0 };
 	size_t start = out->length;
 
-	add_gist(&gist, skip_traceback(message));
-	add_words(&masked, fg_buf_text(&gist));
+	fg_add_gist(&gist, fg_skip_traceback(message));
+	fg_add_masked_words(&masked, fg_buf_text(&gist));
 	const char *text = fg_buf_text(&masked);
 
 	for (const char *at = text; *at && out->length - start < MASKED_LIMIT;) {
@@ -309,37 +307,31 @@ void fg_buf_add_masked(struct fg_buf *out, const char *message)
 	fg_buf_release(&cleared);
 }
 
-struct fg_signature fg_masked_signature(const struct fg_buf *masked)
+struct fg_signature fg_hash_signature(int version, const struct fg_buf *text)
 {
-	struct fg_signature signature;
+	struct fg_signature signature = { { (char)('0' + version), ':' } };
 
-	snprintf(signature.text, sizeof(signature.text), "1:%.16s",
-		 fg_digest(fg_buf_text(masked), masked->length, 16).hex);
+	memcpy(signature.text + 2, fg_digest(fg_buf_text(text), text->length, 16).hex, 16);
 	return signature;
 }
 
-/* The signature of what `copy` makes of the message. */
-static struct fg_signature sign(void (*copy)(struct fg_buf *, const char *), const char *message)
+static struct fg_signature sign(void (*mask)(struct fg_buf *, const char *), const char *message)
 {
-	struct fg_buf text = { 0 }, masked = { 0 };
+	struct fg_buf masked = { 0 };
 
-	copy(&text, message);
-	add_masked(&masked, fg_buf_text(&text));
-	struct fg_signature signature = fg_masked_signature(&masked);
+	mask(&masked, message);
+	struct fg_signature signature = fg_hash_signature(1, &masked);
 
 	fg_buf_release(&masked);
-	fg_buf_release(&text);
 	return signature;
 }
 
-struct fg_signature fg_signature(const char *message)
+struct fg_signature fg_signature_v1(const char *message)
 {
-	return sign(fg_buf_add_redacted_by_shape, message);
+	return sign(fg_buf_add_masked, message);
 }
 
-struct fg_known_signatures fg_known_signatures(const char *message)
+struct fg_signature fg_signature_v1_as_is(const char *message)
 {
-	return (struct fg_known_signatures){ { fg_signature(message),
-					       sign(fg_buf_add_redacted, message),
-					       sign(fg_buf_adds, message) } };
+	return sign(add_masked, message);
 }

@@ -1,0 +1,38 @@
+/* The patterns of patterns.txt. Any thread may use them. */
+#ifndef FG_SIGNATURE_PATTERNS_H
+#define FG_SIGNATURE_PATTERNS_H
+
+#include "base/text.h"
+
+enum fg_failure_pattern {
+	FG_FIND_STATEMENT,
+	FG_FIND_ASSERTION,
+	FG_FIND_LAYOUT,
+	FG_FIND_TRACE,
+	FG_FIND_FRAME,
+	FG_FIND_TEST_FRAME,
+	FG_FIND_GENERATED,
+	FG_FIND_TIMEOUT,
+	FG_FIND_CAUSE,
+	FG_FIND_FRAMING,
+	FG_FIND_SIDE,
+	FG_FIND_COMPLAINT,
+	FG_FIND_PYTEST,
+	FG_FIND_WORDING,
+	FG_FIND_SHORTENED,
+	FG_FIND_SHORTENED_TEXT,
+	FG_FIND_EXPECTED,
+	FG_FIND_STATUS,
+	FG_FIND_EXPECTED_STATUS,
+	FG_FAILURE_PATTERNS
+};
+
+bool fg_failure_has(enum fg_failure_pattern pattern, const char *text);
+
+/* Adds what the pattern finds at each match. */
+void fg_failure_find(fg_strings *found, enum fg_failure_pattern pattern, const char *text);
+
+/* The text with every match taken out. The caller frees it. */
+char *fg_failure_without(enum fg_failure_pattern pattern, const char *text);
+
+#endif

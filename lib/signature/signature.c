@@ -1,0 +1,146 @@
+#include "signature/signature.h"
+
+#include "base/observation.h"
+#include "base/redact.h"
+#include "base/text.h"
+#include "signature/version2.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct fg_signature version_2(const char *message, const char *detail)
+{
+	struct fg_buf text = { 0 };
+
+	fg_describe_failure(&text, message, detail);
+	struct fg_signature signature = fg_hash_signature(2, &text);
+
+	fg_buf_release(&text);
+	return signature;
+}
+
+/* Ends `text` at the mark, and returns what followed it, or NULL. */
+static char *cut_at(char *text, const char *mark)
+{
+	char *found = strstr(text, mark);
+
+	if (!found)
+		return NULL;
+	*found = '\0';
+	return found + strlen(mark);
+}
+
+void fg_split_failures(struct fg_failure_texts *texts, const char *message, const char *detail)
+{
+	if (fg_starts_with(detail, FG_INCOMPLETE_MARK)) {
+		detail += strcspn(detail, "\n");
+		detail += *detail != '\0';
+	}
+	/* The first failure may have no detail, and then the mark comes first. */
+	char *copy = fg_format("\n%s", detail), *next = cut_at(copy, "\n" FG_ANOTHER_FAILURE "\n");
+
+	*texts = (struct fg_failure_texts){ .copy = copy };
+	FG_PUSH(texts->list, (struct fg_failure_text){ message, copy + (*copy != '\0') });
+	while (next) {
+		char *further = next;
+
+		next = cut_at(further, "\n" FG_ANOTHER_FAILURE "\n");
+		const char *body = cut_at(further, "\n" FG_ITS_DETAIL "\n");
+
+		FG_PUSH(texts->list, (struct fg_failure_text){ further, body ? body : "" });
+	}
+}
+
+void fg_failure_texts_release(struct fg_failure_texts *texts)
+{
+	free(texts->list.items);
+	free(texts->copy);
+}
+
+static void sign_cleared(fg_signed_failures *out,
+			 void (*add_cleared)(struct fg_buf *, const char *),
+			 const char *raw_message, const char *raw_detail)
+{
+	struct fg_buf message = { 0 }, detail = { 0 };
+	struct fg_failure_texts texts;
+
+	add_cleared(&message, raw_message);
+	add_cleared(&detail, raw_detail);
+	struct fg_signature version_1 = fg_signature_v1_as_is(fg_buf_text(&message));
+
+	fg_split_failures(&texts, fg_buf_text(&message), fg_buf_text(&detail));
+	for (size_t i = 0; i < texts.list.count; i++) {
+		struct fg_failure_text text = texts.list.items[i];
+		struct fg_signature of_message = version_2(text.message, "");
+		struct fg_signature whole =
+			*text.detail ? version_2(text.message, text.detail) : of_message;
+
+		FG_PUSH(*out, (struct fg_signatures){ { whole, of_message, version_1 } });
+	}
+	fg_failure_texts_release(&texts);
+	fg_buf_release(&detail);
+	fg_buf_release(&message);
+}
+
+void fg_sign_failures(fg_signed_failures *out, const char *message, const char *detail)
+{
+	sign_cleared(out, fg_buf_add_redacted_by_shape, message, detail);
+}
+
+struct fg_signature fg_signature(const char *message, const char *detail)
+{
+	fg_signed_failures failures = { 0 };
+
+	fg_sign_failures(&failures, message, detail);
+	struct fg_signature signature = failures.items[0].of[FG_OF_WHOLE];
+
+	free(failures.items);
+	return signature;
+}
+
+void fg_know_failures(fg_known_failures *out, const char *message, const char *detail)
+{
+	fg_signed_failures own = { 0 }, stored = { 0 };
+	struct fg_signature raw = fg_signature_v1_as_is(message);
+
+	fg_sign_failures(&own, message, detail);
+	sign_cleared(&stored, fg_buf_add_redacted, message, detail);
+	for (size_t i = 0; i < own.count; i++)
+		FG_PUSH(*out, (struct fg_known_signatures){ own.items[i],
+							    i < stored.count ? stored.items[i]
+									     : own.items[i],
+							    raw, i > 0 });
+	free(stored.items);
+	free(own.items);
+}
+
+enum fg_signature_kind fg_signature_kind(const struct fg_known_signatures *failure,
+					 const char *signature)
+{
+	for (enum fg_signature_kind kind = 0; kind < FG_SIGNATURE_KINDS; kind++)
+		if (fg_equal(failure->own.of[kind].text, signature) ||
+		    fg_equal(failure->stored.of[kind].text, signature))
+			return kind;
+	return fg_equal(failure->raw.text, signature) ? FG_OF_VERSION_1 : FG_SIGNATURE_KINDS;
+}
+
+bool fg_same_failure(const struct fg_known_signatures *failure, const struct fg_signatures *seen)
+{
+	return fg_signature_kind(failure, seen->of[FG_OF_WHOLE].text) <= FG_OF_MESSAGE ||
+	       fg_signature_kind(failure, seen->of[FG_OF_MESSAGE].text) == FG_OF_WHOLE;
+}
+
+struct fg_digest fg_signature_alias(const char *signature)
+{
+	return fg_digest(signature, strlen(signature), 8);
+}
+
+bool fg_has_any_alias(const cJSON *list, const cJSON *aliases)
+{
+	const cJSON *alias;
+
+	cJSON_ArrayForEach (alias, aliases)
+		if (fg_json_has_string(list, fg_json_string(alias)))
+			return true;
+	return false;
+}

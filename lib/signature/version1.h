@@ -1,0 +1,37 @@
+/*
+ * Version 1 of the signature: a hash of the start of a message, with the parts that vary masked.
+ * It is a stored format and may never change. Since it ignores where a test failed, it is also what
+ * finds one error in many tests, and what names the error line of a log.
+ */
+#ifndef FG_SIGNATURE_VERSION1_H
+#define FG_SIGNATURE_VERSION1_H
+
+#include "base/buf.h"
+
+struct fg_signature {
+	char text[20]; /* the version, a colon and 16 hexadecimal digits */
+};
+
+/* Secrets are cleared first, by shape alone, so raw and cleared text agree on every machine. */
+struct fg_signature fg_signature_v1(const char *message);
+
+/* The same for the text as it stands, with any secrets. */
+struct fg_signature fg_signature_v1_as_is(const char *message);
+
+/* Adds the text that fg_signature_v1() hashes. */
+void fg_buf_add_masked(struct fg_buf *out, const char *message);
+
+/* Version 2 builds on these. */
+
+/* What follows the frames of a Python traceback; any other message, whole. */
+const char *fg_skip_traceback(const char *message);
+
+/* Adds the first line, and the next one too after a line that only announces it with a colon. */
+void fg_add_gist(struct fg_buf *gist, const char *at);
+
+/* Adds one line, without its numbers, dates, ids, packages and folders. `masked` is empty. */
+void fg_add_masked_words(struct fg_buf *masked, const char *text);
+
+struct fg_signature fg_hash_signature(int version, const struct fg_buf *text);
+
+#endif

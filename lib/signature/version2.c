@@ -1,0 +1,248 @@
+#include "signature/version2.h"
+
+#include "signature/patterns.h"
+#include "signature/version1.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINE_LIMIT = 240, LAST_COMPLAINTS = 3 };
+
+static void add_fact(struct fg_buf *out, const char *label, const char *text)
+{
+	fg_buf_adds(out, label);
+	fg_buf_addc(out, ' ');
+	fg_buf_add(out, text, strnlen(text, LINE_LIMIT));
+	fg_buf_addc(out, '\n');
+}
+
+static void add_fact_without(struct fg_buf *out, const char *label, const char *text,
+			     enum fg_failure_pattern noise)
+{
+	char *plain = fg_failure_without(noise, text);
+
+	add_fact(out, label, plain);
+	free(plain);
+}
+
+static int compare_bytes(const void *left, const void *right)
+{
+	return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* Puts the words in the order of their bytes, each once. */
+static void sort_as_set(fg_strings *words)
+{
+	size_t kept = 0;
+
+	FG_SORT(*words, compare_bytes);
+	for (size_t i = 0; i < words->count; i++)
+		if (kept && fg_equal(words->items[kept - 1], words->items[i]))
+			free(words->items[i]);
+		else
+			words->items[kept++] = words->items[i];
+	words->count = kept;
+}
+
+static bool is_in_word(char byte)
+{
+	return isalnum((unsigned char)byte) || byte == '_' || byte == '#' || byte & 0x80;
+}
+
+/* Adds the set of words between the bracket at `start` and its partner, and returns the rest. */
+static const char *add_items(struct fg_buf *out, const char *start)
+{
+	const char *end = start + 1;
+	fg_strings words = { 0 };
+	int depth = 1;
+
+	for (; *end && depth; end++)
+		depth += (strchr("[({", *end) != NULL) - (strchr("])}", *end) != NULL);
+	char *inside = fg_strndup(start, (size_t)(end - start));
+	bool whole = !depth && !fg_failure_has(FG_FIND_SHORTENED, inside);
+
+	for (const char *at = inside; whole && *at;) {
+		size_t length = 0;
+
+		while (is_in_word(at[length]))
+			length++;
+		if (length)
+			FG_PUSH(words, fg_strndup(at, length));
+		at += length ? length : 1;
+	}
+	fg_buf_adds(out, whole ? "[" : "[...");
+	sort_as_set(&words);
+	for (size_t i = 0; i < words.count; i++) {
+		fg_buf_adds(out, i ? " " : "");
+		fg_buf_adds(out, words.items[i]);
+	}
+	fg_strings_release(&words);
+	fg_buf_addc(out, ']');
+	free(inside);
+	return end;
+}
+
+/* The line without what varies from run to run, the order of items included. The caller frees it.
+ */
+static char *masked(const char *line)
+{
+	char *reworded = fg_failure_without(FG_FIND_WORDING, line);
+	char *plain = fg_failure_without(FG_FIND_SHORTENED_TEXT, reworded);
+	struct fg_buf words = { 0 }, out = { 0 };
+
+	fg_add_masked_words(&words, plain);
+	for (const char *at = fg_buf_text(&words); *at && out.length < LINE_LIMIT;) {
+		size_t length = strcspn(at, "[({");
+
+		fg_buf_add(&out, at, length);
+		at = at[length] ? add_items(&out, at + length) : at + length;
+	}
+	fg_buf_cut(&out, FG_MIN(out.length, (size_t)LINE_LIMIT));
+	fg_buf_release(&words);
+	free(plain);
+	free(reworded);
+	return fg_buf_take(&out);
+}
+
+/* What has been read of one failure. */
+struct reading {
+	struct fg_buf *out;
+	fg_strings errors;    /* the masked lines that have been added */
+	struct fg_buf values; /* the same unmasked, with the sides of a comparison */
+};
+
+static void add_error(struct reading *reading, const char *line)
+{
+	char *error = masked(line);
+
+	fg_buf_addf(&reading->values, "%s\n", line);
+	if (!fg_strings_have(&reading->errors, error))
+		add_fact(reading->out, "error", error);
+	FG_PUSH(reading->errors, error);
+}
+
+/* Gathers the lines that say something, each joined to any that it announces with a colon. */
+static void read_lines(struct reading *reading, fg_strings *lines, const char *text)
+{
+	struct fg_buf gist = { 0 };
+	char *copy = fg_strdup(fg_skip_traceback(text)), *rest = copy;
+	bool announced = false;
+
+	for (char *line; (line = strsep(&rest, "\n"));) {
+		fg_buf_cut(&gist, 0);
+		fg_add_gist(&gist, line);
+		if (!gist.length || fg_failure_has(FG_FIND_FRAMING, gist.data))
+			continue;
+		if (lines->count && fg_failure_has(FG_FIND_SIDE, gist.data)) {
+			fg_buf_addf(&reading->values, "%s\n", gist.data);
+			announced = false;
+			continue;
+		}
+		char *before = announced ? lines->items[--lines->count] : NULL;
+
+		FG_PUSH(*lines,
+			before ? fg_format("%s %s", before, gist.data) : fg_strdup(gist.data));
+		announced = gist.data[gist.length - 1] == ':' &&
+			    strlen(lines->items[lines->count - 1]) < LINE_LIMIT;
+		free(before);
+	}
+	fg_buf_release(&gist);
+	free(copy);
+}
+
+/* Any line of a log may be the reason: take its first complaint, its last few, and its end. */
+static void add_log(struct reading *reading, const fg_strings *lines)
+{
+	FG_ARRAY(const char *) complaints = { 0 };
+
+	for (size_t i = 0; i < lines->count; i++)
+		if (i + 1 == lines->count || fg_failure_has(FG_FIND_COMPLAINT, lines->items[i]))
+			FG_PUSH(complaints, lines->items[i]);
+	for (size_t i = 0; i < complaints.count; i++)
+		if (!i || i + LAST_COMPLAINTS >= complaints.count)
+			add_error(reading, complaints.items[i]);
+	free(complaints.items);
+}
+
+/* The test's own statement and, where that called a helper, the helper's assertion. */
+static void add_statements(struct fg_buf *out, const fg_strings *statements)
+{
+	const char *last = statements->items[statements->count - 1];
+
+	add_fact_without(out, "statement", statements->items[0], FG_FIND_LAYOUT);
+	if (statements->count > 1 && fg_failure_has(FG_FIND_ASSERTION, last))
+		add_fact_without(out, "statement", last, FG_FIND_LAYOUT);
+}
+
+/* The function that threw and the test's own. Their line numbers would move with every edit. */
+static void add_frames(struct reading *reading, const char *trace)
+{
+	fg_strings frames = { 0 }, causes = { 0 };
+	size_t test = 0;
+
+	fg_failure_find(&frames, FG_FIND_FRAME, trace);
+	while (test < frames.count && !fg_failure_has(FG_FIND_TEST_FRAME, frames.items[test]))
+		test++;
+	if (test && !fg_failure_has(FG_FIND_TIMEOUT, fg_buf_text(&reading->values)))
+		add_fact_without(reading->out, "in", frames.items[0], FG_FIND_GENERATED);
+	if (test < frames.count)
+		add_fact_without(reading->out, "in", frames.items[test], FG_FIND_GENERATED);
+	fg_failure_find(&causes, FG_FIND_CAUSE, trace);
+	if (causes.count)
+		add_fact(reading->out, "cause", causes.items[causes.count - 1]);
+	fg_strings_release(&causes);
+	fg_strings_release(&frames);
+}
+
+/* Where the statement is not shown, the number that it expected is the best sign of which it was.
+ */
+static void add_numbers(struct reading *reading, bool has_statement)
+{
+	const char *values = fg_buf_text(&reading->values);
+	fg_strings expected = { 0 }, statuses = { 0 };
+
+	fg_failure_find(&expected, FG_FIND_EXPECTED, values);
+	if (expected.count && !has_statement)
+		add_fact(reading->out, "expected", expected.items[0]);
+	if (!expected.count || fg_failure_has(FG_FIND_EXPECTED_STATUS, expected.items[0]))
+		fg_failure_find(&statuses, FG_FIND_STATUS, values);
+	sort_as_set(&statuses);
+	for (size_t i = 0; i < statuses.count; i++)
+		add_fact(reading->out, "status", statuses.items[i]);
+	fg_strings_release(&statuses);
+	fg_strings_release(&expected);
+}
+
+void fg_describe_failure(struct fg_buf *out, const char *message, const char *detail)
+{
+	struct reading reading = { .out = out };
+	const char *trace = *detail ? detail : message;
+	fg_strings statements = { 0 }, said = { 0 }, body = { 0 };
+
+	read_lines(&reading, &said, message);
+	/* An exit code says little, but there may be nothing else. */
+	if (!said.count && *message)
+		FG_PUSH(said, fg_strndup(message, strcspn(message, "\n")));
+	if (said.count)
+		add_error(&reading, said.items[0]);
+	if (*detail && !fg_failure_has(FG_FIND_PYTEST, detail))
+		read_lines(&reading, &body, detail);
+	fg_failure_find(&statements, FG_FIND_STATEMENT, trace);
+	if (body.count && (statements.count || fg_failure_has(FG_FIND_TRACE, detail)))
+		add_error(&reading, body.items[0]);
+	else
+		add_log(&reading, &body);
+	if (statements.count)
+		add_statements(out, &statements);
+	else
+		add_frames(&reading, trace);
+	add_numbers(&reading, statements.count > 0);
+	/* A signature that was made without the detail covers more, so it must never be equal. */
+	fg_buf_adds(out, *detail ? "detail\n" : "");
+	fg_strings_release(&statements);
+	fg_strings_release(&said);
+	fg_strings_release(&body);
+	fg_strings_release(&reading.errors);
+	fg_buf_release(&reading.values);
+}

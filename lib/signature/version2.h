@@ -1,0 +1,13 @@
+/*
+ * Version 2 of the signature: the error, and the statement or function that it came from. It is a
+ * stored format and may never change. pipelines/hooks/pytest_signature.py does the same.
+ */
+#ifndef FG_SIGNATURE_VERSION2_H
+#define FG_SIGNATURE_VERSION2_H
+
+#include "base/buf.h"
+
+/* Adds the text that is hashed, a fact to a line, for one failure that is cleared of secrets. */
+void fg_describe_failure(struct fg_buf *out, const char *message, const char *detail);
+
+#endif
