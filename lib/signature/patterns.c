@@ -20,6 +20,7 @@ static const char *const names[FG_FAILURE_PATTERNS] = {
 	[FG_FIND_FRAME] = "frame",
 	[FG_FIND_TEST_FRAME] = "test_frame",
 	[FG_FIND_GENERATED] = "generated",
+	[FG_FIND_STOPPED] = "stopped",
 	[FG_FIND_TIMEOUT] = "timeout",
 	[FG_FIND_CAUSE] = "cause",
 	[FG_FIND_FRAMING] = "framing",

@@ -233,9 +233,11 @@ void fg_describe_failure(struct fg_buf *out, const char *message, const char *de
 		add_error(&reading, body.items[0]);
 	else
 		add_log(&reading, &body);
-	if (statements.count)
+	bool has_place = !fg_failure_has(FG_FIND_STOPPED, fg_buf_text(&reading.values));
+
+	if (has_place && statements.count)
 		add_statements(out, &statements);
-	else
+	else if (has_place)
 		add_frames(&reading, trace);
 	add_numbers(&reading, statements.count > 0);
 	/* A signature that was made without the detail covers more, so it must never be equal. */

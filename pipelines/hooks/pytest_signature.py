@@ -161,6 +161,8 @@ def telling_lines(body: list[bytes], is_trace: bool) -> list[bytes]:
 
 
 def place_facts(trace: bytes, values: bytes) -> list[tuple[bytes, bytes]]:
+    if find("stopped", values):
+        return []
     statements, frames = find("statement", trace), find("frame", trace)
     if statements:
         chosen = statements[:1] + [last for last in statements[1:][-1:] if find("assertion", last)]

@@ -114,12 +114,12 @@ sha256() {
 	python3 -c 'import hashlib, sys; print(hashlib.sha256(sys.stdin.buffer.read()).hexdigest())'
 }
 
-# forge ENTRY: bytes that are no pack, under the right checksum. They begin with a time in 2026.
+# forge ENTRY [FORMAT]: bytes that are no pack, under the right checksum. They begin with a time in 2026.
 forge() {
 	local version sum
 	version=$(fg-stats --version | awk '{ print $NF }')
 	printf '\200\200\200\320\006' | zstd -q >body
-	sum=$(printf '%s 1 /%s %s' "$version" "${1##*/}" "$(sha256 <body)" | sha256)
+	sum=$(printf '%s %s /%s %s' "$version" "${2-2}" "${1##*/}" "$(sha256 <body)" | sha256)
 	{ printf %s "$sum" && cat body; } >"$1"
 }
 
@@ -128,8 +128,12 @@ forge() {
 	history 5
 	fg-sweep --days 10 part-*.tsv >/dev/null
 	entries=(.flakeguard/store/index/stats/*)
-	forge "${entries[0]}"
 	printf 'run\ttest\tstatus\n99\tsuite::test_1\tpass\n' >run.tsv
+	# Format 1 held signatures of version 1 alone, and is never opened.
+	forge "${entries[0]}" 1
+	run fg-screen --changed /dev/null run.tsv
+	contains "$output" 'only 1 test ran, where 26 usually do'
+	forge "${entries[0]}"
 	refuses 'remove the cache' fg-screen --changed /dev/null run.tsv
 	echo "${entries[0]}" >changed
 	run fg-screen --changed changed run.tsv

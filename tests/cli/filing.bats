@@ -137,3 +137,9 @@ uploads() {
 	fg-sweep --repo "$REPO" --api "$API" --apply
 	same "$(states)" 1:closed:1
 }
+
+@test "a screened flake that a ticket knows by an older signature is no news" {
+	files 1 a
+	files 2 a '.screen += {signature: "2:a", aliases: ["e8bc163c"]}'
+	same "$(states)" 1:open:0
+}
