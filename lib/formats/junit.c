@@ -292,9 +292,6 @@ static void close_case(struct junit *junit)
 	check_for_missing_tests(junit);
 	if (own->status != FG_PASS)
 		describe(junit, own, &junit->message, &junit->type, &junit->body);
-	if (junit->log.length && !own->detail)
-		fg_result_set_log(own, junit->report, &junit->log);
-	fg_buf_cut(&junit->log, 0);
 	fg_result_add_failures(own, junit->report, &junit->more_failures);
 	add_others(junit, EARLIER, &tries);
 	add_result(junit, *own, &tries);
@@ -355,21 +352,6 @@ static void close_other_outcome(struct junit *junit)
 	if (junit->others.count == ATTEMPT_LIMIT)
 		fg_results_refuse(junit->report, "over %d attempts at one test", ATTEMPT_LIMIT);
 	FG_PUSH(junit->others, junit->other);
-}
-
-/* Bazel gives a script a suite of its own, an exit code for a message, and the suite its output. */
-static struct fg_reported *result_without_log(const struct junit *junit)
-{
-	struct fg_results *report = junit->report;
-
-	if (junit->suite->cases != 1 || !report->results.count)
-		return NULL;
-	struct fg_reported *last = &report->results.items[report->results.count - 1];
-
-	return fg_result_failed(last) && !last->detail &&
-			       fg_is_only_an_outcome(fg_results_text(report, last->message))
-		       ? last
-		       : NULL;
 }
 
 static void open_in_case(struct junit *junit, const struct fg_xml_element *element)
@@ -439,8 +421,6 @@ static void on_open(void *reader, const struct fg_xml_element *element)
 		open_in_case(junit, element);
 	} else if (is(name, "testsuite") || is(name, "testsuites")) {
 		open_suite(junit, element);
-	} else if (is(name, "system-out") && result_without_log(junit)) {
-		gather(junit, &junit->log, element->depth);
 	} else if (is(name, "property")) {
 		if (is(fg_xml_get(element, "name", &junit->value), "go.version"))
 			junit->suite->dialect = FG_GO;
@@ -448,6 +428,10 @@ static void on_open(void *reader, const struct fg_xml_element *element)
 		open_suite_error(junit, element);
 	} else if (is(name, "system-out") && junit->failures + 1 == junit->suite->failures_due) {
 		gather(junit, &junit->suite_output, element->depth);
+	} else if (is(name, "system-out") && junit->suite->cases == 1) {
+		/* Bazel gives a script a suite of its own, and the suite its output. */
+		if (fg_last_result_needs_log(junit->report))
+			gather(junit, &junit->log, element->depth);
 	}
 }
 
@@ -455,14 +439,8 @@ static void on_close(void *reader, int depth)
 {
 	struct junit *junit = reader;
 
-	if (depth == junit->text_depth) {
-		struct fg_reported *bare =
-			junit->case_depth == NOWHERE ? result_without_log(junit) : NULL;
-
-		if (bare)
-			fg_result_set_log(bare, junit->report, &junit->log);
+	if (depth == junit->text_depth)
 		gather(junit, NULL, NOWHERE);
-	}
 	if (depth == junit->outcome_depth) {
 		close_other_outcome(junit);
 	} else if (depth == junit->case_depth) {
@@ -470,6 +448,8 @@ static void on_close(void *reader, int depth)
 	} else if (depth == junit->suite->depth) {
 		close_suite(junit);
 	}
+	if (junit->log.length && junit->case_depth == NOWHERE)
+		fg_give_last_result_log(junit->report, &junit->log);
 }
 
 static void on_text(void *reader, const char *text, size_t length)

@@ -321,10 +321,13 @@ static bool signature_covers(const char *listed, const char *test, const struct 
 {
 	enum fg_signature_kind kind = fg_signature_kind(failure->signatures, listed);
 
-	if (kind == FG_OF_WHOLE || kind == FG_SIGNATURE_KINDS)
-		return kind == FG_OF_WHOLE;
-	/* Version 1 says nothing of a test case's later failures, so only the history can. */
-	if (kind == FG_OF_VERSION_1 && failure->signatures->further)
+	if (kind == FG_OF_WHOLE)
+		return true;
+	/*
+	 * Only the history can tie a failure to a signature that it does not show, as when its row
+	 * has no detail, or to version 1 if it is not the first of its test case.
+	 */
+	if (kind == FG_SIGNATURE_KINDS || (kind == FG_OF_VERSION_1 && failure->signatures->further))
 		return seen(failure, test, listed) == FG_SEEN_THIS;
 	return seen(failure, test, listed) != FG_SEEN_OTHERS;
 }

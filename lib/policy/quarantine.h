@@ -67,8 +67,8 @@ struct fg_failure {
 	const struct fg_known_signatures *signatures;
 
 	/*
-	 * Whether the history has seen this failure, where a line would cover others too: one with
-	 * no signature (`listed` is NULL), or with one that tells less apart. NULL for no history.
+	 * Whether this is among the test's past failures that have the `listed` signature, of
+	 * whatever kind, or among all of them if that is NULL. Leave it NULL without a history.
 	 */
 	enum fg_seen (*seen)(const struct fg_failure *failure, const char *test,
 			     const char *listed);

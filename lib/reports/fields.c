@@ -305,11 +305,23 @@ bool fg_is_only_an_outcome(const char *message)
 	return says_nothing(message) || fg_starts_with(message, "exited with ");
 }
 
-void fg_result_set_log(struct fg_reported *result, struct fg_results *report, struct fg_buf *log)
+bool fg_last_result_needs_log(const struct fg_results *report)
+{
+	if (!report->results.count)
+		return false;
+	const struct fg_reported *last = &report->results.items[report->results.count - 1];
+
+	return fg_result_failed(last) && !last->detail &&
+	       fg_is_only_an_outcome(fg_results_text(report, last->message));
+}
+
+void fg_give_last_result_log(struct fg_results *report, struct fg_buf *log)
 {
 	tidy(log);
 	if (log->length > FG_DETAIL_LIMIT)
 		keep_ends(log, FG_DETAIL_LIMIT / 2);
-	result->detail = fg_results_keep(report, log->data, log->length);
+	if (fg_last_result_needs_log(report))
+		report->results.items[report->results.count - 1].detail =
+			fg_results_keep(report, log->data, log->length);
 	fg_buf_cut(log, 0);
 }

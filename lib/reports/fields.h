@@ -31,7 +31,10 @@ void fg_result_add_failures(struct fg_reported *result, struct fg_results *repor
 /* Whether a message says that the test failed and not why, so that its output has to. */
 bool fg_is_only_an_outcome(const char *message);
 
-/* Makes the test's output its detail, and empties `log`. */
-void fg_result_set_log(struct fg_reported *result, struct fg_results *report, struct fg_buf *log);
+/* Whether the latest result is a failure with such a message and no detail. */
+bool fg_last_result_needs_log(const struct fg_results *report);
+
+/* If so, makes the test's output its detail. Empties `log`. */
+void fg_give_last_result_log(struct fg_results *report, struct fg_buf *log);
 
 #endif

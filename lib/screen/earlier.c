@@ -170,7 +170,7 @@ static enum fg_seen seen(const struct fg_failure *failure, const char *test, con
 {
 	const struct fg_earlier *earlier = failure->history;
 
-	if (has_flaked(earlier, test, (struct wanted){ .failure = failure->signatures }, LONG_MAX))
+	if (has_flaked(earlier, test, (struct wanted){ failure->signatures, listed }, LONG_MAX))
 		return FG_SEEN_THIS;
 	return has_flaked(earlier, test, (struct wanted){ .listed = listed }, LONG_MAX)
 		       ? FG_SEEN_OTHERS

@@ -25,7 +25,7 @@ quarantine() {
 
 # screen [FLAG...]: a run in which the test fails. Run alone, it notes its id and passes.
 screen() {
-	printf '%s\n99\t\ttopic\tnew\t%s\tfail\t%s\t\n' "$HEADER" "$ID" "$MESSAGE" >now.tsv
+	printf '%s\n99\t\ttopic\tnew\t%s\tfail\t%s\t%s\n' "$HEADER" "$ID" "$MESSAGE" 'env: {"DB_PASS": "dummy-four"}' >now.tsv
 	# shellcheck disable=SC2016 # for that shell
 	fg-screen --json --status 1 --quarantine list "$@" now.tsv -- sh -c 'echo "$1" >ran' sh {}
 }

@@ -58,6 +58,9 @@ does_not_excuse() {
 	list_what_was_seen
 	excuses "$OTHER" "$(trace 'assert stock == wanted')"
 	does_not_excuse "$KNOWN" "$(trace 'assert total == wanted')"
+	# With no detail in this run, the history says which message goes with the line.
+	excuses "$KNOWN"
+	does_not_excuse "$OTHER"
 }
 
 @test "the history narrows a line with version 1, or with no signature" {
