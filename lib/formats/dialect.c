@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static bool starts_with_attributes(const struct fg_xml_element *element, const char *const *names)
 {
@@ -73,4 +74,18 @@ bool fg_perl_status_is_explained(const char *complaint, long failed)
 bool fg_quotes_tap_plan(const char *output)
 {
 	return fg_starts_with(output + strspn(output, " \t\n"), "1..") || strstr(output, "\n1..");
+}
+
+enum fg_status fg_case_status(const char *word, enum fg_status otherwise)
+{
+	static const struct {
+		const char *word;
+		enum fg_status status;
+	} words[] = { { "disabled", FG_SKIP }, { "notrun", FG_SKIP }, { "skipped", FG_SKIP },
+		      { "fail", FG_FAIL },     { "failed", FG_FAIL }, { "error", FG_ERROR } };
+
+	for (size_t i = 0; i < FG_LENGTH(words); i++)
+		if (!strcasecmp(word, words[i].word))
+			return words[i].status;
+	return otherwise;
 }

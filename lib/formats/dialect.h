@@ -2,6 +2,7 @@
 #ifndef FG_FORMATS_DIALECT_H
 #define FG_FORMATS_DIALECT_H
 
+#include "base/observation.h"
 #include "reports/xml.h"
 
 enum fg_dialect { FG_ANY_RUNNER, FG_PYTEST, FG_GRADLE, FG_GO, FG_NODE, FG_PLAYWRIGHT, FG_XCODE };
@@ -21,5 +22,8 @@ bool fg_perl_status_is_explained(const char *complaint, long failed);
 
 /* Whether the TAP that a JUnit report quotes has a plan. A script that died early has none. */
 bool fg_quotes_tap_plan(const char *output);
+
+/* What the `status` or `result` attribute of a testcase means, in the dialects that have one. */
+enum fg_status fg_case_status(const char *word, enum fg_status otherwise);
 
 #endif

@@ -41,6 +41,7 @@ void fg_gathered_add(struct fg_gathered *entry, struct fg_results *report)
 {
 	if (entry->result.status != FG_PASS)
 		fg_result_describe(&entry->result, report, &entry->message, &entry->body);
+	fg_result_add_failures(&entry->result, report, &entry->more_failures);
 	fg_results_add(report, &entry->result);
 }
 
@@ -97,6 +98,7 @@ void fg_gathered_release(struct fg_gathered *entry)
 	fg_buf_release(&entry->body);
 	fg_buf_release(&entry->file);
 	fg_buf_release(&entry->id);
+	fg_buf_release(&entry->more_failures);
 }
 
 const char *fg_without_class(const char *name, const char *classname)

@@ -8,6 +8,7 @@
 struct fg_gathered {
 	struct fg_reported result;
 	struct fg_buf message, body, file, id;
+	struct fg_buf more_failures; /* see fg_add_another_failure() */
 };
 
 struct fg_status_word {

@@ -4,6 +4,7 @@
 #include "formats/plain.h"
 #include "formats/root.h"
 #include "formats/spelling.h"
+#include "reports/fields.h"
 #include "reports/identity.h"
 
 #include <stdlib.h>
@@ -39,10 +40,15 @@ static const char *title_of(struct jest *jest, const cJSON *test)
 
 static void say_error(struct jest *jest, const cJSON *error)
 {
+	struct fg_gathered another = { 0 };
+	struct fg_gathered *entry = jest->entry.body.length ? &another : &jest->entry;
+
 	/* Vitest's JUnit report gives the bare message, and Jest's only the stack. */
-	if (jest->vitest && !jest->entry.body.length)
-		fg_gathered_set_thrown(&jest->entry, fg_json_string(error));
-	fg_gathered_say(&jest->entry, fg_json_string(error));
+	if (jest->vitest)
+		fg_gathered_set_thrown(entry, fg_json_string(error));
+	fg_gathered_say(entry, fg_json_string(error));
+	fg_add_another_failure(&jest->entry.more_failures, &another.message, &another.body);
+	fg_gathered_release(&another);
 }
 
 /* Vitest keeps the errors of a test that passed in the end. Jest does if it was told to log them.

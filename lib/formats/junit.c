@@ -11,7 +11,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { NOWHERE = -1, ATTEMPT_LIMIT = 100000 };
 
@@ -134,20 +133,6 @@ static void close_suite(struct junit *junit)
 	junit->suite->first_result = junit->report->results.count;
 }
 
-static enum fg_status status_in(const char *word, enum fg_status otherwise)
-{
-	static const struct {
-		const char *word;
-		enum fg_status status;
-	} words[] = { { "disabled", FG_SKIP }, { "notrun", FG_SKIP }, { "skipped", FG_SKIP },
-		      { "fail", FG_FAIL },     { "failed", FG_FAIL }, { "error", FG_ERROR } };
-
-	for (size_t i = 0; i < FG_LENGTH(words); i++)
-		if (!strcasecmp(word, words[i].word))
-			return words[i].status;
-	return otherwise;
-}
-
 static void open_case(struct junit *junit, const struct fg_xml_element *element)
 {
 	struct fg_reported *own = &junit->own;
@@ -173,8 +158,8 @@ static void open_case(struct junit *junit, const struct fg_xml_element *element)
 		else if (is(name, "file") || is(name, "filepath"))
 			fg_xml_value(element, i, &junit->file);
 		else if (is(name, "status") || is(name, "result"))
-			own->status =
-				status_in(fg_xml_value(element, i, &junit->value), own->status);
+			own->status = fg_case_status(fg_xml_value(element, i, &junit->value),
+						     own->status);
 	}
 }
 

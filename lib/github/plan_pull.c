@@ -216,6 +216,8 @@ static char *pull_name(const struct fg_plan *plan, const struct fg_fate *fate)
 {
 	if (plan->batch)
 		return fg_strdup("batch");
+	if (fg_json_is(fate->record, "reason", FG_REASON_NARROW))
+		return fg_strdup(FG_REASON_NARROW);
 	if (fg_quarantine_first(plan->list, fg_json_text(fate->record, "test")))
 		return fg_cause_name(FG_DO_QUARANTINE, fate->record);
 	return name_for(fate->tracking);

@@ -167,6 +167,10 @@ void fg_gate_decide(const struct fg_gate *gate, fg_record_list *records)
 	count = add_logs(&logs, records, cases, count);
 	fg_gate_cap(gate, cases, count);
 	for (size_t i = 0; i < count; i++) {
+		/* The old line still works, so a person has nothing to review. */
+		if (cases[i].only_narrows && cases[i].action == FG_DO_REVIEW)
+			fg_case_decide(&cases[i], FG_DO_NOTHING, "already-quarantined",
+				       "It is already quarantined.");
 		/* After the caps, so that a veto frees no place for another action. */
 		if (fg_action_writes(cases[i].action) &&
 		    fg_json_flag(cases[i].record, "model.hold"))

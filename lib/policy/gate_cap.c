@@ -64,7 +64,9 @@ static void describe_test(struct claim *claim, const struct fg_case *c)
 
 static struct claim *stake(struct fg_map *causes, struct claim *claims, const struct fg_case *c)
 {
-	char *name = fg_cause_name(c->action, c->record);
+	/* An upgrade narrows many lines at once, and they share one pull request. */
+	char *name =
+		c->only_narrows ? fg_strdup(FG_REASON_NARROW) : fg_cause_name(c->action, c->record);
 	uint32_t number = fg_map_adds(causes, name);
 	struct claim *claim = &claims[number];
 

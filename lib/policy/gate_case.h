@@ -20,6 +20,7 @@ struct fg_case {
 	const char *reason;
 	struct fg_buf text;
 	bool on_verdict; /* the action rests on the verdict, so it needs the verdict's confidence */
+	bool only_narrows; /* all that the evidence calls for is FG_REASON_NARROW */
 };
 
 /* Sets the action; if that replaces one that writes, it is kept as `wanted`. Returns true. */

@@ -224,13 +224,7 @@ static const struct {
 
 void fg_gate_check(struct fg_case *c)
 {
-	bool only_narrows = fg_equal(c->reason, FG_REASON_NARROW);
-
 	for (size_t i = 0; i < FG_LENGTH(checks); i++)
 		if (checks[i].actions & 1 << c->action && checks[i].fires(c))
-			break;
-	/* The old line still works, so a person has nothing to review. */
-	if (only_narrows && c->action == FG_DO_REVIEW)
-		fg_case_decide(c, FG_DO_NOTHING, "already-quarantined",
-			       "It is already quarantined.");
+			return;
 }

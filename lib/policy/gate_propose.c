@@ -132,7 +132,7 @@ static bool loosely_listed(struct fg_case *c)
 {
 	if (!fg_case_is_flake(c) || !c->proposal.narrows)
 		return false;
-	c->on_verdict = true;
+	c->on_verdict = c->only_narrows = true;
 	return fg_case_decide(
 		c, FG_DO_QUARANTINE, FG_REASON_NARROW,
 		"Its quarantine line covers more than the failures that were seen, and can name just those.");

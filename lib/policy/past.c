@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "policy/ledger.h"
-#include "policy/quarantine.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,9 +33,6 @@ char *fg_cause_name(enum fg_action action, const cJSON *item)
 
 	if (fg_json_is(item, "kind", "log") || fg_json_is(item, "type", "log"))
 		return fg_format("log %s", fg_json_text(item, "signature"));
-	/* An upgrade narrows many lines at once, and they share one pull request. */
-	if (fg_json_is(item, "reason", FG_REASON_NARROW))
-		return fg_strdup(FG_REASON_NARROW);
 	if (!*test)
 		test = fg_json_string(cJSON_GetArrayItem(fg_json_get(item, "tests"), 0));
 	struct fg_test_key key = fg_test_key(test);

@@ -26,6 +26,7 @@ static const char *const names[FG_FAILURE_PATTERNS] = {
 	[FG_FIND_FRAMING] = "framing",
 	[FG_FIND_SIDE] = "side",
 	[FG_FIND_COMPLAINT] = "complaint",
+	[FG_FIND_THROWN] = "thrown",
 	[FG_FIND_PYTEST] = "pytest",
 	[FG_FIND_WORDING] = "wording",
 	[FG_FIND_SHORTENED] = "shortened",

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_LIMIT = 240, LAST_COMPLAINTS = 3 };
+enum { LINE_LIMIT = 240, LAST_ERRORS = 3 };
 
 static void add_fact(struct fg_buf *out, const char *label, const char *text)
 {
@@ -151,28 +151,30 @@ static void read_lines(struct reading *reading, fg_strings *lines, const char *t
 	free(copy);
 }
 
-/* Any line of a log may be the reason: take its first complaint, its last few, and its end. */
-static void add_log(struct reading *reading, const fg_strings *lines)
+/*
+ * A trace has its error on top, and may have more below. In a log, any complaint may be the reason,
+ * or else the last line. The first of these lines counts, and the last few.
+ */
+static void add_body(struct reading *reading, const fg_strings *lines, bool is_trace)
 {
-	FG_ARRAY(const char *) complaints = { 0 };
+	FG_ARRAY(const char *) telling = { 0 };
 
 	for (size_t i = 0; i < lines->count; i++)
-		if (i + 1 == lines->count || fg_failure_has(FG_FIND_COMPLAINT, lines->items[i]))
-			FG_PUSH(complaints, lines->items[i]);
-	for (size_t i = 0; i < complaints.count; i++)
-		if (!i || i + LAST_COMPLAINTS >= complaints.count)
-			add_error(reading, complaints.items[i]);
-	free(complaints.items);
+		if (i == (is_trace ? 0 : lines->count - 1) ||
+		    fg_failure_has(is_trace ? FG_FIND_THROWN : FG_FIND_COMPLAINT, lines->items[i]))
+			FG_PUSH(telling, lines->items[i]);
+	for (size_t i = 0; i < telling.count; i++)
+		if (!i || i + LAST_ERRORS >= telling.count)
+			add_error(reading, telling.items[i]);
+	free(telling.items);
 }
 
-/* The test's own statement and, where that called a helper, the helper's assertion. */
+/* The test's own statement, then the assertions: a helper's, or the next of several soft ones. */
 static void add_statements(struct fg_buf *out, const fg_strings *statements)
 {
-	const char *last = statements->items[statements->count - 1];
-
-	add_fact_without(out, "statement", statements->items[0], FG_FIND_LAYOUT);
-	if (statements->count > 1 && fg_failure_has(FG_FIND_ASSERTION, last))
-		add_fact_without(out, "statement", last, FG_FIND_LAYOUT);
+	for (size_t i = 0; i < statements->count; i++)
+		if (!i || fg_failure_has(FG_FIND_ASSERTION, statements->items[i]))
+			add_fact_without(out, "statement", statements->items[i], FG_FIND_LAYOUT);
 }
 
 /* The function that threw and the test's own. Their line numbers would move with every edit. */
@@ -229,10 +231,7 @@ void fg_describe_failure(struct fg_buf *out, const char *message, const char *de
 	if (*detail && !fg_failure_has(FG_FIND_PYTEST, detail))
 		read_lines(&reading, &body, detail);
 	fg_failure_find(&statements, FG_FIND_STATEMENT, trace);
-	if (body.count && (statements.count || fg_failure_has(FG_FIND_TRACE, detail)))
-		add_error(&reading, body.items[0]);
-	else
-		add_log(&reading, &body);
+	add_body(&reading, &body, statements.count || fg_failure_has(FG_FIND_TRACE, detail));
 	bool has_place = !fg_failure_has(FG_FIND_STOPPED, fg_buf_text(&reading.values));
 
 	if (has_place && statements.count)

@@ -155,9 +155,10 @@ def read_lines(text: bytes, values: list[bytes]) -> list[bytes]:
 
 
 def telling_lines(body: list[bytes], is_trace: bool) -> list[bytes]:
-    """A trace has its error on top. Of a log, take its first complaint, its last few, and its end."""
-    complaints = [line for line in body[:-1] if find("complaint", line)] + body[-1:]
-    return body[:1] if is_trace else complaints[:1] + complaints[1:][-3:]
+    """The first line of a trace and its further errors, or the complaints of a log and its last line."""
+    lines = [line for at, line in enumerate(body)
+             if at == (0 if is_trace else len(body) - 1) or find("thrown" if is_trace else "complaint", line)]
+    return lines[:1] + lines[1:][-3:]
 
 
 def place_facts(trace: bytes, values: bytes) -> list[tuple[bytes, bytes]]:
@@ -165,7 +166,7 @@ def place_facts(trace: bytes, values: bytes) -> list[tuple[bytes, bytes]]:
         return []
     statements, frames = find("statement", trace), find("frame", trace)
     if statements:
-        chosen = statements[:1] + [last for last in statements[1:][-1:] if find("assertion", last)]
+        chosen = statements[:1] + [later for later in statements[1:] if find("assertion", later)]
         return [(b"statement", without("layout", statement)) for statement in chosen]
     own = [frame for frame in frames if find("test_frame", frame)][:1]
     thrower = [] if frames[:1] == own or find("timeout", values) else frames[:1]

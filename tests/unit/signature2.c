@@ -103,6 +103,8 @@ TEST(different_failures_have_two)
 		{ "exit status 1", "", "exit status 137", "" },
 		{ "assert ['a'] == []", "", "assert ['b'] == []", "" },
 		{ "late", "", "late", "late" },
+		{ "x", "Error: a\n  at f (a.js:1:1)", "x",
+		  "Error: a\n  at f (a.js:1:1)\nError: b" },
 		{ PYTEST("assert a == 1", "assert 0 == 1"),
 		  PYTEST("assert b == 1", "assert 0 == 1") },
 		{ PYTEST("check()\n>       assert a", "assert 0"),
