@@ -1,6 +1,7 @@
 #include "render/ticket.h"
 
 #include "base/number.h"
+#include "policy/quarantine.h"
 #include "render/card.h"
 #include "render/escape.h"
 #include "render/notes.h"
@@ -52,6 +53,8 @@ static const char *title_lead(const char *type, const cJSON *record)
 		return "Flaky: ";
 	if (fg_equal(type, "release"))
 		return "Release from quarantine: ";
+	if (fg_equal(type, "quarantine") && fg_json_is(record, "reason", FG_REASON_NARROW))
+		return "Narrow the quarantine of ";
 	if (fg_equal(type, "quarantine"))
 		return fg_json_flag(record, "quarantined") ? "Widen the quarantine of "
 							   : "Quarantine ";

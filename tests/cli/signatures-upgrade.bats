@@ -46,10 +46,11 @@ line_after() {
 	mkdir -p .flakeguard/quarantine
 	printf "t%s\tsignature=$OLD\n" {1..30} >.flakeguard/quarantine/old.txt
 	fake commit "$(jq -Rs '{files: {".flakeguard/quarantine/old.txt": .}}' .flakeguard/quarantine/old.txt)" >/dev/null
-	exact '.test = "t\(range(1; 31))"' | fg-gate --ledger ledger >in
+	exact '.test = "t\(range(1; 31))"' | fg-gate --ledger ledger --quarantine .flakeguard/quarantine >in
 	apply in >out 2>said
 	same "$(fake_state '[.issues, .pulls] | map(length) | join(" ")')" '0 1'
 	same "$(values outcome ' ' <out | tr ' ' '\n' | sort -u)" proposed
+	contains "$(fake_state '.pulls[0].title')" 'Narrow the quarantine of'
 	quiet
 }
 

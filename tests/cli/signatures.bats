@@ -121,7 +121,7 @@ ways() {
 		'exited with error code 1/no disk'
 	same "$(ways '<testcase name="t"><failure message="Failed"/><system-out>no disk</system-out></testcase>')" 'Failed/no disk'
 	same "$(ways '<testcase name="t"><failure message="late"/></testcase><system-out>chatter</system-out>')" late/
-	same "$(jq -n '{numTotalTests: 1, testResults: [{name: "a.js", assertionResults: [{title: "t", status: "failed", failureMessages: ["a", "b"]}]}]}' |
+	same "$(jq -n '{numFailedTestSuites: 1, numTotalTestSuites: 1, numTotalTests: 1, testResults: [{name: "a.js", assertionResults: [{title: "t", status: "failed", failureMessages: ["a", "b"]}]}]}' |
 		fg-junit2tsv --run 1 | pick detail)" 'a\n[another failure]\nb\n[its detail]\nb'
 	contains "$(echo "<testsuite><testcase name='t'>$(printf '<failure message="check %s"/>' {1..4000})</testcase></testsuite>" |
 		fg-junit2tsv --run 1 | tail -c 200)" 'too many failures to keep'
