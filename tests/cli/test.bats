@@ -10,21 +10,26 @@ setup() {
 	export GIT_CEILING_DIRECTORIES=$PWD GIT_CONFIG_GLOBAL=/dev/null
 	export GIT_{AUTHOR,COMMITTER}_NAME=lab GIT_{AUTHOR,COMMITTER}_EMAIL=lab@example.invalid
 	mkdir -p tools project/.flakeguard/quarantine
+	export FLAKED=$PWD/flaked
+	printf '#!/bin/sh\nrm -f "$FLAKED"\nexec "%s" "$@"\n' "$(command -v fg-test)" >tools/fg-test
 	PATH=$PWD/tools:$PATH
-	# suite REPORT [TEST...]: the named tests fail, and one other passes.
+	# suite REPORT [TEST...]: the named tests fail, and one other passes. They pass if fg-test runs it again.
 	cat >tools/suite <<-'END'
 		#!/bin/sh
 		report=$1
 		shift
 		echo running
+		failure="<failure message='no'/>"
+		[ ! -e "$FLAKED" ] || failure=
+		[ $# -eq 0 ] || [ -z "${FLAKEGUARD_SCREENED-}" ] || : >"$FLAKED"
 		{
 			echo '<testsuite><testcase classname="a" name="sound"/>'
-			for test; do echo "<testcase classname='a' name='$test'><failure message='no'/></testcase>"; done
+			for test; do echo "<testcase classname='a' name='$test'>$failure</testcase>"; done
 			echo '</testsuite>'
 		} >"$report"
-		[ $# -eq 0 ]
+		[ $# -eq 0 ] || [ -z "$failure" ]
 	END
-	chmod +x tools/suite
+	chmod +x tools/*
 	cd project || return
 	echo a::flake >.flakeguard/quarantine/list
 }
@@ -196,9 +201,9 @@ self_quarantine() {
 @test "a suite that is told to stop at a failure is not excused" {
 	printf '#!/bin/sh\nexec suite report.xml flake\n' >../tools/pytest
 	chmod +x ../tools/pytest
-	run -0 fg-test -- pytest -q -k x
+	run -0 fg-test --quarantine-reruns 0 -- pytest -q -k x
 	for flag in -xq --maxfail=1; do
-		run -2 fg-test -- pytest -q "$flag"
+		run -2 fg-test --quarantine-reruns 0 -- pytest -q "$flag"
 		contains "$output" 'told to stop early'
 	done
 }
@@ -208,7 +213,7 @@ self_quarantine() {
 	chmod +x ../tools/prove
 	echo t/a.t::flake >.flakeguard/quarantine/list
 	local passing=('t/b.t ... ' 1..1 'ok 1 - flake') failing=('t/a.t .. ' 1..1 'not ok 1 - flake' 'Dubious, test returned 1' 'Files=2, Tests=2')
-	run -0 fg-test -- prove "${passing[@]}" ok "${failing[@]}"
+	run -0 fg-test --quarantine-reruns 0 -- prove "${passing[@]}" ok "${failing[@]}"
 	contains "$output" 'not ok 1 - flake'
 	contains "$output" '1 quarantined'
 	run -2 fg-test --reports - -- sh -c 'prove "$@"' sh "${passing[@]}" 'Dubious, test returned 3' "${failing[@]}"
