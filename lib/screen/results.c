@@ -128,7 +128,7 @@ static int compare_tries(const void *left, const void *right)
 
 	if (!order)
 		order = FG_COMPARE(a->status, b->status);
-	return order || !a->message ? order : strcmp(a->message, b->message);
+	return order || a->status == FG_PASS ? order : strcmp(a->message, b->message);
 }
 
 /* A failure beside an error is one test and its teardown, as pytest reports them. */
@@ -158,6 +158,7 @@ static bool settle(struct fg_outcome *outcome)
 
 void fg_screened_run_settle(struct fg_screened_run *run)
 {
+	fg_screened_run_pass_parents(run);
 	if (!run->attempt)
 		run->time = FG_NO_TIME;
 	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)

@@ -48,6 +48,9 @@ void fg_screened_run_read(struct fg_screened_run *run, const char *path);
 void fg_screened_run_settle(struct fg_screened_run *run);
 void fg_screened_run_release(struct fg_screened_run *run);
 
+/* The first step of settling: a Go test that failed only through its subtests has passed. */
+void fg_screened_run_pass_parents(struct fg_screened_run *run);
+
 /* Whether the test passed or failed in that cell. */
 bool fg_screened_run_has(const struct fg_screened_run *run, const char *test, const char *cell);
 

@@ -59,3 +59,15 @@ $1</failure></testcase></testsuite>"
 	lacking load.test.js "$(cat "$BATS_TEST_DIRNAME/fixtures/json/vitest-load.xml")"
 	lacking 'pays did not run' "$(cat "$BATS_TEST_DIRNAME/fixtures/json/playwright-serial.xml")"
 }
+
+@test "a Go parent that fails only through its subtest is no second failure" {
+	screen_parent() {
+		echo "<testsuite><testcase classname='p' name='TestCart'><failure message='Failed'>=== RUN TestCart
+$2--- FAIL: TestCart (0.00s)</failure></testcase><testcase classname='p' name='$1'><failure/></testcase></testsuite>" |
+			fg-junit2tsv --run 1 | fg-screen --quarantine-reruns 0 --quarantine list
+	}
+	lines p::TestCart/a/b p::TestCarts/a >list
+	screen_parent TestCart/a/b ''
+	run -1 screen_parent TestCart/a/b $'    cart_test.go:9: wrong total\n'
+	run -1 screen_parent TestCarts/a ''
+}
