@@ -6,11 +6,14 @@
 
 static void add_control(struct fg_buf *out, char control, enum fg_xml_writer writer)
 {
-	if (writer == FG_RSPEC_XML && control == '\033')
-		fg_buf_adds(out, "\\e");
+	static const char named[] = "\a\b\f\v\033", letters[] = "abfve";
+	const char *name = strchr(named, control);
+
+	if (writer == FG_RSPEC_XML && name)
+		fg_buf_addf(out, "\\%c", letters[name - named]);
 	else if (writer == FG_RSPEC_XML)
 		fg_buf_addf(out, "\\x%02X", (unsigned)control);
-	else if (writer == FG_JEST_XML || writer == FG_MOCHA_XML)
+	else if (writer == FG_JEST_XML)
 		fg_buf_adds(out, FG_REPLACEMENT);
 }
 

@@ -42,3 +42,35 @@ title_pattern() {
 	done
 	printf '%s\n' "$pattern${gap-}"
 }
+
+# in_order: whether other tests are to run first, and few enough for one filter to name them.
+# shellcheck disable=SC2154 # from runner.sh
+in_order() {
+	[[ -n $before && -z $hidden ]] && [ "$(wc -c <"$before")" -le 30000 ]
+}
+
+# or_titles IDS: "|PATTERN" for the end of the title of each id in that file. Namesakes match too.
+or_titles() {
+	local other
+	while IFS= read -r other; do
+		other=${other##*::} other=${other##*' > '} other=${other##*' › '}
+		[[ $other != \[*\]\ * ]] || other=${other#*\] }
+		printf '|%s\\s*' "$(title_pattern "$other")"
+	done <"$1"
+}
+
+# note_earlier: adds to $scratch/ran the tests that $report has before ours.
+# shellcheck disable=SC2154 # from runner.sh
+note_earlier() {
+	"$converter" --no-env --run 1 -- "$report" 2>/dev/null | jq -Rnr --arg id "$id" '
+		[inputs | split("\t")] | (.[0] | index("test")) as $test | (.[0] | index("status")) as $status
+		| .[1:] | map(select(.[$status] != "skip") | .[$test] | gsub("\\\\\\\\"; "\\"))
+		| .[:index([$id]) // length][]' >>"$scratch/ran" 2>/dev/null
+}
+
+# judge_in_order: ends the runner after a run in which the other tests may have failed.
+judge_in_order() {
+	note_earlier
+	[ "$status" -gt 124 ] || status=0
+	judge_among_others
+}

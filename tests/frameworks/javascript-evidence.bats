@@ -69,3 +69,21 @@ red() {
 	echo 'module.exports = class { onEnd() { return { status: "failed" }; } };' >slow.js
 	red 'a reporter failed' playwright test --reporter=./slow.js
 }
+
+@test "a test is rerun after the others, which may fail, and they are named" {
+	for each in 'jest|flakes::flakes|fills::fills|' 'mocha|net.test.js::flakes|net.test.js::fills|' \
+		'vitest|test/net.test.js::flakes|test/net.test.js::fills|import { it } from "vitest";' \
+		'playwright|test/net.test.js::flakes|test/net.test.js::fills|const it = require("@playwright/test").test;'; do
+		IFS='|' read -r name victim polluter head <<<"$each"
+		mkdir "$BATS_TEST_TMPDIR/$name" && cd "$BATS_TEST_TMPDIR/$name"
+		project "$name" "$victim"
+		echo "$head"'let full; it("breaks", () => { throw new Error("no"); }); it("fills", () => { full = true; });
+			it("flakes", () => { if (full) throw new Error("full"); });' >test/net.test.js
+		runner=$(dirname "$(command -v fg-test)")/../share/flakeguard/runners/$name
+		echo "$polluter" >before
+		FLAKEGUARD_BEFORE=before FLAKEGUARD_RAN=ran run -1 "$runner" "$victim"
+		same "$(sort -u ran)" "$polluter"
+		echo "${polluter//fills/breaks}" >before
+		FLAKEGUARD_BEFORE=before FLAKEGUARD_RAN=ran run -0 "$runner" "$victim"
+	done
+}
