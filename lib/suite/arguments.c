@@ -89,3 +89,16 @@ void fg_suite_keep_options(const struct fg_suite *suite, const struct fg_option_
 		}
 	}
 }
+
+bool fg_suite_names_other_than(const struct fg_suite *suite, const struct fg_option_names *names,
+			       const char *usual)
+{
+	fg_strings operands = { 0 };
+	bool found = false;
+
+	fg_suite_keep_options(suite, names, NULL, &operands);
+	for (size_t i = 0; i < operands.count; i++)
+		found |= !fg_word_matches(operands.items[i], usual);
+	fg_strings_release(&operands);
+	return found;
+}

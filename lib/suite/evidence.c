@@ -181,6 +181,18 @@ long fg_suite_said(const struct fg_suite *suite, const char *pattern)
 	return fg_count_matches(&suite->console, pattern);
 }
 
+bool fg_file_matches(const char *path, const char *pattern)
+{
+	struct fg_buf text = { 0 };
+
+	if (fg_exists(path))
+		fg_read_file(path, &text);
+	bool found = fg_count_matches(&text, pattern) > 0;
+
+	fg_buf_release(&text);
+	return found;
+}
+
 long fg_suite_sum(const struct fg_suite *suite, const char *pattern)
 {
 	long sum = 0;

@@ -130,6 +130,8 @@ cJSON *fg_suite_read_json(const struct fg_suite *suite, const char *name);
 long fg_suite_said(const struct fg_suite *suite, const char *pattern);
 /* The same for any text. */
 long fg_count_matches(const struct fg_buf *text, const char *pattern);
+/* Whether it matches in a file; false if there is none. */
+bool fg_file_matches(const char *path, const char *pattern);
 /* The sum of the numbers that its first group matches there; -1 if it never matches. */
 long fg_suite_sum(const struct fg_suite *suite, const char *pattern);
 
@@ -155,5 +157,9 @@ struct fg_option_names {
  */
 void fg_suite_keep_options(const struct fg_suite *suite, const struct fg_option_names *names,
 			   fg_strings *kept, fg_strings *operands);
+
+/* Whether one of those operands matches none of the globs in `usual`. */
+bool fg_suite_names_other_than(const struct fg_suite *suite, const struct fg_option_names *names,
+			       const char *usual);
 
 #endif

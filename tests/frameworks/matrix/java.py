@@ -77,7 +77,7 @@ MAVEN = Framework(
         harmless(Change("a later phase, and nothing else", command="mvn --batch-mode prepare-package"), one_run=False),
         Change("a later module fails", DEPOT | test_class("DepotTest", FAILING, "depot/"), flags="-f all.xml"),
         harmless(Change("a later module passes", DEPOT | test_class("DepotTest", "@Test public void a() {}", "depot/"),
-                        flags="-f all.xml")),
+                        flags="-f all.xml"), one_run=False),
         Change("a flag stops the run before a failure", FAILS, flags="-Dsurefire.skipAfterFailureCount=1"),
         Change("a setting stops the run before a failure", FAILS, (
             "pom.xml", "<!-- properties -->", "<surefire.skipAfterFailureCount>1</surefire.skipAfterFailureCount>")),

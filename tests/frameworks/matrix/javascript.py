@@ -24,6 +24,7 @@ test("forgets a promise", async () => {
 });
 """
 NET, LAST = "test/net.test.js", "test/z.test.js"
+REJECTION = Change("a promise is rejected unhandled", {LAST: REJECTS})  # Mocha exits with 0 after one.
 UNTESTED = {"shop.js": "export function refund() {\n  return 1;\n}\n"}
 
 
@@ -40,7 +41,6 @@ def project(name: str, head: str, command: str, files: dict[str, str], after_all
             Change("a file does not load", {LAST: 'throw new Error("gone");\n'}, quick=True),
             Change("the process dies", {LAST: 'test("dies", () => { process.kill(process.pid, "SIGKILL"); });\n'}),
             Change("a hook fails", {NET: after_all + '(() => { throw new Error("still open"); });\n'}),
-            Change("a promise is rejected unhandled", {LAST: REJECTS}),
             Change("an option breaks the flake", command="env BACKEND=postgres " + command),
             Change("a new test pollutes the flake",
                    edit=(NET, 'test("flakes"', 'test("fills", () => { cache = true; });\ntest("flakes"')),
@@ -78,6 +78,7 @@ JEST = project(
     },
     "afterAll",
     [
+        REJECTION,
         *stops("--bail", configured(JEST_SETTINGS, "bail: 1")),
         teardown(JEST_SETTINGS, 'globalTeardown: "./teardown.js"',
                  'module.exports = () => { throw new Error("still open"); };\n'),
@@ -95,6 +96,7 @@ VITEST = project(
     {VITEST_SETTINGS: "export default { test: { /* more */ fileParallelism: false } };\n"},
     "afterAll",
     [
+        REJECTION,
         *stops("--bail=1", configured(VITEST_SETTINGS, "bail: 1")),
         teardown(VITEST_SETTINGS, 'globalSetup: "./teardown.js"',
                  "export function teardown() { process.exitCode = 1; }\n"),
@@ -113,7 +115,7 @@ MOCHA = project(
         *stops("--bail", configured(MOCHA_SETTINGS, "bail: true")),
         teardown(MOCHA_SETTINGS, 'require: "./teardown.js"',
                  'exports.mochaGlobalTeardown = () => { throw new Error("still open"); };\n'),
-        Change("an exit handler fails", {LAST: 'process.on("exit", () => { process.exitCode = 1; });\n'}),
+        Change("an exit handler fails", {LAST: 'process.on("exit", () => { process.reallyExit(1); });\n'}),
         harmless(Change("the framework retries the flake", flags="--retries=1")),
     ],
 )
@@ -125,6 +127,7 @@ PLAYWRIGHT = project(
                           '  reporter: [["line"], ["junit", { outputFile: "junit.xml" }]] };\n'},
     "test.afterAll",
     [
+        REJECTION,
         *stops("-x", configured(PLAYWRIGHT_SETTINGS, "maxFailures: 1")),
         teardown(PLAYWRIGHT_SETTINGS, 'globalTeardown: "./teardown.js"',
                  'module.exports = () => { throw new Error("still open"); };\n'),
@@ -138,7 +141,8 @@ NODE = replace(
     project(
         "node", 'const { test, after } = require("node:test");\n',
         "node --test --test-reporter=junit --test-reporter-destination=junit.xml", {}, "after",
-        [Change("an exit handler fails", {NET: 'process.on("exit", () => { process.exitCode = 1; });\n'})],
+        [REJECTION,
+         Change("an exit handler fails", {NET: 'process.on("exit", () => { process.exitCode = 1; });\n'})],
     ),
     version="node -e 'process.getBuiltinModule(\"fs\")'; node --version", prepare="", quick=True,
 )
