@@ -12,7 +12,7 @@ mandoc -T lint -W warning man/*.[157]
 echo flake8
 flake8 lib pipelines tests
 echo mypy
-find lib pipelines tests/bench tests/fakes -name '*.py' -exec mypy --strict --cache-dir build/mypy {} +
+find lib pipelines tests/bench tests/fakes tests/frameworks/matrix -name '*.py' -exec mypy --strict --cache-dir build/mypy {} +
 PATH=$PWD/build/page-tools/node_modules/.bin:$PATH
 echo biome
 biome check --error-on-warnings

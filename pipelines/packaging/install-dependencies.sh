@@ -23,6 +23,7 @@ for goal in "${@:-test}"; do
 done
 if [ -n "$for_tests" ]; then
 	debian="$debian zstd xz-utils zip libcmocka-dev bats python3 python3-pytest python3-pytest-xdist python3-scipy
+		python3-pytest-cov python3-pytest-rerunfailures
 		clang-format clang-tidy shellcheck mandoc cmark-gfm flake8 mypy cmake parallel libfaketime tzdata"
 	homebrew="$homebrew zstd xz cmocka bats-core
 		python pytest scipy clang-format llvm shellcheck mandoc cmark-gfm flake8 mypy cmake parallel"

@@ -33,7 +33,8 @@ func TestNet(t *testing.T) {
     "go test -json -count=1 -vet=off ./...",
     [
         Change("another test fails", GO_FAILS),
-        Change("a file does not load", {"depot/a_test.go": go_file("func TestA(t *testing.T) { gone() }", package="a")}),
+        Change("a file does not load",
+               {"depot/a_test.go": go_file("func TestA(t *testing.T) { gone() }", package="a")}),
         Change("a test panics", {"z_test.go": 'func TestPanic(t *testing.T) { panic("gone") }\n'}),
         Change("the process dies", {"y_test.go": go_file("func TestExit(t *testing.T) { os.Exit(1) }", "os")}),
         Change("a hook fails", {"main_test.go": go_file("func TestMain(m *testing.M) { m.Run(); os.Exit(1) }", "os")}),
