@@ -451,6 +451,7 @@ bool fg_table_next(struct fg_table *table)
 
 		if (lines->nul_ahead && memchr(lines->text, '\0', lines->length))
 			fg_lines_die(lines, "a NUL byte; the file is damaged or is not UTF-8 text");
+		table->empty_lines += !lines->length;
 		if (is_blank(lines->text))
 			continue;
 		if (table->resaved || lines->number <= CHECKED_LINES)

@@ -25,6 +25,7 @@ struct fg_table {
 	struct fg_lines lines;
 	struct fg_field *values; /* by column; "" where absent; read only, until the next row */
 	uint64_t changed;	 /* a bit by column; where it is 0 the value is the last row's */
+	long empty_lines;	 /* after the header; they are passed over */
 	long part;		 /* how often the header has recurred, as in files joined by cat */
 
 	const struct fg_column *columns;

@@ -41,6 +41,7 @@ static const struct fg_setting settings[] = {
 	{ "disable-rule", FG_TRUST_JUDGES, NULL, NULL },
 	{ "explain-steps", FG_TRUST_JUDGES, NULL, NULL },
 	{ "fail-on", FG_TRUST_JUDGES, NULL, NULL },
+	{ "fail-on-missing", FG_TRUST_JUDGES, NULL, NULL },
 	{ "failure-status", FG_TRUST_JUDGES, NULL, NULL },
 	{ "fixed-chance", FG_TRUST_JUDGES, NULL, NULL },
 	{ "forks", FG_TRUST_JUDGES, NULL, NULL },

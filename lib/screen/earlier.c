@@ -251,7 +251,17 @@ static int compare_counts(const void *left, const void *right)
 	return FG_COMPARE(*(const long *)left, *(const long *)right);
 }
 
-/* The median of the latest jobs of this suite, which are those that share a test with it. */
+/* The jobs of this suite are those that share a test with it. A NULL `cell` stands for any. */
+static bool is_comparable(const struct fg_earlier *earlier, const struct tally *tallies,
+			  uint32_t number, const char *cell)
+{
+	const struct fg_job *job = &earlier->history.jobs.items[number];
+
+	return tallies[number].shared && job->attempt <= 1 && is_earlier(earlier, job) &&
+	       on_mainline(earlier, job) && (!cell || fg_equal(job->text[FG_COL_CELL], cell));
+}
+
+/* The median of the latest jobs. */
 static struct fg_usual usual_of(const struct fg_earlier *earlier, const struct tally *tallies,
 				const char *cell)
 {
@@ -262,10 +272,8 @@ static struct fg_usual usual_of(const struct fg_earlier *earlier, const struct t
 
 	for (size_t rank = history->jobs.count; rank-- && found < USUAL_JOBS;) {
 		uint32_t number = history->ranked_jobs.items[rank];
-		const struct fg_job *job = &history->jobs.items[number];
 
-		if (!tallies[number].shared || job->attempt > 1 || !is_earlier(earlier, job) ||
-		    !on_mainline(earlier, job) || (cell && !fg_equal(job->text[FG_COL_CELL], cell)))
+		if (!is_comparable(earlier, tallies, number, cell))
 			continue;
 		if (!found)
 			usual.missing = tallies[number].tests - tallies[number].shared;
@@ -285,4 +293,80 @@ struct fg_usual fg_earlier_usual(const struct fg_earlier *earlier, const char *c
 		usual = usual_of(earlier, tallies, NULL);
 	free(tallies);
 	return usual;
+}
+
+struct fg_tally fg_earlier_tally(const struct fg_earlier *earlier, const char *test)
+{
+	step_list steps = steps_of(earlier, test);
+	struct fg_tally tally = { 0 };
+
+	for (size_t i = 0; i < steps.count; i++)
+		if (is_before_change(earlier, steps.items[i].job))
+			fg_tally_add(&tally,
+				     (struct fg_tally){ 1, fg_failed(steps.items[i].result) });
+	free(steps.items);
+	return tally;
+}
+
+/* Marks the latest comparable jobs in `recent`, and returns the newest, or FG_NONE. */
+static uint32_t latest_jobs(const struct fg_earlier *earlier, const struct tally *tallies,
+			    const char *cell, const struct fg_map *commits, bool *recent)
+{
+	const struct fg_history *history = &earlier->history;
+	uint32_t newest = FG_NONE;
+
+	for (size_t rank = history->jobs.count, found = 0; rank-- && found < USUAL_JOBS;) {
+		uint32_t number = history->ranked_jobs.items[rank];
+		const char *commit = history->jobs.items[number].text[FG_COL_COMMIT];
+
+		if (!is_comparable(earlier, tallies, number, cell) ||
+		    (commits && fg_map_finds(commits, commit) == FG_NONE))
+			continue;
+		recent[number] = true;
+		if (!found++)
+			newest = number;
+	}
+	return newest;
+}
+
+static bool always_ran(const struct fg_test *test, uint32_t newest, const bool *recent)
+{
+	bool ran = false;
+
+	for (size_t i = 0; i < test->results.count; i++) {
+		struct fg_result result = test->results.items[i];
+
+		if (result.status == FG_SKIP && recent[result.job])
+			return false;
+		ran |= result.job == newest && !result.isolated;
+	}
+	return ran;
+}
+
+fg_lost_tests fg_earlier_lost(const struct fg_earlier *earlier, const char *cell,
+			      const struct fg_map *ancestors)
+{
+	const struct fg_history *history = &earlier->history;
+	struct tally *tallies = tally_jobs(earlier, cell);
+	bool *recent = fg_alloc(history->jobs.count, sizeof(*recent));
+	uint32_t newest = latest_jobs(earlier, tallies, cell, ancestors, recent);
+	fg_lost_tests lost = { 0 };
+
+	if (newest == FG_NONE)
+		newest = latest_jobs(earlier, tallies, cell, NULL, recent);
+	bool same_cell = newest != FG_NONE;
+
+	if (!same_cell)
+		newest = latest_jobs(earlier, tallies, NULL, NULL, recent);
+	for (uint32_t number = 0; newest != FG_NONE && number < history->tests.count; number++) {
+		const struct fg_test *test = &history->tests.items[number];
+		const char *name = fg_map_key(&history->test_names, number);
+
+		if (!fg_screened_run_has(earlier->run, name, cell) &&
+		    always_ran(test, newest, recent))
+			FG_PUSH(lost, (struct fg_lost_test){ name, test->file, same_cell });
+	}
+	free(recent);
+	free(tallies);
+	return lost;
 }

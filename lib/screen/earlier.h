@@ -3,6 +3,7 @@
 #define FG_SCREEN_EARLIER_H
 
 #include "history/history.h"
+#include "history/statistics.h"
 #include "policy/quarantine.h"
 #include "screen/results.h"
 
@@ -35,5 +36,22 @@ struct fg_usual {
 };
 
 struct fg_usual fg_earlier_usual(const struct fg_earlier *earlier, const char *cell);
+
+/* The test's executions on the mainline before the change. */
+struct fg_tally fg_earlier_tally(const struct fg_earlier *earlier, const char *test);
+
+struct fg_lost_test {
+	const char *test, *file; /* the file may be NULL */
+	bool same_cell;		 /* else the cell is new, and another stood in for it */
+};
+
+typedef FG_ARRAY(struct fg_lost_test) fg_lost_tests;
+
+/*
+ * The tests that this run's cell did not run, though its latest mainline job did and none of the
+ * latest skipped them. A job at one of `ancestors` is preferred. The caller frees the items.
+ */
+fg_lost_tests fg_earlier_lost(const struct fg_earlier *earlier, const char *cell,
+			      const struct fg_map *ancestors);
 
 #endif

@@ -1,8 +1,12 @@
 /* One failed test: excused, a flake, or failing. */
+#include "base/glob.h"
 #include "render/tame.h"
-#include "screen/screening.h"
+#include "screen/pollution.h"
+#include "screen/rate.h"
+#include "screen/suite_run.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct ruling {
 	struct fg_screening *screening;
@@ -144,9 +148,10 @@ static bool may_rerun(struct ruling *ruling)
 	return may;
 }
 
-static void say_rerun(struct ruling *ruling, const struct fg_one *last)
+static void say_rerun(struct ruling *ruling, const struct fg_one *last, bool in_order)
 {
 	struct fg_screening *screening = ruling->screening;
+	const char *how = in_order ? "after the tests that the change touches" : "alone";
 
 	if (last->trial == FG_TRIAL_NOT_RUN)
 		say(ruling, FAILING, "not_run", "It could not be run alone: %s.",
@@ -163,34 +168,104 @@ static void say_rerun(struct ruling *ruling, const struct fg_one *last)
 		say(ruling, FAILING, "work_changed",
 		    "It passed alone, which proves nothing: the work tree changed in between.");
 	else if (ruling->line)
-		say(ruling, NOTE, NULL, "It passed alone on re-run %ld.", ruling->runs);
+		say(ruling, NOTE, NULL, "It passed %s on re-run %ld.", how, ruling->runs);
 	else
-		say(ruling, NOTE, NULL, "It passed when run alone: a flake, not a fix.");
+		say(ruling, NOTE, NULL, "It passed when run %s: a flake, not a fix.", how);
 }
 
-/* Up to `most` times, until it passes or cannot be run. */
-static void rerun(struct ruling *ruling, long most)
+/* Replaces `one`. Returns whether it ran after the suspects, which may be NULL. */
+static bool run_once(struct ruling *ruling, struct fg_one *one, const struct fg_suspects *suspects)
+{
+	fg_one_release(one);
+	bool in_order =
+		fg_run_after(one, &ruling->screening->settings.launcher, ruling->outcome, suspects);
+
+	ruling->runs++;
+	ruling->passes += one->trial == FG_TRIAL_PASSED;
+	return in_order;
+}
+
+/* It passed alone, and either failed after the suspects or could not be run after them. */
+static void doubt_pass_alone(struct ruling *ruling, const struct fg_suspects *suspects, bool failed)
 {
 	struct fg_screening *screening = ruling->screening;
-	const struct fg_outcome *outcome = ruling->outcome;
-	const char *id = outcome->reported ? outcome->reported
-			 : outcome->raw_id ? outcome->raw_id
-					   : outcome->test;
+	const char *ids = fg_buf_text(suspects->count ? &suspects->before : &suspects->after);
+	/* A suite that shuffles its tests may have been unlucky, so it has the last word. */
+	bool suite_decides = screening->suite_run && !screening->suite_run->no_reruns;
+
+	screening->needs_suite |= suite_decides;
+	if (failed)
+		say(ruling, suite_decides ? NOTE : FAILING, "polluted",
+		    "But it fails beside tests that the change touches, such as %.*s; one of them "
+		    "may leave state behind, and fg-audit can find which.",
+		    (int)strcspn(ids, "\n"), ids);
+	else if (!suite_decides)
+		say(ruling, NOTE, "order_unchecked",
+		    "The runner cannot run it after the tests that the change touches.");
+}
+
+/* Up to `most` times, until it passes or cannot be run. Returns whether a pass leaves no doubt. */
+static bool rerun(struct ruling *ruling, long most)
+{
+	struct fg_one one = { 0 };
+	bool in_order;
 
 	if (!may_rerun(ruling))
-		return;
-	screening->reruns++;
-	for (bool again = true; again;) {
-		struct fg_one one = { 0 };
+		return false;
+	struct fg_suspects suspects = fg_suspects_find(ruling->screening, ruling->outcome);
+	bool has_suspects = suspects.before.length || suspects.after.length;
 
-		fg_one_run(&one, &screening->settings.launcher, id, ruling->outcome->file);
-		ruling->runs++;
-		ruling->passes += one.trial == FG_TRIAL_PASSED;
-		again = one.trial == FG_TRIAL_FAILED && ruling->runs < most;
-		if (!again)
-			say_rerun(ruling, &one);
-		fg_one_release(&one);
+	ruling->screening->reruns++;
+	do
+		in_order = run_once(ruling, &one, &suspects);
+	while (one.trial == FG_TRIAL_FAILED && ruling->runs < most);
+	bool failed_in_order = in_order && one.trial == FG_TRIAL_FAILED;
+
+	if (failed_in_order || (has_suspects && one.trial == FG_TRIAL_NOT_RUN)) {
+		ruling->runs -= one.trial == FG_TRIAL_NOT_RUN;
+		in_order = run_once(ruling, &one, NULL);
 	}
+	say_rerun(ruling, &one, in_order && suspects.count);
+	if (ruling->passes && !in_order && (failed_in_order || suspects.likely))
+		doubt_pass_alone(ruling, &suspects, failed_in_order);
+	fg_one_release(&one);
+	fg_suspects_release(&suspects);
+	return !ruling->red && !failed_in_order;
+}
+
+/* The change cannot raise its own allowance. It is 0 if neither the line nor the history tells. */
+static double known_rate(const struct ruling *ruling)
+{
+	const struct fg_screening *screening = ruling->screening;
+	const struct fg_outcome *outcome = ruling->outcome;
+	const struct fg_quarantine_line *old =
+		fg_quarantine_excuse(&screening->terms.before, outcome->test, outcome->cell, NULL);
+	double rate = old ? old->rate : ruling->line->rate;
+
+	return rate > 0 ? rate : fg_rate(fg_earlier_tally(&screening->earlier, outcome->test));
+}
+
+/* One pass says little about a test whose code has changed, so it is run until its rate shows. */
+static void check_rate(struct ruling *ruling)
+{
+	struct fg_link link = fg_work_link(&ruling->screening->work, ruling->outcome);
+	double rate = link.why ? known_rate(ruling) : 0;
+	struct fg_tally tally = { ruling->runs, ruling->runs - ruling->passes };
+	struct fg_one one = { 0 };
+
+	while (rate > 0 && fg_rate_compare(rate, tally) == FG_RATE_UNDECIDED) {
+		run_once(ruling, &one, NULL);
+		if (one.trial == FG_TRIAL_NOT_RUN)
+			break;
+		fg_tally_add(&tally, (struct fg_tally){ 1, one.trial == FG_TRIAL_FAILED });
+	}
+	if (rate > 0 && fg_rate_compare(rate, tally) == FG_RATE_FAR_ABOVE)
+		say(ruling, FAILING, "rate_rose",
+		    "But it failed %ld of %ld re-runs, where it used to fail %.2g%% of the time, and "
+		    "the change touches %s.",
+		    tally.failures, tally.executions, 100 * rate, link.why);
+	fg_one_release(&one);
+	free(link.why);
 }
 
 static void say_twin(struct ruling *ruling)
@@ -212,17 +287,47 @@ static void check_edit(struct ruling *ruling)
 	free(link.why);
 }
 
+/* A signature tells twins apart only if just one fails in that way, and neither is new. */
+static bool twins_are_told_apart(struct ruling *ruling)
+{
+	const struct fg_outcome *outcome = ruling->outcome;
+
+	return ruling->line->signatures.count && fg_outcome_failures(outcome) == 1 &&
+	       !outcome->several_files &&
+	       fg_work_tie(&ruling->screening->work, outcome->test, outcome->file) !=
+		       FG_FILE_CHANGED;
+}
+
+static void judge_retried(struct ruling *ruling)
+{
+	struct fg_screening *screening = ruling->screening;
+	const struct fg_screen_settings *settings = &screening->settings;
+
+	say(ruling, NOTE, NULL, "It passed on the framework's own retry.");
+	if (screening->can_rerun && settings->quarantine_reruns &&
+	    screening->rates_checked < settings->max_reruns) {
+		check_rate(ruling);
+		screening->rates_checked += ruling->runs > 0;
+	}
+}
+
+static void judge_by_reruns(struct ruling *ruling)
+{
+	if (rerun(ruling, ruling->screening->settings.quarantine_reruns))
+		check_rate(ruling);
+}
+
 static void judge_quarantined(struct ruling *ruling)
 {
 	const struct fg_screening *screening = ruling->screening;
 	bool any_failure = !ruling->line->signatures.count;
 
-	if (ruling->outcome->twin && any_failure)
+	if (ruling->outcome->twin && !twins_are_told_apart(ruling))
 		say_twin(ruling);
 	else if (ruling->outcome->recovered)
-		say(ruling, NOTE, NULL, "It passed on the framework's own retry.");
+		judge_retried(ruling);
 	else if (screening->can_rerun && screening->settings.quarantine_reruns)
-		rerun(ruling, screening->settings.quarantine_reruns);
+		judge_by_reruns(ruling);
 	else if (any_failure)
 		check_edit(ruling);
 	else
@@ -295,6 +400,14 @@ static void rule(struct ruling *ruling)
 	if (ruling->outcome->merged) {
 		say(ruling, FAILING, "twin",
 		    "An id-rule gives this id to several tests, so one's pass or quarantine could hide another's break; narrow the rule.");
+		return;
+	}
+	const char *never =
+		fg_glob_find(&screening->settings.never_quarantine, ruling->outcome->test);
+
+	if (never) {
+		say(ruling, ruling->outcome->recovered ? RED : FAILING, "never_quarantine",
+		    "No failure of it is forgiven, since never-quarantine names %s.", never);
 		return;
 	}
 	ruling->line = covering_line(ruling);

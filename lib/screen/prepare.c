@@ -57,6 +57,10 @@ void fg_screening_read_history(struct fg_screening *screening, const fg_strings 
 		fg_segments_close(&segments);
 		free(cache);
 	}
+	if (!files->count && settings->store_named && !fg_is_store(settings->store))
+		fg_warn("warning: there is no store at %s, so this run is judged without history: no "
+			"unlisted flake is forgiven, and no missing test is noticed",
+			settings->store);
 	fg_earlier_arrange(&screening->earlier);
 }
 

@@ -1,5 +1,6 @@
 /* Signs that the results are not the whole story. Any one of them rules out green. */
 #include "render/tame.h"
+#include "screen/missing.h"
 #include "screen/suite_run.h"
 
 #include <stdlib.h>
@@ -94,6 +95,26 @@ static void check_count(struct fg_screening *screening, const char *cell)
 			usual.missing, fg_plural(usual.missing));
 }
 
+/* Where results are missing for another reason, the change is not to blame for them. */
+static void check_missing(struct fg_screening *screening)
+{
+	const char *behind =
+		screening->problems->child ? NULL : fg_skipped_behind_failure(screening);
+
+	if (behind)
+		fg_screening_add_problem(screening, "cut_short",
+					 "%s usually runs, but was skipped after a failure",
+					 behind);
+	if (screening->problems->child)
+		return;
+	fg_missing_find(screening, screening->missing);
+	if (screening->settings.fail_on_missing && !screening->earlier.known)
+		fg_screening_add_problem(
+			screening, "no_history",
+			"fail-on-missing needs a history (--store or --history) to "
+			"know which tests there were");
+}
+
 void fg_screening_find_problems(struct fg_screening *screening)
 {
 	const struct fg_screened_run *run = &screening->run;
@@ -120,7 +141,7 @@ void fg_screening_find_problems(struct fg_screening *screening)
 			: run->attempt ? "no test ran in the suite: it skipped them all"
 				       : "there are no results");
 	/* The change may have written the very line or setting that forgave the failure. */
-	if (screening->change.no_base && run->failures)
+	if (screening->change.no_base && screening->records.count > 1)
 		fg_screening_add_problem(screening, "no_base", "nothing is excused: %s",
 					 screening->change.no_base);
 	if (run->cut_off)
@@ -140,4 +161,5 @@ void fg_screening_find_problems(struct fg_screening *screening)
 		check_status(screening, failed);
 	for (uint32_t i = 0; i < fg_map_count(&run->cells) && run->fresh; i++)
 		check_count(screening, fg_map_key(&run->cells, i));
+	check_missing(screening);
 }

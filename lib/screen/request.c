@@ -55,9 +55,11 @@ static void parse_with(struct fg_screen_request *r, const struct fg_option *opti
 static void parse(struct fg_screen_request *r, const struct fg_command *program,
 		  struct unused *unused, int argc, char **argv)
 {
+	static const char usual_store[] = FG_STORE_DEFAULT;
+
 	*r = (struct fg_screen_request){
 		.settings = { .launcher = FG_LAUNCHER_INIT,
-			      .store = FG_STORE_DEFAULT,
+			      .store = usual_store,
 			      .days = 90,
 			      .max_streak = 4,
 			      .max_reruns = 50,
@@ -102,12 +104,17 @@ static void parse(struct fg_screen_request *r, const struct fg_command *program,
 			   "failing so many runs in a row is never forgiven"),
 		FG_SETTING(SHARE, "min-test-share", &s->min_test_share, "SHARE",
 			   "of the usual number of tests, that must run"),
+		FG_SETTING(FLAG, "fail-on-missing", &s->fail_on_missing, "",
+			   "be red if the change skips or removes a test"),
+		FG_SETTING(LIST, "never-quarantine", &s->never_quarantine, "GLOB",
+			   "never forgive a failure of these tests"),
 		FG_SETTING(LIST, "failure-status", &s->failure_statuses, "N",
 			   "an exit status that only means failed tests; by default 1"),
 		{ 0 },
 	};
 
 	parse_with(r, options, unused, argc, argv);
+	s->store_named = s->store != usual_store && *s->store;
 }
 
 void fg_screen_request_parse(struct fg_screen_request *request, const struct fg_command *program,
@@ -121,6 +128,7 @@ void fg_screen_request_release(struct fg_screen_request *request)
 	fg_strings_release(&request->histories);
 	fg_strings_release(&request->id_rules);
 	fg_strings_release(&request->settings.failure_statuses);
+	fg_strings_release(&request->settings.never_quarantine);
 }
 
 /* Statuses are compared as text. Callers spell death by a signal as 139 or as -11. */
@@ -237,6 +245,8 @@ static void read_run(struct fg_screening *screening, const struct fg_screen_requ
 		fg_work_note_results(&screening->work, *path);
 	}
 	fg_screened_run_settle(&screening->run);
+	if (request->status && fg_equal(request->status, "0"))
+		fg_screened_run_accept_retries(&screening->run);
 	if (request->as_of != FG_NO_TIME)
 		screening->run.time = request->as_of;
 	else
@@ -276,8 +286,8 @@ int fg_screen_request_run(const struct fg_screen_request *request)
 	fg_terms_read(&screening.terms, &screening.change);
 	if (screening.terms.config_changed) {
 		parse_with_old_config(&old, &screening, request);
+		fg_screen_settings_tighten(&old.settings, &request->settings);
 		screening.settings = old.settings;
-		fg_screen_settings_tighten(&screening.settings, &request->settings);
 	}
 	fg_screening_prepare_reruns(&screening, request->args.command,
 				    screening.terms.config_changed ? &old.id_rules

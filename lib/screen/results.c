@@ -75,6 +75,29 @@ static void note_incomplete(struct fg_screened_run *run, const char *detail)
 	run->incomplete = fg_strndup(detail, strcspn(detail, "\n"));
 }
 
+static void note_skip(struct fg_screened_run *run, const struct fg_table *row)
+{
+	char *test = fg_redacted_test_id(row->values[FG_COL_TEST].text);
+	char *key = fg_format("%s\t%s", row->values[FG_COL_CELL].text, test);
+
+	if (fg_map_adds(&run->skipped, key) == run->skips.count)
+		FG_PUSH(run->skips, (struct fg_skip){ run->outcomes.count });
+	free(key);
+	free(test);
+}
+
+static void note_file_and_order(struct fg_outcome *outcome, const char *file, bool passed)
+{
+	bool only_failed = !outcome->passed;
+
+	outcome->ends_in_pass = passed && only_failed;
+	outcome->passed |= passed;
+	if (*file && !outcome->file)
+		outcome->file = fg_strdup(file);
+	else if (*file && passed == only_failed)
+		outcome->several_files |= !fg_equal(file, outcome->file);
+}
+
 static void add_row(struct fg_screened_run *run, const struct fg_table *row)
 {
 	enum fg_source source = fg_row_source(row);
@@ -85,6 +108,8 @@ static void add_row(struct fg_screened_run *run, const struct fg_table *row)
 
 	note_job(run, row);
 	note_incomplete(run, row->values[FG_COL_DETAIL].text);
+	if (try.status == FG_SKIP)
+		note_skip(run, row);
 	/* Somebody else's re-runs could go on until one passes. */
 	if (try.status == FG_SKIP || (source == FG_ISOLATED && try.status == FG_PASS))
 		return;
@@ -96,21 +121,26 @@ static void add_row(struct fg_screened_run *run, const struct fg_table *row)
 		try.message = fg_strdup(row->values[FG_COL_MESSAGE].text);
 		try.detail = fg_strdup(row->values[FG_COL_DETAIL].text);
 		fg_know_failures(&try.failures, try.message, try.detail);
-		if (!outcome->file && row->values[FG_COL_FILE].length)
-			outcome->file = fg_strdup(row->values[FG_COL_FILE].text);
 	}
+	note_file_and_order(outcome, row->values[FG_COL_FILE].text, try.status == FG_PASS);
 	add_try(outcome, try);
 }
 
 void fg_screened_run_read(struct fg_screened_run *run, const char *path)
 {
 	struct fg_table table;
+	bool converted = false;
 
 	fg_table_open(&table, path, fg_renamed_columns);
 	while (fg_table_next(&table)) {
 		add_row(run, &table);
+		converted |= table.values[FG_COL_REPORT].length > 0;
 		run->cut_off |= table.lines.unfinished && table.fields.count < table.layout.count;
 	}
+	/* fg-junit2tsv ends with an empty line if it failed, since a pipe carries no exit status.
+	 */
+	if (table.empty_lines && converted && !run->incomplete)
+		run->incomplete = fg_strdup("fg-junit2tsv could not read all of it");
 	fg_table_close(&table);
 }
 
@@ -153,6 +183,8 @@ static bool settle(struct fg_outcome *outcome)
 		outcome->twin |= i && are_twins(try - 1, try);
 		fresh |= !try->cached;
 	}
+	outcome->twin |= outcome->several_files;
+	outcome->recovered &= !outcome->several_files;
 	return fresh;
 }
 
@@ -168,6 +200,56 @@ void fg_screened_run_settle(struct fg_screened_run *run)
 		run->fresh += settle(&run->outcomes.items[i]);
 		run->failures += run->outcomes.items[i].failure != NULL;
 	}
+}
+
+static bool may_be_retry(const struct fg_outcome *outcome)
+{
+	return outcome->twin && outcome->ends_in_pass && !outcome->several_files;
+}
+
+void fg_screened_run_accept_retries(struct fg_screened_run *run)
+{
+	/* Beside any other failure, the status only shows that the command ignores failures. */
+	for (size_t i = 0; i < run->outcomes.count; i++) {
+		const struct fg_outcome *outcome = &run->outcomes.items[i];
+
+		if (outcome->failure && !outcome->recovered && !may_be_retry(outcome))
+			return;
+	}
+	for (size_t i = 0; i < run->outcomes.count; i++) {
+		struct fg_outcome *outcome = &run->outcomes.items[i];
+
+		if (outcome->failure && may_be_retry(outcome)) {
+			outcome->twin = false;
+			outcome->recovered = true;
+		}
+	}
+}
+
+long fg_outcome_failures(const struct fg_outcome *outcome)
+{
+	long failures = 0;
+
+	for (size_t i = 0; i < outcome->tries.count; i++)
+		failures += outcome->tries.items[i].status != FG_PASS;
+	return failures;
+}
+
+bool fg_same_group(const char *a, const char *b)
+{
+	const char *end = strstr(a, "::");
+
+	return end ? !strncmp(a, b, (size_t)(end - a) + 2) : !strstr(b, "::");
+}
+
+const struct fg_skip *fg_screened_run_skip(const struct fg_screened_run *run, const char *test,
+					   const char *cell)
+{
+	char *key = fg_format("%s\t%s", cell, test);
+	uint32_t number = fg_map_finds(&run->skipped, key);
+
+	free(key);
+	return number == FG_NONE ? NULL : &run->skips.items[number];
 }
 
 bool fg_screened_run_has(const struct fg_screened_run *run, const char *test, const char *cell)
@@ -196,6 +278,8 @@ void fg_screened_run_release(struct fg_screened_run *run)
 	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
 		free(run->job[column]);
 	free(run->incomplete);
+	free(run->skips.items);
+	fg_map_release(&run->skipped);
 	free(run->outcomes.items);
 	fg_map_release(&run->tests);
 	fg_map_release(&run->cells);

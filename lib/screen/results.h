@@ -20,6 +20,9 @@ struct fg_outcome {
 	char *raw_id;		 /* with its secrets, for running it again; NULL if it has none */
 	char *file;		 /* NULL if unknown */
 	char *reported;		 /* its id before a rule changed it, or NULL */
+	bool several_files;	 /* it passed in one file and failed in another */
+	bool passed;		 /* in some row */
+	bool ends_in_pass;	 /* its last row is its only pass */
 	bool merged;		 /* a rule gave this id to several tests */
 	FG_ARRAY(struct fg_try) tries; /* in order */
 
@@ -27,6 +30,10 @@ struct fg_outcome {
 	const struct fg_try *failure; /* the last one, or NULL */
 	bool recovered;		      /* it failed, and passed the framework's own retry */
 	bool twin;		      /* two tests have this id */
+};
+
+struct fg_skip {
+	size_t outcomes_before; /* its place in the run */
 };
 
 /* Zero it to start. */
@@ -37,6 +44,8 @@ struct fg_screened_run {
 	bool fork;
 	struct fg_map tests, cells, runs, pairs;
 	FG_ARRAY(struct fg_outcome) outcomes; /* by number in `pairs`; a skipped test has none */
+	struct fg_map skipped;		      /* each key is a cell, a tab and a test */
+	FG_ARRAY(struct fg_skip) skips;	      /* by number in `skipped` */
 	uint32_t last;			      /* the outcome of the last row that ran */
 	long fresh;			      /* outcomes that were not replayed from a cache */
 	long failures;			      /* outcomes that failed at all */
@@ -46,6 +55,12 @@ struct fg_screened_run {
 
 void fg_screened_run_read(struct fg_screened_run *run, const char *path);
 void fg_screened_run_settle(struct fg_screened_run *run);
+
+/*
+ * For a run that exited with 0. A report may write a retry as a second test of the same name, but
+ * two tests of which one failed would have failed the run.
+ */
+void fg_screened_run_accept_retries(struct fg_screened_run *run);
 void fg_screened_run_release(struct fg_screened_run *run);
 
 /* The first step of settling: a Go test that failed only through its subtests has passed. */
@@ -53,6 +68,16 @@ void fg_screened_run_pass_parents(struct fg_screened_run *run);
 
 /* Whether the test passed or failed in that cell. */
 bool fg_screened_run_has(const struct fg_screened_run *run, const char *test, const char *cell);
+
+/* NULL unless a row says that the test was skipped in that cell. */
+const struct fg_skip *fg_screened_run_skip(const struct fg_screened_run *run, const char *test,
+					   const char *cell);
+
+/* How many of its tries failed. */
+long fg_outcome_failures(const struct fg_outcome *outcome);
+
+/* Whether two ids are of one file, class or package. */
+bool fg_same_group(const char *a, const char *b);
 
 /* Whether a failure is a framework's way to say that tests could not be loaded or built. */
 bool fg_outcome_is_load_error(const struct fg_outcome *outcome);

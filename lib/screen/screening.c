@@ -1,5 +1,6 @@
 #include "screen/screening.h"
 
+#include "screen/missing.h"
 #include "screen/suite_run.h"
 
 #include <stdlib.h>
@@ -24,8 +25,18 @@ struct counts {
 	long to_fix, excused, tracked, flakes;
 };
 
-static struct counts list_to_fix(const fg_record_list *records, cJSON *to_fix)
+static void add_to_fix(cJSON *to_fix, struct fg_map *listed, const char *test)
 {
+	uint32_t before = fg_map_count(listed);
+
+	if (fg_map_adds(listed, test) == before)
+		fg_json_set_text(to_fix, NULL, test);
+}
+
+static struct counts list_to_fix(const struct fg_screening *screening, cJSON *to_fix)
+{
+	const fg_record_list *records = &screening->records;
+	const cJSON *entry;
 	struct counts counts = { 0 };
 	struct fg_map red = { 0 };
 
@@ -34,9 +45,7 @@ static struct counts list_to_fix(const fg_record_list *records, cJSON *to_fix)
 		const char *test = fg_json_text(record, "test");
 
 		if (fg_json_flag(record, "screen.red")) {
-			if (fg_map_adds(&red, test) == counts.to_fix)
-				fg_json_set_text(to_fix, NULL, test);
-			counts.to_fix = fg_map_count(&red);
+			add_to_fix(to_fix, &red, test);
 		} else if (fg_json_is(record, "screen.result", "excused")) {
 			counts.excused++;
 			counts.tracked += *fg_json_text(record, "screen.issue") != '\0';
@@ -44,6 +53,10 @@ static struct counts list_to_fix(const fg_record_list *records, cJSON *to_fix)
 			counts.flakes++;
 		}
 	}
+	cJSON_ArrayForEach (entry, screening->missing)
+		if (screening->settings.fail_on_missing)
+			add_to_fix(to_fix, &red, fg_json_text(entry, "test"));
+	counts.to_fix = fg_map_count(&red);
 	fg_map_release(&red);
 	return counts;
 }
@@ -140,13 +153,15 @@ int fg_screening_decide(struct fg_screening *screening)
 	cJSON *screen = fg_json_set_object(summary, "screen");
 
 	judge_failures(screening);
+	screening->needs_suite |= screening->suite_run && fg_skipped_behind_failure(screening);
 	screening->problems = fg_allocated(cJSON_CreateArray());
+	screening->missing = fg_allocated(cJSON_CreateArray());
 	if (screening->suite_run)
 		fg_screening_account(screening);
 	else
 		fg_screening_find_problems(screening);
 	cJSON *to_fix = fg_allocated(cJSON_CreateArray());
-	struct counts counts = list_to_fix(&screening->records, to_fix);
+	struct counts counts = list_to_fix(screening, to_fix);
 	int status = counts.to_fix		  ? FG_EXIT_NO
 		     : screening->problems->child ? FG_EXIT_TROUBLE
 						  : FG_EXIT_OK;
@@ -158,6 +173,7 @@ int fg_screening_decide(struct fg_screening *screening)
 	fg_json_set_count(screen, "tests", fg_map_count(&run->tests));
 	fg_json_set(screen, "to_fix", to_fix);
 	fg_json_set(screen, "problems", screening->problems);
+	fg_json_set(screen, "missing", screening->missing);
 	list_passed(run, fg_json_set_array(screen, "passed"));
 	return status;
 }

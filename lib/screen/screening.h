@@ -20,11 +20,14 @@ struct fg_screening {
 	struct fg_work work;
 
 	bool can_rerun;
-	long reruns; /* tests that have been run again */
+	long reruns;	    /* tests that have been run again */
+	long rates_checked; /* tests that passed a retry, and were run again to see their rate */
+	bool needs_suite;   /* there is a doubt that only another run of the suite can settle */
 	struct fg_digest fingerprint;
 	const char *edited;	/* since the results were written */
 	fg_record_list records; /* the summary, then each test that failed at all */
 	cJSON *problems;	/* in the summary */
+	cJSON *missing;		/* likewise: the tests that the change skipped or removed */
 	bool last_row_forgiven;
 };
 

@@ -10,6 +10,7 @@
 
 /* GitHub shows ten annotations of each level for a step, and a summary of up to 1 MiB. */
 enum { MOST_ANNOTATIONS = 10, SUMMARY_ROOM = 500000 };
+enum { MOST_MISSING_SHOWN = 50 };
 
 static bool is_red(const cJSON *record)
 {
@@ -61,12 +62,40 @@ static void put_test(struct fg_screen *out, const fg_record_list *records, const
 	fg_screen_end_line(out);
 }
 
+static void put_missing(struct fg_screen *out, const cJSON *screen)
+{
+	const cJSON *entry;
+	long count = 0;
+
+	cJSON_ArrayForEach (entry, fg_json_get(screen, "missing")) {
+		const char *test = fg_json_text(entry, "test");
+
+		if (count++ >= MOST_MISSING_SHOWN)
+			continue;
+		bool red = fg_json_has_string(fg_json_get(screen, "to_fix"), test);
+		char *name = fg_tame(test, FG_TRACEBACK);
+
+		fg_screen_putf(out, red ? FG_RED : FG_YELLOW, "%s%s ", red ? "MISSING, " : "",
+			       fg_json_text(entry, "how"));
+		fg_screen_put(out, red ? FG_BOLD : FG_PLAIN, name);
+		fg_screen_put(out, FG_DIM, " (it ran before the change)");
+		fg_screen_end_line(out);
+		free(name);
+	}
+	if (count <= MOST_MISSING_SHOWN)
+		return;
+	fg_screen_putf(out, FG_DIM, "and %ld more skipped or removed, which the records name",
+		       count - MOST_MISSING_SHOWN);
+	fg_screen_end_line(out);
+}
+
 void fg_show_screening(const fg_record_list *records)
 {
 	const cJSON *screen = fg_json_get(records->items[0], "screen"), *problem;
 	const cJSON *problems = fg_json_get(screen, "problems");
 	struct fg_screen out = fg_screen_of_output();
 
+	put_missing(&out, screen);
 	/* What is left to fix comes last, where the reader of a log looks first. */
 	for (int red = 0; red < 2; red++)
 		for (size_t i = 1; i < records->count; i++)
@@ -148,6 +177,25 @@ static void add_summary_item(struct fg_buf *out, const fg_record_list *records, 
 	free(name);
 }
 
+static void add_summary_missing(struct fg_buf *out, const cJSON *missing)
+{
+	const cJSON *entry;
+	long count = 0;
+
+	cJSON_ArrayForEach (entry, missing) {
+		if (count++ >= MOST_MISSING_SHOWN)
+			continue;
+		char *name = fg_tame(fg_json_text(entry, "test"), FG_TRACEBACK);
+
+		fg_buf_addf(out, "- **%s** ", fg_json_text(entry, "how"));
+		fg_md_code(out, name);
+		fg_buf_adds(out, ": It ran before the change.\n");
+		free(name);
+	}
+	if (count > MOST_MISSING_SHOWN)
+		fg_buf_addf(out, "- and %ld more skipped or removed\n", count - MOST_MISSING_SHOWN);
+}
+
 static void add_summary(struct fg_buf *out, const fg_record_list *records)
 {
 	const cJSON *problem;
@@ -161,6 +209,7 @@ static void add_summary(struct fg_buf *out, const fg_record_list *records)
 		fg_md_text(out, fg_json_text(problem, "text"));
 		fg_buf_addc(out, '\n');
 	}
+	add_summary_missing(out, fg_json_get(records->items[0], "screen.missing"));
 	for (int red = 1; red >= 0; red--) {
 		for (size_t i = 1; i < records->count; i++) {
 			if (is_red(records->items[i]) != red)

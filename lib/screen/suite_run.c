@@ -223,7 +223,8 @@ static bool needs_rerun(const struct proof *proof)
 	    (suite->incomplete && suite->account != FG_CUT_SHORT) ||
 	    (failed && statuses->count && !fg_strings_have(statuses, screening->status)))
 		return false;
-	return (proof->unseen || (failed && suite->account != FG_ACCOUNTED)) &&
+	return (proof->unseen || screening->needs_suite ||
+		(failed && suite->account != FG_ACCOUNTED)) &&
 	       !has_lasting_problem(proof->screening);
 }
 

@@ -127,6 +127,9 @@ void fg_screen_settings_tighten(struct fg_screen_settings *old,
 				const struct fg_screen_settings *new)
 {
 	old->allow_unchecked &= new->allow_unchecked;
+	old->fail_on_missing |= new->fail_on_missing;
+	for (size_t i = 0; i < new->never_quarantine.count; i++)
+		fg_strings_add(&old->never_quarantine, new->never_quarantine.items[i]);
 	old->min_test_share = FG_MAX(old->min_test_share, new->min_test_share);
 	old->max_streak = FG_MIN(old->max_streak, new->max_streak);
 }

@@ -9,10 +9,11 @@
 struct fg_screen_settings {
 	struct fg_launcher launcher;
 	const char *store, *branch;
-	fg_strings failure_statuses;
+	fg_strings failure_statuses, never_quarantine;
 	long days, max_streak, max_reruns, quarantine_reruns;
 	double min_test_share;
-	bool allow_unchecked;
+	bool allow_unchecked, fail_on_missing;
+	bool store_named; /* by the user, who then expects a history */
 };
 
 /* Zero it and set the paths. */

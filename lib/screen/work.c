@@ -19,6 +19,17 @@
  */
 #define EXERCISED 0.41
 
+static void index_by_name(struct fg_work *work, const char *path)
+{
+	char *module = fg_path_module(path);
+	uint32_t number = fg_map_adds(&work->names, fg_path_name(module));
+
+	if (number == work->named.count)
+		FG_PUSH(work->named, (fg_strings){ 0 });
+	fg_strings_add(&work->named.items[number], path);
+	free(module);
+}
+
 static const fg_strings *files_of(struct fg_work *work)
 {
 	const fg_strings *changed = &work->change->paths;
@@ -105,21 +116,48 @@ static void guess_test(struct fg_clues *clues)
 	}
 }
 
+static void add_named(const struct fg_work *work, const char *module, fg_strings *paths)
+{
+	uint32_t number = fg_map_finds(&work->names, fg_path_name(module));
+
+	for (size_t i = 0; number != FG_NONE && i < work->named.items[number].count; i++)
+		if (!fg_strings_have(paths, work->named.items[number].items[i]))
+			fg_strings_add(paths, work->named.items[number].items[i]);
+}
+
+/* Every class of a suite may be looked for, so only the files of a fitting name are compared. */
+static void list_candidates(struct fg_work *work, const struct fg_clues *clues, fg_strings *paths)
+{
+	char *reported = fg_path_module(clues->file);
+
+	if (!work->named.count)
+		for (size_t i = 0; i < files_of(work)->count; i++)
+			index_by_name(work, work->files.items[i]);
+	add_named(work, reported, paths);
+	for (uint32_t i = 0; i < fg_map_count(&clues->modules); i++)
+		add_named(work, fg_map_key(&clues->modules, i), paths);
+	free(reported);
+}
+
 static void find_test(struct fg_work *work, struct fg_clues *clues)
 {
-	const char *name = fg_clues_find_test(clues, files_of(work));
+	fg_strings candidates = { 0 };
+
+	list_candidates(work, clues, &candidates);
+	const char *name = fg_clues_find_test(clues, &candidates);
 
 	if (!name)
 		name = fg_clues_find_test(clues, &work->change->paths);
-	if (!name) {
-		guess_test(clues);
-		return;
-	}
-	char *real = fg_change_real_path(work->change, name);
+	if (name) {
+		char *real = fg_change_real_path(work->change, name);
 
-	if (!read_test(clues, name, real) && !read_test(clues, name, name))
-		fg_clues_read_test(clues, name, "");
-	free(real);
+		if (!read_test(clues, name, real) && !read_test(clues, name, name))
+			fg_clues_read_test(clues, name, "");
+		free(real);
+	} else {
+		guess_test(clues);
+	}
+	fg_strings_release(&candidates);
 }
 
 /* A Go test's id names its package and no file. A package is a folder, and shares every name. */
@@ -150,6 +188,7 @@ struct fg_link fg_work_link(struct fg_work *work, const struct fg_outcome *outco
 		return link;
 	gather_clues(&clues, outcome);
 	find_test(work, &clues);
+	link.found = clues.found || strstr(outcome->test, "::Test");
 	for (size_t i = 0; i < changed->count; i++) {
 		const char *path = changed->items[i];
 		double score = fg_clues_score(&clues, path, &why);
@@ -171,6 +210,38 @@ struct fg_link fg_work_link(struct fg_work *work, const struct fg_outcome *outco
 	return link;
 }
 
+enum fg_tie fg_work_tie(struct fg_work *work, const char *test, const char *file)
+{
+	const char *end = strstr(test, "::");
+	char *group = fg_format("%s\t%.*s", file ? file : "", end ? (int)(end - test) : 0, test);
+	uint32_t number = fg_map_adds(&work->groups, group);
+
+	free(group);
+	if (number < work->ties.count)
+		return work->ties.items[number];
+	struct fg_link link =
+		fg_work_link(work, &(struct fg_outcome){ .test = test, .file = (char *)file });
+
+	FG_PUSH(work->ties, link.own_file ? FG_FILE_CHANGED
+			    : link.why	  ? FG_EXERCISES_CHANGE
+			    : link.found  ? FG_UNTOUCHED
+					  : FG_FILE_UNKNOWN);
+	free(link.why);
+	return work->ties.items[number];
+}
+
+char *fg_work_file_of(struct fg_work *work, const char *test, const char *file)
+{
+	struct fg_clues clues;
+
+	gather_clues(&clues, &(struct fg_outcome){ .test = test, .file = (char *)file });
+	find_test(work, &clues);
+	char *found = clues.found ? fg_strdup(clues.found) : NULL;
+
+	fg_clues_release(&clues);
+	return found;
+}
+
 static bool is_later(struct timespec a, struct timespec b)
 {
 	return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
@@ -186,7 +257,7 @@ void fg_work_note_results(struct fg_work *work, const char *path)
 		work->reported = status.st_mtim;
 }
 
-static bool is_source(const char *path)
+bool fg_is_source(const char *path)
 {
 	static const char *const endings[] = { ".py",  ".js",	 ".jsx", ".mjs",  ".cjs",  ".ts",
 					       ".tsx", ".go",	 ".rs",	 ".rb",	  ".java", ".kt",
@@ -202,7 +273,7 @@ static bool is_source(const char *path)
 /* Of the untracked files only source counts: tests write the rest themselves. */
 static bool is_work(const struct fg_work *work, size_t index, const char *real)
 {
-	return (index < work->tracked || is_source(real)) &&
+	return (index < work->tracked || fg_is_source(real)) &&
 	       fg_map_finds(&work->change->own, real) == FG_NONE &&
 	       !fg_terms_hold(work->terms, real);
 }
@@ -238,7 +309,7 @@ struct fg_digest fg_work_fingerprint(struct fg_work *work)
 	for (size_t i = work->tracked; i < files->count; i++) {
 		char *real = fg_change_real_path(work->change, files->items[i]);
 
-		if (is_source(real) && is_file(real))
+		if (fg_is_source(real) && is_file(real))
 			fg_read_file(real, &state);
 		free(real);
 	}
@@ -250,5 +321,11 @@ struct fg_digest fg_work_fingerprint(struct fg_work *work)
 
 void fg_work_release(struct fg_work *work)
 {
+	for (size_t i = 0; i < work->named.count; i++)
+		fg_strings_release(&work->named.items[i]);
+	free(work->named.items);
+	free(work->ties.items);
+	fg_map_release(&work->names);
+	fg_map_release(&work->groups);
 	fg_strings_release(&work->files);
 }

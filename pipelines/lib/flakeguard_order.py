@@ -8,6 +8,7 @@ from __future__ import annotations
 import glob
 import itertools
 import json
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,9 @@ class Listing:
 class Ordering:
     def __init__(self) -> None:
         self.ids = read_ids("before") + read_ids("test")
-        self.places = {place for test in self.ids
+        # The files of later tests are imported before any test runs, and may pollute by that alone.
+        later = read_ids(os.environ["FLAKEGUARD_AFTER"]) if os.environ.get("FLAKEGUARD_AFTER") else []
+        self.places = {place for test in self.ids + later
                        for place in itertools.accumulate(test.split("::")[0].split("."), "{}.{}".format)}
 
     def pytest_ignore_collect(self, collection_path: Path, config: Any) -> bool | None:

@@ -1,0 +1,16 @@
+/* Whether a quarantined test now fails far more often than its line says. */
+#ifndef FG_SCREEN_RATE_H
+#define FG_SCREEN_RATE_H
+
+#include "history/statistics.h"
+
+enum fg_rate_answer { FG_RATE_UNDECIDED, FG_RATE_AS_BEFORE, FG_RATE_FAR_ABOVE };
+
+/*
+ * Ask after each rerun, until it is decided. The failure that led to the reruns must not be
+ * counted. A test that still fails at `rate` is called far above it at most once in a hundred
+ * times.
+ */
+enum fg_rate_answer fg_rate_compare(double rate, struct fg_tally reruns);
+
+#endif
