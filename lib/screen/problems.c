@@ -101,6 +101,9 @@ static void check_missing(struct fg_screening *screening)
 	const char *behind =
 		screening->problems->child ? NULL : fg_skipped_behind_failure(screening);
 
+	/* Problems are sought again after another run of the suite. */
+	while (screening->missing->child)
+		cJSON_DeleteItemFromArray(screening->missing, 0);
 	if (behind)
 		fg_screening_add_problem(screening, "cut_short",
 					 "%s usually runs, but was skipped after a failure",

@@ -21,17 +21,16 @@ from typing import Any, Generator, Iterator, NamedTuple
 import pytest
 from _pytest.junitxml import bin_xml_escape, mangle_test_address
 
+from pytest_base import BaseSearch, CannotTell
+from pytest_change import exercises, far_above, rate_of
 from pytest_secrets import cleared, cleared_id, own_secrets
 from pytest_signature import signature_v1, signature_v2
 
 LIST = ".flakeguard/quarantine"
+SETTINGS = ".flakeguard/config"
 RERUNS = 3
 MOST_RERUN_TESTS = 50
 RERUN_SECONDS = 300
-
-
-class CannotTell(Exception):
-    """Why no failure of this run can be excused."""
 
 
 # A test's id and message, as fg-junit2tsv takes them from pytest's JUnit report.
@@ -93,6 +92,7 @@ class Line(NamedTuple):
     cells: list[str]
     signatures: list[str]
     tracked: bool
+    rate: float
 
 
 def decode(text: str) -> str:
@@ -125,7 +125,8 @@ def parse(name: str, data: bytes) -> Iterator[Line]:
                 raise CannotTell(f"{name}:{number}: bad field '{field}'; flakeguard-quarantine(5) lists them")
             values[key].append(value)
         test = cleared_id(decode(test).encode()).decode(errors="replace")
-        yield Line(test, values["cell"], [one.lower() for one in values["signature"]], any(values["issue"]))
+        yield Line(test, values["cell"], [one.lower() for one in values["signature"]], any(values["issue"]),
+                   rate_of("".join(values["rate"][-1:])))
 
 
 def read_list(path: Path) -> list[Line]:
@@ -171,14 +172,6 @@ def current_cell() -> str:
     return env("FLAKEGUARD_CELL") or env("GITHUB_JOB") or env("CI_JOB_NAME") or "-".join(filter(None, [job, part]))
 
 
-def base_candidates() -> list[str]:
-    named = env("FLAKEGUARD_BASE") or env("CI_MERGE_REQUEST_DIFF_BASE_SHA")
-    target = env("GITHUB_BASE_REF") or env("CHANGE_TARGET") or env("BUILDKITE_PULL_REQUEST_BASE_BRANCH")
-    if named or target:
-        return [named or f"origin/{target}"]
-    return ["origin/HEAD", "origin/main", "origin/master", "main", "master"]
-
-
 def git(folder: Path, *arguments: str) -> bytes:
     return subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True).stdout
 
@@ -187,27 +180,26 @@ def git_paths(folder: Path, verb: str, *arguments: str) -> list[str]:
     return os.fsdecode(git(folder, verb, "-z", *arguments)).split("\0")[:-1]
 
 
-def merge_base(project: Path, candidates: list[str]) -> str:
-    for candidate in candidates:
-        try:
-            return git(project, "merge-base", "--", candidate, "HEAD").decode().strip()
-        except (OSError, subprocess.CalledProcessError):
-            continue
-    raise CannotTell(f"git finds no common commit with {' or '.join(candidates)}, so the change may have added its own "
-                     "excuse; fetch the history (fetch-depth: 0), or set FLAKEGUARD_BASE")
-
-
-def list_before_change(project: Path, base: str, report: Path | None) -> list[Line] | None:
-    """None if the change touches nothing but the list, which then counts as it is."""
+def changed_files(project: Path, base: str, report: Path | None) -> list[Path]:
+    """Empty if the change touches nothing but the list and the settings, which then count as they are."""
     top = Path(os.fsdecode(git(project, "rev-parse", "--show-toplevel")).rstrip("\n")).resolve()
-    changed = git_paths(top, "diff", "--name-only", "--no-renames", base, "--")
-    changed += [path for path in git_paths(top, "ls-files", "--others", "--exclude-standard")
-                if top / path != report and "__pycache__" not in path.split("/")]
-    if all(project / LIST in (top / path, *(top / path).parents) for path in changed):
-        return None
-    return [line for path in git_paths(project, "ls-tree", "-r", "--name-only", base, "--", LIST)
-            if not NOT_LISTED.search(path[len(LIST):])
-            for line in parse(f"{base[:12]}:{path}", git(project, "cat-file", "blob", f"{base}:./{path}"))]
+    changed = [top / path for path in git_paths(top, "diff", "--name-only", "--no-renames", base, "--")]
+    changed += [top / path for path in git_paths(top, "ls-files", "--others", "--exclude-standard")
+                if top / path != report and "__pycache__" not in path.split("/") and not path.endswith(".log")
+                and Path(path).name != ".coverage"]
+    only_terms = all(path == project / SETTINGS or project / LIST in (path, *path.parents) for path in changed)
+    return [] if only_terms else changed
+
+
+def files_at(project: Path, base: str, root: str) -> list[tuple[str, bytes]]:
+    return [(f"{base[:12]}:{path}", git(project, "cat-file", "blob", f"{base}:./{path}"))
+            for path in git_paths(project, "ls-tree", "-r", "--name-only", base, "--", root)
+            if not NOT_LISTED.search(path[len(root):])]
+
+
+def never_quarantined(settings: bytes) -> list[str]:
+    found = re.findall(r"(?m)^[ \t]*never-quarantine[ \t]*=(.*)", settings.decode(errors="replace").lstrip("\ufeff"))
+    return [re.sub(r'^"(.*)"$', r"\1", glob.strip(SPACE)) for glob in found]
 
 
 # Running one test alone.
@@ -234,23 +226,24 @@ class Launcher:
         python_flags = getattr(subprocess, "_args_from_interpreter_flags")()
         return [sys.executable, *python_flags, "-c", CHILD, json.dumps(self.path), *given[:end], *ours, *given[end:]]
 
-    def run(self, nodeid: str) -> str:
-        """Returns "passed", "failed", "timed out" or "could not run"."""
+    def run(self, nodeid: str, after: list[str]) -> str:
+        """Returns "passed", "failed", "timed out" or "could not run". Earlier tests of the files `after` run too."""
         with tempfile.TemporaryDirectory() as scratch:
             answer, quiet = Path(scratch, "answer"), subprocess.DEVNULL
+            Path(scratch, "after").write_text(json.dumps(after))
             extra = {"FLAKEGUARD_RERUN": "1", "FLAKEGUARD_PYTEST_ALONE": json.dumps([nodeid, str(answer)])}
             child = subprocess.Popen(self.command(scratch), cwd=self.config.invocation_params.dir, stdin=quiet,
                                      stdout=quiet, stderr=quiet, env={**self.environment, **extra},
                                      start_new_session=True)
             try:
-                status = child.wait(RERUN_SECONDS)
+                status = child.wait(RERUN_SECONDS * (12 if after else 1))
             except subprocess.TimeoutExpired:
                 return "timed out"
             finally:
                 if child.poll() is None:
                     os.killpg(child.pid, signal.SIGKILL) if hasattr(os, "killpg") else child.kill()
                     child.wait()
-            if status == 0 and answer.exists():
+            if (status == 0 or (status == 1 and after)) and answer.exists():
                 return "passed"
             return "failed" if status == 1 or status < 0 else "could not run"
 
@@ -260,19 +253,34 @@ class Alone:
 
     def __init__(self, config: pytest.Config, nodeid: str, answer: str) -> None:
         self.nodeid, self.answer = nodeid, Path(answer)
+        self.after, self.failed = set(json.loads(self.answer.with_name("after").read_text())), False
         file = config.rootpath / nodeid.partition("::")[0]
-        if file.is_file():
+        if self.after:
+            config.option.maxfail = 0
+        elif file.is_file():
             config.args = [str(file)]
 
-    @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+    # A wrapper, so that it comes after every plugin that shuffles or sorts.
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, Any, None]:
+        yield
         # xdist's --dist=loadgroup adds "@group" to an id.
         found = ([item for item in items if item.nodeid == self.nodeid]
                  or [item for item in items if item.nodeid == self.nodeid.rpartition("@")[0]])
-        items[:] = found if len(found) == 1 else []
+        if len(found) != 1:
+            items.clear()
+            return
+        self.nodeid = found[0].nodeid
+        items[:] = [item for item in items[:items.index(found[0])]
+                    if item.nodeid.partition("::")[0] in self.after] + found
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when == "call" and report.passed:
+        if report.nodeid != self.nodeid:
+            return
+        self.failed |= report.failed
+        if self.failed:
+            self.answer.unlink(missing_ok=True)
+        elif report.when == "call" and report.passed:
             self.answer.touch()
 
 
@@ -281,7 +289,8 @@ class Alone:
 class Screen:
     def __init__(self, config: pytest.Config, project: Path) -> None:
         self.config, self.project, self.launcher = config, project, Launcher(config)
-        self.cell, self.bases = current_cell(), base_candidates()
+        self.cell, self.search = current_cell(), BaseSearch(project)
+        self.changed: list[Path] = []
         self.session: pytest.Session | None = None
         self.failures: dict[str, list[pytest.TestReport]] = {}
         self.finished: set[str] = set()
@@ -335,28 +344,59 @@ class Screen:
         reasons = {nodeid: self.uncovered(lines, nodeid) for nodeid in sorted(self.failures)}
         if list(reasons.values()).count(None) > MOST_RERUN_TESTS:
             raise CannotTell(f"over {MOST_RERUN_TESTS} quarantined tests failed, too many to run again")
-        if not all(reasons.values()) and self.bases != ["none"]:
-            report = getattr(self.config.option, "xmlpath", None)
-            before = list_before_change(self.project, merge_base(self.project, self.bases),
-                                        (self.config.invocation_params.dir / report).resolve() if report else None)
-            for nodeid in reasons:
-                if not reasons[nodeid] and before is not None and self.uncovered(before, nodeid):
-                    reasons[nodeid] = "this change adds or loosens its quarantine line; merge that line on its own"
+        before = lines if all(reasons.values()) else self.apply_old_terms(reasons, lines)
         for nodeid, reason in reasons.items():
-            reason = reason or self.never_passes(nodeid)
+            rate = max((line.rate for line in before if line.test == self.name(nodeid)), default=0)
+            reason = reason or self.fails_reruns(nodeid, rate)
             self.notes.append(f"red: {self.name(nodeid)}: {reason}" if reason else
-                              f"excused: {self.name(nodeid)}: it is quarantined, and passed when run alone")
+                              f"excused: {self.name(nodeid)}: it is quarantined, and passed when run again")
             if not reason:
                 self.excused += 1
                 self.tracked += any(line.tracked for line in lines if line.test == self.name(nodeid))
         return self.excused == len(self.failures)
 
-    def never_passes(self, nodeid: str) -> str | None:
-        for _ in range(RERUNS):
-            result = self.launcher.run(nodeid)
-            if result != "failed":
-                return None if result == "passed" else f"it is quarantined, but {result} alone"
-        return f"it is quarantined, but failed all {RERUNS} runs alone, so it looks really broken"
+    def apply_old_terms(self, reasons: dict[str, str | None], lines: list[Line]) -> list[Line]:
+        """Objects to what the change excuses for itself, or the settings forbid. Returns the list before the change."""
+        base, report = self.search.find(), getattr(self.config.option, "xmlpath", None)
+        settings = self.project / SETTINGS
+        globs = never_quarantined(settings.read_bytes()) if settings.is_file() else []
+        if base:
+            self.changed = changed_files(self.project, base,
+                                         (self.config.invocation_params.dir / report).resolve() if report else None)
+        if self.changed:
+            lines = [line for file in files_at(self.project, base, LIST) for line in parse(*file)]
+            globs += [glob for _, text in files_at(self.project, base, SETTINGS) for glob in never_quarantined(text)]
+        for nodeid in reasons:
+            if any(glob_matches(glob, self.name(nodeid)) for glob in globs):
+                reasons[nodeid] = "the setting never-quarantine names it"
+            elif not reasons[nodeid] and self.uncovered(lines, nodeid):
+                reasons[nodeid] = "this change adds or loosens its quarantine line; merge that line on its own"
+        return lines
+
+    def fails_reruns(self, nodeid: str, rate: float) -> str | None:
+        files = {finished.partition("::")[0] for finished in self.finished} if self.changed else set()
+        touched = sorted(file for file in files if exercises((self.config.rootpath / file).resolve(), self.changed))
+        own, how = nodeid.partition("::")[0], "after the tests that the change touches" if touched else "alone"
+        after = [*touched, own] if touched else []
+        results = [self.launcher.run(nodeid, after)]
+        while results[-1] == "failed" and len(results) < RERUNS:
+            results.append(self.launcher.run(nodeid, after))
+        if results[-1] == "failed":
+            return f"it is quarantined, but failed all {RERUNS} runs {how}, so it looks really broken"
+        if results[-1] != "passed":
+            return f"it is quarantined, but {results[-1]} {how}"
+        while rate and own in touched:
+            failures = len(results) - results.count("passed")
+            answer = far_above(rate, len(results), failures)
+            if answer:
+                return f"it is quarantined at {100 * rate:.2g}%, but failed {failures} of {len(results)} reruns, " \
+                    "and the change touches what it exercises"
+            if answer is not None:
+                break
+            results.append(self.launcher.run(nodeid, []))
+            if results[-1] == "could not run":
+                break
+        return None
 
     def verdict(self, status: int) -> str:
         if self.problem:

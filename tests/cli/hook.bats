@@ -167,8 +167,8 @@ agrees() {
 }
 
 @test "without the base or with a bad list it stays red and says why" {
-	GITHUB_BASE_REF=main run -1 suite
-	contains "$output" "no common commit with origin/main"
+	GITHUB_BASE_REF=release run -1 suite
+	contains "$output" "no common commit with release"
 	list cel=linux
 	run -1 suite
 	contains "$output" "retry.txt:1: bad field 'cel=linux'"
