@@ -250,9 +250,13 @@ static void check_rate(struct ruling *ruling)
 {
 	struct fg_link link = fg_work_link(&ruling->screening->work, ruling->outcome);
 	double rate = link.why ? known_rate(ruling) : 0;
-	struct fg_tally tally = { ruling->runs, ruling->runs - ruling->passes };
+	long failures = ruling->runs - ruling->passes;
+	struct fg_tally tally = { failures, failures };
 	struct fg_one one = { 0 };
 
+	/* The reruns so far failed until one passed, and may have settled it before that pass. */
+	if (fg_rate_compare(rate, tally) == FG_RATE_UNDECIDED)
+		tally.executions = ruling->runs;
 	while (rate > 0 && fg_rate_compare(rate, tally) == FG_RATE_UNDECIDED) {
 		run_once(ruling, &one, NULL);
 		if (one.trial == FG_TRIAL_NOT_RUN)
@@ -263,7 +267,7 @@ static void check_rate(struct ruling *ruling)
 		say(ruling, FAILING, "rate_rose",
 		    "But it failed %ld of %ld re-runs, where it used to fail %.2g%% of the time, and "
 		    "the change touches %s.",
-		    tally.failures, tally.executions, 100 * rate, link.why);
+		    tally.failures, ruling->runs, 100 * rate, link.why);
 	fg_one_release(&one);
 	free(link.why);
 }

@@ -81,8 +81,8 @@ static bool was_at_base(struct inquiry *inquiry, const char *test)
 	for (const char *at = name; *at; at++)
 		searchable &= is_word_letter(*at);
 	inquiry->searches += searchable;
-	bool found = !searchable ||
-		     fg_git(&change->git, "grep", "-qwF", "-e", name, change->base, "--", NULL);
+	bool found = !searchable || fg_git(&change->git, "grep", "-qwF", "-e", name, change->base,
+					   "--", ":(exclude,glob)**/.flakeguard/**", NULL);
 
 	free(name);
 	return found;

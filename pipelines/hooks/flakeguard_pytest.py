@@ -387,7 +387,8 @@ class Screen:
             return f"it is quarantined, but {results[-1]} {how}"
         while rate and own in touched:
             failures = len(results) - results.count("passed")
-            answer = far_above(rate, len(results), failures)
+            first = results.index("passed")  # the failures before it may have settled it
+            answer = far_above(rate, first, first) or far_above(rate, len(results), failures)
             if answer:
                 return f"it is quarantined at {100 * rate:.2g}%, but failed {failures} of {len(results)} reruns, " \
                     "and the change touches what it exercises"

@@ -229,3 +229,29 @@ agrees() {
 	MODE=crash run -1 suite -p xdist.plugin -n 1
 	verdict "failed, and nothing is excused: an xdist worker crashed"
 }
+
+@test "a flake that the change pollutes, makes far likelier or may never excuse is red" {
+	cat >test_net.py <<-'END'
+		import os
+		def test_luck():
+		    with open(os.environ["RUNS"], "a") as runs:
+		        turn = runs.tell()
+		        runs.write("x")
+		    assert "LOCKED" not in os.environ and str(turn) not in os.environ["MODE"].split()
+	END
+	printf 'test_net::test_luck\trate=5%%\n' >.flakeguard/quarantine/retry.txt
+	commit
+	printf 'import os\ndef test_lock():\n    os.environ["LOCKED"] = "1"\n' >test_a.py
+	MODE='' run -1 suite
+	contains "$output" "failed all 3 runs after the tests that the change touches"
+	rm test_a.py "$RUNS"
+	touch net.py
+	MODE='0 1 2' run -1 suite
+	contains "$output" "quarantined at 5%, but failed 2 of 3 reruns"
+	rm "$RUNS"
+	MODE=0 run -0 suite
+	rm "$RUNS"
+	echo 'never-quarantine = *luck' >.flakeguard/config
+	MODE=0 run -1 suite
+	contains "$output" "never-quarantine names it"
+}
