@@ -1,14 +1,20 @@
 /* Jest. Its JSON report tells of the files and the tests, and a hook of the exit status. */
 #include "formats/document.h"
+#include "suite/arguments.h"
 #include "suite/javascript.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #define FILTERS                                                                                      \
 	"-t --testNamePattern --test-name-pattern --testPathPattern* --test-path-pattern* --shard "  \
 	"-o --onlyChanged -f --onlyFailures --lastCommit --changedSince --changedFilesWithAncestor " \
 	"--findRelatedTests --runTestsByPath"
+
+#define LISTS                                                                                        \
+	"--roots --projects --selectProjects --ignoreProjects --setupFiles* --reporters --module*s " \
+	"--testMatch --testRegex --*Patterns --coverageReporters --snapshotSerializers"
 
 static const struct fg_option_names names = {
 	.valued =
@@ -93,15 +99,40 @@ static void account(struct fg_suite *suite)
 				"Jest stopped before it wrote its JSON report");
 }
 
+/* Jest's lists take every word up to the next option. This gives each word its option's name. */
+static struct fg_suite with_lists_spelt_out(const struct fg_suite *suite)
+{
+	struct fg_suite copy = { 0 };
+	const char *list = NULL;
+
+	for (size_t i = 0; i < suite->arguments.count; i++) {
+		const char *word = suite->arguments.items[i];
+
+		if (*word == '-')
+			list = !strchr(word, '=') && fg_word_matches(word, LISTS) ? word : NULL;
+		if (word != list)
+			FG_PUSH(copy.arguments,
+				list ? fg_format("%s=%s", list, word) : fg_strdup(word));
+	}
+	return copy;
+}
+
 static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
 {
-	fg_suite_keep_options(suite, &names, kept, NULL);
+	struct fg_suite spelt = with_lists_spelt_out(suite);
+
+	fg_suite_keep_options(&spelt, &names, kept, NULL);
+	fg_strings_release(&spelt.arguments);
 }
 
 static bool is_partial(const struct fg_suite *suite)
 {
-	return fg_javascript_is_partial(suite, &names, 0,
-					FILTERS " --selectProjects --ignoreProjects");
+	struct fg_suite spelt = with_lists_spelt_out(suite);
+	bool partial = fg_javascript_is_partial(&spelt, &names, 0,
+						FILTERS " --selectProjects --ignoreProjects");
+
+	fg_strings_release(&spelt.arguments);
+	return partial;
 }
 
 const struct fg_framework fg_jest_framework = {

@@ -87,3 +87,11 @@ red() {
 		FLAKEGUARD_BEFORE=before FLAKEGUARD_RAN=ran run -0 "$runner" "$victim"
 	done
 }
+
+@test "a rerun under Jest keeps every value of an option" {
+	project jest flakes::flakes
+	touch a.js
+	echo 'delete process.env.FLAKEGUARD_RERUN;' >b.js
+	run -0 fg-test -- jest --setupFiles ./a.js
+	run -1 fg-test -- jest --setupFiles ./a.js ./b.js
+}
