@@ -37,7 +37,11 @@ void fg_split_failures(struct fg_failure_texts *texts, const char *message, cons
 		detail += *detail != '\0';
 	}
 	/* The first failure may have no detail, and then the mark comes first. */
-	char *copy = fg_format("\n%s", detail), *next = cut_at(copy, "\n" FG_ANOTHER_FAILURE "\n");
+	struct fg_buf text = { 0 };
+
+	fg_buf_addc(&text, '\n');
+	fg_buf_adds(&text, detail);
+	char *copy = fg_buf_take(&text), *next = cut_at(copy, "\n" FG_ANOTHER_FAILURE "\n");
 
 	*texts = (struct fg_failure_texts){ .copy = copy };
 	FG_PUSH(texts->list, (struct fg_failure_text){ message, copy + (*copy != '\0') });
@@ -57,34 +61,37 @@ void fg_failure_texts_release(struct fg_failure_texts *texts)
 	free(texts->copy);
 }
 
-static void sign_cleared(fg_signed_failures *out,
-			 void (*add_cleared)(struct fg_buf *, const char *),
-			 const char *raw_message, const char *raw_detail)
-{
-	struct fg_buf message = { 0 }, detail = { 0 };
-	struct fg_failure_texts texts;
-
-	add_cleared(&message, raw_message);
-	add_cleared(&detail, raw_detail);
-	struct fg_signature version_1 = fg_signature_v1_as_is(fg_buf_text(&message));
-
-	fg_split_failures(&texts, fg_buf_text(&message), fg_buf_text(&detail));
-	for (size_t i = 0; i < texts.list.count; i++) {
-		struct fg_failure_text text = texts.list.items[i];
-		struct fg_signature of_message = version_2(text.message, "");
-		struct fg_signature whole =
-			*text.detail ? version_2(text.message, text.detail) : of_message;
-
-		FG_PUSH(*out, (struct fg_signatures){ { whole, of_message, version_1 } });
-	}
-	fg_failure_texts_release(&texts);
-	fg_buf_release(&detail);
-	fg_buf_release(&message);
-}
-
 void fg_sign_failures(fg_signed_failures *out, const char *message, const char *detail)
 {
-	sign_cleared(out, fg_buf_add_redacted_by_shape, message, detail);
+	struct fg_failure_texts texts;
+	struct fg_signature version_1 = { 0 };
+	struct fg_buf cleared = { 0 };
+
+	fg_split_failures(&texts, message, detail);
+	for (size_t i = 0; i < texts.list.count; i++) {
+		fg_buf_cut(&cleared, 0);
+		fg_buf_add_redacted_by_shape(&cleared, texts.list.items[i].message);
+		const char *said = fg_buf_text(&cleared), *body = texts.list.items[i].detail;
+		struct fg_signature of_message = version_2(said, "");
+
+		if (!i)
+			version_1 = fg_signature_v1_as_is(said);
+		FG_PUSH(*out, (struct fg_signatures){ { *body ? version_2(said, body) : of_message,
+							of_message, version_1 } });
+	}
+	fg_failure_texts_release(&texts);
+	fg_buf_release(&cleared);
+}
+
+static void sign_as_stored(fg_signed_failures *out, const char *raw_message, const char *raw_detail)
+{
+	struct fg_buf message = { 0 }, detail = { 0 };
+
+	fg_buf_add_redacted(&message, raw_message);
+	fg_buf_add_redacted(&detail, raw_detail);
+	fg_sign_failures(out, fg_buf_text(&message), fg_buf_text(&detail));
+	fg_buf_release(&detail);
+	fg_buf_release(&message);
 }
 
 struct fg_signature fg_signature(const char *message, const char *detail)
@@ -104,7 +111,7 @@ void fg_know_failures(fg_known_failures *out, const char *message, const char *d
 	struct fg_signature raw = fg_signature_v1_as_is(message);
 
 	fg_sign_failures(&own, message, detail);
-	sign_cleared(&stored, fg_buf_add_redacted, message, detail);
+	sign_as_stored(&stored, message, detail);
 	for (size_t i = 0; i < own.count; i++)
 		FG_PUSH(*out, (struct fg_known_signatures){ own.items[i],
 							    i < stored.count ? stored.items[i]

@@ -40,10 +40,12 @@ const char *fg_skip_traceback(const char *message)
 void fg_add_gist(struct fg_buf *gist, const char *at)
 {
 	while (*at && gist->length < GIST_LIMIT) {
-		size_t colour = colour_length(at);
+		size_t plain = FG_MIN(strcspn(at, " \t\n\v\f\r#\x1b"), GIST_LIMIT - gist->length);
+		size_t colour = plain ? 0 : colour_length(at);
 
-		if (colour) {
-			at += colour;
+		if (plain || colour) {
+			fg_buf_add(gist, at, plain);
+			at += plain + colour;
 			continue;
 		}
 		char byte = *at++;

@@ -1,9 +1,11 @@
 #include "signature/version2.h"
 
+#include "base/redact.h"
 #include "signature/patterns.h"
 #include "signature/version1.h"
 
 #include <ctype.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +26,15 @@ static void add_fact_without(struct fg_buf *out, const char *label, const char *
 
 	add_fact(out, label, plain);
 	free(plain);
+}
+
+/* The caller frees it. */
+static char *cleared(const char *text)
+{
+	struct fg_buf out = { 0 };
+
+	fg_buf_add_redacted_by_shape(&out, text);
+	return fg_buf_take(&out);
 }
 
 static int compare_bytes(const void *left, const void *right)
@@ -116,20 +127,26 @@ static void add_error(struct reading *reading, const char *line)
 {
 	char *error = masked(line);
 
-	fg_buf_addf(&reading->values, "%s\n", line);
+	fg_buf_adds(&reading->values, line);
+	fg_buf_addc(&reading->values, '\n');
 	if (!fg_strings_have(&reading->errors, error))
 		add_fact(reading->out, "error", error);
 	FG_PUSH(reading->errors, error);
 }
 
-/* Gathers the lines that say something, each joined to any that it announces with a colon. */
-static void read_lines(struct reading *reading, fg_strings *lines, const char *text)
+/*
+ * Gathers the lines that say something, each joined to any that it announces with a colon. After
+ * the `wanted` number it looks only for the sides of a comparison.
+ */
+static void read_lines(struct reading *reading, fg_strings *lines, const char *text, size_t wanted)
 {
 	struct fg_buf gist = { 0 };
 	char *copy = fg_strdup(fg_skip_traceback(text)), *rest = copy;
 	bool announced = false;
 
 	for (char *line; (line = strsep(&rest, "\n"));) {
+		if (lines->count >= wanted && !announced && !strchr(line, ':'))
+			continue;
 		fg_buf_cut(&gist, 0);
 		fg_add_gist(&gist, line);
 		if (!gist.length || fg_failure_has(FG_FIND_FRAMING, gist.data))
@@ -139,6 +156,8 @@ static void read_lines(struct reading *reading, fg_strings *lines, const char *t
 			announced = false;
 			continue;
 		}
+		if (lines->count >= wanted && !announced)
+			continue;
 		char *before = announced ? lines->items[--lines->count] : NULL;
 
 		FG_PUSH(*lines,
@@ -164,8 +183,12 @@ static void add_body(struct reading *reading, const fg_strings *lines, bool is_t
 		    fg_failure_has(is_trace ? FG_FIND_THROWN : FG_FIND_COMPLAINT, lines->items[i]))
 			FG_PUSH(telling, lines->items[i]);
 	for (size_t i = 0; i < telling.count; i++)
-		if (!i || i + LAST_ERRORS >= telling.count)
-			add_error(reading, telling.items[i]);
+		if (!i || i + LAST_ERRORS >= telling.count) {
+			char *line = cleared(telling.items[i]);
+
+			add_error(reading, line);
+			free(line);
+		}
 	free(telling.items);
 }
 
@@ -173,8 +196,12 @@ static void add_body(struct reading *reading, const fg_strings *lines, bool is_t
 static void add_statements(struct fg_buf *out, const fg_strings *statements)
 {
 	for (size_t i = 0; i < statements->count; i++)
-		if (!i || fg_failure_has(FG_FIND_ASSERTION, statements->items[i]))
-			add_fact_without(out, "statement", statements->items[i], FG_FIND_LAYOUT);
+		if (!i || fg_failure_has(FG_FIND_ASSERTION, statements->items[i])) {
+			char *statement = cleared(statements->items[i]);
+
+			add_fact_without(out, "statement", statement, FG_FIND_LAYOUT);
+			free(statement);
+		}
 }
 
 /* The function that threw and the test's own. Their line numbers would move with every edit. */
@@ -222,14 +249,14 @@ void fg_describe_failure(struct fg_buf *out, const char *message, const char *de
 	const char *trace = *detail ? detail : message;
 	fg_strings statements = { 0 }, said = { 0 }, body = { 0 };
 
-	read_lines(&reading, &said, message);
+	read_lines(&reading, &said, message, 1);
 	/* An exit code says little, but there may be nothing else. */
 	if (!said.count && *message)
 		FG_PUSH(said, fg_strndup(message, strcspn(message, "\n")));
 	if (said.count)
 		add_error(&reading, said.items[0]);
 	if (*detail && !fg_failure_has(FG_FIND_PYTEST, detail))
-		read_lines(&reading, &body, detail);
+		read_lines(&reading, &body, detail, SIZE_MAX);
 	fg_failure_find(&statements, FG_FIND_STATEMENT, trace);
 	add_body(&reading, &body, statements.count || fg_failure_has(FG_FIND_TRACE, detail));
 	bool has_place = !fg_failure_has(FG_FIND_STOPPED, fg_buf_text(&reading.values));

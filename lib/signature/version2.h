@@ -7,7 +7,10 @@
 
 #include "base/buf.h"
 
-/* Adds the text that is hashed, a fact to a line, for one failure that is cleared of secrets. */
+/*
+ * Adds the text that is hashed, a fact to a line, for one failure. The message is cleared of
+ * secrets already. Clearing is slow, so of the detail only the lines that count are cleared here.
+ */
 void fg_describe_failure(struct fg_buf *out, const char *message, const char *detail);
 
 #endif

@@ -74,7 +74,7 @@ def signatures_of(report: pytest.TestReport) -> list[str]:
     if report.when != "call":
         message = f'failed on {report.when} with "{message}"'
     text, detail = observed(message, str(report.longrepr))
-    forms = [(cleared(text, secrets), cleared(detail, secrets)) for secrets in ([], own_secrets())]
+    forms = [(cleared(text, []), detail), (cleared(text, own_secrets()), cleared(detail, own_secrets()))]
     return [signature for said, body in forms for signature in
             (signature_v2(said, body), signature_v2(said, b""), signature_v1(said))] + [signature_v1(text)]
 

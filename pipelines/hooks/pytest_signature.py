@@ -4,6 +4,8 @@ from __future__ import annotations
 import hashlib
 import re
 
+from pytest_secrets import cleared
+
 # Signature version 1, which never changes. It works on bytes, as the programs do.
 
 COLOUR = re.compile(rb"#x1B\[[0-9;]*m?|\x1b\[[ -?]*[@-~]")
@@ -167,7 +169,7 @@ def place_facts(trace: bytes, values: bytes) -> list[tuple[bytes, bytes]]:
     statements, frames = find("statement", trace), find("frame", trace)
     if statements:
         chosen = statements[:1] + [later for later in statements[1:] if find("assertion", later)]
-        return [(b"statement", without("layout", statement)) for statement in chosen]
+        return [(b"statement", without("layout", cleared(statement, []))) for statement in chosen]
     own = [frame for frame in frames if find("test_frame", frame)][:1]
     thrower = [] if frames[:1] == own or find("timeout", values) else frames[:1]
     return [(b"in", without("generated", frame)) for frame in thrower + own] + \
@@ -181,7 +183,7 @@ def signature_v2(message: bytes, detail: bytes) -> str:
     said = read_lines(message, values)[:1] or (message.split(b"\n")[:1] if message else [])
     values += said
     body = [] if find("pytest", detail) else read_lines(detail, values)
-    told = telling_lines(body, has_statement or bool(find("trace", detail)))
+    told = [cleared(line, []) for line in telling_lines(body, has_statement or bool(find("trace", detail)))]
     joined = b"".join(line + b"\n" for line in values + told)
     facts = [(b"error", error) for error in dict.fromkeys(map(masked, said + told))] + place_facts(trace, joined)
     expected = find("expected", joined)[:1]

@@ -43,7 +43,8 @@ def table(path):
 
 
 def hooks_signatures(failure):
-    message, detail = (hook.cleared(part, []) for part in hook.observed(*failure))
+    raw, detail = hook.observed(*failure)
+    message = hook.cleared(raw, [])
     return hook.signature_v2(message, detail), hashlib.sha256(hook.signature_v1(message).encode()).hexdigest()[:8]
 
 
