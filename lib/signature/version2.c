@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_LIMIT = 240, LAST_ERRORS = 3 };
+enum { LINE_LIMIT = 240, TELLING_LENGTH = 100, LAST_ERRORS = 3 };
 
 static void add_fact(struct fg_buf *out, const char *label, const char *text)
 {
@@ -213,7 +213,10 @@ static void add_frames(struct reading *reading, const char *trace)
 	fg_failure_find(&frames, FG_FIND_FRAME, trace);
 	while (test < frames.count && !fg_failure_has(FG_FIND_TEST_FRAME, frames.items[test]))
 		test++;
-	if (test && !fg_failure_has(FG_FIND_TIMEOUT, fg_buf_text(&reading->values)))
+	/* A long message already says what threw, and outlasts a library's inner names. */
+	bool telling = reading->errors.count && strlen(reading->errors.items[0]) >= TELLING_LENGTH;
+
+	if (test && !telling && !fg_failure_has(FG_FIND_TIMEOUT, fg_buf_text(&reading->values)))
 		add_fact_without(reading->out, "in", frames.items[0], FG_FIND_GENERATED);
 	if (test < frames.count)
 		add_fact_without(reading->out, "in", frames.items[test], FG_FIND_GENERATED);

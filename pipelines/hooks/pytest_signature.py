@@ -163,7 +163,7 @@ def telling_lines(body: list[bytes], is_trace: bool) -> list[bytes]:
     return lines[:1] + lines[1:][-3:]
 
 
-def place_facts(trace: bytes, values: bytes) -> list[tuple[bytes, bytes]]:
+def place_facts(trace: bytes, values: bytes, is_telling: bool) -> list[tuple[bytes, bytes]]:
     if find("stopped", values):
         return []
     statements, frames = find("statement", trace), find("frame", trace)
@@ -171,7 +171,7 @@ def place_facts(trace: bytes, values: bytes) -> list[tuple[bytes, bytes]]:
         chosen = statements[:1] + [later for later in statements[1:] if find("assertion", later)]
         return [(b"statement", without("layout", cleared(statement, []))) for statement in chosen]
     own = [frame for frame in frames if find("test_frame", frame)][:1]
-    thrower = [] if frames[:1] == own or find("timeout", values) else frames[:1]
+    thrower = [] if frames[:1] == own or is_telling or find("timeout", values) else frames[:1]
     return [(b"in", without("generated", frame)) for frame in thrower + own] + \
         [(b"cause", cause) for cause in find("cause", trace)[-1:]]
 
@@ -185,7 +185,8 @@ def signature_v2(message: bytes, detail: bytes) -> str:
     body = [] if find("pytest", detail) else read_lines(detail, values)
     told = [cleared(line, []) for line in telling_lines(body, has_statement or bool(find("trace", detail)))]
     joined = b"".join(line + b"\n" for line in values + told)
-    facts = [(b"error", error) for error in dict.fromkeys(map(masked, said + told))] + place_facts(trace, joined)
+    facts = [(b"error", error) for error in dict.fromkeys(map(masked, said + told))]
+    facts += place_facts(trace, joined, bool(facts) and len(facts[0][1]) >= 100)
     expected = find("expected", joined)[:1]
     facts += [(b"expected", number) for number in expected if not has_statement]
     statuses = find("status", joined) if not expected or find("expected_status", expected[0]) else []
