@@ -61,37 +61,76 @@ static bool is_in_word(char byte)
 	return isalnum((unsigned char)byte) || byte == '_' || byte == '#' || byte & 0x80;
 }
 
-/* Adds the set of words between the bracket at `start` and its partner, and returns the rest. */
-static const char *add_items(struct fg_buf *out, const char *start)
+static size_t word_length(const char *text)
 {
-	const char *end = start + 1;
+	size_t length = 0;
+
+	while (is_in_word(text[length]))
+		length++;
+	return length;
+}
+
+/* Adds the set of the words in that much text, in brackets. */
+static void add_items(struct fg_buf *out, const char *text, size_t length)
+{
 	fg_strings words = { 0 };
-	int depth = 1;
 
-	for (; *end && depth; end++)
-		depth += (strchr("[({", *end) != NULL) - (strchr("])}", *end) != NULL);
-	char *inside = fg_strndup(start, (size_t)(end - start));
-	bool whole = !depth && !fg_failure_has(FG_FIND_SHORTENED, inside);
+	for (size_t at = 0; at < length; at++) {
+		size_t word = word_length(text + at);
 
-	for (const char *at = inside; whole && *at;) {
-		size_t length = 0;
-
-		while (is_in_word(at[length]))
-			length++;
-		if (length)
-			FG_PUSH(words, fg_strndup(at, length));
-		at += length ? length : 1;
+		if (word)
+			FG_PUSH(words, fg_strndup(text + at, word));
+		at += word;
 	}
-	fg_buf_adds(out, whole ? "[" : "[...");
 	sort_as_set(&words);
+	fg_buf_addc(out, '[');
 	for (size_t i = 0; i < words.count; i++) {
 		fg_buf_adds(out, i ? " " : "");
 		fg_buf_adds(out, words.items[i]);
 	}
-	fg_strings_release(&words);
 	fg_buf_addc(out, ']');
+	fg_strings_release(&words);
+}
+
+/* Adds what lies between the bracket at `text` and its partner, and returns its length. */
+static size_t add_bracketed(struct fg_buf *out, const char *text)
+{
+	size_t length = 1;
+	int depth = 1;
+
+	for (; text[length] && depth; length++)
+		depth += (strchr("[({", text[length]) != NULL) -
+			 (strchr("])}", text[length]) != NULL);
+	char *inside = fg_strndup(text, length);
+
+	if ((depth && length >= LINE_LIMIT) || fg_failure_has(FG_FIND_SHORTENED, inside))
+		fg_buf_adds(out, "[...]");
+	else
+		add_items(out, text, length);
 	free(inside);
-	return end;
+	return length;
+}
+
+/* Adds a word, or words with commas between them such as a,b or 'a', 'b'. Returns their length. */
+static size_t add_words(struct fg_buf *out, const char *text)
+{
+	size_t first = word_length(text), length = first;
+
+	for (;;) {
+		size_t next = length + strspn(text + length, "'\"");
+
+		if (text[next] != ',')
+			break;
+		next += 1 + strspn(text + next + 1, " '\"");
+		if (!is_in_word(text[next]))
+			break;
+		length = next + word_length(text + next);
+	}
+	if (length == first)
+		fg_buf_add(out, text, length);
+	else
+		add_items(out, text, length);
+	return length;
 }
 
 /* The line without what varies from run to run, the order of items included. The caller frees it.
@@ -104,10 +143,12 @@ static char *masked(const char *line)
 
 	fg_add_masked_words(&words, plain);
 	for (const char *at = fg_buf_text(&words); *at && out.length < LINE_LIMIT;) {
-		size_t length = strcspn(at, "[({");
-
-		fg_buf_add(&out, at, length);
-		at = at[length] ? add_items(&out, at + length) : at + length;
+		if (strchr("[({", *at))
+			at += add_bracketed(&out, at);
+		else if (is_in_word(*at))
+			at += add_words(&out, at);
+		else
+			fg_buf_addc(&out, *at++);
 	}
 	fg_buf_cut(&out, FG_MIN(out.length, (size_t)LINE_LIMIT));
 	fg_buf_release(&words);

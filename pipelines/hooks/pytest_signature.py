@@ -113,6 +113,8 @@ FAILURE_PATTERNS = rb"""
 PATTERNS = {name.decode(): lines.replace(b"\n    ", b"")
             for name, lines in re.findall(rb"(?m)^(\w+)((?:\n    .*)+)", FAILURE_PATTERNS)}
 LINE_LIMIT = 240
+ITEM = rb"[\w#\x80-\xff]+"
+LISTED = re.compile(rb"""%s(?:['"]*,[ '"]*%s)*""" % (ITEM, ITEM))
 
 
 def find(pattern: str, text: bytes) -> list[bytes]:
@@ -127,16 +129,18 @@ def masked(line: bytes) -> bytes:
     """The line without what varies from run to run, the order of items included."""
     text, out, at = mask(without("shortened_text", without("wording", line))), b"", 0
     while at < len(text) and len(out) < LINE_LIMIT:
-        start, depth = at, 0
-        while at < len(text) and (depth or at == start):
-            depth += (text[at] in b"[({") - (depth > 0 and text[at] in b"])}")
+        words, start, depth = LISTED.match(text, at), at, int(text[at] in b"[({")
+        at = words.end() if words else at + 1
+        while depth and at < len(text):
+            depth += (text[at] in b"[({") - (text[at] in b"])}")
             at += 1
-        if text[start] not in b"[({":
-            out += text[start:at]
-        elif depth or find("shortened", text[start:at]):
+        piece, bracketed = text[start:at], text[start] in b"[({"
+        if bracketed and ((depth and len(piece) >= LINE_LIMIT) or find("shortened", piece)):
             out += b"[...]"
+        elif bracketed or (words and b"," in piece):
+            out += b"[%s]" % b" ".join(sorted(set(re.findall(ITEM, piece))))
         else:
-            out += b"[%s]" % b" ".join(sorted(set(re.findall(rb"[\w#\x80-\xff]+", text[start:at]))))
+            out += piece
     return out[:LINE_LIMIT]
 
 
