@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Lines and tickets with signatures of version 1: one pull request, and no other news.
+# shellcheck disable=SC2016 # the filters are for jq
 
 load common
 load gate
@@ -20,7 +21,7 @@ reason() {
 }
 
 line_after() {
-	exact "$@" | gate | fg-act --local --apply --replay --quarantine list --ledger ledger >/dev/null 2>&1
+	exact | gate | fg-act --local --apply --replay --quarantine list --ledger ledger >/dev/null 2>&1
 	grep -o 'signature=[0-9a-f:]*' list | paste -sd' ' -
 }
 

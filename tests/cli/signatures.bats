@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Which failures a quarantine line covers; see flakeguard-signatures(7).
+# shellcheck disable=SC2034 # row reads BRANCH and COMMIT
 
 load common
 load screen
