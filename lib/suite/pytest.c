@@ -36,8 +36,8 @@ static void answer_for_notes(struct fg_suite *suite, const cJSON *seen)
 		const char *why;
 	} notes[] = {
 		{ "not_collected", FG_SECOND_FAULT, "pytest could not collect %s" },
-		{ "raised", FG_CUT_SHORT, "%s was raised after the tests had run" },
-		{ "status_set_by", FG_CUT_SHORT, "%s set pytest's exit status" },
+		{ "raised", FG_LIKELY_FAULT, "%s was raised after the tests had run" },
+		{ "status_set_by", FG_LIKELY_FAULT, "%s set pytest's exit status" },
 		{ "check_left_out", FG_CUT_SHORT, "with %s, a failed test hides a check" },
 		{ "skipped_for_failure", FG_CUT_SHORT, "%s was skipped because a test failed" },
 		{ "skipped_after_failure", FG_UNCERTAIN, "%s skipped itself after a test failed" },
@@ -68,7 +68,7 @@ static void account(struct fg_suite *suite)
 	/* The lines that a failed test did not reach may be all that the coverage lacks. */
 	if (fg_json_count(seen, "other_failures") > 0)
 		fg_suite_answer(
-			suite, FG_CUT_SHORT, "%s",
+			suite, FG_LIKELY_FAULT, "%s",
 			fg_json_flag(seen, "coverage")
 				? "the coverage is below its floor, or a plugin failed the run"
 				: "a plugin failed the run");

@@ -124,7 +124,7 @@ tap() {
 	{ event run y; event fail y; event fail; } >made/go.json
 	echo c::y >list
 	mkdir one two
-	fg-test --quarantine list --changed /dev/null --reports one -- sh -c 'cp made/a.* one; exit 1'
+	fg-test --quarantine-reruns 0 --quarantine list --changed /dev/null --reports one -- sh -c 'cp made/a.* one; exit 1'
 	run fg-test --quarantine list --changed /dev/null --reports two -- sh -c 'cp made/* two; exit 1'
 	[ "$status" = 1 ]
 	contains "$output" p::y
