@@ -44,8 +44,9 @@ static void parse(int argc, char **argv)
 	static struct fg_option options[] = {
 		FG_OPTION(LIST, "reports", &test.plan.places, "PATH",
 			  "a file, folder or glob where it writes them (.); - is its output"),
-		FG_OPTION(TEXT, "formats", &test.formats, "LIST",
-			  "read only these formats, such as junit,go"),
+		FG_OPTION(
+			TEXT, "formats", &test.formats, "LIST",
+			"of junit,trx,nunit,xunit,ctrf,jest,vitest,playwright,mocha,rspec,go,tap"),
 		FG_OPTION(LIST, "rerun-arg", &test.rerun_words, "WORD",
 			  "a word for the runner, or of a command with {}", .keeps_repeats = true),
 		FG_OPTION(TEXT, "cell", &test.cell, "NAME", "the matrix cell, such as linux-3.12"),

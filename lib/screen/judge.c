@@ -148,12 +148,40 @@ static bool may_rerun(struct ruling *ruling)
 	return may;
 }
 
+static bool flaked_so_before(const struct ruling *ruling)
+{
+	const struct fg_outcome *outcome = ruling->outcome;
+
+	for (size_t i = 0; i < outcome->tries.count; i++) {
+		const struct fg_try *try = &outcome->tries.items[i];
+
+		for (size_t k = 0; k < try->failures.count; k++)
+			if (!fg_earlier_flaked(&ruling->screening->earlier, outcome->test,
+					       is_unknown(outcome, try) ? NULL
+									: &try->failures.items[k],
+					       ruling->screening->settings.max_streak))
+				return false;
+	}
+	return true;
+}
+
+/* A known flake that was not seen to pass alone must then pass in a second run of the suite. */
+static bool is_left_to_suite(const struct ruling *ruling)
+{
+	return fg_suite_may_run_again(ruling->screening) &&
+	       (ruling->line || (ruling->screening->earlier.known && flaked_so_before(ruling)));
+}
+
 static void say_rerun(struct ruling *ruling, const struct fg_one *last, bool in_order)
 {
 	struct fg_screening *screening = ruling->screening;
 	const char *how = in_order ? "after the tests that the change touches" : "alone";
 
-	if (last->trial == FG_TRIAL_NOT_RUN)
+	if ((last->trial == FG_TRIAL_NOT_RUN ||
+	     (last->trial == FG_TRIAL_FAILED && fg_rerun_is_unlike_suite(screening))) &&
+	    is_left_to_suite(ruling))
+		say(ruling, NOTE, NULL, "It did not pass alone: %s.", fg_one_gist(last));
+	else if (last->trial == FG_TRIAL_NOT_RUN)
 		say(ruling, FAILING, "not_run", "It could not be run alone: %s.",
 		    fg_one_gist(last));
 	else if (last->trial == FG_TRIAL_FAILED && ruling->line)
@@ -230,26 +258,15 @@ static bool rerun(struct ruling *ruling, long most)
 		doubt_pass_alone(ruling, &suspects, failed_in_order);
 	fg_one_release(&one);
 	fg_suspects_release(&suspects);
-	return !ruling->red && !failed_in_order;
-}
-
-/* The change cannot raise its own allowance. It is 0 if neither the line nor the history tells. */
-static double known_rate(const struct ruling *ruling)
-{
-	const struct fg_screening *screening = ruling->screening;
-	const struct fg_outcome *outcome = ruling->outcome;
-	const struct fg_quarantine_line *old =
-		fg_quarantine_excuse(&screening->terms.before, outcome->test, outcome->cell, NULL);
-	double rate = old ? old->rate : ruling->line->rate;
-
-	return rate > 0 ? rate : fg_rate(fg_earlier_tally(&screening->earlier, outcome->test));
+	return ruling->passes && !ruling->red && !failed_in_order;
 }
 
 /* One pass says little about a test whose code has changed, so it is run until its rate shows. */
 static void check_rate(struct ruling *ruling)
 {
 	struct fg_link link = fg_work_link(&ruling->screening->work, ruling->outcome);
-	double rate = link.why ? known_rate(ruling) : 0;
+	double rate =
+		link.why ? fg_known_rate(ruling->screening, ruling->outcome, ruling->line) : 0;
 	long failures = ruling->runs - ruling->passes;
 	struct fg_tally tally = { failures, failures };
 	struct fg_one one = { 0 };
@@ -332,29 +349,14 @@ static void judge_quarantined(struct ruling *ruling)
 		judge_retried(ruling);
 	else if (screening->can_rerun && screening->settings.quarantine_reruns)
 		judge_by_reruns(ruling);
+	else if (screening->settings.quarantine_reruns && is_left_to_suite(ruling))
+		say(ruling, NOTE, NULL, "It failed as its quarantine says.");
 	else if (any_failure)
 		check_edit(ruling);
 	else
 		say(ruling, NOTE, NULL, "It failed as its quarantine says, and was not run again.");
 	if (!ruling->why.length)
 		say(ruling, NOTE, NULL, "It is quarantined, and was not run again.");
-}
-
-static bool flaked_so_before(const struct ruling *ruling)
-{
-	const struct fg_outcome *outcome = ruling->outcome;
-
-	for (size_t i = 0; i < outcome->tries.count; i++) {
-		const struct fg_try *try = &outcome->tries.items[i];
-
-		for (size_t k = 0; k < try->failures.count; k++)
-			if (!fg_earlier_flaked(&ruling->screening->earlier, outcome->test,
-					       is_unknown(outcome, try) ? NULL
-									: &try->failures.items[k],
-					       ruling->screening->settings.max_streak))
-				return false;
-	}
-	return true;
 }
 
 /* Whether the change may have caused this flake. */
@@ -387,10 +389,13 @@ static void judge_new(struct ruling *ruling)
 		    "It passed on the framework's own retry: a flake, not a fix.");
 	else if (ruling->screening->can_rerun)
 		rerun(ruling, 1);
+	else if (is_left_to_suite(ruling))
+		say(ruling, NOTE, NULL, "It has flaked like this before.");
 	else
 		say(ruling, FAILING, NULL, "It failed, and no runner was given to run it again.");
 	if (!ruling->failing)
 		check_blame(ruling);
+	ruling->failing |= ruling->red && !ruling->passes && !ruling->outcome->recovered;
 }
 
 static void rule(struct ruling *ruling)

@@ -26,3 +26,14 @@ enum fg_rate_answer fg_rate_compare(double rate, struct fg_tally reruns)
 	return odds <= ODDS_TO_CLEAR || reruns.executions >= MOST_RUNS ? FG_RATE_AS_BEFORE
 								       : FG_RATE_UNDECIDED;
 }
+
+double fg_known_rate(const struct fg_screening *screening, const struct fg_outcome *outcome,
+		     const struct fg_quarantine_line *line)
+{
+	/* The change cannot raise its own allowance. */
+	const struct fg_quarantine_line *old =
+		fg_quarantine_excuse(&screening->terms.before, outcome->test, outcome->cell, NULL);
+	double rate = old ? old->rate : line ? line->rate : 0;
+
+	return rate > 0 ? rate : fg_rate(fg_earlier_tally(&screening->earlier, outcome->test));
+}

@@ -3,6 +3,7 @@
 #define FG_SCREEN_RATE_H
 
 #include "history/statistics.h"
+#include "screen/screening.h"
 
 enum fg_rate_answer { FG_RATE_UNDECIDED, FG_RATE_AS_BEFORE, FG_RATE_FAR_ABOVE };
 
@@ -12,5 +13,9 @@ enum fg_rate_answer { FG_RATE_UNDECIDED, FG_RATE_AS_BEFORE, FG_RATE_FAR_ABOVE };
  * times.
  */
 enum fg_rate_answer fg_rate_compare(double rate, struct fg_tally reruns);
+
+/* By its line, which may be NULL, or else by the history. It is 0 if neither tells. */
+double fg_known_rate(const struct fg_screening *screening, const struct fg_outcome *outcome,
+		     const struct fg_quarantine_line *line);
 
 #endif

@@ -1,8 +1,11 @@
 #include "screen/suite_run.h"
 
-#include <stdlib.h>
+#include "screen/rate.h"
 
-enum { USUAL_RERUNS = 3 };
+#include <stdlib.h>
+#include <string.h>
+
+enum { USUAL_RERUNS = 3, MOST_RUNS_FOR_A_RATE = 10 };
 
 /* The state of the reruns of the whole suite. */
 struct proof {
@@ -10,11 +13,26 @@ struct proof {
 	FG_ARRAY(cJSON *) forgiven; /* the records of the tests that failed and passed no retry */
 	bool quarantined, unseen;   /* whether any of them is quarantined, or has yet to pass */
 	long runs;
-	struct fg_screened_run last;
+	struct fg_screened_run last, whole; /* the second is the one that proved it */
 	struct fg_map ran, passed;
+	FG_ARRAY(struct fg_tally) tallies; /* by number in `ran` */
 	char *problem;
 	bool proved;
 };
+
+bool fg_suite_may_run_again(const struct fg_screening *screening)
+{
+	return screening->suite_run && !screening->suite_run->no_reruns &&
+	       screening->settings.max_reruns;
+}
+
+bool fg_rerun_is_unlike_suite(const struct fg_screening *screening)
+{
+	const struct fg_launcher *launcher = &screening->settings.launcher;
+
+	return screening->suite_run && !screening->suite_run->runner && launcher->runner_path &&
+	       !strchr(launcher->runner, '/');
+}
 
 static const struct fg_outcome *find_outcome(const struct fg_screened_run *run, const char *test)
 {
@@ -69,7 +87,12 @@ static long note_outcomes(struct proof *proof)
 
 		if (outcome->tries.items[0].cached)
 			continue;
-		fg_map_adds(&proof->ran, outcome->test);
+		uint32_t number = fg_map_adds(&proof->ran, outcome->test);
+
+		if (number == proof->tallies.count)
+			FG_PUSH(proof->tallies, (struct fg_tally){ 0 });
+		fg_tally_add(&proof->tallies.items[number],
+			     (struct fg_tally){ 1, stayed_failed(outcome) });
 		if (!stayed_failed(outcome)) {
 			fg_map_adds(&proof->passed, outcome->test);
 			continue;
@@ -116,33 +139,90 @@ static void run_once_more(struct proof *proof)
 		proof->problem = fg_format("when the suite was run again, %s", rerun.incomplete);
 	else if (!rerun.status && left_out)
 		proof->problem = fg_format("%s did not run when the suite was run again", left_out);
-	else
-		proof->proved = !rerun.status && !first_lacking(proof, &proof->passed);
+	else if (!rerun.status && !proof->proved && !first_lacking(proof, &proof->passed)) {
+		proof->proved = true;
+		proof->whole = proof->last;
+		proof->last = (struct fg_screened_run){ 0 };
+	}
+}
+
+static struct fg_tally tally_of(const struct proof *proof, const cJSON *record)
+{
+	uint32_t number = fg_map_finds(&proof->ran, fg_json_text(record, "test"));
+
+	return number < proof->tallies.count ? proof->tallies.items[number]
+					     : (struct fg_tally){ 0 };
+}
+
+/*
+ * The rate is in question if the change touches a test that could not be measured alone. Runs of
+ * the suite are dear, so it is only looked into once the test has failed in one of them.
+ */
+static enum fg_rate_answer compare_rate(const struct proof *proof, const cJSON *record)
+{
+	struct fg_screening *screening = proof->screening;
+	struct fg_tally tally = tally_of(proof, record);
+
+	if (!tally.failures || fg_json_count(record, "screen.reruns.passes"))
+		return FG_RATE_AS_BEFORE;
+	const struct fg_outcome *outcome =
+		find_outcome(&screening->run, fg_json_text(record, "test"));
+	struct fg_link link = fg_work_link(&screening->work, outcome);
+	double rate =
+		link.why ? fg_known_rate(screening, outcome,
+					 fg_quarantine_excuse(&screening->terms.list, outcome->test,
+							      outcome->cell, NULL))
+			 : 0;
+
+	free(link.why);
+	return rate > 0 ? fg_rate_compare(rate, tally) : FG_RATE_AS_BEFORE;
+}
+
+static bool has_rate_in_doubt(const struct proof *proof)
+{
+	bool doubt = false;
+
+	for (size_t i = 0; i < proof->forgiven.count; i++) {
+		enum fg_rate_answer answer = compare_rate(proof, proof->forgiven.items[i]);
+
+		if (answer == FG_RATE_FAR_ABOVE)
+			return false;
+		doubt |= answer == FG_RATE_UNDECIDED;
+	}
+	return doubt;
+}
+
+static void make_red(cJSON *screen, const char *flag)
+{
+	fg_json_set_text(screen, "result", "failing");
+	fg_json_set_flag(screen, "red", true);
+	fg_json_set_text(fg_json_get(screen, "flags"), NULL, flag);
 }
 
 static void add_to_record(const struct proof *proof, cJSON *record)
 {
 	cJSON *screen = fg_json_get(record, "screen"), *reruns = fg_json_get(screen, "reruns");
-	const char *test = fg_json_text(record, "test"), *why = fg_json_text(screen, "why");
-	bool passed = fg_map_finds(&proof->passed, test) != FG_NONE;
+	const char *why = fg_json_text(screen, "why");
+	struct fg_tally tally = tally_of(proof, record);
+	long passes = tally.executions - tally.failures;
 
-	if (fg_map_finds(&proof->ran, test) == FG_NONE)
-		return;
-	if (!fg_json_count(reruns, "runs")) {
-		fg_json_set_count(reruns, "runs", proof->runs);
-		fg_json_set_count(reruns, "passes", passed);
-	}
-	if (passed) {
+	if (passes && compare_rate(proof, record) == FG_RATE_FAR_ABOVE) {
+		fg_json_set_textf(
+			screen, "why",
+			"%s But it failed in %ld of %ld more runs of the suite, far more often than it used to, and the change touches what it exercises.",
+			why, tally.failures, tally.executions);
+		make_red(screen, "rate_rose");
+	} else if (passes) {
 		fg_json_set_textf(screen, "why", "%s It passed when the suite was run again.", why);
-	} else if (!proof->problem) {
+	} else if (tally.executions && !proof->problem) {
 		fg_json_set_textf(
 			screen, "why",
 			"%s It never passed in %ld more run%s of the suite, so it looks broken.",
-			why, proof->runs, fg_plural(proof->runs));
-		fg_json_set_text(screen, "result", "failing");
-		fg_json_set_flag(screen, "red", true);
-		fg_json_set_text(fg_json_get(screen, "flags"), NULL, "never_passed");
+			why, tally.executions, fg_plural(tally.executions));
+		make_red(screen, "never_passed");
 	}
+	fg_json_set_count(reruns, "runs", fg_json_count(reruns, "runs") + tally.executions);
+	fg_json_set_count(reruns, "passes", fg_json_count(reruns, "passes") + passes);
 }
 
 static void run_again(struct proof *proof)
@@ -152,6 +232,9 @@ static void run_again(struct proof *proof)
 	struct fg_digest before = fg_work_fingerprint(&screening->work);
 
 	while (proof->runs < (most ? most : USUAL_RERUNS) && !proof->proved && !proof->problem)
+		run_once_more(proof);
+	while (proof->proved && !proof->problem && proof->runs < MOST_RUNS_FOR_A_RATE &&
+	       has_rate_in_doubt(proof))
 		run_once_more(proof);
 	for (size_t i = 0; i < proof->forgiven.count; i++)
 		add_to_record(proof, proof->forgiven.items[i]);
@@ -203,7 +286,7 @@ static void find_problems_of_rerun(struct proof *proof)
 	struct fg_screened_run first = screening->run;
 	const char *status = screening->status;
 
-	screening->run = proof->last;
+	screening->run = proof->whole;
 	screening->status = "0";
 	screening->last_row_forgiven = false;
 	fg_screening_find_problems(screening);
@@ -257,8 +340,10 @@ void fg_screening_account(struct fg_screening *screening)
 		fg_warn("warning: nothing shows that the failed tests are the only fault; without "
 			"--quarantine-reruns 0 the suite would be run again to prove it");
 	free((void *)proof.forgiven.items);
+	free(proof.tallies.items);
 	free(proof.problem);
 	fg_map_release(&proof.ran);
 	fg_map_release(&proof.passed);
 	fg_screened_run_release(&proof.last);
+	fg_screened_run_release(&proof.whole);
 }

@@ -32,6 +32,11 @@ struct fg_suite_run {
 	void *context;
 };
 
+bool fg_suite_may_run_again(const struct fg_screening *screening);
+
+/* Whether a shipped runner has to guess at the options and environment of an opaque command. */
+bool fg_rerun_is_unlike_suite(const struct fg_screening *screening);
+
 /*
  * Called once each failure is judged, with `problems` empty. If all are forgiven and that is not
  * yet proved, it runs the suite again; a test that never passes there becomes red. Then it finds

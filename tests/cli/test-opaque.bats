@@ -125,6 +125,36 @@ is_gone() {
 	contains "$output" 'the work tree changed'
 }
 
+@test "a rate far above the line's is noticed, if the change touches the test" {
+	printf 'a::flake\trate=0.05\n' >.flakeguard/quarantine/list
+	echo 'def flake(): pass' >a.py
+	echo a.py >../changed
+	plan '1 flake! b' '1 flake! b' '1 flake! b' '0 flake b' '1 flake! b'
+	run -1 fg-test --changed ../changed -- ./suite
+	contains "$output" 'failed in 3 of 4 more runs'
+	plan '1 flake! b' '1 flake! b' '0 flake b'
+	run -0 fg-test --changed ../changed -- ./suite
+	plan '1 flake! b' '1 flake! b' '1 flake! b' '0 flake b' '1 flake! b'
+	run -0 fg-test --changed /dev/null -- ./suite
+	same "$(runs)" 4
+}
+
+@test "an old flake that is not quarantined needs no runner, and a new failure no second run" {
+	printf 'run\ttime\tbranch\tcommit\ttest\tstatus\tmessage\n' >../history
+	for day in $(seq 10 25); do
+		printf '%s\t2026-01-%sT00:00:00Z\tmain\t%040d\ta::old\t' "$day" "$day" "$day"
+		if ((day % 6)); then printf 'pass\t\n'; else printf 'fail\tno\n'; fi
+	done >>../history
+	local flags=(--history ../history --as-of 2026-01-26 --changed /dev/null)
+	plan '1 old! b' '0 old b'
+	run -0 fg-test "${flags[@]}" -- ./suite
+	plan '1 old! b'
+	run -1 fg-test "${flags[@]}" -- ./suite
+	plan '1 old b!' '0 old b'
+	run -1 fg-test "${flags[@]}" -- ./suite
+	same "$(runs)" 1
+}
+
 @test "only the flag turns the reruns off, and says what that leaves unproved" {
 	plan '1 flake! b' '1 flake b'
 	run -0 fg-test --quarantine-reruns 0 -- ./suite

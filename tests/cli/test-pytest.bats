@@ -137,6 +137,6 @@ needs_plugin() {
 @test "a wrapper's own environment decides, though a runner is named" {
 	printf '#!/bin/sh\nPYTHONPATH=. "%s" -m pytest --junitxml=junit.xml\n' "$python" >run-tests
 	chmod +x run-tests
-	FLAKEGUARD_RUNNER_COMMAND="$python -I -m pytest" run -0 fg-test --runner pytest -- ./run-tests
+	FLAKEGUARD_RUNNER_COMMAND="$python -I -m pytest" run -0 fg-test --json --runner pytest -- ./run-tests
 	contains "$output" 'passed when the suite was run again'
 }
