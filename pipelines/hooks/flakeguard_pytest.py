@@ -55,7 +55,9 @@ def observed(message: str, body: str) -> tuple[bytes, bytes]:
     """The message and the detail."""
     body = re.sub(r"\r\n?", "\n", body)  # as XML reads it
     text, trace = (REPORTED_COLOUR.sub(b"", bin_xml_escape(part).encode()).strip() for part in (message, body))
-    detail = trace if len(trace) <= 4000 else clip(trace, 1990) + b"\n[...]\n" + trace[len(clip(trace, len(trace) - 2000)):]
+    detail = trace
+    if len(trace) > 4000:
+        detail = clip(trace, 1990) + b"\n[...]\n" + trace[len(clip(trace, len(trace) - 2000)):]
     if trace and (SAYS_NOTHING.fullmatch(text) or text.startswith(b"Traceback (most recent")):
         if b"\nE   " in trace:
             trace = trace[trace.index(b"\nE   ") + 2:].lstrip()

@@ -60,7 +60,8 @@ def main() -> None:
     observations = "".join(f"{n}\t{n}\tfail\t{message}\n" for n, (_, _, message) in enumerate(rows))
     records = [r for r in run("fg-stats", "run\ttest\tstatus\tmessage\n" + observations) if r["kind"] == "test"]
     if len(sys.argv) == 3:
-        failures = [(rows[int(r["test"])][1], r["signatures"][0]["signature"], rows[int(r["test"])][2]) for r in records]
+        failures = [(rows[int(r["test"])][1], r["signatures"][0]["signature"], rows[int(r["test"])][2])
+                    for r in records]
         print_samples([failure for failure in failures if is_held_out(failure[0])], int(sys.argv[2]))
         return
     groups: dict[str, list[str]] = defaultdict(list)

@@ -21,7 +21,8 @@ PIECES = [
     "Mon", "mon", "DEC", "PM", "Error", "timeout", "java.lang.", "self.", "_io.", "Foo", "/tmp/", "/Temp", "/_temp/",
     "/var/folders/", " /home/ci/", " C:\\", "file:/", "tmp", "tmpab_d12xy", "[a, a, a]", "(1, 2, 3)", "ab, ab",
     '"x" in "', "long " * 11, "123e4567-abcd-12d3-a456-426614174000", "2026-01-02T03:04:05Z", "\nE   ", '\n  File "',
-    "\n>       ", "assert ", " == ", "200", "401", "expected ", "\nExpected: ", "\nReceived: ", "...", "failed", "\n> 3 | ",
+    "\n>       ", "assert ", " == ", "200", "401", "expected ", "\nExpected: ", "\nReceived: ", "...",
+    "failed", "\n> 3 | ",
     "\n\tat a.CartTest.lambda$pays$1(A.java:3)", "\n\tat a.Pool.take(B.java:3)", "\nCaused by: a.Oops", "@1f",
 ]
 OPENINGS = ["", "", "", "", "Traceback (most recent call last):", "Failed", "pkg.Error"]
