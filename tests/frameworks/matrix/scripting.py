@@ -6,7 +6,8 @@ PYTEST_FILES = {
     "shop.py": "cache = {}\n",
     "conftest.py": 'import pytest\ndef pytest_addoption(parser): parser.addoption("--backend", default="sqlite")\n',
     "pytest.ini": "[pytest]\n",
-    "test_a.py": 'import os\ndef test_counts(): open(os.environ["STATE"] + "/runs", "a").write("run\\n")\n',
+    "test_a.py": 'import os\ndef test_counts():\n'
+                 '    with open(os.environ["STATE"] + "/runs", "a") as runs: runs.write("run\\n")\n',
     "test_net.py": """\
 import os, shop
 def test_flake(request):
