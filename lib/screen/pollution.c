@@ -79,7 +79,9 @@ struct fg_suspects fg_suspects_find(struct fg_screening *screening, const struct
 			suspects.likely = true;
 		}
 	}
-	if (isolates_files(&screening->settings.launcher) && !link.why)
+	/* Even then a new test can leave a file, or a row in a database, behind. */
+	if (isolates_files(&screening->settings.launcher) && !link.why &&
+	    !(edits_tests && suspects.count))
 		suspects.likely = false;
 	free(link.why);
 	return suspects;

@@ -14,7 +14,7 @@ HISTORY_RUNS = 60
 UNLUCKY_RUNS = (14, 35, 56)
 SECONDS_BETWEEN_RUNS = 6 * 3600
 HUNG_AFTER_SECONDS = 900
-KEPT_VARIABLES = ("PATH", "TMPDIR", "NODE_MODULES", "JAVA_HOME", "GOROOT", "ASAN_OPTIONS", "UBSAN_OPTIONS")
+KEPT_VARIABLES = ("PATH", "TMPDIR", "NODE_MODULES", "JAVA_HOME", "GOCACHE", "ASAN_OPTIONS", "UBSAN_OPTIONS")
 IGNORED = "junit.xml report.json .coverage coverage .pytest_cache node_modules target build .gradle test-results .mvn"
 
 
