@@ -372,6 +372,7 @@ void fg_suite_tell_runners(const struct fg_suite *suite)
 {
 	fg_strings options = { 0 };
 
+	unsetenv("FLAKEGUARD_SUITE");
 	if (!suite->framework)
 		return;
 	if (suite->framework->rerun_options)
