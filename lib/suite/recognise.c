@@ -168,7 +168,7 @@ bool fg_suite_program_is_wrapper(const struct fg_suite *suite, const char *varia
 	 */
 	bool wrapper = fg_count_matches(&text, "\\A#!.*\\b(?:ba|da|k|z)?sh\\b.*\\n(?!'{3}exec')") &&
 		       (!fg_count_matches(&text, "^exec [^|&;\\n]*\\s*\\z") ||
-			(variable && strstr(text.data, variable)));
+			(variable && strstr(fg_buf_text(&text), variable)));
 
 	fg_buf_release(&text);
 	free(path);

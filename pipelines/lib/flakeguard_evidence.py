@@ -106,7 +106,8 @@ class Evidence:
 
     def pytest_sessionstart(self, session: Any) -> None:
         """A plugin that sets the status to the 1 that it already has leaves no other trace."""
-        self.session, usual = session, type(session).__setattr__
+        self.session = session
+        usual: Any = type(session).__setattr__
 
         def set_attribute(instance: Any, name: str, value: Any) -> None:
             if name == "exitstatus" and instance is session and value:
