@@ -37,8 +37,8 @@ static bool some_path(const struct fg_change *change, bool (*fits)(const char *p
 
 static bool looks_like_test(const char *path)
 {
-	return fg_is_source(path) &&
-	       (strstr(path, "test") || strstr(path, "Test") || strstr(path, "spec"));
+	return fg_is_source(path) && (strstr(path, "test") || strstr(path, "Test") ||
+				      strstr(path, "spec") || fg_ends_with(path, ".t"));
 }
 
 static void add_id(struct fg_buf *ids, const struct fg_outcome *outcome)

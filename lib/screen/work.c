@@ -259,10 +259,11 @@ void fg_work_note_results(struct fg_work *work, const char *path)
 
 bool fg_is_source(const char *path)
 {
-	static const char *const endings[] = { ".py",  ".js",	 ".jsx", ".mjs",  ".cjs",  ".ts",
-					       ".tsx", ".go",	 ".rs",	 ".rb",	  ".java", ".kt",
-					       ".c",   ".cc",	 ".cpp", ".h",	  ".hpp",  ".cs",
-					       ".php", ".scala", ".sh",	 ".swift" };
+	static const char *const endings[] = { ".py",  ".js",	 ".jsx", ".mjs",   ".cjs",  ".ts",
+					       ".tsx", ".go",	 ".rs",	 ".rb",	   ".java", ".kt",
+					       ".c",   ".cc",	 ".cpp", ".h",	   ".hpp",  ".cs",
+					       ".php", ".scala", ".sh",	 ".swift", ".bash", ".bats",
+					       ".pl",  ".pm",	 ".t" };
 
 	for (size_t i = 0; i < FG_LENGTH(endings); i++)
 		if (fg_ends_with(path, endings[i]))

@@ -11,12 +11,14 @@ at_exit do
 
   begin
     reporter = RSpec.configuration.reporter
-    caller_of_exit = ending.backtrace_locations.find { |place| place.base_label != "exit" }
+    raised_in = ->(error) { error.backtrace_locations.find { |place| place.base_label != "exit" }.path }
+    # SimpleCov exits again, with the status that it found.
+    ending = ending.cause if ending.cause && raised_in.(ending).end_with?("/simplecov.rb")
     floors = %i[minimum_coverage minimum_coverage_by_file maximum_coverage_drop]
     evidence = {
       failed: reporter.failed_examples.size,
       error_outside: !!RSpec.world.non_example_failure,
-      other_exit: !ending.is_a?(SystemExit) || !caller_of_exit.path.end_with?("rspec/core/runner.rb"),
+      other_exit: !ending.is_a?(SystemExit) || !raised_in.(ending).end_with?("rspec/core/runner.rb"),
       unfinished: reporter.examples.size < RSpec.world.example_count,
       coverage_floor: !!defined?(SimpleCov) && floors.any? { |floor| SimpleCov.send(floor) != {} }
     }
