@@ -102,11 +102,11 @@ missing() {
 }
 
 @test "a test that is skipped behind a forgiven failure rules out green" {
-	FLAKY=tests.test_net::test_next
-	past pass fail pass pass
-	MORE=$(row "$FLAKY" skip) results "$LISTED" fail
+	local next=tests.test_net::test_next
+	FLAKY=$next past pass fail pass pass
+	MORE=$(row "$next" skip) results "$LISTED" fail
 	screens "unknown cut_short excused"
-	MORE=$(row "$LISTED" fail) results "$FLAKY" skip
+	MORE=$(row "$LISTED" fail) results "$next" skip
 	screens "green excused"
 }
 
@@ -151,4 +151,21 @@ missing() {
 	run -2 sh -c 'fg-junit2tsv --run 1 b.xml a.xml | fg-screen'
 	contains "$output" "could not tell: a report is incomplete"
 	run -0 sh -c 'fg-junit2tsv --run 1 a.xml | fg-screen'
+}
+
+@test "under fg-test, a later file that pollutes by being imported is red, and a harmless one costs no second run" {
+	local python
+	python=$(python_with pytest)
+	export PYTHONDONTWRITEBYTECODE=1 PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+	: >tests/test_cart.py
+	echo "$LISTED" >"$LIST"
+	printf '%s\n' 'import os' 'def test_retry():' '    assert "LOCKED" not in os.environ' \
+		'    assert "FLAKEGUARD_RERUN" in os.environ or "UNLUCKY" not in os.environ' >tests/test_net.py
+	commit
+	echo 'def test_last(): pass' >tests/test_z.py
+	UNLUCKY=1 run -0 fg-test -- "$python" -m pytest -q --junitxml=junit.xml
+	lacks "$output" "suite again"
+	echo 'import os; os.environ["LOCKED"] = "1"' >>tests/test_z.py
+	run -1 fg-test -- "$python" -m pytest -q --junitxml=junit.xml
+	contains "$output" "such as tests.test_z::test_last"
 }
