@@ -213,9 +213,10 @@ struct fg_link fg_work_link(struct fg_work *work, const struct fg_outcome *outco
 enum fg_tie fg_work_tie(struct fg_work *work, const char *test, const char *file)
 {
 	const char *end = strstr(test, "::");
-	/* With neither a file nor a class, as in TAP, nothing says that two tests share a file. */
-	size_t length = end ? (size_t)(end - test) : file ? 0 : strlen(test);
-	char *group = fg_format("%s\t%.*s", file ? file : "", (int)length, test);
+	/* With neither a file nor a class, as in TAP, nothing says where a test is. */
+	if (!file && !end)
+		return FG_FILE_UNKNOWN;
+	char *group = fg_format("%s\t%.*s", file ? file : "", end ? (int)(end - test) : 0, test);
 	uint32_t number = fg_map_adds(&work->groups, group);
 
 	free(group);
