@@ -89,7 +89,7 @@ class Evidence:
         if option(config, "max_warnings") not in (None, ""):
             self.note("check_left_out", "--max-warnings")
         self.watch_for_exceptions()
-        atexit.register(self.write)
+        WATCHED.append(self)
 
     def note(self, key: str, text: str) -> None:
         self.seen.setdefault(key, text)
@@ -173,6 +173,16 @@ class Evidence:
         if os.getpid() == self.process and self.session:
             self.seen.update(failed=len(self.failed), other_failures=self.session.testsfailed - self.failed_reports)
             (HERE / "pytest.json").write_text(json.dumps(self.seen), encoding="utf-8")
+
+
+WATCHED: list[Evidence] = []
+
+
+@atexit.register
+def write_evidence() -> None:
+    """Registered before any conftest.py is read, and so run after the project's own exit handlers."""
+    for evidence in reversed(WATCHED):
+        evidence.write()
 
 
 @hook(tryfirst=True)
