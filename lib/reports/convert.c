@@ -369,7 +369,7 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 		fg_warn("every report was left out");
 		converter.status = FG_EXIT_TROUBLE;
 	}
-	/* A pipe carries no exit status. Readers pass over an empty line, but fg-screen heeds it. */
+	/* A pipe has no exit status. Readers pass over an empty line, but fg-screen heeds it. */
 	if (converter.status != FG_EXIT_OK && fg_map_count(&converter.repeats.seen))
 		putchar('\n');
 	fg_map_release(&converter.repeats.seen);

@@ -33,19 +33,20 @@ static struct fg_job job_of(struct fg_history *history, uint32_t run, uint32_t c
 static void add_result(struct fg_history *part, struct fg_job job, enum fg_status status)
 {
 	uint32_t test = fg_history_test(part, "t", 1);
-	struct fg_fault fault = { .signature = fg_map_adds(&part->signatures, "1:0"),
-				  .branch = job.text[FG_COL_BRANCH],
-				  .message = "",
-				  .detail = "" };
+	struct fg_fault fault = { .branch = job.text[FG_COL_BRANCH], .message = "", .detail = "" };
+	fg_signed_failures failures = { 0 };
 
+	fg_sign_failures(&failures, "boom", "");
 	job.rows = 1;
 	job.names_others = true;
 	job.has_failure = status == FG_FAIL;
 	part->tests.items[test].failed |= job.has_failure;
 	FG_PUSH(part->tests.items[test].results,
-		(struct fg_result){ .job = fg_history_job(part, job),
-				    .status = status,
-				    .fault = job.has_failure ? fg_merge_fault(part, &fault) : 0 });
+		(struct fg_result){
+			.job = fg_history_job(part, job),
+			.status = status,
+			.fault = job.has_failure ? fg_merge_fault(part, &fault, &failures) : 0 });
+	free(failures.items);
 }
 
 static void add_run(struct fg_history *history, struct fg_history *part, struct world *world,
