@@ -45,7 +45,8 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) $(ONLY_USED) -o $@ $^ $(PACKAGE_LIBS) -lm -pth
 SANITIZE = -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 MAINS = $(wildcard bin/fg-*.c)
-LIBRARY = $(wildcard lib/*/*.c)
+LIBRARY_FILES := $(sort $(shell find lib -type f ! -name '.*'))
+LIBRARY = $(filter %.c,$(LIBRARY_FILES))
 UNITS = $(wildcard tests/unit/*.c)
 SIMULATIONS = $(wildcard tests/bench/*.c)
 HARNESSES = $(wildcard tests/fuzz/*.c)
@@ -60,10 +61,10 @@ COMPLETIONS = $(addprefix $(BASH_COMPLETIONS)/,flakeguard $(notdir $(PROGRAMS)))
 # The build is laid out as an installation is.
 INSTALLED = $(PROGRAMS) $(SHARED) $(PAGES) $(COMPLETIONS)
 ARCHIVE = $(BUILD)/flakeguard-$(VERSION).tar.gz
-# Rules, prompts and page assets: `#include "cause/rules.ini.inc"` gives lib/cause/rules.ini's bytes and a NUL.
-EMBEDDED = $(patsubst lib/%,$(BUILD)/gen/%.inc,$(filter-out %.c %.h,$(wildcard lib/*/*.* lib/*/*/*.*)))
+# Rules, prompts and page assets: `#include "verify/protected.txt.inc"` gives that file's bytes and a NUL.
+EMBEDDED = $(patsubst lib/%,$(BUILD)/gen/%.inc,$(filter-out %.c %.h,$(LIBRARY_FILES)))
 C_FILES = $(MAINS) $(LIBRARY) $(UNITS) $(SIMULATIONS) $(HARNESSES) $(FUZZ_SUPPORT)
-HEADERS = $(wildcard lib/*/*.h tests/unit/*.h tests/fuzz/*.h)
+HEADERS = $(filter %.h,$(LIBRARY_FILES)) $(wildcard tests/unit/*.h tests/fuzz/*.h)
 OBJECTS = $(C_FILES:%.c=$(BUILD)/obj/%.o)
 
 .PHONY: all bench disturb setup demo hunt test frameworks conformance fuzz harnesses units lint tidy format install uninstall dist deb formula clean FORCE
@@ -90,14 +91,14 @@ $(BUILD)/gen/%.inc: lib/%
 
 PYTEST_HOOK = $(BUILD)/share/flakeguard/hooks/flakeguard_pytest.py
 
-$(PYTEST_HOOK): pipelines/hooks/assemble.awk $(wildcard pipelines/hooks/*.py) lib/base/redact_rules.txt lib/signature/patterns.txt
+$(PYTEST_HOOK): pipelines/hooks/assemble.awk $(wildcard pipelines/hooks/*.py) lib/secrets/redact_rules.txt lib/signature/patterns.txt
 	@mkdir -p $(@D)
 	awk -f $< pipelines/hooks/flakeguard_pytest.py >$@
 
 $(BUILD)/gen/pytest-hook.inc: $(PYTEST_HOOK)
 	$(EMBED)
 
-$(BUILD)/obj/lib/policy/hook.o: $(BUILD)/gen/pytest-hook.inc
+$(BUILD)/obj/lib/quarantine/hook.o: $(BUILD)/gen/pytest-hook.inc
 
 $(BUILD)/libfg.a: $(LIBRARY:%.c=$(BUILD)/obj/%.o)
 	@rm -f $@
@@ -136,10 +137,10 @@ $(BUILD)/gen/settings.txt: FORCE
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 # The names of the settings that do more than judge. A setting with no row in the table fails the build.
-$(BUILD)/gen/guarded.txt: $(BUILD)/gen/settings.txt lib/base/trust.c
+$(BUILD)/gen/guarded.txt: $(BUILD)/gen/settings.txt lib/config/trust.c
 	@awk -F '[ \t",{]+' 'NR == FNR { if ($$3 ~ /^FG_TRUST_/) trust[$$2] = $$3; next } \
-		!($$2 in trust) { print "lib/base/trust.c: add a row for the setting " $$2 >"/dev/stderr"; failed = 1 } \
-		trust[$$2] != "FG_TRUST_JUDGES" { printf "%s ", $$2 } END { exit failed }' lib/base/trust.c $< >$@
+		!($$2 in trust) { print "lib/config/trust.c: add a row for the setting " $$2 >"/dev/stderr"; failed = 1 } \
+		trust[$$2] != "FG_TRUST_JUDGES" { printf "%s ", $$2 } END { exit failed }' lib/config/trust.c $< >$@
 
 $(BUILD)/bin/%: pipelines/%.sh pipelines/preamble.sh $(BUILD)/gen/guarded.txt Makefile
 	@mkdir -p $(@D)

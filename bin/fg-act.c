@@ -1,11 +1,11 @@
-#include "base/options.h"
-#include "github/act.h"
-#include "github/list.h"
-#include "policy/act_local.h"
-#include "policy/ledger.h"
-#include "policy/quarantine.h"
+#include "act/act.h"
+#include "act/local.h"
+#include "config/options.h"
+#include "quarantine/list.h"
+#include "services/github/list.h"
 #include "store/snapshots.h"
-#include "store/store.h"
+#include "store/tables/store.h"
+#include "tickets/ledger.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
-#include "model/ask.h"
-#include "model/ask_holds.h"
-#include "model/patch.h"
-#include "model/review.h"
+#include "llm/tasks/ask.h"
+#include "llm/tasks/ask_holds.h"
+#include "llm/tasks/patch.h"
+#include "llm/tasks/review.h"
 
 #include <stdlib.h>
 #include <strings.h>

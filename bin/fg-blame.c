@@ -1,6 +1,6 @@
-#include "base/options.h"
-#include "base/records.h"
 #include "blame/blame.h"
+#include "config/options.h"
+#include "io/jsonl.h"
 
 static struct fg_github github = FG_GITHUB_DEFAULTS;
 static struct fg_blame blame = { .git.folder = ".", .max_commits = 20, .max_files = 10 };

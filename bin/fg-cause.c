@@ -1,5 +1,5 @@
-#include "base/options.h"
 #include "cause/diagnose.h"
+#include "config/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Evidence to verdicts. */
-#include "base/options.h"
-#include "base/records.h"
-#include "policy/verdict.h"
+#include "classify/verdict.h"
+#include "config/options.h"
+#include "io/jsonl.h"
 
 int main(int argc, char **argv)
 {

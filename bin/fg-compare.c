@@ -1,7 +1,7 @@
 /* The records of two dates to a digest of what changed; see fg-compare(1). */
-#include "base/options.h"
-#include "policy/ledger.h"
-#include "render/changes.h"
+#include "config/options.h"
+#include "render/report/changes.h"
+#include "tickets/ledger.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* Copies a repository's test history from GitHub Actions; see fg-fetch(1). */
-#include "github/cells.h"
-#include "github/fetch.h"
-#include "github/list.h"
-#include "store/store.h"
+#include "fetch/fetch.h"
+#include "services/github/cells.h"
+#include "services/github/list.h"
+#include "store/tables/store.h"
 
 static struct fg_github github = FG_GITHUB_DEFAULTS;
 static struct fg_tickets tickets;

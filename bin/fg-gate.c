@@ -1,6 +1,6 @@
-#include "base/files.h"
-#include "base/options.h"
-#include "policy/gate.h"
+#include "config/options.h"
+#include "gate/gate.h"
+#include "io/files.h"
 
 static struct fg_gate gate = {
 	.settings = {

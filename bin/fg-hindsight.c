@@ -1,5 +1,5 @@
-#include "base/options.h"
-#include "policy/hindsight.h"
+#include "backtest/hindsight.h"
+#include "config/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
-#include "base/options.h"
-#include "reports/convert.h"
-#include "reports/id.h"
-#include "reports/known.h"
-#include "reports/layout.h"
+#include "config/options.h"
+#include "reports/convert/convert.h"
+#include "reports/convert/id.h"
+#include "reports/convert/layout.h"
+#include "reports/discover/known.h"
 
 #define JOB_OPTION(name, column, value, help) FG_OPTION(TEXT, name, &given[column], value, help)
 

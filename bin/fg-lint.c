@@ -1,4 +1,4 @@
-#include "base/options.h"
+#include "config/options.h"
 #include "lint/formats.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* Records to a ranked report; see fg-report(1). */
-#include "base/options.h"
-#include "render/formats.h"
+#include "config/options.h"
+#include "render/report/formats.h"
 
 #include <stdio.h>
 #include <strings.h>

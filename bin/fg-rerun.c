@@ -1,12 +1,12 @@
 #include "base/number.h"
-#include "base/records.h"
-#include "base/redact.h"
+#include "io/jsonl.h"
+#include "math/odds.h"
+#include "process/output.h"
 #include "run/gather.h"
 #include "run/isolated.h"
-#include "run/odds.h"
-#include "run/output.h"
 #include "run/repeat.h"
 #include "run/worktree.h"
+#include "secrets/redact.h"
 
 struct request {
 	struct fg_repeat_plan plan;

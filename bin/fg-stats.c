@@ -1,11 +1,11 @@
 /* Observations to evidence. */
-#include "base/options.h"
 #include "base/threads.h"
-#include "history/cache.h"
-#include "history/parts.h"
+#include "config/options.h"
 #include "ingest/join.h"
-#include "policy/ledger.h"
-#include "store/segments.h"
+#include "stats/cache/cache.h"
+#include "stats/passes/parts.h"
+#include "store/tables/segments.h"
+#include "tickets/ledger.h"
 
 static void check_split(long pass, bool join, const char *notes, const struct fg_args *args)
 {

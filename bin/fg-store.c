@@ -1,18 +1,18 @@
 /* Keeps observations and manifests; see fg-store(1) and flakeguard-store(5). */
 #include "base/number.h"
-#include "base/options.h"
-#include "base/tsv.h"
+#include "config/options.h"
 #include "ingest/identify.h"
 #include "ingest/join.h"
+#include "io/tsv.h"
 #include "store/check.h"
-#include "store/compact.h"
-#include "store/forget.h"
-#include "store/horizon.h"
-#include "store/prune.h"
-#include "store/segments.h"
 #include "store/snapshots.h"
-#include "store/store.h"
 #include "store/sweeps.h"
+#include "store/tables/compact.h"
+#include "store/tables/forget.h"
+#include "store/tables/horizon.h"
+#include "store/tables/prune.h"
+#include "store/tables/segments.h"
+#include "store/tables/store.h"
 
 #include <limits.h>
 #include <stdio.h>

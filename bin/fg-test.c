@@ -1,6 +1,6 @@
 /* Runs a suite, converts the reports that it wrote, and screens them. */
-#include "base/files.h"
-#include "run/scratch.h"
+#include "io/files.h"
+#include "process/scratch.h"
 #include "screen/request.h"
 #include "suite/execute.h"
 

@@ -1,5 +1,5 @@
-#include "base/records.h"
-#include "run/odds.h"
+#include "io/jsonl.h"
+#include "math/odds.h"
 #include "run/scripts.h"
 #include "verify/verify.h"
 

@@ -9,8 +9,8 @@
 #define FG_AUDIT_AUDIT_H
 
 #include "audit/under.h"
-#include "base/json.h"
-#include "history/statistics.h"
+#include "io/json.h"
+#include "math/statistics.h"
 #include "run/one.h"
 
 enum { FG_MOST_COMPARISONS = 2 };

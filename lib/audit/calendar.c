@@ -1,6 +1,6 @@
 #include "audit/calendar.h"
 
-#include "base/files.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <time.h>

@@ -1,7 +1,7 @@
 /* The variables and start-up files that set a run's seeds and clock. */
 #include "audit/means.h"
 
-#include "base/files.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "audit/isolation_copy.h"
 #include "audit/means.h"
-#include "base/redact.h"
-#include "run/scratch.h"
+#include "process/scratch.h"
+#include "secrets/redact.h"
 
 #include <math.h>
 #include <stdlib.h>

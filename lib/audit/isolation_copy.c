@@ -1,8 +1,8 @@
 #include "audit/isolation_copy.h"
 
-#include "base/files.h"
-#include "run/git.h"
-#include "run/scratch.h"
+#include "git/git.h"
+#include "io/files.h"
+#include "process/scratch.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "audit/isolation.h"
 
-#include "base/lines.h"
-#include "reports/walk.h"
+#include "io/lines.h"
+#include "reports/discover/walk.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 #include "audit/isolation_trial.h"
 
-#include "base/files.h"
-#include "base/lines.h"
+#include "io/files.h"
+#include "io/lines.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* How much a green run prints, and whether it ends with its verdict. This is never a cause. */
 #include "audit/audit.h"
 
-#include "base/redact.h"
+#include "secrets/redact.h"
 
 #include <ctype.h>
 #include <stdlib.h>

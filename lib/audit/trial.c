@@ -1,7 +1,7 @@
 /* One run of the test under a condition, and the command that repeats it. */
 #include "audit/means.h"
 
-#include "run/odds.h"
+#include "math/odds.h"
 
 #include <stdlib.h>
 #include <string.h>

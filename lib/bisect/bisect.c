@@ -1,10 +1,10 @@
 #include "bisect/bisect.h"
 
-#include "base/digest.h"
 #include "base/number.h"
+#include "base/sha256.h"
 #include "bisect/findings.h"
 #include "bisect/log.h"
-#include "run/git.h"
+#include "git/git.h"
 #include "run/scripts.h"
 
 #include <stdio.h>

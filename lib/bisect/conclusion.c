@@ -1,8 +1,8 @@
 #include "bisect/findings.h"
 
 #include "base/number.h"
+#include "process/output.h"
 #include "run/needs.h"
-#include "run/output.h"
 #include "run/withheld.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "bisect/findings.h"
 
-#include "base/redact.h"
 #include "bisect/wanted.h"
-#include "run/output.h"
+#include "process/output.h"
+#include "secrets/redact.h"
 #include "signature/signature.h"
 
 #include <math.h>

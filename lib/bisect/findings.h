@@ -2,9 +2,9 @@
 #ifndef FG_BISECT_FINDINGS_H
 #define FG_BISECT_FINDINGS_H
 
-#include "base/records.h"
 #include "bisect/round.h"
 #include "bisect/span.h"
+#include "io/jsonl.h"
 
 struct fg_commit_findings {
 	const cJSON *failure; /* its first probe that failed */

@@ -1,8 +1,8 @@
 #include "bisect/log.h"
 
-#include "base/digest.h"
-#include "base/files.h"
-#include "run/git.h"
+#include "base/sha256.h"
+#include "git/git.h"
+#include "io/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

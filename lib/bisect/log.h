@@ -2,8 +2,8 @@
 #ifndef FG_BISECT_LOG_H
 #define FG_BISECT_LOG_H
 
-#include "base/records.h"
 #include "bisect/span.h"
+#include "io/jsonl.h"
 
 struct fg_probe_log {
 	char *path;

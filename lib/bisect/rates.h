@@ -2,7 +2,7 @@
 #ifndef FG_BISECT_RATES_H
 #define FG_BISECT_RATES_H
 
-#include "history/statistics.h"
+#include "math/statistics.h"
 
 enum { FG_RATE_STEPS = 21 };
 

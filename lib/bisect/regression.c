@@ -2,9 +2,9 @@
 
 #include "bisect/wanted.h"
 #include "explain/subject.h"
-#include "run/git.h"
+#include "git/git.h"
 #include "signature/signature.h"
-#include "store/store.h"
+#include "store/tables/store.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef FG_BISECT_REGRESSION_H
 #define FG_BISECT_REGRESSION_H
 
-#include "base/json.h"
 #include "bisect/bisect.h"
+#include "io/json.h"
 
 /*
  * The record of `test` in the store's last sweep, or in the files, where `test` may be NULL if they

@@ -7,7 +7,7 @@
 #define FG_BISECT_SEARCH_H
 
 #include "base/alloc.h"
-#include "history/statistics.h"
+#include "math/statistics.h"
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 #include "bisect/span.h"
 
 #include "base/text.h"
-#include "run/git.h"
+#include "git/git.h"
 
 #include <stdlib.h>
 #include <string.h>

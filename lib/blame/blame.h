@@ -4,8 +4,8 @@
 
 #include "base/map.h"
 #include "blame/range.h"
-#include "github/client.h"
-#include "run/git.h"
+#include "git/git.h"
+#include "services/github/client.h"
 
 struct fg_blame {
 	struct fg_git git;

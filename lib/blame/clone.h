@@ -3,7 +3,7 @@
 #define FG_BLAME_CLONE_H
 
 #include "blame/range.h"
-#include "run/git.h"
+#include "git/git.h"
 
 /* Fills an empty range, or sets its error. */
 void fg_clone_range(struct fg_git *git, const char *good, const char *bad, struct fg_range *range);

@@ -1,6 +1,6 @@
 #include "blame/clues.h"
 
-#include "blame/paths.h"
+#include "git/paths.h"
 
 #include <ctype.h>
 #include <stdlib.h>

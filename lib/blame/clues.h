@@ -2,9 +2,9 @@
 #ifndef FG_BLAME_CLUES_H
 #define FG_BLAME_CLUES_H
 
-#include "base/json.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "io/json.h"
 
 struct fg_clues {
 	char *file;		/* the test's file as reported, or "" */

@@ -1,7 +1,7 @@
 #include "blame/remote.h"
 
-#include "github/contents.h"
-#include "run/git.h"
+#include "git/git.h"
+#include "services/github/contents.h"
 
 #include <stdlib.h>
 #include <string.h>

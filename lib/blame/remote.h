@@ -3,7 +3,7 @@
 #define FG_BLAME_REMOTE_H
 
 #include "blame/range.h"
-#include "github/client.h"
+#include "services/github/client.h"
 
 /* Fills an empty range, or sets its error. The files of each commit are read in short ranges. */
 void fg_remote_range(struct fg_github *github, const char *good, const char *bad,

@@ -3,7 +3,7 @@
 #include "blame/clues.h"
 
 #include "base/glob.h"
-#include "blame/paths.h"
+#include "git/paths.h"
 
 #include <ctype.h>
 #include <stdlib.h>

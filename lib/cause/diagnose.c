@@ -1,8 +1,8 @@
 #include "cause/diagnose.h"
 
-#include "base/files.h"
-#include "base/records.h"
 #include "cause/source.h"
+#include "io/files.h"
+#include "io/jsonl.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -3,9 +3,9 @@
 #define FG_CAUSE_DIAGNOSE_H
 
 #include "cause/jobs.h"
-#include "cause/log.h"
+#include "cause/log/log.h"
 #include "cause/rules.h"
-#include "cause/similar.h"
+#include "cause/similar/similar.h"
 
 struct fg_diagnosis {
 	struct fg_rules *rules;

@@ -1,7 +1,7 @@
 #include "cause/jobs.h"
 
 #include "base/text.h"
-#include "history/history.h"
+#include "stats/history/history.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef FG_CAUSE_JOBS_H
 #define FG_CAUSE_JOBS_H
 
-#include "reports/job.h"
+#include "reports/convert/job.h"
 
 struct fg_listed_job {
 	struct fg_job_values job;

@@ -1,6 +1,6 @@
 /* What a log comes to: a record, or rows. */
-#include "base/records.h"
 #include "cause/diagnose.h"
+#include "io/jsonl.h"
 #include "signature/version1.h"
 
 #include <string.h>

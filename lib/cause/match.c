@@ -1,7 +1,7 @@
 #include "cause/match.h"
 
 #include "base/alloc.h"
-#include "base/pattern.h"
+#include "base/regex.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef FG_CAUSE_RULE_H
 #define FG_CAUSE_RULE_H
 
-#include "base/pattern.h"
+#include "base/regex.h"
 #include "cause/rules.h"
 
 /* Below this, a cause is a guess. */

@@ -2,9 +2,9 @@
 #ifndef FG_CAUSE_RULES_H
 #define FG_CAUSE_RULES_H
 
-#include "base/json.h"
 #include "base/text.h"
-#include "cause/excerpt.h"
+#include "cause/log/excerpt.h"
+#include "io/json.h"
 
 struct fg_rules;
 

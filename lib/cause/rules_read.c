@@ -1,7 +1,7 @@
 /* Reads rules files, and refuses one that would not do what its author meant. */
-#include "base/lines.h"
 #include "base/number.h"
 #include "cause/rule.h"
+#include "io/lines.h"
 
 #include <ctype.h>
 #include <ini.h>

@@ -1,7 +1,7 @@
 /* Causes on records. */
-#include "base/records.h"
-#include "base/redact.h"
 #include "cause/rule.h"
+#include "io/jsonl.h"
+#include "secrets/redact.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "cause/source.h"
 
-#include "base/files.h"
-#include "base/layers.h"
 #include "cause/match.h"
+#include "io/decompress.h"
+#include "io/files.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -2,7 +2,7 @@
 #ifndef FG_CAUSE_SOURCE_H
 #define FG_CAUSE_SOURCE_H
 
-#include "base/stream.h"
+#include "io/stream.h"
 
 #include <stdint.h>
 

@@ -1,9 +1,9 @@
 #include "explain/inquiry.h"
 
 #include "explain/parts.h"
-#include "model/numbers.h"
-#include "model/prompt.h"
-#include "render/tame.h"
+#include "llm/numbers.h"
+#include "llm/prompt.h"
+#include "render/text/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,10 +11,10 @@
 enum { LONGEST_ANSWER = 4000, LONGEST_QUESTION = 4000 };
 
 static const unsigned char prompt_text[] = {
-#include "model/prompts/explain.txt.inc"
+#include "llm/prompts/explain.txt.inc"
 };
 static const unsigned char prompt_schema[] = {
-#include "model/prompts/explain.json.inc"
+#include "llm/prompts/explain.json.inc"
 };
 
 struct inquiry {

@@ -3,7 +3,7 @@
 #define FG_EXPLAIN_INQUIRY_H
 
 #include "explain/subject.h"
-#include "model/model.h"
+#include "llm/client.h"
 
 /*
  * Lets the model read up to `steps` further parts of the evidence, at one call each, and then has

@@ -1,7 +1,7 @@
-/* The verdict, the decision, and what would change them: the rules of lib/policy turned round. */
+/* The verdict, the decision, and what would change them: the rules of lib/gate turned round. */
 #include "base/number.h"
 #include "explain/parts.h"
-#include "render/card.h"
+#include "render/report/card.h"
 
 #include <stdlib.h>
 #include <string.h>

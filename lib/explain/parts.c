@@ -1,9 +1,9 @@
 #include "explain/parts.h"
 
 #include "base/number.h"
-#include "render/card.h"
-#include "render/headline.h"
-#include "render/tame.h"
+#include "render/report/card.h"
+#include "render/report/headline.h"
+#include "render/text/sanitize.h"
 
 #include <stdio.h>
 #include <stdlib.h>

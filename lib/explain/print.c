@@ -1,8 +1,8 @@
 #include "explain/print.h"
 
 #include "explain/parts.h"
-#include "render/screen.h"
-#include "render/tame.h"
+#include "render/text/sanitize.h"
+#include "render/text/terminal.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,13 +1,13 @@
 #include "explain/subject.h"
 
-#include "base/files.h"
 #include "base/map.h"
-#include "base/redact.h"
-#include "base/settings.h"
 #include "cause/rules.h"
-#include "cause/similar.h"
-#include "policy/ledger.h"
-#include "store/store.h"
+#include "cause/similar/similar.h"
+#include "config/settings.h"
+#include "io/files.h"
+#include "secrets/redact.h"
+#include "store/tables/store.h"
+#include "tickets/ledger.h"
 
 #include <ctype.h>
 #include <stdlib.h>

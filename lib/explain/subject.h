@@ -2,8 +2,8 @@
 #ifndef FG_EXPLAIN_SUBJECT_H
 #define FG_EXPLAIN_SUBJECT_H
 
-#include "base/records.h"
 #include "base/text.h"
+#include "io/jsonl.h"
 
 struct fg_subject {
 	char *sweep;	  /* the latest sweep's folder */

@@ -2,7 +2,7 @@
 #ifndef FG_FORMATS_DIALECT_H
 #define FG_FORMATS_DIALECT_H
 
-#include "base/observation.h"
+#include "records/observation.h"
 #include "reports/xml.h"
 
 enum fg_dialect { FG_ANY_RUNNER, FG_PYTEST, FG_GRADLE, FG_GO, FG_NODE, FG_PLAYWRIGHT, FG_XCODE };

@@ -6,8 +6,8 @@
 #ifndef FG_FORMATS_DOCUMENT_H
 #define FG_FORMATS_DOCUMENT_H
 
-#include "base/json.h"
 #include "base/text.h"
+#include "io/json.h"
 #include "reports/report.h"
 
 struct fg_document_format {

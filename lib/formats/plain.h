@@ -2,7 +2,7 @@
 #ifndef FG_FORMATS_PLAIN_H
 #define FG_FORMATS_PLAIN_H
 
-#include "base/json.h"
+#include "io/json.h"
 #include "reports/report.h"
 
 #include <iconv.h>

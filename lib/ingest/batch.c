@@ -1,8 +1,8 @@
 #include "ingest/batch.h"
 
-#include "base/tsv.h"
 #include "ingest/sift.h"
-#include "store/forget.h"
+#include "io/tsv.h"
+#include "store/tables/forget.h"
 
 #include <stdlib.h>
 #include <string.h>

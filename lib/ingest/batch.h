@@ -9,7 +9,7 @@
 #include "ingest/multiset.h"
 #include "ingest/names.h"
 #include "ingest/renames.h"
-#include "store/update.h"
+#include "store/tables/update.h"
 
 /* By table. */
 struct fg_row_counts {

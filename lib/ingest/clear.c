@@ -1,7 +1,7 @@
 #include "ingest/clear.h"
 
-#include "base/redact.h"
-#include "reports/id.h"
+#include "reports/convert/id.h"
+#include "secrets/redact.h"
 
 #include <stdlib.h>
 #include <string.h>

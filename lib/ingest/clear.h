@@ -3,7 +3,7 @@
 #define FG_INGEST_CLEAR_H
 
 #include "base/map.h"
-#include "base/observation.h"
+#include "records/observation.h"
 
 /* Zero it to start. */
 struct fg_row_clearer {

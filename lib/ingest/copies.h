@@ -5,8 +5,8 @@
 #ifndef FG_INGEST_COPIES_H
 #define FG_INGEST_COPIES_H
 
-#include "reports/id.h"
-#include "store/jobs.h"
+#include "reports/convert/id.h"
+#include "store/tables/jobs.h"
 
 /* Reports by their job and their id. Rows with no id count as one report. Zero it to start. */
 struct fg_report_set {

@@ -1,8 +1,8 @@
 #include "ingest/identify.h"
 
-#include "base/files.h"
-#include "base/layers.h"
-#include "store/store.h"
+#include "io/decompress.h"
+#include "io/files.h"
+#include "store/tables/store.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

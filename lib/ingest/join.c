@@ -1,10 +1,10 @@
 #include "ingest/join.h"
 
-#include "store/forget.h"
-#include "store/format1.h"
-#include "store/horizon.h"
 #include "store/snapshots.h"
-#include "store/store.h"
+#include "store/tables/forget.h"
+#include "store/tables/format1.h"
+#include "store/tables/horizon.h"
+#include "store/tables/store.h"
 
 #include <unistd.h>
 

@@ -7,7 +7,7 @@
 #define FG_INGEST_MULTISET_H
 
 #include "ingest/pairs.h"
-#include "store/rows.h"
+#include "store/tables/rows.h"
 
 /* Zero it, and set `table`. */
 struct fg_row_multiset {

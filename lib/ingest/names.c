@@ -1,6 +1,6 @@
 #include "ingest/names.h"
 
-#include "base/observation.h"
+#include "records/observation.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

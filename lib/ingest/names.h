@@ -5,8 +5,8 @@
 #ifndef FG_INGEST_NAMES_H
 #define FG_INGEST_NAMES_H
 
-#include "reports/id.h"
-#include "store/jobs.h"
+#include "reports/convert/id.h"
+#include "store/tables/jobs.h"
 
 /* Zero it to start. */
 struct fg_run_names {

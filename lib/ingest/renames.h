@@ -5,8 +5,8 @@
 #ifndef FG_INGEST_RENAMES_H
 #define FG_INGEST_RENAMES_H
 
-#include "base/observation.h"
 #include "ingest/pairs.h"
+#include "records/observation.h"
 
 /* Zero it to start. */
 struct fg_renames {

@@ -1,7 +1,7 @@
 #include "ingest/sift.h"
 
 #include "ingest/copies.h"
-#include "store/horizon.h"
+#include "store/tables/horizon.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "lint/formats.h"
 
-#include "render/escape.h"
+#include "render/text/escape.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "lint/language.h"
 
-#include "base/pattern.h"
+#include "base/regex.h"
 #include "lint/check.h"
 
 #include <ini.h>

@@ -1,7 +1,7 @@
 #include "lint/project.h"
 
-#include "base/files.h"
 #include "base/glob.h"
+#include "io/files.h"
 #include "lint/check.h"
 #include "screen/change.h"
 

@@ -1,6 +1,6 @@
 #include "lint/survey.h"
 
-#include "base/files.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #define FG_LINT_SURVEY_H
 
 #include "base/map.h"
-#include "base/records.h"
+#include "git/diff.h"
+#include "io/jsonl.h"
 #include "lint/check.h"
-#include "lint/diff.h"
 #include "lint/project.h"
 
 /* Zero it and fill in the first part. Whatever cannot be read ends the program. */

@@ -1,8 +1,8 @@
 /* Where a survey's text comes from: files, folders, saved diffs and git. */
 #include "lint/survey.h"
 
-#include "base/files.h"
-#include "run/git.h"
+#include "git/git.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "reports/fields.h"
 
-#include "base/redact.h"
 #include "base/text.h"
+#include "secrets/redact.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "reports/identity.h"
 
-#include "base/digest.h"
+#include "base/sha256.h"
 #include "base/text.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "reports/rename.h"
 
-#include "base/redact.h"
+#include "secrets/redact.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #define FG_REPORTS_RENAME_H
 
 #include "base/map.h"
-#include "base/options.h"
+#include "config/options.h"
 #include "reports/report.h"
 
 #define FG_ID_RULE_OPTION(texts)                                                                   \

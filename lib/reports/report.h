@@ -5,8 +5,8 @@
 #ifndef FG_REPORTS_REPORT_H
 #define FG_REPORTS_REPORT_H
 
-#include "base/observation.h"
-#include "base/stream.h"
+#include "io/stream.h"
+#include "records/observation.h"
 
 #define FG_NO_DURATION (-1)
 

@@ -6,7 +6,7 @@
 #ifndef FG_REPORTS_SCRUB_H
 #define FG_REPORTS_SCRUB_H
 
-#include "base/stream.h"
+#include "io/stream.h"
 
 enum fg_scrub {
 	FG_SCRUB_UTF8,	   /* controls, references to them and bad UTF-8 become U+FFFD */

@@ -1,6 +1,6 @@
 #include "run/editable.h"
 
-#include "base/files.h"
+#include "io/files.h"
 
 #include <glob.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "run/gather.h"
 
-#include "base/redact.h"
+#include "secrets/redact.h"
 
 bool fg_record_is_test(const cJSON *record)
 {

@@ -2,7 +2,7 @@
 #ifndef FG_RUN_GATHER_H
 #define FG_RUN_GATHER_H
 
-#include "base/records.h"
+#include "io/jsonl.h"
 #include "run/one.h"
 
 /* Zero it. The options fill in the first part. */

@@ -1,7 +1,7 @@
 #include "run/isolated.h"
 
-#include "base/files.h"
-#include "base/tsv.h"
+#include "io/files.h"
+#include "io/tsv.h"
 
 #include <fcntl.h>
 #include <stdio.h>

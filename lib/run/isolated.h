@@ -2,7 +2,7 @@
 #ifndef FG_RUN_ISOLATED_H
 #define FG_RUN_ISOLATED_H
 
-#include "reports/job.h"
+#include "reports/convert/job.h"
 #include "run/one.h"
 
 struct fg_isolated {

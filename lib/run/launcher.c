@@ -1,8 +1,8 @@
 #include "run/one.h"
 
-#include "base/files.h"
 #include "base/glob.h"
-#include "run/installed.h"
+#include "io/files.h"
+#include "process/installed.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "run/needs.h"
 
-#include "base/files.h"
-#include "run/git.h"
+#include "git/git.h"
+#include "io/files.h"
 #include "run/withheld.h"
 
 #include <ctype.h>

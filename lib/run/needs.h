@@ -5,8 +5,8 @@
 #ifndef FG_RUN_NEEDS_H
 #define FG_RUN_NEEDS_H
 
-#include "base/json.h"
 #include "base/text.h"
+#include "io/json.h"
 
 /* Zero it and set `withheld`. Each of the searches below adds to `found`. */
 struct fg_needs {

@@ -1,10 +1,10 @@
 #include "run/one.h"
 
-#include "base/files.h"
-#include "base/redact.h"
-#include "reports/walk.h"
-#include "run/output.h"
-#include "run/scratch.h"
+#include "io/files.h"
+#include "process/output.h"
+#include "process/scratch.h"
+#include "reports/discover/walk.h"
+#include "secrets/redact.h"
 
 #include <stdlib.h>
 #include <string.h>

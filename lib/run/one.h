@@ -2,8 +2,8 @@
 #ifndef FG_RUN_ONE_H
 #define FG_RUN_ONE_H
 
-#include "base/options.h"
-#include "run/process.h"
+#include "config/options.h"
+#include "process/process.h"
 
 enum { FG_MOST_JOBS = 64 }; /* runs at once */
 

@@ -1,9 +1,9 @@
 #include "run/repeat.h"
 
-#include "base/files.h"
 #include "base/number.h"
-#include "run/odds.h"
-#include "run/output.h"
+#include "io/files.h"
+#include "math/odds.h"
+#include "process/output.h"
 #include "signature/signature.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef FG_RUN_REPEAT_H
 #define FG_RUN_REPEAT_H
 
-#include "base/json.h"
+#include "io/json.h"
 #include "run/needs.h"
 #include "run/one.h"
 #include "run/worktree.h"

@@ -1,7 +1,7 @@
 #include "run/scripts.h"
 
-#include "base/files.h"
-#include "run/git.h"
+#include "git/git.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <string.h>

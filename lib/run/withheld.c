@@ -1,6 +1,6 @@
 #include "run/withheld.h"
 
-#include "base/redact.h"
+#include "secrets/redact.h"
 
 #include <ctype.h>
 #include <stdlib.h>

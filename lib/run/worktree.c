@@ -1,8 +1,8 @@
 #include "run/worktree.h"
 
-#include "base/files.h"
+#include "git/git.h"
+#include "io/files.h"
 #include "run/editable.h"
-#include "run/git.h"
 #include "run/withheld.h"
 
 #include <errno.h>

@@ -7,8 +7,8 @@
 #ifndef FG_RUN_WORKTREE_H
 #define FG_RUN_WORKTREE_H
 
-#include "base/options.h"
-#include "run/process.h"
+#include "config/options.h"
+#include "process/process.h"
 
 #include <sys/types.h>
 

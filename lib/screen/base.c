@@ -1,10 +1,10 @@
 #include "screen/base.h"
 
-#include "base/files.h"
-#include "run/git.h"
-#include "run/process.h"
+#include "ci_env/context.h"
+#include "git/git.h"
+#include "io/files.h"
+#include "process/process.h"
 #include "screen/change.h"
-#include "screen/ci_context.h"
 
 #include <stdlib.h>
 #include <string.h>

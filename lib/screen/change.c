@@ -1,9 +1,9 @@
 #include "screen/change.h"
 
-#include "base/files.h"
 #include "base/glob.h"
-#include "base/lines.h"
-#include "blame/paths.h"
+#include "git/paths.h"
+#include "io/files.h"
+#include "io/lines.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "run/git.h"
+#include "git/git.h"
 #include "screen/base.h"
 
 struct fg_change {

@@ -1,6 +1,6 @@
 #include "screen/earlier.h"
 
-#include "history/faults.h"
+#include "stats/history/failure_modes.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -2,10 +2,10 @@
 #ifndef FG_SCREEN_EARLIER_H
 #define FG_SCREEN_EARLIER_H
 
-#include "history/history.h"
-#include "history/statistics.h"
-#include "policy/quarantine.h"
+#include "math/statistics.h"
+#include "quarantine/list.h"
 #include "screen/results.h"
+#include "stats/history/history.h"
 
 /* Set `history.window` and `run`, read the history, then arrange it. */
 struct fg_earlier {

@@ -1,6 +1,6 @@
 /* One failed test: excused, a flake, or failing. */
 #include "base/glob.h"
-#include "render/tame.h"
+#include "render/text/sanitize.h"
 #include "screen/pollution.h"
 #include "screen/rate.h"
 #include "screen/suite_run.h"

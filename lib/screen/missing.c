@@ -1,6 +1,6 @@
 #include "screen/missing.h"
 
-#include "base/files.h"
+#include "io/files.h"
 #include "screen/suite_run.h"
 
 #include <ctype.h>

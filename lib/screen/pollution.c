@@ -1,7 +1,7 @@
 #include "screen/pollution.h"
 
-#include "base/files.h"
-#include "run/scratch.h"
+#include "io/files.h"
+#include "process/scratch.h"
 
 #include <stdlib.h>
 #include <string.h>

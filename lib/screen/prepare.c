@@ -1,11 +1,11 @@
 /* What a screening needs before it decides: the history, and a way to run a test again. */
 #include "screen/screening.h"
 
-#include "history/cache.h"
 #include "ingest/join.h"
 #include "screen/suite_run.h"
-#include "store/segments.h"
-#include "store/store.h"
+#include "stats/cache/cache.h"
+#include "store/tables/segments.h"
+#include "store/tables/store.h"
 
 #include <stdlib.h>
 

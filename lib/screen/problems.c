@@ -1,5 +1,5 @@
 /* Signs that the results are not the whole story. Any one of them rules out green. */
-#include "render/tame.h"
+#include "render/text/sanitize.h"
 #include "screen/missing.h"
 #include "screen/suite_run.h"
 

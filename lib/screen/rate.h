@@ -2,7 +2,7 @@
 #ifndef FG_SCREEN_RATE_H
 #define FG_SCREEN_RATE_H
 
-#include "history/statistics.h"
+#include "math/statistics.h"
 #include "screen/screening.h"
 
 enum fg_rate_answer { FG_RATE_UNDECIDED, FG_RATE_AS_BEFORE, FG_RATE_FAR_ABOVE };

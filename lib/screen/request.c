@@ -1,9 +1,9 @@
 #include "screen/request.h"
 
-#include "base/files.h"
+#include "io/files.h"
 #include "reports/rename.h"
 #include "screen/show.h"
-#include "store/store.h"
+#include "store/tables/store.h"
 
 #include <stdlib.h>
 #include <string.h>

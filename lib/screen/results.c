@@ -1,7 +1,7 @@
 #include "screen/results.h"
 
-#include "base/redact.h"
-#include "history/history.h"
+#include "secrets/redact.h"
+#include "stats/history/history.h"
 
 #include <stdlib.h>
 #include <string.h>

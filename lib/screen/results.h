@@ -3,8 +3,8 @@
 #define FG_SCREEN_RESULTS_H
 
 #include "base/map.h"
-#include "base/observation.h"
 #include "base/text.h"
+#include "records/observation.h"
 #include "signature/signature.h"
 
 struct fg_try {

@@ -2,7 +2,7 @@
 #ifndef FG_SCREEN_SCREENING_H
 #define FG_SCREEN_SCREENING_H
 
-#include "base/records.h"
+#include "io/jsonl.h"
 #include "screen/earlier.h"
 #include "screen/work.h"
 

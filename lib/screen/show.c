@@ -1,9 +1,9 @@
 #include "screen/show.h"
 
 #include "base/text.h"
-#include "render/escape.h"
-#include "render/screen.h"
-#include "render/tame.h"
+#include "render/text/escape.h"
+#include "render/text/sanitize.h"
+#include "render/text/terminal.h"
 
 #include <stdlib.h>
 #include <string.h>

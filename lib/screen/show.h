@@ -2,7 +2,7 @@
 #ifndef FG_SCREEN_SHOW_H
 #define FG_SCREEN_SHOW_H
 
-#include "base/records.h"
+#include "io/jsonl.h"
 
 #include <stdio.h>
 

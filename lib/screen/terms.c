@@ -1,9 +1,9 @@
 #include "screen/terms.h"
 
-#include "base/checkout.h"
-#include "base/files.h"
 #include "base/glob.h"
-#include "base/options.h"
+#include "config/checkout.h"
+#include "config/options.h"
+#include "io/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef FG_SCREEN_TERMS_H
 #define FG_SCREEN_TERMS_H
 
-#include "policy/quarantine.h"
+#include "quarantine/list.h"
 #include "run/one.h"
 #include "screen/change.h"
 

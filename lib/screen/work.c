@@ -1,8 +1,8 @@
 #include "screen/work.h"
 
-#include "base/files.h"
 #include "blame/clues.h"
-#include "blame/paths.h"
+#include "git/paths.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef FG_SCREEN_WORK_H
 #define FG_SCREEN_WORK_H
 
-#include "base/digest.h"
+#include "base/sha256.h"
 #include "screen/results.h"
 #include "screen/terms.h"
 

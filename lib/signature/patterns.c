@@ -1,6 +1,6 @@
 #include "signature/patterns.h"
 
-#include "base/pattern.h"
+#include "base/regex.h"
 
 #include <pthread.h>
 #include <stdlib.h>

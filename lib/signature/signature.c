@@ -1,8 +1,8 @@
 #include "signature/signature.h"
 
-#include "base/observation.h"
-#include "base/redact.h"
 #include "base/text.h"
+#include "records/observation.h"
+#include "secrets/redact.h"
 #include "signature/version2.h"
 
 #include <stdlib.h>

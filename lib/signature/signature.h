@@ -4,8 +4,8 @@
 #define FG_SIGNATURE_SIGNATURE_H
 
 #include "base/alloc.h"
-#include "base/digest.h"
-#include "base/json.h"
+#include "base/sha256.h"
+#include "io/json.h"
 #include "signature/version1.h"
 
 struct fg_failure_text {

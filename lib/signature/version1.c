@@ -1,9 +1,9 @@
 #include "signature/version1.h"
 
 #include "base/alloc.h"
-#include "base/digest.h"
-#include "base/redact.h"
+#include "base/sha256.h"
 #include "base/text.h"
+#include "secrets/redact.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "signature/version2.h"
 
-#include "base/redact.h"
+#include "secrets/redact.h"
 #include "signature/patterns.h"
 #include "signature/version1.h"
 

@@ -1,9 +1,9 @@
 #include "store/check.h"
 
-#include "store/forget.h"
-#include "store/horizon.h"
-#include "store/index.h"
-#include "store/store.h"
+#include "store/tables/forget.h"
+#include "store/tables/horizon.h"
+#include "store/tables/index.h"
+#include "store/tables/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>

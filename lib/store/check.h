@@ -2,7 +2,7 @@
 #ifndef FG_STORE_CHECK_H
 #define FG_STORE_CHECK_H
 
-#include "store/update.h"
+#include "store/tables/update.h"
 
 /* Reads every file, prints a line for each problem with its remedy, and returns how many. */
 long fg_check_store(const char *store);

@@ -1,7 +1,7 @@
 #include "store/gzip.h"
 
 #include "base/diag.h"
-#include "base/files.h"
+#include "io/files.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -1,10 +1,10 @@
 #include "store/snapshots.h"
 
-#include "base/digest.h"
-#include "base/files.h"
-#include "base/json.h"
 #include "base/map.h"
-#include "store/store.h"
+#include "base/sha256.h"
+#include "io/files.h"
+#include "io/json.h"
+#include "store/tables/store.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "store/sweeps.h"
 
-#include "base/files.h"
+#include "io/files.h"
 #include "store/gzip.h"
-#include "store/store.h"
+#include "store/tables/store.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,8 +1,8 @@
 /* Reading the options of a framework's command. */
 #include "suite/arguments.h"
 
-#include "base/files.h"
 #include "base/glob.h"
+#include "io/files.h"
 #include "suite/framework.h"
 
 #include <stdlib.h>

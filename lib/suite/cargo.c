@@ -1,7 +1,7 @@
 /* cargo-nextest. The evidence is its exit status, which names the cause, and its summary. */
 #include "suite/framework.h"
 
-#include "base/files.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <string.h>

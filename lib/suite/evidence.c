@@ -1,10 +1,10 @@
 /* The means by which a framework gathers evidence and gives its answer. */
 #include "suite/framework.h"
 
-#include "base/files.h"
-#include "base/pattern.h"
-#include "run/installed.h"
-#include "run/scratch.h"
+#include "base/regex.h"
+#include "io/files.h"
+#include "process/installed.h"
+#include "process/scratch.h"
 
 #include <stdlib.h>
 #include <string.h>

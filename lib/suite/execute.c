@@ -1,9 +1,9 @@
 #include "suite/execute.h"
 
-#include "base/files.h"
-#include "run/foreground.h"
-#include "run/installed.h"
-#include "run/scratch.h"
+#include "io/files.h"
+#include "process/foreground.h"
+#include "process/installed.h"
+#include "process/scratch.h"
 #include "suite/arguments.h"
 #include "suite/fresh.h"
 

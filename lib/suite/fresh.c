@@ -1,7 +1,7 @@
 #include "suite/fresh.h"
 
-#include "base/digest.h"
-#include "base/files.h"
+#include "base/sha256.h"
+#include "io/files.h"
 #include "reports/report.h"
 #include "suite/arguments.h"
 

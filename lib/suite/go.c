@@ -1,7 +1,7 @@
 /* go test, alone or under gotestsum. Its evidence is the stream of events that -json prints. */
 #include "suite/framework.h"
 
-#include "base/files.h"
+#include "io/files.h"
 #include "suite/arguments.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
  */
 #include "suite/framework.h"
 
-#include "base/files.h"
+#include "io/files.h"
 #include "suite/arguments.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* node --test. A reporter counts the failures, and a hook watches the process of each file. */
-#include "base/files.h"
+#include "io/files.h"
 #include "suite/arguments.h"
 #include "suite/javascript.h"
 

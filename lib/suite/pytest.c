@@ -1,7 +1,7 @@
 /* pytest, whose evidence comes from the plugin pipelines/lib/flakeguard_evidence.py. */
 #include "suite/framework.h"
 
-#include "base/files.h"
+#include "io/files.h"
 #include "suite/arguments.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Finds the framework in a suite's command. */
-#include "base/files.h"
+#include "io/files.h"
 #include "suite/arguments.h"
 #include "suite/framework.h"
 

@@ -1,7 +1,7 @@
 #include "verify/patch.h"
 
-#include "base/files.h"
-#include "run/git.h"
+#include "git/git.h"
+#include "io/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "verify/scope.h"
 
-#include "base/files.h"
 #include "base/glob.h"
-#include "blame/paths.h"
-#include "run/git.h"
+#include "git/git.h"
+#include "git/paths.h"
+#include "io/files.h"
 
 #include <ctype.h>
 #include <stdlib.h>

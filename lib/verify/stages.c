@@ -1,6 +1,6 @@
 #include "verify/stages.h"
 
-#include "run/output.h"
+#include "process/output.h"
 
 static const char *const stage_names[FG_STAGES] = { "scope",  "apply", "baseline",
 						    "target", "smoke", "invariant" };

@@ -2,7 +2,7 @@
 #ifndef FG_VERIFY_STAGES_H
 #define FG_VERIFY_STAGES_H
 
-#include "base/json.h"
+#include "io/json.h"
 #include "run/one.h"
 
 enum fg_stage {

@@ -1,7 +1,7 @@
 #include "verify/summary.h"
 
 #include "base/alloc.h"
-#include "base/redact.h"
+#include "secrets/redact.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef FG_VERIFY_VERIFY_H
 #define FG_VERIFY_VERIFY_H
 
-#include "base/json.h"
-#include "history/statistics.h"
+#include "io/json.h"
+#include "math/statistics.h"
 #include "verify/checks.h"
 
 enum { FG_ENOUGH_FAILURES = 5 }; /* to measure the baseline's rate */

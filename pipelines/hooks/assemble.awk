@@ -17,7 +17,7 @@ function add_part(path,    line, started) {
 		if (line ~ /^# /)
 			started = 1
 		if (line == "@SECRET_RULES@")
-			add_rules("lib/base/redact_rules.txt")
+			add_rules("lib/secrets/redact_rules.txt")
 		else if (line == "@FAILURE_PATTERNS@")
 			add_rules("lib/signature/patterns.txt")
 		else if (started)

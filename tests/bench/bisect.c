@@ -1,6 +1,6 @@
 /* Simulates bisections through the real search; see flakeguard-benchmarks(7). */
-#include "base/options.h"
 #include "bisect/search.h"
+#include "config/options.h"
 
 #include <stdint.h>
 #include <stdio.h>

@@ -161,5 +161,5 @@ load act-github
 	built=${FG_BUILD:-$ROOT/build}
 	same "$(cd "$built/bin" && grep -lE 'PATCH|git/refs|git/trees|/labels|/comments' fg-*)" fg-act
 	same "$(cd "$built/bin" && grep -l fg_github_send fg-*)" fg-act
-	run -1 grep -E 'PUT|DELETE|/merge' "$ROOT"/lib/github/*.c
+	run -1 grep -E 'PUT|DELETE|/merge' "$ROOT"/lib/services/github/*.c
 }

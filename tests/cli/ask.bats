@@ -192,7 +192,7 @@ quarantine:flake review:unclear issue:break'
 }
 
 @test "a prompt that changes gets a new version" {
-	cd "$ROOT/lib/model/prompts"
+	cd "$ROOT/lib/llm/prompts"
 	same "$(for task in opinion cause suspect prose; do
 		echo "$task $(head -n 1 $task.txt) $(cat $task.txt $task.json | cksum | cut -d' ' -f1)"
 	done)" 'opinion version 1 3674869926

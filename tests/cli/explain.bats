@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# fg-explain, and through it the three protocols of lib/model.
+# fg-explain, and through it the three protocols of lib/llm.
 
 load common
 load history
@@ -91,7 +91,7 @@ ask() {
 }
 
 @test "every rule that the gate applies to a history has an outlook" {
-	rules=$(cat "$ROOT"/lib/policy/gate_{propose,check,cap}.c | tr -d ' \t\n' | grep -oE 'FG_DO_[A-Z]+,"[a-z-]+"' | cut -d'"' -f2 | sort -u)
+	rules=$(cat "$ROOT"/lib/gate/{propose,checks,caps}.c | tr -d ' \t\n' | grep -oE 'FG_DO_[A-Z]+,"[a-z-]+"' | cut -d'"' -f2 | sort -u)
 	contains "$rules" min-runs
 	same "$(for rule in $rules; do
 		grep -qE "^[{[:space:]]*\"( [a-z-]+)* $rule " "$ROOT/lib/explain/outlook.c" || echo "$rule"

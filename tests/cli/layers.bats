@@ -35,10 +35,10 @@ wrong_includes() {
 
 @test "the check notices each kind of wrong include" {
 	mkdir -p lib/base lib/new lib/screen
-	echo '#include "policy/gate.h"' >lib/base/a.h
+	echo '#include "gate/gate.h"' >lib/base/a.h
 	echo '#include "base/a.h"' >lib/new/b.c
-	echo '#include "github/client.h"' >lib/screen/c.c
-	same "$(wrong_includes)" 'lib/base/a.h reaches up to policy/gate.h
+	echo '#include "services/github/client.h"' >lib/screen/c.c
+	same "$(wrong_includes)" 'lib/base/a.h reaches up to gate/gate.h
 new is in no layer
-lib/screen/c.c goes online by github/client.h'
+lib/screen/c.c goes online by services/github/client.h'
 }

@@ -70,7 +70,7 @@ network_symbols() {
 }
 
 @test "every column is in flakeguard-observations(5)" {
-	columns=$(grep -oE '\{ "[a-z]+", (true|false)' "$ROOT/lib/base/observation.c" | cut -d'"' -f2)
+	columns=$(grep -oE '\{ "[a-z]+", (true|false)' "$ROOT/lib/records/observation.c" | cut -d'"' -f2)
 	contains "$columns" conclusion
 	for column in $columns; do
 		grep -qx ".It Cm $column" "$ROOT/man/flakeguard-observations.5" || same "" "$column"

@@ -180,8 +180,8 @@ stored_rows() {
 }
 
 @test "a setting with no row in the table fails the build" {
-	mkdir -p bin lib/base
-	cp "$ROOT/lib/base/trust.c" lib/base
+	mkdir -p bin lib/config
+	cp "$ROOT/lib/config/trust.c" lib/config
 	printf 'FG_SETTING(%s, "%s", ...)\n' TEXT api COUNT days >bin/fg-new.c
 	MAKEFLAGS='' make -s -f "$ROOT/Makefile" BUILD=build build/gen/guarded.txt
 	same "$(cat build/gen/guarded.txt)" 'api '

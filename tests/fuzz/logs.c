@@ -1,9 +1,9 @@
 /* Job logs, plain or packed, on to their causes; and the same text as a message with secrets. */
 #include "fuzz.h"
 
-#include "base/redact.h"
 #include "cause/diagnose.h"
 #include "cause/source.h"
+#include "secrets/redact.h"
 #include "signature/signature.h"
 
 #include <stdlib.h>

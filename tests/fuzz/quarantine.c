@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "base/glob.h"
-#include "base/settings.h"
-#include "policy/quarantine.h"
+#include "config/settings.h"
+#include "quarantine/list.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

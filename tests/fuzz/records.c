@@ -1,11 +1,11 @@
 /* Records, a ledger and tickets, with form feeds between them, through the stages; and markers. */
 #include "fuzz.h"
 
-#include "github/marker.h"
-#include "policy/gate.h"
-#include "policy/verdict.h"
-#include "render/formats.h"
-#include "render/ticket.h"
+#include "classify/verdict.h"
+#include "gate/gate.h"
+#include "render/report/formats.h"
+#include "render/ticket/ticket.h"
+#include "tickets/marker.h"
 
 enum { RECORDS, LEDGER, TICKETS, DECIDED };
 

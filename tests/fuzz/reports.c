@@ -1,7 +1,7 @@
 /* Test reports of every format, plain or in archives: the rows must be ones that we can read. */
 #include "fuzz.h"
 
-#include "reports/convert.h"
+#include "reports/convert/convert.h"
 #include "reports/rename.h"
 #include "reports/report.h"
 

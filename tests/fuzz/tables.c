@@ -2,10 +2,10 @@
  */
 #include "fuzz.h"
 
-#include "base/observation.h"
-#include "base/records.h"
-#include "base/tsv.h"
-#include "history/stats.h"
+#include "io/jsonl.h"
+#include "io/tsv.h"
+#include "records/observation.h"
+#include "stats/stats.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "audit/audit.h"
 #include "audit/calendar.h"
-#include "render/ticket.h"
+#include "render/ticket/ticket.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -1,12 +1,12 @@
 #include "unit.h"
 
-#include "base/digest.h"
-#include "base/json.h"
 #include "base/map.h"
 #include "base/number.h"
+#include "base/sha256.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "base/tsv.h"
+#include "io/json.h"
+#include "io/tsv.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "lint/diff.h"
+#include "git/diff.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "github/ci.h"
 #include "http/url.h"
+#include "services/github/ci.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "reports/overlap.h"
+#include "reports/convert/overlap.h"
 
 #include <stdlib.h>
 #include <string.h>

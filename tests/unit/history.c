@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/glob.h"
-#include "history/assessment.h"
-#include "history/incident.h"
+#include "stats/incidents/incident.h"
+#include "stats/model/assessment.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* Tables, records, flags and settings: the ways in that every program shares. */
 #include "unit.h"
 
-#include "base/files.h"
-#include "base/observation.h"
-#include "base/records.h"
-#include "base/settings.h"
-#include "base/tsv.h"
+#include "config/settings.h"
+#include "io/files.h"
+#include "io/jsonl.h"
+#include "io/tsv.h"
+#include "records/observation.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "base/files.h"
-#include "policy/ledger.h"
+#include "io/files.h"
+#include "tickets/ledger.h"
 
 #include <stdlib.h>
 #include <string.h>

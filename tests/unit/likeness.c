@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "cause/likeness.h"
+#include "cause/similar/likeness.h"
 
 #include <stdlib.h>
 

@@ -5,8 +5,8 @@
  */
 #include "unit.h"
 
-#include "base/lines.h"
 #include "base/text.h"
+#include "io/lines.h"
 #include "lint/check.h"
 
 #include <stdlib.h>

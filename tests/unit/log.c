@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "cause/clean.h"
-#include "cause/log.h"
+#include "cause/log/clean.h"
+#include "cause/log/log.h"
 
 #include <string.h>
 

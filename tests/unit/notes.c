@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "render/ticket.h"
+#include "render/ticket/ticket.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "model/numbers.h"
+#include "llm/numbers.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "run/odds.h"
+#include "math/odds.h"
 
 #include <math.h>
 

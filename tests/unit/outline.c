@@ -1,9 +1,9 @@
 #include "unit.h"
 
 #include "base/buf.h"
-#include "history/faults.h"
-#include "history/packed.h"
-#include "history/track.h"
+#include "stats/cache/packed.h"
+#include "stats/history/failure_modes.h"
+#include "stats/history/track.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "model/patch_edits.h"
+#include "llm/tasks/patch_edits.h"
 
 #include "unit.h"
 

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "run/process.h"
+#include "process/process.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,10 +1,10 @@
-/* The parts of lib/model that send nothing. */
+/* The parts of lib/llm that send nothing. */
 #include "unit.h"
 
-#include "base/redact.h"
-#include "model/exchange.h"
-#include "model/schema.h"
-#include "model/sigv4.h"
+#include "llm/exchange.h"
+#include "llm/providers/sigv4.h"
+#include "llm/schema.h"
+#include "secrets/redact.h"
 
 #include <stdlib.h>
 #include <string.h>

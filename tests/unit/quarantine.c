@@ -1,6 +1,6 @@
-#include "policy/quarantine.h"
-#include "base/files.h"
 #include "base/glob.h"
+#include "io/files.h"
+#include "quarantine/list.h"
 #include "unit.h"
 
 #include <fnmatch.h>

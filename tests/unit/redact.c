@@ -1,9 +1,9 @@
 #include "unit.h"
 
-#include "base/files.h"
-#include "base/redact.h"
-#include "policy/test_key.h"
+#include "io/files.h"
+#include "secrets/redact.h"
 #include "signature/signature.h"
+#include "tickets/test_key.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "render/escape.h"
-#include "render/screen.h"
+#include "render/text/escape.h"
+#include "render/text/terminal.h"
 
 #include <stdlib.h>
 #include <string.h>

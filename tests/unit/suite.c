@@ -1,5 +1,5 @@
 /* Finding the framework in a command, and the options that a rerun keeps. */
-#include "run/scratch.h"
+#include "process/scratch.h"
 #include "suite/framework.h"
 #include "unit.h"
 

@@ -1,7 +1,7 @@
-#include "base/redact.h"
-#include "github/marker.h"
-#include "github/owners.h"
-#include "render/reproduce.h"
+#include "act/owners.h"
+#include "render/text/reproduce.h"
+#include "secrets/redact.h"
+#include "tickets/marker.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -68,7 +68,7 @@ const meter = (share, kind = "") =>
 	);
 
 /**
- * The 95% Wilson interval, as in lib/history.
+ * The 95% Wilson interval, as in lib/math.
  * @param {number} hits @param {number} total
  */
 function wilson(hits, total) {

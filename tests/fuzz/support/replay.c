@@ -1,7 +1,7 @@
 /* Stands in for libFuzzer, with any compiler: gives the harness each file that is named. */
 #include "../fuzz.h"
 
-#include "base/files.h"
+#include "io/files.h"
 
 #include <stdio.h>
 

@@ -1,0 +1,104 @@
+#include "act/owners.h"
+
+#include "services/github/contents.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEEPEST = 64 };
+
+bool fg_owners_read(struct fg_github *github, const char *branch, char **text,
+		    struct fg_github_reply *reply)
+{
+	static const char *const places[] = { ".github/CODEOWNERS", "CODEOWNERS",
+					      "docs/CODEOWNERS" };
+
+	*text = NULL;
+	for (size_t i = 0; i < FG_LENGTH(places) && !*text; i++)
+		if (!fg_github_file(github, places[i], branch, text, reply))
+			return false;
+	return true;
+}
+
+static size_t split(char *path, char *parts[DEEPEST])
+{
+	size_t count = 0;
+	char *rest;
+
+	for (char *part = strtok_r(path, "/", &rest); part && count < DEEPEST;
+	     part = strtok_r(NULL, "/", &rest))
+		parts[count++] = part;
+	return count;
+}
+
+/* As in .gitignore, except that a last part of "*" does not reach into subfolders. */
+static bool matches(char *pattern, char *const *names, size_t depth)
+{
+	const char *slash = strchr(pattern, '/');
+	bool anchored = slash && slash[1], folder = fg_ends_with(pattern, "/");
+	bool shallow = fg_ends_with(pattern, "/*");
+	bool reached[DEEPEST + 1]; /* the pattern so far matches so many names */
+	char *parts[DEEPEST];
+	size_t count = split(pattern, parts);
+
+	for (size_t n = 0; n <= depth; n++)
+		reached[n] = !n || !anchored;
+	for (size_t i = 0; i < count; i++) {
+		bool any = fg_equal(parts[i], "**");
+
+		for (size_t n = 1; any && n <= depth; n++)
+			reached[n] |= reached[n - 1];
+		for (size_t n = depth; !any && n; n--)
+			reached[n] = reached[n - 1] && !fnmatch(parts[i], names[n - 1], 0);
+		reached[0] &= any;
+	}
+	for (size_t n = 0; !shallow && n < depth; n++)
+		if (reached[n])
+			return true;
+	return reached[depth] && !folder;
+}
+
+/* The word at *rest, in which a backslash keeps a space. */
+static char *cut_word(char **rest)
+{
+	char *word = *rest + strspn(*rest, " \t"), *end = word;
+
+	while (*end && !isblank((unsigned char)*end))
+		end += *end == '\\' && end[1] ? 2 : 1;
+	*rest = end + (*end != '\0');
+	*end = '\0';
+	return word;
+}
+
+static bool is_handle(const char *word)
+{
+	size_t length = 1;
+
+	if (*word != '@')
+		return false;
+	while (isalnum((unsigned char)word[length]) ||
+	       (word[length] && strchr("-_./", word[length])))
+		length++;
+	return length > 1 && length < 200 && !word[length];
+}
+
+void fg_owners_of(const char *codeowners, const char *path, fg_strings *owners)
+{
+	char *text = fg_strdup(codeowners), *file = fg_strdup(path), *names[DEEPEST], *line;
+	char *rest = text + (fg_starts_with(text, FG_BOM) ? strlen(FG_BOM) : 0), *chosen = NULL;
+	size_t depth = split(file, names);
+
+	while ((line = strsep(&rest, "\r\n"))) {
+		char *pattern = cut_word(&line);
+
+		if (*pattern && *pattern != '#' && matches(pattern, names, depth))
+			chosen = line;
+	}
+	for (char *word; chosen && *(word = cut_word(&chosen)) && *word != '#';)
+		if (is_handle(word) && !fg_strings_have(owners, word))
+			fg_strings_add(owners, word);
+	free(text);
+	free(file);
+}

@@ -1,0 +1,336 @@
+#include "backtest/hindsight.h"
+
+#include "io/files.h"
+#include "stats/history/failure_modes.h"
+#include "stats/history/track.h"
+#include "tickets/state.h"
+
+#include <stdlib.h>
+
+enum figure {
+	RUNS,
+	RED_RUNS,
+	SAVED,
+	FALSE_GREENS,
+	FAILURES,
+	EXCUSED,
+	MASKED,
+	TICKETS,
+	ISSUES,
+	QUARANTINES,
+	UPDATES,
+	RELEASES,
+	RELAPSES,
+	CLOSES,
+	LISTED, /* from here on they are levels, and the total is their peak */
+	REVIEWS,
+	FIGURES
+};
+
+static const char *const figure_names[FIGURES] = {
+	"runs",	    "red_runs",		"red_runs_saved", "false_greens",
+	"failures", "failures_excused", "breaks_masked",  "tickets_opened",
+	"issues",   "quarantines",	"updates",	  "releases",
+	"relapses", "closes",		"listed",	  "reviews",
+};
+
+/* From one sweep to the next. */
+struct period {
+	fg_time from, to;
+	struct fg_quarantine list;
+	long figures[FIGURES];
+	fg_strings masked;
+	cJSON *actions;
+};
+
+struct run_fate {
+	struct period *period; /* NULL if it is not judged */
+	bool red, stays_red, masks;
+};
+
+struct replay {
+	const struct fg_history *history;
+	FG_ARRAY(struct period) periods;
+	struct run_fate *runs;
+	struct fg_map groups; /* that have had a ticket */
+};
+
+static fg_time mainline_edge(const struct fg_history *history, bool last)
+{
+	for (size_t i = 0; history->timed && i < history->runs.count; i++) {
+		const struct fg_run *run =
+			&history->runs.items[last ? history->runs.count - 1 - i : i];
+
+		if (run->mainline)
+			return run->time;
+	}
+	if (history->runs.count && !history->timed)
+		fg_die("these observations have no 'time' column, so there are no dates to replay");
+	fg_die("there are no runs of the mainline to replay; check the input and --branch");
+}
+
+void fg_replay_dates(const struct fg_history *history, struct fg_replay_span span,
+		     fg_time_list *dates)
+{
+	enum { USUAL_SWEEPS = 60 };
+	fg_time first = mainline_edge(history, false), last = mainline_edge(history, true);
+	fg_time from = span.from != FG_NO_TIME ? span.from : (first / FG_DAY + 1) * FG_DAY;
+	fg_time to = span.to != FG_NO_TIME ? FG_MIN(span.to, last) : last;
+	fg_time step =
+		FG_DAY *
+		(span.every ? span.every
+			    : FG_MAX(0, to - FG_MAX(from, first)) / (USUAL_SWEEPS * FG_DAY) + 1);
+	size_t run = 0;
+
+	for (fg_time date = from; date < to; date += step) {
+		bool news = false;
+
+		for (; run < history->runs.count && history->runs.items[run].time <= date; run++)
+			news |= history->runs.items[run].mainline;
+		if (news)
+			FG_PUSH(*dates, date);
+	}
+	if (!dates->count)
+		fg_die("no date to replay has runs both before and after it: the runs go from %s to %s; "
+		       "gather a longer history, or change --from, --to or --every",
+		       fg_time_text(first).text, fg_time_text(last).text);
+}
+
+/* Joining a group's ticket opens none. */
+static bool opens_ticket(struct replay *replay, const cJSON *record)
+{
+	char *cause = fg_cause_name(fg_record_action(record), record);
+	bool opens = !fg_json_get(record, "group") || fg_map_adds_new(&replay->groups, cause);
+
+	free(cause);
+	return opens;
+}
+
+/* A group is one thing to review, as it is one entry of the report. */
+static bool needs_own_review(struct fg_map *groups, const cJSON *record)
+{
+	const char *group = fg_json_text(record, "group");
+
+	return fg_record_action(record) == FG_DO_REVIEW &&
+	       (!*group || fg_map_adds_new(groups, group));
+}
+
+static void count_outcome(struct replay *replay, struct period *period, const cJSON *record)
+{
+	static const char *const outcomes[FIGURES] = { [ISSUES] = "reported",
+						       [QUARANTINES] = "quarantined",
+						       [UPDATES] = "updated",
+						       [RELEASES] = "released",
+						       [CLOSES] = "closed" };
+	static const char *const kept[] = { "test", "verdict", "group", "reason", "outcome" };
+
+	for (enum figure figure = ISSUES; figure <= CLOSES; figure++) {
+		if (!outcomes[figure] || !fg_json_is(record, "outcome", outcomes[figure]))
+			continue;
+		bool opens = figure <= QUARANTINES && opens_ticket(replay, record);
+		cJSON *action = fg_json_set_object(period->actions, NULL);
+
+		period->figures[figure] += figure != ISSUES || opens;
+		period->figures[TICKETS] += opens;
+		period->figures[RELAPSES] += fg_json_is(record, "reason", "relapse");
+		for (size_t i = 0; i < FG_LENGTH(kept); i++)
+			fg_json_copy(action, kept[i], record, kept[i]);
+	}
+}
+
+static void read_sweep(struct replay *replay, const char *folder, const char *name)
+{
+	char *list = fg_format("%s/%s/quarantine", folder, name);
+	char *outcomes = fg_format("%s/%s/act.jsonl", folder, name);
+	const char *paths[] = { outcomes, NULL };
+	struct period period = { .actions = fg_allocated(cJSON_CreateArray()) };
+	struct fg_map reviewed_groups = { 0 };
+	struct fg_records in;
+	cJSON *record;
+
+	if (fg_parse_time(name, &period.from))
+		fg_die("%s/%s: expected a sweep's folder, named like 2026-06-01T00:00:00Z", folder,
+		       name);
+	fg_quarantine_read(&period.list, list);
+	period.figures[LISTED] = fg_map_count(&period.list.tests);
+	fg_records_open(&in, paths);
+	while ((record = fg_records_next(&in))) {
+		period.figures[REVIEWS] += needs_own_review(&reviewed_groups, record);
+		count_outcome(replay, &period, record);
+		cJSON_Delete(record);
+	}
+	FG_PUSH(replay->periods, period);
+	fg_map_release(&reviewed_groups);
+	free(outcomes);
+	free(list);
+}
+
+static void place_runs(struct replay *replay, fg_time to)
+{
+	const struct fg_history *history = replay->history;
+	struct period *periods = replay->periods.items;
+	size_t count = replay->periods.count, at = 0;
+
+	for (size_t i = 0; i < count; i++)
+		periods[i].to = i + 1 < count ? periods[i + 1].from : to;
+	for (size_t i = 0; i < history->runs.count; i++) {
+		const struct fg_run *run = &history->runs.items[i];
+
+		while (at < count && run->time > periods[at].to)
+			at++;
+		if (at < count && run->mainline && run->time > periods[at].from)
+			replay->runs[i].period = &periods[at];
+	}
+	/* A job that failed outside any test stays red whatever is quarantined. */
+	for (size_t i = 0; i < history->jobs.count; i++) {
+		const struct fg_job *job = &history->jobs.items[i];
+
+		if (job->conclusion == FG_RED && !job->has_failure)
+			replay->runs[job->run].red = replay->runs[job->run].stays_red = true;
+	}
+}
+
+static bool covers_fault(const struct fg_quarantine *list, const char *test, const char *cell,
+			 const struct fg_history *history, const struct fg_fault *fault)
+{
+	size_t count;
+	const struct fg_signatures *failures = fg_fault_failures(history, fault, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct fg_known_signatures known = { failures[i], failures[i],
+						     failures[i].of[FG_OF_VERSION_1], i > 0 };
+
+		if (!fg_quarantine_excuse(list, test, cell,
+					  &(struct fg_failure){ .signatures = &known }))
+			return false;
+	}
+	return true;
+}
+
+static bool is_excused(const struct fg_track *track, const struct fg_slot *slot,
+		       const struct fg_quarantine *list, const char *test)
+{
+	const struct fg_history *history = track->history;
+
+	for (uint32_t i = slot->first; i < slot->first + slot->count; i++) {
+		struct fg_result row = track->test->results.items[i];
+
+		if (fg_failed(row) && !row.isolated &&
+		    !covers_fault(list, test, track->lanes.items[slot->lane].name, history,
+				  &history->faults.items[row.fault]))
+			return false;
+	}
+	return true;
+}
+
+static void judge_test(struct replay *replay, const struct fg_track *track, const char *test)
+{
+	for (size_t i = 0; i < track->slots.count; i++) {
+		const struct fg_slot *slot = &track->slots.items[i];
+		struct run_fate *run = &replay->runs[slot->run];
+		struct period *period = run->period;
+
+		if (!period || !slot->red)
+			continue;
+		bool excused = is_excused(track, slot, &period->list, test);
+
+		run->red = true;
+		run->stays_red |= !excused;
+		period->figures[FAILURES]++;
+		period->figures[EXCUSED] += excused;
+		if (!excused || !slot->lasting)
+			continue;
+		run->masks = true;
+		period->figures[MASKED]++;
+		if (!fg_strings_have(&period->masked, test))
+			fg_strings_add(&period->masked, test);
+	}
+}
+
+static void judge_runs(struct replay *replay)
+{
+	const struct fg_history *history = replay->history;
+	struct fg_track track = { 0 };
+
+	for (uint32_t test = 0; test < history->tests.count; test++) {
+		if (!history->tests.items[test].failed)
+			continue;
+		fg_track_build(&track, history, test, true);
+		judge_test(replay, &track, fg_map_key(&history->test_names, test));
+	}
+	fg_track_release(&track);
+	for (size_t i = 0; i < history->runs.count; i++) {
+		const struct run_fate *run = &replay->runs[i];
+
+		if (!run->period)
+			continue;
+		run->period->figures[RUNS]++;
+		run->period->figures[RED_RUNS] += run->red;
+		run->period->figures[SAVED] += run->red && !run->stays_red;
+		run->period->figures[FALSE_GREENS] += run->masks && !run->stays_red;
+	}
+}
+
+/* Prints the period and releases it. */
+static void finish_period(struct period *period, const char *settings, size_t sweeps)
+{
+	cJSON *record = fg_record_new("backtest");
+
+	fg_json_set_known(record, "settings", settings);
+	fg_json_set_text(record, "scope", period->actions ? "sweep" : "total");
+	fg_json_set_time(record, "from", period->from);
+	fg_json_set_time(record, "to", period->to);
+	fg_json_set_count(record, "sweeps", (long)sweeps);
+	for (size_t i = 0; i < FIGURES; i++)
+		fg_json_set_count(record, figure_names[i], period->figures[i]);
+	cJSON *masked = fg_json_set_array(record, "masked_tests");
+
+	fg_strings_sort(&period->masked);
+	for (size_t i = 0; i < period->masked.count; i++)
+		if (!i || !fg_equal(period->masked.items[i - 1], period->masked.items[i]))
+			fg_json_set_text(masked, NULL, period->masked.items[i]);
+	if (period->actions)
+		fg_json_set(record, "actions", period->actions);
+	fg_record_print(record);
+	cJSON_Delete(record);
+	fg_strings_release(&period->masked);
+	fg_quarantine_release(&period->list);
+}
+
+static void add_period(struct period *total, const struct period *period)
+{
+	total->from = FG_MIN(total->from, period->from);
+	total->to = period->to;
+	for (size_t i = 0; i < FIGURES; i++)
+		total->figures[i] = i < LISTED ? total->figures[i] + period->figures[i]
+					       : FG_MAX(total->figures[i], period->figures[i]);
+	for (size_t i = 0; i < period->masked.count; i++)
+		fg_strings_add(&total->masked, period->masked.items[i]);
+}
+
+void fg_hindsight(const struct fg_history *history, const char *folder, fg_time to,
+		  const char *settings)
+{
+	fg_time last = mainline_edge(history, true);
+	struct replay replay = { .history = history };
+	struct period total = { .from = INT64_MAX };
+	fg_strings sweeps = { 0 };
+
+	fg_list_folder(folder, &sweeps);
+	if (!sweeps.count)
+		fg_die("%s holds no sweeps", folder);
+	for (size_t i = 0; i < sweeps.count; i++)
+		read_sweep(&replay, folder, sweeps.items[i]);
+	replay.runs = fg_alloc(history->runs.count, sizeof(*replay.runs));
+	place_runs(&replay, to == FG_NO_TIME ? last : FG_MIN(to, last));
+	judge_runs(&replay);
+	for (size_t i = 0; i < replay.periods.count; i++) {
+		add_period(&total, &replay.periods.items[i]);
+		finish_period(&replay.periods.items[i], settings, 1);
+	}
+	finish_period(&total, settings, sweeps.count);
+	fg_strings_release(&sweeps);
+	fg_map_release(&replay.groups);
+	free(replay.periods.items);
+	free(replay.runs);
+}

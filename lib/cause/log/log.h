@@ -1,0 +1,24 @@
+/* One pass over a log of any size, in bounded memory. */
+#ifndef FG_CAUSE_LOG_LOG_H
+#define FG_CAUSE_LOG_LOG_H
+
+#include "base/timestamp.h"
+#include "cause/log/scenes.h"
+#include "cause/log/tests.h"
+#include "io/stream.h"
+
+struct fg_log {
+	long lines;
+	fg_time time;	  /* of its first line, or FG_NO_TIME */
+	bool step_failed; /* the CI system says so in it */
+	struct fg_excerpt excerpt;
+	fg_failed_tests tests;
+};
+
+/* Both read `in` to its end. The caller looks at `in->problem`. */
+void fg_log_read(struct fg_log *log, struct fg_stream *in, const struct fg_passing *passing);
+void fg_passing_read(struct fg_passing *passing, struct fg_stream *in);
+
+void fg_log_release(struct fg_log *log);
+
+#endif

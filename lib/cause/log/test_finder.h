@@ -1,0 +1,72 @@
+/* What the frameworks' forms, in test_forms.c, share with the finder in tests.c. */
+#ifndef FG_CAUSE_LOG_TEST_FINDER_H
+#define FG_CAUSE_LOG_TEST_FINDER_H
+
+#include "base/map.h"
+#include "base/text.h"
+#include "cause/log/tests.h"
+#include "cause/match.h"
+
+/* Lines that mean something only under a heading. */
+enum fg_test_list {
+	FG_NO_LIST,
+	FG_CTEST_LIST,
+	FG_MOCHA_LIST,
+	FG_MINITEST_LIST,
+	FG_RSPEC_LIST,
+	FG_SUREFIRE_FLAKES,
+};
+
+struct fg_test_finder {
+	long line;
+	fg_failed_tests found;
+	struct fg_map ids;	 /* numbered as `found` is */
+	struct fg_map recovered; /* ids that passed on a retry */
+	size_t bytes;		 /* of all that is kept */
+
+	enum fg_test_list list;
+	long list_until;
+	enum fg_status list_status;
+
+	/* A message may come before its test's id is known, so it is kept under a title. */
+	struct fg_map titles;
+	fg_strings messages;
+	struct fg_matcher *awaited;
+	uint32_t awaited_title;
+	long awaited_until, answered_at;
+
+	FG_ARRAY(uint32_t) title_of; /* by test */
+	fg_strings go_tests;	     /* waiting for the name of their package */
+	struct fg_buf go_said, jest_file, java_class, rust_crate, rust_binary, mocha_title;
+	long go_said_at, go_answered_at, go_packages;
+	bool in_mocha_title;
+};
+
+/* The named groups of a form's pattern; "" where absent. A handler may change them in place. */
+struct fg_test_parts {
+	char *file, *group, *name, *status, *message;
+};
+
+struct fg_test_form {
+	enum fg_test_list list;
+	void (*handle)(struct fg_test_finder *finder, struct fg_test_parts *parts);
+	struct fg_matcher matcher;
+};
+
+/* The first that matches takes the line. It ends with a NULL handler. */
+extern struct fg_test_form fg_test_forms[];
+
+/* `file` is only noted, and is no part of the id. Its message is the one kept under `title`. */
+void fg_test_failed(struct fg_test_finder *finder, const char *group, const char *name,
+		    const struct fg_test_parts *parts, const char *title);
+void fg_test_recovered(struct fg_test_finder *finder, const char *group, const char *name);
+
+/* The first message for a title stands. One awaited is the `message` group in a line soon to come.
+ */
+void fg_test_said(struct fg_test_finder *finder, const char *title, const char *message);
+void fg_test_await(struct fg_test_finder *finder, const char *title, struct fg_matcher *form,
+		   long lines);
+
+void fg_test_list_open(struct fg_test_finder *finder, enum fg_test_list list, long lines);
+
+#endif

@@ -1,0 +1,218 @@
+#include "cause/similar/similar.h"
+
+#include "cause/rules.h"
+#include "cause/similar/archive.h"
+#include "io/files.h"
+#include "secrets/redact.h"
+#include "store/tables/store.h"
+#include "tickets/log_state.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_SIMILAR = 3 };
+
+#define LEAST_SCORE 0.5
+
+struct fg_similar {
+	char *store;
+	bool read; /* put off until there is a question */
+	struct fg_archive archive;
+	struct fg_past past;
+};
+
+struct match {
+	double score;
+	const struct fg_way *way;
+	const struct fg_occurrence *occurrence;
+};
+
+struct fg_similar *fg_similar_open(const char *store)
+{
+	struct fg_similar *similar = fg_alloc(1, sizeof(*similar));
+
+	similar->store = fg_strdup(store);
+	return similar;
+}
+
+static void read_store(struct fg_similar *similar)
+{
+	similar->read = true;
+	if (!fg_is_store(similar->store))
+		return;
+	char *ledger = fg_format("%s/ledger.jsonl", similar->store);
+	char *tickets = fg_format("%s/tickets.jsonl", similar->store);
+	struct fg_quarantine no_list = { 0 };
+
+	fg_store_check(similar->store);
+	fg_archive_read(&similar->archive, similar->store);
+	fg_past_read(&similar->past, ledger, tickets, &no_list);
+	free(ledger);
+	free(tickets);
+}
+
+/* The latest time that it failed so, before the record's failure and in another run. */
+static const struct fg_occurrence *earlier_occurrence(const struct fg_way *way, const cJSON *record)
+{
+	fg_time end = fg_json_time(record, fg_json_get(record, "time") ? "time" : "as_of");
+	const struct fg_occurrence *found = NULL;
+
+	for (size_t i = 0; i < way->occurrences.count; i++) {
+		const struct fg_occurrence *occurrence = &way->occurrences.items[i];
+
+		if ((end == FG_NO_TIME || occurrence->time <= end) &&
+		    !(*occurrence->run && fg_json_is(record, "run", occurrence->run)) &&
+		    (!found ||
+		     fg_run_is_later(occurrence->time, occurrence->run, found->time, found->run)))
+			found = occurrence;
+	}
+	return found;
+}
+
+static bool is_better(const struct match *a, const struct match *b)
+{
+	return !b->way || a->score > b->score ||
+	       (a->score == b->score && a->occurrence->time > b->occurrence->time);
+}
+
+static void rank(struct match *best, struct match match)
+{
+	for (size_t i = 0; i < MOST_SIMILAR && match.way; i++) {
+		if (!is_better(&match, &best[i]))
+			continue;
+		struct match displaced = best[i];
+
+		best[i] = match;
+		match = displaced;
+	}
+}
+
+static double *score(struct fg_archive *archive, const cJSON *record)
+{
+	if (fg_json_is(record, "kind", "log")) {
+		char *context = fg_log_context(record);
+		double *scores = fg_likeness_scores(&archive->texts,
+						    fg_json_text(record, "message"), context);
+
+		free(context);
+		return scores;
+	}
+	const cJSON *way = fg_record_signature(record, fg_is_failing_now(record));
+
+	if (!way)
+		way = fg_json_get(record, "screen");
+	return fg_likeness_scores(&archive->texts, fg_json_text(way, "message"),
+				  fg_json_text(way, "detail"));
+}
+
+/* Of a test's tickets, the first that was open when it failed or was opened since. */
+static const cJSON *ticket_of(const struct fg_past *past, const struct match *match)
+{
+	if (!*match->way->test)
+		return fg_log_ticket(past, match->way->signature);
+	struct fg_test_past test = fg_past_of_test(past, match->way->test);
+	const cJSON *endings[] = { test.closed, test.ended, test.refused[FG_TICKET_ISSUE],
+				   test.refused[FG_TICKET_TRACKING], test.released };
+
+	for (size_t i = 0; i < FG_LENGTH(endings); i++)
+		if (endings[i] && fg_past_time(endings[i]) >= match->occurrence->time)
+			return endings[i];
+	for (size_t type = 0; type < FG_TICKET_TYPES; type++)
+		if (test.open[type])
+			return test.open[type];
+	return test.seen_listed;
+}
+
+/* `ticket` may also be a line of the ledger, which has an outcome and no state. */
+static const char *state_of(const cJSON *ticket)
+{
+	if (fg_json_get(ticket, "state"))
+		return fg_json_text(ticket, "state");
+	return fg_json_is(ticket, "outcome", "closed") ? "closed" : "open";
+}
+
+static const char *ending_of(const struct fg_archive *archive,
+			     const struct fg_occurrence *occurrence, const cJSON *ticket)
+{
+	if (fg_json_flag(ticket, "closed_by_human"))
+		return "closed_by_human";
+	if (fg_equal(state_of(ticket), "closed") || fg_json_is(ticket, "outcome", "released") ||
+	    fg_json_is(ticket, "type", "release"))
+		return "recovered";
+	if (fg_json_is(ticket, "state", "merged") ||
+	    (fg_json_is(ticket, "action", "quarantine") && !fg_json_get(ticket, "type")))
+		return "quarantined";
+	if (occurrence->job == FG_NONE)
+		return occurrence->passed_on_rerun ? "passed_on_rerun" : "";
+	struct fg_last_pass pass = fg_archive_last_pass(archive, occurrence);
+
+	if (fg_equal(pass.run, occurrence->run))
+		return "passed_on_rerun";
+	return pass.time > occurrence->time ? "passed_later" : "";
+}
+
+static void describe(const struct fg_similar *similar, cJSON *item, const struct match *match)
+{
+	const cJSON *ticket = ticket_of(&similar->past, match);
+	struct fg_buf message = { 0 };
+
+	fg_buf_add_redacted(&message, match->way->message);
+	fg_json_set_real(item, "score", match->score);
+	fg_json_set_time(item, "time", match->occurrence->time);
+	fg_json_set_known(item, "run", match->occurrence->run);
+	fg_json_set_known(item, "url", match->occurrence->url);
+	fg_json_set_known(item, "test", match->way->test);
+	fg_json_set_text(item, "signature", match->way->signature);
+	fg_json_set_known(item, "message", fg_buf_text(&message));
+	if (fg_json_count(ticket, "number")) {
+		cJSON *brief = fg_json_set_object(item, "ticket");
+
+		fg_json_copy(brief, "number", ticket, "number");
+		fg_json_copy(brief, "url", ticket, "url");
+		fg_json_set_text(brief, "state", state_of(ticket));
+	}
+	fg_json_set_known(item, "ended", ending_of(&similar->archive, match->occurrence, ticket));
+	fg_buf_release(&message);
+}
+
+void fg_similar_add(struct fg_similar *similar, cJSON *record)
+{
+	struct match best[MOST_SIMILAR] = { { 0 } };
+	cJSON *cause = fg_json_get(record, "cause");
+
+	if (!cJSON_IsObject(cause))
+		return;
+	if (!similar->read)
+		read_store(similar);
+	double *scores = score(&similar->archive, record);
+
+	for (size_t i = 0; i < similar->archive.ways.count; i++) {
+		const struct fg_way *way = &similar->archive.ways.items[i];
+
+		if (scores[i] < LEAST_SCORE ||
+		    (*way->test && fg_json_is(record, "test", way->test)))
+			continue;
+		struct match match = { round(scores[i] * 100) / 100, way,
+				       earlier_occurrence(way, record) };
+
+		if (match.occurrence)
+			rank(best, match);
+	}
+	free(scores);
+	if (!best[0].way)
+		return;
+	cJSON *list = fg_json_set_array(cause, "similar");
+
+	for (size_t i = 0; i < MOST_SIMILAR && best[i].way; i++)
+		describe(similar, fg_json_set_object(list, NULL), &best[i]);
+}
+
+void fg_similar_close(struct fg_similar *similar)
+{
+	if (!similar)
+		return;
+	fg_archive_release(&similar->archive);
+	fg_past_release(&similar->past);
+	free(similar->store);
+	free(similar);
+}

@@ -1,0 +1,94 @@
+#include "ci_env/context.h"
+
+#include "base/text.h"
+#include "io/files.h"
+#include "io/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FIRST_SET(...) first_set((const char *const[]){ __VA_ARGS__, NULL })
+
+static const char *first_set(const char *const *names)
+{
+	for (; *names; names++) {
+		const char *value = getenv(*names);
+
+		/* Buildkite and Travis write "false" where there is no pull request. */
+		if (value && *value && !fg_equal(value, "false"))
+			return value;
+	}
+	return "";
+}
+
+static char *branch_name(const char *ref)
+{
+	static const char prefix[] = "refs/heads/";
+
+	return fg_strdup(fg_starts_with(ref, prefix) ? ref + strlen(prefix) : ref);
+}
+
+static cJSON *read_github_event(void)
+{
+	const char *path = FIRST_SET("GITHUB_EVENT_PATH");
+	struct fg_buf text = { 0 };
+
+	if (!*path || !fg_exists(path))
+		return NULL;
+	fg_read_file(path, &text);
+	cJSON *event = fg_json_parse(fg_buf_text(&text), text.length);
+
+	fg_buf_release(&text);
+	return event;
+}
+
+static const char *target_branch(void)
+{
+	if (*FIRST_SET("CHANGE_ID"))
+		return FIRST_SET("CHANGE_TARGET");
+	if (*FIRST_SET("TRAVIS_PULL_REQUEST"))
+		return FIRST_SET("TRAVIS_BRANCH");
+	if (*FIRST_SET("BUILDKITE_PULL_REQUEST"))
+		return FIRST_SET("BUILDKITE_PULL_REQUEST_BASE_BRANCH");
+	return FIRST_SET("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+			 "SYSTEM_PULLREQUEST_TARGETBRANCH", "BITBUCKET_PR_DESTINATION_BRANCH");
+}
+
+struct fg_ci_context fg_ci_context_read(void)
+{
+	cJSON *event = read_github_event();
+	const char *ref = FIRST_SET("GITHUB_REF", "BUILD_SOURCEBRANCH");
+	bool merged = fg_starts_with(ref, "refs/pull/") && fg_ends_with(ref, "/merge");
+	const char *commit =
+		FIRST_SET("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA");
+	const char *usual = FIRST_SET("CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH");
+	struct fg_ci_context ci = {
+		.target_commit =
+			fg_strdup(*commit ? commit : fg_json_text(event, "merge_group.base_sha")),
+		.target_branch = branch_name(target_branch()),
+		.merge_commit =
+			fg_strdup(merged ? FIRST_SET("GITHUB_SHA", "BUILD_SOURCEVERSION") : ""),
+		.branch = branch_name(FIRST_SET("GITHUB_REF", "GITHUB_REF_NAME", "CI_COMMIT_BRANCH",
+						"BUILD_SOURCEBRANCH", "BITBUCKET_BRANCH",
+						"BUILDKITE_BRANCH", "CIRCLE_BRANCH",
+						"TRAVIS_BRANCH", "BRANCH_NAME")),
+		.default_branch = branch_name(
+			*usual ? usual : fg_json_text(event, "repository.default_branch")),
+	};
+
+	ci.pull_request = *ci.target_commit || *ci.target_branch || merged ||
+			  *FIRST_SET("CIRCLE_PULL_REQUEST", "BUILDKITE_PULL_REQUEST");
+	ci.present = ci.pull_request ||
+		     *FIRST_SET("CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL");
+	cJSON_Delete(event);
+	return ci;
+}
+
+void fg_ci_context_release(struct fg_ci_context *ci)
+{
+	free(ci->target_commit);
+	free(ci->target_branch);
+	free(ci->merge_commit);
+	free(ci->branch);
+	free(ci->default_branch);
+}

@@ -1,0 +1,220 @@
+#include "config/settings.h"
+
+#include "config/trust.h"
+#include "io/lines.h"
+
+#include <ctype.h>
+#include <ini.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINE_COUNT_LIMIT = 10000 };
+
+struct reading {
+	struct fg_lines lines;
+	const struct fg_option *options;
+	fg_settings_filter *admit;
+	void *context;
+};
+
+/*
+ * inih's lines hold 200 bytes and a test's name may be longer, so inih sees only the start of each
+ * line, and value_on_line() takes the value from the line itself. The indent is dropped because
+ * inih would take an indented key for more of the value above it.
+ */
+static char *next_line(char *out, int room, void *state)
+{
+	struct fg_lines *lines = &((struct reading *)state)->lines;
+
+	if (!fg_lines_next(lines))
+		return NULL;
+	if (lines->number > LINE_COUNT_LIMIT)
+		fg_lines_die(lines, "over %d lines of settings; one glob can stand for many names",
+			     LINE_COUNT_LIMIT);
+	fg_lines_check_encoding(lines);
+	snprintf(out, (size_t)room - 2, "%s", fg_trim_pasted(lines->text));
+	if (fg_starts_with(out, "//"))
+		fg_lines_die(lines, "start a comment with #, not //");
+	return out;
+}
+
+/* The first `quote` in `text` that only a comment, or nothing, follows. */
+static char *closing_quote(const char *text, const char *quote)
+{
+	for (char *at = strstr(text, quote); at; at = strstr(at + 1, quote)) {
+		const char *after = at + strlen(quote);
+
+		if (strchr("#;", after[strspn(after, " \t")]))
+			return at;
+	}
+	return NULL;
+}
+
+/* Moves `*value` inside its quotes, if it has any. Word processors and chat programs curl them. */
+static bool unquote(char **value)
+{
+	static const char *const pairs[][2] = { { "\"", "\"" }, { "'", "'" }, { "“", "”" },
+						{ "‘", "’" },	{ "„", "“" }, { "”", "”" } };
+
+	for (size_t i = 0; i < FG_LENGTH(pairs); i++) {
+		if (!fg_starts_with(*value, pairs[i][0]))
+			continue;
+		char *inside = *value + strlen(pairs[i][0]),
+		     *closing = closing_quote(inside, pairs[i][1]);
+
+		if (!closing)
+			return false;
+		*closing = '\0';
+		*value = inside;
+		return true;
+	}
+	return false;
+}
+
+static char *value_on_line(char *line, bool *quoted)
+{
+	char *value = fg_trim_pasted(line + strcspn(line, "=:") + 1);
+
+	*quoted = unquote(&value);
+	if (*quoted)
+		return value;
+	/* "# none yet" is a comment, and "#ci" a value. */
+	if ((*value == '#' || *value == ';') && strchr(" \t", value[1]))
+		*value = '\0';
+	for (char *at = value; *at; at++)
+		if (isspace((unsigned char)at[0]) && (at[1] == '#' || at[1] == ';')) {
+			*at = '\0';
+			break;
+		}
+	return fg_trim_pasted(value);
+}
+
+/* ["a", "b"] and "a", "b" could be a test's name, so they are read as one value all the same. */
+static bool looks_like_a_list(const char *value)
+{
+	return fg_starts_with(value, "[\"") || fg_starts_with(value, "['") ||
+	       (strstr(value, "\", \"") && !strpbrk(value, "(["));
+}
+
+static void apply(struct reading *reading, const char *key)
+{
+	bool quoted;
+	const char *value = value_on_line(reading->lines.text, &quoted);
+
+	for (const struct fg_option *option = reading->options; option->name; option++) {
+		if (!option->setting || !fg_equal(option->name, key))
+			continue;
+		if (reading->admit && !reading->admit(reading->context, option, value,
+						      reading->lines.name, reading->lines.number))
+			return;
+		const char *problem = fg_option_assign(option, value);
+
+		if (problem)
+			fg_lines_die(&reading->lines, "bad value '%s' for '%s': %s", value, key,
+				     problem);
+		if (option->type == FG_OPTION_LIST && looks_like_a_list(value))
+			fg_warn("warning: %s:%ld: this is read as one value; repeat '%s = ' on a line for each",
+				reading->lines.name, reading->lines.number, key);
+		if (!quoted && strstr(value, " // "))
+			fg_warn("warning: %s:%ld: the value includes its '//'; start a comment with #, or put the value in quotes",
+				reading->lines.name, reading->lines.number);
+		return;
+	}
+	if (fg_setting_find(key, strlen(key)))
+		return;
+	fg_lines_die(&reading->lines, "unknown setting '%s'; flakeguard-config(5) lists them", key);
+}
+
+static int take_key(void *state, const char *section, const char *name, const char *start_of_value)
+{
+	struct reading *reading = state;
+	char *key = fg_strdup(name + strspn(name, "-"));
+
+	(void)section, (void)start_of_value;
+	fg_trim_pasted(key);
+	for (char *at = key; *at; at++)
+		*at = *at == '_' || *at == ' ' ? '-' : (char)tolower((unsigned char)*at);
+	apply(reading, key);
+	free(key);
+	return 1;
+}
+
+void fg_settings_read(const char *path, const struct fg_option *options)
+{
+	fg_settings_read_some(path, options, NULL, NULL);
+}
+
+void fg_settings_read_some(const char *path, const struct fg_option *options,
+			   fg_settings_filter *admit, void *context)
+{
+	struct reading reading = { .options = options, .admit = admit, .context = context };
+
+	fg_lines_open(&reading.lines, path);
+	int bad_line = ini_parse_stream(next_line, &reading, take_key, &reading);
+
+	if (bad_line)
+		fg_die("%s:%d: expected 'key = value', a [section] or a # comment", path, bad_line);
+	fg_lines_close(&reading.lines);
+}
+
+void fg_setting_value(const struct fg_option *option, struct fg_buf *out)
+{
+	if (option->type == FG_OPTION_FLAG)
+		fg_buf_adds(out, *(bool *)option->target ? "yes" : "no");
+	else if (option->type == FG_OPTION_TEXT && *(const char **)option->target)
+		fg_buf_adds(out, *(const char **)option->target);
+	else if (option->type == FG_OPTION_COUNT)
+		fg_buf_addf(out, "%ld", *(long *)option->target);
+	else if (option->type == FG_OPTION_SHARE)
+		fg_buf_addf(out, "%.12g", *(double *)option->target);
+	else if (option->type == FG_OPTION_TIME)
+		fg_buf_adds(out, fg_time_text(*(fg_time *)option->target).text);
+}
+
+/* Whether the value would be read back whole from between two such quotes. */
+static bool fits_in_quotes(const char *value, const char *quote)
+{
+	char *quoted = fg_format("%s%s", value, quote);
+	bool fits = closing_quote(quoted, quote) == quoted + strlen(value);
+
+	free(quoted);
+	return fits;
+}
+
+static void print_setting(const char *key, const char *value)
+{
+	const char *quote = fits_in_quotes(value, "\"") ? "\"" : "'";
+
+	if (strpbrk(value, "\r\n"))
+		fg_die("the value of '%s' holds a line break, which a settings file cannot", key);
+	if (!fits_in_quotes(value, quote))
+		fg_die("the value of '%s' holds both kinds of quote before a # or ;, which a "
+		       "settings file cannot",
+		       key);
+	if (*value && !strpbrk(value, " \t\f\v#;\"'") && !(*value & 0x80) &&
+	    !strstr(value, FG_NO_BREAK_SPACE))
+		printf("%s = %s\n", key, value);
+	else
+		printf("%s = %s%s%s\n", key, quote, value, quote);
+}
+
+void fg_settings_print(const struct fg_option *options)
+{
+	for (; options->name; options++) {
+		struct fg_buf value = { 0 };
+
+		if (!options->setting)
+			continue;
+		if (options->type == FG_OPTION_LIST) {
+			const fg_strings *list = options->target;
+
+			for (size_t i = 0; i < list->count; i++)
+				print_setting(options->name, list->items[i]);
+		}
+		fg_setting_value(options, &value);
+		if (value.length || (value.data && options->type == FG_OPTION_TEXT))
+			print_setting(options->name, value.data);
+		fg_buf_release(&value);
+	}
+}

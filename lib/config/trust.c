@@ -1,0 +1,148 @@
+#include "config/trust.h"
+
+#include "config/checkout.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+static const char leads_out[] = "leads out of the checkout, or holds a link that does";
+
+/* Every FG_SETTING needs a row, or the build fails. The Makefile reads the first two fields. */
+static const struct fg_setting settings[] = {
+	{ "api", FG_TRUST_USER, "says where the token is sent", NULL },
+	{ "model-provider", FG_TRUST_USER, "sends code and results to a service", "none" },
+	{ "model-url", FG_TRUST_USER, "says where the API key is sent", NULL },
+	{ "stronger-model", FG_TRUST_USER, "can say where the API key is sent", NULL },
+	{ "base", FG_TRUST_USER, "names the branch to write to", NULL },
+	{ "allow-default-branch", FG_TRUST_USER, "lets the default branch be written to", NULL },
+	{ "author", FG_TRUST_USER, "lets another account's tickets be changed", NULL },
+	{ "keep-days", FG_TRUST_USER, "deletes history", NULL },
+	{ "keep-sweeps", FG_TRUST_USER, "deletes saved sweeps", NULL },
+	{ "pass-env", FG_TRUST_GRANT, "gives a secret to the checkout's code", NULL },
+	{ "setup", FG_TRUST_USER, "is a command to run", NULL },
+	{ "wrapper", FG_TRUST_USER, "is a command to run", NULL },
+	{ "libfaketime", FG_TRUST_USER, "is a library to run", NULL },
+	{ "runner", FG_TRUST_NAME, "is a command to run, unless it names a shipped runner", NULL },
+	{ "store", FG_TRUST_FOLDER, leads_out, NULL },
+	{ "model-cache", FG_TRUST_FOLDER, leads_out, NULL },
+	{ "clone", FG_TRUST_PATH, leads_out, NULL },
+	{ "link", FG_TRUST_PATH, leads_out, NULL },
+	{ "rules", FG_TRUST_PATH, leads_out, NULL },
+	{ "allow-unchecked", FG_TRUST_JUDGES, NULL, NULL },
+	{ "assumed-rate", FG_TRUST_JUDGES, NULL, NULL },
+	{ "audit-budget", FG_TRUST_JUDGES, NULL, NULL },
+	{ "audit-load", FG_TRUST_JUDGES, NULL, NULL },
+	{ "baseline-runs", FG_TRUST_JUDGES, NULL, NULL },
+	{ "branch", FG_TRUST_JUDGES, NULL, NULL },
+	{ "chronic-days", FG_TRUST_JUDGES, NULL, NULL },
+	{ "close-runs", FG_TRUST_JUDGES, NULL, NULL },
+	{ "days", FG_TRUST_JUDGES, NULL, NULL },
+	{ "disable-rule", FG_TRUST_JUDGES, NULL, NULL },
+	{ "explain-steps", FG_TRUST_JUDGES, NULL, NULL },
+	{ "fail-on", FG_TRUST_JUDGES, NULL, NULL },
+	{ "fail-on-missing", FG_TRUST_JUDGES, NULL, NULL },
+	{ "failure-status", FG_TRUST_JUDGES, NULL, NULL },
+	{ "fixed-chance", FG_TRUST_JUDGES, NULL, NULL },
+	{ "forks", FG_TRUST_JUDGES, NULL, NULL },
+	{ "formats", FG_TRUST_JUDGES, NULL, NULL },
+	{ "hold-days", FG_TRUST_JUDGES, NULL, NULL },
+	{ "id-rule", FG_TRUST_JUDGES, NULL, NULL },
+	{ "ignore", FG_TRUST_JUDGES, NULL, NULL },
+	{ "incident-size", FG_TRUST_JUDGES, NULL, NULL },
+	{ "infer-passes", FG_TRUST_JUDGES, NULL, NULL },
+	{ "job-artifact", FG_TRUST_JUDGES, NULL, NULL },
+	{ "job-cell", FG_TRUST_JUDGES, NULL, NULL },
+	{ "layout", FG_TRUST_JUDGES, NULL, NULL },
+	{ "lock-wait", FG_TRUST_JUDGES, NULL, NULL },
+	{ "max-actions", FG_TRUST_JUDGES, NULL, NULL },
+	{ "max-age", FG_TRUST_JUDGES, NULL, NULL },
+	{ "max-calls", FG_TRUST_JUDGES, NULL, NULL },
+	{ "max-megabytes", FG_TRUST_JUDGES, NULL, NULL },
+	{ "max-open", FG_TRUST_JUDGES, NULL, NULL },
+	{ "max-requests", FG_TRUST_JUDGES, NULL, NULL },
+	{ "max-reruns", FG_TRUST_JUDGES, NULL, NULL },
+	{ "max-streak", FG_TRUST_JUDGES, NULL, NULL },
+	{ "max-wait", FG_TRUST_JUDGES, NULL, NULL },
+	{ "min-confidence", FG_TRUST_JUDGES, NULL, NULL },
+	{ "min-failures", FG_TRUST_JUDGES, NULL, NULL },
+	{ "min-runs", FG_TRUST_JUDGES, NULL, NULL },
+	{ "min-test-share", FG_TRUST_JUDGES, NULL, NULL },
+	{ "model", FG_TRUST_JUDGES, NULL, NULL },
+	{ "model-max-tokens", FG_TRUST_JUDGES, NULL, NULL },
+	{ "model-tasks", FG_TRUST_JUDGES, NULL, NULL },
+	{ "model-timeout", FG_TRUST_JUDGES, NULL, NULL },
+	{ "model-tokens-field", FG_TRUST_JUDGES, NULL, NULL },
+	{ "never-quarantine", FG_TRUST_JUDGES, NULL, NULL },
+	{ "no-flaky", FG_TRUST_JUDGES, NULL, NULL },
+	{ "only-artifact", FG_TRUST_JUDGES, NULL, NULL },
+	{ "only-branch", FG_TRUST_JUDGES, NULL, NULL },
+	{ "only-event", FG_TRUST_JUDGES, NULL, NULL },
+	{ "only-job", FG_TRUST_JUDGES, NULL, NULL },
+	{ "only-workflow", FG_TRUST_JUDGES, NULL, NULL },
+	{ "overdue-days", FG_TRUST_JUDGES, NULL, NULL },
+	{ "patch-attempts", FG_TRUST_JUDGES, NULL, NULL },
+	{ "ping-owners", FG_TRUST_JUDGES, NULL, NULL },
+	{ "protect", FG_TRUST_JUDGES, NULL, NULL },
+	{ "pytest-hook", FG_TRUST_JUDGES, NULL, NULL },
+	{ "quarantine-reruns", FG_TRUST_JUDGES, NULL, NULL },
+	{ "recent-days", FG_TRUST_JUDGES, NULL, NULL },
+	{ "recovery-chance", FG_TRUST_JUDGES, NULL, NULL },
+	{ "release-chance", FG_TRUST_JUDGES, NULL, NULL },
+	{ "release-runs", FG_TRUST_JUDGES, NULL, NULL },
+	{ "reproduce", FG_TRUST_JUDGES, NULL, NULL },
+	{ "rerun-budget", FG_TRUST_JUDGES, NULL, NULL },
+	{ "reserve", FG_TRUST_JUDGES, NULL, NULL },
+	{ "rise-factor", FG_TRUST_JUDGES, NULL, NULL },
+	{ "rise-rate", FG_TRUST_JUDGES, NULL, NULL },
+	{ "run-url", FG_TRUST_JUDGES, NULL, NULL },
+	{ "samples", FG_TRUST_JUDGES, NULL, NULL },
+	{ "setup-timeout", FG_TRUST_JUDGES, NULL, NULL },
+	{ "silent-days", FG_TRUST_JUDGES, NULL, NULL },
+	{ "since", FG_TRUST_JUDGES, NULL, NULL },
+	{ "skip-bad", FG_TRUST_JUDGES, NULL, NULL },
+	{ "stale-days", FG_TRUST_JUDGES, NULL, NULL },
+	{ "streak-chance", FG_TRUST_JUDGES, NULL, NULL },
+	{ "suspect-commits", FG_TRUST_JUDGES, NULL, NULL },
+	{ "suspect-files", FG_TRUST_JUDGES, NULL, NULL },
+	{ "target-requests", FG_TRUST_JUDGES, NULL, NULL },
+	{ "test-path", FG_TRUST_JUDGES, NULL, NULL },
+	{ "timeout", FG_TRUST_JUDGES, NULL, NULL },
+	{ "unclear-days", FG_TRUST_JUDGES, NULL, NULL },
+	{ "until", FG_TRUST_JUDGES, NULL, NULL },
+};
+
+const struct fg_setting *fg_setting_find(const char *name, size_t length)
+{
+	for (size_t i = 0; i < FG_LENGTH(settings); i++)
+		if (strlen(settings[i].name) == length && !strncmp(settings[i].name, name, length))
+			return &settings[i];
+	return NULL;
+}
+
+bool fg_checkout_may_set(const struct fg_setting *setting, const char *value)
+{
+	switch (setting->trust) {
+	case FG_TRUST_JUDGES:
+		return true;
+	case FG_TRUST_PATH:
+		return fg_path_stays_in_checkout(value);
+	case FG_TRUST_FOLDER:
+		return fg_folder_stays_in_checkout(value);
+	case FG_TRUST_NAME:
+		return !strchr(value, '/');
+	case FG_TRUST_USER:
+	case FG_TRUST_GRANT:
+		break;
+	}
+	return setting->off && !strcasecmp(value, setting->off);
+}
+
+char *fg_setting_variable(const struct fg_setting *setting)
+{
+	char *name = fg_format("FLAKEGUARD_%s", setting->name);
+
+	for (char *at = name; *at; at++)
+		*at = *at == '-' ? '_' : (char)toupper((unsigned char)*at);
+	return name;
+}

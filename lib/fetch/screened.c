@@ -1,0 +1,142 @@
+#include "fetch/screened.h"
+
+#include "io/jsonl.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { UNPACKED_LIMIT = 32 << 20, MOST_FILES = 1000, LONGEST_TEXT = 4000, LONGEST_NAME = 200 };
+
+bool fg_artifact_is_screen(const struct fg_ci_artifact *artifact)
+{
+	return fg_starts_with(artifact->name, FG_SCREEN_ARTIFACT);
+}
+
+static const char *unpack_members(struct fg_buf *text, struct archive *archive)
+{
+	struct archive_entry *entry;
+	char block[1 << 14];
+	la_ssize_t got = 0;
+
+	for (int files = 0; files < MOST_FILES && got >= 0; files++) {
+		int result = archive_read_next_header(archive, &entry);
+
+		if (result == ARCHIVE_EOF)
+			return NULL;
+		if (result < ARCHIVE_WARN)
+			break;
+		while ((got = archive_read_data(archive, block, sizeof(block))) > 0) {
+			fg_buf_add(text, block, (size_t)got);
+			if (text->length > UNPACKED_LIMIT)
+				return "it unpacks to over 32 MB";
+		}
+		fg_buf_addc(text, '\n');
+	}
+	return "it is damaged, or holds 1,000 files or more";
+}
+
+static const char *unpack(struct fg_buf *text, const struct fg_buf *bytes)
+{
+	struct archive *archive = fg_allocated(archive_read_new());
+
+	archive_read_support_format_zip(archive);
+	archive_read_support_format_raw(archive);
+	const char *problem = archive_read_open_memory(archive, fg_buf_text(bytes), bytes->length)
+				      ? "it is empty or damaged"
+				      : unpack_members(text, archive);
+
+	archive_read_free(archive);
+	return problem;
+}
+
+static void keep_text(cJSON *to, const cJSON *from, const char *key, size_t limit)
+{
+	char *text =
+		fg_strndup(fg_json_text(from, key), FG_MIN(strlen(fg_json_text(from, key)), limit));
+
+	fg_json_set_known(to, key, text);
+	free(text);
+}
+
+static void keep_texts(cJSON *to, const cJSON *from, const char *key)
+{
+	cJSON *kept = fg_json_set_array(to, key);
+	const cJSON *item;
+
+	cJSON_ArrayForEach (item, fg_json_get(from, key))
+		if (*fg_json_string(item) && strlen(fg_json_string(item)) <= LONGEST_TEXT)
+			fg_json_set_text(kept, NULL, fg_json_string(item));
+}
+
+static cJSON *vetted(const cJSON *given, const cJSON *place, fg_time time)
+{
+	static const char *const names[] = { "suite", "cell", "verdict", "result", "signature" };
+	const cJSON *from = fg_json_get(given, "screen");
+	const char *test = fg_json_text(given, "test");
+	bool of_test = fg_json_is(given, "kind", "test") && *test && strlen(test) <= LONGEST_TEXT;
+
+	if (!cJSON_IsObject(from) || !(of_test || fg_json_is(given, "kind", "summary")))
+		return NULL;
+	cJSON *record = fg_record_new(of_test ? "test" : "summary");
+
+	fg_json_set_known(record, "test", of_test ? test : "");
+	fg_json_set_time(record, "as_of", time);
+	keep_text(record, given, "file", LONGEST_NAME);
+	cJSON *screen = fg_json_set(record, "screen", fg_allocated(cJSON_Duplicate(place, true)));
+
+	for (size_t i = 0; i < FG_LENGTH(names); i++)
+		keep_text(screen, from, names[i], LONGEST_NAME);
+	keep_texts(screen, from, of_test ? "flags" : "passed");
+	if (of_test) {
+		keep_text(screen, from, "message", LONGEST_TEXT);
+		if (fg_json_get(from, "aliases"))
+			keep_texts(screen, from, "aliases");
+		fg_json_set_flag(screen, "red", fg_json_flag(from, "red"));
+	} else {
+		fg_json_set_count(screen, "attempt", FG_MAX(fg_json_count(from, "attempt"), 1));
+	}
+	return record;
+}
+
+static const char *vet_lines(struct fg_buf *out, char *text, const cJSON *place, fg_time time)
+{
+	long summaries = 0;
+
+	for (char *line; (line = strsep(&text, "\n"));) {
+		if (!*fg_trim(line))
+			continue;
+		cJSON *given = fg_json_parse(line, strlen(line));
+		cJSON *record = vetted(given, place, time);
+
+		cJSON_Delete(given);
+		if (!record)
+			return "it holds something other than the records of fg-screen";
+		summaries += fg_json_is(record, "kind", "summary");
+		fg_buf_add_json(out, record);
+		fg_buf_addc(out, '\n');
+		cJSON_Delete(record);
+	}
+	return summaries ? NULL : "it holds no summary from fg-screen";
+}
+
+const char *fg_screened_read(struct fg_buf *out, const struct fg_buf *bytes,
+			     const struct fg_ci_run *run, const struct fg_ci_artifact *artifact,
+			     const char *web_url)
+{
+	cJSON *place = fg_json_object();
+	struct fg_buf text = { 0 };
+	const char *problem = unpack(&text, bytes);
+
+	fg_json_set_text(place, "run", run->id.text);
+	fg_json_set_text(place, "branch", run->branch);
+	fg_json_set_known(place, "commit", run->commit);
+	if (*web_url)
+		fg_json_set_textf(place, "url", "%s/actions/runs/%s", web_url, run->id.text);
+	if (!problem)
+		problem = vet_lines(out, text.data, place, FG_MAX(artifact->created, run->created));
+	fg_buf_release(&text);
+	cJSON_Delete(place);
+	return problem;
+}

@@ -1,0 +1,70 @@
+/* Files and folders. Trouble ends the program with a message that names the path. */
+#ifndef FG_IO_FILES_H
+#define FG_IO_FILES_H
+
+#include "base/text.h"
+
+bool fg_exists(const char *path);
+bool fg_is_folder(const char *path);
+long fg_file_size(const char *path);
+
+/* What follows the last slash. */
+const char *fg_file_name(const char *path);
+
+/* The absolute path with every link followed, which the caller frees. */
+char *fg_resolve(const char *path);
+
+/* What follows `folder` in `path`, going by their spelling: "" for the folder itself, NULL if it is
+ * outside. */
+const char *fg_path_inside(const char *path, const char *folder);
+bool fg_path_is_below(const char *path, const char *folder);
+
+/* TMPDIR, or else /tmp. It is absolute, so that it holds in any current folder. */
+const char *fg_temporary_folder(void);
+
+/* A new private file there, named after the program. The caller removes it and frees the path. */
+char *fg_temporary_file(const struct fg_buf *contents);
+
+/* mkdir -p, for a folder or for the folder that will hold a file. */
+void fg_make_folder(const char *path);
+void fg_make_parent(const char *path);
+
+/* The names in a folder, in natural order, without those that start with a dot. */
+void fg_list_folder(const char *path, fg_strings *names);
+
+/* Adds the file's bytes, as they are, to `out`. */
+void fg_read_file(const char *path, struct fg_buf *out);
+
+/* Writes all of `bytes` to `fd`; `path` is for the message. */
+void fg_write_all(int fd, const char *path, const void *bytes, size_t length);
+
+/* Makes the file if need be and waits for its lock, which lasts until the descriptor is closed. */
+int fg_lock_for_appending(const char *path);
+
+/*
+ * A file written aside and renamed, so that readers see the old one or the new one. The file aside
+ * has a name that starts with a dot; fg_die() removes it, but a program that is killed leaves it
+ * behind. Use them from one thread.
+ */
+struct fg_aside {
+	int fd;
+	char *path;
+};
+
+void fg_aside_open(struct fg_aside *aside, const char *final_path);
+void fg_aside_commit(struct fg_aside *aside, const char *final_path); /* in the same folder */
+void fg_aside_discard(struct fg_aside *aside);
+
+/* Puts its bytes on disk ahead of the commit, which then cannot fail for lack of room. */
+void fg_aside_close(struct fg_aside *aside, const char *final_path);
+
+/* Makes the renames in a folder last through a power cut. */
+void fg_sync_folder(const char *path);
+
+/* Removes those that were left in a folder, if it is one. No one else may be writing there. */
+void fg_remove_asides(const char *folder);
+
+/* All three steps at once. It makes missing folders. */
+void fg_replace_file(const char *path, const void *bytes, size_t length);
+
+#endif

@@ -1,0 +1,65 @@
+/* Reading and building JSON values. Getters accept NULL, so a missing key anywhere reads as empty.
+ */
+#ifndef FG_IO_JSON_H
+#define FG_IO_JSON_H
+
+#include "base/buf.h"
+#include "base/timestamp.h"
+
+#include <cJSON.h>
+#include <stdbool.h>
+
+/*
+ * The one value in `text`, which the caller deletes; NULL if that is not JSON. Bad UTF-8, NULs and
+ * lone surrogates become U+FFFD.
+ */
+cJSON *fg_json_parse(const char *text, size_t length);
+
+/* The same without a copy, for text that is known to be UTF-8. It may change the text. */
+cJSON *fg_json_parse_valid(struct fg_buf *text);
+
+/* `path` is a key, or several joined by dots: "onset.commit". A JSON null reads as missing. */
+cJSON *fg_json_get(const cJSON *object, const char *path);
+const char *fg_json_text(const cJSON *object, const char *path); /* "" if missing */
+double fg_json_real(const cJSON *object, const char *path);	 /* 0 if missing */
+long fg_json_count(const cJSON *object, const char *path);	 /* 0 if missing */
+bool fg_json_flag(const cJSON *object, const char *path);
+fg_time fg_json_time(const cJSON *object, const char *path); /* FG_NO_TIME if missing */
+bool fg_json_is(const cJSON *object, const char *path, const char *text);
+
+/* An array item as text, or "" if it is not a string. */
+const char *fg_json_string(const cJSON *item);
+bool fg_json_has_string(const cJSON *array, const char *text);
+
+cJSON *fg_json_object(void);
+
+/*
+ * Turns the object's arrays and objects back into text, which takes a seventh of the memory. Each
+ * prints as before, and fg_json_get() unfolds it. Pointers to what they held become invalid.
+ */
+void fg_json_fold(cJSON *object);
+
+/*
+ * Setters replace the key in place or add it last. With a NULL key they append to an array.
+ * fg_json_set() takes ownership of `value` and returns it.
+ */
+cJSON *fg_json_set(cJSON *parent, const char *key, cJSON *value);
+cJSON *fg_json_set_object(cJSON *parent, const char *key);
+cJSON *fg_json_set_array(cJSON *parent, const char *key);
+void fg_json_set_text(cJSON *parent, const char *key, const char *text); /* made valid UTF-8 */
+void fg_json_set_textf(cJSON *parent, const char *key, const char *format, ...) FG_PRINTF(3, 4);
+void fg_json_set_count(cJSON *parent, const char *key, long count);
+void fg_json_set_flag(cJSON *parent, const char *key, bool flag);
+
+/* Six significant digits, so that the last bits of one libm or another do not show. */
+void fg_json_set_real(cJSON *parent, const char *key, double value);
+
+/* These add nothing when the value is unknown: "", FG_NO_TIME, or a key that `from` lacks. */
+void fg_json_set_known(cJSON *parent, const char *key, const char *text);
+void fg_json_set_time(cJSON *parent, const char *key, fg_time time);
+void fg_json_copy(cJSON *parent, const char *key, const cJSON *from, const char *path);
+
+/* Adds the value on one line, without a line end. */
+void fg_buf_add_json(struct fg_buf *buf, const cJSON *value);
+
+#endif

@@ -1,0 +1,132 @@
+#include "io/jsonl.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { VALUE_LIMIT = 1000000 };
+
+void fg_records_open(struct fg_records *in, const char *const *paths)
+{
+	*in = (struct fg_records){ .paths = paths };
+}
+
+cJSON *fg_record_parse(const struct fg_lines *line)
+{
+	cJSON *record = fg_json_parse(line->text, line->length);
+
+	if (cJSON_IsObject(record))
+		return record;
+	cJSON_Delete(record);
+	return NULL;
+}
+
+/* A value of two bytes takes cJSON about a hundred, and it does not say why it failed. */
+static void check_limits(const struct fg_lines *line)
+{
+	long values = 0, depth = 0;
+	bool quoted = false;
+
+	for (const char *at = line->text; *at; at++) {
+		if (quoted && *at == '\\' && at[1])
+			at++;
+		else if (*at == '"')
+			quoted = !quoted;
+		if (quoted)
+			continue;
+		bool opens = *at == '[' || *at == '{';
+
+		depth += opens - (*at == ']' || *at == '}');
+		values += opens || *at == ',';
+		if (depth > CJSON_NESTING_LIMIT)
+			fg_lines_die(line, "a record is nested over %d deep", CJSON_NESTING_LIMIT);
+		if (values > VALUE_LIMIT)
+			fg_lines_die(line, "a record has over %d values", VALUE_LIMIT);
+	}
+}
+
+cJSON *fg_records_next(struct fg_records *in)
+{
+	struct fg_lines *lines = &in->lines;
+
+	for (;;) {
+		if (!lines->layers && !*in->paths)
+			return NULL;
+		if (!lines->layers)
+			fg_lines_open(lines, *in->paths++);
+		if (!fg_lines_next(lines)) {
+			fg_lines_close(lines);
+			continue;
+		}
+		if (strspn(lines->text, " \t") == lines->length)
+			continue;
+		if (lines->length > VALUE_LIMIT)
+			check_limits(lines);
+		cJSON *record = fg_record_parse(lines);
+
+		if (record)
+			return record;
+		check_limits(lines);
+		fg_lines_die(
+			lines, "not a record: %s",
+			lines->unfinished && lines->text[0] == '{'
+				? "the last line is cut off; write the file again"
+				: "expected one JSON object a line, as fg-stats or jq -c prints");
+	}
+}
+
+void fg_records_need(const struct fg_records *in, const cJSON *record, const char *key,
+		     const char *stage)
+{
+	if (!fg_json_get(record, key))
+		fg_lines_die(&in->lines, "this record has no '%s'; it should come from %s", key,
+			     stage);
+}
+
+void fg_record_print(const cJSON *record)
+{
+	char *text = fg_allocated(cJSON_PrintUnformatted(record));
+
+	puts(text);
+	cJSON_free(text);
+}
+
+const cJSON *fg_record_signature(const cJSON *test, bool a_break)
+{
+	const cJSON *chosen = NULL, *signature;
+
+	cJSON_ArrayForEach (signature, fg_json_get(test, "signatures"))
+		if (!chosen ||
+		    (a_break && fg_json_time(signature, "last") > fg_json_time(chosen, "last")))
+			chosen = signature;
+	return chosen;
+}
+
+long fg_record_more_tests(const cJSON *test)
+{
+	return FG_MIN(FG_MAX(fg_json_count(test, "more_tests"), 0), INT32_MAX);
+}
+
+cJSON *fg_record_new(const char *kind)
+{
+	cJSON *record = fg_json_object();
+
+	fg_json_set_text(record, "kind", kind);
+	return record;
+}
+
+void fg_record_list_release(fg_record_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		cJSON_Delete(list->items[i]);
+	free(list->items);
+	*list = (fg_record_list){ 0 };
+}
+
+bool fg_record_is_screened(const cJSON *record)
+{
+	return fg_json_get(record, "screen") && !fg_json_get(record, "verdict") &&
+	       (fg_json_is(record, "kind", "test") || fg_json_is(record, "kind", "summary"));
+}

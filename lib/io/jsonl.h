@@ -1,0 +1,49 @@
+/* Records: one JSON object a line, read from files in turn and written to standard output. */
+#ifndef FG_IO_JSONL_H
+#define FG_IO_JSONL_H
+
+#include "base/alloc.h"
+#include "io/json.h"
+#include "io/lines.h"
+
+struct fg_records {
+	struct fg_lines lines; /* the place of the last record, for fg_lines_die() */
+	const char *const *paths;
+};
+
+/* `paths` ends with NULL, as from fg_input_paths(). */
+void fg_records_open(struct fg_records *in, const char *const *paths);
+
+/* The next record, which the caller deletes; NULL after the last. A bad line ends the program. */
+cJSON *fg_records_next(struct fg_records *in);
+
+/* The object on the current line, or NULL if it holds anything else. */
+cJSON *fg_record_parse(const struct fg_lines *line);
+
+/* Dies unless the record just read has `key`, naming the `stage` that adds it. */
+void fg_records_need(const struct fg_records *in, const cJSON *record, const char *key,
+		     const char *stage);
+
+void fg_record_print(const cJSON *record);
+
+/* Whether it comes from fg-screen, and not from the history. */
+bool fg_record_is_screened(const cJSON *record);
+
+/* A test's record lists no more than this many. */
+enum { FG_MOST_SIGNATURES = 20 };
+
+/* A test's commonest signature, or NULL. For a break its newest, which old flakes may outnumber. */
+const cJSON *fg_record_signature(const cJSON *test, bool a_break);
+
+/* How many tests without a record this one stands for, after a run that failed whole. */
+long fg_record_more_tests(const cJSON *test);
+
+/* A new record of the given kind. */
+cJSON *fg_record_new(const char *kind);
+
+/* Records that the list owns. */
+typedef FG_ARRAY(cJSON *) fg_record_list;
+
+void fg_record_list_release(fg_record_list *list);
+
+#endif

@@ -1,0 +1,232 @@
+#include "io/lines.h"
+
+#include "base/alloc.h"
+#include "base/scan.h"
+#include "base/sha256.h"
+#include "base/text.h"
+#include "base/threads.h"
+#include "io/decompress.h"
+#include "io/files.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { BLOCK = 1 << 17, BLOCK_AHEAD = 1 << 18 };
+enum { ROW_ALLOWANCE = 16 << 10, ROWS_A_BYTE = 2 };
+
+struct block {
+	char *data;
+	size_t room;
+	ssize_t length; /* 0 at the end of the file, and less after an error */
+	int64_t packed; /* how much of a compressed file had been read by then, else -1 */
+	bool has_nul;
+};
+
+/* One block is being read while the other is used. */
+struct fg_read_ahead {
+	struct fg_tasks *tasks;
+	struct block blocks[2];
+	size_t turn;
+};
+
+static void read_block(void *task, void *context)
+{
+	const struct fg_lines *in = context;
+	struct block *block = task;
+
+	block->length = fg_layers_read(in->layers, block->data, block->room);
+	block->packed = fg_layers_packed(in->layers);
+	block->has_nul = block->length > 0 && memchr(block->data, '\0', (size_t)block->length);
+}
+
+static struct block take_block_ahead(struct fg_read_ahead *ahead, char *to)
+{
+	fg_tasks_wait(ahead->tasks, 0);
+	struct block block = ahead->blocks[ahead->turn++ % 2];
+
+	if (block.length > 0) {
+		fg_tasks_add(ahead->tasks, &ahead->blocks[ahead->turn % 2]);
+		memcpy(to, block.data, (size_t)block.length);
+	}
+	return block;
+}
+
+/* However alike they are, real rows differ in their run or their test, which takes some bits. */
+static void refuse_bomb(const struct fg_lines *in, int64_t packed)
+{
+	bool rows_differ = in->holds_rows && in->number <= ROWS_A_BYTE * packed;
+	int64_t excused = rows_differ ? (int64_t)in->number * ROW_ALLOWANCE : 0;
+
+	if (packed >= 0 && !in->is_segment && fg_is_text_bomb(in->unpacked - excused, packed))
+		fg_die("%s: " FG_BOMB, in->name);
+}
+
+static void fill(struct fg_lines *in)
+{
+	struct fg_buf *pending = &in->pending;
+
+	if (in->at) {
+		pending->length -= in->at;
+		memmove(pending->data, pending->data + in->at, pending->length);
+		in->at = 0;
+	}
+	fg_buf_reserve(pending, (in->ahead ? BLOCK_AHEAD : BLOCK) + FG_SCAN_STEP);
+	struct block fresh = { .data = pending->data + pending->length, .room = BLOCK };
+
+	if (in->ahead)
+		fresh = take_block_ahead(in->ahead, fresh.data);
+	else
+		read_block(&fresh, in);
+	if (fresh.length < 0)
+		fg_die("%s: %s", in->name, fg_layers_problem(in->layers));
+	in->unpacked += fresh.length;
+	refuse_bomb(in, fresh.packed);
+	in->drained = fresh.length == 0;
+	in->nul_ahead |= fresh.has_nul;
+	pending->length += (size_t)fresh.length;
+	memset(pending->data + pending->length, 0, FG_SCAN_STEP);
+}
+
+void fg_lines_read_ahead(struct fg_lines *in)
+{
+	if (in->pending.length < BLOCK)
+		return;
+	struct fg_read_ahead *ahead = in->ahead = fg_alloc(1, sizeof(*ahead));
+
+	for (size_t i = 0; i < FG_LENGTH(ahead->blocks); i++)
+		ahead->blocks[i] = (struct block){ .data = fg_resize(NULL, BLOCK_AHEAD, 1),
+						   .room = BLOCK_AHEAD };
+	ahead->tasks = fg_tasks_start(2, 2, read_block, NULL, in);
+	fg_tasks_add(ahead->tasks, &ahead->blocks[0]);
+}
+
+static void check_start(struct fg_lines *in)
+{
+	const char *start = in->pending.data;
+	size_t length = in->pending.length;
+
+	if (fg_starts_with(start, "\xff\xfe") || fg_starts_with(start, "\xfe\xff") ||
+	    (length >= 4 && !start[1] && !start[3] && start[0]))
+		fg_die("%s: this is UTF-16; save it as UTF-8, or pipe it through "
+		       "iconv -f UTF-16 -t UTF-8",
+		       in->name);
+	if (fg_starts_with(start, "PK\3\4"))
+		fg_die("%s: this is a zip archive or a workbook; unpack it, or export it as text",
+		       in->name);
+	/* Excel for Mac ends lines with a bare CR. */
+	const char *cr = memchr(start, '\r', length);
+
+	if (cr && cr + 1 < start + length && !memchr(start, '\n', length))
+		in->line_end = '\r';
+}
+
+/*
+ * A store names each segment by its SHA-256, and every program may be given one by name. So the
+ * check is here. Elsewhere than in a store's folders, such a name may mean something else.
+ */
+static bool is_whole_segment(const struct fg_lines *in)
+{
+	const char *name = fg_file_name(in->name);
+
+	if (!fg_is_digest_name(name, ".tsv.zst"))
+		return false;
+	if (fg_starts_with(name, fg_digest_fd(in->fd, in->name).hex))
+		return true;
+	char *path = fg_resolve(in->name);
+
+	if (strstr(path, "/observations/"))
+		fg_die("%s is damaged: its checksum is not its name; run fg-store check", in->name);
+	free(path);
+	return false;
+}
+
+void fg_lines_open(struct fg_lines *in, const char *path)
+{
+	bool standard = fg_equal(path, "-");
+	struct stat status;
+
+	*in = (struct fg_lines){ .name = standard ? "standard input" : path, .line_end = '\n' };
+	in->fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	if (in->fd < 0 || fstat(in->fd, &status))
+		fg_die_errno("cannot open %s", in->name);
+	if (S_ISDIR(status.st_mode))
+		fg_die("%s: this is a folder; name the files in it", in->name);
+	in->is_segment = is_whole_segment(in);
+	in->layers = fg_layers_open(in->fd);
+	fill(in);
+	check_start(in);
+}
+
+bool fg_lines_next(struct fg_lines *in)
+{
+	size_t searched = 0;
+	char *end;
+
+	for (;;) {
+		size_t held = in->pending.length - in->at;
+
+		end = memchr(in->pending.data + in->at + searched, in->line_end, held - searched);
+		if (end || in->drained)
+			break;
+		if (held > FG_LINE_LIMIT)
+			fg_die("%s:%ld: a line of over %zu MB; is this a text file?", in->name,
+			       in->number + 1, FG_LINE_LIMIT >> 20);
+		searched = held;
+		fill(in);
+	}
+	in->text = in->pending.data + in->at;
+	in->length = end ? (size_t)(end - in->text) : in->pending.length - in->at;
+	in->unfinished = !end;
+	if (!end && !in->length)
+		return false;
+	in->at += in->length + (end ? 1 : 0);
+	in->number++;
+	for (in->had_cr = in->line_end == '\r'; in->length && in->text[in->length - 1] == '\r';
+	     in->length--)
+		in->had_cr = true;
+	in->text[in->length] = '\0';
+	/* Not only on line 1: cat leaves each file's mark in place. */
+	if (in->text[0] == FG_BOM[0] && fg_starts_with(in->text, FG_BOM)) {
+		in->text += strlen(FG_BOM);
+		in->length -= strlen(FG_BOM);
+	}
+	return true;
+}
+
+void fg_lines_close(struct fg_lines *in)
+{
+	if (in->ahead) {
+		fg_tasks_end(in->ahead->tasks);
+		free(in->ahead->blocks[0].data);
+		free(in->ahead->blocks[1].data);
+		free(in->ahead);
+		in->ahead = NULL;
+	}
+	fg_layers_close(in->layers);
+	close(in->fd);
+	fg_buf_release(&in->pending);
+	in->layers = NULL;
+}
+
+void fg_lines_check_encoding(struct fg_lines *in)
+{
+	if (in->warned || fg_utf8_valid(in->text, in->length))
+		return;
+	fg_warn("warning: %s:%ld: this is not UTF-8, so accented letters are misread; save it as UTF-8",
+		in->name, in->number);
+	in->warned = true;
+}
+
+void fg_lines_die(const struct fg_lines *in, const char *format, ...)
+{
+	struct fg_buf message = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	fg_buf_vaddf(&message, format, args);
+	va_end(args);
+	fg_die("%s:%ld: %s", in->name, in->number, fg_buf_text(&message));
+}

@@ -1,0 +1,96 @@
+#include "llm/cache.h"
+
+#include "base/sha256.h"
+#include "io/files.h"
+#include "llm/schema.h"
+
+#include <stdlib.h>
+
+char *fg_cache_path(const struct fg_endpoint *to, const struct fg_outgoing *prompt)
+{
+	const struct fg_model_settings *settings = to->settings;
+	/* The schema is part of the system text. */
+	const char *parts[] = { to->protocol->name, settings->url ? settings->url : "",
+				settings->model, prompt->system, prompt->user };
+	struct fg_buf all = { 0 };
+
+	if (!settings->cache || !*settings->cache)
+		return NULL;
+	fg_buf_addf(&all, "%ld", settings->max_tokens);
+	for (size_t i = 0; i < FG_LENGTH(parts); i++) {
+		fg_buf_addc(&all, '\0');
+		fg_buf_adds(&all, parts[i]);
+	}
+	char *path =
+		fg_format("%s/%s.json", settings->cache, fg_digest(all.data, all.length, 40).hex);
+
+	fg_buf_release(&all);
+	return path;
+}
+
+static bool was_paid_for(enum fg_answer_status status)
+{
+	return status == FG_ANSWERED || status == FG_ANSWER_REFUSED ||
+	       status == FG_ANSWER_CUT_OFF || status == FG_ANSWER_INVALID;
+}
+
+static bool take_object(cJSON *entry, const cJSON *schema, struct fg_answer *answer)
+{
+	cJSON *object = fg_json_get(entry, "answer");
+	char *misfit = object ? fg_schema_misfit(schema, object) : NULL;
+	bool fits = object && !misfit;
+
+	if (fits)
+		*answer = (struct fg_answer){ .object = cJSON_Duplicate(object, true),
+					      .cached = true };
+	free(misfit);
+	return fits;
+}
+
+static bool take_failure(const cJSON *entry, struct fg_answer *answer)
+{
+	for (enum fg_answer_status status = FG_ANSWER_REFUSED; was_paid_for(status); status++)
+		if (fg_json_is(entry, "status", fg_answer_status_names[status])) {
+			*answer = (struct fg_answer){ .status = status,
+						      .why = fg_strdup(fg_json_text(entry, "why")),
+						      .cached = true };
+			return true;
+		}
+	return false;
+}
+
+bool fg_cache_read(const char *path, const cJSON *schema, struct fg_answer *answer)
+{
+	struct fg_buf text = { 0 };
+
+	if (!fg_exists(path))
+		return false;
+	fg_read_file(path, &text);
+
+	cJSON *entry = cJSON_ParseWithOpts(fg_buf_text(&text), NULL, true);
+	bool found = take_object(entry, schema, answer) || take_failure(entry, answer);
+
+	cJSON_Delete(entry);
+	fg_buf_release(&text);
+	return found;
+}
+
+void fg_cache_write(const char *path, const struct fg_answer *answer)
+{
+	struct fg_buf text = { 0 };
+
+	if (!was_paid_for(answer->status))
+		return;
+	cJSON *entry = fg_json_object();
+
+	fg_json_set_text(entry, "status", fg_answer_status_names[answer->status]);
+	if (answer->object)
+		fg_json_set(entry, "answer", cJSON_Duplicate(answer->object, true));
+	else
+		fg_json_set_text(entry, "why", answer->why);
+	fg_buf_add_json(&text, entry);
+	fg_buf_addc(&text, '\n');
+	fg_replace_file(path, text.data, text.length);
+	fg_buf_release(&text);
+	cJSON_Delete(entry);
+}

@@ -1,0 +1,186 @@
+#include "llm/numbers.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+enum { SHORTEST_HASH = 7 };
+
+/* Group 1 is a hash; the groups after it are the kinds of number. */
+static const char token_pattern[] =
+	"\\b((?=[a-f]*+[0-9])(?=[0-9]*+[a-f])[0-9a-f]{7,64})\\b"
+	"|([0-9]{4}-[0-9]{2}-[0-9]{2}(?![0-9]))"
+	"|([0-9]{2}:[0-9]{2}:[0-9]{2}(?![0-9]))"
+	"|((?:(?<![\\w.])\\.)?\\p{N}++(?:\\.\\p{N}++|,[0-9]{3}(?![0-9]))*+(?:e[-+]?[0-9]++)?)"
+	"(\\h?(?:%|per ?cent\\b))?"
+	"|(?<![a-z])((?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:-(?:one|two|three|four|five|six|seven|"
+	"eight|nine))?|(?:thir|four|fif|six|seven|eigh|nine)teen|two|three|four|five|six|seven|"
+	"eight|nine|ten|eleven|twelve|(?:dozen|hundred|thousand|million|billion)s?)(?![a-z])"
+	"(\\h?(?:%|per ?cent\\b))?";
+
+enum { HASH = 1, DATE, CLOCK, DIGITS, DIGITS_PERCENT, WORD, WORD_PERCENT, GROUPS };
+
+static const struct {
+	const char *word;
+	int value;
+} number_words[] = {
+	{ "one", 1 },	     { "two", 2 },	 { "three", 3 },     { "four", 4 },
+	{ "five", 5 },	     { "six", 6 },	 { "seven", 7 },     { "eight", 8 },
+	{ "nine", 9 },	     { "ten", 10 },	 { "eleven", 11 },   { "twelve", 12 },
+	{ "thirteen", 13 },  { "fourteen", 14 }, { "fifteen", 15 },  { "sixteen", 16 },
+	{ "seventeen", 17 }, { "eighteen", 18 }, { "nineteen", 19 }, { "twenty", 20 },
+	{ "thirty", 30 },    { "forty", 40 },	 { "fifty", 50 },    { "sixty", 60 },
+	{ "seventy", 70 },   { "eighty", 80 },	 { "ninety", 90 },
+};
+
+struct scan {
+	struct fg_buf text;
+	pcre2_match_data *match;
+	size_t start, end;   /* of the current token in `text` */
+	struct fg_buf token; /* in the one spelling under which it is known */
+	bool hash;
+};
+
+static const pcre2_code *pattern(void)
+{
+	static pcre2_code *code;
+	PCRE2_SIZE at;
+	int error;
+
+	if (!code)
+		code = fg_allocated(pcre2_compile((PCRE2_SPTR)token_pattern, PCRE2_ZERO_TERMINATED,
+						  PCRE2_UTF | PCRE2_CASELESS, &error, &at, NULL));
+	return code;
+}
+
+static void scan_open(struct scan *scan, const char *text)
+{
+	*scan = (struct scan){ .match = fg_allocated(pcre2_match_data_create(GROUPS, NULL)) };
+	fg_buf_add_utf8(&scan->text, text, strlen(text));
+}
+
+static void scan_close(struct scan *scan)
+{
+	pcre2_match_data_free(scan->match);
+	fg_buf_release(&scan->text);
+	fg_buf_release(&scan->token);
+}
+
+/* Turns "twenty-one" into "21". A vague word such as "dozens" stays as it is. */
+static void spell_in_digits(struct fg_buf *token)
+{
+	int sum = 0;
+
+	for (const char *part = fg_buf_text(token); *part; part += *part == '-') {
+		size_t length = strcspn(part, "-");
+
+		for (size_t i = 0; i < FG_LENGTH(number_words); i++)
+			if (strlen(number_words[i].word) == length &&
+			    strncmp(part, number_words[i].word, length) == 0)
+				sum += number_words[i].value;
+		part += length;
+	}
+	if (sum > 0) {
+		fg_buf_cut(token, 0);
+		fg_buf_addf(token, "%d", sum);
+	}
+}
+
+static bool scan_next(struct scan *scan)
+{
+	const char *text = fg_buf_text(&scan->text);
+	int groups = pcre2_match(pattern(), (PCRE2_SPTR)text, scan->text.length, scan->end,
+				 PCRE2_NO_UTF_CHECK, scan->match, NULL);
+
+	if (groups == PCRE2_ERROR_NOMATCH)
+		return false;
+	if (groups < 2)
+		fg_die("cannot check a text for numbers (PCRE2 error %d)", groups);
+
+	const PCRE2_SIZE *at = pcre2_get_ovector_pointer(scan->match);
+	size_t kind = (size_t)groups - 1;
+	bool percent = kind == DIGITS_PERCENT || kind == WORD_PERCENT;
+
+	kind -= percent;
+	scan->start = at[0];
+	scan->end = at[1];
+	scan->hash = kind == HASH;
+	fg_buf_cut(&scan->token, 0);
+	for (size_t i = at[2 * kind]; i < at[2 * kind + 1]; i++)
+		fg_buf_addc(&scan->token, (char)tolower((unsigned char)text[i]));
+	if (kind == WORD)
+		spell_in_digits(&scan->token);
+	if (percent)
+		fg_buf_addc(&scan->token, '%');
+	return true;
+}
+
+void fg_numbers_learn(struct fg_numbers *numbers, const char *text)
+{
+	struct scan scan;
+
+	scan_open(&scan, text);
+	while (scan_next(&scan)) {
+		size_t length = scan.token.length;
+
+		do
+			fg_map_add(&numbers->known, scan.token.data, length);
+		while (scan.hash && --length >= SHORTEST_HASH);
+	}
+	scan_close(&scan);
+}
+
+char *fg_numbers_invented(const struct fg_numbers *numbers, const char *text)
+{
+	struct scan scan;
+	char *invented = NULL;
+
+	scan_open(&scan, text);
+	while (!invented && scan_next(&scan))
+		if (fg_map_finds(&numbers->known, fg_buf_text(&scan.token)) == FG_NONE)
+			invented = fg_strndup(scan.text.data + scan.start, scan.end - scan.start);
+	scan_close(&scan);
+	return invented;
+}
+
+/* Adds each string and number in `value` on a line of its own. */
+static void add_leaves(struct fg_buf *out, const cJSON *value)
+{
+	const cJSON *item;
+
+	if (cJSON_IsNumber(value) || cJSON_IsRaw(value))
+		fg_buf_add_json(out, value);
+	fg_buf_addf(out, "%s\n", fg_json_string(value));
+	cJSON_ArrayForEach (item, value)
+		add_leaves(out, item);
+}
+
+void fg_numbers_learn_json(struct fg_numbers *numbers, const cJSON *value)
+{
+	struct fg_buf leaves = { 0 };
+
+	add_leaves(&leaves, value);
+	fg_numbers_learn(numbers, fg_buf_text(&leaves));
+	fg_buf_release(&leaves);
+}
+
+char *fg_numbers_invented_json(const struct fg_numbers *numbers, const cJSON *value)
+{
+	struct fg_buf leaves = { 0 };
+
+	add_leaves(&leaves, value);
+	char *invented = fg_numbers_invented(numbers, fg_buf_text(&leaves));
+
+	fg_buf_release(&leaves);
+	return invented;
+}
+
+void fg_numbers_release(struct fg_numbers *numbers)
+{
+	fg_map_release(&numbers->known);
+}

@@ -1,0 +1,31 @@
+/*
+ * A model never carries a number: each one that it writes must stand in the evidence that it was
+ * given, spelled the same way. This shows that a number was copied, not that it is used rightly.
+ *
+ * A number is taken whole: 12 is not found in 120, 1.2 or 12%, and a date, a time of day or a
+ * version is one number. A hash of 7 digits or more may be cut short. Digits of any script count,
+ * and so do English number words from "two" up, which their digits also allow.
+ */
+#ifndef FG_LLM_NUMBERS_H
+#define FG_LLM_NUMBERS_H
+
+#include "base/map.h"
+#include "io/json.h"
+
+/* The numbers that the evidence holds. Zero it to start. */
+struct fg_numbers {
+	struct fg_map known;
+};
+
+void fg_numbers_learn(struct fg_numbers *numbers, const char *text);
+
+/* Every string and number in `value`, at any depth; keys are no evidence. */
+void fg_numbers_learn_json(struct fg_numbers *numbers, const cJSON *value);
+
+/* The first number that was not learned, which the caller frees; NULL if there is none. */
+char *fg_numbers_invented(const struct fg_numbers *numbers, const char *text);
+char *fg_numbers_invented_json(const struct fg_numbers *numbers, const cJSON *value);
+
+void fg_numbers_release(struct fg_numbers *numbers);
+
+#endif

@@ -1,0 +1,27 @@
+#include "llm/prompt.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define HEADING "version "
+
+struct fg_prompt fg_prompt_load(const unsigned char *text, const unsigned char *schema)
+{
+	struct fg_prompt prompt = { .schema = cJSON_ParseWithOpts((const char *)schema, NULL, 1) };
+	char *rest = NULL;
+
+	if (fg_starts_with((const char *)text, HEADING))
+		prompt.version = strtol((const char *)text + strlen(HEADING), &rest, 10);
+	if (prompt.version < 1 || !fg_starts_with(rest, "\n\n") || !cJSON_IsObject(prompt.schema))
+		fg_die("a built-in prompt lacks its version or its schema: %.60s", text);
+	prompt.system = rest + 2;
+	return prompt;
+}
+
+void fg_prompt_release(struct fg_prompt *prompt)
+{
+	cJSON_Delete(prompt->schema);
+	prompt->schema = NULL;
+}

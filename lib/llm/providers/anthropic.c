@@ -1,0 +1,71 @@
+/* Anthropic's Messages API. Sampling parameters are left out: newer models refuse them. */
+#include "llm/protocol.h"
+
+static void locate(struct fg_endpoint *to, const char *base)
+{
+	to->url = fg_format("%s%s/messages", *base ? base : "https://api.anthropic.com",
+			    fg_ends_with(base, "/v1") ? "" : "/v1");
+	to->key = fg_model_variable("ANTHROPIC_API_KEY");
+}
+
+static cJSON *request(const struct fg_endpoint *to, const struct fg_outgoing *prompt)
+{
+	cJSON *body = fg_json_object();
+
+	fg_json_set_text(body, "model", to->settings->model);
+	fg_json_set_count(body, "max_tokens", to->settings->max_tokens);
+	fg_json_set_text(body, "system", prompt->system);
+	fg_json_set_text(fg_model_message(fg_json_set_array(body, "messages"), "user"), "content",
+			 prompt->user);
+
+	cJSON *format = fg_json_set_object(fg_json_set_object(body, "output_config"), "format");
+
+	fg_json_set_text(format, "type", "json_schema");
+	fg_json_set(format, "schema", cJSON_Duplicate(prompt->schema, true));
+	return body;
+}
+
+static void authorize(const struct fg_endpoint *to, const char *body, fg_strings *headers)
+{
+	(void)body;
+	/* The older version takes all that we send, and gateways know it too. */
+	fg_strings_add(headers, "anthropic-version: 2023-06-01");
+	if (to->key)
+		FG_PUSH(*headers, fg_format("x-api-key: %s", to->key));
+}
+
+static enum fg_answer_status status_of(const char *stop)
+{
+	if (fg_equal(stop, "end_turn"))
+		return FG_ANSWERED;
+	if (fg_equal(stop, "refusal"))
+		return FG_ANSWER_REFUSED;
+	if (fg_equal(stop, "max_tokens") || fg_equal(stop, "model_context_window_exceeded"))
+		return FG_ANSWER_CUT_OFF;
+	return FG_ANSWER_INVALID;
+}
+
+static struct fg_completion read_reply(const cJSON *reply)
+{
+	struct fg_completion said = { .stop = fg_json_text(reply, "stop_reason"),
+				      .text = "",
+				      .input_tokens = fg_json_count(reply, "usage.input_tokens"),
+				      .output_tokens =
+					      fg_json_count(reply, "usage.output_tokens") };
+	const cJSON *block;
+
+	said.status = status_of(said.stop);
+	cJSON_ArrayForEach (block, fg_json_get(reply, "content"))
+		if (fg_json_is(block, "type", "text"))
+			said.text = fg_json_text(block, "text");
+	return said;
+}
+
+const struct fg_protocol fg_anthropic = {
+	.name = "anthropic",
+	.credentials = "ANTHROPIC_API_KEY",
+	.locate = locate,
+	.request = request,
+	.authorize = authorize,
+	.read = read_reply,
+};

@@ -1,0 +1,128 @@
+/* Amazon Bedrock's Converse API. Credentials come from variables, never a profile or a service. */
+#include "http/url.h"
+#include "llm/protocol.h"
+#include "llm/providers/sigv4.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static void find_credentials(struct fg_endpoint *to)
+{
+	to->key = fg_model_variable("AWS_BEARER_TOKEN_BEDROCK");
+	to->key_id = to->key ? NULL : fg_model_variable("AWS_ACCESS_KEY_ID");
+	if (to->key_id) {
+		to->secret = fg_model_variable("AWS_SECRET_ACCESS_KEY");
+		to->session = fg_model_variable("AWS_SESSION_TOKEN");
+	}
+}
+
+static void locate(struct fg_endpoint *to, const char *base)
+{
+	char *id = fg_url_escape(to->settings->model);
+
+	find_credentials(to);
+	to->region = fg_model_variable("AWS_REGION");
+	if (!to->region)
+		to->region = fg_model_variable("AWS_DEFAULT_REGION");
+
+	const char *region = to->region ? to->region : "";
+
+	/* The region becomes part of a host's name. */
+	if ((!*base || to->secret) &&
+	    (!*region || region[strspn(region, "abcdefghijklmnopqrstuvwxyz0123456789-")]))
+		to->trouble = fg_strdup("no region: set AWS_REGION to a name such as us-east-1");
+	to->url = *base ? fg_format("%s/model/%s/converse", base, id)
+			: fg_format("https://bedrock-runtime.%s.amazonaws.com/model/%s/converse",
+				    region, id);
+	free(id);
+}
+
+static void set_text_block(cJSON *parent, const char *key, const char *text)
+{
+	fg_json_set_text(fg_json_set_object(fg_json_set_array(parent, key), NULL), "text", text);
+}
+
+static void set_schema(cJSON *body, const struct fg_outgoing *prompt)
+{
+	cJSON *format = fg_json_set_object(fg_json_set_object(body, "outputConfig"), "textFormat");
+	cJSON *named = fg_json_set_object(fg_json_set_object(format, "structure"), "jsonSchema");
+	struct fg_buf schema = { 0 };
+
+	fg_buf_add_json(&schema, prompt->schema);
+	fg_json_set_text(format, "type", "json_schema");
+	fg_json_set_text(named, "name", prompt->name);
+	fg_json_set_text(named, "schema", schema.data); /* a string here, unlike everywhere else */
+	fg_buf_release(&schema);
+}
+
+static cJSON *request(const struct fg_endpoint *to, const struct fg_outgoing *prompt)
+{
+	cJSON *body = fg_json_object();
+
+	set_text_block(body, "system", prompt->system);
+	set_text_block(fg_model_message(fg_json_set_array(body, "messages"), "user"), "content",
+		       prompt->user);
+	fg_json_set_count(fg_json_set_object(body, "inferenceConfig"), "maxTokens",
+			  to->settings->max_tokens);
+	if (!to->no_schema)
+		set_schema(body, prompt);
+	return body;
+}
+
+static void authorize(const struct fg_endpoint *to, const char *body, fg_strings *headers)
+{
+	struct fg_aws_signer signer = { to->key_id, to->secret, to->session, to->region,
+					"bedrock" };
+
+	if (to->key)
+		FG_PUSH(*headers, fg_format("Authorization: Bearer %s", to->key));
+	else if (to->secret)
+		fg_sigv4_sign(&signer, to->url, body, time(NULL), headers);
+}
+
+static enum fg_answer_status status_of(const char *stop)
+{
+	if (fg_equal(stop, "end_turn"))
+		return FG_ANSWERED;
+	if (fg_equal(stop, "guardrail_intervened") || fg_equal(stop, "content_filtered"))
+		return FG_ANSWER_REFUSED;
+	if (fg_equal(stop, "max_tokens") || fg_equal(stop, "model_context_window_exceeded"))
+		return FG_ANSWER_CUT_OFF;
+	return FG_ANSWER_INVALID;
+}
+
+static struct fg_completion read_reply(const cJSON *reply)
+{
+	struct fg_completion said = { .stop = fg_json_text(reply, "stopReason"),
+				      .text = "",
+				      .input_tokens = fg_json_count(reply, "usage.inputTokens"),
+				      .output_tokens = fg_json_count(reply, "usage.outputTokens") };
+	const cJSON *block;
+
+	said.status = status_of(said.stop);
+	cJSON_ArrayForEach (block, fg_json_get(reply, "output.message.content"))
+		if (fg_json_get(block, "text"))
+			said.text = fg_json_text(block, "text");
+	return said;
+}
+
+/* Not every model takes a schema. The message may name the field as the model's maker does. */
+static bool adapt(struct fg_endpoint *to, const char *message)
+{
+	if (to->no_schema ||
+	    (!strstr(message, "outputConfig") && !strstr(message, "output_config")))
+		return false;
+	to->no_schema = true;
+	return true;
+}
+
+const struct fg_protocol fg_bedrock = {
+	.name = "bedrock",
+	.credentials = "AWS_BEARER_TOKEN_BEDROCK, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
+	.locate = locate,
+	.request = request,
+	.authorize = authorize,
+	.read = read_reply,
+	.adapt = adapt,
+};

@@ -1,0 +1,95 @@
+/* OpenAI's chat completions, which local servers speak too. */
+#include "llm/protocol.h"
+
+#include <string.h>
+
+static void locate(struct fg_endpoint *to, const char *base)
+{
+	const char *root = *base ? base : "https://api.openai.com";
+	bool has_path = strchr(strstr(root, "://") + 3, '/');
+
+	to->url = fg_format("%s%s%s", root, has_path ? "" : "/v1",
+			    fg_ends_with(root, "/chat/completions") ? "" : "/chat/completions");
+	to->key = fg_model_variable("OPENAI_API_KEY");
+}
+
+static const char *tokens_field(const struct fg_endpoint *to)
+{
+	return to->old_tokens_field ? "max_tokens" : "max_completion_tokens";
+}
+
+static cJSON *request(const struct fg_endpoint *to, const struct fg_outgoing *prompt)
+{
+	cJSON *body = fg_json_object(), *messages = fg_json_set_array(body, "messages");
+	cJSON *format = fg_json_set_object(body, "response_format");
+
+	fg_json_set_text(body, "model", to->settings->model);
+	fg_json_set_count(body, tokens_field(to), to->settings->max_tokens);
+	fg_json_set_text(fg_model_message(messages, "system"), "content", prompt->system);
+	fg_json_set_text(fg_model_message(messages, "user"), "content", prompt->user);
+	fg_json_set_text(format, "type", to->no_schema ? "json_object" : "json_schema");
+	if (!to->no_schema) {
+		cJSON *named = fg_json_set_object(format, "json_schema");
+
+		fg_json_set_text(named, "name", prompt->name);
+		fg_json_set_flag(named, "strict", true);
+		fg_json_set(named, "schema", cJSON_Duplicate(prompt->schema, true));
+	}
+	return body;
+}
+
+static void authorize(const struct fg_endpoint *to, const char *body, fg_strings *headers)
+{
+	(void)body;
+	if (to->key)
+		FG_PUSH(*headers, fg_format("Authorization: Bearer %s", to->key));
+}
+
+static enum fg_answer_status status_of(const char *stop)
+{
+	if (fg_equal(stop, "stop"))
+		return FG_ANSWERED;
+	if (fg_equal(stop, "refusal") || fg_equal(stop, "content_filter"))
+		return FG_ANSWER_REFUSED;
+	return fg_equal(stop, "length") ? FG_ANSWER_CUT_OFF : FG_ANSWER_INVALID;
+}
+
+static struct fg_completion read_reply(const cJSON *reply)
+{
+	const cJSON *choice = cJSON_GetArrayItem(fg_json_get(reply, "choices"), 0);
+	const char *stop = *fg_json_text(choice, "message.refusal")
+				   ? "refusal"
+				   : fg_json_text(choice, "finish_reason");
+
+	return (struct fg_completion){
+		.stop = stop,
+		.status = status_of(stop),
+		.text = fg_json_text(choice, "message.content"),
+		.input_tokens = fg_json_count(reply, "usage.prompt_tokens"),
+		.output_tokens = fg_json_count(reply, "usage.completion_tokens"),
+	};
+}
+
+static bool adapt(struct fg_endpoint *to, const char *message)
+{
+	if (!to->switched_tokens_field && strstr(message, tokens_field(to))) {
+		to->old_tokens_field = !to->old_tokens_field;
+		to->switched_tokens_field = true;
+		return true;
+	}
+	if (to->no_schema ||
+	    (!strstr(message, "response_format") && !strstr(message, "json_schema")))
+		return false;
+	to->no_schema = true;
+	return true;
+}
+
+const struct fg_protocol fg_openai = {
+	.name = "openai",
+	.credentials = "OPENAI_API_KEY",
+	.locate = locate,
+	.request = request,
+	.authorize = authorize,
+	.read = read_reply,
+	.adapt = adapt,
+};

@@ -1,0 +1,138 @@
+#include "llm/schema.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+static bool allows(const cJSON *schema, const char *type)
+{
+	return fg_json_is(schema, "type", type) ||
+	       fg_json_has_string(fg_json_get(schema, "type"), type);
+}
+
+static void close_objects(cJSON *schema)
+{
+	cJSON *property;
+
+	if (allows(schema, "array"))
+		close_objects(fg_json_get(schema, "items"));
+	if (!allows(schema, "object"))
+		return;
+	cJSON *required = fg_json_set_array(schema, "required");
+
+	fg_json_set_flag(schema, "additionalProperties", false);
+	cJSON_ArrayForEach (property, fg_json_get(schema, "properties")) {
+		fg_json_set_text(required, NULL, property->string);
+		close_objects(property);
+	}
+}
+
+cJSON *fg_schema_strict(const cJSON *schema)
+{
+	cJSON *copy = fg_allocated(cJSON_Duplicate(schema, true));
+
+	close_objects(copy);
+	return copy;
+}
+
+static bool has_type(const cJSON *schema, const cJSON *value)
+{
+	if (cJSON_IsNumber(value))
+		return isfinite(value->valuedouble) &&
+		       (allows(schema, "number") ||
+			(allows(schema, "integer") &&
+			 value->valuedouble == floor(value->valuedouble)));
+	if (cJSON_IsString(value))
+		return allows(schema, "string");
+	if (cJSON_IsBool(value))
+		return allows(schema, "boolean");
+	if (cJSON_IsNull(value))
+		return allows(schema, "null");
+	return allows(schema, cJSON_IsArray(value) ? "array" : "object");
+}
+
+static bool choose(const cJSON *choices, cJSON *value)
+{
+	const cJSON *choice, *alike = NULL;
+
+	cJSON_ArrayForEach (choice, choices) {
+		if (cJSON_Compare(choice, value, true))
+			return true;
+		if (cJSON_IsString(choice) && cJSON_IsString(value) &&
+		    strcasecmp(choice->valuestring, value->valuestring) == 0)
+			alike = choice;
+	}
+	if (alike)
+		memcpy(value->valuestring, alike->valuestring, strlen(alike->valuestring) + 1);
+	return alike != NULL;
+}
+
+static char *misfit(const cJSON *schema, cJSON *value, const char *name);
+
+static char *misfit_of_object(const cJSON *schema, const cJSON *object, const char *name)
+{
+	const cJSON *properties = fg_json_get(schema, "properties"), *property;
+
+	cJSON_ArrayForEach (property, properties) {
+		cJSON *value = cJSON_GetObjectItemCaseSensitive(object, property->string);
+		char *problem = value ? misfit(property, value, property->string)
+				      : fg_format("%s is missing", property->string);
+
+		if (problem)
+			return problem;
+	}
+	/* This also finds a key given twice, of which we and jq would read different values. */
+	if (cJSON_GetArraySize(object) != cJSON_GetArraySize(properties))
+		return fg_format("%s has a key that was not asked for", name);
+	return NULL;
+}
+
+static char *misfit(const cJSON *schema, cJSON *value, const char *name)
+{
+	const cJSON *choices = fg_json_get(schema, "enum");
+	cJSON *item;
+
+	if (!has_type(schema, value))
+		return fg_format("%s has the wrong type", name);
+	if (choices && !choose(choices, value))
+		return fg_format("%s is none of its choices", name);
+	if (cJSON_IsObject(value))
+		return misfit_of_object(schema, value, name);
+	cJSON_ArrayForEach (item, value) {
+		char *problem = misfit(fg_json_get(schema, "items"), item, name);
+
+		if (problem)
+			return problem;
+	}
+	return NULL;
+}
+
+char *fg_schema_misfit(const cJSON *schema, cJSON *value)
+{
+	return misfit(schema, value, "the object");
+}
+
+cJSON *fg_schema_placeholder(const cJSON *schema, const char *text)
+{
+	const cJSON *choices = fg_json_get(schema, "enum"), *property;
+
+	if (choices)
+		return fg_allocated(cJSON_Duplicate(choices->child, true));
+	if (allows(schema, "null"))
+		return fg_allocated(cJSON_CreateNull());
+	if (allows(schema, "string"))
+		return fg_allocated(cJSON_CreateString(text));
+	if (allows(schema, "boolean"))
+		return fg_allocated(cJSON_CreateFalse());
+	if (allows(schema, "array"))
+		return fg_allocated(cJSON_CreateArray());
+	if (!allows(schema, "object"))
+		return fg_allocated(cJSON_CreateNumber(0));
+	cJSON *object = fg_json_object();
+
+	cJSON_ArrayForEach (property, fg_json_get(schema, "properties"))
+		fg_json_set(object, property->string, fg_schema_placeholder(property, text));
+	return object;
+}

@@ -1,0 +1,257 @@
+#include "llm/tasks/patch.h"
+
+#include "io/files.h"
+#include "llm/tasks/ask.h"
+#include "llm/tasks/patch_edits.h"
+#include "render/text/sanitize.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const unsigned char prompt_text[] = {
+#include "llm/prompts/patch.txt.inc"
+};
+static const unsigned char prompt_schema[] = {
+#include "llm/prompts/patch.json.inc"
+};
+
+enum { LONGEST_DIFF = 30000, LONGEST_EXPLANATION = 2000, ATTEMPTS_SHOWN = 3 };
+
+#define MOCK_LABEL "From the mock; no model was asked."
+#define UNDO_ANSWER "{\"explanation\":\"It undoes the culprit.\",\"edits\":[]}"
+
+struct attempt {
+	const struct fg_patch_request *request;
+	const cJSON *bisect;
+	long number;
+	struct fg_patch_place place;
+	fg_patch_files files;
+	cJSON *evidence;
+};
+
+static void add_verdict(cJSON *shown, const cJSON *verify)
+{
+	const cJSON *stage;
+
+	fg_tame_set(shown, "turned_down", fg_json_text(verify, "why"), FG_PHRASE);
+	cJSON_ArrayForEach (stage, fg_json_get(verify, "stages"))
+		if (fg_json_is(stage, "status", "failed")) {
+			fg_json_copy(shown, "failed_stage", stage, "name");
+			fg_tame_set(shown, "output", fg_json_text(stage, "output"), FG_TRACEBACK);
+		}
+}
+
+/* Finds the bisection and the attempts since; returns the latest of those, as the model sees them.
+ */
+static cJSON *read_hunt(struct attempt *attempt, const fg_record_list *records)
+{
+	cJSON *earlier = fg_allocated(cJSON_CreateArray()), *last = NULL;
+
+	for (size_t i = 0; i < records->count; i++) {
+		const cJSON *record = records->items[i];
+
+		if (fg_json_is(record, "kind", "bisect")) {
+			if (attempt->bisect)
+				fg_die("the input holds two bisect records; give one hunt");
+			attempt->bisect = record;
+		} else if (fg_json_is(record, "kind", "patch")) {
+			attempt->number++;
+			last = fg_json_set_object(earlier, NULL);
+			fg_tame_set(last, "diff", fg_json_text(record, "diff"), LONGEST_DIFF);
+			fg_tame_set(last, "turned_down", fg_json_text(record, "problem"),
+				    FG_PHRASE);
+		} else if (fg_json_is(record, "kind", "verify") && last) {
+			add_verdict(last, record);
+		}
+	}
+	if (!fg_json_is(attempt->bisect, "result", "culprit"))
+		fg_die("the input names no culprit; the task patch reads the records of fg-bisect");
+	while (cJSON_GetArraySize(earlier) > ATTEMPTS_SHOWN)
+		cJSON_DeleteItemFromArray(earlier, 0);
+	return earlier;
+}
+
+static void gather(struct attempt *attempt, const fg_record_list *records)
+{
+	cJSON *earlier = read_hunt(attempt, records), *evidence = fg_json_object();
+	cJSON *culprit = fg_json_set_object(evidence, "culprit");
+	cJSON *failure = fg_json_set_object(evidence, "failure");
+	const cJSON *bisect = attempt->bisect;
+	struct fg_patch_place *place = &attempt->place;
+
+	*place = fg_patch_place_find(fg_json_text(bisect, "commit"), attempt->request->revision);
+	char *diff = fg_patch_place_diff(place, place->parent, place->culprit);
+
+	fg_tame_set(culprit, "subject", fg_json_text(bisect, "subject"), FG_PHRASE);
+	fg_tame_set(culprit, "diff", diff, LONGEST_DIFF);
+	fg_tame_set(failure, "test", fg_json_text(bisect, "test"), FG_PHRASE);
+	fg_tame_set(failure, "message", fg_json_text(bisect, "message"), FG_PHRASE);
+	fg_tame_set(failure, "output", fg_json_text(bisect, "output"), FG_TRACEBACK);
+	fg_json_copy(failure, "before", bisect, "before");
+	fg_json_copy(failure, "after", bisect, "after");
+	char *said = fg_format("%s\n%s\n%s", fg_json_text(failure, "test"),
+			       fg_json_text(failure, "message"), fg_json_text(failure, "output"));
+
+	attempt->files = fg_patch_files_read(place, said);
+	fg_patch_files_show(&attempt->files, fg_json_set_array(evidence, "files"));
+	fg_json_set_flag(evidence, "may_edit_tests", attempt->request->may_edit_tests);
+	fg_json_set(evidence, "earlier_attempts", earlier);
+	attempt->evidence = evidence;
+	free(said);
+	free(diff);
+}
+
+/* The settings then point into `words`. Another provider's key must not go to the first one's URL.
+ */
+static void move_up(struct fg_model_settings *settings, char *words)
+{
+	char *rest, *first = strtok_r(words, " \t", &rest), *second = strtok_r(NULL, " \t", &rest);
+
+	settings->model = second ? second : first;
+	if (second) {
+		settings->provider = first;
+		settings->url = strtok_r(NULL, " \t", &rest);
+	}
+	if (!first || strtok_r(NULL, " \t", &rest))
+		fg_usage_error("bad value for stronger-model: expected ID, or PROVIDER ID [URL]");
+}
+
+/* The mock's answer for this attempt, which the caller frees; NULL when it has run out. */
+static char *mock_answer(const struct attempt *attempt)
+{
+	struct fg_lines in;
+	char *answer = NULL;
+	long seen = 0;
+
+	if (!attempt->request->mock_answers)
+		return attempt->number == 1 ? fg_strdup(UNDO_ANSWER) : NULL;
+	fg_lines_open(&in, attempt->request->mock_answers);
+	while (!answer && fg_lines_next(&in))
+		if (*fg_trim(in.text) && ++seen == attempt->number)
+			answer = fg_strdup(in.text);
+	fg_lines_close(&in);
+	return answer;
+}
+
+/* The record gets the diff without its secrets, so only the saved one is sure to apply. */
+static void add_patch(cJSON *record, const struct attempt *attempt, const cJSON *answer)
+{
+	const struct fg_patch_place *place = &attempt->place;
+	bool mock = fg_json_flag(record, "model.mock");
+	char *explanation =
+		fg_format("%s%s", mock ? MOCK_LABEL " " : "", fg_json_text(answer, "explanation"));
+	char *problem = NULL, *diff;
+
+	if (mock && !attempt->request->mock_answers) {
+		diff = fg_patch_place_diff(place, place->culprit, place->parent);
+	} else {
+		struct fg_buf made = { 0 };
+
+		problem = fg_patch_from_edits(&made, &attempt->files, fg_json_get(answer, "edits"));
+		diff = fg_buf_take(&made);
+	}
+	fg_tame_set(record, "explanation", explanation, LONGEST_EXPLANATION);
+	fg_tame_set(record, problem ? "problem" : "diff", problem ? problem : diff,
+		    problem ? FG_PHRASE : LONGEST_DIFF);
+	if (!problem && attempt->request->save_as) {
+		char *text = fg_format("%s%s", mock ? MOCK_LABEL "\n\n" : "", diff);
+
+		fg_replace_file(attempt->request->save_as, text, strlen(text));
+		free(text);
+	}
+	free(explanation);
+	free(problem);
+	free(diff);
+}
+
+static void tell(const cJSON *record)
+{
+	long number = fg_json_count(record, "attempt");
+	const char *name = fg_json_text(record, "model.name");
+
+	if (fg_json_get(record, "explanation"))
+		fg_warn("attempt %ld (%s): %s", number, name, fg_json_text(record, "explanation"));
+	if (fg_json_get(record, "problem"))
+		fg_warn("attempt %ld (%s) gave no patch: %s", number, name,
+			fg_json_text(record, "problem"));
+}
+
+/* Returns whether the model could be asked. */
+static bool ask(const struct attempt *attempt, struct fg_model *model,
+		const struct fg_prompt *prompt, const char *mock)
+{
+	struct fg_answer answer = fg_ask_once(&(struct fg_asking){ .model = model }, "patch",
+					      prompt, attempt->evidence, mock);
+	bool asked =
+		answer.status != FG_ANSWER_UNAVAILABLE && answer.status != FG_ANSWER_OVER_BUDGET;
+	cJSON *record = fg_record_new("patch");
+
+	fg_json_set_count(record, "attempt", attempt->number);
+	cJSON *who = fg_json_set_object(record, "model");
+
+	fg_json_set_text(who, "name", fg_model_name(model));
+	fg_json_set_text(who, "provider", fg_model_provider(model));
+	fg_json_set_flag(who, "mock", mock != NULL);
+	fg_json_set_count(record, "prompt", prompt->version);
+	fg_json_set_text(record, "commit", attempt->place.revision);
+	if (answer.status == FG_ANSWERED)
+		add_patch(record, attempt, answer.object);
+	else
+		fg_json_set_textf(record, "problem", "%s: %s",
+				  fg_answer_status_names[answer.status], answer.why);
+	fg_record_print(record);
+	tell(record);
+	if (!mock)
+		fg_model_report(model);
+	cJSON_Delete(record);
+	fg_answer_release(&answer);
+	return asked;
+}
+
+static int make_attempt(const struct attempt *attempt, struct fg_model_settings settings,
+			const struct fg_prompt *prompt)
+{
+	const struct fg_patch_request *request = attempt->request;
+	size_t rung = FG_MIN((size_t)attempt->number - 1, request->stronger.count);
+	char *words = rung ? fg_strdup(request->stronger.items[rung - 1]) : NULL;
+	char *mock = settings.mock ? mock_answer(attempt) : NULL;
+	bool last = rung == request->stronger.count || attempt->number == request->attempts;
+	int status = FG_EXIT_NO;
+
+	if (words)
+		move_up(&settings, words);
+	struct fg_model *model = fg_model_open(&settings);
+
+	if (!model)
+		fg_die("no model is configured, so there is no patch; set model-provider and model");
+	if (attempt->number > request->attempts)
+		fg_warn("patch-attempts (%ld) is spent", request->attempts);
+	else if (settings.mock && !mock)
+		fg_warn("the mock has no more answers");
+	else
+		status = ask(attempt, model, prompt, mock) || !last ? FG_EXIT_OK : FG_EXIT_AGAIN;
+	fg_model_close(model);
+	free(mock);
+	free(words);
+	return status;
+}
+
+int fg_patch_propose(const struct fg_patch_request *request, struct fg_model_settings settings,
+		     const fg_record_list *records)
+{
+	struct fg_prompt prompt = fg_prompt_load(prompt_text, prompt_schema);
+	struct attempt attempt = { .request = request, .number = 1 };
+	int status = FG_EXIT_OK;
+
+	settings.mock |= request->mock_answers != NULL;
+	gather(&attempt, records);
+	if (request->show)
+		fg_ask_print_chat(&prompt, attempt.evidence, NULL);
+	else
+		status = make_attempt(&attempt, settings, &prompt);
+	cJSON_Delete(attempt.evidence);
+	fg_patch_files_release(&attempt.files);
+	fg_patch_place_release(&attempt.place);
+	fg_prompt_release(&prompt);
+	return status;
+}

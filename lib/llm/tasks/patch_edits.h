@@ -1,0 +1,14 @@
+/* Models miscount the lines of a diff, so they give text to find and replace, and git makes the
+ * diff. */
+#ifndef FG_LLM_TASKS_PATCH_EDITS_H
+#define FG_LLM_TASKS_PATCH_EDITS_H
+
+#include "llm/tasks/patch_files.h"
+
+/*
+ * Adds to `diff` what the untrusted `edits`, each with path, find and replace, would do to `files`.
+ * Returns NULL, or else what is wrong with them, which the caller frees; `diff` is then untouched.
+ */
+char *fg_patch_from_edits(struct fg_buf *diff, const fg_patch_files *files, const cJSON *edits);
+
+#endif

@@ -1,0 +1,231 @@
+#include "llm/tasks/patch_files.h"
+
+#include "git/git.h"
+#include "secrets/redact.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TOUCHED = 12, MOST_FILES = 16, LARGEST_FILE = 2 << 20 };
+enum { SHOWN_OF_ONE = 40000, SHOWN_OF_ALL = 120000 };
+
+static char *commit_named(struct fg_git *git, const char *name, const char *suffix)
+{
+	char *wanted = fg_format("%s%s^{commit}", name, suffix);
+
+	if (*name == '-' || !fg_git(git, "rev-parse", "--quiet", "--verify", wanted, NULL))
+		fg_die("'%s%s' names no commit of this repository", name, suffix);
+	free(wanted);
+	return fg_git_line(git);
+}
+
+struct fg_patch_place fg_patch_place_find(const char *culprit, const char *revision)
+{
+	struct fg_git git = { .folder = "." };
+	struct fg_patch_place place;
+
+	if (!fg_git(&git, "rev-parse", "--show-toplevel", NULL))
+		fg_die("the task patch runs inside the culprit's checkout: %s", git.problem.data);
+	place.root = fg_git_line(&git);
+	place.culprit = commit_named(&git, culprit, "");
+	place.parent = commit_named(&git, culprit, "^1");
+	place.revision = commit_named(&git, revision, "");
+	fg_git_release(&git);
+	return place;
+}
+
+void fg_patch_place_release(struct fg_patch_place *place)
+{
+	free(place->root);
+	free(place->parent);
+	free(place->culprit);
+	free(place->revision);
+}
+
+static struct fg_buf output_of(struct fg_git *git, bool worked)
+{
+	struct fg_buf out = git->out;
+
+	if (!worked)
+		fg_die("cannot read the repository: %s", git->problem.data);
+	git->out = (struct fg_buf){ 0 };
+	return out;
+}
+
+char *fg_patch_place_diff(const struct fg_patch_place *place, const char *from, const char *to)
+{
+	struct fg_git git = { .folder = place->root };
+	struct fg_buf diff = output_of(&git, fg_git(&git, "diff-tree", "-p", "-M", from, to, NULL));
+
+	return fg_buf_take(&diff);
+}
+
+static const char *present_name(const struct fg_buf *renames, const char *path)
+{
+	for (const char *at = NULL; (at = fg_git_field(renames, at));) {
+		const char *old = fg_git_field(renames, at);
+
+		at = old ? fg_git_field(renames, old) : NULL;
+		if (!at)
+			break;
+		if (fg_equal(old, path))
+			return at;
+	}
+	return path;
+}
+
+/* Any other would need quoting in a diff's header, or could not be written in JSON. */
+static bool is_plain_name(const char *path)
+{
+	for (const char *at = path; *at; at++)
+		if (iscntrl((unsigned char)*at) || *at == '"' || *at == '\\')
+			return false;
+	return fg_utf8_valid(path, strlen(path));
+}
+
+/* `entry` is the file's line of git ls-tree -l, "MODE blob HASH SIZE\tPATH", or NULL if it has
+ * none. */
+static bool add_file(fg_patch_files *files, struct fg_git *git, const char *path, const char *entry)
+{
+	struct fg_patch_file file = { .missing = !entry };
+
+	for (size_t i = 0; i < files->count; i++)
+		if (fg_equal(files->items[i].path, path))
+			return false;
+	if (!is_plain_name(path) || (entry && !fg_starts_with(entry, "100")))
+		return false;
+	if (entry) {
+		const char *start = entry + strlen("100644 blob ");
+		size_t length = strcspn(start, " ");
+
+		if (strtol(start + length, NULL, 10) > LARGEST_FILE)
+			return false;
+		char *hash = fg_strndup(start, length);
+
+		file.text = output_of(git, fg_git(git, "cat-file", "blob", hash, NULL));
+		free(hash);
+	}
+	if (strlen(fg_buf_text(&file.text)) != file.text.length) {
+		fg_buf_release(&file.text);
+		return false;
+	}
+	file.path = fg_strdup(path);
+	FG_PUSH(*files, file);
+	return true;
+}
+
+static const char *path_of(const char *entry)
+{
+	return entry + strcspn(entry, "\t") + 1;
+}
+
+static long first_changed_line(struct fg_git *git, const struct fg_patch_place *place,
+			       const char *path)
+{
+	fg_git(git, "--literal-pathspecs", "diff-tree", "-p", "-U0", place->parent, place->culprit,
+	       "--", path, NULL);
+	const char *hunk = strstr(fg_buf_text(&git->out), "\n@@ -");
+
+	return hunk ? strtol(hunk + strcspn(hunk, "+"), NULL, 10) : 0;
+}
+
+static void add_touched(fg_patch_files *files, struct fg_git *git,
+			const struct fg_patch_place *place, const struct fg_buf *tree)
+{
+	struct fg_buf touched =
+		output_of(git, fg_git(git, "diff-tree", "-r", "-z", "-M", "--name-only",
+				      place->parent, place->culprit, NULL));
+	struct fg_buf renames =
+		output_of(git, fg_git(git, "diff-tree", "-r", "-z", "-M", "--name-status",
+				      "--diff-filter=R", place->culprit, place->revision, NULL));
+
+	for (const char *old = NULL;
+	     files->count < MOST_TOUCHED && (old = fg_git_field(&touched, old));) {
+		const char *path = present_name(&renames, old), *entry = fg_git_field(tree, NULL);
+
+		while (entry && !fg_equal(path_of(entry), path))
+			entry = fg_git_field(tree, entry);
+		if (add_file(files, git, path, entry))
+			files->items[files->count - 1].line = first_changed_line(git, place, old);
+	}
+	fg_buf_release(&touched);
+	fg_buf_release(&renames);
+}
+
+static bool continues_name(char byte)
+{
+	return isalnum((unsigned char)byte) || byte == '_' || byte == '-';
+}
+
+/* A test's output is untrusted, so it cannot call up a hidden file such as .env. */
+static bool names(const char *failure, const char *path)
+{
+	if (*path == '.' || strstr(path, "/.") || !strpbrk(path, "./"))
+		return false;
+	for (const char *at = failure; (at = strstr(at, path)); at++)
+		if ((at == failure || !continues_name(at[-1])) && !continues_name(at[strlen(path)]))
+			return true;
+	return false;
+}
+
+fg_patch_files fg_patch_files_read(const struct fg_patch_place *place, const char *failure)
+{
+	struct fg_git git = { .folder = place->root };
+	struct fg_buf tree =
+		output_of(&git, fg_git(&git, "ls-tree", "-r", "-l", "-z", place->revision, NULL));
+	fg_patch_files files = { 0 };
+
+	add_touched(&files, &git, place, &tree);
+	for (const char *entry = NULL;
+	     files.count < MOST_FILES && (entry = fg_git_field(&tree, entry));)
+		if (names(failure, path_of(entry)))
+			add_file(&files, &git, path_of(entry), entry);
+	fg_buf_release(&tree);
+	fg_git_release(&git);
+	return files;
+}
+
+void fg_patch_files_release(fg_patch_files *files)
+{
+	for (size_t i = 0; i < files->count; i++) {
+		free(files->items[i].path);
+		fg_buf_release(&files->items[i].text);
+	}
+	free(files->items);
+}
+
+/* At most `room` bytes around the line. The caller frees them. */
+static char *part_around(const char *text, long line, size_t room)
+{
+	size_t length = strlen(text), at = 0;
+
+	while (--line > 0 && at < length)
+		at += strcspn(text + at, "\n") + 1;
+	at = FG_MIN(at - FG_MIN(at, room / 2), length - FG_MIN(length, room));
+	at = fg_utf8_clip(text, length, at);
+	return fg_strndup(text + at, fg_utf8_clip(text + at, length - at, room));
+}
+
+void fg_patch_files_show(const fg_patch_files *files, cJSON *shown)
+{
+	size_t left = SHOWN_OF_ALL;
+
+	for (size_t i = 0; i < files->count; i++) {
+		const struct fg_patch_file *file = &files->items[i];
+		cJSON *entry = fg_json_set_object(shown, NULL);
+		struct fg_buf clear = { 0 };
+
+		fg_buf_add_redacted(&clear, fg_buf_text(&file->text));
+		char *part = part_around(fg_buf_text(&clear), file->line,
+					 FG_MIN(SHOWN_OF_ONE, left / (files->count - i)));
+
+		fg_json_set_text(entry, "path", file->path);
+		if (file->missing || strlen(part) < clear.length)
+			fg_json_set_flag(entry, file->missing ? "missing" : "partial", true);
+		fg_json_set_text(entry, "text", part);
+		left -= strlen(part);
+		free(part);
+		fg_buf_release(&clear);
+	}
+}

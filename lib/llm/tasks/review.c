@@ -1,0 +1,251 @@
+#include "llm/tasks/review.h"
+
+#include "lint/check.h"
+#include "lint/project.h"
+#include "render/text/sanitize.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CONTEXT = 20, MOST_LINES = 400, LONGEST_LINE = 400 };
+
+static const unsigned char review_text[] = {
+#include "llm/prompts/review.txt.inc"
+};
+static const unsigned char review_schema[] = {
+#include "llm/prompts/review.json.inc"
+};
+
+struct review {
+	struct fg_asking *asking;
+	struct fg_prompt prompt;
+	struct fg_linter *linter;
+
+	const struct fg_diff_file *file;
+	fg_lint_tests tests; /* the file's */
+};
+
+/* A line of one question. */
+struct shown {
+	size_t at; /* among the lines of the file's diff */
+	char *text;
+	bool flagged;
+};
+
+struct question {
+	struct shown lines[MOST_LINES];
+	size_t count;
+};
+
+static const struct fg_diff_line *line_at(const struct review *review, size_t at)
+{
+	return &review->file->lines.items[at];
+}
+
+static bool line_holds(const struct fg_diff_line *line, const char *part)
+{
+	char *text = fg_strndup(line->text, line->length);
+	bool found = strstr(text, part) != NULL;
+
+	free(text);
+	return found;
+}
+
+/* Ids are taken only from a diff that shows the file from its first line on, without a gap. */
+static void find_tests(struct review *review)
+{
+	struct fg_buf text = { 0 };
+	fg_lint_findings unused = { 0 };
+
+	review->tests.count = 0;
+	for (size_t at = 0; at < review->file->lines.count; at++) {
+		if (line_at(review, at)->number != (long)at + 1)
+			break;
+		fg_buf_add_utf8(&text, line_at(review, at)->text, line_at(review, at)->length);
+		fg_buf_addc(&text, '\n');
+	}
+	fg_lint_check(review->linter, review->file->path, fg_buf_text(&text), text.length, &unused,
+		      &review->tests);
+	free(unused.items);
+	fg_buf_release(&text);
+}
+
+static const char *test_around(const struct review *review, long line)
+{
+	const char *innermost = "";
+
+	for (size_t i = 0; i < review->tests.count; i++)
+		if (review->tests.items[i].first_line <= line &&
+		    line <= review->tests.items[i].last_line)
+			innermost = review->tests.items[i].id;
+	return innermost;
+}
+
+static bool is_suppressed(const struct review *review, size_t at, const char *rule)
+{
+	static const char mark[] = "flakeguard: ignore";
+	bool found = false;
+
+	for (size_t i = at - (at > 0); !found && i <= at; i++) {
+		char *text = fg_strndup(line_at(review, i)->text, line_at(review, i)->length);
+		const char *comment = strstr(text, mark);
+
+		found = comment && (comment[strlen(mark)] != '[' || strstr(comment, rule));
+		free(text);
+	}
+	return found;
+}
+
+static void print_finding(const struct review *review, long line, const cJSON *words)
+{
+	cJSON *record = fg_record_new("finding");
+
+	fg_json_copy(record, "rule", words, "rule");
+	fg_json_copy(record, "severity", words, "severity");
+	fg_json_set_text(record, "file", review->file->path);
+	fg_json_set_count(record, "line", line);
+	fg_json_set_known(record, "test", test_around(review, line));
+	fg_json_copy(record, "message", words, "message");
+	fg_json_copy(record, "suggestion", words, "suggestion");
+	fg_json_set_text(record, "source", "model");
+	fg_json_set_count(fg_notes_of(review->asking, record), "prompt", review->prompt.version);
+	fg_record_print(record);
+	cJSON_Delete(record);
+}
+
+static struct shown *added_line(const struct review *review, struct question *question, long number)
+{
+	for (size_t i = 0; i < question->count; i++) {
+		const struct fg_diff_line *line = line_at(review, question->lines[i].at);
+
+		if (line->number == number && line->added)
+			return &question->lines[i];
+	}
+	return NULL;
+}
+
+/* `code` lacks the lines' numbers, which would let any small number pass for evidence. */
+static void take_finding(const struct review *review, struct question *question, const cJSON *code,
+			 cJSON *finding)
+{
+	long number = fg_json_count(finding, "line");
+	struct shown *line = added_line(review, question, number);
+	cJSON *note = fg_json_object();
+
+	cJSON_DeleteItemFromObjectCaseSensitive(finding, "line");
+	if (!line) {
+		fg_ask_drop(review->asking, "finding", "invalid",
+			    "it named a line that the change did not add");
+	} else if (!fg_ask_accept(note, finding, code)) {
+		fg_ask_drop(review->asking, "finding", fg_json_text(note, "dropped"),
+			    fg_json_text(note, "why"));
+	} else if (!line->flagged && !is_suppressed(review, line->at, fg_json_text(note, "rule"))) {
+		line->flagged = true;
+		print_finding(review, number, note);
+	}
+	cJSON_Delete(note);
+}
+
+static void ask(const struct review *review, struct question *question, const cJSON *evidence,
+		const cJSON *code)
+{
+	struct fg_answer answer = fg_ask_once(review->asking, "review", &review->prompt, evidence,
+					      "{\"findings\":[]}");
+	cJSON *finding;
+
+	if (answer.status != FG_ANSWERED)
+		fg_ask_drop(review->asking, "review", fg_answer_status_names[answer.status],
+			    answer.why);
+	else
+		cJSON_ArrayForEach (finding, fg_json_get(answer.object, "findings"))
+			take_finding(review, question, code, finding);
+	fg_answer_release(&answer);
+}
+
+/* Puts the question if it has an added line, and empties it. */
+static void put(const struct review *review, struct question *question)
+{
+	cJSON *evidence = fg_json_object(), *code = fg_allocated(cJSON_CreateArray());
+	bool anything_added = false;
+
+	fg_json_set_text(evidence, "file", review->file->path);
+	fg_json_set_text(code, NULL, review->file->path);
+	cJSON *lines = fg_json_set_array(evidence, "lines");
+
+	for (size_t i = 0; i < question->count; i++) {
+		const struct fg_diff_line *line = line_at(review, question->lines[i].at);
+		cJSON *entry = fg_json_set_object(lines, NULL);
+
+		fg_json_set_count(entry, "line", line->number);
+		fg_json_set_text(entry, "text", question->lines[i].text);
+		fg_json_set_text(code, NULL, question->lines[i].text);
+		free(question->lines[i].text);
+		if (line->added)
+			fg_json_set_flag(entry, "added", true);
+		anything_added |= line->added;
+	}
+	if (anything_added && review->asking)
+		ask(review, question, evidence, code);
+	else if (anything_added)
+		fg_ask_print_chat(&review->prompt, evidence, NULL);
+	question->count = 0;
+	cJSON_Delete(code);
+	cJSON_Delete(evidence);
+}
+
+static bool is_near_the_change(const struct review *review, size_t at)
+{
+	size_t end = FG_MIN(at + CONTEXT + 1, review->file->lines.count);
+
+	for (size_t i = at - FG_MIN(at, (size_t)CONTEXT); i < end; i++)
+		if (line_at(review, i)->added)
+			return true;
+	return false;
+}
+
+static char *cleared(const struct fg_diff_line *line)
+{
+	char *text = fg_strndup(line->text, line->length), *tame = fg_tame(text, LONGEST_LINE);
+
+	free(text);
+	return tame;
+}
+
+static void review_file(struct review *review, const struct fg_diff_file *file)
+{
+	struct question question = { 0 };
+	bool in_key = false; /* line by line, a private key has no shape that would give it away */
+
+	review->file = file;
+	find_tests(review);
+	for (size_t at = 0; at < file->lines.count; at++) {
+		const struct fg_diff_line *line = line_at(review, at);
+
+		in_key |= line_holds(line, "-----BEGIN") && line_holds(line, "PRIVATE KEY");
+		if (line->number && !in_key && is_near_the_change(review, at))
+			question.lines[question.count++] =
+				(struct shown){ .at = at, .text = cleared(line) };
+		in_key &= !line_holds(line, "-----END");
+		if (question.count == MOST_LINES)
+			put(review, &question);
+	}
+	put(review, &question);
+}
+
+/* Test files are first in line for the budget. */
+void fg_review_diff(struct fg_asking *asking, const fg_diff *diff)
+{
+	struct review review = { .asking = asking,
+				 .prompt = fg_prompt_load(review_text, review_schema),
+				 .linter = fg_linter_new() };
+	const struct fg_project usual = { 0 };
+
+	for (int tests = 1; tests >= 0; tests--)
+		for (size_t i = 0; i < diff->count; i++)
+			if (fg_lint_language(diff->items[i].path) &&
+			    fg_project_holds_tests(&usual, diff->items[i].path) == tests)
+				review_file(&review, &diff->items[i]);
+	free(review.tests.items);
+	fg_linter_free(review.linter);
+	fg_prompt_release(&review.prompt);
+}

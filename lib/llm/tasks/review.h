@@ -1,0 +1,11 @@
+/* A model's findings on a diff: the task `review` of fg-ask(1). */
+#ifndef FG_LLM_TASKS_REVIEW_H
+#define FG_LLM_TASKS_REVIEW_H
+
+#include "git/diff.h"
+#include "llm/tasks/ask.h"
+
+/* Prints the findings that pass every check. If `asking` is NULL, it prints the questions. */
+void fg_review_diff(struct fg_asking *asking, const fg_diff *diff);
+
+#endif

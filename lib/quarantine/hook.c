@@ -1,0 +1,80 @@
+#include "quarantine/hook.h"
+
+#include "base/diag.h"
+#include "io/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Under a name of its own, so that it replaces neither pytest_configure nor pytest_plugins. */
+static const char loader[] =
+	"# FlakeGuard: honour .flakeguard/quarantine; see flakeguard-pytest(7).\n"
+	"import pytest  # noqa\n"
+	"\n"
+	"\n"
+	"@pytest.hookimpl(specname=\"pytest_configure\")\n"
+	"def pytest_configure_flakeguard(config):\n"
+	"    import importlib.util\n"
+	"    import pathlib\n"
+	"\n"
+	"    path = pathlib.Path(__file__).parent / \"" FG_HOOK_PATH "\"\n"
+	"    spec = importlib.util.spec_from_file_location(path.stem, path)\n"
+	"    hook = importlib.util.module_from_spec(spec)\n"
+	"    spec.loader.exec_module(hook)\n"
+	"    hook.pytest_configure(config)\n";
+
+const char *fg_hook_text(void)
+{
+	static const unsigned char text[] = {
+#include "pytest-hook.inc"
+	};
+
+	return (const char *)text;
+}
+
+char *fg_hook_loader(const char *conftest, size_t length)
+{
+	const char *line_end = strstr(conftest, "\r\n") ? "\r\n" : "\n";
+	struct fg_buf lines = { 0 };
+
+	if (strstr(conftest, "flakeguard_pytest"))
+		return NULL;
+	if (!fg_utf8_valid(conftest, length)) {
+		fg_warn(FG_CONFTEST_PATH " is not UTF-8 text, so the pytest hook is not added; "
+					 "flakeguard-pytest(7) shows how to add it yourself");
+		return NULL;
+	}
+	if (length)
+		fg_buf_addf(&lines, "%s%s%s", conftest[length - 1] == '\n' ? "" : line_end,
+			    line_end, line_end);
+	for (const char *at = loader; *at; at++)
+		if (*at == '\n')
+			fg_buf_adds(&lines, line_end);
+		else
+			fg_buf_addc(&lines, *at);
+	return fg_buf_take(&lines);
+}
+
+void fg_hook_add_locally(struct fg_buf *story, bool apply)
+{
+	struct fg_buf conftest = { 0 };
+
+	if (fg_exists(FG_HOOK_PATH))
+		return;
+	if (fg_exists(FG_CONFTEST_PATH))
+		fg_read_file(FG_CONFTEST_PATH, &conftest);
+	char *lines = fg_hook_loader(fg_buf_text(&conftest), conftest.length);
+
+	if (lines)
+		fg_buf_addf(story,
+			    "%s: %s the pytest hook " FG_HOOK_PATH
+			    ", and the lines that load it to " FG_CONFTEST_PATH "\n",
+			    fg_program, apply ? "added" : "would add");
+	if (lines && apply) {
+		fg_buf_adds(&conftest, lines);
+		fg_replace_file(FG_HOOK_PATH, fg_hook_text(), strlen(fg_hook_text()));
+		fg_replace_file(FG_CONFTEST_PATH, conftest.data, conftest.length);
+	}
+	free(lines);
+	fg_buf_release(&conftest);
+}

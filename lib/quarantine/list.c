@@ -1,0 +1,419 @@
+#include "quarantine/list.h"
+
+#include "base/glob.h"
+#include "base/number.h"
+#include "base/sha256.h"
+#include "io/files.h"
+#include "io/lines.h"
+#include "io/tsv.h"
+#include "secrets/redact.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum key { CELL, SIGNATURE, SINCE, RATE, ISSUE, KEYS };
+
+static const char *const key_names[KEYS] = { "cell", "signature", "since", "rate", "issue" };
+
+static enum key key_named(const char *name, size_t length)
+{
+	enum key key = 0;
+
+	while (key < KEYS &&
+	       (strlen(key_names[key]) != length || strncasecmp(key_names[key], name, length) != 0))
+		key++;
+	return key;
+}
+
+static bool is_signature(const char *text)
+{
+	size_t version = strspn(text, "0123456789");
+	const char *hash = text + version + 1;
+
+	return version && text[version] == ':' && *hash && !hash[strspn(hash, "0123456789abcdef")];
+}
+
+/* Returns NULL, or what is wrong with the value. */
+static const char *assign(struct fg_quarantine_line *line, enum key key, char *value)
+{
+	switch (key) {
+	case CELL:
+		fg_strings_add(&line->cells, value);
+		return *value ? NULL : "give a glob, or leave the field out to mean every cell";
+	case SIGNATURE:
+		for (char *at = value; *at; at++)
+			*at = (char)tolower((unsigned char)*at);
+		fg_strings_add(&line->signatures, value);
+		return is_signature(value)
+			       ? NULL
+			       : "expected one such as 2:0123456789abcdef, from fg-stats";
+	case SINCE:
+		return *value ? fg_parse_time(value, &line->since) : NULL;
+	case RATE:
+		return !*value || fg_parse_share(value, &line->rate)
+			       ? NULL
+			       : "expected a share such as 0.02 or 2%";
+	default:
+		free(line->issue);
+		line->issue = *value ? fg_strdup(value) : NULL;
+		return NULL;
+	}
+}
+
+static char *decode(char *text)
+{
+	size_t length = strlen(text);
+	bool quoted = length > 2 && text[0] == '"' && text[length - 1] == '"';
+
+	fg_tsv_unescape(text + quoted, quoted ? length - 2 : length);
+	return text + quoted;
+}
+
+/* An editor that turns tabs into spaces leaves a line that would name no test. */
+static bool ends_in_a_field(const char *text)
+{
+	if (strchr("])\"", text[strlen(text) - 1]))
+		return false;
+	for (const char *at = strpbrk(text, " ,;"); at; at = strpbrk(at + 1, " ,;")) {
+		size_t length = strcspn(at + 1, "= ,;");
+
+		if (at[1 + length] == '=' && key_named(at + 1, length) != KEYS)
+			return true;
+	}
+	return false;
+}
+
+/* A name may really look like any of these, so they only earn a warning. Returns NULL or a cause.
+ */
+static const char *likely_slip(const char *text)
+{
+	static const char *const quotes[] = { "“", "”", "„", "‘", "'", "`" };
+
+	for (size_t i = 0; i < FG_LENGTH(quotes); i++)
+		if (fg_starts_with(text, quotes[i]) &&
+		    (fg_ends_with(text, quotes[i]) || fg_ends_with(text, "”") ||
+		     fg_ends_with(text, "’") || fg_ends_with(text, "“")))
+			return "its quotes, which are not straight double ones";
+	if (fg_starts_with(text, "- ") || fg_starts_with(text, "* ") || fg_starts_with(text, "// "))
+		return "the mark before it";
+	if (fg_starts_with(text, FG_NO_BREAK_SPACE) || fg_ends_with(text, FG_NO_BREAK_SPACE))
+		return "a no-break space";
+	if (!*text || strchr("])\"", text[strlen(text) - 1]))
+		return NULL;
+	if (strchr(",;", text[strlen(text) - 1]))
+		return "the separator after it";
+	return strstr(text, " # ") || ends_in_a_field(text)
+		       ? "a comment or a field, which needs a tab before it"
+		       : NULL;
+}
+
+static void doubt(const struct fg_lines *in, const char *name)
+{
+	const char *slip = likely_slip(name);
+
+	if (!slip)
+		return;
+	char *cleared = fg_redacted_test_id(name);
+
+	fg_warn("warning: %s:%ld: the name '%s' includes %s; if that is meant, put it in double quotes",
+		in->name, in->number, cleared, slip);
+	free(cleared);
+}
+
+static void read_field(const struct fg_lines *in, struct fg_quarantine_line *line, char *field)
+{
+	char *equals = strchr(field, '=');
+
+	if (equals)
+		*equals = '\0';
+	const char *name = fg_trim(field);
+	enum key key = key_named(name, strlen(name));
+
+	/* Passing over a misspelt "cell" would excuse the test everywhere. */
+	if (!equals || key == KEYS)
+		fg_lines_die(in,
+			     "unknown field '%s': expected cell=, signature=, since=, rate=, "
+			     "issue= or a # comment",
+			     name);
+	char *value = fg_trim(equals + 1);
+
+	if (key == CELL)
+		doubt(in, value);
+	value = decode(value);
+	const char *problem = assign(line, key, value);
+
+	if (problem)
+		fg_lines_die(in, "bad value '%s' for '%s': %s", value, name, problem);
+}
+
+static char *cut_field(char **rest)
+{
+	char *field = *rest, *tab = strchr(field, '\t');
+
+	*rest = tab ? tab + 1 : NULL;
+	if (tab)
+		*tab = '\0';
+	return fg_trim(field);
+}
+
+static void add_line(struct fg_quarantine *list, struct fg_quarantine_line line)
+{
+	uint32_t test = fg_map_adds(&list->tests, line.test), at = (uint32_t)list->lines.count;
+
+	FG_PUSH(list->lines, line);
+	if (test >= list->spans.count) {
+		FG_PUSH(list->spans, (struct fg_quarantine_span){ at, at });
+		return;
+	}
+	list->lines.items[list->spans.items[test].last].next = at;
+	list->spans.items[test].last = at;
+}
+
+static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
+{
+	char *rest = in->text + strspn(in->text, " \t");
+	char *id = cut_field(&rest);
+
+	if (!*id || *id == '#')
+		return;
+	if (fg_starts_with(id, "<<<<<<< "))
+		fg_lines_die(in, "this file holds a merge conflict; resolve it");
+	if (!rest && ends_in_a_field(id))
+		fg_lines_die(in, "put a tab before each field; if all of this is the test's name, "
+				 "put it in double quotes");
+	doubt(in, id);
+	id = decode(id);
+
+	struct fg_quarantine_line line = { .test = fg_redacted_test_id(id),
+					   .since = FG_NO_TIME,
+					   .path = fg_strdup(in->name),
+					   .number = in->number,
+					   .next = FG_NONE };
+
+	if (!fg_equal(line.test, id))
+		line.written_as = fg_strdup(id);
+	while (rest) {
+		if (rest[strspn(rest, " ")] == '#') {
+			line.comment = fg_strdup(fg_trim(rest));
+			break;
+		}
+		char *field = cut_field(&rest);
+		size_t length = strlen(field);
+
+		/* A spreadsheet puts its quotes around the key too. */
+		if (length > 1 && field[0] == '"' && field[length - 1] == '"') {
+			field[length - 1] = '\0';
+			field++;
+		}
+		if (*field)
+			read_field(in, &line, field);
+	}
+	add_line(list, line);
+}
+
+/* Notes, and what editors and merges leave behind: a copy must not keep a released test listed. */
+bool fg_quarantine_skips(const char *name)
+{
+	static const char *const endings[] = { "~", "#", ".bak", ".orig", ".rej", ".md" };
+
+	for (size_t i = 0; i < FG_LENGTH(endings); i++)
+		if (fg_ends_with(name, endings[i]))
+			return true;
+	return *name == '.' || fg_starts_with(name, "README");
+}
+
+static void read_folder(struct fg_quarantine *list, const char *path)
+{
+	fg_strings names = { 0 };
+
+	fg_list_folder(path, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		char *inner = fg_format("%s%s%s", path, fg_ends_with(path, "/") ? "" : "/",
+					names.items[i]);
+
+		if (!fg_quarantine_skips(names.items[i]))
+			fg_quarantine_read(list, inner);
+		free(inner);
+	}
+	fg_strings_release(&names);
+}
+
+void fg_quarantine_read(struct fg_quarantine *list, const char *path)
+{
+	struct fg_lines in;
+
+	if (!path || !fg_exists(path))
+		return;
+	if (fg_is_folder(path)) {
+		read_folder(list, path);
+		return;
+	}
+	fg_lines_open(&in, path);
+	while (fg_lines_next(&in)) {
+		/* It would hide the fields that narrow the line. */
+		if (memchr(in.text, '\0', in.length))
+			fg_lines_die(&in, "a NUL byte; the file is damaged or is not UTF-8 text");
+		fg_lines_check_encoding(&in);
+		read_line(list, &in);
+	}
+	fg_lines_close(&in);
+}
+
+void fg_quarantine_parse(struct fg_quarantine *list, const char *path, const char *text)
+{
+	char *copy = fg_strdup(text), *rest = copy;
+	const char *line_end = strchr(text, '\n') ? "\n" : "\r";
+	struct fg_lines in = { .name = path };
+
+	while ((in.text = strsep(&rest, line_end))) {
+		in.number++;
+		in.text += fg_starts_with(in.text, FG_BOM) ? strlen(FG_BOM) : 0;
+		read_line(list, &in);
+	}
+	free(copy);
+}
+
+void fg_quarantine_line_release(struct fg_quarantine_line *line)
+{
+	free(line->test);
+	free(line->written_as);
+	fg_strings_release(&line->cells);
+	fg_strings_release(&line->signatures);
+	free(line->issue);
+	free(line->comment);
+	free(line->path);
+}
+
+void fg_quarantine_release(struct fg_quarantine *list)
+{
+	for (size_t i = 0; i < list->lines.count; i++)
+		fg_quarantine_line_release(&list->lines.items[i]);
+	free(list->lines.items);
+	free(list->spans.items);
+	fg_map_release(&list->tests);
+	*list = (struct fg_quarantine){ 0 };
+}
+
+const struct fg_quarantine_line *fg_quarantine_first(const struct fg_quarantine *list,
+						     const char *test)
+{
+	char *cleared = fg_redacted_test_id(test);
+	uint32_t number = fg_map_finds(&list->tests, cleared);
+
+	free(cleared);
+	return number == FG_NONE ? NULL : &list->lines.items[list->spans.items[number].first];
+}
+
+const struct fg_quarantine_line *fg_quarantine_next(const struct fg_quarantine *list,
+						    const struct fg_quarantine_line *line)
+{
+	return line->next == FG_NONE ? NULL : &list->lines.items[line->next];
+}
+
+static enum fg_seen seen(const struct fg_failure *failure, const char *test, const char *listed)
+{
+	return failure->seen ? failure->seen(failure, test, listed) : FG_SEEN_NONE;
+}
+
+static bool signature_covers(const char *listed, const char *test, const struct fg_failure *failure)
+{
+	enum fg_signature_kind kind = fg_signature_kind(failure->signatures, listed);
+
+	if (kind == FG_OF_WHOLE)
+		return true;
+	/*
+	 * Only the history can tie a failure to a signature that it does not show, as when its row
+	 * has no detail, or to version 1 if it is not the first of its test case.
+	 */
+	if (kind == FG_SIGNATURE_KINDS || (kind == FG_OF_VERSION_1 && failure->signatures->further))
+		return seen(failure, test, listed) == FG_SEEN_THIS;
+	return seen(failure, test, listed) != FG_SEEN_OTHERS;
+}
+
+bool fg_quarantine_covers(const struct fg_quarantine_line *line, const char *cell,
+			  const struct fg_failure *failure)
+{
+	if (cell && line->cells.count && !fg_glob_find(&line->cells, cell))
+		return false;
+	if (!failure)
+		return true;
+	for (size_t i = 0; i < line->signatures.count; i++)
+		if (signature_covers(line->signatures.items[i], line->test, failure))
+			return true;
+	return !line->signatures.count && seen(failure, line->test, NULL) != FG_SEEN_OTHERS;
+}
+
+const struct fg_quarantine_line *fg_quarantine_excuse(const struct fg_quarantine *list,
+						      const char *test, const char *cell,
+						      const struct fg_failure *failure)
+{
+	const struct fg_quarantine_line *line = fg_quarantine_first(list, test);
+
+	while (line && !fg_quarantine_covers(line, cell, failure))
+		line = fg_quarantine_next(list, line);
+	return line;
+}
+
+/* Quotes keep what the reader would trim, or take for something else. */
+static void encode(struct fg_buf *out, const char *text)
+{
+	bool quoted =
+		*text && (strchr("#\"< \f\v", *text) || strchr(" \f\v", text[strlen(text) - 1]) ||
+			  fg_starts_with(text, FG_BOM) || likely_slip(text));
+
+	fg_buf_adds(out, quoted ? "\"" : "");
+	fg_tsv_escape(out, text);
+	fg_buf_adds(out, quoted ? "\"" : "");
+}
+
+static void add_field(struct fg_buf *out, enum key key, const char *value)
+{
+	fg_buf_addf(out, "\t%s=", key_names[key]);
+	encode(out, value);
+}
+
+void fg_quarantine_format(struct fg_buf *out, const struct fg_quarantine_line *line)
+{
+	char *test = fg_redacted_test_id(line->test);
+
+	encode(out, test);
+	free(test);
+	for (size_t i = 0; i < line->cells.count; i++)
+		add_field(out, CELL, line->cells.items[i]);
+	for (size_t i = 0; i < line->signatures.count; i++)
+		add_field(out, SIGNATURE, line->signatures.items[i]);
+	if (line->since != FG_NO_TIME)
+		add_field(out, SINCE, fg_time_text(line->since).text);
+	if (line->rate > 0)
+		fg_buf_addf(out, "\trate=%.6f", FG_MAX(line->rate, 1e-6));
+	if (line->issue)
+		add_field(out, ISSUE, line->issue);
+	if (line->comment)
+		fg_buf_addf(out, "\t%s", line->comment);
+}
+
+/* The end of an id says most. The hash tells apart ids that differ only in case or punctuation. */
+char *fg_quarantine_file_name(const char *id)
+{
+	enum { KEPT = 60 };
+	char *test = fg_redacted_test_id(id);
+	struct fg_buf words = { 0 };
+
+	for (const unsigned char *at = (const unsigned char *)test; *at; at++) {
+		if (*at < 0x80 && (isalnum(*at) || *at == '_'))
+			fg_buf_addc(&words, (char)tolower(*at));
+		else if (words.length && words.data[words.length - 1] != '-')
+			fg_buf_addc(&words, '-');
+	}
+	const char *tail = fg_buf_text(&words) + (words.length > KEPT ? words.length - KEPT : 0);
+
+	tail += *tail == '-';
+	char *name = fg_format("%s%s%s.txt", tail, !*tail || fg_ends_with(tail, "-") ? "" : "-",
+			       fg_digest(test, strlen(test), 12).hex);
+
+	fg_buf_release(&words);
+	free(test);
+	return name;
+}

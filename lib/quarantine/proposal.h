@@ -1,0 +1,30 @@
+/* The quarantine line that a test's record calls for. fg-gate weighs it and fg-act writes it. */
+#ifndef FG_QUARANTINE_PROPOSAL_H
+#define FG_QUARANTINE_PROPOSAL_H
+
+#include "io/json.h"
+#include "quarantine/list.h"
+
+struct fg_proposal {
+	struct fg_quarantine_line line; /* the caller releases it */
+	long new_cells, new_signatures; /* beyond what the list already covers */
+	bool narrows; /* it puts exact signatures in the place of none, or of looser ones */
+};
+
+/*
+ * For a listed test, this is its first line, widened by what has proved flaky since, and narrowed
+ * to the failures that were seen.
+ */
+struct fg_proposal fg_propose(const struct fg_quarantine *list, const cJSON *record);
+
+/* Whether the proposal for a listed test differs from its line in what it covers. */
+bool fg_proposal_changes(const struct fg_proposal *proposal);
+
+/* A signature of a listed test that is not listed, keeps coming and has not proved flaky, or NULL.
+ */
+const cJSON *fg_new_failure(const struct fg_quarantine *list, const cJSON *record);
+
+/* How often the test failed per execution while it was flaky; 0 if the record does not say. */
+double fg_flake_rate(const cJSON *record);
+
+#endif

@@ -1,0 +1,196 @@
+#include "render/report/formats.h"
+
+#include "render/report/card.h"
+#include "render/report/headline.h"
+#include "render/text/escape.h"
+
+#include <stdlib.h>
+
+enum { USUAL_ENTRIES = 10, NAMED_MEMBERS = 10, TABLE_RUNS = 20 };
+
+/* `before` and `after` are our own Markdown; all is left out when `text` is empty. */
+static void put_text(struct fg_buf *out, const char *before, const char *text, const char *after)
+{
+	if (!*text)
+		return;
+	fg_buf_adds(out, before);
+	fg_md_text(out, text);
+	fg_buf_adds(out, after);
+}
+
+static void put_name(struct fg_buf *out, const struct fg_card *card)
+{
+	fg_md_code(out, card->name);
+	if (card->others + card->entry->omitted)
+		fg_buf_addf(out, " and %zu more", card->others + card->entry->omitted);
+}
+
+static void put_place(struct fg_buf *out, const cJSON *place)
+{
+	fg_time time = fg_json_time(place, "time");
+	const char *url = fg_json_text(place, "url");
+	char *label = time != FG_NO_TIME && fg_is_web_url(url)
+			      ? fg_strdup(fg_date_text(time).text)
+			      : fg_format("run %s", fg_json_text(place, "run"));
+
+	fg_md_link(out, label, url);
+	free(label);
+}
+
+static void put_row(struct fg_buf *out, const struct fg_card *card, size_t rank)
+{
+	struct fg_buf cell = { 0 };
+
+	fg_buf_addf(out, "| %zu ", rank);
+	put_name(&cell, card);
+	fg_md_end_cell(out, &cell);
+	fg_md_text(&cell, card->verdict);
+	fg_md_end_cell(out, &cell);
+	fg_buf_addf(out, "| %ld ", card->red_runs);
+	fg_md_code(&cell, fg_strip_text(card->strip, TABLE_RUNS).text);
+	fg_md_end_cell(out, &cell);
+	fg_md_text(&cell, fg_buf_text(&card->advice));
+	if (*card->ticket) {
+		fg_buf_addc(&cell, ' ');
+		fg_md_link(&cell, "Ticket", card->ticket);
+	}
+	fg_md_end_cell(out, &cell);
+	if (card->place_count)
+		put_place(&cell, card->places[0]);
+	fg_md_end_cell(out, &cell);
+	fg_buf_adds(out, "|\n");
+}
+
+static void put_tables(struct fg_buf *out, const struct fg_report *report, size_t shown)
+{
+	enum fg_section section = FG_SECTIONS;
+
+	for (size_t i = 0; i < shown; i++) {
+		struct fg_card card;
+
+		fg_card_make(&card, &report->entries.items[i]);
+		if (card.section != section) {
+			section = card.section;
+			fg_buf_addf(out, "\n### %s\n\n", fg_section_title(section));
+			fg_buf_adds(
+				out,
+				"| | Test | Verdict | Red runs | History | To do | Last failed |\n"
+				"|--:|---|---|--:|---|---|---|\n");
+		}
+		put_row(out, &card, i + 1);
+		fg_card_release(&card);
+	}
+	fg_buf_adds(out, "\nHistory has a mark for each run, newest last");
+	for (const struct fg_mark *mark = fg_marks; mark->mark; mark++)
+		fg_buf_addf(out, "%s`%c` %s", mark == fg_marks ? ": " : ", ", mark->mark,
+			    mark->meaning);
+	fg_buf_adds(out, ".\n");
+}
+
+static void put_members(struct fg_buf *out, const struct fg_card *card, size_t most)
+{
+	for (size_t i = 1; i <= FG_MIN(card->others, most); i++) {
+		const cJSON *test = card->entry->members.items[i].test;
+
+		fg_buf_adds(out, "- With ");
+		fg_md_code(out, fg_json_text(test, "test"));
+		put_text(out, " (", fg_verdict_words(test), ")");
+		fg_buf_addc(out, ' ');
+		fg_md_code(out, fg_strip_text(fg_json_text(test, "strip"), TABLE_RUNS).text);
+		fg_buf_addc(out, '\n');
+	}
+	if (card->others > most)
+		fg_buf_addf(out, "- With %zu more, which `--all` names\n", card->others - most);
+}
+
+static void put_evidence(struct fg_buf *out, const struct fg_card *card, size_t rank, size_t limit)
+{
+	fg_buf_addf(out, "\n#### %zu. ", rank);
+	put_name(out, card);
+	fg_buf_adds(out, "\n\n");
+	put_text(out, "- Why: ", card->why, "\n");
+	put_text(out, "- Cause: ", fg_buf_text(&card->cause), "\n");
+	put_text(out, "- Remedy: ", card->mitigation, "\n");
+	put_text(out, "- Suspect: ", fg_buf_text(&card->suspect), "\n");
+	if (*card->suspect_url) {
+		fg_buf_adds(out, "- ");
+		fg_md_link(out, "The suspect's pull request", card->suspect_url);
+		fg_buf_addc(out, '\n');
+	}
+	put_text(out, "- Gate: ", card->decision, "\n");
+	put_text(out, "- Held: ", fg_buf_text(&card->hold), "\n");
+	put_text(out, "- Model: ", fg_buf_text(&card->notes), "\n");
+	put_text(out, "- Cost: ", fg_buf_text(&card->cost), "\n");
+	for (size_t i = 0; i < card->place_count; i++) {
+		fg_buf_adds(out, i ? ", " : "- Failed runs: ");
+		put_place(out, card->places[i]);
+		put_text(out, " in ", fg_json_text(card->places[i], "cell"), "");
+		fg_buf_adds(out, i + 1 == card->place_count ? "\n" : "");
+	}
+	if (*card->ticket) {
+		fg_buf_adds(out, "- ");
+		fg_md_link(out, "Its ticket", card->ticket);
+		fg_buf_addc(out, '\n');
+	}
+	put_members(out, card, limit == FG_EVERYTHING ? limit : NAMED_MEMBERS);
+	if (*card->message) {
+		fg_buf_addc(out, '\n');
+		fg_md_block(out, card->message);
+	}
+}
+
+static void put_details(struct fg_buf *out, const struct fg_report *report, size_t shown,
+			size_t limit)
+{
+	fg_buf_adds(out, "\n<details><summary>The evidence</summary>\n");
+	for (size_t i = 0; i < shown; i++) {
+		struct fg_card card;
+
+		fg_card_make(&card, &report->entries.items[i]);
+		put_evidence(out, &card, i + 1, limit);
+		fg_card_release(&card);
+	}
+	fg_buf_adds(out, "\n</details>\n");
+}
+
+static void put_id_rules(struct fg_buf *out, const struct fg_headline *headline)
+{
+	struct fg_buf lines = { 0 };
+
+	if (!headline->unstable.length)
+		return;
+	put_text(out, "\n", headline->unstable.data, "\n\n");
+	for (size_t i = 0; i < headline->id_rules.count; i++)
+		fg_buf_addf(&lines, "%s%s", i ? "\n" : "", headline->id_rules.items[i]);
+	fg_md_block(out, fg_buf_text(&lines));
+	fg_buf_release(&lines);
+}
+
+void fg_render_markdown(struct fg_buf *out, const struct fg_report *report, size_t limit)
+{
+	size_t shown = limit == FG_ONE_SCREEN ? FG_MIN(report->pressing, USUAL_ENTRIES)
+					      : FG_MIN(report->entries.count, limit);
+	struct fg_headline headline;
+
+	fg_headline_make(&headline, report);
+	const fg_strings *notes = limit == FG_ONE_SCREEN ? &headline.brief_notes : &headline.notes;
+
+	fg_buf_adds(out, "## FlakeGuard report\n\n");
+	put_text(out, "> ", fg_buf_text(&headline.notice), "\n\n");
+	put_text(out, "**", fg_buf_text(&headline.pass_rates), "**\n");
+	put_text(out, "**", fg_buf_text(&headline.findings), "**\n");
+	put_text(out, "\nFrom ", fg_buf_text(&headline.scope), "\n");
+	if (shown) {
+		put_tables(out, report, shown);
+		put_details(out, report, shown, limit);
+	}
+	if (shown < report->entries.count) {
+		fg_buf_addc(out, '\n');
+		fg_say_not_shown(out, report, shown);
+		fg_buf_adds(out, " More with `--all`.\n");
+	}
+	for (size_t i = 0; i < notes->count; i++)
+		put_text(out, i ? "- " : "\n- ", notes->items[i], "\n");
+	put_id_rules(out, &headline);
+	fg_headline_release(&headline);
+}

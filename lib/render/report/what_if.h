@@ -1,0 +1,14 @@
+/* How green the runs would have been without the breaks and the costliest flakes. */
+#ifndef FG_RENDER_REPORT_WHAT_IF_H
+#define FG_RENDER_REPORT_WHAT_IF_H
+
+#include "render/report/report.h"
+
+/*
+ * Sets `key` to the `jobs` and `runs` as they were, the number of `breaks`, and a list of how many
+ * jobs and runs would have `passed` without those and the first 0, 1, 2... flakes, up to `most`.
+ * Sets nothing if there is nothing to fix, or the summary has no red_jobs.
+ */
+void fg_what_if_set(cJSON *parent, const char *key, const struct fg_report *report, size_t most);
+
+#endif

@@ -1,0 +1,167 @@
+#include "render/text/terminal.h"
+
+#include "base/number.h"
+#include "base/text.h"
+#include "render/text/escape.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define CUT "..."
+enum { CUT_WIDTH = sizeof(CUT) - 1, LEAST_COLUMNS = 60, MOST = 1000 };
+
+static size_t dimension(const char *variable, size_t measured, size_t usual)
+{
+	const char *text = getenv(variable);
+	long value;
+
+	if (text && fg_parse_count(text, &value) && value)
+		return (size_t)FG_MIN(value, MOST);
+	return measured ? FG_MIN(measured, MOST) : usual;
+}
+
+struct fg_screen fg_screen_of_output(void)
+{
+	const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
+	struct winsize size = { 0 };
+
+	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size))
+		size = (struct winsize){ 0 };
+	size_t columns = dimension("COLUMNS", size.ws_col, 80);
+
+	return (struct fg_screen){
+		.columns = FG_MAX(columns, LEAST_COLUMNS),
+		.rows = dimension("LINES", size.ws_row, 24),
+		.colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+			  !(term && fg_equal(term, "dumb")),
+	};
+}
+
+/* From U+3000 on most characters are wide. Not wcwidth(), whose answer depends on the locale. */
+static size_t byte_width(char byte)
+{
+	unsigned char value = (unsigned char)byte;
+
+	return value >= 0xe3 ? 2 : (value & 0xc0) != 0x80;
+}
+
+static size_t width_of(const char *text, size_t length)
+{
+	size_t width = 0;
+
+	while (length--)
+		width += byte_width(*text++);
+	return width;
+}
+
+static void add(struct fg_screen *screen, enum fg_style style, const char *text, size_t length)
+{
+	static const char *const codes[] = { "", "1", "2", "1;31", "33", "32" };
+	bool styled = screen->colour && style != FG_PLAIN && length;
+
+	if (styled)
+		fg_buf_addf(&screen->text, "\033[%sm", codes[style]);
+	fg_buf_add(&screen->text, text, length);
+	if (styled)
+		fg_buf_adds(&screen->text, "\033[0m");
+	screen->column += width_of(text, length);
+}
+
+static struct fg_buf printable(const char *text)
+{
+	struct fg_buf shown = { 0 };
+
+	fg_buf_add_printable(&shown, text);
+	return shown;
+}
+
+void fg_screen_put(struct fg_screen *screen, enum fg_style style, const char *text)
+{
+	struct fg_buf shown = printable(text);
+
+	add(screen, style, shown.data, shown.length);
+	fg_buf_release(&shown);
+}
+
+void fg_screen_putf(struct fg_screen *screen, enum fg_style style, const char *format, ...)
+{
+	struct fg_buf text = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	fg_buf_vaddf(&text, format, args);
+	va_end(args);
+	fg_screen_put(screen, style, fg_buf_text(&text));
+	fg_buf_release(&text);
+}
+
+static size_t room(const struct fg_screen *screen, size_t spare)
+{
+	size_t used = screen->column + spare;
+
+	return used + CUT_WIDTH < screen->columns ? screen->columns - used : CUT_WIDTH;
+}
+
+void fg_screen_put_start(struct fg_screen *screen, enum fg_style style, const char *text)
+{
+	struct fg_buf shown = printable(text);
+	size_t most = room(screen, 0), length = 0;
+
+	if (width_of(shown.data, shown.length) > most) {
+		for (size_t used = CUT_WIDTH; (used += byte_width(shown.data[length])) <= most;)
+			length++;
+		fg_buf_cut(&shown, length);
+		fg_buf_adds(&shown, CUT);
+	}
+	add(screen, style, shown.data, shown.length);
+	fg_buf_release(&shown);
+}
+
+void fg_screen_put_end(struct fg_screen *screen, enum fg_style style, const char *text,
+		       size_t spare)
+{
+	struct fg_buf shown = printable(text);
+	size_t most = room(screen, spare), width = width_of(shown.data, shown.length), at = 0;
+
+	if (width > most) {
+		add(screen, style, CUT, CUT_WIDTH);
+		while (at < shown.length &&
+		       (width + CUT_WIDTH > most || !byte_width(shown.data[at])))
+			width -= byte_width(shown.data[at++]);
+	}
+	add(screen, style, shown.data + at, shown.length - at);
+	fg_buf_release(&shown);
+}
+
+void fg_screen_wrap(struct fg_screen *screen, enum fg_style style, const char *text, size_t indent)
+{
+	struct fg_buf shown = printable(text);
+	const char *line = fg_trim(shown.data), *at = line;
+	size_t column = screen->column;
+
+	while (*at) {
+		size_t gap = strspn(at, " "), word = strcspn(at + gap, " ");
+
+		column += gap + width_of(at + gap, word);
+		if (column > screen->columns && gap && !fg_is_runner_command(at)) {
+			add(screen, style, line, (size_t)(at - line));
+			fg_screen_end_line(screen);
+			fg_screen_putf(screen, FG_PLAIN, "%*s", (int)indent, "");
+			line = at + gap;
+			column = indent + width_of(line, word);
+		}
+		at += gap + word;
+	}
+	add(screen, style, line, (size_t)(at - line));
+	fg_screen_end_line(screen);
+	fg_buf_release(&shown);
+}
+
+void fg_screen_end_line(struct fg_screen *screen)
+{
+	fg_buf_addc(&screen->text, '\n');
+	screen->lines += screen->column ? (screen->column - 1) / screen->columns + 1 : 1;
+	screen->column = 0;
+}

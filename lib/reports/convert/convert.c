@@ -1,0 +1,377 @@
+#include "reports/convert/convert.h"
+
+#include "base/text.h"
+#include "base/threads.h"
+#include "reports/convert/layout.h"
+#include "reports/convert/overlap.h"
+#include "reports/convert/repeats.h"
+#include "reports/convert/runs.h"
+#include "reports/discover/known.h"
+#include "reports/discover/read_queue.h"
+#include "reports/discover/walk.h"
+#include "reports/retries.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+enum { BAZEL_ATTEMPT_LIMIT = 100 };
+
+/* Bazel keeps a target's last attempt in test.xml, and the others in test_attempts/attempt_N.xml.
+ */
+struct bazel_attempt {
+	struct fg_placed_report placed;
+	size_t target_length; /* of the path up to the target's folder */
+	long number;
+};
+
+struct converter {
+	const struct fg_conversion *options;
+	struct fg_backlog *backlog;
+	FG_ARRAY(struct bazel_attempt) attempts;
+	struct fg_overlap overlap;
+	struct fg_runs unnamed, this_job;
+	struct fg_repeated_reports repeats;
+	long unusable, wanted, unwanted, placed, misfits;
+	int status;
+};
+
+/* The context of a walk: of the operands, or of one row of the manifest. */
+struct origin {
+	struct converter *converter;
+	bool listed;
+	struct fg_job_values job;
+};
+
+static void unusable(struct converter *converter, const char *path, long line, const char *problem)
+{
+	const char *skipped = converter->options->skip_bad ? "warning: skipped " : "";
+
+	fg_known_note_unfit(converter->options->known, path);
+	if (line)
+		fg_warn("%s%s:%ld: %s", skipped, path, line, problem);
+	else
+		fg_warn("%s%s: %s", skipped, path, problem);
+	if (!converter->options->skip_bad) {
+		converter->unusable++;
+		converter->status = FG_EXIT_TROUBLE;
+	}
+}
+
+static bool wants(void *context, enum fg_format format)
+{
+	struct converter *converter = ((struct origin *)context)->converter;
+	bool wanted = converter->options->formats & 1U << format;
+
+	converter->wanted += wanted;
+	converter->unwanted += !wanted;
+	return wanted;
+}
+
+static void on_bad(void *context, const char *path, long line, const char *problem)
+{
+	/* Of an empty file, only the name tells the format. */
+	if ((fg_ends_with(path, ".trx") && !wants(context, FG_TRX)) ||
+	    (fg_ends_with(path, ".tap") && !wants(context, FG_TAP)))
+		return;
+	unusable(((struct origin *)context)->converter, path, line, problem);
+}
+
+static enum fg_run_origin run_origin(const struct fg_conversion *options,
+				     const struct fg_placed_report *placed)
+{
+	if (!placed->job.values[FG_COL_RUN])
+		return options->environment.values[FG_COL_RUN] ? FG_RUN_FROM_CI : FG_RUN_GUESSED;
+	return placed->id.origin == FG_RUN_FROM_LAYOUT ? FG_RUN_FROM_LAYOUT : FG_RUN_GIVEN;
+}
+
+static void deliver(void *context, struct fg_placed_report *placed)
+{
+	struct converter *converter = context;
+	const struct fg_conversion *options = converter->options;
+	const char *run = placed->job.values[FG_COL_RUN];
+	const char *now = options->environment.values[FG_COL_RUN];
+
+	placed->id = fg_report_id_of(&placed->report, placed->path, run_origin(options, placed),
+				     options->rules_hash);
+	fg_rename(options->renamer, &placed->report);
+	/* The environment describes this run. Its commit on older ones would make breaks look
+	 * flaky. */
+	if (!run || options->flags.values[FG_COL_RUN] || (now && fg_equal(run, now)))
+		fg_job_offer_all(&placed->job, &options->environment);
+	if (fg_is_repeat(&converter->repeats, placed)) {
+		fg_placed_report_release(placed);
+	} else if (run) {
+		fg_print_rows(&placed->job, &placed->report, fg_report_id_text(&placed->id).text);
+		fg_placed_report_release(placed);
+	} else {
+		fg_runs_add(now ? &converter->this_job : &converter->unnamed, placed);
+	}
+}
+
+static int by_number(const void *a, const void *b)
+{
+	return FG_COMPARE(((const struct bazel_attempt *)a)->number,
+			  ((const struct bazel_attempt *)b)->number);
+}
+
+static void deliver_attempts(struct converter *converter)
+{
+	struct bazel_attempt *attempts = converter->attempts.items;
+
+	if (!converter->attempts.count)
+		return;
+	FG_SORT(converter->attempts, by_number);
+	for (size_t i = 1; i < converter->attempts.count; i++) {
+		fg_append_attempt(&attempts->placed.report, &attempts[i].placed.report);
+		fg_placed_report_release(&attempts[i].placed);
+	}
+	converter->attempts.count = 0;
+	if (attempts->placed.report.problem) {
+		unusable(converter, attempts->placed.path, 0, attempts->placed.report.problem);
+		fg_placed_report_release(&attempts->placed);
+	} else {
+		fg_overlap_add(&converter->overlap, &attempts->placed);
+	}
+}
+
+static bool is_bazel_attempt(struct bazel_attempt *attempt)
+{
+	static const char earlier[] = "test_attempts/attempt_";
+	const char *path = attempt->placed.path, *slash = strrchr(path, '/');
+	const char *name = slash ? slash + 1 : path, *folder = strstr(path, earlier);
+
+	attempt->target_length = (size_t)((folder ? folder : name) - path);
+	attempt->number = folder ? strtol(folder + strlen(earlier), NULL, 10) : LONG_MAX;
+	return folder ? attempt->number > 0 : fg_equal(name, "test.xml");
+}
+
+static bool joins_attempts(const struct converter *converter, const struct bazel_attempt *attempt)
+{
+	for (size_t i = 0; i < converter->attempts.count; i++) {
+		const struct bazel_attempt *held = &converter->attempts.items[i];
+
+		if (held->number == attempt->number ||
+		    held->target_length != attempt->target_length ||
+		    strncmp(held->placed.path, attempt->placed.path, held->target_length) != 0)
+			return false;
+	}
+	return converter->attempts.count < BAZEL_ATTEMPT_LIMIT;
+}
+
+/* Returns false if the layout leaves the report with no job. */
+static bool place(const struct origin *origin, struct fg_placed_report *placed, const char *below)
+{
+	struct converter *converter = origin->converter;
+	const struct fg_conversion *options = converter->options;
+
+	fg_job_offer_all(&placed->job, &options->flags);
+	fg_job_offer_all(&placed->job, &origin->job);
+	if (origin->listed || !options->layout || fg_equal(placed->path, FG_STANDARD_INPUT))
+		return true;
+	char *problem = fg_layout_apply(options->layout, placed->path, below, &placed->job);
+	bool usable = !problem || options->flags.values[FG_COL_RUN];
+
+	if (!options->flags.values[FG_COL_RUN])
+		placed->id.origin = FG_RUN_FROM_LAYOUT;
+	/* A layout made for JUnit files need not fit the other reports that lie among them. */
+	bool aside = !usable && below && placed->report.format != FG_JUNIT && !options->strict;
+
+	converter->placed += usable;
+	converter->misfits += aside;
+	if (aside)
+		fg_warn("warning: left out %s: %s", placed->path, problem);
+	else if (!usable)
+		unusable(converter, placed->path, 0, problem);
+	else if (problem)
+		fg_warn("warning: %s: %s", placed->path, problem);
+	free(problem);
+	return usable;
+}
+
+static bool is_known(void *context, const char *path, size_t named_length,
+		     const struct stat *status)
+{
+	const struct origin *origin = context;
+	struct fg_known *known = origin->converter->options->known;
+
+	if (!known || !fg_known_has(known, &origin->job, path, named_length, status))
+		return false;
+	origin->converter->wanted++;
+	origin->converter->placed++;
+	return true;
+}
+
+/* Only a run that the path or the manifest names is sure to be the same next time. */
+static void note_run(const struct fg_conversion *options, const struct fg_placed_report *placed)
+{
+	const char *named = placed->job.values[FG_COL_RUN];
+	const char *run = named ? named : options->environment.values[FG_COL_RUN];
+
+	if (run)
+		fg_known_note_run(options->known, placed->path, run);
+	if (!named || options->flags.values[FG_COL_RUN])
+		fg_known_note_unfit(options->known, placed->path);
+}
+
+static void on_found(void *context, struct fg_results *report, const char *path, const char *below)
+{
+	const struct origin *origin = context;
+	struct converter *converter = origin->converter;
+	struct bazel_attempt attempt = { .placed = { .report = *report, .path = fg_strdup(path) } };
+	struct fg_placed_report *placed = &attempt.placed;
+
+	if (report->warning) {
+		fg_warn("%s%s: %s", converter->options->strict ? "" : "warning: ", path,
+			report->warning);
+		if (converter->options->strict)
+			converter->status = FG_EXIT_TROUBLE;
+	}
+	if (report->incomplete && report->results.count)
+		fg_results_mark_incomplete(&placed->report, report->warning);
+	if ((!report->results.count && !report->incomplete) ||
+	    !place(origin, placed, below ? placed->path + (below - path) : NULL)) {
+		fg_placed_report_release(placed);
+		return;
+	}
+	for (size_t i = 0; i < report->results.count; i++)
+		if (report->results.items[i].source == FG_FROM_SUITE)
+			report->results.items[i].source = converter->options->source;
+	note_run(converter->options, placed);
+	bool bazel = report->results.count && is_bazel_attempt(&attempt);
+
+	if (!bazel || !joins_attempts(converter, &attempt))
+		deliver_attempts(converter);
+	if (bazel)
+		FG_PUSH(converter->attempts, attempt);
+	else
+		fg_overlap_add(&converter->overlap, placed);
+}
+
+static void end_row(void *context)
+{
+	struct origin *origin = context;
+
+	deliver_attempts(origin->converter);
+	fg_job_values_release(&origin->job);
+	free(origin);
+}
+
+static void convert_row(struct converter *converter, const struct fg_table *row, const char *path)
+{
+	struct origin *origin = fg_alloc(1, sizeof(*origin));
+	const struct fg_walk walk = { on_found, on_bad, origin, is_known, wants };
+
+	origin->converter = converter;
+	origin->listed = true;
+	for (enum fg_job_column i = FG_COL_REPO; i < FG_JOB_COLUMNS; i++) {
+		const char *problem = fg_job_offer(&origin->job, i, row->values[i].text);
+
+		if (problem) {
+			fg_backlog_end(converter->backlog);
+			fg_overlap_finish(&converter->overlap);
+			fg_table_reject(row, i, problem);
+		}
+	}
+	fg_walk_ahead(&walk, fg_equal(path, "-") ? "./-" : path, converter->backlog);
+	fg_backlog_call(converter->backlog, &walk, end_row);
+}
+
+static void convert_manifest(struct converter *converter)
+{
+	const char *manifest = converter->options->manifest, *slash = strrchr(manifest, '/');
+	/* A manifest that comes down a pipe has no folder of its own. */
+	int folder = slash && !fg_starts_with(manifest, "/dev/") ? (int)(slash - manifest) + 1 : 0;
+	struct fg_table table;
+	long rows = 0, listed = 0;
+
+	fg_table_open(&table, manifest, fg_manifest_columns);
+	for (; fg_table_next(&table); rows++) {
+		const char *path = table.values[FG_COL_PATH].text;
+
+		if (!*path)
+			continue;
+		char *full = fg_format("%.*s%s", *path == '/' ? 0 : folder, manifest, path);
+
+		listed++;
+		convert_row(converter, &table, full);
+		free(full);
+	}
+	if (rows && !listed)
+		fg_warn("warning: %s: no row has a path, so it gives no results", table.lines.name);
+	fg_table_close(&table);
+}
+
+static void say_what_was_assumed(const struct converter *converter)
+{
+	const struct fg_runs *runs = &converter->unnamed;
+
+	if (runs->reports)
+		fg_warn("no run was given, so %ld report%s counted as %ld run%s%s; --run or --layout "
+			"says otherwise",
+			runs->reports, fg_plural(runs->reports), runs->count,
+			fg_plural(runs->count),
+			runs->reports > 1 ? " (a new one starts where tests repeat)" : "");
+	if (converter->unwanted)
+		fg_warn("left out %ld report%s in formats that --formats does not name",
+			converter->unwanted, fg_plural(converter->unwanted));
+	if (converter->repeats.count)
+		fg_warn("passed over %ld report%s that repeated another of the same job exactly",
+			converter->repeats.count, fg_plural(converter->repeats.count));
+	if (converter->this_job.count > 1)
+		fg_warn("warning: the same tests recur in %ld sets of reports, all counted as this CI "
+			"job; if they are other runs or cells, give --no-env or --layout",
+			converter->this_job.count);
+}
+
+/* Each report needs the memory that the last one freed; giving it back cost a tenth of the time. */
+static void keep_freed_memory(void)
+{
+#ifdef __GLIBC__
+	mallopt(M_TRIM_THRESHOLD, 16 << 20);
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+#endif
+}
+
+int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
+{
+	struct converter converter = { .options = conversion,
+				       .overlap = { .pass_on = deliver, .context = &converter } };
+	struct origin operands = { .converter = &converter };
+	const struct fg_walk walk = { on_found, on_bad, &operands, is_known, wants };
+
+	keep_freed_memory();
+	/* No local time is needed, and without this libarchive looks up the zone for each member.
+	 */
+	setenv("TZ", "UTC0", 1);
+	fg_print_header(conversion->renamer->rules.count > 0);
+	converter.backlog = fg_backlog_start(fg_thread_count(conversion->jobs));
+	if (conversion->manifest)
+		convert_manifest(&converter);
+	for (; *paths; paths++)
+		fg_walk_ahead(&walk, *paths, converter.backlog);
+	fg_backlog_end(converter.backlog);
+	deliver_attempts(&converter);
+	free(converter.attempts.items);
+	fg_overlap_finish(&converter.overlap);
+	fg_runs_finish(&converter.unnamed);
+	fg_runs_finish(&converter.this_job);
+	say_what_was_assumed(&converter);
+	if (converter.unusable && fg_map_count(&converter.repeats.seen))
+		fg_warn("%ld input%s could not be used; --skip-bad makes that a warning",
+			converter.unusable, fg_plural(converter.unusable));
+	if (!conversion->skip_bad && ((converter.unwanted && !converter.wanted) ||
+				      (converter.misfits && !converter.placed))) {
+		fg_warn("every report was left out");
+		converter.status = FG_EXIT_TROUBLE;
+	}
+	/* A pipe has no exit status. Readers pass over an empty line, but fg-screen heeds it. */
+	if (converter.status != FG_EXIT_OK && fg_map_count(&converter.repeats.seen))
+		putchar('\n');
+	fg_map_release(&converter.repeats.seen);
+	return converter.status;
+}

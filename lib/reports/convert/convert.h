@@ -1,0 +1,24 @@
+/* Reports in, observations on standard output: the whole of fg-junit2tsv(1) but its options. */
+#ifndef FG_REPORTS_CONVERT_CONVERT_H
+#define FG_REPORTS_CONVERT_CONVERT_H
+
+#include "reports/convert/job.h"
+#include "reports/rename.h"
+
+struct fg_conversion {
+	struct fg_job_values flags, environment;
+	const char *layout, *manifest; /* or NULL */
+	enum fg_source source;
+	unsigned formats; /* a bit for each that is read */
+	long jobs;	  /* threads, or 0 for the cores */
+	struct fg_renamer *renamer;
+	unsigned rules_hash;	/* as in struct fg_report_id */
+	struct fg_known *known; /* or NULL */
+	bool skip_bad, strict;
+};
+
+/* Converts the manifest's reports and then `paths`, which ends with NULL. Returns the exit status.
+ */
+int fg_convert(const struct fg_conversion *conversion, const char *const *paths);
+
+#endif

@@ -1,8 +1,0 @@
-/* The files that were installed with this program. */
-#ifndef FG_RUN_INSTALLED_H
-#define FG_RUN_INSTALLED_H
-
-/* The absolute path of one, such as "bin/fg-junit2tsv", which the caller frees. */
-char *fg_installed_path(const char *name);
-
-#endif

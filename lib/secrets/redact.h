@@ -1,0 +1,52 @@
+/*
+ * Clears secrets from text and from tests' ids; see flakeguard-secrets(7). Every function may be
+ * called from any thread, and takes time in proportion to the text. Clearing what is already
+ * cleared changes nothing.
+ */
+#ifndef FG_SECRETS_REDACT_H
+#define FG_SECRETS_REDACT_H
+
+#include "base/buf.h"
+
+#include <stdbool.h>
+
+#define FG_REDACTED "[redacted]"
+
+/*
+ * Adds `text`, without its colour codes, and with FG_REDACTED in the place of:
+ *  - credentials: keys and tokens of well-known shapes, private keys, and the values of this
+ *    process's variables with names such as *_TOKEN or *_PASSWORD;
+ *  - what only its surroundings give away: password=..., Authorization: ..., user:...@host.
+ * Clear text before cutting it: half a token has no shape.
+ */
+void fg_buf_add_redacted(struct fg_buf *out, const char *text);
+
+/* The same without this process's variables, so that every machine gives the same result. */
+void fg_buf_add_redacted_by_shape(struct fg_buf *out, const char *text);
+
+/*
+ * Adds a test's id with a mark such as "[redacted-kcpa]" in the place of each secret, and returns
+ * whether there was any. The letters keep apart tests that differ only in their secrets. The result
+ * is a stored format, and does not depend on the environment.
+ */
+bool fg_redact_test_id(struct fg_buf *out, const char *id);
+
+/* The same as a new string, which the caller frees. */
+char *fg_redacted_test_id(const char *id);
+
+/* Whether `id` has such a mark, so that no framework knows the test by it. */
+bool fg_id_hides_secret(const char *id);
+
+/* Whether two ids name one test; either may still hold its secrets. */
+bool fg_same_test(const char *id, const char *other);
+
+/* Whether cutting raw text at `at` might leave part of a secret that can no longer be found. */
+bool fg_secret_is_near(const char *text, size_t length, size_t at);
+
+/* Whether `text` holds a credential. */
+bool fg_holds_credential(const char *text);
+
+/* Whether an entry of the environment, "NAME=VALUE", has a name such as *_TOKEN or *_PASSWORD. */
+bool fg_is_secret_variable(const char *entry);
+
+#endif

@@ -1,0 +1,20 @@
+/* In a file of its own, so that no program that only reads links it. */
+#include "services/github/exchange.h"
+
+#include <stdlib.h>
+
+bool fg_github_send(struct fg_github *github, const char *method, const char *path,
+		    const cJSON *body, struct fg_github_reply *reply)
+{
+	struct fg_buf text = { 0 };
+	char *url = fg_github_url(github, path);
+
+	if (body)
+		fg_buf_add_json(&text, body);
+	struct fg_exchange exchange = { .method = method, .url = url, .body = text.data };
+	bool ok = fg_github_exchange(github, &exchange, reply);
+
+	fg_buf_release(&text);
+	free(url);
+	return ok;
+}

@@ -1,0 +1,217 @@
+/* Packs one test's results as series of like ones, and unpacks them when they are needed. */
+#include "stats/cache/packed_bytes.h"
+
+/* Results that are alike but for their jobs, whose numbers are `step` apart. Most tests have one.
+ */
+struct series {
+	int64_t step;
+	uint32_t kind, fault, count;
+};
+
+/* A kind holds a result's try in its lowest bits, and then these. */
+enum { TRY_MASK = 15, STATUS_SHIFT = 4, ISOLATED = 1 << 6, CACHED = 1 << 7, KINDS = 1 << 8 };
+
+struct series_writer {
+	struct fg_buf *out;
+	struct series series;
+	int64_t job; /* of the result before */
+};
+
+static void end_series(struct series_writer *writer)
+{
+	struct series *series = &writer->series;
+
+	if (!series->count)
+		return;
+	fg_put_number(writer->out, series->step < 0 ? -2 * series->step - 1 : 2 * series->step);
+	fg_put_number(writer->out, series->kind);
+	fg_put_number(writer->out, series->fault);
+	fg_put_number(writer->out, series->count);
+	series->count = 0;
+}
+
+static void put_result(struct series_writer *writer, uint32_t job, uint32_t kind, uint32_t fault)
+{
+	struct series *series = &writer->series;
+	int64_t step = job - writer->job;
+
+	if (step != series->step || kind != series->kind || fault != series->fault)
+		end_series(writer);
+	*series = (struct series){ step, kind, fault, series->count + 1 };
+	writer->job = job;
+}
+
+void fg_pack_results(struct fg_buf *out, const struct fg_test *test)
+{
+	struct series_writer writer = { .out = out, .job = -1 };
+
+	for (size_t i = 0; i < test->results.count; i++) {
+		struct fg_result result = test->results.items[i];
+		uint32_t kind = result.try | result.status << STATUS_SHIFT |
+				(result.isolated ? ISOLATED : 0);
+
+		put_result(&writer, result.job, kind, result.fault);
+	}
+	for (size_t i = 0; i < test->cached_jobs.count; i++)
+		put_result(&writer, test->cached_jobs.items[i], CACHED, 0);
+	end_series(&writer);
+}
+
+struct series_reader {
+	const struct fg_pack *pack;
+	struct fg_cursor in;
+	struct series series;
+	struct fg_result result; /* what they have in common */
+	int64_t before, last;	 /* the jobs of the result before the series, and of its own last */
+	uint32_t left;		 /* of the results that were promised */
+};
+
+static struct series_reader open_series(const struct fg_packed_results *packed)
+{
+	return (struct series_reader){ .pack = packed->pack,
+				       .in = { packed->start, packed->end },
+				       .last = -1,
+				       .left = packed->count };
+}
+
+static bool next_series(struct series_reader *reader)
+{
+	struct series *series = &reader->series;
+	const struct fg_pack *pack = reader->pack;
+
+	if (reader->in.at == reader->in.end) {
+		fg_pack_expect(!reader->left);
+		return false;
+	}
+	int64_t step = fg_get_below(&reader->in, 2 * pack->jobs.count + 1);
+
+	series->step = step % 2 ? -(step + 1) / 2 : step / 2;
+	series->kind = fg_get_below(&reader->in, KINDS);
+	series->fault = fg_get_below(&reader->in, FG_NONE);
+	series->count = fg_get_below(&reader->in, INT32_MAX);
+	reader->before = reader->last;
+	reader->last += series->step * series->count;
+	fg_pack_expect(reader->last >= 0 && reader->last < (int64_t)pack->jobs.count);
+	reader->result = (struct fg_result){ .try = series->kind & TRY_MASK,
+					     .status = series->kind >> STATUS_SHIFT & 3,
+					     .isolated = (series->kind & ISOLATED) != 0 };
+	if (series->kind & CACHED)
+		return true;
+	fg_pack_expect(series->count <= reader->left);
+	reader->left -= series->count;
+	if (fg_failed(reader->result)) {
+		fg_pack_expect(series->fault < pack->faults.count);
+		reader->result.fault = pack->faults.items[series->fault];
+	}
+	return true;
+}
+
+static struct fg_result result_at(const struct series_reader *reader, uint32_t at)
+{
+	struct fg_result result = reader->result;
+
+	result.job = reader->pack->jobs.items[reader->before + reader->series.step * (at + 1)];
+	return result;
+}
+
+void fg_visit_packed(const struct fg_packed_results *packed, bool failures_only,
+		     fg_result_visitor *visit, void *context)
+{
+	if (failures_only && !packed->failed)
+		return;
+	for (struct series_reader reader = open_series(packed); next_series(&reader);) {
+		if (reader.series.kind & CACHED || (failures_only && !fg_failed(reader.result)))
+			continue;
+		for (uint32_t at = 0; at < reader.series.count; at++)
+			visit(context, result_at(&reader, at));
+	}
+}
+
+void fg_visit_results(const struct fg_test *test, bool failures_only, fg_result_visitor *visit,
+		      void *context)
+{
+	for (const struct fg_packed_results *packed = test->packed; packed; packed = packed->next)
+		fg_visit_packed(packed, failures_only, visit, context);
+	for (size_t i = 0; i < test->results.count; i++)
+		if (!failures_only || fg_failed(test->results.items[i]))
+			visit(context, test->results.items[i]);
+}
+
+static void unpack(const struct fg_packed_results *packed, struct fg_test *test,
+		   struct fg_result *into)
+{
+	for (struct series_reader reader = open_series(packed); next_series(&reader);)
+		for (uint32_t at = 0; at < reader.series.count; at++) {
+			if (reader.series.kind & CACHED)
+				FG_PUSH(test->cached_jobs, result_at(&reader, at).job);
+			else
+				*into++ = result_at(&reader, at);
+		}
+}
+
+static bool reaches(const struct fg_pack *pack, uint32_t first, uint32_t last)
+{
+	return pack->last_run >= first && pack->first_run <= last;
+}
+
+bool fg_is_packed_in(const struct fg_test *test, uint32_t first, uint32_t last)
+{
+	for (const struct fg_packed_results *packed = test->packed; packed; packed = packed->next)
+		if (reaches(packed->pack, first, last))
+			return true;
+	return false;
+}
+
+/* They go before the test's other results, so that what came in order needs no sorting. */
+void fg_unpack_runs(struct fg_test *test, uint32_t first, uint32_t last)
+{
+	size_t more = 0;
+
+	for (const struct fg_packed_results *packed = test->packed; packed; packed = packed->next)
+		more += reaches(packed->pack, first, last) ? packed->count : 0;
+	if (more) {
+		size_t count = test->results.count + more;
+		struct fg_result *results = fg_resize(test->results.items, count, sizeof(*results));
+
+		memmove(results + more, results, test->results.count * sizeof(*results));
+		test->results.items = results;
+		test->results.count = test->results.room = count;
+		test->packed_count -= more;
+		test->sorted = false;
+	}
+	for (struct fg_packed_results **link = &test->packed; *link;) {
+		if (!reaches((*link)->pack, first, last)) {
+			link = &(*link)->next;
+			continue;
+		}
+		more -= (*link)->count;
+		unpack(*link, test, more ? test->results.items + more : test->results.items);
+		*link = (*link)->next;
+	}
+}
+
+/* The size of the window's first runs is compared with that of the last full run before them. */
+static uint32_t first_needed_run(const struct fg_history *history)
+{
+	for (uint32_t run = history->first_run; run-- > 0;)
+		if (history->runs.items[run].mainline && history->runs.items[run].reported)
+			return run;
+	return history->first_run;
+}
+
+void fg_unpack_window(struct fg_history *history)
+{
+	for (struct fg_pack *pack = history->packs; pack; pack = pack->next) {
+		pack->first_run = FG_NONE;
+		for (size_t i = 0; i < pack->jobs.count; i++) {
+			uint32_t run = history->jobs.items[pack->jobs.items[i]].run;
+
+			pack->first_run = FG_MIN(pack->first_run, run);
+			pack->last_run = FG_MAX(pack->last_run, run);
+		}
+	}
+	uint32_t first = first_needed_run(history);
+
+	for (size_t i = 0; i < history->tests.count && history->packs; i++)
+		fg_unpack_runs(&history->tests.items[i], first, FG_NONE);
+}

@@ -1,0 +1,27 @@
+/* The keys that the page draws; flakeguard-records(5) describes them. */
+#ifndef FG_STATS_CHARTS_CHARTS_H
+#define FG_STATS_CHARTS_CHARTS_H
+
+#include "io/json.h"
+#include "stats/charts/axes.h"
+#include "stats/history/track.h"
+
+/* A mainline job of the window in which one test failed, and whether it failed its last try. */
+struct fg_failed_job {
+	uint32_t job : 31, red : 1;
+};
+
+typedef FG_ARRAY(struct fg_failed_job) fg_failed_jobs; /* by rank */
+
+void fg_list_failed_jobs(fg_failed_jobs *failed, const struct fg_track *track);
+
+/* A test's `grid`, `by_week` and `red_jobs`. */
+void fg_set_test_charts(cJSON *record, const struct fg_axes *axes, const struct fg_track *track,
+			const fg_failed_jobs *failed);
+
+/* The summary's `grid`, `example_run`, `trend` and `red_jobs`. `failed` is by test. */
+void fg_set_suite_charts(cJSON *record, const struct fg_axes *axes,
+			 const struct fg_history *history, const uint32_t *tests_by_name,
+			 const fg_failed_jobs *failed);
+
+#endif

@@ -1,0 +1,156 @@
+/* What the page draws of one test. Strings keep it small, since fg-gate holds every record. */
+#include "stats/charts/charts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GRID_ROWS = 24, RED_RANGES = 1000 };
+
+static void list_in_slot(fg_failed_jobs *failed, const struct fg_result *row,
+			 const struct fg_result *end)
+{
+	while (row < end) {
+		uint32_t job = row->job, try = 0;
+		bool any = false, red = false;
+
+		for (; row < end && row->job == job; row++) {
+			if (row->isolated || row->status == FG_SKIP)
+				continue;
+			red = (red && row->try == try) || fg_failed(*row);
+			any |= red;
+			try = row->try;
+		}
+		if (any)
+			FG_PUSH(*failed, (struct fg_failed_job){ job, red });
+	}
+}
+
+void fg_list_failed_jobs(fg_failed_jobs *failed, const struct fg_track *track)
+{
+	for (size_t at = track->window; at < track->slots.count; at++) {
+		const struct fg_slot *slot = &track->slots.items[at];
+
+		if (slot->plain.failures)
+			list_in_slot(failed, &track->test->results.items[slot->first],
+				     &track->test->results.items[slot->first + slot->count]);
+	}
+}
+
+struct row {
+	uint32_t cell; /* its place in the summary's grid */
+	long failures;
+	char marks[FG_GRID_RUNS + 1];
+};
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+
+	return a->failures != b->failures ? FG_COMPARE(b->failures, a->failures)
+					  : FG_COMPARE(a->cell, b->cell);
+}
+
+static char mark_of(const struct fg_slot *slot)
+{
+	if (fg_slot_failed(slot))
+		return slot->outcome == FG_SOLID ? 'F' : 'x';
+	if (slot->plain.failures)
+		return 'i';
+	return slot->outcome == FG_SKIPPED ? 's' : '.';
+}
+
+static void fill_rows(struct row *rows, const struct fg_axes *axes, const struct fg_track *track)
+{
+	for (size_t lane = 0; lane < track->lanes.count; lane++)
+		rows[lane].cell = FG_NONE;
+	for (size_t at = track->window; at < track->slots.count; at++) {
+		const struct fg_slot *slot = &track->slots.items[at];
+		uint32_t column = axes->column_of_run[slot->run];
+		struct row *row = &rows[slot->lane];
+
+		if (column == FG_NONE)
+			continue;
+		if (!*row->marks) {
+			row->cell = axes->row_of_cell[track->lanes.items[slot->lane].cell];
+			memset(row->marks, ' ', axes->columns);
+		}
+		row->marks[column] = mark_of(slot);
+		row->failures += slot->plain.failures > 0;
+	}
+}
+
+static void set_grid(cJSON *record, const struct fg_axes *axes, const struct fg_track *track)
+{
+	struct row *rows = fg_alloc(track->lanes.count, sizeof(*rows));
+	cJSON *grid = fg_json_set_object(record, "grid");
+	cJSON *cells = fg_json_set_array(grid, "cells"), *marks = fg_json_set_array(grid, "rows");
+	long count = 0;
+
+	fill_rows(rows, axes, track);
+	if (track->lanes.count)
+		qsort(rows, track->lanes.count, sizeof(*rows), compare_rows);
+	for (size_t i = 0; i < track->lanes.count; i++) {
+		if (rows[i].cell == FG_NONE || count++ >= GRID_ROWS)
+			continue;
+		fg_json_set_count(cells, NULL, rows[i].cell);
+		fg_json_set_text(marks, NULL, rows[i].marks);
+	}
+	if (count > GRID_ROWS)
+		fg_json_set_count(grid, "more_cells", count - GRID_ROWS);
+	free(rows);
+}
+
+static void set_by_week(cJSON *record, const struct fg_axes *axes, const struct fg_track *track)
+{
+	struct fg_tally weeks[FG_WEEKS] = { 0 };
+	struct fg_buf text = { 0 };
+
+	for (size_t at = track->window; at < track->slots.count; at++) {
+		const struct fg_slot *slot = &track->slots.items[at];
+
+		if (axes->week_of_run[slot->run] != FG_NONE)
+			fg_tally_add(&weeks[axes->week_of_run[slot->run]], slot->plain);
+	}
+	for (uint32_t i = 0; i < axes->weeks; i++)
+		fg_buf_addf(&text, "%s%ld/%ld", i ? " " : "", weeks[i].failures,
+			    weeks[i].executions);
+	fg_json_set_known(record, "by_week", fg_buf_text(&text));
+	fg_buf_release(&text);
+}
+
+static void set_red_jobs(cJSON *record, const struct fg_axes *axes, const fg_failed_jobs *failed)
+{
+	struct range {
+		uint32_t first, last;
+	};
+	FG_ARRAY(struct range) ranges = { 0 };
+	struct fg_buf text = { 0 };
+
+	for (size_t i = 0; i < failed->count; i++) {
+		uint32_t number = axes->number_of_job[failed->items[i].job];
+
+		if (!failed->items[i].red || number == FG_NONE)
+			continue;
+		if (ranges.count && ranges.items[ranges.count - 1].last + 1 == number)
+			ranges.items[ranges.count - 1].last = number;
+		else
+			FG_PUSH(ranges, (struct range){ number, number });
+	}
+	for (size_t i = ranges.count - FG_MIN(ranges.count, (size_t)RED_RANGES); i < ranges.count;
+	     i++) {
+		fg_buf_addf(&text, "%s%u", text.length ? " " : "", ranges.items[i].first);
+		if (ranges.items[i].last != ranges.items[i].first)
+			fg_buf_addf(&text, "-%u", ranges.items[i].last);
+	}
+	fg_json_set_known(record, "red_jobs", fg_buf_text(&text));
+	fg_buf_release(&text);
+	free(ranges.items);
+}
+
+void fg_set_test_charts(cJSON *record, const struct fg_axes *axes, const struct fg_track *track,
+			const fg_failed_jobs *failed)
+{
+	set_grid(record, axes, track);
+	set_by_week(record, axes, track);
+	set_red_jobs(record, axes, failed);
+}

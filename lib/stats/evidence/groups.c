@@ -1,0 +1,112 @@
+#include "stats/evidence/groups.h"
+
+#include "signature/version1.h"
+#include "stats/history/vote.h"
+#include "stats/incidents/bursts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A masked message shorter than this, such as "assert # == #", could come from anything. */
+enum { TELLING_LENGTH = 30 };
+
+static const struct fg_fault *usual_fault(const struct fg_track *track,
+					  const struct fg_scope *scope, uint32_t since)
+{
+	struct fg_vote vote = { .latest_wins = true };
+
+	for (size_t at = track->window; at < track->slots.count; at++) {
+		const struct fg_slot *slot = &track->slots.items[at];
+
+		if (!fg_slot_failed(slot) || slot->run < since || !fg_in_scope(scope, slot->lane))
+			continue;
+		const struct fg_fault *fault = &track->history->faults.items[slot->fault];
+
+		fg_vote_for(&vote, fault->signature, fault);
+	}
+	return fg_vote_close(&vote);
+}
+
+static bool is_telling(const char *message)
+{
+	struct fg_buf masked = { 0 };
+
+	fg_buf_add_masked(&masked, message);
+	bool telling = masked.length >= TELLING_LENGTH || strstr(message, "Import") ||
+		       strstr(message, "NotFound");
+
+	fg_buf_release(&masked);
+	return telling;
+}
+
+/* The run in which a test that has never passed appeared, or NULL if it was there from the start.
+ */
+static const char *late_arrival(const struct fg_track *track)
+{
+	const struct fg_history *history = track->history;
+
+	for (size_t at = track->window; at < track->slots.count; at++) {
+		const struct fg_run *run = &history->runs.items[track->slots.items[at].run];
+
+		if (fg_slot_failed(&track->slots.items[at]))
+			return run->day > history->runs.items[history->first_run].day + 1
+				       ? run->first->text[FG_COL_RUN]
+				       : NULL;
+	}
+	return NULL;
+}
+
+char *fg_group_key(const char *test, const struct fg_track *track,
+		   const struct fg_assessment *assessment)
+{
+	const struct fg_history *history = track->history;
+	const struct fg_change *change = &assessment->change;
+	bool changed = assessment->broken + assessment->risen >= 0.5;
+	bool broke = changed && assessment->broken >= assessment->risen;
+
+	if (broke && change->onset != FG_NONE) {
+		const struct fg_job *job = history->runs.items[change->onset].first;
+		const char *commit = job->text[FG_COL_COMMIT];
+
+		if (*commit && commit != fg_run_commit(history, change->last_good))
+			return fg_format("commit %s", commit);
+		return fg_format("run %s", job->text[FG_COL_RUN]);
+	}
+	const struct fg_fault *fault =
+		changed ? usual_fault(track, &change->scope,
+				      change->onset == FG_NONE ? 0 : change->onset)
+			: usual_fault(track, fg_flake_scope(assessment), 0);
+
+	if (!fault)
+		return NULL;
+	const char *signature = fg_map_key(&history->signatures, fault->signature);
+
+	if (changed && is_telling(fault->message))
+		return fg_format("signature %s", signature);
+	if (broke && late_arrival(track))
+		return fg_format("signature %s %s", signature, late_arrival(track));
+	if (!changed && assessment->flaky < assessment->quiet)
+		return NULL;
+	return fg_format("family %s %s %.*s", changed ? "break" : "flake", signature,
+			 (int)fg_family_length(test), test);
+}
+
+void fg_groups_add(struct fg_groups *groups, const char *key)
+{
+	uint32_t number = fg_map_adds(&groups->keys, key);
+
+	if (number == groups->sizes.count)
+		FG_PUSH(groups->sizes, 0);
+	groups->sizes.items[number]++;
+}
+
+long fg_group_size(const struct fg_groups *groups, const char *added_key)
+{
+	return groups->sizes.items[fg_map_finds(&groups->keys, added_key)];
+}
+
+void fg_groups_release(struct fg_groups *groups)
+{
+	fg_map_release(&groups->keys);
+	free(groups->sizes.items);
+}

@@ -1,0 +1,141 @@
+/* Notices a test that no longer runs, and guesses what it was renamed to. */
+#include "stats/cache/packed.h"
+#include "stats/evidence/evidence.h"
+
+#include <string.h>
+
+/* It is gone after this many runs and days without it, and several of its usual gaps. */
+enum { GONE_RUNS = 10, GONE_DAYS = 5, GONE_GAPS = 4 };
+
+/* A run that left no report does not show that a test was missing from it. */
+static long mainline_runs(const struct fg_history *history, uint32_t after, size_t up_to)
+{
+	long count = 0;
+
+	for (size_t run = (size_t)after + 1; run <= up_to; run++)
+		count += history->runs.items[run].mainline && history->runs.items[run].reported;
+	return count;
+}
+
+struct earliest {
+	const struct fg_history *history;
+	uint32_t run;
+};
+
+static void note_run(void *context, struct fg_result result)
+{
+	struct earliest *earliest = context;
+	uint32_t run = earliest->history->jobs.items[result.job].run;
+
+	if (earliest->history->runs.items[run].mainline)
+		earliest->run = FG_MIN(earliest->run, run);
+}
+
+uint32_t fg_first_mainline_run(const struct fg_history *history, const struct fg_test *test)
+{
+	struct earliest earliest = { history, FG_NONE };
+	const struct fg_packed_results *oldest = test->packed, *packed;
+
+	for (size_t i = 0; i < test->results.count; i++)
+		note_run(&earliest, test->results.items[i]);
+	/* After the oldest pack, hardly any other needs a look. */
+	for (packed = test->packed; packed; packed = packed->next)
+		if (packed->pack->first_run < oldest->pack->first_run)
+			oldest = packed;
+	if (oldest)
+		fg_visit_packed(oldest, false, note_run, &earliest);
+	for (packed = test->packed; packed; packed = packed->next)
+		if (packed != oldest && packed->pack->first_run < earliest.run)
+			fg_visit_packed(packed, false, note_run, &earliest);
+	return earliest.run;
+}
+
+static bool was_cached_lately(const struct fg_track *track)
+{
+	const struct fg_history *history = track->history;
+	uint32_t last = FG_NONE;
+
+	for (size_t i = 0; i < track->test->cached_jobs.count; i++) {
+		uint32_t run = history->jobs.items[track->test->cached_jobs.items[i]].run;
+
+		if (history->runs.items[run].mainline && (last == FG_NONE || run > last))
+			last = run;
+	}
+	return last != FG_NONE && mainline_runs(history, last, history->runs.count - 1) < GONE_RUNS;
+}
+
+/* The share of the longer name that both start or end with. */
+static double likeness(const char *a, const char *b)
+{
+	size_t a_length = strlen(a), b_length = strlen(b), shorter = FG_MIN(a_length, b_length);
+	size_t start = 0, end = 0;
+
+	while (start < shorter && a[start] == b[start])
+		start++;
+	while (start + end < shorter && a[a_length - 1 - end] == b[b_length - 1 - end])
+		end++;
+	return (double)(start + end) / (double)FG_MAX(a_length, b_length);
+}
+
+/* The most similar name among the tests that appeared just as this one vanished. */
+static const char *successor(const struct fg_history *history, const char *name, uint32_t last_run)
+{
+	const char *best = "";
+	double best_likeness = 0.5;
+
+	for (uint32_t test = 0; test < history->tests.count; test++) {
+		uint32_t first = history->tests.items[test].first_run;
+
+		if (first == FG_NONE || first <= last_run)
+			continue;
+		const char *other = fg_map_key(&history->test_names, test);
+		double alike = likeness(name, other);
+
+		if (alike < best_likeness || (alike == best_likeness && strcmp(other, best) < 0))
+			continue;
+		if (mainline_runs(history, last_run, first) <= 2) {
+			best = other;
+			best_likeness = alike;
+		}
+	}
+	return best;
+}
+
+void fg_set_presence(cJSON *record, const struct fg_track *track, const char *name,
+		     bool quarantined)
+{
+	const struct fg_history *history = track->history;
+	uint32_t first = FG_NONE, last = FG_NONE;
+	long runs = 0;
+
+	for (size_t at = 0; at < track->slots.count; at++) {
+		if (track->slots.items[at].outcome == FG_SKIPPED ||
+		    track->slots.items[at].run == last)
+			continue;
+		last = track->slots.items[at].run;
+		first = FG_MIN(first, last);
+		runs++;
+	}
+	if (!runs) {
+		if (!track->branch_slots.count && !was_cached_lately(track))
+			fg_json_set_flag(record, "gone", true);
+		return;
+	}
+	long missed = mainline_runs(history, last, history->runs.count - 1);
+	long gap = (mainline_runs(history, first, last) + 1) / runs;
+	double days = history->today - history->runs.items[last].day;
+
+	if (!missed)
+		return;
+	cJSON *idle = fg_json_set_object(record, "idle");
+
+	fg_json_set_count(idle, "runs", missed);
+	if (history->timed)
+		fg_json_set_count(idle, "days", (long)days);
+	if (missed < FG_MAX(GONE_RUNS, GONE_GAPS * gap) || days < GONE_DAYS ||
+	    was_cached_lately(track))
+		return;
+	fg_json_set_flag(record, "gone", true);
+	if (quarantined)
+		fg_json_set_known(record, "successor", successor(history, name, last));
+}

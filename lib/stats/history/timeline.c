@@ -1,0 +1,249 @@
+/* Gathers jobs into runs, orders them, and picks the mainline and the window. */
+#include "stats/history/history.h"
+
+#include "base/text.h"
+#include "stats/cache/packed.h"
+#include "stats/history/failure_modes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_run_ids(const struct fg_job *a, const struct fg_job *b)
+{
+	static const size_t columns[] = { FG_COL_RUN, FG_COL_WORKFLOW, FG_COL_BRANCH };
+
+	for (size_t i = 0; i < FG_LENGTH(columns); i++)
+		if (a->text[columns[i]] != b->text[columns[i]])
+			return fg_natural_compare(a->text[columns[i]], b->text[columns[i]]);
+	return 0;
+}
+
+struct job_ref {
+	struct fg_job *job;
+};
+
+static int compare_jobs(const void *left, const void *right)
+{
+	const struct fg_job *a = ((const struct job_ref *)left)->job;
+	const struct fg_job *b = ((const struct job_ref *)right)->job;
+	int order = a->run != b->run ? FG_COMPARE(a->run, b->run) : compare_run_ids(a, b);
+
+	if (!order)
+		order = fg_natural_compare(a->text[FG_COL_CELL], b->text[FG_COL_CELL]);
+	return order ? order : FG_COMPARE(a->attempt, b->attempt);
+}
+
+static int compare_runs(const void *left, const void *right)
+{
+	const struct fg_run *a = left, *b = right;
+
+	return a->time != b->time ? FG_COMPARE(a->time, b->time)
+				  : compare_run_ids(a->first, b->first);
+}
+
+/* `jobs` is in order of run id. Each job's `run` becomes its run's place in that order. */
+static void gather_runs(struct fg_history *history, const struct job_ref *jobs)
+{
+	for (size_t i = 0; i < history->jobs.count; i++) {
+		struct fg_job *job = jobs[i].job;
+
+		if (!i || compare_run_ids(jobs[i - 1].job, job))
+			FG_PUSH(history->runs, (struct fg_run){ .first = job, .time = job->time });
+		job->run = (uint32_t)history->runs.count - 1;
+		struct fg_run *run = &history->runs.items[job->run];
+
+		if (job->time != FG_NO_TIME && (run->time == FG_NO_TIME || job->time < run->time))
+			run->time = job->time;
+		if (!*run->first->text[FG_COL_COMMIT] && *job->text[FG_COL_COMMIT])
+			run->first = job;
+		run->reported |= fg_job_lists_tests(job);
+		history->timed |= job->time != FG_NO_TIME;
+		history->has_commits |= *job->text[FG_COL_COMMIT] != '\0';
+	}
+}
+
+/* A spreadsheet or pandas may have saved one of the files. The runs are in order of their ids. */
+static void doubt_decimal_ids(const struct fg_history *history)
+{
+	for (size_t i = 1; i < history->runs.count; i++) {
+		const char *plain = history->runs.items[i - 1].first->text[FG_COL_RUN];
+		const char *next = history->runs.items[i].first->text[FG_COL_RUN];
+
+		if (fg_starts_with(next, plain) && fg_equal(next + strlen(plain), ".0")) {
+			fg_warn("warning: '%s' and '%s' count as two runs; if they are one, save the run column as text",
+				plain, next);
+			return;
+		}
+	}
+}
+
+/* Among runs that have times, one that has none stays beside its neighbour by id. */
+static void lend_times(struct fg_history *history)
+{
+	struct fg_run *runs = history->runs.items;
+
+	for (size_t i = 1; i < history->runs.count; i++)
+		if (runs[i].time == FG_NO_TIME)
+			runs[i].time = runs[i - 1].time;
+	for (size_t i = history->runs.count; i-- > 1;)
+		if (runs[i - 1].time == FG_NO_TIME)
+			runs[i - 1].time = runs[i].time;
+}
+
+static void order_runs_and_jobs(struct fg_history *history)
+{
+	size_t count = history->jobs.count;
+	struct job_ref *jobs = fg_alloc(count, sizeof(*jobs));
+	uint32_t *place = fg_alloc(count, sizeof(*place));
+
+	for (size_t i = 0; i < count; i++)
+		jobs[i].job = &history->jobs.items[i];
+	fg_sort(jobs, count, sizeof(*jobs), compare_jobs);
+	gather_runs(history, jobs);
+	doubt_decimal_ids(history);
+	lend_times(history);
+	FG_SORT(history->runs, compare_runs);
+	for (uint32_t run = 0; run < history->runs.count; run++)
+		place[history->runs.items[run].first->run] = run;
+	for (size_t i = 0; i < count; i++)
+		jobs[i].job->run = place[jobs[i].job->run];
+	fg_sort(jobs, count, sizeof(*jobs), compare_jobs);
+	for (uint32_t i = 0; i < count; i++) {
+		jobs[i].job->rank = i;
+		FG_PUSH(history->ranked_jobs, (uint32_t)(jobs[i].job - history->jobs.items));
+	}
+	free(place);
+	free(jobs);
+}
+
+static const char *branch_of(const struct fg_run *run)
+{
+	return run->first->text[FG_COL_BRANCH];
+}
+
+static const char *usual_mainline(const struct fg_history *history)
+{
+	struct fg_map branches = { 0 };
+	long *votes = fg_alloc(history->runs.count, sizeof(*votes)), most = 0;
+	const char *busiest = "";
+
+	for (size_t i = 0; i < history->runs.count; i++) {
+		const char *branch = branch_of(&history->runs.items[i]);
+		long count = ++votes[fg_map_adds(&branches, branch)];
+
+		if (count > most) {
+			most = count;
+			busiest = branch;
+		}
+	}
+	if (fg_map_finds(&branches, "main") != FG_NONE)
+		busiest = "main";
+	else if (fg_map_finds(&branches, "master") != FG_NONE)
+		busiest = "master";
+	fg_map_release(&branches);
+	free(votes);
+	return busiest;
+}
+
+static void place_window(struct fg_history *history)
+{
+	struct fg_window *window = &history->window;
+	double mainline_runs = 0;
+
+	if (window->as_of == FG_NO_TIME)
+		for (size_t i = 0; i < history->jobs.count; i++)
+			window->as_of = FG_MAX(window->as_of, history->jobs.items[i].time);
+	window->branch = window->branch ? fg_short_branch(window->branch) : usual_mainline(history);
+	for (uint32_t i = 0; i < history->runs.count; i++) {
+		struct fg_run *run = &history->runs.items[i];
+
+		run->mainline = !*branch_of(run) || fg_equal(branch_of(run), window->branch);
+		mainline_runs += run->mainline;
+		run->day = history->timed ? (double)run->time / FG_DAY : mainline_runs / 2;
+		if (history->timed && window->days &&
+		    (window->as_of - run->time) / FG_DAY >= window->days)
+			history->first_run = i + 1;
+	}
+	history->today = history->timed ? (double)window->as_of / FG_DAY : mainline_runs / 2;
+}
+
+/* A branch that stays on an old commit for more runs than this has been reset to it. */
+enum { OLD_COMMIT_RUNS = 2 };
+
+static void find_old_commits(struct fg_history *history)
+{
+	struct fg_map commits = { 0 };
+	uint32_t tip = 0, in_a_row = 0;
+
+	for (uint32_t i = 0; i < history->runs.count; i++) {
+		struct fg_run *run = &history->runs.items[i];
+
+		if (!run->mainline || !*fg_run_commit(history, i))
+			continue;
+		uint32_t commit = fg_map_adds(&commits, fg_run_commit(history, i));
+
+		in_a_row = commit < tip ? in_a_row + 1 : 0;
+		run->old_commit = in_a_row && in_a_row <= OLD_COMMIT_RUNS;
+		tip = run->old_commit ? tip : commit;
+	}
+	fg_map_release(&commits);
+}
+
+/* Where a retry or a screen can turn a job green, green does not mean that every test passed. */
+static void find_silent_jobs(struct fg_history *history)
+{
+	struct fg_map forgiving = { 0 };
+
+	for (size_t i = 0; i < history->jobs.count; i++) {
+		const struct fg_job *job = &history->jobs.items[i];
+
+		if (job->has_retry || (job->has_failure && job->conclusion == FG_GREEN))
+			fg_map_adds(&forgiving, job->text[FG_COL_WORKFLOW]);
+	}
+	for (size_t i = 0; i < history->jobs.count; i++) {
+		struct fg_job *job = &history->jobs.items[i];
+
+		job->silent = !job->rows && !job->has_cached && job->conclusion == FG_GREEN &&
+			      history->runs.items[job->run].mainline &&
+			      fg_map_finds(&forgiving, job->text[FG_COL_WORKFLOW]) == FG_NONE;
+		history->silent_jobs += job->silent;
+	}
+	fg_map_release(&forgiving);
+}
+
+static void link_cells(struct fg_history *history)
+{
+	uint32_t cells = fg_map_count(&history->cell_names);
+
+	history->first_in_cell = fg_alloc(cells, sizeof(*history->first_in_cell));
+	for (uint32_t cell = 0; cell < cells; cell++)
+		history->first_in_cell[cell] = FG_NONE;
+	for (size_t rank = history->ranked_jobs.count; rank-- > 0;) {
+		uint32_t number = history->ranked_jobs.items[rank];
+		struct fg_job *job = &history->jobs.items[number];
+
+		job->next_in_cell = history->first_in_cell[job->cell];
+		history->first_in_cell[job->cell] = number;
+	}
+}
+
+void fg_history_arrange(struct fg_history *history)
+{
+	uint32_t *cells = fg_map_sorted(&history->cell_names);
+	uint32_t cell_count = fg_map_count(&history->cell_names);
+
+	fg_wrong_times_warn(&history->wrong_results, "result");
+	fg_wrong_times_warn(&history->wrong_jobs, "job");
+	history->cell_rank = fg_alloc(cell_count, sizeof(*history->cell_rank));
+	for (uint32_t i = 0; i < cell_count; i++)
+		history->cell_rank[cells[i]] = i;
+	free(cells);
+	fg_clear_faults(history);
+	order_runs_and_jobs(history);
+	link_cells(history);
+	place_window(history);
+	find_old_commits(history);
+	if (history->infer_passes)
+		find_silent_jobs(history);
+	fg_unpack_window(history);
+}

@@ -1,0 +1,128 @@
+#include "stats/incidents/incident.h"
+
+#include "stats/history/vote.h"
+
+#include <stdlib.h>
+
+/* The casualties of the bursts that began in one run. */
+struct toll {
+	long balance; /* streaks that healed, less those that did not */
+	struct fg_vote vote;
+	uint32_t last_run;
+	size_t incident;
+};
+
+static bool is_new(struct fg_map *seen, size_t incident, char what, uint32_t number)
+{
+	const uint32_t key[] = { (uint32_t)incident, (uint32_t)what, number };
+
+	return fg_map_add_new(seen, key, sizeof(key));
+}
+
+/* A burst joins an incident with its signature that is still going on, or ended the run before. */
+static size_t incident_for(const struct fg_history *history, fg_incident_list *incidents,
+			   uint32_t run, const struct fg_fault *example)
+{
+	uint32_t before = run;
+
+	while (before && !history->runs.items[--before].mainline)
+		continue;
+	for (size_t i = incidents->count; i-- > 0;)
+		if (incidents->items[i].example->signature == example->signature &&
+		    incidents->items[i].last_run >= before)
+			return i;
+	FG_PUSH(*incidents, (struct fg_incident){ .first_run = run, .example = example });
+	return incidents->count - 1;
+}
+
+static void add_cell(const struct fg_history *history, struct fg_incident *incident, uint32_t cell)
+{
+	FG_PUSH(incident->cells, cell);
+	uint32_t *cells = incident->cells.items;
+
+	for (size_t i = incident->cells.count - 1;
+	     i && history->cell_rank[cells[i - 1]] > history->cell_rank[cell]; i--) {
+		cells[i] = cells[i - 1];
+		cells[i - 1] = cell;
+	}
+}
+
+static void add_casualty(const struct fg_history *history, struct fg_incident *incident,
+			 size_t number, const struct fg_casualty *casualty, struct fg_map *seen)
+{
+	const struct fg_job *job = &history->jobs.items[casualty->job];
+
+	incident->failures += casualty->failures;
+	if (!is_new(seen, number, 'j', casualty->job))
+		return;
+	incident->jobs++;
+	incident->runs += is_new(seen, number, 'r', job->run);
+	if (is_new(seen, number, 'c', job->cell))
+		add_cell(history, incident, job->cell);
+}
+
+/* Of equally common signatures, the first to get there wins: the order of the tests is canonical.
+ */
+static void add_to_toll(struct toll *toll, const struct fg_history *history,
+			const struct fg_casualty *casualty)
+{
+	const struct fg_fault *fault = &history->faults.items[casualty->fault];
+
+	toll->balance += casualty->balance;
+	if (casualty->balance < 0)
+		return;
+	toll->last_run = FG_MAX(toll->last_run, history->jobs.items[casualty->job].run);
+	fg_vote_for(&toll->vote, fault->signature, fault);
+}
+
+static void open_incidents(fg_incident_list *incidents, const struct fg_history *history,
+			   struct toll *tolls)
+{
+	for (uint32_t run = 0; run < history->runs.count; run++) {
+		const struct fg_fault *example = fg_vote_close(&tolls[run].vote);
+
+		if (tolls[run].balance <= 0)
+			continue;
+		tolls[run].incident = incident_for(history, incidents, run, example);
+		struct fg_incident *incident = &incidents->items[tolls[run].incident];
+
+		incident->last_run = FG_MAX(incident->last_run, tolls[run].last_run);
+	}
+}
+
+void fg_list_incidents(fg_incident_list *incidents, const struct fg_history *history,
+		       const uint32_t *order, const struct fg_involvement *by_test)
+{
+	struct toll *tolls = fg_alloc(history->runs.count, sizeof(*tolls));
+	struct fg_map seen = { 0 };
+
+	for (size_t i = 0; i < history->tests.count; i++)
+		for (size_t j = 0; j < by_test[order[i]].casualties.count; j++) {
+			const struct fg_casualty *casualty = &by_test[order[i]].casualties.items[j];
+
+			add_to_toll(&tolls[casualty->burst_run], history, casualty);
+		}
+	open_incidents(incidents, history, tolls);
+	for (uint32_t test = 0; test < history->tests.count && incidents->count; test++)
+		for (size_t j = 0; j < by_test[test].casualties.count; j++) {
+			const struct fg_casualty *casualty = &by_test[test].casualties.items[j];
+			const struct toll *toll = &tolls[casualty->burst_run];
+
+			if (casualty->balance < 0 || toll->balance <= 0)
+				continue;
+			struct fg_incident *incident = &incidents->items[toll->incident];
+
+			incident->tests += !incident->tests || incident->last_test != test;
+			incident->last_test = test;
+			add_casualty(history, incident, toll->incident, casualty, &seen);
+		}
+	fg_map_release(&seen);
+	free(tolls);
+}
+
+void fg_incident_list_release(fg_incident_list *incidents)
+{
+	for (size_t i = 0; i < incidents->count; i++)
+		free(incidents->items[i].cells.items);
+	free(incidents->items);
+}

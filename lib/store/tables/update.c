@@ -1,0 +1,307 @@
+#include "store/tables/update.h"
+
+#include "base/sha256.h"
+#include "store/sweeps.h"
+#include "store/tables/index.h"
+#include "store/tables/store.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void remove_asides_in(const char *store, const char *folder)
+{
+	char *path = fg_format("%s/%s", store, folder);
+
+	fg_remove_asides(path);
+	free(path);
+}
+
+void fg_update_begin(struct fg_update *update, const char *store)
+{
+	*update = (struct fg_update){ .store = store };
+	fg_inventory_read(&update->found, store);
+	for (int table = 0; table < FG_TABLES; table++)
+		remove_asides_in(store, fg_stored_tables[table]->folder);
+	remove_asides_in(store, FG_CATALOG_FOLDER);
+}
+
+fg_segment_list *fg_update_segments(struct fg_update *update, const struct fg_stored_table *table)
+{
+	return &update->found.catalog.tables[table->number];
+}
+
+fg_segment_list *fg_update_indexed(struct fg_update *update, const struct fg_stored_table *table)
+{
+	fg_index_load(update->store, table, fg_update_segments(update, table));
+	return fg_update_segments(update, table);
+}
+
+static void retire_segment(struct fg_update *update, struct fg_segment *segment)
+{
+	if (!segment->aside.path)
+		fg_strings_add(&update->found.old_segments, segment->path);
+	fg_segment_release(segment);
+	update->changed = true;
+}
+
+void fg_update_replace(struct fg_update *update, const struct fg_stored_table *table, size_t start,
+		       size_t end, fg_segment_list written)
+{
+	fg_segment_list *live = fg_update_segments(update, table), after = { 0 };
+
+	for (size_t i = 0; i < start; i++)
+		FG_PUSH(after, live->items[i]);
+	for (size_t i = start; i < end; i++)
+		retire_segment(update, &live->items[i]);
+	for (size_t i = 0; i < written.count; i++)
+		FG_PUSH(after, written.items[i]);
+	for (size_t i = end; i < live->count; i++)
+		FG_PUSH(after, live->items[i]);
+	update->changed |= written.count > 0;
+	free(written.items);
+	free(live->items);
+	*live = after;
+}
+
+void fg_update_append(struct fg_update *update, const struct fg_stored_table *table,
+		      fg_segment_list written)
+{
+	size_t end = fg_update_segments(update, table)->count;
+
+	fg_update_replace(update, table, end, end, written);
+}
+
+/* Returns how many rows the filter, which may be NULL, left out. */
+static long copy_rows(struct fg_segment_writer *out, const struct fg_segment *segment,
+		      const struct fg_row_filter *filter)
+{
+	struct fg_row_speller speller = { 0 };
+	struct fg_table row;
+	long removed = 0;
+
+	fg_segment_open(&row, out->table, segment);
+	while (fg_table_next(&row)) {
+		const struct fg_spelt_job *job = fg_row_spell(&speller, &row);
+
+		if (filter && filter->removes(filter->context, job, &row))
+			removed++;
+		else
+			fg_segment_write(out, &speller, &row);
+	}
+	fg_table_close(&row);
+	fg_row_speller_release(&speller);
+	return removed;
+}
+
+/* What is rewritten is there to stay, so it is packed with more care. */
+static void start_rewriting(struct fg_segment_writer *out, const struct fg_update *update,
+			    const struct fg_stored_table *table)
+{
+	fg_segment_writer_open(out, update->store, table);
+	out->limit = LONG_MAX;
+	out->thorough = true;
+}
+
+void fg_update_join(struct fg_update *update, const struct fg_stored_table *table, size_t start,
+		    size_t end)
+{
+	struct fg_segment_writer out;
+
+	start_rewriting(&out, update, table);
+	for (size_t i = start; i < end; i++)
+		copy_rows(&out, &fg_update_segments(update, table)->items[i], NULL);
+	fg_update_replace(update, table, start, end, fg_segment_writer_close(&out));
+}
+
+static bool is_concerned(const struct fg_segment *segment, const struct fg_row_filter *filter)
+{
+	for (size_t i = 0; i < segment->index->jobs.count; i++)
+		if (filter->concerns(filter->context, &segment->index->jobs.items[i]))
+			return true;
+	return false;
+}
+
+long fg_update_filter(struct fg_update *update, const struct fg_stored_table *table,
+		      const struct fg_row_filter *filter)
+{
+	fg_segment_list *live = fg_update_indexed(update, table);
+	long total = 0;
+
+	for (size_t i = live->count; i--;) {
+		struct fg_segment_writer out;
+
+		if (!is_concerned(&live->items[i], filter))
+			continue;
+		start_rewriting(&out, update, table);
+		long removed = copy_rows(&out, &live->items[i], filter);
+		fg_segment_list written = fg_segment_writer_close(&out);
+
+		if (removed)
+			fg_update_replace(update, table, i, i + 1, written);
+		else
+			fg_segment_list_release(&written);
+		total += removed;
+	}
+	return total;
+}
+
+void fg_update_retire(struct fg_update *update, struct fg_catalog *part)
+{
+	for (int table = 0; table < FG_TABLES; table++)
+		while (part->tables[table].count)
+			retire_segment(update,
+				       &part->tables[table].items[--part->tables[table].count]);
+	if (part->path)
+		fg_strings_add(&update->found.old_catalogs, part->path);
+	fg_catalog_release(part);
+}
+
+/*
+ * Two tests with one name can give two segments with the same bytes. Those would be one file, and
+ * count once, so they are joined. Returns whether there was such a pair.
+ */
+static bool join_twins(struct fg_update *update, const struct fg_stored_table *table)
+{
+	fg_segment_list *live = fg_update_segments(update, table);
+	struct fg_map names = { 0 };
+	size_t second = 0, first = 0;
+
+	while (second < live->count &&
+	       (first = fg_map_adds(&names, live->items[second].name)) == second)
+		second++;
+	fg_map_release(&names);
+	if (second == live->count)
+		return false;
+	struct fg_segment twin = live->items[second];
+
+	memmove(&live->items[first + 1], &live->items[first], (second - first) * sizeof(twin));
+	live->items[first] = twin;
+	fg_update_join(update, table, first, first + 2);
+	return true;
+}
+
+/* A segment that was retired may have been written again, with the same bytes. */
+static void list_removed(struct fg_update *update)
+{
+	struct fg_inventory *found = &update->found;
+	struct fg_map seen = { 0 };
+	fg_strings old = found->old_segments;
+
+	for (int table = 0; table < FG_TABLES; table++) {
+		for (size_t i = 0; i < found->catalog.tables[table].count; i++) {
+			char *below = fg_format("%s/%s", fg_stored_tables[table]->folder,
+						found->catalog.tables[table].items[i].name);
+
+			fg_map_adds(&seen, below);
+			free(below);
+		}
+	}
+	fg_strings_release(&found->catalog.removed);
+	found->old_segments = (fg_strings){ 0 };
+	for (size_t i = 0; i < old.count; i++) {
+		const char *below = old.items[i] + strlen(update->store) + 1;
+
+		if (!fg_map_adds_new(&seen, below))
+			continue;
+		fg_strings_add(&found->catalog.removed, below);
+		fg_strings_add(&found->old_segments, old.items[i]);
+	}
+	fg_strings_release(&old);
+	fg_map_release(&seen);
+}
+
+static void move_into_place(struct fg_update *update, const struct fg_stored_table *table)
+{
+	fg_segment_list *live = fg_update_segments(update, table);
+	char *folder = fg_format("%s/%s", update->store, table->folder);
+	bool moved = false;
+
+	for (size_t i = 0; i < live->count; i++) {
+		struct fg_segment *segment = &live->items[i];
+
+		if (!segment->aside.path)
+			continue;
+		free(segment->path);
+		segment->path = fg_format("%s/%s", folder, segment->name);
+		fg_aside_commit(&segment->aside, segment->path);
+		moved = true;
+	}
+	if (moved)
+		fg_sync_folder(folder);
+	free(folder);
+}
+
+/* All that needs room is on disk before the first rename, so a full disk leaves nothing behind. */
+static void write_catalog(struct fg_update *update)
+{
+	struct fg_catalog *catalog = &update->found.catalog;
+	char *folder = fg_format("%s/" FG_CATALOG_FOLDER, update->store);
+	struct fg_buf text = { 0 };
+	struct fg_aside aside;
+
+	catalog->generation++;
+	fg_catalog_format(&text, catalog);
+	if (catalog->path)
+		FG_PUSH(update->found.old_catalogs, catalog->path);
+	catalog->path = fg_format("%s/%s.tsv", folder,
+				  fg_digest(text.data, text.length, FG_DIGEST_DIGITS).hex);
+	fg_aside_open(&aside, catalog->path);
+	fg_write_all(aside.fd, catalog->path, text.data, text.length);
+	fg_aside_close(&aside, catalog->path);
+	if (update->found.format < FG_STORE_FORMAT)
+		fg_store_write_format(update->store);
+	update->found.format = FG_STORE_FORMAT;
+	/* Results first: a green job that is found without them would have its passes inferred. */
+	move_into_place(update, &fg_stored_observations);
+	move_into_place(update, &fg_stored_manifests);
+	fg_aside_commit(&aside, catalog->path);
+	fg_sync_folder(folder);
+	fg_buf_release(&text);
+	free(folder);
+}
+
+/* Catalogs go first, so that none is ever left that names a missing segment. */
+static bool delete_old_files(struct fg_update *update)
+{
+	struct fg_inventory *found = &update->found;
+	int lock = fg_store_exclude_readers(update->store);
+
+	if (lock < 0)
+		return false;
+	for (size_t i = 0; i < found->old_catalogs.count; i++)
+		fg_store_remove(found->old_catalogs.items[i]);
+	for (size_t i = 0; i < found->old_segments.count; i++)
+		if (fg_exists(found->old_segments.items[i]))
+			fg_store_keep_joined(update->store, found->old_segments.items[i]);
+	close(lock);
+	fg_strings_release(&found->old_catalogs);
+	fg_strings_release(&found->old_segments);
+	return true;
+}
+
+void fg_update_commit(struct fg_update *update)
+{
+	if (update->changed || update->found.format < FG_STORE_FORMAT) {
+		for (int table = 0; table < FG_TABLES; table++)
+			while (join_twins(update, fg_stored_tables[table]))
+				continue;
+		list_removed(update);
+		write_catalog(update);
+	}
+	/* A store over which this one is copied may still want the rows that were pruned here. */
+	if (delete_old_files(update) && update->destroys) {
+		list_removed(update);
+		write_catalog(update);
+		delete_old_files(update);
+	}
+	if (update->destroys) {
+		fg_store_remove_joined(update->store);
+		fg_store_remove_in(update->store, FG_STORE_CACHE);
+	}
+	for (int table = 0; table < FG_TABLES; table++)
+		fg_index_save(update->store, fg_stored_tables[table],
+			      &update->found.catalog.tables[table]);
+	fg_inventory_release(&update->found);
+}
