@@ -6,7 +6,7 @@ load store
 # report FILE TEST [TIME [ELEMENT]]
 report() {
 	mkdir -p "$(dirname "$1")"
-	echo "<testsuite ${3:+timestamp='2026-06-$3T08:00:00'}><testcase name='$2'>${4-}</testcase></testsuite>" >"$1"
+	echo "<testsuite ${3:+timestamp=\"2026-06-$3T08:00:00\"}><testcase name='$2'>${4-}</testcase></testsuite>" >"$1"
 }
 
 add() {
@@ -14,7 +14,7 @@ add() {
 }
 
 results() {
-	zstd -dc $STORE/observations/*.zst | grep -cv ^repo
+	zstd -dc "$STORE"/observations/*.zst | grep -cv ^repo
 }
 
 # written MINUTE FILE...
@@ -32,7 +32,7 @@ six_runs() {
 
 @test "reports that are moved, copied, zipped or restored count once" {
 	for dated in '' yes; do
-		rm -rf $STORE r ./*.tar moved copy
+		rm -rf "$STORE" r ./*.tar moved copy
 		six_runs $dated && add r
 		tar -cf r.tar r && cp -R r copy && mv r moved
 		for input in moved copy r.tar; do
@@ -47,7 +47,7 @@ six_runs() {
 
 @test "an archive beside what it unpacked to counts once" {
 	for dated in '' yes; do
-		rm -rf $STORE r
+		rm -rf "$STORE" r
 		six_runs $dated && tar -cf r.tar r
 		add r r.tar
 		same "$(results)" 6
@@ -56,7 +56,7 @@ six_runs() {
 
 @test "a layout replaces guessed runs, a better layout replaces it, and a guess replaces neither" {
 	for dated in '' yes; do
-		rm -rf $STORE r
+		rm -rf "$STORE" r
 		six_runs $dated && add r
 		add --layout '{cell}/{run}.xml' r
 		add --layout '{run}/{cell}.xml' r
@@ -77,7 +77,7 @@ six_runs() {
 		report out.xml t '' "$([ $run -lt 3 ] || echo '<failure/>')" && written "0$run" out.xml
 		add out.xml && add out.xml
 	done
-	same "$(zstd -dc $STORE/observations/*.zst | grep -v ^repo | LC_ALL=C sort | cut -f 14 | paste -sd' ' -)" 'pass pass fail fail'
+	same "$(zstd -dc "$STORE"/observations/*.zst | grep -v ^repo | LC_ALL=C sort | cut -f 14 | paste -sd' ' -)" 'pass pass fail fail'
 }
 
 @test "runs and cells that a person names all count, though their reports are alike" {
@@ -108,12 +108,12 @@ six_runs() {
 
 @test "rows that name no report are known by their results" {
 	for dated in '' yes; do
-		rm -rf $STORE r moved
+		rm -rf "$STORE" r moved
 		six_runs $dated
 		fg-junit2tsv r | cut -f 1-19 | fg-store add
 		mv r moved && add moved
 		same "$(results)" 6
-		rm -r $STORE && fg-junit2tsv moved | cut -f 1-19 | fg-store add
+		rm -r "$STORE" && fg-junit2tsv moved | cut -f 1-19 | fg-store add
 		add --layout '{run}/{cell}.xml' moved
 		same "$(runs_in observations)" '1 2 3 4 5 6'
 	done
@@ -129,7 +129,7 @@ six_runs() {
 @test "two stores that read one report in different ways keep the better account" {
 	six_runs yes && add r
 	fg-junit2tsv --layout '{run}/{cell}.xml' r | fg-store add --store other
-	cp -R $STORE guessed
+	cp -R "$STORE" guessed
 	fg-store merge other && fg-store merge --store other guessed
 	same "$(runs_in observations)" '1 2 3 4 5 6'
 	same "$(stored --store other)" "$(stored)"

@@ -212,6 +212,7 @@ TEST(any_failure_text_ends_up_short_and_valid)
 
 		assert_in_range(strlen(detail), 1, FG_DETAIL_LIMIT);
 		assert_true(fg_utf8_valid(detail, strlen(detail)));
+		fg_buf_release(&message);
 		fg_buf_release(&body);
 		fg_results_release(&report);
 	}

@@ -14,7 +14,7 @@ HISTORY_RUNS = 60
 UNLUCKY_RUNS = (14, 35, 56)
 SECONDS_BETWEEN_RUNS = 6 * 3600
 HUNG_AFTER_SECONDS = 900
-KEPT_VARIABLES = ("PATH", "TMPDIR", "NODE_MODULES", "JAVA_HOME", "GOCACHE", "ASAN_OPTIONS", "UBSAN_OPTIONS")
+KEPT_VARIABLES = ("TMPDIR", "NODE_MODULES", "JAVA_HOME", "GOCACHE", "ASAN_OPTIONS", "UBSAN_OPTIONS")
 IGNORED = "junit.xml report.json .coverage coverage .pytest_cache node_modules target build .gradle test-results .mvn"
 
 
@@ -53,7 +53,10 @@ class Project:
         self.folder.mkdir(parents=True)
         self.state.mkdir()
         self.environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
+        # Under Bats, PATH starts with its own internal programs, which would hide the real `bats`.
+        folders = [folder for folder in os.get_exec_path() if folder != os.environ.get("BATS_LIBEXEC")]
         self.environment |= {
+            "PATH": os.pathsep.join(folders),
             "HOME": str(self.state),
             "STATE": str(self.state),
             "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup")),
