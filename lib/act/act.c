@@ -3,7 +3,7 @@
 #include "act/ledger_sync.h"
 #include "act/owners.h"
 #include "io/files.h"
-#include "quarantine/hook.h"
+#include "quarantine/pytest_hook.h"
 #include "services/github/contents.h"
 #include "services/github/write.h"
 #include "tickets/ledger.h"
@@ -118,17 +118,17 @@ static bool look_for_hook(struct round *round)
 
 	if (!round->how->pytest_hook || !commit || !opens_a_quarantine(&round->plan))
 		return true;
-	if (!fg_github_file(github, FG_HOOK_PATH, commit, &hook, reply))
+	if (!fg_github_file(github, FG_PYTEST_HOOK_PATH, commit, &hook, reply))
 		return false;
 	if (hook) {
 		free(hook);
 		return true;
 	}
-	if (!fg_github_file(github, FG_CONFTEST_PATH, commit, &round->conftest, reply))
+	if (!fg_github_file(github, FG_PYTEST_CONFTEST_PATH, commit, &round->conftest, reply))
 		return false;
 	if (!round->conftest)
 		round->conftest = fg_strdup("");
-	round->hook_loader = fg_hook_loader(round->conftest, strlen(round->conftest));
+	round->hook_loader = fg_pytest_hook_loader(round->conftest, strlen(round->conftest));
 	return true;
 }
 

@@ -3,8 +3,8 @@
 #include "act/owners.h"
 #include "base/sha256.h"
 #include "quarantine/edit.h"
-#include "quarantine/hook.h"
 #include "quarantine/proposal.h"
+#include "quarantine/pytest_hook.h"
 #include "render/text/reproduce.h"
 #include "render/ticket/ticket.h"
 #include "secrets/redact.h"
@@ -31,11 +31,11 @@ static char *new_path(const struct fg_branch_list *list, size_t added, const cha
 	return path;
 }
 
-static void add_line(struct fg_list_edits *edits, const struct fg_drafting *with,
+static void add_line(struct fg_quarantine_edits *edits, const struct fg_drafting *with,
 		     const cJSON *record)
 {
 	const struct fg_quarantine *list = &with->base_list->list;
-	struct fg_proposal proposal = fg_propose(list, record);
+	struct fg_proposal proposal = fg_proposal_make(list, record);
 	const struct fg_quarantine_line *old = fg_quarantine_first(list, proposal.line.test);
 	const cJSON *tracking = fg_plan_fate(with->plan, proposal.line.test)->tracking;
 	char *path = old ? fg_strdup(old->path)
@@ -44,13 +44,13 @@ static void add_line(struct fg_list_edits *edits, const struct fg_drafting *with
 	if (tracking && !proposal.line.issue)
 		proposal.line.issue = fg_strdup(
 			fg_json_get(tracking, "url") ? fg_json_text(tracking, "url") : "NEW");
-	fg_list_edits_plan_in(edits, path, old ? old->number : 0, &proposal.line);
+	fg_quarantine_edits_add_at(edits, path, old ? old->number : 0, &proposal.line);
 	fg_quarantine_line_release(&proposal.line);
 	free(path);
 }
 
 /* Makes the test's lines in `list` those that it has in `wanted`, or none if that is NULL. */
-static void set_lines(struct fg_list_edits *edits, const struct fg_quarantine *list,
+static void set_lines(struct fg_quarantine_edits *edits, const struct fg_quarantine *list,
 		      const struct fg_quarantine *wanted, const cJSON *record)
 {
 	const char *test = fg_json_text(record, "test");
@@ -58,8 +58,8 @@ static void set_lines(struct fg_list_edits *edits, const struct fg_quarantine *l
 	const struct fg_quarantine_line *line = wanted ? fg_quarantine_first(wanted, test) : NULL;
 
 	while (old || line) {
-		fg_list_edits_plan_in(edits, old ? old->path : line->path, old ? old->number : 0,
-				      line);
+		fg_quarantine_edits_add_at(edits, old ? old->path : line->path,
+					   old ? old->number : 0, line);
 		old = old ? fg_quarantine_next(list, old) : NULL;
 		line = line ? fg_quarantine_next(wanted, line) : NULL;
 	}
@@ -74,7 +74,7 @@ static const char *text_of(const struct fg_branch_list *list, const char *path)
 }
 
 static void add_diff(struct fg_buf *diff, const char *old, const struct fg_branch_file *file,
-		     const struct fg_list_edit *edit, const struct fg_list_edit *end)
+		     const struct fg_quarantine_edit *edit, const struct fg_quarantine_edit *end)
 {
 	const char *at = old ? old : "", *line_end = strchr(at, '\n') ? "\n" : "\r";
 	long number = 1;
@@ -97,17 +97,17 @@ static void add_diff(struct fg_buf *diff, const char *old, const struct fg_branc
 	}
 }
 
-static void add_files(struct fg_draft *draft, struct fg_list_edits *edits,
+static void add_files(struct fg_draft *draft, struct fg_quarantine_edits *edits,
 		      const struct fg_branch_list *list)
 {
-	const struct fg_list_edit *all = edits->all.items;
+	const struct fg_quarantine_edit *all = edits->all.items;
 
 	for (size_t first = 0, end; first < edits->all.count; first = end) {
-		end = fg_list_edits_next_file(edits, first);
+		end = fg_quarantine_edits_next_file(edits, first);
 		const char *old = text_of(list, all[first].path);
 		struct fg_buf text = { 0 };
 
-		fg_list_edits_rewrite(&text, old ? old : "", all + first, all + end);
+		fg_quarantine_edits_rewrite(&text, old ? old : "", all + first, all + end);
 		bool empty =
 			strspn(fg_buf_text(&text), " \t\r\n") == text.length && !list->one_file;
 
@@ -127,7 +127,7 @@ static void draft_files(struct fg_draft *draft, const struct fg_drafting *with,
 			const struct fg_step *step, const struct fg_branch_list *own_list)
 {
 	const struct fg_quarantine *base = &with->base_list->list;
-	struct fg_list_edits edits = { 0 };
+	struct fg_quarantine_edits edits = { 0 };
 
 	for (size_t i = 0; step->deed == FG_DEED_AMEND && i < step->dropped.count; i++)
 		set_lines(&edits, &own_list->list, base, step->dropped.items[i]);
@@ -137,32 +137,32 @@ static void draft_files(struct fg_draft *draft, const struct fg_drafting *with,
 		else
 			add_line(&edits, with, step->subjects.items[i]);
 	add_files(draft, &edits, step->deed == FG_DEED_AMEND ? own_list : with->base_list);
-	fg_list_edits_release(&edits);
+	fg_quarantine_edits_release(&edits);
 }
 
 /* Pull requests that wait side by side all hold this same change, which git merges as one. */
 static void draft_hook(struct fg_draft *draft, const struct fg_drafting *with)
 {
+	FG_PUSH(draft->files, (struct fg_branch_file){ fg_strdup(FG_PYTEST_HOOK_PATH),
+						       fg_strdup(fg_pytest_hook_text()) });
 	FG_PUSH(draft->files,
-		(struct fg_branch_file){ fg_strdup(FG_HOOK_PATH), fg_strdup(fg_hook_text()) });
-	FG_PUSH(draft->files,
-		(struct fg_branch_file){ fg_strdup(FG_CONFTEST_PATH),
+		(struct fg_branch_file){ fg_strdup(FG_PYTEST_CONFTEST_PATH),
 					 fg_format("%s%s", with->conftest, with->hook_loader) });
 	fg_buf_addf(&draft->diff, "--- /dev/null\n+++ %s\n(the pytest hook)\n--- %s\n+++ %s\n",
-		    FG_HOOK_PATH, *with->conftest ? FG_CONFTEST_PATH : "/dev/null",
-		    FG_CONFTEST_PATH);
+		    FG_PYTEST_HOOK_PATH, *with->conftest ? FG_PYTEST_CONFTEST_PATH : "/dev/null",
+		    FG_PYTEST_CONFTEST_PATH);
 	for (const char *at = with->hook_loader; *at; at = strchr(at, '\n') + 1)
 		fg_buf_addf(&draft->diff, "+%.*s\n", (int)strcspn(at, "\r\n"), at);
 	fg_buf_adds(
 		&draft->body,
-		"\nThis also adds FlakeGuard's pytest hook and loads it from `" FG_CONFTEST_PATH
+		"\nThis also adds FlakeGuard's pytest hook and loads it from `" FG_PYTEST_CONFTEST_PATH
 		"`, so that a plain `pytest` honours the list. It needs the git history: give the checkout `fetch-depth: 0`.\n");
 }
 
 static void find_owners(fg_strings *owners, const char *codeowners, const fg_json_refs *records)
 {
 	for (size_t i = 0; i < records->count; i++) {
-		char *file = fg_likely_test_file(records->items[i]);
+		char *file = fg_reproduce_guess_file(records->items[i]);
 
 		fg_owners_of(codeowners, file, owners);
 		free(file);
@@ -170,7 +170,7 @@ static void find_owners(fg_strings *owners, const char *codeowners, const fg_jso
 }
 
 static void draft_body(struct fg_draft *draft, const struct fg_step *step,
-		       const struct fg_ticket_brief *brief)
+		       const struct fg_ticket_content *brief)
 {
 	const char *old = fg_json_text(step->ticket, "body");
 	bool rewritten =
@@ -194,7 +194,7 @@ static void draft_body(struct fg_draft *draft, const struct fg_step *step,
 
 /* The mark is the same for every try at one change, so the comment is posted once. */
 static void draft_comment(struct fg_draft *draft, const struct fg_step *step,
-			  const struct fg_ticket_brief *brief)
+			  const struct fg_ticket_content *brief)
 {
 	static const char *const leads[] = {
 		[FG_DEED_REFRESH] = "There is news.",
@@ -222,7 +222,7 @@ void fg_draft_make(struct fg_draft *draft, const struct fg_drafting *with,
 		   const struct fg_step *step, const struct fg_branch_list *own_list)
 {
 	size_t named = (size_t)cJSON_GetArraySize(fg_json_get(step->marker, "tests"));
-	struct fg_ticket_brief brief = {
+	struct fg_ticket_content brief = {
 		.type = fg_json_text(step->ticket, "type"),
 		.records = step->subjects.items,
 		.count = step->subjects.count,

@@ -1,8 +1,8 @@
 #include "act/local.h"
 
 #include "quarantine/edit.h"
-#include "quarantine/hook.h"
 #include "quarantine/proposal.h"
+#include "quarantine/pytest_hook.h"
 #include "tickets/ledger.h"
 #include "tickets/screen_state.h"
 #include "tickets/state.h"
@@ -17,7 +17,7 @@ struct plan {
 	const struct fg_act_local *how;
 	struct fg_quarantine list;
 	struct fg_past past;
-	struct fg_list_edits edits;
+	struct fg_quarantine_edits edits;
 	struct fg_buf ledger_lines, pending, story;
 	struct fg_map tests;
 	bool quarantines;
@@ -49,7 +49,7 @@ static void change_line(struct plan *plan, const struct fg_quarantine_line *old,
 			const struct fg_quarantine_line *line)
 {
 	fg_buf_adds(&plan->story, "  in ");
-	fg_buf_add_printable(&plan->story, fg_list_edits_plan(&plan->edits, old, line)->path);
+	fg_buf_add_printable(&plan->story, fg_quarantine_edits_add(&plan->edits, old, line)->path);
 	fg_buf_addc(&plan->story, '\n');
 	show_line(&plan->story, '-', old);
 	show_line(&plan->story, '+', line);
@@ -78,7 +78,7 @@ static void expect(struct plan *plan, const cJSON *record, const char *outcome,
 
 static const char *plan_quarantine(struct plan *plan, const cJSON *record)
 {
-	struct fg_proposal proposal = fg_propose(&plan->list, record);
+	struct fg_proposal proposal = fg_proposal_make(&plan->list, record);
 	const struct fg_quarantine_line *old = fg_quarantine_first(&plan->list, proposal.line.test);
 	const char *outcome = NULL;
 
@@ -205,7 +205,7 @@ static void carry_out(struct plan *plan, int ledger)
 
 	catch_up(plan, ledger);
 	fg_ledger_set_pending(path, &plan->pending);
-	fg_list_edits_apply(&plan->edits);
+	fg_quarantine_edits_apply(&plan->edits);
 	fg_ledger_append(ledger, path, &plan->ledger_lines);
 	fg_ledger_set_pending(path, &(struct fg_buf){ 0 });
 }
@@ -221,7 +221,7 @@ void fg_act_locally(const struct fg_act_local *how, const fg_record_list *record
 		if (fg_json_is(records->items[i], "kind", "test"))
 			plan_record(&plan, records->items[i]);
 	if (how->pytest_hook && plan.quarantines)
-		fg_hook_add_locally(&plan.story, how->apply);
+		fg_pytest_hook_install(&plan.story, how->apply);
 	if (how->apply) {
 		carry_out(&plan, ledger);
 		close(ledger);
@@ -229,7 +229,7 @@ void fg_act_locally(const struct fg_act_local *how, const fg_record_list *record
 	fputs(fg_buf_text(&plan.story), stderr);
 	if (how->apply && !plan.story.length)
 		fg_warn("nothing to change; fg-explain TEST says what a test is waiting for");
-	fg_list_edits_release(&plan.edits);
+	fg_quarantine_edits_release(&plan.edits);
 	fg_buf_release(&plan.ledger_lines);
 	fg_buf_release(&plan.pending);
 	fg_buf_release(&plan.story);

@@ -200,8 +200,8 @@ static bool covers_fault(const struct fg_quarantine *list, const char *test, con
 		struct fg_known_signatures known = { failures[i], failures[i],
 						     failures[i].of[FG_OF_VERSION_1], i > 0 };
 
-		if (!fg_quarantine_excuse(list, test, cell,
-					  &(struct fg_failure){ .signatures = &known }))
+		if (!fg_quarantine_match(list, test, cell,
+					 &(struct fg_quarantine_failure){ .signatures = &known }))
 			return false;
 	}
 	return true;

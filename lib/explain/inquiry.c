@@ -60,7 +60,7 @@ static void show(struct inquiry *inquiry, const struct fg_part_kind *kind)
 
 static void begin(struct inquiry *inquiry, const char *question)
 {
-	char *test = fg_tame(fg_json_text(inquiry->subject->record, "test"), FG_PHRASE);
+	char *test = fg_sanitize(fg_json_text(inquiry->subject->record, "test"), FG_MAX_PHRASE);
 
 	fg_buf_addf(&inquiry->sent, "Question: %s\n\nTest: ", question);
 	fg_buf_add_printable(&inquiry->sent, test);
@@ -75,7 +75,7 @@ static void begin(struct inquiry *inquiry, const char *question)
 static void conclude(struct inquiry *inquiry, const char *said)
 {
 	char *invented = fg_numbers_invented(&inquiry->numbers, said);
-	char *tamed = fg_tame(said, LONGEST_ANSWER), *answer = fg_trim(tamed);
+	char *tamed = fg_sanitize(said, LONGEST_ANSWER), *answer = fg_trim(tamed);
 
 	if (strlen(said) > LONGEST_ANSWER)
 		fg_json_set_text(inquiry->result, "dropped", "the answer is too long");
@@ -122,7 +122,7 @@ cJSON *fg_inquire(struct fg_model *model, const struct fg_subject *subject, cons
 	struct inquiry inquiry = { .subject = subject,
 				   .prompt = fg_prompt_load(prompt_text, prompt_schema),
 				   .result = fg_json_object() };
-	char *tamed = fg_tame(question, LONGEST_QUESTION);
+	char *tamed = fg_sanitize(question, LONGEST_QUESTION);
 
 	fg_json_set_text(inquiry.result, "provider", fg_model_provider(model));
 	fg_json_set_text(inquiry.result, "model", fg_model_name(model));

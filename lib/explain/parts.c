@@ -13,7 +13,7 @@ enum { FEW = 5, MANY = 40, MOST_TRACEBACKS = 5, LONGEST_LINE = 1500, SHORT_COMMI
 
 static void add_line(struct fg_part *part, const char *lead, const char *text)
 {
-	char *tamed = fg_tame(text, LONGEST_LINE);
+	char *tamed = fg_sanitize(text, LONGEST_LINE);
 	struct fg_buf line = { 0 };
 
 	fg_buf_adds(&line, lead);
@@ -235,7 +235,7 @@ static void write_commits(struct fg_part *part)
 
 static void quote(struct fg_part *part, const char *detail)
 {
-	char *text = fg_tame(detail, FG_TRACEBACK), *rest = NULL;
+	char *text = fg_sanitize(detail, FG_MAX_TRACEBACK), *rest = NULL;
 
 	for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest))
 		add_line(part, (char[]){ FG_QUOTED, '\0' }, line);
@@ -245,7 +245,7 @@ static void quote(struct fg_part *part, const char *detail)
 static void say_way(struct fg_part *part, const cJSON *way, bool with_traceback)
 {
 	long failures = fg_json_count(way, "failures");
-	char *message = fg_tame(fg_json_text(way, "message"), FG_PHRASE);
+	char *message = fg_sanitize(fg_json_text(way, "message"), FG_MAX_PHRASE);
 	struct fg_buf line = { 0 };
 
 	if (failures)

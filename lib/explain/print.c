@@ -10,27 +10,27 @@
 
 enum { INDENT = 4 };
 
-static void put_title(struct fg_screen *screen, const char *title)
+static void put_title(struct fg_terminal *screen, const char *title)
 {
-	fg_screen_end_line(screen);
-	fg_screen_put(screen, FG_BOLD, title);
-	fg_screen_end_line(screen);
+	fg_terminal_end_line(screen);
+	fg_terminal_put(screen, FG_STYLE_BOLD, title);
+	fg_terminal_end_line(screen);
 }
 
 /* The mark in front keeps a CI runner from taking the line for a command. */
-static void put_line(struct fg_screen *screen, const char *line)
+static void put_line(struct fg_terminal *screen, const char *line)
 {
 	if (*line == FG_QUOTED) {
-		fg_screen_putf(screen, FG_DIM, "    | %s", line + 1);
-		fg_screen_end_line(screen);
+		fg_terminal_putf(screen, FG_STYLE_DIM, "    | %s", line + 1);
+		fg_terminal_end_line(screen);
 	} else {
-		fg_screen_put(screen, FG_PLAIN, "  - ");
-		fg_screen_wrap(screen, FG_PLAIN, line, INDENT);
+		fg_terminal_put(screen, FG_STYLE_PLAIN, "  - ");
+		fg_terminal_wrap(screen, FG_STYLE_PLAIN, line, INDENT);
 	}
 }
 
 /* At once, for a model may then take minutes. */
-static void flush(struct fg_screen *screen)
+static void flush(struct fg_terminal *screen)
 {
 	fputs(fg_buf_text(&screen->text), stdout);
 	fflush(stdout);
@@ -39,14 +39,14 @@ static void flush(struct fg_screen *screen)
 
 void fg_print_evidence(const struct fg_subject *subject, bool full)
 {
-	struct fg_screen screen = fg_screen_of_output();
+	struct fg_terminal screen = fg_terminal_for_stdout();
 	struct fg_time_text date = fg_date_text(fg_json_time(subject->record, "as_of"));
-	char *test = fg_tame(fg_json_text(subject->record, "test"), FG_PHRASE);
+	char *test = fg_sanitize(fg_json_text(subject->record, "test"), FG_MAX_PHRASE);
 
-	fg_screen_putf(&screen, FG_BOLD, "Test %s", test);
+	fg_terminal_putf(&screen, FG_STYLE_BOLD, "Test %s", test);
 	if (*date.text)
-		fg_screen_putf(&screen, FG_DIM, ", as of %s", date.text);
-	fg_screen_end_line(&screen);
+		fg_terminal_putf(&screen, FG_STYLE_DIM, ", as of %s", date.text);
+	fg_terminal_end_line(&screen);
 	for (const struct fg_part_kind *kind = fg_part_kinds; kind->name; kind++) {
 		fg_strings lines = fg_part_lines(kind, subject, full);
 
@@ -62,7 +62,7 @@ void fg_print_evidence(const struct fg_subject *subject, bool full)
 
 void fg_print_inquiry(const cJSON *inquiry)
 {
-	struct fg_screen screen = fg_screen_of_output();
+	struct fg_terminal screen = fg_terminal_for_stdout();
 	char *answer = fg_strdup(fg_json_text(inquiry, "answer")), *rest = NULL;
 	struct fg_buf title = { 0 };
 	const char *lead = ", after reading ";
@@ -82,8 +82,8 @@ void fg_print_inquiry(const cJSON *inquiry)
 	if (!*answer)
 		put_line(&screen, fg_json_text(inquiry, "dropped"));
 	for (char *line = strtok_r(answer, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-		fg_screen_put(&screen, FG_PLAIN, "  > ");
-		fg_screen_wrap(&screen, FG_PLAIN, line, INDENT);
+		fg_terminal_put(&screen, FG_STYLE_PLAIN, "  > ");
+		fg_terminal_wrap(&screen, FG_STYLE_PLAIN, line, INDENT);
 	}
 	flush(&screen);
 	fg_buf_release(&title);

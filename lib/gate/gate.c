@@ -31,7 +31,7 @@ static struct fg_case open_case(const struct fg_gate *gate, cJSON *record)
 		.test = test,
 		.past = fg_past_of(&gate->past, record),
 		.listed = fg_quarantine_first(&gate->list, test),
-		.proposal = fg_propose(&gate->list, record),
+		.proposal = fg_proposal_make(&gate->list, record),
 	};
 }
 

@@ -44,7 +44,8 @@ static bool failing_in_quarantine(struct fg_case *c)
 
 static bool failing_in_a_new_way(struct fg_case *c)
 {
-	const cJSON *signature = c->listed ? fg_new_failure(&c->gate->list, c->record) : NULL;
+	const cJSON *signature =
+		c->listed ? fg_proposal_new_failure(&c->gate->list, c->record) : NULL;
 
 	return signature &&
 	       fg_case_decide(

@@ -176,7 +176,7 @@ struct fg_clean fg_case_clean(const struct fg_case *c, const struct fg_quarantin
 		clean.executions += runs;
 		covered++;
 	}
-	clean.rate = line && line->rate > 0 ? line->rate : fg_flake_rate(c->record);
+	clean.rate = line && line->rate > 0 ? line->rate : fg_proposal_flake_rate(c->record);
 	if (clean.rate <= 0)
 		clean.rate = c->settings->assumed_rate;
 	clean.chance = pow(1 - clean.rate, (double)clean.executions);

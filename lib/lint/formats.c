@@ -1,6 +1,6 @@
 #include "lint/formats.h"
 
-#include "render/text/escape.h"
+#include "render/text/workflow.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -55,7 +55,7 @@ static void print_text(const struct fg_survey *survey)
 		fg_buf_addc(&out, '\n');
 		add_detail(&out, "test", fg_json_text(finding, "test"));
 		add_detail(&out, "fix", fg_json_text(finding, "suggestion"));
-		printf("%s%s", fg_is_runner_command(out.data) ? "./" : "", out.data);
+		printf("%s%s", fg_workflow_is_command(out.data) ? "./" : "", out.data);
 		fg_buf_release(&out);
 		free(line);
 		free(file);
@@ -73,7 +73,7 @@ static void put_annotation_line(const char *label, const char *text)
 	if (!*text)
 		return;
 	printf("%%0A%s: ", label);
-	fg_put_workflow_text(stdout, text, "%");
+	fg_workflow_put_escaped(stdout, text, "%");
 }
 
 static void print_github(const struct fg_survey *survey)
@@ -82,11 +82,11 @@ static void print_github(const struct fg_survey *survey)
 		const cJSON *finding = survey->records.items[i];
 
 		printf("::%s file=", level(fg_finding_severity(finding), "notice"));
-		fg_put_workflow_text(stdout, fg_json_text(finding, "file"), "%:,");
+		fg_workflow_put_escaped(stdout, fg_json_text(finding, "file"), "%:,");
 		printf(",line=%ld,title=FlakeGuard ", fg_json_count(finding, "line"));
-		fg_put_workflow_text(stdout, fg_json_text(finding, "rule"), "%:,");
+		fg_workflow_put_escaped(stdout, fg_json_text(finding, "rule"), "%:,");
 		printf(" (%s)::", fg_json_text(finding, "severity"));
-		fg_put_workflow_text(stdout, fg_json_text(finding, "message"), "%");
+		fg_workflow_put_escaped(stdout, fg_json_text(finding, "message"), "%");
 		put_annotation_line("Test", fg_json_text(finding, "test"));
 		put_annotation_line("Fix", fg_json_text(finding, "suggestion"));
 		putchar('\n');

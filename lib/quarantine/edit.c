@@ -17,12 +17,13 @@ static char *path_for(const char *root, const char *test)
 	return path;
 }
 
-const struct fg_list_edit *fg_list_edits_plan_in(struct fg_list_edits *edits, const char *path,
-						 long number, const struct fg_quarantine_line *line)
+const struct fg_quarantine_edit *fg_quarantine_edits_add_at(struct fg_quarantine_edits *edits,
+							    const char *path, long number,
+							    const struct fg_quarantine_line *line)
 {
-	struct fg_list_edit edit = { .path = fg_strdup(path),
-				     .number = number,
-				     .order = edits->all.count };
+	struct fg_quarantine_edit edit = { .path = fg_strdup(path),
+					   .number = number,
+					   .order = edits->all.count };
 	struct fg_buf text = { 0 };
 
 	if (line) {
@@ -33,14 +34,14 @@ const struct fg_list_edit *fg_list_edits_plan_in(struct fg_list_edits *edits, co
 	return &edits->all.items[edit.order];
 }
 
-const struct fg_list_edit *fg_list_edits_plan(struct fg_list_edits *edits,
-					      const struct fg_quarantine_line *old,
-					      const struct fg_quarantine_line *line)
+const struct fg_quarantine_edit *fg_quarantine_edits_add(struct fg_quarantine_edits *edits,
+							 const struct fg_quarantine_line *old,
+							 const struct fg_quarantine_line *line)
 {
 	if (old)
-		return fg_list_edits_plan_in(edits, old->path, old->number, line);
+		return fg_quarantine_edits_add_at(edits, old->path, old->number, line);
 	char *path = path_for(edits->root, line->test);
-	const struct fg_list_edit *edit = fg_list_edits_plan_in(edits, path, 0, line);
+	const struct fg_quarantine_edit *edit = fg_quarantine_edits_add_at(edits, path, 0, line);
 
 	free(path);
 	return edit;
@@ -49,7 +50,7 @@ const struct fg_list_edit *fg_list_edits_plan(struct fg_list_edits *edits,
 /* By file, then by line, with additions last. */
 static int by_place(const void *left, const void *right)
 {
-	const struct fg_list_edit *a = left, *b = right;
+	const struct fg_quarantine_edit *a = left, *b = right;
 	int order = strcmp(a->path, b->path);
 
 	if (!order)
@@ -59,8 +60,9 @@ static int by_place(const void *left, const void *right)
 	return order ? order : FG_COMPARE(a->order, b->order);
 }
 
-void fg_list_edits_rewrite(struct fg_buf *out, const char *old, const struct fg_list_edit *edit,
-			   const struct fg_list_edit *end)
+void fg_quarantine_edits_rewrite(struct fg_buf *out, const char *old,
+				 const struct fg_quarantine_edit *edit,
+				 const struct fg_quarantine_edit *end)
 {
 	const char *ending = strstr(old, "\r\n")		       ? "\r\n"
 			     : strchr(old, '\r') && !strchr(old, '\n') ? "\r"
@@ -89,8 +91,8 @@ void fg_list_edits_rewrite(struct fg_buf *out, const char *old, const struct fg_
 	}
 }
 
-static void edit_file(const char *root, const struct fg_list_edit *first,
-		      const struct fg_list_edit *end)
+static void edit_file(const char *root, const struct fg_quarantine_edit *first,
+		      const struct fg_quarantine_edit *end)
 {
 	struct fg_buf old = { 0 }, new = { 0 };
 
@@ -98,7 +100,7 @@ static void edit_file(const char *root, const struct fg_list_edit *first,
 		fg_read_file(first->path, &old);
 	if (strlen(fg_buf_text(&old)) != old.length)
 		fg_die("%s: cannot edit a file that is not plain text; decompress it", first->path);
-	fg_list_edits_rewrite(&new, fg_buf_text(&old), first, end);
+	fg_quarantine_edits_rewrite(&new, fg_buf_text(&old), first, end);
 	if (strspn(fg_buf_text(&new), " \t\r\n") < new.length || fg_equal(first->path, root))
 		fg_replace_file(first->path, new.data, new.length);
 	else if (unlink(first->path))
@@ -107,7 +109,7 @@ static void edit_file(const char *root, const struct fg_list_edit *first,
 	fg_buf_release(&new);
 }
 
-size_t fg_list_edits_next_file(struct fg_list_edits *edits, size_t first)
+size_t fg_quarantine_edits_next_file(struct fg_quarantine_edits *edits, size_t first)
 {
 	size_t end = first;
 
@@ -119,18 +121,18 @@ size_t fg_list_edits_next_file(struct fg_list_edits *edits, size_t first)
 	return end;
 }
 
-void fg_list_edits_apply(struct fg_list_edits *edits)
+void fg_quarantine_edits_apply(struct fg_quarantine_edits *edits)
 {
-	const struct fg_list_edit *all = edits->all.items;
+	const struct fg_quarantine_edit *all = edits->all.items;
 
 	fg_remove_asides(edits->root); /* or git would commit what a killed run left */
 	for (size_t first = 0, end; first < edits->all.count; first = end) {
-		end = fg_list_edits_next_file(edits, first);
+		end = fg_quarantine_edits_next_file(edits, first);
 		edit_file(edits->root, all + first, all + end);
 	}
 }
 
-void fg_list_edits_release(struct fg_list_edits *edits)
+void fg_quarantine_edits_release(struct fg_quarantine_edits *edits)
 {
 	for (size_t i = 0; i < edits->all.count; i++) {
 		free(edits->all.items[i].path);

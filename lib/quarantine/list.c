@@ -214,7 +214,7 @@ static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
 }
 
 /* Notes, and what editors and merges leave behind: a copy must not keep a released test listed. */
-bool fg_quarantine_skips(const char *name)
+bool fg_quarantine_ignores_file(const char *name)
 {
 	static const char *const endings[] = { "~", "#", ".bak", ".orig", ".rej", ".md" };
 
@@ -233,7 +233,7 @@ static void read_folder(struct fg_quarantine *list, const char *path)
 		char *inner = fg_format("%s%s%s", path, fg_ends_with(path, "/") ? "" : "/",
 					names.items[i]);
 
-		if (!fg_quarantine_skips(names.items[i]))
+		if (!fg_quarantine_ignores_file(names.items[i]))
 			fg_quarantine_read(list, inner);
 		free(inner);
 	}
@@ -312,12 +312,14 @@ const struct fg_quarantine_line *fg_quarantine_next(const struct fg_quarantine *
 	return line->next == FG_NONE ? NULL : &list->lines.items[line->next];
 }
 
-static enum fg_seen seen(const struct fg_failure *failure, const char *test, const char *listed)
+static enum fg_quarantine_seen seen(const struct fg_quarantine_failure *failure, const char *test,
+				    const char *listed)
 {
 	return failure->seen ? failure->seen(failure, test, listed) : FG_SEEN_NONE;
 }
 
-static bool signature_covers(const char *listed, const char *test, const struct fg_failure *failure)
+static bool signature_covers(const char *listed, const char *test,
+			     const struct fg_quarantine_failure *failure)
 {
 	enum fg_signature_kind kind = fg_signature_kind(failure->signatures, listed);
 
@@ -333,7 +335,7 @@ static bool signature_covers(const char *listed, const char *test, const struct 
 }
 
 bool fg_quarantine_covers(const struct fg_quarantine_line *line, const char *cell,
-			  const struct fg_failure *failure)
+			  const struct fg_quarantine_failure *failure)
 {
 	if (cell && line->cells.count && !fg_glob_find(&line->cells, cell))
 		return false;
@@ -345,9 +347,9 @@ bool fg_quarantine_covers(const struct fg_quarantine_line *line, const char *cel
 	return !line->signatures.count && seen(failure, line->test, NULL) != FG_SEEN_OTHERS;
 }
 
-const struct fg_quarantine_line *fg_quarantine_excuse(const struct fg_quarantine *list,
-						      const char *test, const char *cell,
-						      const struct fg_failure *failure)
+const struct fg_quarantine_line *fg_quarantine_match(const struct fg_quarantine *list,
+						     const char *test, const char *cell,
+						     const struct fg_quarantine_failure *failure)
 {
 	const struct fg_quarantine_line *line = fg_quarantine_first(list, test);
 

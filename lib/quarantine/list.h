@@ -48,7 +48,7 @@ void fg_quarantine_release(struct fg_quarantine *list);
 void fg_quarantine_parse(struct fg_quarantine *list, const char *path, const char *text);
 
 /* Whether a file or folder of this name, inside the list's folder, is no part of the list. */
-bool fg_quarantine_skips(const char *name);
+bool fg_quarantine_ignores_file(const char *name);
 
 /* A test's lines in turn, then NULL. Only people write more than one for a test. */
 const struct fg_quarantine_line *fg_quarantine_first(const struct fg_quarantine *list,
@@ -56,33 +56,33 @@ const struct fg_quarantine_line *fg_quarantine_first(const struct fg_quarantine 
 const struct fg_quarantine_line *fg_quarantine_next(const struct fg_quarantine *list,
 						    const struct fg_quarantine_line *line);
 
-enum fg_seen {
+enum fg_quarantine_seen {
 	FG_SEEN_NONE,	/* no failure that the line was meant for */
 	FG_SEEN_OTHERS, /* some, but not this one */
 	FG_SEEN_THIS,
 };
 
 /* One failure, and what the history knows of it. */
-struct fg_failure {
+struct fg_quarantine_failure {
 	const struct fg_known_signatures *signatures;
 
 	/*
 	 * Whether this is among the test's past failures that have the `listed` signature, of
 	 * whatever kind, or among all of them if that is NULL. Leave it NULL without a history.
 	 */
-	enum fg_seen (*seen)(const struct fg_failure *failure, const char *test,
-			     const char *listed);
+	enum fg_quarantine_seen (*seen)(const struct fg_quarantine_failure *failure,
+					const char *test, const char *listed);
 	const void *history;
 };
 
 /* A NULL `cell` or `failure` stands for any. */
 bool fg_quarantine_covers(const struct fg_quarantine_line *line, const char *cell,
-			  const struct fg_failure *failure);
+			  const struct fg_quarantine_failure *failure);
 
 /* The first of the test's lines that covers the failure, or NULL. */
-const struct fg_quarantine_line *fg_quarantine_excuse(const struct fg_quarantine *list,
-						      const char *test, const char *cell,
-						      const struct fg_failure *failure);
+const struct fg_quarantine_line *fg_quarantine_match(const struct fg_quarantine *list,
+						     const char *test, const char *cell,
+						     const struct fg_quarantine_failure *failure);
 
 /* Adds the line as it is stored, without its end. */
 void fg_quarantine_format(struct fg_buf *out, const struct fg_quarantine_line *line);

@@ -9,7 +9,7 @@
 /* Longer than this, a rise in failures is no longer called a regression. */
 #define PROBATION (14 * FG_DAY)
 
-double fg_flake_rate(const cJSON *record)
+double fg_proposal_flake_rate(const cJSON *record)
 {
 	double rate = fg_json_real(record, "flake.rate");
 
@@ -64,7 +64,7 @@ static bool has_proved_flaky(const struct fg_quarantine *list, const cJSON *reco
 	return transient > 0 && (old || retried || was_listed_uncleared(list, record, signature));
 }
 
-const cJSON *fg_new_failure(const struct fg_quarantine *list, const cJSON *record)
+const cJSON *fg_proposal_new_failure(const struct fg_quarantine *list, const cJSON *record)
 {
 	const cJSON *signature;
 
@@ -109,7 +109,7 @@ static long count_new_cells(const struct fg_quarantine *list, const cJSON *recor
 		const char *name = fg_json_text(cell, "cell");
 
 		if (fg_json_flag(cell, "retired") ||
-		    fg_quarantine_excuse(list, fg_json_text(record, "test"), name, NULL))
+		    fg_quarantine_match(list, fg_json_text(record, "test"), name, NULL))
 			continue;
 		count += concerned->count ? fg_glob_find(concerned, name) != NULL
 					  : fg_json_count(cell, "recent.failures") > 0;
@@ -190,13 +190,13 @@ bool fg_proposal_changes(const struct fg_proposal *proposal)
 	return proposal->new_cells || proposal->new_signatures || proposal->narrows;
 }
 
-struct fg_proposal fg_propose(const struct fg_quarantine *list, const cJSON *record)
+struct fg_proposal fg_proposal_make(const struct fg_quarantine *list, const cJSON *record)
 {
 	const char *test = fg_json_text(record, "test");
 	const struct fg_quarantine_line *old = fg_quarantine_first(list, test);
 	struct fg_proposal proposal = { .line = { .test = fg_strdup(test),
 						  .since = fg_json_time(record, "as_of"),
-						  .rate = fg_flake_rate(record) } };
+						  .rate = fg_proposal_flake_rate(record) } };
 	const cJSON *signature;
 
 	add_cells(&proposal.line.cells, record);

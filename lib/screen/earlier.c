@@ -166,7 +166,8 @@ bool fg_earlier_flaked(const struct fg_earlier *earlier, const char *test,
 }
 
 /* What only this change's own branch has seen does not count. */
-static enum fg_seen seen(const struct fg_failure *failure, const char *test, const char *listed)
+static enum fg_quarantine_seen seen(const struct fg_quarantine_failure *failure, const char *test,
+				    const char *listed)
 {
 	const struct fg_earlier *earlier = failure->history;
 
@@ -177,10 +178,10 @@ static enum fg_seen seen(const struct fg_failure *failure, const char *test, con
 		       : FG_SEEN_NONE;
 }
 
-struct fg_failure fg_earlier_failure(const struct fg_earlier *earlier,
-				     const struct fg_known_signatures *signatures)
+struct fg_quarantine_failure fg_earlier_failure(const struct fg_earlier *earlier,
+						const struct fg_known_signatures *signatures)
 {
-	return (struct fg_failure){ signatures, seen, earlier };
+	return (struct fg_quarantine_failure){ signatures, seen, earlier };
 }
 
 /* Only the cell's own results; where it has none, as after a rename, all cells as one. */

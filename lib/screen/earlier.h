@@ -24,8 +24,8 @@ bool fg_earlier_flaked(const struct fg_earlier *earlier, const char *test,
 		       const struct fg_known_signatures *failure, long max_streak);
 
 /* The failure, with this history to narrow the lines that cover more than it. */
-struct fg_failure fg_earlier_failure(const struct fg_earlier *earlier,
-				     const struct fg_known_signatures *signatures);
+struct fg_quarantine_failure fg_earlier_failure(const struct fg_earlier *earlier,
+						const struct fg_known_signatures *signatures);
 
 /* How many runs in a row it has just failed, on the mainline or on this branch. */
 long fg_earlier_streak(const struct fg_earlier *earlier, const char *test, const char *cell);

@@ -43,19 +43,19 @@ static bool is_unknown(const struct fg_outcome *outcome, const struct fg_try *tr
 	return outcome->recovered && !*try->message;
 }
 
-static void say_why_not_covered(struct ruling *ruling, const struct fg_failure *failure)
+static void say_why_not_covered(struct ruling *ruling, const struct fg_quarantine_failure *failure)
 {
 	const struct fg_quarantine *list = &ruling->screening->terms.list;
 	const char *test = ruling->outcome->test, *cell = ruling->outcome->cell;
 
-	if (fg_quarantine_excuse(list, test, cell, failure))
+	if (fg_quarantine_match(list, test, cell, failure))
 		say(ruling, NOTE, "own_quarantine", "%s",
 		    ruling->screening->change.base
 			    ? "This change adds or loosens its quarantine, which therefore excuses "
 			      "nothing; propose that in a change of its own."
 			    : "This change edits the file that quarantines it, which therefore "
 			      "excuses nothing; propose that in a change of its own.");
-	else if (failure && fg_quarantine_excuse(list, test, cell, NULL))
+	else if (failure && fg_quarantine_match(list, test, cell, NULL))
 		say(ruling, NOTE, "other_signature",
 		    "It is quarantined, but not for this failure (signature %s).",
 		    failure->signatures->own.of[FG_OF_WHOLE].text);
@@ -74,9 +74,10 @@ static const struct fg_quarantine_line *covering_line(struct ruling *ruling)
 		const struct fg_try *try = &outcome->tries.items[i];
 
 		for (size_t k = 0; k < try->failures.count; k++) {
-			struct fg_failure known = fg_earlier_failure(&ruling->screening->earlier,
-								     &try->failures.items[k]);
-			const struct fg_failure *failure = is_unknown(outcome, try) ? NULL : &known;
+			struct fg_quarantine_failure known = fg_earlier_failure(
+				&ruling->screening->earlier, &try->failures.items[k]);
+			const struct fg_quarantine_failure *failure =
+				is_unknown(outcome, try) ? NULL : &known;
 			const struct fg_quarantine_line *line = fg_terms_excuse(
 				&ruling->screening->terms, &ruling->screening->change,
 				outcome->test, outcome->cell, failure);
@@ -436,7 +437,7 @@ static void rule(struct ruling *ruling)
 
 static void set_tamed(cJSON *parent, const char *key, const char *text, size_t limit)
 {
-	char *tamed = fg_tame(text, limit);
+	char *tamed = fg_sanitize(text, limit);
 
 	fg_json_set_known(parent, key, tamed);
 	free(tamed);
@@ -472,11 +473,11 @@ cJSON *fg_screening_judge(struct fg_screening *screening, const struct fg_outcom
 					: "flake");
 	fg_json_set_flag(screen, "red", ruling.red);
 	fg_json_set(screen, "flags", ruling.flags);
-	set_tamed(screen, "why", fg_buf_text(&ruling.why), FG_TRACEBACK);
+	set_tamed(screen, "why", fg_buf_text(&ruling.why), FG_MAX_TRACEBACK);
 	fg_screening_add_place(screening, screen, outcome->cell);
 	set_signature(screen, &outcome->failure->failures.items[0].own);
-	set_tamed(screen, "message", outcome->failure->message, FG_PHRASE);
-	set_tamed(screen, "detail", outcome->failure->detail, FG_TRACEBACK);
+	set_tamed(screen, "message", outcome->failure->message, FG_MAX_PHRASE);
+	set_tamed(screen, "detail", outcome->failure->detail, FG_MAX_TRACEBACK);
 	if (ruling.line && ruling.line->issue)
 		fg_json_set_text(screen, "issue", ruling.line->issue);
 	cJSON *reruns = fg_json_set_object(screen, "reruns");

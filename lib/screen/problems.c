@@ -15,7 +15,7 @@ void fg_screening_add_problem(struct fg_screening *screening, const char *reason
 	va_start(args, format);
 	fg_buf_vaddf(&text, format, args);
 	va_end(args);
-	char *tamed = fg_tame(fg_buf_text(&text), FG_PHRASE);
+	char *tamed = fg_sanitize(fg_buf_text(&text), FG_MAX_PHRASE);
 
 	fg_json_set_text(problem, "reason", reason);
 	fg_json_set_text(problem, "text", tamed);

@@ -32,7 +32,7 @@ double fg_known_rate(const struct fg_screening *screening, const struct fg_outco
 {
 	/* The change cannot raise its own allowance. */
 	const struct fg_quarantine_line *old =
-		fg_quarantine_excuse(&screening->terms.before, outcome->test, outcome->cell, NULL);
+		fg_quarantine_match(&screening->terms.before, outcome->test, outcome->cell, NULL);
 	double rate = old ? old->rate : line ? line->rate : 0;
 
 	return rate > 0 ? rate : fg_rate(fg_earlier_tally(&screening->earlier, outcome->test));

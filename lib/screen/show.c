@@ -1,9 +1,10 @@
 #include "screen/show.h"
 
 #include "base/text.h"
-#include "render/text/escape.h"
+#include "render/text/markdown.h"
 #include "render/text/sanitize.h"
 #include "render/text/terminal.h"
+#include "render/text/workflow.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,38 +32,39 @@ static char *name_of(const fg_record_list *records, const cJSON *record)
 	bool several = *cell && !fg_json_get(records->items[0], "screen.cell");
 	char *name = fg_format("%s%s%s", fg_json_text(record, "test"), several ? " in " : "",
 			       several ? cell : "");
-	char *tamed = fg_tame(name, FG_TRACEBACK);
+	char *tamed = fg_sanitize(name, FG_MAX_TRACEBACK);
 
 	free(name);
 	return tamed;
 }
 
-static void put_test(struct fg_screen *out, const fg_record_list *records, const cJSON *record)
+static void put_test(struct fg_terminal *out, const fg_record_list *records, const cJSON *record)
 {
 	const char *issue = fg_json_text(record, "screen.issue");
 	const char *message = fg_json_text(record, "screen.message");
 	char *name = name_of(records, record);
 
-	fg_screen_putf(out, is_red(record) ? FG_RED : FG_YELLOW, "%s ", label_of(record));
-	fg_screen_put(out, is_red(record) ? FG_BOLD : FG_PLAIN, name);
+	fg_terminal_putf(out, is_red(record) ? FG_STYLE_RED : FG_STYLE_YELLOW, "%s ",
+			 label_of(record));
+	fg_terminal_put(out, is_red(record) ? FG_STYLE_BOLD : FG_STYLE_PLAIN, name);
 	if (*issue)
-		fg_screen_putf(out, FG_DIM, " (%s%s)",
-			       issue[strspn(issue, "0123456789")] ? "" : "#", issue);
-	fg_screen_end_line(out);
+		fg_terminal_putf(out, FG_STYLE_DIM, " (%s%s)",
+				 issue[strspn(issue, "0123456789")] ? "" : "#", issue);
+	fg_terminal_end_line(out);
 	free(name);
 	if (!is_red(record))
 		return;
 	if (*message) {
-		fg_screen_put(out, FG_DIM, "  | ");
-		fg_screen_put(out, FG_PLAIN, message);
-		fg_screen_end_line(out);
+		fg_terminal_put(out, FG_STYLE_DIM, "  | ");
+		fg_terminal_put(out, FG_STYLE_PLAIN, message);
+		fg_terminal_end_line(out);
 	}
-	fg_screen_put(out, FG_PLAIN, "  ");
-	fg_screen_put(out, FG_PLAIN, fg_json_text(record, "screen.why"));
-	fg_screen_end_line(out);
+	fg_terminal_put(out, FG_STYLE_PLAIN, "  ");
+	fg_terminal_put(out, FG_STYLE_PLAIN, fg_json_text(record, "screen.why"));
+	fg_terminal_end_line(out);
 }
 
-static void put_missing(struct fg_screen *out, const cJSON *screen)
+static void put_missing(struct fg_terminal *out, const cJSON *screen)
 {
 	const cJSON *entry;
 	long count = 0;
@@ -73,27 +75,28 @@ static void put_missing(struct fg_screen *out, const cJSON *screen)
 		if (count++ >= MOST_MISSING_SHOWN)
 			continue;
 		bool red = fg_json_has_string(fg_json_get(screen, "to_fix"), test);
-		char *name = fg_tame(test, FG_TRACEBACK);
+		char *name = fg_sanitize(test, FG_MAX_TRACEBACK);
 
-		fg_screen_putf(out, red ? FG_RED : FG_YELLOW, "%s%s ", red ? "MISSING, " : "",
-			       fg_json_text(entry, "how"));
-		fg_screen_put(out, red ? FG_BOLD : FG_PLAIN, name);
-		fg_screen_put(out, FG_DIM, " (it ran before the change)");
-		fg_screen_end_line(out);
+		fg_terminal_putf(out, red ? FG_STYLE_RED : FG_STYLE_YELLOW, "%s%s ",
+				 red ? "MISSING, " : "", fg_json_text(entry, "how"));
+		fg_terminal_put(out, red ? FG_STYLE_BOLD : FG_STYLE_PLAIN, name);
+		fg_terminal_put(out, FG_STYLE_DIM, " (it ran before the change)");
+		fg_terminal_end_line(out);
 		free(name);
 	}
 	if (count <= MOST_MISSING_SHOWN)
 		return;
-	fg_screen_putf(out, FG_DIM, "and %ld more skipped or removed, which the records name",
-		       count - MOST_MISSING_SHOWN);
-	fg_screen_end_line(out);
+	fg_terminal_putf(out, FG_STYLE_DIM,
+			 "and %ld more skipped or removed, which the records name",
+			 count - MOST_MISSING_SHOWN);
+	fg_terminal_end_line(out);
 }
 
 void fg_show_screening(const fg_record_list *records)
 {
 	const cJSON *screen = fg_json_get(records->items[0], "screen"), *problem;
 	const cJSON *problems = fg_json_get(screen, "problems");
-	struct fg_screen out = fg_screen_of_output();
+	struct fg_terminal out = fg_terminal_for_stdout();
 
 	put_missing(&out, screen);
 	/* What is left to fix comes last, where the reader of a log looks first. */
@@ -105,13 +108,14 @@ void fg_show_screening(const fg_record_list *records)
 		/* The verdict quotes this one. */
 		if (problem == problems->child && fg_json_is(screen, "verdict", "unknown"))
 			continue;
-		fg_screen_put(&out, FG_RED, "PROBLEM ");
-		fg_screen_put(&out, FG_PLAIN, fg_json_text(problem, "text"));
-		fg_screen_end_line(&out);
+		fg_terminal_put(&out, FG_STYLE_RED, "PROBLEM ");
+		fg_terminal_put(&out, FG_STYLE_PLAIN, fg_json_text(problem, "text"));
+		fg_terminal_end_line(&out);
 	}
-	fg_screen_put(&out, fg_json_is(screen, "verdict", "green") ? FG_GREEN : FG_RED,
-		      fg_json_text(screen, "line"));
-	fg_screen_end_line(&out);
+	fg_terminal_put(&out,
+			fg_json_is(screen, "verdict", "green") ? FG_STYLE_GREEN : FG_STYLE_RED,
+			fg_json_text(screen, "line"));
+	fg_terminal_end_line(&out);
 	fputs(fg_buf_text(&out.text), stdout);
 	fg_buf_release(&out.text);
 }
@@ -120,13 +124,13 @@ static void annotate(FILE *log, const char *level, const char *title, const char
 		     const char *text)
 {
 	fprintf(log, "::%s title=", level);
-	fg_put_workflow_text(log, title, "%:,");
+	fg_workflow_put_escaped(log, title, "%:,");
 	if (*file) {
 		fputs(",file=", log);
-		fg_put_workflow_text(log, file, "%:,");
+		fg_workflow_put_escaped(log, file, "%:,");
 	}
 	fputs("::", log);
-	fg_put_workflow_text(log, text, "%");
+	fg_workflow_put_escaped(log, text, "%");
 	fputc('\n', log);
 }
 
@@ -166,7 +170,7 @@ static void add_summary_item(struct fg_buf *out, const fg_record_list *records, 
 	fg_md_code(out, name);
 	if (*issue) {
 		fg_buf_adds(out, " (");
-		fg_tame_link(out, issue, issue);
+		fg_sanitize_link(out, issue, issue);
 		fg_buf_addc(out, ')');
 	}
 	fg_buf_adds(out, ": ");
@@ -185,7 +189,7 @@ static void add_summary_missing(struct fg_buf *out, const cJSON *missing)
 	cJSON_ArrayForEach (entry, missing) {
 		if (count++ >= MOST_MISSING_SHOWN)
 			continue;
-		char *name = fg_tame(fg_json_text(entry, "test"), FG_TRACEBACK);
+		char *name = fg_sanitize(fg_json_text(entry, "test"), FG_MAX_TRACEBACK);
 
 		fg_buf_addf(out, "- **%s** ", fg_json_text(entry, "how"));
 		fg_md_code(out, name);

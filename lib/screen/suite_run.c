@@ -170,8 +170,8 @@ static enum fg_rate_answer compare_rate(const struct proof *proof, const cJSON *
 	struct fg_link link = fg_work_link(&screening->work, outcome);
 	double rate =
 		link.why ? fg_known_rate(screening, outcome,
-					 fg_quarantine_excuse(&screening->terms.list, outcome->test,
-							      outcome->cell, NULL))
+					 fg_quarantine_match(&screening->terms.list, outcome->test,
+							     outcome->cell, NULL))
 			 : 0;
 
 	free(link.why);

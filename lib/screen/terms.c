@@ -25,7 +25,7 @@ static bool is_in_list(const struct fg_terms *terms, const char *real)
 	bool listed = inner;
 
 	for (const char *part; listed && (part = strsep(&rest, "/"));)
-		listed = !fg_quarantine_skips(part);
+		listed = !fg_quarantine_ignores_file(part);
 	free(parts);
 	free(root);
 	return listed;
@@ -91,12 +91,13 @@ void fg_terms_release(struct fg_terms *terms)
 
 const struct fg_quarantine_line *fg_terms_excuse(const struct fg_terms *terms,
 						 const struct fg_change *change, const char *test,
-						 const char *cell, const struct fg_failure *failure)
+						 const char *cell,
+						 const struct fg_quarantine_failure *failure)
 {
 	const struct fg_quarantine_line *line =
-		fg_quarantine_excuse(&terms->list, test, cell, failure);
+		fg_quarantine_match(&terms->list, test, cell, failure);
 
-	if (!line || !terms->mixed || fg_quarantine_excuse(&terms->before, test, cell, failure))
+	if (!line || !terms->mixed || fg_quarantine_match(&terms->before, test, cell, failure))
 		return line;
 	while (line && (!fg_quarantine_covers(line, cell, failure) ||
 			fg_change_touches(change, line->path)))

@@ -36,7 +36,7 @@ bool fg_terms_hold(const struct fg_terms *terms, const char *real);
 const struct fg_quarantine_line *fg_terms_excuse(const struct fg_terms *terms,
 						 const struct fg_change *change, const char *test,
 						 const char *cell,
-						 const struct fg_failure *failure);
+						 const struct fg_quarantine_failure *failure);
 
 /* Writes the settings as they were at the base to a new file, which the caller removes. */
 char *fg_terms_save_old_config(const struct fg_terms *terms, struct fg_change *change);

@@ -40,12 +40,12 @@ static void check_list(struct fg_quarantine *list)
 		const struct fg_quarantine_line *line = &list->lines.items[i];
 		char *name = fg_quarantine_file_name(line->test);
 
-		CHECK(!fg_quarantine_skips(name) && !strchr(name, '/'));
-		CHECK(fg_quarantine_excuse(list, line->test, NULL, NULL));
-		fg_quarantine_excuse(
-			list, line->test, "linux-3.12",
-			&(struct fg_failure){ .signatures = &(struct fg_known_signatures){
-						      .raw = { "1:0123456789abcdef" } } });
+		CHECK(!fg_quarantine_ignores_file(name) && !strchr(name, '/'));
+		CHECK(fg_quarantine_match(list, line->test, NULL, NULL));
+		fg_quarantine_match(list, line->test, "linux-3.12",
+				    &(struct fg_quarantine_failure){
+					    .signatures = &(struct fg_known_signatures){
+						    .raw = { "1:0123456789abcdef" } } });
 		check_rewritten(line);
 		free(name);
 	}

@@ -43,14 +43,14 @@ static void read_and_classify(const char *path, fg_record_list *records)
 
 static void word_ticket(const cJSON *record, const char *type, const fg_record_list *tickets)
 {
-	const struct fg_ticket_brief brief = { .type = type,
-					       .records = &record,
-					       .count = 1,
-					       .total = 1,
-					       .related = (const cJSON *const *)tickets->items,
-					       .related_count = tickets->count,
-					       .base = "main",
-					       .reproduce = "" };
+	const struct fg_ticket_content brief = { .type = type,
+						 .records = &record,
+						 .count = 1,
+						 .total = 1,
+						 .related = (const cJSON *const *)tickets->items,
+						 .related_count = tickets->count,
+						 .base = "main",
+						 .reproduce = "" };
 	struct fg_buf text = { 0 };
 
 	fg_ticket_title(&text, &brief);

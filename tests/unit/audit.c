@@ -92,7 +92,7 @@ TEST(a_flakes_ticket_gives_the_axes_the_command_and_the_result)
 		"{\"axis\":\"clocks\",\"result\":\"implicated\",\"reproduce\":\"fg-audit --under x\","
 		"\"with\":{\"rate\":1,\"interval\":[0.61,1]},\"advice\":\"Freeze it.\"}]}}");
 	const cJSON *records[] = { record };
-	struct fg_ticket_brief brief = {
+	struct fg_ticket_content brief = {
 		.type = "tracking", .records = records, .count = 1, .reproduce = ""
 	};
 	struct fg_buf out = { 0 };

@@ -12,11 +12,11 @@ static const char held_test[] =
 	"  \"prose\": {\"summary\": \"@boss\\n### Fixes <img>\", \"next_step\": \"Look.\"}}}";
 
 static void write_part(struct fg_buf *out, const char *type,
-		       void (*part)(struct fg_buf *, const struct fg_ticket_brief *))
+		       void (*part)(struct fg_buf *, const struct fg_ticket_content *))
 {
 	cJSON *record = cJSON_Parse(held_test);
 	const cJSON *records[] = { record };
-	const struct fg_ticket_brief brief = {
+	const struct fg_ticket_content brief = {
 		.type = type, .records = records, .count = 1, .total = 1, .reproduce = ""
 	};
 

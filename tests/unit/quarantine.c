@@ -19,8 +19,8 @@ static char *random_text(uint64_t *seed, const char *const *pieces, uint32_t cou
 }
 
 #define FAILURE(version_1)                                                                         \
-	(&(struct fg_failure){ .signatures =                                                       \
-				       &(struct fg_known_signatures){ .raw = { version_1 } } })
+	(&(struct fg_quarantine_failure){                                                          \
+		.signatures = &(struct fg_known_signatures){ .raw = { version_1 } } })
 
 TEST(globs_agree_with_fnmatch_where_there_are_no_brackets)
 {
@@ -80,8 +80,8 @@ TEST(any_name_and_cell_survive_being_written)
 			fg_strings_add(&line.cells, glob.data);
 		fg_quarantine_format(&text, &line);
 		read_text(&list, text.data);
-		assert_non_null(fg_quarantine_excuse(&list, line.test, cell, FAILURE("1:aa")));
-		assert_int_equal(!fg_quarantine_excuse(&list, line.test, "other", FAILURE("1:aa")),
+		assert_non_null(fg_quarantine_match(&list, line.test, cell, FAILURE("1:aa")));
+		assert_int_equal(!fg_quarantine_match(&list, line.test, "other", FAILURE("1:aa")),
 				 i % 2);
 		fg_quarantine_release(&list);
 		fg_quarantine_line_release(&line);
@@ -97,11 +97,11 @@ TEST(one_line_must_cover_both_the_cell_and_the_signature)
 
 	read_text(&list,
 		  "t\tcell=win*\tsignature=1:AA\nt\t\"cell=mac*\"\t\"\"\tsignature=1:bb\nu*\n");
-	assert_non_null(fg_quarantine_excuse(&list, "t", "windows", FAILURE("1:aa")));
-	assert_non_null(fg_quarantine_excuse(&list, "t", "macos", FAILURE("1:bb")));
-	assert_null(fg_quarantine_excuse(&list, "t", "windows", FAILURE("1:bb")));
-	assert_null(fg_quarantine_excuse(&list, "t", "", FAILURE("1:aa")));
-	assert_null(fg_quarantine_excuse(&list, "u2", NULL, NULL));
+	assert_non_null(fg_quarantine_match(&list, "t", "windows", FAILURE("1:aa")));
+	assert_non_null(fg_quarantine_match(&list, "t", "macos", FAILURE("1:bb")));
+	assert_null(fg_quarantine_match(&list, "t", "windows", FAILURE("1:bb")));
+	assert_null(fg_quarantine_match(&list, "t", "", FAILURE("1:aa")));
+	assert_null(fg_quarantine_match(&list, "u2", NULL, NULL));
 	fg_quarantine_release(&list);
 }
 

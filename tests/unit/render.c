@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "render/text/escape.h"
+#include "render/text/markdown.h"
 #include "render/text/terminal.h"
 
 #include <stdlib.h>
@@ -102,19 +102,19 @@ TEST(cut_text_fits_and_wrapped_text_starts_no_command)
 	uint64_t seed = 2;
 
 	for (int round = 0; round < 2000; round++) {
-		struct fg_screen screen = { .columns = 10 + random_below(&seed, 40) };
+		struct fg_terminal screen = { .columns = 10 + random_below(&seed, 40) };
 		char *text = random_text(&seed);
 
-		fg_screen_put(&screen, FG_PLAIN, "a ");
-		fg_screen_put_start(&screen, FG_RED, text);
-		fg_screen_end_line(&screen);
-		fg_screen_put(&screen, FG_PLAIN, "a ");
-		fg_screen_put_end(&screen, FG_RED, text, 2);
+		fg_terminal_put(&screen, FG_STYLE_PLAIN, "a ");
+		fg_terminal_put_head(&screen, FG_STYLE_RED, text);
+		fg_terminal_end_line(&screen);
+		fg_terminal_put(&screen, FG_STYLE_PLAIN, "a ");
+		fg_terminal_put_tail(&screen, FG_STYLE_RED, text, 2);
 		assert_true(screen.column + 2 <= screen.columns);
-		fg_screen_end_line(&screen);
+		fg_terminal_end_line(&screen);
 		assert_int_equal(screen.lines, 2);
-		fg_screen_put(&screen, FG_PLAIN, "a ");
-		fg_screen_wrap(&screen, FG_RED, text, 2);
+		fg_terminal_put(&screen, FG_STYLE_PLAIN, "a ");
+		fg_terminal_wrap(&screen, FG_STYLE_RED, text, 2);
 		assert_true(fg_utf8_valid(screen.text.data, screen.text.length));
 		assert_null(strchr(screen.text.data, '\033'));
 		for (const char *line = screen.text.data; *line; line += strcspn(line, "\n") + 1)

@@ -1,6 +1,6 @@
 #include "act/plan/parts.h"
 #include "base/sha256.h"
-#include "render/text/model_notes.h"
+#include "render/text/llm_notes.h"
 #include "secrets/redact.h"
 #include "tickets/marker.h"
 
@@ -120,7 +120,7 @@ static void plan_queue(struct fg_plan *plan)
 	for (int held = 1; held >= 0; held--)
 		for (size_t i = 0; i < plan->fates.count; i++)
 			if (awaits_review(plan->fates.items[i].record) &&
-			    fg_is_held(plan->fates.items[i].record) == held)
+			    fg_llm_notes_is_held(plan->fates.items[i].record) == held)
 				FG_PUSH(waiting, plan->fates.items[i].record);
 	if (!waiting.count && !(queue && plan->whole_suite))
 		return;

@@ -9,7 +9,7 @@
 
 static bool list_would_change(const struct fg_plan *plan, const cJSON *record)
 {
-	struct fg_proposal proposal = fg_propose(plan->list, record);
+	struct fg_proposal proposal = fg_proposal_make(plan->list, record);
 	bool changes = !fg_quarantine_first(plan->list, proposal.line.test) ||
 		       fg_proposal_changes(&proposal);
 

@@ -57,7 +57,7 @@ static bool drop_if_unfit(cJSON *note, const struct fg_task *task, const cJSON *
 	cJSON_ArrayForEach (field, answer) {
 		const char *text = fg_json_string(field);
 
-		if (strlen(text) > FG_PHRASE)
+		if (strlen(text) > FG_MAX_PHRASE)
 			return drop(note, "too_long", "it wrote more than a short paragraph");
 		if (cJSON_IsString(field) && !text[strspn(text, " \t\r\n")])
 			return drop(note, "invalid", "it left a field empty");
@@ -81,7 +81,7 @@ static void keep(cJSON *note, const cJSON *answer)
 
 	cJSON_ArrayForEach (field, answer)
 		if (cJSON_IsString(field)) {
-			char *text = fg_tame(field->valuestring, FG_PHRASE);
+			char *text = fg_sanitize(field->valuestring, FG_MAX_PHRASE);
 
 			fg_json_set_text(note, field->string, text);
 			free(text);

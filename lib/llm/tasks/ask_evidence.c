@@ -22,7 +22,7 @@ enum {
 
 static void show_key(cJSON *evidence, const char *key, const cJSON *from, const char *path)
 {
-	fg_tame_set(evidence, key, fg_json_text(from, path), FG_PHRASE);
+	fg_sanitize_set(evidence, key, fg_json_text(from, path), FG_MAX_PHRASE);
 }
 
 static void show_date(cJSON *evidence, const char *key, const cJSON *from, const char *path)
@@ -37,7 +37,7 @@ static void show_cells(cJSON *evidence, const cJSON *from)
 
 	cJSON_ArrayForEach (glob, globs)
 		if (cJSON_GetArraySize(cells) < MOST_CELLS)
-			fg_tame_set(cells, NULL, fg_json_string(glob), FG_PHRASE);
+			fg_sanitize_set(cells, NULL, fg_json_string(glob), FG_MAX_PHRASE);
 }
 
 static void show_rate(cJSON *evidence, const char *key, const cJSON *tally)
@@ -100,7 +100,7 @@ static bool show_ways(cJSON *evidence, const cJSON *record)
 		cJSON *item = fg_json_set_object(list, NULL);
 
 		show_key(item, "message", ways.items[i], "message");
-		fg_tame_set(item, "detail", fg_json_text(ways.items[i], "detail"), DETAIL_ROOM);
+		fg_sanitize_set(item, "detail", fg_json_text(ways.items[i], "detail"), DETAIL_ROOM);
 	}
 	free(ways.items);
 	return list;
@@ -114,7 +114,7 @@ static bool show_excerpt(cJSON *evidence, const cJSON *record)
 
 	cJSON_ArrayForEach (line, fg_json_get(record, "cause.excerpt"))
 		fg_buf_addf(&text, "%s\n", fg_json_text(line, "text"));
-	fg_tame_set(evidence, "log_excerpt", fg_buf_text(&text), EXCERPT_ROOM);
+	fg_sanitize_set(evidence, "log_excerpt", fg_buf_text(&text), EXCERPT_ROOM);
 	fg_buf_release(&text);
 	if (fg_json_flag(record, "passed_on_rerun"))
 		fg_json_set_flag(evidence, "passed_on_rerun", true);
@@ -265,9 +265,9 @@ cJSON *fg_evidence_for_prose(const cJSON *record)
 {
 	cJSON *evidence = about(record);
 
-	fg_tame_set(evidence, "verdict",
-		    fg_json_get(record, "screen") ? "flaky" : fg_json_text(record, "verdict"),
-		    FG_PHRASE);
+	fg_sanitize_set(evidence, "verdict",
+			fg_json_get(record, "screen") ? "flaky" : fg_json_text(record, "verdict"),
+			FG_MAX_PHRASE);
 	show_cells(evidence, record);
 	show_key(evidence, "cause", record, "cause.name");
 	show_key(evidence, "suspect_commit",

@@ -33,11 +33,12 @@ static void add_verdict(cJSON *shown, const cJSON *verify)
 {
 	const cJSON *stage;
 
-	fg_tame_set(shown, "turned_down", fg_json_text(verify, "why"), FG_PHRASE);
+	fg_sanitize_set(shown, "turned_down", fg_json_text(verify, "why"), FG_MAX_PHRASE);
 	cJSON_ArrayForEach (stage, fg_json_get(verify, "stages"))
 		if (fg_json_is(stage, "status", "failed")) {
 			fg_json_copy(shown, "failed_stage", stage, "name");
-			fg_tame_set(shown, "output", fg_json_text(stage, "output"), FG_TRACEBACK);
+			fg_sanitize_set(shown, "output", fg_json_text(stage, "output"),
+					FG_MAX_TRACEBACK);
 		}
 }
 
@@ -57,9 +58,9 @@ static cJSON *read_hunt(struct attempt *attempt, const fg_record_list *records)
 		} else if (fg_json_is(record, "kind", "patch")) {
 			attempt->number++;
 			last = fg_json_set_object(earlier, NULL);
-			fg_tame_set(last, "diff", fg_json_text(record, "diff"), LONGEST_DIFF);
-			fg_tame_set(last, "turned_down", fg_json_text(record, "problem"),
-				    FG_PHRASE);
+			fg_sanitize_set(last, "diff", fg_json_text(record, "diff"), LONGEST_DIFF);
+			fg_sanitize_set(last, "turned_down", fg_json_text(record, "problem"),
+					FG_MAX_PHRASE);
 		} else if (fg_json_is(record, "kind", "verify") && last) {
 			add_verdict(last, record);
 		}
@@ -82,11 +83,11 @@ static void gather(struct attempt *attempt, const fg_record_list *records)
 	*place = fg_patch_place_find(fg_json_text(bisect, "commit"), attempt->request->revision);
 	char *diff = fg_patch_place_diff(place, place->parent, place->culprit);
 
-	fg_tame_set(culprit, "subject", fg_json_text(bisect, "subject"), FG_PHRASE);
-	fg_tame_set(culprit, "diff", diff, LONGEST_DIFF);
-	fg_tame_set(failure, "test", fg_json_text(bisect, "test"), FG_PHRASE);
-	fg_tame_set(failure, "message", fg_json_text(bisect, "message"), FG_PHRASE);
-	fg_tame_set(failure, "output", fg_json_text(bisect, "output"), FG_TRACEBACK);
+	fg_sanitize_set(culprit, "subject", fg_json_text(bisect, "subject"), FG_MAX_PHRASE);
+	fg_sanitize_set(culprit, "diff", diff, LONGEST_DIFF);
+	fg_sanitize_set(failure, "test", fg_json_text(bisect, "test"), FG_MAX_PHRASE);
+	fg_sanitize_set(failure, "message", fg_json_text(bisect, "message"), FG_MAX_PHRASE);
+	fg_sanitize_set(failure, "output", fg_json_text(bisect, "output"), FG_MAX_TRACEBACK);
 	fg_json_copy(failure, "before", bisect, "before");
 	fg_json_copy(failure, "after", bisect, "after");
 	char *said = fg_format("%s\n%s\n%s", fg_json_text(failure, "test"),
@@ -150,9 +151,9 @@ static void add_patch(cJSON *record, const struct attempt *attempt, const cJSON 
 		problem = fg_patch_from_edits(&made, &attempt->files, fg_json_get(answer, "edits"));
 		diff = fg_buf_take(&made);
 	}
-	fg_tame_set(record, "explanation", explanation, LONGEST_EXPLANATION);
-	fg_tame_set(record, problem ? "problem" : "diff", problem ? problem : diff,
-		    problem ? FG_PHRASE : LONGEST_DIFF);
+	fg_sanitize_set(record, "explanation", explanation, LONGEST_EXPLANATION);
+	fg_sanitize_set(record, problem ? "problem" : "diff", problem ? problem : diff,
+			problem ? FG_MAX_PHRASE : LONGEST_DIFF);
 	if (!problem && attempt->request->save_as) {
 		char *text = fg_format("%s%s", mock ? MOCK_LABEL "\n\n" : "", diff);
 

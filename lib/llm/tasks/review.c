@@ -205,7 +205,7 @@ static bool is_near_the_change(const struct review *review, size_t at)
 
 static char *cleared(const struct fg_diff_line *line)
 {
-	char *text = fg_strndup(line->text, line->length), *tame = fg_tame(text, LONGEST_LINE);
+	char *text = fg_strndup(line->text, line->length), *tame = fg_sanitize(text, LONGEST_LINE);
 
 	free(text);
 	return tame;

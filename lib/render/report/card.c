@@ -3,8 +3,8 @@
 #include "base/glob.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "render/text/escape.h"
-#include "render/text/model_notes.h"
+#include "render/text/llm_notes.h"
+#include "render/text/markdown.h"
 
 #include <string.h>
 
@@ -277,7 +277,7 @@ void fg_card_make(struct fg_card *card, const struct fg_entry *entry)
 		.ticket = fg_is_web_url(fg_json_text(test, "url")) ? fg_json_text(test, "url") : "",
 	};
 	card->step = advise(&card->advice, test, card->section);
-	if (fg_is_held(test)) {
+	if (fg_llm_notes_is_held(test)) {
 		card->step = "held";
 		fg_buf_adds(&card->advice, " Held by the model.");
 	}

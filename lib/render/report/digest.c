@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "render/report/card.h"
 #include "render/report/changes.h"
-#include "render/text/escape.h"
+#include "render/text/markdown.h"
 #include "render/text/sanitize.h"
 
 #include <stdlib.h>
@@ -100,13 +100,13 @@ static void add_failing(struct fg_buf *out, const cJSON *record)
 	if (last == FG_NO_TIME)
 		return;
 	fg_buf_adds(out, ", last on ");
-	fg_tame_link(out, fg_date_text(last).text, fg_json_text(record, "last_failure.url"));
+	fg_sanitize_link(out, fg_date_text(last).text, fg_json_text(record, "last_failure.url"));
 }
 
 static void add_news(struct fg_buf *out, const struct fg_changes *changes, enum fg_change_kind kind,
 		     const struct fg_news *news)
 {
-	char *name = fg_tame(news->test, NAME_LIMIT);
+	char *name = fg_sanitize(news->test, NAME_LIMIT);
 
 	fg_buf_adds(out, "- ");
 	fg_md_code(out, name);

@@ -1,7 +1,7 @@
 #include "render/report/headline.h"
 
 #include "base/number.h"
-#include "render/text/model_notes.h"
+#include "render/text/llm_notes.h"
 
 #include <math.h>
 
@@ -255,7 +255,7 @@ static void say_holds(struct fg_buf *out, const fg_record_list *tests)
 	long held = 0;
 
 	for (size_t i = 0; i < tests->count; i++)
-		held += fg_is_held(tests->items[i]);
+		held += fg_llm_notes_is_held(tests->items[i]);
 	if (held)
 		fg_buf_addf(out, " The model holds %ld test%s for review.", held, fg_plural(held));
 }

@@ -34,7 +34,7 @@ static size_t at_most(const struct page *page, size_t count, size_t bound)
 
 static void set_tamed(cJSON *parent, const char *key, const char *text, size_t limit)
 {
-	char *tamed = fg_tame(text, limit);
+	char *tamed = fg_sanitize(text, limit);
 
 	fg_json_set_known(parent, key, tamed);
 	free(tamed);
@@ -89,14 +89,14 @@ static void add_card(cJSON *out, const struct fg_card *card, const struct fg_ran
 	fg_json_set_count(out, "executions", there.executions);
 	fg_json_set_count(out, "red_runs", card->red_runs);
 	fg_json_set_count(out, "recent_red_runs", ranked->recent_red_runs);
-	set_tamed(out, "verdict", card->verdict, FG_PHRASE / 3);
+	set_tamed(out, "verdict", card->verdict, FG_MAX_PHRASE / 3);
 	fg_json_set_text(out, "step", card->step);
 	fg_json_set_known(out, "ticket", card->ticket);
 	set_sentence(out, "advice", &card->advice);
 	set_sentence(out, "failing", &card->failing);
 	set_sentence(out, "cost", &card->cost);
 	set_sentence(out, "hold", &card->hold);
-	set_tamed(out, "message", card->message, FG_PHRASE / 3);
+	set_tamed(out, "message", card->message, FG_MAX_PHRASE / 3);
 }
 
 static void add_signatures(cJSON *out, const cJSON *test)
@@ -117,8 +117,8 @@ static void add_signatures(cJSON *out, const cJSON *test)
 		copy_keys(copy, signature, keys, FG_LENGTH(keys));
 		if (fg_cause_name_is_worth_telling(cause))
 			fg_json_set_text(copy, "cause", cause);
-		set_tamed(copy, "message", fg_json_text(signature, "message"), FG_PHRASE);
-		set_tamed(copy, "detail", fg_json_text(signature, "detail"), FG_TRACEBACK);
+		set_tamed(copy, "message", fg_json_text(signature, "message"), FG_MAX_PHRASE);
+		set_tamed(copy, "detail", fg_json_text(signature, "detail"), FG_MAX_TRACEBACK);
 	}
 	fg_json_set_count(out, "signature_count", count);
 }

@@ -2,7 +2,7 @@
 
 #include "render/report/card.h"
 #include "render/report/headline.h"
-#include "render/text/escape.h"
+#include "render/text/markdown.h"
 
 #include <stdlib.h>
 

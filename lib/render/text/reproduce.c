@@ -52,7 +52,7 @@ static size_t module_length(const char *scope)
 	return length;
 }
 
-char *fg_likely_test_file(const cJSON *record)
+char *fg_reproduce_guess_file(const cJSON *record)
 {
 	if (*fg_json_text(record, "file"))
 		return fg_strdup(fg_json_text(record, "file"));
@@ -100,7 +100,7 @@ static bool is_script(const char *file)
 	return false;
 }
 
-const char *fg_likely_runner(const cJSON *record)
+const char *fg_reproduce_guess_runner(const cJSON *record)
 {
 	struct id id = split_id(record);
 	const char *file = fg_json_text(record, "file"), *dot = strrchr(id.scope, '.'),
@@ -122,8 +122,8 @@ const char *fg_likely_runner(const cJSON *record)
 static void guess(struct fg_buf *out, const cJSON *record)
 {
 	struct id id = split_id(record);
-	char *file = fg_likely_test_file(record);
-	const char *likely = fg_likely_runner(record), *runner = likely ? likely : "";
+	char *file = fg_reproduce_guess_file(record);
+	const char *likely = fg_reproduce_guess_runner(record), *runner = likely ? likely : "";
 	int word = (int)strspn(id.name, WORD);
 
 	if (fg_equal(runner, "pytest")) {

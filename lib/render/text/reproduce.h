@@ -5,10 +5,10 @@
 #include "io/json.h"
 
 /* The record's `file`, or else the path that its id spells out. The caller frees it. */
-char *fg_likely_test_file(const cJSON *record);
+char *fg_reproduce_guess_file(const cJSON *record);
 
 /* The shipped runner that the id's shape points to, or NULL. */
-const char *fg_likely_runner(const cJSON *record);
+const char *fg_reproduce_guess_runner(const cJSON *record);
 
 /*
  * Adds a shell command: `pattern` with the quoted id for each {}, or for an empty pattern a guess

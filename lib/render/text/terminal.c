@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "render/text/escape.h"
+#include "render/text/workflow.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +22,7 @@ static size_t dimension(const char *variable, size_t measured, size_t usual)
 	return measured ? FG_MIN(measured, MOST) : usual;
 }
 
-struct fg_screen fg_screen_of_output(void)
+struct fg_terminal fg_terminal_for_stdout(void)
 {
 	const char *no_colour = getenv("NO_COLOR"), *term = getenv("TERM");
 	struct winsize size = { 0 };
@@ -31,7 +31,7 @@ struct fg_screen fg_screen_of_output(void)
 		size = (struct winsize){ 0 };
 	size_t columns = dimension("COLUMNS", size.ws_col, 80);
 
-	return (struct fg_screen){
+	return (struct fg_terminal){
 		.columns = FG_MAX(columns, LEAST_COLUMNS),
 		.rows = dimension("LINES", size.ws_row, 24),
 		.colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
@@ -56,10 +56,10 @@ static size_t width_of(const char *text, size_t length)
 	return width;
 }
 
-static void add(struct fg_screen *screen, enum fg_style style, const char *text, size_t length)
+static void add(struct fg_terminal *screen, enum fg_style style, const char *text, size_t length)
 {
 	static const char *const codes[] = { "", "1", "2", "1;31", "33", "32" };
-	bool styled = screen->colour && style != FG_PLAIN && length;
+	bool styled = screen->colour && style != FG_STYLE_PLAIN && length;
 
 	if (styled)
 		fg_buf_addf(&screen->text, "\033[%sm", codes[style]);
@@ -77,7 +77,7 @@ static struct fg_buf printable(const char *text)
 	return shown;
 }
 
-void fg_screen_put(struct fg_screen *screen, enum fg_style style, const char *text)
+void fg_terminal_put(struct fg_terminal *screen, enum fg_style style, const char *text)
 {
 	struct fg_buf shown = printable(text);
 
@@ -85,7 +85,7 @@ void fg_screen_put(struct fg_screen *screen, enum fg_style style, const char *te
 	fg_buf_release(&shown);
 }
 
-void fg_screen_putf(struct fg_screen *screen, enum fg_style style, const char *format, ...)
+void fg_terminal_putf(struct fg_terminal *screen, enum fg_style style, const char *format, ...)
 {
 	struct fg_buf text = { 0 };
 	va_list args;
@@ -93,18 +93,18 @@ void fg_screen_putf(struct fg_screen *screen, enum fg_style style, const char *f
 	va_start(args, format);
 	fg_buf_vaddf(&text, format, args);
 	va_end(args);
-	fg_screen_put(screen, style, fg_buf_text(&text));
+	fg_terminal_put(screen, style, fg_buf_text(&text));
 	fg_buf_release(&text);
 }
 
-static size_t room(const struct fg_screen *screen, size_t spare)
+static size_t room(const struct fg_terminal *screen, size_t spare)
 {
 	size_t used = screen->column + spare;
 
 	return used + CUT_WIDTH < screen->columns ? screen->columns - used : CUT_WIDTH;
 }
 
-void fg_screen_put_start(struct fg_screen *screen, enum fg_style style, const char *text)
+void fg_terminal_put_head(struct fg_terminal *screen, enum fg_style style, const char *text)
 {
 	struct fg_buf shown = printable(text);
 	size_t most = room(screen, 0), length = 0;
@@ -119,8 +119,8 @@ void fg_screen_put_start(struct fg_screen *screen, enum fg_style style, const ch
 	fg_buf_release(&shown);
 }
 
-void fg_screen_put_end(struct fg_screen *screen, enum fg_style style, const char *text,
-		       size_t spare)
+void fg_terminal_put_tail(struct fg_terminal *screen, enum fg_style style, const char *text,
+			  size_t spare)
 {
 	struct fg_buf shown = printable(text);
 	size_t most = room(screen, spare), width = width_of(shown.data, shown.length), at = 0;
@@ -135,7 +135,8 @@ void fg_screen_put_end(struct fg_screen *screen, enum fg_style style, const char
 	fg_buf_release(&shown);
 }
 
-void fg_screen_wrap(struct fg_screen *screen, enum fg_style style, const char *text, size_t indent)
+void fg_terminal_wrap(struct fg_terminal *screen, enum fg_style style, const char *text,
+		      size_t indent)
 {
 	struct fg_buf shown = printable(text);
 	const char *line = fg_trim(shown.data), *at = line;
@@ -145,21 +146,21 @@ void fg_screen_wrap(struct fg_screen *screen, enum fg_style style, const char *t
 		size_t gap = strspn(at, " "), word = strcspn(at + gap, " ");
 
 		column += gap + width_of(at + gap, word);
-		if (column > screen->columns && gap && !fg_is_runner_command(at)) {
+		if (column > screen->columns && gap && !fg_workflow_is_command(at)) {
 			add(screen, style, line, (size_t)(at - line));
-			fg_screen_end_line(screen);
-			fg_screen_putf(screen, FG_PLAIN, "%*s", (int)indent, "");
+			fg_terminal_end_line(screen);
+			fg_terminal_putf(screen, FG_STYLE_PLAIN, "%*s", (int)indent, "");
 			line = at + gap;
 			column = indent + width_of(line, word);
 		}
 		at += gap + word;
 	}
 	add(screen, style, line, (size_t)(at - line));
-	fg_screen_end_line(screen);
+	fg_terminal_end_line(screen);
 	fg_buf_release(&shown);
 }
 
-void fg_screen_end_line(struct fg_screen *screen)
+void fg_terminal_end_line(struct fg_terminal *screen)
 {
 	fg_buf_addc(&screen->text, '\n');
 	screen->lines += screen->column ? (screen->column - 1) / screen->columns + 1 : 1;

@@ -6,9 +6,16 @@
 
 #include <stdbool.h>
 
-enum fg_style { FG_PLAIN, FG_BOLD, FG_DIM, FG_RED, FG_YELLOW, FG_GREEN };
+enum fg_style {
+	FG_STYLE_PLAIN,
+	FG_STYLE_BOLD,
+	FG_STYLE_DIM,
+	FG_STYLE_RED,
+	FG_STYLE_YELLOW,
+	FG_STYLE_GREEN
+};
 
-struct fg_screen {
+struct fg_terminal {
 	size_t columns, rows;
 	bool colour;
 	struct fg_buf text;
@@ -16,22 +23,23 @@ struct fg_screen {
 };
 
 /* An empty screen with the size of standard output, in colour if that is welcome there. */
-struct fg_screen fg_screen_of_output(void);
+struct fg_terminal fg_terminal_for_stdout(void);
 
 /* These make `text` printable first. No line may begin with untrusted text. */
-void fg_screen_put(struct fg_screen *screen, enum fg_style style, const char *text);
-void fg_screen_putf(struct fg_screen *screen, enum fg_style style, const char *format, ...)
+void fg_terminal_put(struct fg_terminal *screen, enum fg_style style, const char *text);
+void fg_terminal_putf(struct fg_terminal *screen, enum fg_style style, const char *format, ...)
 	FG_PRINTF(3, 4);
 
 /* As much of the text's start, or of its end, as fits on the line with `spare` columns left. */
-void fg_screen_put_start(struct fg_screen *screen, enum fg_style style, const char *text);
-void fg_screen_put_end(struct fg_screen *screen, enum fg_style style, const char *text,
-		       size_t spare);
+void fg_terminal_put_head(struct fg_terminal *screen, enum fg_style style, const char *text);
+void fg_terminal_put_tail(struct fg_terminal *screen, enum fg_style style, const char *text,
+			  size_t spare);
 
 /* Breaks the text between words, indenting the later lines, and ends the last line. */
-void fg_screen_wrap(struct fg_screen *screen, enum fg_style style, const char *text, size_t indent);
+void fg_terminal_wrap(struct fg_terminal *screen, enum fg_style style, const char *text,
+		      size_t indent);
 
 /* Ends the line, counting the rows that a terminal needs for it. */
-void fg_screen_end_line(struct fg_screen *screen);
+void fg_terminal_end_line(struct fg_terminal *screen);
 
 #endif

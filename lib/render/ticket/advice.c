@@ -1,6 +1,6 @@
 /* The part of a ticket that is written once: suspects, how to reproduce it, and owners. */
-#include "render/text/escape.h"
-#include "render/text/model_notes.h"
+#include "render/text/llm_notes.h"
+#include "render/text/markdown.h"
 #include "render/text/reproduce.h"
 #include "render/text/sanitize.h"
 #include "render/ticket/audit.h"
@@ -19,16 +19,16 @@ static void begin_part(struct fg_buf *out, const char *text)
 
 static void add_commit(struct fg_buf *out, const cJSON *commit)
 {
-	fg_tame_add(out, "- ", fg_md_text, fg_json_text(commit, "commit"));
-	fg_tame_add(out, " ", fg_md_code, fg_json_text(commit, "subject"));
+	fg_sanitize_add(out, "- ", fg_md_text, fg_json_text(commit, "commit"));
+	fg_sanitize_add(out, " ", fg_md_code, fg_json_text(commit, "subject"));
 	if (*fg_json_text(commit, "author"))
-		fg_tame_add(out, " by ", fg_md_text, fg_json_text(commit, "author"));
+		fg_sanitize_add(out, " by ", fg_md_text, fg_json_text(commit, "author"));
 	if (fg_json_count(commit, "pull_request.number")) {
 		char *label =
 			fg_format("pull request %ld", fg_json_count(commit, "pull_request.number"));
 
 		fg_buf_adds(out, ", in ");
-		fg_tame_link(out, label, fg_json_text(commit, "pull_request.url"));
+		fg_sanitize_link(out, label, fg_json_text(commit, "pull_request.url"));
 		free(label);
 	}
 	fg_buf_addc(out, '\n');
@@ -44,17 +44,17 @@ static void add_suspects(struct fg_buf *out, const cJSON *record)
 		return;
 	begin_part(out, "### Suspects\n\n");
 	if (file) {
-		fg_tame_add(out, "The likely source file is ", fg_md_code,
-			    fg_json_text(file, "path"));
+		fg_sanitize_add(out, "The likely source file is ", fg_md_code,
+				fg_json_text(file, "path"));
 		if (*fg_json_text(file, "why"))
-			fg_tame_add(out, ": ", fg_md_text, fg_json_text(file, "why"));
+			fg_sanitize_add(out, ": ", fg_md_text, fg_json_text(file, "why"));
 		fg_buf_adds(out, "\n\n");
 	}
 	cJSON_ArrayForEach (commit, commits) {
 		size_t start = out->length;
 
 		add_commit(out, commit);
-		if (!fg_tame_fit(out, start, ADVICE_ROOM / 2) || ++shown == FG_MOST_ITEMS)
+		if (!fg_md_keep_if_fits(out, start, ADVICE_ROOM / 2) || ++shown == FG_MAX_LISTED)
 			break;
 	}
 	if (shown < cJSON_GetArraySize(commits) || fg_json_flag(record, "blame.truncated"))
@@ -62,17 +62,17 @@ static void add_suspects(struct fg_buf *out, const cJSON *record)
 }
 
 /* A command that had to be cut or cleared would not be the one that we quoted. */
-static void add_reproduction(struct fg_buf *out, const struct fg_ticket_brief *brief)
+static void add_reproduction(struct fg_buf *out, const struct fg_ticket_content *brief)
 {
 	const cJSON *record = brief->records[0];
 	struct fg_buf command = { 0 };
 	bool known = fg_reproduce_command(&command, brief->reproduce, record);
-	char *tamed = fg_tame(fg_buf_text(&command), FG_PHRASE);
+	char *tamed = fg_sanitize(fg_buf_text(&command), FG_MAX_PHRASE);
 
 	begin_part(out, "### Reproduce\n\n");
 	if (*fg_json_text(record, "last_failure.commit")) {
-		fg_tame_add(out, "It last failed at ", fg_md_text,
-			    fg_json_text(record, "last_failure.commit"));
+		fg_sanitize_add(out, "It last failed at ", fg_md_text,
+				fg_json_text(record, "last_failure.commit"));
 		fg_buf_adds(out, ". ");
 	}
 	if (fg_equal(brief->type, "tracking"))
@@ -92,9 +92,9 @@ static void add_reproduction(struct fg_buf *out, const struct fg_ticket_brief *b
 	fg_buf_release(&command);
 }
 
-static void add_owners(struct fg_buf *out, const struct fg_ticket_brief *brief, bool ping)
+static void add_owners(struct fg_buf *out, const struct fg_ticket_content *brief, bool ping)
 {
-	for (size_t i = 0; i < FG_MIN(brief->owners.count, FG_MOST_ITEMS); i++) {
+	for (size_t i = 0; i < FG_MIN(brief->owners.count, FG_MAX_LISTED); i++) {
 		if (i)
 			fg_buf_adds(out, ", ");
 		else
@@ -103,7 +103,7 @@ static void add_owners(struct fg_buf *out, const struct fg_ticket_brief *brief, 
 	}
 }
 
-void fg_ticket_advice(struct fg_buf *out, const struct fg_ticket_brief *brief)
+void fg_ticket_advice(struct fg_buf *out, const struct fg_ticket_content *brief)
 {
 	bool issue = fg_equal(brief->type, "issue") || fg_equal(brief->type, "tracking");
 	size_t start = out->length;
@@ -111,17 +111,17 @@ void fg_ticket_advice(struct fg_buf *out, const struct fg_ticket_brief *brief)
 	if (issue) {
 		add_suspects(out, brief->records[0]);
 		add_reproduction(out, brief);
-		fg_tame_fit(out, start, ADVICE_ROOM);
+		fg_md_keep_if_fits(out, start, ADVICE_ROOM);
 	}
 	start = out->length;
 	if (fg_equal(brief->type, "tracking")) {
 		begin_part(out, "");
 		fg_ticket_add_axes(out, brief->records[0]);
-		fg_tame_fit(out, start, ADVICE_ROOM);
+		fg_md_keep_if_fits(out, start, ADVICE_ROOM);
 	}
 	start = out->length;
 	add_owners(out, brief, issue && brief->ping_owners);
-	fg_tame_fit(out, start, ADVICE_ROOM);
+	fg_md_keep_if_fits(out, start, ADVICE_ROOM);
 	if (brief->count && !fg_equal(brief->type, "review"))
 		fg_ticket_notes(out, brief->records[0]);
 	begin_part(out, "---\nOpened by FlakeGuard, which never merges. If you close this, that "

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "render/text/escape.h"
+#include "render/text/markdown.h"
 #include "render/text/reproduce.h"
 #include "render/text/sanitize.h"
 
@@ -11,7 +11,7 @@
 /* A command that had to be cut or cleared would not be the one that was quoted. */
 static void add_command(struct fg_buf *out, const char *lead, const char *command)
 {
-	char *tamed = fg_tame(command, FG_PHRASE);
+	char *tamed = fg_sanitize(command, FG_MAX_PHRASE);
 
 	if (*command && fg_equal(tamed, command)) {
 		fg_buf_adds(out, lead);
@@ -34,20 +34,20 @@ static void add_rate(struct fg_buf *out, const char *lead, const cJSON *tally)
 
 static void add_result(struct fg_buf *out, const cJSON *axis)
 {
-	fg_tame_add(out, "- ", fg_md_code, fg_json_text(axis, "axis"));
-	fg_tame_add(out, ", ", fg_md_text,
-		    fg_json_is(axis, "result", "not_tried") ? "not tried"
-							    : fg_json_text(axis, "result"));
-	fg_tame_add(out, ": ", fg_md_text, fg_json_text(axis, "why"));
+	fg_sanitize_add(out, "- ", fg_md_code, fg_json_text(axis, "axis"));
+	fg_sanitize_add(out, ", ", fg_md_text,
+			fg_json_is(axis, "result", "not_tried") ? "not tried"
+								: fg_json_text(axis, "result"));
+	fg_sanitize_add(out, ": ", fg_md_text, fg_json_text(axis, "why"));
 	fg_buf_addc(out, '\n');
 }
 
 static void add_cause(struct fg_buf *out, const cJSON *axis)
 {
-	fg_tame_add(out, "Implicated: ", fg_md_code, fg_json_text(axis, "axis"));
+	fg_sanitize_add(out, "Implicated: ", fg_md_code, fg_json_text(axis, "axis"));
 	add_rate(out, ", failing ", fg_json_get(axis, "with"));
 	add_rate(out, " against ", fg_json_get(axis, "without"));
-	fg_tame_add(out, ". ", fg_md_text, fg_json_text(axis, "advice"));
+	fg_sanitize_add(out, ". ", fg_md_text, fg_json_text(axis, "advice"));
 	fg_buf_adds(out, "\n\n");
 	add_command(out, "", fg_json_text(axis, "reproduce"));
 }
@@ -63,19 +63,19 @@ void fg_ticket_add_audit(struct fg_buf *out, const cJSON *record, size_t room)
 	cJSON_ArrayForEach (axis, axes)
 		add_result(out, axis);
 	fg_buf_addc(out, '\n');
-	if (!fg_tame_fit(out, start, room))
+	if (!fg_md_keep_if_fits(out, start, room))
 		return;
 	cJSON_ArrayForEach (axis, axes) {
 		start = out->length;
 		if (fg_json_is(axis, "result", "implicated"))
 			add_cause(out, axis);
-		fg_tame_fit(out, start, room);
+		fg_md_keep_if_fits(out, start, room);
 	}
 }
 
 void fg_ticket_add_axes(struct fg_buf *out, const cJSON *record)
 {
-	const char *runner = fg_likely_runner(record);
+	const char *runner = fg_reproduce_guess_runner(record);
 	struct fg_buf command = { 0 };
 
 	fg_buf_adds(out, "### Find the cause\n\n"

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "render/report/card.h"
-#include "render/text/escape.h"
+#include "render/text/markdown.h"
 #include "render/text/sanitize.h"
 
 #include <stdlib.h>
@@ -14,9 +14,9 @@ void fg_ticket_add_place(struct fg_buf *out, const cJSON *place)
 	const char *run = fg_json_text(place, "run");
 	char *label = fg_format(*run ? "run %s" : "a run%s", run);
 
-	fg_tame_link(out, label, fg_json_text(place, "url"));
+	fg_sanitize_link(out, label, fg_json_text(place, "url"));
 	if (*fg_json_text(place, "cell"))
-		fg_tame_add(out, " in ", fg_md_code, fg_json_text(place, "cell"));
+		fg_sanitize_add(out, " in ", fg_md_code, fg_json_text(place, "cell"));
 	if (fg_json_time(place, "time") != FG_NO_TIME)
 		fg_buf_addf(out, " on %s", fg_date_text(fg_json_time(place, "time")).text);
 	free(label);
@@ -50,10 +50,11 @@ static void add_similar(struct fg_buf *out, const cJSON *record)
 
 		if (!*test && fg_json_is(record, "signature", fg_json_text(item, "signature")))
 			continue;
-		char *name = fg_tame(*test ? test : fg_json_text(item, "message"), SHOWN_MESSAGE);
+		char *name =
+			fg_sanitize(*test ? test : fg_json_text(item, "message"), SHOWN_MESSAGE);
 
 		fg_buf_adds(out, shown++ ? "" : heading);
-		fg_tame_add(out, "\n- ", fg_md_code, name);
+		fg_sanitize_add(out, "\n- ", fg_md_code, name);
 		fg_buf_adds(out, ", ");
 		fg_ticket_add_place(out, item);
 		if (fg_json_count(item, "ticket.number"))
@@ -67,12 +68,13 @@ static void add_similar(struct fg_buf *out, const cJSON *record)
 
 static void add_explanation(struct fg_buf *out, const cJSON *record)
 {
-	fg_tame_add(out, "### Likely cause\n\n", fg_md_code, fg_json_text(record, "cause.name"));
+	fg_sanitize_add(out, "### Likely cause\n\n", fg_md_code,
+			fg_json_text(record, "cause.name"));
 	fg_buf_addf(out, ", with confidence %.2f.", fg_json_real(record, "cause.confidence"));
-	fg_tame_add(out, " ", fg_md_text, fg_json_text(record, "cause.explanation"));
+	fg_sanitize_add(out, " ", fg_md_text, fg_json_text(record, "cause.explanation"));
 	if (*fg_json_text(record, "cause.mitigation"))
-		fg_tame_add(out, "\n\n**Mitigation:** ", fg_md_text,
-			    fg_json_text(record, "cause.mitigation"));
+		fg_sanitize_add(out, "\n\n**Mitigation:** ", fg_md_text,
+				fg_json_text(record, "cause.mitigation"));
 	fg_buf_adds(out, "\n\n");
 }
 
@@ -82,10 +84,10 @@ void fg_ticket_add_cause(struct fg_buf *out, const cJSON *record, size_t room)
 
 	if (fg_cause_is_worth_telling(record))
 		add_explanation(out, record);
-	fg_tame_fit(out, start, room);
+	fg_md_keep_if_fits(out, start, room);
 	start = out->length;
 	add_similar(out, record);
-	fg_tame_fit(out, start, room);
+	fg_md_keep_if_fits(out, start, room);
 }
 
 static void add_facts(struct fg_buf *out, const cJSON *record)
@@ -107,15 +109,15 @@ static void add_facts(struct fg_buf *out, const cJSON *record)
 		fg_buf_addf(out, "\n- **Still failing:** %ld runs since the job last passed",
 			    fg_json_count(record, "triaged.streak"));
 	if (*fg_json_text(record, "workflow"))
-		fg_tame_add(out, "\n- **Workflow:** ", fg_md_code,
-			    fg_json_text(record, "workflow"));
+		fg_sanitize_add(out, "\n- **Workflow:** ", fg_md_code,
+				fg_json_text(record, "workflow"));
 	cJSON_ArrayForEach (test, tests)
-		if (shown++ < FG_MOST_ITEMS)
-			fg_tame_add(out, shown > 1 ? ", " : "\n- **Tests:** ", fg_md_code,
-				    fg_json_string(test));
-	if (shown > FG_MOST_ITEMS)
-		fg_buf_addf(out, " and %d more", shown - FG_MOST_ITEMS);
-	fg_tame_add(out, "\n- **Signature:** ", fg_md_code, fg_json_text(record, "signature"));
+		if (shown++ < FG_MAX_LISTED)
+			fg_sanitize_add(out, shown > 1 ? ", " : "\n- **Tests:** ", fg_md_code,
+					fg_json_string(test));
+	if (shown > FG_MAX_LISTED)
+		fg_buf_addf(out, " and %d more", shown - FG_MAX_LISTED);
+	fg_sanitize_add(out, "\n- **Signature:** ", fg_md_code, fg_json_text(record, "signature"));
 	fg_buf_adds(out, "\n\n");
 }
 
@@ -133,7 +135,7 @@ static void add_excerpt(struct fg_buf *out, const cJSON *record)
 		fg_buf_addf(&lines, "%s\n", fg_json_text(line, "text"));
 		next = number + 1;
 	}
-	char *text = fg_tame(fg_buf_text(&lines), EXCERPT_ROOM);
+	char *text = fg_sanitize(fg_buf_text(&lines), EXCERPT_ROOM);
 
 	if (*text) {
 		fg_buf_adds(out, "<details><summary>Excerpt of the latest log</summary>\n\n");
@@ -163,13 +165,13 @@ void fg_ticket_add_log(struct fg_buf *out, const cJSON *record, size_t room)
 								  add_excerpt, add_jobs,
 								  add_similar };
 
-	fg_tame_add(out, "This issue stands for every job that fails with this line:\n\n",
-		    fg_md_block, fg_json_text(record, "message"));
+	fg_sanitize_add(out, "This issue stands for every job that fails with this line:\n\n",
+			fg_md_block, fg_json_text(record, "message"));
 	fg_buf_adds(out, "\nIt closes once the failure has long stayed away.\n\n");
 	for (size_t i = 0; i < FG_LENGTH(parts); i++) {
 		size_t start = out->length;
 
 		parts[i](out, record);
-		fg_tame_fit(out, start, room);
+		fg_md_keep_if_fits(out, start, room);
 	}
 }

@@ -3,8 +3,8 @@
 #include "base/number.h"
 #include "quarantine/list.h"
 #include "render/report/card.h"
-#include "render/text/escape.h"
-#include "render/text/model_notes.h"
+#include "render/text/llm_notes.h"
+#include "render/text/markdown.h"
 #include "render/text/sanitize.h"
 #include "render/ticket/audit.h"
 #include "render/ticket/cause.h"
@@ -24,7 +24,7 @@ enum {
 static void add_title_name(struct fg_buf *out, const char *name, size_t limit)
 {
 	struct fg_buf line = { 0 }, plain = { 0 };
-	char *clear = fg_tame(name, FG_PHRASE);
+	char *clear = fg_sanitize(name, FG_MAX_PHRASE);
 
 	fg_buf_add_printable(&line, clear);
 	for (const char *at = fg_buf_text(&line); *at; at++)
@@ -32,7 +32,7 @@ static void add_title_name(struct fg_buf *out, const char *name, size_t limit)
 			fg_buf_adds(&plain, *at == '@' ? "\xef\xbc\xa0" : "\xef\xbc\x83");
 		else
 			fg_buf_addc(&plain, *at);
-	char *cut = fg_tame(fg_buf_text(&plain), limit);
+	char *cut = fg_sanitize(fg_buf_text(&plain), limit);
 
 	fg_buf_adds(out, cut);
 	free(cut);
@@ -65,7 +65,7 @@ static const char *title_lead(const char *type, const cJSON *record)
 	return fg_json_is(record, "verdict", "regression") ? "Regression: " : "Broken: ";
 }
 
-void fg_ticket_title(struct fg_buf *out, const struct fg_ticket_brief *brief)
+void fg_ticket_title(struct fg_buf *out, const struct fg_ticket_content *brief)
 {
 	fg_buf_adds(out, brief->replay ? "[replay] " : "");
 	if (fg_equal(brief->type, "review")) {
@@ -95,9 +95,9 @@ void fg_ticket_title(struct fg_buf *out, const struct fg_ticket_brief *brief)
 		fg_buf_addf(out, " since %.*s", SHORT_COMMIT, commit);
 }
 
-static void add_related(struct fg_buf *out, const char *lead, const struct fg_ticket_brief *brief)
+static void add_related(struct fg_buf *out, const char *lead, const struct fg_ticket_content *brief)
 {
-	for (size_t i = 0; i < FG_MIN(brief->related_count, FG_MOST_ITEMS); i++) {
+	for (size_t i = 0; i < FG_MIN(brief->related_count, FG_MAX_LISTED); i++) {
 		long number = fg_json_count(brief->related[i], "number");
 
 		fg_buf_adds(out, i ? ", " : lead);
@@ -113,10 +113,11 @@ static void add_cells(struct fg_buf *out, const cJSON *record)
 	int shown = 0;
 
 	cJSON_ArrayForEach (cell, cells)
-		if (shown++ < FG_MOST_ITEMS)
-			fg_tame_add(out, shown > 1 ? ", " : "", fg_md_code, fg_json_string(cell));
-	if (shown > FG_MOST_ITEMS)
-		fg_buf_addf(out, " and %d more", shown - FG_MOST_ITEMS);
+		if (shown++ < FG_MAX_LISTED)
+			fg_sanitize_add(out, shown > 1 ? ", " : "", fg_md_code,
+					fg_json_string(cell));
+	if (shown > FG_MAX_LISTED)
+		fg_buf_addf(out, " and %d more", shown - FG_MAX_LISTED);
 	fg_buf_adds(out, shown ? "" : "all");
 }
 
@@ -137,11 +138,11 @@ static void add_onset(struct fg_buf *out, const cJSON *record)
 	fg_time time = fg_json_time(record, "onset.time");
 
 	if (*commit) {
-		fg_tame_add(out, "- **First failing commit:** ", fg_md_text, commit);
+		fg_sanitize_add(out, "- **First failing commit:** ", fg_md_text, commit);
 		if (fg_equal(good, commit))
 			fg_buf_adds(out, ", which had passed before");
 		else if (*good)
-			fg_tame_add(out, "; last good ", fg_md_text, good);
+			fg_sanitize_add(out, "; last good ", fg_md_text, good);
 		fg_buf_addc(out, '\n');
 	}
 	if (time != FG_NO_TIME)
@@ -152,10 +153,10 @@ static void add_facts(struct fg_buf *out, const cJSON *record)
 {
 	const char *strip = fg_json_text(record, "strip");
 
-	fg_tame_add(out, "- **Test:** ", fg_md_code, fg_json_text(record, "test"));
+	fg_sanitize_add(out, "- **Test:** ", fg_md_code, fg_json_text(record, "test"));
 	if (*fg_json_text(record, "file"))
-		fg_tame_add(out, " in ", fg_md_code, fg_json_text(record, "file"));
-	fg_tame_add(out, "\n- **Verdict:** ", fg_md_text, fg_verdict_words(record));
+		fg_sanitize_add(out, " in ", fg_md_code, fg_json_text(record, "file"));
+	fg_sanitize_add(out, "\n- **Verdict:** ", fg_md_text, fg_verdict_words(record));
 	fg_buf_addf(out, ", with confidence %.2f\n", fg_json_real(record, "confidence"));
 	add_onset(out, record);
 	fg_buf_adds(out, "- **Cells:** ");
@@ -199,7 +200,7 @@ static void add_failure(struct fg_buf *out, const cJSON *record, bool a_break)
 	char *both = fg_format("%s%s%s", strstr(detail, message) ? "" : message,
 			       strstr(detail, message) || !*detail ? "" : "\n\n", detail);
 
-	fg_tame_add(out, "### Failure\n\n", fg_md_block, both);
+	fg_sanitize_add(out, "### Failure\n\n", fg_md_block, both);
 	fg_buf_addc(out, '\n');
 	free(both);
 }
@@ -208,9 +209,9 @@ static void add_row(struct fg_buf *out, const cJSON *record, bool queue)
 {
 	struct fg_buf cell = { 0 };
 
-	fg_tame_add(&cell, "", fg_md_code, fg_json_text(record, "test"));
+	fg_sanitize_add(&cell, "", fg_md_code, fg_json_text(record, "test"));
 	fg_md_end_cell(out, &cell);
-	fg_tame_add(&cell, "", fg_md_text, fg_verdict_words(record));
+	fg_sanitize_add(&cell, "", fg_md_text, fg_verdict_words(record));
 	fg_md_end_cell(out, &cell);
 	add_tally(&cell, record);
 	fg_md_end_cell(out, &cell);
@@ -219,17 +220,17 @@ static void add_row(struct fg_buf *out, const cJSON *record, bool queue)
 	fg_md_end_cell(out, &cell);
 	if (!queue)
 		add_cells(&cell, record);
-	else if (fg_is_held(record))
+	else if (fg_llm_notes_is_held(record))
 		fg_ticket_hold(&cell, record);
 	else if (fg_json_is(record, "action", "review"))
-		fg_tame_add(&cell, "", fg_md_text, fg_json_text(record, "reason_text"));
+		fg_sanitize_add(&cell, "", fg_md_text, fg_json_text(record, "reason_text"));
 	else
 		fg_buf_adds(&cell, "Its id holds a credential, which a quarantine would commit.");
 	fg_md_end_cell(out, &cell);
 	fg_buf_adds(out, "|\n");
 }
 
-static void add_table(struct fg_buf *out, const struct fg_ticket_brief *brief, bool queue)
+static void add_table(struct fg_buf *out, const struct fg_ticket_content *brief, bool queue)
 {
 	size_t shown = 0;
 
@@ -240,14 +241,14 @@ static void add_table(struct fg_buf *out, const struct fg_ticket_brief *brief, b
 		size_t start = out->length;
 
 		add_row(out, brief->records[shown], queue);
-		if (!fg_tame_fit(out, start, queue ? QUEUE_ROOM : EVIDENCE_ROOM))
+		if (!fg_md_keep_if_fits(out, start, queue ? QUEUE_ROOM : EVIDENCE_ROOM))
 			break;
 	}
 	if (shown < brief->total)
 		fg_buf_addf(out, "\nAnd %zu more.\n", brief->total - shown);
 }
 
-static void add_queue(struct fg_buf *out, const struct fg_ticket_brief *brief)
+static void add_queue(struct fg_buf *out, const struct fg_ticket_content *brief)
 {
 	fg_buf_adds(out,
 		    "What FlakeGuard declined to act on, for a person to look at. It edits this "
@@ -258,7 +259,7 @@ static void add_queue(struct fg_buf *out, const struct fg_ticket_brief *brief)
 		fg_buf_adds(out, "Nothing is waiting.\n");
 }
 
-static void add_pull_purpose(struct fg_buf *out, const struct fg_ticket_brief *brief)
+static void add_pull_purpose(struct fg_buf *out, const struct fg_ticket_content *brief)
 {
 	const char *these = brief->total > 1 ? "these tests" : "this test";
 
@@ -274,8 +275,8 @@ static void add_pull_purpose(struct fg_buf *out, const struct fg_ticket_brief *b
 			    "has recovered.\n\n",
 			    these);
 	if (!brief->default_branch || !fg_equal(brief->base, brief->default_branch)) {
-		fg_tame_add(out, "**This does not reach CI yet.** It targets ", fg_md_code,
-			    brief->base);
+		fg_sanitize_add(out, "**This does not reach CI yet.** It targets ", fg_md_code,
+				brief->base);
 		fg_buf_adds(out, ", which is not the default branch. Merge that branch too, or run "
 				 "FlakeGuard with `--base` and `--allow-default-branch`.\n\n");
 	}
@@ -292,26 +293,28 @@ static void add_screened(struct fg_buf *out, const cJSON *record)
 		    "This test failed and then passed on unchanged code, in %ld run%s that "
 		    "`fg-screen` judged. That is a flake, not a fix.\n\n",
 		    flakes, fg_plural(flakes));
-	fg_tame_add(out, "- **Test:** ", fg_md_code, fg_json_text(record, "test"));
+	fg_sanitize_add(out, "- **Test:** ", fg_md_code, fg_json_text(record, "test"));
 	if (*fg_json_text(screen, "suite"))
-		fg_tame_add(out, "\n- **Suite:** ", fg_md_code, fg_json_text(screen, "suite"));
+		fg_sanitize_add(out, "\n- **Suite:** ", fg_md_code, fg_json_text(screen, "suite"));
 	if (*fg_json_text(screen, "run")) {
 		fg_buf_adds(out, "\n- **Last seen:** ");
 		fg_ticket_add_place(out, screen);
 	}
 	if (*fg_json_text(screen, "branch"))
-		fg_tame_add(out, "\n- **Branch:** ", fg_md_code, fg_json_text(screen, "branch"));
+		fg_sanitize_add(out, "\n- **Branch:** ", fg_md_code,
+				fg_json_text(screen, "branch"));
 	fg_buf_adds(out, "\n\nThis closes on the suite's next green run in which the test passes "
 			 "first time. Once it has flaked again after such a run, only a long clean "
 			 "spell closes it.\n\n");
-	fg_tame_fit(out, start, EVIDENCE_ROOM);
+	fg_md_keep_if_fits(out, start, EVIDENCE_ROOM);
 	start = out->length;
 	if (*fg_json_text(screen, "message"))
-		fg_tame_add(out, "### Failure\n\n", fg_md_block, fg_json_text(screen, "message"));
-	fg_tame_fit(out, start, EVIDENCE_ROOM);
+		fg_sanitize_add(out, "### Failure\n\n", fg_md_block,
+				fg_json_text(screen, "message"));
+	fg_md_keep_if_fits(out, start, EVIDENCE_ROOM);
 }
 
-void fg_ticket_evidence(struct fg_buf *out, const struct fg_ticket_brief *brief)
+void fg_ticket_evidence(struct fg_buf *out, const struct fg_ticket_content *brief)
 {
 	if (fg_equal(brief->type, "review")) {
 		add_queue(out, brief);
@@ -343,34 +346,34 @@ void fg_ticket_evidence(struct fg_buf *out, const struct fg_ticket_brief *brief)
 	if (brief->total > 1)
 		fg_buf_addf(out, "It covers %zu tests. The details are those of the first.\n\n",
 			    brief->total);
-	fg_tame_add(out, "", fg_md_text, fg_json_text(record, "why"));
+	fg_sanitize_add(out, "", fg_md_text, fg_json_text(record, "why"));
 	if (fg_json_is(record, "action", "release") || fg_json_is(record, "action", "issue"))
-		fg_tame_add(out, " ", fg_md_text, fg_json_text(record, "reason_text"));
+		fg_sanitize_add(out, " ", fg_md_text, fg_json_text(record, "reason_text"));
 	fg_buf_adds(out, "\n\n");
 	size_t start = out->length;
 
 	add_facts(out, record);
-	fg_tame_fit(out, start, EVIDENCE_ROOM);
+	fg_md_keep_if_fits(out, start, EVIDENCE_ROOM);
 	if (issue || tracking) {
 		start = out->length;
 		add_failure(out, record, issue);
-		fg_tame_fit(out, start, EVIDENCE_ROOM);
+		fg_md_keep_if_fits(out, start, EVIDENCE_ROOM);
 		fg_ticket_add_audit(out, record, EVIDENCE_ROOM);
 		fg_ticket_add_cause(out, record, EVIDENCE_ROOM);
 		start = out->length;
 		add_failed_jobs(out, record);
-		fg_tame_fit(out, start, EVIDENCE_ROOM);
+		fg_md_keep_if_fits(out, start, EVIDENCE_ROOM);
 	}
 	if (brief->total > 1)
 		add_table(out, brief, false);
 }
 
-void fg_ticket_comment(struct fg_buf *out, const struct fg_ticket_brief *brief, const char *lead,
+void fg_ticket_comment(struct fg_buf *out, const struct fg_ticket_content *brief, const char *lead,
 		       const fg_strings *news)
 {
 	fg_buf_addf(out, "%s%s\n\n", brief->replay ? "**Replay.** " : "", lead);
 	for (size_t i = 0; i < news->count; i++) {
-		fg_tame_add(out, news->count > 1 ? "- " : "", fg_md_text, news->items[i]);
+		fg_sanitize_add(out, news->count > 1 ? "- " : "", fg_md_text, news->items[i]);
 		fg_buf_addc(out, '\n');
 	}
 	fg_buf_addc(out, '\n');

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "io/json.h"
 
-struct fg_ticket_brief {
+struct fg_ticket_content {
 	const char *type; /* as in a ticket record */
 	const cJSON *const *records;
 	size_t count;
@@ -22,20 +22,20 @@ struct fg_ticket_brief {
 };
 
 /* At most 256 bytes. */
-void fg_ticket_title(struct fg_buf *out, const struct fg_ticket_brief *brief);
+void fg_ticket_title(struct fg_buf *out, const struct fg_ticket_content *brief);
 
 /*
  * The part of the body that later sweeps rewrite: at most 14,000 bytes, or 50,000 for the queue. A
  * digest's is the Markdown of its record, which fg-compare has already made inert.
  */
-void fg_ticket_evidence(struct fg_buf *out, const struct fg_ticket_brief *brief);
+void fg_ticket_evidence(struct fg_buf *out, const struct fg_ticket_content *brief);
 
 /* The part that is written once: suspects, how to reproduce it, owners, a model's notes. At most
  * 10,000 bytes. */
-void fg_ticket_advice(struct fg_buf *out, const struct fg_ticket_brief *brief);
+void fg_ticket_advice(struct fg_buf *out, const struct fg_ticket_content *brief);
 
 /* A comment: `lead` is our own Markdown, `news` is plain text. */
-void fg_ticket_comment(struct fg_buf *out, const struct fg_ticket_brief *brief, const char *lead,
+void fg_ticket_comment(struct fg_buf *out, const struct fg_ticket_content *brief, const char *lead,
 		       const fg_strings *news);
 
 #endif

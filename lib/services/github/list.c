@@ -57,7 +57,7 @@ static bool read_path(struct fg_branch_list *out, struct fg_github *github, cons
 		       path, FOLDER_LIMIT);
 	reply->json = NULL;
 	cJSON_ArrayForEach (entry, entries) {
-		if (!read || fg_quarantine_skips(fg_json_text(entry, "name")))
+		if (!read || fg_quarantine_ignores_file(fg_json_text(entry, "name")))
 			continue;
 		if (fg_json_is(entry, "type", "dir"))
 			read = read_path(out, github, fg_json_text(entry, "path"), reply);

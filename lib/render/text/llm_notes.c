@@ -1,7 +1,7 @@
-#include "render/text/model_notes.h"
+#include "render/text/llm_notes.h"
 
 #include "base/text.h"
-#include "render/text/escape.h"
+#include "render/text/markdown.h"
 #include "render/text/sanitize.h"
 
 enum { NOTES_ROOM = 4000 };
@@ -42,7 +42,7 @@ static void say_model(struct fg_buf *out, const cJSON *record)
 			    fg_json_text(record, "model.provider"));
 }
 
-bool fg_is_held(const cJSON *record)
+bool fg_llm_notes_is_held(const cJSON *record)
 {
 	return fg_json_is(record, "reason", "model-hold");
 }
@@ -54,7 +54,7 @@ void fg_say_hold(struct fg_buf *out, const cJSON *record)
 	const char *choice =
 		fg_json_text(record, log ? "model.cause.name" : "model.opinion.verdict");
 
-	if (!fg_is_held(record))
+	if (!fg_llm_notes_is_held(record))
 		return;
 	fg_buf_addf(out, "The model holds its %s", fg_json_text(record, "wanted"));
 	if (until != FG_NO_TIME)
@@ -117,7 +117,7 @@ void fg_ticket_hold(struct fg_buf *out, const cJSON *record)
 	struct fg_buf words = { 0 };
 
 	fg_say_hold(&words, record);
-	fg_tame_add(out, "", fg_md_text, fg_buf_text(&words));
+	fg_sanitize_add(out, "", fg_md_text, fg_buf_text(&words));
 	fg_buf_release(&words);
 }
 
@@ -131,8 +131,8 @@ void fg_ticket_notes(struct fg_buf *out, const cJSON *record)
 	while (!fg_ends_with(fg_buf_text(out), "\n\n"))
 		fg_buf_addc(out, '\n');
 	say_model(&name, record);
-	fg_tame_add(out, "### A model's notes\n\nWritten by a language model, ", fg_md_code,
-		    name.data);
+	fg_sanitize_add(out, "### A model's notes\n\nWritten by a language model, ", fg_md_code,
+			name.data);
 	fg_buf_adds(out, ", which may be wrong. They played no part in opening this.\n\n");
 	for (const struct part *part = parts; part < parts + FG_LENGTH(parts); part++) {
 		size_t start = out->length;
@@ -141,11 +141,11 @@ void fg_ticket_notes(struct fg_buf *out, const cJSON *record)
 			continue;
 		fg_buf_addf(out, "> - **%s:**", part->label);
 		if (part->choice)
-			fg_tame_add(out, " ", fg_md_code, fg_json_text(record, part->choice));
-		fg_tame_add(out, part->choice ? ". " : " ", fg_md_text,
-			    fg_json_text(record, part->words));
+			fg_sanitize_add(out, " ", fg_md_code, fg_json_text(record, part->choice));
+		fg_sanitize_add(out, part->choice ? ". " : " ", fg_md_text,
+				fg_json_text(record, part->words));
 		fg_buf_addc(out, '\n');
-		fg_tame_fit(out, start, room - 1);
+		fg_md_keep_if_fits(out, start, room - 1);
 	}
 	fg_buf_addc(out, '\n');
 	fg_buf_release(&name);

@@ -1,11 +1,11 @@
 /* A model's notes, as tickets and reports tell them: always under its name. See fg-ask(1). */
-#ifndef FG_RENDER_TEXT_MODEL_NOTES_H
-#define FG_RENDER_TEXT_MODEL_NOTES_H
+#ifndef FG_RENDER_TEXT_LLM_NOTES_H
+#define FG_RENDER_TEXT_LLM_NOTES_H
 
 #include "io/json.h"
 
 /* Whether the gate turned the record's action into a review because the model objected. */
-bool fg_is_held(const cJSON *record);
+bool fg_llm_notes_is_held(const cJSON *record);
 
 /* These add raw text, which each format must escape, or nothing if there is nothing to say. */
 void fg_say_hold(struct fg_buf *out, const cJSON *record);  /* what is held, until when, and why */

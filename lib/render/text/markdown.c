@@ -1,6 +1,7 @@
-#include "render/text/escape.h"
+#include "render/text/markdown.h"
 
 #include "base/text.h"
+#include "render/text/workflow.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -85,14 +86,6 @@ void fg_md_text(struct fg_buf *out, const char *text)
 	fg_buf_release(&line);
 }
 
-bool fg_is_runner_command(const char *text)
-{
-	/* The runner first trims white space, Unicode's too. */
-	while (*text == ' ' || (unsigned char)*text >= 0x80)
-		text++;
-	return fg_starts_with(text, "::");
-}
-
 static void add_block_line(struct fg_buf *out, const char *text, size_t length)
 {
 	struct fg_buf spaced = { 0 }, shown = { 0 };
@@ -103,7 +96,7 @@ static void add_block_line(struct fg_buf *out, const char *text, size_t length)
 		else if (text[i] != '\r' || i + 1 < length)
 			fg_buf_addc(&spaced, text[i]);
 	fg_buf_add_printable(&shown, fg_buf_text(&spaced));
-	if (fg_is_runner_command(shown.data))
+	if (fg_workflow_is_command(shown.data))
 		fg_buf_addc(out, '\\');
 	fg_buf_addf(out, "%s\n", shown.data);
 	fg_buf_release(&spaced);
@@ -175,14 +168,4 @@ void fg_md_end_cell(struct fg_buf *out, struct fg_buf *cell)
 {
 	fg_md_cell(out, fg_buf_text(cell));
 	fg_buf_release(cell);
-}
-
-void fg_put_workflow_text(FILE *log, const char *text, const char *reserved)
-{
-	struct fg_buf line = { 0 };
-
-	fg_buf_add_printable(&line, text);
-	for (const char *at = fg_buf_text(&line); *at; at++)
-		fprintf(log, strchr(reserved, *at) ? "%%%02X" : "%c", *at);
-	fg_buf_release(&line);
 }

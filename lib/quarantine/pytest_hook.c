@@ -1,4 +1,4 @@
-#include "quarantine/hook.h"
+#include "quarantine/pytest_hook.h"
 
 #include "base/diag.h"
 #include "io/files.h"
@@ -17,13 +17,13 @@ static const char loader[] =
 	"    import importlib.util\n"
 	"    import pathlib\n"
 	"\n"
-	"    path = pathlib.Path(__file__).parent / \"" FG_HOOK_PATH "\"\n"
+	"    path = pathlib.Path(__file__).parent / \"" FG_PYTEST_HOOK_PATH "\"\n"
 	"    spec = importlib.util.spec_from_file_location(path.stem, path)\n"
 	"    hook = importlib.util.module_from_spec(spec)\n"
 	"    spec.loader.exec_module(hook)\n"
 	"    hook.pytest_configure(config)\n";
 
-const char *fg_hook_text(void)
+const char *fg_pytest_hook_text(void)
 {
 	static const unsigned char text[] = {
 #include "pytest-hook.inc"
@@ -32,7 +32,7 @@ const char *fg_hook_text(void)
 	return (const char *)text;
 }
 
-char *fg_hook_loader(const char *conftest, size_t length)
+char *fg_pytest_hook_loader(const char *conftest, size_t length)
 {
 	const char *line_end = strstr(conftest, "\r\n") ? "\r\n" : "\n";
 	struct fg_buf lines = { 0 };
@@ -40,8 +40,9 @@ char *fg_hook_loader(const char *conftest, size_t length)
 	if (strstr(conftest, "flakeguard_pytest"))
 		return NULL;
 	if (!fg_utf8_valid(conftest, length)) {
-		fg_warn(FG_CONFTEST_PATH " is not UTF-8 text, so the pytest hook is not added; "
-					 "flakeguard-pytest(7) shows how to add it yourself");
+		fg_warn(FG_PYTEST_CONFTEST_PATH
+			" is not UTF-8 text, so the pytest hook is not added; "
+			"flakeguard-pytest(7) shows how to add it yourself");
 		return NULL;
 	}
 	if (length)
@@ -55,25 +56,26 @@ char *fg_hook_loader(const char *conftest, size_t length)
 	return fg_buf_take(&lines);
 }
 
-void fg_hook_add_locally(struct fg_buf *story, bool apply)
+void fg_pytest_hook_install(struct fg_buf *story, bool apply)
 {
 	struct fg_buf conftest = { 0 };
 
-	if (fg_exists(FG_HOOK_PATH))
+	if (fg_exists(FG_PYTEST_HOOK_PATH))
 		return;
-	if (fg_exists(FG_CONFTEST_PATH))
-		fg_read_file(FG_CONFTEST_PATH, &conftest);
-	char *lines = fg_hook_loader(fg_buf_text(&conftest), conftest.length);
+	if (fg_exists(FG_PYTEST_CONFTEST_PATH))
+		fg_read_file(FG_PYTEST_CONFTEST_PATH, &conftest);
+	char *lines = fg_pytest_hook_loader(fg_buf_text(&conftest), conftest.length);
 
 	if (lines)
 		fg_buf_addf(story,
-			    "%s: %s the pytest hook " FG_HOOK_PATH
-			    ", and the lines that load it to " FG_CONFTEST_PATH "\n",
+			    "%s: %s the pytest hook " FG_PYTEST_HOOK_PATH
+			    ", and the lines that load it to " FG_PYTEST_CONFTEST_PATH "\n",
 			    fg_program, apply ? "added" : "would add");
 	if (lines && apply) {
 		fg_buf_adds(&conftest, lines);
-		fg_replace_file(FG_HOOK_PATH, fg_hook_text(), strlen(fg_hook_text()));
-		fg_replace_file(FG_CONFTEST_PATH, conftest.data, conftest.length);
+		fg_replace_file(FG_PYTEST_HOOK_PATH, fg_pytest_hook_text(),
+				strlen(fg_pytest_hook_text()));
+		fg_replace_file(FG_PYTEST_CONFTEST_PATH, conftest.data, conftest.length);
 	}
 	free(lines);
 	fg_buf_release(&conftest);

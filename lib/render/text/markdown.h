@@ -2,13 +2,12 @@
  * Untrusted text in GitHub's Markdown. Whatever it holds, it comes out as text: no mention,
  * reference, link, image, HTML, emphasis, table break or command for a CI runner.
  */
-#ifndef FG_RENDER_TEXT_ESCAPE_H
-#define FG_RENDER_TEXT_ESCAPE_H
+#ifndef FG_RENDER_TEXT_MARKDOWN_H
+#define FG_RENDER_TEXT_MARKDOWN_H
 
 #include "base/buf.h"
 
 #include <stdbool.h>
-#include <stdio.h>
 
 /* Prose on one line; each word that Markdown or GitHub would act on becomes inline code. */
 void fg_md_text(struct fg_buf *out, const char *text);
@@ -30,11 +29,5 @@ void fg_md_end_cell(struct fg_buf *out, struct fg_buf *cell);
 
 /* An http or https address with no white space or control character in it. */
 bool fg_is_web_url(const char *url);
-
-/* Whether a CI runner might obey a line that starts with `text`. */
-bool fg_is_runner_command(const char *text);
-
-/* A workflow command's data reserves the percent sign, and its properties ':' and ',' too. */
-void fg_put_workflow_text(FILE *log, const char *text, const char *reserved);
 
 #endif
