@@ -98,7 +98,7 @@ $(PYTEST_HOOK): pipelines/hooks/assemble.awk $(wildcard pipelines/hooks/*.py) li
 $(BUILD)/gen/pytest-hook.inc: $(PYTEST_HOOK)
 	$(EMBED)
 
-$(BUILD)/obj/lib/quarantine/hook.o: $(BUILD)/gen/pytest-hook.inc
+$(BUILD)/obj/lib/quarantine/pytest_hook.o: $(BUILD)/gen/pytest-hook.inc
 
 $(BUILD)/libfg.a: $(LIBRARY:%.c=$(BUILD)/obj/%.o)
 	@rm -f $@
