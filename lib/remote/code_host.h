@@ -1,0 +1,50 @@
+/*
+ * The reading half of the code host interface: the service that holds a git repository, such as
+ * GitHub. A folder of lib/services fills in the table, and a main in bin/ hands it to the code that
+ * needs it. The writing half is in remote/writers.h.
+ *
+ * Each function takes `self` first. It returns true on success, and otherwise sets `error`. A thing
+ * that does not exist is no error, and gives NULL or an empty list. The caller frees every result.
+ */
+#ifndef FG_REMOTE_CODE_HOST_H
+#define FG_REMOTE_CODE_HOST_H
+
+#include "base/alloc.h"
+#include "remote/error.h"
+
+/* A text file. Its path starts at the top of the repository. */
+struct fg_repo_file {
+	char *path, *text;
+};
+
+typedef FG_ARRAY(struct fg_repo_file) fg_repo_files;
+
+void fg_repo_files_release(fg_repo_files *files);
+
+struct fg_code_host {
+	void *self;
+
+	/* Where the service looks for a CODEOWNERS file, in order. The list ends with NULL. */
+	const char *const *codeowners_paths;
+
+	bool (*default_branch)(void *self, char **name, struct fg_remote_error *error);
+	bool (*branch_tip)(void *self, const char *branch, char **commit,
+			   struct fg_remote_error *error);
+
+	/*
+	 * Reads a file at `ref`, which is a branch or a commit. A file that is too large or is not
+	 * text fails as FG_REMOTE_UNREADABLE, since an edit of a part of it would lose the rest.
+	 */
+	bool (*read_file)(void *self, const char *path, const char *ref, char **text,
+			  struct fg_remote_error *error);
+
+	/*
+	 * Adds the file at `path` or, if that is a folder, every file below it. Within a folder, it
+	 * leaves out each file or subfolder for whose name `skip` returns true.
+	 */
+	bool (*read_tree)(void *self, const char *path, const char *commit,
+			  bool (*skip)(const char *name), fg_repo_files *files,
+			  struct fg_remote_error *error);
+};
+
+#endif

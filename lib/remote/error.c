@@ -1,0 +1,30 @@
+#include "remote/error.h"
+
+#include "base/buf.h"
+
+#include <stdlib.h>
+
+bool fg_remote_fail(struct fg_remote_error *error, enum fg_remote_failure failure,
+		    const char *format, ...)
+{
+	struct fg_buf message = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	fg_buf_vaddf(&message, format, args);
+	va_end(args);
+	free(error->message);
+	*error = (struct fg_remote_error){ failure, fg_buf_take(&message) };
+	return false;
+}
+
+bool fg_remote_is_transient(const struct fg_remote_error *error)
+{
+	return error->failure == FG_REMOTE_TRANSIENT || error->failure == FG_REMOTE_UNSENT;
+}
+
+void fg_remote_error_release(struct fg_remote_error *error)
+{
+	free(error->message);
+	*error = (struct fg_remote_error){ 0 };
+}

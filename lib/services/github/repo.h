@@ -1,0 +1,51 @@
+/*
+ * A GitHub repository as a tracker and a code host. A main makes one `struct fg_github_repo` round
+ * its client, and asks here for the tables of functions that the rest of the program uses.
+ *
+ * Each table is filled in by a file of its own, so a program links only those that it asks for.
+ */
+#ifndef FG_SERVICES_GITHUB_REPO_H
+#define FG_SERVICES_GITHUB_REPO_H
+
+#include "remote/code_host.h"
+#include "remote/tracker.h"
+#include "services/github/client.h"
+
+/* Set `client`, and zero the rest. It must outlive the tables that are made from it. */
+struct fg_github_repo {
+	struct fg_github *client;
+
+	/* The accounts whose tickets are ours. Listing adds the token's user and the workflow bot.
+	 */
+	fg_strings authors;
+	char *user; /* whose token it is, once tickets are listed; NULL for a workflow or an app */
+
+	/* As GitHub spells them, since --repo may have another letter case or be a former name. */
+	char *web_url, *owner;
+
+	struct fg_github_reply reply; /* to the latest request */
+};
+
+/* The row of an option table for `authors`. */
+#define FG_GITHUB_AUTHOR_OPTION(repo)                                                              \
+	FG_SETTING(LIST, "author", &(repo)->authors, "LOGIN",                                      \
+		   "another account whose tickets are ours")
+
+/* The client must be open. With client->cache set, a file of a folder is downloaded only once. */
+struct fg_tracker fg_github_tracker(struct fg_github_repo *repo);
+struct fg_code_host fg_github_code_host(struct fg_github_repo *repo);
+
+void fg_github_repo_release(struct fg_github_repo *repo);
+
+/* The rest is for the files of this folder. */
+
+/* Sets `error` from the reply to a request that failed, and returns false. */
+bool fg_github_fail(const struct fg_github_reply *reply, struct fg_remote_error *error);
+
+/* Reads one JSON value into repo->reply.json. It frees `path`. */
+bool fg_github_repo_get(struct fg_github_repo *repo, char *path, struct fg_remote_error *error);
+
+/* Asks for the repository itself, and sets `web_url` and `owner`. */
+bool fg_github_repo_describe(struct fg_github_repo *repo, struct fg_remote_error *error);
+
+#endif
