@@ -3,6 +3,8 @@
 # make demo       run a small flaky suite many times and sweep its reports
 # make hunt       find the commit that made a test flaky, and verify a mock's patches for it
 # make test       run the tests under ASan and UBSan; ONLY='cli/gate unit/map' picks some
+# make test-threads  run the threaded parts' tests under ThreadSanitizer, with the scanner that ARM uses
+# make test-release  run the unit tests and whole stories on the optimised build that users get
 # make conformance  check the fake GitHub, our clients, the workflows and the packages with outside tools (a large download)
 # make frameworks  try the runners against each test framework that is installed; ONLY='go rspec' picks some
 # make bench      time the programs beside their peers; ONLY='convert shapes stats sweep store failed_run scale' picks parts
@@ -67,7 +69,7 @@ C_FILES = $(MAINS) $(LIBRARY) $(UNITS) $(SIMULATIONS) $(HARNESSES) $(FUZZ_SUPPOR
 HEADERS = $(filter %.h,$(LIBRARY_FILES)) $(wildcard tests/unit/*.h tests/fuzz/*.h)
 OBJECTS = $(C_FILES:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all bench disturb setup demo hunt test frameworks conformance fuzz harnesses units lint tidy format install uninstall dist deb formula clean FORCE
+.PHONY: all bench disturb setup demo hunt test test-threads test-release frameworks conformance fuzz harnesses units lint tidy format install uninstall dist deb formula clean FORCE
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:
 
@@ -187,6 +189,18 @@ units: $(UNITS:tests/unit/%.c=$(BUILD)/unit/%)
 test:
 	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all units harnesses
 	@tests/run.sh $(BUILD)/sanitized $(JOBS) $(ONLY)
+
+THREADED_TESTS = cli/scale cli/cache cli/junit-limits cli/junit-input cli/input unit/base unit/input
+
+test-threads:
+	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/threads CFLAGS='-Og -g1 -fsanitize=thread -DFG_NO_SIMD' all units
+	@tests/run.sh $(BUILD)/threads $(JOBS) $(or $(ONLY),$(THREADED_TESTS))
+
+RELEASE_TESTS = $(UNITS:tests/%.c=%) cli/world cli/story cli/released cli/sweep cli/test cli/junit-limits
+
+test-release:
+	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/release CFLAGS='-O2 -Werror' all units
+	@tests/run.sh $(BUILD)/release $(JOBS) $(or $(ONLY),$(RELEASE_TESTS))
 
 harnesses: $(if $(filter Linux,$(shell uname)),$(HARNESSES:tests/fuzz/%.c=$(BUILD)/harness/%))
 

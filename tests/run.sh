@@ -18,7 +18,7 @@ rm -rf "$results"
 mkdir -p "$results/unit" "$results/cli" "$results/frameworks"
 
 # A sanitizer's finding must not pass for one of our own exit statuses.
-export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 TSAN_OPTIONS=exitcode=99:halt_on_error=1
 # A version manager's python3 is a script that takes longer to start than most tests take to run.
 PATH=$(python3 -c 'import os, sys; print(os.path.dirname(sys.executable))'):$PATH
 export CMOCKA_MESSAGE_OUTPUT=TAP FG_BUILD=$build

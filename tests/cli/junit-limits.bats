@@ -113,6 +113,7 @@ can_cap() {
 	PY
 	# A sanitizer has a cap of its own.
 	export ASAN_OPTIONS=${ASAN_OPTIONS:-}:allocator_may_return_null=1:max_allocation_size_mb=256
+	export TSAN_OPTIONS=${TSAN_OPTIONS:-}:allocator_may_return_null=1:max_allocation_size_mb=256
 	[ "$(uname)" = Linux ] || skip "only Linux caps addresses"
 	refuses 'needs more memory than there is' capped fg-junit2tsv a.xml.xz
 }
