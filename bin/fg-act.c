@@ -3,8 +3,8 @@
 #include "config/options.h"
 #include "quarantine/list.h"
 #include "services/github/list.h"
-#include "store/snapshots.h"
-#include "store/tables/store.h"
+#include "store/jsonl/snapshots.h"
+#include "store/store.h"
 #include "tickets/ledger.h"
 
 #include <stdlib.h>
@@ -126,7 +126,7 @@ int main(int argc, char **argv)
 	else
 		fg_act_locally(&how, &records);
 	if (how.apply)
-		fg_snapshot_file(how.ledger);
+		fg_snapshots_update_file(how.ledger);
 	for (size_t i = 0; i < records.count; i++)
 		fg_record_print(records.items[i]);
 	fg_record_list_release(&records);

@@ -1,6 +1,6 @@
 #include "bisect/regression.h"
 #include "bisect/wanted.h"
-#include "store/tables/store.h"
+#include "store/store.h"
 
 static void check_flags(const struct fg_bisect_plan *plan)
 {

@@ -1,6 +1,6 @@
 #include "explain/inquiry.h"
 #include "explain/print.h"
-#include "store/tables/store.h"
+#include "store/store.h"
 
 #include <strings.h>
 

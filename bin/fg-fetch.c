@@ -2,7 +2,7 @@
 #include "fetch/fetch.h"
 #include "services/github/cells.h"
 #include "services/github/list.h"
-#include "store/tables/store.h"
+#include "store/store.h"
 
 static struct fg_github github = FG_GITHUB_DEFAULTS;
 static struct fg_tickets tickets;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 static struct fg_history history = { .window.as_of = FG_NO_TIME, .infer_passes = true };
-static struct fg_replay_span span = { .from = FG_NO_TIME, .to = FG_NO_TIME };
+static struct fg_backtest_span span = { .from = FG_NO_TIME, .to = FG_NO_TIME };
 static const char *sweeps, *label = "";
 static fg_strings manifests;
 
@@ -34,7 +34,7 @@ static void print_dates(void)
 {
 	fg_time_list dates = { 0 };
 
-	fg_replay_dates(&history, span, &dates);
+	fg_backtest_dates(&history, span, &dates);
 	for (size_t i = 0; i < dates.count; i++)
 		puts(fg_time_text(dates.items[i]).text);
 	free(dates.items);
@@ -50,7 +50,7 @@ int main(int argc, char **argv)
 		fg_history_read_manifest(&history, manifests.items[i]);
 	fg_history_arrange(&history);
 	if (sweeps)
-		fg_hindsight(&history, sweeps, span.to, label);
+		fg_backtest_score(&history, sweeps, span.to, label);
 	else
 		print_dates();
 	fg_history_release(&history);

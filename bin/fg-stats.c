@@ -1,10 +1,10 @@
 /* Observations to evidence. */
 #include "base/threads.h"
 #include "config/options.h"
-#include "ingest/join.h"
+#include "ingest/merge.h"
 #include "stats/cache/cache.h"
 #include "stats/passes/parts.h"
-#include "store/tables/segments.h"
+#include "store/tables/reader.h"
 #include "tickets/ledger.h"
 
 static void check_split(long pass, bool join, const char *notes, const struct fg_args *args)
@@ -31,12 +31,12 @@ static void read_acted_on(struct fg_map *tests, const char *ledger)
 }
 
 /* Jobs first: one that a writer adds meanwhile must not be seen without its results. */
-static void open_store(const char *store, struct fg_segments *tables, fg_strings *files,
+static void open_store(const char *store, struct fg_store_reader *tables, fg_strings *files,
 		       fg_strings *manifests)
 {
-	fg_join_if_free(store);
+	fg_merge_if_unlocked(store);
 	for (int table = FG_TABLES; table--;) {
-		fg_segments_open(&tables[table], store, fg_stored_tables[table]);
+		fg_store_reader_open(&tables[table], store, fg_stored_tables[table]);
 		for (size_t i = 0; i < tables[table].live.count; i++)
 			fg_strings_add(table == FG_MANIFESTS ? manifests : files,
 				       tables[table].live.items[i].path);
@@ -58,7 +58,7 @@ int main(int argc, char **argv)
 	};
 	const char *quarantine_path = NULL, *ledger = NULL, *notes = NULL, *cache = NULL;
 	const char *store = NULL;
-	struct fg_segments tables[FG_TABLES];
+	struct fg_store_reader tables[FG_TABLES];
 	fg_strings files = { 0 };
 	long jobs = 0, pass = 0;
 	bool join = false;
@@ -135,7 +135,7 @@ int main(int argc, char **argv)
 		fg_print_stats(&history, &settings);
 	fg_history_release(&history);
 	for (int table = 0; store && table < FG_TABLES; table++)
-		fg_segments_close(&tables[table]);
+		fg_store_reader_close(&tables[table]);
 	fg_strings_release(&files);
 	fg_quarantine_release(&quarantine);
 	fg_strings_release(&settings.manifests);

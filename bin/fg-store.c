@@ -2,17 +2,17 @@
 #include "base/number.h"
 #include "config/options.h"
 #include "ingest/identify.h"
-#include "ingest/join.h"
+#include "ingest/merge.h"
 #include "io/tsv.h"
-#include "store/check.h"
-#include "store/snapshots.h"
-#include "store/sweeps.h"
-#include "store/tables/compact.h"
-#include "store/tables/forget.h"
-#include "store/tables/horizon.h"
-#include "store/tables/prune.h"
-#include "store/tables/segments.h"
-#include "store/tables/store.h"
+#include "store/jsonl/snapshots.h"
+#include "store/maintenance/check.h"
+#include "store/maintenance/compact.h"
+#include "store/maintenance/prune.h"
+#include "store/maintenance/tombstone.h"
+#include "store/store.h"
+#include "store/sweeps/trim.h"
+#include "store/tables/cutoff.h"
+#include "store/tables/reader.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ static const char *store = FG_STORE_DEFAULT, *run, *workflow;
 static long lock_wait = 600, keep_sweeps = 10;
 static const char *window;
 static fg_strings manifests;
-static struct fg_pruning pruning = { .before = FG_NO_TIME };
+static struct fg_prune_options pruning = { .before = FG_NO_TIME };
 static fg_time as_of = FG_NO_TIME;
 
 static const struct fg_option options[] = {
@@ -69,14 +69,14 @@ static void begin(struct fg_update *update)
 {
 	fg_store_check(store);
 	fg_store_lock(store, lock_wait);
-	fg_join_and_begin(update, store);
+	fg_merge_and_begin(update, store);
 }
 
 /* Without this, a store that is never swept would take longer for each addition than for the last.
  */
 static void commit_rows(struct fg_update *update, const struct fg_row_counts *counts)
 {
-	bool due = fg_compaction_is_due(update);
+	bool due = fg_compact_is_due(update);
 
 	fg_update_commit(update);
 	puts("table\trows\tnew");
@@ -88,7 +88,7 @@ static void commit_rows(struct fg_update *update, const struct fg_row_counts *co
 	fg_update_begin(update, store);
 	fg_compact_small(update);
 	fg_update_commit(update);
-	fg_store_trim_sweeps(store, LONG_MAX);
+	fg_sweeps_trim(store, LONG_MAX);
 }
 
 static int add(const struct fg_args *args)
@@ -100,9 +100,9 @@ static int add(const struct fg_args *args)
 
 	fg_store_make(store);
 	begin(&update);
-	fg_store_check_horizon(store);
+	fg_cutoff_check_known_reports(store);
 	fg_batch_open(&batch, &update, &counts);
-	batch.horizon = fg_store_horizon(store);
+	batch.horizon = fg_cutoff_read(store);
 	for (; *paths; paths++)
 		fg_batch_read(&batch, &fg_stored_observations, *paths);
 	for (size_t i = 0; i < manifests.count; i++)
@@ -120,13 +120,13 @@ static int merge(const struct fg_args *args)
 	if (!args->count)
 		fg_usage_error("merge needs the folder of another store");
 	for (size_t i = 0; i < args->count; i++)
-		if (!fg_is_store(args->operands[i]))
+		if (!fg_store_exists(args->operands[i]))
 			fg_die("%s is not a store; give tables to fg-store add, and reports to fg-sweep",
 			       args->operands[i]);
 	fg_store_make(store);
 	begin(&update);
 	for (size_t i = 0; i < args->count; i++)
-		fg_join_store(&update, args->operands[i], &counts);
+		fg_merge_store(&update, args->operands[i], &counts);
 	commit_rows(&update, &counts);
 	return FG_EXIT_OK;
 }
@@ -152,7 +152,7 @@ static int forget(const struct fg_args *args)
 static int check(const struct fg_args *args)
 {
 	(void)args;
-	if (fg_check_store(store))
+	if (fg_check_report(store))
 		return FG_EXIT_NO;
 	puts("The store is whole.");
 	return FG_EXIT_OK;
@@ -166,9 +166,9 @@ static int repair(const struct fg_args *args)
 	fg_store_check(store);
 	fg_store_lock(store, lock_wait);
 	fg_update_begin(&update, store);
-	long repaired = fg_repair_store(&update);
+	long repaired = fg_check_repair(&update);
 
-	fg_join_found(&update);
+	fg_merge_pending(&update);
 	fg_update_commit(&update);
 	puts(repaired ? "To get lost results back, sweep their reports again or fetch them."
 		      : "The store is whole.");
@@ -177,17 +177,17 @@ static int repair(const struct fg_args *args)
 
 static int list(const struct fg_stored_table *table)
 {
-	struct fg_segments segments;
+	struct fg_store_reader segments;
 
-	fg_join_if_free(store);
+	fg_merge_if_unlocked(store);
 	bool has_checksums = fg_store_check(store) > 1;
 
-	fg_segments_open(&segments, store, table);
+	fg_store_reader_open(&segments, store, table);
 	for (size_t i = 0; i < segments.live.count; i++)
 		fg_segment_verify(&segments.live.items[i], has_checksums);
 	for (size_t i = 0; i < segments.live.count; i++)
 		puts(segments.live.items[i].path);
-	fg_segments_close(&segments);
+	fg_store_reader_close(&segments);
 	return FG_EXIT_OK;
 }
 
@@ -211,7 +211,7 @@ static _Noreturn void run_command(const struct fg_args *args)
 
 static int run_reader(const struct fg_args *args)
 {
-	fg_join_if_free(store);
+	fg_merge_if_unlocked(store);
 	fg_store_start_reading(store);
 	run_command(args);
 }
@@ -220,7 +220,7 @@ static int run_writer(const struct fg_args *args)
 {
 	fg_store_make(store);
 	fg_store_lock(store, lock_wait);
-	fg_join_if_free(store);
+	fg_merge_if_unlocked(store);
 	run_command(args);
 }
 
@@ -232,8 +232,8 @@ static int tidy(const struct fg_args *args)
 	begin(&update);
 	fg_update_commit(&update);
 	fg_snapshots_update(store, false);
-	fg_store_check_horizon(store);
-	fg_store_trim_sweeps(store, keep_sweeps);
+	fg_cutoff_check_known_reports(store);
+	fg_sweeps_trim(store, keep_sweeps);
 	return FG_EXIT_OK;
 }
 
@@ -245,7 +245,7 @@ static int compact(const struct fg_args *args)
 	begin(&update);
 	fg_compact_all(&update);
 	fg_update_commit(&update);
-	fg_store_remove_joined(store);
+	fg_store_remove_in(store, FG_STORE_SUPERSEDED);
 	return FG_EXIT_OK;
 }
 
@@ -258,7 +258,7 @@ static int prune(const struct fg_args *args)
 		fg_usage_error("prune needs --before TIME or --keep-days N");
 	begin(&update);
 	pruning.list = true;
-	fg_store_prune(&update, &pruning);
+	fg_prune(&update, &pruning);
 	return FG_EXIT_OK;
 }
 
@@ -267,9 +267,9 @@ static int upkeep(const struct fg_args *args)
 	struct fg_update update;
 
 	begin(&update);
-	if (fg_pruning_is_due(store, pruning.keep_days,
-			      as_of == FG_NO_TIME ? fg_time_now() : as_of)) {
-		fg_store_prune(&update, &pruning);
+	if (fg_prune_is_due(store, pruning.keep_days,
+			    as_of == FG_NO_TIME ? fg_time_now() : as_of)) {
+		fg_prune(&update, &pruning);
 		fg_update_begin(&update, store);
 	}
 	fg_compact_small(&update);

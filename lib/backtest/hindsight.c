@@ -69,8 +69,8 @@ static fg_time mainline_edge(const struct fg_history *history, bool last)
 	fg_die("there are no runs of the mainline to replay; check the input and --branch");
 }
 
-void fg_replay_dates(const struct fg_history *history, struct fg_replay_span span,
-		     fg_time_list *dates)
+void fg_backtest_dates(const struct fg_history *history, struct fg_backtest_span span,
+		       fg_time_list *dates)
 {
 	enum { USUAL_SWEEPS = 60 };
 	fg_time first = mainline_edge(history, false), last = mainline_edge(history, true);
@@ -308,8 +308,8 @@ static void add_period(struct period *total, const struct period *period)
 		fg_strings_add(&total->masked, period->masked.items[i]);
 }
 
-void fg_hindsight(const struct fg_history *history, const char *folder, fg_time to,
-		  const char *settings)
+void fg_backtest_score(const struct fg_history *history, const char *folder, fg_time to,
+		       const char *settings)
 {
 	fg_time last = mainline_edge(history, true);
 	struct replay replay = { .history = history };

@@ -4,7 +4,7 @@
 #include "explain/subject.h"
 #include "git/git.h"
 #include "signature/signature.h"
-#include "store/tables/store.h"
+#include "store/store.h"
 
 #include <stdlib.h>
 
@@ -12,7 +12,7 @@ cJSON *fg_regression_in_store(const char *store, const char *test)
 {
 	struct fg_subject subject;
 
-	if (!fg_is_store(store))
+	if (!fg_store_exists(store))
 		fg_die("there is no store at %s to give the range; give --good and --bad, or --store",
 		       store);
 	if (!fg_subject_load(&subject, store, test))

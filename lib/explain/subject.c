@@ -6,7 +6,7 @@
 #include "config/settings.h"
 #include "io/files.h"
 #include "secrets/redact.h"
-#include "store/tables/store.h"
+#include "store/store.h"
 #include "tickets/ledger.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 #include "base/sha256.h"
 #include "fetch/fetcher.h"
 #include "io/files.h"
-#include "store/tables/store.h"
+#include "store/store.h"
 
 #include <stdio.h>
 #include <stdlib.h>

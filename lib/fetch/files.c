@@ -5,7 +5,7 @@
 #include "fetch/fetcher.h"
 #include "fetch/screened.h"
 #include "reports/discover/walk.h"
-#include "store/tables/store.h"
+#include "store/store.h"
 
 #include <stdlib.h>
 #include <string.h>

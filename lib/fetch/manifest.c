@@ -2,7 +2,7 @@
 #include "fetch/fetcher.h"
 #include "io/files.h"
 #include "io/tsv.h"
-#include "store/tables/segments.h"
+#include "store/tables/reader.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,17 +32,17 @@ static void note_stored(struct fg_fetcher *fetcher, const struct fg_table *row)
 
 void fg_fetch_read_stored(struct fg_fetcher *fetcher)
 {
-	struct fg_segments segments;
+	struct fg_store_reader segments;
 	struct fg_table row;
 
-	fg_segments_open(&segments, fetcher->store, &fg_stored_manifests);
+	fg_store_reader_open(&segments, fetcher->store, &fg_stored_manifests);
 	for (size_t i = 0; i < segments.live.count; i++) {
 		fg_table_open(&row, segments.live.items[i].path, fg_manifest_columns);
 		while (fg_table_next(&row))
 			note_stored(fetcher, &row);
 		fg_table_close(&row);
 	}
-	fg_segments_close(&segments);
+	fg_store_reader_close(&segments);
 }
 
 bool fg_fetch_is_stored(const struct fg_fetcher *fetcher, const struct fg_ci_run *run,

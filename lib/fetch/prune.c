@@ -1,7 +1,7 @@
 /* Removes the downloads and lists that have served their purpose. */
 #include "fetch/fetcher.h"
 #include "io/files.h"
-#include "store/tables/store.h"
+#include "store/store.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
  */
 #include "base/glob.h"
 #include "fetch/fetcher.h"
-#include "store/tables/horizon.h"
+#include "store/tables/cutoff.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -216,7 +216,7 @@ bool fg_fetch_list_runs(struct fg_fetcher *fetcher)
 	};
 
 	/* The store would turn away what it has pruned. */
-	fg_time horizon = fg_store_horizon(fetcher->store);
+	fg_time horizon = fg_cutoff_read(fetcher->store);
 
 	listing.from = FG_MAX(listing.from, horizon);
 	bool ok = listing.from > listing.to ||

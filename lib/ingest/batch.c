@@ -1,8 +1,8 @@
 #include "ingest/batch.h"
 
-#include "ingest/sift.h"
+#include "ingest/dedupe.h"
 #include "io/tsv.h"
-#include "store/tables/forget.h"
+#include "store/maintenance/tombstone.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 static void note_names(struct fg_batch *batch, const struct fg_job_index *index)
 {
 	for (size_t i = 0; i < index->jobs.count; i++)
-		fg_run_names_note(&batch->names, &index->jobs.items[i]);
+		fg_run_ids_add_stored(&batch->names, &index->jobs.items[i]);
 }
 
 void fg_batch_open(struct fg_batch *batch, struct fg_update *update, struct fg_row_counts *counts)
@@ -34,21 +34,21 @@ void fg_batch_open(struct fg_batch *batch, struct fg_update *update, struct fg_r
 /* Sees to it that the row's job has its number, and the id of a run of its own. */
 static void meet_job(struct fg_batch *batch, struct fg_batch_table *into, struct fg_table *row)
 {
-	struct fg_spelt_job *job = fg_row_spell_job(&into->speller, row);
+	struct fg_encoded_job *job = fg_row_encode_job(&into->speller, row);
 	struct fg_report_id report;
 
 	if (job->number != FG_NONE)
 		return;
 	bool from_report = row->columns != fg_manifest_columns &&
 			   fg_report_id_parse(row->values[FG_COL_REPORT].text, &report);
-	char *run = fg_run_names_choose(&batch->names, job, from_report ? &report : NULL);
+	char *run = fg_run_ids_assign(&batch->names, job, from_report ? &report : NULL);
 
 	if (run) {
 		struct fg_field given = row->values[FG_COL_RUN];
 
 		row->values[FG_COL_RUN] =
 			(struct fg_field){ run, fg_tsv_unescape(run, strlen(run)) };
-		job = fg_row_respell_job(&into->speller, row);
+		job = fg_row_reencode_job(&into->speller, row);
 		row->values[FG_COL_RUN] = given;
 		free(run);
 	}
@@ -58,10 +58,10 @@ static void meet_job(struct fg_batch *batch, struct fg_batch_table *into, struct
 static void read_row(struct fg_batch *batch, struct fg_batch_table *into,
 		     const struct fg_table *given)
 {
-	struct fg_table *row = fg_row_clear(&batch->clearer, given);
+	struct fg_table *row = fg_row_redact(&batch->clearer, given);
 
 	meet_job(batch, into, row);
-	const struct fg_spelt_job *job = fg_row_spell(&into->speller, row);
+	const struct fg_encoded_job *job = fg_row_encode(&into->speller, row);
 
 	if (row->columns == fg_renamed_columns)
 		fg_renames_note(&batch->renames, job->key, row);
@@ -105,21 +105,21 @@ void fg_batch_read_catalog(struct fg_batch *batch, const struct fg_catalog *cata
 
 void fg_batch_finish(struct fg_batch *batch)
 {
-	const struct fg_run_names *names = &batch->names;
+	const struct fg_run_ids *names = &batch->names;
 
 	for (int table = 0; table < FG_TABLES; table++) {
 		batch->tables[table].written = fg_segment_writer_close(&batch->tables[table].out);
-		fg_row_speller_release(&batch->tables[table].speller);
+		fg_row_encoder_release(&batch->tables[table].speller);
 	}
 	if (names->renamed)
 		fg_warn("%ld run%s had the id of another run, with another commit or time; each is kept "
 			"as a new run, under an id such as '%s'",
 			names->renamed, fg_plural(names->renamed), names->example);
-	fg_run_names_release(&batch->names);
-	fg_sift(batch);
+	fg_run_ids_release(&batch->names);
+	fg_dedupe(batch);
 	for (int table = 0; table < FG_TABLES; table++)
 		fg_multiset_release(&batch->tables[table].fresh);
 	fg_job_index_free(batch->forgotten);
 	fg_renames_release(&batch->renames);
-	fg_row_clearer_release(&batch->clearer);
+	fg_row_redactor_release(&batch->clearer);
 }

@@ -5,10 +5,10 @@
 #ifndef FG_INGEST_BATCH_H
 #define FG_INGEST_BATCH_H
 
-#include "ingest/clear.h"
 #include "ingest/multiset.h"
-#include "ingest/names.h"
 #include "ingest/renames.h"
+#include "ingest/row_redactor.h"
+#include "ingest/run_ids.h"
 #include "store/tables/update.h"
 
 /* By table. */
@@ -18,22 +18,22 @@ struct fg_row_counts {
 
 struct fg_batch_table {
 	struct fg_segment_writer out;
-	struct fg_row_speller speller;
+	struct fg_row_encoder speller;
 	struct fg_row_multiset fresh; /* the rows that are not known to be stored */
 	fg_segment_list written;      /* once the reading is over */
 };
 
 struct fg_batch {
-	bool joining;	 /* as in struct fg_copies */
+	bool joining;	 /* as in struct fg_duplicates */
 	fg_time horizon; /* runs from before it are left out; FG_NO_TIME at first */
 
 	struct fg_update *update;
 	struct fg_row_counts *counts;
 	struct fg_batch_table tables[FG_TABLES];
 	struct fg_job_index *forgotten;
-	struct fg_run_names names;
+	struct fg_run_ids names;
 	struct fg_renames renames;
-	struct fg_row_clearer clearer;
+	struct fg_row_redactor clearer;
 };
 
 /* The update must not change until the batch is finished. The batch adds to `counts`. */

@@ -2,7 +2,7 @@
 
 #include "io/decompress.h"
 #include "io/files.h"
-#include "store/tables/store.h"
+#include "store/store.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -116,7 +116,7 @@ static bool search(const char *folder, fg_strings *tables)
 		struct stat status;
 
 		if (!lstat(path, &status) && S_ISDIR(status.st_mode))
-			reports |= !fg_is_store(path) && search(path, tables);
+			reports |= !fg_store_exists(path) && search(path, tables);
 		else if (has_ending(path, report_endings))
 			reports = true;
 		else if (has_ending(path, table_endings) && !stat(path, &status) &&

@@ -2,13 +2,13 @@
 
 void fg_multiset_start_input(struct fg_row_multiset *set)
 {
-	fg_repeats_clear(&set->repeats);
+	fg_pair_counts_clear(&set->repeats);
 }
 
 /* Gives each further copy of the row in `set->key` a key of its own. False for the first. */
 static bool mark_repeat(struct fg_row_multiset *set, struct fg_pair pair)
 {
-	long earlier = fg_repeats_count(&set->repeats, pair);
+	long earlier = fg_pair_counts_add(&set->repeats, pair);
 
 	if (earlier)
 		fg_buf_addf(&set->key, "\t%ld", earlier);
@@ -24,7 +24,7 @@ bool fg_multiset_add(struct fg_row_multiset *set, uint32_t job, const struct fg_
 	pair.row = fg_map_add(&set->rows, key->data, key->length);
 	if (mark_repeat(set, pair))
 		pair.row = fg_map_add(&set->rows, key->data, key->length);
-	return fg_pairs_add(&set->members, pair);
+	return fg_pair_set_add(&set->members, pair);
 }
 
 bool fg_multiset_take(struct fg_row_multiset *set, uint32_t job, const struct fg_table *row)
@@ -36,14 +36,14 @@ bool fg_multiset_take(struct fg_row_multiset *set, uint32_t job, const struct fg
 	pair.row = fg_map_find(&set->rows, key->data, key->length);
 	if (pair.row != FG_NONE && mark_repeat(set, pair))
 		pair.row = fg_map_find(&set->rows, key->data, key->length);
-	return pair.row != FG_NONE && fg_pairs_remove(&set->members, pair);
+	return pair.row != FG_NONE && fg_pair_set_remove(&set->members, pair);
 }
 
 void fg_multiset_release(struct fg_row_multiset *set)
 {
 	fg_map_release(&set->jobs);
 	fg_map_release(&set->rows);
-	fg_pairs_release(&set->members);
-	fg_repeats_clear(&set->repeats);
+	fg_pair_set_release(&set->members);
+	fg_pair_counts_clear(&set->repeats);
 	fg_buf_release(&set->key);
 }

@@ -6,15 +6,15 @@
 #ifndef FG_INGEST_MULTISET_H
 #define FG_INGEST_MULTISET_H
 
-#include "ingest/pairs.h"
-#include "store/tables/rows.h"
+#include "ingest/pair_set.h"
+#include "store/segments/rows.h"
 
 /* Zero it, and set `table`. */
 struct fg_row_multiset {
 	const struct fg_stored_table *table;
 	struct fg_map jobs, rows;
-	struct fg_pairs members;
-	struct fg_repeats repeats; /* within the input that is being read */
+	struct fg_pair_set members;
+	struct fg_pair_counts repeats; /* within the input that is being read */
 	struct fg_buf key;
 };
 

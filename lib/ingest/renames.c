@@ -7,9 +7,9 @@ void fg_renames_note(struct fg_renames *renames, const char *job, const struct f
 	if (!old->length)
 		return;
 	fg_map_adds(&renames->ids_in_use, row->values[FG_COL_TEST].text);
-	fg_pairs_add(&renames->replaced,
-		     (struct fg_pair){ fg_map_adds(&renames->jobs, job),
-				       fg_map_add(&renames->old_ids, old->text, old->length) });
+	fg_pair_set_add(&renames->replaced,
+			(struct fg_pair){ fg_map_adds(&renames->jobs, job),
+					  fg_map_add(&renames->old_ids, old->text, old->length) });
 }
 
 bool fg_renames_concern(const struct fg_renames *renames, const char *job)
@@ -24,8 +24,8 @@ bool fg_renames_replace(const struct fg_renames *renames, const char *job,
 	uint32_t id = fg_map_finds(&renames->old_ids, test);
 
 	return id != FG_NONE && fg_map_finds(&renames->ids_in_use, test) == FG_NONE &&
-	       fg_pairs_have(&renames->replaced,
-			     (struct fg_pair){ fg_map_finds(&renames->jobs, job), id });
+	       fg_pair_set_has(&renames->replaced,
+			       (struct fg_pair){ fg_map_finds(&renames->jobs, job), id });
 }
 
 void fg_renames_release(struct fg_renames *renames)
@@ -33,5 +33,5 @@ void fg_renames_release(struct fg_renames *renames)
 	fg_map_release(&renames->jobs);
 	fg_map_release(&renames->old_ids);
 	fg_map_release(&renames->ids_in_use);
-	fg_pairs_release(&renames->replaced);
+	fg_pair_set_release(&renames->replaced);
 }

@@ -5,14 +5,14 @@
 #ifndef FG_INGEST_RENAMES_H
 #define FG_INGEST_RENAMES_H
 
-#include "ingest/pairs.h"
+#include "ingest/pair_set.h"
 #include "records/observation.h"
 
 /* Zero it to start. */
 struct fg_renames {
 	struct fg_map jobs, old_ids;
 	struct fg_map ids_in_use; /* one rule's old id may be another's new one */
-	struct fg_pairs replaced;
+	struct fg_pair_set replaced;
 };
 
 /* `row` has fg_renamed_columns. */

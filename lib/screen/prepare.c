@@ -1,11 +1,11 @@
 /* What a screening needs before it decides: the history, and a way to run a test again. */
 #include "screen/screening.h"
 
-#include "ingest/join.h"
+#include "ingest/merge.h"
 #include "screen/suite_run.h"
 #include "stats/cache/cache.h"
-#include "store/tables/segments.h"
-#include "store/tables/store.h"
+#include "store/store.h"
+#include "store/tables/reader.h"
 
 #include <stdlib.h>
 
@@ -39,7 +39,7 @@ static void read_history_file(struct fg_screening *screening, const char *path, 
 void fg_screening_read_history(struct fg_screening *screening, const fg_strings *files)
 {
 	const struct fg_screen_settings *settings = &screening->settings;
-	struct fg_segments segments;
+	struct fg_store_reader segments;
 
 	screening->earlier.run = &screening->run;
 	screening->earlier.history.window = (struct fg_window){ .as_of = screening->run.time,
@@ -47,17 +47,17 @@ void fg_screening_read_history(struct fg_screening *screening, const fg_strings 
 								.days = settings->days };
 	for (size_t i = 0; i < files->count; i++)
 		read_history_file(screening, files->items[i], NULL);
-	if (!files->count && fg_is_store(settings->store)) {
-		char *cache = fg_format("%s/" FG_STORE_CACHE, settings->store);
+	if (!files->count && fg_store_exists(settings->store)) {
+		char *cache = fg_format("%s/" FG_STORE_STATS_CACHE, settings->store);
 
-		fg_join_if_free(settings->store);
-		fg_segments_open(&segments, settings->store, &fg_stored_observations);
+		fg_merge_if_unlocked(settings->store);
+		fg_store_reader_open(&segments, settings->store, &fg_stored_observations);
 		for (size_t i = 0; i < segments.live.count; i++)
 			read_history_file(screening, segments.live.items[i].path, cache);
-		fg_segments_close(&segments);
+		fg_store_reader_close(&segments);
 		free(cache);
 	}
-	if (!files->count && settings->store_named && !fg_is_store(settings->store))
+	if (!files->count && settings->store_named && !fg_store_exists(settings->store))
 		fg_warn("warning: there is no store at %s, so this run is judged without history: no "
 			"unlisted flake is forgiven, and no missing test is noticed",
 			settings->store);

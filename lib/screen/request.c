@@ -3,7 +3,7 @@
 #include "io/files.h"
 #include "reports/rename.h"
 #include "screen/show.h"
-#include "store/tables/store.h"
+#include "store/store.h"
 
 #include <stdlib.h>
 #include <string.h>

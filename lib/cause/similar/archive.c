@@ -5,8 +5,8 @@
 #include "stats/cache/cache.h"
 #include "stats/cache/packed.h"
 #include "stats/history/failure_modes.h"
-#include "store/tables/segments.h"
-#include "store/tables/store.h"
+#include "store/store.h"
+#include "store/tables/reader.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -176,18 +176,18 @@ static void read_logs(struct fg_archive *archive, const char *path)
 void fg_archive_read(struct fg_archive *archive, const char *store)
 {
 	char *logs = fg_format("%s/logs.jsonl", store);
-	char *cache = fg_format("%s/" FG_STORE_CACHE, store);
-	struct fg_segments segments;
+	char *cache = fg_format("%s/" FG_STORE_STATS_CACHE, store);
+	struct fg_store_reader segments;
 
 	archive->history.window.as_of = FG_NO_TIME;
-	fg_segments_open(&segments, store, &fg_stored_observations);
+	fg_store_reader_open(&segments, store, &fg_stored_observations);
 	for (size_t i = 0; i < segments.live.count; i++) {
 		char *entry = fg_cache_entry(cache, segments.live.items[i].path);
 
 		fg_history_read_cached(&archive->history, segments.live.items[i].path, entry);
 		free(entry);
 	}
-	fg_segments_close(&segments);
+	fg_store_reader_close(&segments);
 	fg_clear_faults(&archive->history);
 	add_failures(archive);
 	read_logs(archive, logs);

@@ -4,7 +4,7 @@
 #include "cause/similar/archive.h"
 #include "io/files.h"
 #include "secrets/redact.h"
-#include "store/tables/store.h"
+#include "store/store.h"
 #include "tickets/log_state.h"
 
 #include <math.h>
@@ -38,7 +38,7 @@ struct fg_similar *fg_similar_open(const char *store)
 static void read_store(struct fg_similar *similar)
 {
 	similar->read = true;
-	if (!fg_is_store(similar->store))
+	if (!fg_store_exists(similar->store))
 		return;
 	char *ledger = fg_format("%s/ledger.jsonl", similar->store);
 	char *tickets = fg_format("%s/tickets.jsonl", similar->store);

@@ -2,94 +2,11 @@
 
 #include "base/number.h"
 #include "base/sha256.h"
-#include "io/decompress.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define HEADER "kind\tname\tsize\tlength\n"
-
-struct fg_segment fg_segment_named(const char *store, const struct fg_stored_table *table,
-				   const char *name)
-{
-	return (struct fg_segment){ .name = fg_strdup(name),
-				    .path = fg_format("%s/%s/%s", store, table->folder, name) };
-}
-
-void fg_segment_release(struct fg_segment *segment)
-{
-	if (segment->aside.path)
-		fg_aside_discard(&segment->aside);
-	free(segment->name);
-	free(segment->path);
-	fg_job_index_free(segment->index);
-}
-
-void fg_segment_list_release(fg_segment_list *list)
-{
-	for (size_t i = 0; i < list->count; i++)
-		fg_segment_release(&list->items[i]);
-	free(list->items);
-	*list = (fg_segment_list){ 0 };
-}
-
-void fg_segment_open(struct fg_table *rows, const struct fg_stored_table *table,
-		     const struct fg_segment *segment)
-{
-	fg_table_open(rows, segment->path, table->columns);
-	rows->lines.is_segment = true;
-}
-
-/* Segments of format 1 have no checksum, so this is all that can be asked of them. */
-static bool unpacks(const char *path)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	char block[1 << 15];
-	ssize_t got;
-
-	if (fd < 0)
-		fg_die_errno("cannot open %s", path);
-	struct fg_layers *layers = fg_layers_open(fd);
-
-	while ((got = fg_layers_read(layers, block, sizeof(block))) > 0)
-		continue;
-	bool whole = !got && fg_layers_packed(layers) >= 0;
-
-	fg_layers_close(layers);
-	close(fd);
-	return whole;
-}
-
-const char *fg_segment_problem(const struct fg_segment *segment, bool thorough)
-{
-	if (!fg_exists(segment->path))
-		return "is missing";
-	long size = fg_file_size(segment->path);
-
-	if (!size)
-		return "is empty";
-	if (segment->size && size != segment->size)
-		return size < segment->size ? "is cut short" : "is damaged";
-	if (!thorough)
-		return NULL;
-	bool whole = fg_is_digest_name(segment->name, FG_SEGMENT_SUFFIX)
-			     ? fg_starts_with(segment->name, fg_digest_file(segment->path).hex)
-			     : unpacks(segment->path);
-
-	return whole ? NULL : "is damaged";
-}
-
-void fg_segment_verify(const struct fg_segment *segment, bool thorough)
-{
-	const char *problem = fg_segment_problem(segment, thorough);
-
-	if (problem)
-		fg_die("%s %s; restore it from a copy of the store, or go on without its rows by "
-		       "running fg-store repair",
-		       segment->path, problem);
-}
 
 static bool parse_segment(struct fg_catalog *catalog, const char *store, char *const *fields)
 {
@@ -130,7 +47,7 @@ bool fg_catalog_read(struct fg_catalog *catalog, const char *store, const char *
 	struct fg_buf text = { 0 };
 
 	*catalog = (struct fg_catalog){
-		.path = fg_format("%s/" FG_CATALOG_FOLDER "/%s", store, name),
+		.path = fg_format("%s/" FG_STORE_CATALOGS "/%s", store, name),
 	};
 	fg_read_file(catalog->path, &text);
 	bool whole = fg_starts_with(fg_buf_text(&text), HEADER) &&

@@ -1,8 +1,8 @@
 #include "store/tables/inventory.h"
 
 #include "base/sha256.h"
+#include "store/store.h"
 #include "store/tables/format1.h"
-#include "store/tables/store.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +28,7 @@ static void read_catalogs(struct fg_inventory *inventory, catalog_list *catalogs
 	fg_strings names = { 0 };
 	struct fg_catalog catalog;
 
-	fg_store_list(inventory->store, FG_CATALOG_FOLDER, &names);
+	fg_store_list(inventory->store, FG_STORE_CATALOGS, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		if (!fg_is_digest_name(names.items[i], ".tsv"))
 			continue;
@@ -36,7 +36,7 @@ static void read_catalogs(struct fg_inventory *inventory, catalog_list *catalogs
 			FG_PUSH(*catalogs, catalog);
 		else
 			FG_PUSH(inventory->damaged_catalogs,
-				fg_format("%s/" FG_CATALOG_FOLDER "/%s", inventory->store,
+				fg_format("%s/" FG_STORE_CATALOGS "/%s", inventory->store,
 					  names.items[i]));
 	}
 	FG_SORT(*catalogs, newest_first);
@@ -158,7 +158,7 @@ static void find_new_tombstones(struct fg_inventory *inventory)
 {
 	fg_strings names = { 0 };
 
-	fg_store_list(inventory->store, FG_TOMBSTONE_FOLDER, &names);
+	fg_store_list(inventory->store, FG_STORE_TOMBSTONES, &names);
 	for (size_t i = 0; i < names.count; i++)
 		if (fg_is_digest_name(names.items[i], ".tsv") &&
 		    !fg_strings_have(&inventory->catalog.forgotten, names.items[i]))
@@ -211,7 +211,7 @@ bool fg_inventory_has_format1(const struct fg_inventory *inventory)
 	       inventory->format1.tables[FG_MANIFESTS].count;
 }
 
-bool fg_inventory_is_settled(const struct fg_inventory *inventory)
+bool fg_inventory_is_merged(const struct fg_inventory *inventory)
 {
 	return !fg_inventory_has_format1(inventory) && !inventory->foreign.count &&
 	       !inventory->new_tombstones.count;

@@ -7,8 +7,6 @@
 
 #include "store/tables/catalog.h"
 
-#define FG_TOMBSTONE_FOLDER "forgotten"
-
 struct fg_inventory {
 	const char *store;
 	long format;
@@ -32,7 +30,7 @@ void fg_inventory_release(struct fg_inventory *inventory);
 void fg_inventory_verify(const struct fg_inventory *inventory);
 
 /* Whether the catalog tells the whole story. */
-bool fg_inventory_is_settled(const struct fg_inventory *inventory);
+bool fg_inventory_is_merged(const struct fg_inventory *inventory);
 bool fg_inventory_has_format1(const struct fg_inventory *inventory);
 
 /* Each catalog with rows in turn, the newest first, and then NULL. */

@@ -1,11 +1,11 @@
 #include "store/tables/update.h"
 
 #include "base/sha256.h"
-#include "store/sweeps.h"
-#include "store/tables/index.h"
-#include "store/tables/store.h"
+#include "store/segments/index_file.h"
+#include "store/store.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -24,7 +24,7 @@ void fg_update_begin(struct fg_update *update, const char *store)
 	fg_inventory_read(&update->found, store);
 	for (int table = 0; table < FG_TABLES; table++)
 		remove_asides_in(store, fg_stored_tables[table]->folder);
-	remove_asides_in(store, FG_CATALOG_FOLDER);
+	remove_asides_in(store, FG_STORE_CATALOGS);
 }
 
 fg_segment_list *fg_update_segments(struct fg_update *update, const struct fg_stored_table *table)
@@ -34,7 +34,7 @@ fg_segment_list *fg_update_segments(struct fg_update *update, const struct fg_st
 
 fg_segment_list *fg_update_indexed(struct fg_update *update, const struct fg_stored_table *table)
 {
-	fg_index_load(update->store, table, fg_update_segments(update, table));
+	fg_index_files_load(update->store, table, fg_update_segments(update, table));
 	return fg_update_segments(update, table);
 }
 
@@ -77,13 +77,13 @@ void fg_update_append(struct fg_update *update, const struct fg_stored_table *ta
 static long copy_rows(struct fg_segment_writer *out, const struct fg_segment *segment,
 		      const struct fg_row_filter *filter)
 {
-	struct fg_row_speller speller = { 0 };
+	struct fg_row_encoder speller = { 0 };
 	struct fg_table row;
 	long removed = 0;
 
 	fg_segment_open(&row, out->table, segment);
 	while (fg_table_next(&row)) {
-		const struct fg_spelt_job *job = fg_row_spell(&speller, &row);
+		const struct fg_encoded_job *job = fg_row_encode(&speller, &row);
 
 		if (filter && filter->removes(filter->context, job, &row))
 			removed++;
@@ -91,7 +91,7 @@ static long copy_rows(struct fg_segment_writer *out, const struct fg_segment *se
 			fg_segment_write(out, &speller, &row);
 	}
 	fg_table_close(&row);
-	fg_row_speller_release(&speller);
+	fg_row_encoder_release(&speller);
 	return removed;
 }
 
@@ -104,8 +104,8 @@ static void start_rewriting(struct fg_segment_writer *out, const struct fg_updat
 	out->thorough = true;
 }
 
-void fg_update_join(struct fg_update *update, const struct fg_stored_table *table, size_t start,
-		    size_t end)
+void fg_update_concatenate(struct fg_update *update, const struct fg_stored_table *table,
+			   size_t start, size_t end)
 {
 	struct fg_segment_writer out;
 
@@ -178,7 +178,7 @@ static bool join_twins(struct fg_update *update, const struct fg_stored_table *t
 
 	memmove(&live->items[first + 1], &live->items[first], (second - first) * sizeof(twin));
 	live->items[first] = twin;
-	fg_update_join(update, table, first, first + 2);
+	fg_update_concatenate(update, table, first, first + 2);
 	return true;
 }
 
@@ -237,7 +237,7 @@ static void move_into_place(struct fg_update *update, const struct fg_stored_tab
 static void write_catalog(struct fg_update *update)
 {
 	struct fg_catalog *catalog = &update->found.catalog;
-	char *folder = fg_format("%s/" FG_CATALOG_FOLDER, update->store);
+	char *folder = fg_format("%s/" FG_STORE_CATALOGS, update->store);
 	struct fg_buf text = { 0 };
 	struct fg_aside aside;
 
@@ -262,6 +262,19 @@ static void write_catalog(struct fg_update *update)
 	free(folder);
 }
 
+/* A saved sweep may have read the segment, so it is moved to where that sweep's replay looks. */
+static void keep_for_replay(const char *store, const char *segment)
+{
+	char *path = fg_format("%s/" FG_STORE_SUPERSEDED "%s", store, segment + strlen(store));
+	bool has_sweeps = fg_store_has(store, FG_STORE_SWEEPS);
+
+	if (has_sweeps)
+		fg_make_parent(path);
+	if (!has_sweeps || rename(segment, path))
+		fg_store_remove(segment);
+	free(path);
+}
+
 /* Catalogs go first, so that none is ever left that names a missing segment. */
 static bool delete_old_files(struct fg_update *update)
 {
@@ -274,7 +287,7 @@ static bool delete_old_files(struct fg_update *update)
 		fg_store_remove(found->old_catalogs.items[i]);
 	for (size_t i = 0; i < found->old_segments.count; i++)
 		if (fg_exists(found->old_segments.items[i]))
-			fg_store_keep_joined(update->store, found->old_segments.items[i]);
+			keep_for_replay(update->store, found->old_segments.items[i]);
 	close(lock);
 	fg_strings_release(&found->old_catalogs);
 	fg_strings_release(&found->old_segments);
@@ -297,11 +310,11 @@ void fg_update_commit(struct fg_update *update)
 		delete_old_files(update);
 	}
 	if (update->destroys) {
-		fg_store_remove_joined(update->store);
-		fg_store_remove_in(update->store, FG_STORE_CACHE);
+		fg_store_remove_in(update->store, FG_STORE_SUPERSEDED);
+		fg_store_remove_in(update->store, FG_STORE_STATS_CACHE);
 	}
 	for (int table = 0; table < FG_TABLES; table++)
-		fg_index_save(update->store, fg_stored_tables[table],
-			      &update->found.catalog.tables[table]);
+		fg_index_files_save(update->store, fg_stored_tables[table],
+				    &update->found.catalog.tables[table]);
 	fg_inventory_release(&update->found);
 }

@@ -5,8 +5,8 @@
 #ifndef FG_STORE_TABLES_UPDATE_H
 #define FG_STORE_TABLES_UPDATE_H
 
+#include "store/segments/writer.h"
 #include "store/tables/inventory.h"
-#include "store/tables/writer.h"
 
 struct fg_update {
 	const char *store;
@@ -32,8 +32,8 @@ void fg_update_append(struct fg_update *update, const struct fg_stored_table *ta
 		      fg_segment_list written);
 
 /* Replaces the segments from `start` up to `end` with one that has all their rows. */
-void fg_update_join(struct fg_update *update, const struct fg_stored_table *table, size_t start,
-		    size_t end);
+void fg_update_concatenate(struct fg_update *update, const struct fg_stored_table *table,
+			   size_t start, size_t end);
 
 /* Has the files of a part of `found` deleted, once its rows are in the update. */
 void fg_update_retire(struct fg_update *update, struct fg_catalog *part);
@@ -41,7 +41,8 @@ void fg_update_retire(struct fg_update *update, struct fg_catalog *part);
 /* Chooses rows to remove. Only the segments that hold a job that it `concerns` are read. */
 struct fg_row_filter {
 	bool (*concerns)(void *context, const struct fg_stored_job *job);
-	bool (*removes)(void *context, const struct fg_spelt_job *job, const struct fg_table *row);
+	bool (*removes)(void *context, const struct fg_encoded_job *job,
+			const struct fg_table *row);
 	void *context;
 };
 

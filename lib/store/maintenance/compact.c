@@ -1,0 +1,64 @@
+#include "store/maintenance/compact.h"
+
+#define SMALL (FG_SEGMENT_LIMIT / FEWEST_JOINED)
+
+enum { FEWEST_JOINED = 4, PILE = 16 };
+
+void fg_compact_all(struct fg_update *update)
+{
+	for (int table = 0; table < FG_TABLES; table++) {
+		size_t count = fg_update_segments(update, fg_stored_tables[table])->count;
+
+		if (count > 1)
+			fg_update_concatenate(update, fg_stored_tables[table], 0, count);
+	}
+}
+
+/*
+ * Where a stretch of small segments that stops at `end` starts. None is over twice as long as those
+ * after it together, so a row is copied only a few times in its life.
+ */
+static size_t stretch_start(const fg_segment_list *live, size_t end)
+{
+	size_t start = end;
+
+	for (long total = 0; start; start--) {
+		long length = live->items[start - 1].length;
+
+		if (length >= SMALL || (total && length > 2 * total) ||
+		    total + length > FG_SEGMENT_LIMIT)
+			break;
+		total += length;
+	}
+	return start;
+}
+
+void fg_compact_small(struct fg_update *update)
+{
+	for (int table = 0; table < FG_TABLES; table++) {
+		const fg_segment_list *live = fg_update_segments(update, fg_stored_tables[table]);
+
+		for (size_t end = live->count; end >= FEWEST_JOINED; end--) {
+			size_t start = stretch_start(live, end);
+
+			if (end - start < FEWEST_JOINED)
+				continue;
+			fg_update_concatenate(update, fg_stored_tables[table], start, end);
+			end = start + 1;
+		}
+	}
+}
+
+bool fg_compact_is_due(struct fg_update *update)
+{
+	for (int table = 0; table < FG_TABLES; table++) {
+		const fg_segment_list *live = fg_update_segments(update, fg_stored_tables[table]);
+		size_t small = 0;
+
+		for (size_t i = 0; i < live->count; i++)
+			small += live->items[i].length < SMALL;
+		if (small >= PILE)
+			return true;
+	}
+	return false;
+}

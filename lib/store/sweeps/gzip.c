@@ -1,0 +1,58 @@
+#include "store/sweeps/gzip.h"
+
+#include "base/diag.h"
+#include "io/files.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static _Noreturn void give_up(struct fg_aside *aside, const char *path, const char *reason)
+{
+	fg_aside_discard(aside);
+	fg_die("cannot compress %s: %s", path, reason ? reason : "unknown error");
+}
+
+/* Not zstd, which packs alike records so well that our readers would take the file for a bomb. */
+static bool start(struct archive *out, int fd)
+{
+	struct archive_entry *entry = fg_allocated(archive_entry_new());
+
+	archive_entry_set_filetype(entry, AE_IFREG);
+	bool failed = archive_write_add_filter_gzip(out) < ARCHIVE_WARN ||
+		      archive_write_set_filter_option(out, "gzip", "compression-level", "4") ||
+		      archive_write_set_format_raw(out) ||
+		      archive_write_set_bytes_in_last_block(out, 1) ||
+		      archive_write_open_fd(out, fd) || archive_write_header(out, entry);
+
+	archive_entry_free(entry);
+	return !failed;
+}
+
+void fg_gzip_file(const char *path)
+{
+	char *packed = fg_format("%s.gz", path), block[1 << 16];
+	struct archive *out = fg_allocated(archive_write_new());
+	FILE *in = fopen(path, "rb");
+	struct fg_aside aside;
+
+	if (!in)
+		fg_die_errno("cannot read %s", path);
+	fg_aside_open(&aside, packed);
+	bool ok = start(out, aside.fd);
+
+	for (size_t length; ok && (length = fread(block, 1, sizeof(block), in));)
+		ok = archive_write_data(out, block, length) == (la_ssize_t)length;
+	if (ferror(in))
+		give_up(&aside, path, "it cannot be read");
+	if (!ok || archive_write_close(out))
+		give_up(&aside, path, archive_error_string(out));
+	archive_write_free(out);
+	fclose(in);
+	fg_aside_commit(&aside, packed);
+	if (unlink(path))
+		fg_die_errno("cannot remove %s", path);
+	free(packed);
+}

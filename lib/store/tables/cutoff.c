@@ -1,0 +1,88 @@
+#include "store/tables/cutoff.h"
+
+#include "io/files.h"
+#include "store/segments/rows.h"
+#include "store/store.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static fg_time read_time(const char *store, const char *name)
+{
+	char *path = fg_store_path(store, name);
+	struct fg_buf text = { 0 };
+	fg_time time = FG_NO_TIME;
+
+	if (fg_exists(path)) {
+		fg_read_file(path, &text);
+		if (!text.length || fg_parse_time(fg_trim(text.data), &time))
+			fg_die("%s: expected the time up to which the store was pruned; correct or "
+			       "remove the file",
+			       path);
+	}
+	fg_buf_release(&text);
+	free(path);
+	return time;
+}
+
+static void write_time(const char *store, const char *name, fg_time time)
+{
+	char *path = fg_store_path(store, name);
+	char *text = fg_format("%s\n", fg_time_text(time).text);
+
+	if (time == FG_NO_TIME)
+		fg_store_remove(path);
+	else
+		fg_replace_file(path, text, strlen(text));
+	free(text);
+	free(path);
+}
+
+fg_time fg_cutoff_read(const char *store)
+{
+	return read_time(store, FG_STORE_CUTOFF);
+}
+
+void fg_cutoff_write(const char *store, fg_time horizon)
+{
+	write_time(store, FG_STORE_CUTOFF, horizon);
+	fg_cutoff_check_known_reports(store);
+}
+
+void fg_known_reports_discard(const char *store)
+{
+	fg_store_remove_in(store, FG_STORE_KNOWN_REPORTS);
+}
+
+void fg_cutoff_check_known_reports(const char *store)
+{
+	fg_time now = fg_cutoff_read(store), before = read_time(store, FG_STORE_CUTOFF_SEEN);
+
+	if (now < before)
+		fg_known_reports_discard(store);
+	if (now != before)
+		write_time(store, FG_STORE_CUTOFF_SEEN, now);
+}
+
+uint32_t fg_run_ages_note(struct fg_run_ages *ages, const char *job, fg_time time)
+{
+	uint32_t run = fg_map_add(&ages->runs, job, fg_run_key_length(job));
+
+	if (fg_time_is_wrong(time))
+		time = FG_NO_TIME;
+	if (run == ages->latest.count)
+		FG_PUSH(ages->latest, time);
+	ages->latest.items[run] = FG_MAX(ages->latest.items[run], time);
+	return run;
+}
+
+bool fg_run_is_older(const struct fg_run_ages *ages, uint32_t run, fg_time horizon)
+{
+	return ages->latest.items[run] != FG_NO_TIME && ages->latest.items[run] < horizon;
+}
+
+void fg_run_ages_release(struct fg_run_ages *ages)
+{
+	fg_map_release(&ages->runs);
+	free(ages->latest.items);
+}
