@@ -142,7 +142,7 @@ $(BUILD)/gen/settings.txt: FORCE
 $(BUILD)/gen/guarded.txt: $(BUILD)/gen/settings.txt lib/config/trust.c
 	@awk -F '[ \t",{]+' 'NR == FNR { if ($$3 ~ /^FG_TRUST_/) trust[$$2] = $$3; next } \
 		!($$2 in trust) { print "lib/config/trust.c: add a row for the setting " $$2 >"/dev/stderr"; failed = 1 } \
-		trust[$$2] != "FG_TRUST_JUDGES" { printf "%s ", $$2 } END { exit failed }' lib/config/trust.c $< >$@
+		trust[$$2] != "FG_TRUST_ANYONE" { printf "%s ", $$2 } END { exit failed }' lib/config/trust.c $< >$@
 
 $(BUILD)/bin/%: pipelines/%.sh pipelines/preamble.sh $(BUILD)/gen/guarded.txt Makefile
 	@mkdir -p $(@D)

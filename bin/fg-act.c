@@ -128,7 +128,7 @@ int main(int argc, char **argv)
 	if (how.apply)
 		fg_snapshots_update_file(how.ledger);
 	for (size_t i = 0; i < records.count; i++)
-		fg_record_print(records.items[i]);
+		fg_jsonl_print(records.items[i]);
 	fg_record_list_release(&records);
 	free(remote.embargo);
 	return fg_finish(status);

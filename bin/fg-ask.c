@@ -50,15 +50,15 @@ static const struct fg_command command = {
 
 static void read_records(const char *const *paths, fg_record_list *records)
 {
-	struct fg_records in;
+	struct fg_jsonl in;
 	cJSON *record;
 
-	fg_records_open(&in, paths);
-	while ((record = fg_records_next(&in))) {
+	fg_jsonl_open(&in, paths);
+	while ((record = fg_jsonl_next(&in))) {
 		if (fg_json_is(record, "kind", "test") && !fg_record_is_screened(record))
-			fg_records_need(&in, record, "verdict", "fg-classify");
+			fg_jsonl_require(&in, record, "verdict", "fg-classify");
 		if (fg_json_get(record, "verdict") && !every_record && !export)
-			fg_records_need(&in, record, "action", "fg-gate");
+			fg_jsonl_require(&in, record, "action", "fg-gate");
 		FG_PUSH(*records, record);
 	}
 }
@@ -145,7 +145,7 @@ static int print_with_notes(const fg_record_list *records)
 		fg_warn("warning: no model is configured, so nothing is added; set model-provider "
 			"and model");
 	for (size_t i = 0; i < records->count; i++)
-		fg_record_print(records->items[i]);
+		fg_jsonl_print(records->items[i]);
 	fg_model_close(asking.model);
 	return status;
 }

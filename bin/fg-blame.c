@@ -34,22 +34,22 @@ static bool is_wanted(const cJSON *record)
 int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
-	struct fg_records in;
+	struct fg_jsonl in;
 	int status = FG_EXIT_OK;
 
 	if (github.repo) {
 		fg_github_open(&github);
 		blame.github = &github;
 	}
-	fg_records_open(&in, fg_input_paths(&args));
-	for (cJSON *record; (record = fg_records_next(&in)); cJSON_Delete(record)) {
+	fg_jsonl_open(&in, fg_input_paths(&args));
+	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record)) {
 		if (fg_json_is(record, "kind", "test")) {
-			fg_records_need(&in, record, action ? "action" : "verdict",
-					action ? "fg-gate" : "fg-classify");
+			fg_jsonl_require(&in, record, action ? "action" : "verdict",
+					 action ? "fg-gate" : "fg-classify");
 			if (is_wanted(record) && !fg_blame_record(&blame, record))
 				status = FG_EXIT_TROUBLE;
 		}
-		fg_record_print(record);
+		fg_jsonl_print(record);
 	}
 	fg_blame_release(&blame);
 	if (blame.github)

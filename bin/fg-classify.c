@@ -23,15 +23,15 @@ int main(int argc, char **argv)
 		.options = options,
 	};
 	struct fg_args args = fg_parse_command(&command, argc, argv);
-	struct fg_records in;
+	struct fg_jsonl in;
 
-	fg_records_open(&in, fg_input_paths(&args));
-	for (cJSON *record; (record = fg_records_next(&in)); cJSON_Delete(record)) {
+	fg_jsonl_open(&in, fg_input_paths(&args));
+	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record)) {
 		if (fg_json_is(record, "kind", "test")) {
-			fg_records_need(&in, record, "readings", "fg-stats");
+			fg_jsonl_require(&in, record, "readings", "fg-stats");
 			fg_classify(record, &settings);
 		}
-		fg_record_print(record);
+		fg_jsonl_print(record);
 	}
 	return fg_finish(FG_EXIT_OK);
 }

@@ -30,10 +30,10 @@ static const struct fg_command command = {
 static void read_tallies(void)
 {
 	const char *const paths[] = { tallies, NULL };
-	struct fg_records in;
+	struct fg_jsonl in;
 
-	fg_records_open(&in, paths);
-	for (cJSON *record; (record = fg_records_next(&in)) != NULL;)
+	fg_jsonl_open(&in, paths);
+	for (cJSON *record; (record = fg_jsonl_next(&in)) != NULL;)
 		FG_PUSH(changes.tallies, record);
 }
 
@@ -43,7 +43,7 @@ static void print_record(const char *markdown)
 
 	fg_json_set_time(record, "as_of", changes.to);
 	fg_json_set_text(record, "markdown", markdown);
-	fg_record_print(record);
+	fg_jsonl_print(record);
 	cJSON_Delete(record);
 }
 

@@ -74,14 +74,14 @@ static int set_wrong_dates_aside(const char *const *paths)
 {
 	struct fg_wrong_times wrong = { 0 };
 	struct fg_buf aside = { 0 };
-	struct fg_records in;
+	struct fg_jsonl in;
 
-	fg_records_open(&in, paths);
-	for (cJSON *record; (record = fg_records_next(&in)); cJSON_Delete(record)) {
+	fg_jsonl_open(&in, paths);
+	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record)) {
 		fg_time time = fg_json_time(record, "as_of");
 
 		if (!fg_time_is_wrong(time)) {
-			fg_record_print(record);
+			fg_jsonl_print(record);
 			continue;
 		}
 		fg_wrong_times_add(&wrong, 1, time, fg_json_text(record, "screen.run"));
@@ -108,7 +108,7 @@ int main(int argc, char **argv)
 	fg_past_discount_dormant(&gate.past, &records);
 	fg_gate_decide(&gate, &records);
 	for (size_t i = 0; i < records.count; i++)
-		fg_record_print(records.items[i]);
+		fg_jsonl_print(records.items[i]);
 	fg_record_list_release(&records);
 	fg_gate_release(&gate);
 	return fg_finish(FG_EXIT_OK);

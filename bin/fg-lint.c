@@ -90,10 +90,10 @@ static const struct fg_lint_format *chosen_format(void)
 
 static void read_findings(const char *const *paths)
 {
-	struct fg_records in;
+	struct fg_jsonl in;
 
-	fg_records_open(&in, paths);
-	for (cJSON *record; (record = fg_records_next(&in));) {
+	fg_jsonl_open(&in, paths);
+	for (cJSON *record; (record = fg_jsonl_next(&in));) {
 		if (!fg_json_is(record, "kind", "finding")) {
 			cJSON_Delete(record);
 			continue;

@@ -6,10 +6,10 @@ static int print_base(const struct fg_screen_request *request)
 	struct fg_base base = fg_screen_request_base(request, true);
 	cJSON *answer = fg_json_object();
 
-	fg_json_set_known(answer, "base", base.commit ? base.commit : "");
-	fg_json_set_known(answer, "problem", base.problem ? base.problem : "");
+	fg_json_set_nonempty(answer, "base", base.commit ? base.commit : "");
+	fg_json_set_nonempty(answer, "problem", base.problem ? base.problem : "");
 	fg_json_set_flag(answer, "pull_request", base.pull_request);
-	fg_record_print(answer);
+	fg_jsonl_print(answer);
 	cJSON_Delete(answer);
 	fg_base_release(&base);
 	return FG_EXIT_OK;

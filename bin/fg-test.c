@@ -174,7 +174,7 @@ static void describe_files(const char *path, struct fg_buf *out)
 	fg_strings names = { 0 };
 
 	if (is_regular(path))
-		fg_buf_addf(out, "%s %s\n", fg_digest_file(path).hex, path);
+		fg_buf_addf(out, "%s %s\n", fg_sha256_file(path).hex, path);
 	else if (fg_is_folder(path))
 		fg_list_folder(path, &names);
 	for (size_t i = 0; i < names.count; i++) {
@@ -187,14 +187,14 @@ static void describe_files(const char *path, struct fg_buf *out)
 }
 
 /* Differs if the quarantine list or the settings do. */
-static struct fg_digest digest_of_terms(const struct fg_screen_request *screen)
+static struct fg_sha256 digest_of_terms(const struct fg_screen_request *screen)
 {
 	struct fg_buf files = { 0 };
 
 	describe_files(screen->quarantine, &files);
 	describe_files(screen->args.config ? screen->args.config : screen->program->usual_config,
 		       &files);
-	struct fg_digest digest = fg_digest(fg_buf_text(&files), files.length, FG_DIGEST_DIGITS);
+	struct fg_sha256 digest = fg_sha256(fg_buf_text(&files), files.length, FG_SHA256_DIGITS);
 
 	fg_buf_release(&files);
 	return digest;
@@ -275,9 +275,9 @@ int main(int argc, char **argv)
 	choose_converter_flags(&test.plan.converter);
 	fg_suite_plan_settle(&test.plan);
 	clear_old_records(screen->records);
-	fg_before_dying(remove_scratch);
+	fg_at_die(remove_scratch);
 	fg_process_on_interrupt(remove_scratch);
-	struct fg_digest terms = digest_of_terms(screen);
+	struct fg_sha256 terms = digest_of_terms(screen);
 
 	fg_suite_execute(&test.first, &test.plan);
 	if (!fg_equal(terms.hex, digest_of_terms(screen).hex))

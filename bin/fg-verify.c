@@ -135,7 +135,7 @@ int main(int argc, char **argv)
 		     : fg_json_is(record, "result", "refuted") ? FG_EXIT_NO
 							       : FG_EXIT_TROUBLE;
 
-	fg_record_print(record);
+	fg_jsonl_print(record);
 	cJSON_Delete(record);
 	free(wrapper);
 	fg_strings_release(&kept);

@@ -22,7 +22,7 @@ static char *new_path(const struct fg_branch_list *list, size_t added, const cha
 	if (list->one_file)
 		return fg_strdup(FG_QUARANTINE_PATH);
 	bool full = list->files.count + added >= FULL_FOLDER;
-	struct fg_digest digit = fg_digest(test, strlen(test), 1);
+	struct fg_sha256 digit = fg_sha256(test, strlen(test), 1);
 	char *name = fg_quarantine_file_name(test);
 	char *path = fg_format(FG_QUARANTINE_PATH "/%s%s%s", full ? digit.hex : "", full ? "/" : "",
 			       name);

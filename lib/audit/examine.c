@@ -102,7 +102,7 @@ static void set_redacted(cJSON *parent, const char *key, const char *text, size_
 	fg_buf_adds(&clear, "");
 	fg_buf_add_redacted(&clear, text ? text : "");
 	fg_buf_cut(&clear, fg_utf8_clip(clear.data, clear.length, limit));
-	fg_json_set_known(parent, key, clear.data);
+	fg_json_set_nonempty(parent, key, clear.data);
 	fg_buf_release(&clear);
 }
 

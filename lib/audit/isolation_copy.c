@@ -274,7 +274,7 @@ static void borrow_history(const struct fg_copy *copy)
 
 void fg_copy_open(struct fg_copy *copy, const char *scratch, const fg_strings *links)
 {
-	char *here = fg_resolve("."), *parent = fg_resolve(scratch);
+	char *here = fg_realpath("."), *parent = fg_realpath(scratch);
 	struct survey survey = { 0 };
 
 	*copy = (struct fg_copy){ .source = root_around(here), .area = joined(parent, "copy") };
@@ -283,7 +283,7 @@ void fg_copy_open(struct fg_copy *copy, const char *scratch, const fg_strings *l
 	copy->folder = fg_copy_path(copy, here);
 	copy->temporary = joined(copy->area, "tmp");
 	for (size_t i = 0; links && i < links->count; i++)
-		FG_PUSH(survey.lent, fg_resolve(links->items[i]));
+		FG_PUSH(survey.lent, fg_realpath(links->items[i]));
 	if (survey_folder(copy, &survey, "")) {
 		fg_make_folder(copy->top);
 		fg_make_folder(copy->temporary);

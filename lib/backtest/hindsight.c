@@ -145,7 +145,7 @@ static void read_sweep(struct replay *replay, const char *folder, const char *na
 	const char *paths[] = { outcomes, NULL };
 	struct period period = { .actions = fg_allocated(cJSON_CreateArray()) };
 	struct fg_map reviewed_groups = { 0 };
-	struct fg_records in;
+	struct fg_jsonl in;
 	cJSON *record;
 
 	if (fg_parse_time(name, &period.from))
@@ -153,8 +153,8 @@ static void read_sweep(struct replay *replay, const char *folder, const char *na
 		       name);
 	fg_quarantine_read(&period.list, list);
 	period.figures[LISTED] = fg_map_count(&period.list.tests);
-	fg_records_open(&in, paths);
-	while ((record = fg_records_next(&in))) {
+	fg_jsonl_open(&in, paths);
+	while ((record = fg_jsonl_next(&in))) {
 		period.figures[REVIEWS] += needs_own_review(&reviewed_groups, record);
 		count_outcome(replay, &period, record);
 		cJSON_Delete(record);
@@ -197,8 +197,8 @@ static bool covers_fault(const struct fg_quarantine *list, const char *test, con
 	const struct fg_signatures *failures = fg_fault_failures(history, fault, &count);
 
 	for (size_t i = 0; i < count; i++) {
-		struct fg_known_signatures known = { failures[i], failures[i],
-						     failures[i].of[FG_OF_VERSION_1], i > 0 };
+		struct fg_reported_failure known = { failures[i], failures[i],
+						     failures[i].of[FG_SIGNATURE_V1], i > 0 };
 
 		if (!fg_quarantine_match(list, test, cell,
 					 &(struct fg_quarantine_failure){ .signatures = &known }))
@@ -276,7 +276,7 @@ static void finish_period(struct period *period, const char *settings, size_t sw
 {
 	cJSON *record = fg_record_new("backtest");
 
-	fg_json_set_known(record, "settings", settings);
+	fg_json_set_nonempty(record, "settings", settings);
 	fg_json_set_text(record, "scope", period->actions ? "sweep" : "total");
 	fg_json_set_time(record, "from", period->from);
 	fg_json_set_time(record, "to", period->to);
@@ -291,7 +291,7 @@ static void finish_period(struct period *period, const char *settings, size_t sw
 			fg_json_set_text(masked, NULL, period->masked.items[i]);
 	if (period->actions)
 		fg_json_set(record, "actions", period->actions);
-	fg_record_print(record);
+	fg_jsonl_print(record);
 	cJSON_Delete(record);
 	fg_strings_release(&period->masked);
 	fg_quarantine_release(&period->list);

@@ -12,7 +12,7 @@
 const char *fg_program = "flakeguard";
 static void (*tidiers[4])(void);
 
-void fg_before_dying(void (*tidy)(void))
+void fg_at_die(void (*tidy)(void))
 {
 	for (size_t i = 0; i < sizeof(tidiers) / sizeof(*tidiers); i++)
 		if (!tidiers[i] || tidiers[i] == tidy) {

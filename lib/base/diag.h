@@ -20,7 +20,7 @@ _Noreturn void fg_die(const char *format, ...) FG_PRINTF(1, 2);
 _Noreturn void fg_die_errno(const char *format, ...) FG_PRINTF(1, 2);
 
 /* Has `tidy` called once before the program dies, for up to four functions. It must not die. */
-void fg_before_dying(void (*tidy)(void));
+void fg_at_die(void (*tidy)(void));
 
 /* Flushes standard output and returns `status`; dies if any write to it failed. */
 int fg_finish(int status);

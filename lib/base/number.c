@@ -44,7 +44,7 @@ bool fg_parse_share(const char *text, double *share)
 	return !*end && *share >= 0 && *share <= 1;
 }
 
-bool fg_parse_truth(const char *text, bool *truth)
+bool fg_parse_bool(const char *text, bool *truth)
 {
 	static const char *const words[] = { "no", "yes", "false", "true", "off", "on",
 					     "0",  "1",	  "n",	   "y",	   "0.0", "1.0" };

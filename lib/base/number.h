@@ -11,7 +11,7 @@ bool fg_parse_count(const char *text, long *count);
 bool fg_parse_share(const char *text, double *share);
 
 /* yes, true, on or 1, and their opposites, in any letter case. */
-bool fg_parse_truth(const char *text, bool *truth);
+bool fg_parse_bool(const char *text, bool *truth);
 
 /* A share for people to read: "31%", "4.2%", "0.07%". Only 0 and 1 print as 0% and 100%. */
 struct fg_percent {

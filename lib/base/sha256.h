@@ -5,20 +5,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { FG_DIGEST_DIGITS = 64 };
+enum { FG_SHA256_DIGITS = 64 };
 
-struct fg_digest {
-	char hex[FG_DIGEST_DIGITS + 1];
+struct fg_sha256 {
+	char hex[FG_SHA256_DIGITS + 1];
 };
 
 /* The first `digits` lower-case hexadecimal digits of the hash, 64 at most. */
-struct fg_digest fg_digest(const void *bytes, size_t length, size_t digits);
+struct fg_sha256 fg_sha256(const void *bytes, size_t length, size_t digits);
 
 /* The same for all that an open file holds, wherever its offset is. `path` is for a message. */
-struct fg_digest fg_digest_fd(int fd, const char *path);
-struct fg_digest fg_digest_file(const char *path);
+struct fg_sha256 fg_sha256_fd(int fd, const char *path);
+struct fg_sha256 fg_sha256_file(const char *path);
 
 /* Whether `name` is a whole hash followed by `suffix`, as with a file named by its content. */
-bool fg_is_digest_name(const char *name, const char *suffix);
+bool fg_sha256_is_file_name(const char *name, const char *suffix);
 
 #endif

@@ -29,7 +29,7 @@ static void add_part(struct fg_buf *identity, char sort, const char *text)
 }
 
 /* All that decides how a run ends, but for the commit and the machine. */
-static struct fg_digest trial_of(const struct fg_bisect_plan *plan, struct fg_buf *identity)
+static struct fg_sha256 trial_of(const struct fg_bisect_plan *plan, struct fg_buf *identity)
 {
 	char *folder = fg_git_about("--show-prefix");
 
@@ -47,7 +47,7 @@ static struct fg_digest trial_of(const struct fg_bisect_plan *plan, struct fg_bu
 		add_part(identity, 'w', plan->wanted.items[i]);
 	fg_buf_addf(identity, "%ld", plan->launcher.timeout);
 	free(folder);
-	return fg_digest(identity->data, identity->length, TRIAL_DIGITS);
+	return fg_sha256(identity->data, identity->length, TRIAL_DIGITS);
 }
 
 /* The earlier probes are printed again, so that the output is whole by itself. */
@@ -61,7 +61,7 @@ static void resume(struct bisection *bisection, const char *trial)
 	for (size_t i = 0; i < probes.count; i++) {
 		fg_json_set_flag(probes.items[i], "resumed", true);
 		fg_findings_replay(findings, probes.items[i]);
-		fg_record_print(probes.items[i]);
+		fg_jsonl_print(probes.items[i]);
 	}
 	if (probes.count)
 		fg_warn("resuming with %ld earlier run%s from %s; --fresh starts again",
@@ -153,7 +153,7 @@ static bool record(struct bisection *bisection, const struct fg_errand *errand)
 	const cJSON *probe = fg_findings_add(findings, errand);
 
 	fg_probe_log_add(&bisection->log, probe);
-	fg_record_print(probe);
+	fg_jsonl_print(probe);
 	return commit->untestable || !fg_json_flag(probe, "other_failure");
 }
 
@@ -190,7 +190,7 @@ static int conclude(struct bisection *bisection)
 	cJSON *conclusion = fg_findings_conclude(findings);
 	bool undecided = fg_json_is(conclusion, "result", "undecided");
 
-	fg_record_print(conclusion);
+	fg_jsonl_print(conclusion);
 	fg_finish(FG_EXIT_OK);
 	fg_findings_tell(findings, conclusion);
 	cJSON_Delete(conclusion);

@@ -167,7 +167,7 @@ cJSON *fg_findings_conclude(const struct fg_findings *findings)
 	fg_json_set_count(record, "commits", findings->span.suspects);
 	fg_json_set_text(record, "good", findings->span.good);
 	fg_json_set_text(record, "bad", findings->span.bad);
-	fg_json_set_known(record, "test", findings->plan->test ? findings->plan->test : "");
+	fg_json_set_nonempty(record, "test", findings->plan->test ? findings->plan->test : "");
 	fg_findings_set_candidates(findings, record, MOST_CANDIDATES, true);
 	set_tally(record, "before", state.before);
 	set_tally(record, "after", state.after);

@@ -146,7 +146,7 @@ static void set_trouble(cJSON *probe, const char *how, const char *message, cons
 	if (*message)
 		fg_json_set_redacted(probe, "message", message);
 	else
-		fg_json_set_known(probe, "message", line ? line + 1 : tail);
+		fg_json_set_nonempty(probe, "message", line ? line + 1 : tail);
 	if (!*message) {
 		line = strrchr(output, '\n');
 		message = line ? line + 1 : output;
@@ -154,7 +154,7 @@ static void set_trouble(cJSON *probe, const char *how, const char *message, cons
 	if (*message)
 		fg_json_set_text(probe, "signature", fg_signature(message, detail).text);
 	if (with_output)
-		fg_json_set_known(probe, "output", tail);
+		fg_json_set_nonempty(probe, "output", tail);
 	fg_buf_release(&cleared);
 }
 

@@ -21,7 +21,7 @@ static char *usual_path(const struct fg_span *span, const char *trial)
 	char *folder = fg_git_about("--absolute-git-dir");
 	char *search = fg_format("%s %s %s", span->good, span->bad, trial);
 	char *path = fg_format("%s/flakeguard-bisect-%s.jsonl", folder,
-			       fg_digest(search, strlen(search), NAME_DIGITS).hex);
+			       fg_sha256(search, strlen(search), NAME_DIGITS).hex);
 
 	free(search);
 	free(folder);
@@ -73,7 +73,7 @@ static void read_probes(const char *path, const struct fg_span *span, const char
 
 	fg_lines_open(&in, path);
 	while (fg_lines_next(&in) && (in.number == 1 || (!fresh && !in.unfinished))) {
-		cJSON *record = fg_record_parse(&in);
+		cJSON *record = fg_jsonl_parse(&in);
 
 		if (in.number == 1 && !fg_json_is(record, "kind", KIND))
 			fg_die("%s is not a log of fg-bisect; give --log another file", path);

@@ -26,11 +26,11 @@ cJSON *fg_regression_in_store(const char *store, const char *test)
 
 cJSON *fg_regression_in_files(const char *const *paths, const char *test)
 {
-	struct fg_records in;
+	struct fg_jsonl in;
 	cJSON *chosen = NULL;
 
-	fg_records_open(&in, paths);
-	for (cJSON *record; (record = fg_records_next(&in));) {
+	fg_jsonl_open(&in, paths);
+	for (cJSON *record; (record = fg_jsonl_next(&in));) {
 		const char *id = fg_json_text(record, "test");
 
 		if (test ? !fg_equal(id, test) || !fg_json_get(record, "verdict")

@@ -29,12 +29,12 @@ void fg_wanted_check(const fg_strings *wanted)
 static bool has_signature(const char *message, const char *detail, const char *signature)
 {
 	struct fg_signature lower = { 0 };
-	fg_known_failures failures = { 0 };
+	fg_reported_failures failures = { 0 };
 	bool found = false;
 
 	for (size_t i = 0; signature[i] && i + 1 < sizeof(lower.text); i++)
 		lower.text[i] = (char)tolower((unsigned char)signature[i]);
-	fg_know_failures(&failures, message, detail);
+	fg_sign_reported_failures(&failures, message, detail);
 	for (size_t i = 0; i < failures.count; i++)
 		found |= fg_signature_kind(&failures.items[i], lower.text) != FG_SIGNATURE_KINDS;
 	free(failures.items);

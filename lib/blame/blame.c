@@ -116,7 +116,7 @@ static void write_commit(cJSON *out, const struct fg_commit *commit, const char 
 
 	fg_json_set_count(pull, "number", commit->pull_request);
 	if (commit->pull_url)
-		fg_json_set_known(pull, "url", commit->pull_url);
+		fg_json_set_nonempty(pull, "url", commit->pull_url);
 	else if (actions)
 		fg_json_set_textf(pull, "url", "%.*s/pull/%ld", (int)(actions - run_url), run_url,
 				  commit->pull_request);

@@ -56,7 +56,7 @@ static void print_log(struct fg_diagnosis *diagnosis, const struct read_log *rea
 	cJSON *record =
 		fg_log_record(diagnosis, &read->log, read->path, reading->job, reading->as_of);
 
-	fg_record_print(record);
+	fg_jsonl_print(record);
 	cJSON_Delete(record);
 }
 
@@ -204,21 +204,21 @@ static void annotate(const struct fg_diagnosis *diagnosis, cJSON *record)
 static void read_records(const struct fg_diagnosis *diagnosis, struct fg_source_files *source)
 {
 	static const char *const no_more[] = { NULL };
-	struct fg_records in;
+	struct fg_jsonl in;
 
 	if (diagnosis->observations)
 		fg_die("%s: these are records; --observations needs logs or a manifest",
 		       source->name);
 	char *spool = fg_source_spool(source);
 
-	fg_records_open(&in, no_more);
+	fg_jsonl_open(&in, no_more);
 	fg_lines_open(&in.lines, spool);
 	in.lines.name = source->name;
 	unlink(spool);
 	free(spool);
-	for (cJSON *record; (record = fg_records_next(&in)); cJSON_Delete(record)) {
+	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record)) {
 		annotate(diagnosis, record);
-		fg_record_print(record);
+		fg_jsonl_print(record);
 	}
 }
 

@@ -19,7 +19,7 @@ static void set_job(cJSON *record, const struct fg_listed_job *job)
 		else if (value)
 			fg_json_set_text(record, key, value);
 	}
-	fg_json_set_known(record, "conclusion", job->conclusion);
+	fg_json_set_nonempty(record, "conclusion", job->conclusion);
 	fg_json_set_flag(record, "passed_on_rerun", job->passed_on_rerun);
 }
 

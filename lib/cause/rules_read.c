@@ -197,7 +197,7 @@ static const char *set_scalar(struct reading *reading, struct fg_rule *rule, con
 	if (fg_equal(key, "lines-before"))
 		return fg_parse_count(value, &rule->lines_before) ? NULL : "a whole number";
 	if (fg_equal(key, "disabled"))
-		return fg_parse_truth(value, &rule->disabled) ? NULL : "yes or no";
+		return fg_parse_bool(value, &rule->disabled) ? NULL : "yes or no";
 	if (!fg_equal(key, "verdict"))
 		fg_lines_die(&reading->lines, "unknown key '%s'; flakeguard-causes(5) lists them",
 			     key);

@@ -35,7 +35,7 @@ cJSON *fg_cause_set(cJSON *record, const struct fg_cause *cause, const struct fg
 	fg_json_set_real(object, "confidence", cause->confidence);
 	fg_json_set_text(object, "explanation", cause->explanation);
 	fg_json_set_text(object, "mitigation", cause->mitigation);
-	fg_json_set_known(object, "rule", cause->rule);
+	fg_json_set_nonempty(object, "rule", cause->rule);
 	if (excerpt->count)
 		set_line(object, "line", &excerpt->lines[cause->line]);
 	cJSON *lines = fg_json_set_array(object, "excerpt");

@@ -63,7 +63,7 @@ void fg_source_open(struct fg_source_files *source, const char *path)
 	}
 	off_t start = lseek(source->fd, 0, SEEK_CUR);
 
-	source->layers = fg_layers_open(source->fd);
+	source->layers = fg_decompressor_open(source->fd);
 	source->archive = fg_allocated(archive_read_new());
 	archive_read_support_format_zip(source->archive);
 	archive_read_support_format_tar(source->archive);
@@ -72,11 +72,12 @@ void fg_source_open(struct fg_source_files *source, const char *path)
 	/* A zip's true list of members is at its end. */
 	bool seeks = start >= 0 && fg_layers_packed(source->layers) < 0 &&
 		     lseek(source->fd, start, SEEK_SET) == start;
-	int result = seeks ? archive_read_open_fd(source->archive, source->fd, BLOCK)
-			   : archive_read_open(source->archive, fg_layers_stream(source->layers),
-					       NULL, fg_feed_layer, NULL);
+	int result =
+		seeks ? archive_read_open_fd(source->archive, source->fd, BLOCK)
+		      : archive_read_open(source->archive, fg_decompressor_stream(source->layers),
+					  NULL, fg_feed_layer, NULL);
 
-	if (result != ARCHIVE_OK || fg_layers_problem(source->layers))
+	if (result != ARCHIVE_OK || fg_decompressor_problem(source->layers))
 		note_damage(source);
 }
 
@@ -87,7 +88,7 @@ static bool is_wanted(struct fg_source_files *source)
 	*stream =
 		(struct fg_stream){ .read = read_member, .source = source, .block = stream->block };
 	stream->next = stream->end = stream->block;
-	size_t length = fg_stream_look(stream, FG_STREAM_BLOCK);
+	size_t length = fg_stream_peek(stream, FG_STREAM_BLOCK);
 
 	if (fg_starts_with(stream->next, "\xff\xfe") || fg_starts_with(stream->next, "\xfe\xff")) {
 		if (!source->problem)
@@ -104,7 +105,7 @@ static void skip_rest(struct fg_source_files *source)
 	struct fg_stream *stream = &source->stream;
 
 	if (stream->read && fg_layers_packed(source->layers) >= 0)
-		while (fg_stream_look(stream, 1))
+		while (fg_stream_peek(stream, 1))
 			stream->next = stream->end;
 }
 
@@ -167,7 +168,7 @@ char *fg_source_spool(struct fg_source_files *source)
 
 	if (fd < 0)
 		fg_die_errno("cannot create %s", path);
-	for (size_t length; (length = fg_stream_look(stream, 1)); stream->next += length)
+	for (size_t length; (length = fg_stream_peek(stream, 1)); stream->next += length)
 		fg_write_all(fd, path, stream->next, length);
 	close(fd);
 	if (source->problem) {
@@ -180,7 +181,7 @@ char *fg_source_spool(struct fg_source_files *source)
 void fg_source_close(struct fg_source_files *source)
 {
 	archive_read_free(source->archive);
-	fg_layers_close(source->layers);
+	fg_decompressor_close(source->layers);
 	if (source->fd >= 0)
 		close(source->fd);
 	fg_stream_release(&source->stream);

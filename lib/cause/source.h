@@ -14,7 +14,7 @@ struct fg_source_files {
 	struct fg_stream stream;
 	char *problem; /* why the input could not be read to its end, or NULL */
 
-	struct fg_layers *layers;
+	struct fg_decompressor *layers;
 	struct archive *archive;
 	int fd;
 	int64_t unpacked;

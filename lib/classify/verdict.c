@@ -184,7 +184,7 @@ static void write_down(struct judgement *judgement)
 	fg_json_copy(record, "cells", judgement->scope, "cells");
 	fg_json_copy(record, "cell_globs", judgement->scope, "cell_globs");
 	if (judgement->grouped && *key)
-		fg_json_set_textf(record, "group", "g-%s", fg_digest(key, strlen(key), 12).hex);
+		fg_json_set_textf(record, "group", "g-%s", fg_sha256(key, strlen(key), 12).hex);
 	fg_why_asides(&judgement->why, record);
 	fg_json_set_text(record, "why", fg_buf_text(&judgement->why));
 }

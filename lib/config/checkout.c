@@ -35,7 +35,7 @@ static char *repository_around(const char *real)
 
 static char *current_checkout(void)
 {
-	char *here = fg_resolve("."), *top = repository_around(here);
+	char *here = fg_realpath("."), *top = repository_around(here);
 
 	if (!top)
 		return here;
@@ -91,7 +91,7 @@ bool fg_is_checkout_file(const char *path)
 
 bool fg_is_in_current_repository(const char *path)
 {
-	char *here = fg_resolve("."), *top = repository_around(here), *real = realpath(path, NULL);
+	char *here = fg_realpath("."), *top = repository_around(here), *real = realpath(path, NULL);
 	bool inside = top && real && fg_path_inside(real, top);
 
 	free(real);

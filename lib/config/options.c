@@ -31,7 +31,7 @@ const char *fg_option_assign(const struct fg_option *option, const char *value)
 {
 	switch (option->type) {
 	case FG_OPTION_FLAG:
-		return fg_parse_truth(value, option->target) ? NULL : "expected yes or no";
+		return fg_parse_bool(value, option->target) ? NULL : "expected yes or no";
 	case FG_OPTION_TEXT:
 		fg_strings_add(&kept, value);
 		*(const char **)option->target = kept.items[kept.count - 1];

@@ -14,7 +14,7 @@ static const struct fg_setting *guarded(const struct fg_option *option)
 	const struct fg_setting *setting =
 		option->setting ? fg_setting_find(option->name, strlen(option->name)) : NULL;
 
-	return setting && setting->trust != FG_TRUST_JUDGES ? setting : NULL;
+	return setting && setting->trust != FG_TRUST_ANYONE ? setting : NULL;
 }
 
 /* NULL if the user has no home. The XDG rules say to ignore a relative path. */
@@ -89,7 +89,7 @@ static bool holds(const struct fg_option *option, const char *value)
 	if (option->type == FG_OPTION_LIST)
 		return fg_strings_have(option->target, value);
 	if (option->type == FG_OPTION_FLAG)
-		return fg_parse_truth(value, &truth) && truth == *(bool *)option->target;
+		return fg_parse_bool(value, &truth) && truth == *(bool *)option->target;
 	fg_setting_value(option, &text);
 	bool same = fg_equal(fg_buf_text(&text), value);
 
@@ -138,7 +138,7 @@ static void refuse(const struct fg_refusal *refusal, const struct fg_setting *se
 	if (!refusal->place)
 		fg_die("%s %s; to use it all the same, %s", refusal->unchanged, setting->risk,
 		       remedy);
-	if (setting->trust != FG_TRUST_GRANT)
+	if (setting->trust != FG_TRUST_USER_OPTIONAL)
 		fg_die("%s: a checkout's file cannot set '%s', because it %s; remove the line, and "
 		       "if you want the setting, %s",
 		       refusal->place, setting->name, setting->risk, remedy);

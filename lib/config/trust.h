@@ -8,12 +8,12 @@
 #include "base/text.h"
 
 enum fg_trust {
-	FG_TRUST_JUDGES, /* a checkout may give any value */
+	FG_TRUST_ANYONE, /* a checkout may give any value */
 	FG_TRUST_PATH,	 /* it may give a path that stays inside it */
 	FG_TRUST_FOLDER, /* the same for a folder that we write to, whose links must stay inside */
 	FG_TRUST_NAME,	 /* it may name one of our programs, but give no path to another */
 	FG_TRUST_USER,	 /* only the user may give it */
-	FG_TRUST_GRANT,	 /* the same, but a program can safely go on without it */
+	FG_TRUST_USER_OPTIONAL, /* the same, but a program can safely go on without it */
 };
 
 struct fg_setting {

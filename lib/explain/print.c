@@ -104,5 +104,5 @@ void fg_print_explained_record(const struct fg_subject *subject, bool full, cJSO
 	}
 	if (inquiry)
 		fg_json_set(explain, "model", inquiry);
-	fg_record_print(subject->record);
+	fg_jsonl_print(subject->record);
 }

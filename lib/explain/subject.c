@@ -72,11 +72,11 @@ static void read_tests(const char *sweep, const char *stage, fg_record_list *tes
 {
 	char *plain = fg_format("%s/%s.jsonl", sweep, stage), *packed = fg_format("%s.gz", plain);
 	const char *paths[] = { fg_exists(plain) ? plain : packed, NULL };
-	struct fg_records in;
+	struct fg_jsonl in;
 
 	if (fg_exists(*paths)) {
-		fg_records_open(&in, paths);
-		for (cJSON *record; (record = fg_records_next(&in));)
+		fg_jsonl_open(&in, paths);
+		for (cJSON *record; (record = fg_jsonl_next(&in));)
 			if (fg_json_is(record, "kind", "test"))
 				FG_PUSH(*tests, record);
 			else

@@ -84,7 +84,7 @@ static char *in_store(const struct fg_fetcher *fetcher, const char *name)
 }
 
 /* All that decides which green reports are wanted, besides the runs themselves. */
-static struct fg_digest plan_digest(const struct fg_fetcher *fetcher)
+static struct fg_sha256 plan_digest(const struct fg_fetcher *fetcher)
 {
 	const struct fg_fetch_settings *settings = fetcher->settings;
 	const fg_strings *lists[] = { &settings->workflows,	&settings->branches,
@@ -100,7 +100,7 @@ static struct fg_digest plan_digest(const struct fg_fetcher *fetcher)
 			fg_buf_addf(&text, "\n%zu %s", i, lists[i]->items[j]);
 	for (size_t i = 0; i < fetcher->quarantine.files.count; i++)
 		fg_buf_adds(&text, fetcher->quarantine.files.items[i].text);
-	struct fg_digest digest = fg_digest(text.data, text.length, 16);
+	struct fg_sha256 digest = fg_sha256(text.data, text.length, 16);
 
 	fg_buf_release(&text);
 	return digest;

@@ -48,7 +48,7 @@ static bool has_digest(const struct fg_buf *body, const char *digest)
 {
 	return !fg_starts_with(digest, "sha256:") ||
 	       fg_equal(digest + strlen("sha256:"),
-			fg_digest(fg_buf_text(body), body->length, 64).hex);
+			fg_sha256(fg_buf_text(body), body->length, 64).hex);
 }
 
 static void say_too_large(struct fg_fetcher *fetcher, const char *topic, const char *what)

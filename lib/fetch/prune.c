@@ -45,7 +45,7 @@ void fg_fetch_remove_old(const struct fg_fetcher *fetcher, const char *name, lon
 		free(path);
 	}
 	fg_strings_release(&names);
-	fg_remove_asides(folder);
+	fg_atomic_file_remove_stale(folder);
 	free(folder);
 }
 

@@ -56,7 +56,7 @@ static void keep_text(cJSON *to, const cJSON *from, const char *key, size_t limi
 	char *text =
 		fg_strndup(fg_json_text(from, key), FG_MIN(strlen(fg_json_text(from, key)), limit));
 
-	fg_json_set_known(to, key, text);
+	fg_json_set_nonempty(to, key, text);
 	free(text);
 }
 
@@ -81,7 +81,7 @@ static cJSON *vetted(const cJSON *given, const cJSON *place, fg_time time)
 		return NULL;
 	cJSON *record = fg_record_new(of_test ? "test" : "summary");
 
-	fg_json_set_known(record, "test", of_test ? test : "");
+	fg_json_set_nonempty(record, "test", of_test ? test : "");
 	fg_json_set_time(record, "as_of", time);
 	keep_text(record, given, "file", LONGEST_NAME);
 	cJSON *screen = fg_json_set(record, "screen", fg_allocated(cJSON_Duplicate(place, true)));
@@ -131,7 +131,7 @@ const char *fg_screened_read(struct fg_buf *out, const struct fg_buf *bytes,
 
 	fg_json_set_text(place, "run", run->id.text);
 	fg_json_set_text(place, "branch", run->branch);
-	fg_json_set_known(place, "commit", run->commit);
+	fg_json_set_nonempty(place, "commit", run->commit);
 	if (*web_url)
 		fg_json_set_textf(place, "url", "%s/actions/runs/%s", web_url, run->id.text);
 	if (!problem)

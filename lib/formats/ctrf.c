@@ -224,7 +224,7 @@ static void read_ctrf(struct fg_stream *in, struct fg_results *report)
 	struct fg_plain plain;
 
 	fg_plain_open(&plain, in);
-	while (!report->problem && fg_stream_look(plain.in, 1))
+	while (!report->problem && fg_stream_peek(plain.in, 1))
 		while (!report->problem && plain.in->next < plain.in->end) {
 			take_plain_text(&ctrf, &scan, plain.in);
 			take_byte(&ctrf, &scan, *plain.in->next++);
@@ -245,7 +245,7 @@ static bool is_ctrf(const struct fg_stream *in)
 	struct fg_plain head;
 
 	fg_plain_peek(&head, in);
-	fg_stream_look(head.in, 1);
+	fg_stream_peek(head.in, 1);
 	const char *text = head.in->next + strspn(head.in->next, " \t\r\n");
 	bool may = *text == '{' && (strstr(text, "\"results\"") || strstr(text, "\"CTRF\""));
 

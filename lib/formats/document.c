@@ -77,7 +77,7 @@ bool fg_document_in_view(const struct fg_stream *in, const struct fg_document_fo
 	bool found = false;
 
 	fg_plain_peek(&head, in);
-	fg_stream_look(head.in, 1);
+	fg_stream_peek(head.in, 1);
 	/* The search stops at a NUL, so it does not see into a tar file. */
 	const char *line = head.in->next + strspn(head.in->next, " \t\r\n");
 
@@ -176,7 +176,7 @@ static void read_object(struct document *document, struct fg_stream *in)
 	do
 		take_byte(document, *in->next++);
 	while (document->scan.depth && !document->report->problem &&
-	       (in->next < in->end || fg_stream_look(in, 1)));
+	       (in->next < in->end || fg_stream_peek(in, 1)));
 	if (document->scan.depth)
 		fg_refuse_cut_off(document->report, 0);
 	if (!document->report->problem)
@@ -191,10 +191,10 @@ void fg_document_read(struct fg_stream *in, const struct fg_document_format *for
 	struct fg_plain plain;
 
 	fg_plain_open(&plain, in);
-	fg_stream_look(plain.in, 1);
+	fg_stream_peek(plain.in, 1);
 	plain.in->next += strspn(plain.in->next, " \t\r\n");
-	while (!report->problem && fg_stream_look(plain.in, 1)) {
-		if (*plain.in->next == '{' && fg_stream_look(plain.in, FG_STREAM_BLOCK) &&
+	while (!report->problem && fg_stream_peek(plain.in, 1)) {
+		if (*plain.in->next == '{' && fg_stream_peek(plain.in, FG_STREAM_BLOCK) &&
 		    starts_document(plain.in->next, format))
 			read_object(&document, plain.in);
 		else

@@ -232,7 +232,7 @@ static bool is_go(const struct fg_stream *in)
 	bool found = false;
 
 	fg_plain_peek(&head, in);
-	fg_stream_look(head.in, 1);
+	fg_stream_peek(head.in, 1);
 	/* The search stops at a NUL, so it does not see into a tar file. */
 	bool may = strstr(head.in->next, "\"Action\"");
 

@@ -9,7 +9,7 @@ enum { UTF16_LONGEST = 4 };
 static ssize_t read_converted(struct fg_stream *in, char *into, size_t room)
 {
 	struct fg_plain *plain = in->source;
-	size_t held = fg_stream_look(plain->raw, UTF16_LONGEST), left = room;
+	size_t held = fg_stream_peek(plain->raw, UTF16_LONGEST), left = room;
 
 	if (held)
 		iconv(plain->converter, &plain->raw->next, &held, &into, &left);
@@ -30,7 +30,7 @@ void fg_plain_open(struct fg_plain *plain, struct fg_stream *in)
 		plain->converted = (struct fg_stream){ .read = read_converted, .source = plain };
 		plain->in = &plain->converted;
 	}
-	fg_stream_look(plain->in, strlen(FG_BOM));
+	fg_stream_peek(plain->in, strlen(FG_BOM));
 	if (fg_starts_with(plain->in->next, FG_BOM))
 		plain->in->next += strlen(FG_BOM);
 }
@@ -54,10 +54,10 @@ bool fg_plain_next(struct fg_plain *plain)
 	const char *end = NULL;
 	size_t held;
 
-	if (!fg_stream_look(in, 1))
+	if (!fg_stream_peek(in, 1))
 		return false;
 	fg_buf_cut(bytes, 0);
-	while (!end && (held = fg_stream_look(in, 1))) {
+	while (!end && (held = fg_stream_peek(in, 1))) {
 		end = memchr(in->next, '\n', held);
 		size_t length = end ? (size_t)(end - in->next) : held;
 

@@ -114,8 +114,8 @@ static struct job_name job_of(const cJSON *item)
 	const char *workflow = fg_json_text(item, "workflow"), *cell = fg_json_text(item, "cell");
 	struct job_name name = { { 0 } };
 
-	memcpy(name.text, fg_digest(workflow, strlen(workflow), NAME_DIGITS).hex, NAME_DIGITS);
-	memcpy(name.text + NAME_DIGITS, fg_digest(cell, strlen(cell), NAME_DIGITS).hex,
+	memcpy(name.text, fg_sha256(workflow, strlen(workflow), NAME_DIGITS).hex, NAME_DIGITS);
+	memcpy(name.text + NAME_DIGITS, fg_sha256(cell, strlen(cell), NAME_DIGITS).hex,
 	       NAME_DIGITS);
 	return name;
 }

@@ -150,7 +150,7 @@ static void add_flakes(cJSON *screened, const struct subject *subject)
 
 	for (size_t i = subject->flakes.count; i--;) {
 		const cJSON *flake = subject->flakes.items[i], *alias;
-		struct fg_digest signature =
+		struct fg_sha256 signature =
 			fg_signature_alias(fg_json_text(flake, "screen.signature"));
 		bool is_new = fg_map_adds_new(&signatures, signature.hex);
 
@@ -233,9 +233,9 @@ static void sum_up(const struct sum *sum, struct subject *subject, fg_record_lis
 	cJSON *screened = fg_json_set_object(record, "screened");
 
 	fg_json_set_time(screened, "as_of", sum->now);
-	fg_json_set_known(screened, "suite",
-			  filing.own ? fg_json_text(filing.state, "suite")
-				     : fg_json_text(flake, "screen.suite"));
+	fg_json_set_nonempty(screened, "suite",
+			     filing.own ? fg_json_text(filing.state, "suite")
+					: fg_json_text(flake, "screen.suite"));
 	fg_json_set_time(screened, "last_flake", time_of(flake));
 	add_flakes(screened, subject);
 	add_passes(screened, sum, subject,

@@ -37,11 +37,11 @@ static void read_start(const char *path, char start[START])
 	*start = '\0';
 	if (fd < 0)
 		return;
-	struct fg_layers *layers = fg_layers_open(fd);
-	ssize_t got = fg_layers_read(layers, start, START - 1);
+	struct fg_decompressor *layers = fg_decompressor_open(fd);
+	ssize_t got = fg_decompressor_read(layers, start, START - 1);
 
 	start[FG_MAX(got, 0)] = '\0';
-	fg_layers_close(layers);
+	fg_decompressor_close(layers);
 	close(fd);
 }
 

@@ -11,7 +11,7 @@
 
 enum { LAYER_LIMIT = 4, MAGIC = 8, UNPACK_ALLOWANCE = 8 << 20, UNPACK_RATIO = 500 };
 
-struct fg_layers {
+struct fg_decompressor {
 	int fd;
 	/* streams[0] is the file, and archives[i] unpacks streams[i - 1] into streams[i]. */
 	struct fg_stream streams[LAYER_LIMIT + 1];
@@ -52,7 +52,7 @@ struct archive *fg_new_layer(const struct fg_stream *in)
 ssize_t fg_feed_layer(struct archive *archive, void *stream, const void **block)
 {
 	struct fg_stream *in = stream;
-	size_t held = fg_stream_look(in, 1);
+	size_t held = fg_stream_peek(in, 1);
 
 	(void)archive;
 	*block = in->next;
@@ -60,13 +60,13 @@ ssize_t fg_feed_layer(struct archive *archive, void *stream, const void **block)
 	return !held && in->problem ? -1 : (la_ssize_t)held;
 }
 
-static void note(struct fg_layers *layers, const char *problem)
+static void note(struct fg_decompressor *layers, const char *problem)
 {
 	if (!*layers->problem)
 		snprintf(layers->problem, sizeof(layers->problem), "%s", problem);
 }
 
-const char *fg_layers_damage(struct fg_layers *layers, struct archive *archive)
+const char *fg_layers_damage(struct fg_decompressor *layers, struct archive *archive)
 {
 	const char *why = archive_error_string(archive);
 
@@ -79,7 +79,7 @@ const char *fg_layers_damage(struct fg_layers *layers, struct archive *archive)
 
 static ssize_t read_layer(struct fg_stream *out, char *into, size_t room)
 {
-	struct fg_layers *layers = out->source;
+	struct fg_decompressor *layers = out->source;
 	struct archive *archive = layers->archives[out - layers->streams];
 	ssize_t got = archive ? archive_read_data(archive, into, room)
 			      : fg_stream_read_fd(out, layers->fd, into, room);
@@ -93,11 +93,11 @@ static ssize_t read_layer(struct fg_stream *out, char *into, size_t room)
 	else if (between &&
 		 fg_is_text_bomb(archive_filter_bytes(archive, 0), fg_layers_packed(layers)))
 		note(layers, FG_BOMB);
-	out->problem = fg_layers_problem(layers);
+	out->problem = fg_decompressor_problem(layers);
 	return out->problem ? -1 : got;
 }
 
-static void add_layer(struct fg_layers *layers)
+static void add_layer(struct fg_decompressor *layers)
 {
 	struct fg_stream *in = &layers->streams[layers->depth++];
 	struct archive *archive = layers->archives[layers->depth] = fg_new_layer(in);
@@ -118,15 +118,15 @@ static void add_layer(struct fg_layers *layers)
 	layers->streams[layers->depth].ended = result != ARCHIVE_OK;
 }
 
-struct fg_layers *fg_layers_open(int fd)
+struct fg_decompressor *fg_decompressor_open(int fd)
 {
-	struct fg_layers *layers = fg_alloc(1, sizeof(*layers));
+	struct fg_decompressor *layers = fg_alloc(1, sizeof(*layers));
 
 	layers->fd = fd;
 	for (int i = 0; i <= LAYER_LIMIT; i++)
 		layers->streams[i] = (struct fg_stream){ .read = read_layer, .source = layers };
-	while (fg_stream_look(fg_layers_stream(layers), MAGIC) && !*layers->problem &&
-	       compression_of(fg_layers_stream(layers)->next) != ARCHIVE_FILTER_NONE) {
+	while (fg_stream_peek(fg_decompressor_stream(layers), MAGIC) && !*layers->problem &&
+	       compression_of(fg_decompressor_stream(layers)->next) != ARCHIVE_FILTER_NONE) {
 		if (layers->depth == LAYER_LIMIT)
 			note(layers, "it is compressed over 4 times; unpack it first");
 		else
@@ -135,7 +135,7 @@ struct fg_layers *fg_layers_open(int fd)
 	return layers;
 }
 
-void fg_layers_close(struct fg_layers *layers)
+void fg_decompressor_close(struct fg_decompressor *layers)
 {
 	if (!layers)
 		return;
@@ -146,14 +146,14 @@ void fg_layers_close(struct fg_layers *layers)
 	free(layers);
 }
 
-struct fg_stream *fg_layers_stream(struct fg_layers *layers)
+struct fg_stream *fg_decompressor_stream(struct fg_decompressor *layers)
 {
 	return &layers->streams[layers->depth];
 }
 
-ssize_t fg_layers_read(struct fg_layers *layers, char *into, size_t room)
+ssize_t fg_decompressor_read(struct fg_decompressor *layers, char *into, size_t room)
 {
-	struct fg_stream *out = fg_layers_stream(layers);
+	struct fg_stream *out = fg_decompressor_stream(layers);
 	size_t held = FG_MIN(room, (size_t)(out->end - out->next));
 
 	memcpy(into, out->next, held);
@@ -167,12 +167,12 @@ ssize_t fg_layers_read(struct fg_layers *layers, char *into, size_t room)
 	return *layers->problem ? -1 : (ssize_t)held;
 }
 
-const char *fg_layers_problem(const struct fg_layers *layers)
+const char *fg_decompressor_problem(const struct fg_decompressor *layers)
 {
 	return *layers->problem ? layers->problem : NULL;
 }
 
-int64_t fg_layers_packed(const struct fg_layers *layers)
+int64_t fg_layers_packed(const struct fg_decompressor *layers)
 {
 	return layers->depth ? archive_filter_bytes(layers->archives[1], -1) : -1;
 }

@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 struct archive;
-struct fg_layers;
+struct fg_decompressor;
 
 /* Whether so much text from so few compressed bytes is past the limit, and what to say then. */
 bool fg_is_text_bomb(int64_t unpacked, int64_t packed);
@@ -23,20 +23,20 @@ struct archive *fg_new_layer(const struct fg_stream *in);
 ssize_t fg_feed_layer(struct archive *archive, void *stream, const void **block);
 
 /* The descriptor stays the caller's. */
-struct fg_layers *fg_layers_open(int fd);
-void fg_layers_close(struct fg_layers *layers);
+struct fg_decompressor *fg_decompressor_open(int fd);
+void fg_decompressor_close(struct fg_decompressor *layers);
 
 /* What the innermost layer gives. */
-struct fg_stream *fg_layers_stream(struct fg_layers *layers);
+struct fg_stream *fg_decompressor_stream(struct fg_decompressor *layers);
 
-/* Fills `room` unless the bytes end. After -1, fg_layers_problem() says why. */
-ssize_t fg_layers_read(struct fg_layers *layers, char *into, size_t room);
-const char *fg_layers_problem(const struct fg_layers *layers);
+/* Fills `room` unless the bytes end. After -1, fg_decompressor_problem() says why. */
+ssize_t fg_decompressor_read(struct fg_decompressor *layers, char *into, size_t room);
+const char *fg_decompressor_problem(const struct fg_decompressor *layers);
 
 /* Why an archive that reads from these layers failed: their problem, or else its own. */
-const char *fg_layers_damage(struct fg_layers *layers, struct archive *archive);
+const char *fg_layers_damage(struct fg_decompressor *layers, struct archive *archive);
 
 /* How many of a compressed file's bytes have been used; -1 for a plain file. */
-int64_t fg_layers_packed(const struct fg_layers *layers);
+int64_t fg_layers_packed(const struct fg_decompressor *layers);
 
 #endif

@@ -47,7 +47,7 @@ const char *fg_file_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
-char *fg_resolve(const char *path)
+char *fg_realpath(const char *path)
 {
 	char *real = realpath(path, NULL);
 
@@ -184,7 +184,7 @@ static void remove_open_asides(void)
 		unlink(open_asides.items[i]);
 }
 
-static void release_aside(struct fg_aside *aside)
+static void release_aside(struct fg_atomic_file *aside)
 {
 	for (size_t i = 0; i < open_asides.count; i++)
 		if (open_asides.items[i] == aside->path)
@@ -193,7 +193,7 @@ static void release_aside(struct fg_aside *aside)
 	aside->path = NULL;
 }
 
-void fg_aside_open(struct fg_aside *aside, const char *final_path)
+void fg_atomic_file_open(struct fg_atomic_file *aside, const char *final_path)
 {
 	mode_t mask = umask(0);
 
@@ -203,27 +203,27 @@ void fg_aside_open(struct fg_aside *aside, const char *final_path)
 	aside->fd = mkstemp(aside->path);
 	if (aside->fd >= 0)
 		FG_PUSH(open_asides, aside->path);
-	fg_before_dying(remove_open_asides);
+	fg_at_die(remove_open_asides);
 	if (aside->fd < 0 || fchmod(aside->fd, 0666 & ~mask))
 		fg_die_errno("cannot write beside %s", final_path);
 }
 
-void fg_aside_close(struct fg_aside *aside, const char *final_path)
+void fg_atomic_file_close(struct fg_atomic_file *aside, const char *final_path)
 {
 	if (aside->fd >= 0 && (fsync(aside->fd) || close(aside->fd)))
 		fg_die_errno("cannot write %s", final_path);
 	aside->fd = -1;
 }
 
-void fg_aside_commit(struct fg_aside *aside, const char *final_path)
+void fg_atomic_file_commit(struct fg_atomic_file *aside, const char *final_path)
 {
-	fg_aside_close(aside, final_path);
+	fg_atomic_file_close(aside, final_path);
 	if (rename(aside->path, final_path))
 		fg_die_errno("cannot write %s", final_path);
 	release_aside(aside);
 }
 
-void fg_aside_discard(struct fg_aside *aside)
+void fg_atomic_file_discard(struct fg_atomic_file *aside)
 {
 	if (aside->fd >= 0)
 		close(aside->fd);
@@ -241,7 +241,7 @@ void fg_sync_folder(const char *path)
 	close(fd);
 }
 
-void fg_remove_asides(const char *folder)
+void fg_atomic_file_remove_stale(const char *folder)
 {
 	DIR *entries = opendir(folder);
 	const struct dirent *entry;
@@ -257,9 +257,9 @@ void fg_remove_asides(const char *folder)
 
 void fg_replace_file(const char *path, const void *bytes, size_t length)
 {
-	struct fg_aside aside;
+	struct fg_atomic_file aside;
 
-	fg_aside_open(&aside, path);
+	fg_atomic_file_open(&aside, path);
 	fg_write_all(aside.fd, path, bytes, length);
-	fg_aside_commit(&aside, path);
+	fg_atomic_file_commit(&aside, path);
 }

@@ -12,7 +12,7 @@ long fg_file_size(const char *path);
 const char *fg_file_name(const char *path);
 
 /* The absolute path with every link followed, which the caller frees. */
-char *fg_resolve(const char *path);
+char *fg_realpath(const char *path);
 
 /* What follows `folder` in `path`, going by their spelling: "" for the folder itself, NULL if it is
  * outside. */
@@ -46,23 +46,24 @@ int fg_lock_for_appending(const char *path);
  * has a name that starts with a dot; fg_die() removes it, but a program that is killed leaves it
  * behind. Use them from one thread.
  */
-struct fg_aside {
+struct fg_atomic_file {
 	int fd;
 	char *path;
 };
 
-void fg_aside_open(struct fg_aside *aside, const char *final_path);
-void fg_aside_commit(struct fg_aside *aside, const char *final_path); /* in the same folder */
-void fg_aside_discard(struct fg_aside *aside);
+void fg_atomic_file_open(struct fg_atomic_file *aside, const char *final_path);
+void fg_atomic_file_commit(struct fg_atomic_file *aside,
+			   const char *final_path); /* in the same folder */
+void fg_atomic_file_discard(struct fg_atomic_file *aside);
 
 /* Puts its bytes on disk ahead of the commit, which then cannot fail for lack of room. */
-void fg_aside_close(struct fg_aside *aside, const char *final_path);
+void fg_atomic_file_close(struct fg_atomic_file *aside, const char *final_path);
 
 /* Makes the renames in a folder last through a power cut. */
 void fg_sync_folder(const char *path);
 
 /* Removes those that were left in a folder, if it is one. No one else may be writing there. */
-void fg_remove_asides(const char *folder);
+void fg_atomic_file_remove_stale(const char *folder);
 
 /* All three steps at once. It makes missing folders. */
 void fg_replace_file(const char *path, const void *bytes, size_t length);

@@ -213,7 +213,7 @@ void fg_json_set_real(cJSON *parent, const char *key, double value)
 	fg_json_set(parent, key, cJSON_CreateNumber(strtod(digits, NULL)));
 }
 
-void fg_json_set_known(cJSON *parent, const char *key, const char *text)
+void fg_json_set_nonempty(cJSON *parent, const char *key, const char *text)
 {
 	if (*text)
 		fg_json_set_text(parent, key, text);
@@ -221,7 +221,7 @@ void fg_json_set_known(cJSON *parent, const char *key, const char *text)
 
 void fg_json_set_time(cJSON *parent, const char *key, fg_time time)
 {
-	fg_json_set_known(parent, key, fg_time_text(time).text);
+	fg_json_set_nonempty(parent, key, fg_time_text(time).text);
 }
 
 void fg_json_copy(cJSON *parent, const char *key, const cJSON *from, const char *path)

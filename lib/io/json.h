@@ -55,7 +55,7 @@ void fg_json_set_flag(cJSON *parent, const char *key, bool flag);
 void fg_json_set_real(cJSON *parent, const char *key, double value);
 
 /* These add nothing when the value is unknown: "", FG_NO_TIME, or a key that `from` lacks. */
-void fg_json_set_known(cJSON *parent, const char *key, const char *text);
+void fg_json_set_nonempty(cJSON *parent, const char *key, const char *text);
 void fg_json_set_time(cJSON *parent, const char *key, fg_time time);
 void fg_json_copy(cJSON *parent, const char *key, const cJSON *from, const char *path);
 

@@ -8,12 +8,12 @@
 
 enum { VALUE_LIMIT = 1000000 };
 
-void fg_records_open(struct fg_records *in, const char *const *paths)
+void fg_jsonl_open(struct fg_jsonl *in, const char *const *paths)
 {
-	*in = (struct fg_records){ .paths = paths };
+	*in = (struct fg_jsonl){ .paths = paths };
 }
 
-cJSON *fg_record_parse(const struct fg_lines *line)
+cJSON *fg_jsonl_parse(const struct fg_lines *line)
 {
 	cJSON *record = fg_json_parse(line->text, line->length);
 
@@ -47,7 +47,7 @@ static void check_limits(const struct fg_lines *line)
 	}
 }
 
-cJSON *fg_records_next(struct fg_records *in)
+cJSON *fg_jsonl_next(struct fg_jsonl *in)
 {
 	struct fg_lines *lines = &in->lines;
 
@@ -64,7 +64,7 @@ cJSON *fg_records_next(struct fg_records *in)
 			continue;
 		if (lines->length > VALUE_LIMIT)
 			check_limits(lines);
-		cJSON *record = fg_record_parse(lines);
+		cJSON *record = fg_jsonl_parse(lines);
 
 		if (record)
 			return record;
@@ -77,15 +77,15 @@ cJSON *fg_records_next(struct fg_records *in)
 	}
 }
 
-void fg_records_need(const struct fg_records *in, const cJSON *record, const char *key,
-		     const char *stage)
+void fg_jsonl_require(const struct fg_jsonl *in, const cJSON *record, const char *key,
+		      const char *stage)
 {
 	if (!fg_json_get(record, key))
 		fg_lines_die(&in->lines, "this record has no '%s'; it should come from %s", key,
 			     stage);
 }
 
-void fg_record_print(const cJSON *record)
+void fg_jsonl_print(const cJSON *record)
 {
 	char *text = fg_allocated(cJSON_PrintUnformatted(record));
 

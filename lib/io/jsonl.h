@@ -6,25 +6,25 @@
 #include "io/json.h"
 #include "io/lines.h"
 
-struct fg_records {
+struct fg_jsonl {
 	struct fg_lines lines; /* the place of the last record, for fg_lines_die() */
 	const char *const *paths;
 };
 
 /* `paths` ends with NULL, as from fg_input_paths(). */
-void fg_records_open(struct fg_records *in, const char *const *paths);
+void fg_jsonl_open(struct fg_jsonl *in, const char *const *paths);
 
 /* The next record, which the caller deletes; NULL after the last. A bad line ends the program. */
-cJSON *fg_records_next(struct fg_records *in);
+cJSON *fg_jsonl_next(struct fg_jsonl *in);
 
 /* The object on the current line, or NULL if it holds anything else. */
-cJSON *fg_record_parse(const struct fg_lines *line);
+cJSON *fg_jsonl_parse(const struct fg_lines *line);
 
 /* Dies unless the record just read has `key`, naming the `stage` that adds it. */
-void fg_records_need(const struct fg_records *in, const cJSON *record, const char *key,
-		     const char *stage);
+void fg_jsonl_require(const struct fg_jsonl *in, const cJSON *record, const char *key,
+		      const char *stage);
 
-void fg_record_print(const cJSON *record);
+void fg_jsonl_print(const cJSON *record);
 
 /* Whether it comes from fg-screen, and not from the history. */
 bool fg_record_is_screened(const cJSON *record);

@@ -37,7 +37,7 @@ static void read_block(void *task, void *context)
 	const struct fg_lines *in = context;
 	struct block *block = task;
 
-	block->length = fg_layers_read(in->layers, block->data, block->room);
+	block->length = fg_decompressor_read(in->layers, block->data, block->room);
 	block->packed = fg_layers_packed(in->layers);
 	block->has_nul = block->length > 0 && memchr(block->data, '\0', (size_t)block->length);
 }
@@ -81,7 +81,7 @@ static void fill(struct fg_lines *in)
 	else
 		read_block(&fresh, in);
 	if (fresh.length < 0)
-		fg_die("%s: %s", in->name, fg_layers_problem(in->layers));
+		fg_die("%s: %s", in->name, fg_decompressor_problem(in->layers));
 	in->unpacked += fresh.length;
 	refuse_bomb(in, fresh.packed);
 	in->drained = fresh.length == 0;
@@ -131,11 +131,11 @@ static bool is_whole_segment(const struct fg_lines *in)
 {
 	const char *name = fg_file_name(in->name);
 
-	if (!fg_is_digest_name(name, ".tsv.zst"))
+	if (!fg_sha256_is_file_name(name, ".tsv.zst"))
 		return false;
-	if (fg_starts_with(name, fg_digest_fd(in->fd, in->name).hex))
+	if (fg_starts_with(name, fg_sha256_fd(in->fd, in->name).hex))
 		return true;
-	char *path = fg_resolve(in->name);
+	char *path = fg_realpath(in->name);
 
 	if (strstr(path, "/observations/"))
 		fg_die("%s is damaged: its checksum is not its name; run fg-store check", in->name);
@@ -155,7 +155,7 @@ void fg_lines_open(struct fg_lines *in, const char *path)
 	if (S_ISDIR(status.st_mode))
 		fg_die("%s: this is a folder; name the files in it", in->name);
 	in->is_segment = is_whole_segment(in);
-	in->layers = fg_layers_open(in->fd);
+	in->layers = fg_decompressor_open(in->fd);
 	fill(in);
 	check_start(in);
 }
@@ -205,7 +205,7 @@ void fg_lines_close(struct fg_lines *in)
 		free(in->ahead);
 		in->ahead = NULL;
 	}
-	fg_layers_close(in->layers);
+	fg_decompressor_close(in->layers);
 	close(in->fd);
 	fg_buf_release(&in->pending);
 	in->layers = NULL;

@@ -18,7 +18,7 @@ struct fg_lines {
 	bool nul_ahead;	  /* if false, there is no NUL byte within the line */
 	bool had_cr;	  /* its end was CRLF or CR, which we never write */
 
-	struct fg_layers *layers;
+	struct fg_decompressor *layers;
 	int fd;
 	struct fg_read_ahead *ahead;
 	struct fg_buf pending;

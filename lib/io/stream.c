@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-size_t fg_stream_look(struct fg_stream *stream, size_t wanted)
+size_t fg_stream_peek(struct fg_stream *stream, size_t wanted)
 {
 	if (!stream->block)
 		stream->next = stream->end = stream->block =

@@ -19,7 +19,7 @@ struct fg_stream {
 };
 
 /* Brings at least `wanted` bytes into view, unless fewer are left. Returns how many are in view. */
-size_t fg_stream_look(struct fg_stream *stream, size_t wanted);
+size_t fg_stream_peek(struct fg_stream *stream, size_t wanted);
 void fg_stream_release(struct fg_stream *stream);
 
 /* The body of a `read` whose bytes come from a descriptor. */

@@ -65,7 +65,7 @@ static void print_text(const struct fg_survey *survey)
 static void print_json(const struct fg_survey *survey)
 {
 	for (size_t i = 0; i < survey->records.count; i++)
-		fg_record_print(survey->records.items[i]);
+		fg_jsonl_print(survey->records.items[i]);
 }
 
 static void put_annotation_line(const char *label, const char *text)
@@ -178,7 +178,7 @@ static void print_sarif(const struct fg_survey *survey)
 
 	for (size_t i = 0; i < survey->records.count; i++)
 		add_sarif_result(results, survey->records.items[i]);
-	fg_record_print(log);
+	fg_jsonl_print(log);
 	cJSON_Delete(log);
 }
 

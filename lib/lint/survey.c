@@ -67,9 +67,9 @@ static void add_finding(struct fg_survey *survey, const struct checked *file,
 	fg_json_set_text(record, "severity", fg_severity_names[finding->severity]);
 	fg_json_set_text(record, "file", file->path);
 	fg_json_set_count(record, "line", line);
-	fg_json_set_known(record, "test", finding->test);
+	fg_json_set_nonempty(record, "test", finding->test);
 	fg_json_set_text(record, "message", finding->message);
-	fg_json_set_known(record, "suggestion", finding->suggestion);
+	fg_json_set_nonempty(record, "suggestion", finding->suggestion);
 	fg_json_set_text(record, "source", "lint");
 	FG_PUSH(survey->records, record);
 }

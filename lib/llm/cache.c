@@ -22,7 +22,7 @@ char *fg_cache_path(const struct fg_endpoint *to, const struct fg_outgoing *prom
 		fg_buf_adds(&all, parts[i]);
 	}
 	char *path =
-		fg_format("%s/%s.json", settings->cache, fg_digest(all.data, all.length, 40).hex);
+		fg_format("%s/%s.json", settings->cache, fg_sha256(all.data, all.length, 40).hex);
 
 	fg_buf_release(&all);
 	return path;

@@ -30,7 +30,7 @@ void fg_json_set_redacted(cJSON *record, const char *key, const char *text)
 	struct fg_buf cleared = { 0 };
 
 	fg_buf_add_redacted(&cleared, text);
-	fg_json_set_known(record, key, fg_buf_text(&cleared));
+	fg_json_set_nonempty(record, key, fg_buf_text(&cleared));
 	fg_buf_release(&cleared);
 }
 

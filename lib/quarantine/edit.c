@@ -125,7 +125,7 @@ void fg_quarantine_edits_apply(struct fg_quarantine_edits *edits)
 {
 	const struct fg_quarantine_edit *all = edits->all.items;
 
-	fg_remove_asides(edits->root); /* or git would commit what a killed run left */
+	fg_atomic_file_remove_stale(edits->root); /* or git would commit what a killed run left */
 	for (size_t first = 0, end; first < edits->all.count; first = end) {
 		end = fg_quarantine_edits_next_file(edits, first);
 		edit_file(edits->root, all + first, all + end);

@@ -323,13 +323,13 @@ static bool signature_covers(const char *listed, const char *test,
 {
 	enum fg_signature_kind kind = fg_signature_kind(failure->signatures, listed);
 
-	if (kind == FG_OF_WHOLE)
+	if (kind == FG_SIGNATURE_FULL)
 		return true;
 	/*
 	 * Only the history can tie a failure to a signature that it does not show, as when its row
 	 * has no detail, or to version 1 if it is not the first of its test case.
 	 */
-	if (kind == FG_SIGNATURE_KINDS || (kind == FG_OF_VERSION_1 && failure->signatures->further))
+	if (kind == FG_SIGNATURE_KINDS || (kind == FG_SIGNATURE_V1 && failure->signatures->further))
 		return seen(failure, test, listed) == FG_SEEN_THIS;
 	return seen(failure, test, listed) != FG_SEEN_OTHERS;
 }
@@ -413,7 +413,7 @@ char *fg_quarantine_file_name(const char *id)
 
 	tail += *tail == '-';
 	char *name = fg_format("%s%s%s.txt", tail, !*tail || fg_ends_with(tail, "-") ? "" : "-",
-			       fg_digest(test, strlen(test), 12).hex);
+			       fg_sha256(test, strlen(test), 12).hex);
 
 	fg_buf_release(&words);
 	free(test);

@@ -64,7 +64,7 @@ enum fg_quarantine_seen {
 
 /* One failure, and what the history knows of it. */
 struct fg_quarantine_failure {
-	const struct fg_known_signatures *signatures;
+	const struct fg_reported_failure *signatures;
 
 	/*
 	 * Whether this is among the test's past failures that have the `listed` signature, of

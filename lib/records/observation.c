@@ -111,7 +111,7 @@ bool fg_row_fork(const struct fg_table *row)
 	const struct fg_field *value = &row->values[FG_COL_FORK];
 	bool fork = false;
 
-	if (value->length && !fg_parse_truth(value->text, &fork))
+	if (value->length && !fg_parse_bool(value->text, &fork))
 		fg_table_reject(row, FG_COL_FORK, "expected 1, 0 or nothing");
 	return fork;
 }

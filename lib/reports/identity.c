@@ -87,7 +87,7 @@ void fg_test_id(struct fg_buf *id, const char *path, const char *classname, cons
 	add_part(id, name);
 	if (id->length <= ID_LIMIT)
 		return;
-	struct fg_digest digest = fg_digest(id->data, id->length, HASH_DIGITS);
+	struct fg_sha256 digest = fg_sha256(id->data, id->length, HASH_DIGITS);
 
 	fg_buf_cut(id, fg_utf8_clip(id->data, id->length, ID_LIMIT - HASH_DIGITS - 1));
 	fg_buf_addf(id, "~%s", digest.hex);

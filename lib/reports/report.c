@@ -31,7 +31,7 @@ static const struct {
 
 const struct fg_reader *fg_reader_for(struct fg_stream *in)
 {
-	fg_stream_look(in, FG_STREAM_BLOCK);
+	fg_stream_peek(in, FG_STREAM_BLOCK);
 	for (size_t i = 0; i < FG_FORMATS; i++)
 		if (formats[i].reader->recognises(in))
 			return formats[i].reader;

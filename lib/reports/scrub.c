@@ -157,7 +157,7 @@ size_t fg_scrub(struct fg_stream *in, struct fg_scrubber *scrubber, char *out, s
 {
 	size_t used = 0, held;
 
-	while (room - used >= FG_SCRUB_ROOM && (held = fg_stream_look(in, LOOKAHEAD))) {
+	while (room - used >= FG_SCRUB_ROOM && (held = fg_stream_peek(in, LOOKAHEAD))) {
 		size_t most = FG_MIN(held - !in->ended, room - used);
 		size_t size = sound_length(in->next, most, scrubber);
 		const char *instead = size ? NULL : look_at(in, scrubber, &size);

@@ -17,10 +17,10 @@ static bool is_among(const fg_strings *tests, const char *test)
 
 static void read_records(fg_record_list *list, const struct fg_args *args, const fg_strings *only)
 {
-	struct fg_records in;
+	struct fg_jsonl in;
 
-	fg_records_open(&in, fg_input_paths(args));
-	for (cJSON *record; (record = fg_records_next(&in)) != NULL;) {
+	fg_jsonl_open(&in, fg_input_paths(args));
+	for (cJSON *record; (record = fg_jsonl_next(&in)) != NULL;) {
 		if (fg_record_is_test(record) && !*fg_json_text(record, "test"))
 			fg_lines_die(&in.lines, "a test's record needs its id in 'test'");
 		if (!only->count ||
@@ -95,7 +95,7 @@ int fg_examine_gathered(const struct fg_gathering *gathering,
 		if (status && worst != FG_EXIT_NO)
 			worst = status;
 		if (print)
-			fg_record_print(record);
+			fg_jsonl_print(record);
 		fg_finish(worst); /* an interrupt must not lose it */
 	}
 	return worst;

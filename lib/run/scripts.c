@@ -82,7 +82,7 @@ static void anchor(char **word, const char *checkout, fg_strings *kept)
 	char *real = fg_starts_with(*word, "../") ? realpath(*word, NULL) : NULL;
 
 	if (real && !fg_is_folder(real) && !fg_path_is_below(real, checkout)) {
-		char *here = fg_resolve(".");
+		char *here = fg_realpath(".");
 
 		*word = fg_format("%s/%s", here, *word);
 		FG_PUSH(*kept, *word);

@@ -48,7 +48,7 @@ static void start_janitor(struct fg_worktree *tree, const char *scratch)
 /* The root keeps its name, from which some tools take the project's. */
 static void make_top(struct fg_worktree *tree)
 {
-	char *parent = fg_resolve(fg_temporary_folder());
+	char *parent = fg_realpath(fg_temporary_folder());
 	char *scratch = fg_format("%s/flakeguard-worktree.XXXXXX", parent);
 	sigset_t all, before;
 
@@ -66,7 +66,7 @@ static void make_top(struct fg_worktree *tree)
 
 static char *repository_path(const char *question)
 {
-	char *path = fg_git_about(question), *real = fg_resolve(path);
+	char *path = fg_git_about(question), *real = fg_realpath(path);
 
 	free(path);
 	return real;
@@ -124,7 +124,7 @@ static char *link_from_root(const char *checkout, const char *path)
 	if (!fg_exists(path))
 		fg_die("cannot link '%s': it does not exist", path);
 	char *for_folder = fg_strdup(path), *for_name = fg_strdup(path);
-	char *folder = fg_resolve(dirname(for_folder));
+	char *folder = fg_realpath(dirname(for_folder));
 	const char *name = basename(for_name);
 	char *whole = fg_format("%s/%s", folder, name);
 
@@ -180,7 +180,7 @@ void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_supplie
 	}
 	warned = true;
 	make_top(tree);
-	char *here = fg_resolve(".");
+	char *here = fg_realpath(".");
 
 	tree->folder = fg_format("%s%s", tree->top, here + strlen(tree->checkout));
 	free(here);

@@ -85,7 +85,7 @@ struct turn {
 
 /* Which failures to look for. What is NULL stands for any. */
 struct wanted {
-	const struct fg_known_signatures *failure;
+	const struct fg_reported_failure *failure;
 	const char *listed; /* a signature of any kind */
 };
 
@@ -160,7 +160,7 @@ static bool has_flaked(const struct fg_earlier *earlier, const char *test, struc
 }
 
 bool fg_earlier_flaked(const struct fg_earlier *earlier, const char *test,
-		       const struct fg_known_signatures *failure, long max_streak)
+		       const struct fg_reported_failure *failure, long max_streak)
 {
 	return has_flaked(earlier, test, (struct wanted){ .failure = failure }, max_streak);
 }
@@ -179,7 +179,7 @@ static enum fg_quarantine_seen seen(const struct fg_quarantine_failure *failure,
 }
 
 struct fg_quarantine_failure fg_earlier_failure(const struct fg_earlier *earlier,
-						const struct fg_known_signatures *signatures)
+						const struct fg_reported_failure *signatures)
 {
 	return (struct fg_quarantine_failure){ signatures, seen, earlier };
 }

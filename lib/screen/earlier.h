@@ -21,11 +21,11 @@ void fg_earlier_arrange(struct fg_earlier *earlier);
  * break, and no flake. A NULL failure stands for any.
  */
 bool fg_earlier_flaked(const struct fg_earlier *earlier, const char *test,
-		       const struct fg_known_signatures *failure, long max_streak);
+		       const struct fg_reported_failure *failure, long max_streak);
 
 /* The failure, with this history to narrow the lines that cover more than it. */
 struct fg_quarantine_failure fg_earlier_failure(const struct fg_earlier *earlier,
-						const struct fg_known_signatures *signatures);
+						const struct fg_reported_failure *signatures);
 
 /* How many runs in a row it has just failed, on the mainline or on this branch. */
 long fg_earlier_streak(const struct fg_earlier *earlier, const char *test, const char *cell);

@@ -58,7 +58,7 @@ static void say_why_not_covered(struct ruling *ruling, const struct fg_quarantin
 	else if (failure && fg_quarantine_match(list, test, cell, NULL))
 		say(ruling, NOTE, "other_signature",
 		    "It is quarantined, but not for this failure (signature %s).",
-		    failure->signatures->own.of[FG_OF_WHOLE].text);
+		    failure->signatures->own.of[FG_SIGNATURE_FULL].text);
 	else if (fg_quarantine_first(list, test))
 		say(ruling, NOTE, "other_cell", "It is quarantined, but not in %s%s.",
 		    *cell ? "the cell " : "an unnamed cell", cell);
@@ -439,13 +439,13 @@ static void set_tamed(cJSON *parent, const char *key, const char *text, size_t l
 {
 	char *tamed = fg_sanitize(text, limit);
 
-	fg_json_set_known(parent, key, tamed);
+	fg_json_set_nonempty(parent, key, tamed);
 	free(tamed);
 }
 
 static void set_signature(cJSON *screen, const struct fg_signatures *failure)
 {
-	const char *signature = failure->of[FG_OF_WHOLE].text;
+	const char *signature = failure->of[FG_SIGNATURE_FULL].text;
 
 	fg_json_set_text(screen, "signature", signature);
 	cJSON *aliases = fg_json_set_array(screen, "aliases");
@@ -464,7 +464,7 @@ cJSON *fg_screening_judge(struct fg_screening *screening, const struct fg_outcom
 	rule(&ruling);
 	fg_json_set_text(record, "test", outcome->test);
 	fg_json_set_time(record, "as_of", screening->run.time);
-	fg_json_set_known(record, "file", outcome->file ? outcome->file : "");
+	fg_json_set_nonempty(record, "file", outcome->file ? outcome->file : "");
 	cJSON *screen = fg_json_set_object(record, "screen");
 
 	fg_json_set_text(screen, "result",

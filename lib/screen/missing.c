@@ -160,7 +160,7 @@ void fg_missing_find(struct fg_screening *screening, cJSON *missing)
 			cJSON *entry = fg_json_set_object(missing, NULL);
 
 			fg_json_set_text(entry, "test", lost.items[i].test);
-			fg_json_set_known(entry, "cell", cell);
+			fg_json_set_nonempty(entry, "cell", cell);
 			fg_json_set_text(entry, "how", skipped ? "skipped" : "removed");
 		}
 		free(lost.items);

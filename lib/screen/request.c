@@ -259,7 +259,7 @@ static void show(const fg_record_list *records, bool json)
 	if (!json)
 		fg_show_screening(records);
 	for (size_t i = 0; json && i < records->count; i++)
-		fg_record_print(records->items[i]);
+		fg_jsonl_print(records->items[i]);
 }
 
 int fg_screen_request_run(const struct fg_screen_request *request)

@@ -120,7 +120,7 @@ static void add_row(struct fg_screened_run *run, const struct fg_table *row)
 	if (try.status != FG_PASS) {
 		try.message = fg_strdup(row->values[FG_COL_MESSAGE].text);
 		try.detail = fg_strdup(row->values[FG_COL_DETAIL].text);
-		fg_know_failures(&try.failures, try.message, try.detail);
+		fg_sign_reported_failures(&try.failures, try.message, try.detail);
 	}
 	note_file_and_order(outcome, row->values[FG_COL_FILE].text, try.status == FG_PASS);
 	add_try(outcome, try);

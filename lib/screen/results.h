@@ -11,7 +11,7 @@ struct fg_try {
 	long attempt, number;
 	enum fg_status status; /* never a skip */
 	bool cached;
-	fg_known_failures failures; /* these three are for a failure */
+	fg_reported_failures failures; /* these three are for a failure */
 	char *message, *detail;
 };
 

@@ -14,10 +14,10 @@ void fg_screening_add_place(const struct fg_screening *screening, cJSON *screen,
 
 	fg_json_set_text(screen, "suite", *suite ? suite : "default");
 	for (size_t i = 0; i < FG_LENGTH(columns); i++)
-		fg_json_set_known(screen, fg_observation_columns[columns[i]].name,
-				  run->job[columns[i]]);
+		fg_json_set_nonempty(screen, fg_observation_columns[columns[i]].name,
+				     run->job[columns[i]]);
 	fg_json_set_count(screen, "attempt", FG_MAX(run->attempt, 1));
-	fg_json_set_known(screen, "cell", cell);
+	fg_json_set_nonempty(screen, "cell", cell);
 	fg_json_set_flag(screen, "fork", run->fork);
 }
 

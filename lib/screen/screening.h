@@ -23,7 +23,7 @@ struct fg_screening {
 	long reruns;	    /* tests that have been run again */
 	long rates_checked; /* tests that passed a retry, and were run again to see their rate */
 	bool needs_suite;   /* there is a doubt that only another run of the suite can settle */
-	struct fg_digest fingerprint;
+	struct fg_sha256 fingerprint;
 	const char *edited;	/* since the results were written */
 	fg_record_list records; /* the summary, then each test that failed at all */
 	cJSON *problems;	/* in the summary */

@@ -229,7 +229,7 @@ static void run_again(struct proof *proof)
 {
 	struct fg_screening *screening = proof->screening;
 	long most = screening->settings.quarantine_reruns;
-	struct fg_digest before = fg_work_fingerprint(&screening->work);
+	struct fg_sha256 before = fg_work_fingerprint(&screening->work);
 
 	while (proof->runs < (most ? most : USUAL_RERUNS) && !proof->proved && !proof->problem)
 		run_once_more(proof);

@@ -298,7 +298,7 @@ const char *fg_work_edited_since(struct fg_work *work)
 	return edited;
 }
 
-struct fg_digest fg_work_fingerprint(struct fg_work *work)
+struct fg_sha256 fg_work_fingerprint(struct fg_work *work)
 {
 	struct fg_git *git = &work->change->git;
 	const fg_strings *files = files_of(work);
@@ -306,9 +306,9 @@ struct fg_digest fg_work_fingerprint(struct fg_work *work)
 
 	if (work->change->in_git) {
 		fg_git(git, "ls-files", "--stage", NULL);
-		fg_buf_adds(&state, fg_digest(fg_buf_text(&git->out), git->out.length, 64).hex);
+		fg_buf_adds(&state, fg_sha256(fg_buf_text(&git->out), git->out.length, 64).hex);
 		fg_git(git, "diff", "--no-ext-diff", "--no-textconv", "--full-index", NULL);
-		fg_buf_adds(&state, fg_digest(fg_buf_text(&git->out), git->out.length, 64).hex);
+		fg_buf_adds(&state, fg_sha256(fg_buf_text(&git->out), git->out.length, 64).hex);
 	}
 	for (size_t i = work->tracked; i < files->count; i++) {
 		char *real = fg_change_real_path(work->change, files->items[i]);
@@ -317,7 +317,7 @@ struct fg_digest fg_work_fingerprint(struct fg_work *work)
 			fg_read_file(real, &state);
 		free(real);
 	}
-	struct fg_digest digest = fg_digest(fg_buf_text(&state), state.length, 64);
+	struct fg_sha256 digest = fg_sha256(fg_buf_text(&state), state.length, 64);
 
 	fg_buf_release(&state);
 	return digest;

@@ -51,7 +51,7 @@ void fg_work_note_results(struct fg_work *work, const char *path);
 const char *fg_work_edited_since(struct fg_work *work);
 
 /* It differs if a tracked file or a changed source file does. */
-struct fg_digest fg_work_fingerprint(struct fg_work *work);
+struct fg_sha256 fg_work_fingerprint(struct fg_work *work);
 void fg_work_release(struct fg_work *work);
 
 #endif

@@ -12,8 +12,8 @@ static struct fg_signature version_2(const char *message, const char *detail)
 {
 	struct fg_buf text = { 0 };
 
-	fg_describe_failure(&text, message, detail);
-	struct fg_signature signature = fg_hash_signature(2, &text);
+	fg_signature_v2_text(&text, message, detail);
+	struct fg_signature signature = fg_signature_hash(2, &text);
 
 	fg_buf_release(&text);
 	return signature;
@@ -99,13 +99,13 @@ struct fg_signature fg_signature(const char *message, const char *detail)
 	fg_signed_failures failures = { 0 };
 
 	fg_sign_failures(&failures, message, detail);
-	struct fg_signature signature = failures.items[0].of[FG_OF_WHOLE];
+	struct fg_signature signature = failures.items[0].of[FG_SIGNATURE_FULL];
 
 	free(failures.items);
 	return signature;
 }
 
-void fg_know_failures(fg_known_failures *out, const char *message, const char *detail)
+void fg_sign_reported_failures(fg_reported_failures *out, const char *message, const char *detail)
 {
 	fg_signed_failures own = { 0 }, stored = { 0 };
 	struct fg_signature raw = fg_signature_v1_as_is(message);
@@ -113,7 +113,7 @@ void fg_know_failures(fg_known_failures *out, const char *message, const char *d
 	fg_sign_failures(&own, message, detail);
 	sign_as_stored(&stored, message, detail);
 	for (size_t i = 0; i < own.count; i++)
-		FG_PUSH(*out, (struct fg_known_signatures){ own.items[i],
+		FG_PUSH(*out, (struct fg_reported_failure){ own.items[i],
 							    i < stored.count ? stored.items[i]
 									     : own.items[i],
 							    raw, i > 0 });
@@ -121,25 +121,26 @@ void fg_know_failures(fg_known_failures *out, const char *message, const char *d
 	free(own.items);
 }
 
-enum fg_signature_kind fg_signature_kind(const struct fg_known_signatures *failure,
+enum fg_signature_kind fg_signature_kind(const struct fg_reported_failure *failure,
 					 const char *signature)
 {
 	for (enum fg_signature_kind kind = 0; kind < FG_SIGNATURE_KINDS; kind++)
 		if (fg_equal(failure->own.of[kind].text, signature) ||
 		    fg_equal(failure->stored.of[kind].text, signature))
 			return kind;
-	return fg_equal(failure->raw.text, signature) ? FG_OF_VERSION_1 : FG_SIGNATURE_KINDS;
+	return fg_equal(failure->raw.text, signature) ? FG_SIGNATURE_V1 : FG_SIGNATURE_KINDS;
 }
 
-bool fg_same_failure(const struct fg_known_signatures *failure, const struct fg_signatures *seen)
+bool fg_same_failure(const struct fg_reported_failure *failure, const struct fg_signatures *seen)
 {
-	return fg_signature_kind(failure, seen->of[FG_OF_WHOLE].text) <= FG_OF_MESSAGE ||
-	       fg_signature_kind(failure, seen->of[FG_OF_MESSAGE].text) == FG_OF_WHOLE;
+	return fg_signature_kind(failure, seen->of[FG_SIGNATURE_FULL].text) <=
+		       FG_SIGNATURE_MESSAGE ||
+	       fg_signature_kind(failure, seen->of[FG_SIGNATURE_MESSAGE].text) == FG_SIGNATURE_FULL;
 }
 
-struct fg_digest fg_signature_alias(const char *signature)
+struct fg_sha256 fg_signature_alias(const char *signature)
 {
-	return fg_digest(signature, strlen(signature), 8);
+	return fg_sha256(signature, strlen(signature), 8);
 }
 
 bool fg_has_any_alias(const cJSON *list, const cJSON *aliases)

@@ -24,9 +24,9 @@ void fg_failure_texts_release(struct fg_failure_texts *texts);
 
 /* Each tells less apart than the one before. */
 enum fg_signature_kind {
-	FG_OF_WHOLE,   /* version 2: the signature that is shown and stored */
-	FG_OF_MESSAGE, /* what a row without its detail would have */
-	FG_OF_VERSION_1,
+	FG_SIGNATURE_FULL,    /* version 2: the signature that is shown and stored */
+	FG_SIGNATURE_MESSAGE, /* what a row without its detail would have */
+	FG_SIGNATURE_V1,
 	FG_SIGNATURE_KINDS
 };
 
@@ -44,29 +44,29 @@ void fg_sign_failures(fg_signed_failures *out, const char *message, const char *
 struct fg_signature fg_signature(const char *message, const char *detail);
 
 /* One failure, straight from a report. For most the three parts agree. */
-struct fg_known_signatures {
+struct fg_reported_failure {
 	struct fg_signatures own;
 	struct fg_signatures stored; /* without the values of this process's secret variables */
 	struct fg_signature raw;     /* version 1 with its secrets, which release 0.1 wrote */
 	bool further;		     /* it is not the first of its test case */
 };
 
-typedef FG_ARRAY(struct fg_known_signatures) fg_known_failures;
+typedef FG_ARRAY(struct fg_reported_failure) fg_reported_failures;
 
-void fg_know_failures(fg_known_failures *out, const char *message, const char *detail);
+void fg_sign_reported_failures(fg_reported_failures *out, const char *message, const char *detail);
 
 /* As which kind the failure has this signature; FG_SIGNATURE_KINDS if it has not. */
-enum fg_signature_kind fg_signature_kind(const struct fg_known_signatures *failure,
+enum fg_signature_kind fg_signature_kind(const struct fg_reported_failure *failure,
 					 const char *signature);
 
 /* Whether the two are one failure, as far as can be told where either has no detail. */
-bool fg_same_failure(const struct fg_known_signatures *failure, const struct fg_signatures *seen);
+bool fg_same_failure(const struct fg_reported_failure *failure, const struct fg_signatures *seen);
 
 /*
  * A signature as tickets' markers keep it. Records list a failure's other signatures in this form,
  * which nobody will mistake for one to put on a quarantine line.
  */
-struct fg_digest fg_signature_alias(const char *signature);
+struct fg_sha256 fg_signature_alias(const char *signature);
 
 /* Whether a marker's list holds any of the `aliases` of a record. */
 bool fg_has_any_alias(const cJSON *list, const cJSON *aliases);

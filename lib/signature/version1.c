@@ -27,7 +27,7 @@ static size_t colour_length(const char *text)
 }
 
 /* A Python traceback names its exception after the indented frames. */
-const char *fg_skip_traceback(const char *message)
+const char *fg_signature_skip_traceback(const char *message)
 {
 	if (!fg_starts_with(message, "Traceback (most recent call last):"))
 		return message;
@@ -37,7 +37,7 @@ const char *fg_skip_traceback(const char *message)
 	return message;
 }
 
-void fg_add_gist(struct fg_buf *gist, const char *at)
+void fg_signature_add_first_line(struct fg_buf *gist, const char *at)
 {
 	while (*at && gist->length < GIST_LIMIT) {
 		size_t plain = FG_MIN(strcspn(at, " \t\n\v\f\r#\x1b"), GIST_LIMIT - gist->length);
@@ -239,7 +239,7 @@ static size_t long_quote_length(const char *text, const char *at)
 	return earlier == 2 && length > LONG_QUOTE ? length + (at[length] == '"') : 0;
 }
 
-void fg_add_masked_words(struct fg_buf *masked, const char *text)
+void fg_signature_mask_line(struct fg_buf *masked, const char *text)
 {
 	for (const char *at = text; *at;) {
 		at += package_length(text, at);
@@ -285,8 +285,8 @@ static void add_masked(struct fg_buf *out, const char *message)
 	struct fg_buf gist = { 0 }, masked = { 0 };
 	size_t start = out->length;
 
-	fg_add_gist(&gist, fg_skip_traceback(message));
-	fg_add_masked_words(&masked, fg_buf_text(&gist));
+	fg_signature_add_first_line(&gist, fg_signature_skip_traceback(message));
+	fg_signature_mask_line(&masked, fg_buf_text(&gist));
 	const char *text = fg_buf_text(&masked);
 
 	for (const char *at = text; *at && out->length - start < MASKED_LIMIT;) {
@@ -309,11 +309,11 @@ void fg_buf_add_masked(struct fg_buf *out, const char *message)
 	fg_buf_release(&cleared);
 }
 
-struct fg_signature fg_hash_signature(int version, const struct fg_buf *text)
+struct fg_signature fg_signature_hash(int version, const struct fg_buf *text)
 {
 	struct fg_signature signature = { { (char)('0' + version), ':' } };
 
-	memcpy(signature.text + 2, fg_digest(fg_buf_text(text), text->length, 16).hex, 16);
+	memcpy(signature.text + 2, fg_sha256(fg_buf_text(text), text->length, 16).hex, 16);
 	return signature;
 }
 
@@ -322,7 +322,7 @@ static struct fg_signature sign(void (*mask)(struct fg_buf *, const char *), con
 	struct fg_buf masked = { 0 };
 
 	mask(&masked, message);
-	struct fg_signature signature = fg_hash_signature(1, &masked);
+	struct fg_signature signature = fg_signature_hash(1, &masked);
 
 	fg_buf_release(&masked);
 	return signature;

@@ -24,14 +24,14 @@ void fg_buf_add_masked(struct fg_buf *out, const char *message);
 /* Version 2 builds on these. */
 
 /* What follows the frames of a Python traceback; any other message, whole. */
-const char *fg_skip_traceback(const char *message);
+const char *fg_signature_skip_traceback(const char *message);
 
 /* Adds the first line, and the next one too after a line that only announces it with a colon. */
-void fg_add_gist(struct fg_buf *gist, const char *at);
+void fg_signature_add_first_line(struct fg_buf *gist, const char *at);
 
 /* Adds one line, without its numbers, dates, ids, packages and folders. `masked` is empty. */
-void fg_add_masked_words(struct fg_buf *masked, const char *text);
+void fg_signature_mask_line(struct fg_buf *masked, const char *text);
 
-struct fg_signature fg_hash_signature(int version, const struct fg_buf *text);
+struct fg_signature fg_signature_hash(int version, const struct fg_buf *text);
 
 #endif

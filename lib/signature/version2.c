@@ -141,7 +141,7 @@ static char *masked(const char *line)
 	char *plain = fg_failure_without(FG_FIND_SHORTENED_TEXT, reworded);
 	struct fg_buf words = { 0 }, out = { 0 };
 
-	fg_add_masked_words(&words, plain);
+	fg_signature_mask_line(&words, plain);
 	for (const char *at = fg_buf_text(&words); *at && out.length < LINE_LIMIT;) {
 		if (strchr("[({", *at))
 			at += add_bracketed(&out, at);
@@ -182,14 +182,14 @@ static void add_error(struct reading *reading, const char *line)
 static void read_lines(struct reading *reading, fg_strings *lines, const char *text, size_t wanted)
 {
 	struct fg_buf gist = { 0 };
-	char *copy = fg_strdup(fg_skip_traceback(text)), *rest = copy;
+	char *copy = fg_strdup(fg_signature_skip_traceback(text)), *rest = copy;
 	bool announced = false;
 
 	for (char *line; (line = strsep(&rest, "\n"));) {
 		if (lines->count >= wanted && !announced && !strchr(line, ':'))
 			continue;
 		fg_buf_cut(&gist, 0);
-		fg_add_gist(&gist, line);
+		fg_signature_add_first_line(&gist, line);
 		if (!gist.length || fg_failure_has(FG_FIND_FRAMING, gist.data))
 			continue;
 		if (lines->count && fg_failure_has(FG_FIND_SIDE, gist.data)) {
@@ -287,7 +287,7 @@ static void add_numbers(struct reading *reading, bool has_statement)
 	fg_strings_release(&expected);
 }
 
-void fg_describe_failure(struct fg_buf *out, const char *message, const char *detail)
+void fg_signature_v2_text(struct fg_buf *out, const char *message, const char *detail)
 {
 	struct reading reading = { .out = out };
 	const char *trace = *detail ? detail : message;

@@ -11,6 +11,6 @@
  * Adds the text that is hashed, a fact to a line, for one failure. The message is cleared of
  * secrets already. Clearing is slow, so of the detail only the lines that count are cleared here.
  */
-void fg_describe_failure(struct fg_buf *out, const char *message, const char *detail);
+void fg_signature_v2_text(struct fg_buf *out, const char *message, const char *detail);
 
 #endif

@@ -169,7 +169,7 @@ cJSON *fg_test_record(const struct fg_study *study, const struct fg_desk *desk, 
 
 	fg_json_set_text(record, "test", name_of(study, test));
 	fg_json_set_time(record, "as_of", study->history->window.as_of);
-	fg_json_set_known(record, "file", track->test->file);
+	fg_json_set_nonempty(record, "file", track->test->file);
 	fg_set_counts(record, track);
 	fg_set_signatures(record, track);
 	fg_set_readings(record, track, study->subjects[test].assessment);
@@ -211,7 +211,7 @@ void fg_print_test(void *context, struct fg_desk *desk, uint32_t test)
 
 static void print_and_delete(cJSON *record)
 {
-	fg_record_print(record);
+	fg_jsonl_print(record);
 	cJSON_Delete(record);
 }
 

@@ -136,7 +136,7 @@ static char *stamp_of(const char *path, struct stat *status)
 	if (stat(path, status) != 0)
 		fg_die_errno("cannot read %s", path);
 	return fg_format("%lld.%09ld %s", (long long)status->st_mtim.tv_sec,
-			 status->st_mtim.tv_nsec, fg_digest_file(path).hex);
+			 status->st_mtim.tv_nsec, fg_sha256_file(path).hex);
 }
 
 void fg_note_old_reports(const fg_strings *places, struct fg_map *old)

@@ -92,7 +92,7 @@ static void read_events(struct events *events, const char *text)
 /* The folder of a package of the module that we are in, or NULL. The caller frees it. */
 static char *find_package(const char *name)
 {
-	char *folder = fg_resolve("."), *found = NULL;
+	char *folder = fg_realpath("."), *found = NULL;
 	struct fg_buf text = { 0 };
 
 	for (char *slash = folder + strlen(folder); slash && !text.length;

@@ -78,7 +78,7 @@ static void judge_report(struct fg_suite *suite, const char *path)
 
 	if (fd < 0)
 		return;
-	fg_stream_look(&in, FG_STREAM_BLOCK);
+	fg_stream_peek(&in, FG_STREAM_BLOCK);
 	if (fg_document_in_view(&in, &totals))
 		fg_document_read(&in, &totals, suite, &problems);
 	fg_results_release(&problems);

@@ -19,7 +19,7 @@ bool fg_action_writes(enum fg_action action)
 	return action >= FG_DO_ISSUE && action < FG_ACTIONS;
 }
 
-static void check_test(const struct fg_records *in, const cJSON *record)
+static void check_test(const struct fg_jsonl *in, const cJSON *record)
 {
 	if (!*fg_json_text(record, "test"))
 		fg_lines_die(&in->lines,
@@ -37,18 +37,18 @@ static void check_test(const struct fg_records *in, const cJSON *record)
 void fg_read_decidable(const char *const *paths, const char *key, const char *stage,
 		       fg_record_list *records)
 {
-	struct fg_records in;
+	struct fg_jsonl in;
 	cJSON *record;
 
-	fg_records_open(&in, paths);
-	while ((record = fg_records_next(&in))) {
+	fg_jsonl_open(&in, paths);
+	while ((record = fg_jsonl_next(&in))) {
 		FG_PUSH(*records, record);
-		fg_records_need(&in, record, "kind", stage);
+		fg_jsonl_require(&in, record, "kind", stage);
 		if (!fg_json_is(record, "kind", "test"))
 			continue;
 		check_test(&in, record);
 		if (!fg_record_is_screened(record) || !fg_equal(key, "verdict"))
-			fg_records_need(&in, record, key, stage);
+			fg_jsonl_require(&in, record, key, stage);
 		fg_json_fold(record);
 	}
 }

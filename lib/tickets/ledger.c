@@ -66,7 +66,7 @@ void fg_ledger_read(const char *path, fg_record_list *entries)
 		return;
 	fg_lines_open(&in, path);
 	while (fg_lines_next(&in)) {
-		cJSON *entry = fg_record_parse(&in);
+		cJSON *entry = fg_jsonl_parse(&in);
 
 		if (!entry && (is_torn(&in) || !*fg_trim(in.text)))
 			continue;
@@ -113,7 +113,7 @@ static void mend(int fd, const char *path)
 		struct fg_lines last = { .text = all.data + start,
 					 .length = all.length - start,
 					 .unfinished = true };
-		cJSON *entry = fg_record_parse(&last);
+		cJSON *entry = fg_jsonl_parse(&last);
 
 		if (entry || !is_torn(&last))
 			fg_write_all(fd, path, "\n", 1);

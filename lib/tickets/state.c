@@ -189,13 +189,13 @@ static void add_ticket(struct fg_past *past, const cJSON *ticket)
 static void read_tickets(struct fg_past *past, const char *path)
 {
 	const char *paths[] = { path, NULL };
-	struct fg_records in;
+	struct fg_jsonl in;
 	cJSON *ticket;
 
 	if (!path || !fg_exists(path))
 		return;
-	fg_records_open(&in, paths);
-	while ((ticket = fg_records_next(&in))) {
+	fg_jsonl_open(&in, paths);
+	while ((ticket = fg_jsonl_next(&in))) {
 		FG_PUSH(past->tickets, ticket);
 		if (!fg_json_is(ticket, "kind", "ticket") || !*fg_json_text(ticket, "type") ||
 		    !(fg_json_is(ticket, "state", "open") ||

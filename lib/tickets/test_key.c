@@ -10,7 +10,7 @@
 struct fg_test_key fg_literal_test_key(const char *test)
 {
 	struct fg_test_key key;
-	struct fg_digest digest = fg_digest(test, strlen(test), 16);
+	struct fg_sha256 digest = fg_sha256(test, strlen(test), 16);
 	bool is_key = fg_starts_with(test, "sha256:") && strlen(test) == sizeof(key.text) - 1;
 
 	snprintf(key.text, sizeof(key.text), "sha256:%.16s",

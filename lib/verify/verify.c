@@ -336,7 +336,7 @@ static cJSON *new_record(const struct fg_verify_plan *plan, const struct fg_work
 	fg_json_set_text(record, "result", "undecided");
 	fg_json_set_text(record, "patch", plan->patch);
 	fg_json_set_text(record, "commit", tree->commit);
-	fg_json_set_known(record, "test", plan->checks.test ? plan->checks.test : "");
+	fg_json_set_nonempty(record, "test", plan->checks.test ? plan->checks.test : "");
 	fg_json_set_array(record, "files");
 	fg_json_set_array(record, "protected");
 	fg_json_set_flag(record, "test_changes_allowed", plan->allow_test_changes);

@@ -44,7 +44,7 @@ static void check_list(struct fg_quarantine *list)
 		CHECK(fg_quarantine_match(list, line->test, NULL, NULL));
 		fg_quarantine_match(list, line->test, "linux-3.12",
 				    &(struct fg_quarantine_failure){
-					    .signatures = &(struct fg_known_signatures){
+					    .signatures = &(struct fg_reported_failure){
 						    .raw = { "1:0123456789abcdef" } } });
 		check_rewritten(line);
 		free(name);

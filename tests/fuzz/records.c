@@ -30,14 +30,14 @@ static void read_and_classify(const char *path, fg_record_list *records)
 {
 	const struct fg_verdict_settings settings = { .chronic_days = 30, .recovery_chance = 0.05 };
 	const char *paths[] = { path, NULL };
-	struct fg_records in;
+	struct fg_jsonl in;
 
-	fg_records_open(&in, paths);
-	for (cJSON *record; (record = fg_records_next(&in));) {
+	fg_jsonl_open(&in, paths);
+	for (cJSON *record; (record = fg_jsonl_next(&in));) {
 		FG_PUSH(*records, record);
 		if (fg_json_is(record, "kind", "test") && fg_json_get(record, "readings"))
 			fg_classify(record, &settings);
-		fg_record_print(record);
+		fg_jsonl_print(record);
 	}
 }
 
@@ -79,7 +79,7 @@ static void decide(const struct fg_buf *input)
 	fg_gate_decide(&gate, &records);
 	fuzz_capture(RECORDS);
 	for (size_t i = 0; i < records.count; i++)
-		fg_record_print(records.items[i]);
+		fg_jsonl_print(records.items[i]);
 	const char *decided[] = { fuzz_captured(RECORDS), NULL };
 
 	if (records.count)

@@ -39,11 +39,11 @@ static void read_rows(const struct fg_buf *input)
 static void check_counts(const char *path)
 {
 	const char *paths[] = { path, NULL };
-	struct fg_records in;
+	struct fg_jsonl in;
 
 	fuzz_expect_acceptance();
-	fg_records_open(&in, paths);
-	for (cJSON *record; (record = fg_records_next(&in)); cJSON_Delete(record)) {
+	fg_jsonl_open(&in, paths);
+	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record)) {
 		if (!fg_json_is(record, "kind", "test"))
 			continue;
 		CHECK(fg_json_count(record, "failures") <= fg_json_count(record, "executions"));

@@ -39,7 +39,7 @@ static void check_numbers(const char *text)
 		CHECK(fg_parse_share(shown.text + (*shown.text == '<'), &again));
 		CHECK(fabs(share - again) <= 0.0051);
 	}
-	if (fg_parse_truth(text, &truth) && fg_parse_count(text, &count))
+	if (fg_parse_bool(text, &truth) && fg_parse_count(text, &count))
 		CHECK(count == truth);
 }
 

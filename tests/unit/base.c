@@ -187,7 +187,7 @@ TEST(json_is_read_whole_whatever_its_strings_hold)
 
 TEST(the_digest_is_sha256)
 {
-	assert_string_equal(fg_digest("abc", 3, 12).hex, "ba7816bf8f01");
+	assert_string_equal(fg_sha256("abc", 3, 12).hex, "ba7816bf8f01");
 }
 
 TEST(a_folded_object_prints_and_reads_as_before)

@@ -212,12 +212,12 @@ TEST(a_bad_table_is_refused_with_its_line)
 
 static void read_records(void)
 {
-	struct fg_records in;
+	struct fg_jsonl in;
 	cJSON *record;
 
-	fg_records_open(&in, (const char *const[]){ "in", NULL });
-	while ((record = fg_records_next(&in))) {
-		fg_records_need(&in, record, "kind", "fg-stats");
+	fg_jsonl_open(&in, (const char *const[]){ "in", NULL });
+	while ((record = fg_jsonl_next(&in))) {
+		fg_jsonl_require(&in, record, "kind", "fg-stats");
 		cJSON_Delete(record);
 	}
 }
@@ -293,17 +293,17 @@ TEST(damaged_input_is_read_or_refused_and_never_crashes)
 TEST(records_come_from_each_file_in_turn)
 {
 	struct fg_buf seen = { 0 };
-	struct fg_records in;
+	struct fg_jsonl in;
 	cJSON *record;
 
 	write_input(FG_BOM "{\"n\":\"a\"}\r\n \t\n\n{\"n\":\"b\xff\"}");
-	fg_records_open(&in, (const char *const[]){ "in", "/dev/null", "in", NULL });
-	while ((record = fg_records_next(&in))) {
+	fg_jsonl_open(&in, (const char *const[]){ "in", "/dev/null", "in", NULL });
+	while ((record = fg_jsonl_next(&in))) {
 		fg_buf_addf(&seen, "%s%ld ", fg_json_text(record, "n"), in.lines.number);
 		cJSON_Delete(record);
 	}
 	assert_string_equal(seen.data, "a1 b" FG_REPLACEMENT "4 a1 b" FG_REPLACEMENT "4 ");
-	assert_null(fg_records_next(&in));
+	assert_null(fg_jsonl_next(&in));
 	fg_buf_release(&seen);
 }
 

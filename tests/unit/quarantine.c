@@ -20,7 +20,7 @@ static char *random_text(uint64_t *seed, const char *const *pieces, uint32_t cou
 
 #define FAILURE(version_1)                                                                         \
 	(&(struct fg_quarantine_failure){                                                          \
-		.signatures = &(struct fg_known_signatures){ .raw = { version_1 } } })
+		.signatures = &(struct fg_reported_failure){ .raw = { version_1 } } })
 
 TEST(globs_agree_with_fnmatch_where_there_are_no_brackets)
 {

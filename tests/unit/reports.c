@@ -32,7 +32,7 @@ static struct fg_results parse(const char *bytes, size_t length)
 	struct fg_stream in = { .read = read_trickle, .source = &trickle };
 	struct fg_results report;
 
-	fg_stream_look(&in, FG_STREAM_BLOCK);
+	fg_stream_peek(&in, FG_STREAM_BLOCK);
 	fg_results_read(&report, &fg_junit_reader, &in);
 	fg_stream_release(&in);
 	return report;
@@ -247,7 +247,7 @@ TEST(limits_of_size_are_enforced)
 	assert_non_null(strstr(report.problem, "over 5000000 results"));
 	fg_results_release(&report);
 
-	fg_stream_look(&in, 1);
+	fg_stream_peek(&in, 1);
 	fg_results_read(&report, &fg_junit_reader, &in);
 	assert_non_null(strstr(report.problem, "over 16 MB"));
 	fg_results_release(&report);

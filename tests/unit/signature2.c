@@ -40,7 +40,7 @@ TEST(version_2_never_changes)
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
 		struct fg_buf text = { 0 };
 
-		fg_describe_failure(&text, cases[i][0], cases[i][1]);
+		fg_signature_v2_text(&text, cases[i][0], cases[i][1]);
 		assert_string_equal(fg_buf_text(&text), cases[i][2]);
 		fg_buf_release(&text);
 	}
@@ -169,7 +169,7 @@ TEST(any_failure_is_known_by_its_message_and_by_version_1)
 
 	for (int i = 0; i < 2000; i++) {
 		struct fg_buf texts[2] = { 0 };
-		fg_known_failures known = { 0 };
+		fg_reported_failures known = { 0 };
 		fg_signed_failures stored = { 0 };
 
 		for (size_t k = 0; k < 2; k++)
@@ -178,11 +178,11 @@ TEST(any_failure_is_known_by_its_message_and_by_version_1)
 					    pieces[random_below(&seed, FG_LENGTH(pieces))]);
 		const char *message = fg_buf_text(&texts[0]);
 
-		fg_know_failures(&known, message, fg_buf_text(&texts[1]));
+		fg_sign_reported_failures(&known, message, fg_buf_text(&texts[1]));
 		fg_sign_failures(&stored, message, "");
 		assert_true(fg_same_failure(&known.items[0], &stored.items[0]));
 		assert_int_equal(fg_signature_kind(&known.items[0], fg_signature_v1(message).text),
-				 FG_OF_VERSION_1);
+				 FG_SIGNATURE_V1);
 		free(known.items);
 		free(stored.items);
 		fg_buf_release(&texts[0]);

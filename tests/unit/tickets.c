@@ -127,7 +127,7 @@ TEST(commands_are_quoted_or_guessed)
 		struct fg_buf out = { 0 };
 
 		fg_json_set_text(record, "test", cases[i][1]);
-		fg_json_set_known(record, "file", cases[i][2]);
+		fg_json_set_nonempty(record, "file", cases[i][2]);
 		assert_int_equal(fg_reproduce_command(&out, cases[i][0], record),
 				 *cases[i][3] != '\0');
 		assert_string_equal(fg_buf_text(&out), cases[i][3]);

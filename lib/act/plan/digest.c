@@ -8,7 +8,7 @@
 void fg_plan_digest(struct fg_plan *plan, const cJSON *record)
 {
 	const char *markdown = fg_json_text(record, "markdown");
-	struct fg_digest hash = fg_digest(markdown, strlen(markdown), 16);
+	struct fg_sha256 hash = fg_sha256(markdown, strlen(markdown), 16);
 	cJSON *issue = fg_plan_standing_issue(plan, "digest");
 
 	plan->as_of = fg_json_time(record, "as_of");

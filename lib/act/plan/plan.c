@@ -97,7 +97,7 @@ cJSON *fg_plan_standing_issue(const struct fg_plan *plan, const char *type)
 }
 
 /* Counts and dates are left out: they change with every green run, which is no news. */
-static struct fg_digest digest_queue(const fg_json_refs *records)
+static struct fg_sha256 digest_queue(const fg_json_refs *records)
 {
 	static const char *const keys[] = { "test", "verdict", "reason", "last_failure.run" };
 	struct fg_buf all = { 0 };
@@ -105,7 +105,7 @@ static struct fg_digest digest_queue(const fg_json_refs *records)
 	for (size_t i = 0; i < records->count; i++)
 		for (size_t k = 0; k < FG_LENGTH(keys); k++)
 			fg_buf_addf(&all, "%s\n", fg_json_text(records->items[i], keys[k]));
-	struct fg_digest digest = fg_digest(fg_buf_text(&all), all.length, 16);
+	struct fg_sha256 digest = fg_sha256(fg_buf_text(&all), all.length, 16);
 
 	fg_buf_release(&all);
 	return digest;
@@ -126,7 +126,7 @@ static void plan_queue(struct fg_plan *plan)
 		return;
 	struct fg_step *step = queue ? fg_step_on(plan, queue, FG_DEED_REFRESH)
 				     : fg_step_open(plan, "review", NULL);
-	struct fg_digest digest = digest_queue(&waiting);
+	struct fg_sha256 digest = digest_queue(&waiting);
 	bool closed = fg_json_is(queue, "state", "closed");
 	bool due = !closed && fg_step_is_current(plan, step) &&
 		   !fg_json_is(step->marker, "digest", digest.hex);

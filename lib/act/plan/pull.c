@@ -138,7 +138,7 @@ static void name_branch(const struct fg_plan *plan, struct fg_step *step)
 	struct fg_buf name = { 0 };
 
 	fg_buf_addf(&name, "%s\n%s", plan->base, fg_json_text(step->subjects.items[0], "test"));
-	struct fg_digest digest = fg_digest(name.data, name.length, 12);
+	struct fg_sha256 digest = fg_sha256(name.data, name.length, 12);
 
 	for (long turn = 1; turn == 1 || is_branch_taken(plan, name.data); turn++) {
 		fg_buf_cut(&name, 0);

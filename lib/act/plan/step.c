@@ -40,7 +40,7 @@ static bool is_harmless(const char *text)
 static void copy_short(cJSON *to, const char *key, const cJSON *from, const char *path)
 {
 	if (strlen(fg_json_text(from, path)) <= SHORT_VALUE)
-		fg_json_set_known(to, key, fg_json_text(from, path));
+		fg_json_set_nonempty(to, key, fg_json_text(from, path));
 }
 
 struct fg_step *fg_step_open(struct fg_plan *plan, const char *type, const cJSON *record)
@@ -95,7 +95,7 @@ void fg_step_keep(struct fg_plan *plan, struct fg_step *step)
 		cJSON *ended = fg_json_set_object(step->marker, "ended");
 
 		fg_json_set_time(ended, "as_of", plan->as_of);
-		fg_json_set_known(ended, "by", plan->user ? plan->user : "");
+		fg_json_set_nonempty(ended, "by", plan->user ? plan->user : "");
 	}
 	FG_PUSH(plan->steps, step);
 }
@@ -169,7 +169,7 @@ static bool tell(struct fg_step *step, const cJSON *record, const char *fact, co
 		 const char *words)
 {
 	cJSON *told = fg_json_get(step->marker, "told");
-	struct fg_digest digest = fg_digest(fact, strlen(fact), 8);
+	struct fg_sha256 digest = fg_sha256(fact, strlen(fact), 8);
 
 	if (!cJSON_IsArray(told))
 		told = fg_json_set_array(step->marker, "told");

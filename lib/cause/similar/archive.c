@@ -163,12 +163,12 @@ static void add_log(struct fg_archive *archive, const cJSON *record)
 static void read_logs(struct fg_archive *archive, const char *path)
 {
 	const char *paths[] = { path, NULL };
-	struct fg_records in;
+	struct fg_jsonl in;
 
 	if (!fg_exists(path))
 		return;
-	fg_records_open(&in, paths);
-	for (cJSON *record; (record = fg_records_next(&in)); cJSON_Delete(record))
+	fg_jsonl_open(&in, paths);
+	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record))
 		if (*fg_json_text(record, "signature") && !fg_json_flag(record, "fork"))
 			add_log(archive, record);
 }

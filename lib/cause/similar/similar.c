@@ -159,11 +159,11 @@ static void describe(const struct fg_similar *similar, cJSON *item, const struct
 	fg_buf_add_redacted(&message, match->way->message);
 	fg_json_set_real(item, "score", match->score);
 	fg_json_set_time(item, "time", match->occurrence->time);
-	fg_json_set_known(item, "run", match->occurrence->run);
-	fg_json_set_known(item, "url", match->occurrence->url);
-	fg_json_set_known(item, "test", match->way->test);
+	fg_json_set_nonempty(item, "run", match->occurrence->run);
+	fg_json_set_nonempty(item, "url", match->occurrence->url);
+	fg_json_set_nonempty(item, "test", match->way->test);
 	fg_json_set_text(item, "signature", match->way->signature);
-	fg_json_set_known(item, "message", fg_buf_text(&message));
+	fg_json_set_nonempty(item, "message", fg_buf_text(&message));
 	if (fg_json_count(ticket, "number")) {
 		cJSON *brief = fg_json_set_object(item, "ticket");
 
@@ -171,7 +171,8 @@ static void describe(const struct fg_similar *similar, cJSON *item, const struct
 		fg_json_copy(brief, "url", ticket, "url");
 		fg_json_set_text(brief, "state", state_of(ticket));
 	}
-	fg_json_set_known(item, "ended", ending_of(&similar->archive, match->occurrence, ticket));
+	fg_json_set_nonempty(item, "ended",
+			     ending_of(&similar->archive, match->occurrence, ticket));
 	fg_buf_release(&message);
 }
 

@@ -12,9 +12,9 @@
 
 enum { DATE_LENGTH = 8 };
 
-static struct fg_digest hash(const char *text)
+static struct fg_sha256 hash(const char *text)
 {
-	return fg_digest(text, strlen(text), 64);
+	return fg_sha256(text, strlen(text), 64);
 }
 
 /* "20260601T080000Z" */

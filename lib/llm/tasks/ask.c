@@ -222,7 +222,7 @@ void fg_ask_print_chat(const struct fg_prompt *prompt, const cJSON *evidence, co
 	add_message(messages, "user", NULL, evidence);
 	if (answer)
 		add_message(messages, "assistant", NULL, answer);
-	fg_record_print(chat);
+	fg_jsonl_print(chat);
 	cJSON_Delete(chat);
 }
 

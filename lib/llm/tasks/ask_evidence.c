@@ -27,7 +27,7 @@ static void show_key(cJSON *evidence, const char *key, const cJSON *from, const 
 
 static void show_date(cJSON *evidence, const char *key, const cJSON *from, const char *path)
 {
-	fg_json_set_known(evidence, key, fg_date_text(fg_json_time(from, path)).text);
+	fg_json_set_nonempty(evidence, key, fg_date_text(fg_json_time(from, path)).text);
 }
 
 static void show_cells(cJSON *evidence, const cJSON *from)
@@ -135,7 +135,8 @@ static void show_strip(cJSON *evidence, const cJSON *record)
 		strip[end - 1] = '\0';
 	struct fg_strip_text marks = fg_strip_text(strip, STRIP_RUNS);
 
-	fg_json_set_known(evidence, "latest_failing_runs", marks.text + strspn(marks.text, ".s"));
+	fg_json_set_nonempty(evidence, "latest_failing_runs",
+			     marks.text + strspn(marks.text, ".s"));
 	free(strip);
 }
 

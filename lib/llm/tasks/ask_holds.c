@@ -10,12 +10,12 @@ cJSON *fg_holds_read(const char *path)
 {
 	cJSON *holds = fg_json_object(), *record;
 	const char *const paths[] = { path, NULL };
-	struct fg_records in;
+	struct fg_jsonl in;
 
 	if (!path || !fg_exists(path))
 		return holds;
-	fg_records_open(&in, paths);
-	while ((record = fg_records_next(&in))) {
+	fg_jsonl_open(&in, paths);
+	while ((record = fg_jsonl_next(&in))) {
 		char *name = fg_subject_own_name(record);
 
 		fg_json_set_time(holds, name, fg_json_time(record, "model.held_since"));

@@ -200,7 +200,7 @@ static bool ask(const struct attempt *attempt, struct fg_model *model,
 	else
 		fg_json_set_textf(record, "problem", "%s: %s",
 				  fg_answer_status_names[answer.status], answer.why);
-	fg_record_print(record);
+	fg_jsonl_print(record);
 	tell(record);
 	if (!mock)
 		fg_model_report(model);

@@ -104,12 +104,12 @@ static void print_finding(const struct review *review, long line, const cJSON *w
 	fg_json_copy(record, "severity", words, "severity");
 	fg_json_set_text(record, "file", review->file->path);
 	fg_json_set_count(record, "line", line);
-	fg_json_set_known(record, "test", test_around(review, line));
+	fg_json_set_nonempty(record, "test", test_around(review, line));
 	fg_json_copy(record, "message", words, "message");
 	fg_json_copy(record, "suggestion", words, "suggestion");
 	fg_json_set_text(record, "source", "model");
 	fg_json_set_count(fg_notes_of(review->asking, record), "prompt", review->prompt.version);
-	fg_record_print(record);
+	fg_jsonl_print(record);
 	cJSON_Delete(record);
 }
 

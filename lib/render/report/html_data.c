@@ -36,7 +36,7 @@ static void set_tamed(cJSON *parent, const char *key, const char *text, size_t l
 {
 	char *tamed = fg_sanitize(text, limit);
 
-	fg_json_set_known(parent, key, tamed);
+	fg_json_set_nonempty(parent, key, tamed);
 	free(tamed);
 }
 
@@ -56,7 +56,7 @@ static void copy_keys(cJSON *to, const cJSON *from, const char *const *keys, siz
 
 static void set_sentence(cJSON *parent, const char *key, const struct fg_buf *sentence)
 {
-	fg_json_set_known(parent, key, fg_buf_text(sentence));
+	fg_json_set_nonempty(parent, key, fg_buf_text(sentence));
 }
 
 static void add_headline(cJSON *out, const struct fg_report *report, size_t shown)
@@ -68,7 +68,7 @@ static void add_headline(cJSON *out, const struct fg_report *report, size_t show
 	without_incidents.incidents.count = 0;
 	fg_headline_make(&headline, &without_incidents);
 	fg_say_not_shown(&not_shown, report, shown);
-	fg_json_set_known(out, "notice", fg_buf_text(&headline.notice));
+	fg_json_set_nonempty(out, "notice", fg_buf_text(&headline.notice));
 	set_sentence(out, "findings", &headline.findings);
 	set_sentence(out, "pass_rates", &headline.pass_rates);
 	set_sentence(out, "scope", &headline.scope);
@@ -91,7 +91,7 @@ static void add_card(cJSON *out, const struct fg_card *card, const struct fg_ran
 	fg_json_set_count(out, "recent_red_runs", ranked->recent_red_runs);
 	set_tamed(out, "verdict", card->verdict, FG_MAX_PHRASE / 3);
 	fg_json_set_text(out, "step", card->step);
-	fg_json_set_known(out, "ticket", card->ticket);
+	fg_json_set_nonempty(out, "ticket", card->ticket);
 	set_sentence(out, "advice", &card->advice);
 	set_sentence(out, "failing", &card->failing);
 	set_sentence(out, "cost", &card->cost);
@@ -142,10 +142,10 @@ static void add_evidence(cJSON *out, const struct fg_card *card, const cJSON *te
 
 	copy_keys(out, test, keys, FG_LENGTH(keys));
 	fg_json_copy(out, "similar", test, "cause.similar");
-	fg_json_set_known(out, "why", card->why);
-	fg_json_set_known(out, "decision", card->decision);
-	fg_json_set_known(out, "suspect_url", card->suspect_url);
-	fg_json_set_known(out, "mitigation", card->mitigation);
+	fg_json_set_nonempty(out, "why", card->why);
+	fg_json_set_nonempty(out, "decision", card->decision);
+	fg_json_set_nonempty(out, "suspect_url", card->suspect_url);
+	fg_json_set_nonempty(out, "mitigation", card->mitigation);
 	set_sentence(out, "suspect", &card->suspect);
 	set_sentence(out, "notes", &card->notes);
 	set_sentence(out, "cause", &card->cause);

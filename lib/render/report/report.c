@@ -140,7 +140,7 @@ static void clear_secrets(cJSON *failure)
 		struct fg_buf text = { 0 };
 
 		fg_buf_add_redacted(&text, fg_json_text(failure, keys[i]));
-		fg_json_set_known(failure, keys[i], fg_buf_text(&text));
+		fg_json_set_nonempty(failure, keys[i], fg_buf_text(&text));
 		fg_buf_release(&text);
 	}
 }
@@ -177,7 +177,7 @@ static bool has_own_view(const cJSON *record)
 	return false;
 }
 
-static void take(struct fg_report *report, const struct fg_records *in, cJSON *record)
+static void take(struct fg_report *report, const struct fg_jsonl *in, cJSON *record)
 {
 	cJSON *signature;
 
@@ -186,8 +186,8 @@ static void take(struct fg_report *report, const struct fg_records *in, cJSON *r
 	cJSON_ArrayForEach (signature, fg_json_get(record, "signatures"))
 		clear_secrets(signature);
 	if (fg_json_is(record, "kind", "test")) {
-		fg_records_need(in, record, "test", "fg-stats");
-		fg_records_need(in, record, "verdict", "fg-classify");
+		fg_jsonl_require(in, record, "test", "fg-stats");
+		fg_jsonl_require(in, record, "verdict", "fg-classify");
 		drop_unshown(record, report->for_page);
 		FG_PUSH(report->tests, record);
 	} else if (fg_json_is(record, "kind", "incident")) {
@@ -207,12 +207,12 @@ static void take(struct fg_report *report, const struct fg_records *in, cJSON *r
 
 static void read_and_rank(struct fg_report *report, const char *const *paths)
 {
-	struct fg_records in;
+	struct fg_jsonl in;
 	bool drawable = false;
 	cJSON *record;
 
-	fg_records_open(&in, paths);
-	while ((record = fg_records_next(&in))) {
+	fg_jsonl_open(&in, paths);
+	while ((record = fg_jsonl_next(&in))) {
 		drawable |= has_own_view(record);
 		if (fg_record_is_screened(record))
 			cJSON_Delete(record);

@@ -36,7 +36,7 @@ void fg_sanitize_set(cJSON *parent, const char *key, const char *text, size_t li
 {
 	char *tamed = fg_sanitize(text, limit);
 
-	fg_json_set_known(parent, key, tamed);
+	fg_json_set_nonempty(parent, key, tamed);
 	free(tamed);
 }
 

@@ -26,7 +26,7 @@ const char *fg_job_offer(struct fg_job_values *job, enum fg_job_column column, c
 			return "expected 1, 2, 3 and so on";
 		fg_buf_addf(&text, "%ld", attempt);
 	} else if (column == FG_COL_FORK) {
-		if (!fg_parse_truth(value, &fork))
+		if (!fg_parse_bool(value, &fork))
 			return "expected 1 or 0";
 		fg_buf_adds(&text, fork ? "1" : "");
 	} else {

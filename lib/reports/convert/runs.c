@@ -19,7 +19,7 @@ void fg_placed_report_release(struct fg_placed_report *placed)
 }
 
 /* Stores know runs by this hash, so what goes into it must never change. */
-static struct fg_digest fingerprint(const struct fg_placed_report *parts, size_t count)
+static struct fg_sha256 fingerprint(const struct fg_placed_report *parts, size_t count)
 {
 	struct fg_buf text = { 0 };
 
@@ -33,7 +33,7 @@ static struct fg_digest fingerprint(const struct fg_placed_report *parts, size_t
 			fg_buf_add_duration(&text, report->results.items[j].microseconds);
 		}
 	}
-	struct fg_digest digest = fg_digest(text.data, text.length, HASH_DIGITS);
+	struct fg_sha256 digest = fg_sha256(text.data, text.length, HASH_DIGITS);
 
 	fg_buf_release(&text);
 	return digest;

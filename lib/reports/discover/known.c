@@ -30,7 +30,7 @@ struct outcome {
 };
 
 struct reading {
-	struct fg_digest key;
+	struct fg_sha256 key;
 	uint32_t path;
 };
 
@@ -41,7 +41,7 @@ struct listed {
 
 struct fg_known {
 	const char *list;
-	struct fg_digest recipe; /* of the options that decide rows */
+	struct fg_sha256 recipe; /* of the options that decide rows */
 	const char *strictness;
 	bool names_runs;
 	long spared;
@@ -69,7 +69,7 @@ static bool leaves_rows_alone(const char *option)
 	return false;
 }
 
-static struct fg_digest recipe_of(const struct fg_option *option)
+static struct fg_sha256 recipe_of(const struct fg_option *option)
 {
 	struct fg_buf all = { 0 };
 
@@ -84,7 +84,7 @@ static struct fg_digest recipe_of(const struct fg_option *option)
 		fg_setting_value(option, &all);
 		fg_buf_addc(&all, '\n');
 	}
-	struct fg_digest recipe = fg_digest(all.data, all.length, DIGITS);
+	struct fg_sha256 recipe = fg_sha256(all.data, all.length, DIGITS);
 
 	fg_buf_release(&all);
 	return recipe;
@@ -123,7 +123,7 @@ struct fg_known *fg_known_open(const char *list, const struct fg_option *options
 	return known;
 }
 
-static struct fg_digest key_of(const struct fg_known *known, const struct fg_job_values *job,
+static struct fg_sha256 key_of(const struct fg_known *known, const struct fg_job_values *job,
 			       const char *path, size_t named_length, const struct stat *status)
 {
 	struct fg_buf all = { 0 };
@@ -137,7 +137,7 @@ static struct fg_digest key_of(const struct fg_known *known, const struct fg_job
 		    (intmax_t)status->st_size, (intmax_t)status->st_mtim.tv_sec,
 		    status->st_mtim.tv_nsec, (intmax_t)status->st_ctim.tv_sec,
 		    status->st_ctim.tv_nsec);
-	struct fg_digest key = fg_digest(all.data, all.length, DIGITS);
+	struct fg_sha256 key = fg_sha256(all.data, all.length, DIGITS);
 
 	fg_buf_release(&all);
 	return key;
@@ -158,7 +158,7 @@ static bool has_settled(const struct stat *status)
 bool fg_known_has(struct fg_known *known, const struct fg_job_values *job, const char *path,
 		  size_t named_length, const struct stat *status)
 {
-	struct fg_digest key = key_of(known, job, path, named_length, status);
+	struct fg_sha256 key = key_of(known, job, path, named_length, status);
 	uint32_t number = fg_map_finds(&known->keys, key.hex);
 
 	if (number != FG_NONE) {
@@ -199,7 +199,7 @@ void fg_known_note_run(struct fg_known *known, const char *path, const char *run
 	if (!known)
 		return;
 	struct outcome *outcome = outcome_of(known, path);
-	struct fg_digest key = fg_digest(run, strlen(run), DIGITS);
+	struct fg_sha256 key = fg_sha256(run, strlen(run), DIGITS);
 
 	fg_map_adds(&known->runs_read, key.hex);
 	if (outcome && !strstr(fg_buf_text(&outcome->runs), key.hex))

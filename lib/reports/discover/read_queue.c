@@ -51,7 +51,7 @@ static ssize_t read_finding(struct fg_stream *in, char *into, size_t room)
 		finding->taken += got;
 	} else if (finding->fd >= 0) {
 		return fg_stream_read_fd(in, finding->fd, into, room);
-	} else if (rest && fg_stream_look(rest, 1)) {
+	} else if (rest && fg_stream_peek(rest, 1)) {
 		got = FG_MIN(room, (size_t)(rest->end - rest->next));
 		memcpy(into, rest->next, got);
 		rest->next += got;
@@ -70,7 +70,7 @@ static void read_report(void *task, void *context)
 	(void)context;
 	if (!finding->format)
 		return;
-	fg_stream_look(&in, FG_STREAM_BLOCK);
+	fg_stream_peek(&in, FG_STREAM_BLOCK);
 	fg_results_read(report, finding->format, &in);
 	if (in.problem) {
 		free(report->problem);

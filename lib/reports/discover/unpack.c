@@ -140,7 +140,7 @@ static bool visit_member(struct fg_report_search *search, struct archive *archiv
 		fg_visit_stream(search, &in, -1, false);
 	}
 	/* To skip a member of a compressed stream is to unpack it, so that must be counted too. */
-	while (format != ARCHIVE_FORMAT_ZIP && fg_stream_look(&in, 1))
+	while (format != ARCHIVE_FORMAT_ZIP && fg_stream_peek(&in, 1))
 		in.next = in.end;
 	if (in.problem && seen == search->seen)
 		fg_visit_failed(search, in.problem);

@@ -76,7 +76,7 @@ static void visit_report(struct fg_report_search *search, struct fg_stream *in, 
 		in->next = in->end;
 	} while (finding->fd < 0 &&
 		 (finding->bytes.length < READ_AHEAD || fg_may_be_bomb(&search->unpacking)) &&
-		 fg_stream_look(in, 1));
+		 fg_stream_peek(in, 1));
 	if (in->problem)
 		finding->problem = fg_strdup(in->problem);
 	else if (finding->fd < 0 && !in->ended)

@@ -190,7 +190,7 @@ static void write_artifact(cJSON *list, const struct fg_ci_artifact *artifact)
 	cJSON *item = write_item(list, artifact->id, artifact->name, artifact->copy);
 	cJSON *failed = artifact->failed.count ? fg_json_set_array(item, "failed_tests") : NULL;
 
-	fg_json_set_known(item, "digest", artifact->digest);
+	fg_json_set_nonempty(item, "digest", artifact->digest);
 	fg_json_set_count(item, "size_in_bytes", artifact->size);
 	fg_json_set_time(item, "created_at", artifact->created);
 	for (size_t i = 0; i < artifact->failed.count; i++)

@@ -145,7 +145,7 @@ static void remember(const char *file, const struct fg_github_reply *reply)
 	struct fg_buf text = { 0 };
 
 	fg_json_set_text(page, "etag", fg_http_header(&reply->http, "etag"));
-	fg_json_set_known(page, "next", reply->next ? reply->next : "");
+	fg_json_set_nonempty(page, "next", reply->next ? reply->next : "");
 	cJSON_AddItemReferenceToObject(page, "body", reply->json);
 	fg_buf_add_json(&text, page);
 	fg_replace_file(file, text.data, text.length);
@@ -165,7 +165,7 @@ static bool may_gain_a_next(const cJSON *page)
 static bool read_page(struct fg_github *github, const char *url, struct fg_github_reply *reply)
 {
 	char *file = github->cache ? fg_format("%s/%s.json", github->cache,
-					       fg_digest(url, strlen(url), 32).hex)
+					       fg_sha256(url, strlen(url), 32).hex)
 				   : NULL;
 	cJSON *page = recall(file);
 	const char *etag = fg_json_text(page, "etag"), *next = fg_json_text(page, "next");

@@ -16,7 +16,7 @@
 
 #define SUFFIX ".stats"
 
-enum { DIGITS = FG_DIGEST_DIGITS, BLOCK = 1 << 16, SAMPLED_ROWS = 500 };
+enum { DIGITS = FG_SHA256_DIGITS, BLOCK = 1 << 16, SAMPLED_ROWS = 500 };
 
 struct input {
 	const char *path;
@@ -26,11 +26,11 @@ struct input {
 };
 
 /* It covers the name and the version too, so a renamed entry or another release's is not used. */
-static struct fg_digest checksum(const char *entry, const char *bytes, size_t length)
+static struct fg_sha256 checksum(const char *entry, const char *bytes, size_t length)
 {
 	char *terms = fg_format("%s %d %s %s", FG_VERSION, FG_PACK_FORMAT, strrchr(entry, '/'),
-				fg_digest(bytes, length, DIGITS).hex);
-	struct fg_digest digest = fg_digest(terms, strlen(terms), DIGITS);
+				fg_sha256(bytes, length, DIGITS).hex);
+	struct fg_sha256 digest = fg_sha256(terms, strlen(terms), DIGITS);
 
 	free(terms);
 	return digest;
@@ -111,7 +111,7 @@ char *fg_cache_entry(const char *folder, const char *path)
 	if (fg_equal(path, "-") || fg_equal(path, "/dev/stdin") || stat(path, &status) ||
 	    !S_ISREG(status.st_mode))
 		return NULL;
-	return fg_format("%s/%s" SUFFIX, folder, fg_digest_file(path).hex);
+	return fg_format("%s/%s" SUFFIX, folder, fg_sha256_file(path).hex);
 }
 
 static void add_and_release(struct fg_history *history, const char *path, struct fg_buf *pack)
@@ -167,14 +167,14 @@ static void remove_other_entries(const char *folder, const struct input *inputs,
 	for (size_t i = 0; i < count; i++)
 		if (inputs[i].pack.length)
 			fg_map_adds(&wanted, inputs[i].entry);
-	fg_remove_asides(folder);
+	fg_atomic_file_remove_stale(folder);
 	fg_list_folder(folder, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		const char *name = names.items[i];
 		char *entry = fg_format("%s/%s", folder, name);
 
-		if (fg_is_digest_name(name, SUFFIX) && fg_map_finds(&wanted, entry) == FG_NONE &&
-		    unlink(entry) && errno != ENOENT)
+		if (fg_sha256_is_file_name(name, SUFFIX) &&
+		    fg_map_finds(&wanted, entry) == FG_NONE && unlink(entry) && errno != ENOENT)
 			fg_die_errno("cannot remove %s", entry);
 		free(entry);
 	}

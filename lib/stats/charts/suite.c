@@ -231,7 +231,7 @@ static void set_red_jobs(cJSON *record, const struct suite *suite)
 			    fg_job_ended_red(fg_ranked_job(history, rank)))
 				fg_buf_addf(&text, "%s%u:%u", text.length ? " " : "",
 					    numbers[ranked[rank]], suite->culprits[rank].count);
-		fg_json_set_known(list, NULL, fg_buf_text(&text));
+		fg_json_set_nonempty(list, NULL, fg_buf_text(&text));
 		fg_buf_release(&text);
 	}
 	set_span(red, &span);

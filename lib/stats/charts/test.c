@@ -114,7 +114,7 @@ static void set_by_week(cJSON *record, const struct fg_axes *axes, const struct 
 	for (uint32_t i = 0; i < axes->weeks; i++)
 		fg_buf_addf(&text, "%s%ld/%ld", i ? " " : "", weeks[i].failures,
 			    weeks[i].executions);
-	fg_json_set_known(record, "by_week", fg_buf_text(&text));
+	fg_json_set_nonempty(record, "by_week", fg_buf_text(&text));
 	fg_buf_release(&text);
 }
 
@@ -142,7 +142,7 @@ static void set_red_jobs(cJSON *record, const struct fg_axes *axes, const fg_fai
 		if (ranges.items[i].last != ranges.items[i].first)
 			fg_buf_addf(&text, "-%u", ranges.items[i].last);
 	}
-	fg_json_set_known(record, "red_jobs", fg_buf_text(&text));
+	fg_json_set_nonempty(record, "red_jobs", fg_buf_text(&text));
 	fg_buf_release(&text);
 	free(ranges.items);
 }

@@ -50,7 +50,7 @@ void fg_set_url(cJSON *place, const struct fg_history *history, const struct fg_
 				    (unsigned char)*at);
 		pattern += length + 2;
 	}
-	fg_json_set_known(place, "url", fg_buf_text(&url));
+	fg_json_set_nonempty(place, "url", fg_buf_text(&url));
 	fg_buf_release(&url);
 }
 
@@ -61,7 +61,7 @@ static cJSON *set_place(cJSON *parent, const char *key, const struct fg_history 
 
 	fg_json_set_text(place, "run", job->text[FG_COL_RUN]);
 	fg_json_set_time(place, "time", history->runs.items[job->run].time);
-	fg_json_set_known(place, "commit", fg_run_commit(history, job->run));
+	fg_json_set_nonempty(place, "commit", fg_run_commit(history, job->run));
 	return place;
 }
 
@@ -77,7 +77,7 @@ void fg_set_job(cJSON *parent, const char *key, const struct fg_history *history
 {
 	cJSON *place = set_place(parent, key, history, &history->jobs.items[job]);
 
-	fg_json_set_known(place, "cell", history->jobs.items[job].text[FG_COL_CELL]);
+	fg_json_set_nonempty(place, "cell", history->jobs.items[job].text[FG_COL_CELL]);
 	fg_set_url(place, history, &history->jobs.items[job]);
 }
 

@@ -137,5 +137,5 @@ void fg_set_presence(cJSON *record, const struct fg_track *track, const char *na
 		return;
 	fg_json_set_flag(record, "gone", true);
 	if (quarantined)
-		fg_json_set_known(record, "successor", successor(history, name, last));
+		fg_json_set_nonempty(record, "successor", successor(history, name, last));
 }

@@ -261,11 +261,11 @@ cJSON *fg_summary_record(const struct fg_summary *summary, const struct fg_histo
 	fg_json_set_time(record, "as_of", history->window.as_of);
 	if (history->timed && history->window.days)
 		fg_json_set_count(record, "days", history->window.days);
-	fg_json_set_known(record, "branch", history->window.branch);
+	fg_json_set_nonempty(record, "branch", history->window.branch);
 	if (totals.runs.executions) {
 		const struct fg_job *last = history->runs.items[totals.last_run].first;
 
-		fg_json_set_known(record, "repo", last->text[FG_COL_REPO]);
+		fg_json_set_nonempty(record, "repo", last->text[FG_COL_REPO]);
 		fg_set_run(record, "first_run", history, totals.first_run);
 		fg_set_run(record, "last_run", history, totals.last_run);
 	}
@@ -291,7 +291,7 @@ cJSON *fg_incident_record(const struct fg_incident *incident, const struct fg_hi
 	cJSON *record = fg_record_new("incident");
 
 	fg_json_set_time(record, "as_of", history->window.as_of);
-	fg_json_set_textf(record, "id", "i-%s", fg_digest(identity, strlen(identity), 12).hex);
+	fg_json_set_textf(record, "id", "i-%s", fg_sha256(identity, strlen(identity), 12).hex);
 	fg_json_set_time(record, "start", first->time);
 	fg_json_set_time(record, "end", history->runs.items[incident->last_run].time);
 	fg_set_run(record, "first_run", history, incident->first_run);
@@ -306,7 +306,7 @@ cJSON *fg_incident_record(const struct fg_incident *incident, const struct fg_hi
 		fg_json_set_text(cells, NULL,
 				 fg_map_key(&history->cell_names, incident->cells.items[i]));
 	fg_json_set_text(record, "signature", signature);
-	fg_json_set_known(record, "message", incident->example->message);
+	fg_json_set_nonempty(record, "message", incident->example->message);
 	free(identity);
 	return record;
 }

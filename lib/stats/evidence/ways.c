@@ -46,7 +46,7 @@ static void add_alias(struct way *way, const char *signature)
 
 static struct way *way_of(struct ways *ways, const struct fg_signatures *failure, uint32_t run)
 {
-	const char *signature = failure->of[FG_OF_WHOLE].text;
+	const char *signature = failure->of[FG_SIGNATURE_FULL].text;
 	uint32_t number = fg_map_adds(&ways->signatures, signature);
 
 	if (number == ways->list.count)
@@ -56,8 +56,8 @@ static struct way *way_of(struct ways *ways, const struct fg_signatures *failure
 						  .arrival = number });
 	struct way *way = &ways->list.items[number];
 
-	add_alias(way, failure->of[FG_OF_VERSION_1].text);
-	add_alias(way, failure->of[FG_OF_MESSAGE].text);
+	add_alias(way, failure->of[FG_SIGNATURE_V1].text);
+	add_alias(way, failure->of[FG_SIGNATURE_MESSAGE].text);
 	return way;
 }
 
@@ -78,7 +78,8 @@ static void count_failure(const struct ways *ways, struct way *way, uint32_t run
 static bool repeats_an_earlier(const struct fg_signatures *failures, size_t at)
 {
 	for (size_t i = 0; i < at; i++)
-		if (fg_equal(failures[i].of[FG_OF_WHOLE].text, failures[at].of[FG_OF_WHOLE].text))
+		if (fg_equal(failures[i].of[FG_SIGNATURE_FULL].text,
+			     failures[at].of[FG_SIGNATURE_FULL].text))
 			return true;
 	return false;
 }
@@ -139,8 +140,8 @@ static void set_example(cJSON *item, const struct way *way)
 	struct fg_failure_text text =
 		texts.list.items[way->place < texts.list.count ? way->place : 0];
 
-	fg_json_set_known(item, "message", text.message);
-	fg_json_set_known(item, "detail", text.detail);
+	fg_json_set_nonempty(item, "message", text.message);
+	fg_json_set_nonempty(item, "detail", text.detail);
 	fg_failure_texts_release(&texts);
 }
 

@@ -58,7 +58,7 @@ int fg_compare_faults(const struct fg_history *history, const struct fg_fault *a
 	size_t in_a, in_b;
 	const struct fg_signatures *of_a = fg_fault_failures(history, a, &in_a);
 	const struct fg_signatures *of_b = fg_fault_failures(history, b, &in_b);
-	int order = strcmp(of_a->of[FG_OF_VERSION_1].text, of_b->of[FG_OF_VERSION_1].text);
+	int order = strcmp(of_a->of[FG_SIGNATURE_V1].text, of_b->of[FG_SIGNATURE_V1].text);
 
 	if (!order)
 		order = memcmp(of_a, of_b, FG_MIN(in_a, in_b) * sizeof(*of_a));
@@ -110,7 +110,7 @@ static uint32_t find_fault(struct fg_history *history, uint32_t test, uint32_t l
 
 	fault.signature =
 		fg_map_adds(&history->signatures,
-			    fg_fault_failures(history, &fault, &count)->of[FG_OF_VERSION_1].text);
+			    fg_fault_failures(history, &fault, &count)->of[FG_SIGNATURE_V1].text);
 	FG_PUSH(history->faults, fault);
 	return number;
 }

@@ -13,9 +13,9 @@ struct part {
 	size_t own_tests; /* they have the lowest numbers */
 };
 
-static struct fg_digest digest_and_release(struct fg_buf *text)
+static struct fg_sha256 digest_and_release(struct fg_buf *text)
 {
-	struct fg_digest digest = fg_digest(fg_buf_text(text), text->length, 16);
+	struct fg_sha256 digest = fg_sha256(fg_buf_text(text), text->length, 16);
 
 	fg_buf_release(text);
 	return digest;
@@ -40,7 +40,7 @@ static uint32_t identity_of(const struct fg_history *history)
 }
 
 /* All that the parts must agree on. Once the history is arranged, that includes its jobs. */
-static struct fg_digest terms_of(const struct fg_history *history,
+static struct fg_sha256 terms_of(const struct fg_history *history,
 				 const struct fg_stats_settings *settings)
 {
 	const struct fg_window *window = &history->window;
@@ -148,7 +148,7 @@ static void run_later_pass(struct fg_history *history, const struct fg_stats_set
 			   enum fg_pass pass, const char *notes_path)
 {
 	struct part part = { .notes.path = notes_path, .own_tests = history->tests.count };
-	struct fg_digest terms = terms_of(history, settings);
+	struct fg_sha256 terms = terms_of(history, settings);
 
 	fg_notes_open(&part.notes, FG_JOBS_PASS, terms.hex);
 	fg_read_jobs(&part.notes, history);

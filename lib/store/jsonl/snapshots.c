@@ -105,7 +105,7 @@ static void unite_snapshots(struct fg_buf *text, const char *folder, const fg_st
 	for (size_t i = 0; i < names->count; i++) {
 		char *path = fg_format("%s/%s", folder, names->items[i]);
 
-		if (fg_equal(names->items[i], fg_digest_file(path).hex))
+		if (fg_equal(names->items[i], fg_sha256_file(path).hex))
 			unite(text, path);
 		else
 			fg_warn("warning: %s is damaged, and is left out", path);
@@ -130,10 +130,10 @@ static void unite_store(struct fg_buf *text, const struct record_file *file, con
 
 static void keep_only(const char *folder, const fg_strings *names, const struct fg_buf *text)
 {
-	struct fg_digest name = fg_digest(fg_buf_text(text), text->length, FG_DIGEST_DIGITS);
+	struct fg_sha256 name = fg_sha256(fg_buf_text(text), text->length, FG_SHA256_DIGITS);
 	char *path = fg_format("%s/%s", folder, name.hex);
 
-	if (text->length && !(fg_exists(path) && fg_equal(name.hex, fg_digest_file(path).hex)))
+	if (text->length && !(fg_exists(path) && fg_equal(name.hex, fg_sha256_file(path).hex)))
 		fg_replace_file(path, text->data, text->length);
 	for (size_t i = 0; i < names->count; i++)
 		if (!fg_equal(names->items[i], name.hex))

@@ -14,7 +14,7 @@ static char *path_of(const char *store, const char *name)
 
 static void keep(struct fg_update *update, const struct fg_buf *text)
 {
-	char *name = fg_format("%s.tsv", fg_digest(text->data, text->length, FG_DIGEST_DIGITS).hex);
+	char *name = fg_format("%s.tsv", fg_sha256(text->data, text->length, FG_SHA256_DIGITS).hex);
 	char *path = path_of(update->store, name);
 
 	if (!fg_exists(path)) {
@@ -80,7 +80,7 @@ const char *fg_tombstone_problem(const char *store, const char *name)
 
 	if (!fg_exists(path))
 		problem = "is missing";
-	else if (!fg_starts_with(name, fg_digest_file(path).hex))
+	else if (!fg_starts_with(name, fg_sha256_file(path).hex))
 		problem = "is damaged";
 	free(path);
 	return problem;
@@ -177,7 +177,7 @@ void fg_tombstones_copy(struct fg_update *update, const char *from)
 
 	fg_store_list(from, FG_STORE_TOMBSTONES, &names);
 	for (size_t i = 0; i < names.count; i++) {
-		if (!fg_is_digest_name(names.items[i], ".tsv"))
+		if (!fg_sha256_is_file_name(names.items[i], ".tsv"))
 			continue;
 		fg_buf_cut(&text, 0);
 		read_text(from, names.items[i], &text);

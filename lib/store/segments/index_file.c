@@ -13,7 +13,7 @@
 /* A file has its segment's name. Its first line is the SHA-256 of the rest. */
 static char *path_of(const char *store, const struct fg_stored_table *table, const char *name)
 {
-	return fg_format("%s/" FG_STORE_INDEX "/%s/%.*s", store, table->name, FG_DIGEST_DIGITS,
+	return fg_format("%s/" FG_STORE_INDEX "/%s/%.*s", store, table->name, FG_SHA256_DIGITS,
 			 name);
 }
 
@@ -26,25 +26,25 @@ static void unpack(const char *path, struct fg_buf *text)
 
 	if (fd < 0)
 		return;
-	struct fg_layers *layers = fg_layers_open(fd);
+	struct fg_decompressor *layers = fg_decompressor_open(fd);
 
-	while ((got = fg_layers_read(layers, block, sizeof(block))) > 0)
+	while ((got = fg_decompressor_read(layers, block, sizeof(block))) > 0)
 		fg_buf_add(text, block, (size_t)got);
-	fg_layers_close(layers);
+	fg_decompressor_close(layers);
 	close(fd);
 }
 
 bool fg_index_file_read(const char *store, const struct fg_stored_table *table,
 			struct fg_segment *segment)
 {
-	enum { START = FG_DIGEST_DIGITS + 1 };
+	enum { START = FG_SHA256_DIGITS + 1 };
 	char *path = path_of(store, table, segment->name);
 	struct fg_buf text = { 0 };
 
 	unpack(path, &text);
 	if (text.length > START &&
 	    fg_starts_with(text.data,
-			   fg_digest(text.data + START, text.length - START, FG_DIGEST_DIGITS).hex))
+			   fg_sha256(text.data + START, text.length - START, FG_SHA256_DIGITS).hex))
 		segment->index = fg_job_index_parse(text.data + START);
 	if (!segment->index)
 		fg_store_remove(path);
@@ -86,12 +86,12 @@ static void write_index(const char *folder, const char *path, const struct fg_jo
 	fg_job_index_header(&text);
 	for (size_t i = 0; i < index->jobs.count; i++)
 		fg_job_index_line(&text, &index->jobs.items[i]);
-	fg_buf_addf(&sum, "%s\n", fg_digest(text.data, text.length, FG_DIGEST_DIGITS).hex);
+	fg_buf_addf(&sum, "%s\n", fg_sha256(text.data, text.length, FG_SHA256_DIGITS).hex);
 	fg_zstd_writer_open(&out, folder);
 	fg_zstd_writer_add(&out, &sum, "", 0);
 	fg_zstd_writer_add(&out, &text, "", 0);
 	fg_zstd_writer_close(&out);
-	fg_aside_commit(&out.aside, path);
+	fg_atomic_file_commit(&out.aside, path);
 	fg_buf_release(&text);
 	fg_buf_release(&sum);
 }
@@ -103,9 +103,9 @@ void fg_index_files_save(const char *store, const struct fg_stored_table *table,
 	struct fg_map wanted = { 0 };
 	fg_strings names = { 0 };
 
-	fg_remove_asides(folder);
+	fg_atomic_file_remove_stale(folder);
 	for (size_t i = 0; i < segments->count; i++)
-		fg_map_add(&wanted, segments->items[i].name, FG_DIGEST_DIGITS);
+		fg_map_add(&wanted, segments->items[i].name, FG_SHA256_DIGITS);
 	fg_store_list(folder, ".", &names);
 	for (size_t i = 0; i < names.count; i++)
 		if (fg_map_finds(&wanted, names.items[i]) == FG_NONE)

@@ -17,7 +17,7 @@ struct fg_segment fg_segment_named(const char *store, const struct fg_stored_tab
 void fg_segment_release(struct fg_segment *segment)
 {
 	if (segment->aside.path)
-		fg_aside_discard(&segment->aside);
+		fg_atomic_file_discard(&segment->aside);
 	free(segment->name);
 	free(segment->path);
 	fg_job_index_free(segment->index);
@@ -47,13 +47,13 @@ static bool unpacks(const char *path)
 
 	if (fd < 0)
 		fg_die_errno("cannot open %s", path);
-	struct fg_layers *layers = fg_layers_open(fd);
+	struct fg_decompressor *layers = fg_decompressor_open(fd);
 
-	while ((got = fg_layers_read(layers, block, sizeof(block))) > 0)
+	while ((got = fg_decompressor_read(layers, block, sizeof(block))) > 0)
 		continue;
 	bool whole = !got && fg_layers_packed(layers) >= 0;
 
-	fg_layers_close(layers);
+	fg_decompressor_close(layers);
 	close(fd);
 	return whole;
 }
@@ -70,8 +70,8 @@ const char *fg_segment_problem(const struct fg_segment *segment, bool thorough)
 		return size < segment->size ? "is cut short" : "is damaged";
 	if (!thorough)
 		return NULL;
-	bool whole = fg_is_digest_name(segment->name, FG_SEGMENT_SUFFIX)
-			     ? fg_starts_with(segment->name, fg_digest_file(segment->path).hex)
+	bool whole = fg_sha256_is_file_name(segment->name, FG_SEGMENT_SUFFIX)
+			     ? fg_starts_with(segment->name, fg_sha256_file(segment->path).hex)
 			     : unpacks(segment->path);
 
 	return whole ? NULL : "is damaged";

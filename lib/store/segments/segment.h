@@ -9,11 +9,11 @@
 
 /* A compressed file of rows that never changes. It owns its strings and its index. */
 struct fg_segment {
-	char *name;		    /* its SHA-256 and the suffix */
-	char *path;		    /* where it can be read now */
-	long size, length;	    /* packed and unpacked; 0 if no catalog gives them */
-	struct fg_aside aside;	    /* its path is NULL unless the segment awaits a commit */
-	struct fg_job_index *index; /* NULL until somebody needs it */
+	char *name;		     /* its SHA-256 and the suffix */
+	char *path;		     /* where it can be read now */
+	long size, length;	     /* packed and unpacked; 0 if no catalog gives them */
+	struct fg_atomic_file aside; /* its path is NULL unless the segment awaits a commit */
+	struct fg_job_index *index;  /* NULL until somebody needs it */
 };
 
 typedef FG_ARRAY(struct fg_segment) fg_segment_list;

@@ -28,9 +28,9 @@ static void start_segment(struct fg_segment_writer *out)
 static void end_segment(struct fg_segment_writer *out)
 {
 	fg_zstd_writer_close(&out->file);
-	struct fg_aside aside = out->file.aside;
+	struct fg_atomic_file aside = out->file.aside;
 	struct fg_segment segment = {
-		.name = fg_format("%s" FG_SEGMENT_SUFFIX, fg_digest_fd(aside.fd, aside.path).hex),
+		.name = fg_format("%s" FG_SEGMENT_SUFFIX, fg_sha256_fd(aside.fd, aside.path).hex),
 		.path = fg_strdup(aside.path),
 		.size = fg_file_size(aside.path),
 		.length = out->length,
@@ -38,7 +38,7 @@ static void end_segment(struct fg_segment_writer *out)
 		.index = fg_job_index_finish(&out->tally),
 	};
 
-	fg_aside_close(&segment.aside, out->folder);
+	fg_atomic_file_close(&segment.aside, out->folder);
 	FG_PUSH(out->written, segment);
 	out->length = 0;
 }

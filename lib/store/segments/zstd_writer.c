@@ -23,7 +23,7 @@ void fg_zstd_writer_open(struct fg_zstd_writer *out, const char *folder)
 	char *beside = fg_format("%s/", folder);
 
 	*out = (struct fg_zstd_writer){ 0 };
-	fg_aside_open(&out->aside, beside);
+	fg_atomic_file_open(&out->aside, beside);
 	free(beside);
 }
 

@@ -10,7 +10,7 @@ struct fg_buffered_line {
 };
 
 struct fg_zstd_writer {
-	struct fg_aside aside;
+	struct fg_atomic_file aside;
 	struct archive *archive; /* NULL until the first bytes leave */
 	struct fg_buf held;
 	FG_ARRAY(struct fg_buffered_line) lines;

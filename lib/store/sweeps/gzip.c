@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static _Noreturn void give_up(struct fg_aside *aside, const char *path, const char *reason)
+static _Noreturn void give_up(struct fg_atomic_file *aside, const char *path, const char *reason)
 {
-	fg_aside_discard(aside);
+	fg_atomic_file_discard(aside);
 	fg_die("cannot compress %s: %s", path, reason ? reason : "unknown error");
 }
 
@@ -36,11 +36,11 @@ void fg_gzip_file(const char *path)
 	char *packed = fg_format("%s.gz", path), block[1 << 16];
 	struct archive *out = fg_allocated(archive_write_new());
 	FILE *in = fopen(path, "rb");
-	struct fg_aside aside;
+	struct fg_atomic_file aside;
 
 	if (!in)
 		fg_die_errno("cannot read %s", path);
-	fg_aside_open(&aside, packed);
+	fg_atomic_file_open(&aside, packed);
 	bool ok = start(out, aside.fd);
 
 	for (size_t length; ok && (length = fread(block, 1, sizeof(block), in));)
@@ -51,7 +51,7 @@ void fg_gzip_file(const char *path)
 		give_up(&aside, path, archive_error_string(out));
 	archive_write_free(out);
 	fclose(in);
-	fg_aside_commit(&aside, packed);
+	fg_atomic_file_commit(&aside, packed);
 	if (unlink(path))
 		fg_die_errno("cannot remove %s", path);
 	free(packed);

@@ -113,7 +113,7 @@ static void compress_sweep(const char *folder, const char *name, int64_t room)
 		char *path = fg_format("%s/%s.jsonl", sweep, stages[i]);
 
 		if (fg_exists(path) && replays_compressed(sweep)) {
-			fg_remove_asides(sweep);
+			fg_atomic_file_remove_stale(sweep);
 			fg_gzip_file(path);
 		}
 		free(path);

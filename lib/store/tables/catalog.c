@@ -19,7 +19,7 @@ static bool parse_segment(struct fg_catalog *catalog, const char *store, char *c
 			     fg_parse_count(fields[3], &segment.length);
 
 		FG_PUSH(catalog->tables[table], segment);
-		return sized && fg_is_digest_name(fields[1], FG_SEGMENT_SUFFIX);
+		return sized && fg_sha256_is_file_name(fields[1], FG_SEGMENT_SUFFIX);
 	}
 	return false;
 }
@@ -51,7 +51,7 @@ bool fg_catalog_read(struct fg_catalog *catalog, const char *store, const char *
 	};
 	fg_read_file(catalog->path, &text);
 	bool whole = fg_starts_with(fg_buf_text(&text), HEADER) &&
-		     fg_starts_with(name, fg_digest(text.data, text.length, FG_DIGEST_DIGITS).hex);
+		     fg_starts_with(name, fg_sha256(text.data, text.length, FG_SHA256_DIGITS).hex);
 
 	for (char *rest = whole ? text.data + strlen(HEADER) : NULL; whole && rest && *rest;)
 		whole = parse_line(catalog, store, strsep(&rest, "\n"));

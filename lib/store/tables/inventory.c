@@ -30,7 +30,7 @@ static void read_catalogs(struct fg_inventory *inventory, catalog_list *catalogs
 
 	fg_store_list(inventory->store, FG_STORE_CATALOGS, &names);
 	for (size_t i = 0; i < names.count; i++) {
-		if (!fg_is_digest_name(names.items[i], ".tsv"))
+		if (!fg_sha256_is_file_name(names.items[i], ".tsv"))
 			continue;
 		if (fg_catalog_read(&catalog, inventory->store, names.items[i]))
 			FG_PUSH(*catalogs, catalog);
@@ -128,7 +128,7 @@ static void sort_file(struct fg_inventory *inventory, const struct known_segment
 		fg_segment_release(&segment);
 	} else if (fg_format1_is_segment(name)) {
 		FG_PUSH(inventory->format1.tables[table], segment);
-	} else if (fg_is_digest_name(name, FG_SEGMENT_SUFFIX)) {
+	} else if (fg_sha256_is_file_name(name, FG_SEGMENT_SUFFIX)) {
 		FG_PUSH(alone.tables[table], segment);
 		FG_PUSH(inventory->foreign, alone);
 	} else {
@@ -160,7 +160,7 @@ static void find_new_tombstones(struct fg_inventory *inventory)
 
 	fg_store_list(inventory->store, FG_STORE_TOMBSTONES, &names);
 	for (size_t i = 0; i < names.count; i++)
-		if (fg_is_digest_name(names.items[i], ".tsv") &&
+		if (fg_sha256_is_file_name(names.items[i], ".tsv") &&
 		    !fg_strings_have(&inventory->catalog.forgotten, names.items[i]))
 			fg_strings_add(&inventory->new_tombstones, names.items[i]);
 	fg_strings_release(&names);

@@ -14,7 +14,7 @@ static void remove_asides_in(const char *store, const char *folder)
 {
 	char *path = fg_format("%s/%s", store, folder);
 
-	fg_remove_asides(path);
+	fg_atomic_file_remove_stale(path);
 	free(path);
 }
 
@@ -225,7 +225,7 @@ static void move_into_place(struct fg_update *update, const struct fg_stored_tab
 			continue;
 		free(segment->path);
 		segment->path = fg_format("%s/%s", folder, segment->name);
-		fg_aside_commit(&segment->aside, segment->path);
+		fg_atomic_file_commit(&segment->aside, segment->path);
 		moved = true;
 	}
 	if (moved)
@@ -239,24 +239,24 @@ static void write_catalog(struct fg_update *update)
 	struct fg_catalog *catalog = &update->found.catalog;
 	char *folder = fg_format("%s/" FG_STORE_CATALOGS, update->store);
 	struct fg_buf text = { 0 };
-	struct fg_aside aside;
+	struct fg_atomic_file aside;
 
 	catalog->generation++;
 	fg_catalog_format(&text, catalog);
 	if (catalog->path)
 		FG_PUSH(update->found.old_catalogs, catalog->path);
 	catalog->path = fg_format("%s/%s.tsv", folder,
-				  fg_digest(text.data, text.length, FG_DIGEST_DIGITS).hex);
-	fg_aside_open(&aside, catalog->path);
+				  fg_sha256(text.data, text.length, FG_SHA256_DIGITS).hex);
+	fg_atomic_file_open(&aside, catalog->path);
 	fg_write_all(aside.fd, catalog->path, text.data, text.length);
-	fg_aside_close(&aside, catalog->path);
+	fg_atomic_file_close(&aside, catalog->path);
 	if (update->found.format < FG_STORE_FORMAT)
 		fg_store_write_format(update->store);
 	update->found.format = FG_STORE_FORMAT;
 	/* Results first: a green job that is found without them would have its passes inferred. */
 	move_into_place(update, &fg_stored_observations);
 	move_into_place(update, &fg_stored_manifests);
-	fg_aside_commit(&aside, catalog->path);
+	fg_atomic_file_commit(&aside, catalog->path);
 	fg_sync_folder(folder);
 	fg_buf_release(&text);
 	free(folder);
