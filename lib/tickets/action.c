@@ -2,9 +2,6 @@
 
 #include "base/text.h"
 
-const char *const fg_action_names[FG_ACTIONS] = { "none",	"review",  "issue",
-						  "quarantine", "release", "close" };
-
 enum fg_action fg_record_action(const cJSON *record)
 {
 	enum fg_action action = FG_DO_NOTHING;
@@ -12,11 +9,6 @@ enum fg_action fg_record_action(const cJSON *record)
 	while (action < FG_ACTIONS && !fg_json_is(record, "action", fg_action_names[action]))
 		action++;
 	return action;
-}
-
-bool fg_action_writes(enum fg_action action)
-{
-	return action >= FG_DO_ISSUE && action < FG_ACTIONS;
 }
 
 static void check_test(const struct fg_jsonl *in, const cJSON *record)

@@ -1,0 +1,222 @@
+/*
+ * A test's record as a struct: the evidence that fg-stats writes, the verdict that fg-classify
+ * adds, and the decision that fg-gate adds. Members are named after their JSON keys, which
+ * flakeguard-records(5) defines. A "cell" is one job of a build matrix.
+ *
+ * The structs own nothing. After reading, their strings and lists are in the reader's arena. A
+ * missing key reads as "", 0, false, FG_NO_TIME or an empty list, and never as NULL.
+ */
+#ifndef FG_RECORDS_TEST_RECORD_H
+#define FG_RECORDS_TEST_RECORD_H
+
+#include "math/statistics.h"
+#include "records/decision.h"
+#include "records/verdict.h"
+
+/* A CI run, or one job of it if `cell` is set. */
+struct fg_record_place {
+	const char *run, *commit, *cell, *url;
+	fg_time time;
+};
+
+/* A rate, and the two ends of its 95% Wilson interval. */
+struct fg_record_rate {
+	double rate;
+	fg_real_list interval;
+};
+
+/* A test's results over some period. Each try within a run is an execution. */
+struct fg_record_counts {
+	long executions, failures, runs, failing_runs;
+	double rate;  /* in `counted` only */
+	long pending; /* in `counted` only: failures that may yet turn out to be an incident */
+};
+
+/* The cells that a finding concerns, by name and as globs. Without `has_cells`, it is all. */
+struct fg_record_scope {
+	bool has_cells, has_cell_globs;
+	fg_text_list cells, cell_globs;
+};
+
+struct fg_record_cell {
+	const char *cell;
+	long executions, failures;
+	struct fg_record_rate share;
+	long streak; /* runs in a row, up to now, in which every try failed */
+	long clean;  /* runs passed since it last failed here */
+	bool failed;
+	fg_time last_failure;
+	struct fg_tally recent;
+	bool retired; /* the test no longer runs here */
+};
+
+struct fg_record_commit {
+	const char *commit;
+	long executions, failures;
+	struct fg_record_rate share;
+};
+
+/* How often the test both passed and failed on unchanged code. */
+struct fg_record_same_code {
+	long retries, commits, other_branches, isolated;
+};
+
+/* The runs that the test turned red. */
+struct fg_record_red_runs {
+	long total, recent, alone;
+	FG_LIST(struct fg_record_place) latest;
+};
+
+/* One way in which the test fails. A failure is transient if a pass followed it. */
+struct fg_record_signature {
+	const char *signature;
+	fg_text_list aliases;
+	long failures, runs, recent_runs, transient, retried;
+	fg_time first, last;
+	const char *message, *detail;
+};
+
+/* The probability of each state that the test may be in now. They sum to 1. */
+struct fg_record_readings {
+	double broken; /* its key is "break" */
+	double rise, flaky, quiet;
+};
+
+enum fg_change_to { FG_TO_OFTEN, FG_TO_ALWAYS };
+
+/* The likeliest point at which the test began to fail always, or much more often. */
+struct fg_record_change {
+	enum fg_change_to to;
+	struct fg_record_scope scope;
+	bool has_before, has_first_bad, has_last_good, has_latest_bad, has_commit_had_passed;
+	struct fg_record_counts after, before;
+	struct fg_record_place first_bad, last_good, latest_bad;
+	bool commit_had_passed;
+};
+
+/* The cells in which the test's failures gather. */
+struct fg_record_concentration {
+	struct fg_record_scope scope;
+	struct fg_tally inside, outside;
+	double p, chance;
+	bool confined;
+};
+
+/* The longest streak of failing runs that is still going on. */
+struct fg_record_streak {
+	long runs;
+	fg_text_list cells;
+	double chance;
+};
+
+/* The test's transient failures. */
+struct fg_record_flake {
+	long executions, failures;
+	double rate, rate_now;
+	bool has_days;
+	long runs, days, commits;
+};
+
+/* The passing runs since the last failure. There is no chance if it never failed. */
+struct fg_record_clean {
+	long runs;
+	bool has_chance;
+	double chance;
+};
+
+/* How long it is since the test last ran. */
+struct fg_record_idle {
+	bool has_days;
+	long runs, days;
+};
+
+/* Chart data: a row of marks for each cell, on the axes of the summary record. */
+struct fg_record_grid {
+	fg_count_list cells;
+	fg_text_list rows;
+	long more_cells;
+};
+
+enum fg_together_by { FG_BY_FAMILY, FG_BY_SIGNATURE, FG_BY_COMMIT, FG_BY_RUN };
+
+extern const char *const fg_together_by_names[];
+
+/* What the test has in common with others that fail for the same reason. */
+struct fg_record_together {
+	enum fg_together_by by;
+	const char *key;
+	long tests;
+};
+
+/* Where a break began. `commit`, `last_good` and `latest` are commits. */
+struct fg_record_onset {
+	const char *commit, *last_good, *run, *url, *latest;
+	fg_time time;
+};
+
+struct fg_test_record {
+	/* From fg-stats: plain counts, which include incidents. */
+	const char *test, *file;
+	fg_time as_of;
+	long executions, failures, runs, failing_runs, inferred;
+	struct fg_record_rate share;
+	FG_LIST(struct fg_record_cell) by_cell;
+	FG_LIST(struct fg_record_commit) by_commit;
+	const char *strip, *by_week, *red_jobs;
+	bool has_grid;
+	struct fg_record_grid grid;
+
+	/* From fg-stats: the evidence, which leaves incidents out. */
+	bool has_first_failure, has_last_failure, has_last_run;
+	bool has_change, has_concentration, has_streak, has_idle, has_together;
+	struct fg_record_counts counted;
+	struct fg_record_place first_failure, last_failure, last_run;
+	struct fg_record_same_code same_code;
+	struct fg_record_red_runs red_runs;
+	FG_LIST(struct fg_record_signature) signatures;
+	struct fg_record_readings readings;
+	struct fg_record_change change;
+	struct fg_record_concentration concentration;
+	struct fg_record_streak streak;
+	struct fg_record_flake flake;
+	struct fg_record_clean clean;
+	struct fg_record_idle idle;
+	struct fg_record_together together;
+	bool gone;
+	const char *successor, *alike;
+	long more_tests;
+
+	/* From fg-classify. */
+	enum fg_verdict verdict;
+	double confidence;
+	bool has_onset;
+	struct fg_record_onset onset;
+	struct fg_record_scope scope;
+	const char *group, *why;
+
+	/* From fg-gate. */
+	struct fg_decision decision;
+};
+
+/* The keys of struct fg_test_record that fg-stats writes, and those that fg-classify adds. */
+extern const struct fg_schema fg_evidence_schema, fg_classification_schema;
+
+/* Parts that other kinds of record use too. A tally is `executions` and `failures`. */
+extern const struct fg_schema fg_record_place_schema, fg_record_rate_schema, fg_record_tally_schema,
+	fg_record_onset_schema;
+
+/* The last stage that a record must have been through. */
+enum fg_record_stage { FG_AFTER_STATS, FG_AFTER_CLASSIFY, FG_AFTER_GATE };
+
+/*
+ * Reads all three parts of the record. Returns NULL, or a message for fg_lines_die() if a key that
+ * `stage` or an earlier one writes is missing or wrong. A program that decides or acts must stop
+ * at that. One that only displays may go on, because `test` is filled either way.
+ */
+const char *fg_test_record_read(struct fg_test_record *test, const cJSON *record,
+				enum fg_record_stage stage, struct fg_arena *arena);
+
+/* Makes every member empty, as if a record with no keys had been read. */
+void fg_test_record_clear(struct fg_test_record *test);
+
+#endif
