@@ -1,7 +1,7 @@
 #include "audit/examine.h"
 #include "audit/isolation.h"
 #include "audit/means.h"
-#include "run/gather.h"
+#include "run/selection.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -11,7 +11,7 @@ enum { MOST_RUNS = 10000 };
 
 struct request {
 	struct fg_audit audit; /* what the tests' audits share */
-	struct fg_gathering gathering;
+	struct fg_selection gathering;
 	long waiting; /* tests that are not yet audited */
 	fg_strings axes, unders, others, links;
 	bool chosen[FG_AXES];
@@ -62,7 +62,7 @@ static int audit_one(void *context, cJSON *record)
 	double now = fg_process_clock();
 
 	audit.test = fg_json_text(record, "test");
-	audit.file = fg_gathered_file(&request->gathering, record);
+	audit.file = fg_selection_file(&request->gathering, record);
 	audit.deadline = audit.end ? now + (audit.end - now) / (double)request->waiting : 0;
 	request->waiting--;
 	fg_audit_open(&audit);
@@ -123,7 +123,7 @@ int main(int argc, char **argv)
 	check_flags(&request);
 	if (!audit->libfaketime || !*audit->libfaketime)
 		audit->libfaketime = found;
-	fg_gather_tests(&request.gathering, &launcher, &args);
+	fg_selection_read(&request.gathering, &launcher, &args);
 	request.waiting = request.gathering.tests;
 	if (others)
 		fg_isolation_read_others(others, &request.others);
@@ -131,11 +131,11 @@ int main(int argc, char **argv)
 	audit->links = &request.links;
 	audit->now = audit->now == FG_NO_TIME ? time(NULL) : audit->now;
 	audit->end = budget ? fg_process_clock() + (double)budget : 0;
-	int status =
-		fg_examine_gathered(&request.gathering, audit_one, &request, !request.unders.count);
+	int status = fg_selection_for_each(&request.gathering, audit_one, &request,
+					   !request.unders.count);
 
 	free(found);
-	fg_gathering_release(&request.gathering);
+	fg_selection_release(&request.gathering);
 	fg_strings_release(&request.axes);
 	fg_strings_release(&request.unders);
 	fg_strings_release(&request.others);

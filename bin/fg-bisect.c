@@ -6,8 +6,8 @@ static void check_flags(const struct fg_bisect_plan *plan)
 {
 	if (!plan->terms.max_runs)
 		fg_usage_error("--max-runs must be at least 1");
-	if (!plan->jobs || plan->jobs > FG_MOST_JOBS)
-		fg_usage_error("--jobs must be from 1 to %d", FG_MOST_JOBS);
+	if (!plan->jobs || plan->jobs > FG_MAX_PARALLEL_RUNS)
+		fg_usage_error("--jobs must be from 1 to %d", FG_MAX_PARALLEL_RUNS);
 	if (plan->terms.confidence <= 0.5 || plan->terms.confidence >= 1)
 		fg_usage_error("--confidence must be above 0.5 and below 1");
 	if (plan->test && !*plan->test)
@@ -50,7 +50,7 @@ int main(int argc, char **argv)
 	struct fg_bisect_plan plan = { .terms = { .confidence = FG_USUAL_CONFIDENCE,
 						  .max_runs = FG_USUAL_MAX_RUNS },
 				       .launcher = FG_LAUNCHER_INIT,
-				       .supplies = FG_WORKTREE_SUPPLIES_INIT,
+				       .supplies = FG_WORKTREE_SETTINGS_INIT,
 				       .jobs = 1,
 				       .max_worktrees = 16 };
 	const char *store = FG_STORE_DEFAULT;
@@ -100,7 +100,7 @@ int main(int argc, char **argv)
 
 	cJSON_Delete(record);
 	fg_strings_release(&plan.wanted);
-	fg_worktree_supplies_release(&plan.supplies);
+	fg_worktree_settings_release(&plan.supplies);
 	fg_launcher_release(&plan.launcher);
 	return fg_finish(status);
 }

@@ -2,15 +2,15 @@
 #include "io/jsonl.h"
 #include "math/odds.h"
 #include "process/output.h"
-#include "run/gather.h"
-#include "run/isolated.h"
 #include "run/repeat.h"
-#include "run/worktree.h"
+#include "run/rerun_log.h"
+#include "run/selection.h"
 #include "secrets/redact.h"
+#include "worktree/worktree.h"
 
 struct request {
 	struct fg_repeat_plan plan;
-	struct fg_gathering gathering;
+	struct fg_selection gathering;
 	const char *revision;
 	bool fixed, staged;
 	double rate, chance;
@@ -66,7 +66,7 @@ static void tell(const char *test, const cJSON *rerun, double chance)
 	if (fg_json_count(rerun, "failures"))
 		fg_warn("  > %s", *message ? message : fg_json_text(rerun, "how"));
 	if (!*message)
-		fg_show_end_of(fg_json_text(rerun, "output"));
+		fg_output_show_tail(fg_json_text(rerun, "output"));
 }
 
 static int rerun(void *context, cJSON *record)
@@ -81,7 +81,7 @@ static int rerun(void *context, cJSON *record)
 	if (request->fixed)
 		fg_warn("%s: a fix needs %ld pass%s in a row", test, plan.runs,
 			plan.runs == 1 ? "" : "es");
-	fg_repeat(&repeat, &plan, test, fg_gathered_file(&request->gathering, record));
+	fg_repeat(&repeat, &plan, test, fg_selection_file(&request->gathering, record));
 	cJSON *described = fg_repeat_describe(record, &repeat);
 
 	if (request->fixed)
@@ -97,8 +97,8 @@ static void check_flags(const struct request *request)
 {
 	if (!request->plan.runs)
 		fg_usage_error("--runs must be at least 1");
-	if (!request->plan.jobs || request->plan.jobs > FG_MOST_JOBS)
-		fg_usage_error("--jobs must be from 1 to %d", FG_MOST_JOBS);
+	if (!request->plan.jobs || request->plan.jobs > FG_MAX_PARALLEL_RUNS)
+		fg_usage_error("--jobs must be from 1 to %d", FG_MAX_PARALLEL_RUNS);
 	if (request->chance <= 0 || request->chance >= 1)
 		fg_usage_error("--fixed-chance must be above 0 and below 1");
 	if (request->rate && !request->fixed)
@@ -107,16 +107,16 @@ static void check_flags(const struct request *request)
 		fg_usage_error("give --worktree or --staged, not both");
 }
 
-static void enter_worktree(struct fg_worktree *tree, const struct fg_worktree_supplies *supplies,
+static void enter_worktree(struct fg_worktree *tree, const struct fg_worktree_settings *supplies,
 			   const char *revision, struct fg_launcher *launcher)
 {
 	fg_worktree_open(tree, supplies);
-	if (!fg_worktree_fill(tree, revision) || !fg_worktree_supply(tree)) {
+	if (!fg_worktree_checkout(tree, revision) || !fg_worktree_set_up(tree)) {
 		struct fg_buf said = { 0 };
 		char *problem = fg_buf_take(&tree->problem);
 
-		fg_buf_add_redacted(&said, fg_buf_text(&tree->setup_said));
-		fg_show_end_of(fg_buf_text(&said));
+		fg_buf_add_redacted(&said, fg_buf_text(&tree->setup_output));
+		fg_output_show_tail(fg_buf_text(&said));
 		fg_worktree_close(tree);
 		fg_die("no test was run: %s", problem);
 	}
@@ -129,8 +129,8 @@ int main(int argc, char **argv)
 	struct fg_launcher launcher = FG_LAUNCHER_INIT;
 	struct request request = { .plan = { .launcher = &launcher, .runs = 5, .jobs = 1 },
 				   .chance = 0.01 };
-	struct fg_isolated isolated = { 0 };
-	struct fg_worktree_supplies supplies = FG_WORKTREE_SUPPLIES_INIT;
+	struct fg_rerun_log isolated = { 0 };
+	struct fg_worktree_settings supplies = FG_WORKTREE_SETTINGS_INIT;
 	struct fg_worktree tree = { 0 };
 	const char *observations = NULL, *run = NULL, *cell = NULL, *commit = NULL;
 	long budget = 1800;
@@ -172,7 +172,7 @@ int main(int argc, char **argv)
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 
 	check_flags(&request);
-	fg_gather_tests(&request.gathering, &launcher, &args);
+	fg_selection_read(&request.gathering, &launcher, &args);
 	check_rates(&request);
 	if (request.revision || request.staged) {
 		enter_worktree(&tree, &supplies, request.revision, &launcher);
@@ -183,17 +183,17 @@ int main(int argc, char **argv)
 		fg_job_offer(&isolated.job, FG_COL_RUN, run);
 		fg_job_offer(&isolated.job, FG_COL_CELL, cell);
 		fg_job_offer(&isolated.job, FG_COL_COMMIT, commit ? commit : tree.commit);
-		fg_isolated_open(&isolated, observations);
-		request.plan.observe = fg_isolated_add;
+		fg_rerun_log_open(&isolated, observations);
+		request.plan.observe = fg_rerun_log_add;
 		request.plan.context = &isolated;
 	}
 	request.plan.deadline = budget ? fg_process_clock() + (double)budget : 0;
-	int status = fg_examine_gathered(&request.gathering, rerun, &request, true);
+	int status = fg_selection_for_each(&request.gathering, rerun, &request, true);
 
 	fg_worktree_close(&tree);
-	fg_worktree_supplies_release(&supplies);
-	fg_isolated_close(&isolated);
-	fg_gathering_release(&request.gathering);
+	fg_worktree_settings_release(&supplies);
+	fg_rerun_log_close(&isolated);
+	fg_selection_release(&request.gathering);
 	fg_launcher_release(&launcher);
 	return fg_finish(status);
 }

@@ -3,7 +3,7 @@
 
 static int print_base(const struct fg_screen_request *request)
 {
-	struct fg_base base = fg_screen_request_base(request, true);
+	struct fg_merge_base base = fg_screen_request_base(request, true);
 	cJSON *answer = fg_json_object();
 
 	fg_json_set_nonempty(answer, "base", base.commit ? base.commit : "");
@@ -11,7 +11,7 @@ static int print_base(const struct fg_screen_request *request)
 	fg_json_set_flag(answer, "pull_request", base.pull_request);
 	fg_jsonl_print(answer);
 	cJSON_Delete(answer);
-	fg_base_release(&base);
+	fg_merge_base_release(&base);
 	return FG_EXIT_OK;
 }
 

@@ -1,7 +1,7 @@
 #include "io/jsonl.h"
 #include "math/odds.h"
-#include "run/scripts.h"
 #include "verify/verify.h"
+#include "worktree/scripts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,7 +70,7 @@ static void find_scripts(struct fg_checks *checks, fg_strings *kept)
 int main(int argc, char **argv)
 {
 	struct fg_verify_plan plan = {
-		.checks = { .launcher = FG_LAUNCHER_INIT, .supplies = FG_WORKTREE_SUPPLIES_INIT },
+		.checks = { .launcher = FG_LAUNCHER_INIT, .supplies = FG_WORKTREE_SETTINGS_INIT },
 		.revision = "HEAD",
 		.chance = 0.01,
 		.patience = 100,
@@ -141,7 +141,7 @@ int main(int argc, char **argv)
 	fg_strings_release(&kept);
 	fg_strings_release(&plan.protect);
 	fg_strings_release(&plan.test_paths);
-	fg_worktree_supplies_release(&checks->supplies);
+	fg_worktree_settings_release(&checks->supplies);
 	fg_launcher_release(&checks->launcher);
 	return fg_finish(status);
 }

@@ -11,7 +11,7 @@
 #include "audit/under.h"
 #include "io/json.h"
 #include "math/statistics.h"
-#include "run/one.h"
+#include "run/single_run.h"
 
 enum { FG_MOST_COMPARISONS = 2 };
 
@@ -30,10 +30,10 @@ struct fg_audit {
 	const fg_strings *others, *links; /* --others and --link, for isolation; may be NULL */
 	struct fg_copy *copy;		  /* of the project, for isolation; made before any run */
 
-	struct fg_tally plain; /* the test alone with nothing varied, before any axis */
-	double seconds;	       /* that such a run takes */
-	struct fg_one green;   /* one of those that passed; zero if none did */
-	long spent;	       /* runs of any sort so far */
+	struct fg_tally plain;	    /* the test alone with nothing varied, before any axis */
+	double seconds;		    /* that such a run takes */
+	struct fg_single_run green; /* one of those that passed; zero if none did */
+	long spent;		    /* runs of any sort so far */
 };
 
 /* A way to run the test. Zero it, which is the test alone as it is, and fill in the first part. */
@@ -85,7 +85,7 @@ bool fg_audit_out_of_time(const struct fg_audit *audit);
  * the budget cuts off is FG_TRIAL_NOT_RUN.
  */
 enum fg_trial fg_audit_run_keeping(struct fg_audit *audit, struct fg_condition *condition,
-				   struct fg_one *kept);
+				   struct fg_single_run *kept);
 
 /* One run, added to the condition's tally. An interrupt ends the program. */
 enum fg_trial fg_audit_run(struct fg_audit *audit, struct fg_condition *condition);

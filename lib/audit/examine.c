@@ -34,7 +34,7 @@ void fg_audit_open(struct fg_audit *audit)
 
 void fg_audit_close(struct fg_audit *audit)
 {
-	fg_one_release(&audit->green);
+	fg_single_run_release(&audit->green);
 	remove_scratch();
 	audit->scratch = NULL;
 }
@@ -57,7 +57,7 @@ static char *run_plain(struct fg_audit *audit, long runs)
 	char *problem = NULL;
 
 	while (plain.tally.executions < runs && !problem && !fg_audit_out_of_time(audit)) {
-		struct fg_one one;
+		struct fg_single_run one;
 		enum fg_trial trial = fg_audit_run_keeping(audit, &plain, &one);
 
 		/* The first run may have had to build. */
@@ -68,11 +68,11 @@ static char *run_plain(struct fg_audit *audit, long runs)
 			show(one.tail);
 		}
 		if (trial == FG_TRIAL_PASSED)
-			fg_one_release(&audit->green);
+			fg_single_run_release(&audit->green);
 		if (trial == FG_TRIAL_PASSED)
 			audit->green = one;
 		else
-			fg_one_release(&one);
+			fg_single_run_release(&one);
 	}
 	audit->plain = plain.tally;
 	fg_condition_release(&plain);
@@ -275,7 +275,7 @@ int fg_audit_reproduce(struct fg_audit *audit, const struct fg_under *under)
 		return FG_EXIT_TROUBLE;
 	}
 	while (trial == FG_TRIAL_PASSED && run < audit->runs) {
-		struct fg_one one;
+		struct fg_single_run one;
 
 		run++;
 		trial = fg_audit_run_keeping(audit, &condition, &one);
@@ -284,7 +284,7 @@ int fg_audit_reproduce(struct fg_audit *audit, const struct fg_under *under)
 			fg_warn("%s: run %ld %s: it %s", audit->test, run,
 				trial == FG_TRIAL_FAILED ? "failed" : "could not be made", one.how);
 		}
-		fg_one_release(&one);
+		fg_single_run_release(&one);
 	}
 	fg_condition_release(&condition);
 	if (trial != FG_TRIAL_PASSED)

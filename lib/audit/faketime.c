@@ -66,7 +66,7 @@ bool fg_libfaketime_works(const struct fg_audit *audit)
 	bool moved = fg_process_run(&probe) && fg_equal(fg_buf_text(&probe.out.text), "2001\n");
 
 	fg_libfaketime_tidy(probe.pid);
-	fg_process_obey_interrupt();
+	fg_process_exit_if_interrupted();
 	fg_process_release(&probe);
 	fg_strings_release(&changes);
 	return moved;

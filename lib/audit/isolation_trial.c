@@ -32,8 +32,8 @@ void fg_venue_close(struct fg_venue *venue)
 }
 
 /* Takes `environment`, which holds the protocol's variables. */
-static void run_in_copy(struct fg_venue *venue, struct fg_one *one, const char *test, size_t others,
-			fg_strings environment)
+static void run_in_copy(struct fg_venue *venue, struct fg_single_run *one, const char *test,
+			size_t others, fg_strings environment)
 {
 	const struct fg_audit *audit = venue->audit;
 	struct fg_launcher launcher = *audit->launcher;
@@ -48,11 +48,12 @@ static void run_in_copy(struct fg_venue *venue, struct fg_one *one, const char *
 	launcher.runner_path = venue->runner_path;
 	launcher.command = venue->command.items;
 	launcher.timeout *= 1 + (long)others;
-	bool by_budget = fg_launcher_limit(&launcher, audit->deadline);
+	bool by_budget = fg_launcher_set_deadline(&launcher, audit->deadline);
 
 	unlink(venue->ran_path);
-	fg_one_run(one, &launcher, test, fg_equal(test, audit->test) ? audit->file : NULL);
-	if (by_budget && one->process.ending == FG_TIMED_OUT) {
+	fg_single_run_execute(one, &launcher, test,
+			      fg_equal(test, audit->test) ? audit->file : NULL);
+	if (by_budget && one->process.ending == FG_PROCESS_TIMED_OUT) {
 		one->trial = FG_TRIAL_NOT_RUN;
 		free(one->how);
 		one->how = fg_strdup("was cut off by --audit-budget");
@@ -80,7 +81,7 @@ bool fg_venue_list(struct fg_venue *venue, struct fg_map *suite)
 	const fg_strings *given = venue->audit->others;
 	struct fg_map changed = { 0 };
 	fg_strings environment = { 0 };
-	struct fg_one one;
+	struct fg_single_run one;
 
 	if (given && given->count) {
 		for (size_t i = 0; i < given->count; i++)
@@ -91,7 +92,7 @@ bool fg_venue_list(struct fg_venue *venue, struct fg_map *suite)
 	run_in_copy(venue, &one, venue->audit->test, 1, environment);
 	bool listed = one.trial == FG_TRIAL_PASSED && read_answer(venue, suite);
 
-	fg_one_release(&one);
+	fg_single_run_release(&one);
 	fg_copy_restore(venue->audit->copy, &changed);
 	fg_map_release(&changed);
 	return listed;
@@ -100,19 +101,19 @@ bool fg_venue_list(struct fg_venue *venue, struct fg_map *suite)
 static void run_apart(struct fg_venue *venue, const fg_order *order)
 {
 	for (size_t i = 0; i < order->count; i++) {
-		struct fg_one one;
+		struct fg_single_run one;
 
 		run_in_copy(venue, &one, order->items[i], 0, (fg_strings){ 0 });
 		if (one.trial != FG_TRIAL_NOT_RUN)
 			fg_map_adds(&venue->ran, order->items[i]);
-		fg_one_release(&one);
+		fg_single_run_release(&one);
 		if (fg_audit_out_of_time(venue->audit))
 			break;
 	}
 }
 
 /* Returns whether the runner has answered for the order. */
-static bool run_together(struct fg_venue *venue, const fg_order *order, struct fg_one *one)
+static bool run_together(struct fg_venue *venue, const fg_order *order, struct fg_single_run *one)
 {
 	struct fg_buf ids = { 0 };
 	fg_strings environment = { 0 };
@@ -136,7 +137,7 @@ enum fg_trial fg_sequel_run(struct fg_audit *audit, struct fg_condition *conditi
 {
 	struct fg_sequel *sequel = condition->context;
 	struct fg_venue *venue = sequel->venue;
-	struct fg_one one;
+	struct fg_single_run one;
 
 	if (is_together(sequel)) {
 		/* Whatever ended before the test's turn came says nothing of the test. */
@@ -151,7 +152,7 @@ enum fg_trial fg_sequel_run(struct fg_audit *audit, struct fg_condition *conditi
 	enum fg_trial trial = one.trial;
 
 	if (trial == FG_TRIAL_FAILED && !condition->message)
-		condition->message = fg_strdup(fg_one_gist(&one));
+		condition->message = fg_strdup(fg_single_run_summary(&one));
 	if (trial == FG_TRIAL_NOT_RUN && !condition->problem) {
 		const char *last = strrchr(one.tail, '\n');
 
@@ -159,7 +160,7 @@ enum fg_trial fg_sequel_run(struct fg_audit *audit, struct fg_condition *conditi
 			*one.tail ? fg_format("%s (%s)", one.how, last ? last + 1 : one.tail)
 				  : fg_strdup(one.how);
 	}
-	fg_one_release(&one);
+	fg_single_run_release(&one);
 	fg_copy_restore(venue->audit->copy, &sequel->changed);
 	return trial;
 }

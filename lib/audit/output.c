@@ -42,7 +42,7 @@ static bool is_verdict(const char *line)
 
 static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 {
-	const struct fg_capture *out = &audit->green.process.out;
+	const struct fg_process_capture *out = &audit->green.process.out;
 
 	if (!audit->green.tail) {
 		fg_axis_conclude(finding, FG_AXIS_NOT_TRIED,

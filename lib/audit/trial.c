@@ -33,25 +33,26 @@ static bool set_timeout(struct fg_launcher *launcher, const struct fg_audit *aud
 			const struct fg_under *under)
 {
 	launcher->timeout *= 1 + under->load + under->copies;
-	return fg_launcher_limit(launcher, audit->end);
+	return fg_launcher_set_deadline(launcher, audit->end);
 }
 
 /* Only one of several copies counts, each in its turn: "any of them" would fail more by chance. */
 static void run_copies(struct fg_audit *audit, const struct fg_launcher *launcher,
-		       const struct fg_condition *condition, struct fg_one *kept)
+		       const struct fg_condition *condition, struct fg_single_run *kept)
 {
 	long count = condition->under.copies + 1;
 	long counted = count - 1 - (condition->tally.executions + condition->not_run) % count;
-	struct fg_one *others = fg_alloc((size_t)count, sizeof(*others));
+	struct fg_single_run *others = fg_alloc((size_t)count, sizeof(*others));
 
-	*kept = (struct fg_one){ 0 };
+	*kept = (struct fg_single_run){ 0 };
 	for (long i = 0; i < count; i++)
-		fg_one_start(i == counted ? kept : &others[i], launcher, audit->test, audit->file);
-	for (struct fg_one *one; (one = fg_one_wait()) != NULL;) {
+		fg_single_run_start(i == counted ? kept : &others[i], launcher, audit->test,
+				    audit->file);
+	for (struct fg_single_run *one; (one = fg_single_run_wait()) != NULL;) {
 		if (condition->under.clock)
 			fg_libfaketime_tidy(one->process.pid);
 		if (one != kept)
-			fg_one_release(one);
+			fg_single_run_release(one);
 	}
 	free(others);
 	audit->spent += count;
@@ -66,7 +67,7 @@ static enum fg_trial count_trial(struct fg_condition *condition, enum fg_trial t
 }
 
 enum fg_trial fg_audit_run_keeping(struct fg_audit *audit, struct fg_condition *condition,
-				   struct fg_one *kept)
+				   struct fg_single_run *kept)
 {
 	const struct fg_under *under = &condition->under;
 	struct fg_launcher launcher = *audit->launcher;
@@ -83,19 +84,19 @@ enum fg_trial fg_audit_run_keeping(struct fg_audit *audit, struct fg_condition *
 	run_copies(audit, &launcher, condition, kept);
 	fg_load_stop(&load);
 	fg_strings_release(&changes);
-	fg_process_obey_interrupt();
-	if (by_budget && kept->process.ending == FG_TIMED_OUT)
+	fg_process_exit_if_interrupted();
+	if (by_budget && kept->process.ending == FG_PROCESS_TIMED_OUT)
 		return FG_TRIAL_NOT_RUN;
 	if (kept->trial == FG_TRIAL_FAILED && !condition->message)
-		condition->message = fg_strdup(fg_one_gist(kept));
+		condition->message = fg_strdup(fg_single_run_summary(kept));
 	if (kept->trial == FG_TRIAL_NOT_RUN && !condition->problem)
-		condition->problem = fg_strdup(fg_one_gist(kept));
+		condition->problem = fg_strdup(fg_single_run_summary(kept));
 	return count_trial(condition, kept->trial);
 }
 
 enum fg_trial fg_audit_run(struct fg_audit *audit, struct fg_condition *condition)
 {
-	struct fg_one one;
+	struct fg_single_run one;
 
 	if (condition->run) {
 		audit->spent++;
@@ -103,7 +104,7 @@ enum fg_trial fg_audit_run(struct fg_audit *audit, struct fg_condition *conditio
 	}
 	enum fg_trial trial = fg_audit_run_keeping(audit, condition, &one);
 
-	fg_one_release(&one);
+	fg_single_run_release(&one);
 	return trial;
 }
 

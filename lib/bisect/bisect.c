@@ -5,7 +5,7 @@
 #include "bisect/findings.h"
 #include "bisect/log.h"
 #include "git/git.h"
-#include "run/scripts.h"
+#include "worktree/scripts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,7 +31,7 @@ static void add_part(struct fg_buf *identity, char sort, const char *text)
 /* All that decides how a run ends, but for the commit and the machine. */
 static struct fg_sha256 trial_of(const struct fg_bisect_plan *plan, struct fg_buf *identity)
 {
-	char *folder = fg_git_about("--show-prefix");
+	char *folder = fg_git_rev_parse("--show-prefix");
 
 	add_part(identity, 'f', folder);
 	add_part(identity, 't', plan->test);
@@ -168,11 +168,11 @@ static void run_round(struct bisection *bisection)
 	bisection->errand_count = 0;
 	for (size_t i = 0; i < count; i++) {
 		struct fg_errand *errand = &bisection->errands[i];
-		bool cut_off = errand->one.process.ending == FG_INTERRUPTED;
+		bool cut_off = errand->one.process.ending == FG_PROCESS_INTERRUPTED;
 		bool answered = cut_off || record(bisection, errand);
 
 		interrupted |= cut_off;
-		fg_one_release(&errand->one);
+		fg_single_run_release(&errand->one);
 		if (!answered)
 			add_errand(bisection, errand->probe);
 	}
@@ -180,7 +180,7 @@ static void run_round(struct bisection *bisection)
 	if (interrupted && bisection->log.fd >= 0)
 		fg_warn("interrupted; the same command%s goes on from here",
 			bisection->findings.plan->fresh ? " without --fresh" : "");
-	fg_process_obey_interrupt();
+	fg_process_exit_if_interrupted();
 }
 
 static int conclude(struct bisection *bisection)

@@ -3,8 +3,8 @@
 #define FG_BISECT_BISECT_H
 
 #include "bisect/search.h"
-#include "run/one.h"
-#include "run/worktree.h"
+#include "run/single_run.h"
+#include "worktree/worktree.h"
 
 struct fg_bisect_plan {
 	const char *good, *bad;	 /* revisions */
@@ -13,7 +13,7 @@ struct fg_bisect_plan {
 	struct fg_search_terms terms;
 	fg_strings wanted; /* as in wanted.h */
 	struct fg_launcher launcher;
-	struct fg_worktree_supplies supplies;
+	struct fg_worktree_settings supplies;
 	long jobs, max_worktrees;
 	const char *log; /* NULL for the usual place */
 	bool fresh;

@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "process/output.h"
-#include "run/needs.h"
-#include "run/withheld.h"
+#include "worktree/needs.h"
+#include "worktree/withheld.h"
 
 #include <string.h>
 
@@ -218,7 +218,7 @@ void fg_findings_tell(const struct fg_findings *findings, const cJSON *conclusio
 			list_candidates(conclusion);
 	}
 	if (findings->failures == findings->runs)
-		fg_show_end_of(fg_json_text(conclusion, "output"));
+		fg_output_show_tail(fg_json_text(conclusion, "output"));
 	else if (findings->failures)
 		fg_warn("  > %.*s", (int)strcspn(message, "\n"), message);
 	if (skipped && !findings->hopeless)

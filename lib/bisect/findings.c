@@ -144,7 +144,7 @@ static void set_trouble(cJSON *probe, const char *how, const char *message, cons
 
 	fg_json_set_text(probe, "how", how);
 	if (*message)
-		fg_json_set_redacted(probe, "message", message);
+		fg_output_set_redacted(probe, "message", message);
 	else
 		fg_json_set_nonempty(probe, "message", line ? line + 1 : tail);
 	if (!*message) {
@@ -162,13 +162,13 @@ static void set_outcome(const struct fg_findings *findings, const struct fg_erra
 			cJSON *probe)
 {
 	const struct fg_commit_findings *commit = &findings->commits[errand->probe.commit];
-	const struct fg_one *one = &errand->one;
+	const struct fg_single_run *one = &errand->one;
 	bool has_run = fg_search_tally(findings->search, errand->probe.commit).executions;
 
 	fg_json_set_text(probe, "outcome", "skip");
 	fg_json_set_real(probe, "seconds", round(one->process.seconds * 1000) / 1000);
 	if (!one->test) {
-		char *tail = fg_output_tail(&errand->built->tree.setup_said);
+		char *tail = fg_output_tail(&errand->built->tree.setup_output);
 
 		fg_json_set_flag(probe, "untestable", true);
 		set_trouble(probe, fg_buf_text(&errand->built->tree.problem), "", "", tail, true);

@@ -18,7 +18,7 @@ enum { VERSION = 1, NAME_DIGITS = 16 };
 
 static char *usual_path(const struct fg_span *span, const char *trial)
 {
-	char *folder = fg_git_about("--absolute-git-dir");
+	char *folder = fg_git_rev_parse("--absolute-git-dir");
 	char *search = fg_format("%s %s %s", span->good, span->bad, trial);
 	char *path = fg_format("%s/flakeguard-bisect-%s.jsonl", folder,
 			       fg_sha256(search, strlen(search), NAME_DIGITS).hex);

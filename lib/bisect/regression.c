@@ -59,7 +59,7 @@ static const char *end_of_range(const cJSON *record, const char *key, const char
 		fg_die("the verdict on '%s' is '%s', not 'regression', so it gives no range; give "
 		       "--good and --bad",
 		       test, fg_json_text(record, "verdict"));
-	if (!fg_is_commit_hash(commit))
+	if (!fg_git_is_hash(commit))
 		fg_die("the record of '%s' has no commit's hash in %s; give %s", test, key, flag);
 	return commit;
 }

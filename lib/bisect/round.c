@@ -55,7 +55,7 @@ static struct fg_built *check_out(struct fg_builds *builds, const char *hash)
 	make_room(builds);
 	built->round = builds->round;
 	fg_worktree_open(&built->tree, &builds->plan->supplies);
-	if (!fg_worktree_fill(&built->tree, hash))
+	if (!fg_worktree_checkout(&built->tree, hash))
 		fg_die("%s; TMPDIR needs room, and a clone made with --filter needs its files: run 'git fetch --refetch --no-filter'",
 		       fg_buf_text(&built->tree.problem));
 	FG_PUSH(builds->kept, built);
@@ -69,16 +69,16 @@ static void supply_new(struct fg_builds *builds)
 
 		built->busy = built->round == builds->round && !built->supplied;
 		if (built->busy)
-			fg_worktree_start_supply(&built->tree);
+			fg_worktree_start_setup(&built->tree);
 	}
 	while (fg_process_wait())
 		;
-	fg_process_obey_interrupt();
+	fg_process_exit_if_interrupted();
 	for (size_t i = 0; i < builds->kept.count; i++) {
 		struct fg_built *built = builds->kept.items[i];
 
 		if (built->busy)
-			built->supplied = fg_worktree_finish_supply(&built->tree);
+			built->supplied = fg_worktree_finish_setup(&built->tree);
 		built->busy = false;
 	}
 }
@@ -95,7 +95,8 @@ static void start_those_free(const struct fg_bisect_plan *plan, struct fg_errand
 		built->busy = true;
 		launcher.folder = built->tree.folder;
 		launcher.environment = (const char *const *)built->tree.environment.items;
-		fg_one_start(&errands[i].one, &launcher, plan->test ? plan->test : "", plan->file);
+		fg_single_run_start(&errands[i].one, &launcher, plan->test ? plan->test : "",
+				    plan->file);
 	}
 }
 
@@ -113,7 +114,7 @@ void fg_round_run(struct fg_builds *builds, struct fg_errand *errands, size_t co
 	}
 	supply_new(builds);
 	start_those_free(builds->plan, errands, count);
-	for (struct fg_one *one; (one = fg_one_wait());) {
+	for (struct fg_single_run *one; (one = fg_single_run_wait());) {
 		((struct fg_errand *)one)->built->busy = false; /* its first member */
 		start_those_free(builds->plan, errands, count);
 	}

@@ -21,7 +21,8 @@ struct fg_builds {
 };
 
 struct fg_errand {
-	struct fg_one one; /* zero if `built` could not be supplied; the caller releases it */
+	struct fg_single_run
+		one; /* zero if `built` could not be supplied; the caller releases it */
 	struct fg_probe probe;
 	const char *hash;
 	struct fg_built *built; /* valid until the next round */

@@ -8,7 +8,7 @@
 
 static void refuse_if_shallow(const char *problem)
 {
-	char *shallow = fg_git_about("--is-shallow-repository");
+	char *shallow = fg_git_rev_parse("--is-shallow-repository");
 
 	if (fg_equal(shallow, "true"))
 		fg_die("%s, and this clone is shallow; run 'git fetch --unshallow', or give "
@@ -19,7 +19,7 @@ static void refuse_if_shallow(const char *problem)
 
 static char *resolve(const char *revision, const char *which)
 {
-	char *commit = fg_git_commit(revision);
+	char *commit = fg_git_resolve_commit(revision);
 
 	if (commit)
 		return commit;

@@ -21,7 +21,7 @@ static const char *why_no_suspect(const cJSON *test, const char *good, const cha
 		return "No commit can be named: none is known at which it passed.";
 	if (fg_equal(good, bad))
 		return "No commit can be named: it passed and then failed on the same one.";
-	if (!fg_is_commit_hash(good) || !fg_is_commit_hash(bad))
+	if (!fg_git_is_hash(good) || !fg_git_is_hash(bad))
 		return "No commit can be named: the runs' commits are not git hashes.";
 	return NULL;
 }

@@ -1,4 +1,4 @@
-/* Reads changes from a local clone. Commits must have passed fg_is_commit_hash(). */
+/* Reads changes from a local clone. Commits must have passed fg_git_is_hash(). */
 #ifndef FG_BLAME_CLONE_H
 #define FG_BLAME_CLONE_H
 

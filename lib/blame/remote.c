@@ -33,7 +33,7 @@ static bool add_files(const cJSON *change, fg_strings *files)
 
 static void add_commit(const cJSON *commit, struct fg_range *range)
 {
-	if (fg_is_commit_hash(fg_json_text(commit, "sha")))
+	if (fg_git_is_hash(fg_json_text(commit, "sha")))
 		fg_range_add(range, fg_json_text(commit, "sha"),
 			     fg_json_text(commit, "commit.message"),
 			     fg_json_text(commit, "commit.author.name"),

@@ -54,7 +54,7 @@ bool fg_git(struct fg_git *git, ...)
 				      .limit = OUTPUT_LIMIT };
 	bool worked = fg_process_run(&process) && !process.out.dropped;
 
-	fg_process_obey_interrupt();
+	fg_process_exit_if_interrupted();
 	fg_git_release(git);
 	if (!worked)
 		explain(&git->problem, &process);
@@ -84,7 +84,7 @@ const char *fg_git_field(const struct fg_buf *out, const char *previous)
 	return at < out->length ? out->data + at : NULL;
 }
 
-char *fg_git_about(const char *question)
+char *fg_git_rev_parse(const char *question)
 {
 	struct fg_git git = { .folder = "." };
 
@@ -96,7 +96,7 @@ char *fg_git_about(const char *question)
 	return answer;
 }
 
-char *fg_git_commit(const char *revision)
+char *fg_git_resolve_commit(const char *revision)
 {
 	struct fg_git git = { .folder = "." };
 	char *commit = NULL, *object = NULL, *peeled = NULL;
@@ -114,7 +114,7 @@ char *fg_git_commit(const char *revision)
 	return commit;
 }
 
-bool fg_is_commit_hash(const char *text)
+bool fg_git_is_hash(const char *text)
 {
 	size_t length = strspn(text, "0123456789abcdefABCDEF");
 

@@ -27,14 +27,14 @@ char *fg_git_line(struct fg_git *git);
 
 /* What `git rev-parse QUESTION` says of the repository around the current folder. Dies outside one.
  */
-char *fg_git_about(const char *question);
+char *fg_git_rev_parse(const char *question);
 
 /* The whole hash of the commit that `revision` names there, or NULL. */
-char *fg_git_commit(const char *revision);
+char *fg_git_resolve_commit(const char *revision);
 
 /* Whether untrusted text is a whole or short commit hash, and so safe as an argument or in a URL.
  */
-bool fg_is_commit_hash(const char *text);
+bool fg_git_is_hash(const char *text);
 
 /* In place. Git puts an unusual name in quotes, with C's escapes and its bytes in octal. */
 void fg_git_unquote(char *path);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const char *fg_path_name(const char *path)
@@ -44,4 +45,34 @@ char *fg_path_module(const char *path)
 		}
 	}
 	return module;
+}
+
+char *fg_path_real(const char *path)
+{
+	char *real = realpath(path, NULL);
+	const char *name = fg_path_name(path);
+
+	if (real || !*path || fg_equal(path, "."))
+		return real ? real : fg_strdup(path);
+	char *folder = name == path ? fg_strdup(".") : fg_strndup(path, (size_t)(name - path - 1));
+	char *above = fg_path_real(folder);
+
+	real = *name ? fg_format("%s/%s", above, name) : fg_strdup(above);
+	free(above);
+	free(folder);
+	return real;
+}
+
+bool fg_path_is_source(const char *path)
+{
+	static const char *const endings[] = { ".py",  ".js",	 ".jsx", ".mjs",   ".cjs",  ".ts",
+					       ".tsx", ".go",	 ".rs",	 ".rb",	   ".java", ".kt",
+					       ".c",   ".cc",	 ".cpp", ".h",	   ".hpp",  ".cs",
+					       ".php", ".scala", ".sh",	 ".swift", ".bash", ".bats",
+					       ".pl",  ".pm",	 ".t" };
+
+	for (size_t i = 0; i < FG_LENGTH(endings); i++)
+		if (fg_ends_with(path, endings[i]))
+			return true;
+	return false;
 }

@@ -1,9 +1,9 @@
 #include "lint/project.h"
 
 #include "base/glob.h"
+#include "git/paths.h"
 #include "io/files.h"
 #include "lint/check.h"
-#include "screen/change.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -122,7 +122,7 @@ bool fg_project_holds_tests(const struct fg_project *project, const char *path)
 
 char *fg_project_from_top(const struct fg_project *project, const char *typed)
 {
-	char *real = fg_real_path(typed);
+	char *real = fg_path_real(typed);
 	const char *inside = fg_path_inside(real, project->top);
 	char *path = fg_strdup(inside ? inside : real);
 

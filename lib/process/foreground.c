@@ -269,5 +269,5 @@ void fg_foreground_run(struct fg_foreground *command)
 	command->signal = WIFSIGNALED(how) ? WTERMSIG(how) : 0;
 	command->status = command->signal ? 128 + command->signal : WEXITSTATUS(how);
 	if (interrupt)
-		fg_process_die_of(interrupt);
+		fg_process_exit_by_signal(interrupt);
 }

@@ -26,7 +26,7 @@ struct fg_foreground {
 
 /*
  * SIGINT, SIGTERM, SIGHUP and SIGQUIT are passed on to the command. Once it has ended, the program
- * dies of that signal, by fg_process_obey_interrupt().
+ * dies of that signal, by fg_process_exit_if_interrupted().
  */
 void fg_foreground_run(struct fg_foreground *command);
 

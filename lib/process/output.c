@@ -25,7 +25,7 @@ char *fg_output_tail(const struct fg_buf *output)
 	return fg_buf_take(&tail);
 }
 
-void fg_json_set_redacted(cJSON *record, const char *key, const char *text)
+void fg_output_set_redacted(cJSON *record, const char *key, const char *text)
 {
 	struct fg_buf cleared = { 0 };
 
@@ -34,7 +34,7 @@ void fg_json_set_redacted(cJSON *record, const char *key, const char *text)
 	fg_buf_release(&cleared);
 }
 
-void fg_show_end_of(const char *output)
+void fg_output_show_tail(const char *output)
 {
 	char *copy = fg_strdup(output), *start = copy + strlen(copy);
 

@@ -8,9 +8,9 @@
 char *fg_output_tail(const struct fg_buf *output);
 
 /* Adds nothing for "". Records end up in tickets, and a test may print its environment. */
-void fg_json_set_redacted(cJSON *record, const char *key, const char *text);
+void fg_output_set_redacted(cJSON *record, const char *key, const char *text);
 
 /* Quotes the last dozen lines on standard error. */
-void fg_show_end_of(const char *output);
+void fg_output_show_tail(const char *output);
 
 #endif

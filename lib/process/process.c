@@ -51,7 +51,7 @@ static void open_pipe(int ends[2])
 static void kill_all(void)
 {
 	for (size_t i = 0; i < started.count; i++)
-		if (started.items[i]->ending == FG_RUNNING)
+		if (started.items[i]->ending == FG_PROCESS_RUNNING)
 			kill(-started.items[i]->pid, SIGKILL);
 }
 
@@ -129,9 +129,9 @@ static void spawn(struct fg_process *process)
 	fcntl(err[0], F_SETFL, O_NONBLOCK);
 	/* The exec closes this pipe, so by its end the group exists and can be signalled. */
 	if (process->pid < 0) {
-		process->ending = FG_NOT_STARTED;
+		process->ending = FG_PROCESS_NOT_STARTED;
 	} else if (read(report[0], &process->code, sizeof(process->code)) > 0) {
-		process->ending = FG_NOT_STARTED;
+		process->ending = FG_PROCESS_NOT_STARTED;
 		waitpid(process->pid, NULL, 0);
 	}
 	close(report[0]);
@@ -141,13 +141,13 @@ void fg_process_start(struct fg_process *process)
 {
 	if (!started.count)
 		watch_signals();
-	process->ending = process->stopped_as = FG_RUNNING;
+	process->ending = process->stopped_as = FG_PROCESS_RUNNING;
 	process->code = 0;
-	process->out = process->err = (struct fg_capture){ .fd = -1 };
+	process->out = process->err = (struct fg_process_capture){ .fd = -1 };
 	process->started = fg_process_clock();
 	process->deadline = process->timeout > 0 ? process->started + process->timeout : INFINITY;
 	if (interrupt)
-		process->ending = FG_INTERRUPTED;
+		process->ending = FG_PROCESS_INTERRUPTED;
 	else
 		spawn(process);
 	FG_PUSH(started, process);
@@ -158,7 +158,7 @@ static size_t limit_of(const struct fg_process *process)
 	return process->limit ? process->limit : USUAL_LIMIT;
 }
 
-static void drop_middle(struct fg_capture *capture, size_t limit)
+static void drop_middle(struct fg_process_capture *capture, size_t limit)
 {
 	if (capture->text.length <= limit)
 		return;
@@ -169,7 +169,7 @@ static void drop_middle(struct fg_capture *capture, size_t limit)
 	capture->dropped += excess;
 }
 
-static void close_capture(struct fg_capture *capture)
+static void close_capture(struct fg_process_capture *capture)
 {
 	if (capture->fd >= 0)
 		close(capture->fd);
@@ -177,7 +177,7 @@ static void close_capture(struct fg_capture *capture)
 }
 
 /* Returns whether there may be more to read at once. */
-static bool read_chunk(struct fg_capture *capture, size_t limit)
+static bool read_chunk(struct fg_process_capture *capture, size_t limit)
 {
 	char chunk[CHUNK];
 
@@ -199,7 +199,7 @@ static bool read_chunk(struct fg_capture *capture, size_t limit)
 }
 
 /* A daemon that left the group may hold the pipe for ever, so its end is not waited for. */
-static void finish_capture(struct fg_capture *capture, size_t limit)
+static void finish_capture(struct fg_process_capture *capture, size_t limit)
 {
 	for (int i = 0; i < LAST_CHUNKS && read_chunk(capture, limit); i++)
 		;
@@ -219,8 +219,8 @@ static void notice_end(struct fg_process *process)
 	kill(-process->pid, SIGKILL);
 	waitpid(process->pid, NULL, 0);
 	process->code = info.si_status;
-	process->ending = info.si_code == CLD_EXITED ? FG_EXITED : FG_CRASHED;
-	if (process->stopped_as != FG_RUNNING)
+	process->ending = info.si_code == CLD_EXITED ? FG_PROCESS_EXITED : FG_PROCESS_CRASHED;
+	if (process->stopped_as != FG_PROCESS_RUNNING)
 		process->ending = process->stopped_as;
 }
 
@@ -228,8 +228,8 @@ static void stop_if_due(struct fg_process *process)
 {
 	bool overdue = fg_process_clock() >= process->deadline;
 
-	if (process->stopped_as == FG_RUNNING && (interrupt || overdue)) {
-		process->stopped_as = interrupt ? FG_INTERRUPTED : FG_TIMED_OUT;
+	if (process->stopped_as == FG_PROCESS_RUNNING && (interrupt || overdue)) {
+		process->stopped_as = interrupt ? FG_PROCESS_INTERRUPTED : FG_PROCESS_TIMED_OUT;
 		process->deadline =
 			fg_process_clock() + (process->grace > 0 ? process->grace : USUAL_GRACE);
 		kill(-process->pid, SIGTERM);
@@ -281,9 +281,9 @@ struct fg_process *fg_process_wait(void)
 {
 	while (started.count) {
 		for (size_t i = 0; i < started.count; i++) {
-			if (started.items[i]->ending == FG_RUNNING)
+			if (started.items[i]->ending == FG_PROCESS_RUNNING)
 				notice_end(started.items[i]);
-			if (started.items[i]->ending != FG_RUNNING)
+			if (started.items[i]->ending != FG_PROCESS_RUNNING)
 				return hand_back(i);
 			stop_if_due(started.items[i]);
 		}
@@ -310,7 +310,7 @@ void fg_process_on_interrupt(void (*tidy)(void))
 	last_tidy = tidy;
 }
 
-void fg_process_obey_interrupt(void)
+void fg_process_exit_if_interrupted(void)
 {
 	if (!interrupt)
 		return;
@@ -321,30 +321,30 @@ void fg_process_obey_interrupt(void)
 	raise(interrupt);
 }
 
-void fg_process_die_of(int number)
+void fg_process_exit_by_signal(int number)
 {
 	interrupt = number;
-	fg_process_obey_interrupt();
+	fg_process_exit_if_interrupted();
 }
 
 enum fg_trial fg_process_trial(const struct fg_process *process)
 {
-	if (process->ending == FG_CRASHED || process->ending == FG_TIMED_OUT)
+	if (process->ending == FG_PROCESS_CRASHED || process->ending == FG_PROCESS_TIMED_OUT)
 		return FG_TRIAL_FAILED;
-	if (process->ending != FG_EXITED || (process->code >= 125 && process->code <= 127))
+	if (process->ending != FG_PROCESS_EXITED || (process->code >= 125 && process->code <= 127))
 		return FG_TRIAL_NOT_RUN;
 	return process->code ? FG_TRIAL_FAILED : FG_TRIAL_PASSED;
 }
 
 void fg_process_describe(struct fg_buf *out, const struct fg_process *process)
 {
-	if (process->ending == FG_EXITED)
+	if (process->ending == FG_PROCESS_EXITED)
 		fg_buf_addf(out, "exited with %d", process->code);
-	else if (process->ending == FG_CRASHED)
+	else if (process->ending == FG_PROCESS_CRASHED)
 		fg_buf_addf(out, "was killed by signal %d", process->code);
-	else if (process->ending == FG_TIMED_OUT)
+	else if (process->ending == FG_PROCESS_TIMED_OUT)
 		fg_buf_addf(out, "timed out after %g s", process->timeout);
-	else if (process->ending == FG_NOT_STARTED)
+	else if (process->ending == FG_PROCESS_NOT_STARTED)
 		fg_buf_addf(out, "could not start: %s", strerror(process->code));
 	else
 		fg_buf_adds(out, "was interrupted");

@@ -10,17 +10,17 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-enum fg_ending {
-	FG_RUNNING,
-	FG_EXITED,	/* `code` is its exit status */
-	FG_CRASHED,	/* `code` is the signal */
-	FG_TIMED_OUT,	/* it outlived `timeout` */
-	FG_INTERRUPTED, /* we were told to stop; see fg_process_obey_interrupt() */
-	FG_NOT_STARTED, /* `code` is the errno */
+enum fg_process_state {
+	FG_PROCESS_RUNNING,
+	FG_PROCESS_EXITED,	/* `code` is its exit status */
+	FG_PROCESS_CRASHED,	/* `code` is the signal */
+	FG_PROCESS_TIMED_OUT,	/* it outlived `timeout` */
+	FG_PROCESS_INTERRUPTED, /* we were told to stop; see fg_process_exit_if_interrupted() */
+	FG_PROCESS_NOT_STARTED, /* `code` is the errno */
 };
 
 /* One stream. Past the limit, the first and last halves are kept, joined without a mark. */
-struct fg_capture {
+struct fg_process_capture {
 	struct fg_buf text;
 	size_t dropped; /* bytes missing from the middle */
 	size_t lines;	/* line ends in the whole stream */
@@ -39,14 +39,14 @@ struct fg_process {
 	bool merge;	       /* standard error goes to `out` too */
 	bool (*prepare)(void); /* if set, the child calls it first; false and errno if it cannot */
 
-	enum fg_ending ending;
+	enum fg_process_state ending;
 	int code;
 	double seconds;
-	struct fg_capture out, err;
+	struct fg_process_capture out, err;
 
 	pid_t pid;
 	double started, deadline;
-	enum fg_ending stopped_as; /* why we have signalled it, or FG_RUNNING */
+	enum fg_process_state stopped_as; /* why we have signalled it, or FG_PROCESS_RUNNING */
 };
 
 /* Seconds on a clock that only goes forward, from some time in the past. */
@@ -65,15 +65,16 @@ bool fg_process_run(struct fg_process *process);
 void fg_process_release(struct fg_process *process);
 
 /*
- * SIGINT, SIGTERM, SIGHUP or SIGQUIT during a command ends all commands as FG_INTERRUPTED, and no
- * more start. The caller tidies up and calls this, which dies of that signal if there was one.
+ * SIGINT, SIGTERM, SIGHUP or SIGQUIT during a command ends all commands as FG_PROCESS_INTERRUPTED,
+ * and no more start. The caller tidies up and calls this, which dies of that signal if there was
+ * one.
  */
-void fg_process_obey_interrupt(void);
+void fg_process_exit_if_interrupted(void);
 
 /* The same for a signal that the caller caught itself. */
-void fg_process_die_of(int number);
+void fg_process_exit_by_signal(int number);
 
-/* Has fg_process_obey_interrupt() call `tidy` before it dies. It replaces an earlier one. */
+/* Has fg_process_exit_if_interrupted() call `tidy` before it dies. It replaces an earlier one. */
 void fg_process_on_interrupt(void (*tidy)(void));
 
 /* What an ended command says about the test that it ran. */

@@ -1,4 +1,4 @@
-#include "run/one.h"
+#include "run/single_run.h"
 
 #include "base/glob.h"
 #include "io/files.h"
@@ -143,7 +143,7 @@ void fg_launcher_programs(const struct fg_launcher *launcher, fg_strings *progra
 	}
 }
 
-bool fg_launcher_limit(struct fg_launcher *launcher, double end)
+bool fg_launcher_set_deadline(struct fg_launcher *launcher, double end)
 {
 	long left = (long)fmax(ceil(end - fg_process_clock()), 1);
 

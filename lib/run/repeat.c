@@ -32,15 +32,15 @@ static bool start(const struct fg_repeat_plan *plan, const char *test, const cha
 
 	if (plan->deadline && fg_process_clock() >= plan->deadline)
 		return false;
-	fg_launcher_limit(&launcher, plan->deadline);
-	/* fg_one_wait() hands it back. */
-	fg_one_start(fg_alloc(1, sizeof(struct fg_one)), &launcher, test, file);
+	fg_launcher_set_deadline(&launcher, plan->deadline);
+	/* fg_single_run_wait() hands it back. */
+	fg_single_run_start(fg_alloc(1, sizeof(struct fg_single_run)), &launcher, test, file);
 	return true;
 }
 
 /* A test's own file says more than the whole project, which may name a secret for other tests. */
 static void find_needs(struct fg_needs *needs, const struct fg_repeat_plan *plan,
-		       const struct fg_one *one, const char *file)
+		       const struct fg_single_run *one, const char *file)
 {
 	char *path = fg_format("%s/%s", plan->tree->folder, file ? file : "");
 
@@ -57,11 +57,12 @@ static void find_needs(struct fg_needs *needs, const struct fg_repeat_plan *plan
 
 /* Returns whether the run says anything of the test, which it does not if our budget ended it. */
 static bool count(struct fg_repeat *repeat, const struct fg_repeat_plan *plan,
-		  const struct fg_one *one, const char *file)
+		  const struct fg_single_run *one, const char *file)
 {
 	const struct fg_process *process = &one->process;
 
-	if (process->ending == FG_TIMED_OUT && (long)process->timeout != plan->launcher->timeout) {
+	if (process->ending == FG_PROCESS_TIMED_OUT &&
+	    (long)process->timeout != plan->launcher->timeout) {
 		repeat->out_of_time = true;
 		return false;
 	}
@@ -72,14 +73,14 @@ static bool count(struct fg_repeat *repeat, const struct fg_repeat_plan *plan,
 	repeat->passes += one->trial == FG_TRIAL_PASSED;
 	repeat->failures += one->trial == FG_TRIAL_FAILED;
 	repeat->could_not_run |= one->trial == FG_TRIAL_NOT_RUN;
-	repeat->timeouts += process->ending == FG_TIMED_OUT;
-	repeat->crashes += process->ending == FG_CRASHED;
+	repeat->timeouts += process->ending == FG_PROCESS_TIMED_OUT;
+	repeat->crashes += process->ending == FG_PROCESS_CRASHED;
 	return true;
 }
 
 /* Runs that are counted and not yet observed. */
 struct backlog {
-	FG_ARRAY(struct fg_one *) runs;
+	FG_ARRAY(struct fg_single_run *) runs;
 	long observed;
 };
 
@@ -89,17 +90,17 @@ static void hand_on(struct fg_repeat *repeat, const struct fg_repeat_plan *plan,
 		    struct backlog *backlog, const char *file)
 {
 	for (size_t i = 0; i < backlog->runs.count; i++) {
-		struct fg_one *one = backlog->runs.items[i], *example = &repeat->example;
+		struct fg_single_run *one = backlog->runs.items[i], *example = &repeat->example;
 
 		if (plan->observe && one->trial != FG_TRIAL_NOT_RUN && !repeat->needs.found.count)
 			plan->observe(plan->context, one, file, ++backlog->observed);
 		if (one->trial != FG_TRIAL_PASSED &&
 		    (!example->test ||
 		     (one->trial == FG_TRIAL_FAILED && example->trial != FG_TRIAL_FAILED))) {
-			fg_one_release(example);
+			fg_single_run_release(example);
 			*example = *one;
 		} else {
-			fg_one_release(one);
+			fg_single_run_release(one);
 		}
 		free(one);
 	}
@@ -132,7 +133,7 @@ void fg_repeat(struct fg_repeat *repeat, const struct fg_repeat_plan *plan, cons
 			else
 				repeat->out_of_time = true;
 		}
-		struct fg_one *one = fg_one_wait();
+		struct fg_single_run *one = fg_single_run_wait();
 
 		if (!one)
 			break;
@@ -140,7 +141,7 @@ void fg_repeat(struct fg_repeat *repeat, const struct fg_repeat_plan *plan, cons
 		if (count(repeat, plan, one, file)) {
 			FG_PUSH(backlog.runs, one);
 		} else {
-			fg_one_release(one);
+			fg_single_run_release(one);
 			free(one);
 		}
 		if (!repeat->needs.found.count)
@@ -148,7 +149,7 @@ void fg_repeat(struct fg_repeat *repeat, const struct fg_repeat_plan *plan, cons
 	}
 	hand_on(repeat, plan, &backlog, file);
 	free(backlog.runs.items);
-	fg_process_obey_interrupt();
+	fg_process_exit_if_interrupted();
 	repeat->result = result_of(repeat);
 	repeat->seconds = fg_process_clock() - began;
 }
@@ -174,14 +175,14 @@ static void explain(struct fg_buf *why, const struct fg_repeat *repeat)
 	}
 }
 
-static void describe_example(cJSON *rerun, const struct fg_one *example)
+static void describe_example(cJSON *rerun, const struct fg_single_run *example)
 {
 	fg_json_set_text(rerun, "how", example->how);
-	fg_json_set_redacted(rerun, "message", example->message);
+	fg_output_set_redacted(rerun, "message", example->message);
 	if (*example->message)
 		fg_json_set_text(rerun, "signature",
 				 fg_signature(example->message, example->detail).text);
-	fg_json_set_redacted(rerun, "output", example->tail);
+	fg_output_set_redacted(rerun, "output", example->tail);
 }
 
 cJSON *fg_repeat_describe(cJSON *record, const struct fg_repeat *repeat)
@@ -215,5 +216,5 @@ cJSON *fg_repeat_describe(cJSON *record, const struct fg_repeat *repeat)
 void fg_repeat_release(struct fg_repeat *repeat)
 {
 	fg_needs_release(&repeat->needs);
-	fg_one_release(&repeat->example);
+	fg_single_run_release(&repeat->example);
 }

@@ -3,9 +3,9 @@
 #define FG_RUN_REPEAT_H
 
 #include "io/json.h"
-#include "run/needs.h"
-#include "run/one.h"
-#include "run/worktree.h"
+#include "run/single_run.h"
+#include "worktree/needs.h"
+#include "worktree/worktree.h"
 
 struct fg_repeat_plan {
 	const struct fg_launcher *launcher;
@@ -19,7 +19,8 @@ struct fg_repeat_plan {
 
 	/* If set, called for each pass and failure; `number` counts them from 1. Failures
 	 * that may be for want of a withheld variable wait until a pass shows that they are not. */
-	void (*observe)(void *context, const struct fg_one *one, const char *file, long number);
+	void (*observe)(void *context, const struct fg_single_run *one, const char *file,
+			long number);
 	void *context;
 };
 
@@ -31,7 +32,8 @@ struct fg_repeat {
 	double seconds;
 	bool out_of_time, could_not_run;
 	struct fg_needs needs; /* in a worktree, for a test that never passed */
-	struct fg_one example; /* the first failure, else the run that could not; zero if neither */
+	struct fg_single_run
+		example; /* the first failure, else the run that could not; zero if neither */
 };
 
 /* An interrupt ends the test's processes and then this program. */

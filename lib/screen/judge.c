@@ -111,7 +111,7 @@ static char *changed_script(const struct fg_screening *screening)
 
 	fg_launcher_programs(&screening->settings.launcher, &programs);
 	for (size_t i = 0; i < programs.count && !script; i++)
-		if (fg_change_touches(&screening->change, programs.items[i]))
+		if (fg_changeset_touches(&screening->change, programs.items[i]))
 			script = fg_strdup(programs.items[i]);
 	fg_strings_release(&programs);
 	return script;
@@ -173,7 +173,7 @@ static bool is_left_to_suite(const struct ruling *ruling)
 	       (ruling->line || (ruling->screening->earlier.known && flaked_so_before(ruling)));
 }
 
-static void say_rerun(struct ruling *ruling, const struct fg_one *last, bool in_order)
+static void say_rerun(struct ruling *ruling, const struct fg_single_run *last, bool in_order)
 {
 	struct fg_screening *screening = ruling->screening;
 	const char *how = in_order ? "after the tests that the change touches" : "alone";
@@ -181,18 +181,18 @@ static void say_rerun(struct ruling *ruling, const struct fg_one *last, bool in_
 	if ((last->trial == FG_TRIAL_NOT_RUN ||
 	     (last->trial == FG_TRIAL_FAILED && fg_rerun_is_unlike_suite(screening))) &&
 	    is_left_to_suite(ruling))
-		say(ruling, NOTE, NULL, "It did not pass alone: %s.", fg_one_gist(last));
+		say(ruling, NOTE, NULL, "It did not pass alone: %s.", fg_single_run_summary(last));
 	else if (last->trial == FG_TRIAL_NOT_RUN)
 		say(ruling, FAILING, "not_run", "It could not be run alone: %s.",
-		    fg_one_gist(last));
+		    fg_single_run_summary(last));
 	else if (last->trial == FG_TRIAL_FAILED && ruling->line)
 		say(ruling, FAILING, "never_passed",
 		    "It is quarantined, but never passed in %ld re-run%s alone, so it looks broken: "
 		    "%s.",
-		    ruling->runs, fg_plural(ruling->runs), fg_one_gist(last));
+		    ruling->runs, fg_plural(ruling->runs), fg_single_run_summary(last));
 	else if (last->trial == FG_TRIAL_FAILED)
 		say(ruling, FAILING, NULL, "It failed again when run alone: %s.",
-		    fg_one_gist(last));
+		    fg_single_run_summary(last));
 	else if (!fg_equal(screening->fingerprint.hex, fg_work_fingerprint(&screening->work).hex))
 		say(ruling, FAILING, "work_changed",
 		    "It passed alone, which proves nothing: the work tree changed in between.");
@@ -203,9 +203,10 @@ static void say_rerun(struct ruling *ruling, const struct fg_one *last, bool in_
 }
 
 /* Replaces `one`. Returns whether it ran after the suspects, which may be NULL. */
-static bool run_once(struct ruling *ruling, struct fg_one *one, const struct fg_suspects *suspects)
+static bool run_once(struct ruling *ruling, struct fg_single_run *one,
+		     const struct fg_suspects *suspects)
 {
-	fg_one_release(one);
+	fg_single_run_release(one);
 	bool in_order =
 		fg_run_after(one, &ruling->screening->settings.launcher, ruling->outcome, suspects);
 
@@ -236,7 +237,7 @@ static void doubt_pass_alone(struct ruling *ruling, const struct fg_suspects *su
 /* Up to `most` times, until it passes or cannot be run. Returns whether a pass leaves no doubt. */
 static bool rerun(struct ruling *ruling, long most)
 {
-	struct fg_one one = { 0 };
+	struct fg_single_run one = { 0 };
 	bool in_order;
 
 	if (!may_rerun(ruling))
@@ -257,7 +258,7 @@ static bool rerun(struct ruling *ruling, long most)
 	say_rerun(ruling, &one, in_order && suspects.count);
 	if (ruling->passes && !in_order && (failed_in_order || suspects.likely))
 		doubt_pass_alone(ruling, &suspects, failed_in_order);
-	fg_one_release(&one);
+	fg_single_run_release(&one);
 	fg_suspects_release(&suspects);
 	return ruling->passes && !ruling->red && !failed_in_order;
 }
@@ -270,7 +271,7 @@ static void check_rate(struct ruling *ruling)
 		link.why ? fg_known_rate(ruling->screening, ruling->outcome, ruling->line) : 0;
 	long failures = ruling->runs - ruling->passes;
 	struct fg_tally tally = { failures, failures };
-	struct fg_one one = { 0 };
+	struct fg_single_run one = { 0 };
 
 	/* The reruns so far failed until one passed, and may have settled it before that pass. */
 	if (fg_rate_compare(rate, tally) == FG_RATE_UNDECIDED)
@@ -286,7 +287,7 @@ static void check_rate(struct ruling *ruling)
 		    "But it failed %ld of %ld re-runs, where it used to fail %.2g%% of the time, and "
 		    "the change touches %s.",
 		    tally.failures, ruling->runs, 100 * rate, link.why);
-	fg_one_release(&one);
+	fg_single_run_release(&one);
 	free(link.why);
 }
 

@@ -45,7 +45,7 @@ static bool has_word(const char *text, const char *word)
 /* Whether the change takes the test's name out of its file, or deletes that. */
 static bool is_cut_out(struct fg_screening *screening, const char *test, const char *file)
 {
-	struct fg_change *change = &screening->change;
+	struct fg_changeset *change = &screening->change;
 
 	if (fg_work_tie(&screening->work, test, file) != FG_FILE_CHANGED)
 		return false;
@@ -54,11 +54,11 @@ static bool is_cut_out(struct fg_screening *screening, const char *test, const c
 	if (!path)
 		return false;
 	char *name = own_name(test);
-	char *real = fg_change_real_path(change, path);
+	char *real = fg_changeset_real_path(change, path);
 	struct fg_buf old = { 0 }, now = { 0 };
 	bool cut = !fg_exists(real);
 
-	if (!cut && change->base && fg_change_old_text(change, path, &old)) {
+	if (!cut && change->base && fg_changeset_old_text(change, path, &old)) {
 		fg_read_file(real, &now);
 		cut = has_word(fg_buf_text(&old), name) && !has_word(fg_buf_text(&now), name);
 	}
@@ -73,7 +73,7 @@ static bool is_cut_out(struct fg_screening *screening, const char *test, const c
 /* The mainline's job may be newer than the base or older, and hold tests that the base has not. */
 static bool was_at_base(struct inquiry *inquiry, const char *test)
 {
-	struct fg_change *change = &inquiry->screening->change;
+	struct fg_changeset *change = &inquiry->screening->change;
 	char *name = own_name(test);
 	bool searchable = change->base && *name && inquiry->searches < MOST_SEARCHES;
 
@@ -112,7 +112,7 @@ static bool is_whole(const struct fg_screening *screening)
 }
 
 /* The commits that the change builds on, as far back as a useful run may lie. */
-static void list_ancestors(struct fg_change *change, struct fg_map *commits)
+static void list_ancestors(struct fg_changeset *change, struct fg_map *commits)
 {
 	if (!change->base ||
 	    !fg_git(&change->git, "rev-list", "--max-count=1000", change->base, "--", NULL))

@@ -27,7 +27,7 @@ static bool isolates_files(const struct fg_launcher *launcher)
 	return false;
 }
 
-static bool some_path(const struct fg_change *change, bool (*fits)(const char *path))
+static bool some_path(const struct fg_changeset *change, bool (*fits)(const char *path))
 {
 	for (size_t i = 0; i < change->paths.count; i++)
 		if (fits(change->paths.items[i]))
@@ -37,8 +37,8 @@ static bool some_path(const struct fg_change *change, bool (*fits)(const char *p
 
 static bool looks_like_test(const char *path)
 {
-	return fg_is_source(path) && (strstr(path, "test") || strstr(path, "Test") ||
-				      strstr(path, "spec") || fg_ends_with(path, ".t"));
+	return fg_path_is_source(path) && (strstr(path, "test") || strstr(path, "Test") ||
+					   strstr(path, "spec") || fg_ends_with(path, ".t"));
 }
 
 static void add_id(struct fg_buf *ids, const struct fg_outcome *outcome)
@@ -57,7 +57,7 @@ struct fg_suspects fg_suspects_find(struct fg_screening *screening, const struct
 	bool edits_tests = some_path(&screening->change, looks_like_test);
 	/* Imports are followed one step, so a test's neighbours may use changed code unseen. Only
 	 * where the suite can have the last word is that guess sure to cost no more than time. */
-	bool neighbours = screening->suite_run && some_path(&screening->change, fg_is_source);
+	bool neighbours = screening->suite_run && some_path(&screening->change, fg_path_is_source);
 	struct fg_link link = fg_work_link(&screening->work, victim);
 
 	for (size_t i = 0; i < run->outcomes.count; i++) {
@@ -103,11 +103,11 @@ static void pass_file(fg_strings *environment, const char *variable, const char 
 	free(path);
 }
 
-bool fg_run_after(struct fg_one *one, const struct fg_launcher *launcher,
+bool fg_run_after(struct fg_single_run *one, const struct fg_launcher *launcher,
 		  const struct fg_outcome *victim, const struct fg_suspects *suspects)
 {
 	if (!suspects || (!suspects->before.length && !suspects->after.length)) {
-		fg_one_run(one, launcher, id_to_run(victim), victim->file);
+		fg_single_run_execute(one, launcher, id_to_run(victim), victim->file);
 		return false;
 	}
 	struct fg_launcher ordered = *launcher;
@@ -122,12 +122,12 @@ bool fg_run_after(struct fg_one *one, const struct fg_launcher *launcher,
 	FG_PUSH(environment, NULL);
 	ordered.environment = (const char *const *)environment.items;
 	ordered.timeout *= FG_MIN(1 + suspects->count, MOST_TIMEOUTS);
-	fg_one_start(one, &ordered, id_to_run(victim), victim->file);
-	fg_one_wait();
+	fg_single_run_start(one, &ordered, id_to_run(victim), victim->file);
+	fg_single_run_wait();
 	bool in_order = fg_exists(ran);
 
 	fg_scratch_remove(scratch);
-	fg_process_obey_interrupt();
+	fg_process_exit_if_interrupted();
 	fg_strings_release(&environment);
 	free(ran);
 	free(scratch);

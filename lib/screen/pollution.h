@@ -24,7 +24,7 @@ void fg_suspects_release(struct fg_suspects *suspects);
  * whether the runner says that it kept to that order; see "Tests in order" in
  * flakeguard-runners(7).
  */
-bool fg_run_after(struct fg_one *one, const struct fg_launcher *launcher,
+bool fg_run_after(struct fg_single_run *one, const struct fg_launcher *launcher,
 		  const struct fg_outcome *victim, const struct fg_suspects *suspects);
 
 #endif

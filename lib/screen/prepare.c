@@ -25,12 +25,12 @@ void fg_screening_check_clock(struct fg_screening *screening)
 /* `cache` may be NULL. The change could forge an entry there as well as the file itself. */
 static void read_history_file(struct fg_screening *screening, const char *path, const char *cache)
 {
-	if (fg_change_touches(&screening->change, path)) {
+	if (fg_changeset_touches(&screening->change, path)) {
 		fg_warn("leaving out the history in %s, which this change edits", path);
 		return;
 	}
 	char *entry = cache ? fg_cache_entry(cache, path) : NULL;
-	bool trusted = entry && !fg_change_touches(&screening->change, entry);
+	bool trusted = entry && !fg_changeset_touches(&screening->change, entry);
 
 	fg_history_read_cached(&screening->earlier.history, path, trusted ? entry : NULL);
 	free(entry);

@@ -154,14 +154,14 @@ void fg_screen_request_check(const struct fg_screen_request *request)
 }
 
 /* It is emptied at once, so that no trouble can leave an earlier run's verdict in it. */
-static FILE *open_records(const struct fg_screen_request *request, struct fg_change *change)
+static FILE *open_records(const struct fg_screen_request *request, struct fg_changeset *change)
 {
-	char *real = fg_real_path(request->records);
+	char *real = fg_path_real(request->records);
 
 	if (fg_map_finds(&change->own, real) != FG_NONE)
 		fg_usage_error("--records would overwrite the input %s", request->records);
 	free(real);
-	fg_change_add_own(change, request->records);
+	fg_changeset_exclude(change, request->records);
 	fg_make_parent(request->records);
 	FILE *file = fopen(request->records, "w");
 
@@ -170,14 +170,14 @@ static FILE *open_records(const struct fg_screen_request *request, struct fg_cha
 	return file;
 }
 
-static void note_inputs(const struct fg_screen_request *request, struct fg_change *change)
+static void note_inputs(const struct fg_screen_request *request, struct fg_changeset *change)
 {
 	for (size_t i = 0; i < request->args.count; i++)
-		fg_change_add_own(change, request->args.operands[i]);
+		fg_changeset_exclude(change, request->args.operands[i]);
 	for (size_t i = 0; i < request->histories.count; i++)
-		fg_change_add_own(change, request->histories.items[i]);
+		fg_changeset_exclude(change, request->histories.items[i]);
 	if (request->changed)
-		fg_change_add_own(change, request->changed);
+		fg_changeset_exclude(change, request->changed);
 }
 
 /* The same flags over another file of settings; a later --config wins. */
@@ -208,14 +208,15 @@ static void parse_with_old_config(struct fg_screen_request *old, struct fg_scree
 	free(saved);
 }
 
-struct fg_base fg_screen_request_base(const struct fg_screen_request *request, bool may_fetch)
+struct fg_merge_base fg_screen_request_base(const struct fg_screen_request *request, bool may_fetch)
 {
 	struct fg_screen_request flags;
 	char no_file[] = "/dev/null";
 
 	/* In the checkout's settings, a change could name its own branch as the mainline. */
 	parse_with_config(&flags, request, no_file);
-	struct fg_base base = fg_base_find(request->base, flags.settings.branch, may_fetch);
+	struct fg_merge_base base =
+		fg_merge_base_find(request->base, flags.settings.branch, may_fetch);
 
 	fg_screen_request_release(&flags);
 	return base;
@@ -224,14 +225,14 @@ struct fg_base fg_screen_request_base(const struct fg_screen_request *request, b
 /* A run without a failure needs no excuse, and so can do without a base. */
 static void find_change(struct fg_screening *screening, const struct fg_screen_request *request)
 {
-	struct fg_change *change = &screening->change;
+	struct fg_changeset *change = &screening->change;
 	bool needed = screening->run.failures > 0;
 
 	if (request->changed) {
-		fg_change_read_list(change, request->changed);
+		fg_changeset_read_list(change, request->changed);
 		return;
 	}
-	fg_change_ask_git(change, fg_screen_request_base(request, needed));
+	fg_changeset_read_git(change, fg_screen_request_base(request, needed));
 	if (request->base && change->no_base && needed)
 		fg_die("%s", change->no_base);
 	if (request->base && change->no_base)
@@ -275,7 +276,7 @@ int fg_screen_request_run(const struct fg_screen_request *request)
 		.work = { .change = &screening.change, .terms = &screening.terms },
 	};
 
-	fg_change_locate(&screening.change);
+	fg_changeset_init(&screening.change);
 	note_inputs(request, &screening.change);
 	FILE *records = request->records ? open_records(request, &screening.change) : NULL;
 

@@ -29,7 +29,8 @@ void fg_screen_request_parse(struct fg_screen_request *request, const struct fg_
 void fg_screen_request_check(const struct fg_screen_request *request);
 
 /* Where the change starts, going by the flags, the CI system and git. */
-struct fg_base fg_screen_request_base(const struct fg_screen_request *request, bool may_fetch);
+struct fg_merge_base fg_screen_request_base(const struct fg_screen_request *request,
+					    bool may_fetch);
 
 /* Screens the run, prints the verdict, and returns the exit status. */
 int fg_screen_request_run(const struct fg_screen_request *request);

@@ -185,6 +185,6 @@ void fg_screening_release(struct fg_screening *screening)
 	fg_work_release(&screening->work);
 	fg_history_release(&screening->earlier.history);
 	fg_terms_release(&screening->terms);
-	fg_change_release(&screening->change);
+	fg_changeset_release(&screening->change);
 	fg_screened_run_release(&screening->run);
 }

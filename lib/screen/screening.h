@@ -14,7 +14,7 @@ struct fg_screening {
 	const char *suite, *status, *incomplete; /* each NULL if not given */
 	const struct fg_suite_run *suite_run; /* see suite_run.h; NULL if only results were given */
 	struct fg_screened_run run;
-	struct fg_change change;
+	struct fg_changeset change;
 	struct fg_terms terms;
 	struct fg_earlier earlier;
 	struct fg_work work;

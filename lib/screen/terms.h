@@ -2,9 +2,9 @@
 #ifndef FG_SCREEN_TERMS_H
 #define FG_SCREEN_TERMS_H
 
+#include "git/changeset.h"
 #include "quarantine/list.h"
-#include "run/one.h"
-#include "screen/change.h"
+#include "run/single_run.h"
 
 struct fg_screen_settings {
 	struct fg_launcher launcher;
@@ -26,7 +26,7 @@ struct fg_terms {
 	bool config_changed;	     /* and the settings are part of it */
 };
 
-void fg_terms_read(struct fg_terms *terms, struct fg_change *change);
+void fg_terms_read(struct fg_terms *terms, struct fg_changeset *change);
 void fg_terms_release(struct fg_terms *terms);
 
 /* Whether a real path is the settings file or a file of the list. */
@@ -34,12 +34,12 @@ bool fg_terms_hold(const struct fg_terms *terms, const char *real);
 
 /* A line that covers the failure, if the list also covered it before the change; else NULL. */
 const struct fg_quarantine_line *fg_terms_excuse(const struct fg_terms *terms,
-						 const struct fg_change *change, const char *test,
-						 const char *cell,
+						 const struct fg_changeset *change,
+						 const char *test, const char *cell,
 						 const struct fg_quarantine_failure *failure);
 
 /* Writes the settings as they were at the base to a new file, which the caller removes. */
-char *fg_terms_save_old_config(const struct fg_terms *terms, struct fg_change *change);
+char *fg_terms_save_old_config(const struct fg_terms *terms, struct fg_changeset *change);
 
 /* Gives `old` each value of `new` that is plainly stricter. */
 void fg_screen_settings_tighten(struct fg_screen_settings *old,

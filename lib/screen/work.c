@@ -37,7 +37,7 @@ static const fg_strings *files_of(struct fg_work *work)
 
 	if (work->listed)
 		return &work->files;
-	fg_change_tracked(work->change, &work->files);
+	fg_changeset_list_tracked(work->change, &work->files);
 	work->tracked = work->files.count;
 	for (size_t i = 0; i < work->files.count; i++)
 		fg_map_adds(&seen, work->files.items[i]);
@@ -149,7 +149,7 @@ static void find_test(struct fg_work *work, struct fg_clues *clues)
 	if (!name)
 		name = fg_clues_find_test(clues, &work->change->paths);
 	if (name) {
-		char *real = fg_change_real_path(work->change, name);
+		char *real = fg_changeset_real_path(work->change, name);
 
 		if (!read_test(clues, name, real) && !read_test(clues, name, name))
 			fg_clues_read_test(clues, name, "");
@@ -260,24 +260,10 @@ void fg_work_note_results(struct fg_work *work, const char *path)
 		work->reported = status.st_mtim;
 }
 
-bool fg_is_source(const char *path)
-{
-	static const char *const endings[] = { ".py",  ".js",	 ".jsx", ".mjs",   ".cjs",  ".ts",
-					       ".tsx", ".go",	 ".rs",	 ".rb",	   ".java", ".kt",
-					       ".c",   ".cc",	 ".cpp", ".h",	   ".hpp",  ".cs",
-					       ".php", ".scala", ".sh",	 ".swift", ".bash", ".bats",
-					       ".pl",  ".pm",	 ".t" };
-
-	for (size_t i = 0; i < FG_LENGTH(endings); i++)
-		if (fg_ends_with(path, endings[i]))
-			return true;
-	return false;
-}
-
 /* Of the untracked files only source counts: tests write the rest themselves. */
 static bool is_work(const struct fg_work *work, size_t index, const char *real)
 {
-	return (index < work->tracked || fg_is_source(real)) &&
+	return (index < work->tracked || fg_path_is_source(real)) &&
 	       fg_map_finds(&work->change->own, real) == FG_NONE &&
 	       !fg_terms_hold(work->terms, real);
 }
@@ -287,7 +273,7 @@ const char *fg_work_edited_since(struct fg_work *work)
 	const char *edited = NULL;
 
 	for (size_t i = 0; work->reported.tv_sec && i < files_of(work)->count && !edited; i++) {
-		char *real = fg_change_real_path(work->change, work->files.items[i]);
+		char *real = fg_changeset_real_path(work->change, work->files.items[i]);
 		struct stat status;
 
 		if (!stat(real, &status) && S_ISREG(status.st_mode) &&
@@ -311,9 +297,9 @@ struct fg_sha256 fg_work_fingerprint(struct fg_work *work)
 		fg_buf_adds(&state, fg_sha256(fg_buf_text(&git->out), git->out.length, 64).hex);
 	}
 	for (size_t i = work->tracked; i < files->count; i++) {
-		char *real = fg_change_real_path(work->change, files->items[i]);
+		char *real = fg_changeset_real_path(work->change, files->items[i]);
 
-		if (fg_is_source(real) && is_file(real))
+		if (fg_path_is_source(real) && is_file(real))
 			fg_read_file(real, &state);
 		free(real);
 	}

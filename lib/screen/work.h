@@ -13,7 +13,7 @@ enum fg_tie { FG_UNTOUCHED, FG_FILE_UNKNOWN, FG_EXERCISES_CHANGE, FG_FILE_CHANGE
 
 /* Zero it and set the first two. */
 struct fg_work {
-	struct fg_change *change;
+	struct fg_changeset *change;
 	const struct fg_terms *terms;
 
 	fg_strings files; /* tracked or changed, listed when first needed */
@@ -40,9 +40,6 @@ enum fg_tie fg_work_tie(struct fg_work *work, const char *test, const char *file
 
 /* The test's own file from the top of the repository, as a new string; NULL if it is not found. */
 char *fg_work_file_of(struct fg_work *work, const char *test, const char *file);
-
-/* Whether a path names a file of program text. */
-bool fg_is_source(const char *path);
 
 /* Notes the age of a file of results; "-" is standard input, and a pipe has none. */
 void fg_work_note_results(struct fg_work *work, const char *path);

@@ -29,7 +29,7 @@ void fg_site_open(struct fg_site *site, const struct fg_checks *checks, const ch
 	}
 	site->supplies.scripts = (fg_strings){ 0 };
 	fg_worktree_open(&site->tree, &site->supplies);
-	if (!fg_worktree_fill(&site->tree, revision))
+	if (!fg_worktree_checkout(&site->tree, revision))
 		fg_die("%s", fg_buf_text(&site->tree.problem));
 	extend_environment(site);
 }
@@ -41,7 +41,7 @@ static void add_words(word_list *words, const char *const *more)
 }
 
 /* Runs `first` and then `rest`, in which {} stands for `test`. Either may be NULL. */
-static void run(struct fg_one *one, const struct fg_site *site, const char *const *first,
+static void run(struct fg_single_run *one, const struct fg_site *site, const char *const *first,
 		const char *const *rest, const char *test)
 {
 	static const char *const wrapping[] = { "/bin/sh", "-c",
@@ -60,19 +60,19 @@ static void run(struct fg_one *one, const struct fg_site *site, const char *cons
 		.environment = (const char *const *)site->tree.environment.items,
 	};
 
-	fg_one_run(one, &launcher, test, site->checks->file);
+	fg_single_run_execute(one, &launcher, test, site->checks->file);
 	free(words.items);
 }
 
 /* The command takes the id's place, so that a {} of its own stays as it is. */
-void fg_site_run_shell(struct fg_one *one, const struct fg_site *site, const char *command)
+void fg_site_run_shell(struct fg_single_run *one, const struct fg_site *site, const char *command)
 {
 	static const char *const shell[] = { "/bin/sh", "-c", "{}", NULL };
 
 	run(one, site, shell, NULL, command);
 }
 
-void fg_site_run_target(struct fg_one *one, const struct fg_site *site)
+void fg_site_run_target(struct fg_single_run *one, const struct fg_site *site)
 {
 	const struct fg_checks *checks = site->checks;
 	const char *const runner[] = { checks->launcher.runner_path, "{}", NULL };

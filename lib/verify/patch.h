@@ -2,7 +2,7 @@
 #ifndef FG_VERIFY_PATCH_H
 #define FG_VERIFY_PATCH_H
 
-#include "run/worktree.h"
+#include "worktree/worktree.h"
 
 /* What happened to one path, by git's account. A rename is a deletion and an addition. */
 struct fg_changed {

@@ -1,5 +1,5 @@
-#include "run/needs.h"
 #include "verify/verification.h"
+#include "worktree/needs.h"
 
 static void search_check(struct fg_needs *needs, const struct fg_verification *v,
 			 const char *command, const char *output)

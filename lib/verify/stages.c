@@ -51,7 +51,7 @@ bool fg_stage_end(cJSON *record, enum fg_stage stage, enum fg_stage_end end, con
 	if (ends[end].result) {
 		fg_json_set_text(record, "result", ends[end].result);
 		fg_json_set_text(record, "why", why.data);
-		fg_show_end_of(fg_json_text(object, "output"));
+		fg_output_show_tail(fg_json_text(object, "output"));
 	}
 	fg_buf_release(&why);
 	return end == FG_STAGE_PASSES;
@@ -59,10 +59,10 @@ bool fg_stage_end(cJSON *record, enum fg_stage stage, enum fg_stage_end end, con
 
 void fg_stage_keep_output(cJSON *record, enum fg_stage stage, const char *output)
 {
-	fg_json_set_redacted(fg_stage(record, stage), "output", output);
+	fg_output_set_redacted(fg_stage(record, stage), "output", output);
 }
 
-void fg_stage_count(cJSON *record, enum fg_stage stage, const struct fg_one *one)
+void fg_stage_count(cJSON *record, enum fg_stage stage, const struct fg_single_run *one)
 {
 	cJSON *object = fg_stage(record, stage);
 
@@ -73,7 +73,7 @@ void fg_stage_count(cJSON *record, enum fg_stage stage, const struct fg_one *one
 	if (one->trial == FG_TRIAL_PASSED)
 		return;
 	fg_stage_keep_output(record, stage, one->tail);
-	fg_json_set_redacted(object, "message", one->message);
+	fg_output_set_redacted(object, "message", one->message);
 }
 
 void fg_stages_finish(const cJSON *record)

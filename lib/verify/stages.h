@@ -3,7 +3,7 @@
 #define FG_VERIFY_STAGES_H
 
 #include "io/json.h"
-#include "run/one.h"
+#include "run/single_run.h"
 
 enum fg_stage {
 	FG_STAGE_SCOPE,
@@ -32,7 +32,7 @@ bool fg_stage_end(cJSON *record, enum fg_stage stage, enum fg_stage_end end, con
 		  ...) FG_PRINTF(4, 5);
 
 /* Counts a run, and keeps the output of one that did not pass. */
-void fg_stage_count(cJSON *record, enum fg_stage stage, const struct fg_one *one);
+void fg_stage_count(cJSON *record, enum fg_stage stage, const struct fg_single_run *one);
 void fg_stage_keep_output(cJSON *record, enum fg_stage stage, const char *output);
 
 /* Tells of the stages that were not run, and the result. */

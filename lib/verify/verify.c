@@ -5,10 +5,10 @@
 #include "io/jsonl.h"
 #include "math/odds.h"
 #include "process/output.h"
-#include "run/needs.h"
 #include "verify/stages.h"
 #include "verify/summary.h"
 #include "verify/verification.h"
+#include "worktree/needs.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -35,10 +35,10 @@ long fg_passes_to_verify(struct fg_tally baseline, double given_rate, double cha
 static bool wrapper_works(struct fg_verification *v)
 {
 	char *probe = fg_format("exit %d", PROBE_STATUS);
-	struct fg_one one;
+	struct fg_single_run one;
 
 	fg_site_run_shell(&one, &v->before, probe);
-	bool works = one.process.ending == FG_EXITED && one.process.code == PROBE_STATUS;
+	bool works = one.process.ending == FG_PROCESS_EXITED && one.process.code == PROBE_STATUS;
 
 	if (!works) {
 		fg_stage_keep_output(v->record, FG_STAGE_BASELINE, one.tail);
@@ -47,7 +47,7 @@ static bool wrapper_works(struct fg_verification *v)
 			"The wrapper must run its arguments and exit as they do; given '%s', it %s.",
 			probe, one.how);
 	}
-	fg_one_release(&one);
+	fg_single_run_release(&one);
 	free(probe);
 	return works;
 }
@@ -69,9 +69,9 @@ static bool supply(struct fg_verification *v, struct fg_site *site)
 	enum fg_stage stage = patched ? FG_STAGE_TARGET : FG_STAGE_BASELINE;
 
 	lend_scripts(v, site);
-	if (fg_worktree_supply(&site->tree))
+	if (fg_worktree_set_up(&site->tree))
 		return true;
-	char *tail = fg_output_tail(&site->tree.setup_said);
+	char *tail = fg_output_tail(&site->tree.setup_output);
 
 	fg_stage_keep_output(v->record, stage, tail);
 	free(tail);
@@ -80,13 +80,13 @@ static bool supply(struct fg_verification *v, struct fg_site *site)
 	if (!patched)
 		return fg_stage_end(v->record, stage, FG_STAGE_CANNOT_RUN, "Without the patch, %s.",
 				    problem);
-	return fg_refute_patch(v, stage, site->supplies.setup, true, &site->tree.setup_said,
+	return fg_refute_patch(v, stage, site->supplies.setup, true, &site->tree.setup_output,
 			       "With the patch, %s.", problem);
 }
 
 /* Returns false, with no run to release, if the time is up. */
-static bool run_target(struct fg_verification *v, struct fg_one *one, const struct fg_site *site,
-		       enum fg_stage stage)
+static bool run_target(struct fg_verification *v, struct fg_single_run *one,
+		       const struct fg_site *site, enum fg_stage stage)
 {
 	if (v->plan->budget && v->seconds >= (double)v->plan->budget) {
 		fg_stage_end(
@@ -106,7 +106,7 @@ static bool measure_baseline(struct fg_verification *v, struct fg_tally *tally)
 	const struct fg_verify_plan *plan = v->plan;
 	long patience = plan->rate > 0 ? fg_passes_for_rate(plan->rate, plan->chance) : 0;
 	bool runs = true;
-	struct fg_one one;
+	struct fg_single_run one;
 
 	patience = FG_MAX(patience, plan->patience);
 	for (long passes = 0; runs && passes < patience && tally->failures < FG_ENOUGH_FAILURES;) {
@@ -124,7 +124,7 @@ static bool measure_baseline(struct fg_verification *v, struct fg_tally *tally)
 			runs = fg_stage_end(v->record, FG_STAGE_BASELINE, FG_STAGE_CANNOT_RUN,
 					    "Without the patch the target could not run: it %s.",
 					    one.how);
-		fg_one_release(&one);
+		fg_single_run_release(&one);
 	}
 	return runs;
 }
@@ -174,7 +174,8 @@ static void touch_changes(const struct fg_verification *v)
 }
 
 /* A runner knows whether its test was skipped; of any other command only the output tells. */
-static bool judge_target_run(struct fg_verification *v, const struct fg_one *one, long number)
+static bool judge_target_run(struct fg_verification *v, const struct fg_single_run *one,
+			     long number)
 {
 	fg_stage_count(v->record, FG_STAGE_TARGET, one);
 	if (one->trial == FG_TRIAL_FAILED)
@@ -203,7 +204,7 @@ static bool judge_target_run(struct fg_verification *v, const struct fg_one *one
 
 static bool passes_with(struct fg_verification *v)
 {
-	struct fg_one one;
+	struct fg_single_run one;
 
 	touch_changes(v);
 	bool passing = supply(v, &v->after);
@@ -212,7 +213,7 @@ static bool passes_with(struct fg_verification *v)
 		if (!run_target(v, &one, &v->after, FG_STAGE_TARGET))
 			return false;
 		passing = judge_target_run(v, &one, number);
-		fg_one_release(&one);
+		fg_single_run_release(&one);
 	}
 	return passing &&
 	       fg_stage_end(v->record, FG_STAGE_TARGET, FG_STAGE_PASSES,
@@ -220,7 +221,7 @@ static bool passes_with(struct fg_verification *v)
 }
 
 /* Without the patch a suite usually fails, and if it stopped there it has not come to its skips. */
-static bool skips_more(const struct fg_one *with, const struct fg_one *without)
+static bool skips_more(const struct fg_single_run *with, const struct fg_single_run *without)
 {
 	return fg_count_skips(with->tail) > fg_count_skips(without->tail) &&
 	       (without->trial == FG_TRIAL_PASSED ||
@@ -234,7 +235,7 @@ static bool skips_more(const struct fg_one *with, const struct fg_one *without)
 static bool passes_check(struct fg_verification *v, enum fg_stage stage, const char *command)
 {
 	const char *name = fg_json_text(fg_stage(v->record, stage), "name");
-	struct fg_one with, without = { .trial = FG_TRIAL_FAILED };
+	struct fg_single_run with, without = { .trial = FG_TRIAL_FAILED };
 	bool passed = false;
 
 	fg_site_run_shell(&with, &v->after, command);
@@ -268,8 +269,8 @@ static bool passes_check(struct fg_verification *v, enum fg_stage stage, const c
 			name);
 	else
 		passed = fg_stage_end(v->record, stage, FG_STAGE_PASSES, "It %s.", with.how);
-	fg_one_release(&with);
-	fg_one_release(&without);
+	fg_single_run_release(&with);
+	fg_single_run_release(&without);
 	return passed;
 }
 
@@ -277,14 +278,14 @@ static bool passes_check(struct fg_verification *v, enum fg_stage stage, const c
 static bool seek_failure(struct fg_verification *v, bool *found)
 {
 	cJSON *stage = fg_stage(v->record, FG_STAGE_BASELINE);
-	struct fg_one one;
+	struct fg_single_run one;
 
 	for (long i = 0; !*found && i < 2 * v->needed; i++) {
 		if (!run_target(v, &one, &v->before, FG_STAGE_BASELINE))
 			return false;
 		*found = one.trial == FG_TRIAL_FAILED;
 		fg_json_set_count(stage, "runs_after", fg_json_count(stage, "runs_after") + 1);
-		fg_one_release(&one);
+		fg_single_run_release(&one);
 	}
 	return true;
 }

@@ -56,17 +56,17 @@ TEST(each_ending_is_a_pass_a_failure_or_neither)
 {
 	const struct {
 		const char *const *argv;
-		enum fg_ending ending;
+		enum fg_process_state ending;
 		int code;
 		enum fg_trial trial;
 	} cases[] = {
-		{ SHELL("exit 0"), FG_EXITED, 0, FG_TRIAL_PASSED },
-		{ SHELL("exit 124"), FG_EXITED, 124, FG_TRIAL_FAILED },
-		{ SHELL("exit 125"), FG_EXITED, 125, FG_TRIAL_NOT_RUN },
-		{ SHELL("exit 127"), FG_EXITED, 127, FG_TRIAL_NOT_RUN },
-		{ SHELL("exit 128"), FG_EXITED, 128, FG_TRIAL_FAILED },
-		{ SHELL("kill -9 $$"), FG_CRASHED, SIGKILL, FG_TRIAL_FAILED },
-		{ WORDS("./no such program"), FG_NOT_STARTED, ENOENT, FG_TRIAL_NOT_RUN },
+		{ SHELL("exit 0"), FG_PROCESS_EXITED, 0, FG_TRIAL_PASSED },
+		{ SHELL("exit 124"), FG_PROCESS_EXITED, 124, FG_TRIAL_FAILED },
+		{ SHELL("exit 125"), FG_PROCESS_EXITED, 125, FG_TRIAL_NOT_RUN },
+		{ SHELL("exit 127"), FG_PROCESS_EXITED, 127, FG_TRIAL_NOT_RUN },
+		{ SHELL("exit 128"), FG_PROCESS_EXITED, 128, FG_TRIAL_FAILED },
+		{ SHELL("kill -9 $$"), FG_PROCESS_CRASHED, SIGKILL, FG_TRIAL_FAILED },
+		{ WORDS("./no such program"), FG_PROCESS_NOT_STARTED, ENOENT, FG_TRIAL_NOT_RUN },
 	};
 
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
@@ -102,7 +102,7 @@ TEST(a_timeout_ends_a_group_that_ignores_sigterm)
 
 	assert_int_equal(pipe(witness), 0);
 	assert_false(fg_process_run(&process));
-	assert_int_equal(process.ending, FG_TIMED_OUT);
+	assert_int_equal(process.ending, FG_PROCESS_TIMED_OUT);
 	assert_int_equal(fg_process_trial(&process), FG_TRIAL_FAILED);
 	assert_none_left(witness);
 	fg_process_release(&process);
@@ -144,8 +144,8 @@ TEST(an_interrupt_ends_the_group_and_then_the_caller)
 		struct fg_process next = { .argv = WORDS("true") };
 
 		fg_process_run(&process);
-		if (process.ending == FG_INTERRUPTED && !fg_process_run(&next))
-			fg_process_obey_interrupt();
+		if (process.ending == FG_PROCESS_INTERRUPTED && !fg_process_run(&next))
+			fg_process_exit_if_interrupted();
 		_exit(1);
 	}
 	assert_int_equal(waitpid(caller, &status, 0), caller);

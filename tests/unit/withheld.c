@@ -1,5 +1,5 @@
 /* Which variables code in a worktree does not get. */
-#include "run/withheld.h"
+#include "worktree/withheld.h"
 
 #include "unit.h"
 
@@ -23,7 +23,7 @@ TEST(secrets_are_known_by_name_or_by_shape)
 	};
 
 	for (size_t i = 0; i < FG_LENGTH(entries); i++)
-		if (!fg_should_withhold(entries[i]))
+		if (!fg_withheld_looks_secret(entries[i]))
 			fail_msg("passed on %s", entries[i]);
 }
 
@@ -47,7 +47,7 @@ TEST(what_builds_need_is_passed_on)
 	};
 
 	for (size_t i = 0; i < FG_LENGTH(entries); i++)
-		if (fg_should_withhold(entries[i]))
+		if (fg_withheld_looks_secret(entries[i]))
 			fail_msg("withheld %s", entries[i]);
 }
 
@@ -61,7 +61,7 @@ TEST(a_random_key_is_withheld_under_any_name)
 		fg_buf_addf(&entry, "VENDOR_%u=", random_below(&seed, 100));
 		for (uint32_t left = 32 + random_below(&seed, 33); left; left--)
 			fg_buf_addc(&entry, "0123456789abcdef"[random_below(&seed, 16)]);
-		assert_true(fg_should_withhold(entry.data));
+		assert_true(fg_withheld_looks_secret(entry.data));
 		fg_buf_release(&entry);
 	}
 }

@@ -1,4 +1,4 @@
-#include "run/scripts.h"
+#include "worktree/scripts.h"
 
 #include "git/git.h"
 #include "io/files.h"
@@ -91,10 +91,11 @@ static void anchor(char **word, const char *checkout, fg_strings *kept)
 	free(real);
 }
 
-void fg_scripts_find(struct fg_worktree_supplies *supplies, char **command, struct fg_buf *identity,
+void fg_scripts_find(struct fg_worktree_settings *supplies, char **command, struct fg_buf *identity,
 		     fg_strings *kept)
 {
-	struct finder finder = { fg_git_about("--show-toplevel"), &supplies->scripts, identity };
+	struct finder finder = { fg_git_rev_parse("--show-toplevel"), &supplies->scripts,
+				 identity };
 
 	for (char **word = command; word && *word; word++) {
 		anchor(word, finder.checkout, kept);

@@ -4,8 +4,8 @@
  * a test that runs git can reach the user's index, branches or stash. Commands there get no
  * variable that looks secret, but it is no security boundary.
  */
-#ifndef FG_RUN_WORKTREE_H
-#define FG_RUN_WORKTREE_H
+#ifndef FG_WORKTREE_WORKTREE_H
+#define FG_WORKTREE_WORKTREE_H
 
 #include "config/options.h"
 #include "process/process.h"
@@ -13,7 +13,7 @@
 #include <sys/types.h>
 
 /* What git does not track, and the tests need. */
-struct fg_worktree_supplies {
+struct fg_worktree_settings {
 	const char *setup;  /* a shell command; NULL or "" for none */
 	fg_strings links;   /* paths from the current folder */
 	fg_strings scripts; /* paths from the root, copied to a worktree that lacks them */
@@ -21,7 +21,7 @@ struct fg_worktree_supplies {
 	long setup_timeout;
 };
 
-#define FG_WORKTREE_SUPPLIES_INIT                                                                  \
+#define FG_WORKTREE_SETTINGS_INIT                                                                  \
 	{                                                                                          \
 		.setup_timeout = 1800                                                              \
 	}
@@ -38,15 +38,15 @@ struct fg_worktree_supplies {
 			   "give a worktree this variable although it looks secret")
 
 struct fg_worktree {
-	char *top;		  /* its root */
-	char *folder;		  /* its counterpart of the current folder */
-	char *commit;		  /* what it holds, or NULL */
-	fg_strings environment;	  /* for commands in it, as in struct fg_process */
-	fg_strings withheld;	  /* the names of our variables that they do not get */
-	struct fg_buf problem;	  /* after a failure, one line that says why */
-	struct fg_buf setup_said; /* the output of the last setup */
+	char *top;		    /* its root */
+	char *folder;		    /* its counterpart of the current folder */
+	char *commit;		    /* what it holds, or NULL */
+	fg_strings environment;	    /* for commands in it, as in struct fg_process */
+	fg_strings withheld;	    /* the names of our variables that they do not get */
+	struct fg_buf problem;	    /* after a failure, one line that says why */
+	struct fg_buf setup_output; /* the output of the last setup */
 
-	const struct fg_worktree_supplies *supplies;
+	const struct fg_worktree_settings *supplies;
 	char *checkout, *git_folder; /* the user's root, and the user's own .git */
 	fg_strings links;	     /* from the root */
 	struct fg_process setup;
@@ -59,23 +59,23 @@ struct fg_worktree {
  * Makes an empty worktree of the repository around the current folder. It dies outside one, and on
  * a link that cannot be made. From here on the worktree is removed however the program ends.
  */
-void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_supplies *supplies);
+void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_settings *supplies);
 
 /*
  * Checks out `revision`, as the user's repository reads it, or with NULL the user's index, as a
  * commit on top of HEAD. It may be called again for another; untracked files then stay.
  */
-bool fg_worktree_fill(struct fg_worktree *tree, const char *revision);
+bool fg_worktree_checkout(struct fg_worktree *tree, const char *revision);
 
 /* Makes the links, then runs the setup command. */
-bool fg_worktree_supply(struct fg_worktree *tree);
+bool fg_worktree_set_up(struct fg_worktree *tree);
 
 /* The same for several at once. In between, the caller waits for all processes and obeys
  * interrupts. */
-void fg_worktree_start_supply(struct fg_worktree *tree);
-bool fg_worktree_finish_supply(struct fg_worktree *tree);
+void fg_worktree_start_setup(struct fg_worktree *tree);
+bool fg_worktree_finish_setup(struct fg_worktree *tree);
 
-void fg_worktree_supplies_release(struct fg_worktree_supplies *supplies);
+void fg_worktree_settings_release(struct fg_worktree_settings *supplies);
 
 /* Returns when the worktree is gone. It accepts a zeroed one. */
 void fg_worktree_close(struct fg_worktree *tree);

@@ -1,8 +1,8 @@
-#include "run/needs.h"
+#include "worktree/needs.h"
 
 #include "git/git.h"
 #include "io/files.h"
-#include "run/withheld.h"
+#include "worktree/withheld.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -128,7 +128,7 @@ void fg_needs_search_output(struct fg_needs *needs, const char *output)
 void fg_needs_explain(struct fg_buf *out, const struct fg_needs *needs)
 {
 	fg_buf_adds(out, "It may only need what was withheld as secret: ");
-	fg_buf_add_names(out, &needs->found);
+	fg_withheld_add_names(out, &needs->found);
 	fg_buf_adds(out, ". To decide, give --pass-env NAME, or unset the variable.");
 }
 

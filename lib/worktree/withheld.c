@@ -1,4 +1,4 @@
-#include "run/withheld.h"
+#include "worktree/withheld.h"
 
 #include "secrets/redact.h"
 
@@ -97,7 +97,7 @@ static bool has_secret_shape(const char *value)
 	return found;
 }
 
-bool fg_should_withhold(const char *entry)
+bool fg_withheld_looks_secret(const char *entry)
 {
 	const char *equals = strchr(entry, '=');
 
@@ -124,14 +124,14 @@ void fg_withheld_variables(const fg_strings *passed, fg_strings *names)
 	for (char **entry = environ; *entry; entry++) {
 		char *name = fg_strndup(*entry, strcspn(*entry, "="));
 
-		if (!fg_strings_have(passed, name) && fg_should_withhold(*entry))
+		if (!fg_strings_have(passed, name) && fg_withheld_looks_secret(*entry))
 			fg_strings_add(names, name);
 		free(name);
 	}
 	fg_strings_sort(names);
 }
 
-void fg_buf_add_names(struct fg_buf *out, const fg_strings *names)
+void fg_withheld_add_names(struct fg_buf *out, const fg_strings *names)
 {
 	for (size_t i = 0; i < names->count; i++)
 		fg_buf_addf(out, "%s%s", i ? ", " : "", names->items[i]);

@@ -1,4 +1,4 @@
-#include "screen/change.h"
+#include "git/changeset.h"
 
 #include "base/glob.h"
 #include "git/paths.h"
@@ -9,60 +9,44 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *fg_real_path(const char *path)
-{
-	char *real = realpath(path, NULL);
-	const char *name = fg_path_name(path);
-
-	if (real || !*path || fg_equal(path, "."))
-		return real ? real : fg_strdup(path);
-	char *folder = name == path ? fg_strdup(".") : fg_strndup(path, (size_t)(name - path - 1));
-	char *above = fg_real_path(folder);
-
-	real = *name ? fg_format("%s/%s", above, name) : fg_strdup(above);
-	free(above);
-	free(folder);
-	return real;
-}
-
-char *fg_change_real_path(const struct fg_change *change, const char *from_top)
+char *fg_changeset_real_path(const struct fg_changeset *change, const char *from_top)
 {
 	char *path =
 		*from_top == '/' ? fg_strdup(from_top) : fg_format("%s/%s", change->top, from_top);
-	char *real = fg_real_path(path);
+	char *real = fg_path_real(path);
 
 	free(path);
 	return real;
 }
 
-void fg_change_locate(struct fg_change *change)
+void fg_changeset_init(struct fg_changeset *change)
 {
 	change->git.folder = ".";
 	change->in_git = fg_git(&change->git, "rev-parse", "--show-toplevel", NULL);
 	char *top = change->in_git ? fg_git_line(&change->git) : fg_strdup(".");
 
-	change->git.folder = change->top = fg_real_path(top);
+	change->git.folder = change->top = fg_path_real(top);
 	free(top);
 }
 
-void fg_change_add_own(struct fg_change *change, const char *path)
+void fg_changeset_exclude(struct fg_changeset *change, const char *path)
 {
-	char *real = fg_real_path(path);
+	char *real = fg_path_real(path);
 
 	fg_map_adds(&change->own, real);
 	free(real);
 }
 
-static void add_path(struct fg_change *change, const char *path)
+static void add_path(struct fg_changeset *change, const char *path)
 {
-	char *real = fg_change_real_path(change, path);
+	char *real = fg_changeset_real_path(change, path);
 
 	fg_map_adds(&change->real, real);
 	fg_strings_add(&change->paths, path);
 	free(real);
 }
 
-static void add_listed(struct fg_change *change, char *path)
+static void add_listed(struct fg_changeset *change, char *path)
 {
 	if (*path == '"')
 		fg_git_unquote(path);
@@ -82,7 +66,7 @@ static bool is_no_path(const char *line)
 	       (strspn(line, " MADRCU?") >= 3 && line[2] == ' ' && strspn(line, " ") < 2);
 }
 
-void fg_change_read_list(struct fg_change *change, const char *path)
+void fg_changeset_read_list(struct fg_changeset *change, const char *path)
 {
 	struct fg_lines in;
 
@@ -124,9 +108,9 @@ static bool is_test_report(const char *path)
 }
 
 /* What running a suite leaves behind, in a project that does not tell git to ignore it. */
-static bool is_left_by_run(const struct fg_change *change, const char *path)
+static bool is_left_by_run(const struct fg_changeset *change, const char *path)
 {
-	char *real = fg_change_real_path(change, path);
+	char *real = fg_changeset_real_path(change, path);
 	bool left = fg_map_finds(&change->own, real) != FG_NONE || fg_ends_with(path, ".log") ||
 		    fg_glob_match("*__pycache__/*.pyc", path) ||
 		    fg_equal(fg_path_name(path), ".coverage") || is_test_report(real);
@@ -135,7 +119,7 @@ static bool is_left_by_run(const struct fg_change *change, const char *path)
 	return left;
 }
 
-static void add_output(struct fg_change *change, bool worked, bool untracked)
+static void add_output(struct fg_changeset *change, bool worked, bool untracked)
 {
 	fg_strings paths = { 0 };
 
@@ -148,7 +132,7 @@ static void add_output(struct fg_change *change, bool worked, bool untracked)
 	fg_strings_release(&paths);
 }
 
-void fg_change_ask_git(struct fg_change *change, struct fg_base base)
+void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base base)
 {
 	struct fg_git *git = &change->git;
 
@@ -165,9 +149,9 @@ void fg_change_ask_git(struct fg_change *change, struct fg_base base)
 	change->known = true;
 }
 
-void fg_change_add_ignored(struct fg_change *change, const char *path)
+void fg_changeset_add_ignored(struct fg_changeset *change, const char *path)
 {
-	char *real = fg_real_path(path);
+	char *real = fg_path_real(path);
 
 	if (change->base && fg_path_inside(real, change->top))
 		add_output(change,
@@ -177,9 +161,9 @@ void fg_change_add_ignored(struct fg_change *change, const char *path)
 	free(real);
 }
 
-bool fg_change_touches(const struct fg_change *change, const char *path)
+bool fg_changeset_touches(const struct fg_changeset *change, const char *path)
 {
-	char *real = fg_real_path(path);
+	char *real = fg_path_real(path);
 	bool touched = false;
 
 	/* Outside git we do not know where the listed paths start. */
@@ -189,7 +173,7 @@ bool fg_change_touches(const struct fg_change *change, const char *path)
 	for (size_t i = 0; i < change->paths.count && !change->base && !touched; i++) {
 		if (!fg_equal(fg_path_name(change->paths.items[i]), fg_path_name(real)))
 			continue;
-		char *from_here = fg_real_path(change->paths.items[i]);
+		char *from_here = fg_path_real(change->paths.items[i]);
 
 		touched = fg_equal(from_here, real);
 		free(from_here);
@@ -200,7 +184,7 @@ bool fg_change_touches(const struct fg_change *change, const char *path)
 	return touched;
 }
 
-bool fg_change_old_text(struct fg_change *change, const char *path, struct fg_buf *text)
+bool fg_changeset_old_text(struct fg_changeset *change, const char *path, struct fg_buf *text)
 {
 	char *object = fg_format("%s:%s", change->base, path);
 	bool found = fg_git(&change->git, "cat-file", "blob", object, NULL);
@@ -211,13 +195,13 @@ bool fg_change_old_text(struct fg_change *change, const char *path, struct fg_bu
 	return found;
 }
 
-void fg_change_tracked(struct fg_change *change, fg_strings *paths)
+void fg_changeset_list_tracked(struct fg_changeset *change, fg_strings *paths)
 {
 	if (change->in_git && fg_git(&change->git, "ls-files", "-z", NULL))
 		split_output(&change->git, paths);
 }
 
-void fg_change_release(struct fg_change *change)
+void fg_changeset_release(struct fg_changeset *change)
 {
 	fg_strings_release(&change->paths);
 	fg_map_release(&change->own);

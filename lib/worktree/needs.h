@@ -2,8 +2,8 @@
  * Finds the withheld variables that a failed run may have needed. Running it again with them would
  * settle that, but would give the secrets away, so this looks for their names instead.
  */
-#ifndef FG_RUN_NEEDS_H
-#define FG_RUN_NEEDS_H
+#ifndef FG_WORKTREE_NEEDS_H
+#define FG_WORKTREE_NEEDS_H
 
 #include "base/text.h"
 #include "io/json.h"

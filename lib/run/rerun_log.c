@@ -1,4 +1,4 @@
-#include "run/isolated.h"
+#include "run/rerun_log.h"
 
 #include "io/files.h"
 #include "io/tsv.h"
@@ -8,13 +8,13 @@
 #include <time.h>
 #include <unistd.h>
 
-static void write_out(struct fg_isolated *out, struct fg_buf *text)
+static void write_out(struct fg_rerun_log *out, struct fg_buf *text)
 {
 	fg_write_all(out->fd, out->path, text->data, text->length);
 	fg_buf_release(text);
 }
 
-void fg_isolated_open(struct fg_isolated *out, const char *path)
+void fg_rerun_log_open(struct fg_rerun_log *out, const char *path)
 {
 	struct fg_time_text now = fg_time_text(time(NULL));
 	struct fg_buf header = { 0 };
@@ -32,9 +32,10 @@ void fg_isolated_open(struct fg_isolated *out, const char *path)
 	write_out(out, &header);
 }
 
-void fg_isolated_add(void *isolated, const struct fg_one *one, const char *file, long number)
+void fg_rerun_log_add(void *isolated, const struct fg_single_run *one, const char *file,
+		      long number)
 {
-	struct fg_isolated *out = isolated;
+	struct fg_rerun_log *out = isolated;
 	bool passed = one->trial == FG_TRIAL_PASSED;
 	char try[32], duration[32];
 	const char *values[FG_OBSERVATION_COLUMNS] = {
@@ -43,7 +44,7 @@ void fg_isolated_add(void *isolated, const struct fg_one *one, const char *file,
 		[FG_COL_STATUS] = fg_status_names[passed ? FG_PASS : FG_FAIL],
 		[FG_COL_DURATION] = duration,
 		[FG_COL_FILE] = file,
-		[FG_COL_MESSAGE] = passed ? "" : fg_one_gist(one),
+		[FG_COL_MESSAGE] = passed ? "" : fg_single_run_summary(one),
 		[FG_COL_DETAIL] = passed	 ? ""
 				  : *one->detail ? one->detail
 						 : one->tail,
@@ -62,7 +63,7 @@ void fg_isolated_add(void *isolated, const struct fg_one *one, const char *file,
 	write_out(out, &row);
 }
 
-void fg_isolated_close(struct fg_isolated *out)
+void fg_rerun_log_close(struct fg_rerun_log *out)
 {
 	if (out->path && close(out->fd) != 0)
 		fg_die_errno("cannot write to %s", out->path);

@@ -1,4 +1,4 @@
-#include "run/one.h"
+#include "run/single_run.h"
 
 #include "io/files.h"
 #include "process/output.h"
@@ -12,7 +12,7 @@
 enum { OUTPUT_LIMIT = 1 << 16 };
 
 /* Takes ownership of `text` until the run is released. */
-static const char *keep(struct fg_one *one, char *text)
+static const char *keep(struct fg_single_run *one, char *text)
 {
 	FG_PUSH(one->kept, text);
 	return text;
@@ -31,7 +31,7 @@ static char *with_id(const char *word, const char *test)
 }
 
 /* Returns false if the id would be read as a flag: a test called --help must not pass. */
-static bool build_words(struct fg_one *one, const struct fg_launcher *launcher)
+static bool build_words(struct fg_single_run *one, const struct fg_launcher *launcher)
 {
 	bool safe = true, flags_ended = false;
 
@@ -49,7 +49,7 @@ static bool build_words(struct fg_one *one, const struct fg_launcher *launcher)
 	return safe;
 }
 
-static void build_environment(struct fg_one *one, const struct fg_launcher *launcher,
+static void build_environment(struct fg_single_run *one, const struct fg_launcher *launcher,
 			      const char *file)
 {
 	FG_PUSH(one->changes, "FLAKEGUARD_RERUN=1");
@@ -64,12 +64,12 @@ static void build_environment(struct fg_one *one, const struct fg_launcher *laun
 	FG_PUSH(one->changes, NULL);
 }
 
-void fg_one_start(struct fg_one *one, const struct fg_launcher *launcher, const char *test,
-		  const char *file)
+void fg_single_run_start(struct fg_single_run *one, const struct fg_launcher *launcher,
+			 const char *test, const char *file)
 {
 	static const char *const nothing[] = { "", NULL };
 
-	*one = (struct fg_one){ .test = fg_strdup(test) };
+	*one = (struct fg_single_run){ .test = fg_strdup(test) };
 	one->scratch = fg_scratch_make();
 	one->report = fg_format("%s/report.xml", one->scratch);
 	build_environment(one, launcher, file);
@@ -93,14 +93,14 @@ void fg_one_start(struct fg_one *one, const struct fg_launcher *launcher, const 
 
 /* What the run's report, if it left one, says of the test. */
 struct reading {
-	struct fg_one *one;
+	struct fg_single_run *one;
 	bool passed, failed, skipped;
 };
 
 static void on_report(void *context, struct fg_results *report, const char *path, const char *below)
 {
 	struct reading *reading = context;
-	struct fg_one *one = reading->one;
+	struct fg_single_run *one = reading->one;
 
 	(void)path;
 	(void)below;
@@ -132,7 +132,7 @@ static void on_bad_report(void *context, const char *path, long line, const char
 	(void)problem;
 }
 
-static void judge(struct fg_one *one)
+static void judge(struct fg_single_run *one)
 {
 	struct reading reading = { .one = one };
 	const struct fg_walk walk = { on_report, on_bad_report, &reading, NULL, NULL };
@@ -158,9 +158,10 @@ static void judge(struct fg_one *one)
 	}
 }
 
-struct fg_one *fg_one_wait(void)
+struct fg_single_run *fg_single_run_wait(void)
 {
-	struct fg_one *one = (struct fg_one *)fg_process_wait(); /* its first member */
+	struct fg_single_run *one =
+		(struct fg_single_run *)fg_process_wait(); /* its first member */
 
 	if (!one)
 		return NULL;
@@ -170,20 +171,20 @@ struct fg_one *fg_one_wait(void)
 	return one;
 }
 
-void fg_one_run(struct fg_one *one, const struct fg_launcher *launcher, const char *test,
-		const char *file)
+void fg_single_run_execute(struct fg_single_run *one, const struct fg_launcher *launcher,
+			   const char *test, const char *file)
 {
-	fg_one_start(one, launcher, test, file);
-	fg_one_wait();
-	fg_process_obey_interrupt();
+	fg_single_run_start(one, launcher, test, file);
+	fg_single_run_wait();
+	fg_process_exit_if_interrupted();
 }
 
-const char *fg_one_gist(const struct fg_one *one)
+const char *fg_single_run_summary(const struct fg_single_run *one)
 {
 	return *one->message ? one->message : one->how;
 }
 
-void fg_one_release(struct fg_one *one)
+void fg_single_run_release(struct fg_single_run *one)
 {
 	char *texts[] = { one->how,  one->message, one->detail, one->tail,
 			  one->test, one->scratch, one->report };
@@ -194,5 +195,5 @@ void fg_one_release(struct fg_one *one)
 	free(one->changes.items);
 	fg_strings_release(&one->kept);
 	fg_process_release(&one->process);
-	*one = (struct fg_one){ 0 };
+	*one = (struct fg_single_run){ 0 };
 }

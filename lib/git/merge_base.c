@@ -1,10 +1,10 @@
-#include "screen/base.h"
+#include "git/merge_base.h"
 
 #include "ci_env/context.h"
 #include "git/git.h"
+#include "git/paths.h"
 #include "io/files.h"
 #include "process/process.h"
-#include "screen/change.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,7 +70,7 @@ static bool fetch(struct search *search, const char *depth, const char *refspec)
 				      .timeout = FETCH_SECONDS };
 	bool worked = fg_process_run(&process);
 
-	fg_process_obey_interrupt();
+	fg_process_exit_if_interrupted();
 	fg_process_release(&process);
 	return worked;
 }
@@ -88,7 +88,7 @@ static char *fetch_merge_base(struct search *search, const char *refspec, const 
 
 static char *from_commit(struct search *search, const char *commit)
 {
-	if (!fg_is_commit_hash(commit))
+	if (!fg_git_is_hash(commit))
 		return NULL;
 	char *base = merge_base(search, commit);
 
@@ -235,7 +235,7 @@ static char *from_surroundings(struct search *search, const char *mainline)
 /* Git may be missing, or may refuse a checkout that another user owns. */
 static bool is_in_checkout(void)
 {
-	char *folder = fg_real_path(".");
+	char *folder = fg_path_real(".");
 	const char *ceiling = getenv("GIT_CEILING_DIRECTORIES");
 	bool found = false;
 
@@ -263,16 +263,16 @@ static char *why_unknown(const struct fg_ci_context *ci, const char *named)
 			 target);
 }
 
-struct fg_base fg_base_find(const char *named, const char *mainline, bool may_fetch)
+struct fg_merge_base fg_merge_base_find(const char *named, const char *mainline, bool may_fetch)
 {
 	const char *variable = getenv("FLAKEGUARD_BASE");
 
 	if (!named && variable && *variable)
 		named = variable;
 	if (named && fg_equal(named, "none"))
-		return (struct fg_base){ 0 };
+		return (struct fg_merge_base){ 0 };
 	struct search search = { .git = { .folder = "." }, .ci = fg_ci_context_read() };
-	struct fg_base base = { .pull_request = search.ci.pull_request };
+	struct fg_merge_base base = { .pull_request = search.ci.pull_request };
 
 	if (!fg_git(&search.git, "rev-parse", "--show-toplevel", NULL)) {
 		if (named || search.ci.pull_request || is_in_checkout())
@@ -297,7 +297,7 @@ struct fg_base fg_base_find(const char *named, const char *mainline, bool may_fe
 	return base;
 }
 
-void fg_base_release(struct fg_base *base)
+void fg_merge_base_release(struct fg_merge_base *base)
 {
 	free(base->commit);
 	free(base->problem);

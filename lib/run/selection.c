@@ -1,4 +1,4 @@
-#include "run/gather.h"
+#include "run/selection.h"
 
 #include "secrets/redact.h"
 
@@ -59,8 +59,8 @@ static void collect(fg_record_list *list, const fg_strings *tests, const struct 
 	}
 }
 
-void fg_gather_tests(struct fg_gathering *gathering, struct fg_launcher *launcher,
-		     const struct fg_args *args)
+void fg_selection_read(struct fg_selection *gathering, struct fg_launcher *launcher,
+		       const struct fg_args *args)
 {
 	launcher->command = args->command;
 	if (!fg_launcher_prepare(launcher))
@@ -78,13 +78,13 @@ void fg_gather_tests(struct fg_gathering *gathering, struct fg_launcher *launche
 		fg_usage_error("--file is for a single test");
 }
 
-const char *fg_gathered_file(const struct fg_gathering *gathering, const cJSON *record)
+const char *fg_selection_file(const struct fg_selection *gathering, const cJSON *record)
 {
 	return gathering->file ? gathering->file : fg_json_text(record, "file");
 }
 
-int fg_examine_gathered(const struct fg_gathering *gathering,
-			int (*examine)(void *context, cJSON *record), void *context, bool print)
+int fg_selection_for_each(const struct fg_selection *gathering,
+			  int (*examine)(void *context, cJSON *record), void *context, bool print)
 {
 	int worst = FG_EXIT_OK;
 
@@ -101,7 +101,7 @@ int fg_examine_gathered(const struct fg_gathering *gathering,
 	return worst;
 }
 
-void fg_gathering_release(struct fg_gathering *gathering)
+void fg_selection_release(struct fg_selection *gathering)
 {
 	fg_strings_release(&gathering->ids);
 	fg_record_list_release(&gathering->records);

@@ -1,12 +1,12 @@
 /* Which tests a program is asked to run, and the loop over them. */
-#ifndef FG_RUN_GATHER_H
-#define FG_RUN_GATHER_H
+#ifndef FG_RUN_SELECTION_H
+#define FG_RUN_SELECTION_H
 
 #include "io/jsonl.h"
-#include "run/one.h"
+#include "run/single_run.h"
 
 /* Zero it. The options fill in the first part. */
-struct fg_gathering {
+struct fg_selection {
 	fg_strings ids;
 	const char *file; /* NULL if not given */
 
@@ -21,18 +21,18 @@ bool fg_record_is_test(const cJSON *record);
  * is just theirs: from the files if there are any, or else new ones. It dies unless each test can
  * be run.
  */
-void fg_gather_tests(struct fg_gathering *gathering, struct fg_launcher *launcher,
-		     const struct fg_args *args);
+void fg_selection_read(struct fg_selection *gathering, struct fg_launcher *launcher,
+		       const struct fg_args *args);
 
 /* The source file of a gathered test, or "". */
-const char *fg_gathered_file(const struct fg_gathering *gathering, const cJSON *record);
+const char *fg_selection_file(const struct fg_selection *gathering, const cJSON *record);
 
 /*
  * Calls `examine` for each test, and prints every record in its turn if `print`. Returns the exit
  * status of them all, in which a no outweighs trouble.
  */
-int fg_examine_gathered(const struct fg_gathering *gathering,
-			int (*examine)(void *context, cJSON *record), void *context, bool print);
-void fg_gathering_release(struct fg_gathering *gathering);
+int fg_selection_for_each(const struct fg_selection *gathering,
+			  int (*examine)(void *context, cJSON *record), void *context, bool print);
+void fg_selection_release(struct fg_selection *gathering);
 
 #endif

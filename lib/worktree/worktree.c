@@ -1,9 +1,9 @@
-#include "run/worktree.h"
+#include "worktree/worktree.h"
 
 #include "git/git.h"
 #include "io/files.h"
-#include "run/editable.h"
-#include "run/withheld.h"
+#include "worktree/editable.h"
+#include "worktree/withheld.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -66,7 +66,7 @@ static void make_top(struct fg_worktree *tree)
 
 static char *repository_path(const char *question)
 {
-	char *path = fg_git_about(question), *real = fg_realpath(path);
+	char *path = fg_git_rev_parse(question), *real = fg_realpath(path);
 
 	free(path);
 	return real;
@@ -98,7 +98,7 @@ static void make_repository(const struct fg_worktree *tree)
 {
 	struct fg_git user = { .folder = "." }, own = { .folder = tree->top };
 	char *common = repository_path("--git-common-dir");
-	char *format = fg_git_about("--show-object-format");
+	char *format = fg_git_rev_parse("--show-object-format");
 	char *objects = fg_format("%s/objects\n", common);
 	char *shallow = fg_format("%s/shallow", common), *large = fg_format("%s/lfs", common);
 
@@ -142,7 +142,7 @@ static char *link_from_root(const char *checkout, const char *path)
 /* In a hook, git's variables would lead every git command back to the user's repository. */
 static void build_environment(struct fg_worktree *tree)
 {
-	char *names = fg_git_about("--local-env-vars");
+	char *names = fg_git_rev_parse("--local-env-vars");
 
 	for (char *name = strtok(names, "\n"); name; name = strtok(NULL, "\n"))
 		fg_strings_add(&tree->environment, name);
@@ -158,13 +158,13 @@ static void tell_withheld(const fg_strings *withheld)
 {
 	struct fg_buf names = { 0 };
 
-	fg_buf_add_names(&names, withheld);
+	fg_withheld_add_names(&names, withheld);
 	if (withheld->count)
 		fg_warn("withheld as secret: %s; --pass-env lets one through", names.data);
 	fg_buf_release(&names);
 }
 
-void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_supplies *supplies)
+void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_settings *supplies)
 {
 	static bool warned;
 
@@ -175,7 +175,7 @@ void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_supplie
 		FG_PUSH(tree->links, link_from_root(tree->checkout, supplies->links.items[i]));
 	fg_withheld_variables(&supplies->passed, &tree->withheld);
 	if (!warned) {
-		fg_warn_of_editable_installs(tree->checkout, &supplies->links);
+		fg_editable_warn(tree->checkout, &supplies->links);
 		tell_withheld(&tree->withheld);
 	}
 	warned = true;
@@ -213,7 +213,8 @@ static void copy_index(const struct fg_worktree *tree)
 /* The new objects are the worktree's own. The index goes again, with its sparse checkout. */
 static char *commit_staged(const struct fg_worktree *tree, struct fg_git *own)
 {
-	char *parent = fg_git_commit("HEAD"), *index = fg_format("%s/.git/index", tree->top);
+	char *parent = fg_git_resolve_commit("HEAD"),
+	     *index = fg_format("%s/.git/index", tree->top);
 	char *files = NULL, *commit = NULL;
 
 	copy_index(tree);
@@ -230,13 +231,13 @@ static char *commit_staged(const struct fg_worktree *tree, struct fg_git *own)
 	return commit;
 }
 
-bool fg_worktree_fill(struct fg_worktree *tree, const char *revision)
+bool fg_worktree_checkout(struct fg_worktree *tree, const char *revision)
 {
 	struct fg_git own = { .folder = tree->top };
 
 	free(tree->commit);
 	fg_buf_cut(&tree->problem, 0);
-	tree->commit = revision ? fg_git_commit(revision) : commit_staged(tree, &own);
+	tree->commit = revision ? fg_git_resolve_commit(revision) : commit_staged(tree, &own);
 	bool filled = tree->commit &&
 		      fg_git(&own, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
 			     "read-tree", "-u", "--reset", "--no-recurse-submodules", tree->commit,
@@ -310,13 +311,13 @@ static void lend_script(const struct fg_worktree *tree, const char *relative)
 	free(from);
 }
 
-void fg_worktree_start_supply(struct fg_worktree *tree)
+void fg_worktree_start_setup(struct fg_worktree *tree)
 {
-	const struct fg_worktree_supplies *supplies = tree->supplies;
+	const struct fg_worktree_settings *supplies = tree->supplies;
 	const char *const words[] = { "/bin/sh", "-c", supplies->setup, NULL };
 
 	fg_buf_cut(&tree->problem, 0);
-	fg_buf_cut(&tree->setup_said, 0);
+	fg_buf_cut(&tree->setup_output, 0);
 	for (size_t i = 0; i < tree->links.count; i++)
 		if (!make_link(tree, tree->links.items[i]))
 			return;
@@ -335,12 +336,12 @@ void fg_worktree_start_supply(struct fg_worktree *tree)
 	fg_process_start(&tree->setup);
 }
 
-bool fg_worktree_finish_supply(struct fg_worktree *tree)
+bool fg_worktree_finish_setup(struct fg_worktree *tree)
 {
 	struct fg_process *setup = &tree->setup;
 
 	if (setup->argv) {
-		fg_buf_add(&tree->setup_said, fg_buf_text(&setup->out.text),
+		fg_buf_add(&tree->setup_output, fg_buf_text(&setup->out.text),
 			   setup->out.text.length);
 		if (fg_process_trial(setup) != FG_TRIAL_PASSED) {
 			fg_buf_adds(&tree->problem, "the setup command ");
@@ -352,15 +353,15 @@ bool fg_worktree_finish_supply(struct fg_worktree *tree)
 	return !tree->problem.length;
 }
 
-bool fg_worktree_supply(struct fg_worktree *tree)
+bool fg_worktree_set_up(struct fg_worktree *tree)
 {
-	fg_worktree_start_supply(tree);
+	fg_worktree_start_setup(tree);
 	fg_process_wait();
-	fg_process_obey_interrupt();
-	return fg_worktree_finish_supply(tree);
+	fg_process_exit_if_interrupted();
+	return fg_worktree_finish_setup(tree);
 }
 
-void fg_worktree_supplies_release(struct fg_worktree_supplies *supplies)
+void fg_worktree_settings_release(struct fg_worktree_settings *supplies)
 {
 	fg_strings_release(&supplies->links);
 	fg_strings_release(&supplies->scripts);
@@ -381,6 +382,6 @@ void fg_worktree_close(struct fg_worktree *tree)
 	fg_strings_release(&tree->withheld);
 	fg_strings_release(&tree->links);
 	fg_buf_release(&tree->problem);
-	fg_buf_release(&tree->setup_said);
+	fg_buf_release(&tree->setup_output);
 	*tree = (struct fg_worktree){ 0 };
 }

@@ -1,4 +1,4 @@
-#include "run/editable.h"
+#include "worktree/editable.h"
 
 #include "io/files.h"
 
@@ -62,7 +62,7 @@ static void look_in_python(const char *folder, const char *checkout)
 	look(folder, "lib/python*/site-packages/__editable__*.py", checkout, names_checkout);
 }
 
-void fg_warn_of_editable_installs(const char *checkout, const fg_strings *links)
+void fg_editable_warn(const char *checkout, const fg_strings *links)
 {
 	look_in_python(getenv("VIRTUAL_ENV"), checkout);
 	look_in_python(getenv("CONDA_PREFIX"), checkout);

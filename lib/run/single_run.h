@@ -1,11 +1,11 @@
 /* Runs one test alone, through a runner or a command; see flakeguard-runners(7). */
-#ifndef FG_RUN_ONE_H
-#define FG_RUN_ONE_H
+#ifndef FG_RUN_SINGLE_RUN_H
+#define FG_RUN_SINGLE_RUN_H
 
 #include "config/options.h"
 #include "process/process.h"
 
-enum { FG_MOST_JOBS = 64 }; /* runs at once */
+enum { FG_MAX_PARALLEL_RUNS = 64 }; /* runs at once */
 
 /* How to run a test. Start from FG_LAUNCHER_INIT, fill in the first part, then prepare it. */
 struct fg_launcher {
@@ -46,11 +46,11 @@ void fg_launcher_programs(const struct fg_launcher *launcher, fg_strings *progra
 
 /* Shortens the timeout so that a run stops at `end`, by fg_process_clock(), unless that is 0.
  * Returns whether it did. */
-bool fg_launcher_limit(struct fg_launcher *launcher, double end);
+bool fg_launcher_set_deadline(struct fg_launcher *launcher, double end);
 void fg_launcher_release(struct fg_launcher *launcher);
 
 /* One run of one test. It owns its strings, and once it has ended none of them is NULL. */
-struct fg_one {
+struct fg_single_run {
 	struct fg_process process; /* `ending`, `code` and `seconds` say how it ended */
 	enum fg_trial trial;
 	char *how;		/* "exited with 1", "timed out after 60 s" */
@@ -67,19 +67,19 @@ struct fg_one {
  * Runs `test`, whose source `file` may be NULL or "", when nothing else is running. An interrupt
  * ends the test's process group and then this program.
  */
-void fg_one_run(struct fg_one *one, const struct fg_launcher *launcher, const char *test,
-		const char *file);
+void fg_single_run_execute(struct fg_single_run *one, const struct fg_launcher *launcher,
+			   const char *test, const char *file);
 
 /*
- * The same in two steps, for several at once. `one` stays where it is until fg_one_wait() has
- * returned it; that returns NULL when none is left. The caller obeys interrupts.
+ * The same in two steps, for several at once. `one` stays where it is until fg_single_run_wait()
+ * has returned it; that returns NULL when none is left. The caller obeys interrupts.
  */
-void fg_one_start(struct fg_one *one, const struct fg_launcher *launcher, const char *test,
-		  const char *file);
-struct fg_one *fg_one_wait(void);
+void fg_single_run_start(struct fg_single_run *one, const struct fg_launcher *launcher,
+			 const char *test, const char *file);
+struct fg_single_run *fg_single_run_wait(void);
 
 /* The best single line about a run that did not pass: `message`, else `how`. */
-const char *fg_one_gist(const struct fg_one *one);
-void fg_one_release(struct fg_one *one);
+const char *fg_single_run_summary(const struct fg_single_run *one);
+void fg_single_run_release(struct fg_single_run *one);
 
 #endif
