@@ -69,7 +69,7 @@ C_FILES = $(MAINS) $(LIBRARY) $(UNITS) $(SIMULATIONS) $(HARNESSES) $(FUZZ_SUPPOR
 HEADERS = $(filter %.h,$(LIBRARY_FILES)) $(wildcard tests/unit/*.h tests/fuzz/*.h)
 OBJECTS = $(C_FILES:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all bench disturb setup demo hunt test test-threads test-release frameworks conformance fuzz harnesses units lint tidy format install uninstall dist deb formula clean FORCE
+.PHONY: all bench disturb setup demo hunt test test-threads test-release frameworks conformance fuzz harnesses units lint tidy format install uninstall dist deb formula clean
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:
 
@@ -131,24 +131,15 @@ $(BUILD)/obj/tests/fuzz/support/%.o: override CFLAGS += $(if $(LIBFUZZER),-fno-s
 
 $(BUILD)/obj/tests/%.o: CPPFLAGS += $(shell $(PKG_CONFIG) --cflags cmocka)
 
-# "TYPE name" for every setting that any program declares; rewritten only when the list changes.
-$(BUILD)/gen/settings.txt: FORCE
+# "TYPE NAME SCOPE" for every setting, as the programs list them.
+$(BUILD)/gen/settings.txt: $(MAINS:bin/%.c=$(BUILD)/bin/%)
 	@mkdir -p $(@D)
-	@cat $(MAINS) $(LIBRARY) $(HEADERS) $(SCRIPTS) | tr -d ' \t\n\\' | grep -oE 'FG_SETTING\([A-Z]+,"[a-z0-9-]+' | \
-		sed 's/.*(//; s/,"/ /' | LC_ALL=C sort -u >$@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	@for program in $^; do $$program --list-settings || exit; done >$@
+	@LC_ALL=C sort -u -o $@ $@
 
-# The names of the settings that do more than judge. A setting with no row in the table fails the build.
-$(BUILD)/gen/guarded.txt: $(BUILD)/gen/settings.txt lib/config/trust.c
-	@awk -F '[ \t",{]+' 'NR == FNR { if ($$3 ~ /^FG_TRUST_/) trust[$$2] = $$3; next } \
-		!($$2 in trust) { print "lib/config/trust.c: add a row for the setting " $$2 >"/dev/stderr"; failed = 1 } \
-		trust[$$2] != "FG_TRUST_ANYONE" { printf "%s ", $$2 } END { exit failed }' lib/config/trust.c $< >$@
-
-$(BUILD)/bin/%: pipelines/%.sh pipelines/preamble.sh $(BUILD)/gen/guarded.txt Makefile
+$(BUILD)/bin/%: pipelines/%.sh pipelines/preamble.sh pipelines/packaging/assemble.awk $(BUILD)/gen/settings.txt Makefile
 	@mkdir -p $(@D)
-	sed -e '/^\. @PREAMBLE@$$/r pipelines/preamble.sh' -e '/^\. @PREAMBLE@$$/d' $< | \
-		sed -e 's/@VERSION@/$(VERSION)/' -e "s/@SETTINGS@/$$(tr ' \n' ': ' <$(BUILD)/gen/settings.txt)/" \
-			-e "s/@GUARDED@/$$(cat $(BUILD)/gen/guarded.txt)/" >$@
+	awk -v version=$(VERSION) -f pipelines/packaging/assemble.awk $(BUILD)/gen/settings.txt $< >$@
 	@chmod +x $@
 
 $(BUILD)/share/flakeguard/%: pipelines/%

@@ -8,6 +8,7 @@
 #include "tickets/ledger.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static struct fg_act_local how = { .ledger = FG_LEDGER_PATH, .quarantine = FG_QUARANTINE_PATH };
 static struct fg_act_github remote = { .github = FG_GITHUB_DEFAULTS,
@@ -15,6 +16,7 @@ static struct fg_act_github remote = { .github = FG_GITHUB_DEFAULTS,
 				       .reproduce = "" };
 static bool local, replay;
 static long max_age = 7;
+static const char *log_path;
 
 static const struct fg_option options[] = {
 	FG_OPTION(FLAG, "apply", &how.apply, "", "really do it; without this, nothing is written"),
@@ -33,6 +35,8 @@ static const struct fg_option options[] = {
 	FG_TICKETS_OPTIONS(&remote.tickets),
 	FG_OPTION(TEXT, "ledger", &how.ledger, "FILE", "the ledger"),
 	FG_OPTION(TEXT, "quarantine", &how.quarantine, "PATH", "the quarantine list"),
+	FG_OPTION(TEXT, "log", &log_path, "FILE",
+		  "write the changes there, and show only warnings"),
 	FG_OPTION(FLAG, "replay", &replay, "", "act on evidence of any age"),
 	FG_SETTING(COUNT, "max-age", &max_age, "DAYS", "refuse to apply older evidence"),
 	{ 0 }
@@ -87,8 +91,11 @@ static void announce(void)
 	if (how.pytest_hook && !repo && !fg_equal(how.quarantine, FG_QUARANTINE_PATH))
 		fg_usage_error("the pytest hook reads only " FG_QUARANTINE_PATH
 			       "; leave out --quarantine or pytest-hook");
+	fg_log_messages_to(log_path);
+	/* A person who is watching is told even if there is a log; cron is not. */
 	if (!how.apply)
-		fg_warn("dry run: nothing is written without --apply%s", repo ? "" : " --local");
+		(isatty(STDERR_FILENO) ? fg_warn : fg_info)(
+			"dry run: nothing is written without --apply%s", repo ? "" : " --local");
 	else if (local)
 		fg_warn("applying locally%s, to %s and %s", manner, how.quarantine, how.ledger);
 	else

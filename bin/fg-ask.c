@@ -9,7 +9,7 @@
 static struct fg_model_settings settings = FG_MODEL_DEFAULTS;
 static struct fg_asking asking = { .hold_days = 3 };
 static struct fg_patch_request patch = { .revision = "HEAD", .attempts = 3 };
-static const char *usual_tasks = "opinion,cause,suspect,prose", *earlier;
+static const char *usual_tasks = "opinion,cause,suspect,prose", *earlier, *log_path;
 static bool every_record, show, export;
 
 static const struct fg_option options[] = {
@@ -18,6 +18,7 @@ static const struct fg_option options[] = {
 	FG_SETTING(COUNT, "hold-days", &asking.hold_days, "N",
 		   "how long the model may hold an action back"),
 	FG_OPTION(TEXT, "earlier", &earlier, "FILE", "the last output, to date the holds"),
+	FG_OPTION(TEXT, "log", &log_path, "FILE", "write messages there, and show only warnings"),
 	FG_OPTION(FLAG, "all", &every_record, NULL,
 		  "ask about records that the gate did not pass too"),
 	FG_OPTION(FLAG, "show", &show, NULL, "print the questions, and ask nothing"),
@@ -198,6 +199,7 @@ int main(int argc, char **argv)
 	fg_record_list records = { 0 };
 	const char *task = args.count ? args.operands[0] : "";
 
+	fg_log_messages_to(log_path);
 	if (strcasecmp(task, "review") == 0) {
 		args.operands++, args.count--;
 		return fg_finish(review(fg_input_paths(&args)));

@@ -10,7 +10,7 @@
 static struct fg_survey survey;
 static fg_strings test_paths, disabled;
 static const char *base, *format_name = "text", *fail_on = "never";
-static bool staged, json, only_format;
+static bool staged, json, only_format, no_flaky;
 
 static const struct fg_option options[] = {
 	FG_OPTION(FLAG, "staged", &staged, NULL, "check what is about to be committed"),
@@ -22,6 +22,8 @@ static const struct fg_option options[] = {
 	FG_SETTING(LIST, "disable-rule", &disabled, "RULE", "switch a rule off"),
 	FG_SETTING(LIST, "test-path", &test_paths, "GLOB",
 		   "where the tests are; with ! before it, where they are not"),
+	/* Only fg-review acts on this. A pipeline's settings are read and checked by its stages. */
+	FG_SETTING(FLAG, "no-flaky", &no_flaky, NULL, NULL),
 	FG_OPTION(FLAG, "tests", &survey.list_tests, NULL, "list the new and edited tests instead"),
 	FG_OPTION(FLAG, "findings", &only_format, NULL,
 		  "read finding records, and only print them"),

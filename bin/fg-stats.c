@@ -66,6 +66,8 @@ int main(int argc, char **argv)
 		FG_OPTION(TIME, "as-of", &history.window.as_of, "TIME",
 			  "hide whatever is later; by default, the newest observation's time"),
 		FG_OPTION(FLAG, "all", &settings.all, NULL, "also print tests that never failed"),
+		FG_OPTION(FLAG, "allow-empty", &settings.allow_empty, NULL,
+			  "if no result is in the window, print nothing and succeed"),
 		FG_OPTION(TEXT, "store", &store, "DIR", "read this store's results and jobs"),
 		FG_OPTION(LIST, "manifest", &settings.manifests, "FILE",
 			  "learn of jobs that left no report"),
@@ -112,6 +114,8 @@ int main(int argc, char **argv)
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 
 	check_split(pass, join, notes, &args);
+	if (settings.allow_empty && (join || pass))
+		fg_usage_error("--allow-empty does not go with --pass or --join");
 	if (cache && !*cache)
 		fg_usage_error("--cache needs a folder");
 	history.threads = fg_thread_count(jobs);

@@ -8,7 +8,7 @@ program=fg-review
 . "$library/model.sh"
 
 rerun_words=() output_flags=()
-staged='' no_flaky='' base='' runs='' rerun_changed=''
+staged='' base='' runs='' rerun_changed=''
 compared=()   # git diff's words for the change
 checkout=()   # fg-rerun's
 start=''      # the commit before the change, if there is one
@@ -51,7 +51,6 @@ take_flag() {
 	case $flag in
 	staged) take_switch staged ;;
 	rerun-changed) take_switch rerun_changed ;;
-	no-flaky) no_flaky=$value ;;
 	mock) take_switch mock --mock ;;
 	base)
 		[[ $value == [!-]* ]] || usage_error "--base needs a branch or a commit"
@@ -82,19 +81,8 @@ parse() {
 	[ ${#rerun_words[@]} -eq 0 ] || [ -n "$runs" ] || usage_error "a command needs --sandbox-rerun"
 }
 
-# No stage reads this setting, so the build learns of it here: FG_SETTING(FLAG, "no-flaky")
-own_settings() {
-	local flag=no-flaky value=$no_flaky key=$'^(\xef\xbb\xbf)?[[:space:]]*no[-_ ]flaky[[:space:]]*[=:][[:space:]]*["\']?'
-	[ -n "$value" ] || value=$(LC_ALL=C tr '[:upper:]' '[:lower:]' <"${config:-/dev/null}" |
-		LC_ALL=C sed -nE "s/$key([a-z0-9]*).*/\\2/p" | tail -n 1)
-	value=${value:-no}
-	if is_on; then value=yes; else value=no; fi
-	printf '[fg-review]\nno-flaky = %s\n' "$value"
-}
-
 settings() {
-	PATH=$programs:$PATH config=${config:-/dev/null} settings_of fg-lint fg-rerun fg-ask fg-store fg-stats fg-classify &&
-		own_settings
+	PATH=$programs:$PATH config=${config:-/dev/null} settings_of fg-lint fg-rerun fg-ask fg-store fg-stats fg-classify
 }
 
 # stage NAME WORD...

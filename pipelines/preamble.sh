@@ -4,6 +4,7 @@
 set -Eeuo pipefail
 trap 'exit 2' ERR
 
+# Every program's settings as TYPE:NAME words, and those that a checkout may not give as NAME:VARIABLE.
 known_settings='@SETTINGS@' guarded_settings='@GUARDED@' version='@VERSION@'
 
 self=${BASH_SOURCE[0]}
@@ -11,7 +12,8 @@ while [ -L "$self" ]; do
 	link=$(readlink "$self")
 	[[ $link == /* ]] && self=$link || self=$(dirname "$self")/$link
 done
-programs=$(CDPATH='' cd -P -- "$(dirname "$self")" && pwd)
+[[ $self == */* ]] || self=./$self
+programs=$(CDPATH='' cd -P -- "${self%/*}/" && pwd)
 library=$programs/../share/flakeguard/lib
 # shellcheck source=pipelines/lib/common.sh
 . "$library/common.sh"

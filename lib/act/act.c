@@ -218,7 +218,7 @@ static void tell(const struct round *round, const struct fg_step *step, const ch
 	if (problem)
 		fg_warn("cannot %s %s: %s", verbs[step->deed][0], what.data, problem);
 	else if (!round->how->apply)
-		fg_warn("would %s %s", verbs[step->deed][0], what.data);
+		fg_info("would %s %s", verbs[step->deed][0], what.data);
 	else
 		fg_warn("%s %s", step->instead ? "found" : verbs[step->deed][1], what.data);
 	fg_buf_release(&what);

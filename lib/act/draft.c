@@ -293,6 +293,6 @@ void fg_draft_show(const struct fg_draft *draft)
 	show_part(&out, "comment", &draft->comment);
 	show_part(&out, "body", &draft->body);
 	show_part(&out, "diff", &draft->diff);
-	fputs(fg_buf_text(&out), stderr);
+	fg_info_raw(fg_buf_text(&out));
 	fg_buf_release(&out);
 }

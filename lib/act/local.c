@@ -226,7 +226,7 @@ void fg_act_locally(const struct fg_act_local *how, const fg_record_list *record
 		carry_out(&plan, ledger);
 		close(ledger);
 	}
-	fputs(fg_buf_text(&plan.story), stderr);
+	fg_info_raw(fg_buf_text(&plan.story));
 	if (how->apply && !plan.story.length)
 		fg_warn("nothing to change; fg-explain TEST says what a test is waiting for");
 	fg_quarantine_edits_release(&plan.edits);

@@ -5,12 +5,15 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *fg_program = "flakeguard";
 static void (*tidiers[4])(void);
+static FILE *log_file;
+static const char *log_path;
 
 void fg_at_die(void (*tidy)(void))
 {
@@ -22,17 +25,34 @@ void fg_at_die(void (*tidy)(void))
 	abort();
 }
 
-static void say(int error, const char *format, va_list args) FG_PRINTF(2, 0);
+void fg_log_messages_to(const char *path)
+{
+	log_path = path;
+	if (path && !(log_file = fopen(path, "we")))
+		fg_die_errno("cannot write %s", path);
+}
 
-static void say(int error, const char *format, va_list args)
+static void emit(bool urgent, const char *lines)
+{
+	if (urgent || !log_file)
+		fputs(lines, stderr);
+	if (log_file)
+		fputs(lines, log_file);
+}
+
+static void say(bool urgent, int error, const char *format, va_list args) FG_PRINTF(3, 0);
+
+static void say(bool urgent, int error, const char *format, va_list args)
 {
 	struct fg_buf raw = { 0 }, shown = { 0 };
 
 	fg_buf_vaddf(&raw, format, args);
 	if (error)
 		fg_buf_addf(&raw, ": %s", strerror(error));
+	fg_buf_addf(&shown, "%s: ", fg_program);
 	fg_buf_add_printable(&shown, fg_buf_text(&raw));
-	fprintf(stderr, "%s: %s\n", fg_program, fg_buf_text(&shown));
+	fg_buf_addc(&shown, '\n');
+	emit(urgent, shown.data);
 	fg_buf_release(&raw);
 	fg_buf_release(&shown);
 }
@@ -42,8 +62,22 @@ void fg_warn(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	say(0, format, args);
+	say(true, 0, format, args);
 	va_end(args);
+}
+
+void fg_info(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	say(false, 0, format, args);
+	va_end(args);
+}
+
+void fg_info_raw(const char *lines)
+{
+	emit(false, lines);
 }
 
 /* A dying program frees nothing, so it skips the exit handlers that would call that a leak. */
@@ -60,7 +94,7 @@ void fg_die(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	say(0, format, args);
+	say(true, 0, format, args);
 	va_end(args);
 	give_up();
 }
@@ -71,7 +105,7 @@ void fg_die_errno(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	say(error, format, args);
+	say(true, error, format, args);
 	va_end(args);
 	give_up();
 }
@@ -80,5 +114,7 @@ int fg_finish(int status)
 {
 	if (fflush(stdout) || ferror(stdout))
 		fg_die_errno("cannot write to standard output");
+	if (log_file && (fflush(log_file) || ferror(log_file)))
+		fg_die_errno("cannot write %s", log_path);
 	return status;
 }

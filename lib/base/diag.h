@@ -19,6 +19,19 @@ void fg_warn(const char *format, ...) FG_PRINTF(1, 2);
 _Noreturn void fg_die(const char *format, ...) FG_PRINTF(1, 2);
 _Noreturn void fg_die_errno(const char *format, ...) FG_PRINTF(1, 2);
 
+/*
+ * A message that needs no attention, such as what a dry run would do. It goes to standard error
+ * like a warning, unless there is a log. The second call adds no prefix and does not sanitize.
+ */
+void fg_info(const char *format, ...) FG_PRINTF(1, 2);
+void fg_info_raw(const char *lines);
+
+/*
+ * From now on every message is also written to this file, and those of fg_info() only there. So a
+ * pipeline can keep a stage quiet without reading its messages. It does nothing if `path` is NULL.
+ */
+void fg_log_messages_to(const char *path);
+
 /* Has `tidy` called once before the program dies, for up to four functions. It must not die. */
 void fg_at_die(void (*tidy)(void));
 

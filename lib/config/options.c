@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "config/settings.h"
 #include "config/sources.h"
+#include "config/trust.h"
 #include "io/files.h"
 
 #include <stdio.h>
@@ -83,8 +84,33 @@ static void print_help(const struct fg_command *command, const struct fg_option 
 		if (option->help)
 			print_option(option);
 	for (; common->name; common++)
-		print_option(common);
+		if (common->help)
+			print_option(common);
 	printf("\nexample:\n  %s\n\nThe manual: man %s\n", command->example, command->name);
+}
+
+/*
+ * Prints "TYPE NAME SCOPE" for each setting, where SCOPE is "any" if a checkout may give it any
+ * value, or else "guarded". The build gives this list to the pipelines, so a setting that has no
+ * row in trust.c fails the build.
+ */
+static void print_setting_list(const struct fg_option *options)
+{
+	static const char *const types[] = {
+		[FG_OPTION_FLAG] = "FLAG",   [FG_OPTION_TEXT] = "TEXT",	  [FG_OPTION_LIST] = "LIST",
+		[FG_OPTION_COUNT] = "COUNT", [FG_OPTION_SHARE] = "SHARE", [FG_OPTION_TIME] = "TIME",
+	};
+
+	for (const struct fg_option *option = options; option->name; option++) {
+		if (!option->setting)
+			continue;
+		const struct fg_setting *row = fg_setting_find(option->name, strlen(option->name));
+
+		if (!row)
+			fg_die("lib/config/trust.c: add a row for the setting %s", option->name);
+		printf("%s %s %s\n", types[option->type], option->name,
+		       row->trust == FG_TRUST_ANYONE ? "any" : "guarded");
+	}
 }
 
 /* Not getopt_long(): it accepts abbreviations, which a later release's new flag would break. */
@@ -165,10 +191,11 @@ struct fg_args fg_parse_command(const struct fg_command *command, int argc, char
 {
 	const char *config = NULL;
 	struct fg_sources sources = { 0 };
-	bool print_config = false, help = false, version = false;
+	bool print_config = false, list_settings = false, help = false, version = false;
 	const struct fg_option common[] = {
 		FG_OPTION(TEXT, "config", &config, "FILE", "read settings; flags win over them"),
 		FG_OPTION(FLAG, "print-config", &print_config, "", "print the settings in force"),
+		FG_OPTION(FLAG, "list-settings", &list_settings, "", NULL),
 		FG_OPTION(FLAG, "help", &help, "", "print this help", .letter = 'h'),
 		FG_OPTION(FLAG, "version", &version, "", "print the version"),
 		{ 0 }
@@ -182,7 +209,9 @@ struct fg_args fg_parse_command(const struct fg_command *command, int argc, char
 		print_help(command, common);
 	else if (version)
 		printf("%s (FlakeGuard) %s\n", command->name, FG_VERSION);
-	if (help || version)
+	else if (list_settings)
+		print_setting_list(command->options);
+	if (help || version || list_settings)
 		exit(fg_finish(FG_EXIT_OK));
 	if (!config && command->usual_config && fg_exists(command->usual_config))
 		config = command->usual_config;

@@ -8,7 +8,7 @@
 
 static const char leads_out[] = "leads out of the checkout, or holds a link that does";
 
-/* Every FG_SETTING needs a row, or the build fails. The Makefile reads the first two fields. */
+/* Every FG_SETTING needs a row, or the build fails. */
 static const struct fg_setting settings[] = {
 	{ "api", FG_TRUST_USER, "says where the token is sent", NULL },
 	{ "model-provider", FG_TRUST_USER, "sends code and results to a service", "none" },

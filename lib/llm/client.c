@@ -168,10 +168,10 @@ void fg_model_report(const struct fg_model *model)
 	const struct fg_model_usage *usage = &model->usage;
 
 	if (model->settings->mock)
-		fg_warn("mock: %ld placeholder answer%s; no model was asked", usage->calls,
+		fg_info("mock: %ld placeholder answer%s; no model was asked", usage->calls,
 			fg_plural(usage->calls));
 	else
-		fg_warn("%s %s: %ld call%s, %ld from the cache, %ld tokens in and %ld out",
+		fg_info("%s %s: %ld call%s, %ld from the cache, %ld tokens in and %ld out",
 			fg_model_provider(model), fg_model_name(model), usage->calls,
 			fg_plural(usage->calls), usage->cache_hits, usage->input_tokens,
 			usage->output_tokens);

@@ -233,14 +233,17 @@ _Noreturn static void refuse_empty(const struct fg_history *history, const long 
 	fg_die("no result counts: all are cached or from forks");
 }
 
-void fg_print_overview(struct fg_study *study)
+bool fg_print_overview(struct fg_study *study)
 {
 	const struct fg_history *history = study->history;
 	const long *counts = study->summary.counts;
 	fg_incident_list incidents = { 0 };
 
-	if (!counts[FG_TESTS] && !counts[FG_ISOLATED_ROWS])
+	if (!counts[FG_TESTS] && !counts[FG_ISOLATED_ROWS]) {
+		if (study->settings->allow_empty)
+			return false;
 		refuse_empty(history, counts);
+	}
 	cJSON *summary = fg_summary_record(&study->summary, history);
 
 	fg_study_failed_runs(study, summary);
@@ -251,6 +254,7 @@ void fg_print_overview(struct fg_study *study)
 		if (incidents.items[i].last_run >= history->first_run)
 			print_and_delete(fg_incident_record(&incidents.items[i], history));
 	fg_incident_list_release(&incidents);
+	return true;
 }
 
 void fg_print_stats(struct fg_history *history, const struct fg_stats_settings *settings)
@@ -265,7 +269,7 @@ void fg_print_stats(struct fg_history *history, const struct fg_stats_settings *
 	fg_study_each(&study, fg_assess_test);
 	fg_study_pool(&study);
 	fg_study_groups(&study);
-	fg_print_overview(&study);
-	fg_study_each(&study, fg_print_test);
+	if (fg_print_overview(&study))
+		fg_study_each(&study, fg_print_test);
 	fg_study_release(&study);
 }

@@ -9,6 +9,7 @@ struct fg_stats_settings {
 	long incident_size, rise_factor;
 	double rise_rate;
 	bool all;
+	bool allow_empty; /* print nothing, instead of dying, if no result is in the window */
 	fg_strings manifests;
 	const struct fg_map *quarantined; /* tests that get a record whatever they did */
 	struct fg_map acted_on; /* tests in the ledger, which are never omitted for examples */

@@ -63,7 +63,7 @@ void fg_study_groups(struct fg_study *study);
  * Prints the summary and the incidents, and settles which tests are omitted. Dies if the window
  * holds no mainline result.
  */
-void fg_print_overview(struct fg_study *study);
+bool fg_print_overview(struct fg_study *study);
 
 /* The record of the assessed test whose track is on the desk, without `together`. */
 cJSON *fg_test_record(const struct fg_study *study, const struct fg_desk *desk, uint32_t test);

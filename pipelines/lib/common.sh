@@ -147,23 +147,20 @@ setting() {
 # FILE for a checkout's, so the settings that it could not give them are exported too. Their
 # variables are listed in $exported.
 save_settings() {
-	local line name variable values lines=''
+	local line pair name values lines=''
 	printf '%s\n' "$1" >"$2"
 	exported=()
 	while IFS= read -r line; do
-		! among "${line%% = *}" "${guarded_settings:?}" || lines+=$line$'\n'
+		[[ " ${guarded_settings:?}" != *" ${line%% = *}:"* ]] || lines+=$line$'\n'
 	done <<<"$1"
-	# shellcheck disable=SC2046 # the words are names of settings
-	set -- $(LC_ALL=C tr 'a-z-' 'A-Z_' <<<"$guarded_settings")
-	for name in $guarded_settings; do
-		variable=FLAKEGUARD_$1
-		shift
+	for pair in $guarded_settings; do
+		name=${pair%:*}
 		values_of "$name" "$lines"
 		[ ${#values[@]} -gt 0 ] || continue
-		[[ " $known_settings " == *" LIST:$name "* ]] || values=("${values[0]}")
+		among "LIST:$name" "$known_settings" || values=("${values[0]}")
 		printf -v line '%s\n' "${values[@]}"
-		export "$variable=${line%$'\n'}"
-		exported+=("$variable")
+		export "${pair#*:}=${line%$'\n'}"
+		exported+=("${pair#*:}")
 	done
 }
 

@@ -191,3 +191,13 @@ sweep() {
 	diff -r before list
 	same "$(act in) $(values outcome ' ' <ledger)" 'updated updated'
 }
+
+@test "--log takes a dry run's preview, and leaves errors in sight" {
+	flake '.action = "quarantine"' >in
+	run -0 fg-act --log log in
+	lacks "$output" 'fg-act:'
+	contains "$(cat log)" 'would quarantine'
+	refuses absent fg-act --log log absent
+	contains "$(cat log)" absent
+	[ ! -w /dev/full ] || refuses 'cannot write /dev/full' fg-act --log /dev/full in
+}

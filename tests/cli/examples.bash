@@ -74,7 +74,7 @@ known_words() {
 	else
 		"$1" --help
 		# A pipeline takes every setting as a flag.
-		[ ! -f "$ROOT/pipelines/$1.sh" ] || sed 's/.* / --/' "$SHARE/../gen/settings.txt"
+		[ ! -f "$ROOT/pipelines/$1.sh" ] || awk '{ print " --" $2 }' "$SHARE/../gen/settings.txt"
 	fi
 	echo .
 }

@@ -64,7 +64,7 @@ network_symbols() {
 
 @test "every setting is in flakeguard-config(5)" {
 	[ -s "$BUILT/gen/settings.txt" ]
-	same "$(while read -r _ key; do
+	same "$(while read -r _ key _; do
 		grep -qE "^\.It (.* )?-?$key( |\$)" "$ROOT/man/flakeguard-config.5" || echo "$key"
 	done <"$BUILT/gen/settings.txt")" ""
 }

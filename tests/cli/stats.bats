@@ -250,3 +250,14 @@ load history
 	record test '[.readings[]] | length == 4 and min >= 0 and (add - 1 | fabs) < 0.001' 'true true'
 	lacks "$(cat records)" null
 }
+
+@test "--allow-empty prints nothing for an empty window, and still refuses bad input" {
+	printf 'run,time,test,status\n1,2026-06-02,t,fail\n' >history
+	echo t >list
+	refuses 'later than --as-of' fg-stats --as-of 2026-06-01 history
+	run -0 fg-stats --allow-empty --as-of 2026-06-01 --quarantine list history
+	same "$output" ''
+	same "$(fg-stats --allow-empty history)" "$(fg-stats history)"
+	refuses absent fg-stats --allow-empty absent
+	refuses 'does not go with' fg-stats --allow-empty --pass 1 history
+}

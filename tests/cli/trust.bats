@@ -179,13 +179,6 @@ stored_rows() {
 	same "$(stored_rows)" 1
 }
 
-@test "a setting with no row in the table fails the build" {
-	mkdir -p bin lib/config
-	cp "$ROOT/lib/config/trust.c" lib/config
-	printf 'FG_SETTING(%s, "%s", ...)\n' TEXT api COUNT days >bin/fg-new.c
-	MAKEFLAGS='' make -s -f "$ROOT/Makefile" BUILD=build build/gen/guarded.txt
-	same "$(cat build/gen/guarded.txt)" 'api '
-	rm -r build
-	echo 'FG_SETTING(TEXT, "upload-to", ...)' >>bin/fg-new.c
-	MAKEFLAGS='' refuses 'add a row for the setting upload-to' make -s -f "$ROOT/Makefile" BUILD=build build/gen/guarded.txt
+@test "a program lists its settings, and says which a checkout may not give" {
+	same "$(fg-store --list-settings | sed -n 1,2p)" $'TEXT store guarded\nCOUNT lock-wait any'
 }
