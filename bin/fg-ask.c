@@ -1,19 +1,19 @@
-#include "llm/tasks/ask.h"
-#include "llm/tasks/ask_holds.h"
+#include "llm/tasks/annotate.h"
+#include "llm/tasks/holds.h"
 #include "llm/tasks/patch.h"
 #include "llm/tasks/review.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
-static struct fg_model_settings settings = FG_MODEL_DEFAULTS;
-static struct fg_asking asking = { .hold_days = 3 };
-static struct fg_patch_request patch = { .revision = "HEAD", .attempts = 3 };
+static struct fg_llm_settings settings = FG_LLM_DEFAULTS;
+static struct fg_llm_session asking = { .hold_days = 3 };
+static struct fg_llm_patch_request patch = { .revision = "HEAD", .attempts = 3 };
 static const char *usual_tasks = "opinion,cause,suspect,prose", *earlier, *log_path;
 static bool every_record, show, export;
 
 static const struct fg_option options[] = {
-	FG_MODEL_OPTIONS(&settings),
+	FG_LLM_OPTIONS(&settings),
 	FG_SETTING(TEXT, "model-tasks", &usual_tasks, "LIST", "what the task 'notes' stands for"),
 	FG_SETTING(COUNT, "hold-days", &asking.hold_days, "N",
 		   "how long the model may hold an action back"),
@@ -78,8 +78,8 @@ static void warn_of_ungated_logs(const fg_record_list *records)
 
 /* A task and what it is put to. Each task has one, and unexplained logs get what budget is left. */
 struct round {
-	const struct fg_task *task;
-	fg_subjects subjects;
+	const struct fg_llm_task *task;
+	fg_llm_groups subjects;
 };
 static FG_ARRAY(struct round) rounds;
 
@@ -87,15 +87,15 @@ static void plan_rounds(const bool *chosen, const fg_record_list *records)
 {
 	bool all = every_record || export;
 
-	for (size_t i = 0; i < FG_TASKS; i++)
-		if (chosen[i] && (!export || fg_tasks[i].label))
-			FG_PUSH(rounds,
-				(struct round){ &fg_tasks[i], fg_subjects_find(records, all) });
+	for (size_t i = 0; i < FG_LLM_TASK_COUNT; i++)
+		if (chosen[i] && (!export || fg_llm_tasks[i].label))
+			FG_PUSH(rounds, (struct round){ &fg_llm_tasks[i],
+							fg_llm_groups_find(records, all) });
 	if (all)
 		return;
-	if (chosen[FG_TASK_CAUSE])
-		FG_PUSH(rounds, (struct round){ &fg_tasks[FG_TASK_CAUSE],
-						fg_subjects_unexplained(records) });
+	if (chosen[FG_LLM_TASK_CAUSE])
+		FG_PUSH(rounds, (struct round){ &fg_llm_tasks[FG_LLM_TASK_CAUSE],
+						fg_llm_groups_unexplained(records) });
 	warn_of_ungated_logs(records);
 }
 
@@ -104,7 +104,8 @@ static int print_chats(void)
 	long printed = 0;
 
 	for (size_t i = 0; i < rounds.count; i++)
-		printed += fg_ask_print(rounds.items[i].task, &rounds.items[i].subjects, export);
+		printed += fg_llm_print_questions(rounds.items[i].task, &rounds.items[i].subjects,
+						  export);
 	if (printed || !export)
 		return FG_EXIT_OK;
 	fg_warn("no example: opinion needs records from fg-classify, cause needs known causes from "
@@ -115,10 +116,10 @@ static int print_chats(void)
 static int finish_asking(void)
 {
 	bool unfinished =
-		fg_json_get(asking.dropped, fg_answer_status_names[FG_ANSWER_UNAVAILABLE]) ||
-		fg_json_get(asking.dropped, fg_answer_status_names[FG_ANSWER_OVER_BUDGET]);
+		fg_json_get(asking.dropped, fg_llm_answer_status_names[FG_LLM_UNAVAILABLE]) ||
+		fg_json_get(asking.dropped, fg_llm_answer_status_names[FG_LLM_OVER_BUDGET]);
 
-	fg_model_report(asking.model);
+	fg_llm_print_usage(asking.model);
 	cJSON_Delete(asking.earlier);
 	cJSON_Delete(asking.dropped);
 	return unfinished ? FG_EXIT_AGAIN : FG_EXIT_OK;
@@ -126,12 +127,12 @@ static int finish_asking(void)
 
 static int annotate(const fg_record_list *records)
 {
-	asking.earlier = fg_holds_read(earlier);
+	asking.earlier = fg_llm_holds_read(earlier);
 	asking.dropped = fg_json_object();
-	fg_holds_carry(&asking, records);
+	fg_llm_holds_carry(&asking, records);
 	for (size_t i = 0; i < rounds.count; i++)
-		fg_ask_task(&asking, rounds.items[i].task, &rounds.items[i].subjects);
-	fg_ask_sum_up(&asking, records);
+		fg_llm_annotate(&asking, rounds.items[i].task, &rounds.items[i].subjects);
+	fg_llm_add_totals(&asking, records);
 	return finish_asking();
 }
 
@@ -139,7 +140,7 @@ static int print_with_notes(const fg_record_list *records)
 {
 	int status = FG_EXIT_OK;
 
-	asking.model = fg_model_open(&settings);
+	asking.model = fg_llm_open(&settings);
 	if (asking.model)
 		status = annotate(records);
 	else
@@ -147,7 +148,7 @@ static int print_with_notes(const fg_record_list *records)
 			"and model");
 	for (size_t i = 0; i < records->count; i++)
 		fg_jsonl_print(records->items[i]);
-	fg_model_close(asking.model);
+	fg_llm_close(asking.model);
 	return status;
 }
 
@@ -157,7 +158,7 @@ static void review_file(const char *path)
 	fg_diff diff = { 0 };
 
 	fg_diff_read(&diff, &text, path);
-	fg_review_diff(show ? NULL : &asking, &diff);
+	fg_llm_review_diff(show ? NULL : &asking, &diff);
 	fg_diff_release(&diff);
 	fg_buf_release(&text);
 }
@@ -166,7 +167,7 @@ static int review(const char *const *paths)
 {
 	if (export)
 		fg_usage_error("the task review has no labels to export");
-	asking.model = show ? NULL : fg_model_open(&settings);
+	asking.model = show ? NULL : fg_llm_open(&settings);
 	if (!show && !asking.model)
 		fg_die("no model is configured, so nothing is reviewed; set model-provider and model");
 	asking.dropped = show ? NULL : fg_json_object();
@@ -174,7 +175,7 @@ static int review(const char *const *paths)
 		review_file(*paths);
 	int status = show ? FG_EXIT_OK : finish_asking();
 
-	fg_model_close(asking.model);
+	fg_llm_close(asking.model);
 	return status;
 }
 
@@ -186,7 +187,7 @@ static int propose_patch(const char *const *paths)
 		fg_usage_error("the task patch has no labels to export");
 	patch.show = show;
 	read_records(paths, &records);
-	int status = fg_patch_propose(&patch, settings, &records);
+	int status = fg_llm_patch_propose(&patch, settings, &records);
 
 	fg_record_list_release(&records);
 	return status;
@@ -195,7 +196,7 @@ static int propose_patch(const char *const *paths)
 int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
-	bool chosen[FG_TASKS] = { false };
+	bool chosen[FG_LLM_TASK_COUNT] = { false };
 	fg_record_list records = { 0 };
 	const char *task = args.count ? args.operands[0] : "";
 
@@ -219,7 +220,7 @@ int main(int argc, char **argv)
 	int status = show || export ? print_chats() : print_with_notes(&records);
 
 	for (size_t i = 0; i < rounds.count; i++)
-		fg_subjects_release(&rounds.items[i].subjects);
+		fg_llm_groups_release(&rounds.items[i].subjects);
 	free(rounds.items);
 	fg_record_list_release(&records);
 	return fg_finish(status);

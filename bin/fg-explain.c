@@ -4,7 +4,7 @@
 
 #include <strings.h>
 
-static struct fg_model_settings model_settings = FG_MODEL_DEFAULTS;
+static struct fg_llm_settings model_settings = FG_LLM_DEFAULTS;
 static const char *store = FG_STORE_DEFAULT, *format = "text";
 static long steps = 4;
 static bool all, as_json;
@@ -16,7 +16,7 @@ static const struct fg_option options[] = {
 	FG_OPTION(FLAG, "json", &as_json, "", "the same as --format json"),
 	FG_SETTING(COUNT, "explain-steps", &steps, "N",
 		   "parts of the evidence a model may ask for"),
-	FG_MODEL_OPTIONS(&model_settings),
+	FG_LLM_OPTIONS(&model_settings),
 	{ 0 }
 };
 
@@ -30,7 +30,7 @@ static const struct fg_command command = {
 };
 
 /* A question need not be quoted. */
-static cJSON *inquire(struct fg_model *model, const struct fg_subject *subject,
+static cJSON *inquire(struct fg_llm *model, const struct fg_subject *subject,
 		      const char *const *words)
 {
 	struct fg_buf question = { 0 };
@@ -50,7 +50,7 @@ static cJSON *inquire(struct fg_model *model, const struct fg_subject *subject,
 	return inquiry;
 }
 
-static void explain(const struct fg_subject *subject, struct fg_model *model,
+static void explain(const struct fg_subject *subject, struct fg_llm *model,
 		    const char *const *question, bool json)
 {
 	if (!json)
@@ -65,7 +65,7 @@ static void explain(const struct fg_subject *subject, struct fg_model *model,
 		cJSON_Delete(inquiry);
 	}
 	if (model)
-		fg_model_report(model);
+		fg_llm_print_usage(model);
 	else if (*question)
 		fg_warn("no model is set to answer the question; see flakeguard-models(7)");
 }
@@ -81,7 +81,7 @@ int main(int argc, char **argv)
 	if (!json && strcasecmp(format, "text") != 0)
 		fg_usage_error("bad value '%s' for --format: expected text or json", format);
 
-	struct fg_model *model = fg_model_open(&model_settings);
+	struct fg_llm *model = fg_llm_open(&model_settings);
 	bool found = fg_subject_load(&subject, store, args.operands[0]);
 
 	if (found)
@@ -91,6 +91,6 @@ int main(int argc, char **argv)
 			"failed is there only after fg-sweep --all",
 			args.operands[0]);
 	fg_subject_release(&subject);
-	fg_model_close(model);
+	fg_llm_close(model);
 	return fg_finish(found ? FG_EXIT_OK : FG_EXIT_NO);
 }

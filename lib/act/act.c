@@ -270,7 +270,7 @@ static const char *edit_outcome(const struct fg_step *step)
 
 static int status_of(const struct fg_github_reply *reply)
 {
-	return fg_github_is_passing(reply) ? FG_EXIT_AGAIN : FG_EXIT_TROUBLE;
+	return fg_github_is_transient(reply) ? FG_EXIT_AGAIN : FG_EXIT_TROUBLE;
 }
 
 /* One locked issue or forbidden pull request must not hold up the rest for good. */
@@ -386,7 +386,7 @@ int fg_act_on_github(struct fg_act_github *how, const fg_record_list *records)
 					 fg_record_action(records->items[i]) == FG_DO_NOTHING
 						 ? "none"
 						 : "pending");
-	for (int left = ROUNDS;; fg_http_pause(SETTLING_SECONDS)) {
+	for (int left = ROUNDS;; fg_http_sleep(SETTLING_SECONDS)) {
 		status = play_round(how, records, ledger, meant);
 		if (status != FG_EXIT_AGAIN || !--left || how->github.stopped || !how->apply)
 			break;

@@ -29,7 +29,7 @@ static const char *why_no_suspect(const cJSON *test, const char *good, const cha
 static void read_range(struct fg_blame *blame, const char *good, const char *bad,
 		       struct fg_range *range)
 {
-	fg_clone_range(&blame->git, good, bad, range);
+	fg_blame_clone_range(&blame->git, good, bad, range);
 	if (!range->error)
 		return;
 	char *local = fg_strdup(range->error);
@@ -71,29 +71,30 @@ static const char *source_of(struct fg_blame *blame, bool from_api, const char *
 	if (from_api)
 		found = fg_remote_file(blame->github, commit, path, &text);
 	else
-		fg_clone_file(&blame->git, commit, path, &text);
+		fg_blame_clone_file(&blame->git, commit, path, &text);
 	FG_PUSH(blame->texts, found ? fg_strdup(fg_buf_text(&text)) : NULL);
 	fg_buf_release(&text);
 	return blame->texts.items[number];
 }
 
 static const char *find_test_file(struct fg_blame *blame, const struct fg_range *range,
-				  const char *commit, const struct fg_clues *clues)
+				  const char *commit, const struct fg_relevance *clues)
 {
 	if (range->from_api) {
-		const char *changed = fg_clues_find_test(clues, &range->files);
+		const char *changed = fg_relevance_find_test_file(clues, &range->files);
 
 		if (changed)
 			return changed;
-		return *clues->file ? clues->file : fg_clues_find_test(clues, &clues->mentioned);
+		return *clues->file ? clues->file
+				    : fg_relevance_find_test_file(clues, &clues->mentioned);
 	}
 	if (!blame->listed || !fg_equal(blame->listed, commit)) {
 		free(blame->listed);
 		blame->listed = fg_strdup(commit);
 		fg_strings_release(&blame->paths);
-		fg_clone_paths(&blame->git, commit, &blame->paths);
+		fg_blame_clone_paths(&blame->git, commit, &blame->paths);
 	}
-	return fg_clues_find_test(clues, &blame->paths);
+	return fg_relevance_find_test_file(clues, &blame->paths);
 }
 
 static void set_short_text(cJSON *parent, const char *key, const char *text)
@@ -123,7 +124,7 @@ static void write_commit(cJSON *out, const struct fg_commit *commit, const char 
 }
 
 static void write_commits(struct fg_blame *blame, cJSON *test, struct fg_range *range,
-			  const fg_suspects *commits)
+			  const fg_blame_suspects *commits)
 {
 	for (size_t i = 0; i < FG_MIN(commits->count, (size_t)blame->max_commits); i++) {
 		struct fg_commit *commit = &range->commits.items[commits->items[i].index];
@@ -136,8 +137,8 @@ static void write_commits(struct fg_blame *blame, cJSON *test, struct fg_range *
 	}
 }
 
-static void write_files(const struct fg_blame *blame, cJSON *test, const struct fg_clues *clues,
-			const fg_suspects *files)
+static void write_files(const struct fg_blame *blame, cJSON *test, const struct fg_relevance *clues,
+			const fg_blame_suspects *files)
 {
 	struct fg_buf why = { 0 };
 
@@ -145,7 +146,8 @@ static void write_files(const struct fg_blame *blame, cJSON *test, const struct 
 		cJSON *out = fg_json_set_object(fg_json_get(test, "blame.files"), NULL);
 
 		fg_json_set_text(out, "path", files->items[i].path);
-		fg_json_set_real(out, "score", fg_clues_score(clues, files->items[i].path, &why));
+		fg_json_set_real(out, "score",
+				 fg_relevance_score(clues, files->items[i].path, &why));
 		fg_json_set_text(out, "why", fg_buf_text(&why));
 	}
 	fg_buf_release(&why);
@@ -155,16 +157,16 @@ static void write_suspects(struct fg_blame *blame, cJSON *test, struct fg_range 
 			   const char *bad)
 {
 	cJSON *out = fg_json_get(test, "blame");
-	fg_suspects files = { 0 }, commits = { 0 };
-	struct fg_clues clues;
+	fg_blame_suspects files = { 0 }, commits = { 0 };
+	struct fg_relevance clues;
 
-	fg_clues_gather(&clues, test);
+	fg_relevance_init(&clues, test);
 	const char *path = find_test_file(blame, range, bad, &clues);
 	const char *source = path ? source_of(blame, range->from_api, bad, path) : NULL;
 
 	if (source)
-		fg_clues_read_test(&clues, path, source);
-	fg_rank_suspects(range, &clues, fg_json_text(test, "onset.commit"), &files, &commits);
+		fg_relevance_add_test_file(&clues, path, source);
+	fg_blame_rank(range, &clues, fg_json_text(test, "onset.commit"), &files, &commits);
 	write_commits(blame, test, range, &commits);
 	write_files(blame, test, &clues, &files);
 	fg_json_set_flag(out, "truncated",
@@ -174,7 +176,7 @@ static void write_suspects(struct fg_blame *blame, cJSON *test, struct fg_range 
 		fg_json_set_text(out, "note",
 				 "The last good commit is no ancestor of the failing one, so the "
 				 "cause may also be a change that was dropped.");
-	fg_clues_release(&clues);
+	fg_relevance_release(&clues);
 	free(files.items);
 	free(commits.items);
 }

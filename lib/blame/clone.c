@@ -60,7 +60,8 @@ static char *check_ends(struct fg_git *git, const char *good, const char *bad, b
 	return NULL;
 }
 
-void fg_clone_range(struct fg_git *git, const char *good, const char *bad, struct fg_range *range)
+void fg_blame_clone_range(struct fg_git *git, const char *good, const char *bad,
+			  struct fg_range *range)
 {
 	if ((range->error = check_ends(git, good, bad, &range->diverged)))
 		return;
@@ -85,13 +86,14 @@ void fg_clone_range(struct fg_git *git, const char *good, const char *bad, struc
 	free(most);
 }
 
-void fg_clone_paths(struct fg_git *git, const char *commit, fg_strings *paths)
+void fg_blame_clone_paths(struct fg_git *git, const char *commit, fg_strings *paths)
 {
 	if (fg_git(git, "ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, NULL))
 		add_fields(&git->out, paths);
 }
 
-void fg_clone_file(struct fg_git *git, const char *commit, const char *path, struct fg_buf *text)
+void fg_blame_clone_file(struct fg_git *git, const char *commit, const char *path,
+			 struct fg_buf *text)
 {
 	char *object = fg_format("%s:%s", commit, path);
 

@@ -6,12 +6,14 @@
 #include "git/git.h"
 
 /* Fills an empty range, or sets its error. */
-void fg_clone_range(struct fg_git *git, const char *good, const char *bad, struct fg_range *range);
+void fg_blame_clone_range(struct fg_git *git, const char *good, const char *bad,
+			  struct fg_range *range);
 
 /* Adds every path in the commit; nothing if it cannot be read. */
-void fg_clone_paths(struct fg_git *git, const char *commit, fg_strings *paths);
+void fg_blame_clone_paths(struct fg_git *git, const char *commit, fg_strings *paths);
 
 /* Adds the file's text at the commit; nothing if it cannot be read. */
-void fg_clone_file(struct fg_git *git, const char *commit, const char *path, struct fg_buf *text);
+void fg_blame_clone_file(struct fg_git *git, const char *commit, const char *path,
+			 struct fg_buf *text);
 
 #endif

@@ -9,7 +9,7 @@
 
 static int likeliest_first(const void *left, const void *right)
 {
-	const struct fg_suspect *a = left, *b = right;
+	const struct fg_blame_suspect *a = left, *b = right;
 
 	if (a->score != b->score)
 		return FG_COMPARE(b->score, a->score);
@@ -18,7 +18,7 @@ static int likeliest_first(const void *left, const void *right)
 
 /* Its likeliest file. One that was changed and changed back is not among `paths`. */
 static double score_commit(const struct fg_commit *commit, const struct fg_map *paths,
-			   const fg_suspects *files)
+			   const fg_blame_suspects *files)
 {
 	double best = 0;
 
@@ -31,8 +31,8 @@ static double score_commit(const struct fg_commit *commit, const struct fg_map *
 	return best;
 }
 
-void fg_rank_suspects(const struct fg_range *range, const struct fg_clues *clues, const char *onset,
-		      fg_suspects *files, fg_suspects *commits)
+void fg_blame_rank(const struct fg_range *range, const struct fg_relevance *clues,
+		   const char *onset, fg_blame_suspects *files, fg_blame_suspects *commits)
 {
 	struct fg_map paths = { 0 };
 	struct fg_buf why = { 0 };
@@ -43,9 +43,9 @@ void fg_rank_suspects(const struct fg_range *range, const struct fg_clues *clues
 
 		if (fg_map_adds(&paths, path) < files->count)
 			continue;
-		double score = fg_clues_score(clues, path, &why);
+		double score = fg_relevance_score(clues, path, &why);
 
-		FG_PUSH(*files, (struct fg_suspect){ i, score, path });
+		FG_PUSH(*files, (struct fg_blame_suspect){ i, score, path });
 		best = FG_MAX(best, score);
 	}
 	for (size_t i = 0; i < range->commits.count; i++) {
@@ -53,7 +53,7 @@ void fg_rank_suspects(const struct fg_range *range, const struct fg_clues *clues
 		/* A commit that was not opened may have changed any of the files. */
 		double score = commit->files_known ? score_commit(commit, &paths, files) : best;
 
-		FG_PUSH(*commits, (struct fg_suspect){ i, score * weight, NULL });
+		FG_PUSH(*commits, (struct fg_blame_suspect){ i, score * weight, NULL });
 		if (strncasecmp(commit->hash, onset, strlen(onset)) == 0)
 			weight = AFTER_ONSET;
 	}

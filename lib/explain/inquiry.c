@@ -19,9 +19,9 @@ static const unsigned char prompt_schema[] = {
 
 struct inquiry {
 	const struct fg_subject *subject;
-	struct fg_prompt prompt;
+	struct fg_llm_prompt prompt;
 	struct fg_buf sent;
-	struct fg_numbers numbers; /* of the evidence sent; the question's are not evidence */
+	struct fg_llm_numbers numbers; /* of the evidence sent; the question's are not evidence */
 	cJSON *result;
 };
 
@@ -50,7 +50,7 @@ static void show(struct inquiry *inquiry, const struct fg_part_kind *kind)
 	for (size_t i = 0; i < lines.count; i++) {
 		fg_buf_addf(&inquiry->sent, "%s%s\n", *lines.items[i] == FG_QUOTED ? "" : "- ",
 			    lines.items[i]);
-		fg_numbers_learn(&inquiry->numbers, lines.items[i]);
+		fg_llm_numbers_add(&inquiry->numbers, lines.items[i]);
 	}
 	if (!lines.count)
 		fg_buf_adds(&inquiry->sent, "Nothing is known.\n");
@@ -65,7 +65,7 @@ static void begin(struct inquiry *inquiry, const char *question)
 	fg_buf_addf(&inquiry->sent, "Question: %s\n\nTest: ", question);
 	fg_buf_add_printable(&inquiry->sent, test);
 	fg_buf_addc(&inquiry->sent, '\n');
-	fg_numbers_learn(&inquiry->numbers, test);
+	fg_llm_numbers_add(&inquiry->numbers, test);
 	for (const struct fg_part_kind *kind = fg_part_kinds; kind->name; kind++)
 		if (!kind->tool)
 			show(inquiry, kind);
@@ -74,7 +74,7 @@ static void begin(struct inquiry *inquiry, const char *question)
 
 static void conclude(struct inquiry *inquiry, const char *said)
 {
-	char *invented = fg_numbers_invented(&inquiry->numbers, said);
+	char *invented = fg_llm_numbers_find_unknown(&inquiry->numbers, said);
 	char *tamed = fg_sanitize(said, LONGEST_ANSWER), *answer = fg_trim(tamed);
 
 	if (strlen(said) > LONGEST_ANSWER)
@@ -93,18 +93,18 @@ static void conclude(struct inquiry *inquiry, const char *said)
 }
 
 /* Asks once, and returns whether the model chose to read on. */
-static bool take_step(struct inquiry *inquiry, struct fg_model *model)
+static bool take_step(struct inquiry *inquiry, struct fg_llm *model)
 {
-	struct fg_question question = { .name = "explain",
-					.system = inquiry->prompt.system,
-					.user = inquiry->sent.data,
-					.schema = inquiry->prompt.schema };
-	struct fg_answer answer = fg_model_ask(model, &question);
+	struct fg_llm_question question = { .name = "explain",
+					    .system = inquiry->prompt.system,
+					    .user = inquiry->sent.data,
+					    .schema = inquiry->prompt.schema };
+	struct fg_llm_answer answer = fg_llm_ask(model, &question);
 	const struct fg_part_kind *kind = fg_part_kinds;
 
 	while (kind->name && !fg_json_is(answer.object, "next", kind->name))
 		kind++;
-	if (answer.status != FG_ANSWERED) {
+	if (answer.status != FG_LLM_ANSWERED) {
 		fg_json_set_text(inquiry->result, "dropped", answer.why);
 	} else if (kind->name) {
 		fg_json_set_text(fg_json_get(inquiry->result, "read"), NULL, kind->name);
@@ -112,20 +112,20 @@ static bool take_step(struct inquiry *inquiry, struct fg_model *model)
 	} else {
 		conclude(inquiry, fg_json_text(answer.object, "answer"));
 	}
-	fg_answer_release(&answer);
+	fg_llm_answer_release(&answer);
 	return kind->name != NULL;
 }
 
-cJSON *fg_inquire(struct fg_model *model, const struct fg_subject *subject, const char *question,
+cJSON *fg_inquire(struct fg_llm *model, const struct fg_subject *subject, const char *question,
 		  long steps)
 {
 	struct inquiry inquiry = { .subject = subject,
-				   .prompt = fg_prompt_load(prompt_text, prompt_schema),
+				   .prompt = fg_llm_prompt_load(prompt_text, prompt_schema),
 				   .result = fg_json_object() };
 	char *tamed = fg_sanitize(question, LONGEST_QUESTION);
 
-	fg_json_set_text(inquiry.result, "provider", fg_model_provider(model));
-	fg_json_set_text(inquiry.result, "model", fg_model_name(model));
+	fg_json_set_text(inquiry.result, "provider", fg_llm_provider(model));
+	fg_json_set_text(inquiry.result, "model", fg_llm_model_id(model));
 	fg_json_set_count(inquiry.result, "prompt", inquiry.prompt.version);
 	fg_json_set_text(inquiry.result, "question", tamed);
 	fg_json_set_array(inquiry.result, "read");
@@ -135,8 +135,8 @@ cJSON *fg_inquire(struct fg_model *model, const struct fg_subject *subject, cons
 			for (const struct fg_part_kind *kind = fg_part_kinds; kind->name; kind++)
 				withdraw(&inquiry, kind->name);
 	} while (take_step(&inquiry, model));
-	fg_numbers_release(&inquiry.numbers);
-	fg_prompt_release(&inquiry.prompt);
+	fg_llm_numbers_release(&inquiry.numbers);
+	fg_llm_prompt_release(&inquiry.prompt);
 	fg_buf_release(&inquiry.sent);
 	free(tamed);
 	return inquiry.result;

@@ -9,7 +9,7 @@
  * Lets the model read up to `steps` further parts of the evidence, at one call each, and then has
  * it answer. Returns {provider, model, prompt, question, read} with `answer` or else `dropped`.
  */
-cJSON *fg_inquire(struct fg_model *model, const struct fg_subject *subject, const char *question,
+cJSON *fg_inquire(struct fg_llm *model, const struct fg_subject *subject, const char *question,
 		  long steps);
 
 #endif

@@ -41,7 +41,7 @@ bool fg_fetch_failed(struct fg_fetcher *fetcher, const char *doing)
 	const struct fg_github_reply *reply = &fetcher->reply;
 
 	fg_fetch_progress(fetcher, NULL);
-	if (!fg_github_is_passing(reply))
+	if (!fg_github_is_transient(reply))
 		fg_github_die(reply, doing);
 	if (!fetcher->trouble)
 		fetcher->trouble = reply->unsent

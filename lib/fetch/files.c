@@ -91,7 +91,7 @@ static void note_failure(struct fg_fetcher *fetcher, const struct errand *errand
 		errand->copy->state = FG_COPY_GONE;
 		if (reply->http.too_large)
 			say_too_large(fetcher, NULL, errand->what);
-	} else if (fg_github_is_passing(reply) && !reply->unsent) {
+	} else if (fg_github_is_transient(reply) && !reply->unsent) {
 		put_off(fetcher, errand);
 	} else {
 		char *doing = fg_format("download %s", errand->what);

@@ -136,7 +136,7 @@ void fg_http_close(struct fg_http *http)
 	http->curl = NULL;
 }
 
-void fg_http_pause(double seconds)
+void fg_http_sleep(double seconds)
 {
 	const char *text = getenv("FLAKEGUARD_WAIT_SCALE");
 	double scale = 1;

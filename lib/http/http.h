@@ -39,6 +39,6 @@ void fg_http_reply_release(struct fg_http_reply *reply);
 void fg_http_close(struct fg_http *http);
 
 /* Sleeps for `seconds` times $FLAKEGUARD_WAIT_SCALE, a share that is 1 unless set. */
-void fg_http_pause(double seconds);
+void fg_http_sleep(double seconds);
 
 #endif

@@ -49,7 +49,7 @@ bool fg_url_is_loopback(const char *url)
 	return loopback;
 }
 
-bool fg_url_is_private(const char *url)
+bool fg_url_is_secure(const char *url)
 {
 	char *scheme = part_of(url, CURLUPART_SCHEME);
 	bool safe =

@@ -10,7 +10,7 @@ bool fg_url_same_origin(const char *a, const char *b);
 bool fg_url_is_loopback(const char *url);
 
 /* Whether a secret may be sent there: over https, or over http to this machine. */
-bool fg_url_is_private(const char *url);
+bool fg_url_is_secure(const char *url);
 
 /* `text` as one value in a query, or with its slashes kept as a path. The caller frees it. */
 char *fg_url_escape(const char *text);

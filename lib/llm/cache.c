@@ -6,9 +6,9 @@
 
 #include <stdlib.h>
 
-char *fg_cache_path(const struct fg_endpoint *to, const struct fg_outgoing *prompt)
+char *fg_llm_cache_path(const struct fg_llm_endpoint *to, const struct fg_llm_request *prompt)
 {
-	const struct fg_model_settings *settings = to->settings;
+	const struct fg_llm_settings *settings = to->settings;
 	/* The schema is part of the system text. */
 	const char *parts[] = { to->protocol->name, settings->url ? settings->url : "",
 				settings->model, prompt->system, prompt->user };
@@ -28,38 +28,39 @@ char *fg_cache_path(const struct fg_endpoint *to, const struct fg_outgoing *prom
 	return path;
 }
 
-static bool was_paid_for(enum fg_answer_status status)
+static bool was_paid_for(enum fg_llm_answer_status status)
 {
-	return status == FG_ANSWERED || status == FG_ANSWER_REFUSED ||
-	       status == FG_ANSWER_CUT_OFF || status == FG_ANSWER_INVALID;
+	return status == FG_LLM_ANSWERED || status == FG_LLM_REFUSED || status == FG_LLM_CUT_OFF ||
+	       status == FG_LLM_INVALID;
 }
 
-static bool take_object(cJSON *entry, const cJSON *schema, struct fg_answer *answer)
+static bool take_object(cJSON *entry, const cJSON *schema, struct fg_llm_answer *answer)
 {
 	cJSON *object = fg_json_get(entry, "answer");
-	char *misfit = object ? fg_schema_misfit(schema, object) : NULL;
+	char *misfit = object ? fg_llm_schema_validate(schema, object) : NULL;
 	bool fits = object && !misfit;
 
 	if (fits)
-		*answer = (struct fg_answer){ .object = cJSON_Duplicate(object, true),
-					      .cached = true };
+		*answer = (struct fg_llm_answer){ .object = cJSON_Duplicate(object, true),
+						  .cached = true };
 	free(misfit);
 	return fits;
 }
 
-static bool take_failure(const cJSON *entry, struct fg_answer *answer)
+static bool take_failure(const cJSON *entry, struct fg_llm_answer *answer)
 {
-	for (enum fg_answer_status status = FG_ANSWER_REFUSED; was_paid_for(status); status++)
-		if (fg_json_is(entry, "status", fg_answer_status_names[status])) {
-			*answer = (struct fg_answer){ .status = status,
-						      .why = fg_strdup(fg_json_text(entry, "why")),
-						      .cached = true };
+	for (enum fg_llm_answer_status status = FG_LLM_REFUSED; was_paid_for(status); status++)
+		if (fg_json_is(entry, "status", fg_llm_answer_status_names[status])) {
+			*answer = (struct fg_llm_answer){ .status = status,
+							  .why = fg_strdup(
+								  fg_json_text(entry, "why")),
+							  .cached = true };
 			return true;
 		}
 	return false;
 }
 
-bool fg_cache_read(const char *path, const cJSON *schema, struct fg_answer *answer)
+bool fg_llm_cache_read(const char *path, const cJSON *schema, struct fg_llm_answer *answer)
 {
 	struct fg_buf text = { 0 };
 
@@ -75,7 +76,7 @@ bool fg_cache_read(const char *path, const cJSON *schema, struct fg_answer *answ
 	return found;
 }
 
-void fg_cache_write(const char *path, const struct fg_answer *answer)
+void fg_llm_cache_write(const char *path, const struct fg_llm_answer *answer)
 {
 	struct fg_buf text = { 0 };
 
@@ -83,7 +84,7 @@ void fg_cache_write(const char *path, const struct fg_answer *answer)
 		return;
 	cJSON *entry = fg_json_object();
 
-	fg_json_set_text(entry, "status", fg_answer_status_names[answer->status]);
+	fg_json_set_text(entry, "status", fg_llm_answer_status_names[answer->status]);
 	if (answer->object)
 		fg_json_set(entry, "answer", cJSON_Duplicate(answer->object, true));
 	else

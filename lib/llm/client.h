@@ -9,19 +9,19 @@
 #include "config/options.h"
 #include "io/json.h"
 
-struct fg_model_settings {
+struct fg_llm_settings {
 	const char *provider, *model, *url, *cache, *tokens_field; /* NULL or "" where not given */
 	long max_calls, max_tokens, timeout;
 	bool mock;
 };
 
-#define FG_MODEL_DEFAULTS                                                                          \
+#define FG_LLM_DEFAULTS                                                                            \
 	{                                                                                          \
 		.max_calls = 20, .max_tokens = 8192, .timeout = 300                                \
 	}
 
 /* Rows for a program's option table; `s` points to its settings. */
-#define FG_MODEL_OPTIONS(s)                                                                        \
+#define FG_LLM_OPTIONS(s)                                                                          \
 	FG_SETTING(TEXT, "model-provider", &(s)->provider, "NAME",                                 \
 		   "the protocol: anthropic, openai, bedrock or none"),                            \
 		FG_SETTING(TEXT, "model", &(s)->model, "ID",                                       \
@@ -40,7 +40,7 @@ struct fg_model_settings {
 		FG_OPTION(FLAG, "mock", &(s)->mock, NULL,                                          \
 			  "use placeholder answers, labelled mock, and no model")
 
-struct fg_question {
+struct fg_llm_question {
 	const char *name;   /* of the task: letters, digits, _ and - */
 	const char *system; /* our instructions; sent as they are */
 	const char *user;   /* the evidence; secrets are cleared from it before it is sent */
@@ -53,51 +53,51 @@ struct fg_question {
 	const char *mock; /* the JSON that --mock answers; NULL for one made from the schema */
 };
 
-enum fg_answer_status {
-	FG_ANSWERED,
-	FG_ANSWER_REFUSED,     /* the model or a filter declined */
-	FG_ANSWER_CUT_OFF,     /* it ran out of tokens */
-	FG_ANSWER_INVALID,     /* it is not JSON, or does not fit the schema */
-	FG_ANSWER_REJECTED,    /* the server will not take this question, as when it is too long */
-	FG_ANSWER_UNAVAILABLE, /* down, or no valid key; from then on only the cache answers */
-	FG_ANSWER_OVER_BUDGET,
+enum fg_llm_answer_status {
+	FG_LLM_ANSWERED,
+	FG_LLM_REFUSED,	    /* the model or a filter declined */
+	FG_LLM_CUT_OFF,	    /* it ran out of tokens */
+	FG_LLM_INVALID,	    /* it is not JSON, or does not fit the schema */
+	FG_LLM_REJECTED,    /* the server will not take this question, as when it is too long */
+	FG_LLM_UNAVAILABLE, /* down, or no valid key; from then on only the cache answers */
+	FG_LLM_OVER_BUDGET,
 };
 
 /* "answered", "refused", "cut_off", "invalid", "rejected", "unavailable", "over_budget" */
-extern const char *const fg_answer_status_names[];
+extern const char *const fg_llm_answer_status_names[];
 
-struct fg_answer {
-	enum fg_answer_status status;
+struct fg_llm_answer {
+	enum fg_llm_answer_status status;
 	cJSON *object; /* if answered; enum values are spelt as in the schema */
 	char *why;     /* if not: one short line, free of secrets, which may quote the server */
 	bool cached;
 };
 
-struct fg_model_usage {
+struct fg_llm_usage {
 	long calls; /* questions sent; a retry is not another */
 	long cache_hits, failures, input_tokens, output_tokens;
 };
 
-struct fg_model;
+struct fg_llm;
 
 /*
  * NULL if no model is configured. It dies on settings that make no sense, and sends nothing.
  * `settings` must outlive the model. Without `cache`, nothing is kept; the mock never uses it.
  */
-struct fg_model *fg_model_open(const struct fg_model_settings *settings);
-void fg_model_close(struct fg_model *model); /* accepts NULL */
+struct fg_llm *fg_llm_open(const struct fg_llm_settings *settings);
+void fg_llm_close(struct fg_llm *model); /* accepts NULL */
 
 /* Both are "mock" for the mock. */
-const char *fg_model_provider(const struct fg_model *model);
-const char *fg_model_name(const struct fg_model *model);
+const char *fg_llm_provider(const struct fg_llm *model);
+const char *fg_llm_model_id(const struct fg_llm *model);
 
 /* The cache keeps all that was paid for: refused, cut-off and invalid answers too. */
-struct fg_answer fg_model_ask(struct fg_model *model, const struct fg_question *question);
-void fg_answer_release(struct fg_answer *answer);
+struct fg_llm_answer fg_llm_ask(struct fg_llm *model, const struct fg_llm_question *question);
+void fg_llm_answer_release(struct fg_llm_answer *answer);
 
-struct fg_model_usage fg_model_usage(const struct fg_model *model);
+struct fg_llm_usage fg_llm_usage(const struct fg_llm *model);
 
 /* Says on standard error how many calls and tokens were spent. */
-void fg_model_report(const struct fg_model *model);
+void fg_llm_print_usage(const struct fg_llm *model);
 
 #endif

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-char *fg_model_variable(const char *name)
+char *fg_llm_getenv(const char *name)
 {
 	const char *value = getenv(name);
 	char *copy = fg_strdup(value ? value : ""), *trimmed = fg_trim(copy);
@@ -16,7 +16,7 @@ char *fg_model_variable(const char *name)
 	return result;
 }
 
-cJSON *fg_model_message(cJSON *array, const char *role)
+cJSON *fg_llm_add_message(cJSON *array, const char *role)
 {
 	cJSON *message = fg_json_set_object(array, NULL);
 
@@ -24,9 +24,10 @@ cJSON *fg_model_message(cJSON *array, const char *role)
 	return message;
 }
 
-static const struct fg_protocol *protocol_named(const char *name)
+static const struct fg_llm_protocol *protocol_named(const char *name)
 {
-	static const struct fg_protocol *const all[] = { &fg_anthropic, &fg_openai, &fg_bedrock };
+	static const struct fg_llm_protocol *const all[] = { &fg_llm_anthropic, &fg_llm_openai,
+							     &fg_llm_bedrock };
 
 	for (size_t i = 0; i < FG_LENGTH(all); i++)
 		if (strcasecmp(name, all[i]->name) == 0)
@@ -60,7 +61,7 @@ static bool fits_a_header(const char *value)
 	return true;
 }
 
-static char *credential_trouble(const struct fg_endpoint *to, bool own_server)
+static char *credential_trouble(const struct fg_llm_endpoint *to, bool own_server)
 {
 	const char *names = to->protocol->credentials;
 
@@ -68,20 +69,20 @@ static char *credential_trouble(const struct fg_endpoint *to, bool own_server)
 		return own_server ? NULL : fg_format("no credentials: set %s", names);
 	if (!fits_a_header(to->key) || !fits_a_header(to->key_id) || !fits_a_header(to->session))
 		return fg_format("a credential holds a space or a line break: check %s", names);
-	if (!fg_url_is_private(to->url))
+	if (!fg_url_is_secure(to->url))
 		return fg_format("credentials are not sent over plain http to another machine: "
 				 "use https, or unset %s",
 				 names);
 	return NULL;
 }
 
-void fg_endpoint_open(struct fg_endpoint *to, const struct fg_model_settings *settings)
+void fg_llm_endpoint_open(struct fg_llm_endpoint *to, const struct fg_llm_settings *settings)
 {
 	const char *field = settings->tokens_field ? settings->tokens_field : "";
 
-	*to = (struct fg_endpoint){ .protocol = protocol_named(settings->provider),
-				    .settings = settings,
-				    .old_tokens_field = fg_equal(field, "max_tokens") };
+	*to = (struct fg_llm_endpoint){ .protocol = protocol_named(settings->provider),
+					.settings = settings,
+					.old_tokens_field = fg_equal(field, "max_tokens") };
 	if (!settings->model || !*settings->model)
 		fg_die("model-provider is set but model is not: give the model's id with --model");
 	if (settings->max_tokens < 1 || settings->timeout < 1)
@@ -99,7 +100,7 @@ void fg_endpoint_open(struct fg_endpoint *to, const struct fg_model_settings *se
 	free(base);
 }
 
-void fg_endpoint_close(struct fg_endpoint *to)
+void fg_llm_endpoint_close(struct fg_llm_endpoint *to)
 {
 	free(to->url);
 	free(to->key);

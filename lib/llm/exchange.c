@@ -20,7 +20,7 @@ struct reply {
 	cJSON *json; /* NULL if the body is not JSON */
 };
 
-static void post(const struct fg_endpoint *to, const struct fg_outgoing *prompt,
+static void post(const struct fg_llm_endpoint *to, const struct fg_llm_request *prompt,
 		 struct reply *reply)
 {
 	struct fg_http_request request = { .method = "POST",
@@ -94,9 +94,9 @@ static char *quoting(const char *lead, const char *said)
 	return fg_buf_take(&out);
 }
 
-static struct fg_answer failure_of(const struct fg_endpoint *to, const struct reply *reply)
+static struct fg_llm_answer failure_of(const struct fg_llm_endpoint *to, const struct reply *reply)
 {
-	struct fg_answer answer = { .status = FG_ANSWER_UNAVAILABLE };
+	struct fg_llm_answer answer = { .status = FG_LLM_UNAVAILABLE };
 	long status = reply->http.status;
 
 	if (reply->http.timed_out) {
@@ -114,7 +114,7 @@ static struct fg_answer failure_of(const struct fg_endpoint *to, const struct re
 		char *lead = fg_format("the server answered HTTP %ld", status);
 
 		if (status == 400 || status == 413 || status == 422)
-			answer.status = FG_ANSWER_REJECTED;
+			answer.status = FG_LLM_REJECTED;
 		answer.why = quoting(lead, error_message(reply));
 		free(lead);
 	}
@@ -132,18 +132,19 @@ static char *unfenced(char *text)
 	return first_end;
 }
 
-struct fg_answer fg_answer_parse(const char *text, const cJSON *schema)
+struct fg_llm_answer fg_llm_answer_parse(const char *text, const cJSON *schema)
 {
 	char *copy = fg_strdup(text);
 	const char *json = unfenced(fg_trim(copy));
 	cJSON *object = fg_json_parse(json, strlen(json));
-	char *misfit = object ? fg_schema_misfit(schema, object) : fg_strdup("it is not JSON");
-	struct fg_answer answer = { .object = object };
+	char *misfit =
+		object ? fg_llm_schema_validate(schema, object) : fg_strdup("it is not JSON");
+	struct fg_llm_answer answer = { .object = object };
 
 	if (misfit) {
 		cJSON_Delete(object);
-		answer = (struct fg_answer){
-			.status = FG_ANSWER_INVALID,
+		answer = (struct fg_llm_answer){
+			.status = FG_LLM_INVALID,
 			.why = fg_format("the answer is not in the form asked for: %s", misfit)
 		};
 	}
@@ -152,20 +153,20 @@ struct fg_answer fg_answer_parse(const char *text, const cJSON *schema)
 	return answer;
 }
 
-static struct fg_answer answer_of(const struct fg_endpoint *to, const struct fg_completion *said,
-				  const cJSON *schema)
+static struct fg_llm_answer answer_of(const struct fg_llm_endpoint *to,
+				      const struct fg_llm_completion *said, const cJSON *schema)
 {
-	struct fg_answer answer = { .status = said->status };
+	struct fg_llm_answer answer = { .status = said->status };
 
 	if (!*said->stop) {
-		answer.status = FG_ANSWER_UNAVAILABLE;
+		answer.status = FG_LLM_UNAVAILABLE;
 		answer.why = fg_format("the reply is not in the %s protocol: check model-url",
 				       to->protocol->name);
-	} else if (said->status == FG_ANSWERED) {
-		answer = fg_answer_parse(said->text, schema);
-	} else if (said->status == FG_ANSWER_REFUSED) {
+	} else if (said->status == FG_LLM_ANSWERED) {
+		answer = fg_llm_answer_parse(said->text, schema);
+	} else if (said->status == FG_LLM_REFUSED) {
 		answer.why = fg_strdup("the model refused to answer");
-	} else if (said->status == FG_ANSWER_CUT_OFF) {
+	} else if (said->status == FG_LLM_CUT_OFF) {
 		answer.why = fg_strdup("the answer was cut off; model-max-tokens sets its room");
 	} else {
 		answer.why = quoting("the model stopped without an answer", said->stop);
@@ -173,7 +174,7 @@ static struct fg_answer answer_of(const struct fg_endpoint *to, const struct fg_
 	return answer;
 }
 
-static void post_with_retries(struct fg_endpoint *to, const struct fg_outgoing *prompt,
+static void post_with_retries(struct fg_llm_endpoint *to, const struct fg_llm_request *prompt,
 			      struct reply *reply)
 {
 	for (int retries = 0;;) {
@@ -186,7 +187,7 @@ static void post_with_retries(struct fg_endpoint *to, const struct fg_outgoing *
 
 		if (!may_pass(reply) || wait > LONGEST_WAIT || ++retries > RETRIES)
 			return;
-		fg_http_pause(wait);
+		fg_http_sleep(wait);
 	}
 }
 
@@ -195,15 +196,15 @@ static long plausible(long tokens)
 	return tokens > 0 && tokens < 1000000000 ? tokens : 0;
 }
 
-struct fg_answer fg_model_exchange(struct fg_endpoint *to, const struct fg_outgoing *prompt,
-				   struct fg_model_usage *usage)
+struct fg_llm_answer fg_llm_send(struct fg_llm_endpoint *to, const struct fg_llm_request *prompt,
+				 struct fg_llm_usage *usage)
 {
 	struct reply reply = { 0 };
-	struct fg_answer answer;
+	struct fg_llm_answer answer;
 
 	post_with_retries(to, prompt, &reply);
 	if (reply.http.status == 200) {
-		struct fg_completion said = to->protocol->read(reply.json);
+		struct fg_llm_completion said = to->protocol->read(reply.json);
 
 		usage->input_tokens += plausible(said.input_tokens);
 		usage->output_tokens += plausible(said.output_tokens);

@@ -5,10 +5,10 @@
 #include "llm/protocol.h"
 
 /* Adds the tokens to `usage`. A redirect is never followed, for the key would go with it. */
-struct fg_answer fg_model_exchange(struct fg_endpoint *to, const struct fg_outgoing *prompt,
-				   struct fg_model_usage *usage);
+struct fg_llm_answer fg_llm_send(struct fg_llm_endpoint *to, const struct fg_llm_request *prompt,
+				 struct fg_llm_usage *usage);
 
 /* The answer that a model's text makes: an object that fits `schema`, or an invalid one. */
-struct fg_answer fg_answer_parse(const char *text, const cJSON *schema);
+struct fg_llm_answer fg_llm_answer_parse(const char *text, const cJSON *schema);
 
 #endif

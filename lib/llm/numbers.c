@@ -120,7 +120,7 @@ static bool scan_next(struct scan *scan)
 	return true;
 }
 
-void fg_numbers_learn(struct fg_numbers *numbers, const char *text)
+void fg_llm_numbers_add(struct fg_llm_numbers *numbers, const char *text)
 {
 	struct scan scan;
 
@@ -135,7 +135,7 @@ void fg_numbers_learn(struct fg_numbers *numbers, const char *text)
 	scan_close(&scan);
 }
 
-char *fg_numbers_invented(const struct fg_numbers *numbers, const char *text)
+char *fg_llm_numbers_find_unknown(const struct fg_llm_numbers *numbers, const char *text)
 {
 	struct scan scan;
 	char *invented = NULL;
@@ -160,27 +160,27 @@ static void add_leaves(struct fg_buf *out, const cJSON *value)
 		add_leaves(out, item);
 }
 
-void fg_numbers_learn_json(struct fg_numbers *numbers, const cJSON *value)
+void fg_llm_numbers_add_json(struct fg_llm_numbers *numbers, const cJSON *value)
 {
 	struct fg_buf leaves = { 0 };
 
 	add_leaves(&leaves, value);
-	fg_numbers_learn(numbers, fg_buf_text(&leaves));
+	fg_llm_numbers_add(numbers, fg_buf_text(&leaves));
 	fg_buf_release(&leaves);
 }
 
-char *fg_numbers_invented_json(const struct fg_numbers *numbers, const cJSON *value)
+char *fg_llm_numbers_find_unknown_json(const struct fg_llm_numbers *numbers, const cJSON *value)
 {
 	struct fg_buf leaves = { 0 };
 
 	add_leaves(&leaves, value);
-	char *invented = fg_numbers_invented(numbers, fg_buf_text(&leaves));
+	char *invented = fg_llm_numbers_find_unknown(numbers, fg_buf_text(&leaves));
 
 	fg_buf_release(&leaves);
 	return invented;
 }
 
-void fg_numbers_release(struct fg_numbers *numbers)
+void fg_llm_numbers_release(struct fg_llm_numbers *numbers)
 {
 	fg_map_release(&numbers->known);
 }

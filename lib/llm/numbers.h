@@ -13,19 +13,19 @@
 #include "io/json.h"
 
 /* The numbers that the evidence holds. Zero it to start. */
-struct fg_numbers {
+struct fg_llm_numbers {
 	struct fg_map known;
 };
 
-void fg_numbers_learn(struct fg_numbers *numbers, const char *text);
+void fg_llm_numbers_add(struct fg_llm_numbers *numbers, const char *text);
 
 /* Every string and number in `value`, at any depth; keys are no evidence. */
-void fg_numbers_learn_json(struct fg_numbers *numbers, const cJSON *value);
+void fg_llm_numbers_add_json(struct fg_llm_numbers *numbers, const cJSON *value);
 
 /* The first number that was not learned, which the caller frees; NULL if there is none. */
-char *fg_numbers_invented(const struct fg_numbers *numbers, const char *text);
-char *fg_numbers_invented_json(const struct fg_numbers *numbers, const cJSON *value);
+char *fg_llm_numbers_find_unknown(const struct fg_llm_numbers *numbers, const char *text);
+char *fg_llm_numbers_find_unknown_json(const struct fg_llm_numbers *numbers, const cJSON *value);
 
-void fg_numbers_release(struct fg_numbers *numbers);
+void fg_llm_numbers_release(struct fg_llm_numbers *numbers);
 
 #endif

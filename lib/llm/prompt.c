@@ -7,9 +7,10 @@
 
 #define HEADING "version "
 
-struct fg_prompt fg_prompt_load(const unsigned char *text, const unsigned char *schema)
+struct fg_llm_prompt fg_llm_prompt_load(const unsigned char *text, const unsigned char *schema)
 {
-	struct fg_prompt prompt = { .schema = cJSON_ParseWithOpts((const char *)schema, NULL, 1) };
+	struct fg_llm_prompt prompt = { .schema = cJSON_ParseWithOpts((const char *)schema, NULL,
+								      1) };
 	char *rest = NULL;
 
 	if (fg_starts_with((const char *)text, HEADING))
@@ -20,7 +21,7 @@ struct fg_prompt fg_prompt_load(const unsigned char *text, const unsigned char *
 	return prompt;
 }
 
-void fg_prompt_release(struct fg_prompt *prompt)
+void fg_llm_prompt_release(struct fg_llm_prompt *prompt)
 {
 	cJSON_Delete(prompt->schema);
 	prompt->schema = NULL;

@@ -11,14 +11,14 @@
 
 #include "io/json.h"
 
-struct fg_prompt {
+struct fg_llm_prompt {
 	long version;
 	const char *system; /* points into the embedded text */
 	cJSON *schema;
 };
 
 /* Dies if either file is malformed, which only a faulty build can cause. */
-struct fg_prompt fg_prompt_load(const unsigned char *text, const unsigned char *schema);
-void fg_prompt_release(struct fg_prompt *prompt);
+struct fg_llm_prompt fg_llm_prompt_load(const unsigned char *text, const unsigned char *schema);
+void fg_llm_prompt_release(struct fg_llm_prompt *prompt);
 
 #endif

@@ -5,9 +5,9 @@
 #include "llm/client.h"
 
 /* Where questions go, and as whom. It owns its strings. */
-struct fg_endpoint {
-	const struct fg_protocol *protocol;
-	const struct fg_model_settings *settings;
+struct fg_llm_endpoint {
+	const struct fg_llm_protocol *protocol;
+	const struct fg_llm_settings *settings;
 	char *url;
 	char *key;			 /* an API key, or NULL */
 	char *region;			 /* Bedrock's, or NULL */
@@ -20,40 +20,40 @@ struct fg_endpoint {
 };
 
 /* A question as it is sent. */
-struct fg_outgoing {
+struct fg_llm_request {
 	const char *name, *system, *user;
 	const cJSON *schema;
 };
 
 /* What a reply with status 200 says. The strings point into it. */
-struct fg_completion {
+struct fg_llm_completion {
 	const char *stop, *text; /* `stop` is "" in a reply of some other protocol */
-	enum fg_answer_status status;
+	enum fg_llm_answer_status status;
 	long input_tokens, output_tokens;
 };
 
-struct fg_protocol {
+struct fg_llm_protocol {
 	const char *name;
 	const char *credentials; /* the variables, for messages */
 	/* Sets the URL and the credentials. `base` has no final slash, and is "" by default. */
-	void (*locate)(struct fg_endpoint *to, const char *base);
-	cJSON *(*request)(const struct fg_endpoint *to, const struct fg_outgoing *prompt);
-	void (*authorize)(const struct fg_endpoint *to, const char *body, fg_strings *headers);
-	struct fg_completion (*read)(const cJSON *reply);
+	void (*locate)(struct fg_llm_endpoint *to, const char *base);
+	cJSON *(*request)(const struct fg_llm_endpoint *to, const struct fg_llm_request *prompt);
+	void (*authorize)(const struct fg_llm_endpoint *to, const char *body, fg_strings *headers);
+	struct fg_llm_completion (*read)(const cJSON *reply);
 	/* Given the message of a 400, changes how to ask and returns true, if that could help. */
-	bool (*adapt)(struct fg_endpoint *to, const char *message);
+	bool (*adapt)(struct fg_llm_endpoint *to, const char *message);
 };
 
-extern const struct fg_protocol fg_anthropic, fg_openai, fg_bedrock;
+extern const struct fg_llm_protocol fg_llm_anthropic, fg_llm_openai, fg_llm_bedrock;
 
 /* Dies on settings that make no sense. Credentials that are missing or unsafe set `trouble`. */
-void fg_endpoint_open(struct fg_endpoint *to, const struct fg_model_settings *settings);
-void fg_endpoint_close(struct fg_endpoint *to);
+void fg_llm_endpoint_open(struct fg_llm_endpoint *to, const struct fg_llm_settings *settings);
+void fg_llm_endpoint_close(struct fg_llm_endpoint *to);
 
 /* A copy of the variable without the white space that pasting leaves; NULL if that is empty. */
-char *fg_model_variable(const char *name);
+char *fg_llm_getenv(const char *name);
 
 /* An object added to `array` with that role. */
-cJSON *fg_model_message(cJSON *array, const char *role);
+cJSON *fg_llm_add_message(cJSON *array, const char *role);
 
 #endif

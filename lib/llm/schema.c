@@ -29,7 +29,7 @@ static void close_objects(cJSON *schema)
 	}
 }
 
-cJSON *fg_schema_strict(const cJSON *schema)
+cJSON *fg_llm_schema_strict(const cJSON *schema)
 {
 	cJSON *copy = fg_allocated(cJSON_Duplicate(schema, true));
 
@@ -109,12 +109,12 @@ static char *misfit(const cJSON *schema, cJSON *value, const char *name)
 	return NULL;
 }
 
-char *fg_schema_misfit(const cJSON *schema, cJSON *value)
+char *fg_llm_schema_validate(const cJSON *schema, cJSON *value)
 {
 	return misfit(schema, value, "the object");
 }
 
-cJSON *fg_schema_placeholder(const cJSON *schema, const char *text)
+cJSON *fg_llm_schema_placeholder(const cJSON *schema, const char *text)
 {
 	const cJSON *choices = fg_json_get(schema, "enum"), *property;
 
@@ -133,6 +133,6 @@ cJSON *fg_schema_placeholder(const cJSON *schema, const char *text)
 	cJSON *object = fg_json_object();
 
 	cJSON_ArrayForEach (property, fg_json_get(schema, "properties"))
-		fg_json_set(object, property->string, fg_schema_placeholder(property, text));
+		fg_json_set(object, property->string, fg_llm_schema_placeholder(property, text));
 	return object;
 }

@@ -5,15 +5,15 @@
 #include "io/json.h"
 
 /* A copy in which every object requires all its properties and allows no other. */
-cJSON *fg_schema_strict(const cJSON *schema);
+cJSON *fg_llm_schema_strict(const cJSON *schema);
 
 /*
  * NULL if `value` fits, else what is wrong, which quotes nothing from `value` and which the caller
  * frees. Enum values match in any letter case, and are respelt as in the schema.
  */
-char *fg_schema_misfit(const cJSON *schema, cJSON *value);
+char *fg_llm_schema_validate(const cJSON *schema, cJSON *value);
 
 /* The emptiest value that fits, with `text` for each free string. */
-cJSON *fg_schema_placeholder(const cJSON *schema, const char *text);
+cJSON *fg_llm_schema_placeholder(const cJSON *schema, const char *text);
 
 #endif

@@ -1,6 +1,6 @@
 #include "screen/work.h"
 
-#include "blame/clues.h"
+#include "blame/relevance.h"
 #include "git/paths.h"
 #include "io/files.h"
 
@@ -14,8 +14,8 @@
 #endif
 
 /*
- * fg_clues_score() reaches this for the test's own file, one in its traceback, one that it imports,
- * its namesake, or its set-up file. A lock file or a mere neighbour stays below.
+ * fg_relevance_score() reaches this for the test's own file, one in its traceback, one that it
+ * imports, its namesake, or its set-up file. A lock file or a mere neighbour stays below.
  */
 #define EXERCISED 0.41
 
@@ -51,7 +51,7 @@ static const fg_strings *files_of(struct fg_work *work)
 	return &work->files;
 }
 
-static void gather_clues(struct fg_clues *clues, const struct fg_outcome *outcome)
+static void gather_clues(struct fg_relevance *clues, const struct fg_outcome *outcome)
 {
 	cJSON *record = fg_json_object(), *failures = fg_json_set_array(record, "signatures");
 
@@ -67,7 +67,7 @@ static void gather_clues(struct fg_clues *clues, const struct fg_outcome *outcom
 		fg_json_set_text(failure, "message", try->message);
 		fg_json_set_text(failure, "detail", try->detail);
 	}
-	fg_clues_gather(clues, record);
+	fg_relevance_init(clues, record);
 	cJSON_Delete(record);
 }
 
@@ -87,7 +87,7 @@ static void join_imports(char *source)
 				*at = ' ';
 }
 
-static bool read_test(struct fg_clues *clues, const char *name, const char *path)
+static bool read_test(struct fg_relevance *clues, const char *name, const char *path)
 {
 	struct fg_buf source = { 0 };
 
@@ -96,13 +96,13 @@ static bool read_test(struct fg_clues *clues, const char *name, const char *path
 	fg_read_file(path, &source);
 	fg_buf_addc(&source, '\n');
 	join_imports(source.data);
-	fg_clues_read_test(clues, name, source.data);
+	fg_relevance_add_test_file(clues, name, source.data);
 	fg_buf_release(&source);
 	return true;
 }
 
 /* Outside git there is no list of files, but the report or a Python id may spell the path. */
-static void guess_test(struct fg_clues *clues)
+static void guess_test(struct fg_relevance *clues)
 {
 	bool found = read_test(clues, clues->file, clues->file);
 
@@ -111,7 +111,7 @@ static void guess_test(struct fg_clues *clues)
 
 		found = read_test(clues, path, path);
 		if (!found && !i && !*clues->file)
-			fg_clues_read_test(clues, path, "");
+			fg_relevance_add_test_file(clues, path, "");
 		free(path);
 	}
 }
@@ -126,7 +126,8 @@ static void add_named(const struct fg_work *work, const char *module, fg_strings
 }
 
 /* Every class of a suite may be looked for, so only the files of a fitting name are compared. */
-static void list_candidates(struct fg_work *work, const struct fg_clues *clues, fg_strings *paths)
+static void list_candidates(struct fg_work *work, const struct fg_relevance *clues,
+			    fg_strings *paths)
 {
 	char *reported = fg_path_module(clues->file);
 
@@ -139,20 +140,20 @@ static void list_candidates(struct fg_work *work, const struct fg_clues *clues, 
 	free(reported);
 }
 
-static void find_test(struct fg_work *work, struct fg_clues *clues)
+static void find_test(struct fg_work *work, struct fg_relevance *clues)
 {
 	fg_strings candidates = { 0 };
 
 	list_candidates(work, clues, &candidates);
-	const char *name = fg_clues_find_test(clues, &candidates);
+	const char *name = fg_relevance_find_test_file(clues, &candidates);
 
 	if (!name)
-		name = fg_clues_find_test(clues, &work->change->paths);
+		name = fg_relevance_find_test_file(clues, &work->change->paths);
 	if (name) {
 		char *real = fg_changeset_real_path(work->change, name);
 
 		if (!read_test(clues, name, real) && !read_test(clues, name, name))
-			fg_clues_read_test(clues, name, "");
+			fg_relevance_add_test_file(clues, name, "");
 		free(real);
 	} else {
 		guess_test(clues);
@@ -181,7 +182,7 @@ struct fg_link fg_work_link(struct fg_work *work, const struct fg_outcome *outco
 	const fg_strings *changed = &work->change->paths;
 	struct fg_link link = { 0 };
 	struct fg_buf why = { 0 };
-	struct fg_clues clues;
+	struct fg_relevance clues;
 	double best = 0;
 
 	if (!changed->count)
@@ -191,7 +192,7 @@ struct fg_link fg_work_link(struct fg_work *work, const struct fg_outcome *outco
 	link.found = clues.found || strstr(outcome->test, "::Test");
 	for (size_t i = 0; i < changed->count; i++) {
 		const char *path = changed->items[i];
-		double score = fg_clues_score(&clues, path, &why);
+		double score = fg_relevance_score(&clues, path, &why);
 
 		link.own_file |= clues.found && fg_equal(path, clues.found);
 		if (score < EXERCISED && is_in_go_package(outcome->test, path)) {
@@ -206,7 +207,7 @@ struct fg_link fg_work_link(struct fg_work *work, const struct fg_outcome *outco
 		link.why = fg_format("%s (%s)", path, fg_buf_text(&why));
 	}
 	fg_buf_release(&why);
-	fg_clues_release(&clues);
+	fg_relevance_release(&clues);
 	return link;
 }
 
@@ -235,13 +236,13 @@ enum fg_tie fg_work_tie(struct fg_work *work, const char *test, const char *file
 
 char *fg_work_file_of(struct fg_work *work, const char *test, const char *file)
 {
-	struct fg_clues clues;
+	struct fg_relevance clues;
 
 	gather_clues(&clues, &(struct fg_outcome){ .test = test, .file = (char *)file });
 	find_test(work, &clues);
 	char *found = clues.found ? fg_strdup(clues.found) : NULL;
 
-	fg_clues_release(&clues);
+	fg_relevance_release(&clues);
 	return found;
 }
 

@@ -105,13 +105,13 @@ TEST(any_name_is_a_cell)
 /* These only read the URLs; nothing is contacted. */
 TEST(a_secret_travels_only_where_it_is_private)
 {
-	assert_true(fg_url_is_private("https://github.example/api/v3"));
-	assert_true(fg_url_is_private("http://127.0.0.1:8080"));
-	assert_true(fg_url_is_private("http://[::1]:8080"));
-	assert_false(fg_url_is_private("http://github.example"));
-	assert_false(fg_url_is_private("http://127.0.0.1.github.example"));
-	assert_false(fg_url_is_private("http://localhost@github.example"));
-	assert_false(fg_url_is_private("github.example"));
+	assert_true(fg_url_is_secure("https://github.example/api/v3"));
+	assert_true(fg_url_is_secure("http://127.0.0.1:8080"));
+	assert_true(fg_url_is_secure("http://[::1]:8080"));
+	assert_false(fg_url_is_secure("http://github.example"));
+	assert_false(fg_url_is_secure("http://127.0.0.1.github.example"));
+	assert_false(fg_url_is_secure("http://localhost@github.example"));
+	assert_false(fg_url_is_secure("github.example"));
 	assert_true(fg_url_same_origin("https://GitHub.example:443/a", "https://github.example"));
 	assert_false(fg_url_same_origin("https://github.example:8443", "https://github.example"));
 	assert_false(fg_url_same_origin("http://github.example", "https://github.example"));

@@ -8,7 +8,8 @@
 static char *problem_with(const char *path, const char *find, const char *replace, int times)
 {
 	char name[] = "a.txt", text[] = "twice twice aaa last\n";
-	struct fg_patch_file file = { .path = name, .text = { text, strlen(text), sizeof(text) } };
+	struct fg_llm_patch_file file = { .path = name,
+					  .text = { text, strlen(text), sizeof(text) } };
 	cJSON *edits = cJSON_CreateArray();
 	struct fg_buf diff = { 0 };
 
@@ -19,7 +20,7 @@ static char *problem_with(const char *path, const char *find, const char *replac
 		fg_json_set_text(edit, "find", find);
 		fg_json_set_text(edit, "replace", replace);
 	}
-	char *problem = fg_patch_from_edits(&diff, &(fg_patch_files){ &file, 1, 1 }, edits);
+	char *problem = fg_llm_patch_from_edits(&diff, &(fg_llm_patch_files){ &file, 1, 1 }, edits);
 
 	assert_int_equal(diff.length, 0);
 	cJSON_Delete(edits);

@@ -36,14 +36,14 @@ TEST(answers_must_fit_the_schema)
 	cJSON *schema = cJSON_Parse(schema_text);
 
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
-		struct fg_answer answer = fg_answer_parse(cases[i][0], schema);
+		struct fg_llm_answer answer = fg_llm_answer_parse(cases[i][0], schema);
 
-		assert_int_equal(answer.status, cases[i][1] ? FG_ANSWER_INVALID : FG_ANSWERED);
+		assert_int_equal(answer.status, cases[i][1] ? FG_LLM_INVALID : FG_LLM_ANSWERED);
 		assert_string_equal(fg_json_text(answer.object, "kind"),
 				    cases[i][1] ? "" : "flaky");
 		if (cases[i][1])
 			assert_non_null(strstr(answer.why, cases[i][1]));
-		fg_answer_release(&answer);
+		fg_llm_answer_release(&answer);
 	}
 	cJSON_Delete(schema);
 }
@@ -60,25 +60,25 @@ TEST(a_damaged_answer_is_invalid_or_still_fits)
 		text[random_below(&seed, sizeof(text) - 1)] =
 			marks[random_below(&seed, sizeof(marks))];
 
-		struct fg_answer answer = fg_answer_parse(text, schema);
+		struct fg_llm_answer answer = fg_llm_answer_parse(text, schema);
 
-		assert_true(answer.status == FG_ANSWERED
+		assert_true(answer.status == FG_LLM_ANSWERED
 				    ? fg_json_is(answer.object, "kind", "flaky")
 				    : !answer.object);
-		fg_answer_release(&answer);
+		fg_llm_answer_release(&answer);
 	}
 	cJSON_Delete(schema);
 }
 
 TEST(every_object_is_closed_and_a_placeholder_fits)
 {
-	cJSON *schema = cJSON_Parse(schema_text), *strict = fg_schema_strict(schema);
-	cJSON *placeholder = fg_schema_placeholder(schema, "x");
+	cJSON *schema = cJSON_Parse(schema_text), *strict = fg_llm_schema_strict(schema);
+	cJSON *placeholder = fg_llm_schema_placeholder(schema, "x");
 
 	assert_true(fg_json_has_string(fg_json_get(strict, "required"), "lines"));
 	assert_true(
 		cJSON_IsFalse(fg_json_get(strict, "properties.lines.items.additionalProperties")));
-	assert_null(fg_schema_misfit(schema, placeholder));
+	assert_null(fg_llm_schema_validate(schema, placeholder));
 	cJSON_Delete(placeholder);
 	cJSON_Delete(strict);
 	cJSON_Delete(schema);
@@ -112,8 +112,8 @@ TEST(endpoints_and_their_credentials)
 	unsetenv("AWS_ACCESS_KEY_ID");
 	unsetenv("AWS_DEFAULT_REGION");
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
-		struct fg_model_settings settings = FG_MODEL_DEFAULTS;
-		struct fg_endpoint to;
+		struct fg_llm_settings settings = FG_LLM_DEFAULTS;
+		struct fg_llm_endpoint to;
 
 		settings.provider = cases[i].provider;
 		settings.url = cases[i].base;
@@ -121,7 +121,7 @@ TEST(endpoints_and_their_credentials)
 		setenv("AWS_REGION", cases[i].region, 1);
 		for (size_t j = 0; j < FG_LENGTH(variables); j++)
 			setenv(variables[j], cases[i].key, 1);
-		fg_endpoint_open(&to, &settings);
+		fg_llm_endpoint_open(&to, &settings);
 		if (cases[i].url) {
 			assert_null(to.trouble);
 			assert_string_equal(to.url, cases[i].url);
@@ -130,14 +130,14 @@ TEST(endpoints_and_their_credentials)
 		} else {
 			assert_non_null(strstr(to.trouble, cases[i].trouble));
 		}
-		fg_endpoint_close(&to);
+		fg_llm_endpoint_close(&to);
 	}
 }
 
 /* The signature is the one that botocore 1.43 makes for this request. */
 TEST(a_path_is_signed_encoded_twice)
 {
-	struct fg_aws_signer signer = { "id", "secret", "session", "eu-west-1", "bedrock" };
+	struct fg_sigv4_signer signer = { "id", "secret", "session", "eu-west-1", "bedrock" };
 	fg_strings headers = { 0 };
 
 	fg_sigv4_sign(&signer, "https://h.test/model/a%2Fb%3A0/converse", "{}", 1780300800,

@@ -1,21 +1,21 @@
 /* Anthropic's Messages API. Sampling parameters are left out: newer models refuse them. */
 #include "llm/protocol.h"
 
-static void locate(struct fg_endpoint *to, const char *base)
+static void locate(struct fg_llm_endpoint *to, const char *base)
 {
 	to->url = fg_format("%s%s/messages", *base ? base : "https://api.anthropic.com",
 			    fg_ends_with(base, "/v1") ? "" : "/v1");
-	to->key = fg_model_variable("ANTHROPIC_API_KEY");
+	to->key = fg_llm_getenv("ANTHROPIC_API_KEY");
 }
 
-static cJSON *request(const struct fg_endpoint *to, const struct fg_outgoing *prompt)
+static cJSON *request(const struct fg_llm_endpoint *to, const struct fg_llm_request *prompt)
 {
 	cJSON *body = fg_json_object();
 
 	fg_json_set_text(body, "model", to->settings->model);
 	fg_json_set_count(body, "max_tokens", to->settings->max_tokens);
 	fg_json_set_text(body, "system", prompt->system);
-	fg_json_set_text(fg_model_message(fg_json_set_array(body, "messages"), "user"), "content",
+	fg_json_set_text(fg_llm_add_message(fg_json_set_array(body, "messages"), "user"), "content",
 			 prompt->user);
 
 	cJSON *format = fg_json_set_object(fg_json_set_object(body, "output_config"), "format");
@@ -25,7 +25,7 @@ static cJSON *request(const struct fg_endpoint *to, const struct fg_outgoing *pr
 	return body;
 }
 
-static void authorize(const struct fg_endpoint *to, const char *body, fg_strings *headers)
+static void authorize(const struct fg_llm_endpoint *to, const char *body, fg_strings *headers)
 {
 	(void)body;
 	/* The older version takes all that we send, and gateways know it too. */
@@ -34,24 +34,25 @@ static void authorize(const struct fg_endpoint *to, const char *body, fg_strings
 		FG_PUSH(*headers, fg_format("x-api-key: %s", to->key));
 }
 
-static enum fg_answer_status status_of(const char *stop)
+static enum fg_llm_answer_status status_of(const char *stop)
 {
 	if (fg_equal(stop, "end_turn"))
-		return FG_ANSWERED;
+		return FG_LLM_ANSWERED;
 	if (fg_equal(stop, "refusal"))
-		return FG_ANSWER_REFUSED;
+		return FG_LLM_REFUSED;
 	if (fg_equal(stop, "max_tokens") || fg_equal(stop, "model_context_window_exceeded"))
-		return FG_ANSWER_CUT_OFF;
-	return FG_ANSWER_INVALID;
+		return FG_LLM_CUT_OFF;
+	return FG_LLM_INVALID;
 }
 
-static struct fg_completion read_reply(const cJSON *reply)
+static struct fg_llm_completion read_reply(const cJSON *reply)
 {
-	struct fg_completion said = { .stop = fg_json_text(reply, "stop_reason"),
-				      .text = "",
-				      .input_tokens = fg_json_count(reply, "usage.input_tokens"),
-				      .output_tokens =
-					      fg_json_count(reply, "usage.output_tokens") };
+	struct fg_llm_completion said = { .stop = fg_json_text(reply, "stop_reason"),
+					  .text = "",
+					  .input_tokens =
+						  fg_json_count(reply, "usage.input_tokens"),
+					  .output_tokens =
+						  fg_json_count(reply, "usage.output_tokens") };
 	const cJSON *block;
 
 	said.status = status_of(said.stop);
@@ -61,7 +62,7 @@ static struct fg_completion read_reply(const cJSON *reply)
 	return said;
 }
 
-const struct fg_protocol fg_anthropic = {
+const struct fg_llm_protocol fg_llm_anthropic = {
 	.name = "anthropic",
 	.credentials = "ANTHROPIC_API_KEY",
 	.locate = locate,

@@ -7,24 +7,24 @@
 #include <string.h>
 #include <time.h>
 
-static void find_credentials(struct fg_endpoint *to)
+static void find_credentials(struct fg_llm_endpoint *to)
 {
-	to->key = fg_model_variable("AWS_BEARER_TOKEN_BEDROCK");
-	to->key_id = to->key ? NULL : fg_model_variable("AWS_ACCESS_KEY_ID");
+	to->key = fg_llm_getenv("AWS_BEARER_TOKEN_BEDROCK");
+	to->key_id = to->key ? NULL : fg_llm_getenv("AWS_ACCESS_KEY_ID");
 	if (to->key_id) {
-		to->secret = fg_model_variable("AWS_SECRET_ACCESS_KEY");
-		to->session = fg_model_variable("AWS_SESSION_TOKEN");
+		to->secret = fg_llm_getenv("AWS_SECRET_ACCESS_KEY");
+		to->session = fg_llm_getenv("AWS_SESSION_TOKEN");
 	}
 }
 
-static void locate(struct fg_endpoint *to, const char *base)
+static void locate(struct fg_llm_endpoint *to, const char *base)
 {
 	char *id = fg_url_escape(to->settings->model);
 
 	find_credentials(to);
-	to->region = fg_model_variable("AWS_REGION");
+	to->region = fg_llm_getenv("AWS_REGION");
 	if (!to->region)
-		to->region = fg_model_variable("AWS_DEFAULT_REGION");
+		to->region = fg_llm_getenv("AWS_DEFAULT_REGION");
 
 	const char *region = to->region ? to->region : "";
 
@@ -43,7 +43,7 @@ static void set_text_block(cJSON *parent, const char *key, const char *text)
 	fg_json_set_text(fg_json_set_object(fg_json_set_array(parent, key), NULL), "text", text);
 }
 
-static void set_schema(cJSON *body, const struct fg_outgoing *prompt)
+static void set_schema(cJSON *body, const struct fg_llm_request *prompt)
 {
 	cJSON *format = fg_json_set_object(fg_json_set_object(body, "outputConfig"), "textFormat");
 	cJSON *named = fg_json_set_object(fg_json_set_object(format, "structure"), "jsonSchema");
@@ -56,12 +56,12 @@ static void set_schema(cJSON *body, const struct fg_outgoing *prompt)
 	fg_buf_release(&schema);
 }
 
-static cJSON *request(const struct fg_endpoint *to, const struct fg_outgoing *prompt)
+static cJSON *request(const struct fg_llm_endpoint *to, const struct fg_llm_request *prompt)
 {
 	cJSON *body = fg_json_object();
 
 	set_text_block(body, "system", prompt->system);
-	set_text_block(fg_model_message(fg_json_set_array(body, "messages"), "user"), "content",
+	set_text_block(fg_llm_add_message(fg_json_set_array(body, "messages"), "user"), "content",
 		       prompt->user);
 	fg_json_set_count(fg_json_set_object(body, "inferenceConfig"), "maxTokens",
 			  to->settings->max_tokens);
@@ -70,10 +70,10 @@ static cJSON *request(const struct fg_endpoint *to, const struct fg_outgoing *pr
 	return body;
 }
 
-static void authorize(const struct fg_endpoint *to, const char *body, fg_strings *headers)
+static void authorize(const struct fg_llm_endpoint *to, const char *body, fg_strings *headers)
 {
-	struct fg_aws_signer signer = { to->key_id, to->secret, to->session, to->region,
-					"bedrock" };
+	struct fg_sigv4_signer signer = { to->key_id, to->secret, to->session, to->region,
+					  "bedrock" };
 
 	if (to->key)
 		FG_PUSH(*headers, fg_format("Authorization: Bearer %s", to->key));
@@ -81,23 +81,24 @@ static void authorize(const struct fg_endpoint *to, const char *body, fg_strings
 		fg_sigv4_sign(&signer, to->url, body, time(NULL), headers);
 }
 
-static enum fg_answer_status status_of(const char *stop)
+static enum fg_llm_answer_status status_of(const char *stop)
 {
 	if (fg_equal(stop, "end_turn"))
-		return FG_ANSWERED;
+		return FG_LLM_ANSWERED;
 	if (fg_equal(stop, "guardrail_intervened") || fg_equal(stop, "content_filtered"))
-		return FG_ANSWER_REFUSED;
+		return FG_LLM_REFUSED;
 	if (fg_equal(stop, "max_tokens") || fg_equal(stop, "model_context_window_exceeded"))
-		return FG_ANSWER_CUT_OFF;
-	return FG_ANSWER_INVALID;
+		return FG_LLM_CUT_OFF;
+	return FG_LLM_INVALID;
 }
 
-static struct fg_completion read_reply(const cJSON *reply)
+static struct fg_llm_completion read_reply(const cJSON *reply)
 {
-	struct fg_completion said = { .stop = fg_json_text(reply, "stopReason"),
-				      .text = "",
-				      .input_tokens = fg_json_count(reply, "usage.inputTokens"),
-				      .output_tokens = fg_json_count(reply, "usage.outputTokens") };
+	struct fg_llm_completion said = { .stop = fg_json_text(reply, "stopReason"),
+					  .text = "",
+					  .input_tokens = fg_json_count(reply, "usage.inputTokens"),
+					  .output_tokens =
+						  fg_json_count(reply, "usage.outputTokens") };
 	const cJSON *block;
 
 	said.status = status_of(said.stop);
@@ -108,7 +109,7 @@ static struct fg_completion read_reply(const cJSON *reply)
 }
 
 /* Not every model takes a schema. The message may name the field as the model's maker does. */
-static bool adapt(struct fg_endpoint *to, const char *message)
+static bool adapt(struct fg_llm_endpoint *to, const char *message)
 {
 	if (to->no_schema ||
 	    (!strstr(message, "outputConfig") && !strstr(message, "output_config")))
@@ -117,7 +118,7 @@ static bool adapt(struct fg_endpoint *to, const char *message)
 	return true;
 }
 
-const struct fg_protocol fg_bedrock = {
+const struct fg_llm_protocol fg_llm_bedrock = {
 	.name = "bedrock",
 	.credentials = "AWS_BEARER_TOKEN_BEDROCK, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
 	.locate = locate,

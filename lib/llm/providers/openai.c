@@ -3,30 +3,30 @@
 
 #include <string.h>
 
-static void locate(struct fg_endpoint *to, const char *base)
+static void locate(struct fg_llm_endpoint *to, const char *base)
 {
 	const char *root = *base ? base : "https://api.openai.com";
 	bool has_path = strchr(strstr(root, "://") + 3, '/');
 
 	to->url = fg_format("%s%s%s", root, has_path ? "" : "/v1",
 			    fg_ends_with(root, "/chat/completions") ? "" : "/chat/completions");
-	to->key = fg_model_variable("OPENAI_API_KEY");
+	to->key = fg_llm_getenv("OPENAI_API_KEY");
 }
 
-static const char *tokens_field(const struct fg_endpoint *to)
+static const char *tokens_field(const struct fg_llm_endpoint *to)
 {
 	return to->old_tokens_field ? "max_tokens" : "max_completion_tokens";
 }
 
-static cJSON *request(const struct fg_endpoint *to, const struct fg_outgoing *prompt)
+static cJSON *request(const struct fg_llm_endpoint *to, const struct fg_llm_request *prompt)
 {
 	cJSON *body = fg_json_object(), *messages = fg_json_set_array(body, "messages");
 	cJSON *format = fg_json_set_object(body, "response_format");
 
 	fg_json_set_text(body, "model", to->settings->model);
 	fg_json_set_count(body, tokens_field(to), to->settings->max_tokens);
-	fg_json_set_text(fg_model_message(messages, "system"), "content", prompt->system);
-	fg_json_set_text(fg_model_message(messages, "user"), "content", prompt->user);
+	fg_json_set_text(fg_llm_add_message(messages, "system"), "content", prompt->system);
+	fg_json_set_text(fg_llm_add_message(messages, "user"), "content", prompt->user);
 	fg_json_set_text(format, "type", to->no_schema ? "json_object" : "json_schema");
 	if (!to->no_schema) {
 		cJSON *named = fg_json_set_object(format, "json_schema");
@@ -38,30 +38,30 @@ static cJSON *request(const struct fg_endpoint *to, const struct fg_outgoing *pr
 	return body;
 }
 
-static void authorize(const struct fg_endpoint *to, const char *body, fg_strings *headers)
+static void authorize(const struct fg_llm_endpoint *to, const char *body, fg_strings *headers)
 {
 	(void)body;
 	if (to->key)
 		FG_PUSH(*headers, fg_format("Authorization: Bearer %s", to->key));
 }
 
-static enum fg_answer_status status_of(const char *stop)
+static enum fg_llm_answer_status status_of(const char *stop)
 {
 	if (fg_equal(stop, "stop"))
-		return FG_ANSWERED;
+		return FG_LLM_ANSWERED;
 	if (fg_equal(stop, "refusal") || fg_equal(stop, "content_filter"))
-		return FG_ANSWER_REFUSED;
-	return fg_equal(stop, "length") ? FG_ANSWER_CUT_OFF : FG_ANSWER_INVALID;
+		return FG_LLM_REFUSED;
+	return fg_equal(stop, "length") ? FG_LLM_CUT_OFF : FG_LLM_INVALID;
 }
 
-static struct fg_completion read_reply(const cJSON *reply)
+static struct fg_llm_completion read_reply(const cJSON *reply)
 {
 	const cJSON *choice = cJSON_GetArrayItem(fg_json_get(reply, "choices"), 0);
 	const char *stop = *fg_json_text(choice, "message.refusal")
 				   ? "refusal"
 				   : fg_json_text(choice, "finish_reason");
 
-	return (struct fg_completion){
+	return (struct fg_llm_completion){
 		.stop = stop,
 		.status = status_of(stop),
 		.text = fg_json_text(choice, "message.content"),
@@ -70,7 +70,7 @@ static struct fg_completion read_reply(const cJSON *reply)
 	};
 }
 
-static bool adapt(struct fg_endpoint *to, const char *message)
+static bool adapt(struct fg_llm_endpoint *to, const char *message)
 {
 	if (!to->switched_tokens_field && strstr(message, tokens_field(to))) {
 		to->old_tokens_field = !to->old_tokens_field;
@@ -84,7 +84,7 @@ static bool adapt(struct fg_endpoint *to, const char *message)
 	return true;
 }
 
-const struct fg_protocol fg_openai = {
+const struct fg_llm_protocol fg_llm_openai = {
 	.name = "openai",
 	.credentials = "OPENAI_API_KEY",
 	.locate = locate,

@@ -60,7 +60,7 @@ static void add_signature(struct fg_buf *out, const char *secret, const char *sc
 	fg_buf_release(&key);
 }
 
-void fg_sigv4_sign(const struct fg_aws_signer *signer, const char *url, const char *body,
+void fg_sigv4_sign(const struct fg_sigv4_signer *signer, const char *url, const char *body,
 		   fg_time now, fg_strings *headers)
 {
 	const char *host = strstr(url, "://") + 3, *path = host + strcspn(host, "/");

@@ -8,14 +8,14 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 
-struct fg_aws_signer {
+struct fg_sigv4_signer {
 	const char *key_id, *secret;
 	const char *session; /* or NULL */
 	const char *region, *service;
 };
 
 /* Adds the headers that sign a POST of `body` to `url`, which has a path and no query. */
-void fg_sigv4_sign(const struct fg_aws_signer *signer, const char *url, const char *body,
+void fg_sigv4_sign(const struct fg_sigv4_signer *signer, const char *url, const char *body,
 		   fg_time now, fg_strings *headers);
 
 #endif

@@ -1,7 +1,7 @@
 #include "llm/tasks/patch.h"
 
 #include "io/files.h"
-#include "llm/tasks/ask.h"
+#include "llm/tasks/annotate.h"
 #include "llm/tasks/patch_edits.h"
 #include "render/text/sanitize.h"
 
@@ -21,11 +21,11 @@ enum { LONGEST_DIFF = 30000, LONGEST_EXPLANATION = 2000, ATTEMPTS_SHOWN = 3 };
 #define UNDO_ANSWER "{\"explanation\":\"It undoes the culprit.\",\"edits\":[]}"
 
 struct attempt {
-	const struct fg_patch_request *request;
+	const struct fg_llm_patch_request *request;
 	const cJSON *bisect;
 	long number;
-	struct fg_patch_place place;
-	fg_patch_files files;
+	struct fg_llm_patch_commits place;
+	fg_llm_patch_files files;
 	cJSON *evidence;
 };
 
@@ -78,10 +78,11 @@ static void gather(struct attempt *attempt, const fg_record_list *records)
 	cJSON *culprit = fg_json_set_object(evidence, "culprit");
 	cJSON *failure = fg_json_set_object(evidence, "failure");
 	const cJSON *bisect = attempt->bisect;
-	struct fg_patch_place *place = &attempt->place;
+	struct fg_llm_patch_commits *place = &attempt->place;
 
-	*place = fg_patch_place_find(fg_json_text(bisect, "commit"), attempt->request->revision);
-	char *diff = fg_patch_place_diff(place, place->parent, place->culprit);
+	*place = fg_llm_patch_commits_resolve(fg_json_text(bisect, "commit"),
+					      attempt->request->revision);
+	char *diff = fg_llm_patch_diff(place, place->parent, place->culprit);
 
 	fg_sanitize_set(culprit, "subject", fg_json_text(bisect, "subject"), FG_MAX_PHRASE);
 	fg_sanitize_set(culprit, "diff", diff, LONGEST_DIFF);
@@ -93,8 +94,8 @@ static void gather(struct attempt *attempt, const fg_record_list *records)
 	char *said = fg_format("%s\n%s\n%s", fg_json_text(failure, "test"),
 			       fg_json_text(failure, "message"), fg_json_text(failure, "output"));
 
-	attempt->files = fg_patch_files_read(place, said);
-	fg_patch_files_show(&attempt->files, fg_json_set_array(evidence, "files"));
+	attempt->files = fg_llm_patch_files_read(place, said);
+	fg_llm_patch_files_show(&attempt->files, fg_json_set_array(evidence, "files"));
 	fg_json_set_flag(evidence, "may_edit_tests", attempt->request->may_edit_tests);
 	fg_json_set(evidence, "earlier_attempts", earlier);
 	attempt->evidence = evidence;
@@ -104,7 +105,7 @@ static void gather(struct attempt *attempt, const fg_record_list *records)
 
 /* The settings then point into `words`. Another provider's key must not go to the first one's URL.
  */
-static void move_up(struct fg_model_settings *settings, char *words)
+static void move_up(struct fg_llm_settings *settings, char *words)
 {
 	char *rest, *first = strtok_r(words, " \t", &rest), *second = strtok_r(NULL, " \t", &rest);
 
@@ -137,18 +138,19 @@ static char *mock_answer(const struct attempt *attempt)
 /* The record gets the diff without its secrets, so only the saved one is sure to apply. */
 static void add_patch(cJSON *record, const struct attempt *attempt, const cJSON *answer)
 {
-	const struct fg_patch_place *place = &attempt->place;
+	const struct fg_llm_patch_commits *place = &attempt->place;
 	bool mock = fg_json_flag(record, "model.mock");
 	char *explanation =
 		fg_format("%s%s", mock ? MOCK_LABEL " " : "", fg_json_text(answer, "explanation"));
 	char *problem = NULL, *diff;
 
 	if (mock && !attempt->request->mock_answers) {
-		diff = fg_patch_place_diff(place, place->culprit, place->parent);
+		diff = fg_llm_patch_diff(place, place->culprit, place->parent);
 	} else {
 		struct fg_buf made = { 0 };
 
-		problem = fg_patch_from_edits(&made, &attempt->files, fg_json_get(answer, "edits"));
+		problem = fg_llm_patch_from_edits(&made, &attempt->files,
+						  fg_json_get(answer, "edits"));
 		diff = fg_buf_take(&made);
 	}
 	fg_sanitize_set(record, "explanation", explanation, LONGEST_EXPLANATION);
@@ -178,41 +180,40 @@ static void tell(const cJSON *record)
 }
 
 /* Returns whether the model could be asked. */
-static bool ask(const struct attempt *attempt, struct fg_model *model,
-		const struct fg_prompt *prompt, const char *mock)
+static bool ask(const struct attempt *attempt, struct fg_llm *model,
+		const struct fg_llm_prompt *prompt, const char *mock)
 {
-	struct fg_answer answer = fg_ask_once(&(struct fg_asking){ .model = model }, "patch",
-					      prompt, attempt->evidence, mock);
-	bool asked =
-		answer.status != FG_ANSWER_UNAVAILABLE && answer.status != FG_ANSWER_OVER_BUDGET;
+	struct fg_llm_answer answer = fg_llm_ask_prompt(&(struct fg_llm_session){ .model = model },
+							"patch", prompt, attempt->evidence, mock);
+	bool asked = answer.status != FG_LLM_UNAVAILABLE && answer.status != FG_LLM_OVER_BUDGET;
 	cJSON *record = fg_record_new("patch");
 
 	fg_json_set_count(record, "attempt", attempt->number);
 	cJSON *who = fg_json_set_object(record, "model");
 
-	fg_json_set_text(who, "name", fg_model_name(model));
-	fg_json_set_text(who, "provider", fg_model_provider(model));
+	fg_json_set_text(who, "name", fg_llm_model_id(model));
+	fg_json_set_text(who, "provider", fg_llm_provider(model));
 	fg_json_set_flag(who, "mock", mock != NULL);
 	fg_json_set_count(record, "prompt", prompt->version);
 	fg_json_set_text(record, "commit", attempt->place.revision);
-	if (answer.status == FG_ANSWERED)
+	if (answer.status == FG_LLM_ANSWERED)
 		add_patch(record, attempt, answer.object);
 	else
 		fg_json_set_textf(record, "problem", "%s: %s",
-				  fg_answer_status_names[answer.status], answer.why);
+				  fg_llm_answer_status_names[answer.status], answer.why);
 	fg_jsonl_print(record);
 	tell(record);
 	if (!mock)
-		fg_model_report(model);
+		fg_llm_print_usage(model);
 	cJSON_Delete(record);
-	fg_answer_release(&answer);
+	fg_llm_answer_release(&answer);
 	return asked;
 }
 
-static int make_attempt(const struct attempt *attempt, struct fg_model_settings settings,
-			const struct fg_prompt *prompt)
+static int make_attempt(const struct attempt *attempt, struct fg_llm_settings settings,
+			const struct fg_llm_prompt *prompt)
 {
-	const struct fg_patch_request *request = attempt->request;
+	const struct fg_llm_patch_request *request = attempt->request;
 	size_t rung = FG_MIN((size_t)attempt->number - 1, request->stronger.count);
 	char *words = rung ? fg_strdup(request->stronger.items[rung - 1]) : NULL;
 	char *mock = settings.mock ? mock_answer(attempt) : NULL;
@@ -221,7 +222,7 @@ static int make_attempt(const struct attempt *attempt, struct fg_model_settings 
 
 	if (words)
 		move_up(&settings, words);
-	struct fg_model *model = fg_model_open(&settings);
+	struct fg_llm *model = fg_llm_open(&settings);
 
 	if (!model)
 		fg_die("no model is configured, so there is no patch; set model-provider and model");
@@ -231,28 +232,28 @@ static int make_attempt(const struct attempt *attempt, struct fg_model_settings 
 		fg_warn("the mock has no more answers");
 	else
 		status = ask(attempt, model, prompt, mock) || !last ? FG_EXIT_OK : FG_EXIT_AGAIN;
-	fg_model_close(model);
+	fg_llm_close(model);
 	free(mock);
 	free(words);
 	return status;
 }
 
-int fg_patch_propose(const struct fg_patch_request *request, struct fg_model_settings settings,
-		     const fg_record_list *records)
+int fg_llm_patch_propose(const struct fg_llm_patch_request *request,
+			 struct fg_llm_settings settings, const fg_record_list *records)
 {
-	struct fg_prompt prompt = fg_prompt_load(prompt_text, prompt_schema);
+	struct fg_llm_prompt prompt = fg_llm_prompt_load(prompt_text, prompt_schema);
 	struct attempt attempt = { .request = request, .number = 1 };
 	int status = FG_EXIT_OK;
 
 	settings.mock |= request->mock_answers != NULL;
 	gather(&attempt, records);
 	if (request->show)
-		fg_ask_print_chat(&prompt, attempt.evidence, NULL);
+		fg_llm_print_chat(&prompt, attempt.evidence, NULL);
 	else
 		status = make_attempt(&attempt, settings, &prompt);
 	cJSON_Delete(attempt.evidence);
-	fg_patch_files_release(&attempt.files);
-	fg_patch_place_release(&attempt.place);
-	fg_prompt_release(&prompt);
+	fg_llm_patch_files_release(&attempt.files);
+	fg_llm_patch_commits_release(&attempt.place);
+	fg_llm_prompt_release(&prompt);
 	return status;
 }

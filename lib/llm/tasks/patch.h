@@ -5,7 +5,7 @@
 #include "io/jsonl.h"
 #include "llm/client.h"
 
-struct fg_patch_request {
+struct fg_llm_patch_request {
 	const char *revision;
 	const char *save_as, *mock_answers; /* paths, or NULL */
 	fg_strings stronger;		    /* each is "ID" or "PROVIDER ID [URL]" */
@@ -17,7 +17,7 @@ struct fg_patch_request {
  * Makes the attempt that follows those in `records`, a hunt so far, and prints its record; with
  * `show`, only the question. Returns fg-ask's exit status.
  */
-int fg_patch_propose(const struct fg_patch_request *request, struct fg_model_settings settings,
-		     const fg_record_list *records);
+int fg_llm_patch_propose(const struct fg_llm_patch_request *request,
+			 struct fg_llm_settings settings, const fg_record_list *records);
 
 #endif

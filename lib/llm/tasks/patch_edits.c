@@ -46,7 +46,7 @@ static const char *replace_once(struct fg_buf *text, const char *find, const cha
 }
 
 /* `texts` has an item for each of the files. */
-static const char *apply(struct fg_buf *texts, const fg_patch_files *files, const cJSON *edit)
+static const char *apply(struct fg_buf *texts, const fg_llm_patch_files *files, const cJSON *edit)
 {
 	for (size_t i = 0; i < files->count; i++) {
 		if (!fg_json_is(edit, "path", files->items[i].path))
@@ -84,7 +84,7 @@ static void add_hunks(struct fg_buf *diff, const struct fg_buf *before, const st
 	free(new);
 }
 
-static void add_diff(struct fg_buf *diff, const struct fg_patch_file *file,
+static void add_diff(struct fg_buf *diff, const struct fg_llm_patch_file *file,
 		     const struct fg_buf *text)
 {
 	const char *end = strchr(file->path, ' ') ? "\t\n" : "\n";
@@ -100,7 +100,8 @@ static void add_diff(struct fg_buf *diff, const struct fg_patch_file *file,
 	add_hunks(diff, &file->text, text);
 }
 
-char *fg_patch_from_edits(struct fg_buf *diff, const fg_patch_files *files, const cJSON *edits)
+char *fg_llm_patch_from_edits(struct fg_buf *diff, const fg_llm_patch_files *files,
+			      const cJSON *edits)
 {
 	if (cJSON_GetArraySize(edits) > MOST_EDITS)
 		return fg_format("it made more than %d edits", MOST_EDITS);

@@ -9,6 +9,7 @@
  * Adds to `diff` what the untrusted `edits`, each with path, find and replace, would do to `files`.
  * Returns NULL, or else what is wrong with them, which the caller frees; `diff` is then untouched.
  */
-char *fg_patch_from_edits(struct fg_buf *diff, const fg_patch_files *files, const cJSON *edits);
+char *fg_llm_patch_from_edits(struct fg_buf *diff, const fg_llm_patch_files *files,
+			      const cJSON *edits);
 
 #endif

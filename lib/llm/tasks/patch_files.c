@@ -20,10 +20,10 @@ static char *commit_named(struct fg_git *git, const char *name, const char *suff
 	return fg_git_line(git);
 }
 
-struct fg_patch_place fg_patch_place_find(const char *culprit, const char *revision)
+struct fg_llm_patch_commits fg_llm_patch_commits_resolve(const char *culprit, const char *revision)
 {
 	struct fg_git git = { .folder = "." };
-	struct fg_patch_place place;
+	struct fg_llm_patch_commits place;
 
 	if (!fg_git(&git, "rev-parse", "--show-toplevel", NULL))
 		fg_die("the task patch runs inside the culprit's checkout: %s", git.problem.data);
@@ -35,7 +35,7 @@ struct fg_patch_place fg_patch_place_find(const char *culprit, const char *revis
 	return place;
 }
 
-void fg_patch_place_release(struct fg_patch_place *place)
+void fg_llm_patch_commits_release(struct fg_llm_patch_commits *place)
 {
 	free(place->root);
 	free(place->parent);
@@ -53,7 +53,7 @@ static struct fg_buf output_of(struct fg_git *git, bool worked)
 	return out;
 }
 
-char *fg_patch_place_diff(const struct fg_patch_place *place, const char *from, const char *to)
+char *fg_llm_patch_diff(const struct fg_llm_patch_commits *place, const char *from, const char *to)
 {
 	struct fg_git git = { .folder = place->root };
 	struct fg_buf diff = output_of(&git, fg_git(&git, "diff-tree", "-p", "-M", from, to, NULL));
@@ -86,9 +86,10 @@ static bool is_plain_name(const char *path)
 
 /* `entry` is the file's line of git ls-tree -l, "MODE blob HASH SIZE\tPATH", or NULL if it has
  * none. */
-static bool add_file(fg_patch_files *files, struct fg_git *git, const char *path, const char *entry)
+static bool add_file(fg_llm_patch_files *files, struct fg_git *git, const char *path,
+		     const char *entry)
 {
-	struct fg_patch_file file = { .missing = !entry };
+	struct fg_llm_patch_file file = { .missing = !entry };
 
 	for (size_t i = 0; i < files->count; i++)
 		if (fg_equal(files->items[i].path, path))
@@ -120,7 +121,7 @@ static const char *path_of(const char *entry)
 	return entry + strcspn(entry, "\t") + 1;
 }
 
-static long first_changed_line(struct fg_git *git, const struct fg_patch_place *place,
+static long first_changed_line(struct fg_git *git, const struct fg_llm_patch_commits *place,
 			       const char *path)
 {
 	fg_git(git, "--literal-pathspecs", "diff-tree", "-p", "-U0", place->parent, place->culprit,
@@ -130,8 +131,8 @@ static long first_changed_line(struct fg_git *git, const struct fg_patch_place *
 	return hunk ? strtol(hunk + strcspn(hunk, "+"), NULL, 10) : 0;
 }
 
-static void add_touched(fg_patch_files *files, struct fg_git *git,
-			const struct fg_patch_place *place, const struct fg_buf *tree)
+static void add_touched(fg_llm_patch_files *files, struct fg_git *git,
+			const struct fg_llm_patch_commits *place, const struct fg_buf *tree)
 {
 	struct fg_buf touched =
 		output_of(git, fg_git(git, "diff-tree", "-r", "-z", "-M", "--name-only",
@@ -169,12 +170,13 @@ static bool names(const char *failure, const char *path)
 	return false;
 }
 
-fg_patch_files fg_patch_files_read(const struct fg_patch_place *place, const char *failure)
+fg_llm_patch_files fg_llm_patch_files_read(const struct fg_llm_patch_commits *place,
+					   const char *failure)
 {
 	struct fg_git git = { .folder = place->root };
 	struct fg_buf tree =
 		output_of(&git, fg_git(&git, "ls-tree", "-r", "-l", "-z", place->revision, NULL));
-	fg_patch_files files = { 0 };
+	fg_llm_patch_files files = { 0 };
 
 	add_touched(&files, &git, place, &tree);
 	for (const char *entry = NULL;
@@ -186,7 +188,7 @@ fg_patch_files fg_patch_files_read(const struct fg_patch_place *place, const cha
 	return files;
 }
 
-void fg_patch_files_release(fg_patch_files *files)
+void fg_llm_patch_files_release(fg_llm_patch_files *files)
 {
 	for (size_t i = 0; i < files->count; i++) {
 		free(files->items[i].path);
@@ -207,12 +209,12 @@ static char *part_around(const char *text, long line, size_t room)
 	return fg_strndup(text + at, fg_utf8_clip(text + at, length - at, room));
 }
 
-void fg_patch_files_show(const fg_patch_files *files, cJSON *shown)
+void fg_llm_patch_files_show(const fg_llm_patch_files *files, cJSON *shown)
 {
 	size_t left = SHOWN_OF_ALL;
 
 	for (size_t i = 0; i < files->count; i++) {
-		const struct fg_patch_file *file = &files->items[i];
+		const struct fg_llm_patch_file *file = &files->items[i];
 		cJSON *entry = fg_json_set_object(shown, NULL);
 		struct fg_buf clear = { 0 };
 

@@ -17,8 +17,8 @@ static const unsigned char review_schema[] = {
 };
 
 struct review {
-	struct fg_asking *asking;
-	struct fg_prompt prompt;
+	struct fg_llm_session *asking;
+	struct fg_llm_prompt prompt;
 	struct fg_linter *linter;
 
 	const struct fg_diff_file *file;
@@ -108,7 +108,8 @@ static void print_finding(const struct review *review, long line, const cJSON *w
 	fg_json_copy(record, "message", words, "message");
 	fg_json_copy(record, "suggestion", words, "suggestion");
 	fg_json_set_text(record, "source", "model");
-	fg_json_set_count(fg_notes_of(review->asking, record), "prompt", review->prompt.version);
+	fg_json_set_count(fg_llm_notes_of(review->asking, record), "prompt",
+			  review->prompt.version);
 	fg_jsonl_print(record);
 	cJSON_Delete(record);
 }
@@ -134,11 +135,11 @@ static void take_finding(const struct review *review, struct question *question,
 
 	cJSON_DeleteItemFromObjectCaseSensitive(finding, "line");
 	if (!line) {
-		fg_ask_drop(review->asking, "finding", "invalid",
-			    "it named a line that the change did not add");
-	} else if (!fg_ask_accept(note, finding, code)) {
-		fg_ask_drop(review->asking, "finding", fg_json_text(note, "dropped"),
-			    fg_json_text(note, "why"));
+		fg_llm_count_dropped(review->asking, "finding", "invalid",
+				     "it named a line that the change did not add");
+	} else if (!fg_llm_accept_answer(note, finding, code)) {
+		fg_llm_count_dropped(review->asking, "finding", fg_json_text(note, "dropped"),
+				     fg_json_text(note, "why"));
 	} else if (!line->flagged && !is_suppressed(review, line->at, fg_json_text(note, "rule"))) {
 		line->flagged = true;
 		print_finding(review, number, note);
@@ -149,17 +150,17 @@ static void take_finding(const struct review *review, struct question *question,
 static void ask(const struct review *review, struct question *question, const cJSON *evidence,
 		const cJSON *code)
 {
-	struct fg_answer answer = fg_ask_once(review->asking, "review", &review->prompt, evidence,
-					      "{\"findings\":[]}");
+	struct fg_llm_answer answer = fg_llm_ask_prompt(review->asking, "review", &review->prompt,
+							evidence, "{\"findings\":[]}");
 	cJSON *finding;
 
-	if (answer.status != FG_ANSWERED)
-		fg_ask_drop(review->asking, "review", fg_answer_status_names[answer.status],
-			    answer.why);
+	if (answer.status != FG_LLM_ANSWERED)
+		fg_llm_count_dropped(review->asking, "review",
+				     fg_llm_answer_status_names[answer.status], answer.why);
 	else
 		cJSON_ArrayForEach (finding, fg_json_get(answer.object, "findings"))
 			take_finding(review, question, code, finding);
-	fg_answer_release(&answer);
+	fg_llm_answer_release(&answer);
 }
 
 /* Puts the question if it has an added line, and empties it. */
@@ -187,7 +188,7 @@ static void put(const struct review *review, struct question *question)
 	if (anything_added && review->asking)
 		ask(review, question, evidence, code);
 	else if (anything_added)
-		fg_ask_print_chat(&review->prompt, evidence, NULL);
+		fg_llm_print_chat(&review->prompt, evidence, NULL);
 	question->count = 0;
 	cJSON_Delete(code);
 	cJSON_Delete(evidence);
@@ -233,10 +234,10 @@ static void review_file(struct review *review, const struct fg_diff_file *file)
 }
 
 /* Test files are first in line for the budget. */
-void fg_review_diff(struct fg_asking *asking, const fg_diff *diff)
+void fg_llm_review_diff(struct fg_llm_session *asking, const fg_diff *diff)
 {
 	struct review review = { .asking = asking,
-				 .prompt = fg_prompt_load(review_text, review_schema),
+				 .prompt = fg_llm_prompt_load(review_text, review_schema),
 				 .linter = fg_linter_new() };
 	const struct fg_project usual = { 0 };
 
@@ -247,5 +248,5 @@ void fg_review_diff(struct fg_asking *asking, const fg_diff *diff)
 				review_file(&review, &diff->items[i]);
 	free(review.tests.items);
 	fg_linter_free(review.linter);
-	fg_prompt_release(&review.prompt);
+	fg_llm_prompt_release(&review.prompt);
 }

@@ -3,9 +3,9 @@
 #define FG_LLM_TASKS_REVIEW_H
 
 #include "git/diff.h"
-#include "llm/tasks/ask.h"
+#include "llm/tasks/annotate.h"
 
 /* Prints the findings that pass every check. If `asking` is NULL, it prints the questions. */
-void fg_review_diff(struct fg_asking *asking, const fg_diff *diff);
+void fg_llm_review_diff(struct fg_llm_session *asking, const fg_diff *diff);
 
 #endif

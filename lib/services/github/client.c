@@ -79,7 +79,7 @@ void fg_github_open(struct fg_github *github)
 	github->repo = github->repo_name = repository_name(github->repo);
 	if (!api || !*api)
 		api = environment("GITHUB_API_URL", "https://api.github.com");
-	if (!fg_url_is_private(api))
+	if (!fg_url_is_secure(api))
 		fg_usage_error(
 			"bad value '%s' for --api: expected https://HOST/api/v3 or the like; "
 			"plain http is for this machine only",
@@ -109,20 +109,21 @@ char *fg_github_url(const struct fg_github *github, const char *path)
 	return fg_format("%s%s%s", github->repo_url, *path ? "/" : "", path);
 }
 
-static bool read_with_retries(struct fg_github *github, const struct fg_exchange *exchange,
+static bool read_with_retries(struct fg_github *github, const struct fg_github_request *exchange,
 			      struct fg_github_reply *reply)
 {
 	for (int tries = 1;; tries++) {
 		if (fg_github_exchange(github, exchange, reply)) {
 			if (exchange->download || reply->json)
 				return true;
-			fg_github_refuse(reply, fg_strdup("the reply is not JSON; check --api"));
-		} else if (reply->unsent || !fg_github_is_passing(reply)) {
+			fg_github_set_problem(reply,
+					      fg_strdup("the reply is not JSON; check --api"));
+		} else if (reply->unsent || !fg_github_is_transient(reply)) {
 			return false;
 		}
 		if (tries == TRIES)
 			return false;
-		fg_http_pause(1 << (tries - 1));
+		fg_http_sleep(1 << (tries - 1));
 	}
 }
 
@@ -170,7 +171,7 @@ static bool read_page(struct fg_github *github, const char *url, struct fg_githu
 	cJSON *page = recall(file);
 	const char *etag = fg_json_text(page, "etag"), *next = fg_json_text(page, "next");
 	bool usable = *etag && fg_json_get(page, "body") && !may_gain_a_next(page);
-	struct fg_exchange exchange = { .url = url, .etag = usable ? etag : NULL };
+	struct fg_github_request exchange = { .url = url, .etag = usable ? etag : NULL };
 	bool ok = read_with_retries(github, &exchange, reply);
 
 	if (ok && file && *fg_http_header(&reply->http, "etag")) {
@@ -201,7 +202,8 @@ static bool take_items(struct fg_github_reply *reply, const char *key, cJSON *it
 	cJSON *page = key ? fg_json_get(reply->json, key) : reply->json;
 
 	if (!cJSON_IsArray(page))
-		return fg_github_refuse(reply, fg_strdup("the reply is not a list; check --api"));
+		return fg_github_set_problem(reply,
+					     fg_strdup("the reply is not a list; check --api"));
 	while (page->child)
 		cJSON_AddItemToArray(items, cJSON_DetachItemViaPointer(page, page->child));
 	return true;
@@ -224,11 +226,12 @@ static bool list_pages(struct fg_github *github, const char *path, const char *k
 		if (!ok || !reply->next || (!page && reply->total >= cap))
 			break;
 		if (!fg_url_same_origin(reply->next, github->root))
-			ok = fg_github_refuse(
+			ok = fg_github_set_problem(
 				reply,
 				fg_strdup("the next page is not on the API's host; check --api"));
 		else if (fg_map_adds(&urls, reply->next) <= page)
-			ok = fg_github_refuse(reply, fg_strdup("the pages go round in a circle"));
+			ok = fg_github_set_problem(reply,
+						   fg_strdup("the pages go round in a circle"));
 	}
 	cJSON_Delete(ok ? reply->json : items);
 	if (ok)
@@ -259,14 +262,14 @@ bool fg_github_download(struct fg_github *github, const char *path, size_t limit
 			struct fg_github_reply *reply)
 {
 	char *url = fg_github_url(github, path);
-	struct fg_exchange exchange = { .url = url, .limit = limit, .download = true };
+	struct fg_github_request exchange = { .url = url, .limit = limit, .download = true };
 	bool ok = read_with_retries(github, &exchange, reply);
 
 	free(url);
 	return ok;
 }
 
-bool fg_github_is_passing(const struct fg_github_reply *reply)
+bool fg_github_is_transient(const struct fg_github_reply *reply)
 {
 	return (!reply->http.status && !reply->http.too_large) || reply->http.status >= 500;
 }
@@ -278,7 +281,7 @@ bool fg_github_is_gone(const struct fg_github_reply *reply)
 
 void fg_github_die(const struct fg_github_reply *reply, const char *doing)
 {
-	if (!fg_github_is_passing(reply))
+	if (!fg_github_is_transient(reply))
 		fg_die("cannot %s: %s", doing, reply->problem);
 	fg_warn("cannot %s: %s; run it again later", doing, reply->problem);
 	exit(fg_finish(FG_EXIT_AGAIN));

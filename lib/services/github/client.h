@@ -83,7 +83,7 @@ bool fg_github_send(struct fg_github *github, const char *method, const char *pa
 		    const cJSON *body, struct fg_github_reply *reply);
 
 /* Whether a failure may pass by itself: a spent budget, a rate limit, a 5xx, no reply. */
-bool fg_github_is_passing(const struct fg_github_reply *reply);
+bool fg_github_is_transient(const struct fg_github_reply *reply);
 
 /* Whether the reply was 404 or 410. */
 bool fg_github_is_gone(const struct fg_github_reply *reply);

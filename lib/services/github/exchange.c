@@ -12,7 +12,7 @@
 #define MAX_LIMITED 4
 #define SECONDARY_WAIT 60L
 
-bool fg_github_refuse(struct fg_github_reply *reply, char *problem)
+bool fg_github_set_problem(struct fg_github_reply *reply, char *problem)
 {
 	free(reply->problem);
 	reply->problem = problem;
@@ -44,8 +44,8 @@ static char *next_page(const char *link)
 	return NULL;
 }
 
-static void send_to(struct fg_github *github, const struct fg_exchange *exchange, const char *url,
-		    bool to_api, struct fg_github_reply *reply)
+static void send_to(struct fg_github *github, const struct fg_github_request *exchange,
+		    const char *url, bool to_api, struct fg_github_reply *reply)
 {
 	struct fg_http_request request = { .method = exchange->method,
 					   .url = url,
@@ -106,7 +106,7 @@ static void wait_or_stop(struct fg_github *github, long seconds, int refusals)
 		return;
 	}
 	fg_warn("GitHub's rate limit is reached; waiting %ld s", seconds);
-	fg_http_pause((double)seconds);
+	fg_http_sleep((double)seconds);
 	github->remaining = -1;
 }
 
@@ -172,14 +172,14 @@ static char *explain(const struct fg_github *github, const struct fg_github_repl
 	return fg_buf_take(&out);
 }
 
-static bool may_follow(const struct fg_github *github, const struct fg_exchange *exchange,
+static bool may_follow(const struct fg_github *github, const struct fg_github_request *exchange,
 		       const char *url)
 {
 	return fg_url_same_origin(url, github->root) ||
-	       (exchange->download && fg_url_is_private(url));
+	       (exchange->download && fg_url_is_secure(url));
 }
 
-bool fg_github_exchange(struct fg_github *github, const struct fg_exchange *exchange,
+bool fg_github_exchange(struct fg_github *github, const struct fg_github_request *exchange,
 			struct fg_github_reply *reply)
 {
 	char *url = fg_strdup(exchange->url), *problem = NULL;
@@ -225,5 +225,5 @@ bool fg_github_exchange(struct fg_github *github, const struct fg_exchange *exch
 		problem = fg_format("HTTP %ld from the file's storage", reply->http.status);
 		reply->http.status = 0;
 	}
-	return fg_github_refuse(reply, problem ? problem : explain(github, reply));
+	return fg_github_set_problem(reply, problem ? problem : explain(github, reply));
 }

@@ -6,7 +6,7 @@
 
 #define FG_GITHUB_JSON_LIMIT ((size_t)64 << 20)
 
-struct fg_exchange {
+struct fg_github_request {
 	const char *method; /* NULL for GET */
 	const char *url, *body;
 	const char *etag; /* or NULL */
@@ -18,10 +18,10 @@ struct fg_exchange {
 char *fg_github_url(const struct fg_github *github, const char *path);
 
 /* Fills `reply`, and returns whether it is a 2xx. A 304 is for the caller to notice. */
-bool fg_github_exchange(struct fg_github *github, const struct fg_exchange *exchange,
+bool fg_github_exchange(struct fg_github *github, const struct fg_github_request *exchange,
 			struct fg_github_reply *reply);
 
 /* Takes `problem`, and returns false. */
-bool fg_github_refuse(struct fg_github_reply *reply, char *problem);
+bool fg_github_set_problem(struct fg_github_reply *reply, char *problem);
 
 #endif

@@ -8,7 +8,7 @@ bool fg_github_fail(const struct fg_github_reply *reply, struct fg_remote_error 
 
 	if (reply->unsent)
 		failure = FG_REMOTE_UNSENT;
-	else if (fg_github_is_passing(reply))
+	else if (fg_github_is_transient(reply))
 		failure = FG_REMOTE_TRANSIENT;
 	else if (reply->http.status == 422)
 		failure = FG_REMOTE_INVALID;

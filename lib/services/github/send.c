@@ -11,7 +11,7 @@ bool fg_github_send(struct fg_github *github, const char *method, const char *pa
 
 	if (body)
 		fg_buf_add_json(&text, body);
-	struct fg_exchange exchange = { .method = method, .url = url, .body = text.data };
+	struct fg_github_request exchange = { .method = method, .url = url, .body = text.data };
 	bool ok = fg_github_exchange(github, &exchange, reply);
 
 	fg_buf_release(&text);

@@ -92,7 +92,7 @@ static bool learn_authors(struct fg_tickets *tickets, struct fg_github *github,
 	if (!github->has_token)
 		return true;
 	if (!fg_github_get(github, "/user", reply))
-		return !fg_github_is_passing(reply) && reply->http.status != 401;
+		return !fg_github_is_transient(reply) && reply->http.status != 401;
 	free(tickets->user);
 	tickets->user = fg_strdup(fg_json_text(reply->json, "login"));
 	add_author(tickets, tickets->user);

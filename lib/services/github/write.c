@@ -12,7 +12,7 @@
 static bool send_write(struct fg_writer *writer, const char *method, char *path, cJSON *body)
 {
 	if (writer->writes++)
-		fg_http_pause(1);
+		fg_http_sleep(1);
 	bool sent = fg_github_send(writer->github, method, path, body, &writer->reply);
 
 	free(path);
@@ -107,7 +107,7 @@ bool fg_write_label(struct fg_writer *writer, const cJSON *ticket)
 
 	if (send_write(writer, "POST", fg_format("issues/%ld/labels", number), with_label()))
 		return true;
-	if (fg_github_is_passing(&writer->reply))
+	if (fg_github_is_transient(&writer->reply))
 		return false;
 	fg_warn("cannot label #%ld: %s", number, writer->reply.problem);
 	return true;

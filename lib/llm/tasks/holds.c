@@ -1,4 +1,4 @@
-#include "llm/tasks/ask_holds.h"
+#include "llm/tasks/holds.h"
 
 #include "io/files.h"
 
@@ -6,7 +6,7 @@
 
 enum { LONGEST_HOLD_DAYS = 36500 };
 
-cJSON *fg_holds_read(const char *path)
+cJSON *fg_llm_holds_read(const char *path)
 {
 	cJSON *holds = fg_json_object(), *record;
 	const char *const paths[] = { path, NULL };
@@ -16,7 +16,7 @@ cJSON *fg_holds_read(const char *path)
 		return holds;
 	fg_jsonl_open(&in, paths);
 	while ((record = fg_jsonl_next(&in))) {
-		char *name = fg_subject_own_name(record);
+		char *name = fg_llm_record_key(record);
 
 		fg_json_set_time(holds, name, fg_json_time(record, "model.held_since"));
 		free(name);
@@ -25,15 +25,15 @@ cJSON *fg_holds_read(const char *path)
 	return holds;
 }
 
-void fg_holds_carry(const struct fg_asking *asking, const fg_record_list *records)
+void fg_llm_holds_carry(const struct fg_llm_session *asking, const fg_record_list *records)
 {
 	for (size_t i = 0; asking->earlier->child && i < records->count; i++) {
 		cJSON *record = records->items[i];
-		char *name = fg_subject_own_name(record);
+		char *name = fg_llm_record_key(record);
 		const cJSON *since = cJSON_GetObjectItemCaseSensitive(asking->earlier, name);
 
 		if (since && !fg_json_is(record, "action", "none"))
-			fg_json_set_text(fg_notes_of(asking, record), "held_since",
+			fg_json_set_text(fg_llm_notes_of(asking, record), "held_since",
 					 fg_json_string(since));
 		free(name);
 	}
@@ -46,7 +46,7 @@ static bool may_be_held(const cJSON *record)
 	       (fg_json_is(record, "action", "issue") && !fg_json_flag(record, "quarantined"));
 }
 
-void fg_hold(struct fg_asking *asking, const fg_subject *subject)
+void fg_llm_hold(struct fg_llm_session *asking, const fg_llm_group *subject)
 {
 	fg_time now = fg_json_time(subject->items[0], "as_of"), since = now, until = FG_NO_TIME;
 
@@ -64,7 +64,7 @@ void fg_hold(struct fg_asking *asking, const fg_subject *subject)
 
 	asking->held += holds;
 	for (size_t i = 0; i < subject->count; i++) {
-		cJSON *notes = fg_notes_of(asking, subject->items[i]);
+		cJSON *notes = fg_llm_notes_of(asking, subject->items[i]);
 
 		fg_json_set_flag(notes, "hold", holds);
 		fg_json_set_time(notes, "held_since", since);

@@ -1,7 +1,7 @@
-#include "llm/tasks/ask_tasks.h"
+#include "llm/tasks/task.h"
 
 #include "config/options.h"
-#include "llm/tasks/ask_evidence.h"
+#include "llm/tasks/evidence.h"
 
 #include <string.h>
 #include <strings.h>
@@ -136,41 +136,41 @@ static bool opens_no_ticket(const cJSON *record)
 
 #define PLACEHOLDER "\"A placeholder from the mock; no model was asked.\""
 
-const struct fg_task fg_tasks[FG_TASKS] = {
-	[FG_TASK_OPINION] = {
+const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT] = {
+	[FG_LLM_TASK_OPINION] = {
 		.name = "opinion",
 		.text = opinion_text,
 		.schema = opinion_schema,
 		.mock = "{\"verdict\":\"unclear\",\"sure\":false,\"explanation\":" PLACEHOLDER "}",
-		.evidence = fg_evidence_for_opinion,
+		.evidence = fg_llm_evidence_for_opinion,
 		.objects = opinion_objects,
 		.label = opinion_label,
 	},
-	[FG_TASK_CAUSE] = {
+	[FG_LLM_TASK_CAUSE] = {
 		.name = "cause",
 		.text = cause_text,
 		.schema = cause_schema,
 		.mock = "{\"name\":\"unknown\",\"sure\":false,\"explanation\":" PLACEHOLDER "}",
-		.evidence = fg_evidence_for_cause,
+		.evidence = fg_llm_evidence_for_cause,
 		.needless = cause_is_settled,
 		.objects = cause_objects,
 		.label = cause_label,
 	},
-	[FG_TASK_SUSPECT] = {
+	[FG_LLM_TASK_SUSPECT] = {
 		.name = "suspect",
 		.text = suspect_text,
 		.schema = suspect_schema,
 		.mock = "{\"file\":null,\"explanation\":" PLACEHOLDER "}",
-		.evidence = fg_evidence_for_suspect,
+		.evidence = fg_llm_evidence_for_suspect,
 		.needless = opens_no_ticket,
 		.fault = suspect_fault,
 	},
-	[FG_TASK_PROSE] = {
+	[FG_LLM_TASK_PROSE] = {
 		.name = "prose",
 		.text = prose_text,
 		.schema = prose_schema,
 		.mock = "{\"summary\":" PLACEHOLDER ",\"next_step\":" PLACEHOLDER "}",
-		.evidence = fg_evidence_for_prose,
+		.evidence = fg_llm_evidence_for_prose,
 		.needless = opens_no_ticket,
 	},
 };
@@ -180,14 +180,14 @@ const struct fg_task fg_tasks[FG_TASKS] = {
 
 static size_t find_task(const char *name, size_t length)
 {
-	for (size_t i = 0; i < FG_TASKS; i++)
-		if (strlen(fg_tasks[i].name) == length &&
-		    strncasecmp(name, fg_tasks[i].name, length) == 0)
+	for (size_t i = 0; i < FG_LLM_TASK_COUNT; i++)
+		if (strlen(fg_llm_tasks[i].name) == length &&
+		    strncasecmp(name, fg_llm_tasks[i].name, length) == 0)
 			return i;
 	fg_usage_error("unknown task '%.*s': " EXPECTED, (int)length, name);
 }
 
-void fg_tasks_choose(const char *names, bool chosen[FG_TASKS])
+void fg_tasks_choose(const char *names, bool chosen[FG_LLM_TASK_COUNT])
 {
 	if (!names[strspn(names, SEPARATORS)])
 		fg_usage_error("no task is named: " EXPECTED);

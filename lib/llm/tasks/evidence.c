@@ -1,4 +1,4 @@
-#include "llm/tasks/ask_evidence.h"
+#include "llm/tasks/evidence.h"
 
 #include "base/text.h"
 #include "render/report/card.h"
@@ -222,7 +222,7 @@ static cJSON *kept_if(bool enough, cJSON *evidence)
 	return NULL;
 }
 
-cJSON *fg_evidence_for_opinion(const cJSON *record)
+cJSON *fg_llm_evidence_for_opinion(const cJSON *record)
 {
 	cJSON *evidence = about(record);
 
@@ -232,7 +232,7 @@ cJSON *fg_evidence_for_opinion(const cJSON *record)
 		       evidence);
 }
 
-cJSON *fg_evidence_for_cause(const cJSON *record)
+cJSON *fg_llm_evidence_for_cause(const cJSON *record)
 {
 	cJSON *evidence = about(record);
 
@@ -251,7 +251,7 @@ static bool show_each(cJSON *evidence, const char *name, const cJSON *items, con
 	return list->child;
 }
 
-cJSON *fg_evidence_for_suspect(const cJSON *record)
+cJSON *fg_llm_evidence_for_suspect(const cJSON *record)
 {
 	cJSON *evidence = about(record);
 
@@ -262,7 +262,7 @@ cJSON *fg_evidence_for_suspect(const cJSON *record)
 		evidence);
 }
 
-cJSON *fg_evidence_for_prose(const cJSON *record)
+cJSON *fg_llm_evidence_for_prose(const cJSON *record)
 {
 	cJSON *evidence = about(record);
 

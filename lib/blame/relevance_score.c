@@ -1,6 +1,6 @@
 /* The signs that a changed file matters to a test. Weights order files; they are not measured odds.
  */
-#include "blame/clues.h"
+#include "blame/relevance.h"
 
 #include "base/glob.h"
 #include "git/paths.h"
@@ -13,7 +13,7 @@
 #define PROSE 0.01
 
 struct candidate {
-	const struct fg_clues *clues;
+	const struct fg_relevance *clues;
 	const char *path, *name;
 	const char *test; /* the test's file, or "" */
 	char *module, *subject;
@@ -77,7 +77,7 @@ static bool is_in_traceback(const struct candidate *file)
 
 static bool is_imported(const struct candidate *file)
 {
-	const struct fg_clues *clues = file->clues;
+	const struct fg_relevance *clues = file->clues;
 
 	return !is_test_file(file) &&
 	       (fg_map_finds(&clues->tails, fg_path_tail(file->module)) != FG_NONE ||
@@ -172,7 +172,7 @@ static const struct sign {
 	{ is_beside_test, 0.05, "in the test's folder" },
 };
 
-double fg_clues_score(const struct fg_clues *clues, const char *path, struct fg_buf *why)
+double fg_relevance_score(const struct fg_relevance *clues, const char *path, struct fg_buf *why)
 {
 	struct candidate file = {
 		.clues = clues,

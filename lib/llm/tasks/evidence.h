@@ -6,16 +6,16 @@
  * Text is cleared of secrets and cut short. The caller deletes the result, which is NULL when the
  * record holds nothing to ask about.
  */
-#ifndef FG_LLM_TASKS_ASK_EVIDENCE_H
-#define FG_LLM_TASKS_ASK_EVIDENCE_H
+#ifndef FG_LLM_TASKS_EVIDENCE_H
+#define FG_LLM_TASKS_EVIDENCE_H
 
 #include "io/json.h"
 
 /* These two leave out our own answer, so that agreeing with it means something. */
-cJSON *fg_evidence_for_opinion(const cJSON *record);
-cJSON *fg_evidence_for_cause(const cJSON *record);
+cJSON *fg_llm_evidence_for_opinion(const cJSON *record);
+cJSON *fg_llm_evidence_for_cause(const cJSON *record);
 
-cJSON *fg_evidence_for_suspect(const cJSON *record);
-cJSON *fg_evidence_for_prose(const cJSON *record);
+cJSON *fg_llm_evidence_for_suspect(const cJSON *record);
+cJSON *fg_llm_evidence_for_prose(const cJSON *record);
 
 #endif

@@ -1,16 +1,16 @@
-#include "llm/tasks/ask.h"
+#include "llm/tasks/annotate.h"
 
 #include "llm/numbers.h"
-#include "llm/tasks/ask_holds.h"
+#include "llm/tasks/holds.h"
 #include "render/text/sanitize.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-cJSON *fg_notes_of(const struct fg_asking *asking, cJSON *record)
+cJSON *fg_llm_notes_of(const struct fg_llm_session *asking, cJSON *record)
 {
-	const char *provider = fg_model_provider(asking->model),
-		   *name = fg_model_name(asking->model);
+	const char *provider = fg_llm_provider(asking->model),
+		   *name = fg_llm_model_id(asking->model);
 
 	if (!fg_json_is(record, "model.provider", provider) ||
 	    !fg_json_is(record, "model.model", name)) {
@@ -29,12 +29,12 @@ static void add_count(cJSON *counts, const char *key, long more)
 
 static char *invented_number(const cJSON *answer, const cJSON *evidence)
 {
-	struct fg_numbers numbers = { 0 };
+	struct fg_llm_numbers numbers = { 0 };
 
-	fg_numbers_learn_json(&numbers, evidence);
-	char *invented = fg_numbers_invented_json(&numbers, answer);
+	fg_llm_numbers_add_json(&numbers, evidence);
+	char *invented = fg_llm_numbers_find_unknown_json(&numbers, answer);
 
-	fg_numbers_release(&numbers);
+	fg_llm_numbers_release(&numbers);
 	return invented;
 }
 
@@ -46,7 +46,7 @@ static bool drop(cJSON *note, const char *reason, const char *why)
 }
 
 /* Marks the note as dropped if the answer fails a check that a schema cannot make. */
-static bool drop_if_unfit(cJSON *note, const struct fg_task *task, const cJSON *answer,
+static bool drop_if_unfit(cJSON *note, const struct fg_llm_task *task, const cJSON *answer,
 			  const cJSON *evidence)
 {
 	const char *fault = task && task->fault ? task->fault(answer, evidence) : NULL;
@@ -90,7 +90,7 @@ static void keep(cJSON *note, const cJSON *answer)
 		}
 }
 
-bool fg_ask_accept(cJSON *note, const cJSON *answer, const cJSON *evidence)
+bool fg_llm_accept_answer(cJSON *note, const cJSON *answer, const cJSON *evidence)
 {
 	if (drop_if_unfit(note, NULL, answer, evidence))
 		return false;
@@ -98,50 +98,52 @@ bool fg_ask_accept(cJSON *note, const cJSON *answer, const cJSON *evidence)
 	return true;
 }
 
-struct fg_answer fg_ask_once(struct fg_asking *asking, const char *task,
-			     const struct fg_prompt *prompt, const cJSON *evidence,
-			     const char *mock)
+struct fg_llm_answer fg_llm_ask_prompt(struct fg_llm_session *asking, const char *task,
+				       const struct fg_llm_prompt *prompt, const cJSON *evidence,
+				       const char *mock)
 {
 	struct fg_buf user = { 0 };
 
 	fg_buf_add_json(&user, evidence);
-	struct fg_answer answer = fg_model_ask(asking->model, &(struct fg_question){
-								      .name = task,
-								      .system = prompt->system,
-								      .user = user.data,
-								      .schema = prompt->schema,
-								      .mock = mock,
-							      });
+	struct fg_llm_answer answer = fg_llm_ask(asking->model, &(struct fg_llm_question){
+									.name = task,
+									.system = prompt->system,
+									.user = user.data,
+									.schema = prompt->schema,
+									.mock = mock,
+								});
 
 	fg_buf_release(&user);
 	return answer;
 }
 
-static cJSON *note_on(struct fg_asking *asking, const struct fg_task *task,
-		      const struct fg_prompt *prompt, const cJSON *evidence)
+static cJSON *note_on(struct fg_llm_session *asking, const struct fg_llm_task *task,
+		      const struct fg_llm_prompt *prompt, const cJSON *evidence)
 {
 	cJSON *note = fg_json_object();
-	struct fg_answer answer = fg_ask_once(asking, task->name, prompt, evidence, task->mock);
+	struct fg_llm_answer answer =
+		fg_llm_ask_prompt(asking, task->name, prompt, evidence, task->mock);
 
 	fg_json_set_count(note, "prompt", prompt->version);
-	if (answer.status != FG_ANSWERED)
-		drop(note, fg_answer_status_names[answer.status], answer.why);
+	if (answer.status != FG_LLM_ANSWERED)
+		drop(note, fg_llm_answer_status_names[answer.status], answer.why);
 	else if (!drop_if_unfit(note, task, answer.object, evidence))
 		keep(note, answer.object);
-	fg_answer_release(&answer);
+	fg_llm_answer_release(&answer);
 	return note;
 }
 
 /* One warning for each reason: a model that is down would otherwise fill the screen. */
-void fg_ask_drop(struct fg_asking *asking, const char *what, const char *reason, const char *why)
+void fg_llm_count_dropped(struct fg_llm_session *asking, const char *what, const char *reason,
+			  const char *why)
 {
 	if (!fg_json_count(asking->dropped, reason))
 		fg_warn("warning: going on without the model's %s (%s): %s", what, reason, why);
 	add_count(asking->dropped, reason, 1);
 }
 
-static void ask_about(struct fg_asking *asking, const struct fg_task *task,
-		      const struct fg_prompt *prompt, const fg_subject *subject)
+static void ask_about(struct fg_llm_session *asking, const struct fg_llm_task *task,
+		      const struct fg_llm_prompt *prompt, const fg_llm_group *subject)
 {
 	const cJSON *record = subject->items[0];
 	cJSON *evidence = task->needless && task->needless(record) ? NULL : task->evidence(record);
@@ -151,32 +153,33 @@ static void ask_about(struct fg_asking *asking, const struct fg_task *task,
 	cJSON *note = note_on(asking, task, prompt, evidence);
 
 	for (size_t i = 0; i < subject->count; i++)
-		fg_json_set(fg_notes_of(asking, subject->items[i]), task->name,
+		fg_json_set(fg_llm_notes_of(asking, subject->items[i]), task->name,
 			    fg_allocated(cJSON_Duplicate(note, true)));
 	if (fg_json_get(note, "dropped")) {
-		fg_ask_drop(asking, task->name, fg_json_text(note, "dropped"),
-			    fg_json_text(note, "why"));
+		fg_llm_count_dropped(asking, task->name, fg_json_text(note, "dropped"),
+				     fg_json_text(note, "why"));
 	} else {
 		asking->answered++;
 		if (task->objects && task->objects(note, record))
-			fg_hold(asking, subject);
+			fg_llm_hold(asking, subject);
 	}
 	cJSON_Delete(note);
 	cJSON_Delete(evidence);
 }
 
-void fg_ask_task(struct fg_asking *asking, const struct fg_task *task, const fg_subjects *subjects)
+void fg_llm_annotate(struct fg_llm_session *asking, const struct fg_llm_task *task,
+		     const fg_llm_groups *subjects)
 {
-	struct fg_prompt prompt = fg_prompt_load(task->text, task->schema);
+	struct fg_llm_prompt prompt = fg_llm_prompt_load(task->text, task->schema);
 
 	for (size_t i = 0; i < subjects->count; i++)
 		ask_about(asking, task, &prompt, &subjects->items[i]);
-	fg_prompt_release(&prompt);
+	fg_llm_prompt_release(&prompt);
 }
 
-static void sum_up(const struct fg_asking *asking, cJSON *sums)
+static void sum_up(const struct fg_llm_session *asking, cJSON *sums)
 {
-	struct fg_model_usage usage = fg_model_usage(asking->model);
+	struct fg_llm_usage usage = fg_llm_usage(asking->model);
 	cJSON *dropped = fg_json_get(sums, "dropped");
 	const cJSON *reason;
 
@@ -192,12 +195,12 @@ static void sum_up(const struct fg_asking *asking, cJSON *sums)
 		add_count(dropped, reason->string, fg_json_count(asking->dropped, reason->string));
 }
 
-void fg_ask_sum_up(const struct fg_asking *asking, const fg_record_list *records)
+void fg_llm_add_totals(const struct fg_llm_session *asking, const fg_record_list *records)
 {
 	for (size_t i = 0; i < records->count; i++)
 		if (fg_json_is(records->items[i], "kind", "summary") &&
 		    !fg_record_is_screened(records->items[i])) {
-			sum_up(asking, fg_notes_of(asking, records->items[i]));
+			sum_up(asking, fg_llm_notes_of(asking, records->items[i]));
 			return;
 		}
 }
@@ -214,7 +217,8 @@ static void add_message(cJSON *messages, const char *role, const char *text, con
 	fg_buf_release(&json);
 }
 
-void fg_ask_print_chat(const struct fg_prompt *prompt, const cJSON *evidence, const cJSON *answer)
+void fg_llm_print_chat(const struct fg_llm_prompt *prompt, const cJSON *evidence,
+		       const cJSON *answer)
 {
 	cJSON *chat = fg_json_object(), *messages = fg_json_set_array(chat, "messages");
 
@@ -227,7 +231,7 @@ void fg_ask_print_chat(const struct fg_prompt *prompt, const cJSON *evidence, co
 }
 
 /* An example must not teach an answer that we would drop. */
-static cJSON *fit_label(const struct fg_task *task, const cJSON *record, const cJSON *evidence)
+static cJSON *fit_label(const struct fg_llm_task *task, const cJSON *record, const cJSON *evidence)
 {
 	cJSON *answer = task->label(record), *note = fg_json_object();
 
@@ -239,9 +243,10 @@ static cJSON *fit_label(const struct fg_task *task, const cJSON *record, const c
 	return answer;
 }
 
-long fg_ask_print(const struct fg_task *task, const fg_subjects *subjects, bool labelled)
+long fg_llm_print_questions(const struct fg_llm_task *task, const fg_llm_groups *subjects,
+			    bool labelled)
 {
-	struct fg_prompt prompt = fg_prompt_load(task->text, task->schema);
+	struct fg_llm_prompt prompt = fg_llm_prompt_load(task->text, task->schema);
 	long printed = 0;
 
 	for (size_t i = 0; i < subjects->count; i++) {
@@ -251,12 +256,12 @@ long fg_ask_print(const struct fg_task *task, const fg_subjects *subjects, bool 
 
 		if (labelled ? answer != NULL
 			     : evidence && !(task->needless && task->needless(record))) {
-			fg_ask_print_chat(&prompt, evidence, answer);
+			fg_llm_print_chat(&prompt, evidence, answer);
 			printed++;
 		}
 		cJSON_Delete(answer);
 		cJSON_Delete(evidence);
 	}
-	fg_prompt_release(&prompt);
+	fg_llm_prompt_release(&prompt);
 	return printed;
 }

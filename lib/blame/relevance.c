@@ -1,4 +1,4 @@
-#include "blame/clues.h"
+#include "blame/relevance.h"
 
 #include "git/paths.h"
 
@@ -43,7 +43,7 @@ static char *to_slashes(char *word, const char *separators)
 	return word;
 }
 
-static void note_paths(struct fg_clues *clues, struct fg_map *seen, const char *text)
+static void note_paths(struct fg_relevance *clues, struct fg_map *seen, const char *text)
 {
 	for (char *word; (word = next_word(&text, "_-+@./\\")); free(word)) {
 		char *path = to_slashes(word, "/\\");
@@ -56,7 +56,7 @@ static void note_paths(struct fg_clues *clues, struct fg_map *seen, const char *
 	}
 }
 
-static void note_words(struct fg_clues *clues, const char *text)
+static void note_words(struct fg_relevance *clues, const char *text)
 {
 	for (char *word; (word = next_word(&text, "_")); free(word)) {
 		for (char *letter = word; *letter; letter++)
@@ -67,7 +67,7 @@ static void note_words(struct fg_clues *clues, const char *text)
 
 /* "tests.test_cart.TestTotal::test_sum" may live in tests/test_cart/TestTotal or tests/test_cart.
  */
-static void note_modules(struct fg_clues *clues, const char *id)
+static void note_modules(struct fg_relevance *clues, const char *id)
 {
 	const char *end = strstr(id, "::");
 	char *name = fg_strndup(id, FG_MIN(end ? (size_t)(end - id) : strlen(id), NAME_LIMIT));
@@ -86,13 +86,13 @@ static void note_modules(struct fg_clues *clues, const char *id)
 	free(name);
 }
 
-void fg_clues_gather(struct fg_clues *clues, const cJSON *test)
+void fg_relevance_init(struct fg_relevance *clues, const cJSON *test)
 {
 	fg_time onset = fg_json_time(test, "onset.time");
 	struct fg_map seen = { 0 };
 	const cJSON *signature;
 
-	*clues = (struct fg_clues){ .file = fg_strdup(fg_json_text(test, "file")) };
+	*clues = (struct fg_relevance){ .file = fg_strdup(fg_json_text(test, "file")) };
 	note_modules(clues, fg_json_text(test, "test"));
 	cJSON_ArrayForEach (signature, fg_json_get(test, "signatures")) {
 		fg_time last = fg_json_time(signature, "last");
@@ -108,7 +108,7 @@ void fg_clues_gather(struct fg_clues *clues, const cJSON *test)
 }
 
 /* 0 if the path is not the test's file, and more for a closer fit. */
-static size_t fit(const struct fg_clues *clues, const char *path)
+static size_t fit(const struct fg_relevance *clues, const char *path)
 {
 	if (fg_equal(path, clues->file))
 		return SIZE_MAX;
@@ -126,7 +126,7 @@ static size_t fit(const struct fg_clues *clues, const char *path)
 	return best;
 }
 
-const char *fg_clues_find_test(const struct fg_clues *clues, const fg_strings *paths)
+const char *fg_relevance_find_test_file(const struct fg_relevance *clues, const fg_strings *paths)
 {
 	const char *found = NULL;
 	size_t best = 0;
@@ -141,7 +141,7 @@ const char *fg_clues_find_test(const struct fg_clues *clues, const fg_strings *p
 	return found;
 }
 
-static void note_import(struct fg_clues *clues, const char *module)
+static void note_import(struct fg_relevance *clues, const char *module)
 {
 	module += strspn(module, "/");
 	fg_map_adds(&clues->imported, module);
@@ -149,7 +149,7 @@ static void note_import(struct fg_clues *clues, const char *module)
 }
 
 /* A quoted import is a path, with or without its extension. */
-static void note_quoted_import(struct fg_clues *clues, const char *text)
+static void note_quoted_import(struct fg_relevance *clues, const char *text)
 {
 	char *word = next_word(&text, "_-./");
 
@@ -165,7 +165,7 @@ static void note_quoted_import(struct fg_clues *clues, const char *text)
 }
 
 /* "from a.b import c, d" and "use a::b::{c, d}" may each load a/b, a/b/c and a/b/d. */
-static void note_named_imports(struct fg_clues *clues, const char *text)
+static void note_named_imports(struct fg_relevance *clues, const char *text)
 {
 	char *first = NULL;
 
@@ -189,7 +189,7 @@ static void note_named_imports(struct fg_clues *clues, const char *text)
 	free(first);
 }
 
-static void note_line(struct fg_clues *clues, const char *line)
+static void note_line(struct fg_relevance *clues, const char *line)
 {
 	static const char *const leads[] = { "import ",	 "from ",   "use ",   "using ",
 					     "#include", "require", "} from " };
@@ -208,7 +208,7 @@ static void note_line(struct fg_clues *clues, const char *line)
 		note_named_imports(clues, call);
 }
 
-void fg_clues_read_test(struct fg_clues *clues, const char *path, const char *source)
+void fg_relevance_add_test_file(struct fg_relevance *clues, const char *path, const char *source)
 {
 	free(clues->found);
 	clues->found = fg_strdup(path);
@@ -222,7 +222,7 @@ void fg_clues_read_test(struct fg_clues *clues, const char *path, const char *so
 	}
 }
 
-void fg_clues_release(struct fg_clues *clues)
+void fg_relevance_release(struct fg_relevance *clues)
 {
 	free(clues->file);
 	free(clues->found);

@@ -1,13 +1,13 @@
 /* The questions that fg-ask can put about a record; see fg-ask(1). */
-#ifndef FG_LLM_TASKS_ASK_TASKS_H
-#define FG_LLM_TASKS_ASK_TASKS_H
+#ifndef FG_LLM_TASKS_TASK_H
+#define FG_LLM_TASKS_TASK_H
 
 #include "io/json.h"
 
 /* Each function but `evidence` may be NULL. */
-struct fg_task {
+struct fg_llm_task {
 	const char *name;
-	const unsigned char *text, *schema; /* for fg_prompt_load() */
+	const unsigned char *text, *schema; /* for fg_llm_prompt_load() */
 	const char *mock;
 
 	cJSON *(*evidence)(const cJSON *record); /* as in ask_evidence.h */
@@ -21,10 +21,16 @@ struct fg_task {
 };
 
 /* Those that may hold an action come first, and so are first in line for the budget. */
-enum { FG_TASK_OPINION, FG_TASK_CAUSE, FG_TASK_SUSPECT, FG_TASK_PROSE, FG_TASKS };
-extern const struct fg_task fg_tasks[FG_TASKS];
+enum {
+	FG_LLM_TASK_OPINION,
+	FG_LLM_TASK_CAUSE,
+	FG_LLM_TASK_SUSPECT,
+	FG_LLM_TASK_PROSE,
+	FG_LLM_TASK_COUNT
+};
+extern const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT];
 
 /* Marks the tasks named in a list such as "opinion, prose". Dies on any other name, or none. */
-void fg_tasks_choose(const char *names, bool chosen[FG_TASKS]);
+void fg_tasks_choose(const char *names, bool chosen[FG_LLM_TASK_COUNT]);
 
 #endif

@@ -1,4 +1,4 @@
-#include "llm/tasks/ask_subjects.h"
+#include "llm/tasks/groups.h"
 
 #include "base/map.h"
 #include "base/text.h"
@@ -10,7 +10,7 @@ enum { MOST_UNEXPLAINED = 5 };
 
 enum turn { ISSUES, QUARANTINES, OTHERS, NEVER };
 
-char *fg_subject_own_name(const cJSON *record)
+char *fg_llm_record_key(const cJSON *record)
 {
 	const char *action =
 		fg_json_text(record, fg_json_get(record, "wanted") ? "wanted" : "action");
@@ -20,15 +20,15 @@ char *fg_subject_own_name(const cJSON *record)
 			 fg_json_text(record, *fg_json_text(record, key) ? key : "path"));
 }
 
-static void join_subject(fg_subjects *subjects, struct fg_map *names, cJSON *record)
+static void join_subject(fg_llm_groups *subjects, struct fg_map *names, cJSON *record)
 {
 	const char *group = fg_json_text(record, "group");
 	char *name = *group ? fg_format("%s group %s", fg_json_text(record, "action"), group)
-			    : fg_subject_own_name(record);
+			    : fg_llm_record_key(record);
 	uint32_t number = fg_map_adds(names, name);
 
 	if (number >= subjects->count)
-		FG_PUSH(*subjects, (fg_subject){ 0 });
+		FG_PUSH(*subjects, (fg_llm_group){ 0 });
 	FG_PUSH(subjects->items[number], record);
 	free(name);
 }
@@ -50,9 +50,9 @@ static enum turn turn_of(const cJSON *record)
 	return fg_json_is(record, "action", "quarantine") ? QUARANTINES : OTHERS;
 }
 
-fg_subjects fg_subjects_find(const fg_record_list *records, bool all)
+fg_llm_groups fg_llm_groups_find(const fg_record_list *records, bool all)
 {
-	fg_subjects subjects = { 0 };
+	fg_llm_groups subjects = { 0 };
 	struct fg_map names = { 0 };
 
 	for (enum turn turn = ISSUES; turn <= (all ? OTHERS : QUARANTINES); turn++)
@@ -71,10 +71,10 @@ static int latest_first(const void *left, const void *right)
 	return order ? order : strcmp(fg_json_text(a, "path"), fg_json_text(b, "path"));
 }
 
-fg_subjects fg_subjects_unexplained(const fg_record_list *records)
+fg_llm_groups fg_llm_groups_unexplained(const fg_record_list *records)
 {
-	fg_subjects subjects = { 0 };
-	fg_subject logs = { 0 };
+	fg_llm_groups subjects = { 0 };
+	fg_llm_group logs = { 0 };
 	struct fg_map names = { 0 };
 
 	for (size_t i = 0; i < records->count; i++)
@@ -90,7 +90,7 @@ fg_subjects fg_subjects_unexplained(const fg_record_list *records)
 	return subjects;
 }
 
-void fg_subjects_release(fg_subjects *subjects)
+void fg_llm_groups_release(fg_llm_groups *subjects)
 {
 	for (size_t i = 0; i < subjects->count; i++)
 		free(subjects->items[i].items);
