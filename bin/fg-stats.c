@@ -2,19 +2,19 @@
 #include "base/threads.h"
 #include "config/options.h"
 #include "ingest/merge.h"
-#include "stats/cache/cache.h"
-#include "stats/passes/parts.h"
+#include "stats/history/cache.h"
+#include "stats/passes/passes.h"
 #include "store/tables/reader.h"
 #include "tickets/ledger.h"
 
 static void check_split(long pass, bool join, const char *notes, const struct fg_args *args)
 {
-	if (pass >= FG_JOIN)
+	if (pass >= FG_PASS_JOIN)
 		fg_usage_error("--pass is 1, 2 or 3; after those comes --join");
 	if (join && (pass || args->count))
 		fg_usage_error(
 			"--join reads only the notes; give it no --pass and no observations");
-	if ((join || pass > FG_JOBS_PASS) && !notes)
+	if ((join || pass > FG_PASS_JOBS) && !notes)
 		fg_usage_error("name the file that holds the earlier passes' output with --notes");
 	if (notes && !join && !pass)
 		fg_usage_error("--notes goes with --pass or --join");
@@ -134,9 +134,9 @@ int main(int argc, char **argv)
 		for (char *const *path = files.items; *path; path++)
 			fg_history_read(&history, *path);
 	if (join || pass)
-		fg_print_pass(&history, &settings, join ? FG_JOIN : (enum fg_pass)pass, notes);
+		fg_pass_print(&history, &settings, join ? FG_PASS_JOIN : (enum fg_pass)pass, notes);
 	else
-		fg_print_stats(&history, &settings);
+		fg_stats_print(&history, &settings);
 	fg_history_release(&history);
 	for (int table = 0; store && table < FG_TABLES; table++)
 		fg_store_reader_close(&tables[table]);

@@ -2,7 +2,7 @@
 
 #include "io/files.h"
 #include "stats/history/failure_modes.h"
-#include "stats/history/track.h"
+#include "stats/timeline/timeline.h"
 #include "tickets/state.h"
 
 #include <stdlib.h>
@@ -185,16 +185,16 @@ static void place_runs(struct replay *replay, fg_time to)
 	for (size_t i = 0; i < history->jobs.count; i++) {
 		const struct fg_job *job = &history->jobs.items[i];
 
-		if (job->conclusion == FG_RED && !job->has_failure)
+		if (job->conclusion == FG_JOB_RED && !job->has_failure)
 			replay->runs[job->run].red = replay->runs[job->run].stays_red = true;
 	}
 }
 
 static bool covers_fault(const struct fg_quarantine *list, const char *test, const char *cell,
-			 const struct fg_history *history, const struct fg_fault *fault)
+			 const struct fg_history *history, const struct fg_failure_mode *mode)
 {
 	size_t count;
-	const struct fg_signatures *failures = fg_fault_failures(history, fault, &count);
+	const struct fg_signatures *failures = fg_failure_mode_signatures(history, mode, &count);
 
 	for (size_t i = 0; i < count; i++) {
 		struct fg_reported_failure known = { failures[i], failures[i],
@@ -207,38 +207,38 @@ static bool covers_fault(const struct fg_quarantine *list, const char *test, con
 	return true;
 }
 
-static bool is_excused(const struct fg_track *track, const struct fg_slot *slot,
+static bool is_excused(const struct fg_timeline *timeline, const struct fg_cell_run *cell_run,
 		       const struct fg_quarantine *list, const char *test)
 {
-	const struct fg_history *history = track->history;
+	const struct fg_history *history = timeline->history;
 
-	for (uint32_t i = slot->first; i < slot->first + slot->count; i++) {
-		struct fg_result row = track->test->results.items[i];
+	for (uint32_t i = cell_run->first; i < cell_run->first + cell_run->count; i++) {
+		struct fg_result row = timeline->test->results.items[i];
 
-		if (fg_failed(row) && !row.isolated &&
-		    !covers_fault(list, test, track->lanes.items[slot->lane].name, history,
-				  &history->faults.items[row.fault]))
+		if (fg_result_is_failure(row) && !row.isolated &&
+		    !covers_fault(list, test, timeline->cells.items[cell_run->cell].name, history,
+				  &history->failure_modes.items[row.failure_mode]))
 			return false;
 	}
 	return true;
 }
 
-static void judge_test(struct replay *replay, const struct fg_track *track, const char *test)
+static void judge_test(struct replay *replay, const struct fg_timeline *timeline, const char *test)
 {
-	for (size_t i = 0; i < track->slots.count; i++) {
-		const struct fg_slot *slot = &track->slots.items[i];
-		struct run_fate *run = &replay->runs[slot->run];
+	for (size_t i = 0; i < timeline->cell_runs.count; i++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[i];
+		struct run_fate *run = &replay->runs[cell_run->run];
 		struct period *period = run->period;
 
-		if (!period || !slot->red)
+		if (!period || !cell_run->red)
 			continue;
-		bool excused = is_excused(track, slot, &period->list, test);
+		bool excused = is_excused(timeline, cell_run, &period->list, test);
 
 		run->red = true;
 		run->stays_red |= !excused;
 		period->figures[FAILURES]++;
 		period->figures[EXCUSED] += excused;
-		if (!excused || !slot->lasting)
+		if (!excused || !cell_run->in_long_streak)
 			continue;
 		run->masks = true;
 		period->figures[MASKED]++;
@@ -250,15 +250,15 @@ static void judge_test(struct replay *replay, const struct fg_track *track, cons
 static void judge_runs(struct replay *replay)
 {
 	const struct fg_history *history = replay->history;
-	struct fg_track track = { 0 };
+	struct fg_timeline timeline = { 0 };
 
 	for (uint32_t test = 0; test < history->tests.count; test++) {
 		if (!history->tests.items[test].failed)
 			continue;
-		fg_track_build(&track, history, test, true);
-		judge_test(replay, &track, fg_map_key(&history->test_names, test));
+		fg_timeline_build(&timeline, history, test, true);
+		judge_test(replay, &timeline, fg_map_key(&history->test_names, test));
 	}
-	fg_track_release(&track);
+	fg_timeline_release(&timeline);
 	for (size_t i = 0; i < history->runs.count; i++) {
 		const struct run_fate *run = &replay->runs[i];
 

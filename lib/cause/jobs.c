@@ -44,7 +44,7 @@ static struct fg_listed_job read_row(const struct fg_table *table, const char *m
 			fg_table_reject(table, i, problem);
 	}
 	job.conclusion = fg_strdup(table->values[FG_COL_CONCLUSION].text);
-	job.green = fg_conclusion_named(job.conclusion) == FG_GREEN;
+	job.green = fg_job_conclusion_parse(job.conclusion) == FG_JOB_GREEN;
 	job.log = fg_format("%.*s%s", beside ? (int)(slash - manifest) + 1 : 0, manifest,
 			    fg_equal(log, "-") ? "./-" : log);
 	return job;

@@ -102,11 +102,11 @@ static bool is_wanted(const struct fg_signatures *seen, struct wanted wanted)
 static bool failed_so(const struct fg_history *history, struct fg_result result,
 		      struct wanted wanted)
 {
-	if (!fg_failed(result))
+	if (!fg_result_is_failure(result))
 		return false;
-	const struct fg_fault *fault = &history->faults.items[result.fault];
+	const struct fg_failure_mode *fault = &history->failure_modes.items[result.failure_mode];
 	size_t count;
-	const struct fg_signatures *seen = fg_fault_failures(history, fault, &count);
+	const struct fg_signatures *seen = fg_failure_mode_signatures(history, fault, &count);
 
 	for (size_t i = 0; i < count; i++)
 		if (is_wanted(&seen[i], wanted))
@@ -304,7 +304,8 @@ struct fg_tally fg_earlier_tally(const struct fg_earlier *earlier, const char *t
 	for (size_t i = 0; i < steps.count; i++)
 		if (is_before_change(earlier, steps.items[i].job))
 			fg_tally_add(&tally,
-				     (struct fg_tally){ 1, fg_failed(steps.items[i].result) });
+				     (struct fg_tally){
+					     1, fg_result_is_failure(steps.items[i].result) });
 	free(steps.items);
 	return tally;
 }

@@ -3,7 +3,7 @@
 
 #include "ingest/merge.h"
 #include "screen/suite_run.h"
-#include "stats/cache/cache.h"
+#include "stats/history/cache.h"
 #include "store/store.h"
 #include "store/tables/reader.h"
 
@@ -29,7 +29,7 @@ static void read_history_file(struct fg_screening *screening, const char *path, 
 		fg_warn("leaving out the history in %s, which this change edits", path);
 		return;
 	}
-	char *entry = cache ? fg_cache_entry(cache, path) : NULL;
+	char *entry = cache ? fg_history_cache_path(cache, path) : NULL;
 	bool trusted = entry && !fg_changeset_touches(&screening->change, entry);
 
 	fg_history_read_cached(&screening->earlier.history, path, trusted ? entry : NULL);

@@ -1,187 +1,196 @@
-#include "stats/study.h"
+#include "stats/analysis.h"
 
 #include "io/jsonl.h"
 #include "stats/evidence/evidence.h"
-#include "stats/history/unstable.h"
+#include "stats/ids/unstable.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-void fg_arrange_with_manifests(struct fg_history *history, const struct fg_stats_settings *settings)
+void fg_analysis_arrange(struct fg_history *history, const struct fg_stats_settings *settings)
 {
 	for (size_t i = 0; i < settings->manifests.count; i++)
 		fg_history_read_manifest(history, settings->manifests.items[i]);
 	fg_history_arrange(history);
 }
 
-void fg_add_quarantined(struct fg_history *history, const struct fg_stats_settings *settings)
+void fg_analysis_add_quarantined(struct fg_history *history,
+				 const struct fg_stats_settings *settings)
 {
 	for (uint32_t i = 0; i < fg_map_count(settings->quarantined); i++) {
 		const char *name = fg_map_key(settings->quarantined, i);
 
-		fg_history_test(history, name, strlen(name));
+		fg_history_add_test(history, name, strlen(name));
 	}
 }
 
-void fg_study_start(struct fg_study *study, struct fg_history *history,
-		    const struct fg_stats_settings *settings)
+void fg_analysis_start(struct fg_analysis *analysis, struct fg_history *history,
+		       const struct fg_stats_settings *settings)
 {
-	struct fg_model model = { .rise_rate = settings->rise_rate,
-				  .rise_factor = settings->rise_factor };
+	struct fg_hmm model = { .rise_rate = settings->rise_rate,
+				.rise_factor = settings->rise_factor };
 
-	*study = (struct fg_study){
+	*analysis = (struct fg_analysis){
 		.history = history,
 		.settings = settings,
 		.crew = fg_crew_new(history->threads, model),
 		.order = fg_map_sorted(&history->test_names),
-		.last_runs = fg_last_runs(history),
-		.subjects = fg_alloc(history->tests.count, sizeof(*study->subjects)),
-		.involvements = fg_alloc(history->tests.count, sizeof(*study->involvements)),
-		.failed_jobs = fg_alloc(history->tests.count, sizeof(*study->failed_jobs)),
-		.run_sizes = fg_alloc(history->runs.count, sizeof(*study->run_sizes)),
+		.last_runs = fg_unstable_ids_last_runs(history),
+		.tests = fg_alloc(history->tests.count, sizeof(*analysis->tests)),
+		.memberships = fg_alloc(history->tests.count, sizeof(*analysis->memberships)),
+		.failed_jobs = fg_alloc(history->tests.count, sizeof(*analysis->failed_jobs)),
+		.run_sizes = fg_alloc(history->runs.count, sizeof(*analysis->run_sizes)),
 		.axes = fg_axes_new(history),
 	};
-	fg_summary_count_input(&study->summary, history);
+	fg_summary_count_input(&analysis->summary, history);
 }
 
-void fg_study_each(struct fg_study *study, fg_test_step *step)
+void fg_analysis_for_each_test(struct fg_analysis *analysis, fg_analysis_step *step)
 {
-	fg_crew_run(&study->crew, study->order, study->history->tests.count, step, study);
+	fg_crew_run(&analysis->crew, analysis->order, analysis->history->tests.count, step,
+		    analysis);
 }
 
-void fg_study_release(struct fg_study *study)
+void fg_analysis_release(struct fg_analysis *analysis)
 {
-	for (size_t test = 0; test < study->history->tests.count; test++) {
-		struct fg_subject *subject = &study->subjects[test];
+	for (size_t test = 0; test < analysis->history->tests.count; test++) {
+		struct fg_test_analysis *subject = &analysis->tests[test];
 
 		if (subject->assessment)
 			fg_assessment_release(subject->assessment);
 		free(subject->assessment);
 		free(subject->group);
 		free(subject->likeness);
-		free(study->failed_jobs[test].items);
-		free(study->involvements[test].onsets.items);
-		free(study->involvements[test].casualties.items);
+		free(analysis->failed_jobs[test].items);
+		free(analysis->memberships[test].onsets.items);
+		free(analysis->memberships[test].failures.items);
 	}
-	free(study->order);
-	free(study->last_runs);
-	free(study->run_sizes);
-	free(study->subjects);
-	free(study->involvements);
-	free(study->failed_jobs);
-	fg_axes_release(&study->axes);
-	fg_bursts_release(&study->bursts);
-	fg_groups_release(&study->groups);
-	fg_crew_release(&study->crew);
+	free(analysis->order);
+	free(analysis->last_runs);
+	free(analysis->run_sizes);
+	free(analysis->tests);
+	free(analysis->memberships);
+	free(analysis->failed_jobs);
+	fg_axes_release(&analysis->axes);
+	fg_mass_failures_release(&analysis->mass_failures);
+	fg_groups_release(&analysis->groups);
+	fg_crew_release(&analysis->crew);
 }
 
-static const char *name_of(const struct fg_study *study, uint32_t test)
+static const char *name_of(const struct fg_analysis *analysis, uint32_t test)
 {
-	return fg_map_key(&study->history->test_names, test);
+	return fg_map_key(&analysis->history->test_names, test);
 }
 
-static bool is_quarantined(const struct fg_study *study, uint32_t test)
+static bool is_quarantined(const struct fg_analysis *analysis, uint32_t test)
 {
-	return fg_map_finds(study->settings->quarantined, name_of(study, test)) != FG_NONE;
+	return fg_map_finds(analysis->settings->quarantined, name_of(analysis, test)) != FG_NONE;
 }
 
 /* A quarantined test's failures are excused, so a green job says nothing about it. */
-static void follow(const struct fg_study *study, struct fg_desk *desk, uint32_t test)
+static void follow(const struct fg_analysis *analysis, struct fg_analysis_worker *worker,
+		   uint32_t test)
 {
-	fg_track_build(&desk->track, study->history, test, !is_quarantined(study, test));
+	fg_timeline_build(&worker->timeline, analysis->history, test,
+			  !is_quarantined(analysis, test));
 }
 
-void fg_survey_test(void *context, struct fg_desk *desk, uint32_t test)
+void fg_analysis_scan_test(void *context, struct fg_analysis_worker *worker, uint32_t test)
 {
-	struct fg_study *study = context;
-	struct fg_test *subject = &study->history->tests.items[test];
+	struct fg_analysis *analysis = context;
+	struct fg_test *subject = &analysis->history->tests.items[test];
 
-	subject->sighting = fg_sight(study->history, subject, study->last_runs);
+	subject->appearance =
+		fg_unstable_ids_appearance(analysis->history, subject, analysis->last_runs);
 	/* Only a quarantined test is looked at for a successor. */
-	if (fg_map_count(study->settings->quarantined))
-		subject->first_run = fg_first_mainline_run(study->history, subject);
-	if (!subject->failed || !study->settings->incident_size)
+	if (fg_map_count(analysis->settings->quarantined))
+		subject->first_run = fg_first_mainline_run(analysis->history, subject);
+	if (!subject->failed || !analysis->settings->incident_size)
 		return;
-	fg_track_outline(&desk->track, study->history, test, false);
-	fg_find_onsets(&study->involvements[test], &desk->track);
+	fg_timeline_build_partial(&worker->timeline, analysis->history, test, false);
+	fg_onsets_find(&analysis->memberships[test], &worker->timeline);
 }
 
-void fg_study_bursts(struct fg_study *study)
+void fg_analysis_find_mass_failures(struct fg_analysis *analysis)
 {
-	fg_find_bursts(&study->bursts, study->history, study->order, study->involvements,
-		       study->settings->incident_size);
+	fg_mass_failures_find(&analysis->mass_failures, analysis->history, analysis->order,
+			      analysis->memberships, analysis->settings->incident_size);
 }
 
-void fg_assess_test(void *context, struct fg_desk *desk, uint32_t test)
+void fg_analysis_assess_test(void *context, struct fg_analysis_worker *worker, uint32_t test)
 {
-	struct fg_study *study = context;
-	struct fg_subject *subject = &study->subjects[test];
-	const struct fg_track *track = &desk->track;
-	bool all = study->settings->all, quarantined = is_quarantined(study, test);
+	struct fg_analysis *analysis = context;
+	struct fg_test_analysis *subject = &analysis->tests[test];
+	const struct fg_timeline *timeline = &worker->timeline;
+	bool all = analysis->settings->all, quarantined = is_quarantined(analysis, test);
 
-	fg_run_sizes_count(&desk->run_sizes, study->history, test);
-	if (fg_is_in_burst(&study->bursts, study->history, &study->involvements[test])) {
-		fg_track_outline(&desk->track, study->history, test, false);
-		fg_mark_bursts(&study->bursts, &desk->track, &study->involvements[test]);
+	fg_run_sizes_count(&worker->run_sizes, analysis->history, test);
+	if (fg_mass_failures_include(&analysis->mass_failures, analysis->history,
+				     &analysis->memberships[test])) {
+		fg_timeline_build_partial(&worker->timeline, analysis->history, test, false);
+		fg_mass_failures_mark(&analysis->mass_failures, &worker->timeline,
+				      &analysis->memberships[test]);
 	}
-	if (all || quarantined || fg_fails_in_window(study->history, test))
-		follow(study, desk, test);
-	else if (fg_summary_add_if_plain(&desk->summary, study->history, test))
+	if (all || quarantined || fg_fails_in_window(analysis->history, test))
+		follow(analysis, worker, test);
+	else if (fg_summary_add_if_plain(&worker->summary, analysis->history, test))
 		return;
 	else
-		fg_track_outline(&desk->track, study->history, test, true);
-	bool failed = fg_summary_add(&desk->summary, track) || track->proofs.count;
+		fg_timeline_build_partial(&worker->timeline, analysis->history, test, true);
+	bool failed = fg_summary_add(&worker->summary, timeline) || timeline->rerun_passes.count;
 
-	if (!failed && !quarantined && !(all && track->window < track->slots.count))
+	if (!failed && !quarantined && !(all && timeline->window < timeline->cell_runs.count))
 		return;
-	fg_list_failed_jobs(&study->failed_jobs[test], track);
+	fg_failed_jobs_list(&analysis->failed_jobs[test], timeline);
 	subject->assessment = fg_alloc(1, sizeof(*subject->assessment));
-	*subject->assessment = fg_assess(&desk->assessor, track);
-	subject->group = fg_group_key(name_of(study, test), track, subject->assessment);
-	subject->failing_since = fg_failing_since(track);
+	*subject->assessment = fg_assess(&worker->workspace, timeline);
+	subject->group = fg_group_key(name_of(analysis, test), timeline, subject->assessment);
+	subject->failing_since = fg_timeline_failing_since(timeline);
 	if (!all && !quarantined)
-		subject->likeness = fg_likeness(track, subject->assessment);
+		subject->likeness = fg_example_key(timeline, subject->assessment);
 }
 
-void fg_study_pool(struct fg_study *study)
+void fg_analysis_merge_workers(struct fg_analysis *analysis)
 {
-	for (size_t i = 0; i < study->crew.desk_count; i++) {
-		const struct fg_desk *desk = &study->crew.desks[i];
+	for (size_t i = 0; i < analysis->crew.desk_count; i++) {
+		const struct fg_analysis_worker *worker = &analysis->crew.desks[i];
 
-		fg_summary_pool(&study->summary, study->history, &desk->summary);
-		for (size_t run = 0; desk->run_sizes.tests && run < study->history->runs.count;
+		fg_summary_pool(&analysis->summary, analysis->history, &worker->summary);
+		for (size_t run = 0; worker->run_sizes.tests && run < analysis->history->runs.count;
 		     run++)
-			study->run_sizes[run] += desk->run_sizes.tests[run];
+			analysis->run_sizes[run] += worker->run_sizes.tests[run];
 	}
 }
 
-void fg_study_groups(struct fg_study *study)
+void fg_analysis_count_groups(struct fg_analysis *analysis)
 {
-	for (size_t test = 0; test < study->history->tests.count; test++)
-		if (study->subjects[test].group)
-			fg_groups_add(&study->groups, study->subjects[test].group);
+	for (size_t test = 0; test < analysis->history->tests.count; test++)
+		if (analysis->tests[test].group)
+			fg_groups_add(&analysis->groups, analysis->tests[test].group);
 }
 
-cJSON *fg_test_record(const struct fg_study *study, const struct fg_desk *desk, uint32_t test)
+cJSON *fg_stats_test_record(const struct fg_analysis *analysis,
+			    const struct fg_analysis_worker *worker, uint32_t test)
 {
-	const struct fg_track *track = &desk->track;
+	const struct fg_timeline *timeline = &worker->timeline;
 	cJSON *record = fg_record_new("test");
 
-	fg_json_set_text(record, "test", name_of(study, test));
-	fg_json_set_time(record, "as_of", study->history->window.as_of);
-	fg_json_set_nonempty(record, "file", track->test->file);
-	fg_set_counts(record, track);
-	fg_set_signatures(record, track);
-	fg_set_readings(record, track, study->subjects[test].assessment);
-	fg_set_presence(record, track, name_of(study, test), is_quarantined(study, test));
-	fg_set_test_charts(record, &study->axes, track, &study->failed_jobs[test]);
+	fg_json_set_text(record, "test", name_of(analysis, test));
+	fg_json_set_time(record, "as_of", analysis->history->window.as_of);
+	fg_json_set_nonempty(record, "file", timeline->test->file);
+	fg_set_counts(record, timeline);
+	fg_set_signatures(record, timeline);
+	fg_set_readings(record, timeline, analysis->tests[test].assessment);
+	fg_set_presence(record, timeline, name_of(analysis, test), is_quarantined(analysis, test));
+	fg_charts_write_test(record, &analysis->axes, timeline, &analysis->failed_jobs[test]);
 	return record;
 }
 
-void fg_hand_in(const struct fg_study *study, struct fg_desk *desk, uint32_t test, cJSON *record)
+void fg_stats_finish_test_record(const struct fg_analysis *analysis,
+				 struct fg_analysis_worker *worker, uint32_t test, cJSON *record)
 {
-	const char *key = study->subjects[test].group;
-	long size = key ? fg_group_size(&study->groups, key) : 0;
+	const char *key = analysis->tests[test].group;
+	long size = key ? fg_group_size(&analysis->groups, key) : 0;
 
 	if (size > 1) {
 		cJSON *together = fg_json_set_object(record, "together");
@@ -190,23 +199,24 @@ void fg_hand_in(const struct fg_study *study, struct fg_desk *desk, uint32_t tes
 		fg_json_set_text(together, "key", key);
 		fg_json_set_count(together, "tests", size);
 	}
-	if (study->subjects[test].alike)
-		fg_json_set_text(record, "alike", study->subjects[test].alike);
-	if (study->subjects[test].more_tests)
-		fg_json_set_count(record, "more_tests", study->subjects[test].more_tests);
-	fg_buf_add_json(&desk->out, record);
-	fg_buf_addc(&desk->out, '\n');
+	if (analysis->tests[test].alike)
+		fg_json_set_text(record, "alike", analysis->tests[test].alike);
+	if (analysis->tests[test].more_tests)
+		fg_json_set_count(record, "more_tests", analysis->tests[test].more_tests);
+	fg_buf_add_json(&worker->out, record);
+	fg_buf_addc(&worker->out, '\n');
 	cJSON_Delete(record);
 }
 
-void fg_print_test(void *context, struct fg_desk *desk, uint32_t test)
+void fg_stats_print_test(void *context, struct fg_analysis_worker *worker, uint32_t test)
 {
-	const struct fg_study *study = context;
+	const struct fg_analysis *analysis = context;
 
-	if (!study->subjects[test].assessment || study->subjects[test].omitted)
+	if (!analysis->tests[test].assessment || analysis->tests[test].omitted)
 		return;
-	follow(study, desk, test);
-	fg_hand_in(study, desk, test, fg_test_record(study, desk, test));
+	follow(analysis, worker, test);
+	fg_stats_finish_test_record(analysis, worker, test,
+				    fg_stats_test_record(analysis, worker, test));
 }
 
 static void print_and_delete(cJSON *record)
@@ -233,23 +243,24 @@ _Noreturn static void refuse_empty(const struct fg_history *history, const long 
 	fg_die("no result counts: all are cached or from forks");
 }
 
-bool fg_print_overview(struct fg_study *study)
+bool fg_stats_print_overview(struct fg_analysis *analysis)
 {
-	const struct fg_history *history = study->history;
-	const long *counts = study->summary.counts;
+	const struct fg_history *history = analysis->history;
+	const long *counts = analysis->summary.counts;
 	fg_incident_list incidents = { 0 };
 
 	if (!counts[FG_TESTS] && !counts[FG_ISOLATED_ROWS]) {
-		if (study->settings->allow_empty)
+		if (analysis->settings->allow_empty)
 			return false;
 		refuse_empty(history, counts);
 	}
-	cJSON *summary = fg_summary_record(&study->summary, history);
+	cJSON *summary = fg_summary_record(&analysis->summary, history);
 
-	fg_study_failed_runs(study, summary);
-	fg_set_suite_charts(summary, &study->axes, history, study->order, study->failed_jobs);
+	fg_failed_runs_analyse(analysis, summary);
+	fg_charts_write_suite(summary, &analysis->axes, history, analysis->order,
+			      analysis->failed_jobs);
 	print_and_delete(summary);
-	fg_list_incidents(&incidents, history, study->order, study->involvements);
+	fg_incident_list_build(&incidents, history, analysis->order, analysis->memberships);
 	for (size_t i = 0; i < incidents.count; i++)
 		if (incidents.items[i].last_run >= history->first_run)
 			print_and_delete(fg_incident_record(&incidents.items[i], history));
@@ -257,19 +268,19 @@ bool fg_print_overview(struct fg_study *study)
 	return true;
 }
 
-void fg_print_stats(struct fg_history *history, const struct fg_stats_settings *settings)
+void fg_stats_print(struct fg_history *history, const struct fg_stats_settings *settings)
 {
-	struct fg_study study;
+	struct fg_analysis analysis;
 
-	fg_arrange_with_manifests(history, settings);
-	fg_add_quarantined(history, settings);
-	fg_study_start(&study, history, settings);
-	fg_study_each(&study, fg_survey_test);
-	fg_study_bursts(&study);
-	fg_study_each(&study, fg_assess_test);
-	fg_study_pool(&study);
-	fg_study_groups(&study);
-	if (fg_print_overview(&study))
-		fg_study_each(&study, fg_print_test);
-	fg_study_release(&study);
+	fg_analysis_arrange(history, settings);
+	fg_analysis_add_quarantined(history, settings);
+	fg_analysis_start(&analysis, history, settings);
+	fg_analysis_for_each_test(&analysis, fg_analysis_scan_test);
+	fg_analysis_find_mass_failures(&analysis);
+	fg_analysis_for_each_test(&analysis, fg_analysis_assess_test);
+	fg_analysis_merge_workers(&analysis);
+	fg_analysis_count_groups(&analysis);
+	if (fg_stats_print_overview(&analysis))
+		fg_analysis_for_each_test(&analysis, fg_stats_print_test);
+	fg_analysis_release(&analysis);
 }

@@ -16,6 +16,6 @@ struct fg_stats_settings {
 };
 
 /* Prints the summary, the incidents and the tests. Dies if the window holds no mainline result. */
-void fg_print_stats(struct fg_history *history, const struct fg_stats_settings *settings);
+void fg_stats_print(struct fg_history *history, const struct fg_stats_settings *settings);
 
 #endif

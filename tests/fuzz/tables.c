@@ -70,7 +70,7 @@ static void pool(const struct fg_buf *input)
 	if (fuzz_part(input, MANIFEST).length)
 		fg_history_read_manifest(&history, fuzz_part_file(input, MANIFEST));
 	fuzz_capture(STATS);
-	fg_print_stats(&history, &settings);
+	fg_stats_print(&history, &settings);
 	fg_history_release(&history);
 	check_counts(fuzz_captured(STATS));
 }

@@ -46,7 +46,7 @@ TEST(intervals_hold_their_rate_and_chances_sum_to_one)
 		assert_chance(fg_fisher(tally, (struct fg_tally){ 1000000, hits }));
 		for (long k = 0; k <= trials; k++) {
 			beta += fg_beta_binomial(k, trials, rate, 3);
-			run += fg_run_chance(k, trials, rate);
+			run += fg_hmm_run_likelihood(k, trials, rate);
 		}
 		assert_near(beta, 1, 1e-9);
 		assert_near(run, 1, 1e-6);
@@ -58,39 +58,39 @@ struct world {
 	uint32_t runs, cells, before, after, changed;
 };
 
-static struct fg_belief weigh(uint64_t *seed, struct world world)
+static struct fg_hmm_posterior weigh(uint64_t *seed, struct world world)
 {
-	struct fg_model model = { .rise_rate = 0.1, .rise_factor = 10 };
+	struct fg_hmm model = { .rise_rate = 0.1, .rise_factor = 10 };
 	fg_series series = { 0 };
 
 	for (uint32_t run = 0; run < world.runs; run++) {
 		uint32_t left = world.runs - run,
 			 rate = left > world.changed ? world.before : world.after;
-		struct fg_step step = { .run = run,
-					.trials = world.cells,
-					.recent = left < 28,
-					.days = run && random_below(seed, 4) ? 0.7 : 0,
-					.new_commit = run > 0 };
+		struct fg_hmm_step step = { .run = run,
+					    .trials = world.cells,
+					    .recent = left < 28,
+					    .days = run && random_below(seed, 4) ? 0.7 : 0,
+					    .new_commit = run > 0 };
 
 		for (uint32_t cell = 0; cell < world.cells; cell++)
 			step.failures += random_below(seed, 1000) < rate;
 		FG_PUSH(series, step);
 	}
-	struct fg_belief belief = fg_model_weigh(&model, &series, 1);
+	struct fg_hmm_posterior posterior = fg_hmm_infer(&model, &series, 1);
 
-	assert_near(belief.broken + belief.risen + belief.steady, 1, 1e-6);
-	assert_chance(belief.broken);
-	assert_chance(belief.risen);
-	assert_chance(belief.steady);
-	assert_chance(belief.will_fail);
-	assert_chance(belief.rate);
+	assert_near(posterior.broken + posterior.risen + posterior.steady, 1, 1e-6);
+	assert_chance(posterior.broken);
+	assert_chance(posterior.risen);
+	assert_chance(posterior.steady);
+	assert_chance(posterior.will_fail);
+	assert_chance(posterior.rate);
 	for (size_t i = 0; i < series.count; i++) {
 		assert_chance(series.items[i].broke);
 		assert_true(isfinite(series.items[i].rose) && series.items[i].rose >= 0);
 	}
 	free(series.items);
-	fg_model_release(&model);
-	return belief;
+	fg_hmm_release(&model);
+	return posterior;
 }
 
 TEST(beliefs_are_chances_at_any_size)
@@ -142,29 +142,29 @@ TEST(cases_and_subtests_share_a_family)
 /* Checks that each scope's globs match just its cells, and returns those of the scope of `word`. */
 static char *globs_for(const char *const *cells, const char *word)
 {
-	struct fg_track track = { 0 };
+	struct fg_timeline timeline = { 0 };
 	struct fg_scopes scopes = { 0 };
 	struct fg_buf found = { 0 };
 
 	for (; *cells; cells++)
-		FG_PUSH(track.lanes, (struct fg_lane){ .name = *cells });
-	fg_scopes_find(&scopes, &track);
+		FG_PUSH(timeline.cells, (struct fg_cell_history){ .name = *cells });
+	fg_scopes_find(&scopes, &timeline);
 	for (size_t i = 0; i < scopes.list.count; i++) {
 		const struct fg_scope *scope = &scopes.list.items[i];
 		bool wanted =
 			scope->words[0] && !scope->words[1] && fg_equal(scope->words[0], word);
 		fg_strings globs = { 0 };
 
-		fg_scope_globs(scope, &track, &globs);
-		for (uint32_t lane = 0; lane < track.lanes.count; lane++)
-			assert_int_equal(!!fg_glob_find(&globs, track.lanes.items[lane].name),
-					 scope->has[lane]);
+		fg_scope_globs(scope, &timeline, &globs);
+		for (uint32_t cell = 0; cell < timeline.cells.count; cell++)
+			assert_int_equal(!!fg_glob_find(&globs, timeline.cells.items[cell].name),
+					 scope->has[cell]);
 		for (size_t j = 0; wanted && j < globs.count; j++)
 			fg_buf_adds(&found, globs.items[j]);
 		fg_strings_release(&globs);
 	}
 	fg_scopes_release(&scopes);
-	fg_track_release(&track);
+	fg_timeline_release(&timeline);
 	return fg_buf_take(&found);
 }
 

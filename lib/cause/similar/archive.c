@@ -2,9 +2,9 @@
 
 #include "io/files.h"
 #include "io/jsonl.h"
-#include "stats/cache/cache.h"
-#include "stats/cache/packed.h"
+#include "stats/history/cache.h"
 #include "stats/history/failure_modes.h"
+#include "stats/history/pack.h"
 #include "store/store.h"
 #include "store/tables/reader.h"
 
@@ -46,24 +46,26 @@ static void add_failure(void *context, struct fg_result result)
 	const struct failures *failures = context;
 	const struct fg_history *history = &failures->archive->history;
 	const struct fg_job *job = &history->jobs.items[result.job];
-	uint32_t way = failures->way_of_fault[result.fault];
+	uint32_t way = failures->way_of_fault[result.failure_mode];
 
 	if (way != FG_NONE)
 		FG_PUSH(failures->archive->ways.items[way].occurrences,
-			(struct fg_occurrence){ .time = job->time,
-						.run = job->text[FG_COL_RUN],
-						.url = job->text[FG_COL_URL],
-						.test = history->faults.items[result.fault].test,
-						.job = result.job });
+			(struct fg_occurrence){
+				.time = job->time,
+				.run = job->text[FG_COL_RUN],
+				.url = job->text[FG_COL_URL],
+				.test = history->failure_modes.items[result.failure_mode].test,
+				.job = result.job });
 }
 
 static void add_failures(struct fg_archive *archive)
 {
 	const struct fg_history *history = &archive->history;
-	struct failures failures = { archive, fg_alloc(history->faults.count, sizeof(uint32_t)) };
+	struct failures failures = { archive,
+				     fg_alloc(history->failure_modes.count, sizeof(uint32_t)) };
 
-	for (size_t i = 0; i < history->faults.count; i++) {
-		const struct fg_fault *fault = &history->faults.items[i];
+	for (size_t i = 0; i < history->failure_modes.count; i++) {
+		const struct fg_failure_mode *fault = &history->failure_modes.items[i];
 		struct fg_way way = { .test = fg_map_key(&history->test_names, fault->test),
 				      .signature =
 					      fg_map_key(&history->signatures, fault->signature),
@@ -74,7 +76,8 @@ static void add_failures(struct fg_archive *archive)
 	}
 	for (size_t i = 0; i < history->tests.count; i++)
 		if (history->tests.items[i].failed)
-			fg_visit_results(&history->tests.items[i], true, add_failure, &failures);
+			fg_test_visit_results(&history->tests.items[i], true, add_failure,
+					      &failures);
 	free(failures.way_of_fault);
 }
 
@@ -109,7 +112,7 @@ struct fg_last_pass fg_archive_last_pass(const struct fg_archive *archive,
 				      &history->jobs.items[occurrence->job],
 				      { FG_NO_TIME, "" } };
 
-	fg_visit_results(&history->tests.items[occurrence->test], false, note_pass, &search);
+	fg_test_visit_results(&history->tests.items[occurrence->test], false, note_pass, &search);
 	return search.found;
 }
 
@@ -182,13 +185,13 @@ void fg_archive_read(struct fg_archive *archive, const char *store)
 	archive->history.window.as_of = FG_NO_TIME;
 	fg_store_reader_open(&segments, store, &fg_stored_observations);
 	for (size_t i = 0; i < segments.live.count; i++) {
-		char *entry = fg_cache_entry(cache, segments.live.items[i].path);
+		char *entry = fg_history_cache_path(cache, segments.live.items[i].path);
 
 		fg_history_read_cached(&archive->history, segments.live.items[i].path, entry);
 		free(entry);
 	}
 	fg_store_reader_close(&segments);
-	fg_clear_faults(&archive->history);
+	fg_failure_modes_redact(&archive->history);
 	add_failures(archive);
 	read_logs(archive, logs);
 	fg_wrong_times_warn(&archive->history.wrong_results, "result");

@@ -12,7 +12,7 @@ fg_time fg_week_start(fg_time time)
 bool fg_job_counts(const struct fg_history *history, const struct fg_job *job)
 {
 	return job->run >= history->first_run && history->runs.items[job->run].mainline &&
-	       (job->rows || job->conclusion == FG_GREEN || job->conclusion == FG_RED);
+	       (job->rows || job->conclusion == FG_JOB_GREEN || job->conclusion == FG_JOB_RED);
 }
 
 static uint32_t *new_table(size_t count)
@@ -71,7 +71,7 @@ struct fg_axes fg_axes_new(const struct fg_history *history)
 	bool numbering = true;
 
 	for (size_t rank = history->ranked_jobs.count; rank-- > 0;) {
-		const struct fg_job *job = fg_ranked_job(history, rank);
+		const struct fg_job *job = fg_history_ranked_job(history, rank);
 
 		if (!fg_job_counts(history, job))
 			continue;

@@ -25,10 +25,11 @@ bool fg_job_counts(const struct fg_history *history, const struct fg_job *job);
 /* Needs the summaries of all tests to be pooled. */
 static inline bool fg_job_ended_red(const struct fg_job *job)
 {
-	return job->conclusion == FG_RED || (job->red && job->conclusion != FG_GREEN);
+	return job->conclusion == FG_JOB_RED || (job->red && job->conclusion != FG_JOB_GREEN);
 }
 
-static inline const struct fg_job *fg_ranked_job(const struct fg_history *history, size_t rank)
+static inline const struct fg_job *fg_history_ranked_job(const struct fg_history *history,
+							 size_t rank)
 {
 	return &history->jobs.items[history->ranked_jobs.items[rank]];
 }

@@ -4,7 +4,7 @@
 
 #include "io/json.h"
 #include "stats/charts/axes.h"
-#include "stats/history/track.h"
+#include "stats/timeline/timeline.h"
 
 /* A mainline job of the window in which one test failed, and whether it failed its last try. */
 struct fg_failed_job {
@@ -13,15 +13,15 @@ struct fg_failed_job {
 
 typedef FG_ARRAY(struct fg_failed_job) fg_failed_jobs; /* by rank */
 
-void fg_list_failed_jobs(fg_failed_jobs *failed, const struct fg_track *track);
+void fg_failed_jobs_list(fg_failed_jobs *failed, const struct fg_timeline *timeline);
 
 /* A test's `grid`, `by_week` and `red_jobs`. */
-void fg_set_test_charts(cJSON *record, const struct fg_axes *axes, const struct fg_track *track,
-			const fg_failed_jobs *failed);
+void fg_charts_write_test(cJSON *record, const struct fg_axes *axes,
+			  const struct fg_timeline *timeline, const fg_failed_jobs *failed);
 
 /* The summary's `grid`, `example_run`, `trend` and `red_jobs`. `failed` is by test. */
-void fg_set_suite_charts(cJSON *record, const struct fg_axes *axes,
-			 const struct fg_history *history, const uint32_t *tests_by_name,
-			 const fg_failed_jobs *failed);
+void fg_charts_write_suite(cJSON *record, const struct fg_axes *axes,
+			   const struct fg_history *history, const uint32_t *tests_by_name,
+			   const fg_failed_jobs *failed);
 
 #endif

@@ -50,7 +50,7 @@ static void add_test(struct suite *suite, uint32_t test, const fg_failed_jobs *f
 static void list_runs(struct suite *suite)
 {
 	for (size_t rank = 0; rank < suite->history->ranked_jobs.count; rank++) {
-		const struct fg_job *job = fg_ranked_job(suite->history, rank);
+		const struct fg_job *job = fg_history_ranked_job(suite->history, rank);
 
 		if (!fg_job_counts(suite->history, job))
 			continue;
@@ -71,7 +71,7 @@ static const struct fg_job **jobs_by_row(const struct suite *suite, const struct
 	const struct fg_job **jobs = fg_alloc(suite->axes->rows, sizeof(const struct fg_job *));
 
 	for (size_t rank = run->from; rank < run->to; rank++) {
-		const struct fg_job *job = fg_ranked_job(suite->history, rank);
+		const struct fg_job *job = fg_history_ranked_job(suite->history, rank);
 		uint32_t row = suite->axes->row_of_cell[job->cell];
 
 		if (row != FG_NONE && fg_job_counts(suite->history, job) &&
@@ -228,7 +228,7 @@ static void set_red_jobs(cJSON *record, const struct suite *suite)
 		add_run(&span, run);
 		for (size_t rank = run->from; rank < run->to; rank++)
 			if (numbers[ranked[rank]] != FG_NONE &&
-			    fg_job_ended_red(fg_ranked_job(history, rank)))
+			    fg_job_ended_red(fg_history_ranked_job(history, rank)))
 				fg_buf_addf(&text, "%s%u:%u", text.length ? " " : "",
 					    numbers[ranked[rank]], suite->culprits[rank].count);
 		fg_json_set_nonempty(list, NULL, fg_buf_text(&text));
@@ -237,9 +237,9 @@ static void set_red_jobs(cJSON *record, const struct suite *suite)
 	set_span(red, &span);
 }
 
-void fg_set_suite_charts(cJSON *record, const struct fg_axes *axes,
-			 const struct fg_history *history, const uint32_t *tests_by_name,
-			 const fg_failed_jobs *failed)
+void fg_charts_write_suite(cJSON *record, const struct fg_axes *axes,
+			   const struct fg_history *history, const uint32_t *tests_by_name,
+			   const fg_failed_jobs *failed)
 {
 	struct suite suite = { .history = history, .axes = axes };
 

@@ -16,7 +16,7 @@ static void list_in_slot(fg_failed_jobs *failed, const struct fg_result *row,
 		for (; row < end && row->job == job; row++) {
 			if (row->isolated || row->status == FG_SKIP)
 				continue;
-			red = (red && row->try == try) || fg_failed(*row);
+			red = (red && row->try == try) || fg_result_is_failure(*row);
 			any |= red;
 			try = row->try;
 		}
@@ -25,14 +25,15 @@ static void list_in_slot(fg_failed_jobs *failed, const struct fg_result *row,
 	}
 }
 
-void fg_list_failed_jobs(fg_failed_jobs *failed, const struct fg_track *track)
+void fg_failed_jobs_list(fg_failed_jobs *failed, const struct fg_timeline *timeline)
 {
-	for (size_t at = track->window; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &track->slots.items[at];
+	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
 
-		if (slot->plain.failures)
-			list_in_slot(failed, &track->test->results.items[slot->first],
-				     &track->test->results.items[slot->first + slot->count]);
+		if (cell_run->raw.failures)
+			list_in_slot(
+				failed, &timeline->test->results.items[cell_run->first],
+				&timeline->test->results.items[cell_run->first + cell_run->count]);
 	}
 }
 
@@ -50,46 +51,47 @@ static int compare_rows(const void *left, const void *right)
 					  : FG_COMPARE(a->cell, b->cell);
 }
 
-static char mark_of(const struct fg_slot *slot)
+static char mark_of(const struct fg_cell_run *cell_run)
 {
-	if (fg_slot_failed(slot))
-		return slot->outcome == FG_SOLID ? 'F' : 'x';
-	if (slot->plain.failures)
+	if (fg_cell_run_failed(cell_run))
+		return cell_run->outcome == FG_CELL_ALL_FAILED ? 'F' : 'x';
+	if (cell_run->raw.failures)
 		return 'i';
-	return slot->outcome == FG_SKIPPED ? 's' : '.';
+	return cell_run->outcome == FG_CELL_SKIPPED ? 's' : '.';
 }
 
-static void fill_rows(struct row *rows, const struct fg_axes *axes, const struct fg_track *track)
+static void fill_rows(struct row *rows, const struct fg_axes *axes,
+		      const struct fg_timeline *timeline)
 {
-	for (size_t lane = 0; lane < track->lanes.count; lane++)
-		rows[lane].cell = FG_NONE;
-	for (size_t at = track->window; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &track->slots.items[at];
-		uint32_t column = axes->column_of_run[slot->run];
-		struct row *row = &rows[slot->lane];
+	for (size_t cell = 0; cell < timeline->cells.count; cell++)
+		rows[cell].cell = FG_NONE;
+	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
+		uint32_t column = axes->column_of_run[cell_run->run];
+		struct row *row = &rows[cell_run->cell];
 
 		if (column == FG_NONE)
 			continue;
 		if (!*row->marks) {
-			row->cell = axes->row_of_cell[track->lanes.items[slot->lane].cell];
+			row->cell = axes->row_of_cell[timeline->cells.items[cell_run->cell].number];
 			memset(row->marks, ' ', axes->columns);
 		}
-		row->marks[column] = mark_of(slot);
-		row->failures += slot->plain.failures > 0;
+		row->marks[column] = mark_of(cell_run);
+		row->failures += cell_run->raw.failures > 0;
 	}
 }
 
-static void set_grid(cJSON *record, const struct fg_axes *axes, const struct fg_track *track)
+static void set_grid(cJSON *record, const struct fg_axes *axes, const struct fg_timeline *timeline)
 {
-	struct row *rows = fg_alloc(track->lanes.count, sizeof(*rows));
+	struct row *rows = fg_alloc(timeline->cells.count, sizeof(*rows));
 	cJSON *grid = fg_json_set_object(record, "grid");
 	cJSON *cells = fg_json_set_array(grid, "cells"), *marks = fg_json_set_array(grid, "rows");
 	long count = 0;
 
-	fill_rows(rows, axes, track);
-	if (track->lanes.count)
-		qsort(rows, track->lanes.count, sizeof(*rows), compare_rows);
-	for (size_t i = 0; i < track->lanes.count; i++) {
+	fill_rows(rows, axes, timeline);
+	if (timeline->cells.count)
+		qsort(rows, timeline->cells.count, sizeof(*rows), compare_rows);
+	for (size_t i = 0; i < timeline->cells.count; i++) {
 		if (rows[i].cell == FG_NONE || count++ >= GRID_ROWS)
 			continue;
 		fg_json_set_count(cells, NULL, rows[i].cell);
@@ -100,16 +102,17 @@ static void set_grid(cJSON *record, const struct fg_axes *axes, const struct fg_
 	free(rows);
 }
 
-static void set_by_week(cJSON *record, const struct fg_axes *axes, const struct fg_track *track)
+static void set_by_week(cJSON *record, const struct fg_axes *axes,
+			const struct fg_timeline *timeline)
 {
 	struct fg_tally weeks[FG_WEEKS] = { 0 };
 	struct fg_buf text = { 0 };
 
-	for (size_t at = track->window; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &track->slots.items[at];
+	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
 
-		if (axes->week_of_run[slot->run] != FG_NONE)
-			fg_tally_add(&weeks[axes->week_of_run[slot->run]], slot->plain);
+		if (axes->week_of_run[cell_run->run] != FG_NONE)
+			fg_tally_add(&weeks[axes->week_of_run[cell_run->run]], cell_run->raw);
 	}
 	for (uint32_t i = 0; i < axes->weeks; i++)
 		fg_buf_addf(&text, "%s%ld/%ld", i ? " " : "", weeks[i].failures,
@@ -147,10 +150,10 @@ static void set_red_jobs(cJSON *record, const struct fg_axes *axes, const fg_fai
 	free(ranges.items);
 }
 
-void fg_set_test_charts(cJSON *record, const struct fg_axes *axes, const struct fg_track *track,
-			const fg_failed_jobs *failed)
+void fg_charts_write_test(cJSON *record, const struct fg_axes *axes,
+			  const struct fg_timeline *timeline, const fg_failed_jobs *failed)
 {
-	set_grid(record, axes, track);
-	set_by_week(record, axes, track);
+	set_grid(record, axes, timeline);
+	set_by_week(record, axes, timeline);
 	set_red_jobs(record, axes, failed);
 }

@@ -2,7 +2,7 @@
 
 #include "signature/version1.h"
 #include "stats/history/vote.h"
-#include "stats/incidents/bursts.h"
+#include "stats/incidents/mass_failures.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,19 +10,21 @@
 /* A masked message shorter than this, such as "assert # == #", could come from anything. */
 enum { TELLING_LENGTH = 30 };
 
-static const struct fg_fault *usual_fault(const struct fg_track *track,
-					  const struct fg_scope *scope, uint32_t since)
+static const struct fg_failure_mode *usual_mode(const struct fg_timeline *timeline,
+						const struct fg_scope *scope, uint32_t since)
 {
 	struct fg_vote vote = { .latest_wins = true };
 
-	for (size_t at = track->window; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &track->slots.items[at];
+	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
 
-		if (!fg_slot_failed(slot) || slot->run < since || !fg_in_scope(scope, slot->lane))
+		if (!fg_cell_run_failed(cell_run) || cell_run->run < since ||
+		    !fg_scope_has(scope, cell_run->cell))
 			continue;
-		const struct fg_fault *fault = &track->history->faults.items[slot->fault];
+		const struct fg_failure_mode *mode =
+			&timeline->history->failure_modes.items[cell_run->failure_mode];
 
-		fg_vote_for(&vote, fault->signature, fault);
+		fg_vote_for(&vote, mode->signature, mode);
 	}
 	return fg_vote_close(&vote);
 }
@@ -41,14 +43,14 @@ static bool is_telling(const char *message)
 
 /* The run in which a test that has never passed appeared, or NULL if it was there from the start.
  */
-static const char *late_arrival(const struct fg_track *track)
+static const char *late_arrival(const struct fg_timeline *timeline)
 {
-	const struct fg_history *history = track->history;
+	const struct fg_history *history = timeline->history;
 
-	for (size_t at = track->window; at < track->slots.count; at++) {
-		const struct fg_run *run = &history->runs.items[track->slots.items[at].run];
+	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
+		const struct fg_run *run = &history->runs.items[timeline->cell_runs.items[at].run];
 
-		if (fg_slot_failed(&track->slots.items[at]))
+		if (fg_cell_run_failed(&timeline->cell_runs.items[at]))
 			return run->day > history->runs.items[history->first_run].day + 1
 				       ? run->first->text[FG_COL_RUN]
 				       : NULL;
@@ -56,11 +58,11 @@ static const char *late_arrival(const struct fg_track *track)
 	return NULL;
 }
 
-char *fg_group_key(const char *test, const struct fg_track *track,
+char *fg_group_key(const char *test, const struct fg_timeline *timeline,
 		   const struct fg_assessment *assessment)
 {
-	const struct fg_history *history = track->history;
-	const struct fg_change *change = &assessment->change;
+	const struct fg_history *history = timeline->history;
+	const struct fg_change_point *change = &assessment->change;
 	bool changed = assessment->broken + assessment->risen >= 0.5;
 	bool broke = changed && assessment->broken >= assessment->risen;
 
@@ -72,19 +74,19 @@ char *fg_group_key(const char *test, const struct fg_track *track,
 			return fg_format("commit %s", commit);
 		return fg_format("run %s", job->text[FG_COL_RUN]);
 	}
-	const struct fg_fault *fault =
-		changed ? usual_fault(track, &change->scope,
-				      change->onset == FG_NONE ? 0 : change->onset)
-			: usual_fault(track, fg_flake_scope(assessment), 0);
+	const struct fg_failure_mode *mode =
+		changed ? usual_mode(timeline, &change->scope,
+				     change->onset == FG_NONE ? 0 : change->onset)
+			: usual_mode(timeline, fg_assessment_flake_scope(assessment), 0);
 
-	if (!fault)
+	if (!mode)
 		return NULL;
-	const char *signature = fg_map_key(&history->signatures, fault->signature);
+	const char *signature = fg_map_key(&history->signatures, mode->signature);
 
-	if (changed && is_telling(fault->message))
+	if (changed && is_telling(mode->message))
 		return fg_format("signature %s", signature);
-	if (broke && late_arrival(track))
-		return fg_format("signature %s %s", signature, late_arrival(track));
+	if (broke && late_arrival(timeline))
+		return fg_format("signature %s %s", signature, late_arrival(timeline));
 	if (!changed && assessment->flaky < assessment->quiet)
 		return NULL;
 	return fg_format("family %s %s %.*s", changed ? "break" : "flake", signature,

@@ -12,7 +12,7 @@ struct fg_groups {
 
 /* What the test would share with others, or NULL. Its first word says what kind of thing that is.
  */
-char *fg_group_key(const char *test, const struct fg_track *track,
+char *fg_group_key(const char *test, const struct fg_timeline *timeline,
 		   const struct fg_assessment *assessment);
 
 void fg_groups_add(struct fg_groups *groups, const char *key);

@@ -1,6 +1,6 @@
 /* Notices a test that no longer runs, and guesses what it was renamed to. */
-#include "stats/cache/packed.h"
 #include "stats/evidence/evidence.h"
+#include "stats/history/pack.h"
 
 #include <string.h>
 
@@ -43,20 +43,20 @@ uint32_t fg_first_mainline_run(const struct fg_history *history, const struct fg
 		if (packed->pack->first_run < oldest->pack->first_run)
 			oldest = packed;
 	if (oldest)
-		fg_visit_packed(oldest, false, note_run, &earliest);
+		fg_pack_visit(oldest, false, note_run, &earliest);
 	for (packed = test->packed; packed; packed = packed->next)
 		if (packed != oldest && packed->pack->first_run < earliest.run)
-			fg_visit_packed(packed, false, note_run, &earliest);
+			fg_pack_visit(packed, false, note_run, &earliest);
 	return earliest.run;
 }
 
-static bool was_cached_lately(const struct fg_track *track)
+static bool was_cached_lately(const struct fg_timeline *timeline)
 {
-	const struct fg_history *history = track->history;
+	const struct fg_history *history = timeline->history;
 	uint32_t last = FG_NONE;
 
-	for (size_t i = 0; i < track->test->cached_jobs.count; i++) {
-		uint32_t run = history->jobs.items[track->test->cached_jobs.items[i]].run;
+	for (size_t i = 0; i < timeline->test->cached_jobs.count; i++) {
+		uint32_t run = history->jobs.items[timeline->test->cached_jobs.items[i]].run;
 
 		if (history->runs.items[run].mainline && (last == FG_NONE || run > last))
 			last = run;
@@ -101,23 +101,23 @@ static const char *successor(const struct fg_history *history, const char *name,
 	return best;
 }
 
-void fg_set_presence(cJSON *record, const struct fg_track *track, const char *name,
+void fg_set_presence(cJSON *record, const struct fg_timeline *timeline, const char *name,
 		     bool quarantined)
 {
-	const struct fg_history *history = track->history;
+	const struct fg_history *history = timeline->history;
 	uint32_t first = FG_NONE, last = FG_NONE;
 	long runs = 0;
 
-	for (size_t at = 0; at < track->slots.count; at++) {
-		if (track->slots.items[at].outcome == FG_SKIPPED ||
-		    track->slots.items[at].run == last)
+	for (size_t at = 0; at < timeline->cell_runs.count; at++) {
+		if (timeline->cell_runs.items[at].outcome == FG_CELL_SKIPPED ||
+		    timeline->cell_runs.items[at].run == last)
 			continue;
-		last = track->slots.items[at].run;
+		last = timeline->cell_runs.items[at].run;
 		first = FG_MIN(first, last);
 		runs++;
 	}
 	if (!runs) {
-		if (!track->branch_slots.count && !was_cached_lately(track))
+		if (!timeline->branch_cell_runs.count && !was_cached_lately(timeline))
 			fg_json_set_flag(record, "gone", true);
 		return;
 	}
@@ -133,7 +133,7 @@ void fg_set_presence(cJSON *record, const struct fg_track *track, const char *na
 	if (history->timed)
 		fg_json_set_count(idle, "days", (long)days);
 	if (missed < FG_MAX(GONE_RUNS, GONE_GAPS * gap) || days < GONE_DAYS ||
-	    was_cached_lately(track))
+	    was_cached_lately(timeline))
 		return;
 	fg_json_set_flag(record, "gone", true);
 	if (quarantined)

@@ -13,21 +13,22 @@ static void set_chance(cJSON *object, const char *key, double chance)
 	fg_json_set_real(object, key, fg_round_chance(chance));
 }
 
-static void set_scope(cJSON *object, const struct fg_track *track, const struct fg_scope *scope)
+static void set_scope(cJSON *object, const struct fg_timeline *timeline,
+		      const struct fg_scope *scope)
 {
 	fg_strings globs = { 0 };
 	bool narrower = false;
 
-	for (uint32_t lane = 0; lane < track->lanes.count; lane++)
-		narrower |= !fg_in_scope(scope, lane) && !track->lanes.items[lane].retired;
+	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
+		narrower |= !fg_scope_has(scope, cell) && !timeline->cells.items[cell].retired;
 	if (!narrower)
 		return;
 	cJSON *cells = fg_json_set_array(object, "cells");
 
-	for (uint32_t lane = 0; lane < track->lanes.count; lane++)
-		if (scope->has[lane] && !track->lanes.items[lane].retired)
-			fg_json_set_text(cells, NULL, track->lanes.items[lane].name);
-	fg_scope_globs(scope, track, &globs);
+	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
+		if (scope->has[cell] && !timeline->cells.items[cell].retired)
+			fg_json_set_text(cells, NULL, timeline->cells.items[cell].name);
+	fg_scope_globs(scope, timeline, &globs);
 	cJSON *list = fg_json_set_array(object, "cell_globs");
 
 	for (size_t i = 0; i < globs.count; i++)
@@ -35,19 +36,19 @@ static void set_scope(cJSON *object, const struct fg_track *track, const struct 
 	fg_strings_release(&globs);
 }
 
-static void set_concentration(cJSON *record, const struct fg_track *track,
+static void set_concentration(cJSON *record, const struct fg_timeline *timeline,
 			      const struct fg_assessment *assessment)
 {
 	if (!assessment->confined.has)
 		return;
 	cJSON *found = fg_json_set_object(record, "concentration");
 
-	set_scope(found, track, &assessment->confined);
+	set_scope(found, timeline, &assessment->confined);
 	fg_set_tally(fg_json_set_object(found, "inside"), assessment->inside);
 	fg_set_tally(fg_json_set_object(found, "outside"), assessment->outside);
 	fg_json_set_real(found, "p", fg_fisher(assessment->inside, assessment->outside));
 	set_chance(found, "chance", assessment->confined_chance);
-	fg_json_set_flag(found, "confined", fg_flake_scope(assessment)->has);
+	fg_json_set_flag(found, "confined", fg_assessment_flake_scope(assessment)->has);
 }
 
 /* One stretch of a test's history in some of its cells. */
@@ -56,17 +57,17 @@ struct stretch {
 	uint32_t last_run, last_failing_run;
 };
 
-static void extend(struct stretch *stretch, const struct fg_slot *slot)
+static void extend(struct stretch *stretch, const struct fg_cell_run *cell_run)
 {
 	stretch->runs.executions +=
-		!stretch->executions.executions || stretch->last_run != slot->run;
-	if (fg_slot_failed(slot)) {
+		!stretch->executions.executions || stretch->last_run != cell_run->run;
+	if (fg_cell_run_failed(cell_run)) {
 		stretch->runs.failures +=
-			!stretch->executions.failures || stretch->last_failing_run != slot->run;
-		stretch->last_failing_run = slot->run;
+			!stretch->executions.failures || stretch->last_failing_run != cell_run->run;
+		stretch->last_failing_run = cell_run->run;
 	}
-	stretch->last_run = slot->run;
-	fg_tally_add(&stretch->executions, slot->counted);
+	stretch->last_run = cell_run->run;
+	fg_tally_add(&stretch->executions, cell_run->counted);
 }
 
 static void set_stretch(cJSON *parent, const char *key, const struct stretch *stretch)
@@ -78,31 +79,31 @@ static void set_stretch(cJSON *parent, const char *key, const struct stretch *st
 	fg_json_set_count(object, "failing_runs", stretch->runs.failures);
 }
 
-static void set_change(cJSON *record, const struct fg_track *track,
+static void set_change(cJSON *record, const struct fg_timeline *timeline,
 		       const struct fg_assessment *assessment)
 {
-	const struct fg_change *change = &assessment->change;
-	const struct fg_history *history = track->history;
+	const struct fg_change_point *change = &assessment->change;
+	const struct fg_history *history = timeline->history;
 	const char *commit = change->onset == FG_NONE ? "" : fg_run_commit(history, change->onset);
 	struct stretch before = { 0 }, after = { 0 };
 	bool commit_passed = false;
 
 	if (assessment->broken + assessment->risen < 0.1)
 		return;
-	for (size_t at = track->window; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &track->slots.items[at];
-		bool earlier = change->onset != FG_NONE && slot->run < change->onset;
+	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
+		bool earlier = change->onset != FG_NONE && cell_run->run < change->onset;
 
-		if (!fg_judged(slot) || !fg_in_scope(&change->scope, slot->lane))
+		if (!fg_cell_run_counts(cell_run) || !fg_scope_has(&change->scope, cell_run->cell))
 			continue;
-		extend(earlier ? &before : &after, slot);
-		commit_passed |= earlier && slot->outcome != FG_SOLID && *commit &&
-				 fg_run_commit(history, slot->run) == commit;
+		extend(earlier ? &before : &after, cell_run);
+		commit_passed |= earlier && cell_run->outcome != FG_CELL_ALL_FAILED && *commit &&
+				 fg_run_commit(history, cell_run->run) == commit;
 	}
 	cJSON *found = fg_json_set_object(record, "change");
 
 	fg_json_set_text(found, "to", assessment->broken >= assessment->risen ? "always" : "often");
-	set_scope(found, track, &change->scope);
+	set_scope(found, timeline, &change->scope);
 	set_stretch(found, "after", &after);
 	if (change->onset == FG_NONE)
 		return;
@@ -114,12 +115,12 @@ static void set_change(cJSON *record, const struct fg_track *track,
 	fg_json_set_flag(found, "commit_had_passed", commit_passed);
 }
 
-static void set_streak(cJSON *record, const struct fg_track *track, double chance)
+static void set_streak(cJSON *record, const struct fg_timeline *timeline, double chance)
 {
 	uint32_t longest = 0;
 
-	for (size_t lane = 0; lane < track->lanes.count; lane++)
-		longest = FG_MAX(longest, track->lanes.items[lane].streak);
+	for (size_t cell = 0; cell < timeline->cells.count; cell++)
+		longest = FG_MAX(longest, timeline->cells.items[cell].streak);
 	if (!longest)
 		return;
 	cJSON *streak = fg_json_set_object(record, "streak");
@@ -127,34 +128,34 @@ static void set_streak(cJSON *record, const struct fg_track *track, double chanc
 	fg_json_set_count(streak, "runs", longest);
 	cJSON *cells = fg_json_set_array(streak, "cells");
 
-	for (size_t lane = 0; lane < track->lanes.count; lane++)
-		if (track->lanes.items[lane].streak == longest)
-			fg_json_set_text(cells, NULL, track->lanes.items[lane].name);
+	for (size_t cell = 0; cell < timeline->cells.count; cell++)
+		if (timeline->cells.items[cell].streak == longest)
+			fg_json_set_text(cells, NULL, timeline->cells.items[cell].name);
 	set_chance(streak, "chance", chance);
 }
 
-static void set_flake(cJSON *record, const struct fg_track *track,
+static void set_flake(cJSON *record, const struct fg_timeline *timeline,
 		      const struct fg_assessment *assessment)
 {
-	const struct fg_history *history = track->history;
+	const struct fg_history *history = timeline->history;
 	struct fg_map commits = { 0 };
 	struct stretch all = { 0 };
 	double first_day = NAN, last_day = NAN;
 
-	for (size_t at = track->window; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &track->slots.items[at];
-		bool transient = fg_transient(track, slot);
+	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
+		bool transient = fg_cell_run_is_transient(timeline, cell_run);
 
-		if (!fg_in_scope(fg_flake_scope(assessment), slot->lane) ||
-		    (slot->outcome != FG_PASSED && !transient))
+		if (!fg_scope_has(fg_assessment_flake_scope(assessment), cell_run->cell) ||
+		    (cell_run->outcome != FG_CELL_PASSED && !transient))
 			continue;
-		extend(&all, slot);
+		extend(&all, cell_run);
 		if (!transient)
 			continue;
-		last_day = history->runs.items[slot->run].day;
+		last_day = history->runs.items[cell_run->run].day;
 		first_day = fmin(first_day, last_day);
-		if (*fg_run_commit(history, slot->run))
-			fg_map_adds(&commits, fg_run_commit(history, slot->run));
+		if (*fg_run_commit(history, cell_run->run))
+			fg_map_adds(&commits, fg_run_commit(history, cell_run->run));
 	}
 	cJSON *flake = fg_json_set_object(record, "flake");
 
@@ -175,25 +176,26 @@ static double silence_chance(long clean, long failing, long runs)
 	return fg_beta_binomial(0, clean, (double)failing + 0.5, (double)(runs - failing) + 0.5);
 }
 
-static void set_clean(cJSON *record, const struct fg_track *track, const struct fg_scope *scope)
+static void set_clean(cJSON *record, const struct fg_timeline *timeline,
+		      const struct fg_scope *scope)
 {
 	FG_ARRAY(long) failing = { 0 }; /* each failing run's position among the runs */
 	uint32_t run = FG_NONE, measured = FG_NONE, failed = FG_NONE;
 	long runs = 0, clean = 0;
 
-	for (size_t at = 0; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &track->slots.items[at];
+	for (size_t at = 0; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
 
-		if (!fg_judged(slot) || slot->pending ||
-		    (!fg_in_scope(scope, slot->lane) && !fg_slot_failed(slot)))
+		if (!fg_cell_run_counts(cell_run) || cell_run->maybe_incident ||
+		    (!fg_scope_has(scope, cell_run->cell) && !fg_cell_run_failed(cell_run)))
 			continue;
-		runs += slot->run != run;
-		run = slot->run;
-		if (fg_slot_failed(slot) && failed != run) {
+		runs += cell_run->run != run;
+		run = cell_run->run;
+		if (fg_cell_run_failed(cell_run) && failed != run) {
 			FG_PUSH(failing, runs);
 			failed = measured = run;
 			clean = 0;
-		} else if (!slot->inferred && measured != run) {
+		} else if (!cell_run->inferred && measured != run) {
 			measured = run;
 			clean++;
 		}
@@ -214,7 +216,7 @@ static void set_clean(cJSON *record, const struct fg_track *track, const struct 
 	free(failing.items);
 }
 
-void fg_set_readings(cJSON *record, const struct fg_track *track,
+void fg_set_readings(cJSON *record, const struct fg_timeline *timeline,
 		     const struct fg_assessment *assessment)
 {
 	cJSON *readings = fg_json_set_object(record, "readings");
@@ -223,9 +225,9 @@ void fg_set_readings(cJSON *record, const struct fg_track *track,
 	set_chance(readings, "rise", assessment->risen);
 	set_chance(readings, "flaky", assessment->flaky);
 	set_chance(readings, "quiet", assessment->quiet);
-	set_change(record, track, assessment);
-	set_concentration(record, track, assessment);
-	set_streak(record, track, assessment->streak_chance);
-	set_flake(record, track, assessment);
-	set_clean(record, track, fg_flake_scope(assessment));
+	set_change(record, timeline, assessment);
+	set_concentration(record, timeline, assessment);
+	set_streak(record, timeline, assessment->streak_chance);
+	set_flake(record, timeline, assessment);
+	set_clean(record, timeline, fg_assessment_flake_scope(assessment));
 }

@@ -4,7 +4,7 @@
 #include "io/jsonl.h"
 #include "stats/charts/axes.h"
 #include "stats/evidence/place.h"
-#include "stats/history/unstable.h"
+#include "stats/ids/unstable.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +21,7 @@ static bool mark_red_jobs(bool *red_jobs, const struct fg_result *rows, uint32_t
 		if (rows[i].job != job)
 			last_try = rows[i].try;
 		job = rows[i].job;
-		if (rows[i].try == last_try && fg_failed(rows[i]))
+		if (rows[i].try == last_try && fg_result_is_failure(rows[i]))
 			any = red_jobs[job] = true;
 	}
 	return any;
@@ -32,7 +32,7 @@ static long count_left_out(long *counts, const struct fg_history *history,
 			   const struct fg_test *test)
 {
 	const struct fg_result *rows = test->results.items;
-	long kept = 0, skips = 0, aside = 0;
+	long kept = 0, skips = 0, in_incident = 0;
 
 	counts[FG_EARLIER_ROWS] += (long)test->packed_count;
 	for (size_t i = 0, count = test->results.count; i < count; i++) {
@@ -46,12 +46,12 @@ static long count_left_out(long *counts, const struct fg_history *history,
 			counts[FG_BRANCH_ROWS]++;
 		} else {
 			skips += rows[i].status == FG_SKIP;
-			aside += rows[i].aside;
+			in_incident += rows[i].in_incident;
 			kept++;
 		}
 	}
 	counts[FG_SKIPS] += skips;
-	counts[FG_ASIDE_ROWS] += aside;
+	counts[FG_INCIDENT_ROWS] += in_incident;
 	return kept;
 }
 
@@ -62,15 +62,15 @@ void fg_summary_count_input(struct fg_summary *summary, const struct fg_history 
 	summary->counts[FG_WRONG_CLOCK_ROWS] += history->wrong_clock_rows;
 	summary->counts[FG_FORK_ROWS] += history->fork_rows;
 	summary->counts[FG_CACHED_ROWS] += history->cached_rows;
-	summary->counts[FG_FAULTS] += (long)history->faults.count;
-	for (size_t i = 0; i < history->faults.count; i++)
-		summary->counts[FG_FAULTS_WITH_MESSAGE] +=
-			*history->faults.items[i].message != '\0';
+	summary->counts[FG_FAILURE_MODES] += (long)history->failure_modes.count;
+	for (size_t i = 0; i < history->failure_modes.count; i++)
+		summary->counts[FG_FAILURE_MODES_WITH_MESSAGE] +=
+			*history->failure_modes.items[i].message != '\0';
 }
 
-bool fg_summary_add(struct fg_summary *summary, const struct fg_track *track)
+bool fg_summary_add(struct fg_summary *summary, const struct fg_timeline *timeline)
 {
-	const struct fg_history *history = track->history;
+	const struct fg_history *history = timeline->history;
 	struct fg_tally tally = { 0 };
 	uint32_t last_red = FG_NONE;
 
@@ -78,22 +78,23 @@ bool fg_summary_add(struct fg_summary *summary, const struct fg_track *track)
 		summary->red_jobs = fg_alloc(history->jobs.count, sizeof(*summary->red_jobs));
 		summary->red_tests = fg_alloc(history->runs.count, sizeof(*summary->red_tests));
 	}
-	for (size_t at = track->window; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &track->slots.items[at];
+	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
 
-		fg_tally_add(&tally, slot->plain);
-		if (slot->plain.failures &&
-		    mark_red_jobs(summary->red_jobs, &track->test->results.items[slot->first],
-				  slot->count)) {
-			summary->red_tests[slot->run] += slot->run != last_red;
-			last_red = slot->run;
+		fg_tally_add(&tally, cell_run->raw);
+		if (cell_run->raw.failures &&
+		    mark_red_jobs(summary->red_jobs,
+				  &timeline->test->results.items[cell_run->first],
+				  cell_run->count)) {
+			summary->red_tests[cell_run->run] += cell_run->run != last_red;
+			last_red = cell_run->run;
 		}
 	}
 	summary->counts[FG_EXECUTIONS] += tally.executions;
 	summary->counts[FG_FAILURES] += tally.failures;
-	summary->counts[FG_TESTS] += track->window < track->slots.count;
+	summary->counts[FG_TESTS] += timeline->window < timeline->cell_runs.count;
 	summary->counts[FG_FAILING_TESTS] += tally.failures > 0;
-	count_left_out(summary->counts, history, track->test);
+	count_left_out(summary->counts, history, timeline->test);
 	return tally.failures > 0;
 }
 
@@ -104,7 +105,8 @@ bool fg_fails_in_window(const struct fg_history *history, uint32_t number)
 	for (size_t i = 0; test->failed && i < test->results.count; i++) {
 		struct fg_result row = test->results.items[i];
 
-		if (fg_failed(row) && history->jobs.items[row.job].run >= history->first_run)
+		if (fg_result_is_failure(row) &&
+		    history->jobs.items[row.job].run >= history->first_run)
 			return true;
 	}
 	return false;
@@ -116,7 +118,7 @@ bool fg_summary_add_if_plain(struct fg_summary *summary, const struct fg_history
 	const struct fg_test *plain = &history->tests.items[test];
 	long skips_before = summary->counts[FG_SKIPS];
 
-	if (plain->isolated || history->silent_jobs)
+	if (plain->isolated || history->inferred_jobs)
 		return false;
 	long rows = count_left_out(summary->counts, history, plain);
 
@@ -157,14 +159,14 @@ static struct job_totals total_jobs(const struct fg_history *history)
 	uint32_t last_red = FG_NONE;
 
 	for (size_t i = 0; i < history->jobs.count; i++) {
-		const struct fg_job *job = fg_ranked_job(history, i);
+		const struct fg_job *job = fg_history_ranked_job(history, i);
 		bool red = fg_job_ended_red(job);
 
 		if (job->run < history->first_run || !history->runs.items[job->run].mainline)
 			continue;
-		totals.inferred += job->silent;
-		totals.no_report += !job->rows && !job->has_cached && !job->silent &&
-				    job->conclusion != FG_UNKNOWN_END;
+		totals.inferred += job->passes_inferred;
+		totals.no_report += !job->rows && !job->has_cached && !job->passes_inferred &&
+				    job->conclusion != FG_JOB_UNKNOWN;
 		if (!fg_job_counts(history, job))
 			continue;
 		fg_tally_add(&totals.jobs, (struct fg_tally){ 1, red });
@@ -194,7 +196,7 @@ static void set_left_out(cJSON *record, const long *counts, const struct job_tot
 		long count;
 		const char *unit, *why;
 	} items[] = {
-		{ "incidents", counts[FG_ASIDE_ROWS], "failures",
+		{ "incidents", counts[FG_INCIDENT_ROWS], "failures",
 		  "many tests failed together and then healed" },
 		{ "other_branches", counts[FG_BRANCH_ROWS], "results",
 		  "they ran on other branches, where only a pass on retry counts" },
@@ -237,7 +239,7 @@ static void set_missing(cJSON *record, const struct fg_history *history, const l
 		{ !history->timed, "time", "dates, and how long a test has been flaky" },
 		{ fg_map_count(&history->cell_names) == 1 && !*fg_map_key(&history->cell_names, 0),
 		  "cell", "failures that happen on one platform only" },
-		{ counts[FG_FAULTS] && !counts[FG_FAULTS_WITH_MESSAGE], "message",
+		{ counts[FG_FAILURE_MODES] && !counts[FG_FAILURE_MODES_WITH_MESSAGE], "message",
 		  "the different ways in which a test fails" },
 	};
 	cJSON *list = fg_json_set_array(record, "missing");
@@ -279,7 +281,7 @@ cJSON *fg_summary_record(const struct fg_summary *summary, const struct fg_histo
 		fg_json_set_count(record, "inferred_jobs", totals.inferred);
 	set_left_out(record, counts, &totals);
 	set_missing(record, history, counts);
-	fg_set_unstable_ids(record, history);
+	fg_unstable_ids_write(record, history);
 	return record;
 }
 

@@ -3,8 +3,8 @@
 #define FG_STATS_EVIDENCE_SUMMARY_H
 
 #include "io/json.h"
-#include "stats/history/track.h"
 #include "stats/incidents/incident.h"
+#include "stats/timeline/timeline.h"
 
 enum fg_count {
 	FG_ROWS,
@@ -12,14 +12,14 @@ enum fg_count {
 	FG_WRONG_CLOCK_ROWS,
 	FG_FORK_ROWS,
 	FG_CACHED_ROWS,
-	FG_FAULTS,
-	FG_FAULTS_WITH_MESSAGE,
+	FG_FAILURE_MODES,
+	FG_FAILURE_MODES_WITH_MESSAGE,
 	FG_TESTS,
 	FG_FAILING_TESTS,
 	FG_EXECUTIONS,
 	FG_FAILURES,
 	FG_SKIPS,
-	FG_ASIDE_ROWS,
+	FG_INCIDENT_ROWS,
 	FG_ISOLATED_ROWS,
 	FG_EARLIER_ROWS,
 	FG_BRANCH_ROWS,
@@ -37,7 +37,7 @@ struct fg_summary {
 void fg_summary_count_input(struct fg_summary *summary, const struct fg_history *history);
 
 /* Returns whether the test failed on the mainline in the window. */
-bool fg_summary_add(struct fg_summary *summary, const struct fg_track *track);
+bool fg_summary_add(struct fg_summary *summary, const struct fg_timeline *timeline);
 
 /* On any branch, in the suite or alone. */
 bool fg_fails_in_window(const struct fg_history *history, uint32_t test);

@@ -12,7 +12,7 @@ enum { ALIASES_LIMIT = 100 };
 struct way {
 	const char *signature;
 	FG_ARRAY(const char *) aliases;
-	const struct fg_fault *example;
+	const struct fg_failure_mode *example;
 	size_t place; /* among the example's failures */
 	long failures, runs, recent_runs, transient, retried;
 	uint32_t first_run, last_run, arrival;
@@ -26,13 +26,13 @@ struct ways {
 
 enum sequel { STILL_FAILING, MAYBE_OUTAGE, PASSED_LATER, PASSED_ON_RETRY };
 
-static enum sequel sequel_of(const struct fg_track *track, const struct fg_slot *slot)
+static enum sequel sequel_of(const struct fg_timeline *timeline, const struct fg_cell_run *cell_run)
 {
-	if (slot->pending)
+	if (cell_run->maybe_incident)
 		return MAYBE_OUTAGE;
-	if (slot->outcome == FG_MIXED)
+	if (cell_run->outcome == FG_CELL_FAILED_AND_PASSED)
 		return PASSED_ON_RETRY;
-	return fg_transient(track, slot) ? PASSED_LATER : STILL_FAILING;
+	return fg_cell_run_is_transient(timeline, cell_run) ? PASSED_LATER : STILL_FAILING;
 }
 
 static void add_alias(struct way *way, const char *signature)
@@ -84,19 +84,20 @@ static bool repeats_an_earlier(const struct fg_signatures *failures, size_t at)
 	return false;
 }
 
-static void add_failure(struct ways *ways, uint32_t fault_number, uint32_t run, enum sequel sequel)
+static void add_failure(struct ways *ways, uint32_t mode_number, uint32_t run, enum sequel sequel)
 {
-	const struct fg_fault *fault = &ways->history->faults.items[fault_number];
+	const struct fg_failure_mode *mode = &ways->history->failure_modes.items[mode_number];
 	size_t count;
-	const struct fg_signatures *failures = fg_fault_failures(ways->history, fault, &count);
+	const struct fg_signatures *failures =
+		fg_failure_mode_signatures(ways->history, mode, &count);
 
 	for (size_t i = 0; i < count; i++) {
 		if (repeats_an_earlier(failures, i))
 			continue;
 		struct way *way = way_of(ways, &failures[i], run);
 
-		if (!way->example || fault->time > way->example->time) {
-			way->example = fault;
+		if (!way->example || mode->time > way->example->time) {
+			way->example = mode;
 			way->place = i;
 		}
 		count_failure(ways, way, run, sequel);
@@ -111,21 +112,24 @@ static int compare_ways(const void *left, const void *right)
 					  : FG_COMPARE(b->arrival, a->arrival);
 }
 
-static void gather(struct ways *ways, const struct fg_track *track)
+static void gather(struct ways *ways, const struct fg_timeline *timeline)
 {
-	for (size_t at = track->window; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &track->slots.items[at];
-		const struct fg_result *rows = &track->test->results.items[slot->first];
+	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
+		const struct fg_result *rows = &timeline->test->results.items[cell_run->first];
 
-		for (uint32_t i = 0; i < slot->count && fg_slot_failed(slot); i++)
-			if (fg_failed(rows[i]) && !rows[i].aside && !rows[i].isolated)
-				add_failure(ways, rows[i].fault, slot->run, sequel_of(track, slot));
+		for (uint32_t i = 0; i < cell_run->count && fg_cell_run_failed(cell_run); i++)
+			if (fg_result_is_failure(rows[i]) && !rows[i].in_incident &&
+			    !rows[i].isolated)
+				add_failure(ways, rows[i].failure_mode, cell_run->run,
+					    sequel_of(timeline, cell_run));
 	}
-	for (size_t i = 0; i < track->proofs.count; i++) {
-		const struct fg_proof *proof = &track->proofs.items[i];
+	for (size_t i = 0; i < timeline->rerun_passes.count; i++) {
+		const struct fg_rerun_pass *rerun_pass = &timeline->rerun_passes.items[i];
 
-		if (!proof->counted)
-			add_failure(ways, proof->fault, proof->run, PASSED_ON_RETRY);
+		if (!rerun_pass->counted)
+			add_failure(ways, rerun_pass->failure_mode, rerun_pass->run,
+				    PASSED_ON_RETRY);
 	}
 	FG_SORT(ways->list, compare_ways);
 }
@@ -153,13 +157,13 @@ static void set_aliases(cJSON *item, const struct way *way)
 		fg_json_set_text(aliases, NULL, fg_signature_alias(way->aliases.items[i]).hex);
 }
 
-void fg_set_signatures(cJSON *record, const struct fg_track *track)
+void fg_set_signatures(cJSON *record, const struct fg_timeline *timeline)
 {
-	const struct fg_history *history = track->history;
+	const struct fg_history *history = timeline->history;
 	struct ways ways = { .history = history };
 	cJSON *list = fg_json_set_array(record, "signatures");
 
-	gather(&ways, track);
+	gather(&ways, timeline);
 	for (size_t i = 0; i < FG_MIN(ways.list.count, (size_t)FG_MOST_SIGNATURES); i++) {
 		const struct way *way = &ways.list.items[i];
 		cJSON *item = fg_json_set_object(list, NULL);

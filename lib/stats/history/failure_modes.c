@@ -11,7 +11,7 @@ enum { FAULT_LIMIT = 1 << 22, MESSAGE_LIMIT = 500, DETAIL_LIMIT = 2000, KNOWN_BY
 /* An example is kept this much too long until it is cleared, since half a secret has no shape. */
 enum { MARGIN = 700 };
 
-static void forget(struct fg_fault_sorter *sorter)
+static void forget(struct fg_failure_mode_reader *sorter)
 {
 	fg_map_release(&sorter->texts);
 	sorter->lists.count = sorter->bytes = 0;
@@ -19,12 +19,12 @@ static void forget(struct fg_fault_sorter *sorter)
 
 static uint32_t keep_list(struct fg_history *history, const fg_signed_failures *failures)
 {
-	return fg_map_add(&history->failure_lists, failures->items,
+	return fg_map_add(&history->signature_lists, failures->items,
 			  failures->count * sizeof(*failures->items));
 }
 
 /* The number in `history->failure_lists` for the row. */
-static uint32_t list_of(struct fg_fault_sorter *sorter, struct fg_history *history,
+static uint32_t list_of(struct fg_failure_mode_reader *sorter, struct fg_history *history,
 			const struct fg_field *message, const struct fg_field *detail)
 {
 	if (sorter->bytes > KNOWN_BYTES)
@@ -43,21 +43,22 @@ static uint32_t list_of(struct fg_fault_sorter *sorter, struct fg_history *histo
 	return sorter->lists.items[number];
 }
 
-const struct fg_signatures *fg_fault_failures(const struct fg_history *history,
-					      const struct fg_fault *fault, size_t *count)
+const struct fg_signatures *fg_failure_mode_signatures(const struct fg_history *history,
+						       const struct fg_failure_mode *mode,
+						       size_t *count)
 {
-	const struct fg_map_key *list = &history->failure_lists.keys.items[fault->failures];
+	const struct fg_map_key *list = &history->signature_lists.keys.items[mode->failures];
 
 	*count = list->length / sizeof(struct fg_signatures);
 	return (const struct fg_signatures *)list->bytes;
 }
 
-int fg_compare_faults(const struct fg_history *history, const struct fg_fault *a,
-		      const struct fg_fault *b)
+int fg_failure_mode_compare(const struct fg_history *history, const struct fg_failure_mode *a,
+			    const struct fg_failure_mode *b)
 {
 	size_t in_a, in_b;
-	const struct fg_signatures *of_a = fg_fault_failures(history, a, &in_a);
-	const struct fg_signatures *of_b = fg_fault_failures(history, b, &in_b);
+	const struct fg_signatures *of_a = fg_failure_mode_signatures(history, a, &in_a);
+	const struct fg_signatures *of_b = fg_failure_mode_signatures(history, b, &in_b);
 	int order = strcmp(of_a->of[FG_SIGNATURE_V1].text, of_b->of[FG_SIGNATURE_V1].text);
 
 	if (!order)
@@ -77,67 +78,67 @@ static int compare_text(struct fg_field new, const char *old)
 	return order ? order : -(old[new.length] != '\0');
 }
 
-static void keep_better_example(struct fg_fault *fault, struct fg_field message,
+static void keep_better_example(struct fg_failure_mode *mode, struct fg_field message,
 				struct fg_field detail, fg_time time)
 {
-	int order = fault->message ? FG_COMPARE(time, fault->time) : 1;
+	int order = mode->message ? FG_COMPARE(time, mode->time) : 1;
 
 	if (!order)
-		order = compare_text(message, fault->message);
-	if ((order ? order : compare_text(detail, fault->detail)) <= 0)
+		order = compare_text(message, mode->message);
+	if ((order ? order : compare_text(detail, mode->detail)) <= 0)
 		return;
-	free(fault->message);
-	free(fault->detail);
-	fault->time = time;
-	fault->message = fg_strndup(message.text, message.length);
-	fault->detail = fg_strndup(detail.text, detail.length);
+	free(mode->message);
+	free(mode->detail);
+	mode->time = time;
+	mode->message = fg_strndup(message.text, message.length);
+	mode->detail = fg_strndup(detail.text, detail.length);
 }
 
 static uint32_t find_fault(struct fg_history *history, uint32_t test, uint32_t list,
 			   const char *branch)
 {
 	const uintptr_t key[] = { test, list, (uintptr_t)branch };
-	uint32_t number = fg_map_add(&history->fault_keys, key, sizeof(key));
+	uint32_t number = fg_map_add(&history->failure_mode_keys, key, sizeof(key));
 
 	if (number == FAULT_LIMIT)
 		fg_die("more than %d different failures; split the input by test, as in "
 		       "flakeguard-scale(7)",
 		       FAULT_LIMIT);
-	if (number < history->faults.count)
+	if (number < history->failure_modes.count)
 		return number;
-	struct fg_fault fault = { .test = test, .failures = list, .branch = branch };
+	struct fg_failure_mode mode = { .test = test, .failures = list, .branch = branch };
 	size_t count;
 
-	fault.signature =
-		fg_map_adds(&history->signatures,
-			    fg_fault_failures(history, &fault, &count)->of[FG_SIGNATURE_V1].text);
-	FG_PUSH(history->faults, fault);
+	mode.signature = fg_map_adds(
+		&history->signatures,
+		fg_failure_mode_signatures(history, &mode, &count)->of[FG_SIGNATURE_V1].text);
+	FG_PUSH(history->failure_modes, mode);
 	return number;
 }
 
-uint32_t fg_add_fault(struct fg_fault_sorter *sorter, struct fg_history *history,
-		      const struct fg_table *row, uint32_t test, uint32_t job, fg_time time)
+uint32_t fg_failure_mode_read(struct fg_failure_mode_reader *sorter, struct fg_history *history,
+			      const struct fg_table *row, uint32_t test, uint32_t job, fg_time time)
 {
 	uint32_t list =
 		list_of(sorter, history, &row->values[FG_COL_MESSAGE], &row->values[FG_COL_DETAIL]);
 	uint32_t number =
 		find_fault(history, test, list, history->jobs.items[job].text[FG_COL_BRANCH]);
 
-	keep_better_example(&history->faults.items[number],
+	keep_better_example(&history->failure_modes.items[number],
 			    clipped(row->values[FG_COL_MESSAGE], MESSAGE_LIMIT + MARGIN),
 			    clipped(row->values[FG_COL_DETAIL], DETAIL_LIMIT + MARGIN), time);
 	return number;
 }
 
-uint32_t fg_merge_fault(struct fg_history *history, const struct fg_fault *fault,
-			const fg_signed_failures *failures)
+uint32_t fg_failure_mode_merge(struct fg_history *history, const struct fg_failure_mode *mode,
+			       const fg_signed_failures *failures)
 {
 	uint32_t number =
-		find_fault(history, fault->test, keep_list(history, failures), fault->branch);
+		find_fault(history, mode->test, keep_list(history, failures), mode->branch);
 
-	keep_better_example(&history->faults.items[number],
-			    (struct fg_field){ fault->message, strlen(fault->message) },
-			    (struct fg_field){ fault->detail, strlen(fault->detail) }, fault->time);
+	keep_better_example(&history->failure_modes.items[number],
+			    (struct fg_field){ mode->message, strlen(mode->message) },
+			    (struct fg_field){ mode->detail, strlen(mode->detail) }, mode->time);
 	return number;
 }
 
@@ -156,15 +157,15 @@ static void clear_and_clip(char **text, size_t limit)
 	fg_buf_release(&cleared);
 }
 
-void fg_clear_faults(struct fg_history *history)
+void fg_failure_modes_redact(struct fg_history *history)
 {
-	for (size_t i = 0; i < history->faults.count; i++) {
-		clear_and_clip(&history->faults.items[i].message, MESSAGE_LIMIT);
-		clear_and_clip(&history->faults.items[i].detail, DETAIL_LIMIT);
+	for (size_t i = 0; i < history->failure_modes.count; i++) {
+		clear_and_clip(&history->failure_modes.items[i].message, MESSAGE_LIMIT);
+		clear_and_clip(&history->failure_modes.items[i].detail, DETAIL_LIMIT);
 	}
 }
 
-void fg_fault_sorter_release(struct fg_fault_sorter *sorter)
+void fg_failure_mode_reader_release(struct fg_failure_mode_reader *sorter)
 {
 	forget(sorter);
 	free(sorter->lists.items);

@@ -6,7 +6,7 @@
 #include "stats/history/history.h"
 
 /* Zero it to start. Signing is slow, and failures recur, so it remembers the latest. */
-struct fg_fault_sorter {
+struct fg_failure_mode_reader {
 	struct fg_map texts;	  /* a message, a NUL and a detail */
 	FG_ARRAY(uint32_t) lists; /* by text: its number in `history->failure_lists` */
 	size_t bytes;		  /* in `texts` */
@@ -15,24 +15,26 @@ struct fg_fault_sorter {
 };
 
 /* The number in `history->faults` for the current row, which is a failure of `test` in `job`. */
-uint32_t fg_add_fault(struct fg_fault_sorter *sorter, struct fg_history *history,
-		      const struct fg_table *row, uint32_t test, uint32_t job, fg_time time);
+uint32_t fg_failure_mode_read(struct fg_failure_mode_reader *sorter, struct fg_history *history,
+			      const struct fg_table *row, uint32_t test, uint32_t job,
+			      fg_time time);
 
 /* Clears the examples of secrets and cuts them to size. Doing it once, after the last row, is
  * quick. */
-void fg_clear_faults(struct fg_history *history);
+void fg_failure_modes_redact(struct fg_history *history);
 
-/* As fg_add_fault(), for one that was signed before. Its message and detail are copied. */
-uint32_t fg_merge_fault(struct fg_history *history, const struct fg_fault *fault,
-			const fg_signed_failures *failures);
+/* As fg_failure_mode_read(), for one that was signed before. Its message and detail are copied. */
+uint32_t fg_failure_mode_merge(struct fg_history *history, const struct fg_failure_mode *mode,
+			       const fg_signed_failures *failures);
 
 /* The signatures of each failure of the fault's test case; there is at least one. */
-const struct fg_signatures *fg_fault_failures(const struct fg_history *history,
-					      const struct fg_fault *fault, size_t *count);
+const struct fg_signatures *fg_failure_mode_signatures(const struct fg_history *history,
+						       const struct fg_failure_mode *mode,
+						       size_t *count);
 
 /* Orders faults by their signatures, and so whatever the order in which they were read. */
-int fg_compare_faults(const struct fg_history *history, const struct fg_fault *a,
-		      const struct fg_fault *b);
-void fg_fault_sorter_release(struct fg_fault_sorter *sorter);
+int fg_failure_mode_compare(const struct fg_history *history, const struct fg_failure_mode *a,
+			    const struct fg_failure_mode *b);
+void fg_failure_mode_reader_release(struct fg_failure_mode_reader *sorter);
 
 #endif

@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "secrets/redact.h"
-#include "stats/cache/packed.h"
 #include "stats/history/failure_modes.h"
+#include "stats/history/pack.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,17 +32,18 @@ struct reader {
 	FG_ARRAY(struct origin) origins;
 	struct origin row;
 	uint32_t origin, test; /* the last row's numbers */
-	struct fg_fault_sorter faults;
+	struct fg_failure_mode_reader failure_modes;
 };
 
 static const char *keep(struct fg_history *history, const struct fg_field *field)
 {
-	return fg_map_key(&history->words, fg_map_add(&history->words, field->text, field->length));
+	return fg_map_key(&history->strings,
+			  fg_map_add(&history->strings, field->text, field->length));
 }
 
-const char *fg_history_word(struct fg_history *history, const char *text)
+const char *fg_history_intern(struct fg_history *history, const char *text)
 {
-	return fg_map_key(&history->words, fg_map_adds(&history->words, text));
+	return fg_map_key(&history->strings, fg_map_adds(&history->strings, text));
 }
 
 const char *fg_short_branch(const char *branch)
@@ -65,7 +66,7 @@ struct fg_job fg_history_parse_job(struct fg_history *history, const struct fg_t
 	}
 	const char *branch = fg_short_branch(job.text[FG_COL_BRANCH]);
 
-	job.text[FG_COL_BRANCH] = fg_history_word(history, branch);
+	job.text[FG_COL_BRANCH] = fg_history_intern(history, branch);
 	return job;
 }
 
@@ -81,11 +82,11 @@ static void merge_job(struct fg_job *job, const struct fg_job *more)
 	job->has_failure |= more->has_failure;
 	job->has_retry |= more->has_retry;
 	job->has_cached |= more->has_cached;
-	job->names_others |= more->names_others;
+	job->has_non_failure |= more->has_non_failure;
 }
 
 /* Jenkins and others number each branch's runs from 1, so the branch is part of the identity. */
-uint32_t fg_history_job(struct fg_history *history, struct fg_job job)
+uint32_t fg_history_add_job(struct fg_history *history, struct fg_job job)
 {
 	const uintptr_t key[] = {
 		(uintptr_t)job.text[FG_COL_WORKFLOW], (uintptr_t)job.text[FG_COL_RUN],
@@ -107,7 +108,7 @@ static struct origin parse_origin(struct fg_history *history, const struct fg_ta
 {
 	struct fg_job job = fg_history_parse_job(history, row);
 	struct origin origin = { .time = job.time,
-				 .wrong_clock = fg_has_wrong_clock(history, job.time) };
+				 .wrong_clock = fg_history_is_wrong_clock(history, job.time) };
 
 	/* An as-of can vouch for a time in the future, but not for one in 1970. */
 	origin.future = origin.wrong_clock && !fg_time_is_wrong_as_of(job.time, job.time);
@@ -115,14 +116,14 @@ static struct origin parse_origin(struct fg_history *history, const struct fg_ta
 		history->newest_row = FG_MAX(history->newest_row, job.time);
 	else if (origin.future && (!history->future_rows || job.time < history->nearest_future_row))
 		history->nearest_future_row = job.time;
-	if (fg_is_after_as_of(history, job.time))
+	if (fg_history_is_after_as_of(history, job.time))
 		origin.hidden = &history->later_rows;
 	else if (origin.wrong_clock)
 		origin.hidden = &history->wrong_clock_rows;
 	else if (fg_row_fork(row))
 		origin.hidden = &history->fork_rows;
 	else
-		origin.job = fg_history_job(history, job);
+		origin.job = fg_history_add_job(history, job);
 	return origin;
 }
 
@@ -167,20 +168,20 @@ static uint32_t meet_test(struct fg_history *history, uint32_t number)
 	return number;
 }
 
-uint32_t fg_history_test(struct fg_history *history, const char *name, size_t length)
+uint32_t fg_history_add_test(struct fg_history *history, const char *name, size_t length)
 {
 	return meet_test(history, fg_map_add(&history->test_names, name, length));
 }
 
-void fg_history_note_file(struct fg_history *history, struct fg_test *test, const char *file,
-			  fg_time time)
+void fg_history_set_test_file(struct fg_history *history, struct fg_test *test, const char *file,
+			      fg_time time)
 {
 	if (!*file || time < test->file_time)
 		return;
 	int order = strcmp(file, test->file);
 
 	if (order > 0 || (order && time > test->file_time))
-		test->file = fg_history_word(history, file);
+		test->file = fg_history_intern(history, file);
 	test->file_time = time;
 }
 
@@ -214,7 +215,7 @@ static void add_row(struct reader *reader)
 	if (number == FG_NONE) {
 		char *cleared = fg_redacted_test_id(name->text);
 
-		number = fg_history_test(history, cleared, strlen(cleared));
+		number = fg_history_add_test(history, cleared, strlen(cleared));
 		free(cleared);
 	}
 	reader->test = number;
@@ -231,18 +232,18 @@ static void add_row(struct reader *reader)
 		FG_PUSH(test->cached_jobs, reader->row.job);
 		return;
 	}
-	if (fg_failed(result)) {
-		result.fault = fg_add_fault(&reader->faults, history, row, number, result.job,
-					    reader->row.time);
+	if (fg_result_is_failure(result)) {
+		result.failure_mode = fg_failure_mode_read(&reader->failure_modes, history, row,
+							   number, result.job, reader->row.time);
 		test->failed = job->has_failure = true;
 	}
 	test->isolated |= result.isolated;
 	job->rows += !result.isolated;
-	job->names_others |= !result.isolated && !fg_failed(result);
+	job->has_non_failure |= !result.isolated && !fg_result_is_failure(result);
 	job->has_retry |= try > 1;
 	if (row->values[FG_COL_FILE].length)
-		fg_history_note_file(history, test, row->values[FG_COL_FILE].text,
-				     reader->row.time);
+		fg_history_set_test_file(history, test, row->values[FG_COL_FILE].text,
+					 reader->row.time);
 	FG_PUSH(test->results, result);
 }
 
@@ -259,7 +260,7 @@ void fg_history_read(struct fg_history *history, const char *path)
 	}
 	fg_table_close(&reader.table);
 	fg_buf_release(&reader.spelling);
-	fg_fault_sorter_release(&reader.faults);
+	fg_failure_mode_reader_release(&reader.failure_modes);
 	fg_map_release(&reader.spellings);
 	free(reader.origins.items);
 }
@@ -270,23 +271,23 @@ void fg_history_release(struct fg_history *history)
 		free(history->tests.items[i].results.items);
 		free(history->tests.items[i].cached_jobs.items);
 	}
-	for (size_t i = 0; i < history->faults.count; i++) {
-		free(history->faults.items[i].message);
-		free(history->faults.items[i].detail);
+	for (size_t i = 0; i < history->failure_modes.count; i++) {
+		free(history->failure_modes.items[i].message);
+		free(history->failure_modes.items[i].detail);
 	}
 	fg_packs_release(history);
 	free(history->tests.items);
-	free(history->faults.items);
+	free(history->failure_modes.items);
 	free(history->jobs.items);
 	free(history->runs.items);
 	free(history->ranked_jobs.items);
 	free(history->first_in_cell);
 	free(history->cell_rank);
-	fg_map_release(&history->words);
+	fg_map_release(&history->strings);
 	fg_map_release(&history->test_names);
 	fg_map_release(&history->cell_names);
 	fg_map_release(&history->signatures);
-	fg_map_release(&history->failure_lists);
+	fg_map_release(&history->signature_lists);
 	fg_map_release(&history->job_keys);
-	fg_map_release(&history->fault_keys);
+	fg_map_release(&history->failure_mode_keys);
 }

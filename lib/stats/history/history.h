@@ -8,9 +8,9 @@
 #include "base/map.h"
 #include "records/observation.h"
 
-enum fg_conclusion { FG_UNKNOWN_END, FG_GREEN, FG_RED, FG_UNFINISHED };
+enum fg_job_conclusion { FG_JOB_UNKNOWN, FG_JOB_GREEN, FG_JOB_RED, FG_JOB_UNFINISHED };
 
-enum fg_conclusion fg_conclusion_named(const char *text);
+enum fg_job_conclusion fg_job_conclusion_parse(const char *text);
 
 struct fg_job {
 	const char *text[FG_JOB_COLUMNS]; /* by column; all but attempt, time and fork */
@@ -20,17 +20,17 @@ struct fg_job {
 	uint32_t rank;	       /* by run, then cell, then attempt */
 	uint32_t next_in_cell; /* the job of the next rank there, or FG_NONE */
 	uint32_t rows;	       /* from the suite's own run */
-	enum fg_conclusion conclusion;
+	enum fg_job_conclusion conclusion;
 	bool has_failure, has_retry, has_cached;
-	bool names_others; /* it has rows that are not failures */
-	bool red;	   /* some test failed its last try */
-	bool silent;	   /* green with no report, and its passes may be inferred */
+	bool has_non_failure; /* it has rows that are not failures */
+	bool red;	      /* some test failed its last try */
+	bool passes_inferred; /* green with no report, and its passes may be inferred */
 };
 
 /* A red job's failures alone, as taken from its log, do not say which tests there were. */
 static inline bool fg_job_lists_tests(const struct fg_job *job)
 {
-	return job->rows && (job->names_others || job->conclusion < FG_RED);
+	return job->rows && (job->has_non_failure || job->conclusion < FG_JOB_RED);
 }
 
 struct fg_run {
@@ -45,28 +45,29 @@ struct fg_run {
 
 struct fg_result {
 	uint32_t job;
-	uint32_t fault : 22; /* in `faults`, for a failure */
+	uint32_t failure_mode : 22; /* in `faults`, for a failure */
 	uint32_t
 	try:
 		4;
 	uint32_t status : 2;
 	uint32_t isolated : 1;
-	uint32_t aside : 1;   /* part of an incident that healed */
-	uint32_t pending : 1; /* failed together with many others, and has not passed since */
+	uint32_t in_incident : 1; /* part of an incident that healed */
+	uint32_t
+		maybe_incident : 1; /* failed together with many others, and has not passed since */
 };
 
 /* One way in which one test failed on one branch, with its latest example. */
-struct fg_fault {
+struct fg_failure_mode {
 	uint32_t test;
 	uint32_t signature; /* version 1, which finds one error in many tests */
-	uint32_t failures;  /* in `failure_lists`; see fg_fault_failures() */
+	uint32_t failures;  /* in `failure_lists`; see fg_failure_mode_signatures() */
 	const char *branch; /* one of the history's words */
 	fg_time time;
 	char *message, *detail;
 };
 
 /* In which of the window's runs a test was named; see unstable.h. */
-struct fg_sighting {
+struct fg_test_appearance {
 	uint32_t run; /* FG_NONE for several */
 	bool seen;
 	bool current; /* in the last run of its cell */
@@ -79,9 +80,9 @@ struct fg_test {
 	FG_ARRAY(uint32_t) cached_jobs; /* no evidence, but they show that it still exists */
 	const char *file;
 	fg_time file_time;
-	uint32_t first_run;	     /* on the mainline, once it has been surveyed; or FG_NONE */
-	struct fg_sighting sighting; /* likewise */
-	bool failed, isolated;	     /* in some row */
+	uint32_t first_run; /* on the mainline, once it has been surveyed; or FG_NONE */
+	struct fg_test_appearance appearance; /* likewise */
+	bool failed, isolated;		      /* in some row */
 	bool sorted;
 };
 
@@ -94,12 +95,13 @@ struct fg_window {
 
 struct fg_history {
 	struct fg_window window;
-	const char *run_url; /* a pattern for links to jobs that have none; may be NULL */
-	struct fg_map words; /* owns the texts of jobs and files */
-	struct fg_map test_names, cell_names, signatures, failure_lists, job_keys, fault_keys;
+	const char *run_url;   /* a pattern for links to jobs that have none; may be NULL */
+	struct fg_map strings; /* owns the texts of jobs and files */
+	struct fg_map test_names, cell_names, signatures, signature_lists, job_keys,
+		failure_mode_keys;
 	FG_ARRAY(struct fg_test) tests;
 	FG_ARRAY(struct fg_job) jobs;
-	FG_ARRAY(struct fg_fault) faults;
+	FG_ARRAY(struct fg_failure_mode) failure_modes;
 	bool infer_passes, doubted_conclusion;
 	size_t threads; /* 0 is 1 */
 	long rows, later_rows, wrong_clock_rows, fork_rows, cached_rows;
@@ -115,7 +117,7 @@ struct fg_history {
 	/* Set by fg_history_arrange(). */
 	FG_ARRAY(struct fg_run) runs; /* oldest first, every branch */
 	FG_ARRAY(uint32_t) ranked_jobs;
-	size_t silent_jobs;
+	size_t inferred_jobs;
 	uint32_t *first_in_cell; /* by cell, its job of the lowest rank */
 	uint32_t *cell_rank;
 	uint32_t first_run; /* of the window */
@@ -133,35 +135,35 @@ void fg_history_arrange(struct fg_history *history);
 void fg_history_release(struct fg_history *history);
 
 /* The test's number; a new test has no results. */
-uint32_t fg_history_test(struct fg_history *history, const char *name, size_t length);
+uint32_t fg_history_add_test(struct fg_history *history, const char *name, size_t length);
 
 /* Of the files that a test's rows name, the latest counts. "" is none. */
-void fg_history_note_file(struct fg_history *history, struct fg_test *test, const char *file,
-			  fg_time time);
+void fg_history_set_test_file(struct fg_history *history, struct fg_test *test, const char *file,
+			      fg_time time);
 
 /* The history's one copy of the text. */
-const char *fg_history_word(struct fg_history *history, const char *text);
+const char *fg_history_intern(struct fg_history *history, const char *text);
 
 /* The job of a row of either table, with the history's words for its texts. */
 struct fg_job fg_history_parse_job(struct fg_history *history, const struct fg_table *row);
 
 /* Adds the job, whose texts are the history's words, or merges it into its twin. */
-uint32_t fg_history_job(struct fg_history *history, struct fg_job job);
+uint32_t fg_history_add_job(struct fg_history *history, struct fg_job job);
 
 /* The name without "refs/heads/". */
 const char *fg_short_branch(const char *branch);
 
-static inline bool fg_is_after_as_of(const struct fg_history *history, fg_time time)
+static inline bool fg_history_is_after_as_of(const struct fg_history *history, fg_time time)
 {
 	return history->window.as_of != FG_NO_TIME && time > history->window.as_of;
 }
 
-static inline bool fg_has_wrong_clock(const struct fg_history *history, fg_time time)
+static inline bool fg_history_is_wrong_clock(const struct fg_history *history, fg_time time)
 {
 	return fg_time_is_wrong_as_of(time, history->window.as_of);
 }
 
-static inline bool fg_failed(struct fg_result result)
+static inline bool fg_result_is_failure(struct fg_result result)
 {
 	return result.status == FG_FAIL || result.status == FG_ERROR;
 }

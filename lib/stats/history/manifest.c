@@ -11,7 +11,7 @@ static bool is_one_of(const char *text, const char *const *words)
 	return *words;
 }
 
-enum fg_conclusion fg_conclusion_named(const char *text)
+enum fg_job_conclusion fg_job_conclusion_parse(const char *text)
 {
 	static const char *const green[] = { "success", "succeeded", "successful", "ok",
 					     "pass",	"passed",    NULL };
@@ -20,10 +20,10 @@ enum fg_conclusion fg_conclusion_named(const char *text)
 	};
 
 	if (is_one_of(text, green))
-		return FG_GREEN;
+		return FG_JOB_GREEN;
 	if (is_one_of(text, red))
-		return FG_RED;
-	return *text ? FG_UNFINISHED : FG_UNKNOWN_END;
+		return FG_JOB_RED;
+	return *text ? FG_JOB_UNFINISHED : FG_JOB_UNKNOWN;
 }
 
 /* A misspelt "success" would quietly lose the job's passes, and so raise every rate. */
@@ -85,14 +85,14 @@ void fg_history_read_manifest(struct fg_history *history, const char *path)
 	while (fg_table_next(&table)) {
 		struct fg_job job = fg_history_parse_job(history, &table);
 
-		job.conclusion = fg_conclusion_named(table.values[FG_COL_CONCLUSION].text);
-		if (job.conclusion == FG_UNFINISHED)
+		job.conclusion = fg_job_conclusion_parse(table.values[FG_COL_CONCLUSION].text);
+		if (job.conclusion == FG_JOB_UNFINISHED)
 			doubt_conclusion(history, &table);
 		match_branch(&branches, &job);
-		if (fg_has_wrong_clock(history, job.time))
+		if (fg_history_is_wrong_clock(history, job.time))
 			fg_wrong_times_add(&history->wrong_jobs, 1, job.time, job.text[FG_COL_RUN]);
-		else if (!fg_is_after_as_of(history, job.time) && !fg_row_fork(&table))
-			fg_history_job(history, job);
+		else if (!fg_history_is_after_as_of(history, job.time) && !fg_row_fork(&table))
+			fg_history_add_job(history, job);
 	}
 	fg_map_release(&branches.ids);
 	free((void *)branches.names.items);

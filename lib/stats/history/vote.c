@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-void fg_vote_for(struct fg_vote *vote, uint32_t candidate, const struct fg_fault *fault)
+void fg_vote_for(struct fg_vote *vote, uint32_t candidate, const struct fg_failure_mode *mode)
 {
 	uint32_t number = fg_map_add(&vote->candidates, &candidate, sizeof(candidate));
 
@@ -12,11 +12,11 @@ void fg_vote_for(struct fg_vote *vote, uint32_t candidate, const struct fg_fault
 
 	if (count > vote->most || (count == vote->most && vote->latest_wins)) {
 		vote->most = count;
-		vote->leader = fault;
+		vote->leader = mode;
 	}
 }
 
-const struct fg_fault *fg_vote_close(struct fg_vote *vote)
+const struct fg_failure_mode *fg_vote_close(struct fg_vote *vote)
 {
 	fg_map_release(&vote->candidates);
 	free(vote->counts.items);

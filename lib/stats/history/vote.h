@@ -10,13 +10,13 @@ struct fg_vote {
 	struct fg_map candidates;
 	FG_ARRAY(long) counts;
 	long most;
-	const struct fg_fault *leader;
+	const struct fg_failure_mode *leader;
 };
 
 /* Faults with the same `candidate` number count as one. */
-void fg_vote_for(struct fg_vote *vote, uint32_t candidate, const struct fg_fault *fault);
+void fg_vote_for(struct fg_vote *vote, uint32_t candidate, const struct fg_failure_mode *mode);
 
 /* Frees the vote and returns the winner, or NULL if there was no vote. */
-const struct fg_fault *fg_vote_close(struct fg_vote *vote);
+const struct fg_failure_mode *fg_vote_close(struct fg_vote *vote);
 
 #endif

@@ -21,7 +21,7 @@ static bool is_new(struct fg_map *seen, size_t incident, char what, uint32_t num
 
 /* A burst joins an incident with its signature that is still going on, or ended the run before. */
 static size_t incident_for(const struct fg_history *history, fg_incident_list *incidents,
-			   uint32_t run, const struct fg_fault *example)
+			   uint32_t run, const struct fg_failure_mode *example)
 {
 	uint32_t before = run;
 
@@ -48,12 +48,13 @@ static void add_cell(const struct fg_history *history, struct fg_incident *incid
 }
 
 static void add_casualty(const struct fg_history *history, struct fg_incident *incident,
-			 size_t number, const struct fg_casualty *casualty, struct fg_map *seen)
+			 size_t number, const struct fg_incident_failure *failure,
+			 struct fg_map *seen)
 {
-	const struct fg_job *job = &history->jobs.items[casualty->job];
+	const struct fg_job *job = &history->jobs.items[failure->job];
 
-	incident->failures += casualty->failures;
-	if (!is_new(seen, number, 'j', casualty->job))
+	incident->failures += failure->failures;
+	if (!is_new(seen, number, 'j', failure->job))
 		return;
 	incident->jobs++;
 	incident->runs += is_new(seen, number, 'r', job->run);
@@ -64,22 +65,22 @@ static void add_casualty(const struct fg_history *history, struct fg_incident *i
 /* Of equally common signatures, the first to get there wins: the order of the tests is canonical.
  */
 static void add_to_toll(struct toll *toll, const struct fg_history *history,
-			const struct fg_casualty *casualty)
+			const struct fg_incident_failure *failure)
 {
-	const struct fg_fault *fault = &history->faults.items[casualty->fault];
+	const struct fg_failure_mode *mode = &history->failure_modes.items[failure->failure_mode];
 
-	toll->balance += casualty->balance;
-	if (casualty->balance < 0)
+	toll->balance += failure->balance;
+	if (failure->balance < 0)
 		return;
-	toll->last_run = FG_MAX(toll->last_run, history->jobs.items[casualty->job].run);
-	fg_vote_for(&toll->vote, fault->signature, fault);
+	toll->last_run = FG_MAX(toll->last_run, history->jobs.items[failure->job].run);
+	fg_vote_for(&toll->vote, mode->signature, mode);
 }
 
 static void open_incidents(fg_incident_list *incidents, const struct fg_history *history,
 			   struct toll *tolls)
 {
 	for (uint32_t run = 0; run < history->runs.count; run++) {
-		const struct fg_fault *example = fg_vote_close(&tolls[run].vote);
+		const struct fg_failure_mode *example = fg_vote_close(&tolls[run].vote);
 
 		if (tolls[run].balance <= 0)
 			continue;
@@ -90,31 +91,33 @@ static void open_incidents(fg_incident_list *incidents, const struct fg_history 
 	}
 }
 
-void fg_list_incidents(fg_incident_list *incidents, const struct fg_history *history,
-		       const uint32_t *order, const struct fg_involvement *by_test)
+void fg_incident_list_build(fg_incident_list *incidents, const struct fg_history *history,
+			    const uint32_t *order, const struct fg_incident_membership *by_test)
 {
 	struct toll *tolls = fg_alloc(history->runs.count, sizeof(*tolls));
 	struct fg_map seen = { 0 };
 
 	for (size_t i = 0; i < history->tests.count; i++)
-		for (size_t j = 0; j < by_test[order[i]].casualties.count; j++) {
-			const struct fg_casualty *casualty = &by_test[order[i]].casualties.items[j];
+		for (size_t j = 0; j < by_test[order[i]].failures.count; j++) {
+			const struct fg_incident_failure *failure =
+				&by_test[order[i]].failures.items[j];
 
-			add_to_toll(&tolls[casualty->burst_run], history, casualty);
+			add_to_toll(&tolls[failure->start_run], history, failure);
 		}
 	open_incidents(incidents, history, tolls);
 	for (uint32_t test = 0; test < history->tests.count && incidents->count; test++)
-		for (size_t j = 0; j < by_test[test].casualties.count; j++) {
-			const struct fg_casualty *casualty = &by_test[test].casualties.items[j];
-			const struct toll *toll = &tolls[casualty->burst_run];
+		for (size_t j = 0; j < by_test[test].failures.count; j++) {
+			const struct fg_incident_failure *failure =
+				&by_test[test].failures.items[j];
+			const struct toll *toll = &tolls[failure->start_run];
 
-			if (casualty->balance < 0 || toll->balance <= 0)
+			if (failure->balance < 0 || toll->balance <= 0)
 				continue;
 			struct fg_incident *incident = &incidents->items[toll->incident];
 
 			incident->tests += !incident->tests || incident->last_test != test;
 			incident->last_test = test;
-			add_casualty(history, incident, toll->incident, casualty, &seen);
+			add_casualty(history, incident, toll->incident, failure, &seen);
 		}
 	fg_map_release(&seen);
 	free(tolls);

@@ -13,7 +13,7 @@ static const double confined_from = 0.99;
 /* A rise in some cells is looked for only once its failures are known to be concentrated. */
 static const double scoped_rise_prior = 0.3;
 
-const struct fg_scope *fg_flake_scope(const struct fg_assessment *assessment)
+const struct fg_scope *fg_assessment_flake_scope(const struct fg_assessment *assessment)
 {
 	return assessment->confined_chance >= confined_from ? &assessment->confined : &everywhere;
 }
@@ -25,9 +25,9 @@ static size_t next_failure(const fg_series *series, size_t t)
 	return t;
 }
 
-void fg_place_change(struct fg_change *change, const fg_series *series, bool broke)
+void fg_change_point_locate(struct fg_change_point *change, const fg_series *series, bool broke)
 {
-	const struct fg_step *steps = series->items;
+	const struct fg_hmm_step *steps = series->items;
 	double total = 0, sum = 0, gathered = 0, most = 0;
 	size_t low = 0, high = 0, likeliest = 0;
 
@@ -57,80 +57,87 @@ void fg_place_change(struct fg_change *change, const fg_series *series, bool bro
 	change->latest = steps[next_failure(series, FG_MAX(high, likeliest))].run;
 }
 
-static double rise_unless_broken(struct fg_belief belief)
+static double rise_unless_broken(struct fg_hmm_posterior posterior)
 {
-	return belief.risen > 0 ? belief.risen / (belief.risen + belief.steady) : 0;
+	return posterior.risen > 0 ? posterior.risen / (posterior.risen + posterior.steady) : 0;
 }
 
-static void consider_rise(struct fg_change *rise, struct fg_assessor *assessor,
-			  const struct fg_track *track, const struct fg_scope *scope)
+static void consider_rise(struct fg_change_point *rise, struct fg_assess_workspace *workspace,
+			  const struct fg_timeline *timeline, const struct fg_scope *scope)
 {
-	fg_series_build(&assessor->series, track, scope, FG_FOR_RISE);
+	fg_series_build(&workspace->series, timeline, scope, FG_SERIES_FOR_RISE);
 	double chance = rise_unless_broken(
-		fg_model_weigh(&assessor->model, &assessor->series, scoped_rise_prior));
+		fg_hmm_infer(&workspace->model, &workspace->series, scoped_rise_prior));
 
 	if (chance <= fmin(rise->chance, 0.9))
 		return;
 	rise->chance = chance;
 	rise->scope = *scope;
-	fg_place_change(rise, &assessor->series, false);
+	fg_change_point_locate(rise, &workspace->series, false);
 }
 
-static struct fg_change find_rise(struct fg_assessor *assessor, const struct fg_track *track,
-				  const struct fg_assessment *so_far, struct fg_belief overall)
+static struct fg_change_point find_rise(struct fg_assess_workspace *workspace,
+					const struct fg_timeline *timeline,
+					const struct fg_assessment *so_far,
+					struct fg_hmm_posterior overall)
 {
-	struct fg_change rise = { .chance = rise_unless_broken(overall), .scope = everywhere };
-	size_t recent = track->slots.count;
+	struct fg_change_point rise = { .chance = rise_unless_broken(overall),
+					.scope = everywhere };
+	size_t recent = timeline->cell_runs.count;
 
-	while (recent > track->window &&
-	       fg_run_is_recent(track->history, track->slots.items[recent - 1].run))
+	while (recent > timeline->window &&
+	       fg_run_is_recent(timeline->history, timeline->cell_runs.items[recent - 1].run))
 		recent--;
-	fg_place_change(&rise, &assessor->overall, false);
-	struct fg_concentration lately = fg_find_concentration(track, &assessor->scopes, recent);
+	fg_change_point_locate(&rise, &workspace->overall, false);
+	struct fg_concentration lately =
+		fg_concentration_find(timeline, &workspace->scopes, recent);
 
 	if (lately.chance >= confined_from)
-		consider_rise(&rise, assessor, track, lately.scope);
-	else if (fg_flake_scope(so_far)->has)
-		consider_rise(&rise, assessor, track, fg_flake_scope(so_far));
-	rise.scope = fg_scope_copy(&rise.scope, track);
+		consider_rise(&rise, workspace, timeline, lately.scope);
+	else if (fg_assessment_flake_scope(so_far)->has)
+		consider_rise(&rise, workspace, timeline, fg_assessment_flake_scope(so_far));
+	rise.scope = fg_scope_copy(&rise.scope, timeline);
 	return rise;
 }
 
-static void find_confinement(struct fg_assessment *result, const struct fg_assessor *assessor,
-			     const struct fg_track *track)
+static void find_confinement(struct fg_assessment *result,
+			     const struct fg_assess_workspace *workspace,
+			     const struct fg_timeline *timeline)
 {
 	struct fg_concentration found =
-		fg_find_concentration(track, &assessor->scopes, track->window);
+		fg_concentration_find(timeline, &workspace->scopes, timeline->window);
 
 	if (!found.scope)
 		return;
-	result->confined = fg_scope_copy(found.scope, track);
+	result->confined = fg_scope_copy(found.scope, timeline);
 	result->confined_chance = found.chance;
 	result->inside = found.inside;
 	result->outside = found.outside;
 }
 
-struct fg_assessment fg_assess(struct fg_assessor *assessor, const struct fg_track *track)
+struct fg_assessment fg_assess(struct fg_assess_workspace *workspace,
+			       const struct fg_timeline *timeline)
 {
 	struct fg_assessment result = { 0 };
 
-	fg_scopes_find(&assessor->scopes, track);
-	find_confinement(&result, assessor, track);
-	fg_series_build(&assessor->overall, track, &everywhere, FG_FOR_RISE);
-	struct fg_belief steady = fg_model_weigh(&assessor->model, &assessor->overall, 1);
-	struct fg_change broke = fg_find_break(assessor, track);
-	struct fg_change rose = find_rise(assessor, track, &result, steady);
+	fg_scopes_find(&workspace->scopes, timeline);
+	find_confinement(&result, workspace, timeline);
+	fg_series_build(&workspace->overall, timeline, &everywhere, FG_SERIES_FOR_RISE);
+	struct fg_hmm_posterior steady = fg_hmm_infer(&workspace->model, &workspace->overall, 1);
+	struct fg_change_point broke = fg_break_find(workspace, timeline);
+	struct fg_change_point rose = find_rise(workspace, timeline, &result, steady);
 
-	if (fg_flake_scope(&result)->has || track->proofs.count) {
-		fg_series_build(&assessor->series, track, fg_flake_scope(&result), FG_FOR_FLAKE);
-		steady = fg_model_weigh(&assessor->model, &assessor->series, 1);
+	if (fg_assessment_flake_scope(&result)->has || timeline->rerun_passes.count) {
+		fg_series_build(&workspace->series, timeline, fg_assessment_flake_scope(&result),
+				FG_SERIES_FOR_FLAKE);
+		steady = fg_hmm_infer(&workspace->model, &workspace->series, 1);
 	}
 	result.broken = broke.chance;
 	result.risen = (1 - result.broken) * rose.chance;
 	result.flaky = (1 - result.broken - result.risen) * steady.will_fail;
 	result.quiet = fmax(1 - result.broken - result.risen - result.flaky, 0);
 	result.rate = steady.rate;
-	result.streak_chance = fg_streak_chance(assessor, track);
+	result.streak_chance = fg_break_streak_chance(workspace, timeline);
 	result.change = result.broken >= result.risen ? broke : rose;
 	free(result.broken >= result.risen ? rose.scope.has : broke.scope.has);
 	return result;
@@ -142,10 +149,10 @@ void fg_assessment_release(struct fg_assessment *assessment)
 	free(assessment->confined.has);
 }
 
-void fg_assessor_release(struct fg_assessor *assessor)
+void fg_assess_workspace_release(struct fg_assess_workspace *workspace)
 {
-	fg_model_release(&assessor->model);
-	fg_scopes_release(&assessor->scopes);
-	free(assessor->series.items);
-	free(assessor->overall.items);
+	fg_hmm_release(&workspace->model);
+	fg_scopes_release(&workspace->scopes);
+	free(workspace->series.items);
+	free(workspace->overall.items);
 }

@@ -17,9 +17,9 @@ static const double cells_differ = 2;
 enum { STREAK_STARTS_LIMIT = 6 };
 
 struct hunt {
-	struct fg_assessor *assessor;
-	const struct fg_track *track;
-	struct fg_change best;
+	struct fg_assess_workspace *workspace;
+	const struct fg_timeline *timeline;
+	struct fg_change_point best;
 	long live, best_cells;
 	struct fg_map tried;
 };
@@ -40,46 +40,46 @@ static double rate_before(const fg_series *overall, uint32_t run)
  */
 static double odds_against_other_cells(const struct hunt *hunt, const struct fg_scope *scope)
 {
-	const fg_series *series = &hunt->assessor->series;
-	const struct fg_track *track = hunt->track;
+	const fg_series *series = &hunt->workspace->series;
+	const struct fg_timeline *timeline = hunt->timeline;
 	size_t start = series->count - 1;
 	struct fg_tally others = { 0 };
 
 	while (start && series->items[start - 1].failures == series->items[start - 1].trials)
 		start--;
-	for (size_t at = track->slots.count; at-- > 0;) {
-		const struct fg_slot *slot = &track->slots.items[at];
+	for (size_t at = timeline->cell_runs.count; at-- > 0;) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
 
-		if (slot->run < series->items[start].run)
+		if (cell_run->run < series->items[start].run)
 			break;
-		if (fg_judged(slot) && !fg_in_scope(scope, slot->lane) && !slot->lasting &&
-		    !slot->pending)
-			fg_tally_add(&others, (struct fg_tally){ 1, fg_slot_failed(slot) });
+		if (fg_cell_run_counts(cell_run) && !fg_scope_has(scope, cell_run->cell) &&
+		    !cell_run->in_long_streak && !cell_run->maybe_incident)
+			fg_tally_add(&others, (struct fg_tally){ 1, fg_cell_run_failed(cell_run) });
 	}
-	double before = rate_before(&hunt->assessor->overall, series->items[start].run);
+	double before = rate_before(&hunt->workspace->overall, series->items[start].run);
 	double during = (double)others.failures / ((double)others.executions + 10);
 	double rate = fmin(cells_differ * fmax(before, during), 0.6);
-	double odds = fg_break_hazard(&series->items[start], scope->prior);
+	double odds = fg_hmm_break_hazard(&series->items[start], scope->prior);
 
 	for (size_t t = start; t < series->count && odds < 1e12; t++)
-		odds /= fmax(
-			fg_run_chance(series->items[t].failures, series->items[t].trials, rate),
-			1e-12);
+		odds /= fmax(fg_hmm_run_likelihood(series->items[t].failures,
+						   series->items[t].trials, rate),
+			     1e-12);
 	return odds;
 }
 
 /* The scope's live cells, or 0 unless the test is on a streak in every one. */
-static long streaking_cells(const struct fg_track *track, const struct fg_scope *scope,
+static long streaking_cells(const struct fg_timeline *timeline, const struct fg_scope *scope,
 			    struct fg_buf *key)
 {
 	long count = 0;
 
-	for (uint32_t lane = 0; lane < track->lanes.count; lane++) {
-		if (!fg_in_scope(scope, lane) || track->lanes.items[lane].retired)
+	for (uint32_t cell = 0; cell < timeline->cells.count; cell++) {
+		if (!fg_scope_has(scope, cell) || timeline->cells.items[cell].retired)
 			continue;
-		if (!track->lanes.items[lane].streak)
+		if (!timeline->cells.items[cell].streak)
 			return 0;
-		fg_buf_add(key, &lane, sizeof(lane));
+		fg_buf_add(key, &cell, sizeof(cell));
 		count++;
 	}
 	return count;
@@ -94,53 +94,53 @@ static bool beats_best(const struct hunt *hunt, double chance, long cells)
 
 static void consider(struct hunt *hunt, const struct fg_scope *scope)
 {
-	struct fg_assessor *assessor = hunt->assessor;
+	struct fg_assess_workspace *workspace = hunt->workspace;
 	struct fg_buf key = { 0 };
-	long cells = streaking_cells(hunt->track, scope, &key);
+	long cells = streaking_cells(hunt->timeline, scope, &key);
 	bool untried = cells && fg_map_add_new(&hunt->tried, key.data, key.length);
 
 	fg_buf_release(&key);
 	if (!untried || !beats_best(hunt, 1, cells))
 		return;
-	fg_series_build(&assessor->series, hunt->track, scope, FG_FOR_BREAK);
-	double chance = fg_model_weigh(&assessor->model, &assessor->series, scope->prior).broken;
+	fg_series_build(&workspace->series, hunt->timeline, scope, FG_SERIES_FOR_BREAK);
+	double chance = fg_hmm_infer(&workspace->model, &workspace->series, scope->prior).broken;
 
 	if (scope->has && chance > 0)
 		chance = 1 / (1 / chance + 1 / odds_against_other_cells(hunt, scope));
 	if (!beats_best(hunt, chance, cells))
 		return;
 	free(hunt->best.scope.has);
-	hunt->best = (struct fg_change){ .chance = fmin(chance, 1),
-					 .scope = fg_scope_copy(scope, hunt->track) };
+	hunt->best = (struct fg_change_point){ .chance = fmin(chance, 1),
+					       .scope = fg_scope_copy(scope, hunt->timeline) };
 	hunt->best_cells = cells;
-	fg_place_change(&hunt->best, &assessor->series, true);
+	fg_change_point_locate(&hunt->best, &workspace->series, true);
 }
 
-static uint32_t streak_run(const struct fg_track *track, uint32_t lane)
+static uint32_t streak_run(const struct fg_timeline *timeline, uint32_t cell)
 {
-	const struct fg_lane *state = &track->lanes.items[lane];
+	const struct fg_cell_history *state = &timeline->cells.items[cell];
 
-	return state->streak ? track->slots.items[state->streak_start].run : FG_NONE;
+	return state->streak ? timeline->cell_runs.items[state->streak_start].run : FG_NONE;
 }
 
 /* The cells with the oldest streak, then those with the two oldest, and so on. */
 static void consider_by_age(struct hunt *hunt)
 {
-	const struct fg_track *track = hunt->track;
-	struct fg_scope scope = { .has = fg_alloc(track->lanes.count, 1) };
+	const struct fg_timeline *timeline = hunt->timeline;
+	struct fg_scope scope = { .has = fg_alloc(timeline->cells.count, 1) };
 	long cells = 0;
 
 	for (int round = 0; round < STREAK_STARTS_LIMIT; round++) {
 		uint32_t oldest = FG_NONE;
 
-		for (uint32_t lane = 0; lane < track->lanes.count; lane++)
-			if (!scope.has[lane])
-				oldest = FG_MIN(oldest, streak_run(track, lane));
+		for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
+			if (!scope.has[cell])
+				oldest = FG_MIN(oldest, streak_run(timeline, cell));
 		if (oldest == FG_NONE)
 			break;
-		for (uint32_t lane = 0; lane < track->lanes.count; lane++)
-			if (streak_run(track, lane) == oldest) {
-				scope.has[lane] = true;
+		for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
+			if (streak_run(timeline, cell) == oldest) {
+				scope.has[cell] = true;
 				cells++;
 			}
 		scope.prior = unnamed_share / (double)hunt->live *
@@ -150,74 +150,78 @@ static void consider_by_age(struct hunt *hunt)
 	free(scope.has);
 }
 
-struct fg_change fg_find_break(struct fg_assessor *assessor, const struct fg_track *track)
+struct fg_change_point fg_break_find(struct fg_assess_workspace *workspace,
+				     const struct fg_timeline *timeline)
 {
-	struct hunt hunt = { .assessor = assessor, .track = track };
+	struct hunt hunt = { .workspace = workspace, .timeline = timeline };
 	bool any = false;
 
 	hunt.best.onset = hunt.best.last_good = hunt.best.latest = FG_NONE;
-	for (size_t lane = 0; lane < track->lanes.count; lane++) {
-		hunt.live += !track->lanes.items[lane].retired;
-		any |= track->lanes.items[lane].streak > 0;
+	for (size_t cell = 0; cell < timeline->cells.count; cell++) {
+		hunt.live += !timeline->cells.items[cell].retired;
+		any |= timeline->cells.items[cell].streak > 0;
 	}
 	if (!any)
 		return hunt.best;
 	consider(&hunt, &(struct fg_scope){ .prior = 1 });
-	for (size_t i = 0; i < assessor->scopes.list.count; i++)
-		consider(&hunt, &assessor->scopes.list.items[i]);
+	for (size_t i = 0; i < workspace->scopes.list.count; i++)
+		consider(&hunt, &workspace->scopes.list.items[i]);
 	consider_by_age(&hunt);
 	fg_map_release(&hunt.tried);
 	return hunt.best;
 }
 
 /* The cell's rate before its streak, drawn towards the test's rate in all cells. */
-static double cell_rate(const struct fg_track *track, uint32_t lane, double overall)
+static double cell_rate(const struct fg_timeline *timeline, uint32_t cell, double overall)
 {
-	const struct fg_lane *state = &track->lanes.items[lane];
-	const struct fg_slot *slots = track->slots.items;
-	uint32_t at = state->streak ? slots[state->streak_start].previous : state->last;
+	const struct fg_cell_history *state = &timeline->cells.items[cell];
+	const struct fg_cell_run *cell_runs = timeline->cell_runs.items;
+	uint32_t at = state->streak ? cell_runs[state->streak_start].previous : state->last;
 	double failures = 0, runs = 0;
 
-	for (; at != FG_NONE && at >= track->window && runs < 60; at = slots[at].previous) {
-		failures += fg_slot_failed(&slots[at]) && !slots[at].lasting;
-		runs += !slots[at].lasting;
+	for (; at != FG_NONE && at >= timeline->window && runs < 60; at = cell_runs[at].previous) {
+		failures += fg_cell_run_failed(&cell_runs[at]) && !cell_runs[at].in_long_streak;
+		runs += !cell_runs[at].in_long_streak;
 	}
 	return (failures + 30 * overall) / (runs + 30);
 }
 
 /* A streak that is one job of a mass failure says nothing about this test yet. */
-static uint32_t own_streak(const struct fg_track *track, const struct fg_lane *lane)
+static uint32_t own_streak(const struct fg_timeline *timeline, const struct fg_cell_history *cell)
 {
-	return lane->streak == 1 && track->slots.items[lane->last].pending ? 0 : lane->streak;
+	return cell->streak == 1 && timeline->cell_runs.items[cell->last].maybe_incident
+		       ? 0
+		       : cell->streak;
 }
 
-double fg_streak_chance(const struct fg_assessor *assessor, const struct fg_track *track)
+double fg_break_streak_chance(const struct fg_assess_workspace *workspace,
+			      const struct fg_timeline *timeline)
 {
 	uint32_t longest = 0, since = FG_NONE;
 	long live = 0, streaking = 0;
 
-	for (uint32_t lane = 0; lane < track->lanes.count; lane++) {
-		const struct fg_lane *state = &track->lanes.items[lane];
+	for (uint32_t cell = 0; cell < timeline->cells.count; cell++) {
+		const struct fg_cell_history *state = &timeline->cells.items[cell];
 
 		live += !state->retired;
 		streaking += state->streak > 0;
-		longest = FG_MAX(longest, own_streak(track, state));
-		since = FG_MIN(since, streak_run(track, lane));
+		longest = FG_MAX(longest, own_streak(timeline, state));
+		since = FG_MIN(since, streak_run(timeline, cell));
 	}
 	if (!streaking)
 		return 1;
-	double overall = rate_before(&assessor->overall, since), none_so_long = 1, sum = 0;
+	double overall = rate_before(&workspace->overall, since), none_so_long = 1, sum = 0;
 	double so_wide = 0;
 
-	for (uint32_t lane = 0; lane < track->lanes.count; lane++) {
-		if (track->lanes.items[lane].retired)
+	for (uint32_t cell = 0; cell < timeline->cells.count; cell++) {
+		if (timeline->cells.items[cell].retired)
 			continue;
-		double rate = cell_rate(track, lane, overall);
+		double rate = cell_rate(timeline, cell, overall);
 
 		none_so_long *= 1 - pow(rate, longest);
 		sum += rate;
 	}
 	for (long cells = streaking; cells <= live; cells++)
-		so_wide += fg_run_chance(cells, live, sum / (double)live);
+		so_wide += fg_hmm_run_likelihood(cells, live, sum / (double)live);
 	return fmin(1 - none_so_long, streaking > 1 ? so_wide : 1);
 }

@@ -16,37 +16,39 @@ static const double hot_rate = 0.3;
 enum { NEARBY_SLOTS = 60 };
 
 struct failure {
-	uint32_t slot;
+	uint32_t cell_run;
 	double weight; /* less than 1 where one run holds several */
 };
 
 struct sample {
 	FG_ARRAY(struct failure) failures;
-	FG_ARRAY(uint32_t) lanes; /* of every slot that counts, oldest first */
+	FG_ARRAY(uint32_t) cells; /* of every slot that counts, oldest first */
 };
 
-static bool counts(const struct fg_slot *slot, bool with_mended)
+static bool counts(const struct fg_cell_run *cell_run, bool with_mended)
 {
-	return fg_judged(slot) && !slot->pending && (with_mended || !slot->mended);
+	return fg_cell_run_counts(cell_run) && !cell_run->maybe_incident &&
+	       (with_mended || !cell_run->in_fixed_break);
 }
 
-static void take_sample(struct sample *sample, const struct fg_track *track, size_t from,
+static void take_sample(struct sample *sample, const struct fg_timeline *timeline, size_t from,
 			bool with_mended)
 {
-	const struct fg_slot *slots = track->slots.items;
+	const struct fg_cell_run *cell_runs = timeline->cell_runs.items;
 
-	sample->lanes.count = 0;
-	for (size_t at = from; at < track->slots.count;) {
+	sample->cells.count = 0;
+	for (size_t at = from; at < timeline->cell_runs.count;) {
 		size_t first = sample->failures.count;
 
-		for (uint32_t run = slots[at].run; at < track->slots.count && slots[at].run == run;
-		     at++) {
-			if (!counts(&slots[at], with_mended))
+		for (uint32_t run = cell_runs[at].run;
+		     at < timeline->cell_runs.count && cell_runs[at].run == run; at++) {
+			if (!counts(&cell_runs[at], with_mended))
 				continue;
-			if (fg_slot_failed(&slots[at]))
+			if (fg_cell_run_failed(&cell_runs[at]))
 				FG_PUSH(sample->failures,
-					(struct failure){ .slot = (uint32_t)sample->lanes.count });
-			FG_PUSH(sample->lanes, slots[at].lane);
+					(struct failure){ .cell_run =
+								  (uint32_t)sample->cells.count });
+			FG_PUSH(sample->cells, cell_runs[at].cell);
 		}
 		for (size_t i = first; i < sample->failures.count; i++)
 			sample->failures.items[i].weight =
@@ -59,7 +61,7 @@ static long failures_inside(const struct sample *sample, const struct fg_scope *
 	long inside = 0;
 
 	for (size_t i = 0; i < sample->failures.count; i++)
-		inside += scope->has[sample->lanes.items[sample->failures.items[i].slot]];
+		inside += scope->has[sample->cells.items[sample->failures.items[i].cell_run]];
 	return inside;
 }
 
@@ -67,17 +69,17 @@ static long failures_inside(const struct sample *sample, const struct fg_scope *
 static double log_bayes_factor(const struct sample *sample, const struct fg_scope *scope,
 			       size_t reach, uint32_t *before)
 {
-	size_t count = sample->lanes.count;
+	size_t count = sample->cells.count;
 	double factor[FG_LENGTH(leaks)] = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		before[i + 1] = before[i] + scope->has[sample->lanes.items[i]];
+		before[i + 1] = before[i] + scope->has[sample->cells.items[i]];
 	for (size_t i = 0; i < sample->failures.count; i++) {
 		const struct failure *failure = &sample->failures.items[i];
-		size_t low = failure->slot - FG_MIN(failure->slot, reach);
-		size_t high = FG_MIN(failure->slot + reach + 1, count);
+		size_t low = failure->cell_run - FG_MIN(failure->cell_run, reach);
+		size_t high = FG_MIN(failure->cell_run + reach + 1, count);
 		double share = (double)(before[high] - before[low]) / (double)(high - low);
-		bool inside = scope->has[sample->lanes.items[failure->slot]];
+		bool inside = scope->has[sample->cells.items[failure->cell_run]];
 
 		for (size_t j = 0; j < FG_LENGTH(leaks); j++) {
 			double leak = leaks[j] * (1 - share);
@@ -92,15 +94,15 @@ static void count_sides(struct fg_concentration *found, const struct sample *sam
 {
 	found->inside = (struct fg_tally){ .failures = failures_inside(sample, found->scope) };
 	found->outside.failures = (long)sample->failures.count - found->inside.failures;
-	for (size_t i = 0; i < sample->lanes.count; i++)
-		found->inside.executions += found->scope->has[sample->lanes.items[i]];
-	found->outside.executions = (long)sample->lanes.count - found->inside.executions;
+	for (size_t i = 0; i < sample->cells.count; i++)
+		found->inside.executions += found->scope->has[sample->cells.items[i]];
+	found->outside.executions = (long)sample->cells.count - found->inside.executions;
 }
 
-static bool contains(const struct fg_scope *wide, const struct fg_scope *narrow, size_t lanes)
+static bool contains(const struct fg_scope *wide, const struct fg_scope *narrow, size_t cells)
 {
-	for (size_t lane = 0; lane < lanes; lane++)
-		if (narrow->has[lane] && !wide->has[lane])
+	for (size_t cell = 0; cell < cells; cell++)
+		if (narrow->has[cell] && !wide->has[cell])
 			return false;
 	return true;
 }
@@ -108,33 +110,33 @@ static bool contains(const struct fg_scope *wide, const struct fg_scope *narrow,
 /* A flake spreads as its rate rises, so a wider scope that is convincing and holds more is safer.
  */
 static const struct fg_scope *widen(const struct sample *sample, const struct fg_scopes *scopes,
-				    const struct fg_scope *best, const double *scores, size_t lanes)
+				    const struct fg_scope *best, const double *scores, size_t cells)
 {
 	const struct fg_scope *widest = best;
 
 	for (size_t i = 0; i < scopes->list.count; i++) {
 		const struct fg_scope *scope = &scopes->list.items[i];
 
-		if (scores[i] > log(convincing_odds) && contains(scope, best, lanes) &&
+		if (scores[i] > log(convincing_odds) && contains(scope, best, cells) &&
 		    failures_inside(sample, scope) > failures_inside(sample, widest))
 			widest = scope;
 	}
 	return widest;
 }
 
-struct fg_concentration fg_find_concentration(const struct fg_track *track,
+struct fg_concentration fg_concentration_find(const struct fg_timeline *timeline,
 					      const struct fg_scopes *scopes, size_t from)
 {
 	struct fg_concentration found = { 0 };
 	struct sample sample = { 0 };
 	double best = -INFINITY, odds = 0;
 
-	take_sample(&sample, track, from, false);
+	take_sample(&sample, timeline, from, false);
 	if (!sample.failures.count)
-		take_sample(&sample, track, from, true);
-	uint32_t *before = fg_alloc(sample.lanes.count + 1, sizeof(*before));
+		take_sample(&sample, timeline, from, true);
+	uint32_t *before = fg_alloc(sample.cells.count + 1, sizeof(*before));
 	double *scores = fg_alloc(scopes->list.count, sizeof(*scores));
-	size_t reach = FG_MAX(NEARBY_SLOTS, 2 * track->lanes.count);
+	size_t reach = FG_MAX(NEARBY_SLOTS, 2 * timeline->cells.count);
 
 	for (size_t i = 0; i < scopes->list.count && sample.failures.count; i++) {
 		const struct fg_scope *scope = &scopes->list.items[i];
@@ -156,12 +158,12 @@ struct fg_concentration fg_find_concentration(const struct fg_track *track,
 		count_sides(&found, &sample);
 		if (fg_rate(found.inside) < hot_rate)
 			found.scope =
-				widen(&sample, scopes, found.scope, scores, track->lanes.count);
+				widen(&sample, scopes, found.scope, scores, timeline->cells.count);
 		count_sides(&found, &sample);
 	}
 	free(scores);
 	free(before);
 	free(sample.failures.items);
-	free(sample.lanes.items);
+	free(sample.cells.items);
 	return found;
 }

@@ -11,7 +11,7 @@ struct fg_concentration {
 };
 
 /* Looks at the slots from `from` on. Breaks that were mended count only if nothing else failed. */
-struct fg_concentration fg_find_concentration(const struct fg_track *track,
+struct fg_concentration fg_concentration_find(const struct fg_timeline *timeline,
 					      const struct fg_scopes *scopes, size_t from);
 
 #endif

@@ -41,7 +41,7 @@ struct state {
 };
 
 /* Failures in one run share its load and its luck, so their count spreads more than a binomial. */
-double fg_run_chance(long failures, long trials, double rate)
+double fg_hmm_run_likelihood(long failures, long trials, double rate)
 {
 	if (rate <= 0)
 		return !failures;
@@ -50,16 +50,16 @@ double fg_run_chance(long failures, long trials, double rate)
 	return fg_beta_binomial(failures, trials, rate * weight, (1 - rate) * weight);
 }
 
-static double outage_chance(const struct fg_step *step)
+static double outage_chance(const struct fg_hmm_step *step)
 {
-	return step->pending ? outage * pow(further_outage, step->pending - 1) : 0;
+	return step->maybe_incident ? outage * pow(further_outage, step->maybe_incident - 1) : 0;
 }
 
-static struct fg_emission emission_for(const struct fg_step *step)
+static struct fg_hmm_emission emission_for(const struct fg_hmm_step *step)
 {
 	long failures = step->failures, passes = (long)step->trials - failures;
 	double in_blip = failures ? (1.0 / step->trials + !passes) / 2 : 0;
-	struct fg_emission emission = {
+	struct fg_hmm_emission emission = {
 		.broken = passes ? fluke * pow(further_fluke, (double)passes - 1) : 1 - fluke,
 	};
 
@@ -67,15 +67,15 @@ static struct fg_emission emission_for(const struct fg_step *step)
 		double blips = blip + blip_per_rate * rates[i];
 
 		emission.at_rate[i] =
-			(1 - blips) * fg_run_chance(failures, step->trials, rates[i]) +
+			(1 - blips) * fg_hmm_run_likelihood(failures, step->trials, rates[i]) +
 			blips * in_blip + outage_chance(step);
 	}
 	return emission;
 }
 
-static uint32_t find_emission(struct fg_model *model, const struct fg_step *step)
+static uint32_t find_emission(struct fg_hmm *model, const struct fg_hmm_step *step)
 {
-	const uint32_t key[] = { step->trials, step->failures, step->pending };
+	const uint32_t key[] = { step->trials, step->failures, step->maybe_incident };
 	uint32_t number = fg_map_add(&model->counts, key, sizeof(key));
 
 	if (number == model->emissions.count)
@@ -83,35 +83,35 @@ static uint32_t find_emission(struct fg_model *model, const struct fg_step *step
 	return number;
 }
 
-double fg_break_hazard(const struct fg_step *step, double scope_prior)
+double fg_hmm_break_hazard(const struct fg_hmm_step *step, double scope_prior)
 {
 	return (step->new_commit ? breaks_at_commit : breaks_unchanged) * scope_prior +
 	       outage_chance(step) * outage_lasts;
 }
 
-static double mend_hazard(const struct fg_step *step)
+static double mend_hazard(const struct fg_hmm_step *step)
 {
 	return step->new_commit ? mends_at_commit : mends_unchanged;
 }
 
 /* Runs minutes apart can still differ in their code, and a long pause forgets only so much. */
-static double elapsed(const struct fg_step *step)
+static double elapsed(const struct fg_hmm_step *step)
 {
 	return fmin(fmax(step->days, 0.05), 10);
 }
 
-static double change_hazard(const struct fg_step *step, int rate)
+static double change_hazard(const struct fg_hmm_step *step, int rate)
 {
 	return (rate ? rate_changes : turns_flaky) * elapsed(step);
 }
 
-static bool is_sharp(const struct fg_model *model, int from, int to)
+static bool is_sharp(const struct fg_hmm *model, int from, int to)
 {
 	return rates[to] >= model->rise_rate &&
 	       rates[to] >= (double)model->rise_factor * rates[from];
 }
 
-static void change_rates(const struct fg_model *model, struct state *state, struct fg_step *step,
+static void change_rates(const struct fg_hmm *model, struct state *state, struct fg_hmm_step *step,
 			 double scope_prior)
 {
 	double leaving[FG_RATES], all = 0, again = 0, fixed = 0, sharp = 0;
@@ -139,7 +139,7 @@ static void change_rates(const struct fg_model *model, struct state *state, stru
 }
 
 /* The flow between neighbours is zero when they are as common as the prior says. */
-static void drift(double *mass, const struct fg_step *step)
+static void drift(double *mass, const struct fg_hmm_step *step)
 {
 	double hazard = fmin(drifts * elapsed(step), 0.3), lower = mass[1];
 
@@ -154,23 +154,24 @@ static void drift(double *mass, const struct fg_step *step)
 	}
 }
 
-static void break_and_mend(struct state *state, struct fg_step *step, double scope_prior)
+static void break_and_mend(struct state *state, struct fg_hmm_step *step, double scope_prior)
 {
-	double breaks = fg_break_hazard(step, scope_prior);
+	double breaks = fg_hmm_break_hazard(step, scope_prior);
 
 	step->broke = 0;
 	for (int i = 0; i < FG_RATES; i++) {
 		double broke = (state->steady[i] + state->risen[i]) * breaks;
-		double mended = state->broken[i] * mend_hazard(step);
+		double in_fixed_break = state->broken[i] * mend_hazard(step);
 
-		state->steady[i] += mended - state->steady[i] * breaks;
+		state->steady[i] += in_fixed_break - state->steady[i] * breaks;
 		state->risen[i] *= 1 - breaks;
-		state->broken[i] += broke - mended;
+		state->broken[i] += broke - in_fixed_break;
 		step->broke += broke;
 	}
 }
 
-static void observe(struct state *state, struct fg_step *step, const struct fg_emission *emission)
+static void observe(struct state *state, struct fg_hmm_step *step,
+		    const struct fg_hmm_emission *emission)
 {
 	step->scale = 0;
 	for (int i = 0; i < FG_RATES; i++) {
@@ -197,15 +198,15 @@ static double expected_rate(const struct state *state)
 
 /* Going back from today: what entered a state at a step, times the chance that it is still there.
  */
-static void place_changes(const struct fg_model *model, fg_series *series)
+static void place_changes(const struct fg_hmm *model, fg_series *series)
 {
 	double still_broken = 1, still_risen[FG_RATES];
 
 	for (int i = 0; i < FG_RATES; i++)
 		still_risen[i] = 1;
 	for (size_t t = series->count; t-- > 0;) {
-		struct fg_step *step = &series->items[t];
-		const struct fg_emission *emission = &model->emissions.items[step->emission];
+		struct fg_hmm_step *step = &series->items[t];
+		const struct fg_hmm_emission *emission = &model->emissions.items[step->emission];
 
 		still_broken = fmin(still_broken * emission->broken / step->scale, 1e30);
 		step->broke *= still_broken;
@@ -231,9 +232,9 @@ static double calibrated(double chance)
 	return chance <= knee ? chance : knee + pow(chance - knee, 2) / (1 - knee);
 }
 
-static struct fg_belief conclude(const struct state *state, const fg_series *series)
+static struct fg_hmm_posterior conclude(const struct state *state, const fg_series *series)
 {
-	struct fg_belief belief = { .rate = expected_rate(state) };
+	struct fg_hmm_posterior posterior = { .rate = expected_rate(state) };
 	double trials = 0, counted = 0, calm = 0;
 
 	for (size_t t = series->count; t > 0 && counted < 20; t--, counted++)
@@ -242,17 +243,17 @@ static struct fg_belief conclude(const struct state *state, const fg_series *ser
 	for (int i = 0; i < FG_RATES; i++) {
 		double mass = state->steady[i] + state->broken[i];
 
-		belief.broken += state->broken[i];
-		belief.risen += state->risen[i];
-		belief.steady += state->steady[i];
-		belief.will_fail += mass * (1 - pow(1 - rates[i], trials * FG_HORIZON));
+		posterior.broken += state->broken[i];
+		posterior.risen += state->risen[i];
+		posterior.steady += state->steady[i];
+		posterior.will_fail += mass * (1 - pow(1 - rates[i], trials * FG_HORIZON));
 		calm += mass;
 	}
-	belief.will_fail = calm > 0 ? calibrated(belief.will_fail / calm) : 1;
-	return belief;
+	posterior.will_fail = calm > 0 ? calibrated(posterior.will_fail / calm) : 1;
+	return posterior;
 }
 
-static struct fg_belief weigh(struct fg_model *model, fg_series *series, double scope_prior)
+static struct fg_hmm_posterior weigh(struct fg_hmm *model, fg_series *series, double scope_prior)
 {
 	struct state state = { 0 };
 	double broken = broken_at_first * scope_prior;
@@ -264,7 +265,7 @@ static struct fg_belief weigh(struct fg_model *model, fg_series *series, double 
 		state.broken[i] = broken * share;
 	}
 	for (size_t t = 0; t < series->count; t++) {
-		struct fg_step *step = &series->items[t];
+		struct fg_hmm_step *step = &series->items[t];
 
 		step->rate = expected_rate(&state);
 		step->emission = find_emission(model, step);
@@ -286,9 +287,10 @@ static void make_key(struct fg_buf *key, const fg_series *series, double scope_p
 	fg_buf_cut(key, 0);
 	fg_buf_add(key, &scope_prior, sizeof(scope_prior));
 	for (size_t t = 0; t < series->count; t++) {
-		const struct fg_step *step = &series->items[t];
-		const uint32_t counts[] = { step->run,	   step->trials,     step->failures,
-					    step->pending, step->new_commit, step->recent };
+		const struct fg_hmm_step *step = &series->items[t];
+		const uint32_t counts[] = { step->run,	      step->trials,
+					    step->failures,   step->maybe_incident,
+					    step->new_commit, step->recent };
 
 		fg_buf_add(key, counts, sizeof(counts));
 		fg_buf_add(key, &step->days, sizeof(step->days));
@@ -296,7 +298,7 @@ static void make_key(struct fg_buf *key, const fg_series *series, double scope_p
 }
 
 /* Tests that fail together have the same series, and after a mass failure they are thousands. */
-struct fg_belief fg_model_weigh(struct fg_model *model, fg_series *series, double scope_prior)
+struct fg_hmm_posterior fg_hmm_infer(struct fg_hmm *model, fg_series *series, double scope_prior)
 {
 	if (!series->count)
 		return weigh(model, series, scope_prior);
@@ -304,28 +306,29 @@ struct fg_belief fg_model_weigh(struct fg_model *model, fg_series *series, doubl
 	uint32_t number = fg_map_find(&model->series_keys, model->key.data, model->key.length);
 
 	if (number != FG_NONE) {
-		const struct fg_weighed *known = &model->weighed.items[number];
+		const struct fg_hmm_cached_series *known = &model->weighed.items[number];
 
 		memcpy(series->items, &model->weighed_steps.items[known->first],
 		       series->count * sizeof(*series->items));
-		return known->belief;
+		return known->posterior;
 	}
-	struct fg_belief belief = weigh(model, series, scope_prior);
+	struct fg_hmm_posterior posterior = weigh(model, series, scope_prior);
 
 	if (series->count > REMEMBERED_STEPS)
-		return belief;
+		return posterior;
 	if (model->weighed_steps.count + series->count > REMEMBERED_STEPS) {
 		fg_map_release(&model->series_keys);
 		model->weighed.count = model->weighed_steps.count = 0;
 	}
 	fg_map_add(&model->series_keys, model->key.data, model->key.length);
-	FG_PUSH(model->weighed, ((struct fg_weighed){ belief, model->weighed_steps.count }));
+	FG_PUSH(model->weighed,
+		((struct fg_hmm_cached_series){ posterior, model->weighed_steps.count }));
 	for (size_t t = 0; t < series->count; t++)
 		FG_PUSH(model->weighed_steps, series->items[t]);
-	return belief;
+	return posterior;
 }
 
-void fg_model_release(struct fg_model *model)
+void fg_hmm_release(struct fg_hmm *model)
 {
 	fg_map_release(&model->series_keys);
 	free(model->weighed.items);

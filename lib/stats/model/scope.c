@@ -25,10 +25,10 @@ static size_t next_word(const char **at, const char *separators)
 }
 
 static void add_if_new(struct fg_scopes *scopes, struct fg_map *seen, struct fg_scope scope,
-		       size_t lanes)
+		       size_t cells)
 {
-	if (!memchr(scope.has, true, lanes) || !memchr(scope.has, false, lanes) ||
-	    !fg_map_add_new(seen, scope.has, lanes))
+	if (!memchr(scope.has, true, cells) || !memchr(scope.has, false, cells) ||
+	    !fg_map_add_new(seen, scope.has, cells))
 		free(scope.has);
 	else
 		FG_PUSH(scopes->list, scope);
@@ -40,13 +40,14 @@ static void share_out(struct fg_scopes *scopes, size_t from, double share)
 		scopes->list.items[i].prior = share / (double)(scopes->list.count - from + 1);
 }
 
-static void add_words(struct fg_scopes *scopes, struct fg_map *seen, const struct fg_track *track)
+static void add_words(struct fg_scopes *scopes, struct fg_map *seen,
+		      const struct fg_timeline *timeline)
 {
 	FG_ARRAY(struct fg_scope) found = { 0 };
 	struct fg_map local = { 0 };
 
-	for (size_t lane = 0; lane < track->lanes.count; lane++) {
-		const char *at = track->lanes.items[lane].name, *separators = separators_of(at);
+	for (size_t cell = 0; cell < timeline->cells.count; cell++) {
+		const char *at = timeline->cells.items[cell].name, *separators = separators_of(at);
 
 		for (size_t length; (length = next_word(&at, separators)); at += length) {
 			uint32_t number = fg_map_add(&local, at, length);
@@ -54,20 +55,20 @@ static void add_words(struct fg_scopes *scopes, struct fg_map *seen, const struc
 				fg_map_key(&scopes->words, fg_map_add(&scopes->words, at, length));
 
 			if (number >= found.count)
-				FG_PUSH(found,
-					(struct fg_scope){ .has = fg_alloc(track->lanes.count, 1),
-							   .words = { word } });
-			found.items[FG_MIN(number, found.count - 1)].has[lane] = true;
+				FG_PUSH(found, (struct fg_scope){
+						       .has = fg_alloc(timeline->cells.count, 1),
+						       .words = { word } });
+			found.items[FG_MIN(number, found.count - 1)].has[cell] = true;
 		}
 	}
 	for (size_t i = 0; i < found.count; i++)
-		add_if_new(scopes, seen, found.items[i], track->lanes.count);
+		add_if_new(scopes, seen, found.items[i], timeline->cells.count);
 	share_out(scopes, 0, word_share);
 	free(found.items);
 	fg_map_release(&local);
 }
 
-static void add_pairs(struct fg_scopes *scopes, struct fg_map *seen, size_t lanes)
+static void add_pairs(struct fg_scopes *scopes, struct fg_map *seen, size_t cells)
 {
 	size_t words = scopes->list.count;
 
@@ -75,29 +76,29 @@ static void add_pairs(struct fg_scopes *scopes, struct fg_map *seen, size_t lane
 		for (size_t j = i + 1; j < words; j++) {
 			const struct fg_scope *a = &scopes->list.items[i],
 					      *b = &scopes->list.items[j];
-			struct fg_scope both = { .has = fg_alloc(lanes, 1),
+			struct fg_scope both = { .has = fg_alloc(cells, 1),
 						 .words = { a->words[0], b->words[0] } };
 			size_t count = 0;
 
-			for (size_t lane = 0; lane < lanes; lane++)
-				count += both.has[lane] = a->has[lane] && b->has[lane];
+			for (size_t cell = 0; cell < cells; cell++)
+				count += both.has[cell] = a->has[cell] && b->has[cell];
 			if (count > 1)
-				add_if_new(scopes, seen, both, lanes);
+				add_if_new(scopes, seen, both, cells);
 			else
 				free(both.has);
 		}
 	share_out(scopes, words, pair_share);
 }
 
-static void add_cells(struct fg_scopes *scopes, struct fg_map *seen, size_t lanes)
+static void add_cells(struct fg_scopes *scopes, struct fg_map *seen, size_t cells)
 {
 	size_t from = scopes->list.count;
 
-	for (size_t lane = 0; lane < lanes; lane++) {
-		struct fg_scope one = { .has = fg_alloc(lanes, 1) };
+	for (size_t cell = 0; cell < cells; cell++) {
+		struct fg_scope one = { .has = fg_alloc(cells, 1) };
 
-		one.has[lane] = true;
-		add_if_new(scopes, seen, one, lanes);
+		one.has[cell] = true;
+		add_if_new(scopes, seen, one, cells);
 	}
 	share_out(scopes, from, cell_share);
 }
@@ -106,30 +107,30 @@ static void clear(struct fg_scopes *scopes)
 {
 	while (scopes->list.count)
 		free(scopes->list.items[--scopes->list.count].has);
-	fg_map_release(&scopes->lanes);
+	fg_map_release(&scopes->cells);
 }
 
 /* Most tests run in the same cells as the one before. */
-static bool made_for(const struct fg_scopes *scopes, const struct fg_track *track)
+static bool made_for(const struct fg_scopes *scopes, const struct fg_timeline *timeline)
 {
-	for (uint32_t lane = 0; lane < track->lanes.count; lane++)
-		if (fg_map_finds(&scopes->lanes, track->lanes.items[lane].name) != lane)
+	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
+		if (fg_map_finds(&scopes->cells, timeline->cells.items[cell].name) != cell)
 			return false;
-	return fg_map_count(&scopes->lanes) == track->lanes.count;
+	return fg_map_count(&scopes->cells) == timeline->cells.count;
 }
 
-void fg_scopes_find(struct fg_scopes *scopes, const struct fg_track *track)
+void fg_scopes_find(struct fg_scopes *scopes, const struct fg_timeline *timeline)
 {
 	struct fg_map seen = { 0 };
 
-	if (made_for(scopes, track))
+	if (made_for(scopes, timeline))
 		return;
 	clear(scopes);
-	for (size_t lane = 0; lane < track->lanes.count; lane++)
-		fg_map_adds(&scopes->lanes, track->lanes.items[lane].name);
-	add_words(scopes, &seen, track);
-	add_pairs(scopes, &seen, track->lanes.count);
-	add_cells(scopes, &seen, track->lanes.count);
+	for (size_t cell = 0; cell < timeline->cells.count; cell++)
+		fg_map_adds(&scopes->cells, timeline->cells.items[cell].name);
+	add_words(scopes, &seen, timeline);
+	add_pairs(scopes, &seen, timeline->cells.count);
+	add_cells(scopes, &seen, timeline->cells.count);
 	fg_map_release(&seen);
 }
 
@@ -140,12 +141,13 @@ void fg_scopes_release(struct fg_scopes *scopes)
 	fg_map_release(&scopes->words);
 }
 
-struct fg_scope fg_scope_copy(const struct fg_scope *scope, const struct fg_track *track)
+struct fg_scope fg_scope_copy(const struct fg_scope *scope, const struct fg_timeline *timeline)
 {
 	struct fg_scope copy = *scope;
 
 	if (scope->has)
-		copy.has = memcpy(fg_alloc(track->lanes.count, 1), scope->has, track->lanes.count);
+		copy.has = memcpy(fg_alloc(timeline->cells.count, 1), scope->has,
+				  timeline->cells.count);
 	return copy;
 }
 
@@ -180,27 +182,29 @@ static void add_glob_by_words(struct fg_buf *glob, const struct fg_scope *scope,
 }
 
 static bool reaches_outside(const char *glob, const struct fg_scope *scope,
-			    const struct fg_track *track)
+			    const struct fg_timeline *timeline)
 {
-	for (uint32_t lane = 0; lane < track->lanes.count; lane++)
-		if (!fg_in_scope(scope, lane) && fg_glob_match(glob, track->lanes.items[lane].name))
+	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
+		if (!fg_scope_has(scope, cell) &&
+		    fg_glob_match(glob, timeline->cells.items[cell].name))
 			return true;
 	return false;
 }
 
-void fg_scope_globs(const struct fg_scope *scope, const struct fg_track *track, fg_strings *globs)
+void fg_scope_globs(const struct fg_scope *scope, const struct fg_timeline *timeline,
+		    fg_strings *globs)
 {
 	struct fg_buf glob = { 0 };
 
-	for (uint32_t lane = 0; lane < track->lanes.count; lane++) {
-		const char *name = track->lanes.items[lane].name;
+	for (uint32_t cell = 0; cell < timeline->cells.count; cell++) {
+		const char *name = timeline->cells.items[cell].name;
 
-		if (!fg_in_scope(scope, lane) || track->lanes.items[lane].retired ||
+		if (!fg_scope_has(scope, cell) || timeline->cells.items[cell].retired ||
 		    fg_glob_find(globs, name))
 			continue;
 		fg_buf_cut(&glob, 0);
 		add_glob_by_words(&glob, scope, name);
-		if (reaches_outside(fg_buf_text(&glob), scope, track)) {
+		if (reaches_outside(fg_buf_text(&glob), scope, timeline)) {
 			fg_buf_cut(&glob, 0);
 			fg_glob_escape(&glob, name);
 		}

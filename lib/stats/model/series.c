@@ -2,7 +2,7 @@
 
 static void begin_step(fg_series *series, const struct fg_history *history, uint32_t run)
 {
-	struct fg_step step = { .run = run, .recent = fg_run_is_recent(history, run) };
+	struct fg_hmm_step step = { .run = run, .recent = fg_run_is_recent(history, run) };
 
 	if (series->count) {
 		uint32_t before = series->items[series->count - 1].run;
@@ -15,55 +15,57 @@ static void begin_step(fg_series *series, const struct fg_history *history, uint
 }
 
 /* Retries share whatever made the first try fail, so only one of them counts. */
-static void add_slot(struct fg_step *step, const struct fg_slot *slot)
+static void add_slot(struct fg_hmm_step *step, const struct fg_cell_run *cell_run)
 {
-	bool retried = fg_slot_failed(slot) && slot->counted.executions > 1;
+	bool retried = fg_cell_run_failed(cell_run) && cell_run->counted.executions > 1;
 
 	step->trials += 1 + retried;
-	step->failures += fg_slot_failed(slot) + (retried && slot->outcome == FG_SOLID);
-	step->pending += slot->pending;
+	step->failures +=
+		fg_cell_run_failed(cell_run) + (retried && cell_run->outcome == FG_CELL_ALL_FAILED);
+	step->maybe_incident += cell_run->maybe_incident;
 }
 
 /* Each goes to the latest mainline run before it. A branch may have a flake of its own: one each.
  */
-static void add_proofs(fg_series *series, const struct fg_track *track,
+static void add_proofs(fg_series *series, const struct fg_timeline *timeline,
 		       const struct fg_scope *scope)
 {
 	struct fg_map branches = { 0 };
 	size_t t = 0;
 
-	for (size_t i = 0; i < track->proofs.count && series->count; i++) {
-		const struct fg_proof *proof = &track->proofs.items[i];
-		const struct fg_run *run = &track->history->runs.items[proof->run];
+	for (size_t i = 0; i < timeline->rerun_passes.count && series->count; i++) {
+		const struct fg_rerun_pass *rerun_pass = &timeline->rerun_passes.items[i];
+		const struct fg_run *run = &timeline->history->runs.items[rerun_pass->run];
 
-		if (!fg_in_scope(scope, proof->lane) ||
+		if (!fg_scope_has(scope, rerun_pass->cell) ||
 		    (!run->mainline &&
 		     !fg_map_adds_new(&branches, run->first->text[FG_COL_BRANCH])))
 			continue;
-		while (t + 1 < series->count && series->items[t + 1].run <= proof->run)
+		while (t + 1 < series->count && series->items[t + 1].run <= rerun_pass->run)
 			t++;
-		struct fg_step *step = &series->items[t];
+		struct fg_hmm_step *step = &series->items[t];
 
-		step->trials += proof->counted ? 1 : 2;
-		step->failures += !proof->counted;
+		step->trials += rerun_pass->counted ? 1 : 2;
+		step->failures += !rerun_pass->counted;
 	}
 	fg_map_release(&branches);
 }
 
-void fg_series_build(fg_series *series, const struct fg_track *track, const struct fg_scope *scope,
-		     enum fg_view view)
+void fg_series_build(fg_series *series, const struct fg_timeline *timeline,
+		     const struct fg_scope *scope, enum fg_series_purpose view)
 {
 	series->count = 0;
-	for (size_t at = track->window; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &track->slots.items[at];
+	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
 
-		if (!fg_judged(slot) || !fg_in_scope(scope, slot->lane) || slot->mended ||
-		    (slot->pending && view != FG_FOR_BREAK))
+		if (!fg_cell_run_counts(cell_run) || !fg_scope_has(scope, cell_run->cell) ||
+		    cell_run->in_fixed_break ||
+		    (cell_run->maybe_incident && view != FG_SERIES_FOR_BREAK))
 			continue;
-		if (!series->count || series->items[series->count - 1].run != slot->run)
-			begin_step(series, track->history, slot->run);
-		add_slot(&series->items[series->count - 1], slot);
+		if (!series->count || series->items[series->count - 1].run != cell_run->run)
+			begin_step(series, timeline->history, cell_run->run);
+		add_slot(&series->items[series->count - 1], cell_run);
 	}
-	if (view == FG_FOR_FLAKE)
-		add_proofs(series, track, scope);
+	if (view == FG_SERIES_FOR_FLAKE)
+		add_proofs(series, timeline, scope);
 }

@@ -5,13 +5,15 @@
 #include "stats/model/hmm.h"
 #include "stats/model/scope.h"
 
-enum fg_view {
-	FG_FOR_RISE,  /* without mended breaks, and without failures that may yet be an incident */
-	FG_FOR_BREAK, /* with the latter */
-	FG_FOR_FLAKE, /* as for a rise, and with the proofs from other branches and isolated runs */
+enum fg_series_purpose {
+	FG_SERIES_FOR_RISE,  /* without mended breaks, and without failures that may yet be an
+				incident */
+	FG_SERIES_FOR_BREAK, /* with the latter */
+	FG_SERIES_FOR_FLAKE, /* as for a rise, and with the proofs from other branches and isolated
+				runs */
 };
 
-void fg_series_build(fg_series *series, const struct fg_track *track, const struct fg_scope *scope,
-		     enum fg_view view);
+void fg_series_build(fg_series *series, const struct fg_timeline *timeline,
+		     const struct fg_scope *scope, enum fg_series_purpose view);
 
 #endif

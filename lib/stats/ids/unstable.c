@@ -3,7 +3,7 @@
  * of each token that does not recur, and ids of one shape are a family. A family is unstable if run
  * after run, up to the present, brings new members and hardly any comes back.
  */
-#include "stats/history/unstable.h"
+#include "stats/ids/unstable.h"
 
 #include "base/text.h"
 
@@ -53,14 +53,14 @@ struct family {
 	bool current;
 };
 
-struct sighting {
+struct appearance {
 	const char *id;
 	uint32_t run; /* FG_NONE for several */
 	bool current; /* in the last run of its cell */
 };
 
 struct survey {
-	FG_ARRAY(struct sighting) once, recurring;
+	FG_ARRAY(struct appearance) once, recurring;
 	pcre2_code *scanner;
 	pcre2_match_data *match;
 	struct fg_map tokens, shapes;
@@ -79,14 +79,15 @@ static void spread_to(struct spread *spread, uint32_t run)
 /* A job that names only its failures would make every one of them look new. */
 static bool counts(const struct fg_history *history, const struct fg_job *job)
 {
-	return job->names_others && job->run >= history->first_run &&
+	return job->has_non_failure && job->run >= history->first_run &&
 	       history->runs.items[job->run].mainline;
 }
 
-struct fg_sighting fg_sight(const struct fg_history *history, const struct fg_test *test,
-			    const uint32_t *last_of_cell)
+struct fg_test_appearance fg_unstable_ids_appearance(const struct fg_history *history,
+						     const struct fg_test *test,
+						     const uint32_t *last_of_cell)
 {
-	struct fg_sighting seen = { 0 };
+	struct fg_test_appearance seen = { 0 };
 
 	for (size_t i = 0; i < test->results.count && seen.run != FG_NONE; i++) {
 		const struct fg_job *job = &history->jobs.items[test->results.items[i].job];
@@ -102,12 +103,12 @@ struct fg_sighting fg_sight(const struct fg_history *history, const struct fg_te
 
 static int compare_sightings(const void *left, const void *right)
 {
-	const struct sighting *a = left, *b = right;
+	const struct appearance *a = left, *b = right;
 
 	return a->run != b->run ? FG_COMPARE(a->run, b->run) : strcmp(a->id, b->id);
 }
 
-uint32_t *fg_last_runs(const struct fg_history *history)
+uint32_t *fg_unstable_ids_last_runs(const struct fg_history *history)
 {
 	uint32_t *last_of_cell = fg_alloc(fg_map_count(&history->cell_names), sizeof(uint32_t));
 
@@ -123,9 +124,9 @@ uint32_t *fg_last_runs(const struct fg_history *history)
 static void sort_tests(struct survey *survey, const struct fg_history *history)
 {
 	for (uint32_t test = 0; test < history->tests.count; test++) {
-		struct fg_sighting found = history->tests.items[test].sighting;
-		struct sighting seen = { fg_map_key(&history->test_names, test), found.run,
-					 found.current };
+		struct fg_test_appearance found = history->tests.items[test].appearance;
+		struct appearance seen = { fg_map_key(&history->test_names, test), found.run,
+					   found.current };
 
 		if (seen.run == FG_NONE)
 			FG_PUSH(survey->recurring, seen);
@@ -168,7 +169,7 @@ static bool next_token(const struct survey *survey, const char *id, struct token
 	return groups > 1;
 }
 
-static void count_tokens(struct survey *survey, const struct sighting *seen)
+static void count_tokens(struct survey *survey, const struct appearance *seen)
 {
 	for (struct token token = { 0 }; next_token(survey, seen->id, &token);) {
 		uint32_t number = fg_map_add(&survey->tokens, seen->id + token.start,
@@ -181,7 +182,7 @@ static void count_tokens(struct survey *survey, const struct sighting *seen)
 }
 
 /* Fills survey->shape, and tells whether it has a mark. */
-static bool mask(struct survey *survey, const struct sighting *seen)
+static bool mask(struct survey *survey, const struct appearance *seen)
 {
 	const char *id = seen->id;
 	size_t done = 0;
@@ -190,11 +191,11 @@ static bool mask(struct survey *survey, const struct sighting *seen)
 	for (struct token token = { 0 }; !strchr(id, MARK) && next_token(survey, id, &token);) {
 		uint32_t number =
 			fg_map_find(&survey->tokens, id + token.start, token.end - token.start);
-		bool lasting = number < survey->token_spreads.count &&
-			       survey->token_spreads.items[number].runs >= LASTING_RUNS;
+		bool in_long_streak = number < survey->token_spreads.count &&
+				      survey->token_spreads.items[number].runs >= LASTING_RUNS;
 
-		survey->lasts[token.kind] |= lasting || seen->run == FG_NONE;
-		if (lasting)
+		survey->lasts[token.kind] |= in_long_streak || seen->run == FG_NONE;
+		if (in_long_streak)
 			continue;
 		fg_buf_add(&survey->shape, id + done, token.start - done);
 		fg_buf_addf(&survey->shape, "%c%d", MARK, token.kind);
@@ -204,7 +205,7 @@ static bool mask(struct survey *survey, const struct sighting *seen)
 	return done > 0;
 }
 
-static void join_family(struct survey *survey, const struct sighting *seen)
+static void join_family(struct survey *survey, const struct appearance *seen)
 {
 	uint32_t number = fg_map_adds(&survey->shapes, survey->shape.data);
 
@@ -329,7 +330,7 @@ static bool is_unstable(const struct family *family)
 	       family->ids >= NEW_PER_RECURRING * family->recurring;
 }
 
-void fg_set_unstable_ids(cJSON *summary, const struct fg_history *history)
+void fg_unstable_ids_write(cJSON *summary, const struct fg_history *history)
 {
 	struct survey survey = { 0 };
 	cJSON *list = NULL;

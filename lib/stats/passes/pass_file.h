@@ -3,8 +3,8 @@
  * fields with the TSV escapes. Unlike JSON they keep every byte of a name. They are scratch files
  * that only the same version reads.
  */
-#ifndef FG_STATS_PASSES_NOTES_H
-#define FG_STATS_PASSES_NOTES_H
+#ifndef FG_STATS_PASSES_PASS_FILE_H
+#define FG_STATS_PASSES_PASS_FILE_H
 
 #include "io/lines.h"
 

@@ -1,4 +1,4 @@
-#include "stats/history/pool.h"
+#include "stats/workers.h"
 
 #include "base/threads.h"
 
@@ -10,41 +10,41 @@ enum { DESKS_PER_THREAD = 2, LARGEST_BATCH = 32, BATCHES_PER_DESK = 8 };
 
 struct round {
 	const uint32_t *tests;
-	fg_test_step *step;
+	fg_analysis_step *step;
 	void *context;
 };
 
-struct fg_crew fg_crew_new(size_t threads, struct fg_model model)
+struct fg_crew fg_crew_new(size_t threads, struct fg_hmm model)
 {
 	struct fg_crew crew = { .threads = threads,
 				.desk_count = threads > 1 ? threads * DESKS_PER_THREAD : 1 };
 
 	crew.desks = fg_alloc(crew.desk_count, sizeof(*crew.desks));
 	for (size_t i = 0; i < crew.desk_count; i++)
-		crew.desks[i].assessor.model = model;
+		crew.desks[i].workspace.model = model;
 	return crew;
 }
 
 static void work(void *task, void *context)
 {
 	const struct round *round = context;
-	struct fg_desk *desk = task;
+	struct fg_analysis_worker *worker = task;
 
-	for (size_t i = desk->from; i < desk->to; i++)
-		round->step(round->context, desk, round->tests[i]);
+	for (size_t i = worker->from; i < worker->to; i++)
+		round->step(round->context, worker, round->tests[i]);
 }
 
 static void print(void *task, void *context)
 {
-	struct fg_desk *desk = task;
+	struct fg_analysis_worker *worker = task;
 
 	(void)context;
-	fwrite(fg_buf_text(&desk->out), 1, desk->out.length, stdout);
-	fg_buf_cut(&desk->out, 0);
+	fwrite(fg_buf_text(&worker->out), 1, worker->out.length, stdout);
+	fg_buf_cut(&worker->out, 0);
 }
 
 void fg_crew_run(const struct fg_crew *crew, const uint32_t *tests, size_t count,
-		 fg_test_step *step, void *context)
+		 fg_analysis_step *step, void *context)
 {
 	struct round round = { tests, step, context };
 	struct fg_tasks *tasks =
@@ -52,11 +52,11 @@ void fg_crew_run(const struct fg_crew *crew, const uint32_t *tests, size_t count
 	size_t batch = FG_MIN(count / crew->desk_count / BATCHES_PER_DESK + 1, LARGEST_BATCH);
 
 	for (size_t from = 0; from < count; from += batch) {
-		struct fg_desk *desk = &crew->desks[from / batch % crew->desk_count];
+		struct fg_analysis_worker *worker = &crew->desks[from / batch % crew->desk_count];
 
-		desk->from = from;
-		desk->to = FG_MIN(from + batch, count);
-		fg_tasks_add(tasks, desk);
+		worker->from = from;
+		worker->to = FG_MIN(from + batch, count);
+		fg_tasks_add(tasks, worker);
 	}
 	fg_tasks_end(tasks);
 }
@@ -64,8 +64,8 @@ void fg_crew_run(const struct fg_crew *crew, const uint32_t *tests, size_t count
 void fg_crew_release(struct fg_crew *crew)
 {
 	for (size_t i = 0; i < crew->desk_count; i++) {
-		fg_track_release(&crew->desks[i].track);
-		fg_assessor_release(&crew->desks[i].assessor);
+		fg_timeline_release(&crew->desks[i].timeline);
+		fg_assess_workspace_release(&crew->desks[i].workspace);
 		fg_summary_release(&crew->desks[i].summary);
 		fg_run_sizes_release(&crew->desks[i].run_sizes);
 		fg_buf_release(&crew->desks[i].out);

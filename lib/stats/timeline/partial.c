@@ -1,6 +1,6 @@
 /* Builds a track without the passes that say nothing about any failure. */
-#include "stats/cache/packed.h"
-#include "stats/history/track.h"
+#include "stats/history/pack.h"
+#include "stats/timeline/timeline.h"
 
 /* Within so many runs after its last failure, a test has nearly always passed in every cell. */
 enum { RUNS_AFTER = 10 };
@@ -19,8 +19,8 @@ static void unpack_failures(const struct fg_history *history, struct fg_test *te
 			packed = packed->next;
 			continue;
 		}
-		fg_unpack_runs(test, packed->pack->first_run,
-			       next_mainline_run(history, packed->pack->last_run));
+		fg_pack_load_runs(test, packed->pack->first_run,
+				  next_mainline_run(history, packed->pack->last_run));
 		packed = test->packed;
 	}
 }
@@ -35,7 +35,7 @@ static struct failed_runs find_failed_runs(const struct fg_history *history,
 	struct failed_runs runs = { FG_NONE, 0 };
 
 	for (size_t i = 0; test->failed && i < test->results.count; i++) {
-		if (!fg_failed(test->results.items[i]))
+		if (!fg_result_is_failure(test->results.items[i]))
 			continue;
 		uint32_t run = history->jobs.items[test->results.items[i].job].run;
 
@@ -66,60 +66,63 @@ static size_t gather_up_to(const struct fg_history *history, struct fg_test *tes
  * A failure is understood once all results from its run up to its cell's next outcome are there.
  * If none follows, the test may have left that cell, which only its whole past can tell.
  */
-static bool explains_failures(const struct fg_track *track)
+static bool explains_failures(const struct fg_timeline *timeline)
 {
-	const struct fg_slot *slots = track->slots.items;
+	const struct fg_cell_run *cell_runs = timeline->cell_runs.items;
 
-	for (size_t at = 0; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &slots[at];
+	for (size_t at = 0; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &cell_runs[at];
 
-		if (!fg_slot_failed(slot))
+		if (!fg_cell_run_failed(cell_run))
 			continue;
-		if (slot->next == FG_NONE ||
-		    fg_is_packed_in(track->test, slot->run, slots[slot->next].run))
+		if (cell_run->next == FG_NONE ||
+		    fg_pack_has_runs(timeline->test, cell_run->run, cell_runs[cell_run->next].run))
 			return false;
 	}
-	for (size_t at = 0; at < track->branch_slots.count; at++) {
-		const struct fg_slot *slot = &track->branch_slots.items[at];
+	for (size_t at = 0; at < timeline->branch_cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->branch_cell_runs.items[at];
 
-		if (fg_slot_failed(slot) && fg_is_packed_in(track->test, slot->run, slot->run))
+		if (fg_cell_run_failed(cell_run) &&
+		    fg_pack_has_runs(timeline->test, cell_run->run, cell_run->run))
 			return false;
 	}
 	return true;
 }
 
-static void lay_out_measured(struct fg_track *track, const struct fg_history *history,
+static void lay_out_measured(struct fg_timeline *timeline, const struct fg_history *history,
 			     struct fg_test *test, bool with_window)
 {
 	uint32_t last = with_window ? FG_NONE : find_failed_runs(history, test).last;
 
 	for (int i = 0; i < RUNS_AFTER && !with_window; i++)
 		last = next_mainline_run(history, last);
-	fg_track_lay_out(track, history, test, gather_up_to(history, test, last), FG_NONE);
+	fg_timeline_build_from_rows(timeline, history, test, gather_up_to(history, test, last),
+				    FG_NONE);
 }
 
 /* Where passes are inferred depends on the test's first and last result in each cell. */
-static void lay_out_inferred(struct fg_track *track, const struct fg_history *history,
+static void lay_out_inferred(struct fg_timeline *timeline, const struct fg_history *history,
 			     struct fg_test *test)
 {
-	fg_unpack_runs(test, 0, FG_NONE);
-	fg_track_lay_out(track, history, test, test->results.count,
-			 FG_MIN(find_failed_runs(history, test).first, history->first_run));
+	fg_pack_load_runs(test, 0, FG_NONE);
+	fg_timeline_build_from_rows(
+		timeline, history, test, test->results.count,
+		FG_MIN(find_failed_runs(history, test).first, history->first_run));
 }
 
-void fg_track_outline(struct fg_track *track, const struct fg_history *history, uint32_t test,
-		      bool with_window)
+void fg_timeline_build_partial(struct fg_timeline *timeline, const struct fg_history *history,
+			       uint32_t test, bool with_window)
 {
 	struct fg_test *subject = &history->tests.items[test];
 
 	if (history->first_run) {
 		unpack_failures(history, subject);
-		if (history->silent_jobs)
-			lay_out_inferred(track, history, subject);
+		if (history->inferred_jobs)
+			lay_out_inferred(timeline, history, subject);
 		else
-			lay_out_measured(track, history, subject, with_window);
-		if (!track->partial || explains_failures(track))
+			lay_out_measured(timeline, history, subject, with_window);
+		if (!timeline->partial || explains_failures(timeline))
 			return;
 	}
-	fg_track_build(track, history, test, true);
+	fg_timeline_build(timeline, history, test, true);
 }

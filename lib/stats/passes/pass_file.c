@@ -1,4 +1,4 @@
-#include "stats/passes/notes.h"
+#include "stats/passes/pass_file.h"
 
 #include "base/text.h"
 #include "io/tsv.h"

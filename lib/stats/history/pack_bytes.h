@@ -1,12 +1,12 @@
 /* Numbers, seven bits to a byte, and texts that end in a NUL. Private to the packed_*.c files. */
-#ifndef FG_STATS_CACHE_PACKED_BYTES_H
-#define FG_STATS_CACHE_PACKED_BYTES_H
+#ifndef FG_STATS_HISTORY_PACK_BYTES_H
+#define FG_STATS_HISTORY_PACK_BYTES_H
 
-#include "stats/cache/packed.h"
+#include "stats/history/pack.h"
 
 #include <string.h>
 
-static inline void fg_put_number(struct fg_buf *out, int64_t number)
+static inline void fg_pack_put_number(struct fg_buf *out, int64_t number)
 {
 	uint64_t rest = (uint64_t)number;
 
@@ -15,12 +15,12 @@ static inline void fg_put_number(struct fg_buf *out, int64_t number)
 	fg_buf_addc(out, (char)rest);
 }
 
-static inline void fg_put_text(struct fg_buf *out, const char *text)
+static inline void fg_pack_put_text(struct fg_buf *out, const char *text)
 {
 	fg_buf_add(out, text, strlen(text) + 1);
 }
 
-struct fg_cursor {
+struct fg_pack_cursor {
 	const char *at, *end;
 };
 
@@ -32,7 +32,7 @@ static inline void fg_pack_expect(bool sound)
 		       "remove the cache, which is index/stats in a store");
 }
 
-static inline int64_t fg_get_number(struct fg_cursor *in)
+static inline int64_t fg_pack_get_number(struct fg_pack_cursor *in)
 {
 	uint64_t number = 0;
 
@@ -46,15 +46,15 @@ static inline int64_t fg_get_number(struct fg_cursor *in)
 	}
 }
 
-static inline uint32_t fg_get_below(struct fg_cursor *in, size_t limit)
+static inline uint32_t fg_pack_get_below(struct fg_pack_cursor *in, size_t limit)
 {
-	uint64_t number = (uint64_t)fg_get_number(in);
+	uint64_t number = (uint64_t)fg_pack_get_number(in);
 
 	fg_pack_expect(number < limit && number < FG_NONE);
 	return (uint32_t)number;
 }
 
-static inline const char *fg_get_text(struct fg_cursor *in)
+static inline const char *fg_pack_get_text(struct fg_pack_cursor *in)
 {
 	const char *text = in->at, *end = memchr(text, '\0', (size_t)(in->end - text));
 
@@ -63,6 +63,6 @@ static inline const char *fg_get_text(struct fg_cursor *in)
 	return text;
 }
 
-void fg_pack_results(struct fg_buf *out, const struct fg_test *test);
+void fg_pack_write_results(struct fg_buf *out, const struct fg_test *test);
 
 #endif

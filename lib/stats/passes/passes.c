@@ -1,12 +1,12 @@
-#include "stats/passes/parts.h"
+#include "stats/passes/passes.h"
 
 #include "base/sha256.h"
-#include "stats/passes/findings.h"
+#include "stats/passes/pass_data.h"
 
 #include <stdlib.h>
 
 struct part {
-	struct fg_study study;
+	struct fg_analysis analysis;
 	struct fg_notes notes;
 	fg_surveys surveys;
 	struct fg_draft *drafts;
@@ -67,42 +67,42 @@ static struct fg_sha256 terms_of(const struct fg_history *history,
 static void start_study(struct part *part, struct fg_history *history,
 			const struct fg_stats_settings *settings)
 {
-	fg_study_start(&part->study, history, settings);
+	fg_analysis_start(&part->analysis, history, settings);
 	for (size_t test = 0; test < part->surveys.count; test++)
-		part->study.involvements[test] = part->surveys.items[test].involvement;
+		part->analysis.memberships[test] = part->surveys.items[test].membership;
 }
 
-static void note_own_assessment(void *context, struct fg_desk *desk, uint32_t test)
+static void note_own_assessment(void *context, struct fg_analysis_worker *worker, uint32_t test)
 {
 	struct part *part = context;
 
 	if (test < part->own_tests)
-		fg_note_assessment(&part->study, desk, test);
+		fg_note_assessment(&part->analysis, worker, test);
 }
 
-static void each_test(struct part *part, fg_test_step *step)
+static void each_test(struct part *part, fg_analysis_step *step)
 {
-	fg_crew_run(&part->study.crew, part->study.order, part->study.history->tests.count, step,
-		    part);
+	fg_crew_run(&part->analysis.crew, part->analysis.order, part->analysis.history->tests.count,
+		    step, part);
 }
 
 /* A quarantined test with no rows is in no part. */
-static void assess_if_unnoted(void *context, struct fg_desk *desk, uint32_t test)
+static void assess_if_unnoted(void *context, struct fg_analysis_worker *worker, uint32_t test)
 {
 	struct part *part = context;
 
 	if (test >= part->surveys.count)
-		fg_assess_test(&part->study, desk, test);
+		fg_analysis_assess_test(&part->analysis, worker, test);
 }
 
-static void finish_draft(void *context, struct fg_desk *desk, uint32_t test)
+static void finish_draft(void *context, struct fg_analysis_worker *worker, uint32_t test)
 {
 	struct part *part = context;
 	const struct fg_draft *draft = &part->drafts[test];
 	long alone = 0;
 
-	if (!draft->record || part->study.subjects[test].omitted) {
-		fg_print_test(&part->study, desk, test);
+	if (!draft->record || part->analysis.tests[test].omitted) {
+		fg_stats_print_test(&part->analysis, worker, test);
 		return;
 	}
 	cJSON *record = cJSON_Parse(draft->record), *red = fg_json_get(record, "red_runs");
@@ -111,25 +111,26 @@ static void finish_draft(void *context, struct fg_desk *desk, uint32_t test)
 		fg_die("%s: a record in these notes is damaged; start again from pass 1",
 		       part->notes.path);
 	for (size_t i = 0; i < draft->red_runs.count; i++)
-		alone += part->study.history->runs.items[draft->red_runs.items[i]].red_tests == 1;
+		alone +=
+			part->analysis.history->runs.items[draft->red_runs.items[i]].red_tests == 1;
 	fg_json_set_count(red, "alone", alone);
-	fg_hand_in(&part->study, desk, test, record);
+	fg_stats_finish_test_record(&part->analysis, worker, test, record);
 }
 
 static void join(struct part *part)
 {
-	struct fg_study *study = &part->study;
+	struct fg_analysis *analysis = &part->analysis;
 
-	part->drafts = fg_alloc(study->history->tests.count, sizeof(*part->drafts));
+	part->drafts = fg_alloc(analysis->history->tests.count, sizeof(*part->drafts));
 	each_test(part, assess_if_unnoted);
-	fg_study_pool(study);
-	fg_read_assessments(&part->notes, study, part->drafts);
-	fg_study_groups(study);
-	fg_print_overview(study);
+	fg_analysis_merge_workers(analysis);
+	fg_read_assessments(&part->notes, analysis, part->drafts);
+	fg_analysis_count_groups(analysis);
+	fg_stats_print_overview(analysis);
 	/* cJSON's parser keeps its errors in a global. */
-	study->crew.threads = 1;
+	analysis->crew.threads = 1;
 	each_test(part, finish_draft);
-	for (size_t test = 0; test < study->history->tests.count; test++) {
+	for (size_t test = 0; test < analysis->history->tests.count; test++) {
 		free(part->drafts[test].record);
 		free(part->drafts[test].red_runs.items);
 	}
@@ -138,10 +139,10 @@ static void join(struct part *part)
 
 static void assess_part(struct part *part)
 {
-	fg_study_bursts(&part->study);
+	fg_analysis_find_mass_failures(&part->analysis);
 	each_test(part, note_own_assessment);
-	fg_study_pool(&part->study);
-	fg_print_totals(&part->study);
+	fg_analysis_merge_workers(&part->analysis);
+	fg_print_totals(&part->analysis);
 }
 
 static void run_later_pass(struct fg_history *history, const struct fg_stats_settings *settings,
@@ -150,42 +151,42 @@ static void run_later_pass(struct fg_history *history, const struct fg_stats_set
 	struct part part = { .notes.path = notes_path, .own_tests = history->tests.count };
 	struct fg_sha256 terms = terms_of(history, settings);
 
-	fg_notes_open(&part.notes, FG_JOBS_PASS, terms.hex);
+	fg_notes_open(&part.notes, FG_PASS_JOBS, terms.hex);
 	fg_read_jobs(&part.notes, history);
-	fg_arrange_with_manifests(history, settings);
+	fg_analysis_arrange(history, settings);
 	terms = terms_of(history, settings);
-	if (pass > FG_SURVEY_PASS) {
-		fg_notes_open(&part.notes, FG_SURVEY_PASS, terms.hex);
+	if (pass > FG_PASS_SCAN) {
+		fg_notes_open(&part.notes, FG_PASS_SCAN, terms.hex);
 		fg_read_surveys(&part.notes, history, &part.surveys);
 	}
-	if (pass == FG_JOIN) {
-		fg_add_quarantined(history, settings);
-		fg_notes_open(&part.notes, FG_ASSESSMENT_PASS, terms.hex);
+	if (pass == FG_PASS_JOIN) {
+		fg_analysis_add_quarantined(history, settings);
+		fg_notes_open(&part.notes, FG_PASS_ASSESS, terms.hex);
 	} else {
 		fg_notes_print_start(pass, terms.hex);
 	}
 	start_study(&part, history, settings);
-	if (pass == FG_SURVEY_PASS)
-		fg_study_each(&part.study, fg_note_survey);
-	else if (pass == FG_ASSESSMENT_PASS)
+	if (pass == FG_PASS_SCAN)
+		fg_analysis_for_each_test(&part.analysis, fg_note_survey);
+	else if (pass == FG_PASS_ASSESS)
 		assess_part(&part);
 	else
 		join(&part);
-	fg_study_release(&part.study);
+	fg_analysis_release(&part.analysis);
 	free(part.surveys.items);
 }
 
-void fg_print_pass(struct fg_history *history, const struct fg_stats_settings *settings,
+void fg_pass_print(struct fg_history *history, const struct fg_stats_settings *settings,
 		   enum fg_pass pass, const char *notes_path)
 {
 	uint32_t identity = identity_of(history);
 
-	if (pass == FG_JOBS_PASS) {
+	if (pass == FG_PASS_JOBS) {
 		fg_notes_print_start(pass, terms_of(history, settings).hex);
 		fg_print_jobs(history);
 	} else {
 		run_later_pass(history, settings, pass, notes_path);
 	}
-	if (pass != FG_JOIN)
+	if (pass != FG_PASS_JOIN)
 		fg_notes_print_end(identity);
 }

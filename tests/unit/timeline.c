@@ -1,9 +1,9 @@
 #include "unit.h"
 
 #include "base/buf.h"
-#include "stats/cache/packed.h"
 #include "stats/history/failure_modes.h"
-#include "stats/history/track.h"
+#include "stats/history/pack.h"
+#include "stats/timeline/timeline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,30 +22,34 @@ static struct fg_job job_of(struct fg_history *history, uint32_t run, uint32_t c
 	char *id = fg_format("%u", run);
 
 	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
-		job.text[column] = fg_history_word(history, "");
-	job.text[FG_COL_RUN] = fg_history_word(history, id);
-	job.text[FG_COL_CELL] = fg_history_word(history, cell ? "windows" : "linux");
-	job.text[FG_COL_BRANCH] = fg_history_word(history, run % 7 == 3 ? "topic" : "main");
+		job.text[column] = fg_history_intern(history, "");
+	job.text[FG_COL_RUN] = fg_history_intern(history, id);
+	job.text[FG_COL_CELL] = fg_history_intern(history, cell ? "windows" : "linux");
+	job.text[FG_COL_BRANCH] = fg_history_intern(history, run % 7 == 3 ? "topic" : "main");
 	free(id);
 	return job;
 }
 
 static void add_result(struct fg_history *part, struct fg_job job, enum fg_status status)
 {
-	uint32_t test = fg_history_test(part, "t", 1);
-	struct fg_fault fault = { .branch = job.text[FG_COL_BRANCH], .message = "", .detail = "" };
+	uint32_t test = fg_history_add_test(part, "t", 1);
+	struct fg_failure_mode mode = { .branch = job.text[FG_COL_BRANCH],
+					.message = "",
+					.detail = "" };
 	fg_signed_failures failures = { 0 };
 
 	fg_sign_failures(&failures, "boom", "");
 	job.rows = 1;
-	job.names_others = true;
+	job.has_non_failure = true;
 	job.has_failure = status == FG_FAIL;
 	part->tests.items[test].failed |= job.has_failure;
 	FG_PUSH(part->tests.items[test].results,
-		(struct fg_result){
-			.job = fg_history_job(part, job),
-			.status = status,
-			.fault = job.has_failure ? fg_merge_fault(part, &fault, &failures) : 0 });
+		(struct fg_result){ .job = fg_history_add_job(part, job),
+				    .status = status,
+				    .failure_mode =
+					    job.has_failure
+						    ? fg_failure_mode_merge(part, &mode, &failures)
+						    : 0 });
 	free(failures.items);
 }
 
@@ -53,14 +57,14 @@ static void add_run(struct fg_history *history, struct fg_history *part, struct 
 		    uint32_t run)
 {
 	for (uint32_t cell = 0; cell < (run < world->cell_ends ? CELLS : 1); cell++) {
-		struct fg_job silent = job_of(history, run, cell);
+		struct fg_job passes_inferred = job_of(history, run, cell);
 		uint32_t draw = random_below(&world->seed, 10);
 
-		silent.conclusion = FG_GREEN;
+		passes_inferred.conclusion = FG_JOB_GREEN;
 		if (run < world->failures_end && run % 20 < 6 && draw < 4)
 			add_result(part, job_of(part, run, cell), FG_FAIL);
 		else if (world->sampled && draw < 8 && run)
-			fg_history_job(history, silent);
+			fg_history_add_job(history, passes_inferred);
 		else
 			add_result(part, job_of(part, run, cell), draw % 2 ? FG_PASS : FG_SKIP);
 	}
@@ -84,24 +88,26 @@ static void make_history(struct fg_history *history, struct world world)
 }
 
 /* All that an outline promises. The caller frees it. */
-static char *describe(const struct fg_track *track, bool with_window)
+static char *describe(const struct fg_timeline *timeline, bool with_window)
 {
-	const struct fg_slot *slots = track->slots.items;
+	const struct fg_cell_run *cell_runs = timeline->cell_runs.items;
 	struct fg_buf text = { 0 };
 
-	for (size_t at = 0; at < track->slots.count; at++) {
-		const struct fg_slot *slot = &slots[at];
-		const struct fg_lane *lane = &track->lanes.items[slot->lane];
+	for (size_t at = 0; at < timeline->cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &cell_runs[at];
+		const struct fg_cell_history *cell = &timeline->cells.items[cell_run->cell];
 
-		if (fg_slot_failed(slot) || (with_window && at >= track->window))
-			fg_buf_addf(&text, "\n%u %s %d", slot->run, lane->name, slot->outcome);
-		if (!fg_slot_failed(slot))
+		if (fg_cell_run_failed(cell_run) || (with_window && at >= timeline->window))
+			fg_buf_addf(&text, "\n%u %s %d", cell_run->run, cell->name,
+				    cell_run->outcome);
+		if (!fg_cell_run_failed(cell_run))
 			continue;
-		if (slot->previous != FG_NONE && slots[slot->previous].outcome == FG_SOLID)
+		if (cell_run->previous != FG_NONE &&
+		    cell_runs[cell_run->previous].outcome == FG_CELL_ALL_FAILED)
 			fg_buf_adds(&text, " again");
-		if (slot->next != FG_NONE)
-			fg_buf_addf(&text, " until %u", slots[slot->next].run);
-		else if (lane->retired)
+		if (cell_run->next != FG_NONE)
+			fg_buf_addf(&text, " until %u", cell_runs[cell_run->next].run);
+		else if (cell->retired)
 			fg_buf_adds(&text, " retired");
 	}
 	return fg_buf_take(&text);
@@ -115,22 +121,22 @@ TEST(an_outline_agrees_with_the_whole_track_on_all_that_it_promises)
 	for (uint64_t i = 0; i < 400; i++) {
 		struct world world = { .seed = i, .sampled = i % 3 == 0 };
 		struct fg_history history;
-		struct fg_track track = { 0 };
+		struct fg_timeline timeline = { 0 };
 
 		world.failures_end = random_below(&seed, RUNS);
 		world.cell_ends = random_below(&seed, 2 * RUNS);
 		make_history(&history, world);
-		fg_track_outline(&track, &history, 0, i % 2);
-		partial += track.partial;
-		char *outline = describe(&track, i % 2);
+		fg_timeline_build_partial(&timeline, &history, 0, i % 2);
+		partial += timeline.partial;
+		char *outline = describe(&timeline, i % 2);
 
-		fg_track_build(&track, &history, 0, true);
-		char *whole = describe(&track, i % 2);
+		fg_timeline_build(&timeline, &history, 0, true);
+		char *whole = describe(&timeline, i % 2);
 
 		assert_string_equal(outline, whole);
 		free(outline);
 		free(whole);
-		fg_track_release(&track);
+		fg_timeline_release(&timeline);
 		fg_history_release(&history);
 	}
 	assert_in_range(partial, 200, 399);

@@ -3,8 +3,8 @@
  * quickly than the file is read. Its jobs, tests and ways of failing are added at once. The results
  * stay packed until they are needed, and most that are older than the window never are.
  */
-#ifndef FG_STATS_CACHE_PACKED_H
-#define FG_STATS_CACHE_PACKED_H
+#ifndef FG_STATS_HISTORY_PACK_H
+#define FG_STATS_HISTORY_PACK_H
 
 #include "stats/history/history.h"
 
@@ -15,7 +15,7 @@ enum { FG_PACK_FORMAT = 2 };
 struct fg_pack {
 	struct fg_pack *next;
 	struct fg_buf bytes;
-	FG_ARRAY(uint32_t) jobs, faults; /* the history's numbers for the file's */
+	FG_ARRAY(uint32_t) jobs, failure_modes; /* the history's numbers for the file's */
 	struct fg_packed_results *tests;
 	uint32_t first_run, last_run; /* once the history is arranged */
 };
@@ -42,22 +42,22 @@ fg_time fg_pack_newest(const struct fg_buf *bytes);
 bool fg_history_add_pack(struct fg_history *history, struct fg_buf *bytes);
 
 /* Unpacks all results that may lie in the window; the last step of fg_history_arrange(). */
-void fg_unpack_window(struct fg_history *history);
+void fg_pack_load_window(struct fg_history *history);
 
 /* Unpacks the test's results from every pack that reaches into these runs, both included. */
-void fg_unpack_runs(struct fg_test *test, uint32_t first, uint32_t last);
+void fg_pack_load_runs(struct fg_test *test, uint32_t first, uint32_t last);
 
 /* Whether that would unpack anything. */
-bool fg_is_packed_in(const struct fg_test *test, uint32_t first, uint32_t last);
+bool fg_pack_has_runs(const struct fg_test *test, uint32_t first, uint32_t last);
 
 /* Calls `visit` on each of the results, or only on the failures, and leaves them packed. */
 typedef void fg_result_visitor(void *context, struct fg_result result);
-void fg_visit_packed(const struct fg_packed_results *packed, bool failures_only,
-		     fg_result_visitor *visit, void *context);
+void fg_pack_visit(const struct fg_packed_results *packed, bool failures_only,
+		   fg_result_visitor *visit, void *context);
 
 /* The same for all of a test's results, packed or not, in no particular order. */
-void fg_visit_results(const struct fg_test *test, bool failures_only, fg_result_visitor *visit,
-		      void *context);
+void fg_test_visit_results(const struct fg_test *test, bool failures_only, fg_result_visitor *visit,
+			   void *context);
 
 void fg_packs_release(struct fg_history *history);
 

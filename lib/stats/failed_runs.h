@@ -3,13 +3,13 @@
  * Thousands of such tests would have the same record but for their names, and every later stage
  * would have to read and write them all.
  */
-#ifndef FG_STATS_INCIDENTS_FAILED_RUNS_H
-#define FG_STATS_INCIDENTS_FAILED_RUNS_H
+#ifndef FG_STATS_FAILED_RUNS_H
+#define FG_STATS_FAILED_RUNS_H
 
 #include "io/json.h"
 #include "stats/model/assessment.h"
 
-struct fg_study;
+struct fg_analysis;
 
 /* How many tests ran in each run. Zero it to start. */
 struct fg_run_sizes {
@@ -22,18 +22,18 @@ void fg_run_sizes_count(struct fg_run_sizes *sizes, const struct fg_history *his
 void fg_run_sizes_release(struct fg_run_sizes *sizes);
 
 /* The first run of the streak of failures that the test is in now, or FG_NONE. */
-uint32_t fg_failing_since(const struct fg_track *track);
+uint32_t fg_timeline_failing_since(const struct fg_timeline *timeline);
 
 /*
  * What another test must share with this one, besides the runs in which it failed, to stand for it.
  * NULL if the test may be a flake, since a quarantine needs its own record. The caller frees it.
  */
-char *fg_likeness(const struct fg_track *track, const struct fg_assessment *assessment);
+char *fg_example_key(const struct fg_timeline *timeline, const struct fg_assessment *assessment);
 
 /*
  * Once every test is assessed: sets `omitted`, `alike` and `more_tests` in the study's subjects,
  * and `failed_whole` and `omitted_tests` in the summary record.
  */
-void fg_study_failed_runs(struct fg_study *study, cJSON *summary);
+void fg_failed_runs_analyse(struct fg_analysis *analysis, cJSON *summary);
 
 #endif

@@ -1,9 +1,9 @@
 /* What the notes of each pass hold, with the writer of each kind beside its reader. */
-#ifndef FG_STATS_PASSES_FINDINGS_H
-#define FG_STATS_PASSES_FINDINGS_H
+#ifndef FG_STATS_PASSES_PASS_DATA_H
+#define FG_STATS_PASSES_PASS_DATA_H
 
-#include "stats/passes/notes.h"
-#include "stats/study.h"
+#include "stats/analysis.h"
+#include "stats/passes/pass_file.h"
 
 /* Pass 1: the jobs. Reading replaces what the history's own rows said of them. */
 void fg_print_jobs(const struct fg_history *history);
@@ -12,11 +12,11 @@ void fg_read_jobs(struct fg_notes *notes, struct fg_history *history);
 /* Pass 2: each test's survey. */
 struct fg_survey {
 	bool noted;
-	struct fg_involvement involvement;
+	struct fg_incident_membership membership;
 };
 typedef FG_ARRAY(struct fg_survey) fg_surveys; /* by test */
 
-fg_test_step fg_note_survey;
+fg_analysis_step fg_note_survey;
 
 /* Adds every part's tests to the history. The caller owns the involvements. */
 void fg_read_surveys(struct fg_notes *notes, struct fg_history *history, fg_surveys *surveys);
@@ -27,10 +27,11 @@ struct fg_draft {
 	FG_ARRAY(uint32_t) red_runs;
 };
 
-fg_test_step fg_note_assessment;
-void fg_print_totals(struct fg_study *study);
+fg_analysis_step fg_note_assessment;
+void fg_print_totals(struct fg_analysis *analysis);
 
 /* `drafts` is by test. */
-void fg_read_assessments(struct fg_notes *notes, struct fg_study *study, struct fg_draft *drafts);
+void fg_read_assessments(struct fg_notes *notes, struct fg_analysis *analysis,
+			 struct fg_draft *drafts);
 
 #endif

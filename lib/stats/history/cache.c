@@ -1,9 +1,9 @@
 /* An entry is a checksum in hexadecimal, then a packed history compressed with zstd. */
-#include "stats/cache/cache.h"
+#include "stats/history/cache.h"
 
 #include "base/sha256.h"
 #include "io/files.h"
-#include "stats/cache/packed.h"
+#include "stats/history/pack.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -104,7 +104,7 @@ static struct fg_buf load(const char *entry)
 	return pack;
 }
 
-char *fg_cache_entry(const char *folder, const char *path)
+char *fg_history_cache_path(const char *folder, const char *path)
 {
 	struct stat status;
 
@@ -197,7 +197,7 @@ void fg_history_read_and_cache(struct fg_history *history, const char *const *pa
 		struct input input = { .path = *paths, .oldest = FG_NO_TIME };
 		fg_time newest = FG_NO_TIME;
 
-		input.entry = fg_cache_entry(folder, input.path);
+		input.entry = fg_history_cache_path(folder, input.path);
 		input.pack = load(input.entry);
 		if (input.entry)
 			newest = input.pack.length ? fg_pack_newest(&input.pack)

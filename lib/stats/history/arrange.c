@@ -2,8 +2,8 @@
 #include "stats/history/history.h"
 
 #include "base/text.h"
-#include "stats/cache/packed.h"
 #include "stats/history/failure_modes.h"
+#include "stats/history/pack.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -197,16 +197,17 @@ static void find_silent_jobs(struct fg_history *history)
 	for (size_t i = 0; i < history->jobs.count; i++) {
 		const struct fg_job *job = &history->jobs.items[i];
 
-		if (job->has_retry || (job->has_failure && job->conclusion == FG_GREEN))
+		if (job->has_retry || (job->has_failure && job->conclusion == FG_JOB_GREEN))
 			fg_map_adds(&forgiving, job->text[FG_COL_WORKFLOW]);
 	}
 	for (size_t i = 0; i < history->jobs.count; i++) {
 		struct fg_job *job = &history->jobs.items[i];
 
-		job->silent = !job->rows && !job->has_cached && job->conclusion == FG_GREEN &&
-			      history->runs.items[job->run].mainline &&
-			      fg_map_finds(&forgiving, job->text[FG_COL_WORKFLOW]) == FG_NONE;
-		history->silent_jobs += job->silent;
+		job->passes_inferred =
+			!job->rows && !job->has_cached && job->conclusion == FG_JOB_GREEN &&
+			history->runs.items[job->run].mainline &&
+			fg_map_finds(&forgiving, job->text[FG_COL_WORKFLOW]) == FG_NONE;
+		history->inferred_jobs += job->passes_inferred;
 	}
 	fg_map_release(&forgiving);
 }
@@ -238,12 +239,12 @@ void fg_history_arrange(struct fg_history *history)
 	for (uint32_t i = 0; i < cell_count; i++)
 		history->cell_rank[cells[i]] = i;
 	free(cells);
-	fg_clear_faults(history);
+	fg_failure_modes_redact(history);
 	order_runs_and_jobs(history);
 	link_cells(history);
 	place_window(history);
 	find_old_commits(history);
 	if (history->infer_passes)
 		find_silent_jobs(history);
-	fg_unpack_window(history);
+	fg_pack_load_window(history);
 }

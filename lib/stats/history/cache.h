@@ -4,13 +4,13 @@
  * file that has changed or been damaged has no entry, and is read. The folder may be removed at any
  * time, and the history is the same with it as without.
  */
-#ifndef FG_STATS_CACHE_CACHE_H
-#define FG_STATS_CACHE_CACHE_H
+#ifndef FG_STATS_HISTORY_CACHE_H
+#define FG_STATS_HISTORY_CACHE_H
 
 #include "stats/history/history.h"
 
 /* The path that the file's entry would have, which the caller frees. NULL for a pipe. */
-char *fg_cache_entry(const char *folder, const char *path);
+char *fg_history_cache_path(const char *folder, const char *path);
 
 /* Like fg_history_read(), and quicker if `entry` is there and whole. It writes nothing. */
 void fg_history_read_cached(struct fg_history *history, const char *path, const char *entry);

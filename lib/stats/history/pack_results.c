@@ -1,11 +1,11 @@
 /* Packs one test's results as series of like ones, and unpacks them when they are needed. */
-#include "stats/cache/packed_bytes.h"
+#include "stats/history/pack_bytes.h"
 
 /* Results that are alike but for their jobs, whose numbers are `step` apart. Most tests have one.
  */
 struct series {
 	int64_t step;
-	uint32_t kind, fault, count;
+	uint32_t kind, failure_mode, count;
 };
 
 /* A kind holds a result's try in its lowest bits, and then these. */
@@ -23,25 +23,26 @@ static void end_series(struct series_writer *writer)
 
 	if (!series->count)
 		return;
-	fg_put_number(writer->out, series->step < 0 ? -2 * series->step - 1 : 2 * series->step);
-	fg_put_number(writer->out, series->kind);
-	fg_put_number(writer->out, series->fault);
-	fg_put_number(writer->out, series->count);
+	fg_pack_put_number(writer->out,
+			   series->step < 0 ? -2 * series->step - 1 : 2 * series->step);
+	fg_pack_put_number(writer->out, series->kind);
+	fg_pack_put_number(writer->out, series->failure_mode);
+	fg_pack_put_number(writer->out, series->count);
 	series->count = 0;
 }
 
-static void put_result(struct series_writer *writer, uint32_t job, uint32_t kind, uint32_t fault)
+static void put_result(struct series_writer *writer, uint32_t job, uint32_t kind, uint32_t mode)
 {
 	struct series *series = &writer->series;
 	int64_t step = job - writer->job;
 
-	if (step != series->step || kind != series->kind || fault != series->fault)
+	if (step != series->step || kind != series->kind || mode != series->failure_mode)
 		end_series(writer);
-	*series = (struct series){ step, kind, fault, series->count + 1 };
+	*series = (struct series){ step, kind, mode, series->count + 1 };
 	writer->job = job;
 }
 
-void fg_pack_results(struct fg_buf *out, const struct fg_test *test)
+void fg_pack_write_results(struct fg_buf *out, const struct fg_test *test)
 {
 	struct series_writer writer = { .out = out, .job = -1 };
 
@@ -50,7 +51,7 @@ void fg_pack_results(struct fg_buf *out, const struct fg_test *test)
 		uint32_t kind = result.try | result.status << STATUS_SHIFT |
 				(result.isolated ? ISOLATED : 0);
 
-		put_result(&writer, result.job, kind, result.fault);
+		put_result(&writer, result.job, kind, result.failure_mode);
 	}
 	for (size_t i = 0; i < test->cached_jobs.count; i++)
 		put_result(&writer, test->cached_jobs.items[i], CACHED, 0);
@@ -59,7 +60,7 @@ void fg_pack_results(struct fg_buf *out, const struct fg_test *test)
 
 struct series_reader {
 	const struct fg_pack *pack;
-	struct fg_cursor in;
+	struct fg_pack_cursor in;
 	struct series series;
 	struct fg_result result; /* what they have in common */
 	int64_t before, last;	 /* the jobs of the result before the series, and of its own last */
@@ -83,12 +84,12 @@ static bool next_series(struct series_reader *reader)
 		fg_pack_expect(!reader->left);
 		return false;
 	}
-	int64_t step = fg_get_below(&reader->in, 2 * pack->jobs.count + 1);
+	int64_t step = fg_pack_get_below(&reader->in, 2 * pack->jobs.count + 1);
 
 	series->step = step % 2 ? -(step + 1) / 2 : step / 2;
-	series->kind = fg_get_below(&reader->in, KINDS);
-	series->fault = fg_get_below(&reader->in, FG_NONE);
-	series->count = fg_get_below(&reader->in, INT32_MAX);
+	series->kind = fg_pack_get_below(&reader->in, KINDS);
+	series->failure_mode = fg_pack_get_below(&reader->in, FG_NONE);
+	series->count = fg_pack_get_below(&reader->in, INT32_MAX);
 	reader->before = reader->last;
 	reader->last += series->step * series->count;
 	fg_pack_expect(reader->last >= 0 && reader->last < (int64_t)pack->jobs.count);
@@ -99,9 +100,9 @@ static bool next_series(struct series_reader *reader)
 		return true;
 	fg_pack_expect(series->count <= reader->left);
 	reader->left -= series->count;
-	if (fg_failed(reader->result)) {
-		fg_pack_expect(series->fault < pack->faults.count);
-		reader->result.fault = pack->faults.items[series->fault];
+	if (fg_result_is_failure(reader->result)) {
+		fg_pack_expect(series->failure_mode < pack->failure_modes.count);
+		reader->result.failure_mode = pack->failure_modes.items[series->failure_mode];
 	}
 	return true;
 }
@@ -114,26 +115,27 @@ static struct fg_result result_at(const struct series_reader *reader, uint32_t a
 	return result;
 }
 
-void fg_visit_packed(const struct fg_packed_results *packed, bool failures_only,
-		     fg_result_visitor *visit, void *context)
+void fg_pack_visit(const struct fg_packed_results *packed, bool failures_only,
+		   fg_result_visitor *visit, void *context)
 {
 	if (failures_only && !packed->failed)
 		return;
 	for (struct series_reader reader = open_series(packed); next_series(&reader);) {
-		if (reader.series.kind & CACHED || (failures_only && !fg_failed(reader.result)))
+		if (reader.series.kind & CACHED ||
+		    (failures_only && !fg_result_is_failure(reader.result)))
 			continue;
 		for (uint32_t at = 0; at < reader.series.count; at++)
 			visit(context, result_at(&reader, at));
 	}
 }
 
-void fg_visit_results(const struct fg_test *test, bool failures_only, fg_result_visitor *visit,
-		      void *context)
+void fg_test_visit_results(const struct fg_test *test, bool failures_only, fg_result_visitor *visit,
+			   void *context)
 {
 	for (const struct fg_packed_results *packed = test->packed; packed; packed = packed->next)
-		fg_visit_packed(packed, failures_only, visit, context);
+		fg_pack_visit(packed, failures_only, visit, context);
 	for (size_t i = 0; i < test->results.count; i++)
-		if (!failures_only || fg_failed(test->results.items[i]))
+		if (!failures_only || fg_result_is_failure(test->results.items[i]))
 			visit(context, test->results.items[i]);
 }
 
@@ -154,7 +156,7 @@ static bool reaches(const struct fg_pack *pack, uint32_t first, uint32_t last)
 	return pack->last_run >= first && pack->first_run <= last;
 }
 
-bool fg_is_packed_in(const struct fg_test *test, uint32_t first, uint32_t last)
+bool fg_pack_has_runs(const struct fg_test *test, uint32_t first, uint32_t last)
 {
 	for (const struct fg_packed_results *packed = test->packed; packed; packed = packed->next)
 		if (reaches(packed->pack, first, last))
@@ -163,7 +165,7 @@ bool fg_is_packed_in(const struct fg_test *test, uint32_t first, uint32_t last)
 }
 
 /* They go before the test's other results, so that what came in order needs no sorting. */
-void fg_unpack_runs(struct fg_test *test, uint32_t first, uint32_t last)
+void fg_pack_load_runs(struct fg_test *test, uint32_t first, uint32_t last)
 {
 	size_t more = 0;
 
@@ -199,7 +201,7 @@ static uint32_t first_needed_run(const struct fg_history *history)
 	return history->first_run;
 }
 
-void fg_unpack_window(struct fg_history *history)
+void fg_pack_load_window(struct fg_history *history)
 {
 	for (struct fg_pack *pack = history->packs; pack; pack = pack->next) {
 		pack->first_run = FG_NONE;
@@ -213,5 +215,5 @@ void fg_unpack_window(struct fg_history *history)
 	uint32_t first = first_needed_run(history);
 
 	for (size_t i = 0; i < history->tests.count && history->packs; i++)
-		fg_unpack_runs(&history->tests.items[i], first, FG_NONE);
+		fg_pack_load_runs(&history->tests.items[i], first, FG_NONE);
 }

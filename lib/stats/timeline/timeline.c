@@ -1,0 +1,333 @@
+#include "stats/timeline/timeline.h"
+
+#include "stats/history/failure_modes.h"
+#include "stats/history/pack.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* qsort() passes no context. */
+static _Thread_local const struct fg_history *sorting;
+
+static int compare_results(const void *left, const void *right)
+{
+	const struct fg_result *a = left, *b = right;
+
+	if (a->job != b->job)
+		return FG_COMPARE(sorting->jobs.items[a->job].rank,
+				  sorting->jobs.items[b->job].rank);
+	if (a->isolated != b->isolated || a->try != b->try || a->status != b->status)
+		return FG_COMPARE(a->isolated << 6 | a->try << 2 | a->status,
+				  b->isolated << 6 | b->try << 2 | b->status);
+	if (!fg_result_is_failure(*a))
+		return 0;
+	return fg_failure_mode_compare(sorting, &sorting->failure_modes.items[a->failure_mode],
+				       &sorting->failure_modes.items[b->failure_mode]);
+}
+
+static int compare_lanes(const void *left, const void *right)
+{
+	return FG_COMPARE(sorting->cell_rank[((const struct fg_cell_history *)left)->number],
+			  sorting->cell_rank[((const struct fg_cell_history *)right)->number]);
+}
+
+static int compare_slots(const void *left, const void *right)
+{
+	const struct fg_cell_run *a = left, *b = right;
+
+	return a->run != b->run ? FG_COMPARE(a->run, b->run) : FG_COMPARE(a->cell, b->cell);
+}
+
+static void sort_results(struct fg_test *test, size_t rows)
+{
+	for (size_t i = 1; i < rows && !test->sorted; i++)
+		if (compare_results(&test->results.items[i - 1], &test->results.items[i]) > 0) {
+			fg_sort(test->results.items, rows, sizeof(struct fg_result),
+				compare_results);
+			break;
+		}
+	test->sorted |= rows == test->results.count;
+}
+
+static void find_lanes(struct fg_timeline *timeline)
+{
+	const struct fg_history *history = timeline->history;
+
+	if (!timeline->index_of_cell)
+		timeline->index_of_cell =
+			fg_alloc(fg_map_count(&history->cell_names), sizeof(uint32_t));
+	timeline->cells.count = 0;
+	for (size_t i = 0; i < timeline->rows; i++) {
+		const struct fg_job *job =
+			&history->jobs.items[timeline->test->results.items[i].job];
+		uint32_t cell = timeline->index_of_cell[job->cell];
+
+		if (cell < timeline->cells.count && timeline->cells.items[cell].number == job->cell)
+			continue;
+		timeline->index_of_cell[job->cell] = (uint32_t)timeline->cells.count;
+		FG_PUSH(timeline->cells,
+			(struct fg_cell_history){ .number = job->cell,
+						  .name = job->text[FG_COL_CELL] });
+	}
+	FG_SORT(timeline->cells, compare_lanes);
+	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
+		timeline->index_of_cell[timeline->cells.items[cell].number] = cell;
+}
+
+/* What the rows of one slot add up to. */
+struct tries {
+	long passed, failed, in_incident, isolated_passes;
+	uint32_t isolated_fault;
+};
+
+static void count_failure(struct fg_cell_run *cell_run, struct fg_result row)
+{
+	cell_run->raw.failures++;
+	if (row.in_incident)
+		return;
+	if (!cell_run->counted.failures++) {
+		cell_run->failure_mode = row.failure_mode;
+		cell_run->job = row.job;
+	}
+	cell_run->maybe_incident |= row.maybe_incident;
+}
+
+/* Rows with the same try are different tests that share a name: that try passed only if all did. */
+static const struct fg_result *count_try(struct fg_cell_run *cell_run, struct tries *tries,
+					 const struct fg_result *row, const struct fg_result *end)
+{
+	const struct fg_result start = *row;
+	const struct fg_tally plain = cell_run->raw, counted = cell_run->counted;
+
+	for (; row < end && row->job == start.job && row->try == start.try && !row->isolated;
+	     row++) {
+		cell_run->raw.executions += row->status != FG_SKIP;
+		cell_run->counted.executions += row->status != FG_SKIP && !row->in_incident;
+		if (fg_result_is_failure(*row))
+			count_failure(cell_run, *row);
+	}
+	if (cell_run->counted.failures > counted.failures)
+		tries->failed++;
+	else if (cell_run->raw.failures > plain.failures)
+		tries->in_incident++;
+	else if (cell_run->raw.executions > plain.executions)
+		tries->passed++;
+	if (cell_run->counted.failures > counted.failures &&
+	    (row == end || row->job != start.job || row->isolated))
+		cell_run->red = true;
+	return row;
+}
+
+static struct tries judge(struct fg_cell_run *cell_run, const struct fg_result *row)
+{
+	const struct fg_result *end = row + cell_run->count;
+	struct tries tries = { .isolated_fault = FG_NONE };
+
+	while (row < end) {
+		if (!row->isolated) {
+			row = count_try(cell_run, &tries, row, end);
+			continue;
+		}
+		tries.isolated_passes += row->status == FG_PASS;
+		if (fg_result_is_failure(*row))
+			tries.isolated_fault = row->failure_mode;
+		row++;
+	}
+	if (tries.failed)
+		cell_run->outcome = tries.passed ? FG_CELL_FAILED_AND_PASSED : FG_CELL_ALL_FAILED;
+	else if (tries.passed || tries.in_incident)
+		cell_run->outcome = tries.passed ? FG_CELL_PASSED : FG_CELL_EXCLUDED;
+	return tries;
+}
+
+static void add_slot(struct fg_timeline *timeline, struct fg_cell_run cell_run)
+{
+	const struct fg_history *history = timeline->history;
+	const struct fg_result *rows = &timeline->test->results.items[cell_run.first];
+	struct tries tries = judge(&cell_run, rows);
+	bool mainline = history->runs.items[cell_run.run].mainline;
+	uint32_t mode =
+		cell_run.failure_mode != FG_NONE ? cell_run.failure_mode : tries.isolated_fault;
+	bool isolated = tries.isolated_passes && mode != FG_NONE &&
+			cell_run.outcome != FG_CELL_FAILED_AND_PASSED;
+
+	if (cell_run.run >= history->first_run &&
+	    (isolated || (!mainline && cell_run.outcome == FG_CELL_FAILED_AND_PASSED)))
+		FG_PUSH(timeline->rerun_passes,
+			(struct fg_rerun_pass){ cell_run.run, cell_run.cell, mode, isolated,
+						mainline && cell_run.failure_mode != FG_NONE });
+	if (!mainline)
+		FG_PUSH(timeline->branch_cell_runs, cell_run);
+	else if (cell_run.outcome != FG_CELL_SKIPPED || !rows->isolated)
+		FG_PUSH(timeline->cell_runs, cell_run);
+}
+
+static void add_measured_slots(struct fg_timeline *timeline)
+{
+	const struct fg_job *jobs = timeline->history->jobs.items;
+	const struct fg_result *rows = timeline->test->results.items;
+	uint32_t count = (uint32_t)timeline->rows;
+
+	for (uint32_t first = 0, end = 0; first < count; first = end) {
+		const struct fg_job *job = &jobs[rows[first].job];
+
+		while (end < count && jobs[rows[end].job].run == job->run &&
+		       jobs[rows[end].job].cell == job->cell)
+			end++;
+		add_slot(timeline, (struct fg_cell_run){ .run = job->run,
+							 .cell = timeline->index_of_cell[job->cell],
+							 .job = rows[first].job,
+							 .first = first,
+							 .count = end - first,
+							 .failure_mode = FG_NONE });
+	}
+}
+
+/* The runs between which a test is one of a cell's usual tests. */
+struct span {
+	const char *workflow;
+	uint32_t from, to, measured;
+	bool skipped;
+};
+
+static void bound_span(struct span *span, const struct fg_history *history, uint32_t cell)
+{
+	const struct fg_job *jobs = history->jobs.items;
+	uint32_t first_seen = span->from;
+
+	span->from = 0;
+	for (uint32_t i = history->first_in_cell[cell]; i != FG_NONE; i = jobs[i].next_in_cell) {
+		const struct fg_job *job = &jobs[i];
+
+		if (!fg_job_lists_tests(job) || !history->runs.items[job->run].mainline ||
+		    job->text[FG_COL_WORKFLOW] != span->workflow)
+			continue;
+		if (job->run < first_seen)
+			span->from = first_seen;
+		if (job->run > span->measured && !job->has_failure)
+			span->to = span->measured;
+	}
+}
+
+/*
+ * A test is usual in a cell from the last report there before its own first, to the first full
+ * report after its own last. A red job's report may be cut short, so only a green one ends a span.
+ */
+static struct span *find_spans(const struct fg_timeline *timeline)
+{
+	const struct fg_history *history = timeline->history;
+	struct span *spans = fg_alloc(timeline->cells.count, sizeof(*spans));
+
+	for (size_t i = 0; i < timeline->cell_runs.count; i++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[i];
+		struct span *span = &spans[cell_run->cell];
+
+		if (!span->workflow)
+			span->from = cell_run->run;
+		span->workflow = history->jobs.items[cell_run->job].text[FG_COL_WORKFLOW];
+		span->measured = cell_run->run;
+		span->to = FG_NONE;
+		span->skipped = cell_run->outcome == FG_CELL_SKIPPED;
+	}
+	for (size_t cell = 0; cell < timeline->cells.count; cell++)
+		bound_span(&spans[cell], history, timeline->cells.items[cell].number);
+	return spans;
+}
+
+static void infer_pass(struct fg_timeline *timeline, size_t measured, struct fg_cell_run pass)
+{
+	struct fg_cell_run *earlier =
+		bsearch(&pass, timeline->cell_runs.items, measured, sizeof(pass), compare_slots);
+
+	if (!earlier) {
+		FG_PUSH(timeline->cell_runs, pass);
+	} else if (earlier->outcome == FG_CELL_ALL_FAILED) { /* a green re-run of a red job */
+		fg_tally_add(&earlier->raw, pass.raw);
+		fg_tally_add(&earlier->counted, pass.counted);
+		earlier->outcome = FG_CELL_FAILED_AND_PASSED;
+		earlier->inferred = true;
+	}
+}
+
+static void infer_lane(struct fg_timeline *timeline, size_t measured, uint32_t cell,
+		       const struct span *span)
+{
+	const struct fg_job *jobs = timeline->history->jobs.items;
+	uint32_t last_run = FG_NONE;
+
+	for (uint32_t i = timeline->history->first_in_cell[timeline->cells.items[cell].number];
+	     i != FG_NONE; i = jobs[i].next_in_cell) {
+		const struct fg_job *job = &jobs[i];
+
+		if (!job->passes_inferred || job->run == last_run)
+			continue;
+		last_run = job->run;
+		if (job->text[FG_COL_WORKFLOW] == span->workflow && job->run >= span->from &&
+		    job->run <= span->to)
+			infer_pass(timeline, measured,
+				   (struct fg_cell_run){ .run = job->run,
+							 .cell = cell,
+							 .job = i,
+							 .failure_mode = FG_NONE,
+							 .raw.executions = 1,
+							 .counted.executions = 1,
+							 .outcome = FG_CELL_PASSED,
+							 .inferred = true });
+	}
+}
+
+static void add_inferred_slots(struct fg_timeline *timeline, uint32_t from)
+{
+	struct span *spans = find_spans(timeline);
+	size_t measured = timeline->cell_runs.count;
+
+	for (uint32_t cell = 0; cell < timeline->cells.count; cell++) {
+		spans[cell].from = FG_MAX(spans[cell].from, from);
+		if (!spans[cell].skipped)
+			infer_lane(timeline, measured, cell, &spans[cell]);
+	}
+	FG_SORT(timeline->cell_runs, compare_slots);
+	free(spans);
+}
+
+void fg_timeline_build_from_rows(struct fg_timeline *timeline, const struct fg_history *history,
+				 struct fg_test *test, size_t rows, uint32_t infer_from)
+{
+	bool infer = infer_from != FG_NONE && history->inferred_jobs;
+
+	sorting = timeline->history = history;
+	timeline->test = test;
+	timeline->rows = rows;
+	timeline->partial = test->packed || rows < test->results.count || (infer && infer_from);
+	timeline->cell_runs.count = timeline->branch_cell_runs.count =
+		timeline->rerun_passes.count = 0;
+	sort_results(test, rows);
+	find_lanes(timeline);
+	add_measured_slots(timeline);
+	if (infer && timeline->cell_runs.count)
+		add_inferred_slots(timeline, infer_from);
+	timeline->window = 0;
+	while (timeline->window < timeline->cell_runs.count &&
+	       timeline->cell_runs.items[timeline->window].run < history->first_run)
+		timeline->window++;
+	fg_streaks_mark(timeline);
+}
+
+void fg_timeline_build(struct fg_timeline *timeline, const struct fg_history *history,
+		       uint32_t test, bool infer)
+{
+	struct fg_test *subject = &history->tests.items[test];
+
+	fg_pack_load_runs(subject, 0, FG_NONE);
+	fg_timeline_build_from_rows(timeline, history, subject, subject->results.count,
+				    infer ? 0 : FG_NONE);
+}
+
+void fg_timeline_release(struct fg_timeline *timeline)
+{
+	free(timeline->cell_runs.items);
+	free(timeline->branch_cell_runs.items);
+	free(timeline->cells.items);
+	free(timeline->rerun_passes.items);
+	free(timeline->index_of_cell);
+}
