@@ -1,5 +1,6 @@
 #include "config/options.h"
 #include "lint/formats.h"
+#include "lint/inputs.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -7,10 +8,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-static struct fg_survey survey;
+static struct fg_lint_session session;
 static fg_strings test_paths, disabled;
 static const char *base, *format_name = "text", *fail_on = "never";
-static bool staged, json, only_format, no_flaky;
+static bool staged, json, findings_only;
 
 static const struct fg_option options[] = {
 	FG_OPTION(FLAG, "staged", &staged, NULL, "check what is about to be committed"),
@@ -22,10 +23,9 @@ static const struct fg_option options[] = {
 	FG_SETTING(LIST, "disable-rule", &disabled, "RULE", "switch a rule off"),
 	FG_SETTING(LIST, "test-path", &test_paths, "GLOB",
 		   "where the tests are; with ! before it, where they are not"),
-	/* Only fg-review acts on this. A pipeline's settings are read and checked by its stages. */
-	FG_SETTING(FLAG, "no-flaky", &no_flaky, NULL, NULL),
-	FG_OPTION(FLAG, "tests", &survey.list_tests, NULL, "list the new and edited tests instead"),
-	FG_OPTION(FLAG, "findings", &only_format, NULL,
+	FG_OPTION(FLAG, "tests", &session.list_tests, NULL,
+		  "list the new and edited tests instead"),
+	FG_OPTION(FLAG, "findings", &findings_only, NULL,
 		  "read finding records, and only print them"),
 	{ 0 }
 };
@@ -43,7 +43,7 @@ static void disable_rule(const char *name)
 	const struct fg_lint_rule *rule;
 	struct fg_buf known = { 0 };
 
-	for (size_t i = 0; (rule = fg_linter_rule(survey.linter, i)); i++) {
+	for (size_t i = 0; (rule = fg_linter_rule(session.linter, i)); i++) {
 		if (!strcasecmp(name, rule->name))
 			break;
 		fg_buf_addf(&known, "%s%s", i ? ", " : "", rule->name);
@@ -51,7 +51,7 @@ static void disable_rule(const char *name)
 	if (!rule)
 		fg_usage_error("disable-rule: no rule is called '%s'; there are %s", name,
 			       fg_buf_text(&known));
-	fg_strings_add(&survey.disabled, rule->name);
+	fg_strings_add(&session.disabled, rule->name);
 	fg_buf_release(&known);
 }
 
@@ -62,7 +62,7 @@ static void apply_settings(void)
 			disable_rule(name);
 	for (size_t i = 0; i < test_paths.count; i++)
 		for (char *glob = strtok(test_paths.items[i], ","); glob; glob = strtok(NULL, ","))
-			fg_project_add_test_path(&survey.project, fg_trim(glob));
+			fg_test_paths_add(&session.project.test_paths, fg_trim(glob));
 }
 
 static int failing_severity(void)
@@ -83,7 +83,7 @@ static const struct fg_lint_format *chosen_format(void)
 	if (!format)
 		fg_usage_error("bad value '%s' for --format: expected text, json, sarif or github",
 			       format_name);
-	if (!json && !survey.list_tests)
+	if (!json && !session.list_tests)
 		return format;
 	if (!fg_equal(format->name, "text") && !fg_equal(format->name, "json"))
 		fg_usage_error("--json and --tests print JSON lines, not %s", format->name);
@@ -100,8 +100,8 @@ static void read_findings(const char *const *paths)
 			cJSON_Delete(record);
 			continue;
 		}
-		FG_PUSH(survey.records, record);
-		if (fg_finding_severity(record) < 0 || fg_json_count(record, "line") < 1 ||
+		FG_PUSH(session.records, record);
+		if (fg_severity_of_finding(record) < 0 || fg_json_count(record, "line") < 1 ||
 		    !*fg_json_text(record, "file") || !*fg_json_text(record, "rule") ||
 		    !*fg_json_text(record, "message"))
 			fg_lines_die(&in.lines, "a finding needs a rule, a file, a line, a message "
@@ -109,58 +109,56 @@ static void read_findings(const char *const *paths)
 	}
 }
 
-static void gather(const struct fg_args *args)
+static void read_input(const struct fg_args *args)
 {
-	if (staged + (base != NULL) + (args->count || only_format) > 1)
+	if (staged + (base != NULL) + (args->count || findings_only) > 1)
 		fg_usage_error("give only one of --staged, --base, --findings and files");
-	if (only_format && survey.list_tests)
+	if (findings_only && session.list_tests)
 		fg_usage_error("give only one of --findings and --tests");
 	if (staged)
-		fg_survey_staged(&survey);
+		fg_lint_check_staged(&session);
 	else if (base)
-		fg_survey_since(&survey, base);
+		fg_lint_check_since(&session, base);
 	else if (!args->count && isatty(STDIN_FILENO))
 		fg_usage_error("give a diff on standard input, --staged, --base REF or files");
-	else if (only_format)
+	else if (findings_only)
 		read_findings(fg_input_paths(args));
 	else
 		for (const char *const *path = fg_input_paths(args); *path; path++)
-			fg_survey_operand(&survey, *path);
+			fg_lint_check_operand(&session, *path);
 }
 
-/* Silence could mean clean tests, or none found. */
+/* With no output, the user could not tell clean tests from none being found. */
 static void summarise(const struct fg_args *args)
 {
-	long count = (long)survey.records.count;
+	long count = (long)session.records.count;
 
-	if (only_format || survey.list_tests)
+	if (findings_only || session.list_tests)
 		return;
-	if (args->count && !survey.files)
+	if (args->count && !session.files)
 		fg_warn("found no test files to check; --test-path says where they are");
 	else if (isatty(STDERR_FILENO))
-		fg_warn("%ld finding%s in %ld test file%s", count, fg_plural(count), survey.files,
-			fg_plural(survey.files));
+		fg_warn("%ld finding%s in %ld test file%s", count, fg_plural(count), session.files,
+			fg_plural(session.files));
 }
 
 int main(int argc, char **argv)
 {
 	fg_program = command.name;
-	fg_project_open(&survey.project);
-	command.usual_config = fg_project_from_here(&survey.project, FG_CONFIG_PATH);
+	fg_lint_session_open(&session);
+	command.usual_config = fg_project_from_here(&session.project, FG_CONFIG_PATH);
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 	const struct fg_lint_format *format = chosen_format();
 	int failing = failing_severity(), status = FG_EXIT_OK;
 
-	survey.linter = fg_linter_new();
-	fg_linter_set_root(survey.linter, survey.project.top);
 	apply_settings();
-	gather(&args);
-	format->print(&survey);
-	for (size_t i = 0; i < survey.records.count; i++)
-		if (fg_finding_severity(survey.records.items[i]) >= failing)
+	read_input(&args);
+	format->print(&session);
+	for (size_t i = 0; i < session.records.count; i++)
+		if (fg_severity_of_finding(session.records.items[i]) >= failing)
 			status = FG_EXIT_NO;
 	status = fg_finish(status);
 	summarise(&args);
-	fg_survey_release(&survey);
+	fg_lint_session_release(&session);
 	return status;
 }

@@ -10,21 +10,13 @@
 
 #define SARIF_SCHEMA "https://json.schemastore.org/sarif-2.1.0.json"
 
-int fg_severity_named(const char *name)
-{
-	for (int i = 0; fg_severity_names[i]; i++)
-		if (!strcasecmp(name, fg_severity_names[i]))
-			return i;
-	return -1;
-}
-
-int fg_finding_severity(const cJSON *finding)
+int fg_severity_of_finding(const cJSON *finding)
 {
 	return fg_severity_named(fg_json_text(finding, "severity"));
 }
 
 /* SARIF and GitHub have three levels, and differ in the name of the lowest. */
-static const char *level(int severity, const char *lowest)
+static const char *level_name(int severity, const char *lowest)
 {
 	return severity >= FG_SEVERITY_HIGH  ? "error"
 	       : severity > FG_SEVERITY_INFO ? "warning"
@@ -40,11 +32,11 @@ static void add_detail(struct fg_buf *out, const char *label, const char *text)
 	fg_buf_addc(out, '\n');
 }
 
-static void print_text(const struct fg_survey *survey)
+static void print_text(const struct fg_lint_session *session)
 {
-	for (size_t i = 0; i < survey->records.count; i++) {
-		const cJSON *finding = survey->records.items[i];
-		char *file = fg_project_from_here(&survey->project, fg_json_text(finding, "file"));
+	for (size_t i = 0; i < session->records.count; i++) {
+		const cJSON *finding = session->records.items[i];
+		char *file = fg_project_from_here(&session->project, fg_json_text(finding, "file"));
 		char *line =
 			fg_format("%s:%ld: %s: %s [%s]", file, fg_json_count(finding, "line"),
 				  fg_json_text(finding, "severity"),
@@ -62,10 +54,10 @@ static void print_text(const struct fg_survey *survey)
 	}
 }
 
-static void print_json(const struct fg_survey *survey)
+static void print_json(const struct fg_lint_session *session)
 {
-	for (size_t i = 0; i < survey->records.count; i++)
-		fg_jsonl_print(survey->records.items[i]);
+	for (size_t i = 0; i < session->records.count; i++)
+		fg_jsonl_print(session->records.items[i]);
 }
 
 static void put_annotation_line(const char *label, const char *text)
@@ -76,12 +68,12 @@ static void put_annotation_line(const char *label, const char *text)
 	fg_workflow_put_escaped(stdout, text, "%");
 }
 
-static void print_github(const struct fg_survey *survey)
+static void print_github(const struct fg_lint_session *session)
 {
-	for (size_t i = 0; i < survey->records.count; i++) {
-		const cJSON *finding = survey->records.items[i];
+	for (size_t i = 0; i < session->records.count; i++) {
+		const cJSON *finding = session->records.items[i];
 
-		printf("::%s file=", level(fg_finding_severity(finding), "notice"));
+		printf("::%s file=", level_name(fg_severity_of_finding(finding), "notice"));
 		fg_workflow_put_escaped(stdout, fg_json_text(finding, "file"), "%:,");
 		printf(",line=%ld,title=FlakeGuard ", fg_json_count(finding, "line"));
 		fg_workflow_put_escaped(stdout, fg_json_text(finding, "rule"), "%:,");
@@ -134,7 +126,7 @@ static void add_sarif_result(cJSON *results, const cJSON *finding)
 	add_sarif_text(&text, "\nTest: ", fg_json_text(finding, "test"));
 	add_sarif_text(&text, "\nFix: ", fg_json_text(finding, "suggestion"));
 	fg_json_set_text(result, "ruleId", fg_json_text(finding, "rule"));
-	fg_json_set_text(result, "level", level(fg_finding_severity(finding), "note"));
+	fg_json_set_text(result, "level", level_name(fg_severity_of_finding(finding), "note"));
 	fg_json_set_text(fg_json_set_object(result, "message"), "text", fg_buf_text(&text));
 	set_sarif_location(result, finding);
 	cJSON *properties = fg_json_set_object(result, "properties");
@@ -161,11 +153,11 @@ static void set_sarif_tool(cJSON *run, const struct fg_linter *linter)
 		fg_json_set_text(fg_json_set_object(entry, "shortDescription"), "text",
 				 rule->summary);
 		fg_json_set_text(fg_json_set_object(entry, "defaultConfiguration"), "level",
-				 level((int)rule->severity, "note"));
+				 level_name((int)rule->severity, "note"));
 	}
 }
 
-static void print_sarif(const struct fg_survey *survey)
+static void print_sarif(const struct fg_lint_session *session)
 {
 	cJSON *log = fg_json_object();
 
@@ -173,11 +165,11 @@ static void print_sarif(const struct fg_survey *survey)
 	fg_json_set_text(log, "version", "2.1.0");
 	cJSON *run = fg_json_set_object(fg_json_set_array(log, "runs"), NULL);
 
-	set_sarif_tool(run, survey->linter);
+	set_sarif_tool(run, session->linter);
 	cJSON *results = fg_json_set_array(run, "results");
 
-	for (size_t i = 0; i < survey->records.count; i++)
-		add_sarif_result(results, survey->records.items[i]);
+	for (size_t i = 0; i < session->records.count; i++)
+		add_sarif_result(results, session->records.items[i]);
 	fg_jsonl_print(log);
 	cJSON_Delete(log);
 }

@@ -1,19 +1,21 @@
-/* Prints finding records, in the order given. Whatever they hold comes out as text. */
+/*
+ * fg-lint's output formats: text, JSON lines, SARIF and GitHub annotations. Paths, ids and messages
+ * are untrusted, so each format escapes them.
+ */
 #ifndef FG_LINT_FORMATS_H
 #define FG_LINT_FORMATS_H
 
-#include "lint/survey.h"
+#include "lint/session.h"
 
 struct fg_lint_format {
 	const char *name;
-	void (*print)(const struct fg_survey *survey);
+	void (*print)(const struct fg_lint_session *session); /* its records, to standard output */
 };
 
-/* By name, in any letter case; NULL if there is none. */
+/* The format with that name, in any letter case, or NULL. */
 const struct fg_lint_format *fg_lint_format(const char *name);
 
-/* The severity with that name, in any letter case, or -1. */
-int fg_severity_named(const char *name);
-int fg_finding_severity(const cJSON *finding);
+/* The `severity` of a finding record as an enum fg_severity, or -1 if it has no valid one. */
+int fg_severity_of_finding(const cJSON *finding);
 
 #endif

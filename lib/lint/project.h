@@ -1,36 +1,38 @@
-/* The project under review: where it starts, and which of its files hold tests. */
+/*
+ * The project that fg-lint checks: its root folder, conversions between paths from that root and
+ * from the current folder, and which of its files are tests.
+ */
 #ifndef FG_LINT_PROJECT_H
 #define FG_LINT_PROJECT_H
 
-#include "base/text.h"
+#include "git/test_paths.h"
 
 struct fg_project {
-	char *top;	  /* real path of the git work tree, or else of the current folder */
-	char *here;	  /* the current folder from the top, ending in a slash; "" at the top */
-	fg_strings only;  /* globs for test files; none means the usual names */
-	fg_strings never; /* globs that overrule those */
+	char *top;  /* real path of the git work tree, or else of the current folder */
+	char *here; /* the current folder from `top`, ending in a slash; "" at the top */
+	struct fg_test_paths test_paths; /* with none to include, the usual names apply */
 };
 
+/* Finds the project around the current folder. The caller may then add to `test_paths`. */
 void fg_project_open(struct fg_project *project);
 void fg_project_release(struct fg_project *project);
 
-/* One value of the setting test-path. */
-void fg_project_add_test_path(struct fg_project *project, const char *pattern);
+/* Whether the file, a path from `top`, is in a language that we can lint and may hold tests. */
+bool fg_project_is_test_file(const struct fg_project *project, const char *path);
 
-/* Whether a file, named from the top, is in a known language and may hold tests. */
-bool fg_project_holds_tests(const struct fg_project *project, const char *path);
+/* Whether a folder of this name holds third-party code, as node_modules does. */
+bool fg_project_is_vendored(const char *name);
 
-/* Whether a path, from the top and with a slash before it, is named as tests usually are. */
-bool fg_is_usual_test_path(const char *rooted);
-
-/* Whether a folder of that name holds other people's code. */
-bool fg_is_foreign_folder(const char *name);
-
-/* New strings. A path that the user typed, from the top if it is inside; and the way back. */
+/* A path that the user typed, made relative to `top`, or absolute if it is outside. Free it. */
 char *fg_project_from_top(const struct fg_project *project, const char *typed);
+
+/* A path from `top`, made relative to the current folder. Free it. */
 char *fg_project_from_here(const struct fg_project *project, const char *path);
 
-/* A new string: the real path of a regular file inside the project, or NULL for anything else. */
-char *fg_project_locate(const struct fg_project *project, const char *untrusted_path);
+/*
+ * The real path of a regular file inside the project, which the caller frees. NULL for anything
+ * else, so that a path in a diff cannot lead out of the project.
+ */
+char *fg_project_find_file(const struct fg_project *project, const char *untrusted_path);
 
 #endif

@@ -32,7 +32,7 @@ void fg_protect_pattern(struct fg_protection *protection, const char *pattern)
 {
 	char *plain = lowered(fg_strdup(pattern));
 
-	fg_project_add_test_path(&protection->patterns, plain);
+	fg_test_paths_add(&protection->patterns, plain);
 	free(plain);
 }
 
@@ -180,7 +180,7 @@ bool fg_is_named(const struct fg_protection *protection, const char *path)
 static bool has_test_name(const char *path)
 {
 	char *rooted = fg_format("/%s", path);
-	bool found = fg_is_usual_test_path(rooted) || fg_is_usual_test_path(lowered(rooted));
+	bool found = fg_test_paths_is_usual(rooted) || fg_test_paths_is_usual(lowered(rooted));
 
 	free(rooted);
 	return found;
@@ -196,11 +196,11 @@ static const char *protected_by_name(const struct fg_protection *protection, con
 		return "FlakeGuard's own";
 	if (fg_is_named(protection, path))
 		return "used by a check";
-	if (matches(&protection->patterns.never, path))
+	if (matches(&protection->patterns.exclude, path))
 		return NULL;
 	if (has_test_name(path))
 		return "a test file";
-	return matches(&protection->patterns.only, path) ? "test or build configuration" : NULL;
+	return matches(&protection->patterns.include, path) ? "test or build configuration" : NULL;
 }
 
 static void protect_link_target(struct fg_protection *protection, const struct fg_worktree *tree,
@@ -271,7 +271,7 @@ const char *fg_protected_as(const struct fg_protection *protection, const struct
 {
 	const char *reason = protected_by_name(protection, change->path);
 
-	if (reason || matches(&protection->patterns.never, change->path))
+	if (reason || matches(&protection->patterns.exclude, change->path))
 		return reason;
 	if (change->link)
 		return "a link, which may lead anywhere";
@@ -294,6 +294,6 @@ bool fg_is_borrowed(const struct fg_worktree *tree, const char *path)
 
 void fg_protection_release(struct fg_protection *protection)
 {
-	fg_project_release(&protection->patterns);
+	fg_test_paths_release(&protection->patterns);
 	fg_strings_release(&protection->named);
 }

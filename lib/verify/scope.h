@@ -2,12 +2,12 @@
 #ifndef FG_VERIFY_SCOPE_H
 #define FG_VERIFY_SCOPE_H
 
-#include "lint/project.h"
+#include "git/test_paths.h"
 #include "verify/patch.h"
 
 /* Zero it to start. Paths are from the root, and letter case does not count. */
 struct fg_protection {
-	struct fg_project patterns;
+	struct fg_test_paths patterns;
 	fg_strings named; /* globs for what commands name */
 };
 

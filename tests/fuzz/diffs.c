@@ -1,7 +1,7 @@
 /* A diff for fg-lint and fg-verify; and a file's name on one line, with its source below. */
 #include "fuzz.h"
 
-#include "lint/survey.h"
+#include "lint/session.h"
 #include "verify/patch.h"
 
 #include <stdlib.h>
@@ -25,19 +25,19 @@ static struct fg_linter *linter(void)
 
 static void lint_diff(const struct fg_buf *input)
 {
-	struct fg_survey survey = { .list_tests = input->length % 2 };
+	struct fg_lint_session session = { .list_tests = input->length % 2 };
 	struct fg_buf text = { 0 };
 	fg_diff diff = { 0 };
 
 	fg_buf_add(&text, input->data, input->length);
 	fg_diff_parse(&diff, &text, "diff");
 	fuzz_expect_acceptance();
-	survey.linter = linter();
-	fg_survey_diff(&survey, &diff, false);
-	for (size_t i = 0; i < survey.records.count; i++)
-		CHECK(fg_json_count(survey.records.items[i], "line") >= 1);
-	fg_record_list_release(&survey.records);
-	fg_map_release(&survey.seen);
+	session.linter = linter();
+	fg_lint_session_check_diff(&session, &diff, false);
+	for (size_t i = 0; i < session.records.count; i++)
+		CHECK(fg_json_count(session.records.items[i], "line") >= 1);
+	fg_record_list_release(&session.records);
+	fg_map_release(&session.seen);
 	fg_diff_release(&diff);
 	fg_buf_release(&text);
 }
@@ -54,7 +54,7 @@ static void lint_source(const struct fg_buf *input)
 
 	for (size_t i = 0; i < length; i++)
 		lines += text[i] == '\n';
-	fg_lint_check(linter(), path, text, length, &findings, &tests);
+	fg_linter_check(linter(), path, text, length, &findings, &tests);
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct fg_lint_finding *finding = &findings.items[i];
 

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "io/lines.h"
-#include "lint/check.h"
+#include "lint/linter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +29,7 @@ static void describe(const char *path, const char *text, size_t length, struct f
 	/* An exact copy, so that a read past its end shows. */
 	char *copy = memcpy(fg_alloc(length + !length, 1), text, length);
 
-	fg_lint_check(linter, path, copy, length, &findings, &tests);
+	fg_linter_check(linter, path, copy, length, &findings, &tests);
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct fg_lint_finding *finding = &findings.items[i];
 

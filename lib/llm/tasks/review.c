@@ -1,6 +1,6 @@
 #include "llm/tasks/review.h"
 
-#include "lint/check.h"
+#include "lint/linter.h"
 #include "lint/project.h"
 #include "render/text/sanitize.h"
 
@@ -64,8 +64,8 @@ static void find_tests(struct review *review)
 		fg_buf_add_utf8(&text, line_at(review, at)->text, line_at(review, at)->length);
 		fg_buf_addc(&text, '\n');
 	}
-	fg_lint_check(review->linter, review->file->path, fg_buf_text(&text), text.length, &unused,
-		      &review->tests);
+	fg_linter_check(review->linter, review->file->path, fg_buf_text(&text), text.length,
+			&unused, &review->tests);
 	free(unused.items);
 	fg_buf_release(&text);
 }
@@ -243,8 +243,8 @@ void fg_llm_review_diff(struct fg_llm_session *asking, const fg_diff *diff)
 
 	for (int tests = 1; tests >= 0; tests--)
 		for (size_t i = 0; i < diff->count; i++)
-			if (fg_lint_language(diff->items[i].path) &&
-			    fg_project_holds_tests(&usual, diff->items[i].path) == tests)
+			if (fg_language_of_path(diff->items[i].path) &&
+			    fg_project_is_test_file(&usual, diff->items[i].path) == tests)
 				review_file(&review, &diff->items[i]);
 	free(review.tests.items);
 	fg_linter_free(review.linter);

@@ -1,7 +1,6 @@
-#include "lint/language.h"
+#include "lint/parse/language.h"
 
 #include "base/regex.h"
-#include "lint/check.h"
 
 #include <ini.h>
 #include <stdlib.h>
@@ -56,58 +55,29 @@ static const char *const syntax_words[] = {
 	"end-blocks",	    "semicolons",      "tight-literals", "directives",
 };
 
-struct fg_span fg_span_of(const char *text)
-{
-	return (struct fg_span){ text, strlen(text) };
-}
-
-struct fg_span fg_span_of_buf(const struct fg_buf *buf)
-{
-	return (struct fg_span){ fg_buf_text(buf), buf->length };
-}
-
-size_t fg_span_end(struct fg_span whole, struct fg_span part)
-{
-	return (size_t)(part.text - whole.text) + part.length;
-}
-
-bool fg_span_among(struct fg_span word, const char *list)
-{
-	while (*list) {
-		size_t length = 0;
-
-		while (list[length] > ' ')
-			length++;
-		if (length && length == word.length && memcmp(list, word.text, length) == 0)
-			return true;
-		list += length + (list[length] != '\0');
-	}
-	return false;
-}
-
-const char *fg_lint_language(const char *path)
+const char *fg_language_of_path(const char *path)
 {
 	const char *dot = strrchr(path, '.');
 
 	for (size_t i = 0; dot && i < FG_LENGTH(names); i++)
-		if (fg_span_among(fg_span_of(dot + 1), names[i].extensions))
+		if (fg_span_in_list(fg_span_of(dot + 1), names[i].extensions))
 			return names[i].name;
 	return NULL;
 }
 
-struct loading {
+struct load_context {
 	struct fg_language *language;
 	const char *prefix;
 };
 
-static int take_key(void *context, const char *section, const char *name, const char *value)
+static int add_key(void *context, const char *section, const char *name, const char *value)
 {
-	struct loading *loading = context;
-	struct fg_language *language = loading->language;
+	struct load_context *load_context = context;
+	struct fg_language *language = load_context->language;
 
-	if (!fg_equal(section, "all") && !fg_span_among(fg_span_of(language->name), section))
+	if (!fg_equal(section, "all") && !fg_span_in_list(fg_span_of(language->name), section))
 		return 1;
-	char *key = fg_format("%s%s", loading->prefix, name);
+	char *key = fg_format("%s%s", load_context->prefix, name);
 	uint32_t number = fg_map_adds(&language->keys, key);
 
 	if (number == language->entries.count)
@@ -121,18 +91,18 @@ void fg_language_load(struct fg_language *language, const char *name)
 {
 	*language = (struct fg_language){ .name = name };
 	for (size_t i = 0; i < FG_LENGTH(files); i++) {
-		struct loading loading = { language, files[i].prefix };
-		int line = ini_parse_string((const char *)files[i].text, take_key, &loading);
+		struct load_context load_context = { language, files[i].prefix };
+		int line = ini_parse_string((const char *)files[i].text, add_key, &load_context);
 
 		if (line)
 			fg_die("line %d of the built-in lint data %sini is malformed", line,
 			       *files[i].prefix ? files[i].prefix : "languages.");
 	}
 	for (size_t i = 0; i < FG_LENGTH(syntax_words); i++)
-		if (fg_span_among(fg_span_of(syntax_words[i]),
-				  fg_language_value(language, "syntax")))
+		if (fg_span_in_list(fg_span_of(syntax_words[i]),
+				    fg_language_value(language, "syntax")))
 			language->syntax |= 1U << i;
-	language->scratch = fg_allocated(pcre2_match_data_create(3, NULL));
+	language->match_data = fg_allocated(pcre2_match_data_create(3, NULL));
 }
 
 void fg_language_release(struct fg_language *language)
@@ -143,7 +113,7 @@ void fg_language_release(struct fg_language *language)
 	}
 	free(language->entries.items);
 	fg_map_release(&language->keys);
-	pcre2_match_data_free(language->scratch);
+	pcre2_match_data_free(language->match_data);
 }
 
 static struct fg_language_entry *find_entry(const struct fg_language *language, const char *key)
@@ -167,7 +137,10 @@ const char *fg_language_value(const struct fg_language *language, const char *ke
 	return values ? values->items[values->count - 1] : "";
 }
 
-/* Under (?| each alternative numbers its groups from 1. */
+/*
+ * Joins a key's values into one pattern. In a (?|...) group each alternative numbers its captures
+ * from 1.
+ */
 static pcre2_code *compile(const char *key, const fg_strings *alternatives)
 {
 	struct fg_buf source = { 0 };
@@ -196,7 +169,7 @@ static struct fg_span group(struct fg_span text, const PCRE2_SIZE *ends, int num
 }
 
 bool fg_language_find(struct fg_language *language, const char *key, struct fg_span text,
-		      size_t from, struct fg_match *match)
+		      size_t from, struct fg_language_match *match)
 {
 	struct fg_language_entry *entry = find_entry(language, key);
 
@@ -205,20 +178,21 @@ bool fg_language_find(struct fg_language *language, const char *key, struct fg_s
 	if (!entry->compiled)
 		entry->compiled = compile(key, &entry->values);
 	int count = fg_pattern_match(entry->compiled, text.text, text.length, from,
-				     language->scratch, NULL);
+				     language->match_data, NULL);
 
 	if (count < 0)
 		return false;
-	const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(language->scratch);
+	const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(language->match_data);
 
-	*match = (struct fg_match){ group(text, ends, 0, count), group(text, ends, 1, count),
-				    group(text, ends, 2, count) };
+	*match = (struct fg_language_match){ group(text, ends, 0, count),
+					     group(text, ends, 1, count),
+					     group(text, ends, 2, count) };
 	return true;
 }
 
 bool fg_language_has(struct fg_language *language, const char *key, struct fg_span text)
 {
-	struct fg_match match;
+	struct fg_language_match match;
 
 	return fg_language_find(language, key, text, 0, &match);
 }

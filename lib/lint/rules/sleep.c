@@ -1,24 +1,25 @@
 /*
- * A fixed wait after which the test only reads and asserts. Many such waits are there to show that
- * nothing changes, and a slow machine cannot fail those, so much of this file tells them apart.
+ * The sleep rule reports a fixed wait after which the test only reads state and asserts. Many such
+ * waits are there to show that nothing changes, and a slow machine cannot fail those, so much of
+ * this file tells the two kinds apart.
  */
-#include "lint/rule.h"
+#include "lint/rules/rules.h"
 
 #include <string.h>
 
 enum { READS_LIMIT = 4, LOOKAHEAD = 12, COMMENT_LINES = 2 };
 
 /* What the test did before the wait. */
-struct past {
-	struct fg_map seen; /* its assertions, and the `reading`s that it kept in variables */
+struct before_wait {
+	struct fg_map seen; /* what it asserted, and the state that it read into variables */
 	const struct fg_statement *last;
-	bool gave_lifetime;
+	bool set_expiry;
 };
 
-/* What a statement asserts or reads, to be known again later; no text if it does neither. */
-static struct fg_span look_of(const struct fg_scan *scan, const struct fg_statement *at)
+/* What a statement asserts or reads, as text to recognise it by. NULL text if it does neither. */
+static struct fg_span observation_of(const struct fg_scan *scan, const struct fg_statement *at)
 {
-	struct fg_match assignment;
+	struct fg_language_match assignment;
 
 	if (fg_scan_asserts(scan, at))
 		return fg_statement_text(at, at->code);
@@ -28,17 +29,18 @@ static struct fg_span look_of(const struct fg_scan *scan, const struct fg_statem
 	return (struct fg_span){ 0 };
 }
 
-static bool repeats(const struct fg_scan *scan, const struct past *past,
+static bool repeats(const struct fg_scan *scan, const struct before_wait *before,
 		    const struct fg_statement *at)
 {
-	struct fg_span look = look_of(scan, at);
+	struct fg_span observation = observation_of(scan, at);
 
-	return look.text && fg_map_find(&past->seen, look.text, look.length) != FG_NONE;
+	return observation.text &&
+	       fg_map_find(&before->seen, observation.text, observation.length) != FG_NONE;
 }
 
 /* The assertion that the wait leads to, unless the test waits properly or times itself there. */
 static const struct fg_statement *assertion_after(const struct fg_scan *scan,
-						  const struct past *past,
+						  const struct before_wait *before,
 						  const struct fg_statement *wait)
 {
 	const struct fg_statement *at = wait, *first = NULL;
@@ -49,13 +51,13 @@ static const struct fg_statement *assertion_after(const struct fg_scan *scan,
 		if (at->line - wait->end_line > 2 * LOOKAHEAD ||
 		    fg_scan_has(scan, "sleep.wait", at))
 			break;
-		if (!at->own || fg_scan_has(scan, "sleep.aside", at))
+		if (!at->direct || fg_scan_has(scan, "sleep.aside", at))
 			continue;
 		if (fg_scan_has(scan, "sleep.elapsed", at))
 			return NULL;
 		if (fg_scan_has(scan, "sleep.settles", at))
 			break;
-		rereads |= !first && repeats(scan, past, at);
+		rereads |= !first && repeats(scan, before, at);
 		if (fg_scan_asserts(scan, at))
 			first = first ? first : at;
 		else if (first || ++reads > READS_LIMIT ||
@@ -70,7 +72,7 @@ static const struct fg_statement *assertion_after(const struct fg_scan *scan,
 static bool same_topic(const struct fg_scan *scan, const struct fg_statement *a,
 		       const struct fg_statement *b)
 {
-	struct fg_match one, other;
+	struct fg_language_match one, other;
 
 	return fg_scan_find(scan, "sleep.topic", a, &one) &&
 	       fg_scan_find(scan, "sleep.topic", b, &other) &&
@@ -78,8 +80,11 @@ static bool same_topic(const struct fg_scan *scan, const struct fg_statement *a,
 	       memcmp(one.first.text, other.first.text, one.first.length) == 0;
 }
 
-/* A branch has its message in the statement that fails the test. */
-static bool complains_of_surplus(const struct fg_scan *scan, const struct fg_statement *assertion)
+/*
+ * Whether the failure message says that too much happened, which is a check that nothing does. A
+ * branch has its message in the next statement, the one that fails the test.
+ */
+static bool fails_on_extra_events(const struct fg_scan *scan, const struct fg_statement *assertion)
 {
 	const struct fg_statement *next = fg_scan_next(scan, assertion);
 	const struct fg_statement *at = assertion->opens_block && next ? next : assertion;
@@ -87,17 +92,17 @@ static bool complains_of_surplus(const struct fg_scan *scan, const struct fg_sta
 	return fg_language_has(scan->language, "sleep.surplus", fg_statement_text(at, at->code));
 }
 
-static bool expects_change(const struct fg_scan *scan, const struct past *past,
+static bool expects_change(const struct fg_scan *scan, const struct before_wait *before,
 			   const struct fg_statement *assertion)
 {
-	const struct fg_statement *last = past->last;
+	const struct fg_statement *last = before->last;
 
 	if (fg_scan_has(scan, "sleep.nothing-yet", assertion) ||
-	    complains_of_surplus(scan, assertion))
+	    fails_on_extra_events(scan, assertion))
 		return false;
 	if (!last)
 		return true;
-	uint32_t loop = last->looped ? scan->outline->blocks.items[last->block].header : FG_NONE;
+	uint32_t loop = last->in_loop ? scan->outline->blocks.items[last->block].header : FG_NONE;
 
 	/* It has just polled for the state that it wants. */
 	if (loop != FG_NONE &&
@@ -105,7 +110,9 @@ static bool expects_change(const struct fg_scan *scan, const struct past *past,
 		return false;
 	if (fg_scan_has(scan, "sleep.poll", last))
 		return false;
-	/* Only time passes between two looks at one thing. */
+	/*
+	 * To assert on the same thing before and after the wait is to check that it stays the same.
+	 */
 	return !fg_scan_asserts(scan, last) || fg_scan_has(scan, "sleep.nothing-yet", last) ||
 	       !same_topic(scan, last, assertion);
 }
@@ -119,49 +126,49 @@ static bool is_deliberate(const struct fg_scan *scan, const struct fg_statement 
 
 	for (long line = FG_MAX(wait->line - COMMENT_LINES, test->first_line);
 	     line <= assertion->line; line++)
-		if (fg_language_has(language, "sleep.excuse", scan->remarks[line]))
+		if (fg_language_has(language, "sleep.excuse", scan->line_comments[line]))
 			return true;
 	return fg_scan_has(scan, "sleep.subject", wait) ||
 	       (test->name && fg_language_has(language, "sleep.subject", fg_span_of(test->name)));
 }
 
-static void check_statement(struct fg_scan *scan, const struct past *past,
+static void check_statement(struct fg_scan *scan, const struct before_wait *before,
 			    const struct fg_statement *at)
 {
-	struct fg_match wait;
+	struct fg_language_match wait;
 
-	if (at->looped || past->gave_lifetime || !fg_scan_find(scan, "sleep.wait", at, &wait) ||
+	if (at->in_loop || before->set_expiry || !fg_scan_find(scan, "sleep.wait", at, &wait) ||
 	    !wait.first.length || fg_language_has(scan->language, "sleep.zero", wait.first))
 		return;
-	const struct fg_statement *assertion = assertion_after(scan, past, at);
+	const struct fg_statement *assertion = assertion_after(scan, before, at);
 
-	/* Alone in a `with` block, it stands for the work that the block watches. */
-	if (assertion && past->last && past->last->block != at->block &&
-	    fg_scan_has(scan, "sleep.watcher", past->last) &&
+	/* A sleep that ends a `with` block stands in for the work that the block watches. */
+	if (assertion && before->last && before->last->block != at->block &&
+	    fg_scan_has(scan, "sleep.watcher", before->last) &&
 	    fg_scan_next(scan, at)->block != at->block)
 		return;
-	if (assertion && expects_change(scan, past, assertion) &&
-	    !is_deliberate(scan, at, assertion) && !fg_scan_exempt(scan, "sleep.fake", at->test))
+	if (assertion && expects_change(scan, before, assertion) &&
+	    !is_deliberate(scan, at, assertion) && !fg_scan_in_scope(scan, "sleep.fake", at->test))
 		fg_scan_report(scan, at, "sleep.message");
 }
 
 void fg_rule_sleep(struct fg_scan *scan, uint32_t test)
 {
-	struct past past = { 0 };
+	struct before_wait before = { 0 };
 
 	if (!fg_scan_any(scan, "sleep.wait", test))
 		return;
 	for (const struct fg_statement *at = fg_scan_first(scan, test); at;
 	     at = fg_scan_next(scan, at)) {
-		if (!at->own)
+		if (!at->direct)
 			continue;
-		check_statement(scan, &past, at);
-		struct fg_span look = look_of(scan, at);
+		check_statement(scan, &before, at);
+		struct fg_span observation = observation_of(scan, at);
 
-		if (look.text)
-			fg_map_add(&past.seen, look.text, look.length);
-		past.last = at;
-		past.gave_lifetime |= fg_scan_has(scan, "sleep.lifetime", at);
+		if (observation.text)
+			fg_map_add(&before.seen, observation.text, observation.length);
+		before.last = at;
+		before.set_expiry |= fg_scan_has(scan, "sleep.lifetime", at);
 	}
-	fg_map_release(&past.seen);
+	fg_map_release(&before.seen);
 }

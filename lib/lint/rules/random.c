@@ -1,5 +1,9 @@
-/* Follows unseeded values through a test's variables to its assertions. */
-#include "lint/rule.h"
+/*
+ * The random rule reports an unseeded random value that reaches an assertion. Each variable is
+ * mapped to the statement that drew its value.
+ */
+#include "lint/rules/rules.h"
+#include "lint/rules/variables.h"
 
 #include <string.h>
 
@@ -7,7 +11,7 @@ static size_t count_mentions(const struct fg_variables *drawn, struct fg_span co
 {
 	size_t count = 0;
 
-	for (struct fg_span name = { 0 }; fg_next_name(code, &name);)
+	for (struct fg_span name = { 0 }; fg_span_next_name(code, &name);)
 		count += fg_variables_get(drawn, name) != FG_NONE;
 	return count;
 }
@@ -15,28 +19,32 @@ static size_t count_mentions(const struct fg_variables *drawn, struct fg_span co
 static bool is_drawn_into(const struct fg_scan *scan, const struct fg_statement *draw,
 			  struct fg_span name)
 {
-	struct fg_match assignment;
+	struct fg_language_match assignment;
 
 	return name.length && fg_scan_find(scan, "assignment", draw, &assignment) &&
 	       assignment.first.length == name.length &&
 	       memcmp(assignment.first.text, name.text, name.length) == 0;
 }
 
-/* A value that only has to come back as it went in is a token, for which any other would do. */
-static bool is_echo(const struct fg_scan *scan, const struct fg_statement *assertion,
-		    const struct fg_statement *draw)
+/* If the test only checks that the value comes back unchanged, any other value would pass too. */
+static bool is_round_trip(const struct fg_scan *scan, const struct fg_statement *assertion,
+			  const struct fg_statement *draw)
 {
-	struct fg_match sides;
+	struct fg_language_match sides;
 
 	return fg_scan_find(scan, "random.equality", assertion, &sides) &&
 	       (is_drawn_into(scan, draw, sides.first) || is_drawn_into(scan, draw, sides.second));
 }
 
-/* Arrays of noise mostly feed two computations that must agree, whatever the noise. */
+/*
+ * Random arrays mostly feed two computations that must agree whatever the input, so they count only
+ * if an assertion compares one with a bound.
+ */
 static bool depends_on_draw(const struct fg_scan *scan, const struct fg_variables *drawn,
 			    const struct fg_statement *assertion, const struct fg_statement *draw)
 {
-	if (fg_scan_has(scan, "random.indifferent", assertion) || is_echo(scan, assertion, draw))
+	if (fg_scan_has(scan, "random.indifferent", assertion) ||
+	    is_round_trip(scan, assertion, draw))
 		return false;
 	return !fg_scan_has(scan, "random.bulk", draw) ||
 	       (fg_scan_has(scan, "random.bound", assertion) &&
@@ -46,12 +54,12 @@ static bool depends_on_draw(const struct fg_scan *scan, const struct fg_variable
 static void follow(struct fg_scan *scan, struct fg_variables *drawn, const struct fg_statement *at)
 {
 	const struct fg_statement *statements = scan->outline->statements.items;
-	struct fg_match source = { 0 }, found;
+	struct fg_language_match source = { 0 }, found;
 	bool asserts = fg_scan_asserts(scan, at);
 	bool assigns = !asserts && fg_scan_find(scan, "assignment", at, &found);
 	uint32_t origin = fg_scan_find(scan, "random.source", at, &source)
 				  ? (uint32_t)(at - statements)
-				  : fg_variables_in(drawn, assigns ? found.second : at->code);
+				  : fg_variables_first_in(drawn, assigns ? found.second : at->code);
 
 	if (asserts) {
 		if (origin != FG_NONE && depends_on_draw(scan, drawn, at, &statements[origin]))
@@ -74,11 +82,11 @@ void fg_rule_random(struct fg_scan *scan, uint32_t test)
 	struct fg_variables drawn = { 0 };
 
 	if (!test || !fg_scan_any(scan, "random.source", test) ||
-	    fg_scan_exempt(scan, "random.seed", test))
+	    fg_scan_in_scope(scan, "random.seed", test))
 		return;
 	for (const struct fg_statement *at = fg_scan_first(scan, test); at;
 	     at = fg_scan_next(scan, at))
-		if (at->own)
+		if (at->direct)
 			follow(scan, &drawn, at);
 	fg_variables_release(&drawn);
 }

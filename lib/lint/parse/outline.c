@@ -1,5 +1,4 @@
-/* What statements declare: imports, the package, and the kinds and names of blocks. */
-#include "lint/outline.h"
+#include "lint/parse/outline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +10,15 @@ struct fg_span fg_statement_text(const struct fg_statement *statement, struct fg
 	return part;
 }
 
-/* Only names that a rule cares for are respelled, so `expect` stays itself whoever supplies it. */
+/*
+ * Only names that a rule looks for are expanded, so that `expect` stays `expect` whichever library
+ * it is imported from.
+ */
 static void add_alias(struct fg_outline *outline, struct fg_language *language,
 		      struct fg_span module, struct fg_span name, struct fg_span alias)
 {
 	struct fg_buf full = { 0 };
-	struct fg_match known;
+	struct fg_language_match known;
 
 	if (module.length)
 		fg_buf_addf(&full, "%.*s.", (int)module.length, module.text);
@@ -25,7 +27,7 @@ static void add_alias(struct fg_outline *outline, struct fg_language *language,
 		*slash = '.';
 	if (!alias.length)
 		for (alias.text = name.text + name.length;
-		     alias.text > name.text && fg_is_name_byte(alias.text[-1]); alias.text--)
+		     alias.text > name.text && fg_span_is_name_byte(alias.text[-1]); alias.text--)
 			alias.length++;
 	if (fg_language_find(language, "known-name", fg_span_of_buf(&full), 0, &known) &&
 	    fg_map_add(&outline->aliases, alias.text, alias.length) == outline->full_names.count)
@@ -33,11 +35,11 @@ static void add_alias(struct fg_outline *outline, struct fg_language *language,
 	fg_buf_release(&full);
 }
 
-void fg_outline_declare(struct fg_outline *outline, struct fg_language *language,
-			const struct fg_statement *statement)
+void fg_outline_add_declarations(struct fg_outline *outline, struct fg_language *language,
+				 const struct fg_statement *statement)
 {
 	struct fg_span text = fg_statement_text(statement, statement->code);
-	struct fg_match found, item;
+	struct fg_language_match found, item;
 
 	if (!statement->block && !outline->package &&
 	    fg_language_find(language, "package", text, 0, &found))
@@ -54,7 +56,7 @@ void fg_outline_declare(struct fg_outline *outline, struct fg_language *language
 }
 
 static enum fg_block_kind classify(struct fg_language *language, struct fg_span header,
-				   bool in_test, bool in_brackets, struct fg_match *found)
+				   bool in_test, bool in_brackets, struct fg_language_match *found)
 {
 	if (fg_language_find(language, in_test ? "subtest" : "test", header, 0, found))
 		return FG_BLOCK_TEST;
@@ -78,7 +80,8 @@ static char *read_name(struct fg_language *language, const struct fg_statement *
 		return NULL;
 	for (size_t i = 0; i < name.length; i++) {
 		i += name.text[i] == '\\' && i + 1 < name.length;
-		if (name.text[i] == '.' && part.text[i] == '.' && language->syntax & FG_END_BLOCKS)
+		if (name.text[i] == '.' && part.text[i] == '.' &&
+		    language->syntax & FG_SYNTAX_END_BLOCKS)
 			fg_buf_adds(&plain, "::");
 		else
 			fg_buf_addc(&plain, name.text[i]);
@@ -91,7 +94,7 @@ uint32_t fg_outline_add_block(struct fg_outline *outline, struct fg_language *la
 {
 	const struct fg_block *parent = &outline->blocks.items[header->block];
 	uint32_t number = (uint32_t)outline->blocks.count;
-	struct fg_match found = { 0 };
+	struct fg_language_match found = { 0 };
 	struct fg_block block = {
 		.kind = classify(language, header->code, header->test && header->test != FG_NONE,
 				 in_brackets, &found),
@@ -101,9 +104,10 @@ uint32_t fg_outline_add_block(struct fg_outline *outline, struct fg_language *la
 		.first_line = header->line,
 	};
 
-	block.own = block.kind == FG_BLOCK_TEST || (header->own && block.kind <= FG_BLOCK_LOOP);
-	block.looped =
-		block.kind == FG_BLOCK_LOOP || (header->looped && block.kind < FG_BLOCK_GROUP);
+	block.direct =
+		block.kind == FG_BLOCK_TEST || (header->direct && block.kind <= FG_BLOCK_LOOP);
+	block.in_loop =
+		block.kind == FG_BLOCK_LOOP || (header->in_loop && block.kind < FG_BLOCK_GROUP);
 	if (block.kind >= FG_BLOCK_GROUP) {
 		block.name = read_name(language, header, found.first);
 		block.test = block.kind == FG_BLOCK_TEST ? number : FG_NONE;
