@@ -1,11 +1,10 @@
-/* Evidence to verdicts. */
-#include "classify/verdict.h"
+#include "classify/classify.h"
 #include "config/options.h"
 #include "io/jsonl.h"
 
 int main(int argc, char **argv)
 {
-	struct fg_verdict_settings settings = { .chronic_days = 30, .recovery_chance = 0.05 };
+	struct fg_classify_settings settings = fg_classify_defaults;
 	const struct fg_option options[] = {
 		FG_SETTING(COUNT, "chronic-days", &settings.chronic_days, "N",
 			   "a test that has flaked for so long is chronic"),
@@ -27,11 +26,15 @@ int main(int argc, char **argv)
 
 	fg_jsonl_open(&in, fg_input_paths(&args));
 	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record)) {
-		if (fg_json_is(record, "kind", "test")) {
-			fg_jsonl_require(&in, record, "readings", "fg-stats");
-			fg_classify(record, &settings);
-		}
+		struct fg_arena arena = { 0 };
+		const char *error = fg_json_is(record, "kind", "test")
+					    ? fg_classify_json(record, &settings, &arena)
+					    : NULL;
+
+		if (error)
+			fg_lines_die(&in.lines, "%s", error);
 		fg_jsonl_print(record);
+		fg_arena_release(&arena);
 	}
 	return fg_finish(FG_EXIT_OK);
 }

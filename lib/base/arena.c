@@ -31,6 +31,20 @@ char *fg_arena_strdup(struct fg_arena *arena, const char *text)
 	return memcpy(fg_arena_alloc(arena, size, 1), text, size);
 }
 
+char *fg_arena_format(struct fg_arena *arena, const char *format, ...)
+{
+	struct fg_buf text = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	fg_buf_vaddf(&text, format, args);
+	va_end(args);
+	char *kept = fg_arena_strdup(arena, fg_buf_text(&text));
+
+	fg_buf_release(&text);
+	return kept;
+}
+
 /* A list's room is its count rounded up to a power of two, so the room need not be stored. */
 void *fg_arena_grow(struct fg_arena *arena, void *items, size_t count, size_t size)
 {

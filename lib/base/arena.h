@@ -6,6 +6,7 @@
 #define FG_BASE_ARENA_H
 
 #include "base/alloc.h"
+#include "base/buf.h"
 
 /* Zero it to start. It is not safe to share between threads. */
 struct fg_arena {
@@ -16,6 +17,7 @@ struct fg_arena {
 /* Zeroed memory for `count` items, which lives until fg_arena_release(). */
 void *fg_arena_alloc(struct fg_arena *arena, size_t count, size_t size) FG_NEVER_NULL;
 char *fg_arena_strdup(struct fg_arena *arena, const char *text) FG_NEVER_NULL;
+char *fg_arena_format(struct fg_arena *arena, const char *format, ...) FG_PRINTF(2, 3);
 
 /* Frees everything, and leaves the arena ready for use again. */
 void fg_arena_release(struct fg_arena *arena);

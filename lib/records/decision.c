@@ -93,3 +93,13 @@ const struct fg_schema fg_decision_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_decision, quarantined, FLAG, OPTIONAL) },
 	{ FG_KEY_HAS(struct fg_decision, quarantine, OBJECT), .schema = &progress_schema });
 /* clang-format on */
+
+const char *fg_decision_read(struct fg_decision *decision, const cJSON *record, bool required,
+			     struct fg_arena *arena)
+{
+	const char *error = fg_schema_read(&fg_decision_schema, record, decision, arena);
+
+	if (!error && required && !decision->has_action)
+		return "this record has no 'action'; it should come from fg-gate";
+	return error;
+}

@@ -120,4 +120,8 @@ struct fg_decision {
 /* Its keys stand at the top level of a record. */
 extern const struct fg_schema fg_decision_schema;
 
+/* Like fg_schema_read(). If `required`, a record with no action is an error too. */
+const char *fg_decision_read(struct fg_decision *decision, const cJSON *record, bool required,
+			     struct fg_arena *arena);
+
 #endif

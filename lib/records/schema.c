@@ -177,7 +177,7 @@ static void read_list(struct reader *reader, const struct fg_schema_key *key, co
 static bool read_member(struct reader *reader, const struct fg_schema_key *key, const cJSON *json,
 			void *member, const struct path *path)
 {
-	fg_time time;
+	fg_time time = FG_NO_TIME;
 	int index;
 
 	switch (key->type) {
@@ -203,7 +203,9 @@ static bool read_member(struct reader *reader, const struct fg_schema_key *key, 
 		*(bool *)member = cJSON_IsTrue(json);
 		return cJSON_IsBool(json);
 	case FG_SCHEMA_TIME:
-		if (!*fg_json_string(json) || fg_parse_time(json->valuestring, &time))
+		/* An empty column of a table becomes an empty string, and means no time. */
+		if (!cJSON_IsString(json) ||
+		    (*json->valuestring && fg_parse_time(json->valuestring, &time)))
 			return false;
 		*(fg_time *)member = time;
 		return true;
@@ -268,6 +270,17 @@ const char *fg_schema_read(const struct fg_schema *schema, const cJSON *object, 
 	fg_schema_clear(schema, value);
 	read_object(&reader, schema, object, value, NULL);
 	return reader.error;
+}
+
+const char *fg_schema_read_at(const struct fg_schema *schema, const cJSON *parent, const char *key,
+			      void *value, struct fg_arena *arena)
+{
+	const struct fg_schema_key keys[] = {
+		{ key, FG_SCHEMA_OBJECT, FG_SCHEMA_REQUIRED, .schema = schema },
+		{ 0 },
+	};
+
+	return fg_schema_read(&(struct fg_schema){ schema->size, keys }, parent, value, arena);
 }
 
 static void write_list(const struct fg_schema_key *key, const void *member, cJSON *parent);

@@ -110,6 +110,10 @@ void fg_schema_clear(const struct fg_schema *schema, void *value);
 const char *fg_schema_read(const struct fg_schema *schema, const cJSON *object, void *value,
 			   struct fg_arena *arena);
 
+/* The same for the object at `key` in `parent`, which has to be there. */
+const char *fg_schema_read_at(const struct fg_schema *schema, const cJSON *parent, const char *key,
+			      void *value, struct fg_arena *arena);
+
 /* Sets the keys in `object`. One that is there already keeps its place, and a new one goes last. */
 void fg_schema_write(const struct fg_schema *schema, const void *value, cJSON *object);
 

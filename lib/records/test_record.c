@@ -1,7 +1,5 @@
 #include "records/test_record.h"
 
-#include <stdlib.h>
-
 static const char *const change_to_names[] = { "often", "always", NULL };
 const char *const fg_together_by_names[] = { "family", "signature", "commit", "run", NULL };
 
@@ -255,32 +253,21 @@ static const char *find_lost_evidence(const struct fg_test_record *test)
 	return *test->test ? NULL : "this record names no 'test'";
 }
 
-static const char *name_source(const char *error, const char *program, struct fg_arena *arena)
-{
-	char *text = fg_format("%s; it should come from %s", error, program);
-	const char *kept = fg_arena_strdup(arena, text);
-
-	free(text);
-	return kept;
-}
-
 const char *fg_test_record_read(struct fg_test_record *test, const cJSON *record,
 				enum fg_record_stage stage, struct fg_arena *arena)
 {
 	const char *stats = fg_schema_read(&fg_evidence_schema, record, test, arena);
 	const char *classify = fg_schema_read(&fg_classification_schema, record, test, arena);
-	const char *gate = fg_schema_read(&fg_decision_schema, record, &test->decision, arena);
+	const char *gate = fg_decision_read(&test->decision, record, stage == FG_AFTER_GATE, arena);
 
 	if (!stats)
 		stats = find_lost_evidence(test);
-	if (!gate && stage == FG_AFTER_GATE && !test->decision.has_action)
-		gate = "this record has no 'action'";
 	if (stats)
-		return name_source(stats, "fg-stats", arena);
+		return fg_arena_format(arena, "%s; it should come from fg-stats", stats);
 	if (stage == FG_AFTER_STATS)
 		return NULL;
 	if (classify)
-		return name_source(classify, "fg-classify", arena);
+		return fg_arena_format(arena, "%s; it should come from fg-classify", classify);
 	/* The gate reads its own earlier decision too, which a second pass may only demote. */
-	return gate ? name_source(gate, "fg-gate", arena) : NULL;
+	return gate;
 }

@@ -1,7 +1,7 @@
 /* Records, a ledger and tickets, with form feeds between them, through the stages; and markers. */
 #include "fuzz.h"
 
-#include "classify/verdict.h"
+#include "classify/classify.h"
 #include "gate/gate.h"
 #include "render/report/formats.h"
 #include "render/ticket/ticket.h"
@@ -28,15 +28,16 @@ static const struct fg_gate usual_gate = {
 
 static void read_and_classify(const char *path, fg_record_list *records)
 {
-	const struct fg_verdict_settings settings = { .chronic_days = 30, .recovery_chance = 0.05 };
+	struct fg_arena arena = { 0 };
 	const char *paths[] = { path, NULL };
 	struct fg_jsonl in;
 
 	fg_jsonl_open(&in, paths);
 	for (cJSON *record; (record = fg_jsonl_next(&in));) {
 		FG_PUSH(*records, record);
-		if (fg_json_is(record, "kind", "test") && fg_json_get(record, "readings"))
-			fg_classify(record, &settings);
+		if (fg_json_is(record, "kind", "test"))
+			fg_classify_json(record, &fg_classify_defaults, &arena);
+		fg_arena_release(&arena);
 		fg_jsonl_print(record);
 	}
 }
