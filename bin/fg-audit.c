@@ -123,7 +123,10 @@ int main(int argc, char **argv)
 	check_flags(&request);
 	if (!audit->libfaketime || !*audit->libfaketime)
 		audit->libfaketime = found;
-	fg_selection_read(&request.gathering, &launcher, &args);
+	const char *misuse = fg_selection_read(&request.gathering, &launcher, &args);
+
+	if (misuse)
+		fg_usage_error("%s", misuse);
 	request.waiting = request.gathering.tests;
 	if (others)
 		fg_isolation_read_others(others, &request.others);

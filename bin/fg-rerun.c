@@ -10,14 +10,14 @@
 
 struct request {
 	struct fg_repeat_plan plan;
-	struct fg_selection gathering;
+	struct fg_selection selection;
 	const char *revision;
 	bool fixed, staged;
 	double rate, chance;
 };
 
-/* Failures that a pass followed, where they are known: a break would make the rate look high. */
-static struct fg_tally measured(const cJSON *record)
+/* Uses only the flaky failures, where they are known: a break would make the rate look high. */
+static struct fg_tally past_failures(const cJSON *record)
 {
 	const cJSON *from =
 		fg_json_count(record, "flake.failures") ? fg_json_get(record, "flake") : record;
@@ -29,7 +29,7 @@ static struct fg_tally measured(const cJSON *record)
 static long runs_for(const struct request *request, const cJSON *record)
 {
 	const char *test = fg_json_text(record, "test");
-	struct fg_tally tally = measured(record);
+	struct fg_tally tally = past_failures(record);
 
 	if (!request->fixed)
 		return request->plan.runs;
@@ -45,17 +45,17 @@ static long runs_for(const struct request *request, const cJSON *record)
 	return FG_MAX(needed, request->plan.runs);
 }
 
-/* Every mistake is found before the first test runs. */
+/* runs_for() may die, and that should happen before the first test runs. */
 static void check_rates(const struct request *request)
 {
-	const fg_record_list *records = &request->gathering.records;
+	const fg_record_list *records = &request->selection.records;
 
 	for (size_t i = 0; i < records->count; i++)
 		if (fg_record_is_test(records->items[i]))
 			runs_for(request, records->items[i]);
 }
 
-static void tell(const char *test, const cJSON *rerun, double chance)
+static void print_result(const char *test, const cJSON *rerun, double chance)
 {
 	const char *message = fg_json_text(rerun, "message");
 
@@ -81,12 +81,12 @@ static int rerun(void *context, cJSON *record)
 	if (request->fixed)
 		fg_warn("%s: a fix needs %ld pass%s in a row", test, plan.runs,
 			plan.runs == 1 ? "" : "es");
-	fg_repeat(&repeat, &plan, test, fg_selection_file(&request->gathering, record));
+	fg_repeat(&repeat, &plan, test, fg_selection_file(&request->selection, record));
 	cJSON *described = fg_repeat_describe(record, &repeat);
 
 	if (request->fixed)
 		fg_json_set_flag(described, "fixed", repeat.result == FG_REPEAT_TRANSIENT);
-	tell(test, described, request->chance);
+	print_result(test, described, request->chance);
 	fg_repeat_release(&repeat);
 	if (repeat.result == FG_REPEAT_ERROR)
 		return FG_EXIT_TROUBLE;
@@ -107,16 +107,16 @@ static void check_flags(const struct request *request)
 		fg_usage_error("give --worktree or --staged, not both");
 }
 
-static void enter_worktree(struct fg_worktree *tree, const struct fg_worktree_settings *supplies,
+static void enter_worktree(struct fg_worktree *tree, const struct fg_worktree_settings *settings,
 			   const char *revision, struct fg_launcher *launcher)
 {
-	fg_worktree_open(tree, supplies);
+	fg_worktree_open(tree, settings);
 	if (!fg_worktree_checkout(tree, revision) || !fg_worktree_set_up(tree)) {
-		struct fg_buf said = { 0 };
+		struct fg_buf output = { 0 };
 		char *problem = fg_buf_take(&tree->problem);
 
-		fg_buf_add_redacted(&said, fg_buf_text(&tree->setup_output));
-		fg_output_show_tail(fg_buf_text(&said));
+		fg_buf_add_redacted(&output, fg_buf_text(&tree->setup_output));
+		fg_output_show_tail(fg_buf_text(&output));
 		fg_worktree_close(tree);
 		fg_die("no test was run: %s", problem);
 	}
@@ -129,14 +129,14 @@ int main(int argc, char **argv)
 	struct fg_launcher launcher = FG_LAUNCHER_INIT;
 	struct request request = { .plan = { .launcher = &launcher, .runs = 5, .jobs = 1 },
 				   .chance = 0.01 };
-	struct fg_rerun_log isolated = { 0 };
-	struct fg_worktree_settings supplies = FG_WORKTREE_SETTINGS_INIT;
+	struct fg_rerun_log log = { 0 };
+	struct fg_worktree_settings settings = FG_WORKTREE_SETTINGS_INIT;
 	struct fg_worktree tree = { 0 };
 	const char *observations = NULL, *run = NULL, *cell = NULL, *commit = NULL;
 	long budget = 1800;
 	const struct fg_option options[] = {
-		FG_OPTION(LIST, "test", &request.gathering.ids, "ID", "the test to run"),
-		FG_OPTION(TEXT, "file", &request.gathering.file, "PATH",
+		FG_OPTION(LIST, "test", &request.selection.ids, "ID", "the test to run"),
+		FG_OPTION(TEXT, "file", &request.selection.file, "PATH",
 			  "its source file, for the runner"),
 		FG_OPTION(COUNT, "runs", &request.plan.runs, "N", "how many times", .letter = 'n'),
 		FG_OPTION(FLAG, "keep-going", &request.plan.keep_going, "",
@@ -148,7 +148,7 @@ int main(int argc, char **argv)
 		FG_OPTION(TEXT, "worktree", &request.revision, "REV",
 			  "run in a disposable worktree of this commit"),
 		FG_OPTION(FLAG, "staged", &request.staged, "", "run in one of what is staged"),
-		FG_WORKTREE_OPTIONS(supplies),
+		FG_WORKTREE_OPTIONS(settings),
 		FG_OPTION(FLAG, "fixed", &request.fixed, "",
 			  "check a fix: take the number of runs from the old rate"),
 		FG_OPTION(SHARE, "rate", &request.rate, "SHARE",
@@ -172,28 +172,31 @@ int main(int argc, char **argv)
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 
 	check_flags(&request);
-	fg_selection_read(&request.gathering, &launcher, &args);
+	const char *misuse = fg_selection_read(&request.selection, &launcher, &args);
+
+	if (misuse)
+		fg_usage_error("%s", misuse);
 	check_rates(&request);
 	if (request.revision || request.staged) {
-		enter_worktree(&tree, &supplies, request.revision, &launcher);
+		enter_worktree(&tree, &settings, request.revision, &launcher);
 		request.plan.tree = &tree;
 		request.plan.revision = request.revision;
 	}
 	if (observations) {
-		fg_job_offer(&isolated.job, FG_COL_RUN, run);
-		fg_job_offer(&isolated.job, FG_COL_CELL, cell);
-		fg_job_offer(&isolated.job, FG_COL_COMMIT, commit ? commit : tree.commit);
-		fg_rerun_log_open(&isolated, observations);
+		fg_job_offer(&log.job, FG_COL_RUN, run);
+		fg_job_offer(&log.job, FG_COL_CELL, cell);
+		fg_job_offer(&log.job, FG_COL_COMMIT, commit ? commit : tree.commit);
+		fg_rerun_log_open(&log, observations);
 		request.plan.observe = fg_rerun_log_add;
-		request.plan.context = &isolated;
+		request.plan.context = &log;
 	}
 	request.plan.deadline = budget ? fg_process_clock() + (double)budget : 0;
-	int status = fg_selection_for_each(&request.gathering, rerun, &request, true);
+	int status = fg_selection_for_each(&request.selection, rerun, &request, true);
 
 	fg_worktree_close(&tree);
-	fg_worktree_settings_release(&supplies);
-	fg_rerun_log_close(&isolated);
-	fg_selection_release(&request.gathering);
+	fg_worktree_settings_release(&settings);
+	fg_rerun_log_close(&log);
+	fg_selection_release(&request.selection);
 	fg_launcher_release(&launcher);
 	return fg_finish(status);
 }

@@ -1,4 +1,5 @@
 /* Runs a suite, converts the reports that it wrote, and screens them. */
+#include "ci_env/job.h"
 #include "io/files.h"
 #include "process/scratch.h"
 #include "screen/request.h"
@@ -109,20 +110,6 @@ static void add_flag(fg_strings *flags, const char *name, const char *value)
 		FG_PUSH(*flags, fg_format("--%s=%s", name, value));
 }
 
-static bool ci_names_the_run(void)
-{
-	static const char *const variables[] = { "GITHUB_ACTIONS", "GITLAB_CI", "CIRCLECI",
-						 "BUILDKITE", "JENKINS_URL" };
-
-	for (size_t i = 0; i < FG_LENGTH(variables); i++) {
-		const char *value = getenv(variables[i]);
-
-		if (value && *value)
-			return true;
-	}
-	return false;
-}
-
 static void choose_converter_flags(fg_strings *flags)
 {
 	add_flag(flags, "formats", test.formats);
@@ -137,9 +124,10 @@ static void choose_converter_flags(fg_strings *flags)
 	add_flag(flags, "skip-bad", "no");
 	for (size_t i = 0; i < test.screen.id_rules.count; i++)
 		add_flag(flags, "id-rule", test.screen.id_rules.items[i]);
-	/* Outside a CI system, fg-junit2tsv would take reports that repeat a test for several runs.
+	/*
+	 * Outside a CI system, fg-junit2tsv would take reports that repeat a test for several runs.
 	 */
-	if ((!test.run || !*test.run) && !ci_names_the_run()) {
+	if ((!test.run || !*test.run) && !fg_ci_job_is_known()) {
 		char now[sizeof("20260101T000000Z")];
 
 		strftime(now, sizeof(now), "%Y%m%dT%H%M%SZ", gmtime(&(time_t){ time(NULL) }));
@@ -200,7 +188,8 @@ static struct fg_sha256 digest_of_terms(const struct fg_screen_request *screen)
 	return digest;
 }
 
-/* Returns the file for the screen to read, which knows that its own input is no part of the change.
+/*
+ * Returns the file for the screen to read, which knows that its own input is no part of the change.
  */
 static const char *keep_rows(const char *rows, const char *path)
 {

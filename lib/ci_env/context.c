@@ -61,7 +61,8 @@ struct fg_ci_context fg_ci_context_read(void)
 	bool merged = fg_starts_with(ref, "refs/pull/") && fg_ends_with(ref, "/merge");
 	const char *commit =
 		FIRST_SET("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA");
-	const char *usual = FIRST_SET("CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH");
+	const char *default_branch =
+		FIRST_SET("CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH");
 	struct fg_ci_context ci = {
 		.target_commit =
 			fg_strdup(*commit ? commit : fg_json_text(event, "merge_group.base_sha")),
@@ -73,7 +74,8 @@ struct fg_ci_context fg_ci_context_read(void)
 						"BUILDKITE_BRANCH", "CIRCLE_BRANCH",
 						"TRAVIS_BRANCH", "BRANCH_NAME")),
 		.default_branch = branch_name(
-			*usual ? usual : fg_json_text(event, "repository.default_branch")),
+			*default_branch ? default_branch
+					: fg_json_text(event, "repository.default_branch")),
 	};
 
 	ci.pull_request = *ci.target_commit || *ci.target_branch || merged ||
@@ -91,4 +93,9 @@ void fg_ci_context_release(struct fg_ci_context *ci)
 	free(ci->merge_commit);
 	free(ci->branch);
 	free(ci->default_branch);
+}
+
+bool fg_ci_is_github_actions(void)
+{
+	return fg_equal(FIRST_SET("GITHUB_ACTIONS"), "true");
 }

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *fg_changeset_real_path(const struct fg_changeset *change, const char *from_top)
+char *fg_changeset_real_path(const struct fg_changeset *change, const char *relative)
 {
 	char *path =
-		*from_top == '/' ? fg_strdup(from_top) : fg_format("%s/%s", change->top, from_top);
+		*relative == '/' ? fg_strdup(relative) : fg_format("%s/%s", change->root, relative);
 	char *real = fg_path_real(path);
 
 	free(path);
@@ -21,11 +21,11 @@ char *fg_changeset_real_path(const struct fg_changeset *change, const char *from
 
 void fg_changeset_init(struct fg_changeset *change)
 {
-	change->git.folder = ".";
+	*change = (struct fg_changeset){ .git.folder = "." };
 	change->in_git = fg_git(&change->git, "rev-parse", "--show-toplevel", NULL);
 	char *top = change->in_git ? fg_git_line(&change->git) : fg_strdup(".");
 
-	change->git.folder = change->top = fg_path_real(top);
+	change->git.folder = change->root = fg_path_real(top);
 	free(top);
 }
 
@@ -33,15 +33,20 @@ void fg_changeset_exclude(struct fg_changeset *change, const char *path)
 {
 	char *real = fg_path_real(path);
 
-	fg_map_adds(&change->own, real);
+	fg_map_adds(&change->excluded, real);
 	free(real);
+}
+
+bool fg_changeset_excludes(const struct fg_changeset *change, const char *real_path)
+{
+	return fg_map_finds(&change->excluded, real_path) != FG_NONE;
 }
 
 static void add_path(struct fg_changeset *change, const char *path)
 {
 	char *real = fg_changeset_real_path(change, path);
 
-	fg_map_adds(&change->real, real);
+	fg_map_adds(&change->real_paths, real);
 	fg_strings_add(&change->paths, path);
 	free(real);
 }
@@ -59,8 +64,11 @@ static void add_listed(struct fg_changeset *change, char *path)
 		add_path(change, path);
 }
 
-/* A misread list would hide the change, so the other things that git prints are refused. */
-static bool is_no_path(const char *line)
+/*
+ * Recognises a line of `git diff`, --name-status, --stat or `git status`. To take it for a path
+ * would hide the change.
+ */
+static bool is_not_a_path(const char *line)
 {
 	return strchr(line, '\t') || fg_starts_with(line, "diff --git ") || strstr(line, " | ") ||
 	       (strspn(line, " MADRCU?") >= 3 && line[2] == ' ' && strspn(line, " ") < 2);
@@ -73,7 +81,7 @@ void fg_changeset_read_list(struct fg_changeset *change, const char *path)
 	fg_lines_open(&in, path);
 	while (fg_lines_next(&in)) {
 		for (char *at = in.text, *next; at < in.text + in.length; at = next) {
-			bool refused = is_no_path(at);
+			bool refused = is_not_a_path(at);
 
 			next = at + strlen(at) + 1;
 			at = fg_trim(at);
@@ -89,10 +97,10 @@ void fg_changeset_read_list(struct fg_changeset *change, const char *path)
 	change->known = true;
 }
 
-static void split_output(const struct fg_git *git, fg_strings *paths)
+static void split_fields(const struct fg_git *git, fg_strings *paths)
 {
-	for (size_t at = 0; at < git->out.length; at += strlen(git->out.data + at) + 1)
-		fg_strings_add(paths, git->out.data + at);
+	for (const char *path = NULL; (path = fg_git_field(&git->out, path));)
+		fg_strings_add(paths, path);
 }
 
 static bool is_test_report(const char *path)
@@ -108,26 +116,26 @@ static bool is_test_report(const char *path)
 }
 
 /* What running a suite leaves behind, in a project that does not tell git to ignore it. */
-static bool is_left_by_run(const struct fg_changeset *change, const char *path)
+static bool is_test_artifact(const struct fg_changeset *change, const char *path)
 {
 	char *real = fg_changeset_real_path(change, path);
-	bool left = fg_map_finds(&change->own, real) != FG_NONE || fg_ends_with(path, ".log") ||
-		    fg_glob_match("*__pycache__/*.pyc", path) ||
-		    fg_equal(fg_path_name(path), ".coverage") || is_test_report(real);
+	bool found = fg_changeset_excludes(change, real) || fg_ends_with(path, ".log") ||
+		     fg_glob_match("*__pycache__/*.pyc", path) ||
+		     fg_equal(fg_path_name(path), ".coverage") || is_test_report(real);
 
 	free(real);
-	return left;
+	return found;
 }
 
-static void add_output(struct fg_changeset *change, bool worked, bool untracked)
+static void add_git_output(struct fg_changeset *change, bool worked, bool untracked)
 {
 	fg_strings paths = { 0 };
 
 	if (!worked)
 		fg_die("cannot list the changed files: %s", fg_buf_text(&change->git.problem));
-	split_output(&change->git, &paths);
+	split_fields(&change->git, &paths);
 	for (size_t i = 0; i < paths.count; i++)
-		if (!untracked || !is_left_by_run(change, paths.items[i]))
+		if (!untracked || !is_test_artifact(change, paths.items[i]))
 			add_path(change, paths.items[i]);
 	fg_strings_release(&paths);
 }
@@ -137,15 +145,15 @@ void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base bas
 	struct fg_git *git = &change->git;
 
 	change->base = base.commit;
-	change->no_base = base.problem;
+	change->base_problem = base.problem;
 	if (!change->base)
 		return;
-	add_output(change,
-		   fg_git(git, "diff", "--name-only", "--no-renames",
-			  "--ignore-submodules=untracked", "-z", change->base, "--", NULL),
-		   false);
-	add_output(change, fg_git(git, "ls-files", "-z", "--others", "--exclude-standard", NULL),
-		   true);
+	add_git_output(change,
+		       fg_git(git, "diff", "--name-only", "--no-renames",
+			      "--ignore-submodules=untracked", "-z", change->base, "--", NULL),
+		       false);
+	add_git_output(change,
+		       fg_git(git, "ls-files", "-z", "--others", "--exclude-standard", NULL), true);
 	change->known = true;
 }
 
@@ -153,11 +161,12 @@ void fg_changeset_add_ignored(struct fg_changeset *change, const char *path)
 {
 	char *real = fg_path_real(path);
 
-	if (change->base && fg_path_inside(real, change->top))
-		add_output(change,
-			   fg_git(&change->git, "--literal-pathspecs", "ls-files", "-z", "--others",
-				  "--ignored", "--exclude-standard", "--", real, NULL),
-			   false);
+	if (change->base && fg_path_inside(real, change->root))
+		add_git_output(change,
+			       fg_git(&change->git, "--literal-pathspecs", "ls-files", "-z",
+				      "--others", "--ignored", "--exclude-standard", "--", real,
+				      NULL),
+			       false);
 	free(real);
 }
 
@@ -179,7 +188,7 @@ bool fg_changeset_touches(const struct fg_changeset *change, const char *path)
 		free(from_here);
 	}
 	for (char *slash; !touched && (slash = strrchr(real, '/')); *slash = '\0')
-		touched = fg_map_finds(&change->real, real) != FG_NONE;
+		touched = fg_map_finds(&change->real_paths, real) != FG_NONE;
 	free(real);
 	return touched;
 }
@@ -198,16 +207,16 @@ bool fg_changeset_old_text(struct fg_changeset *change, const char *path, struct
 void fg_changeset_list_tracked(struct fg_changeset *change, fg_strings *paths)
 {
 	if (change->in_git && fg_git(&change->git, "ls-files", "-z", NULL))
-		split_output(&change->git, paths);
+		split_fields(&change->git, paths);
 }
 
 void fg_changeset_release(struct fg_changeset *change)
 {
 	fg_strings_release(&change->paths);
-	fg_map_release(&change->own);
-	fg_map_release(&change->real);
+	fg_map_release(&change->excluded);
+	fg_map_release(&change->real_paths);
 	fg_git_release(&change->git);
-	free(change->top);
+	free(change->root);
 	free(change->base);
-	free(change->no_base);
+	free(change->base_problem);
 }

@@ -1,4 +1,11 @@
-/* The change under test: which files it touches, and what they held before. */
+/*
+ * The change under test, as a set of changed files. It comes either from git, as everything that
+ * differs between the work tree and the base, or from a list that the user gave. The screen asks it
+ * whether the change touches a file, and what the file held before.
+ *
+ * A "real" path is absolute, with symbolic links followed; see fg_path_real(). Comparing real paths
+ * keeps a change from hiding behind a link.
+ */
 #ifndef FG_GIT_CHANGESET_H
 #define FG_GIT_CHANGESET_H
 
@@ -9,42 +16,48 @@
 #include "git/paths.h"
 
 struct fg_changeset {
-	bool known;	   /* somebody said what changed */
-	fg_strings paths;  /* from the top of the repository */
-	struct fg_map own; /* real paths of what we read and write, which are no part of the work */
-	struct fg_map real; /* of `paths`, with links followed */
-	char *top;	    /* of the repository, or else the current folder */
-	char *base;	    /* the commit before the change; NULL if only a list was given */
-	char *no_base;	    /* why the base could not be found, or NULL */
-	struct fg_git git;
+	bool known;	    /* false if there was neither a base nor a list */
+	fg_strings paths;   /* the changed files, relative to `root` */
+	char *root;	    /* the real path of the repository, or else of the current folder */
+	char *base;	    /* the commit before the change, or NULL */
+	char *base_problem; /* why the base could not be found, or NULL */
 	bool in_git;
+	struct fg_git git; /* runs in `root`; callers may use it */
+
+	/* Private. */
+	struct fg_map real_paths, excluded;
 };
 
-/* Zero the change, then call this before all else. */
+/* Starts an unknown change in the current folder. */
 void fg_changeset_init(struct fg_changeset *change);
-void fg_changeset_exclude(struct fg_changeset *change, const char *path);
+void fg_changeset_release(struct fg_changeset *change);
 
-/* Dies if the file is no list of paths. */
+/* Marks one of the program's own inputs or outputs, so that it is not taken for a new file. */
+void fg_changeset_exclude(struct fg_changeset *change, const char *path);
+bool fg_changeset_excludes(const struct fg_changeset *change, const char *real_path);
+
+/* Reads the changed paths from a file, one a line. It dies if the file holds anything else. */
 void fg_changeset_read_list(struct fg_changeset *change, const char *path);
 
-/* Takes over `base`, and finds all that differs from it. Without a base the change stays unknown.
+/*
+ * Asks git what differs from `base`, whose strings it takes over. Untracked files count, except for
+ * those that a test run leaves behind. If `base` has no commit, the change stays unknown.
  */
 void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base base);
 
-/* Also counts what git ignores at `path` as new, since a diff would never show it. */
+/* Also counts the files that git ignores under `path` as new, since no diff would show them. */
 void fg_changeset_add_ignored(struct fg_changeset *change, const char *path);
 
-/* Whether the change touches `path`, a folder above it, or what it links to. Doubt means yes. */
+/* Whether the change touches `path`, a folder above it, or what it links to. In doubt, true. */
 bool fg_changeset_touches(const struct fg_changeset *change, const char *path);
 
-/* Adds the text at the base of one of `paths`; false if it was not there. */
+/* Appends what one of `paths` held at the base, which must be known. False if it was not there. */
 bool fg_changeset_old_text(struct fg_changeset *change, const char *path, struct fg_buf *text);
 
-/* Adds the repository's tracked files, from its top; nothing outside git. */
+/* Appends every tracked file, changed or not, relative to `root`. Outside git it adds nothing. */
 void fg_changeset_list_tracked(struct fg_changeset *change, fg_strings *paths);
-void fg_changeset_release(struct fg_changeset *change);
 
-/* New strings: an absolute path with the links followed as far as it exists. */
-char *fg_changeset_real_path(const struct fg_changeset *change, const char *from_top);
+/* The real path of a file that is named relative to `root`. The caller frees it. */
+char *fg_changeset_real_path(const struct fg_changeset *change, const char *relative);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_DIGITS = 9 };
+enum { MAX_DIGITS = 9 };
 
 struct parser {
 	const char *name, *at, *end;
@@ -38,7 +38,7 @@ static struct fg_diff_line after(struct fg_diff_line line, size_t count)
 	return line;
 }
 
-static struct fg_diff_line without_mark(struct fg_diff_line line)
+static struct fg_diff_line without_bom(struct fg_diff_line line)
 {
 	return after(line, starts(&line, FG_BOM) ? strlen(FG_BOM) : 0);
 }
@@ -51,7 +51,7 @@ struct fg_diff_line fg_diff_take_line(const char **at, const char *end)
 	*at = stop ? stop + 1 : end;
 	while (line.length && line.text[line.length - 1] == '\r')
 		line.length--;
-	return without_mark(line);
+	return without_bom(line);
 }
 
 static bool advance(struct parser *parser)
@@ -82,20 +82,20 @@ static char *take_path(struct fg_diff_line line)
 	return path;
 }
 
-static void forget_file(struct parser *parser)
+static void end_file(struct parser *parser)
 {
 	free(parser->moved_to);
 	parser->moved_to = NULL;
 	parser->in_file = parser->from_git = parser->prefixed = false;
 }
 
-/* Prefixes can be changed or switched off. Without them, the header says one thing twice. */
+/* Git's path prefixes can be changed or switched off. They are off if both paths are the same. */
 static void read_git_header(struct parser *parser)
 {
 	struct fg_diff_line paths = after(parser->line, strlen("diff --git "));
 	size_t half = paths.length / 2;
 
-	forget_file(parser);
+	end_file(parser);
 	parser->any_header = parser->from_git = true;
 	parser->prefixed =
 		paths.length % 2 == 0 || memcmp(paths.text, paths.text + half + 1, half) != 0;
@@ -119,7 +119,7 @@ static void open_file(struct parser *parser, struct fg_diff_line old_header)
 		FG_PUSH(*parser->diff, (struct fg_diff_file){ .path = fg_strdup(path) });
 		parser->file = &parser->diff->items[parser->diff->count - 1];
 	}
-	forget_file(parser);
+	end_file(parser);
 	parser->in_file = parser->any_header = true;
 	free(old);
 	free(new);
@@ -137,7 +137,7 @@ static bool take_number(struct fg_diff_line *rest, long *number)
 {
 	size_t digits = 0;
 
-	for (*number = 0; digits < FG_MIN(rest->length, MOST_DIGITS); digits++) {
+	for (*number = 0; digits < FG_MIN(rest->length, MAX_DIGITS); digits++) {
 		if (!isdigit((unsigned char)rest->text[digits]))
 			break;
 		*number = *number * 10 + (rest->text[digits] - '0');
@@ -157,13 +157,13 @@ static struct hunk read_hunk_header(struct parser *parser)
 {
 	struct fg_diff_line rest = after(parser->line, 1);
 	struct hunk hunk = { 0 };
-	bool sound = true;
+	bool valid = true;
 
 	while (skip(&rest, "@"))
 		hunk.parents++;
-	for (size_t i = 0; sound && i < hunk.parents; i++)
-		sound = take_range(&rest, " -", &hunk.number, &hunk.old_left);
-	if (!sound || !take_range(&rest, " +", &hunk.number, &hunk.new_left) ||
+	for (size_t i = 0; valid && i < hunk.parents; i++)
+		valid = take_range(&rest, " -", &hunk.number, &hunk.old_left);
+	if (!valid || !take_range(&rest, " +", &hunk.number, &hunk.new_left) ||
 	    !skip(&rest, " @@") || (hunk.new_left && !hunk.number))
 		reject(parser, "this is no hunk header like '@@ -1,2 +1,3 @@'");
 	rest = after(rest, hunk.parents);
@@ -186,7 +186,7 @@ static size_t count_signs(const struct fg_diff_line *line, size_t columns, char 
 static void read_hunk_line(struct parser *parser, struct hunk *hunk, bool *removing)
 {
 	const struct fg_diff_line *raw = &parser->line;
-	struct fg_diff_line line = without_mark(after(*raw, hunk->parents));
+	struct fg_diff_line line = without_bom(after(*raw, hunk->parents));
 	struct fg_diff_file *file = parser->file;
 	size_t plus = count_signs(raw, hunk->parents, '+');
 	size_t minus = count_signs(raw, hunk->parents, '-');
@@ -244,7 +244,7 @@ static void read_line(struct parser *parser, struct fg_diff_line previous)
 	}
 }
 
-/* Only where git has coloured the diff: otherwise an escape is part of somebody's file. */
+/* A coloured diff starts with an escape. In any other, an escape is part of somebody's file. */
 static void drop_colours(struct fg_buf *text)
 {
 	size_t kept = 0;
@@ -274,7 +274,7 @@ void fg_diff_parse(fg_diff *diff, struct fg_buf *text, const char *name)
 
 	for (struct fg_diff_line previous = parser.line; advance(&parser); previous = parser.line)
 		read_line(&parser, previous);
-	forget_file(&parser);
+	end_file(&parser);
 	if (!parser.any_header && strspn(start, " \t\r\n") < text->length)
 		fg_die("%s: found no unified diff; give what git diff or diff -u prints, "
 		       "or name the test files",

@@ -8,27 +8,30 @@
 
 enum { TIMEOUT = 120, OUTPUT_LIMIT = 256 << 20 };
 
-/* A partial clone would fetch what it lacks; inside a hook, GIT_DIR would overrule the folder. */
+/*
+ * Inside a hook, GIT_DIR would override the folder. With no protocol allowed, a partial clone
+ * cannot fetch the objects that it lacks.
+ */
 static const char *const environment[] = {
 	"GIT_DIR",
 	"GIT_WORK_TREE",
 	"GIT_INDEX_FILE",
-	"GIT_DIFF_OPTS", /* which would overrule --unified */
+	"GIT_DIFF_OPTS", /* it would override --unified */
 	"GIT_ALLOW_PROTOCOL=none",
 	"GIT_TERMINAL_PROMPT=0",
 	"LC_ALL=C",
 	NULL,
 };
-enum { HOOK_VARIABLES = 3 }; /* the first of them */
+enum { HOOK_VARIABLES = 3 }; /* how many of the first entries `as_in_hook` skips */
 
-static void explain(struct fg_buf *problem, const struct fg_process *process)
+static void describe_failure(struct fg_buf *problem, const struct fg_process *process)
 {
-	const char *said = fg_buf_text(&process->err.text);
+	const char *message = fg_buf_text(&process->err.text);
 
 	if (process->out.dropped) {
 		fg_buf_addf(problem, "git printed more than %d MB", OUTPUT_LIMIT >> 20);
-	} else if (*said) {
-		fg_buf_addf(problem, "git: %.*s", (int)strcspn(said, "\n"), said);
+	} else if (*message) {
+		fg_buf_addf(problem, "git: %.*s", (int)strcspn(message, "\n"), message);
 	} else {
 		fg_buf_adds(problem, "git ");
 		fg_process_describe(problem, process);
@@ -57,7 +60,7 @@ bool fg_git(struct fg_git *git, ...)
 	fg_process_exit_if_interrupted();
 	fg_git_release(git);
 	if (!worked)
-		explain(&git->problem, &process);
+		describe_failure(&git->problem, &process);
 	git->out = process.out.text;
 	fg_buf_release(&process.err.text);
 	free(words.items);
@@ -84,11 +87,11 @@ const char *fg_git_field(const struct fg_buf *out, const char *previous)
 	return at < out->length ? out->data + at : NULL;
 }
 
-char *fg_git_rev_parse(const char *question)
+char *fg_git_rev_parse(const char *option)
 {
 	struct fg_git git = { .folder = "." };
 
-	if (!fg_git(&git, "rev-parse", question, NULL))
+	if (!fg_git(&git, "rev-parse", option, NULL))
 		fg_die("a worktree needs a git checkout: %s", fg_buf_text(&git.problem));
 	char *answer = fg_git_line(&git);
 

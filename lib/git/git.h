@@ -1,4 +1,15 @@
-/* Asks git, as a program, about a local clone. It never prompts and never uses the network. */
+/*
+ * Runs the git program on a local clone and captures what it prints. Git never prompts and never
+ * uses the network here, and it is stopped after two minutes.
+ *
+ *	struct fg_git git = { .folder = "." };
+ *
+ *	if (!fg_git(&git, "ls-files", "-z", NULL))
+ *		fg_die("%s", fg_buf_text(&git.problem));
+ *	for (const char *path = NULL; (path = fg_git_field(&git.out, path));)
+ *		puts(path);
+ *	fg_git_release(&git);
+ */
 #ifndef FG_GIT_GIT_H
 #define FG_GIT_GIT_H
 
@@ -6,37 +17,41 @@
 
 #include <stdbool.h>
 
-/* Zero it and set `folder`. Each call replaces `out` and `problem`. */
+/* Set `folder` and zero the rest. It can be reused: each call replaces `out` and `problem`. */
 struct fg_git {
 	const char *folder;
-	bool as_in_hook;   /* obey GIT_DIR and GIT_INDEX_FILE: git commit -a has an index of its own
-			    */
-	struct fg_buf out; /* standard output */
+	/*
+	 * Keep GIT_DIR, GIT_WORK_TREE and GIT_INDEX_FILE, which are otherwise unset. A pre-commit
+	 * hook needs them, because `git commit -a` stages into a temporary index.
+	 */
+	bool as_in_hook;
+	struct fg_buf out;     /* standard output */
 	struct fg_buf problem; /* after a failure, one line that says why */
 };
 
-/* Runs git with the arguments, which end with NULL. True if it exits 0 and its output is whole. */
+/* Runs git with arguments that end with NULL. True if it exits with 0 and no output was lost. */
 bool fg_git(struct fg_git *git, ...) __attribute__((sentinel));
 void fg_git_release(struct fg_git *git);
 
-/* Steps through what git printed with -z. Start with NULL; NULL comes back after the last. */
+/* Iterates over output printed with -z. Start with NULL; it returns NULL after the last field. */
 const char *fg_git_field(const struct fg_buf *out, const char *previous);
 
-/* The one line that git printed. The caller frees it, as it does the next two answers. */
+/* The last call's output without its final newline. The caller frees it. */
 char *fg_git_line(struct fg_git *git);
 
-/* What `git rev-parse QUESTION` says of the repository around the current folder. Dies outside one.
+/*
+ * The output of `git rev-parse OPTION` in the current folder, which the caller frees. It dies
+ * outside a repository.
  */
-char *fg_git_rev_parse(const char *question);
+char *fg_git_rev_parse(const char *option);
 
-/* The whole hash of the commit that `revision` names there, or NULL. */
+/* The full hash of the commit that `revision` names there, which the caller frees; or NULL. */
 char *fg_git_resolve_commit(const char *revision);
 
-/* Whether untrusted text is a whole or short commit hash, and so safe as an argument or in a URL.
- */
+/* Whether untrusted text is a full or short hash, and so is safe as an argument or in a URL. */
 bool fg_git_is_hash(const char *text);
 
-/* In place. Git puts an unusual name in quotes, with C's escapes and its bytes in octal. */
+/* Decodes, in place, a path that git printed in double quotes with C escapes and octal bytes. */
 void fg_git_unquote(char *path);
 
 #endif

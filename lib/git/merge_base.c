@@ -11,7 +11,7 @@
 
 enum { FETCH_SECONDS = 120 };
 
-static const char *const usual_names[] = { "main", "master", "trunk", "develop" };
+static const char *const common_branches[] = { "main", "master", "trunk", "develop" };
 
 struct search {
 	struct fg_git git;
@@ -20,14 +20,15 @@ struct search {
 	bool may_fetch;
 };
 
-static char *answer(struct search *search, bool worked)
+/* The output of the git command that has just run, if it `worked` and printed any; else NULL. */
+static char *output_if(struct search *search, bool worked)
 {
 	return worked && search->git.out.length ? fg_git_line(&search->git) : NULL;
 }
 
 static char *merge_base(struct search *search, const char *ref)
 {
-	return answer(search, fg_git(&search->git, "merge-base", "--", "HEAD", ref, NULL));
+	return output_if(search, fg_git(&search->git, "merge-base", "--", "HEAD", ref, NULL));
 }
 
 static bool has_ref(struct search *search, const char *ref)
@@ -39,14 +40,14 @@ static char *find_remote(struct search *search)
 {
 	if (fg_git(&search->git, "config", "remote.origin.url", NULL))
 		return fg_strdup("origin");
-	char *names = answer(search, fg_git(&search->git, "remote", NULL));
+	char *names = output_if(search, fg_git(&search->git, "remote", NULL));
 
 	if (names)
 		names[strcspn(names, "\n")] = '\0';
 	return names;
 }
 
-/* A whole clone gets no depth, which would cut its history off. */
+/* `depth` applies only to a shallow clone. It would truncate the history of a full one. */
 static bool fetch(struct search *search, const char *depth, const char *refspec)
 {
 	static const char *const environment[] = { "GIT_TERMINAL_PROMPT=0", NULL };
@@ -136,8 +137,8 @@ static char *from_branch(struct search *search, const char *branch)
 
 	/* A fork's copy may be far behind the project's. Given both, git takes the later base. */
 	if (ref)
-		base = answer(search, fg_git(&search->git, "merge-base", "HEAD", ref,
-					     has_ref(search, upstream) ? upstream : NULL, NULL));
+		base = output_if(search, fg_git(&search->git, "merge-base", "HEAD", ref,
+						has_ref(search, upstream) ? upstream : NULL, NULL));
 	if (!base)
 		base = fetch_merge_base(search, refspec, fetched);
 	free(refspec);
@@ -147,11 +148,11 @@ static char *from_branch(struct search *search, const char *branch)
 	return base;
 }
 
-/* The HEAD of somebody's working copy is whatever they had checked out, and no default branch. */
+/* The HEAD of somebody's working copy is whatever they checked out last, not a default branch. */
 static bool remote_is_working_copy(struct search *search)
 {
-	char *url = answer(search,
-			   fg_git(&search->git, "remote", "get-url", "--", search->remote, NULL));
+	char *url = output_if(
+		search, fg_git(&search->git, "remote", "get-url", "--", search->remote, NULL));
 
 	if (!url)
 		return false;
@@ -169,7 +170,8 @@ static char *remote_head(struct search *search)
 	if (!search->remote || remote_is_working_copy(search))
 		return NULL;
 	char *ref = remote_ref(search, "HEAD");
-	char *target = answer(search, fg_git(&search->git, "symbolic-ref", "--quiet", ref, NULL));
+	char *target =
+		output_if(search, fg_git(&search->git, "symbolic-ref", "--quiet", ref, NULL));
 	size_t folder = strlen(ref) - strlen("HEAD");
 	char *name = target && !strncmp(target, ref, folder) ? fg_strdup(target + folder) : NULL;
 
@@ -178,15 +180,15 @@ static char *remote_head(struct search *search)
 	return name;
 }
 
-static char *usual_branch(struct search *search)
+static char *common_branch(struct search *search)
 {
-	for (size_t i = 0; i < FG_LENGTH(usual_names); i++) {
-		char *ref = known_ref(search, usual_names[i]);
-		bool found = ref || fg_equal(usual_names[i], search->ci.branch);
+	for (size_t i = 0; i < FG_LENGTH(common_branches); i++) {
+		char *ref = known_ref(search, common_branches[i]);
+		bool found = ref || fg_equal(common_branches[i], search->ci.branch);
 
 		free(ref);
 		if (found)
-			return fg_strdup(usual_names[i]);
+			return fg_strdup(common_branches[i]);
 	}
 	return NULL;
 }
@@ -196,8 +198,8 @@ static char *only_branch(struct search *search)
 {
 	if (search->remote || search->ci.pull_request)
 		return NULL;
-	char *names = answer(search, fg_git(&search->git, "for-each-ref",
-					    "--format=%(refname:lstrip=2)", "refs/heads", NULL));
+	char *names = output_if(search, fg_git(&search->git, "for-each-ref",
+					       "--format=%(refname:lstrip=2)", "refs/heads", NULL));
 
 	if (names && !strchr(names, '\n'))
 		return names;
@@ -205,23 +207,24 @@ static char *only_branch(struct search *search)
 	return NULL;
 }
 
-static char *from_default_branch(struct search *search, const char *mainline)
+static char *from_default_branch(struct search *search, const char *default_branch)
 {
-	const char *said = mainline && *mainline ? mainline : search->ci.default_branch;
-	char *name = *said ? fg_strdup(said) : remote_head(search), *base = NULL;
+	const char *given =
+		default_branch && *default_branch ? default_branch : search->ci.default_branch;
+	char *name = *given ? fg_strdup(given) : remote_head(search), *base = NULL;
 
-	name = name ? name : usual_branch(search);
+	name = name ? name : common_branch(search);
 	name = name ? name : only_branch(search);
 	if (name)
 		base = from_branch(search, name);
-	/* A checkout of one branch knows of no other, so the remote is asked for each. */
-	for (size_t i = 0; !name && !base && i < FG_LENGTH(usual_names); i++)
-		base = from_branch(search, usual_names[i]);
+	/* A single-branch clone knows of no other branch, so try to fetch each common name. */
+	for (size_t i = 0; !name && !base && i < FG_LENGTH(common_branches); i++)
+		base = from_branch(search, common_branches[i]);
 	free(name);
 	return base;
 }
 
-static char *from_surroundings(struct search *search, const char *mainline)
+static char *from_environment(struct search *search, const char *default_branch)
 {
 	const struct fg_ci_context *ci = &search->ci;
 	char *base = from_merge(search);
@@ -229,7 +232,7 @@ static char *from_surroundings(struct search *search, const char *mainline)
 	base = base ? base : from_commit(search, ci->target_commit);
 	if (!base && *ci->target_branch)
 		return from_branch(search, ci->target_branch);
-	return base || *ci->target_commit ? base : from_default_branch(search, mainline);
+	return base || *ci->target_commit ? base : from_default_branch(search, default_branch);
 }
 
 /* Git may be missing, or may refuse a checkout that another user owns. */
@@ -251,9 +254,9 @@ static bool is_in_checkout(void)
 	return found;
 }
 
-static char *why_unknown(const struct fg_ci_context *ci, const char *named)
+static char *explain_unknown(const struct fg_ci_context *ci, const char *given_ref)
 {
-	const char *target = named		  ? named
+	const char *target = given_ref		  ? given_ref
 			     : *ci->target_branch ? ci->target_branch
 			     : *ci->target_commit ? ci->target_commit
 						  : "the default branch";
@@ -263,32 +266,33 @@ static char *why_unknown(const struct fg_ci_context *ci, const char *named)
 			 target);
 }
 
-struct fg_merge_base fg_merge_base_find(const char *named, const char *mainline, bool may_fetch)
+struct fg_merge_base fg_merge_base_find(const char *given_ref, const char *default_branch,
+					bool may_fetch)
 {
 	const char *variable = getenv("FLAKEGUARD_BASE");
 
-	if (!named && variable && *variable)
-		named = variable;
-	if (named && fg_equal(named, "none"))
+	if (!given_ref && variable && *variable)
+		given_ref = variable;
+	if (given_ref && fg_equal(given_ref, "none"))
 		return (struct fg_merge_base){ 0 };
 	struct search search = { .git = { .folder = "." }, .ci = fg_ci_context_read() };
 	struct fg_merge_base base = { .pull_request = search.ci.pull_request };
 
 	if (!fg_git(&search.git, "rev-parse", "--show-toplevel", NULL)) {
-		if (named || search.ci.pull_request || is_in_checkout())
+		if (given_ref || search.ci.pull_request || is_in_checkout())
 			base.problem = fg_format(
 				"finding the base needs a git work tree (%s); or give --changed",
 				fg_buf_text(&search.git.problem));
 	} else {
-		search.head = answer(&search, has_ref(&search, "HEAD"));
+		search.head = output_if(&search, has_ref(&search, "HEAD"));
 		search.remote = find_remote(&search);
 		search.may_fetch = may_fetch && search.ci.present && search.remote;
 		if (search.head)
-			base.commit = named ? merge_base(&search, named)
-					    : from_surroundings(&search, mainline);
+			base.commit = given_ref ? merge_base(&search, given_ref)
+						: from_environment(&search, default_branch);
 		/* Before a repository's first commit there is nothing to have started from. */
-		if (!base.commit && (search.head || search.remote || named))
-			base.problem = why_unknown(&search.ci, named);
+		if (!base.commit && (search.head || search.remote || given_ref))
+			base.problem = explain_unknown(&search.ci, given_ref);
 	}
 	free(search.head);
 	free(search.remote);

@@ -1,25 +1,30 @@
 /*
- * Finds the base: the commit that the work under test started from. The pytest hook has the same
- * rules in pipelines/hooks/pytest_base.py, and tests/cli/base.bats holds both to one answer.
+ * Finds the base of the change under test: the merge base of HEAD with the pull request's target,
+ * or else with the default branch. "The base" in fg-screen(1) lists the rules. Scripts get the same
+ * answer from `fg-screen --print-base`.
+ *
+ * The pytest hook must work without our programs, so pipelines/hooks/pytest_base.py repeats the
+ * rules. tests/cli/base.bats checks that the two agree.
  */
 #ifndef FG_GIT_MERGE_BASE_H
 #define FG_GIT_MERGE_BASE_H
 
 #include <stdbool.h>
 
-/* Both strings are NULL where there is no base to find, as outside a checkout. */
+/* At most one of the strings is set. Neither is if there is no base to find, as outside git. */
 struct fg_merge_base {
 	char *commit;
-	char *problem;	   /* why the base is unknown, with the remedy */
+	char *problem;	   /* why the base is unknown, and what the user can do about it */
 	bool pull_request; /* the CI system says that it is testing one */
 };
 
 /*
- * Of the checkout around the current folder. `named` is a branch or commit from the user, or
- * "none", and `mainline` is the default branch; either may be NULL. With `may_fetch`, a CI job
- * fetches the history that its checkout lacks.
+ * Looks in the checkout around the current folder. `given_ref` is the user's branch or commit,
+ * or "none"; `default_branch` overrides what the CI system and the remote say. Either may be NULL.
+ * With `may_fetch`, a CI job fetches the history that its shallow checkout lacks.
  */
-struct fg_merge_base fg_merge_base_find(const char *named, const char *mainline, bool may_fetch);
+struct fg_merge_base fg_merge_base_find(const char *given_ref, const char *default_branch,
+					bool may_fetch);
 void fg_merge_base_release(struct fg_merge_base *base);
 
 #endif

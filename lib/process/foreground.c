@@ -15,15 +15,15 @@
 #include <termios.h>
 #include <unistd.h>
 
-enum { CHUNK = 1 << 16, LAST_BYTES = 1 << 21, LONGEST_LINE = 1 << 20, CONSOLE_LIMIT = 1 << 28 };
+enum { CHUNK = 1 << 16, MAX_FINAL_BYTES = 1 << 21, MAX_LINE = 1 << 20, CONSOLE_LIMIT = 1 << 28 };
 
 static const int watched[] = { SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
-static struct sigaction displaced[FG_LENGTH(watched)];
+static struct sigaction old_actions[FG_LENGTH(watched)];
 static volatile sig_atomic_t interrupt;
-static int wake[2];  /* a signal writes here, so that poll() cannot miss it */
-static pid_t target; /* the command, or minus its process group */
+static int self_pipe[2]; /* a signal writes here, so that poll() cannot miss it */
+static pid_t target;	 /* the command, or minus its process group */
 
-/* One of the command's streams, on its way through us. */
+/* Copies one of the command's output streams to its destination, so that we can see it too. */
 struct relay {
 	int from, to, copy; /* `from` is -1 if the stream goes straight to `to` */
 	int child_end;
@@ -37,12 +37,14 @@ static void on_signal(int number, siginfo_t *info, void *unused)
 	(void)unused;
 	if (number != SIGCHLD && number != SIGPIPE) {
 		interrupt = number;
-		/* A terminal signals the whole group, and a second Ctrl-C would cut the tidying
-		 * short. */
+		/*
+		 * A terminal has already signalled the command, unless that has a group of its own.
+		 * A second Ctrl-C would cut its cleanup short.
+		 */
 		if (target < 0 || info->si_pid || number == SIGHUP)
 			kill(target, number);
 	}
-	(void)!write(wake[1], "", 1);
+	(void)!write(self_pipe[1], "", 1);
 	errno = saved;
 }
 
@@ -53,12 +55,12 @@ static void open_pipe(int ends[2])
 }
 
 /* With a pipe in place of a terminal, a suite would lose its colours and its progress line. */
-static bool open_terminal(int like, int ends[2])
+static bool open_pty(int model, int ends[2])
 {
 	struct termios modes;
 	struct winsize size;
 
-	if (tcgetattr(like, &modes) != 0 || (ends[0] = posix_openpt(O_RDWR | O_NOCTTY)) < 0)
+	if (tcgetattr(model, &modes) != 0 || (ends[0] = posix_openpt(O_RDWR | O_NOCTTY)) < 0)
 		return false;
 	const char *name = grantpt(ends[0]) || unlockpt(ends[0]) ? NULL : ptsname(ends[0]);
 
@@ -68,20 +70,20 @@ static bool open_terminal(int like, int ends[2])
 	}
 	modes.c_oflag &= ~(tcflag_t)OPOST;
 	tcsetattr(ends[1], TCSANOW, &modes);
-	if (ioctl(like, TIOCGWINSZ, &size) == 0)
+	if (ioctl(model, TIOCGWINSZ, &size) == 0)
 		ioctl(ends[1], TIOCSWINSZ, &size);
 	return true;
 }
 
-static struct relay open_relay(int to, bool wanted, const char *copy)
+static struct relay open_relay(int to, bool captured, const char *copy)
 {
 	struct relay relay = { .from = -1, .to = to, .copy = -1, .child_end = to };
 	int ends[2];
 
-	if (!wanted && !copy)
+	if (!captured && !copy)
 		return relay;
 	/* On a terminal, bats and others print something other than their report. */
-	if (copy || !open_terminal(to, ends))
+	if (copy || !open_pty(to, ends))
 		open_pipe(ends);
 	relay.from = ends[0];
 	relay.child_end = ends[1];
@@ -93,7 +95,7 @@ static struct relay open_relay(int to, bool wanted, const char *copy)
 	return relay;
 }
 
-static bool write_whole(int fd, const char *bytes, size_t length)
+static bool write_fully(int fd, const char *bytes, size_t length)
 {
 	while (length) {
 		ssize_t written = write(fd, bytes, length);
@@ -111,7 +113,7 @@ static bool write_whole(int fd, const char *bytes, size_t length)
 
 static void end_line(struct fg_foreground *command, struct fg_buf *line)
 {
-	command->lost |= command->console->length > CONSOLE_LIMIT;
+	command->truncated |= command->console->length > CONSOLE_LIMIT;
 	for (size_t at = 0; at < line->length && command->console->length <= CONSOLE_LIMIT;) {
 		size_t skipped = fg_ansi_length(line->data + at);
 
@@ -124,8 +126,8 @@ static void end_line(struct fg_foreground *command, struct fg_buf *line)
 	fg_buf_cut(line, 0);
 }
 
-/* Returns how many bytes it passed on. */
-static size_t pass_chunk(struct fg_foreground *command, struct relay *relay)
+/* Returns how many bytes it copied. */
+static size_t relay_chunk(struct fg_foreground *command, struct relay *relay)
 {
 	char chunk[CHUNK];
 	ssize_t length = relay->from < 0 ? 0 : read(relay->from, chunk, sizeof(chunk));
@@ -137,30 +139,30 @@ static size_t pass_chunk(struct fg_foreground *command, struct relay *relay)
 		}
 		return 0;
 	}
-	write_whole(relay->to, chunk, (size_t)length);
-	if (relay->copy >= 0 && !write_whole(relay->copy, chunk, (size_t)length))
-		command->lost = true;
+	write_fully(relay->to, chunk, (size_t)length);
+	if (relay->copy >= 0 && !write_fully(relay->copy, chunk, (size_t)length))
+		command->truncated = true;
 	for (ssize_t i = 0; command->console && i < length; i++) {
 		if (chunk[i] == '\n' ||
 		    (chunk[i] == '\r' && i + 1 < length && chunk[i + 1] != '\n'))
 			end_line(command, &relay->line);
-		else if (chunk[i] != '\r' && relay->line.length < LONGEST_LINE)
+		else if (chunk[i] != '\r' && relay->line.length < MAX_LINE)
 			fg_buf_addc(&relay->line, chunk[i]);
 	}
 	return (size_t)length;
 }
 
-/* A child that was left running may hold the pipe for ever, so its end is not waited for. */
+/* A process that was left running may keep the pipe open for ever, so we do not wait for EOF. */
 static void close_relay(struct fg_foreground *command, struct relay *relay)
 {
-	for (size_t total = 0, length = 1; length && total < LAST_BYTES; total += length)
-		length = pass_chunk(command, relay);
+	for (size_t total = 0, length = 1; length && total < MAX_FINAL_BYTES; total += length)
+		length = relay_chunk(command, relay);
 	if (relay->line.length)
 		end_line(command, &relay->line);
 	if (relay->from >= 0)
 		close(relay->from);
 	if (relay->copy >= 0 && close(relay->copy) != 0)
-		command->lost = true;
+		command->truncated = true;
 	fg_buf_release(&relay->line);
 }
 
@@ -174,8 +176,9 @@ static bool has_terminal(void)
 	return terminal >= 0;
 }
 
-static _Noreturn void become(const struct fg_foreground *command, const struct relay *relays,
-			     int report)
+/* Runs in the child. If the exec fails, its errno goes to the parent through `error_pipe`. */
+static _Noreturn void exec_child(const struct fg_foreground *command, const struct relay *relays,
+				 int error_pipe)
 {
 	for (char *const *change = command->environment; change && *change; change++)
 		putenv(*change);
@@ -184,7 +187,7 @@ static _Noreturn void become(const struct fg_foreground *command, const struct r
 		execvp(command->argv[0], command->argv);
 	int problem = errno;
 
-	(void)!write(report, &problem, sizeof(problem));
+	(void)!write(error_pipe, &problem, sizeof(problem));
 	_exit(problem == ENOENT ? 127 : 126);
 }
 
@@ -193,13 +196,13 @@ static void watch_signals(void)
 	struct sigaction action = { .sa_sigaction = on_signal,
 				    .sa_flags = SA_SIGINFO | SA_RESTART };
 
-	open_pipe(wake);
-	fcntl(wake[0], F_SETFL, O_NONBLOCK);
-	fcntl(wake[1], F_SETFL, O_NONBLOCK);
+	open_pipe(self_pipe);
+	fcntl(self_pipe[0], F_SETFL, O_NONBLOCK);
+	fcntl(self_pipe[1], F_SETFL, O_NONBLOCK);
 	for (size_t i = 0; i < FG_LENGTH(watched); i++) {
-		sigaction(watched[i], NULL, &displaced[i]);
+		sigaction(watched[i], NULL, &old_actions[i]);
 		/* Under nohup, a hangup is meant to be ignored. */
-		if (watched[i] == SIGCHLD || displaced[i].sa_handler != SIG_IGN)
+		if (watched[i] == SIGCHLD || old_actions[i].sa_handler != SIG_IGN)
 			sigaction(watched[i], &action, NULL);
 	}
 }
@@ -208,11 +211,11 @@ static pid_t start(struct fg_foreground *command, const struct relay *relays)
 {
 	bool own_group = !has_terminal();
 	sigset_t all, before;
-	int report[2];
+	int error_pipe[2];
 
-	open_pipe(report);
-	fcntl(report[0], F_SETFD, FD_CLOEXEC);
-	fcntl(report[1], F_SETFD, FD_CLOEXEC);
+	open_pipe(error_pipe);
+	fcntl(error_pipe[0], F_SETFD, FD_CLOEXEC);
+	fcntl(error_pipe[1], F_SETFD, FD_CLOEXEC);
 	/* Signals wait until there is a command to pass them on to. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
@@ -225,13 +228,13 @@ static pid_t start(struct fg_foreground *command, const struct relay *relays)
 		if (own_group)
 			setpgid(0, 0);
 		sigprocmask(SIG_SETMASK, &before, NULL);
-		become(command, relays, report[1]);
+		exec_child(command, relays, error_pipe[1]);
 	}
 	watch_signals();
-	close(report[1]);
-	/* The exec closes this pipe, so by its end the group exists. */
-	(void)!read(report[0], &command->start_error, sizeof(command->start_error));
-	close(report[0]);
+	close(error_pipe[1]);
+	/* The exec closes this pipe, so once the read returns the group exists. */
+	(void)!read(error_pipe[0], &command->start_error, sizeof(command->start_error));
+	close(error_pipe[0]);
 	target = own_group ? -pid : pid;
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return pid;
@@ -242,32 +245,32 @@ void fg_foreground_run(struct fg_foreground *command)
 	struct relay relays[] = { open_relay(command->output, command->console, command->copy),
 				  open_relay(STDERR_FILENO, command->console, NULL) };
 	pid_t pid = start(command, relays), ended;
-	int how = 0;
+	int wait_status = 0;
 
 	for (size_t i = 0; i < FG_LENGTH(relays); i++)
 		if (relays[i].from >= 0)
 			close(relays[i].child_end);
-	while (!(ended = waitpid(pid, &how, WNOHANG))) {
-		struct pollfd fds[] = { { .fd = wake[0], .events = POLLIN },
+	while (!(ended = waitpid(pid, &wait_status, WNOHANG))) {
+		struct pollfd fds[] = { { .fd = self_pipe[0], .events = POLLIN },
 					{ .fd = relays[0].from, .events = POLLIN },
 					{ .fd = relays[1].from, .events = POLLIN } };
 		char bytes[64];
 
 		poll(fds, FG_LENGTH(fds), -1);
-		(void)!read(wake[0], bytes, sizeof(bytes));
-		pass_chunk(command, &relays[0]);
-		pass_chunk(command, &relays[1]);
+		(void)!read(self_pipe[0], bytes, sizeof(bytes));
+		relay_chunk(command, &relays[0]);
+		relay_chunk(command, &relays[1]);
 	}
 	if (ended < 0)
 		fg_die_errno("cannot wait for %s", command->argv[0]);
 	close_relay(command, &relays[0]);
 	close_relay(command, &relays[1]);
 	for (size_t i = 0; i < FG_LENGTH(watched); i++)
-		sigaction(watched[i], &displaced[i], NULL);
-	close(wake[0]);
-	close(wake[1]);
-	command->signal = WIFSIGNALED(how) ? WTERMSIG(how) : 0;
-	command->status = command->signal ? 128 + command->signal : WEXITSTATUS(how);
+		sigaction(watched[i], &old_actions[i], NULL);
+	close(self_pipe[0]);
+	close(self_pipe[1]);
+	command->signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+	command->status = command->signal ? 128 + command->signal : WEXITSTATUS(wait_status);
 	if (interrupt)
 		fg_process_exit_by_signal(interrupt);
 }

@@ -27,11 +27,11 @@ char *fg_output_tail(const struct fg_buf *output)
 
 void fg_output_set_redacted(cJSON *record, const char *key, const char *text)
 {
-	struct fg_buf cleared = { 0 };
+	struct fg_buf redacted = { 0 };
 
-	fg_buf_add_redacted(&cleared, text);
-	fg_json_set_nonempty(record, key, fg_buf_text(&cleared));
-	fg_buf_release(&cleared);
+	fg_buf_add_redacted(&redacted, text);
+	fg_json_set_nonempty(record, key, fg_buf_text(&redacted));
+	fg_buf_release(&redacted);
 }
 
 void fg_output_show_tail(const char *output)

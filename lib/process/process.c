@@ -13,14 +13,14 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { USUAL_LIMIT = 1 << 20, USUAL_GRACE = 2, CHUNK = 1 << 16, LAST_CHUNKS = 32 };
+enum { DEFAULT_LIMIT = 1 << 20, DEFAULT_GRACE = 2, CHUNK = 1 << 16, MAX_FINAL_CHUNKS = 32 };
 
 static const int watched[] = { SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT };
-static struct sigaction displaced[FG_LENGTH(watched)];
+static struct sigaction old_actions[FG_LENGTH(watched)];
 static volatile sig_atomic_t interrupt;
-static int wake[2] = { -1, -1 }; /* a signal writes here, so that poll() cannot miss it */
-static FG_ARRAY(struct fg_process *) started;
-static void (*last_tidy)(void);
+static int self_pipe[2] = { -1, -1 }; /* a signal writes here, so that poll() cannot miss it */
+static FG_ARRAY(struct fg_process *) started; /* and not yet returned by fg_process_wait() */
+static void (*interrupt_cleanup)(void);
 
 double fg_process_clock(void)
 {
@@ -36,7 +36,7 @@ static void on_signal(int number)
 
 	if (number != SIGCHLD)
 		interrupt = number;
-	(void)!write(wake[1], "", 1);
+	(void)!write(self_pipe[1], "", 1);
 	errno = saved;
 }
 
@@ -59,16 +59,16 @@ static void watch_signals(void)
 {
 	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
 
-	if (wake[0] < 0) {
-		open_pipe(wake);
-		fcntl(wake[0], F_SETFL, O_NONBLOCK);
-		fcntl(wake[1], F_SETFL, O_NONBLOCK);
+	if (self_pipe[0] < 0) {
+		open_pipe(self_pipe);
+		fcntl(self_pipe[0], F_SETFL, O_NONBLOCK);
+		fcntl(self_pipe[1], F_SETFL, O_NONBLOCK);
 		atexit(kill_all);
 	}
 	for (size_t i = 0; i < FG_LENGTH(watched); i++) {
-		sigaction(watched[i], NULL, &displaced[i]);
+		sigaction(watched[i], NULL, &old_actions[i]);
 		/* Under nohup, a hangup is meant to be ignored. */
-		if (watched[i] == SIGCHLD || displaced[i].sa_handler != SIG_IGN)
+		if (watched[i] == SIGCHLD || old_actions[i].sa_handler != SIG_IGN)
 			sigaction(watched[i], &action, NULL);
 	}
 }
@@ -76,7 +76,7 @@ static void watch_signals(void)
 static void restore_signals(void)
 {
 	for (size_t i = 0; i < FG_LENGTH(watched); i++)
-		sigaction(watched[i], &displaced[i], NULL);
+		sigaction(watched[i], &old_actions[i], NULL);
 }
 
 static void change_environment(const char *const *changes)
@@ -89,59 +89,60 @@ static void change_environment(const char *const *changes)
 	}
 }
 
-static _Noreturn void become(const struct fg_process *process, int out, int err, int report)
+/* Runs in the child. If the exec fails, its errno goes to the parent through `error_pipe`. */
+static _Noreturn void exec_child(const struct fg_process *process, int out, int err, int error_pipe)
 {
-	int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	int dev_null = open("/dev/null", O_RDONLY | O_CLOEXEC);
 
 	restore_signals();
 	signal(SIGPIPE, SIG_DFL);
 	change_environment(process->environment);
-	/* A session, not just a group: a background group that touched our terminal would stop. */
-	if (setsid() >= 0 && nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 &&
+	/* It gets a whole session: a background group would stop if it touched our terminal. */
+	if (setsid() >= 0 && dev_null >= 0 && dup2(dev_null, STDIN_FILENO) >= 0 &&
 	    dup2(out, STDOUT_FILENO) >= 0 && dup2(err, STDERR_FILENO) >= 0 &&
 	    (!process->prepare || process->prepare()) &&
 	    (!process->folder || chdir(process->folder) == 0))
 		execvp(process->argv[0], (char *const *)process->argv);
 	int problem = errno;
 
-	(void)!write(report, &problem, sizeof(problem));
+	(void)!write(error_pipe, &problem, sizeof(problem));
 	_exit(127);
 }
 
 static void spawn(struct fg_process *process)
 {
-	int out[2], err[2], report[2];
+	int out[2], err[2], error_pipe[2];
 
 	open_pipe(out);
 	open_pipe(err);
-	open_pipe(report);
+	open_pipe(error_pipe);
 	process->pid = fork();
 	if (process->pid == 0)
-		become(process, out[1], process->merge ? out[1] : err[1], report[1]);
+		exec_child(process, out[1], process->merge ? out[1] : err[1], error_pipe[1]);
 	if (process->pid < 0)
 		process->code = errno;
 	close(out[1]);
 	close(err[1]);
-	close(report[1]);
+	close(error_pipe[1]);
 	process->out.fd = out[0];
 	process->err.fd = err[0];
 	fcntl(out[0], F_SETFL, O_NONBLOCK);
 	fcntl(err[0], F_SETFL, O_NONBLOCK);
-	/* The exec closes this pipe, so by its end the group exists and can be signalled. */
+	/* The exec closes this pipe, so once the read returns the group exists to be signalled. */
 	if (process->pid < 0) {
 		process->ending = FG_PROCESS_NOT_STARTED;
-	} else if (read(report[0], &process->code, sizeof(process->code)) > 0) {
+	} else if (read(error_pipe[0], &process->code, sizeof(process->code)) > 0) {
 		process->ending = FG_PROCESS_NOT_STARTED;
 		waitpid(process->pid, NULL, 0);
 	}
-	close(report[0]);
+	close(error_pipe[0]);
 }
 
 void fg_process_start(struct fg_process *process)
 {
 	if (!started.count)
 		watch_signals();
-	process->ending = process->stopped_as = FG_PROCESS_RUNNING;
+	process->ending = process->stop_reason = FG_PROCESS_RUNNING;
 	process->code = 0;
 	process->out = process->err = (struct fg_process_capture){ .fd = -1 };
 	process->started = fg_process_clock();
@@ -155,7 +156,7 @@ void fg_process_start(struct fg_process *process)
 
 static size_t limit_of(const struct fg_process *process)
 {
-	return process->limit ? process->limit : USUAL_LIMIT;
+	return process->limit ? process->limit : DEFAULT_LIMIT;
 }
 
 static void drop_middle(struct fg_process_capture *capture, size_t limit)
@@ -198,20 +199,20 @@ static bool read_chunk(struct fg_process_capture *capture, size_t limit)
 	return true;
 }
 
-/* A daemon that left the group may hold the pipe for ever, so its end is not waited for. */
+/* A daemon that left the group may keep the pipe open for ever, so we do not wait for EOF. */
 static void finish_capture(struct fg_process_capture *capture, size_t limit)
 {
-	for (int i = 0; i < LAST_CHUNKS && read_chunk(capture, limit); i++)
+	for (int i = 0; i < MAX_FINAL_CHUNKS && read_chunk(capture, limit); i++)
 		;
 	close_capture(capture);
 	drop_middle(capture, limit);
 }
 
-static void notice_end(struct fg_process *process)
+static void reap_if_exited(struct fg_process *process)
 {
 	siginfo_t info = { 0 };
 
-	/* Left unreaped until its group is killed, so that the id cannot be somebody else's. */
+	/* We reap it only after killing its group, so that its id cannot have been reused. */
 	if (waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0)
 		fg_die_errno("cannot wait for %s", process->argv[0]);
 	if (!info.si_pid)
@@ -220,18 +221,18 @@ static void notice_end(struct fg_process *process)
 	waitpid(process->pid, NULL, 0);
 	process->code = info.si_status;
 	process->ending = info.si_code == CLD_EXITED ? FG_PROCESS_EXITED : FG_PROCESS_CRASHED;
-	if (process->stopped_as != FG_PROCESS_RUNNING)
-		process->ending = process->stopped_as;
+	if (process->stop_reason != FG_PROCESS_RUNNING)
+		process->ending = process->stop_reason;
 }
 
 static void stop_if_due(struct fg_process *process)
 {
 	bool overdue = fg_process_clock() >= process->deadline;
 
-	if (process->stopped_as == FG_PROCESS_RUNNING && (interrupt || overdue)) {
-		process->stopped_as = interrupt ? FG_PROCESS_INTERRUPTED : FG_PROCESS_TIMED_OUT;
+	if (process->stop_reason == FG_PROCESS_RUNNING && (interrupt || overdue)) {
+		process->stop_reason = interrupt ? FG_PROCESS_INTERRUPTED : FG_PROCESS_TIMED_OUT;
 		process->deadline =
-			fg_process_clock() + (process->grace > 0 ? process->grace : USUAL_GRACE);
+			fg_process_clock() + (process->grace > 0 ? process->grace : DEFAULT_GRACE);
 		kill(-process->pid, SIGTERM);
 	} else if (overdue) {
 		process->deadline = INFINITY;
@@ -239,14 +240,15 @@ static void stop_if_due(struct fg_process *process)
 	}
 }
 
-static void await_news(void)
+/* Sleeps until there is output, a signal or a deadline, and reads the output. */
+static void poll_events(void)
 {
 	struct pollfd *fds = fg_alloc(2 * started.count + 1, sizeof(*fds));
 	double deadline = fg_process_clock() + 3600;
 	size_t count = 0;
 	char bytes[64];
 
-	fds[count++] = (struct pollfd){ .fd = wake[0], .events = POLLIN };
+	fds[count++] = (struct pollfd){ .fd = self_pipe[0], .events = POLLIN };
 	for (size_t i = 0; i < started.count; i++) {
 		fds[count++] = (struct pollfd){ .fd = started.items[i]->out.fd, .events = POLLIN };
 		fds[count++] = (struct pollfd){ .fd = started.items[i]->err.fd, .events = POLLIN };
@@ -257,14 +259,14 @@ static void await_news(void)
 	    errno != EINTR)
 		fg_die_errno("cannot wait for a command");
 	free(fds);
-	(void)!read(wake[0], bytes, sizeof(bytes));
+	(void)!read(self_pipe[0], bytes, sizeof(bytes));
 	for (size_t i = 0; i < started.count; i++) {
 		read_chunk(&started.items[i]->out, limit_of(started.items[i]));
 		read_chunk(&started.items[i]->err, limit_of(started.items[i]));
 	}
 }
 
-static struct fg_process *hand_back(size_t index)
+static struct fg_process *finish(size_t index)
 {
 	struct fg_process *process = started.items[index];
 
@@ -282,12 +284,12 @@ struct fg_process *fg_process_wait(void)
 	while (started.count) {
 		for (size_t i = 0; i < started.count; i++) {
 			if (started.items[i]->ending == FG_PROCESS_RUNNING)
-				notice_end(started.items[i]);
+				reap_if_exited(started.items[i]);
 			if (started.items[i]->ending != FG_PROCESS_RUNNING)
-				return hand_back(i);
+				return finish(i);
 			stop_if_due(started.items[i]);
 		}
-		await_news();
+		poll_events();
 	}
 	return NULL;
 }
@@ -305,9 +307,9 @@ void fg_process_release(struct fg_process *process)
 	fg_buf_release(&process->err.text);
 }
 
-void fg_process_on_interrupt(void (*tidy)(void))
+void fg_process_on_interrupt(void (*cleanup)(void))
 {
-	last_tidy = tidy;
+	interrupt_cleanup = cleanup;
 }
 
 void fg_process_exit_if_interrupted(void)
@@ -315,8 +317,8 @@ void fg_process_exit_if_interrupted(void)
 	if (!interrupt)
 		return;
 	kill_all();
-	if (last_tidy)
-		last_tidy();
+	if (interrupt_cleanup)
+		interrupt_cleanup();
 	signal(interrupt, SIG_DFL);
 	raise(interrupt);
 }

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 8 };
+enum { MAX_OPEN_FOLDERS = 8 };
 
 char *fg_scratch_make(void)
 {
@@ -19,18 +19,18 @@ char *fg_scratch_make(void)
 	return path;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
 	(void)status;
 	(void)type;
-	(void)place;
+	(void)walk;
 	remove(path);
 	return 0;
 }
 
-static int unlock_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+static int make_writable(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
-	(void)place;
+	(void)walk;
 	if ((type == FTW_D || type == FTW_DNR) && (status->st_mode & S_IRWXU) != S_IRWXU)
 		chmod(path, S_IRWXU);
 	return 0;
@@ -39,6 +39,6 @@ static int unlock_entry(const char *path, const struct stat *status, int type, s
 void fg_scratch_remove(const char *path)
 {
 	/* A test may leave a folder that cannot be written to. */
-	nftw(path, unlock_entry, OPEN_FOLDERS, FTW_PHYS);
-	nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+	nftw(path, make_writable, MAX_OPEN_FOLDERS, FTW_PHYS);
+	nftw(path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

@@ -1,8 +1,9 @@
-#include "run/single_run.h"
+#include "run/launcher.h"
 
 #include "base/glob.h"
 #include "io/files.h"
 #include "process/installed.h"
+#include "process/process.h"
 
 #include <limits.h>
 #include <math.h>
@@ -50,7 +51,7 @@ static char *find_runner(const char *runner)
 	return path;
 }
 
-static bool is_called(const char *word, const char *const *globs, size_t count)
+static bool name_matches(const char *word, const char *const *globs, size_t count)
 {
 	const char *slash = strrchr(word, '/');
 
@@ -64,7 +65,7 @@ static bool is_shell(const char *word)
 {
 	static const char *const shells[] = { "sh", "bash", "dash", "ash", "ksh", "zsh", "fish" };
 
-	return is_called(word, shells, FG_LENGTH(shells));
+	return name_matches(word, shells, FG_LENGTH(shells));
 }
 
 /* The script of `sh [FLAG...] -c SCRIPT`, given the words after the shell's name; else "". */
@@ -101,21 +102,20 @@ bool fg_launcher_prepare(struct fg_launcher *launcher)
 	return launcher->runner_path || launcher->command;
 }
 
-/* Whether the program is still to come: `word` starts another, or is an argument of one that does.
- */
-static bool leads_to_program(const char *word)
+/* Whether `word` comes before the real program: an interpreter, a wrapper, or their option. */
+static bool precedes_program(const char *word)
 {
-	static const char *const starters[] = { "env",	  "exec",     "nice",	  "timeout",
-						"uv",	  "poetry",   "bundle",	  "run",
-						"python", "python2*", "python3*", "node",
-						"ruby",	  "perl",     "php",	  "pipefail" };
+	static const char *const interpreters[] = { "env",    "exec",	  "nice",     "timeout",
+						    "uv",     "poetry",	  "bundle",   "run",
+						    "python", "python2*", "python3*", "node",
+						    "ruby",   "perl",	  "php",      "pipefail" };
 
-	return is_shell(word) || is_called(word, starters, FG_LENGTH(starters)) ||
+	return is_shell(word) || name_matches(word, interpreters, FG_LENGTH(interpreters)) ||
 	       strchr("-+0123456789", *word) || strchr(word, '=');
 }
 
 /* The words of an inline script, up to its first program. */
-static void add_leading(fg_strings *programs, const char *script)
+static void add_script_program(fg_strings *programs, const char *script)
 {
 	char *copy = fg_strdup(script), *rest = copy;
 	bool leading = true;
@@ -123,7 +123,7 @@ static void add_leading(fg_strings *programs, const char *script)
 	for (const char *word; leading && (word = strsep(&rest, " \t\n'\""));) {
 		if (*word)
 			fg_strings_add(programs, word);
-		leading = leads_to_program(word);
+		leading = precedes_program(word);
 	}
 	free(copy);
 }
@@ -137,17 +137,17 @@ void fg_launcher_programs(const struct fg_launcher *launcher, fg_strings *progra
 	for (char **word = launcher->command; *word; word++) {
 		fg_strings_add(programs, *word);
 		if (is_shell(*word))
-			add_leading(programs, inline_script(word + 1));
-		if (!leads_to_program(*word))
+			add_script_program(programs, inline_script(word + 1));
+		if (!precedes_program(*word))
 			return;
 	}
 }
 
-bool fg_launcher_set_deadline(struct fg_launcher *launcher, double end)
+bool fg_launcher_set_deadline(struct fg_launcher *launcher, double deadline)
 {
-	long left = (long)fmax(ceil(end - fg_process_clock()), 1);
+	long left = (long)fmax(ceil(deadline - fg_process_clock()), 1);
 
-	if (!end || (launcher->timeout && launcher->timeout <= left))
+	if (!deadline || (launcher->timeout && launcher->timeout <= left))
 		return false;
 	launcher->timeout = left;
 	return true;

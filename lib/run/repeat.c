@@ -16,7 +16,7 @@ static long runs_of(const struct fg_repeat *repeat)
 	return repeat->passes + repeat->failures;
 }
 
-static bool settled(const struct fg_repeat *repeat, const struct fg_repeat_plan *plan)
+static bool should_stop(const struct fg_repeat *repeat, const struct fg_repeat_plan *plan)
 {
 	if (repeat->could_not_run || repeat->out_of_time)
 		return true;
@@ -25,7 +25,7 @@ static bool settled(const struct fg_repeat *repeat, const struct fg_repeat_plan 
 	return plan->enough_failures && repeat->failures >= plan->enough_failures;
 }
 
-/* Returns false if no time is left. The run's timeout is cut to what is. */
+/* Starts a run, with its timeout cut to the time that is left. Returns false if there is none. */
 static bool start(const struct fg_repeat_plan *plan, const char *test, const char *file)
 {
 	struct fg_launcher launcher = *plan->launcher;
@@ -33,19 +33,19 @@ static bool start(const struct fg_repeat_plan *plan, const char *test, const cha
 	if (plan->deadline && fg_process_clock() >= plan->deadline)
 		return false;
 	fg_launcher_set_deadline(&launcher, plan->deadline);
-	/* fg_single_run_wait() hands it back. */
+	/* fg_single_run_wait() returns this allocation, and fg_repeat() frees it. */
 	fg_single_run_start(fg_alloc(1, sizeof(struct fg_single_run)), &launcher, test, file);
 	return true;
 }
 
 /* A test's own file says more than the whole project, which may name a secret for other tests. */
 static void find_needs(struct fg_needs *needs, const struct fg_repeat_plan *plan,
-		       const struct fg_single_run *one, const char *file)
+		       const struct fg_single_run *run, const char *file)
 {
 	char *path = fg_format("%s/%s", plan->tree->folder, file ? file : "");
 
-	fg_needs_search_text(needs, one->message);
-	fg_needs_search_output(needs, fg_buf_text(&one->process.out.text));
+	fg_needs_search_text(needs, run->message);
+	fg_needs_search_output(needs, fg_buf_text(&run->process.out.text));
 	fg_needs_search_command(needs, plan->launcher->runner);
 	fg_needs_search_words(needs, plan->launcher->command);
 	if (fg_exists(path) && !fg_is_folder(path))
@@ -55,56 +55,55 @@ static void find_needs(struct fg_needs *needs, const struct fg_repeat_plan *plan
 	free(path);
 }
 
-/* Returns whether the run says anything of the test, which it does not if our budget ended it. */
+/* Returns false, and counts nothing, if it was our time budget that ended the run. */
 static bool count(struct fg_repeat *repeat, const struct fg_repeat_plan *plan,
-		  const struct fg_single_run *one, const char *file)
+		  const struct fg_single_run *run, const char *file)
 {
-	const struct fg_process *process = &one->process;
+	const struct fg_process *process = &run->process;
 
 	if (process->ending == FG_PROCESS_TIMED_OUT &&
 	    (long)process->timeout != plan->launcher->timeout) {
 		repeat->out_of_time = true;
 		return false;
 	}
-	if (one->trial == FG_TRIAL_PASSED)
+	if (run->trial == FG_TRIAL_PASSED)
 		fg_needs_release(&repeat->needs);
-	else if (plan->tree && one->trial == FG_TRIAL_FAILED && !runs_of(repeat))
-		find_needs(&repeat->needs, plan, one, file);
-	repeat->passes += one->trial == FG_TRIAL_PASSED;
-	repeat->failures += one->trial == FG_TRIAL_FAILED;
-	repeat->could_not_run |= one->trial == FG_TRIAL_NOT_RUN;
+	else if (plan->tree && run->trial == FG_TRIAL_FAILED && !runs_of(repeat))
+		find_needs(&repeat->needs, plan, run, file);
+	repeat->passes += run->trial == FG_TRIAL_PASSED;
+	repeat->failures += run->trial == FG_TRIAL_FAILED;
+	repeat->could_not_run |= run->trial == FG_TRIAL_NOT_RUN;
 	repeat->timeouts += process->ending == FG_PROCESS_TIMED_OUT;
 	repeat->crashes += process->ending == FG_PROCESS_CRASHED;
 	return true;
 }
 
-/* Runs that are counted and not yet observed. */
-struct backlog {
+/* Runs that have been counted, but not yet passed to the plan's `observe`. */
+struct queue {
 	FG_ARRAY(struct fg_single_run *) runs;
 	long observed;
 };
 
-/* Empties the backlog, and keeps the run to show: the first failure, else one that could not run.
- */
-static void hand_on(struct fg_repeat *repeat, const struct fg_repeat_plan *plan,
-		    struct backlog *backlog, const char *file)
+/* Passes each run to `observe` and frees it, except for the one that becomes the example. */
+static void flush_queue(struct fg_repeat *repeat, const struct fg_repeat_plan *plan,
+			struct queue *queue, const char *file)
 {
-	for (size_t i = 0; i < backlog->runs.count; i++) {
-		struct fg_single_run *one = backlog->runs.items[i], *example = &repeat->example;
+	for (size_t i = 0; i < queue->runs.count; i++) {
+		struct fg_single_run *run = queue->runs.items[i], *example = &repeat->example;
 
-		if (plan->observe && one->trial != FG_TRIAL_NOT_RUN && !repeat->needs.found.count)
-			plan->observe(plan->context, one, file, ++backlog->observed);
-		if (one->trial != FG_TRIAL_PASSED &&
+		if (plan->observe && run->trial != FG_TRIAL_NOT_RUN && !repeat->needs.found.count)
+			plan->observe(plan->context, run, file, ++queue->observed);
+		if (run->trial != FG_TRIAL_PASSED &&
 		    (!example->test ||
-		     (one->trial == FG_TRIAL_FAILED && example->trial != FG_TRIAL_FAILED))) {
+		     (run->trial == FG_TRIAL_FAILED && example->trial != FG_TRIAL_FAILED))) {
 			fg_single_run_release(example);
-			*example = *one;
+			*example = *run;
 		} else {
-			fg_single_run_release(one);
+			fg_single_run_release(run);
 		}
-		free(one);
+		free(run);
 	}
-	backlog->runs.count = 0;
+	queue->runs.count = 0;
 }
 
 static enum fg_repeat_result result_of(const struct fg_repeat *repeat)
@@ -121,34 +120,34 @@ void fg_repeat(struct fg_repeat *repeat, const struct fg_repeat_plan *plan, cons
 {
 	double began = fg_process_clock();
 	long started = 0, ended = 0;
-	struct backlog backlog = { 0 };
+	struct queue queue = { 0 };
 
 	*repeat = (struct fg_repeat){ .planned = plan->runs,
 				      .needs.withheld = plan->tree ? &plan->tree->withheld : NULL };
 	for (;;) {
 		while (started < plan->runs && started - ended < plan->jobs &&
-		       !settled(repeat, plan)) {
+		       !should_stop(repeat, plan)) {
 			if (start(plan, test, file))
 				started++;
 			else
 				repeat->out_of_time = true;
 		}
-		struct fg_single_run *one = fg_single_run_wait();
+		struct fg_single_run *run = fg_single_run_wait();
 
-		if (!one)
+		if (!run)
 			break;
 		ended++;
-		if (count(repeat, plan, one, file)) {
-			FG_PUSH(backlog.runs, one);
+		if (count(repeat, plan, run, file)) {
+			FG_PUSH(queue.runs, run);
 		} else {
-			fg_single_run_release(one);
-			free(one);
+			fg_single_run_release(run);
+			free(run);
 		}
 		if (!repeat->needs.found.count)
-			hand_on(repeat, plan, &backlog, file);
+			flush_queue(repeat, plan, &queue, file);
 	}
-	hand_on(repeat, plan, &backlog, file);
-	free(backlog.runs.items);
+	flush_queue(repeat, plan, &queue, file);
+	free(queue.runs.items);
 	fg_process_exit_if_interrupted();
 	repeat->result = result_of(repeat);
 	repeat->seconds = fg_process_clock() - began;

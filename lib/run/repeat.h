@@ -1,4 +1,7 @@
-/* Runs one test again and again, and says what that shows; see fg-rerun(1). */
+/*
+ * Runs one test by itself many times on unchanged code, to learn whether it is flaky or just
+ * failing. This is the core of fg-rerun(1); fg-verify uses it to check a fix.
+ */
 #ifndef FG_RUN_REPEAT_H
 #define FG_RUN_REPEAT_H
 
@@ -9,38 +12,46 @@
 
 struct fg_repeat_plan {
 	const struct fg_launcher *launcher;
-	const struct fg_worktree *tree; /* where the launcher runs, or NULL */
-	const char *revision;		/* what that holds; NULL for what is staged */
-	long runs;
-	long enough_failures; /* stop after so many, if none has passed; 0 for never */
-	long jobs;	      /* runs at once */
-	bool keep_going;      /* after both a pass and a failure */
-	double deadline;      /* by fg_process_clock(); 0 for none */
+	const struct fg_worktree *tree; /* the worktree that the launcher runs in, or NULL */
+	const char *revision;		/* what that worktree holds; NULL for what is staged */
+	long runs;			/* at most */
+	long enough_failures;		/* stop after so many, if none has passed; 0 for never */
+	long jobs;			/* how many run at once */
+	bool keep_going;		/* do not stop once it has both passed and failed */
+	double deadline;		/* on fg_process_clock(); 0 for none */
 
-	/* If set, called for each pass and failure; `number` counts them from 1. Failures
-	 * that may be for want of a withheld variable wait until a pass shows that they are not. */
-	void (*observe)(void *context, const struct fg_single_run *one, const char *file,
+	/*
+	 * If set, this is called for each pass and failure, with `number` counting from 1. A
+	 * failure that a withheld variable may explain is held back until a pass rules that out.
+	 */
+	void (*observe)(void *context, const struct fg_single_run *run, const char *file,
 			long number);
 	void *context;
 };
 
-enum fg_repeat_result { FG_REPEAT_TRANSIENT, FG_REPEAT_FLAKY, FG_REPEAT_FAILING, FG_REPEAT_ERROR };
+enum fg_repeat_result {
+	FG_REPEAT_TRANSIENT, /* every planned run passed */
+	FG_REPEAT_FLAKY,     /* some passed and some failed */
+	FG_REPEAT_FAILING,   /* some failed and none passed */
+	FG_REPEAT_ERROR, /* it could not run, ran out of time, or may need a withheld variable */
+};
 
 struct fg_repeat {
 	enum fg_repeat_result result;
-	long planned, passes, failures, timeouts, crashes;
+	long planned, passes, failures;
+	long timeouts, crashes; /* these are among the failures */
 	double seconds;
 	bool out_of_time, could_not_run;
-	struct fg_needs needs; /* in a worktree, for a test that never passed */
-	struct fg_single_run
-		example; /* the first failure, else the run that could not; zero if neither */
+	struct fg_needs needs; /* withheld variables that it may need, if it never passed */
+	/* The first failure, or else the run that could not be made. Zero if there is neither. */
+	struct fg_single_run example;
 };
 
-/* An interrupt ends the test's processes and then this program. */
+/* Fills in `repeat`. An interrupt ends the test's processes and then this program. */
 void fg_repeat(struct fg_repeat *repeat, const struct fg_repeat_plan *plan, const char *test,
 	       const char *file);
 
-/* Sets the record's `rerun`, and returns it. */
+/* Writes the result as the record's `rerun` object, and returns that; see flakeguard-records(5). */
 cJSON *fg_repeat_describe(cJSON *record, const struct fg_repeat *repeat);
 void fg_repeat_release(struct fg_repeat *repeat);
 

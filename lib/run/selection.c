@@ -2,6 +2,8 @@
 
 #include "secrets/redact.h"
 
+#include <stdio.h>
+
 bool fg_record_is_test(const cJSON *record)
 {
 	return fg_json_is(record, "kind", "test");
@@ -31,7 +33,7 @@ static void read_records(fg_record_list *list, const struct fg_args *args, const
 	}
 }
 
-static bool lists(const fg_record_list *list, const char *test)
+static bool has_record_of(const fg_record_list *list, const char *test)
 {
 	for (size_t i = 0; i < list->count; i++)
 		if (fg_same_test(fg_json_text(list->items[i], "test"), test))
@@ -46,9 +48,7 @@ static void collect(fg_record_list *list, const fg_strings *tests, const struct 
 	for (size_t i = 0; i < tests->count; i++) {
 		const char *test = tests->items[i];
 
-		if (!*test)
-			fg_usage_error("--test needs a test's id");
-		if (lists(list, test))
+		if (has_record_of(list, test))
 			continue;
 		if (args->count)
 			fg_die("the input has no record of the test '%s'", test);
@@ -59,50 +59,53 @@ static void collect(fg_record_list *list, const fg_strings *tests, const struct 
 	}
 }
 
-void fg_selection_read(struct fg_selection *gathering, struct fg_launcher *launcher,
-		       const struct fg_args *args)
+const char *fg_selection_read(struct fg_selection *selection, struct fg_launcher *launcher,
+			      const struct fg_args *args)
 {
 	launcher->command = args->command;
 	if (!fg_launcher_prepare(launcher))
-		fg_usage_error(
-			"say how to run a test: --runner NAME, or -- COMMAND with {} for its id");
-	collect(&gathering->records, &gathering->ids, args);
-	for (size_t i = 0; i < gathering->records.count; i++)
-		gathering->tests += fg_record_is_test(gathering->records.items[i]);
-	if (!gathering->tests)
+		return "say how to run a test: --runner NAME, or -- COMMAND with {} for its id";
+	if (fg_strings_have(&selection->ids, ""))
+		return "--test needs a test's id";
+	collect(&selection->records, &selection->ids, args);
+	for (size_t i = 0; i < selection->records.count; i++)
+		selection->tests += fg_record_is_test(selection->records.items[i]);
+	if (!selection->tests)
 		fg_die("the input names no test, so nothing is proven");
-	if (gathering->tests > 1 && !launcher->names_test)
-		fg_usage_error("the command has no {}, so it cannot tell %ld tests apart",
-			       gathering->tests);
-	if (gathering->tests > 1 && gathering->file)
-		fg_usage_error("--file is for a single test");
+	if (selection->tests > 1 && !launcher->names_test) {
+		snprintf(selection->usage_error, sizeof(selection->usage_error),
+			 "the command has no {}, so it cannot tell %ld tests apart",
+			 selection->tests);
+		return selection->usage_error;
+	}
+	return selection->tests > 1 && selection->file ? "--file is for a single test" : NULL;
 }
 
-const char *fg_selection_file(const struct fg_selection *gathering, const cJSON *record)
+const char *fg_selection_file(const struct fg_selection *selection, const cJSON *record)
 {
-	return gathering->file ? gathering->file : fg_json_text(record, "file");
+	return selection->file ? selection->file : fg_json_text(record, "file");
 }
 
-int fg_selection_for_each(const struct fg_selection *gathering,
+int fg_selection_for_each(const struct fg_selection *selection,
 			  int (*examine)(void *context, cJSON *record), void *context, bool print)
 {
 	int worst = FG_EXIT_OK;
 
-	for (size_t i = 0; i < gathering->records.count; i++) {
-		cJSON *record = gathering->records.items[i];
+	for (size_t i = 0; i < selection->records.count; i++) {
+		cJSON *record = selection->records.items[i];
 		int status = fg_record_is_test(record) ? examine(context, record) : FG_EXIT_OK;
 
 		if (status && worst != FG_EXIT_NO)
 			worst = status;
 		if (print)
 			fg_jsonl_print(record);
-		fg_finish(worst); /* an interrupt must not lose it */
+		fg_finish(worst); /* flush now, so that an interrupt cannot lose the record */
 	}
 	return worst;
 }
 
-void fg_selection_release(struct fg_selection *gathering)
+void fg_selection_release(struct fg_selection *selection)
 {
-	fg_strings_release(&gathering->ids);
-	fg_record_list_release(&gathering->records);
+	fg_strings_release(&selection->ids);
+	fg_record_list_release(&selection->records);
 }

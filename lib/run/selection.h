@@ -1,38 +1,46 @@
-/* Which tests a program is asked to run, and the loop over them. */
+/*
+ * The tests that fg-rerun or fg-audit was asked to run, and the loop over them. They are named by
+ * --test flags, or by the test records on the input. Each test is held as a JSON record, to which
+ * the program adds its findings.
+ */
 #ifndef FG_RUN_SELECTION_H
 #define FG_RUN_SELECTION_H
 
 #include "io/jsonl.h"
 #include "run/single_run.h"
 
-/* Zero it. The options fill in the first part. */
+/* Zero it to start. */
 struct fg_selection {
-	fg_strings ids;
-	const char *file; /* NULL if not given */
+	/* The targets of the program's options. */
+	fg_strings ids;	  /* from --test */
+	const char *file; /* from --file, or NULL */
 
-	fg_record_list records;
-	long tests; /* how many of the records are of tests */
+	/* Set by fg_selection_read(). */
+	fg_record_list records; /* may include records of other kinds, which pass through */
+	long tests;		/* how many of them are of tests */
+	char usage_error[80];
 };
 
 bool fg_record_is_test(const cJSON *record);
 
 /*
- * Prepares the launcher, then gathers records. With no `ids` that is all of the input. Otherwise it
- * is just theirs: from the files if there are any, or else new ones. It dies unless each test can
- * be run.
+ * Prepares the launcher with the command in `args`, and reads the records. With no `ids` that is
+ * all of the input. Otherwise it is only theirs: from the input files if there are any, or else new
+ * ones. Returns NULL, or a message for fg_usage_error(). It dies on bad input, or if that names no
+ * test.
  */
-void fg_selection_read(struct fg_selection *gathering, struct fg_launcher *launcher,
-		       const struct fg_args *args);
+const char *fg_selection_read(struct fg_selection *selection, struct fg_launcher *launcher,
+			      const struct fg_args *args) __attribute__((warn_unused_result));
 
-/* The source file of a gathered test, or "". */
-const char *fg_selection_file(const struct fg_selection *gathering, const cJSON *record);
+/* The source file of a selected test, or "". */
+const char *fg_selection_file(const struct fg_selection *selection, const cJSON *record);
 
 /*
- * Calls `examine` for each test, and prints every record in its turn if `print`. Returns the exit
- * status of them all, in which a no outweighs trouble.
+ * Calls `examine`, which returns an exit status, for each test. With `print`, every record is then
+ * printed in its turn. Returns the overall status, in which FG_EXIT_NO outweighs FG_EXIT_TROUBLE.
  */
-int fg_selection_for_each(const struct fg_selection *gathering,
+int fg_selection_for_each(const struct fg_selection *selection,
 			  int (*examine)(void *context, cJSON *record), void *context, bool print);
-void fg_selection_release(struct fg_selection *gathering);
+void fg_selection_release(struct fg_selection *selection);
 
 #endif

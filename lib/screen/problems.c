@@ -144,9 +144,9 @@ void fg_screening_find_problems(struct fg_screening *screening)
 			: run->attempt ? "no test ran in the suite: it skipped them all"
 				       : "there are no results");
 	/* The change may have written the very line or setting that forgave the failure. */
-	if (screening->change.no_base && screening->records.count > 1)
+	if (screening->change.base_problem && screening->records.count > 1)
 		fg_screening_add_problem(screening, "no_base", "nothing is excused: %s",
-					 screening->change.no_base);
+					 screening->change.base_problem);
 	if (run->cut_off)
 		fg_screening_add_problem(screening, "cut_short",
 					 "the results end in the middle of a row");

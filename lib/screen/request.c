@@ -158,7 +158,7 @@ static FILE *open_records(const struct fg_screen_request *request, struct fg_cha
 {
 	char *real = fg_path_real(request->records);
 
-	if (fg_map_finds(&change->own, real) != FG_NONE)
+	if (fg_changeset_excludes(change, real))
 		fg_usage_error("--records would overwrite the input %s", request->records);
 	free(real);
 	fg_changeset_exclude(change, request->records);
@@ -233,10 +233,10 @@ static void find_change(struct fg_screening *screening, const struct fg_screen_r
 		return;
 	}
 	fg_changeset_read_git(change, fg_screen_request_base(request, needed));
-	if (request->base && change->no_base && needed)
-		fg_die("%s", change->no_base);
-	if (request->base && change->no_base)
-		fg_warn("warning: %s", change->no_base);
+	if (request->base && change->base_problem && needed)
+		fg_die("%s", change->base_problem);
+	if (request->base && change->base_problem)
+		fg_warn("warning: %s", change->base_problem);
 }
 
 static void read_run(struct fg_screening *screening, const struct fg_screen_request *request)

@@ -1,6 +1,7 @@
 #include "screen/show.h"
 
 #include "base/text.h"
+#include "ci_env/context.h"
 #include "render/text/markdown.h"
 #include "render/text/sanitize.h"
 #include "render/text/terminal.h"
@@ -244,9 +245,9 @@ static void append_summary(const char *path, const fg_record_list *records)
 
 void fg_show_screening_in_actions(const fg_record_list *records, FILE *log)
 {
-	const char *actions = getenv("GITHUB_ACTIONS"), *summary = getenv("GITHUB_STEP_SUMMARY");
+	const char *summary = getenv("GITHUB_STEP_SUMMARY");
 
-	if (!actions || !fg_equal(actions, "true"))
+	if (!fg_ci_is_github_actions())
 		return;
 	annotate_all(records, log);
 	if (summary && *summary)

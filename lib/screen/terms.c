@@ -45,7 +45,7 @@ static bool is_only_terms(const struct fg_terms *terms, const struct fg_changese
 			  const char *path)
 {
 	char *real = fg_changeset_real_path(change, path);
-	char *named = *path == '/' ? fg_strdup(real) : fg_format("%s/%s", change->top, path);
+	char *named = *path == '/' ? fg_strdup(real) : fg_format("%s/%s", change->root, path);
 	bool only = fg_terms_hold(terms, real) && fg_terms_hold(terms, named);
 
 	free(named);
@@ -55,7 +55,7 @@ static bool is_only_terms(const struct fg_terms *terms, const struct fg_changese
 
 static void read_old_lines(struct fg_terms *terms, struct fg_changeset *change, const char *path)
 {
-	char *named = fg_format("%s/%s", change->top, path);
+	char *named = fg_format("%s/%s", change->root, path);
 	char *name = fg_format("%s at %.12s", path, change->base);
 	struct fg_buf text = { 0 };
 
@@ -108,7 +108,7 @@ const struct fg_quarantine_line *fg_terms_excuse(const struct fg_terms *terms,
 char *fg_terms_save_old_config(const struct fg_terms *terms, struct fg_changeset *change)
 {
 	char *real = fg_path_real(terms->config_path ? terms->config_path : FG_CONFIG_PATH);
-	const char *from_top = fg_path_inside(real, change->top);
+	const char *from_top = fg_path_inside(real, change->root);
 	struct fg_buf text = { 0 };
 
 	if (change->base && from_top)

@@ -265,8 +265,7 @@ void fg_work_note_results(struct fg_work *work, const char *path)
 static bool is_work(const struct fg_work *work, size_t index, const char *real)
 {
 	return (index < work->tracked || fg_path_is_source(real)) &&
-	       fg_map_finds(&work->change->own, real) == FG_NONE &&
-	       !fg_terms_hold(work->terms, real);
+	       !fg_changeset_excludes(work->change, real) && !fg_terms_hold(work->terms, real);
 }
 
 const char *fg_work_edited_since(struct fg_work *work)

@@ -177,9 +177,9 @@ static void run_command(struct fg_execution *execution, const struct fg_suite_pl
 	if (command.signal)
 		fg_suite_answer(suite, FG_SECOND_FAULT, "the suite was killed by signal %d",
 				command.signal);
-	if (command.lost && copy)
+	if (command.truncated && copy)
 		set_incomplete(execution, "the suite's output could not be copied");
-	else if (command.lost)
+	else if (command.truncated)
 		fg_suite_answer(suite, FG_UNCERTAIN, "the suite printed too much to be searched");
 	free((void *)words.items);
 	free((void *)environment.items);

@@ -32,8 +32,8 @@ static bool leads_to_checkout(const char *path, const char *checkout)
 	return found;
 }
 
-static void look(const char *folder, const char *pattern, const char *checkout,
-		 bool (*is_editable)(const char *path, const char *checkout))
+static void warn_if_found(const char *folder, const char *pattern, const char *checkout,
+			  bool (*is_editable)(const char *path, const char *checkout))
 {
 	struct fg_buf whole = { 0 };
 	glob_t found = { 0 };
@@ -54,23 +54,24 @@ static void look(const char *folder, const char *pattern, const char *checkout,
 	fg_buf_release(&whole);
 }
 
-static void look_in_python(const char *folder, const char *checkout)
+static void check_python_environment(const char *folder, const char *checkout)
 {
 	if (!folder || !*folder)
 		return;
-	look(folder, "lib/python*/site-packages/*.pth", checkout, names_checkout);
-	look(folder, "lib/python*/site-packages/__editable__*.py", checkout, names_checkout);
+	warn_if_found(folder, "lib/python*/site-packages/*.pth", checkout, names_checkout);
+	warn_if_found(folder, "lib/python*/site-packages/__editable__*.py", checkout,
+		      names_checkout);
 }
 
 void fg_editable_warn(const char *checkout, const fg_strings *links)
 {
-	look_in_python(getenv("VIRTUAL_ENV"), checkout);
-	look_in_python(getenv("CONDA_PREFIX"), checkout);
+	check_python_environment(getenv("VIRTUAL_ENV"), checkout);
+	check_python_environment(getenv("CONDA_PREFIX"), checkout);
 	for (size_t i = 0; i < links->count; i++) {
-		look_in_python(links->items[i], checkout);
+		check_python_environment(links->items[i], checkout);
 		if (strstr(links->items[i], "node_modules")) {
-			look(links->items[i], "*", checkout, leads_to_checkout);
-			look(links->items[i], "@*/*", checkout, leads_to_checkout);
+			warn_if_found(links->items[i], "*", checkout, leads_to_checkout);
+			warn_if_found(links->items[i], "@*/*", checkout, leads_to_checkout);
 		}
 	}
 }

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_SCRIPT = 1 << 20 };
+enum { MAX_SCRIPT_SIZE = 1 << 20 };
 
 /* Prose and CI pipelines name secrets that no test reads. */
 #define ONLY_CODE                                                                                  \
@@ -20,7 +20,7 @@ enum { LARGEST_SCRIPT = 1 << 20 };
 		":(top,exclude).gitlab-ci.yml", ":(top,exclude)Jenkinsfile",                       \
 		":(top,exclude).flakeguard"
 
-static const char *const complaints[] = {
+static const char *const credential_errors[] = {
 	"access denied",	   "authentication failed",
 	"authentication required", "could not load credentials",
 	"invalid credentials",	   "locate credentials",
@@ -65,7 +65,7 @@ void fg_needs_search_file(struct fg_needs *needs, const char *path)
 	struct stat status;
 
 	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-	    status.st_size > LARGEST_SCRIPT || access(path, R_OK) != 0)
+	    status.st_size > MAX_SCRIPT_SIZE || access(path, R_OK) != 0)
 		return;
 	fg_read_file(path, &text);
 	fg_needs_search_text(needs, fg_buf_text(&text));
@@ -119,8 +119,8 @@ void fg_needs_search_output(struct fg_needs *needs, const char *output)
 	bool complains = false;
 
 	fg_needs_search_text(needs, output);
-	for (size_t i = 0; i < FG_LENGTH(complaints) && !needs->found.count; i++)
-		complains |= has_phrase(output, complaints[i]);
+	for (size_t i = 0; i < FG_LENGTH(credential_errors) && !needs->found.count; i++)
+		complains |= has_phrase(output, credential_errors[i]);
 	for (size_t i = 0; complains && i < needs->withheld->count; i++)
 		add(needs, needs->withheld->items[i]);
 }

@@ -1,6 +1,8 @@
 /*
- * Finds the withheld variables that a failed run may have needed. Running it again with them would
- * settle that, but would give the secrets away, so this looks for their names instead.
+ * Tells whether a command in a worktree may have failed only because it needs a variable that was
+ * withheld as secret. Such a failure must not be blamed on the code. Running the command again with
+ * the variable would settle the question but give the secret away. So we search the command, its
+ * code and its output for the variable's name instead.
  */
 #ifndef FG_WORKTREE_NEEDS_H
 #define FG_WORKTREE_NEEDS_H
@@ -8,36 +10,41 @@
 #include "base/text.h"
 #include "io/json.h"
 
-/* Zero it and set `withheld`. Each of the searches below adds to `found`. */
+/*
+ * Set `withheld` and zero the rest. Each search adds to `found` the withheld names that it meets.
+ */
 struct fg_needs {
 	const fg_strings *withheld;
 	fg_strings found;
 };
 
+/* A name matches as a whole word, in any letter case. An unreadable or large file is skipped. */
 void fg_needs_search_text(struct fg_needs *needs, const char *text);
 void fg_needs_search_file(struct fg_needs *needs, const char *path);
 
-/* The text of a command, which may be NULL, and the scripts that its words name. */
+/* Search a shell command, or an argv, and the scripts that it names. Either may be NULL. */
 void fg_needs_search_command(struct fg_needs *needs, const char *command);
 void fg_needs_search_words(struct fg_needs *needs, char *const *words);
 
-/* The code of a commit of the user's repository, or with NULL of its index. */
+/* Searches all the code in a commit of the user's repository, or with NULL in its index. */
 void fg_needs_search_code(struct fg_needs *needs, const char *commit);
 
-/* The lines of code that a commit changes. */
+/* Searches the lines of code that a commit changes. */
 void fg_needs_search_change(struct fg_needs *needs, const char *commit);
 
 /*
- * The output of a check that has never passed. A library may read a variable that nothing names, so
- * a complaint about credentials stands for all of them.
+ * Searches the output of a command that has never passed. A library may read a variable that
+ * nothing names, so an error such as "access denied" counts as needing all of them.
  */
 void fg_needs_search_output(struct fg_needs *needs, const char *output);
 
-/* Adds a sentence with what was found and the remedy. */
+/* Appends two sentences for the user: what was found, and how to let it through. */
 void fg_needs_explain(struct fg_buf *out, const struct fg_needs *needs);
 
-/* Sets the record's `withheld` and, if any was found, `needs`. */
+/* Sets the record's `withheld` and, if anything was found, its `needs`. */
 void fg_needs_describe(cJSON *record, const struct fg_needs *needs);
+
+/* Empties `found`. The struct can then be used again. */
 void fg_needs_release(struct fg_needs *needs);
 
 #endif

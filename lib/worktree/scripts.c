@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_SCRIPT = 1 << 20 };
+enum { MAX_SCRIPT_SIZE = 1 << 20 };
 
 struct finder {
 	char *checkout;
@@ -16,7 +16,7 @@ struct finder {
 	struct fg_buf *identity;
 };
 
-/* Not any file: data may be what is under test, and a binary was built from one commit. */
+/* Only scripts qualify. A data file may be what is under test, and a binary fits one commit. */
 static bool read_script(const char *path, struct fg_buf *text)
 {
 	static const char *const endings[] = { ".sh",  ".bash", ".bats", ".py", ".js", ".mjs",
@@ -24,7 +24,7 @@ static bool read_script(const char *path, struct fg_buf *text)
 	struct stat status;
 
 	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-	    status.st_size > LARGEST_SCRIPT || access(path, R_OK) != 0)
+	    status.st_size > MAX_SCRIPT_SIZE || access(path, R_OK) != 0)
 		return false;
 	fg_read_file(path, text);
 	for (size_t i = 0; i < FG_LENGTH(endings); i++)
@@ -77,7 +77,7 @@ static void consider_shell_words(struct finder *finder, const char *command)
 }
 
 /* A script for git bisect is often kept beside the checkout, where a worktree has nothing. */
-static void anchor(char **word, const char *checkout, fg_strings *kept)
+static void make_absolute_if_outside(char **word, const char *checkout, fg_strings *owned)
 {
 	char *real = fg_starts_with(*word, "../") ? realpath(*word, NULL) : NULL;
 
@@ -85,26 +85,26 @@ static void anchor(char **word, const char *checkout, fg_strings *kept)
 		char *here = fg_realpath(".");
 
 		*word = fg_format("%s/%s", here, *word);
-		FG_PUSH(*kept, *word);
+		FG_PUSH(*owned, *word);
 		free(here);
 	}
 	free(real);
 }
 
-void fg_scripts_find(struct fg_worktree_settings *supplies, char **command, struct fg_buf *identity,
-		     fg_strings *kept)
+void fg_scripts_find(struct fg_worktree_settings *settings, char **command, struct fg_buf *identity,
+		     fg_strings *owned)
 {
-	struct finder finder = { fg_git_rev_parse("--show-toplevel"), &supplies->scripts,
+	struct finder finder = { fg_git_rev_parse("--show-toplevel"), &settings->scripts,
 				 identity };
 
 	for (char **word = command; word && *word; word++) {
-		anchor(word, finder.checkout, kept);
+		make_absolute_if_outside(word, finder.checkout, owned);
 		if (fg_exists(*word))
 			consider(&finder, *word);
 		else
 			consider_shell_words(&finder, *word);
 	}
-	if (supplies->setup)
-		consider_shell_words(&finder, supplies->setup);
+	if (settings->setup)
+		consider_shell_words(&finder, settings->setup);
 	free(finder.checkout);
 }

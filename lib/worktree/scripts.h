@@ -1,15 +1,21 @@
-/* The user's own scripts, which a command names and an old commit may lack. */
+/*
+ * Finds the user's own scripts in a command, so that they can be copied into a worktree. fg-bisect
+ * needs this, because a script that was written today does not exist in the old commits.
+ */
 #ifndef FG_WORKTREE_SCRIPTS_H
 #define FG_WORKTREE_SCRIPTS_H
 
 #include "worktree/worktree.h"
 
 /*
- * Lists the scripts of `command` (may be NULL) and the setup in `supplies`, and adds their contents
- * to `identity`. A word that leads out of the checkout is made absolute, in a text that `kept`
- * owns.
+ * Searches `command`, which may be NULL, and the setup command. Each script inside the checkout is
+ * added to `settings->scripts`. The contents of all scripts are appended to `identity`, by which
+ * the caller can tell whether they have changed since an earlier run.
+ *
+ * A word of `command` that leads out of the checkout with "../" is replaced by an absolute path.
+ * The new string is added to `owned`.
  */
-void fg_scripts_find(struct fg_worktree_settings *supplies, char **command, struct fg_buf *identity,
-		     fg_strings *kept);
+void fg_scripts_find(struct fg_worktree_settings *settings, char **command, struct fg_buf *identity,
+		     fg_strings *owned);
 
 #endif

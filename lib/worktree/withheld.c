@@ -10,7 +10,7 @@
 extern char **environ;
 
 /* A run of letters and digits this long is seldom a word. */
-enum { SHORTEST_RANDOM = 20 };
+enum { MIN_RANDOM_LENGTH = 20 };
 
 /* Words of a name, which _, -, . and digits divide. Each list has a space at both ends. */
 static const char secret_words[] =
@@ -81,19 +81,19 @@ static bool looks_random(const char *value)
 			return false;
 		run = isalnum((unsigned char)*at) ? run + 1 : 0;
 		digits = run ? digits + (isdigit((unsigned char)*at) != 0) : 0;
-		found |= run >= SHORTEST_RANDOM && digits && digits < run;
+		found |= run >= MIN_RANDOM_LENGTH && digits && digits < run;
 	}
 	return found && *value != '/' && *value != '.';
 }
 
 static bool has_secret_shape(const char *value)
 {
-	struct fg_buf cleared = { 0 };
+	struct fg_buf redacted = { 0 };
 
-	fg_buf_add_redacted_by_shape(&cleared, value);
-	bool found = strstr(fg_buf_text(&cleared), FG_REDACTED);
+	fg_buf_add_redacted_by_shape(&redacted, value);
+	bool found = strstr(fg_buf_text(&redacted), FG_REDACTED);
 
-	fg_buf_release(&cleared);
+	fg_buf_release(&redacted);
 	return found;
 }
 
@@ -109,11 +109,11 @@ bool fg_withheld_looks_secret(const char *entry)
 	for (char *at = name; *at; at++)
 		*at = (char)toupper((unsigned char)*at);
 	/* A weak password, such as "postgres", may well be part of these. */
-	bool place =
+	bool is_path =
 		fg_ends_with(name, "PATH") || fg_ends_with(name, "HOME") || fg_equal(name, "PWD");
 	bool secret = has_secret_name(entry, name) || has_secret_shape(value) ||
-		      (!place && fg_holds_credential(value)) ||
-		      (!place && looks_random(value) && !has_word(name, public_words));
+		      (!is_path && fg_holds_credential(value)) ||
+		      (!is_path && looks_random(value) && !has_word(name, public_words));
 
 	free(name);
 	return secret;

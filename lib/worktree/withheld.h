@@ -1,16 +1,21 @@
-/* The variables that code in a worktree does not get; see flakeguard-runners(7). */
+/*
+ * Decides which environment variables are withheld from the code that runs in a worktree, because
+ * they look like secrets. It goes by both the name and the value. See flakeguard-runners(7).
+ */
 #ifndef FG_WORKTREE_WITHHELD_H
 #define FG_WORKTREE_WITHHELD_H
 
 #include "base/text.h"
 
-/* Whether an entry of the environment, "NAME=VALUE", may be or lead to a secret. */
+/* Whether an entry of the environment, "NAME=VALUE", may be a secret or lead to one. */
 bool fg_withheld_looks_secret(const char *entry);
 
-/* Adds the sorted names of this process's such variables, but for those in `passed`. */
+/*
+ * Adds the names of all such variables of this process, except those in `passed`, and sorts them.
+ */
 void fg_withheld_variables(const fg_strings *passed, fg_strings *names);
 
-/* Adds "A, B, C". */
+/* Appends the names as "A, B, C". */
 void fg_withheld_add_names(struct fg_buf *out, const fg_strings *names);
 
 #endif

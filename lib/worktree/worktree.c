@@ -18,34 +18,34 @@
 enum { SETUP_OUTPUT_LIMIT = 1 << 16 };
 
 /* Go's module cache, for one, leaves folders that cannot be written to. */
-static const char janitor_script[] =
+static const char cleaner_script[] =
 	"read -r line; rm -rf \"$1\" 2>/dev/null && exit; "
 	"find \"$1\" -type d ! -perm -700 -exec chmod u+rwx {} \\; ; rm -rf \"$1\"";
 
 /*
- * The janitor waits for the end of a pipe that only this program holds. That comes with any exit,
- * even by SIGKILL, which no handler of ours would see.
+ * Starts a process that removes `scratch` when it reads EOF from a pipe that only this program
+ * holds open. So it cleans up after any exit, even by SIGKILL, which no handler of ours would see.
  */
-static void start_janitor(struct fg_worktree *tree, const char *scratch)
+static void start_cleaner(struct fg_worktree *tree, const char *scratch)
 {
 	int ends[2];
 
-	if (pipe(ends) != 0 || (tree->janitor = fork()) < 0) {
+	if (pipe(ends) != 0 || (tree->cleaner = fork()) < 0) {
 		rmdir(scratch);
 		fg_die_errno("cannot start a process");
 	}
-	if (tree->janitor == 0) {
+	if (tree->cleaner == 0) {
 		close(ends[1]);
 		if (setsid() >= 0 && dup2(ends[0], STDIN_FILENO) >= 0)
-			execl("/bin/sh", "sh", "-c", janitor_script, "sh", scratch, (char *)NULL);
+			execl("/bin/sh", "sh", "-c", cleaner_script, "sh", scratch, (char *)NULL);
 		_exit(127);
 	}
 	close(ends[0]);
 	fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-	tree->lifeline = ends[1];
+	tree->cleaner_pipe = ends[1];
 }
 
-/* The root keeps its name, from which some tools take the project's. */
+/* The root has the same name as the user's, because some tools take that for the project's name. */
 static void make_top(struct fg_worktree *tree)
 {
 	char *parent = fg_realpath(fg_temporary_folder());
@@ -56,7 +56,7 @@ static void make_top(struct fg_worktree *tree)
 	sigprocmask(SIG_BLOCK, &all, &before);
 	if (!mkdtemp(scratch))
 		fg_die_errno("cannot make %s", scratch);
-	start_janitor(tree, scratch);
+	start_cleaner(tree, scratch);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	tree->top = fg_format("%s%s", scratch, strrchr(tree->checkout, '/'));
 	fg_make_folder(tree->top);
@@ -64,15 +64,16 @@ static void make_top(struct fg_worktree *tree)
 	free(parent);
 }
 
-static char *repository_path(const char *question)
+static char *repository_path(const char *option)
 {
-	char *path = fg_git_rev_parse(question), *real = fg_realpath(path);
+	char *path = fg_git_rev_parse(option), *real = fg_realpath(path);
 
 	free(path);
 	return real;
 }
 
-static void copy_if_there(const char *from, const struct fg_worktree *tree, const char *name)
+/* Copies a file, if it exists, to `name` in the worktree's .git. */
+static void copy_git_file(const char *from, const struct fg_worktree *tree, const char *name)
 {
 	struct fg_buf bytes = { 0 };
 	char *to = fg_format("%s/.git/%s", tree->top, name);
@@ -85,7 +86,7 @@ static void copy_if_there(const char *from, const struct fg_worktree *tree, cons
 	free(to);
 }
 
-static void write_own(const struct fg_worktree *tree, const char *name, const char *text)
+static void write_git_file(const struct fg_worktree *tree, const char *name, const char *text)
 {
 	char *path = fg_format("%s/.git/%s", tree->top, name);
 
@@ -100,18 +101,18 @@ static void make_repository(const struct fg_worktree *tree)
 	char *common = repository_path("--git-common-dir");
 	char *format = fg_git_rev_parse("--show-object-format");
 	char *objects = fg_format("%s/objects\n", common);
-	char *shallow = fg_format("%s/shallow", common), *large = fg_format("%s/lfs", common);
+	char *shallow = fg_format("%s/shallow", common), *lfs = fg_format("%s/lfs", common);
 
 	if (!fg_git(&own, "init", "--quiet", "--template=", "--object-format", format, NULL) ||
-	    (fg_exists(large) && !fg_git(&own, "config", "lfs.storage", large, NULL)))
+	    (fg_exists(lfs) && !fg_git(&own, "config", "lfs.storage", lfs, NULL)))
 		fg_die("cannot make a worktree: %s", fg_buf_text(&own.problem));
-	write_own(tree, "objects/info/alternates", objects);
-	copy_if_there(shallow, tree, "shallow");
+	write_git_file(tree, "objects/info/alternates", objects);
+	copy_git_file(shallow, tree, "shallow");
 	if (fg_git(&user, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags", NULL))
-		write_own(tree, "packed-refs", fg_buf_text(&user.out));
+		write_git_file(tree, "packed-refs", fg_buf_text(&user.out));
 	fg_git_release(&user);
 	fg_git_release(&own);
-	free(large);
+	free(lfs);
 	free(shallow);
 	free(objects);
 	free(format);
@@ -154,7 +155,7 @@ static void build_environment(struct fg_worktree *tree)
 	free(names);
 }
 
-static void tell_withheld(const fg_strings *withheld)
+static void warn_of_withheld(const fg_strings *withheld)
 {
 	struct fg_buf names = { 0 };
 
@@ -164,19 +165,19 @@ static void tell_withheld(const fg_strings *withheld)
 	fg_buf_release(&names);
 }
 
-void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_settings *supplies)
+void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_settings *settings)
 {
 	static bool warned;
 
-	*tree = (struct fg_worktree){ .supplies = supplies };
+	*tree = (struct fg_worktree){ .settings = settings };
 	tree->checkout = repository_path("--show-toplevel");
 	tree->git_folder = repository_path("--git-dir");
-	for (size_t i = 0; i < supplies->links.count; i++)
-		FG_PUSH(tree->links, link_from_root(tree->checkout, supplies->links.items[i]));
-	fg_withheld_variables(&supplies->passed, &tree->withheld);
+	for (size_t i = 0; i < settings->links.count; i++)
+		FG_PUSH(tree->links, link_from_root(tree->checkout, settings->links.items[i]));
+	fg_withheld_variables(&settings->passed, &tree->withheld);
 	if (!warned) {
-		fg_editable_warn(tree->checkout, &supplies->links);
-		tell_withheld(&tree->withheld);
+		fg_editable_warn(tree->checkout, &settings->links);
+		warn_of_withheld(&tree->withheld);
 	}
 	warned = true;
 	make_top(tree);
@@ -197,20 +198,23 @@ static void copy_index(const struct fg_worktree *tree)
 					: fg_format("%s/%s", tree->checkout, given);
 	fg_strings names = { 0 };
 
-	copy_if_there(index, tree, "index");
+	copy_git_file(index, tree, "index");
 	fg_list_folder(tree->git_folder, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		char *part = fg_format("%s/%s", tree->git_folder, names.items[i]);
 
 		if (fg_starts_with(names.items[i], "sharedindex."))
-			copy_if_there(part, tree, names.items[i]);
+			copy_git_file(part, tree, names.items[i]);
 		free(part);
 	}
 	fg_strings_release(&names);
 	free(index);
 }
 
-/* The new objects are the worktree's own. The index goes again, with its sparse checkout. */
+/*
+ * Commits a copy of the user's index, with the new objects in the worktree's repository. The copy
+ * is then removed, so that the user's sparse checkout does not apply here.
+ */
 static char *commit_staged(const struct fg_worktree *tree, struct fg_git *own)
 {
 	char *parent = fg_git_resolve_commit("HEAD"),
@@ -238,14 +242,14 @@ bool fg_worktree_checkout(struct fg_worktree *tree, const char *revision)
 	free(tree->commit);
 	fg_buf_cut(&tree->problem, 0);
 	tree->commit = revision ? fg_git_resolve_commit(revision) : commit_staged(tree, &own);
-	bool filled = tree->commit &&
+	bool worked = tree->commit &&
 		      fg_git(&own, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
 			     "read-tree", "-u", "--reset", "--no-recurse-submodules", tree->commit,
 			     NULL) &&
 		      fg_git(&own, "-c", "core.hooksPath=/dev/null", "update-ref", "--no-deref",
 			     "HEAD", tree->commit, NULL);
 
-	if (filled)
+	if (worked)
 		fg_make_folder(tree->folder);
 	else if (revision && !tree->commit)
 		fg_buf_addf(&tree->problem, "'%s' names no commit", revision);
@@ -253,7 +257,7 @@ bool fg_worktree_checkout(struct fg_worktree *tree, const char *revision)
 		fg_buf_addf(&tree->problem, "cannot check out %s: %s",
 			    revision ? revision : "what is staged", fg_buf_text(&own.problem));
 	fg_git_release(&own);
-	return filled;
+	return worked;
 }
 
 /* Whether a folder on the way to `path` is a link, through which we would write somewhere else. */
@@ -293,7 +297,7 @@ static bool make_link(struct fg_worktree *tree, const char *relative)
 }
 
 /* A copy, since an interpreter would follow a link and load the checkout's code beside it. */
-static void lend_script(const struct fg_worktree *tree, const char *relative)
+static void copy_script(const struct fg_worktree *tree, const char *relative)
 {
 	char *from = fg_format("%s/%s", tree->checkout, relative);
 	char *to = fg_format("%s/%s", tree->top, relative);
@@ -313,24 +317,24 @@ static void lend_script(const struct fg_worktree *tree, const char *relative)
 
 void fg_worktree_start_setup(struct fg_worktree *tree)
 {
-	const struct fg_worktree_settings *supplies = tree->supplies;
-	const char *const words[] = { "/bin/sh", "-c", supplies->setup, NULL };
+	const struct fg_worktree_settings *settings = tree->settings;
+	const char *const words[] = { "/bin/sh", "-c", settings->setup, NULL };
 
 	fg_buf_cut(&tree->problem, 0);
 	fg_buf_cut(&tree->setup_output, 0);
 	for (size_t i = 0; i < tree->links.count; i++)
 		if (!make_link(tree, tree->links.items[i]))
 			return;
-	for (size_t i = 0; i < supplies->scripts.count; i++)
-		lend_script(tree, supplies->scripts.items[i]);
-	if (!supplies->setup || !*supplies->setup)
+	for (size_t i = 0; i < settings->scripts.count; i++)
+		copy_script(tree, settings->scripts.items[i]);
+	if (!settings->setup || !*settings->setup)
 		return;
-	memcpy(tree->setup_words, words, sizeof(words));
+	memcpy(tree->setup_argv, words, sizeof(words));
 	tree->setup =
-		(struct fg_process){ .argv = tree->setup_words,
+		(struct fg_process){ .argv = tree->setup_argv,
 				     .folder = tree->folder,
 				     .environment = (const char *const *)tree->environment.items,
-				     .timeout = (double)supplies->setup_timeout,
+				     .timeout = (double)settings->setup_timeout,
 				     .limit = SETUP_OUTPUT_LIMIT,
 				     .merge = true };
 	fg_process_start(&tree->setup);
@@ -361,20 +365,20 @@ bool fg_worktree_set_up(struct fg_worktree *tree)
 	return fg_worktree_finish_setup(tree);
 }
 
-void fg_worktree_settings_release(struct fg_worktree_settings *supplies)
+void fg_worktree_settings_release(struct fg_worktree_settings *settings)
 {
-	fg_strings_release(&supplies->links);
-	fg_strings_release(&supplies->scripts);
-	fg_strings_release(&supplies->passed);
+	fg_strings_release(&settings->links);
+	fg_strings_release(&settings->scripts);
+	fg_strings_release(&settings->passed);
 }
 
 void fg_worktree_close(struct fg_worktree *tree)
 {
 	char *texts[] = { tree->top, tree->folder, tree->commit, tree->checkout, tree->git_folder };
 
-	if (tree->janitor > 0) {
-		close(tree->lifeline);
-		waitpid(tree->janitor, NULL, 0);
+	if (tree->cleaner > 0) {
+		close(tree->cleaner_pipe);
+		waitpid(tree->cleaner, NULL, 0);
 	}
 	for (size_t i = 0; i < FG_LENGTH(texts); i++)
 		free(texts[i]);

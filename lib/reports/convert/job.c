@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "ci_env/job.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,17 @@ const char *fg_job_offer(struct fg_job_values *job, enum fg_job_column column, c
 	}
 	job->values[column] = fg_buf_take(&text);
 	return NULL;
+}
+
+/* A value that cannot be read is left unknown, since the user cannot correct it. */
+void fg_job_from_environment(struct fg_job_values *job)
+{
+	struct fg_ci_job ci = fg_ci_job_read();
+
+	for (enum fg_job_column column = 0; column < FG_JOB_COLUMNS; column++)
+		for (size_t i = 0; i < ci.candidates[column].count; i++)
+			fg_job_offer(job, column, ci.candidates[column].items[i]);
+	fg_ci_job_release(&ci);
 }
 
 void fg_job_offer_all(struct fg_job_values *job, const struct fg_job_values *other)

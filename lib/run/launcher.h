@@ -1,0 +1,59 @@
+/*
+ * A launcher says how to run one test by its id. It is either a runner, which is a script that
+ * knows one test framework (see flakeguard-runners(7) and pipelines/runners), or the user's own
+ * command with {} in the place of the id. single_run.h does the running.
+ */
+#ifndef FG_RUN_LAUNCHER_H
+#define FG_RUN_LAUNCHER_H
+
+#include "config/options.h"
+
+/* Start from FG_LAUNCHER_INIT, set what is needed, and call fg_launcher_prepare(). */
+struct fg_launcher {
+	const char *runner; /* a shipped runner's name or a script's path; NULL or "" for none */
+	char **command; /* a command with {}, or else more arguments for the runner; may be NULL */
+	long timeout;	/* seconds for one run, or 0 for none */
+
+	/* These three are passed on to struct fg_process, and may be NULL. */
+	const char *folder;
+	const char *const *environment;
+	bool (*prepare)(void);
+
+	/* Set by fg_launcher_prepare(). */
+	char *runner_path; /* absolute; NULL if the command is used instead */
+	bool names_test;   /* there is a runner or a {}; if not, every test gets the same command */
+};
+
+#define FG_LAUNCHER_INIT                                                                           \
+	{                                                                                          \
+		.timeout = 300                                                                     \
+	}
+
+/* The rows that belong in the option table of each program that runs tests. */
+#define FG_LAUNCHER_OPTIONS(launcher)                                                              \
+	FG_SETTING(TEXT, "runner", &(launcher).runner, "NAME",                                     \
+		   "how to run one test: pytest, go, jest... or a script's path"),                 \
+		FG_SETTING(COUNT, "timeout", &(launcher).timeout, "SECONDS",                       \
+			   "end a run of one test after this long; 0 for never")
+
+/*
+ * Finds the runner, and returns false if there is neither a runner nor a command. A command with {}
+ * wins over a runner, which may have come from the settings file. It dies on an unknown runner, and
+ * on a command in which an id could become shell code or the name of the program.
+ */
+bool fg_launcher_prepare(struct fg_launcher *launcher);
+void fg_launcher_release(struct fg_launcher *launcher);
+
+/*
+ * Appends the words that may name the program which runs a test: the runner, or the command's first
+ * word and, after a shell or an interpreter, its script. The launcher must be prepared.
+ */
+void fg_launcher_programs(const struct fg_launcher *launcher, fg_strings *programs);
+
+/*
+ * Shortens the timeout so that a run which starts now ends by `deadline`, a time on
+ * fg_process_clock() or 0 for none. Returns whether it had to.
+ */
+bool fg_launcher_set_deadline(struct fg_launcher *launcher, double deadline);
+
+#endif
