@@ -1,5 +1,6 @@
 #include "cause/diagnose.h"
 
+#include "base/regex.h"
 #include "cause/source.h"
 #include "io/files.h"
 #include "io/jsonl.h"
@@ -25,12 +26,14 @@ struct read_log {
 
 static enum member member_named(const char *name)
 {
-	static struct fg_matcher job = { .source = "^-?\\d+_[^/]*\\.txt$" };
-	static struct fg_matcher step = { .source = "^[^/]+/(?:\\d+_[^/]*|system)\\.txt$" };
+	static struct fg_regex job = { .source = "^-?\\d+_[^/]*\\.txt$" };
+	static struct fg_regex step = { .source = "^[^/]+/(?:\\d+_[^/]*|system)\\.txt$" };
 
 	if (!name)
 		return OTHER_FILE;
-	return fg_matches(&job, name) ? JOB_LOG : fg_matches(&step, name) ? STEP_LOG : OTHER_FILE;
+	return fg_regex_matches(&job, name)    ? JOB_LOG
+	       : fg_regex_matches(&step, name) ? STEP_LOG
+					       : OTHER_FILE;
 }
 
 static void close_source(struct fg_diagnosis *diagnosis, struct fg_source_files *source)

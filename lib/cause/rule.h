@@ -16,7 +16,7 @@ enum fg_proof {
 };
 
 struct fg_pattern {
-	pcre2_code *code;
+	struct fg_regex regex;
 	long line;
 	bool warned;
 };
@@ -44,8 +44,6 @@ struct fg_rule {
 
 struct fg_rules {
 	FG_ARRAY(struct fg_rule) list; /* in the order in which they are tried */
-	pcre2_match_data *match;
-	pcre2_match_context *limits;
 };
 
 struct fg_cause fg_rules_judge_given(struct fg_rules *rules, const struct fg_excerpt *excerpt,

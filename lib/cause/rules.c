@@ -19,26 +19,25 @@ struct vote {
 	double confidence, weight;
 };
 
-static bool matches(struct fg_rules *rules, const struct fg_rule *rule, struct fg_pattern *pattern,
-		    const char *text)
+static bool matches(const struct fg_rule *rule, struct fg_pattern *pattern, const char *text)
 {
 	size_t length = fg_utf8_clip(text, strnlen(text, LINE_LIMIT + 4), LINE_LIMIT);
-	int found = fg_pattern_match(pattern->code, text, length, 0, rules->match, rules->limits);
+	struct fg_regex_match match;
+	bool found = fg_regex_search(&pattern->regex, text, length, 0, &match);
 
-	if (found < PCRE2_ERROR_NOMATCH && !pattern->warned) {
+	if (match.gave_up && !pattern->warned) {
 		fg_warn("%s:%ld: the pattern gave up on a line, which counts as no match; look for "
 			"nested repeats such as (a+)+",
 			rule->file, pattern->line);
 		pattern->warned = true;
 	}
-	return found >= 0;
+	return found;
 }
 
-static bool any_matches(struct fg_rules *rules, const struct fg_rule *rule,
-			const fg_patterns *patterns, const char *text)
+static bool any_matches(const struct fg_rule *rule, const fg_patterns *patterns, const char *text)
 {
 	for (size_t i = 0; i < patterns->count; i++)
-		if (matches(rules, rule, &patterns->items[i], text))
+		if (matches(rule, &patterns->items[i], text))
 			return true;
 	return false;
 }
@@ -48,12 +47,11 @@ static bool are_near(const struct fg_excerpt *excerpt, size_t one, size_t other)
 	return labs(excerpt->lines[one].line - excerpt->lines[other].line) <= NEAR_LINES;
 }
 
-static bool has_company(struct fg_rules *rules, const struct fg_rule *rule,
-			const struct fg_excerpt *excerpt, size_t at)
+static bool has_company(const struct fg_rule *rule, const struct fg_excerpt *excerpt, size_t at)
 {
 	for (size_t i = 0; i < excerpt->count && rule->with.count; i++)
 		if (are_near(excerpt, i, at) &&
-		    any_matches(rules, rule, &rule->with, excerpt->lines[i].text))
+		    any_matches(rule, &rule->with, excerpt->lines[i].text))
 			return true;
 	return !rule->with.count;
 }
@@ -69,9 +67,8 @@ static struct fg_rule *claimant(struct fg_rules *rules, const struct fg_excerpt 
 
 		if (rule->disabled || rule->replaced || (rule->needs && rule->needs != proof))
 			continue;
-		if (any_matches(rules, rule, &rule->match, text) &&
-		    !any_matches(rules, rule, &rule->unless, text) &&
-		    has_company(rules, rule, excerpt, at))
+		if (any_matches(rule, &rule->match, text) &&
+		    !any_matches(rule, &rule->unless, text) && has_company(rule, excerpt, at))
 			return rule;
 	}
 	return NULL;

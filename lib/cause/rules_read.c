@@ -1,11 +1,9 @@
 /* Reads rules files, and refuses one that would not do what its author meant. */
 #include "base/number.h"
 #include "cause/rule.h"
-#include "io/lines.h"
+#include "io/ini.h"
 
 #include <ctype.h>
-#include <ini.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,16 +40,15 @@ static const struct {
 
 struct reading {
 	struct fg_rules *rules;
-	size_t first;	       /* this file's first rule */
-	struct fg_lines lines; /* of built-in rules, only the name and the number */
-	const char *rest;      /* of built-in rules; NULL for a file */
+	size_t first; /* this file's first rule */
+	struct fg_lines lines;
 	struct fg_buf line;
 };
 
 static void release_patterns(fg_patterns *patterns)
 {
 	for (size_t i = 0; i < patterns->count; i++)
-		pcre2_code_free(patterns->items[i].code);
+		fg_regex_release(&patterns->items[i].regex);
 	free(patterns->items);
 }
 
@@ -70,16 +67,17 @@ static void release_rule(struct fg_rule *rule)
 }
 
 /* A rule gives way to one of the same name in a file that was read before its own. */
-static void start_rule(struct reading *reading, char *heading)
+static void start_rule(struct reading *reading, const char *heading)
 {
 	struct fg_rules *rules = reading->rules;
 
-	heading[strcspn(heading, "]")] = '\0';
-	struct fg_rule rule = { .id = fg_strdup(fg_trim(heading + 1)),
+	char *id = fg_strndup(heading + 1, strcspn(heading + 1, "]"));
+	struct fg_rule rule = { .id = fg_strdup(fg_trim(id)),
 				.file = fg_strdup(reading->lines.name),
 				.line = reading->lines.number,
 				.confidence = DEFAULT_CONFIDENCE };
 
+	free(id);
 	if (!*rule.id || strlen(rule.id) > ID_LIMIT)
 		fg_lines_die(&reading->lines, "a rule's name takes 1 to %d bytes", ID_LIMIT);
 	for (size_t i = 0; i < rules->list.count; i++) {
@@ -93,57 +91,34 @@ static void start_rule(struct reading *reading, char *heading)
 	FG_PUSH(rules->list, rule);
 }
 
-static bool read_line(struct reading *reading)
-{
-	fg_buf_cut(&reading->line, 0);
-	if (!reading->rest) {
-		if (!fg_lines_next(&reading->lines))
-			return false;
-		fg_buf_add_utf8(&reading->line, reading->lines.text, reading->lines.length);
-		return true;
-	}
-	if (!*reading->rest)
-		return false;
-	size_t length = strcspn(reading->rest, "\n");
-
-	fg_buf_add(&reading->line, reading->rest, length);
-	reading->rest += length + (reading->rest[length] != '\0');
-	reading->lines.number++;
-	return true;
-}
-
-/* As with settings, inih sees only the start of each line: a pattern is long and may hold a ';'. */
-static char *next_line(char *out, int room, void *state)
+/* A heading starts a rule even if no key follows it. */
+static char *take_line(void *state, struct fg_lines *lines)
 {
 	struct reading *reading = state;
 
-	if (!read_line(reading))
-		return NULL;
-	char *line = reading->line.length ? fg_trim(reading->line.data) : NULL;
+	fg_buf_cut(&reading->line, 0);
+	fg_buf_add_utf8(&reading->line, lines->text, lines->length);
+	char *line = fg_trim(reading->line.data);
 
-	snprintf(out, (size_t)room - 2, "%s", line ? line : "");
-	if (line && *line == '[' && strchr(line, ']'))
+	if (*line == '[' && strchr(line, ']'))
 		start_rule(reading, line);
-	return out;
+	return line;
 }
 
 static void add_pattern(struct reading *reading, fg_patterns *patterns, const char *source)
 {
-	int error;
-	PCRE2_SIZE offset;
-	pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)source, PCRE2_ZERO_TERMINATED,
-					     PCRE2_CASELESS | PCRE2_UTF, &error, &offset, NULL);
+	struct fg_pattern pattern = { .line = reading->lines.number };
+	struct fg_regex_error error;
 
-	if (!compiled) {
-		PCRE2_UCHAR reason[160];
-
-		pcre2_get_error_message(error, reason, sizeof(reason));
+	pattern.regex = (struct fg_regex){ .source = source,
+					   .options = PCRE2_CASELESS | PCRE2_UTF,
+					   .max_steps = MATCH_STEPS,
+					   .max_kibibytes = MATCH_KIBIBYTES };
+	if (!fg_regex_compile(&pattern.regex, &error))
 		fg_lines_die(&reading->lines,
 			     "bad pattern: %s after '%.*s'; plain text can go between \\Q and \\E",
-			     (const char *)reason, (int)offset, source);
-	}
-	pcre2_jit_compile(compiled, PCRE2_JIT_COMPLETE);
-	FG_PUSH(*patterns, (struct fg_pattern){ .code = compiled, .line = reading->lines.number });
+			     error.text, (int)error.offset, source);
+	FG_PUSH(*patterns, pattern);
 }
 
 static void add_example(struct reading *reading, struct fg_rule *rule, const char *key,
@@ -238,20 +213,18 @@ static void apply(struct reading *reading, struct fg_rule *rule, const char *key
 			     expected);
 }
 
-static int take_key(void *state, const char *section, const char *name, const char *start_of_value)
+static void take_key(void *state, const char *section, const char *name, char *value)
 {
 	struct reading *reading = state;
 	struct fg_rules *rules = reading->rules;
-	char *line = reading->line.data, *key = spell(fg_strdup(name), '-');
+	char *key = spell(fg_strdup(name), '-');
 
-	(void)section, (void)start_of_value;
+	(void)section;
 	if (rules->list.count == reading->first)
 		fg_lines_die(&reading->lines, "'%s' belongs to no rule; put a [name] above it",
 			     key);
-	apply(reading, &rules->list.items[rules->list.count - 1], key,
-	      fg_trim(line + strcspn(line, "=:") + 1));
+	apply(reading, &rules->list.items[rules->list.count - 1], key, value);
 	free(key);
-	return 1;
 }
 
 static void check_whole(const struct fg_rule *rule)
@@ -271,7 +244,8 @@ static void read_rules(struct reading *reading)
 	struct fg_rules *rules = reading->rules;
 
 	reading->first = rules->list.count;
-	int bad_line = ini_parse_stream(next_line, reading, take_key, reading);
+	int bad_line = fg_ini_read(&reading->lines, &(struct fg_ini_handler){ take_line, take_key },
+				   reading);
 
 	if (bad_line)
 		fg_die("%s:%d: expected 'key = value', a [name] or a # comment",
@@ -279,6 +253,7 @@ static void read_rules(struct reading *reading)
 	for (size_t i = reading->first; i < rules->list.count; i++)
 		check_whole(&rules->list.items[i]);
 	fg_buf_release(&reading->line);
+	fg_lines_close(&reading->lines);
 }
 
 static void check_examples(struct fg_rules *rules, const struct fg_rule *rule)
@@ -306,23 +281,21 @@ struct fg_rules *fg_rules_load(const fg_strings *files)
 {
 	struct fg_rules *rules = fg_alloc(1, sizeof(*rules));
 
-	rules->match = fg_allocated(pcre2_match_data_create(1, NULL));
-	rules->limits = fg_allocated(pcre2_match_context_create(NULL));
-	pcre2_set_match_limit(rules->limits, MATCH_STEPS);
-	pcre2_set_heap_limit(rules->limits, MATCH_KIBIBYTES);
 	for (size_t i = files ? files->count : 0; i-- > 0;) {
 		struct reading reading = { .rules = rules };
 
 		fg_lines_open(&reading.lines, files->items[i]);
 		read_rules(&reading);
-		fg_lines_close(&reading.lines);
 	}
 	size_t from_users = rules->list.count;
 
-	for (size_t i = 0; i < FG_LENGTH(built_in); i++)
-		read_rules(&(struct reading){ .rules = rules,
-					      .lines.name = built_in[i].name,
-					      .rest = (const char *)built_in[i].text });
+	for (size_t i = 0; i < FG_LENGTH(built_in); i++) {
+		struct reading reading = { .rules = rules };
+
+		fg_lines_open_text(&reading.lines, built_in[i].name,
+				   (const char *)built_in[i].text);
+		read_rules(&reading);
+	}
 	for (size_t i = 0; i < from_users; i++) {
 		check_disabled(rules, &rules->list.items[i]);
 		check_examples(rules, &rules->list.items[i]);
@@ -335,7 +308,5 @@ void fg_rules_release(struct fg_rules *rules)
 	for (size_t i = 0; i < rules->list.count; i++)
 		release_rule(&rules->list.items[i]);
 	free(rules->list.items);
-	pcre2_match_data_free(rules->match);
-	pcre2_match_context_free(rules->limits);
 	free(rules);
 }

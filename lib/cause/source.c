@@ -1,6 +1,6 @@
 #include "cause/source.h"
 
-#include "cause/match.h"
+#include "base/regex.h"
 #include "io/decompress.h"
 #include "io/files.h"
 
@@ -138,24 +138,24 @@ bool fg_source_next(struct fg_source_files *source)
 enum fg_content fg_source_content(const struct fg_source_files *source)
 {
 	/* Programs also log in JSON, so it takes one of our kinds. */
-	static struct fg_matcher record = {
+	static struct fg_regex record = {
 		.source = "^(?:" FG_BOM ")?\\s*\\{.*\"kind\": ?"
 			  "\"(?:summary|incident|test|log|finding|probe|bisect)\""
 	};
 	/* A header, perhaps under a title, with the two columns that we need. */
 #define COLUMN(name) "(?=(?:[^\\r\\n]*[\\t,;|])?[ \"]*" name "[ \"]*(?:[\\t,;|\\r\\n]|$))"
-	static struct fg_matcher manifest = {
-		.source = "(?i)^(?:" FG_BOM ")?(?:[^\\r\\n]*+[\\r\\n]++){0,3}" COLUMN("run")
-			COLUMN("(?:log|conclusion)")
-	};
+	static struct fg_regex manifest = { .source =
+						    "(?i)^(?:" FG_BOM
+						    ")?(?:[^\\r\\n]*+[\\r\\n]++){0,3}" COLUMN("run")
+							    COLUMN("(?:log|conclusion)") };
 	const struct fg_stream *stream = &source->stream;
 	size_t length = (size_t)(stream->end - stream->next);
 
 	if (source->member)
 		return FG_LOG_CONTENT;
-	if (fg_match(&record, stream->next, length))
+	if (fg_regex_search(&record, stream->next, length, 0, NULL))
 		return FG_RECORDS_CONTENT;
-	if (fg_match(&manifest, stream->next, length))
+	if (fg_regex_search(&manifest, stream->next, length, 0, NULL))
 		return FG_MANIFEST_CONTENT;
 	return FG_LOG_CONTENT;
 }

@@ -1,10 +1,9 @@
 #include "config/settings.h"
 
 #include "config/trust.h"
-#include "io/lines.h"
+#include "io/ini.h"
 
 #include <ctype.h>
-#include <ini.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,25 +17,18 @@ struct reading {
 	void *context;
 };
 
-/*
- * inih's lines hold 200 bytes and a test's name may be longer, so inih sees only the start of each
- * line, and value_on_line() takes the value from the line itself. The indent is dropped because
- * inih would take an indented key for more of the value above it.
- */
-static char *next_line(char *out, int room, void *state)
+static char *check_line(void *context, struct fg_lines *lines)
 {
-	struct fg_lines *lines = &((struct reading *)state)->lines;
-
-	if (!fg_lines_next(lines))
-		return NULL;
+	(void)context;
 	if (lines->number > LINE_COUNT_LIMIT)
 		fg_lines_die(lines, "over %d lines of settings; one glob can stand for many names",
 			     LINE_COUNT_LIMIT);
 	fg_lines_check_encoding(lines);
-	snprintf(out, (size_t)room - 2, "%s", fg_trim_pasted(lines->text));
-	if (fg_starts_with(out, "//"))
+	char *line = fg_trim_pasted(lines->text);
+
+	if (fg_starts_with(line, "//"))
 		fg_lines_die(lines, "start a comment with #, not //");
-	return out;
+	return line;
 }
 
 /* The first `quote` in `text` that only a comment, or nothing, follows. */
@@ -72,9 +64,10 @@ static bool unquote(char **value)
 	return false;
 }
 
-static char *value_on_line(char *line, bool *quoted)
+/* The value without its quotes, or without the comment that follows it. */
+static char *bare_value(char *written, bool *quoted)
 {
-	char *value = fg_trim_pasted(line + strcspn(line, "=:") + 1);
+	char *value = fg_trim_pasted(written);
 
 	*quoted = unquote(&value);
 	if (*quoted)
@@ -97,10 +90,10 @@ static bool looks_like_a_list(const char *value)
 	       (strstr(value, "\", \"") && !strpbrk(value, "(["));
 }
 
-static void apply(struct reading *reading, const char *key)
+static void apply(struct reading *reading, const char *key, char *written)
 {
 	bool quoted;
-	const char *value = value_on_line(reading->lines.text, &quoted);
+	const char *value = bare_value(written, &quoted);
 
 	for (const struct fg_option *option = reading->options; option->name; option++) {
 		if (!option->setting || !fg_equal(option->name, key))
@@ -126,18 +119,17 @@ static void apply(struct reading *reading, const char *key)
 	fg_lines_die(&reading->lines, "unknown setting '%s'; flakeguard-config(5) lists them", key);
 }
 
-static int take_key(void *state, const char *section, const char *name, const char *start_of_value)
+static void take_key(void *state, const char *section, const char *name, char *value)
 {
 	struct reading *reading = state;
 	char *key = fg_strdup(name + strspn(name, "-"));
 
-	(void)section, (void)start_of_value;
+	(void)section;
 	fg_trim_pasted(key);
 	for (char *at = key; *at; at++)
 		*at = *at == '_' || *at == ' ' ? '-' : (char)tolower((unsigned char)*at);
-	apply(reading, key);
+	apply(reading, key, value);
 	free(key);
-	return 1;
 }
 
 void fg_settings_read(const char *path, const struct fg_option *options)
@@ -151,7 +143,8 @@ void fg_settings_read_some(const char *path, const struct fg_option *options,
 	struct reading reading = { .options = options, .admit = admit, .context = context };
 
 	fg_lines_open(&reading.lines, path);
-	int bad_line = ini_parse_stream(next_line, &reading, take_key, &reading);
+	int bad_line = fg_ini_read(&reading.lines, &(struct fg_ini_handler){ check_line, take_key },
+				   &reading);
 
 	if (bad_line)
 		fg_die("%s:%d: expected 'key = value', a [section] or a # comment", path, bad_line);

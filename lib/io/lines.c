@@ -160,6 +160,13 @@ void fg_lines_open(struct fg_lines *in, const char *path)
 	check_start(in);
 }
 
+void fg_lines_open_text(struct fg_lines *in, const char *name, const char *text)
+{
+	*in = (struct fg_lines){ .name = name, .fd = -1, .line_end = '\n', .drained = true };
+	fg_buf_reserve(&in->pending, strlen(text) + FG_SCAN_STEP);
+	fg_buf_adds(&in->pending, text);
+}
+
 bool fg_lines_next(struct fg_lines *in)
 {
 	size_t searched = 0;
@@ -206,7 +213,8 @@ void fg_lines_close(struct fg_lines *in)
 		in->ahead = NULL;
 	}
 	fg_decompressor_close(in->layers);
-	close(in->fd);
+	if (in->fd >= 0)
+		close(in->fd);
 	fg_buf_release(&in->pending);
 	in->layers = NULL;
 }

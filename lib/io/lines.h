@@ -33,6 +33,9 @@ struct fg_lines {
 /* `path` must outlive the reader; "-" is standard input. */
 void fg_lines_open(struct fg_lines *in, const char *path);
 
+/* The same for a copy of text in memory, such as a file that is built into the program. */
+void fg_lines_open_text(struct fg_lines *in, const char *name, const char *text);
+
 /* From now on a second thread reads and unpacks. For a file that will be read to its end. */
 void fg_lines_read_ahead(struct fg_lines *in);
 bool fg_lines_next(struct fg_lines *in);

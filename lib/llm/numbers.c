@@ -1,13 +1,11 @@
 #include "llm/numbers.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 
 enum { SHORTEST_HASH = 7 };
 
@@ -23,7 +21,7 @@ static const char token_pattern[] =
 	"eight|nine|ten|eleven|twelve|(?:dozen|hundred|thousand|million|billion)s?)(?![a-z])"
 	"(\\h?(?:%|per ?cent\\b))?";
 
-enum { HASH = 1, DATE, CLOCK, DIGITS, DIGITS_PERCENT, WORD, WORD_PERCENT, GROUPS };
+enum { HASH = 1, DATE, CLOCK, DIGITS, DIGITS_PERCENT, WORD, WORD_PERCENT };
 
 static const struct {
 	const char *word;
@@ -40,33 +38,19 @@ static const struct {
 
 struct scan {
 	struct fg_buf text;
-	pcre2_match_data *match;
 	size_t start, end;   /* of the current token in `text` */
 	struct fg_buf token; /* in the one spelling under which it is known */
 	bool hash;
 };
 
-static const pcre2_code *pattern(void)
-{
-	static pcre2_code *code;
-	PCRE2_SIZE at;
-	int error;
-
-	if (!code)
-		code = fg_allocated(pcre2_compile((PCRE2_SPTR)token_pattern, PCRE2_ZERO_TERMINATED,
-						  PCRE2_UTF | PCRE2_CASELESS, &error, &at, NULL));
-	return code;
-}
-
 static void scan_open(struct scan *scan, const char *text)
 {
-	*scan = (struct scan){ .match = fg_allocated(pcre2_match_data_create(GROUPS, NULL)) };
+	*scan = (struct scan){ 0 };
 	fg_buf_add_utf8(&scan->text, text, strlen(text));
 }
 
 static void scan_close(struct scan *scan)
 {
-	pcre2_match_data_free(scan->match);
 	fg_buf_release(&scan->text);
 	fg_buf_release(&scan->token);
 }
@@ -94,24 +78,24 @@ static void spell_in_digits(struct fg_buf *token)
 static bool scan_next(struct scan *scan)
 {
 	const char *text = fg_buf_text(&scan->text);
-	int groups = pcre2_match(pattern(), (PCRE2_SPTR)text, scan->text.length, scan->end,
-				 PCRE2_NO_UTF_CHECK, scan->match, NULL);
+	static struct fg_regex regex = { .source = token_pattern,
+					 .options = PCRE2_UTF | PCRE2_CASELESS };
+	struct fg_regex_match match;
+	bool found = fg_regex_search(&regex, text, scan->text.length, scan->end, &match);
 
-	if (groups == PCRE2_ERROR_NOMATCH)
+	if (match.gave_up)
+		fg_die("cannot check a text for numbers: the search ran into a limit");
+	if (!found)
 		return false;
-	if (groups < 2)
-		fg_die("cannot check a text for numbers (PCRE2 error %d)", groups);
-
-	const PCRE2_SIZE *at = pcre2_get_ovector_pointer(scan->match);
-	size_t kind = (size_t)groups - 1;
+	int kind = match.last;
 	bool percent = kind == DIGITS_PERCENT || kind == WORD_PERCENT;
 
 	kind -= percent;
-	scan->start = at[0];
-	scan->end = at[1];
+	scan->start = match.groups[0].start;
+	scan->end = match.groups[0].end;
 	scan->hash = kind == HASH;
 	fg_buf_cut(&scan->token, 0);
-	for (size_t i = at[2 * kind]; i < at[2 * kind + 1]; i++)
+	for (size_t i = match.groups[kind].start; i < match.groups[kind].end; i++)
 		fg_buf_addc(&scan->token, (char)tolower((unsigned char)text[i]));
 	if (kind == WORD)
 		spell_in_digits(&scan->token);

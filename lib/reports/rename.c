@@ -1,76 +1,50 @@
 #include "reports/rename.h"
 
+#include "base/regex.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
 /* Ids that never recur would fill the cache, so it starts afresh now and then. */
 enum { ID_LIMIT = 2000, STEP_LIMIT = 50000, HEAP_KILOBYTES = 8192, CACHE_LIMIT = 1 << 17 };
 
-#define SUBSTITUTION (PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_UNSET_EMPTY)
-
 struct fg_id_rule {
 	const char *text, *replacement;
-	pcre2_code *code;
-	pcre2_match_context *limits;
+	struct fg_regex regex;
 	bool warned;
 };
 
-struct words {
-	char text[ID_LIMIT + 1];
-};
-
-static struct words explain(int error)
+static struct fg_regex regex_of(const char *pattern)
 {
-	struct words words;
-
-	pcre2_get_error_message(error, (PCRE2_UCHAR *)words.text, sizeof(words.text));
-	return words;
-}
-
-static pcre2_code *compile(const char *pattern, int *error, size_t *where)
-{
-	return pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
-			     PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C, error, where, NULL);
-}
-
-/* Returns the number of matches, or PCRE2's error. */
-static int substitute(const struct fg_id_rule *rule, const char *id, struct words *out)
-{
-	PCRE2_SIZE room = sizeof(out->text);
-
-	return pcre2_substitute(rule->code, (PCRE2_SPTR)id, PCRE2_ZERO_TERMINATED, 0, SUBSTITUTION,
-				NULL, rule->limits, (PCRE2_SPTR)rule->replacement,
-				PCRE2_ZERO_TERMINATED, (PCRE2_UCHAR *)out->text, &room);
+	return (struct fg_regex){ .source = pattern,
+				  .options = PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C,
+				  .max_steps = STEP_LIMIT,
+				  .max_kibibytes = HEAP_KILOBYTES };
 }
 
 /* PCRE2 reads a replacement only on a match, so try it with a pattern that always has one. */
-static void check_replacement(struct fg_id_rule rule, const char *pattern)
+static void check_replacement(const struct fg_id_rule *rule, const char *pattern)
 {
 	char *always = fg_format("|%s", pattern);
-	struct words out;
-	size_t where;
-	int error;
+	struct fg_regex regex = regex_of(always);
+	char out[ID_LIMIT + 1];
+	int error = fg_regex_compile(&regex, &(struct fg_regex_error){ 0 })
+			    ? fg_regex_replace(&regex, "", rule->replacement, out, sizeof(out))
+			    : 0;
 
-	rule.code = compile(always, &error, &where);
-	error = rule.code ? substitute(&rule, "", &out) : 0;
-	pcre2_code_free(rule.code);
+	fg_regex_release(&regex);
 	free(always);
 	if (error < 0)
 		fg_die("bad id-rule '%s': %s in the replacement; $1 is the first group, and $$ a "
 		       "dollar sign",
-		       rule.text, explain(error).text);
+		       rule->text, fg_regex_error(error).text);
 }
 
 static struct fg_id_rule *parse_rule(const char *text)
 {
 	const char *arrow = NULL;
-	size_t where;
-	int error;
+	struct fg_regex_error error;
 
 	for (const char *at = text; (at = strstr(at, "=>")); at++)
 		arrow = at;
@@ -83,14 +57,11 @@ static struct fg_id_rule *parse_rule(const char *text)
 
 	rule->text = text;
 	rule->replacement = arrow + 2 + strspn(arrow + 2, " \t");
-	rule->code = compile(pattern, &error, &where);
-	if (!rule->code)
-		fg_die("bad id-rule '%s': %s, at byte %zu of the pattern", text,
-		       explain(error).text, where);
-	rule->limits = fg_allocated(pcre2_match_context_create(NULL));
-	pcre2_set_match_limit(rule->limits, STEP_LIMIT);
-	pcre2_set_heap_limit(rule->limits, HEAP_KILOBYTES);
-	check_replacement(*rule, pattern);
+	rule->regex = regex_of(pattern);
+	if (!fg_regex_compile(&rule->regex, &error))
+		fg_die("bad id-rule '%s': %s, at byte %zu of the pattern", text, error.text,
+		       error.offset);
+	check_replacement(rule, pattern);
 	free(head);
 	return rule;
 }
@@ -111,8 +82,7 @@ static void forget(struct fg_renamer *renamer)
 void fg_renamer_release(struct fg_renamer *renamer)
 {
 	for (size_t i = 0; i < renamer->rules.count; i++) {
-		pcre2_code_free(renamer->rules.items[i]->code);
-		pcre2_match_context_free(renamer->rules.items[i]->limits);
+		fg_regex_release(&renamer->rules.items[i]->regex);
 		free(renamer->rules.items[i]);
 	}
 	forget(renamer);
@@ -128,7 +98,7 @@ static void warn_once(struct fg_id_rule *rule, const char *id, int error)
 			rule->text, id,
 			error >= 0			? "it leaves no id"
 			: error == PCRE2_ERROR_NOMEMORY ? "the id would be over 2000 bytes"
-							: explain(error).text);
+							: fg_regex_error(error).text);
 	rule->warned = true;
 }
 
@@ -138,14 +108,16 @@ static char *apply_rules(struct fg_renamer *renamer, const char *id)
 	char *renamed = fg_strdup(id);
 
 	for (size_t i = 0; i < renamer->rules.count; i++) {
-		struct words out;
-		int matches = substitute(renamer->rules.items[i], renamed, &out);
+		struct fg_id_rule *rule = renamer->rules.items[i];
+		char out[ID_LIMIT + 1];
+		int matches = fg_regex_replace(&rule->regex, renamed, rule->replacement, out,
+					       sizeof(out));
 
-		if (matches < 0 || !*fg_trim(out.text)) {
-			warn_once(renamer->rules.items[i], id, matches);
+		if (matches < 0 || !*fg_trim(out)) {
+			warn_once(rule, id, matches);
 		} else if (matches) {
 			free(renamed);
-			renamed = fg_strdup(fg_trim(out.text));
+			renamed = fg_strdup(fg_trim(out));
 		}
 	}
 	if (renamer->clears_secrets) {

@@ -7,12 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ENTRIES = 24, MOST_GROUPS = 16, HINT_LENGTH = 3, HINT_BITS = 15 };
+enum { MOST_ENTRIES = 24, HINT_LENGTH = 3, HINT_BITS = 15 };
 
 struct entry {
 	const char *name; /* of a part */
 	struct fg_buf pattern;
-	pcre2_code *code; /* compiled on first use, since most programs never need most rules */
+	struct fg_regex
+		regex; /* compiled on first use, since most programs never need most rules */
 };
 
 struct entries {
@@ -96,10 +97,12 @@ static void read_rules(void)
 	char *rest = source;
 
 	for (char *line; (line = strsep(&rest, "\n"));)
-		if (*line == '\t' && entry)
+		if (*line == '\t' && entry) {
 			add_expanded(&entry->pattern, line + 1);
-		else if (*line && *line != '#')
+			entry->regex.source = entry->pattern.data;
+		} else if (*line && *line != '#') {
 			entry = read_heading(line);
+		}
 }
 
 fg_secret_rules fg_secret_rules_for(const char *text)
@@ -121,52 +124,26 @@ fg_secret_rules fg_credential_rules(void)
 	return credential_rules;
 }
 
-static const pcre2_code *compiled(struct entry *entry)
-{
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	PCRE2_SIZE where;
-	int error;
-
-	pthread_mutex_lock(&lock);
-	if (!entry->code) {
-		entry->code = pcre2_compile((PCRE2_SPTR)entry->pattern.data, entry->pattern.length,
-					    0, &error, &where, NULL);
-		if (!entry->code)
-			fg_die("redact_rules.txt: cannot compile '%s'", entry->pattern.data);
-		pcre2_jit_compile(entry->code, PCRE2_JIT_COMPLETE);
-	}
-	pthread_mutex_unlock(&lock);
-	return entry->code;
-}
-
 void fg_find_secrets(unsigned rule, const char *text, size_t length,
 		     void (*found)(void *context, size_t start, size_t end), void *context)
 {
-	const pcre2_code *code = compiled(&rules.items[rule]);
-	pcre2_match_data *match = fg_allocated(pcre2_match_data_create(MOST_GROUPS, NULL));
-	const PCRE2_SIZE *spans = pcre2_get_ovector_pointer(match);
+	struct fg_regex_match match = { .gave_up = false };
+	size_t at = 0;
 
-	for (size_t at = 0; at < length; at = spans[1]) {
-		int groups = fg_pattern_match(code, text, length, at, match, NULL);
+	for (; at < length && fg_regex_search(&rules.items[rule].regex, text, length, at, &match);
+	     at = match.groups[0].end) {
+		struct fg_regex_group secret = match.groups[match.last];
 
-		/* If the search gives up, all that is left counts as secret. */
-		if (groups <= 0 && groups != PCRE2_ERROR_NOMATCH)
-			found(context, at, length);
-		if (groups <= 0)
-			break;
-		if (groups > 1 && spans[2 * groups - 2] < spans[2 * groups - 1])
-			found(context, spans[2 * groups - 2], spans[2 * groups - 1]);
+		if (match.last && secret.start < secret.end)
+			found(context, secret.start, secret.end);
 	}
-	pcre2_match_data_free(match);
+	/* If the search gives up, all that is left counts as secret. */
+	if (match.gave_up)
+		found(context, at, length);
 }
 
 bool fg_secret_part_matches(const char *name, const char *text)
 {
 	pthread_once(&read_once, read_rules);
-	pcre2_match_data *match = fg_allocated(pcre2_match_data_create(1, NULL));
-	int found = fg_pattern_match(compiled(find_part(name, strlen(name))), text, strlen(text), 0,
-				     match, NULL);
-
-	pcre2_match_data_free(match);
-	return found >= 0;
+	return fg_regex_matches(&find_part(name, strlen(name))->regex, text);
 }

@@ -144,28 +144,17 @@ cJSON *fg_suite_read_json(const struct fg_suite *suite, const char *name)
 static long search(const struct fg_buf *subject, const char *pattern, long *sum)
 {
 	const char *text = fg_buf_text(subject);
-	int error;
-	size_t at;
+	struct fg_regex regex = { .source = pattern, .options = PCRE2_MULTILINE };
+	struct fg_regex_match match;
 	long count = 0;
-	pcre2_code *code = pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED,
-					 PCRE2_MULTILINE, &error, &at, NULL);
 
-	if (!code)
-		fg_die("bad pattern for the console, at byte %zu: %s", at, pattern);
-	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
-	pcre2_match_data *match = fg_allocated(pcre2_match_data_create_from_pattern(code, NULL));
-	const size_t *places = pcre2_get_ovector_pointer(match);
-
-	for (at = 0; at <= subject->length; at = FG_MAX(places[1], at + 1), count++) {
-		int groups = fg_pattern_match(code, text, subject->length, at, match, NULL);
-
-		if (groups < 0)
-			break;
-		if (groups > 1 && places[2] != PCRE2_UNSET)
-			*sum += (long)FG_MIN(strtoul(text + places[2], NULL, 10), 1000000000UL);
-	}
-	pcre2_match_data_free(match);
-	pcre2_code_free(code);
+	for (size_t at = 0;
+	     at <= subject->length && fg_regex_search(&regex, text, subject->length, at, &match);
+	     at = FG_MAX(match.groups[0].end, at + 1), count++)
+		if (fg_regex_has_group(&match, 1))
+			*sum += (long)FG_MIN(strtoul(text + match.groups[1].start, NULL, 10),
+					     1000000000UL);
+	fg_regex_release(&regex);
 	return count;
 }
 

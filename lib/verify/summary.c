@@ -1,12 +1,10 @@
 #include "verify/summary.h"
 
 #include "base/alloc.h"
+#include "base/regex.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 
 /* The group, where there is one, is a number of tests. */
 static const char skip_pattern[] =
@@ -31,23 +29,19 @@ static const char ran_pattern[] =
 static long count(const char *pattern, const char *output)
 {
 	struct fg_buf plain = { 0 };
-	PCRE2_SIZE at;
-	int error, groups;
+	struct fg_regex regex = { .source = pattern };
+	struct fg_regex_match match;
 	long sum = 0;
-	pcre2_code *code = fg_allocated(
-		pcre2_compile((PCRE2_SPTR)pattern, PCRE2_ZERO_TERMINATED, 0, &error, &at, NULL));
-	pcre2_match_data *match = fg_allocated(pcre2_match_data_create(2, NULL));
-	const PCRE2_SIZE *spans = pcre2_get_ovector_pointer(match);
 
 	fg_buf_add_redacted(&plain, output); /* for its colours */
 	const char *text = fg_buf_text(&plain);
 
-	for (at = 0;
-	     (groups = pcre2_match(code, (PCRE2_SPTR)text, plain.length, at, 0, match, NULL)) > 0;
-	     at = spans[1])
-		sum += groups > 1 ? strtol(text + spans[2], NULL, 10) : 1;
-	pcre2_match_data_free(match);
-	pcre2_code_free(code);
+	for (size_t at = 0; fg_regex_search(&regex, text, plain.length, at, &match);
+	     at = match.groups[0].end)
+		sum += fg_regex_has_group(&match, 1)
+			       ? strtol(text + match.groups[1].start, NULL, 10)
+			       : 1;
+	fg_regex_release(&regex);
 	fg_buf_release(&plain);
 	return sum;
 }

@@ -6,14 +6,13 @@
 
 static struct fg_rules *rules;
 
-static bool has_example_for(const struct fg_rule *rule, const struct fg_pattern *pattern)
+static bool has_example_for(const struct fg_rule *rule, struct fg_pattern *pattern)
 {
 	for (size_t i = 0; i < rule->examples.count; i++) {
 		const struct fg_example *example = &rule->examples.items[i];
 
 		for (size_t j = 0; j < example->lines.count && !example->counter; j++)
-			if (pcre2_match(pattern->code, (PCRE2_SPTR)example->lines.items[j],
-					PCRE2_ZERO_TERMINATED, 0, 0, rules->match, NULL) >= 0)
+			if (fg_regex_matches(&pattern->regex, example->lines.items[j]))
 				return true;
 	}
 	return false;

@@ -296,21 +296,23 @@ static struct line *likeliest_error(const struct chooser *chooser)
 /* The body of a private key gives no sign of being one but its width, and may stand alone here. */
 static void clear_key_bodies(struct chooser *chooser)
 {
-	static struct fg_matcher full = { .source = "(?<!\\S)(?=\\S*[A-Z])(?=\\S*[a-z])"
-						    "[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6}){0,2}$" };
-	static struct fg_matcher rest = { .source = "(?<!\\S)[A-Za-z0-9+/]+=*$" };
+	static struct fg_regex full = { .source = "(?<!\\S)(?=\\S*[A-Z])(?=\\S*[a-z])"
+						  "[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6}){0,2}$" };
+	static struct fg_regex rest = { .source = "(?<!\\S)[A-Za-z0-9+/]+=*$" };
 	struct line *lines = chooser->lines.items;
 	long body = -1;
 
 	for (size_t i = 0; i < chooser->lines.count; i++) {
-		bool wide = fg_matches(&full, lines[i].text);
+		size_t length = strlen(lines[i].text);
+		struct fg_regex_match match;
+		bool wide = fg_regex_search(&full, lines[i].text, length, 0, &match);
 		bool last = lines[i].number == body + 1 || (i + 1 < chooser->lines.count &&
 							    strstr(lines[i + 1].text, "-----END "));
 
-		if (!wide && !(last && fg_matches(&rest, lines[i].text)))
+		if (!wide && !(last && fg_regex_search(&rest, lines[i].text, length, 0, &match)))
 			continue;
-		char *cleared = fg_format("%.*s" FG_REDACTED,
-					  (int)fg_match_start(wide ? &full : &rest), lines[i].text);
+		char *cleared =
+			fg_format("%.*s" FG_REDACTED, (int)match.groups[0].start, lines[i].text);
 
 		free(lines[i].text);
 		lines[i].text = cleared;
@@ -323,13 +325,14 @@ static char *shown_text(const struct line *line, size_t size)
 {
 	char *whole = fg_presentable(line->text, SIZE_MAX);
 	size_t length = strlen(whole), from = line->cut_start ? FG_MIN(length, CUT_EDGE) : 0;
-	struct fg_matcher *matcher = &fg_signs[line->sign].matcher;
+	struct fg_regex_match match;
 
 	if (line->cut_end)
 		length -= FG_MIN(length - from, CUT_EDGE);
-	if (line->sign && length > size && fg_match(matcher, whole, length) &&
-	    fg_match_start(matcher) > from + size - SHOWN_LEAD)
-		from = fg_match_start(matcher) - SHOWN_LEAD;
+	if (line->sign && length > size &&
+	    fg_regex_search(&fg_signs[line->sign].regex, whole, length, 0, &match) &&
+	    match.groups[0].start > from + size - SHOWN_LEAD)
+		from = match.groups[0].start - SHOWN_LEAD;
 	if (line->cut_start && !line->sign && length > from + size)
 		from = length - size + 2 * strlen("...");
 	from = fg_utf8_clip(whole, length, from);

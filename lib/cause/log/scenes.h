@@ -5,6 +5,7 @@
 #ifndef FG_CAUSE_LOG_SCENES_H
 #define FG_CAUSE_LOG_SCENES_H
 
+#include "base/buf.h"
 #include "cause/log/excerpt.h"
 #include "cause/log/signs.h"
 

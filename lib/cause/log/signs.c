@@ -98,7 +98,7 @@ struct fg_sign fg_signs[FG_SIGNS] = {
 unsigned fg_sign_of(const char *text, size_t length)
 {
 	for (unsigned i = 0; i < FG_SIGNS; i++)
-		if (fg_match(&fg_signs[i].matcher, text, length))
+		if (fg_regex_search(&fg_signs[i].regex, text, length, 0, NULL))
 			return fg_signs[i].role == FG_SIGN_NOISE ? 0 : i;
 	return 0;
 }

@@ -2,7 +2,7 @@
 #ifndef FG_CAUSE_LOG_SIGNS_H
 #define FG_CAUSE_LOG_SIGNS_H
 
-#include "cause/match.h"
+#include "base/regex.h"
 
 enum fg_sign_role {
 	FG_SIGN_NOISE,
@@ -19,7 +19,7 @@ struct fg_sign {
 	enum fg_sign_role role;
 	int weight;	   /* up to 100 */
 	int before, after; /* lines of context that usually belong to it */
-	struct fg_matcher matcher;
+	struct fg_regex regex;
 };
 
 /* Sign 0 is noise, and stands for every line that says nothing. */

@@ -3,9 +3,9 @@
 #define FG_CAUSE_LOG_TEST_FINDER_H
 
 #include "base/map.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "cause/log/tests.h"
-#include "cause/match.h"
 
 /* Lines that mean something only under a heading. */
 enum fg_test_list {
@@ -31,7 +31,7 @@ struct fg_test_finder {
 	/* A message may come before its test's id is known, so it is kept under a title. */
 	struct fg_map titles;
 	fg_strings messages;
-	struct fg_matcher *awaited;
+	struct fg_regex *awaited;
 	uint32_t awaited_title;
 	long awaited_until, answered_at;
 
@@ -50,7 +50,7 @@ struct fg_test_parts {
 struct fg_test_form {
 	enum fg_test_list list;
 	void (*handle)(struct fg_test_finder *finder, struct fg_test_parts *parts);
-	struct fg_matcher matcher;
+	struct fg_regex regex;
 };
 
 /* The first that matches takes the line. It ends with a NULL handler. */
@@ -64,7 +64,7 @@ void fg_test_recovered(struct fg_test_finder *finder, const char *group, const c
 /* The first message for a title stands. One awaited is the `message` group in a line soon to come.
  */
 void fg_test_said(struct fg_test_finder *finder, const char *title, const char *message);
-void fg_test_await(struct fg_test_finder *finder, const char *title, struct fg_matcher *form,
+void fg_test_await(struct fg_test_finder *finder, const char *title, struct fg_regex *form,
 		   long lines);
 
 void fg_test_list_open(struct fg_test_finder *finder, enum fg_test_list list, long lines);

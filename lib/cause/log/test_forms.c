@@ -6,7 +6,7 @@
 
 enum { SOON = 4, WITHIN_A_TRACE = 200 };
 
-static struct fg_matcher next_text = { .source = "^\\s*(?<message>\\S.*)" };
+static struct fg_regex next_text = { .source = "^\\s*(?<message>\\S.*)" };
 
 static void set(struct fg_buf *buf, const char *text)
 {
@@ -42,7 +42,7 @@ static void add_module(struct fg_buf *out, const char *file)
 
 /* With a `message` form, the test's message is in one of the next `lines`. */
 static void fail(struct fg_test_finder *finder, const char *group,
-		 const struct fg_test_parts *parts, struct fg_matcher *message, long lines)
+		 const struct fg_test_parts *parts, struct fg_regex *message, long lines)
 {
 	char *title = fg_format("%s\n%s", group, parts->name);
 
@@ -80,13 +80,13 @@ static void pytest(struct fg_test_finder *finder, struct fg_test_parts *parts)
 
 static void unittest(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
-	static struct fg_matcher thrown = { .source = "^(?<message>[\\w.]+(?:: .*)?)$" };
+	static struct fg_regex thrown = { .source = "^(?<message>[\\w.]+(?:: .*)?)$" };
 
 	fail(finder, parts->group, parts, &thrown, WITHIN_A_TRACE);
 }
 
 /* testify leaves the first line empty. The next test or package ends the search. */
-static struct fg_matcher go_message = {
+static struct fg_regex go_message = {
 	.source = "^\\s+(?:Error: +|(?=\\w+\\.go:\\d+: ))(?<message>.+)|^(?:===|ok|FAIL)"
 };
 
@@ -195,8 +195,7 @@ static void rspec_list(struct fg_test_finder *finder, struct fg_test_parts *part
 
 static void rspec_detail(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
-	static struct fg_matcher said = { .source =
-						  "^\\s*+(?!Failure/Error:|\\S+:$)(?<message>.+)" };
+	static struct fg_regex said = { .source = "^\\s*+(?!Failure/Error:|\\S+:$)(?<message>.+)" };
 
 	rspec_list(finder, parts);
 	fg_test_await(finder, parts->name, &said, SOON);
@@ -294,7 +293,7 @@ static void ctest(struct fg_test_finder *finder, struct fg_test_parts *parts)
 
 static void dotnet(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
-	static struct fg_matcher said = { .source = "^\\s*+(?!Error Message:)(?<message>.+)" };
+	static struct fg_regex said = { .source = "^\\s*+(?!Error Message:)(?<message>.+)" };
 
 	fail(finder, parts->group, parts, &said, SOON);
 }

@@ -42,7 +42,7 @@ void fg_test_said(struct fg_test_finder *finder, const char *title, const char *
 	keep_message(finder, title_number(finder, title), message);
 }
 
-void fg_test_await(struct fg_test_finder *finder, const char *title, struct fg_matcher *form,
+void fg_test_await(struct fg_test_finder *finder, const char *title, struct fg_regex *form,
 		   long lines)
 {
 	finder->awaited_title = title_number(finder, title);
@@ -106,17 +106,19 @@ void fg_test_recovered(struct fg_test_finder *finder, const char *group, const c
 	add_id(finder, &finder->recovered, group, name);
 }
 
-static struct fg_test_form *form_of(const char *text, size_t length, enum fg_test_list list)
+static struct fg_test_form *form_of(const char *text, size_t length, enum fg_test_list list,
+				    struct fg_regex_match *match)
 {
 	for (struct fg_test_form *form = fg_test_forms; form->handle; form++)
-		if ((!form->list || form->list == list) && fg_match(&form->matcher, text, length))
+		if ((!form->list || form->list == list) &&
+		    fg_regex_search(&form->regex, text, length, 0, match))
 			return form;
 	return NULL;
 }
 
 bool fg_is_about_tests(const char *text, size_t length)
 {
-	return form_of(text, length, FG_NO_LIST);
+	return form_of(text, length, FG_NO_LIST, NULL);
 }
 
 bool fg_test_finder_follows(const struct fg_test_finder *finder, long line)
@@ -124,13 +126,16 @@ bool fg_test_finder_follows(const struct fg_test_finder *finder, long line)
 	return line <= finder->list_until || line <= finder->awaited_until;
 }
 
-static void handle(struct fg_test_finder *finder, const struct fg_test_form *form)
+static void handle(struct fg_test_finder *finder, const struct fg_test_form *form,
+		   const struct fg_regex_match *match, const char *text)
 {
-	struct fg_test_parts parts = { .file = fg_match_group(&form->matcher, "file"),
-				       .group = fg_match_group(&form->matcher, "group"),
-				       .name = fg_match_group(&form->matcher, "name"),
-				       .status = fg_match_group(&form->matcher, "status"),
-				       .message = fg_match_group(&form->matcher, "message") };
+	struct fg_test_parts parts = {
+		.file = fg_regex_named_group(&form->regex, match, text, "file"),
+		.group = fg_regex_named_group(&form->regex, match, text, "group"),
+		.name = fg_regex_named_group(&form->regex, match, text, "name"),
+		.status = fg_regex_named_group(&form->regex, match, text, "status"),
+		.message = fg_regex_named_group(&form->regex, match, text, "message")
+	};
 
 	form->handle(finder, &parts);
 	free(parts.file);
@@ -144,12 +149,15 @@ void fg_test_finder_feed(struct fg_test_finder *finder, long line, const char *t
 {
 	if (is_full(finder))
 		return;
-	struct fg_test_form *form =
-		form_of(text, length, line <= finder->list_until ? finder->list : FG_NO_LIST);
+	struct fg_regex_match match;
+	struct fg_test_form *form = form_of(
+		text, length, line <= finder->list_until ? finder->list : FG_NO_LIST, &match);
+	struct fg_regex_match awaited;
 
 	finder->line = line;
-	if (line <= finder->awaited_until && fg_match(finder->awaited, text, length)) {
-		char *message = fg_match_group(finder->awaited, "message");
+	if (line <= finder->awaited_until &&
+	    fg_regex_search(finder->awaited, text, length, 0, &awaited)) {
+		char *message = fg_regex_named_group(finder->awaited, &awaited, text, "message");
 
 		keep_message(finder, finder->awaited_title, message);
 		finder->awaited_until = 0;
@@ -157,7 +165,7 @@ void fg_test_finder_feed(struct fg_test_finder *finder, long line, const char *t
 		free(message);
 	}
 	if (form)
-		handle(finder, form);
+		handle(finder, form, &match, text);
 }
 
 static void release_test(struct fg_failed_test *test)

@@ -1,8 +1,7 @@
 #include "lint/parse/language.h"
 
-#include "base/regex.h"
+#include "io/ini.h"
 
-#include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,13 +69,13 @@ struct load_context {
 	const char *prefix;
 };
 
-static int add_key(void *context, const char *section, const char *name, const char *value)
+static void add_key(void *context, const char *section, const char *name, char *value)
 {
 	struct load_context *load_context = context;
 	struct fg_language *language = load_context->language;
 
 	if (!fg_equal(section, "all") && !fg_span_in_list(fg_span_of(language->name), section))
-		return 1;
+		return;
 	char *key = fg_format("%s%s", load_context->prefix, name);
 	uint32_t number = fg_map_adds(&language->keys, key);
 
@@ -84,7 +83,6 @@ static int add_key(void *context, const char *section, const char *name, const c
 		FG_PUSH(language->entries, (struct fg_language_entry){ 0 });
 	fg_strings_add(&language->entries.items[number].values, value);
 	free(key);
-	return 1;
 }
 
 void fg_language_load(struct fg_language *language, const char *name)
@@ -92,7 +90,13 @@ void fg_language_load(struct fg_language *language, const char *name)
 	*language = (struct fg_language){ .name = name };
 	for (size_t i = 0; i < FG_LENGTH(files); i++) {
 		struct load_context load_context = { language, files[i].prefix };
-		int line = ini_parse_string((const char *)files[i].text, add_key, &load_context);
+		struct fg_lines lines;
+
+		fg_lines_open_text(&lines, files[i].prefix, (const char *)files[i].text);
+		int line = fg_ini_read(&lines, &(struct fg_ini_handler){ .key = add_key },
+				       &load_context);
+
+		fg_lines_close(&lines);
 
 		if (line)
 			fg_die("line %d of the built-in lint data %sini is malformed", line,
@@ -102,18 +106,16 @@ void fg_language_load(struct fg_language *language, const char *name)
 		if (fg_span_in_list(fg_span_of(syntax_words[i]),
 				    fg_language_value(language, "syntax")))
 			language->syntax |= 1U << i;
-	language->match_data = fg_allocated(pcre2_match_data_create(3, NULL));
 }
 
 void fg_language_release(struct fg_language *language)
 {
 	for (size_t i = 0; i < language->entries.count; i++) {
 		fg_strings_release(&language->entries.items[i].values);
-		pcre2_code_free(language->entries.items[i].compiled);
+		fg_regex_release(&language->entries.items[i].regex);
 	}
 	free(language->entries.items);
 	fg_map_release(&language->keys);
-	pcre2_match_data_free(language->match_data);
 }
 
 static struct fg_language_entry *find_entry(const struct fg_language *language, const char *key)
@@ -141,31 +143,24 @@ const char *fg_language_value(const struct fg_language *language, const char *ke
  * Joins a key's values into one pattern. In a (?|...) group each alternative numbers its captures
  * from 1.
  */
-static pcre2_code *compile(const char *key, const fg_strings *alternatives)
+static void compile(struct fg_regex *regex, const fg_strings *alternatives)
 {
 	struct fg_buf source = { 0 };
-	PCRE2_SIZE offset;
-	int error;
 
 	for (size_t i = 0; i < alternatives->count; i++)
 		fg_buf_addf(&source, "%s(?|%s)", i ? "|" : "(?|", alternatives->items[i]);
 	fg_buf_addc(&source, ')');
-	pcre2_code *code =
-		pcre2_compile((PCRE2_SPTR)source.data, source.length, 0, &error, &offset, NULL);
-
-	if (!code)
-		fg_die("the built-in lint pattern %s is malformed at byte %zu", key, offset);
-	pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+	regex->source = source.data;
+	fg_regex_compile(regex, NULL);
 	fg_buf_release(&source);
-	return code;
 }
 
-static struct fg_span group(struct fg_span text, const PCRE2_SIZE *ends, int number, int count)
+static struct fg_span group(struct fg_span text, const struct fg_regex_match *found, int number)
 {
-	if ((count && number >= count) || ends[2 * number] == PCRE2_UNSET)
+	if (!fg_regex_has_group(found, number))
 		return (struct fg_span){ 0 };
-	return (struct fg_span){ text.text + ends[2 * number],
-				 ends[2 * number + 1] - ends[2 * number] };
+	return (struct fg_span){ text.text + found->groups[number].start,
+				 found->groups[number].end - found->groups[number].start };
 }
 
 bool fg_language_find(struct fg_language *language, const char *key, struct fg_span text,
@@ -175,18 +170,14 @@ bool fg_language_find(struct fg_language *language, const char *key, struct fg_s
 
 	if (!entry || !text.text)
 		return false;
-	if (!entry->compiled)
-		entry->compiled = compile(key, &entry->values);
-	int count = fg_pattern_match(entry->compiled, text.text, text.length, from,
-				     language->match_data, NULL);
+	if (!entry->regex.code)
+		compile(&entry->regex, &entry->values);
+	struct fg_regex_match found;
 
-	if (count < 0)
+	if (!fg_regex_search(&entry->regex, text.text, text.length, from, &found))
 		return false;
-	const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(language->match_data);
-
-	*match = (struct fg_language_match){ group(text, ends, 0, count),
-					     group(text, ends, 1, count),
-					     group(text, ends, 2, count) };
+	*match = (struct fg_language_match){ group(text, &found, 0), group(text, &found, 1),
+					     group(text, &found, 2) };
 	return true;
 }
 

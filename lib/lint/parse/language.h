@@ -7,6 +7,7 @@
 #define FG_LINT_PARSE_LANGUAGE_H
 
 #include "base/map.h"
+#include "base/regex.h"
 #include "base/text.h"
 #include "lint/parse/span.h"
 
@@ -42,7 +43,7 @@ struct fg_language_match {
 /* The values of one key. Used as a pattern, they are alternatives, compiled at first use. */
 struct fg_language_entry {
 	fg_strings values;
-	void *compiled;
+	struct fg_regex regex;
 };
 
 struct fg_language {
@@ -50,7 +51,6 @@ struct fg_language {
 	unsigned syntax;
 	struct fg_map keys;
 	FG_ARRAY(struct fg_language_entry) entries;
-	void *match_data;
 };
 
 /* The name of the language that the path's extension stands for, or NULL. */

@@ -5,13 +5,11 @@
  */
 #include "stats/ids/unstable.h"
 
+#include "base/regex.h"
 #include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
 
 enum {
 	LEAST_RUNS = 4,
@@ -61,8 +59,7 @@ struct appearance {
 
 struct survey {
 	FG_ARRAY(struct appearance) once, recurring;
-	pcre2_code *scanner;
-	pcre2_match_data *match;
+	struct fg_regex scanner;
 	struct fg_map tokens, shapes;
 	FG_ARRAY(struct spread) token_spreads;
 	FG_ARRAY(struct family) families;
@@ -140,15 +137,11 @@ static void sort_tests(struct survey *survey, const struct fg_history *history)
 static void make_scanner(struct survey *survey)
 {
 	struct fg_buf pattern = { 0 };
-	PCRE2_SIZE where;
-	int error;
 
 	for (size_t i = 0; i < FG_LENGTH(kinds); i++)
 		fg_buf_addf(&pattern, "%s(%s)", i ? "|" : "", kinds[i].pattern);
-	survey->scanner = fg_allocated(
-		pcre2_compile((PCRE2_SPTR)pattern.data, pattern.length, 0, &error, &where, NULL));
-	pcre2_jit_compile(survey->scanner, PCRE2_JIT_COMPLETE);
-	survey->match = fg_allocated(pcre2_match_data_create_from_pattern(survey->scanner, NULL));
+	survey->scanner.source = pattern.data;
+	fg_regex_compile(&survey->scanner, NULL);
 	fg_buf_release(&pattern);
 }
 
@@ -158,15 +151,14 @@ struct token {
 };
 
 /* Moves on from `token`, which starts out zeroed. */
-static bool next_token(const struct survey *survey, const char *id, struct token *token)
+static bool next_token(struct survey *survey, const char *id, struct token *token)
 {
-	int groups = pcre2_match(survey->scanner, (PCRE2_SPTR)id, PCRE2_ZERO_TERMINATED, token->end,
-				 0, survey->match, NULL);
-	const PCRE2_SIZE *at = pcre2_get_ovector_pointer(survey->match);
+	struct fg_regex_match match;
 
-	if (groups > 1)
-		*token = (struct token){ at[0], at[1], groups - 2 };
-	return groups > 1;
+	if (!fg_regex_search(&survey->scanner, id, strlen(id), token->end, &match))
+		return false;
+	*token = (struct token){ match.groups[0].start, match.groups[0].end, match.last - 1 };
+	return true;
 }
 
 static void count_tokens(struct survey *survey, const struct appearance *seen)
@@ -349,8 +341,7 @@ void fg_unstable_ids_write(cJSON *summary, const struct fg_history *history)
 	}
 	for (size_t i = 0; i < survey.families.count; i++)
 		fg_buf_release(&survey.families.items[i].exceptions);
-	pcre2_match_data_free(survey.match);
-	pcre2_code_free(survey.scanner);
+	fg_regex_release(&survey.scanner);
 	fg_map_release(&survey.tokens);
 	fg_map_release(&survey.shapes);
 	fg_buf_release(&survey.shape);
