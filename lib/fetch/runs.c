@@ -4,6 +4,7 @@
  */
 #include "base/glob.h"
 #include "fetch/fetcher.h"
+#include "records/mainline.h"
 #include "store/tables/cutoff.h"
 
 #include <limits.h>
@@ -161,19 +162,20 @@ static bool is_own_code(const struct fg_ci_run *run)
 	return !run->untrusted && !fg_starts_with(run->event, "pull_request");
 }
 
-/* As fg-stats chooses, but that the default branch stands in for the busiest. */
+/* Where fg-stats would fall back on the busiest branch, the repository's default is used. */
 static const char *mainline_of(const struct fg_fetcher *fetcher)
 {
-	static const char *const usual[] = { "main", "master" };
+	const char *configured = fetcher->settings->branch;
+	struct fg_map branches = { 0 };
 
-	if (fetcher->settings->branch && *fetcher->settings->branch)
-		return fetcher->settings->branch;
-	for (size_t name = 0; name < FG_LENGTH(usual); name++)
-		for (size_t i = 0; i < fetcher->runs.count; i++)
-			if (is_own_code(&fetcher->runs.items[i]) &&
-			    fg_equal(fetcher->runs.items[i].branch, usual[name]))
-				return usual[name];
-	return fetcher->default_branch;
+	for (size_t i = 0; i < fetcher->runs.count; i++)
+		if (is_own_code(&fetcher->runs.items[i]))
+			fg_map_adds(&branches, fetcher->runs.items[i].branch);
+	const char *mainline = fg_mainline_choose(configured && *configured ? configured : NULL,
+						  &branches, fetcher->default_branch);
+
+	fg_map_release(&branches);
+	return mainline;
 }
 
 static void mark_mainline(struct fg_fetcher *fetcher)
@@ -189,8 +191,7 @@ static void mark_mainline(struct fg_fetcher *fetcher)
 		run->newest = run->mainline && fg_map_adds(&workflows, run->workflow) == seen;
 		/* A pull request from a branch with such a name must not pass for the mainline. */
 		if (!is_own_code(run) && !run->untrusted &&
-		    (fg_equal(run->branch, mainline) || fg_equal(run->branch, "main") ||
-		     fg_equal(run->branch, "master"))) {
+		    (fg_equal(run->branch, mainline) || fg_mainline_matches(NULL, run->branch))) {
 			char *renamed = fg_format("pull/%s", run->branch);
 
 			free(run->branch);

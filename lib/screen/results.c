@@ -1,7 +1,7 @@
 #include "screen/results.h"
 
+#include "records/mainline.h"
 #include "secrets/redact.h"
-#include "stats/history/history.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +15,8 @@ static void note_job(struct fg_screened_run *run, const struct fg_table *row)
 		const char *text = row->values[column].text;
 
 		if (!run->job[column] && *text)
-			run->job[column] =
-				fg_strdup(column == FG_COL_BRANCH ? fg_short_branch(text) : text);
+			run->job[column] = fg_strdup(
+				column == FG_COL_BRANCH ? fg_branch_short_name(text) : text);
 	}
 	run->time = run->attempt ? FG_MAX(run->time, time) : time;
 	run->attempt = FG_MAX(run->attempt, attempt);

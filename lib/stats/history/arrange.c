@@ -2,6 +2,7 @@
 #include "stats/history/history.h"
 
 #include "base/text.h"
+#include "records/mainline.h"
 #include "stats/history/failure_modes.h"
 #include "stats/history/pack.h"
 
@@ -121,7 +122,7 @@ static const char *branch_of(const struct fg_run *run)
 	return run->first->text[FG_COL_BRANCH];
 }
 
-static const char *usual_mainline(const struct fg_history *history)
+static const char *choose_mainline(const struct fg_history *history)
 {
 	struct fg_map branches = { 0 };
 	long *votes = fg_alloc(history->runs.count, sizeof(*votes)), most = 0;
@@ -136,13 +137,11 @@ static const char *usual_mainline(const struct fg_history *history)
 			busiest = branch;
 		}
 	}
-	if (fg_map_finds(&branches, "main") != FG_NONE)
-		busiest = "main";
-	else if (fg_map_finds(&branches, "master") != FG_NONE)
-		busiest = "master";
+	const char *mainline = fg_mainline_choose(history->window.branch, &branches, busiest);
+
 	fg_map_release(&branches);
 	free(votes);
-	return busiest;
+	return mainline;
 }
 
 static void place_window(struct fg_history *history)
@@ -153,7 +152,7 @@ static void place_window(struct fg_history *history)
 	if (window->as_of == FG_NO_TIME)
 		for (size_t i = 0; i < history->jobs.count; i++)
 			window->as_of = FG_MAX(window->as_of, history->jobs.items[i].time);
-	window->branch = window->branch ? fg_short_branch(window->branch) : usual_mainline(history);
+	window->branch = choose_mainline(history);
 	for (uint32_t i = 0; i < history->runs.count; i++) {
 		struct fg_run *run = &history->runs.items[i];
 

@@ -2,6 +2,7 @@
 #include "stats/history/history.h"
 
 #include "base/text.h"
+#include "records/mainline.h"
 #include "secrets/redact.h"
 #include "stats/history/failure_modes.h"
 #include "stats/history/pack.h"
@@ -46,11 +47,6 @@ const char *fg_history_intern(struct fg_history *history, const char *text)
 	return fg_map_key(&history->strings, fg_map_adds(&history->strings, text));
 }
 
-const char *fg_short_branch(const char *branch)
-{
-	return fg_starts_with(branch, "refs/heads/") ? branch + sizeof("refs/heads/") - 1 : branch;
-}
-
 struct fg_job fg_history_parse_job(struct fg_history *history, const struct fg_table *row)
 {
 	struct fg_job job = {
@@ -64,7 +60,7 @@ struct fg_job fg_history_parse_job(struct fg_history *history, const struct fg_t
 
 		job.text[column] = is_text ? keep(history, &row->values[column]) : "";
 	}
-	const char *branch = fg_short_branch(job.text[FG_COL_BRANCH]);
+	const char *branch = fg_branch_short_name(job.text[FG_COL_BRANCH]);
 
 	job.text[FG_COL_BRANCH] = fg_history_intern(history, branch);
 	return job;

@@ -150,9 +150,6 @@ struct fg_job fg_history_parse_job(struct fg_history *history, const struct fg_t
 /* Adds the job, whose texts are the history's words, or merges it into its twin. */
 uint32_t fg_history_add_job(struct fg_history *history, struct fg_job job);
 
-/* The name without "refs/heads/". */
-const char *fg_short_branch(const char *branch);
-
 static inline bool fg_history_is_after_as_of(const struct fg_history *history, fg_time time)
 {
 	return history->window.as_of != FG_NO_TIME && time > history->window.as_of;
