@@ -1,34 +1,34 @@
-#include "audit/examine.h"
-#include "audit/isolation.h"
-#include "audit/means.h"
+#include "audit/audit.h"
+#include "audit/isolation/test_list.h"
+#include "audit/vary/faketime.h"
 #include "run/selection.h"
 
 #include <stdlib.h>
 #include <strings.h>
 #include <time.h>
 
-enum { MOST_RUNS = 10000 };
+enum { MAX_RUNS = 10000 };
 
 struct request {
 	struct fg_audit audit; /* what the tests' audits share */
 	struct fg_selection gathering;
 	long waiting; /* tests that are not yet audited */
-	fg_strings axes, unders, others, links;
-	bool chosen[FG_AXES];
-	struct fg_under under;
+	fg_strings axes, variations, others, links;
+	bool chosen[FG_AXIS_COUNT];
+	struct fg_variation variation;
 };
 
 static void choose_axes(struct request *request)
 {
-	for (size_t i = 0; i < FG_AXES; i++)
+	for (size_t i = 0; i < FG_AXIS_COUNT; i++)
 		request->chosen[i] = !request->axes.count;
 	for (size_t i = 0; i < request->axes.count; i++) {
 		size_t axis = 0;
 
-		while (axis < FG_AXES &&
+		while (axis < FG_AXIS_COUNT &&
 		       strcasecmp(fg_axes[axis]->name, request->axes.items[i]) != 0)
 			axis++;
-		if (axis == FG_AXES)
+		if (axis == FG_AXIS_COUNT)
 			fg_usage_error(
 				"no axis is called '%s': expected seeds, clocks, network, isolation, contention or output",
 				request->axes.items[i]);
@@ -38,23 +38,24 @@ static void choose_axes(struct request *request)
 
 static void check_flags(struct request *request)
 {
-	if (!request->audit.runs || request->audit.runs > MOST_RUNS)
-		fg_usage_error("--runs must be from 1 to %d", MOST_RUNS);
-	if (!request->audit.load || request->audit.load > FG_MOST_LOAD)
-		fg_usage_error("--audit-load must be from 1 to %d", FG_MOST_LOAD);
-	if (request->axes.count && request->unders.count)
+	if (!request->audit.runs || request->audit.runs > MAX_RUNS)
+		fg_usage_error("--runs must be from 1 to %d", MAX_RUNS);
+	if (!request->audit.load || request->audit.load > FG_VARIATION_MAX_LOAD)
+		fg_usage_error("--audit-load must be from 1 to %d", FG_VARIATION_MAX_LOAD);
+	if (request->axes.count && request->variations.count)
 		fg_usage_error("give --axis or --under, not both");
 	choose_axes(request);
-	for (size_t i = 0; i < request->unders.count; i++) {
-		const char *expected = fg_under_parse(&request->under, request->unders.items[i]);
+	for (size_t i = 0; i < request->variations.count; i++) {
+		const char *expected =
+			fg_variation_parse(&request->variation, request->variations.items[i]);
 
 		if (expected)
 			fg_usage_error("bad value '%s' for --under: expected %s",
-				       request->unders.items[i], expected);
+				       request->variations.items[i], expected);
 	}
 }
 
-/* It has an even share of the time that is left. */
+/* Each test gets an even share of the time that is left. */
 static int audit_one(void *context, cJSON *record)
 {
 	struct request *request = context;
@@ -66,8 +67,8 @@ static int audit_one(void *context, cJSON *record)
 	audit.deadline = audit.end ? now + (audit.end - now) / (double)request->waiting : 0;
 	request->waiting--;
 	fg_audit_open(&audit);
-	int status = request->unders.count ? fg_audit_reproduce(&audit, &request->under)
-					   : fg_audit_examine(&audit, request->chosen, record);
+	int status = request->variations.count ? fg_audit_reproduce(&audit, &request->variation)
+					       : fg_audit_run_axes(&audit, request->chosen, record);
 
 	fg_audit_close(&audit);
 	return status;
@@ -105,7 +106,7 @@ int main(int argc, char **argv)
 			   "that library, if it is in no usual place"),
 		FG_OPTION(TIME, "as-of", &audit->now, "TIME",
 			  "try the dates nearest to this, not to now"),
-		FG_OPTION(LIST, "under", &request.unders, "NAME=VALUE",
+		FG_OPTION(LIST, "under", &request.variations, "NAME=VALUE",
 			  "no audit: run the test under this until it fails"),
 		{ 0 }
 	};
@@ -118,7 +119,7 @@ int main(int argc, char **argv)
 		.runs_command = true,
 	};
 	struct fg_args args = fg_parse_command(&command, argc, argv);
-	char *found = fg_libfaketime_find();
+	char *found = fg_faketime_find();
 
 	check_flags(&request);
 	if (!audit->libfaketime || !*audit->libfaketime)
@@ -129,18 +130,18 @@ int main(int argc, char **argv)
 		fg_usage_error("%s", misuse);
 	request.waiting = request.gathering.tests;
 	if (others)
-		fg_isolation_read_others(others, &request.others);
+		fg_test_list_read(others, &request.others);
 	audit->others = others ? &request.others : NULL;
 	audit->links = &request.links;
 	audit->now = audit->now == FG_NO_TIME ? time(NULL) : audit->now;
 	audit->end = budget ? fg_process_clock() + (double)budget : 0;
 	int status = fg_selection_for_each(&request.gathering, audit_one, &request,
-					   !request.unders.count);
+					   !request.variations.count);
 
 	free(found);
 	fg_selection_release(&request.gathering);
 	fg_strings_release(&request.axes);
-	fg_strings_release(&request.unders);
+	fg_strings_release(&request.variations);
 	fg_strings_release(&request.others);
 	fg_strings_release(&request.links);
 	fg_launcher_release(&launcher);

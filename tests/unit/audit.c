@@ -1,5 +1,5 @@
-#include "audit/audit.h"
-#include "audit/calendar.h"
+#include "audit/experiment/compare.h"
+#include "audit/vary/calendar.h"
 #include "render/ticket/ticket.h"
 #include "unit.h"
 
@@ -11,13 +11,14 @@ enum { TRIALS = 1000, ALTERNATING = 101, CANNOT_RUN = 102 };
 static uint64_t seed = 1;
 
 /* The context is the percentage of runs that fail. */
-static enum fg_trial simulate(struct fg_audit *audit, struct fg_condition *condition)
+static enum fg_trial simulate(struct fg_audit *audit, struct fg_audit_condition *condition)
 {
 	uint32_t percent = *(uint32_t *)condition->context;
 
 	if (percent == CANNOT_RUN)
 		return FG_TRIAL_NOT_RUN;
-	bool fails = percent == ALTERNATING ? audit->spent % 2 : random_below(&seed, 100) < percent;
+	bool fails =
+		percent == ALTERNATING ? audit->total_runs % 2 : random_below(&seed, 100) < percent;
 
 	return fails ? FG_TRIAL_FAILED : FG_TRIAL_PASSED;
 }
@@ -25,10 +26,12 @@ static enum fg_trial simulate(struct fg_audit *audit, struct fg_condition *condi
 /* In how many of the trials a comparison gives `result`. */
 static long times(enum fg_axis_result result, uint32_t with_percent, uint32_t without_percent)
 {
-	struct fg_condition with = { .name = "with", .run = simulate, .context = &with_percent };
-	struct fg_condition without = { .name = "without",
-					.run = simulate,
-					.context = &without_percent };
+	struct fg_audit_condition with = { .name = "with",
+					   .run = simulate,
+					   .context = &with_percent };
+	struct fg_audit_condition without = { .name = "without",
+					      .run = simulate,
+					      .context = &without_percent };
 	long count = 0;
 
 	for (int i = 0; i < TRIALS; i++) {
@@ -65,7 +68,7 @@ TEST(what_was_not_shown_is_not_clean)
 
 TEST(the_nearest_moments_and_their_controls)
 {
-	static const char *const expected[FG_MOMENTS][2] = {
+	static const char *const expected[FG_CALENDAR_EVENTS][2] = {
 		{ "2026-07-22T00:00:00Z", "2026-07-15" }, { "2026-09-01T00:00:00Z", "2026-09-16" },
 		{ "2027-01-01T00:00:00Z", "2027-01-13" }, { "2028-03-01T00:00:00Z", "2028-04-19" },
 		{ "2026-03-08T07:00:00Z", "2026-02-18" }, { "2026-11-01T06:00:00Z", "2026-11-18" },
@@ -74,12 +77,12 @@ TEST(the_nearest_moments_and_their_controls)
 
 	assert_null(fg_parse_time("2026-07-30T12:00:00Z", &now));
 	setenv("TZ", "Asia/Tokyo", 1);
-	for (int moment = 0; moment < FG_MOMENTS; moment++) {
-		fg_time time = fg_nearest_moment(moment, now);
+	for (int event = 0; event < FG_CALENDAR_EVENTS; event++) {
+		fg_time time = fg_calendar_nearest(event, now);
 
-		assert_string_equal(fg_time_text(time).text, expected[moment][0]);
-		assert_string_equal(fg_date_text(fg_ordinary_day_beyond(time, now)).text,
-				    expected[moment][1]);
+		assert_string_equal(fg_time_text(time).text, expected[event][0]);
+		assert_string_equal(fg_date_text(fg_calendar_ordinary_day_beyond(time, now)).text,
+				    expected[event][1]);
 	}
 	assert_string_equal(getenv("TZ"), "Asia/Tokyo");
 }

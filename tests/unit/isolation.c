@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "audit/isolation_shrink.h"
+#include "audit/isolation/shrink.h"
 
 #include <stdlib.h>
 
@@ -15,7 +15,7 @@ struct world {
 	long runs, most_runs;
 };
 
-static bool holds_polluters(const struct world *world, const fg_order *order)
+static bool holds_polluters(const struct world *world, const fg_test_order *order)
 {
 	int found = 0;
 
@@ -25,14 +25,15 @@ static bool holds_polluters(const struct world *world, const fg_order *order)
 	return found == 2;
 }
 
-static enum fg_showing run(void *context, const fg_order *order)
+static enum fg_shrink_result run(void *context, const fg_test_order *order)
 {
 	struct world *world = context;
 	uint32_t rate = holds_polluters(world, order) ? world->polluted_rate : world->alone_rate;
 
 	if (++world->runs > world->most_runs)
-		return FG_NO_MORE_RUNS;
-	return random_below(&world->seed, 100) < rate ? FG_SHOWN : FG_NOT_SHOWN;
+		return FG_SHRINK_STOP;
+	return random_below(&world->seed, 100) < rate ? FG_SHRINK_REPRODUCED
+						      : FG_SHRINK_NOT_REPRODUCED;
 }
 
 struct score {
@@ -52,16 +53,16 @@ static struct score shrink_many(size_t polluters, uint32_t polluted_rate, uint32
 		struct fg_shrinker shrinker = { run, &world, .chance = alone_rate / 100.0 + 0.03 };
 		uint32_t first = random_below(&world.seed, SUITE);
 		uint32_t gap = polluters == 2 ? 1 + random_below(&world.seed, SUITE - 1) : 0;
-		fg_order order = { 0 };
+		fg_test_order order = { 0 };
 
 		world.polluters[0] = world.names + first;
 		world.polluters[1] = world.names + (first + gap) % SUITE;
 		world.runs = 0;
 		for (size_t i = 0; i < SUITE; i++)
 			FG_PUSH(order, world.names + i);
-		for (int tries = 0; tries < 10 && !fg_order_is_guilty(&shrinker, &order); tries++)
+		for (int tries = 0; tries < 10 && !fg_shrink_reproduces(&shrinker, &order); tries++)
 			continue;
-		fg_order_shrink(&shrinker, &order);
+		fg_shrink_order(&shrinker, &order);
 		score.kept += holds_polluters(&world, &order);
 		score.exact += holds_polluters(&world, &order) && order.count == polluters;
 		score.runs += world.runs;
@@ -74,11 +75,11 @@ static struct score shrink_many(size_t polluters, uint32_t polluted_rate, uint32
 
 TEST(one_polluter_or_a_pair_is_found_in_few_runs)
 {
-	struct score one = shrink_many(1, 100, 0, 400), two = shrink_many(2, 100, 0, 400);
+	struct score run = shrink_many(1, 100, 0, 400), two = shrink_many(2, 100, 0, 400);
 
-	assert_int_equal(one.exact, TRIALS);
+	assert_int_equal(run.exact, TRIALS);
 	assert_int_equal(two.exact, TRIALS);
-	assert_in_range(one.runs / TRIALS, 9, 30);
+	assert_in_range(run.runs / TRIALS, 9, 30);
 	assert_in_range(two.runs / TRIALS, 18, 60);
 }
 
