@@ -11,7 +11,7 @@
 static struct fg_lint_session session;
 static fg_strings test_paths, disabled;
 static const char *base, *format_name = "text", *fail_on = "never";
-static bool staged, json, findings_only;
+static bool staged, json, findings_only, no_flaky;
 
 static const struct fg_option options[] = {
 	FG_OPTION(FLAG, "staged", &staged, NULL, "check what is about to be committed"),
@@ -23,6 +23,8 @@ static const struct fg_option options[] = {
 	FG_SETTING(LIST, "disable-rule", &disabled, "RULE", "switch a rule off"),
 	FG_SETTING(LIST, "test-path", &test_paths, "GLOB",
 		   "where the tests are; with ! before it, where they are not"),
+	/* Only fg-review acts on this. A pipeline's settings are read and checked by its stages. */
+	FG_SETTING(FLAG, "no-flaky", &no_flaky, NULL, NULL),
 	FG_OPTION(FLAG, "tests", &session.list_tests, NULL,
 		  "list the new and edited tests instead"),
 	FG_OPTION(FLAG, "findings", &findings_only, NULL,
