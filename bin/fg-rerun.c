@@ -37,8 +37,8 @@ static long runs_for(const struct request *request, const cJSON *record)
 		fg_die("--fixed needs to know how often '%s' failed: give --rate, or its record "
 		       "from fg-stats",
 		       test);
-	long needed = !request->rate ? fg_passes_for_tally(tally, request->chance)
-				     : fg_passes_for_rate(request->rate, request->chance);
+	long needed = !request->rate ? fg_odds_passes_after_tally(tally, request->chance)
+				     : fg_odds_passes_at_rate(request->rate, request->chance);
 
 	if (needed >= FG_MOST_PASSES)
 		fg_die("'%s' failed too rarely for %d runs to show a fix", test, FG_MOST_PASSES);

@@ -28,7 +28,7 @@ static void check_flags(const struct fg_verify_plan *plan, const struct fg_args 
 		fg_usage_error("--fixed-chance must be above 0 and below 1");
 	if (!plan->patience)
 		fg_usage_error("--baseline-runs must be at least 1");
-	if (plan->rate > 0 && fg_passes_for_rate(plan->rate, plan->chance) >= FG_MOST_PASSES)
+	if (plan->rate > 0 && fg_odds_passes_at_rate(plan->rate, plan->chance) >= FG_MOST_PASSES)
 		fg_usage_error("--rate is too low for %d runs to show a fix", FG_MOST_PASSES);
 }
 

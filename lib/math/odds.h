@@ -1,4 +1,12 @@
-/* What a row of passes proves, if runs are independent. */
+/*
+ * The odds of a streak of passes. Every decision that a test has passed often enough rests on one
+ * question: if it were still as flaky as before, and its runs independent, how likely is so long a
+ * streak? The functions differ in what is known of the old failure rate:
+ *
+ * - "at_rate" takes it as exact. fg-gate uses this to release a test, as do --rate options.
+ * - "after_tally" knows only a count of failures, and averages over the rates that could have given
+ *   it (a beta-binomial). That needs more passes, and many more when the failures were few.
+ */
 #ifndef FG_MATH_ODDS_H
 #define FG_MATH_ODDS_H
 
@@ -6,15 +14,22 @@
 
 enum { FG_MOST_PASSES = 1000000 };
 
-/* The highest failure rate that gives so many passes in a row at least 5% of the time. */
-double fg_possible_rate(long passes);
+/*
+ * How likely are so many passes in a row? The second has Jeffreys' prior, which adds half a failure
+ * and half a pass to the tally. fg-stats reports it, and fg-classify calls a test recovered by it.
+ */
+double fg_odds_chance_at_rate(long passes, double rate);
+double fg_odds_chance_after_tally(long passes, struct fg_tally tally);
 
 /*
- * The fewest passes in a row that a test would give less often than `chance`, or FG_MOST_PASSES.
- * The first takes its failure rate as known. The second knows only a tally, and so needs more
- * passes when that holds few failures.
+ * How many passes in a row are less likely than `chance`? At most FG_MOST_PASSES. The second has a
+ * uniform prior, which adds a whole failure and a whole pass. fg-rerun and fg-verify check a fix
+ * by it.
  */
-long fg_passes_for_rate(double rate, double chance);
-long fg_passes_for_tally(struct fg_tally tally, double chance);
+long fg_odds_passes_at_rate(double rate, double chance);
+long fg_odds_passes_after_tally(struct fg_tally tally, double chance);
+
+/* How flaky could it still be? The highest rate that gives such a streak 5% of the time or more. */
+double fg_odds_possible_rate(long passes);
 
 #endif

@@ -1,5 +1,7 @@
 #include "records/test_record.h"
 
+#include "io/jsonl.h"
+
 static const char *const change_to_names[] = { "often", "always", NULL };
 const char *const fg_together_by_names[] = { "family", "signature", "commit", "run", NULL };
 
@@ -224,6 +226,25 @@ const struct fg_schema fg_classification_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_test_record, group, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_test_record, why, TEXT, ALWAYS) });
 /* clang-format on */
+
+struct fg_record_rate fg_record_rate_of(long hits, long trials, struct fg_arena *arena)
+{
+	struct fg_interval interval = fg_wilson(hits, trials);
+	double *ends = fg_arena_alloc(arena, 2, sizeof(*ends));
+
+	ends[0] = interval.low;
+	ends[1] = interval.high;
+	return (struct fg_record_rate){ fg_rate((struct fg_tally){ trials, hits }), { ends, 2 } };
+}
+
+void fg_test_record_add_json(struct fg_buf *out, const struct fg_test_record *test)
+{
+	cJSON *record = fg_record_new("test");
+
+	fg_schema_write(&fg_evidence_schema, test, record);
+	fg_buf_add_json(out, record);
+	cJSON_Delete(record);
+}
 
 void fg_test_record_clear(struct fg_test_record *test)
 {

@@ -25,6 +25,8 @@ struct fg_record_rate {
 	fg_real_list interval;
 };
 
+struct fg_record_rate fg_record_rate_of(long hits, long trials, struct fg_arena *arena);
+
 /* A test's results over some period. Each try within a run is an execution. */
 struct fg_record_counts {
 	long executions, failures, runs, failing_runs;
@@ -215,6 +217,9 @@ enum fg_record_stage { FG_AFTER_STATS, FG_AFTER_CLASSIFY, FG_AFTER_GATE };
  */
 const char *fg_test_record_read(struct fg_test_record *test, const cJSON *record,
 				enum fg_record_stage stage, struct fg_arena *arena);
+
+/* Adds a new record with the test's evidence to `out`, as JSON with no line end. */
+void fg_test_record_add_json(struct fg_buf *out, const struct fg_test_record *test);
 
 /* Makes every member empty, as if a record with no keys had been read. */
 void fg_test_record_clear(struct fg_test_record *test);

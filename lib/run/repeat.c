@@ -160,7 +160,7 @@ static void explain(struct fg_buf *why, const struct fg_repeat *repeat)
 	if (repeat->result == FG_REPEAT_TRANSIENT)
 		fg_buf_addf(why,
 			    "It passed %ld of %ld; a failure rate of up to %s is still possible.",
-			    runs, runs, fg_percent(fg_possible_rate(runs)).text);
+			    runs, runs, fg_percent(fg_odds_possible_rate(runs)).text);
 	else if (repeat->failures)
 		fg_buf_addf(why, "It failed %ld of %ld on unchanged code.", repeat->failures, runs);
 	else if (repeat->could_not_run)
@@ -200,7 +200,7 @@ cJSON *fg_repeat_describe(cJSON *record, const struct fg_repeat *repeat)
 	fg_json_set_count(rerun, "crashes", repeat->crashes);
 	fg_json_set_real(rerun, "seconds", round(repeat->seconds * 1000) / 1000);
 	if (repeat->passes && !repeat->failures)
-		fg_json_set_real(rerun, "possible_rate", fg_possible_rate(repeat->passes));
+		fg_json_set_real(rerun, "possible_rate", fg_odds_possible_rate(repeat->passes));
 	if (repeat->out_of_time || repeat->could_not_run)
 		fg_json_set_text(rerun, "stopped",
 				 repeat->could_not_run ? "could_not_run" : "time_budget");

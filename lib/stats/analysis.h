@@ -65,14 +65,15 @@ void fg_analysis_count_groups(struct fg_analysis *analysis);
  */
 bool fg_stats_print_overview(struct fg_analysis *analysis);
 
-/* The record of the assessed test whose track is on the desk, without `together`. */
-cJSON *fg_stats_test_record(const struct fg_analysis *analysis,
-			    const struct fg_analysis_worker *worker, uint32_t test);
+/* Fills the record of an assessed test, but for the keys that depend on other tests. */
+void fg_stats_test_record(struct fg_test_record *record, const struct fg_analysis *analysis,
+			  const struct fg_timeline *timeline, uint32_t test,
+			  struct fg_arena *arena);
 
-/* Adds `together`, `alike` and `more_tests`, puts the record on the desk as a line, and deletes it.
- */
+/* Adds those keys (`together`, `alike` and `more_tests`), and writes it to the worker's output. */
 void fg_stats_finish_test_record(const struct fg_analysis *analysis,
-				 struct fg_analysis_worker *worker, uint32_t test, cJSON *record);
+				 struct fg_analysis_worker *worker, uint32_t test,
+				 struct fg_test_record *record);
 
 fg_analysis_step fg_stats_print_test;
 

@@ -265,7 +265,7 @@ static void set_failed_whole(cJSON *summary, const struct fg_analysis *analysis,
 	}
 	if (chosen == FG_NONE)
 		return;
-	cJSON *whole = fg_set_run(summary, "failed_whole", analysis->history, chosen);
+	cJSON *whole = fg_place_write_run(summary, "failed_whole", analysis->history, chosen);
 
 	fg_json_set_count(whole, "tests", analysis->run_sizes[chosen]);
 	fg_json_set_count(whole, "failing_tests", runs[chosen].failed);

@@ -104,7 +104,7 @@ void fg_analysis_scan_test(void *context, struct fg_analysis_worker *worker, uin
 		fg_unstable_ids_appearance(analysis->history, subject, analysis->last_runs);
 	/* Only a quarantined test is looked at for a successor. */
 	if (fg_map_count(analysis->settings->quarantined))
-		subject->first_run = fg_first_mainline_run(analysis->history, subject);
+		subject->first_run = fg_evidence_first_run(analysis->history, subject);
 	if (!subject->failed || !analysis->settings->incident_size)
 		return;
 	fg_timeline_build_partial(&worker->timeline, analysis->history, test, false);
@@ -131,9 +131,9 @@ void fg_analysis_assess_test(void *context, struct fg_analysis_worker *worker, u
 		fg_mass_failures_mark(&analysis->mass_failures, &worker->timeline,
 				      &analysis->memberships[test]);
 	}
-	if (all || quarantined || fg_fails_in_window(analysis->history, test))
+	if (all || quarantined || fg_summary_fails_in_window(analysis->history, test))
 		follow(analysis, worker, test);
-	else if (fg_summary_add_if_plain(&worker->summary, analysis->history, test))
+	else if (fg_summary_add_passing(&worker->summary, analysis->history, test))
 		return;
 	else
 		fg_timeline_build_partial(&worker->timeline, analysis->history, test, true);
@@ -144,7 +144,7 @@ void fg_analysis_assess_test(void *context, struct fg_analysis_worker *worker, u
 	fg_failed_jobs_list(&analysis->failed_jobs[test], timeline);
 	subject->assessment = fg_alloc(1, sizeof(*subject->assessment));
 	*subject->assessment = fg_assess(&worker->workspace, timeline);
-	subject->group = fg_group_key(name_of(analysis, test), timeline, subject->assessment);
+	subject->group = fg_groups_key(name_of(analysis, test), timeline, subject->assessment);
 	subject->failing_since = fg_timeline_failing_since(timeline);
 	if (!all && !quarantined)
 		subject->likeness = fg_example_key(timeline, subject->assessment);
@@ -155,7 +155,7 @@ void fg_analysis_merge_workers(struct fg_analysis *analysis)
 	for (size_t i = 0; i < analysis->crew.desk_count; i++) {
 		const struct fg_analysis_worker *worker = &analysis->crew.desks[i];
 
-		fg_summary_pool(&analysis->summary, analysis->history, &worker->summary);
+		fg_summary_merge(&analysis->summary, analysis->history, &worker->summary);
 		for (size_t run = 0; worker->run_sizes.tests && run < analysis->history->runs.count;
 		     run++)
 			analysis->run_sizes[run] += worker->run_sizes.tests[run];
@@ -169,54 +169,43 @@ void fg_analysis_count_groups(struct fg_analysis *analysis)
 			fg_groups_add(&analysis->groups, analysis->tests[test].group);
 }
 
-cJSON *fg_stats_test_record(const struct fg_analysis *analysis,
-			    const struct fg_analysis_worker *worker, uint32_t test)
+void fg_stats_test_record(struct fg_test_record *record, const struct fg_analysis *analysis,
+			  const struct fg_timeline *timeline, uint32_t test, struct fg_arena *arena)
 {
-	const struct fg_timeline *timeline = &worker->timeline;
-	cJSON *record = fg_record_new("test");
-
-	fg_json_set_text(record, "test", name_of(analysis, test));
-	fg_json_set_time(record, "as_of", analysis->history->window.as_of);
-	fg_json_set_nonempty(record, "file", timeline->test->file);
-	fg_set_counts(record, timeline);
-	fg_set_signatures(record, timeline);
-	fg_set_readings(record, timeline, analysis->tests[test].assessment);
-	fg_set_presence(record, timeline, name_of(analysis, test), is_quarantined(analysis, test));
-	fg_charts_write_test(record, &analysis->axes, timeline, &analysis->failed_jobs[test]);
-	return record;
+	fg_test_record_clear(record);
+	record->test = name_of(analysis, test);
+	record->as_of = analysis->history->window.as_of;
+	record->file = timeline->test->file;
+	fg_evidence_counts(record, timeline, arena);
+	fg_evidence_signatures(record, timeline, arena);
+	fg_evidence_readings(record, timeline, analysis->tests[test].assessment, arena);
+	fg_evidence_presence(record, timeline, is_quarantined(analysis, test));
+	fg_charts_fill_test(record, &analysis->axes, timeline, &analysis->failed_jobs[test], arena);
 }
 
 void fg_stats_finish_test_record(const struct fg_analysis *analysis,
-				 struct fg_analysis_worker *worker, uint32_t test, cJSON *record)
+				 struct fg_analysis_worker *worker, uint32_t test,
+				 struct fg_test_record *record)
 {
-	const char *key = analysis->tests[test].group;
-	long size = key ? fg_group_size(&analysis->groups, key) : 0;
-
-	if (size > 1) {
-		cJSON *together = fg_json_set_object(record, "together");
-
-		fg_json_set_textf(together, "by", "%.*s", (int)strcspn(key, " "), key);
-		fg_json_set_text(together, "key", key);
-		fg_json_set_count(together, "tests", size);
-	}
-	if (analysis->tests[test].alike)
-		fg_json_set_text(record, "alike", analysis->tests[test].alike);
-	if (analysis->tests[test].more_tests)
-		fg_json_set_count(record, "more_tests", analysis->tests[test].more_tests);
-	fg_buf_add_json(&worker->out, record);
+	fg_groups_fill(record, &analysis->groups, analysis->tests[test].group);
+	record->alike = analysis->tests[test].alike;
+	record->more_tests = analysis->tests[test].more_tests;
+	fg_test_record_add_json(&worker->out, record);
 	fg_buf_addc(&worker->out, '\n');
-	cJSON_Delete(record);
 }
 
 void fg_stats_print_test(void *context, struct fg_analysis_worker *worker, uint32_t test)
 {
 	const struct fg_analysis *analysis = context;
+	struct fg_arena arena = { 0 };
+	struct fg_test_record record;
 
 	if (!analysis->tests[test].assessment || analysis->tests[test].omitted)
 		return;
 	follow(analysis, worker, test);
-	fg_stats_finish_test_record(analysis, worker, test,
-				    fg_stats_test_record(analysis, worker, test));
+	fg_stats_test_record(&record, analysis, &worker->timeline, test, &arena);
+	fg_stats_finish_test_record(analysis, worker, test, &record);
+	fg_arena_release(&arena);
 }
 
 static void print_and_delete(cJSON *record)
@@ -227,18 +216,18 @@ static void print_and_delete(cJSON *record)
 
 _Noreturn static void refuse_empty(const struct fg_history *history, const long *counts)
 {
-	if (!counts[FG_ROWS])
+	if (!counts[FG_SUMMARY_ROWS])
 		fg_die("no observations in the input, so nothing can be said of any test");
-	if (counts[FG_BRANCH_ROWS])
+	if (counts[FG_SUMMARY_BRANCH_ROWS])
 		fg_die("no results on branch '%s' in the window; name the mainline with --branch",
 		       history->window.branch);
-	if (counts[FG_EARLIER_ROWS])
+	if (counts[FG_SUMMARY_EARLIER_ROWS])
 		fg_die("no results in the %ld days before %s; change --days or --as-of",
 		       history->window.days, fg_time_text(history->window.as_of).text);
-	if (counts[FG_LATER_ROWS])
+	if (counts[FG_SUMMARY_LATER_ROWS])
 		fg_die("every result is later than --as-of %s",
 		       fg_time_text(history->window.as_of).text);
-	if (counts[FG_WRONG_CLOCK_ROWS])
+	if (counts[FG_SUMMARY_WRONG_CLOCK_ROWS])
 		fg_die("no result counts: all are dated by a wrong clock");
 	fg_die("no result counts: all are cached or from forks");
 }
@@ -249,7 +238,7 @@ bool fg_stats_print_overview(struct fg_analysis *analysis)
 	const long *counts = analysis->summary.counts;
 	fg_incident_list incidents = { 0 };
 
-	if (!counts[FG_TESTS] && !counts[FG_ISOLATED_ROWS]) {
+	if (!counts[FG_SUMMARY_TESTS] && !counts[FG_SUMMARY_ISOLATED_ROWS]) {
 		if (analysis->settings->allow_empty)
 			return false;
 		refuse_empty(history, counts);
@@ -263,7 +252,7 @@ bool fg_stats_print_overview(struct fg_analysis *analysis)
 	fg_incident_list_build(&incidents, history, analysis->order, analysis->memberships);
 	for (size_t i = 0; i < incidents.count; i++)
 		if (incidents.items[i].last_run >= history->first_run)
-			print_and_delete(fg_incident_record(&incidents.items[i], history));
+			print_and_delete(fg_summary_incident_record(&incidents.items[i], history));
 	fg_incident_list_release(&incidents);
 	return true;
 }

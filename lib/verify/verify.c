@@ -24,8 +24,8 @@ enum { LEAST_PASSES = 5, PROBE_STATUS = 42 };
 long fg_passes_to_verify(struct fg_tally baseline, double given_rate, double chance)
 {
 	const struct fg_tally rest = { baseline.executions - 1, baseline.failures - 1 };
-	long measured = fg_passes_for_tally(rest, chance);
-	long given = given_rate > 0 ? fg_passes_for_rate(given_rate, chance) : 0;
+	long measured = fg_odds_passes_after_tally(rest, chance);
+	long given = given_rate > 0 ? fg_odds_passes_at_rate(given_rate, chance) : 0;
 
 	return FG_MAX(FG_MAX(measured, given), LEAST_PASSES);
 }
@@ -104,7 +104,7 @@ static bool run_target(struct fg_verification *v, struct fg_single_run *one,
 static bool measure_baseline(struct fg_verification *v, struct fg_tally *tally)
 {
 	const struct fg_verify_plan *plan = v->plan;
-	long patience = plan->rate > 0 ? fg_passes_for_rate(plan->rate, plan->chance) : 0;
+	long patience = plan->rate > 0 ? fg_odds_passes_at_rate(plan->rate, plan->chance) : 0;
 	bool runs = true;
 	struct fg_single_run one;
 

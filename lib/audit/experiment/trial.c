@@ -153,7 +153,7 @@ char *fg_audit_command(const struct fg_audit *audit, const struct fg_audit_condi
 
 	add_program(&out, audit->program, &condition->variation);
 	if (condition->tally.failures && condition->tally.failures < condition->tally.executions)
-		fg_buf_addf(&out, " --runs %ld", fg_passes_for_rate(rate, miss_chance));
+		fg_buf_addf(&out, " --runs %ld", fg_odds_passes_at_rate(rate, miss_chance));
 	if (launcher->timeout != usual.timeout)
 		fg_buf_addf(&out, " --timeout %ld", launcher->timeout);
 	if (launcher->runner_path)

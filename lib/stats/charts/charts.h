@@ -2,7 +2,7 @@
 #ifndef FG_STATS_CHARTS_CHARTS_H
 #define FG_STATS_CHARTS_CHARTS_H
 
-#include "io/json.h"
+#include "records/test_record.h"
 #include "stats/charts/axes.h"
 #include "stats/timeline/timeline.h"
 
@@ -16,8 +16,9 @@ typedef FG_ARRAY(struct fg_failed_job) fg_failed_jobs; /* by rank */
 void fg_failed_jobs_list(fg_failed_jobs *failed, const struct fg_timeline *timeline);
 
 /* A test's `grid`, `by_week` and `red_jobs`. */
-void fg_charts_write_test(cJSON *record, const struct fg_axes *axes,
-			  const struct fg_timeline *timeline, const fg_failed_jobs *failed);
+void fg_charts_fill_test(struct fg_test_record *record, const struct fg_axes *axes,
+			 const struct fg_timeline *timeline, const fg_failed_jobs *failed,
+			 struct fg_arena *arena);
 
 /* The summary's `grid`, `example_run`, `trend` and `red_jobs`. `failed` is by test. */
 void fg_charts_write_suite(cJSON *record, const struct fg_axes *axes,

@@ -1,6 +1,7 @@
 /* What the page draws of the suite as a whole. */
 #include "stats/charts/charts.h"
 #include "stats/evidence/place.h"
+#include "stats/evidence/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,7 +101,7 @@ static void set_grid(cJSON *record, const struct suite *suite)
 		for (uint32_t row = 0; row < axes->rows; row++)
 			if (jobs[row])
 				marks[row] = fg_job_ended_red(jobs[row]) ? 'F' : '.';
-		fg_set_run(runs, NULL, suite->history, suite->runs.items[i].number);
+		fg_place_write_run(runs, NULL, suite->history, suite->runs.items[i].number);
 		fg_json_set_text(list, NULL, marks);
 		free((void *)jobs);
 	}
@@ -145,7 +146,7 @@ static void add_example_cell(cJSON *cells, const struct suite *suite, const stru
 	fg_json_set_flag(cell, "red", fg_job_ended_red(job));
 	if (!fg_job_ended_red(job))
 		return;
-	fg_set_url(cell, suite->history, job);
+	fg_place_write_url(cell, suite->history, job);
 	cJSON *tests = fg_json_set_array(cell, "tests");
 
 	for (uint32_t i = 0; i < FG_MIN(culprits->count, (uint32_t)EXAMPLE_TESTS); i++)
@@ -161,7 +162,7 @@ static void set_example_run(cJSON *record, const struct suite *suite)
 
 	if (!find_typical(&run, suite, true) && !find_typical(&run, suite, false))
 		return;
-	cJSON *example = fg_set_run(record, "example_run", suite->history, run.number);
+	cJSON *example = fg_place_write_run(record, "example_run", suite->history, run.number);
 	cJSON *cells = fg_json_set_array(example, "cells");
 	const struct fg_job **jobs = jobs_by_row(suite, &run);
 
@@ -183,8 +184,8 @@ static void add_run(struct span *span, const struct run *run)
 
 static void set_span(cJSON *object, const struct span *span)
 {
-	fg_set_passed(object, "jobs", span->jobs);
-	fg_set_passed(object, "runs", span->runs);
+	fg_summary_write_passed(object, "jobs", span->jobs);
+	fg_summary_write_passed(object, "runs", span->runs);
 }
 
 static void set_trend(cJSON *record, const struct suite *suite)

@@ -81,29 +81,27 @@ static void fill_rows(struct row *rows, const struct fg_axes *axes,
 	}
 }
 
-static void set_grid(cJSON *record, const struct fg_axes *axes, const struct fg_timeline *timeline)
+static void set_grid(struct fg_record_grid *grid, const struct fg_axes *axes,
+		     const struct fg_timeline *timeline, struct fg_arena *arena)
 {
-	struct row *rows = fg_alloc(timeline->cells.count, sizeof(*rows));
-	cJSON *grid = fg_json_set_object(record, "grid");
-	cJSON *cells = fg_json_set_array(grid, "cells"), *marks = fg_json_set_array(grid, "rows");
-	long count = 0;
+	struct row *rows = fg_arena_alloc(arena, timeline->cells.count, sizeof(*rows));
 
 	fill_rows(rows, axes, timeline);
-	if (timeline->cells.count)
-		qsort(rows, timeline->cells.count, sizeof(*rows), compare_rows);
+	fg_sort(rows, timeline->cells.count, sizeof(*rows), compare_rows);
 	for (size_t i = 0; i < timeline->cells.count; i++) {
-		if (rows[i].cell == FG_NONE || count++ >= GRID_ROWS)
+		if (rows[i].cell == FG_NONE)
 			continue;
-		fg_json_set_count(cells, NULL, rows[i].cell);
-		fg_json_set_text(marks, NULL, rows[i].marks);
+		if (grid->rows.count == GRID_ROWS) {
+			grid->more_cells++;
+			continue;
+		}
+		FG_LIST_ADD(arena, grid->cells, rows[i].cell);
+		FG_LIST_ADD(arena, grid->rows, rows[i].marks);
 	}
-	if (count > GRID_ROWS)
-		fg_json_set_count(grid, "more_cells", count - GRID_ROWS);
-	free(rows);
 }
 
-static void set_by_week(cJSON *record, const struct fg_axes *axes,
-			const struct fg_timeline *timeline)
+static void set_by_week(struct fg_test_record *record, const struct fg_axes *axes,
+			const struct fg_timeline *timeline, struct fg_arena *arena)
 {
 	struct fg_tally weeks[FG_WEEKS] = { 0 };
 	struct fg_buf text = { 0 };
@@ -117,11 +115,12 @@ static void set_by_week(cJSON *record, const struct fg_axes *axes,
 	for (uint32_t i = 0; i < axes->weeks; i++)
 		fg_buf_addf(&text, "%s%ld/%ld", i ? " " : "", weeks[i].failures,
 			    weeks[i].executions);
-	fg_json_set_nonempty(record, "by_week", fg_buf_text(&text));
+	record->by_week = fg_arena_strdup(arena, fg_buf_text(&text));
 	fg_buf_release(&text);
 }
 
-static void set_red_jobs(cJSON *record, const struct fg_axes *axes, const fg_failed_jobs *failed)
+static void set_red_jobs(struct fg_test_record *record, const struct fg_axes *axes,
+			 const fg_failed_jobs *failed, struct fg_arena *arena)
 {
 	struct range {
 		uint32_t first, last;
@@ -145,15 +144,17 @@ static void set_red_jobs(cJSON *record, const struct fg_axes *axes, const fg_fai
 		if (ranges.items[i].last != ranges.items[i].first)
 			fg_buf_addf(&text, "-%u", ranges.items[i].last);
 	}
-	fg_json_set_nonempty(record, "red_jobs", fg_buf_text(&text));
+	record->red_jobs = fg_arena_strdup(arena, fg_buf_text(&text));
 	fg_buf_release(&text);
 	free(ranges.items);
 }
 
-void fg_charts_write_test(cJSON *record, const struct fg_axes *axes,
-			  const struct fg_timeline *timeline, const fg_failed_jobs *failed)
+void fg_charts_fill_test(struct fg_test_record *record, const struct fg_axes *axes,
+			 const struct fg_timeline *timeline, const fg_failed_jobs *failed,
+			 struct fg_arena *arena)
 {
-	set_grid(record, axes, timeline);
-	set_by_week(record, axes, timeline);
-	set_red_jobs(record, axes, failed);
+	record->has_grid = true;
+	set_grid(&record->grid, axes, timeline, arena);
+	set_by_week(record, axes, timeline, arena);
+	set_red_jobs(record, axes, failed, arena);
 }

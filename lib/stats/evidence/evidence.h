@@ -1,25 +1,36 @@
-/* Writes what is known of one test into its record; flakeguard-records(5) describes the keys. */
+/*
+ * The evidence in a test's record, which fg-stats works out from the test's timeline and from the
+ * model's assessment of it. flakeguard-records(5) defines the keys.
+ *
+ * Each function fills its own members of a record that fg_test_record_clear() has emptied. The
+ * record then points into `arena` and into the history, so both must outlive it.
+ */
 #ifndef FG_STATS_EVIDENCE_EVIDENCE_H
 #define FG_STATS_EVIDENCE_EVIDENCE_H
 
-#include "io/json.h"
+#include "records/test_record.h"
 #include "stats/model/assessment.h"
 
-/* Plain counts, by cell and by commit, the runs that it turned red, and its strip. */
-void fg_set_counts(cJSON *record, const struct fg_timeline *timeline);
+/* What is simply counted: totals, `by_cell`, `by_commit`, `same_code`, `red_runs` and `strip`. */
+void fg_evidence_counts(struct fg_test_record *record, const struct fg_timeline *timeline,
+			struct fg_arena *arena);
 
-/* The ways in which it failed. */
-void fg_set_signatures(cJSON *record, const struct fg_timeline *timeline);
+/* `signatures`: the ways in which the test failed. */
+void fg_evidence_signatures(struct fg_test_record *record, const struct fg_timeline *timeline,
+			    struct fg_arena *arena);
 
-/* The model's readings, and the numbers that a person can check them against. */
-void fg_set_readings(cJSON *record, const struct fg_timeline *timeline,
-		     const struct fg_assessment *assessment);
+/* The model's `readings`, and the figures that let a person check them, such as `change`. */
+void fg_evidence_readings(struct fg_test_record *record, const struct fg_timeline *timeline,
+			  const struct fg_assessment *assessment, struct fg_arena *arena);
 
-/* For `first_run` of the test, which fg_set_presence() needs of every test. */
-uint32_t fg_first_mainline_run(const struct fg_history *history, const struct fg_test *test);
+/*
+ * `idle` and `gone`. For a quarantined test also `successor`, which needs the record's `test` and
+ * the `first_run` of every test in the history.
+ */
+void fg_evidence_presence(struct fg_test_record *record, const struct fg_timeline *timeline,
+			  bool quarantined);
 
-/* Whether it still runs, and what it may have been renamed to. */
-void fg_set_presence(cJSON *record, const struct fg_timeline *timeline, const char *name,
-		     bool quarantined);
+/* The value for a test's `first_run`: its first run on the mainline, or FG_NONE. */
+uint32_t fg_evidence_first_run(const struct fg_history *history, const struct fg_test *test);
 
 #endif

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* A masked message shorter than this, such as "assert # == #", could come from anything. */
-enum { TELLING_LENGTH = 30 };
+enum { DISTINCTIVE_LENGTH = 30 };
 
 static const struct fg_failure_mode *usual_mode(const struct fg_timeline *timeline,
 						const struct fg_scope *scope, uint32_t since)
@@ -29,21 +29,20 @@ static const struct fg_failure_mode *usual_mode(const struct fg_timeline *timeli
 	return fg_vote_close(&vote);
 }
 
-static bool is_telling(const char *message)
+static bool is_distinctive(const char *message)
 {
 	struct fg_buf masked = { 0 };
 
 	fg_buf_add_masked(&masked, message);
-	bool telling = masked.length >= TELLING_LENGTH || strstr(message, "Import") ||
-		       strstr(message, "NotFound");
+	bool distinctive = masked.length >= DISTINCTIVE_LENGTH || strstr(message, "Import") ||
+			   strstr(message, "NotFound");
 
 	fg_buf_release(&masked);
-	return telling;
+	return distinctive;
 }
 
-/* The run in which a test that has never passed appeared, or NULL if it was there from the start.
- */
-static const char *late_arrival(const struct fg_timeline *timeline)
+/* For a test that has never passed: the run that added it, or NULL if it was always there. */
+static const char *added_in_run(const struct fg_timeline *timeline)
 {
 	const struct fg_history *history = timeline->history;
 
@@ -58,8 +57,8 @@ static const char *late_arrival(const struct fg_timeline *timeline)
 	return NULL;
 }
 
-char *fg_group_key(const char *test, const struct fg_timeline *timeline,
-		   const struct fg_assessment *assessment)
+char *fg_groups_key(const char *test, const struct fg_timeline *timeline,
+		    const struct fg_assessment *assessment)
 {
 	const struct fg_history *history = timeline->history;
 	const struct fg_change_point *change = &assessment->change;
@@ -83,10 +82,10 @@ char *fg_group_key(const char *test, const struct fg_timeline *timeline,
 		return NULL;
 	const char *signature = fg_map_key(&history->signatures, mode->signature);
 
-	if (changed && is_telling(mode->message))
+	if (changed && is_distinctive(mode->message))
 		return fg_format("signature %s", signature);
-	if (broke && late_arrival(timeline))
-		return fg_format("signature %s %s", signature, late_arrival(timeline));
+	if (broke && added_in_run(timeline))
+		return fg_format("signature %s %s", signature, added_in_run(timeline));
 	if (!changed && assessment->flaky < assessment->quiet)
 		return NULL;
 	return fg_format("family %s %s %.*s", changed ? "break" : "flake", signature,
@@ -102,9 +101,15 @@ void fg_groups_add(struct fg_groups *groups, const char *key)
 	groups->sizes.items[number]++;
 }
 
-long fg_group_size(const struct fg_groups *groups, const char *added_key)
+void fg_groups_fill(struct fg_test_record *record, const struct fg_groups *groups, const char *key)
 {
-	return groups->sizes.items[fg_map_finds(&groups->keys, added_key)];
+	long size = key ? groups->sizes.items[fg_map_finds(&groups->keys, key)] : 0;
+
+	record->has_together = size > 1;
+	record->together = (struct fg_record_together){ .key = key, .tests = size };
+	for (int by = 0; key && fg_together_by_names[by]; by++)
+		if (fg_starts_with(key, fg_together_by_names[by]))
+			record->together.by = by;
 }
 
 void fg_groups_release(struct fg_groups *groups)

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -18,91 +17,94 @@ static bool is_github_run(const char *repo, const char *run)
 	       !run[digits];
 }
 
-void fg_set_url(cJSON *place, const struct fg_history *history, const struct fg_job *job)
+/* The job column that a placeholder such as "{run}" at `text` names, or FG_JOB_COLUMNS. */
+static size_t placeholder_at(const char *text)
 {
-	const char *pattern = history->run_url, *run = job->text[FG_COL_RUN];
+	for (size_t column = 0; *text == '{' && column < FG_JOB_COLUMNS; column++) {
+		const char *name = fg_observation_columns[column].name;
+
+		if (fg_starts_with(text + 1, name) && text[1 + strlen(name)] == '}')
+			return column;
+	}
+	return FG_JOB_COLUMNS;
+}
+
+/* Percent-encodes the value. The suffix that a store gives a reused run id is no part of a link. */
+static void add_value(struct fg_buf *url, const struct fg_job *job, size_t column)
+{
+	const char *value = job->text[column];
+	const char *end = column == FG_COL_RUN ? strstr(value, FG_REUSED_RUN) : NULL;
+
+	for (const char *at = value; *at && at != end; at++)
+		fg_buf_addf(url, strchr(NAME_CHARACTERS "/", *at) ? "%c" : "%%%02X",
+			    (unsigned char)*at);
+}
+
+static const char *url_of(const struct fg_history *history, const struct fg_job *job,
+			  struct fg_arena *arena)
+{
+	const char *pattern = history->run_url;
 	struct fg_buf url = { 0 };
 
-	if (*job->text[FG_COL_URL]) {
-		fg_json_set_text(place, "url", job->text[FG_COL_URL]);
-		return;
-	}
-	if (!pattern && is_github_run(job->text[FG_COL_REPO], run))
+	if (!pattern && is_github_run(job->text[FG_COL_REPO], job->text[FG_COL_RUN]))
 		pattern = "https://github.com/{repo}/actions/runs/{run}";
-	while (pattern && *pattern) {
-		size_t column = 0, length = 0;
+	if (*job->text[FG_COL_URL] || !pattern)
+		return job->text[FG_COL_URL];
+	for (const char *at = pattern; *at; at++) {
+		size_t column = placeholder_at(at);
 
-		for (; column < FG_JOB_COLUMNS && *pattern == '{'; column++) {
-			length = strlen(fg_observation_columns[column].name);
-			if (fg_starts_with(pattern + 1, fg_observation_columns[column].name) &&
-			    pattern[length + 1] == '}')
-				break;
+		if (column == FG_JOB_COLUMNS) {
+			fg_buf_addc(&url, *at);
+		} else {
+			add_value(&url, job, column);
+			at = strchr(at, '}');
 		}
-		if (*pattern != '{' || column == FG_JOB_COLUMNS) {
-			fg_buf_addc(&url, *pattern++);
-			continue;
-		}
-		const char *value = job->text[column];
-		const char *end = column == FG_COL_RUN ? strstr(value, FG_REUSED_RUN) : NULL;
-
-		for (const char *at = value; *at && at != end; at++)
-			fg_buf_addf(&url, strchr(NAME_CHARACTERS "/", *at) ? "%c" : "%%%02X",
-				    (unsigned char)*at);
-		pattern += length + 2;
 	}
-	fg_json_set_nonempty(place, "url", fg_buf_text(&url));
+	const char *kept = fg_arena_strdup(arena, fg_buf_text(&url));
+
 	fg_buf_release(&url);
+	return kept;
 }
 
-static cJSON *set_place(cJSON *parent, const char *key, const struct fg_history *history,
-			const struct fg_job *job)
+static struct fg_record_place place_of(const struct fg_history *history, const struct fg_job *job,
+				       const char *cell, struct fg_arena *arena)
 {
-	cJSON *place = fg_json_set_object(parent, key);
-
-	fg_json_set_text(place, "run", job->text[FG_COL_RUN]);
-	fg_json_set_time(place, "time", history->runs.items[job->run].time);
-	fg_json_set_nonempty(place, "commit", fg_run_commit(history, job->run));
-	return place;
+	return (struct fg_record_place){ .run = job->text[FG_COL_RUN],
+					 .time = history->runs.items[job->run].time,
+					 .commit = fg_run_commit(history, job->run),
+					 .cell = cell,
+					 .url = url_of(history, job, arena) };
 }
 
-cJSON *fg_set_run(cJSON *parent, const char *key, const struct fg_history *history, uint32_t run)
+struct fg_record_place fg_place_of_run(const struct fg_history *history, uint32_t run,
+				       struct fg_arena *arena)
 {
-	cJSON *place = set_place(parent, key, history, history->runs.items[run].first);
-
-	fg_set_url(place, history, history->runs.items[run].first);
-	return place;
+	return place_of(history, history->runs.items[run].first, "", arena);
 }
 
-void fg_set_job(cJSON *parent, const char *key, const struct fg_history *history, uint32_t job)
+struct fg_record_place fg_place_of_job(const struct fg_history *history, uint32_t job,
+				       struct fg_arena *arena)
 {
-	cJSON *place = set_place(parent, key, history, &history->jobs.items[job]);
-
-	fg_json_set_nonempty(place, "cell", history->jobs.items[job].text[FG_COL_CELL]);
-	fg_set_url(place, history, &history->jobs.items[job]);
+	return place_of(history, &history->jobs.items[job],
+			history->jobs.items[job].text[FG_COL_CELL], arena);
 }
 
-void fg_set_rate(cJSON *object, long hits, long trials)
+cJSON *fg_place_write_run(cJSON *parent, const char *key, const struct fg_history *history,
+			  uint32_t run)
 {
-	struct fg_interval interval = fg_wilson(hits, trials);
-
-	fg_json_set_real(object, "rate", fg_rate((struct fg_tally){ trials, hits }));
-	cJSON *pair = fg_json_set_array(object, "interval");
-
-	fg_json_set_real(pair, NULL, interval.low);
-	fg_json_set_real(pair, NULL, interval.high);
-}
-
-void fg_set_tally(cJSON *object, struct fg_tally tally)
-{
-	fg_json_set_count(object, "executions", tally.executions);
-	fg_json_set_count(object, "failures", tally.failures);
-}
-
-cJSON *fg_set_passed(cJSON *parent, const char *key, struct fg_tally tally)
-{
+	struct fg_arena arena = { 0 };
+	struct fg_record_place place = fg_place_of_run(history, run, &arena);
 	cJSON *object = fg_json_set_object(parent, key);
 
-	fg_json_set_count(object, "total", tally.executions);
-	fg_json_set_count(object, "passed", tally.executions - tally.failures);
+	fg_schema_write(&fg_record_place_schema, &place, object);
+	fg_arena_release(&arena);
 	return object;
+}
+
+void fg_place_write_url(cJSON *object, const struct fg_history *history, const struct fg_job *job)
+{
+	struct fg_arena arena = { 0 };
+
+	fg_json_set_nonempty(object, "url", url_of(history, job, &arena));
+	fg_arena_release(&arena);
 }

@@ -7,7 +7,7 @@
 /* It is gone after this many runs and days without it, and several of its usual gaps. */
 enum { GONE_RUNS = 10, GONE_DAYS = 5, GONE_GAPS = 4 };
 
-/* A run that left no report does not show that a test was missing from it. */
+/* Counts only runs with a report, since no other shows that a test was missing from it. */
 static long mainline_runs(const struct fg_history *history, uint32_t after, size_t up_to)
 {
 	long count = 0;
@@ -31,7 +31,7 @@ static void note_run(void *context, struct fg_result result)
 		earliest->run = FG_MIN(earliest->run, run);
 }
 
-uint32_t fg_first_mainline_run(const struct fg_history *history, const struct fg_test *test)
+uint32_t fg_evidence_first_run(const struct fg_history *history, const struct fg_test *test)
 {
 	struct earliest earliest = { history, FG_NONE };
 	const struct fg_packed_results *oldest = test->packed, *packed;
@@ -50,6 +50,7 @@ uint32_t fg_first_mainline_run(const struct fg_history *history, const struct fg
 	return earliest.run;
 }
 
+/* A result replayed from the runner's cache is no evidence, but shows that the test exists. */
 static bool was_cached_lately(const struct fg_timeline *timeline)
 {
 	const struct fg_history *history = timeline->history;
@@ -65,7 +66,7 @@ static bool was_cached_lately(const struct fg_timeline *timeline)
 }
 
 /* The share of the longer name that both start or end with. */
-static double likeness(const char *a, const char *b)
+static double similarity(const char *a, const char *b)
 {
 	size_t a_length = strlen(a), b_length = strlen(b), shorter = FG_MIN(a_length, b_length);
 	size_t start = 0, end = 0;
@@ -81,7 +82,7 @@ static double likeness(const char *a, const char *b)
 static const char *successor(const struct fg_history *history, const char *name, uint32_t last_run)
 {
 	const char *best = "";
-	double best_likeness = 0.5;
+	double best_similarity = 0.5;
 
 	for (uint32_t test = 0; test < history->tests.count; test++) {
 		uint32_t first = history->tests.items[test].first_run;
@@ -89,20 +90,21 @@ static const char *successor(const struct fg_history *history, const char *name,
 		if (first == FG_NONE || first <= last_run)
 			continue;
 		const char *other = fg_map_key(&history->test_names, test);
-		double alike = likeness(name, other);
+		double alike = similarity(name, other);
 
-		if (alike < best_likeness || (alike == best_likeness && strcmp(other, best) < 0))
+		if (alike < best_similarity ||
+		    (alike == best_similarity && strcmp(other, best) < 0))
 			continue;
 		if (mainline_runs(history, last_run, first) <= 2) {
 			best = other;
-			best_likeness = alike;
+			best_similarity = alike;
 		}
 	}
 	return best;
 }
 
-void fg_set_presence(cJSON *record, const struct fg_timeline *timeline, const char *name,
-		     bool quarantined)
+void fg_evidence_presence(struct fg_test_record *record, const struct fg_timeline *timeline,
+			  bool quarantined)
 {
 	const struct fg_history *history = timeline->history;
 	uint32_t first = FG_NONE, last = FG_NONE;
@@ -117,8 +119,7 @@ void fg_set_presence(cJSON *record, const struct fg_timeline *timeline, const ch
 		runs++;
 	}
 	if (!runs) {
-		if (!timeline->branch_cell_runs.count && !was_cached_lately(timeline))
-			fg_json_set_flag(record, "gone", true);
+		record->gone = !timeline->branch_cell_runs.count && !was_cached_lately(timeline);
 		return;
 	}
 	long missed = mainline_runs(history, last, history->runs.count - 1);
@@ -127,15 +128,14 @@ void fg_set_presence(cJSON *record, const struct fg_timeline *timeline, const ch
 
 	if (!missed)
 		return;
-	cJSON *idle = fg_json_set_object(record, "idle");
-
-	fg_json_set_count(idle, "runs", missed);
-	if (history->timed)
-		fg_json_set_count(idle, "days", (long)days);
+	record->has_idle = true;
+	record->idle = (struct fg_record_idle){ .runs = missed,
+						.has_days = history->timed,
+						.days = history->timed ? (long)days : 0 };
 	if (missed < FG_MAX(GONE_RUNS, GONE_GAPS * gap) || days < GONE_DAYS ||
 	    was_cached_lately(timeline))
 		return;
-	fg_json_set_flag(record, "gone", true);
+	record->gone = true;
 	if (quarantined)
-		fg_json_set_nonempty(record, "successor", successor(history, name, last));
+		record->successor = successor(history, record->test, last);
 }

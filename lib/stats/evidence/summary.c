@@ -34,37 +34,37 @@ static long count_left_out(long *counts, const struct fg_history *history,
 	const struct fg_result *rows = test->results.items;
 	long kept = 0, skips = 0, in_incident = 0;
 
-	counts[FG_EARLIER_ROWS] += (long)test->packed_count;
+	counts[FG_SUMMARY_EARLIER_ROWS] += (long)test->packed_count;
 	for (size_t i = 0, count = test->results.count; i < count; i++) {
 		uint32_t run = history->jobs.items[rows[i].job].run;
 
 		if (run < history->first_run) {
-			counts[FG_EARLIER_ROWS]++;
+			counts[FG_SUMMARY_EARLIER_ROWS]++;
 		} else if (rows[i].isolated) {
-			counts[FG_ISOLATED_ROWS]++;
+			counts[FG_SUMMARY_ISOLATED_ROWS]++;
 		} else if (!history->runs.items[run].mainline) {
-			counts[FG_BRANCH_ROWS]++;
+			counts[FG_SUMMARY_BRANCH_ROWS]++;
 		} else {
 			skips += rows[i].status == FG_SKIP;
 			in_incident += rows[i].in_incident;
 			kept++;
 		}
 	}
-	counts[FG_SKIPS] += skips;
-	counts[FG_INCIDENT_ROWS] += in_incident;
+	counts[FG_SUMMARY_SKIPS] += skips;
+	counts[FG_SUMMARY_INCIDENT_ROWS] += in_incident;
 	return kept;
 }
 
 void fg_summary_count_input(struct fg_summary *summary, const struct fg_history *history)
 {
-	summary->counts[FG_ROWS] += history->rows;
-	summary->counts[FG_LATER_ROWS] += history->later_rows;
-	summary->counts[FG_WRONG_CLOCK_ROWS] += history->wrong_clock_rows;
-	summary->counts[FG_FORK_ROWS] += history->fork_rows;
-	summary->counts[FG_CACHED_ROWS] += history->cached_rows;
-	summary->counts[FG_FAILURE_MODES] += (long)history->failure_modes.count;
+	summary->counts[FG_SUMMARY_ROWS] += history->rows;
+	summary->counts[FG_SUMMARY_LATER_ROWS] += history->later_rows;
+	summary->counts[FG_SUMMARY_WRONG_CLOCK_ROWS] += history->wrong_clock_rows;
+	summary->counts[FG_SUMMARY_FORK_ROWS] += history->fork_rows;
+	summary->counts[FG_SUMMARY_CACHED_ROWS] += history->cached_rows;
+	summary->counts[FG_SUMMARY_FAILURE_MODES] += (long)history->failure_modes.count;
 	for (size_t i = 0; i < history->failure_modes.count; i++)
-		summary->counts[FG_FAILURE_MODES_WITH_MESSAGE] +=
+		summary->counts[FG_SUMMARY_FAILURE_MODES_WITH_MESSAGE] +=
 			*history->failure_modes.items[i].message != '\0';
 }
 
@@ -90,15 +90,15 @@ bool fg_summary_add(struct fg_summary *summary, const struct fg_timeline *timeli
 			last_red = cell_run->run;
 		}
 	}
-	summary->counts[FG_EXECUTIONS] += tally.executions;
-	summary->counts[FG_FAILURES] += tally.failures;
-	summary->counts[FG_TESTS] += timeline->window < timeline->cell_runs.count;
-	summary->counts[FG_FAILING_TESTS] += tally.failures > 0;
+	summary->counts[FG_SUMMARY_EXECUTIONS] += tally.executions;
+	summary->counts[FG_SUMMARY_FAILURES] += tally.failures;
+	summary->counts[FG_SUMMARY_TESTS] += timeline->window < timeline->cell_runs.count;
+	summary->counts[FG_SUMMARY_FAILING_TESTS] += tally.failures > 0;
 	count_left_out(summary->counts, history, timeline->test);
 	return tally.failures > 0;
 }
 
-bool fg_fails_in_window(const struct fg_history *history, uint32_t number)
+bool fg_summary_fails_in_window(const struct fg_history *history, uint32_t number)
 {
 	const struct fg_test *test = &history->tests.items[number];
 
@@ -112,32 +112,33 @@ bool fg_fails_in_window(const struct fg_history *history, uint32_t number)
 	return false;
 }
 
-bool fg_summary_add_if_plain(struct fg_summary *summary, const struct fg_history *history,
-			     uint32_t test)
+bool fg_summary_add_passing(struct fg_summary *summary, const struct fg_history *history,
+			    uint32_t test)
 {
-	const struct fg_test *plain = &history->tests.items[test];
-	long skips_before = summary->counts[FG_SKIPS];
+	const struct fg_test *passing = &history->tests.items[test];
+	long skips_before = summary->counts[FG_SUMMARY_SKIPS];
 
-	if (plain->isolated || history->inferred_jobs)
+	if (passing->isolated || history->inferred_jobs)
 		return false;
-	long rows = count_left_out(summary->counts, history, plain);
+	long rows = count_left_out(summary->counts, history, passing);
 
-	summary->counts[FG_EXECUTIONS] += rows - (summary->counts[FG_SKIPS] - skips_before);
-	summary->counts[FG_TESTS] += rows > 0;
+	summary->counts[FG_SUMMARY_EXECUTIONS] +=
+		rows - (summary->counts[FG_SUMMARY_SKIPS] - skips_before);
+	summary->counts[FG_SUMMARY_TESTS] += rows > 0;
 	return true;
 }
 
-void fg_summary_pool(struct fg_summary *whole, struct fg_history *history,
-		     const struct fg_summary *share)
+void fg_summary_merge(struct fg_summary *whole, struct fg_history *history,
+		      const struct fg_summary *part)
 {
-	for (size_t i = 0; i < FG_COUNTS; i++)
-		whole->counts[i] += share->counts[i];
-	if (!share->red_jobs)
+	for (size_t i = 0; i < FG_SUMMARY_COUNTS; i++)
+		whole->counts[i] += part->counts[i];
+	if (!part->red_jobs)
 		return;
 	for (size_t i = 0; i < history->jobs.count; i++)
-		history->jobs.items[i].red |= share->red_jobs[i];
+		history->jobs.items[i].red |= part->red_jobs[i];
 	for (size_t i = 0; i < history->runs.count; i++)
-		history->runs.items[i].red_tests += share->red_tests[i];
+		history->runs.items[i].red_tests += part->red_tests[i];
 }
 
 void fg_summary_release(struct fg_summary *summary)
@@ -182,11 +183,23 @@ static struct job_totals total_jobs(const struct fg_history *history)
 	return totals;
 }
 
+cJSON *fg_summary_write_passed(cJSON *parent, const char *key, struct fg_tally tally)
+{
+	cJSON *object = fg_json_set_object(parent, key);
+
+	fg_json_set_count(object, "total", tally.executions);
+	fg_json_set_count(object, "passed", tally.executions - tally.failures);
+	return object;
+}
+
 static void set_pass_rate(cJSON *record, const char *key, struct fg_tally tally)
 {
-	cJSON *object = fg_set_passed(record, key, tally);
+	struct fg_arena arena = { 0 };
+	struct fg_record_rate rate =
+		fg_record_rate_of(tally.executions - tally.failures, tally.executions, &arena);
 
-	fg_set_rate(object, tally.executions - tally.failures, tally.executions);
+	fg_schema_write(&fg_record_rate_schema, &rate, fg_summary_write_passed(record, key, tally));
+	fg_arena_release(&arena);
 }
 
 static void set_left_out(cJSON *record, const long *counts, const struct job_totals *totals)
@@ -196,20 +209,22 @@ static void set_left_out(cJSON *record, const long *counts, const struct job_tot
 		long count;
 		const char *unit, *why;
 	} items[] = {
-		{ "incidents", counts[FG_INCIDENT_ROWS], "failures",
+		{ "incidents", counts[FG_SUMMARY_INCIDENT_ROWS], "failures",
 		  "many tests failed together and then healed" },
-		{ "other_branches", counts[FG_BRANCH_ROWS], "results",
+		{ "other_branches", counts[FG_SUMMARY_BRANCH_ROWS], "results",
 		  "they ran on other branches, where only a pass on retry counts" },
-		{ "before_window", counts[FG_EARLIER_ROWS], "results",
+		{ "before_window", counts[FG_SUMMARY_EARLIER_ROWS], "results",
 		  "they are older than the window" },
-		{ "after_as_of", counts[FG_LATER_ROWS], "results", "they are later than --as-of" },
-		{ "wrong_clock", counts[FG_WRONG_CLOCK_ROWS], "results",
+		{ "after_as_of", counts[FG_SUMMARY_LATER_ROWS], "results",
+		  "they are later than --as-of" },
+		{ "wrong_clock", counts[FG_SUMMARY_WRONG_CLOCK_ROWS], "results",
 		  "they are dated in the future or before 1990, so a clock is wrong" },
-		{ "forks", counts[FG_FORK_ROWS], "results", "runs from forks are not trusted" },
-		{ "skipped", counts[FG_SKIPS], "results", "a skipped test did not run" },
-		{ "cached", counts[FG_CACHED_ROWS], "results",
+		{ "forks", counts[FG_SUMMARY_FORK_ROWS], "results",
+		  "runs from forks are not trusted" },
+		{ "skipped", counts[FG_SUMMARY_SKIPS], "results", "a skipped test did not run" },
+		{ "cached", counts[FG_SUMMARY_CACHED_ROWS], "results",
 		  "they were replayed from a cache, which go test -count=1 prevents" },
-		{ "isolated", counts[FG_ISOLATED_ROWS], "results",
+		{ "isolated", counts[FG_SUMMARY_ISOLATED_ROWS], "results",
 		  "a test run alone enters no rate" },
 		{ "no_report", totals->no_report, "jobs",
 		  "they left no report, and their passes cannot be inferred" },
@@ -239,8 +254,9 @@ static void set_missing(cJSON *record, const struct fg_history *history, const l
 		{ !history->timed, "time", "dates, and how long a test has been flaky" },
 		{ fg_map_count(&history->cell_names) == 1 && !*fg_map_key(&history->cell_names, 0),
 		  "cell", "failures that happen on one platform only" },
-		{ counts[FG_FAILURE_MODES] && !counts[FG_FAILURE_MODES_WITH_MESSAGE], "message",
-		  "the different ways in which a test fails" },
+		{ counts[FG_SUMMARY_FAILURE_MODES] &&
+			  !counts[FG_SUMMARY_FAILURE_MODES_WITH_MESSAGE],
+		  "message", "the different ways in which a test fails" },
 	};
 	cJSON *list = fg_json_set_array(record, "missing");
 
@@ -268,13 +284,14 @@ cJSON *fg_summary_record(const struct fg_summary *summary, const struct fg_histo
 		const struct fg_job *last = history->runs.items[totals.last_run].first;
 
 		fg_json_set_nonempty(record, "repo", last->text[FG_COL_REPO]);
-		fg_set_run(record, "first_run", history, totals.first_run);
-		fg_set_run(record, "last_run", history, totals.last_run);
+		fg_place_write_run(record, "first_run", history, totals.first_run);
+		fg_place_write_run(record, "last_run", history, totals.last_run);
 	}
-	fg_json_set_count(record, "tests", counts[FG_TESTS]);
-	fg_json_set_count(record, "failing_tests", counts[FG_FAILING_TESTS]);
+	fg_json_set_count(record, "tests", counts[FG_SUMMARY_TESTS]);
+	fg_json_set_count(record, "failing_tests", counts[FG_SUMMARY_FAILING_TESTS]);
 	fg_json_set_count(record, "cells", totals.cells);
-	fg_set_tally(record, (struct fg_tally){ counts[FG_EXECUTIONS], counts[FG_FAILURES] });
+	fg_json_set_count(record, "executions", counts[FG_SUMMARY_EXECUTIONS]);
+	fg_json_set_count(record, "failures", counts[FG_SUMMARY_FAILURES]);
 	set_pass_rate(record, "jobs", totals.jobs);
 	set_pass_rate(record, "runs", totals.runs);
 	if (totals.inferred)
@@ -285,7 +302,8 @@ cJSON *fg_summary_record(const struct fg_summary *summary, const struct fg_histo
 	return record;
 }
 
-cJSON *fg_incident_record(const struct fg_incident *incident, const struct fg_history *history)
+cJSON *fg_summary_incident_record(const struct fg_incident *incident,
+				  const struct fg_history *history)
 {
 	const char *signature = fg_map_key(&history->signatures, incident->example->signature);
 	const struct fg_run *first = &history->runs.items[incident->first_run];
@@ -296,8 +314,8 @@ cJSON *fg_incident_record(const struct fg_incident *incident, const struct fg_hi
 	fg_json_set_textf(record, "id", "i-%s", fg_sha256(identity, strlen(identity), 12).hex);
 	fg_json_set_time(record, "start", first->time);
 	fg_json_set_time(record, "end", history->runs.items[incident->last_run].time);
-	fg_set_run(record, "first_run", history, incident->first_run);
-	fg_set_run(record, "last_run", history, incident->last_run);
+	fg_place_write_run(record, "first_run", history, incident->first_run);
+	fg_place_write_run(record, "last_run", history, incident->last_run);
 	fg_json_set_count(record, "tests", incident->tests);
 	fg_json_set_count(record, "failures", incident->failures);
 	fg_json_set_count(record, "jobs", incident->jobs);

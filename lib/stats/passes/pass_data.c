@@ -221,11 +221,13 @@ static void note_draft(struct fg_analysis_worker *worker, const struct fg_analys
 	const struct fg_timeline *timeline = &worker->timeline;
 	const struct fg_test_analysis *subject = &analysis->tests[test];
 	const fg_failed_jobs *failed = &analysis->failed_jobs[test];
-	cJSON *record = fg_stats_test_record(analysis, worker, test);
+	struct fg_arena arena = { 0 };
+	struct fg_test_record record;
 	struct fg_buf text = { 0 };
 	uint32_t last_red = FG_NONE;
 
-	fg_buf_add_json(&text, record);
+	fg_stats_test_record(&record, analysis, timeline, test, &arena);
+	fg_test_record_add_json(&text, &record);
 	start_test_note(&worker->out, "draft", analysis, test);
 	fg_note_text(&worker->out, subject->group ? subject->group : "");
 	fg_note_text(&worker->out, fg_buf_text(&text));
@@ -244,7 +246,7 @@ static void note_draft(struct fg_analysis_worker *worker, const struct fg_analys
 		}
 	fg_buf_addc(&worker->out, '\n');
 	fg_buf_release(&text);
-	cJSON_Delete(record);
+	fg_arena_release(&arena);
 }
 
 static void read_draft(struct fg_notes *notes, struct fg_analysis *analysis, uint32_t test,
@@ -287,7 +289,7 @@ void fg_print_totals(struct fg_analysis *analysis)
 	struct fg_buf out = { 0 };
 
 	fg_buf_adds(&out, "totals");
-	for (size_t i = 0; i < FG_COUNTS; i++)
+	for (size_t i = 0; i < FG_SUMMARY_COUNTS; i++)
 		fg_note_number(&out, analysis->summary.counts[i]);
 	for (size_t i = 0; i < history->runs.count; i++) {
 		fg_note_number(&out, history->runs.items[i].red_tests);
@@ -304,7 +306,7 @@ static void read_totals(struct fg_notes *notes, struct fg_analysis *analysis)
 {
 	struct fg_history *history = analysis->history;
 
-	for (size_t i = 0; i < FG_COUNTS; i++)
+	for (size_t i = 0; i < FG_SUMMARY_COUNTS; i++)
 		analysis->summary.counts[i] += (long)fg_notes_number(notes, 0, LARGEST_COUNT);
 	for (size_t i = 0; i < history->runs.count; i++) {
 		history->runs.items[i].red_tests += (uint32_t)fg_notes_number(notes, 0, UINT32_MAX);

@@ -99,22 +99,25 @@ static void finish_draft(void *context, struct fg_analysis_worker *worker, uint3
 {
 	struct part *part = context;
 	const struct fg_draft *draft = &part->drafts[test];
-	long alone = 0;
+	struct fg_arena arena = { 0 };
+	struct fg_test_record record;
 
 	if (!draft->record || part->analysis.tests[test].omitted) {
 		fg_stats_print_test(&part->analysis, worker, test);
 		return;
 	}
-	cJSON *record = cJSON_Parse(draft->record), *red = fg_json_get(record, "red_runs");
+	cJSON *json = cJSON_Parse(draft->record);
 
-	if (!cJSON_IsObject(red))
+	if (fg_test_record_read(&record, json, FG_AFTER_STATS, &arena))
 		fg_die("%s: a record in these notes is damaged; start again from pass 1",
 		       part->notes.path);
+	record.red_runs.alone = 0;
 	for (size_t i = 0; i < draft->red_runs.count; i++)
-		alone +=
+		record.red_runs.alone +=
 			part->analysis.history->runs.items[draft->red_runs.items[i]].red_tests == 1;
-	fg_json_set_count(red, "alone", alone);
-	fg_stats_finish_test_record(&part->analysis, worker, test, record);
+	fg_stats_finish_test_record(&part->analysis, worker, test, &record);
+	cJSON_Delete(json);
+	fg_arena_release(&arena);
 }
 
 static void join(struct part *part)
