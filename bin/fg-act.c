@@ -1,43 +1,47 @@
-#include "act/act.h"
 #include "act/local.h"
+#include "act/remote.h"
 #include "config/options.h"
-#include "quarantine/list.h"
-#include "services/github/list.h"
+#include "remote/branch_list.h"
+#include "services/github/repo.h"
 #include "store/jsonl/snapshots.h"
 #include "store/store.h"
 #include "tickets/ledger.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-static struct fg_act_local how = { .ledger = FG_LEDGER_PATH, .quarantine = FG_QUARANTINE_PATH };
-static struct fg_act_github remote = { .github = FG_GITHUB_DEFAULTS,
-				       .base = FG_SCRATCH_BRANCH,
-				       .reproduce = "" };
-static bool local, replay;
+static struct fg_act_settings settings = { .ledger = FG_LEDGER_PATH,
+					   .quarantine = FG_QUARANTINE_PATH,
+					   .base = FG_SCRATCH_BRANCH,
+					   .reproduce = "" };
+static struct fg_github github = FG_GITHUB_DEFAULTS;
+static struct fg_github_repo github_repo = { .client = &github };
+static bool local;
 static long max_age = 7;
 static const char *log_path;
 
 static const struct fg_option options[] = {
-	FG_OPTION(FLAG, "apply", &how.apply, "", "really do it; without this, nothing is written"),
+	FG_OPTION(FLAG, "apply", &settings.apply, "",
+		  "really do it; without this, nothing is written"),
 	FG_OPTION(FLAG, "local", &local, "", "act on the quarantine list and the ledger"),
-	FG_GITHUB_OPTIONS(&remote.github),
-	FG_BASE_OPTION(&remote.base),
-	FG_SETTING(FLAG, "allow-default-branch", &remote.allow_default_branch, "",
+	FG_GITHUB_OPTIONS(&github),
+	FG_BASE_OPTION(&settings.base),
+	FG_SETTING(FLAG, "allow-default-branch", &settings.allow_default_branch, "",
 		   "let --base be the default branch"),
-	FG_OPTION(FLAG, "batch", &remote.batch, "", "put all quarantines in one pull request"),
-	FG_SETTING(TEXT, "reproduce", &remote.reproduce, "COMMAND",
+	FG_OPTION(FLAG, "batch", &settings.batch, "", "put all quarantines in one pull request"),
+	FG_SETTING(TEXT, "reproduce", &settings.reproduce, "COMMAND",
 		   "how issues say to run a test; {} is its id"),
-	FG_SETTING(FLAG, "ping-owners", &remote.ping_owners, "",
+	FG_SETTING(FLAG, "ping-owners", &settings.ping_owners, "",
 		   "notify the code owners of a new issue"),
-	FG_SETTING(FLAG, "pytest-hook", &how.pytest_hook, "",
+	FG_SETTING(FLAG, "pytest-hook", &settings.pytest_hook, "",
 		   "add the pytest hook with a quarantine, if it is missing"),
-	FG_TICKETS_OPTIONS(&remote.tickets),
-	FG_OPTION(TEXT, "ledger", &how.ledger, "FILE", "the ledger"),
-	FG_OPTION(TEXT, "quarantine", &how.quarantine, "PATH", "the quarantine list"),
+	FG_GITHUB_AUTHOR_OPTION(&github_repo),
+	FG_OPTION(TEXT, "ledger", &settings.ledger, "FILE", "the ledger"),
+	FG_OPTION(TEXT, "quarantine", &settings.quarantine, "PATH", "the quarantine list"),
 	FG_OPTION(TEXT, "log", &log_path, "FILE",
 		  "write the changes there, and show only warnings"),
-	FG_OPTION(FLAG, "replay", &replay, "", "act on evidence of any age"),
+	FG_OPTION(FLAG, "replay", &settings.replay, "", "act on evidence of any age"),
 	FG_SETTING(COUNT, "max-age", &max_age, "DAYS", "refuse to apply older evidence"),
 	{ 0 }
 };
@@ -56,7 +60,8 @@ static char *age_problem(const cJSON *record)
 	fg_time as_of =
 		fg_json_time(record, fg_record_is_screened(record) ? "screened.as_of" : "as_of");
 
-	if (!how.apply || replay || as_of == FG_NO_TIME || how.now - as_of <= max_age * FG_DAY)
+	if (!settings.apply || settings.replay || as_of == FG_NO_TIME ||
+	    settings.now - as_of <= max_age * FG_DAY)
 		return NULL;
 	return fg_format("the evidence is as of %s, older than max-age (%ld day%s), so nothing "
 			 "was written; sweep newer runs, or give --replay",
@@ -70,8 +75,8 @@ static void refuse_old_evidence(const fg_record_list *records)
 		char *problem = age_problem(records->items[i]);
 
 		if (problem) {
-			free(remote.embargo);
-			remote.embargo = problem;
+			free(settings.stale);
+			settings.stale = problem;
 		}
 		if (problem && fg_action_writes(fg_record_action(records->items[i])))
 			fg_die("%s", problem);
@@ -80,38 +85,58 @@ static void refuse_old_evidence(const fg_record_list *records)
 
 static void announce(void)
 {
-	const char *manner = replay ? " as a replay" : "", *repo = remote.github.repo;
+	const char *manner = settings.replay ? " as a replay" : "", *repo = github.repo;
 
-	if (how.apply && !local && !repo)
+	if (settings.apply && !local && !repo)
 		fg_usage_error("--apply needs a place to act: add --local or --repo OWNER/NAME");
 	if (local && repo)
 		fg_usage_error("give either --local or --repo, not both");
-	if (!*how.ledger || !*how.quarantine)
+	if (!*settings.ledger || !*settings.quarantine)
 		fg_usage_error("--ledger and --quarantine need a path");
-	if (how.pytest_hook && !repo && !fg_equal(how.quarantine, FG_QUARANTINE_PATH))
+	if (settings.pytest_hook && !repo && !fg_equal(settings.quarantine, FG_QUARANTINE_PATH))
 		fg_usage_error("the pytest hook reads only " FG_QUARANTINE_PATH
 			       "; leave out --quarantine or pytest-hook");
 	fg_log_messages_to(log_path);
 	/* A person who is watching is told even if there is a log; cron is not. */
-	if (!how.apply)
+	if (!settings.apply)
 		(isatty(STDERR_FILENO) ? fg_warn : fg_info)(
 			"dry run: nothing is written without --apply%s", repo ? "" : " --local");
 	else if (local)
-		fg_warn("applying locally%s, to %s and %s", manner, how.quarantine, how.ledger);
+		fg_warn("applying locally%s, to %s and %s", manner, settings.quarantine,
+			settings.ledger);
 	else
 		fg_warn("applying%s to %s, with pull requests against %s", manner, repo,
-			remote.base);
+			settings.base);
+}
+
+static void check_base(const char *base)
+{
+	if (!*base || fg_starts_with(base, "refs/") || fg_starts_with(base, "heads/") ||
+	    fg_equal(base, "HEAD") || strstr(base, "..") || strpbrk(base, " ~^:?*[\\") ||
+	    *base == '/')
+		fg_usage_error(
+			"bad value '%s' for --base: expected a branch's plain name, such as %s",
+			base, FG_SCRATCH_BRANCH);
 }
 
 static int act_on_github(const fg_record_list *records)
 {
-	remote.ledger = how.ledger;
-	remote.quarantine = how.quarantine;
-	remote.now = how.now;
-	remote.apply = how.apply;
-	remote.replay = replay;
-	remote.pytest_hook = how.pytest_hook;
-	return fg_act_on_github(&remote, records);
+	check_base(settings.base);
+	fg_github_open(&github);
+	if (settings.apply && !github.has_token)
+		fg_die("--apply needs a token in GITHUB_TOKEN or GH_TOKEN");
+	struct fg_act_service service = {
+		.tracker = fg_github_tracker(&github_repo),
+		.host = fg_github_code_host(&github_repo),
+		.tracker_writer = fg_github_tracker_writer(&github_repo),
+		.host_writer = fg_github_code_host_writer(&github_repo),
+		.offline = github.has_token ? NULL : "neither GITHUB_TOKEN nor GH_TOKEN is set",
+	};
+	int status = fg_act_remotely(&settings, &service, records);
+
+	fg_github_repo_release(&github_repo);
+	fg_github_close(&github);
+	return status;
 }
 
 int main(int argc, char **argv)
@@ -123,20 +148,20 @@ int main(int argc, char **argv)
 
 	announce();
 	fg_read_decidable(paths, "action", "fg-gate", &records);
-	how.now = how.apply ? fg_time_now() : FG_NO_TIME;
+	settings.now = settings.apply ? fg_time_now() : FG_NO_TIME;
 	refuse_old_evidence(&records);
 	/* A folder with a ledger alone would be no store to a later sweep, and git would see it. */
-	if (how.apply && fg_equal(how.ledger, FG_LEDGER_PATH))
+	if (settings.apply && fg_equal(settings.ledger, FG_LEDGER_PATH))
 		fg_store_make(FG_STORE_DEFAULT);
-	if (remote.github.repo)
+	if (github.repo)
 		status = act_on_github(&records);
 	else
-		fg_act_locally(&how, &records);
-	if (how.apply)
-		fg_snapshots_update_file(how.ledger);
+		fg_act_locally(&settings, &records);
+	if (settings.apply)
+		fg_snapshots_update_file(settings.ledger);
 	for (size_t i = 0; i < records.count; i++)
 		fg_jsonl_print(records.items[i]);
 	fg_record_list_release(&records);
-	free(remote.embargo);
+	free(settings.stale);
 	return fg_finish(status);
 }

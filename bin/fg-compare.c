@@ -58,7 +58,7 @@ int main(int argc, char **argv)
 		fg_report_read(&changes.before, (const char *const[]){ args.operands[0], NULL });
 	fg_report_read(&changes.now, args.operands + args.count - 1);
 	if (ledger)
-		fg_ledger_read(ledger, &changes.ledger);
+		fg_ledger_read(&changes.ledger, ledger);
 	if (quarantine)
 		fg_quarantine_read(&changes.list, quarantine);
 	if (tallies)

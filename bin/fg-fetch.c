@@ -1,11 +1,11 @@
 /* Copies a repository's test history from GitHub Actions; see fg-fetch(1). */
 #include "fetch/fetch.h"
+#include "remote/branch_list.h"
 #include "services/github/cells.h"
-#include "services/github/list.h"
 #include "store/store.h"
 
 static struct fg_github github = FG_GITHUB_DEFAULTS;
-static struct fg_tickets tickets;
+static struct fg_github_repo repo = { .client = &github };
 static struct fg_fetch_settings settings = {
 	.store = FG_STORE_DEFAULT,
 	.base = FG_SCRATCH_BRANCH,
@@ -56,7 +56,7 @@ static const struct fg_option options[] = {
 	FG_SETTING(COUNT, "max-megabytes", &settings.max_megabytes, "N",
 		   "skip a larger artifact or log"),
 	FG_BASE_OPTION(&settings.base),
-	FG_TICKETS_OPTIONS(&tickets),
+	FG_GITHUB_AUTHOR_OPTION(&repo),
 	{ 0 }
 };
 
@@ -85,9 +85,9 @@ int main(int argc, char **argv)
 	fg_job_rules_check(&settings.artifact_rules, "job-artifact");
 	fg_github_open(&github);
 
-	int status = fg_fetch(&settings, &github, &tickets);
+	int status = fg_fetch(&settings, &github, &repo);
 
-	fg_tickets_release(&tickets);
+	fg_github_repo_release(&repo);
 	fg_github_close(&github);
 	return fg_finish(status);
 }

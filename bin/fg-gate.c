@@ -104,8 +104,8 @@ int main(int argc, char **argv)
 	/* The records first: in a pipeline, the state is then as fresh as it can be. */
 	fg_read_decidable(fg_input_paths(&args), "verdict", "fg-classify", &records);
 	fg_quarantine_read(&gate.list, quarantine);
-	fg_past_read(&gate.past, ledger, tickets, &gate.list);
-	fg_past_discount_dormant(&gate.past, &records);
+	fg_ticket_index_read(&gate.index, ledger, tickets, &gate.list);
+	fg_ticket_index_discount_dormant(&gate.index, &records);
 	fg_gate_decide(&gate, &records);
 	for (size_t i = 0; i < records.count; i++)
 		fg_jsonl_print(records.items[i]);

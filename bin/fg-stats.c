@@ -20,14 +20,14 @@ static void check_split(long pass, bool join, const char *notes, const struct fg
 		fg_usage_error("--notes goes with --pass or --join");
 }
 
-static void read_acted_on(struct fg_map *tests, const char *ledger)
+static void read_acted_on(struct fg_map *tests, const char *path)
 {
-	fg_record_list entries = { 0 };
+	struct fg_ledger ledger = { 0 };
 
-	fg_ledger_read(ledger, &entries);
-	for (size_t i = 0; i < entries.count; i++)
-		fg_map_adds(tests, fg_json_text(entries.items[i], "test"));
-	fg_record_list_release(&entries);
+	fg_ledger_read(&ledger, path);
+	for (size_t i = 0; i < ledger.entries.count; i++)
+		fg_map_adds(tests, ledger.entries.items[i].test);
+	fg_ledger_release(&ledger);
 }
 
 /* Jobs first: one that a writer adds meanwhile must not be seen without its results. */

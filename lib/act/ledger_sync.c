@@ -1,227 +1,211 @@
 #include "act/ledger_sync.h"
 
-#include "tickets/ledger.h"
-
 #include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
-static bool *lost_flag(struct fg_journal *journal, long number)
-{
-	uint32_t at = fg_map_add(&journal->numbers, &number, sizeof(number));
+/* The words that the ledger uses for each type of ticket. */
+static const struct wording {
+	enum fg_action action;
+	enum fg_outcome opened, closed;
+} wordings[FG_TICKET_TYPES] = {
+	[FG_TICKET_ISSUE] = { FG_DO_ISSUE, FG_OUTCOME_REPORTED, FG_OUTCOME_CLOSED },
+	[FG_TICKET_TRACKING] = { FG_DO_QUARANTINE, FG_OUTCOME_TRACKED, FG_OUTCOME_CLOSED },
+	[FG_TICKET_QUARANTINE] = { FG_DO_QUARANTINE, FG_OUTCOME_PROPOSED, FG_OUTCOME_WITHDRAWN },
+	[FG_TICKET_RELEASE] = { FG_DO_RELEASE, FG_OUTCOME_PROPOSED, FG_OUTCOME_WITHDRAWN },
+	[FG_TICKET_LOG] = { FG_DO_ISSUE, FG_OUTCOME_TRACKED, FG_OUTCOME_CLOSED },
+	[FG_TICKET_REVIEW] = { FG_DO_REVIEW, FG_OUTCOME_QUEUED, FG_OUTCOME_CLOSED },
+	[FG_TICKET_DIGEST] = { FG_DO_NOTHING, FG_OUTCOME_POSTED, FG_OUTCOME_CLOSED },
+};
 
-	if (at >= journal->lost.count)
-		FG_PUSH(journal->lost, false);
-	return &journal->lost.items[at];
+/* The ticket's place in sync->tickets, or FG_NONE. An id's unused bytes are all zero. */
+static uint32_t find_ticket(const struct fg_ledger_sync *sync, const struct fg_ticket_id *id)
+{
+	return fg_map_find(&sync->ticket_ids, id, sizeof(*id));
 }
 
-static char **state_of(struct fg_journal *journal, long number, const char *test)
+bool fg_ledger_sync_knows(const struct fg_ledger_sync *sync, const struct fg_ticket_id *id)
 {
-	char *name = fg_format("%ld %s", number, fg_test_key(test).text);
-	uint32_t at = fg_map_adds(&journal->lines, name);
+	return find_ticket(sync, id) != FG_NONE;
+}
+
+/* It is FG_OUTCOME_NONE until the ledger has a line about this test on this ticket. */
+static enum fg_outcome *last_outcome(struct fg_ledger_sync *sync,
+				     const struct fg_ledger_entry *entry)
+{
+	const struct fg_ticket_id *id = &entry->ticket.id;
+	char *name = fg_format("%d %s %s", (int)id->kind, id->text, fg_test_key(entry->test).text);
+	uint32_t number = fg_map_adds(&sync->ticket_tests, name);
 
 	free(name);
-	if (at >= journal->states.count)
-		fg_strings_add(&journal->states, "");
-	return &journal->states.items[at];
+	if (number >= sync->outcomes.count)
+		FG_PUSH(sync->outcomes, FG_OUTCOME_NONE);
+	return &sync->outcomes.items[number];
 }
 
-static void remember(struct fg_journal *journal, const cJSON *entry, const char *outcome)
+static void remember(struct fg_ledger_sync *sync, const struct fg_ledger_entry *entry)
 {
-	long number = fg_json_count(entry, "number");
-	char **state = state_of(journal, number, fg_json_text(entry, "test"));
+	const struct fg_ticket *ticket = &entry->ticket;
+	uint32_t number = fg_map_add(&sync->ticket_ids, &ticket->id, sizeof(ticket->id));
 
-	*lost_flag(journal, number) = fg_equal(outcome, "lost");
-	if (fg_equal(outcome, "refreshed") || fg_equal(outcome, "commented"))
-		return;
-	free(*state);
-	*state = fg_strdup(outcome);
+	if (number >= sync->tickets.count)
+		FG_PUSH(sync->tickets, (struct fg_ledger_sync_known){
+					       .id = ticket->id, .type = ticket->marker.type });
+	sync->tickets.items[number].lost = entry->outcome == FG_OUTCOME_LOST;
+	if (entry->outcome != FG_OUTCOME_REFRESHED && entry->outcome != FG_OUTCOME_COMMENTED)
+		*last_outcome(sync, entry) = entry->outcome;
 }
 
-void fg_journal_open(struct fg_journal *journal, const fg_record_list *entries)
+void fg_ledger_sync_open(struct fg_ledger_sync *sync, const struct fg_act_settings *settings,
+			 const struct fg_tracker *tracker, const struct fg_ledger *ledger, int fd)
 {
-	for (size_t i = 0; i < entries->count; i++) {
-		const cJSON *entry = entries->items[i];
-		const char *repo = fg_json_text(entry, "repo");
+	*sync = (struct fg_ledger_sync){ .settings = settings, .tracker = tracker, .fd = fd };
+	for (size_t i = 0; i < ledger->entries.count; i++) {
+		struct fg_ledger_entry entry = ledger->entries.items[i];
+		struct fg_ticket_id change = entry.ticket.id;
 
-		if (fg_json_count(entry, "number") && (!*repo || !strcasecmp(repo, journal->repo)))
-			remember(journal, entry, fg_json_text(entry, "outcome"));
+		if (!*entry.ticket.id.text ||
+		    (*entry.repo && strcasecmp(entry.repo, tracker->project) != 0))
+			continue;
+		/* Release 0.1 gave a lost ticket no type. On GitHub a number has only one ticket.
+		 */
+		change.kind = FG_TICKET_KIND_CHANGE;
+		if (!*entry.ticket.marker.type_name && fg_ledger_sync_knows(sync, &change))
+			entry.ticket.id = change;
+		remember(sync, &entry);
 	}
 }
 
-void fg_journal_release(struct fg_journal *journal)
+void fg_ledger_sync_release(struct fg_ledger_sync *sync)
 {
-	fg_map_release(&journal->lines);
-	fg_map_release(&journal->numbers);
-	fg_strings_release(&journal->states);
-	free(journal->lost.items);
+	fg_map_release(&sync->ticket_ids);
+	fg_map_release(&sync->ticket_tests);
+	free(sync->tickets.items);
+	free(sync->outcomes.items);
 }
 
-bool fg_journal_knows(const struct fg_journal *journal, const cJSON *ticket)
+static void add_line(struct fg_ledger_sync *sync, struct fg_buf *lines,
+		     struct fg_ledger_entry *entry, fg_time time, enum fg_outcome outcome)
 {
-	long number = fg_json_count(ticket, "number");
-
-	return fg_map_find(&journal->numbers, &number, sizeof(number)) != FG_NONE;
+	entry->time = time == FG_NO_TIME ? sync->settings->now : time;
+	entry->repo = sync->tracker->project;
+	entry->outcome = outcome;
+	fg_ledger_format(lines, entry);
+	remember(sync, entry);
 }
 
-static void flush(struct fg_journal *journal, struct fg_buf *lines)
+static void append(struct fg_ledger_sync *sync, struct fg_buf *lines)
 {
-	if (lines->length && journal->fd >= 0)
-		fg_ledger_append(journal->fd, journal->path, lines);
+	if (lines->length && sync->fd >= 0)
+		fg_ledger_append(sync->fd, sync->settings->ledger, lines);
 	fg_buf_release(lines);
 }
 
-static void note_loss(struct fg_journal *journal, long number)
+static bool check_missing(struct fg_ledger_sync *sync, struct fg_ledger_sync_known known,
+			  bool none_listed, struct fg_remote_error *error)
 {
-	cJSON *entry = fg_json_object();
+	const struct fg_tracker *tracker = sync->tracker;
+	struct fg_tracker_reference reference = fg_tracker_reference(tracker, &known.id);
+	struct fg_ledger_entry entry = { .test = "", .ticket = fg_ticket_new(known.type) };
+	struct fg_tracker_lookup found;
 	struct fg_buf line = { 0 };
 
-	fg_warn("#%ld was deleted or transferred, or has lost its marker; it is left alone",
-		number);
-	fg_json_set_count(entry, "number", number);
-	fg_json_set_text(entry, "repo", journal->repo);
-	fg_ledger_format(&line, entry, journal->now, FG_DO_NOTHING, "lost");
-	remember(journal, entry, "lost");
-	flush(journal, &line);
-	cJSON_Delete(entry);
-}
-
-/* A 404 is also what a token that may not see the issues gets. */
-static bool check_missing(struct fg_journal *journal, struct fg_github *github, long number,
-			  bool none_listed, struct fg_github_reply *reply)
-{
-	char *path = fg_format("issues/%ld", number), *here = fg_format("%s/", journal->web_url);
-	bool found = fg_github_get(github, path, reply);
-	const char *url = fg_json_text(reply->json, "html_url");
-	cJSON *ticket = found ? fg_ticket_record(reply->json) : NULL;
-	bool moved = fg_json_count(reply->json, "number") != number || !fg_starts_with(url, here);
-	bool wrong =
-		(ticket && (none_listed || !moved)) || (none_listed && reply->http.status == 404);
-
-	free(path);
-	free(here);
-	cJSON_Delete(ticket);
-	if (!found && !fg_github_is_gone(reply))
+	if (!tracker->look_up(tracker->self, &known.id, &found, error))
 		return false;
-	if (wrong)
-		fg_die("GitHub's listing of our tickets %s, but the ledger %s knows of #%ld%s%s, so "
-		       "nothing was written; try again later, or check the token and the setting "
-		       "author",
-		       none_listed ? "is empty" : "is incomplete", journal->path, number,
-		       found ? " by " : "", fg_json_text(reply->json, "user.login"));
-	note_loss(journal, number);
+	if (found.presence == FG_TRACKER_PRESENT ||
+	    (none_listed && found.presence == FG_TRACKER_UNSURE))
+		return fg_remote_fail(
+			error, FG_REMOTE_UNREADABLE,
+			"%s's listing of our tickets %s, but the ledger %s knows of %s%s%s, so nothing "
+			"was written; try again later, or check the token and the setting author",
+			tracker->name, none_listed ? "is empty" : "is incomplete",
+			sync->settings->ledger, reference.text, *found.author ? " by " : "",
+			found.author);
+	fg_warn("%s was deleted or transferred, or has lost its marker; it is left alone",
+		reference.text);
+	entry.ticket.id = known.id;
+	add_line(sync, &line, &entry, FG_NO_TIME, FG_OUTCOME_LOST);
+	append(sync, &line);
 	return true;
 }
 
-bool fg_journal_check(struct fg_journal *journal, struct fg_github *github,
-		      const fg_record_list *listed, struct fg_github_reply *reply)
+bool fg_ledger_sync_check(struct fg_ledger_sync *sync, const fg_tickets *listed,
+			  struct fg_remote_error *error)
 {
-	struct fg_map present = { 0 };
-	bool read = true;
-	long number;
+	bool *is_listed = fg_alloc(sync->tickets.count, sizeof(*is_listed)), ok = true;
 
 	for (size_t i = 0; i < listed->count; i++) {
-		number = fg_json_count(listed->items[i], "number");
-		fg_map_add(&present, &number, sizeof(number));
+		uint32_t number = find_ticket(sync, &listed->items[i].id);
+
+		if (number != FG_NONE)
+			is_listed[number] = true;
 	}
-	for (uint32_t i = 0; read && i < journal->lost.count; i++) {
-		memcpy(&number, fg_map_key(&journal->numbers, i), sizeof(number));
-		if (!journal->lost.items[i] &&
-		    fg_map_find(&present, &number, sizeof(number)) == FG_NONE)
-			read = check_missing(journal, github, number, !listed->count, reply);
-	}
-	fg_map_release(&present);
-	return read;
+	for (size_t i = 0; ok && i < sync->tickets.count; i++)
+		if (!is_listed[i] && !sync->tickets.items[i].lost)
+			ok = check_missing(sync, sync->tickets.items[i], !listed->count, error);
+	free(is_listed);
+	return ok;
 }
 
-static const struct sort {
-	const char *type, *opening, *closing;
-	enum fg_action action;
-} sorts[] = {
-	{ "issue", "reported", "closed", FG_DO_ISSUE },
-	{ "tracking", "tracked", "closed", FG_DO_QUARANTINE },
-	{ "quarantine", "proposed", "withdrawn", FG_DO_QUARANTINE },
-	{ "release", "proposed", "withdrawn", FG_DO_RELEASE },
-	{ "log", "tracked", "closed", FG_DO_ISSUE },
-	{ "review", "queued", "closed", FG_DO_REVIEW },
-	{ "digest", "posted", "closed", FG_DO_NOTHING },
-};
-
-static const char *ending_of(const cJSON *ticket, const struct sort *sort)
+/* How the ticket ended, or FG_OUTCOME_NONE while it is open. */
+static enum fg_outcome ending_of(const struct fg_ticket *ticket)
 {
-	if (fg_json_is(ticket, "state", "open"))
-		return NULL;
-	if (fg_json_is(ticket, "state", "merged"))
-		return "merged";
-	return fg_json_flag(ticket, "closed_by_human") ? "closed_by_human" : sort->closing;
+	if (ticket->state == FG_TICKET_OPEN)
+		return FG_OUTCOME_NONE;
+	if (ticket->state == FG_TICKET_MERGED)
+		return FG_OUTCOME_MERGED;
+	return ticket->closed_by_human ? FG_OUTCOME_CLOSED_BY_HUMAN
+				       : wordings[ticket->marker.type].closed;
 }
 
-static void add_line(struct fg_journal *journal, struct fg_buf *lines, const cJSON *entry,
-		     fg_time time, const struct sort *sort, const char *outcome)
+static void add_missing_lines(struct fg_ledger_sync *sync, struct fg_buf *lines,
+			      struct fg_ledger_entry *entry)
 {
-	fg_ledger_format(lines, entry, time == FG_NO_TIME ? journal->now : time, sort->action,
-			 outcome);
-	remember(journal, entry, outcome);
+	const struct fg_ticket *ticket = &entry->ticket;
+	enum fg_outcome last = *last_outcome(sync, entry), ending = ending_of(ticket);
+	enum fg_outcome opened = wordings[ticket->marker.type].opened;
+
+	if (!last)
+		add_line(sync, lines, entry, ticket->marker.as_of, opened);
+	if (ending && last != ending)
+		add_line(sync, lines, entry, fg_ticket_time(ticket), ending);
+	if (!ending && last && last != opened && last != FG_OUTCOME_REOPENED)
+		add_line(sync, lines, entry, FG_NO_TIME, FG_OUTCOME_REOPENED);
 }
 
-static void note_test(struct fg_journal *journal, struct fg_buf *lines, const cJSON *entry,
-		      const cJSON *ticket, const struct sort *sort)
+void fg_ledger_sync_ticket(struct fg_ledger_sync *sync, const struct fg_plan *plan,
+			   const struct fg_ticket *ticket, enum fg_ticket_op op)
 {
-	const char *state =
-		*state_of(journal, fg_json_count(entry, "number"), fg_json_text(entry, "test"));
-	const char *ending = ending_of(ticket, sort);
-	bool unknown = !*state, ended = ending && !fg_equal(state, ending);
-	bool reopened = !ending && *state && !fg_equal(state, sort->opening) &&
-			!fg_equal(state, "reopened");
-
-	if (unknown)
-		add_line(journal, lines, entry, fg_json_time(ticket, "as_of"), sort, sort->opening);
-	if (ended)
-		add_line(journal, lines, entry, fg_past_time(ticket), sort, ending);
-	if (reopened)
-		add_line(journal, lines, entry, FG_NO_TIME, sort, "reopened");
-}
-
-void fg_journal_note(struct fg_journal *journal, const struct fg_plan *plan, const cJSON *ticket,
-		     const char *edit)
-{
-	static const char *const copied[] = { "number", "url",	 "type",	 "reason",
-					      "group",	"onset", "last_failure", "signature" };
-	const struct sort *sort = sorts;
-	const cJSON *tests = fg_json_get(ticket, "tests"), *test;
+	const fg_text_list *tests = &ticket->marker.tests;
+	struct fg_ledger_entry entry = { .test = "",
+					 .action = wordings[ticket->marker.type].action,
+					 .ticket = *ticket };
 	struct fg_buf lines = { 0 };
 
-	while (!fg_json_is(ticket, "type", sort->type))
-		if (++sort == sorts + FG_LENGTH(sorts))
-			return;
-	cJSON *entry = fg_json_object();
+	if (ticket->marker.type == FG_TICKET_UNKNOWN)
+		return;
+	if (!tests->count)
+		add_missing_lines(sync, &lines, &entry);
+	for (size_t i = 0; i < tests->count; i++) {
+		/* The marker may have only the test's key, where its record has the id. */
+		const struct fg_plan_item *item = fg_plan_find(plan, tests->items[i]);
 
-	for (size_t i = 0; i < FG_LENGTH(copied); i++)
-		fg_json_copy(entry, copied[i], ticket, copied[i]);
-	fg_json_set_text(entry, "repo", journal->repo);
-	if (!cJSON_GetArraySize(tests))
-		note_test(journal, &lines, entry, ticket, sort);
-	cJSON_ArrayForEach (test, tests) {
-		const struct fg_fate *fate = fg_plan_fate(plan, fg_json_string(test));
-
-		fg_json_set_text(entry, "test",
-				 fate ? fg_json_text(fate->record, "test") : fg_json_string(test));
-		note_test(journal, &lines, entry, ticket, sort);
+		entry.test = item ? item->test : tests->items[i];
+		add_missing_lines(sync, &lines, &entry);
 	}
-	if (cJSON_GetArraySize(tests) > 1)
-		cJSON_DeleteItemFromObjectCaseSensitive(entry, "test");
-	if (edit)
-		add_line(journal, &lines, entry, plan->as_of, sort, edit);
-	flush(journal, &lines);
-	cJSON_Delete(entry);
+	if (tests->count > 1) /* an edit is one line for the whole ticket */
+		entry.test = "";
+	if (op == FG_OP_REFRESH)
+		add_line(sync, &lines, &entry, plan->as_of, FG_OUTCOME_REFRESHED);
+	else if (op == FG_OP_COMMENT || op == FG_OP_AMEND)
+		add_line(sync, &lines, &entry, plan->as_of, FG_OUTCOME_COMMENTED);
+	append(sync, &lines);
 }
 
-void fg_journal_note_record(struct fg_journal *journal, const cJSON *record, enum fg_action action,
-			    const char *outcome)
+void fg_ledger_sync_record(struct fg_ledger_sync *sync, const cJSON *record, enum fg_action action,
+			   enum fg_outcome outcome)
 {
-	fg_time time = fg_json_time(record, "as_of");
 	struct fg_buf line = { 0 };
 
-	fg_ledger_format(&line, record, time == FG_NO_TIME ? journal->now : time, action, outcome);
-	flush(journal, &line);
+	fg_ledger_format_record(&line, record, sync->settings->now, action, outcome);
+	append(sync, &line);
 }

@@ -1,44 +1,55 @@
-/* Keeps the ledger in step with GitHub, and uses it to notice a listing that is wrong. */
+/*
+ * Keeps the ledger in step with the tracker. It appends what has happened to each ticket, whoever
+ * did it, and it uses the ledger to notice a listing of tickets that is incomplete, which would
+ * otherwise make us open duplicates.
+ */
 #ifndef FG_ACT_LEDGER_SYNC_H
 #define FG_ACT_LEDGER_SYNC_H
 
 #include "act/plan/plan.h"
-#include "services/github/tickets.h"
+#include "act/settings.h"
 
-/* Set the first five, and zero the rest. */
-struct fg_journal {
-	const char *path, *repo;
-	int fd; /* from fg_lock_for_appending(), or -1 to write nothing */
-	fg_time now;
-	const char
-		*web_url; /* the repository's page, as GitHub spells it; for fg_journal_check() */
-
-	struct fg_map lines;   /* "NUMBER KEY" for each test of each ticket */
-	fg_strings states;     /* the last outcome of each, edits aside */
-	struct fg_map numbers; /* of tickets */
-	FG_ARRAY(bool) lost;   /* by ticket */
+/* A ticket that the ledger has lines about. */
+struct fg_ledger_sync_known {
+	struct fg_ticket_id id;
+	enum fg_ticket_type type;
+	bool lost;
 };
 
-void fg_journal_open(struct fg_journal *journal, const fg_record_list *entries);
-void fg_journal_release(struct fg_journal *journal);
-bool fg_journal_knows(const struct fg_journal *journal, const cJSON *ticket);
+/* Its members are private. */
+struct fg_ledger_sync {
+	const struct fg_act_settings *settings;
+	const struct fg_tracker *tracker;
+	int fd;
+
+	struct fg_map ticket_ids, ticket_tests;
+	FG_ARRAY(struct fg_ledger_sync_known) tickets; /* by number in `ticket_ids` */
+	FG_ARRAY(enum fg_outcome) outcomes; /* the last, edits aside, by number in `ticket_tests` */
+};
+
+/* `fd` is the ledger, from fg_lock_for_appending(), or is -1 to write nothing. */
+void fg_ledger_sync_open(struct fg_ledger_sync *sync, const struct fg_act_settings *settings,
+			 const struct fg_tracker *tracker, const struct fg_ledger *ledger, int fd);
+void fg_ledger_sync_release(struct fg_ledger_sync *sync);
+
+bool fg_ledger_sync_knows(const struct fg_ledger_sync *sync, const struct fg_ticket_id *id);
 
 /*
- * Asks GitHub for each ticket that the ledger knows and `listed` lacks. One that was deleted or
- * transferred is noted as lost; any other sign of a wrong listing ends the program.
+ * Looks up each ticket that the ledger knows and `listed` lacks. One that was deleted or moved is
+ * recorded as lost. If the listing itself seems wrong, this fails as FG_REMOTE_UNREADABLE.
  */
-bool fg_journal_check(struct fg_journal *journal, struct fg_github *github,
-		      const fg_record_list *listed, struct fg_github_reply *reply);
+bool fg_ledger_sync_check(struct fg_ledger_sync *sync, const fg_tickets *listed,
+			  struct fg_remote_error *error);
 
 /*
- * Appends whatever has happened to the ticket that the ledger lacks, whoever did it, and then
- * `edit`, an outcome or NULL. So a run that died before writing its line leaves no gap.
+ * Appends whatever has happened to the ticket that the ledger lacks, so a run that died before it
+ * wrote its line leaves no gap. `op` is what we have just done to the ticket, or FG_OP_NONE.
  */
-void fg_journal_note(struct fg_journal *journal, const struct fg_plan *plan, const cJSON *ticket,
-		     const char *edit);
+void fg_ledger_sync_ticket(struct fg_ledger_sync *sync, const struct fg_plan *plan,
+			   const struct fg_ticket *ticket, enum fg_ticket_op op);
 
-/* Appends a line about a record alone. */
-void fg_journal_note_record(struct fg_journal *journal, const cJSON *record, enum fg_action action,
-			    const char *outcome);
+/* Appends a line about a test's record, which names no ticket. */
+void fg_ledger_sync_record(struct fg_ledger_sync *sync, const cJSON *record, enum fg_action action,
+			   enum fg_outcome outcome);
 
 #endif

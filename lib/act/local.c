@@ -1,46 +1,46 @@
 #include "act/local.h"
 
+#include "io/files.h"
 #include "quarantine/edit.h"
 #include "quarantine/proposal.h"
 #include "quarantine/pytest_hook.h"
-#include "tickets/ledger.h"
-#include "tickets/screen_state.h"
-#include "tickets/state.h"
+#include "tickets/rules.h"
+#include "tickets/screen_ticket.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Everything is planned first, so that a dry run and a real one cannot differ. */
+/* Everything is planned before anything is written, so a dry run and a real one cannot differ. */
 struct plan {
-	const struct fg_act_local *how;
+	const struct fg_act_settings *settings;
 	struct fg_quarantine list;
-	struct fg_past past;
+	struct fg_ticket_index index;
 	struct fg_quarantine_edits edits;
-	struct fg_buf ledger_lines, pending, story;
-	struct fg_map tests;
+	struct fg_buf ledger_lines, pending; /* see fg_ledger_add_pending() */
+	struct fg_buf messages;
+	struct fg_map tests; /* that have had a record */
 	bool quarantines;
 };
 
-static void tell(struct plan *plan, const char *done, const char *planned, const cJSON *record)
+static void add_message(struct plan *plan, const char *done, const char *planned,
+			const cJSON *record)
 {
-	fg_buf_addf(&plan->story, "%s: %s ", fg_program, plan->how->apply ? done : planned);
-	fg_buf_add_printable(&plan->story, fg_json_text(record, "test"));
-	fg_buf_addc(&plan->story, '\n');
+	fg_buf_addf(&plan->messages, "%s: %s ", fg_program, plan->settings->apply ? done : planned);
+	fg_buf_add_printable(&plan->messages, fg_json_text(record, "test"));
+	fg_buf_addc(&plan->messages, '\n');
 }
 
-static void show_line(struct fg_buf *story, char sign, const struct fg_quarantine_line *line)
+static void show_line(struct fg_buf *out, char sign, const struct fg_quarantine_line *line)
 {
 	struct fg_buf text = { 0 };
 
 	if (!line)
 		return;
 	fg_quarantine_format(&text, line);
-	fg_buf_addf(story, "  %c ", sign);
+	fg_buf_addf(out, "  %c ", sign);
 	for (char *rest = text.data, *field; (field = strsep(&rest, "\t"));) {
-		fg_buf_add_printable(story, field);
-		fg_buf_addc(story, rest ? '\t' : '\n');
+		fg_buf_add_printable(out, field);
+		fg_buf_addc(out, rest ? '\t' : '\n');
 	}
 	fg_buf_release(&text);
 }
@@ -48,192 +48,199 @@ static void show_line(struct fg_buf *story, char sign, const struct fg_quarantin
 static void change_line(struct plan *plan, const struct fg_quarantine_line *old,
 			const struct fg_quarantine_line *line)
 {
-	fg_buf_adds(&plan->story, "  in ");
-	fg_buf_add_printable(&plan->story, fg_quarantine_edits_add(&plan->edits, old, line)->path);
-	fg_buf_addc(&plan->story, '\n');
-	show_line(&plan->story, '-', old);
-	show_line(&plan->story, '+', line);
-}
-
-static void add_entry(struct plan *plan, struct fg_buf *out, const cJSON *record,
-		      enum fg_action action, const char *outcome)
-{
-	fg_time time = fg_json_time(record, "as_of");
-
-	fg_ledger_format(out, record, time == FG_NO_TIME ? plan->how->now : time, action, outcome);
+	fg_buf_adds(&plan->messages, "  in ");
+	fg_buf_add_printable(&plan->messages,
+			     fg_quarantine_edits_add(&plan->edits, old, line)->path);
+	fg_buf_addc(&plan->messages, '\n');
+	show_line(&plan->messages, '-', old);
+	show_line(&plan->messages, '+', line);
 }
 
 /* For an outcome that edits the list, and leaves the test with `line`. */
-static void expect(struct plan *plan, const cJSON *record, const char *outcome,
-		   const struct fg_quarantine_line *line)
+static void add_pending(struct plan *plan, const cJSON *record, enum fg_outcome outcome,
+			const struct fg_quarantine_line *line)
 {
 	struct fg_buf entry = { 0 };
 
-	add_entry(plan, &entry, record, fg_record_action(record), outcome);
-	fg_ledger_expect(&plan->pending, fg_buf_text(&entry), line);
+	fg_ledger_format_record(&entry, record, plan->settings->now, fg_record_action(record),
+				outcome);
+	fg_ledger_add_pending(&plan->pending, fg_buf_text(&entry), line);
 	fg_buf_release(&entry);
 }
 
-/* Each of these returns the outcome, or NULL if the work is already done. */
-
-static const char *plan_quarantine(struct plan *plan, const cJSON *record)
+static enum fg_outcome plan_quarantine(struct plan *plan, const cJSON *record)
 {
 	struct fg_proposal proposal = fg_proposal_make(&plan->list, record);
 	const struct fg_quarantine_line *old = fg_quarantine_first(&plan->list, proposal.line.test);
-	const char *outcome = NULL;
+	enum fg_outcome outcome = FG_OUTCOME_UNCHANGED;
 
 	if (!old || fg_proposal_changes(&proposal)) {
-		outcome = old ? "updated" : "quarantined";
-		tell(plan, outcome, old ? "would update" : "would quarantine", record);
+		outcome = old ? FG_OUTCOME_UPDATED : FG_OUTCOME_QUARANTINED;
+		add_message(plan, fg_outcome_name(outcome),
+			    old ? "would update" : "would quarantine", record);
 		change_line(plan, old, &proposal.line);
-		expect(plan, record, outcome, &proposal.line);
+		add_pending(plan, record, outcome, &proposal.line);
 		plan->quarantines = true;
 	}
 	fg_quarantine_line_release(&proposal.line);
 	return outcome;
 }
 
-static const char *plan_release(struct plan *plan, const cJSON *record)
+static enum fg_outcome plan_release(struct plan *plan, const cJSON *record)
 {
 	const struct fg_quarantine_line *line =
 		fg_quarantine_first(&plan->list, fg_json_text(record, "test"));
 
 	if (!line)
-		return NULL;
-	tell(plan, "released", "would release", record);
+		return FG_OUTCOME_UNCHANGED;
+	add_message(plan, "released", "would release", record);
 	for (; line; line = fg_quarantine_next(&plan->list, line))
 		change_line(plan, line, NULL);
-	expect(plan, record, "released", NULL);
-	return "released";
+	add_pending(plan, record, FG_OUTCOME_RELEASED, NULL);
+	return FG_OUTCOME_RELEASED;
 }
 
-static const char *plan_issue(struct plan *plan, const cJSON *record)
+static enum fg_outcome plan_action(struct plan *plan, const cJSON *record,
+				   const struct fg_ticket *issue)
 {
-	const cJSON *issue = fg_past_of(&plan->past, record).open[FG_TICKET_ISSUE];
-
-	if (fg_issue_covers(issue, record, fg_is_about_a_break(record)))
-		return NULL;
-	tell(plan, "reported", "would report", record);
-	return "reported";
+	switch (fg_record_action(record)) {
+	case FG_DO_QUARANTINE:
+		return plan_quarantine(plan, record);
+	case FG_DO_RELEASE:
+		return plan_release(plan, record);
+	case FG_DO_ISSUE:
+		if (fg_ticket_covers(issue, record,
+				     fg_ticket_reason_is_break(fg_json_text(record, "reason"))))
+			return FG_OUTCOME_UNCHANGED;
+		add_message(plan, "reported", "would report", record);
+		return FG_OUTCOME_REPORTED;
+	case FG_DO_CLOSE:
+		if (!issue)
+			return FG_OUTCOME_UNCHANGED;
+		add_message(plan, "closed the report on", "would close the report on", record);
+		return FG_OUTCOME_CLOSED;
+	default:
+		return FG_OUTCOME_NONE;
+	}
 }
 
-static const char *plan_close(struct plan *plan, const cJSON *record)
+static bool is_change(enum fg_outcome outcome)
 {
-	if (!fg_past_of(&plan->past, record).open[FG_TICKET_ISSUE])
-		return NULL;
-	tell(plan, "closed the report on", "would close the report on", record);
-	return "closed";
+	return outcome != FG_OUTCOME_NONE && outcome != FG_OUTCOME_UNCHANGED;
 }
 
-static const char *plan_screened(struct plan *plan, const cJSON *record)
+static enum fg_outcome plan_history(struct plan *plan, const cJSON *record,
+				    const struct fg_test_tickets *tickets)
+{
+	enum fg_action action = fg_record_action(record);
+	fg_time now = plan->settings->now;
+
+	if (!fg_map_adds_new(&plan->tests, fg_json_text(record, "test")))
+		fg_die("two records name the test '%s'; give the output of one sweep",
+		       fg_json_text(record, "test"));
+	enum fg_outcome outcome = plan_action(plan, record, tickets->open[FG_TICKET_ISSUE]);
+	bool edits_list =
+		is_change(outcome) && (action == FG_DO_QUARANTINE || action == FG_DO_RELEASE);
+
+	if (!edits_list && fg_ticket_failure_is_unrecorded(tickets, &plan->list, record))
+		fg_ledger_format_record(&plan->ledger_lines, record, now, FG_DO_QUARANTINE,
+					FG_OUTCOME_UNCHANGED);
+	if (is_change(outcome))
+		fg_ledger_format_record(&plan->ledger_lines, record, now, action, outcome);
+	return outcome;
+}
+
+static enum fg_outcome plan_screened(struct plan *plan, const cJSON *record,
+				     const struct fg_test_tickets *tickets)
 {
 	const char *test = fg_json_text(record, "test");
-	struct fg_test_past past = fg_past_of(&plan->past, record);
-	struct fg_filing filing =
-		fg_filing_due(&past, fg_quarantine_first(&plan->list, test) != NULL, record);
-	fg_time time = fg_json_time(record, "screened.as_of");
+	bool listed = fg_quarantine_first(&plan->list, test) != NULL;
+	struct fg_transition next = fg_screen_ticket_next(tickets, listed, record);
+	fg_time as_of = fg_json_time(record, "screened.as_of");
 
 	if (!fg_json_get(record, "screened") || !fg_action_writes(fg_record_action(record)))
-		return "none";
-	if (!fg_filing_is_allowed(&filing, record))
-		return "unchanged";
-	cJSON *entry = fg_json_object();
+		return FG_OUTCOME_NONE;
+	if (!fg_screen_ticket_allows(&next, record))
+		return FG_OUTCOME_UNCHANGED;
+	struct fg_ledger_entry entry = { .time = as_of == FG_NO_TIME ? plan->settings->now : as_of,
+					 .test = test,
+					 .action = fg_record_action(record),
+					 .outcome = fg_transition_outcome(&next),
+					 .ticket = fg_ticket_new(FG_TICKET_TRACKING) };
+	struct fg_marker *marker = &entry.ticket.marker;
+	struct fg_arena arena = { 0 };
 
-	fg_json_set_text(entry, "test", test);
-	fg_json_set_text(entry, "reason", filing.reason);
-	fg_json_set(entry, "screen", fg_filing_state(&filing, record));
-	fg_ledger_format(&plan->ledger_lines, entry, time == FG_NO_TIME ? plan->how->now : time,
-			 fg_record_action(record), fg_filing_outcome(&filing));
-	cJSON_Delete(entry);
-	if (filing.deed == FG_FILING_CLOSE)
-		tell(plan, "closed the report on", "would close the report on", record);
+	entry.ticket.origin = FG_TICKET_LOCAL;
+	marker->reason = next.reason;
+	marker->screen = *fg_screen_ticket_find(tickets, listed).state;
+	*marker = fg_marker_copy(marker, &arena);
+	fg_screen_ticket_apply(marker, next.op, record, &arena);
+	fg_ledger_format(&plan->ledger_lines, &entry);
+	fg_arena_release(&arena);
+	if (next.op == FG_OP_CLOSE)
+		add_message(plan, "closed the report on", "would close the report on", record);
 	else
-		tell(plan, "noted the flake of", "would note the flake of", record);
-	return plan->how->apply ? fg_filing_outcome(&filing) : "dry_run";
+		add_message(plan, "noted the flake of", "would note the flake of", record);
+	return entry.outcome;
 }
 
 static void plan_record(struct plan *plan, cJSON *record)
 {
-	static const char *(*const planners[FG_ACTIONS + 1])(struct plan *, const cJSON *) = {
-		[FG_DO_ISSUE] = plan_issue,
-		[FG_DO_QUARANTINE] = plan_quarantine,
-		[FG_DO_RELEASE] = plan_release,
-		[FG_DO_CLOSE] = plan_close,
-	};
-	enum fg_action action = fg_record_action(record);
+	struct fg_test_tickets tickets = fg_ticket_index_find(
+		&plan->index, fg_json_text(record, "test"), fg_json_text(record, "group"));
+	enum fg_outcome outcome = fg_record_is_screened(record)
+					  ? plan_screened(plan, record, &tickets)
+					  : plan_history(plan, record, &tickets);
 
-	if (fg_record_is_screened(record)) {
-		fg_json_set_text(record, "outcome", plan_screened(plan, record));
-		return;
-	}
-	if (!fg_map_adds_new(&plan->tests, fg_json_text(record, "test")))
-		fg_die("two records name the test '%s'; give the output of one sweep",
-		       fg_json_text(record, "test"));
-	const char *outcome = planners[action] ? planners[action](plan, record) : NULL;
-
-	if ((!outcome || action == FG_DO_ISSUE || action == FG_DO_CLOSE) &&
-	    fg_past_lacks_failure(&plan->past, &plan->list, record))
-		add_entry(plan, &plan->ledger_lines, record, FG_DO_QUARANTINE, "unchanged");
-	if (outcome)
-		add_entry(plan, &plan->ledger_lines, record, action, outcome);
-	else
-		outcome = planners[action] ? "unchanged" : "none";
-	bool changes = !fg_equal(outcome, "unchanged") && !fg_equal(outcome, "none");
-
-	fg_json_set_text(record, "outcome", changes && !plan->how->apply ? "dry_run" : outcome);
+	if (is_change(outcome) && !plan->settings->apply)
+		outcome = FG_OUTCOME_DRY_RUN;
+	fg_json_set_text(record, "outcome", fg_outcome_name(outcome));
 }
 
-/* Notes what a run that was stopped had done to the list. */
-static void catch_up(const struct plan *plan, int ledger)
+/*
+ * The list is edited before the ledger, which must never record what did not happen. `recovered`
+ * holds the lines that an earlier run was stopped before appending.
+ */
+static void carry_out(struct plan *plan, int ledger_fd, const struct fg_buf *recovered)
 {
-	const fg_record_list *entries = &plan->past.entries;
-	struct fg_buf lines = { 0 };
+	const char *path = plan->settings->ledger;
 
-	for (size_t i = entries->count - plan->past.recovered; i < entries->count; i++) {
-		fg_buf_add_json(&lines, entries->items[i]);
-		fg_buf_addc(&lines, '\n');
-	}
-	if (lines.length)
-		fg_ledger_append(ledger, plan->how->ledger, &lines);
-	fg_buf_release(&lines);
-}
-
-/* The list before the ledger, which must never tell of what did not happen. */
-static void carry_out(struct plan *plan, int ledger)
-{
-	const char *path = plan->how->ledger;
-
-	catch_up(plan, ledger);
+	if (recovered->length)
+		fg_ledger_append(ledger_fd, path, recovered);
 	fg_ledger_set_pending(path, &plan->pending);
 	fg_quarantine_edits_apply(&plan->edits);
-	fg_ledger_append(ledger, path, &plan->ledger_lines);
+	fg_ledger_append(ledger_fd, path, &plan->ledger_lines);
 	fg_ledger_set_pending(path, &(struct fg_buf){ 0 });
 }
 
-void fg_act_locally(const struct fg_act_local *how, const fg_record_list *records)
+void fg_act_locally(const struct fg_act_settings *settings, const fg_record_list *records)
 {
-	struct plan plan = { .how = how, .edits.root = how->quarantine };
-	int ledger = how->apply ? fg_lock_for_appending(how->ledger) : -1;
+	struct plan plan = { .settings = settings, .edits.root = settings->quarantine };
+	struct fg_buf recovered = { 0 };
+	int ledger_fd = settings->apply ? fg_lock_for_appending(settings->ledger) : -1;
 
-	fg_quarantine_read(&plan.list, how->quarantine);
-	fg_past_read(&plan.past, how->ledger, NULL, &plan.list);
+	fg_quarantine_read(&plan.list, settings->quarantine);
+	fg_ledger_read(&plan.index.ledger, settings->ledger);
+	fg_ledger_recover(&plan.index.ledger, settings->ledger, &plan.list, &recovered);
+	fg_ticket_index_build(&plan.index, &plan.list, false);
 	for (size_t i = 0; i < records->count; i++)
 		if (fg_json_is(records->items[i], "kind", "test"))
 			plan_record(&plan, records->items[i]);
-	if (how->pytest_hook && plan.quarantines)
-		fg_pytest_hook_install(&plan.story, how->apply);
-	if (how->apply) {
-		carry_out(&plan, ledger);
-		close(ledger);
+	if (settings->pytest_hook && plan.quarantines)
+		fg_pytest_hook_install(&plan.messages, settings->apply);
+	if (settings->apply) {
+		carry_out(&plan, ledger_fd, &recovered);
+		close(ledger_fd);
 	}
-	fg_info_raw(fg_buf_text(&plan.story));
-	if (how->apply && !plan.story.length)
+	fg_info_raw(fg_buf_text(&plan.messages));
+	if (settings->apply && !plan.messages.length)
 		fg_warn("nothing to change; fg-explain TEST says what a test is waiting for");
 	fg_quarantine_edits_release(&plan.edits);
+	fg_buf_release(&recovered);
 	fg_buf_release(&plan.ledger_lines);
 	fg_buf_release(&plan.pending);
-	fg_buf_release(&plan.story);
+	fg_buf_release(&plan.messages);
 	fg_map_release(&plan.tests);
-	fg_past_release(&plan.past);
+	fg_ticket_index_release(&plan.index);
 	fg_quarantine_release(&plan.list);
 }

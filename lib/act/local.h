@@ -1,20 +1,17 @@
-/* Carries out the gate's decisions on local files: the quarantine list and the ledger. */
+/*
+ * fg-act --local: carries out the gate's decisions on local files, with no service. It edits the
+ * quarantine list directly, and lines in the ledger stand in for issues.
+ */
 #ifndef FG_ACT_LOCAL_H
 #define FG_ACT_LOCAL_H
 
+#include "act/settings.h"
 #include "io/jsonl.h"
 
-struct fg_act_local {
-	const char *ledger, *quarantine;
-	fg_time now;	  /* dates the ledger's lines where records have no as_of */
-	bool pytest_hook; /* a quarantine brings it along */
-	bool apply;	  /* else it writes nothing */
-};
-
 /*
- * Sets `outcome` on each record of kind `test`, and shows each change on standard error. Doing it
- * twice changes nothing more.
+ * Sets `outcome` on each record of kind `test`, and reports each change on standard error. Running
+ * it a second time changes nothing more.
  */
-void fg_act_locally(const struct fg_act_local *how, const fg_record_list *records);
+void fg_act_locally(const struct fg_act_settings *settings, const fg_record_list *records);
 
 #endif

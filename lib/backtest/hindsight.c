@@ -3,7 +3,7 @@
 #include "io/files.h"
 #include "stats/history/failure_modes.h"
 #include "stats/timeline/timeline.h"
-#include "tickets/state.h"
+#include "tickets/rules.h"
 
 #include <stdlib.h>
 
@@ -99,7 +99,7 @@ void fg_backtest_dates(const struct fg_history *history, struct fg_backtest_span
 /* Joining a group's ticket opens none. */
 static bool opens_ticket(struct replay *replay, const cJSON *record)
 {
-	char *cause = fg_cause_name(fg_record_action(record), record);
+	char *cause = fg_ticket_dedup_key(fg_record_action(record), record);
 	bool opens = !fg_json_get(record, "group") || fg_map_adds_new(&replay->groups, cause);
 
 	free(cause);

@@ -1,7 +1,7 @@
 #include "blame/remote.h"
 
 #include "git/git.h"
-#include "services/github/contents.h"
+#include "services/github/repo.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,13 +99,17 @@ bool fg_remote_file(struct fg_github *github, const char *commit, const char *pa
 	/* The path comes from a report, and must not lead to another part of the API. */
 	if (!*path || *path == '/' || strstr(path, ".."))
 		return false;
-	struct fg_github_reply reply = { 0 };
-	bool found = fg_github_contents(github, path, commit, &reply) &&
-		     fg_json_is(reply.json, "type", "file");
+	struct fg_github_repo repo = { .client = github };
+	struct fg_remote_error error = { 0 };
+	char *file = NULL;
+	bool found =
+		fg_github_code_host(&repo).read_file(&repo, path, commit, &file, &error) && file;
 
 	if (found)
-		fg_github_decode(reply.json, text);
-	fg_github_reply_release(&reply);
+		fg_buf_adds(text, file);
+	free(file);
+	fg_remote_error_release(&error);
+	fg_github_repo_release(&repo);
 	return found;
 }
 

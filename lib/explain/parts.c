@@ -344,16 +344,17 @@ static void write_blame(struct fg_part *part)
 
 static void write_history(struct fg_part *part)
 {
-	const fg_record_list *ledger = &part->subject->ledger;
+	const struct fg_ledger *ledger = &part->subject->ledger;
 
-	for (size_t i = 0; i < ledger->count && lists(part, i, ledger->count); i++) {
-		const cJSON *newer = ledger->items[ledger->count - 1 - i];
+	for (size_t i = 0; i < ledger->entries.count && lists(part, i, ledger->entries.count);
+	     i++) {
+		const struct fg_ledger_entry *entry =
+			&ledger->entries.items[ledger->entries.count - 1 - i];
 		struct fg_buf line = { 0 };
 
-		fg_buf_addf(&line, "%s: %s", fg_json_text(newer, "action"),
-			    fg_json_text(newer, "outcome"));
-		add_date(&line, " on ", newer, "time");
-		add_known(&line, ", ", fg_json_text(newer, "url"));
+		fg_buf_addf(&line, "%s: %s", fg_action_names[entry->action], entry->outcome_name);
+		add_known(&line, " on ", fg_date_text(entry->time).text);
+		add_known(&line, ", ", entry->ticket.url);
 		say_built(part, &line);
 	}
 }

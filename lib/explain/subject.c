@@ -163,13 +163,14 @@ static void find_group(struct fg_subject *subject, const fg_record_list *tests)
 static void read_ledger(struct fg_subject *subject, const char *store)
 {
 	char *path = fg_format("%s/ledger.jsonl", store);
-	fg_record_list all = { 0 };
+	struct fg_ledger *ledger = &subject->ledger;
+	size_t kept = 0;
 
-	fg_ledger_read(path, &all);
-	for (size_t i = 0; i < all.count; i++)
-		if (fg_json_is(all.items[i], "test", fg_json_text(subject->record, "test")))
-			FG_PUSH(subject->ledger, fg_allocated(cJSON_Duplicate(all.items[i], true)));
-	fg_record_list_release(&all);
+	fg_ledger_read(ledger, path);
+	for (size_t i = 0; i < ledger->entries.count; i++)
+		if (fg_json_is(subject->record, "test", ledger->entries.items[i].test))
+			ledger->entries.items[kept++] = ledger->entries.items[i];
+	ledger->entries.count = kept;
 	free(path);
 }
 
@@ -230,7 +231,7 @@ void fg_subject_release(struct fg_subject *subject)
 	free(subject->sweep);
 	cJSON_Delete(subject->record);
 	fg_strings_release(&subject->group);
-	fg_record_list_release(&subject->ledger);
+	fg_ledger_release(&subject->ledger);
 }
 
 const char *fg_subject_setting(const struct fg_subject *subject, const char *key)

@@ -4,12 +4,13 @@
 
 #include "base/text.h"
 #include "io/jsonl.h"
+#include "tickets/ledger.h"
 
 struct fg_subject {
 	char *sweep;	  /* the latest sweep's folder */
 	cJSON *record;	  /* as the last stage left it, with a cause where there is a failure */
 	fg_strings group; /* the other tests that share its trouble */
-	fg_record_list ledger; /* the entries on it, oldest first */
+	struct fg_ledger ledger; /* the entries on it, oldest first */
 };
 
 /*

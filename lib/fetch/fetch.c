@@ -182,31 +182,47 @@ static bool read_repository(struct fg_fetcher *fetcher)
 	return true;
 }
 
-static bool copy_our_state(struct fg_fetcher *fetcher, struct fg_tickets *tickets)
+static bool copy_our_state(struct fg_fetcher *fetcher, struct fg_github_repo *repo)
 {
-	if (!fg_tickets_read(tickets, fetcher->github, &fetcher->reply))
-		return fg_fetch_failed(fetcher, "list the tickets");
-	if (!fg_branch_list_read(&fetcher->quarantine, fetcher->github, fetcher->settings->base,
-				 fetcher->default_branch, &fetcher->reply))
-		return fg_fetch_failed(fetcher, "read the quarantine list");
-	char *tickets_path = in_store(fetcher, "tickets.jsonl");
-	char *list_path = in_store(fetcher, "quarantine");
+	struct fg_tracker tracker = fg_github_tracker(repo);
+	struct fg_code_host host = fg_github_code_host(repo);
+	struct fg_remote_error error = { 0 };
+	fg_tickets tickets = { 0 };
+	const char *failed = NULL;
 
-	fg_tickets_save(tickets, tickets_path);
-	fg_branch_list_save(&fetcher->quarantine, list_path);
-	free(tickets_path);
-	free(list_path);
-	return true;
+	if (!tracker.list(tracker.self, &tickets, &error))
+		failed = "list the tickets";
+	else if (!fg_branch_list_read(&fetcher->quarantine, &host, fetcher->settings->base,
+				      fetcher->default_branch, &error))
+		failed = "read the quarantine list";
+	if (!failed) {
+		char *tickets_path = in_store(fetcher, "tickets.jsonl");
+		char *list_path = in_store(fetcher, "quarantine");
+
+		fg_tickets_save(&tickets, tickets_path);
+		fg_branch_list_save(&fetcher->quarantine, list_path);
+		free(tickets_path);
+		free(list_path);
+	} else if (!fg_remote_is_transient(&error)) {
+		fg_die("cannot %s: %s", failed, error.message);
+	} else {
+		fetcher->trouble = error.failure == FG_REMOTE_UNSENT
+					   ? fg_strdup(error.message)
+					   : fg_format("cannot %s: %s", failed, error.message);
+	}
+	fg_tickets_release(&tickets);
+	fg_remote_error_release(&error);
+	return !failed;
 }
 
-static bool read_lists(struct fg_fetcher *fetcher, struct fg_tickets *tickets)
+static bool read_lists(struct fg_fetcher *fetcher, struct fg_github_repo *repo)
 {
 	char *cache = in_store(fetcher, "github/cache");
 
 	/* The URLs that list runs hold dates, so their pages go out of use. */
 	fg_fetch_remove_old(fetcher, "github/cache", CACHE_DAYS, &(struct fg_map){ 0 });
 	fetcher->github->cache = cache;
-	bool ok = read_repository(fetcher) && copy_our_state(fetcher, tickets) &&
+	bool ok = read_repository(fetcher) && copy_our_state(fetcher, repo) &&
 		  fg_fetch_list_runs(fetcher);
 
 	fetcher->github->cache = NULL;
@@ -296,7 +312,7 @@ static void release(struct fg_fetcher *fetcher)
 }
 
 int fg_fetch(const struct fg_fetch_settings *settings, struct fg_github *github,
-	     struct fg_tickets *tickets)
+	     struct fg_github_repo *repo)
 {
 	struct fg_fetcher fetcher = { .settings = settings,
 				      .github = github,
@@ -307,7 +323,7 @@ int fg_fetch(const struct fg_fetch_settings *settings, struct fg_github *github,
 	fetcher.store = realpath(settings->store, NULL);
 	if (!fetcher.store)
 		fg_die_errno("cannot find %s", settings->store);
-	if (read_lists(&fetcher, tickets))
+	if (read_lists(&fetcher, repo))
 		copy_runs(&fetcher);
 	fg_fetch_progress(&fetcher, NULL);
 	if (settings->logs)

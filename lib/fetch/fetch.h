@@ -2,7 +2,7 @@
 #ifndef FG_FETCH_FETCH_H
 #define FG_FETCH_FETCH_H
 
-#include "services/github/tickets.h"
+#include "services/github/repo.h"
 
 struct fg_fetch_settings {
 	const char *store, *base;
@@ -17,6 +17,6 @@ struct fg_fetch_settings {
 
 /* Copies what is new, prints the manifest and returns the exit status. The client is open. */
 int fg_fetch(const struct fg_fetch_settings *settings, struct fg_github *github,
-	     struct fg_tickets *tickets);
+	     struct fg_github_repo *repo);
 
 #endif

@@ -4,8 +4,9 @@
 
 #include "base/map.h"
 #include "fetch/fetch.h"
+#include "io/jsonl.h"
+#include "remote/branch_list.h"
 #include "services/github/ci.h"
-#include "services/github/list.h"
 
 enum { FG_RECENT_DAYS = 14, FG_LONGEST_RETENTION_DAYS = 400 };
 enum { FG_OUTAGE = 3 }; /* failed downloads in a row */

@@ -1,6 +1,6 @@
 /* The caps on new tickets: breaks first, then the costliest flakes. A group takes one place. */
 #include "gate/case.h"
-#include "tickets/screen_state.h"
+#include "tickets/screen_ticket.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,34 +39,36 @@ static void describe_log(struct claim *claim, const struct fg_case *c)
 {
 	claim->name = "";
 	claim->opens = claim->screened = true;
-	claim->free = fg_past_is_open(&c->gate->past, claim->cause);
+	claim->free = fg_ticket_index_is_open(&c->gate->index, claim->cause);
 }
 
 static void describe_test(struct claim *claim, const struct fg_case *c)
 {
 	bool screened = fg_record_is_screened(c->record);
-	bool update = screened ? c->past.open[FG_TICKET_TRACKING] || c->past.open[FG_TICKET_ISSUE]
-			       : c->action == FG_DO_QUARANTINE && c->listed;
-	bool adopts = fg_filing_find(&c->past, c->listed != NULL).own;
+	bool update =
+		screened ? c->tickets.open[FG_TICKET_TRACKING] || c->tickets.open[FG_TICKET_ISSUE]
+			 : c->action == FG_DO_QUARANTINE && c->listed;
+	bool adopts = fg_screen_ticket_find(&c->tickets, c->listed != NULL).screen_only;
 
 	claim->name = *fg_json_text(c->record, "group") ? "" : c->test;
 	claim->screened = screened;
 	claim->issue = c->action == FG_DO_ISSUE && !screened;
 	claim->opens |= !update && !adopts;
-	claim->free |= screened && fg_filing_due(&c->past, c->listed != NULL, c->record).deed ==
-					   FG_FILING_REFRESH;
+	claim->free |=
+		screened && fg_screen_ticket_next(&c->tickets, c->listed != NULL, c->record).op ==
+				    FG_OP_REFRESH;
 	claim->free |= !update && fg_json_get(c->record, "group") &&
-		       fg_past_is_open(&c->gate->past, claim->cause);
+		       fg_ticket_index_is_open(&c->gate->index, claim->cause);
 	/* Its tracking issue took the place; a run that was cut short owes the pull request. */
 	claim->free |= c->action == FG_DO_QUARANTINE && !update && !adopts &&
-		       c->past.open[FG_TICKET_TRACKING];
+		       c->tickets.open[FG_TICKET_TRACKING];
 }
 
 static struct claim *stake(struct fg_map *causes, struct claim *claims, const struct fg_case *c)
 {
 	/* An upgrade narrows many lines at once, and they share one pull request. */
-	char *name =
-		c->only_narrows ? fg_strdup(FG_REASON_NARROW) : fg_cause_name(c->action, c->record);
+	char *name = c->only_narrows ? fg_strdup(FG_REASON_NARROW)
+				     : fg_ticket_dedup_key(c->action, c->record);
 	uint32_t number = fg_map_adds(causes, name);
 	struct claim *claim = &claims[number];
 
@@ -85,9 +87,9 @@ static struct claim *stake(struct fg_map *causes, struct claim *claims, const st
 static void share_out(const struct fg_gate *gate, struct claim *claims, size_t count, fg_time day,
 		      fg_time screens_day)
 {
-	long before[] = { fg_past_opened_on(&gate->past, day),
-			  fg_past_opened_on(&gate->past, screens_day) };
-	long today = 0, open = fg_past_open_count(&gate->past);
+	long before[] = { fg_ticket_index_opened_on(&gate->index, day),
+			  fg_ticket_index_opened_on(&gate->index, screens_day) };
+	long today = 0, open = fg_ticket_index_open_count(&gate->index);
 	struct claim **queue = fg_alloc(count, sizeof(*queue));
 
 	for (size_t i = 0; i < count; i++)

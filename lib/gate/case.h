@@ -11,7 +11,7 @@ struct fg_case {
 	const struct fg_gate_settings *settings;
 	cJSON *record;
 	const char *test;
-	struct fg_test_past past;
+	struct fg_test_tickets tickets;
 	const struct fg_quarantine_line *listed; /* its first line, or NULL */
 	struct fg_proposal proposal;
 

@@ -9,11 +9,11 @@ static bool reports_a_break(const struct fg_case *c)
 	return !fg_equal(c->reason, "new-failure");
 }
 
-/* Ends the sentence with the ticket's number, if it has one. */
-static bool cite(struct fg_case *c, const cJSON *ticket)
+/* Ends the sentence with the ticket's id, if it has one. */
+static bool cite(struct fg_case *c, const struct fg_ticket *ticket)
 {
-	if (fg_json_count(ticket, "number"))
-		fg_buf_addf(&c->text, " (ticket %ld)", fg_json_count(ticket, "number"));
+	if (*ticket->id.text)
+		fg_buf_addf(&c->text, " (ticket %s)", ticket->id.text);
 	fg_buf_addc(&c->text, '.');
 	return true;
 }
@@ -44,7 +44,8 @@ static bool names_a_secret(struct fg_case *c)
 
 static bool closed_by_a_person(struct fg_case *c)
 {
-	const cJSON *ticket = fg_past_refusal(&c->past, c->record, c->action, reports_a_break(c));
+	const struct fg_ticket *ticket =
+		fg_ticket_refusing(&c->tickets, c->record, c->action, reports_a_break(c));
 
 	return ticket &&
 	       fg_case_decide(c, FG_DO_NOTHING, "closed-by-human",
@@ -54,8 +55,8 @@ static bool closed_by_a_person(struct fg_case *c)
 
 static bool removed_by_a_person(struct fg_case *c)
 {
-	return !c->listed && c->past.seen_listed &&
-	       !fg_failed_since(c->record, c->past.seen_listed) &&
+	return !c->listed && c->tickets.seen_listed &&
+	       !fg_ticket_predates_failure(c->tickets.seen_listed, c->record) &&
 	       fg_case_decide(
 		       c, FG_DO_NOTHING, "removed-by-human",
 		       "A person took it off the quarantine list, and it has not failed since.");
@@ -63,9 +64,9 @@ static bool removed_by_a_person(struct fg_case *c)
 
 static bool already_reported(struct fg_case *c)
 {
-	const cJSON *issue = c->past.open[FG_TICKET_ISSUE];
+	const struct fg_ticket *issue = c->tickets.open[FG_TICKET_ISSUE];
 
-	return fg_issue_covers(issue, c->record, reports_a_break(c)) &&
+	return fg_ticket_covers(issue, c->record, reports_a_break(c)) &&
 	       fg_case_decide(c, FG_DO_NOTHING, "already-reported",
 			      "It has already been reported") &&
 	       cite(c, issue);
@@ -73,8 +74,9 @@ static bool already_reported(struct fg_case *c)
 
 static bool already_proposed(struct fg_case *c)
 {
-	const cJSON *request =
-		c->past.open[c->action == FG_DO_RELEASE ? FG_TICKET_RELEASE : FG_TICKET_QUARANTINE];
+	const struct fg_ticket *request =
+		c->tickets.open[c->action == FG_DO_RELEASE ? FG_TICKET_RELEASE
+							   : FG_TICKET_QUARANTINE];
 
 	return request &&
 	       fg_case_decide(c, FG_DO_NOTHING, "already-proposed", "A pull request is waiting") &&
@@ -84,9 +86,11 @@ static bool already_proposed(struct fg_case *c)
 static bool nothing_new(struct fg_case *c)
 {
 	bool issue = c->action == FG_DO_ISSUE;
-	const cJSON *ending = issue ? c->past.closed : c->listed ? NULL : c->past.released;
+	const struct fg_ticket *ending = issue	     ? c->tickets.closed_issue
+					 : c->listed ? NULL
+						     : c->tickets.released;
 
-	return ending && !fg_failed_since(c->record, ending) &&
+	return ending && !fg_ticket_predates_failure(ending, c->record) &&
 	       fg_case_decide(c, FG_DO_NOTHING, "no-new-failure", "It has not failed since %s.",
 			      issue ? "its ticket was closed" : "its release");
 }
@@ -173,9 +177,9 @@ static bool mostly_failing(struct fg_case *c)
 
 static bool has_an_open_break(struct fg_case *c)
 {
-	const cJSON *issue = c->past.open[FG_TICKET_ISSUE];
+	const struct fg_ticket *issue = c->tickets.open[FG_TICKET_ISSUE];
 
-	return issue && fg_is_about_a_break(issue) &&
+	return issue && fg_ticket_reason_is_break(issue->marker.reason) &&
 	       fg_case_decide(c, FG_DO_REVIEW, "open-break",
 			      "It was reported as a break, which is still open") &&
 	       cite(c, issue);

@@ -29,7 +29,8 @@ static struct fg_case open_case(const struct fg_gate *gate, cJSON *record)
 		.settings = &gate->settings,
 		.record = record,
 		.test = test,
-		.past = fg_past_of(&gate->past, record),
+		.tickets = fg_ticket_index_find(&gate->index, fg_json_text(record, "test"),
+						fg_json_text(record, "group")),
 		.listed = fg_quarantine_first(&gate->list, test),
 		.proposal = fg_proposal_make(&gate->list, record),
 	};
@@ -57,13 +58,13 @@ static void keep_shared_tickets_open(struct fg_case *cases, size_t count)
 	struct fg_map needed = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		const cJSON *issue = cases[i].past.open[FG_TICKET_ISSUE];
+		const struct fg_ticket *issue = cases[i].tickets.open[FG_TICKET_ISSUE];
 
 		if (issue && cases[i].action != FG_DO_CLOSE && cases[i].action != FG_DO_RELEASE)
 			fg_map_add(&needed, &issue, sizeof(issue));
 	}
 	for (size_t i = 0; i < count; i++) {
-		const cJSON *issue = cases[i].past.open[FG_TICKET_ISSUE];
+		const struct fg_ticket *issue = cases[i].tickets.open[FG_TICKET_ISSUE];
 
 		if (cases[i].action == FG_DO_CLOSE &&
 		    fg_map_find(&needed, &issue, sizeof(issue)) != FG_NONE)
@@ -186,5 +187,5 @@ void fg_gate_release(struct fg_gate *gate)
 	fg_strings_release(&gate->settings.ignore);
 	fg_strings_release(&gate->settings.never_quarantine);
 	fg_quarantine_release(&gate->list);
-	fg_past_release(&gate->past);
+	fg_ticket_index_release(&gate->index);
 }

@@ -2,7 +2,7 @@
 #ifndef FG_GATE_GATE_H
 #define FG_GATE_GATE_H
 
-#include "tickets/state.h"
+#include "tickets/rules.h"
 
 struct fg_gate_settings {
 	fg_strings ignore, never_quarantine;
@@ -20,7 +20,7 @@ struct fg_gate_settings {
 struct fg_gate {
 	struct fg_gate_settings settings;
 	struct fg_quarantine list;
-	struct fg_past past;
+	struct fg_ticket_index index;
 };
 
 /* Adds the decision to each record of kind `test` or `log`. One that has an action can only be

@@ -1,6 +1,6 @@
 /* The gate's rules for the records of failed jobs' logs. None of them leads to a quarantine. */
 #include "gate/case.h"
-#include "tickets/log_state.h"
+#include "tickets/log_ticket.h"
 
 /* What an issue must pass to be opened or reopened. */
 static void check_new_issue(struct fg_case *c)
@@ -31,18 +31,20 @@ static void check_new_issue(struct fg_case *c)
 void fg_gate_log(struct fg_case *c, const struct fg_logs *logs)
 {
 	struct fg_log_objection against = fg_log_objection(logs, c->record);
-	struct fg_filing filing = { .reason = "earlier-run",
-				    .text = "The decision is on its signature's latest failure." };
+	struct fg_transition next = {
+		.reason = "earlier-run",
+		.text = "The decision is on its signature's latest failure."
+	};
 
 	if (fg_json_get(c->record, "triaged"))
-		filing = fg_log_filing_due(&c->gate->past, c->record);
-	if (filing.deed)
-		fg_case_decide(c, filing.deed == FG_FILING_CLOSE ? FG_DO_CLOSE : FG_DO_ISSUE,
-			       filing.reason, "%s", filing.text);
+		next = fg_log_ticket_next(&c->gate->index, c->record);
+	if (next.op)
+		fg_case_decide(c, next.op == FG_OP_CLOSE ? FG_DO_CLOSE : FG_DO_ISSUE, next.reason,
+			       "%s", next.text);
 	else if (against.reason && fg_json_get(c->record, "cause"))
 		fg_case_decide(c, FG_DO_NOTHING, against.reason, "%s", against.text);
 	else
-		fg_case_decide(c, FG_DO_NOTHING, filing.reason, "%s", filing.text);
-	if (filing.deed == FG_FILING_OPEN || filing.deed == FG_FILING_REOPEN)
+		fg_case_decide(c, FG_DO_NOTHING, next.reason, "%s", next.text);
+	if (next.op == FG_OP_OPEN || next.op == FG_OP_REOPEN)
 		check_new_issue(c);
 }

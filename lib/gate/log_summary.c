@@ -2,7 +2,7 @@
 
 #include "base/glob.h"
 #include "base/sha256.h"
-#include "tickets/log_state.h"
+#include "tickets/log_ticket.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,10 +35,11 @@ static bool is_on_mainline(const struct fg_logs *logs, const cJSON *record)
 
 /* A closed ticket covers the failures up to its closing; one that a person closed, all of them. */
 static bool test_is_covered(const struct fg_gate *gate, const char *test, fg_time time,
-			    const cJSON **open)
+			    const struct fg_ticket **open)
 {
-	struct fg_test_past past = fg_past_of_test(&gate->past, test);
-	const cJSON *endings[] = { past.closed, past.ended, past.released };
+	struct fg_test_tickets past = fg_ticket_index_find(&gate->index, test, "");
+	const struct fg_ticket *endings[] = { past.closed_issue, past.closed_tracking,
+					      past.released };
 	bool covered = fg_quarantine_first(&gate->list, test) || past.refused[FG_TICKET_TRACKING] ||
 		       past.refused[FG_TICKET_ISSUE];
 
@@ -47,14 +48,15 @@ static bool test_is_covered(const struct fg_gate *gate, const char *test, fg_tim
 		*open = *open ? *open : past.open[type];
 	}
 	for (size_t i = 0; i < FG_LENGTH(endings); i++)
-		covered |= endings[i] && fg_past_time(endings[i]) >= time;
+		covered |= endings[i] && fg_ticket_time(endings[i]) >= time;
 	return covered;
 }
 
 /* One test that nobody answers for is reason enough to file the log. */
 static struct fg_log_objection objection_from_tests(const struct fg_gate *gate, const cJSON *record)
 {
-	const cJSON *test, *open = NULL;
+	const struct fg_ticket *open = NULL;
+	const cJSON *test;
 	bool ignored = false, covered = false;
 
 	cJSON_ArrayForEach (test, fg_json_get(record, "cause.tests")) {
@@ -94,7 +96,7 @@ struct fg_log_objection fg_log_objection(const struct fg_logs *logs, const cJSON
 		return objection("fork", "It comes from an untrusted run.");
 	if (fg_equal(name, "code_error"))
 		return objection("code-error", "It is an error in the code, and no flake.");
-	if (!fg_cause_is_intermittent(name) || !*signature)
+	if (!fg_log_ticket_accepts_cause(name) || !*signature)
 		return objection("unknown-cause", "Nothing in its log shows it to be a flake.");
 	if (!counts(logs, record))
 		return objection("authors-change",
@@ -185,13 +187,13 @@ static bool has_recurred(const struct fg_logs *logs, const struct group *group, 
 }
 
 /* Days alone prove nothing: the job must have run, and every failure of it must have been read. */
-static bool is_silent(const struct fg_logs *logs, const struct group *group, const cJSON *ticket)
+static bool is_silent(const struct fg_logs *logs, const struct group *group,
+		      const struct fg_ticket *ticket)
 {
 	const struct fg_gate_settings *settings = &logs->gate->settings;
-	const char *job = fg_json_text(ticket, "log.job");
+	const char *job = ticket->marker.log.job;
 	fg_time now = fg_json_time(logs->summary, "as_of");
-	fg_time last =
-		FG_MAX(fg_json_time(ticket, "log.last"), passes_of(logs, job, FG_NO_TIME).unread);
+	fg_time last = FG_MAX(ticket->marker.log.last, passes_of(logs, job, FG_NO_TIME).unread);
 
 	for (size_t i = 0; i < group->records.count; i++)
 		if (counts(logs, group->records.items[i]))
@@ -218,14 +220,16 @@ static void list_job(cJSON *jobs, const cJSON *record)
 static cJSON *count_flakes(const struct fg_logs *logs, const struct group *group, cJSON *sum)
 {
 	cJSON *latest = NULL, *jobs = fg_json_set_array(sum, "jobs");
-	long failures = 0, reruns = 0, handed_to = 0;
+	long failures = 0, reruns = 0;
+	const struct fg_ticket *successor = NULL;
 	struct fg_map runs = { 0 };
 
 	for (size_t i = group->records.count; i--;) {
 		cJSON *record = group->records.items[i];
 		struct fg_log_objection against = fg_log_objection(logs, record);
 
-		handed_to = handed_to ? handed_to : fg_json_count(against.ticket, "number");
+		if (!successor && against.ticket && *against.ticket->id.text)
+			successor = against.ticket;
 		if (against.reason)
 			continue;
 		latest = latest ? latest : record;
@@ -238,8 +242,8 @@ static cJSON *count_flakes(const struct fg_logs *logs, const struct group *group
 	fg_json_set_count(sum, "failures", failures);
 	fg_json_set_count(sum, "runs", fg_map_count(&runs));
 	fg_json_set_count(sum, "passed_on_rerun", reruns);
-	if (!latest && handed_to)
-		fg_json_set_count(sum, "handed_to", handed_to);
+	if (!latest && successor)
+		fg_log_ticket_set_successor(sum, successor);
 	fg_map_release(&runs);
 	return latest;
 }
@@ -257,9 +261,10 @@ static cJSON *stand_in(const struct fg_logs *logs, const char *signature, fg_rec
 static void sum_up(const struct fg_logs *logs, const char *signature, const struct group *group,
 		   fg_record_list *records)
 {
-	const cJSON *ticket = fg_log_ticket(&logs->gate->past, signature);
+	const struct fg_ticket *ticket = fg_log_ticket_find(&logs->gate->index, signature);
 	cJSON *sum = fg_json_object(), *latest = count_flakes(logs, group, sum);
-	bool open = fg_json_is(ticket, "state", "open");
+	bool open = ticket && ticket->origin == FG_TICKET_FROM_TRACKER &&
+		    ticket->state == FG_TICKET_OPEN;
 
 	if (latest) {
 		fg_json_set_time(sum, "last", time_of(latest));
@@ -291,7 +296,7 @@ static int by_time(const void *left, const void *right)
 
 struct fg_logs fg_logs_sum_up(const struct fg_gate *gate, fg_record_list *records)
 {
-	const fg_record_list *tickets = &gate->past.tickets;
+	const fg_tickets *tickets = &gate->index.tickets;
 	struct group *groups = fg_alloc(records->count + tickets->count + 1, sizeof(*groups));
 	struct fg_logs logs = { .gate = gate };
 	struct fg_map signatures = { 0 };
@@ -310,8 +315,8 @@ struct fg_logs fg_logs_sum_up(const struct fg_gate *gate, fg_record_list *record
 		FG_PUSH(group->records, record);
 	}
 	for (size_t i = 0; logs.summary && i < tickets->count; i++)
-		if (fg_json_is(tickets->items[i], "type", "log"))
-			fg_map_adds(&signatures, fg_json_text(tickets->items[i], "signature"));
+		if (tickets->items[i].marker.type == FG_TICKET_LOG)
+			fg_map_adds(&signatures, tickets->items[i].marker.signature);
 	for (uint32_t i = 0; i < fg_map_count(&signatures); i++) {
 		FG_SORT(groups[i].records, by_time);
 		sum_up(&logs, fg_map_key(&signatures, i), &groups[i], records);

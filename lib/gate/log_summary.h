@@ -19,7 +19,7 @@ struct fg_logs fg_logs_sum_up(const struct fg_gate *gate, fg_record_list *record
 /* Why a log is no flake to file, as the gate's reason and sentence; `reason` is NULL if it is. */
 struct fg_log_objection {
 	const char *reason, *text;
-	const cJSON *ticket; /* the open one of a test that it names, or NULL */
+	const struct fg_ticket *ticket; /* the open one of a test that it names, or NULL */
 };
 struct fg_log_objection fg_log_objection(const struct fg_logs *logs, const cJSON *record);
 

@@ -1,7 +1,7 @@
 /* The life cycle: what a test's evidence calls for, given where it stands. The first rule wins. */
 #include "base/number.h"
 #include "gate/case.h"
-#include "tickets/screen_state.h"
+#include "tickets/screen_ticket.h"
 
 static bool gone(struct fg_case *c)
 {
@@ -9,7 +9,7 @@ static bool gone(struct fg_case *c)
 
 	if (!fg_json_flag(c->record, "gone"))
 		return false;
-	if (!c->listed && !c->past.open[FG_TICKET_ISSUE])
+	if (!c->listed && !c->tickets.open[FG_TICKET_ISSUE])
 		return fg_case_decide(c, FG_DO_NOTHING, "stale", "It no longer runs.");
 	fg_case_decide(c, FG_DO_REVIEW, "gone",
 		       "It no longer runs, which proves nothing; if it was deleted, %s.",
@@ -72,9 +72,9 @@ static bool proved_clean(struct fg_case *c)
 
 static bool fixed(struct fg_case *c)
 {
-	const cJSON *issue = c->past.open[FG_TICKET_ISSUE];
+	const struct fg_ticket *issue = c->tickets.open[FG_TICKET_ISSUE];
 
-	if (!issue || (fg_is_about_a_break(issue) && !fg_case_is_well(c)))
+	if (!issue || (fg_ticket_reason_is_break(issue->marker.reason) && !fg_case_is_well(c)))
 		return false;
 	long runs = fg_case_clean(c, NULL).runs;
 
@@ -84,7 +84,7 @@ static bool fixed(struct fg_case *c)
 			       c, FG_DO_NOTHING, "close-runs",
 			       "Its ticket stays open: it has passed %ld of the %ld runs in a row that close it.",
 			       runs, c->settings->close_runs);
-	if (fg_is_about_a_break(issue))
+	if (fg_ticket_reason_is_break(issue->marker.reason))
 		return fg_case_decide(c, FG_DO_CLOSE, "fixed",
 				      "The break is over: it has passed %ld runs in a row.", runs);
 	/* A failure that has proved flaky goes on the line before its ticket closes. */
@@ -96,8 +96,9 @@ static bool fixed(struct fg_case *c)
 static bool no_longer_needed(struct fg_case *c)
 {
 	/* The history may not hold the flakes that a screen's ticket tells of. */
-	return !c->listed && fg_case_is_well(c) && !fg_filing_find(&c->past, false).own &&
-	       (c->past.open[FG_TICKET_QUARANTINE] || c->past.open[FG_TICKET_TRACKING]) &&
+	return !c->listed && fg_case_is_well(c) &&
+	       !fg_screen_ticket_find(&c->tickets, false).screen_only &&
+	       (c->tickets.open[FG_TICKET_QUARANTINE] || c->tickets.open[FG_TICKET_TRACKING]) &&
 	       fg_case_clean(c, &c->proposal.line).convincing &&
 	       fg_case_decide(c, FG_DO_CLOSE, "withdrawn",
 			      "It recovered without being quarantined.");
@@ -120,7 +121,7 @@ static bool flaky(struct fg_case *c)
 			c, FG_DO_QUARANTINE, "new-signature",
 			"It has proved flaky in %ld more way%s than its quarantine line lists.",
 			signatures, fg_plural(signatures));
-	if (c->past.released)
+	if (c->tickets.released)
 		return fg_case_decide(c, FG_DO_QUARANTINE, "relapse",
 				      "It has failed again since its release.");
 	return fg_case_decide(c, FG_DO_QUARANTINE, "flake",
@@ -161,7 +162,7 @@ static bool waiting_for_release(struct fg_case *c)
 		c, FG_DO_NOTHING, "release-chance",
 		"It stays quarantined: its old rate of %s would give these %ld clean executions %s of the time%s.",
 		fg_percent(clean.rate).text, clean.executions, fg_percent(clean.chance).text,
-		c->past.releases ? ", and it has relapsed before" : "");
+		c->tickets.releases ? ", and it has relapsed before" : "");
 }
 
 static bool well(struct fg_case *c)

@@ -2,7 +2,7 @@
 #include "base/glob.h"
 #include "gate/case.h"
 #include "gate/screen_summary.h"
-#include "tickets/screen_state.h"
+#include "tickets/screen_ticket.h"
 
 static bool is_stale(const struct fg_case *c)
 {
@@ -23,18 +23,19 @@ void fg_gate_screen(struct fg_case *c, bool history_acts)
 			       objection ? text : "The decision is on this test's latest flake.");
 		return;
 	}
-	struct fg_filing filing = fg_filing_due(&c->past, c->listed != NULL, c->record);
-	enum fg_action action = filing.deed == FG_FILING_CLOSE ? FG_DO_CLOSE : FG_DO_ISSUE;
+	struct fg_transition next =
+		fg_screen_ticket_next(&c->tickets, c->listed != NULL, c->record);
+	enum fg_action action = next.op == FG_OP_CLOSE ? FG_DO_CLOSE : FG_DO_ISSUE;
 
-	fg_case_decide(c, filing.deed ? action : FG_DO_NOTHING, filing.reason, "%s", filing.text);
-	if (!filing.deed)
+	fg_case_decide(c, next.op ? action : FG_DO_NOTHING, next.reason, "%s", next.text);
+	if (!next.op)
 		return;
 	if (glob)
 		fg_case_decide(c, FG_DO_NOTHING, "ignore", "The settings say to ignore %s.", glob);
 	else if (history_acts)
 		fg_case_decide(c, FG_DO_NOTHING, "history-first",
 			       "Its history calls for an action of its own, which comes first.");
-	else if (!filing.own && is_stale(c))
+	else if (!fg_screen_ticket_find(&c->tickets, c->listed != NULL).screen_only && is_stale(c))
 		fg_case_decide(c, FG_DO_NOTHING, "stale", "It has not flaked for %ld days or more.",
 			       c->settings->stale_days);
 }

@@ -1,7 +1,7 @@
 #include "gate/screen_summary.h"
 
 #include "base/sha256.h"
-#include "tickets/screen_state.h"
+#include "tickets/screen_ticket.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -93,11 +93,11 @@ static struct subject *subject_of(struct sum *sum, const char *test)
 	return &sum->subjects.items[number];
 }
 
-static struct fg_filing filing_of(const struct sum *sum, const char *test)
+static struct fg_screen_ticket ticket_of(const struct sum *sum, const char *test)
 {
-	struct fg_test_past past = fg_past_of_test(&sum->gate->past, test);
+	struct fg_test_tickets past = fg_ticket_index_find(&sum->gate->index, test, "");
 
-	return fg_filing_find(&past, fg_quarantine_first(&sum->gate->list, test) != NULL);
+	return fg_screen_ticket_find(&past, fg_quarantine_first(&sum->gate->list, test) != NULL);
 }
 
 static void note_failure(struct sum *sum, cJSON *record)
@@ -126,7 +126,8 @@ static void note_passes(struct sum *sum, cJSON *summary)
 	cJSON_ArrayForEach (item, fg_json_get(summary, "screen.passed")) {
 		const char *test = fg_json_string(item);
 
-		if ((fg_map_finds(&sum->names, test) == FG_NONE && !filing_of(sum, test).own) ||
+		if ((fg_map_finds(&sum->names, test) == FG_NONE &&
+		     !ticket_of(sum, test).screen_only) ||
 		    is_spoilt(sum, summary, test))
 			continue;
 		struct subject *subject = subject_of(sum, test);
@@ -158,7 +159,7 @@ static void add_flakes(cJSON *screened, const struct subject *subject)
 		/* An older run may know the same failure by an older signature. */
 		cJSON_ArrayForEach (alias, fg_json_get(flake, "screen.aliases"))
 			fg_map_adds(&signatures, fg_json_string(alias));
-		if (!is_new || cJSON_GetArraySize(ways) == FG_MOST_WAYS)
+		if (!is_new || cJSON_GetArraySize(ways) == FG_SCREEN_TICKET_SIGNATURES)
 			continue;
 		cJSON *way = fg_json_set_object(ways, NULL);
 
@@ -221,7 +222,7 @@ static cJSON *record_of_pass(const struct subject *subject, fg_record_list *reco
 
 static void sum_up(const struct sum *sum, struct subject *subject, fg_record_list *records)
 {
-	struct fg_filing filing = filing_of(sum, subject->test);
+	struct fg_screen_ticket ticket = ticket_of(sum, subject->test);
 
 	FG_SORT(subject->flakes, oldest_first);
 	FG_SORT(subject->passes, oldest_first);
@@ -234,12 +235,11 @@ static void sum_up(const struct sum *sum, struct subject *subject, fg_record_lis
 
 	fg_json_set_time(screened, "as_of", sum->now);
 	fg_json_set_nonempty(screened, "suite",
-			     filing.own ? fg_json_text(filing.state, "suite")
-					: fg_json_text(flake, "screen.suite"));
+			     ticket.screen_only ? ticket.state->suite
+						: fg_json_text(flake, "screen.suite"));
 	fg_json_set_time(screened, "last_flake", time_of(flake));
 	add_flakes(screened, subject);
-	add_passes(screened, sum, subject,
-		   FG_MAX(time_of(flake), fg_json_time(filing.state, "last_flake")));
+	add_passes(screened, sum, subject, FG_MAX(time_of(flake), ticket.state->last_flake));
 }
 
 static bool counts(const cJSON *record)

@@ -182,7 +182,7 @@ struct fg_clean fg_case_clean(const struct fg_case *c, const struct fg_quarantin
 	clean.chance = pow(1 - clean.rate, (double)clean.executions);
 	/* A test that has relapsed comes in bursts: each time, it must stay clean that much longer.
 	 */
-	double bar = pow(c->settings->release_chance, (double)(1 + c->past.releases));
+	double bar = pow(c->settings->release_chance, (double)(1 + c->tickets.releases));
 
 	clean.convincing = clean.runs >= c->settings->release_runs && clean.chance < bar;
 	clean.needed_runs = FG_MAX(c->settings->release_runs, runs_needed(&clean, bar, covered));

@@ -1,26 +1,19 @@
-/* How tickets name tests; see flakeguard-tickets(5). */
+/*
+ * A test's key: a short hash of its id. A marker holds the key where the id is too long or may hold
+ * a secret, so tickets, ledger lines and records are all matched to each other by key.
+ */
 #ifndef FG_TICKETS_TEST_KEY_H
 #define FG_TICKETS_TEST_KEY_H
 
-#include "io/jsonl.h"
-#include "quarantine/list.h"
-
-/* "sha256:" and 16 digits of a hash. A marker holds it where an id would not fit. */
+/* "sha256:" and 16 digits. */
 struct fg_test_key {
 	char text[24];
 };
 
-/* The key of an id, the same with its secrets and without. Given a key, it returns that key. */
+/* The key of an id once its secrets are redacted. Given a key, it returns that key. */
 struct fg_test_key fg_test_key(const char *test);
 
-/* The key of an id just as it is, secrets and all, which is what release 0.1 wrote. */
-struct fg_test_key fg_literal_test_key(const char *test);
-
-/*
- * Gives each test that an old ticket names by the hash of its raw id its present key.
- * Only the list and the ledger of that time can tell which test such a hash stands for.
- */
-void fg_rename_ticket_tests(fg_record_list *tickets, const fg_record_list *ledger,
-			    const struct fg_quarantine *list);
+/* The key of an id just as it is, secrets included, which is what release 0.1 wrote. */
+struct fg_test_key fg_test_key_unredacted(const char *test);
 
 #endif

@@ -42,23 +42,23 @@ static void read_and_classify(const char *path, fg_record_list *records)
 	}
 }
 
-static void word_ticket(const cJSON *record, const char *type, const fg_record_list *tickets)
+static void word_ticket(const cJSON *record, const char *type)
 {
 	const struct fg_ticket_content brief = { .type = type,
 						 .records = &record,
 						 .count = 1,
 						 .total = 1,
-						 .related = (const cJSON *const *)tickets->items,
-						 .related_count = tickets->count,
 						 .base = "main",
 						 .reproduce = "" };
 	struct fg_buf text = { 0 };
+	struct fg_arena arena = { 0 };
+	struct fg_marker marker;
 
 	fg_ticket_title(&text, &brief);
 	CHECK(text.length <= 256);
 	fg_ticket_evidence(&text, &brief);
 	fg_ticket_advice(&text, &brief);
-	CHECK(!fg_marker_read(fg_buf_text(&text)));
+	CHECK(!fg_marker_read(&marker, fg_buf_text(&text), &arena));
 	fg_buf_release(&text);
 }
 
@@ -74,9 +74,9 @@ static void decide(const struct fg_buf *input)
 			  "fg-classify", &records);
 	fg_quarantine_parse(&gate.list, "list",
 			    "listed\tcell=linux*\trate=0.5\tsince=2026-06-01\n");
-	fg_past_read(&gate.past, fuzz_part_file(input, LEDGER), fuzz_part_file(input, TICKETS),
-		     &gate.list);
-	fg_past_discount_dormant(&gate.past, &records);
+	fg_ticket_index_read(&gate.index, fuzz_part_file(input, LEDGER),
+			     fuzz_part_file(input, TICKETS), &gate.list);
+	fg_ticket_index_discount_dormant(&gate.index, &records);
 	fg_gate_decide(&gate, &records);
 	fuzz_capture(RECORDS);
 	for (size_t i = 0; i < records.count; i++)
@@ -85,8 +85,7 @@ static void decide(const struct fg_buf *input)
 
 	if (records.count)
 		word_ticket(records.items[records.count - 1],
-			    fg_ticket_type_names[input->length % FG_TICKET_TYPES],
-			    &gate.past.tickets);
+			    fg_ticket_type_names[input->length % FG_TICKET_REVIEW]);
 	fg_record_list_release(&records);
 	fg_gate_release(&gate);
 
@@ -102,19 +101,17 @@ static void decide(const struct fg_buf *input)
 
 static void rewrite_marker(const struct fg_buf *input)
 {
-	cJSON *marker = fg_marker_read(input->data);
+	struct fg_marker marker, again;
+	struct fg_arena arena = { 0 };
 	struct fg_buf body = { 0 };
 
-	if (!marker)
+	if (fg_marker_read(&marker, input->data, &arena) != FG_MARKER_VERSION)
 		return;
 	fuzz_expect_acceptance();
-	fg_marker_write(&body, input->data, marker, input->length % 2 ? "news" : NULL);
-	cJSON *again = fg_marker_read(body.data);
-
-	CHECK(fg_json_is(again, "type", fg_json_text(marker, "type")));
-	CHECK(fg_json_is(again, "test", fg_json_text(marker, "test")));
-	cJSON_Delete(again);
-	cJSON_Delete(marker);
+	fg_marker_write(&body, input->data, &marker, input->length % 2 ? "news" : NULL);
+	CHECK(fg_marker_read(&again, body.data, &arena) == FG_MARKER_VERSION);
+	CHECK(again.type == marker.type && again.tests.count == marker.tests.count);
+	fg_arena_release(&arena);
 	fg_buf_release(&body);
 }
 

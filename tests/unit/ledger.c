@@ -13,18 +13,17 @@
 /* Appends what the ledger lacks, as fg-act does. */
 static void finish(const char *path)
 {
-	fg_record_list entries = { 0 };
+	struct fg_ledger ledger = { 0 };
 	struct fg_buf lines = { 0 };
 	int fd = fg_lock_for_appending(path);
 
-	fg_ledger_read(path, &entries);
-	fg_buf_adds(&lines,
-		    fg_ledger_recover(path, &(struct fg_quarantine){ 0 }, &entries) ? LAST : "");
-	assert_int_equal(entries.count, 2);
+	fg_ledger_read(&ledger, path);
+	fg_ledger_recover(&ledger, path, &(struct fg_quarantine){ 0 }, &lines);
+	assert_int_equal(ledger.entries.count, 2);
 	fg_ledger_append(fd, path, &lines);
 	close(fd);
 	fg_buf_release(&lines);
-	fg_record_list_release(&entries);
+	fg_ledger_release(&ledger);
 }
 
 TEST(a_last_line_torn_at_any_byte_is_made_whole)
@@ -34,7 +33,7 @@ TEST(a_last_line_torn_at_any_byte_is_made_whole)
 	struct fg_buf text = { 0 };
 
 	assert_true(fd >= 0);
-	fg_ledger_expect(&text, LAST, NULL);
+	fg_ledger_add_pending(&text, LAST, NULL);
 	fg_ledger_set_pending(path, &text);
 	for (size_t length = strlen(FIRST); length <= strlen(FIRST LAST); length++)
 		for (int padded = 0; padded < 2; padded++) {

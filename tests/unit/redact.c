@@ -120,7 +120,7 @@ TEST(every_stage_agrees_on_raw_and_cleared_text)
 
 		assert_string_equal(shown, id);
 		assert_true(fg_same_test(raw, id));
-		assert_string_equal(fg_test_key(raw).text, fg_literal_test_key(id).text);
+		assert_string_equal(fg_test_key(raw).text, fg_test_key_unredacted(id).text);
 		assert_int_equal(fg_id_hides_secret(id), !fg_equal(id, raw));
 		free(shown);
 		free(id);

@@ -1,4 +1,4 @@
-#include "act/owners.h"
+#include "act/codeowners.h"
 #include "render/text/reproduce.h"
 #include "secrets/redact.h"
 #include "tickets/marker.h"
@@ -52,33 +52,32 @@ TEST(any_name_survives_a_marker_and_cannot_end_it)
 {
 	static const char *const pieces[] = { "-",  "-->", "<!--", "@", "#", "`",
 					      "\\", "\"",  "\n",   "é", "a" };
+	struct fg_arena arena = { 0 };
 	uint64_t seed = 1;
 
 	for (int round = 0; round < 500; round++) {
 		struct fg_buf name = { 0 }, first = { 0 }, second = { 0 };
-		cJSON *marker = fg_json_object();
+		struct fg_marker marker = fg_marker_new(FG_TICKET_ISSUE), read;
 
 		for (uint32_t n = 1 + random_below(&seed, 8); n; n--)
 			fg_buf_adds(&name, pieces[random_below(&seed, FG_LENGTH(pieces))]);
-		fg_json_set_text(marker, "type", name.data);
+		marker.group = name.data;
 		fg_buf_adds(&first, "above\n");
-		fg_marker_write(&first, "", marker, "old\n<!-- /flakeguard -->\nold\n");
+		fg_marker_write(&first, "", &marker, "old\n<!-- /flakeguard -->\nold\n");
 		fg_buf_adds(&first, "\nbelow");
-		fg_marker_write(&second, first.data, marker, "new\n");
-		cJSON *read = fg_marker_read(second.data);
-
-		assert_string_equal(fg_json_text(read, "type"), name.data);
+		fg_marker_write(&second, first.data, &marker, "new\n");
+		assert_int_equal(fg_marker_read(&read, second.data, &arena), FG_MARKER_VERSION);
+		assert_string_equal(read.group, name.data);
 		assert_true(fg_starts_with(second.data, "above\n<!-- flakeguard:1 {"));
 		assert_string_equal(strstr(second.data + strlen("above\n<!--"), "--"),
 				    "-->\n\nnew\n\n<!-- /flakeguard -->\nbelow");
-		cJSON_Delete(read);
-		cJSON_Delete(marker);
 		fg_buf_release(&name);
 		fg_buf_release(&first);
 		fg_buf_release(&second);
 	}
-	assert_null(fg_marker_read("> <!-- flakeguard:1 {\"type\":\"issue\"} -->"));
-	assert_null(fg_marker_read("<!-- flakeguard:1 {\"type\":\"iss"));
+	assert_false(fg_marker_read(NULL, "> <!-- flakeguard:1 {\"type\":\"issue\"} -->", &arena));
+	assert_false(fg_marker_read(NULL, "<!-- flakeguard:1 {\"type\":\"iss", &arena));
+	fg_arena_release(&arena);
 }
 
 TEST(owners_follow_the_last_matching_rule)
@@ -102,7 +101,7 @@ TEST(owners_follow_the_last_matching_rule)
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
 		fg_strings owners = { 0 };
 
-		fg_owners_of(cases[i][0], cases[i][1], &owners);
+		fg_codeowners_find(cases[i][0], cases[i][1], &owners);
 		assert_string_equal(owners.count ? owners.items[owners.count - 1] : "",
 				    cases[i][2]);
 		fg_strings_release(&owners);

@@ -1,246 +1,271 @@
-/* Issues for breaks, and the tracking issues that own flakes. Both live the same life. */
-#include "act/plan/parts.h"
+/*
+ * Issues for breaks, and tracking issues for flakes. Both are opened for a test or a group, gain
+ * tests, are brought up to date as the evidence changes, and close when all their tests recover.
+ */
+#include "act/plan/planners.h"
+#include "tickets/rules.h"
 
 #include <stdlib.h>
 
 struct planner {
 	struct fg_plan *plan;
-	enum fg_ticket_type type;
-	FG_ARRAY(struct fg_step *) known; /* a step for each open ticket; most come to nothing */
-	struct fg_buckets groups;	  /* the open ticket of each group */
-	struct fg_buckets causes;	  /* the new tickets */
+	bool tracking;			       /* it plans tracking issues, not issues for breaks */
+	FG_ARRAY(struct fg_plan_step *) open;  /* a step for each open issue; most are dropped */
+	struct fg_plan_step_map open_by_group; /* the same steps */
+	struct fg_plan_step_map new_by_key;    /* those that open an issue, by deduplication key */
+	struct fg_map listed;		       /* the keys of the tests on the quarantine list */
 };
 
-static bool covers(const struct planner *p, const cJSON *ticket, const cJSON *record)
+/* Whether the issue is still about this test's present trouble, and not an earlier break. */
+static bool still_covers(const struct planner *p, const struct fg_ticket *issue,
+			 const struct fg_plan_item *item)
 {
-	return p->type == FG_TICKET_TRACKING ||
-	       fg_issue_covers(ticket, record, fg_is_about_a_break(ticket));
+	return p->tracking || fg_ticket_covers(issue, item->record,
+					       fg_ticket_reason_is_break(issue->marker.reason));
 }
 
-static void claim_group(struct planner *p, struct fg_step *step, const cJSON *item)
+static void claim_group(struct planner *p, struct fg_plan_step *step, const char *group)
 {
-	if (*fg_json_text(item, "group"))
-		*fg_bucket(&p->groups, fg_strdup(fg_json_text(item, "group"))) = step;
+	if (*group)
+		*fg_plan_step_map_at(&p->open_by_group, fg_strdup(group)) = step;
 }
 
-static void add_known(struct planner *p, cJSON *ticket)
+static void add_open_issue(struct planner *p, struct fg_ticket *issue)
 {
-	struct fg_step *step = fg_step_on(p->plan, ticket, FG_DEED_REFRESH);
+	struct fg_plan_step *step = fg_plan_step_on(p->plan, issue, FG_OP_REFRESH);
 
-	FG_PUSH(p->known, step);
-	claim_group(p, step, ticket);
-	/* A test that failed alone has no group until a second one joins it. */
-	for (size_t i = 0; i < step->subjects.count; i++)
-		if (covers(p, ticket, step->subjects.items[i]))
-			claim_group(p, step, step->subjects.items[i]);
+	FG_PUSH(p->open, step);
+	claim_group(p, step, issue->marker.group);
+	/* A test that failed alone had no group then, but has one once a second test fails with it.
+	 */
+	for (size_t i = 0; i < step->items.count; i++)
+		if (still_covers(p, issue, step->items.items[i]))
+			claim_group(p, step, fg_json_text(step->items.items[i]->record, "group"));
 }
 
-/* The gate saw the tickets as last fetched; these are fresh. */
-static bool needs_issue(const struct fg_plan *plan, struct fg_fate *fate)
+/* The gate checked this too, but against the tickets as they were last fetched. */
+static bool needs_issue(struct fg_plan_item *item)
 {
-	const cJSON *record = fate->record;
-	struct fg_test_past past = fg_past_of(plan->past, record);
+	const struct fg_ticket *closed = item->tickets.closed_issue;
 
-	return fg_record_action(record) == FG_DO_ISSUE && !fg_fate_refused(plan, fate) &&
-	       !fg_issue_covers(past.open[FG_TICKET_ISSUE], record, fg_is_about_a_break(record)) &&
-	       !(past.closed && !fg_failed_since(record, past.closed));
+	return fg_record_action(item->record) == FG_DO_ISSUE && !fg_plan_item_check_refusal(item) &&
+	       !fg_ticket_covers(item->tickets.open[FG_TICKET_ISSUE], item->record,
+				 fg_plan_item_is_break(item)) &&
+	       (!closed || fg_ticket_predates_failure(closed, item->record));
 }
 
-/* A line that is only widened already has an owner: an issue of ours, or whoever wrote it. */
-static bool needs_tracking(const struct fg_plan *plan, struct fg_fate *fate)
+/* A line that is only being widened already has an owner: an issue of ours, or whoever wrote it. */
+static bool needs_tracking(const struct fg_plan *plan, struct fg_plan_item *item)
 {
-	return !fate->tracking && fg_fate_needs_quarantine(plan, fate) &&
-	       !fg_quarantine_first(plan->list, fg_json_text(fate->record, "test"));
+	return !item->tracking && fg_plan_needs_quarantine(plan, item) &&
+	       !fg_quarantine_first(plan->list, item->test);
 }
 
-static struct fg_step *join_group(struct planner *p, const cJSON *record)
-{
-	struct fg_step *step = *fg_bucket(&p->groups, fg_strdup(fg_json_text(record, "group")));
+/*
+ * These two add the item to an issue and return its step. An issue whose marker is full still
+ * stands for the rest of its group's break, but a tracking issue must name each test that it
+ * tracks.
+ */
 
-	if (!step || (p->type == FG_TICKET_ISSUE &&
-		      !fg_issue_covers(step->ticket, record, fg_is_about_a_break(record))))
+static struct fg_plan_step *join_open_issue(struct planner *p, struct fg_plan_item *item)
+{
+	struct fg_plan_step *step = *fg_plan_step_map_at(
+		&p->open_by_group, fg_strdup(fg_json_text(item->record, "group")));
+
+	if (!step || (!p->tracking &&
+		      !fg_ticket_covers(step->ticket, item->record, fg_plan_item_is_break(item))))
 		return NULL;
-	if (fg_step_join(step, record))
-		FG_PUSH(step->joined, record);
-	else if (p->type == FG_TICKET_TRACKING)
+	if (fg_plan_step_add(p->plan, step, item))
+		FG_LIST_ADD(&p->plan->arena, step->added, item);
+	else if (p->tracking)
 		return NULL;
 	return step;
 }
 
-/* An issue that is full still stands for its whole group; a flake must be named to be owned. */
-static struct fg_step *join_new(struct planner *p, const cJSON *record)
+static struct fg_plan_step *join_new_issue(struct planner *p, struct fg_plan_item *item)
 {
-	bool tracking = p->type == FG_TICKET_TRACKING, batch = tracking && p->plan->batch;
-	struct fg_step **step = fg_bucket(&p->causes, batch ? fg_strdup("batch")
-							    : fg_cause_name(FG_DO_ISSUE, record));
+	bool batch = p->tracking && p->plan->batch;
+	struct fg_plan_step **step = fg_plan_step_map_at(
+		&p->new_by_key,
+		batch ? fg_strdup("batch") : fg_ticket_dedup_key(FG_DO_ISSUE, item->record));
 
-	if (*step && (fg_step_join(*step, record) || !tracking))
+	if (*step && (fg_plan_step_add(p->plan, *step, item) || !p->tracking))
 		return *step;
-	*step = fg_step_open(p->plan, fg_ticket_type_names[p->type], batch ? NULL : record);
-	fg_step_join(*step, record);
+	*step = fg_plan_step_open(p->plan, p->tracking ? FG_TICKET_TRACKING : FG_TICKET_ISSUE,
+				  batch ? NULL : item);
+	fg_plan_step_add(p->plan, *step, item);
 	return *step;
 }
 
-static void place(struct planner *p, struct fg_fate *fate)
+static void give_issue(struct planner *p, struct fg_plan_item *item)
 {
-	struct fg_step *step = join_group(p, fate->record);
+	struct fg_plan_step *step = join_open_issue(p, item);
 
 	if (!step)
-		step = join_new(p, fate->record);
-	if (p->type == FG_TICKET_TRACKING)
-		fate->tracking = step->ticket;
-	else if (step->deed == FG_DEED_OPEN || step->joined.count)
-		fg_fate_await(fate, step, "reported");
+		step = join_new_issue(p, item);
+	if (p->tracking)
+		item->tracking = step->ticket;
+	else if (step->op == FG_OP_OPEN || step->added.count)
+		fg_plan_item_await(item, step, FG_OUTCOME_REPORTED);
 	else
-		fate->ticket = step->ticket;
+		item->ticket = step->ticket;
 }
 
-static bool lets_go(const struct planner *p, const cJSON *record)
+/* The action "close" is for a tracking issue if its reason is "withdrawn", and else for a break's.
+ */
+static bool has_recovered(const struct planner *p, const struct fg_plan_item *item)
 {
-	bool withdrawn = fg_json_is(record, "reason", "withdrawn");
-
-	return fg_fate_of(p->plan, record)->releasing ||
-	       (fg_record_action(record) == FG_DO_CLOSE &&
-		withdrawn == (p->type == FG_TICKET_TRACKING));
+	return item->releasing || (fg_record_action(item->record) == FG_DO_CLOSE &&
+				   fg_json_is(item->record, "reason", "withdrawn") == p->tracking);
 }
 
-/* Having no record proves nothing, so some test must show that it has recovered. */
-static bool is_over(const struct planner *p, const struct fg_step *step)
+/* Having no record proves nothing, so at least one test must show that it has recovered. */
+static bool is_resolved(const struct planner *p, const struct fg_plan_step *step)
 {
-	bool proved = step->subjects.count > 0;
-	const cJSON *item;
+	const fg_text_list *tests = &step->ticket->marker.tests;
+	bool proved = step->items.count > 0;
 
-	for (size_t i = 0; i < step->subjects.count; i++)
-		if (!lets_go(p, step->subjects.items[i]))
+	for (size_t i = 0; i < step->items.count; i++)
+		if (!has_recovered(p, step->items.items[i]))
 			return false;
-	cJSON_ArrayForEach (item, fg_json_get(step->ticket, "tests")) {
-		const char *test = fg_json_string(item);
-
-		if (p->type != FG_TICKET_TRACKING || fg_plan_fate(p->plan, test))
+	for (size_t i = 0; p->tracking && i < tests->count; i++) {
+		if (fg_plan_find(p->plan, tests->items[i]))
 			continue;
-		struct fg_test_past past = fg_past_of_test(p->plan->past, test);
+		struct fg_test_tickets known =
+			fg_ticket_index_find(p->plan->index, tests->items[i], "");
 
-		if (past.open[FG_TICKET_QUARANTINE] ||
-		    fg_map_finds(&p->plan->listed, fg_test_key(test).text) != FG_NONE)
+		if (known.open[FG_TICKET_QUARANTINE] ||
+		    fg_map_finds(&p->listed, fg_test_key(tests->items[i]).text) != FG_NONE)
 			return false;
-		proved |= fg_json_count(past.released, "number") >
-			  fg_json_count(step->ticket, "number");
+		/* A release proves it only if it came after this issue, and so ended this
+		 * quarantine. */
+		proved |= known.released && known.released->origin == FG_TICKET_FROM_TRACKER &&
+			  fg_ticket_compare(known.released, step->ticket) > 0;
 	}
 	return proved;
 }
 
-static void close_issue(const struct planner *p, struct fg_step *step)
+static void close_issue(struct fg_plan *plan, struct fg_plan_step *step)
 {
-	const char *why = step->subjects.count
-				  ? fg_json_text(step->subjects.items[0], "reason_text")
+	const char *why = step->items.count
+				  ? fg_json_text(step->items.items[0]->record, "reason_text")
 				  : "It has left the quarantine list.";
 
-	step->deed = FG_DEED_CLOSE;
-	for (size_t i = 0; i < step->subjects.count; i++) {
-		struct fg_fate *fate = fg_fate_of(p->plan, step->subjects.items[i]);
+	step->op = FG_OP_CLOSE;
+	for (size_t i = 0; i < step->items.count; i++) {
+		struct fg_plan_item *item = step->items.items[i];
 
-		if (fate->releasing) {
+		if (item->releasing) {
 			why = "It has recovered, and a pull request takes it off the quarantine list.";
-			fg_step_cite(step, fate->ticket);
+			fg_plan_step_cite(plan, step, item->ticket);
 		}
-		if (!fate->releasing || !fate->step)
-			fg_fate_await(fate, step, "closed");
+		if (!item->releasing || !item->step)
+			fg_plan_item_await(item, step, FG_OUTCOME_CLOSED);
 	}
-	fg_strings_add(&step->news, *why ? why : "It has recovered.");
+	FG_LIST_ADD(&plan->arena, step->comment, *why ? why : "It has recovered.");
 }
 
-static bool refresh_issue(const struct planner *p, struct fg_step *step)
+/* Returns whether there is anything to write. */
+static bool refresh_issue(const struct planner *p, struct fg_plan_step *step)
 {
-	size_t kept = 0, joined = step->joined.count;
+	struct fg_plan *plan = p->plan;
+	size_t kept = 0, added = step->added.count;
 
-	for (size_t i = 0; i < step->subjects.count; i++)
-		if (covers(p, step->ticket, step->subjects.items[i]))
-			step->subjects.items[kept++] = step->subjects.items[i];
-	step->subjects.count = kept;
-	if (joined)
-		FG_PUSH(step->news, fg_format("%zu more test%s for the same reason: %s%s", joined,
-					      joined == 1 ? " fails" : "s fail",
-					      fg_json_text(step->joined.items[0], "test"),
-					      joined == 1 ? "" : " and others"));
-	if (!fg_step_learn(step) && !joined)
+	for (size_t i = 0; i < step->items.count; i++)
+		if (still_covers(p, step->ticket, step->items.items[i]))
+			step->items.items[kept++] = step->items.items[i];
+	step->items.count = kept;
+	if (added)
+		FG_LIST_ADD(&plan->arena, step->comment,
+			    fg_plan_format(plan, "%zu more test%s for the same reason: %s%s", added,
+					   added == 1 ? " fails" : "s fail",
+					   step->added.items[0]->test,
+					   added == 1 ? "" : " and others"));
+	if (!fg_plan_step_update_marker(plan, step) && !added)
 		return false;
+	if (step->comment.count)
+		step->op = FG_OP_COMMENT;
 	for (size_t i = 0; i < kept; i++) {
-		struct fg_fate *fate = fg_fate_of(p->plan, step->subjects.items[i]);
+		struct fg_plan_item *item = step->items.items[i];
 
-		if (!fate->step && !fg_equal(fate->outcome, "closed_by_human"))
-			fg_fate_await(fate, step, step->news.count ? "commented" : "refreshed");
+		if (!item->step && item->outcome != FG_OUTCOME_CLOSED_BY_HUMAN)
+			fg_plan_item_await(item, step,
+					   step->comment.count ? FG_OUTCOME_COMMENTED
+							       : FG_OUTCOME_REFRESHED);
 	}
 	return true;
 }
 
-static void settle(const struct planner *p, struct fg_step *step)
+static void close_or_refresh(const struct planner *p, struct fg_plan_step *step)
 {
-	bool due = step->joined.count || fg_step_is_current(p->plan, step);
+	bool due = step->added.count || fg_plan_may_change(p->plan, step->ticket);
 
-	if (due && is_over(p, step) && !fg_step_was_reopened(step))
-		close_issue(p, step);
+	if (due && is_resolved(p, step) && !fg_plan_was_reopened(step->ticket))
+		close_issue(p->plan, step);
 	else if (due)
 		due = refresh_issue(p, step);
 	if (due)
-		fg_step_keep(p->plan, step);
-	else
-		fg_step_free(step);
+		fg_plan_step_keep(p->plan, step);
 }
 
-/* We closed it for a release that we then took back, so its flake needs an owner again. */
-static void reopen(const struct planner *p, cJSON *ticket)
+/* We closed this tracking issue when we proposed a release. If the test fails again, it is needed.
+ */
+static void reopen_if_failed_again(struct fg_plan *plan, struct fg_ticket *issue)
 {
-	struct fg_step *step = fg_step_on(p->plan, ticket, FG_DEED_REOPEN);
+	struct fg_plan_step *step = fg_plan_step_on(plan, issue, FG_OP_REOPEN);
 	bool due = false;
 
-	for (size_t i = 0; fg_step_is_current(p->plan, step) && i < step->subjects.count; i++) {
-		const cJSON *record = step->subjects.items[i];
-		struct fg_fate *fate = fg_fate_of(p->plan, record);
-		struct fg_test_past past = fg_past_of(p->plan->past, record);
+	for (size_t i = 0; i < step->items.count; i++) {
+		struct fg_plan_item *item = step->items.items[i];
 
-		if (fate->tracking || fg_record_wants(record, FG_DO_RELEASE) ||
-		    !fg_quarantine_first(p->plan->list, fg_json_text(record, "test")) ||
-		    !fg_failed_since(record, ticket) || past.refused[FG_TICKET_TRACKING])
+		if (item->tracking || item->tickets.refused[FG_TICKET_TRACKING] ||
+		    fg_plan_item_wants(item, FG_DO_RELEASE) ||
+		    !fg_quarantine_first(plan->list, item->test) ||
+		    !fg_ticket_predates_failure(issue, item->record))
 			continue;
-		fate->tracking = ticket;
-		if (!fate->step)
-			fg_fate_await(fate, step, "reopened");
+		item->tracking = issue;
+		if (!item->step)
+			fg_plan_item_await(item, step, FG_OUTCOME_REOPENED);
 		due = true;
 	}
-	if (!due) {
-		fg_step_free(step);
+	if (!due)
 		return;
-	}
-	fg_strings_add(&step->news, "It has failed again, and stays in quarantine.");
-	fg_step_learn(step);
-	fg_step_keep(p->plan, step);
+	FG_LIST_ADD(&plan->arena, step->comment, "It has failed again, and stays in quarantine.");
+	fg_plan_step_update_marker(plan, step);
+	fg_plan_step_keep(plan, step);
 }
 
 void fg_plan_issues(struct fg_plan *plan, enum fg_ticket_type type)
 {
-	const fg_record_list *tickets = &plan->past->tickets;
-	const char *name = fg_ticket_type_names[type];
-	struct planner p = { .plan = plan, .type = type };
-	size_t first = plan->steps.count;
+	const fg_tickets *tickets = &plan->index->tickets;
+	struct planner p = { .plan = plan, .tracking = type == FG_TICKET_TRACKING };
+	size_t first_new = plan->steps.count;
 
+	for (uint32_t i = 0; p.tracking && i < fg_map_count(&plan->list->tests); i++)
+		fg_map_adds(&p.listed, fg_test_key(fg_map_key(&plan->list->tests, i)).text);
 	for (size_t i = 0; i < tickets->count; i++)
-		if (fg_json_is(tickets->items[i], "type", name) &&
-		    fg_json_is(tickets->items[i], "state", "open"))
-			add_known(&p, tickets->items[i]);
-	for (size_t i = 0; i < plan->fates.count; i++)
-		if ((type == FG_TICKET_ISSUE ? needs_issue : needs_tracking)(plan,
-									     &plan->fates.items[i]))
-			place(&p, &plan->fates.items[i]);
-	for (size_t i = first; i < plan->steps.count; i++)
-		fg_step_learn(plan->steps.items[i]);
-	for (size_t i = 0; i < p.known.count; i++)
-		settle(&p, p.known.items[i]);
-	for (size_t i = tickets->count; type == FG_TICKET_TRACKING && i--;)
-		if (fg_json_is(tickets->items[i], "type", name) &&
-		    fg_json_is(tickets->items[i], "state", "closed") &&
-		    !fg_json_flag(tickets->items[i], "closed_by_human"))
-			reopen(&p, tickets->items[i]);
-	free(p.known.items);
-	fg_buckets_release(&p.groups);
-	fg_buckets_release(&p.causes);
+		if (tickets->items[i].marker.type == type &&
+		    tickets->items[i].state == FG_TICKET_OPEN)
+			add_open_issue(&p, &tickets->items[i]);
+	for (size_t i = 0; i < plan->items.count; i++) {
+		struct fg_plan_item *item = plan->items.items[i];
+
+		if (p.tracking ? needs_tracking(plan, item) : needs_issue(item))
+			give_issue(&p, item);
+	}
+	for (size_t i = first_new; i < plan->steps.count; i++)
+		fg_plan_step_update_marker(plan, plan->steps.items[i]);
+	for (size_t i = 0; i < p.open.count; i++)
+		close_or_refresh(&p, p.open.items[i]);
+	for (size_t i = tickets->count; p.tracking && i--;) {
+		struct fg_ticket *issue = &tickets->items[i];
+
+		if (issue->marker.type == type && issue->state == FG_TICKET_CLOSED &&
+		    !issue->closed_by_human && fg_plan_may_change(plan, issue))
+			reopen_if_failed_again(plan, issue);
+	}
+	free(p.open.items);
+	fg_map_release(&p.listed);
+	fg_plan_step_map_release(&p.open_by_group);
+	fg_plan_step_map_release(&p.new_by_key);
 }

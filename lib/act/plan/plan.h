@@ -1,66 +1,95 @@
-/* From the gate's decisions and our tickets to a list of writes. It is pure and holds no wording.
+/*
+ * A plan: the writes that would bring our tickets into line with the gate's decisions, and the
+ * outcome that each record will then have. planner.h makes one, and act/remote.c carries it out.
  */
 #ifndef FG_ACT_PLAN_PLAN_H
 #define FG_ACT_PLAN_PLAN_H
 
-#include "tickets/state.h"
-
-/* Records or tickets that someone else owns. */
-typedef FG_ARRAY(const cJSON *) fg_json_refs;
-
-enum fg_deed {
-	FG_DEED_OPEN,
-	FG_DEED_REFRESH, /* an issue's text; with a comment if there is news */
-	FG_DEED_AMEND,	 /* takes tests out of a pull request */
-	FG_DEED_CLOSE,
-	FG_DEED_REOPEN,
-};
-
-/* One change to one ticket. No ticket has two, and a plan that has been carried out plans none. */
-struct fg_step {
-	enum fg_deed deed;
-	cJSON *ticket;	       /* its record; a new one has no number until the step is done */
-	cJSON *marker;	       /* as it will be */
-	fg_json_refs subjects; /* the records that the ticket will be about */
-	fg_json_refs joined;   /* those among them that a known ticket gains */
-	fg_json_refs dropped;  /* for an amendment, those that it will no longer be about */
-	fg_json_refs related;  /* tickets that it cites, and so must exist first */
-	fg_strings news;       /* sentences for a comment, in plain untrusted text */
-
-	bool done, failed;
-	const char *instead; /* the outcome, if it turned out that there was nothing to do */
-};
+#include "tickets/index.h"
+#include "tickets/transition.h"
 
 /* What the plan makes of one record. */
-struct fg_fate {
+struct fg_plan_item {
 	cJSON *record;
-	const char *outcome;
-	const struct fg_step *step;	/* that the outcome waits for, or NULL */
-	const cJSON *ticket, *tracking; /* or NULL */
-	bool releasing;			/* a release is proposed, or about to be */
+	const char *test;		/* "" for a log or a digest */
+	struct fg_test_tickets tickets; /* the test's, before the plan */
+
+	enum fg_outcome outcome;
+	const struct fg_plan_step *step;  /* the step that the outcome depends on, or NULL */
+	const struct fg_ticket *ticket;	  /* the one that the record links to, or NULL */
+	const struct fg_ticket *tracking; /* its tracking issue, open or about to be, or NULL */
+	bool releasing;			  /* its release is proposed, or about to be */
 };
 
+typedef FG_LIST(struct fg_plan_item *) fg_plan_items;
+
+/* One operation on one ticket. No ticket has two, and a plan that is made again afterwards has
+ * none. */
+struct fg_plan_step {
+	enum fg_ticket_op op;
+	struct fg_ticket *ticket; /* the index's; or for FG_OP_OPEN a new one, with no id yet */
+	struct fg_marker marker;  /* as it will be */
+	fg_plan_items items;	  /* the records that its body will describe; none keeps the body */
+	fg_plan_items added;	  /* those among them that an existing ticket gains */
+	fg_plan_items removed;	  /* those that a pull request will no longer be about */
+	FG_LIST(const struct fg_ticket *)
+	cited;		      /* tickets that it links to, which must exist first */
+	fg_text_list comment; /* the sentences of its comment, in plain untrusted text, or none */
+
+	/* Set as the step is carried out. */
+	bool done, failed;
+	enum fg_outcome
+		found; /* the outcome if the ticket turned out to exist, else FG_OUTCOME_NONE */
+};
+
+/* The caller sets the first five members and zeroes the rest. All that it sets must outlive it. */
 struct fg_plan {
-	/* Set by the caller; all else starts as zero. */
-	const struct fg_past *past;
-	const struct fg_quarantine *list; /* on the base branch */
-	const char *base, *user;	  /* `user` may be NULL */
-	bool batch;
+	struct fg_ticket_index *index;
+	const struct fg_quarantine *list; /* as it is on the base branch */
+	const char *base;		  /* the branch that pull requests target */
+	const char *user;		  /* the account that will write, or "" */
+	bool batch;			  /* all quarantines share one pull request */
 
-	FG_ARRAY(struct fg_step *) steps; /* in the order to take them */
-	FG_ARRAY(struct fg_fate) fates;	  /* in the order of the records; then screens, then logs */
-	struct fg_map keys, listed;	  /* fg_test_key() of each fate, and of each listed test */
-	fg_time as_of;
-	bool whole_suite; /* the records came with their summary */
+	FG_LIST(struct fg_plan_step *) steps; /* in the order to take them */
+	fg_plan_items items;		      /* the history's records, then screens, then logs */
+	fg_time as_of;			      /* the time of the evidence */
+	bool whole_suite;		      /* the records came with their summary */
+	const char *error;		      /* why planning failed, or NULL */
+
+	/* A ticket that is left alone although it is out of date, and the rest of a warning about
+	 * it. */
+	const struct fg_ticket *skipped;
+	const char *skipped_why;
+
+	struct fg_arena arena; /* holds the steps, the items and their lists */
+	struct fg_map test_keys;
+	fg_plan_items by_test; /* by number in `test_keys` */
 };
 
-/* Dies if two records name one test. */
-void fg_plan_make(struct fg_plan *plan, const fg_record_list *records);
 void fg_plan_release(struct fg_plan *plan);
 
-/* The fate of a test, given its id or its key; NULL if it has no record. */
-struct fg_fate *fg_plan_fate(const struct fg_plan *plan, const char *test);
+/* The first item about a test, given its id or its key; NULL if it has none. */
+struct fg_plan_item *fg_plan_find(const struct fg_plan *plan, const char *test);
 
-bool fg_ticket_is_pull(const cJSON *ticket);
+/* The rest is for the files of this folder. */
+
+/* Adds an item for the record. Its outcome is "unchanged" if its action writes, else "none". */
+struct fg_plan_item *fg_plan_add_item(struct fg_plan *plan, cJSON *record);
+
+/* Makes the item's outcome depend on the step, and links it to the step's ticket. */
+void fg_plan_item_await(struct fg_plan_item *item, const struct fg_plan_step *step,
+			enum fg_outcome outcome);
+
+/* Whether the item's action is `action`, or would be had that not been done or refused already. */
+bool fg_plan_item_wants(const struct fg_plan_item *item, enum fg_action action);
+
+/* Whether the item calls for an issue about a break; see fg_ticket_reason_is_break(). */
+bool fg_plan_item_is_break(const struct fg_plan_item *item);
+
+/* Whether a ticket that a person closed rules out the item's action. If so, it sets the outcome. */
+bool fg_plan_item_check_refusal(struct fg_plan_item *item);
+
+/* Formats text that lasts as long as the plan. */
+const char *fg_plan_format(struct fg_plan *plan, const char *format, ...) FG_PRINTF(2, 3);
 
 #endif

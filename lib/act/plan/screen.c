@@ -1,10 +1,8 @@
-/* Tickets for the flakes that fg-screen met. They come last, and give way to the history's. */
-#include "act/plan/parts.h"
-#include "tickets/screen_state.h"
+/* The tickets for flakes that fg-screen saw. They give way to what the history has planned. */
+#include "act/plan/planners.h"
+#include "tickets/screen_ticket.h"
 
-#include <stdlib.h>
-
-static bool has_step(const struct fg_plan *plan, const cJSON *ticket)
+static bool has_step(const struct fg_plan *plan, const struct fg_ticket *ticket)
 {
 	for (size_t i = 0; i < plan->steps.count; i++)
 		if (plan->steps.items[i]->ticket == ticket)
@@ -12,94 +10,70 @@ static bool has_step(const struct fg_plan *plan, const cJSON *ticket)
 	return false;
 }
 
-/* The plan's own pointer to it, which a step may change; NULL for a line of the ledger. */
-static cJSON *on_github(const struct fg_plan *plan, const cJSON *ticket)
+static void add_comment(struct fg_plan *plan, struct fg_plan_step *step,
+			const struct fg_transition *next, const struct fg_plan_item *item)
 {
-	for (size_t i = 0; i < plan->past->tickets.count; i++)
-		if (plan->past->tickets.items[i] == ticket)
-			return plan->past->tickets.items[i];
-	return NULL;
+	const cJSON *signature = fg_screen_ticket_new_signature(&step->marker.screen, item->record);
+	const char *message = signature ? fg_json_text(signature, "message")
+					: fg_json_text(item->record, "screen.message");
+	const char *run = fg_json_text(item->record, "screen.run");
+
+	if (next->op == FG_OP_REOPEN || next->op == FG_OP_CLOSE)
+		FG_LIST_ADD(&plan->arena, step->comment, next->text);
+	if (next->op == FG_OP_REOPEN || next->op == FG_OP_COMMENT)
+		FG_LIST_ADD(&plan->arena, step->comment,
+			    fg_plan_format(plan,
+					   "%s failed and then passed on unchanged code%s%s%s%s",
+					   item->test, *run ? ", most recently in run " : "", run,
+					   *message ? ": " : ".", message));
 }
 
-static void add_news(struct fg_step *step, const struct fg_filing *filing, const cJSON *record)
+/* NULL if only the ledger knows the ticket, or it has a step already. */
+static struct fg_plan_step *add_step(struct fg_plan *plan, const struct fg_transition *next,
+				     struct fg_plan_item *item, bool listed)
 {
-	const char *message = filing->news ? fg_json_text(filing->news, "message")
-					   : fg_json_text(record, "screen.message");
-	const char *run = fg_json_text(record, "screen.run");
+	struct fg_plan_step *step;
 
-	if (filing->deed == FG_FILING_REOPEN || filing->deed == FG_FILING_CLOSE)
-		fg_strings_add(&step->news, filing->text);
-	if (filing->deed == FG_FILING_REOPEN || filing->deed == FG_FILING_COMMENT)
-		FG_PUSH(step->news, fg_format("%s failed and then passed on unchanged code%s%s%s%s",
-					      fg_json_text(record, "test"),
-					      *run ? ", most recently in run " : "", run,
-					      *message ? ": " : ".", message));
-}
-
-static struct fg_step *step_for(struct fg_plan *plan, const struct fg_filing *filing,
-				const cJSON *record)
-{
-	cJSON *ticket = on_github(plan, filing->ticket);
-	struct fg_step *step;
-
-	if (filing->deed == FG_FILING_OPEN) {
-		step = fg_step_open(plan, "tracking", record);
-		fg_step_join(step, record);
+	if (next->op == FG_OP_OPEN) {
+		step = fg_plan_step_open(plan, FG_TICKET_TRACKING, item);
+		fg_plan_step_add(plan, step, item);
 		return step;
 	}
+	struct fg_ticket *ticket = fg_tickets_find(&plan->index->tickets, &next->ticket->id);
+
 	if (!ticket || has_step(plan, ticket))
 		return NULL;
-	step = fg_step_on(plan, ticket,
-			  filing->deed == FG_FILING_CLOSE    ? FG_DEED_CLOSE
-			  : filing->deed == FG_FILING_REOPEN ? FG_DEED_REOPEN
-							     : FG_DEED_REFRESH);
-	/* With no subject, the text that the history wrote stays. */
-	step->subjects.count = 0;
-	if (filing->own || filing->deed == FG_FILING_REOPEN)
-		FG_PUSH(step->subjects, record);
-	add_news(step, filing, record);
-	fg_step_keep(plan, step);
+	step = fg_plan_step_on(plan, ticket, next->op);
+	/* With no item, the text that was written from the history stays. */
+	step->items = (fg_plan_items){ 0 };
+	if (next->op == FG_OP_REOPEN || fg_screen_ticket_find(&item->tickets, listed).screen_only)
+		FG_LIST_ADD(&plan->arena, step->items, item);
+	add_comment(plan, step, next, item);
+	fg_plan_step_keep(plan, step);
 	return step;
 }
 
-static void plan_record(struct fg_plan *plan, cJSON *record)
+bool fg_plan_screen(struct fg_plan *plan, cJSON *record)
 {
-	const char *test = fg_json_text(record, "test");
-	struct fg_test_past past = fg_past_of(plan->past, record);
-	struct fg_filing filing =
-		fg_filing_due(&past, fg_quarantine_first(plan->list, test) != NULL, record);
-	struct fg_fate fate = { .record = record, .ticket = filing.ticket, .outcome = "none" };
-	const struct fg_fate *other = fg_plan_fate(plan, test);
-	struct fg_step *step = NULL;
-	/* The test's name finds its first fate; a second one only needs a place in the map. */
-	char *key = other ? fg_format("%zu", plan->fates.count) : fg_strdup(fg_test_key(test).text);
+	if (!fg_json_get(record, "screened"))
+		return true;
+	const struct fg_plan_item *history = fg_plan_find(plan, fg_json_text(record, "test"));
+	struct fg_plan_item *item = fg_plan_add_item(plan, record);
+	bool listed = fg_quarantine_first(plan->list, item->test) != NULL;
+	struct fg_transition next = fg_screen_ticket_next(&item->tickets, listed, record);
 
-	if (fg_equal(filing.reason, "closed-by-human"))
-		fate.outcome = "closed_by_human";
-	else if (fg_action_writes(fg_record_action(record)))
-		fate.outcome = "unchanged";
-	if (fg_filing_is_allowed(&filing, record) &&
-	    !(other && other->step && fg_action_writes(fg_record_action(other->record))))
-		step = step_for(plan, &filing, record);
+	plan->as_of = fg_json_time(record, "screened.as_of");
+	item->ticket = next.ticket;
+	if (next.ticket && next.ticket->closed_by_human)
+		item->outcome = FG_OUTCOME_CLOSED_BY_HUMAN;
+	if (!fg_screen_ticket_allows(&next, record) ||
+	    (history && history->step && fg_action_writes(fg_record_action(history->record))))
+		return true;
+	struct fg_plan_step *step = add_step(plan, &next, item, listed);
+
 	if (step) {
-		fg_json_set(step->marker, "screen", fg_filing_state(&filing, record));
-		fg_fate_await(&fate, step, fg_filing_outcome(&filing));
+		fg_screen_ticket_apply(&step->marker, next.op, record, &plan->arena);
+		fg_plan_item_await(item, step, fg_transition_outcome(&next));
 	}
-	fg_map_adds(&plan->keys, key);
-	FG_PUSH(plan->fates, fate);
-	free(key);
-}
-
-void fg_plan_screens(struct fg_plan *plan, const fg_record_list *records)
-{
-	fg_time history = plan->as_of;
-
-	for (size_t i = 0; i < records->count; i++) {
-		if (!fg_json_get(records->items[i], "screened"))
-			continue;
-		plan->as_of = fg_json_time(records->items[i], "screened.as_of");
-		plan_record(plan, records->items[i]);
-	}
-	if (history != FG_NO_TIME)
-		plan->as_of = history;
+	return true;
 }

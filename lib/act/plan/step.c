@@ -1,132 +1,84 @@
-/* Steps, and the markers in which a ticket remembers what it has said. */
-#include "act/plan/parts.h"
+#include "act/plan/step.h"
+
 #include "base/sha256.h"
 #include "secrets/redact.h"
-#include "signature/signature.h"
-#include "tickets/marker.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAMES_ROOM = 6000, MOST_FACTS = 200, MOST_NEWS = 10, SHORT_VALUE = 100 };
+/* These limits on a marker leave room in a ticket's body for its longest text. */
+enum { MOST_TESTS = 1000, MOST_NAME_BYTES = 6000, MOST_FACTS = 200, MOST_VALUE_BYTES = 100 };
 
-struct fg_step **fg_bucket(struct fg_buckets *buckets, char *name)
+static const char *short_text(const cJSON *record, const char *path)
 {
-	uint32_t number = fg_map_adds(&buckets->names, name);
+	const char *text = fg_json_text(record, path);
 
-	free(name);
-	if (number >= buckets->steps.count)
-		FG_PUSH(buckets->steps, NULL);
-	return &buckets->steps.items[number];
+	return strlen(text) <= MOST_VALUE_BYTES ? text : "";
 }
 
-void fg_buckets_release(struct fg_buckets *buckets)
+struct fg_plan_step *fg_plan_step_open(struct fg_plan *plan, enum fg_ticket_type type,
+				       const struct fg_plan_item *first)
 {
-	fg_map_release(&buckets->names);
-	free(buckets->steps.items);
-}
+	struct fg_plan_step *step = fg_arena_alloc(&plan->arena, 1, sizeof(*step));
+	const cJSON *record = first ? first->record : NULL;
 
-static bool is_harmless(const char *text)
-{
-	struct fg_buf cleared = { 0 };
-
-	fg_buf_add_redacted(&cleared, text);
-	bool same = fg_equal(fg_buf_text(&cleared), text) && fg_utf8_valid(text, strlen(text));
-
-	fg_buf_release(&cleared);
-	return same;
-}
-
-static void copy_short(cJSON *to, const char *key, const cJSON *from, const char *path)
-{
-	if (strlen(fg_json_text(from, path)) <= SHORT_VALUE)
-		fg_json_set_nonempty(to, key, fg_json_text(from, path));
-}
-
-struct fg_step *fg_step_open(struct fg_plan *plan, const char *type, const cJSON *record)
-{
-	struct fg_step *step = fg_alloc(1, sizeof(*step));
-
-	step->ticket = fg_record_new("ticket");
-	step->marker = fg_json_object();
-	fg_json_set_text(step->ticket, "type", type);
-	fg_json_set_text(step->marker, "type", type);
-	fg_json_set_time(step->marker, "as_of", plan->as_of);
-	copy_short(step->marker, "group", record, "group");
-	copy_short(step->marker, "reason", record, "reason");
-	if (fg_json_get(record, "onset")) {
-		cJSON *onset = fg_json_set_object(step->marker, "onset");
-
-		copy_short(onset, "commit", record, "onset.commit");
-		copy_short(onset, "run", record, "onset.run");
-		copy_short(onset, "time", record, "onset.time");
-	}
-	fg_json_set_array(step->marker, "tests");
-	FG_PUSH(plan->steps, step);
+	step->op = FG_OP_OPEN;
+	step->ticket = fg_arena_alloc(&plan->arena, 1, sizeof(*step->ticket));
+	*step->ticket = fg_ticket_new(type);
+	step->marker = fg_marker_new(type);
+	step->marker.as_of = plan->as_of;
+	step->marker.group = short_text(record, "group");
+	step->marker.reason = short_text(record, "reason");
+	step->marker.has_onset = fg_json_get(record, "onset") != NULL;
+	step->marker.onset = (struct fg_marker_run){ short_text(record, "onset.commit"),
+						     short_text(record, "onset.run"),
+						     fg_json_time(record, "onset.time") };
+	FG_LIST_ADD(&plan->arena, plan->steps, step);
 	return step;
 }
 
-struct fg_step *fg_step_on(const struct fg_plan *plan, cJSON *ticket, enum fg_deed deed)
+struct fg_plan_step *fg_plan_step_on(struct fg_plan *plan, struct fg_ticket *ticket,
+				     enum fg_ticket_op op)
 {
-	struct fg_step *step = fg_alloc(1, sizeof(*step));
-	const cJSON *test;
+	struct fg_plan_step *step = fg_arena_alloc(&plan->arena, 1, sizeof(*step));
 
-	step->deed = deed;
+	step->op = op;
 	step->ticket = ticket;
-	step->marker = fg_marker_read(fg_json_text(ticket, "body"));
-	/* The ticket has them under their present names. */
-	if (step->marker && cJSON_IsArray(fg_json_get(ticket, "tests")))
-		fg_json_copy(step->marker, "tests", ticket, "tests");
-	cJSON_ArrayForEach (test, fg_json_get(ticket, "tests")) {
-		const struct fg_fate *fate = fg_plan_fate(plan, fg_json_string(test));
+	step->marker = fg_marker_copy(&ticket->marker, &plan->arena);
+	for (size_t i = 0; i < ticket->marker.tests.count; i++) {
+		struct fg_plan_item *item = fg_plan_find(plan, ticket->marker.tests.items[i]);
 
-		if (fate)
-			FG_PUSH(step->subjects, fate->record);
+		if (item)
+			FG_LIST_ADD(&plan->arena, step->items, item);
 	}
 	return step;
 }
 
-void fg_step_keep(struct fg_plan *plan, struct fg_step *step)
+void fg_plan_step_keep(struct fg_plan *plan, struct fg_plan_step *step)
 {
-	fg_json_set_count(step->marker, "revision", fg_json_count(step->marker, "revision") + 1);
-	fg_json_set_time(step->marker, "updated", plan->as_of);
-	cJSON_DeleteItemFromObjectCaseSensitive(step->marker, "ended");
-	if (step->deed == FG_DEED_CLOSE) {
-		cJSON *ended = fg_json_set_object(step->marker, "ended");
+	struct fg_marker *marker = &step->marker;
 
-		fg_json_set_time(ended, "as_of", plan->as_of);
-		fg_json_set_nonempty(ended, "by", plan->user ? plan->user : "");
-	}
-	FG_PUSH(plan->steps, step);
+	marker->revision++;
+	if (plan->as_of != FG_NO_TIME)
+		marker->updated = plan->as_of;
+	marker->has_ended = step->op == FG_OP_CLOSE;
+	marker->ended = (struct fg_marker_ended){ plan->as_of, plan->user };
+	FG_LIST_ADD(&plan->arena, plan->steps, step);
 }
 
-void fg_step_free(struct fg_step *step)
-{
-	if (step->deed == FG_DEED_OPEN)
-		cJSON_Delete(step->ticket);
-	cJSON_Delete(step->marker);
-	free(step->subjects.items);
-	free(step->joined.items);
-	free(step->dropped.items);
-	free(step->related.items);
-	fg_strings_release(&step->news);
-	free(step);
-}
-
-bool fg_step_is_current(const struct fg_plan *plan, const struct fg_step *step)
+bool fg_plan_may_change(const struct fg_plan *plan, const struct fg_ticket *ticket)
 {
 	return plan->as_of == FG_NO_TIME ||
-	       plan->as_of >= FG_MAX(fg_json_time(step->marker, "as_of"),
-				     fg_json_time(step->marker, "updated"));
+	       plan->as_of >= FG_MAX(ticket->marker.as_of, ticket->marker.updated);
 }
 
-bool fg_step_was_reopened(const struct fg_step *step)
+bool fg_plan_was_reopened(const struct fg_ticket *ticket)
 {
-	return fg_json_get(step->marker, "ended") && fg_json_is(step->ticket, "state", "open");
+	return ticket->marker.has_ended && ticket->state == FG_TICKET_OPEN;
 }
 
-/* In a marker an escape takes six bytes. A name that they would more than double is not kept. */
-static bool is_compact(const char *test)
+/* An escape takes six bytes in a marker, so this is whether they would at most double the id. */
+static bool has_few_escapes(const char *test)
 {
 	size_t escapes = 0;
 
@@ -136,104 +88,129 @@ static bool is_compact(const char *test)
 	return escapes * 5 <= strlen(test);
 }
 
-bool fg_step_join(struct fg_step *step, const cJSON *record)
+static bool is_safe_to_post(const char *text)
 {
-	cJSON *tests = fg_json_get(step->marker, "tests");
-	const char *test = fg_json_text(record, "test");
-	size_t used = strlen(test);
-	const cJSON *other;
+	struct fg_buf redacted = { 0 };
 
-	if (!cJSON_IsArray(tests) || cJSON_GetArraySize(tests) >= FG_TICKET_TESTS)
+	fg_buf_add_redacted(&redacted, text);
+	bool safe = fg_equal(fg_buf_text(&redacted), text) && fg_utf8_valid(text, strlen(text));
+
+	fg_buf_release(&redacted);
+	return safe;
+}
+
+bool fg_plan_step_add(struct fg_plan *plan, struct fg_plan_step *step, struct fg_plan_item *item)
+{
+	fg_text_list *tests = &step->marker.tests;
+	size_t bytes = strlen(item->test);
+
+	if (tests->count >= MOST_TESTS)
 		return false;
-	cJSON_ArrayForEach (other, tests)
-		used += strlen(fg_json_string(other));
-	struct fg_test_key key = fg_test_key(test);
-	bool plain = used <= NAMES_ROOM && is_compact(test) && is_harmless(test);
-
-	fg_json_set_text(tests, NULL, plain ? test : key.text);
-	FG_PUSH(step->subjects, record);
+	for (size_t i = 0; i < tests->count; i++)
+		bytes += strlen(tests->items[i]);
+	if (bytes <= MOST_NAME_BYTES && has_few_escapes(item->test) && is_safe_to_post(item->test))
+		FG_LIST_ADD(&plan->arena, *tests, item->test);
+	else
+		FG_LIST_ADD(&plan->arena, *tests,
+			    fg_arena_strdup(&plan->arena, fg_test_key(item->test).text));
+	FG_LIST_ADD(&plan->arena, step->items, item);
 	return true;
 }
 
-void fg_step_cite(struct fg_step *step, const cJSON *ticket)
+void fg_plan_step_cite(struct fg_plan *plan, struct fg_plan_step *step,
+		       const struct fg_ticket *ticket)
 {
-	for (size_t i = 0; i < step->related.count; i++)
-		if (step->related.items[i] == ticket)
+	for (size_t i = 0; i < step->cited.count; i++)
+		if (step->cited.items[i] == ticket)
 			return;
 	if (ticket)
-		FG_PUSH(step->related, ticket);
+		FG_LIST_ADD(&plan->arena, step->cited, ticket);
 }
 
-/* Each fact is news once at most, so a verdict that wavers makes no string of comments. */
-static bool tell(struct fg_step *step, const cJSON *record, const char *fact, const char *lead,
-		 const char *words)
+/* A ticket reports each fact once at most, so a verdict that wavers brings no string of comments.
+ */
+static bool add_fact(struct fg_plan *plan, struct fg_plan_step *step,
+		     const struct fg_plan_item *item, const char *fact, const char *lead,
+		     const char *detail)
 {
-	cJSON *told = fg_json_get(step->marker, "told");
-	struct fg_sha256 digest = fg_sha256(fact, strlen(fact), 8);
+	fg_text_list *told = &step->marker.told;
+	struct fg_sha256 hash = fg_sha256(fact, strlen(fact), 8);
 
-	if (!cJSON_IsArray(told))
-		told = fg_json_set_array(step->marker, "told");
-	if (fg_json_has_string(told, digest.hex) || cJSON_GetArraySize(told) >= MOST_FACTS)
+	if (fg_text_list_has(*told, hash.hex) || told->count >= MOST_FACTS)
 		return false;
-	fg_json_set_text(told, NULL, digest.hex);
-	if (step->deed != FG_DEED_OPEN && step->news.count < MOST_NEWS)
-		FG_PUSH(step->news,
-			fg_format("%s %s%s", fg_json_text(record, "test"), lead, words));
+	FG_LIST_ADD(&plan->arena, *told, fg_arena_strdup(&plan->arena, hash.hex));
+	if (step->op != FG_OP_OPEN && step->comment.count < FG_PLAN_COMMENT_SENTENCES)
+		FG_LIST_ADD(&plan->arena, step->comment,
+			    fg_plan_format(plan, "%s %s%s", item->test, lead, detail));
 	return true;
 }
 
-static bool learn_facts(struct fg_step *step, const cJSON *record)
+static bool add_facts(struct fg_plan *plan, struct fg_plan_step *step,
+		      const struct fg_plan_item *item)
 {
-	const cJSON *item, *cells = fg_json_get(record, "cells");
-	bool learnt = false;
+	const cJSON *record = item->record, *cells = fg_json_get(record, "cells"), *each;
+	bool wants_issue = fg_plan_item_wants(item, FG_DO_ISSUE), added = false;
 
-	if (fg_record_wants(record, FG_DO_ISSUE))
-		learnt |= tell(step, record, fg_json_text(record, "verdict"), "has a new verdict. ",
-			       fg_json_text(record, "why"));
-	if (fg_record_wants(record, FG_DO_ISSUE) && fg_json_is(step->marker, "type", "issue")) {
+	if (wants_issue)
+		added |= add_fact(plan, step, item, fg_json_text(record, "verdict"),
+				  "has a new verdict. ", fg_json_text(record, "why"));
+	if (wants_issue && step->marker.type == FG_TICKET_ISSUE) {
 		if (!cells)
-			learnt |=
-				tell(step, record, "*", "no longer fails in only some cells.", "");
-		cJSON_ArrayForEach (item, cells)
-			learnt |= tell(step, record, fg_json_string(item), "now also fails in ",
-				       fg_json_string(item));
+			added |= add_fact(plan, step, item, "*",
+					  "no longer fails in only some cells.", "");
+		cJSON_ArrayForEach (each, cells)
+			added |= add_fact(plan, step, item, fg_json_string(each),
+					  "now also fails in ", fg_json_string(each));
 	}
-	cJSON_ArrayForEach (item, fg_json_get(record, "signatures"))
-		if ((step->deed == FG_DEED_OPEN || fg_json_count(item, "recent_runs") >= 2) &&
-		    !fg_has_any_alias(fg_json_get(step->marker, "told"),
-				      fg_json_get(item, "aliases")))
-			learnt |=
-				tell(step, record, fg_json_text(item, "signature"),
-				     "keeps failing in a new way: ", fg_json_text(item, "message"));
-	return learnt;
+	cJSON_ArrayForEach (each, fg_json_get(record, "signatures"))
+		if ((step->op == FG_OP_OPEN || fg_json_count(each, "recent_runs") >= 2) &&
+		    !fg_marker_lists_any(step->marker.told, fg_json_get(each, "aliases")))
+			added |= add_fact(
+				plan, step, item, fg_json_text(each, "signature"),
+				"keeps failing in a new way: ", fg_json_text(each, "message"));
+	return added;
 }
 
-static bool learn_failure(struct fg_step *step, const cJSON *record)
+static bool update_last_failure(struct fg_marker *marker, const cJSON *record)
 {
-	fg_time time = fg_json_time(record, "last_failure.time");
-	bool later =
-		time != FG_NO_TIME
-			? time > fg_json_time(step->marker, "last_failure.time")
-			: fg_natural_compare(fg_json_text(record, "last_failure.run"),
-					     fg_json_text(step->marker, "last_failure.run")) > 0;
+	struct fg_marker_run *last = &marker->last_failure;
+	struct fg_marker_run failure = { "", fg_json_text(record, "last_failure.run"),
+					 fg_json_time(record, "last_failure.time") };
+	bool later = failure.time != FG_NO_TIME ? failure.time > last->time
+						: fg_natural_compare(failure.run, last->run) > 0;
 
-	if (later) {
-		cJSON *failure = fg_json_set_object(step->marker, "last_failure");
-
-		fg_json_copy(failure, "run", record, "last_failure.run");
-		fg_json_set_time(failure, "time", time);
-	}
+	if (later)
+		*last = failure;
+	marker->has_last_failure |= later;
 	return later;
 }
 
-bool fg_step_learn(struct fg_step *step)
+bool fg_plan_step_update_marker(struct fg_plan *plan, struct fg_plan_step *step)
 {
-	bool learnt = false;
+	bool changed = false;
 
-	for (size_t i = 0; i < step->subjects.count; i++) {
-		learnt |= learn_failure(step, step->subjects.items[i]);
-		if (!fg_ticket_is_pull(step->ticket))
-			learnt |= learn_facts(step, step->subjects.items[i]);
+	for (size_t i = 0; i < step->items.count; i++) {
+		const struct fg_plan_item *item = step->items.items[i];
+
+		changed |= update_last_failure(&step->marker, item->record);
+		if (step->ticket->id.kind == FG_TICKET_KIND_ISSUE)
+			changed |= add_facts(plan, step, item);
 	}
-	return learnt;
+	return changed;
+}
+
+struct fg_plan_step **fg_plan_step_map_at(struct fg_plan_step_map *map, char *name)
+{
+	uint32_t number = fg_map_adds(&map->names, name);
+
+	free(name);
+	if (number >= map->steps.count)
+		FG_PUSH(map->steps, NULL);
+	return &map->steps.items[number];
+}
+
+void fg_plan_step_map_release(struct fg_plan_step_map *map)
+{
+	fg_map_release(&map->names);
+	free(map->steps.items);
 }

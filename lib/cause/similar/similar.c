@@ -5,7 +5,7 @@
 #include "io/files.h"
 #include "secrets/redact.h"
 #include "store/store.h"
-#include "tickets/log_state.h"
+#include "tickets/log_ticket.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,7 +18,7 @@ struct fg_similar {
 	char *store;
 	bool read; /* put off until there is a question */
 	struct fg_archive archive;
-	struct fg_past past;
+	struct fg_ticket_index index;
 };
 
 struct match {
@@ -46,7 +46,7 @@ static void read_store(struct fg_similar *similar)
 
 	fg_store_check(similar->store);
 	fg_archive_read(&similar->archive, similar->store);
-	fg_past_read(&similar->past, ledger, tickets, &no_list);
+	fg_ticket_index_read(&similar->index, ledger, tickets, &no_list);
 	free(ledger);
 	free(tickets);
 }
@@ -106,16 +106,18 @@ static double *score(struct fg_archive *archive, const cJSON *record)
 }
 
 /* Of a test's tickets, the first that was open when it failed or was opened since. */
-static const cJSON *ticket_of(const struct fg_past *past, const struct match *match)
+static const struct fg_ticket *ticket_of(const struct fg_ticket_index *index,
+					 const struct match *match)
 {
 	if (!*match->way->test)
-		return fg_log_ticket(past, match->way->signature);
-	struct fg_test_past test = fg_past_of_test(past, match->way->test);
-	const cJSON *endings[] = { test.closed, test.ended, test.refused[FG_TICKET_ISSUE],
-				   test.refused[FG_TICKET_TRACKING], test.released };
+		return fg_log_ticket_find(index, match->way->signature);
+	struct fg_test_tickets test = fg_ticket_index_find(index, match->way->test, "");
+	const struct fg_ticket *endings[] = { test.closed_issue, test.closed_tracking,
+					      test.refused[FG_TICKET_ISSUE],
+					      test.refused[FG_TICKET_TRACKING], test.released };
 
 	for (size_t i = 0; i < FG_LENGTH(endings); i++)
-		if (endings[i] && fg_past_time(endings[i]) >= match->occurrence->time)
+		if (endings[i] && fg_ticket_time(endings[i]) >= match->occurrence->time)
 			return endings[i];
 	for (size_t type = 0; type < FG_TICKET_TYPES; type++)
 		if (test.open[type])
@@ -123,24 +125,15 @@ static const cJSON *ticket_of(const struct fg_past *past, const struct match *ma
 	return test.seen_listed;
 }
 
-/* `ticket` may also be a line of the ledger, which has an outcome and no state. */
-static const char *state_of(const cJSON *ticket)
-{
-	if (fg_json_get(ticket, "state"))
-		return fg_json_text(ticket, "state");
-	return fg_json_is(ticket, "outcome", "closed") ? "closed" : "open";
-}
-
 static const char *ending_of(const struct fg_archive *archive,
-			     const struct fg_occurrence *occurrence, const cJSON *ticket)
+			     const struct fg_occurrence *occurrence, const struct fg_ticket *ticket)
 {
-	if (fg_json_flag(ticket, "closed_by_human"))
+	if (ticket && ticket->closed_by_human)
 		return "closed_by_human";
-	if (fg_equal(state_of(ticket), "closed") || fg_json_is(ticket, "outcome", "released") ||
-	    fg_json_is(ticket, "type", "release"))
+	if (ticket &&
+	    (ticket->state == FG_TICKET_CLOSED || ticket->marker.type == FG_TICKET_RELEASE))
 		return "recovered";
-	if (fg_json_is(ticket, "state", "merged") ||
-	    (fg_json_is(ticket, "action", "quarantine") && !fg_json_get(ticket, "type")))
+	if (ticket && ticket->state == FG_TICKET_MERGED)
 		return "quarantined";
 	if (occurrence->job == FG_NONE)
 		return occurrence->passed_on_rerun ? "passed_on_rerun" : "";
@@ -153,7 +146,7 @@ static const char *ending_of(const struct fg_archive *archive,
 
 static void describe(const struct fg_similar *similar, cJSON *item, const struct match *match)
 {
-	const cJSON *ticket = ticket_of(&similar->past, match);
+	const struct fg_ticket *ticket = ticket_of(&similar->index, match);
 	struct fg_buf message = { 0 };
 
 	fg_buf_add_redacted(&message, match->way->message);
@@ -164,12 +157,15 @@ static void describe(const struct fg_similar *similar, cJSON *item, const struct
 	fg_json_set_nonempty(item, "test", match->way->test);
 	fg_json_set_text(item, "signature", match->way->signature);
 	fg_json_set_nonempty(item, "message", fg_buf_text(&message));
-	if (fg_json_count(ticket, "number")) {
+	if (ticket && *ticket->id.text) {
 		cJSON *brief = fg_json_set_object(item, "ticket");
 
-		fg_json_copy(brief, "number", ticket, "number");
-		fg_json_copy(brief, "url", ticket, "url");
-		fg_json_set_text(brief, "state", state_of(ticket));
+		if (fg_ticket_id_number(&ticket->id))
+			fg_json_set_count(brief, "number", fg_ticket_id_number(&ticket->id));
+		else
+			fg_json_set_text(brief, "id", ticket->id.text);
+		fg_json_set_nonempty(brief, "url", ticket->url);
+		fg_json_set_text(brief, "state", fg_ticket_state_names[ticket->state]);
 	}
 	fg_json_set_nonempty(item, "ended",
 			     ending_of(&similar->archive, match->occurrence, ticket));
@@ -213,7 +209,7 @@ void fg_similar_close(struct fg_similar *similar)
 	if (!similar)
 		return;
 	fg_archive_release(&similar->archive);
-	fg_past_release(&similar->past);
+	fg_ticket_index_release(&similar->index);
 	free(similar->store);
 	free(similar);
 }

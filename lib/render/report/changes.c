@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tickets/state.h"
-
 /* A verdict may follow its last failure by some days, but one that ripens later is no news. */
 enum { WEEK = 7, NEWS_DAYS = 14, LATEST_RUNS = 5 };
 
@@ -43,22 +41,23 @@ static void note_verdicts(struct subjects *subjects, const struct fg_report *rep
 }
 
 /* On GitHub a release is only proposed until a person merges it. */
-static bool is_release(const cJSON *entry)
+static bool is_release(const struct fg_ledger_entry *entry)
 {
-	return fg_json_is(entry, "outcome", "released") ||
-	       (fg_json_is(entry, "type", "release") && fg_json_is(entry, "outcome", "merged"));
+	return entry->outcome == FG_OUTCOME_RELEASED ||
+	       (entry->ticket.marker.type == FG_TICKET_RELEASE &&
+		entry->outcome == FG_OUTCOME_MERGED);
 }
 
 static void note_ledger(struct subjects *subjects, const struct fg_changes *changes)
 {
-	for (size_t i = 0; i < changes->ledger.count; i++) {
-		const cJSON *entry = changes->ledger.items[i];
-		fg_time time = fg_json_time(entry, "time");
+	for (size_t i = 0; i < changes->ledger.entries.count; i++) {
+		const struct fg_ledger_entry *entry = &changes->ledger.entries.items[i];
+		fg_time time = entry->time;
 
-		if (time > changes->to || !*fg_json_text(entry, "test") ||
-		    !(is_release(entry) || fg_json_is(entry, "outcome", "closed")))
+		if (time > changes->to || !*entry->test ||
+		    !(is_release(entry) || entry->outcome == FG_OUTCOME_CLOSED))
 			continue;
-		struct subject *subject = subject_of(subjects, fg_json_text(entry, "test"));
+		struct subject *subject = subject_of(subjects, entry->test);
 
 		subject->cleared = FG_MAX(subject->cleared, time);
 		if (is_release(entry))
@@ -133,8 +132,8 @@ static int oldest_first(const void *left, const void *right)
 
 static void add_releases(struct fg_changes *changes, struct subjects *subjects)
 {
-	for (size_t i = 0; i < changes->ledger.count; i++) {
-		const char *test = fg_json_text(changes->ledger.items[i], "test");
+	for (size_t i = 0; i < changes->ledger.entries.count; i++) {
+		const char *test = changes->ledger.entries.items[i].test;
 		struct subject *subject = subject_of(subjects, test);
 
 		if (subject->released > changes->from)
@@ -187,7 +186,7 @@ void fg_changes_release(struct fg_changes *changes)
 {
 	fg_report_release(&changes->before);
 	fg_report_release(&changes->now);
-	fg_record_list_release(&changes->ledger);
+	fg_ledger_release(&changes->ledger);
 	fg_record_list_release(&changes->tallies);
 	fg_quarantine_release(&changes->list);
 	for (int kind = 0; kind < FG_CHANGE_KINDS; kind++)

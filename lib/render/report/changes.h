@@ -4,6 +4,7 @@
 
 #include "quarantine/list.h"
 #include "render/report/report.h"
+#include "tickets/ledger.h"
 
 /* In the order of the digest. */
 enum fg_change_kind {
@@ -26,7 +27,8 @@ struct fg_news {
 struct fg_changes {
 	/* Set by the caller. `before` is zero where there was no history yet. */
 	struct fg_report before, now;
-	fg_record_list ledger, tallies; /* the latter: summaries of single weeks */
+	struct fg_ledger ledger;
+	fg_record_list tallies; /* summaries of single weeks */
 	struct fg_quarantine list;
 	long overdue_days;
 

@@ -97,13 +97,11 @@ void fg_ticket_title(struct fg_buf *out, const struct fg_ticket_content *brief)
 
 static void add_related(struct fg_buf *out, const char *lead, const struct fg_ticket_content *brief)
 {
-	for (size_t i = 0; i < FG_MIN(brief->related_count, FG_MAX_LISTED); i++) {
-		long number = fg_json_count(brief->related[i], "number");
-
+	for (size_t i = 0; i < FG_MIN(brief->related.count, FG_MAX_LISTED); i++) {
 		fg_buf_adds(out, i ? ", " : lead);
-		fg_buf_addf(out, number ? "#%ld" : "#NEW", number);
+		fg_buf_adds(out, brief->related.items[i]);
 	}
-	fg_buf_adds(out, brief->related_count ? ".\n\n" : "");
+	fg_buf_adds(out, brief->related.count ? ".\n\n" : "");
 }
 
 static void add_cells(struct fg_buf *out, const cJSON *record)

@@ -12,9 +12,8 @@ struct fg_ticket_content {
 	const char *type; /* as in a ticket record */
 	const cJSON *const *records;
 	size_t count;
-	size_t total;		     /* tests on the ticket, some of which may have no record */
-	const cJSON *const *related; /* tickets; one that is not yet open has no number */
-	size_t related_count;
+	size_t total;	    /* tests on the ticket, some of which may have no record */
+	fg_strings related; /* references to other tickets, as the tracker spells them: "#12" */
 	const char *base, *default_branch; /* the latter is NULL if unknown */
 	const char *reproduce;		   /* the setting */
 	fg_strings owners;

@@ -37,7 +37,7 @@ bool fg_github_repo_describe(struct fg_github_repo *repo, struct fg_remote_error
 void fg_github_repo_release(struct fg_github_repo *repo)
 {
 	fg_strings_release(&repo->authors);
-	free(repo->user);
+	fg_arena_release(&repo->arena);
 	free(repo->web_url);
 	free(repo->owner);
 	fg_github_reply_release(&repo->reply);

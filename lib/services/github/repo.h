@@ -2,13 +2,13 @@
  * A GitHub repository as a tracker and a code host. A main makes one `struct fg_github_repo` round
  * its client, and asks here for the tables of functions that the rest of the program uses.
  *
- * Each table is filled in by a file of its own, so a program links only those that it asks for.
+ * The writers are in a file of their own, so a program that does not ask for them does not link
+ * them.
  */
 #ifndef FG_SERVICES_GITHUB_REPO_H
 #define FG_SERVICES_GITHUB_REPO_H
 
-#include "remote/code_host.h"
-#include "remote/tracker.h"
+#include "remote/writers.h"
 #include "services/github/client.h"
 
 /* Set `client`, and zero the rest. It must outlive the tables that are made from it. */
@@ -18,12 +18,15 @@ struct fg_github_repo {
 	/* The accounts whose tickets are ours. Listing adds the token's user and the workflow bot.
 	 */
 	fg_strings authors;
-	char *user; /* whose token it is, once tickets are listed; NULL for a workflow or an app */
+	const char *user; /* whose token it is, once tickets are listed; NULL for a workflow or an
+			     app */
 
 	/* As GitHub spells them, since --repo may have another letter case or be a former name. */
 	char *web_url, *owner;
 
 	struct fg_github_reply reply; /* to the latest request */
+	struct fg_arena arena;	      /* holds the text of the tickets that have been read */
+	bool has_written;
 };
 
 /* The row of an option table for `authors`. */
@@ -34,6 +37,8 @@ struct fg_github_repo {
 /* The client must be open. With client->cache set, a file of a folder is downloaded only once. */
 struct fg_tracker fg_github_tracker(struct fg_github_repo *repo);
 struct fg_code_host fg_github_code_host(struct fg_github_repo *repo);
+struct fg_tracker_writer fg_github_tracker_writer(struct fg_github_repo *repo);
+struct fg_code_host_writer fg_github_code_host_writer(struct fg_github_repo *repo);
 
 void fg_github_repo_release(struct fg_github_repo *repo);
 
@@ -47,5 +52,14 @@ bool fg_github_repo_get(struct fg_github_repo *repo, char *path, struct fg_remot
 
 /* Asks for the repository itself, and sets `web_url` and `owner`. */
 bool fg_github_repo_describe(struct fg_github_repo *repo, struct fg_remote_error *error);
+
+bool fg_github_repo_trusts(const struct fg_github_repo *repo, const char *login);
+
+/*
+ * Sets `ticket` from GitHub's JSON for an issue or a pull request, and returns the result of
+ * fg_marker_read(). If there is no marker, the ticket keeps its type.
+ */
+long fg_github_read_ticket(struct fg_github_repo *repo, const cJSON *issue,
+			   struct fg_ticket *ticket);
 
 #endif

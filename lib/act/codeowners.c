@@ -1,33 +1,28 @@
-#include "act/owners.h"
-
-#include "services/github/contents.h"
+#include "act/codeowners.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST = 64 };
+enum { MAX_DEPTH = 64 };
 
-bool fg_owners_read(struct fg_github *github, const char *branch, char **text,
-		    struct fg_github_reply *reply)
+bool fg_codeowners_read(const struct fg_code_host *host, const char *branch, char **text,
+			struct fg_remote_error *error)
 {
-	static const char *const places[] = { ".github/CODEOWNERS", "CODEOWNERS",
-					      "docs/CODEOWNERS" };
-
 	*text = NULL;
-	for (size_t i = 0; i < FG_LENGTH(places) && !*text; i++)
-		if (!fg_github_file(github, places[i], branch, text, reply))
+	for (const char *const *path = host->codeowners_paths; *path && !*text; path++)
+		if (!host->read_file(host->self, *path, branch, text, error))
 			return false;
 	return true;
 }
 
-static size_t split(char *path, char *parts[DEEPEST])
+static size_t split(char *path, char *parts[MAX_DEPTH])
 {
 	size_t count = 0;
 	char *rest;
 
-	for (char *part = strtok_r(path, "/", &rest); part && count < DEEPEST;
+	for (char *part = strtok_r(path, "/", &rest); part && count < MAX_DEPTH;
 	     part = strtok_r(NULL, "/", &rest))
 		parts[count++] = part;
 	return count;
@@ -39,8 +34,8 @@ static bool matches(char *pattern, char *const *names, size_t depth)
 	const char *slash = strchr(pattern, '/');
 	bool anchored = slash && slash[1], folder = fg_ends_with(pattern, "/");
 	bool shallow = fg_ends_with(pattern, "/*");
-	bool reached[DEEPEST + 1]; /* the pattern so far matches so many names */
-	char *parts[DEEPEST];
+	bool reached[MAX_DEPTH + 1]; /* reached[n]: the pattern so far matches the first n names */
+	char *parts[MAX_DEPTH];
 	size_t count = split(pattern, parts);
 
 	for (size_t n = 0; n <= depth; n++)
@@ -60,7 +55,7 @@ static bool matches(char *pattern, char *const *names, size_t depth)
 	return reached[depth] && !folder;
 }
 
-/* The word at *rest, in which a backslash keeps a space. */
+/* Ends the word at *rest and moves past it. A backslash escapes a space. */
 static char *cut_word(char **rest)
 {
 	char *word = *rest + strspn(*rest, " \t"), *end = word;
@@ -84,9 +79,9 @@ static bool is_handle(const char *word)
 	return length > 1 && length < 200 && !word[length];
 }
 
-void fg_owners_of(const char *codeowners, const char *path, fg_strings *owners)
+void fg_codeowners_find(const char *codeowners, const char *path, fg_strings *owners)
 {
-	char *text = fg_strdup(codeowners), *file = fg_strdup(path), *names[DEEPEST], *line;
+	char *text = fg_strdup(codeowners), *file = fg_strdup(path), *names[MAX_DEPTH], *line;
 	char *rest = text + (fg_starts_with(text, FG_BOM) ? strlen(FG_BOM) : 0), *chosen = NULL;
 	size_t depth = split(file, names);
 

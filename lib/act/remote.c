@@ -1,0 +1,387 @@
+#include "act/remote.h"
+
+#include "act/codeowners.h"
+#include "act/ledger_sync.h"
+#include "act/plan/planner.h"
+#include "act/write.h"
+#include "http/http.h"
+#include "io/files.h"
+#include "quarantine/pytest_hook.h"
+#include "tickets/rules.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/*
+ * A write that got no reply may have happened, so it is never simply repeated. After a pause, a new
+ * attempt reads everything again and plans what is left.
+ */
+enum { ATTEMPTS = 3, PAUSE_SECONDS = 15 };
+
+struct attempt {
+	const struct fg_act_settings *settings;
+	const struct fg_act_service *service;
+	struct fg_remote_error *error;
+	struct fg_payload_context context;
+	struct fg_ticket_index index;
+	struct fg_ledger_sync sync;
+	struct fg_plan plan;
+};
+
+static bool read_service(struct attempt *a)
+{
+	const struct fg_tracker *tracker = &a->service->tracker;
+	const struct fg_code_host *host = &a->service->host;
+	const char *base = a->settings->base;
+
+	if (!host->default_branch(host->self, &a->context.default_branch, a->error))
+		return false;
+	if (fg_equal(base, a->context.default_branch) && !a->settings->allow_default_branch)
+		fg_die("%s is the default branch of %s, so nothing was written; give "
+		       "--allow-default-branch to open pull requests against it",
+		       base, tracker->project);
+	return tracker->list(tracker->self, &a->index.tickets, a->error) &&
+	       fg_ledger_sync_check(&a->sync, &a->index.tickets, a->error) &&
+	       fg_branch_list_read(&a->context.base_list, host, base, a->context.default_branch,
+				   a->error);
+}
+
+static void read_local_list(struct fg_branch_list *list, const char *path)
+{
+	fg_branch_list_release(list);
+	fg_quarantine_read(&list->list, path);
+	list->one_file =
+		fg_equal(path, FG_QUARANTINE_PATH) && fg_exists(path) && !fg_is_folder(path);
+	for (size_t i = 0; i < list->list.lines.count; i++) {
+		const struct fg_quarantine_line *line = &list->list.lines.items[i];
+		struct fg_buf text = { 0 };
+
+		if (i && fg_equal(line->path, line[-1].path))
+			continue;
+		fg_read_file(line->path, &text);
+		if (strlen(fg_buf_text(&text)) != text.length)
+			fg_die("%s: cannot edit a file that is not plain text; decompress it",
+			       line->path);
+		FG_PUSH(list->files,
+			(struct fg_repo_file){ fg_strdup(line->path), fg_buf_take(&text) });
+	}
+}
+
+static void go_offline(struct attempt *a, const char *why)
+{
+	fg_warn("could not check the default branch, the tickets that exist, the list on %s or "
+		"CODEOWNERS: %s",
+		a->settings->base, why);
+	fg_tickets_release(&a->index.tickets);
+	read_local_list(&a->context.base_list, a->settings->quarantine);
+}
+
+static void make_plan(struct attempt *a, const fg_record_list *records)
+{
+	const struct fg_tracker *tracker = &a->service->tracker;
+	const struct fg_quarantine *list = &a->context.base_list.list;
+
+	fg_ticket_index_build(&a->index, list, true);
+	a->plan = (struct fg_plan){ .index = &a->index,
+				    .list = list,
+				    .base = a->settings->base,
+				    .user = tracker->user(tracker->self),
+				    .batch = a->settings->batch };
+	if (!fg_plan_make(&a->plan, records))
+		fg_die("%s", a->plan.error);
+	if (a->plan.skipped)
+		fg_warn("the %s's issue %s %s", a->plan.skipped->marker.type_name,
+			fg_tracker_reference(tracker, &a->plan.skipped->id).text,
+			a->plan.skipped_why);
+	if (a->settings->stale && a->plan.steps.count)
+		fg_die("%s", a->settings->stale);
+}
+
+static bool read_conftest_if_hook_is_missing(struct attempt *a)
+{
+	const struct fg_code_host *host = &a->service->host;
+	const char *commit = a->context.base_list.commit;
+	char *hook = NULL, **conftest = &a->context.conftest;
+
+	if (!host->read_file(host->self, FG_PYTEST_HOOK_PATH, commit, &hook, a->error))
+		return false;
+	if (hook) {
+		free(hook);
+		return true;
+	}
+	if (!host->read_file(host->self, FG_PYTEST_CONFTEST_PATH, commit, conftest, a->error))
+		return false;
+	if (!*conftest)
+		*conftest = fg_strdup("");
+	a->context.hook_loader = fg_pytest_hook_loader(*conftest, strlen(*conftest));
+	return true;
+}
+
+/* Whether to go on after a read. Only a dry run goes on without the service. */
+static bool can_go_on(const struct attempt *a, bool read)
+{
+	if (!read && a->error->failure == FG_REMOTE_UNREADABLE)
+		fg_die("%s", a->error->message);
+	return read || !a->settings->apply;
+}
+
+/* These files are needed only to open a ticket, so most runs save the requests. */
+static bool read_for_new_tickets(struct attempt *a)
+{
+	bool opens = false, opens_quarantine = false;
+
+	for (size_t i = 0; i < a->plan.steps.count; i++) {
+		const struct fg_plan_step *step = a->plan.steps.items[i];
+
+		opens |= step->op == FG_OP_OPEN;
+		opens_quarantine |=
+			step->op == FG_OP_OPEN && step->marker.type == FG_TICKET_QUARANTINE;
+	}
+	if (opens_quarantine && a->settings->pytest_hook && a->context.base_list.commit &&
+	    !can_go_on(a, read_conftest_if_hook_is_missing(a)))
+		return false;
+	return !opens ||
+	       can_go_on(a, fg_codeowners_read(&a->service->host, a->context.default_branch,
+					       &a->context.codeowners, a->error));
+}
+
+static bool prepare(struct attempt *a, const fg_record_list *records)
+{
+	const char *offline = a->service->offline;
+	bool online = !offline && read_service(a);
+
+	if (!offline && !can_go_on(a, online))
+		return false;
+	if (!online)
+		go_offline(a, offline ? offline : a->error->message);
+	make_plan(a, records);
+	return !online || read_for_new_tickets(a);
+}
+
+/* Records what people have done, and finishes what a run that died left half done. */
+static bool catch_up(struct attempt *a)
+{
+	for (size_t i = 0; i < a->index.tickets.count; i++) {
+		const struct fg_ticket *ticket = &a->index.tickets.items[i];
+
+		if (ticket->id.kind == FG_TICKET_KIND_CHANGE && ticket->state == FG_TICKET_OPEN &&
+		    !ticket->labelled && !fg_ledger_sync_knows(&a->sync, &ticket->id) &&
+		    !fg_write_label(a->service, ticket, a->error))
+			return false;
+		fg_ledger_sync_ticket(&a->sync, &a->plan, ticket, FG_OP_NONE);
+	}
+	for (size_t i = 0; i < a->plan.items.count; i++) {
+		const struct fg_plan_item *item = a->plan.items.items[i];
+		const struct fg_ticket *issue = item->tickets.open[FG_TICKET_ISSUE];
+
+		if (fg_ticket_failure_is_unrecorded(&item->tickets, a->plan.list, item->record))
+			fg_ledger_sync_record(&a->sync, item->record, FG_DO_QUARANTINE,
+					      FG_OUTCOME_UNCHANGED);
+		/* An issue that was deleted is still open in the ledger, and is closed there. */
+		if (issue && issue->origin != FG_TICKET_FROM_TRACKER &&
+		    fg_record_action(item->record) == FG_DO_CLOSE &&
+		    !fg_record_is_screened(item->record))
+			fg_ledger_sync_record(&a->sync, item->record, FG_DO_CLOSE,
+					      FG_OUTCOME_CLOSED);
+	}
+	return true;
+}
+
+static void report_step(const struct attempt *a, const struct fg_plan_step *step)
+{
+	static const struct {
+		const char *present, *past;
+	} verbs[] = {
+		[FG_OP_OPEN] = { "open", "opened" },
+		[FG_OP_REOPEN] = { "reopen", "reopened" },
+		[FG_OP_COMMENT] = { "update", "updated" },
+		[FG_OP_REFRESH] = { "update", "updated" },
+		[FG_OP_AMEND] = { "amend", "amended" },
+		[FG_OP_CLOSE] = { "close", "closed" },
+	};
+	static const char *const nouns[FG_TICKET_TYPES] = {
+		[FG_TICKET_ISSUE] = "issue",
+		[FG_TICKET_TRACKING] = "tracking issue",
+		[FG_TICKET_QUARANTINE] = "quarantine pull request",
+		[FG_TICKET_RELEASE] = "release pull request",
+		[FG_TICKET_LOG] = "log issue",
+		[FG_TICKET_REVIEW] = "review queue",
+		[FG_TICKET_DIGEST] = "digest issue",
+	};
+	const char *url = step->ticket->url;
+	struct fg_buf what = { 0 };
+
+	fg_buf_addf(&what, "the %s%s%s", nouns[step->marker.type], *url ? " " : "", url);
+	if (step->op == FG_OP_OPEN && step->ticket->id.kind == FG_TICKET_KIND_CHANGE && !*url)
+		fg_buf_addf(&what, " from %s into %s%s", step->marker.branch, a->settings->base,
+			    a->context.base_list.branch_missing ? ", a new branch" : "");
+	if (!step->done)
+		fg_warn("cannot %s %s: %s", verbs[step->op].present, what.data, a->error->message);
+	else if (!a->settings->apply)
+		fg_info("would %s %s", verbs[step->op].present, what.data);
+	else
+		fg_warn("%s %s", step->found ? "found" : verbs[step->op].past, what.data);
+	fg_buf_release(&what);
+}
+
+static void take_step(struct attempt *a, struct fg_plan_step *step)
+{
+	struct fg_branch_list own_list = { 0 };
+	struct fg_payload payload;
+	bool read = step->op != FG_OP_AMEND ||
+		    fg_branch_list_read(&own_list, &a->service->host, step->marker.branch,
+					a->context.default_branch, a->error);
+
+	fg_payload_make(&payload, &a->context, step, &own_list);
+	step->done = read && (!a->settings->apply ||
+			      fg_write_step(a->service, &a->context, step, &payload, a->error));
+	report_step(a, step);
+	if (step->done && !a->settings->apply)
+		fg_payload_show(&payload);
+	else if (step->done && !step->found)
+		fg_ledger_sync_ticket(&a->sync, &a->plan, step->ticket, step->op);
+	fg_payload_release(&payload);
+	fg_branch_list_release(&own_list);
+}
+
+static bool cited_tickets_exist(const struct fg_plan_step *step)
+{
+	for (size_t i = 0; i < step->cited.count; i++)
+		if (!*step->cited.items[i]->id.text)
+			return false;
+	return true;
+}
+
+static int status_of(const struct fg_remote_error *error)
+{
+	return fg_remote_is_transient(error) ? FG_EXIT_AGAIN : FG_EXIT_TROUBLE;
+}
+
+/*
+ * One locked issue or forbidden pull request must not hold up the other steps for good. But a
+ * tracker that refuses to open one issue, whatever its content, will refuse the rest too.
+ */
+static bool stops_the_rest(const struct fg_plan_step *step, const struct fg_remote_error *error)
+{
+	return fg_remote_is_transient(error) ||
+	       (step->op == FG_OP_OPEN && step->ticket->id.kind == FG_TICKET_KIND_ISSUE &&
+		error->failure != FG_REMOTE_INVALID);
+}
+
+static int take_steps(struct attempt *a)
+{
+	int status = FG_EXIT_OK;
+
+	for (size_t i = 0; i < a->plan.steps.count; i++) {
+		struct fg_plan_step *step = a->plan.steps.items[i];
+		const struct fg_ticket *ticket = step->ticket;
+
+		if (a->settings->apply && !cited_tickets_exist(step))
+			continue;
+		take_step(a, step);
+		if (*ticket->author && !ticket->ours) {
+			fg_warn("this token posts as %s, whose tickets the next run would not know; add "
+				"'author = %s' to your own settings, or give --author",
+				ticket->author, ticket->author);
+			return FG_EXIT_TROUBLE;
+		}
+		if (step->done)
+			continue;
+		status = status_of(a->error);
+		step->failed = status == FG_EXIT_TROUBLE;
+		if (stops_the_rest(step, a->error))
+			break;
+	}
+	return status;
+}
+
+/*
+ * An attempt finds the work of an earlier one done, and would call it unchanged. So `planned`
+ * keeps, for each item, the first outcome that depended on a step.
+ */
+static void set_outcomes(const struct attempt *a, enum fg_outcome *planned)
+{
+	for (size_t i = 0; i < a->plan.items.count; i++) {
+		const struct fg_plan_item *item = a->plan.items.items[i];
+		const struct fg_plan_step *step = item->step;
+
+		if (fg_json_is(item->record, "kind", "digest"))
+			continue;
+		if (step && !planned[i])
+			planned[i] = item->outcome;
+		enum fg_outcome outcome = planned[i] ? planned[i] : item->outcome;
+
+		if (step && !a->settings->apply)
+			outcome = FG_OUTCOME_DRY_RUN;
+		else if (step && !step->done)
+			outcome = step->failed ? FG_OUTCOME_FAILED : FG_OUTCOME_PENDING;
+		else if (step && step->found)
+			outcome = step->found;
+		fg_json_set_text(item->record, "outcome", fg_outcome_name(outcome));
+		if (item->ticket)
+			fg_json_set_nonempty(item->record, *item->test ? "url" : "ticket_url",
+					     item->ticket->url);
+	}
+}
+
+static int run_attempt(struct attempt *a, const fg_record_list *records, int ledger_fd,
+		       enum fg_outcome *planned)
+{
+	int status;
+
+	a->context = (struct fg_payload_context){ .settings = a->settings,
+						  .tracker = &a->service->tracker };
+	fg_ledger_read(&a->index.ledger, a->settings->ledger);
+	fg_ledger_sync_open(&a->sync, a->settings, &a->service->tracker, &a->index.ledger,
+			    ledger_fd);
+	if (prepare(a, records) && (!a->settings->apply || catch_up(a))) {
+		status = take_steps(a);
+	} else {
+		fg_warn("cannot work on %s: %s", a->service->tracker.project, a->error->message);
+		status = status_of(a->error);
+	}
+	set_outcomes(a, planned);
+	fg_plan_release(&a->plan);
+	fg_ledger_sync_release(&a->sync);
+	fg_ticket_index_release(&a->index);
+	fg_payload_context_release(&a->context);
+	return status;
+}
+
+int fg_act_remotely(const struct fg_act_settings *settings, const struct fg_act_service *service,
+		    const fg_record_list *records)
+{
+	enum fg_outcome *planned = fg_alloc(records->count, sizeof(*planned));
+	struct fg_remote_error error = { 0 };
+	int ledger_fd = settings->apply ? fg_lock_for_appending(settings->ledger) : -1, status;
+
+	/* These stand if no attempt gets as far as a plan. */
+	for (size_t i = 0; i < records->count; i++) {
+		cJSON *record = records->items[i];
+		bool idle = fg_record_action(record) == FG_DO_NOTHING;
+
+		if (fg_json_is(record, "kind", "test") || fg_json_get(record, "action"))
+			fg_json_set_text(
+				record, "outcome",
+				fg_outcome_name(idle ? FG_OUTCOME_NONE : FG_OUTCOME_PENDING));
+	}
+	for (int left = ATTEMPTS;; fg_http_sleep(PAUSE_SECONDS)) {
+		struct attempt attempt = { .settings = settings,
+					   .service = service,
+					   .error = &error };
+
+		status = run_attempt(&attempt, records, ledger_fd, planned);
+		if (status != FG_EXIT_AGAIN || !--left || error.failure == FG_REMOTE_UNSENT ||
+		    !settings->apply)
+			break;
+		fg_warn("looking at what %s holds before trying again", service->tracker.name);
+	}
+	if (status == FG_EXIT_AGAIN)
+		fg_warn("stopped early; run it again to finish");
+	if (ledger_fd >= 0)
+		close(ledger_fd);
+	free(planned);
+	fg_remote_error_release(&error);
+	return status;
+}

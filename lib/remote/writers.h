@@ -1,0 +1,72 @@
+/*
+ * The writing halves of the tracker and the code host. They are tables of their own so that only
+ * fg-act links code that changes anything on a service, which a test checks. Neither has a way to
+ * merge or to delete.
+ *
+ * The conventions are those of remote/tracker.h. No function repeats a write that got no reply: it
+ * fails as FG_REMOTE_TRANSIENT, and fg-act reads everything again and makes a new plan.
+ */
+#ifndef FG_REMOTE_WRITERS_H
+#define FG_REMOTE_WRITERS_H
+
+#include "remote/code_host.h"
+#include "remote/tracker.h"
+
+/* Each `ticket` below is set to the ticket as the service then holds it. */
+struct fg_tracker_writer {
+	void *self;
+
+	/* `labels` ends with NULL. A tracker may drop them. */
+	bool (*open_issue)(void *self, const char *title, const char *body,
+			   const char *const *labels, struct fg_ticket *ticket,
+			   struct fg_remote_error *error);
+
+	/*
+	 * Replaces the body of an issue or a change, and closes or reopens it if `state` differs
+	 * from the ticket's. It must be one request, since the new marker records that we closed
+	 * it.
+	 */
+	bool (*update)(void *self, struct fg_ticket *ticket, const char *body,
+		       enum fg_ticket_state state, struct fg_remote_error *error);
+
+	/* Adds a comment, unless a comment of ours there already starts with the same first line.
+	 */
+	bool (*comment_once)(void *self, const struct fg_ticket_id *id, const char *text,
+			     struct fg_remote_error *error);
+
+	bool (*add_label)(void *self, const struct fg_ticket_id *id, const char *label,
+			  struct fg_remote_error *error);
+};
+
+/* One commit, and the branch that should point to it. */
+struct fg_code_host_push {
+	const char *branch, *parent, *message;
+	const fg_repo_files *files; /* to write over the parent's; a NULL text deletes the file */
+	bool force;		    /* create or overwrite the branch; else only fast-forward it */
+};
+
+/* A request to merge `branch` into `base`. */
+struct fg_code_host_change {
+	const char *branch, *base, *title, *body;
+};
+
+struct fg_code_host_writer {
+	void *self;
+
+	bool (*create_branch)(void *self, const char *branch, const char *commit,
+			      struct fg_remote_error *error);
+	bool (*push)(void *self, const struct fg_code_host_push *push,
+		     struct fg_remote_error *error);
+
+	/*
+	 * Finds the newest change from `branch`, whoever opened it, and sets the `id`, `url` and
+	 * `state` of `found`. If there is none, it leaves `found` as it is.
+	 */
+	bool (*find_change)(void *self, const char *branch, struct fg_ticket *found,
+			    struct fg_remote_error *error);
+
+	bool (*open_change)(void *self, const struct fg_code_host_change *change,
+			    struct fg_ticket *ticket, struct fg_remote_error *error);
+};
+
+#endif

@@ -1,0 +1,256 @@
+/* GitHub as a tracker and a code host, for writing. No other code changes anything there. */
+#include "http/url.h"
+#include "services/github/repo.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Sends one write, and frees `path` and `body`. GitHub asks for a second between writes. */
+static bool send_write(struct fg_github_repo *repo, const char *method, char *path, cJSON *body,
+		       struct fg_remote_error *error)
+{
+	if (repo->has_written)
+		fg_http_sleep(1);
+	repo->has_written = true;
+	bool sent = fg_github_send(repo->client, method, path, body, &repo->reply);
+
+	free(path);
+	cJSON_Delete(body);
+	if (!sent)
+		return fg_github_fail(&repo->reply, error);
+	/* A page from a proxy, say, leaves it just as unknown whether the write happened. */
+	return repo->reply.json ||
+	       fg_remote_fail(error, FG_REMOTE_TRANSIENT, "the reply is not JSON");
+}
+
+/* Reads every page into repo->reply.json, and frees `path`. */
+static bool get_list(struct fg_github_repo *repo, char *path, struct fg_remote_error *error)
+{
+	bool read = fg_github_list(repo->client, path, NULL, &repo->reply);
+
+	free(path);
+	return read || fg_github_fail(&repo->reply, error);
+}
+
+static bool open_ticket(struct fg_github_repo *repo, const char *path, cJSON *request,
+			const char *title, const char *body, struct fg_ticket *ticket,
+			struct fg_remote_error *error)
+{
+	fg_json_set_text(request, "title", title);
+	fg_json_set_text(request, "body", body);
+	if (!send_write(repo, "POST", fg_strdup(path), request, error))
+		return false;
+	if (!fg_json_count(repo->reply.json, "number"))
+		return fg_remote_fail(error, FG_REMOTE_INVALID,
+				      "the reply names no ticket; check --api");
+	fg_github_read_ticket(repo, repo->reply.json, ticket);
+	return true;
+}
+
+static cJSON *with_labels(const char *const *labels)
+{
+	cJSON *request = fg_json_object(), *array = fg_json_set_array(request, "labels");
+
+	for (; *labels; labels++)
+		fg_json_set_text(array, NULL, *labels);
+	return request;
+}
+
+static bool open_issue(void *self, const char *title, const char *body, const char *const *labels,
+		       struct fg_ticket *ticket, struct fg_remote_error *error)
+{
+	if (!open_ticket(self, "issues", with_labels(labels), title, body, ticket, error))
+		return false;
+	if (!ticket->labelled)
+		fg_warn("GitHub dropped the label of #%s, as it does without push access; FlakeGuard "
+			"does not need it",
+			ticket->id.text);
+	return true;
+}
+
+static bool update(void *self, struct fg_ticket *ticket, const char *body,
+		   enum fg_ticket_state state, struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = self;
+	bool is_issue = ticket->id.kind == FG_TICKET_KIND_ISSUE, closes = state == FG_TICKET_CLOSED;
+	cJSON *request = fg_json_object();
+
+	fg_json_set_text(request, "body", body);
+	if (state != ticket->state) {
+		fg_json_set_text(request, "state", closes ? "closed" : "open");
+		if (is_issue)
+			fg_json_set_text(request, "state_reason",
+					 closes ? "completed" : "reopened");
+	}
+	if (!send_write(repo, "PATCH",
+			fg_format("%s/%s", is_issue ? "issues" : "pulls", ticket->id.text), request,
+			error))
+		return false;
+	fg_github_read_ticket(repo, repo->reply.json, ticket);
+	return true;
+}
+
+static bool comment_once(void *self, const struct fg_ticket_id *id, const char *text,
+			 struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = self;
+	const cJSON *comment;
+
+	if (!get_list(repo, fg_format("issues/%s/comments", id->text), error))
+		return false;
+	cJSON_ArrayForEach (comment, repo->reply.json)
+		if (fg_github_repo_trusts(repo, fg_json_text(comment, "user.login")) &&
+		    !strncmp(fg_json_text(comment, "body"), text, strcspn(text, "\n")))
+			return true;
+	cJSON *request = fg_json_object();
+
+	fg_json_set_text(request, "body", text);
+	return send_write(repo, "POST", fg_format("issues/%s/comments", id->text), request, error);
+}
+
+static bool add_label(void *self, const struct fg_ticket_id *id, const char *label,
+		      struct fg_remote_error *error)
+{
+	return send_write(self, "POST", fg_format("issues/%s/labels", id->text),
+			  with_labels((const char *[]){ label, NULL }), error);
+}
+
+struct fg_tracker_writer fg_github_tracker_writer(struct fg_github_repo *repo)
+{
+	return (struct fg_tracker_writer){ .self = repo,
+					   .open_issue = open_issue,
+					   .update = update,
+					   .comment_once = comment_once,
+					   .add_label = add_label };
+}
+
+/* These two leave the hash of what they made in repo->reply.json, as `sha`. */
+
+static bool make_tree(struct fg_github_repo *repo, const struct fg_code_host_push *push,
+		      struct fg_remote_error *error)
+{
+	char *parent = fg_url_escape(push->parent);
+	bool read = fg_github_repo_get(repo, fg_format("git/commits/%s", parent), error);
+
+	free(parent);
+	if (!read)
+		return false;
+	const char *base_tree = fg_json_text(repo->reply.json, "tree.sha");
+
+	/* Without a base tree, the commit would delete every other file. */
+	if (!*base_tree)
+		return fg_remote_fail(error, FG_REMOTE_INVALID,
+				      "GitHub names no tree for the branch's commit");
+	cJSON *request = fg_json_object(), *entries = fg_json_set_array(request, "tree");
+
+	fg_json_set_text(request, "base_tree", base_tree);
+	for (size_t i = 0; i < push->files->count; i++) {
+		const struct fg_repo_file *file = &push->files->items[i];
+		cJSON *entry = fg_json_set_object(entries, NULL);
+
+		fg_json_set_text(entry, "path", file->path);
+		fg_json_set_text(entry, "mode", "100644");
+		fg_json_set_text(entry, "type", "blob");
+		if (file->text)
+			fg_json_set_text(entry, "content", file->text);
+		else
+			fg_json_set(entry, "sha", cJSON_CreateNull());
+	}
+	return send_write(repo, "POST", fg_strdup("git/trees"), request, error);
+}
+
+static bool make_commit(struct fg_github_repo *repo, const struct fg_code_host_push *push,
+			struct fg_remote_error *error)
+{
+	if (!make_tree(repo, push, error))
+		return false;
+	cJSON *request = fg_json_object();
+
+	fg_json_set_text(request, "message", push->message);
+	fg_json_set_text(request, "tree", fg_json_text(repo->reply.json, "sha"));
+	fg_json_set_text(fg_json_set_array(request, "parents"), NULL, push->parent);
+	return send_write(repo, "POST", fg_strdup("git/commits"), request, error);
+}
+
+static bool create_branch(void *self, const char *branch, const char *commit,
+			  struct fg_remote_error *error)
+{
+	cJSON *request = fg_json_object();
+
+	fg_json_set_textf(request, "ref", "refs/heads/%s", branch);
+	fg_json_set_text(request, "sha", commit);
+	return send_write(self, "POST", fg_strdup("git/refs"), request, error);
+}
+
+static bool point_branch(struct fg_github_repo *repo, const struct fg_code_host_push *push,
+			 const char *commit, struct fg_remote_error *error)
+{
+	char *tip = NULL;
+
+	if (push->force && !fg_github_code_host(repo).branch_tip(repo, push->branch, &tip, error))
+		return false;
+	if (push->force && !tip)
+		return create_branch(repo, push->branch, commit, error);
+	char *name = fg_url_escape_path(push->branch), *path = fg_format("git/refs/heads/%s", name);
+	cJSON *request = fg_json_object();
+
+	fg_json_set_text(request, "sha", commit);
+	fg_json_set_flag(request, "force", push->force);
+	free(name);
+	free(tip);
+	return send_write(repo, "PATCH", path, request, error);
+}
+
+static bool push_commit(void *self, const struct fg_code_host_push *push,
+			struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = self;
+
+	return make_commit(repo, push, error) &&
+	       point_branch(repo, push,
+			    fg_arena_strdup(&repo->arena, fg_json_text(repo->reply.json, "sha")),
+			    error);
+}
+
+static bool find_change(void *self, const char *branch, struct fg_ticket *found,
+			struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = self;
+
+	if (!repo->owner && !fg_github_repo_describe(repo, error))
+		return false;
+	char *head = fg_format("%s:%s", repo->owner, branch), *value = fg_url_escape(head);
+	bool read = get_list(repo, fg_format("pulls?state=all&head=%s", value), error);
+
+	if (read && repo->reply.json->child)
+		fg_github_read_ticket(repo, repo->reply.json->child, found);
+	free(head);
+	free(value);
+	return read;
+}
+
+static bool open_change(void *self, const struct fg_code_host_change *change,
+			struct fg_ticket *ticket, struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = self;
+	cJSON *request = fg_json_object();
+
+	fg_json_set_text(request, "head", change->branch);
+	fg_json_set_text(request, "base", change->base);
+	if (open_ticket(repo, "pulls", request, change->title, change->body, ticket, error))
+		return true;
+	if (repo->reply.http.status == 403 && repo->web_url)
+		fg_warn("allow pull requests under Settings > Actions > General, or open this one at "
+			"%s/compare/%s...%s?expand=1",
+			repo->web_url, change->base, change->branch);
+	return false;
+}
+
+struct fg_code_host_writer fg_github_code_host_writer(struct fg_github_repo *repo)
+{
+	return (struct fg_code_host_writer){ .self = repo,
+					     .create_branch = create_branch,
+					     .push = push_commit,
+					     .find_change = find_change,
+					     .open_change = open_change };
+}

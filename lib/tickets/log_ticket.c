@@ -1,0 +1,156 @@
+#include "tickets/log_ticket.h"
+
+bool fg_log_ticket_accepts_cause(const char *name)
+{
+	static const char *const names[] = {
+		"race_condition", "network_timeout",  "infrastructure_blip", "dependency_flake",
+		"timeout",	  "order_dependence", "resource_exhaustion"
+	};
+
+	for (size_t i = 0; i < FG_LENGTH(names); i++)
+		if (fg_equal(name, names[i]))
+			return true;
+	return false;
+}
+
+static bool is_about(const struct fg_ticket *ticket, const char *signature)
+{
+	return ticket->marker.type == FG_TICKET_LOG &&
+	       fg_equal(ticket->marker.signature, signature);
+}
+
+/* The ledger's last line on an issue that was opened at `since` or later and is not listed. */
+static const struct fg_ticket *find_unlisted(const struct fg_ticket_index *index,
+					     const char *signature, fg_time since)
+{
+	const struct fg_ticket *found = NULL;
+
+	for (size_t i = 0; i < index->ledger.entries.count; i++) {
+		const struct fg_ledger_entry *entry = &index->ledger.entries.items[i];
+		const struct fg_ticket *ticket = &entry->ticket;
+
+		if (!is_about(ticket, signature) || fg_tickets_find(&index->tickets, &ticket->id))
+			continue;
+		if ((entry->outcome == FG_OUTCOME_TRACKED && entry->time >= since) ||
+		    (found && fg_ticket_id_equal(&found->id, &ticket->id)))
+			found = ticket;
+	}
+	return found;
+}
+
+const struct fg_ticket *fg_log_ticket_find(const struct fg_ticket_index *index,
+					   const char *signature)
+{
+	const struct fg_ticket *found = NULL;
+	fg_time newest = FG_NO_TIME;
+
+	for (size_t i = 0; i < index->tickets.count; i++) {
+		const struct fg_ticket *ticket = &index->tickets.items[i];
+
+		if (!is_about(ticket, signature))
+			continue;
+		newest = FG_MAX(newest, fg_ticket_opened(ticket));
+		if (ticket->state == FG_TICKET_OPEN ||
+		    (!ticket->superseded && !(found && found->state == FG_TICKET_OPEN)))
+			found = ticket;
+	}
+	return found ? found : find_unlisted(index, signature, newest);
+}
+
+static struct fg_transition transition(const struct fg_ticket *ticket, enum fg_ticket_op op,
+				       const char *reason, const char *text)
+{
+	return (struct fg_transition){ op, reason, text, ticket };
+}
+
+static bool failed_since(const cJSON *record, fg_time time)
+{
+	return fg_json_count(record, "triaged.failures") &&
+	       fg_json_time(record, "triaged.last") > time;
+}
+
+static struct fg_transition while_open(const struct fg_ticket *ticket, const cJSON *record)
+{
+	const struct fg_marker_log *state = &ticket->marker.log;
+	bool reopened_by_human = state->closed != FG_NO_TIME;
+	bool may_close = !reopened_by_human && fg_json_time(record, "as_of") >= state->last;
+
+	if (failed_since(record, state->last))
+		return transition(ticket, FG_OP_REFRESH, "log-again",
+				  "It has failed again, in the way that its issue tells of.");
+	if (may_close && *fg_log_ticket_successor(record).text)
+		return transition(ticket, FG_OP_CLOSE, "log-handed-over",
+				  "The tests that fail in this way now have tickets of their own.");
+	if (may_close && fg_json_flag(record, "triaged.silent"))
+		return transition(ticket, FG_OP_CLOSE, "log-silent",
+				  "Its job has long been passing without this failure. Another "
+				  "one will reopen this.");
+	return transition(ticket, FG_OP_NONE, "already-reported",
+			  "Its issue already tells of this.");
+}
+
+struct fg_transition fg_log_ticket_next(const struct fg_ticket_index *index, const cJSON *record)
+{
+	const struct fg_ticket *ticket =
+		fg_log_ticket_find(index, fg_json_text(record, "signature"));
+
+	if (!ticket && fg_json_count(record, "triaged.failures"))
+		return transition(NULL, FG_OP_OPEN, "log-flake",
+				  "Its log shows a cause that comes and goes.");
+	if (ticket && ticket->origin != FG_TICKET_FROM_TRACKER)
+		return transition(ticket, FG_OP_NONE, "already-reported",
+				  "The ledger knows of an issue for this.");
+	if (ticket && ticket->state == FG_TICKET_OPEN)
+		return while_open(ticket, record);
+	if (ticket && ticket->closed_by_human)
+		return transition(ticket, FG_OP_NONE, "closed-by-human",
+				  "A person closed its issue, and that stands.");
+	if (ticket && failed_since(record, ticket->marker.log.closed))
+		return transition(ticket, FG_OP_REOPEN, "log-relapse",
+				  "A job has failed in this way again.");
+	return transition(ticket, FG_OP_NONE, "no-new-failure",
+			  "No job has failed in this way since its issue was closed.");
+}
+
+/* The reasons must match, because the gate counts only some of them against its caps. */
+bool fg_log_ticket_allows(const struct fg_transition *next, const cJSON *record)
+{
+	return next->op != FG_OP_NONE && fg_action_writes(fg_record_action(record)) &&
+	       fg_json_is(record, "reason", next->reason);
+}
+
+void fg_log_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op, const cJSON *record)
+{
+	struct fg_marker_log *state = &marker->log;
+	fg_time now = fg_json_time(record, "as_of");
+
+	marker->has_log = true;
+	if (op == FG_OP_CLOSE) {
+		state->closed = now;
+		return;
+	}
+	state->closed = FG_NO_TIME;
+	state->last = fg_json_time(record, "triaged.last");
+	state->job = fg_json_text(record, "triaged.job");
+	if (op == FG_OP_REOPEN)
+		state->reopened = now;
+}
+
+void fg_log_ticket_set_successor(cJSON *triaged, const struct fg_ticket *ticket)
+{
+	if (fg_ticket_id_number(&ticket->id))
+		fg_json_set_count(triaged, "handed_to", fg_ticket_id_number(&ticket->id));
+	else
+		fg_json_set_text(triaged, "handed_to", ticket->id.text);
+	if (ticket->id.kind == FG_TICKET_KIND_CHANGE)
+		fg_json_set_flag(triaged, "handed_to_change", true);
+}
+
+struct fg_ticket_id fg_log_ticket_successor(const cJSON *record)
+{
+	bool change = fg_json_flag(record, "triaged.handed_to_change");
+
+	return fg_ticket_id(change ? FG_TICKET_KIND_CHANGE : FG_TICKET_KIND_ISSUE,
+			    fg_json_count(record, "triaged.handed_to"),
+			    fg_json_text(record, "triaged.handed_to"));
+}

@@ -1,0 +1,36 @@
+/*
+ * The life cycle of the issue for one signature of failed jobs' logs. It opens at the first
+ * failure, closes after a long silence or once the failing tests have tickets of their own, and
+ * reopens on a relapse. Its input is the key `triaged`, in which the gate sums up the signature's
+ * `log` records.
+ */
+#ifndef FG_TICKETS_LOG_TICKET_H
+#define FG_TICKETS_LOG_TICKET_H
+
+#include "tickets/index.h"
+#include "tickets/transition.h"
+
+/* Whether the cause of this name comes and goes, and so earns an issue. An unknown one does not. */
+bool fg_log_ticket_accepts_cause(const char *name);
+
+/* The signature's issue, or what the ledger knows of one that the tracker does not list, or NULL.
+ */
+const struct fg_ticket *fg_log_ticket_find(const struct fg_ticket_index *index,
+					   const char *signature);
+
+/* What the record calls for. */
+struct fg_transition fg_log_ticket_next(const struct fg_ticket_index *index, const cJSON *record);
+
+/* Whether the gate's decision on the record allows the transition. */
+bool fg_log_ticket_allows(const struct fg_transition *transition, const cJSON *record);
+
+/* Updates the marker for the operation. It may then point into the record. */
+void fg_log_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op, const cJSON *record);
+
+/* Names, in a `triaged` object, the ticket of a test that takes over from the log's issue. */
+void fg_log_ticket_set_successor(cJSON *triaged, const struct fg_ticket *ticket);
+
+/* The id that was set in that way; its text is "" if there is none. */
+struct fg_ticket_id fg_log_ticket_successor(const cJSON *record);
+
+#endif
