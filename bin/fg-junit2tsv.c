@@ -1,4 +1,5 @@
 #include "config/options.h"
+#include "formats/registry.h"
 #include "reports/convert/convert.h"
 #include "reports/convert/id.h"
 #include "reports/convert/layout.h"

@@ -55,6 +55,13 @@ bool fg_ends_with(const char *text, const char *suffix)
 	return length >= tail && fg_equal(text + length - tail, suffix);
 }
 
+bool fg_has_extension(const char *name, size_t length, const char *extension)
+{
+	size_t size = strlen(extension);
+
+	return length > size && !strncasecmp(name + length - size, extension, size);
+}
+
 char *fg_trim(char *text)
 {
 	size_t length = strlen(text);

@@ -23,6 +23,9 @@ bool fg_equal(const char *a, const char *b);
 bool fg_starts_with(const char *text, const char *prefix);
 bool fg_ends_with(const char *text, const char *suffix);
 
+/* Whether the `length` bytes of a file's name end in `extension`, such as ".xml", in any case. */
+bool fg_has_extension(const char *name, size_t length, const char *extension);
+
 /* Cuts white space from both ends, in place. */
 char *fg_trim(char *text);
 

@@ -38,8 +38,8 @@ static enum member member_named(const char *name)
 
 static void close_source(struct fg_diagnosis *diagnosis, struct fg_source_files *source)
 {
-	if (source->problem) {
-		fg_warn("%s: %s", source->name, source->problem);
+	if (fg_source_problem(source)) {
+		fg_warn("%s: %s", source->name, fg_source_problem(source));
 		diagnosis->status = FG_EXIT_TROUBLE;
 	}
 	fg_source_close(source);
@@ -87,10 +87,10 @@ static void read_logs(struct fg_diagnosis *diagnosis, struct fg_source_files *so
 			continue;
 		read.path =
 			fg_format("%s%s%s", source->name, member ? "/" : "", member ? member : "");
-		fg_log_read(&read.log, &source->stream, reading->passing);
-		if (!source->problem && !read.member)
+		fg_log_read(&read.log, source->stream, reading->passing);
+		if (!fg_source_problem(source) && !read.member)
 			print_log(diagnosis, &read, reading);
-		if (!source->problem && read.member && read.log.step_failed)
+		if (!fg_source_problem(source) && read.member && read.log.step_failed)
 			FG_PUSH(held, read);
 		else
 			release_log(&read);
@@ -101,7 +101,7 @@ static void read_logs(struct fg_diagnosis *diagnosis, struct fg_source_files *so
 		release_log(&held.items[i]);
 	}
 	free(held.items);
-	if (diagnosis->logs == before && !source->problem)
+	if (diagnosis->logs == before && !fg_source_problem(source))
 		fg_warn("warning: %s: no job in it failed", source->name);
 }
 
@@ -112,8 +112,10 @@ static char *read_passing(struct fg_passing *passing, const char *path)
 
 	fg_source_open(&source, path);
 	while (fg_source_next(&source))
-		fg_passing_read(passing, &source.stream);
-	char *problem = source.problem ? fg_format("%s: %s", source.name, source.problem) : NULL;
+		fg_passing_read(passing, source.stream);
+	char *problem = fg_source_problem(&source)
+				? fg_format("%s: %s", source.name, fg_source_problem(&source))
+				: NULL;
 
 	fg_source_close(&source);
 	return problem;
@@ -140,7 +142,7 @@ static void read_job(struct fg_diagnosis *diagnosis, const struct fg_listed_job 
 	fg_source_open(&source, job->log);
 	if (fg_source_next(&source))
 		read_logs(diagnosis, &source, &reading);
-	else if (!source.problem)
+	else if (!fg_source_problem(&source))
 		fg_warn("warning: %s: it is empty", source.name);
 	close_source(diagnosis, &source);
 	free(own.bits);
@@ -232,7 +234,7 @@ void fg_diagnose(struct fg_diagnosis *diagnosis, const char *path)
 	fg_source_open(&source, path);
 	if (!fg_source_next(&source)) {
 		/* An empty pipe is an earlier stage with no records. */
-		if (!source.problem && !fg_equal(path, "-"))
+		if (!fg_source_problem(&source) && !fg_equal(path, "-"))
 			fg_warn("warning: %s: it holds no text", source.name);
 	} else if (fg_source_content(&source) == FG_RECORDS_CONTENT) {
 		read_records(diagnosis, &source);

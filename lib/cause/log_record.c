@@ -73,9 +73,10 @@ static fg_text_at keep(struct fg_results *report, const char *text)
 
 void fg_print_failed_tests(const struct fg_log *log, const struct fg_job_values *job)
 {
-	struct fg_results report = { .time = log->time };
+	struct fg_results report;
 
-	fg_buf_addc(&report.text, '\0');
+	fg_results_init(&report);
+	report.time = log->time;
 	for (size_t i = 0; i < log->tests.count; i++) {
 		const struct fg_failed_test *test = &log->tests.items[i];
 		struct fg_reported result = { .microseconds = FG_NO_DURATION,

@@ -1,51 +1,15 @@
 #include "cause/source.h"
 
 #include "base/regex.h"
-#include "io/decompress.h"
 #include "io/files.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { BLOCK = 1 << 17 };
-
-static void note_damage(struct fg_source_files *source)
-{
-	if (!source->problem)
-		source->problem = fg_strdup(fg_layers_damage(source->layers, source->archive));
-}
-
-/* A tar's headers are unpacked too, though nobody reads them. */
-static bool refuse_bomb(struct fg_source_files *source)
-{
-	int64_t unpacked = FG_MAX(source->unpacked, archive_filter_bytes(source->archive, 0));
-	int64_t packed = fg_layers_packed(source->layers);
-
-	if (packed < 0)
-		packed = archive_filter_bytes(source->archive, -1);
-	if (!source->problem && fg_is_text_bomb(unpacked, packed))
-		source->problem = fg_strdup(FG_BOMB);
-	return source->problem;
-}
-
-static ssize_t read_member(struct fg_stream *stream, char *into, size_t room)
-{
-	struct fg_source_files *source = stream->source;
-	la_ssize_t got = refuse_bomb(source) ? -1 : archive_read_data(source->archive, into, room);
-
-	if (got < 0) {
-		note_damage(source);
-		stream->problem = source->problem;
-	} else {
-		source->unpacked += got;
-	}
-	return got;
-}
+enum { TEXT_SAMPLE = 512 };
 
 void fg_source_open(struct fg_source_files *source, const char *path)
 {
@@ -54,83 +18,52 @@ void fg_source_open(struct fg_source_files *source, const char *path)
 	*source = (struct fg_source_files){ .name = standard ? "standard input" : path };
 	source->fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	if (source->fd < 0) {
-		source->problem = fg_format("cannot open it: %s", strerror(errno));
-		return;
-	}
-	if (!standard && fg_is_folder(path)) {
-		source->problem = fg_strdup("this is a folder; name the files in it");
-		return;
-	}
-	off_t start = lseek(source->fd, 0, SEEK_CUR);
+		source->open_problem = fg_format("cannot open it: %s", strerror(errno));
+	} else if (!standard && fg_is_folder(path)) {
+		source->open_problem = fg_strdup("this is a folder; name the files in it");
+	} else {
+		int seekable = lseek(source->fd, 0, SEEK_CUR) == 0 ? source->fd : -1;
 
-	source->layers = fg_decompressor_open(source->fd);
-	source->archive = fg_allocated(archive_read_new());
-	archive_read_support_format_zip(source->archive);
-	archive_read_support_format_tar(source->archive);
-	archive_read_support_format_raw(source->archive);
-	archive_read_support_format_empty(source->archive);
-	/* A zip's true list of members is at its end. */
-	bool seeks = start >= 0 && fg_layers_packed(source->layers) < 0 &&
-		     lseek(source->fd, start, SEEK_SET) == start;
-	int result =
-		seeks ? archive_read_open_fd(source->archive, source->fd, BLOCK)
-		      : archive_read_open(source->archive, fg_decompressor_stream(source->layers),
-					  NULL, fg_feed_layer, NULL);
-
-	if (result != ARCHIVE_OK || fg_decompressor_problem(source->layers))
-		note_damage(source);
+		source->file = fg_stream_of_fd(&source->fd);
+		fg_archive_open(&source->layers[source->depth++], &source->file, seekable,
+				FG_TEXT_ALLOWANCE);
+	}
 }
 
-static bool is_wanted(struct fg_source_files *source)
+const char *fg_source_problem(const struct fg_source_files *source)
 {
-	struct fg_stream *stream = &source->stream;
+	for (int i = 0; i < source->depth; i++) {
+		const struct fg_archive *layer = &source->layers[i];
 
-	*stream =
-		(struct fg_stream){ .read = read_member, .source = source, .block = stream->block };
-	stream->next = stream->end = stream->block;
+		if (layer->problem || layer->member.problem)
+			return layer->problem ? layer->problem : layer->member.problem;
+	}
+	return source->open_problem;
+}
+
+static bool is_text(struct fg_stream *stream)
+{
 	size_t length = fg_stream_peek(stream, FG_STREAM_BLOCK);
 
-	if (fg_starts_with(stream->next, "\xff\xfe") || fg_starts_with(stream->next, "\xfe\xff")) {
-		if (!source->problem)
-			source->problem = fg_strdup("this is UTF-16; save it as UTF-8, or pipe it "
-						    "through iconv -f UTF-16 -t UTF-8");
-		return false;
-	}
-	return !source->member || (length && !memchr(stream->next, '\0', FG_MIN(length, 512)));
-}
-
-/* Under compression, skipping a file unpacks it, and libarchive would do so without a limit. */
-static void skip_rest(struct fg_source_files *source)
-{
-	struct fg_stream *stream = &source->stream;
-
-	if (stream->read && fg_layers_packed(source->layers) >= 0)
-		while (fg_stream_peek(stream, 1))
-			stream->next = stream->end;
+	return length && !memchr(stream->next, '\0', FG_MIN(length, TEXT_SAMPLE));
 }
 
 bool fg_source_next(struct fg_source_files *source)
 {
-	struct archive_entry *entry;
+	while (!fg_source_problem(source)) {
+		struct fg_archive *archive = &source->layers[source->depth - 1];
 
-	while (!source->problem) {
-		skip_rest(source);
-		if (refuse_bomb(source))
+		if (!fg_archive_next(archive))
 			return false;
-		int result = archive_read_next_header(source->archive, &entry);
-
-		if (result == ARCHIVE_EOF)
-			return false;
-		if (result < ARCHIVE_WARN) {
-			note_damage(source);
-			return false;
+		if (!archive->name && fg_is_compressed(&archive->member)) {
+			fg_archive_open_member(&source->layers[source->depth++], archive);
+			continue;
 		}
-		const char *path = archive_entry_pathname(entry);
-
-		if (archive_format(source->archive) != ARCHIVE_FORMAT_RAW)
-			source->member = path ? path : "unnamed";
-		if (archive_entry_filetype(entry) == AE_IFREG && is_wanted(source))
-			return !source->problem;
+		source->member = archive->name;
+		source->stream = &archive->member;
+		fg_stream_decode(source->stream);
+		if (is_text(source->stream) || !source->member)
+			return !fg_source_problem(source);
 	}
 	return false;
 }
@@ -139,7 +72,7 @@ enum fg_content fg_source_content(const struct fg_source_files *source)
 {
 	/* Programs also log in JSON, so it takes one of our kinds. */
 	static struct fg_regex record = {
-		.source = "^(?:" FG_BOM ")?\\s*\\{.*\"kind\": ?"
+		.source = "^\\s*\\{.*\"kind\": ?"
 			  "\"(?:summary|incident|test|log|finding|probe|bisect)\""
 	};
 	/* A header, perhaps under a title, with the two columns that we need. */
@@ -148,7 +81,7 @@ enum fg_content fg_source_content(const struct fg_source_files *source)
 						    "(?i)^(?:" FG_BOM
 						    ")?(?:[^\\r\\n]*+[\\r\\n]++){0,3}" COLUMN("run")
 							    COLUMN("(?:log|conclusion)") };
-	const struct fg_stream *stream = &source->stream;
+	const struct fg_stream *stream = source->stream;
 	size_t length = (size_t)(stream->end - stream->next);
 
 	if (source->member)
@@ -163,7 +96,7 @@ enum fg_content fg_source_content(const struct fg_source_files *source)
 char *fg_source_spool(struct fg_source_files *source)
 {
 	char *path = fg_format("%s/fg-cause.XXXXXX", fg_temporary_folder());
-	struct fg_stream *stream = &source->stream;
+	struct fg_stream *stream = source->stream;
 	int fd = mkstemp(path);
 
 	if (fd < 0)
@@ -171,19 +104,19 @@ char *fg_source_spool(struct fg_source_files *source)
 	for (size_t length; (length = fg_stream_peek(stream, 1)); stream->next += length)
 		fg_write_all(fd, path, stream->next, length);
 	close(fd);
-	if (source->problem) {
+	if (fg_source_problem(source)) {
 		unlink(path);
-		fg_die("%s: %s", source->name, source->problem);
+		fg_die("%s: %s", source->name, fg_source_problem(source));
 	}
 	return path;
 }
 
 void fg_source_close(struct fg_source_files *source)
 {
-	archive_read_free(source->archive);
-	fg_decompressor_close(source->layers);
+	while (source->depth)
+		fg_archive_close(&source->layers[--source->depth]);
+	fg_stream_release(&source->file);
 	if (source->fd >= 0)
 		close(source->fd);
-	fg_stream_release(&source->stream);
-	free(source->problem);
+	free(source->open_problem);
 }

@@ -1,33 +1,39 @@
-/* The files that an input holds: itself, perhaps compressed, or the members of an archive. */
+/*
+ * One input of fg-cause, as a series of text files: the input itself, perhaps compressed, or the
+ * members of an archive. Trouble does not end the program, so that the other inputs are still read.
+ */
 #ifndef FG_CAUSE_SOURCE_H
 #define FG_CAUSE_SOURCE_H
 
-#include "io/stream.h"
-
-#include <stdint.h>
+#include "io/archive.h"
 
 enum fg_content { FG_LOG_CONTENT, FG_RECORDS_CONTENT, FG_MANIFEST_CONTENT };
 
+/* It points into itself, so it must not be moved while it is open. */
 struct fg_source_files {
-	const char *name;   /* of the input, for messages */
-	const char *member; /* the current file's path in an archive; NULL if this is none */
-	struct fg_stream stream;
-	char *problem; /* why the input could not be read to its end, or NULL */
+	const char *name;	  /* of the input, for messages */
+	const char *member;	  /* the current file's path in an archive; NULL if it is in none */
+	struct fg_stream *stream; /* of the current file, in UTF-8 */
 
-	struct fg_decompressor *layers;
-	struct archive *archive;
+	/* Private. */
 	int fd;
-	int64_t unpacked;
+	struct fg_stream file;
+	struct fg_archive layers[FG_ARCHIVE_DEPTH_LIMIT + 1];
+	int depth;
+	char *open_problem;
 };
 
-/* `path` must outlive the source; "-" is standard input. */
+/* `path` must outlive the input; "-" is standard input. */
 void fg_source_open(struct fg_source_files *source, const char *path);
 
 /* Moves to the next file, passing over an archive's binary ones. False at the end or on a problem.
  */
 bool fg_source_next(struct fg_source_files *source);
 
-/* Judges by the current file's first bytes. */
+/* Why the input could not be read so far, or NULL. It is valid until the input is closed. */
+const char *fg_source_problem(const struct fg_source_files *source);
+
+/* What the current file is, to judge by its first bytes. */
 enum fg_content fg_source_content(const struct fg_source_files *source);
 
 /*

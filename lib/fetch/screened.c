@@ -1,54 +1,39 @@
 #include "fetch/screened.h"
 
+#include "io/archive.h"
 #include "io/jsonl.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { UNPACKED_LIMIT = 32 << 20, MOST_FILES = 1000, LONGEST_TEXT = 4000, LONGEST_NAME = 200 };
+enum { UNPACKED_LIMIT = 32 << 20, LONGEST_TEXT = 4000, LONGEST_NAME = 200 };
 
 bool fg_artifact_is_screen(const struct fg_ci_artifact *artifact)
 {
 	return fg_starts_with(artifact->name, FG_SCREEN_ARTIFACT);
 }
 
-static const char *unpack_members(struct fg_buf *text, struct archive *archive)
-{
-	struct archive_entry *entry;
-	char block[1 << 14];
-	la_ssize_t got = 0;
-
-	for (int files = 0; files < MOST_FILES && got >= 0; files++) {
-		int result = archive_read_next_header(archive, &entry);
-
-		if (result == ARCHIVE_EOF)
-			return NULL;
-		if (result < ARCHIVE_WARN)
-			break;
-		while ((got = archive_read_data(archive, block, sizeof(block))) > 0) {
-			fg_buf_add(text, block, (size_t)got);
-			if (text->length > UNPACKED_LIMIT)
-				return "it unpacks to over 32 MB";
-		}
-		fg_buf_addc(text, '\n');
-	}
-	return "it is damaged, or holds 1,000 files or more";
-}
-
+/* Joins the artifact's files in `text`. Returns NULL, or what is wrong. */
 static const char *unpack(struct fg_buf *text, const struct fg_buf *bytes)
 {
-	struct archive *archive = fg_allocated(archive_read_new());
+	struct fg_stream in = fg_stream_of_bytes(fg_buf_text(bytes), bytes->length);
+	struct fg_archive archive;
+	struct fg_stream *member = &archive.member;
 
-	archive_read_support_format_zip(archive);
-	archive_read_support_format_raw(archive);
-	const char *problem = archive_read_open_memory(archive, fg_buf_text(bytes), bytes->length)
-				      ? "it is empty or damaged"
-				      : unpack_members(text, archive);
+	fg_archive_open(&archive, &in, -1, FG_ARCHIVE_ALLOWANCE);
+	while (text->length <= UNPACKED_LIMIT && !member->problem && fg_archive_next(&archive)) {
+		for (size_t held;
+		     text->length <= UNPACKED_LIMIT && (held = fg_stream_peek(member, 1));
+		     member->next += held)
+			fg_buf_add(text, member->next, held);
+		fg_buf_addc(text, '\n');
+	}
+	bool unreadable = archive.problem || archive.is_empty || member->problem;
 
-	archive_read_free(archive);
-	return problem;
+	fg_archive_close(&archive);
+	if (text->length > UNPACKED_LIMIT)
+		return "it unpacks to over 32 MB";
+	return unreadable ? "it is empty or damaged" : NULL;
 }
 
 static void keep_text(cJSON *to, const cJSON *from, const char *key, size_t limit)

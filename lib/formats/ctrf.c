@@ -3,8 +3,9 @@
  * of its input, so it is given one test at a time, and last the outline that is left without them.
  */
 #include "base/text.h"
+#include "formats/common/format.h"
+#include "formats/document.h"
 #include "formats/entry.h"
-#include "formats/plain.h"
 #include "reports/fields.h"
 
 #include <string.h>
@@ -221,15 +222,12 @@ static void read_ctrf(struct fg_stream *in, struct fg_results *report)
 {
 	struct ctrf ctrf = { .report = report };
 	struct scan scan = { 0 };
-	struct fg_plain plain;
 
-	fg_plain_open(&plain, in);
-	while (!report->problem && fg_stream_peek(plain.in, 1))
-		while (!report->problem && plain.in->next < plain.in->end) {
-			take_plain_text(&ctrf, &scan, plain.in);
-			take_byte(&ctrf, &scan, *plain.in->next++);
+	while (!report->problem && fg_stream_peek(in, 1))
+		while (!report->problem && in->next < in->end) {
+			take_plain_text(&ctrf, &scan, in);
+			take_byte(&ctrf, &scan, *in->next++);
 		}
-	fg_plain_close(&plain, report);
 	read_outline(&ctrf);
 	fg_gathered_release(&ctrf.entry);
 	fg_buf_release(&ctrf.test.text);
@@ -242,11 +240,7 @@ static void read_ctrf(struct fg_stream *in, struct fg_results *report)
 static bool is_ctrf(const struct fg_stream *in)
 {
 	struct scan scan = { 0 };
-	struct fg_plain head;
-
-	fg_plain_peek(&head, in);
-	fg_stream_peek(head.in, 1);
-	const char *text = head.in->next + strspn(head.in->next, " \t\r\n");
+	const char *text = in->next + strspn(in->next, " \t\r\n");
 	bool may = *text == '{' && (strstr(text, "\"results\"") || strstr(text, "\"CTRF\""));
 
 	for (const char *at = text; may && *at; at++)
@@ -254,9 +248,12 @@ static bool is_ctrf(const struct fg_stream *in)
 	bool tests_fill_view = scan.in_tests && !in->ended && strstr(text, "\"status\"") &&
 			       strstr(text, "\"duration\"");
 
-	fg_plain_close(&head, NULL);
 	return scan.has_format || scan.has_tool + scan.has_summary + scan.has_tests >= 2 ||
 	       tests_fill_view;
 }
 
-const struct fg_reader fg_ctrf_reader = { is_ctrf, read_ctrf };
+const struct fg_report_format fg_ctrf_format = {
+	.name = "ctrf",
+	.recognises = is_ctrf,
+	.read = read_ctrf,
+};

@@ -73,20 +73,16 @@ static bool starts_document(const char *text, const struct fg_document_format *f
 
 bool fg_document_in_view(const struct fg_stream *in, const struct fg_document_format *format)
 {
-	struct fg_plain head;
 	bool found = false;
 
-	fg_plain_peek(&head, in);
-	fg_stream_peek(head.in, 1);
 	/* The search stops at a NUL, so it does not see into a tar file. */
-	const char *line = head.in->next + strspn(head.in->next, " \t\r\n");
+	const char *line = in->next + strspn(in->next, " \t\r\n");
 
 	for (int i = 0; line && !found && i < CANDIDATE_LIMIT; i++) {
 		found = *line == '{' && starts_document(line, format);
 		line = strstr(line, "\n{");
 		line = line ? line + 1 : NULL;
 	}
-	fg_plain_close(&head, NULL);
 	return found;
 }
 
@@ -188,19 +184,38 @@ void fg_document_read(struct fg_stream *in, const struct fg_document_format *for
 		      struct fg_results *report)
 {
 	struct document document = { .format = format, .reader = reader, .report = report };
-	struct fg_plain plain;
+	struct fg_plain plain = { .in = in };
 
-	fg_plain_open(&plain, in);
-	fg_stream_peek(plain.in, 1);
-	plain.in->next += strspn(plain.in->next, " \t\r\n");
-	while (!report->problem && fg_stream_peek(plain.in, 1)) {
-		if (*plain.in->next == '{' && fg_stream_peek(plain.in, FG_STREAM_BLOCK) &&
-		    starts_document(plain.in->next, format))
-			read_object(&document, plain.in);
+	in->next += strspn(in->next, " \t\r\n");
+	while (!report->problem && fg_stream_peek(in, 1)) {
+		if (*in->next == '{' && fg_stream_peek(in, FG_STREAM_BLOCK) &&
+		    starts_document(in->next, format))
+			read_object(&document, in);
 		else
 			fg_plain_next(&plain);
 	}
-	fg_plain_close(&plain, report);
+	fg_plain_close(&plain);
 	fg_buf_release(&document.piece);
 	fg_buf_release(&document.valid);
+}
+
+int64_t fg_json_duration(const cJSON *object, const char *key, double worth)
+{
+	const cJSON *count = fg_json_get(object, key);
+	double microseconds = cJSON_IsNumber(count) ? count->valuedouble * worth : -1;
+
+	return microseconds >= 0 && microseconds < 1e15 ? (int64_t)((2 * microseconds + 1) / 2)
+							: FG_NO_DURATION;
+}
+
+void fg_saw_milliseconds(struct fg_results *report, double milliseconds)
+{
+	if (milliseconds <= 0 || milliseconds >= 1e14)
+		return;
+	int64_t whole = (int64_t)milliseconds;
+	fg_time before = report->time;
+
+	fg_results_saw_time(report, fg_time_text(whole / 1000).text);
+	if (report->time != before)
+		report->microsecond = (uint32_t)(whole % 1000 * 1000);
 }

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "io/json.h"
+#include "io/stream.h"
 #include "reports/report.h"
 
 struct fg_document_format {
@@ -27,5 +28,11 @@ bool fg_document_in_view(const struct fg_stream *in, const struct fg_document_fo
 /* Reads each such object in the stream. */
 void fg_document_read(struct fg_stream *in, const struct fg_document_format *format, void *reader,
 		      struct fg_results *report);
+
+/* Microseconds from a count of units that are each `worth` so many, or FG_NO_DURATION. */
+int64_t fg_json_duration(const cJSON *object, const char *key, double worth);
+
+/* Like fg_results_saw_time(), for milliseconds since 1970, as JavaScript counts time. */
+void fg_saw_milliseconds(struct fg_results *report, double milliseconds);
 
 #endif

@@ -1,6 +1,8 @@
 /* The events of `go test -json`; see flakeguard-reports(5). */
 #include "base/map.h"
 #include "base/text.h"
+#include "formats/common/format.h"
+#include "formats/document.h"
 #include "formats/entry.h"
 #include "formats/go_output.h"
 #include "formats/plain.h"
@@ -208,12 +210,11 @@ static void on_line(struct go *go, struct fg_plain *plain)
 static void read_go(struct fg_stream *in, struct fg_results *report)
 {
 	struct go go = { .report = report };
-	struct fg_plain plain;
+	struct fg_plain plain = { .in = in };
 
-	fg_plain_open(&plain, in);
 	while (!report->problem && fg_plain_next(&plain))
 		on_line(&go, &plain);
-	fg_plain_close(&plain, report);
+	fg_plain_close(&plain);
 	for (uint32_t i = 0; i < go.packages.count; i++)
 		abandon_package(&go, i);
 	for (size_t i = 0; i < go.tests.count; i++)
@@ -228,13 +229,12 @@ static void read_go(struct fg_stream *in, struct fg_results *report)
 /* Any amount of what go prints on standard error may come first. */
 static bool is_go(const struct fg_stream *in)
 {
-	struct fg_plain head;
+	struct fg_stream view = fg_stream_view(in);
+	struct fg_plain head = { .in = &view };
 	bool found = false;
 
-	fg_plain_peek(&head, in);
-	fg_stream_peek(head.in, 1);
 	/* The search stops at a NUL, so it does not see into a tar file. */
-	bool may = strstr(head.in->next, "\"Action\"");
+	bool may = strstr(in->next, "\"Action\"");
 
 	while (may && !found && fg_plain_next(&head)) {
 		cJSON *event = *head.line.data == '{' ? fg_json_parse_valid(&head.line) : NULL;
@@ -244,8 +244,12 @@ static bool is_go(const struct fg_stream *in)
 			 fg_json_get(event, "ImportPath"));
 		cJSON_Delete(event);
 	}
-	fg_plain_close(&head, NULL);
+	fg_plain_close(&head);
 	return found;
 }
 
-const struct fg_reader fg_gotest_reader = { is_go, read_go };
+const struct fg_report_format fg_gotest_format = {
+	.name = "go",
+	.recognises = is_go,
+	.read = read_go,
+};

@@ -1,7 +1,7 @@
 /* The JSON of Jest, and of Vitest, which took over its shape; see flakeguard-reports(5). */
+#include "formats/common/format.h"
 #include "formats/document.h"
 #include "formats/entry.h"
-#include "formats/plain.h"
 #include "formats/root.h"
 #include "formats/spelling.h"
 #include "reports/fields.h"
@@ -179,14 +179,24 @@ static struct fg_document_format format_of(bool vitest)
 	};
 }
 
-static void read_either(struct fg_stream *in, struct fg_results *report)
+static void read_either(struct fg_stream *in, struct fg_results *report, bool vitest)
 {
-	struct jest jest = { .report = report, .vitest = report->format == FG_VITEST };
+	struct jest jest = { .report = report, .vitest = vitest };
 	struct fg_document_format format = format_of(jest.vitest);
 
 	fg_document_read(in, &format, &jest, report);
 	fg_gathered_release(&jest.entry);
 	fg_buf_release(&jest.title);
+}
+
+static void read_jest(struct fg_stream *in, struct fg_results *report)
+{
+	read_either(in, report, false);
+}
+
+static void read_vitest(struct fg_stream *in, struct fg_results *report)
+{
+	read_either(in, report, true);
 }
 
 static bool is_jest(const struct fg_stream *in)
@@ -203,5 +213,14 @@ static bool is_vitest(const struct fg_stream *in)
 	return fg_document_in_view(in, &format);
 }
 
-const struct fg_reader fg_jest_reader = { is_jest, read_either };
-const struct fg_reader fg_vitest_reader = { is_vitest, read_either };
+const struct fg_report_format fg_jest_format = {
+	.name = "jest",
+	.recognises = is_jest,
+	.read = read_jest,
+};
+
+const struct fg_report_format fg_vitest_format = {
+	.name = "vitest",
+	.recognises = is_vitest,
+	.read = read_vitest,
+};

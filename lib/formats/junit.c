@@ -1,6 +1,7 @@
 /* JUnit XML in all its dialects; flakeguard-reports(5) lists their oddities. */
 #include "base/number.h"
 #include "base/text.h"
+#include "formats/common/format.h"
 #include "formats/dialect.h"
 #include "formats/entry.h"
 #include "formats/go_output.h"
@@ -492,4 +493,9 @@ static bool is_junit(const struct fg_stream *in)
 	return is(root.text, "testsuites") || is(root.text, "testsuite");
 }
 
-const struct fg_reader fg_junit_reader = { is_junit, read_junit };
+const struct fg_report_format fg_junit_format = {
+	.name = "junit",
+	.recognises = is_junit,
+	.read = read_junit,
+	.extension = ".xml",
+};

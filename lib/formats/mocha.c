@@ -1,9 +1,9 @@
 /* Mocha's json reporter, with the ids of its xunit reporter; see flakeguard-reports(5). */
 #include "base/map.h"
+#include "formats/common/format.h"
 #include "formats/dialect.h"
 #include "formats/document.h"
 #include "formats/entry.h"
-#include "formats/plain.h"
 #include "formats/spelling.h"
 
 #include <stdlib.h>
@@ -136,4 +136,8 @@ static bool is_mocha(const struct fg_stream *in)
 	return fg_document_in_view(in, &format);
 }
 
-const struct fg_reader fg_mocha_reader = { is_mocha, read_mocha };
+const struct fg_report_format fg_mocha_format = {
+	.name = "mocha",
+	.recognises = is_mocha,
+	.read = read_mocha,
+};

@@ -1,5 +1,6 @@
 /* The XML of NUnit 3 and later; see flakeguard-reports(5). */
 #include "base/text.h"
+#include "formats/common/format.h"
 #include "formats/entry.h"
 #include "reports/fields.h"
 #include "reports/xml.h"
@@ -142,4 +143,8 @@ static bool is_nunit(const struct fg_stream *in)
 	return fg_equal(fg_xml_root(in).text, "test-run");
 }
 
-const struct fg_reader fg_nunit_reader = { is_nunit, read_nunit };
+const struct fg_report_format fg_nunit_format = {
+	.name = "nunit",
+	.recognises = is_nunit,
+	.read = read_nunit,
+};

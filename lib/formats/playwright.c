@@ -1,7 +1,7 @@
 /* Playwright's json reporter; see flakeguard-reports(5). */
+#include "formats/common/format.h"
 #include "formats/document.h"
 #include "formats/entry.h"
-#include "formats/plain.h"
 #include "formats/spelling.h"
 #include "reports/fields.h"
 
@@ -166,4 +166,8 @@ static bool is_playwright(const struct fg_stream *in)
 	return fg_document_in_view(in, &format);
 }
 
-const struct fg_reader fg_playwright_reader = { is_playwright, read_playwright };
+const struct fg_report_format fg_playwright_format = {
+	.name = "playwright",
+	.recognises = is_playwright,
+	.read = read_playwright,
+};

@@ -1,7 +1,7 @@
 /* RSpec's json formatter, with the ids of rspec_junit_formatter; see flakeguard-reports(5). */
+#include "formats/common/format.h"
 #include "formats/document.h"
 #include "formats/entry.h"
-#include "formats/plain.h"
 #include "formats/spelling.h"
 #include "reports/fields.h"
 
@@ -115,4 +115,8 @@ static bool is_rspec(const struct fg_stream *in)
 	return fg_document_in_view(in, &format);
 }
 
-const struct fg_reader fg_rspec_reader = { is_rspec, read_rspec };
+const struct fg_report_format fg_rspec_format = {
+	.name = "rspec",
+	.recognises = is_rspec,
+	.read = read_rspec,
+};

@@ -1,5 +1,6 @@
 /* The Test Anything Protocol, versions 12 to 14; see flakeguard-reports(5). */
 #include "base/text.h"
+#include "formats/common/format.h"
 #include "formats/dialect.h"
 #include "formats/entry.h"
 #include "formats/plain.h"
@@ -325,10 +326,9 @@ static void identify_all(struct tap *tap)
 
 static void read_tap(struct fg_stream *in, struct fg_results *report)
 {
-	struct tap tap = { .report = report, .levels[0].planned = -1 };
+	struct tap tap = { .report = report, .plain.in = in, .levels[0].planned = -1 };
 
 	FG_PUSH(tap.groups, (struct group){ 0 });
-	fg_plain_open(&tap.plain, in);
 	while (!report->problem && !tap.bailed && fg_plain_next(&tap.plain))
 		on_line(&tap, tap.plain.line.data);
 	add_pending(&tap);
@@ -336,7 +336,7 @@ static void read_tap(struct fg_stream *in, struct fg_results *report)
 
 	if (tap.yaml_indent || (tap.plain.unended && !complete))
 		fg_refuse_cut_off(report, tap.plain.number);
-	fg_plain_close(&tap.plain, report);
+	fg_plain_close(&tap.plain);
 	end_document(&tap);
 	if (tap.totals_due)
 		fg_results_warn(report, "prove's closing totals are missing; did its run finish?");
@@ -347,4 +347,9 @@ static void read_tap(struct fg_stream *in, struct fg_results *report)
 	free(tap.group_of.items);
 }
 
-const struct fg_reader fg_tap_reader = { fg_is_tap, read_tap };
+const struct fg_report_format fg_tap_format = {
+	.name = "tap",
+	.recognises = fg_is_tap,
+	.read = read_tap,
+	.extension = ".tap",
+};

@@ -161,13 +161,13 @@ static bool convinces(struct signs *signs, const struct fg_tap_line *line)
 bool fg_is_tap(const struct fg_stream *in)
 {
 	struct signs signs = { 0 };
-	struct fg_plain head;
+	struct fg_stream view = fg_stream_view(in);
+	struct fg_plain head = { .in = &view };
 	bool found = false, numbered = false;
 
 	/* Another kind of XML may quote a test's output. */
 	if (*fg_xml_root(in).text)
 		return false;
-	fg_plain_peek(&head, in);
 	/* A fence shows a document that quotes TAP, and a NUL a tar file that holds some. */
 	while (!found && signs.noise <= NOISE_LIMIT && fg_plain_next(&head)) {
 		struct fg_tap_line line = fg_tap_line(head.line.data);
@@ -179,6 +179,6 @@ bool fg_is_tap(const struct fg_stream *in)
 			found = convinces(&signs, &line);
 		numbered |= line.kind == FG_TAP_POINT && line.number > 0;
 	}
-	fg_plain_close(&head, NULL);
+	fg_plain_close(&head);
 	return found || (!signs.noise && (signs.planned || (signs.points && numbered)));
 }

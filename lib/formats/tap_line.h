@@ -2,6 +2,7 @@
 #ifndef FG_FORMATS_TAP_LINE_H
 #define FG_FORMATS_TAP_LINE_H
 
+#include "io/stream.h"
 #include "reports/report.h"
 
 enum fg_tap_kind {

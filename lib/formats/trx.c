@@ -1,6 +1,7 @@
 /* Visual Studio's TRX, which `dotnet test` writes; see flakeguard-reports(5). */
 #include "base/map.h"
 #include "base/text.h"
+#include "formats/common/format.h"
 #include "formats/entry.h"
 #include "reports/fields.h"
 #include "reports/xml.h"
@@ -237,4 +238,9 @@ static bool is_trx(const struct fg_stream *in)
 	return fg_equal(fg_xml_root(in).text, "TestRun");
 }
 
-const struct fg_reader fg_trx_reader = { is_trx, read_trx };
+const struct fg_report_format fg_trx_format = {
+	.name = "trx",
+	.recognises = is_trx,
+	.read = read_trx,
+	.extension = ".trx",
+};

@@ -1,5 +1,6 @@
 /* The XML of xUnit.net; see flakeguard-reports(5). */
 #include "base/text.h"
+#include "formats/common/format.h"
 #include "formats/entry.h"
 #include "formats/plain.h"
 #include "reports/fields.h"
@@ -112,17 +113,21 @@ static void read_xunit(struct fg_stream *in, struct fg_results *report)
 static bool is_xunit(const struct fg_stream *in)
 {
 	struct fg_xml_name root = fg_xml_root(in);
-	struct fg_plain head;
+	struct fg_stream view = fg_stream_view(in);
+	struct fg_plain head = { .in = &view };
 	bool found = false;
 
 	if (!fg_equal(root.text, "assembly"))
 		return fg_equal(root.text, "assemblies");
-	fg_plain_peek(&head, in);
 	while (!found && fg_plain_next(&head))
 		found = strstr(head.line.data, "run-date=") || strstr(head.line.data, "<test ") ||
 			strstr(head.line.data, "test-framework=");
-	fg_plain_close(&head, NULL);
+	fg_plain_close(&head);
 	return found;
 }
 
-const struct fg_reader fg_xunit_reader = { is_xunit, read_xunit };
+const struct fg_report_format fg_xunit_format = {
+	.name = "xunit",
+	.recognises = is_xunit,
+	.read = read_xunit,
+};

@@ -29,7 +29,7 @@ static bool has_ending(const char *path, const char *const *endings)
 	return false;
 }
 
-/* Not through fg_lines, which dies on a zip file or UTF-16: those may be good reports. */
+/* Not through fg_lines, which dies on a zip file: that may hold good reports. */
 static void read_start(const char *path, char start[START])
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -38,6 +38,8 @@ static void read_start(const char *path, char start[START])
 	if (fd < 0)
 		return;
 	struct fg_decompressor *layers = fg_decompressor_open(fd);
+
+	fg_stream_decode(fg_decompressor_stream(layers));
 	ssize_t got = fg_decompressor_read(layers, start, START - 1);
 
 	start[FG_MAX(got, 0)] = '\0';
@@ -92,10 +94,6 @@ static bool holds_observations(const char *path)
 	char start[START];
 
 	read_start(path, start);
-	if (fg_starts_with(start, "\xff\xfe") || fg_starts_with(start, "\xfe\xff")) {
-		fg_warn("warning: %s is passed over, as it is UTF-16; save it as UTF-8", path);
-		return false;
-	}
 	int named = required_columns(start);
 
 	if (named == REQUIRED - 1)

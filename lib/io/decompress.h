@@ -1,6 +1,9 @@
 /*
- * A file's bytes with its compression undone. Left to choose, libarchive would undo layer upon
- * layer, and what passes between them would not be counted. So each archive here undoes one.
+ * Reads a single file with its compression undone: gzip, bzip2, xz or zstd, up to four layers deep,
+ * or none. It serves the line reader and the store; io/archive.h is for files that have members.
+ *
+ * What passes from one layer to the next is checked for a decompression bomb. The final text is
+ * for the caller to check, since only the caller knows how well it may honestly compress.
  */
 #ifndef FG_IO_DECOMPRESS_H
 #define FG_IO_DECOMPRESS_H
@@ -9,34 +12,19 @@
 
 #include <stdint.h>
 
-struct archive;
 struct fg_decompressor;
 
-/* Whether so much text from so few compressed bytes is past the limit, and what to say then. */
-bool fg_is_text_bomb(int64_t unpacked, int64_t packed);
-#define FG_BOMB "it unpacks to over 500 times its size; if that is right, unpack it first"
-
-/* An archive, yet to be given formats, that undoes the outer compression of what is in view. */
-struct archive *fg_new_layer(const struct fg_stream *in);
-
-/* The read callback of an archive whose bytes come from a stream. */
-ssize_t fg_feed_layer(struct archive *archive, void *stream, const void **block);
-
-/* The descriptor stays the caller's. */
+/* The descriptor stays the caller's. Closing NULL does nothing. */
 struct fg_decompressor *fg_decompressor_open(int fd);
-void fg_decompressor_close(struct fg_decompressor *layers);
+void fg_decompressor_close(struct fg_decompressor *decompressor);
 
-/* What the innermost layer gives. */
-struct fg_stream *fg_decompressor_stream(struct fg_decompressor *layers);
+/* The decompressed bytes. Damage shows as the stream's `problem`. */
+struct fg_stream *fg_decompressor_stream(struct fg_decompressor *decompressor);
 
-/* Fills `room` unless the bytes end. After -1, fg_decompressor_problem() says why. */
-ssize_t fg_decompressor_read(struct fg_decompressor *layers, char *into, size_t room);
-const char *fg_decompressor_problem(const struct fg_decompressor *layers);
-
-/* Why an archive that reads from these layers failed: their problem, or else its own. */
-const char *fg_layers_damage(struct fg_decompressor *layers, struct archive *archive);
+/* Reads from that stream, and fills `room` unless the bytes end. Returns -1 on a problem. */
+ssize_t fg_decompressor_read(struct fg_decompressor *decompressor, char *into, size_t room);
 
 /* How many of a compressed file's bytes have been used; -1 for a plain file. */
-int64_t fg_layers_packed(const struct fg_decompressor *layers);
+int64_t fg_layers_packed(const struct fg_decompressor *decompressor);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/sha256.h"
 #include "base/text.h"
 #include "base/threads.h"
+#include "io/archive.h"
 #include "io/decompress.h"
 #include "io/files.h"
 
@@ -60,8 +61,9 @@ static void refuse_bomb(const struct fg_lines *in, int64_t packed)
 	bool rows_differ = in->holds_rows && in->number <= ROWS_A_BYTE * packed;
 	int64_t excused = rows_differ ? (int64_t)in->number * ROW_ALLOWANCE : 0;
 
-	if (packed >= 0 && !in->is_segment && fg_is_text_bomb(in->unpacked - excused, packed))
-		fg_die("%s: " FG_BOMB, in->name);
+	if (packed >= 0 && !in->is_segment &&
+	    fg_is_bomb(in->unpacked - excused, packed, FG_TEXT_ALLOWANCE))
+		fg_die("%s: " FG_BOMB_PROBLEM, in->name);
 }
 
 static void fill(struct fg_lines *in)
@@ -81,7 +83,7 @@ static void fill(struct fg_lines *in)
 	else
 		read_block(&fresh, in);
 	if (fresh.length < 0)
-		fg_die("%s: %s", in->name, fg_decompressor_problem(in->layers));
+		fg_die("%s: %s", in->name, fg_decompressor_stream(in->layers)->problem);
 	in->unpacked += fresh.length;
 	refuse_bomb(in, fresh.packed);
 	in->drained = fresh.length == 0;
@@ -143,7 +145,7 @@ static bool is_whole_segment(const struct fg_lines *in)
 	return false;
 }
 
-void fg_lines_open(struct fg_lines *in, const char *path)
+static void open_file(struct fg_lines *in, const char *path)
 {
 	bool standard = fg_equal(path, "-");
 	struct stat status;
@@ -156,6 +158,20 @@ void fg_lines_open(struct fg_lines *in, const char *path)
 		fg_die("%s: this is a folder; name the files in it", in->name);
 	in->is_segment = is_whole_segment(in);
 	in->layers = fg_decompressor_open(in->fd);
+}
+
+void fg_lines_open(struct fg_lines *in, const char *path)
+{
+	open_file(in, path);
+	fill(in);
+	check_start(in);
+}
+
+void fg_lines_open_table(struct fg_lines *in, const char *path)
+{
+	open_file(in, path);
+	in->holds_rows = true;
+	fg_stream_decode(fg_decompressor_stream(in->layers));
 	fill(in);
 	check_start(in);
 }

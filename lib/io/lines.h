@@ -33,6 +33,12 @@ struct fg_lines {
 /* `path` must outlive the reader; "-" is standard input. */
 void fg_lines_open(struct fg_lines *in, const char *path);
 
+/*
+ * The same for a table, which may also be UTF-16 with a byte order mark. Other files may not, since
+ * we append to some, and others are also read by hooks and scripts.
+ */
+void fg_lines_open_table(struct fg_lines *in, const char *path);
+
 /* The same for a copy of text in memory, such as a file that is built into the program. */
 void fg_lines_open_text(struct fg_lines *in, const char *name, const char *text);
 

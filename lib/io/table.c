@@ -31,8 +31,7 @@ void fg_table_open(struct fg_table *table, const char *path, const struct fg_col
 		}
 	table->marker_length = table->marker ? strlen(table->marker) : 0;
 	table->values = fg_alloc(table->column_count, sizeof(*table->values));
-	fg_lines_open(&table->lines, path);
-	table->lines.holds_rows = true;
+	fg_lines_open_table(&table->lines, path);
 }
 
 static inline void check_width(const struct fg_table *table, size_t fields)

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
 
@@ -11,76 +10,10 @@ enum { RESULT_LIMIT = 5000000, NAME_LIMIT = 1000000, TEXT_LIMIT = 1 << 30 };
 /* 1990. Runners with no clock to hand write 1970 or the year 1. */
 #define EARLIEST_REAL_TIME 631152000
 
-static const struct {
-	const char *name;
-	const struct fg_reader *reader;
-} formats[FG_FORMATS] = {
-	[FG_JUNIT] = { "junit", &fg_junit_reader },
-	[FG_TRX] = { "trx", &fg_trx_reader },
-	[FG_NUNIT] = { "nunit", &fg_nunit_reader },
-	[FG_XUNIT] = { "xunit", &fg_xunit_reader },
-	[FG_CTRF] = { "ctrf", &fg_ctrf_reader },
-	[FG_GOTEST] = { "go", &fg_gotest_reader },
-	[FG_TAP] = { "tap", &fg_tap_reader },
-	[FG_JEST] = { "jest", &fg_jest_reader },
-	[FG_VITEST] = { "vitest", &fg_vitest_reader },
-	[FG_PLAYWRIGHT_JSON] = { "playwright", &fg_playwright_reader },
-	[FG_MOCHA] = { "mocha", &fg_mocha_reader },
-	[FG_RSPEC] = { "rspec", &fg_rspec_reader },
-};
-
-const struct fg_reader *fg_reader_for(struct fg_stream *in)
+void fg_results_init(struct fg_results *report)
 {
-	fg_stream_peek(in, FG_STREAM_BLOCK);
-	for (size_t i = 0; i < FG_FORMATS; i++)
-		if (formats[i].reader->recognises(in))
-			return formats[i].reader;
-	return NULL;
-}
-
-static enum fg_format format_of(const struct fg_reader *reader)
-{
-	enum fg_format format = FG_JUNIT;
-
-	while (format + 1 < FG_FORMATS && formats[format].reader != reader)
-		format++;
-	return format;
-}
-
-static unsigned format_named(const char *name, size_t length)
-{
-	for (size_t i = 0; i < FG_FORMATS; i++)
-		if (strlen(formats[i].name) == length &&
-		    !strncasecmp(formats[i].name, name, length))
-			return 1U << i;
-	fg_die("bad value '%.*s' for --formats: expected junit, trx, nunit, xunit, ctrf, "
-	       "jest, vitest, playwright, mocha, rspec, go or tap",
-	       (int)length, name);
-}
-
-unsigned fg_formats_named(const char *list)
-{
-	static const char separators[] = ",; \t";
-	unsigned named = 0;
-
-	for (size_t length; *(list += strspn(list, separators)); list += length) {
-		length = strcspn(list, separators);
-		named |= format_named(list, length);
-	}
-	return named ? named : ~0U;
-}
-
-void fg_results_read(struct fg_results *report, const struct fg_reader *format,
-		     struct fg_stream *in)
-{
-	*report = (struct fg_results){ .format = format_of(format),
-				       .time = FG_NO_TIME,
-				       .name_limit = NAME_LIMIT };
+	*report = (struct fg_results){ .time = FG_NO_TIME, .name_limit = NAME_LIMIT };
 	fg_buf_addc(&report->text, '\0');
-	format->read(in, report);
-	report->incomplete = report->warning;
-	if (!report->results.count)
-		fg_results_warn(report, "this report holds no tests");
 }
 
 void fg_results_release(struct fg_results *report)

@@ -22,25 +22,8 @@ struct fg_reported {
 	enum fg_source source;
 };
 
-/* Of the same results in two formats, the one that comes first here counts. */
-enum fg_format {
-	FG_JUNIT,
-	FG_TRX,
-	FG_NUNIT,
-	FG_XUNIT,
-	FG_CTRF,
-	FG_JEST,
-	FG_VITEST,
-	FG_PLAYWRIGHT_JSON,
-	FG_MOCHA,
-	FG_RSPEC,
-	FG_GOTEST,
-	FG_TAP,
-	FG_FORMATS
-};
-
 struct fg_results {
-	enum fg_format format;
+	int format; /* its number in formats/registry.h */
 	FG_ARRAY(struct fg_reported) results;
 	struct fg_buf text;
 	fg_time time;	      /* the earliest that it records */
@@ -55,26 +38,7 @@ struct fg_results {
 	bool incomplete; /* the warning is of missing tests, and a row is to say so */
 };
 
-/* A format is one of these, in lib/formats, and a line in the table in report.c. */
-struct fg_reader {
-	/* Judges by the first bytes, which are in view, and consumes none. */
-	bool (*recognises)(const struct fg_stream *in);
-	void (*read)(struct fg_stream *in, struct fg_results *report);
-};
-
-extern const struct fg_reader fg_junit_reader, fg_trx_reader, fg_nunit_reader, fg_xunit_reader,
-	fg_gotest_reader, fg_ctrf_reader, fg_tap_reader, fg_jest_reader, fg_vitest_reader,
-	fg_playwright_reader, fg_mocha_reader, fg_rspec_reader;
-
-/* The format of the stream, or NULL if it is no report. */
-const struct fg_reader *fg_reader_for(struct fg_stream *in);
-
-/* A bit for each format in a list such as "junit, go", or for all if it is empty. Dies if bad. */
-unsigned fg_formats_named(const char *list);
-
-/* Fills `report`, which the caller releases even if it has a `problem`. */
-void fg_results_read(struct fg_results *report, const struct fg_reader *format,
-		     struct fg_stream *in);
+void fg_results_init(struct fg_results *report);
 void fg_results_release(struct fg_results *report);
 
 /* Adds the results of `other` after the report's own. */

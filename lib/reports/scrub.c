@@ -87,8 +87,6 @@ static size_t sound_length(const char *text, size_t length, const struct fg_scru
 {
 	size_t at = 0, wide;
 
-	if (scrubber->mode == FG_SCRUB_NOTHING)
-		return length;
 	do {
 		at += plain_length(text + at, length - at, signs[scrubber->place]);
 		wide = scrubber->mode == FG_SCRUB_UTF8 ? wide_length(text + at, length - at) : 0;

@@ -11,7 +11,6 @@
 enum fg_scrub {
 	FG_SCRUB_UTF8,	   /* controls, references to them and bad UTF-8 become U+FFFD */
 	FG_SCRUB_CONTROLS, /* for other encodings based on ASCII: the first two become "?" */
-	FG_SCRUB_NOTHING,  /* for UTF-16 */
 };
 
 struct fg_scrubber {

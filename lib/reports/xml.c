@@ -15,7 +15,6 @@ enum {
 	VALUE_LIMIT = 1 << 16,
 	PIECE_LIMIT = 16 << 20, /* libxml2 holds a tag or a comment whole, and several times */
 	NAME_LIMIT = 10000,
-	PROLOG_LIMIT = 1 << 14,
 	ATTRIBUTE_LIMIT = 1000,
 	FIELDS = 5, /* of a SAX2 attribute: name, prefix, URI, start and end of the value */
 };
@@ -39,11 +38,6 @@ struct parse {
 	bool root_closed, drained;
 };
 
-static bool is_utf16(const struct fg_stream *in)
-{
-	return fg_starts_with(in->next, "\xff\xfe") || fg_starts_with(in->next, "\xfe\xff");
-}
-
 static const char *after(const char *text, const char *mark)
 {
 	const char *found = strstr(text, mark);
@@ -51,12 +45,13 @@ static const char *after(const char *text, const char *mark)
 	return found ? found + strlen(mark) : "";
 }
 
-static struct fg_xml_name root_in(const char *at)
+struct fg_xml_name fg_xml_root(const struct fg_stream *in)
 {
 	struct fg_xml_name name = { "" };
+	const char *at = in->next;
 
 	for (;;) {
-		at += strspn(at, " \t\r\n" FG_BOM "\xff\xfe");
+		at += strspn(at, " \t\r\n" FG_BOM);
 		if (fg_starts_with(at, "<?"))
 			at = after(at, "?>");
 		else if (fg_starts_with(at, "<!--"))
@@ -75,27 +70,14 @@ static struct fg_xml_name root_in(const char *at)
 	return name;
 }
 
-struct fg_xml_name fg_xml_root(const struct fg_stream *in)
-{
-	char narrow[PROLOG_LIMIT];
-	size_t length = 0;
-
-	if (!is_utf16(in))
-		return root_in(in->next);
-	for (const char *at = in->next; at < in->end && length < sizeof(narrow) - 1; at++)
-		if (*at)
-			narrow[length++] = *at;
-	narrow[length] = '\0';
-	return root_in(narrow);
-}
-
 /* .NET declares UTF-16 in files that it saves as UTF-8, so any "UTF" without the mark is UTF-8. */
 static struct fg_scrubber scrubber_for(const struct fg_stream *in)
 {
 	char declaration[128] = "";
 
-	if (is_utf16(in))
-		return (struct fg_scrubber){ .mode = FG_SCRUB_NOTHING, .keeps_cdata = true };
+	/* The stream has converted it, so its declaration no longer holds. */
+	if (in->from_utf16)
+		return (struct fg_scrubber){ .mode = FG_SCRUB_UTF8 };
 	if (fg_starts_with(in->next, "<?xml"))
 		memcpy(declaration, in->next,
 		       FG_MIN(strcspn(in->next, ">"), sizeof(declaration) - 1));

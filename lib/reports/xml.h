@@ -2,6 +2,7 @@
 #ifndef FG_REPORTS_XML_H
 #define FG_REPORTS_XML_H
 
+#include "io/stream.h"
 #include "reports/report.h"
 
 enum { FG_XML_DEPTH_LIMIT = 200 };

@@ -1,8 +1,8 @@
 #include "suite/fresh.h"
 
 #include "base/sha256.h"
+#include "formats/registry.h"
 #include "io/files.h"
-#include "reports/report.h"
 #include "suite/arguments.h"
 
 #include <ctype.h>
@@ -24,11 +24,6 @@
 
 enum { SMALL_FILE = 512, COARSE_TICK = 2 };
 
-static ssize_t read_file(struct fg_stream *stream, char *into, size_t room)
-{
-	return fg_stream_read_fd(stream, *(int *)stream->source, into, room);
-}
-
 static bool has_element(const char *text)
 {
 	for (; (text = strchr(text, '<')); text++)
@@ -41,12 +36,12 @@ static bool has_element(const char *text)
 static bool holds_report(const char *path, const char *lower)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct fg_stream in = { .read = read_file, .source = &fd };
+	struct fg_stream in = fg_stream_of_fd(&fd);
 
 	if (fd < 0)
 		return false;
-	const struct fg_reader *reader = fg_reader_for(&in);
-	bool found = reader && reader != &fg_tap_reader;
+	int format = fg_formats_detect(&in);
+	bool found = format != FG_NO_FORMAT && !fg_equal(fg_formats_name(format), "tap");
 
 	/* A crash can leave a report empty, and then only its name gives it away. */
 	if (!found && fg_ends_with(lower, ".xml") && in.end - in.next <= SMALL_FILE)

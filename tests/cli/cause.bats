@@ -135,10 +135,10 @@ excerpt() {
 	echo '{"level":"error","kind":"Pod"}' >json.log
 	chatter 50000 | gzip >whole.gz
 	head -c 30000 whole.gz >cut.gz
-	printf '\xff\xfea\0' >wide.log
+	printf '\xff\xfea\0b' >wide.log
 	run -2 --separate-stderr fg-cause cut.gz wide.log . gone.log json.log
 	same "$(jq -r .path <<<"$output")" json.log
-	for part in "cut.gz: cannot read it to the end" "wide.log: this is UTF-16" "a folder" "gone.log: cannot open"; do
+	for part in "cut.gz: cannot read it to the end" "wide.log: its UTF-16 is cut off" "a folder" "gone.log: cannot open"; do
 		contains "$stderr" "$part"
 	done
 	printf '{"kind":"summary"}\n{"kind":' >cut.jsonl

@@ -62,8 +62,22 @@ refuses_value() {
 		fg-stats <<<$'run,test,status\n1,t,flaky'
 }
 
+@test "a table or a log in UTF-16 reads as it does in UTF-8" {
+	{ printf '\xef\xbb\xbfrun\ttest\tstatus\r\n' && seq 20000 | sed $'s/$/\tcafé € 😀\tfail\r/'; } >table
+	{ printf '\xef\xbb\xbf' && repeat 30000 '€😀' && printf '\r\nerror: No space left on café\r\n'; } >log
+	fg-stats table >table.want
+	fg-cause <log >log.want
+	contains "$(cat log.want)" "No space left on café"
+	for order in LE BE; do
+		iconv -f UTF-8 -t UTF-16$order table | fg-stats | cmp - table.want
+		iconv -f UTF-8 -t UTF-16$order table | gzip | fg-stats | cmp - table.want
+		iconv -f UTF-8 -t UTF-16$order log | fg-cause | cmp - log.want
+	done
+	refuses "its UTF-16 is cut off" fg-stats <(iconv -f UTF-8 -t UTF-16LE table && printf x)
+}
+
 @test "a file that is no table says what it is" {
-	iconv -f UTF-8 -t UTF-16 clean.tsv >wide.tsv
+	iconv -f UTF-8 -t UTF-16LE clean.tsv >wide.tsv
 	refuses "wide.tsv: this is UTF-16" fg-stats wide.tsv
 	printf 'run\ttest\tstatus\n1\ta\0b\tpass\n' >nul.tsv
 	refuses "nul.tsv:2: a NUL byte" fg-stats nul.tsv

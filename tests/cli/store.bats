@@ -241,7 +241,7 @@ load store
 	echo run,path >tables/other.csv
 	run -0 fg-store identify tables
 	contains "$output" $'observations\ttables/titled.csv'
-	contains "$output" 'wide.csv is passed over, as it is UTF-16'
+	contains "$output" $'observations\ttables/wide.csv'
 	contains "$output" 'near.csv is passed over, as its header lacks one of'
 	[[ $output != *other.csv* ]]
 }

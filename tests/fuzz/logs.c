@@ -36,7 +36,7 @@ static void read_logs(const struct fg_buf *input)
 	if (passed.length) {
 		fg_source_open(&source, fuzz_file(0, &passed));
 		while (fg_source_next(&source))
-			fg_passing_read(&passing, &source.stream);
+			fg_passing_read(&passing, source.stream);
 		fg_source_close(&source);
 	}
 	fg_source_open(&source, fuzz_file(0, input));
@@ -44,7 +44,7 @@ static void read_logs(const struct fg_buf *input)
 		struct fg_log log = { 0 };
 
 		fg_source_content(&source);
-		fg_log_read(&log, &source.stream, &passing);
+		fg_log_read(&log, source.stream, &passing);
 		check_record(&log);
 		fg_print_failed_tests(&log, &job);
 		fg_log_release(&log);

@@ -2,6 +2,8 @@
 #include "unit.h"
 
 #include "base/text.h"
+#include "formats/common/format.h"
+#include "formats/registry.h"
 #include "reports/convert/overlap.h"
 
 #include <stdlib.h>
@@ -10,6 +12,8 @@
 #define EVENT(action, rest) "{\"Action\":\"" action "\",\"Package\":\"p\"" rest "}\n"
 #define OF(test) ",\"Test\":\"" test "\""
 #define CTRF_START "{\"results\":{\"tool\":{},\"tests\":["
+
+enum { OTHER_FORMAT = FG_JUNIT + 1 };
 
 struct bytes {
 	const char *next;
@@ -31,11 +35,11 @@ static struct fg_results parse(const char *text, size_t length)
 {
 	struct bytes bytes = { text, length };
 	struct fg_stream in = { .read = read_bytes, .source = &bytes };
-	const struct fg_reader *reader = fg_reader_for(&in);
+	int format = fg_formats_detect(&in);
 	struct fg_results report = { 0 };
 
-	if (reader)
-		fg_results_read(&report, reader, &in);
+	if (format != FG_NO_FORMAT)
+		fg_formats_read(&report, format, &in);
 	else
 		fg_results_refuse(&report, "no report");
 	fg_stream_release(&in);
@@ -118,20 +122,22 @@ TEST(damage_and_excess_are_refused)
 	expect_sign(half_a_character, sizeof(half_a_character) - 1, true, "UTF-16");
 }
 
+extern const struct fg_report_format fg_trx_format, fg_gotest_format;
+
 TEST(too_many_tests_are_refused)
 {
+	const struct fg_report_format *formats[] = { &fg_trx_format, &fg_gotest_format };
 	static const char *const texts[] = {
 		"<TestRun><UnitTest id='1'/><UnitTest id='2'/><UnitTest id='3'/></TestRun>",
 		EVENT("pass", OF("A")) EVENT("pass", OF("B")),
 	};
 
 	for (size_t i = 0; i < 2 * FG_LENGTH(texts); i++) {
-		struct bytes bytes = { texts[i / 2], strlen(texts[i / 2]) };
-		struct fg_stream in = { .read = read_bytes, .source = &bytes };
+		struct fg_stream in = fg_stream_of_bytes(texts[i / 2], strlen(texts[i / 2]));
 		struct fg_results report = { .name_limit = 2 + i % 2 };
 
 		fg_buf_addc(&report.text, '\0');
-		fg_reader_for(&in)->read(&in, &report);
+		formats[i / 2]->read(&in, &report);
 		assert_string_equal(report.problem ? report.problem : "",
 				    i % 2 ? "" : "over 2 tests; split the report");
 		fg_stream_release(&in);
@@ -261,7 +267,7 @@ TEST(no_prefix_is_a_silent_success_or_has_more_passes)
 }
 
 /* A test for each letter of `outcomes`: p passed, f failed, and r failed and passed a retry. */
-static struct fg_results made(enum fg_format format, const char *prefix, const char *outcomes)
+static struct fg_results made(int format, const char *prefix, const char *outcomes)
 {
 	struct fg_results report = { .format = format, .time = FG_NO_TIME };
 
@@ -311,8 +317,8 @@ TEST(a_repeat_has_partners_for_nine_in_ten_and_every_failure)
 
 	fg_pairing_offer(&pairing, &junit);
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
-		struct fg_roll tap =
-			roll_of(made(FG_TAP, cases[i].prefix, cases[i].outcomes), cases[i].time);
+		struct fg_roll tap = roll_of(made(OTHER_FORMAT, cases[i].prefix, cases[i].outcomes),
+					     cases[i].time);
 
 		assert_int_equal(fg_pairing_try(&pairing, &tap), cases[i].likeness);
 		fg_buf_release(&tap.rows);
@@ -330,13 +336,13 @@ static void count_report(void *counts, struct fg_placed_report *placed)
 TEST(a_long_history_is_settled_in_batches_that_keep_twins_together)
 {
 	for (int named = 0; named < 2; named++) {
-		int counts[FG_FORMATS] = { 0 };
+		int counts[OTHER_FORMAT + 1] = { 0 };
 		struct fg_overlap overlap = { .pass_on = count_report, .context = counts };
 
 		for (int i = 0; i < 12; i++) {
-			struct fg_placed_report placed = {
-				made(i % 2 ? FG_JUNIT : FG_TAP, "", "pf"), .path = fg_strdup("path")
-			};
+			struct fg_placed_report placed = { made(i % 2 ? FG_JUNIT : OTHER_FORMAT, "",
+								"pf"),
+							   .path = fg_strdup("path") };
 
 			placed.job.values[FG_COL_RUN] = named ? fg_format("%d", i / 2) : NULL;
 			fg_overlap_add(&overlap, &placed);
@@ -345,7 +351,7 @@ TEST(a_long_history_is_settled_in_batches_that_keep_twins_together)
 		assert_int_equal(counts[FG_JUNIT], 4);
 		fg_overlap_finish(&overlap);
 		assert_int_equal(counts[FG_JUNIT], 6);
-		assert_int_equal(counts[FG_TAP], 0);
+		assert_int_equal(counts[OTHER_FORMAT], 0);
 	}
 }
 

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/text.h"
+#include "formats/registry.h"
 #include "reports/fields.h"
 #include "reports/scrub.h"
 
@@ -33,7 +34,7 @@ static struct fg_results parse(const char *bytes, size_t length)
 	struct fg_results report;
 
 	fg_stream_peek(&in, FG_STREAM_BLOCK);
-	fg_results_read(&report, &fg_junit_reader, &in);
+	fg_formats_read(&report, FG_JUNIT, &in);
 	fg_stream_release(&in);
 	return report;
 }
@@ -248,7 +249,7 @@ TEST(limits_of_size_are_enforced)
 	fg_results_release(&report);
 
 	fg_stream_peek(&in, 1);
-	fg_results_read(&report, &fg_junit_reader, &in);
+	fg_formats_read(&report, FG_JUNIT, &in);
 	assert_non_null(strstr(report.problem, "over 16 MB"));
 	fg_results_release(&report);
 	fg_stream_release(&in);

@@ -57,18 +57,8 @@ static void slide(struct pass *pass)
 	pass->offset += dropped;
 	char *fresh = pass->window + held;
 
-	if (in->next < in->end) {
-		memcpy(fresh, in->next, (size_t)(in->end - in->next));
-		held += (size_t)(in->end - in->next);
-		in->next = in->end;
-	}
-	while (!in->ended && held < WINDOW) {
-		ssize_t got = in->read(in, pass->window + held, WINDOW - held);
-
-		in->ended = got <= 0;
-		held += got > 0 ? (size_t)got : 0;
-	}
-	pass->drained = in->ended;
+	held += fg_stream_read(in, fresh, WINDOW - held);
+	pass->drained = in->ended && in->next == in->end;
 	pass->end = pass->window + held;
 	memset(pass->window + held, 0, FG_SIEVE_SLACK);
 	/* Old Macs, and programs that only ever redraw one line. */

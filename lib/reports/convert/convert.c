@@ -62,7 +62,7 @@ static void unusable(struct converter *converter, const char *path, long line, c
 	}
 }
 
-static bool wants(void *context, enum fg_format format)
+static bool wants(void *context, int format)
 {
 	struct converter *converter = ((struct origin *)context)->converter;
 	bool wanted = converter->options->formats & 1U << format;
@@ -74,9 +74,10 @@ static bool wants(void *context, enum fg_format format)
 
 static void on_bad(void *context, const char *path, long line, const char *problem)
 {
-	/* Of an empty file, only the name tells the format. */
-	if ((fg_ends_with(path, ".trx") && !wants(context, FG_TRX)) ||
-	    (fg_ends_with(path, ".tap") && !wants(context, FG_TAP)))
+	/* Of an empty file only the name tells the format, and ".xml" could be any of several. */
+	int format = fg_formats_by_extension(path, strlen(path));
+
+	if (format > FG_JUNIT && !wants(context, format))
 		return;
 	unusable(((struct origin *)context)->converter, path, line, problem);
 }

@@ -1,7 +1,7 @@
 #include "reports/convert/layout.h"
 
 #include "config/options.h"
-#include "reports/discover/walk.h"
+#include "io/archive.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +60,7 @@ static bool match(const char *pattern, const char *path, bool may_be_file, struc
 		size_t rest = strcspn(path, "/");
 
 		/* What is left of "a.xml.gz" after "{cell}.xml" does not count. */
-		if (rest && fg_unpacked_length(path - 1, rest + 1) > 1)
+		if (rest && fg_archive_stem_length(path - 1, rest + 1) > 1)
 			return false;
 		return path[rest] || may_be_file;
 	}
@@ -73,7 +73,7 @@ static bool match(const char *pattern, const char *path, bool may_be_file, struc
 			continue;
 		if (!star)
 			captures[column_at(pattern)] =
-				(struct capture){ path, fg_unpacked_length(path, length) };
+				(struct capture){ path, fg_archive_stem_length(path, length) };
 		return true;
 	}
 	return false;
@@ -88,7 +88,7 @@ static bool locate(const char *pattern, const char *path, const char *below,
 		return true;
 	/* Nothing anchors "{run}/{cell}": moved up a level, it would take the wrong folders. */
 	if (below && !names_file && strchr("{*", *pattern) &&
-	    fg_unpacked_length(path, (size_t)(below - path) - 1) == (size_t)(below - path) - 1)
+	    fg_archive_stem_length(path, (size_t)(below - path) - 1) == (size_t)(below - path) - 1)
 		return false;
 	for (const char *start = path + strlen(path); start-- > path;)
 		if ((start == path || start[-1] == '/') &&

@@ -1,6 +1,7 @@
 #include "reports/convert/overlap.h"
 
 #include "base/text.h"
+#include "formats/registry.h"
 
 #include <stdlib.h>
 
@@ -39,7 +40,7 @@ static void leave_out_repeats(struct fg_overlap *overlap)
 	struct fg_neighbour *reports = overlap->reports.items;
 	struct fg_pairing pairing = { 0 };
 
-	for (enum fg_format format = FG_JUNIT; overlap->formats >> format; format++) {
+	for (int format = FG_JUNIT; overlap->formats >> format; format++) {
 		for (size_t i = 0; format != FG_JUNIT && i < overlap->reports.count; i++)
 			if (reports[i].roll.format == format)
 				judge(overlap, &pairing, &reports[i]);

@@ -10,7 +10,7 @@ struct fg_roll {
 	struct fg_buf rows;
 	uint64_t job;
 	fg_time time;
-	enum fg_format format;
+	int format;
 };
 
 struct fg_roll fg_roll_of(const struct fg_results *report, uint64_t job);

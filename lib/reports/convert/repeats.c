@@ -1,5 +1,6 @@
 #include "reports/convert/repeats.h"
 
+#include "io/archive.h"
 #include "io/files.h"
 #include "reports/discover/walk.h"
 
@@ -33,7 +34,7 @@ static uint64_t hash_names(const char *path, int wanted)
 
 		while (start > path && start[-1] != '/')
 			start--;
-		hash = fg_hash(hash, start, fg_unpacked_length(start, (size_t)(end - start)));
+		hash = fg_hash(hash, start, fg_archive_stem_length(start, (size_t)(end - start)));
 		end = start - (start > path);
 	}
 	return hash;

@@ -25,6 +25,7 @@ struct fg_finding *fg_finding_new(const struct fg_walk *walk)
 	struct fg_finding *finding = fg_alloc(1, sizeof(*finding));
 
 	finding->walk = *walk;
+	finding->format = FG_NO_FORMAT;
 	finding->fd = -1;
 	return finding;
 }
@@ -52,9 +53,7 @@ static ssize_t read_finding(struct fg_stream *in, char *into, size_t room)
 	} else if (finding->fd >= 0) {
 		return fg_stream_read_fd(in, finding->fd, into, room);
 	} else if (rest && fg_stream_peek(rest, 1)) {
-		got = FG_MIN(room, (size_t)(rest->end - rest->next));
-		memcpy(into, rest->next, got);
-		rest->next += got;
+		got = fg_stream_read(rest, into, room);
 	} else {
 		in->problem = rest ? rest->problem : finding->problem;
 	}
@@ -65,18 +64,11 @@ static void read_report(void *task, void *context)
 {
 	struct fg_finding *finding = task;
 	struct fg_stream in = { .read = read_finding, .source = finding };
-	struct fg_results *report = &finding->report;
 
 	(void)context;
-	if (!finding->format)
+	if (finding->format == FG_NO_FORMAT)
 		return;
-	fg_stream_peek(&in, FG_STREAM_BLOCK);
-	fg_results_read(report, finding->format, &in);
-	if (in.problem) {
-		free(report->problem);
-		report->problem = fg_strdup(in.problem);
-		report->problem_line = 0;
-	}
+	fg_formats_read(&finding->report, finding->format, &in);
 	fg_stream_release(&in);
 	fg_buf_release(&finding->bytes);
 }
@@ -90,7 +82,7 @@ static void tell(void *task, void *context)
 
 	if (finding->call) {
 		finding->call(walk->context);
-	} else if (!finding->format) {
+	} else if (finding->format == FG_NO_FORMAT) {
 		walk->bad(walk->context, finding->path, 0, finding->problem);
 	} else if (walk->wants && !walk->wants(walk->context, report->format)) {
 		/* Neither its rows nor its faults matter. */

@@ -3,7 +3,7 @@
 #ifndef FG_REPORTS_DISCOVER_READ_QUEUE_H
 #define FG_REPORTS_DISCOVER_READ_QUEUE_H
 
-#include "reports/discover/walk.h"
+#include "reports/discover/callbacks.h"
 
 /* A report to read, if it has a `format`; otherwise a `problem` to tell, or a `call` to make. */
 struct fg_finding {
@@ -11,7 +11,7 @@ struct fg_finding {
 	char *path;
 	size_t named_length; /* of the start of `path` that the walk was given */
 
-	const struct fg_reader *format;
+	int format;
 	struct fg_buf bytes;	/* the report's first, or all */
 	struct fg_stream *rest; /* or NULL; it is read before fg_backlog_add() returns */
 	int fd;			/* or -1: a file with the rest, which the finding owns */

@@ -1,25 +1,59 @@
 #include "reports/discover/walk.h"
 
+#include "io/archive.h"
 #include "io/files.h"
-#include "reports/discover/search.h"
-#include "reports/xml.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-	FOLDER_LIMIT = 100,
-	READ_AHEAD =
-		16 << 20, /* of a report in an archive or a pipe, for another thread to parse */
+enum { FOLDER_LIMIT = 100 };
+
+/* So much of a report in an archive or a pipe is copied, for another thread to parse. */
+enum { READ_AHEAD = 16 << 20 };
+
+static const char empty_file[] = "the file is empty; did its run finish?";
+
+struct search {
+	const struct fg_walk *walk;
+	struct fg_backlog *backlog;
+	struct fg_buf path;
+	size_t named_length;		    /* of the start of `path` that the user gave */
+	long seen;			    /* reports, good or bad */
+	FG_ARRAY(struct stat) folders;	    /* those that we are inside */
+	struct fg_archive *archive;	    /* the innermost that we are inside, or NULL */
+	FG_ARRAY(struct fg_finding *) held; /* while the archive may yet prove to be a bomb */
 };
 
-static struct fg_finding *new_finding(struct fg_report_search *search)
+static bool may_be_bomb(const struct search *search)
+{
+	return search->archive && fg_archive_may_be_bomb(search->archive);
+}
+
+static void release_held(struct search *search)
+{
+	bool bomb = search->archive && fg_archive_excess(search->archive);
+
+	for (size_t i = 0; i < search->held.count; i++)
+		if (bomb)
+			fg_finding_free(search->held.items[i]);
+		else
+			fg_backlog_add(search->backlog, search->held.items[i]);
+	search->held.count = 0;
+}
+
+/* Parsing what a bomb gives before it passes the limit would take seconds, so that has to wait. */
+static void enqueue(struct search *search, struct fg_finding *finding)
+{
+	FG_PUSH(search->held, finding);
+	if (!may_be_bomb(search))
+		release_held(search);
+}
+
+static struct fg_finding *new_finding(struct search *search)
 {
 	struct fg_finding *finding = fg_finding_new(search->walk);
 
@@ -29,39 +63,15 @@ static struct fg_finding *new_finding(struct fg_report_search *search)
 	return finding;
 }
 
-void fg_visit_failed(struct fg_report_search *search, const char *problem)
+static void visit_failed(struct search *search, const char *problem)
 {
 	struct fg_finding *finding = new_finding(search);
 
 	finding->problem = fg_strdup(problem);
-	fg_hand_over(search, finding);
+	enqueue(search, finding);
 }
 
-static bool has_suffix(const char *name, size_t length, const char *suffix)
-{
-	size_t size = strlen(suffix);
-
-	return length > size && !strncasecmp(name + length - size, suffix, size);
-}
-
-size_t fg_unpacked_length(const char *name, size_t length)
-{
-	static const char *const suffixes[] = { ".gz",	".bz2", ".xz",	".zst", ".tgz",
-						".txz", ".tar", ".zip", ".7z" };
-
-	for (size_t i = 0; i < FG_LENGTH(suffixes); i++)
-		if (has_suffix(name, length, suffixes[i]))
-			length -= strlen(suffixes[i]);
-	return length;
-}
-
-static ssize_t read_file(struct fg_stream *in, char *into, size_t room)
-{
-	return fg_stream_read_fd(in, *(int *)in->source, into, room);
-}
-
-static void visit_report(struct fg_report_search *search, struct fg_stream *in, int seekable,
-			 const struct fg_reader *format)
+static void visit_report(struct search *search, struct fg_stream *in, int seekable, int format)
 {
 	struct fg_finding *finding = new_finding(search);
 	struct stat status;
@@ -74,68 +84,112 @@ static void visit_report(struct fg_report_search *search, struct fg_stream *in, 
 	do {
 		fg_buf_add(&finding->bytes, in->next, (size_t)(in->end - in->next));
 		in->next = in->end;
-	} while (finding->fd < 0 &&
-		 (finding->bytes.length < READ_AHEAD || fg_may_be_bomb(&search->unpacking)) &&
+	} while (finding->fd < 0 && (finding->bytes.length < READ_AHEAD || may_be_bomb(search)) &&
 		 fg_stream_peek(in, 1));
 	if (in->problem)
 		finding->problem = fg_strdup(in->problem);
 	else if (finding->fd < 0 && !in->ended)
 		finding->rest = in;
 	finding->size = FG_MAX(finding->size, finding->bytes.length);
-	fg_hand_over(search, finding);
+	enqueue(search, finding);
 }
 
-/* What was `named` must hold a report. What was only found may be anything, unless its suffix
- * promises one. */
-static void visit_other(struct fg_report_search *search, struct fg_stream *in, int seekable,
-			bool named)
+static void visit_stream(struct search *search, struct fg_stream *in, int seekable, bool named);
+
+/* Names that start with a dot are passed over, as in folders; macOS adds one for each file. */
+static void visit_member(struct search *search, struct fg_archive *archive, bool named)
 {
-	size_t length = fg_unpacked_length(search->path.data, search->path.length);
-	bool promised = has_suffix(search->path.data, length, ".xml") ||
-			has_suffix(search->path.data, length, ".trx") ||
-			has_suffix(search->path.data, length, ".tap");
+	const char *name = archive->name;
+	size_t length = search->path.length;
+	long seen = search->seen;
+
+	if (!name) {
+		visit_stream(search, &archive->member, -1, named);
+	} else if (*fg_file_name(name) != '.') {
+		fg_buf_addf(&search->path, "/%.4096s", name + (fg_starts_with(name, "./") ? 2 : 0));
+		fg_archive_charge(archive, search->path.length);
+		visit_stream(search, &archive->member, -1, false);
+	}
+	fg_archive_skip_member(archive);
+	if (archive->member.problem && seen == search->seen)
+		visit_failed(search, archive->member.problem);
+	fg_buf_cut(&search->path, length);
+}
+
+/* Returns false if the stream is neither an archive nor compressed. */
+static bool visit_archive(struct search *search, struct fg_stream *in, int seekable, bool named)
+{
+	struct fg_archive archive, *outer = search->archive;
+
+	if (outer)
+		fg_archive_open_member(&archive, outer);
+	else
+		fg_archive_open(&archive, in, seekable, FG_ARCHIVE_ALLOWANCE);
+	search->archive = &archive;
+	while (fg_archive_next(&archive) && !archive.is_plain)
+		visit_member(search, &archive, named);
+	if (archive.problem || archive.is_empty)
+		visit_failed(search, archive.problem ? archive.problem : empty_file);
+	if (!outer)
+		release_held(search);
+	search->archive = outer;
+	/* A limit is the outermost archive's, so that is what the one message names. */
+	if (!outer && fg_archive_excess(&archive))
+		visit_failed(search, fg_archive_excess(&archive));
+	fg_archive_close(&archive);
+	return !archive.is_plain;
+}
+
+/*
+ * A file that was `named` must hold a report. One that was only found may be anything, unless its
+ * extension promises a report.
+ */
+static void visit_other(struct search *search, struct fg_stream *in, int seekable, bool named)
+{
+	size_t length = fg_archive_stem_length(search->path.data, search->path.length);
+	bool promised = fg_formats_by_extension(search->path.data, length) != FG_NO_FORMAT;
 	bool may_be_archive = named || length < search->path.length;
 
 	if (!may_be_archive && !promised)
 		return;
 	if (in->next == in->end) {
-		fg_visit_failed(search, "the file is empty; did its run finish?");
-	} else if (!may_be_archive || !fg_visit_archive(search, in, seekable, named)) {
+		visit_failed(search, empty_file);
+	} else if (!may_be_archive || !visit_archive(search, in, seekable, named)) {
 		if (named || promised)
-			fg_visit_failed(
+			visit_failed(
 				search,
 				"this is no test report or archive, or is cut off at its start");
 	}
 }
 
-void fg_visit_stream(struct fg_report_search *search, struct fg_stream *in, int seekable,
-		     bool named)
+/* `seekable` is the stream's descriptor if it is a regular file, or else -1. */
+static void visit_stream(struct search *search, struct fg_stream *in, int seekable, bool named)
 {
-	const struct fg_reader *format = fg_reader_for(in);
+	int format = fg_formats_detect(in);
 
-	if (format)
+	if (format != FG_NO_FORMAT)
 		visit_report(search, in, seekable, format);
 	else if (in->problem)
-		fg_visit_failed(search, in->problem);
-	else if (!*fg_xml_root(in).text)
+		visit_failed(search, in->problem);
+	else if (!fg_formats_is_xml(in))
 		visit_other(search, in, seekable, named);
 	else if (named)
-		fg_visit_failed(
+		visit_failed(
 			search,
 			"this XML is no test report: it is not JUnit, TRX, NUnit 3 or xUnit.net");
 }
 
-static void visit_file(struct fg_report_search *search, int fd, bool regular, bool named)
+static void visit_file(struct search *search, int fd, bool regular, bool named)
 {
-	struct fg_stream in = { .read = read_file, .source = &fd };
+	struct fg_stream in = fg_stream_of_fd(&fd);
 
-	fg_visit_stream(search, &in, regular ? fd : -1, named);
+	visit_stream(search, &in, regular ? fd : -1, named);
 	fg_stream_release(&in);
 }
 
-static void visit_path(struct fg_report_search *search, bool named);
+static void visit_path(struct search *search, bool named);
 
-static void visit_folder(struct fg_report_search *search, const struct stat *status)
+static void visit_folder(struct search *search, const struct stat *status)
 {
 	size_t length = search->path.length;
 	fg_strings names = { 0 };
@@ -146,7 +200,7 @@ static void visit_folder(struct fg_report_search *search, const struct stat *sta
 		    search->folders.items[i].st_dev == status->st_dev)
 			return;
 	if (search->folders.count == FOLDER_LIMIT) {
-		fg_visit_failed(search, "folders are nested over 100 deep");
+		visit_failed(search, "folders are nested over 100 deep");
 		return;
 	}
 	FG_PUSH(search->folders, *status);
@@ -161,7 +215,7 @@ static void visit_folder(struct fg_report_search *search, const struct stat *sta
 }
 
 /* What a link such as "latest" leads to is read where it really is, and must not count twice. */
-static bool leads_inside(const struct fg_report_search *search)
+static bool leads_inside(const struct search *search)
 {
 	char *named = fg_strndup(search->path.data, search->named_length);
 	char *root = realpath(named, NULL), *target = realpath(search->path.data, NULL);
@@ -174,7 +228,7 @@ static bool leads_inside(const struct fg_report_search *search)
 	return inside;
 }
 
-static void visit_path(struct fg_report_search *search, bool named)
+static void visit_path(struct search *search, bool named)
 {
 	struct stat status;
 	int failed = lstat(search->path.data, &status);
@@ -185,8 +239,8 @@ static void visit_path(struct fg_report_search *search, bool named)
 		failed = stat(search->path.data, &status);
 	}
 	if (failed) {
-		if (named || has_suffix(search->path.data, search->path.length, ".xml"))
-			fg_visit_failed(search, strerror(errno));
+		if (named || fg_has_extension(search->path.data, search->path.length, ".xml"))
+			visit_failed(search, strerror(errno));
 		return;
 	}
 	if (!named && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
@@ -200,7 +254,7 @@ static void visit_path(struct fg_report_search *search, bool named)
 	int fd = open(search->path.data, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0) {
-		fg_visit_failed(search, strerror(errno));
+		visit_failed(search, strerror(errno));
 		return;
 	}
 	if (S_ISDIR(status.st_mode))
@@ -212,7 +266,7 @@ static void visit_path(struct fg_report_search *search, bool named)
 
 void fg_walk_ahead(const struct fg_walk *walk, const char *path, struct fg_backlog *backlog)
 {
-	struct fg_report_search search = { .walk = walk, .backlog = backlog };
+	struct search search = { .walk = walk, .backlog = backlog };
 	bool standard = fg_equal(path, "-");
 
 	fg_buf_adds(&search.path, standard ? FG_STANDARD_INPUT : path);
@@ -224,8 +278,9 @@ void fg_walk_ahead(const struct fg_walk *walk, const char *path, struct fg_backl
 	else
 		visit_path(&search, true);
 	if (!search.seen)
-		fg_visit_failed(&search, "found no test report in it");
+		visit_failed(&search, "found no test report in it");
 	free(search.folders.items);
+	free(search.held.items);
 	fg_buf_release(&search.path);
 }
 

@@ -1,0 +1,29 @@
+/*
+ * The interface of a report format, such as JUnit XML or TAP. To add one, define a
+ * `const struct fg_report_format fg_NAME_format` in a new file in lib/formats, and add NAME to the
+ * table in registry.c. rspec.c and xunit.c are short examples for JSON and for XML.
+ */
+#ifndef FG_FORMATS_COMMON_FORMAT_H
+#define FG_FORMATS_COMMON_FORMAT_H
+
+#include "io/stream.h"
+#include "reports/report.h"
+
+/* Both functions get UTF-8 with no byte order mark, and may be called on several threads at once.
+ */
+struct fg_report_format {
+	const char *name; /* as --formats spells it */
+
+	/* Judges by the start of a file, which is in view. It must not claim any other kind of
+	 * file. */
+	bool (*recognises)(const struct fg_stream *in);
+
+	/* Adds the file's results. Bad input goes to fg_results_refuse(), and never to fg_die(). */
+	void (*read)(struct fg_stream *in, struct fg_results *report);
+
+	/* Optional. A file with this extension is an error if it holds no report, as after a crash.
+	 */
+	const char *extension;
+};
+
+#endif
