@@ -1,16 +1,16 @@
 #include "config/options.h"
 #include "formats/registry.h"
 #include "reports/convert/convert.h"
-#include "reports/convert/id.h"
+#include "reports/convert/known_files.h"
 #include "reports/convert/layout.h"
-#include "reports/discover/known.h"
+#include "reports/convert/report_id.h"
 
 #define JOB_OPTION(name, column, value, help) FG_OPTION(TEXT, name, &given[column], value, help)
 
 static void read_job_flags(struct fg_job_values *job, const char *const *given)
 {
 	for (enum fg_job_column i = FG_COL_REPO; i < FG_JOB_COLUMNS; i++) {
-		const char *problem = fg_job_offer(job, i, given[i]);
+		const char *problem = fg_job_set_default(job, i, given[i]);
 
 		if (problem)
 			fg_die("bad value '%s' for --%s: %s", given[i],
@@ -80,8 +80,10 @@ int main(int argc, char **argv)
 
 	if (conversion.layout && !*conversion.layout)
 		conversion.layout = NULL;
-	if (conversion.layout)
-		fg_layout_check(conversion.layout);
+	char *problem = conversion.layout ? fg_layout_check(conversion.layout) : NULL;
+
+	if (problem)
+		fg_usage_error("%s", problem);
 	fg_renamer_compile(&renamer, &rules);
 	conversion.rules_hash = fg_report_rules_hash(conversion.layout, &rules);
 	conversion.formats = fg_formats_named(formats ? formats : "");
@@ -91,11 +93,11 @@ int main(int argc, char **argv)
 	if (!no_env)
 		fg_job_from_environment(&conversion.environment);
 	if (known)
-		conversion.known = fg_known_open(known, options, conversion.strict,
-						 conversion.layout || given[FG_COL_RUN]);
+		conversion.known = fg_known_files_open(known, options, conversion.strict,
+						       conversion.layout || given[FG_COL_RUN]);
 	int status = fg_finish(fg_convert(&conversion, paths));
 
-	if (known && !fg_known_close(conversion.known, status == FG_EXIT_OK))
+	if (known && !fg_known_files_close(conversion.known, status == FG_EXIT_OK))
 		status = FG_EXIT_AGAIN;
 	fg_job_values_release(&conversion.flags);
 	fg_job_values_release(&conversion.environment);

@@ -183,9 +183,9 @@ int main(int argc, char **argv)
 		request.plan.revision = request.revision;
 	}
 	if (observations) {
-		fg_job_offer(&log.job, FG_COL_RUN, run);
-		fg_job_offer(&log.job, FG_COL_CELL, cell);
-		fg_job_offer(&log.job, FG_COL_COMMIT, commit ? commit : tree.commit);
+		fg_job_set_default(&log.job, FG_COL_RUN, run);
+		fg_job_set_default(&log.job, FG_COL_CELL, cell);
+		fg_job_set_default(&log.job, FG_COL_COMMIT, commit ? commit : tree.commit);
 		fg_rerun_log_open(&log, observations);
 		request.plan.observe = fg_rerun_log_add;
 		request.plan.context = &log;

@@ -1,7 +1,7 @@
 #include "cause/diagnose.h"
 
 #include "base/regex.h"
-#include "cause/source.h"
+#include "cause/input.h"
 #include "io/files.h"
 #include "io/jsonl.h"
 
@@ -36,13 +36,13 @@ static enum member member_named(const char *name)
 					       : OTHER_FILE;
 }
 
-static void close_source(struct fg_diagnosis *diagnosis, struct fg_source_files *source)
+static void close_input(struct fg_diagnosis *diagnosis, struct fg_cause_input *input)
 {
-	if (fg_source_problem(source)) {
-		fg_warn("%s: %s", source->name, fg_source_problem(source));
+	if (fg_cause_input_problem(input)) {
+		fg_warn("%s: %s", input->name, fg_cause_input_problem(input));
 		diagnosis->status = FG_EXIT_TROUBLE;
 	}
-	fg_source_close(source);
+	fg_cause_input_close(input);
 }
 
 static void print_log(struct fg_diagnosis *diagnosis, const struct read_log *read,
@@ -69,8 +69,8 @@ static void release_log(struct read_log *read)
 	free(read->path);
 }
 
-/* From the source's current file on. A run's failed logs wait until we know which are repeats. */
-static void read_logs(struct fg_diagnosis *diagnosis, struct fg_source_files *source,
+/* From the input's current file on. A run's failed logs wait until we know which are repeats. */
+static void read_logs(struct fg_diagnosis *diagnosis, struct fg_cause_input *input,
 		      const struct reading *reading)
 {
 	FG_ARRAY(struct read_log) held = { 0 };
@@ -78,7 +78,7 @@ static void read_logs(struct fg_diagnosis *diagnosis, struct fg_source_files *so
 	long before = diagnosis->logs;
 
 	do {
-		const char *member = source->member;
+		const char *member = input->member;
 		struct read_log read = { .member = member_named(member) };
 
 		if (read.member == JOB_LOG)
@@ -86,38 +86,38 @@ static void read_logs(struct fg_diagnosis *diagnosis, struct fg_source_files *so
 		if (read.member == STEP_LOG && wanted == JOB_LOG)
 			continue;
 		read.path =
-			fg_format("%s%s%s", source->name, member ? "/" : "", member ? member : "");
-		fg_log_read(&read.log, source->stream, reading->passing);
-		if (!fg_source_problem(source) && !read.member)
+			fg_format("%s%s%s", input->name, member ? "/" : "", member ? member : "");
+		fg_log_read(&read.log, input->stream, reading->passing);
+		if (!fg_cause_input_problem(input) && !read.member)
 			print_log(diagnosis, &read, reading);
-		if (!fg_source_problem(source) && read.member && read.log.step_failed)
+		if (!fg_cause_input_problem(input) && read.member && read.log.step_failed)
 			FG_PUSH(held, read);
 		else
 			release_log(&read);
-	} while (fg_source_next(source));
+	} while (fg_cause_input_next(input));
 	for (size_t i = 0; i < held.count; i++) {
 		if (held.items[i].member == wanted)
 			print_log(diagnosis, &held.items[i], reading);
 		release_log(&held.items[i]);
 	}
 	free(held.items);
-	if (diagnosis->logs == before && !fg_source_problem(source))
-		fg_warn("warning: %s: no job in it failed", source->name);
+	if (diagnosis->logs == before && !fg_cause_input_problem(input))
+		fg_warn("warning: %s: no job in it failed", input->name);
 }
 
 /* Returns what went wrong, which the caller frees, or NULL. */
 static char *read_passing(struct fg_passing *passing, const char *path)
 {
-	struct fg_source_files source;
+	struct fg_cause_input input;
 
-	fg_source_open(&source, path);
-	while (fg_source_next(&source))
-		fg_passing_read(passing, source.stream);
-	char *problem = fg_source_problem(&source)
-				? fg_format("%s: %s", source.name, fg_source_problem(&source))
+	fg_cause_input_open(&input, path);
+	while (fg_cause_input_next(&input))
+		fg_passing_read(passing, input.stream);
+	char *problem = fg_cause_input_problem(&input)
+				? fg_format("%s: %s", input.name, fg_cause_input_problem(&input))
 				: NULL;
 
-	fg_source_close(&source);
+	fg_cause_input_close(&input);
 	return problem;
 }
 
@@ -133,18 +133,18 @@ static void read_job(struct fg_diagnosis *diagnosis, const struct fg_listed_job 
 {
 	struct reading reading = { job, &diagnosis->passing, as_of };
 	struct fg_passing own = { 0 };
-	struct fg_source_files source;
+	struct fg_cause_input input;
 
 	if (job->passing_log && !diagnosis->passing.bits && !diagnosis->observations) {
 		free(read_passing(&own, job->passing_log)); /* it only sharpens the excerpt */
 		reading.passing = &own;
 	}
-	fg_source_open(&source, job->log);
-	if (fg_source_next(&source))
-		read_logs(diagnosis, &source, &reading);
-	else if (!fg_source_problem(&source))
-		fg_warn("warning: %s: it is empty", source.name);
-	close_source(diagnosis, &source);
+	fg_cause_input_open(&input, job->log);
+	if (fg_cause_input_next(&input))
+		read_logs(diagnosis, &input, &reading);
+	else if (!fg_cause_input_problem(&input))
+		fg_warn("warning: %s: it is empty", input.name);
+	close_input(diagnosis, &input);
 	free(own.bits);
 }
 
@@ -185,14 +185,14 @@ void fg_diagnose_manifest(struct fg_diagnosis *diagnosis, const char *path)
 	read_manifest(diagnosis, &table, path);
 }
 
-static void read_spooled_manifest(struct fg_diagnosis *diagnosis, struct fg_source_files *source,
+static void read_spooled_manifest(struct fg_diagnosis *diagnosis, struct fg_cause_input *input,
 				  const char *path)
 {
-	char *spool = fg_source_spool(source);
+	char *spool = fg_cause_input_spool(input);
 	struct fg_table table;
 
 	fg_table_open(&table, spool, fg_manifest_columns);
-	table.lines.name = source->name;
+	table.lines.name = input->name;
 	unlink(spool);
 	free(spool);
 	read_manifest(diagnosis, &table, path);
@@ -206,19 +206,19 @@ static void annotate(const struct fg_diagnosis *diagnosis, cJSON *record)
 		fg_similar_add(diagnosis->similar, record);
 }
 
-static void read_records(const struct fg_diagnosis *diagnosis, struct fg_source_files *source)
+static void read_records(const struct fg_diagnosis *diagnosis, struct fg_cause_input *input)
 {
 	static const char *const no_more[] = { NULL };
 	struct fg_jsonl in;
 
 	if (diagnosis->observations)
 		fg_die("%s: these are records; --observations needs logs or a manifest",
-		       source->name);
-	char *spool = fg_source_spool(source);
+		       input->name);
+	char *spool = fg_cause_input_spool(input);
 
 	fg_jsonl_open(&in, no_more);
 	fg_lines_open(&in.lines, spool);
-	in.lines.name = source->name;
+	in.lines.name = input->name;
 	unlink(spool);
 	free(spool);
 	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record)) {
@@ -229,20 +229,20 @@ static void read_records(const struct fg_diagnosis *diagnosis, struct fg_source_
 
 void fg_diagnose(struct fg_diagnosis *diagnosis, const char *path)
 {
-	struct fg_source_files source;
+	struct fg_cause_input input;
 
-	fg_source_open(&source, path);
-	if (!fg_source_next(&source)) {
+	fg_cause_input_open(&input, path);
+	if (!fg_cause_input_next(&input)) {
 		/* An empty pipe is an earlier stage with no records. */
-		if (!fg_source_problem(&source) && !fg_equal(path, "-"))
-			fg_warn("warning: %s: it holds no text", source.name);
-	} else if (fg_source_content(&source) == FG_RECORDS_CONTENT) {
-		read_records(diagnosis, &source);
-	} else if (fg_source_content(&source) == FG_MANIFEST_CONTENT) {
-		read_spooled_manifest(diagnosis, &source, path);
+		if (!fg_cause_input_problem(&input) && !fg_equal(path, "-"))
+			fg_warn("warning: %s: it holds no text", input.name);
+	} else if (fg_cause_input_content(&input) == FG_RECORDS_CONTENT) {
+		read_records(diagnosis, &input);
+	} else if (fg_cause_input_content(&input) == FG_MANIFEST_CONTENT) {
+		read_spooled_manifest(diagnosis, &input, path);
 	} else {
-		read_logs(diagnosis, &source,
+		read_logs(diagnosis, &input,
 			  &(struct reading){ NULL, &diagnosis->passing, diagnosis->as_of });
 	}
-	close_source(diagnosis, &source);
+	close_input(diagnosis, &input);
 }

@@ -38,7 +38,7 @@ static struct fg_listed_job read_row(const struct fg_table *table, const char *m
 	};
 
 	for (enum fg_job_column i = FG_COL_REPO; i < FG_JOB_COLUMNS; i++) {
-		const char *problem = fg_job_offer(&job.job, i, table->values[i].text);
+		const char *problem = fg_job_set_default(&job.job, i, table->values[i].text);
 
 		if (problem)
 			fg_table_reject(table, i, problem);

@@ -1,6 +1,7 @@
 /* What a log comes to: a record, or rows. */
 #include "cause/diagnose.h"
 #include "io/jsonl.h"
+#include "reports/convert/rows.h"
 #include "signature/version1.h"
 
 #include <string.h>
@@ -66,7 +67,7 @@ cJSON *fg_log_record(const struct fg_diagnosis *diagnosis, const struct fg_log *
 	return record;
 }
 
-static fg_text_at keep(struct fg_results *report, const char *text)
+static fg_text_offset keep(struct fg_results *report, const char *text)
 {
 	return fg_results_keep(report, text, strlen(text));
 }
@@ -79,9 +80,9 @@ void fg_print_failed_tests(const struct fg_log *log, const struct fg_job_values 
 	report.time = log->time;
 	for (size_t i = 0; i < log->tests.count; i++) {
 		const struct fg_failed_test *test = &log->tests.items[i];
-		struct fg_reported result = { .microseconds = FG_NO_DURATION,
-					      .try = 1,
-					      .status = test->status };
+		struct fg_reported_result result = { .microseconds = FG_NO_DURATION,
+						     .try = 1,
+						     .status = test->status };
 
 		result.test = keep(&report, test->id);
 		result.file = keep(&report, test->file);

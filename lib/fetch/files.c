@@ -138,7 +138,7 @@ static void on_report(void *context, struct fg_results *report, const char *path
 	contents->reports++;
 	contents->results += (long)report->results.count;
 	for (size_t i = 0; i < report->results.count; i++) {
-		const struct fg_reported *result = &report->results.items[i];
+		const struct fg_reported_result *result = &report->results.items[i];
 		const char *test = fg_results_text(report, result->test);
 
 		contents->retried |= result->try > 1;

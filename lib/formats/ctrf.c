@@ -4,8 +4,8 @@
  */
 #include "base/text.h"
 #include "formats/common/format.h"
-#include "formats/document.h"
-#include "formats/entry.h"
+#include "formats/common/json_report.h"
+#include "formats/common/result_builder.h"
 #include "reports/fields.h"
 
 #include <string.h>
@@ -35,7 +35,7 @@ struct piece {
 
 struct ctrf {
 	struct fg_results *report;
-	struct fg_gathered entry;
+	struct fg_result_builder entry;
 	struct piece test, outline;
 	struct fg_buf suite, valid;
 	size_t entries;
@@ -82,12 +82,12 @@ static cJSON *parse(struct ctrf *ctrf, struct piece *piece)
 	cJSON *value = ctrf->report->problem ? NULL : fg_json_parse_valid(&ctrf->valid);
 
 	if (!cJSON_IsObject(value))
-		fg_refuse_cut_off(ctrf->report, 0);
+		fg_results_refuse_cut_off(ctrf->report, 0);
 	return value;
 }
 
 /* `attempt` is NULL for a failed one of which the report tells nothing more. */
-static void add_attempt(struct ctrf *ctrf, const cJSON *attempt, struct fg_reported *last)
+static void add_attempt(struct ctrf *ctrf, const cJSON *attempt, struct fg_reported_result *last)
 {
 	static const struct fg_status_word statuses[] = {
 		{ "passed", FG_PASS },	{ "failed", FG_FAIL }, { "skipped", FG_SKIP },
@@ -95,9 +95,9 @@ static void add_attempt(struct ctrf *ctrf, const cJSON *attempt, struct fg_repor
 	};
 	const char *message = fg_json_text(attempt, "message");
 	const char *trace = fg_json_text(attempt, "trace");
-	struct fg_gathered *entry = &ctrf->entry;
+	struct fg_result_builder *entry = &ctrf->entry;
 
-	fg_gathered_start(
+	fg_result_builder_start(
 		entry, attempt ? fg_status_of(statuses, fg_json_text(attempt, "status")) : FG_FAIL,
 		fg_json_duration(attempt, "duration", 1e3));
 	entry->result.test = last->test;
@@ -105,11 +105,11 @@ static void add_attempt(struct ctrf *ctrf, const cJSON *attempt, struct fg_repor
 	entry->result.try = ++last->try;
 	fg_body_add(&entry->message, message, strlen(message));
 	fg_body_add(&entry->body, trace, strlen(trace));
-	fg_gathered_add(entry, ctrf->report);
+	fg_result_builder_emit(entry, ctrf->report);
 }
 
 /* The suite was one string before it became a list. */
-static struct fg_reported identify(struct ctrf *ctrf, const cJSON *test)
+static struct fg_reported_result identify(struct ctrf *ctrf, const cJSON *test)
 {
 	const cJSON *suites = fg_json_get(test, "suite"), *suite;
 
@@ -121,10 +121,10 @@ static struct fg_reported identify(struct ctrf *ctrf, const cJSON *test)
 				    fg_json_string(suite));
 	fg_buf_cut(&ctrf->entry.file, 0);
 	fg_buf_adds(&ctrf->entry.file, fg_json_text(test, "filePath"));
-	fg_gathered_identify(&ctrf->entry, ctrf->report, ctrf->suite.data,
-			     fg_json_text(test, "name"));
-	return (struct fg_reported){ .test = ctrf->entry.result.test,
-				     .file = ctrf->entry.result.file };
+	fg_result_builder_set_id(&ctrf->entry, ctrf->report, ctrf->suite.data,
+				 fg_json_text(test, "name"));
+	return (struct fg_reported_result){ .test = ctrf->entry.result.test,
+					    .file = ctrf->entry.result.file };
 }
 
 /* "other" counts as a skip, but is also where converters put what went wrong in unusual ways. */
@@ -147,7 +147,7 @@ static void add_test(struct ctrf *ctrf)
 	const cJSON *attempts = fg_json_get(test, "retryAttempts");
 	const cJSON *attempt = cJSON_IsArray(attempts) ? attempts->child : NULL;
 	double retries = fg_json_real(test, "retries");
-	struct fg_reported last = identify(ctrf, test);
+	struct fg_reported_result last = identify(ctrf, test);
 
 	if (retries > RETRY_LIMIT || ctrf->retries > ALL_RETRIES_LIMIT)
 		fg_results_refuse(ctrf->report, "over %d retries of one test, or %d in all",
@@ -229,7 +229,7 @@ static void read_ctrf(struct fg_stream *in, struct fg_results *report)
 			take_byte(&ctrf, &scan, *in->next++);
 		}
 	read_outline(&ctrf);
-	fg_gathered_release(&ctrf.entry);
+	fg_result_builder_release(&ctrf.entry);
 	fg_buf_release(&ctrf.test.text);
 	fg_buf_release(&ctrf.outline.text);
 	fg_buf_release(&ctrf.suite);

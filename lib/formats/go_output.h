@@ -1,8 +1,8 @@
-/* What the output of a Go test says about its failure, in go test -json and in JUnit alike. */
+/* Reads the output of a failed Go test, which is the same in go test -json and in JUnit XML. */
 #ifndef FG_FORMATS_GO_OUTPUT_H
 #define FG_FORMATS_GO_OUTPUT_H
 
-#include "reports/report.h"
+#include "reports/results.h"
 
 /* The line with which the runtime ended the process, or NULL. */
 const char *fg_go_panic_in(const char *output);

@@ -2,19 +2,19 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "formats/common/format.h"
-#include "formats/document.h"
-#include "formats/entry.h"
+#include "formats/common/json_report.h"
+#include "formats/common/line_reader.h"
+#include "formats/common/result_builder.h"
 #include "formats/go_output.h"
-#include "formats/plain.h"
 #include "reports/fields.h"
-#include "reports/identity.h"
+#include "reports/test_id.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct test {
 	struct fg_buf output;
-	fg_text_at id;
+	fg_text_offset id;
 	uint32_t tries;
 	bool running;
 };
@@ -27,7 +27,7 @@ struct package {
 
 struct go {
 	struct fg_results *report;
-	struct fg_gathered entry;
+	struct fg_result_builder entry;
 	struct fg_map test_names, package_names;
 	FG_ARRAY(struct test) tests;
 	FG_ARRAY(struct package) packages;
@@ -40,11 +40,11 @@ static const struct fg_status_word endings[] = {
 static void end_test(struct go *go, struct package *package, struct test *test,
 		     enum fg_status status, int64_t duration)
 {
-	struct fg_gathered *entry = &go->entry;
+	struct fg_result_builder *entry = &go->entry;
 	const char *output = fg_buf_text(&test->output);
 	const char *panic = status == FG_FAIL || status == FG_ERROR ? fg_go_panic_in(output) : NULL;
 
-	fg_gathered_start(entry, status, duration);
+	fg_result_builder_start(entry, status, duration);
 	entry->result.test = test->id;
 	entry->result.try = ++test->tries;
 	if (panic)
@@ -60,7 +60,7 @@ static void end_test(struct go *go, struct package *package, struct test *test,
 	fg_body_add(&entry->body, output, test->output.length);
 	package->explained |= fg_result_failed(&entry->result);
 	FG_PUSH(package->rows, (uint32_t)go->report->results.count);
-	fg_gathered_add(entry, go->report);
+	fg_result_builder_emit(entry, go->report);
 	fg_buf_release(&test->output);
 	test->running = false;
 }
@@ -122,8 +122,7 @@ static void on_test_event(struct go *go, struct package *package, const cJSON *e
 	}
 }
 
-/* Before Go 1.24 this line, which is no event, is all that tells of a package that did not build.
- */
+/* Before Go 1.24, only this line, which is no event, tells of a package that did not build. */
 static void check_for_build_failure(struct go *go, const char *line)
 {
 	if (fg_starts_with(line, "FAIL") &&
@@ -190,18 +189,18 @@ static bool is_event(const cJSON *value)
 	return false;
 }
 
-static void on_line(struct go *go, struct fg_plain *plain)
+static void on_line(struct go *go, struct fg_line_reader *lines)
 {
-	const char *line = plain->line.data + strspn(plain->line.data, " \t");
-	cJSON *event = *line == '{' ? fg_json_parse_valid(&plain->line) : NULL;
+	const char *line = lines->line.data + strspn(lines->line.data, " \t");
+	cJSON *event = *line == '{' ? fg_json_parse_valid(&lines->line) : NULL;
 
 	if (is_event(event))
 		on_event(go, event);
-	else if (!event && *line == '{' && plain->unended)
-		fg_refuse_cut_off(go->report, plain->number);
+	else if (!event && *line == '{' && lines->unended)
+		fg_results_refuse_cut_off(go->report, lines->number);
 	else if (!event && strstr(line, "\"Action\":"))
 		fg_results_warn(go->report, "line %ld is a damaged event; a result may be missing",
-				plain->number);
+				lines->number);
 	else
 		check_for_build_failure(go, line);
 	cJSON_Delete(event);
@@ -210,11 +209,11 @@ static void on_line(struct go *go, struct fg_plain *plain)
 static void read_go(struct fg_stream *in, struct fg_results *report)
 {
 	struct go go = { .report = report };
-	struct fg_plain plain = { .in = in };
+	struct fg_line_reader lines = { .in = in };
 
-	while (!report->problem && fg_plain_next(&plain))
-		on_line(&go, &plain);
-	fg_plain_close(&plain);
+	while (!report->problem && fg_line_reader_next(&lines))
+		on_line(&go, &lines);
+	fg_line_reader_release(&lines);
 	for (uint32_t i = 0; i < go.packages.count; i++)
 		abandon_package(&go, i);
 	for (size_t i = 0; i < go.tests.count; i++)
@@ -223,20 +222,20 @@ static void read_go(struct fg_stream *in, struct fg_results *report)
 	free(go.packages.items);
 	fg_map_release(&go.test_names);
 	fg_map_release(&go.package_names);
-	fg_gathered_release(&go.entry);
+	fg_result_builder_release(&go.entry);
 }
 
 /* Any amount of what go prints on standard error may come first. */
 static bool is_go(const struct fg_stream *in)
 {
 	struct fg_stream view = fg_stream_view(in);
-	struct fg_plain head = { .in = &view };
+	struct fg_line_reader head = { .in = &view };
 	bool found = false;
 
 	/* The search stops at a NUL, so it does not see into a tar file. */
 	bool may = strstr(in->next, "\"Action\"");
 
-	while (may && !found && fg_plain_next(&head)) {
+	while (may && !found && fg_line_reader_next(&head)) {
 		cJSON *event = *head.line.data == '{' ? fg_json_parse_valid(&head.line) : NULL;
 
 		found = is_event(event) &&
@@ -244,7 +243,7 @@ static bool is_go(const struct fg_stream *in)
 			 fg_json_get(event, "ImportPath"));
 		cJSON_Delete(event);
 	}
-	fg_plain_close(&head);
+	fg_line_reader_release(&head);
 	return found;
 }
 

@@ -1,11 +1,11 @@
 /* The JSON of Jest, and of Vitest, which took over its shape; see flakeguard-reports(5). */
 #include "formats/common/format.h"
-#include "formats/document.h"
-#include "formats/entry.h"
-#include "formats/root.h"
-#include "formats/spelling.h"
+#include "formats/common/json_report.h"
+#include "formats/common/result_builder.h"
+#include "formats/junit_title.h"
+#include "formats/vitest_root.h"
 #include "reports/fields.h"
-#include "reports/identity.h"
+#include "reports/test_id.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@
 struct jest {
 	struct fg_results *report;
 	bool vitest;
-	struct fg_gathered entry;
+	struct fg_result_builder entry;
 	struct fg_buf title;
 
 	/* Of the object being read. */
@@ -35,24 +35,23 @@ static const char *title_of(struct jest *jest, const cJSON *test)
 		fg_buf_addf(&jest->title, "%s%s", fg_json_string(group),
 			    jest->vitest ? " > " : " ");
 	fg_buf_adds(&jest->title, fg_json_text(test, "title"));
-	return fg_spell_as_attribute(&jest->title, jest->vitest ? FG_VITEST_XML : FG_JEST_XML);
+	return fg_junit_title(&jest->title, jest->vitest ? FG_VITEST_XML : FG_JEST_XML);
 }
 
-static void say_error(struct jest *jest, const cJSON *error)
+static void add_error(struct jest *jest, const cJSON *error)
 {
-	struct fg_gathered another = { 0 };
-	struct fg_gathered *entry = jest->entry.body.length ? &another : &jest->entry;
+	struct fg_result_builder another = { 0 };
+	struct fg_result_builder *entry = jest->entry.body.length ? &another : &jest->entry;
 
 	/* Vitest's JUnit report gives the bare message, and Jest's only the stack. */
 	if (jest->vitest)
-		fg_gathered_set_thrown(entry, fg_json_string(error));
-	fg_gathered_say(entry, fg_json_string(error));
+		fg_result_builder_set_js_error(entry, fg_json_string(error));
+	fg_result_builder_add_body(entry, fg_json_string(error));
 	fg_add_another_failure(&jest->entry.more_failures, &another.message, &another.body);
-	fg_gathered_release(&another);
+	fg_result_builder_release(&another);
 }
 
-/* Vitest keeps the errors of a test that passed in the end. Jest does if it was told to log them.
- */
+/* Vitest keeps the errors of a test that passed in the end. Jest does if told to log them. */
 static double add_known_retries(struct jest *jest, const cJSON *test, enum fg_status status)
 {
 	const char *key = jest->vitest && status == FG_PASS ? "failureMessages" : "retryReasons";
@@ -63,34 +62,34 @@ static double add_known_retries(struct jest *jest, const cJSON *test, enum fg_st
 	cJSON_ArrayForEach (error, errors) {
 		if (left < 1)
 			break;
-		say_error(jest, error);
-		fg_gathered_add_try(&jest->entry, jest->report, FG_FAIL, FG_NO_DURATION);
+		add_error(jest, error);
+		fg_result_builder_emit_try(&jest->entry, jest->report, FG_FAIL, FG_NO_DURATION);
 		left--;
 	}
 	return left;
 }
 
-static enum fg_status add_test(struct jest *jest, const cJSON *test, fg_text_at file)
+static enum fg_status add_test(struct jest *jest, const cJSON *test, fg_text_offset file)
 {
-	struct fg_gathered *entry = &jest->entry;
+	struct fg_result_builder *entry = &jest->entry;
 	enum fg_status status = fg_status_of(statuses, fg_json_text(test, "status"));
 	const char *title = title_of(jest, test);
 	const cJSON *errors = status == FG_PASS ? NULL : fg_json_get(test, "failureMessages"),
 		    *error;
 
-	fg_gathered_start(entry, status, FG_NO_DURATION);
-	/* jest-junit writes the title twice. Vitest's file is added once all the paths are known.
-	 */
-	fg_gathered_identify(entry, jest->report, jest->vitest ? "" : title, title);
+	fg_result_builder_start(entry, status, FG_NO_DURATION);
+	/* jest-junit writes the title twice. Vitest's file is added once all paths are known. */
+	fg_result_builder_set_id(entry, jest->report, jest->vitest ? "" : title, title);
 	if (jest->vitest)
 		entry->result.test = fg_results_keep(jest->report, title, strlen(title));
 	entry->result.file = file;
 	double retries = add_known_retries(jest, test, status);
 
 	cJSON_ArrayForEach (error, errors)
-		say_error(jest, error);
-	fg_gathered_add_retries(entry, jest->report, retries);
-	fg_gathered_add_try(entry, jest->report, status, fg_json_duration(test, "duration", 1e3));
+		add_error(jest, error);
+	fg_result_builder_emit_retries(entry, jest->report, retries);
+	fg_result_builder_emit_try(entry, jest->report, status,
+				   fg_json_duration(test, "duration", 1e3));
 	if (jest->vitest && fg_json_is(test, "status", "pending"))
 		fg_results_warn(jest->report, "'%.200s' never ended; did its run finish?", title);
 	jest->tests++;
@@ -108,7 +107,7 @@ static void on_file(void *reader, const char *list, const cJSON *file)
 	fg_buf_cut(&jest->title, 0);
 	fg_buf_adds(&jest->title, fg_json_text(file, "name"));
 	fg_tidy_source_path(&jest->title);
-	fg_text_at path = fg_results_keep(jest->report, jest->title.data, jest->title.length);
+	fg_text_offset path = fg_results_keep(jest->report, jest->title.data, jest->title.length);
 
 	cJSON_ArrayForEach (test, tests)
 		failed |= add_test(jest, test, path) == FG_FAIL;
@@ -123,13 +122,13 @@ static void lead_ids_with_files(struct jest *jest)
 {
 	struct fg_results *report = jest->report;
 	struct fg_buf *id = &jest->entry.id;
-	size_t root = fg_project_root_length(report, jest->first_row);
+	size_t root = fg_vitest_root_length(report, jest->first_row);
 
 	for (size_t i = jest->first_row; i < report->results.count && !report->problem; i++) {
-		struct fg_reported *row = &report->results.items[i];
+		struct fg_reported_result *row = &report->results.items[i];
 
 		if (row->file)
-			row->file += (fg_text_at)root;
+			row->file += (fg_text_offset)root;
 		fg_test_id(id, "", fg_results_text(report, row->file),
 			   fg_results_text(report, row->test));
 		if (!id->length)
@@ -167,9 +166,9 @@ static bool has_vitest_keys(const fg_strings *keys)
 	return fg_strings_have(keys, "numFailedTestSuites") && !has_jest_keys(keys);
 }
 
-static struct fg_document_format format_of(bool vitest)
+static struct fg_json_report_format format_of(bool vitest)
 {
-	return (struct fg_document_format){
+	return (struct fg_json_report_format){
 		.has_keys = vitest ? has_vitest_keys : has_jest_keys,
 		.lists = { "testResults" },
 		.summary = { "startTime", "wasInterrupted", "numTotalTestSuites", "numTotalTests",
@@ -182,10 +181,10 @@ static struct fg_document_format format_of(bool vitest)
 static void read_either(struct fg_stream *in, struct fg_results *report, bool vitest)
 {
 	struct jest jest = { .report = report, .vitest = vitest };
-	struct fg_document_format format = format_of(jest.vitest);
+	struct fg_json_report_format format = format_of(jest.vitest);
 
-	fg_document_read(in, &format, &jest, report);
-	fg_gathered_release(&jest.entry);
+	fg_json_report_read(in, &format, &jest, report);
+	fg_result_builder_release(&jest.entry);
 	fg_buf_release(&jest.title);
 }
 
@@ -201,16 +200,16 @@ static void read_vitest(struct fg_stream *in, struct fg_results *report)
 
 static bool is_jest(const struct fg_stream *in)
 {
-	struct fg_document_format format = format_of(false);
+	struct fg_json_report_format format = format_of(false);
 
-	return fg_document_in_view(in, &format);
+	return fg_json_report_in_view(in, &format);
 }
 
 static bool is_vitest(const struct fg_stream *in)
 {
-	struct fg_document_format format = format_of(true);
+	struct fg_json_report_format format = format_of(true);
 
-	return fg_document_in_view(in, &format);
+	return fg_json_report_in_view(in, &format);
 }
 
 const struct fg_report_format fg_jest_format = {

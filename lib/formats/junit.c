@@ -2,12 +2,12 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/common/format.h"
-#include "formats/dialect.h"
-#include "formats/entry.h"
+#include "formats/common/result_builder.h"
 #include "formats/go_output.h"
+#include "formats/junit_dialect.h"
 #include "reports/fields.h"
-#include "reports/identity.h"
 #include "reports/retries.h"
+#include "reports/test_id.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -26,11 +26,16 @@ struct suite {
 };
 
 /* Where an element's execution stands among those of its testcase. */
-enum turn { OWN, EARLIER, LATER, SAME /* one more failure of its own */ };
+enum position {
+	OWN,	 /* it is the testcase's own outcome */
+	EARLIER, /* a failed try before that: Surefire's flakyFailure */
+	LATER,	 /* a failed try after that: rerunFailure */
+	SAME,	 /* one more failure within its own */
+};
 
 struct attempt {
-	struct fg_reported result;
-	enum turn turn;
+	struct fg_reported_result result;
+	enum position position;
 };
 
 struct junit {
@@ -47,7 +52,7 @@ struct junit {
 	long case_failures;
 	struct fg_buf name, classname, file;
 	bool has_name, has_classname, asks_to_skip;
-	struct fg_reported own;
+	struct fg_reported_result own;
 	FG_ARRAY(struct attempt) others;
 	struct fg_buf message, type, body; /* of `own` */
 	struct fg_buf more_failures, log;
@@ -81,19 +86,19 @@ static long count_in(struct junit *junit, const struct fg_xml_element *element, 
 static void number_tries(struct junit *junit)
 {
 	struct suite *suite = junit->suite;
-	enum fg_repeats repeats;
+	enum fg_retry_style style;
 
 	if (suite->dialect == FG_PYTEST)
-		repeats = suite->declared >= 0 && suite->declared < suite->cases
-				  ? FG_REPEATS_PYTEST_DISGUISED
-				  : FG_REPEATS_PYTEST;
+		style = suite->declared >= 0 && suite->declared < suite->cases
+				? FG_RETRIES_PYTEST_UNMARKED
+				: FG_RETRIES_PYTEST;
 	else if (suite->dialect == FG_GRADLE || suite->dialect == FG_XCODE)
-		repeats = FG_REPEATS_METHODS;
+		style = FG_RETRIES_OF_METHODS;
 	else if (suite->dialect == FG_GO)
-		repeats = FG_REPEATS_SAME_TEST;
+		style = FG_RETRIES_ALWAYS;
 	else
 		return;
-	fg_number_repeats(junit->report, suite->first_result, repeats);
+	fg_retries_number(junit->report, suite->first_result, style);
 }
 
 static void open_suite(struct junit *junit, const struct fg_xml_element *element)
@@ -136,13 +141,13 @@ static void close_suite(struct junit *junit)
 
 static void open_case(struct junit *junit, const struct fg_xml_element *element)
 {
-	struct fg_reported *own = &junit->own;
+	struct fg_reported_result *own = &junit->own;
 
 	junit->case_depth = element->depth;
 	junit->others.count = 0;
 	junit->has_name = junit->has_classname = junit->asks_to_skip = false;
 	junit->case_failures = 0;
-	*own = (struct fg_reported){ .microseconds = FG_NO_DURATION };
+	*own = (struct fg_reported_result){ .microseconds = FG_NO_DURATION };
 	fg_buf_cut(&junit->name, 0);
 	fg_buf_cut(&junit->classname, 0);
 	fg_buf_cut(&junit->file, 0);
@@ -210,7 +215,7 @@ static void identify(struct junit *junit)
 	junit->own.file = fg_results_keep(junit->report, junit->file.data, junit->file.length);
 }
 
-static void describe(struct junit *junit, struct fg_reported *result, struct fg_buf *message,
+static void describe(struct junit *junit, struct fg_reported_result *result, struct fg_buf *message,
 		     struct fg_buf *type, struct fg_buf *body)
 {
 	fg_result_describe(result, junit->report, message, body);
@@ -223,7 +228,7 @@ static void describe(struct junit *junit, struct fg_reported *result, struct fg_
 	fg_buf_cut(body, 0);
 }
 
-static void add_result(struct junit *junit, struct fg_reported result, uint32_t *tries)
+static void add_result(struct junit *junit, struct fg_reported_result result, uint32_t *tries)
 {
 	result.test = junit->own.test;
 	result.file = junit->own.file;
@@ -231,10 +236,10 @@ static void add_result(struct junit *junit, struct fg_reported result, uint32_t 
 	fg_results_add(junit->report, &result);
 }
 
-static void add_others(struct junit *junit, enum turn turn, uint32_t *tries)
+static void add_others(struct junit *junit, enum position position, uint32_t *tries)
 {
 	for (size_t i = 0; i < junit->others.count; i++)
-		if (junit->others.items[i].turn == turn)
+		if (junit->others.items[i].position == position)
 			add_result(junit, junit->others.items[i].result, tries);
 }
 
@@ -243,8 +248,7 @@ static void check_for_missing_tests(struct junit *junit)
 {
 	const struct suite *suite = junit->suite;
 	const char *classname = junit->classname.data, *name = junit->name.data;
-	/* Vitest names the entry of a file that did not load after the file, in all three places.
-	 */
+	/* For a file that did not load, Vitest gives the file's name in all three places. */
 	bool whole_file = fg_equal(name, classname) && fg_equal(name, fg_buf_text(&suite->name)) &&
 			  strchr(name, '.');
 
@@ -261,7 +265,7 @@ static void check_for_missing_tests(struct junit *junit)
 
 static void close_case(struct junit *junit)
 {
-	struct fg_reported *own = &junit->own;
+	struct fg_reported_result *own = &junit->own;
 	uint32_t tries = 0;
 
 	junit->case_depth = NOWHERE;
@@ -284,22 +288,22 @@ static void close_case(struct junit *junit)
 	add_others(junit, LATER, &tries);
 }
 
-static void gather(struct junit *junit, struct fg_buf *text, int depth)
+static void capture_text(struct junit *junit, struct fg_buf *text, int depth)
 {
 	junit->text = text;
 	junit->text_depth = depth;
 }
 
 static void open_other_outcome(struct junit *junit, const struct fg_xml_element *element,
-			       enum fg_status status, enum turn turn)
+			       enum fg_status status, enum position position)
 {
 	int64_t duration = fg_parse_duration(fg_xml_get(element, "time", &junit->value));
 
-	junit->other = (struct attempt){ { .status = status, .microseconds = duration }, turn };
+	junit->other = (struct attempt){ { .status = status, .microseconds = duration }, position };
 	junit->outcome_depth = element->depth;
 	fg_xml_get(element, "message", &junit->other_message);
 	fg_xml_get(element, "type", &junit->other_type);
-	gather(junit, &junit->other_body, element->depth);
+	capture_text(junit, &junit->other_body, element->depth);
 }
 
 /* A failure outranks an error, and that a skip. Of several alike, the first has the message. */
@@ -321,13 +325,13 @@ static void open_own_outcome(struct junit *junit, const struct fg_xml_element *e
 	fg_xml_get(element, "type", &junit->type);
 	fg_buf_cut(&junit->body, 0);
 	junit->own.status = status;
-	gather(junit, &junit->body, element->depth);
+	capture_text(junit, &junit->body, element->depth);
 }
 
 static void close_other_outcome(struct junit *junit)
 {
 	junit->outcome_depth = NOWHERE;
-	if (junit->other.turn == SAME) {
+	if (junit->other.position == SAME) {
 		fg_add_another_failure(&junit->more_failures, &junit->other_message,
 				       &junit->other_body);
 		fg_buf_cut(&junit->other_body, 0);
@@ -345,7 +349,7 @@ static void open_in_case(struct junit *junit, const struct fg_xml_element *eleme
 	static const struct {
 		const char *name;
 		enum fg_status status;
-		enum turn turn;
+		enum position position;
 	} outcomes[] = {
 		{ "failure", FG_FAIL, OWN },	     { "error", FG_ERROR, OWN },
 		{ "skipped", FG_SKIP, OWN },	     { "flakyFailure", FG_FAIL, EARLIER },
@@ -361,23 +365,25 @@ static void open_in_case(struct junit *junit, const struct fg_xml_element *eleme
 		junit->asks_to_skip |= is(property, "skip") || is(property, "fixme");
 		/* An attempt's trace comes before its output, which is no part of it. */
 		if (fg_starts_with(element->name, "system-"))
-			gather(junit, NULL, NOWHERE);
+			capture_text(junit, NULL, NOWHERE);
 		else if (junit->outcome_depth != NOWHERE && is(element->name, "stackTrace"))
-			gather(junit, &junit->other_body, element->depth);
+			capture_text(junit, &junit->other_body, element->depth);
 		return;
 	}
 	/* CTest's failure is empty, and the output is all there is. */
 	if (is(element->name, "system-out") && fg_result_failed(&junit->own) &&
 	    !junit->body.length && fg_is_only_an_outcome(fg_buf_text(&junit->message)))
-		gather(junit, junit->message.length ? &junit->log : &junit->body, element->depth);
+		capture_text(junit, junit->message.length ? &junit->log : &junit->body,
+			     element->depth);
 	for (size_t i = 0; i < FG_LENGTH(outcomes); i++) {
 		if (!is(element->name, outcomes[i].name))
 			continue;
 		junit->case_failures += outcomes[i].status != FG_SKIP;
-		if (outcomes[i].turn == OWN)
+		if (outcomes[i].position == OWN)
 			open_own_outcome(junit, element, outcomes[i].status);
 		else
-			open_other_outcome(junit, element, outcomes[i].status, outcomes[i].turn);
+			open_other_outcome(junit, element, outcomes[i].status,
+					   outcomes[i].position);
 	}
 }
 
@@ -413,11 +419,11 @@ static void on_open(void *reader, const struct fg_xml_element *element)
 	} else if (is(name, "error") || is(name, "failure")) {
 		open_suite_error(junit, element);
 	} else if (is(name, "system-out") && junit->failures + 1 == junit->suite->failures_due) {
-		gather(junit, &junit->suite_output, element->depth);
+		capture_text(junit, &junit->suite_output, element->depth);
 	} else if (is(name, "system-out") && junit->suite->cases == 1) {
 		/* Bazel gives a script a suite of its own, and the suite its output. */
 		if (fg_last_result_needs_log(junit->report))
-			gather(junit, &junit->log, element->depth);
+			capture_text(junit, &junit->log, element->depth);
 	}
 }
 
@@ -426,7 +432,7 @@ static void on_close(void *reader, int depth)
 	struct junit *junit = reader;
 
 	if (depth == junit->text_depth)
-		gather(junit, NULL, NOWHERE);
+		capture_text(junit, NULL, NOWHERE);
 	if (depth == junit->outcome_depth) {
 		close_other_outcome(junit);
 	} else if (depth == junit->case_depth) {

@@ -1,22 +1,22 @@
 /* Mocha's json reporter, with the ids of its xunit reporter; see flakeguard-reports(5). */
 #include "base/map.h"
 #include "formats/common/format.h"
-#include "formats/dialect.h"
-#include "formats/document.h"
-#include "formats/entry.h"
-#include "formats/spelling.h"
+#include "formats/common/json_report.h"
+#include "formats/common/result_builder.h"
+#include "formats/junit_dialect.h"
+#include "formats/junit_title.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct placed_row {
-	struct fg_reported row;
+	struct fg_reported_result row;
 	size_t place, arrival;
 };
 
 struct mocha {
 	struct fg_results *report;
-	struct fg_gathered entry;
+	struct fg_result_builder entry;
 	struct fg_buf groups, title;
 	struct fg_map order; /* the ids, in the order of the run */
 	size_t first_row, tests;
@@ -32,9 +32,9 @@ static void name_test(struct mocha *mocha, const cJSON *test)
 	fg_buf_cut(&mocha->title, 0);
 	fg_buf_adds(&mocha->title, title);
 	fg_buf_adds(&mocha->entry.file, fg_json_text(test, "file"));
-	fg_gathered_identify(&mocha->entry, mocha->report,
-			     fg_spell_as_attribute(&mocha->groups, FG_MOCHA_XML),
-			     fg_spell_as_attribute(&mocha->title, FG_MOCHA_XML));
+	fg_result_builder_set_id(&mocha->entry, mocha->report,
+				 fg_junit_title(&mocha->groups, FG_MOCHA_XML),
+				 fg_junit_title(&mocha->title, FG_MOCHA_XML));
 }
 
 /* The list "tests" has the order, but only the other lists have the outcomes and the hooks. */
@@ -45,24 +45,25 @@ static void on_test(void *reader, const char *list, const cJSON *test)
 							  { "pending", FG_SKIP },
 							  { NULL, FG_ERROR } };
 	struct mocha *mocha = reader;
-	struct fg_gathered *entry = &mocha->entry;
+	struct fg_result_builder *entry = &mocha->entry;
 	enum fg_status status = fg_status_of(statuses, list);
 
-	fg_gathered_start(entry, status, FG_NO_DURATION);
+	fg_result_builder_start(entry, status, FG_NO_DURATION);
 	name_test(mocha, test);
 	fg_map_adds(&mocha->order, entry->id.data);
 	fg_results_check_names(mocha->report, fg_map_count(&mocha->order));
 	if (fg_equal(list, "tests"))
 		return;
 	if (status == FG_FAIL) {
-		fg_gathered_say(entry, fg_json_text(test, "err.message"));
-		fg_gathered_say(entry, fg_json_text(test, "err.stack"));
+		fg_result_builder_add_body(entry, fg_json_text(test, "err.message"));
+		fg_result_builder_add_body(entry, fg_json_text(test, "err.stack"));
 		if (fg_stands_for_missing_tests(mocha->groups.data, mocha->title.data,
 						FG_ANY_RUNNER))
 			fg_warn_outside_tests(mocha->report, entry->id.data);
 	}
-	fg_gathered_add_retries(entry, mocha->report, fg_json_real(test, "currentRetry"));
-	fg_gathered_add_try(entry, mocha->report, status, fg_json_duration(test, "duration", 1e3));
+	fg_result_builder_emit_retries(entry, mocha->report, fg_json_real(test, "currentRetry"));
+	fg_result_builder_emit_try(entry, mocha->report, status,
+				   fg_json_duration(test, "duration", 1e3));
 	mocha->tests++;
 }
 
@@ -80,7 +81,7 @@ static void put_in_order(struct mocha *mocha)
 	FG_ARRAY(struct placed_row) rows = { 0 };
 
 	for (size_t i = mocha->first_row; i < report->results.count; i++) {
-		struct fg_reported row = report->results.items[i];
+		struct fg_reported_result row = report->results.items[i];
 
 		FG_PUSH(rows,
 			(struct placed_row){
@@ -112,7 +113,7 @@ static bool has_keys(const fg_strings *keys)
 	       !fg_strings_have(keys, "stats.testsRegistered") && !fg_strings_have(keys, "results");
 }
 
-static const struct fg_document_format format = {
+static const struct fg_json_report_format format = {
 	.has_keys = has_keys,
 	.lists = { "tests", "pending", "failures", "passes" },
 	.summary = { "stats" },
@@ -124,8 +125,8 @@ static void read_mocha(struct fg_stream *in, struct fg_results *report)
 {
 	struct mocha mocha = { .report = report };
 
-	fg_document_read(in, &format, &mocha, report);
-	fg_gathered_release(&mocha.entry);
+	fg_json_report_read(in, &format, &mocha, report);
+	fg_result_builder_release(&mocha.entry);
 	fg_buf_release(&mocha.groups);
 	fg_buf_release(&mocha.title);
 	fg_map_release(&mocha.order);
@@ -133,7 +134,7 @@ static void read_mocha(struct fg_stream *in, struct fg_results *report)
 
 static bool is_mocha(const struct fg_stream *in)
 {
-	return fg_document_in_view(in, &format);
+	return fg_json_report_in_view(in, &format);
 }
 
 const struct fg_report_format fg_mocha_format = {

@@ -1,16 +1,16 @@
 /* The XML of NUnit 3 and later; see flakeguard-reports(5). */
 #include "base/text.h"
 #include "formats/common/format.h"
-#include "formats/entry.h"
+#include "formats/common/result_builder.h"
+#include "formats/common/xml.h"
 #include "reports/fields.h"
-#include "reports/xml.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct nunit {
 	struct fg_results *report;
-	struct fg_gathered entry;
+	struct fg_result_builder entry;
 	struct fg_buf name, full_name, value, *text;
 	int case_depth; /* or 0 */
 	bool in_outcome, run_failed;
@@ -44,7 +44,7 @@ static void identify(struct nunit *nunit, const struct fg_xml_element *element)
 		fg_buf_cut(full, full->length - nunit->name.length - 1);
 	else
 		name = "";
-	fg_gathered_identify(&nunit->entry, nunit->report, fg_buf_text(full), name);
+	fg_result_builder_set_id(&nunit->entry, nunit->report, fg_buf_text(full), name);
 }
 
 static void open_case(struct nunit *nunit, const struct fg_xml_element *element)
@@ -65,7 +65,8 @@ static void open_case(struct nunit *nunit, const struct fg_xml_element *element)
 				"the run was cancelled; some tests may not have run");
 	if (!*fg_xml_get(element, "duration", &nunit->value))
 		fg_xml_get(element, "time", &nunit->value);
-	fg_gathered_start(&nunit->entry, status, fg_parse_duration(fg_buf_text(&nunit->value)));
+	fg_result_builder_start(&nunit->entry, status,
+				fg_parse_duration(fg_buf_text(&nunit->value)));
 	identify(nunit, element);
 	nunit->case_depth = element->depth;
 }
@@ -111,7 +112,7 @@ static void on_close(void *reader, int depth)
 
 	nunit->text = NULL;
 	if (depth && depth == nunit->case_depth) {
-		fg_gathered_add(&nunit->entry, nunit->report);
+		fg_result_builder_emit(&nunit->entry, nunit->report);
 		nunit->case_depth = 0;
 		nunit->in_outcome = false;
 	}
@@ -132,7 +133,7 @@ static void read_nunit(struct fg_stream *in, struct fg_results *report)
 
 	fg_xml_read(in, &handler, &nunit, report);
 	fg_check_totals(report, nunit.declared, report->results.count, nunit.run_failed);
-	fg_gathered_release(&nunit.entry);
+	fg_result_builder_release(&nunit.entry);
 	fg_buf_release(&nunit.name);
 	fg_buf_release(&nunit.full_name);
 	fg_buf_release(&nunit.value);

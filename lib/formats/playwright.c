@@ -1,8 +1,8 @@
 /* Playwright's json reporter; see flakeguard-reports(5). */
 #include "formats/common/format.h"
-#include "formats/document.h"
-#include "formats/entry.h"
-#include "formats/spelling.h"
+#include "formats/common/json_report.h"
+#include "formats/common/result_builder.h"
+#include "formats/junit_title.h"
 #include "reports/fields.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@
 
 struct playwright {
 	struct fg_results *report;
-	struct fg_gathered entry;
+	struct fg_result_builder entry;
 	struct fg_buf file, groups, title, name;
 	size_t tests;
 };
@@ -31,18 +31,18 @@ static enum fg_status status_of(const cJSON *test, const cJSON *result)
 
 static void add_try(struct playwright *playwright, const cJSON *test, const cJSON *result)
 {
-	struct fg_gathered *entry = &playwright->entry;
+	struct fg_result_builder *entry = &playwright->entry;
 	const cJSON *errors = fg_json_get(result, "errors"), *error;
 	enum fg_status status = status_of(test, result);
 
-	fg_gathered_set_thrown(entry, fg_json_text(result, "error.message"));
+	fg_result_builder_set_js_error(entry, fg_json_text(result, "error.message"));
 	fg_buf_cut(&entry->message, strcspn(fg_buf_text(&entry->message), "\n"));
 	cJSON_ArrayForEach (error, errors)
-		fg_gathered_say(entry, fg_json_text(error, "message"));
+		fg_result_builder_add_body(entry, fg_json_text(error, "message"));
 	if (status == FG_FAIL && fg_json_is(result, "status", "passed"))
-		fg_gathered_say(entry, "Expected to fail, but passed.");
-	fg_gathered_add_try(entry, playwright->report, status,
-			    fg_json_duration(result, "duration", 1e3));
+		fg_result_builder_add_body(entry, "Expected to fail, but passed.");
+	fg_result_builder_emit_try(entry, playwright->report, status,
+				   fg_json_duration(result, "duration", 1e3));
 }
 
 static void name_test(struct playwright *playwright, const cJSON *spec, const cJSON *test)
@@ -53,7 +53,7 @@ static void name_test(struct playwright *playwright, const cJSON *spec, const cJ
 	fg_buf_cut(&playwright->title, 0);
 	fg_buf_addf(&playwright->title, "%s%s", fg_buf_text(&playwright->groups),
 		    fg_json_text(spec, "title"));
-	const char *title = fg_spell_as_attribute(&playwright->title, FG_PLAYWRIGHT_XML);
+	const char *title = fg_junit_title(&playwright->title, FG_PLAYWRIGHT_XML);
 
 	fg_buf_cut(name, 0);
 	if (*project)
@@ -62,8 +62,8 @@ static void name_test(struct playwright *playwright, const cJSON *spec, const cJ
 	if (fg_starts_with(title, fg_buf_text(name)))
 		fg_buf_cut(name, 0);
 	fg_buf_adds(name, title);
-	fg_gathered_identify(&playwright->entry, playwright->report, playwright->file.data,
-			     name->data);
+	fg_result_builder_set_id(&playwright->entry, playwright->report, playwright->file.data,
+				 name->data);
 }
 
 static void add_test(struct playwright *playwright, const cJSON *spec, const cJSON *test)
@@ -71,7 +71,7 @@ static void add_test(struct playwright *playwright, const cJSON *spec, const cJS
 	const cJSON *results = fg_json_get(test, "results"), *result;
 	bool ran = false;
 
-	fg_gathered_start(&playwright->entry, FG_SKIP, FG_NO_DURATION);
+	fg_result_builder_start(&playwright->entry, FG_SKIP, FG_NO_DURATION);
 	name_test(playwright, spec, test);
 	/* In a serial group, a test has a skip for each try on which an earlier one failed. */
 	cJSON_ArrayForEach (result, results)
@@ -80,7 +80,7 @@ static void add_test(struct playwright *playwright, const cJSON *spec, const cJS
 			ran = true;
 		}
 	if (!ran)
-		fg_gathered_add(&playwright->entry, playwright->report);
+		fg_result_builder_emit(&playwright->entry, playwright->report);
 	if (!ran && !fg_json_is(test, "expectedStatus", "skipped"))
 		fg_warn_did_not_run(playwright->report, playwright->entry.id.data);
 	playwright->tests++;
@@ -117,7 +117,7 @@ static void on_item(void *reader, const char *list, const cJSON *item)
 	}
 	fg_buf_cut(&playwright->file, 0);
 	fg_buf_adds(&playwright->file, fg_json_text(item, "title"));
-	fg_spell_as_attribute(&playwright->file, FG_PLAYWRIGHT_XML);
+	fg_junit_title(&playwright->file, FG_PLAYWRIGHT_XML);
 	add_suite(playwright, item);
 }
 
@@ -141,7 +141,7 @@ static bool has_keys(const fg_strings *keys)
 	       fg_strings_have(keys, "config.forbidOnly");
 }
 
-static const struct fg_document_format format = {
+static const struct fg_json_report_format format = {
 	.has_keys = has_keys,
 	.lists = { "suites", "errors" },
 	.summary = { "stats" },
@@ -153,8 +153,8 @@ static void read_playwright(struct fg_stream *in, struct fg_results *report)
 {
 	struct playwright playwright = { .report = report };
 
-	fg_document_read(in, &format, &playwright, report);
-	fg_gathered_release(&playwright.entry);
+	fg_json_report_read(in, &format, &playwright, report);
+	fg_result_builder_release(&playwright.entry);
 	fg_buf_release(&playwright.file);
 	fg_buf_release(&playwright.groups);
 	fg_buf_release(&playwright.title);
@@ -163,7 +163,7 @@ static void read_playwright(struct fg_stream *in, struct fg_results *report)
 
 static bool is_playwright(const struct fg_stream *in)
 {
-	return fg_document_in_view(in, &format);
+	return fg_json_report_in_view(in, &format);
 }
 
 const struct fg_report_format fg_playwright_format = {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "formats/common/format.h"
-#include "reports/xml.h"
+#include "formats/common/xml.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -13,8 +13,8 @@
 /* In the order of their rank, which is also the order in which they are tried. */
 #define FORMATS(X)                                                                                 \
 	X(junit)                                                                                   \
-	X(trx) X(nunit) X(xunit) X(ctrf) X(jest) X(vitest) X(playwright) X(mocha) X(rspec)         \
-		X(gotest) X(tap)
+	X(trx)                                                                                     \
+	X(nunit) X(xunit) X(ctrf) X(jest) X(vitest) X(playwright) X(mocha) X(rspec) X(gotest) X(tap)
 
 #define DECLARE(name) extern const struct fg_report_format fg_##name##_format;
 #define LIST(name) &fg_##name##_format,

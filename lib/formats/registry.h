@@ -7,7 +7,7 @@
 #define FG_FORMATS_REGISTRY_H
 
 #include "io/stream.h"
-#include "reports/report.h"
+#include "reports/results.h"
 
 enum { FG_NO_FORMAT = -1, FG_JUNIT = 0 };
 

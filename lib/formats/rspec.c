@@ -1,15 +1,15 @@
 /* RSpec's json formatter, with the ids of rspec_junit_formatter; see flakeguard-reports(5). */
 #include "formats/common/format.h"
-#include "formats/document.h"
-#include "formats/entry.h"
-#include "formats/spelling.h"
+#include "formats/common/json_report.h"
+#include "formats/common/result_builder.h"
+#include "formats/junit_title.h"
 #include "reports/fields.h"
 
 #include <string.h>
 
 struct rspec {
 	struct fg_results *report;
-	struct fg_gathered entry;
+	struct fg_result_builder entry;
 	struct fg_buf classname, name;
 	size_t examples;
 };
@@ -29,19 +29,19 @@ static const char *classname_of(struct fg_buf *out, const char *file)
 	return fg_buf_text(out);
 }
 
-static void say_exception(struct fg_gathered *entry, const cJSON *exception)
+static void add_exception(struct fg_result_builder *entry, const cJSON *exception)
 {
 	const cJSON *frames = fg_json_get(exception, "backtrace"), *frame;
 	const char *message = fg_json_text(exception, "message");
 
 	fg_body_add(&entry->message, message, strlen(message));
 	/* A message that went through an attribute has spaces for its line ends. */
-	fg_spell_as_attribute(&entry->message, FG_RSPEC_XML);
+	fg_junit_title(&entry->message, FG_RSPEC_XML);
 	if (exception)
 		fg_buf_addf(&entry->body, "%.200s:", fg_json_text(exception, "class"));
-	fg_gathered_say(entry, message);
+	fg_result_builder_add_body(entry, message);
 	cJSON_ArrayForEach (frame, frames)
-		fg_gathered_say(entry, fg_json_string(frame));
+		fg_result_builder_add_body(entry, fg_json_string(frame));
 }
 
 static void on_example(void *reader, const char *list, const cJSON *example)
@@ -51,25 +51,25 @@ static void on_example(void *reader, const char *list, const cJSON *example)
 							  { "pending", FG_SKIP },
 							  { NULL, FG_ERROR } };
 	struct rspec *rspec = reader;
-	struct fg_gathered *entry = &rspec->entry;
+	struct fg_result_builder *entry = &rspec->entry;
 	/* A shared example's file_path is where it was written, and its id names where it ran. */
 	const char *id = fg_json_text(example, "id"), *position = strrchr(id, '[');
 
 	(void)list;
-	fg_gathered_start(entry, fg_status_of(statuses, fg_json_text(example, "status")),
-			  fg_json_duration(example, "run_time", 1e6));
+	fg_result_builder_start(entry, fg_status_of(statuses, fg_json_text(example, "status")),
+				fg_json_duration(example, "run_time", 1e6));
 	if (position)
 		fg_buf_add(&entry->file, id, (size_t)(position - id));
 	else
 		fg_buf_adds(&entry->file, fg_json_text(example, "file_path"));
 	fg_buf_cut(&rspec->name, 0);
 	fg_buf_adds(&rspec->name, fg_json_text(example, "full_description"));
-	fg_gathered_identify(entry, rspec->report,
-			     classname_of(&rspec->classname, fg_buf_text(&entry->file)),
-			     fg_spell_as_attribute(&rspec->name, FG_RSPEC_XML));
+	fg_result_builder_set_id(entry, rspec->report,
+				 classname_of(&rspec->classname, fg_buf_text(&entry->file)),
+				 fg_junit_title(&rspec->name, FG_RSPEC_XML));
 	if (entry->result.status != FG_SKIP)
-		say_exception(entry, fg_json_get(example, "exception"));
-	fg_gathered_add(entry, rspec->report);
+		add_exception(entry, fg_json_get(example, "exception"));
+	fg_result_builder_emit(entry, rspec->report);
 	rspec->examples++;
 }
 
@@ -92,7 +92,7 @@ static bool has_keys(const fg_strings *keys)
 	       fg_strings_have(keys, "examples.full_description");
 }
 
-static const struct fg_document_format format = {
+static const struct fg_json_report_format format = {
 	.has_keys = has_keys,
 	.lists = { "examples" },
 	.summary = { "summary", "summary_line" },
@@ -104,15 +104,15 @@ static void read_rspec(struct fg_stream *in, struct fg_results *report)
 {
 	struct rspec rspec = { .report = report };
 
-	fg_document_read(in, &format, &rspec, report);
-	fg_gathered_release(&rspec.entry);
+	fg_json_report_read(in, &format, &rspec, report);
+	fg_result_builder_release(&rspec.entry);
 	fg_buf_release(&rspec.classname);
 	fg_buf_release(&rspec.name);
 }
 
 static bool is_rspec(const struct fg_stream *in)
 {
-	return fg_document_in_view(in, &format);
+	return fg_json_report_in_view(in, &format);
 }
 
 const struct fg_report_format fg_rspec_format = {

@@ -1,12 +1,12 @@
 /* The Test Anything Protocol, versions 12 to 14; see flakeguard-reports(5). */
 #include "base/text.h"
 #include "formats/common/format.h"
-#include "formats/dialect.h"
-#include "formats/entry.h"
-#include "formats/plain.h"
+#include "formats/common/line_reader.h"
+#include "formats/common/result_builder.h"
+#include "formats/junit_dialect.h"
 #include "formats/tap_line.h"
 #include "reports/fields.h"
-#include "reports/identity.h"
+#include "reports/test_id.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,7 @@ enum { DEPTH_LIMIT = 100, GROUP_LIMIT = 1000000, SUBTEST_INDENT = 4 };
 
 /* A block of subtests. Its name comes last, on the point that closes it. The first is the file. */
 struct group {
-	fg_text_at name;
+	fg_text_offset name;
 	uint32_t parent;
 	bool script; /* a file that prove ran */
 };
@@ -28,7 +28,7 @@ struct level {
 
 struct tap {
 	struct fg_results *report;
-	struct fg_plain plain;
+	struct fg_line_reader lines;
 	FG_ARRAY(struct group) groups;
 	FG_ARRAY(uint32_t) group_of; /* by row */
 	struct level levels[DEPTH_LIMIT + 1];
@@ -36,7 +36,7 @@ struct tap {
 	uint32_t script; /* the group of the file that prove is showing, or 0 */
 	bool totals_due; /* without prove's last lines, whole files may be missing */
 
-	struct fg_gathered entry; /* of the last point, while its diagnostics may follow */
+	struct fg_result_builder entry; /* of the last point, while its diagnostics may follow */
 	struct fg_buf name;
 	bool pending, after_point, bailed;
 	size_t yaml_indent; /* of the open block, plus one; or 0 */
@@ -52,7 +52,7 @@ static void add_line(struct fg_buf *text, const char *line)
 static void add_pending(struct tap *tap)
 {
 	if (tap->pending)
-		fg_gathered_add(&tap->entry, tap->report);
+		fg_result_builder_emit(&tap->entry, tap->report);
 	tap->pending = false;
 }
 
@@ -75,11 +75,10 @@ static const char *value_of(const char *text, const char *key)
 	return text + strspn(text, " ");
 }
 
-/* TAP fixes no keys, so the block is the detail as it stands, and a few usual ones are picked out.
- */
+/* TAP defines no keys, so the whole block is the detail, and a few usual keys are picked out. */
 static void on_yaml(struct tap *tap, const char *text)
 {
-	struct fg_gathered *entry = &tap->entry;
+	struct fg_result_builder *entry = &tap->entry;
 	const char *value;
 
 	if (tap->in_message && (*text == ' ' || !*text))
@@ -179,7 +178,7 @@ static void on_point(struct tap *tap, const struct fg_tap_line *line, size_t dep
 	if (!tap->name.length)
 		fg_buf_addf(&tap->name, "test %ld",
 			    line->number < 0 ? level->points : line->number);
-	fg_text_at name = fg_results_keep(tap->report, tap->name.data, tap->name.length);
+	fg_text_offset name = fg_results_keep(tap->report, tap->name.data, tap->name.length);
 
 	if (inner.points) {
 		tap->groups.items[inner.group].name = name;
@@ -187,7 +186,7 @@ static void on_point(struct tap *tap, const struct fg_tap_line *line, size_t dep
 			fg_warn_outside_tests(tap->report, tap->name.data);
 		return;
 	}
-	fg_gathered_start(&tap->entry, point.status, point.microseconds);
+	fg_result_builder_start(&tap->entry, point.status, point.microseconds);
 	fg_body_add(&tap->entry.message, point.reason, strlen(point.reason));
 	tap->entry.result.test = name;
 	FG_PUSH(tap->group_of, level->group);
@@ -250,8 +249,7 @@ static bool take_prove(struct tap *tap, const char *text, const struct fg_tap_li
 	return true;
 }
 
-/* The closing totals of tape, node-tap and Node would give the last failure a message that varies.
- */
+/* The closing totals of tape, node-tap and Node would give the last failure a varying message. */
 static bool is_diagnostic(const char *comment)
 {
 	return !fg_starts_with(comment, "Subtest") && !fg_starts_with(comment, "Looks like you") &&
@@ -295,7 +293,7 @@ static void on_line(struct tap *tap, const char *text)
 }
 
 /* Puts the name of the group, which is already whole, before `name`. */
-static fg_text_at qualified(struct tap *tap, uint32_t group, fg_text_at name)
+static fg_text_offset qualified(struct tap *tap, uint32_t group, fg_text_offset name)
 {
 	const char *outer = fg_results_text(tap->report, tap->groups.items[group].name);
 	const char *joint = tap->groups.items[group].script ? "::" : " > ";
@@ -326,22 +324,22 @@ static void identify_all(struct tap *tap)
 
 static void read_tap(struct fg_stream *in, struct fg_results *report)
 {
-	struct tap tap = { .report = report, .plain.in = in, .levels[0].planned = -1 };
+	struct tap tap = { .report = report, .lines.in = in, .levels[0].planned = -1 };
 
 	FG_PUSH(tap.groups, (struct group){ 0 });
-	while (!report->problem && !tap.bailed && fg_plain_next(&tap.plain))
-		on_line(&tap, tap.plain.line.data);
+	while (!report->problem && !tap.bailed && fg_line_reader_next(&tap.lines))
+		on_line(&tap, tap.lines.line.data);
 	add_pending(&tap);
 	bool complete = tap.bailed || tap.levels->planned == tap.levels->points;
 
-	if (tap.yaml_indent || (tap.plain.unended && !complete))
-		fg_refuse_cut_off(report, tap.plain.number);
-	fg_plain_close(&tap.plain);
+	if (tap.yaml_indent || (tap.lines.unended && !complete))
+		fg_results_refuse_cut_off(report, tap.lines.number);
+	fg_line_reader_release(&tap.lines);
 	end_document(&tap);
 	if (tap.totals_due)
 		fg_results_warn(report, "prove's closing totals are missing; did its run finish?");
 	identify_all(&tap);
-	fg_gathered_release(&tap.entry);
+	fg_result_builder_release(&tap.entry);
 	fg_buf_release(&tap.name);
 	free(tap.groups.items);
 	free(tap.group_of.items);

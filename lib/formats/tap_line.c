@@ -1,8 +1,8 @@
 #include "formats/tap_line.h"
 
 #include "base/text.h"
-#include "formats/plain.h"
-#include "reports/xml.h"
+#include "formats/common/line_reader.h"
+#include "formats/common/xml.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -135,50 +135,50 @@ struct fg_tap_point fg_tap_point(const struct fg_tap_line *line, struct fg_buf *
 }
 
 /* What the lines in view have shown so far. */
-struct signs {
+struct evidence {
 	long points, noise;
 	bool planned;
 };
 
-static bool convinces(struct signs *signs, const struct fg_tap_line *line)
+static bool convinces(struct evidence *evidence, const struct fg_tap_line *line)
 {
 	if (line->kind == FG_TAP_PLAN && !line->indent) {
-		signs->planned = true;
-		return signs->points ? signs->points <= line->number
-				     : !line->number && !signs->noise;
+		evidence->planned = true;
+		return evidence->points ? evidence->points <= line->number
+					: !line->number && !evidence->noise;
 	}
 	if (line->kind == FG_TAP_POINT && !line->indent) {
-		if (line->number == signs->points + 1 || (line->number < 0 && !signs->noise))
-			signs->points++;
-		return signs->planned || signs->points == CONVINCING_POINTS;
+		if (line->number == evidence->points + 1 || (line->number < 0 && !evidence->noise))
+			evidence->points++;
+		return evidence->planned || evidence->points == CONVINCING_POINTS;
 	}
 	if (line->kind == FG_TAP_BAIL_OUT)
-		return signs->planned || signs->points || !signs->noise;
-	signs->noise += line->kind == FG_TAP_OTHER && !line->indent;
+		return evidence->planned || evidence->points || !evidence->noise;
+	evidence->noise += line->kind == FG_TAP_OTHER && !line->indent;
 	return line->kind == FG_TAP_VERSION && !line->indent;
 }
 
 bool fg_is_tap(const struct fg_stream *in)
 {
-	struct signs signs = { 0 };
+	struct evidence evidence = { 0 };
 	struct fg_stream view = fg_stream_view(in);
-	struct fg_plain head = { .in = &view };
+	struct fg_line_reader head = { .in = &view };
 	bool found = false, numbered = false;
 
 	/* Another kind of XML may quote a test's output. */
 	if (*fg_xml_root(in).text)
 		return false;
 	/* A fence shows a document that quotes TAP, and a NUL a tar file that holds some. */
-	while (!found && signs.noise <= NOISE_LIMIT && fg_plain_next(&head)) {
+	while (!found && evidence.noise <= NOISE_LIMIT && fg_line_reader_next(&head)) {
 		struct fg_tap_line line = fg_tap_line(head.line.data);
 
 		if (fg_starts_with(head.line.data, "```") ||
 		    strlen(fg_buf_text(&head.bytes)) < head.bytes.length)
-			signs.noise = NOISE_LIMIT + 1;
+			evidence.noise = NOISE_LIMIT + 1;
 		else
-			found = convinces(&signs, &line);
+			found = convinces(&evidence, &line);
 		numbered |= line.kind == FG_TAP_POINT && line.number > 0;
 	}
-	fg_plain_close(&head);
-	return found || (!signs.noise && (signs.planned || (signs.points && numbered)));
+	fg_line_reader_release(&head);
+	return found || (!evidence.noise && (evidence.planned || (evidence.points && numbered)));
 }

@@ -1,9 +1,12 @@
-/* What one line of TAP says, apart from those around it. */
+/*
+ * Parses single lines of TAP, the Test Anything Protocol, for tap.c. A point is TAP's word for an
+ * "ok" or "not ok" line, and a plan for "1..N".
+ */
 #ifndef FG_FORMATS_TAP_LINE_H
 #define FG_FORMATS_TAP_LINE_H
 
 #include "io/stream.h"
-#include "reports/report.h"
+#include "reports/results.h"
 
 enum fg_tap_kind {
 	FG_TAP_OTHER,
@@ -34,7 +37,7 @@ struct fg_tap_point {
 /* Replaces the contents of `name` with the point's description, less what varies between runs. */
 struct fg_tap_point fg_tap_point(const struct fg_tap_line *line, struct fg_buf *name);
 
-/* Whether the bytes in view are TAP, and no log that only has some in it. */
+/* Whether the bytes in view are TAP, rather than a log that only has some TAP in it. */
 bool fg_is_tap(const struct fg_stream *in);
 
 #endif

@@ -2,9 +2,9 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "formats/common/format.h"
-#include "formats/entry.h"
+#include "formats/common/result_builder.h"
+#include "formats/common/xml.h"
 #include "reports/fields.h"
-#include "reports/xml.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,12 +24,12 @@ struct owner {
 
 struct trx {
 	struct fg_results *report;
-	struct fg_gathered entry;
+	struct fg_result_builder entry;
 	struct fg_buf name, value, notice, *text;
 	FG_ARRAY(struct open_result) open;
 	FG_ARRAY(struct owner) owners; /* by row */
 	struct fg_map tests;
-	FG_ARRAY(fg_text_at) classes; /* by test */
+	FG_ARRAY(fg_text_offset) classes; /* by test */
 	uint32_t defining;
 	int error_depth, notice_depth; /* of the open ErrorInfo and RunInfo, or 0 */
 	size_t entries, failures;
@@ -82,7 +82,7 @@ static void open_result(struct trx *trx, const struct fg_xml_element *element)
 	if (strstr(outcome, "Aborted") || fg_equal(outcome, "InProgress") ||
 	    fg_equal(outcome, "Pending"))
 		fg_results_warn(trx->report, "the run was aborted; some tests may not have run");
-	fg_gathered_start(&trx->entry, fg_status_of(outcomes, outcome), duration);
+	fg_result_builder_start(&trx->entry, fg_status_of(outcomes, outcome), duration);
 	fg_xml_get(element, "testName", &trx->name);
 	if (trx->open.count)
 		trx->open.items[trx->open.count - 1].has_rows = true;
@@ -106,7 +106,7 @@ static void close_result(struct trx *trx)
 	trx->failures += result.failed;
 	trx->entry.result.test = fg_results_keep(trx->report, trx->name.data, trx->name.length);
 	FG_PUSH(trx->owners, (struct owner){ result.test, trx->open.items[0].test });
-	fg_gathered_add(&trx->entry, trx->report);
+	fg_result_builder_emit(&trx->entry, trx->report);
 }
 
 /* MSTest may add ", Assembly, Version=...", which changes with each release. */
@@ -202,13 +202,13 @@ static void identify_all(struct trx *trx)
 	struct fg_results *report = trx->report;
 
 	for (size_t i = 0; i < trx->owners.count && !report->problem; i++) {
-		struct fg_reported *result = &report->results.items[i];
+		struct fg_reported_result *result = &report->results.items[i];
 		struct owner owner = trx->owners.items[i];
-		fg_text_at own = trx->classes.items[owner.test];
+		fg_text_offset own = trx->classes.items[owner.test];
 		const char *classname =
 			fg_results_text(report, own ? own : trx->classes.items[owner.parent_test]);
 
-		fg_gathered_identify(
+		fg_result_builder_set_id(
 			&trx->entry, report, classname,
 			fg_without_class(fg_results_text(report, result->test), classname));
 		result->test = trx->entry.result.test;
@@ -223,7 +223,7 @@ static void read_trx(struct fg_stream *in, struct fg_results *report)
 	fg_xml_read(in, &handler, &trx, report);
 	identify_all(&trx);
 	fg_check_totals(report, trx.declared, trx.entries, trx.run_failed);
-	fg_gathered_release(&trx.entry);
+	fg_result_builder_release(&trx.entry);
 	fg_buf_release(&trx.name);
 	fg_buf_release(&trx.value);
 	fg_buf_release(&trx.notice);

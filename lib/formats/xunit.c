@@ -1,17 +1,17 @@
 /* The XML of xUnit.net; see flakeguard-reports(5). */
 #include "base/text.h"
 #include "formats/common/format.h"
-#include "formats/entry.h"
-#include "formats/plain.h"
+#include "formats/common/line_reader.h"
+#include "formats/common/result_builder.h"
+#include "formats/common/xml.h"
 #include "reports/fields.h"
-#include "reports/xml.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct xunit {
 	struct fg_results *report;
-	struct fg_gathered entry;
+	struct fg_result_builder entry;
 	struct fg_buf name, value, *text;
 	int test_depth; /* or 0 */
 	bool run_failed;
@@ -47,13 +47,13 @@ static void open_test(struct xunit *xunit, const struct fg_xml_element *element)
 	if (xunit->test_depth)
 		fg_results_refuse(xunit->report, "a test inside a test; was the report written by "
 						 "two runs at once?");
-	fg_gathered_start(&xunit->entry, status,
-			  fg_parse_duration(fg_xml_get(element, "time", &xunit->value)));
+	fg_result_builder_start(&xunit->entry, status,
+				fg_parse_duration(fg_xml_get(element, "time", &xunit->value)));
 	fg_xml_get(element, "source-file", &xunit->entry.file);
 	const char *type = fg_xml_get(element, "type", &xunit->value);
 
-	fg_gathered_identify(&xunit->entry, xunit->report, type,
-			     fg_without_class(fg_xml_get(element, "name", &xunit->name), type));
+	fg_result_builder_set_id(&xunit->entry, xunit->report, type,
+				 fg_without_class(fg_xml_get(element, "name", &xunit->name), type));
 	xunit->test_depth = element->depth;
 }
 
@@ -84,7 +84,7 @@ static void on_close(void *reader, int depth)
 
 	xunit->text = NULL;
 	if (depth && depth == xunit->test_depth) {
-		fg_gathered_add(&xunit->entry, xunit->report);
+		fg_result_builder_emit(&xunit->entry, xunit->report);
 		xunit->test_depth = 0;
 	}
 }
@@ -104,7 +104,7 @@ static void read_xunit(struct fg_stream *in, struct fg_results *report)
 
 	fg_xml_read(in, &handler, &xunit, report);
 	fg_check_totals(report, xunit.declared, report->results.count, xunit.run_failed);
-	fg_gathered_release(&xunit.entry);
+	fg_result_builder_release(&xunit.entry);
 	fg_buf_release(&xunit.name);
 	fg_buf_release(&xunit.value);
 }
@@ -114,15 +114,15 @@ static bool is_xunit(const struct fg_stream *in)
 {
 	struct fg_xml_name root = fg_xml_root(in);
 	struct fg_stream view = fg_stream_view(in);
-	struct fg_plain head = { .in = &view };
+	struct fg_line_reader head = { .in = &view };
 	bool found = false;
 
 	if (!fg_equal(root.text, "assembly"))
 		return fg_equal(root.text, "assemblies");
-	while (!found && fg_plain_next(&head))
+	while (!found && fg_line_reader_next(&head))
 		found = strstr(head.line.data, "run-date=") || strstr(head.line.data, "<test ") ||
 			strstr(head.line.data, "test-framework=");
-	fg_plain_close(&head);
+	fg_line_reader_release(&head);
 	return found;
 }
 

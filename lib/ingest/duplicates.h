@@ -5,7 +5,7 @@
 #ifndef FG_INGEST_DUPLICATES_H
 #define FG_INGEST_DUPLICATES_H
 
-#include "reports/convert/id.h"
+#include "reports/convert/report_id.h"
 #include "store/segments/job_index.h"
 
 /* Reports by their job and their id. Rows with no id count as one report. Zero it to start. */

@@ -1,6 +1,6 @@
 #include "ingest/row_redactor.h"
 
-#include "reports/convert/id.h"
+#include "reports/convert/report_id.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>

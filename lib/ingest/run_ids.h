@@ -5,7 +5,7 @@
 #ifndef FG_INGEST_RUN_IDS_H
 #define FG_INGEST_RUN_IDS_H
 
-#include "reports/convert/id.h"
+#include "reports/convert/report_id.h"
 #include "store/segments/job_index.h"
 
 /* Zero it to start. */

@@ -69,7 +69,7 @@ ssize_t fg_decompressor_read(struct fg_decompressor *decompressor, char *into, s
 	return decompressor->innermost->problem ? -1 : (ssize_t)got;
 }
 
-int64_t fg_layers_packed(const struct fg_decompressor *decompressor)
+int64_t fg_decompressor_consumed(const struct fg_decompressor *decompressor)
 {
 	return decompressor->depth ? fg_archive_consumed(decompressor->layers) : -1;
 }

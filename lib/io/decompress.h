@@ -25,6 +25,6 @@ struct fg_stream *fg_decompressor_stream(struct fg_decompressor *decompressor);
 ssize_t fg_decompressor_read(struct fg_decompressor *decompressor, char *into, size_t room);
 
 /* How many of a compressed file's bytes have been used; -1 for a plain file. */
-int64_t fg_layers_packed(const struct fg_decompressor *decompressor);
+int64_t fg_decompressor_consumed(const struct fg_decompressor *decompressor);
 
 #endif

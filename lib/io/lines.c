@@ -39,7 +39,7 @@ static void read_block(void *task, void *context)
 	struct block *block = task;
 
 	block->length = fg_decompressor_read(in->layers, block->data, block->room);
-	block->packed = fg_layers_packed(in->layers);
+	block->packed = fg_decompressor_consumed(in->layers);
 	block->has_nul = block->length > 0 && memchr(block->data, '\0', (size_t)block->length);
 }
 

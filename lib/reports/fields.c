@@ -25,7 +25,7 @@ static const char *decimal_mark(const char *text)
 	return last && strchr(text, *last) == last ? last : NULL;
 }
 
-static int64_t parse_any_spelling(const char *text)
+static int64_t parse_localised(const char *text)
 {
 	const char *mark = decimal_mark(text);
 	char plain[48], *rest;
@@ -48,8 +48,7 @@ static int64_t parse_any_spelling(const char *text)
 	return (int64_t)((seconds * 2 * MILLION + 1) / 2);
 }
 
-/* Nearly every duration is a short plain decimal, on which strtod() took a tenth of a conversion.
- */
+/* Nearly every duration is a short plain decimal, and strtod() is slow enough to matter here. */
 int64_t fg_parse_duration(const char *text)
 {
 	const char *at = text;
@@ -60,7 +59,7 @@ int64_t fg_parse_duration(const char *text)
 	if (at > text && *at == '.')
 		for (int worth = MILLION / 10; isdigit((unsigned char)*++at) && worth; worth /= 10)
 			microseconds += (int64_t)(*at - '0') * worth;
-	return at > text && !*at ? microseconds : parse_any_spelling(text);
+	return at > text && !*at ? microseconds : parse_localised(text);
 }
 
 /* By hand, because printf() would be a large share of the cost of a row. */
@@ -80,7 +79,10 @@ void fg_buf_add_duration(struct fg_buf *out, int64_t microseconds)
 	fg_buf_add(out, start, (size_t)(end - start) - (end[-1] == '.'));
 }
 
-/* How much of the start to keep. Half a secret has no shape, so near one no word is split. */
+/*
+ * How much of the start to keep. Half a secret would escape redaction, so near one no word is
+ * split.
+ */
 static size_t kept_start(const char *text, size_t length, size_t limit)
 {
 	size_t end = fg_utf8_clip(text, length, limit);
@@ -91,8 +93,7 @@ static size_t kept_start(const char *text, size_t length, size_t limit)
 	return end;
 }
 
-/* Where to start the end that is kept. A value must not lose the name that shows it to be secret.
- */
+/* Where the kept end starts. It must not part a secret from the name that marks it as one. */
 static size_t kept_end(const struct fg_buf *text, size_t limit)
 {
 	size_t start = fg_utf8_clip(text->data, text->length, text->length - limit);
@@ -200,7 +201,7 @@ static bool is_php_heading(const char *line)
 	       (line[word] == '\n' || fg_starts_with(line + word, " with data set "));
 }
 
-static bool is_framing(const char *line)
+static bool is_runner_line(const char *line)
 {
 	return is_php_heading(line) || fg_starts_with(line, "=== ") ||
 	       fg_starts_with(line, "--- FAIL") || fg_starts_with(line, "--- SKIP") ||
@@ -221,48 +222,49 @@ static const char *exception_in(const char *traceback)
 }
 
 /* The first line that pytest marks with an E, or else the first that is not the runner's own. */
-static const char *gist_of(const char *body)
+static const char *summary_line(const char *body)
 {
 	const char *marked = strstr(body, "\nE   "), *line = marked ? marked + 2 : body;
 
 	if (!marked && fg_starts_with(body, "Traceback (most recent call last):"))
 		return exception_in(body);
-	while (line += strspn(line, " \t\n"), is_framing(line))
+	while (line += strspn(line, " \t\n"), is_runner_line(line))
 		line += strcspn(line, "\n");
 	return line;
 }
 
 /* A line that ends in a colon only announces the next. */
-static size_t gist_length(const char *gist)
+static size_t summary_length(const char *summary)
 {
-	size_t length = strcspn(gist, "\n");
+	size_t length = strcspn(summary, "\n");
 
-	if (length && gist[length] && gist[length - 1] == ':')
-		length += 1 + strcspn(gist + length + 1, "\n");
+	if (length && summary[length] && summary[length - 1] == ':')
+		length += 1 + strcspn(summary + length + 1, "\n");
 	return length;
 }
 
 /* Tidies both and cuts them to size. A message that says nothing is taken from the body. */
-static void settle(struct fg_buf *message, struct fg_buf *body)
+static void normalise(struct fg_buf *message, struct fg_buf *body)
 {
 	tidy(message);
 	tidy(body);
 	const char *text = fg_buf_text(message);
-	bool buried = says_nothing(text) || fg_starts_with(text, "Traceback (most recent");
-	const char *gist = buried ? gist_of(fg_buf_text(body)) : "";
-	size_t kept = kept_start(*gist ? gist : text, *gist ? gist_length(gist) : message->length,
-				 FG_MESSAGE_LIMIT);
+	bool is_in_body = says_nothing(text) || fg_starts_with(text, "Traceback (most recent");
+	const char *summary = is_in_body ? summary_line(fg_buf_text(body)) : "";
+	size_t kept =
+		kept_start(*summary ? summary : text,
+			   *summary ? summary_length(summary) : message->length, FG_MESSAGE_LIMIT);
 
-	fg_buf_cut(message, *gist ? 0 : kept);
-	fg_buf_add(message, gist, *gist ? kept : 0);
+	fg_buf_cut(message, *summary ? 0 : kept);
+	fg_buf_add(message, summary, *summary ? kept : 0);
 	if (body->length > FG_DETAIL_LIMIT)
 		keep_ends(body, FG_DETAIL_LIMIT / 2);
 }
 
-void fg_result_describe(struct fg_reported *result, struct fg_results *report,
+void fg_result_describe(struct fg_reported_result *result, struct fg_results *report,
 			struct fg_buf *message, struct fg_buf *body)
 {
-	settle(message, body);
+	normalise(message, body);
 	result->message = fg_results_keep(report, message->data, message->length);
 	result->detail =
 		fg_result_failed(result) ? fg_results_keep(report, body->data, body->length) : 0;
@@ -272,7 +274,7 @@ void fg_add_another_failure(struct fg_buf *others, struct fg_buf *message, struc
 {
 	struct fg_buf entry = { 0 };
 
-	settle(message, body);
+	normalise(message, body);
 	fg_buf_addf(&entry, "\n" FG_ANOTHER_FAILURE "\n%s", fg_buf_text(message));
 	if (body->length)
 		fg_buf_addf(&entry, "\n" FG_ITS_DETAIL "\n%s", body->data);
@@ -287,7 +289,7 @@ void fg_add_another_failure(struct fg_buf *others, struct fg_buf *message, struc
 	fg_buf_release(&entry);
 }
 
-void fg_result_add_failures(struct fg_reported *result, struct fg_results *report,
+void fg_result_add_failures(struct fg_reported_result *result, struct fg_results *report,
 			    struct fg_buf *others)
 {
 	if (!others->length)
@@ -309,7 +311,7 @@ bool fg_last_result_needs_log(const struct fg_results *report)
 {
 	if (!report->results.count)
 		return false;
-	const struct fg_reported *last = &report->results.items[report->results.count - 1];
+	const struct fg_reported_result *last = &report->results.items[report->results.count - 1];
 
 	return fg_result_failed(last) && !last->detail &&
 	       fg_is_only_an_outcome(fg_results_text(report, last->message));

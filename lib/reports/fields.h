@@ -1,8 +1,12 @@
-/* A result's duration, message and detail, from the forms in which test runners write them. */
+/*
+ * Normalises a result's duration, message and detail, for the readers in lib/formats. The message
+ * is the short reason for a failure. The body is the long text that comes with it, such as a stack
+ * trace, and becomes the column `detail` once it is cleaned and cut to size.
+ */
 #ifndef FG_REPORTS_FIELDS_H
 #define FG_REPORTS_FIELDS_H
 
-#include "reports/report.h"
+#include "reports/results.h"
 
 enum { FG_MESSAGE_LIMIT = 1000, FG_DETAIL_LIMIT = 4000 };
 
@@ -12,12 +16,11 @@ int64_t fg_parse_duration(const char *text);
 /* Adds seconds with no needless zeros, or nothing for FG_NO_DURATION. */
 void fg_buf_add_duration(struct fg_buf *out, int64_t microseconds);
 
-/* Gathers a failure's body in bounded memory: of a long one, only the two ends are needed. */
+/* Appends to a body in bounded memory. Of a long one, only the two ends are kept. */
 void fg_body_add(struct fg_buf *body, const char *text, size_t length);
 
-/* Sets the result's message and detail, without colours and within the limits. Spoils both buffers.
- */
-void fg_result_describe(struct fg_reported *result, struct fg_results *report,
+/* Sets the message and detail, without colours and within the limits. It changes both buffers. */
+void fg_result_describe(struct fg_reported_result *result, struct fg_results *report,
 			struct fg_buf *message, struct fg_buf *body);
 
 /*
@@ -25,7 +28,7 @@ void fg_result_describe(struct fg_reported *result, struct fg_results *report,
  * move them to the end of the described result's detail. Each gets a signature of its own.
  */
 void fg_add_another_failure(struct fg_buf *others, struct fg_buf *message, struct fg_buf *body);
-void fg_result_add_failures(struct fg_reported *result, struct fg_results *report,
+void fg_result_add_failures(struct fg_reported_result *result, struct fg_results *report,
 			    struct fg_buf *others);
 
 /* Whether a message says that the test failed and not why, so that its output has to. */

@@ -144,8 +144,8 @@ static const char *look_up(struct fg_renamer *renamer, const char *id)
 }
 
 /*
- * Gives merged tests the same last try. Else one's failure at try 1 would seem mended by another's
- * pass at try 2.
+ * Where a rule merges two tests, their last tries get the same number. Otherwise one test's failure
+ * at try 1 would seem to be followed by a pass at try 2, which is really the other test's.
  */
 static void align_tries(struct fg_results *report)
 {
@@ -157,7 +157,7 @@ static void align_tries(struct fg_results *report)
 	struct fg_map own = { 0 }, merged = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		const struct fg_reported *result = &report->results.items[i];
+		const struct fg_reported_result *result = &report->results.items[i];
 
 		at[i].own = fg_map_adds(&own, fg_results_text(report, fg_reported_id(result)));
 		at[i].merged = fg_map_adds(&merged, fg_results_text(report, result->test));
@@ -176,11 +176,12 @@ void fg_rename(struct fg_renamer *renamer, struct fg_results *report)
 {
 	bool changed = false, retried = false;
 
-	report->ruled = renamer->rules.count > 0 || renamer->clears_secrets;
-	for (size_t i = 0; report->ruled && i < report->results.count; i++) {
-		struct fg_reported *result = &report->results.items[i];
+	report->has_id_rules = renamer->rules.count > 0 || renamer->clears_secrets;
+	for (size_t i = 0; report->has_id_rules && i < report->results.count; i++) {
+		struct fg_reported_result *result = &report->results.items[i];
 		const char *renamed = look_up(renamer, fg_results_text(report, result->test));
-		fg_text_at kept = renamed ? fg_results_keep(report, renamed, strlen(renamed)) : 0;
+		fg_text_offset kept =
+			renamed ? fg_results_keep(report, renamed, strlen(renamed)) : 0;
 
 		retried |= result->try > 1;
 		if (!kept)

@@ -1,10 +1,13 @@
-/* The id-rule setting, which makes lasting ids of those that change; see flakeguard-ids(7). */
+/*
+ * Rewrites test ids by the user's `id-rule` settings, so that an id with a varying part, such as an
+ * address or a temporary path, is the same in every run; see flakeguard-ids(7).
+ */
 #ifndef FG_REPORTS_RENAME_H
 #define FG_REPORTS_RENAME_H
 
 #include "base/map.h"
 #include "config/options.h"
-#include "reports/report.h"
+#include "reports/results.h"
 
 #define FG_ID_RULE_OPTION(texts)                                                                   \
 	FG_SETTING(LIST, "id-rule", texts, "RULE",                                                 \
@@ -15,8 +18,8 @@ struct fg_id_rule;
 /* Zero it to start. It is for one thread at a time. */
 struct fg_renamer {
 	FG_ARRAY(struct fg_id_rule *) rules;
-	bool clears_secrets; /* after the rules, as one more */
-	struct fg_map known;
+	bool clears_secrets;	  /* after the rules, as one more */
+	struct fg_map known;	  /* a cache of the ids seen */
 	FG_ARRAY(char *) renamed; /* by number in `known`; NULL for an id that stays */
 };
 

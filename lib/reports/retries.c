@@ -9,16 +9,16 @@
 
 /* The entries of one name, in document order. */
 struct chain {
-	struct fg_reported *last;
+	struct fg_reported_result *last;
 	bool doubtful;
 };
 
 /* Display names such as "[1] 42" and "repetition 1 of 5" recur under different methods. */
-static bool names_one_test(const char *id, enum fg_repeats repeats)
+static bool names_one_test(const char *id, enum fg_retry_style style)
 {
 	const char *name = id;
 
-	if (repeats != FG_REPEATS_METHODS)
+	if (style != FG_RETRIES_OF_METHODS)
 		return true;
 	for (const char *mark; (mark = strstr(name, "::"));)
 		name = mark + 2;
@@ -28,7 +28,8 @@ static bool names_one_test(const char *id, enum fg_repeats repeats)
 	return fg_ends_with(name, "()") || !strchr(name, ' ');
 }
 
-static bool is_teardown_error(const struct fg_results *report, const struct fg_reported *result)
+static bool is_teardown_error(const struct fg_results *report,
+			      const struct fg_reported_result *result)
 {
 	const char *message = fg_results_text(report, result->message);
 
@@ -36,27 +37,27 @@ static bool is_teardown_error(const struct fg_results *report, const struct fg_r
 					      fg_starts_with(message, "test teardown failure"));
 }
 
-static void extend(struct fg_results *report, struct chain *chain, struct fg_reported *result,
-		   enum fg_repeats repeats)
+static void extend(struct fg_results *report, struct chain *chain,
+		   struct fg_reported_result *result, enum fg_retry_style style)
 {
-	struct fg_reported *last = chain->last;
+	struct fg_reported_result *last = chain->last;
 
 	chain->last = result;
 	if (!last)
 		return;
-	if (repeats == FG_REPEATS_PYTEST_DISGUISED && last->status == FG_PASS)
+	if (style == FG_RETRIES_PYTEST_UNMARKED && last->status == FG_PASS)
 		last->status = FG_FAIL;
 	else if (is_teardown_error(report, result) && last->status != FG_ERROR) {
 		result->try = last->try;
 		return;
 	}
-	chain->doubtful |= repeats != FG_REPEATS_SAME_TEST && !fg_result_failed(last);
+	chain->doubtful |= style != FG_RETRIES_ALWAYS && !fg_result_failed(last);
 	result->try = last->try + 1;
 }
 
 /* Most suites can hold no retry, and need no table of names. */
-static bool may_hold_retries(const struct fg_reported *results, size_t count,
-			     enum fg_repeats repeats)
+static bool may_hold_retries(const struct fg_reported_result *results, size_t count,
+			     enum fg_retry_style style)
 {
 	bool failed = false;
 
@@ -66,32 +67,32 @@ static bool may_hold_retries(const struct fg_reported *results, size_t count,
 			return false;
 		failed |= fg_result_failed(&results[i]);
 	}
-	return failed || repeats == FG_REPEATS_PYTEST_DISGUISED;
+	return failed || style == FG_RETRIES_PYTEST_UNMARKED;
 }
 
-void fg_number_repeats(struct fg_results *report, size_t first, enum fg_repeats repeats)
+void fg_retries_number(struct fg_results *report, size_t first, enum fg_retry_style style)
 {
 	size_t count = report->results.count - first;
 
-	if (count < 2 || !may_hold_retries(report->results.items + first, count, repeats))
+	if (count < 2 || !may_hold_retries(report->results.items + first, count, style))
 		return;
-	struct fg_reported *results = report->results.items + first;
+	struct fg_reported_result *results = report->results.items + first;
 	struct chain *chains = fg_alloc(count, sizeof(*chains));
 	uint32_t *chain_of = fg_alloc(count, sizeof(*chain_of));
 	struct fg_map names = { 0 };
 
 	/* Only names that failed can have been retried, and they are few. */
 	for (size_t i = 0; i < count; i++)
-		if (fg_result_failed(&results[i]) || repeats == FG_REPEATS_PYTEST_DISGUISED) {
+		if (fg_result_failed(&results[i]) || style == FG_RETRIES_PYTEST_UNMARKED) {
 			const char *id = fg_results_text(report, results[i].test);
 
-			if (names_one_test(id, repeats))
+			if (names_one_test(id, style))
 				fg_map_adds(&names, id);
 		}
 	for (size_t i = 0; i < count; i++) {
 		chain_of[i] = fg_map_finds(&names, fg_results_text(report, results[i].test));
 		if (chain_of[i] != FG_NONE)
-			extend(report, &chains[chain_of[i]], &results[i], repeats);
+			extend(report, &chains[chain_of[i]], &results[i], style);
 	}
 	for (size_t i = 0; i < count; i++)
 		if (chain_of[i] != FG_NONE && chains[chain_of[i]].doubtful)
@@ -101,19 +102,19 @@ void fg_number_repeats(struct fg_results *report, size_t first, enum fg_repeats 
 	free(chains);
 }
 
-void fg_append_attempt(struct fg_results *report, struct fg_results *later)
+void fg_retries_append(struct fg_results *report, struct fg_results *later)
 {
 	uint32_t *tries = fg_alloc(report->results.count + 1, sizeof(*tries));
 	struct fg_map names = { 0 };
 
 	for (size_t i = 0; i < report->results.count; i++) {
-		const struct fg_reported *result = &report->results.items[i];
+		const struct fg_reported_result *result = &report->results.items[i];
 		uint32_t name = fg_map_adds(&names, fg_results_text(report, result->test));
 
 		tries[name] = FG_MAX(tries[name], result->try);
 	}
 	for (size_t i = 0; i < later->results.count; i++) {
-		struct fg_reported *result = &later->results.items[i];
+		struct fg_reported_result *result = &later->results.items[i];
 		uint32_t name = fg_map_finds(&names, fg_results_text(later, result->test));
 
 		result->try += name == FG_NONE ? 0 : tries[name];

@@ -1,23 +1,25 @@
 /*
- * Some runners write a retry as a second entry with the same name. So do others for two different
- * tests. Taking those for a retry would call a broken test flaky, so doubt means "no retry".
+ * Numbers the tries of a test that was retried. Some runners write a retry as a second JUnit entry
+ * with the same name, but others write two different tests so. Taking those for a retry would make
+ * a broken test look flaky, so in doubt there was no retry.
  */
 #ifndef FG_REPORTS_RETRIES_H
 #define FG_REPORTS_RETRIES_H
 
-#include "reports/report.h"
+#include "reports/results.h"
 
-enum fg_repeats {
-	FG_REPEATS_METHODS,	    /* retries after a failure, if the name is a method's */
-	FG_REPEATS_SAME_TEST,	    /* names are unique, as in Go */
-	FG_REPEATS_PYTEST,	    /* retries after a failure, but a teardown's error is none */
-	FG_REPEATS_PYTEST_DISGUISED /* and every entry but the last failed, whatever it says */
+/* When a runner's entries with the same name are tries of one test. */
+enum fg_retry_style {
+	FG_RETRIES_OF_METHODS,	   /* if they follow a failure, and the name is a method's */
+	FG_RETRIES_ALWAYS,	   /* always, since names are unique, as in Go */
+	FG_RETRIES_PYTEST,	   /* if they follow a failure, but not a teardown's error */
+	FG_RETRIES_PYTEST_UNMARKED /* always, and all but the last failed, though they say "pass" */
 };
 
 /* Numbers the tries of the results from `first` on, which are one suite's. */
-void fg_number_repeats(struct fg_results *report, size_t first, enum fg_repeats repeats);
+void fg_retries_number(struct fg_results *report, size_t first, enum fg_retry_style style);
 
 /* Appends a later attempt at the same tests, with each test's tries counting on. */
-void fg_append_attempt(struct fg_results *report, struct fg_results *later);
+void fg_retries_append(struct fg_results *report, struct fg_results *later);
 
 #endif

@@ -22,8 +22,8 @@ void fg_rerun_log_open(struct fg_rerun_log *log, const char *path)
 
 	snprintf(run_id, sizeof(run_id), "rerun-%s-%ld", now.text, (long)getpid());
 	fg_job_from_environment(&log->job);
-	fg_job_offer(&log->job, FG_COL_RUN, run_id);
-	fg_job_offer(&log->job, FG_COL_TIME, now.text);
+	fg_job_set_default(&log->job, FG_COL_RUN, run_id);
+	fg_job_set_default(&log->job, FG_COL_TIME, now.text);
 	log->path = path;
 	log->fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 	if (log->fd < 0)

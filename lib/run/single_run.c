@@ -105,7 +105,7 @@ static void on_report(void *context, struct fg_results *report, const char *path
 	(void)path;
 	(void)below;
 	for (size_t i = 0; i < report->results.count; i++) {
-		const struct fg_reported *result = &report->results.items[i];
+		const struct fg_reported_result *result = &report->results.items[i];
 		bool ours = fg_same_test(fg_results_text(report, result->test), run->test);
 
 		reported->passed |= ours && result->status == FG_PASS;

@@ -1,5 +1,5 @@
 /* Knows, from its row alone, an entry that a framework wrote in the place of missing tests. */
-#include "formats/dialect.h"
+#include "formats/junit_dialect.h"
 #include "screen/results.h"
 
 #include <stdlib.h>

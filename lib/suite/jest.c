@@ -1,5 +1,5 @@
 /* Jest. Its JSON report tells of the files and the tests, and a hook of the exit status. */
-#include "formats/document.h"
+#include "formats/common/json_report.h"
 #include "suite/arguments.h"
 #include "suite/javascript.h"
 
@@ -66,7 +66,7 @@ static bool has_keys(const fg_strings *keys)
 
 static void judge_report(struct fg_suite *suite, const char *path)
 {
-	static const struct fg_document_format totals = {
+	static const struct fg_json_report_format totals = {
 		.has_keys = has_keys,
 		.summary = { "numRuntimeErrorTestSuites", "numFailedTests", "wasInterrupted",
 			     "snapshot" },
@@ -79,8 +79,8 @@ static void judge_report(struct fg_suite *suite, const char *path)
 	if (fd < 0)
 		return;
 	fg_stream_peek(&in, FG_STREAM_BLOCK);
-	if (fg_document_in_view(&in, &totals))
-		fg_document_read(&in, &totals, suite, &problems);
+	if (fg_json_report_in_view(&in, &totals))
+		fg_json_report_read(&in, &totals, suite, &problems);
 	fg_results_release(&problems);
 	fg_stream_release(&in);
 	close(fd);

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "cause/diagnose.h"
-#include "cause/source.h"
+#include "cause/input.h"
 #include "secrets/redact.h"
 #include "signature/signature.h"
 
@@ -30,26 +30,26 @@ static void read_logs(const struct fg_buf *input)
 {
 	struct fg_job_values job = { .values[FG_COL_RUN] = "1" };
 	struct fg_passing passing = { 0 };
-	struct fg_source_files source;
+	struct fg_cause_input input;
 	struct fg_buf passed = fuzz_part(input, 1);
 
 	if (passed.length) {
-		fg_source_open(&source, fuzz_file(0, &passed));
-		while (fg_source_next(&source))
-			fg_passing_read(&passing, source.stream);
-		fg_source_close(&source);
+		fg_cause_input_open(&input, fuzz_file(0, &passed));
+		while (fg_cause_input_next(&input))
+			fg_passing_read(&passing, input.stream);
+		fg_cause_input_close(&input);
 	}
-	fg_source_open(&source, fuzz_file(0, input));
-	while (fg_source_next(&source)) {
+	fg_cause_input_open(&input, fuzz_file(0, input));
+	while (fg_cause_input_next(&input)) {
 		struct fg_log log = { 0 };
 
-		fg_source_content(&source);
-		fg_log_read(&log, source.stream, &passing);
+		fg_cause_input_content(&input);
+		fg_log_read(&log, input.stream, &passing);
 		check_record(&log);
 		fg_print_failed_tests(&log, &job);
 		fg_log_release(&log);
 	}
-	fg_source_close(&source);
+	fg_cause_input_close(&input);
 	free(passing.bits);
 }
 

@@ -3,7 +3,7 @@
 
 #include "reports/convert/convert.h"
 #include "reports/rename.h"
-#include "reports/report.h"
+#include "reports/results.h"
 
 static void convert(const struct fg_buf *input)
 {

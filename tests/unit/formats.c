@@ -274,9 +274,11 @@ static struct fg_results made(int format, const char *prefix, const char *outcom
 	fg_buf_addc(&report.text, '\0');
 	for (size_t i = 0; outcomes[i]; i++) {
 		char *id = fg_format("%s t%zu", prefix, i);
-		struct fg_reported result = { .test = fg_results_keep(&report, id, strlen(id)),
-					      .try = 1,
-					      .status = outcomes[i] == 'p' ? FG_PASS : FG_FAIL };
+		struct fg_reported_result result = {
+			.test = fg_results_keep(&report, id, strlen(id)),
+			.try = 1,
+			.status = outcomes[i] == 'p' ? FG_PASS : FG_FAIL
+		};
 
 		fg_results_add(&report, &result);
 		result.try++;
@@ -288,13 +290,13 @@ static struct fg_results made(int format, const char *prefix, const char *outcom
 	return report;
 }
 
-static struct fg_roll roll_of(struct fg_results report, fg_time time)
+static struct fg_test_outcomes outcomes_of(struct fg_results report, fg_time time)
 {
 	report.time = time;
-	struct fg_roll roll = fg_roll_of(&report, 0);
+	struct fg_test_outcomes outcomes = fg_test_outcomes_of(&report, 0);
 
 	fg_results_release(&report);
-	return roll;
+	return outcomes;
 }
 
 TEST(a_repeat_has_partners_for_nine_in_ten_and_every_failure)
@@ -302,35 +304,35 @@ TEST(a_repeat_has_partners_for_nine_in_ten_and_every_failure)
 	static const struct {
 		const char *prefix, *outcomes;
 		fg_time time;
-		enum fg_likeness likeness;
+		enum fg_report_similarity similarity;
 	} cases[] = {
-		{ "cart", "fppppppppf", 0, FG_ALIKE },
-		{ "cart", "fpppppppppp", 86401, FG_DISTINCT },
-		{ "cart", "fpppppppppppp", 0, FG_ALIKE },
-		{ "", "fppppppppp", 0, FG_DISTINCT },
-		{ "shop", "fppppppppp", 0, FG_DISTINCT },
-		{ "cart", "frppppppppp", 86400, FG_REPEAT },
-		{ "cart", "fppppppppp", 0, FG_DISTINCT },
+		{ "cart", "fppppppppf", 0, FG_REPORT_PARTLY_SAME },
+		{ "cart", "fpppppppppp", 86401, FG_REPORT_DISTINCT },
+		{ "cart", "fpppppppppppp", 0, FG_REPORT_PARTLY_SAME },
+		{ "", "fppppppppp", 0, FG_REPORT_DISTINCT },
+		{ "shop", "fppppppppp", 0, FG_REPORT_DISTINCT },
+		{ "cart", "frppppppppp", 86400, FG_REPORT_SAME },
+		{ "cart", "fppppppppp", 0, FG_REPORT_DISTINCT },
 	};
-	struct fg_roll junit = roll_of(made(FG_JUNIT, "a.js::cart", "fppppppppp"), 0);
-	struct fg_pairing pairing = { 0 };
+	struct fg_test_outcomes junit = outcomes_of(made(FG_JUNIT, "a.js::cart", "fppppppppp"), 0);
+	struct fg_test_matcher matcher = { 0 };
 
-	fg_pairing_offer(&pairing, &junit);
+	fg_test_matcher_add(&matcher, &junit);
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
-		struct fg_roll tap = roll_of(made(OTHER_FORMAT, cases[i].prefix, cases[i].outcomes),
-					     cases[i].time);
+		struct fg_test_outcomes tap = outcomes_of(
+			made(OTHER_FORMAT, cases[i].prefix, cases[i].outcomes), cases[i].time);
 
-		assert_int_equal(fg_pairing_try(&pairing, &tap), cases[i].likeness);
+		assert_int_equal(fg_test_matcher_compare(&matcher, &tap), cases[i].similarity);
 		fg_buf_release(&tap.rows);
 	}
-	fg_pairing_release(&pairing);
+	fg_test_matcher_release(&matcher);
 	fg_buf_release(&junit.rows);
 }
 
-static void count_report(void *counts, struct fg_placed_report *placed)
+static void count_report(void *counts, struct fg_job_report *item)
 {
-	((int *)counts)[placed->report.format]++;
-	fg_placed_report_release(placed);
+	((int *)counts)[item->report.format]++;
+	fg_job_report_release(item);
 }
 
 TEST(a_long_history_is_settled_in_batches_that_keep_twins_together)
@@ -340,12 +342,12 @@ TEST(a_long_history_is_settled_in_batches_that_keep_twins_together)
 		struct fg_overlap overlap = { .pass_on = count_report, .context = counts };
 
 		for (int i = 0; i < 12; i++) {
-			struct fg_placed_report placed = { made(i % 2 ? FG_JUNIT : OTHER_FORMAT, "",
-								"pf"),
-							   .path = fg_strdup("path") };
+			struct fg_job_report item = { made(i % 2 ? FG_JUNIT : OTHER_FORMAT, "",
+							   "pf"),
+						      .path = fg_strdup("path") };
 
-			placed.job.values[FG_COL_RUN] = named ? fg_format("%d", i / 2) : NULL;
-			fg_overlap_add(&overlap, &placed);
+			item.job.values[FG_COL_RUN] = named ? fg_format("%d", i / 2) : NULL;
+			fg_overlap_add(&overlap, &item);
 			overlap.bytes += 6 << 20;
 		}
 		assert_int_equal(counts[FG_JUNIT], 4);

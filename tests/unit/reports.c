@@ -1,9 +1,9 @@
 #include "unit.h"
 
 #include "base/text.h"
+#include "formats/common/xml_sanitize.h"
 #include "formats/registry.h"
 #include "reports/fields.h"
-#include "reports/scrub.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -95,7 +95,7 @@ TEST(scrubbing_does_not_depend_on_where_reads_end)
 	};
 	struct fg_buf input = { 0 }, expected = { 0 }, output = { 0 };
 	uint64_t seed = 1;
-	struct fg_scrubber scrubber = { .mode = FG_SCRUB_UTF8 };
+	struct fg_xml_sanitizer sanitizer = { .mode = FG_XML_UTF8 };
 	char block[64];
 	size_t got;
 
@@ -108,7 +108,8 @@ TEST(scrubbing_does_not_depend_on_where_reads_end)
 	struct trickle trickle = { input.data, input.length, 2 };
 	struct fg_stream in = { .read = read_trickle, .source = &trickle };
 
-	while ((got = fg_scrub(&in, &scrubber, block, FG_SCRUB_ROOM + random_below(&seed, 50))))
+	while ((got = fg_xml_sanitize(&in, &sanitizer, block,
+				      FG_XML_SANITIZE_ROOM + random_below(&seed, 50))))
 		fg_buf_add(&output, block, got);
 	assert_string_equal(fg_buf_text(&output), expected.data);
 	fg_stream_release(&in);
@@ -200,7 +201,7 @@ TEST(any_failure_text_ends_up_short_and_valid)
 
 	for (int round = 0; round < 60; round++) {
 		struct fg_results report = parse(sample, strlen(sample));
-		struct fg_reported result = { .status = FG_FAIL };
+		struct fg_reported_result result = { .status = FG_FAIL };
 		struct fg_buf message = { 0 }, body = { 0 };
 
 		for (uint32_t n = random_below(&seed, 20000); n; n--) {
@@ -237,7 +238,7 @@ TEST(limits_of_size_are_enforced)
 	bool started = false;
 	struct fg_stream in = { .read = read_endless, .source = &started };
 	struct fg_results report = parse(sample, strlen(sample));
-	struct fg_reported result = { 0 };
+	struct fg_reported_result result = { 0 };
 
 	assert_int_equal(fg_results_keep(&report, "", (size_t)1 << 30), 0);
 	assert_non_null(strstr(report.problem, "over 1 GB"));

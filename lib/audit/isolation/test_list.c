@@ -11,7 +11,7 @@ static void on_report(void *ids, struct fg_results *report, const char *path, co
 	(void)path;
 	(void)below;
 	for (size_t i = 0; i < report->results.count; i++) {
-		const struct fg_reported *result = &report->results.items[i];
+		const struct fg_reported_result *result = &report->results.items[i];
 		const char *id = fg_results_text(report, result->test);
 
 		if (result->status != FG_SKIP && !strchr(id, '\n'))

@@ -1,6 +1,6 @@
 #include "cause/log/clean.h"
 #include "cause/log/test_finder.h"
-#include "reports/identity.h"
+#include "reports/test_id.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 #define FG_FORMATS_COMMON_FORMAT_H
 
 #include "io/stream.h"
-#include "reports/report.h"
+#include "reports/results.h"
 
 /* Both functions get UTF-8 with no byte order mark, and may be called on several threads at once.
  */

@@ -2,11 +2,12 @@
 
 #include "base/text.h"
 #include "base/threads.h"
+#include "reports/convert/duplicates.h"
+#include "reports/convert/known_files.h"
 #include "reports/convert/layout.h"
 #include "reports/convert/overlap.h"
-#include "reports/convert/repeats.h"
-#include "reports/convert/runs.h"
-#include "reports/discover/known.h"
+#include "reports/convert/rows.h"
+#include "reports/convert/run_guesser.h"
 #include "reports/discover/read_queue.h"
 #include "reports/discover/walk.h"
 #include "reports/retries.h"
@@ -21,22 +22,23 @@
 
 enum { BAZEL_ATTEMPT_LIMIT = 100 };
 
-/* Bazel keeps a target's last attempt in test.xml, and the others in test_attempts/attempt_N.xml.
- */
+/* Bazel keeps a target's last attempt in test.xml, and others in test_attempts/attempt_N.xml. */
 struct bazel_attempt {
-	struct fg_placed_report placed;
+	struct fg_job_report item;
 	size_t target_length; /* of the path up to the target's folder */
 	long number;
 };
 
 struct converter {
 	const struct fg_conversion *options;
-	struct fg_backlog *backlog;
+	struct fg_read_queue *queue;
 	FG_ARRAY(struct bazel_attempt) attempts;
 	struct fg_overlap overlap;
-	struct fg_runs unnamed, this_job;
-	struct fg_repeated_reports repeats;
-	long unusable, wanted, unwanted, placed, misfits;
+	struct fg_run_guesser unnamed, this_job;
+	struct fg_duplicates duplicates;
+	long unusable, wanted, unwanted;
+	long with_job,
+		left_out; /* reports whose path fits the layout, and those left out for theirs */
 	int status;
 };
 
@@ -51,7 +53,7 @@ static void unusable(struct converter *converter, const char *path, long line, c
 {
 	const char *skipped = converter->options->skip_bad ? "warning: skipped " : "";
 
-	fg_known_note_unfit(converter->options->known, path);
+	fg_known_files_exclude(converter->options->known, path);
 	if (line)
 		fg_warn("%s%s:%ld: %s", skipped, path, line, problem);
 	else
@@ -83,34 +85,34 @@ static void on_bad(void *context, const char *path, long line, const char *probl
 }
 
 static enum fg_run_origin run_origin(const struct fg_conversion *options,
-				     const struct fg_placed_report *placed)
+				     const struct fg_job_report *item)
 {
-	if (!placed->job.values[FG_COL_RUN])
+	if (!item->job.values[FG_COL_RUN])
 		return options->environment.values[FG_COL_RUN] ? FG_RUN_FROM_CI : FG_RUN_GUESSED;
-	return placed->id.origin == FG_RUN_FROM_LAYOUT ? FG_RUN_FROM_LAYOUT : FG_RUN_GIVEN;
+	return item->id.origin == FG_RUN_FROM_LAYOUT ? FG_RUN_FROM_LAYOUT : FG_RUN_GIVEN;
 }
 
-static void deliver(void *context, struct fg_placed_report *placed)
+static void deliver(void *context, struct fg_job_report *item)
 {
 	struct converter *converter = context;
 	const struct fg_conversion *options = converter->options;
-	const char *run = placed->job.values[FG_COL_RUN];
+	const char *run = item->job.values[FG_COL_RUN];
 	const char *now = options->environment.values[FG_COL_RUN];
 
-	placed->id = fg_report_id_of(&placed->report, placed->path, run_origin(options, placed),
-				     options->rules_hash);
-	fg_rename(options->renamer, &placed->report);
+	item->id = fg_report_id_of(&item->report, item->path, run_origin(options, item),
+				   options->rules_hash);
+	fg_rename(options->renamer, &item->report);
 	/* The environment describes this run. Its commit on older ones would make breaks look
 	 * flaky. */
 	if (!run || options->flags.values[FG_COL_RUN] || (now && fg_equal(run, now)))
-		fg_job_offer_all(&placed->job, &options->environment);
-	if (fg_is_repeat(&converter->repeats, placed)) {
-		fg_placed_report_release(placed);
+		fg_job_set_defaults(&item->job, &options->environment);
+	if (fg_duplicates_check(&converter->duplicates, item)) {
+		fg_job_report_release(item);
 	} else if (run) {
-		fg_print_rows(&placed->job, &placed->report, fg_report_id_text(&placed->id).text);
-		fg_placed_report_release(placed);
+		fg_print_rows(&item->job, &item->report, fg_report_id_text(&item->id).text);
+		fg_job_report_release(item);
 	} else {
-		fg_runs_add(now ? &converter->this_job : &converter->unnamed, placed);
+		fg_run_guesser_add(now ? &converter->this_job : &converter->unnamed, item);
 	}
 }
 
@@ -128,22 +130,22 @@ static void deliver_attempts(struct converter *converter)
 		return;
 	FG_SORT(converter->attempts, by_number);
 	for (size_t i = 1; i < converter->attempts.count; i++) {
-		fg_append_attempt(&attempts->placed.report, &attempts[i].placed.report);
-		fg_placed_report_release(&attempts[i].placed);
+		fg_retries_append(&attempts->item.report, &attempts[i].item.report);
+		fg_job_report_release(&attempts[i].item);
 	}
 	converter->attempts.count = 0;
-	if (attempts->placed.report.problem) {
-		unusable(converter, attempts->placed.path, 0, attempts->placed.report.problem);
-		fg_placed_report_release(&attempts->placed);
+	if (attempts->item.report.problem) {
+		unusable(converter, attempts->item.path, 0, attempts->item.report.problem);
+		fg_job_report_release(&attempts->item);
 	} else {
-		fg_overlap_add(&converter->overlap, &attempts->placed);
+		fg_overlap_add(&converter->overlap, &attempts->item);
 	}
 }
 
 static bool is_bazel_attempt(struct bazel_attempt *attempt)
 {
 	static const char earlier[] = "test_attempts/attempt_";
-	const char *path = attempt->placed.path, *slash = strrchr(path, '/');
+	const char *path = attempt->item.path, *slash = strrchr(path, '/');
 	const char *name = slash ? slash + 1 : path, *folder = strstr(path, earlier);
 
 	attempt->target_length = (size_t)((folder ? folder : name) - path);
@@ -158,38 +160,38 @@ static bool joins_attempts(const struct converter *converter, const struct bazel
 
 		if (held->number == attempt->number ||
 		    held->target_length != attempt->target_length ||
-		    strncmp(held->placed.path, attempt->placed.path, held->target_length) != 0)
+		    strncmp(held->item.path, attempt->item.path, held->target_length) != 0)
 			return false;
 	}
 	return converter->attempts.count < BAZEL_ATTEMPT_LIMIT;
 }
 
 /* Returns false if the layout leaves the report with no job. */
-static bool place(const struct origin *origin, struct fg_placed_report *placed, const char *below)
+static bool assign_job(const struct origin *origin, struct fg_job_report *item, const char *below)
 {
 	struct converter *converter = origin->converter;
 	const struct fg_conversion *options = converter->options;
 
-	fg_job_offer_all(&placed->job, &options->flags);
-	fg_job_offer_all(&placed->job, &origin->job);
-	if (origin->listed || !options->layout || fg_equal(placed->path, FG_STANDARD_INPUT))
+	fg_job_set_defaults(&item->job, &options->flags);
+	fg_job_set_defaults(&item->job, &origin->job);
+	if (origin->listed || !options->layout || fg_equal(item->path, FG_STANDARD_INPUT))
 		return true;
-	char *problem = fg_layout_apply(options->layout, placed->path, below, &placed->job);
+	char *problem = fg_layout_apply(options->layout, item->path, below, &item->job);
 	bool usable = !problem || options->flags.values[FG_COL_RUN];
 
 	if (!options->flags.values[FG_COL_RUN])
-		placed->id.origin = FG_RUN_FROM_LAYOUT;
+		item->id.origin = FG_RUN_FROM_LAYOUT;
 	/* A layout made for JUnit files need not fit the other reports that lie among them. */
-	bool aside = !usable && below && placed->report.format != FG_JUNIT && !options->strict;
+	bool left_out = !usable && below && item->report.format != FG_JUNIT && !options->strict;
 
-	converter->placed += usable;
-	converter->misfits += aside;
-	if (aside)
-		fg_warn("warning: left out %s: %s", placed->path, problem);
+	converter->with_job += usable;
+	converter->left_out += left_out;
+	if (left_out)
+		fg_warn("warning: left out %s: %s", item->path, problem);
 	else if (!usable)
-		unusable(converter, placed->path, 0, problem);
+		unusable(converter, item->path, 0, problem);
 	else if (problem)
-		fg_warn("warning: %s: %s", placed->path, problem);
+		fg_warn("warning: %s: %s", item->path, problem);
 	free(problem);
 	return usable;
 }
@@ -198,33 +200,33 @@ static bool is_known(void *context, const char *path, size_t named_length,
 		     const struct stat *status)
 {
 	const struct origin *origin = context;
-	struct fg_known *known = origin->converter->options->known;
+	struct fg_known_files *known = origin->converter->options->known;
 
-	if (!known || !fg_known_has(known, &origin->job, path, named_length, status))
+	if (!known || !fg_known_files_has(known, &origin->job, path, named_length, status))
 		return false;
 	origin->converter->wanted++;
-	origin->converter->placed++;
+	origin->converter->with_job++;
 	return true;
 }
 
 /* Only a run that the path or the manifest names is sure to be the same next time. */
-static void note_run(const struct fg_conversion *options, const struct fg_placed_report *placed)
+static void note_run(const struct fg_conversion *options, const struct fg_job_report *item)
 {
-	const char *named = placed->job.values[FG_COL_RUN];
+	const char *named = item->job.values[FG_COL_RUN];
 	const char *run = named ? named : options->environment.values[FG_COL_RUN];
 
 	if (run)
-		fg_known_note_run(options->known, placed->path, run);
+		fg_known_files_note_run(options->known, item->path, run);
 	if (!named || options->flags.values[FG_COL_RUN])
-		fg_known_note_unfit(options->known, placed->path);
+		fg_known_files_exclude(options->known, item->path);
 }
 
 static void on_found(void *context, struct fg_results *report, const char *path, const char *below)
 {
 	const struct origin *origin = context;
 	struct converter *converter = origin->converter;
-	struct bazel_attempt attempt = { .placed = { .report = *report, .path = fg_strdup(path) } };
-	struct fg_placed_report *placed = &attempt.placed;
+	struct bazel_attempt attempt = { .item = { .report = *report, .path = fg_strdup(path) } };
+	struct fg_job_report *item = &attempt.item;
 
 	if (report->warning) {
 		fg_warn("%s%s: %s", converter->options->strict ? "" : "warning: ", path,
@@ -233,16 +235,16 @@ static void on_found(void *context, struct fg_results *report, const char *path,
 			converter->status = FG_EXIT_TROUBLE;
 	}
 	if (report->incomplete && report->results.count)
-		fg_results_mark_incomplete(&placed->report, report->warning);
+		fg_results_mark_incomplete(&item->report, report->warning);
 	if ((!report->results.count && !report->incomplete) ||
-	    !place(origin, placed, below ? placed->path + (below - path) : NULL)) {
-		fg_placed_report_release(placed);
+	    !assign_job(origin, item, below ? item->path + (below - path) : NULL)) {
+		fg_job_report_release(item);
 		return;
 	}
 	for (size_t i = 0; i < report->results.count; i++)
 		if (report->results.items[i].source == FG_FROM_SUITE)
 			report->results.items[i].source = converter->options->source;
-	note_run(converter->options, placed);
+	note_run(converter->options, item);
 	bool bazel = report->results.count && is_bazel_attempt(&attempt);
 
 	if (!bazel || !joins_attempts(converter, &attempt))
@@ -250,7 +252,7 @@ static void on_found(void *context, struct fg_results *report, const char *path,
 	if (bazel)
 		FG_PUSH(converter->attempts, attempt);
 	else
-		fg_overlap_add(&converter->overlap, placed);
+		fg_overlap_add(&converter->overlap, item);
 }
 
 static void end_row(void *context)
@@ -270,16 +272,16 @@ static void convert_row(struct converter *converter, const struct fg_table *row,
 	origin->converter = converter;
 	origin->listed = true;
 	for (enum fg_job_column i = FG_COL_REPO; i < FG_JOB_COLUMNS; i++) {
-		const char *problem = fg_job_offer(&origin->job, i, row->values[i].text);
+		const char *problem = fg_job_set_default(&origin->job, i, row->values[i].text);
 
 		if (problem) {
-			fg_backlog_end(converter->backlog);
+			fg_read_queue_end(converter->queue);
 			fg_overlap_finish(&converter->overlap);
 			fg_table_reject(row, i, problem);
 		}
 	}
-	fg_walk_ahead(&walk, fg_equal(path, "-") ? "./-" : path, converter->backlog);
-	fg_backlog_call(converter->backlog, &walk, end_row);
+	fg_walk_queued(&walk, fg_equal(path, "-") ? "./-" : path, converter->queue);
+	fg_read_queue_call(converter->queue, &walk, end_row);
 }
 
 static void convert_manifest(struct converter *converter)
@@ -309,7 +311,7 @@ static void convert_manifest(struct converter *converter)
 
 static void say_what_was_assumed(const struct converter *converter)
 {
-	const struct fg_runs *runs = &converter->unnamed;
+	const struct fg_run_guesser *runs = &converter->unnamed;
 
 	if (runs->reports)
 		fg_warn("no run was given, so %ld report%s counted as %ld run%s%s; --run or --layout "
@@ -320,9 +322,9 @@ static void say_what_was_assumed(const struct converter *converter)
 	if (converter->unwanted)
 		fg_warn("left out %ld report%s in formats that --formats does not name",
 			converter->unwanted, fg_plural(converter->unwanted));
-	if (converter->repeats.count)
+	if (converter->duplicates.count)
 		fg_warn("passed over %ld report%s that repeated another of the same job exactly",
-			converter->repeats.count, fg_plural(converter->repeats.count));
+			converter->duplicates.count, fg_plural(converter->duplicates.count));
 	if (converter->this_job.count > 1)
 		fg_warn("warning: the same tests recur in %ld sets of reports, all counted as this CI "
 			"job; if they are other runs or cells, give --no-env or --layout",
@@ -346,33 +348,32 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 	const struct fg_walk walk = { on_found, on_bad, &operands, is_known, wants };
 
 	keep_freed_memory();
-	/* No local time is needed, and without this libarchive looks up the zone for each member.
-	 */
+	/* We need no local time, and libarchive would look up the zone for each member. */
 	setenv("TZ", "UTC0", 1);
 	fg_print_header(conversion->renamer->rules.count > 0);
-	converter.backlog = fg_backlog_start(fg_thread_count(conversion->jobs));
+	converter.queue = fg_read_queue_start(fg_thread_count(conversion->jobs));
 	if (conversion->manifest)
 		convert_manifest(&converter);
 	for (; *paths; paths++)
-		fg_walk_ahead(&walk, *paths, converter.backlog);
-	fg_backlog_end(converter.backlog);
+		fg_walk_queued(&walk, *paths, converter.queue);
+	fg_read_queue_end(converter.queue);
 	deliver_attempts(&converter);
 	free(converter.attempts.items);
 	fg_overlap_finish(&converter.overlap);
-	fg_runs_finish(&converter.unnamed);
-	fg_runs_finish(&converter.this_job);
+	fg_run_guesser_finish(&converter.unnamed);
+	fg_run_guesser_finish(&converter.this_job);
 	say_what_was_assumed(&converter);
-	if (converter.unusable && fg_map_count(&converter.repeats.seen))
+	if (converter.unusable && fg_map_count(&converter.duplicates.seen))
 		fg_warn("%ld input%s could not be used; --skip-bad makes that a warning",
 			converter.unusable, fg_plural(converter.unusable));
 	if (!conversion->skip_bad && ((converter.unwanted && !converter.wanted) ||
-				      (converter.misfits && !converter.placed))) {
+				      (converter.left_out && !converter.with_job))) {
 		fg_warn("every report was left out");
 		converter.status = FG_EXIT_TROUBLE;
 	}
 	/* A pipe has no exit status. Readers pass over an empty line, but fg-screen heeds it. */
-	if (converter.status != FG_EXIT_OK && fg_map_count(&converter.repeats.seen))
+	if (converter.status != FG_EXIT_OK && fg_map_count(&converter.duplicates.seen))
 		putchar('\n');
-	fg_map_release(&converter.repeats.seen);
+	fg_map_release(&converter.duplicates.seen);
 	return converter.status;
 }

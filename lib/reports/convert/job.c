@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *fg_job_offer(struct fg_job_values *job, enum fg_job_column column, const char *value)
+const char *fg_job_set_default(struct fg_job_values *job, enum fg_job_column column,
+			       const char *value)
 {
 	struct fg_buf text = { 0 };
 	const char *problem;
@@ -44,11 +45,11 @@ void fg_job_from_environment(struct fg_job_values *job)
 
 	for (enum fg_job_column column = 0; column < FG_JOB_COLUMNS; column++)
 		for (size_t i = 0; i < ci.candidates[column].count; i++)
-			fg_job_offer(job, column, ci.candidates[column].items[i]);
+			fg_job_set_default(job, column, ci.candidates[column].items[i]);
 	fg_ci_job_release(&ci);
 }
 
-void fg_job_offer_all(struct fg_job_values *job, const struct fg_job_values *other)
+void fg_job_set_defaults(struct fg_job_values *job, const struct fg_job_values *other)
 {
 	for (size_t i = 0; i < FG_JOB_COLUMNS; i++)
 		if (!job->values[i] && other->values[i])

@@ -1,6 +1,6 @@
 #include "reports/convert/layout.h"
 
-#include "config/options.h"
+#include "base/text.h"
 #include "io/archive.h"
 
 #include <stdlib.h>
@@ -30,24 +30,26 @@ static enum fg_job_column column_at(const char *text)
 	return column;
 }
 
-void fg_layout_check(const char *layout)
+char *fg_layout_check(const char *layout)
 {
 	bool used[FG_JOB_COLUMNS] = { false };
 
 	if (!strchr(layout, '{'))
-		fg_usage_error("the layout '%s' names no column; try '{run}/{cell}.xml'", layout);
+		return fg_format("the layout '%s' names no column; try '{run}/{cell}.xml'", layout);
 	for (const char *at = layout; (at = strchr(at, '{')); at++) {
 		enum fg_job_column column = column_at(at);
 
 		if (column == FG_JOB_COLUMNS)
-			fg_usage_error("the layout '%s' has an unknown column at '%s'; expected "
-				       "{run}, {cell}, {commit} or another job column",
-				       layout, at);
+			return fg_format("the layout '%s' has an unknown column at '%s'; expected "
+					 "{run}, {cell}, {commit} or another job column",
+					 layout, at);
 		if (used[column])
-			fg_usage_error("the layout '%s' names {%s} twice; write * for one of them",
-				       layout, fg_observation_columns[column].name);
+			return fg_format(
+				"the layout '%s' names {%s} twice; write * for one of them", layout,
+				fg_observation_columns[column].name);
 		used[column] = true;
 	}
+	return NULL;
 }
 
 /* Whether the pattern takes up the path's next folders or, if `may_be_file`, all of it. */
@@ -114,7 +116,7 @@ char *fg_layout_apply(const char *layout, const char *path, const char *below,
 		if (!captures[i].start)
 			continue;
 		char *value = fg_strndup(captures[i].start, captures[i].length);
-		const char *why = fg_job_offer(job, i, value);
+		const char *why = fg_job_set_default(job, i, value);
 
 		if (why)
 			problem = fg_format("bad value '%s' for {%s} in its path: %s", value,

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* Past the first, what is in hand is settled at the end of a job; past the second, at once. */
+/* Waiting reports are compared at the end of a job past the first size, at once past the second. */
 enum { USUAL_BYTES = 16 << 20, MOST_BYTES = 128 << 20 };
 
 #define ONLY_JUNIT (1U << FG_JUNIT)
@@ -15,59 +15,61 @@ static bool is_mixed(const struct fg_overlap *overlap)
 	return overlap->formats & (overlap->formats - 1);
 }
 
-static void note(long *count, char **first, const char *path)
+static void count_path(long *count, char **first, const char *path)
 {
 	if (!(*count)++)
 		*first = fg_strdup(path);
 }
 
-static void judge(struct fg_overlap *overlap, struct fg_pairing *pairing,
-		  struct fg_neighbour *report)
+static void compare_report(struct fg_overlap *overlap, struct fg_test_matcher *matcher,
+			   struct fg_overlap_report *report)
 {
-	enum fg_likeness likeness = fg_pairing_try(pairing, &report->roll);
+	enum fg_report_similarity similarity = fg_test_matcher_compare(matcher, &report->outcomes);
 
-	if (likeness == FG_ALIKE)
-		note(&overlap->doubtful, &overlap->first_doubtful, report->placed.path);
-	if (likeness != FG_REPEAT)
+	if (similarity == FG_REPORT_PARTLY_SAME)
+		count_path(&overlap->doubtful, &overlap->first_doubtful, report->item.path);
+	if (similarity != FG_REPORT_SAME)
 		return;
-	note(&overlap->left_out, &overlap->first_left_out, report->placed.path);
-	report->placed.report.results.count = 0;
-	fg_buf_cut(&report->roll.rows, 0);
+	count_path(&overlap->left_out, &overlap->first_left_out, report->item.path);
+	report->item.report.results.count = 0;
+	fg_buf_cut(&report->outcomes.rows, 0);
 }
 
 static void leave_out_repeats(struct fg_overlap *overlap)
 {
-	struct fg_neighbour *reports = overlap->reports.items;
-	struct fg_pairing pairing = { 0 };
+	struct fg_overlap_report *reports = overlap->reports.items;
+	struct fg_test_matcher matcher = { 0 };
 
 	for (int format = FG_JUNIT; overlap->formats >> format; format++) {
 		for (size_t i = 0; format != FG_JUNIT && i < overlap->reports.count; i++)
-			if (reports[i].roll.format == format)
-				judge(overlap, &pairing, &reports[i]);
+			if (reports[i].outcomes.format == format)
+				compare_report(overlap, &matcher, &reports[i]);
 		for (size_t i = 0; overlap->formats >> format > 1 && i < overlap->reports.count;
 		     i++)
-			if (reports[i].roll.format == format)
-				fg_pairing_offer(&pairing, &reports[i].roll);
+			if (reports[i].outcomes.format == format)
+				fg_test_matcher_add(&matcher, &reports[i].outcomes);
 	}
-	fg_pairing_release(&pairing);
+	fg_test_matcher_release(&matcher);
 }
 
-/* A report with no rows, or none left, has those of the nearest in its job speak for it. */
+/*
+ * An incomplete report with no rows puts its mark on the nearest report of its job that has some.
+ */
 static void mark_incomplete(struct fg_overlap *overlap, size_t from, size_t step)
 {
-	const struct fg_neighbour *silent = NULL;
+	const struct fg_overlap_report *rowless = NULL;
 
 	for (size_t i = from; i >= overlap->passed && i < overlap->reports.count; i += step) {
-		struct fg_neighbour *report = &overlap->reports.items[i];
-		struct fg_results *results = &report->placed.report;
+		struct fg_overlap_report *report = &overlap->reports.items[i];
+		struct fg_results *results = &report->item.report;
 
-		if (silent && silent->roll.job != report->roll.job)
-			silent = NULL;
-		if (results->results.count && silent) {
-			fg_results_mark_incomplete(results, silent->placed.report.warning);
-			silent = NULL;
+		if (rowless && rowless->outcomes.job != report->outcomes.job)
+			rowless = NULL;
+		if (results->results.count && rowless) {
+			fg_results_mark_incomplete(results, rowless->item.report.warning);
+			rowless = NULL;
 		} else if (!results->results.count && results->incomplete) {
-			silent = report;
+			rowless = report;
 		}
 	}
 }
@@ -75,16 +77,16 @@ static void mark_incomplete(struct fg_overlap *overlap, size_t from, size_t step
 static void pass_on_waiting(struct fg_overlap *overlap)
 {
 	for (; overlap->passed < overlap->reports.count; overlap->passed++) {
-		struct fg_placed_report *placed = &overlap->reports.items[overlap->passed].placed;
+		struct fg_job_report *item = &overlap->reports.items[overlap->passed].item;
 
-		if (placed->report.results.count)
-			overlap->pass_on(overlap->context, placed);
+		if (item->report.results.count)
+			overlap->pass_on(overlap->context, item);
 		else
-			fg_placed_report_release(placed);
+			fg_job_report_release(item);
 	}
 }
 
-static void settle(struct fg_overlap *overlap)
+static void flush(struct fg_overlap *overlap)
 {
 	if (is_mixed(overlap))
 		leave_out_repeats(overlap);
@@ -92,45 +94,47 @@ static void settle(struct fg_overlap *overlap)
 	mark_incomplete(overlap, overlap->reports.count - 1, (size_t)-1);
 	pass_on_waiting(overlap);
 	for (size_t i = 0; i < overlap->reports.count; i++)
-		fg_buf_release(&overlap->reports.items[i].roll.rows);
+		fg_buf_release(&overlap->reports.items[i].outcomes.rows);
 	overlap->reports.count = overlap->passed = overlap->bytes = overlap->formats = 0;
 }
 
 /* With no run to go by, the next is taken to start where the formats come round again. */
-static bool starts_a_job(const struct fg_overlap *overlap, const struct fg_neighbour *next)
+static bool starts_a_job(const struct fg_overlap *overlap, const struct fg_overlap_report *next)
 {
-	const struct fg_roll *first = &overlap->reports.items[0].roll;
-	const struct fg_roll *last = &overlap->reports.items[overlap->reports.count - 1].roll;
+	const struct fg_test_outcomes *first = &overlap->reports.items[0].outcomes;
+	const struct fg_test_outcomes *last =
+		&overlap->reports.items[overlap->reports.count - 1].outcomes;
 
-	if (next->placed.job.values[FG_COL_RUN])
-		return next->roll.job != last->job;
-	return next->roll.format == first->format &&
+	if (next->item.job.values[FG_COL_RUN])
+		return next->outcomes.job != last->job;
+	return next->outcomes.format == first->format &&
 	       (last->format != first->format || !is_mixed(overlap));
 }
 
-void fg_overlap_add(struct fg_overlap *overlap, struct fg_placed_report *placed)
+void fg_overlap_add(struct fg_overlap *overlap, struct fg_job_report *item)
 {
-	struct fg_neighbour next = { fg_roll_of(&placed->report, fg_job_hash(&placed->job)),
-				     *placed };
-	const struct fg_results *report = &next.placed.report;
+	struct fg_overlap_report next = {
+		fg_test_outcomes_of(&item->report, fg_job_hash(&item->job)), *item
+	};
+	const struct fg_results *report = &next.item.report;
 
 	if (overlap->bytes > MOST_BYTES ||
 	    (overlap->bytes > USUAL_BYTES && starts_a_job(overlap, &next)))
-		settle(overlap);
+		flush(overlap);
 	overlap->formats |= 1U << report->format;
-	overlap->bytes += sizeof(next) + next.roll.rows.length;
+	overlap->bytes += sizeof(next) + next.outcomes.rows.length;
 	/* JUnit is never left out, so only the latest waits, in case it must be marked. */
 	if (overlap->formats == ONLY_JUNIT)
 		pass_on_waiting(overlap);
 	else
-		overlap->bytes +=
-			report->text.length + report->results.count * sizeof(struct fg_reported);
+		overlap->bytes += report->text.length +
+				  report->results.count * sizeof(struct fg_reported_result);
 	FG_PUSH(overlap->reports, next);
 }
 
 void fg_overlap_finish(struct fg_overlap *overlap)
 {
-	settle(overlap);
+	flush(overlap);
 	if (overlap->left_out)
 		fg_warn("left out %ld report%s whose results the same job has in another format "
 			"(%s%s); --formats chooses otherwise",

@@ -1,32 +1,33 @@
 /*
- * Leaves out a report that only repeats, in another format, the results of its job's other reports;
- * see flakeguard-reports(5). The rest are passed on in the order in which they came.
+ * Drops a report whose results the same job also has in another format, as when a runner writes
+ * both JUnit XML and JSON; see flakeguard-reports(5). Reports wait here, in bounded memory, until
+ * they can be compared. Those that stay are passed on in the order in which they came.
  */
 #ifndef FG_REPORTS_CONVERT_OVERLAP_H
 #define FG_REPORTS_CONVERT_OVERLAP_H
 
-#include "reports/convert/pairing.h"
-#include "reports/convert/runs.h"
+#include "reports/convert/run_guesser.h"
+#include "reports/convert/test_matcher.h"
 
-struct fg_neighbour {
-	struct fg_roll roll;
-	struct fg_placed_report placed; /* until it is passed on or left out */
+struct fg_overlap_report {
+	struct fg_test_outcomes outcomes;
+	struct fg_job_report item; /* until it is passed on or left out */
 };
 
-/* Zero it, and set the first two. */
+/* Set `pass_on` and `context`, and leave the private members after them zero. */
 struct fg_overlap {
-	void (*pass_on)(void *context, struct fg_placed_report *placed); /* takes ownership */
+	void (*pass_on)(void *context, struct fg_job_report *item); /* takes ownership */
 	void *context;
 
-	FG_ARRAY(struct fg_neighbour) reports;
+	FG_ARRAY(struct fg_overlap_report) reports;
 	size_t passed, bytes;
 	unsigned formats; /* a bit for each among `reports` */
 	long left_out, doubtful;
 	char *first_left_out, *first_doubtful;
 };
 
-/* Takes ownership. A report with no rows serves only to have another marked as incomplete. */
-void fg_overlap_add(struct fg_overlap *overlap, struct fg_placed_report *placed);
+/* Takes ownership. An incomplete report with no rows makes a neighbour's row say that it was. */
+void fg_overlap_add(struct fg_overlap *overlap, struct fg_job_report *item);
 
 /* Passes on all that waits, says what was left out, and frees everything. */
 void fg_overlap_finish(struct fg_overlap *overlap);

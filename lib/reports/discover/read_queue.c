@@ -8,144 +8,143 @@
 #include <unistd.h>
 
 enum {
-	FINDINGS_PER_THREAD = 16,
-	MOST_FINDINGS = 128, /* each may hold a file open, and macOS allows 256 */
-	/* Bytes of reports in hand: any number within the first, one a thread within the second. */
+	TASKS_PER_THREAD = 16,
+	MAX_TASKS = 128, /* each may hold a file open, and macOS allows 256 */
+	/* The bytes that may be queued: for any number of reports, and for one on each thread. */
 	SMALL_LOAD = 16 << 20,
 	LARGE_LOAD = 1 << 30,
 };
 
-struct fg_backlog {
+struct fg_read_queue {
 	struct fg_tasks *tasks;
 	size_t threads, count, load, large_load;
 };
 
-struct fg_finding *fg_finding_new(const struct fg_walk *walk)
+struct fg_read_task *fg_read_task_new(const struct fg_walk *walk)
 {
-	struct fg_finding *finding = fg_alloc(1, sizeof(*finding));
+	struct fg_read_task *task = fg_alloc(1, sizeof(*task));
 
-	finding->walk = *walk;
-	finding->format = FG_NO_FORMAT;
-	finding->fd = -1;
-	return finding;
+	task->walk = *walk;
+	task->format = FG_NO_FORMAT;
+	task->fd = -1;
+	return task;
 }
 
-void fg_finding_free(struct fg_finding *finding)
+void fg_read_task_free(struct fg_read_task *task)
 {
-	if (finding->fd >= 0)
-		close(finding->fd);
-	fg_results_release(&finding->report);
-	fg_buf_release(&finding->bytes);
-	free(finding->problem);
-	free(finding->path);
-	free(finding);
+	if (task->fd >= 0)
+		close(task->fd);
+	fg_results_release(&task->report);
+	fg_buf_release(&task->bytes);
+	free(task->problem);
+	free(task->path);
+	free(task);
 }
 
-static ssize_t read_finding(struct fg_stream *in, char *into, size_t room)
+static ssize_t read_task_bytes(struct fg_stream *in, char *into, size_t room)
 {
-	struct fg_finding *finding = in->source;
-	struct fg_stream *rest = finding->rest;
-	size_t got = FG_MIN(room, finding->bytes.length - finding->taken);
+	struct fg_read_task *task = in->source;
+	struct fg_stream *rest = task->rest;
+	size_t got = FG_MIN(room, task->bytes.length - task->taken);
 
 	if (got) {
-		memcpy(into, finding->bytes.data + finding->taken, got);
-		finding->taken += got;
-	} else if (finding->fd >= 0) {
-		return fg_stream_read_fd(in, finding->fd, into, room);
+		memcpy(into, task->bytes.data + task->taken, got);
+		task->taken += got;
+	} else if (task->fd >= 0) {
+		return fg_stream_read_fd(in, task->fd, into, room);
 	} else if (rest && fg_stream_peek(rest, 1)) {
 		got = fg_stream_read(rest, into, room);
 	} else {
-		in->problem = rest ? rest->problem : finding->problem;
+		in->problem = rest ? rest->problem : task->problem;
 	}
 	return (ssize_t)got;
 }
 
-static void read_report(void *task, void *context)
+static void read_report(void *argument, void *context)
 {
-	struct fg_finding *finding = task;
-	struct fg_stream in = { .read = read_finding, .source = finding };
+	struct fg_read_task *task = argument;
+	struct fg_stream in = { .read = read_task_bytes, .source = task };
 
 	(void)context;
-	if (finding->format == FG_NO_FORMAT)
+	if (task->format == FG_NO_FORMAT)
 		return;
-	fg_formats_read(&finding->report, finding->format, &in);
+	fg_formats_read(&task->report, task->format, &in);
 	fg_stream_release(&in);
-	fg_buf_release(&finding->bytes);
+	fg_buf_release(&task->bytes);
 }
 
-static void tell(void *task, void *context)
+static void deliver(void *argument, void *context)
 {
-	struct fg_backlog *backlog = context;
-	struct fg_finding *finding = task;
-	const struct fg_walk *walk = &finding->walk;
-	struct fg_results *report = &finding->report;
+	struct fg_read_queue *queue = context;
+	struct fg_read_task *task = argument;
+	const struct fg_walk *walk = &task->walk;
+	struct fg_results *report = &task->report;
 
-	if (finding->call) {
-		finding->call(walk->context);
-	} else if (finding->format == FG_NO_FORMAT) {
-		walk->bad(walk->context, finding->path, 0, finding->problem);
+	if (task->call) {
+		task->call(walk->context);
+	} else if (task->format == FG_NO_FORMAT) {
+		walk->bad(walk->context, task->path, 0, task->problem);
 	} else if (walk->wants && !walk->wants(walk->context, report->format)) {
 		/* Neither its rows nor its faults matter. */
 	} else if (report->problem) {
-		walk->bad(walk->context, finding->path, report->problem_line, report->problem);
+		walk->bad(walk->context, task->path, report->problem_line, report->problem);
 	} else {
-		const char *below = finding->path + finding->named_length;
+		const char *below = task->path + task->named_length;
 
-		walk->found(walk->context, report, finding->path, *below ? below + 1 : NULL);
+		walk->found(walk->context, report, task->path, *below ? below + 1 : NULL);
 		*report = (struct fg_results){ 0 };
 	}
-	backlog->count--;
-	backlog->load -= finding->size;
-	fg_finding_free(finding);
+	queue->count--;
+	queue->load -= task->size;
+	fg_read_task_free(task);
 }
 
-struct fg_backlog *fg_backlog_start(size_t threads)
+struct fg_read_queue *fg_read_queue_start(size_t threads)
 {
-	struct fg_backlog *backlog = fg_alloc(1, sizeof(*backlog));
+	struct fg_read_queue *queue = fg_alloc(1, sizeof(*queue));
 	struct rlimit cap;
 
-	backlog->threads = threads;
-	backlog->large_load = LARGE_LOAD;
+	queue->threads = threads;
+	queue->large_load = LARGE_LOAD;
 	/* At worst, reading a report takes four times its size. */
 	if (!getrlimit(RLIMIT_AS, &cap))
-		backlog->large_load = (size_t)FG_MIN(cap.rlim_cur / 8, LARGE_LOAD);
-	backlog->tasks =
-		fg_tasks_start(threads, FG_MIN(threads * FINDINGS_PER_THREAD, MOST_FINDINGS),
-			       read_report, tell, backlog);
-	return backlog;
+		queue->large_load = (size_t)FG_MIN(cap.rlim_cur / 8, LARGE_LOAD);
+	queue->tasks = fg_tasks_start(threads, FG_MIN(threads * TASKS_PER_THREAD, MAX_TASKS),
+				      read_report, deliver, queue);
+	return queue;
 }
 
-static bool has_room(const struct fg_backlog *backlog, size_t size)
+static bool has_room(const struct fg_read_queue *queue, size_t size)
 {
-	return !backlog->count ||
-	       backlog->load + size <=
-		       (backlog->count > backlog->threads ? SMALL_LOAD : backlog->large_load);
+	return !queue->count ||
+	       queue->load + size <=
+		       (queue->count > queue->threads ? SMALL_LOAD : queue->large_load);
 }
 
-void fg_backlog_add(struct fg_backlog *backlog, struct fg_finding *finding)
+void fg_read_queue_add(struct fg_read_queue *queue, struct fg_read_task *task)
 {
-	bool borrows = finding->rest;
+	bool borrows = task->rest;
 
-	while (!has_room(backlog, finding->size))
-		fg_tasks_wait(backlog->tasks, backlog->count - 1);
-	backlog->count++;
-	backlog->load += finding->size;
-	fg_tasks_add(backlog->tasks, finding);
+	while (!has_room(queue, task->size))
+		fg_tasks_wait(queue->tasks, queue->count - 1);
+	queue->count++;
+	queue->load += task->size;
+	fg_tasks_add(queue->tasks, task);
 	if (borrows)
-		fg_tasks_wait(backlog->tasks, 0);
+		fg_tasks_wait(queue->tasks, 0);
 }
 
-void fg_backlog_call(struct fg_backlog *backlog, const struct fg_walk *walk,
-		     void (*call)(void *context))
+void fg_read_queue_call(struct fg_read_queue *queue, const struct fg_walk *walk,
+			void (*call)(void *context))
 {
-	struct fg_finding *finding = fg_finding_new(walk);
+	struct fg_read_task *task = fg_read_task_new(walk);
 
-	finding->call = call;
-	fg_backlog_add(backlog, finding);
+	task->call = call;
+	fg_read_queue_add(queue, task);
 }
 
-void fg_backlog_end(struct fg_backlog *backlog)
+void fg_read_queue_end(struct fg_read_queue *queue)
 {
-	fg_tasks_end(backlog->tasks);
-	free(backlog);
+	fg_tasks_end(queue->tasks);
+	free(queue);
 }

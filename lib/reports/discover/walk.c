@@ -19,13 +19,13 @@ static const char empty_file[] = "the file is empty; did its run finish?";
 
 struct search {
 	const struct fg_walk *walk;
-	struct fg_backlog *backlog;
+	struct fg_read_queue *queue;
 	struct fg_buf path;
-	size_t named_length;		    /* of the start of `path` that the user gave */
-	long seen;			    /* reports, good or bad */
-	FG_ARRAY(struct stat) folders;	    /* those that we are inside */
-	struct fg_archive *archive;	    /* the innermost that we are inside, or NULL */
-	FG_ARRAY(struct fg_finding *) held; /* while the archive may yet prove to be a bomb */
+	size_t named_length;		      /* of the start of `path` that the user gave */
+	long seen;			      /* reports, good or bad */
+	FG_ARRAY(struct stat) folders;	      /* those that we are inside */
+	struct fg_archive *archive;	      /* the innermost that we are inside, or NULL */
+	FG_ARRAY(struct fg_read_task *) held; /* while the archive may yet prove to be a bomb */
 };
 
 static bool may_be_bomb(const struct search *search)
@@ -39,59 +39,59 @@ static void release_held(struct search *search)
 
 	for (size_t i = 0; i < search->held.count; i++)
 		if (bomb)
-			fg_finding_free(search->held.items[i]);
+			fg_read_task_free(search->held.items[i]);
 		else
-			fg_backlog_add(search->backlog, search->held.items[i]);
+			fg_read_queue_add(search->queue, search->held.items[i]);
 	search->held.count = 0;
 }
 
 /* Parsing what a bomb gives before it passes the limit would take seconds, so that has to wait. */
-static void enqueue(struct search *search, struct fg_finding *finding)
+static void enqueue(struct search *search, struct fg_read_task *task)
 {
-	FG_PUSH(search->held, finding);
+	FG_PUSH(search->held, task);
 	if (!may_be_bomb(search))
 		release_held(search);
 }
 
-static struct fg_finding *new_finding(struct search *search)
+static struct fg_read_task *new_task(struct search *search)
 {
-	struct fg_finding *finding = fg_finding_new(search->walk);
+	struct fg_read_task *task = fg_read_task_new(search->walk);
 
 	search->seen++;
-	finding->path = fg_strdup(search->path.data);
-	finding->named_length = search->named_length;
-	return finding;
+	task->path = fg_strdup(search->path.data);
+	task->named_length = search->named_length;
+	return task;
 }
 
 static void visit_failed(struct search *search, const char *problem)
 {
-	struct fg_finding *finding = new_finding(search);
+	struct fg_read_task *task = new_task(search);
 
-	finding->problem = fg_strdup(problem);
-	enqueue(search, finding);
+	task->problem = fg_strdup(problem);
+	enqueue(search, task);
 }
 
 static void visit_report(struct search *search, struct fg_stream *in, int seekable, int format)
 {
-	struct fg_finding *finding = new_finding(search);
+	struct fg_read_task *task = new_task(search);
 	struct stat status;
 
-	finding->format = format;
+	task->format = format;
 	if (seekable >= 0 && !in->ended && !fstat(seekable, &status)) {
-		finding->fd = fcntl(seekable, F_DUPFD_CLOEXEC, 0);
-		finding->size = (size_t)status.st_size;
+		task->fd = fcntl(seekable, F_DUPFD_CLOEXEC, 0);
+		task->size = (size_t)status.st_size;
 	}
 	do {
-		fg_buf_add(&finding->bytes, in->next, (size_t)(in->end - in->next));
+		fg_buf_add(&task->bytes, in->next, (size_t)(in->end - in->next));
 		in->next = in->end;
-	} while (finding->fd < 0 && (finding->bytes.length < READ_AHEAD || may_be_bomb(search)) &&
+	} while (task->fd < 0 && (task->bytes.length < READ_AHEAD || may_be_bomb(search)) &&
 		 fg_stream_peek(in, 1));
 	if (in->problem)
-		finding->problem = fg_strdup(in->problem);
-	else if (finding->fd < 0 && !in->ended)
-		finding->rest = in;
-	finding->size = FG_MAX(finding->size, finding->bytes.length);
-	enqueue(search, finding);
+		task->problem = fg_strdup(in->problem);
+	else if (task->fd < 0 && !in->ended)
+		task->rest = in;
+	task->size = FG_MAX(task->size, task->bytes.length);
+	enqueue(search, task);
 }
 
 static void visit_stream(struct search *search, struct fg_stream *in, int seekable, bool named);
@@ -264,9 +264,9 @@ static void visit_path(struct search *search, bool named)
 	close(fd);
 }
 
-void fg_walk_ahead(const struct fg_walk *walk, const char *path, struct fg_backlog *backlog)
+void fg_walk_queued(const struct fg_walk *walk, const char *path, struct fg_read_queue *queue)
 {
-	struct search search = { .walk = walk, .backlog = backlog };
+	struct search search = { .walk = walk, .queue = queue };
 	bool standard = fg_equal(path, "-");
 
 	fg_buf_adds(&search.path, standard ? FG_STANDARD_INPUT : path);
@@ -286,8 +286,8 @@ void fg_walk_ahead(const struct fg_walk *walk, const char *path, struct fg_backl
 
 void fg_walk(const struct fg_walk *walk, const char *path)
 {
-	struct fg_backlog *backlog = fg_backlog_start(1);
+	struct fg_read_queue *queue = fg_read_queue_start(1);
 
-	fg_walk_ahead(walk, path, backlog);
-	fg_backlog_end(backlog);
+	fg_walk_queued(walk, path, queue);
+	fg_read_queue_end(queue);
 }

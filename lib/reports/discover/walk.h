@@ -13,6 +13,6 @@
 void fg_walk(const struct fg_walk *walk, const char *path);
 
 /* The same, but the queue parses the reports on its threads, and may make the callbacks later. */
-void fg_walk_ahead(const struct fg_walk *walk, const char *path, struct fg_backlog *backlog);
+void fg_walk_queued(const struct fg_walk *walk, const char *path, struct fg_read_queue *queue);
 
 #endif

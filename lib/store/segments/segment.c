@@ -51,7 +51,7 @@ static bool unpacks(const char *path)
 
 	while ((got = fg_decompressor_read(layers, block, sizeof(block))) > 0)
 		continue;
-	bool whole = !got && fg_layers_packed(layers) >= 0;
+	bool whole = !got && fg_decompressor_consumed(layers) >= 0;
 
 	fg_decompressor_close(layers);
 	close(fd);

@@ -1,0 +1,135 @@
+#include "reports/convert/report_id.h"
+
+#include "base/map.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
+enum { HASH_DIGITS = 16, SHORT_DIGITS = 4, SHORT_MASK = 0xffff };
+
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+	return fg_stable_hash(hash, text, strlen(text));
+}
+
+static uint64_t hash_results(const struct fg_results *report)
+{
+	uint64_t hash = fg_stable_hash_number((uint64_t)report->time, report->microsecond);
+
+	for (size_t i = 0; i < report->results.count; i++) {
+		const struct fg_reported_result *result = &report->results.items[i];
+
+		hash = fg_stable_hash_number(hash, (uint64_t)result->microseconds);
+		hash = fg_stable_hash_number(hash, result->try << 4 | result->source << 2 |
+							   result->status);
+		hash = hash_text(hash, fg_results_text(report, fg_reported_id(result)));
+		if (result->message)
+			hash = hash_text(hash, fg_results_text(report, result->message));
+	}
+	return hash;
+}
+
+static unsigned hash_tail(const char *path)
+{
+	const char *start = path + strlen(path);
+
+	for (int slashes = 0; start > path; start--)
+		if (start[-1] == '/' && ++slashes == 2)
+			break;
+	return (unsigned)(hash_text(0, start) % SHORT_MASK) + 1;
+}
+
+/* 0 for a report in an archive or a pipe, which has no file of its own. */
+static uint64_t time_written(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return 0;
+	return (uint64_t)status.st_mtim.tv_sec * 1000000 + (uint64_t)status.st_mtim.tv_nsec / 1000;
+}
+
+struct fg_report_id fg_report_id_of(const struct fg_results *report, const char *path,
+				    enum fg_run_origin origin, unsigned rules)
+{
+	struct fg_report_id id = { .hash = hash_results(report),
+				   .origin = origin,
+				   .rules = rules,
+				   .dated = report->time != FG_NO_TIME };
+
+	if (!id.dated && origin == FG_RUN_FROM_LAYOUT)
+		id.tail = hash_tail(path);
+	if (!id.dated && (origin == FG_RUN_GUESSED || origin == FG_RUN_FROM_CI))
+		id.written = time_written(path);
+	return id;
+}
+
+unsigned fg_report_rules_hash(const char *layout, const fg_strings *id_rules)
+{
+	uint64_t hash = hash_text(0, layout ? layout : "");
+
+	for (size_t i = 0; i < id_rules->count; i++)
+		hash = hash_text(hash, id_rules->items[i]);
+	return (unsigned)(hash & SHORT_MASK);
+}
+
+struct fg_report_id_text fg_report_id_text(const struct fg_report_id *id)
+{
+	struct fg_report_id_text out;
+	int length = snprintf(out.text, sizeof(out.text), "%016" PRIx64 ".%c%04x", id->hash,
+			      (char)id->origin, id->rules);
+
+	if (!id->dated)
+		snprintf(out.text + length, sizeof(out.text) - (size_t)length, ".%" PRIx64,
+			 id->origin == FG_RUN_FROM_LAYOUT ? id->tail : id->written);
+	return out;
+}
+
+/* Reads from `fewest` to `most` hexadecimal digits, and moves past them. */
+static bool take_hex(const char **at, int fewest, int most, uint64_t *number)
+{
+	int count = 0;
+
+	for (*number = 0; count < most; count++, (*at)++) {
+		char digit = **at;
+
+		if (digit >= '0' && digit <= '9')
+			*number = *number << 4 | (uint64_t)(digit - '0');
+		else if (digit >= 'a' && digit <= 'f')
+			*number = *number << 4 | (uint64_t)(digit - 'a' + 10);
+		else
+			break;
+	}
+	return count >= fewest;
+}
+
+size_t fg_report_id_parse(const char *text, struct fg_report_id *id)
+{
+	const char *at = text;
+	uint64_t rules, mark = 0;
+
+	*id = (struct fg_report_id){ 0 };
+	if (!take_hex(&at, HASH_DIGITS, HASH_DIGITS, &id->hash) || *at++ != '.' || !*at ||
+	    !strchr("rleg", *at))
+		return 0;
+	id->origin = (enum fg_run_origin)at[0];
+	at++;
+	if (!take_hex(&at, SHORT_DIGITS, SHORT_DIGITS, &rules))
+		return 0;
+	id->rules = (unsigned)rules;
+	id->dated = *at != '.';
+	at += !id->dated;
+	if (!id->dated && !take_hex(&at, 1, HASH_DIGITS, &mark))
+		return 0;
+	if (id->origin == FG_RUN_FROM_LAYOUT)
+		id->tail = (unsigned)mark;
+	else
+		id->written = mark;
+	return (size_t)(at - text);
+}
