@@ -11,28 +11,29 @@ static bool is_blank(const char *text)
 	return text && !text[strspn(text, " \t\r\n")];
 }
 
-static void check_flags(const struct fg_verify_plan *plan, const struct fg_args *args)
+static void check_flags(const struct fg_verify_settings *settings, const struct fg_args *args)
 {
-	const struct fg_checks *checks = &plan->checks;
+	const struct fg_verify_checks *checks = &settings->checks;
 
-	if (args->count && plan->patch)
+	if (args->count && settings->patch)
 		fg_usage_error("'%s' belongs to no flag; put a command of several words in quotes",
 			       args->operands[0]);
-	if (!plan->patch)
+	if (!settings->patch)
 		fg_usage_error("give --patch FILE, or --patch - for standard input");
 	/* The shell would pass an empty command, as from a variable that was not set. */
 	if (is_blank(checks->target) || is_blank(checks->smoke) || is_blank(checks->invariant) ||
 	    is_blank(checks->wrapper))
 		fg_usage_error("--target, --smoke, --invariant and --wrapper cannot be empty");
-	if (plan->chance <= 0 || plan->chance >= 1)
+	if (settings->chance <= 0 || settings->chance >= 1)
 		fg_usage_error("--fixed-chance must be above 0 and below 1");
-	if (!plan->patience)
+	if (!settings->baseline_runs)
 		fg_usage_error("--baseline-runs must be at least 1");
-	if (plan->rate > 0 && fg_odds_passes_at_rate(plan->rate, plan->chance) >= FG_MOST_PASSES)
+	if (settings->rate > 0 &&
+	    fg_odds_passes_at_rate(settings->rate, settings->chance) >= FG_MOST_PASSES)
 		fg_usage_error("--rate is too low for %d runs to show a fix", FG_MOST_PASSES);
 }
 
-static void choose_target(struct fg_checks *checks, char **command)
+static void choose_target(struct fg_verify_checks *checks, char **command)
 {
 	if (checks->target && command)
 		fg_usage_error("give --target or -- COMMAND, not both");
@@ -51,7 +52,7 @@ static void choose_target(struct fg_checks *checks, char **command)
 }
 
 /* As fg-bisect does, so that one command serves both. */
-static void find_scripts(struct fg_checks *checks, fg_strings *kept)
+static void find_scripts(struct fg_verify_checks *checks, fg_strings *kept)
 {
 	const char *const shell[] = { checks->target, checks->smoke, checks->invariant };
 	struct fg_buf commands = { 0 }, contents = { 0 };
@@ -60,51 +61,53 @@ static void find_scripts(struct fg_checks *checks, fg_strings *kept)
 		fg_buf_addf(&commands, " %s", shell[i] ? shell[i] : "");
 	char *as_words[] = { commands.data, NULL };
 
-	fg_scripts_find(&checks->supplies, as_words, &contents, kept);
+	fg_scripts_find(&checks->worktree, as_words, &contents, kept);
 	if (checks->launcher.command)
-		fg_scripts_find(&checks->supplies, checks->launcher.command, &contents, kept);
+		fg_scripts_find(&checks->worktree, checks->launcher.command, &contents, kept);
 	fg_buf_release(&commands);
 	fg_buf_release(&contents);
 }
 
 int main(int argc, char **argv)
 {
-	struct fg_verify_plan plan = {
-		.checks = { .launcher = FG_LAUNCHER_INIT, .supplies = FG_WORKTREE_SETTINGS_INIT },
+	struct fg_verify_settings settings = {
+		.checks = { .launcher = FG_LAUNCHER_INIT, .worktree = FG_WORKTREE_SETTINGS_INIT },
 		.revision = "HEAD",
 		.chance = 0.01,
-		.patience = 100,
+		.baseline_runs = 100,
 		.budget = 1800,
 	};
-	struct fg_checks *checks = &plan.checks;
+	struct fg_verify_checks *checks = &settings.checks;
 	const struct fg_option options[] = {
-		FG_OPTION(TEXT, "patch", &plan.patch, "FILE", "the patch; - for standard input"),
-		FG_OPTION(TEXT, "revision", &plan.revision, "REV", "the commit to apply it to"),
+		FG_OPTION(TEXT, "patch", &settings.patch, "FILE",
+			  "the patch; - for standard input"),
+		FG_OPTION(TEXT, "revision", &settings.revision, "REV", "the commit to apply it to"),
 		FG_OPTION(TEXT, "target", &checks->target, "COMMAND",
 			  "must fail without the patch, and pass with it"),
 		FG_OPTION(TEXT, "test", &checks->test, "ID", "or the test that must, for a runner"),
 		FG_OPTION(TEXT, "file", &checks->file, "PATH", "its source file, for the runner"),
 		FG_OPTION(TEXT, "smoke", &checks->smoke, "COMMAND", "must pass next"),
 		FG_OPTION(TEXT, "invariant", &checks->invariant, "COMMAND", "must pass last"),
-		FG_OPTION(SHARE, "rate", &plan.rate, "SHARE",
+		FG_OPTION(SHARE, "rate", &settings.rate, "SHARE",
 			  "the target's failure rate, if known"),
-		FG_SETTING(SHARE, "fixed-chance", &plan.chance, "SHARE",
+		FG_SETTING(SHARE, "fixed-chance", &settings.chance, "SHARE",
 			   "how often a patch that fixes nothing may be verified"),
-		FG_SETTING(COUNT, "baseline-runs", &plan.patience, "N",
+		FG_SETTING(COUNT, "baseline-runs", &settings.baseline_runs, "N",
 			   "stop looking for a failure after so many passes"),
-		FG_SETTING(COUNT, "rerun-budget", &plan.budget, "SECONDS",
+		FG_SETTING(COUNT, "rerun-budget", &settings.budget, "SECONDS",
 			   "time for all runs of the target; 0 for no limit"),
-		FG_OPTION(FLAG, "allow-test-changes", &plan.allow_test_changes, "",
+		FG_OPTION(FLAG, "allow-test-changes", &settings.allow_test_changes, "",
 			  "let the patch touch tests, checks and their configuration"),
-		FG_SETTING(LIST, "protect", &plan.protect, "GLOB",
+		FG_SETTING(LIST, "protect", &settings.protect, "GLOB",
 			   "more files that it must not touch; with ! before it, fewer"),
-		FG_SETTING(LIST, "test-path", &plan.test_paths, "GLOB", "where else the tests are"),
+		FG_SETTING(LIST, "test-path", &settings.test_paths, "GLOB",
+			   "where else the tests are"),
 		FG_SETTING(TEXT, "wrapper", &checks->wrapper, "COMMAND",
 			   "run the setup and the checks as this command's arguments"),
-		FG_OPTION(TEXT, "save-patch", &plan.save, "FILE",
+		FG_OPTION(TEXT, "save-patch", &settings.save, "FILE",
 			  "write a verified patch as git would"),
 		FG_LAUNCHER_OPTIONS(checks->launcher),
-		FG_WORKTREE_OPTIONS(checks->supplies),
+		FG_WORKTREE_OPTIONS(checks->worktree),
 		{ 0 }
 	};
 	const struct fg_command command = {
@@ -118,9 +121,9 @@ int main(int argc, char **argv)
 	};
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 
-	check_flags(&plan, &args);
+	check_flags(&settings, &args);
 	choose_target(checks, args.command);
-	plan.config = args.config;
+	settings.config = args.config;
 	char *wrapper = checks->wrapper ? fg_strdup(checks->wrapper) : NULL;
 
 	/* After a line break, the check would be a command of its own, outside the wrapper. */
@@ -130,7 +133,7 @@ int main(int argc, char **argv)
 	fg_strings kept = { 0 };
 
 	find_scripts(checks, &kept);
-	cJSON *record = fg_verify(&plan);
+	cJSON *record = fg_verify(&settings);
 	int status = fg_json_is(record, "result", "verified")  ? FG_EXIT_OK
 		     : fg_json_is(record, "result", "refuted") ? FG_EXIT_NO
 							       : FG_EXIT_TROUBLE;
@@ -139,9 +142,9 @@ int main(int argc, char **argv)
 	cJSON_Delete(record);
 	free(wrapper);
 	fg_strings_release(&kept);
-	fg_strings_release(&plan.protect);
-	fg_strings_release(&plan.test_paths);
-	fg_worktree_settings_release(&checks->supplies);
+	fg_strings_release(&settings.protect);
+	fg_strings_release(&settings.test_paths);
+	fg_worktree_settings_release(&checks->worktree);
 	fg_launcher_release(&checks->launcher);
 	return fg_finish(status);
 }

@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "base/sha256.h"
-#include "bisect/findings.h"
-#include "bisect/log.h"
+#include "bisect/conclusion.h"
+#include "bisect/probe_log.h"
 #include "git/git.h"
 #include "worktree/scripts.h"
 
@@ -13,82 +13,82 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { TRIAL_DIGITS = 32, USUAL_COLUMNS = 80 };
+enum { FINGERPRINT_DIGITS = 32, DEFAULT_COLUMNS = 80 };
 
 struct bisection {
-	struct fg_findings findings;
-	struct fg_builds builds;
+	struct fg_probes probes;
+	struct fg_bisect_runner runner;
 	struct fg_probe_log log;
-	struct fg_errand *errands; /* those asked for and not yet answered */
-	size_t errand_count;
+	struct fg_bisect_job *jobs; /* those asked for and not yet answered */
+	size_t job_count;
 };
 
-static void add_part(struct fg_buf *identity, char sort, const char *text)
+static void add_part(struct fg_buf *identity, char kind, const char *text)
 {
-	fg_buf_addf(identity, "%c%s%c", sort, text ? text : "", '\0');
+	fg_buf_addf(identity, "%c%s%c", kind, text ? text : "", '\0');
 }
 
-/* All that decides how a run ends, but for the commit and the machine. */
-static struct fg_sha256 trial_of(const struct fg_bisect_plan *plan, struct fg_buf *identity)
+/* A hash of all that decides how a run ends, except the commit and the machine. */
+static struct fg_sha256 fingerprint_of(const struct fg_bisect_settings *settings,
+				       struct fg_buf *identity)
 {
 	char *folder = fg_git_rev_parse("--show-prefix");
 
 	add_part(identity, 'f', folder);
-	add_part(identity, 't', plan->test);
-	add_part(identity, 'r', plan->launcher.runner_path ? plan->launcher.runner : "");
-	add_part(identity, 's', plan->supplies.setup);
-	for (char **word = plan->launcher.command; word && *word; word++)
+	add_part(identity, 't', settings->test);
+	add_part(identity, 'r', settings->launcher.runner_path ? settings->launcher.runner : "");
+	add_part(identity, 's', settings->worktree.setup);
+	for (char **word = settings->launcher.command; word && *word; word++)
 		add_part(identity, 'c', *word);
-	for (size_t i = 0; i < plan->supplies.links.count; i++)
-		add_part(identity, 'l', plan->supplies.links.items[i]);
-	for (size_t i = 0; i < plan->supplies.passed.count; i++)
-		add_part(identity, 'e', plan->supplies.passed.items[i]);
-	for (size_t i = 0; i < plan->wanted.count; i++)
-		add_part(identity, 'w', plan->wanted.items[i]);
-	fg_buf_addf(identity, "%ld", plan->launcher.timeout);
+	for (size_t i = 0; i < settings->worktree.links.count; i++)
+		add_part(identity, 'l', settings->worktree.links.items[i]);
+	for (size_t i = 0; i < settings->worktree.passed.count; i++)
+		add_part(identity, 'e', settings->worktree.passed.items[i]);
+	for (size_t i = 0; i < settings->filter.count; i++)
+		add_part(identity, 'w', settings->filter.items[i]);
+	fg_buf_addf(identity, "%ld", settings->launcher.timeout);
 	free(folder);
-	return fg_sha256(identity->data, identity->length, TRIAL_DIGITS);
+	return fg_sha256(identity->data, identity->length, FINGERPRINT_DIGITS);
 }
 
-/* The earlier probes are printed again, so that the output is whole by itself. */
-static void resume(struct bisection *bisection, const char *trial)
+/* The earlier probes are printed again, so that this run's output is complete by itself. */
+static void resume(struct bisection *bisection, const char *fingerprint)
 {
-	struct fg_findings *findings = &bisection->findings;
-	fg_record_list probes = { 0 };
+	struct fg_probes *probes = &bisection->probes;
+	fg_record_list records = { 0 };
 
-	fg_probe_log_open(&bisection->log, findings->plan->log, &findings->span, trial,
-			  findings->plan->fresh, &probes);
-	for (size_t i = 0; i < probes.count; i++) {
-		fg_json_set_flag(probes.items[i], "resumed", true);
-		fg_findings_replay(findings, probes.items[i]);
-		fg_jsonl_print(probes.items[i]);
+	fg_probe_log_open(&bisection->log, probes->settings->log, &probes->range, fingerprint,
+			  probes->settings->fresh, &records);
+	for (size_t i = 0; i < records.count; i++) {
+		fg_json_set_flag(records.items[i], "resumed", true);
+		fg_probes_replay(probes, records.items[i]);
+		fg_jsonl_print(records.items[i]);
 	}
-	if (probes.count)
+	if (records.count)
 		fg_warn("resuming with %ld earlier run%s from %s; --fresh starts again",
-			findings->runs, fg_plural(findings->runs), bisection->log.path);
-	free(probes.items);
+			probes->runs, fg_plural(probes->runs), bisection->log.path);
+	free(records.items);
 }
 
 /* The cursor stays at the start of the line, where any message will write over it. */
 static void show_progress(const struct bisection *bisection)
 {
-	const struct fg_findings *findings = &bisection->findings;
+	const struct fg_probes *probes = &bisection->probes;
 	struct winsize size = { 0 };
 
 	if (!isatty(STDERR_FILENO))
 		return;
-	struct fg_search_state state = fg_search_state(findings->search);
-	char *line =
-		fg_format("run %ld: %s %.7s; %ld failed; likeliest %.7s (%s), no change %s",
-			  findings->runs + findings->others + 1,
-			  bisection->errands[0].probe.level ? "confirming" : "trying",
-			  bisection->errands[0].hash, findings->failures,
-			  findings->span.commits.items[state.leader].hash,
-			  fg_percent(fg_search_probability(findings->search, state.leader)).text,
-			  fg_percent(state.unchanged).text);
+	struct fg_search_state state = fg_search_state(probes->search);
+	char *line = fg_format(
+		"run %ld: %s %.7s; %ld failed; likeliest %.7s (%s), no change %s",
+		probes->runs + probes->other_failures + 1,
+		bisection->jobs[0].probe.level ? "confirming" : "trying", bisection->jobs[0].hash,
+		probes->failures, probes->range.commits.items[state.likeliest].hash,
+		fg_percent(fg_search_probability(probes->search, state.likeliest)).text,
+		fg_percent(state.unchanged).text);
 
 	ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-	fprintf(stderr, "\033[K%.*s\r", (size.ws_col ? size.ws_col : USUAL_COLUMNS) - 1, line);
+	fprintf(stderr, "\033[K%.*s\r", (size.ws_col ? size.ws_col : DEFAULT_COLUMNS) - 1, line);
 	free(line);
 }
 
@@ -98,59 +98,60 @@ static void clear_progress(void)
 		fputs("\033[K", stderr);
 }
 
-static void add_errand(struct bisection *bisection, struct fg_probe probe)
+static void add_job(struct bisection *bisection, struct fg_search_probe probe)
 {
-	bisection->errands[bisection->errand_count++] = (struct fg_errand){
-		.probe = probe, .hash = bisection->findings.span.commits.items[probe.commit].hash
+	bisection->jobs[bisection->job_count++] = (struct fg_bisect_job){
+		.probe = probe, .hash = bisection->probes.range.commits.items[probe.commit].hash
 	};
 }
 
 /*
- * While nothing has run, the command itself is in doubt, and the ends of the range settle that
- * sooner than stepping round every commit. False if neither end can run.
+ * While no run has worked, the command itself may be wrong. Trying the ends of the range shows that
+ * sooner than skipping one commit after another. False if neither end can be tested.
  */
 static bool try_an_end(struct bisection *bisection)
 {
-	const struct fg_findings *findings = &bisection->findings;
-	const size_t ends[] = { findings->span.commits.count - 1, findings->span.good_end };
+	const struct fg_probes *probes = &bisection->probes;
+	const size_t ends[] = { probes->range.commits.count - 1, probes->range.good_end };
 
 	for (size_t i = 0; i < FG_LENGTH(ends); i++)
-		if (!findings->commits[ends[i]].untestable) {
-			add_errand(bisection, (struct fg_probe){ .commit = ends[i] });
+		if (!probes->commits[ends[i]].untestable) {
+			add_job(bisection, (struct fg_search_probe){ .commit = ends[i] });
 			return true;
 		}
 	return false;
 }
 
-/* False when the search is over. Failures without the signature spend the budget too. */
+/* Chooses the next jobs; false when the search is over. Filtered failures use up the budget too. */
 static bool plan_round(struct bisection *bisection)
 {
-	struct fg_findings *findings = &bisection->findings;
-	long left = findings->plan->terms.max_runs - findings->runs - findings->others;
-	size_t room = (size_t)FG_MAX(FG_MIN(findings->plan->jobs, left), 0);
-	struct fg_probe probe;
+	struct fg_probes *probes = &bisection->probes;
+	long left =
+		probes->settings->search_options.max_runs - probes->runs - probes->other_failures;
+	size_t room = (size_t)FG_MAX(FG_MIN(probes->settings->jobs, left), 0);
+	struct fg_search_probe probe;
 
-	if (room && findings->skip && !findings->runs) {
-		findings->hopeless = !bisection->errand_count && !try_an_end(bisection);
+	if (room && probes->skip && !probes->runs) {
+		probes->gave_up = !bisection->job_count && !try_an_end(bisection);
 	} else {
-		while (bisection->errand_count < room && fg_search_next(findings->search, &probe))
-			add_errand(bisection, probe);
+		while (bisection->job_count < room && fg_search_next(probes->search, &probe))
+			add_job(bisection, probe);
 	}
-	bisection->errand_count = FG_MIN(bisection->errand_count, room);
-	return bisection->errand_count;
+	bisection->job_count = FG_MIN(bisection->job_count, room);
+	return bisection->job_count;
 }
 
-/* Returns whether the search has had its answer. */
-static bool record(struct bisection *bisection, const struct fg_errand *errand)
+/* Records a job's result. False if the filter rejected its failure, so that it must run again. */
+static bool record(struct bisection *bisection, const struct fg_bisect_job *job)
 {
-	struct fg_findings *findings = &bisection->findings;
-	const struct fg_commit_findings *commit = &findings->commits[errand->probe.commit];
+	struct fg_probes *probes = &bisection->probes;
+	const struct fg_probed_commit *commit = &probes->commits[job->probe.commit];
 
-	if (commit->untestable && !errand->one.test) {
-		fg_search_tell(findings->search, errand->probe.commit, FG_PROBE_UNTESTABLE);
+	if (commit->untestable && !job->run.test) {
+		fg_search_report(probes->search, job->probe.commit, FG_PROBE_UNTESTABLE);
 		return true;
 	}
-	const cJSON *probe = fg_findings_add(findings, errand);
+	const cJSON *probe = fg_probes_add(probes, job);
 
 	fg_probe_log_add(&bisection->log, probe);
 	fg_jsonl_print(probe);
@@ -159,73 +160,74 @@ static bool record(struct bisection *bisection, const struct fg_errand *errand)
 
 static void run_round(struct bisection *bisection)
 {
-	size_t count = bisection->errand_count;
+	size_t count = bisection->job_count;
 	bool interrupted = false;
 
 	show_progress(bisection);
-	fg_round_run(&bisection->builds, bisection->errands, count);
+	fg_bisect_runner_run(&bisection->runner, bisection->jobs, count);
 	clear_progress();
-	bisection->errand_count = 0;
+	bisection->job_count = 0;
 	for (size_t i = 0; i < count; i++) {
-		struct fg_errand *errand = &bisection->errands[i];
-		bool cut_off = errand->one.process.ending == FG_PROCESS_INTERRUPTED;
-		bool answered = cut_off || record(bisection, errand);
+		struct fg_bisect_job *job = &bisection->jobs[i];
+		bool cut_off = job->run.process.ending == FG_PROCESS_INTERRUPTED;
+		bool answered = cut_off || record(bisection, job);
 
 		interrupted |= cut_off;
-		fg_single_run_release(&errand->one);
+		fg_single_run_release(&job->run);
 		if (!answered)
-			add_errand(bisection, errand->probe);
+			add_job(bisection, job->probe);
 	}
 	fg_finish(FG_EXIT_OK);
 	if (interrupted && bisection->log.fd >= 0)
 		fg_warn("interrupted; the same command%s goes on from here",
-			bisection->findings.plan->fresh ? " without --fresh" : "");
+			bisection->probes.settings->fresh ? " without --fresh" : "");
 	fg_process_exit_if_interrupted();
 }
 
 static int conclude(struct bisection *bisection)
 {
-	struct fg_findings *findings = &bisection->findings;
-	struct fg_search_state state = fg_search_state(findings->search);
-	cJSON *conclusion = fg_findings_conclude(findings);
+	struct fg_probes *probes = &bisection->probes;
+	struct fg_search_state state = fg_search_state(probes->search);
+	cJSON *conclusion = fg_bisect_conclude(probes);
 	bool undecided = fg_json_is(conclusion, "result", "undecided");
 
 	fg_jsonl_print(conclusion);
 	fg_finish(FG_EXIT_OK);
-	fg_findings_tell(findings, conclusion);
+	fg_bisect_print_conclusion(probes, conclusion);
 	cJSON_Delete(conclusion);
 	fg_probe_log_close(&bisection->log,
-			   state.result != FG_SEARCH_UNDECIDED || state.blocked || !findings->runs);
+			   state.result != FG_SEARCH_UNDECIDED || state.blocked || !probes->runs);
 	if (undecided)
 		return FG_EXIT_TROUBLE;
 	return state.result == FG_SEARCH_CULPRIT ? FG_EXIT_OK : FG_EXIT_NO;
 }
 
-int fg_bisect(struct fg_bisect_plan *plan)
+int fg_bisect(struct fg_bisect_settings *settings)
 {
-	struct bisection bisection = { .builds.plan = plan };
-	const struct fg_span *span = &bisection.findings.span;
+	struct bisection bisection = { .runner.settings = settings };
+	const struct fg_bisect_range *range = &bisection.probes.range;
 	struct fg_buf identity = { 0 };
 	fg_strings kept = { 0 };
 
-	plan->terms.slow_builds = plan->supplies.setup && *plan->supplies.setup;
-	fg_scripts_find(&plan->supplies, plan->launcher.command, &identity, &kept);
-	fg_findings_open(&bisection.findings, plan);
-	fg_warn("searching %ld commit%s, %.10s..%.10s", span->suspects, fg_plural(span->suspects),
-		span->good, span->bad);
-	for (size_t i = 0; i < plan->supplies.scripts.count; i++)
+	settings->search_options.slow_builds =
+		settings->worktree.setup && *settings->worktree.setup;
+	fg_scripts_find(&settings->worktree, settings->launcher.command, &identity, &kept);
+	fg_probes_open(&bisection.probes, settings);
+	fg_warn("searching %ld commit%s, %.10s..%.10s", range->suspects, fg_plural(range->suspects),
+		range->good, range->bad);
+	for (size_t i = 0; i < settings->worktree.scripts.count; i++)
 		fg_warn("each commit runs its own %s, or else a copy of yours",
-			plan->supplies.scripts.items[i]);
-	resume(&bisection, trial_of(plan, &identity).hex);
-	bisection.errands = fg_alloc((size_t)plan->jobs, sizeof(*bisection.errands));
+			settings->worktree.scripts.items[i]);
+	resume(&bisection, fingerprint_of(settings, &identity).hex);
+	bisection.jobs = fg_alloc((size_t)settings->jobs, sizeof(*bisection.jobs));
 	while (plan_round(&bisection))
 		run_round(&bisection);
 	int status = conclude(&bisection);
 
-	free(bisection.errands);
-	fg_builds_release(&bisection.builds);
-	fg_findings_release(&bisection.findings);
-	fg_strings_release(&plan->supplies.scripts);
+	free(bisection.jobs);
+	fg_bisect_runner_release(&bisection.runner);
+	fg_probes_release(&bisection.probes);
+	fg_strings_release(&settings->worktree.scripts);
 	fg_strings_release(&kept);
 	fg_buf_release(&identity);
 	return status;

@@ -1,25 +1,20 @@
-/* Runs a search in disposable worktrees, and prints its records; see fg-bisect(1). */
+/*
+ * fg-bisect finds the commit at which a test began to fail more often. Unlike git bisect it copes
+ * with flaky results, by running commits repeatedly and keeping a probability for each. One run of
+ * the test at one commit is a probe. See fg-bisect(1).
+ *
+ * search/ chooses the probes, runner.h runs them, probes.h records them, probe_log.h saves them so
+ * that a search can resume, and conclusion.h states the answer.
+ */
 #ifndef FG_BISECT_BISECT_H
 #define FG_BISECT_BISECT_H
 
-#include "bisect/search.h"
-#include "run/single_run.h"
-#include "worktree/worktree.h"
+#include "bisect/settings.h"
 
-struct fg_bisect_plan {
-	const char *good, *bad;	 /* revisions */
-	const char *test, *file; /* may be NULL */
-	bool range_from_record;
-	struct fg_search_terms terms;
-	fg_strings wanted; /* as in wanted.h */
-	struct fg_launcher launcher;
-	struct fg_worktree_settings supplies;
-	long jobs, max_worktrees;
-	const char *log; /* NULL for the usual place */
-	bool fresh;
-};
-
-/* Returns the exit status. The launcher is prepared. An interrupt ends the program. */
-int fg_bisect(struct fg_bisect_plan *plan);
+/*
+ * Runs the search, prints its records, and returns the exit status. The launcher must have been
+ * prepared. An interrupt ends the program.
+ */
+int fg_bisect(struct fg_bisect_settings *settings);
 
 #endif

@@ -1,4 +1,4 @@
-#include "bisect/findings.h"
+#include "bisect/conclusion.h"
 
 #include "base/number.h"
 #include "process/output.h"
@@ -7,45 +7,45 @@
 
 #include <string.h>
 
-enum { MOST_CANDIDATES = 100, SHOWN_CANDIDATES = 8 };
+enum { MAX_CANDIDATES = 100, SHOWN_CANDIDATES = 8 };
 
 static const char *const result_names[] = { [FG_SEARCH_UNDECIDED] = "undecided",
 					    [FG_SEARCH_CULPRIT] = "culprit",
 					    [FG_SEARCH_NO_CULPRIT] = "no_culprit" };
 
-static void explain_no_culprit(struct fg_buf *why, const struct fg_findings *findings,
+static void explain_no_culprit(struct fg_buf *why, const struct fg_probes *probes,
 			       double possible_rise)
 {
-	if (!findings->failures)
+	if (!probes->failures)
 		fg_buf_addf(why,
 			    "It never failed in %ld runs, so the failure may need something that "
 			    "these runs lack.",
-			    findings->runs);
-	else if (findings->failures == findings->runs)
+			    probes->runs);
+	else if (probes->failures == probes->runs)
 		fg_buf_addf(why,
 			    "It failed in all %ld runs, old commits included: check the command "
 			    "and its setup, or give an older --good.",
-			    findings->runs);
+			    probes->runs);
 	else
 		fg_buf_addf(
 			why,
 			"It failed in %ld of %ld runs, and not clearly more often after any commit.",
-			findings->failures, findings->runs);
+			probes->failures, probes->runs);
 	fg_buf_addf(why, " A rise of up to %s of runs could have been missed.",
 		    fg_percent(possible_rise).text);
-	if (fg_span_moves_submodule(&findings->span))
+	if (fg_bisect_range_moves_submodule(&probes->range))
 		fg_buf_adds(why, " The range moves a submodule, which is tested only if --setup "
 				 "checks it out; see flakeguard-runners(7).");
-	if (findings->plan->range_from_record)
+	if (probes->settings->range_from_record)
 		fg_buf_adds(why,
 			    " The sweep's range is an estimate, which --good and --bad can widen.");
 }
 
-static void explain_hopeless(struct fg_buf *why, const struct fg_findings *findings)
+static void explain_giving_up(struct fg_buf *why, const struct fg_probes *probes)
 {
-	const char *how = fg_json_text(findings->skip, "how");
+	const char *how = fg_json_text(probes->skip, "how");
 
-	if (findings->others)
+	if (probes->other_failures)
 		fg_buf_adds(why,
 			    "No run passed or failed with the signature, even at the ends of the "
 			    "range. Check the command and --signature.");
@@ -57,18 +57,18 @@ static void explain_hopeless(struct fg_buf *why, const struct fg_findings *findi
 			how);
 }
 
-static void explain(struct fg_buf *why, const struct fg_findings *findings,
+static void explain(struct fg_buf *why, const struct fg_probes *probes,
 		    const struct fg_search_state *state)
 {
-	if (findings->hopeless)
-		explain_hopeless(why, findings);
+	if (probes->gave_up)
+		explain_giving_up(why, probes);
 	else if (state->result == FG_SEARCH_CULPRIT)
 		fg_buf_addf(why,
 			    "It failed %ld of %ld runs with this commit, and %ld of %ld without.",
 			    state->after.failures, state->after.executions, state->before.failures,
 			    state->before.executions);
 	else if (state->result == FG_SEARCH_NO_CULPRIT)
-		explain_no_culprit(why, findings, state->possible_rise);
+		explain_no_culprit(why, probes, state->possible_rise);
 	else if (state->blocked)
 		fg_buf_adds(
 			why,
@@ -77,10 +77,11 @@ static void explain(struct fg_buf *why, const struct fg_findings *findings,
 		fg_buf_addf(
 			why,
 			"The budget of %ld run%s is spent; a larger --max-runs goes on from here.",
-			findings->plan->terms.max_runs, fg_plural(findings->plan->terms.max_runs));
-	if (findings->others && !findings->hopeless)
+			probes->settings->search_options.max_runs,
+			fg_plural(probes->settings->search_options.max_runs));
+	if (probes->other_failures && !probes->gave_up)
 		fg_buf_addf(why, " %ld failure%s without the signature counted for nothing.",
-			    findings->others, fg_plural(findings->others));
+			    probes->other_failures, fg_plural(probes->other_failures));
 }
 
 static void set_tally(cJSON *record, const char *key, struct fg_tally tally)
@@ -91,17 +92,17 @@ static void set_tally(cJSON *record, const char *key, struct fg_tally tally)
 	fg_json_set_count(side, "failures", tally.failures);
 }
 
-static void set_answer(cJSON *record, const struct fg_findings *findings,
+static void set_answer(cJSON *record, const struct fg_probes *probes,
 		       const struct fg_search_state *state)
 {
-	const struct fg_span_commit *leader = &findings->span.commits.items[state->leader];
-	double confidence = fg_search_probability(findings->search, state->leader);
+	const struct fg_bisect_commit *likeliest = &probes->range.commits.items[state->likeliest];
+	double confidence = fg_search_probability(probes->search, state->likeliest);
 
 	fg_json_set_text(record, "result", result_names[state->result]);
 	fg_json_set(record, "commit", fg_allocated(cJSON_CreateNull()));
 	if (state->result == FG_SEARCH_CULPRIT) {
-		fg_json_set_text(record, "commit", leader->hash);
-		fg_json_set_text(record, "subject", leader->subject);
+		fg_json_set_text(record, "commit", likeliest->hash);
+		fg_json_set_text(record, "subject", likeliest->subject);
 	}
 	fg_json_set_real(record, "confidence",
 			 state->result == FG_SEARCH_NO_CULPRIT ? state->unchanged : confidence);
@@ -109,69 +110,72 @@ static void set_answer(cJSON *record, const struct fg_findings *findings,
 		fg_json_set_real(record, "possible_rise", state->possible_rise);
 }
 
-static void set_skipped(cJSON *record, const struct fg_findings *findings)
+static void set_skipped(cJSON *record, const struct fg_probes *probes)
 {
 	cJSON *skipped = fg_json_set_array(record, "skipped");
 
-	for (size_t i = 0; i < findings->span.commits.count; i++)
-		if (findings->commits[i].untestable)
-			fg_json_set_text(skipped, NULL, findings->span.commits.items[i].hash);
-	if (findings->plan->wanted.count)
-		fg_json_set_count(record, "other_failures", findings->others);
+	for (size_t i = 0; i < probes->range.commits.count; i++)
+		if (probes->commits[i].untestable)
+			fg_json_set_text(skipped, NULL, probes->range.commits.items[i].hash);
+	if (probes->settings->filter.count)
+		fg_json_set_count(record, "other_failures", probes->other_failures);
 }
 
-/* A commit that only begins to need a withheld variable would look like a culprit. */
-static void find_needs(struct fg_needs *needs, const struct fg_findings *findings,
+/*
+ * Worktrees do not get variables that look secret. A commit that merely begins to need one would
+ * look like a culprit, so this looks for signs of that.
+ */
+static void find_needs(struct fg_needs *needs, const struct fg_probes *probes,
 		       const struct fg_search_state *state, const cJSON *example)
 {
-	const struct fg_bisect_plan *plan = findings->plan;
+	const struct fg_bisect_settings *settings = probes->settings;
 	bool never_after = state->result == FG_SEARCH_CULPRIT &&
 			   state->after.failures == state->after.executions;
-	bool never = findings->failures == findings->runs && example;
+	bool never = probes->failures == probes->runs && example;
 
 	if (never || never_after) {
 		fg_needs_search_text(needs, fg_json_text(example, "message"));
 		fg_needs_search_output(needs, fg_json_text(example, "output"));
 	}
 	if (never_after)
-		fg_needs_search_change(needs, findings->span.commits.items[state->leader].hash);
+		fg_needs_search_change(needs, probes->range.commits.items[state->likeliest].hash);
 	if (never) {
-		fg_needs_search_code(needs, findings->span.bad);
-		fg_needs_search_command(needs, plan->supplies.setup);
-		fg_needs_search_command(needs, plan->launcher.runner);
-		fg_needs_search_words(needs, plan->launcher.command);
+		fg_needs_search_code(needs, probes->range.bad);
+		fg_needs_search_command(needs, settings->worktree.setup);
+		fg_needs_search_command(needs, settings->launcher.runner);
+		fg_needs_search_words(needs, settings->launcher.command);
 	}
 }
 
-cJSON *fg_findings_conclude(const struct fg_findings *findings)
+cJSON *fg_bisect_conclude(const struct fg_probes *probes)
 {
-	struct fg_search_state state = fg_search_state(findings->search);
-	const cJSON *example = findings->commits[state.leader].failure;
+	struct fg_search_state state = fg_search_state(probes->search);
+	const cJSON *example = probes->commits[state.likeliest].failure;
 	cJSON *record = fg_record_new("bisect");
 	struct fg_buf why = { 0 };
 	fg_strings withheld = { 0 };
 	struct fg_needs needs = { .withheld = &withheld };
 
 	if (!example)
-		example = findings->failure ? findings->failure : findings->skip;
-	explain(&why, findings, &state);
-	fg_withheld_variables(&findings->plan->supplies.passed, &withheld);
-	find_needs(&needs, findings, &state, example);
+		example = probes->failure ? probes->failure : probes->skip;
+	explain(&why, probes, &state);
+	fg_withheld_variables(&probes->settings->worktree.passed, &withheld);
+	find_needs(&needs, probes, &state, example);
 	if (needs.found.count) {
 		state.result = FG_SEARCH_UNDECIDED;
 		fg_buf_addc(&why, ' ');
 		fg_needs_explain(&why, &needs);
 	}
-	set_answer(record, findings, &state);
-	fg_json_set_count(record, "runs", findings->runs);
-	fg_json_set_count(record, "commits", findings->span.suspects);
-	fg_json_set_text(record, "good", findings->span.good);
-	fg_json_set_text(record, "bad", findings->span.bad);
-	fg_json_set_nonempty(record, "test", findings->plan->test ? findings->plan->test : "");
-	fg_findings_set_candidates(findings, record, MOST_CANDIDATES, true);
+	set_answer(record, probes, &state);
+	fg_json_set_count(record, "runs", probes->runs);
+	fg_json_set_count(record, "commits", probes->range.suspects);
+	fg_json_set_text(record, "good", probes->range.good);
+	fg_json_set_text(record, "bad", probes->range.bad);
+	fg_json_set_nonempty(record, "test", probes->settings->test ? probes->settings->test : "");
+	fg_probes_set_candidates(probes, record, MAX_CANDIDATES, true);
 	set_tally(record, "before", state.before);
 	set_tally(record, "after", state.after);
-	set_skipped(record, findings);
+	set_skipped(record, probes);
 	fg_json_copy(record, "message", example,
 		     fg_json_get(example, "message") ? "message" : "how");
 	fg_json_copy(record, "output", example, "output");
@@ -199,7 +203,7 @@ static void list_candidates(const cJSON *conclusion)
 	fg_warn("  %6s  nothing changed", fg_percent(fg_json_real(conclusion, "unchanged")).text);
 }
 
-void fg_findings_tell(const struct fg_findings *findings, const cJSON *conclusion)
+void fg_bisect_print_conclusion(const struct fg_probes *probes, const cJSON *conclusion)
 {
 	const char *why = fg_json_text(conclusion, "why");
 	const char *message = fg_json_text(conclusion, "message");
@@ -209,20 +213,20 @@ void fg_findings_tell(const struct fg_findings *findings, const cJSON *conclusio
 		fg_warn("the culprit is %.10s %s", fg_json_text(conclusion, "commit"),
 			fg_json_text(conclusion, "subject"));
 		fg_warn("  %s Confidence: %s, after %ld runs.", why,
-			fg_percent(fg_json_real(conclusion, "confidence")).text, findings->runs);
+			fg_percent(fg_json_real(conclusion, "confidence")).text, probes->runs);
 	} else if (fg_json_is(conclusion, "result", "no_culprit")) {
 		fg_warn("no culprit. %s", why);
 	} else {
 		fg_warn("undecided. %s", why);
-		if (findings->runs)
+		if (probes->runs)
 			list_candidates(conclusion);
 	}
-	if (findings->failures == findings->runs)
+	if (probes->failures == probes->runs)
 		fg_output_show_tail(fg_json_text(conclusion, "output"));
-	else if (findings->failures)
+	else if (probes->failures)
 		fg_warn("  > %.*s", (int)strcspn(message, "\n"), message);
-	if (skipped && !findings->hopeless)
+	if (skipped && !probes->gave_up)
 		fg_warn("  %ld commit%s could not be tested, such as %.10s (%s)", skipped,
-			fg_plural(skipped), fg_json_text(findings->obstacle, "commit"),
-			fg_json_text(findings->obstacle, "how"));
+			fg_plural(skipped), fg_json_text(probes->untestable, "commit"),
+			fg_json_text(probes->untestable, "how"));
 }

@@ -1,6 +1,6 @@
 #include "bisect/regression.h"
 
-#include "bisect/wanted.h"
+#include "bisect/failure_filter.h"
 #include "explain/subject.h"
 #include "git/git.h"
 #include "signature/signature.h"
@@ -65,37 +65,40 @@ static const char *end_of_range(const cJSON *record, const char *key, const char
 }
 
 /*
- * The ways of failing that came with the regression; else all that have been seen since. They are
- * named by version 1, which an edit to the failing statement within the range does not change.
+ * Adds the signatures that first appeared with the regression, or failing that, all that have been
+ * seen since. Version 1 is used, because an edit to the failing statement within the range does not
+ * change it.
  */
-static void add_known_signatures(const cJSON *record, fg_strings *wanted)
+static void add_known_signatures(const cJSON *record, fg_strings *filter)
 {
 	static const char *const times[] = { "first", "last" };
 	fg_time onset = fg_json_time(record, "onset.time");
-	size_t given = wanted->count;
-	const cJSON *way;
+	size_t given = filter->count;
+	const cJSON *signature;
 
-	for (size_t i = 0; i < FG_LENGTH(times) && wanted->count == given; i++)
-		cJSON_ArrayForEach (way, fg_json_get(record, "signatures"))
-			if (fg_json_time(way, times[i]) >= onset && *fg_json_text(way, "message"))
-				fg_strings_add(wanted,
-					       fg_signature_v1(fg_json_text(way, "message")).text);
-	if (wanted->count == given)
-		fg_die("the record of '%s' has no failure's message; leave out --signature " FG_WANTED_KNOWN,
+	for (size_t i = 0; i < FG_LENGTH(times) && filter->count == given; i++)
+		cJSON_ArrayForEach (signature, fg_json_get(record, "signatures"))
+			if (fg_json_time(signature, times[i]) >= onset &&
+			    *fg_json_text(signature, "message"))
+				fg_strings_add(
+					filter,
+					fg_signature_v1(fg_json_text(signature, "message")).text);
+	if (filter->count == given)
+		fg_die("the record of '%s' has no failure's message; leave out --signature " FG_FAILURE_FILTER_KNOWN,
 		       fg_json_text(record, "test"));
 }
 
-static void replace_known(const cJSON *record, fg_strings *wanted)
+static void replace_known(const cJSON *record, fg_strings *filter)
 {
 	fg_strings all = { 0 };
 
-	for (size_t i = 0; i < wanted->count; i++)
-		if (fg_equal(wanted->items[i], FG_WANTED_KNOWN))
+	for (size_t i = 0; i < filter->count; i++)
+		if (fg_equal(filter->items[i], FG_FAILURE_FILTER_KNOWN))
 			add_known_signatures(record, &all);
 		else
-			fg_strings_add(&all, wanted->items[i]);
-	fg_strings_release(wanted);
-	*wanted = all;
+			fg_strings_add(&all, filter->items[i]);
+	fg_strings_release(filter);
+	*filter = all;
 }
 
 static struct fg_tally tally_at(const cJSON *record, const char *key)
@@ -110,55 +113,57 @@ static struct fg_tally tally_at(const cJSON *record, const char *key)
 	return tally;
 }
 
-/* CI's tallies hold every way of failing, and the search will count only some. */
-static void keep_wanted_failures(const cJSON *record, struct fg_bisect_plan *plan)
+/* CI's counts include every kind of failure, but the search counts only those that match. */
+static void keep_matching_failures(const cJSON *record, struct fg_bisect_settings *settings)
 {
-	struct fg_search_terms *terms = &plan->terms;
+	struct fg_search_options *search_options = &settings->search_options;
 	long all = 0, old = 0;
-	const cJSON *way;
+	const cJSON *signature;
 
-	cJSON_ArrayForEach (way, fg_json_get(record, "signatures")) {
-		if (!fg_strings_have(&plan->wanted, fg_json_text(way, "signature")) &&
-		    !fg_wanted_matches(&plan->wanted, fg_json_text(way, "message"), "", ""))
+	cJSON_ArrayForEach (signature, fg_json_get(record, "signatures")) {
+		if (!fg_strings_have(&settings->filter, fg_json_text(signature, "signature")) &&
+		    !fg_failure_filter_matches(&settings->filter,
+					       fg_json_text(signature, "message"), "", ""))
 			continue;
-		all += fg_json_count(way, "failures");
-		if (fg_json_time(way, "first") < fg_json_time(record, "onset.time"))
-			old += fg_json_count(way, "failures");
+		all += fg_json_count(signature, "failures");
+		if (fg_json_time(signature, "first") < fg_json_time(record, "onset.time"))
+			old += fg_json_count(signature, "failures");
 	}
-	terms->before.failures = FG_MIN(terms->before.failures, old);
-	terms->after.failures = FG_MIN(terms->after.failures, all);
+	search_options->before.failures = FG_MIN(search_options->before.failures, old);
+	search_options->after.failures = FG_MIN(search_options->after.failures, all);
 	if (all <= 0 || old < 0)
-		terms->before = terms->after = (struct fg_tally){ 0 };
+		search_options->before = search_options->after = (struct fg_tally){ 0 };
 }
 
-void fg_regression_apply(const cJSON *record, struct fg_bisect_plan *plan)
+void fg_regression_apply(const cJSON *record, struct fg_bisect_settings *settings)
 {
 	const char *cell = fg_json_string(cJSON_GetArrayItem(fg_json_get(record, "cells"), 0));
-	struct fg_search_terms *terms = &plan->terms;
+	struct fg_search_options *search_options = &settings->search_options;
 
-	plan->test = fg_json_text(record, "test");
-	if (!plan->file)
-		plan->file = fg_json_text(record, "file");
-	plan->range_from_record = !plan->good || !plan->bad;
-	if (!plan->good)
-		plan->good = end_of_range(record, "onset.last_good", "--good");
+	settings->test = fg_json_text(record, "test");
+	if (!settings->file)
+		settings->file = fg_json_text(record, "file");
+	settings->range_from_record = !settings->good || !settings->bad;
+	if (!settings->good)
+		settings->good = end_of_range(record, "onset.last_good", "--good");
 	/* A failure that shows only at times may have begun after its likeliest onset. */
-	if (!plan->bad)
-		plan->bad = end_of_range(record,
-					 fg_json_get(record, "onset.latest") ? "onset.latest"
-									     : "onset.commit",
-					 "--bad");
-	replace_known(record, &plan->wanted);
+	if (!settings->bad)
+		settings->bad = end_of_range(record,
+					     fg_json_get(record, "onset.latest") ? "onset.latest"
+										 : "onset.commit",
+					     "--bad");
+	replace_known(record, &settings->filter);
 	if (!fg_json_is(record, "verdict", "regression"))
 		return;
-	terms->before = tally_at(record, "change.before");
-	terms->after = tally_at(record, "change.after");
-	if (plan->wanted.count)
-		keep_wanted_failures(record, plan);
-	if (terms->after.executions)
+	search_options->before = tally_at(record, "change.before");
+	search_options->after = tally_at(record, "change.after");
+	if (settings->filter.count)
+		keep_matching_failures(record, settings);
+	if (search_options->after.executions)
 		fg_warn("in CI, %s failed %ld of %ld times before it regressed, and %ld of %ld since",
-			plan->test, terms->before.failures, terms->before.executions,
-			terms->after.failures, terms->after.executions);
+			settings->test, search_options->before.failures,
+			search_options->before.executions, search_options->after.failures,
+			search_options->after.executions);
 	if (*cell)
 		fg_warn("it regressed only in some cells, such as %s; this machine must be like them",
 			cell);

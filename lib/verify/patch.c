@@ -7,13 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BYTES = 64 << 20 };
+enum { MAX_BYTES = 64 << 20 };
 
-/* The ways to read a patch, in the order in which they are tried. */
-static const struct reading {
+/* The repairs to try, in order, until the patch applies. */
+static const struct repair {
 	bool crlf, recount;
-	const char *mended;
-} readings[] = {
+	const char *repaired;
+} repairs[] = {
 	{ false, false, NULL },
 	{ true, false, "line ends" },
 	{ false, true, "line counts" },
@@ -41,7 +41,7 @@ static bool names_files(const struct fg_buf *text, const char *line)
 	return fg_starts_with(line, "--- ") && fg_starts_with(next_line(text, line), "+++ ");
 }
 
-/* Not by fg_lines: the line ends and byte order marks in a hunk belong to the file it changes. */
+/* This bypasses the line reader, since line ends and byte order marks in a hunk must be kept. */
 static void read_bytes(struct fg_buf *out, const char *path)
 {
 	FILE *in = fg_equal(path, "-") ? stdin : fopen(path, "rb");
@@ -52,8 +52,8 @@ static void read_bytes(struct fg_buf *out, const char *path)
 	fg_buf_adds(out, "");
 	while (!feof(in) && !ferror(in)) {
 		fg_buf_add(out, block, fread(block, 1, sizeof(block), in));
-		if (out->length > MOST_BYTES)
-			fg_die("%s: a patch may have %d MB at most", path, MOST_BYTES >> 20);
+		if (out->length > MAX_BYTES)
+			fg_die("%s: a patch may have %d MB at most", path, MAX_BYTES >> 20);
 	}
 	if (ferror(in))
 		fg_die_errno("cannot read %s", path);
@@ -134,7 +134,7 @@ static bool ends_hunks(const struct fg_buf *text, const char *line)
 }
 
 /* Git passes over prose and Markdown's fences, but when it recounts only "diff " ends a hunk. */
-static void write_reading(const char *path, const struct fg_buf *text, const struct reading *way)
+static void write_repaired(const char *path, const struct fg_buf *text, const struct repair *repair)
 {
 	struct fg_buf out = { 0 };
 	bool in_hunks = false;
@@ -143,10 +143,10 @@ static void write_reading(const char *path, const struct fg_buf *text, const str
 		const char *next = next_line(text, line);
 
 		if (in_hunks && ends_hunks(text, line)) {
-			fg_buf_adds(&out, way->recount ? "diff \n" : "");
+			fg_buf_adds(&out, repair->recount ? "diff \n" : "");
 			in_hunks = false;
 		}
-		bool add_cr = way->crlf && in_hunks && strchr(" +-\n", *line) && *next != '\\' &&
+		bool add_cr = repair->crlf && in_hunks && strchr(" +-\n", *line) && *next != '\\' &&
 			      !ends_in_crlf(line, next);
 
 		fg_buf_adds(&out, add_cr && *line == '\n' ? " " : "");
@@ -158,7 +158,7 @@ static void write_reading(const char *path, const struct fg_buf *text, const str
 	fg_buf_release(&out);
 }
 
-/* The first complaint is kept: it is about the likeliest reading. */
+/* Only the first error is kept, because it is about the patch as it was most likely meant. */
 static bool apply_in(struct fg_patch *patch, const struct fg_worktree *tree, const char *folder,
 		     bool strip, bool recount)
 {
@@ -213,10 +213,10 @@ static void list_changes(struct fg_patch *patch, const struct fg_worktree *tree)
 		const char *path = at + strlen(at) + 1, *mode = at + strlen(":100644 ");
 
 		FG_PUSH(patch->changes,
-			(struct fg_changed){ .path = fg_strdup(path),
-					     .added = fg_ends_with(at, "A"),
-					     .link = fg_starts_with(mode, "120000") ||
-						     fg_starts_with(mode, "160000") });
+			(struct fg_patch_change){ .path = fg_strdup(path),
+						  .added = fg_ends_with(at, "A"),
+						  .link = fg_starts_with(mode, "120000") ||
+							  fg_starts_with(mode, "160000") });
 		at = path + strlen(path) + 1;
 	}
 	fg_git_release(&git);
@@ -231,10 +231,10 @@ bool fg_patch_apply(struct fg_patch *patch, const struct fg_worktree *tree)
 	char *path = fg_format("%s/.git/patch", tree->top);
 	bool applied = false;
 
-	for (size_t i = 0; !applied && i < FG_LENGTH(readings); i++) {
-		write_reading(path, &patch->text, &readings[i]);
-		applied = apply_somewhere(patch, tree, readings[i].recount);
-		patch->mended = readings[i].mended;
+	for (size_t i = 0; !applied && i < FG_LENGTH(repairs); i++) {
+		write_repaired(path, &patch->text, &repairs[i]);
+		applied = apply_somewhere(patch, tree, repairs[i].recount);
+		patch->repaired = repairs[i].repaired;
 	}
 	free(path);
 	if (!applied)

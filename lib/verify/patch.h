@@ -1,11 +1,15 @@
-/* Reads a patch as people and models save it, and applies it to a worktree. */
+/*
+ * Reads a patch and applies it to a worktree with git, for fg-verify. Patches from people and from
+ * language models are often slightly damaged, so it tolerates prose around the diff, converted line
+ * ends and wrong line counts.
+ */
 #ifndef FG_VERIFY_PATCH_H
 #define FG_VERIFY_PATCH_H
 
 #include "worktree/worktree.h"
 
 /* What happened to one path, by git's account. A rename is a deletion and an addition. */
-struct fg_changed {
+struct fg_patch_change {
 	char *path; /* from the root */
 	bool added;
 	bool link; /* it now is a symbolic link or a submodule */
@@ -13,11 +17,11 @@ struct fg_changed {
 
 struct fg_patch {
 	struct fg_buf text;
-	bool has_context;	 /* or else only its line numbers say where a hunk belongs */
-	bool from_git, prefixed; /* what its headers look like */
+	bool has_context;	 /* without it, only line numbers say where a hunk belongs */
+	bool from_git, prefixed; /* its headers say "diff --git"; its paths start with a/ and b/ */
 
-	FG_ARRAY(struct fg_changed) changes;
-	const char *mended;    /* what was wrong with it and was put right, or NULL */
+	FG_ARRAY(struct fg_patch_change) changes;
+	const char *repaired;  /* what had to be repaired, as in "line ends", or NULL */
 	struct fg_buf problem; /* why it did not apply */
 };
 

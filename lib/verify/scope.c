@@ -1,299 +1,111 @@
 #include "verify/scope.h"
 
-#include "base/glob.h"
-#include "git/git.h"
-#include "git/paths.h"
-#include "io/files.h"
+#include "verify/protected.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-#define SPACES " \t\r\n"
-#define OPERATORS ";&|()`\n"
-
-static const unsigned char usual_patterns[] = {
-#include "verify/protected.txt.inc"
-};
-
-/* The word after one of these is a script; "" stands for the start of a command. */
-static const char *const script_leaders[] = { "",    ".",	"source", "exec", "sh",	  "bash",
-					      "zsh", "python*", "node",	  "ruby", "perl", "-f" };
-
-static char *lowered(char *text)
+static bool apply(struct fg_verification *v)
 {
-	for (char *at = text; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	return text;
+	const struct fg_patch *patch = &v->patch;
+	cJSON *files = fg_json_get(v->record, "files");
+
+	if (!fg_patch_apply(&v->patch, &v->after.tree))
+		return fg_stage_end(v->record, FG_STAGE_APPLY, FG_STAGE_REFUTES,
+				    "The patch does not apply to %.12s: %s.", v->after.tree.commit,
+				    fg_buf_text(&patch->problem));
+	for (size_t i = 0; i < patch->changes.count; i++)
+		fg_json_set_text(files, NULL, patch->changes.items[i].path);
+	if (v->settings->save)
+		fg_patch_as_applied(&v->applied, &v->after.tree);
+	return fg_stage_end(v->record, FG_STAGE_APPLY, FG_STAGE_PASSES,
+			    "It changes %zu file%s of %.12s%s%s.", patch->changes.count,
+			    fg_plural((long)patch->changes.count), v->after.tree.commit,
+			    patch->repaired ? ", after mending its " : "",
+			    patch->repaired ? patch->repaired : "");
 }
 
-void fg_protect_pattern(struct fg_protection *protection, const char *pattern)
+static void protect_target(struct fg_protected *protection, const struct fg_verify_checks *checks)
 {
-	char *plain = lowered(fg_strdup(pattern));
+	struct fg_buf words = { 0 };
 
-	fg_test_paths_add(&protection->patterns, plain);
-	free(plain);
+	for (char **word = checks->launcher.command; word && *word; word++)
+		fg_buf_addf(&words, "'%s' ", *word);
+	fg_protected_add_command(protection, checks->target ? checks->target : fg_buf_text(&words));
+	fg_protected_add_test(protection, checks->test);
+	fg_protected_add_command(protection, checks->file);
+	fg_buf_release(&words);
 }
 
-void fg_protect_usual(struct fg_protection *protection)
+static void protect_the_rest(struct fg_protected *protection,
+			     const struct fg_verify_settings *settings)
 {
-	char *text = fg_strdup((const char *)usual_patterns), *lines = NULL, *words = NULL;
-
-	for (char *line = strtok_r(text, "\n", &lines); line; line = strtok_r(NULL, "\n", &lines))
-		for (char *word = strtok_r(line, " ", &words); word && *word != '#';
-		     word = strtok_r(NULL, " ", &words))
-			fg_protect_pattern(protection, word);
-	free(text);
+	fg_protected_add_command(protection, settings->checks.smoke);
+	fg_protected_add_command(protection, settings->checks.invariant);
+	fg_protected_add_command(protection, settings->checks.wrapper);
+	fg_protected_add_command(protection, settings->checks.launcher.runner_path);
+	fg_protected_add_command(protection, settings->config);
+	fg_protected_add_scripts(protection, settings->checks.worktree.setup);
+	fg_protected_add_defaults(protection);
+	for (size_t i = 0; i < settings->protect.count; i++)
+		fg_protected_add_pattern(protection, settings->protect.items[i]);
+	/* A path that test-path excludes from linting may still hold a test's data. */
+	for (size_t i = 0; i < settings->test_paths.count; i++)
+		if (*settings->test_paths.items[i] != '!')
+			fg_protected_add_pattern(protection, settings->test_paths.items[i]);
 }
 
-/* A command may change folder first, so only the end of a path counts. */
-static void name_path(struct fg_protection *protection, const char *word)
+/* Fills the record's `protection`, and names the first few in `list`. */
+static void list_protected(struct fg_verification *v, struct fg_buf *list)
 {
-	const char *variable = strrchr(word, '$');
+	enum { NAMED = 5 };
+	struct fg_protected protection = { 0 };
+	long count = 0;
 
-	if (variable && strchr(variable, '/'))
-		word = strchr(variable, '/');
-	for (const char *dots; (dots = strstr(word, "./")) != NULL;)
-		word = dots + 2;
-	for (const char *slashes; (slashes = strstr(word, "//")) != NULL;)
-		word = slashes + 2;
-	if (!word[strspn(word, "*?./")])
-		return;
-	/* Any part of an absolute path may be the root. */
-	for (const char *end = word; *word == '/' && end; end = strchr(end + 1, '/'))
-		FG_PUSH(protection->named, lowered(fg_strdup(end)));
-	FG_PUSH(protection->named, lowered(fg_format("*/%s", word + (*word == '/'))));
-}
+	protect_target(&protection, &v->settings->checks);
+	for (size_t i = 0; i < v->patch.changes.count; i++)
+		if (v->patch.changes.items[i].added &&
+		    fg_protected_is_named(&protection, v->patch.changes.items[i].path))
+			v->new_target = v->patch.changes.items[i].path;
+	protect_the_rest(&protection, v->settings);
+	fg_protected_add_link_targets(&protection, &v->after.tree);
+	for (size_t i = 0; i < v->patch.changes.count; i++) {
+		const struct fg_patch_change *change = &v->patch.changes.items[i];
+		const char *reason = fg_protected_reason(&protection, change, &v->after.tree);
 
-/* python -m a.b */
-static void name_module(struct fg_protection *protection, const char *word)
-{
-	char *path = lowered(fg_strdup(word));
-
-	for (char *dot = path; (dot = strchr(dot, '.')) != NULL;)
-		*dot = '/';
-	FG_PUSH(protection->named, fg_format("*/%s.py", path));
-	FG_PUSH(protection->named, fg_format("*/%s/__main__.py", path));
-	free(path);
-}
-
-/* A word may be a command of its own, --flag=FILE or FILE::test. */
-static void name_parts(struct fg_protection *protection, const char *word)
-{
-	static const char separators[] = SPACES OPERATORS "<>=:,'\"[]";
-	char *copy = fg_strdup(word), *rest = NULL;
-	const char *previous = "";
-
-	name_path(protection, word);
-	for (char *part = strtok_r(copy, separators, &rest); part;
-	     previous = part, part = strtok_r(NULL, separators, &rest))
-		(fg_equal(previous, "-m") ? name_module : name_path)(protection, part);
-	free(copy);
-}
-
-/* Takes the shell's next word, without its quotes; an operator gives "". Returns what is left. */
-static const char *take_word(struct fg_buf *word, const char *at)
-{
-	char quote = '\0';
-
-	fg_buf_cut(word, 0);
-	if (strchr(OPERATORS, *at))
-		return at + 1;
-	for (; *at && (quote || !strchr(SPACES OPERATORS, *at)); at++) {
-		if (*at == '\\' && at[1] && quote != '\'')
-			fg_buf_addc(word, *++at);
-		else if (*at == quote)
-			quote = '\0';
-		else if (!quote && strchr("'\"", *at))
-			quote = *at;
-		else
-			fg_buf_addc(word, *at);
+		if (!reason)
+			continue;
+		fg_json_set_text(fg_json_get(v->record, "protected"), NULL, change->path);
+		if (++count <= NAMED)
+			fg_buf_addf(list, "%s%s (%s)", count > 1 ? ", " : "", change->path, reason);
 	}
-	return at;
+	if (count > NAMED)
+		fg_buf_addf(list, " and %ld more", count - NAMED);
+	fg_protected_release(&protection);
 }
 
-static bool is_script(const char *previous, const char *word)
+static bool keeps_in_scope(struct fg_verification *v)
 {
-	for (size_t i = 0; i < FG_LENGTH(script_leaders); i++)
-		if (fg_glob_match(script_leaders[i], fg_path_name(previous)))
-			return true;
-	return fg_ends_with(word, ".sh") || strchr(previous, '=');
+	bool allowed = v->settings->allow_test_changes, passed;
+	struct fg_buf list = { 0 };
+
+	for (size_t i = 0; i < v->patch.changes.count; i++)
+		if (fg_protected_is_linked(&v->after.tree, v->patch.changes.items[i].path))
+			return fg_stage_end(
+				v->record, FG_STAGE_SCOPE, FG_STAGE_REFUTES,
+				"The patch writes %s, which --link takes from your checkout.",
+				v->patch.changes.items[i].path);
+	list_protected(v, &list);
+	if (!list.length)
+		return fg_stage_end(
+			v->record, FG_STAGE_SCOPE, FG_STAGE_PASSES,
+			"It leaves the tests, the checks and their configuration alone.");
+	passed = fg_stage_end(v->record, FG_STAGE_SCOPE,
+			      allowed ? FG_STAGE_PASSES : FG_STAGE_REFUTES,
+			      "The patch touches %s, which %s.", list.data,
+			      allowed ? "was allowed" : "needs --allow-test-changes");
+	fg_buf_release(&list);
+	return passed;
 }
 
-static void name_words(struct fg_protection *protection, const char *command, bool only_scripts)
+bool fg_verify_apply_in_scope(struct fg_verification *v)
 {
-	struct fg_buf word = { 0 }, previous = { 0 };
-
-	for (const char *at = command; at && *(at += strspn(at, " \t\r"));) {
-		at = take_word(&word, at);
-		if (fg_equal(fg_buf_text(&previous), "-m"))
-			name_module(protection, fg_buf_text(&word));
-		if (!only_scripts || is_script(fg_buf_text(&previous), fg_buf_text(&word)))
-			name_parts(protection, fg_buf_text(&word));
-		fg_buf_cut(&previous, 0);
-		fg_buf_adds(&previous, fg_buf_text(&word));
-	}
-	fg_buf_release(&word);
-	fg_buf_release(&previous);
-}
-
-void fg_protect_named(struct fg_protection *protection, const char *command)
-{
-	name_words(protection, command, false);
-}
-
-void fg_protect_scripts(struct fg_protection *protection, const char *command)
-{
-	name_words(protection, command, true);
-}
-
-void fg_protect_test(struct fg_protection *protection, const char *test)
-{
-	if (!test)
-		return;
-	char *place = fg_strndup(test, strcspn(test, ":"));
-
-	name_path(protection, place);
-	for (char *end = place + strlen(place); end; end = strrchr(place, '.')) {
-		*end = '\0';
-		name_module(protection, place);
-	}
-	free(place);
-}
-
-static bool matches(const fg_strings *globs, const char *path)
-{
-	char *rooted = lowered(fg_format("/%s", path));
-	bool found = fg_glob_find(globs, rooted) != NULL;
-
-	free(rooted);
-	return found;
-}
-
-bool fg_is_named(const struct fg_protection *protection, const char *path)
-{
-	return matches(&protection->named, path);
-}
-
-/* As it is spelt, too: in lower case, CartTest.java is no more a test than latest.java. */
-static bool has_test_name(const char *path)
-{
-	char *rooted = fg_format("/%s", path);
-	bool found = fg_test_paths_is_usual(rooted) || fg_test_paths_is_usual(lowered(rooted));
-
-	free(rooted);
-	return found;
-}
-
-static const char *protected_by_name(const struct fg_protection *protection, const char *path)
-{
-	char *parts = lowered(fg_format("/%s/", path));
-	bool ours = strstr(parts, "/.flakeguard/") != NULL;
-
-	free(parts);
-	if (ours)
-		return "FlakeGuard's own";
-	if (fg_is_named(protection, path))
-		return "used by a check";
-	if (matches(&protection->patterns.exclude, path))
-		return NULL;
-	if (has_test_name(path))
-		return "a test file";
-	return matches(&protection->patterns.include, path) ? "test or build configuration" : NULL;
-}
-
-static void protect_link_target(struct fg_protection *protection, const struct fg_worktree *tree,
-				const char *link)
-{
-	char *whole = fg_format("%s/%s", tree->top, link), *real = realpath(whole, NULL);
-	char *as_folder = fg_format("%s/", link);
-
-	if (real && fg_path_is_below(real, tree->top) &&
-	    (protected_by_name(protection, link) || protected_by_name(protection, as_folder))) {
-		struct fg_buf glob = { 0 };
-
-		fg_glob_escape(&glob, lowered(real + strlen(tree->top)));
-		FG_PUSH(protection->named, fg_format("%s/*", glob.data));
-		FG_PUSH(protection->named, fg_buf_take(&glob));
-	}
-	free(as_folder);
-	free(real);
-	free(whole);
-}
-
-void fg_protect_link_targets(struct fg_protection *protection, const struct fg_worktree *tree)
-{
-	struct fg_git git = { .folder = tree->top };
-
-	if (!fg_git(&git, "ls-files", "--stage", "-z", NULL))
-		fg_die("cannot list the worktree's files: %s", fg_buf_text(&git.problem));
-	for (const char *at = fg_buf_text(&git.out); *at; at += strlen(at) + 1)
-		if (fg_starts_with(at, "120000"))
-			protect_link_target(protection, tree, strchr(at, '\t') + 1);
-	fg_git_release(&git);
-}
-
-/* Rust's tests end the file that they test. With "" for a revision, git reads the index. */
-static char *rust_tests(const struct fg_worktree *tree, const char *revision, const char *path)
-{
-	struct fg_git git = { .folder = tree->top };
-	char *object = fg_format("%s:./%s", revision, path);
-
-	fg_git(&git, "cat-file", "blob", object, NULL);
-	const char *text = fg_buf_text(&git.out), *start = strstr(text, "#[cfg(test)]");
-	const char *test = strstr(text, "#[test]");
-
-	if (!start || (test && test < start))
-		start = test;
-	/* An attribute such as #[ignore] may stand above, so back up to the last item's end. */
-	while (start && start > text && start[-1] != '}' && start[-1] != ';')
-		start--;
-	char *tests = fg_strdup(start ? start : "");
-
-	fg_git_release(&git);
-	free(object);
-	return tests;
-}
-
-static bool changes_rust_tests(const struct fg_worktree *tree, const char *path)
-{
-	char *before = rust_tests(tree, tree->commit, path), *after = rust_tests(tree, "", path);
-	bool changed = !fg_equal(before, after);
-
-	free(before);
-	free(after);
-	return changed;
-}
-
-const char *fg_protected_as(const struct fg_protection *protection, const struct fg_changed *change,
-			    const struct fg_worktree *tree)
-{
-	const char *reason = protected_by_name(protection, change->path);
-
-	if (reason || matches(&protection->patterns.exclude, change->path))
-		return reason;
-	if (change->link)
-		return "a link, which may lead anywhere";
-	if (fg_ends_with(change->path, ".rs") && changes_rust_tests(tree, change->path))
-		return "the tests in it";
-	return NULL;
-}
-
-bool fg_is_borrowed(const struct fg_worktree *tree, const char *path)
-{
-	for (size_t i = 0; i < tree->links.count; i++) {
-		size_t length = strlen(tree->links.items[i]);
-
-		if (!strncasecmp(path, tree->links.items[i], length) &&
-		    (!path[length] || path[length] == '/'))
-			return true;
-	}
-	return false;
-}
-
-void fg_protection_release(struct fg_protection *protection)
-{
-	fg_test_paths_release(&protection->patterns);
-	fg_strings_release(&protection->named);
+	return apply(v) && keeps_in_scope(v);
 }

@@ -2,15 +2,15 @@
 
 #include "process/output.h"
 
-static const char *const stage_names[FG_STAGES] = { "scope",  "apply", "baseline",
-						    "target", "smoke", "invariant" };
+static const char *const stage_names[FG_STAGE_COUNT] = { "scope",  "apply", "baseline",
+							 "target", "smoke", "invariant" };
 
 static const struct {
 	const char *status, *spoken, *result;
 } ends[] = {
 	[FG_STAGE_PASSES] = { "passed", "passed", NULL },
 	[FG_STAGE_REFUTES] = { "failed", "failed", "refuted" },
-	[FG_STAGE_FALLS_SHORT] = { "failed", "failed", "undecided" },
+	[FG_STAGE_INCONCLUSIVE] = { "failed", "failed", "undecided" },
 	[FG_STAGE_CANNOT_RUN] = { "not_run", "not run", "undecided" },
 };
 
@@ -18,7 +18,7 @@ void fg_stages_start(cJSON *record)
 {
 	cJSON *stages = fg_json_set_array(record, "stages");
 
-	for (size_t i = 0; i < FG_STAGES; i++) {
+	for (size_t i = 0; i < FG_STAGE_COUNT; i++) {
 		cJSON *stage = fg_json_set_object(stages, NULL);
 
 		fg_json_set_text(stage, "name", stage_names[i]);
@@ -30,15 +30,15 @@ void fg_stages_start(cJSON *record)
 	}
 }
 
-cJSON *fg_stage(const cJSON *record, enum fg_stage stage)
+cJSON *fg_stage_record(const cJSON *record, enum fg_verify_stage stage)
 {
 	return cJSON_GetArrayItem(fg_json_get(record, "stages"), (int)stage);
 }
 
-bool fg_stage_end(cJSON *record, enum fg_stage stage, enum fg_stage_end end, const char *format,
-		  ...)
+bool fg_stage_end(cJSON *record, enum fg_verify_stage stage, enum fg_stage_result end,
+		  const char *format, ...)
 {
-	cJSON *object = fg_stage(record, stage);
+	cJSON *object = fg_stage_record(record, stage);
 	struct fg_buf why = { 0 };
 	va_list args;
 
@@ -57,23 +57,23 @@ bool fg_stage_end(cJSON *record, enum fg_stage stage, enum fg_stage_end end, con
 	return end == FG_STAGE_PASSES;
 }
 
-void fg_stage_keep_output(cJSON *record, enum fg_stage stage, const char *output)
+void fg_stage_set_output(cJSON *record, enum fg_verify_stage stage, const char *output)
 {
-	fg_output_set_redacted(fg_stage(record, stage), "output", output);
+	fg_output_set_redacted(fg_stage_record(record, stage), "output", output);
 }
 
-void fg_stage_count(cJSON *record, enum fg_stage stage, const struct fg_single_run *one)
+void fg_stage_count_run(cJSON *record, enum fg_verify_stage stage, const struct fg_single_run *run)
 {
-	cJSON *object = fg_stage(record, stage);
+	cJSON *object = fg_stage_record(record, stage);
 
-	if (one->trial != FG_TRIAL_NOT_RUN)
+	if (run->trial != FG_TRIAL_NOT_RUN)
 		fg_json_set_count(object, "runs", fg_json_count(object, "runs") + 1);
-	if (one->trial == FG_TRIAL_FAILED)
+	if (run->trial == FG_TRIAL_FAILED)
 		fg_json_set_count(object, "failures", fg_json_count(object, "failures") + 1);
-	if (one->trial == FG_TRIAL_PASSED)
+	if (run->trial == FG_TRIAL_PASSED)
 		return;
-	fg_stage_keep_output(record, stage, one->tail);
-	fg_output_set_redacted(object, "message", one->message);
+	fg_stage_set_output(record, stage, run->tail);
+	fg_output_set_redacted(object, "message", run->message);
 }
 
 void fg_stages_finish(const cJSON *record)

@@ -1,5 +1,5 @@
 /* Simulates bisections through the real search; see flakeguard-benchmarks(7). */
-#include "bisect/search.h"
+#include "bisect/search/search.h"
 #include "config/options.h"
 
 #include <stdint.h>
@@ -41,15 +41,15 @@ static struct fg_tally sample(long runs, double rate)
 static struct fg_search_state bisect(const struct setup *setup, const struct row *row,
 				     size_t culprit, bool from_store)
 {
-	struct fg_search_terms terms = { .confidence = setup->confidence,
-					 .max_runs = setup->max_runs };
-	struct fg_probe probe;
+	struct fg_search_options options = { .confidence = setup->confidence,
+					     .max_runs = setup->max_runs };
+	struct fg_search_probe probe;
 
 	if (from_store) {
-		terms.before = sample(setup->history_before, row->before);
-		terms.after = sample(setup->history_after, row->after);
+		options.before = sample(setup->history_before, row->before);
+		options.after = sample(setup->history_after, row->after);
 	}
-	struct fg_search *search = fg_search_new(&terms);
+	struct fg_search *search = fg_search_new(&options);
 	size_t last = fg_search_add_commit(search, NULL, 0, false);
 
 	for (long i = 0; i < setup->commits; i++)
@@ -57,7 +57,7 @@ static struct fg_search_state bisect(const struct setup *setup, const struct row
 	while (fg_search_next(search, &probe)) {
 		bool failed = uniform() < (probe.commit < culprit ? row->before : row->after);
 
-		fg_search_tell(search, probe.commit, failed ? FG_PROBE_FAILED : FG_PROBE_PASSED);
+		fg_search_report(search, probe.commit, failed ? FG_PROBE_FAILED : FG_PROBE_PASSED);
 	}
 	struct fg_search_state end = fg_search_state(search);
 
@@ -79,7 +79,7 @@ static void measure(const struct setup *setup, const struct row *row, bool from_
 	for (size_t i = 0; i < trials; i++) {
 		size_t culprit = 1 + (size_t)(uniform() * (double)setup->commits);
 		struct fg_search_state end = bisect(setup, row, culprit, from_store);
-		bool is_right = row->before < row->after && end.leader == culprit;
+		bool is_right = row->before < row->after && end.likeliest == culprit;
 
 		right += end.result == FG_SEARCH_CULPRIT && is_right;
 		wrong += end.result == FG_SEARCH_CULPRIT && !is_right;
@@ -104,7 +104,9 @@ static void measure(const struct setup *setup, const struct row *row, bool from_
 
 int main(int argc, char **argv)
 {
-	struct setup setup = { 128, 200, 1, FG_USUAL_MAX_RUNS, 100, 30, FG_USUAL_CONFIDENCE };
+	struct setup setup = {
+		128, 200, 1, FG_SEARCH_DEFAULT_MAX_RUNS, 100, 30, FG_SEARCH_DEFAULT_CONFIDENCE
+	};
 	long rows = FG_LENGTH(ROWS);
 	const struct fg_option options[] = {
 		FG_OPTION(COUNT, "commits", &setup.commits, "N", "in the range"),

@@ -1,8 +1,8 @@
 #include "unit.h"
 
-#include "bisect/ancestry.h"
-#include "bisect/rates.h"
-#include "bisect/search.h"
+#include "bisect/search/ancestry.h"
+#include "bisect/search/rates.h"
+#include "bisect/search/search.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,8 +21,9 @@ struct world {
 
 static struct fg_search *make(struct world *world, size_t suspects, bool merges, long max_runs)
 {
-	struct fg_search_terms terms = { .confidence = FG_USUAL_CONFIDENCE, .max_runs = max_runs };
-	struct fg_search *search = fg_search_new(&terms);
+	struct fg_search_options options = { .confidence = FG_SEARCH_DEFAULT_CONFIDENCE,
+					     .max_runs = max_runs };
+	struct fg_search *search = fg_search_new(&options);
 	size_t tips[2] = { 0, 0 };
 
 	fg_search_add_commit(search, NULL, 0, false);
@@ -40,9 +41,9 @@ static struct fg_search *make(struct world *world, size_t suspects, bool merges,
 	return search;
 }
 
-static enum fg_probe_outcome outcome_at(struct world *world, size_t commit)
+static enum fg_search_outcome outcome_at(struct world *world, size_t commit)
 {
-	bool after = fg_ancestry_holds(&world->ancestry, commit, world->culprit);
+	bool after = fg_ancestry_contains(&world->ancestry, commit, world->culprit);
 
 	if (world->last_broken && commit >= world->first_broken && commit <= world->last_broken)
 		return FG_PROBE_UNTESTABLE;
@@ -53,7 +54,7 @@ static enum fg_probe_outcome outcome_at(struct world *world, size_t commit)
 
 static struct fg_search_state finish(struct world *world, struct fg_search *search)
 {
-	struct fg_probe under_way[8];
+	struct fg_search_probe under_way[8];
 	size_t count = 0;
 
 	for (;;) {
@@ -66,8 +67,8 @@ static struct fg_search_state finish(struct world *world, struct fg_search *sear
 			return fg_search_state(search);
 		size_t done = random_below(&world->seed, (uint32_t)count);
 
-		fg_search_tell(search, under_way[done].commit,
-			       outcome_at(world, under_way[done].commit));
+		fg_search_report(search, under_way[done].commit,
+				 outcome_at(world, under_way[done].commit));
 		under_way[done] = under_way[--count];
 	}
 }
@@ -87,11 +88,11 @@ TEST(a_clean_break_is_found_anywhere_and_confirmed_with_every_parent)
 
 		world.culprit = 1 + random_below(&world.seed, (uint32_t)suspects);
 		struct fg_search_state end = finish(&world, search);
-		const fg_commit_numbers *parents = &world.ancestry.items[world.culprit].parents;
+		const fg_ancestry_indexes *parents = &world.ancestry.items[world.culprit].parents;
 		double sum = end.unchanged;
 
 		assert_int_equal(end.result, FG_SEARCH_CULPRIT);
-		assert_int_equal(end.leader, world.culprit);
+		assert_int_equal(end.likeliest, world.culprit);
 		assert_true(fg_search_tally(search, world.culprit).failures >= 3);
 		for (size_t i = 0; i < parents->count; i++)
 			assert_true(fg_search_tally(search, parents->items[i]).executions >= 3);
@@ -108,10 +109,10 @@ TEST(a_flaky_break_is_found_and_mixed_results_raise_the_confirmation)
 
 	for (uint64_t seed = 1; seed <= 30; seed++) {
 		struct world world = { .culprit = seed, .after = 30, .seed = seed };
-		struct fg_search *search = make(&world, 32, false, FG_USUAL_MAX_RUNS);
+		struct fg_search *search = make(&world, 32, false, FG_SEARCH_DEFAULT_MAX_RUNS);
 		struct fg_search_state end = finish(&world, search);
 
-		right += end.result == FG_SEARCH_CULPRIT && end.leader == world.culprit;
+		right += end.result == FG_SEARCH_CULPRIT && end.likeliest == world.culprit;
 		raised += world.highest_level == 15;
 		release(&world, search);
 	}
@@ -126,7 +127,7 @@ TEST(with_no_change_there_is_no_culprit_and_a_bound_on_the_rise)
 	for (uint64_t seed = 1; seed <= 18; seed++) {
 		uint32_t rate = (uint32_t[]){ 0, 20, 100 }[seed % 3];
 		struct world world = { .culprit = 1, .before = rate, .after = rate, .seed = seed };
-		struct fg_search *search = make(&world, 32, false, FG_USUAL_MAX_RUNS);
+		struct fg_search *search = make(&world, 32, false, FG_SEARCH_DEFAULT_MAX_RUNS);
 		struct fg_search_state end = finish(&world, search);
 
 		none += end.result == FG_SEARCH_NO_CULPRIT && end.possible_rise > 0.01 &&
@@ -176,7 +177,7 @@ TEST(an_untestable_end_that_hides_the_change_stops_the_search_early)
 	};
 
 	for (size_t i = 0; i < FG_LENGTH(worlds); i++) {
-		struct fg_search *search = make(&worlds[i], 40, false, FG_USUAL_MAX_RUNS);
+		struct fg_search *search = make(&worlds[i], 40, false, FG_SEARCH_DEFAULT_MAX_RUNS);
 		struct fg_search_state end = finish(&worlds[i], search);
 
 		assert_true(end.blocked);
@@ -197,7 +198,8 @@ TEST(sums_over_ancestors_count_each_once)
 		fg_ancestry_sum(&world.ancestry, values, sums);
 		for (size_t i = 0; i < MOST; i++) {
 			for (size_t j = 0; j < MOST; j++)
-				sums[i] -= fg_ancestry_holds(&world.ancestry, i, j) ? values[j] : 0;
+				sums[i] -=
+					fg_ancestry_contains(&world.ancestry, i, j) ? values[j] : 0;
 			assert_true(sums[i] == 0);
 		}
 		release(&world, search);
@@ -207,10 +209,10 @@ TEST(sums_over_ancestors_count_each_once)
 TEST(the_possible_rise_is_newcombes)
 {
 	/* Example (a) of Newcombe (1998): 56 of 70 against 48 of 80 gives up to 0.3339. */
-	assert_true(
-		fabs(fg_possible_rise((struct fg_tally){ 80, 48 }, (struct fg_tally){ 70, 56 }) -
-		     0.3339) < 1e-4);
-	assert_true(fg_possible_rise((struct fg_tally){ 0 }, (struct fg_tally){ 0 }) == 1);
+	assert_true(fabs(fg_rate_possible_rise((struct fg_tally){ 80, 48 },
+					       (struct fg_tally){ 70, 56 }) -
+			 0.3339) < 1e-4);
+	assert_true(fg_rate_possible_rise((struct fg_tally){ 0 }, (struct fg_tally){ 0 }) == 1);
 }
 
 int main(void)

@@ -1,14 +1,14 @@
 #include "unit.h"
 
-#include "verify/scope.h"
-#include "verify/summary.h"
+#include "verify/protected.h"
+#include "verify/test_output.h"
 #include "verify/verify.h"
 
 #include <math.h>
 
 static long passes_after(long failures, long runs)
 {
-	return fg_passes_to_verify((struct fg_tally){ runs, failures }, 0, 0.01);
+	return fg_verify_passes_needed((struct fg_tally){ runs, failures }, 0, 0.01);
 }
 
 TEST(the_manuals_figures)
@@ -25,7 +25,7 @@ static double luck_of_an_idle_patch(uint32_t per_thousand, uint64_t *seed)
 {
 	long runs = 0, failures = 0;
 
-	for (long passes = 0; passes < 100 && failures < FG_ENOUGH_FAILURES; runs++) {
+	for (long passes = 0; passes < 100 && failures < FG_VERIFY_BASELINE_FAILURES; runs++) {
 		bool failed = random_below(seed, 1000) < per_thousand;
 
 		failures += failed;
@@ -52,32 +52,35 @@ TEST(a_patch_that_changes_nothing_is_rarely_verified_at_any_rate)
 TEST(what_commands_name)
 {
 	static const struct {
-		void (*protect)(struct fg_protection *, const char *);
+		void (*protect)(struct fg_protected *, const char *);
 		const char *command, *named, *free;
 	} cases[] = {
-		{ fg_protect_named, "cd app&&./Check;true", "app/check", "app/checks" },
-		{ fg_protect_named, "sh 'my check.sh'", "my check.sh", "my.sh" },
-		{ fg_protect_named, "sh my\\ check.sh", "my check.sh", "my.sh" },
-		{ fg_protect_named, "\"${PWD}\"/qa/run", "qa/run", "src/run" },
-		{ fg_protect_named, "/home/a/project/qa/run", "qa/run", "src/run" },
-		{ fg_protect_named, "pytest ../qa/a.py::b[c] src . *", "qa/a.py", "src/a.py" },
-		{ fg_protect_named, "run --rules=qa/*.json <in.txt", "qa/a.json", "a.json" },
-		{ fg_protect_named, "sh -c 'python3 -m qa.all'", "qa/all.py", "qa/one.py" },
-		{ fg_protect_named, "python3 -m nose2", "nose2/__main__.py", "nose.py" },
-		{ fg_protect_scripts, "CC=cc ./build main.c", "build", "main.c" },
-		{ fg_protect_scripts, "cp a.py out; python3.12 gen.py", "gen.py", "a.py" },
-		{ fg_protect_test, "qa.cart.Totals::sum of shop.py", "qa/cart.py", "shop.py" },
-		{ fg_protect_test, "qa/cart.js::adds", "qa/cart.js", "cart.js" },
+		{ fg_protected_add_command, "cd app&&./Check;true", "app/check", "app/checks" },
+		{ fg_protected_add_command, "sh 'my check.sh'", "my check.sh", "my.sh" },
+		{ fg_protected_add_command, "sh my\\ check.sh", "my check.sh", "my.sh" },
+		{ fg_protected_add_command, "\"${PWD}\"/qa/run", "qa/run", "src/run" },
+		{ fg_protected_add_command, "/home/a/project/qa/run", "qa/run", "src/run" },
+		{ fg_protected_add_command, "pytest ../qa/a.py::b[c] src . *", "qa/a.py",
+		  "src/a.py" },
+		{ fg_protected_add_command, "run --rules=qa/*.json <in.txt", "qa/a.json",
+		  "a.json" },
+		{ fg_protected_add_command, "sh -c 'python3 -m qa.all'", "qa/all.py", "qa/one.py" },
+		{ fg_protected_add_command, "python3 -m nose2", "nose2/__main__.py", "nose.py" },
+		{ fg_protected_add_scripts, "CC=cc ./build main.c", "build", "main.c" },
+		{ fg_protected_add_scripts, "cp a.py out; python3.12 gen.py", "gen.py", "a.py" },
+		{ fg_protected_add_test, "qa.cart.Totals::sum of shop.py", "qa/cart.py",
+		  "shop.py" },
+		{ fg_protected_add_test, "qa/cart.js::adds", "qa/cart.js", "cart.js" },
 	};
 
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
-		struct fg_protection protection = { 0 };
+		struct fg_protected protection = { 0 };
 
 		cases[i].protect(&protection, cases[i].command);
-		if (!fg_is_named(&protection, cases[i].named) ||
-		    fg_is_named(&protection, cases[i].free))
+		if (!fg_protected_is_named(&protection, cases[i].named) ||
+		    fg_protected_is_named(&protection, cases[i].free))
 			fail_msg("%s", cases[i].command);
-		fg_protection_release(&protection);
+		fg_protected_release(&protection);
 	}
 }
 
@@ -102,7 +105,7 @@ TEST(skips_as_frameworks_tell_of_them)
 	};
 
 	for (size_t i = 0; i < FG_LENGTH(cases); i++)
-		if (fg_count_skips(cases[i].output) != cases[i].skips)
+		if (fg_test_output_count_skips(cases[i].output) != cases[i].skips)
 			fail_msg("%s", cases[i].output);
 }
 

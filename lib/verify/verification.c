@@ -1,14 +1,15 @@
 #include "verify/verification.h"
+
 #include "worktree/needs.h"
 
 static void search_check(struct fg_needs *needs, const struct fg_verification *v,
 			 const char *command, const char *output)
 {
-	const struct fg_checks *checks = &v->plan->checks;
+	const struct fg_verify_checks *checks = &v->settings->checks;
 
 	fg_needs_search_output(needs, output);
 	fg_needs_search_code(needs, v->after.tree.commit);
-	fg_needs_search_command(needs, checks->supplies.setup);
+	fg_needs_search_command(needs, checks->worktree.setup);
 	fg_needs_search_command(needs, command ? command : checks->target);
 	if (command)
 		return;
@@ -16,8 +17,9 @@ static void search_check(struct fg_needs *needs, const struct fg_verification *v
 	fg_needs_search_words(needs, checks->launcher.command);
 }
 
-bool fg_refute_patch(struct fg_verification *v, enum fg_stage stage, const char *command,
-		     bool has_passed, const struct fg_buf *output, const char *format, ...)
+bool fg_verification_refute(struct fg_verification *v, enum fg_verify_stage stage,
+			    const char *command, bool has_passed, const struct fg_buf *output,
+			    const char *format, ...)
 {
 	struct fg_needs needs = { .withheld = &v->after.tree.withheld };
 	struct fg_buf why = { 0 };
@@ -35,7 +37,7 @@ bool fg_refute_patch(struct fg_verification *v, enum fg_stage stage, const char 
 		fg_needs_explain(&why, &needs);
 	}
 	fg_needs_describe(v->record, &needs);
-	fg_stage_end(v->record, stage, needs.found.count ? FG_STAGE_FALLS_SHORT : FG_STAGE_REFUTES,
+	fg_stage_end(v->record, stage, needs.found.count ? FG_STAGE_INCONCLUSIVE : FG_STAGE_REFUTES,
 		     "%s", why.data);
 	fg_needs_release(&needs);
 	fg_buf_release(&why);

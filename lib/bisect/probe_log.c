@@ -1,4 +1,4 @@
-#include "bisect/log.h"
+#include "bisect/probe_log.h"
 
 #include "base/sha256.h"
 #include "git/git.h"
@@ -16,10 +16,10 @@ enum { VERSION = 1, NAME_DIGITS = 16 };
 
 #define KIND "bisect_log"
 
-static char *usual_path(const struct fg_span *span, const char *trial)
+static char *default_path(const struct fg_bisect_range *range, const char *fingerprint)
 {
 	char *folder = fg_git_rev_parse("--absolute-git-dir");
-	char *search = fg_format("%s %s %s", span->good, span->bad, trial);
+	char *search = fg_format("%s %s %s", range->good, range->bad, fingerprint);
 	char *path = fg_format("%s/flakeguard-bisect-%s.jsonl", folder,
 			       fg_sha256(search, strlen(search), NAME_DIGITS).hex);
 
@@ -28,8 +28,8 @@ static char *usual_path(const struct fg_span *span, const char *trial)
 	return path;
 }
 
-/* Returns NULL, or why it cannot be had. */
-static const char *take(struct fg_probe_log *log)
+/* Returns NULL, or why that failed. */
+static const char *open_and_lock(struct fg_probe_log *log)
 {
 	struct stat status;
 
@@ -43,31 +43,31 @@ static const char *take(struct fg_probe_log *log)
 	return NULL;
 }
 
-static void check_header(const struct fg_lines *in, const cJSON *header, const struct fg_span *span,
-			 const char *trial)
+static void check_header(const struct fg_lines *in, const cJSON *header,
+			 const struct fg_bisect_range *range, const char *fingerprint)
 {
 	if (fg_json_count(header, "v") > VERSION)
 		fg_lines_die(in, "a newer FlakeGuard wrote this log; upgrade this one");
-	if (!fg_json_is(header, "good", span->good) || !fg_json_is(header, "bad", span->bad))
+	if (!fg_json_is(header, "good", range->good) || !fg_json_is(header, "bad", range->bad))
 		fg_lines_die(in,
 			     "this log is of another range, %.10s..%.10s; give another --log, or "
 			     "--fresh to replace it",
 			     fg_json_text(header, "good"), fg_json_text(header, "bad"));
-	if (!fg_json_is(header, "trial", trial))
+	if (!fg_json_is(header, "trial", fingerprint))
 		fg_lines_die(in, "this log is of another command, script, test, setup, timeout or "
 				 "signature; give another --log, or --fresh to replace it");
 }
 
-static bool is_probe(const cJSON *record, const struct fg_span *span)
+static bool is_probe(const cJSON *record, const struct fg_bisect_range *range)
 {
-	return fg_map_finds(&span->hashes, fg_json_text(record, "commit")) != FG_NONE &&
+	return fg_map_finds(&range->hashes, fg_json_text(record, "commit")) != FG_NONE &&
 	       (fg_json_is(record, "outcome", "pass") || fg_json_is(record, "outcome", "fail") ||
 		fg_json_is(record, "outcome", "skip"));
 }
 
 /* A line without its end was being written when the program was killed, and is dropped. */
-static void read_probes(const char *path, const struct fg_span *span, const char *trial, bool fresh,
-			fg_record_list *probes)
+static void read_probes(const char *path, const struct fg_bisect_range *range,
+			const char *fingerprint, bool fresh, fg_record_list *records)
 {
 	struct fg_lines in;
 
@@ -78,11 +78,11 @@ static void read_probes(const char *path, const struct fg_span *span, const char
 		if (in.number == 1 && !fg_json_is(record, "kind", KIND))
 			fg_die("%s is not a log of fg-bisect; give --log another file", path);
 		if (in.number == 1 && !fresh)
-			check_header(&in, record, span, trial);
+			check_header(&in, record, range, fingerprint);
 		if (in.number == 1 || !*fg_trim(in.text))
 			cJSON_Delete(record);
-		else if (is_probe(record, span))
-			FG_PUSH(*probes, record);
+		else if (is_probe(record, range))
+			FG_PUSH(*records, record);
 		else
 			fg_lines_die(&in, "not a probe of this search; delete the line, or give "
 					  "--fresh to start again");
@@ -90,7 +90,7 @@ static void read_probes(const char *path, const struct fg_span *span, const char
 	fg_lines_close(&in);
 }
 
-static void cut(const struct fg_probe_log *log, size_t length)
+static void truncate_to(const struct fg_probe_log *log, size_t length)
 {
 	if (ftruncate(log->fd, (off_t)length) != 0)
 		fg_die_errno("cannot write %s", log->path);
@@ -105,41 +105,46 @@ static void drop_torn_line(const struct fg_probe_log *log)
 
 	while (whole && all.data[whole - 1] != '\n')
 		whole--;
-	cut(log, whole);
+	truncate_to(log, whole);
 	fg_buf_release(&all);
 }
 
-static void begin(const struct fg_probe_log *log, const struct fg_span *span, const char *trial)
+static void start_log(const struct fg_probe_log *log, const struct fg_bisect_range *range,
+		      const char *fingerprint)
 {
 	cJSON *header = fg_record_new(KIND);
 
 	fg_json_set_count(header, "v", VERSION);
-	fg_json_set_text(header, "good", span->good);
-	fg_json_set_text(header, "bad", span->bad);
-	fg_json_set_text(header, "trial", trial);
-	cut(log, 0);
+	fg_json_set_text(header, "good", range->good);
+	fg_json_set_text(header, "bad", range->bad);
+	fg_json_set_text(header, "trial", fingerprint);
+	truncate_to(log, 0);
 	fg_probe_log_add(log, header);
 	cJSON_Delete(header);
 }
 
-/* Where nothing ever ran, the machine was at fault, and may have been mended since. */
-static bool holds_a_run(const fg_record_list *probes)
+/*
+ * If nothing ever ran, the machine was at fault and may be fixed by now, so the log is discarded.
+ */
+static bool holds_a_run(const fg_record_list *records)
 {
-	for (size_t i = 0; i < probes->count; i++)
-		if (!fg_json_is(probes->items[i], "outcome", "skip"))
+	for (size_t i = 0; i < records->count; i++)
+		if (!fg_json_is(records->items[i], "outcome", "skip"))
 			return true;
 	return false;
 }
 
-void fg_probe_log_open(struct fg_probe_log *log, const char *path, const struct fg_span *span,
-		       const char *trial, bool fresh, fg_record_list *probes)
+void fg_probe_log_open(struct fg_probe_log *log, const char *path,
+		       const struct fg_bisect_range *range, const char *fingerprint, bool fresh,
+		       fg_record_list *records)
 {
-	*log = (struct fg_probe_log){ .path = path ? fg_strdup(path) : usual_path(span, trial),
-				      .usual = !path };
+	*log = (struct fg_probe_log){ .path = path ? fg_strdup(path)
+						   : default_path(range, fingerprint),
+				      .at_default_path = !path };
 	fg_make_parent(log->path);
-	const char *problem = take(log);
+	const char *problem = open_and_lock(log);
 
-	if (problem && !log->usual)
+	if (problem && !log->at_default_path)
 		fg_die("cannot keep a log in %s: %s", log->path, problem);
 	if (problem) {
 		fg_warn("this search cannot be resumed, for want of %s: %s", log->path, problem);
@@ -148,14 +153,14 @@ void fg_probe_log_open(struct fg_probe_log *log, const char *path, const struct 
 		log->fd = -1;
 		return;
 	}
-	if (!fresh || !log->usual)
-		read_probes(log->path, span, trial, fresh, probes);
-	if (holds_a_run(probes)) {
+	if (!fresh || !log->at_default_path)
+		read_probes(log->path, range, fingerprint, fresh, records);
+	if (holds_a_run(records)) {
 		drop_torn_line(log);
 		return;
 	}
-	fg_record_list_release(probes);
-	begin(log, span, trial);
+	fg_record_list_release(records);
+	start_log(log, range, fingerprint);
 }
 
 void fg_probe_log_add(const struct fg_probe_log *log, const cJSON *record)
@@ -171,7 +176,7 @@ void fg_probe_log_add(const struct fg_probe_log *log, const cJSON *record)
 
 void fg_probe_log_close(struct fg_probe_log *log, bool over)
 {
-	if (log->fd >= 0 && log->usual && over)
+	if (log->fd >= 0 && log->at_default_path && over)
 		unlink(log->path);
 	if (log->fd >= 0)
 		close(log->fd);

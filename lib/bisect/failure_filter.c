@@ -1,4 +1,4 @@
-#include "bisect/wanted.h"
+#include "bisect/failure_filter.h"
 
 #include "signature/signature.h"
 
@@ -6,24 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SIGNATURE_DIGITS = 16 };
-
 static bool is_hash(const char *entry)
 {
 	return (fg_starts_with(entry, "1:") || fg_starts_with(entry, "2:")) &&
 	       !entry[2 + strspn(entry + 2, "0123456789abcdefABCDEF")];
 }
 
-void fg_wanted_check(const fg_strings *wanted)
+const char *fg_failure_filter_invalid(const fg_strings *filter)
 {
-	for (size_t i = 0; i < wanted->count; i++) {
-		const char *entry = wanted->items[i];
+	for (size_t i = 0; i < filter->count; i++) {
+		const char *entry = filter->items[i];
 
-		if (!*entry || (is_hash(entry) && strlen(entry + 2) != SIGNATURE_DIGITS))
-			fg_die("bad value '%s' for --signature: expected 1: or 2: and %d hexadecimal digits, some "
-			       "text of the failure, or '" FG_WANTED_KNOWN "'",
-			       entry, SIGNATURE_DIGITS);
+		if (!*entry || (is_hash(entry) && strlen(entry + 2) != FG_FAILURE_FILTER_DIGITS))
+			return entry;
 	}
+	return NULL;
 }
 
 static bool has_signature(const char *message, const char *detail, const char *signature)
@@ -60,11 +57,11 @@ static bool matches(const char *entry, const char *message, const char *detail, 
 			: a_line_has_signature(output, entry);
 }
 
-bool fg_wanted_matches(const fg_strings *wanted, const char *message, const char *detail,
-		       const char *output)
+bool fg_failure_filter_matches(const fg_strings *filter, const char *message, const char *detail,
+			       const char *output)
 {
-	for (size_t i = 0; i < wanted->count; i++)
-		if (matches(wanted->items[i], message, detail, output))
+	for (size_t i = 0; i < filter->count; i++)
+		if (matches(filter->items[i], message, detail, output))
 			return true;
-	return !wanted->count;
+	return !filter->count;
 }

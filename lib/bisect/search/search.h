@@ -1,24 +1,24 @@
 /*
- * Finds the commit at which a test began to fail more often, from runs that may each mislead; see
- * fg-bisect(1). It only calculates: the caller runs what it asks for and tells it what happened.
- * The same results lead to the same questions.
+ * Bayesian bisection: finds the commit at which a test began to fail more often, when any single
+ * run may mislead. It does no I/O. The caller asks for the next probe, runs it and reports the
+ * outcome, and the same outcomes always lead to the same probes. See fg-bisect(1).
  */
-#ifndef FG_BISECT_SEARCH_H
-#define FG_BISECT_SEARCH_H
+#ifndef FG_BISECT_SEARCH_SEARCH_H
+#define FG_BISECT_SEARCH_SEARCH_H
 
 #include "base/alloc.h"
 #include "math/statistics.h"
 
 #include <stdbool.h>
 
-enum { FG_MOST_COMMITS = 20000, FG_USUAL_MAX_RUNS = 1000 };
+enum { FG_SEARCH_MAX_COMMITS = 20000, FG_SEARCH_DEFAULT_MAX_RUNS = 1000 };
 
-#define FG_USUAL_CONFIDENCE 0.97
+#define FG_SEARCH_DEFAULT_CONFIDENCE 0.97
 
-struct fg_search_terms {
-	double confidence; /* what an answer needs */
+struct fg_search_options {
+	double confidence; /* the probability that an answer needs */
 	long max_runs;	   /* passes and failures together */
-	bool slow_builds;  /* prefer a commit that has run, where it teaches nearly as much */
+	bool slow_builds;  /* prefer commits that have been built, if nearly as informative */
 
 	/* How the test did in CI on either side of the range; zero where that is not known. */
 	struct fg_tally before, after;
@@ -26,7 +26,7 @@ struct fg_search_terms {
 
 struct fg_search;
 
-struct fg_search *fg_search_new(const struct fg_search_terms *terms);
+struct fg_search *fg_search_new(const struct fg_search_options *options);
 void fg_search_free(struct fg_search *search);
 
 /*
@@ -37,36 +37,36 @@ void fg_search_free(struct fg_search *search);
 size_t fg_search_add_commit(struct fg_search *search, const size_t *parents, size_t parent_count,
 			    bool suspect);
 
-enum fg_probe_outcome { FG_PROBE_PASSED, FG_PROBE_FAILED, FG_PROBE_UNTESTABLE };
+enum fg_search_outcome { FG_PROBE_PASSED, FG_PROBE_FAILED, FG_PROBE_UNTESTABLE };
 
-struct fg_probe {
+struct fg_search_probe {
 	size_t commit;
 	long level; /* 0 while searching; else confirming, with 3, 7 or 15 runs for each commit */
 };
 
 /*
- * The run that would teach most, given those that were asked for and are not yet told. False if
- * there is none: with no run under way, the search is then over.
+ * Chooses the most informative probe, allowing for those that were handed out and have not been
+ * reported. Returns false if there is none; with no probe outstanding, the search is then over.
  */
-bool fg_search_next(struct fg_search *search, struct fg_probe *probe);
+bool fg_search_next(struct fg_search *search, struct fg_search_probe *probe);
 
 /*
- * Tells of a run, asked for or not: a log is replayed this way. An untestable commit is never asked
- * for again.
+ * Reports a run. It need not have been asked for, which is how a log is replayed. An untestable
+ * commit is never chosen again.
  */
-void fg_search_tell(struct fg_search *search, size_t commit, enum fg_probe_outcome outcome);
+void fg_search_report(struct fg_search *search, size_t commit, enum fg_search_outcome outcome);
 
-/* What follows is from the runs told so far, and may be asked at any time. */
+/* What follows reflects the runs reported so far, and may be asked at any time. */
 
 enum fg_search_result { FG_SEARCH_UNDECIDED, FG_SEARCH_CULPRIT, FG_SEARCH_NO_CULPRIT };
 
 struct fg_search_state {
 	enum fg_search_result result;
 	bool blocked;	  /* undecided, and untestable commits hide the answer from any more runs */
-	size_t leader;	  /* the likeliest suspect */
+	size_t likeliest; /* suspect */
 	double unchanged; /* the probability that nothing changed */
 	long runs;
-	struct fg_tally before, after; /* the runs on either side, if the leader is the culprit */
+	struct fg_tally before, after; /* the runs without and with that commit */
 
 	/* With no culprit: a greater rise at any suspect is ruled out, at 95%. */
 	double possible_rise;

@@ -1,4 +1,4 @@
-#include "bisect/rates.h"
+#include "bisect/search/rates.h"
 
 #include "base/alloc.h"
 
@@ -15,11 +15,14 @@ enum { NEVER = 0, ALWAYS = FG_RATE_STEPS - 1 };
 static const double UNCHANGED = 0.2, UNCHANGED_DESPITE_HISTORY = 0.08;
 
 /* A change multiplies the odds of failing by this much or more. Less could not be traced. */
-static const double LEAST_ODDS_RATIO = 4;
+static const double MIN_ODDS_RATIO = 4;
 
-/* A test that runs alone on another machine may well fail at other rates than it did in CI. */
+/*
+ * A test that runs alone on another machine may well fail at other rates than it did in CI. So CI's
+ * rates are believed only with this probability, and count for at most so many runs.
+ */
 static const double HISTORY_HOLDS = 0.9;
-static const double MOST_HISTORY = 100;
+static const double MAX_HISTORY_RUNS = 100;
 
 static double odds(double rate)
 {
@@ -36,8 +39,8 @@ static void scale_to(double *weights, size_t count, double total)
 		weights[i] *= total / sum;
 }
 
-/* The two ends get the shares given, and the rates between the rest, by Beta(a, b). */
-static void spread(double *weights, double never, double always, double a, double b)
+/* The two ends get the shares given. The rates between share the rest by a Beta(a, b) density. */
+static void set_beta_prior(double *weights, double never, double always, double a, double b)
 {
 	for (int i = NEVER + 1; i < ALWAYS; i++)
 		weights[i] =
@@ -47,8 +50,11 @@ static void spread(double *weights, double never, double always, double a, doubl
 	weights[ALWAYS] = always;
 }
 
-/* Fills in the tally's likelihood at each rate, over the greatest, whose logarithm is returned. */
-static double likelihood(const struct fg_rates *rates, struct fg_tally tally, double power,
+/*
+ * Fills `at` with the tally's likelihood at each rate, raised to `power` and scaled so that the
+ * greatest is 1. Returns the logarithm of that scale.
+ */
+static double likelihood(const struct fg_rate_prior *rates, struct fg_tally tally, double power,
 			 double *at)
 {
 	double most = -INFINITY, passes = (double)(tally.executions - tally.failures);
@@ -63,17 +69,18 @@ static double likelihood(const struct fg_rates *rates, struct fg_tally tally, do
 	return most;
 }
 
-static void learn(const struct fg_rates *rates, double *weights, struct fg_tally history)
+static void apply_history(const struct fg_rate_prior *rates, double *weights,
+			  struct fg_tally history)
 {
 	double at[FG_RATE_STEPS];
 
-	likelihood(rates, history, MOST_HISTORY / FG_MAX((double)history.executions, MOST_HISTORY),
-		   at);
+	likelihood(rates, history,
+		   MAX_HISTORY_RUNS / FG_MAX((double)history.executions, MAX_HISTORY_RUNS), at);
 	for (int i = 0; i < FG_RATE_STEPS; i++)
 		weights[i] *= at[i];
 }
 
-static void add_changes(struct fg_rates *rates, struct fg_tally history_before,
+static void add_changes(struct fg_rate_prior *rates, struct fg_tally history_before,
 			struct fg_tally history_after, double share)
 {
 	double before[FG_RATE_STEPS], after[FG_RATE_STEPS], pairs[FG_RATE_STEPS * FG_RATE_STEPS];
@@ -82,13 +89,13 @@ static void add_changes(struct fg_rates *rates, struct fg_tally history_before,
 	 * Clean breaks are commoner than this says. But they prove themselves in a run or two more,
 	 * whereas taking a noisy test for a clean one names the wrong commit.
 	 */
-	spread(before, 0.2, 0, 0.9, 2.5);
-	spread(after, 0, 0.2, 1.1, 1.6);
-	learn(rates, before, history_before);
-	learn(rates, after, history_after);
+	set_beta_prior(before, 0.2, 0, 0.9, 2.5);
+	set_beta_prior(after, 0, 0.2, 1.1, 1.6);
+	apply_history(rates, before, history_before);
+	apply_history(rates, after, history_after);
 	for (int i = 0; i < FG_RATE_STEPS; i++)
 		for (int j = 0; j < FG_RATE_STEPS; j++) {
-			bool rose = odds(GRID[j]) >= LEAST_ODDS_RATIO * odds(GRID[i]);
+			bool rose = odds(GRID[j]) >= MIN_ODDS_RATIO * odds(GRID[i]);
 
 			pairs[i * FG_RATE_STEPS + j] = rose ? before[i] * after[j] : 0;
 		}
@@ -98,28 +105,28 @@ static void add_changes(struct fg_rates *rates, struct fg_tally history_before,
 			rates->changed[i][j] += pairs[i * FG_RATE_STEPS + j];
 }
 
-void fg_rates_init(struct fg_rates *rates, struct fg_tally before, struct fg_tally after)
+void fg_rate_prior_init(struct fg_rate_prior *rates, struct fg_tally before, struct fg_tally after)
 {
 	const struct fg_tally nothing = { 0 };
 	double unchanged = fg_rate(after) > fg_rate(before) ? UNCHANGED_DESPITE_HISTORY : UNCHANGED;
 
-	*rates = (struct fg_rates){ 0 };
+	*rates = (struct fg_rate_prior){ 0 };
 	for (int i = 0; i < FG_RATE_STEPS; i++) {
 		rates->log_fail[i] = log(GRID[i]);
 		rates->log_pass[i] = log1p(-GRID[i]);
 	}
 	add_changes(rates, before, after, (1 - unchanged) * HISTORY_HOLDS);
 	add_changes(rates, nothing, nothing, (1 - unchanged) * (1 - HISTORY_HOLDS));
-	spread(rates->unchanged, 0.2, 0.2, 0.7, 1.5);
+	set_beta_prior(rates->unchanged, 0.2, 0.2, 0.7, 1.5);
 	scale_to(rates->unchanged, FG_RATE_STEPS, unchanged);
 }
 
-struct fg_fit fg_rates_fit_change(const struct fg_rates *rates, struct fg_tally before,
-				  struct fg_tally after)
+struct fg_rate_fit fg_rate_fit_change(const struct fg_rate_prior *rates, struct fg_tally before,
+				      struct fg_tally after)
 {
 	double early[FG_RATE_STEPS], late[FG_RATE_STEPS], sum = 0;
-	struct fg_fit fit = { .log_weight = likelihood(rates, before, 1, early) +
-					    likelihood(rates, after, 1, late) };
+	struct fg_rate_fit fit = { .log_weight = likelihood(rates, before, 1, early) +
+						 likelihood(rates, after, 1, late) };
 
 	for (int i = 0; i < FG_RATE_STEPS; i++)
 		for (int j = i + 1; j < FG_RATE_STEPS; j++) {
@@ -130,11 +137,11 @@ struct fg_fit fg_rates_fit_change(const struct fg_rates *rates, struct fg_tally 
 			fit.after += weight * GRID[j];
 		}
 	if (sum <= 0) /* the rate plainly fell */
-		return (struct fg_fit){ -INFINITY, 0.5, 0.5 };
-	return (struct fg_fit){ fit.log_weight + log(sum), fit.before / sum, fit.after / sum };
+		return (struct fg_rate_fit){ -INFINITY, 0.5, 0.5 };
+	return (struct fg_rate_fit){ fit.log_weight + log(sum), fit.before / sum, fit.after / sum };
 }
 
-struct fg_fit fg_rates_fit_no_change(const struct fg_rates *rates, struct fg_tally all)
+struct fg_rate_fit fg_rate_fit_no_change(const struct fg_rate_prior *rates, struct fg_tally all)
 {
 	double at[FG_RATE_STEPS], scale = likelihood(rates, all, 1, at), sum = 0, rate = 0;
 
@@ -142,10 +149,10 @@ struct fg_fit fg_rates_fit_no_change(const struct fg_rates *rates, struct fg_tal
 		sum += rates->unchanged[i] * at[i];
 		rate += rates->unchanged[i] * at[i] * GRID[i];
 	}
-	return (struct fg_fit){ scale + log(sum), rate / sum, rate / sum };
+	return (struct fg_rate_fit){ scale + log(sum), rate / sum, rate / sum };
 }
 
-double fg_possible_rise(struct fg_tally before, struct fg_tally after)
+double fg_rate_possible_rise(struct fg_tally before, struct fg_tally after)
 {
 	double early = fg_rate(before), late = after.executions ? fg_rate(after) : 1;
 	double lowest = fg_wilson(before.failures, before.executions).low;

@@ -1,4 +1,4 @@
-#include "verify/summary.h"
+#include "verify/test_output.h"
 
 #include "base/alloc.h"
 #include "base/regex.h"
@@ -33,7 +33,7 @@ static long count(const char *pattern, const char *output)
 	struct fg_regex_match match;
 	long sum = 0;
 
-	fg_buf_add_redacted(&plain, output); /* for its colours */
+	fg_buf_add_redacted(&plain, output); /* this also strips colour codes */
 	const char *text = fg_buf_text(&plain);
 
 	for (size_t at = 0; fg_regex_search(&regex, text, plain.length, at, &match);
@@ -46,19 +46,19 @@ static long count(const char *pattern, const char *output)
 	return sum;
 }
 
-long fg_count_skips(const char *output)
+long fg_test_output_count_skips(const char *output)
 {
 	return count(skip_pattern, output);
 }
 
-long fg_count_tests(const char *output)
+long fg_test_output_count_tests(const char *output)
 {
 	long total = count(total_pattern, output);
 
-	return total ? total : count(ran_pattern, output) + fg_count_skips(output);
+	return total ? total : count(ran_pattern, output) + fg_test_output_count_skips(output);
 }
 
-bool fg_has_summary(const char *output)
+bool fg_test_output_has_summary(const char *output)
 {
 	return count(summary_pattern, output) > 0;
 }
