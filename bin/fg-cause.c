@@ -1,5 +1,6 @@
 #include "cause/diagnose.h"
 #include "config/options.h"
+#include "triage/summary.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,10 +18,14 @@ int main(int argc, char **argv)
 {
 	struct fg_diagnosis diagnosis = { .as_of = FG_NO_TIME };
 	fg_strings passing = { 0 }, rules = { 0 };
-	const char *manifest = NULL, *store = NULL;
+	const char *manifest = NULL, *store = NULL, *branch = NULL;
+	bool summary = false;
 	const struct fg_option options[] = {
 		FG_OPTION(TEXT, "manifest", &manifest, "FILE",
 			  "read the logs of the failed jobs that it lists"),
+		FG_OPTION(FLAG, "summary", &summary, NULL,
+			  "first print a triage's summary of the manifest"),
+		FG_SETTING(TEXT, "branch", &branch, "NAME", "the mainline, for that summary"),
 		FG_OPTION(LIST, "passing", &passing, "LOG",
 			  "discount the lines of this passing log of the same job"),
 		FG_SETTING(LIST, "rules", &rules, "FILE",
@@ -43,6 +48,8 @@ int main(int argc, char **argv)
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 	const char *const *paths = manifest ? args.operands : fg_input_paths(&args);
 
+	if (summary && (!manifest || diagnosis.observations))
+		fg_usage_error("--summary needs --manifest, and does not go with --observations");
 	diagnosis.rules = fg_rules_load(&rules);
 	if (diagnosis.observations)
 		print_header();
@@ -50,7 +57,7 @@ int main(int argc, char **argv)
 		diagnosis.similar = fg_similar_open(store);
 	for (size_t i = 0; i < passing.count; i++)
 		fg_diagnose_passing(&diagnosis, passing.items[i]);
-	if (manifest)
+	if (manifest && (!summary || fg_triage_print_summary(manifest, branch) > 0))
 		fg_diagnose_manifest(&diagnosis, manifest);
 	for (; *paths; paths++)
 		fg_diagnose(&diagnosis, *paths);

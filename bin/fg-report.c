@@ -1,13 +1,37 @@
 /* Records to a ranked report; see fg-report(1). */
+#include "backtest/report.h"
 #include "config/options.h"
 #include "render/report/formats.h"
+#include "render/report/screened.h"
+#include "triage/report.h"
 
 #include <stdio.h>
 #include <strings.h>
 
+/* The pipelines' other reports, which have only the text format. */
+static int print_view(const char *view, const char *const *paths, const char *preview)
+{
+	fg_record_list records = { 0 };
+	struct fg_buf out = { 0 };
+	struct fg_jsonl in;
+
+	fg_jsonl_open(&in, paths);
+	for (cJSON *record; (record = fg_jsonl_next(&in));)
+		FG_PUSH(records, record);
+	if (fg_equal(view, "screened"))
+		fg_report_screened_flakes(&out, &records);
+	else if (!(fg_equal(view, "triage") ? fg_triage_report(&out, &records, preview)
+					    : fg_backtest_report(&out, &records)))
+		fg_die("these are not the records of a %s", view);
+	fputs(fg_buf_text(&out), stdout);
+	fg_buf_release(&out);
+	fg_record_list_release(&records);
+	return fg_finish(FG_EXIT_OK);
+}
+
 int main(int argc, char **argv)
 {
-	const char *format = "text", *notice = "";
+	const char *format = "text", *notice = "", *view = "tests", *preview = NULL;
 	bool all = false;
 	long limit = 0;
 	const struct fg_option options[] = {
@@ -15,6 +39,9 @@ int main(int argc, char **argv)
 		FG_OPTION(COUNT, "limit", &limit, "N", "the first N entries, with their evidence"),
 		FG_OPTION(FLAG, "all", &all, "", "every entry, with its evidence"),
 		FG_OPTION(TEXT, "notice", &notice, "TEXT", "open the report with this warning"),
+		FG_OPTION(TEXT, "view", &view, "NAME", "tests, triage, backtest or screened"),
+		FG_OPTION(TEXT, "preview", &preview, "FILE",
+			  "where a triage's dry run can be read"),
 		{ 0 }
 	};
 	const struct fg_command command = {
@@ -33,6 +60,15 @@ int main(int argc, char **argv)
 	if (!markdown && !html && strcasecmp(format, "text") != 0)
 		fg_usage_error("bad value '%s' for --format: expected text, markdown or html",
 			       format);
+	if (fg_equal(view, "triage") || fg_equal(view, "backtest") || fg_equal(view, "screened")) {
+		if (markdown || html)
+			fg_usage_error("--view %s has only the text format", view);
+		return print_view(view, fg_input_paths(&args), preview);
+	}
+	if (!fg_equal(view, "tests"))
+		fg_usage_error(
+			"bad value '%s' for --view: expected tests, triage, backtest or screened",
+			view);
 	size_t entries = all ? FG_EVERYTHING : (size_t)limit;
 
 	(html ? fg_report_read_for_page : fg_report_read)(&report, fg_input_paths(&args));

@@ -4,23 +4,29 @@
 #include "ingest/identify.h"
 #include "ingest/merge.h"
 #include "io/tsv.h"
+#include "store/jsonl/holds.h"
+#include "store/jsonl/logs.h"
+#include "store/jsonl/screened.h"
 #include "store/jsonl/snapshots.h"
 #include "store/maintenance/check.h"
 #include "store/maintenance/compact.h"
 #include "store/maintenance/prune.h"
 #include "store/maintenance/tombstone.h"
 #include "store/store.h"
+#include "store/sweeps/save.h"
 #include "store/sweeps/trim.h"
 #include "store/tables/cutoff.h"
+#include "store/tables/known_reports.h"
 #include "store/tables/reader.h"
 
 #include <limits.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char *store = FG_STORE_DEFAULT, *run, *workflow;
 static long lock_wait = 600, keep_sweeps = 10;
-static const char *window;
+static const char *window, *known_reports, *quarantine, *tickets;
 static fg_strings manifests;
 static struct fg_prune_options pruning = { .before = FG_NO_TIME };
 static fg_time as_of = FG_NO_TIME;
@@ -35,8 +41,11 @@ static const struct fg_option options[] = {
 		  "refuse a keep-days below this; 0 is all history"),
 	FG_OPTION(TIME, "before", &pruning.before, "TIME", "prune the runs from before then"),
 	FG_OPTION(FLAG, "dry-run", &pruning.dry_run, "", "only say what prune would remove"),
-	FG_OPTION(TIME, "as-of", &as_of, "TIME", "tell upkeep the time of the newest result"),
+	FG_OPTION(TIME, "as-of", &as_of, "TIME", "the time of the newest result that counts"),
 	FG_OPTION(LIST, "manifest", &manifests, "FILE", "add this manifest too"),
+	FG_OPTION(TEXT, "known", &known_reports, "FILE", "after adding, keep this list of reports"),
+	FG_OPTION(TEXT, "quarantine", &quarantine, "PATH", "the list that copy-state copies"),
+	FG_OPTION(TEXT, "tickets", &tickets, "FILE", "the tickets that copy-state copies"),
 	FG_OPTION(TEXT, "run", &run, "ID", "the run to forget"),
 	FG_OPTION(TEXT, "workflow", &workflow, "NAME", "its workflow, if several have such a run"),
 	{ 0 }
@@ -59,21 +68,35 @@ static const struct fg_command command = {
 		   "  compact                 join the files into one, which takes less room\n"
 		   "  prune                   remove old runs, and list them\n"
 		   "  upkeep                  prune and compact where that pays, then tidy\n"
-		   "  identify PATH...        say which are observations and which are reports",
+		   "  identify PATH...        say which are observations and which are reports\n\n"
+		   "For the pipelines:\n"
+		   "  inputs                  list both tables' files, as arguments of fg-stats\n"
+		   "  known                   print the list of the reports that are stored\n"
+		   "  add-screened [FILE...]  keep the records of fg-screen that filing needs\n"
+		   "  add-logs [FILE...]      keep the newest log records of fg-cause\n"
+		   "  save-holds NAME FILE    keep the records that a model is holding back\n"
+		   "  mark STATE              say that the history is complete, or incomplete\n"
+		   "  begin NAME              make the folder for a sweep, or a triage\n"
+		   "  copy-state              copy into the sweep what its stages will read\n"
+		   "  save-sweep [NAME...]    write its replay script, and make it the latest",
 	.example = "fg-store add history.tsv && fg-stats $(fg-store files)",
 	.options = options,
 	.runs_command = true,
 };
 
-static void begin(struct fg_update *update)
+static void lock(void)
 {
 	fg_store_check(store);
 	fg_store_lock(store, lock_wait);
+}
+
+static void begin_update(struct fg_update *update)
+{
+	lock();
 	fg_merge_and_begin(update, store);
 }
 
-/* Without this, a store that is never swept would take longer for each addition than for the last.
- */
+/* It compacts now and then, or each addition to a store that is never swept would take longer. */
 static void commit_rows(struct fg_update *update, const struct fg_row_counts *counts)
 {
 	bool due = fg_compact_is_due(update);
@@ -99,7 +122,7 @@ static int add(const struct fg_args *args)
 	struct fg_batch batch;
 
 	fg_store_make(store);
-	begin(&update);
+	begin_update(&update);
 	fg_cutoff_check_known_reports(store);
 	fg_batch_open(&batch, &update, &counts);
 	batch.horizon = fg_cutoff_read(store);
@@ -109,6 +132,8 @@ static int add(const struct fg_args *args)
 		fg_batch_read(&batch, &fg_stored_manifests, manifests.items[i]);
 	fg_batch_finish(&batch);
 	commit_rows(&update, &counts);
+	if (known_reports)
+		fg_known_reports_save(store, known_reports);
 	return FG_EXIT_OK;
 }
 
@@ -124,7 +149,7 @@ static int merge(const struct fg_args *args)
 			fg_die("%s is not a store; give tables to fg-store add, and reports to fg-sweep",
 			       args->operands[i]);
 	fg_store_make(store);
-	begin(&update);
+	begin_update(&update);
 	for (size_t i = 0; i < args->count; i++)
 		fg_merge_store(&update, args->operands[i], &counts);
 	commit_rows(&update, &counts);
@@ -139,7 +164,7 @@ static int forget(const struct fg_args *args)
 	(void)args;
 	if (!run)
 		fg_usage_error("forget needs --run ID");
-	begin(&update);
+	begin_update(&update);
 	fg_tombstone_write(&update, run, workflow);
 	fg_tombstones_apply(&update, removed);
 	fg_update_commit(&update);
@@ -163,8 +188,7 @@ static int repair(const struct fg_args *args)
 	struct fg_update update;
 
 	(void)args;
-	fg_store_check(store);
-	fg_store_lock(store, lock_wait);
+	lock();
 	fg_update_begin(&update, store);
 	long repaired = fg_check_repair(&update);
 
@@ -175,7 +199,7 @@ static int repair(const struct fg_args *args)
 	return FG_EXIT_OK;
 }
 
-static int list(const struct fg_stored_table *table)
+static int list(const struct fg_stored_table *table, const char *prefix)
 {
 	struct fg_store_reader segments;
 
@@ -186,7 +210,7 @@ static int list(const struct fg_stored_table *table)
 	for (size_t i = 0; i < segments.live.count; i++)
 		fg_segment_verify(&segments.live.items[i], has_checksums);
 	for (size_t i = 0; i < segments.live.count; i++)
-		puts(segments.live.items[i].path);
+		printf("%s%s\n", prefix, segments.live.items[i].path);
 	fg_store_reader_close(&segments);
 	return FG_EXIT_OK;
 }
@@ -194,13 +218,27 @@ static int list(const struct fg_stored_table *table)
 static int list_observations(const struct fg_args *args)
 {
 	(void)args;
-	return list(&fg_stored_observations);
+	return list(&fg_stored_observations, "");
 }
 
 static int list_manifests(const struct fg_args *args)
 {
 	(void)args;
-	return list(&fg_stored_manifests);
+	return list(&fg_stored_manifests, "");
+}
+
+/* Manifests alone are no history, so a store without results lists nothing. */
+static int list_inputs(const struct fg_args *args)
+{
+	struct fg_store_reader results;
+
+	fg_merge_if_unlocked(store);
+	fg_store_check(store);
+	fg_store_reader_open(&results, store, &fg_stored_observations);
+	if (results.live.count)
+		list(&fg_stored_manifests, "--manifest=");
+	fg_store_reader_close(&results);
+	return list_observations(args);
 }
 
 static _Noreturn void run_command(const struct fg_args *args)
@@ -229,7 +267,7 @@ static int tidy(const struct fg_args *args)
 	struct fg_update update;
 
 	(void)args;
-	begin(&update);
+	begin_update(&update);
 	fg_update_commit(&update);
 	fg_snapshots_update(store, false);
 	fg_cutoff_check_known_reports(store);
@@ -242,7 +280,7 @@ static int compact(const struct fg_args *args)
 	struct fg_update update;
 
 	(void)args;
-	begin(&update);
+	begin_update(&update);
 	fg_compact_all(&update);
 	fg_update_commit(&update);
 	fg_store_remove_in(store, FG_STORE_SUPERSEDED);
@@ -256,7 +294,7 @@ static int prune(const struct fg_args *args)
 	(void)args;
 	if (pruning.before == FG_NO_TIME && !pruning.keep_days)
 		fg_usage_error("prune needs --before TIME or --keep-days N");
-	begin(&update);
+	begin_update(&update);
 	pruning.list = true;
 	fg_prune(&update, &pruning);
 	return FG_EXIT_OK;
@@ -266,7 +304,7 @@ static int upkeep(const struct fg_args *args)
 {
 	struct fg_update update;
 
-	begin(&update);
+	begin_update(&update);
 	if (fg_prune_is_due(store, pruning.keep_days,
 			    as_of == FG_NO_TIME ? fg_time_now() : as_of)) {
 		fg_prune(&update, &pruning);
@@ -302,13 +340,101 @@ static int identify(const struct fg_args *args)
 	return FG_EXIT_OK;
 }
 
+static int print_known(const struct fg_args *args)
+{
+	struct fg_update update;
+
+	(void)args;
+	lock();
+	if (!fg_store_has(store, FG_STORE_KNOWN_REPORTS))
+		return FG_EXIT_OK;
+	/* Merging in a store that was copied over this one discards the list. */
+	begin_update(&update);
+	fg_update_commit(&update);
+	fg_known_reports_print(store);
+	return FG_EXIT_OK;
+}
+
+static int add_screened(const struct fg_args *args)
+{
+	fg_store_make(store);
+	lock();
+	fg_screened_runs_add(store, args->operands);
+	return FG_EXIT_OK;
+}
+
+static int add_logs(const struct fg_args *args)
+{
+	fg_store_make(store);
+	lock();
+	fg_log_records_add(store, fg_input_paths(args));
+	return FG_EXIT_OK;
+}
+
+static int save_holds(const struct fg_args *args)
+{
+	if (args->count != 2 || strchr(args->operands[0], '/'))
+		fg_usage_error("save-holds needs a pipeline's name, and a file of records");
+	lock();
+	fg_held_records_save(store, args->operands[0], args->operands + 1);
+	return FG_EXIT_OK;
+}
+
+/* Whether the one operand is `first`. It must be that or `second`. */
+static bool operand_is(const struct fg_args *args, const char *first, const char *second)
+{
+	const char *word = args->count == 1 ? args->operands[0] : "";
+
+	if (!fg_equal(word, first) && !fg_equal(word, second))
+		fg_usage_error("expected '%s' or '%s' after the verb", first, second);
+	return fg_equal(word, first);
+}
+
+static int mark(const struct fg_args *args)
+{
+	bool complete = operand_is(args, "complete", "incomplete");
+
+	lock();
+	if (complete)
+		fg_store_remove_in(store, FG_STORE_INCOMPLETE);
+	else
+		fg_store_write(store, FG_STORE_INCOMPLETE, "", 0);
+	return FG_EXIT_OK;
+}
+
+static int begin(const struct fg_args *args)
+{
+	bool sweep = operand_is(args, "sweep", "triage");
+
+	lock();
+	(sweep ? fg_sweep_begin : fg_sweep_begin_triage)(store);
+	return FG_EXIT_OK;
+}
+
+static int copy_state(const struct fg_args *args)
+{
+	(void)args;
+	lock();
+	fg_sweep_copy_state(store, &(struct fg_sweep_state){ quarantine, tickets, as_of });
+	return FG_EXIT_OK;
+}
+
+static int save_sweep(const struct fg_args *args)
+{
+	lock();
+	fg_time time = fg_sweep_commit(store, args->operands);
+
+	printf("%s\t%s\n", fg_sweep_name(time).text, fg_time_text(time).text);
+	return FG_EXIT_OK;
+}
+
 static const struct verb {
 	const char *name;
 	int (*run)(const struct fg_args *args);
-	enum { NOTHING, PATHS, COMMAND } takes;
+	enum { NOTHING, OPERANDS, COMMAND } takes;
 } verbs[] = {
-	{ "add", add, PATHS },
-	{ "merge", merge, PATHS },
+	{ "add", add, OPERANDS },
+	{ "merge", merge, OPERANDS },
 	{ "forget", forget, NOTHING },
 	{ "check", check, NOTHING },
 	{ "repair", repair, NOTHING },
@@ -320,7 +446,16 @@ static const struct verb {
 	{ "compact", compact, NOTHING },
 	{ "prune", prune, NOTHING },
 	{ "upkeep", upkeep, NOTHING },
-	{ "identify", identify, PATHS },
+	{ "identify", identify, OPERANDS },
+	{ "inputs", list_inputs, NOTHING },
+	{ "known", print_known, NOTHING },
+	{ "add-screened", add_screened, OPERANDS },
+	{ "add-logs", add_logs, OPERANDS },
+	{ "save-holds", save_holds, OPERANDS },
+	{ "mark", mark, OPERANDS },
+	{ "begin", begin, OPERANDS },
+	{ "copy-state", copy_state, NOTHING },
+	{ "save-sweep", save_sweep, OPERANDS },
 };
 
 static const struct verb *find_verb(const char *name)
@@ -356,7 +491,7 @@ int main(int argc, char **argv)
 	args.operands++, args.count--;
 	if (!*store)
 		fg_usage_error("--store needs the name of a folder");
-	if (args.count && verb->takes != PATHS)
+	if (args.count && verb->takes != OPERANDS)
 		fg_usage_error("%s does not take '%s'", verb->name, args.operands[0]);
 	if (args.command && verb->takes != COMMAND)
 		fg_usage_error(
@@ -365,12 +500,14 @@ int main(int argc, char **argv)
 		fg_usage_error("%s needs a command after --", verb->name);
 	if ((run || workflow) && verb->run != forget)
 		fg_usage_error("only forget takes --run and --workflow");
-	if (manifests.count && verb->run != add)
-		fg_usage_error("only add takes --manifest");
+	if ((manifests.count || known_reports) && verb->run != add)
+		fg_usage_error("only add takes --manifest and --known");
+	if ((quarantine || tickets) && verb->run != copy_state)
+		fg_usage_error("only copy-state takes --quarantine and --tickets");
 	if ((pruning.before != FG_NO_TIME || pruning.dry_run) && verb->run != prune)
 		fg_usage_error("only prune takes --before and --dry-run");
-	if (as_of != FG_NO_TIME && verb->run != upkeep)
-		fg_usage_error("only upkeep takes --as-of");
+	if (as_of != FG_NO_TIME && verb->run != upkeep && verb->run != copy_state)
+		fg_usage_error("only upkeep and copy-state take --as-of");
 	if (window)
 		check_window();
 	int status = verb->run(&args);

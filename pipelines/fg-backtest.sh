@@ -64,36 +64,38 @@ parse() {
 
 # Files go through a store of our own: a job given twice counts once, as in a sweep, and zstd is
 # far quicker than xz to read again for every date.
-list_inputs() {
-	local store=$work/store
+gather_inputs() {
 	if [ ${#paths[@]} -gt 0 ]; then
-		fg-store add --store="$store" ${manifests[@]+"${manifests[@]}"} "${paths[@]}" >/dev/null
+		store=$work/store
+		fg_store add ${manifests[@]+"${manifests[@]}"} "${paths[@]}" >/dev/null
 	else
 		[ ${#manifests[@]} -eq 0 ] || usage_error "--manifest needs observations beside it"
-		store=$(setting store "$(cat "$work/0/config")")
+		use_store "$(<"$work/0/config")"
 	fi
-	list_stored "${store/#-/./-}" "$work"
+	require_inputs "$work/inputs"
 }
 
 # restart_as_reader WORD...: starts this script again, while no writer may delete a file of the store.
 restart_as_reader() {
-	local own config=${configs[0]}
-	own=$(settings_of fg-store)
-	FLAKEGUARD_READING_PID=$$ exec fg-store --store="$(setting store "$own")" read -- "$BASH" "$self" "$@"
+	config=${configs[0]}
+	load_settings fg-store
+	FLAKEGUARD_READING_PID=$$ exec fg-store --store="$store" read -- "$BASH" "$self" "$@"
+}
+
+# run_stages FOLDER TIME: the folder has the settings, and the list and ledger that earlier sweeps left.
+run_stages() {
+	local state=(--config="$1/config" --quarantine="$1/quarantine" --ledger="$1/ledger.jsonl")
+	fg-stats "${state[@]}" --cache="$1/cache" --as-of="$2" "${inputs[@]}" >"$1/stats.jsonl" &&
+		fg-classify --config="$1/config" "$1/stats.jsonl" | fg-gate "${state[@]}" >"$1/gate.jsonl" &&
+		fg-act "${state[@]}" --apply --local --replay "$1/gate.jsonl"
 }
 
 # sweep FOLDER TIME
 sweep() {
-	local settings=--config=$1/config list=--quarantine=$1/quarantine ledger=--ledger=$1/ledger.jsonl
 	local saved=$1/sweeps/$2
 	mkdir -p "$saved"
 	save_settings "$(<"$1/config")" /dev/null
-	{
-		fg-stats "$settings" "$list" "$ledger" --cache="$1/cache" --as-of="$2" "${inputs[@]}" >"$1/stats.jsonl" &&
-			fg-classify "$settings" "$1/stats.jsonl" |
-			fg-gate "$settings" "$list" "$ledger" >"$1/gate.jsonl" &&
-			fg-act "$settings" "$list" "$ledger" --apply --local --replay "$1/gate.jsonl" >"$saved/act.jsonl"
-	} 2>"$1/said" || { cat "$1/said" >&2 && die "stopped, because the sweep as of $2 failed"; }
+	quietly run_stages "$@" >"$saved/act.jsonl" || die "stopped, because the sweep as of $2 failed"
 	cp "$1/quarantine" "$saved"
 }
 
@@ -131,18 +133,18 @@ for i in "${!configs[@]}"; do
 	: >"$work/$i/quarantine"
 	settings_of "${configured[@]}" >"$work/$i/config"
 done
-list_inputs
+gather_inputs
 fg-hindsight --config="$work/0/config" ${span[@]+"${span[@]}"} "${inputs[@]}" >"$work/dates"
 replay
 for i in "${!configs[@]}"; do
 	# Its warnings about the input were shown when it listed the dates.
-	fg-hindsight --config="$work/$i/config" --sweeps="$work/$i/sweeps" --label="${configs[i]:-defaults}" \
-		${span[@]+"${span[@]}"} "${inputs[@]}" 2>"$work/said" || { cat "$work/said" >&2 && exit 2; }
+	quietly fg-hindsight --config="$work/$i/config" --sweeps="$work/$i/sweeps" --label="${configs[i]:-defaults}" \
+		${span[@]+"${span[@]}"} "${inputs[@]}"
 done >"$work/records"
 if [ -n "$json" ] || [ "$format" = json ]; then
 	cat "$work/records"
 elif [ "$format" = html ]; then
 	fg-report --format html "$work/records"
 else
-	jq -L "$library" --slurp --raw-output --from-file "$library/backtest.jq" "$work/records"
-fi || [ $? -eq 141 ] # a reader such as head has seen enough
+	fg-report --view=backtest "$work/records"
+fi || ignore_broken_pipe

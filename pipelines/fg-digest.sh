@@ -54,8 +54,8 @@ parse() {
 
 # A sweep of GitHub keeps the base branch's list in the store.
 usual_quarantine() {
-	if [ -e "$store/quarantine" ] && { [ -n "$repo" ] || [ ! -e .flakeguard/quarantine ]; }; then
-		echo "$store/quarantine"
+	if [ -e "$store_quarantine" ] && { [ -n "$repo" ] || [ ! -e .flakeguard/quarantine ]; }; then
+		echo "$store_quarantine"
 	else
 		echo .flakeguard/quarantine
 	fi
@@ -65,16 +65,15 @@ stats() {
 	fg-stats --config="$work/config" --quarantine="$quarantine" "$@" "${inputs[@]}"
 }
 
-# The store has been read whole by now, so all that can be wrong is that a window has no results.
+# For a further window, which may be empty. The first reading has shown any warnings.
 stats_if_any() {
-	stats "$@" 2>"$work/said" || grep -qE 'no results|later than --as-of' "$work/said" ||
-		die "$(cat "$work/said")"
+	quietly stats --allow-empty "$@"
 }
 
 # As a sweep does, so that both count the same breaks and flakes.
 judge() {
 	fg-classify --config="$work/config" "$work/evidence" | fg-gate --config="$work/config" \
-		--ledger="$store/ledger.jsonl" --tickets="$store/tickets.jsonl" --quarantine="$quarantine"
+		--ledger="$store_ledger" --tickets="$store_tickets" --quarantine="$quarantine"
 }
 
 compare() {
@@ -92,25 +91,23 @@ compare() {
 	fi
 	stats_if_any "$branch" --days=7 --as-of="$from" >"$work/tallies"
 	stats_if_any "$branch" --days=7 --as-of="$to" >>"$work/tallies"
-	fg-compare --config="$work/config" --json --ledger="$store/ledger.jsonl" --quarantine="$quarantine" \
+	fg-compare --config="$work/config" --json --ledger="$store_ledger" --quarantine="$quarantine" \
 		--tallies="$work/tallies" "${weeks[@]}" >"$work/digest"
 }
 
 parse "$@"
 find_config
-in_force=$(settings_of fg-store fg-stats fg-classify fg-gate fg-compare fg-act) || exit 2
-answer_print_config "$in_force"
-store=$(setting store "$in_force")
-store=${store/#-/./-}
-fg-store files --store="$store" >/dev/null
+load_settings fg-store fg-stats fg-classify fg-gate fg-compare fg-act
+answer_print_config "$settings"
+require_store
 # Under the store's lock, no sweep can compact what is being read.
 holds_lock || restart_under_lock "$@"
-[ ! -e "$store/incomplete" ] || die "only part of the history is fetched; sweep again with --repo first"
+[ ! -e "$store_incomplete" ] || die "only part of the history is fetched; sweep again with --repo first"
 make_work
-save_settings "$in_force" "$work/config"
+save_settings "$settings" "$work/config"
 quarantine=${quarantine:-$(usual_quarantine)}
-list_stored "$store" "$work"
+require_inputs "$work/inputs"
 compare
 jq -j .markdown "$work/digest"
-[ -z "$repo" ] || fg-act --config="$work/config" --repo="$repo" --ledger="$store/ledger.jsonl" \
+[ -z "$repo" ] || fg-act --config="$work/config" --repo="$repo" --ledger="$store_ledger" \
 	--quarantine="$quarantine" ${act_flags[@]+"${act_flags[@]}"} "$work/digest" >/dev/null || exit

@@ -8,8 +8,6 @@ PATH=$programs:$PATH
 . "$library/stages.sh"
 # shellcheck source=pipelines/lib/github.sh
 . "$library/github.sh"
-# shellcheck source=pipelines/lib/screened.sh
-. "$library/screened.sh"
 # shellcheck source=pipelines/lib/model.sh
 . "$library/model.sh"
 
@@ -18,7 +16,8 @@ paths=() manifests=() inputs=() screened=()
 fetch_flags=() convert_flags=() stats_flags=() gate_flags=() act_flags=() report_flags=()
 quarantine='' branch='' one_run='' applying='' locally='' label=''
 repo='' tickets='' # set when the history comes from GitHub
-screens=''         # the file of screened runs, if there are any
+screened_runs=''   # the file of those that the gate reads, if there are any
+as_of=''           # --as-of, if that flag is given
 unfinished=''      # why the sweep must be run again
 report=report.txt  # its name in the saved sweep
 
@@ -91,7 +90,7 @@ take_flag() {
 		[ -f "$value" ] || die "$value: no such file; screened records cannot be a pipe or a folder"
 		screened+=("${value/#-/./-}")
 		;;
-	as-of) stats_flags+=("$word") ;;
+	as-of) stats_flags+=("$word") as_of=$word ;;
 	all) stats_flags+=("$word") report_flags+=("$word") ;;
 	limit) report_flags+=("$word") ;;
 	format)
@@ -144,10 +143,9 @@ check_report_flags() {
 
 # Taking the lock makes the store, which a mistake must not leave behind.
 check_input() {
-	local path own
+	local path
 	if [ $((${#paths[@]} + ${#manifests[@]} + ${#screened[@]})) -eq 0 ] && [ -z "$repo" ]; then
-		own=$(settings_of fg-store)
-		fg-store files --store="$(setting store "$own")" >/dev/null
+		require_store
 	fi
 	for path in ${paths[@]+"${paths[@]}"}; do
 		[ "$path" = - ] || [ -e "$path" ] || die "$path: no such file or folder"
@@ -164,7 +162,7 @@ sort_paths() {
 		elif [ -p "$path" ]; then
 			cat <"$path" >"$work/new/pipe-${#named[@]}"
 			path=$work/new/pipe-${#named[@]}
-		elif [ -f "$path/FORMAT" ]; then
+		elif is_store "$path"; then
 			stores+=("${path/#-/./-}")
 			continue
 		fi
@@ -188,63 +186,60 @@ convert() {
 	while [ "$status" -eq 75 ]; do
 		status=0
 		fg-junit2tsv --config="$work/config" ${convert_flags[@]+"${convert_flags[@]}"} \
-			${recalled:+"--known=$recalled"} "$@" <"$work/new/standard-input" >"$output" || status=$?
+			--known="$known" "$@" <"$work/new/standard-input" >"$output" || status=$?
 	done
 	[ "$status" -eq 0 ] || stage_failed fg-junit2tsv "$status"
 	tables+=("$output")
 }
 
-# Sets $recalled to a copy of the list of stored reports. Tidying drops one that is no longer true.
-recall_reports() {
-	recalled=$work/new/known
-	[ ! -e "$store/index/reports" ] || fg-store tidy --config="$work/config" || stage_failed fg-store $?
-	[ ! -e "$store/index/reports" ] || cp "$store/index/reports" "$recalled"
-}
-
 # Nothing is stored until every report is converted and every row is checked.
 add_input() {
-	local stores=() tables=() reports=() manifest recalled=
+	local stores=() tables=() reports=() manifest known=
 	: >"$work/new/standard-input"
 	[ ${#paths[@]} -eq 0 ] || sort_paths
 	if [ ${#convert_flags[@]} -gt 0 ] && [ $((${#reports[@]} + ${#manifests[@]})) -eq 0 ]; then
 		usage_error "${convert_flags[0]%%=*} describes reports, and none was given"
 	fi
-	[ $((${#reports[@]} + ${#manifests[@]})) -eq 0 ] || recall_reports
+	[ $((${#reports[@]} + ${#manifests[@]})) -eq 0 ] || {
+		known=$work/new/known
+		store_step known >"$known"
+	}
 	for manifest in ${manifests[@]+"${manifests[@]}"}; do
 		convert "$manifest"
 	done
 	[ ${#reports[@]} -eq 0 ] || convert "${reports[@]}"
-	if [ ${#stores[@]} -gt 0 ]; then
-		fg-store merge --config="$work/config" "${stores[@]}" >"$work/added.tsv" || stage_failed fg-store $?
-	fi
-	[ ${#tables[@]} -gt 0 ] || return 0
-	fg-store add --config="$work/config" ${manifests[@]+"${manifests[@]}"} "${tables[@]}" \
-		>"$work/added.tsv" || stage_failed fg-store $?
-	# Only now: a sweep that is killed sooner reads the reports again.
-	[ -z "$recalled" ] || [ ! -d "$store/index" ] || mv "$recalled" "$store/index/reports"
+	[ ${#stores[@]} -eq 0 ] || store_step merge "${stores[@]}" >"$work/added.tsv"
+	[ ${#tables[@]} -eq 0 ] ||
+		store_step add ${known:+"--known=$known"} ${manifests[@]+"${manifests[@]}"} "${tables[@]}" >"$work/added.tsv"
 }
 
-list_inputs() {
-	list_any_stored "$store" "$work/new"
+# The gate checks each file first: it would refuse every later sweep over one bad record.
+add_screened() {
+	local path
+	for path in ${screened[@]+"${screened[@]}"}; do
+		fg-gate "$path" >/dev/null || stage_failed fg-gate $?
+	done
+	if [ ${#screened[@]} -gt 0 ] || [ -e "$store_screened" ]; then
+		store_step add-screened ${screened[@]+"${screened[@]}"}
+	fi
+}
+
+# Sets $inputs and $screened_runs. A store may hold screened runs and no history.
+gather_inputs() {
+	list_inputs "$work/new/inputs"
+	[ ${#inputs[@]} -gt 0 ] || as_of=
+	store_step copy-state --quarantine="$quarantine" ${tickets:+"--tickets=$tickets"} ${as_of:+"$as_of"}
+	[ ! -e "$work/screened.jsonl" ] || screened_runs=$work/screened.jsonl
 	[ ${#inputs[@]} -eq 0 ] || return 0
 	[ -z "$unfinished" ] || { warn "$unfinished" && exit 75; }
-	[ -n "$screens" ] || die "the store at $store holds no results yet; nothing is proven"
+	[ -n "$screened_runs" ] || die "the store at $store holds no results yet; nothing is proven"
 }
 
 # A dry run's preview goes to act.log: it would bury the report, and make cron send mail.
 act() {
-	local log=$work/act.log status=0
-	if [ -n "$applying" ]; then
-		try_stage act "$@" "${act_flags[@]}" || status=$?
-	elif try_stage act "$@" ${act_flags[@]+"${act_flags[@]}"} 2>"$log"; then
-		[ ! -t 2 ] || sed 1q "$log" >&2
-		show_all_but_preview "$log"
-	else
-		status=$?
-		cat "$log" >&2
-		# On a full disk the log lacks the reason, and this write fails with it.
-		printf '%4096s' '' >>"$log" || warn "cannot write $log"
-	fi
+	local status=0
+	[ -n "$applying" ] || act_flags+=(--log="$work/act.log")
+	try_stage act "$@" "${act_flags[@]}" || status=$?
 	case $status in
 	0) ;;
 	75) unfinished='Some actions are not done yet; sweep again to finish them.' ;;
@@ -252,82 +247,83 @@ act() {
 	esac
 }
 
-judge_history() {
-	stage stats --cache="$store/index/stats" --quarantine="$quarantine" --ledger="$ledger" ${stats_flags[@]+"${stats_flags[@]}"} "${inputs[@]}"
-	stage classify
-	hide_later_screens
-}
-
-# A store may hold screened runs and no history.
 run_stages() {
-	local state=(--ledger="$ledger" --quarantine="$quarantine")
-	[ ${#inputs[@]} -eq 0 ] || judge_history
+	local state=(--ledger="$store_ledger" --quarantine="$quarantine")
+	if [ ${#inputs[@]} -gt 0 ]; then
+		stage stats --cache="$store_stats_cache" "${state[@]}" ${stats_flags[@]+"${stats_flags[@]}"} "${inputs[@]}"
+		stage classify
+	fi
 	gate_flags+=("${state[@]}" ${tickets:+"--tickets=$tickets"})
-	stage gate "${gate_flags[@]}" ${screens:+"$screens"}
+	stage gate "${gate_flags[@]}" ${screened_runs:+"$screened_runs"}
 	# The search for similar failures reads the window again, and only tickets show them.
 	try_stage cause ${repo:+"--store=$store"} || warn "warning: going on without causes"
 	[ -z "$repo" ] || blame_breaks
 	[ -n "$unfinished" ] || consult_model "${gate_flags[@]}"
-	! acts_on_github || state=(--ledger="$ledger" --repo="$repo")
+	! acts_on_github || state=(--ledger="$store_ledger" --repo="$repo")
 	[ -n "$unfinished" ] || act "${state[@]}"
+}
+
+# Also sets $screened_line, which ends the report if any screened flake called for an action.
+write_report() {
 	[ -z "$unfinished" ] || report_flags+=("--notice=$unfinished")
 	if [ ${#inputs[@]} -gt 0 ]; then
-		run_stage report "$report" ${report_flags[@]+"${report_flags[@]}"}
+		run_logged report fg-report "$report" ${report_flags[@]+"${report_flags[@]}"} || stage_failed fg-report $?
 	elif [ "$report" = report.html ]; then
 		fg-report "${report_flags[@]}" <<<'{"kind":"summary"}' >"$work/$report"
 	else
 		echo "${unfinished:+$unfinished }The store holds screened runs but no test results, so there are no verdicts." >"$work/$report"
 	fi
-	screens_told=$(tell_of_screens)
-	[ -z "$screens_told" ] || [ "$report" = report.html ] || printf '%s\n' "$screens_told" >>"$work/$report"
+	screened_line=
+	[ -z "$screened_runs" ] || screened_line=$(fg-report --view=screened "$records")
+	[ -z "$screened_line" ] || [ "$report" = report.html ] || printf '\n%s\n' "$screened_line" >>"$work/$report"
+}
+
+# Sets $saved to the sweep's folder.
+save_sweep() {
+	local answer name time pruning=--keep-days=0 # an undated history has nothing to prune
+	answer=$(store_step save-sweep ${exported[@]+"${exported[@]}"})
+	trap - EXIT
+	read -r name time <<<"$answer"
+	saved=$store_sweeps/$name
+	[ -z "$time" ] || pruning=--as-of=$time
+	fg_store upkeep --config="$saved/config" "$pruning" || warn "warning: going on without tidying the store"
 }
 
 show_report() {
-	(
-		if [ "$report" = report.html ]; then
-			[ -z "$unfinished" ] || warn "$unfinished"
-			[ -z "$screens_told" ] || warn "${screens_told#$'\n'}"
-			exec cat "$saved/$report"
-		fi
-		if [ -t 1 ] && [ ${#inputs[@]} -gt 0 ]; then
-			"$saved/replay" report || exit # again, for the terminal's width and colours
-			[ -z "$screens_told" ] || printf '%s\n' "$screens_told"
-			exit
-		fi
-		exec cat "$saved/$report"
-	) || [ $? -eq 141 ] # a reader such as head has seen enough
+	if [ "$report" = report.html ]; then
+		[ -z "$unfinished" ] || warn "$unfinished"
+		[ -z "$screened_line" ] || warn "$screened_line"
+	elif [ -t 1 ] && [ ${#inputs[@]} -gt 0 ]; then
+		"$saved/replay" report # again, for the terminal's width and colours
+		[ -z "$screened_line" ] || printf '\n%s\n' "$screened_line"
+		return
+	fi
+	cat "$saved/$report" || ignore_broken_pipe
 }
 
 parse "$@"
 find_config
-if [ -n "$print_config" ]; then
-	[ -n "$repo" ] || configured+=("${GITHUB_PROGRAMS[@]}")
-	settings_of "${configured[@]}"
-	exit
-fi
+[ -z "$print_config" ] || [ -n "$repo" ] || configured+=("${GITHUB_PROGRAMS[@]}")
+load_settings "${configured[@]}"
+answer_print_config "$settings"
 if ! holds_lock; then
 	check_report_flags
 	check_input
-	settings=$(settings_of fg-store fg-stats)
 	lock_flags=(--keep-days="$(setting keep-days "$settings")" --window="$(setting days "$settings")")
 	restart_under_lock "$@"
 fi
-settings=$(settings_of "${configured[@]}")
-store=$(setting store "$settings")
-store=${store/#-/./-}
-ledger=$store/ledger.jsonl
 
-begin_sweep "$settings"
+work=$store_unfinished_sweep
+trap 'rm -rf "$work"' EXIT
+store_step begin sweep
+save_settings "$settings" "$work/config"
 if [ -n "$repo" ]; then fetch_history; else add_input; fi
-gather_screened
-notice_gaps
+add_screened
+check_for_gaps
 quarantine=${quarantine:-.flakeguard/quarantine}
-save_state
-list_inputs
+gather_inputs
 run_stages
-finish_sweep
-# An undated history has nothing to prune.
-[ -n "$as_of" ] && ageing=--as-of=$as_of || ageing=--keep-days=0
-fg-store upkeep --config="$saved/config" "$ageing" || warn "warning: going on without tidying the store"
+write_report
+save_sweep
 show_report
 [ -z "$unfinished" ] || exit 75

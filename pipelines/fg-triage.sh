@@ -64,74 +64,56 @@ take_operand() {
 	usage_error "unexpected '$1'; name the repository with --repo, or give logs to fg-cause"
 }
 
-# run PROGRAM FILE WORD...: saves its output as FILE. Work left for another try is no failure.
+# run NAME FILE WORD...: runs fg-NAME, with its output in FILE. Work left for another try is no failure.
 run() {
 	local status=0
-	"$1" --config="$work/config" "${@:3}" >"$work/$2" || status=$?
-	[ "$status" -eq 0 ] || [ "$status" -eq 75 ] || stage_failed "$1" "$status"
-	[ "$status" -eq 0 ] || unfinished=$1
+	run_logged "$1" "fg-$1" "${@:2}" || status=$?
+	[ "$status" -eq 0 ] || [ "$status" -eq 75 ] || stage_failed "fg-$1" "$status"
+	[ "$status" -eq 0 ] || unfinished=fg-$1
 }
 
 # The records are kept before the search for similar ones, so that it finds this triage's too.
 find_causes() {
-	local kept=$store/logs.jsonl
-	jq -nRc --arg branch "$(setting branch "$settings")" -f "$library/triage-summary.jq" \
-		"$work/manifest.tsv" >"$work/new/summary.jsonl"
-	: >"$work/new/logs.jsonl"
-	! grep -q '"logs":[1-9]' "$work/new/summary.jsonl" || run fg-cause new/logs.jsonl --manifest="$work/manifest.tsv"
-	touch "$kept"
-	jq -nc -f "$library/triage-keep.jq" "$kept" "$work/new/logs.jsonl" >"$work/new/kept"
-	mv "$work/new/kept" "$kept"
-	jq -nc 'input as $summary | $summary, (inputs | select(.kind == "log") | .as_of = $summary.as_of)' \
-		"$work/new/summary.jsonl" "$work/new/logs.jsonl" >"$work/new/dated"
-	run fg-cause cause.jsonl --store="$store" "$work/new/dated"
+	run cause new/logs.jsonl --summary --manifest="$work/manifest.tsv"
+	records=$work/new/logs.jsonl
+	store_step add-logs "$records"
+	stage cause --store="$store"
 }
 
-# act FILE: a dry run's preview goes to act.log, as the sweep's does.
+# A dry run's preview goes to act.log, as the sweep's does.
 act() {
-	local words=(--repo="$repo" --ledger="$store/ledger.jsonl" ${act_flags[@]+"${act_flags[@]}"})
-	local status=0 log=$work/act.log
+	[ -n "$applying" ] || act_flags+=(--log="$work/act.log")
+	run act act.jsonl --repo="$repo" --ledger="$store_ledger" "${act_flags[@]}"
 	records=$work/act.jsonl
-	if [ -n "$applying" ]; then
-		run fg-act act.jsonl "${words[@]}" "$1"
-		return
-	fi
-	fg-act --config="$work/config" "${words[@]}" "$1" >"$records" 2>"$log" || status=$?
-	show_all_but_preview "$log"
-	[ "$status" -eq 0 ] || stage_failed fg-act "$status"
 }
 
 show() {
 	if [ "$format" = json ]; then
 		cat "$records"
 	else
-		jq -nr -L "$library" --arg log "$store/triage/act.log" -f "$library/triage-report.jq" "$records"
-	fi || [ $? -eq 141 ] # a reader such as head has seen enough
+		fg-report --view=triage --preview="$work/act.log" "$records"
+	fi || ignore_broken_pipe
 }
 
 parse_flags 'apply replay mock json' 'repo format' "$@"
 [ -n "$repo$print_config" ] || usage_error "name the repository with --repo OWNER/NAME"
 find_config
-[ -n "$print_config" ] || holds_lock || restart_under_lock "$@"
-settings=$(settings_of fg-store fg-fetch fg-cause fg-gate fg-ask fg-act)
+load_settings fg-store fg-fetch fg-cause fg-gate fg-ask fg-act
 answer_print_config "$settings"
-store=$(setting store "$settings")
-store=${store/#-/./-}
-work=$store/triage
-records=$work/gate.jsonl
-rm -rf "$work"
-mkdir -p "$work/new"
-trap 'rm -rf "$work/new" "$work/replay"' EXIT
-save_settings "$settings" "$work/config"
+holds_lock || restart_under_lock "$@"
 
-run fg-fetch manifest.tsv --repo="$repo" --logs
+work=$store_triage
+trap 'rm -rf "$work/new"' EXIT
+store_step begin triage
+save_settings "$settings" "$work/config"
+run fetch manifest.tsv --repo="$repo" --logs
 find_causes
-state=(--ledger="$store/ledger.jsonl" --tickets="$store/tickets.jsonl" --quarantine="$store/quarantine")
-run fg-gate gate.jsonl "${state[@]}" "$work/cause.jsonl"
+state=(--ledger="$store_ledger" --tickets="$store_tickets" --quarantine="$store_quarantine")
+stage gate "${state[@]}"
 # The missing logs may be those that show a flake to be a break, or a silence to be false.
 if [ -z "$unfinished" ]; then
 	consult_model "${state[@]}"
-	act "$records"
+	act
 fi
 show
 case $unfinished in

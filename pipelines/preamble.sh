@@ -17,3 +17,5 @@ programs=$(CDPATH='' cd -P -- "${self%/*}/" && pwd)
 library=$programs/../share/flakeguard/lib
 # shellcheck source=pipelines/lib/common.sh
 . "$library/common.sh"
+# shellcheck source=pipelines/lib/store.sh
+. "$library/store.sh"

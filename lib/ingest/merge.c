@@ -5,6 +5,7 @@
 #include "store/store.h"
 #include "store/tables/cutoff.h"
 #include "store/tables/format1.h"
+#include "store/tables/known_reports.h"
 
 #include <unistd.h>
 

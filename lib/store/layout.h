@@ -27,13 +27,14 @@
 
 /* Files of JSON lines that change. Each has an immutable copy among the snapshots above. */
 #define FG_STORE_LEDGER "ledger.jsonl"
-#define FG_STORE_SCREENED "screened/all.jsonl"
+#define FG_STORE_SCREENED_FOLDER "screened"
+#define FG_STORE_SCREENED FG_STORE_SCREENED_FOLDER "/all.jsonl"
 #define FG_STORE_LOGS "logs.jsonl"
 
 /* Other state, which has no snapshot. */
-#define FG_STORE_CUTOFF "pruned"	      /* the time up to which the store was pruned */
-#define FG_STORE_INCOMPLETE "incomplete"      /* exists while the fetched history has gaps */
-#define FG_STORE_NEW_SCREENED "screened/new"  /* screened runs that no sweep has read yet */
+#define FG_STORE_CUTOFF "pruned"	 /* the time up to which the store was pruned */
+#define FG_STORE_INCOMPLETE "incomplete" /* exists while the fetched history has gaps */
+#define FG_STORE_NEW_SCREENED FG_STORE_SCREENED_FOLDER "/new" /* not yet read by a sweep */
 #define FG_STORE_HOLDS "model/holds-%s.jsonl" /* a format; it takes the name of a pipeline */
 #define FG_STORE_MODEL_CACHE "model/cache"
 #define FG_STORE_DAMAGED "damaged"
@@ -61,6 +62,7 @@
 #define FG_STORE_REPLACED_SWEEP FG_STORE_SWEEPS "/.replaced"	 /* one that is being removed */
 #define FG_STORE_SUPERSEDED FG_STORE_SWEEPS "/.joined" /* old segments that replays still read */
 #define FG_STORE_TRIAGE "triage"
+#define FG_SWEEP_UNDATED "undated" /* the name of a saved sweep that has no time */
 
 /* Within a saved sweep. Each stage's output is there too, as STAGE.jsonl or STAGE.jsonl.gz. */
 #define FG_SWEEP_CONFIG "config"
@@ -69,6 +71,8 @@
 #define FG_SWEEP_TICKETS "tickets.jsonl"
 #define FG_SWEEP_QUARANTINE "quarantine"
 #define FG_SWEEP_SCREENED "screened.jsonl"
-#define FG_SWEEP_SCRATCH "new" /* removed before the sweep is saved */
+#define FG_SWEEP_STATS "stats.jsonl"
+#define FG_SWEEP_SCRATCH "new"			       /* removed before the sweep is saved */
+#define FG_SWEEP_COMMANDS FG_SWEEP_SCRATCH "/commands" /* the stages that have run */
 
 #endif

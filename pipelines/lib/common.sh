@@ -1,10 +1,9 @@
 # shellcheck shell=bash
-# What every pipeline shares: messages, flags, settings, a temporary folder and the store.
-# A pipeline sets $program, and $known_settings to the build's list of "TYPE:name" words.
+# What every pipeline shares: messages, flags, settings and a temporary folder.
+# preamble.sh loads it, and sets $known_settings and $guarded_settings.
 : "${program:?}" "${known_settings:?}"
 
 config='' print_config='' setting_flags=()
-lock_flags=() # more for the fg-store of restart_under_lock
 child='' # the process that await_child waits for
 
 # A message may quote a change's file names or commits, which a CI runner must not obey.
@@ -193,32 +192,17 @@ await_child() {
 	wait
 }
 
-holds_lock() {
-	[ "${FLAKEGUARD_LOCKED_PID-}" = $$ ]
+# quietly COMMAND...: shows its messages only if it fails, and returns its status.
+quietly() {
+	local status=0 messages
+	{ messages=$("$@" 2>&1 >&3 3>&-) || status=$?; } 3>&1
+	[ "$status" -eq 0 ] || printf '%s\n' "$messages" >&2
+	return "$status"
 }
 
-# restart_under_lock WORD...: starts this script again under the store's lock. exec keeps the process id.
-restart_under_lock() {
-	local own
-	own=$(settings_of fg-store)
-	FLAKEGUARD_LOCKED_PID=$$ exec fg-store --store="$(setting store "$own")" ${lock_flags[@]+"${lock_flags[@]}"} \
-		--lock-wait="$(setting lock-wait "$own")" lock -- "$BASH" "${self:?}" "$@"
-}
-
-# list_any_stored STORE FOLDER: adds the store's tables to $inputs, as fg-stats takes them.
-list_any_stored() {
-	local path
-	"${programs:?}/fg-store" files --store="$1" >"$2/files" || return
-	[ -s "$2/files" ] || return 0
-	"$programs/fg-store" manifests --store="$1" >"$2/manifests" || return
-	while IFS= read -r path; do inputs+=("--manifest=$path"); done <"$2/manifests"
-	while IFS= read -r path; do inputs+=("$path"); done <"$2/files"
-}
-
-# The same, where an empty store is an error.
-list_stored() {
-	list_any_stored "$@"
-	[ -s "$2/files" ] || die "the store holds no results; add some with fg-sweep"
+# Follows "||" after a command that prints a report: a reader such as head may stop reading.
+ignore_broken_pipe() {
+	[ $? -eq 141 ]
 }
 
 commit_of() {

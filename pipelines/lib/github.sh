@@ -2,8 +2,6 @@
 # The part of fg-sweep that is for `--repo OWNER/NAME` with no reports; see fg-sweep(1).
 
 GITHUB_PROGRAMS=(fg-fetch fg-blame)
-# The store holds a file of this name while its history has gaps that a later fetch will fill.
-GAPS=incomplete
 
 # use_github OWNER/NAME: called once the flags are read.
 use_github() {
@@ -29,23 +27,22 @@ fetch_history() {
 		>"$manifest" || status=$?
 	[ "$status" -eq 0 ] || [ "$status" -eq 75 ] || stage_failed fg-fetch "$status"
 	# Marked before anything is added, so that a sweep killed from here on leaves the mark.
-	: >"$store/$GAPS"
+	store_step mark incomplete
 	if [ -s "$manifest" ]; then
 		# Nobody can mend a bad report on GitHub, so refusing it would stop every later sweep.
 		fg-junit2tsv --config="$work/config" --no-env --skip-bad --manifest="$manifest" \
 			</dev/null >"$results" || stage_failed fg-junit2tsv $?
-		fg-store add --config="$work/config" --manifest="$manifest" "$results" \
-			>"$work/added.tsv" || stage_failed fg-store $?
+		store_step add --manifest="$manifest" "$results" >"$work/added.tsv"
 	fi
-	[ "$status" -ne 0 ] || rm "$store/$GAPS"
-	[ ! -e "$store/tickets.jsonl" ] || tickets=$store/tickets.jsonl
-	! acts_on_github || quarantine=$store/quarantine
+	[ "$status" -ne 0 ] || store_step mark complete
+	[ ! -e "$store_tickets" ] || tickets=$store_tickets
+	! acts_on_github || quarantine=$store_quarantine
 }
 
 # The missing runs may be those that show a flake to be a break, or a recovery to be false. So no
 # sweep of such a store acts, whether or not it was the one that fetched.
-notice_gaps() {
-	[ ! -e "$store/$GAPS" ] ||
+check_for_gaps() {
+	[ ! -e "$store_incomplete" ] ||
 		unfinished='Only part of the history is fetched, so verdicts may change and nothing was acted on. Sweep again with --repo.'
 }
 

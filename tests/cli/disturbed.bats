@@ -22,17 +22,17 @@ ended_well() {
 }
 
 @test "a sweep that was killed as it saved itself is no hindrance, even to two at once" {
-	mkdir bin
-	# shellcheck disable=SC2016
-	printf '#!/bin/sh\nkill -9 $PPID\n' >bin/ln
-	chmod +x bin/ln
-	PATH=$PWD/bin:$PATH run -137 sweep
+	sweep
+	# What a kill leaves between the renames: the old sweep is moved away, and the new one is not in place.
+	mv "$STORE/sweeps/$(readlink $STORE/sweeps/latest)" $STORE/sweeps/.replaced
+	cp -R $STORE/sweeps/.replaced $STORE/sweeps/.unfinished
 	sweep >one 3>&- &
 	sweep >other
 	wait $!
 	ended_well
 	contains "$(cat one)" wobbly
 	cmp one other
+	same "$(cd $STORE/sweeps && echo .[a-z]*)" '.[a-z]*'
 }
 
 @test "a reader that has gone costs the sweep nothing" {

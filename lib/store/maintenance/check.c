@@ -3,7 +3,7 @@
 #include "store/maintenance/tombstone.h"
 #include "store/segments/index_file.h"
 #include "store/store.h"
-#include "store/tables/cutoff.h"
+#include "store/tables/known_reports.h"
 
 #include <stdio.h>
 #include <stdlib.h>

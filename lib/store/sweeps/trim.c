@@ -161,7 +161,7 @@ static void fit_in(struct saved *saved, int64_t room)
 		compress_sweep(saved->folder, older->items[i], 0);
 	/* The latest leaves a quarter of the room, so that it does not push out all the others. */
 	if (total_size(saved) > room &&
-	    (is_sweep_name(saved->latest) || fg_equal(saved->latest, "undated")))
+	    (is_sweep_name(saved->latest) || fg_equal(saved->latest, FG_SWEEP_UNDATED)))
 		compress_sweep(saved->folder, saved->latest, room / 4 * 3);
 	while (saved->removed < older->count && total_size(saved) > room) {
 		fg_store_remove_in(saved->folder, older->items[saved->removed++]);

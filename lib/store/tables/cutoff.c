@@ -49,17 +49,12 @@ void fg_cutoff_write(const char *store, fg_time horizon)
 	fg_cutoff_check_known_reports(store);
 }
 
-void fg_known_reports_discard(const char *store)
-{
-	fg_store_remove_in(store, FG_STORE_KNOWN_REPORTS);
-}
-
 void fg_cutoff_check_known_reports(const char *store)
 {
 	fg_time now = fg_cutoff_read(store), before = read_time(store, FG_STORE_CUTOFF_SEEN);
 
 	if (now < before)
-		fg_known_reports_discard(store);
+		fg_store_remove_in(store, FG_STORE_KNOWN_REPORTS);
 	if (now != before)
 		write_time(store, FG_STORE_CUTOFF_SEEN, now);
 }

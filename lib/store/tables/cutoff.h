@@ -30,7 +30,6 @@ void fg_run_ages_release(struct fg_run_ages *ages);
  * loses a segment, and when its horizon is removed or moved back, which the second call checks.
  * Both need the lock.
  */
-void fg_known_reports_discard(const char *store);
 void fg_cutoff_check_known_reports(const char *store);
 
 #endif

@@ -6,7 +6,7 @@
 BEGIN {
 	OFS = "\t"
 	# Only these flags' help spells out their values. Elsewhere "a or b" is just English.
-	enumerating = "^--(axis|event|fail-on|format|formats|model-provider|model-tasks|source)$"
+	enumerating = "^--(axis|event|fail-on|format|formats|model-provider|model-tasks|source|view)$"
 }
 
 # The words of the first "a, b or c" or "a,b,c" in the text.

@@ -1,0 +1,35 @@
+/*
+ * Saving a sweep, as a transaction. fg-sweep writes each stage's output to a hidden folder in the
+ * store, and one rename then makes that a saved sweep. So a sweep that fails or is killed leaves
+ * the earlier ones as they were, and the next one removes its folder.
+ *
+ * fg-store calls these in turn, with the store's lock held throughout. Errors end the program.
+ */
+#ifndef FG_STORE_SWEEPS_SAVE_H
+#define FG_STORE_SWEEPS_SAVE_H
+
+#include "base/timestamp.h"
+
+/* Each makes its pipeline's folder afresh, with a scratch folder in it. A triage is not saved. */
+void fg_sweep_begin(const char *store);
+void fg_sweep_begin_triage(const char *store);
+
+/* What the stages read besides the history. Files that do not exist are passed over. */
+struct fg_sweep_state {
+	const char *quarantine, *tickets; /* paths, or NULL */
+	fg_time as_of;			  /* hides later screened runs; or FG_NO_TIME */
+};
+
+/* Copies that state, the ledger and the screened runs into the sweep, before any stage acts. */
+void fg_sweep_copy_state(const char *store, const struct fg_sweep_state *state);
+
+/* The name of a sweep's folder: its time, as in 20260601T080000Z, or "undated". */
+struct fg_time_text fg_sweep_name(fg_time as_of);
+
+/*
+ * Writes the replay script, puts the sweep in place of any with the same name, and makes it the
+ * latest. Returns its time, or FG_NO_TIME. `variables` is as in fg_replay_script().
+ */
+fg_time fg_sweep_commit(const char *store, const char *const *variables);
+
+#endif
