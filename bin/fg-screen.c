@@ -1,9 +1,10 @@
-/* One run's observations to a verdict. */
-#include "screen/request.h"
+/* Decides whether one run is green, from its observations; see fg-screen(1). */
+#include "io/jsonl.h"
+#include "screen/screen.h"
 
-static int print_base(const struct fg_screen_request *request)
+static int print_base(const struct fg_screen_options *options)
 {
-	struct fg_merge_base base = fg_screen_request_base(request, true);
+	struct fg_merge_base base = fg_screen_options_base(options, true);
 	cJSON *answer = fg_json_object();
 
 	fg_json_set_nonempty(answer, "base", base.commit ? base.commit : "");
@@ -18,7 +19,7 @@ static int print_base(const struct fg_screen_request *request)
 int main(int argc, char **argv)
 {
 	bool only_base = false;
-	const struct fg_option options[] = {
+	const struct fg_option own_options[] = {
 		FG_OPTION(FLAG, "print-base", &only_base, "",
 			  "only print where the change starts, as JSON"),
 		{ 0 },
@@ -30,14 +31,17 @@ int main(int argc, char **argv)
 			"Decide one run: green only if each failure is quarantined or an old flake.",
 		.example =
 			"fg-junit2tsv report.xml | fg-screen --status 1 --base origin/main --runner pytest",
-		.options = options,
+		.options = own_options,
 		.runs_command = true,
 	};
-	struct fg_screen_request request;
+	struct fg_screen_options options;
+	struct fg_buf misuse = { 0 };
 
-	fg_screen_request_parse(&request, &command, argc, argv);
-	int status = only_base ? print_base(&request) : fg_screen_request_run(&request);
+	fg_screen_options_parse(&options, &command, argc, argv);
+	int status = only_base ? print_base(&options) : fg_screen_run(&options, NULL, &misuse);
 
-	fg_screen_request_release(&request);
+	if (misuse.length)
+		fg_usage_error("%s", misuse.data);
+	fg_screen_options_release(&options);
 	return fg_finish(status);
 }

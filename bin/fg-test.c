@@ -1,8 +1,10 @@
 /* Runs a suite, converts the reports that it wrote, and screens them. */
+#include "base/sha256.h"
 #include "ci_env/job.h"
 #include "io/files.h"
+#include "process/process.h"
 #include "process/scratch.h"
-#include "screen/request.h"
+#include "screen/screen.h"
 #include "suite/execute.h"
 
 #include <fcntl.h>
@@ -13,7 +15,7 @@
 #include <unistd.h>
 
 struct test_run {
-	struct fg_screen_request screen;
+	struct fg_screen_options screen;
 	struct fg_suite_plan plan;
 	fg_strings rerun_words;
 	const char *observations, *formats, *run, *attempt, *commit, *cell, *branch;
@@ -75,10 +77,10 @@ static void parse(int argc, char **argv)
 	/* As in fg-sweep, --branch otherwise names the mainline, and so is the screen's. */
 	if (!has_flag(argv, "--run") && !has_flag(argv, "--commit"))
 		options[FG_LENGTH(options) - 2].name = NULL;
-	fg_screen_request_parse(&test.screen, &command, argc, argv);
+	fg_screen_options_parse(&test.screen, &command, argc, argv);
 }
 
-static void check_flags(const struct fg_screen_request *screen)
+static void check_flags(const struct fg_screen_options *screen)
 {
 	struct fg_launcher launcher = screen->settings.launcher;
 
@@ -92,6 +94,8 @@ static void check_flags(const struct fg_screen_request *screen)
 		fg_usage_error("give --base or --changed, not both");
 	if (!screen->args.command)
 		fg_usage_error("give the suite's command after --");
+	if (fg_strings_have(&test.plan.places, ""))
+		fg_usage_error("--reports needs a path");
 	launcher.command = test.rerun_words.items;
 	/* The suite's command may be what builds a runner of the user's own. */
 	if (launcher.runner && strchr(launcher.runner, '/')) {
@@ -175,7 +179,7 @@ static void describe_files(const char *path, struct fg_buf *out)
 }
 
 /* Differs if the quarantine list or the settings do. */
-static struct fg_sha256 digest_of_terms(const struct fg_screen_request *screen)
+static struct fg_sha256 hash_policy_files(const struct fg_screen_options *screen)
 {
 	struct fg_buf files = { 0 };
 
@@ -206,11 +210,11 @@ static const char *keep_rows(const char *rows, const char *path)
 	return is_regular(path) && !fg_equal(path, "-") ? path : rows;
 }
 
-static struct fg_suite_rerun run_again(void *unused)
+static struct fg_suite_rerun run_again(void)
 {
-	const char *why = test.first.suite.account > FG_ACCOUNTED ? test.first.suite.why : NULL;
+	const char *why =
+		test.first.suite.account > FG_SUITE_ONLY_TESTS_FAILED ? test.first.suite.why : NULL;
 
-	(void)unused;
 	fg_warn("running the suite again, to prove that the flakes were its only fault%s%s",
 		why ? ": " : "", why ? why : "");
 	fg_execution_release(&test.again);
@@ -223,7 +227,7 @@ static int screen_first_run(void)
 {
 	const struct fg_suite *suite = &test.first.suite;
 	const struct fg_suite_run suite_run = {
-		.account = suite->account,
+		.diagnosis = suite->account,
 		.why = suite->why,
 		.incomplete = test.first.incomplete,
 		.runner = suite->framework ? suite->framework->name : NULL,
@@ -234,24 +238,26 @@ static int screen_first_run(void)
 	const char *inputs[] = { test.observations ? keep_rows(suite->rows, test.observations)
 						   : suite->rows,
 				 NULL };
-	struct fg_screen_request request = test.screen;
+	struct fg_screen_options options = test.screen;
+	struct fg_buf misuse = { 0 };
 	char *status = fg_format("%d", suite->status);
 
-	request.status = status;
-	request.suite_run = &suite_run;
-	request.args.operands = inputs;
-	request.args.count = 1;
-	request.args.command = test.rerun_words.items;
+	options.status = status;
+	options.args.operands = inputs;
+	options.args.count = 1;
+	options.args.command = test.rerun_words.items;
 	fg_suite_tell_runners(suite);
-	int verdict = fg_screen_request_run(&request);
+	int verdict = fg_screen_run(&options, &suite_run, &misuse);
 
+	if (misuse.length)
+		fg_usage_error("%s", misuse.data);
 	free(status);
 	return verdict;
 }
 
 int main(int argc, char **argv)
 {
-	struct fg_screen_request *screen = &test.screen;
+	struct fg_screen_options *screen = &test.screen;
 
 	parse(argc, argv);
 	if (test.rerun_words.count)
@@ -266,10 +272,10 @@ int main(int argc, char **argv)
 	clear_old_records(screen->records);
 	fg_at_die(remove_scratch);
 	fg_process_on_interrupt(remove_scratch);
-	struct fg_sha256 terms = digest_of_terms(screen);
+	struct fg_sha256 policy = hash_policy_files(screen);
 
 	fg_suite_execute(&test.first, &test.plan);
-	if (!fg_equal(terms.hex, digest_of_terms(screen).hex))
+	if (!fg_equal(policy.hex, hash_policy_files(screen).hex))
 		screen->incomplete =
 			"the quarantine list or the settings were edited while the suite ran";
 	int status = screen_first_run();
@@ -278,6 +284,6 @@ int main(int argc, char **argv)
 	fg_execution_release(&test.again);
 	fg_suite_plan_release(&test.plan);
 	fg_strings_release(&test.rerun_words);
-	fg_screen_request_release(screen);
+	fg_screen_options_release(screen);
 	return fg_finish(status);
 }

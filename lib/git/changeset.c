@@ -204,15 +204,33 @@ bool fg_changeset_old_text(struct fg_changeset *change, const char *path, struct
 	return found;
 }
 
-void fg_changeset_list_tracked(struct fg_changeset *change, fg_strings *paths)
+const fg_strings *fg_changeset_all_files(struct fg_changeset *change)
 {
+	fg_strings *files = &change->all_files;
+	struct fg_map seen = { 0 };
+
+	if (change->listed)
+		return files;
 	if (change->in_git && fg_git(&change->git, "ls-files", "-z", NULL))
-		split_fields(&change->git, paths);
+		split_fields(&change->git, files);
+	change->tracked = files->count;
+	for (size_t i = 0; i < files->count; i++)
+		fg_map_adds(&seen, files->items[i]);
+	for (size_t i = 0; i < change->paths.count; i++) {
+		uint32_t count = fg_map_count(&seen);
+
+		if (fg_map_adds(&seen, change->paths.items[i]) == count)
+			fg_strings_add(files, change->paths.items[i]);
+	}
+	fg_map_release(&seen);
+	change->listed = true;
+	return files;
 }
 
 void fg_changeset_release(struct fg_changeset *change)
 {
 	fg_strings_release(&change->paths);
+	fg_strings_release(&change->all_files);
 	fg_map_release(&change->excluded);
 	fg_map_release(&change->real_paths);
 	fg_git_release(&change->git);

@@ -23,9 +23,12 @@ struct fg_changeset {
 	char *base_problem; /* why the base could not be found, or NULL */
 	bool in_git;
 	struct fg_git git; /* runs in `root`; callers may use it */
+	size_t tracked;	   /* see fg_changeset_all_files() */
 
 	/* Private. */
 	struct fg_map real_paths, excluded;
+	fg_strings all_files;
+	bool listed;
 };
 
 /* Starts an unknown change in the current folder. */
@@ -54,8 +57,12 @@ bool fg_changeset_touches(const struct fg_changeset *change, const char *path);
 /* Appends what one of `paths` held at the base, which must be known. False if it was not there. */
 bool fg_changeset_old_text(struct fg_changeset *change, const char *path, struct fg_buf *text);
 
-/* Appends every tracked file, changed or not, relative to `root`. Outside git it adds nothing. */
-void fg_changeset_list_tracked(struct fg_changeset *change, fg_strings *paths);
+/*
+ * Every file that is tracked or changed, relative to `root`. The first `change->tracked` of them
+ * are the tracked ones. The list is made on the first call, so finish reading the change before
+ * that.
+ */
+const fg_strings *fg_changeset_all_files(struct fg_changeset *change);
 
 /* The real path of a file that is named relative to `root`. The caller frees it. */
 char *fg_changeset_real_path(const struct fg_changeset *change, const char *relative);

@@ -13,12 +13,12 @@ static const struct fg_option_names options = {
 };
 
 static const struct fg_sign signs[] = {
-	{ "^not ok \\d+ (?:setup|teardown)_(?:file failed|suite)$", FG_SECOND_FAULT,
+	{ "^not ok \\d+ (?:setup|teardown)_(?:file failed|suite)$", FG_SUITE_SECOND_FAULT,
 	  "the set-up or teardown of a file or of the suite failed" },
-	{ "^ *(?:# )?bats warning: Executed \\d+ instead of expected", FG_CUT_SHORT,
+	{ "^ *(?:# )?bats warning: Executed \\d+ instead of expected", FG_SUITE_CUT_SHORT,
 	  "bats did not run as many tests as it planned" },
 	/* A test can see that an earlier one failed, by a file that it left. */
-	{ "^not ok \\d+ .*\\n(?:#.*\\n)*ok \\d+ .* # skip", FG_CUT_SHORT,
+	{ "^not ok \\d+ .*\\n(?:#.*\\n)*ok \\d+ .* # skip", FG_SUITE_CUT_SHORT,
 	  "the test after a failure was skipped" },
 	{ 0 },
 };

@@ -25,7 +25,7 @@ static const struct fg_option_names options = {
 };
 
 static const struct fg_sign signs[] = {
-	{ "^ +Summary \\[.*\\] +\\d+/\\d+ tests? run: ", FG_CUT_SHORT,
+	{ "^ +Summary \\[.*\\] +\\d+/\\d+ tests? run: ", FG_SUITE_CUT_SHORT,
 	  "nextest stopped before its last test" },
 	{ 0 },
 };

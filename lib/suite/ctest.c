@@ -18,11 +18,11 @@ static const struct fg_option_names options = {
 };
 
 static const struct fg_sign signs[] = {
-	{ "^Problem executing (?:pre|post)-test command", FG_SECOND_FAULT,
+	{ "^Problem executing (?:pre|post)-test command", FG_SUITE_SECOND_FAULT,
 	  "a command that CTest runs before or after the tests failed" },
-	{ "^Unable to find (?:executable|required file): ", FG_SECOND_FAULT,
+	{ "^Unable to find (?:executable|required file): ", FG_SUITE_SECOND_FAULT,
 	  "a test's program, or a file that it requires, is missing" },
-	{ "^Failed test dependencies: ", FG_CUT_SHORT,
+	{ "^Failed test dependencies: ", FG_SUITE_CUT_SHORT,
 	  "tests did not run because their fixture failed" },
 	{ 0 },
 };
@@ -48,7 +48,7 @@ static void account(struct fg_suite *suite)
 	if (suite->status != TEST_ERRORS || !fg_suite_said(suite, "^ *\\d+/\\d+ +Test +#"))
 		return;
 	if (!fg_suite_said(suite, "^ *(\\d+)/\\1 +Test +#"))
-		fg_suite_answer(suite, FG_CUT_SHORT, "CTest stopped before its last test");
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "CTest stopped before its last test");
 	fg_suite_answer_by_count(
 		suite, fg_suite_sum(suite, "^\\d+% tests passed, (\\d+) tests failed out of"));
 }

@@ -96,7 +96,7 @@ const char *fg_suite_own_report(struct fg_suite *suite, const char *name)
 	return suite->own_report;
 }
 
-void fg_suite_answer(struct fg_suite *suite, enum fg_account account, const char *why, ...)
+void fg_suite_answer(struct fg_suite *suite, enum fg_suite_diagnosis account, const char *why, ...)
 {
 	va_list args;
 
@@ -112,9 +112,11 @@ void fg_suite_answer(struct fg_suite *suite, enum fg_account account, const char
 void fg_suite_answer_by_count(struct fg_suite *suite, long failed)
 {
 	if (failed > 0 && failed == suite->failed)
-		fg_suite_answer(suite, FG_ACCOUNTED, "the reports hold every failure");
+		fg_suite_answer(suite, FG_SUITE_ONLY_TESTS_FAILED,
+				"the reports hold every failure");
 	else if (failed >= 0)
-		fg_suite_answer(suite, FG_UNCERTAIN, "%s counts %ld failure%s, and its reports %ld",
+		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
+				"%s counts %ld failure%s, and its reports %ld",
 				suite->framework->name, failed, fg_plural(failed), suite->failed);
 }
 
@@ -202,6 +204,6 @@ void fg_suite_release(struct fg_suite *suite)
 	free(suite->own_report);
 	free(suite->why);
 	fg_buf_release(&suite->console);
-	fg_screened_run_release(&suite->run);
+	fg_run_results_release(&suite->run);
 	*suite = (struct fg_suite){ 0 };
 }

@@ -94,8 +94,6 @@ void fg_suite_plan_settle(struct fg_suite_plan *plan)
 	for (size_t i = 0; i < plan->places.count; i++) {
 		char *place = plan->places.items[i];
 
-		if (!*place)
-			fg_usage_error("--reports needs a path");
 		if (fg_equal(place, "-")) {
 			plan->printed = FG_PRINTED;
 			free(place);
@@ -175,12 +173,13 @@ static void run_command(struct fg_execution *execution, const struct fg_suite_pl
 	else if (command.start_error)
 		fg_warn("cannot run '%s': %s", *plan->command, strerror(command.start_error));
 	if (command.signal)
-		fg_suite_answer(suite, FG_SECOND_FAULT, "the suite was killed by signal %d",
+		fg_suite_answer(suite, FG_SUITE_SECOND_FAULT, "the suite was killed by signal %d",
 				command.signal);
 	if (command.truncated && copy)
 		set_incomplete(execution, "the suite's output could not be copied");
 	else if (command.truncated)
-		fg_suite_answer(suite, FG_UNCERTAIN, "the suite printed too much to be searched");
+		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
+				"the suite printed too much to be searched");
 	free((void *)words.items);
 	free((void *)environment.items);
 	free(copy);
@@ -258,7 +257,7 @@ static void read_reports(struct fg_execution *execution, const struct fg_suite_p
 static void seek_signs(struct fg_suite *suite, const struct fg_framework *framework)
 {
 	for (const struct fg_sign *sign = framework->signs; sign && sign->pattern; sign++)
-		if ((suite->framework || sign->account > FG_ACCOUNTED) &&
+		if ((suite->framework || sign->account > FG_SUITE_ONLY_TESTS_FAILED) &&
 		    fg_suite_said(suite, sign->pattern))
 			fg_suite_answer(suite, sign->account, "%s", sign->why);
 }
@@ -281,8 +280,8 @@ static bool is_told_to_stop(char *const *command)
 
 static void account(struct fg_suite *suite, const struct fg_suite_plan *plan)
 {
-	fg_screened_run_read(&suite->run, suite->rows);
-	fg_screened_run_settle(&suite->run);
+	fg_run_results_read(&suite->run, suite->rows);
+	fg_run_results_finish(&suite->run);
 	for (size_t i = 0; i < suite->run.outcomes.count; i++)
 		suite->failed += suite->run.outcomes.items[i].failure &&
 				 !suite->run.outcomes.items[i].recovered;
@@ -291,9 +290,10 @@ static void account(struct fg_suite *suite, const struct fg_suite_plan *plan)
 			seek_signs(suite, *each);
 	if (suite->framework && suite->framework->account)
 		suite->framework->account(suite);
-	if (suite->account != FG_ACCOUNTED && suite->failed && is_told_to_stop(plan->command))
+	if (suite->account != FG_SUITE_ONLY_TESTS_FAILED && suite->failed &&
+	    is_told_to_stop(plan->command))
 		fg_suite_answer(
-			suite, FG_CUT_SHORT,
+			suite, FG_SUITE_CUT_SHORT,
 			"the suite was told to stop early at a failure; run it without that flag");
 }
 

@@ -8,8 +8,9 @@
  *   2. `prepare` adds what is needed to gather evidence: a hook, a reporter, a variable.
  *   3. The suite runs, and its reports are read.
  *   4. If it failed, the `signs` are sought in its console output and `account` is called.
- *   5. If the answer is not FG_ACCOUNTED or FG_SECOND_FAULT, the screen runs the command again and
- *      requires status 0. So when in doubt give no answer: that costs time, but is never wrong.
+ *   5. If the answer is not FG_SUITE_ONLY_TESTS_FAILED or FG_SUITE_SECOND_FAULT, the screen runs
+ * the command again and requires status 0. So when in doubt give no answer: that costs time, but is
+ * never wrong.
  *
  * A rerun of one test is like the run. It has the same folder and environment, without what
  * `prepare` added, and the framework's runner is given two lists by pipelines/lib/runner.sh:
@@ -21,8 +22,9 @@
 #ifndef FG_SUITE_FRAMEWORK_H
 #define FG_SUITE_FRAMEWORK_H
 
-#include "screen/results.h"
-#include "screen/suite_run.h"
+#include "io/json.h"
+#include "screen/inputs/run_results.h"
+#include "screen/inputs/suite_run.h"
 
 /* One run of the suite. A framework reads the fields, and changes them by the functions below. */
 struct fg_suite {
@@ -38,13 +40,13 @@ struct fg_suite {
 
 	/* Known once it has run. */
 	int status;
-	struct fg_buf console;	    /* both streams without colours, if the framework reads them */
-	fg_strings reports;	    /* the paths of the reports that it wrote */
-	const char *rows;	    /* the path of their observations, skipped tests included */
-	struct fg_screened_run run; /* the same, as an outcome for each test that ran */
-	long failed;		    /* outcomes that failed, and passed no retry */
+	struct fg_buf console;	   /* both streams without colours, if the framework reads them */
+	fg_strings reports;	   /* the paths of the reports that it wrote */
+	const char *rows;	   /* the path of their observations, skipped tests included */
+	struct fg_run_results run; /* the same, as an outcome for each test that ran */
+	long failed;		   /* outcomes that failed, and passed no retry */
 
-	enum fg_account account;
+	enum fg_suite_diagnosis account;
 	char *why;
 	bool partial;
 };
@@ -52,7 +54,7 @@ struct fg_suite {
 /* A line of console output that shows a second fault, or that tests were left out. */
 struct fg_sign {
 	const char *pattern; /* PCRE2; ^ and $ match at each line */
-	enum fg_account account;
+	enum fg_suite_diagnosis account;
 	const char *why; /* as for fg_suite_answer() */
 };
 
@@ -115,10 +117,13 @@ const char *fg_suite_own_report(struct fg_suite *suite, const char *name);
  * For `account`. Of several answers the gravest counts, and of those the first. `why` completes
  * "could not tell: ", as in "the coverage is below its floor".
  */
-void fg_suite_answer(struct fg_suite *suite, enum fg_account account, const char *why, ...)
+void fg_suite_answer(struct fg_suite *suite, enum fg_suite_diagnosis account, const char *why, ...)
 	FG_PRINTF(3, 4);
 
-/* Answers FG_ACCOUNTED if the framework's own count of failed tests is that of the reports. */
+/*
+ * Answers FG_SUITE_ONLY_TESTS_FAILED if the framework's own count of failed tests is that of the
+ * reports.
+ */
 void fg_suite_answer_by_count(struct fg_suite *suite, long failed);
 
 /* Adds the bytes of a file in the scratch folder. False if the run did not write it. */

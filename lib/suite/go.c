@@ -72,10 +72,10 @@ static void note_event(struct events *events, const cJSON *event)
 		package->ended_badly |= failed;
 	}
 	if (*test && skipped && package->failed)
-		fg_suite_answer(events->suite, FG_UNCERTAIN, "%s was skipped after a test failed",
-				test);
+		fg_suite_answer(events->suite, FG_SUITE_UNCERTAIN,
+				"%s was skipped after a test failed", test);
 	if (strstr(output, "WARNING: DATA RACE"))
-		fg_suite_answer(events->suite, FG_UNCERTAIN, "%s has a data race", name);
+		fg_suite_answer(events->suite, FG_SUITE_UNCERTAIN, "%s has a data race", name);
 }
 
 static void read_events(struct events *events, const char *text)
@@ -138,16 +138,16 @@ static void check_source(struct fg_suite *suite, const char *name)
 		free(path);
 	}
 	if (!source.length)
-		fg_suite_answer(suite, FG_UNCERTAIN, "the source of %s was not found", name);
+		fg_suite_answer(suite, FG_SUITE_UNCERTAIN, "the source of %s was not found", name);
 	else if (fg_count_matches(&source, "\\bfunc TestMain\\(") >
 		 fg_count_matches(&source, "\\bos\\.Exit\\(\\w+\\.Run\\(\\)\\)"))
-		fg_suite_answer(suite, FG_UNCERTAIN,
+		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
 				"the TestMain of %s may check more when its tests pass", name);
 	else if (
 		fg_count_matches(
 			&source,
 			"\\.Failed\\(\\)|(?:[!=(,&|]|\\bif|\\breturn)[ \\t]*\\w+(?:\\.T\\(\\))?\\.Run\\([^)]"))
-		fg_suite_answer(suite, FG_UNCERTAIN,
+		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
 				"a test of %s may leave out subtests when one fails", name);
 	fg_buf_release(&source);
 	fg_strings_release(&files);
@@ -157,15 +157,15 @@ static void check_source(struct fg_suite *suite, const char *name)
 static void check_package(struct fg_suite *suite, const char *name, const struct package *package)
 {
 	if (!package->ended)
-		fg_suite_answer(suite, FG_CUT_SHORT, "the tests of %s did not end", name);
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "the tests of %s did not end", name);
 	else if (!package->ended_badly)
 		return;
 	else if (!package->failed && !package->running)
-		fg_suite_answer(suite, FG_SECOND_FAULT, "%s failed, though none of its tests did",
-				name);
+		fg_suite_answer(suite, FG_SUITE_SECOND_FAULT,
+				"%s failed, though none of its tests did", name);
 	else if (package->running || !package->summed_up)
-		fg_suite_answer(suite, FG_CUT_SHORT, "a panic or an exit ended the tests of %s",
-				name);
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
+				"a panic or an exit ended the tests of %s", name);
 	else
 		check_source(suite, name);
 }
@@ -187,12 +187,13 @@ static void account(struct fg_suite *suite)
 	for (uint32_t i = 0; i < events.packages.count; i++)
 		check_package(suite, fg_map_key(&events.names, i), &events.packages.items[i]);
 	if (suite->failed && stops_early(suite))
-		fg_suite_answer(suite, FG_CUT_SHORT, "go test was told to stop early at a failure");
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
+				"go test was told to stop early at a failure");
 	if (fg_suite_has_option(suite, "--post-run-command --rerun-fails* -bench -fuzz"))
-		fg_suite_answer(suite, FG_UNCERTAIN,
+		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
 				"the command does more than run each test once");
 	if (suite->status == 1 && suite->failed && events.packages.count)
-		fg_suite_answer(suite, FG_ACCOUNTED, "each package ran to its end");
+		fg_suite_answer(suite, FG_SUITE_ONLY_TESTS_FAILED, "each package ran to its end");
 	fg_map_release(&events.names);
 	free(events.packages.items);
 	fg_buf_release(&file);
@@ -256,8 +257,8 @@ const struct fg_framework fg_go_framework = {
 	.signs =
 		(const struct fg_sign[]){
 			{ "^(?:\\{.*\"Output\":\")?FAIL(?:\\t|\\\\t)\\S+ \\[(?:build|setup) failed\\]",
-			  FG_SECOND_FAULT, "a Go package could not be built" },
-			{ "^(?:\\{.*\"Output\":\")?panic: .*\\[recovered", FG_CUT_SHORT,
+			  FG_SUITE_SECOND_FAULT, "a Go package could not be built" },
+			{ "^(?:\\{.*\"Output\":\")?panic: .*\\[recovered", FG_SUITE_CUT_SHORT,
 			  "a panic ended the tests of a Go package" },
 			{ 0 },
 		},

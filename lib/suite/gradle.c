@@ -34,10 +34,10 @@ static void account(struct fg_suite *suite)
 	const char *unfinished = cJSON_GetStringValue(fg_json_get(evidence, "unfinished"));
 
 	if (broken)
-		fg_suite_answer(suite, FG_SECOND_FAULT, "%s failed, and not because of a test",
-				broken);
+		fg_suite_answer(suite, FG_SUITE_SECOND_FAULT,
+				"%s failed, and not because of a test", broken);
 	if (unfinished)
-		fg_suite_answer(suite, FG_CUT_SHORT, "Gradle did not finish %s", unfinished);
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "Gradle did not finish %s", unfinished);
 	if (cJSON_IsNumber(failed))
 		fg_suite_answer_by_count(suite, failed->valueint);
 	cJSON_Delete(evidence);

@@ -34,23 +34,25 @@ bool fg_javascript_account(struct fg_suite *suite, long own_statuses)
 	if (!facts)
 		return false;
 	if (errors)
-		fg_suite_answer(suite, FG_SECOND_FAULT,
+		fg_suite_answer(suite, FG_SUITE_SECOND_FAULT,
 				"the suite had %ld error%s outside its tests", errors,
 				fg_plural(errors));
 	if (unrun)
-		fg_suite_answer(suite, FG_CUT_SHORT, "a failure kept %ld test%s from running",
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "a failure kept %ld test%s from running",
 				unrun, fg_plural(unrun));
 	if (*fg_json_text(facts, "stopped"))
-		fg_suite_answer(suite, FG_CUT_SHORT, "%.200s", fg_json_text(facts, "stopped"));
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "%.200s",
+				fg_json_text(facts, "stopped"));
 	if (fg_json_count(facts, "failed") > suite->failed)
 		fg_suite_answer(
-			suite, FG_LIKELY_FAULT, "%s counts %ld failures, and its reports %ld",
+			suite, FG_SUITE_LIKELY_FAULT, "%s counts %ld failures, and its reports %ld",
 			suite->framework->name, fg_json_count(facts, "failed"), suite->failed);
 	if (*fg_json_text(facts, "doubt"))
-		fg_suite_answer(suite, FG_LIKELY_FAULT, "%.200s", fg_json_text(facts, "doubt"));
+		fg_suite_answer(suite, FG_SUITE_LIKELY_FAULT, "%.200s",
+				fg_json_text(facts, "doubt"));
 	if (fg_json_count(facts, "statusSet") > own_statuses ||
 	    fg_json_count(facts, "status") != suite->status)
-		fg_suite_answer(suite, FG_LIKELY_FAULT,
+		fg_suite_answer(suite, FG_SUITE_LIKELY_FAULT,
 				"something besides the failed tests set the exit status");
 	if (fg_json_get(facts, "failed"))
 		fg_suite_answer_by_count(suite, fg_json_count(facts, "failed"));

@@ -48,14 +48,14 @@ static void judge_totals(void *context, const cJSON *totals)
 	struct fg_suite *suite = context;
 
 	if (fg_json_count(totals, "numRuntimeErrorTestSuites"))
-		fg_suite_answer(suite, FG_SECOND_FAULT,
+		fg_suite_answer(suite, FG_SUITE_SECOND_FAULT,
 				"a file of tests did not load, or failed outside its tests");
 	if (fg_json_flag(totals, "wasInterrupted"))
-		fg_suite_answer(suite, FG_CUT_SHORT, "Jest was interrupted");
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "Jest was interrupted");
 	if (fg_json_flag(totals, "snapshot.failure") &&
 	    (fg_json_count(totals, "snapshot.unchecked") ||
 	     fg_json_count(totals, "snapshot.filesRemoved")))
-		fg_suite_answer(suite, FG_LIKELY_FAULT, "some snapshots are obsolete");
+		fg_suite_answer(suite, FG_SUITE_LIKELY_FAULT, "some snapshots are obsolete");
 	fg_suite_answer_by_count(suite, fg_json_count(totals, "numFailedTests"));
 }
 
@@ -94,8 +94,8 @@ static void account(struct fg_suite *suite)
 		judge_report(suite, suite->own_report);
 	for (size_t i = 0; !suite->own_report && i < suite->reports.count; i++)
 		judge_report(suite, suite->reports.items[i]);
-	if (suite->account == FG_NO_ANSWER)
-		fg_suite_answer(suite, FG_LIKELY_FAULT,
+	if (suite->account == FG_SUITE_NO_EVIDENCE)
+		fg_suite_answer(suite, FG_SUITE_LIKELY_FAULT,
 				"Jest stopped before it wrote its JSON report");
 }
 
@@ -142,11 +142,11 @@ const struct fg_framework fg_jest_framework = {
 	/* The lines that a failed test did not reach may be all that the coverage lacks. */
 	.signs =
 		(const struct fg_sign[]){
-			{ "^Jest: .*(?:threshold|Coverage data for)", FG_LIKELY_FAULT,
+			{ "^Jest: .*(?:threshold|Coverage data for)", FG_SUITE_LIKELY_FAULT,
 			  "the coverage is below its floor" },
-			{ "^ +\\S+ Test suite failed to run$", FG_LIKELY_FAULT,
+			{ "^ +\\S+ Test suite failed to run$", FG_SUITE_LIKELY_FAULT,
 			  "a file of tests did not load, or failed outside its tests" },
-			{ "^Test Suites: (?!.*skipped).* \\d+ of \\d+ total$", FG_CUT_SHORT,
+			{ "^Test Suites: (?!.*skipped).* \\d+ of \\d+ total$", FG_SUITE_CUT_SHORT,
 			  "Jest stopped before its last file" },
 			{ 0 },
 		},

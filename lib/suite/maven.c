@@ -28,10 +28,10 @@ static const struct fg_option_names options = {
 static const struct fg_sign signs[] = {
 	{ ERROR ".*(?:The forked VM terminated without|There was a timeout .*in the fork|There was "
 		"an error in the forked process)",
-	  FG_SECOND_FAULT, "the process that ran the tests crashed or timed out" },
-	{ FAILED_GOAL "(?!\\S+:maven-(?:surefire|failsafe)-plugin:)", FG_SECOND_FAULT,
+	  FG_SUITE_SECOND_FAULT, "the process that ran the tests crashed or timed out" },
+	{ FAILED_GOAL "(?!\\S+:maven-(?:surefire|failsafe)-plugin:)", FG_SUITE_SECOND_FAULT,
 	  "a step of the build other than the tests failed" },
-	{ "^(?:[\\d:.]+ )?\\[INFO\\] .* \\.* ?SKIPPED$", FG_CUT_SHORT,
+	{ "^(?:[\\d:.]+ )?\\[INFO\\] .* \\.* ?SKIPPED$", FG_SUITE_CUT_SHORT,
 	  "Maven skipped the modules after the failure" },
 	{ 0 },
 };
@@ -71,9 +71,11 @@ static void account_for_report(struct fg_suite *suite, const char *report)
 {
 	/* skipAfterFailureCount gives no reason, where @Disabled and an assumption do. */
 	if (fg_file_matches(report, "<skipped(?: message=\"\")? ?/>|depends on not successfully"))
-		fg_suite_answer(suite, FG_UNCERTAIN, "tests may have been skipped after a failure");
+		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
+				"tests may have been skipped after a failure");
 	if (fg_file_matches(report, "<(?:failure|error)\\b") && has_another_test_step(report))
-		fg_suite_answer(suite, FG_CUT_SHORT, "the POM has another step in the test phase");
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
+				"the POM has another step in the test phase");
 }
 
 static void account(struct fg_suite *suite)
@@ -83,10 +85,11 @@ static void account(struct fg_suite *suite)
 	if (!failed_goals || failed_goals != fg_suite_said(suite, FAILED_TESTS))
 		return;
 	if (!ends_with_the_tests(suite))
-		fg_suite_answer(suite, FG_CUT_SHORT, "Maven stopped before the later phases");
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "Maven stopped before the later phases");
 	if (!fg_suite_said(suite, "BUILD FAILURE") &&
 	    (fg_suite_has_option(suite, "-f --file") || fg_file_matches("pom.xml", "<module>")))
-		fg_suite_answer(suite, FG_UNCERTAIN, "a quiet Maven does not list skipped modules");
+		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
+				"a quiet Maven does not list skipped modules");
 	for (size_t i = 0; i < suite->reports.count; i++)
 		account_for_report(suite, suite->reports.items[i]);
 	/* The totals of a module have no time, unlike those of a class. */

@@ -46,7 +46,7 @@ const struct fg_framework fg_mocha_framework = {
 	.prepare = prepare,
 	.signs =
 		(const struct fg_sign[]){
-			{ "^\\[mocha\\] global \\w+ failed", FG_LIKELY_FAULT,
+			{ "^\\[mocha\\] global \\w+ failed", FG_SUITE_LIKELY_FAULT,
 			  "a global fixture failed" },
 			{ 0 },
 		},

@@ -74,10 +74,10 @@ static void check_files(struct fg_suite *suite)
 		cJSON *facts = fg_suite_read_json(suite, files.items[i]);
 
 		if (!facts)
-			fg_suite_answer(suite, FG_LIKELY_FAULT,
+			fg_suite_answer(suite, FG_SUITE_LIKELY_FAULT,
 					"the process of a file of tests was killed");
 		else if (*fg_json_text(facts, "doubt"))
-			fg_suite_answer(suite, FG_LIKELY_FAULT, "%.200s",
+			fg_suite_answer(suite, FG_SUITE_LIKELY_FAULT, "%.200s",
 					fg_json_text(facts, "doubt"));
 		cJSON_Delete(facts);
 	}

@@ -56,9 +56,9 @@ const struct fg_framework fg_playwright_framework = {
 	.signs =
 		(const struct fg_sign[]){
 			{ "^  \\d+ (?:did not run|interrupted)$|^Testing stopped early",
-			  FG_CUT_SHORT, "a failure kept other tests from running" },
-			{ "^  \\d+ errors? w(?:as|ere) not a part of any test", FG_LIKELY_FAULT,
-			  "there was an error outside any test" },
+			  FG_SUITE_CUT_SHORT, "a failure kept other tests from running" },
+			{ "^  \\d+ errors? w(?:as|ere) not a part of any test",
+			  FG_SUITE_LIKELY_FAULT, "there was an error outside any test" },
 			{ 0 },
 		},
 	.account = account,

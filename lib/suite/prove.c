@@ -13,10 +13,10 @@ static const struct fg_option_names options = {
 };
 
 static const struct fg_sign signs[] = {
-	{ "^(?:Bailout called\\.  |FAILED--)Further testing stopped", FG_CUT_SHORT,
+	{ "^(?:Bailout called\\.  |FAILED--)Further testing stopped", FG_SUITE_CUT_SHORT,
 	  "a test file bailed out" },
 	/* A file that ends early may do so because of the failure, as in "ok(...) or die". */
-	{ "^  Parse errors: ", FG_CUT_SHORT, "a test file did not keep to its plan" },
+	{ "^  Parse errors: ", FG_SUITE_CUT_SHORT, "a test file did not keep to its plan" },
 	{ 0 },
 };
 
@@ -37,10 +37,11 @@ static void account_for_files(struct fg_suite *suite, const char *summary)
 		if (failed < 0 || failed > 1000000)
 			return;
 		if (wait_status && !failed)
-			fg_suite_answer(suite, FG_SECOND_FAULT,
+			fg_suite_answer(suite, FG_SUITE_SECOND_FAULT,
 					"a test file failed though none of its tests did");
 		else if (wait_status && wait_status != FG_MIN(failed, 254) << 8)
-			fg_suite_answer(suite, FG_CUT_SHORT, "a test file died after a failure");
+			fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
+					"a test file died after a failure");
 		total += failed;
 	}
 	fg_suite_answer_by_count(suite, total);
@@ -72,7 +73,8 @@ static void account(struct fg_suite *suite)
 	const char *summary = strstr(console, "\nTest Summary Report\n");
 
 	if (skips_after_a_failure(console))
-		fg_suite_answer(suite, FG_CUT_SHORT, "a test file skipped tests after a failure");
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
+				"a test file skipped tests after a failure");
 	if (suite->status == 1 && summary && fg_suite_said(suite, "^Result: FAIL$"))
 		account_for_files(suite, summary);
 }

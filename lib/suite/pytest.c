@@ -32,18 +32,20 @@ static void answer_for_notes(struct fg_suite *suite, const cJSON *seen)
 {
 	static const struct {
 		const char *key;
-		enum fg_account account;
+		enum fg_suite_diagnosis account;
 		const char *why;
 	} notes[] = {
-		{ "not_collected", FG_SECOND_FAULT, "pytest could not collect %s" },
-		{ "raised", FG_LIKELY_FAULT, "%s was raised after the tests had run" },
-		{ "status_set_by", FG_LIKELY_FAULT, "%s set pytest's exit status" },
-		{ "check_left_out", FG_CUT_SHORT, "with %s, a failed test hides a check" },
-		{ "skipped_for_failure", FG_CUT_SHORT, "%s was skipped because a test failed" },
-		{ "skipped_after_failure", FG_UNCERTAIN, "%s skipped itself after a test failed" },
-		{ "failed_twice", FG_UNCERTAIN, "%s failed in its teardown too" },
-		{ "worker_crashed", FG_UNCERTAIN, "an xdist worker crashed: %s" },
-		{ "judging_hook", FG_UNCERTAIN, "%s may check more when every test passes" },
+		{ "not_collected", FG_SUITE_SECOND_FAULT, "pytest could not collect %s" },
+		{ "raised", FG_SUITE_LIKELY_FAULT, "%s was raised after the tests had run" },
+		{ "status_set_by", FG_SUITE_LIKELY_FAULT, "%s set pytest's exit status" },
+		{ "check_left_out", FG_SUITE_CUT_SHORT, "with %s, a failed test hides a check" },
+		{ "skipped_for_failure", FG_SUITE_CUT_SHORT,
+		  "%s was skipped because a test failed" },
+		{ "skipped_after_failure", FG_SUITE_UNCERTAIN,
+		  "%s skipped itself after a test failed" },
+		{ "failed_twice", FG_SUITE_UNCERTAIN, "%s failed in its teardown too" },
+		{ "worker_crashed", FG_SUITE_UNCERTAIN, "an xdist worker crashed: %s" },
+		{ "judging_hook", FG_SUITE_UNCERTAIN, "%s may check more when every test passes" },
 	};
 
 	for (size_t i = 0; i < FG_LENGTH(notes); i++)
@@ -59,16 +61,16 @@ static void account(struct fg_suite *suite)
 
 	answer_for_notes(suite, seen);
 	if (fg_json_flag(seen, "stopped") && fg_json_count(seen, "failed"))
-		fg_suite_answer(suite, FG_CUT_SHORT,
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
 				"pytest was told to stop early, and left %ld test%s unrun", not_run,
 				fg_plural(not_run));
 	else if (not_run)
-		fg_suite_answer(suite, FG_UNCERTAIN, "%ld test%s did not finish", not_run,
+		fg_suite_answer(suite, FG_SUITE_UNCERTAIN, "%ld test%s did not finish", not_run,
 				fg_plural(not_run));
 	/* The lines that a failed test did not reach may be all that the coverage lacks. */
 	if (fg_json_count(seen, "other_failures") > 0)
 		fg_suite_answer(
-			suite, FG_LIKELY_FAULT, "%s",
+			suite, FG_SUITE_LIKELY_FAULT, "%s",
 			fg_json_flag(seen, "coverage")
 				? "the coverage is below its floor, or a plugin failed the run"
 				: "a plugin failed the run");
@@ -82,7 +84,8 @@ static const struct fg_option_names option_names = {
 		  "--deselect --ignore --ignore-glob --junitxml --junit-xml --rootdir --html "
 		  "--log-file --alluredir --report-log --json-report-file --ctrf --durations-path",
 	.plain = "-q* -v* -s -x* -l -n?* -r?* --strict* --lf --ff --nf --sw --pyargs --pdb",
-	/* Those that write the run's own files, share out its tests, retry, or wait for a person.
+	/*
+	 * Those that write the run's own files, share out its tests, retry, or wait for a person.
 	 */
 	.dropped =
 		"--junitxml --junit-xml --html --self-contained-html --log-file --alluredir "

@@ -19,7 +19,7 @@ static const struct fg_option_names options = {
 
 static const struct fg_sign signs[] = {
 	{ "^\\d+ examples?, \\d+ failures?.*, \\d+ errors? occurred outside of examples",
-	  FG_SECOND_FAULT, "an error occurred outside the examples" },
+	  FG_SUITE_SECOND_FAULT, "an error occurred outside the examples" },
 	{ 0 },
 };
 
@@ -46,14 +46,15 @@ static void account(struct fg_suite *suite)
 	const cJSON *failed = fg_json_get(evidence, "failed");
 
 	if (cJSON_IsTrue(fg_json_get(evidence, "error_outside")))
-		fg_suite_answer(suite, FG_SECOND_FAULT, "an error occurred outside the examples");
+		fg_suite_answer(suite, FG_SUITE_SECOND_FAULT,
+				"an error occurred outside the examples");
 	if (cJSON_IsTrue(fg_json_get(evidence, "other_exit")))
-		fg_suite_answer(suite, FG_SECOND_FAULT,
+		fg_suite_answer(suite, FG_SUITE_SECOND_FAULT,
 				"an example or an exit handler ended the process");
 	if (cJSON_IsTrue(fg_json_get(evidence, "unfinished")))
-		fg_suite_answer(suite, FG_CUT_SHORT, "RSpec stopped before its last example");
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "RSpec stopped before its last example");
 	if (cJSON_IsTrue(fg_json_get(evidence, "coverage_floor")))
-		fg_suite_answer(suite, FG_CUT_SHORT,
+		fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
 				"SimpleCov checks its floor only when every example passes");
 	if (cJSON_IsNumber(failed))
 		fg_suite_answer_by_count(suite, failed->valueint);

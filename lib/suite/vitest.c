@@ -41,11 +41,11 @@ const struct fg_framework fg_vitest_framework = {
 	.prepare = prepare,
 	.signs =
 		(const struct fg_sign[]){
-			{ "^Vitest caught \\d+ unhandled error", FG_LIKELY_FAULT,
+			{ "^Vitest caught \\d+ unhandled error", FG_SUITE_LIKELY_FAULT,
 			  "there was an unhandled error" },
-			{ "^\\S+ Failed Suites \\d+ ", FG_LIKELY_FAULT,
+			{ "^\\S+ Failed Suites \\d+ ", FG_SUITE_LIKELY_FAULT,
 			  "a file of tests did not load, or a hook failed" },
-			{ "^ERROR: (?:Coverage for|Uncovered) .* threshold", FG_LIKELY_FAULT,
+			{ "^ERROR: (?:Coverage for|Uncovered) .* threshold", FG_SUITE_LIKELY_FAULT,
 			  "the coverage is below its floor" },
 			{ 0 },
 		},

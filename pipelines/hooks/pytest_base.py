@@ -7,7 +7,7 @@ import re
 import subprocess
 from pathlib import Path
 
-# The base: the commit that the change started from. The rules are those of fg-screen(1), in lib/screen/base.c.
+# The base: the commit that the change started from. The rules are those of fg-screen(1), in lib/git/merge_base.c.
 
 USUAL_BRANCHES = ["main", "master", "trunk", "develop"]
 FETCH_SECONDS = 120

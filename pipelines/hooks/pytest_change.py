@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def exercises(file: Path, changed: list[Path]) -> bool:
-    """Whether the change touches a test's file, a conftest.py above it, its namesake, or a module that it imports."""
+    """Whether the change touches a test's file, a conftest.py above it, the module that it is named after, or a module that it imports."""
     source = file.read_text(errors="replace") if file.is_file() else ""
     imports = re.findall(r"(?m)^\s*(?:from|import)\s(?:[^(\n]*\([^)]*\)|.*)", source)
     names = {*re.findall(r"\w+", " ".join(imports)), re.sub("^test_|_test$", "", file.stem)}
@@ -18,7 +18,7 @@ def exercises(file: Path, changed: list[Path]) -> bool:
 
 
 def far_above(rate: float, runs: int, failures: int) -> bool | None:
-    """None while more runs are needed. The test is that of lib/screen/rate.c."""
+    """None while more runs are needed. The test is that of lib/screen/rules/rate.c."""
     known = max(rate, 0.05)
     odds = ((1 + known) / 2 / known) ** failures * 0.5 ** (runs - failures)
     if odds >= 100:

@@ -101,13 +101,13 @@ TEST(the_gravest_answer_counts)
 	struct fg_suite suite = { .framework = fg_frameworks[0], .failed = 2 };
 
 	fg_suite_answer_by_count(&suite, -1);
-	assert_int_equal(suite.account, FG_NO_ANSWER);
+	assert_int_equal(suite.account, FG_SUITE_NO_EVIDENCE);
 	fg_suite_answer_by_count(&suite, 2);
-	assert_int_equal(suite.account, FG_ACCOUNTED);
+	assert_int_equal(suite.account, FG_SUITE_ONLY_TESTS_FAILED);
 	fg_suite_answer_by_count(&suite, 3);
-	assert_int_equal(suite.account, FG_UNCERTAIN);
-	fg_suite_answer(&suite, FG_SECOND_FAULT, "first");
-	fg_suite_answer(&suite, FG_SECOND_FAULT, "second");
+	assert_int_equal(suite.account, FG_SUITE_UNCERTAIN);
+	fg_suite_answer(&suite, FG_SUITE_SECOND_FAULT, "first");
+	fg_suite_answer(&suite, FG_SUITE_SECOND_FAULT, "second");
 	fg_suite_answer_by_count(&suite, 2);
 	assert_string_equal(suite.why, "first");
 	fg_suite_release(&suite);

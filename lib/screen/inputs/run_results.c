@@ -1,12 +1,14 @@
-#include "screen/results.h"
+#include "screen/inputs/run_results.h"
 
+#include "formats/go_output.h"
+#include "formats/junit_dialect.h"
 #include "records/mainline.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void note_job(struct fg_screened_run *run, const struct fg_table *row)
+static void note_job(struct fg_run_results *run, const struct fg_table *row)
 {
 	fg_time time = fg_row_time(row);
 	long attempt = fg_row_ordinal(row, FG_COL_ATTEMPT);
@@ -24,28 +26,28 @@ static void note_job(struct fg_screened_run *run, const struct fg_table *row)
 	fg_map_adds(&run->runs, row->values[FG_COL_RUN].text);
 }
 
-static uint32_t outcome_of(struct fg_screened_run *run, const struct fg_table *row)
+static uint32_t outcome_of(struct fg_run_results *run, const struct fg_table *row)
 {
 	const char *id = row->values[FG_COL_TEST].text;
-	char *cleared = fg_redacted_test_id(id);
-	const uint32_t pair[] = { fg_map_adds(&run->tests, cleared),
+	char *redacted = fg_redacted_test_id(id);
+	const uint32_t pair[] = { fg_map_adds(&run->tests, redacted),
 				  fg_map_adds(&run->cells, row->values[FG_COL_CELL].text) };
 	uint32_t number = fg_map_add(&run->pairs, pair, sizeof(pair));
 
 	if (number >= run->outcomes.count)
 		FG_PUSH(run->outcomes,
-			(struct fg_outcome){ .test = fg_map_key(&run->tests, pair[0]),
-					     .cell = fg_map_key(&run->cells, pair[1]) });
-	struct fg_outcome *outcome = &run->outcomes.items[number];
+			(struct fg_run_outcome){ .test = fg_map_key(&run->tests, pair[0]),
+						 .cell = fg_map_key(&run->cells, pair[1]) });
+	struct fg_run_outcome *outcome = &run->outcomes.items[number];
 
-	if (!outcome->raw_id && !fg_equal(id, cleared))
+	if (!outcome->raw_id && !fg_equal(id, redacted))
 		outcome->raw_id = fg_strdup(id);
-	free(cleared);
+	free(redacted);
 	return number;
 }
 
 /* Most tests have one try, so the array starts with room for just that. */
-static void add_try(struct fg_outcome *outcome, struct fg_try try)
+static void add_try(struct fg_run_outcome *outcome, struct fg_run_try try)
 {
 	if (!outcome->tries.items) {
 		outcome->tries.items = fg_alloc(1, sizeof(try));
@@ -54,8 +56,8 @@ static void add_try(struct fg_outcome *outcome, struct fg_try try)
 	FG_PUSH(outcome->tries, try);
 }
 
-/* Each attempt at a job may have another id for the test, but one attempt has only one. */
-static void note_reported_id(struct fg_outcome *outcome, const char *id, long attempt)
+/* The reported id may differ between attempts. Two ids within one attempt are two tests. */
+static void note_reported_id(struct fg_run_outcome *outcome, const char *id, long attempt)
 {
 	size_t count = outcome->tries.count;
 
@@ -67,7 +69,7 @@ static void note_reported_id(struct fg_outcome *outcome, const char *id, long at
 	outcome->reported = fg_strdup(id);
 }
 
-static void note_incomplete(struct fg_screened_run *run, const char *detail)
+static void note_incomplete(struct fg_run_results *run, const char *detail)
 {
 	if (run->incomplete || !fg_starts_with(detail, FG_INCOMPLETE_MARK))
 		return;
@@ -75,18 +77,18 @@ static void note_incomplete(struct fg_screened_run *run, const char *detail)
 	run->incomplete = fg_strndup(detail, strcspn(detail, "\n"));
 }
 
-static void note_skip(struct fg_screened_run *run, const struct fg_table *row)
+static void note_skip(struct fg_run_results *run, const struct fg_table *row)
 {
 	char *test = fg_redacted_test_id(row->values[FG_COL_TEST].text);
 	char *key = fg_format("%s\t%s", row->values[FG_COL_CELL].text, test);
 
 	if (fg_map_adds(&run->skipped, key) == run->skips.count)
-		FG_PUSH(run->skips, (struct fg_skip){ run->outcomes.count });
+		FG_PUSH(run->skips, (struct fg_run_skip){ run->outcomes.count });
 	free(key);
 	free(test);
 }
 
-static void note_file_and_order(struct fg_outcome *outcome, const char *file, bool passed)
+static void note_file_and_order(struct fg_run_outcome *outcome, const char *file, bool passed)
 {
 	bool only_failed = !outcome->passed;
 
@@ -98,23 +100,25 @@ static void note_file_and_order(struct fg_outcome *outcome, const char *file, bo
 		outcome->several_files |= !fg_equal(file, outcome->file);
 }
 
-static void add_row(struct fg_screened_run *run, const struct fg_table *row)
+static void add_row(struct fg_run_results *run, const struct fg_table *row)
 {
 	enum fg_source source = fg_row_source(row);
-	struct fg_try try = { .attempt = fg_row_ordinal(row, FG_COL_ATTEMPT),
-			      .number = fg_row_ordinal(row, FG_COL_TRY),
-			      .status = fg_row_status(row),
-			      .cached = source == FG_CACHED };
+	struct fg_run_try try = { .attempt = fg_row_ordinal(row, FG_COL_ATTEMPT),
+				  .number = fg_row_ordinal(row, FG_COL_TRY),
+				  .status = fg_row_status(row),
+				  .cached = source == FG_CACHED };
 
 	note_job(run, row);
 	note_incomplete(run, row->values[FG_COL_DETAIL].text);
 	if (try.status == FG_SKIP)
 		note_skip(run, row);
-	/* Somebody else's re-runs could go on until one passes. */
+	/*
+	 * An isolated pass counts for nothing: whoever made it could have tried until one passed.
+	 */
 	if (try.status == FG_SKIP || (source == FG_ISOLATED && try.status == FG_PASS))
 		return;
 	run->last = outcome_of(run, row);
-	struct fg_outcome *outcome = &run->outcomes.items[run->last];
+	struct fg_run_outcome *outcome = &run->outcomes.items[run->last];
 
 	note_reported_id(outcome, row->values[FG_COL_REPORTED_AS].text, try.attempt);
 	if (try.status != FG_PASS) {
@@ -126,7 +130,7 @@ static void add_row(struct fg_screened_run *run, const struct fg_table *row)
 	add_try(outcome, try);
 }
 
-void fg_screened_run_read(struct fg_screened_run *run, const char *path)
+void fg_run_results_read(struct fg_run_results *run, const char *path)
 {
 	struct fg_table table;
 	bool converted = false;
@@ -137,24 +141,25 @@ void fg_screened_run_read(struct fg_screened_run *run, const char *path)
 		converted |= table.values[FG_COL_REPORT].length > 0;
 		run->cut_off |= table.lines.unfinished && table.fields.count < table.layout.count;
 	}
-	/* fg-junit2tsv ends with an empty line if it failed, since a pipe carries no exit status.
+	/*
+	 * fg-junit2tsv ends with an empty line if it failed, since a pipe carries no exit status.
 	 */
 	if (table.empty_lines && converted && !run->incomplete)
 		run->incomplete = fg_strdup("fg-junit2tsv could not read all of it");
 	fg_table_close(&table);
 }
 
-static int compare_turns(const struct fg_try *a, const struct fg_try *b)
+static int compare_try_numbers(const struct fg_run_try *a, const struct fg_run_try *b)
 {
 	return a->attempt != b->attempt ? FG_COMPARE(a->attempt, b->attempt)
 					: FG_COMPARE(a->number, b->number);
 }
 
-/* Within a turn passes come first, so that the last try fails if any of its turn does. */
+/* Among rows with the same try number passes sort first, so the last try fails if any does. */
 static int compare_tries(const void *left, const void *right)
 {
-	const struct fg_try *a = left, *b = right;
-	int order = compare_turns(a, b);
+	const struct fg_run_try *a = left, *b = right;
+	int order = compare_try_numbers(a, b);
 
 	if (!order)
 		order = FG_COMPARE(a->status, b->status);
@@ -162,71 +167,140 @@ static int compare_tries(const void *left, const void *right)
 }
 
 /* A failure beside an error is one test and its teardown, as pytest reports them. */
-static bool are_twins(const struct fg_try *a, const struct fg_try *b)
+static bool are_duplicates(const struct fg_run_try *a, const struct fg_run_try *b)
 {
-	return !compare_turns(a, b) && !(a->status == FG_FAIL && b->status == FG_ERROR);
+	return !compare_try_numbers(a, b) && !(a->status == FG_FAIL && b->status == FG_ERROR);
 }
 
 /* Returns whether any try was really run. */
-static bool settle(struct fg_outcome *outcome)
+static bool finish_outcome(struct fg_run_outcome *outcome)
 {
 	bool fresh = false;
 
 	FG_SORT(outcome->tries, compare_tries);
 	for (size_t i = 0; i < outcome->tries.count; i++) {
-		const struct fg_try *try = &outcome->tries.items[i];
+		const struct fg_run_try *try = &outcome->tries.items[i];
 
 		if (try->status != FG_PASS)
 			outcome->failure = try;
 		if (try->status != FG_PASS || !try->cached)
 			outcome->recovered = outcome->failure && try->status == FG_PASS;
-		outcome->twin |= i && are_twins(try - 1, try);
+		outcome->duplicate_id |= i && are_duplicates(try - 1, try);
 		fresh |= !try->cached;
 	}
-	outcome->twin |= outcome->several_files;
+	outcome->duplicate_id |= outcome->several_files;
 	outcome->recovered &= !outcome->several_files;
 	return fresh;
 }
 
-void fg_screened_run_settle(struct fg_screened_run *run)
+static void pass_silent_tries(struct fg_run_outcome *parent, long attempt)
 {
-	fg_screened_run_pass_parents(run);
+	for (size_t i = 0; i < parent->tries.count; i++) {
+		struct fg_run_try *try = &parent->tries.items[i];
+
+		if (try->status == FG_FAIL && try->attempt == attempt &&
+		    fg_equal(try->message, "Failed") && fg_go_failure_is_silent(try->detail))
+			try->status = FG_PASS;
+	}
+}
+
+/* A subtest's own name may hold slashes, so not every prefix of its id is a test. */
+static void pass_parents_of(struct fg_run_results *run, const struct fg_run_outcome *subtest,
+			    long attempt)
+{
+	const char *name = strstr(subtest->test, "::");
+
+	if (!name || !(fg_starts_with(name, "::Test") || fg_starts_with(name, "::Fuzz")))
+		return;
+	for (const char *slash = name; (slash = strchr(slash + 1, '/'));) {
+		char *id = fg_strndup(subtest->test, (size_t)(slash - subtest->test));
+		const uint32_t pair[] = { fg_map_finds(&run->tests, id),
+					  fg_map_finds(&run->cells, subtest->cell) };
+		uint32_t parent = fg_map_find(&run->pairs, pair, sizeof(pair));
+
+		if (parent != FG_NONE)
+			pass_silent_tries(&run->outcomes.items[parent], attempt);
+		free(id);
+	}
+}
+
+/*
+ * Go fails a test whenever one of its subtests fails. That is one failure, and it is the subtest's.
+ */
+static void pass_go_parents(struct fg_run_results *run)
+{
+	for (size_t i = 0; i < run->outcomes.count; i++) {
+		const struct fg_run_outcome *outcome = &run->outcomes.items[i];
+
+		for (size_t j = 0; j < outcome->tries.count; j++)
+			if (outcome->tries.items[j].status != FG_PASS)
+				pass_parents_of(run, outcome, outcome->tries.items[j].attempt);
+	}
+}
+
+void fg_run_results_finish(struct fg_run_results *run)
+{
+	pass_go_parents(run);
 	if (!run->attempt)
 		run->time = FG_NO_TIME;
 	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
 		if (!run->job[column])
 			run->job[column] = fg_strdup("");
 	for (size_t i = 0; i < run->outcomes.count; i++) {
-		run->fresh += settle(&run->outcomes.items[i]);
+		run->fresh += finish_outcome(&run->outcomes.items[i]);
 		run->failures += run->outcomes.items[i].failure != NULL;
 	}
 }
 
-static bool may_be_retry(const struct fg_outcome *outcome)
+static bool may_be_retry(const struct fg_run_outcome *outcome)
 {
-	return outcome->twin && outcome->ends_in_pass && !outcome->several_files;
+	return outcome->duplicate_id && outcome->ends_in_pass && !outcome->several_files;
 }
 
-void fg_screened_run_accept_retries(struct fg_screened_run *run)
+void fg_run_results_accept_retries(struct fg_run_results *run)
 {
 	/* Beside any other failure, the status only shows that the command ignores failures. */
 	for (size_t i = 0; i < run->outcomes.count; i++) {
-		const struct fg_outcome *outcome = &run->outcomes.items[i];
+		const struct fg_run_outcome *outcome = &run->outcomes.items[i];
 
-		if (outcome->failure && !outcome->recovered && !may_be_retry(outcome))
+		if (fg_run_outcome_stayed_failed(outcome) && !may_be_retry(outcome))
 			return;
 	}
 	for (size_t i = 0; i < run->outcomes.count; i++) {
-		struct fg_outcome *outcome = &run->outcomes.items[i];
+		struct fg_run_outcome *outcome = &run->outcomes.items[i];
 
 		if (outcome->failure && may_be_retry(outcome)) {
-			outcome->twin = false;
+			outcome->duplicate_id = false;
 			outcome->recovered = true;
 		}
 	}
 }
 
-long fg_outcome_failures(const struct fg_outcome *outcome)
+bool fg_run_outcome_stayed_failed(const struct fg_run_outcome *outcome)
+{
+	return outcome && outcome->failure && !outcome->recovered;
+}
+
+/* An id does not label its parts, so the last two are taken for the class and the name. */
+bool fg_run_outcome_is_load_error(const struct fg_run_outcome *outcome)
+{
+	char *id = fg_strdup(outcome->test), *name = id;
+	const char *classname = "";
+
+	for (char *gap; (gap = strstr(name, "::")); name = gap + 2) {
+		*gap = '\0';
+		classname = name;
+	}
+	bool from_python =
+		outcome->failure->status == FG_ERROR && strstr(outcome->failure->detail, ".py");
+	bool missing = fg_stands_for_missing_tests(classname, name, FG_GO) ||
+		       (from_python && fg_stands_for_missing_tests(classname, name, FG_PYTEST));
+
+	free(id);
+	return missing;
+}
+
+long fg_run_outcome_failures(const struct fg_run_outcome *outcome)
 {
 	long failures = 0;
 
@@ -235,15 +309,15 @@ long fg_outcome_failures(const struct fg_outcome *outcome)
 	return failures;
 }
 
-bool fg_same_group(const char *a, const char *b)
+bool fg_run_same_group(const char *a, const char *b)
 {
 	const char *end = strstr(a, "::");
 
 	return end ? !strncmp(a, b, (size_t)(end - a) + 2) : !strstr(b, "::");
 }
 
-const struct fg_skip *fg_screened_run_skip(const struct fg_screened_run *run, const char *test,
-					   const char *cell)
+const struct fg_run_skip *fg_run_results_find_skip(const struct fg_run_results *run,
+						   const char *test, const char *cell)
 {
 	char *key = fg_format("%s\t%s", cell, test);
 	uint32_t number = fg_map_finds(&run->skipped, key);
@@ -252,7 +326,7 @@ const struct fg_skip *fg_screened_run_skip(const struct fg_screened_run *run, co
 	return number == FG_NONE ? NULL : &run->skips.items[number];
 }
 
-bool fg_screened_run_has(const struct fg_screened_run *run, const char *test, const char *cell)
+bool fg_run_results_has(const struct fg_run_results *run, const char *test, const char *cell)
 {
 	const uint32_t pair[] = { fg_map_finds(&run->tests, test),
 				  fg_map_finds(&run->cells, cell) };
@@ -260,10 +334,10 @@ bool fg_screened_run_has(const struct fg_screened_run *run, const char *test, co
 	return fg_map_find(&run->pairs, pair, sizeof(pair)) != FG_NONE;
 }
 
-void fg_screened_run_release(struct fg_screened_run *run)
+void fg_run_results_release(struct fg_run_results *run)
 {
 	for (size_t i = 0; i < run->outcomes.count; i++) {
-		struct fg_outcome *outcome = &run->outcomes.items[i];
+		struct fg_run_outcome *outcome = &run->outcomes.items[i];
 
 		for (size_t j = 0; j < outcome->tries.count; j++) {
 			free(outcome->tries.items[j].message);

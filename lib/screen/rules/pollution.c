@@ -1,4 +1,4 @@
-#include "screen/pollution.h"
+#include "screen/rules/pollution.h"
 
 #include "io/files.h"
 #include "process/scratch.h"
@@ -7,9 +7,9 @@
 #include <string.h>
 
 /* With many suspects, a rerun may take this many times as long as a test alone. */
-enum { MOST_TIMEOUTS = 12 };
+enum { MAX_TIMEOUT_FACTOR = 12 };
 
-static const char *id_to_run(const struct fg_outcome *outcome)
+static const char *id_to_run(const struct fg_run_outcome *outcome)
 {
 	return outcome->reported ? outcome->reported
 	       : outcome->raw_id ? outcome->raw_id
@@ -27,7 +27,7 @@ static bool isolates_files(const struct fg_launcher *launcher)
 	return false;
 }
 
-static bool some_path(const struct fg_changeset *change, bool (*fits)(const char *path))
+static bool any_changed_path(const struct fg_changeset *change, bool (*fits)(const char *path))
 {
 	for (size_t i = 0; i < change->paths.count; i++)
 		if (fits(change->paths.items[i]))
@@ -41,45 +41,51 @@ static bool looks_like_test(const char *path)
 					   strstr(path, "spec") || fg_ends_with(path, ".t"));
 }
 
-static void add_id(struct fg_buf *ids, const struct fg_outcome *outcome)
+static void add_id(struct fg_buf *ids, const struct fg_run_outcome *outcome)
 {
 	if (!strchr(id_to_run(outcome), '\n'))
 		fg_buf_addf(ids, "%s\n", id_to_run(outcome));
 }
 
-struct fg_suspects fg_suspects_find(struct fg_screening *screening, const struct fg_outcome *victim)
+struct fg_pollution_suspects fg_pollution_find_suspects(struct fg_screening *screening,
+							const struct fg_run_outcome *victim)
 {
-	const struct fg_screened_run *run = &screening->run;
-	struct fg_suspects suspects = { 0 };
+	const struct fg_run_results *run = &screening->run;
+	struct fg_pollution_suspects suspects = { 0 };
 
-	if (!screening->terms.mixed)
+	if (!screening->policy.changes_code)
 		return suspects;
-	bool edits_tests = some_path(&screening->change, looks_like_test);
-	/* Imports are followed one step, so a test's neighbours may use changed code unseen. Only
-	 * where the suite can have the last word is that guess sure to cost no more than time. */
-	bool neighbours = screening->suite_run && some_path(&screening->change, fg_path_is_source);
-	struct fg_link link = fg_work_link(&screening->work, victim);
+	bool edits_tests = any_changed_path(&screening->change, looks_like_test);
+	/*
+	 * Imports are followed only one step, so the tests beside the victim may use changed code
+	 * unseen. We suspect them only under fg-test, where a wrong guess costs just another run of
+	 * the suite.
+	 */
+	bool neighbours =
+		screening->suite_run && any_changed_path(&screening->change, fg_path_is_source);
+	struct fg_impact_link link = fg_impact_of_failure(&screening->impact, victim);
 
 	for (size_t i = 0; i < run->outcomes.count; i++) {
-		const struct fg_outcome *other = &run->outcomes.items[i];
+		const struct fg_run_outcome *other = &run->outcomes.items[i];
 
 		if (other == victim)
 			continue;
-		enum fg_tie tie = fg_work_tie(&screening->work, other->test, other->file);
-		bool near = fg_same_group(other->test, victim->test);
-		bool tied = tie >= FG_EXERCISES_CHANGE ||
-			    (tie == FG_FILE_UNKNOWN && (edits_tests || (near && link.why)));
+		enum fg_impact_level level =
+			fg_impact_of_test(&screening->impact, other->test, other->file);
+		bool near = fg_run_same_group(other->test, victim->test);
+		bool affected = level >= FG_IMPACT_DEPENDENCY ||
+				(level == FG_IMPACT_UNKNOWN && (edits_tests || (near && link.why)));
 
-		if (other < victim && (tied || (near && neighbours))) {
+		if (other < victim && (affected || (near && neighbours))) {
 			add_id(&suspects.before, other);
 			suspects.count++;
-			suspects.likely |= tied;
-		} else if (tie == FG_FILE_CHANGED && !near) {
+			suspects.likely |= affected;
+		} else if (level == FG_IMPACT_OWN_FILE && !near) {
 			add_id(&suspects.after, other);
 			suspects.likely = true;
 		}
 	}
-	/* Even then a new test can leave a file, or a row in a database, behind. */
+	/* Even where files are isolated, a new test can leave a file or a database row behind. */
 	if (isolates_files(&screening->settings.launcher) && !link.why &&
 	    !(edits_tests && suspects.count))
 		suspects.likely = false;
@@ -87,7 +93,7 @@ struct fg_suspects fg_suspects_find(struct fg_screening *screening, const struct
 	return suspects;
 }
 
-void fg_suspects_release(struct fg_suspects *suspects)
+void fg_pollution_suspects_release(struct fg_pollution_suspects *suspects)
 {
 	fg_buf_release(&suspects->before);
 	fg_buf_release(&suspects->after);
@@ -103,11 +109,12 @@ static void pass_file(fg_strings *environment, const char *variable, const char 
 	free(path);
 }
 
-bool fg_run_after(struct fg_single_run *one, const struct fg_launcher *launcher,
-		  const struct fg_outcome *victim, const struct fg_suspects *suspects)
+bool fg_pollution_rerun(struct fg_single_run *run, const struct fg_launcher *launcher,
+			const struct fg_run_outcome *victim,
+			const struct fg_pollution_suspects *suspects)
 {
 	if (!suspects || (!suspects->before.length && !suspects->after.length)) {
-		fg_single_run_execute(one, launcher, id_to_run(victim), victim->file);
+		fg_single_run_execute(run, launcher, id_to_run(victim), victim->file);
 		return false;
 	}
 	struct fg_launcher ordered = *launcher;
@@ -121,8 +128,8 @@ bool fg_run_after(struct fg_single_run *one, const struct fg_launcher *launcher,
 	FG_PUSH(environment, fg_format("FLAKEGUARD_RAN=%s", ran));
 	FG_PUSH(environment, NULL);
 	ordered.environment = (const char *const *)environment.items;
-	ordered.timeout *= FG_MIN(1 + suspects->count, MOST_TIMEOUTS);
-	fg_single_run_start(one, &ordered, id_to_run(victim), victim->file);
+	ordered.timeout *= FG_MIN(1 + suspects->count, MAX_TIMEOUT_FACTOR);
+	fg_single_run_start(run, &ordered, id_to_run(victim), victim->file);
 	fg_single_run_wait();
 	bool in_order = fg_exists(ran);
 

@@ -1,0 +1,49 @@
+/*
+ * The history, as seen from the run that is being screened. It answers whether a failing test has
+ * flaked in the same way before, and for how long it has been failing.
+ *
+ * "Before the change" means on the mainline, at a commit other than this run's. What happened only
+ * on this run's own branch is never evidence of an old flake, because the change may have caused
+ * it.
+ */
+#ifndef FG_SCREEN_INPUTS_PAST_RUNS_H
+#define FG_SCREEN_INPUTS_PAST_RUNS_H
+
+#include "math/statistics.h"
+#include "quarantine/list.h"
+#include "screen/inputs/run_results.h"
+#include "stats/history/history.h"
+
+/* Set `run` and `history.window`, read files into `history`, and call fg_past_runs_finish(). */
+struct fg_past_runs {
+	struct fg_history history;
+	const struct fg_run_results *run;
+	bool known; /* the history has some run from before the change */
+};
+
+void fg_past_runs_finish(struct fg_past_runs *past);
+
+/* Whether a job of the history is on the mainline, in the window, and not part of this very run. */
+bool fg_past_runs_is_mainline_job(const struct fg_past_runs *past, const struct fg_job *job);
+
+/*
+ * Whether the test flaked with this failure before the change; NULL stands for any failure. To fail
+ * `max_streak` runs in a row is a break, and does not count.
+ */
+bool fg_past_runs_flaked(const struct fg_past_runs *past, const char *test,
+			 const struct fg_reported_failure *failure, long max_streak);
+
+/*
+ * Wraps a failure for matching against the quarantine list, which uses the history to narrow a line
+ * that has old signatures or none. The result points to both arguments.
+ */
+struct fg_quarantine_failure fg_past_runs_failure(const struct fg_past_runs *past,
+						  const struct fg_reported_failure *signatures);
+
+/* How many of the latest runs in a row it failed, on the mainline or on this branch. */
+long fg_past_runs_streak(const struct fg_past_runs *past, const char *test, const char *cell);
+
+/* The test's executions and failures before the change. */
+struct fg_tally fg_past_runs_tally(const struct fg_past_runs *past, const char *test);
+
+#endif

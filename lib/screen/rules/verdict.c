@@ -1,0 +1,150 @@
+#include "screen/rules/verdict.h"
+
+#include "screen/rules/judge.h"
+#include "screen/rules/missing.h"
+#include "screen/rules/problems.h"
+#include "screen/rules/suite_retry.h"
+
+#include <stdlib.h>
+
+static int compare_tests(const void *left, const void *right)
+{
+	const struct fg_run_outcome *a = ((const struct fg_screening_test *)left)->outcome;
+	const struct fg_run_outcome *b = ((const struct fg_screening_test *)right)->outcome;
+	int order = fg_natural_compare(a->test, b->test);
+
+	return order ? order : fg_natural_compare(a->cell, b->cell);
+}
+
+static void judge_failures(struct fg_screening *screening)
+{
+	const struct fg_run_results *run = &screening->run;
+
+	for (size_t i = 0; i < run->outcomes.count; i++) {
+		const struct fg_run_outcome *outcome = &run->outcomes.items[i];
+
+		if (!outcome->failure)
+			continue;
+		struct fg_screening_test test = { outcome, fg_judge_test(screening, outcome) };
+
+		FG_PUSH(screening->tests, test);
+		if (i == run->last)
+			screening->last_row_forgiven = !outcome->recovered && !test.screen.red;
+	}
+	FG_SORT(screening->tests, compare_tests);
+}
+
+static void add_to_fix(struct fg_screening *screening, struct fg_map *listed, const char *test)
+{
+	if (fg_map_adds(listed, test) == screening->summary.to_fix.count)
+		FG_LIST_ADD(&screening->arena, screening->summary.to_fix, test);
+}
+
+static void list_to_fix(struct fg_screening *screening)
+{
+	const struct fg_screen_summary *summary = &screening->summary;
+	struct fg_map listed = { 0 };
+
+	for (size_t i = 0; i < screening->tests.count; i++)
+		if (screening->tests.items[i].screen.red)
+			add_to_fix(screening, &listed, screening->tests.items[i].outcome->test);
+	for (size_t i = 0; screening->settings.fail_on_missing && i < summary->missing.count; i++)
+		add_to_fix(screening, &listed, summary->missing.items[i].test);
+	fg_map_release(&listed);
+}
+
+/* Lists the tests that really ran, and failed in no cell. */
+static void list_passed(struct fg_screening *screening)
+{
+	const struct fg_run_results *run = &screening->run;
+	uint32_t count = fg_map_count(&run->tests), *order = fg_map_sorted(&run->tests);
+	struct {
+		bool ran, failed;
+	} *seen = fg_alloc(count, sizeof(*seen));
+
+	for (size_t i = 0; i < run->outcomes.count; i++) {
+		const struct fg_run_outcome *outcome = &run->outcomes.items[i];
+		uint32_t test = fg_map_finds(&run->tests, outcome->test);
+
+		seen[test].failed |= outcome->failure != NULL;
+		seen[test].ran |=
+			!outcome->tries.items[0].cached && outcome->tries.items[0].number == 1;
+	}
+	for (uint32_t i = 0; i < count; i++)
+		if (seen[order[i]].ran && !seen[order[i]].failed)
+			FG_LIST_ADD(&screening->arena, screening->summary.passed,
+				    fg_map_key(&run->tests, order[i]));
+	free(seen);
+	free(order);
+}
+
+/* Appends, after `separator`, how many failures were forgiven. */
+static void add_forgiven(struct fg_buf *line, const char *separator,
+			 const struct fg_screening *screening)
+{
+	long excused = 0, tracked = 0, flakes = 0;
+
+	for (size_t i = 0; i < screening->tests.count; i++) {
+		const struct fg_screen_test *test = &screening->tests.items[i].screen;
+
+		if (test->red)
+			continue;
+		excused += test->result == FG_SCREEN_EXCUSED;
+		tracked += test->result == FG_SCREEN_EXCUSED && *test->issue;
+		flakes += test->result != FG_SCREEN_EXCUSED;
+	}
+	if (excused) {
+		fg_buf_addf(line, "%s%ld quarantined", separator, excused);
+		if (tracked == excused)
+			fg_buf_adds(line, " and tracked");
+		else if (tracked)
+			fg_buf_addf(line, " (%ld tracked)", tracked);
+		separator = ", ";
+	}
+	if (flakes)
+		fg_buf_addf(line, "%s%ld flake%s", separator, flakes, fg_plural(flakes));
+}
+
+static void set_verdict(struct fg_screening *screening)
+{
+	struct fg_screen_summary *summary = &screening->summary;
+	struct fg_buf line = { 0 };
+
+	if (summary->to_fix.count) {
+		summary->verdict = FG_SCREEN_RED;
+		fg_buf_addf(&line, "failed, with %zu to fix", summary->to_fix.count);
+		add_forgiven(&line, ", ", screening);
+	} else if (summary->problems.count) {
+		summary->verdict = FG_SCREEN_UNKNOWN;
+		fg_buf_addf(&line, "could not tell: %s", summary->problems.items[0].text);
+	} else {
+		summary->verdict = FG_SCREEN_GREEN;
+		fg_buf_adds(&line, "succeeded");
+		add_forgiven(&line, ", with ", screening);
+	}
+	summary->line = fg_arena_strdup(&screening->arena, line.data);
+	fg_buf_release(&line);
+}
+
+int fg_screening_decide(struct fg_screening *screening)
+{
+	static const int statuses[] = { [FG_SCREEN_UNKNOWN] = FG_EXIT_TROUBLE,
+					[FG_SCREEN_RED] = FG_EXIT_NO,
+					[FG_SCREEN_GREEN] = FG_EXIT_OK };
+	const struct fg_map *cells = &screening->run.cells;
+
+	judge_failures(screening);
+	if (screening->suite_run) {
+		screening->needs_suite |= fg_missing_skipped_after_failure(screening) != NULL;
+		fg_suite_retry(screening);
+	} else {
+		fg_problems_find(screening);
+	}
+	list_to_fix(screening);
+	list_passed(screening);
+	set_verdict(screening);
+	screening->summary.tests = fg_map_count(&screening->run.tests);
+	screening->summary.job =
+		fg_screening_job(screening, fg_map_count(cells) == 1 ? fg_map_key(cells, 0) : "");
+	return statuses[screening->summary.verdict];
+}

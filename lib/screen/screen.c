@@ -1,0 +1,241 @@
+#include "screen/screen.h"
+
+#include "ingest/merge.h"
+#include "io/files.h"
+#include "screen/output.h"
+#include "screen/rules/verdict.h"
+#include "stats/history/cache.h"
+#include "store/store.h"
+#include "store/tables/reader.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/*
+ * The run's time ends the window. A wrong one would empty it, and with no history a quarantined
+ * test that has long been broken would be excused.
+ */
+static void check_clock(struct fg_screening *screening)
+{
+	if (!fg_time_is_wrong(screening->run.time))
+		return;
+	fg_warn("warning: this run is dated %s, so a clock is wrong; screening it as the newest run",
+		fg_time_text(screening->run.time).text);
+	screening->run.time = FG_NO_TIME;
+}
+
+/* `cache` may be NULL. The change could forge an entry there as well as the file itself. */
+static void read_history_file(struct fg_screening *screening, const char *path, const char *cache)
+{
+	if (fg_changeset_touches(&screening->change, path)) {
+		fg_warn("leaving out the history in %s, which this change edits", path);
+		return;
+	}
+	char *entry = cache ? fg_history_cache_path(cache, path) : NULL;
+	bool trusted = entry && !fg_changeset_touches(&screening->change, entry);
+
+	fg_history_read_cached(&screening->past.history, path, trusted ? entry : NULL);
+	free(entry);
+}
+
+static void read_history(struct fg_screening *screening, const fg_strings *files)
+{
+	const struct fg_screen_settings *settings = &screening->settings;
+	struct fg_store_reader segments;
+
+	screening->past.run = &screening->run;
+	screening->past.history.window = (struct fg_window){ .as_of = screening->run.time,
+							     .branch = settings->branch,
+							     .days = settings->days };
+	for (size_t i = 0; i < files->count; i++)
+		read_history_file(screening, files->items[i], NULL);
+	if (!files->count && fg_store_exists(settings->store)) {
+		char *cache = fg_format("%s/" FG_STORE_STATS_CACHE, settings->store);
+
+		fg_merge_if_unlocked(settings->store);
+		fg_store_reader_open(&segments, settings->store, &fg_stored_observations);
+		for (size_t i = 0; i < segments.live.count; i++)
+			read_history_file(screening, segments.live.items[i].path, cache);
+		fg_store_reader_close(&segments);
+		free(cache);
+	}
+	if (!files->count && settings->store_named && !fg_store_exists(settings->store))
+		fg_warn("warning: there is no store at %s, so this run is judged without history: no "
+			"unlisted flake is forgiven, and no missing test is noticed",
+			settings->store);
+	fg_past_runs_finish(&screening->past);
+}
+
+/* With the rules, a runner can know a test under the new id that it has when run again. */
+static void export_id_rules(const fg_strings *rules)
+{
+	struct fg_buf lines = { 0 };
+
+	for (size_t i = 0; i < rules->count; i++)
+		fg_buf_addf(&lines, "%s%s", i ? "\n" : "", rules->items[i]);
+	if (setenv("FLAKEGUARD_ID_RULES", fg_buf_text(&lines), 1))
+		fg_die_errno("cannot pass the id rules on");
+	fg_buf_release(&lines);
+}
+
+static void prepare_reruns(struct fg_screening *screening, char **command, struct fg_buf *misuse)
+{
+	struct fg_launcher *launcher = &screening->settings.launcher;
+	uint32_t cells = fg_map_count(&screening->run.cells);
+
+	launcher->command = command;
+	if (!launcher->runner && screening->suite_run)
+		launcher->runner = screening->suite_run->runner;
+	screening->can_rerun = fg_launcher_prepare(launcher);
+	if (screening->can_rerun && !launcher->names_test)
+		fg_buf_adds(misuse,
+			    "the command needs {} for the id, or it would not run the test alone");
+	else if (screening->can_rerun && cells > 1)
+		fg_buf_addf(misuse,
+			    "a re-run here says nothing of another cell, and the results are of "
+			    "%u; screen each cell in its own job, or give --runner ''",
+			    cells);
+}
+
+static void exclude_inputs(const struct fg_screen_options *options, struct fg_changeset *change)
+{
+	for (size_t i = 0; i < options->args.count; i++)
+		fg_changeset_exclude(change, options->args.operands[i]);
+	for (size_t i = 0; i < options->histories.count; i++)
+		fg_changeset_exclude(change, options->histories.items[i]);
+	if (options->changed)
+		fg_changeset_exclude(change, options->changed);
+}
+
+/*
+ * The file is emptied at once, so that no later trouble can leave an earlier run's verdict in it.
+ */
+static FILE *open_records(const char *path, struct fg_changeset *change, struct fg_buf *misuse)
+{
+	char *real = fg_path_real(path);
+	bool is_input = fg_changeset_excludes(change, real);
+
+	free(real);
+	if (is_input) {
+		fg_buf_addf(misuse, "--records would overwrite the input %s", path);
+		return NULL;
+	}
+	fg_changeset_exclude(change, path);
+	fg_make_parent(path);
+	FILE *file = fopen(path, "w");
+
+	if (!file)
+		fg_die_errno("cannot write %s", path);
+	return file;
+}
+
+/* A run without a failure needs no excuse, and so can do without a base. */
+static void find_change(struct fg_screening *screening, const struct fg_screen_options *options)
+{
+	struct fg_changeset *change = &screening->change;
+	bool needed = screening->run.failures > 0;
+
+	if (options->changed) {
+		fg_changeset_read_list(change, options->changed);
+		return;
+	}
+	fg_changeset_read_git(change, fg_screen_options_base(options, needed));
+	if (options->base && change->base_problem && needed)
+		fg_die("%s", change->base_problem);
+	if (options->base && change->base_problem)
+		fg_warn("warning: %s", change->base_problem);
+}
+
+static void read_run(struct fg_screening *screening, const struct fg_screen_options *options)
+{
+	for (const char *const *path = fg_input_paths(&options->args); *path; path++) {
+		fg_run_results_read(&screening->run, *path);
+		fg_edits_note_results(&screening->edits, *path);
+	}
+	fg_run_results_finish(&screening->run);
+	if (options->status && fg_equal(options->status, "0"))
+		fg_run_results_accept_retries(&screening->run);
+	if (options->as_of != FG_NO_TIME)
+		screening->run.time = options->as_of;
+	else
+		check_clock(screening);
+}
+
+/* If the change edits the settings, `old` receives those from before it, and they apply. */
+static void read_policy(struct fg_screening *screening, const struct fg_screen_options *options,
+			struct fg_screen_options *old)
+{
+	fg_screen_policy_read(&screening->policy);
+	if (screening->policy.config_changed) {
+		char *saved = fg_screen_policy_save_old_config(&screening->policy);
+
+		fg_screen_options_with_config(old, options, saved);
+		unlink(saved);
+		free(saved);
+		fg_screen_settings_tighten(&old->settings, &options->settings);
+		screening->settings = old->settings;
+	}
+	export_id_rules(screening->policy.config_changed ? &old->id_rules : &options->id_rules);
+}
+
+static void print(const struct fg_screening *screening, const struct fg_screen_options *options,
+		  FILE *records)
+{
+	if (records) {
+		fg_screen_print_records(screening, records);
+		if (fflush(records) || ferror(records))
+			fg_die_errno("cannot write %s", options->records);
+	}
+	fg_screen_print_for_actions(screening, options->json ? stderr : stdout);
+	if (options->json)
+		fg_screen_print_records(screening, stdout);
+	else
+		fg_screen_print_text(screening);
+}
+
+int fg_screen_run(const struct fg_screen_options *options, const struct fg_suite_run *suite_run,
+		  struct fg_buf *misuse)
+{
+	struct fg_screen_options old = { 0 };
+	struct fg_screening screening = {
+		.settings = options->settings,
+		.suite = options->suite,
+		.status = options->status,
+		.incomplete = options->incomplete,
+		.suite_run = suite_run,
+		.policy = { .change = &screening.change,
+			    .list_path = options->quarantine,
+			    .config_path = options->args.config },
+		.impact.change = &screening.change,
+		.edits.policy = &screening.policy,
+	};
+	int status = FG_EXIT_TROUBLE;
+
+	fg_changeset_init(&screening.change);
+	exclude_inputs(options, &screening.change);
+	FILE *records =
+		options->records ? open_records(options->records, &screening.change, misuse) : NULL;
+	const char *contradiction = misuse->length ? NULL : fg_screen_options_check(options);
+
+	if (contradiction)
+		fg_buf_adds(misuse, contradiction);
+	if (!misuse->length) {
+		/*
+		 * Results come first: at the end of a pipe, the suite may still be writing files.
+		 */
+		read_run(&screening, options);
+		find_change(&screening, options);
+		read_policy(&screening, options, &old);
+		prepare_reruns(&screening, options->args.command, misuse);
+	}
+	if (!misuse->length) {
+		read_history(&screening, &options->histories);
+		status = fg_screening_decide(&screening);
+		print(&screening, options, records);
+	}
+	if (records && fclose(records))
+		fg_die_errno("cannot write %s", options->records);
+	fg_screening_release(&screening);
+	fg_screen_options_release(&old);
+	return status;
+}
