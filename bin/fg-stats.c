@@ -1,4 +1,4 @@
-/* Observations to evidence. */
+/* fg-stats: reads test results, and prints the statistical evidence on each test. */
 #include "base/threads.h"
 #include "config/options.h"
 #include "ingest/merge.h"
@@ -7,7 +7,7 @@
 #include "store/tables/reader.h"
 #include "tickets/ledger.h"
 
-static void check_split(long pass, bool join, const char *notes, const struct fg_args *args)
+static void check_pass_options(long pass, bool join, const char *notes, const struct fg_args *args)
 {
 	if (pass >= FG_PASS_JOIN)
 		fg_usage_error("--pass is 1, 2 or 3; after those comes --join");
@@ -30,7 +30,10 @@ static void read_acted_on(struct fg_map *tests, const char *path)
 	fg_ledger_release(&ledger);
 }
 
-/* Jobs first: one that a writer adds meanwhile must not be seen without its results. */
+/*
+ * Opens the manifests first, so that a job which a writer adds meanwhile is never seen without its
+ * results. It would look like a job that left no report.
+ */
 static void open_store(const char *store, struct fg_store_reader *tables, fg_strings *files,
 		       fg_strings *manifests)
 {
@@ -51,9 +54,7 @@ int main(int argc, char **argv)
 	};
 	struct fg_quarantine quarantine = { 0 };
 	struct fg_stats_settings settings = {
-		.incident_size = 10,
-		.rise_rate = 0.1,
-		.rise_factor = 10,
+		.priors = fg_default_priors,
 		.quarantined = &quarantine.tests,
 	};
 	const char *quarantine_path = NULL, *ledger = NULL, *notes = NULL, *cache = NULL;
@@ -91,11 +92,11 @@ int main(int argc, char **argv)
 			   "the mainline; by default main, master or the busiest"),
 		FG_SETTING(COUNT, "recent-days", &history.window.recent_days, "N",
 			   "how long a rise in a rate counts as a regression"),
-		FG_SETTING(SHARE, "rise-rate", &settings.rise_rate, "SHARE",
+		FG_SETTING(SHARE, "rise-rate", &settings.priors.rise_rate, "SHARE",
 			   "a sharp rise reaches this failure rate"),
-		FG_SETTING(COUNT, "rise-factor", &settings.rise_factor, "N",
+		FG_SETTING(COUNT, "rise-factor", &settings.priors.rise_factor, "N",
 			   "a sharp rise multiplies the old rate by this"),
-		FG_SETTING(COUNT, "incident-size", &settings.incident_size, "N",
+		FG_SETTING(COUNT, "incident-size", &settings.priors.incident_size, "N",
 			   "so many tests failing together are an incident; 0 is never"),
 		FG_SETTING(FLAG, "infer-passes", &history.infer_passes, NULL,
 			   "a green job with no report passed its cell's usual tests"),
@@ -113,7 +114,7 @@ int main(int argc, char **argv)
 	};
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 
-	check_split(pass, join, notes, &args);
+	check_pass_options(pass, join, notes, &args);
 	if (settings.allow_empty && (join || pass))
 		fg_usage_error("--allow-empty does not go with --pass or --join");
 	if (cache && !*cache)

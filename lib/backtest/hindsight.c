@@ -250,12 +250,12 @@ static void judge_test(struct replay *replay, const struct fg_timeline *timeline
 static void judge_runs(struct replay *replay)
 {
 	const struct fg_history *history = replay->history;
-	struct fg_timeline timeline = { 0 };
+	struct fg_timeline timeline = fg_timeline_new(history, &fg_default_priors);
 
 	for (uint32_t test = 0; test < history->tests.count; test++) {
 		if (!history->tests.items[test].failed)
 			continue;
-		fg_timeline_build(&timeline, history, test, true);
+		fg_timeline_build(&timeline, test, true);
 		judge_test(replay, &timeline, fg_map_key(&history->test_names, test));
 	}
 	fg_timeline_release(&timeline);

@@ -1,9 +1,13 @@
-/* The textbook formulas. */
+/*
+ * Textbook statistics on counts of failures: rates, confidence intervals, an exact test and the
+ * beta-binomial distribution. The functions are pure, and safe to call from any thread.
+ */
 #ifndef FG_MATH_STATISTICS_H
 #define FG_MATH_STATISTICS_H
 
 #include <stdbool.h>
 
+/* How often something ran, and how many of those times it failed. */
 struct fg_tally {
 	long executions, failures;
 };
@@ -12,7 +16,7 @@ struct fg_interval {
 	double low, high;
 };
 
-/* Failures per execution; 0 if there are none. */
+/* Failures per execution; 0 if it never ran. */
 double fg_rate(struct fg_tally tally);
 bool fg_same_tally(struct fg_tally a, struct fg_tally b);
 
@@ -22,18 +26,29 @@ static inline void fg_tally_add(struct fg_tally *sum, struct fg_tally part)
 	sum->failures += part.failures;
 }
 
-/* Wilson's 95% score interval; from 0 to 1 when there are no trials. */
+/*
+ * A 95% confidence interval for a rate, by Wilson's score method. Unlike the usual normal
+ * approximation it holds for few trials and for rates near 0. With no trials it is 0 to 1.
+ */
 struct fg_interval fg_wilson(long hits, long trials);
 
-/* Fisher's exact test, one-sided: the chance of `inside` getting this many failures or more. */
+/*
+ * Fisher's exact test, one-sided. If both tallies had the same rate, this is the chance that
+ * `inside` would get as many of the failures as it did, or more.
+ */
 double fg_fisher(struct fg_tally inside, struct fg_tally outside);
 
-/* Four decimals say all that a probability needs to, and the same on every machine. */
-double fg_round_chance(double chance);
+/*
+ * The beta-binomial distribution: the chance of exactly `hits` in `trials` when the rate is itself
+ * uncertain, and drawn from Beta(a, b). Its mean is a / (a + b); the smaller a + b, the wider it
+ * is.
+ */
+double fg_beta_binomial(long hits, long trials, double a, double b);
 
+/* The natural logarithm of the binomial coefficient, "n choose k". */
 double fg_log_choose(long n, long k);
 
-/* The chance of exactly `hits` in `trials` when the rate is drawn from Beta(a, b). */
-double fg_beta_binomial(long hits, long trials, double a, double b);
+/* Rounds a probability to four decimals for output, which hides the differences between libms. */
+double fg_round_chance(double chance);
 
 #endif

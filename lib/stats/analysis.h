@@ -1,80 +1,116 @@
 /*
- * The steps from a history to its records. Those that take a desk concern one test alone. Between
- * them the tests are pooled: in memory by stats.c, or through notes by parts.c.
+ * The computation behind fg-stats, as a sequence of phases over one history:
+ *
+ *	1. scan each test, to find where it began to fail
+ *	2. find the mass failures among those onsets
+ *	3. assess each test with the model, leaving out what was an incident
+ *	4. add up the summary and the groups
+ *
+ * Phases 1 and 3 look at one test at a time, and run on a pool of threads. Phases 2 and 4 need the
+ * results for all tests. stats.c calls them in this order within one process. passes/ calls the
+ * same functions on several machines, and carries the results between them in files.
  */
 #ifndef FG_STATS_ANALYSIS_H
 #define FG_STATS_ANALYSIS_H
 
 #include "stats/charts/charts.h"
 #include "stats/evidence/groups.h"
-#include "stats/stats.h"
-#include "stats/workers.h"
+#include "stats/evidence/summary.h"
 
+struct fg_stats_settings {
+	struct fg_priors priors;
+	bool all;	      /* every test gets a record, whether or not it failed */
+	bool allow_empty;     /* print nothing, instead of dying, if no result is in the window */
+	fg_strings manifests; /* paths */
+	const struct fg_map *quarantined; /* tests that get a record whatever they did */
+	struct fg_map acted_on; /* tests in the ledger, which are never omitted for examples */
+};
+
+/* What is known of one test after phase 3. */
 struct fg_test_analysis {
-	struct fg_assessment *assessment; /* NULL unless it gets a record from this process */
-	char *group;			  /* what it would share with other tests, or NULL */
-	char *likeness; /* from fg_example_key(); NULL if it must have a record of its own */
-	uint32_t failing_since; /* from fg_timeline_failing_since() */
-	const char *alike;	/* for an example, the name of the first example of its set */
-	uint32_t more_tests;	/* how many omitted tests its record stands for */
+	struct fg_assessment *assessment; /* NULL unless this process has a record to make of it */
+	char *group;			  /* from fg_groups_key() */
+	char *example_key;		  /* from fg_example_key(); NULL if none may stand for it */
+	uint32_t failing_since;		  /* from fg_timeline_failing_since() */
+
+	/* Set by fg_failed_runs_analyse(). */
+	const char *alike;   /* the first example among the tests that are like it, or NULL */
+	uint32_t more_tests; /* for that first example, how many of them are omitted */
 	bool omitted;
+};
+
+/* The scratch memory and partial sums of one worker of the pool; see base/pool.h. */
+struct fg_analysis_worker {
+	struct fg_timeline timeline;
+	struct fg_assess_workspace workspace;
+	struct fg_summary summary;
+	uint32_t *run_sizes; /* by run: how many of this worker's tests ran in it */
+	uint32_t *last_test; /* by run: the test that was counted last, plus one */
+	struct fg_buf out;   /* goes to standard output, in the order of the tests' names */
 };
 
 struct fg_analysis {
 	struct fg_history *history;
 	const struct fg_stats_settings *settings;
-	struct fg_crew crew;
-	uint32_t *order;			    /* every test's number, by name */
-	struct fg_test_analysis *tests;		    /* by test */
-	struct fg_incident_membership *memberships; /* by test */
-	fg_failed_jobs *failed_jobs;		    /* by test, once it is assessed */
-	uint32_t *last_runs;			    /* by cell */
-	uint32_t *run_sizes;			    /* by run, how many tests ran */
+	size_t threads; /* the caller may lower it between phases */
+	struct fg_analysis_worker *workers;
+	uint32_t *order;     /* the numbers of all tests, sorted by name */
+	uint32_t *last_runs; /* from fg_unstable_ids_last_runs() */
 	struct fg_axes axes;
-	struct fg_mass_failures mass_failures;
+
+	/* By test. */
+	struct fg_incident_membership *memberships; /* from phases 1 and 3 */
+	struct fg_test_analysis *tests;		    /* from phase 3 */
+	fg_failed_jobs *failed_jobs;		    /* from phase 3 */
+
+	struct fg_mass_failures mass_failures; /* from phase 2 */
+	struct fg_summary summary;	       /* from phase 4, as are the next two */
 	struct fg_groups groups;
-	struct fg_summary summary;
+	uint32_t *run_sizes; /* by run: how many tests ran in it */
 };
 
-/* The history has been arranged, and gains no more tests. */
-void fg_analysis_start(struct fg_analysis *analysis, struct fg_history *history,
-		       const struct fg_stats_settings *settings);
-void fg_analysis_for_each_test(struct fg_analysis *analysis, fg_analysis_step *step);
-void fg_analysis_release(struct fg_analysis *analysis);
-
+/* Prepares a history that has been read: adds the manifests' jobs, and arranges it. */
 void fg_analysis_arrange(struct fg_history *history, const struct fg_stats_settings *settings);
+
+/* Adds the quarantined tests that have no results, since they too must get a record. */
 void fg_analysis_add_quarantined(struct fg_history *history,
 				 const struct fg_stats_settings *settings);
 
-/* Notes in which runs the test was seen, and where it began to fail. */
+/* From here on the history must gain no tests. It and the settings must outlive the analysis. */
+void fg_analysis_start(struct fg_analysis *analysis, struct fg_history *history,
+		       const struct fg_stats_settings *settings);
+void fg_analysis_release(struct fg_analysis *analysis);
+
+/* A step runs beside others, so it may change only its worker and what belongs to its test. */
+typedef void fg_analysis_step(struct fg_analysis *analysis, struct fg_analysis_worker *worker,
+			      uint32_t test);
+void fg_analysis_for_each_test(struct fg_analysis *analysis, fg_analysis_step *step);
+
+/* Phase 1. It also sets the test's `appearance` and `first_run` in the history. */
 fg_analysis_step fg_analysis_scan_test;
 
-/* Needs the survey of every test. */
+/* Phase 2. */
 void fg_analysis_find_mass_failures(struct fg_analysis *analysis);
 
-/* Sets its failures in bursts aside, counts it in the desk's summary, and weighs the rest. */
+/* Phase 3. If the test gets an assessment, the worker is left holding its timeline. */
 fg_analysis_step fg_analysis_assess_test;
 
-/* Add up the desks' summaries, and the subjects' groups. */
+/* Phase 4. */
 void fg_analysis_merge_workers(struct fg_analysis *analysis);
 void fg_analysis_count_groups(struct fg_analysis *analysis);
 
-/*
- * Prints the summary and the incidents, and settles which tests are omitted. Dies if the window
- * holds no mainline result.
- */
-bool fg_stats_print_overview(struct fg_analysis *analysis);
+/* Builds the test's whole timeline in the worker, just as it was built for the assessment. */
+fg_analysis_step fg_analysis_build_timeline;
 
-/* Fills the record of an assessed test, but for the keys that depend on other tests. */
-void fg_stats_test_record(struct fg_test_record *record, const struct fg_analysis *analysis,
-			  const struct fg_timeline *timeline, uint32_t test,
-			  struct fg_arena *arena);
+static inline const char *fg_analysis_test_name(const struct fg_analysis *analysis, uint32_t test)
+{
+	return fg_map_key(&analysis->history->test_names, test);
+}
 
-/* Adds those keys (`together`, `alike` and `more_tests`), and writes it to the worker's output. */
-void fg_stats_finish_test_record(const struct fg_analysis *analysis,
-				 struct fg_analysis_worker *worker, uint32_t test,
-				 struct fg_test_record *record);
-
-fg_analysis_step fg_stats_print_test;
+static inline bool fg_analysis_is_quarantined(const struct fg_analysis *analysis, uint32_t test)
+{
+	return fg_map_finds(analysis->settings->quarantined,
+			    fg_analysis_test_name(analysis, test)) != FG_NONE;
+}
 
 #endif

@@ -1,6 +1,5 @@
 #include "stats/failed_runs.h"
 
-#include "stats/analysis.h"
 #include "stats/evidence/place.h"
 
 #include <stdlib.h>
@@ -9,138 +8,29 @@
 static const double whole_share = 0.9;
 
 enum {
-	FEWEST_TESTS = 10, /* in a run that can be said to fail whole */
-	MOST_ALIKE = 250,  /* so many tests that are alike still get a record each */
-	EXAMPLES = 20,	   /* of a larger number, so many do */
+	FEWEST_TESTS = 10,	     /* a run with fewer failing tests does not fail whole */
+	MOST_WITHOUT_EXAMPLES = 250, /* up to so many like tests all get records */
+	EXAMPLES = 20,		     /* of a larger set, only so many do */
 };
 
 struct run_count {
-	uint32_t failed, still_failing; /* tests; the latter have not passed since */
+	uint32_t failed;	/* how many tests failed in the run */
+	uint32_t still_failing; /* how many of those have not passed since */
 	bool lists_tests, whole;
 };
 
+/* Tests with the same example key that failed in the same runs. */
 struct alike {
 	uint32_t tests, examples;
 	uint32_t first; /* the first example */
 };
-
-void fg_run_sizes_count(struct fg_run_sizes *sizes, const struct fg_history *history, uint32_t test)
-{
-	const struct fg_result *rows = history->tests.items[test].results.items;
-	size_t count = history->tests.items[test].results.count;
-
-	if (!sizes->tests) {
-		sizes->tests = fg_alloc(history->runs.count, sizeof(*sizes->tests));
-		sizes->last_test = fg_alloc(history->runs.count, sizeof(*sizes->last_test));
-	}
-	for (size_t i = 0; i < count; i++) {
-		uint32_t run = history->jobs.items[rows[i].job].run;
-
-		if (rows[i].status == FG_SKIP || rows[i].isolated)
-			continue;
-		sizes->tests[run] += sizes->last_test[run] != test + 1;
-		sizes->last_test[run] = test + 1;
-	}
-}
-
-void fg_run_sizes_release(struct fg_run_sizes *sizes)
-{
-	free(sizes->tests);
-	free(sizes->last_test);
-}
-
-uint32_t fg_timeline_failing_since(const struct fg_timeline *timeline)
-{
-	uint32_t since = FG_NONE;
-
-	for (size_t i = 0; i < timeline->cells.count; i++) {
-		const struct fg_cell_history *cell = &timeline->cells.items[i];
-
-		if (cell->streak)
-			since = FG_MIN(since, timeline->cell_runs.items[cell->streak_start].run);
-	}
-	return since;
-}
-
-static bool may_be_flake(const struct fg_timeline *timeline)
-{
-	uint32_t transient_run = FG_NONE;
-
-	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
-		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
-
-		if (!fg_cell_run_is_transient(timeline, cell_run))
-			continue;
-		if (cell_run->outcome == FG_CELL_FAILED_AND_PASSED ||
-		    (transient_run != FG_NONE && transient_run != cell_run->run))
-			return true;
-		transient_run = cell_run->run;
-	}
-	return timeline->rerun_passes.count > 0;
-}
-
-/* Tests that have failed again and again from their first run are told apart by signature alone. */
-static const char *signature_from_birth(const struct fg_timeline *timeline)
-{
-	const struct fg_history *history = timeline->history;
-	const struct fg_cell_run *first = NULL;
-
-	for (size_t at = 0; at < timeline->cell_runs.count; at++) {
-		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
-
-		if (cell_run->outcome == FG_CELL_PASSED && (!first || cell_run->run != first->run))
-			break;
-		if (!cell_run->raw.failures)
-			continue;
-		if (!first)
-			first = cell_run;
-		if (cell_run->run == first->run)
-			continue;
-		const struct fg_result *row = &timeline->test->results.items[first->first];
-
-		while (!fg_result_is_failure(*row))
-			row++;
-		return fg_map_key(&history->signatures,
-				  history->failure_modes.items[row->failure_mode].signature);
-	}
-	return "";
-}
-
-/* Follows fg-classify, to the rounding, so that no break has only unclear tests for examples. */
-static const char *reading_of(const struct fg_timeline *timeline,
-			      const struct fg_assessment *assessment)
-{
-	const struct fg_change_point *change = &assessment->change;
-	long failures = 0;
-
-	if (fg_round_chance(assessment->broken) + fg_round_chance(assessment->risen) < 0.5)
-		return "steady";
-	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
-		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
-
-		if (fg_scope_has(&change->scope, cell_run->cell) &&
-		    (change->onset == FG_NONE || cell_run->run >= change->onset))
-			failures += cell_run->counted.failures;
-	}
-	if (failures < 2)
-		return "changing";
-	return assessment->broken >= assessment->risen ? "broken" : "risen";
-}
-
-char *fg_example_key(const struct fg_timeline *timeline, const struct fg_assessment *assessment)
-{
-	if (may_be_flake(timeline))
-		return NULL;
-	return fg_format("%s %s %s", reading_of(timeline, assessment),
-			 fg_timeline_failing_since(timeline) == FG_NONE ? "passing" : "failing",
-			 signature_from_birth(timeline));
-}
 
 static uint32_t run_of(const struct fg_analysis *analysis, const fg_failed_jobs *failed, size_t i)
 {
 	return analysis->history->jobs.items[failed->items[i].job].run;
 }
 
+/* Whether the test's failed job number `i` is its first in that run. */
 static bool begins_run(const struct fg_analysis *analysis, const fg_failed_jobs *failed, size_t i)
 {
 	return !i || run_of(analysis, failed, i) != run_of(analysis, failed, i - 1);
@@ -163,13 +53,13 @@ static void count_failed_tests(struct run_count *runs, const struct fg_analysis 
 }
 
 /*
- * Failures that were taken from a red job's log are all that its run seems to hold. So a run with
- * no other results must also be about as large as the last one that had some.
+ * A run that is known only from the failures in its logs always seems to have failed entirely. So
+ * its failures are also compared with the size of the last run that had a full report.
  */
-static void mark_whole(struct run_count *runs, const struct fg_analysis *analysis)
+static void mark_failed_whole(struct run_count *runs, const struct fg_analysis *analysis)
 {
 	const struct fg_history *history = analysis->history;
-	uint32_t last_listed = FG_NONE;
+	uint32_t last_full_size = FG_NONE;
 
 	for (size_t i = 0; i < history->jobs.count; i++)
 		runs[history->jobs.items[i].run].lists_tests |=
@@ -178,25 +68,25 @@ static void mark_whole(struct run_count *runs, const struct fg_analysis *analysi
 		uint32_t size = analysis->run_sizes[run];
 
 		if (runs[run].lists_tests && history->runs.items[run].mainline)
-			last_listed = size;
+			last_full_size = size;
 		runs[run].whole = runs[run].failed >= FEWEST_TESTS &&
-				  runs[run].failed >= whole_share * FG_MAX(size, last_listed);
+				  runs[run].failed >= whole_share * FG_MAX(size, last_full_size);
 	}
 }
 
-/* The number of the test's set among `keys`, or FG_NONE if it has evidence of its own. */
+/* The number of the test's set in `keys`, or FG_NONE if it needs a record of its own. */
 static uint32_t set_of(struct fg_map *keys, const struct fg_analysis *analysis,
 		       const struct run_count *runs, uint32_t test)
 {
 	const fg_failed_jobs *failed = &analysis->failed_jobs[test];
 	struct fg_buf key = { 0 };
 
-	if (!analysis->tests[test].likeness || !failed->count)
+	if (!analysis->tests[test].example_key || !failed->count)
 		return FG_NONE;
 	for (size_t i = 0; i < failed->count; i++)
 		if (!runs[run_of(analysis, failed, i)].whole)
 			return FG_NONE;
-	fg_buf_adds(&key, analysis->tests[test].likeness);
+	fg_buf_adds(&key, analysis->tests[test].example_key);
 	for (size_t i = 0; i < failed->count; i++)
 		if (begins_run(analysis, failed, i))
 			fg_buf_addf(&key, " %u", run_of(analysis, failed, i));
@@ -206,20 +96,23 @@ static uint32_t set_of(struct fg_map *keys, const struct fg_analysis *analysis,
 	return number;
 }
 
-/* Returns whether the test is omitted. One with a ticket is not: closing that takes a record. */
-static bool join_set(struct alike *set, struct fg_analysis *analysis, uint32_t test)
+/*
+ * Returns whether the test is omitted. One with a ticket never is, since closing that takes a
+ * record.
+ */
+static bool add_to_set(struct alike *set, struct fg_analysis *analysis, uint32_t test)
 {
-	struct fg_test_analysis *subject = &analysis->tests[test];
+	struct fg_test_analysis *result = &analysis->tests[test];
 	const char *name = fg_map_key(&analysis->history->test_names, test);
 
 	if (!set->examples)
 		set->first = test;
-	subject->alike = fg_map_key(&analysis->history->test_names, set->first);
-	subject->omitted = set->examples == EXAMPLES &&
-			   fg_map_finds(&analysis->settings->acted_on, name) == FG_NONE;
+	result->alike = fg_map_key(&analysis->history->test_names, set->first);
+	result->omitted = set->examples == EXAMPLES &&
+			  fg_map_finds(&analysis->settings->acted_on, name) == FG_NONE;
 	set->examples += set->examples < EXAMPLES;
-	analysis->tests[set->first].more_tests += subject->omitted;
-	return subject->omitted;
+	analysis->tests[set->first].more_tests += result->omitted;
+	return result->omitted;
 }
 
 /* Returns how many tests are omitted. The examples are the first by name, so they seldom change. */
@@ -237,8 +130,8 @@ static long pick_examples(struct fg_analysis *analysis, const struct run_count *
 	for (size_t i = 0; i < tests; i++) {
 		uint32_t number = set_numbers[analysis->order[i]];
 
-		if (number != FG_NONE && sets[number].tests > MOST_ALIKE)
-			omitted += join_set(&sets[number], analysis, analysis->order[i]);
+		if (number != FG_NONE && sets[number].tests > MOST_WITHOUT_EXAMPLES)
+			omitted += add_to_set(&sets[number], analysis, analysis->order[i]);
 	}
 	fg_map_release(&keys);
 	free(sets);
@@ -246,6 +139,7 @@ static long pick_examples(struct fg_analysis *analysis, const struct run_count *
 	return omitted;
 }
 
+/* Whether it failed whole, and most of those tests still fail. */
 static bool is_ongoing(const struct run_count *run)
 {
 	return run->whole && run->still_failing * 2 > run->failed;
@@ -277,7 +171,7 @@ void fg_failed_runs_analyse(struct fg_analysis *analysis, cJSON *summary)
 	struct run_count *runs = fg_alloc(analysis->history->runs.count, sizeof(*runs));
 
 	count_failed_tests(runs, analysis);
-	mark_whole(runs, analysis);
+	mark_failed_whole(runs, analysis);
 	set_failed_whole(summary, analysis, runs);
 	long omitted = pick_examples(analysis, runs);
 

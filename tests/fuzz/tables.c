@@ -60,12 +60,11 @@ static void pool(const struct fg_buf *input)
 	const struct fg_map nobody = { 0 };
 	struct fg_stats_settings settings = {
 		.all = true,
-		.incident_size = 3,
-		.rise_rate = 0.1,
-		.rise_factor = 10,
+		.priors = fg_default_priors,
 		.quarantined = &nobody,
 	};
 
+	settings.priors.incident_size = 3;
 	fg_history_read(&history, fuzz_part_file(input, OBSERVATIONS));
 	if (fuzz_part(input, MANIFEST).length)
 		fg_history_read_manifest(&history, fuzz_part_file(input, MANIFEST));

@@ -3,7 +3,7 @@
 #include "base/buf.h"
 #include "stats/history/failure_modes.h"
 #include "stats/history/pack.h"
-#include "stats/timeline/timeline.h"
+#include "stats/timeline/partial.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,14 +57,14 @@ static void add_run(struct fg_history *history, struct fg_history *part, struct 
 		    uint32_t run)
 {
 	for (uint32_t cell = 0; cell < (run < world->cell_ends ? CELLS : 1); cell++) {
-		struct fg_job passes_inferred = job_of(history, run, cell);
+		struct fg_job unreported = job_of(history, run, cell);
 		uint32_t draw = random_below(&world->seed, 10);
 
-		passes_inferred.conclusion = FG_JOB_GREEN;
+		unreported.conclusion = FG_JOB_GREEN;
 		if (run < world->failures_end && run % 20 < 6 && draw < 4)
 			add_result(part, job_of(part, run, cell), FG_FAIL);
 		else if (world->sampled && draw < 8 && run)
-			fg_history_add_job(history, passes_inferred);
+			fg_history_add_job(history, unreported);
 		else
 			add_result(part, job_of(part, run, cell), draw % 2 ? FG_PASS : FG_SKIP);
 	}
@@ -87,7 +87,7 @@ static void make_history(struct fg_history *history, struct world world)
 	fg_history_arrange(history);
 }
 
-/* All that an outline promises. The caller frees it. */
+/* All that a partial timeline promises. The caller frees it. */
 static char *describe(const struct fg_timeline *timeline, bool with_window)
 {
 	const struct fg_cell_run *cell_runs = timeline->cell_runs.items;
@@ -113,7 +113,7 @@ static char *describe(const struct fg_timeline *timeline, bool with_window)
 	return fg_buf_take(&text);
 }
 
-TEST(an_outline_agrees_with_the_whole_track_on_all_that_it_promises)
+TEST(a_partial_timeline_agrees_with_the_whole_on_all_that_it_promises)
 {
 	uint64_t seed = 1;
 	int partial = 0;
@@ -121,20 +121,21 @@ TEST(an_outline_agrees_with_the_whole_track_on_all_that_it_promises)
 	for (uint64_t i = 0; i < 400; i++) {
 		struct world world = { .seed = i, .sampled = i % 3 == 0 };
 		struct fg_history history;
-		struct fg_timeline timeline = { 0 };
 
 		world.failures_end = random_below(&seed, RUNS);
 		world.cell_ends = random_below(&seed, 2 * RUNS);
 		make_history(&history, world);
-		fg_timeline_build_partial(&timeline, &history, 0, i % 2);
-		partial += timeline.partial;
-		char *outline = describe(&timeline, i % 2);
+		struct fg_timeline timeline = fg_timeline_new(&history, &fg_default_priors);
 
-		fg_timeline_build(&timeline, &history, 0, true);
+		fg_timeline_build_partial(&timeline, 0, i % 2);
+		partial += timeline.partial;
+		char *shortcut = describe(&timeline, i % 2);
+
+		fg_timeline_build(&timeline, 0, true);
 		char *whole = describe(&timeline, i % 2);
 
-		assert_string_equal(outline, whole);
-		free(outline);
+		assert_string_equal(shortcut, whole);
+		free(shortcut);
 		free(whole);
 		fg_timeline_release(&timeline);
 		fg_history_release(&history);
@@ -145,7 +146,7 @@ TEST(an_outline_agrees_with_the_whole_track_on_all_that_it_promises)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(an_outline_agrees_with_the_whole_track_on_all_that_it_promises),
+		cmocka_unit_test(a_partial_timeline_agrees_with_the_whole_on_all_that_it_promises),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

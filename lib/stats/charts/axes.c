@@ -2,17 +2,11 @@
 
 #include <stdlib.h>
 
-fg_time fg_week_start(fg_time time)
+fg_time fg_axes_week_start(fg_time time)
 {
 	const fg_time week = 7 * FG_DAY, a_monday = 4 * FG_DAY;
 
 	return time - ((time - a_monday) % week + week) % week;
-}
-
-bool fg_job_counts(const struct fg_history *history, const struct fg_job *job)
-{
-	return job->run >= history->first_run && history->runs.items[job->run].mainline &&
-	       (job->rows || job->conclusion == FG_JOB_GREEN || job->conclusion == FG_JOB_RED);
 }
 
 static uint32_t *new_table(size_t count)
@@ -24,8 +18,11 @@ static uint32_t *new_table(size_t count)
 	return table;
 }
 
-/* Positions are given out from the newest, since those are kept, and read from the oldest. */
-static void turn_round(uint32_t *table, size_t count, uint32_t positions)
+/*
+ * Positions are given out from the newest run, so that limits cut off the oldest. This reverses
+ * them.
+ */
+static void reverse_positions(uint32_t *table, size_t count, uint32_t positions)
 {
 	for (size_t i = 0; i < count; i++)
 		if (table[i] != FG_NONE)
@@ -38,14 +35,15 @@ static void place_run(struct fg_axes *axes, uint32_t run, fg_time time, fg_time 
 		axes->column_of_run[run] = axes->columns++;
 	if (time == FG_NO_TIME)
 		return;
-	if (fg_week_start(time) != *week && axes->weeks < FG_WEEKS) {
-		*week = fg_week_start(time);
+	if (fg_axes_week_start(time) != *week && axes->weeks < FG_WEEKS) {
+		*week = fg_axes_week_start(time);
 		axes->weeks++;
 	}
-	if (fg_week_start(time) == *week)
+	if (fg_axes_week_start(time) == *week)
 		axes->week_of_run[run] = axes->weeks - 1;
 }
 
+/* Numbers, in the order of their names, the cells that fg_axes_new() has marked with a 0. */
 static void place_cells(struct fg_axes *axes, const struct fg_history *history)
 {
 	uint32_t *order = fg_map_sorted(&history->cell_names);
@@ -85,9 +83,9 @@ struct fg_axes fg_axes_new(const struct fg_history *history)
 		if (axes.column_of_run[run] != FG_NONE)
 			axes.row_of_cell[job->cell] = 0;
 	}
-	turn_round(axes.column_of_run, history->runs.count, axes.columns);
-	turn_round(axes.week_of_run, history->runs.count, axes.weeks);
-	turn_round(axes.number_of_job, history->jobs.count, numbered);
+	reverse_positions(axes.column_of_run, history->runs.count, axes.columns);
+	reverse_positions(axes.week_of_run, history->runs.count, axes.weeks);
+	reverse_positions(axes.number_of_job, history->jobs.count, numbered);
 	place_cells(&axes, history);
 	return axes;
 }

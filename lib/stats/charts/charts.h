@@ -1,4 +1,7 @@
-/* The keys that the page draws; flakeguard-records(5) describes them. */
+/*
+ * The data behind the HTML report's charts, which fg-stats puts into its records. The positions in
+ * it refer to the axes of axes.h. flakeguard-records(5) defines the keys.
+ */
 #ifndef FG_STATS_CHARTS_CHARTS_H
 #define FG_STATS_CHARTS_CHARTS_H
 
@@ -11,16 +14,17 @@ struct fg_failed_job {
 	uint32_t job : 31, red : 1;
 };
 
-typedef FG_ARRAY(struct fg_failed_job) fg_failed_jobs; /* by rank */
+typedef FG_ARRAY(struct fg_failed_job) fg_failed_jobs; /* in the order of their ranks */
 
+/* Fills a zeroed list, which the caller frees. Failures in incidents are included. */
 void fg_failed_jobs_list(fg_failed_jobs *failed, const struct fg_timeline *timeline);
 
-/* A test's `grid`, `by_week` and `red_jobs`. */
+/* Sets a test's `grid`, `by_week` and `red_jobs`, which point into `arena`. */
 void fg_charts_fill_test(struct fg_test_record *record, const struct fg_axes *axes,
 			 const struct fg_timeline *timeline, const fg_failed_jobs *failed,
 			 struct fg_arena *arena);
 
-/* The summary's `grid`, `example_run`, `trend` and `red_jobs`. `failed` is by test. */
+/* Adds the summary's `grid`, `example_run`, `trend` and `red_jobs`. `failed` is by test. */
 void fg_charts_write_suite(cJSON *record, const struct fg_axes *axes,
 			   const struct fg_history *history, const uint32_t *tests_by_name,
 			   const fg_failed_jobs *failed);

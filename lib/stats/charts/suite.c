@@ -1,4 +1,4 @@
-/* What the page draws of the suite as a whole. */
+/* The charts of the suite as a whole. */
 #include "stats/charts/charts.h"
 #include "stats/evidence/place.h"
 #include "stats/evidence/summary.h"
@@ -8,24 +8,24 @@
 
 enum { EXAMPLE_CANDIDATES = 15, EXAMPLE_TESTS = 3 };
 
-/* The tests that turned one job red. */
-struct culprits {
+/* How many tests turned one job red, and the first few by name. */
+struct red_tests {
 	uint32_t count, first[EXAMPLE_TESTS];
 };
 
-/* One run that has a job that counts. */
+/* A run that has a job for which fg_job_counts() holds. */
 struct run {
 	size_t from, to; /* the ranks of its jobs */
 	struct fg_tally jobs;
 	uint32_t number;
-	bool explained; /* some red job names a test */
+	bool explained; /* a failed test accounts for one of its red jobs */
 };
 
 struct suite {
 	const struct fg_history *history;
 	const struct fg_axes *axes;
 	FG_ARRAY(struct run) runs;
-	struct culprits *culprits; /* by rank */
+	struct red_tests *red_tests; /* by rank */
 	long failing_tests[FG_WEEKS];
 };
 
@@ -35,16 +35,16 @@ static void add_test(struct suite *suite, uint32_t test, const fg_failed_jobs *f
 
 	for (size_t i = 0; i < failed->count; i++) {
 		const struct fg_job *job = &suite->history->jobs.items[failed->items[i].job];
-		struct culprits *culprits = &suite->culprits[job->rank];
+		struct red_tests *red_tests = &suite->red_tests[job->rank];
 		uint32_t week = suite->axes->week_of_run[job->run];
 
 		if (week != FG_NONE && week != last_week) {
 			suite->failing_tests[week]++;
 			last_week = week;
 		}
-		if (failed->items[i].red && culprits->count < EXAMPLE_TESTS)
-			culprits->first[culprits->count] = test;
-		culprits->count += failed->items[i].red;
+		if (failed->items[i].red && red_tests->count < EXAMPLE_TESTS)
+			red_tests->first[red_tests->count] = test;
+		red_tests->count += failed->items[i].red;
 	}
 }
 
@@ -62,11 +62,11 @@ static void list_runs(struct suite *suite)
 
 		run->to = rank + 1;
 		fg_tally_add(&run->jobs, (struct fg_tally){ 1, fg_job_ended_red(job) });
-		run->explained |= fg_job_ended_red(job) && suite->culprits[rank].count;
+		run->explained |= fg_job_ended_red(job) && suite->red_tests[rank].count;
 	}
 }
 
-/* By row of the grid, the job that speaks for that cell: its first red one, else its first. */
+/* For each row of the grid, the job that is drawn: the cell's first red one, or else its first. */
 static const struct fg_job **jobs_by_row(const struct suite *suite, const struct run *run)
 {
 	const struct fg_job **jobs = fg_alloc(suite->axes->rows, sizeof(const struct fg_job *));
@@ -108,7 +108,7 @@ static void set_grid(cJSON *record, const struct suite *suite)
 	free(order);
 }
 
-static int compare_redness(const void *left, const void *right)
+static int compare_red_jobs(const void *left, const void *right)
 {
 	const struct run *a = left, *b = right;
 
@@ -116,7 +116,7 @@ static int compare_redness(const void *left, const void *right)
 						    : FG_COMPARE(a->number, b->number);
 }
 
-/* Of the latest red runs, the latest that has the median number of red jobs. */
+/* Picks a typical red run: among the latest, the newest one with the median number of red jobs. */
 static bool find_typical(struct run *typical, const struct suite *suite, bool explained)
 {
 	struct run red[EXAMPLE_CANDIDATES];
@@ -128,7 +128,7 @@ static bool find_typical(struct run *typical, const struct suite *suite, bool ex
 			red[count++] = suite->runs.items[i];
 	if (!count)
 		return false;
-	qsort(red, count, sizeof(*red), compare_redness);
+	qsort(red, count, sizeof(*red), compare_red_jobs);
 	size_t at = (count - 1) / 2;
 
 	while (at + 1 < count && red[at + 1].jobs.failures == red[at].jobs.failures)
@@ -139,7 +139,7 @@ static bool find_typical(struct run *typical, const struct suite *suite, bool ex
 
 static void add_example_cell(cJSON *cells, const struct suite *suite, const struct fg_job *job)
 {
-	const struct culprits *culprits = &suite->culprits[job->rank];
+	const struct red_tests *red_tests = &suite->red_tests[job->rank];
 	cJSON *cell = fg_json_set_object(cells, NULL);
 
 	fg_json_set_text(cell, "cell", job->text[FG_COL_CELL]);
@@ -149,11 +149,11 @@ static void add_example_cell(cJSON *cells, const struct suite *suite, const stru
 	fg_place_write_url(cell, suite->history, job);
 	cJSON *tests = fg_json_set_array(cell, "tests");
 
-	for (uint32_t i = 0; i < FG_MIN(culprits->count, (uint32_t)EXAMPLE_TESTS); i++)
+	for (uint32_t i = 0; i < FG_MIN(red_tests->count, (uint32_t)EXAMPLE_TESTS); i++)
 		fg_json_set_text(tests, NULL,
-				 fg_map_key(&suite->history->test_names, culprits->first[i]));
-	if (culprits->count > EXAMPLE_TESTS)
-		fg_json_set_count(cell, "more_tests", culprits->count - EXAMPLE_TESTS);
+				 fg_map_key(&suite->history->test_names, red_tests->first[i]));
+	if (red_tests->count > EXAMPLE_TESTS)
+		fg_json_set_count(cell, "more_tests", red_tests->count - EXAMPLE_TESTS);
 }
 
 static void set_example_run(cJSON *record, const struct suite *suite)
@@ -172,25 +172,25 @@ static void set_example_run(cJSON *record, const struct suite *suite)
 	free((void *)jobs);
 }
 
-struct span {
+struct period {
 	struct fg_tally jobs, runs;
 };
 
-static void add_run(struct span *span, const struct run *run)
+static void add_run(struct period *period, const struct run *run)
 {
-	fg_tally_add(&span->jobs, run->jobs);
-	fg_tally_add(&span->runs, (struct fg_tally){ 1, run->jobs.failures > 0 });
+	fg_tally_add(&period->jobs, run->jobs);
+	fg_tally_add(&period->runs, (struct fg_tally){ 1, run->jobs.failures > 0 });
 }
 
-static void set_span(cJSON *object, const struct span *span)
+static void set_period(cJSON *object, const struct period *period)
 {
-	fg_summary_write_passed(object, "jobs", span->jobs);
-	fg_summary_write_passed(object, "runs", span->runs);
+	fg_summary_write_passed(object, "jobs", period->jobs);
+	fg_summary_write_passed(object, "runs", period->runs);
 }
 
 static void set_trend(cJSON *record, const struct suite *suite)
 {
-	struct span spans[FG_WEEKS] = { 0 };
+	struct period periods[FG_WEEKS] = { 0 };
 	fg_time times[FG_WEEKS] = { 0 };
 	cJSON *trend = fg_json_set_array(record, "trend");
 
@@ -200,14 +200,14 @@ static void set_trend(cJSON *record, const struct suite *suite)
 
 		if (week == FG_NONE)
 			continue;
-		add_run(&spans[week], run);
-		times[week] = fg_week_start(suite->history->runs.items[run->number].time);
+		add_run(&periods[week], run);
+		times[week] = fg_axes_week_start(suite->history->runs.items[run->number].time);
 	}
 	for (uint32_t i = 0; i < suite->axes->weeks; i++) {
 		cJSON *week = fg_json_set_object(trend, NULL);
 
 		fg_json_set_time(week, "time", times[i]);
-		set_span(week, &spans[i]);
+		set_period(week, &periods[i]);
 		fg_json_set_count(week, "failing_tests", suite->failing_tests[i]);
 	}
 }
@@ -218,7 +218,7 @@ static void set_red_jobs(cJSON *record, const struct suite *suite)
 	const uint32_t *numbers = suite->axes->number_of_job, *ranked = history->ranked_jobs.items;
 	cJSON *red = fg_json_set_object(record, "red_jobs"),
 	      *list = fg_json_set_array(red, "by_run");
-	struct span span = { 0 };
+	struct period period = { 0 };
 
 	for (size_t i = 0; i < suite->runs.count; i++) {
 		const struct run *run = &suite->runs.items[i];
@@ -226,16 +226,16 @@ static void set_red_jobs(cJSON *record, const struct suite *suite)
 
 		if (numbers[ranked[run->from]] == FG_NONE)
 			continue;
-		add_run(&span, run);
+		add_run(&period, run);
 		for (size_t rank = run->from; rank < run->to; rank++)
 			if (numbers[ranked[rank]] != FG_NONE &&
 			    fg_job_ended_red(fg_history_ranked_job(history, rank)))
 				fg_buf_addf(&text, "%s%u:%u", text.length ? " " : "",
-					    numbers[ranked[rank]], suite->culprits[rank].count);
+					    numbers[ranked[rank]], suite->red_tests[rank].count);
 		fg_json_set_nonempty(list, NULL, fg_buf_text(&text));
 		fg_buf_release(&text);
 	}
-	set_span(red, &span);
+	set_period(red, &period);
 }
 
 void fg_charts_write_suite(cJSON *record, const struct fg_axes *axes,
@@ -244,7 +244,7 @@ void fg_charts_write_suite(cJSON *record, const struct fg_axes *axes,
 {
 	struct suite suite = { .history = history, .axes = axes };
 
-	suite.culprits = fg_alloc(history->jobs.count, sizeof(*suite.culprits));
+	suite.red_tests = fg_alloc(history->jobs.count, sizeof(*suite.red_tests));
 	for (size_t i = 0; i < history->tests.count; i++)
 		add_test(&suite, tests_by_name[i], &failed[tests_by_name[i]]);
 	list_runs(&suite);
@@ -254,5 +254,5 @@ void fg_charts_write_suite(cJSON *record, const struct fg_axes *axes,
 		set_trend(record, &suite);
 	set_red_jobs(record, &suite);
 	free(suite.runs.items);
-	free(suite.culprits);
+	free(suite.red_tests);
 }

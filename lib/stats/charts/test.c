@@ -1,4 +1,6 @@
-/* What the page draws of one test. Strings keep it small, since fg-gate holds every record. */
+/*
+ * The charts of one test. They are encoded as strings, since fg-gate holds all records in memory.
+ */
 #include "stats/charts/charts.h"
 
 #include <stdlib.h>
@@ -6,8 +8,8 @@
 
 enum { GRID_ROWS = 24, RED_RANGES = 1000 };
 
-static void list_in_slot(fg_failed_jobs *failed, const struct fg_result *row,
-			 const struct fg_result *end)
+static void list_in_cell_run(fg_failed_jobs *failed, const struct fg_result *row,
+			     const struct fg_result *end)
 {
 	while (row < end) {
 		uint32_t job = row->job, try = 0;
@@ -31,7 +33,7 @@ void fg_failed_jobs_list(fg_failed_jobs *failed, const struct fg_timeline *timel
 		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
 
 		if (cell_run->raw.failures)
-			list_in_slot(
+			list_in_cell_run(
 				failed, &timeline->test->results.items[cell_run->first],
 				&timeline->test->results.items[cell_run->first + cell_run->count]);
 	}

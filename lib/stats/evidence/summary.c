@@ -2,7 +2,6 @@
 
 #include "base/sha256.h"
 #include "io/jsonl.h"
-#include "stats/charts/axes.h"
 #include "stats/evidence/place.h"
 #include "stats/ids/unstable.h"
 

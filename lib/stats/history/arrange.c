@@ -1,4 +1,4 @@
-/* Gathers jobs into runs, orders them, and picks the mainline and the window. */
+/* Arranges a history: gathers jobs into runs, sorts them, and picks the mainline and the window. */
 #include "stats/history/history.h"
 
 #include "base/text.h"
@@ -63,8 +63,8 @@ static void gather_runs(struct fg_history *history, const struct job_ref *jobs)
 	}
 }
 
-/* A spreadsheet or pandas may have saved one of the files. The runs are in order of their ids. */
-static void doubt_decimal_ids(const struct fg_history *history)
+/* A spreadsheet or pandas turns run 12 into 12.0. The runs are still in the order of their ids. */
+static void warn_of_decimal_ids(const struct fg_history *history)
 {
 	for (size_t i = 1; i < history->runs.count; i++) {
 		const char *plain = history->runs.items[i - 1].first->text[FG_COL_RUN];
@@ -78,8 +78,8 @@ static void doubt_decimal_ids(const struct fg_history *history)
 	}
 }
 
-/* Among runs that have times, one that has none stays beside its neighbour by id. */
-static void lend_times(struct fg_history *history)
+/* A run with no time takes that of its neighbour by id, and so stays beside it when sorted. */
+static void fill_missing_times(struct fg_history *history)
 {
 	struct fg_run *runs = history->runs.items;
 
@@ -91,6 +91,7 @@ static void lend_times(struct fg_history *history)
 			runs[i - 1].time = runs[i].time;
 }
 
+/* Sorts the jobs by run id to find the runs, the runs by time, and then the jobs by those runs. */
 static void order_runs_and_jobs(struct fg_history *history)
 {
 	size_t count = history->jobs.count;
@@ -101,8 +102,8 @@ static void order_runs_and_jobs(struct fg_history *history)
 		jobs[i].job = &history->jobs.items[i];
 	fg_sort(jobs, count, sizeof(*jobs), compare_jobs);
 	gather_runs(history, jobs);
-	doubt_decimal_ids(history);
-	lend_times(history);
+	warn_of_decimal_ids(history);
+	fill_missing_times(history);
 	FG_SORT(history->runs, compare_runs);
 	for (uint32_t run = 0; run < history->runs.count; run++)
 		place[history->runs.items[run].first->run] = run;
@@ -144,6 +145,9 @@ static const char *choose_mainline(const struct fg_history *history)
 	return mainline;
 }
 
+/* Without times, the model's clock assumes so many mainline runs a day. */
+enum { ASSUMED_RUNS_PER_DAY = 2 };
+
 static void place_window(struct fg_history *history)
 {
 	struct fg_window *window = &history->window;
@@ -158,17 +162,20 @@ static void place_window(struct fg_history *history)
 
 		run->mainline = !*branch_of(run) || fg_equal(branch_of(run), window->branch);
 		mainline_runs += run->mainline;
-		run->day = history->timed ? (double)run->time / FG_DAY : mainline_runs / 2;
+		run->day = history->timed ? (double)run->time / FG_DAY
+					  : mainline_runs / ASSUMED_RUNS_PER_DAY;
 		if (history->timed && window->days &&
 		    (window->as_of - run->time) / FG_DAY >= window->days)
 			history->first_run = i + 1;
 	}
-	history->today = history->timed ? (double)window->as_of / FG_DAY : mainline_runs / 2;
+	history->today = history->timed ? (double)window->as_of / FG_DAY
+					: mainline_runs / ASSUMED_RUNS_PER_DAY;
 }
 
 /* A branch that stays on an old commit for more runs than this has been reset to it. */
 enum { OLD_COMMIT_RUNS = 2 };
 
+/* Commits are numbered as they first appear, so a lower number than the tip's is an older one. */
 static void find_old_commits(struct fg_history *history)
 {
 	struct fg_map commits = { 0 };
@@ -188,16 +195,19 @@ static void find_old_commits(struct fg_history *history)
 	fg_map_release(&commits);
 }
 
-/* Where a retry or a screen can turn a job green, green does not mean that every test passed. */
-static void find_silent_jobs(struct fg_history *history)
+/*
+ * A green job with no report is taken to have passed its tests. But not in a lenient workflow: one
+ * that has ever retried a test, or been green in spite of a failure.
+ */
+static void mark_inferred_jobs(struct fg_history *history)
 {
-	struct fg_map forgiving = { 0 };
+	struct fg_map lenient = { 0 };
 
 	for (size_t i = 0; i < history->jobs.count; i++) {
 		const struct fg_job *job = &history->jobs.items[i];
 
 		if (job->has_retry || (job->has_failure && job->conclusion == FG_JOB_GREEN))
-			fg_map_adds(&forgiving, job->text[FG_COL_WORKFLOW]);
+			fg_map_adds(&lenient, job->text[FG_COL_WORKFLOW]);
 	}
 	for (size_t i = 0; i < history->jobs.count; i++) {
 		struct fg_job *job = &history->jobs.items[i];
@@ -205,10 +215,10 @@ static void find_silent_jobs(struct fg_history *history)
 		job->passes_inferred =
 			!job->rows && !job->has_cached && job->conclusion == FG_JOB_GREEN &&
 			history->runs.items[job->run].mainline &&
-			fg_map_finds(&forgiving, job->text[FG_COL_WORKFLOW]) == FG_NONE;
+			fg_map_finds(&lenient, job->text[FG_COL_WORKFLOW]) == FG_NONE;
 		history->inferred_jobs += job->passes_inferred;
 	}
-	fg_map_release(&forgiving);
+	fg_map_release(&lenient);
 }
 
 static void link_cells(struct fg_history *history)
@@ -244,6 +254,6 @@ void fg_history_arrange(struct fg_history *history)
 	place_window(history);
 	find_old_commits(history);
 	if (history->infer_passes)
-		find_silent_jobs(history);
+		mark_inferred_jobs(history);
 	fg_pack_load_window(history);
 }

@@ -1,4 +1,4 @@
-/* An entry is a checksum in hexadecimal, then a packed history compressed with zstd. */
+/* An entry is a checksum in hexadecimal, followed by a pack compressed with zstd. */
 #include "stats/history/cache.h"
 
 #include "base/sha256.h"
@@ -20,19 +20,19 @@ enum { DIGITS = FG_SHA256_DIGITS, BLOCK = 1 << 16, SAMPLED_ROWS = 500 };
 
 struct input {
 	const char *path;
-	char *entry;	    /* its path; NULL if the input can be read only once */
+	char *entry;	    /* the path of its entry; NULL if the input is a pipe */
 	struct fg_buf pack; /* empty if there is none */
 	fg_time oldest;	    /* of the rows that were sampled */
 };
 
-/* It covers the name and the version too, so a renamed entry or another release's is not used. */
+/* It also covers the entry's name and our version, so a renamed or outdated entry is not used. */
 static struct fg_sha256 checksum(const char *entry, const char *bytes, size_t length)
 {
-	char *terms = fg_format("%s %d %s %s", FG_VERSION, FG_PACK_FORMAT, strrchr(entry, '/'),
-				fg_sha256(bytes, length, DIGITS).hex);
-	struct fg_sha256 digest = fg_sha256(terms, strlen(terms), DIGITS);
+	char *text = fg_format("%s %d %s %s", FG_VERSION, FG_PACK_FORMAT, strrchr(entry, '/'),
+			       fg_sha256(bytes, length, DIGITS).hex);
+	struct fg_sha256 digest = fg_sha256(text, strlen(text), DIGITS);
 
-	free(terms);
+	free(text);
 	return digest;
 }
 
@@ -85,7 +85,7 @@ static void decompress(struct fg_buf *out, const char *bytes, size_t length)
 	archive_read_free(archive);
 }
 
-/* An entry that cannot be read, as when a sweep has just removed it, is as good as missing. */
+/* Returns the pack, or an empty buffer if the entry is missing, unreadable or damaged. */
 static struct fg_buf load(const char *entry)
 {
 	int fd = entry ? open(entry, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW) : -1;
@@ -183,8 +183,8 @@ static void remove_other_entries(const char *folder, const struct input *inputs,
 }
 
 /*
- * The window is not known until all has been read, so its place is estimated from samples. A poor
- * estimate costs time or room, and changes no result.
+ * Only files that begin before the window get an entry. Its end is not known until all has been
+ * read, so it is estimated from samples. A poor estimate costs time or disk, and changes no result.
  */
 void fg_history_read_and_cache(struct fg_history *history, const char *const *paths,
 			       const char *folder)

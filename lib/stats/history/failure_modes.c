@@ -6,48 +6,51 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FAULT_LIMIT = 1 << 22, MESSAGE_LIMIT = 500, DETAIL_LIMIT = 2000, KNOWN_BYTES = 1 << 22 };
+enum { MODE_LIMIT = 1 << FG_RESULT_MODE_BITS, MESSAGE_LIMIT = 500, DETAIL_LIMIT = 2000 };
 
-/* An example is kept this much too long until it is cleared, since half a secret has no shape. */
+/* The reader forgets its messages when they take more memory than this. */
+enum { KNOWN_BYTES = 1 << 22 };
+
+/* An example keeps this many extra bytes until it is redacted: half a secret is not recognised. */
 enum { MARGIN = 700 };
 
-static void forget(struct fg_failure_mode_reader *sorter)
+static void forget(struct fg_failure_mode_reader *reader)
 {
-	fg_map_release(&sorter->texts);
-	sorter->lists.count = sorter->bytes = 0;
+	fg_map_release(&reader->texts);
+	reader->lists.count = reader->bytes = 0;
 }
 
-static uint32_t keep_list(struct fg_history *history, const fg_signed_failures *failures)
+static uint32_t intern_list(struct fg_history *history, const fg_signed_failures *failures)
 {
 	return fg_map_add(&history->signature_lists, failures->items,
 			  failures->count * sizeof(*failures->items));
 }
 
-/* The number in `history->failure_lists` for the row. */
-static uint32_t list_of(struct fg_failure_mode_reader *sorter, struct fg_history *history,
+/* The number in the history's `signature_lists` for this message and detail. */
+static uint32_t list_of(struct fg_failure_mode_reader *reader, struct fg_history *history,
 			const struct fg_field *message, const struct fg_field *detail)
 {
-	if (sorter->bytes > KNOWN_BYTES)
-		forget(sorter);
-	fg_buf_cut(&sorter->text, 0);
-	fg_buf_add(&sorter->text, message->text, message->length + 1);
-	fg_buf_add(&sorter->text, detail->text, detail->length);
-	uint32_t number = fg_map_add(&sorter->texts, sorter->text.data, sorter->text.length);
+	if (reader->bytes > KNOWN_BYTES)
+		forget(reader);
+	fg_buf_cut(&reader->text, 0);
+	fg_buf_add(&reader->text, message->text, message->length + 1);
+	fg_buf_add(&reader->text, detail->text, detail->length);
+	uint32_t number = fg_map_add(&reader->texts, reader->text.data, reader->text.length);
 
-	if (number == sorter->lists.count) {
-		sorter->bytes += sorter->text.length;
-		sorter->failures.count = 0;
-		fg_sign_failures(&sorter->failures, message->text, detail->text);
-		FG_PUSH(sorter->lists, keep_list(history, &sorter->failures));
+	if (number == reader->lists.count) {
+		reader->bytes += reader->text.length;
+		reader->failures.count = 0;
+		fg_sign_failures(&reader->failures, message->text, detail->text);
+		FG_PUSH(reader->lists, intern_list(history, &reader->failures));
 	}
-	return sorter->lists.items[number];
+	return reader->lists.items[number];
 }
 
 const struct fg_signatures *fg_failure_mode_signatures(const struct fg_history *history,
 						       const struct fg_failure_mode *mode,
 						       size_t *count)
 {
-	const struct fg_map_key *list = &history->signature_lists.keys.items[mode->failures];
+	const struct fg_map_key *list = &history->signature_lists.keys.items[mode->signature_list];
 
 	*count = list->length / sizeof(struct fg_signatures);
 	return (const struct fg_signatures *)list->bytes;
@@ -78,7 +81,8 @@ static int compare_text(struct fg_field new, const char *old)
 	return order ? order : -(old[new.length] != '\0');
 }
 
-static void keep_better_example(struct fg_failure_mode *mode, struct fg_field message,
+/* Between examples of the same time the greater text wins, so that their order does not matter. */
+static void keep_latest_example(struct fg_failure_mode *mode, struct fg_field message,
 				struct fg_field detail, fg_time time)
 {
 	int order = mode->message ? FG_COMPARE(time, mode->time) : 1;
@@ -94,19 +98,19 @@ static void keep_better_example(struct fg_failure_mode *mode, struct fg_field me
 	mode->detail = fg_strndup(detail.text, detail.length);
 }
 
-static uint32_t find_fault(struct fg_history *history, uint32_t test, uint32_t list,
-			   const char *branch)
+static uint32_t find_mode(struct fg_history *history, uint32_t test, uint32_t list,
+			  const char *branch)
 {
 	const uintptr_t key[] = { test, list, (uintptr_t)branch };
 	uint32_t number = fg_map_add(&history->failure_mode_keys, key, sizeof(key));
 
-	if (number == FAULT_LIMIT)
+	if (number == MODE_LIMIT)
 		fg_die("more than %d different failures; split the input by test, as in "
 		       "flakeguard-scale(7)",
-		       FAULT_LIMIT);
+		       MODE_LIMIT);
 	if (number < history->failure_modes.count)
 		return number;
-	struct fg_failure_mode mode = { .test = test, .failures = list, .branch = branch };
+	struct fg_failure_mode mode = { .test = test, .signature_list = list, .branch = branch };
 	size_t count;
 
 	mode.signature = fg_map_adds(
@@ -116,15 +120,15 @@ static uint32_t find_fault(struct fg_history *history, uint32_t test, uint32_t l
 	return number;
 }
 
-uint32_t fg_failure_mode_read(struct fg_failure_mode_reader *sorter, struct fg_history *history,
+uint32_t fg_failure_mode_read(struct fg_failure_mode_reader *reader, struct fg_history *history,
 			      const struct fg_table *row, uint32_t test, uint32_t job, fg_time time)
 {
 	uint32_t list =
-		list_of(sorter, history, &row->values[FG_COL_MESSAGE], &row->values[FG_COL_DETAIL]);
+		list_of(reader, history, &row->values[FG_COL_MESSAGE], &row->values[FG_COL_DETAIL]);
 	uint32_t number =
-		find_fault(history, test, list, history->jobs.items[job].text[FG_COL_BRANCH]);
+		find_mode(history, test, list, history->jobs.items[job].text[FG_COL_BRANCH]);
 
-	keep_better_example(&history->failure_modes.items[number],
+	keep_latest_example(&history->failure_modes.items[number],
 			    clipped(row->values[FG_COL_MESSAGE], MESSAGE_LIMIT + MARGIN),
 			    clipped(row->values[FG_COL_DETAIL], DETAIL_LIMIT + MARGIN), time);
 	return number;
@@ -134,41 +138,41 @@ uint32_t fg_failure_mode_merge(struct fg_history *history, const struct fg_failu
 			       const fg_signed_failures *failures)
 {
 	uint32_t number =
-		find_fault(history, mode->test, keep_list(history, failures), mode->branch);
+		find_mode(history, mode->test, intern_list(history, failures), mode->branch);
 
-	keep_better_example(&history->failure_modes.items[number],
+	keep_latest_example(&history->failure_modes.items[number],
 			    (struct fg_field){ mode->message, strlen(mode->message) },
 			    (struct fg_field){ mode->detail, strlen(mode->detail) }, mode->time);
 	return number;
 }
 
-static void clear_and_clip(char **text, size_t limit)
+static void redact_and_clip(char **text, size_t limit)
 {
-	struct fg_buf cleared = { 0 };
+	struct fg_buf redacted = { 0 };
 	size_t length = strlen(*text);
 
-	fg_buf_add_redacted(&cleared, *text);
-	/* Clearing shortens the text, which must not bring its cut end into view. */
-	if (length > limit + MARGIN / 2 && cleared.length < length)
-		limit = FG_MIN(limit, cleared.length - FG_MIN(cleared.length / 2, MARGIN / 2));
+	fg_buf_add_redacted(&redacted, *text);
+	/* Redaction shortens the text, which must not bring half a secret at its end into view. */
+	if (length > limit + MARGIN / 2 && redacted.length < length)
+		limit = FG_MIN(limit, redacted.length - FG_MIN(redacted.length / 2, MARGIN / 2));
 	free(*text);
-	*text = fg_strndup(fg_buf_text(&cleared),
-			   fg_utf8_clip(fg_buf_text(&cleared), cleared.length, limit));
-	fg_buf_release(&cleared);
+	*text = fg_strndup(fg_buf_text(&redacted),
+			   fg_utf8_clip(fg_buf_text(&redacted), redacted.length, limit));
+	fg_buf_release(&redacted);
 }
 
 void fg_failure_modes_redact(struct fg_history *history)
 {
 	for (size_t i = 0; i < history->failure_modes.count; i++) {
-		clear_and_clip(&history->failure_modes.items[i].message, MESSAGE_LIMIT);
-		clear_and_clip(&history->failure_modes.items[i].detail, DETAIL_LIMIT);
+		redact_and_clip(&history->failure_modes.items[i].message, MESSAGE_LIMIT);
+		redact_and_clip(&history->failure_modes.items[i].detail, DETAIL_LIMIT);
 	}
 }
 
-void fg_failure_mode_reader_release(struct fg_failure_mode_reader *sorter)
+void fg_failure_mode_reader_release(struct fg_failure_mode_reader *reader)
 {
-	forget(sorter);
-	free(sorter->lists.items);
-	free(sorter->failures.items);
-	fg_buf_release(&sorter->text);
+	forget(reader);
+	free(reader->lists.items);
+	free(reader->failures.items);
+	fg_buf_release(&reader->text);
 }

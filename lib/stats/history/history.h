@@ -1,6 +1,15 @@
 /*
- * All observations, in eight bytes a row. Rows arrive in any order; after fg_history_arrange()
- * every order that a result can depend on is canonical, so shuffled rows give the same bytes.
+ * A history is every test result in memory, with the CI jobs and runs that produced them. fg-stats,
+ * fg-screen, fg-hindsight and the search for similar failures each load one.
+ *
+ * A run is one CI pipeline on one commit. A cell is one entry of its matrix, such as
+ * "windows-3.12". A job is one attempt at one cell of one run, and a result is one try of one test
+ * in one job. They refer to each other by number: an index into the history's arrays, or FG_NONE.
+ * That keeps a result to eight bytes, so that tens of millions fit.
+ *
+ * To use one: zero it, set the settings, read the observations, read any manifests, arrange it, and
+ * at last release it. Rows may arrive in any order. The numbers of tests, jobs and cells follow
+ * that order, so output must go by `rank`, by run or by name, which do not.
  */
 #ifndef FG_STATS_HISTORY_HISTORY_H
 #define FG_STATS_HISTORY_HISTORY_H
@@ -8,147 +17,155 @@
 #include "base/map.h"
 #include "records/observation.h"
 
+/* How a manifest says that a job ended. Where two rows disagree, the later value here wins. */
 enum fg_job_conclusion { FG_JOB_UNKNOWN, FG_JOB_GREEN, FG_JOB_RED, FG_JOB_UNFINISHED };
 
-enum fg_job_conclusion fg_job_conclusion_parse(const char *text);
-
 struct fg_job {
-	const char *text[FG_JOB_COLUMNS]; /* by column; all but attempt, time and fork */
+	const char *text[FG_JOB_COLUMNS]; /* by column, interned; "" for attempt, time and fork */
 	fg_time time;
 	long attempt;
-	uint32_t run, cell;
-	uint32_t rank;	       /* by run, then cell, then attempt */
-	uint32_t next_in_cell; /* the job of the next rank there, or FG_NONE */
-	uint32_t rows;	       /* from the suite's own run */
+	uint32_t run;	       /* set by fg_history_arrange(), as are `rank` and `next_in_cell` */
+	uint32_t cell;	       /* in `cell_names` */
+	uint32_t rank;	       /* its place among all jobs: by run, then cell, then attempt */
+	uint32_t next_in_cell; /* the job of this cell with the next higher rank */
+	uint32_t rows;	       /* how many results it has, other than cached and isolated ones */
 	enum fg_job_conclusion conclusion;
 	bool has_failure, has_retry, has_cached;
-	bool has_non_failure; /* it has rows that are not failures */
-	bool red;	      /* some test failed its last try */
-	bool passes_inferred; /* green with no report, and its passes may be inferred */
+	bool has_non_failure; /* a pass or a skip */
+	bool passes_inferred; /* it is green with no report, and is taken to have passed its tests
+			       */
+	bool red;	      /* some test failed its last try; set by fg_summary_merge() */
 };
-
-/* A red job's failures alone, as taken from its log, do not say which tests there were. */
-static inline bool fg_job_lists_tests(const struct fg_job *job)
-{
-	return job->rows && (job->has_non_failure || job->conclusion < FG_JOB_RED);
-}
 
 struct fg_run {
-	const struct fg_job *first; /* its earliest job, which speaks for it */
-	fg_time time;
-	double day; /* the model's clock; two runs a day where there are no times */
-	uint32_t red_tests;
+	const struct fg_job *first; /* the job whose columns stand for the whole run */
+	fg_time time;		    /* of its earliest job */
+	double day;		    /* the model's clock, which works even without times */
+	uint32_t red_tests;	    /* how many tests turned it red; set by fg_summary_merge() */
 	bool mainline;
-	bool old_commit; /* one that a newer commit had replaced; one run or two, not a reset */
-	bool reported;	 /* some job of it left results from the suite */
+	bool old_commit; /* it ran on a commit that the mainline had already moved past */
+	bool reported;	 /* fg_job_lists_tests() holds for one of its jobs */
 };
 
+enum { FG_RESULT_MODE_BITS = 22, FG_RESULT_TRY_BITS = 4 };
+
+/* clang-format off */
 struct fg_result {
 	uint32_t job;
-	uint32_t failure_mode : 22; /* in `faults`, for a failure */
-	uint32_t
-	try:
-		4;
-	uint32_t status : 2;
-	uint32_t isolated : 1;
-	uint32_t in_incident : 1; /* part of an incident that healed */
-	uint32_t
-		maybe_incident : 1; /* failed together with many others, and has not passed since */
+	uint32_t failure_mode : FG_RESULT_MODE_BITS; /* only for a failure */
+	uint32_t try : FG_RESULT_TRY_BITS;           /* from 1; it stops at the largest that fits */
+	uint32_t status : 2;                         /* an enum fg_status */
+	uint32_t isolated : 1;                       /* the test was run alone, not in its suite */
+	uint32_t in_incident : 1;                    /* see incidents/mass_failures.h for these two */
+	uint32_t maybe_incident : 1;
 };
+/* clang-format on */
 
-/* One way in which one test failed on one branch, with its latest example. */
+/* One way in which one test failed on one branch, with its latest example; see failure_modes.h. */
 struct fg_failure_mode {
 	uint32_t test;
-	uint32_t signature; /* version 1, which finds one error in many tests */
-	uint32_t failures;  /* in `failure_lists`; see fg_failure_mode_signatures() */
-	const char *branch; /* one of the history's words */
+	uint32_t signature; /* in `signatures`: version 1, which is the same in different tests */
+	uint32_t signature_list; /* in `signature_lists`; see fg_failure_mode_signatures() */
+	const char *branch;	 /* interned */
 	fg_time time;
 	char *message, *detail;
 };
 
-/* In which of the window's runs a test was named; see unstable.h. */
+/* In which mainline runs of the window a test's id appeared; see ids/unstable.h. */
 struct fg_test_appearance {
-	uint32_t run; /* FG_NONE for several */
-	bool seen;
-	bool current; /* in the last run of its cell */
+	uint32_t run; /* the only such run, or FG_NONE if there were several */
+	bool seen;    /* false if there was none */
+	bool current; /* that run is the latest of its cell */
 };
 
 struct fg_test {
 	FG_ARRAY(struct fg_result) results;
-	struct fg_packed_results *packed; /* more, all older than the window; see packed.h */
-	size_t packed_count;
-	FG_ARRAY(uint32_t) cached_jobs; /* no evidence, but they show that it still exists */
-	const char *file;
-	fg_time file_time;
-	uint32_t first_run; /* on the mainline, once it has been surveyed; or FG_NONE */
-	struct fg_test_appearance appearance; /* likewise */
-	bool failed, isolated;		      /* in some row */
-	bool sorted;
+	struct fg_packed_results *packed; /* older results that are not loaded yet; see pack.h */
+	size_t packed_count;		  /* how many results those are */
+	FG_ARRAY(uint32_t) cached_jobs;	  /* jobs that replayed a cached result: it still exists */
+	const char *file;		  /* "" if no row names one */
+	fg_time file_time;		  /* of the latest row that does */
+	uint32_t first_run;		  /* on the mainline; set by fg_analysis_scan_test() */
+	struct fg_test_appearance appearance; /* set there too */
+	bool failed, isolated;		      /* true of some result, packed or not */
+	bool sorted;			      /* `results` is known to be in order of rank */
 };
 
+/* Which runs are judged. fg_history_arrange() fills in the first two where they are left open. */
 struct fg_window {
-	fg_time as_of;	    /* FG_NO_TIME: the newest observation's */
-	const char *branch; /* NULL: chosen from the data */
-	long days;	    /* 0: everything */
-	long recent_days;
+	fg_time as_of;	    /* its end; FG_NO_TIME for the time of the newest job */
+	const char *branch; /* the mainline; NULL to choose it from the data */
+	long days;	    /* its length; 0 for all history */
+	long recent_days;   /* how many of the last days count as recent */
 };
 
 struct fg_history {
+	/* Settings. */
 	struct fg_window window;
-	const char *run_url;   /* a pattern for links to jobs that have none; may be NULL */
-	struct fg_map strings; /* owns the texts of jobs and files */
-	struct fg_map test_names, cell_names, signatures, signature_lists, job_keys,
-		failure_mode_keys;
+	const char *run_url; /* a pattern for links to jobs that have none; may be NULL */
+	bool infer_passes;   /* from green jobs that left no report */
+	size_t threads;	     /* 0 means 1 */
+
+	/* The contents. A test's number is the same in `tests` and in `test_names`. */
 	FG_ARRAY(struct fg_test) tests;
 	FG_ARRAY(struct fg_job) jobs;
 	FG_ARRAY(struct fg_failure_mode) failure_modes;
-	bool infer_passes, doubted_conclusion;
-	size_t threads; /* 0 is 1 */
-	long rows, later_rows, wrong_clock_rows, fork_rows, cached_rows;
-	struct fg_wrong_times wrong_results,
-		wrong_jobs; /* to warn of, even if --as-of hides them */
+	struct fg_map test_names, cell_names, signatures, signature_lists;
+	struct fg_map strings;			   /* interned: equal texts have equal pointers */
+	struct fg_map job_keys, failure_mode_keys; /* to find one that is there already */
 	struct fg_pack *packs;
 
-	/* Set by fg_history_read(), to tell later whether a pack still holds; the times start at 0.
-	 */
+	/* How many rows were read, and how many of them were left out for each reason. */
+	long rows, later_rows, wrong_clock_rows, fork_rows, cached_rows;
+	struct fg_wrong_times wrong_results, wrong_jobs; /* for the warnings about clocks */
+	bool warned_of_conclusion;
+
+	/* What a pack needs to tell whether it still holds later on; see fg_history_add_pack(). */
 	fg_time newest_row, nearest_future_row;
 	long future_rows;
 
 	/* Set by fg_history_arrange(). */
-	FG_ARRAY(struct fg_run) runs; /* oldest first, every branch */
-	FG_ARRAY(uint32_t) ranked_jobs;
-	size_t inferred_jobs;
-	uint32_t *first_in_cell; /* by cell, its job of the lowest rank */
-	uint32_t *cell_rank;
-	uint32_t first_run; /* of the window */
-	double today;
-	bool timed, has_commits;
+	FG_ARRAY(struct fg_run) runs;	/* of every branch, oldest first */
+	uint32_t first_run;		/* the first one in the window */
+	FG_ARRAY(uint32_t) ranked_jobs; /* from a rank to a job's number */
+	uint32_t *first_in_cell;	/* by cell: its job of the lowest rank */
+	uint32_t *cell_rank;		/* by cell: its place when they are sorted by name */
+	size_t inferred_jobs;		/* how many have `passes_inferred` */
+	double today;			/* the window's end, on the clock of a run's `day` */
+	bool timed, has_commits;	/* some job has a time, or a commit */
 };
 
+/* Adds a file of flakeguard-observations(5); "-" is standard input. Dies if it is malformed. */
 void fg_history_read(struct fg_history *history, const char *path);
 
-/* Read the observations first. */
+/* Adds how jobs ended, and the jobs that left no report. Read all observations first. */
 void fg_history_read_manifest(struct fg_history *history, const char *path);
 
-/* Orders runs and jobs, picks the mainline and places the window. Warns of wrong clocks. */
+/*
+ * Gathers the jobs into runs and sorts both, chooses the mainline and places the window. It also
+ * redacts the example messages, and warns of wrong clocks. No job may be added afterwards.
+ */
 void fg_history_arrange(struct fg_history *history);
 void fg_history_release(struct fg_history *history);
 
-/* The test's number; a new test has no results. */
+/* Returns the test's number, adding it with no results if it is new. */
 uint32_t fg_history_add_test(struct fg_history *history, const char *name, size_t length);
 
-/* Of the files that a test's rows name, the latest counts. "" is none. */
+/* Takes note of the file that a row of that time names; the latest wins, and "" is ignored. */
 void fg_history_set_test_file(struct fg_history *history, struct fg_test *test, const char *file,
 			      fg_time time);
 
-/* The history's one copy of the text. */
+/* Returns the history's own copy of the text, which lives until the history is released. */
 const char *fg_history_intern(struct fg_history *history, const char *text);
 
-/* The job of a row of either table, with the history's words for its texts. */
+/* The job that a row of observations or of a manifest belongs to. It is not added. */
 struct fg_job fg_history_parse_job(struct fg_history *history, const struct fg_table *row);
 
-/* Adds the job, whose texts are the history's words, or merges it into its twin. */
+/* Returns the job's number, adding it or merging it into the same job. Its texts are interned. */
 uint32_t fg_history_add_job(struct fg_history *history, struct fg_job job);
+
+/* Knows the words of the common CI services, such as "success" and "FAILED". */
+enum fg_job_conclusion fg_job_conclusion_parse(const char *text);
 
 static inline bool fg_history_is_after_as_of(const struct fg_history *history, fg_time time)
 {
@@ -165,6 +182,34 @@ static inline bool fg_result_is_failure(struct fg_result result)
 	return result.status == FG_FAIL || result.status == FG_ERROR;
 }
 
+/* Whether its results show which tests exist. Failures taken from a red job's log do not. */
+static inline bool fg_job_lists_tests(const struct fg_job *job)
+{
+	return job->rows && (job->has_non_failure || job->conclusion < FG_JOB_RED);
+}
+
+/* The rest need an arranged history. */
+
+static inline const struct fg_job *fg_history_ranked_job(const struct fg_history *history,
+							 size_t rank)
+{
+	return &history->jobs.items[history->ranked_jobs.items[rank]];
+}
+
+/* Whether it counts in the suite's pass rate: on the mainline, in the window, with a known end. */
+static inline bool fg_job_counts(const struct fg_history *history, const struct fg_job *job)
+{
+	return job->run >= history->first_run && history->runs.items[job->run].mainline &&
+	       (job->rows || job->conclusion == FG_JOB_GREEN || job->conclusion == FG_JOB_RED);
+}
+
+/* By the manifest if that tells, and otherwise by its tests, which needs `red` to be set. */
+static inline bool fg_job_ended_red(const struct fg_job *job)
+{
+	return job->conclusion == FG_JOB_RED || (job->red && job->conclusion != FG_JOB_GREEN);
+}
+
+/* Interned, and "" if it is unknown. */
 static inline const char *fg_run_commit(const struct fg_history *history, uint32_t run)
 {
 	return history->runs.items[run].first->text[FG_COL_COMMIT];

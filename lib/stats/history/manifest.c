@@ -1,4 +1,4 @@
-/* Adds what a manifest says of jobs to a history. */
+/* Adds a manifest to a history: how each job ended, and the jobs that left no report. */
 #include "stats/history/history.h"
 
 #include <stdlib.h>
@@ -27,7 +27,7 @@ enum fg_job_conclusion fg_job_conclusion_parse(const char *text)
 }
 
 /* A misspelt "success" would quietly lose the job's passes, and so raise every rate. */
-static void doubt_conclusion(struct fg_history *history, const struct fg_table *row)
+static void warn_if_unknown(struct fg_history *history, const struct fg_table *row)
 {
 	static const char *const usual[] = {
 		"cancelled", "canceled",  "aborted",	     "skipped",
@@ -37,11 +37,11 @@ static void doubt_conclusion(struct fg_history *history, const struct fg_table *
 	};
 	const char *text = row->values[FG_COL_CONCLUSION].text;
 
-	if (history->doubted_conclusion || is_one_of(text, usual))
+	if (history->warned_of_conclusion || is_one_of(text, usual))
 		return;
 	fg_warn("warning: %s:%ld: the conclusion '%.80s' counts as neither green nor red; write success or failure if one is meant",
 		row->lines.name, row->lines.number, text);
-	history->doubted_conclusion = true;
+	history->warned_of_conclusion = true;
 }
 
 /* The branch that the observations give for each run id; NULL where several branches use the id. */
@@ -50,7 +50,7 @@ struct run_branches {
 	FG_ARRAY(const char *) names;
 };
 
-static void note_branch(struct run_branches *branches, const struct fg_job *job)
+static void add_branch(struct run_branches *branches, const struct fg_job *job)
 {
 	const char *const key[] = { job->text[FG_COL_WORKFLOW], job->text[FG_COL_RUN] };
 	uint32_t number = fg_map_add(&branches->ids, (const void *)key, sizeof(key));
@@ -61,7 +61,10 @@ static void note_branch(struct run_branches *branches, const struct fg_job *job)
 		branches->names.items[number] = NULL;
 }
 
-/* If only one of the two files names a run's branch, its jobs must not be counted twice. */
+/*
+ * A job's branch is part of its identity. If only one of the manifest and the observations names
+ * it, the manifest's job takes the observed branch, or else it would count as a second job.
+ */
 static void match_branch(const struct run_branches *branches, struct fg_job *job)
 {
 	const char *const key[] = { job->text[FG_COL_WORKFLOW], job->text[FG_COL_RUN] };
@@ -80,14 +83,14 @@ void fg_history_read_manifest(struct fg_history *history, const char *path)
 
 	for (size_t i = 0; i < history->jobs.count; i++)
 		if (history->jobs.items[i].rows || history->jobs.items[i].has_cached)
-			note_branch(&branches, &history->jobs.items[i]);
+			add_branch(&branches, &history->jobs.items[i]);
 	fg_table_open(&table, path, fg_manifest_columns);
 	while (fg_table_next(&table)) {
 		struct fg_job job = fg_history_parse_job(history, &table);
 
 		job.conclusion = fg_job_conclusion_parse(table.values[FG_COL_CONCLUSION].text);
 		if (job.conclusion == FG_JOB_UNFINISHED)
-			doubt_conclusion(history, &table);
+			warn_if_unknown(history, &table);
 		match_branch(&branches, &job);
 		if (fg_history_is_wrong_clock(history, job.time))
 			fg_wrong_times_add(&history->wrong_jobs, 1, job.time, job.text[FG_COL_RUN]);

@@ -1,6 +1,6 @@
 /*
- * A pack is a header, the jobs, the tests with their results, and the faults. Each add_ function
- * reads what the pack_ function above it wrote.
+ * A pack is a header, the jobs, the tests with their results, and the failure modes. Each add_
+ * function reads what the pack_ function above it wrote.
  */
 #include "stats/history/pack_bytes.h"
 
@@ -22,6 +22,10 @@ static void pack_header(struct fg_buf *out, const struct fg_history *history)
 	fg_pack_put_number(out, history->cached_rows);
 }
 
+/*
+ * The pack is out of date if its newest row is now left out, or if a row from the future now
+ * counts.
+ */
 static bool add_header(struct fg_history *history, struct fg_pack_cursor *in)
 {
 	fg_time newest = fg_pack_get_number(in);
@@ -163,7 +167,7 @@ static fg_signed_failures get_failures(struct fg_pack_cursor *in)
 	return failures;
 }
 
-static void pack_faults(struct fg_buf *out, const struct fg_history *history)
+static void pack_modes(struct fg_buf *out, const struct fg_history *history)
 {
 	fg_pack_put_number(out, (int64_t)history->failure_modes.count);
 	for (size_t i = 0; i < history->failure_modes.count; i++) {
@@ -178,8 +182,8 @@ static void pack_faults(struct fg_buf *out, const struct fg_history *history)
 	}
 }
 
-static void add_faults(struct fg_history *history, struct fg_pack *pack, struct fg_pack_cursor *in,
-		       const test_numbers *tests)
+static void add_modes(struct fg_history *history, struct fg_pack *pack, struct fg_pack_cursor *in,
+		      const test_numbers *tests)
 {
 	for (uint32_t left = fg_pack_get_below(in, FG_NONE); left; left--) {
 		struct fg_failure_mode mode = { 0 };
@@ -201,7 +205,7 @@ void fg_history_pack(struct fg_buf *out, const struct fg_history *history)
 	pack_header(out, history);
 	pack_jobs(out, history);
 	pack_tests(out, history);
-	pack_faults(out, history);
+	pack_modes(out, history);
 }
 
 static struct fg_pack_cursor cursor_on(const struct fg_buf *bytes)
@@ -230,21 +234,7 @@ bool fg_history_add_pack(struct fg_history *history, struct fg_buf *bytes)
 	history->packs = pack;
 	add_jobs(history, pack, &in);
 	add_tests(history, pack, &in, &tests);
-	add_faults(history, pack, &in, &tests);
+	add_modes(history, pack, &in, &tests);
 	free(tests.items);
 	return true;
-}
-
-void fg_packs_release(struct fg_history *history)
-{
-	while (history->packs) {
-		struct fg_pack *pack = history->packs;
-
-		history->packs = pack->next;
-		fg_buf_release(&pack->bytes);
-		free(pack->jobs.items);
-		free(pack->failure_modes.items);
-		free(pack->tests);
-		free(pack);
-	}
 }

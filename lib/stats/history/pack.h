@@ -1,7 +1,10 @@
 /*
- * The history of one file, packed into bytes from which it is added to another history far more
- * quickly than the file is read. Its jobs, tests and ways of failing are added at once. The results
- * stay packed until they are needed, and most that are older than the window never are.
+ * A pack is the history of one input file in a compact binary form, which the cache (cache.h) keeps
+ * on disk. Adding a pack to a history is far quicker than parsing the file.
+ *
+ * Its jobs, tests and failure modes are added at once. Its results are loaded lazily: they stay
+ * packed, on a list in each test, until something asks for their runs. Most results from before the
+ * window are never loaded. So code that looks before the window must load or visit them first.
  */
 #ifndef FG_STATS_HISTORY_PACK_H
 #define FG_STATS_HISTORY_PACK_H
@@ -11,54 +14,53 @@
 /* Raise it with any change to the bytes, or to what fg_history_read() makes of a row. */
 enum { FG_PACK_FORMAT = 2 };
 
-/* One file's bytes, once they have been added to a history. */
+/* A pack that has been added to a history, which owns it. */
 struct fg_pack {
 	struct fg_pack *next;
 	struct fg_buf bytes;
-	FG_ARRAY(uint32_t) jobs, failure_modes; /* the history's numbers for the file's */
+	FG_ARRAY(uint32_t) jobs, failure_modes; /* from the pack's numbers to the history's */
 	struct fg_packed_results *tests;
-	uint32_t first_run, last_run; /* once the history is arranged */
+	uint32_t first_run, last_run; /* the range of its jobs, once the history is arranged */
 };
 
-/* One test's results in one pack. */
+/* One test's results in one pack, not loaded yet. */
 struct fg_packed_results {
-	struct fg_packed_results *next; /* in a pack that was added earlier */
+	struct fg_packed_results *next; /* the same test's in a pack that was added earlier */
 	const struct fg_pack *pack;
-	const char *start, *end;
+	const char *start, *end; /* within the pack's bytes */
 	uint32_t count;
-	bool failed;
+	bool failed; /* some of them are failures */
 };
 
-/* `history` has been read with no as-of, and not arranged. */
+/* Appends a pack to `out`. The history was read with no `as_of`, and has not been arranged. */
 void fg_history_pack(struct fg_buf *out, const struct fg_history *history);
 
-/* The time of the newest row, other than those of a wrong clock. */
+/* The time of the pack's newest row, not counting those with a wrong clock. */
 fg_time fg_pack_newest(const struct fg_buf *bytes);
 
 /*
- * Has the effect of reading the file, and takes the bytes. It returns false and does nothing if the
- * history's as-of, or the time that has passed, would set other rows aside than were when packing.
+ * Has the effect of reading the packed file, and takes over the bytes. But which rows are left out
+ * depends on `as_of` and on today's date. If those would now leave out other rows than when the
+ * pack was made, it does nothing and returns false.
  */
 bool fg_history_add_pack(struct fg_history *history, struct fg_buf *bytes);
 
-/* Unpacks all results that may lie in the window; the last step of fg_history_arrange(). */
+/* Loads all results that may lie in the window; the last step of fg_history_arrange(). */
 void fg_pack_load_window(struct fg_history *history);
 
-/* Unpacks the test's results from every pack that reaches into these runs, both included. */
+/* Loads the test's results from every pack that overlaps the runs from `first` through `last`. */
 void fg_pack_load_runs(struct fg_test *test, uint32_t first, uint32_t last);
 
-/* Whether that would unpack anything. */
+/* Whether fg_pack_load_runs() would load anything. */
 bool fg_pack_has_runs(const struct fg_test *test, uint32_t first, uint32_t last);
 
-/* Calls `visit` on each of the results, or only on the failures, and leaves them packed. */
+/* Calls `visit` on each of the results, or only on the failures, without loading them. */
 typedef void fg_result_visitor(void *context, struct fg_result result);
 void fg_pack_visit(const struct fg_packed_results *packed, bool failures_only,
 		   fg_result_visitor *visit, void *context);
 
-/* The same for all of a test's results, packed or not, in no particular order. */
+/* The same for all of a test's results, loaded or not, in no particular order. */
 void fg_test_visit_results(const struct fg_test *test, bool failures_only, fg_result_visitor *visit,
 			   void *context);
-
-void fg_packs_release(struct fg_history *history);
 
 #endif

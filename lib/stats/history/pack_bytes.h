@@ -1,4 +1,7 @@
-/* Numbers, seven bits to a byte, and texts that end in a NUL. Private to the packed_*.c files. */
+/*
+ * The encoding of a pack, shared by pack.c and pack_results.c. A number is a varint (LEB128: seven
+ * bits to a byte, lowest first), and a text ends in a NUL. The readers die on malformed bytes.
+ */
 #ifndef FG_STATS_HISTORY_PACK_BYTES_H
 #define FG_STATS_HISTORY_PACK_BYTES_H
 
@@ -20,14 +23,15 @@ static inline void fg_pack_put_text(struct fg_buf *out, const char *text)
 	fg_buf_add(out, text, strlen(text) + 1);
 }
 
+/* The bytes that are still to be read. */
 struct fg_pack_cursor {
 	const char *at, *end;
 };
 
-/* The cache has checked the bytes' checksum, so no accident leads here. */
-static inline void fg_pack_expect(bool sound)
+/* The cache has verified a checksum, so bytes that fail here were made by something else. */
+static inline void fg_pack_expect(bool condition)
 {
-	if (!sound)
+	if (!condition)
 		fg_die("a file in the cache of statistics was not written by FlakeGuard; "
 		       "remove the cache, which is index/stats in a store");
 }
@@ -63,6 +67,7 @@ static inline const char *fg_pack_get_text(struct fg_pack_cursor *in)
 	return text;
 }
 
+/* Appends all of the test's results and cached jobs. */
 void fg_pack_write_results(struct fg_buf *out, const struct fg_test *test);
 
 #endif

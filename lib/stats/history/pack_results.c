@@ -1,9 +1,11 @@
-/* Packs one test's results as series of like ones, and unpacks them when they are needed. */
+/*
+ * The results in a pack, which are run-length encoded. A test mostly passes in one job after
+ * another, so a long stretch of its results takes a few bytes.
+ */
 #include "stats/history/pack_bytes.h"
 
-/* Results that are alike but for their jobs, whose numbers are `step` apart. Most tests have one.
- */
-struct series {
+/* Results that differ only in their jobs, whose numbers are `step` apart. */
+struct stretch {
 	int64_t step;
 	uint32_t kind, failure_mode, count;
 };
@@ -11,40 +13,41 @@ struct series {
 /* A kind holds a result's try in its lowest bits, and then these. */
 enum { TRY_MASK = 15, STATUS_SHIFT = 4, ISOLATED = 1 << 6, CACHED = 1 << 7, KINDS = 1 << 8 };
 
-struct series_writer {
+struct writer {
 	struct fg_buf *out;
-	struct series series;
+	struct stretch stretch;
 	int64_t job; /* of the result before */
 };
 
-static void end_series(struct series_writer *writer)
+static void end_stretch(struct writer *writer)
 {
-	struct series *series = &writer->series;
+	struct stretch *stretch = &writer->stretch;
 
-	if (!series->count)
+	if (!stretch->count)
 		return;
+	/* Zigzag encoding keeps a small negative step short. */
 	fg_pack_put_number(writer->out,
-			   series->step < 0 ? -2 * series->step - 1 : 2 * series->step);
-	fg_pack_put_number(writer->out, series->kind);
-	fg_pack_put_number(writer->out, series->failure_mode);
-	fg_pack_put_number(writer->out, series->count);
-	series->count = 0;
+			   stretch->step < 0 ? -2 * stretch->step - 1 : 2 * stretch->step);
+	fg_pack_put_number(writer->out, stretch->kind);
+	fg_pack_put_number(writer->out, stretch->failure_mode);
+	fg_pack_put_number(writer->out, stretch->count);
+	stretch->count = 0;
 }
 
-static void put_result(struct series_writer *writer, uint32_t job, uint32_t kind, uint32_t mode)
+static void put_result(struct writer *writer, uint32_t job, uint32_t kind, uint32_t mode)
 {
-	struct series *series = &writer->series;
+	struct stretch *stretch = &writer->stretch;
 	int64_t step = job - writer->job;
 
-	if (step != series->step || kind != series->kind || mode != series->failure_mode)
-		end_series(writer);
-	*series = (struct series){ step, kind, mode, series->count + 1 };
+	if (step != stretch->step || kind != stretch->kind || mode != stretch->failure_mode)
+		end_stretch(writer);
+	*stretch = (struct stretch){ step, kind, mode, stretch->count + 1 };
 	writer->job = job;
 }
 
 void fg_pack_write_results(struct fg_buf *out, const struct fg_test *test)
 {
-	struct series_writer writer = { .out = out, .job = -1 };
+	struct writer writer = { .out = out, .job = -1 };
 
 	for (size_t i = 0; i < test->results.count; i++) {
 		struct fg_result result = test->results.items[i];
@@ -55,29 +58,29 @@ void fg_pack_write_results(struct fg_buf *out, const struct fg_test *test)
 	}
 	for (size_t i = 0; i < test->cached_jobs.count; i++)
 		put_result(&writer, test->cached_jobs.items[i], CACHED, 0);
-	end_series(&writer);
+	end_stretch(&writer);
 }
 
-struct series_reader {
+struct reader {
 	const struct fg_pack *pack;
 	struct fg_pack_cursor in;
-	struct series series;
-	struct fg_result result; /* what they have in common */
-	int64_t before, last;	 /* the jobs of the result before the series, and of its own last */
-	uint32_t left;		 /* of the results that were promised */
+	struct stretch stretch;
+	struct fg_result result; /* what the stretch's results have in common */
+	int64_t before, last; /* the jobs of the result before the stretch, and of its own last */
+	uint32_t left;	      /* how many of the test's results are still to come */
 };
 
-static struct series_reader open_series(const struct fg_packed_results *packed)
+static struct reader open_reader(const struct fg_packed_results *packed)
 {
-	return (struct series_reader){ .pack = packed->pack,
-				       .in = { packed->start, packed->end },
-				       .last = -1,
-				       .left = packed->count };
+	return (struct reader){ .pack = packed->pack,
+				.in = { packed->start, packed->end },
+				.last = -1,
+				.left = packed->count };
 }
 
-static bool next_series(struct series_reader *reader)
+static bool next_stretch(struct reader *reader)
 {
-	struct series *series = &reader->series;
+	struct stretch *stretch = &reader->stretch;
 	const struct fg_pack *pack = reader->pack;
 
 	if (reader->in.at == reader->in.end) {
@@ -86,32 +89,32 @@ static bool next_series(struct series_reader *reader)
 	}
 	int64_t step = fg_pack_get_below(&reader->in, 2 * pack->jobs.count + 1);
 
-	series->step = step % 2 ? -(step + 1) / 2 : step / 2;
-	series->kind = fg_pack_get_below(&reader->in, KINDS);
-	series->failure_mode = fg_pack_get_below(&reader->in, FG_NONE);
-	series->count = fg_pack_get_below(&reader->in, INT32_MAX);
+	stretch->step = step % 2 ? -(step + 1) / 2 : step / 2;
+	stretch->kind = fg_pack_get_below(&reader->in, KINDS);
+	stretch->failure_mode = fg_pack_get_below(&reader->in, FG_NONE);
+	stretch->count = fg_pack_get_below(&reader->in, INT32_MAX);
 	reader->before = reader->last;
-	reader->last += series->step * series->count;
+	reader->last += stretch->step * stretch->count;
 	fg_pack_expect(reader->last >= 0 && reader->last < (int64_t)pack->jobs.count);
-	reader->result = (struct fg_result){ .try = series->kind & TRY_MASK,
-					     .status = series->kind >> STATUS_SHIFT & 3,
-					     .isolated = (series->kind & ISOLATED) != 0 };
-	if (series->kind & CACHED)
+	reader->result = (struct fg_result){ .try = stretch->kind & TRY_MASK,
+					     .status = stretch->kind >> STATUS_SHIFT & 3,
+					     .isolated = (stretch->kind & ISOLATED) != 0 };
+	if (stretch->kind & CACHED)
 		return true;
-	fg_pack_expect(series->count <= reader->left);
-	reader->left -= series->count;
+	fg_pack_expect(stretch->count <= reader->left);
+	reader->left -= stretch->count;
 	if (fg_result_is_failure(reader->result)) {
-		fg_pack_expect(series->failure_mode < pack->failure_modes.count);
-		reader->result.failure_mode = pack->failure_modes.items[series->failure_mode];
+		fg_pack_expect(stretch->failure_mode < pack->failure_modes.count);
+		reader->result.failure_mode = pack->failure_modes.items[stretch->failure_mode];
 	}
 	return true;
 }
 
-static struct fg_result result_at(const struct series_reader *reader, uint32_t at)
+static struct fg_result result_at(const struct reader *reader, uint32_t at)
 {
 	struct fg_result result = reader->result;
 
-	result.job = reader->pack->jobs.items[reader->before + reader->series.step * (at + 1)];
+	result.job = reader->pack->jobs.items[reader->before + reader->stretch.step * (at + 1)];
 	return result;
 }
 
@@ -120,11 +123,11 @@ void fg_pack_visit(const struct fg_packed_results *packed, bool failures_only,
 {
 	if (failures_only && !packed->failed)
 		return;
-	for (struct series_reader reader = open_series(packed); next_series(&reader);) {
-		if (reader.series.kind & CACHED ||
+	for (struct reader reader = open_reader(packed); next_stretch(&reader);) {
+		if (reader.stretch.kind & CACHED ||
 		    (failures_only && !fg_result_is_failure(reader.result)))
 			continue;
-		for (uint32_t at = 0; at < reader.series.count; at++)
+		for (uint32_t at = 0; at < reader.stretch.count; at++)
 			visit(context, result_at(&reader, at));
 	}
 }
@@ -142,16 +145,16 @@ void fg_test_visit_results(const struct fg_test *test, bool failures_only, fg_re
 static void unpack(const struct fg_packed_results *packed, struct fg_test *test,
 		   struct fg_result *into)
 {
-	for (struct series_reader reader = open_series(packed); next_series(&reader);)
-		for (uint32_t at = 0; at < reader.series.count; at++) {
-			if (reader.series.kind & CACHED)
+	for (struct reader reader = open_reader(packed); next_stretch(&reader);)
+		for (uint32_t at = 0; at < reader.stretch.count; at++) {
+			if (reader.stretch.kind & CACHED)
 				FG_PUSH(test->cached_jobs, result_at(&reader, at).job);
 			else
 				*into++ = result_at(&reader, at);
 		}
 }
 
-static bool reaches(const struct fg_pack *pack, uint32_t first, uint32_t last)
+static bool overlaps(const struct fg_pack *pack, uint32_t first, uint32_t last)
 {
 	return pack->last_run >= first && pack->first_run <= last;
 }
@@ -159,18 +162,18 @@ static bool reaches(const struct fg_pack *pack, uint32_t first, uint32_t last)
 bool fg_pack_has_runs(const struct fg_test *test, uint32_t first, uint32_t last)
 {
 	for (const struct fg_packed_results *packed = test->packed; packed; packed = packed->next)
-		if (reaches(packed->pack, first, last))
+		if (overlaps(packed->pack, first, last))
 			return true;
 	return false;
 }
 
-/* They go before the test's other results, so that what came in order needs no sorting. */
+/* They are put before the test's other results, so input that came in order needs no sorting. */
 void fg_pack_load_runs(struct fg_test *test, uint32_t first, uint32_t last)
 {
 	size_t more = 0;
 
 	for (const struct fg_packed_results *packed = test->packed; packed; packed = packed->next)
-		more += reaches(packed->pack, first, last) ? packed->count : 0;
+		more += overlaps(packed->pack, first, last) ? packed->count : 0;
 	if (more) {
 		size_t count = test->results.count + more;
 		struct fg_result *results = fg_resize(test->results.items, count, sizeof(*results));
@@ -182,7 +185,7 @@ void fg_pack_load_runs(struct fg_test *test, uint32_t first, uint32_t last)
 		test->sorted = false;
 	}
 	for (struct fg_packed_results **link = &test->packed; *link;) {
-		if (!reaches((*link)->pack, first, last)) {
+		if (!overlaps((*link)->pack, first, last)) {
 			link = &(*link)->next;
 			continue;
 		}
@@ -192,7 +195,7 @@ void fg_pack_load_runs(struct fg_test *test, uint32_t first, uint32_t last)
 	}
 }
 
-/* The size of the window's first runs is compared with that of the last full run before them. */
+/* One full run before the window is needed too: failed_runs.c compares later runs with its size. */
 static uint32_t first_needed_run(const struct fg_history *history)
 {
 	for (uint32_t run = history->first_run; run-- > 0;)

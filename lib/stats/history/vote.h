@@ -1,4 +1,7 @@
-/* Finds the commonest of some faults. */
+/*
+ * A plurality vote among failure modes, which picks the commonest error of an incident, or of one
+ * test. The winner is a mode, so that its message can be shown as the example.
+ */
 #ifndef FG_STATS_HISTORY_VOTE_H
 #define FG_STATS_HISTORY_VOTE_H
 
@@ -6,17 +9,17 @@
 
 /* Zero it to start. */
 struct fg_vote {
-	bool latest_wins; /* a tie; otherwise the first to reach that count keeps the lead */
+	bool latest_wins; /* breaks a tie; otherwise the first to reach that count keeps the lead */
 	struct fg_map candidates;
-	FG_ARRAY(long) counts;
+	FG_ARRAY(long) counts; /* by candidate */
 	long most;
 	const struct fg_failure_mode *leader;
 };
 
-/* Faults with the same `candidate` number count as one. */
+/* Casts one vote. Modes with the same `candidate`, such as a signature's number, count as one. */
 void fg_vote_for(struct fg_vote *vote, uint32_t candidate, const struct fg_failure_mode *mode);
 
-/* Frees the vote and returns the winner, or NULL if there was no vote. */
+/* Releases the vote and returns the winner, or NULL if no vote was cast. */
 const struct fg_failure_mode *fg_vote_close(struct fg_vote *vote);
 
 #endif

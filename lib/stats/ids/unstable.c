@@ -1,7 +1,7 @@
 /*
- * A token is a part of an id that may vary, such as an address. An id's shape has a mark in place
- * of each token that does not recur, and ids of one shape are a family. A family is unstable if run
- * after run, up to the present, brings new members and hardly any comes back.
+ * A token is a part of an id that may vary, such as an address. An id's template has a placeholder
+ * for each token that does not recur, and the ids with one template form a cluster. A cluster is
+ * unstable if run after run, up to the present, brings new ids to it and hardly any comes back.
  */
 #include "stats/ids/unstable.h"
 
@@ -12,15 +12,19 @@
 #include <string.h>
 
 enum {
-	LEAST_RUNS = 4,
-	LASTING_RUNS = 3, /* a token in fewer may have recurred by chance, as a port does */
-	NEW_PER_RECURRING = 5,
+	FEWEST_RUNS = 4, /* that must have brought new ids to a cluster */
+	STABLE_RUNS = 3, /* a token in fewer runs may have recurred by chance, as a port does */
+	NEW_PER_RECURRING = 5, /* the least ratio of its new ids to those that came back */
 	MOST_RULES = 20,
-	MOST_EXCEPTIONS = 8, /* more are values that recur by chance */
-	MARK = '\1',	     /* followed by the kind's digit */
+	MOST_EXCEPTIONS = 8, /* recurring ids that a rule spares; more must be coincidences */
+	PLACEHOLDER = '\1',  /* followed by the kind's digit */
 };
 
-/* The first that matches wins. A number means nothing alone, so its rule spells out the id. */
+/*
+ * The kinds of token; the first that matches wins. `word` replaces it in a rule. With `anywhere`,
+ * the rule may apply to every test. A mere number is too common for that, so its rule spells out
+ * the whole id.
+ */
 static const struct kind {
 	const char *name, *word, *pattern;
 	bool anywhere;
@@ -37,16 +41,16 @@ static const struct kind {
 	{ "number", "N", "\\d[\\d.]+\\d", false },
 };
 
-/* Counts runs, given in order. */
-struct spread {
+/* Counts distinct runs, which must be given in order. */
+struct run_count {
 	uint32_t runs, last;
 };
 
-struct family {
-	struct spread spread;
+struct cluster {
+	struct run_count run_count;
 	long ids; /* that were seen in one run */
 	long recurring;
-	struct fg_buf exceptions; /* a pattern that spares those */
+	struct fg_buf exceptions; /* a pattern that keeps a rule off the recurring ids */
 	const char *example;
 	bool current;
 };
@@ -57,20 +61,20 @@ struct appearance {
 	bool current; /* in the last run of its cell */
 };
 
-struct survey {
+struct search {
 	FG_ARRAY(struct appearance) once, recurring;
 	struct fg_regex scanner;
-	struct fg_map tokens, shapes;
-	FG_ARRAY(struct spread) token_spreads;
-	FG_ARRAY(struct family) families;
-	bool lasts[FG_LENGTH(kinds)]; /* some id that is stable has such a token */
-	struct fg_buf shape;
+	struct fg_map tokens, templates;
+	FG_ARRAY(struct run_count) token_runs;
+	FG_ARRAY(struct cluster) clusters;
+	bool has_stable[FG_LENGTH(kinds)]; /* some id that is stable has such a token */
+	struct fg_buf template;
 };
 
-static void spread_to(struct spread *spread, uint32_t run)
+static void count_run(struct run_count *run_count, uint32_t run)
 {
-	spread->runs += !spread->runs || spread->last != run;
-	spread->last = run;
+	run_count->runs += !run_count->runs || run_count->last != run;
+	run_count->last = run;
 }
 
 /* A job that names only its failures would make every one of them look new. */
@@ -98,7 +102,7 @@ struct fg_test_appearance fg_unstable_ids_appearance(const struct fg_history *hi
 	return seen;
 }
 
-static int compare_sightings(const void *left, const void *right)
+static int compare_appearances(const void *left, const void *right)
 {
 	const struct appearance *a = left, *b = right;
 
@@ -118,7 +122,7 @@ uint32_t *fg_unstable_ids_last_runs(const struct fg_history *history)
 	return last_of_cell;
 }
 
-static void sort_tests(struct survey *survey, const struct fg_history *history)
+static void split_by_appearance(struct search *search, const struct fg_history *history)
 {
 	for (uint32_t test = 0; test < history->tests.count; test++) {
 		struct fg_test_appearance found = history->tests.items[test].appearance;
@@ -126,22 +130,22 @@ static void sort_tests(struct survey *survey, const struct fg_history *history)
 					   found.current };
 
 		if (seen.run == FG_NONE)
-			FG_PUSH(survey->recurring, seen);
+			FG_PUSH(search->recurring, seen);
 		else if (found.seen)
-			FG_PUSH(survey->once, seen);
+			FG_PUSH(search->once, seen);
 	}
-	FG_SORT(survey->once, compare_sightings);
-	FG_SORT(survey->recurring, compare_sightings);
+	FG_SORT(search->once, compare_appearances);
+	FG_SORT(search->recurring, compare_appearances);
 }
 
-static void make_scanner(struct survey *survey)
+static void make_scanner(struct search *search)
 {
 	struct fg_buf pattern = { 0 };
 
 	for (size_t i = 0; i < FG_LENGTH(kinds); i++)
 		fg_buf_addf(&pattern, "%s(%s)", i ? "|" : "", kinds[i].pattern);
-	survey->scanner.source = pattern.data;
-	fg_regex_compile(&survey->scanner, NULL);
+	search->scanner.source = pattern.data;
+	fg_regex_compile(&search->scanner, NULL);
 	fg_buf_release(&pattern);
 }
 
@@ -151,68 +155,72 @@ struct token {
 };
 
 /* Moves on from `token`, which starts out zeroed. */
-static bool next_token(struct survey *survey, const char *id, struct token *token)
+static bool next_token(struct search *search, const char *id, struct token *token)
 {
 	struct fg_regex_match match;
 
-	if (!fg_regex_search(&survey->scanner, id, strlen(id), token->end, &match))
+	if (!fg_regex_search(&search->scanner, id, strlen(id), token->end, &match))
 		return false;
 	*token = (struct token){ match.groups[0].start, match.groups[0].end, match.last - 1 };
 	return true;
 }
 
-static void count_tokens(struct survey *survey, const struct appearance *seen)
+static void count_tokens(struct search *search, const struct appearance *seen)
 {
-	for (struct token token = { 0 }; next_token(survey, seen->id, &token);) {
-		uint32_t number = fg_map_add(&survey->tokens, seen->id + token.start,
+	for (struct token token = { 0 }; next_token(search, seen->id, &token);) {
+		uint32_t number = fg_map_add(&search->tokens, seen->id + token.start,
 					     token.end - token.start);
 
-		if (number >= survey->token_spreads.count)
-			FG_PUSH(survey->token_spreads, (struct spread){ 0 });
-		spread_to(&survey->token_spreads.items[number], seen->run);
+		if (number >= search->token_runs.count)
+			FG_PUSH(search->token_runs, (struct run_count){ 0 });
+		count_run(&search->token_runs.items[number], seen->run);
 	}
 }
 
-/* Fills survey->shape, and tells whether it has a mark. */
-static bool mask(struct survey *survey, const struct appearance *seen)
+/* Fills search->template, and returns whether it has a placeholder. */
+static bool make_template(struct search *search, const struct appearance *seen)
 {
 	const char *id = seen->id;
 	size_t done = 0;
 
-	fg_buf_cut(&survey->shape, 0);
-	for (struct token token = { 0 }; !strchr(id, MARK) && next_token(survey, id, &token);) {
+	fg_buf_cut(&search->template, 0);
+	for (struct token token = { 0 };
+	     !strchr(id, PLACEHOLDER) && next_token(search, id, &token);) {
 		uint32_t number =
-			fg_map_find(&survey->tokens, id + token.start, token.end - token.start);
-		bool in_long_streak = number < survey->token_spreads.count &&
-				      survey->token_spreads.items[number].runs >= LASTING_RUNS;
+			fg_map_find(&search->tokens, id + token.start, token.end - token.start);
+		bool stable = number < search->token_runs.count &&
+			      search->token_runs.items[number].runs >= STABLE_RUNS;
 
-		survey->lasts[token.kind] |= in_long_streak || seen->run == FG_NONE;
-		if (in_long_streak)
+		search->has_stable[token.kind] |= stable || seen->run == FG_NONE;
+		if (stable)
 			continue;
-		fg_buf_add(&survey->shape, id + done, token.start - done);
-		fg_buf_addf(&survey->shape, "%c%d", MARK, token.kind);
+		fg_buf_add(&search->template, id + done, token.start - done);
+		fg_buf_addf(&search->template, "%c%d", PLACEHOLDER, token.kind);
 		done = token.end;
 	}
-	fg_buf_adds(&survey->shape, id + done);
+	fg_buf_adds(&search->template, id + done);
 	return done > 0;
 }
 
-static void join_family(struct survey *survey, const struct appearance *seen)
+static void add_to_cluster(struct search *search, const struct appearance *seen)
 {
-	uint32_t number = fg_map_adds(&survey->shapes, survey->shape.data);
+	uint32_t number = fg_map_adds(&search->templates, search->template.data);
 
-	if (number >= survey->families.count)
-		FG_PUSH(survey->families, (struct family){ 0 });
-	struct family *family = &survey->families.items[number];
+	if (number >= search->clusters.count)
+		FG_PUSH(search->clusters, (struct cluster){ 0 });
+	struct cluster *cluster = &search->clusters.items[number];
 
-	if (family->spread.last != seen->run || !family->example)
-		family->example = seen->id;
-	spread_to(&family->spread, seen->run);
-	family->ids++;
-	family->current |= seen->current;
+	if (cluster->run_count.last != seen->run || !cluster->example)
+		cluster->example = seen->id;
+	count_run(&cluster->run_count, seen->run);
+	cluster->ids++;
+	cluster->current |= seen->current;
 }
 
-/* Nothing in it is special to a settings file, a shell's quotes, Markdown's code or a CI log. */
+/*
+ * Quotes text for a pattern, leaving nothing that is special in a settings file, a shell or
+ * Markdown.
+ */
 static void add_literal(struct fg_buf *rule, const char *text, size_t length)
 {
 	for (size_t i = 0; i < length; i++) {
@@ -228,77 +236,78 @@ static void add_literal(struct fg_buf *rule, const char *text, size_t length)
 	}
 }
 
-static void add_exception(struct family *family, const char *id)
+static void add_exception(struct cluster *cluster, const char *id)
 {
-	fg_buf_adds(&family->exceptions, "(?!");
-	add_literal(&family->exceptions, id, strlen(id));
-	fg_buf_adds(&family->exceptions, "$)");
-	family->recurring++;
+	fg_buf_adds(&cluster->exceptions, "(?!");
+	add_literal(&cluster->exceptions, id, strlen(id));
+	fg_buf_adds(&cluster->exceptions, "$)");
+	cluster->recurring++;
 }
 
-static void find_families(struct survey *survey)
+static void find_clusters(struct search *search)
 {
-	for (size_t i = 0; i < survey->once.count; i++)
-		count_tokens(survey, &survey->once.items[i]);
-	for (size_t i = 0; i < survey->once.count; i++)
-		if (mask(survey, &survey->once.items[i]))
-			join_family(survey, &survey->once.items[i]);
-	for (size_t i = 0; i < survey->recurring.count && survey->families.count; i++) {
-		mask(survey, &survey->recurring.items[i]);
-		uint32_t number = fg_map_finds(&survey->shapes, survey->shape.data);
+	for (size_t i = 0; i < search->once.count; i++)
+		count_tokens(search, &search->once.items[i]);
+	for (size_t i = 0; i < search->once.count; i++)
+		if (make_template(search, &search->once.items[i]))
+			add_to_cluster(search, &search->once.items[i]);
+	for (size_t i = 0; i < search->recurring.count && search->clusters.count; i++) {
+		make_template(search, &search->recurring.items[i]);
+		uint32_t number = fg_map_finds(&search->templates, search->template.data);
 
-		if (number < survey->families.count)
-			add_exception(&survey->families.items[number],
-				      survey->recurring.items[i].id);
+		if (number < search->clusters.count)
+			add_exception(&search->clusters.items[number],
+				      search->recurring.items[i].id);
 	}
 }
 
-static void add_exact_rule(struct fg_buf *rule, const char *shape, const struct family *family)
+/* A rule that matches only this template: it captures the fixed parts and replaces the tokens. */
+static void add_exact_rule(struct fg_buf *rule, const char *template, const struct cluster *cluster)
 {
 	struct fg_buf replacement = { 0 };
 
 	fg_buf_addf(rule, "^%s",
-		    family->recurring <= MOST_EXCEPTIONS ? fg_buf_text(&family->exceptions) : "");
-	for (int group = 1; *shape; group++) {
-		size_t length = strcspn(shape, (const char[]){ MARK, '\0' });
+		    cluster->recurring <= MOST_EXCEPTIONS ? fg_buf_text(&cluster->exceptions) : "");
+	for (int group = 1; *template; group++) {
+		size_t length = strcspn(template, (const char[]){ PLACEHOLDER, '\0' });
 
 		fg_buf_addc(rule, '(');
-		add_literal(rule, shape, length);
+		add_literal(rule, template, length);
 		fg_buf_addc(rule, ')');
 		fg_buf_addf(&replacement, "${%d}", group);
-		shape += length;
-		if (!*shape)
+		template += length;
+		if (!*template)
 			break;
-		fg_buf_adds(rule, kinds[shape[1] - '0'].pattern);
-		fg_buf_adds(&replacement, kinds[shape[1] - '0'].word);
-		shape += 2;
+		fg_buf_adds(rule, kinds[template[1] - '0'].pattern);
+		fg_buf_adds(&replacement, kinds[template[1] - '0'].word);
+		template += 2;
 	}
 	fg_buf_addf(rule, "$ => %s", fg_buf_text(&replacement));
 	fg_buf_release(&replacement);
 }
 
 /* One short rule serves every test, unless it would also rename an id that is stable. */
-static const struct kind *write_rule(struct fg_buf *rule, const struct survey *survey,
-				     uint32_t family)
+static const struct kind *write_rule(struct fg_buf *rule, const struct search *search,
+				     uint32_t cluster)
 {
-	const char *shape = fg_map_key(&survey->shapes, family);
-	int first = strchr(shape, MARK)[1] - '0';
-	bool general = kinds[first].anywhere && !survey->lasts[first];
+	const char *template = fg_map_key(&search->templates, cluster);
+	int first = strchr(template, PLACEHOLDER)[1] - '0';
+	bool general = kinds[first].anywhere && !search->has_stable[first];
 
-	for (const char *at = shape; (at = strchr(at, MARK)); at++)
+	for (const char *at = template; (at = strchr(at, PLACEHOLDER)); at++)
 		general &= at[1] - '0' == first;
 	if (general)
 		fg_buf_addf(rule, "%s => %s", kinds[first].pattern, kinds[first].word);
 	else
-		add_exact_rule(rule, shape, &survey->families.items[family]);
+		add_exact_rule(rule, template, &search->clusters.items[cluster]);
 	return &kinds[first];
 }
 
-static void tell_of_family(cJSON *list, const struct survey *survey, uint32_t number)
+static void write_cluster(cJSON *list, const struct search *search, uint32_t number)
 {
-	const struct family *family = &survey->families.items[number];
+	const struct cluster *cluster = &search->clusters.items[number];
 	struct fg_buf rule = { 0 };
-	const struct kind *kind = write_rule(&rule, survey, number);
+	const struct kind *kind = write_rule(&rule, search, number);
 	cJSON *item = list->child;
 
 	while (item && !fg_json_is(item, "rule", rule.data))
@@ -306,47 +315,47 @@ static void tell_of_family(cJSON *list, const struct survey *survey, uint32_t nu
 	if (!item && cJSON_GetArraySize(list) < MOST_RULES) {
 		item = fg_json_set_object(list, NULL);
 		fg_json_set_text(item, "varies", kind->name);
-		fg_json_set_text(item, "example", family->example);
+		fg_json_set_text(item, "example", cluster->example);
 		fg_json_set_text(item, "rule", rule.data);
 	}
 	if (item) {
 		fg_json_set_count(item, "tests", fg_json_count(item, "tests") + 1);
-		fg_json_set_count(item, "ids", fg_json_count(item, "ids") + family->ids);
+		fg_json_set_count(item, "ids", fg_json_count(item, "ids") + cluster->ids);
 	}
 	fg_buf_release(&rule);
 }
 
-static bool is_unstable(const struct family *family)
+static bool is_unstable(const struct cluster *cluster)
 {
-	return family->current && family->spread.runs >= LEAST_RUNS &&
-	       family->ids >= NEW_PER_RECURRING * family->recurring;
+	return cluster->current && cluster->run_count.runs >= FEWEST_RUNS &&
+	       cluster->ids >= NEW_PER_RECURRING * cluster->recurring;
 }
 
 void fg_unstable_ids_write(cJSON *summary, const struct fg_history *history)
 {
-	struct survey survey = { 0 };
+	struct search search = { 0 };
 	cJSON *list = NULL;
 
-	sort_tests(&survey, history);
-	if (survey.once.count >= LEAST_RUNS) {
-		make_scanner(&survey);
-		find_families(&survey);
+	split_by_appearance(&search, history);
+	if (search.once.count >= FEWEST_RUNS) {
+		make_scanner(&search);
+		find_clusters(&search);
 	}
-	for (uint32_t i = 0; i < survey.families.count; i++) {
-		if (!is_unstable(&survey.families.items[i]))
+	for (uint32_t i = 0; i < search.clusters.count; i++) {
+		if (!is_unstable(&search.clusters.items[i]))
 			continue;
 		if (!list)
 			list = fg_json_set_array(summary, "unstable_ids");
-		tell_of_family(list, &survey, i);
+		write_cluster(list, &search, i);
 	}
-	for (size_t i = 0; i < survey.families.count; i++)
-		fg_buf_release(&survey.families.items[i].exceptions);
-	fg_regex_release(&survey.scanner);
-	fg_map_release(&survey.tokens);
-	fg_map_release(&survey.shapes);
-	fg_buf_release(&survey.shape);
-	free(survey.once.items);
-	free(survey.recurring.items);
-	free(survey.token_spreads.items);
-	free(survey.families.items);
+	for (size_t i = 0; i < search.clusters.count; i++)
+		fg_buf_release(&search.clusters.items[i].exceptions);
+	fg_regex_release(&search.scanner);
+	fg_map_release(&search.tokens);
+	fg_map_release(&search.templates);
+	fg_buf_release(&search.template);
+	free(search.once.items);
+	free(search.recurring.items);
+	free(search.token_runs.items);
+	free(search.clusters.items);
 }

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/*
+ * Cases follow '[' or '('. Only Go's tests, whose names start with Test, have subtests after '/'.
+ */
 size_t fg_family_length(const char *test)
 {
 	const char *separator = strstr(test, "::");
@@ -15,7 +18,7 @@ size_t fg_family_length(const char *test)
 	return length ? (size_t)(name - test) + length : strlen(test);
 }
 
-static bool is_fresh(const struct fg_timeline *timeline, const struct fg_cell_run *cell_run)
+static bool is_onset(const struct fg_timeline *timeline, const struct fg_cell_run *cell_run)
 {
 	return fg_cell_run_failed(cell_run) &&
 	       (cell_run->previous == FG_NONE ||
@@ -34,7 +37,7 @@ static struct fg_onset onset_at(const struct fg_timeline *timeline,
 void fg_onsets_find(struct fg_incident_membership *membership, const struct fg_timeline *timeline)
 {
 	for (size_t i = 0; i < timeline->cell_runs.count; i++)
-		if (is_fresh(timeline, &timeline->cell_runs.items[i]))
+		if (is_onset(timeline, &timeline->cell_runs.items[i]))
 			FG_PUSH(membership->onsets,
 				onset_at(timeline, &timeline->cell_runs.items[i]));
 	for (size_t i = 0; i < timeline->branch_cell_runs.count; i++)
@@ -44,26 +47,27 @@ void fg_onsets_find(struct fg_incident_membership *membership, const struct fg_t
 						   FG_NONE });
 }
 
-static void join(struct fg_onset_count *crowd, uint32_t family)
+/* Tests are counted in the order of their names, so the members of a family come together. */
+static void count_family(struct fg_onset_count *count, uint32_t family)
 {
-	crowd->families += crowd->last_family != family;
-	crowd->last_family = family;
+	count->families += count->last_family != family;
+	count->last_family = family;
 }
 
-static void count_onset(struct fg_mass_failures *mass_failures, const struct fg_history *history,
+static void count_onset(struct fg_mass_failures *found, const struct fg_history *history,
 			struct fg_onset onset, uint32_t family)
 {
 	const uint32_t key[] = { history->jobs.items[onset.job].run, onset.signature };
 
-	join(&mass_failures->by_job[onset.job], family);
+	count_family(&found->by_job[onset.job], family);
 	if (onset.signature == FG_NONE)
 		return;
-	uint32_t number = fg_map_add(&mass_failures->signature_keys, key, sizeof(key));
+	uint32_t number = fg_map_add(&found->signature_keys, key, sizeof(key));
 
-	if (number >= mass_failures->by_signature.count)
-		FG_PUSH(mass_failures->by_signature,
+	if (number >= found->by_signature.count)
+		FG_PUSH(found->by_signature,
 			(struct fg_onset_count){ .signature = onset.signature });
-	join(&mass_failures->by_signature.items[number], family);
+	count_family(&found->by_signature.items[number], family);
 }
 
 static int compare_counts(const void *left, const void *right)
@@ -71,61 +75,70 @@ static int compare_counts(const void *left, const void *right)
 	return FG_COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-/* In a suite with hundreds of flakes, ten failures in a job are an ordinary day. */
-static bool stands_out(uint32_t families, double usual)
+/*
+ * In a suite with hundreds of flakes, ten failures in a job are an ordinary day. So the count must
+ * also be far above the usual one, whose standard deviation is its square root (Poisson).
+ */
+static bool stands_out(const struct fg_priors *priors, uint32_t families, double usual)
 {
-	return families > 2 * usual + 4 * sqrt(usual);
+	return families > priors->incident_ratio * usual + priors->incident_sigmas * sqrt(usual);
 }
 
-static void find_job_bursts(struct fg_mass_failures *mass_failures,
-			    const struct fg_history *history, long size)
+/* The usual count is the median over all jobs, which the mass failures themselves hardly move. */
+static void find_in_jobs(struct fg_mass_failures *found, const struct fg_history *history,
+			 const struct fg_priors *priors)
 {
 	FG_ARRAY(uint32_t) counts = { 0 };
 
 	for (size_t i = 0; i < history->jobs.count; i++)
 		if (history->jobs.items[i].rows || history->jobs.items[i].passes_inferred)
-			FG_PUSH(counts, mass_failures->by_job[i].families);
+			FG_PUSH(counts, found->by_job[i].families);
 	FG_SORT(counts, compare_counts);
 	double usual = counts.count ? counts.items[(counts.count - 1) / 2] : 0;
 
 	for (size_t i = 0; i < history->jobs.count; i++) {
-		struct fg_onset_count *crowd = &mass_failures->by_job[i];
-		bool nearly_all = crowd->families >= 5 &&
-				  crowd->families >= 0.8 * history->jobs.items[i].rows;
+		struct fg_onset_count *count = &found->by_job[i];
+		bool nearly_all = count->families >= priors->small_incident_size &&
+				  count->families >= priors->small_incident_share *
+							     history->jobs.items[i].rows;
 
-		crowd->burst = (crowd->families >= size || nearly_all) &&
-			       stands_out(crowd->families, usual);
+		count->is_mass_failure = (count->families >= priors->incident_size || nearly_all) &&
+					 stands_out(priors, count->families, usual);
 	}
 	free(counts.items);
 }
 
-/* One cause may touch a few tests in each of many shards. */
-static void find_signature_bursts(struct fg_mass_failures *mass_failures,
-				  const struct fg_history *history, long size)
+/*
+ * One cause may touch a few tests in each of many jobs. Here the usual count is the mean for that
+ * signature over the other runs.
+ */
+static void find_by_signature(struct fg_mass_failures *found, const struct fg_history *history,
+			      const struct fg_priors *priors)
 {
 	double *total = fg_alloc(fg_map_count(&history->signatures), sizeof(*total)), runs = 0;
 
 	for (size_t i = 0; i < history->runs.count; i++)
 		runs += history->runs.items[i].mainline;
-	for (size_t i = 0; i < mass_failures->by_signature.count; i++)
-		total[mass_failures->by_signature.items[i].signature] +=
-			mass_failures->by_signature.items[i].families;
-	for (size_t i = 0; i < mass_failures->by_signature.count; i++) {
-		struct fg_onset_count *crowd = &mass_failures->by_signature.items[i];
-		double usual = (total[crowd->signature] - crowd->families) / fmax(runs - 1, 1);
+	for (size_t i = 0; i < found->by_signature.count; i++)
+		total[found->by_signature.items[i].signature] +=
+			found->by_signature.items[i].families;
+	for (size_t i = 0; i < found->by_signature.count; i++) {
+		struct fg_onset_count *count = &found->by_signature.items[i];
+		double usual = (total[count->signature] - count->families) / fmax(runs - 1, 1);
 
-		crowd->burst = crowd->families >= size && stands_out(crowd->families, usual);
+		count->is_mass_failure = count->families >= priors->incident_size &&
+					 stands_out(priors, count->families, usual);
 	}
 	free(total);
 }
 
-void fg_mass_failures_find(struct fg_mass_failures *mass_failures, const struct fg_history *history,
-			   const uint32_t *order, const struct fg_incident_membership *by_test,
-			   long size)
+void fg_mass_failures_find(struct fg_mass_failures *found, const struct fg_history *history,
+			   const struct fg_priors *priors, const uint32_t *order,
+			   const struct fg_incident_membership *by_test)
 {
 	struct fg_map families = { 0 };
 
-	mass_failures->by_job = fg_alloc(history->jobs.count, sizeof(*mass_failures->by_job));
+	found->by_job = fg_alloc(history->jobs.count, sizeof(*found->by_job));
 	for (size_t i = 0; i < history->tests.count; i++) {
 		const struct fg_incident_membership *test = &by_test[order[i]];
 		const char *name = fg_map_key(&history->test_names, order[i]);
@@ -135,42 +148,43 @@ void fg_mass_failures_find(struct fg_mass_failures *mass_failures, const struct 
 		uint32_t family = 1 + fg_map_add(&families, name, fg_family_length(name));
 
 		for (size_t j = 0; j < test->onsets.count; j++)
-			count_onset(mass_failures, history, test->onsets.items[j], family);
+			count_onset(found, history, test->onsets.items[j], family);
 	}
-	find_job_bursts(mass_failures, history, size);
-	find_signature_bursts(mass_failures, history, size);
+	find_in_jobs(found, history, priors);
+	find_by_signature(found, history, priors);
 	fg_map_release(&families);
 }
 
-void fg_mass_failures_release(struct fg_mass_failures *mass_failures)
+void fg_mass_failures_release(struct fg_mass_failures *found)
 {
-	fg_map_release(&mass_failures->signature_keys);
-	free(mass_failures->by_job);
-	free(mass_failures->by_signature.items);
+	fg_map_release(&found->signature_keys);
+	free(found->by_job);
+	free(found->by_signature.items);
 }
 
-static bool is_burst(const struct fg_mass_failures *mass_failures, const struct fg_history *history,
-		     struct fg_onset onset)
+static bool is_in_mass_failure(const struct fg_mass_failures *found,
+			       const struct fg_history *history, struct fg_onset onset)
 {
 	const uint32_t key[] = { history->jobs.items[onset.job].run, onset.signature };
-	uint32_t number = fg_map_find(&mass_failures->signature_keys, key, sizeof(key));
+	uint32_t number = fg_map_find(&found->signature_keys, key, sizeof(key));
 
-	return mass_failures->by_job[onset.job].burst ||
-	       (number != FG_NONE && mass_failures->by_signature.items[number].burst);
+	return found->by_job[onset.job].is_mass_failure ||
+	       (number != FG_NONE && found->by_signature.items[number].is_mass_failure);
 }
 
-bool fg_mass_failures_include(const struct fg_mass_failures *mass_failures,
+bool fg_mass_failures_include(const struct fg_mass_failures *found,
 			      const struct fg_history *history,
 			      const struct fg_incident_membership *membership)
 {
 	for (size_t i = 0; i < membership->onsets.count; i++)
-		if (is_burst(mass_failures, history, membership->onsets.items[i]))
+		if (is_in_mass_failure(found, history, membership->onsets.items[i]))
 			return true;
 	return false;
 }
 
+/* Returns how many failures it marked. */
 static uint32_t mark_rows(struct fg_timeline *timeline, const struct fg_cell_run *cell_run,
-			  bool healed)
+			  bool ended)
 {
 	struct fg_result *rows = &timeline->test->results.items[cell_run->first];
 	uint32_t failures = 0;
@@ -178,15 +192,16 @@ static uint32_t mark_rows(struct fg_timeline *timeline, const struct fg_cell_run
 	for (uint32_t i = 0; i < cell_run->count; i++) {
 		if (!fg_result_is_failure(rows[i]) || rows[i].isolated)
 			continue;
-		rows[i].in_incident = healed;
-		rows[i].maybe_incident = !healed;
+		rows[i].in_incident = ended;
+		rows[i].maybe_incident = !ended;
 		failures++;
 	}
 	return failures;
 }
 
-static void add_casualty(struct fg_incident_membership *membership,
-			 struct fg_incident_failure failure)
+/* Streaks that are still going on matter only by their number, so they share an entry. */
+static void add_failure(struct fg_incident_membership *membership,
+			struct fg_incident_failure failure)
 {
 	size_t count = membership->failures.count;
 	struct fg_incident_failure *last = count ? &membership->failures.items[count - 1] : NULL;
@@ -198,7 +213,10 @@ static void add_casualty(struct fg_incident_membership *membership,
 		FG_PUSH(membership->failures, failure);
 }
 
-/* Marks the failures from `start` up to the test's next pass in that cell. */
+/*
+ * Marks the failures from `start` up to the test's next pass in that cell. A retired cell will
+ * never show that pass, so its streak counts as ended.
+ */
 static void mark_streak(struct fg_timeline *timeline, const struct fg_cell_run *start,
 			struct fg_incident_membership *membership)
 {
@@ -207,37 +225,37 @@ static void mark_streak(struct fg_timeline *timeline, const struct fg_cell_run *
 	while (last->outcome == FG_CELL_ALL_FAILED && last->next != FG_NONE &&
 	       fg_cell_run_failed(&cell_runs[last->next]))
 		last = &cell_runs[last->next];
-	bool healed = last->outcome == FG_CELL_FAILED_AND_PASSED || last->next != FG_NONE ||
-		      timeline->cells.items[last->cell].retired;
+	bool ended = last->outcome == FG_CELL_FAILED_AND_PASSED || last->next != FG_NONE ||
+		     timeline->cells.items[last->cell].retired;
 
 	for (const struct fg_cell_run *cell_run = start;; cell_run = &cell_runs[cell_run->next]) {
 		struct fg_incident_failure failure = { start->run, cell_run->job,
 						       cell_run->failure_mode,
-						       mark_rows(timeline, cell_run, healed),
-						       healed ? cell_run == start : -1 };
+						       mark_rows(timeline, cell_run, ended),
+						       ended ? cell_run == start : -1 };
 
-		if (healed || cell_run == start)
-			add_casualty(membership, failure);
+		if (ended || cell_run == start)
+			add_failure(membership, failure);
 		if (cell_run == last)
 			return;
 	}
 }
 
-void fg_mass_failures_mark(const struct fg_mass_failures *mass_failures,
-			   struct fg_timeline *timeline, struct fg_incident_membership *membership)
+void fg_mass_failures_mark(const struct fg_mass_failures *found, struct fg_timeline *timeline,
+			   struct fg_incident_membership *membership)
 {
 	for (size_t i = 0; i < timeline->cell_runs.count; i++) {
 		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[i];
 
-		if (is_fresh(timeline, cell_run) &&
-		    is_burst(mass_failures, timeline->history, onset_at(timeline, cell_run)))
+		if (is_onset(timeline, cell_run) &&
+		    is_in_mass_failure(found, timeline->history, onset_at(timeline, cell_run)))
 			mark_streak(timeline, cell_run, membership);
 	}
 	for (size_t i = 0; i < timeline->branch_cell_runs.count; i++) {
 		const struct fg_cell_run *cell_run = &timeline->branch_cell_runs.items[i];
 
 		if (cell_run->outcome == FG_CELL_FAILED_AND_PASSED &&
-		    mass_failures->by_job[cell_run->job].burst)
+		    found->by_job[cell_run->job].is_mass_failure)
 			mark_rows(timeline, cell_run, true);
 	}
 }

@@ -1,142 +1,127 @@
 #include "stats/model/assessment.h"
 
+#include "stats/model/breaks.h"
+#include "stats/model/concentration.h"
 #include "stats/model/series.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-static const struct fg_scope everywhere = { .prior = 1 };
-
-/* Restricting a flake to some cells needs long odds: the others stay unprotected. */
-static const double confined_from = 0.99;
-
-/* A rise in some cells is looked for only once its failures are known to be concentrated. */
-static const double scoped_rise_prior = 0.3;
+#include <string.h>
 
 const struct fg_scope *fg_assessment_flake_scope(const struct fg_assessment *assessment)
 {
-	return assessment->confined_chance >= confined_from ? &assessment->confined : &everywhere;
+	return assessment->is_confined ? &assessment->confined : &fg_scope_all;
 }
 
-static size_t next_failure(const fg_series *series, size_t t)
-{
-	while (t + 1 < series->count && !series->items[t].failures)
-		t++;
-	return t;
-}
-
-void fg_change_point_locate(struct fg_change_point *change, const fg_series *series, bool broke)
-{
-	const struct fg_hmm_step *steps = series->items;
-	double total = 0, sum = 0, gathered = 0, most = 0;
-	size_t low = 0, high = 0, likeliest = 0;
-
-	for (size_t t = 0; t < series->count; t++)
-		total += broke ? steps[t].broke : steps[t].rose;
-	for (size_t t = 0; t < series->count; t++) {
-		double chance = (broke ? steps[t].broke : steps[t].rose) / total;
-
-		low = sum < 0.05 ? t : low;
-		high = sum < 0.95 ? t : high;
-		sum += chance;
-		gathered += chance; /* a change shows first at the next failure */
-		if (steps[t].failures && gathered > most) {
-			most = gathered;
-			likeliest = t;
-		}
-		gathered = steps[t].failures ? 0 : gathered;
-	}
-	change->onset = change->last_good = change->latest = FG_NONE;
-	if (!likeliest)
-		return;
-	low = FG_MIN(low, likeliest);
-	while (low > 1 && steps[low - 1].failures == steps[low - 1].trials)
-		low--;
-	change->onset = steps[likeliest].run;
-	change->last_good = steps[low ? low - 1 : 0].run;
-	change->latest = steps[next_failure(series, FG_MAX(high, likeliest))].run;
-}
-
+/* The chance of a rise, given that the test is not broken. */
 static double rise_unless_broken(struct fg_hmm_posterior posterior)
 {
 	return posterior.risen > 0 ? posterior.risen / (posterior.risen + posterior.steady) : 0;
 }
 
-static void consider_rise(struct fg_change_point *rise, struct fg_assess_workspace *workspace,
-			  const struct fg_timeline *timeline, const struct fg_scope *scope)
+/* Narrows the rise to `scope` if it is likelier there than in all cells, or convincing there. */
+static void try_rise_in_scope(struct fg_change_point *rise, struct fg_assess_workspace *workspace,
+			      const struct fg_timeline *timeline, const struct fg_scope *scope)
 {
-	fg_series_build(&workspace->series, timeline, scope, FG_SERIES_FOR_RISE);
-	double chance = rise_unless_broken(
-		fg_hmm_infer(&workspace->model, &workspace->series, scoped_rise_prior));
+	const struct fg_priors *priors = &workspace->priors;
 
-	if (chance <= fmin(rise->chance, 0.9))
+	fg_series_build(&workspace->series, timeline, scope, FG_SERIES_FOR_RISE);
+	double chance = rise_unless_broken(fg_hmm_infer(&workspace->hmm, priors, &workspace->series,
+							priors->scoped_rise_prior));
+
+	if (chance <= fmin(rise->chance, priors->convincing))
 		return;
 	rise->chance = chance;
 	rise->scope = *scope;
-	fg_change_point_locate(rise, &workspace->series, false);
+	fg_change_point_locate(rise, priors, &workspace->series, FG_CHANGE_POINT_RISE);
 }
 
+/*
+ * A rise in a few cells is diluted by the others. So besides all cells, one scope is tried: that in
+ * which the recent failures cluster, or else that in which all of them do.
+ */
 static struct fg_change_point find_rise(struct fg_assess_workspace *workspace,
 					const struct fg_timeline *timeline,
-					const struct fg_assessment *so_far,
-					struct fg_hmm_posterior overall)
+					const struct fg_scope *flake_scope,
+					struct fg_hmm_posterior all_cells)
 {
-	struct fg_change_point rise = { .chance = rise_unless_broken(overall),
-					.scope = everywhere };
+	const struct fg_priors *priors = &workspace->priors;
+	struct fg_change_point rise = { rise_unless_broken(all_cells), .scope = fg_scope_all };
 	size_t recent = timeline->cell_runs.count;
 
 	while (recent > timeline->window &&
 	       fg_run_is_recent(timeline->history, timeline->cell_runs.items[recent - 1].run))
 		recent--;
-	fg_change_point_locate(&rise, &workspace->overall, false);
+	fg_change_point_locate(&rise, priors, &workspace->all_cells, FG_CHANGE_POINT_RISE);
 	struct fg_concentration lately =
-		fg_concentration_find(timeline, &workspace->scopes, recent);
+		fg_concentration_find(timeline, priors, &workspace->scopes, recent);
 
-	if (lately.chance >= confined_from)
-		consider_rise(&rise, workspace, timeline, lately.scope);
-	else if (fg_assessment_flake_scope(so_far)->has)
-		consider_rise(&rise, workspace, timeline, fg_assessment_flake_scope(so_far));
+	if (lately.scope && lately.chance >= priors->confined_chance)
+		try_rise_in_scope(&rise, workspace, timeline, lately.scope);
+	else if (flake_scope->has)
+		try_rise_in_scope(&rise, workspace, timeline, flake_scope);
 	rise.scope = fg_scope_copy(&rise.scope, timeline);
 	return rise;
 }
 
+/* It takes long odds to confine a flake, since its quarantine then leaves the other cells out. */
 static void find_confinement(struct fg_assessment *result,
 			     const struct fg_assess_workspace *workspace,
 			     const struct fg_timeline *timeline)
 {
-	struct fg_concentration found =
-		fg_concentration_find(timeline, &workspace->scopes, timeline->window);
+	struct fg_concentration found = fg_concentration_find(timeline, &workspace->priors,
+							      &workspace->scopes, timeline->window);
 
 	if (!found.scope)
 		return;
 	result->confined = fg_scope_copy(found.scope, timeline);
 	result->confined_chance = found.chance;
+	result->is_confined = found.chance >= workspace->priors.confined_chance;
 	result->inside = found.inside;
 	result->outside = found.outside;
 }
 
-struct fg_assessment fg_assess(struct fg_assess_workspace *workspace,
-			       const struct fg_timeline *timeline)
+/* Empties the caches if they were filled under other priors. */
+static void use_priors(struct fg_assess_workspace *workspace, const struct fg_priors *priors)
+{
+	/* NOLINTNEXTLINE: equal values in unequal bytes would only cost a refill. */
+	if (!memcmp(&workspace->priors, priors, sizeof(*priors)))
+		return;
+	workspace->priors = *priors;
+	fg_hmm_cache_release(&workspace->hmm);
+	fg_scopes_clear(&workspace->scopes);
+}
+
+/*
+ * A break, a rise and a flake are each judged on the series that suits them. Their chances are then
+ * chained as conditional ones: a rise if it is not broken, and a flake if it is neither.
+ */
+struct fg_assessment fg_assess(const struct fg_timeline *timeline, const struct fg_priors *priors,
+			       struct fg_assess_workspace *workspace)
 {
 	struct fg_assessment result = { 0 };
 
-	fg_scopes_find(&workspace->scopes, timeline);
+	use_priors(workspace, priors);
+	fg_scopes_find(&workspace->scopes, priors, timeline);
 	find_confinement(&result, workspace, timeline);
-	fg_series_build(&workspace->overall, timeline, &everywhere, FG_SERIES_FOR_RISE);
-	struct fg_hmm_posterior steady = fg_hmm_infer(&workspace->model, &workspace->overall, 1);
-	struct fg_change_point broke = fg_break_find(workspace, timeline);
-	struct fg_change_point rose = find_rise(workspace, timeline, &result, steady);
+	const struct fg_scope *flake_scope = fg_assessment_flake_scope(&result);
 
-	if (fg_assessment_flake_scope(&result)->has || timeline->rerun_passes.count) {
-		fg_series_build(&workspace->series, timeline, fg_assessment_flake_scope(&result),
-				FG_SERIES_FOR_FLAKE);
-		steady = fg_hmm_infer(&workspace->model, &workspace->series, 1);
+	fg_series_build(&workspace->all_cells, timeline, &fg_scope_all, FG_SERIES_FOR_RISE);
+	struct fg_hmm_posterior posterior =
+		fg_hmm_infer(&workspace->hmm, priors, &workspace->all_cells, 1);
+	struct fg_change_point broke = fg_break_find(workspace, timeline);
+	struct fg_change_point rose = find_rise(workspace, timeline, flake_scope, posterior);
+
+	/* Otherwise the flake's series is the one that has just been inferred. */
+	if (flake_scope->has || timeline->rerun_passes.count) {
+		fg_series_build(&workspace->series, timeline, flake_scope, FG_SERIES_FOR_FLAKE);
+		posterior = fg_hmm_infer(&workspace->hmm, priors, &workspace->series, 1);
 	}
 	result.broken = broke.chance;
 	result.risen = (1 - result.broken) * rose.chance;
-	result.flaky = (1 - result.broken - result.risen) * steady.will_fail;
+	result.flaky = (1 - result.broken - result.risen) * posterior.will_fail;
 	result.quiet = fmax(1 - result.broken - result.risen - result.flaky, 0);
-	result.rate = steady.rate;
+	result.rate = posterior.rate;
 	result.streak_chance = fg_break_streak_chance(workspace, timeline);
 	result.change = result.broken >= result.risen ? broke : rose;
 	free(result.broken >= result.risen ? rose.scope.has : broke.scope.has);
@@ -151,8 +136,8 @@ void fg_assessment_release(struct fg_assessment *assessment)
 
 void fg_assess_workspace_release(struct fg_assess_workspace *workspace)
 {
-	fg_hmm_release(&workspace->model);
+	fg_hmm_cache_release(&workspace->hmm);
 	fg_scopes_release(&workspace->scopes);
 	free(workspace->series.items);
-	free(workspace->overall.items);
+	free(workspace->all_cells.items);
 }

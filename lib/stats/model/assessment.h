@@ -1,52 +1,49 @@
-/* Weighs the readings of one test against each other. */
+/*
+ * The entry to the statistical model. fg_assess() takes one test's timeline and the priors, and
+ * returns the chances of four explanations, which the records call "readings": the test is broken,
+ * its failure rate has lately risen, it is flaky, or it is quiet. fg-classify turns those into a
+ * verdict. The model reads no file, writes no JSON and starts no thread.
+ *
+ * Its steps, each in a file of this folder:
+ *
+ *	scope.h		lists the sets of cells to which a failure might be confined
+ *	concentration.h	tests whether the failures do cluster in one of them
+ *	series.h	turns the timeline, within one scope, into one observation per run
+ *	hmm.h		runs a hidden Markov model over those observations
+ *	breaks.h	tries that on each scope in which the test is failing now
+ *	change_point.h	finds the run at which a break or a rise began
+ */
 #ifndef FG_STATS_MODEL_ASSESSMENT_H
 #define FG_STATS_MODEL_ASSESSMENT_H
 
-#include "stats/model/concentration.h"
-#include "stats/model/hmm.h"
-
-/* A break or a sharp rise that is still going on. Runs are FG_NONE where there is none. */
-struct fg_change_point {
-	double chance;
-	struct fg_scope scope;
-	uint32_t onset;	    /* the likeliest first failing run; none if it failed from the start */
-	uint32_t last_good; /* it very probably began after this run */
-	uint32_t latest;    /* and no later than this one */
-};
+#include "stats/model/change_point.h"
+#include "stats/model/workspace.h"
 
 struct fg_assessment {
-	double broken, risen, flaky, quiet; /* they sum to 1 */
-	struct fg_change_point change;	    /* the likelier of the break and the rise */
-	struct fg_scope confined;	    /* where its failures are concentrated, if anywhere */
+	double broken, risen, flaky, quiet; /* the four chances; they sum to 1 */
+	struct fg_change_point change;	    /* the break or the rise, whichever is likelier */
+
+	/* The scope in which the failures cluster; its `has` is NULL if there is no such scope. */
+	struct fg_scope confined;
 	double confined_chance;
-	struct fg_tally inside, outside;
-	double rate;	      /* now, in its cells */
-	double streak_chance; /* that its earlier rate gives as striking a streak as today's */
+	bool is_confined;		 /* that chance is high enough to act on */
+	struct fg_tally inside, outside; /* cell runs in that scope, and in the other cells */
+
+	double rate;	      /* the estimated failure rate now, in the flake's scope */
+	double streak_chance; /* that its earlier rate would give streaks like the current ones */
 };
 
-/* Zero it and set the model's thresholds; it keeps scratch space from one test to the next. */
-struct fg_assess_workspace {
-	struct fg_hmm model;
-	struct fg_scopes scopes;
-	fg_series series, overall;
-};
-
-/* The result refers to the assessor's words, so release it first. */
-struct fg_assessment fg_assess(struct fg_assess_workspace *workspace,
-			       const struct fg_timeline *timeline);
+/*
+ * `priors` should be those with which the timeline was built. The result depends on nothing else;
+ * the workspace only saves time. But it owns the words of the result's scopes, and so must outlive
+ * their use.
+ */
+struct fg_assessment fg_assess(const struct fg_timeline *timeline, const struct fg_priors *priors,
+			       struct fg_assess_workspace *workspace);
 void fg_assessment_release(struct fg_assessment *assessment);
 void fg_assess_workspace_release(struct fg_assess_workspace *workspace);
 
-/* The cells that a steady flake concerns. */
+/* The cells in which the test is taken to flake: `confined` if `is_confined`, or else all. */
 const struct fg_scope *fg_assessment_flake_scope(const struct fg_assessment *assessment);
-
-/* For fg_assess(): these need `overall`, the weighed series of every cell. */
-struct fg_change_point fg_break_find(struct fg_assess_workspace *workspace,
-				     const struct fg_timeline *timeline);
-double fg_break_streak_chance(const struct fg_assess_workspace *workspace,
-			      const struct fg_timeline *timeline);
-
-/* Places the onset of a break, or else of a rise, in a series that has been weighed. */
-void fg_change_point_locate(struct fg_change_point *change, const fg_series *series, bool broke);
 
 #endif

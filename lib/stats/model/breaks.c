@@ -1,75 +1,81 @@
-/* Judges a test's current streaks: a break in some of its cells, or a flake's bad luck? */
-#include "stats/model/assessment.h"
+#include "stats/model/breaks.h"
+
 #include "stats/model/series.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* The prior share of breaks whose cells have nothing in their names in common. */
-static const double unnamed_share = 0.1;
+/* Odds beyond this are as good as certain, and stopping there keeps them finite. */
+#define LARGEST_ODDS 1e12
 
-/* Of two convincing breaks, the one in more cells is reported. */
-static const double convincing = 0.9;
-
-/* One cell may be this many times as flaky as the test's others. */
-static const double cells_differ = 2;
-
-enum { STREAK_STARTS_LIMIT = 6 };
-
-struct hunt {
+/* A search for the scope that is broken. An active cell is one that is not retired. */
+struct search {
 	struct fg_assess_workspace *workspace;
+	const struct fg_priors *priors;
 	const struct fg_timeline *timeline;
+	long active_cells;
+	struct fg_map tried; /* sets of active cells */
 	struct fg_change_point best;
-	long live, best_cells;
-	struct fg_map tried;
+	long best_cells;
 };
 
-/* The rate over all cells that the runs before `run` led us to expect. */
-static double rate_before(const fg_series *overall, uint32_t run)
+/* The rate over all cells that the model predicted for `run`, from the runs before it. */
+static double rate_before(const fg_hmm_series *all_cells, uint32_t run)
 {
-	size_t t = overall->count;
+	size_t t = all_cells->count;
 
-	while (t > 1 && overall->items[t - 2].run >= run)
+	while (t > 1 && all_cells->items[t - 2].run >= run)
 		t--;
-	return t ? overall->items[t - 1].rate : 0;
+	return t ? all_cells->items[t - 1].predicted_rate : 0;
 }
 
-/*
- * A cell's own past may be clean by luck while the test flakes in its other cells. These are the
- * odds of a break against the streak being just that flake.
- */
-static double odds_against_other_cells(const struct hunt *hunt, const struct fg_scope *scope)
+/* How the test has flaked outside the scope since that run. */
+static struct fg_tally tally_outside(const struct fg_timeline *timeline,
+				     const struct fg_scope *scope, uint32_t since)
 {
-	const fg_series *series = &hunt->workspace->series;
-	const struct fg_timeline *timeline = hunt->timeline;
-	size_t start = series->count - 1;
-	struct fg_tally others = { 0 };
+	struct fg_tally tally = { 0 };
 
-	while (start && series->items[start - 1].failures == series->items[start - 1].trials)
-		start--;
 	for (size_t at = timeline->cell_runs.count; at-- > 0;) {
 		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
 
-		if (cell_run->run < series->items[start].run)
+		if (cell_run->run < since)
 			break;
 		if (fg_cell_run_counts(cell_run) && !fg_scope_has(scope, cell_run->cell) &&
 		    !cell_run->in_long_streak && !cell_run->maybe_incident)
-			fg_tally_add(&others, (struct fg_tally){ 1, fg_cell_run_failed(cell_run) });
+			fg_tally_add(&tally, (struct fg_tally){ 1, fg_cell_run_failed(cell_run) });
 	}
-	double before = rate_before(&hunt->workspace->overall, series->items[start].run);
-	double during = (double)others.failures / ((double)others.executions + 10);
-	double rate = fmin(cells_differ * fmax(before, during), 0.6);
-	double odds = fg_hmm_break_hazard(&series->items[start], scope->prior);
+	return tally;
+}
 
-	for (size_t t = start; t < series->count && odds < 1e12; t++)
-		odds /= fmax(fg_hmm_run_likelihood(series->items[t].failures,
-						   series->items[t].trials, rate),
-			     1e-12);
+/*
+ * The hidden Markov model has seen only the scope's own past, which may be clean by luck while the
+ * test flakes in its other cells. These are the odds of a break against that alternative: the prior
+ * chance of a break, over the likelihood of the streak at a rate like the other cells'.
+ */
+static double odds_against_other_cells(const struct search *search, const struct fg_scope *scope)
+{
+	const struct fg_priors *priors = search->priors;
+	const struct fg_hmm_step *steps = search->workspace->series.items;
+	size_t count = search->workspace->series.count, start = count - 1;
+
+	while (start && steps[start - 1].failures == steps[start - 1].trials)
+		start--;
+	struct fg_tally others = tally_outside(search->timeline, scope, steps[start].run);
+	double before = rate_before(&search->workspace->all_cells, steps[start].run);
+	double during = (double)others.failures /
+			((double)others.executions + priors->other_cells_prior_runs);
+	double rate = fmin(priors->cell_rate_ratio * fmax(before, during), priors->max_cell_rate);
+	double odds = fg_hmm_break_hazard(priors, &steps[start], scope->prior);
+
+	for (size_t t = start; t < count && odds < LARGEST_ODDS; t++)
+		odds /= fmax(
+			fg_hmm_run_likelihood(priors, steps[t].failures, steps[t].trials, rate),
+			1 / LARGEST_ODDS);
 	return odds;
 }
 
-/* The scope's live cells, or 0 unless the test is on a streak in every one. */
-static long streaking_cells(const struct fg_timeline *timeline, const struct fg_scope *scope,
+/* Lists the scope's active cells in `key` and counts them; 0 unless all are on a streak. */
+static long cells_on_streak(const struct fg_timeline *timeline, const struct fg_scope *scope,
 			    struct fg_buf *key)
 {
 	long count = 0;
@@ -85,67 +91,72 @@ static long streaking_cells(const struct fg_timeline *timeline, const struct fg_
 	return count;
 }
 
-static bool beats_best(const struct hunt *hunt, double chance, long cells)
+/* Of two convincing breaks the one in more cells wins, and otherwise the likelier one. */
+static bool beats_best(const struct search *search, double chance, long cells)
 {
-	if (chance >= convincing && hunt->best.chance >= convincing)
-		return cells > hunt->best_cells;
-	return chance > hunt->best.chance;
+	double convincing = search->priors->convincing;
+
+	if (chance >= convincing && search->best.chance >= convincing)
+		return cells > search->best_cells;
+	return chance > search->best.chance;
 }
 
-static void consider(struct hunt *hunt, const struct fg_scope *scope)
+static void try_scope(struct search *search, const struct fg_scope *scope)
 {
-	struct fg_assess_workspace *workspace = hunt->workspace;
+	const struct fg_priors *priors = search->priors;
+	fg_hmm_series *series = &search->workspace->series;
 	struct fg_buf key = { 0 };
-	long cells = streaking_cells(hunt->timeline, scope, &key);
-	bool untried = cells && fg_map_add_new(&hunt->tried, key.data, key.length);
+	long cells = cells_on_streak(search->timeline, scope, &key);
+	bool untried = cells && fg_map_add_new(&search->tried, key.data, key.length);
 
 	fg_buf_release(&key);
-	if (!untried || !beats_best(hunt, 1, cells))
+	if (!untried || !beats_best(search, 1, cells))
 		return;
-	fg_series_build(&workspace->series, hunt->timeline, scope, FG_SERIES_FOR_BREAK);
-	double chance = fg_hmm_infer(&workspace->model, &workspace->series, scope->prior).broken;
+	fg_series_build(series, search->timeline, scope, FG_SERIES_FOR_BREAK);
+	double chance = fg_hmm_infer(&search->workspace->hmm, priors, series, scope->prior).broken;
 
+	/* A break must beat both alternatives, so the odds against it add up. */
 	if (scope->has && chance > 0)
-		chance = 1 / (1 / chance + 1 / odds_against_other_cells(hunt, scope));
-	if (!beats_best(hunt, chance, cells))
+		chance = 1 / (1 / chance + 1 / odds_against_other_cells(search, scope));
+	if (!beats_best(search, chance, cells))
 		return;
-	free(hunt->best.scope.has);
-	hunt->best = (struct fg_change_point){ .chance = fmin(chance, 1),
-					       .scope = fg_scope_copy(scope, hunt->timeline) };
-	hunt->best_cells = cells;
-	fg_change_point_locate(&hunt->best, &workspace->series, true);
+	free(search->best.scope.has);
+	search->best.chance = fmin(chance, 1);
+	search->best.scope = fg_scope_copy(scope, search->timeline);
+	search->best_cells = cells;
+	fg_change_point_locate(&search->best, priors, series, FG_CHANGE_POINT_BREAK);
 }
 
-static uint32_t streak_run(const struct fg_timeline *timeline, uint32_t cell)
+/*
+ * Broken cells may have no word in common. So this tries the cells with the oldest streak, then
+ * those with the two oldest, and so on. The prior is shared evenly among the sizes of such a set,
+ * and then among all sets of one size.
+ */
+static void try_oldest_streaks(struct search *search)
 {
-	const struct fg_cell_history *state = &timeline->cells.items[cell];
-
-	return state->streak ? timeline->cell_runs.items[state->streak_start].run : FG_NONE;
-}
-
-/* The cells with the oldest streak, then those with the two oldest, and so on. */
-static void consider_by_age(struct hunt *hunt)
-{
-	const struct fg_timeline *timeline = hunt->timeline;
+	const struct fg_priors *priors = search->priors;
+	const struct fg_timeline *timeline = search->timeline;
 	struct fg_scope scope = { .has = fg_alloc(timeline->cells.count, 1) };
 	long cells = 0;
 
-	for (int round = 0; round < STREAK_STARTS_LIMIT; round++) {
+	for (long round = 0; round < priors->max_streak_starts; round++) {
 		uint32_t oldest = FG_NONE;
 
 		for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
 			if (!scope.has[cell])
-				oldest = FG_MIN(oldest, streak_run(timeline, cell));
+				oldest = FG_MIN(oldest, fg_timeline_streak_since(timeline, cell));
 		if (oldest == FG_NONE)
 			break;
 		for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
-			if (streak_run(timeline, cell) == oldest) {
+			if (fg_timeline_streak_since(timeline, cell) == oldest) {
 				scope.has[cell] = true;
 				cells++;
 			}
-		scope.prior = unnamed_share / (double)hunt->live *
-			      fmax(exp(-fg_log_choose(hunt->live, cells)), 1e-6);
-		consider(hunt, &scope);
+		double this_set = exp(-fg_log_choose(search->active_cells, cells));
+
+		scope.prior = priors->unnamed_scopes / (double)search->active_cells *
+			      fmax(this_set, priors->min_subset_chance);
+		try_scope(search, &scope);
 	}
 	free(scope.has);
 }
@@ -153,75 +164,82 @@ static void consider_by_age(struct hunt *hunt)
 struct fg_change_point fg_break_find(struct fg_assess_workspace *workspace,
 				     const struct fg_timeline *timeline)
 {
-	struct hunt hunt = { .workspace = workspace, .timeline = timeline };
-	bool any = false;
+	struct search search = {
+		.workspace = workspace,
+		.priors = &workspace->priors,
+		.timeline = timeline,
+		.best = { .onset = FG_NONE, .last_good = FG_NONE, .latest = FG_NONE },
+	};
 
-	hunt.best.onset = hunt.best.last_good = hunt.best.latest = FG_NONE;
-	for (size_t cell = 0; cell < timeline->cells.count; cell++) {
-		hunt.live += !timeline->cells.items[cell].retired;
-		any |= timeline->cells.items[cell].streak > 0;
-	}
-	if (!any)
-		return hunt.best;
-	consider(&hunt, &(struct fg_scope){ .prior = 1 });
+	if (fg_timeline_failing_since(timeline) == FG_NONE)
+		return search.best;
+	for (size_t cell = 0; cell < timeline->cells.count; cell++)
+		search.active_cells += !timeline->cells.items[cell].retired;
+	try_scope(&search, &fg_scope_all);
 	for (size_t i = 0; i < workspace->scopes.list.count; i++)
-		consider(&hunt, &workspace->scopes.list.items[i]);
-	consider_by_age(&hunt);
-	fg_map_release(&hunt.tried);
-	return hunt.best;
+		try_scope(&search, &workspace->scopes.list.items[i]);
+	try_oldest_streaks(&search);
+	fg_map_release(&search.tried);
+	return search.best;
 }
 
-/* The cell's rate before its streak, drawn towards the test's rate in all cells. */
-static double cell_rate(const struct fg_timeline *timeline, uint32_t cell, double overall)
+/*
+ * One cell's failure rate before its streak. A cell has too few runs to give a rate by itself, so
+ * shrinkage pulls it towards the test's overall rate, as if `cell_prior_runs` more runs had been
+ * seen at that rate.
+ */
+static double cell_rate(const struct fg_timeline *timeline, const struct fg_priors *priors,
+			const struct fg_cell_history *cell, double overall_rate)
 {
-	const struct fg_cell_history *state = &timeline->cells.items[cell];
 	const struct fg_cell_run *cell_runs = timeline->cell_runs.items;
-	uint32_t at = state->streak ? cell_runs[state->streak_start].previous : state->last;
+	uint32_t at = cell->streak ? cell_runs[cell->streak_start].previous : cell->last;
 	double failures = 0, runs = 0;
 
-	for (; at != FG_NONE && at >= timeline->window && runs < 60; at = cell_runs[at].previous) {
+	for (; at != FG_NONE && at >= timeline->window && runs < priors->cell_lookback_runs;
+	     at = cell_runs[at].previous) {
 		failures += fg_cell_run_failed(&cell_runs[at]) && !cell_runs[at].in_long_streak;
 		runs += !cell_runs[at].in_long_streak;
 	}
-	return (failures + 30 * overall) / (runs + 30);
+	return (failures + priors->cell_prior_runs * overall_rate) /
+	       (runs + priors->cell_prior_runs);
 }
 
-/* A streak that is one job of a mass failure says nothing about this test yet. */
+/* A streak that is only one job of a mass failure says nothing about this test yet. */
 static uint32_t own_streak(const struct fg_timeline *timeline, const struct fg_cell_history *cell)
 {
-	return cell->streak == 1 && timeline->cell_runs.items[cell->last].maybe_incident
-		       ? 0
-		       : cell->streak;
+	if (cell->streak == 1 && timeline->cell_runs.items[cell->last].maybe_incident)
+		return 0;
+	return cell->streak;
 }
 
 double fg_break_streak_chance(const struct fg_assess_workspace *workspace,
 			      const struct fg_timeline *timeline)
 {
-	uint32_t longest = 0, since = FG_NONE;
-	long live = 0, streaking = 0;
+	const struct fg_priors *priors = &workspace->priors;
+	const struct fg_cell_history *cells = timeline->cells.items;
+	uint32_t longest = 0;
+	long active = 0, on_streak = 0;
 
-	for (uint32_t cell = 0; cell < timeline->cells.count; cell++) {
-		const struct fg_cell_history *state = &timeline->cells.items[cell];
-
-		live += !state->retired;
-		streaking += state->streak > 0;
-		longest = FG_MAX(longest, own_streak(timeline, state));
-		since = FG_MIN(since, streak_run(timeline, cell));
+	for (size_t i = 0; i < timeline->cells.count; i++) {
+		active += !cells[i].retired;
+		on_streak += cells[i].streak > 0;
+		longest = FG_MAX(longest, own_streak(timeline, &cells[i]));
 	}
-	if (!streaking)
+	if (!on_streak)
 		return 1;
-	double overall = rate_before(&workspace->overall, since), none_so_long = 1, sum = 0;
-	double so_wide = 0;
+	double overall = rate_before(&workspace->all_cells, fg_timeline_failing_since(timeline));
+	double none_so_long = 1, sum_of_rates = 0, so_many = 0;
 
-	for (uint32_t cell = 0; cell < timeline->cells.count; cell++) {
-		if (timeline->cells.items[cell].retired)
+	for (size_t i = 0; i < timeline->cells.count; i++) {
+		if (cells[i].retired)
 			continue;
-		double rate = cell_rate(timeline, cell, overall);
+		double rate = cell_rate(timeline, priors, &cells[i], overall);
 
 		none_so_long *= 1 - pow(rate, longest);
-		sum += rate;
+		sum_of_rates += rate;
 	}
-	for (long cells = streaking; cells <= live; cells++)
-		so_wide += fg_hmm_run_likelihood(cells, live, sum / (double)live);
-	return fmin(1 - none_so_long, streaking > 1 ? so_wide : 1);
+	for (long failing = on_streak; failing <= active; failing++)
+		so_many += fg_hmm_run_likelihood(priors, failing, active,
+						 sum_of_rates / (double)active);
+	return fmin(1 - none_so_long, on_streak > 1 ? so_many : 1);
 }

@@ -3,55 +3,44 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The share of a confined test's failures that still fall elsewhere: likely, and at the most. */
-static const double leaks[] = { 0.01, 0.08 };
-
-/* A scope must hold this share of the failures to be considered at all. */
-static const double least_share = 0.85, convincing_odds = 100;
-
-/* Cells that fail this often are named on their own: a wider scope would water their rate down. */
-static const double hot_rate = 0.3;
-
-/* Cells come and go, so a failure's chance of falling in a scope is taken from the runs near it. */
-enum { NEARBY_SLOTS = 60 };
+/* Log odds beyond this are as good as certain, and exp() of them stays finite. */
+#define LARGEST_LOG_ODDS 50
 
 struct failure {
-	uint32_t cell_run;
-	double weight; /* less than 1 where one run holds several */
+	uint32_t at; /* in the sample's `cells` */
+	double weight;
 };
 
+/* The cell runs that are evidence here. */
 struct sample {
+	FG_ARRAY(uint32_t) cells; /* the cell of each, oldest first */
 	FG_ARRAY(struct failure) failures;
-	FG_ARRAY(uint32_t) cells; /* of every slot that counts, oldest first */
 };
 
-static bool counts(const struct fg_cell_run *cell_run, bool with_mended)
-{
-	return fg_cell_run_counts(cell_run) && !cell_run->maybe_incident &&
-	       (with_mended || !cell_run->in_fixed_break);
-}
-
+/*
+ * Failures in one run often have one cause, and so are not independent. Each of n gets a weight of
+ * 1/sqrt(n), which counts them as more than one failure and as fewer than n.
+ */
 static void take_sample(struct sample *sample, const struct fg_timeline *timeline, size_t from,
-			bool with_mended)
+			bool with_fixed_breaks)
 {
-	const struct fg_cell_run *cell_runs = timeline->cell_runs.items;
+	const struct fg_cell_run *at = timeline->cell_runs.items;
 
 	sample->cells.count = 0;
-	for (size_t at = from; at < timeline->cell_runs.count;) {
+	for (size_t i = from, count = timeline->cell_runs.count; i < count;) {
 		size_t first = sample->failures.count;
 
-		for (uint32_t run = cell_runs[at].run;
-		     at < timeline->cell_runs.count && cell_runs[at].run == run; at++) {
-			if (!counts(&cell_runs[at], with_mended))
+		for (uint32_t run = at[i].run; i < count && at[i].run == run; i++) {
+			if (!fg_cell_run_counts(&at[i]) || at[i].maybe_incident ||
+			    (at[i].in_fixed_break && !with_fixed_breaks))
 				continue;
-			if (fg_cell_run_failed(&cell_runs[at]))
+			if (fg_cell_run_failed(&at[i]))
 				FG_PUSH(sample->failures,
-					(struct failure){ .cell_run =
-								  (uint32_t)sample->cells.count });
-			FG_PUSH(sample->cells, cell_runs[at].cell);
+					(struct failure){ .at = (uint32_t)sample->cells.count });
+			FG_PUSH(sample->cells, at[i].cell);
 		}
-		for (size_t i = first; i < sample->failures.count; i++)
-			sample->failures.items[i].weight =
+		for (size_t j = first; j < sample->failures.count; j++)
+			sample->failures.items[j].weight =
 				1 / sqrt((double)(sample->failures.count - first));
 	}
 }
@@ -61,36 +50,47 @@ static long failures_inside(const struct sample *sample, const struct fg_scope *
 	long inside = 0;
 
 	for (size_t i = 0; i < sample->failures.count; i++)
-		inside += scope->has[sample->cells.items[sample->failures.items[i].cell_run]];
+		inside += scope->has[sample->cells.items[sample->failures.items[i].at]];
 	return inside;
 }
 
-/* How much likelier the failures' places are if confined to the scope than if spread evenly. */
-static double log_bayes_factor(const struct sample *sample, const struct fg_scope *scope,
-			       size_t reach, uint32_t *before)
+/*
+ * The log of how much likelier the failures' cells are if they are confined to the scope than if
+ * they are spread evenly.
+ *
+ * Spread evenly, a failure falls inside with the scope's share of the cell runs. Cells come and go,
+ * so that share is taken from the `reach` cell runs on each side of the failure. Confined, it still
+ * falls outside now and then; the result is the mean over the two sizes of that leak.
+ * `inside_before` is scratch space for prefix sums.
+ */
+static double log_bayes_factor(const struct sample *sample, const struct fg_priors *priors,
+			       const struct fg_scope *scope, size_t reach, uint32_t *inside_before)
 {
+	const double *leaks = priors->leaks;
 	size_t count = sample->cells.count;
-	double factor[FG_LENGTH(leaks)] = { 0 };
+	double factor[FG_LENGTH(priors->leaks)] = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		before[i + 1] = before[i] + scope->has[sample->cells.items[i]];
+		inside_before[i + 1] = inside_before[i] + scope->has[sample->cells.items[i]];
 	for (size_t i = 0; i < sample->failures.count; i++) {
 		const struct failure *failure = &sample->failures.items[i];
-		size_t low = failure->cell_run - FG_MIN(failure->cell_run, reach);
-		size_t high = FG_MIN(failure->cell_run + reach + 1, count);
-		double share = (double)(before[high] - before[low]) / (double)(high - low);
-		bool inside = scope->has[sample->cells.items[failure->cell_run]];
+		size_t low = failure->at - FG_MIN(failure->at, reach);
+		size_t high = FG_MIN(failure->at + reach + 1, count);
+		double share =
+			(double)(inside_before[high] - inside_before[low]) / (double)(high - low);
+		bool inside = scope->has[sample->cells.items[failure->at]];
 
-		for (size_t j = 0; j < FG_LENGTH(leaks); j++) {
+		for (size_t j = 0; j < FG_LENGTH(factor); j++) {
 			double leak = leaks[j] * (1 - share);
 
 			factor[j] += failure->weight * log(inside ? (1 - leak) / share : leaks[j]);
 		}
 	}
+	/* log((exp(a) + exp(b)) / 2), in a form that cannot overflow. */
 	return fmax(factor[0], factor[1]) + log((1 + exp(-fabs(factor[0] - factor[1]))) / 2);
 }
 
-static void count_sides(struct fg_concentration *found, const struct sample *sample)
+static void tally_both_sides(struct fg_concentration *found, const struct sample *sample)
 {
 	found->inside = (struct fg_tally){ .failures = failures_inside(sample, found->scope) };
 	found->outside.failures = (long)sample->failures.count - found->inside.failures;
@@ -107,17 +107,21 @@ static bool contains(const struct fg_scope *wide, const struct fg_scope *narrow,
 	return true;
 }
 
-/* A flake spreads as its rate rises, so a wider scope that is convincing and holds more is safer.
+/*
+ * A flake shows in more cells as time passes, and a quarantine that is too narrow misses them. So a
+ * scope that contains the best one, holds more failures and has long odds itself is preferred.
  */
-static const struct fg_scope *widen(const struct sample *sample, const struct fg_scopes *scopes,
-				    const struct fg_scope *best, const double *scores, size_t cells)
+static const struct fg_scope *widen(const struct sample *sample, const struct fg_priors *priors,
+				    const struct fg_scopes *scopes, const struct fg_scope *best,
+				    const double *log_odds, size_t cells)
 {
 	const struct fg_scope *widest = best;
+	double needed = log(priors->widening_odds);
 
 	for (size_t i = 0; i < scopes->list.count; i++) {
 		const struct fg_scope *scope = &scopes->list.items[i];
 
-		if (scores[i] > log(convincing_odds) && contains(scope, best, cells) &&
+		if (log_odds[i] > needed && contains(scope, best, cells) &&
 		    failures_inside(sample, scope) > failures_inside(sample, widest))
 			widest = scope;
 	}
@@ -125,6 +129,7 @@ static const struct fg_scope *widen(const struct sample *sample, const struct fg
 }
 
 struct fg_concentration fg_concentration_find(const struct fg_timeline *timeline,
+					      const struct fg_priors *priors,
 					      const struct fg_scopes *scopes, size_t from)
 {
 	struct fg_concentration found = { 0 };
@@ -134,35 +139,38 @@ struct fg_concentration fg_concentration_find(const struct fg_timeline *timeline
 	take_sample(&sample, timeline, from, false);
 	if (!sample.failures.count)
 		take_sample(&sample, timeline, from, true);
-	uint32_t *before = fg_alloc(sample.cells.count + 1, sizeof(*before));
-	double *scores = fg_alloc(scopes->list.count, sizeof(*scores));
-	size_t reach = FG_MAX(NEARBY_SLOTS, 2 * timeline->cells.count);
+	uint32_t *scratch = fg_alloc(sample.cells.count + 1, sizeof(*scratch));
+	double *log_odds = fg_alloc(scopes->list.count, sizeof(*log_odds));
+	/* However wide the matrix, the neighbourhood spans two runs each way. */
+	size_t reach = FG_MAX((size_t)priors->nearby_cell_runs, 2 * timeline->cells.count);
 
 	for (size_t i = 0; i < scopes->list.count && sample.failures.count; i++) {
 		const struct fg_scope *scope = &scopes->list.items[i];
 
 		if ((double)failures_inside(&sample, scope) <
-		    least_share * (double)sample.failures.count)
+		    priors->min_share_inside * (double)sample.failures.count)
 			continue;
-		double factor = log_bayes_factor(&sample, scope, reach, before);
-		double score = scores[i] = factor + log(scope->prior);
+		double factor = log_bayes_factor(&sample, priors, scope, reach, scratch);
 
-		odds += exp(fmin(score, 50));
-		if (factor > 0.1 && score > best) {
-			best = score;
+		log_odds[i] = factor + log(scope->prior);
+		odds += exp(fmin(log_odds[i], LARGEST_LOG_ODDS));
+		if (factor > priors->min_log_bayes && log_odds[i] > best) {
+			best = log_odds[i];
 			found.scope = scope;
 		}
 	}
 	if (found.scope) {
 		found.chance = odds / (1 + odds);
-		count_sides(&found, &sample);
-		if (fg_rate(found.inside) < hot_rate)
-			found.scope =
-				widen(&sample, scopes, found.scope, scores, timeline->cells.count);
-		count_sides(&found, &sample);
+		tally_both_sides(&found, &sample);
+		/* Cells that fail very often are named alone: more cells would dilute their rate.
+		 */
+		if (fg_rate(found.inside) < priors->never_widen_rate)
+			found.scope = widen(&sample, priors, scopes, found.scope, log_odds,
+					    timeline->cells.count);
+		tally_both_sides(&found, &sample);
 	}
-	free(scores);
-	free(before);
+	free(log_odds);
+	free(scratch);
 	free(sample.failures.items);
 	free(sample.cells.items);
 	return found;

@@ -6,283 +6,324 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The rates that a test can have, and how common each is among tests that flake at all. */
-static const double rates[FG_RATES] = { 0,    0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.032,
-					0.06, 0.1,    0.16,  0.25,  0.4,   0.6,	  0.8 };
-static const double commonness[FG_RATES] = { 0,	   0.10, 0.12, 0.13, 0.13, 0.12,  0.10, 0.08,
-					     0.06, 0.05, 0.04, 0.03, 0.02, 0.012, 0.008 };
+/* How many steps of earlier series the cache holds, at about 200 bytes each. */
+enum { CACHED_STEPS = 1024 };
 
-/* Before the first run. */
-static const double flaky_at_first = 0.14, broken_at_first = 0.01;
+/* The backward pass multiplies likelihood ratios; this keeps the product finite. */
+#define LARGEST_RATIO 1e30
 
-/* Per day: a rate jumps to any other or to zero, or drifts to the next one up or down. */
-static const double turns_flaky = 0.001, rate_changes = 0.01, change_is_fix = 0.15, drifts = 0.15;
-
-/* Per run, at a new commit and on an unchanged one. */
-static const double breaks_at_commit = 0.0005, breaks_unchanged = 0.0001;
-static const double mends_at_commit = 0.15, mends_unchanged = 0.03;
-
-/* A blip is one run in which something else fails the test, in any number of its cells. */
-static const double blip = 0.0003, blip_per_rate = 0.02;
-
-/* An outage takes down one job, and now and then another. Some are the start of a mass break. */
-static const double outage = 0.01, further_outage = 0.05, outage_lasts = 0.02;
-
-/* A broken test passes once by a fluke, and more than once by a rarer one. */
-static const double fluke = 0.01, further_fluke = 0.1;
-
-/* How many steps of earlier series are remembered, at about 200 bytes each. */
-enum { REMEMBERED_STEPS = 1024 };
-
-struct state {
-	double steady[FG_RATES];
-	double risen[FG_RATES];	 /* reached by a sharp rise in the recent days */
-	double broken[FG_RATES]; /* by the rate to which it will return */
+/* A probability for each hidden state. */
+struct distribution {
+	double steady[FG_RATE_LEVELS], risen[FG_RATE_LEVELS], broken[FG_RATE_LEVELS];
 };
 
-/* Failures in one run share its load and its luck, so their count spreads more than a binomial. */
-double fg_hmm_run_likelihood(long failures, long trials, double rate)
+/*
+ * The executions of one run share its load and its luck, so their failures cluster more than a
+ * binomial allows. A beta-binomial with the same mean has that wider spread. Its first parameter is
+ * kept at 1 or more, or else a very rare flake would be expected to fail in many cells at once.
+ */
+double fg_hmm_run_likelihood(const struct fg_priors *priors, long failures, long trials,
+			     double rate)
 {
 	if (rate <= 0)
 		return !failures;
-	double weight = fmax(1 / rate, 8);
+	double size = fmax(1 / rate, priors->min_beta_size);
 
-	return fg_beta_binomial(failures, trials, rate * weight, (1 - rate) * weight);
+	return fg_beta_binomial(failures, trials, rate * size, (1 - rate) * size);
 }
 
-static double outage_chance(const struct fg_hmm_step *step)
+/* The chance that outages alone explain this step's part in mass failures. */
+static double outage_chance(const struct fg_priors *priors, const struct fg_hmm_step *step)
 {
-	return step->maybe_incident ? outage * pow(further_outage, step->maybe_incident - 1) : 0;
+	if (!step->maybe_incident)
+		return 0;
+	return priors->outage * pow(priors->further_outage, step->maybe_incident - 1);
 }
 
-static struct fg_hmm_emission emission_for(const struct fg_hmm_step *step)
+/*
+ * A test that is not broken has a mixture of three causes of failure: its own rate, an outlier and
+ * an outage. The last two keep one bad run from being read as a high rate. An outlier fails every
+ * trial half of the time, and otherwise any number of them with equal chance.
+ */
+static struct fg_hmm_emission emission_for(const struct fg_priors *priors,
+					   const struct fg_hmm_step *step)
 {
 	long failures = step->failures, passes = (long)step->trials - failures;
-	double in_blip = failures ? (1.0 / step->trials + !passes) / 2 : 0;
-	struct fg_hmm_emission emission = {
-		.broken = passes ? fluke * pow(further_fluke, (double)passes - 1) : 1 - fluke,
-	};
+	double if_outlier = failures ? (1.0 / step->trials + !passes) / 2 : 0;
+	double outage = outage_chance(priors, step);
+	struct fg_hmm_emission emission = { .broken = 1 - priors->broken_passes };
 
-	for (int i = 0; i < FG_RATES; i++) {
-		double blips = blip + blip_per_rate * rates[i];
+	if (passes)
+		emission.broken = priors->broken_passes *
+				  pow(priors->broken_passes_again, (double)passes - 1);
+	for (int i = 0; i < FG_RATE_LEVELS; i++) {
+		double rate = priors->rates[i];
+		double outlier = priors->outlier + priors->outlier_per_rate * rate;
+		double if_usual = fg_hmm_run_likelihood(priors, failures, step->trials, rate);
 
-		emission.at_rate[i] =
-			(1 - blips) * fg_hmm_run_likelihood(failures, step->trials, rates[i]) +
-			blips * in_blip + outage_chance(step);
+		emission.at_rate[i] = (1 - outlier) * if_usual + outlier * if_outlier + outage;
 	}
 	return emission;
 }
 
-static uint32_t find_emission(struct fg_hmm *model, const struct fg_hmm_step *step)
+static uint32_t find_emission(struct fg_hmm_cache *cache, const struct fg_priors *priors,
+			      const struct fg_hmm_step *step)
 {
 	const uint32_t key[] = { step->trials, step->failures, step->maybe_incident };
-	uint32_t number = fg_map_add(&model->counts, key, sizeof(key));
+	uint32_t number = fg_map_add(&cache->emission_keys, key, sizeof(key));
 
-	if (number == model->emissions.count)
-		FG_PUSH(model->emissions, emission_for(step));
+	if (number == cache->emissions.count)
+		FG_PUSH(cache->emissions, emission_for(priors, step));
 	return number;
 }
 
-double fg_hmm_break_hazard(const struct fg_hmm_step *step, double scope_prior)
+double fg_hmm_break_hazard(const struct fg_priors *priors, const struct fg_hmm_step *step,
+			   double scope_prior)
 {
-	return (step->new_commit ? breaks_at_commit : breaks_unchanged) * scope_prior +
-	       outage_chance(step) * outage_lasts;
+	double own = step->new_commit ? priors->breaks_at_commit : priors->breaks_unchanged;
+
+	return own * scope_prior + outage_chance(priors, step) * priors->outage_is_break;
 }
 
-static double mend_hazard(const struct fg_hmm_step *step)
+static double fix_hazard(const struct fg_priors *priors, const struct fg_hmm_step *step)
 {
-	return step->new_commit ? mends_at_commit : mends_unchanged;
+	return step->new_commit ? priors->fixed_at_commit : priors->fixed_unchanged;
 }
 
-/* Runs minutes apart can still differ in their code, and a long pause forgets only so much. */
-static double elapsed(const struct fg_hmm_step *step)
+/* The time for which the daily chances apply before this step. */
+static double gap_days(const struct fg_priors *priors, const struct fg_hmm_step *step)
 {
-	return fmin(fmax(step->days, 0.05), 10);
+	return FG_MIN(FG_MAX(step->days, priors->min_gap_days), priors->max_gap_days);
 }
 
-static double change_hazard(const struct fg_hmm_step *step, int rate)
+static double jump_hazard(const struct fg_priors *priors, int level, double days)
 {
-	return (rate ? rate_changes : turns_flaky) * elapsed(step);
+	return (level ? priors->rate_jumps : priors->turns_flaky) * days;
 }
 
-static bool is_sharp(const struct fg_hmm *model, int from, int to)
+static bool is_sharp_rise(const struct fg_priors *priors, int from, int to)
 {
-	return rates[to] >= model->rise_rate &&
-	       rates[to] >= (double)model->rise_factor * rates[from];
+	return priors->rates[to] >= priors->rise_rate &&
+	       priors->rates[to] >= (double)priors->rise_factor * priors->rates[from];
 }
 
-static void change_rates(const struct fg_hmm *model, struct state *state, struct fg_hmm_step *step,
-			 double scope_prior)
+/*
+ * The first transition: a rate jumps to 0, or to a level drawn from `rate_weights`. A recent, sharp
+ * jump up makes the test `risen`, and it stays so through further jumps while its rate is high.
+ *
+ * The new level does not depend on the old one, so the probability that leaves all levels is summed
+ * and then dealt out. That takes linear time where a transition matrix would take quadratic.
+ */
+static void jump(struct distribution *state, const struct fg_priors *priors,
+		 struct fg_hmm_step *step, double scope_prior)
 {
-	double leaving[FG_RATES], all = 0, again = 0, fixed = 0, sharp = 0;
+	double leaving[FG_RATE_LEVELS], from_steady = 0, from_risen = 0, fixed = 0, sharp = 0;
+	double days = gap_days(priors, step);
 
-	for (int i = 0; i < FG_RATES; i++) {
-		double hazard = change_hazard(step, i), stays_flaky = i ? 1 - change_is_fix : 1;
+	for (int i = 0; i < FG_RATE_LEVELS; i++) {
+		double hazard = jump_hazard(priors, i, days);
+		double stays_flaky = i ? 1 - priors->jump_is_fix : 1;
 
 		leaving[i] = state->steady[i] * hazard * stays_flaky;
-		all += leaving[i];
-		again += state->risen[i] * hazard * stays_flaky;
+		from_steady += leaving[i];
+		from_risen += state->risen[i] * hazard * stays_flaky;
 		fixed += (state->steady[i] + state->risen[i]) * hazard * (1 - stays_flaky);
 		state->steady[i] *= 1 - hazard;
 		state->risen[i] *= 1 - hazard;
 	}
 	state->steady[0] += fixed;
-	for (int to = 1, from = 0; to < FG_RATES; to++) {
-		while (step->recent && from < to && is_sharp(model, from, to))
+	for (int to = 1, from = 0; to < FG_RATE_LEVELS; to++) {
+		double weight = priors->rate_weights[to];
+
+		while (step->recent && from < to && is_sharp_rise(priors, from, to))
 			sharp += leaving[from++];
-		step->entering[to] = sharp * commonness[to] * scope_prior;
-		state->risen[to] += step->entering[to];
-		state->steady[to] += fmax(all - sharp, 0) * commonness[to];
-		*(rates[to] >= model->rise_rate ? &state->risen[to] : &state->steady[to]) +=
-			again * commonness[to];
+		step->entering_rise[to] = sharp * weight * scope_prior;
+		state->risen[to] += step->entering_rise[to];
+		state->steady[to] += fmax(from_steady - sharp, 0) * weight;
+		if (priors->rates[to] >= priors->rise_rate)
+			state->risen[to] += from_risen * weight;
+		else
+			state->steady[to] += from_risen * weight;
 	}
 }
 
-/* The flow between neighbours is zero when they are as common as the prior says. */
-static void drift(double *mass, const struct fg_hmm_step *step)
+/*
+ * The second transition: a rate above 0 moves to a neighbouring level. The flow between two levels
+ * is zero when they are in the proportion of `rate_weights` (detailed balance), so with no evidence
+ * the distribution relaxes to the prior.
+ */
+static void drift(double *levels, const struct fg_priors *priors, const struct fg_hmm_step *step)
 {
-	double hazard = fmin(drifts * elapsed(step), 0.3), lower = mass[1];
+	const double *weights = priors->rate_weights;
+	double hazard = fmin(priors->rate_drifts * gap_days(priors, step), priors->max_drift);
+	double lower = levels[1];
 
-	for (int i = 1; i + 1 < FG_RATES; i++) {
-		double upper = mass[i + 1];
-		double flow = hazard * (lower * commonness[i + 1] - upper * commonness[i]) /
-			      (commonness[i] + commonness[i + 1]);
+	for (int i = 1; i + 1 < FG_RATE_LEVELS; i++) {
+		double upper = levels[i + 1];
+		double flow = hazard * (lower * weights[i + 1] - upper * weights[i]) /
+			      (weights[i] + weights[i + 1]);
 
-		mass[i] -= flow;
-		mass[i + 1] += flow;
+		levels[i] -= flow;
+		levels[i + 1] += flow;
 		lower = upper;
 	}
 }
 
-static void break_and_mend(struct state *state, struct fg_hmm_step *step, double scope_prior)
+/* The third transition: a test breaks, or is fixed. Neither changes the rate beneath the break. */
+static void break_or_fix(struct distribution *state, const struct fg_priors *priors,
+			 struct fg_hmm_step *step, double scope_prior)
 {
-	double breaks = fg_hmm_break_hazard(step, scope_prior);
+	double breaks = fg_hmm_break_hazard(priors, step, scope_prior);
+	double fixes = fix_hazard(priors, step), all_broke = 0;
 
-	step->broke = 0;
-	for (int i = 0; i < FG_RATES; i++) {
+	for (int i = 0; i < FG_RATE_LEVELS; i++) {
 		double broke = (state->steady[i] + state->risen[i]) * breaks;
-		double in_fixed_break = state->broken[i] * mend_hazard(step);
+		double fixed = state->broken[i] * fixes;
 
-		state->steady[i] += in_fixed_break - state->steady[i] * breaks;
+		state->steady[i] += fixed - state->steady[i] * breaks;
 		state->risen[i] *= 1 - breaks;
-		state->broken[i] += broke - in_fixed_break;
-		step->broke += broke;
+		state->broken[i] += broke - fixed;
+		all_broke += broke;
 	}
+	step->break_onset = all_broke;
 }
 
-static void observe(struct state *state, struct fg_hmm_step *step,
-		    const struct fg_hmm_emission *emission)
+/* Bayes' rule: weights each state by the likelihood of the step. Returns the normalising sum. */
+static double observe(struct distribution *state, const struct fg_hmm_emission *emission)
 {
-	step->scale = 0;
-	for (int i = 0; i < FG_RATES; i++) {
+	double scale = 0;
+
+	for (int i = 0; i < FG_RATE_LEVELS; i++) {
 		state->steady[i] *= emission->at_rate[i];
 		state->risen[i] *= emission->at_rate[i];
 		state->broken[i] *= emission->broken;
-		step->scale += state->steady[i] + state->risen[i] + state->broken[i];
+		scale += state->steady[i] + state->risen[i] + state->broken[i];
 	}
-	for (int i = 0; i < FG_RATES; i++) {
-		state->steady[i] /= step->scale;
-		state->risen[i] /= step->scale;
-		state->broken[i] /= step->scale;
+	for (int i = 0; i < FG_RATE_LEVELS; i++) {
+		state->steady[i] /= scale;
+		state->risen[i] /= scale;
+		state->broken[i] /= scale;
 	}
+	return scale;
 }
 
-static double expected_rate(const struct state *state)
+static double mean_rate(const struct distribution *state, const struct fg_priors *priors)
 {
 	double rate = 0;
 
-	for (int i = 0; i < FG_RATES; i++)
-		rate += (state->steady[i] + state->risen[i] + state->broken[i]) * rates[i];
+	for (int i = 0; i < FG_RATE_LEVELS; i++)
+		rate += (state->steady[i] + state->risen[i] + state->broken[i]) * priors->rates[i];
 	return rate;
 }
 
-/* Going back from today: what entered a state at a step, times the chance that it is still there.
- */
-static void place_changes(const struct fg_hmm *model, fg_series *series)
+/* The forward algorithm, normalised at each step so that long series do not underflow. */
+static void forward(struct distribution *state, struct fg_hmm_cache *cache,
+		    const struct fg_priors *priors, fg_hmm_series *series, double scope_prior)
 {
-	double still_broken = 1, still_risen[FG_RATES];
+	double broken = priors->starts_broken * scope_prior;
 
-	for (int i = 0; i < FG_RATES; i++)
-		still_risen[i] = 1;
+	for (int i = 0; i < FG_RATE_LEVELS; i++) {
+		double share = i ? priors->starts_flaky * priors->rate_weights[i]
+				 : 1 - priors->starts_flaky;
+
+		state->steady[i] = (1 - broken) * share;
+		state->risen[i] = 0;
+		state->broken[i] = broken * share;
+	}
+	for (size_t t = 0; t < series->count; t++) {
+		struct fg_hmm_step *step = &series->items[t];
+
+		step->predicted_rate = mean_rate(state, priors);
+		step->emission = find_emission(cache, priors, step);
+		step->break_onset = broken;
+		if (t) {
+			jump(state, priors, step, scope_prior);
+			drift(state->steady, priors, step);
+			drift(state->risen, priors, step);
+			break_or_fix(state, priors, step, scope_prior);
+		}
+		step->scale = observe(state, &cache->emissions.items[step->emission]);
+	}
+}
+
+/*
+ * The backward half of forward-backward, for only the paths that matter to an onset: those that
+ * enter a break or a rise at some step and stay in it to the end. The forward pass left the
+ * probability of entering; this multiplies it by the likelihood of staying through all later steps.
+ */
+static void backward(const struct fg_hmm_cache *cache, const struct fg_priors *priors,
+		     fg_hmm_series *series)
+{
+	double stays_broken = 1, stays_risen[FG_RATE_LEVELS];
+
+	for (int i = 0; i < FG_RATE_LEVELS; i++)
+		stays_risen[i] = 1;
 	for (size_t t = series->count; t-- > 0;) {
 		struct fg_hmm_step *step = &series->items[t];
-		const struct fg_hmm_emission *emission = &model->emissions.items[step->emission];
+		const struct fg_hmm_emission *emission = &cache->emissions.items[step->emission];
+		double days = gap_days(priors, step);
 
-		still_broken = fmin(still_broken * emission->broken / step->scale, 1e30);
-		step->broke *= still_broken;
-		still_broken *= 1 - mend_hazard(step);
-		step->rose = 0;
-		for (int i = 1; i < FG_RATES && step->recent; i++) {
-			still_risen[i] =
-				fmin(still_risen[i] * emission->at_rate[i] / step->scale, 1e30);
-			step->rose += step->entering[i] * still_risen[i];
-			still_risen[i] *= 1 - change_hazard(step, i);
+		stays_broken = fmin(stays_broken * emission->broken / step->scale, LARGEST_RATIO);
+		step->break_onset *= stays_broken;
+		stays_broken *= 1 - fix_hazard(priors, step);
+		step->rise_onset = 0;
+		for (int i = 1; i < FG_RATE_LEVELS && step->recent; i++) {
+			stays_risen[i] = fmin(stays_risen[i] * emission->at_rate[i] / step->scale,
+					      LARGEST_RATIO);
+			step->rise_onset += step->entering_rise[i] * stays_risen[i];
+			stays_risen[i] *= 1 - jump_hazard(priors, i, days);
 		}
 	}
 }
 
 /*
- * On real history the model's chances hold up to about three in four, and above that are too high:
- * it does not foresee that somebody will fix the test. This bends the top of the scale down.
+ * On real histories the model's chance of another failure is right up to the knee and too high
+ * above it, because people fix the worst flakes. This parabola lowers that range, and leaves its
+ * two ends where they are.
  */
-static double calibrated(double chance)
+static double calibrate(double chance, double knee)
 {
-	const double knee = 0.75;
-
 	return chance <= knee ? chance : knee + pow(chance - knee, 2) / (1 - knee);
 }
 
-static struct fg_hmm_posterior conclude(const struct state *state, const fg_series *series)
+/* The mean number of trials in the latest runs. */
+static double usual_trials(const struct fg_priors *priors, const fg_hmm_series *series)
 {
-	struct fg_hmm_posterior posterior = { .rate = expected_rate(state) };
-	double trials = 0, counted = 0, calm = 0;
+	size_t runs = FG_MIN(series->count, (size_t)priors->run_size_sample);
+	double trials = 0;
 
-	for (size_t t = series->count; t > 0 && counted < 20; t--, counted++)
-		trials += series->items[t - 1].trials;
-	trials = counted ? trials / counted : 1;
-	for (int i = 0; i < FG_RATES; i++) {
-		double mass = state->steady[i] + state->broken[i];
+	for (size_t t = series->count - runs; t < series->count; t++)
+		trials += series->items[t].trials;
+	return runs ? trials / (double)runs : 1;
+}
 
-		posterior.broken += state->broken[i];
-		posterior.risen += state->risen[i];
-		posterior.steady += state->steady[i];
-		posterior.will_fail += mass * (1 - pow(1 - rates[i], trials * FG_HORIZON));
-		calm += mass;
+static struct fg_hmm_posterior forward_backward(struct fg_hmm_cache *cache,
+						const struct fg_priors *priors,
+						fg_hmm_series *series, double scope_prior)
+{
+	struct distribution state;
+
+	forward(&state, cache, priors, series, scope_prior);
+	backward(cache, priors, series);
+	struct fg_hmm_posterior posterior = { .rate = mean_rate(&state, priors) };
+	double future_trials = usual_trials(priors, series) * priors->horizon_runs;
+	double not_risen = 0, fails = 0;
+
+	for (int i = 0; i < FG_RATE_LEVELS; i++) {
+		double chance = state.steady[i] + state.broken[i];
+
+		posterior.broken += state.broken[i];
+		posterior.risen += state.risen[i];
+		posterior.steady += state.steady[i];
+		fails += chance * (1 - pow(1 - priors->rates[i], future_trials));
+		not_risen += chance;
 	}
-	posterior.will_fail = calm > 0 ? calibrated(posterior.will_fail / calm) : 1;
+	posterior.will_fail =
+		not_risen > 0 ? calibrate(fails / not_risen, priors->calibration_knee) : 1;
 	return posterior;
 }
 
-static struct fg_hmm_posterior weigh(struct fg_hmm *model, fg_series *series, double scope_prior)
-{
-	struct state state = { 0 };
-	double broken = broken_at_first * scope_prior;
-
-	for (int i = 0; i < FG_RATES; i++) {
-		double share = i ? flaky_at_first * commonness[i] : 1 - flaky_at_first;
-
-		state.steady[i] = (1 - broken) * share;
-		state.broken[i] = broken * share;
-	}
-	for (size_t t = 0; t < series->count; t++) {
-		struct fg_hmm_step *step = &series->items[t];
-
-		step->rate = expected_rate(&state);
-		step->emission = find_emission(model, step);
-		step->broke = broken;
-		if (t) {
-			change_rates(model, &state, step, scope_prior);
-			drift(state.steady, step);
-			drift(state.risen, step);
-			break_and_mend(&state, step, scope_prior);
-		}
-		observe(&state, step, &model->emissions.items[step->emission]);
-	}
-	place_changes(model, series);
-	return conclude(&state, series);
-}
-
-static void make_key(struct fg_buf *key, const fg_series *series, double scope_prior)
+static void make_key(struct fg_buf *key, const fg_hmm_series *series, double scope_prior)
 {
 	fg_buf_cut(key, 0);
 	fg_buf_add(key, &scope_prior, sizeof(scope_prior));
@@ -297,43 +338,42 @@ static void make_key(struct fg_buf *key, const fg_series *series, double scope_p
 	}
 }
 
-/* Tests that fail together have the same series, and after a mass failure they are thousands. */
-struct fg_hmm_posterior fg_hmm_infer(struct fg_hmm *model, fg_series *series, double scope_prior)
+/* Tests that fail together have equal series, and a mass failure has thousands: hence the cache. */
+struct fg_hmm_posterior fg_hmm_infer(struct fg_hmm_cache *cache, const struct fg_priors *priors,
+				     fg_hmm_series *series, double scope_prior)
 {
-	if (!series->count)
-		return weigh(model, series, scope_prior);
-	make_key(&model->key, series, scope_prior);
-	uint32_t number = fg_map_find(&model->series_keys, model->key.data, model->key.length);
+	if (!series->count || series->count > CACHED_STEPS)
+		return forward_backward(cache, priors, series, scope_prior);
+	make_key(&cache->key, series, scope_prior);
+	uint32_t number = fg_map_find(&cache->series_keys, cache->key.data, cache->key.length);
 
 	if (number != FG_NONE) {
-		const struct fg_hmm_cached_series *known = &model->weighed.items[number];
+		const struct fg_hmm_cached_series *known = &cache->series.items[number];
 
-		memcpy(series->items, &model->weighed_steps.items[known->first],
+		memcpy(series->items, &cache->steps.items[known->first_step],
 		       series->count * sizeof(*series->items));
 		return known->posterior;
 	}
-	struct fg_hmm_posterior posterior = weigh(model, series, scope_prior);
+	struct fg_hmm_posterior posterior = forward_backward(cache, priors, series, scope_prior);
 
-	if (series->count > REMEMBERED_STEPS)
-		return posterior;
-	if (model->weighed_steps.count + series->count > REMEMBERED_STEPS) {
-		fg_map_release(&model->series_keys);
-		model->weighed.count = model->weighed_steps.count = 0;
+	if (cache->steps.count + series->count > CACHED_STEPS) {
+		fg_map_release(&cache->series_keys);
+		cache->series.count = cache->steps.count = 0;
 	}
-	fg_map_add(&model->series_keys, model->key.data, model->key.length);
-	FG_PUSH(model->weighed,
-		((struct fg_hmm_cached_series){ posterior, model->weighed_steps.count }));
+	fg_map_add(&cache->series_keys, cache->key.data, cache->key.length);
+	FG_PUSH(cache->series, ((struct fg_hmm_cached_series){ posterior, cache->steps.count }));
 	for (size_t t = 0; t < series->count; t++)
-		FG_PUSH(model->weighed_steps, series->items[t]);
+		FG_PUSH(cache->steps, series->items[t]);
 	return posterior;
 }
 
-void fg_hmm_release(struct fg_hmm *model)
+void fg_hmm_cache_release(struct fg_hmm_cache *cache)
 {
-	fg_map_release(&model->series_keys);
-	free(model->weighed.items);
-	free(model->weighed_steps.items);
-	fg_buf_release(&model->key);
-	fg_map_release(&model->counts);
-	free(model->emissions.items);
+	fg_map_release(&cache->emission_keys);
+	fg_map_release(&cache->series_keys);
+	free(cache->emissions.items);
+	free(cache->series.items);
+	free(cache->steps.items);
+	fg_buf_release(&cache->key);
+	*cache = (struct fg_hmm_cache){ 0 };
 }

@@ -5,25 +5,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Prior shares of faults that are confined to a word, to two words and to one cell. */
-static const double word_share = 0.3, pair_share = 0.1, cell_share = 0.2;
+#define WORD_SEPARATORS "-,()/ []=:|+"
 
-/* With more words than this, the cells' names are ids and not axes. */
-enum { PAIRED_WORDS_LIMIT = 40 };
+const struct fg_scope fg_scope_all = { .prior = 1 };
 
 /* An underscore is part of a word (x86_64) unless nothing else separates them. */
 static const char *separators_of(const char *name)
 {
-	return strpbrk(name, FG_WORD_SEPARATORS) ? FG_WORD_SEPARATORS : "_";
+	return strpbrk(name, WORD_SEPARATORS) ? WORD_SEPARATORS : "_";
 }
 
-/* The length of the next word, to which `at` is moved; 0 after the last. */
+/* Moves `at` to the start of the next word and returns its length, or 0 after the last. */
 static size_t next_word(const char **at, const char *separators)
 {
 	*at += strspn(*at, separators);
 	return strcspn(*at, separators);
 }
 
+/* Takes the scope. One with no cell, every cell or the cells of an earlier one is dropped. */
 static void add_if_new(struct fg_scopes *scopes, struct fg_map *seen, struct fg_scope scope,
 		       size_t cells)
 {
@@ -34,13 +33,17 @@ static void add_if_new(struct fg_scopes *scopes, struct fg_map *seen, struct fg_
 		FG_PUSH(scopes->list, scope);
 }
 
-static void share_out(struct fg_scopes *scopes, size_t from, double share)
+/*
+ * Divides one kind's prior among its scopes, which start at `from`. This is the correction for
+ * multiple comparisons: a large matrix does not get more chances of a coincidence.
+ */
+static void share_prior(struct fg_scopes *scopes, size_t from, double share)
 {
 	for (size_t i = from; i < scopes->list.count; i++)
 		scopes->list.items[i].prior = share / (double)(scopes->list.count - from + 1);
 }
 
-static void add_words(struct fg_scopes *scopes, struct fg_map *seen,
+static void add_words(struct fg_scopes *scopes, struct fg_map *seen, const struct fg_priors *priors,
 		      const struct fg_timeline *timeline)
 {
 	FG_ARRAY(struct fg_scope) found = { 0 };
@@ -63,16 +66,18 @@ static void add_words(struct fg_scopes *scopes, struct fg_map *seen,
 	}
 	for (size_t i = 0; i < found.count; i++)
 		add_if_new(scopes, seen, found.items[i], timeline->cells.count);
-	share_out(scopes, 0, word_share);
+	share_prior(scopes, 0, priors->word_scopes);
 	free(found.items);
 	fg_map_release(&local);
 }
 
-static void add_pairs(struct fg_scopes *scopes, struct fg_map *seen, size_t cells)
+/* With very many words the names are ids, not axes of a matrix, and pairs would mean nothing. */
+static void add_pairs(struct fg_scopes *scopes, struct fg_map *seen, const struct fg_priors *priors,
+		      size_t cells)
 {
 	size_t words = scopes->list.count;
 
-	for (size_t i = 0; i < words && words <= PAIRED_WORDS_LIMIT; i++)
+	for (size_t i = 0; i < words && words <= (size_t)priors->max_paired_words; i++)
 		for (size_t j = i + 1; j < words; j++) {
 			const struct fg_scope *a = &scopes->list.items[i],
 					      *b = &scopes->list.items[j];
@@ -87,10 +92,11 @@ static void add_pairs(struct fg_scopes *scopes, struct fg_map *seen, size_t cell
 			else
 				free(both.has);
 		}
-	share_out(scopes, words, pair_share);
+	share_prior(scopes, words, priors->pair_scopes);
 }
 
-static void add_cells(struct fg_scopes *scopes, struct fg_map *seen, size_t cells)
+static void add_cells(struct fg_scopes *scopes, struct fg_map *seen, const struct fg_priors *priors,
+		      size_t cells)
 {
 	size_t from = scopes->list.count;
 
@@ -100,18 +106,18 @@ static void add_cells(struct fg_scopes *scopes, struct fg_map *seen, size_t cell
 		one.has[cell] = true;
 		add_if_new(scopes, seen, one, cells);
 	}
-	share_out(scopes, from, cell_share);
+	share_prior(scopes, from, priors->cell_scopes);
 }
 
-static void clear(struct fg_scopes *scopes)
+void fg_scopes_clear(struct fg_scopes *scopes)
 {
 	while (scopes->list.count)
 		free(scopes->list.items[--scopes->list.count].has);
 	fg_map_release(&scopes->cells);
 }
 
-/* Most tests run in the same cells as the one before. */
-static bool made_for(const struct fg_scopes *scopes, const struct fg_timeline *timeline)
+/* Most tests run in the same cells as the test before, so its list can be kept. */
+static bool has_same_cells(const struct fg_scopes *scopes, const struct fg_timeline *timeline)
 {
 	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
 		if (fg_map_finds(&scopes->cells, timeline->cells.items[cell].name) != cell)
@@ -119,24 +125,25 @@ static bool made_for(const struct fg_scopes *scopes, const struct fg_timeline *t
 	return fg_map_count(&scopes->cells) == timeline->cells.count;
 }
 
-void fg_scopes_find(struct fg_scopes *scopes, const struct fg_timeline *timeline)
+void fg_scopes_find(struct fg_scopes *scopes, const struct fg_priors *priors,
+		    const struct fg_timeline *timeline)
 {
 	struct fg_map seen = { 0 };
 
-	if (made_for(scopes, timeline))
+	if (has_same_cells(scopes, timeline))
 		return;
-	clear(scopes);
+	fg_scopes_clear(scopes);
 	for (size_t cell = 0; cell < timeline->cells.count; cell++)
 		fg_map_adds(&scopes->cells, timeline->cells.items[cell].name);
-	add_words(scopes, &seen, timeline);
-	add_pairs(scopes, &seen, timeline->cells.count);
-	add_cells(scopes, &seen, timeline->cells.count);
+	add_words(scopes, &seen, priors, timeline);
+	add_pairs(scopes, &seen, priors, timeline->cells.count);
+	add_cells(scopes, &seen, priors, timeline->cells.count);
 	fg_map_release(&seen);
 }
 
 void fg_scopes_release(struct fg_scopes *scopes)
 {
-	clear(scopes);
+	fg_scopes_clear(scopes);
 	free(scopes->list.items);
 	fg_map_release(&scopes->words);
 }
@@ -160,7 +167,10 @@ static bool is_scope_word(const struct fg_scope *scope, const char *word, size_t
 	return false;
 }
 
-/* Keeps the scope's words with the separator on each side, so that 3.1 does not match 3.10. */
+/*
+ * Replaces all of the name but the scope's words with '*'. Each word keeps the separators beside
+ * it, so that 3.1 does not match 3.10.
+ */
 static void add_glob_by_words(struct fg_buf *glob, const struct fg_scope *scope, const char *name)
 {
 	const char *at = name, *done = name, *separators = separators_of(name);
@@ -181,8 +191,8 @@ static void add_glob_by_words(struct fg_buf *glob, const struct fg_scope *scope,
 		fg_buf_addc(glob, '*');
 }
 
-static bool reaches_outside(const char *glob, const struct fg_scope *scope,
-			    const struct fg_timeline *timeline)
+static bool matches_other_cell(const char *glob, const struct fg_scope *scope,
+			       const struct fg_timeline *timeline)
 {
 	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
 		if (!fg_scope_has(scope, cell) &&
@@ -204,7 +214,7 @@ void fg_scope_globs(const struct fg_scope *scope, const struct fg_timeline *time
 			continue;
 		fg_buf_cut(&glob, 0);
 		add_glob_by_words(&glob, scope, name);
-		if (reaches_outside(fg_buf_text(&glob), scope, timeline)) {
+		if (matches_other_cell(fg_buf_text(&glob), scope, timeline)) {
 			fg_buf_cut(&glob, 0);
 			fg_glob_escape(&glob, name);
 		}

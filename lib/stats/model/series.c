@@ -1,6 +1,6 @@
 #include "stats/model/series.h"
 
-static void begin_step(fg_series *series, const struct fg_history *history, uint32_t run)
+static void begin_step(fg_hmm_series *series, const struct fg_history *history, uint32_t run)
 {
 	struct fg_hmm_step step = { .run = run, .recent = fg_run_is_recent(history, run) };
 
@@ -14,8 +14,11 @@ static void begin_step(fg_series *series, const struct fg_history *history, uint
 	FG_PUSH(*series, step);
 }
 
-/* Retries share whatever made the first try fail, so only one of them counts. */
-static void add_slot(struct fg_hmm_step *step, const struct fg_cell_run *cell_run)
+/*
+ * Retries share whatever made the first try fail, so they are far from independent. A cell run
+ * therefore adds at most two trials: its first try, and one retry if it failed and had any.
+ */
+static void add_cell_run(struct fg_hmm_step *step, const struct fg_cell_run *cell_run)
 {
 	bool retried = fg_cell_run_failed(cell_run) && cell_run->counted.executions > 1;
 
@@ -25,10 +28,12 @@ static void add_slot(struct fg_hmm_step *step, const struct fg_cell_run *cell_ru
 	step->maybe_incident += cell_run->maybe_incident;
 }
 
-/* Each goes to the latest mainline run before it. A branch may have a flake of its own: one each.
+/*
+ * Adds each as one failure and one pass to the latest mainline run at or before it. A branch may
+ * have a flake of its own making, so only the first from each branch is taken.
  */
-static void add_proofs(fg_series *series, const struct fg_timeline *timeline,
-		       const struct fg_scope *scope)
+static void add_rerun_passes(fg_hmm_series *series, const struct fg_timeline *timeline,
+			     const struct fg_scope *scope)
 {
 	struct fg_map branches = { 0 };
 	size_t t = 0;
@@ -51,8 +56,8 @@ static void add_proofs(fg_series *series, const struct fg_timeline *timeline,
 	fg_map_release(&branches);
 }
 
-void fg_series_build(fg_series *series, const struct fg_timeline *timeline,
-		     const struct fg_scope *scope, enum fg_series_purpose view)
+void fg_series_build(fg_hmm_series *series, const struct fg_timeline *timeline,
+		     const struct fg_scope *scope, enum fg_series_purpose purpose)
 {
 	series->count = 0;
 	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
@@ -60,12 +65,12 @@ void fg_series_build(fg_series *series, const struct fg_timeline *timeline,
 
 		if (!fg_cell_run_counts(cell_run) || !fg_scope_has(scope, cell_run->cell) ||
 		    cell_run->in_fixed_break ||
-		    (cell_run->maybe_incident && view != FG_SERIES_FOR_BREAK))
+		    (cell_run->maybe_incident && purpose != FG_SERIES_FOR_BREAK))
 			continue;
 		if (!series->count || series->items[series->count - 1].run != cell_run->run)
 			begin_step(series, timeline->history, cell_run->run);
-		add_slot(&series->items[series->count - 1], cell_run);
+		add_cell_run(&series->items[series->count - 1], cell_run);
 	}
-	if (view == FG_SERIES_FOR_FLAKE)
-		add_proofs(series, timeline, scope);
+	if (purpose == FG_SERIES_FOR_FLAKE)
+		add_rerun_passes(series, timeline, scope);
 }

@@ -11,120 +11,122 @@
 #define START "fg-stats-notes"
 #define END "end"
 
-void fg_note_text(struct fg_buf *line, const char *text)
+void fg_pass_put_text(struct fg_buf *line, const char *text)
 {
 	fg_buf_addc(line, '\t');
 	fg_tsv_escape(line, text);
 }
 
-void fg_note_number(struct fg_buf *line, int64_t number)
+void fg_pass_put_number(struct fg_buf *line, int64_t number)
 {
 	fg_buf_addf(line, "\t%" PRId64, number);
 }
 
-void fg_notes_print_start(long pass, const char *terms)
+void fg_pass_print_start(long pass, const char *fingerprint)
 {
-	printf(START "\t%ld\t%s\n", pass, terms);
+	printf(START "\t%ld\t%s\n", pass, fingerprint);
 }
 
-void fg_notes_print_end(uint32_t part)
+void fg_pass_print_end(uint32_t part)
 {
 	printf(END "\t%" PRIu32 "\n", part);
 }
 
-void fg_notes_damaged(const struct fg_notes *notes)
+void fg_pass_file_damaged(const struct fg_pass_file *file)
 {
-	fg_lines_die(&notes->lines, "these notes are cut off or damaged, or are not from "
-				    "fg-stats --pass; start again from pass 1");
+	fg_lines_die(&file->lines, "these notes are cut off or damaged, or are not from "
+				   "fg-stats --pass; start again from pass 1");
 }
 
-const char *fg_notes_text(struct fg_notes *notes)
+const char *fg_pass_file_text(struct fg_pass_file *file)
 {
-	char *text = notes->rest;
+	char *text = file->rest;
 
 	if (!text)
-		fg_notes_damaged(notes);
+		fg_pass_file_damaged(file);
 	size_t length = strcspn(text, "\t");
 
-	notes->rest = text[length] ? text + length + 1 : NULL;
+	file->rest = text[length] ? text + length + 1 : NULL;
 	fg_tsv_unescape(text, length);
 	return text;
 }
 
-int64_t fg_notes_number(struct fg_notes *notes, int64_t least, int64_t most)
+int64_t fg_pass_file_number(struct fg_pass_file *file, int64_t least, int64_t most)
 {
-	const char *text = fg_notes_text(notes);
+	const char *text = fg_pass_file_text(file);
 	char *end;
 	int64_t number = strtoll(text, &end, 10);
 
 	if (end == text || *end || number < least || number > most)
-		fg_notes_damaged(notes);
+		fg_pass_file_damaged(file);
 	return number;
 }
 
-uint32_t fg_notes_index(struct fg_notes *notes, size_t count)
+uint32_t fg_pass_file_index(struct fg_pass_file *file, size_t count)
 {
-	return (uint32_t)fg_notes_number(notes, 0, (int64_t)count - 1);
+	return (uint32_t)fg_pass_file_number(file, 0, (int64_t)count - 1);
 }
 
-void fg_notes_open(struct fg_notes *notes, long pass, const char *terms)
+void fg_pass_file_open(struct fg_pass_file *file, long pass, const char *fingerprint)
 {
-	notes->pass = pass;
-	notes->terms = terms;
-	notes->seen = (struct fg_part_tally){ 0 };
-	fg_lines_open(&notes->lines, notes->path);
+	file->pass = pass;
+	file->fingerprint = fingerprint;
+	file->seen = (struct fg_pass_parts){ 0 };
+	fg_lines_open(&file->lines, file->path);
 }
 
-static void start_part(struct fg_notes *notes)
+static void start_section(struct fg_pass_file *file)
 {
-	notes->open_pass = (long)fg_notes_number(notes, 1, INT32_MAX);
-	if (notes->open_pass == notes->pass && !fg_equal(fg_notes_text(notes), notes->terms))
+	file->section_pass = (long)fg_pass_file_number(file, 1, INT32_MAX);
+	if (file->section_pass == file->pass &&
+	    !fg_equal(fg_pass_file_text(file), file->fingerprint))
 		fg_lines_die(
-			&notes->lines,
+			&file->lines,
 			"these notes were made with other settings, manifests or parts, or by "
 			"another version; give every pass the same, and start again from pass 1");
 }
 
-static void end_part(struct fg_notes *notes)
+static void end_section(struct fg_pass_file *file)
 {
-	if (notes->open_pass == notes->pass) {
-		notes->seen.parts++;
-		notes->seen.sum += (uint64_t)fg_notes_number(notes, 0, UINT32_MAX);
+	if (file->section_pass == file->pass) {
+		file->seen.count++;
+		file->seen.sum += (uint64_t)fg_pass_file_number(file, 0, UINT32_MAX);
 	}
-	notes->open_pass = 0;
+	file->section_pass = 0;
 }
 
-static void close_pass(struct fg_notes *notes)
+static void close_pass(struct fg_pass_file *file)
 {
-	if (notes->open_pass)
-		fg_notes_damaged(notes);
-	if (notes->pass == 1)
-		notes->first = notes->seen;
-	if (!notes->seen.parts)
+	if (file->section_pass)
+		fg_pass_file_damaged(file);
+	if (file->pass == 1)
+		file->first = file->seen;
+	if (!file->seen.count)
 		fg_die("%s: no notes of pass %ld; add the output of that pass to this file",
-		       notes->lines.name, notes->pass);
-	if (notes->seen.parts != notes->first.parts || notes->seen.sum != notes->first.sum)
+		       file->lines.name, file->pass);
+	if (file->seen.count != file->first.count || file->seen.sum != file->first.sum)
 		fg_die("%s: pass %ld did not read the same parts as pass 1 (%" PRIu64
 		       " against %" PRIu64 "); run every pass once on every part",
-		       notes->lines.name, notes->pass, notes->seen.parts, notes->first.parts);
-	fg_lines_close(&notes->lines);
+		       file->lines.name, file->pass, file->seen.count, file->first.count);
+	fg_lines_close(&file->lines);
 }
 
-const char *fg_notes_next(struct fg_notes *notes)
+const char *fg_pass_file_next(struct fg_pass_file *file)
 {
-	while (fg_lines_next(&notes->lines)) {
-		notes->rest = notes->lines.text;
-		const char *kind = fg_notes_text(notes);
+	while (fg_lines_next(&file->lines)) {
+		file->rest = file->lines.text;
+		const char *kind = fg_pass_file_text(file);
 
-		if (notes->lines.unfinished || fg_equal(kind, START) != !notes->open_pass)
-			fg_notes_damaged(notes);
-		if (!notes->open_pass)
-			start_part(notes);
+		/* A section's first line must come between sections, and no other line may. */
+		if (file->lines.unfinished || fg_equal(kind, START) != !file->section_pass)
+			fg_pass_file_damaged(file);
+		if (!file->section_pass)
+			start_section(file);
 		else if (fg_equal(kind, END))
-			end_part(notes);
-		else if (notes->open_pass == notes->pass)
+			end_section(file);
+		else if (file->section_pass == file->pass)
 			return kind;
 	}
-	close_pass(notes);
+	close_pass(file);
 	return NULL;
 }

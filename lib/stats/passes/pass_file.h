@@ -1,7 +1,14 @@
 /*
- * The lines by which the parts of a split history tell each other what they found: a kind, then
- * fields with the TSV escapes. Unlike JSON they keep every byte of a name. They are scratch files
- * that only the same version reads.
+ * The format of the intermediate file between passes, which the manual calls the notes. It is the
+ * concatenated output of every pass on every part, in any order. Each output is one section:
+ *
+ *	fg-stats-notes	PASS	FINGERPRINT
+ *	KIND	FIELD...
+ *	end	PART
+ *
+ * FINGERPRINT is a hash of the settings and PART is a hash of the input, so that outputs which do
+ * not belong together are refused. Fields have the escapes of TSV, which unlike JSON keep every
+ * byte of a test's name. Only the version that wrote a file reads it. pass_data.h has the kinds.
  */
 #ifndef FG_STATS_PASSES_PASS_FILE_H
 #define FG_STATS_PASSES_PASS_FILE_H
@@ -10,39 +17,40 @@
 
 #include <stdint.h>
 
-/* Each adds a field to the line that the caller began with its kind. */
-void fg_note_text(struct fg_buf *line, const char *text);
-void fg_note_number(struct fg_buf *line, int64_t number);
+/* These print a section's first and last line to standard output. */
+void fg_pass_print_start(long pass, const char *fingerprint);
+void fg_pass_print_end(uint32_t part);
 
-/* Enclose one part's notes of a pass. `terms` and `part` identify the settings and the input. */
-void fg_notes_print_start(long pass, const char *terms);
-void fg_notes_print_end(uint32_t part);
+/* Each appends a field to a line that the caller has begun with its kind. */
+void fg_pass_put_text(struct fg_buf *line, const char *text);
+void fg_pass_put_number(struct fg_buf *line, int64_t number);
 
-/* Zero it and set `path`, which must be a file that can be read several times. */
-struct fg_notes {
-	const char *path, *terms;
-	long pass;
+/* A reader. Zero it and set `path`, which is read once for each pass and so cannot be a pipe. */
+struct fg_pass_file {
+	const char *path, *fingerprint;
+	long pass;	   /* whose lines are wanted */
+	long section_pass; /* of the section being read; 0 between sections */
 	struct fg_lines lines;
-	char *rest;	/* of the line, or NULL */
-	long open_pass; /* of the part being read, or 0 */
-	struct fg_part_tally {
-		uint64_t parts, sum;
-	} seen, first;
+	char *rest; /* the unread fields of the line, or NULL if there are none */
+	struct fg_pass_parts {
+		uint64_t count, sum; /* of their PART hashes */
+	} seen, first;		     /* in this pass, and in pass 1 */
 };
 
-/* Passes are read in order, from 1, and each to its end. */
-void fg_notes_open(struct fg_notes *notes, long pass, const char *terms);
+/* Starts on one pass's lines. Passes must be read in order from 1, and each to its end. */
+void fg_pass_file_open(struct fg_pass_file *file, long pass, const char *fingerprint);
 
 /*
- * The kind of the pass's next note, or NULL after the last. Dies unless the notes are whole, were
- * made on these terms, and come from the same parts as those of pass 1.
+ * Returns the kind of the next line, or closes the file and returns NULL. Dies unless the sections
+ * are complete, have that fingerprint, and come from the same parts as those of pass 1.
  */
-const char *fg_notes_next(struct fg_notes *notes);
+const char *fg_pass_file_next(struct fg_pass_file *file);
 
-/* The note's next field. They die if there is none, or if a number is out of range. */
-const char *fg_notes_text(struct fg_notes *notes);
-int64_t fg_notes_number(struct fg_notes *notes, int64_t least, int64_t most);
-uint32_t fg_notes_index(struct fg_notes *notes, size_t count);
-_Noreturn void fg_notes_damaged(const struct fg_notes *notes);
+/* The line's next field. They die if there is none, or if a number is out of range. */
+const char *fg_pass_file_text(struct fg_pass_file *file);
+int64_t fg_pass_file_number(struct fg_pass_file *file, int64_t least, int64_t most);
+uint32_t fg_pass_file_index(struct fg_pass_file *file, size_t count);
+
+_Noreturn void fg_pass_file_damaged(const struct fg_pass_file *file);
 
 #endif

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 
 struct part {
-	struct fg_analysis analysis;
-	struct fg_notes notes;
-	fg_surveys surveys;
-	struct fg_draft *drafts;
-	size_t own_tests; /* they have the lowest numbers */
+	struct fg_analysis analysis; /* first, so that a step can cast it back to the part */
+	struct fg_pass_file file;
+	fg_pass_scans scans;
+	struct fg_pass_record *records;
+	size_t own_tests; /* tests with lower numbers are this part's, and the rest are others' */
 };
 
 static struct fg_sha256 digest_and_release(struct fg_buf *text)
@@ -21,101 +21,100 @@ static struct fg_sha256 digest_and_release(struct fg_buf *text)
 	return digest;
 }
 
-static void note_names(struct fg_buf *text, const struct fg_map *names)
+static void put_names(struct fg_buf *text, const struct fg_map *names)
 {
 	uint32_t *order = fg_map_sorted(names);
 
 	for (uint32_t i = 0; i < fg_map_count(names); i++)
-		fg_note_text(text, fg_map_key(names, order[i]));
+		fg_pass_put_text(text, fg_map_key(names, order[i]));
 	free(order);
 }
 
-static uint32_t identity_of(const struct fg_history *history)
+/* Identifies a part's input, so that the reader can check that every pass read the same parts. */
+static uint32_t hash_of_part(const struct fg_history *history)
 {
 	struct fg_buf text = { 0 };
 
-	fg_note_number(&text, history->rows);
-	note_names(&text, &history->test_names);
+	fg_pass_put_number(&text, history->rows);
+	put_names(&text, &history->test_names);
 	return (uint32_t)strtoull(digest_and_release(&text).hex, NULL, 16);
 }
 
-/* All that the parts must agree on. Once the history is arranged, that includes its jobs. */
-static struct fg_sha256 terms_of(const struct fg_history *history,
-				 const struct fg_stats_settings *settings)
+/* A hash of all that the parts must agree on. For an arranged history that includes its jobs. */
+static struct fg_sha256 fingerprint_of(const struct fg_history *history,
+				       const struct fg_stats_settings *settings)
 {
 	const struct fg_window *window = &history->window;
+	const struct fg_priors *priors = &settings->priors;
 	struct fg_buf text = { 0 };
 
 	fg_buf_addf(&text, "%s %lld %ld %ld %d %d %ld %ld %a", FG_VERSION, (long long)window->as_of,
 		    window->days, window->recent_days, history->infer_passes, settings->all,
-		    settings->incident_size, settings->rise_factor, settings->rise_rate);
-	fg_note_text(&text, window->branch ? window->branch : "\n");
-	fg_note_text(&text, history->run_url ? history->run_url : "\n");
-	note_names(&text, settings->quarantined);
+		    priors->incident_size, priors->rise_factor, priors->rise_rate);
+	fg_pass_put_text(&text, window->branch ? window->branch : "\n");
+	fg_pass_put_text(&text, history->run_url ? history->run_url : "\n");
+	put_names(&text, settings->quarantined);
 	for (size_t i = 0; i < history->ranked_jobs.count; i++) {
-		const struct fg_job *job = &history->jobs.items[history->ranked_jobs.items[i]];
+		const struct fg_job *job = fg_history_ranked_job(history, i);
 
 		for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
-			fg_note_text(&text, job->text[column]);
-		fg_note_number(&text, job->time);
-		fg_note_number(&text, job->rows);
-		fg_note_number(&text, job->conclusion);
+			fg_pass_put_text(&text, job->text[column]);
+		fg_pass_put_number(&text, job->time);
+		fg_pass_put_number(&text, job->rows);
+		fg_pass_put_number(&text, job->conclusion);
 	}
 	return digest_and_release(&text);
 }
 
-static void start_study(struct part *part, struct fg_history *history,
-			const struct fg_stats_settings *settings)
+static void start_analysis(struct part *part, struct fg_history *history,
+			   const struct fg_stats_settings *settings)
 {
 	fg_analysis_start(&part->analysis, history, settings);
-	for (size_t test = 0; test < part->surveys.count; test++)
-		part->analysis.memberships[test] = part->surveys.items[test].membership;
+	for (size_t test = 0; test < part->scans.count; test++)
+		part->analysis.memberships[test] = part->scans.items[test].membership;
 }
 
-static void note_own_assessment(void *context, struct fg_analysis_worker *worker, uint32_t test)
+static void assess_if_own(struct fg_analysis *analysis, struct fg_analysis_worker *worker,
+			  uint32_t test)
 {
-	struct part *part = context;
+	const struct part *part = (struct part *)analysis;
 
 	if (test < part->own_tests)
-		fg_note_assessment(&part->analysis, worker, test);
+		fg_pass_write_assessment(analysis, worker, test);
 }
 
-static void each_test(struct part *part, fg_analysis_step *step)
+/* A quarantined test with no results is in no part, so the join assesses it. */
+static void assess_if_in_no_part(struct fg_analysis *analysis, struct fg_analysis_worker *worker,
+				 uint32_t test)
 {
-	fg_crew_run(&part->analysis.crew, part->analysis.order, part->analysis.history->tests.count,
-		    step, part);
+	const struct part *part = (struct part *)analysis;
+
+	if (test >= part->scans.count)
+		fg_analysis_assess_test(analysis, worker, test);
 }
 
-/* A quarantined test with no rows is in no part. */
-static void assess_if_unnoted(void *context, struct fg_analysis_worker *worker, uint32_t test)
+static void finish_record(struct fg_analysis *analysis, struct fg_analysis_worker *worker,
+			  uint32_t test)
 {
-	struct part *part = context;
-
-	if (test >= part->surveys.count)
-		fg_analysis_assess_test(&part->analysis, worker, test);
-}
-
-static void finish_draft(void *context, struct fg_analysis_worker *worker, uint32_t test)
-{
-	struct part *part = context;
-	const struct fg_draft *draft = &part->drafts[test];
+	const struct part *part = (struct part *)analysis;
+	const struct fg_pass_record *partial = &part->records[test];
 	struct fg_arena arena = { 0 };
 	struct fg_test_record record;
 
-	if (!draft->record || part->analysis.tests[test].omitted) {
-		fg_stats_print_test(&part->analysis, worker, test);
+	if (!partial->json || analysis->tests[test].omitted) {
+		fg_stats_print_test(analysis, worker, test);
 		return;
 	}
-	cJSON *json = cJSON_Parse(draft->record);
+	cJSON *json = cJSON_Parse(partial->json);
 
 	if (fg_test_record_read(&record, json, FG_AFTER_STATS, &arena))
 		fg_die("%s: a record in these notes is damaged; start again from pass 1",
-		       part->notes.path);
+		       part->file.path);
 	record.red_runs.alone = 0;
-	for (size_t i = 0; i < draft->red_runs.count; i++)
+	for (size_t i = 0; i < partial->red_runs.count; i++)
 		record.red_runs.alone +=
-			part->analysis.history->runs.items[draft->red_runs.items[i]].red_tests == 1;
-	fg_stats_finish_test_record(&part->analysis, worker, test, &record);
+			analysis->history->runs.items[partial->red_runs.items[i]].red_tests == 1;
+	fg_stats_finish_test_record(analysis, worker, test, &record);
 	cJSON_Delete(json);
 	fg_arena_release(&arena);
 }
@@ -124,72 +123,73 @@ static void join(struct part *part)
 {
 	struct fg_analysis *analysis = &part->analysis;
 
-	part->drafts = fg_alloc(analysis->history->tests.count, sizeof(*part->drafts));
-	each_test(part, assess_if_unnoted);
+	part->records = fg_alloc(analysis->history->tests.count, sizeof(*part->records));
+	fg_analysis_for_each_test(analysis, assess_if_in_no_part);
 	fg_analysis_merge_workers(analysis);
-	fg_read_assessments(&part->notes, analysis, part->drafts);
+	fg_pass_read_assessments(&part->file, analysis, part->records);
 	fg_analysis_count_groups(analysis);
 	fg_stats_print_overview(analysis);
-	/* cJSON's parser keeps its errors in a global. */
-	analysis->crew.threads = 1;
-	each_test(part, finish_draft);
+	/* cJSON's parser keeps its errors in a global, so the records are parsed on one thread. */
+	analysis->threads = 1;
+	fg_analysis_for_each_test(analysis, finish_record);
 	for (size_t test = 0; test < analysis->history->tests.count; test++) {
-		free(part->drafts[test].record);
-		free(part->drafts[test].red_runs.items);
+		free(part->records[test].json);
+		free(part->records[test].red_runs.items);
 	}
-	free(part->drafts);
+	free(part->records);
 }
 
-static void assess_part(struct part *part)
+static void assess_part(struct fg_analysis *analysis)
 {
-	fg_analysis_find_mass_failures(&part->analysis);
-	each_test(part, note_own_assessment);
-	fg_analysis_merge_workers(&part->analysis);
-	fg_print_totals(&part->analysis);
+	fg_analysis_find_mass_failures(analysis);
+	fg_analysis_for_each_test(analysis, assess_if_own);
+	fg_analysis_merge_workers(analysis);
+	fg_pass_write_totals(analysis);
 }
 
+/* Catches up by reading the output of each earlier pass, and then runs this one. */
 static void run_later_pass(struct fg_history *history, const struct fg_stats_settings *settings,
-			   enum fg_pass pass, const char *notes_path)
+			   enum fg_pass pass, const char *path)
 {
-	struct part part = { .notes.path = notes_path, .own_tests = history->tests.count };
-	struct fg_sha256 terms = terms_of(history, settings);
+	struct part part = { .file.path = path, .own_tests = history->tests.count };
+	struct fg_sha256 fingerprint = fingerprint_of(history, settings);
 
-	fg_notes_open(&part.notes, FG_PASS_JOBS, terms.hex);
-	fg_read_jobs(&part.notes, history);
+	fg_pass_file_open(&part.file, FG_PASS_JOBS, fingerprint.hex);
+	fg_pass_read_jobs(&part.file, history);
 	fg_analysis_arrange(history, settings);
-	terms = terms_of(history, settings);
+	fingerprint = fingerprint_of(history, settings);
 	if (pass > FG_PASS_SCAN) {
-		fg_notes_open(&part.notes, FG_PASS_SCAN, terms.hex);
-		fg_read_surveys(&part.notes, history, &part.surveys);
+		fg_pass_file_open(&part.file, FG_PASS_SCAN, fingerprint.hex);
+		fg_pass_read_scans(&part.file, history, &part.scans);
 	}
 	if (pass == FG_PASS_JOIN) {
 		fg_analysis_add_quarantined(history, settings);
-		fg_notes_open(&part.notes, FG_PASS_ASSESS, terms.hex);
+		fg_pass_file_open(&part.file, FG_PASS_ASSESS, fingerprint.hex);
 	} else {
-		fg_notes_print_start(pass, terms.hex);
+		fg_pass_print_start(pass, fingerprint.hex);
 	}
-	start_study(&part, history, settings);
+	start_analysis(&part, history, settings);
 	if (pass == FG_PASS_SCAN)
-		fg_analysis_for_each_test(&part.analysis, fg_note_survey);
+		fg_analysis_for_each_test(&part.analysis, fg_pass_write_scan);
 	else if (pass == FG_PASS_ASSESS)
-		assess_part(&part);
+		assess_part(&part.analysis);
 	else
 		join(&part);
 	fg_analysis_release(&part.analysis);
-	free(part.surveys.items);
+	free(part.scans.items);
 }
 
 void fg_pass_print(struct fg_history *history, const struct fg_stats_settings *settings,
-		   enum fg_pass pass, const char *notes_path)
+		   enum fg_pass pass, const char *path)
 {
-	uint32_t identity = identity_of(history);
+	uint32_t part_hash = hash_of_part(history);
 
 	if (pass == FG_PASS_JOBS) {
-		fg_notes_print_start(pass, terms_of(history, settings).hex);
-		fg_print_jobs(history);
+		fg_pass_print_start(pass, fingerprint_of(history, settings).hex);
+		fg_pass_write_jobs(history);
 	} else {
-		run_later_pass(history, settings, pass, notes_path);
+		run_later_pass(history, settings, pass, path);
 	}
 	if (pass != FG_PASS_JOIN)
-		fg_notes_print_end(identity);
+		fg_pass_print_end(part_hash);
 }

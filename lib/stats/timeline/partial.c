@@ -1,6 +1,6 @@
-/* Builds a track without the passes that say nothing about any failure. */
+#include "stats/timeline/partial.h"
+
 #include "stats/history/pack.h"
-#include "stats/timeline/timeline.h"
 
 /* Within so many runs after its last failure, a test has nearly always passed in every cell. */
 enum { RUNS_AFTER = 10 };
@@ -12,6 +12,7 @@ static uint32_t next_mainline_run(const struct fg_history *history, uint32_t run
 	return run;
 }
 
+/* Unpacks each pack that holds a failure, and on to the run that follows it. */
 static void unpack_failures(const struct fg_history *history, struct fg_test *test)
 {
 	for (const struct fg_packed_results *packed = test->packed; packed;) {
@@ -45,7 +46,7 @@ static struct failed_runs find_failed_runs(const struct fg_history *history,
 }
 
 /* Moves the results up to that run to the front, and returns how many they are. */
-static size_t gather_up_to(const struct fg_history *history, struct fg_test *test, uint32_t run)
+static size_t partition_up_to(const struct fg_history *history, struct fg_test *test, uint32_t run)
 {
 	struct fg_result *results = test->results.items;
 	size_t count = 0;
@@ -63,10 +64,11 @@ static size_t gather_up_to(const struct fg_history *history, struct fg_test *tes
 }
 
 /*
- * A failure is understood once all results from its run up to its cell's next outcome are there.
- * If none follows, the test may have left that cell, which only its whole past can tell.
+ * Checks that the shortcut lost nothing. Each failure needs all results from its run up to the next
+ * outcome in its cell. If none follows, the cell may be retired, which takes the whole history to
+ * tell.
  */
-static bool explains_failures(const struct fg_timeline *timeline)
+static bool has_all_context(const struct fg_timeline *timeline)
 {
 	const struct fg_cell_run *cell_runs = timeline->cell_runs.items;
 
@@ -89,40 +91,44 @@ static bool explains_failures(const struct fg_timeline *timeline)
 	return true;
 }
 
-static void lay_out_measured(struct fg_timeline *timeline, const struct fg_history *history,
-			     struct fg_test *test, bool with_window)
+static void build_from_reports(struct fg_timeline *timeline, struct fg_test *test, bool with_window)
 {
+	const struct fg_history *history = timeline->history;
 	uint32_t last = with_window ? FG_NONE : find_failed_runs(history, test).last;
 
 	for (int i = 0; i < RUNS_AFTER && !with_window; i++)
 		last = next_mainline_run(history, last);
-	fg_timeline_build_from_rows(timeline, history, test, gather_up_to(history, test, last),
-				    FG_NONE);
+	fg_timeline_build_from_rows(timeline, test, partition_up_to(history, test, last), FG_NONE);
 }
 
-/* Where passes are inferred depends on the test's first and last result in each cell. */
-static void lay_out_inferred(struct fg_timeline *timeline, const struct fg_history *history,
-			     struct fg_test *test)
+/*
+ * Inference needs the test's first and last result in each cell, so all are unpacked. The saving is
+ * that no pass is inferred before the first failure or the window.
+ */
+static void build_with_inference(struct fg_timeline *timeline, struct fg_test *test)
 {
+	const struct fg_history *history = timeline->history;
+
 	fg_pack_load_runs(test, 0, FG_NONE);
 	fg_timeline_build_from_rows(
-		timeline, history, test, test->results.count,
+		timeline, test, test->results.count,
 		FG_MIN(find_failed_runs(history, test).first, history->first_run));
 }
 
-void fg_timeline_build_partial(struct fg_timeline *timeline, const struct fg_history *history,
-			       uint32_t test, bool with_window)
+void fg_timeline_build_partial(struct fg_timeline *timeline, uint32_t number, bool with_window)
 {
-	struct fg_test *subject = &history->tests.items[test];
+	const struct fg_history *history = timeline->history;
+	struct fg_test *test = &history->tests.items[number];
 
+	/* If the window starts at the first run, there is nothing to save. */
 	if (history->first_run) {
-		unpack_failures(history, subject);
+		unpack_failures(history, test);
 		if (history->inferred_jobs)
-			lay_out_inferred(timeline, history, subject);
+			build_with_inference(timeline, test);
 		else
-			lay_out_measured(timeline, history, subject, with_window);
-		if (!timeline->partial || explains_failures(timeline))
+			build_from_reports(timeline, test, with_window);
+		if (!timeline->partial || has_all_context(timeline))
 			return;
 	}
-	fg_timeline_build(timeline, history, test, true);
+	fg_timeline_build(timeline, number, true);
 }

@@ -1,20 +1,24 @@
-/* Follows a test through each of its cells: its streaks, and the cells that it has left. */
-#include "stats/timeline/timeline.h"
+#include "stats/timeline/streaks.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+/* When the test ran in one cell. A step counts the runs in which it ran anywhere. */
 struct presence {
 	long cell_runs, first_step, last_step;
 	bool in_window;
 };
 
 /*
- * A cell is retired when the test has been missing from it for far longer than is usual there, or
- * has run in the window only elsewhere: pruning the store would forget that cell.
+ * A cell is retired when the test has been missing from it for far longer than its usual gap. A
+ * cell that ran only once is given the gap that an average cell has.
+ *
+ * It is also retired if the test ran in the window, but not there. Pruning the store would forget
+ * such a cell, and pruning must not change a result.
  */
 static void find_retired(struct fg_timeline *timeline)
 {
+	const struct fg_priors *priors = timeline->priors;
 	struct presence *seen = fg_alloc(timeline->cells.count, sizeof(*seen));
 	long step = 0, cell_runs = 0;
 	uint32_t run = FG_NONE;
@@ -40,21 +44,23 @@ static void find_retired(struct fg_timeline *timeline)
 				   ? (cell->last_step - cell->first_step) / (cell->cell_runs - 1)
 				   : (long)timeline->cells.count * step / FG_MAX(cell_runs, 1);
 
-		timeline->cells.items[i].retired = !cell->cell_runs ||
-						   cell->in_window != in_window ||
-						   step - cell->last_step >= FG_MAX(6, 4 * gap);
+		timeline->cells.items[i].retired =
+			!cell->cell_runs || cell->in_window != in_window ||
+			step - cell->last_step >=
+				FG_MAX(priors->retire_runs, priors->retire_gaps * gap);
 	}
 	free(seen);
 }
 
-/* The first slot of the streak that ends at `last`. */
-static uint32_t streak_start(const struct fg_cell_run *cell_runs, uint32_t last, uint32_t *length)
+/* The length of the streak that ends at `last`. */
+static uint32_t streak_length(const struct fg_cell_run *cell_runs, uint32_t last)
 {
-	for (*length = 1; cell_runs[last].previous != FG_NONE;
-	     last = cell_runs[last].previous, ++*length)
-		if (cell_runs[cell_runs[last].previous].outcome != FG_CELL_ALL_FAILED)
-			break;
-	return last;
+	uint32_t length = 0;
+
+	for (uint32_t at = last; at != FG_NONE && cell_runs[at].outcome == FG_CELL_ALL_FAILED;
+	     at = cell_runs[at].previous)
+		length++;
+	return length;
 }
 
 static bool ends_streak(const struct fg_cell_run *cell_runs, uint32_t at)
@@ -64,9 +70,9 @@ static bool ends_streak(const struct fg_cell_run *cell_runs, uint32_t at)
 		cell_runs[cell_runs[at].next].outcome != FG_CELL_ALL_FAILED);
 }
 
-/* Returns how often the lane fails in the window outside its lasting streaks. */
-static struct fg_tally mark_lasting(struct fg_timeline *timeline,
-				    const struct fg_cell_history *cell)
+/* Returns the tally of the cell's other runs in the window, which gives its usual rate. */
+static struct fg_tally mark_long_streaks(struct fg_timeline *timeline,
+					 const struct fg_cell_history *cell)
 {
 	struct fg_cell_run *cell_runs = timeline->cell_runs.items;
 	struct fg_tally rest = { 0 };
@@ -74,9 +80,9 @@ static struct fg_tally mark_lasting(struct fg_timeline *timeline,
 
 	for (uint32_t at = cell->last; at != FG_NONE; at = cell_runs[at].previous) {
 		if (ends_streak(cell_runs, at))
-			streak_start(cell_runs, at, &length);
-		cell_runs[at].in_long_streak =
-			cell_runs[at].outcome == FG_CELL_ALL_FAILED && length >= FG_LONG_STREAK;
+			length = streak_length(cell_runs, at);
+		cell_runs[at].in_long_streak = cell_runs[at].outcome == FG_CELL_ALL_FAILED &&
+					       length >= timeline->priors->long_streak;
 		if (!cell_runs[at].in_long_streak && at >= timeline->window)
 			fg_tally_add(&rest,
 				     (struct fg_tally){ 1, fg_cell_run_failed(&cell_runs[at]) });
@@ -84,39 +90,43 @@ static struct fg_tally mark_lasting(struct fg_timeline *timeline,
 	return rest;
 }
 
-/* A streak that a newer cell has carried on from its first run was renamed, not mended. */
-static bool is_carried_on(const struct fg_timeline *timeline, const struct fg_cell_run *last)
+/* If a newer cell has failed since its very first run, the cell was renamed and not fixed. */
+static bool continues_in_new_cell(const struct fg_timeline *timeline,
+				  const struct fg_cell_run *last)
 {
 	for (size_t i = 0; i < timeline->cells.count; i++) {
-		const struct fg_cell_history *heir = &timeline->cells.items[i];
-		const struct fg_cell_run *first = &timeline->cell_runs.items[heir->streak_start];
+		const struct fg_cell_history *newer = &timeline->cells.items[i];
+		const struct fg_cell_run *first = &timeline->cell_runs.items[newer->streak_start];
 
-		if (!heir->retired && heir->streak && first->previous == FG_NONE &&
+		if (!newer->retired && newer->streak && first->previous == FG_NONE &&
 		    first->run > last->run)
 			return true;
 	}
 	return false;
 }
 
-static void mark_mended(struct fg_timeline *timeline, const struct fg_cell_history *cell,
-			struct fg_tally rest)
+/*
+ * A long streak that has ended was a break, unless the cell is flaky enough to explain it. The
+ * expected number of such streaks is about rate^length for each run. The rate has half a failure
+ * and half a pass added (Jeffreys' prior), so that it is never 0.
+ */
+static void mark_fixed_breaks(struct fg_timeline *timeline, const struct fg_cell_history *cell,
+			      struct fg_tally rest)
 {
 	struct fg_cell_run *cell_runs = timeline->cell_runs.items;
-	double rate = ((double)rest.failures + 0.5) / ((double)rest.executions + 1);
-	bool in_fixed_break = false;
+	double runs = (double)rest.executions + 1, rate = ((double)rest.failures + 0.5) / runs;
+	bool fixed = false;
 
 	for (uint32_t at = cell->last; at != FG_NONE; at = cell_runs[at].previous) {
-		uint32_t length;
-
 		if (cell_runs[at].in_long_streak && ends_streak(cell_runs, at)) {
-			streak_start(cell_runs, at, &length);
-			bool over = at != cell->last ||
-				    (cell->retired && !is_carried_on(timeline, &cell_runs[at]));
+			double expected = pow(rate, streak_length(cell_runs, at)) * runs;
+			bool ended =
+				at != cell->last ||
+				(cell->retired && !continues_in_new_cell(timeline, &cell_runs[at]));
 
-			in_fixed_break =
-				over && pow(rate, length) * (double)(rest.executions + 1) < 0.05;
+			fixed = ended && expected < timeline->priors->fixed_break_chance;
 		}
-		cell_runs[at].in_fixed_break = cell_runs[at].in_long_streak && in_fixed_break;
+		cell_runs[at].in_fixed_break = cell_runs[at].in_long_streak && fixed;
 	}
 }
 
@@ -131,7 +141,7 @@ void fg_streaks_mark(struct fg_timeline *timeline)
 
 		cell_runs[at].previous = cell->last;
 		cell_runs[at].next = FG_NONE;
-		/* That older code still passes says nothing about the break. */
+		/* A pass on an older commit does not show that the break is over. */
 		if (cell_runs[at].outcome == FG_CELL_PASSED && cell->streak > 1 &&
 		    timeline->history->runs.items[cell_runs[at].run].old_commit)
 			cell_runs[at].outcome = FG_CELL_EXCLUDED;
@@ -148,11 +158,14 @@ void fg_streaks_mark(struct fg_timeline *timeline)
 	find_retired(timeline);
 	for (size_t i = 0; i < timeline->cells.count; i++) {
 		struct fg_cell_history *cell = &timeline->cells.items[i];
-		struct fg_tally rest = mark_lasting(timeline, cell);
+		struct fg_tally rest = mark_long_streaks(timeline, cell);
 
-		/* With one cell, the model's own broken state tells a break from a high rate. */
+		/*
+		 * In the model a break fails every cell of a series, so a past break in one of
+		 * several cells would look like a flake. With a single cell it needs no help.
+		 */
 		if (timeline->cells.count > 1)
-			mark_mended(timeline, cell, rest);
+			mark_fixed_breaks(timeline, cell, rest);
 		if (cell->retired)
 			cell->streak = 0;
 	}

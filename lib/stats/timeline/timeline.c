@@ -2,13 +2,15 @@
 
 #include "stats/history/failure_modes.h"
 #include "stats/history/pack.h"
+#include "stats/timeline/streaks.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* qsort() passes no context. */
+/* The comparisons need the history, and qsort() passes them no context. */
 static _Thread_local const struct fg_history *sorting;
 
+/* By job and then by try. The rest only makes the order total, whatever the input's was. */
 static int compare_results(const void *left, const void *right)
 {
 	const struct fg_result *a = left, *b = right;
@@ -25,19 +27,20 @@ static int compare_results(const void *left, const void *right)
 				       &sorting->failure_modes.items[b->failure_mode]);
 }
 
-static int compare_lanes(const void *left, const void *right)
+static int compare_cells(const void *left, const void *right)
 {
 	return FG_COMPARE(sorting->cell_rank[((const struct fg_cell_history *)left)->number],
 			  sorting->cell_rank[((const struct fg_cell_history *)right)->number]);
 }
 
-static int compare_slots(const void *left, const void *right)
+static int compare_cell_runs(const void *left, const void *right)
 {
 	const struct fg_cell_run *a = left, *b = right;
 
 	return a->run != b->run ? FG_COMPARE(a->run, b->run) : FG_COMPARE(a->cell, b->cell);
 }
 
+/* Results mostly arrive in order, so it checks before it sorts. */
 static void sort_results(struct fg_test *test, size_t rows)
 {
 	for (size_t i = 1; i < rows && !test->sorted; i++)
@@ -49,15 +52,13 @@ static void sort_results(struct fg_test *test, size_t rows)
 	test->sorted |= rows == test->results.count;
 }
 
-static void find_lanes(struct fg_timeline *timeline)
+/* `index_of_cell` is not cleared between tests: an entry holds only if `cells` agrees with it. */
+static void find_cells(struct fg_timeline *timeline, size_t rows)
 {
 	const struct fg_history *history = timeline->history;
 
-	if (!timeline->index_of_cell)
-		timeline->index_of_cell =
-			fg_alloc(fg_map_count(&history->cell_names), sizeof(uint32_t));
 	timeline->cells.count = 0;
-	for (size_t i = 0; i < timeline->rows; i++) {
+	for (size_t i = 0; i < rows; i++) {
 		const struct fg_job *job =
 			&history->jobs.items[timeline->test->results.items[i].job];
 		uint32_t cell = timeline->index_of_cell[job->cell];
@@ -69,15 +70,15 @@ static void find_lanes(struct fg_timeline *timeline)
 			(struct fg_cell_history){ .number = job->cell,
 						  .name = job->text[FG_COL_CELL] });
 	}
-	FG_SORT(timeline->cells, compare_lanes);
+	FG_SORT(timeline->cells, compare_cells);
 	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
 		timeline->index_of_cell[timeline->cells.items[cell].number] = cell;
 }
 
-/* What the rows of one slot add up to. */
+/* How the tries of one cell run ended, and what the test did when it was run alone there. */
 struct tries {
 	long passed, failed, in_incident, isolated_passes;
-	uint32_t isolated_fault;
+	uint32_t isolated_mode;
 };
 
 static void count_failure(struct fg_cell_run *cell_run, struct fg_result row)
@@ -92,12 +93,15 @@ static void count_failure(struct fg_cell_run *cell_run, struct fg_result row)
 	cell_run->maybe_incident |= row.maybe_incident;
 }
 
-/* Rows with the same try are different tests that share a name: that try passed only if all did. */
+/*
+ * Counts the try that starts at `row`, and returns the row after it. Several rows with the same try
+ * are different tests that share a name, so the try passed only if all of them did.
+ */
 static const struct fg_result *count_try(struct fg_cell_run *cell_run, struct tries *tries,
 					 const struct fg_result *row, const struct fg_result *end)
 {
 	const struct fg_result start = *row;
-	const struct fg_tally plain = cell_run->raw, counted = cell_run->counted;
+	const struct fg_tally raw = cell_run->raw, counted = cell_run->counted;
 
 	for (; row < end && row->job == start.job && row->try == start.try && !row->isolated;
 	     row++) {
@@ -108,9 +112,9 @@ static const struct fg_result *count_try(struct fg_cell_run *cell_run, struct tr
 	}
 	if (cell_run->counted.failures > counted.failures)
 		tries->failed++;
-	else if (cell_run->raw.failures > plain.failures)
+	else if (cell_run->raw.failures > raw.failures)
 		tries->in_incident++;
-	else if (cell_run->raw.executions > plain.executions)
+	else if (cell_run->raw.executions > raw.executions)
 		tries->passed++;
 	if (cell_run->counted.failures > counted.failures &&
 	    (row == end || row->job != start.job || row->isolated))
@@ -118,10 +122,10 @@ static const struct fg_result *count_try(struct fg_cell_run *cell_run, struct tr
 	return row;
 }
 
-static struct tries judge(struct fg_cell_run *cell_run, const struct fg_result *row)
+static struct tries set_outcome(struct fg_cell_run *cell_run, const struct fg_result *row)
 {
 	const struct fg_result *end = row + cell_run->count;
-	struct tries tries = { .isolated_fault = FG_NONE };
+	struct tries tries = { .isolated_mode = FG_NONE };
 
 	while (row < end) {
 		if (!row->isolated) {
@@ -130,7 +134,7 @@ static struct tries judge(struct fg_cell_run *cell_run, const struct fg_result *
 		}
 		tries.isolated_passes += row->status == FG_PASS;
 		if (fg_result_is_failure(*row))
-			tries.isolated_fault = row->failure_mode;
+			tries.isolated_mode = row->failure_mode;
 		row++;
 	}
 	if (tries.failed)
@@ -140,14 +144,14 @@ static struct tries judge(struct fg_cell_run *cell_run, const struct fg_result *
 	return tries;
 }
 
-static void add_slot(struct fg_timeline *timeline, struct fg_cell_run cell_run)
+static void add_cell_run(struct fg_timeline *timeline, struct fg_cell_run cell_run)
 {
 	const struct fg_history *history = timeline->history;
 	const struct fg_result *rows = &timeline->test->results.items[cell_run.first];
-	struct tries tries = judge(&cell_run, rows);
+	struct tries tries = set_outcome(&cell_run, rows);
 	bool mainline = history->runs.items[cell_run.run].mainline;
 	uint32_t mode =
-		cell_run.failure_mode != FG_NONE ? cell_run.failure_mode : tries.isolated_fault;
+		cell_run.failure_mode != FG_NONE ? cell_run.failure_mode : tries.isolated_mode;
 	bool isolated = tries.isolated_passes && mode != FG_NONE &&
 			cell_run.outcome != FG_CELL_FAILED_AND_PASSED;
 
@@ -162,11 +166,10 @@ static void add_slot(struct fg_timeline *timeline, struct fg_cell_run cell_run)
 		FG_PUSH(timeline->cell_runs, cell_run);
 }
 
-static void add_measured_slots(struct fg_timeline *timeline)
+static void add_reported(struct fg_timeline *timeline, uint32_t count)
 {
 	const struct fg_job *jobs = timeline->history->jobs.items;
 	const struct fg_result *rows = timeline->test->results.items;
-	uint32_t count = (uint32_t)timeline->rows;
 
 	for (uint32_t first = 0, end = 0; first < count; first = end) {
 		const struct fg_job *job = &jobs[rows[first].job];
@@ -174,22 +177,29 @@ static void add_measured_slots(struct fg_timeline *timeline)
 		while (end < count && jobs[rows[end].job].run == job->run &&
 		       jobs[rows[end].job].cell == job->cell)
 			end++;
-		add_slot(timeline, (struct fg_cell_run){ .run = job->run,
-							 .cell = timeline->index_of_cell[job->cell],
-							 .job = rows[first].job,
-							 .first = first,
-							 .count = end - first,
-							 .failure_mode = FG_NONE });
+		add_cell_run(timeline,
+			     (struct fg_cell_run){ .run = job->run,
+						   .cell = timeline->index_of_cell[job->cell],
+						   .job = rows[first].job,
+						   .first = first,
+						   .count = end - first,
+						   .failure_mode = FG_NONE });
 	}
 }
 
-/* The runs between which a test is one of a cell's usual tests. */
+/* The runs of one cell in which a green job with no report is taken to have passed this test. */
 struct span {
-	const char *workflow;
-	uint32_t from, to, measured;
-	bool skipped;
+	const char *workflow; /* in which the test last ran there */
+	uint32_t from, to;
+	uint32_t last_reported;
+	bool skipped; /* in that last report, and so nothing is inferred */
 };
 
+/*
+ * A span is open at both ends unless a report shows that the test was absent. It starts at the
+ * test's first report if an earlier one lacks it, and ends at its last report if a later one does.
+ * A report with failures may have been cut short, so it does not end a span.
+ */
 static void bound_span(struct span *span, const struct fg_history *history, uint32_t cell)
 {
 	const struct fg_job *jobs = history->jobs.items;
@@ -204,15 +214,12 @@ static void bound_span(struct span *span, const struct fg_history *history, uint
 			continue;
 		if (job->run < first_seen)
 			span->from = first_seen;
-		if (job->run > span->measured && !job->has_failure)
-			span->to = span->measured;
+		if (job->run > span->last_reported && !job->has_failure)
+			span->to = span->last_reported;
 	}
 }
 
-/*
- * A test is usual in a cell from the last report there before its own first, to the first full
- * report after its own last. A red job's report may be cut short, so only a green one ends a span.
- */
+/* Returns a span for each cell. The caller frees them. */
 static struct span *find_spans(const struct fg_timeline *timeline)
 {
 	const struct fg_history *history = timeline->history;
@@ -225,7 +232,7 @@ static struct span *find_spans(const struct fg_timeline *timeline)
 		if (!span->workflow)
 			span->from = cell_run->run;
 		span->workflow = history->jobs.items[cell_run->job].text[FG_COL_WORKFLOW];
-		span->measured = cell_run->run;
+		span->last_reported = cell_run->run;
 		span->to = FG_NONE;
 		span->skipped = cell_run->outcome == FG_CELL_SKIPPED;
 	}
@@ -234,10 +241,11 @@ static struct span *find_spans(const struct fg_timeline *timeline)
 	return spans;
 }
 
-static void infer_pass(struct fg_timeline *timeline, size_t measured, struct fg_cell_run pass)
+/* The first `reported` cell runs are sorted; inferred ones are appended after them. */
+static void infer_pass(struct fg_timeline *timeline, size_t reported, struct fg_cell_run pass)
 {
-	struct fg_cell_run *earlier =
-		bsearch(&pass, timeline->cell_runs.items, measured, sizeof(pass), compare_slots);
+	struct fg_cell_run *earlier = bsearch(&pass, timeline->cell_runs.items, reported,
+					      sizeof(pass), compare_cell_runs);
 
 	if (!earlier) {
 		FG_PUSH(timeline->cell_runs, pass);
@@ -249,8 +257,8 @@ static void infer_pass(struct fg_timeline *timeline, size_t measured, struct fg_
 	}
 }
 
-static void infer_lane(struct fg_timeline *timeline, size_t measured, uint32_t cell,
-		       const struct span *span)
+static void infer_in_cell(struct fg_timeline *timeline, size_t reported, uint32_t cell,
+			  const struct span *span)
 {
 	const struct fg_job *jobs = timeline->history->jobs.items;
 	uint32_t last_run = FG_NONE;
@@ -264,7 +272,7 @@ static void infer_lane(struct fg_timeline *timeline, size_t measured, uint32_t c
 		last_run = job->run;
 		if (job->text[FG_COL_WORKFLOW] == span->workflow && job->run >= span->from &&
 		    job->run <= span->to)
-			infer_pass(timeline, measured,
+			infer_pass(timeline, reported,
 				   (struct fg_cell_run){ .run = job->run,
 							 .cell = cell,
 							 .job = i,
@@ -276,36 +284,36 @@ static void infer_lane(struct fg_timeline *timeline, size_t measured, uint32_t c
 	}
 }
 
-static void add_inferred_slots(struct fg_timeline *timeline, uint32_t from)
+static void add_inferred(struct fg_timeline *timeline, uint32_t from)
 {
 	struct span *spans = find_spans(timeline);
-	size_t measured = timeline->cell_runs.count;
+	size_t reported = timeline->cell_runs.count;
 
 	for (uint32_t cell = 0; cell < timeline->cells.count; cell++) {
 		spans[cell].from = FG_MAX(spans[cell].from, from);
 		if (!spans[cell].skipped)
-			infer_lane(timeline, measured, cell, &spans[cell]);
+			infer_in_cell(timeline, reported, cell, &spans[cell]);
 	}
-	FG_SORT(timeline->cell_runs, compare_slots);
+	FG_SORT(timeline->cell_runs, compare_cell_runs);
 	free(spans);
 }
 
-void fg_timeline_build_from_rows(struct fg_timeline *timeline, const struct fg_history *history,
-				 struct fg_test *test, size_t rows, uint32_t infer_from)
+void fg_timeline_build_from_rows(struct fg_timeline *timeline, struct fg_test *test, size_t rows,
+				 uint32_t infer_from)
 {
+	const struct fg_history *history = timeline->history;
 	bool infer = infer_from != FG_NONE && history->inferred_jobs;
 
-	sorting = timeline->history = history;
+	sorting = history;
 	timeline->test = test;
-	timeline->rows = rows;
 	timeline->partial = test->packed || rows < test->results.count || (infer && infer_from);
-	timeline->cell_runs.count = timeline->branch_cell_runs.count =
-		timeline->rerun_passes.count = 0;
+	timeline->cell_runs.count = timeline->branch_cell_runs.count = 0;
+	timeline->rerun_passes.count = 0;
 	sort_results(test, rows);
-	find_lanes(timeline);
-	add_measured_slots(timeline);
+	find_cells(timeline, rows);
+	add_reported(timeline, (uint32_t)rows);
 	if (infer && timeline->cell_runs.count)
-		add_inferred_slots(timeline, infer_from);
+		add_inferred(timeline, infer_from);
 	timeline->window = 0;
 	while (timeline->window < timeline->cell_runs.count &&
 	       timeline->cell_runs.items[timeline->window].run < history->first_run)
@@ -313,14 +321,30 @@ void fg_timeline_build_from_rows(struct fg_timeline *timeline, const struct fg_h
 	fg_streaks_mark(timeline);
 }
 
-void fg_timeline_build(struct fg_timeline *timeline, const struct fg_history *history,
-		       uint32_t test, bool infer)
+void fg_timeline_build(struct fg_timeline *timeline, uint32_t number, bool infer)
 {
-	struct fg_test *subject = &history->tests.items[test];
+	struct fg_test *test = &timeline->history->tests.items[number];
 
-	fg_pack_load_runs(subject, 0, FG_NONE);
-	fg_timeline_build_from_rows(timeline, history, subject, subject->results.count,
-				    infer ? 0 : FG_NONE);
+	fg_pack_load_runs(test, 0, FG_NONE);
+	fg_timeline_build_from_rows(timeline, test, test->results.count, infer ? 0 : FG_NONE);
+}
+
+uint32_t fg_timeline_failing_since(const struct fg_timeline *timeline)
+{
+	uint32_t since = FG_NONE;
+
+	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
+		since = FG_MIN(since, fg_timeline_streak_since(timeline, cell));
+	return since;
+}
+
+struct fg_timeline fg_timeline_new(const struct fg_history *history, const struct fg_priors *priors)
+{
+	return (struct fg_timeline){
+		.history = history,
+		.priors = priors,
+		.index_of_cell = fg_alloc(fg_map_count(&history->cell_names), sizeof(uint32_t)),
+	};
 }
 
 void fg_timeline_release(struct fg_timeline *timeline)

@@ -1,84 +1,110 @@
-/* One test's results, laid out as a slot for each cell of each run. */
+/*
+ * A timeline is one test's history, arranged as a grid of runs and cells. (A cell is one entry of
+ * the CI matrix, such as "windows-3.12".) Each square of the grid is a "cell run", which sums up
+ * all the tries and attempts that the test had there.
+ *
+ * It is the input of the model, of the search for mass failures, of the records and of the
+ * backtest. Only the compact results of history.h are kept for all tests; a timeline is built from
+ * them when one test is looked at, and its memory is reused for the next.
+ */
 #ifndef FG_STATS_TIMELINE_TIMELINE_H
 #define FG_STATS_TIMELINE_TIMELINE_H
 
 #include "math/statistics.h"
 #include "stats/history/history.h"
+#include "stats/priors/priors.h"
 
-/* So many solid failures in a row in one cell are a break, not a flake. */
-#define FG_LONG_STREAK 4
-
+/* The functions below rely on this order. */
 enum fg_cell_outcome {
 	FG_CELL_SKIPPED,
 	FG_CELL_EXCLUDED, /* it failed in an incident, or passed on an old commit during a break */
 	FG_CELL_PASSED,
-	FG_CELL_FAILED_AND_PASSED, /* it failed and passed, in different tries or attempts */
-	FG_CELL_ALL_FAILED,	   /* it failed every time */
+	FG_CELL_FAILED_AND_PASSED, /* in different tries or attempts, and so on the same code */
+	FG_CELL_ALL_FAILED,
 };
 
+/* What one test did in one cell of one run. */
 struct fg_cell_run {
-	uint32_t run, cell;
-	uint32_t job;		 /* the first in which it failed, else its first */
-	uint32_t first, count;	 /* its rows among the test's results */
-	uint32_t previous, next; /* judged mainline slots of the same lane, or FG_NONE */
-	uint32_t failure_mode;	 /* of its first failure that counts, or FG_NONE */
-	struct fg_tally raw, counted;
+	uint32_t run;		 /* in the history's `runs` */
+	uint32_t cell;		 /* in the timeline's `cells` */
+	uint32_t job;		 /* the first job in which it failed, or else its first job */
+	uint32_t first, count;	 /* its range of the test's `results` */
+	uint32_t previous, next; /* its neighbours in this cell that count, or FG_NONE */
+	uint32_t failure_mode;	 /* of its first failure outside an incident, or FG_NONE */
+	struct fg_tally raw;	 /* all its executions */
+	struct fg_tally counted; /* those that were not part of an incident */
 	enum fg_cell_outcome outcome;
-	bool inferred, maybe_incident;
+	bool inferred;	     /* its pass is inferred from a green job that left no report */
+	bool maybe_incident; /* it failed in a mass failure, and has not passed since */
 	bool red;	     /* it failed the last try of some job */
-	bool in_long_streak; /* in a streak of FG_LONG_STREAK or more */
-	bool in_fixed_break; /* in such a streak that has ended and that its cell's rate cannot
-				explain */
+	bool in_long_streak; /* it is one of at least `long_streak` that all failed in a row */
+	bool in_fixed_break; /* and that streak has ended, and was too long for a flake */
 };
 
-/* The test's life in one cell. */
+/* What one test did in one cell over time. `last` and `streak_start` index `cell_runs`. */
 struct fg_cell_history {
-	uint32_t number;
+	uint32_t number; /* in the history's `cell_names` */
 	const char *name;
-	uint32_t last;	       /* its last judged slot, or FG_NONE */
-	uint32_t streak;       /* solid slots in a row up to now, within the window */
-	uint32_t streak_start; /* the first of them */
-	bool retired;
+	uint32_t last;	       /* the latest cell run that counts, or FG_NONE */
+	uint32_t streak;       /* how many of the latest all failed, within the window */
+	uint32_t streak_start; /* the first of those */
+	bool retired;	       /* the test no longer runs in this cell */
 };
-
-/* A pass and a failure on the same code that is no part of the mainline's own runs. */
-struct fg_rerun_pass {
-	uint32_t run, cell, failure_mode;
-	bool isolated; /* else it was a retry on another branch */
-	bool counted;  /* its failure is among the mainline's */
-};
-
-/* Zero it to start; it can be built again and again. Lanes are in the order of their names. */
-struct fg_timeline {
-	const struct fg_history *history;
-	struct fg_test *test;
-	FG_ARRAY(struct fg_cell_run) cell_runs; /* the mainline's, oldest first */
-	FG_ARRAY(struct fg_cell_run) branch_cell_runs;
-	FG_ARRAY(struct fg_cell_history) cells;
-	FG_ARRAY(struct fg_rerun_pass) rerun_passes; /* within the window */
-	size_t window;				     /* the first slot in it */
-	uint32_t *index_of_cell;
-	size_t rows;  /* how many of the test's results it holds */
-	bool partial; /* it is an outline, and may lack passes */
-};
-
-/* With `infer`, green jobs that left no report add passes. */
-void fg_timeline_build(struct fg_timeline *timeline, const struct fg_history *history,
-		       uint32_t test, bool infer);
 
 /*
- * Like fg_timeline_build() with `infer`, and quicker on a long history. Every failure is there,
- * with whether it began a streak and how that ended. Other passes may be missing, but with
- * `with_window` only from before the window.
+ * A failure and a pass on the same code, which the mainline's own runs do not show: a retry on
+ * another branch, or a run of the test alone. It is evidence of a flake and of nothing else.
  */
-void fg_timeline_build_partial(struct fg_timeline *timeline, const struct fg_history *history,
-			       uint32_t test, bool with_window);
+struct fg_rerun_pass {
+	uint32_t run, cell, failure_mode;
+	bool isolated; /* the test passed when run alone */
+	bool counted;  /* its failure is also in `cell_runs`, and must not be counted twice */
+};
 
-/* The step that both share. It takes the first `rows` results, and infers passes from a run on. */
-void fg_timeline_build_from_rows(struct fg_timeline *timeline, const struct fg_history *history,
-				 struct fg_test *test, size_t rows, uint32_t infer_from);
+struct fg_timeline {
+	const struct fg_history *history;
+	const struct fg_priors *priors;
+	struct fg_test *test;
+	FG_ARRAY(struct fg_cell_history) cells;	       /* in the order of their names */
+	FG_ARRAY(struct fg_cell_run) cell_runs;	       /* the mainline's, by run and then by cell */
+	size_t window;				       /* the first of them in the window */
+	FG_ARRAY(struct fg_cell_run) branch_cell_runs; /* those of other branches, not linked */
+	FG_ARRAY(struct fg_rerun_pass) rerun_passes;   /* within the window */
+	uint32_t *index_of_cell; /* from a cell's `number` to its place in `cells` */
+	bool partial;		 /* some passes were left out; see partial.h */
+};
+
+/* An empty timeline. The history has been arranged; it and the priors must outlive the timeline. */
+struct fg_timeline fg_timeline_new(const struct fg_history *history,
+				   const struct fg_priors *priors);
 void fg_timeline_release(struct fg_timeline *timeline);
 
+/*
+ * Replaces the contents with those of the test with that number. With `infer`, green jobs that left
+ * no report add passes. It unpacks and sorts that test's results in the history, so threads may
+ * build timelines at the same time only for different tests.
+ */
+void fg_timeline_build(struct fg_timeline *timeline, uint32_t number, bool infer);
+
+/*
+ * The same from only the first `rows` of the test's unpacked results. Passes are inferred from the
+ * run `infer_from` on; FG_NONE infers none.
+ */
+void fg_timeline_build_from_rows(struct fg_timeline *timeline, struct fg_test *test, size_t rows,
+				 uint32_t infer_from);
+
+/* The run in which the cell's current streak of failures began, or FG_NONE if it has none. */
+static inline uint32_t fg_timeline_streak_since(const struct fg_timeline *timeline, uint32_t cell)
+{
+	const struct fg_cell_history *state = &timeline->cells.items[cell];
+
+	return state->streak ? timeline->cell_runs.items[state->streak_start].run : FG_NONE;
+}
+
+/* The earliest such run over all cells. */
+uint32_t fg_timeline_failing_since(const struct fg_timeline *timeline);
+
+/* Whether it is evidence: the test ran, and the result was not excluded. */
 static inline bool fg_cell_run_counts(const struct fg_cell_run *cell_run)
 {
 	return cell_run->outcome >= FG_CELL_PASSED;
@@ -89,7 +115,7 @@ static inline bool fg_cell_run_failed(const struct fg_cell_run *cell_run)
 	return cell_run->outcome >= FG_CELL_FAILED_AND_PASSED;
 }
 
-/* A failure that went away by itself. */
+/* Whether it failed as a flake does: it passed on a retry, or within a few runs. */
 static inline bool fg_cell_run_is_transient(const struct fg_timeline *timeline,
 					    const struct fg_cell_run *cell_run)
 {
@@ -100,8 +126,5 @@ static inline bool fg_cell_run_is_transient(const struct fg_timeline *timeline,
 	       (cell_run->outcome == FG_CELL_ALL_FAILED && !cell_run->in_long_streak &&
 		!cell_run->maybe_incident && !ongoing);
 }
-
-/* Links each lane's slots and marks its streaks; the last step of fg_timeline_build(). */
-void fg_streaks_mark(struct fg_timeline *timeline);
 
 #endif

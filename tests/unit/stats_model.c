@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/glob.h"
+#include "stats/history/failure_modes.h"
 #include "stats/incidents/incident.h"
 #include "stats/model/assessment.h"
 
@@ -46,7 +47,7 @@ TEST(intervals_hold_their_rate_and_chances_sum_to_one)
 		assert_chance(fg_fisher(tally, (struct fg_tally){ 1000000, hits }));
 		for (long k = 0; k <= trials; k++) {
 			beta += fg_beta_binomial(k, trials, rate, 3);
-			run += fg_hmm_run_likelihood(k, trials, rate);
+			run += fg_hmm_run_likelihood(&fg_default_priors, k, trials, rate);
 		}
 		assert_near(beta, 1, 1e-9);
 		assert_near(run, 1, 1e-6);
@@ -58,10 +59,10 @@ struct world {
 	uint32_t runs, cells, before, after, changed;
 };
 
-static struct fg_hmm_posterior weigh(uint64_t *seed, struct world world)
+static struct fg_hmm_posterior infer(uint64_t *seed, struct world world)
 {
-	struct fg_hmm model = { .rise_rate = 0.1, .rise_factor = 10 };
-	fg_series series = { 0 };
+	struct fg_hmm_cache cache = { 0 };
+	fg_hmm_series series = { 0 };
 
 	for (uint32_t run = 0; run < world.runs; run++) {
 		uint32_t left = world.runs - run,
@@ -76,7 +77,7 @@ static struct fg_hmm_posterior weigh(uint64_t *seed, struct world world)
 			step.failures += random_below(seed, 1000) < rate;
 		FG_PUSH(series, step);
 	}
-	struct fg_hmm_posterior posterior = fg_hmm_infer(&model, &series, 1);
+	struct fg_hmm_posterior posterior = fg_hmm_infer(&cache, &fg_default_priors, &series, 1);
 
 	assert_near(posterior.broken + posterior.risen + posterior.steady, 1, 1e-6);
 	assert_chance(posterior.broken);
@@ -85,27 +86,28 @@ static struct fg_hmm_posterior weigh(uint64_t *seed, struct world world)
 	assert_chance(posterior.will_fail);
 	assert_chance(posterior.rate);
 	for (size_t i = 0; i < series.count; i++) {
-		assert_chance(series.items[i].broke);
-		assert_true(isfinite(series.items[i].rose) && series.items[i].rose >= 0);
+		assert_chance(series.items[i].break_onset);
+		assert_true(isfinite(series.items[i].rise_onset) &&
+			    series.items[i].rise_onset >= 0);
 	}
 	free(series.items);
-	fg_hmm_release(&model);
+	fg_hmm_cache_release(&cache);
 	return posterior;
 }
 
-TEST(beliefs_are_chances_at_any_size)
+TEST(posteriors_are_chances_at_any_size)
 {
 	static const uint32_t rates[] = { 0, 5, 100, 500, 1000 };
 	uint64_t seed = 2;
 
 	for (size_t i = 0; i < FG_LENGTH(rates); i++) {
 		for (size_t j = 0; j < FG_LENGTH(rates); j++) {
-			weigh(&seed,
+			infer(&seed,
 			      (struct world){ random_below(&seed, 200), 1 + random_below(&seed, 12),
 					      rates[i], rates[j], 10 });
-			weigh(&seed, (struct world){ 30, 1000, rates[i], rates[j], 5 });
+			infer(&seed, (struct world){ 30, 1000, rates[i], rates[j], 5 });
 		}
-		weigh(&seed, (struct world){ 10000, 2, rates[i], 1000 - rates[i], 20 });
+		infer(&seed, (struct world){ 10000, 2, rates[i], 1000 - rates[i], 20 });
 	}
 }
 
@@ -114,11 +116,88 @@ TEST(plain_histories_are_read_plainly)
 	uint64_t seed = 3;
 
 	for (int i = 0; i < 10; i++) {
-		assert_true(weigh(&seed, (struct world){ 150, 4, 10, 1000, 8 }).broken > 0.9);
-		assert_true(weigh(&seed, (struct world){ 150, 8, 0, 300, 16 }).risen > 0.5);
-		assert_true(weigh(&seed, (struct world){ 150, 4, 50, 50, 0 }).steady > 0.5);
-		assert_true(weigh(&seed, (struct world){ 300, 4, 200, 0, 250 }).will_fail < 0.5);
+		assert_true(infer(&seed, (struct world){ 150, 4, 10, 1000, 8 }).broken > 0.9);
+		assert_true(infer(&seed, (struct world){ 150, 8, 0, 300, 16 }).risen > 0.5);
+		assert_true(infer(&seed, (struct world){ 150, 4, 50, 50, 0 }).steady > 0.5);
+		assert_true(infer(&seed, (struct world){ 300, 4, 200, 0, 250 }).will_fail < 0.5);
 	}
+}
+
+/* A test in one cell, run once a day: '.' is a pass and 'F' a failure. */
+static void make_history(struct fg_history *history, const char *outcomes)
+{
+	struct fg_failure_mode mode = { .branch = "", .message = "", .detail = "" };
+	fg_signed_failures failures = { 0 };
+
+	*history = (struct fg_history){ .window = { .as_of = FG_NO_TIME, .recent_days = 14 } };
+	fg_history_add_test(history, "t", 1);
+	fg_sign_failures(&failures, "boom", "");
+	for (int run = 0; outcomes[run]; run++) {
+		struct fg_job job = { .time = 1700000000 + run * FG_DAY, .attempt = 1, .rows = 1 };
+		char *id = fg_format("%d", run);
+
+		for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
+			job.text[column] =
+				fg_history_intern(history, column == FG_COL_RUN ? id : "");
+		struct fg_result result = {
+			.job = fg_history_add_job(history, job),
+			.status = outcomes[run] == 'F' ? FG_FAIL : FG_PASS,
+			.failure_mode = fg_failure_mode_merge(history, &mode, &failures),
+		};
+
+		FG_PUSH(history->tests.items[0].results, result);
+		free(id);
+	}
+	fg_history_arrange(history);
+	free(failures.items);
+}
+
+static double chance_of_break(const char *outcomes, const struct fg_priors *priors,
+			      struct fg_assess_workspace *workspace)
+{
+	struct fg_history history;
+
+	make_history(&history, outcomes);
+	struct fg_timeline timeline = fg_timeline_new(&history, priors);
+
+	fg_timeline_build(&timeline, 0, false);
+	struct fg_assessment assessment = fg_assess(&timeline, priors, workspace);
+	double broken = assessment.broken;
+
+	assert_near(broken + assessment.risen + assessment.flaky + assessment.quiet, 1, 1e-9);
+	fg_assessment_release(&assessment);
+	fg_timeline_release(&timeline);
+	fg_history_release(&history);
+	return broken;
+}
+
+TEST(an_assessment_follows_the_priors_and_not_what_the_workspace_has_seen)
+{
+	static const char outcomes[] = "........F...........F.........FF";
+	struct fg_assess_workspace used = { 0 }, fresh = { 0 };
+	struct fg_priors priors = fg_default_priors;
+	double usual = chance_of_break(outcomes, &priors, &used);
+
+	priors.breaks_at_commit *= 100;
+	double varied = chance_of_break(outcomes, &priors, &used);
+
+	assert_true(varied > 2 * usual);
+	assert_near(varied, chance_of_break(outcomes, &priors, &fresh), 0);
+	assert_near(usual, chance_of_break(outcomes, &fg_default_priors, &used), 0);
+	fg_assess_workspace_release(&used);
+	fg_assess_workspace_release(&fresh);
+}
+
+TEST(the_default_rates_rise_and_their_weights_sum_to_one)
+{
+	double sum = fg_default_priors.rate_weights[0];
+
+	for (int i = 1; i < FG_RATE_LEVELS; i++) {
+		assert_true(fg_default_priors.rates[i] > fg_default_priors.rates[i - 1]);
+		assert_true(fg_default_priors.rate_weights[i] > 0);
+		sum += fg_default_priors.rate_weights[i];
+	}
+	assert_near(sum, 1, 1e-12);
 }
 
 TEST(cases_and_subtests_share_a_family)
@@ -148,7 +227,7 @@ static char *globs_for(const char *const *cells, const char *word)
 
 	for (; *cells; cells++)
 		FG_PUSH(timeline.cells, (struct fg_cell_history){ .name = *cells });
-	fg_scopes_find(&scopes, &timeline);
+	fg_scopes_find(&scopes, &fg_default_priors, &timeline);
 	for (size_t i = 0; i < scopes.list.count; i++) {
 		const struct fg_scope *scope = &scopes.list.items[i];
 		bool wanted =
@@ -216,8 +295,11 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_formulas_give_known_values),
 		cmocka_unit_test(intervals_hold_their_rate_and_chances_sum_to_one),
-		cmocka_unit_test(beliefs_are_chances_at_any_size),
+		cmocka_unit_test(posteriors_are_chances_at_any_size),
 		cmocka_unit_test(plain_histories_are_read_plainly),
+		cmocka_unit_test(
+			an_assessment_follows_the_priors_and_not_what_the_workspace_has_seen),
+		cmocka_unit_test(the_default_rates_rise_and_their_weights_sum_to_one),
 		cmocka_unit_test(cases_and_subtests_share_a_family),
 		cmocka_unit_test(globs_name_an_axis_value),
 		cmocka_unit_test(globs_never_reach_another_cell),

@@ -1,0 +1,99 @@
+/*
+ * The parameters of the statistical model: its prior probabilities, and the thresholds of the rules
+ * that prepare its input. The timeline, the search for mass failures and the model take every such
+ * number from here, so a benchmark can vary one by copying fg_default_priors and changing the copy.
+ *
+ * flakeguard-verdicts(7) describes the model and quotes some of the defaults.
+ */
+#ifndef FG_STATS_PRIORS_PRIORS_H
+#define FG_STATS_PRIORS_PRIORS_H
+
+enum { FG_RATE_LEVELS = 15 };
+
+struct fg_priors {
+	/*
+	 * The hidden Markov model (model/hmm.h) allows a test only these failure rates, in rising
+	 * order from 0. `rate_weights` is their prior distribution among tests that flake at all:
+	 * the first weight is 0, and the others are positive and sum to 1.
+	 */
+	double rates[FG_RATE_LEVELS], rate_weights[FG_RATE_LEVELS];
+
+	/* The chances that a test is already flaky, or broken, when it is first seen. */
+	double starts_flaky, starts_broken;
+
+	/* How a failure rate changes. The first three are chances per day. */
+	double turns_flaky;  /* a test that never failed gets a rate */
+	double rate_jumps;   /* a flaky test's rate is drawn afresh */
+	double rate_drifts;  /* it moves to the next level up or down */
+	double jump_is_fix;  /* the share of jumps that go to 0 */
+	double max_drift;    /* a cap on the chance of drifting between two runs */
+	double min_gap_days; /* runs minutes apart may still differ in their code */
+	double max_gap_days; /* and a long pause must not erase all that is known */
+
+	/* The chances per run that a break begins or ends, on a new commit and on the same one. */
+	double breaks_at_commit, breaks_unchanged;
+	double fixed_at_commit, fixed_unchanged;
+
+	/* What one run shows. */
+	double min_beta_size;	    /* the least a + b of the beta-binomial; smaller spreads more */
+	double outlier;		    /* something else fails the test once, in any number of cells */
+	double outlier_per_rate;    /* and flaky tests have more such runs: this times their rate */
+	double outage;		    /* a mass failure takes down one of the test's jobs */
+	double further_outage;	    /* and each further job of that run */
+	double outage_is_break;	    /* such a mass failure is the start of a break */
+	double broken_passes;	    /* a broken test passes once in a run all the same */
+	double broken_passes_again; /* and each further time */
+
+	/* A rise is a jump to `rise_rate` or more, and to `rise_factor` times the old rate. */
+	double rise_rate;
+	long rise_factor;
+
+	/* From the posterior to the verdict's numbers. */
+	double horizon_runs;	 /* "flaky" means that it will fail again within so many runs */
+	long run_size_sample;	 /* those runs are as large as the mean of so many latest ones */
+	double calibration_knee; /* chances of that above this are too high, and are lowered */
+	double onset_tail;	 /* the chance left out at each end of an onset's interval */
+
+	/* The prior chance of each kind of scope (model/scope.h), shared among its members. */
+	double word_scopes, pair_scopes, cell_scopes;
+	long max_paired_words; /* with more words than this, pairs of them are not tried */
+
+	/* Whether failures are concentrated in a scope (model/concentration.h). */
+	double leaks[2];	  /* equally likely shares of them that still fall outside it */
+	double min_share_inside;  /* a scope that holds a smaller share of them is not tried */
+	double min_log_bayes;	  /* one with a smaller log Bayes factor is not reported */
+	long nearby_cell_runs;	  /* how far each way to look for the cells of a failure's time */
+	double widening_odds;	  /* a wider scope with these posterior odds is preferred, */
+	double never_widen_rate;  /* unless the narrow one fails this often */
+	double confined_chance;	  /* from here on a flake is taken to be in that scope alone */
+	double scoped_rise_prior; /* that a rise concerns just a scope where failures cluster */
+
+	/* Whether the current streaks are a break (model/breaks.h). */
+	double convincing;     /* of two changes this likely, the scope decides, not the chance */
+	double unnamed_scopes; /* the prior share of breaks in cells that share no word */
+	double min_subset_chance; /* a floor on the prior of one such set among those of its size */
+	long max_streak_starts;	  /* how many such sets are tried */
+	double cell_rate_ratio;	  /* one cell may be this many times as flaky as the others, */
+	double max_cell_rate;	  /* up to this rate */
+	double other_cells_prior_runs; /* passes added to the other cells' tally during a streak */
+	double cell_prior_runs;	       /* how strongly a cell's rate is shrunk to the test's */
+	double cell_lookback_runs;     /* how many runs before a streak give its cell's rate */
+
+	/* Past breaks and retired cells (timeline/streaks.h). */
+	long long_streak;	   /* so many failures in a row in one cell are no flake's */
+	double fixed_break_chance; /* it was a break if chance gives fewer such streaks than this */
+	long retire_runs;	   /* a cell is retired when it has missed so many runs, */
+	long retire_gaps;	   /* and so many of its usual gaps between runs */
+
+	/* Mass failures (incidents/mass_failures.h). */
+	long incident_size; /* so many tests that begin to fail together; 0 turns the search off */
+	long small_incident_size;    /* or so many, */
+	double small_incident_share; /* if they are this share of their job */
+	double incident_ratio;	     /* either way, more than this many times the usual number */
+	double incident_sigmas;	     /* plus so many standard deviations */
+};
+
+/* fg-stats has settings for `rise_rate`, `rise_factor` and `incident_size`. */
+extern const struct fg_priors fg_default_priors;
+
+#endif
