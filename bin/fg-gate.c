@@ -2,24 +2,7 @@
 #include "gate/gate.h"
 #include "io/files.h"
 
-static struct fg_gate gate = {
-	.settings = {
-		.stale_days = 7,
-		.unclear_days = 14,
-		.min_runs = 15,
-		.min_confidence = 0.75,
-		.min_failures = 2,
-		.max_streak = 4,
-		.streak_chance = 0.01,
-		.max_actions = 3,
-		.max_open = 25,
-		.release_runs = 20,
-		.release_chance = 0.01,
-		.assumed_rate = 0.02,
-		.close_runs = 5,
-		.silent_days = 30,
-	},
-};
+static struct fg_gate gate;
 static const char *ledger, *tickets, *quarantine, *set_aside;
 
 static const struct fg_option options[] = {
@@ -69,7 +52,7 @@ static const struct fg_command command = {
 	.options = options,
 };
 
-/* A step of its own, so that no decision depends on the clock. */
+/* Only this mode reads the clock. It decides nothing, so no decision depends on the time. */
 static int set_wrong_dates_aside(const char *const *paths)
 {
 	struct fg_wrong_times wrong = { 0 };
@@ -96,20 +79,20 @@ static int set_wrong_dates_aside(const char *const *paths)
 
 int main(int argc, char **argv)
 {
+	gate.settings = fg_gate_defaults;
 	struct fg_args args = fg_parse_command(&command, argc, argv);
-	fg_record_list records = { 0 };
+	struct fg_record_set records = { 0 };
 
 	if (set_aside)
 		return set_wrong_dates_aside(fg_input_paths(&args));
-	/* The records first: in a pipeline, the state is then as fresh as it can be. */
-	fg_read_decidable(fg_input_paths(&args), "verdict", "fg-classify", &records);
+	/* Read the records first, so that in a pipeline the tickets are as fresh as they can be. */
+	fg_record_set_read(&records, fg_input_paths(&args), FG_AFTER_CLASSIFY);
 	fg_quarantine_read(&gate.list, quarantine);
 	fg_ticket_index_read(&gate.index, ledger, tickets, &gate.list);
 	fg_ticket_index_discount_dormant(&gate.index, &records);
 	fg_gate_decide(&gate, &records);
-	for (size_t i = 0; i < records.count; i++)
-		fg_jsonl_print(records.items[i]);
-	fg_record_list_release(&records);
+	fg_record_set_print(&records);
+	fg_record_set_release(&records);
 	fg_gate_release(&gate);
 	return fg_finish(FG_EXIT_OK);
 }

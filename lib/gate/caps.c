@@ -1,149 +1,191 @@
-/* The caps on new tickets: breaks first, then the costliest flakes. A group takes one place. */
-#include "gate/case.h"
+/*
+ * The caps on new tickets, --max-actions and --max-open. Breaks get their places first, and then
+ * the flakes that cost most. Records that would share a ticket make one request between them.
+ */
+#include "gate/steps.h"
 #include "tickets/screen_ticket.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* What a cause costs, most telling first. */
-static const char *const costs[] = { "red_runs.total", "red_runs.recent", "failing_runs",
-				     "failures",       "screened.flakes", "triaged.runs" };
+/* The measures of what a failure costs, from the most important to the least. */
+enum { RED_RUNS, RECENT_RED_RUNS, FAILING_RUNS, FAILURES, SCREENED_FLAKES, LOGGED_RUNS, COSTS };
 
-enum room { GRANTED, NONE_TODAY, NONE_OPEN };
-
-struct claim {
-	const char *cause, *name; /* the latter is its test's, or "" for a group; it settles ties */
-	bool issue, opens, free;  /* an update opens nothing; joining an open ticket is free */
-	bool screened;		  /* or from a log: it takes a place that the history leaves */
-	double cost[FG_LENGTH(costs)];
-	enum room room;
+/* A request for one place under the caps. */
+struct request {
+	const char *key;  /* from fg_ticket_dedup_key() */
+	const char *name; /* of its test, or "" for a group or a log; it settles ties */
+	bool is_issue;	  /* an issue from a test's history, which max-open never blocks */
+	bool no_history;  /* from a screen or a log, so it takes what the histories leave */
+	bool opens;	  /* it adds to the open tickets, unlike an update */
+	bool is_free;	  /* it needs no place, as when it joins a ticket that is open */
+	double cost[COSTS];
+	enum fg_reason refusal;
 };
 
-static int by_urgency(const void *left, const void *right)
+static int most_urgent_first(const void *left, const void *right)
 {
-	const struct claim *a = *(struct claim *const *)left, *b = *(struct claim *const *)right;
+	const struct request *a = *(struct request *const *)left;
+	const struct request *b = *(struct request *const *)right;
 
-	if (a->issue != b->issue)
-		return FG_COMPARE(b->issue, a->issue);
-	if (a->screened != b->screened)
-		return FG_COMPARE(a->screened, b->screened);
-	for (size_t i = 0; i < FG_LENGTH(costs); i++)
+	if (a->is_issue != b->is_issue)
+		return FG_COMPARE(b->is_issue, a->is_issue);
+	if (a->no_history != b->no_history)
+		return FG_COMPARE(a->no_history, b->no_history);
+	for (size_t i = 0; i < COSTS; i++)
 		if (a->cost[i] != b->cost[i])
 			return FG_COMPARE(b->cost[i], a->cost[i]);
 	int order = strcmp(a->name, b->name);
 
-	return order ? order : strcmp(a->cause, b->cause);
+	return order ? order : strcmp(a->key, b->key);
 }
 
-static void describe_log(struct claim *claim, const struct fg_case *c)
+static void add_log(struct request *request, const struct fg_candidate *c)
 {
-	claim->name = "";
-	claim->opens = claim->screened = true;
-	claim->free = fg_ticket_index_is_open(&c->gate->index, claim->cause);
+	request->name = "";
+	request->opens = request->no_history = true;
+	request->is_free = fg_ticket_index_is_open(&c->gate->index, request->key);
+	request->cost[LOGGED_RUNS] += (double)c->record->log->triaged.runs;
 }
 
-static void describe_test(struct claim *claim, const struct fg_case *c)
+static void add_screened_test(struct request *request, const struct fg_candidate *c)
 {
-	bool screened = fg_record_is_screened(c->record);
-	bool update =
-		screened ? c->tickets.open[FG_TICKET_TRACKING] || c->tickets.open[FG_TICKET_ISSUE]
-			 : c->action == FG_DO_QUARANTINE && c->listed;
-	bool adopts = fg_screen_ticket_find(&c->tickets, c->listed != NULL).screen_only;
+	struct fg_transition next =
+		fg_screen_ticket_next(&c->tickets, c->listed != NULL, c->record->json);
 
-	claim->name = *fg_json_text(c->record, "group") ? "" : c->test;
-	claim->screened = screened;
-	claim->issue = c->action == FG_DO_ISSUE && !screened;
-	claim->opens |= !update && !adopts;
-	claim->free |=
-		screened && fg_screen_ticket_next(&c->tickets, c->listed != NULL, c->record).op ==
-				    FG_OP_REFRESH;
-	claim->free |= !update && fg_json_get(c->record, "group") &&
-		       fg_ticket_index_is_open(&c->gate->index, claim->cause);
-	/* Its tracking issue took the place; a run that was cut short owes the pull request. */
-	claim->free |= c->action == FG_DO_QUARANTINE && !update && !adopts &&
-		       c->tickets.open[FG_TICKET_TRACKING];
+	request->name = c->test->test;
+	request->no_history = true;
+	request->is_issue = false;
+	request->opens |= !c->tickets.open[FG_TICKET_TRACKING] && !c->tickets.open[FG_TICKET_ISSUE];
+	request->is_free |= next.op == FG_OP_REFRESH;
+	request->cost[SCREENED_FLAKES] += (double)c->record->screened->flakes;
 }
 
-static struct claim *stake(struct fg_map *causes, struct claim *claims, const struct fg_case *c)
+static void add_test(struct request *request, const struct fg_candidate *c)
 {
-	/* An upgrade narrows many lines at once, and they share one pull request. */
-	char *name = c->only_narrows ? fg_strdup(FG_REASON_NARROW)
-				     : fg_ticket_dedup_key(c->action, c->record);
-	uint32_t number = fg_map_adds(causes, name);
-	struct claim *claim = &claims[number];
+	const struct fg_test_record *test = c->test;
+	bool updates_line = c->action == FG_DO_QUARANTINE && c->listed;
+	bool adopts_ticket = fg_screen_ticket_find(&c->tickets, c->listed != NULL).screen_only;
+	bool opens = !updates_line && !adopts_ticket;
 
-	claim->cause = fg_map_key(causes, number);
-	if (fg_json_is(c->record, "kind", "log"))
-		describe_log(claim, c);
+	request->name = *test->group ? "" : test->test;
+	request->no_history = false;
+	request->is_issue = c->action == FG_DO_ISSUE;
+	request->opens |= opens;
+	request->is_free |= !updates_line && *test->group &&
+			    fg_ticket_index_is_open(&c->gate->index, request->key);
+	/* A sweep opened its tracking issue, which took the place, and stopped before the rest. */
+	request->is_free |=
+		c->action == FG_DO_QUARANTINE && opens && c->tickets.open[FG_TICKET_TRACKING];
+	request->cost[RED_RUNS] += (double)test->red_runs.total;
+	request->cost[RECENT_RED_RUNS] += (double)test->red_runs.recent;
+	request->cost[FAILING_RUNS] += (double)test->failing_runs;
+	request->cost[FAILURES] += (double)test->failures;
+}
+
+/* Adds the candidate to the request for its key, and returns that. */
+static struct request *add_candidate(struct request *requests, struct fg_map *keys,
+				     const struct fg_candidate *c)
+{
+	/* All the lines that are only narrowed share one pull request. */
+	char *key = c->only_narrows ? fg_strdup(fg_reason_names[FG_REASON_EXACT_SIGNATURES])
+				    : fg_ticket_dedup_key(c->action, c->record->json);
+	uint32_t number = fg_map_adds(keys, key);
+	struct request *request = &requests[number];
+
+	free(key);
+	request->key = fg_map_key(keys, number);
+	if (c->record->kind == FG_RECORD_LOG)
+		add_log(request, c);
+	else if (c->record->kind == FG_RECORD_SCREEN_TEST)
+		add_screened_test(request, c);
 	else
-		describe_test(claim, c);
-	for (size_t i = 0; i < FG_LENGTH(costs); i++)
-		claim->cost[i] += fg_json_real(c->record, costs[i]);
-	free(name);
-	return claim;
+		add_test(request, c);
+	return request;
 }
 
-/* A ticket bears the date of its evidence, and the screens' may be later than the history's. */
-static void share_out(const struct fg_gate *gate, struct claim *claims, size_t count, fg_time day,
-		      fg_time screens_day)
+/*
+ * A ticket bears the date of its evidence, and screens and logs may be newer than the history. So
+ * each of the two has its own idea of today, and its own count of the tickets opened today.
+ */
+struct opened_today {
+	long by_history, by_others;
+};
+
+static struct opened_today count_opened_today(const struct fg_gate *gate,
+					      const struct fg_candidate *candidates, size_t count)
 {
-	long before[] = { fg_ticket_index_opened_on(&gate->index, day),
-			  fg_ticket_index_opened_on(&gate->index, screens_day) };
-	long today = 0, open = fg_ticket_index_open_count(&gate->index);
-	struct claim **queue = fg_alloc(count, sizeof(*queue));
+	fg_time history = FG_NO_TIME, others = FG_NO_TIME;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct fg_record *record = candidates[i].record;
+
+		if (record->kind == FG_RECORD_TEST)
+			history = FG_MAX(history, record->as_of);
+		else if (record->kind == FG_RECORD_LOG)
+			others = FG_MAX(others, record->as_of);
+		else if (record->screened)
+			others = FG_MAX(others, record->screened->as_of);
+	}
+	return (struct opened_today){ fg_ticket_index_opened_on(&gate->index, history),
+				      fg_ticket_index_opened_on(&gate->index, others) };
+}
+
+static void grant_places(const struct fg_gate *gate, struct request *requests, size_t count,
+			 struct opened_today before)
+{
+	const struct fg_gate_settings *settings = &gate->settings;
+	long granted = 0, open = fg_ticket_index_open_count(&gate->index);
+	struct request **queue = fg_alloc(count, sizeof(*queue));
 
 	for (size_t i = 0; i < count; i++)
-		queue[i] = &claims[i];
-	fg_sort(queue, count, sizeof(*queue), by_urgency);
+		queue[i] = &requests[i];
+	fg_sort(queue, count, sizeof(*queue), most_urgent_first);
 	for (size_t i = 0; i < count; i++) {
-		struct claim *claim = queue[i];
+		struct request *request = queue[i];
+		long today = granted + (request->no_history ? before.by_others : before.by_history);
+		bool is_quarantine = !request->is_issue && !request->no_history;
 
-		if (claim->free || (gate->settings.batch && !claim->issue && !claim->screened))
+		if (request->is_free || (settings->batch && is_quarantine))
 			continue;
-		if (before[claim->screened] + today >= gate->settings.max_actions) {
-			claim->room = NONE_TODAY;
-		} else if (!claim->issue && claim->opens && open >= gate->settings.max_open) {
-			claim->room = NONE_OPEN;
+		if (today >= settings->max_actions) {
+			request->refusal = FG_REASON_MAX_ACTIONS;
+		} else if (!request->is_issue && request->opens && open >= settings->max_open) {
+			request->refusal = FG_REASON_MAX_OPEN;
 		} else {
-			today++;
-			open += claim->opens;
+			granted++;
+			open += request->opens;
 		}
 	}
 	free(queue);
 }
 
-void fg_gate_cap(const struct fg_gate *gate, struct fg_case *cases, size_t count)
+void fg_gate_cap(const struct fg_gate *gate, struct fg_candidate *candidates, size_t count)
 {
-	struct claim *claims = fg_alloc(count, sizeof(*claims));
-	struct claim **claim_of = fg_alloc(count, sizeof(*claim_of));
-	struct fg_map causes = { 0 };
-	fg_time day = FG_NO_TIME, screens_day = FG_NO_TIME;
+	struct request *requests = fg_alloc(count, sizeof(*requests));
+	struct request **request_of = fg_alloc(count, sizeof(*request_of));
+	struct fg_map keys = { 0 };
 
+	for (size_t i = 0; i < count; i++)
+		if (candidates[i].action == FG_DO_ISSUE || candidates[i].action == FG_DO_QUARANTINE)
+			request_of[i] = add_candidate(requests, &keys, &candidates[i]);
+	grant_places(gate, requests, fg_map_count(&keys),
+		     count_opened_today(gate, candidates, count));
 	for (size_t i = 0; i < count; i++) {
-		bool log = fg_json_is(cases[i].record, "kind", "log");
+		enum fg_reason refusal = request_of[i] ? request_of[i]->refusal : FG_NO_REASON;
 
-		screens_day = FG_MAX(screens_day, fg_json_time(cases[i].record,
-							       log ? "as_of" : "screened.as_of"));
-		if (!log && !fg_record_is_screened(cases[i].record))
-			day = FG_MAX(day, fg_json_time(cases[i].record, "as_of"));
-		if (cases[i].action == FG_DO_ISSUE || cases[i].action == FG_DO_QUARANTINE)
-			claim_of[i] = stake(&causes, claims, &cases[i]);
-	}
-	share_out(gate, claims, fg_map_count(&causes), day, screens_day);
-	for (size_t i = 0; i < count; i++) {
-		enum room room = claim_of[i] ? claim_of[i]->room : GRANTED;
-
-		if (room == NONE_TODAY)
-			fg_case_decide(&cases[i], FG_DO_REVIEW, "max-actions",
-				       "It waits its turn: the limit on new tickets is %ld a day.",
-				       gate->settings.max_actions);
-		if (room == NONE_OPEN)
-			fg_case_decide(
-				&cases[i], FG_DO_REVIEW, "max-open",
+		if (refusal == FG_REASON_MAX_ACTIONS)
+			fg_candidate_decide(
+				&candidates[i], FG_DO_REVIEW, refusal,
+				"It waits its turn: the limit on new tickets is %ld a day.",
+				gate->settings.max_actions);
+		if (refusal == FG_REASON_MAX_OPEN)
+			fg_candidate_decide(
+				&candidates[i], FG_DO_REVIEW, refusal,
 				"It waits its turn: the limit on open tickets and quarantines is %ld.",
 				gate->settings.max_open);
 	}
-	fg_map_release(&causes);
-	free(claim_of);
-	free(claims);
+	fg_map_release(&keys);
+	free(request_of);
+	free(requests);
 }

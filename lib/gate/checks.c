@@ -1,199 +1,205 @@
-/* What can turn a proposed action down, cheapest first. The first check that fires decides. */
+/*
+ * The safety checks, which can turn a proposed action down. Each returns true if it has done so.
+ * The table at the end of this file gives their order, and the actions to which each applies.
+ */
 #include "base/glob.h"
 #include "base/number.h"
-#include "gate/case.h"
+#include "gate/evidence.h"
+#include "gate/release.h"
+#include "gate/steps.h"
 #include "secrets/redact.h"
+#include "tickets/rules.h"
 
-static bool reports_a_break(const struct fg_case *c)
+static bool reports_a_break(const struct fg_candidate *c)
 {
-	return !fg_equal(c->reason, "new-failure");
+	return c->reason != FG_REASON_NEW_FAILURE;
 }
 
 /* Ends the sentence with the ticket's id, if it has one. */
-static bool cite(struct fg_case *c, const struct fg_ticket *ticket)
+static bool cite(struct fg_candidate *c, const struct fg_ticket *ticket)
 {
 	if (*ticket->id.text)
-		fg_buf_addf(&c->text, " (ticket %s)", ticket->id.text);
-	fg_buf_addc(&c->text, '.');
+		fg_buf_addf(&c->reason_text, " (ticket %s)", ticket->id.text);
+	fg_buf_addc(&c->reason_text, '.');
 	return true;
 }
 
-static bool ignored(struct fg_case *c)
+static bool ignored(struct fg_candidate *c)
 {
-	const char *glob = fg_glob_find(&c->settings->ignore, c->test);
+	const char *glob = fg_glob_find(&c->settings->ignore, c->test->test);
 
-	return glob &&
-	       fg_case_decide(c, FG_DO_NOTHING, "ignore", "The settings say to ignore %s.", glob);
+	return glob && fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_IGNORE,
+					   "The settings say to ignore %s.", glob);
 }
 
-static bool never_quarantined(struct fg_case *c)
+static bool never_quarantined(struct fg_candidate *c)
 {
-	const char *glob = fg_glob_find(&c->settings->never_quarantine, c->test);
+	const char *glob = fg_glob_find(&c->settings->never_quarantine, c->test->test);
 
-	return glob && fg_case_decide(c, FG_DO_REVIEW, "never-quarantine",
-				      "The settings say never to quarantine %s.", glob);
+	return glob && fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_NEVER_QUARANTINE,
+					   "The settings say never to quarantine %s.", glob);
 }
 
-/* A secret of a known shape has left the id by now. This finds one of our own variables. */
-static bool names_a_secret(struct fg_case *c)
+/* Secrets of a known shape were redacted from the id. This finds those in our own environment. */
+static bool names_a_secret(struct fg_candidate *c)
 {
-	return fg_holds_credential(c->test) &&
-	       fg_case_decide(c, FG_DO_REVIEW, "secret-in-id",
-			      "Its id holds a credential, which a quarantine would commit.");
+	return fg_holds_credential(c->test->test) &&
+	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_SECRET_IN_ID,
+				   "Its id holds a credential, which a quarantine would commit.");
 }
 
-static bool closed_by_a_person(struct fg_case *c)
+static bool closed_by_a_person(struct fg_candidate *c)
 {
 	const struct fg_ticket *ticket =
-		fg_ticket_refusing(&c->tickets, c->record, c->action, reports_a_break(c));
+		fg_ticket_refusing(&c->tickets, c->record->json, c->action, reports_a_break(c));
 
 	return ticket &&
-	       fg_case_decide(c, FG_DO_NOTHING, "closed-by-human",
-			      "A person closed this, and that stands") &&
+	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_CLOSED_BY_HUMAN,
+				   "A person closed this, and that stands") &&
 	       cite(c, ticket);
 }
 
-static bool removed_by_a_person(struct fg_case *c)
+static bool removed_by_a_person(struct fg_candidate *c)
 {
 	return !c->listed && c->tickets.seen_listed &&
-	       !fg_ticket_predates_failure(c->tickets.seen_listed, c->record) &&
-	       fg_case_decide(
-		       c, FG_DO_NOTHING, "removed-by-human",
+	       !fg_ticket_predates_failure(c->tickets.seen_listed, c->record->json) &&
+	       fg_candidate_decide(
+		       c, FG_DO_NOTHING, FG_REASON_REMOVED_BY_HUMAN,
 		       "A person took it off the quarantine list, and it has not failed since.");
 }
 
-static bool already_reported(struct fg_case *c)
+static bool already_reported(struct fg_candidate *c)
 {
 	const struct fg_ticket *issue = c->tickets.open[FG_TICKET_ISSUE];
 
-	return fg_ticket_covers(issue, c->record, reports_a_break(c)) &&
-	       fg_case_decide(c, FG_DO_NOTHING, "already-reported",
-			      "It has already been reported") &&
+	return fg_ticket_covers(issue, c->record->json, reports_a_break(c)) &&
+	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_ALREADY_REPORTED,
+				   "It has already been reported") &&
 	       cite(c, issue);
 }
 
-static bool already_proposed(struct fg_case *c)
+static bool already_proposed(struct fg_candidate *c)
 {
 	const struct fg_ticket *request =
 		c->tickets.open[c->action == FG_DO_RELEASE ? FG_TICKET_RELEASE
 							   : FG_TICKET_QUARANTINE];
 
 	return request &&
-	       fg_case_decide(c, FG_DO_NOTHING, "already-proposed", "A pull request is waiting") &&
+	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_ALREADY_PROPOSED,
+				   "A pull request is waiting") &&
 	       cite(c, request);
 }
 
-static bool nothing_new(struct fg_case *c)
+static bool nothing_new(struct fg_candidate *c)
 {
 	bool issue = c->action == FG_DO_ISSUE;
 	const struct fg_ticket *ending = issue	     ? c->tickets.closed_issue
 					 : c->listed ? NULL
 						     : c->tickets.released;
 
-	return ending && !fg_ticket_predates_failure(ending, c->record) &&
-	       fg_case_decide(c, FG_DO_NOTHING, "no-new-failure", "It has not failed since %s.",
-			      issue ? "its ticket was closed" : "its release");
+	return ending && !fg_ticket_predates_failure(ending, c->record->json) &&
+	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_NO_NEW_FAILURE,
+				   "It has not failed since %s.",
+				   issue ? "its ticket was closed" : "its release");
 }
 
-static bool stale(struct fg_case *c)
+static bool stale(struct fg_candidate *c)
 {
-	long quiet_days = fg_case_days_since(c, "last_failure.time");
+	long quiet_days = fg_gate_days_between(c->test->last_failure.time, c->test->as_of);
 
-	if (fg_equal(c->reason, "gone"))
+	if (c->reason == FG_REASON_GONE)
 		return false;
-	if (fg_case_is_idle(c))
-		return fg_case_decide(c, FG_DO_NOTHING, "stale",
-				      "It has not run for %ld days or more.",
-				      c->settings->stale_days);
-	return fg_equal(c->reason, "unclear") && quiet_days > c->settings->unclear_days &&
-	       fg_case_decide(c, FG_DO_NOTHING, "stale", "Its last failure was %ld days ago.",
-			      quiet_days);
+	if (fg_gate_is_idle(c->test, c->settings->stale_days))
+		return fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_STALE,
+					   "It has not run for %ld days or more.",
+					   c->settings->stale_days);
+	return c->reason == FG_REASON_UNCLEAR && quiet_days > c->settings->unclear_days &&
+	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_STALE,
+				   "Its last failure was %ld days ago.", quiet_days);
 }
 
-static bool would_be_released(struct fg_case *c)
+static bool would_be_released(struct fg_candidate *c)
 {
-	return !c->listed && fg_case_clean(c, &c->proposal.line).convincing &&
-	       fg_case_decide(
-		       c, FG_DO_NOTHING, "quiet",
+	return !c->listed && fg_clean_streak_in(c, &c->proposal.line).is_enough &&
+	       fg_candidate_decide(
+		       c, FG_DO_NOTHING, FG_REASON_QUIET,
 		       "It has passed for so long that a quarantine would be released at once.");
 }
 
-static bool too_few_runs(struct fg_case *c)
+static bool too_few_runs(struct fg_candidate *c)
 {
-	long runs = fg_json_count(c->record, "runs");
+	long runs = c->test->runs;
 
-	return c->on_verdict && runs < c->settings->min_runs &&
-	       fg_case_decide(c, FG_DO_REVIEW, "min-runs",
-			      "It has %ld run%s, and acting needs %ld.", runs, fg_plural(runs),
-			      c->settings->min_runs);
+	return c->rests_on_verdict && runs < c->settings->min_runs &&
+	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_MIN_RUNS,
+				   "It has %ld run%s, and acting needs %ld.", runs, fg_plural(runs),
+				   c->settings->min_runs);
 }
 
-static bool too_unsure(struct fg_case *c)
+static bool too_unsure(struct fg_candidate *c)
 {
-	double confidence = fg_json_real(c->record, "confidence");
+	double confidence = c->test->confidence;
 
-	return c->on_verdict && confidence < c->settings->min_confidence &&
-	       fg_case_decide(c, FG_DO_REVIEW, "min-confidence",
-			      "The verdict's confidence is %g, and acting needs %g.", confidence,
-			      c->settings->min_confidence);
+	return c->rests_on_verdict && confidence < c->settings->min_confidence &&
+	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_MIN_CONFIDENCE,
+				   "The verdict's confidence is %g, and acting needs %g.",
+				   confidence, c->settings->min_confidence);
 }
 
-static bool too_few_failures(struct fg_case *c)
+static bool too_few_failures(struct fg_candidate *c)
 {
-	long failures = fg_case_failures(c);
+	long failures = fg_gate_failures(c->test);
 
 	return failures < c->settings->min_failures &&
-	       fg_case_decide(c, FG_DO_REVIEW, "min-failures",
-			      "It has failed in %ld run%s, and a quarantine needs %ld.", failures,
-			      fg_plural(failures), c->settings->min_failures);
+	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_MIN_FAILURES,
+				   "It has failed in %ld run%s, and a quarantine needs %ld.",
+				   failures, fg_plural(failures), c->settings->min_failures);
 }
 
-static bool on_a_streak(struct fg_case *c)
+static bool on_a_streak(struct fg_candidate *c)
 {
-	long runs = fg_json_count(c->record, "streak.runs");
+	const struct fg_record_streak *streak = &c->test->streak;
 
-	return fg_case_on_streak(c) &&
-	       fg_case_decide(
-		       c, FG_DO_REVIEW, "failing-streak",
+	return streak->runs > 0 &&
+	       (streak->runs >= c->settings->max_streak ||
+		streak->chance < c->settings->streak_chance) &&
+	       fg_candidate_decide(
+		       c, FG_DO_REVIEW, FG_REASON_FAILING_STREAK,
 		       "It is failing now, %ld run%s in a row, so a quarantine could hide a break.",
-		       runs, fg_plural(runs));
+		       streak->runs, fg_plural(streak->runs));
 }
 
-static bool mostly_failing(struct fg_case *c)
+static bool mostly_failing(struct fg_candidate *c)
 {
-	const cJSON *cell = fg_case_mostly_failing_cell(c);
+	const struct fg_record_cell *cell = fg_gate_mostly_failing_cell(c->test);
 
-	if (fg_case_mostly_fails(c))
-		return fg_case_decide(
-			c, FG_DO_REVIEW, "mostly-failing",
+	if (fg_gate_mostly_fails(c->test))
+		return fg_candidate_decide(
+			c, FG_DO_REVIEW, FG_REASON_MOSTLY_FAILING,
 			"Of late it fails more than half the time, so a quarantine could hide a break.");
 	return cell &&
-	       fg_case_decide(
-		       c, FG_DO_REVIEW, "mostly-failing",
+	       fg_candidate_decide(
+		       c, FG_DO_REVIEW, FG_REASON_MOSTLY_FAILING,
 		       "In %s it failed %ld of its last %ld times, more than half, so a quarantine could hide a break.",
-		       fg_json_text(cell, "cell"), fg_json_count(cell, "recent.failures"),
-		       fg_json_count(cell, "recent.executions"));
+		       cell->cell, cell->recent.failures, cell->recent.executions);
 }
 
-static bool has_an_open_break(struct fg_case *c)
+static bool has_an_open_break(struct fg_candidate *c)
 {
 	const struct fg_ticket *issue = c->tickets.open[FG_TICKET_ISSUE];
 
 	return issue && fg_ticket_reason_is_break(issue->marker.reason) &&
-	       fg_case_decide(c, FG_DO_REVIEW, "open-break",
-			      "It was reported as a break, which is still open") &&
+	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_OPEN_BREAK,
+				   "It was reported as a break, which is still open") &&
 	       cite(c, issue);
 }
 
-/* A line with no signature excuses every failure, the very ones that never passed included. */
-static bool no_flaky_signature(struct fg_case *c)
+/* A line with no signature would excuse every failure, even those that no pass ever followed. */
+static bool no_flaky_signature(struct fg_candidate *c)
 {
-	const cJSON *commonest = cJSON_GetArrayItem(fg_json_get(c->record, "signatures"), 0);
-
 	return !c->listed && !c->proposal.line.signatures.count &&
-	       fg_json_get(commonest, "transient") &&
-	       fg_case_decide(c, FG_DO_REVIEW, "unproved",
-			      "None of its failures has been followed by a pass.");
+	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_UNPROVED,
+				   "None of its failures has been followed by a pass.");
 }
 
 enum {
@@ -204,7 +210,7 @@ enum {
 };
 
 static const struct {
-	bool (*fires)(struct fg_case *);
+	bool (*fires)(struct fg_candidate *);
 	int actions;
 } checks[] = {
 	{ ignored, ANY },
@@ -226,7 +232,7 @@ static const struct {
 	{ names_a_secret, QUARANTINE },
 };
 
-void fg_gate_check(struct fg_case *c)
+void fg_gate_check(struct fg_candidate *c)
 {
 	for (size_t i = 0; i < FG_LENGTH(checks); i++)
 		if (checks[i].actions & 1 << c->action && checks[i].fires(c))

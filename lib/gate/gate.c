@@ -1,191 +1,156 @@
-#include "gate/case.h"
+#include "gate/gate.h"
 
+#include "gate/log_summary.h"
+#include "gate/release.h"
 #include "gate/screen_summary.h"
+#include "gate/steps.h"
 
 #include <stdlib.h>
 
-bool fg_case_decide(struct fg_case *c, enum fg_action action, const char *reason,
-		    const char *format, ...)
+typedef FG_ARRAY(struct fg_candidate) candidate_list;
+
+/* The gate runs again after a language model has had its say, and may then only demote. */
+static void never_promote(struct fg_candidate *c)
 {
-	va_list args;
+	enum fg_action earlier = c->record->decision->action;
 
-	if (fg_action_writes(c->action))
-		c->wanted = c->action;
-	c->action = action;
-	c->reason = reason;
-	fg_buf_cut(&c->text, 0);
-	va_start(args, format);
-	fg_buf_vaddf(&c->text, format, args);
-	va_end(args);
-	return true;
-}
-
-static struct fg_case open_case(const struct fg_gate *gate, cJSON *record)
-{
-	const char *test = fg_json_text(record, "test");
-
-	return (struct fg_case){
-		.gate = gate,
-		.settings = &gate->settings,
-		.record = record,
-		.test = test,
-		.tickets = fg_ticket_index_find(&gate->index, fg_json_text(record, "test"),
-						fg_json_text(record, "group")),
-		.listed = fg_quarantine_first(&gate->list, test),
-		.proposal = fg_proposal_make(&gate->list, record),
-	};
-}
-
-/* Holds the case to an earlier pass's decision. With no reason, the record stays as it is. */
-static void never_promote(struct fg_case *c)
-{
-	enum fg_action earlier = fg_record_action(c->record);
-
-	if (earlier == FG_ACTIONS)
+	if (!c->record->decision->has_action)
 		return;
 	if (c->action == earlier || (!fg_action_writes(earlier) && c->action > earlier)) {
 		c->action = earlier;
-		c->reason = NULL;
+		c->reason = FG_NO_REASON;
 	} else if (fg_action_writes(c->action)) {
-		fg_case_decide(c, FG_DO_REVIEW, "changed",
-			       "An earlier pass of the gate decided otherwise.");
+		fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_CHANGED,
+				    "An earlier pass of the gate decided otherwise.");
 	}
 }
 
 /* A ticket for several tests stays open while any of them is not ready to close it. */
-static void keep_shared_tickets_open(struct fg_case *cases, size_t count)
+static void keep_shared_tickets_open(candidate_list *list)
 {
-	struct fg_map needed = { 0 };
+	struct fg_map needed = { 0 }; /* the addresses of tickets */
 
-	for (size_t i = 0; i < count; i++) {
-		const struct fg_ticket *issue = cases[i].tickets.open[FG_TICKET_ISSUE];
+	for (size_t i = 0; i < list->count; i++) {
+		const struct fg_candidate *c = &list->items[i];
+		uintptr_t issue = (uintptr_t)c->tickets.open[FG_TICKET_ISSUE];
 
-		if (issue && cases[i].action != FG_DO_CLOSE && cases[i].action != FG_DO_RELEASE)
+		if (issue && c->action != FG_DO_CLOSE && c->action != FG_DO_RELEASE)
 			fg_map_add(&needed, &issue, sizeof(issue));
 	}
-	for (size_t i = 0; i < count; i++) {
-		const struct fg_ticket *issue = cases[i].tickets.open[FG_TICKET_ISSUE];
+	for (size_t i = 0; i < list->count; i++) {
+		struct fg_candidate *c = &list->items[i];
+		uintptr_t issue = (uintptr_t)c->tickets.open[FG_TICKET_ISSUE];
 
-		if (cases[i].action == FG_DO_CLOSE &&
+		if (c->action == FG_DO_CLOSE &&
 		    fg_map_find(&needed, &issue, sizeof(issue)) != FG_NONE)
-			fg_case_decide(
-				&cases[i], FG_DO_NOTHING, "shared-ticket",
+			fg_candidate_decide(
+				c, FG_DO_NOTHING, FG_REASON_SHARED_TICKET,
 				"It passes, but another test on its ticket has not recovered.");
 	}
 	fg_map_release(&needed);
 }
 
-static void set_quarantine(const struct fg_case *c)
+static void add_tests(candidate_list *list, const struct fg_gate *gate,
+		      const struct fg_record_set *records)
 {
-	fg_json_set_flag(c->record, "quarantined", true);
-	if (!fg_json_get(c->record, "by_cell"))
-		return;
-	struct fg_clean clean = fg_case_clean_in_lines(c);
-	cJSON *progress = fg_json_set_object(c->record, "quarantine");
+	for (size_t i = 0; i < records->list.count; i++) {
+		if (records->list.items[i]->kind != FG_RECORD_TEST)
+			continue;
+		struct fg_candidate c = fg_candidate_new(gate, records->list.items[i]);
 
-	fg_json_set_time(progress, "since", c->listed->since);
-	fg_json_set_count(progress, "clean_runs", clean.runs);
-	fg_json_set_count(progress, "needed_runs", clean.needed_runs);
-}
-
-static void close_case(struct fg_case *c)
-{
-	if (c->reason) {
-		fg_json_set_text(c->record, "action", fg_action_names[c->action]);
-		fg_json_set_text(c->record, "reason", c->reason);
-		fg_json_set_text(c->record, "reason_text", fg_buf_text(&c->text));
-		if (c->wanted != FG_DO_NOTHING)
-			fg_json_set_text(c->record, "wanted", fg_action_names[c->wanted]);
+		fg_gate_propose(&c);
+		fg_gate_check(&c);
+		never_promote(&c);
+		FG_PUSH(*list, c);
 	}
-	if (c->listed)
-		set_quarantine(c);
-	fg_quarantine_line_release(&c->proposal.line);
-	fg_buf_release(&c->text);
+	keep_shared_tickets_open(list);
 }
 
-/* Adds their cases to the history's `count`, and returns how many there now are. */
-static size_t add_screened(const struct fg_gate *gate, const fg_record_list *records,
-			   struct fg_case *cases, size_t count)
+static void add_screened_tests(candidate_list *list, const struct fg_gate *gate,
+			       struct fg_record_set *records)
 {
 	struct fg_map acted_on = { 0 };
 
-	for (size_t i = 0; i < count; i++)
-		if (fg_action_writes(cases[i].action))
-			fg_map_adds(&acted_on, cases[i].test);
-	for (size_t i = 0; i < records->count; i++) {
-		if (!fg_json_is(records->items[i], "kind", "test") ||
-		    !fg_record_is_screened(records->items[i]))
+	for (size_t i = 0; i < list->count; i++)
+		if (fg_action_writes(list->items[i].action))
+			fg_map_adds(&acted_on, list->items[i].test->test);
+	fg_gate_summarize_screens(gate, records);
+	for (size_t i = 0; i < records->list.count; i++) {
+		if (records->list.items[i]->kind != FG_RECORD_SCREEN_TEST)
 			continue;
-		struct fg_case *c = &cases[count++];
+		struct fg_candidate c = fg_candidate_new(gate, records->list.items[i]);
 
-		*c = open_case(gate, records->items[i]);
-		fg_gate_screen(c, fg_map_finds(&acted_on, c->test) != FG_NONE);
-		never_promote(c);
+		fg_gate_screen(&c, fg_map_finds(&acted_on, c.test->test) != FG_NONE);
+		never_promote(&c);
+		FG_PUSH(*list, c);
 	}
 	fg_map_release(&acted_on);
-	return count;
 }
 
-static size_t add_logs(const struct fg_logs *logs, const fg_record_list *records,
-		       struct fg_case *cases, size_t count)
+static void add_logs(candidate_list *list, const struct fg_gate *gate,
+		     struct fg_record_set *records)
 {
-	for (size_t i = 0; i < records->count; i++) {
-		if (!fg_json_is(records->items[i], "kind", "log"))
+	const struct fg_triage *triage = fg_gate_summarize_logs(gate, records);
+
+	for (size_t i = 0; i < records->list.count; i++) {
+		if (records->list.items[i]->kind != FG_RECORD_LOG)
 			continue;
-		struct fg_case *c = &cases[count++];
+		struct fg_candidate c = fg_candidate_new(gate, records->list.items[i]);
 
-		*c = (struct fg_case){ .gate = logs->gate,
-				       .settings = &logs->gate->settings,
-				       .record = records->items[i],
-				       .test = "" };
-		fg_gate_log(c, logs);
-		never_promote(c);
+		fg_gate_log(&c, triage);
+		never_promote(&c);
+		FG_PUSH(*list, c);
 	}
-	return count;
 }
 
-void fg_gate_decide(const struct fg_gate *gate, fg_record_list *records)
+static void apply_last_rules(struct fg_candidate *c)
 {
-	fg_screens_sum_up(gate, records);
-	struct fg_logs logs = fg_logs_sum_up(gate, records);
-	struct fg_case *cases = fg_alloc(records->count, sizeof(*cases));
-	size_t count = 0;
-
-	for (size_t i = 0; i < records->count; i++) {
-		if (!fg_json_is(records->items[i], "kind", "test") ||
-		    fg_record_is_screened(records->items[i]))
-			continue;
-		struct fg_case *c = &cases[count++];
-
-		*c = open_case(gate, records->items[i]);
-		fg_gate_propose(c);
-		fg_gate_check(c);
-		never_promote(c);
-		fg_json_fold(c->record);
-	}
-	keep_shared_tickets_open(cases, count);
-	count = add_screened(gate, records, cases, count);
-	count = add_logs(&logs, records, cases, count);
-	fg_gate_cap(gate, cases, count);
-	for (size_t i = 0; i < count; i++) {
-		/* The old line still works, so a person has nothing to review. */
-		if (cases[i].only_narrows && cases[i].action == FG_DO_REVIEW)
-			fg_case_decide(&cases[i], FG_DO_NOTHING, "already-quarantined",
-				       "It is already quarantined.");
-		/* After the caps, so that a veto frees no place for another action. */
-		if (fg_action_writes(cases[i].action) &&
-		    fg_json_flag(cases[i].record, "model.hold"))
-			fg_case_decide(&cases[i], FG_DO_REVIEW, "model-hold",
-				       "The model asked for a person to look first.");
-		close_case(&cases[i]);
-	}
-	free(cases);
+	/* If a line cannot be narrowed now, the old one still works and nobody need look at it. */
+	if (c->only_narrows && c->action == FG_DO_REVIEW)
+		fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_ALREADY_QUARANTINED,
+				    "It is already quarantined.");
+	/* This comes after the caps, so that a model's hold cannot make room for another action. */
+	if (fg_action_writes(c->action) && c->record->model_hold)
+		fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_MODEL_HOLD,
+				    "The model asked for a person to look first.");
 }
 
-void fg_gate_release(struct fg_gate *gate)
+static void write_decision(const struct fg_candidate *c, struct fg_arena *arena)
 {
-	fg_strings_release(&gate->settings.ignore);
-	fg_strings_release(&gate->settings.never_quarantine);
-	fg_quarantine_release(&gate->list);
-	fg_ticket_index_release(&gate->index);
+	struct fg_decision *decision = c->record->decision;
+
+	if (c->reason != FG_NO_REASON) {
+		decision->has_action = true;
+		decision->action = c->action;
+		decision->reason = c->reason;
+		decision->reason_text = fg_arena_strdup(arena, fg_buf_text(&c->reason_text));
+		if (c->wanted != FG_DO_NOTHING)
+			decision->wanted = c->wanted;
+	}
+	if (c->listed)
+		decision->quarantined = true;
+	if (c->listed && c->record->kind == FG_RECORD_TEST) {
+		struct fg_clean_streak clean = fg_clean_streak_of_listed(c);
+
+		decision->has_quarantine = true;
+		decision->quarantine = (struct fg_release_progress){ c->listed->since, clean.runs,
+								     clean.needed_runs };
+	}
+	fg_schema_write(&fg_decision_schema, decision, c->record->json);
+}
+
+void fg_gate_decide(const struct fg_gate *gate, struct fg_record_set *records)
+{
+	candidate_list list = { 0 };
+
+	add_tests(&list, gate, records);
+	add_screened_tests(&list, gate, records);
+	add_logs(&list, gate, records);
+	fg_gate_cap(gate, list.items, list.count);
+	for (size_t i = 0; i < list.count; i++) {
+		apply_last_rules(&list.items[i]);
+		write_decision(&list.items[i], &records->arena);
+		fg_candidate_release(&list.items[i]);
+	}
+	free(list.items);
 }

@@ -1,31 +1,26 @@
-/* Decides what to do about each test; fg-gate(1) lists the rules. It reads no clock. */
+/*
+ * The gate: the policy that decides what to do about each classified test, screened flake and
+ * failed job's log. fg-gate(1) lists its rules. It reads no clock and writes no file, so the same
+ * input always gives the same decisions; fg-act carries them out.
+ *
+ * A test with a history goes through three steps, each a table in a file of its own:
+ *
+ *	rules.c   the first rule that fits proposes an action
+ *	checks.c  the first safety check that fires turns that action down
+ *	caps.c    the limits on new tickets hold back whatever does not fit
+ *
+ * For screened flakes and for logs, screen_rules.c and log_rules.c replace the first two.
+ */
 #ifndef FG_GATE_GATE_H
 #define FG_GATE_GATE_H
 
-#include "tickets/rules.h"
+#include "gate/context.h"
+#include "records/record.h"
 
-struct fg_gate_settings {
-	fg_strings ignore, never_quarantine;
-	long stale_days, unclear_days, silent_days;
-	long min_runs, min_failures;
-	double min_confidence;
-	long max_streak;
-	double streak_chance;
-	long max_actions, max_open;
-	bool batch; /* neither cap holds a quarantine back */
-	long release_runs, close_runs;
-	double release_chance, assumed_rate;
-};
-
-struct fg_gate {
-	struct fg_gate_settings settings;
-	struct fg_quarantine list;
-	struct fg_ticket_index index;
-};
-
-/* Adds the decision to each record of kind `test` or `log`. One that has an action can only be
- * demoted. A screened run or a triage may add records, for the tickets that its passes close. */
-void fg_gate_decide(const struct fg_gate *gate, fg_record_list *records);
-void fg_gate_release(struct fg_gate *gate);
+/*
+ * Sets the decision on each test and log, both in its struct and in its JSON. A record that has an
+ * action already can only be demoted. Records may be added, to close tickets that have no other.
+ */
+void fg_gate_decide(const struct fg_gate *gate, struct fg_record_set *records);
 
 #endif

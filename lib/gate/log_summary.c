@@ -1,169 +1,85 @@
 #include "gate/log_summary.h"
 
-#include "base/glob.h"
 #include "base/sha256.h"
+#include "gate/log_exclusion.h"
+#include "io/jsonl.h"
 #include "tickets/log_ticket.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { LISTED_JOBS = 10, NAME_DIGITS = 8 };
+enum { LISTED_JOBS = 10, HASH_DIGITS = 8 };
 
-/* The records of one signature, oldest first. */
-struct group {
-	FG_ARRAY(cJSON *) records;
+/* The logs with one signature, oldest first. */
+typedef FG_ARRAY(struct fg_record *) log_list;
+
+struct summary {
+	const struct fg_gate *gate;
+	struct fg_record_set *records;
+	const struct fg_triage *triage; /* or NULL */
+	fg_time now;			/* the time of `triage` */
 };
 
-static fg_time time_of(const cJSON *record)
-{
-	if (!fg_json_get(record, "cause"))
-		return FG_NO_TIME;
-	return fg_json_time(record, fg_json_get(record, "time") ? "time" : "as_of");
-}
-
-static bool is_on_mainline(const struct fg_logs *logs, const cJSON *record)
-{
-	const char *branch = fg_json_text(record, "branch");
-	const char *mainline = fg_json_text(logs->summary, "triage.branch");
-
-	if (fg_starts_with(fg_json_text(record, "event"), "pull_request"))
-		return false;
-	if (*mainline)
-		return !*branch || fg_equal(branch, mainline);
-	return !*branch || fg_equal(branch, "main") || fg_equal(branch, "master");
-}
-
-/* A closed ticket covers the failures up to its closing; one that a person closed, all of them. */
-static bool test_is_covered(const struct fg_gate *gate, const char *test, fg_time time,
-			    const struct fg_ticket **open)
-{
-	struct fg_test_tickets past = fg_ticket_index_find(&gate->index, test, "");
-	const struct fg_ticket *endings[] = { past.closed_issue, past.closed_tracking,
-					      past.released };
-	bool covered = fg_quarantine_first(&gate->list, test) || past.refused[FG_TICKET_TRACKING] ||
-		       past.refused[FG_TICKET_ISSUE];
-
-	for (size_t type = 0; type <= FG_TICKET_QUARANTINE; type++) {
-		covered |= past.open[type] != NULL;
-		*open = *open ? *open : past.open[type];
-	}
-	for (size_t i = 0; i < FG_LENGTH(endings); i++)
-		covered |= endings[i] && fg_ticket_time(endings[i]) >= time;
-	return covered;
-}
-
-/* One test that nobody answers for is reason enough to file the log. */
-static struct fg_log_objection objection_from_tests(const struct fg_gate *gate, const cJSON *record)
-{
-	const struct fg_ticket *open = NULL;
-	const cJSON *test;
-	bool ignored = false, covered = false;
-
-	cJSON_ArrayForEach (test, fg_json_get(record, "cause.tests")) {
-		if (fg_glob_find(&gate->settings.ignore, fg_json_string(test)))
-			ignored = true;
-		else if (test_is_covered(gate, fg_json_string(test), time_of(record), &open))
-			covered = true;
-		else
-			return (struct fg_log_objection){ 0 };
-	}
-	if (covered)
-		return (struct fg_log_objection){
-			"test-ticket", "Its tests have tickets of their own, or are quarantined.",
-			open
-		};
-	return (struct fg_log_objection){ ignored ? "ignore" : NULL,
-					  "The settings say to ignore its tests.", NULL };
-}
-
-static struct fg_log_objection objection(const char *reason, const char *text)
-{
-	return (struct fg_log_objection){ reason, text, NULL };
-}
-
-static bool counts(const struct fg_logs *logs, const cJSON *record)
-{
-	return fg_json_get(record, "cause") && !fg_json_flag(record, "fork") &&
-	       (is_on_mainline(logs, record) || fg_json_flag(record, "passed_on_rerun"));
-}
-
-struct fg_log_objection fg_log_objection(const struct fg_logs *logs, const cJSON *record)
-{
-	const char *name = fg_json_text(record, "cause.name");
-	const char *signature = fg_json_text(record, "signature");
-
-	if (fg_json_flag(record, "fork"))
-		return objection("fork", "It comes from an untrusted run.");
-	if (fg_equal(name, "code_error"))
-		return objection("code-error", "It is an error in the code, and no flake.");
-	if (!fg_log_ticket_accepts_cause(name) || !*signature)
-		return objection("unknown-cause", "Nothing in its log shows it to be a flake.");
-	if (!counts(logs, record))
-		return objection("authors-change",
-				 "It failed off the mainline, and no re-run has passed.");
-	if (fg_glob_find(&logs->gate->settings.ignore, signature))
-		return objection("ignore", "The settings say to ignore its signature.");
-	return objection_from_tests(logs->gate, record);
-}
-
-/* Hashed, because it goes into a marker: the workflow's digits, then the cell's. */
-struct job_name {
-	char text[2 * NAME_DIGITS + 1];
+/* A job's name goes into a ticket's marker, so it is hashed: first the workflow, then the cell. */
+struct job_hash {
+	char text[2 * HASH_DIGITS + 1];
 };
 
-static struct job_name job_of(const cJSON *item)
+static struct job_hash hash_job(const char *workflow, const char *cell)
 {
-	const char *workflow = fg_json_text(item, "workflow"), *cell = fg_json_text(item, "cell");
-	struct job_name name = { { 0 } };
+	struct job_hash hash = { { 0 } };
 
-	memcpy(name.text, fg_sha256(workflow, strlen(workflow), NAME_DIGITS).hex, NAME_DIGITS);
-	memcpy(name.text + NAME_DIGITS, fg_sha256(cell, strlen(cell), NAME_DIGITS).hex,
-	       NAME_DIGITS);
-	return name;
+	memcpy(hash.text, fg_sha256(workflow, strlen(workflow), HASH_DIGITS).hex, HASH_DIGITS);
+	memcpy(hash.text + HASH_DIGITS, fg_sha256(cell, strlen(cell), HASH_DIGITS).hex,
+	       HASH_DIGITS);
+	return hash;
 }
 
-struct passes {
-	long count;	/* after the time asked about */
-	fg_time last;	/* of all */
-	fg_time unread; /* the job's latest failure whose log is missing */
+static bool is_failure_of(const struct summary *sum, const struct fg_log_record *log,
+			  const char *job)
+{
+	return fg_gate_log_counts(sum->triage, log) &&
+	       fg_equal(hash_job(log->workflow, log->job.cell).text, job);
+}
+
+struct job_results {
+	long passes;	   /* after the time that was asked about */
+	fg_time last_pass; /* of all */
+	fg_time unread;	   /* its latest failure whose log is missing */
 };
 
-/* An entry with no cell stands for green runs of the whole workflow. */
-static struct passes passes_of(const struct fg_logs *logs, const char *job, fg_time after)
+static struct job_results results_of(const struct summary *sum, const char *job, fg_time after)
 {
-	struct passes passes = { 0, FG_NO_TIME, FG_NO_TIME };
-	const cJSON *entry, *pass;
+	struct job_results results = { 0, FG_NO_TIME, FG_NO_TIME };
 
-	cJSON_ArrayForEach (entry, fg_json_get(logs->summary, "triage.jobs")) {
-		size_t digits = *fg_json_text(entry, "cell") ? 2 * NAME_DIGITS : NAME_DIGITS;
+	for (size_t i = 0; sum->triage && i < sum->triage->jobs.count; i++) {
+		const struct fg_triage_job *entry = &sum->triage->jobs.items[i];
+		/* An entry with no cell is about the whole workflow, and so about each job. */
+		size_t digits = *entry->cell ? 2 * HASH_DIGITS : HASH_DIGITS;
 
-		if (strncmp(job_of(entry).text, job, digits) != 0)
+		if (strncmp(hash_job(entry->workflow, entry->cell).text, job, digits) != 0)
 			continue;
-		passes.unread = FG_MAX(passes.unread, fg_json_time(entry, "unread"));
-		cJSON_ArrayForEach (pass, fg_json_get(entry, "passes")) {
-			fg_time time;
-
-			if (fg_parse_time(fg_json_string(pass), &time))
-				continue;
-			passes.count += time > after;
-			passes.last = FG_MAX(passes.last, time);
+		results.unread = FG_MAX(results.unread, entry->unread);
+		for (size_t k = 0; k < entry->passes.count; k++) {
+			results.passes += entry->passes.items[k] > after;
+			results.last_pass = FG_MAX(results.last_pass, entry->passes.items[k]);
 		}
 	}
-	return passes;
+	return results;
 }
 
-/* How many mainline runs the job has failed in this way since it last passed. */
-static long streak_of(const struct fg_logs *logs, const struct group *group, const char *job)
+/* In how many runs the job has failed in this way since it last passed, if its passes are known. */
+static long streak_of(const struct summary *sum, const log_list *logs, const char *job)
 {
-	fg_time passed = passes_of(logs, job, FG_NO_TIME).last;
+	fg_time passed = results_of(sum, job, FG_NO_TIME).last_pass;
 	struct fg_map runs = { 0 };
 
-	for (size_t i = 0; logs->summary && i < group->records.count; i++) {
-		const cJSON *record = group->records.items[i];
+	for (size_t i = 0; sum->triage && i < logs->count; i++) {
+		const struct fg_log_record *log = logs->items[i]->log;
 
-		if (counts(logs, record) && !fg_json_flag(record, "passed_on_rerun") &&
-		    time_of(record) > passed && fg_equal(job_of(record).text, job))
-			fg_map_adds(&runs, fg_json_text(record, "run"));
+		if (fg_gate_log_time(logs->items[i]) > passed && !log->job.passed_on_rerun &&
+		    is_failure_of(sum, log, job))
+			fg_map_adds(&runs, log->job.run);
 	}
 	long streak = fg_map_count(&runs);
 
@@ -171,158 +87,149 @@ static long streak_of(const struct fg_logs *logs, const struct group *group, con
 	return streak;
 }
 
-/* Whether the job of the `latest` failure had failed so before, and passed in between. */
-static bool has_recurred(const struct fg_logs *logs, const struct group *group, const cJSON *latest)
+/* Whether the job passed between its first failure of this sort and its last. */
+static bool has_recurred(const struct summary *sum, const log_list *logs, const char *job,
+			 fg_time last)
 {
-	struct job_name job = job_of(latest);
-
-	for (size_t i = 0; i < group->records.count; i++) {
-		const cJSON *first = group->records.items[i];
-
-		if (counts(logs, first) && fg_equal(job_of(first).text, job.text))
-			return passes_of(logs, job.text, time_of(first)).count >
-			       passes_of(logs, job.text, time_of(latest)).count;
-	}
+	for (size_t i = 0; i < logs->count; i++)
+		if (is_failure_of(sum, logs->items[i]->log, job))
+			return results_of(sum, job, fg_gate_log_time(logs->items[i])).passes >
+			       results_of(sum, job, last).passes;
 	return false;
 }
 
 /* Days alone prove nothing: the job must have run, and every failure of it must have been read. */
-static bool is_silent(const struct fg_logs *logs, const struct group *group,
+static bool is_silent(const struct summary *sum, const log_list *logs,
 		      const struct fg_ticket *ticket)
 {
-	const struct fg_gate_settings *settings = &logs->gate->settings;
+	const struct fg_gate_settings *settings = &sum->gate->settings;
 	const char *job = ticket->marker.log.job;
-	fg_time now = fg_json_time(logs->summary, "as_of");
-	fg_time last = FG_MAX(ticket->marker.log.last, passes_of(logs, job, FG_NO_TIME).unread);
+	fg_time last = FG_MAX(ticket->marker.log.last, results_of(sum, job, FG_NO_TIME).unread);
 
-	for (size_t i = 0; i < group->records.count; i++)
-		if (counts(logs, group->records.items[i]))
-			last = FG_MAX(last, time_of(group->records.items[i]));
-	return now != FG_NO_TIME && last != FG_NO_TIME &&
-	       (now - last) / FG_DAY >= settings->silent_days &&
-	       passes_of(logs, job, last).count >= settings->close_runs;
+	for (size_t i = 0; i < logs->count; i++)
+		if (fg_gate_log_counts(sum->triage, logs->items[i]->log))
+			last = FG_MAX(last, fg_gate_log_time(logs->items[i]));
+	return sum->now != FG_NO_TIME && last != FG_NO_TIME &&
+	       (sum->now - last) / FG_DAY >= settings->silent_days &&
+	       results_of(sum, job, last).passes >= settings->close_runs;
 }
 
-static void list_job(cJSON *jobs, const cJSON *record)
+/* Counts the logs that are not excluded, and returns the latest of them, or NULL. */
+static struct fg_record *count_failures(struct fg_triaged *triaged, const struct summary *sum,
+					const log_list *logs)
 {
-	static const char *const copied[] = { "run",	"url",	"cell",
-					      "branch", "time", "passed_on_rerun" };
-
-	if (cJSON_GetArraySize(jobs) >= LISTED_JOBS)
-		return;
-	cJSON *job = fg_json_set_object(jobs, NULL);
-
-	for (size_t i = 0; i < FG_LENGTH(copied); i++)
-		fg_json_copy(job, copied[i], record, copied[i]);
-}
-
-/* Returns the latest flake to file, or NULL. */
-static cJSON *count_flakes(const struct fg_logs *logs, const struct group *group, cJSON *sum)
-{
-	cJSON *latest = NULL, *jobs = fg_json_set_array(sum, "jobs");
-	long failures = 0, reruns = 0;
+	struct fg_record *latest = NULL;
 	const struct fg_ticket *successor = NULL;
 	struct fg_map runs = { 0 };
 
-	for (size_t i = group->records.count; i--;) {
-		cJSON *record = group->records.items[i];
-		struct fg_log_objection against = fg_log_objection(logs, record);
+	for (size_t i = logs->count; i--;) {
+		struct fg_record *record = logs->items[i];
+		struct fg_log_exclusion excluded =
+			fg_gate_log_exclusion(sum->gate, sum->triage, record);
 
-		if (!successor && against.ticket && *against.ticket->id.text)
-			successor = against.ticket;
-		if (against.reason)
+		if (!successor && excluded.ticket && *excluded.ticket->id.text)
+			successor = excluded.ticket;
+		if (excluded.reason)
 			continue;
 		latest = latest ? latest : record;
-		failures++;
-		reruns += fg_json_flag(record, "passed_on_rerun");
-		fg_map_adds(&runs, fg_json_text(record, "run"));
-		fg_json_set_time(sum, "first", time_of(record));
-		list_job(jobs, record);
+		triaged->failures++;
+		triaged->passed_on_rerun += record->log->job.passed_on_rerun;
+		fg_map_adds(&runs, record->log->job.run);
+		if (fg_gate_log_time(record) != FG_NO_TIME)
+			triaged->first = fg_gate_log_time(record);
+		if (triaged->jobs.count < LISTED_JOBS)
+			FG_LIST_ADD(&sum->records->arena, triaged->jobs, record->log->job);
 	}
-	fg_json_set_count(sum, "failures", failures);
-	fg_json_set_count(sum, "runs", fg_map_count(&runs));
-	fg_json_set_count(sum, "passed_on_rerun", reruns);
+	triaged->runs = fg_map_count(&runs);
 	if (!latest && successor)
-		fg_log_ticket_set_successor(sum, successor);
+		fg_log_ticket_set_successor(triaged, successor);
 	fg_map_release(&runs);
 	return latest;
 }
 
-static cJSON *stand_in(const struct fg_logs *logs, const char *signature, fg_record_list *records)
+static struct fg_record *add_record_of_issue(const struct summary *sum, const char *signature)
 {
-	cJSON *record = fg_record_new("log");
+	cJSON *json = fg_record_new("log");
 
-	fg_json_copy(record, "as_of", logs->summary, "as_of");
-	fg_json_set_text(record, "signature", signature);
-	FG_PUSH(*records, record);
-	return record;
+	fg_json_set_time(json, "as_of", sum->now);
+	fg_json_set_text(json, "signature", signature);
+	fg_record_set_add(sum->records, json, FG_AFTER_CLASSIFY);
+	return sum->records->list.items[sum->records->list.count - 1];
 }
 
-static void sum_up(const struct fg_logs *logs, const char *signature, const struct group *group,
-		   fg_record_list *records)
+static void summarize(const struct summary *sum, const char *signature, const log_list *logs)
 {
-	const struct fg_ticket *ticket = fg_log_ticket_find(&logs->gate->index, signature);
-	cJSON *sum = fg_json_object(), *latest = count_flakes(logs, group, sum);
-	bool open = ticket && ticket->origin == FG_TICKET_FROM_TRACKER &&
-		    ticket->state == FG_TICKET_OPEN;
+	const struct fg_ticket *ticket = fg_log_ticket_find(&sum->gate->index, signature);
+	struct fg_triaged triaged;
 
-	if (latest) {
-		fg_json_set_time(sum, "last", time_of(latest));
-		fg_json_set_text(sum, "job", job_of(latest).text);
-		fg_json_set_count(sum, "streak", streak_of(logs, group, job_of(latest).text));
-		fg_json_set_flag(sum, "recurred", has_recurred(logs, group, latest));
-	} else if (open) {
-		latest = group->records.count ? group->records.items[group->records.count - 1]
-					      : stand_in(logs, signature, records);
+	fg_schema_clear(&fg_triaged_schema, &triaged);
+	struct fg_record *record = count_failures(&triaged, sum, logs);
+
+	if (record) {
+		struct job_hash job = hash_job(record->log->workflow, record->log->job.cell);
+
+		triaged.last = fg_gate_log_time(record);
+		triaged.job = fg_arena_strdup(&sum->records->arena, job.text);
+		triaged.has_streak = triaged.has_recurred = true;
+		triaged.streak = streak_of(sum, logs, job.text);
+		triaged.recurred = has_recurred(sum, logs, job.text, triaged.last);
 	}
-	if (open)
-		fg_json_set_flag(sum, "silent", is_silent(logs, group, ticket));
-	if (latest)
-		fg_json_set(latest, "triaged", sum);
-	else
-		cJSON_Delete(sum);
+	if (ticket && ticket->origin == FG_TICKET_FROM_TRACKER && ticket->state == FG_TICKET_OPEN) {
+		triaged.has_silent = true;
+		triaged.silent = is_silent(sum, logs, ticket);
+		if (!record)
+			record = logs->count ? logs->items[logs->count - 1]
+					     : add_record_of_issue(sum, signature);
+	}
+	if (record)
+		fg_record_put_triaged(record, &triaged);
 }
 
-static int by_time(const void *left, const void *right)
+static int oldest_first(const void *left, const void *right)
 {
-	const cJSON *a = *(cJSON *const *)left, *b = *(cJSON *const *)right;
-	static const char *const keys[] = { "run", "cell", "path" };
-	int order = FG_COMPARE(time_of(a), time_of(b));
+	const struct fg_record *a = *(struct fg_record *const *)left;
+	const struct fg_record *b = *(struct fg_record *const *)right;
+	int order = FG_COMPARE(fg_gate_log_time(a), fg_gate_log_time(b));
 
-	for (size_t i = 0; !order && i < FG_LENGTH(keys); i++)
-		order = fg_natural_compare(fg_json_text(a, keys[i]), fg_json_text(b, keys[i]));
-	return order;
+	if (!order)
+		order = fg_natural_compare(a->log->job.run, b->log->job.run);
+	if (!order)
+		order = fg_natural_compare(a->log->job.cell, b->log->job.cell);
+	return order ? order : fg_natural_compare(a->log->path, b->log->path);
 }
 
-struct fg_logs fg_logs_sum_up(const struct fg_gate *gate, fg_record_list *records)
+const struct fg_triage *fg_gate_summarize_logs(const struct fg_gate *gate,
+					       struct fg_record_set *records)
 {
 	const fg_tickets *tickets = &gate->index.tickets;
-	struct group *groups = fg_alloc(records->count + tickets->count + 1, sizeof(*groups));
-	struct fg_logs logs = { .gate = gate };
+	log_list *lists = fg_alloc(records->list.count + tickets->count + 1, sizeof(*lists));
+	struct summary sum = { .gate = gate, .records = records, .now = FG_NO_TIME };
 	struct fg_map signatures = { 0 };
 
-	for (size_t i = 0; i < records->count; i++) {
-		cJSON *record = records->items[i];
+	for (size_t i = 0; i < records->list.count; i++) {
+		struct fg_record *record = records->list.items[i];
 
-		if (fg_json_is(record, "kind", "summary") && fg_json_get(record, "triage"))
-			logs.summary = record;
-		if (!fg_json_is(record, "kind", "log"))
+		if (record->triage) {
+			sum.triage = record->triage;
+			sum.now = record->as_of;
+		}
+		if (!record->log)
 			continue;
-		struct group *group =
-			&groups[fg_map_adds(&signatures, fg_json_text(record, "signature"))];
+		log_list *logs = &lists[fg_map_adds(&signatures, record->log->signature)];
 
-		cJSON_DeleteItemFromObjectCaseSensitive(record, "triaged");
-		FG_PUSH(group->records, record);
+		fg_record_put_triaged(record, NULL);
+		FG_PUSH(*logs, record);
 	}
-	for (size_t i = 0; logs.summary && i < tickets->count; i++)
+	/* Only a triage has looked at every job, so only then does a missing log mean silence. */
+	for (size_t i = 0; sum.triage && i < tickets->count; i++)
 		if (tickets->items[i].marker.type == FG_TICKET_LOG)
 			fg_map_adds(&signatures, tickets->items[i].marker.signature);
 	for (uint32_t i = 0; i < fg_map_count(&signatures); i++) {
-		FG_SORT(groups[i].records, by_time);
-		sum_up(&logs, fg_map_key(&signatures, i), &groups[i], records);
-		free(groups[i].records.items);
+		FG_SORT(lists[i], oldest_first);
+		summarize(&sum, fg_map_key(&signatures, i), &lists[i]);
+		free(lists[i].items);
 	}
 	fg_map_release(&signatures);
-	free(groups);
-	return logs;
+	free(lists);
+	return sum.triage;
 }

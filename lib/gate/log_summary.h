@@ -1,26 +1,19 @@
-/* Sums up the records of failed jobs' logs, signature by signature. */
+/*
+ * Sums up the records of failed jobs' logs signature by signature, so that the gate makes one
+ * decision for each way of failing. The sum is the key `triaged` of flakeguard-records(5).
+ */
 #ifndef FG_GATE_LOG_SUMMARY_H
 #define FG_GATE_LOG_SUMMARY_H
 
-#include "gate/gate.h"
-
-/* What judging a log depends on, besides its record. */
-struct fg_logs {
-	const struct fg_gate *gate;
-	const cJSON *summary; /* fg-triage's, or NULL */
-};
+#include "gate/context.h"
+#include "records/record.h"
 
 /*
- * Adds `triaged` (flakeguard-records(5)) to the latest record of each signature with a flake to
- * file or an open issue. An issue whose signature has no record gets one at the end of the list.
+ * Sets `triaged` on one log of each signature that has an issue or can get one, and clears it
+ * elsewhere. An open issue whose signature has no log gets a new record at the end of the list.
+ * Returns the summary that fg-triage put among the records, or NULL.
  */
-struct fg_logs fg_logs_sum_up(const struct fg_gate *gate, fg_record_list *records);
-
-/* Why a log is no flake to file, as the gate's reason and sentence; `reason` is NULL if it is. */
-struct fg_log_objection {
-	const char *reason, *text;
-	const struct fg_ticket *ticket; /* the open one of a test that it names, or NULL */
-};
-struct fg_log_objection fg_log_objection(const struct fg_logs *logs, const cJSON *record);
+const struct fg_triage *fg_gate_summarize_logs(const struct fg_gate *gate,
+					       struct fg_record_set *records);
 
 #endif

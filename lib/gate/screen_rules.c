@@ -1,41 +1,53 @@
 /* The gate's rules for the records of fg-screen. None of them leads to a quarantine. */
 #include "base/glob.h"
-#include "gate/case.h"
+#include "gate/evidence.h"
 #include "gate/screen_summary.h"
+#include "gate/steps.h"
 #include "tickets/screen_ticket.h"
 
-static bool is_stale(const struct fg_case *c)
+static bool is_stale(const struct fg_candidate *c)
 {
-	fg_time flaked = fg_json_time(c->record, "screened.last_flake");
+	const struct fg_screened *screened = c->record->screened;
 
-	return flaked != FG_NO_TIME &&
-	       (fg_json_time(c->record, "screened.as_of") - flaked) / FG_DAY >=
+	/* The screen's own ticket has to be kept up to date, and closed, however old it is. */
+	if (fg_screen_ticket_find(&c->tickets, c->listed != NULL).screen_only)
+		return false;
+	return screened->last_flake != FG_NO_TIME &&
+	       fg_gate_days_between(screened->last_flake, screened->as_of) >=
 		       c->settings->stale_days;
 }
 
-void fg_gate_screen(struct fg_case *c, bool history_acts)
+/* Only one of a test's records carries its sum. Each of the others says why it is not that one. */
+static void pass_over(struct fg_candidate *c)
 {
-	const char *text, *objection = fg_screen_objection(c->record, &text);
-	const char *glob = fg_glob_find(&c->settings->ignore, c->test);
+	const char *text = "The decision is on this test's latest flake.";
+	enum fg_reason reason = fg_gate_screen_exclusion(c->record->screen, &text);
 
-	if (!fg_json_get(c->record, "screened")) {
-		fg_case_decide(c, FG_DO_NOTHING, objection ? objection : "earlier-run", "%s",
-			       objection ? text : "The decision is on this test's latest flake.");
+	fg_candidate_decide(c, FG_DO_NOTHING, reason ? reason : FG_REASON_EARLIER_RUN, "%s", text);
+}
+
+void fg_gate_screen(struct fg_candidate *c, bool history_acts)
+{
+	if (!c->record->screened) {
+		pass_over(c);
 		return;
 	}
 	struct fg_transition next =
-		fg_screen_ticket_next(&c->tickets, c->listed != NULL, c->record);
-	enum fg_action action = next.op == FG_OP_CLOSE ? FG_DO_CLOSE : FG_DO_ISSUE;
+		fg_screen_ticket_next(&c->tickets, c->listed != NULL, c->record->json);
+	const char *glob = fg_glob_find(&c->settings->ignore, c->test->test);
 
-	fg_case_decide(c, next.op ? action : FG_DO_NOTHING, next.reason, "%s", next.text);
-	if (!next.op)
+	fg_candidate_follow(c, &next);
+	if (next.op == FG_OP_NONE)
 		return;
 	if (glob)
-		fg_case_decide(c, FG_DO_NOTHING, "ignore", "The settings say to ignore %s.", glob);
+		fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_IGNORE,
+				    "The settings say to ignore %s.", glob);
 	else if (history_acts)
-		fg_case_decide(c, FG_DO_NOTHING, "history-first",
-			       "Its history calls for an action of its own, which comes first.");
-	else if (!fg_screen_ticket_find(&c->tickets, c->listed != NULL).screen_only && is_stale(c))
-		fg_case_decide(c, FG_DO_NOTHING, "stale", "It has not flaked for %ld days or more.",
-			       c->settings->stale_days);
+		fg_candidate_decide(
+			c, FG_DO_NOTHING, FG_REASON_HISTORY_FIRST,
+			"Its history calls for an action of its own, which comes first.");
+	else if (is_stale(c))
+		fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_STALE,
+				    "It has not flaked for %ld days or more.",
+				    c->settings->stale_days);
 }

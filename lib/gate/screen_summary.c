@@ -1,274 +1,307 @@
 #include "gate/screen_summary.h"
 
-#include "base/sha256.h"
+#include "io/jsonl.h"
+#include "math/odds.h"
+#include "records/mainline.h"
 #include "tickets/screen_ticket.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-typedef FG_ARRAY(cJSON *) record_refs;
+typedef FG_ARRAY(struct fg_record *) record_list;
 
-struct subject {
-	const char *test;
-	record_refs flakes, passes; /* its records, and summaries; both oldest first */
-	cJSON *passed;		    /* the record that an earlier pass of the gate made for it */
+struct screened_test {
+	const char *name;
+	record_list flakes;	  /* those of its records that can get a ticket */
+	record_list passes;	  /* the summaries of the green runs in which it passed */
+	struct fg_record *passed; /* the record that an earlier pass of the gate added for it */
 };
 
-struct sum {
+struct summary {
 	const struct fg_gate *gate;
-	struct fg_map names,
-		spoilt; /* the latter: runs that were not green, or where a test failed */
-	FG_ARRAY(struct subject) subjects;
+	struct fg_record_set *records;
+	struct fg_map names;
+	FG_ARRAY(struct screened_test) tests; /* in the order of `names` */
+	struct fg_map failed;		      /* keys from run_key() */
 	fg_time now;
 };
 
-static bool may_be_its_authors(const cJSON *record)
+/* Two flags say only that the screen could not tell. That matters if it turned a change red. */
+static bool may_be_caused_by_the_change(const struct fg_screen_test *screen)
 {
-	const char *branch = fg_json_text(record, "screen.branch");
-	const cJSON *flag;
-
-	cJSON_ArrayForEach (flag, fg_json_get(record, "screen.flags"))
-		if (!fg_equal(fg_json_string(flag), "no_history") &&
-		    !fg_equal(fg_json_string(flag), "no_changes"))
+	for (size_t i = 0; i < screen->flags.count; i++)
+		if (!fg_equal(screen->flags.items[i], "no_history") &&
+		    !fg_equal(screen->flags.items[i], "no_changes"))
 			return true;
-	return fg_json_flag(record, "screen.red") && !fg_equal(branch, "main") &&
-	       !fg_equal(branch, "master");
+	return screen->red && !fg_mainline_matches(NULL, screen->job.branch);
 }
 
-const char *fg_screen_objection(const cJSON *record, const char **text)
+enum fg_reason fg_gate_screen_exclusion(const struct fg_screen_test *screen, const char **text)
 {
-	*text = "It comes from a fork.";
-	if (fg_json_flag(record, "screen.fork"))
-		return "fork";
-	*text = "The screen did not find it to be a new flake.";
-	if (!fg_json_is(record, "screen.result", "flake"))
-		return "not-a-flake";
-	*text = "The change under test may have caused it, which is for its author to look into.";
-	return may_be_its_authors(record) ? "authors-change" : NULL;
+	if (screen->job.fork) {
+		*text = "It comes from a fork.";
+		return FG_REASON_FORK;
+	}
+	if (screen->result != FG_SCREEN_FLAKE) {
+		*text = "The screen did not find it to be a new flake.";
+		return FG_REASON_NOT_A_FLAKE;
+	}
+	if (may_be_caused_by_the_change(screen)) {
+		*text = "The change under test may have caused it, which is for its author to look into.";
+		return FG_REASON_AUTHORS_CHANGE;
+	}
+	return FG_NO_REASON;
 }
 
-static fg_time time_of(const cJSON *record)
+/* NULL for a record that is not from fg-screen. */
+static const struct fg_screen_job *job_of(const struct fg_record *record)
 {
-	return fg_json_time(record, "as_of");
+	if (record->screen_summary)
+		return &record->screen_summary->job;
+	return record->screen ? &record->screen->job : NULL;
 }
 
-static const char *run_of(const cJSON *record)
+/* A run outside CI has no id, so its time stands for one. The caller frees it. */
+static char *run_of(const struct fg_record *record)
 {
-	return fg_json_text(record, *fg_json_text(record, "screen.run") ? "screen.run" : "as_of");
+	const char *run = job_of(record)->run;
+
+	return fg_strdup(*run ? run : fg_time_text(record->as_of).text);
 }
 
-/* Names the run for `test`; or, if that is NULL, this attempt at the summary's suite. */
-static char *run_key(const cJSON *record, const char *test)
+static void add_run(struct fg_map *runs, const struct fg_record *record)
 {
-	return test ? fg_format("test %s\n%s", run_of(record), test)
-		    : fg_format("suite %s\n%ld\n%s", run_of(record),
-				fg_json_count(record, "screen.attempt"),
-				fg_json_text(record, "screen.suite"));
+	char *run = run_of(record);
+
+	fg_map_adds(runs, run);
+	free(run);
 }
 
-static void spoil(struct sum *sum, const cJSON *record, const char *test)
+/*
+ * A pass proves nothing if the test failed elsewhere in the same run, or if another job of the same
+ * suite was not green. This names the first of those, or the second if `test` is NULL.
+ */
+static char *run_key(const struct fg_record *record, const char *test)
+{
+	const struct fg_screen_job *job = job_of(record);
+	char *run = run_of(record);
+	char *key = test ? fg_format("test %s\n%s", run, test)
+			 : fg_format("suite %s\n%ld\n%s", run, job->attempt, job->suite);
+
+	free(run);
+	return key;
+}
+
+static void mark_failed(struct summary *sum, const struct fg_record *record, const char *test)
 {
 	char *key = run_key(record, test);
 
-	fg_map_adds(&sum->spoilt, key);
+	fg_map_adds(&sum->failed, key);
 	free(key);
 }
 
-static bool is_spoilt(const struct sum *sum, const cJSON *record, const char *test)
+static bool has_failed(const struct summary *sum, const struct fg_record *record, const char *test)
 {
 	char *key = run_key(record, test);
-	bool found = fg_map_finds(&sum->spoilt, key) != FG_NONE;
+	bool found = fg_map_finds(&sum->failed, key) != FG_NONE;
 
 	free(key);
 	return found;
 }
 
-static struct subject *subject_of(struct sum *sum, const char *test)
+static struct screened_test *test_named(struct summary *sum, const char *name)
 {
-	uint32_t number = fg_map_adds(&sum->names, test);
+	uint32_t number = fg_map_adds(&sum->names, name);
 
-	if (number == sum->subjects.count)
-		FG_PUSH(sum->subjects, (struct subject){ .test = test });
-	return &sum->subjects.items[number];
+	if (number == sum->tests.count)
+		FG_PUSH(sum->tests, (struct screened_test){ .name = name });
+	return &sum->tests.items[number];
 }
 
-static struct fg_screen_ticket ticket_of(const struct sum *sum, const char *test)
+static struct fg_screen_ticket ticket_of(const struct summary *sum, const char *test)
 {
-	struct fg_test_tickets past = fg_ticket_index_find(&sum->gate->index, test, "");
+	struct fg_test_tickets tickets = fg_ticket_index_find(&sum->gate->index, test, "");
 
-	return fg_screen_ticket_find(&past, fg_quarantine_first(&sum->gate->list, test) != NULL);
+	return fg_screen_ticket_find(&tickets, fg_quarantine_first(&sum->gate->list, test) != NULL);
 }
 
-static void note_failure(struct sum *sum, cJSON *record)
+static void collect_test(struct summary *sum, struct fg_record *record)
 {
-	const char *test = fg_json_text(record, "test"), *why;
+	const char *name = record->test->test, *text;
 
-	if (fg_json_is(record, "kind", "summary")) {
-		if (!fg_json_is(record, "screen.verdict", "green"))
-			spoil(sum, record, NULL);
-	} else if (fg_json_is(record, "screen.result", "passed")) {
-		subject_of(sum, test)->passed = record;
-	} else {
-		spoil(sum, record, test);
-		if (fg_screen_objection(record, &why))
-			return;
-		struct subject *subject = subject_of(sum, test);
-
-		FG_PUSH(subject->flakes, record);
+	if (record->screen->result == FG_SCREEN_PASSED) {
+		test_named(sum, name)->passed = record;
+		return;
 	}
+	mark_failed(sum, record, name);
+	if (fg_gate_screen_exclusion(record->screen, &text))
+		return;
+	struct screened_test *test = test_named(sum, name);
+
+	FG_PUSH(test->flakes, record);
 }
 
-static void note_passes(struct sum *sum, cJSON *summary)
+/* Only the tests that have flaked, or have a ticket from the screen, are of interest. */
+static void collect_passes(struct summary *sum, struct fg_record *record)
 {
-	const cJSON *item;
+	fg_text_list passed = record->screen_summary->passed;
 
-	cJSON_ArrayForEach (item, fg_json_get(summary, "screen.passed")) {
-		const char *test = fg_json_string(item);
+	for (size_t i = 0; i < passed.count; i++) {
+		const char *name = passed.items[i];
+		bool followed = fg_map_finds(&sum->names, name) != FG_NONE ||
+				ticket_of(sum, name).screen_only;
 
-		if ((fg_map_finds(&sum->names, test) == FG_NONE &&
-		     !ticket_of(sum, test).screen_only) ||
-		    is_spoilt(sum, summary, test))
+		if (!followed || has_failed(sum, record, name))
 			continue;
-		struct subject *subject = subject_of(sum, test);
+		struct screened_test *test = test_named(sum, name);
 
-		FG_PUSH(subject->passes, summary);
+		FG_PUSH(test->passes, record);
 	}
 }
 
 static int oldest_first(const void *left, const void *right)
 {
-	const cJSON *a = *(cJSON *const *)left, *b = *(cJSON *const *)right;
+	const struct fg_record *a = *(struct fg_record *const *)left;
+	const struct fg_record *b = *(struct fg_record *const *)right;
 
-	return time_of(a) != time_of(b) ? FG_COMPARE(time_of(a), time_of(b))
-					: fg_natural_compare(run_of(a), run_of(b));
+	return a->as_of != b->as_of ? FG_COMPARE(a->as_of, b->as_of)
+				    : fg_natural_compare(job_of(a)->run, job_of(b)->run);
 }
 
-static void add_flakes(cJSON *screened, const struct subject *subject)
+static void count_flakes(struct fg_screened *screened, const struct screened_test *test,
+			 struct fg_arena *arena)
 {
-	cJSON *ways = fg_json_set_array(screened, "signatures");
-	struct fg_map runs = { 0 }, signatures = { 0 };
+	struct fg_map runs = { 0 }, seen = { 0 };
 
-	for (size_t i = subject->flakes.count; i--;) {
-		const cJSON *flake = subject->flakes.items[i], *alias;
-		struct fg_sha256 signature =
-			fg_signature_alias(fg_json_text(flake, "screen.signature"));
-		bool is_new = fg_map_adds_new(&signatures, signature.hex);
+	for (size_t i = test->flakes.count; i--;) {
+		const struct fg_screen_test *flake = test->flakes.items[i]->screen;
+		struct fg_sha256 hash = fg_signature_alias(flake->signature);
+		bool is_new = fg_map_adds_new(&seen, hash.hex);
 
-		fg_map_adds(&runs, run_of(flake));
+		add_run(&runs, test->flakes.items[i]);
 		/* An older run may know the same failure by an older signature. */
-		cJSON_ArrayForEach (alias, fg_json_get(flake, "screen.aliases"))
-			fg_map_adds(&signatures, fg_json_string(alias));
-		if (!is_new || cJSON_GetArraySize(ways) == FG_SCREEN_TICKET_SIGNATURES)
+		for (size_t k = 0; k < flake->aliases.count; k++)
+			fg_map_adds(&seen, flake->aliases.items[k]);
+		if (!is_new || screened->signatures.count == FG_SCREEN_TICKET_SIGNATURES)
 			continue;
-		cJSON *way = fg_json_set_object(ways, NULL);
+		struct fg_screened_signature item = { .signature = fg_arena_strdup(arena, hash.hex),
+						      .has_aliases = flake->has_aliases,
+						      .aliases = flake->aliases,
+						      .message = flake->message };
 
-		fg_json_set_text(way, "signature", signature.hex);
-		fg_json_copy(way, "aliases", flake, "screen.aliases");
-		fg_json_copy(way, "message", flake, "screen.message");
+		FG_LIST_ADD(arena, screened->signatures, item);
 	}
-	fg_json_set_count(screened, "flakes", fg_map_count(&runs));
+	screened->flakes = fg_map_count(&runs);
 	fg_map_release(&runs);
-	fg_map_release(&signatures);
+	fg_map_release(&seen);
 }
 
-/* The rule for release, as for a quarantine, over the screened runs of the ticket's suite. */
-static void add_passes(cJSON *screened, const struct sum *sum, const struct subject *subject,
-		       fg_time last_flake)
+/*
+ * Applies the rule for release to the green runs of the ticket's suite. The old rate comes from the
+ * runs between the first flake and the last. The first flake only starts the count.
+ */
+static void count_passes(struct fg_screened *screened, const struct screened_test *test,
+			 fg_time last_flake, const struct fg_gate_settings *settings)
 {
-	const struct fg_gate_settings *settings = &sum->gate->settings;
-	fg_time first_flake =
-		subject->flakes.count ? time_of(subject->flakes.items[0]) : last_flake;
-	double gaps = fg_json_real(screened, "flakes") - 1;
-	struct fg_map before = { 0 }, since = { 0 };
+	fg_time first_flake = test->flakes.count ? test->flakes.items[0]->as_of : last_flake;
+	struct fg_map between = { 0 }, since = { 0 };
 
-	for (size_t i = 0; i < subject->passes.count; i++) {
-		const cJSON *pass = subject->passes.items[i];
+	for (size_t i = 0; i < test->passes.count; i++) {
+		const struct fg_record *pass = test->passes.items[i];
 
-		if (time_of(pass) <= first_flake ||
-		    !fg_equal(fg_json_text(pass, "screen.suite"), fg_json_text(screened, "suite")))
+		if (pass->as_of <= first_flake || !fg_equal(job_of(pass)->suite, screened->suite))
 			continue;
-		fg_map_adds(time_of(pass) > last_flake ? &since : &before, run_of(pass));
-		fg_json_set_time(screened, "last_pass", time_of(pass));
+		add_run(pass->as_of > last_flake ? &since : &between, pass);
+		screened->last_pass = pass->as_of;
 	}
-	long runs = fg_map_count(&since);
-	double rate = gaps > 0 ? gaps / (gaps + fg_map_count(&before)) : settings->assumed_rate;
+	long again = screened->flakes - 1;
+	double rate = again > 0
+			      ? fg_rate((struct fg_tally){ again + fg_map_count(&between), again })
+			      : settings->assumed_rate;
 
-	fg_json_set_flag(screened, "relapsed", gaps > 0 && fg_map_count(&before));
-	fg_json_set_count(screened, "clean_runs", runs);
-	fg_json_set_flag(screened, "clean",
-			 runs >= settings->release_runs &&
-				 pow(1 - rate, (double)runs) < settings->release_chance);
-	fg_map_release(&before);
+	screened->relapsed = again > 0 && fg_map_count(&between);
+	screened->clean_runs = fg_map_count(&since);
+	screened->clean =
+		screened->clean_runs >= settings->release_runs &&
+		fg_odds_chance_at_rate(screened->clean_runs, rate) < settings->release_chance;
+	fg_map_release(&between);
 	fg_map_release(&since);
 }
 
-static cJSON *record_of_pass(const struct subject *subject, fg_record_list *records)
+static struct fg_record *add_record_of_pass(struct fg_record_set *records,
+					    const struct screened_test *test)
 {
-	static const char *const copied[] = { "suite", "run", "commit", "branch", "cell", "url" };
-	const cJSON *summary = subject->passes.items[subject->passes.count - 1];
-	cJSON *record = fg_record_new("test");
+	const struct fg_record *latest = test->passes.items[test->passes.count - 1];
+	struct fg_screen_test pass = { .result = FG_SCREEN_PASSED, .job = *job_of(latest) };
+	cJSON *json = fg_record_new("test");
 
-	fg_json_set_text(record, "test", subject->test);
-	fg_json_copy(record, "as_of", summary, "as_of");
-	cJSON *screen = fg_json_set_object(record, "screen");
-
-	fg_json_set_text(screen, "result", "passed");
-	for (size_t i = 0; i < FG_LENGTH(copied); i++)
-		fg_json_copy(screen, copied[i], fg_json_get(summary, "screen"), copied[i]);
-	FG_PUSH(*records, record);
-	return record;
+	fg_json_set_text(json, "test", test->name);
+	fg_json_set_time(json, "as_of", latest->as_of);
+	fg_schema_write(&fg_screen_pass_schema, &pass, fg_json_set_object(json, "screen"));
+	fg_record_set_add(records, json, FG_AFTER_CLASSIFY);
+	return records->list.items[records->list.count - 1];
 }
 
-static void sum_up(const struct sum *sum, struct subject *subject, fg_record_list *records)
+static void summarize(const struct summary *sum, struct screened_test *test)
 {
-	struct fg_screen_ticket ticket = ticket_of(sum, subject->test);
+	struct fg_screen_ticket ticket = ticket_of(sum, test->name);
+	struct fg_arena *arena = &sum->records->arena;
+	struct fg_screened *screened = fg_arena_alloc(arena, 1, sizeof(*screened));
+	struct fg_record *record = test->passed;
 
-	FG_SORT(subject->flakes, oldest_first);
-	FG_SORT(subject->passes, oldest_first);
-	cJSON *flake =
-		subject->flakes.count ? subject->flakes.items[subject->flakes.count - 1] : NULL;
-	cJSON *record = flake		  ? flake
-			: subject->passed ? subject->passed
-					  : record_of_pass(subject, records);
-	cJSON *screened = fg_json_set_object(record, "screened");
-
-	fg_json_set_time(screened, "as_of", sum->now);
-	fg_json_set_nonempty(screened, "suite",
-			     ticket.screen_only ? ticket.state->suite
-						: fg_json_text(flake, "screen.suite"));
-	fg_json_set_time(screened, "last_flake", time_of(flake));
-	add_flakes(screened, subject);
-	add_passes(screened, sum, subject, FG_MAX(time_of(flake), ticket.state->last_flake));
-}
-
-static bool counts(const cJSON *record)
-{
-	return fg_record_is_screened(record) && !fg_json_flag(record, "screen.fork");
-}
-
-void fg_screens_sum_up(const struct fg_gate *gate, fg_record_list *records)
-{
-	struct sum sum = { .gate = gate, .now = FG_NO_TIME };
-
-	for (size_t i = 0; i < records->count; i++) {
-		cJSON *record = records->items[i];
-
-		cJSON_DeleteItemFromObjectCaseSensitive(record, "screened");
-		if (!fg_json_flag(record, "screen.fork"))
-			sum.now = FG_MAX(sum.now, time_of(record));
-		if (counts(record))
-			note_failure(&sum, record);
+	FG_SORT(test->flakes, oldest_first);
+	FG_SORT(test->passes, oldest_first);
+	fg_schema_clear(&fg_screened_schema, screened);
+	screened->as_of = sum->now;
+	if (test->flakes.count) {
+		record = test->flakes.items[test->flakes.count - 1];
+		screened->last_flake = record->as_of;
+		screened->suite = record->screen->job.suite;
+	} else if (!record) {
+		record = add_record_of_pass(sum->records, test);
 	}
-	for (size_t i = 0; i < records->count; i++)
-		if (counts(records->items[i]) && !is_spoilt(&sum, records->items[i], NULL))
-			note_passes(&sum, records->items[i]);
-	for (size_t i = 0; i < sum.subjects.count; i++) {
-		sum_up(&sum, &sum.subjects.items[i], records);
-		free(sum.subjects.items[i].flakes.items);
-		free(sum.subjects.items[i].passes.items);
+	if (ticket.screen_only)
+		screened->suite = fg_arena_strdup(arena, ticket.state->suite);
+	count_flakes(screened, test, arena);
+	count_passes(screened, test, FG_MAX(screened->last_flake, ticket.state->last_flake),
+		     &sum->gate->settings);
+	fg_record_put_screened(record, screened);
+}
+
+static bool is_from_a_fork(const struct fg_record *record)
+{
+	return job_of(record) && job_of(record)->fork;
+}
+
+void fg_gate_summarize_screens(const struct fg_gate *gate, struct fg_record_set *records)
+{
+	struct summary sum = { .gate = gate, .records = records, .now = FG_NO_TIME };
+
+	for (size_t i = 0; i < records->list.count; i++) {
+		struct fg_record *record = records->list.items[i];
+
+		fg_record_put_screened(record, NULL);
+		if (is_from_a_fork(record))
+			continue;
+		sum.now = FG_MAX(sum.now, record->as_of);
+		if (record->screen)
+			collect_test(&sum, record);
+		else if (record->screen_summary &&
+			 record->screen_summary->verdict != FG_SCREEN_GREEN)
+			mark_failed(&sum, record, NULL);
 	}
-	free(sum.subjects.items);
+	for (size_t i = 0; i < records->list.count; i++) {
+		struct fg_record *record = records->list.items[i];
+
+		if (record->screen_summary && !is_from_a_fork(record) &&
+		    !has_failed(&sum, record, NULL))
+			collect_passes(&sum, record);
+	}
+	for (size_t i = 0; i < sum.tests.count; i++) {
+		summarize(&sum, &sum.tests.items[i]);
+		free(sum.tests.items[i].flakes.items);
+		free(sum.tests.items[i].passes.items);
+	}
+	free(sum.tests.items);
 	fg_map_release(&sum.names);
-	fg_map_release(&sum.spoilt);
+	fg_map_release(&sum.failed);
 }

@@ -1,16 +1,23 @@
-/* Sums up the records of fg-screen, from any number of runs, test by test. */
+/*
+ * Sums up the records of fg-screen test by test, so that the gate makes one decision for a test
+ * however many runs it flaked in. The sum is the key `screened` of flakeguard-records(5).
+ */
 #ifndef FG_GATE_SCREEN_SUMMARY_H
 #define FG_GATE_SCREEN_SUMMARY_H
 
-#include "gate/gate.h"
+#include "gate/context.h"
+#include "records/record.h"
 
 /*
- * Adds `screened` (flakeguard-records(5)) to the latest record of each test with a flake to file.
- * A test that has none, but whose ticket a pass may close, gets a record at the end of the list.
+ * Sets `screened` on each test's latest flake, and clears it elsewhere. A test that has only
+ * passed, but has a ticket that a pass may close, gets a new record at the end of the list.
  */
-void fg_screens_sum_up(const struct fg_gate *gate, fg_record_list *records);
+void fg_gate_summarize_screens(const struct fg_gate *gate, struct fg_record_set *records);
 
-/* Why a test's screen record is no flake to file, as the gate's reason and sentence; else NULL. */
-const char *fg_screen_objection(const cJSON *record, const char **text);
+/*
+ * Why this failure cannot get a ticket, with a sentence in `text`. If it can, the result is
+ * FG_NO_REASON and `text` is left alone.
+ */
+enum fg_reason fg_gate_screen_exclusion(const struct fg_screen_test *screen, const char **text);
 
 #endif

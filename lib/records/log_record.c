@@ -24,6 +24,8 @@ const struct fg_schema fg_triaged_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_triaged, runs, COUNT, ALWAYS) },
 	{ FG_KEY(struct fg_triaged, passed_on_rerun, COUNT, ALWAYS) },
 	{ FG_KEY(struct fg_triaged, handed_to, COUNT, OPTIONAL) },
+	{ FG_KEY(struct fg_triaged, handed_to_id, TEXT, OPTIONAL) },
+	{ FG_KEY(struct fg_triaged, handed_to_change, FLAG, OPTIONAL) },
 	{ FG_KEY(struct fg_triaged, last, TIME, OPTIONAL) },
 	{ FG_KEY(struct fg_triaged, job, TEXT, OPTIONAL) },
 	{ FG_KEY_HAS(struct fg_triaged, streak, COUNT) },

@@ -29,7 +29,12 @@ struct fg_triaged {
 	FG_LIST(struct fg_log_job) jobs; /* the latest few, newest first */
 	long failures, runs, passed_on_rerun;
 	fg_time first, last;
-	long handed_to;	 /* the number of a test's ticket that covers these failures */
+
+	/* The id of a test's ticket that covers these failures; see fg_ticket_id(). */
+	long handed_to;
+	const char *handed_to_id;
+	bool handed_to_change;
+
 	const char *job; /* a hash of the latest failure's workflow and cell */
 	bool has_streak, has_recurred, has_silent;
 	long streak;   /* runs in which that job has failed so since it last passed */

@@ -141,6 +141,29 @@ void fg_record_set_read(struct fg_record_set *set, const char *const *paths,
 	}
 }
 
+void fg_record_put_screened(struct fg_record *record, struct fg_screened *screened)
+{
+	record->screened = screened;
+	if (screened)
+		fg_schema_write(&fg_screened_schema, screened,
+				fg_json_set_object(record->json, "screened"));
+	else
+		cJSON_DeleteItemFromObjectCaseSensitive(record->json, "screened");
+}
+
+void fg_record_put_triaged(struct fg_record *record, const struct fg_triaged *triaged)
+{
+	record->log->has_triaged = triaged;
+	if (triaged) {
+		record->log->triaged = *triaged;
+		fg_schema_write(&fg_triaged_schema, triaged,
+				fg_json_set_object(record->json, "triaged"));
+	} else {
+		fg_schema_clear(&fg_triaged_schema, &record->log->triaged);
+		cJSON_DeleteItemFromObjectCaseSensitive(record->json, "triaged");
+	}
+}
+
 void fg_record_set_print(const struct fg_record_set *set)
 {
 	for (size_t i = 0; i < set->list.count; i++)

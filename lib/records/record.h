@@ -58,6 +58,10 @@ const char *fg_record_set_add(struct fg_record_set *set, cJSON *json, enum fg_re
 void fg_record_set_read(struct fg_record_set *set, const char *const *paths,
 			enum fg_record_stage stage);
 
+/* Sets the gate's sum on a record, in both its struct and its JSON. NULL removes the sum. */
+void fg_record_put_screened(struct fg_record *record, struct fg_screened *screened);
+void fg_record_put_triaged(struct fg_record *record, const struct fg_triaged *triaged);
+
 /* Prints each record's JSON on standard output. */
 void fg_record_set_print(const struct fg_record_set *set);
 void fg_record_set_release(struct fg_record_set *set);

@@ -17,7 +17,7 @@ const struct fg_schema fg_record_place_schema = FG_SCHEMA(
 
 const struct fg_schema fg_record_rate_schema = FG_SCHEMA(
 	struct fg_record_rate,
-	{ FG_KEY(struct fg_record_rate, rate, SHARE, ALWAYS) },
+	{ FG_KEY(struct fg_record_rate, rate, SHARE, REQUIRED) },
 	{ FG_KEY(struct fg_record_rate, interval, REALS, ALWAYS) });
 
 const struct fg_schema fg_record_tally_schema = FG_SCHEMA(

@@ -370,31 +370,35 @@ long fg_ticket_index_opened_on(const struct fg_ticket_index *index, fg_time day)
 }
 
 static void discount_if_dormant(struct fg_ticket_index *index, enum fg_action action,
-				const struct fg_ticket *ticket, const cJSON *record, fg_time now)
+				const struct fg_ticket *ticket, const struct fg_test_record *record,
+				fg_time now)
 {
 	enum { DORMANT_DAYS = 90 };
 
 	/* People can see a ticket in the tracker, and close it themselves. */
 	if (!ticket || ticket->origin == FG_TICKET_FROM_TRACKER)
 		return;
-	if (record ? fg_json_flag(record, "gone")
-		   : now > fg_ticket_time(ticket) + DORMANT_DAYS * FG_DAY)
+	if (record ? record->gone : now > fg_ticket_time(ticket) + DORMANT_DAYS * FG_DAY)
 		usage_of(index, action, ticket)->open--;
 }
 
-void fg_ticket_index_discount_dormant(struct fg_ticket_index *index, const fg_record_list *records)
+void fg_ticket_index_discount_dormant(struct fg_ticket_index *index,
+				      const struct fg_record_set *records)
 {
-	const cJSON **record_of = fg_alloc(index->tests.count, sizeof(*record_of));
+	const struct fg_test_record **record_of = fg_alloc(index->tests.count, sizeof(*record_of));
 	fg_time now = FG_NO_TIME;
 
-	for (size_t i = 0; i < records->count; i++) {
-		const cJSON *record = records->items[i];
-		uint32_t test = fg_map_finds(&index->test_keys,
-					     fg_test_key(fg_json_text(record, "test")).text);
+	for (size_t i = 0; i < records->list.count; i++) {
+		const struct fg_record *record = records->list.items[i];
 
-		now = FG_MAX(now, fg_json_time(record, "as_of"));
-		if (test != FG_NONE && !fg_record_is_screened(record))
-			record_of[test] = record;
+		now = FG_MAX(now, record->as_of);
+		if (record->kind != FG_RECORD_TEST)
+			continue;
+		uint32_t test =
+			fg_map_finds(&index->test_keys, fg_test_key(record->test->test).text);
+
+		if (test != FG_NONE)
+			record_of[test] = record->test;
 	}
 	for (size_t i = 0; i < index->tests.count; i++) {
 		const struct fg_test_tickets *test = &index->tests.items[i];

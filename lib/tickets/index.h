@@ -6,6 +6,7 @@
 #define FG_TICKETS_INDEX_H
 
 #include "io/jsonl.h"
+#include "records/record.h"
 #include "tickets/ledger.h"
 
 /*
@@ -80,6 +81,7 @@ long fg_ticket_index_opened_on(const struct fg_ticket_index *index, fg_time day)
  * Stops counting as open what only the ledger holds for a test that is gone, or that has no record
  * and was last heard of long ago. Nothing would ever close those, so they would fill max-open.
  */
-void fg_ticket_index_discount_dormant(struct fg_ticket_index *index, const fg_record_list *records);
+void fg_ticket_index_discount_dormant(struct fg_ticket_index *index,
+				      const struct fg_record_set *records);
 
 #endif

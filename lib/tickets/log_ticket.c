@@ -136,14 +136,11 @@ void fg_log_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op, const c
 		state->reopened = now;
 }
 
-void fg_log_ticket_set_successor(cJSON *triaged, const struct fg_ticket *ticket)
+void fg_log_ticket_set_successor(struct fg_triaged *triaged, const struct fg_ticket *ticket)
 {
-	if (fg_ticket_id_number(&ticket->id))
-		fg_json_set_count(triaged, "handed_to", fg_ticket_id_number(&ticket->id));
-	else
-		fg_json_set_text(triaged, "handed_to", ticket->id.text);
-	if (ticket->id.kind == FG_TICKET_KIND_CHANGE)
-		fg_json_set_flag(triaged, "handed_to_change", true);
+	triaged->handed_to = fg_ticket_id_number(&ticket->id);
+	triaged->handed_to_id = triaged->handed_to ? "" : ticket->id.text;
+	triaged->handed_to_change = ticket->id.kind == FG_TICKET_KIND_CHANGE;
 }
 
 struct fg_ticket_id fg_log_ticket_successor(const cJSON *record)
@@ -152,5 +149,5 @@ struct fg_ticket_id fg_log_ticket_successor(const cJSON *record)
 
 	return fg_ticket_id(change ? FG_TICKET_KIND_CHANGE : FG_TICKET_KIND_ISSUE,
 			    fg_json_count(record, "triaged.handed_to"),
-			    fg_json_text(record, "triaged.handed_to"));
+			    fg_json_text(record, "triaged.handed_to_id"));
 }

@@ -7,6 +7,7 @@
 #ifndef FG_TICKETS_LOG_TICKET_H
 #define FG_TICKETS_LOG_TICKET_H
 
+#include "records/log_record.h"
 #include "tickets/index.h"
 #include "tickets/transition.h"
 
@@ -28,7 +29,7 @@ bool fg_log_ticket_allows(const struct fg_transition *transition, const cJSON *r
 void fg_log_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op, const cJSON *record);
 
 /* Names, in a `triaged` object, the ticket of a test that takes over from the log's issue. */
-void fg_log_ticket_set_successor(cJSON *triaged, const struct fg_ticket *ticket);
+void fg_log_ticket_set_successor(struct fg_triaged *triaged, const struct fg_ticket *ticket);
 
 /* The id that was set in that way; its text is "" if there is none. */
 struct fg_ticket_id fg_log_ticket_successor(const cJSON *record);

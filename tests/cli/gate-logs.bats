@@ -6,7 +6,7 @@ load common
 
 DEFINITIONS='def day($n): "2026-06-\(100 + $n | tostring | .[1:])T08:00:00Z";
 	def log($name): {kind: "log", as_of: day(30), time: day(29), run: "29", workflow: "ci.yml", cell: "linux",
-		branch: "main", signature: $name, cause: {name: "network_timeout", confidence: 0.85}};
+		branch: "main", signature: $name, cause: {name: "network_timeout", confidence: 0.85, tests: []}};
 	def on($n): .time = day($n) | .run = "\($n)";
 	def summary($job): {kind: "summary", as_of: day(30), triage: {branch: "main", jobs: [{workflow: "ci.yml"} + $job]}};
 	def ticket($type; $number): {kind: "ticket", type: $type, number: $number, state: "open", as_of: day(1)};'

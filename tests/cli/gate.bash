@@ -4,7 +4,7 @@
 # flake [FILTER]: a flake that nothing stops from being quarantined, as of noon on 30 June 2026.
 flake() {
 	jq -nc 'def cell($name; $failures; $clean): {
-			cell: $name, executions: 100, failures: $failures, clean: $clean,
+			cell: $name, executions: 100, failures: $failures, rate: ($failures / 100), streak: 0, clean: $clean,
 			failed: ($failures > 0), recent: {executions: 20, failures: ([$failures, 1] | min)}};
 		def signature($id; $transient; $recent; $first): {
 			signature: "1:\($id)", failures: 5, transient: $transient, recent_runs: $recent, first: $first};
@@ -13,6 +13,9 @@ flake() {
 		def regression: verdict("regression") | .onset = {commit: "abc", time: "2026-06-20T00:00:00Z"};
 		{kind: "test", test: "t", as_of: "2026-06-30T12:00:00Z", runs: 100, failures: 5, failing_runs: 5,
 			rate: 0.025, flake: {rate: 0.05}, verdict: "flaky", confidence: 0.9,
+			counted: {executions: 200, failures: 5, runs: 100, failing_runs: 5},
+			same_code: {retries: 0, other_branches: 0, isolated: 0},
+			readings: {break: 0, rise: 0, flaky: 0.9, quiet: 0.1},
 			last_failure: {run: "97", time: "2026-06-28T00:00:00Z"},
 			last_run: {run: "100", time: "2026-06-30T00:00:00Z"}, clean: {runs: 3},
 			by_cell: [cell("linux"; 0; 100), cell("windows-1"; 5; 3)],

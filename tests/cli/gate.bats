@@ -3,6 +3,7 @@
 
 load common
 load gate
+load history
 
 # decides FILTER EXPECTED [FLAG...]: EXPECTED is "ACTION REASON [WANTED]" for each record, with commas.
 decides() {
@@ -17,12 +18,23 @@ decides() {
 	decides 'verdict("recovered", "healthy", "unclear")' 'none passing, none passing, review unclear'
 }
 
-@test "bare records need no state, and other keys and kinds pass through" {
-	printf '%s\n' '{"kind":"summary","x":1}' \
-		'{"kind":"test","test":"t","runs":20,"failures":2,"verdict":"flaky","confidence":0.8,"y":[2]}' >in
+@test "it needs no state, and other keys and kinds pass through" {
+	echo '{"kind":"summary","x":1,"as_of":5}' >in
+	flake '.y = [2]' >>in
 	run -0 fg-gate in
-	same "${lines[0]}" '{"kind":"summary","x":1}'
-	contains "${lines[1]}" '"y":[2],"action":"quarantine","reason":"flake","reason_text":"It fails'
+	same "${lines[0]}" '{"kind":"summary","x":1,"as_of":5}'
+	contains "${lines[1]}" "$(tail -n 1 in | sed 's/}$//')"',"action":"quarantine","reason":"flake","reason_text":"It fails'
+}
+
+@test "a failing streak cannot be lost on the way from fg-stats" {
+	add t "$FLAKE$FLAKE${FLAKE}4F"
+	classify
+	grep '"kind":"test"' records | jq -c '.verdict = "chronic" | .confidence = 0.9' >in
+	same "$(gate in | values 'action|reason' '')" 'review failing-streak'
+	jq -c '.failing_streak = .streak | del(.streak)' in >renamed
+	refuses "renamed:1: this record has no 'streak'" gate renamed
+	jq -c '.streak.runs = "4"' in >quoted
+	refuses "quoted:1: bad 'streak.runs': expected a whole number" gate quoted
 }
 
 @test "a platform's failures are an issue unless they are intermittent" {
@@ -40,7 +52,7 @@ decides() {
 @test "too little evidence goes to review" {
 	decides '.runs = (14, 15)' 'review min-runs quarantine, quarantine flake'
 	decides 'regression | .confidence = (0.74, 0.75)' 'review min-confidence issue, issue break'
-	decides '.failing_runs = 1 | ., .same_code.retries = 1, .same_code.other_branches = 1' \
+	decides '.counted.failing_runs = 1 | ., .same_code.retries = 1, .same_code.other_branches = 1' \
 		'review min-failures quarantine, review min-failures quarantine, quarantine flake'
 	decides '.signatures[0].transient = 0' 'review unproved quarantine'
 }
@@ -159,7 +171,7 @@ decides() {
 		'none release-runs, none release-chance, none release-chance, release clean' --max-actions 0 --max-open 0
 	contains "$(tail -n 1 decided)" '114 runs in a row (228 executions)'
 	listed
-	decides 'verdict("recovered") | clean(45) | ., del(.flake, .rate)' 'release clean, none release-chance'
+	decides 'verdict("recovered") | clean(45) | ., (.flake.rate = 0 | .rate = 0)' 'release clean, none release-chance'
 }
 
 @test "a listed test says how many clean runs its release needs" {
@@ -194,7 +206,7 @@ decides() {
 
 @test "without times, run ids say what is new" {
 	entry released 2026-06-27 '.last_failure.run = "9"'
-	decides 'del(.as_of, .last_run) | .last_failure = {run: ("9", "10")}' \
+	decides 'del(.as_of, .last_run.time) | .last_failure = {run: ("9", "10")}' \
 		'none no-new-failure quarantine, quarantine relapse'
 }
 
@@ -217,7 +229,7 @@ decides() {
 
 @test "a quarantined test that really breaks is an issue" {
 	listed
-	decides 'regression, (verdict("unclear") | .confidence = 0.4 | .streak.runs = (4, 3))' \
+	decides 'regression, (verdict("unclear") | .confidence = 0.4 | .streak = {runs: (4, 3), chance: 0.5})' \
 		'issue quarantined-break, issue quarantined-streak, none already-quarantined'
 }
 
@@ -254,7 +266,7 @@ decides() {
 	flake 'del(.verdict)' >in
 	refuses "in:1: this record has no 'verdict'; it should come from fg-classify" gate in
 	flake 'del(.test)' >in
-	refuses "names no 'test'" gate in
+	refuses "has no 'test'" gate in
 	flake '.as_of = "soon"' >in
 	refuses "bad 'as_of'" gate in
 	flake '.action = "delete"' >in

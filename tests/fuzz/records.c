@@ -9,32 +9,14 @@
 
 enum { RECORDS, LEDGER, TICKETS, DECIDED };
 
-static const struct fg_gate usual_gate = {
-	.settings = { .stale_days = 7,
-		      .unclear_days = 14,
-		      .min_runs = 5,
-		      .min_confidence = 0.5,
-		      .min_failures = 2,
-		      .max_streak = 4,
-		      .streak_chance = 0.01,
-		      .max_actions = 2,
-		      .max_open = 3,
-		      .release_runs = 5,
-		      .release_chance = 0.1,
-		      .assumed_rate = 0.02,
-		      .close_runs = 5,
-		      .silent_days = 30 },
-};
-
-static void read_and_classify(const char *path, fg_record_list *records)
+static void classify(const char *path)
 {
-	struct fg_arena arena = { 0 };
 	const char *paths[] = { path, NULL };
+	struct fg_arena arena = { 0 };
 	struct fg_jsonl in;
 
 	fg_jsonl_open(&in, paths);
-	for (cJSON *record; (record = fg_jsonl_next(&in));) {
-		FG_PUSH(*records, record);
+	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record)) {
 		if (fg_json_is(record, "kind", "test"))
 			fg_classify_json(record, &fg_classify_defaults, &arena);
 		fg_arena_release(&arena);
@@ -64,14 +46,19 @@ static void word_ticket(const cJSON *record, const char *type)
 
 static void decide(const struct fg_buf *input)
 {
-	struct fg_gate gate = usual_gate;
-	fg_record_list records = { 0 };
+	struct fg_gate gate = { .settings = fg_gate_defaults };
+	struct fg_record_set records = { 0 };
 
+	/* Low limits let a small input reach the later rules, and the caps. */
+	gate.settings.min_runs = gate.settings.release_runs = 5;
+	gate.settings.min_confidence = 0.5;
+	gate.settings.release_chance = 0.1;
+	gate.settings.max_actions = 2;
+	gate.settings.max_open = 3;
 	fuzz_capture(DECIDED);
-	read_and_classify(fuzz_part_file(input, RECORDS), &records);
-	fg_record_list_release(&records);
-	fg_read_decidable((const char *[]){ fuzz_captured(DECIDED), NULL }, "verdict",
-			  "fg-classify", &records);
+	classify(fuzz_part_file(input, RECORDS));
+	fg_record_set_read(&records, (const char *[]){ fuzz_captured(DECIDED), NULL },
+			   FG_AFTER_CLASSIFY);
 	fg_quarantine_parse(&gate.list, "list",
 			    "listed\tcell=linux*\trate=0.5\tsince=2026-06-01\n");
 	fg_ticket_index_read(&gate.index, fuzz_part_file(input, LEDGER),
@@ -79,14 +66,13 @@ static void decide(const struct fg_buf *input)
 	fg_ticket_index_discount_dormant(&gate.index, &records);
 	fg_gate_decide(&gate, &records);
 	fuzz_capture(RECORDS);
-	for (size_t i = 0; i < records.count; i++)
-		fg_jsonl_print(records.items[i]);
+	fg_record_set_print(&records);
 	const char *decided[] = { fuzz_captured(RECORDS), NULL };
 
-	if (records.count)
-		word_ticket(records.items[records.count - 1],
+	if (records.list.count)
+		word_ticket(records.list.items[records.list.count - 1]->json,
 			    fg_ticket_type_names[input->length % FG_TICKET_REVIEW]);
-	fg_record_list_release(&records);
+	fg_record_set_release(&records);
 	fg_gate_release(&gate);
 
 	struct fg_report report;

@@ -1,0 +1,27 @@
+/* The questions that the gate's rules and checks ask of the evidence in a test's record. */
+#ifndef FG_GATE_EVIDENCE_H
+#define FG_GATE_EVIDENCE_H
+
+#include "records/test_record.h"
+
+/* These go by the verdict, and settle which of the two a platform_specific test is. */
+bool fg_gate_is_break(const struct fg_test_record *test);
+bool fg_gate_is_flake(const struct fg_test_record *test);
+
+/* Whether it has lately failed more than half the time, over the cells that its verdict concerns.
+ */
+bool fg_gate_mostly_fails(const struct fg_test_record *test);
+
+/* One of those cells in which it has lately failed more than half the time, or NULL. */
+const struct fg_record_cell *fg_gate_mostly_failing_cell(const struct fg_test_record *test);
+
+/* Whether it has not run for `stale_days`, and would usually have run in that time. */
+bool fg_gate_is_idle(const struct fg_test_record *test, long stale_days);
+
+/* How many separate failures speak for a quarantine. */
+long fg_gate_failures(const struct fg_test_record *test);
+
+/* Whole days from one time to a later one; 0 if either is unknown. */
+long fg_gate_days_between(fg_time then, fg_time now);
+
+#endif
