@@ -132,33 +132,6 @@ static bool match_epoch(const char *text, fg_time *time)
 	return true;
 }
 
-static int two_digits(const char *text)
-{
-	return (text[0] - '0') * 10 + text[1] - '0';
-}
-
-/* Our own spelling comes a million times in a history, and strptime() is slow. */
-static bool match_canonical(const char *text, fg_time *time)
-{
-	static const char shape[] = "0000-00-00T00:00:00Z";
-
-	for (size_t i = 0; i < sizeof(shape); i++)
-		if (shape[i] == '0' ? !isdigit((unsigned char)text[i]) : text[i] != shape[i])
-			return false;
-	int month = two_digits(text + 5), day = two_digits(text + 8), hour = two_digits(text + 11);
-	int minute = two_digits(text + 14), second = two_digits(text + 17);
-	/* Years that start in March have their leap day last. */
-	fg_time year = two_digits(text) * 100 + two_digits(text + 2) - (month < 3);
-	fg_time days = year * 365 + year / 4 - year / 100 + year / 400 +
-		       (153 * ((month + 9) % 12) + 2) / 5 + day - 719469;
-
-	if (year < 1970 || month < 1 || month > 12 || day < 1 || day > 28 || hour > 23 ||
-	    minute > 59 || second > 59)
-		return false; /* the slow way knows the months' lengths */
-	*time = days * FG_DAY + (hour * 3600 + minute * 60 + second);
-	return true;
-}
-
 /* Returns the rest, which may be a zone. date(1) and git log put the year after the clock. */
 static const char *match_moment(const char *text, struct tm *out, const char **problem)
 {
@@ -180,7 +153,7 @@ const char *fg_parse_time(const char *text, fg_time *time)
 	struct tm parts = { 0 };
 	long offset;
 
-	if (match_canonical(text, time) || match_epoch(text, time))
+	if (match_epoch(text, time))
 		return NULL;
 	if (strspn(text, "0123456789") == 5 && strchr(".,", text[5]))
 		return serial;

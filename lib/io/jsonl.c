@@ -52,9 +52,9 @@ cJSON *fg_jsonl_next(struct fg_jsonl *in)
 	struct fg_lines *lines = &in->lines;
 
 	for (;;) {
-		if (!lines->layers && !*in->paths)
+		if (!lines->decompressor && !*in->paths)
 			return NULL;
-		if (!lines->layers)
+		if (!lines->decompressor)
 			fg_lines_open(lines, *in->paths++);
 		if (!fg_lines_next(lines)) {
 			fg_lines_close(lines);

@@ -1,10 +1,8 @@
 #include "io/lines.h"
 
 #include "base/alloc.h"
-#include "base/scan.h"
 #include "base/sha256.h"
 #include "base/text.h"
-#include "base/threads.h"
 #include "io/archive.h"
 #include "io/decompress.h"
 #include "io/files.h"
@@ -15,49 +13,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { BLOCK = 1 << 17, BLOCK_AHEAD = 1 << 18 };
+enum { BLOCK = 1 << 17 };
 enum { ROW_ALLOWANCE = 16 << 10, ROWS_A_BYTE = 2 };
 
-struct block {
-	char *data;
-	size_t room;
-	ssize_t length; /* 0 at the end of the file, and less after an error */
-	int64_t packed; /* how much of a compressed file had been read by then, else -1 */
-	bool has_nul;
-};
-
-/* One block is being read while the other is used. */
-struct fg_read_ahead {
-	struct fg_tasks *tasks;
-	struct block blocks[2];
-	size_t turn;
-};
-
-static void read_block(void *task, void *context)
+/*
+ * A table of one repeated failure compresses as well as a bomb does. But real rows differ in their
+ * run or their test, which takes some bits each, so such rows get an allowance of their own.
+ */
+static void refuse_bomb(const struct fg_lines *in)
 {
-	const struct fg_lines *in = context;
-	struct block *block = task;
-
-	block->length = fg_decompressor_read(in->layers, block->data, block->room);
-	block->packed = fg_decompressor_consumed(in->layers);
-	block->has_nul = block->length > 0 && memchr(block->data, '\0', (size_t)block->length);
-}
-
-static struct block take_block_ahead(struct fg_read_ahead *ahead, char *to)
-{
-	fg_tasks_wait(ahead->tasks, 0);
-	struct block block = ahead->blocks[ahead->turn++ % 2];
-
-	if (block.length > 0) {
-		fg_tasks_add(ahead->tasks, &ahead->blocks[ahead->turn % 2]);
-		memcpy(to, block.data, (size_t)block.length);
-	}
-	return block;
-}
-
-/* However alike they are, real rows differ in their run or their test, which takes some bits. */
-static void refuse_bomb(const struct fg_lines *in, int64_t packed)
-{
+	int64_t packed = fg_decompressor_consumed(in->decompressor);
 	bool rows_differ = in->holds_rows && in->number <= ROWS_A_BYTE * packed;
 	int64_t excused = rows_differ ? (int64_t)in->number * ROW_ALLOWANCE : 0;
 
@@ -75,34 +40,17 @@ static void fill(struct fg_lines *in)
 		memmove(pending->data, pending->data + in->at, pending->length);
 		in->at = 0;
 	}
-	fg_buf_reserve(pending, (in->ahead ? BLOCK_AHEAD : BLOCK) + FG_SCAN_STEP);
-	struct block fresh = { .data = pending->data + pending->length, .room = BLOCK };
+	fg_buf_reserve(pending, BLOCK);
+	struct fg_stream *stream = fg_decompressor_stream(in->decompressor);
+	size_t got = fg_stream_read(stream, pending->data + pending->length, BLOCK);
 
-	if (in->ahead)
-		fresh = take_block_ahead(in->ahead, fresh.data);
-	else
-		read_block(&fresh, in);
-	if (fresh.length < 0)
-		fg_die("%s: %s", in->name, fg_decompressor_stream(in->layers)->problem);
-	in->unpacked += fresh.length;
-	refuse_bomb(in, fresh.packed);
-	in->drained = fresh.length == 0;
-	in->nul_ahead |= fresh.has_nul;
-	pending->length += (size_t)fresh.length;
-	memset(pending->data + pending->length, 0, FG_SCAN_STEP);
-}
-
-void fg_lines_read_ahead(struct fg_lines *in)
-{
-	if (in->pending.length < BLOCK)
-		return;
-	struct fg_read_ahead *ahead = in->ahead = fg_alloc(1, sizeof(*ahead));
-
-	for (size_t i = 0; i < FG_LENGTH(ahead->blocks); i++)
-		ahead->blocks[i] = (struct block){ .data = fg_resize(NULL, BLOCK_AHEAD, 1),
-						   .room = BLOCK_AHEAD };
-	ahead->tasks = fg_tasks_start(2, 2, read_block, NULL, in);
-	fg_tasks_add(ahead->tasks, &ahead->blocks[0]);
+	if (stream->problem)
+		fg_die("%s: %s", in->name, stream->problem);
+	in->unpacked += (int64_t)got;
+	refuse_bomb(in);
+	in->at_end = !got;
+	pending->length += got;
+	pending->data[pending->length] = '\0';
 }
 
 static void check_start(struct fg_lines *in)
@@ -126,8 +74,8 @@ static void check_start(struct fg_lines *in)
 }
 
 /*
- * A store names each segment by its SHA-256, and every program may be given one by name. So the
- * check is here. Elsewhere than in a store's folders, such a name may mean something else.
+ * A store names each segment by its SHA-256. Any program may be given a segment's path, so the
+ * checksum is verified here. Outside a store's folders, such a name may mean something else.
  */
 static bool is_whole_segment(const struct fg_lines *in)
 {
@@ -157,7 +105,7 @@ static void open_file(struct fg_lines *in, const char *path)
 	if (S_ISDIR(status.st_mode))
 		fg_die("%s: this is a folder; name the files in it", in->name);
 	in->is_segment = is_whole_segment(in);
-	in->layers = fg_decompressor_open(in->fd);
+	in->decompressor = fg_decompressor_open(in->fd);
 }
 
 void fg_lines_open(struct fg_lines *in, const char *path)
@@ -171,15 +119,14 @@ void fg_lines_open_table(struct fg_lines *in, const char *path)
 {
 	open_file(in, path);
 	in->holds_rows = true;
-	fg_stream_decode(fg_decompressor_stream(in->layers));
+	fg_stream_decode(fg_decompressor_stream(in->decompressor));
 	fill(in);
 	check_start(in);
 }
 
 void fg_lines_open_text(struct fg_lines *in, const char *name, const char *text)
 {
-	*in = (struct fg_lines){ .name = name, .fd = -1, .line_end = '\n', .drained = true };
-	fg_buf_reserve(&in->pending, strlen(text) + FG_SCAN_STEP);
+	*in = (struct fg_lines){ .name = name, .fd = -1, .line_end = '\n', .at_end = true };
 	fg_buf_adds(&in->pending, text);
 }
 
@@ -192,7 +139,7 @@ bool fg_lines_next(struct fg_lines *in)
 		size_t held = in->pending.length - in->at;
 
 		end = memchr(in->pending.data + in->at + searched, in->line_end, held - searched);
-		if (end || in->drained)
+		if (end || in->at_end)
 			break;
 		if (held > FG_LINE_LIMIT)
 			fg_die("%s:%ld: a line of over %zu MB; is this a text file?", in->name,
@@ -221,18 +168,11 @@ bool fg_lines_next(struct fg_lines *in)
 
 void fg_lines_close(struct fg_lines *in)
 {
-	if (in->ahead) {
-		fg_tasks_end(in->ahead->tasks);
-		free(in->ahead->blocks[0].data);
-		free(in->ahead->blocks[1].data);
-		free(in->ahead);
-		in->ahead = NULL;
-	}
-	fg_decompressor_close(in->layers);
+	fg_decompressor_close(in->decompressor);
 	if (in->fd >= 0)
 		close(in->fd);
 	fg_buf_release(&in->pending);
-	in->layers = NULL;
+	in->decompressor = NULL;
 }
 
 void fg_lines_check_encoding(struct fg_lines *in)

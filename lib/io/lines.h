@@ -1,4 +1,8 @@
-/* Reads a text file line by line, whether plain or compressed. Trouble ends the program. */
+/*
+ * Reads a text file line by line. Tables, JSON Lines, settings and the quarantine list are all read
+ * through it. The file may be compressed, and its lines may end in LF, CRLF or CR. A file that
+ * cannot be read ends the program.
+ */
 #ifndef FG_IO_LINES_H
 #define FG_IO_LINES_H
 
@@ -13,21 +17,20 @@ struct fg_lines {
 	const char *name; /* for messages */
 	long number;	  /* of the current line, from 1 */
 	char *text;	  /* without its end or a byte order mark; writable until the next call */
-	size_t length;	  /* FG_SCAN_STEP more bytes are readable */
-	bool unfinished;  /* the file ended before this line did */
-	bool nul_ahead;	  /* if false, there is no NUL byte within the line */
-	bool had_cr;	  /* its end was CRLF or CR, which we never write */
+	size_t length;
+	bool unfinished; /* the file ended before this line did */
+	bool had_cr;	 /* its end was CRLF or CR, which we never write */
 
-	struct fg_decompressor *layers;
+	/* Private, except that the store may set `is_segment`. */
+	struct fg_decompressor *decompressor;
 	int fd;
-	struct fg_read_ahead *ahead;
 	struct fg_buf pending;
 	size_t at;
 	char line_end;
 	int64_t unpacked;
-	bool drained, warned;
-	bool holds_rows; /* whose tracebacks may repeat, and so pack very well */
-	bool is_segment; /* a store wrote it, so it may pack as well as it likes */
+	bool at_end, warned;
+	bool holds_rows; /* it is a table, which may honestly compress very well */
+	bool is_segment; /* a store wrote it, so it is never taken for a bomb */
 };
 
 /* `path` must outlive the reader; "-" is standard input. */
@@ -42,8 +45,7 @@ void fg_lines_open_table(struct fg_lines *in, const char *path);
 /* The same for a copy of text in memory, such as a file that is built into the program. */
 void fg_lines_open_text(struct fg_lines *in, const char *name, const char *text);
 
-/* From now on a second thread reads and unpacks. For a file that will be read to its end. */
-void fg_lines_read_ahead(struct fg_lines *in);
+/* Moves to the next line, and returns false at the end. */
 bool fg_lines_next(struct fg_lines *in);
 void fg_lines_close(struct fg_lines *in);
 

@@ -2,7 +2,10 @@
 
 #include "base/text.h"
 
-bool fg_spreadsheet_quoted(const char *text, size_t length)
+#include <string.h>
+
+/* Excel puts a value with a comma or a quote in quotes, even between tabs. */
+static bool is_quoted(const char *text, size_t length)
 {
 	if (length < 3 || text[0] != '"' || text[length - 1] != '"' ||
 	    strcspn(text + 1, ",\"") == length - 2)
@@ -17,7 +20,7 @@ static void drop_excel_quotes(char *text)
 {
 	size_t length = strlen(text);
 
-	if (!fg_spreadsheet_quoted(text, length))
+	if (!is_quoted(text, length))
 		return;
 	char *to = text;
 
@@ -39,10 +42,29 @@ static char *without_formula(char *text)
 	return text + 2;
 }
 
-char *fg_spreadsheet_restore(char *text, bool may_be_quoted)
+char *fg_spreadsheet_restore(char *text, bool in_tsv)
 {
 	text = fg_trim_pasted(text);
-	if (may_be_quoted)
+	if (in_tsv)
 		drop_excel_quotes(text);
 	return without_formula(text);
+}
+
+bool fg_spreadsheet_csv_quoted(const char *text, size_t length)
+{
+	return is_quoted(text, length) && text[1] != '"' && strstr(text, "\"\"");
+}
+
+bool fg_spreadsheet_rounded(const char *text)
+{
+	if (text[0] < '1' || text[0] > '9')
+		return false;
+	bool point = text[1] == '.' || text[1] == ',';
+
+	if (!point && (text[1] | 0x20) != 'e')
+		return false;
+	text += point ? 2 + strspn(text + 2, "0123456789") : 1;
+	/* With neither a point nor a sign, 1e23456 is a short hash. */
+	return (*text | 0x20) == 'e' && (point || text[1] == '+') && text[1] &&
+	       !text[1 + strspn(text + 1, "+0123456789")];
 }

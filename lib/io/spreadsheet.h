@@ -1,29 +1,22 @@
-/* What a spreadsheet does to one value when it saves a table, and how to undo it. */
+/*
+ * Undoes what a spreadsheet does to a value when it saves a table, for io/table.c; see "Tables as
+ * people save them" in flakeguard-observations(5).
+ */
 #ifndef FG_IO_SPREADSHEET_H
 #define FG_IO_SPREADSHEET_H
 
 #include <stdbool.h>
-#include <string.h>
+#include <stddef.h>
 
-/* Excel puts a value with a comma or a quote in quotes even between tabs. */
-bool fg_spreadsheet_quoted(const char *text, size_t length);
+/* Returns the value as it was typed, changing `text` in place. `in_tsv` also drops Excel's quotes.
+ */
+char *fg_spreadsheet_restore(char *text, bool in_tsv);
 
-/* Returns the value as it was typed, changing `text` in place. */
-char *fg_spreadsheet_restore(char *text, bool may_be_quoted);
+/* Whether a value between tabs has the doubled quotes that only a CSV writer would give it. */
+bool fg_spreadsheet_csv_quoted(const char *text, size_t length);
 
-/* A spreadsheet shows a long id as 1.23457E+11 and saves it so, which would merge runs. */
-static inline bool fg_spreadsheet_rounded(const char *text)
-{
-	if (text[0] < '1' || text[0] > '9')
-		return false;
-	bool point = text[1] == '.' || text[1] == ',';
-
-	if (!point && (text[1] | 0x20) != 'e')
-		return false;
-	text += point ? 2 + strspn(text + 2, "0123456789") : 1;
-	/* With neither a point nor a sign, 1e23456 is a short hash. */
-	return (*text | 0x20) == 'e' && (point || text[1] == '+') && text[1] &&
-	       !text[1 + strspn(text + 1, "+0123456789")];
-}
+/* Whether this is a long id that a spreadsheet has rounded, as to 1.23457E+11. It cannot be undone.
+ */
+bool fg_spreadsheet_rounded(const char *text);
 
 #endif

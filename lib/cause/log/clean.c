@@ -95,16 +95,6 @@ static const char *skip_code(const char *at, const char *end)
 	return at + (at < end);
 }
 
-/* Whether any of eight bytes is a control character. */
-static bool has_control(const char *at)
-{
-	const uint64_t ones = UINT64_MAX / 255;
-	uint64_t bytes;
-
-	memcpy(&bytes, at, sizeof(bytes));
-	return (bytes - ones * ' ') & ~bytes & ones * 0x80;
-}
-
 /* Some tools, gh among them, spell ESC as "^[" when they save a log. Returns the new end. */
 static char *drop_spelt_codes(char *text, char *end)
 {
@@ -137,10 +127,6 @@ bool fg_clean_line(struct fg_buf *out, const char *raw, size_t length)
 	char *to = out->data;
 
 	while (at < end) {
-		for (; !returned && end - at >= 8 && !has_control(at); at += 8, to += 8)
-			memcpy(to, at, 8);
-		if (at == end)
-			break;
 		char c = *at++;
 
 		if (c == '\033') {

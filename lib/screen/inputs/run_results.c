@@ -139,7 +139,7 @@ void fg_run_results_read(struct fg_run_results *run, const char *path)
 	while (fg_table_next(&table)) {
 		add_row(run, &table);
 		converted |= table.values[FG_COL_REPORT].length > 0;
-		run->cut_off |= table.lines.unfinished && table.fields.count < table.layout.count;
+		run->cut_off |= table.lines.unfinished && fg_table_row_is_short(&table);
 	}
 	/*
 	 * fg-junit2tsv ends with an empty line if it failed, since a pipe carries no exit status.

@@ -156,8 +156,6 @@ void fg_history_read(struct fg_history *history, const char *path)
 	struct reader reader = { .history = history };
 
 	fg_table_open(&reader.table, path, fg_observation_columns);
-	if (history->threads > 1)
-		fg_lines_read_ahead(&reader.table.lines);
 	while (fg_table_next(&reader.table)) {
 		find_job(&reader);
 		add_row(&reader);
