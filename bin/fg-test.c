@@ -1,4 +1,4 @@
-/* Runs a suite, converts the reports that it wrote, and screens them. */
+/* Runs a suite, converts the reports that it wrote, and screens them; see fg-test(1). */
 #include "base/sha256.h"
 #include "ci_env/job.h"
 #include "io/files.h"
@@ -19,7 +19,7 @@ struct test_run {
 	struct fg_suite_plan plan;
 	fg_strings rerun_words;
 	const char *observations, *formats, *run, *attempt, *commit, *cell, *branch;
-	struct fg_execution first, again;
+	struct fg_suite_execution first, again;
 };
 
 /* Not in main(), so that the scratch folders can be removed however the program ends. */
@@ -33,7 +33,7 @@ static void remove_scratch(void)
 		fg_scratch_remove(test.again.suite.scratch);
 }
 
-/* Tells a flag from the same setting in a file. */
+/* Whether it is on the command line. The option table cannot tell that from a setting in a file. */
 static bool has_flag(char **argv, const char *flag)
 {
 	for (; *argv && !fg_equal(*argv, "--"); argv++)
@@ -45,7 +45,7 @@ static bool has_flag(char **argv, const char *flag)
 static void parse(int argc, char **argv)
 {
 	static struct fg_option options[] = {
-		FG_OPTION(LIST, "reports", &test.plan.places, "PATH",
+		FG_OPTION(LIST, "reports", &test.plan.report_paths, "PATH",
 			  "a file, folder or glob where it writes them (.); - is its output"),
 		FG_OPTION(
 			TEXT, "formats", &test.formats, "LIST",
@@ -74,7 +74,10 @@ static void parse(int argc, char **argv)
 		.runs_command = true,
 	};
 
-	/* As in fg-sweep, --branch otherwise names the mainline, and so is the screen's. */
+	/*
+	 * Without these two, --branch names the mainline, as in fg-sweep. So drop our own --branch,
+	 * the last row, and let the screen's apply.
+	 */
 	if (!has_flag(argv, "--run") && !has_flag(argv, "--commit"))
 		options[FG_LENGTH(options) - 2].name = NULL;
 	fg_screen_options_parse(&test.screen, &command, argc, argv);
@@ -94,7 +97,7 @@ static void check_flags(const struct fg_screen_options *screen)
 		fg_usage_error("give --base or --changed, not both");
 	if (!screen->args.command)
 		fg_usage_error("give the suite's command after --");
-	if (fg_strings_have(&test.plan.places, ""))
+	if (fg_strings_have(&test.plan.report_paths, ""))
 		fg_usage_error("--reports needs a path");
 	launcher.command = test.rerun_words.items;
 	/* The suite's command may be what builds a runner of the user's own. */
@@ -178,7 +181,7 @@ static void describe_files(const char *path, struct fg_buf *out)
 	fg_strings_release(&names);
 }
 
-/* Differs if the quarantine list or the settings do. */
+/* The hash changes if the quarantine list or the settings do. */
 static struct fg_sha256 hash_policy_files(const struct fg_screen_options *screen)
 {
 	struct fg_buf files = { 0 };
@@ -193,7 +196,8 @@ static struct fg_sha256 hash_policy_files(const struct fg_screen_options *screen
 }
 
 /*
- * Returns the file for the screen to read, which knows that its own input is no part of the change.
+ * Copies the rows to `path`, and returns the file for the screen to read. That is `path` where
+ * possible, since the screen does not count its own input as part of the change.
  */
 static const char *keep_rows(const char *rows, const char *path)
 {
@@ -212,12 +216,13 @@ static const char *keep_rows(const char *rows, const char *path)
 
 static struct fg_suite_rerun run_again(void)
 {
-	const char *why =
-		test.first.suite.account > FG_SUITE_ONLY_TESTS_FAILED ? test.first.suite.why : NULL;
+	const char *why = test.first.suite.diagnosis > FG_SUITE_ONLY_TESTS_FAILED
+				  ? test.first.suite.why
+				  : NULL;
 
 	fg_warn("running the suite again, to prove that the flakes were its only fault%s%s",
 		why ? ": " : "", why ? why : "");
-	fg_execution_release(&test.again);
+	fg_suite_execution_release(&test.again);
 	fg_suite_execute_again(&test.again, &test.plan, &test.first);
 	return (struct fg_suite_rerun){ test.again.suite.status, test.again.rows,
 					test.again.incomplete };
@@ -227,7 +232,7 @@ static int screen_first_run(void)
 {
 	const struct fg_suite *suite = &test.first.suite;
 	const struct fg_suite_run suite_run = {
-		.diagnosis = suite->account,
+		.diagnosis = suite->diagnosis,
 		.why = suite->why,
 		.incomplete = test.first.incomplete,
 		.runner = suite->framework ? suite->framework->name : NULL,
@@ -235,8 +240,8 @@ static int screen_first_run(void)
 		.no_reruns = test.plan.runs_once,
 		.again = run_again,
 	};
-	const char *inputs[] = { test.observations ? keep_rows(suite->rows, test.observations)
-						   : suite->rows,
+	const char *inputs[] = { test.observations ? keep_rows(test.first.rows, test.observations)
+						   : test.first.rows,
 				 NULL };
 	struct fg_screen_options options = test.screen;
 	struct fg_buf misuse = { 0 };
@@ -246,7 +251,7 @@ static int screen_first_run(void)
 	options.args.operands = inputs;
 	options.args.count = 1;
 	options.args.command = test.rerun_words.items;
-	fg_suite_tell_runners(suite);
+	fg_suite_export_to_runners(suite);
 	int verdict = fg_screen_run(&options, &suite_run, &misuse);
 
 	if (misuse.length)
@@ -268,20 +273,20 @@ int main(int argc, char **argv)
 	test.plan.runs_once =
 		has_flag(argv, "--quarantine-reruns") && !screen->settings.quarantine_reruns;
 	choose_converter_flags(&test.plan.converter);
-	fg_suite_plan_settle(&test.plan);
+	fg_suite_plan_prepare(&test.plan);
 	clear_old_records(screen->records);
 	fg_at_die(remove_scratch);
 	fg_process_on_interrupt(remove_scratch);
-	struct fg_sha256 policy = hash_policy_files(screen);
+	struct fg_sha256 policy_hash = hash_policy_files(screen);
 
 	fg_suite_execute(&test.first, &test.plan);
-	if (!fg_equal(policy.hex, hash_policy_files(screen).hex))
+	if (!fg_equal(policy_hash.hex, hash_policy_files(screen).hex))
 		screen->incomplete =
 			"the quarantine list or the settings were edited while the suite ran";
 	int status = screen_first_run();
 
-	fg_execution_release(&test.first);
-	fg_execution_release(&test.again);
+	fg_suite_execution_release(&test.first);
+	fg_suite_execution_release(&test.again);
 	fg_suite_plan_release(&test.plan);
 	fg_strings_release(&test.rerun_words);
 	fg_screen_options_release(screen);

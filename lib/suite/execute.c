@@ -4,8 +4,11 @@
 #include "process/foreground.h"
 #include "process/installed.h"
 #include "process/scratch.h"
-#include "suite/arguments.h"
+#include "screen/inputs/run_results.h"
+#include "suite/frameworks/table.h"
 #include "suite/fresh.h"
+#include "suite/interface/command.h"
+#include "suite/recognise.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,7 +32,8 @@ static void add_words(word_list *words, const fg_strings *more)
 		FG_PUSH(*words, more->items[i]);
 }
 
-static void FG_PRINTF(2, 3) set_incomplete(struct fg_execution *execution, const char *format, ...)
+static void FG_PRINTF(2, 3)
+	set_incomplete(struct fg_suite_execution *execution, const char *format, ...)
 {
 	struct fg_buf why = { 0 };
 	va_list args;
@@ -41,7 +45,7 @@ static void FG_PRINTF(2, 3) set_incomplete(struct fg_execution *execution, const
 	execution->incomplete = fg_buf_take(&why);
 }
 
-/* Returns whether fg-junit2tsv could read them all. */
+/* Runs fg-junit2tsv on the inputs, in batches that fit a command line. False if any run failed. */
 static bool convert(const struct fg_suite_plan *plan, char *const *inputs, size_t count, int output)
 {
 	char *program = fg_installed_path("bin/fg-junit2tsv");
@@ -75,49 +79,49 @@ static bool prints_its_report(char *const *command)
 	bool found = false;
 
 	for (; *command; command++) {
-		if (fg_word_matches(*command, "*junit* *Junit* *JUnit* gotestsum") ||
+		if (fg_suite_word_matches(*command, "*junit* *Junit* *JUnit* gotestsum") ||
 		    strstr(*command, "=junit") || fg_ends_with(*command, ".xml"))
 			return false;
-		found |= fg_word_matches(*command,
-					 "bats */bats prove */prove -json --json --tap tap") ||
+		found |= fg_suite_word_matches(
+				 *command, "bats */bats prove */prove -json --json --tap tap") ||
 			 (**command == '-' && fg_ends_with(*command, "=tap"));
 	}
 	return found;
 }
 
-void fg_suite_plan_settle(struct fg_suite_plan *plan)
+void fg_suite_plan_prepare(struct fg_suite_plan *plan)
 {
 	char no_reports[] = "--manifest=/dev/null";
-	int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	int dev_null = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	size_t kept = 0;
 
-	for (size_t i = 0; i < plan->places.count; i++) {
-		char *place = plan->places.items[i];
+	for (size_t i = 0; i < plan->report_paths.count; i++) {
+		char *where = plan->report_paths.items[i];
 
-		if (fg_equal(place, "-")) {
-			plan->printed = FG_PRINTED;
-			free(place);
+		if (fg_equal(where, "-")) {
+			plan->printed = FG_SUITE_REPORT_PRINTED;
+			free(where);
 		} else {
-			plan->places.items[kept++] = place;
+			plan->report_paths.items[kept++] = where;
 		}
 	}
-	plan->named_places = plan->places.count > 0;
-	plan->places.count = kept;
-	if (!plan->named_places) {
-		fg_strings_add(&plan->places, ".");
-		plan->printed =
-			prints_its_report(plan->command) ? FG_LIKELY_PRINTED : FG_NOT_PRINTED;
+	plan->paths_given = plan->report_paths.count > 0;
+	plan->report_paths.count = kept;
+	if (!plan->paths_given) {
+		fg_strings_add(&plan->report_paths, ".");
+		plan->printed = prints_its_report(plan->command) ? FG_SUITE_REPORT_MAYBE_PRINTED
+								 : FG_SUITE_REPORT_NOT_PRINTED;
 	}
 	/* A mistake in a flag must not wait until the suite has run. */
-	if (!convert(plan, (char *[]){ no_reports }, 1, nowhere))
+	if (!convert(plan, (char *[]){ no_reports }, 1, dev_null))
 		fg_die("the suite was not run, since its reports could not be converted; see above");
-	close(nowhere);
+	close(dev_null);
 	fg_strings_add(&plan->converter, "--strict");
 }
 
 void fg_suite_plan_release(struct fg_suite_plan *plan)
 {
-	fg_strings_release(&plan->places);
+	fg_strings_release(&plan->report_paths);
 	fg_strings_release(&plan->converter);
 }
 
@@ -137,8 +141,8 @@ static word_list prepared_command(const struct fg_suite *suite)
 	word_list words = { 0 };
 	size_t at = 0;
 
-	for (size_t i = 0; i < suite->launcher.count; i++)
-		FG_PUSH(words, launcher_word(suite, suite->launcher.items[i]));
+	for (size_t i = 0; i < suite->invocation.count; i++)
+		FG_PUSH(words, launcher_word(suite, suite->invocation.items[i]));
 	add_words(&words, &suite->first);
 	while (at < suite->arguments.count && !fg_equal(suite->arguments.items[at], "--"))
 		FG_PUSH(words, suite->arguments.items[at++]);
@@ -149,12 +153,11 @@ static word_list prepared_command(const struct fg_suite *suite)
 	return words;
 }
 
-static void run_command(struct fg_execution *execution, const struct fg_suite_plan *plan)
+static void run_command(struct fg_suite_execution *execution, const struct fg_suite_plan *plan)
 {
 	struct fg_suite *suite = &execution->suite;
 	const struct fg_framework *framework = suite->framework;
-	bool reads_console =
-		framework ? framework->reads_console || framework->signs : plan->runs_once;
+	bool reads_console = framework ? framework->console_patterns != NULL : plan->runs_once;
 	char *copy = plan->printed ? fg_suite_path(suite, PRINTED_REPORT) : NULL;
 	word_list words = prepared_command(suite), environment = { 0 };
 
@@ -173,13 +176,13 @@ static void run_command(struct fg_execution *execution, const struct fg_suite_pl
 	else if (command.start_error)
 		fg_warn("cannot run '%s': %s", *plan->command, strerror(command.start_error));
 	if (command.signal)
-		fg_suite_answer(suite, FG_SUITE_SECOND_FAULT, "the suite was killed by signal %d",
-				command.signal);
+		fg_suite_diagnose(suite, FG_SUITE_SECOND_FAULT, "the suite was killed by signal %d",
+				  command.signal);
 	if (command.truncated && copy)
 		set_incomplete(execution, "the suite's output could not be copied");
 	else if (command.truncated)
-		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
-				"the suite printed too much to be searched");
+		fg_suite_diagnose(suite, FG_SUITE_UNCERTAIN,
+				  "the suite printed too much to be searched");
 	free((void *)words.items);
 	free((void *)environment.items);
 	free(copy);
@@ -190,30 +193,30 @@ static bool holds_printed_results(const char *path)
 	struct fg_buf text = { 0 };
 
 	fg_read_file(path, &text);
-	bool found = fg_count_matches(
+	bool found = fg_suite_count_matches(
 		&text, "^(?:(?:not )?ok \\d|1\\.\\.\\d|\\{.*\"(?:Action|numFailedTests)\":)");
 
 	fg_buf_release(&text);
 	return found;
 }
 
-static void find_fresh_at(struct fg_execution *execution, const struct fg_suite_plan *plan,
-			  const struct fg_map *old, const char *place)
+static void find_fresh_at(struct fg_suite_execution *execution, const struct fg_suite_plan *plan,
+			  const struct fg_map *old, const char *where)
 {
 	struct fg_suite *suite = &execution->suite;
 	fg_strings found = { 0 };
 	size_t fresh = 0;
 
-	fg_find_reports(place, &found);
+	fg_fresh_list_reports(where, &found);
 	for (size_t i = 0; i < found.count; i++)
-		if (fg_report_is_fresh(old, found.items[i])) {
+		if (fg_fresh_is_new(old, found.items[i])) {
 			fresh++;
 			if (!fg_strings_have(&suite->reports, found.items[i]))
 				fg_strings_add(&suite->reports, found.items[i]);
 		}
-	if (!fresh && !plan->named_places && suite->own_report && fg_exists(suite->own_report))
+	if (!fresh && !plan->paths_given && suite->own_report && fg_exists(suite->own_report))
 		fg_strings_add(&suite->reports, suite->own_report);
-	else if (!fresh && plan->printed == FG_LIKELY_PRINTED)
+	else if (!fresh && plan->printed == FG_SUITE_REPORT_MAYBE_PRINTED)
 		set_incomplete(execution,
 			       "the suite printed no results and wrote no report: it did "
 			       "not build, or it lacks a flag such as prove -v");
@@ -227,39 +230,41 @@ static void find_fresh_at(struct fg_execution *execution, const struct fg_suite_
 			execution,
 			"the suite wrote no report at '%s'; tell it to, or give --reports (- "
 			"for TAP or go test -json)",
-			place);
+			where);
 	fg_strings_release(&found);
 }
 
-static void read_reports(struct fg_execution *execution, const struct fg_suite_plan *plan,
+static void read_reports(struct fg_suite_execution *execution, const struct fg_suite_plan *plan,
 			 const struct fg_map *old)
 {
 	struct fg_suite *suite = &execution->suite;
 	char *printed = fg_suite_path(suite, PRINTED_REPORT);
-	bool instead = plan->printed == FG_LIKELY_PRINTED && holds_printed_results(printed);
+	bool instead =
+		plan->printed == FG_SUITE_REPORT_MAYBE_PRINTED && holds_printed_results(printed);
 
-	if (instead || plan->printed == FG_PRINTED)
+	if (instead || plan->printed == FG_SUITE_REPORT_PRINTED)
 		fg_strings_add(&suite->reports, printed);
-	for (size_t i = 0; !instead && i < plan->places.count; i++)
-		find_fresh_at(execution, plan, old, plan->places.items[i]);
+	for (size_t i = 0; !instead && i < plan->report_paths.count; i++)
+		find_fresh_at(execution, plan, old, plan->report_paths.items[i]);
 	free(printed);
-	suite->rows = execution->rows = fg_suite_path(suite, "observations.tsv");
-	int rows = open(suite->rows, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	execution->rows = fg_suite_path(suite, "observations.tsv");
+	int rows = open(execution->rows, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 
 	if (rows < 0)
-		fg_die_errno("cannot write %s", suite->rows);
+		fg_die_errno("cannot write %s", execution->rows);
 	if (!convert(plan, suite->reports.items, suite->reports.count, rows))
 		set_incomplete(execution,
 			       "a report is empty, cut off, or of an aborted run; see above");
 	close(rows);
 }
 
-static void seek_signs(struct fg_suite *suite, const struct fg_framework *framework)
+static void match_console_patterns(struct fg_suite *suite, const struct fg_framework *framework)
 {
-	for (const struct fg_sign *sign = framework->signs; sign && sign->pattern; sign++)
-		if ((suite->framework || sign->account > FG_SUITE_ONLY_TESTS_FAILED) &&
-		    fg_suite_said(suite, sign->pattern))
-			fg_suite_answer(suite, sign->account, "%s", sign->why);
+	for (const struct fg_console_pattern *row = framework->console_patterns;
+	     row && row->pattern; row++)
+		if ((suite->framework || row->diagnosis > FG_SUITE_ONLY_TESTS_FAILED) &&
+		    fg_suite_console_count(suite, row->pattern))
+			fg_suite_diagnose(suite, row->diagnosis, "%s", row->why);
 }
 
 /* The spellings that most frameworks share, for when no better evidence can be had. */
@@ -269,7 +274,7 @@ static bool is_told_to_stop(char *const *command)
 
 	for (; *command; command++)
 		fg_buf_addf(&line, " %s", *command);
-	bool told = fg_count_matches(
+	bool told = fg_suite_count_matches(
 		&line, " (?:--exitfirst|--max-?fail(?:ures)?[ =][1-9]\\d*|--bail(?:=[1-9]\\d*)?|"
 		       "--?(?:test\\.)?failfast|--fail-fast(?:=\\d+)?|--stop-on-failure)(?: |$)|"
 		       "py\\.?test(?: .*)? -[qsvl]*x[qsvl]*(?: |$)");
@@ -278,42 +283,53 @@ static bool is_told_to_stop(char *const *command)
 	return told;
 }
 
-static void account(struct fg_suite *suite, const struct fg_suite_plan *plan)
+static long count_failed(const char *rows)
 {
-	fg_run_results_read(&suite->run, suite->rows);
-	fg_run_results_finish(&suite->run);
-	for (size_t i = 0; i < suite->run.outcomes.count; i++)
-		suite->failed += suite->run.outcomes.items[i].failure &&
-				 !suite->run.outcomes.items[i].recovered;
+	struct fg_run_results run = { 0 };
+	long failed = 0;
+
+	fg_run_results_read(&run, rows);
+	fg_run_results_finish(&run);
+	for (size_t i = 0; i < run.outcomes.count; i++)
+		failed += fg_run_outcome_stayed_failed(&run.outcomes.items[i]);
+	fg_run_results_release(&run);
+	return failed;
+}
+
+static void diagnose(struct fg_suite_execution *execution, const struct fg_suite_plan *plan)
+{
+	struct fg_suite *suite = &execution->suite;
+
+	suite->failed = count_failed(execution->rows);
 	for (const struct fg_framework *const *each = fg_frameworks; *each; each++)
 		if (!suite->framework || suite->framework == *each)
-			seek_signs(suite, *each);
-	if (suite->framework && suite->framework->account)
-		suite->framework->account(suite);
-	if (suite->account != FG_SUITE_ONLY_TESTS_FAILED && suite->failed &&
+			match_console_patterns(suite, *each);
+	if (suite->framework && suite->framework->diagnose)
+		suite->framework->diagnose(suite);
+	if (suite->diagnosis != FG_SUITE_ONLY_TESTS_FAILED && suite->failed &&
 	    is_told_to_stop(plan->command))
-		fg_suite_answer(
+		fg_suite_diagnose(
 			suite, FG_SUITE_CUT_SHORT,
 			"the suite was told to stop early at a failure; run it without that flag");
 }
 
-void fg_suite_execute(struct fg_execution *execution, const struct fg_suite_plan *plan)
+void fg_suite_execute(struct fg_suite_execution *execution, const struct fg_suite_plan *plan)
 {
 	struct fg_suite *suite = &execution->suite;
 	struct fg_map old = { 0 };
 
 	fg_suite_recognise(suite, plan->command);
 	suite->scratch = fg_scratch_make();
-	/* The pytest hook stands aside, so that the status is the suite's own. */
+	/* This switches the pytest hook off, so that the exit status is the suite's own. */
 	fg_suite_setenv(suite, "FLAKEGUARD_SCREENED", "1");
 	if (suite->framework && suite->framework->prepare)
 		suite->framework->prepare(suite);
-	fg_note_old_reports(&plan->places, &old);
+	fg_fresh_note_old_reports(&plan->report_paths, &old);
 	run_command(execution, plan);
 	read_reports(execution, plan, &old);
 	fg_map_release(&old);
 	if (suite->status)
-		account(suite, plan);
+		diagnose(execution, plan);
 	if (suite->framework && suite->framework->is_partial)
 		suite->partial = suite->framework->is_partial(suite);
 }
@@ -332,8 +348,8 @@ static void copy_report(const char *from, const char *to)
 	fg_buf_release(&bytes);
 }
 
-void fg_suite_execute_again(struct fg_execution *execution, const struct fg_suite_plan *plan,
-			    const struct fg_execution *first)
+void fg_suite_execute_again(struct fg_suite_execution *execution, const struct fg_suite_plan *plan,
+			    const struct fg_suite_execution *first)
 {
 	const fg_strings *reports = &first->suite.reports;
 	fg_strings copies = { 0 };
@@ -348,12 +364,12 @@ void fg_suite_execute_again(struct fg_execution *execution, const struct fg_suit
 	fg_strings_release(&copies);
 }
 
-void fg_execution_release(struct fg_execution *execution)
+void fg_suite_execution_release(struct fg_suite_execution *execution)
 {
 	fg_suite_release(&execution->suite);
 	free(execution->rows);
 	free(execution->incomplete);
-	*execution = (struct fg_execution){ 0 };
+	*execution = (struct fg_suite_execution){ 0 };
 }
 
 static void write_words(const struct fg_suite *suite, const char *name, const fg_strings *words)
@@ -368,7 +384,7 @@ static void write_words(const struct fg_suite *suite, const char *name, const fg
 	free(path);
 }
 
-void fg_suite_tell_runners(const struct fg_suite *suite)
+void fg_suite_export_to_runners(const struct fg_suite *suite)
 {
 	fg_strings options = { 0 };
 
@@ -377,7 +393,7 @@ void fg_suite_tell_runners(const struct fg_suite *suite)
 		return;
 	if (suite->framework->rerun_options)
 		suite->framework->rerun_options(suite, &options);
-	write_words(suite, "command", &suite->launcher);
+	write_words(suite, "command", &suite->invocation);
 	write_words(suite, "options", &options);
 	fg_strings_release(&options);
 	if (setenv("FLAKEGUARD_SUITE", suite->scratch, 1) != 0)

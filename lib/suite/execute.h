@@ -1,44 +1,54 @@
-/* Runs a suite's command once, reads the reports that it wrote, and accounts for its status. */
+/*
+ * Runs a suite's command for fg-test, converts the reports that it wrote into observations, and
+ * diagnoses its exit status. interface/framework.h describes the steps.
+ */
 #ifndef FG_SUITE_EXECUTE_H
 #define FG_SUITE_EXECUTE_H
 
-#include "suite/framework.h"
+#include "suite/interface/framework.h"
 
-/* How every run of one suite is made and read. */
+/* How to run one suite and find its reports. It serves for every run of that suite. */
 struct fg_suite_plan {
+	/* Set by the caller. */
 	char *const *command;
-	fg_strings places;    /* as given to --reports; fg_suite_plan_settle() takes out "-" */
-	fg_strings converter; /* the flags for fg-junit2tsv */
-	int output;	      /* the descriptor that the suite prints to */
-	bool runs_once;	      /* it will not be run again, so any framework's signs are sought */
+	fg_strings report_paths; /* as given to --reports: files, folders, globs or "-" */
+	fg_strings converter;	 /* the flags for fg-junit2tsv */
+	int output;		 /* the descriptor that the suite prints to */
+	bool runs_once; /* it may not be run again, so try every framework's console patterns */
 
+	/* Set by fg_suite_plan_prepare(). */
 	enum {
-		FG_NOT_PRINTED,
-		FG_LIKELY_PRINTED,
-		FG_PRINTED
-	} printed; /* a report, on its output */
-	bool named_places;
+		FG_SUITE_REPORT_NOT_PRINTED,
+		FG_SUITE_REPORT_MAYBE_PRINTED,
+		FG_SUITE_REPORT_PRINTED
+	} printed; /* whether its standard output is a report */
+	bool paths_given;
 };
 
-struct fg_execution {
-	struct fg_suite suite;
-	char *rows;
-	char *incomplete; /* why the rows are not the whole story, or NULL */
-};
-
-/* Called once the first part is filled in. It dies if the converter refuses its flags. */
-void fg_suite_plan_settle(struct fg_suite_plan *plan);
+/* Dies if fg-junit2tsv refuses its flags, so that a mistake shows before the suite has run. */
+void fg_suite_plan_prepare(struct fg_suite_plan *plan);
 void fg_suite_plan_release(struct fg_suite_plan *plan);
 
-/* `execution` is zeroed or released. */
-void fg_suite_execute(struct fg_execution *execution, const struct fg_suite_plan *plan);
+/* One run of the suite, with its converted results. */
+struct fg_suite_execution {
+	struct fg_suite suite;
+	char *rows;	  /* the path of its observations, in the suite's scratch folder */
+	char *incomplete; /* why some of them are missing, or NULL */
+};
 
-/* The same, but it puts back the reports of `first`, which hold the failures that CI must keep. */
-void fg_suite_execute_again(struct fg_execution *execution, const struct fg_suite_plan *plan,
-			    const struct fg_execution *first);
-void fg_execution_release(struct fg_execution *execution);
+/*
+ * `execution` must be zeroed or released. If a signal interrupts the suite, this does not return.
+ */
+void fg_suite_execute(struct fg_suite_execution *execution, const struct fg_suite_plan *plan);
 
-/* Tells the runners, by our environment, how to make a rerun of one test like this run. */
-void fg_suite_tell_runners(const struct fg_suite *suite);
+/*
+ * The same, but it then restores the reports of `first`, which hold the failures that CI must keep.
+ */
+void fg_suite_execute_again(struct fg_suite_execution *execution, const struct fg_suite_plan *plan,
+			    const struct fg_suite_execution *first);
+void fg_suite_execution_release(struct fg_suite_execution *execution);
+
+/* Sets FLAKEGUARD_SUITE, by which the runners make their rerun of one test like this run. */
+void fg_suite_export_to_runners(const struct fg_suite *suite);
 
 #endif

@@ -3,7 +3,7 @@
 #include "base/sha256.h"
 #include "formats/registry.h"
 #include "io/files.h"
-#include "suite/arguments.h"
+#include "suite/interface/command.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -85,7 +85,7 @@ static void search_folder(const char *folder, bool in_testdata, fg_strings *path
 			fg_format("%s%s%s", folder, fg_ends_with(folder, "/") ? "" : "/", name);
 		struct stat status;
 
-		if (!fg_word_matches(name, ". .. " NOT_REPORTS) &&
+		if (!fg_suite_word_matches(name, ". .. " NOT_REPORTS) &&
 		    !fg_ends_with(path, "/build/resources") && !lstat(path, &status)) {
 			if (S_ISDIR(status.st_mode))
 				search_folder(path, in_testdata || fg_equal(name, "testdata"),
@@ -112,13 +112,13 @@ static void add_reports_at(const char *name, fg_strings *paths)
 	free(path);
 }
 
-void fg_find_reports(const char *place, fg_strings *paths)
+void fg_fresh_list_reports(const char *where, fg_strings *paths)
 {
 	glob_t matches = { 0 };
 
-	if (fg_exists(place)) {
-		add_reports_at(place, paths);
-	} else if (!glob(place, 0, NULL, &matches)) {
+	if (fg_exists(where)) {
+		add_reports_at(where, paths);
+	} else if (!glob(where, 0, NULL, &matches)) {
 		for (size_t i = 0; i < matches.gl_pathc; i++)
 			add_reports_at(matches.gl_pathv[i], paths);
 		globfree(&matches);
@@ -134,13 +134,13 @@ static char *stamp_of(const char *path, struct stat *status)
 			 status->st_mtim.tv_nsec, fg_sha256_file(path).hex);
 }
 
-void fg_note_old_reports(const fg_strings *places, struct fg_map *old)
+void fg_fresh_note_old_reports(const fg_strings *report_paths, struct fg_map *old)
 {
 	fg_strings paths = { 0 };
 	bool coarse = false;
 
-	for (size_t i = 0; i < places->count; i++)
-		fg_find_reports(places->items[i], &paths);
+	for (size_t i = 0; i < report_paths->count; i++)
+		fg_fresh_list_reports(report_paths->items[i], &paths);
 	for (size_t i = 0; i < paths.count; i++) {
 		struct stat status;
 		char *stamp = stamp_of(paths.items[i], &status);
@@ -150,14 +150,15 @@ void fg_note_old_reports(const fg_strings *places, struct fg_map *old)
 			  llabs((long long)(status.st_mtim.tv_sec - time(NULL))) < COARSE_TICK;
 		free(stamp);
 	}
-	/* Where dates are whole seconds, the same bytes written again at once would look untouched.
+	/*
+	 * Where dates are whole seconds, the same bytes written again at once would look untouched.
 	 */
 	if (coarse)
 		sleep(COARSE_TICK);
 	fg_strings_release(&paths);
 }
 
-bool fg_report_is_fresh(const struct fg_map *old, const char *path)
+bool fg_fresh_is_new(const struct fg_map *old, const char *path)
 {
 	struct stat status;
 	char *stamp = stamp_of(path, &status);

@@ -1,6 +1,9 @@
 /*
- * Tells the reports that a suite has just written from those that were there before. It compares
- * each file with itself, never with the clock.
+ * Finds the reports that a suite has just written, and tells them from stale ones that an earlier
+ * run left. A stale report could make a suite that never started look green.
+ *
+ * Each report's modification time and contents are noted before the run and compared afterwards.
+ * They are never compared with the clock, which may be wrong.
  */
 #ifndef FG_SUITE_FRESH_H
 #define FG_SUITE_FRESH_H
@@ -8,13 +11,15 @@
 #include "base/map.h"
 #include "base/text.h"
 
-/* Adds the paths of the reports at a file, folder or glob. */
-void fg_find_reports(const char *place, fg_strings *paths);
+/* Adds the paths of all reports, old or new, at a file, folder or glob, and sorts them. */
+void fg_fresh_list_reports(const char *where, fg_strings *paths);
 
-/* Before the suite runs: adds the date and contents of each report at `places` to `old`. */
-void fg_note_old_reports(const fg_strings *places, struct fg_map *old);
+/* Call this before the suite runs. It may sleep two seconds where file times are whole seconds. */
+void fg_fresh_note_old_reports(const fg_strings *report_paths, struct fg_map *old);
 
-/* Whether a report's date or contents are new. A file that was only moved is not fresh. */
-bool fg_report_is_fresh(const struct fg_map *old, const char *path);
+/*
+ * Whether a report's time or contents are not among the `old`. A file that was only moved is old.
+ */
+bool fg_fresh_is_new(const struct fg_map *old, const char *path);
 
 #endif

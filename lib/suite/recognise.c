@@ -1,13 +1,11 @@
-/* Finds the framework in a suite's command. */
+#include "suite/recognise.h"
+
 #include "io/files.h"
-#include "suite/arguments.h"
-#include "suite/framework.h"
+#include "suite/frameworks/table.h"
+#include "suite/interface/command.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-enum { LARGEST_SCRIPT = 1 << 16 };
 
 /*
  * A launcher starts the program that follows it, in the same folder, and exits with its status.
@@ -16,7 +14,7 @@ enum { LARGEST_SCRIPT = 1 << 16 };
  */
 static const struct launcher {
 	const char *words;
-	const char *plain, *valued; /* its options, as in struct fg_option_names */
+	const char *plain, *valued; /* its options, as in struct fg_suite_option_names */
 	int operands;		    /* that come before the program */
 } launchers[] = {
 	{ "env", "", "-u --unset", 0 },
@@ -49,7 +47,7 @@ static size_t match_phrase(const char *phrase, char *const *words)
 		for (char *bar; (bar = strchr(part, '|'));)
 			*bar = ' ';
 		if (!words[count] || strchr(words[count], '=') ||
-		    !fg_word_matches(count ? words[count] : fg_file_name(words[0]), part)) {
+		    !fg_suite_word_matches(count ? words[count] : fg_file_name(words[0]), part)) {
 			count = 0;
 			break;
 		}
@@ -76,9 +74,9 @@ static size_t match_launcher(const struct launcher *launcher, char *const *words
 
 		if (fg_equal(word, "--"))
 			break;
-		if (fg_word_matches(word, launcher->valued))
+		if (fg_suite_word_matches(word, launcher->valued))
 			at += !strchr(word, '=') && words[at];
-		else if (!fg_word_matches(word, launcher->plain))
+		else if (!fg_suite_word_matches(word, launcher->plain))
 			return 0;
 	}
 	for (int i = 0; at && i < launcher->operands && words[at]; i++)
@@ -90,10 +88,10 @@ static size_t match_launcher(const struct launcher *launcher, char *const *words
 
 static void split_at(struct fg_suite *suite, char *const *command, size_t at)
 {
-	fg_strings_release(&suite->launcher);
+	fg_strings_release(&suite->invocation);
 	fg_strings_release(&suite->arguments);
 	for (size_t i = 0; command[i]; i++)
-		fg_strings_add(i < at ? &suite->launcher : &suite->arguments, command[i]);
+		fg_strings_add(i < at ? &suite->invocation : &suite->arguments, command[i]);
 }
 
 static bool find_framework(struct fg_suite *suite, char *const *command, size_t at)
@@ -130,49 +128,6 @@ static size_t match_package_manager(char *const *words)
 	cJSON_Delete(package);
 	fg_buf_release(&text);
 	return at;
-}
-
-/* The file that execvp() would run, or NULL. The caller frees it. */
-static char *find_program(const struct fg_suite *suite, const char *name)
-{
-	if (strchr(name, '/'))
-		return fg_strdup(name);
-	char *folders = fg_strdup(fg_suite_getenv(suite, "PATH")), *rest = folders, *found = NULL;
-
-	for (const char *folder; !found && (folder = strsep(&rest, ":"));) {
-		found = fg_format("%s/%s", *folder ? folder : ".", name);
-		if (access(found, X_OK) != 0 || fg_is_folder(found)) {
-			free(found);
-			found = NULL;
-		}
-	}
-	free(folders);
-	return found;
-}
-
-bool fg_suite_program_is_wrapper(const struct fg_suite *suite, const char *variable)
-{
-	size_t at = suite->launcher.count - 1;
-
-	for (const char *space = suite->program; (space = strchr(space, ' ')); space++)
-		at--;
-	if (at && fg_equal(suite->launcher.items[at - 1], "-m"))
-		return false;
-	char *path = find_program(suite, suite->launcher.items[at]);
-	struct fg_buf text = { 0 };
-
-	if (path && !access(path, R_OK) && !fg_is_folder(path) &&
-	    fg_file_size(path) < LARGEST_SCRIPT)
-		fg_read_file(path, &text);
-	/* pip starts a script with 'exec' in quotes where the path of Python is too long for "#!".
-	 */
-	bool wrapper = fg_count_matches(&text, "\\A#!.*\\b(?:ba|da|k|z)?sh\\b.*\\n(?!'{3}exec')") &&
-		       (!fg_count_matches(&text, "^exec [^|&;\\n]*\\s*\\z") ||
-			(variable && strstr(fg_buf_text(&text), variable)));
-
-	fg_buf_release(&text);
-	free(path);
-	return wrapper;
 }
 
 void fg_suite_recognise(struct fg_suite *suite, char *const *command)

@@ -1,5 +1,5 @@
 // What the hooks for the JavaScript frameworks share. Under fg-test, each notes facts about a run
-// from inside it, and lib/suite/javascript.c judges them. They change no result and no exit status.
+// from inside it, and lib/suite/frameworks/javascript.c judges them. They change no result and no exit status.
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');

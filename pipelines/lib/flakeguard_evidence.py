@@ -1,7 +1,7 @@
 """The plugin that fg-test loads into pytest, to learn whether failed tests are a run's only fault.
 
 It changes no result. As Python exits, it writes what it saw to pytest.json in its own folder, where
-lib/suite/pytest.c judges it. A run that crashes leaves no such file.
+lib/suite/frameworks/pytest.c judges it. A run that crashes leaves no such file.
 """
 from __future__ import annotations
 
@@ -21,6 +21,12 @@ HERE = Path(__file__).parent
 # Packages whose hooks were read: any verdict of theirs is one that this plugin sees.
 KNOWN = ("_pytest", "xdist", "pytest_cov", "pytest_rerunfailures", "flakeguard_evidence", "flakeguard_pytest")
 VERDICT_WORDS = {"exitstatus", "testsfailed", "exit", "_exit", "Exit", "SystemExit"}
+# Every key is always written, since the reader takes a missing one for damage.
+NOTHING_SEEN: dict[str, Any] = {
+    "not_collected": "", "raised": "", "status_set_by": "", "check_left_out": "", "skipped_for_failure": "",
+    "skipped_after_failure": "", "failed_twice": "", "worker_crashed": "", "judging_hook": "",
+    "ended": False, "stopped": False, "not_run": 0,
+}
 
 Hook = TypeVar("Hook", bound=Callable[..., Any])
 Wrapper = Generator[None, Any, None]
@@ -172,7 +178,7 @@ class Evidence:
     def write(self) -> None:
         if os.getpid() == self.process and self.session:
             self.seen.update(failed=len(self.failed), other_failures=self.session.testsfailed - self.failed_reports)
-            (HERE / "pytest.json").write_text(json.dumps(self.seen), encoding="utf-8")
+            (HERE / "pytest.json").write_text(json.dumps({**NOTHING_SEEN, **self.seen}), encoding="utf-8")
 
 
 WATCHED: list[Evidence] = []

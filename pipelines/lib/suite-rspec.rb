@@ -1,4 +1,4 @@
-# Loaded by fg-test before anything else: writes down how RSpec ended, for lib/suite/rspec.c.
+# Loaded by fg-test before anything else: writes down how RSpec ended, for lib/suite/frameworks/rspec.c.
 # It requires nothing, since Bundler has yet to choose the versions of the gems.
 
 # The Ruby programs that examples start load this file too, and must leave the evidence alone.

@@ -1,6 +1,8 @@
 /* Finding the framework in a command, and the options that a rerun keeps. */
+#include "io/files.h"
 #include "process/scratch.h"
-#include "suite/framework.h"
+#include "suite/frameworks/table.h"
+#include "suite/recognise.h"
 #include "unit.h"
 
 #include <stdlib.h>
@@ -85,7 +87,7 @@ TEST(no_word_of_a_command_is_lost_or_moved)
 			fg_buf_addf(&line, "%s%s", line.length ? " " : "",
 				    words[random_below(&seed, FG_LENGTH(words))]);
 		recognise(&suite, line.data);
-		add_joined(&again, &suite.launcher);
+		add_joined(&again, &suite.invocation);
 		add_joined(&again, &suite.arguments);
 		assert_string_equal(again.data, line.data);
 		recognised += suite.framework != NULL;
@@ -96,21 +98,82 @@ TEST(no_word_of_a_command_is_lost_or_moved)
 	assert_true(recognised > 100);
 }
 
-TEST(the_gravest_answer_counts)
+TEST(the_gravest_diagnosis_counts)
 {
 	struct fg_suite suite = { .framework = fg_frameworks[0], .failed = 2 };
 
-	fg_suite_answer_by_count(&suite, -1);
-	assert_int_equal(suite.account, FG_SUITE_NO_EVIDENCE);
-	fg_suite_answer_by_count(&suite, 2);
-	assert_int_equal(suite.account, FG_SUITE_ONLY_TESTS_FAILED);
-	fg_suite_answer_by_count(&suite, 3);
-	assert_int_equal(suite.account, FG_SUITE_UNCERTAIN);
-	fg_suite_answer(&suite, FG_SUITE_SECOND_FAULT, "first");
-	fg_suite_answer(&suite, FG_SUITE_SECOND_FAULT, "second");
-	fg_suite_answer_by_count(&suite, 2);
+	fg_suite_diagnose_by_count(&suite, -1);
+	assert_int_equal(suite.diagnosis, FG_SUITE_NO_EVIDENCE);
+	fg_suite_diagnose_by_count(&suite, 2);
+	assert_int_equal(suite.diagnosis, FG_SUITE_ONLY_TESTS_FAILED);
+	fg_suite_diagnose_by_count(&suite, 3);
+	assert_int_equal(suite.diagnosis, FG_SUITE_UNCERTAIN);
+	fg_suite_diagnose(&suite, FG_SUITE_SECOND_FAULT, "first");
+	fg_suite_diagnose(&suite, FG_SUITE_SECOND_FAULT, "second");
+	fg_suite_diagnose_by_count(&suite, 2);
 	assert_string_equal(suite.why, "first");
 	fg_suite_release(&suite);
+}
+
+/* The diagnosis of a run with one failed test, whose hook wrote `json` to `file`. */
+static enum fg_suite_diagnosis diagnosis_of(const char *command, const char *file,
+					    const cJSON *json)
+{
+	struct fg_suite suite = { .status = 1, .failed = 1, .scratch = fg_scratch_make() };
+	char *path = fg_suite_path(&suite, file), *text = cJSON_PrintUnformatted(json);
+
+	recognise(&suite, command);
+	fg_replace_file(path, text, strlen(text));
+	suite.framework->diagnose(&suite);
+	enum fg_suite_diagnosis diagnosis = suite.diagnosis;
+
+	fg_suite_release(&suite);
+	free(text);
+	free(path);
+	return diagnosis;
+}
+
+TEST(evidence_with_a_missing_or_mistyped_key_never_clears_a_run)
+{
+	static const char *const cases[][3] = {
+		{ "gradle", "gradle.json", "{'failed':1,'broken':'','unfinished':''}" },
+		{ "rspec", "rspec.json",
+		  "{'failed':1,'error_outside':false,'other_exit':false,'unfinished':false,"
+		  "'coverage_floor':false}" },
+		{ "mocha", "facts.json",
+		  "{'failed':1,'errors':0,'unrun':0,'stopped':'','doubt':'','statusSet':1,"
+		  "'status':1}" },
+		{ "pytest", "pytest.json",
+		  "{'not_collected':'','raised':'','status_set_by':'','check_left_out':'',"
+		  "'skipped_for_failure':'','skipped_after_failure':'','failed_twice':'',"
+		  "'worker_crashed':'','judging_hook':'','ended':true,'stopped':false,'failed':1,"
+		  "'not_run':0,'other_failures':0,'operands':[],'rootdir':'','inifile':'',"
+		  "'coverage':false}" },
+	};
+
+	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
+		const char *command = cases[i][0], *file = cases[i][1];
+		char *text = fg_strdup(cases[i][2]);
+
+		for (char *quote; (quote = strchr(text, '\''));)
+			*quote = '"';
+		cJSON *sound = cJSON_Parse(text), *key;
+
+		assert_int_equal(diagnosis_of(command, file, sound), FG_SUITE_ONLY_TESTS_FAILED);
+		cJSON_ArrayForEach (key, sound) {
+			cJSON *damaged = cJSON_Duplicate(sound, true);
+
+			fg_json_set_object(damaged, key->string);
+			assert_int_not_equal(diagnosis_of(command, file, damaged),
+					     FG_SUITE_ONLY_TESTS_FAILED);
+			cJSON_DeleteItemFromObjectCaseSensitive(damaged, key->string);
+			assert_int_not_equal(diagnosis_of(command, file, damaged),
+					     FG_SUITE_ONLY_TESTS_FAILED);
+			cJSON_Delete(damaged);
+		}
+		cJSON_Delete(sound);
+		free(text);
+	}
 }
 
 int main(void)
@@ -118,7 +181,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(commands_give_their_framework_and_a_reruns_options),
 		cmocka_unit_test(no_word_of_a_command_is_lost_or_moved),
-		cmocka_unit_test(the_gravest_answer_counts),
+		cmocka_unit_test(the_gravest_diagnosis_counts),
+		cmocka_unit_test(evidence_with_a_missing_or_mistyped_key_never_clears_a_run),
 	};
 
 	/* A script on this machine's PATH must not decide what is recognised. */

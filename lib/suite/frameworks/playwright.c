@@ -1,12 +1,12 @@
 /* Playwright. A reporter is added to the project's own. */
-#include "suite/javascript.h"
+#include "suite/frameworks/javascript.h"
 
 #include <stdlib.h>
 
 #define FILTERS                                                                                    \
 	"-g --grep -G --grep-invert --shard --last-failed --only-changed --test-list* --project"
 
-static const struct fg_option_names names = {
+static const struct fg_suite_option_names names = {
 	.valued =
 		"-c --config --tsconfig --output --reporter -g --grep -G --grep-invert --project --test-list*",
 	.plain =
@@ -33,14 +33,14 @@ static void prepare(struct fg_suite *suite)
 	free(hook);
 }
 
-static void account(struct fg_suite *suite)
+static void diagnose(struct fg_suite *suite)
 {
-	fg_javascript_account(suite, 0);
+	fg_javascript_diagnose(suite, 0);
 }
 
 static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
 {
-	fg_suite_keep_options(suite, &names, kept, NULL);
+	fg_suite_split_arguments(suite, &names, kept, NULL);
 }
 
 static bool is_partial(const struct fg_suite *suite)
@@ -53,15 +53,15 @@ const struct fg_framework fg_playwright_framework = {
 	.programs = (const char *const[]){ "playwright", NULL },
 	.recognises = recognises,
 	.prepare = prepare,
-	.signs =
-		(const struct fg_sign[]){
+	.console_patterns =
+		(const struct fg_console_pattern[]){
 			{ "^  \\d+ (?:did not run|interrupted)$|^Testing stopped early",
 			  FG_SUITE_CUT_SHORT, "a failure kept other tests from running" },
 			{ "^  \\d+ errors? w(?:as|ere) not a part of any test",
 			  FG_SUITE_LIKELY_FAULT, "there was an error outside any test" },
 			{ 0 },
 		},
-	.account = account,
+	.diagnose = diagnose,
 	.rerun_options = rerun_options,
 	.is_partial = is_partial,
 };

@@ -1,11 +1,11 @@
 /* Mocha. A hook listens to its runner. */
-#include "suite/javascript.h"
+#include "suite/frameworks/javascript.h"
 
 #include <stdlib.h>
 
 #define FILTERS "-g --grep -f --fgrep -i --invert"
 
-static const struct fg_option_names names = {
+static const struct fg_suite_option_names names = {
 	.valued =
 		"-r --require --config --package --file --ignore --exclude --import --loader --spec -R --reporter "
 		"-O --reporter-option* -g --grep -f --fgrep --watch-*",
@@ -25,9 +25,9 @@ static void prepare(struct fg_suite *suite)
 	free(hook);
 }
 
-static void account(struct fg_suite *suite)
+static void diagnose(struct fg_suite *suite)
 {
-	fg_javascript_account(suite, 1);
+	fg_javascript_diagnose(suite, 1);
 }
 
 static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
@@ -44,13 +44,13 @@ const struct fg_framework fg_mocha_framework = {
 	.name = "mocha",
 	.programs = (const char *const[]){ "mocha", "_mocha", "mocha.js", NULL },
 	.prepare = prepare,
-	.signs =
-		(const struct fg_sign[]){
+	.console_patterns =
+		(const struct fg_console_pattern[]){
 			{ "^\\[mocha\\] global \\w+ failed", FG_SUITE_LIKELY_FAULT,
 			  "a global fixture failed" },
 			{ 0 },
 		},
-	.account = account,
+	.diagnose = diagnose,
 	.rerun_options = rerun_options,
 	.is_partial = is_partial,
 };

@@ -1,5 +1,5 @@
 /* cargo-nextest. The evidence is its exit status, which names the cause, and its summary. */
-#include "suite/framework.h"
+#include "suite/interface/command.h"
 
 #include "io/files.h"
 
@@ -12,7 +12,7 @@
 #define STOPS "--fail-fast --no-fail-fast --ff --nff --max-fail"
 
 /* The choice of packages and targets is kept, since it decides which features are built. */
-static const struct fg_option_names options = {
+static const struct fg_suite_option_names options = {
 	.valued = FILTERS " -p --package --exclude --bin --example --test --bench -F --features -P "
 			  "--profile --cargo-profile --target --*-dir --*-path --*-file --*-remap "
 			  "--*-metadata --*-format --*-level --*-output --config -Z -j --*jobs "
@@ -24,7 +24,7 @@ static const struct fg_option_names options = {
 			   "--message-format* --color --stress-* --no-capture --nocapture",
 };
 
-static const struct fg_sign signs[] = {
+static const struct fg_console_pattern console_patterns[] = {
 	{ "^ +Summary \\[.*\\] +\\d+/\\d+ tests? run: ", FG_SUITE_CUT_SHORT,
 	  "nextest stopped before its last test" },
 	{ 0 },
@@ -54,25 +54,26 @@ static void prepare(struct fg_suite *suite)
 	ask_for_a_report(suite);
 }
 
-static void account(struct fg_suite *suite)
+static void diagnose(struct fg_suite *suite)
 {
-	long ran = fg_suite_sum(suite, "^ +Summary \\[.*\\] +(\\d+) tests? run: ");
-	long passed = fg_suite_sum(suite, "^ +Summary \\[.*\\] +\\d+ tests? run: (\\d+) passed");
+	long ran = fg_suite_console_sum(suite, "^ +Summary \\[.*\\] +(\\d+) tests? run: ");
+	long passed =
+		fg_suite_console_sum(suite, "^ +Summary \\[.*\\] +\\d+ tests? run: (\\d+) passed");
 
 	if (suite->status == TEST_RUN_FAILED && passed >= 0)
-		fg_suite_answer_by_count(suite, ran - passed);
+		fg_suite_diagnose_by_count(suite, ran - passed);
 }
 
 static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
 {
-	fg_suite_keep_options(suite, &options, kept, NULL);
+	fg_suite_split_arguments(suite, &options, kept, NULL);
 	if (fg_suite_has_option(suite, "--ignored --include-ignored"))
 		fg_strings_add(kept, "--run-ignored=all");
 }
 
 static bool is_partial(const struct fg_suite *suite)
 {
-	return fg_suite_names_other_than(suite, &options, "") ||
+	return fg_suite_has_unusual_operand(suite, &options, "") ||
 	       fg_suite_has_option(suite, FILTERS " -p --package --exclude --lib --bin --test");
 }
 
@@ -80,8 +81,8 @@ const struct fg_framework fg_cargo_framework = {
 	.name = "cargo",
 	.programs = (const char *const[]){ "cargo nextest run|r", "cargo +* nextest run|r", NULL },
 	.prepare = prepare,
-	.signs = signs,
-	.account = account,
+	.console_patterns = console_patterns,
+	.diagnose = diagnose,
 	.rerun_options = rerun_options,
 	.is_partial = is_partial,
 };

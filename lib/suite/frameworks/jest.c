@@ -1,7 +1,6 @@
-/* Jest. Its JSON report tells of the files and the tests, and a hook of the exit status. */
+/* Jest. The evidence is its JSON report, and a hook that watches who sets the exit status. */
 #include "formats/common/json_report.h"
-#include "suite/arguments.h"
-#include "suite/javascript.h"
+#include "suite/frameworks/javascript.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -16,7 +15,7 @@
 	"--roots --projects --selectProjects --ignoreProjects --setupFiles* --reporters --module*s " \
 	"--testMatch --testRegex --*Patterns --coverageReporters --snapshotSerializers"
 
-static const struct fg_option_names names = {
+static const struct fg_suite_option_names names = {
 	.valued =
 		"-c --config --rootDir --roots --projects --env --testEnvironment --setupFiles* --outputFile "
 		"--reporters --coverageDirectory --cacheDirectory --global* --testSequencer --filter "
@@ -38,25 +37,47 @@ static void prepare(struct fg_suite *suite)
 	fg_suite_add_first(suite, "--outputFile=%s", fg_suite_own_report(suite, "jest.json"));
 }
 
-static ssize_t read_file(struct fg_stream *in, char *into, size_t room)
-{
-	return fg_stream_read_fd(in, *(int *)in->source, into, room);
-}
+/* The parts of Jest's JSON report that stand beside its tests. */
+struct snapshots {
+	bool failure;
+	long unchecked, files_removed;
+};
 
-static void judge_totals(void *context, const cJSON *totals)
+struct totals {
+	long broken_files, failed;
+	bool interrupted;
+	struct snapshots snapshot;
+};
+
+/* clang-format off */
+static const struct fg_schema snapshots_schema = FG_SCHEMA(
+	struct snapshots,
+	{ FG_KEY(struct snapshots, failure, FLAG, REQUIRED) },
+	{ FG_KEY(struct snapshots, unchecked, COUNT, REQUIRED) },
+	{ FG_KEY_AS("filesRemoved", struct snapshots, files_removed, COUNT, REQUIRED) });
+
+static const struct fg_schema totals_schema = FG_SCHEMA(
+	struct totals,
+	{ FG_KEY_AS("numRuntimeErrorTestSuites", struct totals, broken_files, COUNT, REQUIRED) },
+	{ FG_KEY_AS("numFailedTests", struct totals, failed, COUNT, REQUIRED) },
+	{ FG_KEY_AS("wasInterrupted", struct totals, interrupted, FLAG, REQUIRED) },
+	{ FG_KEY(struct totals, snapshot, OBJECT, REQUIRED), .schema = &snapshots_schema });
+/* clang-format on */
+
+static void diagnose_totals(void *context, const cJSON *json)
 {
 	struct fg_suite *suite = context;
+	struct totals totals;
 
-	if (fg_json_count(totals, "numRuntimeErrorTestSuites"))
-		fg_suite_answer(suite, FG_SUITE_SECOND_FAULT,
-				"a file of tests did not load, or failed outside its tests");
-	if (fg_json_flag(totals, "wasInterrupted"))
-		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "Jest was interrupted");
-	if (fg_json_flag(totals, "snapshot.failure") &&
-	    (fg_json_count(totals, "snapshot.unchecked") ||
-	     fg_json_count(totals, "snapshot.filesRemoved")))
-		fg_suite_answer(suite, FG_SUITE_LIKELY_FAULT, "some snapshots are obsolete");
-	fg_suite_answer_by_count(suite, fg_json_count(totals, "numFailedTests"));
+	fg_suite_parse_evidence(suite, json, &totals_schema, &totals);
+	if (totals.broken_files)
+		fg_suite_diagnose(suite, FG_SUITE_SECOND_FAULT,
+				  "a file of tests did not load, or failed outside its tests");
+	if (totals.interrupted)
+		fg_suite_diagnose(suite, FG_SUITE_CUT_SHORT, "Jest was interrupted");
+	if (totals.snapshot.failure && (totals.snapshot.unchecked || totals.snapshot.files_removed))
+		fg_suite_diagnose(suite, FG_SUITE_LIKELY_FAULT, "some snapshots are obsolete");
+	fg_suite_diagnose_by_count(suite, totals.failed);
 }
 
 static bool has_keys(const fg_strings *keys)
@@ -64,16 +85,16 @@ static bool has_keys(const fg_strings *keys)
 	return fg_strings_have(keys, "numRuntimeErrorTestSuites");
 }
 
-static void judge_report(struct fg_suite *suite, const char *path)
+static void diagnose_report(struct fg_suite *suite, const char *path)
 {
 	static const struct fg_json_report_format totals = {
 		.has_keys = has_keys,
 		.summary = { "numRuntimeErrorTestSuites", "numFailedTests", "wasInterrupted",
 			     "snapshot" },
-		.end = judge_totals,
+		.end = diagnose_totals,
 	};
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	struct fg_stream in = { .read = read_file, .source = &fd };
+	struct fg_stream in = fg_stream_of_fd(&fd);
 	struct fg_results problems = { 0 };
 
 	if (fd < 0)
@@ -86,17 +107,17 @@ static void judge_report(struct fg_suite *suite, const char *path)
 	close(fd);
 }
 
-static void account(struct fg_suite *suite)
+static void diagnose(struct fg_suite *suite)
 {
-	if (!fg_javascript_account(suite, 1))
+	if (!fg_javascript_diagnose(suite, 1))
 		return;
 	if (suite->own_report)
-		judge_report(suite, suite->own_report);
+		diagnose_report(suite, suite->own_report);
 	for (size_t i = 0; !suite->own_report && i < suite->reports.count; i++)
-		judge_report(suite, suite->reports.items[i]);
-	if (suite->account == FG_SUITE_NO_EVIDENCE)
-		fg_suite_answer(suite, FG_SUITE_LIKELY_FAULT,
-				"Jest stopped before it wrote its JSON report");
+		diagnose_report(suite, suite->reports.items[i]);
+	if (suite->diagnosis == FG_SUITE_NO_EVIDENCE)
+		fg_suite_diagnose(suite, FG_SUITE_LIKELY_FAULT,
+				  "Jest stopped before it wrote its JSON report");
 }
 
 /* Jest's lists take every word up to the next option. This gives each word its option's name. */
@@ -109,7 +130,8 @@ static struct fg_suite with_lists_spelt_out(const struct fg_suite *suite)
 		const char *word = suite->arguments.items[i];
 
 		if (*word == '-')
-			list = !strchr(word, '=') && fg_word_matches(word, LISTS) ? word : NULL;
+			list = !strchr(word, '=') && fg_suite_word_matches(word, LISTS) ? word
+											: NULL;
 		if (word != list)
 			FG_PUSH(copy.arguments,
 				list ? fg_format("%s=%s", list, word) : fg_strdup(word));
@@ -121,7 +143,7 @@ static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
 {
 	struct fg_suite spelt = with_lists_spelt_out(suite);
 
-	fg_suite_keep_options(&spelt, &names, kept, NULL);
+	fg_suite_split_arguments(&spelt, &names, kept, NULL);
 	fg_strings_release(&spelt.arguments);
 }
 
@@ -140,8 +162,8 @@ const struct fg_framework fg_jest_framework = {
 	.programs = (const char *const[]){ "jest", "jest.js", NULL },
 	.prepare = prepare,
 	/* The lines that a failed test did not reach may be all that the coverage lacks. */
-	.signs =
-		(const struct fg_sign[]){
+	.console_patterns =
+		(const struct fg_console_pattern[]){
 			{ "^Jest: .*(?:threshold|Coverage data for)", FG_SUITE_LIKELY_FAULT,
 			  "the coverage is below its floor" },
 			{ "^ +\\S+ Test suite failed to run$", FG_SUITE_LIKELY_FAULT,
@@ -150,7 +172,7 @@ const struct fg_framework fg_jest_framework = {
 			  "Jest stopped before its last file" },
 			{ 0 },
 		},
-	.account = account,
+	.diagnose = diagnose,
 	.rerun_options = rerun_options,
 	.is_partial = is_partial,
 };

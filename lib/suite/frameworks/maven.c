@@ -2,10 +2,9 @@
  * Maven with Surefire. A failed test ends the build, so the run is accounted for only if nothing
  * was still to come: no later phase, module or plugin. The evidence is the console and the POMs.
  */
-#include "suite/framework.h"
+#include "suite/interface/command.h"
 
 #include "io/files.h"
-#include "suite/arguments.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +16,7 @@
 		    "failures"
 #define TOTALS "^(?:[\\d:.]+ )?(?:\\[\\w+\\] )?Tests run: \\d+, "
 
-static const struct fg_option_names options = {
+static const struct fg_suite_option_names options = {
 	.valued = "-D --define -P --activate-profiles -f --file -s --settings -gs "
 		  "--global-settings -t --toolchains -gt --global-toolchains -pl --projects -rf "
 		  "--resume-from -T --threads -b --builder -l --log-file --color",
@@ -25,7 +24,7 @@ static const struct fg_option_names options = {
 	.dropped = "-Dtest -Dit.test -l --log-file --color",
 };
 
-static const struct fg_sign signs[] = {
+static const struct fg_console_pattern console_patterns[] = {
 	{ ERROR ".*(?:The forked VM terminated without|There was a timeout .*in the fork|There was "
 		"an error in the forked process)",
 	  FG_SUITE_SECOND_FAULT, "the process that ran the tests crashed or timed out" },
@@ -40,11 +39,11 @@ static bool ends_with_the_tests(const struct fg_suite *suite)
 {
 	fg_strings goals = { 0 };
 
-	fg_suite_keep_options(suite, &options, NULL, &goals);
+	fg_suite_split_arguments(suite, &options, NULL, &goals);
 	bool ends = goals.count &&
-		    fg_word_matches(goals.items[goals.count - 1], "test surefire:test") &&
-		    !fg_suite_names_other_than(suite, &options,
-					       "clean validate *compile test surefire:test");
+		    fg_suite_word_matches(goals.items[goals.count - 1], "test surefire:test") &&
+		    !fg_suite_has_unusual_operand(suite, &options,
+						  "clean validate *compile test surefire:test");
 
 	fg_strings_release(&goals);
 	return ends;
@@ -60,48 +59,52 @@ static bool has_another_test_step(const char *report)
 		*slash = '\0';
 		char *pom = fg_format("%s/pom.xml", folder);
 
-		found = fg_file_matches(pom, "<(?:phase|goal)>\\s*test\\s*</");
+		found = fg_suite_file_matches(pom, "<(?:phase|goal)>\\s*test\\s*</");
 		free(pom);
 	}
 	free(folder);
 	return found;
 }
 
-static void account_for_report(struct fg_suite *suite, const char *report)
+static void diagnose_report(struct fg_suite *suite, const char *report)
 {
 	/* skipAfterFailureCount gives no reason, where @Disabled and an assumption do. */
-	if (fg_file_matches(report, "<skipped(?: message=\"\")? ?/>|depends on not successfully"))
-		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
-				"tests may have been skipped after a failure");
-	if (fg_file_matches(report, "<(?:failure|error)\\b") && has_another_test_step(report))
-		fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
-				"the POM has another step in the test phase");
+	if (fg_suite_file_matches(report,
+				  "<skipped(?: message=\"\")? ?/>|depends on not successfully"))
+		fg_suite_diagnose(suite, FG_SUITE_UNCERTAIN,
+				  "tests may have been skipped after a failure");
+	if (fg_suite_file_matches(report, "<(?:failure|error)\\b") && has_another_test_step(report))
+		fg_suite_diagnose(suite, FG_SUITE_CUT_SHORT,
+				  "the POM has another step in the test phase");
 }
 
-static void account(struct fg_suite *suite)
+static void diagnose(struct fg_suite *suite)
 {
-	long failed_goals = fg_suite_said(suite, FAILED_GOAL);
+	long failed_goals = fg_suite_console_count(suite, FAILED_GOAL);
 
-	if (!failed_goals || failed_goals != fg_suite_said(suite, FAILED_TESTS))
+	if (!failed_goals || failed_goals != fg_suite_console_count(suite, FAILED_TESTS))
 		return;
 	if (!ends_with_the_tests(suite))
-		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "Maven stopped before the later phases");
-	if (!fg_suite_said(suite, "BUILD FAILURE") &&
-	    (fg_suite_has_option(suite, "-f --file") || fg_file_matches("pom.xml", "<module>")))
-		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
-				"a quiet Maven does not list skipped modules");
+		fg_suite_diagnose(suite, FG_SUITE_CUT_SHORT,
+				  "Maven stopped before the later phases");
+	if (!fg_suite_console_count(suite, "BUILD FAILURE") &&
+	    (fg_suite_has_option(suite, "-f --file") ||
+	     fg_suite_file_matches("pom.xml", "<module>")))
+		fg_suite_diagnose(suite, FG_SUITE_UNCERTAIN,
+				  "a quiet Maven does not list skipped modules");
 	for (size_t i = 0; i < suite->reports.count; i++)
-		account_for_report(suite, suite->reports.items[i]);
+		diagnose_report(suite, suite->reports.items[i]);
 	/* The totals of a module have no time, unlike those of a class. */
-	fg_suite_answer_by_count(
-		suite, fg_suite_sum(suite, TOTALS "Failures: (\\d+), (?!.*Time elapsed)") +
-			       fg_suite_sum(suite, TOTALS
-					    "Failures: \\d+, Errors: (\\d+), (?!.*Time elapsed)"));
+	fg_suite_diagnose_by_count(
+		suite,
+		fg_suite_console_sum(suite, TOTALS "Failures: (\\d+), (?!.*Time elapsed)") +
+			fg_suite_console_sum(suite, TOTALS
+					     "Failures: \\d+, Errors: (\\d+), (?!.*Time elapsed)"));
 }
 
 static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
 {
-	fg_suite_keep_options(suite, &options, kept, NULL);
+	fg_suite_split_arguments(suite, &options, kept, NULL);
 }
 
 static bool is_partial(const struct fg_suite *suite)
@@ -113,8 +116,8 @@ static bool is_partial(const struct fg_suite *suite)
 const struct fg_framework fg_maven_framework = {
 	.name = "maven",
 	.programs = (const char *const[]){ "mvn", "mvnw", NULL },
-	.signs = signs,
-	.account = account,
+	.console_patterns = console_patterns,
+	.diagnose = diagnose,
 	.rerun_options = rerun_options,
 	.is_partial = is_partial,
 };

@@ -1,5 +1,5 @@
-/* The means by which a framework gathers evidence and gives its answer. */
-#include "suite/framework.h"
+
+#include "suite/interface/framework.h"
 
 #include "base/regex.h"
 #include "io/files.h"
@@ -49,7 +49,7 @@ const char *fg_suite_getenv(const struct fg_suite *suite, const char *name)
 	const char *value = last_value(&suite->environment, name);
 
 	if (!value)
-		value = last_value(&suite->launcher, name);
+		value = last_value(&suite->invocation, name);
 	if (!value)
 		value = getenv(name);
 	return value ? value : "";
@@ -96,50 +96,65 @@ const char *fg_suite_own_report(struct fg_suite *suite, const char *name)
 	return suite->own_report;
 }
 
-void fg_suite_answer(struct fg_suite *suite, enum fg_suite_diagnosis account, const char *why, ...)
+void fg_suite_diagnose(struct fg_suite *suite, enum fg_suite_diagnosis diagnosis, const char *why,
+		       ...)
 {
 	va_list args;
 
-	if (account <= suite->account)
+	if (diagnosis <= suite->diagnosis)
 		return;
-	suite->account = account;
+	suite->diagnosis = diagnosis;
 	free(suite->why);
 	va_start(args, why);
 	suite->why = format_list(why, args);
 	va_end(args);
 }
 
-void fg_suite_answer_by_count(struct fg_suite *suite, long failed)
+void fg_suite_diagnose_by_count(struct fg_suite *suite, long failed)
 {
 	if (failed > 0 && failed == suite->failed)
-		fg_suite_answer(suite, FG_SUITE_ONLY_TESTS_FAILED,
-				"the reports hold every failure");
+		fg_suite_diagnose(suite, FG_SUITE_ONLY_TESTS_FAILED,
+				  "the reports hold every failure");
 	else if (failed >= 0)
-		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
-				"%s counts %ld failure%s, and its reports %ld",
-				suite->framework->name, failed, fg_plural(failed), suite->failed);
-}
-
-bool fg_suite_read(const struct fg_suite *suite, const char *name, struct fg_buf *out)
-{
-	char *path = fg_suite_path(suite, name);
-	bool exists = fg_exists(path);
-
-	if (exists)
-		fg_read_file(path, out);
-	free(path);
-	return exists;
+		fg_suite_diagnose(suite, FG_SUITE_UNCERTAIN,
+				  "%s counts %ld failure%s, and its reports %ld",
+				  suite->framework->name, failed, fg_plural(failed), suite->failed);
 }
 
 cJSON *fg_suite_read_json(const struct fg_suite *suite, const char *name)
 {
+	char *path = fg_suite_path(suite, name);
 	struct fg_buf text = { 0 };
-	cJSON *value = fg_suite_read(suite, name, &text)
-			       ? fg_json_parse(fg_buf_text(&text), text.length)
-			       : NULL;
+
+	if (fg_exists(path))
+		fg_read_file(path, &text);
+	cJSON *json = fg_json_parse(fg_buf_text(&text), text.length);
 
 	fg_buf_release(&text);
-	return value;
+	free(path);
+	return json;
+}
+
+void fg_suite_parse_evidence(struct fg_suite *suite, const cJSON *json,
+			     const struct fg_schema *schema, void *evidence)
+{
+	const char *problem = fg_schema_read(schema, json, evidence, &suite->arena);
+
+	if (problem)
+		fg_suite_diagnose(suite, FG_SUITE_UNCERTAIN, "the evidence from %s is damaged: %s",
+				  suite->framework->name, problem);
+}
+
+bool fg_suite_read_evidence(struct fg_suite *suite, const char *name,
+			    const struct fg_schema *schema, void *evidence)
+{
+	cJSON *json = fg_suite_read_json(suite, name);
+
+	if (!json)
+		return false;
+	fg_suite_parse_evidence(suite, json, schema, evidence);
+	cJSON_Delete(json);
+	return true;
 }
 
 /* Returns the number of matches, and adds the number in each one's first group to `sum`. */
@@ -160,31 +175,31 @@ static long search(const struct fg_buf *subject, const char *pattern, long *sum)
 	return count;
 }
 
-long fg_count_matches(const struct fg_buf *text, const char *pattern)
+long fg_suite_count_matches(const struct fg_buf *text, const char *pattern)
 {
 	long sum = 0;
 
 	return search(text, pattern, &sum);
 }
 
-long fg_suite_said(const struct fg_suite *suite, const char *pattern)
+long fg_suite_console_count(const struct fg_suite *suite, const char *pattern)
 {
-	return fg_count_matches(&suite->console, pattern);
+	return fg_suite_count_matches(&suite->console, pattern);
 }
 
-bool fg_file_matches(const char *path, const char *pattern)
+bool fg_suite_file_matches(const char *path, const char *pattern)
 {
 	struct fg_buf text = { 0 };
 
 	if (fg_exists(path))
 		fg_read_file(path, &text);
-	bool found = fg_count_matches(&text, pattern) > 0;
+	bool found = fg_suite_count_matches(&text, pattern) > 0;
 
 	fg_buf_release(&text);
 	return found;
 }
 
-long fg_suite_sum(const struct fg_suite *suite, const char *pattern)
+long fg_suite_console_sum(const struct fg_suite *suite, const char *pattern)
 {
 	long sum = 0;
 
@@ -193,8 +208,8 @@ long fg_suite_sum(const struct fg_suite *suite, const char *pattern)
 
 void fg_suite_release(struct fg_suite *suite)
 {
-	fg_strings *lists[] = { &suite->launcher, &suite->arguments,   &suite->first,
-				&suite->last,	  &suite->environment, &suite->reports };
+	fg_strings *lists[] = { &suite->invocation, &suite->arguments,	 &suite->first,
+				&suite->last,	    &suite->environment, &suite->reports };
 
 	for (size_t i = 0; i < FG_LENGTH(lists); i++)
 		fg_strings_release(lists[i]);
@@ -204,6 +219,6 @@ void fg_suite_release(struct fg_suite *suite)
 	free(suite->own_report);
 	free(suite->why);
 	fg_buf_release(&suite->console);
-	fg_run_results_release(&suite->run);
+	fg_arena_release(&suite->arena);
 	*suite = (struct fg_suite){ 0 };
 }

@@ -1,14 +1,13 @@
 /* node --test. A reporter counts the failures, and a hook watches the process of each file. */
 #include "io/files.h"
-#include "suite/arguments.h"
-#include "suite/javascript.h"
+#include "suite/frameworks/javascript.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define FILTERS "--test-name-pattern --test-skip-pattern --test-shard"
 
-static const struct fg_option_names names = {
+static const struct fg_suite_option_names names = {
 	.valued = FILTERS
 	" -r --require --import --loader --experimental-loader -C --conditions --env-file* "
 	"--test-reporter* --test-concurrency --test-timeout --test-coverage-* --test-isolation "
@@ -28,7 +27,7 @@ static bool recognises(const struct fg_suite *suite)
 		if (fg_equal(words->items[i], "--test"))
 			return true;
 		i += !strchr(words->items[i], '=') &&
-		     fg_word_matches(words->items[i], names.valued);
+		     fg_suite_word_matches(words->items[i], names.valued);
 	}
 	return false;
 }
@@ -63,6 +62,17 @@ static void prepare(struct fg_suite *suite)
 	free(hook);
 }
 
+/* What the hook wrote in the process of one test file. */
+struct file_facts {
+	const char *doubt;
+};
+
+/* clang-format off */
+static const struct fg_schema file_facts_schema = FG_SCHEMA(
+	struct file_facts,
+	{ FG_KEY(struct file_facts, doubt, TEXT, REQUIRED) });
+/* clang-format on */
+
 static void check_files(struct fg_suite *suite)
 {
 	fg_strings files = { 0 };
@@ -71,22 +81,20 @@ static void check_files(struct fg_suite *suite)
 	for (size_t i = 0; i < files.count; i++) {
 		if (!fg_starts_with(files.items[i], "file-"))
 			continue;
-		cJSON *facts = fg_suite_read_json(suite, files.items[i]);
+		struct file_facts facts;
 
-		if (!facts)
-			fg_suite_answer(suite, FG_SUITE_LIKELY_FAULT,
-					"the process of a file of tests was killed");
-		else if (*fg_json_text(facts, "doubt"))
-			fg_suite_answer(suite, FG_SUITE_LIKELY_FAULT, "%.200s",
-					fg_json_text(facts, "doubt"));
-		cJSON_Delete(facts);
+		if (!fg_suite_read_evidence(suite, files.items[i], &file_facts_schema, &facts))
+			fg_suite_diagnose(suite, FG_SUITE_LIKELY_FAULT,
+					  "the process of a file of tests was killed");
+		else if (*facts.doubt)
+			fg_suite_diagnose(suite, FG_SUITE_LIKELY_FAULT, "%.200s", facts.doubt);
 	}
 	fg_strings_release(&files);
 }
 
-static void account(struct fg_suite *suite)
+static void diagnose(struct fg_suite *suite)
 {
-	if (fg_javascript_account(suite, 0))
+	if (fg_javascript_diagnose(suite, 0))
 		check_files(suite);
 }
 
@@ -105,7 +113,7 @@ const struct fg_framework fg_node_framework = {
 	.programs = (const char *const[]){ "node", NULL },
 	.recognises = recognises,
 	.prepare = prepare,
-	.account = account,
+	.diagnose = diagnose,
 	.rerun_options = rerun_options,
 	.is_partial = is_partial,
 };

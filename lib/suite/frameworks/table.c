@@ -1,5 +1,5 @@
-/* The table of frameworks. The first that recognises a command has it. */
-#include "suite/framework.h"
+
+#include "suite/frameworks/table.h"
 
 extern const struct fg_framework fg_bats_framework;
 extern const struct fg_framework fg_cargo_framework;

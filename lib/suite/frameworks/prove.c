@@ -1,10 +1,10 @@
 /* Perl's prove. The evidence is its summary, which has a line for each file that went wrong. */
-#include "suite/framework.h"
+#include "suite/interface/command.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const struct fg_option_names options = {
+static const struct fg_suite_option_names options = {
 	.valued = "-I -M -P -e --exec --ext --harness --formatter --source -a --archive -j --jobs "
 		  "--state --statefile --rules --rc --*-option",
 	.plain = "*",
@@ -12,7 +12,7 @@ static const struct fg_option_names options = {
 		   "--quiet -Q --QUIET -c --color --timer -",
 };
 
-static const struct fg_sign signs[] = {
+static const struct fg_console_pattern console_patterns[] = {
 	{ "^(?:Bailout called\\.  |FAILED--)Further testing stopped", FG_SUITE_CUT_SHORT,
 	  "a test file bailed out" },
 	/* A file that ends early may do so because of the failure, as in "ok(...) or die". */
@@ -21,7 +21,7 @@ static const struct fg_sign signs[] = {
 };
 
 /* Test::More exits with its number of failures, so any other status has another cause. */
-static void account_for_files(struct fg_suite *suite, const char *summary)
+static void diagnose_files(struct fg_suite *suite, const char *summary)
 {
 	static const char status_label[] = "(Wstat: ", failed_label[] = " Failed: ";
 	long total = 0;
@@ -37,14 +37,14 @@ static void account_for_files(struct fg_suite *suite, const char *summary)
 		if (failed < 0 || failed > 1000000)
 			return;
 		if (wait_status && !failed)
-			fg_suite_answer(suite, FG_SUITE_SECOND_FAULT,
-					"a test file failed though none of its tests did");
+			fg_suite_diagnose(suite, FG_SUITE_SECOND_FAULT,
+					  "a test file failed though none of its tests did");
 		else if (wait_status && wait_status != FG_MIN(failed, 254) << 8)
-			fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
-					"a test file died after a failure");
+			fg_suite_diagnose(suite, FG_SUITE_CUT_SHORT,
+					  "a test file died after a failure");
 		total += failed;
 	}
-	fg_suite_answer_by_count(suite, total);
+	fg_suite_diagnose_by_count(suite, total);
 }
 
 /* "skip ... unless $connected" is the usual way to leave out what depends on an earlier test. */
@@ -67,16 +67,16 @@ static bool skips_after_a_failure(const char *console)
 	return skipped;
 }
 
-static void account(struct fg_suite *suite)
+static void diagnose(struct fg_suite *suite)
 {
 	const char *console = fg_buf_text(&suite->console);
 	const char *summary = strstr(console, "\nTest Summary Report\n");
 
 	if (skips_after_a_failure(console))
-		fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
-				"a test file skipped tests after a failure");
-	if (suite->status == 1 && summary && fg_suite_said(suite, "^Result: FAIL$"))
-		account_for_files(suite, summary);
+		fg_suite_diagnose(suite, FG_SUITE_CUT_SHORT,
+				  "a test file skipped tests after a failure");
+	if (suite->status == 1 && summary && fg_suite_console_count(suite, "^Result: FAIL$"))
+		diagnose_files(suite, summary);
 }
 
 /* A view of the suite that ends before "::", which starts the arguments of the test files. */
@@ -94,7 +94,7 @@ static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
 {
 	struct fg_suite own = own_arguments(suite);
 
-	fg_suite_keep_options(&own, &options, kept, NULL);
+	fg_suite_split_arguments(&own, &options, kept, NULL);
 	for (size_t i = own.arguments.count; i < suite->arguments.count; i++)
 		fg_strings_add(kept, suite->arguments.items[i]);
 }
@@ -103,14 +103,14 @@ static bool is_partial(const struct fg_suite *suite)
 {
 	struct fg_suite own = own_arguments(suite);
 
-	return fg_suite_names_other_than(&own, &options, "t t/ ./t");
+	return fg_suite_has_unusual_operand(&own, &options, "t t/ ./t");
 }
 
 const struct fg_framework fg_prove_framework = {
 	.name = "prove",
 	.programs = (const char *const[]){ "prove", NULL },
-	.signs = signs,
-	.account = account,
+	.console_patterns = console_patterns,
+	.diagnose = diagnose,
 	.rerun_options = rerun_options,
 	.is_partial = is_partial,
 };

@@ -1,8 +1,8 @@
 /* go test, alone or under gotestsum. Its evidence is the stream of events that -json prints. */
-#include "suite/framework.h"
+#include "suite/interface/command.h"
 
+#include "base/map.h"
 #include "io/files.h"
-#include "suite/arguments.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,10 +72,10 @@ static void note_event(struct events *events, const cJSON *event)
 		package->ended_badly |= failed;
 	}
 	if (*test && skipped && package->failed)
-		fg_suite_answer(events->suite, FG_SUITE_UNCERTAIN,
-				"%s was skipped after a test failed", test);
+		fg_suite_diagnose(events->suite, FG_SUITE_UNCERTAIN,
+				  "%s was skipped after a test failed", test);
 	if (strstr(output, "WARNING: DATA RACE"))
-		fg_suite_answer(events->suite, FG_SUITE_UNCERTAIN, "%s has a data race", name);
+		fg_suite_diagnose(events->suite, FG_SUITE_UNCERTAIN, "%s has a data race", name);
 }
 
 static void read_events(struct events *events, const char *text)
@@ -138,17 +138,18 @@ static void check_source(struct fg_suite *suite, const char *name)
 		free(path);
 	}
 	if (!source.length)
-		fg_suite_answer(suite, FG_SUITE_UNCERTAIN, "the source of %s was not found", name);
-	else if (fg_count_matches(&source, "\\bfunc TestMain\\(") >
-		 fg_count_matches(&source, "\\bos\\.Exit\\(\\w+\\.Run\\(\\)\\)"))
-		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
-				"the TestMain of %s may check more when its tests pass", name);
+		fg_suite_diagnose(suite, FG_SUITE_UNCERTAIN, "the source of %s was not found",
+				  name);
+	else if (fg_suite_count_matches(&source, "\\bfunc TestMain\\(") >
+		 fg_suite_count_matches(&source, "\\bos\\.Exit\\(\\w+\\.Run\\(\\)\\)"))
+		fg_suite_diagnose(suite, FG_SUITE_UNCERTAIN,
+				  "the TestMain of %s may check more when its tests pass", name);
 	else if (
-		fg_count_matches(
+		fg_suite_count_matches(
 			&source,
 			"\\.Failed\\(\\)|(?:[!=(,&|]|\\bif|\\breturn)[ \\t]*\\w+(?:\\.T\\(\\))?\\.Run\\([^)]"))
-		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
-				"a test of %s may leave out subtests when one fails", name);
+		fg_suite_diagnose(suite, FG_SUITE_UNCERTAIN,
+				  "a test of %s may leave out subtests when one fails", name);
 	fg_buf_release(&source);
 	fg_strings_release(&files);
 	free(folder);
@@ -157,15 +158,15 @@ static void check_source(struct fg_suite *suite, const char *name)
 static void check_package(struct fg_suite *suite, const char *name, const struct package *package)
 {
 	if (!package->ended)
-		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "the tests of %s did not end", name);
+		fg_suite_diagnose(suite, FG_SUITE_CUT_SHORT, "the tests of %s did not end", name);
 	else if (!package->ended_badly)
 		return;
 	else if (!package->failed && !package->running)
-		fg_suite_answer(suite, FG_SUITE_SECOND_FAULT,
-				"%s failed, though none of its tests did", name);
+		fg_suite_diagnose(suite, FG_SUITE_SECOND_FAULT,
+				  "%s failed, though none of its tests did", name);
 	else if (package->running || !package->summed_up)
-		fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
-				"a panic or an exit ended the tests of %s", name);
+		fg_suite_diagnose(suite, FG_SUITE_CUT_SHORT,
+				  "a panic or an exit ended the tests of %s", name);
 	else
 		check_source(suite, name);
 }
@@ -176,7 +177,7 @@ static bool stops_early(const struct fg_suite *suite)
 	       fg_suite_has_option(suite, "-failfast --failfast -test.failfast --max-fails");
 }
 
-static void account(struct fg_suite *suite)
+static void diagnose(struct fg_suite *suite)
 {
 	struct events events = { .suite = suite };
 	struct fg_buf file = { 0 };
@@ -187,19 +188,19 @@ static void account(struct fg_suite *suite)
 	for (uint32_t i = 0; i < events.packages.count; i++)
 		check_package(suite, fg_map_key(&events.names, i), &events.packages.items[i]);
 	if (suite->failed && stops_early(suite))
-		fg_suite_answer(suite, FG_SUITE_CUT_SHORT,
-				"go test was told to stop early at a failure");
+		fg_suite_diagnose(suite, FG_SUITE_CUT_SHORT,
+				  "go test was told to stop early at a failure");
 	if (fg_suite_has_option(suite, "--post-run-command --rerun-fails* -bench -fuzz"))
-		fg_suite_answer(suite, FG_SUITE_UNCERTAIN,
-				"the command does more than run each test once");
+		fg_suite_diagnose(suite, FG_SUITE_UNCERTAIN,
+				  "the command does more than run each test once");
 	if (suite->status == 1 && suite->failed && events.packages.count)
-		fg_suite_answer(suite, FG_SUITE_ONLY_TESTS_FAILED, "each package ran to its end");
+		fg_suite_diagnose(suite, FG_SUITE_ONLY_TESTS_FAILED, "each package ran to its end");
 	fg_map_release(&events.names);
 	free(events.packages.items);
 	fg_buf_release(&file);
 }
 
-static const struct fg_option_names option_names = {
+static const struct fg_suite_option_names option_names = {
 	.valued =
 		"-asmflags -bench -benchtime -*profile -buildmode -count -covermode -coverpkg -cpu -exec "
 		"-fuzz* -gcflags -ldflags -mod -modfile -o -outputdir -overlay -p -parallel -run "
@@ -218,7 +219,7 @@ static size_t go_arguments(const struct fg_suite *suite, fg_strings *own)
 	while (under_gotestsum(suite) && at < words->count && !fg_equal(words->items[at++], "--"))
 		;
 	/* Go takes a flag with one hyphen or two. */
-	for (; at < words->count && !fg_word_matches(words->items[at], "-args --args"); at++)
+	for (; at < words->count && !fg_suite_word_matches(words->items[at], "-args --args"); at++)
 		fg_strings_add(own, words->items[at] + fg_starts_with(words->items[at], "--"));
 	return at;
 }
@@ -228,7 +229,7 @@ static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
 	struct fg_suite go = { 0 };
 	size_t at = go_arguments(suite, &go.arguments);
 
-	fg_suite_keep_options(&go, &option_names, kept, NULL);
+	fg_suite_split_arguments(&go, &option_names, kept, NULL);
 	for (size_t i = at; i < suite->arguments.count; i++)
 		fg_strings_add(kept, i == at ? "-args" : suite->arguments.items[i]);
 	fg_suite_release(&go);
@@ -240,7 +241,7 @@ static bool is_partial(const struct fg_suite *suite)
 	fg_strings packages = { 0 };
 
 	go_arguments(suite, &go.arguments);
-	fg_suite_keep_options(&go, &option_names, NULL, &packages);
+	fg_suite_split_arguments(&go, &option_names, NULL, &packages);
 	bool partial = fg_suite_has_option(&go, "-run") ||
 		       (packages.count && !fg_strings_have(&packages, "./..."));
 
@@ -254,15 +255,15 @@ const struct fg_framework fg_go_framework = {
 	.programs = (const char *const[]){ "go test", "gotestsum", NULL },
 	.recognises = recognises,
 	.prepare = prepare,
-	.signs =
-		(const struct fg_sign[]){
+	.console_patterns =
+		(const struct fg_console_pattern[]){
 			{ "^(?:\\{.*\"Output\":\")?FAIL(?:\\t|\\\\t)\\S+ \\[(?:build|setup) failed\\]",
 			  FG_SUITE_SECOND_FAULT, "a Go package could not be built" },
 			{ "^(?:\\{.*\"Output\":\")?panic: .*\\[recovered", FG_SUITE_CUT_SHORT,
 			  "a panic ended the tests of a Go package" },
 			{ 0 },
 		},
-	.account = account,
+	.diagnose = diagnose,
 	.rerun_options = rerun_options,
 	.is_partial = is_partial,
 };

@@ -1,5 +1,5 @@
 /* CTest. The evidence is on its console, which numbers each test as it ends. */
-#include "suite/framework.h"
+#include "suite/interface/command.h"
 
 /* The bit of its exit status that stands for the test step. */
 #define TEST_ERRORS 8
@@ -8,7 +8,7 @@
 	"-R* --tests-regex -E* --exclude-regex -L* --label-regex --label-exclude -I "              \
 	"--tests-information --tests-from-file --exclude-from-file --rerun-failed"
 
-static const struct fg_option_names options = {
+static const struct fg_suite_option_names options = {
 	.valued = "-R --tests-regex -E --exclude-regex -L --label-regex -LE --label-exclude -I "
 		  "--tests-information --tests-from-file --exclude-from-file -C --build-config "
 		  "--preset --test-dir --output-junit -O --output-log --resource-spec-file -FA -FS "
@@ -17,7 +17,7 @@ static const struct fg_option_names options = {
 			   "--quiet --progress",
 };
 
-static const struct fg_sign signs[] = {
+static const struct fg_console_pattern console_patterns[] = {
 	{ "^Problem executing (?:pre|post)-test command", FG_SUITE_SECOND_FAULT,
 	  "a command that CTest runs before or after the tests failed" },
 	{ "^Unable to find (?:executable|required file): ", FG_SUITE_SECOND_FAULT,
@@ -43,19 +43,20 @@ static void prepare(struct fg_suite *suite)
 	fg_suite_add_last(suite, "%s", fg_suite_own_report(suite, "ctest.xml"));
 }
 
-static void account(struct fg_suite *suite)
+static void diagnose(struct fg_suite *suite)
 {
-	if (suite->status != TEST_ERRORS || !fg_suite_said(suite, "^ *\\d+/\\d+ +Test +#"))
+	if (suite->status != TEST_ERRORS || !fg_suite_console_count(suite, "^ *\\d+/\\d+ +Test +#"))
 		return;
-	if (!fg_suite_said(suite, "^ *(\\d+)/\\1 +Test +#"))
-		fg_suite_answer(suite, FG_SUITE_CUT_SHORT, "CTest stopped before its last test");
-	fg_suite_answer_by_count(
-		suite, fg_suite_sum(suite, "^\\d+% tests passed, (\\d+) tests failed out of"));
+	if (!fg_suite_console_count(suite, "^ *(\\d+)/\\1 +Test +#"))
+		fg_suite_diagnose(suite, FG_SUITE_CUT_SHORT, "CTest stopped before its last test");
+	fg_suite_diagnose_by_count(
+		suite,
+		fg_suite_console_sum(suite, "^\\d+% tests passed, (\\d+) tests failed out of"));
 }
 
 static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
 {
-	fg_suite_keep_options(suite, &options, kept, NULL);
+	fg_suite_split_arguments(suite, &options, kept, NULL);
 }
 
 static bool is_partial(const struct fg_suite *suite)
@@ -68,8 +69,8 @@ const struct fg_framework fg_ctest_framework = {
 	.programs = (const char *const[]){ "ctest", NULL },
 	.recognises = recognises,
 	.prepare = prepare,
-	.signs = signs,
-	.account = account,
+	.console_patterns = console_patterns,
+	.diagnose = diagnose,
 	.rerun_options = rerun_options,
 	.is_partial = is_partial,
 };

@@ -1,9 +1,9 @@
 /* Vitest. A hook reads its state as it exits. */
-#include "suite/javascript.h"
+#include "suite/frameworks/javascript.h"
 
 #define FILTERS "-t --testNamePattern --shard --changed"
 
-static const struct fg_option_names names = {
+static const struct fg_suite_option_names names = {
 	.valued =
 		"-c --config -r --root --dir --workspace --outputFile* --reporter --exclude --project -t --testNamePattern",
 	.plain =
@@ -19,14 +19,14 @@ static void prepare(struct fg_suite *suite)
 	fg_suite_own_report(suite, "report.xml");
 }
 
-static void account(struct fg_suite *suite)
+static void diagnose(struct fg_suite *suite)
 {
-	fg_javascript_account(suite, 1);
+	fg_javascript_diagnose(suite, 1);
 }
 
 static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
 {
-	fg_suite_keep_options(suite, &names, kept, NULL);
+	fg_suite_split_arguments(suite, &names, kept, NULL);
 }
 
 static bool is_partial(const struct fg_suite *suite)
@@ -39,8 +39,8 @@ const struct fg_framework fg_vitest_framework = {
 	.name = "vitest",
 	.programs = (const char *const[]){ "vitest", "vitest.mjs", NULL },
 	.prepare = prepare,
-	.signs =
-		(const struct fg_sign[]){
+	.console_patterns =
+		(const struct fg_console_pattern[]){
 			{ "^Vitest caught \\d+ unhandled error", FG_SUITE_LIKELY_FAULT,
 			  "there was an unhandled error" },
 			{ "^\\S+ Failed Suites \\d+ ", FG_SUITE_LIKELY_FAULT,
@@ -49,7 +49,7 @@ const struct fg_framework fg_vitest_framework = {
 			  "the coverage is below its floor" },
 			{ 0 },
 		},
-	.account = account,
+	.diagnose = diagnose,
 	.rerun_options = rerun_options,
 	.is_partial = is_partial,
 };
