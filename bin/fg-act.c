@@ -122,7 +122,8 @@ static void check_base(const char *base)
 static int act_on_github(const fg_record_list *records)
 {
 	check_base(settings.base);
-	fg_github_open(&github);
+	if (!fg_github_open(&github))
+		fg_usage_error("%s", github.stopped);
 	if (settings.apply && !github.has_token)
 		fg_die("--apply needs a token in GITHUB_TOKEN or GH_TOKEN");
 	struct fg_act_service service = {

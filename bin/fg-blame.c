@@ -38,7 +38,8 @@ int main(int argc, char **argv)
 	int status = FG_EXIT_OK;
 
 	if (github.repo) {
-		fg_github_open(&github);
+		if (!fg_github_open(&github))
+			fg_usage_error("%s", github.stopped);
 		blame.github = &github;
 	}
 	fg_jsonl_open(&in, fg_input_paths(&args));

@@ -1,8 +1,11 @@
 /* Copies a repository's test history from GitHub Actions; see fg-fetch(1). */
 #include "fetch/fetch.h"
 #include "remote/branch_list.h"
-#include "services/github/cells.h"
+#include "services/github/actions/names.h"
+#include "services/github/actions/source.h"
 #include "store/store.h"
+
+#include <stdlib.h>
 
 static struct fg_github github = FG_GITHUB_DEFAULTS;
 static struct fg_github_repo repo = { .client = &github };
@@ -12,11 +15,16 @@ static struct fg_fetch_settings settings = {
 	.lock_wait = 600,
 	.days = 90,
 	.samples = 3,
-	.reserve = 0.05,
 	.target_requests = 900,
 	.max_megabytes = 100,
 	.since = FG_NO_TIME,
 	.until = FG_NO_TIME,
+};
+static struct fg_github_actions actions = {
+	.repo = &repo,
+	.reserve = 0.05,
+	.cell_rules = &settings.cell_rules,
+	.artifact_rules = &settings.artifact_rules,
 };
 
 static const struct fg_option options[] = {
@@ -51,7 +59,7 @@ static const struct fg_option options[] = {
 		   "take optional files only within N requests"),
 	FG_SETTING(COUNT, "max-requests", &github.max_requests, "N",
 		   "stop after N requests; 0 is no limit"),
-	FG_SETTING(SHARE, "reserve", &settings.reserve, "SHARE",
+	FG_SETTING(SHARE, "reserve", &actions.reserve, "SHARE",
 		   "leave this much of the hour's quota"),
 	FG_SETTING(COUNT, "max-megabytes", &settings.max_megabytes, "N",
 		   "skip a larger artifact or log"),
@@ -68,6 +76,36 @@ static const struct fg_command command = {
 	.options = options,
 };
 
+static void check_rules(const fg_strings *rules, const char *flag)
+{
+	for (size_t i = 0; i < rules->count; i++)
+		if (!fg_github_job_rule_is_valid(rules->items[i]))
+			fg_usage_error("bad value '%s' for --%s: expected a job's name, => and a "
+				       "name, such as 'test (*) => {1}-{2}'",
+				       rules->items[i], flag);
+}
+
+static int fetch_from_github(void)
+{
+	check_rules(&settings.cell_rules, "job-cell");
+	check_rules(&settings.artifact_rules, "job-artifact");
+	if (!fg_github_open(&github))
+		fg_usage_error("%s", github.stopped);
+	char *cache = fg_store_path(settings.store, FG_STORE_HTTP_CACHE);
+	struct fg_ci_source source = fg_github_ci_source(&actions);
+	struct fg_tracker tracker = fg_github_tracker(&repo);
+	struct fg_code_host host = fg_github_code_host(&repo);
+
+	github.cache = cache;
+	int status = fg_fetch(&settings, &(struct fg_fetch_services){ &source, &tracker, &host },
+			      stdout);
+
+	fg_github_repo_release(&repo);
+	fg_github_close(&github);
+	free(cache);
+	return status;
+}
+
 int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
@@ -81,13 +119,5 @@ int main(int argc, char **argv)
 		fg_usage_error("give either --logs or --all, not both");
 	if (settings.until != FG_NO_TIME && settings.since > settings.until)
 		fg_usage_error("--since is later than --until");
-	fg_job_rules_check(&settings.cell_rules, "job-cell");
-	fg_job_rules_check(&settings.artifact_rules, "job-artifact");
-	fg_github_open(&github);
-
-	int status = fg_fetch(&settings, &github, &repo);
-
-	fg_github_repo_release(&repo);
-	fg_github_close(&github);
-	return fg_finish(status);
+	return fg_finish(fetch_from_github());
 }

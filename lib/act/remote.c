@@ -4,7 +4,7 @@
 #include "act/ledger_sync.h"
 #include "act/plan/planner.h"
 #include "act/write.h"
-#include "http/http.h"
+#include "http/retry.h"
 #include "io/files.h"
 #include "quarantine/pytest_hook.h"
 #include "tickets/rules.h"

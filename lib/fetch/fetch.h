@@ -1,22 +1,42 @@
-/* The whole of fg-fetch(1) but its options. */
+/*
+ * The entry point of fg-fetch(1), which copies a project's test history from a CI service into the
+ * store and prints a manifest of the new jobs. This folder knows no particular service.
+ *
+ * Requests are rationed, so a fetch goes in order of importance:
+ *
+ *	run_list.h	lists the runs in the window, and marks those on the mainline
+ *	required.h	downloads what the history would be biased without, mostly red jobs' reports
+ *	sampling.h	downloads some green reports, and more while the budget lasts
+ *	screened.h	downloads the records that fg-screen left as artifacts
+ *	prune.h		removes downloads that are no longer needed
+ *	manifest.h	prints the jobs that the store's tables do not have yet
+ *
+ * Progress is saved after every request, so a fetch that stops early can simply be run again.
+ */
 #ifndef FG_FETCH_FETCH_H
 #define FG_FETCH_FETCH_H
 
-#include "services/github/repo.h"
+#include "fetch/settings.h"
+#include "remote/ci_source.h"
+#include "remote/code_host.h"
+#include "remote/tracker.h"
 
-struct fg_fetch_settings {
-	const char *store, *base;
-	const char *branch; /* the mainline, or NULL */
-	long lock_wait, days, samples, target_requests, max_megabytes;
-	double reserve;
-	fg_time since, until;
-	bool all, forks, reprint, logs;
-	fg_strings workflows, branches, events, jobs, artifacts; /* globs; none means all */
-	fg_strings cell_rules, artifact_rules;
+#include <stdio.h>
+
+/* The tracker and the code host may be NULL, and then no tickets or no quarantine list is copied.
+ */
+struct fg_fetch_services {
+	const struct fg_ci_source *source;
+	const struct fg_tracker *tracker;
+	const struct fg_code_host *host;
 };
 
-/* Copies what is new, prints the manifest and returns the exit status. The client is open. */
-int fg_fetch(const struct fg_fetch_settings *settings, struct fg_github *github,
-	     struct fg_github_repo *repo);
+/*
+ * Makes the store if need be, and locks it until the process ends. Returns FG_EXIT_OK, or
+ * FG_EXIT_AGAIN if it stopped early; the manifest is valid either way. It dies of a failure that
+ * running again would not cure, such as a bad token.
+ */
+int fg_fetch(const struct fg_fetch_settings *settings, const struct fg_fetch_services *services,
+	     FILE *manifest);
 
 #endif

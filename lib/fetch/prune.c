@@ -1,5 +1,7 @@
-/* Removes the downloads and lists that have served their purpose. */
-#include "fetch/fetcher.h"
+#include "fetch/prune.h"
+
+#include "fetch/run_files.h"
+#include "fetch/stored_jobs.h"
 #include "io/files.h"
 #include "store/store.h"
 
@@ -9,16 +11,19 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { CACHE_DAYS = 7 };
+
 /* Logs stay: unlike a report's, their contents are in no table. */
-static void prune_reports(const struct fg_fetcher *fetcher, const struct fg_ci_run *run)
+static void prune_reports(const struct fg_fetch_history *history, const struct fg_ci_run *run)
 {
-	char *folder = fg_format("%s/raw/%s", fetcher->store, run->id.text);
+	char *folder = fg_format("%s/" FG_STORE_RAW "/%s", history->session->store, run->id.text);
 
 	for (size_t i = 0; i < run->artifacts.count; i++) {
 		const struct fg_ci_artifact *artifact = &run->artifacts.items[i];
-		char *path = fg_fetch_report_path(fetcher, run, artifact);
+		char *path = fg_fetch_artifact_path(history->session->store, run, artifact);
 
-		if (artifact->job && fg_fetch_is_stored(fetcher, run, artifact->job, path) &&
+		if (artifact->job &&
+		    fg_fetch_is_stored(&history->stored, run, artifact->job, path) &&
 		    fg_exists(path))
 			fg_store_remove(path);
 		free(path);
@@ -27,15 +32,14 @@ static void prune_reports(const struct fg_fetcher *fetcher, const struct fg_ci_r
 	free(folder);
 }
 
-void fg_fetch_remove_old(const struct fg_fetcher *fetcher, const char *name, long days,
-			 const struct fg_map *spared)
+/* Removes what is over `days` old from a folder. `spared` holds names, without any extension. */
+static void remove_old(const char *store, const char *name, long days, const struct fg_map *spared)
 {
-	char *folder = fg_format("%s/%s", fetcher->store, name);
+	char *folder = fg_store_path(store, name);
 	fg_strings names = { 0 };
 	struct stat status;
 
-	if (fg_is_folder(folder))
-		fg_list_folder(folder, &names);
+	fg_store_list(store, name, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		char *path = fg_format("%s/%s", folder, names.items[i]);
 
@@ -49,22 +53,27 @@ void fg_fetch_remove_old(const struct fg_fetcher *fetcher, const char *name, lon
 	free(folder);
 }
 
-void fg_fetch_prune(const struct fg_fetcher *fetcher)
+void fg_fetch_prune(const struct fg_fetch_history *history)
 {
-	long days = fetcher->settings->days ? fetcher->settings->days : FG_LONGEST_RETENTION_DAYS;
+	long days = history->session->settings->days ? history->session->settings->days
+						     : FG_FETCH_ALL_DAYS;
 	struct fg_map listed = { 0 };
 
-	for (size_t i = 0; i < fetcher->runs.count; i++) {
-		const struct fg_ci_run *run = &fetcher->runs.items[i];
+	for (size_t i = 0; i < history->runs.count; i++) {
+		const struct fg_ci_run *run = &history->runs.items[i];
 
 		fg_map_adds(&listed, run->id.text);
-		if (!fg_fetch_is_recent(fetcher, run))
-			prune_reports(fetcher, run);
+		if (!fg_fetch_is_recent(history, run))
+			prune_reports(history, run);
 	}
-	/* A filter also leaves runs unlisted, but a file older than the window is of one outside
-	 * it. */
-	days = FG_MAX(days, FG_RECENT_DAYS);
-	fg_fetch_remove_old(fetcher, "raw", days, &listed);
-	fg_fetch_remove_old(fetcher, "github/runs", days, &listed);
+	/* A run may be unlisted only because of a filter, so its files must also be old. */
+	days = FG_MAX(days, FG_FETCH_RECENT_DAYS);
+	remove_old(history->session->store, FG_STORE_RAW, days, &listed);
+	remove_old(history->session->store, FG_STORE_FETCHED_RUNS, days, &listed);
 	fg_map_release(&listed);
+}
+
+void fg_fetch_prune_cache(const char *store)
+{
+	remove_old(store, FG_STORE_HTTP_CACHE, CACHE_DAYS, &(struct fg_map){ 0 });
 }

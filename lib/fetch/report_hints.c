@@ -1,73 +1,92 @@
-/* Learns where reports are. Nothing is saved: the saved runs teach it all again. */
-#include "base/glob.h"
-#include "fetch/fetcher.h"
+#include "fetch/report_hints.h"
 
 #include <stdlib.h>
 
-enum { LOOKS = 3, DAYS_BETWEEN_LOOKS = 7 };
+enum { FIRST_CHECKS = 3, DAYS_BETWEEN_CHECKS = 7 };
 
-struct fg_lesson *fg_fetch_lesson(struct fg_fetcher *fetcher, const struct fg_ci_run *run,
-				  enum fg_lesson_subject subject, const char *name)
+/* A fork chooses its own names, so untrusted runs have hints of their own. */
+static char *key_of(const struct fg_ci_run *run, enum fg_fetch_hint_scope scope, const char *name)
 {
-	/* A fork chooses its own names, so what it teaches applies only to forks. */
-	char *key = fg_format("%d%d%s\n%s", run->untrusted, subject, run->workflow, name);
-	uint32_t number = fg_map_adds(&fetcher->subjects, key);
+	return fg_format("%d%d%s\n%s", run->untrusted, scope, run->workflow, name);
+}
 
-	if (number == fetcher->lessons.count)
-		FG_PUSH(fetcher->lessons, (struct fg_lesson){ 0 });
+struct fg_fetch_hint fg_fetch_hint(const struct fg_fetch_hints *hints, const struct fg_ci_run *run,
+				   enum fg_fetch_hint_scope scope, const char *name)
+{
+	char *key = key_of(run, scope, name);
+	uint32_t number = fg_map_finds(&hints->keys, key);
+
 	free(key);
-	return &fetcher->lessons.items[number];
+	return number == FG_NONE ? (struct fg_fetch_hint){ 0 } : hints->values.items[number];
 }
 
-void fg_lesson_miss(struct fg_lesson *lesson, const struct fg_ci_run *run, bool green)
+bool fg_fetch_hint_is_worth_checking(struct fg_fetch_hint hint, const struct fg_ci_run *run)
 {
-	lesson->misses++;
-	lesson->green_misses += green;
-	lesson->missed = FG_MAX(lesson->missed, run->created);
+	return hint.has_reports || hint.misses < FIRST_CHECKS ||
+	       run->created - hint.last_miss > DAYS_BETWEEN_CHECKS * FG_DAY;
 }
 
-bool fg_lesson_is_worth_a_look(const struct fg_lesson *lesson, const struct fg_ci_run *run)
+/* The pointer is valid until the next call. */
+static struct fg_fetch_hint *find_or_add(struct fg_fetch_hints *hints, const struct fg_ci_run *run,
+					 enum fg_fetch_hint_scope scope, const char *name)
 {
-	return lesson->has_reports || lesson->misses < LOOKS ||
-	       run->created - lesson->missed > DAYS_BETWEEN_LOOKS * FG_DAY;
+	char *key = key_of(run, scope, name);
+	uint32_t number = fg_map_adds(&hints->keys, key);
+
+	if (number == hints->values.count)
+		FG_PUSH(hints->values, (struct fg_fetch_hint){ 0 });
+	free(key);
+	return &hints->values.items[number];
 }
 
-static void note_reports(struct fg_fetcher *fetcher, struct fg_lesson *lesson)
+static void add_miss(struct fg_fetch_hint *hint, const struct fg_ci_run *run, bool green)
 {
-	fetcher->learnt |= !lesson->has_reports;
-	lesson->has_reports = true;
+	hint->misses++;
+	hint->green_misses += green;
+	hint->last_miss = FG_MAX(hint->last_miss, run->created);
 }
 
-void fg_fetch_learn(struct fg_fetcher *fetcher, const struct fg_ci_run *run,
-		    const struct fg_ci_artifact *artifact)
+static void add_hit(struct fg_fetch_hints *hints, struct fg_fetch_hint *hint)
+{
+	hints->changed |= !hint->has_reports;
+	hint->has_reports = true;
+}
+
+void fg_fetch_hints_note_job_list(struct fg_fetch_hints *hints, const struct fg_ci_run *run)
+{
+	if (run->green)
+		add_miss(find_or_add(hints, run, FG_HINT_WORKFLOW, ""), run, true);
+}
+
+void fg_fetch_hints_note_artifact_list(struct fg_fetch_hints *hints, const struct fg_ci_run *run)
+{
+	for (size_t i = 0; i < run->jobs.count; i++)
+		if (run->jobs.items[i].green)
+			add_miss(find_or_add(hints, run, FG_HINT_CELL, run->jobs.items[i].cell),
+				 run, true);
+}
+
+void fg_fetch_hints_note_artifact(struct fg_fetch_hints *hints, const struct fg_ci_run *run,
+				  const struct fg_ci_artifact *artifact)
 {
 	const struct fg_ci_job *job = artifact->job;
-	enum fg_copy state = artifact->copy.state;
+	enum fg_ci_download_state state = artifact->download.state;
 
-	if (!job || state == FG_COPY_UNTRIED || state == FG_COPY_GONE)
+	if (!job || state == FG_CI_NOT_TRIED || state == FG_CI_UNAVAILABLE)
 		return;
-	struct fg_lesson *family = fg_fetch_lesson(fetcher, run, FG_OF_FAMILY, artifact->family);
+	struct fg_fetch_hint *kind = find_or_add(hints, run, FG_HINT_ARTIFACT_KIND, artifact->kind);
 
-	if (state != FG_COPY_TAKEN) {
-		fg_lesson_miss(family, run, job->green && state == FG_COPY_NO_REPORT);
+	if (state != FG_CI_DOWNLOADED) {
+		add_miss(kind, run, job->green && state == FG_CI_NO_REPORT);
 		return;
 	}
-	note_reports(fetcher, family);
-	note_reports(fetcher, fg_fetch_lesson(fetcher, run, FG_OF_CELL, job->name.cell));
-	note_reports(fetcher, fg_fetch_lesson(fetcher, run, FG_OF_WORKFLOW, ""));
+	add_hit(hints, kind);
+	add_hit(hints, find_or_add(hints, run, FG_HINT_CELL, job->cell));
+	add_hit(hints, find_or_add(hints, run, FG_HINT_WORKFLOW, ""));
 }
 
-bool fg_fetch_wants_job(const struct fg_fetcher *fetcher, const struct fg_ci_job *job)
+void fg_fetch_hints_release(struct fg_fetch_hints *hints)
 {
-	const fg_strings *globs = &fetcher->settings->jobs;
-
-	return !globs->count || fg_glob_find(globs, job->title);
-}
-
-bool fg_fetch_is_cell(struct fg_fetcher *fetcher, const struct fg_ci_run *run,
-		      const struct fg_ci_job *job)
-{
-	if (fetcher->settings->jobs.count)
-		return fg_fetch_wants_job(fetcher, job);
-	return fg_fetch_lesson(fetcher, run, FG_OF_CELL, job->name.cell)->has_reports;
+	fg_map_release(&hints->keys);
+	free(hints->values.items);
 }

@@ -1,127 +1,97 @@
 #include "fetch/screened.h"
 
-#include "io/archive.h"
-#include "io/jsonl.h"
+#include "fetch/run_files.h"
+#include "fetch/screened_records.h"
+#include "io/files.h"
+#include "store/layout.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { UNPACKED_LIMIT = 32 << 20, LONGEST_TEXT = 4000, LONGEST_NAME = 200 };
-
-bool fg_artifact_is_screen(const struct fg_ci_artifact *artifact)
+static bool is_candidate(const struct fg_fetch_history *history, const struct fg_ci_run *run)
 {
-	return fg_starts_with(artifact->name, FG_SCREEN_ARTIFACT);
+	return !run->untrusted && fg_fetch_is_recent(history, run);
 }
 
-/* Joins the artifact's files in `text`. Returns NULL, or what is wrong. */
-static const char *unpack(struct fg_buf *text, const struct fg_buf *bytes)
+/* Green runs of pull requests are not otherwise listed. One request shows whether they screen. */
+static void check_newest_artifacts(const struct fg_ci_source *source, struct fg_map *run_ids)
 {
-	struct fg_stream in = fg_stream_of_bytes(fg_buf_text(bytes), bytes->length);
-	struct fg_archive archive;
-	struct fg_stream *member = &archive.member;
+	fg_ci_artifacts newest = { 0 };
 
-	fg_archive_open(&archive, &in, -1, FG_ARCHIVE_ALLOWANCE);
-	while (text->length <= UNPACKED_LIMIT && !member->problem && fg_archive_next(&archive)) {
-		for (size_t held;
-		     text->length <= UNPACKED_LIMIT && (held = fg_stream_peek(member, 1));
-		     member->next += held)
-			fg_buf_add(text, member->next, held);
-		fg_buf_addc(text, '\n');
+	if (source->list_newest_artifacts)
+		source->list_newest_artifacts(source->self, &newest);
+	for (size_t i = 0; i < newest.count; i++)
+		if (fg_fetch_is_screened_artifact(&newest.items[i]))
+			fg_map_adds(run_ids, newest.items[i].run.text);
+	fg_ci_artifacts_release(&newest);
+}
+
+static void find_screening_workflows(const struct fg_fetch_history *history,
+				     struct fg_map *workflows)
+{
+	struct fg_map run_ids = { 0 };
+	bool unlisted = false;
+
+	for (size_t i = 0; i < history->runs.count; i++) {
+		const struct fg_ci_run *run = &history->runs.items[i];
+
+		unlisted |= is_candidate(history, run) && !run->mainline && !run->artifacts_attempt;
+		for (size_t j = 0; j < run->artifacts.count; j++)
+			if (fg_fetch_is_screened_artifact(&run->artifacts.items[j]))
+				fg_map_adds(&run_ids, run->id.text);
 	}
-	bool unreadable = archive.problem || archive.is_empty || member->problem;
+	if (unlisted && fg_fetch_can_spare_request(history))
+		check_newest_artifacts(history->session->source, &run_ids);
+	for (size_t i = 0; i < history->runs.count; i++) {
+		const struct fg_ci_run *run = &history->runs.items[i];
 
-	fg_archive_close(&archive);
-	if (text->length > UNPACKED_LIMIT)
-		return "it unpacks to over 32 MB";
-	return unreadable ? "it is empty or damaged" : NULL;
-}
-
-static void keep_text(cJSON *to, const cJSON *from, const char *key, size_t limit)
-{
-	char *text =
-		fg_strndup(fg_json_text(from, key), FG_MIN(strlen(fg_json_text(from, key)), limit));
-
-	fg_json_set_nonempty(to, key, text);
-	free(text);
-}
-
-static void keep_texts(cJSON *to, const cJSON *from, const char *key)
-{
-	cJSON *kept = fg_json_set_array(to, key);
-	const cJSON *item;
-
-	cJSON_ArrayForEach (item, fg_json_get(from, key))
-		if (*fg_json_string(item) && strlen(fg_json_string(item)) <= LONGEST_TEXT)
-			fg_json_set_text(kept, NULL, fg_json_string(item));
-}
-
-static cJSON *vetted(const cJSON *given, const cJSON *place, fg_time time)
-{
-	static const char *const names[] = { "suite", "cell", "verdict", "result", "signature" };
-	const cJSON *from = fg_json_get(given, "screen");
-	const char *test = fg_json_text(given, "test");
-	bool of_test = fg_json_is(given, "kind", "test") && *test && strlen(test) <= LONGEST_TEXT;
-
-	if (!cJSON_IsObject(from) || !(of_test || fg_json_is(given, "kind", "summary")))
-		return NULL;
-	cJSON *record = fg_record_new(of_test ? "test" : "summary");
-
-	fg_json_set_nonempty(record, "test", of_test ? test : "");
-	fg_json_set_time(record, "as_of", time);
-	keep_text(record, given, "file", LONGEST_NAME);
-	cJSON *screen = fg_json_set(record, "screen", fg_allocated(cJSON_Duplicate(place, true)));
-
-	for (size_t i = 0; i < FG_LENGTH(names); i++)
-		keep_text(screen, from, names[i], LONGEST_NAME);
-	keep_texts(screen, from, of_test ? "flags" : "passed");
-	if (of_test) {
-		keep_text(screen, from, "message", LONGEST_TEXT);
-		if (fg_json_get(from, "aliases"))
-			keep_texts(screen, from, "aliases");
-		fg_json_set_flag(screen, "red", fg_json_flag(from, "red"));
-	} else {
-		fg_json_set_count(screen, "attempt", FG_MAX(fg_json_count(from, "attempt"), 1));
+		if (is_candidate(history, run) && fg_map_finds(&run_ids, run->id.text) != FG_NONE)
+			fg_map_adds(workflows, run->workflow);
 	}
-	return record;
+	fg_map_release(&run_ids);
 }
 
-static const char *vet_lines(struct fg_buf *out, char *text, const cJSON *place, fg_time time)
+static void copy_records(struct fg_fetch_history *history, const struct fg_ci_run *run,
+			 struct fg_ci_artifact *artifact)
 {
-	long summaries = 0;
+	struct fg_fetch_session *session = history->session;
+	struct fg_buf lines = { 0 };
 
-	for (char *line; (line = strsep(&text, "\n"));) {
-		if (!*fg_trim(line))
+	if (artifact->download.state != FG_CI_NOT_TRIED ||
+	    !fg_fetch_download_artifact(&history->downloader, run, artifact, true))
+		return;
+	const char *problem =
+		fg_fetch_read_screened(&lines, &history->downloader.bytes, run, artifact);
+	char *label = fg_fetch_artifact_label(run, artifact);
+	char *path = fg_format("%s/" FG_STORE_NEW_SCREENED "/%s.jsonl", session->store,
+			       artifact->id.text);
+
+	if (problem)
+		fg_fetch_warn(session, NULL, "warning: skipped %s: %s", label, problem);
+	else
+		fg_replace_file(path, lines.data, lines.length);
+	artifact->download.state = FG_CI_NO_REPORT;
+	fg_fetch_save_run(session->store, run);
+	fg_buf_release(&lines);
+	free(label);
+	free(path);
+}
+
+void fg_fetch_screened(struct fg_fetch_history *history)
+{
+	struct fg_map workflows = { 0 };
+
+	find_screening_workflows(history, &workflows);
+	for (size_t i = 0; i < history->runs.count && fg_fetch_can_spare_request(history); i++) {
+		struct fg_ci_run *run = &history->runs.items[i];
+
+		if (!is_candidate(history, run) ||
+		    fg_map_finds(&workflows, run->workflow) == FG_NONE ||
+		    !fg_fetch_list_artifacts(history, run))
 			continue;
-		cJSON *given = fg_json_parse(line, strlen(line));
-		cJSON *record = vetted(given, place, time);
-
-		cJSON_Delete(given);
-		if (!record)
-			return "it holds something other than the records of fg-screen";
-		summaries += fg_json_is(record, "kind", "summary");
-		fg_buf_add_json(out, record);
-		fg_buf_addc(out, '\n');
-		cJSON_Delete(record);
+		fg_fetch_progress(history->session, "screened runs");
+		for (size_t j = 0; j < run->artifacts.count; j++)
+			if (fg_fetch_is_screened_artifact(&run->artifacts.items[j]))
+				copy_records(history, run, &run->artifacts.items[j]);
 	}
-	return summaries ? NULL : "it holds no summary from fg-screen";
-}
-
-const char *fg_screened_read(struct fg_buf *out, const struct fg_buf *bytes,
-			     const struct fg_ci_run *run, const struct fg_ci_artifact *artifact,
-			     const char *web_url)
-{
-	cJSON *place = fg_json_object();
-	struct fg_buf text = { 0 };
-	const char *problem = unpack(&text, bytes);
-
-	fg_json_set_text(place, "run", run->id.text);
-	fg_json_set_text(place, "branch", run->branch);
-	fg_json_set_nonempty(place, "commit", run->commit);
-	if (*web_url)
-		fg_json_set_textf(place, "url", "%s/actions/runs/%s", web_url, run->id.text);
-	if (!problem)
-		problem = vet_lines(out, text.data, place, FG_MAX(artifact->created, run->created));
-	fg_buf_release(&text);
-	cJSON_Delete(place);
-	return problem;
+	fg_map_release(&workflows);
 }

@@ -1,21 +1,14 @@
-/* Reads the records of fg-screen out of an artifact, which a pull request's code may have written.
+/*
+ * Copies the records of fg-screen(1) that CI jobs have uploaded as artifacts. A job for a pull
+ * request has no token that can open tickets, so it leaves its records for the next sweep to act
+ * on.
  */
 #ifndef FG_FETCH_SCREENED_H
 #define FG_FETCH_SCREENED_H
 
-#include "services/github/ci.h"
+#include "fetch/history.h"
 
-#define FG_SCREEN_ARTIFACT "flakeguard-screen"
-
-bool fg_artifact_is_screen(const struct fg_ci_artifact *artifact);
-
-/*
- * Adds the screen records in `bytes`, a zip or a plain file, to `out` as JSON lines. Only the keys
- * that filing needs are kept, and GitHub's word replaces theirs on where and when they were made.
- * Returns NULL, or what is wrong with the artifact; then nothing in it is to be believed.
- */
-const char *fg_screened_read(struct fg_buf *out, const struct fg_buf *bytes,
-			     const struct fg_ci_run *run, const struct fg_ci_artifact *artifact,
-			     const char *web_url);
+/* Copies those of recent, trusted runs into the store, while requests can be spared. */
+void fg_fetch_screened(struct fg_fetch_history *history);
 
 #endif

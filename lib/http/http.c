@@ -1,13 +1,11 @@
 #include "http/http.h"
 
-#include "base/number.h"
 #include "http/url.h"
 
 #include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 
 #define MAX_HEADERS 1000
 
@@ -16,7 +14,7 @@ struct transfer {
 	size_t limit;
 };
 
-static size_t take_body(char *bytes, size_t size, size_t count, void *context)
+static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 {
 	struct transfer *transfer = context;
 	struct fg_http_reply *reply = transfer->reply;
@@ -28,7 +26,7 @@ static size_t take_body(char *bytes, size_t size, size_t count, void *context)
 	return size * count;
 }
 
-static size_t take_header(char *bytes, size_t size, size_t count, void *context)
+static size_t on_header(char *bytes, size_t size, size_t count, void *context)
 {
 	struct fg_http_reply *reply = context;
 	char *line = fg_strndup(bytes, size * count);
@@ -42,17 +40,17 @@ static size_t take_header(char *bytes, size_t size, size_t count, void *context)
 	return reply->headers.count > MAX_HEADERS ? 0 : size * count;
 }
 
-static void describe(CURL *curl, const struct fg_http_request *request)
+static void set_options(CURL *curl, const struct fg_http_request *request)
 {
 	const char *authorities = getenv("SSL_CERT_FILE");
 
 	curl_easy_setopt(curl, CURLOPT_URL, request->url);
 	curl_easy_setopt(curl, CURLOPT_USERAGENT, "flakeguard/" FG_VERSION);
 	curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
-	curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, request->patience);
-	curl_easy_setopt(curl, CURLOPT_TIMEOUT, request->deadline);
+	curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, request->idle_timeout);
+	curl_easy_setopt(curl, CURLOPT_TIMEOUT, request->timeout);
 	curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-	curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, request->patience);
+	curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, request->idle_timeout);
 #if LIBCURL_VERSION_NUM >= 0x075500
 	curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
 #else
@@ -87,11 +85,11 @@ void fg_http_send(struct fg_http *http, const struct fg_http_request *request,
 	for (size_t i = 0; i < request->headers.count; i++)
 		headers = fg_allocated(curl_slist_append(headers, request->headers.items[i]));
 	fg_http_reply_release(reply);
-	describe(curl, request);
+	set_options(curl, request);
 	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
+	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
 	curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
-	curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, take_header);
+	curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
 	curl_easy_setopt(curl, CURLOPT_HEADERDATA, reply);
 
 	CURLcode code = curl_easy_perform(curl);
@@ -122,6 +120,23 @@ const char *fg_http_header(const struct fg_http_reply *reply, const char *name)
 	return "";
 }
 
+char *fg_http_next_page(const struct fg_http_reply *reply)
+{
+	for (const char *open = fg_http_header(reply, "link"); (open = strchr(open, '<'));) {
+		const char *close = strchr(open, '>');
+
+		if (!close)
+			break;
+		const char *relation = strstr(close, "rel=\"next\""),
+			   *following = strchr(close, '<');
+
+		if (relation && (!following || relation < following))
+			return fg_strndup(open + 1, (size_t)(close - open - 1));
+		open = close;
+	}
+	return NULL;
+}
+
 void fg_http_reply_release(struct fg_http_reply *reply)
 {
 	fg_buf_release(&reply->body);
@@ -134,20 +149,4 @@ void fg_http_close(struct fg_http *http)
 {
 	curl_easy_cleanup(http->curl);
 	http->curl = NULL;
-}
-
-void fg_http_sleep(double seconds)
-{
-	const char *text = getenv("FLAKEGUARD_WAIT_SCALE");
-	double scale = 1;
-
-	if (text && *text && !fg_parse_share(text, &scale))
-		fg_die("bad value '%s' in FLAKEGUARD_WAIT_SCALE: expected a number from 0 to 1",
-		       text);
-	seconds *= scale;
-
-	time_t whole = (time_t)seconds;
-	struct timespec span = { whole, (long)((seconds - (double)whole) * 1e9) };
-
-	nanosleep(&span, NULL);
 }

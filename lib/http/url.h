@@ -1,10 +1,13 @@
-/* URLs, read by the same parser that will connect to them. */
+/*
+ * Checking and escaping URLs, for the clients of web services. URLs are parsed by libcurl, which
+ * also connects to them, so a check here cannot disagree with where a request really goes.
+ */
 #ifndef FG_HTTP_URL_H
 #define FG_HTTP_URL_H
 
 #include <stdbool.h>
 
-/* Whether both have one scheme, host and port. False if either is no URL. */
+/* Whether both have the same scheme, host and port. False if either is not a URL. */
 bool fg_url_same_origin(const char *a, const char *b);
 
 bool fg_url_is_loopback(const char *url);
@@ -12,7 +15,7 @@ bool fg_url_is_loopback(const char *url);
 /* Whether a secret may be sent there: over https, or over http to this machine. */
 bool fg_url_is_secure(const char *url);
 
-/* `text` as one value in a query, or with its slashes kept as a path. The caller frees it. */
+/* Percent-encode a query value, or a path whose slashes are kept. The caller frees the result. */
 char *fg_url_escape(const char *text);
 char *fg_url_escape_path(const char *text);
 

@@ -1,19 +1,13 @@
 #include "llm/exchange.h"
 
-#include "http/http.h"
+#include "http/retry.h"
 #include "llm/schema.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-	RETRIES = 3,
-	LONGEST_WAIT =
-		60, /* seconds; a longer one is a spending cap, or not worth a sweep's time */
-	REPLY_LIMIT = 4 << 20,
-	QUOTE_LIMIT = 300,
-};
+enum { REPLY_LIMIT = 4 << 20, QUOTE_LIMIT = 300 };
 
 struct reply {
 	struct fg_http_reply http;
@@ -26,8 +20,8 @@ static void post(const struct fg_llm_endpoint *to, const struct fg_llm_request *
 	struct fg_http_request request = { .method = "POST",
 					   .url = to->url,
 					   .limit = REPLY_LIMIT,
-					   .patience = to->settings->timeout,
-					   .deadline = to->settings->timeout };
+					   .idle_timeout = to->settings->timeout,
+					   .timeout = to->settings->timeout };
 	cJSON *body = to->protocol->request(to, prompt);
 	struct fg_buf sent = { 0 };
 	struct fg_http http = { 0 };
@@ -57,28 +51,19 @@ static const char *error_message(const struct reply *reply)
 	return "";
 }
 
-static bool may_pass(const struct reply *reply)
+static bool should_retry(const struct reply *reply)
 {
 	const char *advice = fg_http_header(&reply->http, "x-should-retry");
 	long status = reply->http.status;
 
-	/* An answer that took too long would again, and may be billed each time. */
-	if (!status)
-		return !reply->http.timed_out && !reply->http.too_large;
-	if (status == 200 || fg_json_is(reply->json, "error.type", "insufficient_quota"))
+	/* An answer that took too long once would do so again, and may be billed each time. */
+	if (reply->http.timed_out || status == 200 ||
+	    fg_json_is(reply->json, "error.type", "insufficient_quota"))
 		return false;
-	if (fg_equal(advice, "true") || fg_equal(advice, "false"))
+	if (status && (fg_equal(advice, "true") || fg_equal(advice, "false")))
 		return fg_equal(advice, "true");
-	return status == 408 || status == 409 || status == 429 || status >= 500;
-}
-
-static double wait_before_retry(const struct reply *reply, int retries)
-{
-	double asked = strtod(fg_http_header(&reply->http, "retry-after-ms"), NULL) / 1000;
-
-	if (!(asked > 0))
-		asked = strtod(fg_http_header(&reply->http, "retry-after"), NULL);
-	return asked > 0 ? asked : 0.5 * (1 << retries);
+	return fg_http_is_transient(&reply->http) || status == 408 || status == 409 ||
+	       status == 429;
 }
 
 /* "LEAD: what the server said", with no secret in it. */
@@ -177,18 +162,18 @@ static struct fg_llm_answer answer_of(const struct fg_llm_endpoint *to,
 static void post_with_retries(struct fg_llm_endpoint *to, const struct fg_llm_request *prompt,
 			      struct reply *reply)
 {
-	for (int retries = 0;;) {
-		post(to, prompt, reply);
-		if (reply->http.status == 400 && to->protocol->adapt &&
-		    to->protocol->adapt(to, error_message(reply)))
-			continue;
+	/* A wait of over a minute means a spending cap, or is not worth a sweep's time. */
+	struct fg_http_backoff backoff = { .max_retries = 3, .first_wait = 0.5, .max_wait = 60 };
+	double wait;
 
-		double wait = wait_before_retry(reply, retries);
-
-		if (!may_pass(reply) || wait > LONGEST_WAIT || ++retries > RETRIES)
-			return;
-		fg_http_sleep(wait);
-	}
+	do {
+		do
+			post(to, prompt, reply);
+		while (reply->http.status == 400 && to->protocol->adapt &&
+		       to->protocol->adapt(to, error_message(reply)));
+		wait = fg_http_retry_after(&reply->http);
+	} while (should_retry(reply) &&
+		 fg_http_backoff(&backoff, wait > 0 ? wait : FG_HTTP_NO_WAIT_GIVEN));
 }
 
 static long plausible(long tokens)

@@ -1,5 +1,5 @@
-/* In a file of its own, so that no program that only reads links it. */
-#include "services/github/exchange.h"
+/* This is a file of its own, so that programs which only read do not link it. */
+#include "services/github/client.h"
 
 #include <stdlib.h>
 
@@ -11,8 +11,8 @@ bool fg_github_send(struct fg_github *github, const char *method, const char *pa
 
 	if (body)
 		fg_buf_add_json(&text, body);
-	struct fg_github_request exchange = { .method = method, .url = url, .body = text.data };
-	bool ok = fg_github_exchange(github, &exchange, reply);
+	struct fg_github_request request = { .method = method, .url = url, .body = text.data };
+	bool ok = fg_github_perform(github, &request, reply);
 
 	fg_buf_release(&text);
 	free(url);

@@ -1,4 +1,5 @@
 /* GitHub as a tracker and a code host, for writing. No other code changes anything there. */
+#include "http/retry.h"
 #include "http/url.h"
 #include "services/github/repo.h"
 

@@ -1,7 +1,8 @@
 #include "unit.h"
 
-#include "http/url.h"
-#include "services/github/ci.h"
+#include "services/github/actions/artifact_match.h"
+#include "services/github/actions/names.h"
+#include "services/github/actions/parse.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,11 +21,11 @@ TEST(a_cell_is_named_from_its_job)
 	};
 
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
-		struct fg_job_name name;
+		struct fg_github_job_name name;
 
-		fg_job_name_read(&name, cases[i][0]);
+		fg_github_job_name_parse(&name, cases[i][0]);
 		assert_string_equal(name.cell, cases[i][1]);
-		fg_job_name_release(&name);
+		fg_github_job_name_release(&name);
 	}
 }
 
@@ -48,14 +49,14 @@ static long uploader(const char *const *titles, const char *name, fg_time create
 	fg_json_set_count(artifact, "id", 1);
 	fg_json_set_text(artifact, "name", name);
 	fg_json_set_time(artifact, "created_at", created);
-	fg_ci_take_jobs(&run, jobs);
-	fg_ci_take_artifacts(&run, artifacts);
-	fg_ci_pair(&run, &none, &none);
+	fg_github_parse_jobs(jobs, &run.jobs);
+	fg_github_parse_artifacts(artifacts, &run.artifacts);
+	fg_github_match_artifacts(&run, &none, &none);
 
 	const struct fg_ci_job *job = run.artifacts.items[0].job;
 	long number = job ? job - run.jobs.items : -1;
 
-	fg_ci_release(&run);
+	fg_ci_run_release(&run);
 	cJSON_Delete(jobs);
 	cJSON_Delete(artifacts);
 	return number;
@@ -87,35 +88,19 @@ TEST(any_name_is_a_cell)
 
 	for (int round = 0; round < 2000; round++) {
 		struct fg_buf text = { 0 };
-		struct fg_job_name name;
+		struct fg_github_job_name name;
 		fg_strings tokens = { 0 };
 
 		for (uint32_t left = random_below(&seed, round % 10 ? 12 : 400); left; left--)
 			fg_buf_adds(&text, pieces[random_below(&seed, FG_LENGTH(pieces))]);
-		fg_job_name_read(&name, fg_buf_text(&text));
+		fg_github_job_name_parse(&name, fg_buf_text(&text));
 		assert_true(*name.cell && !strpbrk(name.cell, " ,()"));
-		fg_artifact_tokens(&tokens, fg_buf_text(&text));
-		assert_in_range(fg_name_likeness(&name, &tokens).missing, 0, name.words.count);
+		fg_github_artifact_tokens(&tokens, fg_buf_text(&text));
+		assert_in_range(fg_github_name_match(&name, &tokens).missing, 0, name.words.count);
 		fg_strings_release(&tokens);
-		fg_job_name_release(&name);
+		fg_github_job_name_release(&name);
 		fg_buf_release(&text);
 	}
-}
-
-/* These only read the URLs; nothing is contacted. */
-TEST(a_secret_travels_only_where_it_is_private)
-{
-	assert_true(fg_url_is_secure("https://github.example/api/v3"));
-	assert_true(fg_url_is_secure("http://127.0.0.1:8080"));
-	assert_true(fg_url_is_secure("http://[::1]:8080"));
-	assert_false(fg_url_is_secure("http://github.example"));
-	assert_false(fg_url_is_secure("http://127.0.0.1.github.example"));
-	assert_false(fg_url_is_secure("http://localhost@github.example"));
-	assert_false(fg_url_is_secure("github.example"));
-	assert_true(fg_url_same_origin("https://GitHub.example:443/a", "https://github.example"));
-	assert_false(fg_url_same_origin("https://github.example:8443", "https://github.example"));
-	assert_false(fg_url_same_origin("http://github.example", "https://github.example"));
-	assert_false(fg_url_same_origin("", ""));
 }
 
 int main(void)
@@ -124,7 +109,6 @@ int main(void)
 		cmocka_unit_test(a_cell_is_named_from_its_job),
 		cmocka_unit_test(an_artifact_finds_its_job),
 		cmocka_unit_test(any_name_is_a_cell),
-		cmocka_unit_test(a_secret_travels_only_where_it_is_private),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

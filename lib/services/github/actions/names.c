@@ -1,7 +1,6 @@
-#include "services/github/cells.h"
+#include "services/github/actions/names.h"
 
 #include "base/glob.h"
-#include "config/options.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -35,7 +34,8 @@ static void add_joined(struct fg_buf *out, const char *text, const char *separat
 	}
 }
 
-static void add_word(struct fg_job_name *name, const struct fg_buf *word, bool value)
+/* Inserts the word in order of length, and its bit at the same place in `is_value`. */
+static void add_word(struct fg_github_job_name *name, const struct fg_buf *word, bool value)
 {
 	size_t at = name->words.count;
 
@@ -54,7 +54,7 @@ static void add_word(struct fg_job_name *name, const struct fg_buf *word, bool v
 }
 
 /* A dot does not end a word: 3.12 is one, and is also spelt 312. */
-static void add_words(struct fg_job_name *name, const char *text, bool value)
+static void add_words(struct fg_github_job_name *name, const char *text, bool value)
 {
 	struct fg_buf word = { 0 };
 
@@ -69,8 +69,8 @@ static void add_words(struct fg_job_name *name, const char *text, bool value)
 	fg_buf_release(&word);
 }
 
-/* In a list, "not slow" stays one word, or its cell would be on the axis "slow". */
-static void add_values(struct fg_job_name *name, struct fg_buf *joined, char *list)
+/* Among several values, "not slow" becomes one word, so that its cell does not match "*-slow". */
+static void add_values(struct fg_github_job_name *name, struct fg_buf *joined, char *list)
 {
 	const char *glue = strchr(list, ',') ? "" : "-";
 	char *rest;
@@ -81,11 +81,11 @@ static void add_values(struct fg_job_name *name, struct fg_buf *joined, char *li
 	}
 }
 
-void fg_job_name_read(struct fg_job_name *name, const char *text)
+void fg_github_job_name_parse(struct fg_github_job_name *name, const char *text)
 {
 	struct fg_buf stem = { 0 }, values = { 0 }, cell = { 0 };
 
-	*name = (struct fg_job_name){ 0 };
+	*name = (struct fg_github_job_name){ 0 };
 	/* GitHub cuts a long name short, so the closing bracket may be missing. */
 	for (bool inside = false; *text; inside = !inside) {
 		size_t length = strcspn(text, inside ? ")" : "(");
@@ -110,7 +110,7 @@ void fg_job_name_read(struct fg_job_name *name, const char *text)
 	fg_buf_release(&cell);
 }
 
-void fg_job_name_release(struct fg_job_name *name)
+void fg_github_job_name_release(struct fg_github_job_name *name)
 {
 	free(name->stem);
 	free(name->cell);
@@ -118,6 +118,7 @@ void fg_job_name_release(struct fg_job_name *name)
 	fg_strings_release(&name->words);
 }
 
+/* The length of the commit hash at `text`, or 0 if there is none. */
 static size_t hash_length(const char *text)
 {
 	size_t length = strspn(text, "0123456789abcdef");
@@ -128,7 +129,7 @@ static size_t hash_length(const char *text)
 		       : 0;
 }
 
-void fg_artifact_tokens(fg_strings *tokens, const char *text)
+void fg_github_artifact_tokens(fg_strings *tokens, const char *text)
 {
 	for (const char *at = text; *at && tokens->count < MAX_WORDS;) {
 		size_t length = at == text || !is_word_byte(at[-1]) ? hash_length(at) : 0;
@@ -149,79 +150,75 @@ void fg_artifact_tokens(fg_strings *tokens, const char *text)
 	}
 }
 
-/* The first row of unused tokens that spells `word`, as bits; 0 if there is none. */
-static uint64_t spell(const char *word, const fg_strings *tokens, uint64_t used)
+/* The first consecutive unused tokens that together spell `word`, as bits; 0 if there are none. */
+static uint64_t find_word(const char *word, const fg_strings *tokens, uint64_t used)
 {
 	for (size_t first = 0; first < tokens->count; first++) {
 		const char *rest = word;
-		uint64_t row = 0;
+		uint64_t bits = 0;
 
 		for (size_t i = first; *rest && i < tokens->count && !(used >> i & 1) &&
 				       fg_starts_with(rest, tokens->items[i]);
 		     i++) {
 			rest += strlen(tokens->items[i]);
-			row |= (uint64_t)1 << i;
+			bits |= (uint64_t)1 << i;
 		}
 		if (!*rest)
-			return row;
+			return bits;
 	}
 	return 0;
 }
 
-struct fg_name_likeness fg_name_likeness(const struct fg_job_name *job, const fg_strings *tokens)
+struct fg_github_name_match fg_github_name_match(const struct fg_github_job_name *job,
+						 const fg_strings *tokens)
 {
-	struct fg_name_likeness likeness = { .all_values = job->is_value != 0 };
+	struct fg_github_name_match match = { .all_values = job->is_value != 0 };
 
 	for (size_t i = 0; i < job->words.count; i++) {
 		const char *word = job->words.items[i];
-		uint64_t row = spell(word, tokens, likeness.used);
+		uint64_t bits = find_word(word, tokens, match.used);
 
-		likeness.used |= row;
-		likeness.missing += !row;
-		if (row)
-			likeness.score += is_generic(word) ? 1 : 2 * (long)strlen(word);
+		match.used |= bits;
+		match.missing += !bits;
+		if (bits)
+			match.score += is_generic(word) ? 1 : 2 * (long)strlen(word);
 		else if (job->is_value >> i & 1)
-			likeness.all_values = false;
+			match.all_values = false;
 	}
-	return likeness;
+	return match;
 }
 
-bool fg_token_is_spare(const fg_strings *tokens, struct fg_name_likeness likeness,
-		       const char *token)
+bool fg_github_token_is_unmatched(const fg_strings *tokens, struct fg_github_name_match match,
+				  const char *token)
 {
 	for (size_t i = 0; i < tokens->count; i++)
-		if (!(likeness.used >> i & 1) && fg_equal(tokens->items[i], token))
+		if (!(match.used >> i & 1) && fg_equal(tokens->items[i], token))
 			return true;
 	return false;
 }
 
-char *fg_artifact_family(const struct fg_job_name *job, const fg_strings *tokens)
+char *fg_github_artifact_kind(const struct fg_github_job_name *job, const fg_strings *tokens)
 {
-	uint64_t used = fg_name_likeness(job, tokens).used;
-	struct fg_buf family = { 0 };
+	uint64_t used = fg_github_name_match(job, tokens).used;
+	struct fg_buf kind = { 0 };
 
-	fg_buf_addf(&family, "%s:", job->stem);
+	fg_buf_addf(&kind, "%s:", job->stem);
 	for (size_t i = 0; i < tokens->count; i++)
 		if (!(used >> i & 1) && !isdigit((unsigned char)*tokens->items[i]))
-			fg_buf_addf(&family, " %s", tokens->items[i]);
-	return fg_buf_take(&family);
+			fg_buf_addf(&kind, " %s", tokens->items[i]);
+	return fg_buf_take(&kind);
 }
 
-void fg_job_rules_check(const fg_strings *rules, const char *flag)
+bool fg_github_job_rule_is_valid(const char *rule)
 {
-	for (size_t i = 0; i < rules->count; i++) {
-		const char *rule = rules->items[i], *arrow = strstr(rule, ARROW);
+	const char *arrow = strstr(rule, ARROW);
 
-		if (!arrow || rule + strspn(rule, " ") == arrow ||
-		    !arrow[strlen(ARROW) + strspn(arrow + strlen(ARROW), " ")])
-			fg_usage_error("bad value '%s' for --%s: expected a job's name, " ARROW
-				       " and a name, such as 'test (*) " ARROW " {1}-{2}'",
-				       rule, flag);
-	}
+	return arrow && rule + strspn(rule, " ") != arrow &&
+	       arrow[strlen(ARROW) + strspn(arrow + strlen(ARROW), " ")];
 }
 
-char *fg_job_rule_apply(const char *rule, const char *text, const struct fg_job_name *name,
-			bool as_glob)
+char *fg_github_job_rule_apply(const char *rule, const char *text,
+			       const struct fg_github_job_name *name, bool as_glob)
 {
 	char *copy = fg_strdup(rule), *arrow = fg_allocated(strstr(copy, ARROW));
 	struct fg_buf out = { 0 };

@@ -1,0 +1,164 @@
+#include "services/github/actions/parse.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The name of the workflow's file. The run's `name` is not stable, because `run-name` sets it. */
+static char *workflow_of(const cJSON *run)
+{
+	const char *path = fg_json_text(run, "path");
+	char *file = fg_strndup(path, strcspn(path, "@"));
+	const char *slash = strrchr(file, '/');
+	char *name = fg_strdup(slash ? slash + 1 : *file ? file : fg_json_text(run, "name"));
+
+	free(file);
+	return name;
+}
+
+/* `run_attempt` is optional. A re-run also moves the start, which then serves as a rising number.
+ */
+static long run_attempt(const cJSON *run)
+{
+	fg_time created = fg_json_time(run, "created_at");
+	fg_time started = fg_json_time(run, "run_started_at");
+
+	if (fg_json_get(run, "run_attempt") || created == FG_NO_TIME || started <= created)
+		return FG_MAX(fg_json_count(run, "run_attempt"), 1);
+	return 1 + (long)(started - created);
+}
+
+static struct fg_ci_run parse_run(const cJSON *item, const char *web_url)
+{
+	const char *event = fg_json_text(item, "event");
+	struct fg_ci_run run = {
+		.id = fg_ci_id_read(item, "id"),
+		.workflow = workflow_of(item),
+		.event = fg_strdup(event),
+		.branch = fg_strdup(fg_json_text(item, "head_branch")),
+		.attempt = run_attempt(item),
+		.created = fg_json_time(item, "created_at"),
+		.green = fg_json_is(item, "conclusion", "success"),
+		.pull_request = fg_starts_with(event, "pull_request"),
+		.from_fork = !fg_json_get(item, "head_repository.id") ||
+			     fg_json_real(item, "head_repository.id") !=
+				     fg_json_real(item, "repository.id"),
+		.indirect = fg_equal(event, "pull_request_target") ||
+			    fg_equal(event, "workflow_run") || fg_equal(event, "issue_comment"),
+	};
+
+	fg_strings_add(&run.workflow_aliases, fg_json_text(item, "name"));
+	fg_strings_add(&run.workflow_aliases, fg_json_text(item, "path"));
+	run.url = *web_url ? fg_format("%s/actions/runs/%s", web_url, run.id.text) : fg_strdup("");
+	/* A pull request's run tests a merge commit that GitHub does not name. */
+	run.commit =
+		fg_strdup(run.pull_request || run.indirect ? "" : fg_json_text(item, "head_sha"));
+	return run;
+}
+
+void fg_github_parse_runs(const cJSON *items, const char *web_url, fg_ci_runs *runs)
+{
+	const cJSON *item;
+
+	cJSON_ArrayForEach (item, items)
+		if (*fg_ci_id_read(item, "id").text && fg_json_is(item, "status", "completed") &&
+		    !fg_json_is(item, "conclusion", "skipped"))
+			FG_PUSH(*runs, parse_run(item, web_url));
+}
+
+static long job_attempt(const cJSON *job)
+{
+	return FG_MAX(fg_json_count(job, "run_attempt"), 1);
+}
+
+/* `run_attempt` is optional. Without it, count the jobs of that name that had already ended. */
+static void supply_attempts(cJSON *jobs)
+{
+	for (cJSON *job = jobs->child; job; job = job->next) {
+		fg_time created = fg_json_time(job, "created_at");
+		long attempt = 1;
+
+		if (!cJSON_IsObject(job) || fg_json_get(job, "run_attempt"))
+			continue;
+		for (const cJSON *other = jobs->child; other; other = other->next)
+			attempt += other != job &&
+				   fg_json_is(other, "name", fg_json_text(job, "name")) &&
+				   fg_json_time(other, "completed_at") <= created &&
+				   fg_json_time(other, "created_at") < created;
+		fg_json_set_count(job, "run_attempt", attempt);
+	}
+}
+
+/* "Re-run failed jobs" also lists copies of the jobs that it left alone, with their old times. */
+static bool really_ran(const cJSON *job, const cJSON *jobs)
+{
+	fg_time started = fg_json_time(job, "started_at");
+	fg_time completed = fg_json_time(job, "completed_at");
+
+	if (!*fg_json_text(job, "conclusion") || fg_json_is(job, "conclusion", "skipped") ||
+	    started == FG_NO_TIME || completed == FG_NO_TIME)
+		return false;
+	if (job_attempt(job) == 1)
+		return true;
+	for (const cJSON *other = jobs->child; other; other = other->next)
+		if (fg_json_is(other, "name", fg_json_text(job, "name")) &&
+		    job_attempt(other) < job_attempt(job) &&
+		    fg_json_time(other, "started_at") == started &&
+		    fg_json_time(other, "completed_at") == completed)
+			return false;
+	return completed >= fg_json_time(job, "created_at");
+}
+
+static long count_earlier_duplicates(const cJSON *job, const cJSON *jobs)
+{
+	const char *name = fg_json_text(job, "name");
+	long count = 0;
+
+	for (const cJSON *other = jobs->child; other; other = other->next)
+		count += fg_json_is(other, "name", name) &&
+			 job_attempt(other) == job_attempt(job) &&
+			 fg_json_real(other, "id") < fg_json_real(job, "id");
+	return count;
+}
+
+void fg_github_parse_jobs(cJSON *items, fg_ci_jobs *jobs)
+{
+	supply_attempts(items);
+	for (const cJSON *item = items->child; item; item = item->next) {
+		if (!*fg_ci_id_read(item, "id").text || !really_ran(item, items))
+			continue;
+		struct fg_ci_job job = {
+			.id = fg_ci_id_read(item, "id"),
+			.name = fg_strdup(fg_json_text(item, "name")),
+			.url = fg_strdup(fg_json_text(item, "html_url")),
+			.attempt = job_attempt(item),
+			.duplicate = count_earlier_duplicates(item, items),
+			.started = fg_json_time(item, "started_at"),
+			.completed = fg_json_time(item, "completed_at"),
+		};
+
+		fg_ci_job_conclude(&job, fg_json_text(item, "conclusion"));
+		FG_PUSH(*jobs, job);
+	}
+}
+
+void fg_github_parse_artifacts(const cJSON *items, fg_ci_artifacts *artifacts)
+{
+	const cJSON *item;
+
+	cJSON_ArrayForEach (item, items) {
+		if (!*fg_ci_id_read(item, "id").text)
+			continue;
+		struct fg_ci_artifact artifact = {
+			.id = fg_ci_id_read(item, "id"),
+			.run = fg_ci_id_read(item, "workflow_run.id"),
+			.name = fg_strdup(fg_json_text(item, "name")),
+			.digest = fg_strdup(fg_json_text(item, "digest")),
+			.size = fg_json_count(item, "size_in_bytes"),
+			.created = fg_json_time(item, "created_at"),
+		};
+
+		if (fg_json_flag(item, "expired"))
+			artifact.download.state = FG_CI_UNAVAILABLE;
+		FG_PUSH(*artifacts, artifact);
+	}
+}

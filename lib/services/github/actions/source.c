@@ -1,0 +1,250 @@
+#include "services/github/actions/source.h"
+
+#include "services/github/actions/artifact_match.h"
+#include "services/github/actions/parse.h"
+
+#include "base/map.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+enum {
+	/* GitHub lists no more runs than this for one query, however many pages are read. */
+	RUNS_CAP = 1000,
+	/* The repository's list of artifacts is not worth asking for on behalf of fewer runs. */
+	MANY_RUNS = 20,
+};
+
+static bool describe(void *self, struct fg_ci_project *project, struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
+	const struct fg_github *client = repo->client;
+
+	if (!fg_github_repo_describe(repo, error)) {
+		if (repo->reply.http.status == 404)
+			fg_remote_fail(
+				error, FG_REMOTE_UNREADABLE,
+				"GitHub has no repository %s that %s; check --repo, --api and "
+				"GITHUB_TOKEN",
+				client->repo,
+				client->has_token ? "the token can see" : "is public");
+		return false;
+	}
+	project->id = fg_ci_id_read(repo->reply.json, "id");
+	if (!*project->id.text)
+		return fg_remote_fail(error, FG_REMOTE_UNREADABLE,
+				      "the reply for %s describes no repository; check --api",
+				      client->repo);
+	project->default_branch = fg_strdup(fg_json_text(repo->reply.json, "default_branch"));
+	return true;
+}
+
+/* The roundest time inside the window, so that most halves keep their URLs, and so their ETags. */
+static fg_time split_point(fg_time from, fg_time to)
+{
+	fg_time step = (fg_time)1 << 40;
+
+	while (to / step * step <= from)
+		step /= 2;
+	return to / step * step;
+}
+
+/* A window with more runs than GitHub will list is read as two halves. */
+static bool list_window(struct fg_github_actions *actions, fg_time from, fg_time to,
+			fg_ci_runs *runs)
+{
+	struct fg_github_reply *reply = &actions->repo->reply;
+	char *path = fg_format("actions/runs?exclude_pull_requests=true&created=%s..%s",
+			       fg_time_text(from).text, fg_time_text(to).text);
+	bool listed = fg_github_list_under(actions->repo->client, path, "workflow_runs",
+					   from < to ? RUNS_CAP : LONG_MAX, reply);
+
+	free(path);
+	if (!listed)
+		return false;
+	if (FG_MAX(reply->total, cJSON_GetArraySize(reply->json)) >= RUNS_CAP) {
+		if (from < to) {
+			fg_time middle = split_point(from, to);
+
+			return list_window(actions, middle, to, runs) &&
+			       list_window(actions, from, middle - 1, runs);
+		}
+		if (!actions->warned_of_cap)
+			fg_warn("warning: GitHub lists only %d of the runs created at %s", RUNS_CAP,
+				fg_time_text(from).text);
+		actions->warned_of_cap = true;
+	}
+	fg_github_parse_runs(reply->json, actions->repo->web_url, runs);
+	return true;
+}
+
+static bool list_runs(void *self, fg_time from, fg_time to, fg_ci_runs *runs,
+		      struct fg_remote_error *error)
+{
+	struct fg_github_actions *actions = self;
+	bool listed = list_window(actions, from, to, runs);
+
+	/* The reserve starts only here: requests so far are mostly free, and may find nothing new.
+	 */
+	actions->repo->client->reserve = actions->reserve;
+	return listed || fg_github_fail(&actions->repo->reply, error);
+}
+
+/* For a list that is not asked for twice, and would only fill the ETag cache. It frees `path`. */
+static bool list_uncached(struct fg_github_repo *repo, char *path, const char *key, long cap)
+{
+	const char *cache = repo->client->cache;
+
+	repo->client->cache = NULL;
+	bool listed = fg_github_list_under(repo->client, path, key, cap, &repo->reply);
+
+	repo->client->cache = cache;
+	free(path);
+	return listed;
+}
+
+static bool list_jobs(void *self, const struct fg_ci_run *run, fg_ci_jobs *jobs,
+		      struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
+
+	if (!list_uncached(repo, fg_format("actions/runs/%s/jobs?filter=all", run->id.text), "jobs",
+			   LONG_MAX))
+		return fg_github_is_gone(&repo->reply) || fg_github_fail(&repo->reply, error);
+	fg_github_parse_jobs(repo->reply.json, jobs);
+	return true;
+}
+
+static bool list_artifacts(void *self, const struct fg_ci_run *run, fg_ci_artifacts *artifacts,
+			   struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
+
+	if (!list_uncached(repo, fg_format("actions/runs/%s/artifacts", run->id.text), "artifacts",
+			   LONG_MAX))
+		return fg_github_is_gone(&repo->reply) || fg_github_fail(&repo->reply, error);
+	fg_github_parse_artifacts(repo->reply.json, artifacts);
+	return true;
+}
+
+static long count_distinct(const fg_ci_artifacts *artifacts)
+{
+	struct fg_map ids = { 0 };
+
+	for (size_t i = 0; i < artifacts->count; i++)
+		fg_map_adds(&ids, artifacts->items[i].id.text);
+	long count = fg_map_count(&ids);
+
+	fg_map_release(&ids);
+	return count;
+}
+
+static void list_all_artifacts(void *self, long runs, fg_ci_artifacts *artifacts)
+{
+	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
+	const struct fg_github *client = repo->client;
+	long pages = runs * 2 / 3;
+
+	/* The list is not saved, so it may use only a small part of the requests that are left. */
+	if (client->max_requests)
+		pages = FG_MIN(pages, (client->max_requests - client->requests) / 8);
+	if (client->remaining >= 0)
+		pages = FG_MIN(pages, client->remaining / 8);
+	long cap = pages * FG_GITHUB_PAGE_SIZE;
+
+	if (runs < MANY_RUNS || pages < 2 ||
+	    !list_uncached(repo, fg_strdup("actions/artifacts"), "artifacts", cap) ||
+	    repo->reply.total >= cap)
+		return;
+	fg_github_parse_artifacts(repo->reply.json, artifacts);
+	/* Pages shift when an artifact is added or deleted, and the list then has gaps. */
+	if (count_distinct(artifacts) < repo->reply.total)
+		fg_ci_artifacts_release(artifacts);
+}
+
+static void list_newest_artifacts(void *self, fg_ci_artifacts *artifacts)
+{
+	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
+
+	if (fg_github_get(repo->client, "actions/artifacts?per_page=100", &repo->reply))
+		fg_github_parse_artifacts(fg_json_get(repo->reply.json, "artifacts"), artifacts);
+}
+
+static void link_run(void *self, struct fg_ci_run *run)
+{
+	const struct fg_github_actions *actions = self;
+
+	fg_github_match_artifacts(run, actions->cell_rules, actions->artifact_rules);
+}
+
+/* It frees `path`. */
+static enum fg_ci_file_status download(struct fg_github_actions *actions, char *path, size_t limit,
+				       struct fg_buf *bytes, struct fg_remote_error *error)
+{
+	struct fg_github_reply *reply = &actions->repo->reply;
+
+	fg_buf_release(bytes);
+	bool read = fg_github_download(actions->repo->client, path, limit, reply);
+
+	free(path);
+	if (read) {
+		*bytes = reply->http.body;
+		reply->http.body = (struct fg_buf){ 0 };
+		return FG_CI_FILE_READ;
+	}
+	if (reply->http.too_large)
+		return FG_CI_FILE_TOO_LARGE;
+	if (fg_github_is_gone(reply))
+		return FG_CI_FILE_GONE;
+	fg_github_fail(reply, error);
+	return FG_CI_FILE_FAILED;
+}
+
+static enum fg_ci_file_status download_artifact(void *self, const struct fg_ci_artifact *artifact,
+						size_t limit, struct fg_buf *bytes,
+						struct fg_remote_error *error)
+{
+	return download(self, fg_format("actions/artifacts/%s/zip", artifact->id.text), limit,
+			bytes, error);
+}
+
+static enum fg_ci_file_status download_log(void *self, const struct fg_ci_job *job, size_t limit,
+					   struct fg_buf *bytes, struct fg_remote_error *error)
+{
+	return download(self, fg_format("actions/jobs/%s/logs", job->id.text), limit, bytes, error);
+}
+
+static long requests(void *self)
+{
+	return ((struct fg_github_actions *)self)->repo->client->requests;
+}
+
+/* Twice the reserve is left, so that the next fetch in this hour has room for what it requires. */
+static bool quota_is_low(void *self)
+{
+	const struct fg_github_actions *actions = self;
+	const struct fg_github *client = actions->repo->client;
+
+	return client->remaining >= 0 &&
+	       (double)client->remaining <= 2 * actions->reserve * (double)client->quota;
+}
+
+struct fg_ci_source fg_github_ci_source(struct fg_github_actions *actions)
+{
+	return (struct fg_ci_source){
+		.self = actions,
+		.project = actions->repo->client->repo,
+		.how_to_upload = "actions/upload-artifact and 'if: always()'",
+		.describe = describe,
+		.list_runs = list_runs,
+		.list_jobs = list_jobs,
+		.list_artifacts = list_artifacts,
+		.link = link_run,
+		.download_artifact = download_artifact,
+		.download_log = download_log,
+		.requests = requests,
+		.quota_is_low = quota_is_low,
+		.list_all_artifacts = list_all_artifacts,
+		.list_newest_artifacts = list_newest_artifacts,
+	};
+}
