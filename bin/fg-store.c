@@ -28,19 +28,19 @@ static const char *store = FG_STORE_DEFAULT, *run, *workflow;
 static long lock_wait = 600, keep_sweeps = 10;
 static const char *window, *known_reports, *quarantine, *tickets;
 static fg_strings manifests;
-static struct fg_prune_options pruning = { .before = FG_NO_TIME };
+static struct fg_prune_options prune_options = { .before = FG_NO_TIME };
 static fg_time as_of = FG_NO_TIME;
 
 static const struct fg_option options[] = {
 	FG_SETTING(TEXT, "store", &store, "DIR", "where the history is kept"),
 	FG_SETTING(COUNT, "lock-wait", &lock_wait, "SECONDS", "how long to wait for a busy store"),
 	FG_SETTING(COUNT, "keep-sweeps", &keep_sweeps, "N", "how many saved sweeps to keep"),
-	FG_SETTING(COUNT, "keep-days", &pruning.keep_days, "N",
+	FG_SETTING(COUNT, "keep-days", &prune_options.keep_days, "N",
 		   "prune runs N days older than the newest; 0 is never"),
 	FG_OPTION(TEXT, "window", &window, "DAYS",
 		  "refuse a keep-days below this; 0 is all history"),
-	FG_OPTION(TIME, "before", &pruning.before, "TIME", "prune the runs from before then"),
-	FG_OPTION(FLAG, "dry-run", &pruning.dry_run, "", "only say what prune would remove"),
+	FG_OPTION(TIME, "before", &prune_options.before, "TIME", "prune the runs from before then"),
+	FG_OPTION(FLAG, "dry-run", &prune_options.dry_run, "", "only say what prune would remove"),
 	FG_OPTION(TIME, "as-of", &as_of, "TIME", "the time of the newest result that counts"),
 	FG_OPTION(LIST, "manifest", &manifests, "FILE", "add this manifest too"),
 	FG_OPTION(TEXT, "known", &known_reports, "FILE", "after adding, keep this list of reports"),
@@ -125,7 +125,7 @@ static int add(const struct fg_args *args)
 	begin_update(&update);
 	fg_cutoff_check_known_reports(store);
 	fg_batch_open(&batch, &update, &counts);
-	batch.horizon = fg_cutoff_read(store);
+	batch.cutoff = fg_cutoff_read(store);
 	for (; *paths; paths++)
 		fg_batch_read(&batch, &fg_stored_observations, *paths);
 	for (size_t i = 0; i < manifests.count; i++)
@@ -292,11 +292,11 @@ static int prune(const struct fg_args *args)
 	struct fg_update update;
 
 	(void)args;
-	if (pruning.before == FG_NO_TIME && !pruning.keep_days)
+	if (prune_options.before == FG_NO_TIME && !prune_options.keep_days)
 		fg_usage_error("prune needs --before TIME or --keep-days N");
 	begin_update(&update);
-	pruning.list = true;
-	fg_prune(&update, &pruning);
+	prune_options.list = true;
+	fg_prune(&update, &prune_options);
 	return FG_EXIT_OK;
 }
 
@@ -305,9 +305,9 @@ static int upkeep(const struct fg_args *args)
 	struct fg_update update;
 
 	begin_update(&update);
-	if (fg_prune_is_due(store, pruning.keep_days,
+	if (fg_prune_is_due(store, prune_options.keep_days,
 			    as_of == FG_NO_TIME ? fg_time_now() : as_of)) {
-		fg_prune(&update, &pruning);
+		fg_prune(&update, &prune_options);
 		fg_update_begin(&update, store);
 	}
 	fg_compact_small(&update);
@@ -475,12 +475,12 @@ static void check_window(void)
 
 	if (!fg_parse_count(window, &days))
 		fg_usage_error("bad value '%s' for --window: expected a number of days", window);
-	if (pruning.keep_days && !days)
+	if (prune_options.keep_days && !days)
 		fg_die("keep-days = %ld would delete history that is still judged, since days = 0 judges all of it; set days to %ld or less, or keep-days to 0",
-		       pruning.keep_days, pruning.keep_days);
-	if (pruning.keep_days && pruning.keep_days < days)
+		       prune_options.keep_days, prune_options.keep_days);
+	if (prune_options.keep_days && prune_options.keep_days < days)
 		fg_die("keep-days = %ld would delete history that is still judged, since days = %ld; raise keep-days, or lower days",
-		       pruning.keep_days, days);
+		       prune_options.keep_days, days);
 }
 
 int main(int argc, char **argv)
@@ -504,7 +504,7 @@ int main(int argc, char **argv)
 		fg_usage_error("only add takes --manifest and --known");
 	if ((quarantine || tickets) && verb->run != copy_state)
 		fg_usage_error("only copy-state takes --quarantine and --tickets");
-	if ((pruning.before != FG_NO_TIME || pruning.dry_run) && verb->run != prune)
+	if ((prune_options.before != FG_NO_TIME || prune_options.dry_run) && verb->run != prune)
 		fg_usage_error("only prune takes --before and --dry-run");
 	if (as_of != FG_NO_TIME && verb->run != upkeep && verb->run != copy_state)
 		fg_usage_error("only upkeep and copy-state take --as-of");

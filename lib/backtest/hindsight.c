@@ -22,7 +22,7 @@ enum figure {
 	RELEASES,
 	RELAPSES,
 	CLOSES,
-	LISTED, /* from here on they are levels, and the total is their peak */
+	LISTED, /* for this and the rest, the total is the peak, not the sum */
 	REVIEWS,
 	FIGURES
 };
@@ -34,7 +34,7 @@ static const char *const figure_names[FIGURES] = {
 	"relapses", "closes",		"listed",	  "reviews",
 };
 
-/* From one sweep to the next. */
+/* The time from one sweep to the next, and its figures. */
 struct period {
 	fg_time from, to;
 	struct fg_quarantine list;
@@ -43,16 +43,16 @@ struct period {
 	cJSON *actions;
 };
 
-struct run_fate {
-	struct period *period; /* NULL if it is not judged */
+struct run_outcome {
+	struct period *period; /* NULL if the run is not scored */
 	bool red, stays_red, masks;
 };
 
 struct replay {
 	const struct fg_history *history;
 	FG_ARRAY(struct period) periods;
-	struct run_fate *runs;
-	struct fg_map groups; /* that have had a ticket */
+	struct run_outcome *runs;
+	struct fg_map groups; /* the groups that have had a ticket */
 };
 
 static fg_time mainline_edge(const struct fg_history *history, bool last)
@@ -83,11 +83,11 @@ void fg_backtest_dates(const struct fg_history *history, struct fg_backtest_span
 	size_t run = 0;
 
 	for (fg_time date = from; date < to; date += step) {
-		bool news = false;
+		bool has_new_run = false;
 
 		for (; run < history->runs.count && history->runs.items[run].time <= date; run++)
-			news |= history->runs.items[run].mainline;
-		if (news)
+			has_new_run |= history->runs.items[run].mainline;
+		if (has_new_run)
 			FG_PUSH(*dates, date);
 	}
 	if (!dates->count)
@@ -96,7 +96,7 @@ void fg_backtest_dates(const struct fg_history *history, struct fg_backtest_span
 		       fg_time_text(first).text, fg_time_text(last).text);
 }
 
-/* Joining a group's ticket opens none. */
+/* Whether the action opens a ticket. A test that joins its group's ticket does not. */
 static bool opens_ticket(struct replay *replay, const cJSON *record)
 {
 	char *cause = fg_ticket_dedup_key(fg_record_action(record), record);
@@ -165,7 +165,7 @@ static void read_sweep(struct replay *replay, const char *folder, const char *na
 	free(list);
 }
 
-static void place_runs(struct replay *replay, fg_time to)
+static void assign_runs_to_periods(struct replay *replay, fg_time to)
 {
 	const struct fg_history *history = replay->history;
 	struct period *periods = replay->periods.items;
@@ -190,8 +190,9 @@ static void place_runs(struct replay *replay, fg_time to)
 	}
 }
 
-static bool covers_fault(const struct fg_quarantine *list, const char *test, const char *cell,
-			 const struct fg_history *history, const struct fg_failure_mode *mode)
+static bool covers_failure_mode(const struct fg_quarantine *list, const char *test,
+				const char *cell, const struct fg_history *history,
+				const struct fg_failure_mode *mode)
 {
 	size_t count;
 	const struct fg_signatures *failures = fg_failure_mode_signatures(history, mode, &count);
@@ -216,18 +217,18 @@ static bool is_excused(const struct fg_timeline *timeline, const struct fg_cell_
 		struct fg_result row = timeline->test->results.items[i];
 
 		if (fg_result_is_failure(row) && !row.isolated &&
-		    !covers_fault(list, test, timeline->cells.items[cell_run->cell].name, history,
-				  &history->failure_modes.items[row.failure_mode]))
+		    !covers_failure_mode(list, test, timeline->cells.items[cell_run->cell].name,
+					 history, &history->failure_modes.items[row.failure_mode]))
 			return false;
 	}
 	return true;
 }
 
-static void judge_test(struct replay *replay, const struct fg_timeline *timeline, const char *test)
+static void score_test(struct replay *replay, const struct fg_timeline *timeline, const char *test)
 {
 	for (size_t i = 0; i < timeline->cell_runs.count; i++) {
 		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[i];
-		struct run_fate *run = &replay->runs[cell_run->run];
+		struct run_outcome *run = &replay->runs[cell_run->run];
 		struct period *period = run->period;
 
 		if (!period || !cell_run->red)
@@ -247,7 +248,7 @@ static void judge_test(struct replay *replay, const struct fg_timeline *timeline
 	}
 }
 
-static void judge_runs(struct replay *replay)
+static void score_runs(struct replay *replay)
 {
 	const struct fg_history *history = replay->history;
 	struct fg_timeline timeline = fg_timeline_new(history, &fg_default_priors);
@@ -256,11 +257,11 @@ static void judge_runs(struct replay *replay)
 		if (!history->tests.items[test].failed)
 			continue;
 		fg_timeline_build(&timeline, test, true);
-		judge_test(replay, &timeline, fg_map_key(&history->test_names, test));
+		score_test(replay, &timeline, fg_map_key(&history->test_names, test));
 	}
 	fg_timeline_release(&timeline);
 	for (size_t i = 0; i < history->runs.count; i++) {
-		const struct run_fate *run = &replay->runs[i];
+		const struct run_outcome *run = &replay->runs[i];
 
 		if (!run->period)
 			continue;
@@ -322,8 +323,8 @@ void fg_backtest_score(const struct fg_history *history, const char *folder, fg_
 	for (size_t i = 0; i < sweeps.count; i++)
 		read_sweep(&replay, folder, sweeps.items[i]);
 	replay.runs = fg_alloc(history->runs.count, sizeof(*replay.runs));
-	place_runs(&replay, to == FG_NO_TIME ? last : FG_MIN(to, last));
-	judge_runs(&replay);
+	assign_runs_to_periods(&replay, to == FG_NO_TIME ? last : FG_MIN(to, last));
+	score_runs(&replay);
 	for (size_t i = 0; i < replay.periods.count; i++) {
 		add_period(&total, &replay.periods.items[i]);
 		finish_period(&replay.periods.items[i], settings, 1);

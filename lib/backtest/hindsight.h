@@ -1,4 +1,8 @@
-/* Judges replayed sweeps by what came after them; see fg-backtest(1) for what each figure means. */
+/*
+ * The scoring of a backtest, for fg-hindsight. fg-backtest replays the sweep at a series of past
+ * dates; this chooses those dates, and then scores each sweep's quarantine list by the runs that
+ * came after it. fg-backtest(1) explains each figure. Bad input ends the program.
+ */
 #ifndef FG_BACKTEST_HINDSIGHT_H
 #define FG_BACKTEST_HINDSIGHT_H
 
@@ -12,13 +16,14 @@ struct fg_backtest_span {
 	long every; /* days */
 };
 
-/* The times to sweep at, before `to`, leaving out those that no new run would precede. */
+/* Adds the times to sweep at, leaving out any with no new mainline run since the one before. */
 void fg_backtest_dates(const struct fg_history *history, struct fg_backtest_span span,
 		       fg_time_list *dates);
 
 /*
- * Prints a record for each sweep and one for the total. `folder` holds, for each sweep, a folder
- * named for its time, with fg-act's output in act.jsonl and the list that it left in quarantine.
+ * Prints a record for each sweep, and one for the total, labelled with `settings`. `folder` has a
+ * folder for each sweep, named for its time. That holds fg-act's output as "act.jsonl", and the
+ * list that the sweep left as "quarantine". `to` ends the last period, unless it is FG_NO_TIME.
  */
 void fg_backtest_score(const struct fg_history *history, const char *folder, fg_time to,
 		       const char *settings);

@@ -7,67 +7,67 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void note_names(struct fg_batch *batch, const struct fg_job_index *index)
+static void add_stored_runs(struct fg_batch *batch, const struct fg_job_index *index)
 {
 	for (size_t i = 0; i < index->jobs.count; i++)
-		fg_run_ids_add_stored(&batch->names, &index->jobs.items[i]);
+		fg_run_ids_add_stored(&batch->run_ids, &index->jobs.items[i]);
 }
 
 void fg_batch_open(struct fg_batch *batch, struct fg_update *update, struct fg_row_counts *counts)
 {
-	*batch = (struct fg_batch){ .horizon = FG_NO_TIME,
+	*batch = (struct fg_batch){ .cutoff = FG_NO_TIME,
 				    .update = update,
 				    .counts = counts,
 				    .forgotten = fg_tombstones_read(update) };
-	note_names(batch, batch->forgotten);
+	add_stored_runs(batch, batch->forgotten);
 	for (int number = 0; number < FG_TABLES; number++) {
 		const struct fg_stored_table *table = fg_stored_tables[number];
 		const fg_segment_list *live = fg_update_indexed(update, table);
 
 		for (size_t i = 0; i < live->count; i++)
-			note_names(batch, live->items[i].index);
+			add_stored_runs(batch, live->items[i].index);
 		fg_segment_writer_open(&batch->tables[number].out, update->store, table);
-		batch->tables[number].fresh.table = table;
+		batch->tables[number].unstored.table = table;
 	}
 }
 
-/* Sees to it that the row's job has its number, and the id of a run of its own. */
-static void meet_job(struct fg_batch *batch, struct fg_batch_table *into, struct fg_table *row)
+/* On a job's first row, numbers the job, and renames its run if another run has that id. */
+static void identify_job(struct fg_batch *batch, struct fg_batch_table *into, struct fg_table *row)
 {
-	struct fg_encoded_job *job = fg_row_encode_job(&into->speller, row);
+	struct fg_encoded_job *job = fg_row_encode_job(&into->encoder, row);
 	struct fg_report_id report;
 
 	if (job->number != FG_NONE)
 		return;
 	bool from_report = row->columns != fg_manifest_columns &&
 			   fg_report_id_parse(row->values[FG_COL_REPORT].text, &report);
-	char *run = fg_run_ids_assign(&batch->names, job, from_report ? &report : NULL);
+	char *run = fg_run_ids_assign(&batch->run_ids, job, from_report ? &report : NULL);
 
 	if (run) {
 		struct fg_field given = row->values[FG_COL_RUN];
 
 		row->values[FG_COL_RUN] =
 			(struct fg_field){ run, fg_tsv_unescape(run, strlen(run)) };
-		job = fg_row_reencode_job(&into->speller, row);
+		job = fg_row_reencode_job(&into->encoder, row);
 		row->values[FG_COL_RUN] = given;
 		free(run);
 	}
-	job->number = fg_map_adds(&into->fresh.jobs, job->key);
+	job->number = fg_map_adds(&into->unstored.jobs, job->key);
 }
 
 static void read_row(struct fg_batch *batch, struct fg_batch_table *into,
 		     const struct fg_table *given)
 {
-	struct fg_table *row = fg_row_redact(&batch->clearer, given);
+	struct fg_table *row = fg_row_redact(&batch->redactor, given);
 
-	meet_job(batch, into, row);
-	const struct fg_encoded_job *job = fg_row_encode(&into->speller, row);
+	identify_job(batch, into, row);
+	const struct fg_encoded_job *job = fg_row_encode(&into->encoder, row);
 
 	if (row->columns == fg_renamed_columns)
-		fg_renames_note(&batch->renames, job->key, row);
+		fg_renames_add(&batch->renames, job->key, row);
 	batch->counts->offered[into->out.table->number]++;
-	if (fg_multiset_add(&into->fresh, job->number, row))
-		fg_segment_write(&into->out, &into->speller, row);
+	if (fg_multiset_add(&into->unstored, job->number, row))
+		fg_segment_write(&into->out, &into->encoder, row);
 }
 
 void fg_batch_read(struct fg_batch *batch, const struct fg_stored_table *table, const char *path)
@@ -79,7 +79,7 @@ void fg_batch_read(struct fg_batch *batch, const struct fg_stored_table *table, 
 		      table == &fg_stored_observations ? fg_renamed_columns : table->columns);
 	for (long part = -1; fg_table_next(&row); part = row.part) {
 		if (row.part != part)
-			fg_multiset_start_input(&into->fresh);
+			fg_multiset_start_input(&into->unstored);
 		read_row(batch, into, &row);
 	}
 	fg_table_close(&row);
@@ -90,7 +90,7 @@ void fg_batch_read_catalog(struct fg_batch *batch, const struct fg_catalog *cata
 	struct fg_table row;
 
 	for (int table = 0; table < FG_TABLES; table++) {
-		fg_multiset_start_input(&batch->tables[table].fresh);
+		fg_multiset_start_input(&batch->tables[table].unstored);
 		for (size_t i = 0; i < catalog->tables[table].count; i++) {
 			const struct fg_segment *segment = &catalog->tables[table].items[i];
 
@@ -105,21 +105,21 @@ void fg_batch_read_catalog(struct fg_batch *batch, const struct fg_catalog *cata
 
 void fg_batch_finish(struct fg_batch *batch)
 {
-	const struct fg_run_ids *names = &batch->names;
+	const struct fg_run_ids *run_ids = &batch->run_ids;
 
 	for (int table = 0; table < FG_TABLES; table++) {
 		batch->tables[table].written = fg_segment_writer_close(&batch->tables[table].out);
-		fg_row_encoder_release(&batch->tables[table].speller);
+		fg_row_encoder_release(&batch->tables[table].encoder);
 	}
-	if (names->renamed)
+	if (run_ids->renamed)
 		fg_warn("%ld run%s had the id of another run, with another commit or time; each is kept "
 			"as a new run, under an id such as '%s'",
-			names->renamed, fg_plural(names->renamed), names->example);
-	fg_run_ids_release(&batch->names);
+			run_ids->renamed, fg_plural(run_ids->renamed), run_ids->example);
+	fg_run_ids_release(&batch->run_ids);
 	fg_dedupe(batch);
 	for (int table = 0; table < FG_TABLES; table++)
-		fg_multiset_release(&batch->tables[table].fresh);
+		fg_multiset_release(&batch->tables[table].unstored);
 	fg_job_index_free(batch->forgotten);
 	fg_renames_release(&batch->renames);
-	fg_row_redactor_release(&batch->clearer);
+	fg_row_redactor_release(&batch->redactor);
 }

@@ -6,153 +6,143 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct sifting {
+struct dedupe {
 	struct fg_batch *batch;
 	struct fg_run_ages ages;
 	struct fg_map forgotten_runs;
-	struct fg_duplicates copies;
-	long too_old, forgotten; /* results */
+	struct fg_duplicates duplicates;
+	long too_old, forgotten; /* how many results were left out */
 };
 
-typedef void job_visitor(struct sifting *sifting, const struct fg_stored_job *job);
-
-static void visit_jobs(struct sifting *sifting, const fg_segment_list *segments, job_visitor *visit)
+static bool is_too_old(struct dedupe *state, const char *job)
 {
-	for (size_t i = 0; i < segments->count; i++)
-		for (size_t j = 0; j < segments->items[i].index->jobs.count; j++)
-			visit(sifting, &segments->items[i].index->jobs.items[j]);
+	return fg_run_is_older(&state->ages, fg_run_ages_add(&state->ages, job, FG_NO_TIME),
+			       state->batch->cutoff);
 }
 
-static void note_age(struct sifting *sifting, const struct fg_stored_job *job)
+static bool is_forgotten(const struct dedupe *state, const char *job)
 {
-	fg_run_ages_note(&sifting->ages, job->key, job->latest);
+	return fg_map_find(&state->forgotten_runs, job, fg_run_key_length(job)) != FG_NONE;
 }
 
-static bool is_too_old(struct sifting *sifting, const char *job)
+static bool is_excluded(struct dedupe *state, const char *job)
 {
-	return fg_run_is_older(&sifting->ages, fg_run_ages_note(&sifting->ages, job, FG_NO_TIME),
-			       sifting->batch->horizon);
+	return is_forgotten(state, job) || is_too_old(state, job);
 }
 
-static bool is_forgotten(const struct sifting *sifting, const char *job)
+static void add_incoming(struct dedupe *state, const struct fg_stored_job *job)
 {
-	return fg_map_find(&sifting->forgotten_runs, job, fg_run_key_length(job)) != FG_NONE;
-}
-
-static bool is_kept_out(struct sifting *sifting, const char *job)
-{
-	return is_forgotten(sifting, job) || is_too_old(sifting, job);
-}
-
-static void note_incoming(struct sifting *sifting, const struct fg_stored_job *job)
-{
-	if (is_forgotten(sifting, job->key))
-		sifting->forgotten += job->rows;
-	else if (is_too_old(sifting, job->key))
-		sifting->too_old += job->rows;
+	if (is_forgotten(state, job->key))
+		state->forgotten += job->rows;
+	else if (is_too_old(state, job->key))
+		state->too_old += job->rows;
 	else
-		fg_duplicates_add_incoming(&sifting->copies, job);
+		fg_duplicates_add_incoming(&state->duplicates, job);
 }
 
-static void note_stored(struct sifting *sifting, const struct fg_stored_job *job)
+static void compare_with_store(struct dedupe *state)
 {
-	fg_duplicates_add_stored(&sifting->copies, job, false);
-}
-
-static void survey(struct sifting *sifting)
-{
-	struct fg_batch *batch = sifting->batch;
+	struct fg_batch *batch = state->batch;
 	const struct fg_job_index *forgotten = batch->forgotten;
+	struct fg_job_cursor incoming = { .segments = &batch->tables[FG_OBSERVATIONS].written };
+	struct fg_job_cursor stored = { .segments = fg_update_segments(batch->update,
+								       &fg_stored_observations) };
+	const struct fg_stored_job *job;
 
 	for (size_t i = 0; i < forgotten->jobs.count; i++)
-		fg_map_add(&sifting->forgotten_runs, forgotten->jobs.items[i].key,
+		fg_map_add(&state->forgotten_runs, forgotten->jobs.items[i].key,
 			   fg_run_key_length(forgotten->jobs.items[i].key));
-	for (int table = 0; table < FG_TABLES; table++)
-		visit_jobs(sifting, &batch->tables[table].written, note_age);
-	visit_jobs(sifting, &batch->tables[FG_OBSERVATIONS].written, note_incoming);
-	visit_jobs(sifting, fg_update_segments(batch->update, &fg_stored_observations),
-		   note_stored);
+	for (int table = 0; table < FG_TABLES; table++) {
+		struct fg_job_cursor all = { .segments = &batch->tables[table].written };
+
+		while ((job = fg_job_cursor_next(&all)))
+			fg_run_ages_add(&state->ages, job->key, job->latest);
+	}
+	while ((job = fg_job_cursor_next(&incoming)))
+		add_incoming(state, job);
+	while ((job = fg_job_cursor_next(&stored)))
+		fg_duplicates_add_stored(&state->duplicates, job, false);
 	for (size_t i = 0; i < forgotten->jobs.count; i++)
-		fg_duplicates_add_stored(&sifting->copies, &forgotten->jobs.items[i], true);
-	fg_duplicates_resolve(&sifting->copies);
+		fg_duplicates_add_stored(&state->duplicates, &forgotten->jobs.items[i], true);
+	fg_duplicates_resolve(&state->duplicates);
 }
 
-static void say_what_was_found(const struct sifting *sifting)
+static void warn_of_rows_left_out(const struct dedupe *state)
 {
-	const struct fg_duplicates *copies = &sifting->copies;
-	const char *run = copies->example ? strchr(copies->example, '\t') + 1 : "";
+	const struct fg_duplicates *duplicates = &state->duplicates;
+	const char *run = duplicates->example ? strchr(duplicates->example, '\t') + 1 : "";
 	int length = (int)strcspn(run, "\t");
 
-	if (sifting->too_old)
+	if (state->too_old)
 		fg_warn("left out %ld result%s from before %s, up to which the store was pruned",
-			sifting->too_old, fg_plural(sifting->too_old),
-			fg_time_text(sifting->batch->horizon).text);
-	if (sifting->batch->joining)
+			state->too_old, fg_plural(state->too_old),
+			fg_time_text(state->batch->cutoff).text);
+	if (state->batch->merging)
 		return;
-	if (sifting->forgotten)
+	if (state->forgotten)
 		fg_warn("left out %ld result%s of runs that the store was told to forget",
-			sifting->forgotten, fg_plural(sifting->forgotten));
-	if (copies->doubtful)
+			state->forgotten, fg_plural(state->forgotten));
+	if (duplicates->doubtful)
 		fg_warn("%ld report%s with no time had the same results as one already stored, as in "
 			"run '%.*s'; each is taken for a copy and counts once. To count a new run, give "
 			"--run or --layout",
-			copies->doubtful, fg_plural(copies->doubtful), length, run);
-	else if (copies->elsewhere)
+			duplicates->doubtful, fg_plural(duplicates->doubtful), length, run);
+	else if (duplicates->elsewhere)
 		fg_warn("%ld report%s already stored under another run or cell, as in run '%.*s'; "
 			"each counts once",
-			copies->elsewhere, copies->elsewhere == 1 ? " is" : "s are", length, run);
-	if (copies->moved)
+			duplicates->elsewhere, duplicates->elsewhere == 1 ? " is" : "s are", length,
+			run);
+	if (duplicates->moved)
 		fg_warn("%ld report%s stored under another run or cell, and now under the new one only",
-			copies->moved, copies->moved == 1 ? " was" : "s were");
+			duplicates->moved, duplicates->moved == 1 ? " was" : "s were");
 }
 
 static bool may_be_replaced(void *context, const struct fg_stored_job *job)
 {
-	struct sifting *sifting = context;
+	struct dedupe *state = context;
 
-	return fg_map_finds(&sifting->copies.replaced.jobs, job->key) != FG_NONE ||
-	       fg_renames_concern(&sifting->batch->renames, job->key);
+	return fg_map_finds(&state->duplicates.replaced.jobs, job->key) != FG_NONE ||
+	       fg_renames_affect_job(&state->batch->renames, job->key);
 }
 
 static bool is_replaced(void *context, const struct fg_encoded_job *job, const struct fg_table *row)
 {
-	struct sifting *sifting = context;
+	struct dedupe *state = context;
 
-	return fg_report_set_has(&sifting->copies.replaced, job->key,
+	return fg_report_set_has(&state->duplicates.replaced, job->key,
 				 &row->values[FG_COL_REPORT]) ||
-	       fg_renames_replace(&sifting->batch->renames, job->key, row);
+	       fg_renames_replace(&state->batch->renames, job->key, row);
 }
 
-/* Whether the job has rows that are still in question. */
-static bool is_wanted(struct sifting *sifting, const struct fg_stored_job *job)
+/*
+ * Whether the job may have rows to store: it is not excluded, and not all its reports are
+ * duplicates.
+ */
+static bool is_candidate(struct dedupe *state, const struct fg_stored_job *job)
 {
 	struct fg_field id = { (char *)job->reports, 0 };
-	bool has_copy = fg_map_finds(&sifting->copies.dropped.jobs, job->key) != FG_NONE;
+	bool has_copy = fg_map_finds(&state->duplicates.dropped.jobs, job->key) != FG_NONE;
 
-	if (is_kept_out(sifting, job->key))
+	if (is_excluded(state, job->key))
 		return false;
 	for (; has_copy && (id.length = strcspn(id.text, " ")); id.text += id.length + 1)
-		if (!fg_report_set_has(&sifting->copies.dropped, job->key, &id))
+		if (!fg_report_set_has(&state->duplicates.dropped, job->key, &id))
 			return true;
 	return !has_copy || !*job->reports;
 }
 
-/* Collects the jobs that are in question, and returns whether that is all of the batch's rows. */
-static bool find_wanted(struct sifting *sifting, const fg_segment_list *written,
-			struct fg_map *wanted)
+/* Collects the keys of such jobs, and returns whether every job of the batch is one. */
+static bool find_candidates(struct dedupe *state, const fg_segment_list *written,
+			    struct fg_map *candidates)
 {
+	struct fg_job_cursor jobs = { .segments = written };
 	bool all = true;
 
-	for (size_t i = 0; i < written->count; i++) {
-		for (size_t j = 0; j < written->items[i].index->jobs.count; j++) {
-			const struct fg_stored_job *job = &written->items[i].index->jobs.items[j];
-
-			if (is_wanted(sifting, job))
-				fg_map_adds(wanted, job->key);
-			else
-				all = false;
-		}
-	}
+	for (const struct fg_stored_job *job; (job = fg_job_cursor_next(&jobs));)
+		if (is_candidate(state, job))
+			fg_map_adds(candidates, job->key);
+		else
+			all = false;
 	return all;
 }
 
@@ -165,82 +155,83 @@ static bool has_any(const struct fg_segment *segment, const struct fg_map *jobs)
 }
 
 /*
- * Takes the rows of `wanted` jobs in these segments out of the fresh ones. If there is an `out`,
- * the segments are the batch's own, and each row that was still fresh is written there.
+ * Reads the rows of the candidate jobs in these segments, and removes each from `unstored`. On the
+ * store's segments, this leaves only the new rows in the set. On the batch's own segments, `out` is
+ * given, and receives each row that was still in the set.
  */
-static void take_rows(struct sifting *sifting, struct fg_row_multiset *fresh,
-		      const fg_segment_list *segments, const struct fg_map *wanted,
+static void take_rows(struct dedupe *state, struct fg_row_multiset *unstored,
+		      const fg_segment_list *segments, const struct fg_map *candidates,
 		      struct fg_segment_writer *out)
 {
-	bool may_be_copy = out && fresh->table == &fg_stored_observations;
-	struct fg_row_encoder speller = { 0 };
+	bool may_be_copy = out && unstored->table == &fg_stored_observations;
+	struct fg_row_encoder encoder = { 0 };
 	struct fg_table row;
 
-	fg_multiset_start_input(fresh);
-	for (size_t i = 0; i < segments->count && fresh->members.count; i++) {
-		if (!has_any(&segments->items[i], wanted))
+	fg_multiset_start_input(unstored);
+	for (size_t i = 0; i < segments->count && unstored->members.count; i++) {
+		if (!has_any(&segments->items[i], candidates))
 			continue;
-		fg_segment_open(&row, fresh->table, &segments->items[i]);
-		while (fresh->members.count && fg_table_next(&row)) {
-			struct fg_encoded_job *job = fg_row_encode_job(&speller, &row);
+		fg_segment_open(&row, unstored->table, &segments->items[i]);
+		while (unstored->members.count && fg_table_next(&row)) {
+			struct fg_encoded_job *job = fg_row_encode_job(&encoder, &row);
 
-			if (job->number == FG_NONE && fg_map_finds(wanted, job->key) != FG_NONE)
-				job->number = fg_map_finds(&fresh->jobs, job->key);
+			if (job->number == FG_NONE && fg_map_finds(candidates, job->key) != FG_NONE)
+				job->number = fg_map_finds(&unstored->jobs, job->key);
 			if (job->number == FG_NONE ||
-			    (may_be_copy && fg_report_set_has(&sifting->copies.dropped, job->key,
+			    (may_be_copy && fg_report_set_has(&state->duplicates.dropped, job->key,
 							      &row.values[FG_COL_REPORT])))
 				continue;
-			if (fg_multiset_take(fresh, job->number, &row) && out) {
-				fg_row_encode(&speller, &row);
-				fg_segment_write(out, &speller, &row);
+			if (fg_multiset_take(unstored, job->number, &row) && out) {
+				fg_row_encode(&encoder, &row);
+				fg_segment_write(out, &encoder, &row);
 			}
 		}
 		fg_table_close(&row);
 	}
-	fg_row_encoder_release(&speller);
+	fg_row_encoder_release(&encoder);
 }
 
 /* Returns how many rows the table gains. */
-static long store_fresh(struct sifting *sifting, struct fg_batch_table *from)
+static long store_new_rows(struct dedupe *state, struct fg_batch_table *from)
 {
-	struct fg_update *update = sifting->batch->update;
-	const struct fg_stored_table *table = from->fresh.table;
-	long rows = from->fresh.members.count;
-	struct fg_map wanted = { 0 };
-	bool all = find_wanted(sifting, &from->written, &wanted);
+	struct fg_update *update = state->batch->update;
+	const struct fg_stored_table *table = from->unstored.table;
+	long rows = from->unstored.members.count;
+	struct fg_map candidates = { 0 };
+	bool all = find_candidates(state, &from->written, &candidates);
 
-	all &= table != &fg_stored_observations || !fg_map_count(&sifting->copies.dropped.jobs);
-	take_rows(sifting, &from->fresh, fg_update_segments(update, table), &wanted, NULL);
-	if (!all || from->fresh.members.count < rows) {
+	all &= table != &fg_stored_observations || !fg_map_count(&state->duplicates.dropped.jobs);
+	take_rows(state, &from->unstored, fg_update_segments(update, table), &candidates, NULL);
+	if (!all || from->unstored.members.count < rows) {
 		struct fg_segment_writer out;
 
 		fg_segment_writer_open(&out, update->store, table);
-		take_rows(sifting, &from->fresh, &from->written, &wanted, &out);
+		take_rows(state, &from->unstored, &from->written, &candidates, &out);
 		fg_segment_list_release(&from->written);
 		from->written = fg_segment_writer_close(&out);
 		rows = out.rows;
 	}
 	fg_update_append(update, table, from->written);
-	fg_map_release(&wanted);
+	fg_map_release(&candidates);
 	return rows;
 }
 
 void fg_dedupe(struct fg_batch *batch)
 {
-	struct sifting sifting = { .batch = batch, .copies = { .joining = batch->joining } };
-	const struct fg_row_filter replaced = { may_be_replaced, is_replaced, &sifting };
+	struct dedupe state = { .batch = batch, .duplicates = { .merging = batch->merging } };
+	const struct fg_row_filter replaced = { may_be_replaced, is_replaced, &state };
 	long *added = batch->counts->added;
 
-	survey(&sifting);
-	say_what_was_found(&sifting);
+	compare_with_store(&state);
+	warn_of_rows_left_out(&state);
 	long removed = fg_update_filter(batch->update, &fg_stored_observations, &replaced);
-	long results = store_fresh(&sifting, &batch->tables[FG_OBSERVATIONS]);
+	long results = store_new_rows(&state, &batch->tables[FG_OBSERVATIONS]);
 
 	added[FG_OBSERVATIONS] += FG_MAX(results - removed, 0);
-	/* A manifest's job is no copy because its results are. */
-	fg_duplicates_release(&sifting.copies);
-	sifting.copies = (struct fg_duplicates){ 0 };
-	added[FG_MANIFESTS] += store_fresh(&sifting, &batch->tables[FG_MANIFESTS]);
-	fg_run_ages_release(&sifting.ages);
-	fg_map_release(&sifting.forgotten_runs);
+	/* A job's manifest rows are stored even if its reports are duplicates. */
+	fg_duplicates_release(&state.duplicates);
+	state.duplicates = (struct fg_duplicates){ 0 };
+	added[FG_MANIFESTS] += store_new_rows(&state, &batch->tables[FG_MANIFESTS]);
+	fg_run_ages_release(&state.ages);
+	fg_map_release(&state.forgotten_runs);
 }

@@ -1,10 +1,14 @@
-/* The last step of a batch: deciding which of its rows the store takes, and which they replace. */
+/*
+ * Deduplication, the last step of a batch. It drops the incoming rows that are already stored,
+ * forgotten or older than the cutoff, and deletes the stored rows that incoming ones supersede.
+ * Only batch.c calls it.
+ */
 #ifndef FG_INGEST_DEDUPE_H
 #define FG_INGEST_DEDUPE_H
 
 #include "ingest/batch.h"
 
-/* Takes the batch's `written` segments, and changes its update and its counts. */
+/* Consumes the batch's `written` segments, and changes its update and its counts. */
 void fg_dedupe(struct fg_batch *batch);
 
 #endif

@@ -1,6 +1,8 @@
 /*
- * Finds the incoming reports that the store already has, under whatever job, and says which of the
- * two stays. The rules are in flakeguard-store(5), under "What counts once".
+ * Duplicate reports: finds the incoming test reports that the store already has, perhaps under
+ * another run or cell, and decides which of each pair stays. Reports are compared by the id in
+ * their rows, which holds a hash of their results. dedupe.c is its user. The rules are in
+ * flakeguard-store(5), under "What counts once".
  */
 #ifndef FG_INGEST_DUPLICATES_H
 #define FG_INGEST_DUPLICATES_H
@@ -8,7 +10,7 @@
 #include "reports/convert/report_id.h"
 #include "store/segments/job_index.h"
 
-/* Reports by their job and their id. Rows with no id count as one report. Zero it to start. */
+/* A set of reports, each named by its job key and its id. A job's rows with no id count as one. */
 struct fg_report_set {
 	struct fg_map jobs, reports;
 	struct fg_buf key;
@@ -18,25 +20,27 @@ bool fg_report_set_has(struct fg_report_set *set, const char *job, const struct 
 
 /* Zero it to start. */
 struct fg_duplicates {
-	bool joining; /* what comes in is another store, and not a later reading of the reports */
+	bool merging; /* the input is another store, not a new reading of the reports */
 
 	/* Set by fg_duplicates_resolve(). */
-	struct fg_report_set dropped;  /* incoming */
-	struct fg_report_set replaced; /* stored */
+	struct fg_report_set dropped;  /* incoming reports to leave out */
+	struct fg_report_set replaced; /* stored reports to delete */
 	long elsewhere;		       /* dropped reports that are stored under another job */
 	long doubtful;		       /* dropped reports that could have been a new run */
 	long moved;		       /* replaced reports that had another job */
-	const char *example; /* the job of the first doubtful report, or else of another */
+	const char *example;	       /* a job key for the warning: a doubtful one, if any */
 
 	FG_ARRAY(struct fg_known_report) incoming, stored;
 	struct fg_map hashes, seen;
 };
 
-/* The jobs must outlive `copies`. Give all that come in before those that are stored. */
-void fg_duplicates_add_incoming(struct fg_duplicates *copies, const struct fg_stored_job *job);
-void fg_duplicates_add_stored(struct fg_duplicates *copies, const struct fg_stored_job *job,
+/*
+ * Add all incoming jobs, then all stored ones, and then resolve. The jobs must outlive the struct.
+ */
+void fg_duplicates_add_incoming(struct fg_duplicates *duplicates, const struct fg_stored_job *job);
+void fg_duplicates_add_stored(struct fg_duplicates *duplicates, const struct fg_stored_job *job,
 			      bool forgotten);
-void fg_duplicates_resolve(struct fg_duplicates *copies);
-void fg_duplicates_release(struct fg_duplicates *copies);
+void fg_duplicates_resolve(struct fg_duplicates *duplicates);
+void fg_duplicates_release(struct fg_duplicates *duplicates);
 
 #endif

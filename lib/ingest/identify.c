@@ -16,7 +16,7 @@ enum { START = 1 << 13, REQUIRED = 3 };
 static const char *const table_endings[] = { "tsv", "csv", NULL };
 static const char *const report_endings[] = { "xml", "zip", "tar", "tgz", NULL };
 
-/* Also with a further ending, as in history.tsv.xz. */
+/* Whether the name has one of these extensions, perhaps before another, as in history.tsv.xz. */
 static bool has_ending(const char *path, const char *const *endings)
 {
 	const char *slash = strrchr(path, '/');
@@ -29,7 +29,7 @@ static bool has_ending(const char *path, const char *const *endings)
 	return false;
 }
 
-/* Not through fg_lines, which dies on a zip file: that may hold good reports. */
+/* We avoid fg_lines, which dies on a zip file, although that may hold good reports. */
 static void read_start(const char *path, char start[START])
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -63,7 +63,7 @@ static int required_columns_in(char *line)
 	return run + test + status;
 }
 
-/* The most that any line names. */
+/* The largest number of required columns that any one line names. */
 static int required_columns(char *start)
 {
 	int most = 0;
@@ -83,7 +83,7 @@ static bool has_header(const char *path)
 	char start[START];
 
 	read_start(path, start);
-	/* A report may quote anything, a table included. */
+	/* An XML or JSON report may quote anything, including the header of a table. */
 	return !strchr("<{[", start[strspn(start, FG_BOM " \t\r\n")]) &&
 	       required_columns(start) == REQUIRED;
 }
@@ -137,7 +137,9 @@ void fg_identify(const char *path, fg_strings *tables, fg_strings *reports)
 			fg_strings_add(reports, path);
 		return;
 	}
-	/* By its name too, so that a table with a bad header is told what is wrong with it. */
+	/*
+	 * The name counts too, so that a table with a bad header gets an error about that header.
+	 */
 	bool table = has_header(path) ||
 		     (has_ending(path, table_endings) && !has_ending(path, report_endings));
 

@@ -9,32 +9,32 @@
 
 #include <unistd.h>
 
-/* Every row is kept as it is, but for its secrets: the older release has judged what is new. */
+/* Secrets are redacted, but no row is dropped: the older release has already deduplicated them. */
 static void migrate_table(struct fg_update *update, const struct fg_stored_table *table)
 {
 	const fg_segment_list *old = &update->found.format1.tables[table->number];
-	struct fg_row_redactor clearer = { 0 };
-	struct fg_row_encoder speller = { 0 };
+	struct fg_row_redactor redactor = { 0 };
+	struct fg_row_encoder encoder = { 0 };
 	struct fg_segment_writer out;
 	struct fg_table given;
 
 	fg_format1_warn_of_gaps(old);
 	fg_segment_writer_open(&out, update->store, table);
-	out.thorough = true;
+	out.compress_hard = true;
 	for (size_t i = 0; i < old->count; i++) {
 		fg_segment_verify(&old->items[i], true);
 		fg_segment_open(&given, table, &old->items[i]);
 		while (fg_table_next(&given)) {
-			const struct fg_table *row = fg_row_redact(&clearer, &given);
+			const struct fg_table *row = fg_row_redact(&redactor, &given);
 
-			fg_row_encode(&speller, row);
-			fg_segment_write(&out, &speller, row);
+			fg_row_encode(&encoder, row);
+			fg_segment_write(&out, &encoder, row);
 		}
 		fg_table_close(&given);
 	}
 	fg_update_append(update, table, fg_segment_writer_close(&out));
-	fg_row_encoder_release(&speller);
-	fg_row_redactor_release(&clearer);
+	fg_row_encoder_release(&encoder);
+	fg_row_redactor_release(&redactor);
 }
 
 static void apply_tombstones(struct fg_update *update)
@@ -44,21 +44,23 @@ static void apply_tombstones(struct fg_update *update)
 	fg_tombstones_apply(update, removed);
 }
 
-/* No horizon applies: the file that holds it may be the other store's, and these are the only rows.
+/*
+ * No cutoff applies: its file may be the other store's, and these may be the only copies of the
+ * rows.
  */
-static void join_parts(struct fg_update *update)
+static void merge_foreign_catalogs(struct fg_update *update)
 {
 	struct fg_row_counts counts = { 0 };
-	struct fg_catalog *part;
+	struct fg_catalog *catalog;
 	struct fg_batch batch;
 
 	fg_batch_open(&batch, update, &counts);
-	batch.joining = true;
-	for (size_t number = 1; (part = fg_inventory_part(&update->found, number)); number++)
-		fg_batch_read_catalog(&batch, part);
+	batch.merging = true;
+	for (size_t number = 1; (catalog = fg_inventory_catalog(&update->found, number)); number++)
+		fg_batch_read_catalog(&batch, catalog);
 	fg_batch_finish(&batch);
-	for (size_t number = 1; (part = fg_inventory_part(&update->found, number)); number++)
-		fg_update_retire(update, part);
+	for (size_t number = 1; (catalog = fg_inventory_catalog(&update->found, number)); number++)
+		fg_update_retire(update, catalog);
 	update->found.foreign.count = 0;
 }
 
@@ -88,7 +90,7 @@ void fg_merge_pending(struct fg_update *update)
 	}
 	apply_tombstones(update);
 	if (found->foreign.count || fg_inventory_has_format1(found))
-		join_parts(update);
+		merge_foreign_catalogs(update);
 }
 
 void fg_merge_and_begin(struct fg_update *update, const char *store)
@@ -101,7 +103,7 @@ void fg_merge_and_begin(struct fg_update *update, const char *store)
 	fg_update_begin(update, store);
 }
 
-static bool needs_joining(const char *store)
+static bool needs_merging(const char *store)
 {
 	int lock = fg_store_start_reading(store);
 	struct fg_inventory found;
@@ -120,7 +122,7 @@ void fg_merge_if_unlocked(const char *store)
 {
 	struct fg_update update;
 
-	if (!needs_joining(store))
+	if (!needs_merging(store))
 		return;
 	if (fg_store_try_lock(store)) {
 		fg_update_begin(&update, store);
@@ -133,7 +135,7 @@ void fg_merge_if_unlocked(const char *store)
 void fg_merge_store(struct fg_update *update, const char *from, struct fg_row_counts *counts)
 {
 	int lock = fg_store_start_reading(from);
-	const struct fg_catalog *part;
+	const struct fg_catalog *catalog;
 	struct fg_inventory other;
 	struct fg_batch batch;
 
@@ -142,10 +144,10 @@ void fg_merge_store(struct fg_update *update, const char *from, struct fg_row_co
 	fg_tombstones_copy(update, from);
 	apply_tombstones(update);
 	fg_batch_open(&batch, update, counts);
-	batch.joining = true;
-	batch.horizon = fg_cutoff_read(update->store);
-	for (size_t number = 0; (part = fg_inventory_part(&other, number)); number++)
-		fg_batch_read_catalog(&batch, part);
+	batch.merging = true;
+	batch.cutoff = fg_cutoff_read(update->store);
+	for (size_t number = 0; (catalog = fg_inventory_catalog(&other, number)); number++)
+		fg_batch_read_catalog(&batch, catalog);
 	fg_batch_finish(&batch);
 	fg_snapshots_merge(update->store, from);
 	fg_inventory_release(&other);

@@ -1,25 +1,27 @@
 /*
- * Brings rows that another store or an older release wrote into a store's catalog: the migration
- * from format 1, the union after one store was copied over another, and fg-store merge.
+ * Merging rows that another store or an older release wrote into a store's catalog. That covers
+ * `fg-store merge`, the migration from format 1, and the union after one store was copied over
+ * another. Every program that opens a store's tables does the last two first. Errors, and damaged
+ * files, end the program.
  */
 #ifndef FG_INGEST_MERGE_H
 #define FG_INGEST_MERGE_H
 
 #include "ingest/batch.h"
 
-/* Puts into the update all that the store's folders hold beyond its catalog. Dies of damage. */
+/* Adds to the update whatever the store's folders hold beyond its catalog. It needs the lock. */
 void fg_merge_pending(struct fg_update *update);
 
-/* Begins an update of a store that is migrated and joined, with that much already committed. */
+/* For writers: commits any such merge, and then begins a fresh update. It needs the lock. */
 void fg_merge_and_begin(struct fg_update *update, const char *store);
 
 /*
- * For readers: joins what was copied into the store, unless a writer is at work, which will have
- * done so. A store of format 1 is left as it is.
+ * For readers: commits any such merge, unless a writer has the lock and so has done it already. A
+ * store of format 1 is left as it is.
  */
 void fg_merge_if_unlocked(const char *store);
 
-/* Puts another store's results and jobs into the update, and adds its records to the ledger. */
+/* Adds another store's rows and tombstones to the update, and its records to this store's files. */
 void fg_merge_store(struct fg_update *update, const char *from, struct fg_row_counts *counts);
 
 #endif

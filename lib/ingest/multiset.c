@@ -5,7 +5,7 @@ void fg_multiset_start_input(struct fg_row_multiset *set)
 	fg_pair_counts_clear(&set->repeats);
 }
 
-/* Gives each further copy of the row in `set->key` a key of its own. False for the first. */
+/* If this input has had the row before, appends a count to `set->key` and returns true. */
 static bool mark_repeat(struct fg_row_multiset *set, struct fg_pair pair)
 {
 	long earlier = fg_pair_counts_add(&set->repeats, pair);

@@ -1,7 +1,7 @@
 /*
- * The rows that are coming into a table, as a multiset: of rows that are alike, the store ends up
- * with as many as the input that has most. Within an input they are different tests that share a
- * name; across inputs, one job twice.
+ * A multiset of incoming rows, with which a batch counts each result once. Equal rows within one
+ * input are different tests that share a name, so all of them count. Equal rows in different inputs
+ * are the same job given twice. So the set holds as many of each as the input that has most.
  */
 #ifndef FG_INGEST_MULTISET_H
 #define FG_INGEST_MULTISET_H
@@ -18,10 +18,10 @@ struct fg_row_multiset {
 	struct fg_buf key;
 };
 
-/* Call it before each input that is added, and before each set of rows that is taken. */
+/* Call it before each input that is added, and before each pass that takes rows out. */
 void fg_multiset_start_input(struct fg_row_multiset *set);
 
-/* Both say whether they changed the set. `job` is a number in `jobs`. */
+/* Both return whether they changed the set. `job` is the number of the job key in `jobs`. */
 bool fg_multiset_add(struct fg_row_multiset *set, uint32_t job, const struct fg_table *row);
 bool fg_multiset_take(struct fg_row_multiset *set, uint32_t job, const struct fg_table *row);
 

@@ -19,11 +19,11 @@ static bool set_bit(struct fg_pair_set *set, uint32_t block, uint32_t row, bool 
 
 bool fg_pair_set_add(struct fg_pair_set *set, struct fg_pair pair)
 {
-	const uint32_t place[] = { pair.job, pair.row / BLOCK_BITS };
+	const uint32_t key[] = { pair.job, pair.row / BLOCK_BITS };
 
-	if (!set->blocks.count || memcmp(place, set->last_place, sizeof(place)) != 0) {
-		memcpy(set->last_place, place, sizeof(place));
-		set->last_block = fg_map_add(&set->places, place, sizeof(place));
+	if (!set->blocks.count || memcmp(key, set->last_key, sizeof(key)) != 0) {
+		memcpy(set->last_key, key, sizeof(key));
+		set->last_block = fg_map_add(&set->block_keys, key, sizeof(key));
 	}
 	if (set->last_block == set->blocks.count)
 		FG_PUSH(set->blocks, (struct fg_pair_block){ { 0 } });
@@ -32,9 +32,9 @@ bool fg_pair_set_add(struct fg_pair_set *set, struct fg_pair pair)
 
 static uint32_t find_block(const struct fg_pair_set *set, struct fg_pair pair)
 {
-	const uint32_t place[] = { pair.job, pair.row / BLOCK_BITS };
+	const uint32_t key[] = { pair.job, pair.row / BLOCK_BITS };
 
-	return fg_map_find(&set->places, place, sizeof(place));
+	return fg_map_find(&set->block_keys, key, sizeof(key));
 }
 
 bool fg_pair_set_remove(struct fg_pair_set *set, struct fg_pair pair)
@@ -54,25 +54,25 @@ bool fg_pair_set_has(const struct fg_pair_set *set, struct fg_pair pair)
 
 void fg_pair_set_release(struct fg_pair_set *set)
 {
-	fg_map_release(&set->places);
+	fg_map_release(&set->block_keys);
 	free(set->blocks.items);
 }
 
-long fg_pair_counts_add(struct fg_pair_counts *repeats, struct fg_pair pair)
+long fg_pair_counts_add(struct fg_pair_counts *counter, struct fg_pair pair)
 {
-	if (fg_pair_set_add(&repeats->seen, pair))
+	if (fg_pair_set_add(&counter->seen, pair))
 		return 0;
-	uint32_t number = fg_map_add(&repeats->repeated, &pair, sizeof(pair));
+	uint32_t number = fg_map_add(&counter->repeated, &pair, sizeof(pair));
 
-	if (number == repeats->counts.count)
-		FG_PUSH(repeats->counts, 0);
-	return ++repeats->counts.items[number];
+	if (number == counter->counts.count)
+		FG_PUSH(counter->counts, 0);
+	return ++counter->counts.items[number];
 }
 
-void fg_pair_counts_clear(struct fg_pair_counts *repeats)
+void fg_pair_counts_clear(struct fg_pair_counts *counter)
 {
-	fg_pair_set_release(&repeats->seen);
-	fg_map_release(&repeats->repeated);
-	free(repeats->counts.items);
-	*repeats = (struct fg_pair_counts){ 0 };
+	fg_pair_set_release(&counter->seen);
+	fg_map_release(&counter->repeated);
+	free(counter->counts.items);
+	*counter = (struct fg_pair_counts){ 0 };
 }

@@ -1,6 +1,7 @@
 /*
- * A set of (job, row) numbers. Jobs run much the same tests, so it is kept as blocks of bits and
- * takes a fraction of a byte for each pair. Zero it to start.
+ * A sparse bit set of (job, row) pairs of numbers, and a counter built on it. Jobs run much the
+ * same tests, so the pairs cluster, and each takes a fraction of a byte. That lets a batch hold
+ * millions of rows. multiset.h and renames.h use it. Zero either struct to start.
  */
 #ifndef FG_INGEST_PAIR_SET_H
 #define FG_INGEST_PAIR_SET_H
@@ -16,30 +17,30 @@ struct fg_pair_block {
 };
 
 struct fg_pair_set {
-	struct fg_map places;
+	struct fg_map block_keys;
 	FG_ARRAY(struct fg_pair_block) blocks;
 	long count;
-	uint32_t last_place[2], last_block; /* where the last pair went */
+	uint32_t last_key[2], last_block; /* where the last pair went */
 };
 
-/* Both say whether they changed the set. */
+/* Both return whether they changed the set. */
 bool fg_pair_set_add(struct fg_pair_set *set, struct fg_pair pair);
 bool fg_pair_set_remove(struct fg_pair_set *set, struct fg_pair pair);
 
 bool fg_pair_set_has(const struct fg_pair_set *set, struct fg_pair pair);
 void fg_pair_set_release(struct fg_pair_set *set);
 
-/* Counts how often each pair has come up; small while few repeat. Zero it to start. */
+/* Counts how often each pair has been added. It stays small while few pairs repeat. */
 struct fg_pair_counts {
 	struct fg_pair_set seen;
 	struct fg_map repeated;
 	FG_ARRAY(long) counts;
 };
 
-/* Counts the pair, and returns how often it came up before. */
-long fg_pair_counts_add(struct fg_pair_counts *repeats, struct fg_pair pair);
+/* Counts the pair, and returns how often it was added before. */
+long fg_pair_counts_add(struct fg_pair_counts *counter, struct fg_pair pair);
 
 /* Releases its memory, and leaves it ready for use. */
-void fg_pair_counts_clear(struct fg_pair_counts *repeats);
+void fg_pair_counts_clear(struct fg_pair_counts *counter);
 
 #endif

@@ -1,6 +1,6 @@
 #include "ingest/renames.h"
 
-void fg_renames_note(struct fg_renames *renames, const char *job, const struct fg_table *row)
+void fg_renames_add(struct fg_renames *renames, const char *job, const struct fg_table *row)
 {
 	const struct fg_field *old = &row->values[FG_COL_REPORTED_AS];
 
@@ -12,7 +12,7 @@ void fg_renames_note(struct fg_renames *renames, const char *job, const struct f
 					  fg_map_add(&renames->old_ids, old->text, old->length) });
 }
 
-bool fg_renames_concern(const struct fg_renames *renames, const char *job)
+bool fg_renames_affect_job(const struct fg_renames *renames, const char *job)
 {
 	return fg_map_finds(&renames->jobs, job) != FG_NONE;
 }

@@ -1,6 +1,7 @@
 /*
- * The ids that id rules have replaced in a batch. If one of its jobs was stored before there was
- * such a rule, the rows under the old ids must go, or each result would count twice.
+ * The test ids that id rules (flakeguard-ids(7)) have replaced in a batch. If one of its jobs was
+ * stored before such a rule existed, the rows under the old ids must be deleted, or each result
+ * would count twice. batch.c fills it in, and dedupe.c asks it.
  */
 #ifndef FG_INGEST_RENAMES_H
 #define FG_INGEST_RENAMES_H
@@ -15,11 +16,11 @@ struct fg_renames {
 	struct fg_pair_set replaced;
 };
 
-/* `row` has fg_renamed_columns. */
-void fg_renames_note(struct fg_renames *renames, const char *job, const struct fg_table *row);
+/* Records the row's old id, if it has one. `job` is a job key, and `row` has fg_renamed_columns. */
+void fg_renames_add(struct fg_renames *renames, const char *job, const struct fg_table *row);
 
-/* Whether a stored job may have rows that are replaced, and whether this row of it is. */
-bool fg_renames_concern(const struct fg_renames *renames, const char *job);
+/* Whether a stored job may have rows under a replaced id, and whether this row is one. */
+bool fg_renames_affect_job(const struct fg_renames *renames, const char *job);
 bool fg_renames_replace(const struct fg_renames *renames, const char *job,
 			const struct fg_table *row);
 

@@ -7,22 +7,22 @@
 #include <string.h>
 
 /* Ids recur in every job, so each is searched once. */
-static void clear_id(struct fg_row_redactor *clearer, struct fg_field *id)
+static void redact_id(struct fg_row_redactor *redactor, struct fg_field *id)
 {
-	uint32_t number = clearer->last_id =
-		fg_map_add_after(&clearer->ids, clearer->last_id, id->text, id->length);
+	uint32_t number = redactor->last_id =
+		fg_map_add_after(&redactor->ids, redactor->last_id, id->text, id->length);
 
-	if (number == clearer->cleared_ids.count) {
-		struct fg_buf cleared = { 0 };
+	if (number == redactor->redacted_ids.count) {
+		struct fg_buf redacted = { 0 };
 
-		FG_PUSH(clearer->cleared_ids,
-			fg_redact_test_id(&cleared, id->text) ? fg_buf_take(&cleared) : NULL);
-		fg_buf_release(&cleared);
+		FG_PUSH(redactor->redacted_ids,
+			fg_redact_test_id(&redacted, id->text) ? fg_buf_take(&redacted) : NULL);
+		fg_buf_release(&redacted);
 	}
-	char *cleared = clearer->cleared_ids.items[number];
+	char *redacted = redactor->redacted_ids.items[number];
 
-	if (cleared)
-		*id = (struct fg_field){ cleared, strlen(cleared) };
+	if (redacted)
+		*id = (struct fg_field){ redacted, strlen(redacted) };
 }
 
 static void add_if_report_id(struct fg_buf *out, const char *text)
@@ -34,11 +34,11 @@ static void add_if_report_id(struct fg_buf *out, const char *text)
 }
 
 /* Neighbouring rows often have the same text, which is then not searched again. */
-static void clear_text(struct fg_row_redactor *clearer, size_t column,
-		       void (*add_cleared)(struct fg_buf *out, const char *text))
+static void redact_text(struct fg_row_redactor *redactor, size_t column,
+			void (*add_redacted)(struct fg_buf *out, const char *text))
 {
-	struct fg_buf *given = &clearer->last_given[column], *text = &clearer->texts[column];
-	struct fg_field *value = &clearer->values[column];
+	struct fg_buf *given = &redactor->last_input[column], *text = &redactor->texts[column];
+	struct fg_field *value = &redactor->values[column];
 
 	if (!value->length)
 		return;
@@ -48,35 +48,35 @@ static void clear_text(struct fg_row_redactor *clearer, size_t column,
 		fg_buf_add(given, value->text, value->length);
 		fg_buf_cut(text, 0);
 		fg_buf_adds(text, "");
-		add_cleared(text, value->text);
+		add_redacted(text, value->text);
 	}
 	*value = (struct fg_field){ text->data, text->length };
 }
 
-struct fg_table *fg_row_redact(struct fg_row_redactor *clearer, const struct fg_table *row)
+struct fg_table *fg_row_redact(struct fg_row_redactor *redactor, const struct fg_table *row)
 {
-	clearer->row = *row;
-	clearer->row.values =
-		memcpy(clearer->values, row->values, row->column_count * sizeof(*row->values));
+	redactor->row = *row;
+	redactor->row.values =
+		memcpy(redactor->values, row->values, row->column_count * sizeof(*row->values));
 	if (row->columns == fg_manifest_columns)
-		return &clearer->row;
-	clear_id(clearer, &clearer->values[FG_COL_TEST]);
-	clear_text(clearer, FG_COL_MESSAGE, fg_buf_add_redacted);
-	clear_text(clearer, FG_COL_DETAIL, fg_buf_add_redacted);
-	clear_text(clearer, FG_COL_REPORT, add_if_report_id);
-	if (row->columns == fg_renamed_columns && clearer->values[FG_COL_REPORTED_AS].length)
-		clear_id(clearer, &clearer->values[FG_COL_REPORTED_AS]);
-	return &clearer->row;
+		return &redactor->row;
+	redact_id(redactor, &redactor->values[FG_COL_TEST]);
+	redact_text(redactor, FG_COL_MESSAGE, fg_buf_add_redacted);
+	redact_text(redactor, FG_COL_DETAIL, fg_buf_add_redacted);
+	redact_text(redactor, FG_COL_REPORT, add_if_report_id);
+	if (row->columns == fg_renamed_columns && redactor->values[FG_COL_REPORTED_AS].length)
+		redact_id(redactor, &redactor->values[FG_COL_REPORTED_AS]);
+	return &redactor->row;
 }
 
-void fg_row_redactor_release(struct fg_row_redactor *clearer)
+void fg_row_redactor_release(struct fg_row_redactor *redactor)
 {
 	for (size_t i = 0; i < FG_RENAMED_COLUMNS; i++) {
-		fg_buf_release(&clearer->texts[i]);
-		fg_buf_release(&clearer->last_given[i]);
+		fg_buf_release(&redactor->texts[i]);
+		fg_buf_release(&redactor->last_input[i]);
 	}
-	for (size_t i = 0; i < clearer->cleared_ids.count; i++)
-		free(clearer->cleared_ids.items[i]);
-	free(clearer->cleared_ids.items);
-	fg_map_release(&clearer->ids);
+	for (size_t i = 0; i < redactor->redacted_ids.count; i++)
+		free(redactor->redacted_ids.items[i]);
+	free(redactor->redacted_ids.items);
+	fg_map_release(&redactor->ids);
 }

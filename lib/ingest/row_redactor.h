@@ -1,4 +1,8 @@
-/* Clears secrets from rows on their way into a store, so that every later stage gets clean text. */
+/*
+ * Redacts secrets from rows on their way into a store, so that every later stage reads clean text.
+ * It applies lib/secrets to the test id, the message and the detail, and caches the answers.
+ * batch.c and merge.c use it.
+ */
 #ifndef FG_INGEST_ROW_REDACTOR_H
 #define FG_INGEST_ROW_REDACTOR_H
 
@@ -10,18 +14,18 @@ struct fg_row_redactor {
 	struct fg_table row;
 	struct fg_field values[FG_RENAMED_COLUMNS];
 	struct fg_buf texts[FG_RENAMED_COLUMNS];
-	struct fg_buf last_given[FG_RENAMED_COLUMNS];
+	struct fg_buf last_input[FG_RENAMED_COLUMNS];
 
 	struct fg_map ids;
-	FG_ARRAY(char *) cleared_ids; /* by number in `ids`; NULL for an id with no secret */
+	FG_ARRAY(char *) redacted_ids; /* by number in `ids`; NULL for an id with no secret */
 	uint32_t last_id;
 };
 
 /*
- * A view of `row` without its secrets, and without a value of `report` that is no report's id.
- * It is valid until the next call, and its values may be changed.
+ * Returns a copy of `row` with its secrets redacted, and with the column `report` emptied unless it
+ * holds a valid id. The copy is valid until the next call, and the caller may change its values.
  */
-struct fg_table *fg_row_redact(struct fg_row_redactor *clearer, const struct fg_table *row);
-void fg_row_redactor_release(struct fg_row_redactor *clearer);
+struct fg_table *fg_row_redact(struct fg_row_redactor *redactor, const struct fg_table *row);
+void fg_row_redactor_release(struct fg_row_redactor *redactor);
 
 #endif

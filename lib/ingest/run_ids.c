@@ -8,14 +8,14 @@
 
 #define REWRITTEN "~at"
 
-/* A job that took longer than a day, or a retry that waited for a month, is beyond belief. */
+/* We assume that no job takes longer than a day, and that no retry waits longer than a month. */
 #define LONGEST_JOB FG_DAY
 #define LONGEST_WAIT (30 * FG_DAY)
 
 enum { GUESS_DIGITS = 8 };
 
 struct fg_run_ids_job {
-	const char *place; /* the attempt and the cell, as in the job's key */
+	const char *attempt_and_cell; /* the attempt and the cell, as in the job's key */
 	const char *branch, *commit, *reports;
 	fg_time earliest, latest;
 	uint32_t next; /* in its run, or FG_NONE */
@@ -26,22 +26,26 @@ struct fg_run_ids_run {
 	long last_chosen; /* by `clock`; 0 if never */
 };
 
-/* A job may be the stored one for want of a commit or a time to say otherwise. */
-enum fit { CONFLICTS, FITS, MAY_BE_THE_JOB, IS_THE_JOB };
+/*
+ * How an incoming job compares with a stored one. MAY_BE_THE_JOB lacks a commit or a time to tell.
+ */
+enum match { CONFLICTS, COMPATIBLE, MAY_BE_THE_JOB, IS_THE_JOB };
 
-static void add_job(struct fg_run_ids *names, const char *run, size_t length,
+static void add_job(struct fg_run_ids *ids, const char *run, size_t length,
 		    struct fg_run_ids_job job)
 {
-	uint32_t number = fg_map_add(&names->runs, run, length);
+	uint32_t number = fg_map_add(&ids->runs, run, length);
 
-	if (number == names->items.count)
-		FG_PUSH(names->items, (struct fg_run_ids_run){ .first_job = FG_NONE });
-	job.next = names->items.items[number].first_job;
-	names->items.items[number].first_job = (uint32_t)names->jobs.count;
-	FG_PUSH(names->jobs, job);
+	if (number == ids->items.count)
+		FG_PUSH(ids->items, (struct fg_run_ids_run){ .first_job = FG_NONE });
+	job.next = ids->items.items[number].first_job;
+	ids->items.items[number].first_job = (uint32_t)ids->jobs.count;
+	FG_PUSH(ids->jobs, job);
 }
 
-/* Where "-1a2b3c4d" starts in an id that ends so, or so and a count; else NULL. */
+/*
+ * A guessed id ends in a hash such as "-1a2b3c4d", and perhaps a count. Returns that part, or NULL.
+ */
 static const char *guess_suffix(const char *id, size_t length)
 {
 	const char *end = id + length;
@@ -63,14 +67,14 @@ static const char *guess_suffix(const char *id, size_t length)
 	return NULL;
 }
 
-void fg_run_ids_add_stored(struct fg_run_ids *names, const struct fg_stored_job *job)
+void fg_run_ids_add_stored(struct fg_run_ids *ids, const struct fg_stored_job *job)
 {
 	size_t length = fg_run_key_length(job->key);
 	const char *suffix = job->latest == FG_NO_TIME ? guess_suffix(job->key, length) : NULL;
 
 	if (suffix)
-		fg_map_add(&names->paths, job->key, (size_t)(suffix - job->key));
-	add_job(names, job->key, length,
+		fg_map_add(&ids->paths, job->key, (size_t)(suffix - job->key));
+	add_job(ids, job->key, length,
 		(struct fg_run_ids_job){ job->key + length + 1, job->branch, job->commit,
 					 job->reports, job->earliest, job->latest, FG_NONE });
 }
@@ -82,7 +86,7 @@ static fg_time time_between(const struct fg_run_ids_job *stored, fg_time time)
 	return FG_MAX(stored->earliest - time, time - stored->latest);
 }
 
-static enum fit fit_job(const struct fg_run_ids_job *stored, const struct fg_run_ids_job *job)
+static enum match match_job(const struct fg_run_ids_job *stored, const struct fg_run_ids_job *job)
 {
 	bool other_commit = !fg_commits_agree(stored->commit, job->commit);
 	bool same_commit = !other_commit && *stored->commit && *job->commit;
@@ -91,11 +95,11 @@ static enum fit fit_job(const struct fg_run_ids_job *stored, const struct fg_run
 	fg_time apart = time_between(stored, job->latest);
 
 	/* The cells of one run may test different merge commits, though not on different days. */
-	if (!fg_equal(stored->place, job->place)) {
-		bool same_attempt =
-			!strncmp(stored->place, job->place, strcspn(job->place, "\t") + 1);
+	if (!fg_equal(stored->attempt_and_cell, job->attempt_and_cell)) {
+		bool same_attempt = !strncmp(stored->attempt_and_cell, job->attempt_and_cell,
+					     strcspn(job->attempt_and_cell, "\t") + 1);
 
-		return same_attempt && other_commit && apart > LONGEST_JOB ? CONFLICTS : FITS;
+		return same_attempt && other_commit && apart > LONGEST_JOB ? CONFLICTS : COMPATIBLE;
 	}
 	if (other_commit || (other_branch && !same_commit) ||
 	    apart > (same_commit ? LONGEST_WAIT : LONGEST_JOB))
@@ -107,21 +111,21 @@ static enum fit fit_job(const struct fg_run_ids_job *stored, const struct fg_run
 	return equally_known ? IS_THE_JOB : MAY_BE_THE_JOB;
 }
 
-/* A store of format 1 may have several runs under one id, so finding the job settles it. */
-static enum fit fit_run(const struct fg_run_ids *names, uint32_t run,
-			const struct fg_run_ids_job *job)
+/* In a store of format 1 several runs may share an id, so an exact match outweighs any conflict. */
+static enum match match_run(const struct fg_run_ids *ids, uint32_t run,
+			    const struct fg_run_ids_job *job)
 {
-	enum fit best = FITS;
+	enum match best = COMPATIBLE;
 	bool conflict = false;
 
-	for (uint32_t i = names->items.items[run].first_job; i != FG_NONE;
-	     i = names->jobs.items[i].next) {
-		enum fit fit = fit_job(&names->jobs.items[i], job);
+	for (uint32_t i = ids->items.items[run].first_job; i != FG_NONE;
+	     i = ids->jobs.items[i].next) {
+		enum match match = match_job(&ids->jobs.items[i], job);
 
-		if (fit == IS_THE_JOB)
-			return fit;
-		conflict |= fit == CONFLICTS;
-		best = FG_MAX(best, fit);
+		if (match == IS_THE_JOB)
+			return match;
+		conflict |= match == CONFLICTS;
+		best = FG_MAX(best, match);
 	}
 	return conflict ? CONFLICTS : best;
 }
@@ -139,17 +143,17 @@ bool fg_run_id_is_rewritten(const char *job)
 }
 
 /* Whether the run has this report only from files that were written at another time. */
-static bool was_written_again(const struct fg_run_ids *names, uint32_t run,
+static bool was_written_again(const struct fg_run_ids *ids, uint32_t run,
 			      const struct fg_report_id *report)
 {
 	struct fg_report_id stored;
 	bool again = false;
 
-	for (uint32_t i = names->items.items[run].first_job; i != FG_NONE;
-	     i = names->jobs.items[i].next) {
+	for (uint32_t i = ids->items.items[run].first_job; i != FG_NONE;
+	     i = ids->jobs.items[i].next) {
 		size_t length;
 
-		for (const char *at = names->jobs.items[i].reports;
+		for (const char *at = ids->jobs.items[i].reports;
 		     (length = fg_report_id_parse(at, &stored)); at += length + 1) {
 			if (stored.hash != report->hash)
 				continue;
@@ -165,17 +169,17 @@ static bool was_written_again(const struct fg_run_ids *names, uint32_t run,
  * A guessed id is made of the path and the content. For a file that is written again in place, the
  * time of writing goes between them, which tells its runs apart and puts them in order.
  */
-static void mark_rewritten(const struct fg_run_ids *names, struct fg_buf *run,
+static void mark_rewritten(const struct fg_run_ids *ids, struct fg_buf *run,
 			   const struct fg_report_id *report)
 {
 	if (!report || report->origin != FG_RUN_GUESSED || !report->written)
 		return;
-	uint32_t number = fg_map_find(&names->runs, run->data, run->length);
+	uint32_t number = fg_map_find(&ids->runs, run->data, run->length);
 	const char *suffix = guess_suffix(run->data, run->length);
 
 	if (!suffix ||
-	    fg_map_find(&names->paths, run->data, (size_t)(suffix - run->data)) == FG_NONE ||
-	    (number != FG_NONE && !was_written_again(names, number, report)))
+	    fg_map_find(&ids->paths, run->data, (size_t)(suffix - run->data)) == FG_NONE ||
+	    (number != FG_NONE && !was_written_again(ids, number, report)))
 		return;
 	char *tail = fg_strdup(suffix);
 
@@ -184,82 +188,84 @@ static void mark_rewritten(const struct fg_run_ids *names, struct fg_buf *run,
 	free(tail);
 }
 
-static void spell_use(struct fg_buf *run, size_t length, long use)
+static void set_reuse_suffix(struct fg_buf *run, size_t length, long use)
 {
 	fg_buf_cut(run, length);
 	if (use > 1)
 		fg_buf_addf(run, FG_REUSED_RUN "%ld", use);
 }
 
-/* Of the runs that have had this id: one with the job, else the one last chosen, else the newest.
+/*
+ * Sets `run` to the best of the runs that have had this id: one that has the job, else the one last
+ * chosen, else the newest. If all conflict with the job, it gets the next free suffix.
  */
-static enum fit choose_use(struct fg_run_ids *names, struct fg_buf *run,
-			   const struct fg_run_ids_job *job)
+static enum match choose_reuse(struct fg_run_ids *ids, struct fg_buf *run,
+			       const struct fg_run_ids_job *job)
 {
 	size_t length = run->length;
-	enum fit best = CONFLICTS;
+	enum match best = CONFLICTS;
 	long use = 1, best_use = 0, best_chosen = 0;
 
-	for (uint32_t number;
-	     (number = fg_map_find(&names->runs, run->data, run->length)) != FG_NONE;
-	     spell_use(run, length, ++use)) {
-		enum fit fit = fit_run(names, number, job);
-		long chosen = names->items.items[number].last_chosen;
+	for (uint32_t number; (number = fg_map_find(&ids->runs, run->data, run->length)) != FG_NONE;
+	     set_reuse_suffix(run, length, ++use)) {
+		enum match match = match_run(ids, number, job);
+		long chosen = ids->items.items[number].last_chosen;
 
-		if (fit == CONFLICTS || fit < best || (fit == best && chosen < best_chosen))
+		if (match == CONFLICTS || match < best || (match == best && chosen < best_chosen))
 			continue;
-		best = fit, best_use = use, best_chosen = chosen;
+		best = match, best_use = use, best_chosen = chosen;
 	}
-	spell_use(run, length, best_use ? best_use : use);
-	if (!best_use && use > 1 && !names->renamed++)
-		names->example = fg_strdup(strchr(run->data, '\t') + 1);
+	set_reuse_suffix(run, length, best_use ? best_use : use);
+	if (!best_use && use > 1 && !ids->renamed++)
+		ids->example = fg_strdup(strchr(run->data, '\t') + 1);
 	return best;
 }
 
-static const char *keep(struct fg_run_ids *names, const char *text, size_t length)
+static const char *intern(struct fg_run_ids *ids, const char *text, size_t length)
 {
-	return fg_map_key(&names->texts, fg_map_add(&names->texts, text, length));
+	return fg_map_key(&ids->texts, fg_map_add(&ids->texts, text, length));
 }
 
-static struct fg_run_ids_job describe(struct fg_run_ids *names, const struct fg_encoded_job *job)
+static struct fg_run_ids_job describe(struct fg_run_ids *ids, const struct fg_encoded_job *job)
 {
-	const char *place = job->key + fg_run_key_length(job->key) + 1;
+	const char *attempt_and_cell = job->key + fg_run_key_length(job->key) + 1;
 	const char *branch = job->variant + strlen(job->key) + 1;
 	const char *commit = strchr(branch, '\t') + 1;
 	fg_time time = fg_time_is_wrong(job->time) ? FG_NO_TIME : job->time;
 
-	return (struct fg_run_ids_job){ .place = keep(names, place, strlen(place)),
-					.branch = keep(names, branch, strcspn(branch, "\t")),
-					.commit = keep(names, commit, strcspn(commit, "\t")),
+	return (struct fg_run_ids_job){ .attempt_and_cell = intern(ids, attempt_and_cell,
+								   strlen(attempt_and_cell)),
+					.branch = intern(ids, branch, strcspn(branch, "\t")),
+					.commit = intern(ids, commit, strcspn(commit, "\t")),
 					.reports = "",
 					.earliest = time,
 					.latest = time };
 }
 
-char *fg_run_ids_assign(struct fg_run_ids *names, const struct fg_encoded_job *job,
+char *fg_run_ids_assign(struct fg_run_ids *ids, const struct fg_encoded_job *job,
 			const struct fg_report_id *report)
 {
-	struct fg_run_ids_job named = describe(names, job);
+	struct fg_run_ids_job described = describe(ids, job);
 	size_t length = fg_run_key_length(job->key);
 	struct fg_buf run = { 0 };
 
 	fg_buf_add(&run, job->key, length);
-	mark_rewritten(names, &run, report);
-	if (choose_use(names, &run, &named) != IS_THE_JOB)
-		add_job(names, run.data, run.length, named);
-	names->items.items[fg_map_finds(&names->runs, run.data)].last_chosen = ++names->clock;
+	mark_rewritten(ids, &run, report);
+	if (choose_reuse(ids, &run, &described) != IS_THE_JOB)
+		add_job(ids, run.data, run.length, described);
+	ids->items.items[fg_map_finds(&ids->runs, run.data)].last_chosen = ++ids->clock;
 	char *id = run.length == length ? NULL : fg_strdup(strchr(run.data, '\t') + 1);
 
 	fg_buf_release(&run);
 	return id;
 }
 
-void fg_run_ids_release(struct fg_run_ids *names)
+void fg_run_ids_release(struct fg_run_ids *ids)
 {
-	fg_map_release(&names->runs);
-	fg_map_release(&names->paths);
-	fg_map_release(&names->texts);
-	free(names->items.items);
-	free(names->jobs.items);
-	free(names->example);
+	fg_map_release(&ids->runs);
+	fg_map_release(&ids->paths);
+	fg_map_release(&ids->texts);
+	free(ids->items.items);
+	free(ids->jobs.items);
+	free(ids->example);
 }

@@ -1,6 +1,7 @@
 /*
- * Gives a run an id of its own when the store has another run under the id that it came with: build
- * numbers start again when a CI job is made anew, and some systems count for each branch.
+ * Keeps run ids unique within a store. Build numbers start again when a CI job is recreated, and
+ * some systems count separately for each branch. So an incoming run may have the id of a different,
+ * stored run, and is then stored under an id such as "5~reuse2". batch.c is its user.
  */
 #ifndef FG_INGEST_RUN_IDS_H
 #define FG_INGEST_RUN_IDS_H
@@ -10,33 +11,33 @@
 
 /* Zero it to start. */
 struct fg_run_ids {
-	long renamed; /* runs that were new and took another id */
-	char *example;
+	long renamed;  /* how many runs got a new id */
+	char *example; /* the first of those ids */
 
 	struct fg_map runs; /* by workflow and id */
 	FG_ARRAY(struct fg_run_ids_run) items;
 	FG_ARRAY(struct fg_run_ids_job) jobs;
-	struct fg_map paths; /* of the stored runs that were guessed and have no time */
-	struct fg_map texts;
-	long clock;
+	struct fg_map paths; /* the path part of guessed ids that have no time */
+	struct fg_map texts; /* holds the strings of incoming jobs */
+	long clock;	     /* counts the calls of fg_run_ids_assign() */
 };
 
-/* `job` must outlive `names`. */
-void fg_run_ids_add_stored(struct fg_run_ids *names, const struct fg_stored_job *job);
+/* Registers a job that is in the store. It must outlive `ids`. */
+void fg_run_ids_add_stored(struct fg_run_ids *ids, const struct fg_stored_job *job);
 
 /*
- * The id under which to store the job, escaped as in TSV, or NULL for its own. `report` is that of
- * one of its rows, or NULL. The caller frees the result.
+ * Returns the run id under which to store the job, escaped as in TSV, or NULL to keep its own. The
+ * caller frees it. `report` is the report id of one of the job's rows, or NULL.
  */
-char *fg_run_ids_assign(struct fg_run_ids *names, const struct fg_encoded_job *job,
+char *fg_run_ids_assign(struct fg_run_ids *ids, const struct fg_encoded_job *job,
 			const struct fg_report_id *report);
 
-/* Whether the job's id says that its report was written again in the place of an earlier one. */
+/* Whether the run in this job key is one whose report overwrote an earlier one at the same path. */
 bool fg_run_id_is_rewritten(const char *job);
 
-/* Whether the job's id is one that fg-junit2tsv makes up when nothing names the run. */
+/* Whether the run in this job key has an id that fg-junit2tsv made up, as nothing named the run. */
 bool fg_run_id_is_guessed(const char *job);
 
-void fg_run_ids_release(struct fg_run_ids *names);
+void fg_run_ids_release(struct fg_run_ids *ids);
 
 #endif

@@ -117,7 +117,7 @@ static int inherited_lock(const char *path)
 	return held.st_dev == wanted.st_dev && held.st_ino == wanted.st_ino ? (int)fd : -1;
 }
 
-/* The descriptor is out of the way of those that shell scripts redirect. Returns -1 on failure. */
+/* Opens the file on a descriptor above those that shell scripts redirect. Returns -1 on failure. */
 static int open_high(const char *path, int flags)
 {
 	int low = open(path, flags, 0666);
@@ -142,7 +142,9 @@ static int open_lock(const char *path)
 	return own_lock < 0 || setenv(LOCK_VARIABLE, number, 1) ? -1 : own_lock;
 }
 
-/* flock(), because the system frees it however its holder ends, and children share it. */
+/*
+ * We use flock() because the system releases it however its holder ends, and children inherit it.
+ */
 void fg_store_lock(const char *store, long wait)
 {
 	const struct timespec pause = { .tv_nsec = 1000000000 / TRIES_A_SECOND };
@@ -207,7 +209,10 @@ int fg_store_exclude_readers(const char *store)
 {
 	int fd = open_tables(store);
 
-	/* Any other error means a file system that cannot lock a folder, for readers either. */
+	/*
+	 * Any other error means that the file system cannot lock a folder, so no reader has it
+	 * locked.
+	 */
 	if (fd < 0 || !flock(fd, LOCK_EX | LOCK_NB) || errno != EWOULDBLOCK)
 		return fd;
 	close(fd);

@@ -1,4 +1,16 @@
-/* The store's folder, format and lock; see flakeguard-store(5). Trouble ends the program. */
+/*
+ * The store: the folder in which FlakeGuard keeps one project's history. This header has what all
+ * of its users need: finding or making the folder, its two locks, and access to its files by the
+ * names in layout.h. Errors end the program.
+ *
+ * The rest of the store is in the folders beside this file:
+ *   segments/     the immutable, compressed files that hold rows
+ *   tables/       the catalog of those files, and how to read or change it as a transaction
+ *   maintenance/  compaction, pruning, tombstones, checking and repair
+ *   jsonl/        the files of records: screened runs, logs, holds, and their snapshots
+ *   sweeps/       saved sweeps
+ * lib/ingest decides which new rows go in.
+ */
 #ifndef FG_STORE_STORE_H
 #define FG_STORE_STORE_H
 
@@ -14,43 +26,48 @@ bool fg_store_has(const char *store, const char *name);
 /* Replaces a file of the store atomically, and makes its folder if need be. */
 void fg_store_write(const char *store, const char *name, const void *bytes, size_t length);
 
+/* Whether the folder is a store, of any format. */
 bool fg_store_exists(const char *path);
 
-/* Dies unless there is a store at `store` in a format that this release reads, and returns that. */
+/* Returns the number of the store's format. Dies if there is no store, or its format is too new. */
 long fg_store_check(const char *store);
 
-/* Marks the store as having FG_STORE_FORMAT, after which older releases leave it alone. */
+/* Records that the store has FG_STORE_FORMAT. Older releases refuse it from then on. */
 void fg_store_write_format(const char *store);
 
-/* Makes the store if the folder is missing or empty, and checks it. */
+/* Makes a store if the folder is missing or empty. Dies if the folder holds anything else. */
 void fg_store_make(const char *store);
 
 /*
- * Takes the store's one lock and holds it until this process and its children have ended. A child
- * that asks for it again gets it at once. Exits 75 if it stays busy for `wait` seconds.
+ * Takes the writers' lock, and holds it until this process and its children have ended. A child
+ * that asks for it again gets it at once. Exits with status 75 if it stays busy for `wait` seconds.
  */
 void fg_store_lock(const char *store, long wait);
 
-/* The same, but false at once if the store is busy or cannot be written. */
+/* The same without waiting. Returns false if the store is busy or read-only. */
 bool fg_store_try_lock(const char *store);
 
-/* Lets go of a lock that this process took itself, and not of one that it inherited. */
+/* Releases a lock that this process took itself. An inherited lock is left alone. */
 void fg_store_unlock(void);
 
 /*
- * Says that somebody is reading, so that no writer removes a file. That lasts until the descriptor
- * is closed, here and in every child. Returns -1 if the store has no tables yet.
+ * Takes the readers' shared lock, which lets writers commit but stops them deleting files. It lasts
+ * until the descriptor is closed, here and in every child. Returns -1 if the store has no tables
+ * yet.
  */
 int fg_store_start_reading(const char *store);
 
-/* Keeps new readers waiting until the descriptor is closed. Returns -1 if somebody is reading. */
+/*
+ * Takes the readers' lock exclusively, to delete files, until the descriptor is closed. Returns -1
+ * at once if somebody is reading.
+ */
 int fg_store_exclude_readers(const char *store);
 
-/* Removes a file, or a folder with all that it holds. Links are not followed. */
+/* Like rm -rf, for a path or for a name in the store. Links are not followed. */
 void fg_store_remove(const char *path);
 void fg_store_remove_in(const char *store, const char *name);
 
-/* Adds the names in one of the store's folders, which need not exist. */
+/* Adds the names in one of the store's folders to `names`. A missing folder counts as empty. */
 void fg_store_list(const char *store, const char *folder, fg_strings *names);
 
 #endif

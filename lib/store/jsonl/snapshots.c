@@ -26,7 +26,7 @@ static size_t line_length(const char *text)
 	return end ? (size_t)(end - text) + 1 : 0;
 }
 
-/* A last line that lacks only its end is a whole record, and is given one. */
+/* Reads the file. If its last line is whole JSON and lacks only the line end, this adds one. */
 static void read_records(const char *path, struct fg_buf *text)
 {
 	if (fg_exists(path))
@@ -52,7 +52,7 @@ static fg_time time_of(const char *line)
 }
 
 /* Adds the lines of `theirs` that `ours` lacks, or has fewer times. */
-static void add_lacking(struct fg_buf *out, const char *ours, const char *theirs)
+static void add_missing_lines(struct fg_buf *out, const char *ours, const char *theirs)
 {
 	struct fg_map lines = { 0 };
 	FG_ARRAY(long) unmatched = { 0 };
@@ -74,55 +74,55 @@ static void add_lacking(struct fg_buf *out, const char *ours, const char *theirs
 	fg_map_release(&lines);
 }
 
-/* Each side keeps its order. Between them time decides, as the ledger is read oldest first. */
-static void unite(struct fg_buf *text, const char *path)
+/* Merges the file's missing lines into `text` by time, keeping each side's own order. */
+static void merge_file(struct fg_buf *text, const char *path)
 {
-	struct fg_buf other = { 0 }, lacking = { 0 }, united = { 0 };
+	struct fg_buf other = { 0 }, missing = { 0 }, merged = { 0 };
 
 	read_records(path, &other);
-	add_lacking(&lacking, fg_buf_text(text), fg_buf_text(&other));
-	if (lacking.length) {
-		const char *ours = fg_buf_text(text), *theirs = lacking.data;
+	add_missing_lines(&missing, fg_buf_text(text), fg_buf_text(&other));
+	if (missing.length) {
+		const char *ours = fg_buf_text(text), *theirs = missing.data;
 
 		while (line_length(ours) || *theirs) {
 			bool ours_first =
 				!*theirs || (line_length(ours) && time_of(ours) <= time_of(theirs));
 			const char **next = ours_first ? &ours : &theirs;
 
-			fg_buf_add(&united, *next, line_length(*next));
+			fg_buf_add(&merged, *next, line_length(*next));
 			*next += line_length(*next);
 		}
 		fg_buf_release(text);
-		*text = united;
+		*text = merged;
 	}
 	fg_buf_release(&other);
-	fg_buf_release(&lacking);
+	fg_buf_release(&missing);
 }
 
 /* A damaged snapshot is passed over: its lines could make the file itself unreadable. */
-static void unite_snapshots(struct fg_buf *text, const char *folder, const fg_strings *names)
+static void merge_snapshots(struct fg_buf *text, const char *folder, const fg_strings *names)
 {
 	for (size_t i = 0; i < names->count; i++) {
 		char *path = fg_format("%s/%s", folder, names->items[i]);
 
 		if (fg_equal(names->items[i], fg_sha256_file(path).hex))
-			unite(text, path);
+			merge_file(text, path);
 		else
 			fg_warn("warning: %s is damaged, and is left out", path);
 		free(path);
 	}
 }
 
-static void unite_store(struct fg_buf *text, const struct record_file *file, const char *from)
+static void merge_store(struct fg_buf *text, const struct record_file *file, const char *from)
 {
 	char *path = fg_format("%s/%s", from, file->name);
 	char *folder = fg_format("%s/%s", from, file->snapshots);
 	fg_strings names = { 0 };
 
-	unite(text, path);
+	merge_file(text, path);
 	fg_store_list(from, file->snapshots, &names);
 	if (names.count > 1)
-		unite_snapshots(text, folder, &names);
+		merge_snapshots(text, folder, &names);
 	fg_strings_release(&names);
 	free(folder);
 	free(path);
@@ -154,9 +154,9 @@ static void update_file(const char *store, const struct record_file *file, bool 
 	fg_buf_add(&text, fg_buf_text(&before), before.length);
 	fg_store_list(store, file->snapshots, &names);
 	if (overwritten || names.count > 1)
-		unite_snapshots(&text, folder, &names);
+		merge_snapshots(&text, folder, &names);
 	if (from)
-		unite_store(&text, file, from);
+		merge_store(&text, file, from);
 	if (!fg_equal(fg_buf_text(&text), fg_buf_text(&before)))
 		fg_replace_file(path, text.data, text.length);
 	keep_only(folder, &names, &text);

@@ -12,7 +12,7 @@
 
 #define RESTORE "restore it from a copy of the store, or "
 
-static void say(const char *path, const char *problem, const char *remedy)
+static void print_problem(const char *path, const char *problem, const char *remedy)
 {
 	struct fg_buf shown = { 0 };
 
@@ -23,22 +23,23 @@ static void say(const char *path, const char *problem, const char *remedy)
 
 static long check_segments(struct fg_inventory *found)
 {
-	const struct fg_catalog *part;
+	const struct fg_catalog *catalog;
 	struct fg_map seen = { 0 };
 	long problems = 0;
 
-	for (size_t number = 0; (part = fg_inventory_part(found, number)); number++) {
+	for (size_t number = 0; (catalog = fg_inventory_catalog(found, number)); number++) {
 		for (int table = 0; table < FG_TABLES; table++) {
-			for (size_t i = 0; i < part->tables[table].count; i++) {
-				const struct fg_segment *segment = &part->tables[table].items[i];
+			for (size_t i = 0; i < catalog->tables[table].count; i++) {
+				const struct fg_segment *segment = &catalog->tables[table].items[i];
 				const char *problem = fg_map_adds_new(&seen, segment->path)
 							      ? fg_segment_problem(segment, true)
 							      : NULL;
 
 				if (problem)
-					say(segment->path, problem,
-					    RESTORE
-					    "go on without its rows by running fg-store repair");
+					print_problem(
+						segment->path, problem,
+						RESTORE
+						"go on without its rows by running fg-store repair");
 				problems += problem != NULL;
 			}
 		}
@@ -56,17 +57,17 @@ static long check_tombstones(const char *store, const fg_strings *names)
 		char *path = fg_format("%s/" FG_STORE_TOMBSTONES "/%s", store, names->items[i]);
 
 		if (problem)
-			say(path, problem, RESTORE "run fg-store repair");
+			print_problem(path, problem, RESTORE "run fg-store repair");
 		problems += problem != NULL;
 		free(path);
 	}
 	return problems;
 }
 
-static long say_of_each(const fg_strings *paths, const char *problem, const char *remedy)
+static long print_problems(const fg_strings *paths, const char *problem, const char *remedy)
 {
 	for (size_t i = 0; i < paths->count; i++)
-		say(paths->items[i], problem, remedy);
+		print_problem(paths->items[i], problem, remedy);
 	return (long)paths->count;
 }
 
@@ -86,12 +87,13 @@ long fg_check_report(const char *store)
 
 	problems += check_tombstones(store, &found.catalog.forgotten);
 	problems += check_tombstones(store, &found.new_tombstones);
-	problems += say_of_each(&found.damaged_catalogs, "is damaged",
-				"run fg-store repair, which lists the segments again");
-	problems += say_of_each(&found.strays, "was not written by fg-store",
-				"move it out of the store, then give it to fg-store add");
+	problems += print_problems(&found.damaged_catalogs, "is damaged",
+				   "run fg-store repair, which lists the segments again");
+	problems += print_problems(&found.strays, "was not written by fg-store",
+				   "move it out of the store, then give it to fg-store add");
 	if (lacks_catalog(&found)) {
-		say(store, "has no catalog", "run fg-store repair, which lists the segments again");
+		print_problem(store, "has no catalog",
+			      "run fg-store repair, which lists the segments again");
 		problems++;
 	}
 	fg_inventory_release(&found);
@@ -100,7 +102,7 @@ long fg_check_report(const char *store)
 	return problems;
 }
 
-static void give_up_file(const char *store, const char *path, const char *problem)
+static void move_to_damaged(const char *store, const char *path, const char *problem)
 {
 	char *kept = fg_format("%s/" FG_STORE_DAMAGED "/%s", store, fg_file_name(path));
 	char *done = fg_format("moved it to %s", kept);
@@ -111,12 +113,12 @@ static void give_up_file(const char *store, const char *path, const char *proble
 		if (rename(path, kept))
 			fg_die_errno("cannot move %s to %s", path, kept);
 	}
-	say(path, problem, exists ? done : "going on without it");
+	print_problem(path, problem, exists ? done : "going on without it");
 	free(done);
 	free(kept);
 }
 
-static void note_lost_jobs(const char *store, struct fg_segment *segment, struct fg_map *lost)
+static void add_lost_jobs(const char *store, struct fg_segment *segment, struct fg_map *lost)
 {
 	if (!fg_index_file_read(store, &fg_stored_observations, segment))
 		return;
@@ -124,10 +126,10 @@ static void note_lost_jobs(const char *store, struct fg_segment *segment, struct
 		fg_map_adds(lost, segment->index->jobs.items[i].key);
 }
 
-static long drop_bad_segments(struct fg_update *update, struct fg_catalog *part, int table,
+static long drop_bad_segments(struct fg_update *update, struct fg_catalog *catalog, int table,
 			      struct fg_map *lost)
 {
-	fg_segment_list *list = &part->tables[table];
+	fg_segment_list *list = &catalog->tables[table];
 	size_t count = list->count;
 
 	list->count = 0;
@@ -139,9 +141,9 @@ static long drop_bad_segments(struct fg_update *update, struct fg_catalog *part,
 			list->items[list->count++] = segment;
 			continue;
 		}
-		give_up_file(update->store, segment.path, problem);
+		move_to_damaged(update->store, segment.path, problem);
 		if (table == FG_OBSERVATIONS)
-			note_lost_jobs(update->store, &segment, lost);
+			add_lost_jobs(update->store, &segment, lost);
 		fg_segment_release(&segment);
 	}
 	return (long)(count - list->count);
@@ -161,7 +163,7 @@ static long drop_bad_tombstones(const char *store, fg_strings *names)
 		}
 		char *path = fg_format("%s/" FG_STORE_TOMBSTONES "/%s", store, names->items[i]);
 
-		give_up_file(store, path, problem);
+		move_to_damaged(store, path, problem);
 		free(path);
 		free(names->items[i]);
 	}
@@ -183,20 +185,20 @@ long fg_check_repair(struct fg_update *update)
 {
 	struct fg_inventory *found = &update->found;
 	struct fg_map lost = { 0 };
-	struct fg_catalog *part;
+	struct fg_catalog *catalog;
 	long repaired = (long)found->damaged_catalogs.count;
 
-	/* Before anything goes, so that the reports are read again even if this is killed. */
+	/* This comes first, so that the lost reports are read again even if we are killed. */
 	fg_known_reports_discard(update->store);
 	for (size_t i = 0; i < found->damaged_catalogs.count; i++)
-		give_up_file(update->store, found->damaged_catalogs.items[i], "is damaged");
+		move_to_damaged(update->store, found->damaged_catalogs.items[i], "is damaged");
 	fg_strings_release(&found->damaged_catalogs);
-	for (size_t number = 0; (part = fg_inventory_part(found, number)); number++)
+	for (size_t number = 0; (catalog = fg_inventory_catalog(found, number)); number++)
 		for (int table = 0; table < FG_TABLES; table++)
-			repaired += drop_bad_segments(update, part, table, &lost);
+			repaired += drop_bad_segments(update, catalog, table, &lost);
 	repaired += drop_bad_tombstones(update->store, &found->catalog.forgotten);
 	repaired += drop_bad_tombstones(update->store, &found->new_tombstones);
-	/* A job that stayed without its results would never be fetched again. */
+	/* fg-fetch skips a job that has a manifest row, so that row must go with its results. */
 	fg_update_filter(update, &fg_stored_manifests,
 			 &(struct fg_row_filter){ is_lost_job, is_lost_row, &lost });
 	fg_map_release(&lost);

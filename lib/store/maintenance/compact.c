@@ -1,8 +1,8 @@
 #include "store/maintenance/compact.h"
 
-#define SMALL (FG_SEGMENT_LIMIT / FEWEST_JOINED)
+#define SMALL (FG_SEGMENT_LIMIT / MIN_CONCATENATED)
 
-enum { FEWEST_JOINED = 4, PILE = 16 };
+enum { MIN_CONCATENATED = 4, TOO_MANY_SMALL = 16 };
 
 void fg_compact_all(struct fg_update *update)
 {
@@ -15,10 +15,10 @@ void fg_compact_all(struct fg_update *update)
 }
 
 /*
- * Where a stretch of small segments that stops at `end` starts. None is over twice as long as those
- * after it together, so a row is copied only a few times in its life.
+ * The start of the range of small segments that stops at `end`. No segment in it is over twice as
+ * long as the later ones together, so a row is copied only a few times in its life.
  */
-static size_t stretch_start(const fg_segment_list *live, size_t end)
+static size_t range_start(const fg_segment_list *live, size_t end)
 {
 	size_t start = end;
 
@@ -38,10 +38,10 @@ void fg_compact_small(struct fg_update *update)
 	for (int table = 0; table < FG_TABLES; table++) {
 		const fg_segment_list *live = fg_update_segments(update, fg_stored_tables[table]);
 
-		for (size_t end = live->count; end >= FEWEST_JOINED; end--) {
-			size_t start = stretch_start(live, end);
+		for (size_t end = live->count; end >= MIN_CONCATENATED; end--) {
+			size_t start = range_start(live, end);
 
-			if (end - start < FEWEST_JOINED)
+			if (end - start < MIN_CONCATENATED)
 				continue;
 			fg_update_concatenate(update, fg_stored_tables[table], start, end);
 			end = start + 1;
@@ -57,7 +57,7 @@ bool fg_compact_is_due(struct fg_update *update)
 
 		for (size_t i = 0; i < live->count; i++)
 			small += live->items[i].length < SMALL;
-		if (small >= PILE)
+		if (small >= TOO_MANY_SMALL)
 			return true;
 	}
 	return false;

@@ -1,13 +1,17 @@
-/* Compaction: joining segments, which then take less room and open faster. */
+/*
+ * Compaction: concatenating segments into larger ones, which take less room and open faster.
+ * fg-store does it on request, after a sweep, and when additions have piled up. The caller commits
+ * the update.
+ */
 #ifndef FG_STORE_MAINTENANCE_COMPACT_H
 #define FG_STORE_MAINTENANCE_COMPACT_H
 
 #include "store/tables/update.h"
 
-/* Joins each table's segments into one. */
+/* Leaves each table with one segment. */
 void fg_compact_all(struct fg_update *update);
 
-/* Joins small neighbours where that pays. The work does not grow with the store. */
+/* Concatenates runs of small neighbours. The work does not grow with the size of the store. */
 void fg_compact_small(struct fg_update *update);
 
 /* Whether so many small segments have piled up that they slow down every program. */

@@ -13,29 +13,30 @@ struct run_rows {
 	long in[FG_TABLES];
 };
 
-struct survey {
+struct run_selection {
 	struct fg_run_ages ages;
 	FG_ARRAY(struct run_rows) rows; /* by run */
 	fg_time newest, before;
-	long runs_going;
-	struct run_rows going;
+	long old_runs;
+	struct run_rows old_rows;
 };
 
-static void survey_segment(struct survey *survey, int table, const struct fg_job_index *index)
+static void add_table(struct run_selection *selection, int table, const fg_segment_list *segments)
 {
-	for (size_t i = 0; i < index->jobs.count; i++) {
-		const struct fg_stored_job *job = &index->jobs.items[i];
-		uint32_t run = fg_run_ages_note(&survey->ages, job->key, job->latest);
+	struct fg_job_cursor jobs = { .segments = segments };
 
-		if (run == survey->rows.count)
-			FG_PUSH(survey->rows, (struct run_rows){ { 0 } });
-		survey->rows.items[run].in[table] += job->rows;
+	for (const struct fg_stored_job *job; (job = fg_job_cursor_next(&jobs));) {
+		uint32_t run = fg_run_ages_add(&selection->ages, job->key, job->latest);
+
+		if (run == selection->rows.count)
+			FG_PUSH(selection->rows, (struct run_rows){ { 0 } });
+		selection->rows.items[run].in[table] += job->rows;
 		if (table == FG_OBSERVATIONS && !job->fork)
-			survey->newest = FG_MAX(survey->newest, job->latest);
+			selection->newest = FG_MAX(selection->newest, job->latest);
 	}
 }
 
-/* A clock that is a few hours ahead must not age the other runs. */
+/* It counts from now if that is earlier, so that a CI clock that runs ahead ages no other run. */
 static fg_time days_before(fg_time newest, long days)
 {
 	fg_time end = FG_MIN(newest, fg_time_now());
@@ -43,103 +44,101 @@ static fg_time days_before(fg_time newest, long days)
 	return newest == FG_NO_TIME || end < days * FG_DAY ? FG_NO_TIME : end - days * FG_DAY;
 }
 
-static void count_old_runs(struct survey *survey, bool list)
+static void count_old_runs(struct run_selection *selection, bool list)
 {
 	if (list)
 		puts("workflow\trun\ttime\tobservations\tmanifests");
-	for (uint32_t run = 0; run < survey->rows.count; run++) {
-		const long *rows = survey->rows.items[run].in;
+	for (uint32_t run = 0; run < selection->rows.count; run++) {
+		const long *rows = selection->rows.items[run].in;
 
-		if (!fg_run_is_older(&survey->ages, run, survey->before))
+		if (!fg_run_is_older(&selection->ages, run, selection->before))
 			continue;
-		survey->runs_going++;
-		survey->going.in[FG_OBSERVATIONS] += rows[FG_OBSERVATIONS];
-		survey->going.in[FG_MANIFESTS] += rows[FG_MANIFESTS];
+		selection->old_runs++;
+		selection->old_rows.in[FG_OBSERVATIONS] += rows[FG_OBSERVATIONS];
+		selection->old_rows.in[FG_MANIFESTS] += rows[FG_MANIFESTS];
 		if (list)
-			printf("%s\t%s\t%ld\t%ld\n", fg_map_key(&survey->ages.runs, run),
-			       fg_time_text(survey->ages.latest.items[run]).text,
+			printf("%s\t%s\t%ld\t%ld\n", fg_map_key(&selection->ages.runs, run),
+			       fg_time_text(selection->ages.latest.items[run]).text,
 			       rows[FG_OBSERVATIONS], rows[FG_MANIFESTS]);
 	}
 }
 
-static bool is_old(struct survey *survey, const char *job)
+static bool is_old(struct run_selection *selection, const char *job)
 {
-	return fg_run_is_older(&survey->ages, fg_run_ages_note(&survey->ages, job, FG_NO_TIME),
-			       survey->before);
+	return fg_run_is_older(&selection->ages, fg_run_ages_add(&selection->ages, job, FG_NO_TIME),
+			       selection->before);
 }
 
-static bool is_old_job(void *survey, const struct fg_stored_job *job)
+static bool is_old_job(void *selection, const struct fg_stored_job *job)
 {
-	return is_old(survey, job->key);
+	return is_old(selection, job->key);
 }
 
-static bool is_old_row(void *survey, const struct fg_encoded_job *job, const struct fg_table *row)
+static bool is_old_row(void *selection, const struct fg_encoded_job *job,
+		       const struct fg_table *row)
 {
 	(void)row;
-	return is_old(survey, job->key);
+	return is_old(selection, job->key);
 }
 
-static void remove_old_runs(struct survey *survey, struct fg_update *update)
+static void remove_old_runs(struct run_selection *selection, struct fg_update *update)
 {
-	const struct fg_row_filter filter = { is_old_job, is_old_row, survey };
+	const struct fg_row_filter filter = { is_old_job, is_old_row, selection };
 	const char *store = update->store;
 
-	/* The cutoff moves before the rows go. If we are killed between, the mark has it retried.
+	/*
+	 * The cutoff moves before the rows go. This marker has a kill in between made good later.
 	 */
-	if (survey->runs_going)
+	if (selection->old_runs)
 		fg_store_write(store, FG_STORE_PRUNING, "", 0);
-	if (survey->before > fg_cutoff_read(store))
-		fg_cutoff_write(store, survey->before);
+	if (selection->before > fg_cutoff_read(store))
+		fg_cutoff_write(store, selection->before);
 	for (int table = 0; table < FG_TABLES; table++)
-		update->destroys |= fg_update_filter(update, fg_stored_tables[table], &filter) > 0;
+		update->purges |= fg_update_filter(update, fg_stored_tables[table], &filter) > 0;
 	fg_update_commit(update);
 	fg_store_remove_in(store, FG_STORE_PRUNING);
 }
 
-static void say_what_goes(const struct survey *survey, bool dry_run)
+static void print_totals(const struct run_selection *selection, bool dry_run)
 {
-	long results = survey->going.in[FG_OBSERVATIONS];
+	long results = selection->old_rows.in[FG_OBSERVATIONS];
 
-	if (survey->before == FG_NO_TIME)
+	if (selection->before == FG_NO_TIME)
 		fg_warn("no run is known to be that old");
 	else
 		fg_warn("%s %ld of %zu run%s, with %ld result%s, from before %s",
-			dry_run ? "would remove" : "removed", survey->runs_going,
-			survey->rows.count, fg_plural((long)survey->rows.count), results,
-			fg_plural(results), fg_time_text(survey->before).text);
+			dry_run ? "would remove" : "removed", selection->old_runs,
+			selection->rows.count, fg_plural((long)selection->rows.count), results,
+			fg_plural(results), fg_time_text(selection->before).text);
 }
 
-void fg_prune(struct fg_update *update, const struct fg_prune_options *pruning)
+void fg_prune(struct fg_update *update, const struct fg_prune_options *prune_options)
 {
-	struct survey survey = { .newest = FG_NO_TIME, .before = pruning->before };
+	struct run_selection selection = { .newest = FG_NO_TIME, .before = prune_options->before };
 
-	if (pruning->before > fg_time_now())
+	if (prune_options->before > fg_time_now())
 		fg_die("--before %s is in the future, and would keep new results out of the store",
-		       fg_time_text(pruning->before).text);
-	for (int table = 0; table < FG_TABLES; table++) {
-		const fg_segment_list *live = fg_update_indexed(update, fg_stored_tables[table]);
-
-		for (size_t i = 0; i < live->count; i++)
-			survey_segment(&survey, table, live->items[i].index);
-	}
-	if (survey.before == FG_NO_TIME)
-		survey.before = days_before(survey.newest, pruning->keep_days);
-	count_old_runs(&survey, pruning->list);
-	if (pruning->dry_run)
+		       fg_time_text(prune_options->before).text);
+	for (int table = 0; table < FG_TABLES; table++)
+		add_table(&selection, table, fg_update_indexed(update, fg_stored_tables[table]));
+	if (selection.before == FG_NO_TIME)
+		selection.before = days_before(selection.newest, prune_options->keep_days);
+	count_old_runs(&selection, prune_options->list);
+	if (prune_options->dry_run)
 		fg_update_commit(update);
 	else
-		remove_old_runs(&survey, update);
-	if (pruning->list)
-		say_what_goes(&survey, pruning->dry_run);
-	fg_run_ages_release(&survey.ages);
-	free(survey.rows.items);
+		remove_old_runs(&selection, update);
+	if (prune_options->list)
+		print_totals(&selection, prune_options->dry_run);
+	fg_run_ages_release(&selection.ages);
+	free(selection.rows.items);
 }
 
 bool fg_prune_is_due(const char *store, long keep_days, fg_time newest)
 {
 	fg_time before = keep_days ? days_before(newest, keep_days) : FG_NO_TIME;
-	bool stopped = fg_store_has(store, FG_STORE_PRUNING);
+	bool interrupted = fg_store_has(store, FG_STORE_PRUNING);
 
 	return before != FG_NO_TIME &&
-	       (stopped || before - keep_days * FG_DAY / SLACK_SHARE >= fg_cutoff_read(store));
+	       (interrupted || before - keep_days * FG_DAY / SLACK_SHARE >= fg_cutoff_read(store));
 }

@@ -1,4 +1,8 @@
-/* Removes old runs from a store's tables. */
+/*
+ * Pruning: deleting old runs from a store's tables, for `fg-store prune` and for the upkeep after a
+ * sweep. It also advances the cutoff (store/tables/cutoff.h), which keeps those runs from being
+ * added again.
+ */
 #ifndef FG_STORE_MAINTENANCE_PRUNE_H
 #define FG_STORE_MAINTENANCE_PRUNE_H
 
@@ -8,13 +12,16 @@ struct fg_prune_options {
 	fg_time before; /* or FG_NO_TIME, to go by `keep_days` */
 	long keep_days; /* counted back from the newest result, or from now if that is earlier */
 	bool dry_run;
-	bool list; /* print the runs that go */
+	bool list; /* print the runs that are deleted */
 };
 
-/* Commits the update. */
-void fg_prune(struct fg_update *update, const struct fg_prune_options *pruning);
+/* Prunes, and commits the update. If it is killed, running it again finishes the work. */
+void fg_prune(struct fg_update *update, const struct fg_prune_options *prune_options);
 
-/* Whether enough has aged since the last pruning to pay for another. It reads no table. */
+/*
+ * Whether pruning is worth its cost: a further eighth of `keep_days` has expired, or the last
+ * pruning was interrupted. `newest` is the time of the newest result. It reads no table.
+ */
 bool fg_prune_is_due(const char *store, long keep_days, fg_time newest);
 
 #endif

@@ -12,7 +12,7 @@ static char *path_of(const char *store, const char *name)
 	return fg_format("%s/" FG_STORE_TOMBSTONES "/%s", store, name);
 }
 
-static void keep(struct fg_update *update, const struct fg_buf *text)
+static void add_tombstone(struct fg_update *update, const struct fg_buf *text)
 {
 	char *name = fg_format("%s.tsv", fg_sha256(text->data, text->length, FG_SHA256_DIGITS).hex);
 	char *path = path_of(update->store, name);
@@ -44,19 +44,15 @@ void fg_tombstone_write(struct fg_update *update, const char *run, const char *w
 	fg_tsv_escape(&in, workflow ? workflow : "");
 	fg_job_index_header(&text);
 	for (int table = 0; table < FG_TABLES; table++) {
-		const fg_segment_list *live = fg_update_indexed(update, fg_stored_tables[table]);
+		struct fg_job_cursor jobs = { .segments = fg_update_indexed(
+						      update, fg_stored_tables[table]) };
 
-		for (size_t i = 0; i < live->count; i++) {
-			for (size_t j = 0; j < live->items[i].index->jobs.count; j++) {
-				const struct fg_stored_job *job =
-					&live->items[i].index->jobs.items[j];
-
-				if (!is_of_run(job->key, fg_buf_text(&id),
-					       workflow ? fg_buf_text(&in) : NULL))
-					continue;
-				fg_map_add(&workflows, job->key, strcspn(job->key, "\t"));
-				fg_job_index_line(&text, job);
-			}
+		for (const struct fg_stored_job *job; (job = fg_job_cursor_next(&jobs));) {
+			if (!is_of_run(job->key, fg_buf_text(&id),
+				       workflow ? fg_buf_text(&in) : NULL))
+				continue;
+			fg_map_add(&workflows, job->key, strcspn(job->key, "\t"));
+			fg_job_index_line(&text, job);
 		}
 	}
 	if (!fg_map_count(&workflows))
@@ -66,7 +62,7 @@ void fg_tombstone_write(struct fg_update *update, const char *run, const char *w
 	if (fg_map_count(&workflows) > 1)
 		fg_die("the workflows '%s' and '%s' each have a run '%s'; choose one with --workflow",
 		       fg_map_key(&workflows, 0), fg_map_key(&workflows, 1), run);
-	keep(update, &text);
+	add_tombstone(update, &text);
 	fg_map_release(&workflows);
 	fg_buf_release(&text);
 	fg_buf_release(&id);
@@ -127,7 +123,7 @@ struct fg_job_index *fg_tombstones_read(const struct fg_update *update)
 	return read_all(update->store, &update->found.catalog.forgotten);
 }
 
-/* Another store may have used the run's number for a run of another commit, which stays. */
+/* Another store may have used the same run id for another commit, and that run stays. */
 static bool is_forgotten(const struct fg_job_index *forgotten, const char *key, const char *commit)
 {
 	size_t length = fg_run_key_length(key) + 1;
@@ -167,7 +163,7 @@ void fg_tombstones_apply(struct fg_update *update, long removed[FG_TABLES])
 		fg_strings_add(&update->found.catalog.forgotten, names->items[i]);
 	fg_strings_release(names);
 	fg_job_index_free(forgotten);
-	update->changed = update->destroys = true;
+	update->changed = update->purges = true;
 }
 
 void fg_tombstones_copy(struct fg_update *update, const char *from)
@@ -181,7 +177,7 @@ void fg_tombstones_copy(struct fg_update *update, const char *from)
 			continue;
 		fg_buf_cut(&text, 0);
 		read_text(from, names.items[i], &text);
-		keep(update, &text);
+		add_tombstone(update, &text);
 	}
 	fg_buf_release(&text);
 	fg_strings_release(&names);

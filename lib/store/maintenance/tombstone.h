@@ -1,7 +1,7 @@
 /*
- * Forgetting a run for good. A tombstone is a small file, named by its content, that lists the
- * run's jobs as a job index does. It travels with a copy of the store, and keeps the run from
- * coming back.
+ * Tombstones, with which `fg-store forget` deletes a run for good. A tombstone is a small immutable
+ * file that lists the run's jobs, in the form of a job index. It travels with any copy of the
+ * store, and keeps the run from being added or merged in again. Errors end the program.
  */
 #ifndef FG_STORE_MAINTENANCE_TOMBSTONE_H
 #define FG_STORE_MAINTENANCE_TOMBSTONE_H
@@ -14,16 +14,16 @@
  */
 void fg_tombstone_write(struct fg_update *update, const char *run, const char *workflow);
 
-/* Removes the rows that the new tombstones name, and adds their numbers to `removed`. */
+/* Deletes the rows that new tombstones name, and adds their numbers to `removed`. */
 void fg_tombstones_apply(struct fg_update *update, long removed[FG_TABLES]);
 
-/* The jobs of all the tombstones that the catalog obeys, as one index. */
+/* The jobs of all the applied tombstones, as one index, which the caller frees. */
 struct fg_job_index *fg_tombstones_read(const struct fg_update *update);
 
-/* Makes another store's tombstones new ones of this store. */
+/* Copies another store's tombstones to this one, where they count as new. */
 void fg_tombstones_copy(struct fg_update *update, const char *from);
 
-/* NULL, or what is wrong with the tombstone of this name. */
+/* Returns what is wrong with the tombstone of this name, such as "is missing", or NULL. */
 const char *fg_tombstone_problem(const char *store, const char *name);
 
 #endif

@@ -10,15 +10,15 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A file has its segment's name. Its first line is the SHA-256 of the rest. */
+/* An index file is named after its segment. Its first line is the SHA-256 of the rest. */
 static char *path_of(const char *store, const struct fg_stored_table *table, const char *name)
 {
 	return fg_format("%s/" FG_STORE_INDEX "/%s/%.*s", store, table->name, FG_SHA256_DIGITS,
 			 name);
 }
 
-/* Not through fg_lines, which dies of damage that here costs only a rebuilding. */
-static void unpack(const char *path, struct fg_buf *text)
+/* We avoid fg_lines, which dies on a damaged file. Here damage only means rebuilding the index. */
+static void read_decompressed(const char *path, struct fg_buf *text)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	char block[1 << 15];
@@ -41,7 +41,7 @@ bool fg_index_file_read(const char *store, const struct fg_stored_table *table,
 	char *path = path_of(store, table, segment->name);
 	struct fg_buf text = { 0 };
 
-	unpack(path, &text);
+	read_decompressed(path, &text);
 	if (text.length > START &&
 	    fg_starts_with(text.data,
 			   fg_sha256(text.data + START, text.length - START, FG_SHA256_DIGITS).hex))
@@ -55,18 +55,18 @@ bool fg_index_file_read(const char *store, const struct fg_stored_table *table,
 
 static void rebuild(const struct fg_stored_table *table, struct fg_segment *segment)
 {
-	struct fg_row_encoder speller = { 0 };
-	struct fg_job_index_builder tally = { 0 };
+	struct fg_row_encoder encoder = { 0 };
+	struct fg_job_index_builder builder = { 0 };
 	struct fg_table row;
 
 	fg_segment_open(&row, table, segment);
 	while (fg_table_next(&row)) {
-		fg_row_encode_job(&speller, &row);
-		fg_job_index_add_row(&tally, &speller, &row);
+		fg_row_encode_job(&encoder, &row);
+		fg_job_index_add_row(&builder, &encoder, &row);
 	}
 	fg_table_close(&row);
-	fg_row_encoder_release(&speller);
-	segment->index = fg_job_index_finish(&tally);
+	fg_row_encoder_release(&encoder);
+	segment->index = fg_job_index_finish(&builder);
 }
 
 void fg_index_files_load(const char *store, const struct fg_stored_table *table,
@@ -91,7 +91,7 @@ static void write_index(const char *folder, const char *path, const struct fg_jo
 	fg_zstd_writer_add(&out, &sum, "", 0);
 	fg_zstd_writer_add(&out, &text, "", 0);
 	fg_zstd_writer_close(&out);
-	fg_atomic_file_commit(&out.aside, path);
+	fg_atomic_file_commit(&out.temporary, path);
 	fg_buf_release(&text);
 	fg_buf_release(&sum);
 }

@@ -104,34 +104,35 @@ void fg_job_index_line(struct fg_buf *out, const struct fg_stored_job *job)
 	add_counts(out, job, job->reports);
 }
 
-static uint32_t find_variant(struct fg_job_index_builder *tally, const struct fg_encoded_job *spelt)
+static uint32_t find_variant(struct fg_job_index_builder *builder,
+			     const struct fg_encoded_job *encoded)
 {
-	const struct fg_map *variants = &tally->variants;
+	const struct fg_map *variants = &builder->variants;
 
-	if (tally->jobs.count &&
-	    variants->keys.items[tally->last].length == spelt->variant_length &&
-	    !memcmp(fg_map_key(variants, tally->last), spelt->variant, spelt->variant_length))
-		return tally->last;
-	return fg_map_add_after(&tally->variants, tally->last, spelt->variant,
-				spelt->variant_length);
+	if (builder->jobs.count &&
+	    variants->keys.items[builder->last].length == encoded->variant_length &&
+	    !memcmp(fg_map_key(variants, builder->last), encoded->variant, encoded->variant_length))
+		return builder->last;
+	return fg_map_add_after(&builder->variants, builder->last, encoded->variant,
+				encoded->variant_length);
 }
 
-static void note_report(struct fg_job_index_builder *tally, struct fg_partial_job *job,
-			const struct fg_field *report)
+static void add_report(struct fg_job_index_builder *builder, struct fg_partial_job *job,
+		       const struct fg_field *report)
 {
 	if (job->reports.length - job->last_report == report->length + 1 &&
 	    !memcmp(job->reports.data + job->last_report, report->text, report->length))
 		return;
-	fg_buf_cut(&tally->key, 0);
-	fg_buf_add(&tally->key, &tally->last, sizeof(tally->last));
-	fg_buf_add(&tally->key, report->text, report->length);
-	if (!fg_map_add_new(&tally->reports, tally->key.data, tally->key.length))
+	fg_buf_cut(&builder->key, 0);
+	fg_buf_add(&builder->key, &builder->last, sizeof(builder->last));
+	fg_buf_add(&builder->key, report->text, report->length);
+	if (!fg_map_add_new(&builder->reports, builder->key.data, builder->key.length))
 		return;
 	job->last_report = job->reports.length;
 	fg_buf_addf(&job->reports, "%s ", report->text);
 }
 
-/* Of the test, the try, the status and the duration, which is what a report's copy has too. */
+/* Hashes the test, the try, the status and the duration, which any copy of the report shares. */
 static uint64_t hash_result(const struct fg_table *row)
 {
 	const struct fg_field *test = &row->values[FG_COL_TEST];
@@ -142,51 +143,52 @@ static uint64_t hash_result(const struct fg_table *row)
 	return fg_stable_hash(hash, duration->text, duration->length);
 }
 
-void fg_job_index_add_row(struct fg_job_index_builder *tally, const struct fg_row_encoder *speller,
-			  const struct fg_table *row)
+void fg_job_index_add_row(struct fg_job_index_builder *builder,
+			  const struct fg_row_encoder *encoder, const struct fg_table *row)
 {
-	const struct fg_encoded_job *spelt = &speller->jobs.items[speller->last];
+	const struct fg_encoded_job *encoded = &encoder->jobs.items[encoder->last];
 
-	tally->last = find_variant(tally, spelt);
-	if (tally->last == tally->jobs.count)
-		FG_PUSH(tally->jobs, (struct fg_partial_job){ .counts = { .earliest = FG_NO_TIME,
-									  .latest = FG_NO_TIME } });
-	struct fg_partial_job *job = &tally->jobs.items[tally->last];
+	builder->last = find_variant(builder, encoded);
+	if (builder->last == builder->jobs.count)
+		FG_PUSH(builder->jobs,
+			(struct fg_partial_job){
+				.counts = { .earliest = FG_NO_TIME, .latest = FG_NO_TIME } });
+	struct fg_partial_job *job = &builder->jobs.items[builder->last];
 	struct fg_stored_job *counts = &job->counts;
 
-	if (spelt->time != counts->latest && spelt->time != FG_NO_TIME &&
-	    !fg_time_is_wrong(spelt->time)) {
-		if (counts->earliest == FG_NO_TIME || spelt->time < counts->earliest)
-			counts->earliest = spelt->time;
-		counts->latest = FG_MAX(counts->latest, spelt->time);
+	if (encoded->time != counts->latest && encoded->time != FG_NO_TIME &&
+	    !fg_time_is_wrong(encoded->time)) {
+		if (counts->earliest == FG_NO_TIME || encoded->time < counts->earliest)
+			counts->earliest = encoded->time;
+		counts->latest = FG_MAX(counts->latest, encoded->time);
 	}
 	counts->rows++;
 	if (row->columns == fg_manifest_columns)
 		return;
 	counts->sum += hash_result(row);
 	if (row->values[FG_COL_REPORT].length)
-		note_report(tally, job, &row->values[FG_COL_REPORT]);
+		add_report(builder, job, &row->values[FG_COL_REPORT]);
 }
 
-struct fg_job_index *fg_job_index_finish(struct fg_job_index_builder *tally)
+struct fg_job_index *fg_job_index_finish(struct fg_job_index_builder *builder)
 {
 	struct fg_buf text = { 0 };
 
 	fg_job_index_header(&text);
-	for (uint32_t i = 0; i < tally->jobs.count; i++) {
-		struct fg_partial_job *job = &tally->jobs.items[i];
+	for (uint32_t i = 0; i < builder->jobs.count; i++) {
+		struct fg_partial_job *job = &builder->jobs.items[i];
 
-		fg_buf_adds(&text, fg_map_key(&tally->variants, i));
+		fg_buf_adds(&text, fg_map_key(&builder->variants, i));
 		add_counts(&text, &job->counts, fg_buf_text(&job->reports));
 		fg_buf_release(&job->reports);
 	}
 	struct fg_job_index *index = fg_job_index_parse(text.data);
 
 	fg_buf_release(&text);
-	fg_buf_release(&tally->key);
-	fg_map_release(&tally->variants);
-	fg_map_release(&tally->reports);
-	free(tally->jobs.items);
-	*tally = (struct fg_job_index_builder){ 0 };
+	fg_buf_release(&builder->key);
+	fg_map_release(&builder->variants);
+	fg_map_release(&builder->reports);
+	free(builder->jobs.items);
+	*builder = (struct fg_job_index_builder){ 0 };
 	return index;
 }

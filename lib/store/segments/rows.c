@@ -8,10 +8,10 @@
 #include <string.h>
 #include <strings.h>
 
-/* Where every row has a time of its own no spelling recurs, so they are forgotten now and then. */
-enum { SPELLINGS_LIMIT = 1 << 15 };
+/* If every row has a time of its own, the cache never hits and would grow without bound. */
+enum { MAX_CACHED_JOBS = 1 << 15 };
 
-static unsigned char needs_care(const char *text, size_t length)
+static unsigned char has_special_byte(const char *text, size_t length)
 {
 	unsigned char found = 0;
 
@@ -20,31 +20,31 @@ static unsigned char needs_care(const char *text, size_t length)
 	return found;
 }
 
-/* ASCII with nothing to escape. Steps of a fixed size let the compiler use vectors. */
+/* Whether the text is ASCII with nothing to escape. Fixed steps let the compiler vectorize it. */
 static bool is_plain(const char *text, size_t length)
 {
 	enum { STEP = 16 };
 
 	if (length < STEP)
-		return !needs_care(text, length);
+		return !has_special_byte(text, length);
 	for (size_t at = 0; at + STEP < length; at += STEP)
-		if (needs_care(text + at, STEP))
+		if (has_special_byte(text + at, STEP))
 			return false;
-	return !needs_care(text + length - STEP, STEP);
+	return !has_special_byte(text + length - STEP, STEP);
 }
 
-/* As the store will spell it, so that a row and its stored copy have the same key. */
+/* Keys use this encoding too, so that a row and its stored copy have the same key. */
 static void add_text(struct fg_buf *out, const struct fg_field *value)
 {
-	struct fg_buf mended = { 0 };
+	struct fg_buf valid = { 0 };
 
 	if (is_plain(value->text, value->length)) {
 		fg_buf_add(out, value->text, value->length);
 		return;
 	}
-	fg_buf_add_utf8(&mended, value->text, value->length);
-	fg_tsv_escape(out, mended.data);
-	fg_buf_release(&mended);
+	fg_buf_add_utf8(&valid, value->text, value->length);
+	fg_tsv_escape(out, valid.data);
+	fg_buf_release(&valid);
 }
 
 static void add_column(struct fg_buf *out, const struct fg_table *row, size_t column)
@@ -63,7 +63,9 @@ static void add_ordinal(struct fg_buf *out, const struct fg_table *row, size_t c
 		fg_buf_addf(out, "%ld", ordinal);
 }
 
-/* The status is part of it, so that a pass already stored can never swallow a failure. */
+/*
+ * The status is part of the key, so that a failure is never dropped as a repeat of a stored pass.
+ */
 static void add_observation_key(struct fg_buf *key, const struct fg_table *row)
 {
 	add_column(key, row, FG_COL_TEST);
@@ -103,7 +105,7 @@ void fg_row_key(struct fg_buf *out, const struct fg_stored_table *table, const s
 	table->add_key(out, row);
 }
 
-static struct fg_encoded_job spell_job(const struct fg_table *row)
+static struct fg_encoded_job encode_job(const struct fg_table *row)
 {
 	struct fg_encoded_job job = { .time = fg_row_time(row), .number = FG_NONE };
 	struct fg_buf text = { 0 };
@@ -142,44 +144,44 @@ static void release_job(struct fg_encoded_job *job)
 	free(job->variant);
 }
 
-static void forget_spellings(struct fg_row_encoder *speller)
+static void clear_job_cache(struct fg_row_encoder *encoder)
 {
-	for (size_t i = 0; i < speller->jobs.count; i++)
-		release_job(&speller->jobs.items[i]);
-	speller->jobs.count = 0;
-	fg_map_release(&speller->spellings);
+	for (size_t i = 0; i < encoder->jobs.count; i++)
+		release_job(&encoder->jobs.items[i]);
+	encoder->jobs.count = 0;
+	fg_map_release(&encoder->raw_columns);
 }
 
-static bool is_given(const struct fg_buf *given, const struct fg_field *values)
+static bool has_same_job_columns(const struct fg_buf *last_raw, const struct fg_field *values)
 {
 	size_t at = 0;
 
 	for (size_t column = 0; column < FG_JOB_COLUMNS; column++) {
 		size_t length = values[column].length;
 
-		if (at + length >= given->length || given->data[at + length] ||
-		    (length && memcmp(given->data + at, values[column].text, length) != 0))
+		if (at + length >= last_raw->length || last_raw->data[at + length] ||
+		    (length && memcmp(last_raw->data + at, values[column].text, length) != 0))
 			return false;
 		at += length + 1;
 	}
 	return true;
 }
 
-struct fg_encoded_job *fg_row_encode_job(struct fg_row_encoder *speller, const struct fg_table *row)
+struct fg_encoded_job *fg_row_encode_job(struct fg_row_encoder *encoder, const struct fg_table *row)
 {
-	struct fg_buf *given = &speller->given;
+	struct fg_buf *last_raw = &encoder->last_raw;
 
-	if (is_given(given, row->values))
-		return &speller->jobs.items[speller->last];
-	if (speller->jobs.count == SPELLINGS_LIMIT)
-		forget_spellings(speller);
-	fg_buf_cut(given, 0);
+	if (has_same_job_columns(last_raw, row->values))
+		return &encoder->jobs.items[encoder->last];
+	if (encoder->jobs.count == MAX_CACHED_JOBS)
+		clear_job_cache(encoder);
+	fg_buf_cut(last_raw, 0);
 	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
-		fg_buf_add(given, row->values[column].text, row->values[column].length + 1);
-	speller->last = fg_map_add(&speller->spellings, given->data, given->length);
-	if (speller->last == speller->jobs.count)
-		FG_PUSH(speller->jobs, spell_job(row));
-	return &speller->jobs.items[speller->last];
+		fg_buf_add(last_raw, row->values[column].text, row->values[column].length + 1);
+	encoder->last = fg_map_add(&encoder->raw_columns, last_raw->data, last_raw->length);
+	if (encoder->last == encoder->jobs.count)
+		FG_PUSH(encoder->jobs, encode_job(row));
+	return &encoder->jobs.items[encoder->last];
 }
 
 static bool is_observation(const struct fg_table *row)
@@ -187,7 +189,7 @@ static bool is_observation(const struct fg_table *row)
 	return row->columns != fg_manifest_columns;
 }
 
-static void spell_value(struct fg_buf *line, const struct fg_table *row, size_t column)
+static void encode_value(struct fg_buf *line, const struct fg_table *row, size_t column)
 {
 	bool observation = is_observation(row);
 
@@ -201,37 +203,37 @@ static void spell_value(struct fg_buf *line, const struct fg_table *row, size_t 
 		add_text(line, &row->values[column]);
 }
 
-struct fg_encoded_job *fg_row_encode(struct fg_row_encoder *speller, const struct fg_table *row)
+struct fg_encoded_job *fg_row_encode(struct fg_row_encoder *encoder, const struct fg_table *row)
 {
-	struct fg_encoded_job *job = fg_row_encode_job(speller, row);
+	struct fg_encoded_job *job = fg_row_encode_job(encoder, row);
 	size_t count = is_observation(row) ? FG_COL_REPORT + 1 : FG_MANIFEST_COLUMNS;
 
-	fg_buf_cut(&speller->line, 0);
-	fg_buf_add(&speller->line, job->columns, job->length);
+	fg_buf_cut(&encoder->line, 0);
+	fg_buf_add(&encoder->line, job->columns, job->length);
 	for (size_t column = FG_JOB_COLUMNS; column < count; column++) {
 		if (row->values[column].length)
-			spell_value(&speller->line, row, column);
-		fg_buf_addc(&speller->line, column + 1 < count ? '\t' : '\n');
+			encode_value(&encoder->line, row, column);
+		fg_buf_addc(&encoder->line, column + 1 < count ? '\t' : '\n');
 	}
 	return job;
 }
 
-void fg_row_encoder_release(struct fg_row_encoder *speller)
+void fg_row_encoder_release(struct fg_row_encoder *encoder)
 {
-	forget_spellings(speller);
-	free(speller->jobs.items);
-	fg_buf_release(&speller->line);
-	fg_buf_release(&speller->given);
-	*speller = (struct fg_row_encoder){ 0 };
+	clear_job_cache(encoder);
+	free(encoder->jobs.items);
+	fg_buf_release(&encoder->line);
+	fg_buf_release(&encoder->last_raw);
+	*encoder = (struct fg_row_encoder){ 0 };
 }
 
-struct fg_encoded_job *fg_row_reencode_job(struct fg_row_encoder *speller,
+struct fg_encoded_job *fg_row_reencode_job(struct fg_row_encoder *encoder,
 					   const struct fg_table *renamed)
 {
-	struct fg_encoded_job *job = &speller->jobs.items[speller->last];
+	struct fg_encoded_job *job = &encoder->jobs.items[encoder->last];
 
 	release_job(job);
-	*job = spell_job(renamed);
+	*job = encode_job(renamed);
 	return job;
 }
 

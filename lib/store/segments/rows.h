@@ -1,4 +1,11 @@
-/* The two tables that a store keeps: how a row is spelt there, and what makes two rows the same. */
+/*
+ * The rows of the store's two tables: observations (one for each result of a test) and manifests
+ * (one for each CI job and report). This file has each table's description, the canonical TSV
+ * encoding of a row, and the keys by which rows and jobs are compared. The segment writer and
+ * lib/ingest use it. A value that cannot be parsed ends the program, with the row's place.
+ *
+ * A job key is the job's workflow, run, attempt and cell, as TSV fields joined by tabs.
+ */
 #ifndef FG_STORE_SEGMENTS_ROWS_H
 #define FG_STORE_SEGMENTS_ROWS_H
 
@@ -8,58 +15,59 @@
 enum { FG_OBSERVATIONS, FG_MANIFESTS, FG_TABLES };
 
 struct fg_stored_table {
-	int number; /* its place in fg_stored_tables */
+	int number; /* its index in fg_stored_tables */
 	const char *name;
-	const char *folder; /* under the store */
+	const char *folder; /* relative to the store */
 	const struct fg_column *columns;
-	/* Adds the bytes that tell a row from the others of its job. */
+	/* Appends the bytes that distinguish a row from the other rows of its job. */
 	void (*add_key)(struct fg_buf *key, const struct fg_table *row);
 };
 
 extern const struct fg_stored_table fg_stored_observations, fg_stored_manifests;
 extern const struct fg_stored_table *const fg_stored_tables[FG_TABLES];
 
-/* What follows dies on a value that cannot be read. */
-
-/* Replaces the contents of `out`. */
+/* Sets `out` to the key of the row within its job. */
 void fg_row_key(struct fg_buf *out, const struct fg_stored_table *table,
 		const struct fg_table *row);
 
-/* What one spelling of the job's columns comes to. */
+/* The columns that describe a row's job, in canonical form. The encoder owns the strings. */
 struct fg_encoded_job {
-	char *columns; /* as the store spells them, each with its tab */
+	char *columns; /* all of them, each followed by a tab */
 	size_t length;
-	char *key;     /* workflow, run, attempt and cell, as one line of TSV without its end */
-	char *variant; /* the key, then the branch, the commit and the fork, in the same way */
+	char *key;     /* the job key */
+	char *variant; /* the job key, followed by the branch, the commit and the fork */
 	size_t variant_length;
 	fg_time time;
-	uint32_t number; /* the caller's to set; FG_NONE at first */
+	uint32_t number; /* for the caller to use; FG_NONE at first */
 };
 
-/* Zero it to start. A job has many rows, so its columns are parsed once for them all. */
+/*
+ * Encodes rows. A job has many rows, so its columns are parsed once and cached. Zero it to start.
+ */
 struct fg_row_encoder {
-	struct fg_buf line; /* the last row as the store spells it, with its line end */
+	struct fg_buf line; /* the last row in canonical form, with its line end */
 
-	struct fg_buf given;
-	struct fg_map spellings;
+	/* The cache: `jobs` is indexed by the number of the job's unparsed columns in the map. */
+	struct fg_buf last_raw;
+	struct fg_map raw_columns;
 	FG_ARRAY(struct fg_encoded_job) jobs;
 	uint32_t last;
 };
 
-/* The row's job, valid until the next call. The second also sets `line`. */
-struct fg_encoded_job *fg_row_encode_job(struct fg_row_encoder *speller,
+/* Both return the row's job, which is valid until the next call. The second also sets `line`. */
+struct fg_encoded_job *fg_row_encode_job(struct fg_row_encoder *encoder,
 					 const struct fg_table *row);
-struct fg_encoded_job *fg_row_encode(struct fg_row_encoder *speller, const struct fg_table *row);
-void fg_row_encoder_release(struct fg_row_encoder *speller);
+struct fg_encoded_job *fg_row_encode(struct fg_row_encoder *encoder, const struct fg_table *row);
+void fg_row_encoder_release(struct fg_row_encoder *encoder);
 
-/* From now on, spells the job of the last row as the job of `renamed`. */
-struct fg_encoded_job *fg_row_reencode_job(struct fg_row_encoder *speller,
+/* Gives the last row's job the columns of `renamed`, for that row and the job's later ones. */
+struct fg_encoded_job *fg_row_reencode_job(struct fg_row_encoder *encoder,
 					   const struct fg_table *renamed);
 
-/* The length of the start of a job's key that has its workflow and its run. */
+/* The length of the prefix of a job key that identifies its run: the workflow and the run id. */
 size_t fg_run_key_length(const char *job);
 
-/* Whether both may name one commit: either may be shortened, or unknown. */
+/* Whether the two hashes may name the same commit. Either may be abbreviated, or empty. */
 bool fg_commits_agree(const char *a, const char *b);
 
 #endif

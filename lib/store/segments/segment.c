@@ -16,8 +16,8 @@ struct fg_segment fg_segment_named(const char *store, const struct fg_stored_tab
 
 void fg_segment_release(struct fg_segment *segment)
 {
-	if (segment->aside.path)
-		fg_atomic_file_discard(&segment->aside);
+	if (segment->temporary.path)
+		fg_atomic_file_discard(&segment->temporary);
 	free(segment->name);
 	free(segment->path);
 	fg_job_index_free(segment->index);
@@ -38,8 +38,8 @@ void fg_segment_open(struct fg_table *rows, const struct fg_stored_table *table,
 	rows->lines.is_segment = true;
 }
 
-/* Segments of format 1 have no checksum, so this is all that can be asked of them. */
-static bool unpacks(const char *path)
+/* A segment of format 1 has no checksum, so all that we can check is that it decompresses. */
+static bool decompresses(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	char block[1 << 15];
@@ -58,7 +58,7 @@ static bool unpacks(const char *path)
 	return whole;
 }
 
-const char *fg_segment_problem(const struct fg_segment *segment, bool thorough)
+const char *fg_segment_problem(const struct fg_segment *segment, bool read_it)
 {
 	if (!fg_exists(segment->path))
 		return "is missing";
@@ -68,21 +68,32 @@ const char *fg_segment_problem(const struct fg_segment *segment, bool thorough)
 		return "is empty";
 	if (segment->size && size != segment->size)
 		return size < segment->size ? "is cut short" : "is damaged";
-	if (!thorough)
+	if (!read_it)
 		return NULL;
 	bool whole = fg_sha256_is_file_name(segment->name, FG_SEGMENT_SUFFIX)
 			     ? fg_starts_with(segment->name, fg_sha256_file(segment->path).hex)
-			     : unpacks(segment->path);
+			     : decompresses(segment->path);
 
 	return whole ? NULL : "is damaged";
 }
 
-void fg_segment_verify(const struct fg_segment *segment, bool thorough)
+void fg_segment_verify(const struct fg_segment *segment, bool read_it)
 {
-	const char *problem = fg_segment_problem(segment, thorough);
+	const char *problem = fg_segment_problem(segment, read_it);
 
 	if (problem)
 		fg_die("%s %s; restore it from a copy of the store, or go on without its rows by "
 		       "running fg-store repair",
 		       segment->path, problem);
+}
+
+const struct fg_stored_job *fg_job_cursor_next(struct fg_job_cursor *cursor)
+{
+	for (; cursor->segment < cursor->segments->count; cursor->segment++, cursor->job = 0) {
+		const struct fg_job_index *index = cursor->segments->items[cursor->segment].index;
+
+		if (cursor->job < index->jobs.count)
+			return &index->jobs.items[cursor->job++];
+	}
+	return NULL;
 }

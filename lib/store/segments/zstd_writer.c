@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { STRETCH = 24 << 20, BLOCK = 1 << 17 };
+enum { CHUNK = 24 << 20, BLOCK = 1 << 17 };
 
 static void check(const struct fg_zstd_writer *out, bool failed)
 {
@@ -13,9 +13,9 @@ static void check(const struct fg_zstd_writer *out, bool failed)
 		return;
 	if (archive_errno(out->archive) > 0) {
 		errno = archive_errno(out->archive);
-		fg_die_errno("cannot write %s", out->aside.path);
+		fg_die_errno("cannot write %s", out->temporary.path);
 	}
-	fg_die("cannot write %s: %s", out->aside.path, archive_error_string(out->archive));
+	fg_die("cannot write %s: %s", out->temporary.path, archive_error_string(out->archive));
 }
 
 void fg_zstd_writer_open(struct fg_zstd_writer *out, const char *folder)
@@ -23,26 +23,29 @@ void fg_zstd_writer_open(struct fg_zstd_writer *out, const char *folder)
 	char *beside = fg_format("%s/", folder);
 
 	*out = (struct fg_zstd_writer){ 0 };
-	fg_atomic_file_open(&out->aside, beside);
+	fg_atomic_file_open(&out->temporary, beside);
 	free(beside);
 }
 
 static void start_stream(struct fg_zstd_writer *out)
 {
 	struct archive_entry *entry = fg_allocated(archive_entry_new());
-	const char *level = out->thorough ? "6" : "1"; /* the levels between gain little on rows */
+	const char *level =
+		out->compress_hard ? "6" : "1"; /* the levels between gain little on rows */
 
 	out->archive = fg_allocated(archive_write_new());
 	archive_entry_set_filetype(entry, AE_IFREG);
 	check(out, archive_write_add_filter_zstd(out->archive) < ARCHIVE_WARN);
-	/* A long file is compressed beside the reading. Before 3.6, libarchive declines. */
-	if (out->held.length >= STRETCH)
+	/*
+	 * A long file is compressed on a second thread. libarchive before 3.6 ignores the option.
+	 */
+	if (out->buffer.length >= CHUNK)
 		archive_write_set_filter_option(out->archive, "zstd", "threads", "1");
 	check(out,
 	      archive_write_set_filter_option(out->archive, "zstd", "compression-level", level) ||
 		      archive_write_set_format_raw(out->archive) ||
 		      archive_write_set_bytes_in_last_block(out->archive, 1) ||
-		      archive_write_open_fd(out->archive, out->aside.fd) ||
+		      archive_write_open_fd(out->archive, out->temporary.fd) ||
 		      archive_write_header(out->archive, entry));
 	archive_entry_free(entry);
 }
@@ -63,7 +66,7 @@ static struct fg_buffered_line *by_group(const struct fg_zstd_writer *out)
 	return sorted;
 }
 
-static void write_held(struct fg_zstd_writer *out)
+static void flush(struct fg_zstd_writer *out)
 {
 	struct fg_buffered_line *sorted = by_group(out);
 	struct fg_buf block = { 0 };
@@ -71,13 +74,13 @@ static void write_held(struct fg_zstd_writer *out)
 	if (!out->archive)
 		start_stream(out);
 	for (size_t i = 0; i < out->lines.count; i++) {
-		fg_buf_add(&block, out->held.data + sorted[i].start, sorted[i].length);
+		fg_buf_add(&block, out->buffer.data + sorted[i].start, sorted[i].length);
 		if (block.length < BLOCK && i + 1 < out->lines.count)
 			continue;
 		check(out, archive_write_data(out->archive, block.data, block.length) < 0);
 		fg_buf_cut(&block, 0);
 	}
-	fg_buf_cut(&out->held, 0);
+	fg_buf_cut(&out->buffer, 0);
 	out->lines.count = 0;
 	fg_map_release(&out->groups);
 	fg_buf_release(&block);
@@ -88,19 +91,19 @@ void fg_zstd_writer_add(struct fg_zstd_writer *out, const struct fg_buf *line, c
 			size_t group_length)
 {
 	FG_PUSH(out->lines,
-		(struct fg_buffered_line){ (uint32_t)out->held.length, (uint32_t)line->length,
+		(struct fg_buffered_line){ (uint32_t)out->buffer.length, (uint32_t)line->length,
 					   fg_map_add(&out->groups, group, group_length) });
-	fg_buf_add(&out->held, fg_buf_text(line), line->length);
-	if (out->held.length >= STRETCH)
-		write_held(out);
+	fg_buf_add(&out->buffer, fg_buf_text(line), line->length);
+	if (out->buffer.length >= CHUNK)
+		flush(out);
 }
 
 void fg_zstd_writer_close(struct fg_zstd_writer *out)
 {
-	write_held(out);
+	flush(out);
 	check(out, archive_write_close(out->archive) != ARCHIVE_OK);
 	archive_write_free(out->archive);
-	fg_buf_release(&out->held);
+	fg_buf_release(&out->buffer);
 	free(out->lines.items);
-	*out = (struct fg_zstd_writer){ .aside = out->aside };
+	*out = (struct fg_zstd_writer){ .temporary = out->temporary };
 }

@@ -1,4 +1,7 @@
-/* Writes a zstd file aside, to be renamed once it is whole. Trouble ends the program. */
+/*
+ * Writes lines to a temporary zstd file, reordering them so that they compress better. Segments and
+ * their index files are written through it. Errors end the program.
+ */
 #ifndef FG_STORE_SEGMENTS_ZSTD_WRITER_H
 #define FG_STORE_SEGMENTS_ZSTD_WRITER_H
 
@@ -10,26 +13,26 @@ struct fg_buffered_line {
 };
 
 struct fg_zstd_writer {
-	struct fg_atomic_file aside;
-	struct archive *archive; /* NULL until the first bytes leave */
-	struct fg_buf held;
+	struct fg_atomic_file temporary;
+	struct archive *archive; /* NULL until the first flush */
+	struct fg_buf buffer;
 	FG_ARRAY(struct fg_buffered_line) lines;
 	struct fg_map groups;
-	bool thorough; /* a sixth smaller for four times the work; set it before the rows come */
+	bool compress_hard; /* a sixth smaller for four times the work */
 };
 
-/* The file will be committed in `folder`, which is made if it is missing. */
+/* The temporary file is made in `folder`, which is created if need be. Set `compress_hard` next. */
 void fg_zstd_writer_open(struct fg_zstd_writer *out, const char *folder);
 
 /*
- * Lines of one `group` keep their order, and are brought together within each stretch of the file.
- * Grouped by test, results take a quarter less room at zstd's quick levels. The first line stays
- * first.
+ * Lines are buffered in chunks. Within a chunk, those of one `group` are written together, in their
+ * original order. Grouped by test, results take a quarter less room at zstd's fast levels. The
+ * first line stays first.
  */
 void fg_zstd_writer_add(struct fg_zstd_writer *out, const struct fg_buf *line, const char *group,
 			size_t group_length);
 
-/* Ends the stream. The caller may then read `aside.path`, and commits or discards `aside`. */
+/* Ends the stream. The caller may then read `temporary.path`, and must commit or discard it. */
 void fg_zstd_writer_close(struct fg_zstd_writer *out);
 
 #endif

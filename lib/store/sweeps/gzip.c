@@ -9,13 +9,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static _Noreturn void give_up(struct fg_atomic_file *aside, const char *path, const char *reason)
+static _Noreturn void give_up(struct fg_atomic_file *temporary, const char *path,
+			      const char *reason)
 {
-	fg_atomic_file_discard(aside);
+	fg_atomic_file_discard(temporary);
 	fg_die("cannot compress %s: %s", path, reason ? reason : "unknown error");
 }
 
-/* Not zstd, which packs alike records so well that our readers would take the file for a bomb. */
+/*
+ * We use gzip because zstd shrinks these records so much that our readers would suspect a zip bomb.
+ */
 static bool start(struct archive *out, int fd)
 {
 	struct archive_entry *entry = fg_allocated(archive_entry_new());
@@ -33,26 +36,26 @@ static bool start(struct archive *out, int fd)
 
 void fg_gzip_file(const char *path)
 {
-	char *packed = fg_format("%s.gz", path), block[1 << 16];
+	char *compressed = fg_format("%s.gz", path), block[1 << 16];
 	struct archive *out = fg_allocated(archive_write_new());
 	FILE *in = fopen(path, "rb");
-	struct fg_atomic_file aside;
+	struct fg_atomic_file temporary;
 
 	if (!in)
 		fg_die_errno("cannot read %s", path);
-	fg_atomic_file_open(&aside, packed);
-	bool ok = start(out, aside.fd);
+	fg_atomic_file_open(&temporary, compressed);
+	bool ok = start(out, temporary.fd);
 
 	for (size_t length; ok && (length = fread(block, 1, sizeof(block), in));)
 		ok = archive_write_data(out, block, length) == (la_ssize_t)length;
 	if (ferror(in))
-		give_up(&aside, path, "it cannot be read");
+		give_up(&temporary, path, "it cannot be read");
 	if (!ok || archive_write_close(out))
-		give_up(&aside, path, archive_error_string(out));
+		give_up(&temporary, path, archive_error_string(out));
 	archive_write_free(out);
 	fclose(in);
-	fg_atomic_file_commit(&aside, packed);
+	fg_atomic_file_commit(&temporary, compressed);
 	if (unlink(path))
 		fg_die_errno("cannot remove %s", path);
-	free(packed);
+	free(compressed);
 }

@@ -1,4 +1,7 @@
-/* Compresses a finished file in place. Trouble ends the program. */
+/*
+ * Compresses a file in place, as gzip(1) does. trim.c uses it on the outputs in saved sweeps.
+ * Errors end the program.
+ */
 #ifndef FG_STORE_SWEEPS_GZIP_H
 #define FG_STORE_SWEEPS_GZIP_H
 

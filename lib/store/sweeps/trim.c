@@ -14,10 +14,10 @@
 #include <unistd.h>
 
 /* The saved sweeps may take the larger of these: bytes, and a multiple of the history. */
-enum { LEAST_ROOM = 20 * 1000 * 1000, TIMES_HISTORY = 10 };
+enum { MIN_BUDGET = 20 * 1000 * 1000, TIMES_HISTORY = 10 };
 
-/* `below` is a path in the store, and `scripts` the text of every saved sweep's replay. */
-static void trim_joined(const char *store, const char *below, const char *scripts)
+/* Removes the superseded segments under `below` that no replay script in `scripts` names. */
+static void remove_unread_below(const char *store, const char *below, const char *scripts)
 {
 	char *path = fg_format("%s/" FG_STORE_SUPERSEDED "%s", store, below);
 	fg_strings names = { 0 };
@@ -29,14 +29,16 @@ static void trim_joined(const char *store, const char *below, const char *script
 	for (size_t i = 0; i < names.count; i++) {
 		char *inner = fg_format("%s/%s", below, names.items[i]);
 
-		trim_joined(store, inner, scripts);
+		remove_unread_below(store, inner, scripts);
 		free(inner);
 	}
 	fg_strings_release(&names);
 	free(path);
 }
 
-/* 20260601T080000Z. Any other name is the latest link, or a copy that somebody wants kept. */
+/*
+ * Whether it is like 20260601T080000Z. Any other is the latest link, or a copy that somebody wants.
+ */
 static bool is_sweep_name(const char *name)
 {
 	for (const char *shape = "00000000T000000Z"; *shape; shape++, name++)
@@ -46,7 +48,7 @@ static bool is_sweep_name(const char *name)
 }
 
 /* Removes the superseded segments that no saved sweep reads. */
-static void trim_unread(const char *store, const char *folder)
+static void remove_unread_segments(const char *store, const char *folder)
 {
 	fg_strings names = { 0 };
 	struct fg_buf scripts = { 0 };
@@ -61,7 +63,7 @@ static void trim_unread(const char *store, const char *folder)
 			fg_read_file(script, &scripts);
 		free(script);
 	}
-	trim_joined(store, "", fg_buf_text(&scripts));
+	remove_unread_below(store, "", fg_buf_text(&scripts));
 	fg_buf_release(&scripts);
 	fg_strings_release(&names);
 }
@@ -101,15 +103,15 @@ static bool replays_compressed(const char *sweep)
 	return does;
 }
 
-/* Compresses the stages' outputs until the sweep takes no more than `room`. */
-static void compress_sweep(const char *folder, const char *name, int64_t room)
+/* Compresses the stages' outputs until the sweep takes no more than `budget` bytes. */
+static void compress_sweep(const char *folder, const char *name, int64_t budget)
 {
 	/* Those that people read with other tools come last. */
 	static const char *const stages[] = { "cause",	"blame", "ask",	  "classify",
 					      "regate", "act",	 "stats", "gate" };
 	char *sweep = fg_format("%s/%s", folder, name);
 
-	for (size_t i = 0; i < FG_LENGTH(stages) && size_of(folder, name) > room; i++) {
+	for (size_t i = 0; i < FG_LENGTH(stages) && size_of(folder, name) > budget; i++) {
 		char *path = fg_format("%s/%s.jsonl", sweep, stages[i]);
 
 		if (fg_exists(path) && replays_compressed(sweep)) {
@@ -153,19 +155,21 @@ static int64_t total_size(const struct saved *saved)
 	return size + (*saved->latest ? size_of(saved->folder, saved->latest) : 0);
 }
 
-static void fit_in(struct saved *saved, int64_t room)
+static void fit_in(struct saved *saved, int64_t budget)
 {
 	const fg_strings *older = &saved->older;
 
-	for (size_t i = saved->removed; i < older->count && total_size(saved) > room; i++)
+	for (size_t i = saved->removed; i < older->count && total_size(saved) > budget; i++)
 		compress_sweep(saved->folder, older->items[i], 0);
-	/* The latest leaves a quarter of the room, so that it does not push out all the others. */
-	if (total_size(saved) > room &&
+	/*
+	 * The latest leaves a quarter of the budget, so that it does not push out all the others.
+	 */
+	if (total_size(saved) > budget &&
 	    (is_sweep_name(saved->latest) || fg_equal(saved->latest, FG_SWEEP_UNDATED)))
-		compress_sweep(saved->folder, saved->latest, room / 4 * 3);
-	while (saved->removed < older->count && total_size(saved) > room) {
+		compress_sweep(saved->folder, saved->latest, budget / 4 * 3);
+	while (saved->removed < older->count && total_size(saved) > budget) {
 		fg_store_remove_in(saved->folder, older->items[saved->removed++]);
-		trim_unread(saved->store, saved->folder);
+		remove_unread_segments(saved->store, saved->folder);
 	}
 }
 
@@ -179,8 +183,8 @@ void fg_sweeps_trim(const char *store, long keep)
 
 		while (saved.older.count - saved.removed > keep_older)
 			fg_store_remove_in(saved.folder, saved.older.items[saved.removed++]);
-		trim_unread(store, saved.folder);
-		fit_in(&saved, FG_MAX(LEAST_ROOM,
+		remove_unread_segments(store, saved.folder);
+		fit_in(&saved, FG_MAX(MIN_BUDGET,
 				      TIMES_HISTORY * size_of(store, FG_STORE_OBSERVATIONS "/")));
 	}
 	fg_strings_release(&saved.older);

@@ -1,11 +1,16 @@
-/* The saved sweeps, and the superseded segments that they need for a replay. Hold the lock. */
+/*
+ * Retention of saved sweeps, by their number and their size, and of the superseded segments that
+ * their replays read. fg-store calls it when it tidies, with the store's lock held. Errors end the
+ * program.
+ */
 #ifndef FG_STORE_SWEEPS_TRIM_H
 #define FG_STORE_SWEEPS_TRIM_H
 
 /*
  * Removes all but `keep` saved sweeps, oldest first and never the latest, and then the superseded
- * segments that no sweep names. If the rest take more than 10 times the history and more than
- * 20 MB, it compresses them, and then removes further ones.
+ * segments that no sweep reads. If the rest take over 10 times the size of the history, and over 20
+ * MB, it compresses them, and then removes further ones. A sweep that the user has renamed is left
+ * alone.
  */
 void fg_sweeps_trim(const char *store, long keep);
 

@@ -1,6 +1,7 @@
 /*
- * A catalog lists the segments that make up a store at one moment. Every change writes a new one,
- * and its rename is the commit. See flakeguard-store(5).
+ * A catalog: the list of the segments and tombstones that make up a store at one moment. Catalogs
+ * are immutable. Every change writes a new one with a higher generation, and renaming that into
+ * place is the commit. This file only parses and prints them, for inventory.h and update.h.
  */
 #ifndef FG_STORE_TABLES_CATALOG_H
 #define FG_STORE_TABLES_CATALOG_H
@@ -9,14 +10,14 @@
 #include "store/segments/segment.h"
 
 struct fg_catalog {
-	char *path;			   /* NULL if it is not read from a file */
+	char *path;			   /* NULL if it has no file */
 	long generation;		   /* how many commits led to it */
 	fg_segment_list tables[FG_TABLES]; /* oldest first */
-	fg_strings forgotten;		   /* the names of the tombstones that it obeys */
-	fg_strings removed; /* segments, by their paths in the store, that wait to be deleted */
+	fg_strings forgotten;		   /* the names of the tombstones that have been applied */
+	fg_strings removed; /* replaced segments that await deletion; relative paths */
 };
 
-/* Returns false, and leaves `catalog` empty, if the file is damaged. */
+/* Reads the catalog file `name`. Returns false, and leaves `catalog` empty, if it is damaged. */
 bool fg_catalog_read(struct fg_catalog *catalog, const char *store, const char *name);
 void fg_catalog_format(struct fg_buf *out, const struct fg_catalog *catalog);
 void fg_catalog_release(struct fg_catalog *catalog);

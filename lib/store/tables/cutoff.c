@@ -43,9 +43,9 @@ fg_time fg_cutoff_read(const char *store)
 	return read_time(store, FG_STORE_CUTOFF);
 }
 
-void fg_cutoff_write(const char *store, fg_time horizon)
+void fg_cutoff_write(const char *store, fg_time cutoff)
 {
-	write_time(store, FG_STORE_CUTOFF, horizon);
+	write_time(store, FG_STORE_CUTOFF, cutoff);
 	fg_cutoff_check_known_reports(store);
 }
 
@@ -59,7 +59,7 @@ void fg_cutoff_check_known_reports(const char *store)
 		write_time(store, FG_STORE_CUTOFF_SEEN, now);
 }
 
-uint32_t fg_run_ages_note(struct fg_run_ages *ages, const char *job, fg_time time)
+uint32_t fg_run_ages_add(struct fg_run_ages *ages, const char *job, fg_time time)
 {
 	uint32_t run = fg_map_add(&ages->runs, job, fg_run_key_length(job));
 
@@ -71,9 +71,9 @@ uint32_t fg_run_ages_note(struct fg_run_ages *ages, const char *job, fg_time tim
 	return run;
 }
 
-bool fg_run_is_older(const struct fg_run_ages *ages, uint32_t run, fg_time horizon)
+bool fg_run_is_older(const struct fg_run_ages *ages, uint32_t run, fg_time cutoff)
 {
-	return ages->latest.items[run] != FG_NO_TIME && ages->latest.items[run] < horizon;
+	return ages->latest.items[run] != FG_NO_TIME && ages->latest.items[run] < cutoff;
 }
 
 void fg_run_ages_release(struct fg_run_ages *ages)

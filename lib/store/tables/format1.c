@@ -36,7 +36,7 @@ static int widest_first(const void *a, const void *b)
 					 : FG_COMPARE(right.last, left.last);
 }
 
-void fg_format1_arrange(fg_segment_list *segments, fg_segment_list *superseded)
+void fg_format1_sort(fg_segment_list *segments, fg_segment_list *superseded)
 {
 	size_t kept = 0;
 	long reached = -1;

@@ -1,6 +1,7 @@
 /*
- * In format 1 a segment is named FIRST-LAST.tsv.zst, and one whose range of numbers lies within
- * another's is superseded. There is no catalog. This is what the migration needs to know of that.
+ * The segment names of store format 1, for reading and migrating such a store. It has no catalog. A
+ * segment is named FIRST-LAST.tsv.zst for the range of additions that it holds, and is superseded
+ * if its range lies within another's.
  */
 #ifndef FG_STORE_TABLES_FORMAT1_H
 #define FG_STORE_TABLES_FORMAT1_H
@@ -9,10 +10,10 @@
 
 bool fg_format1_is_segment(const char *name);
 
-/* Puts such segments in order, and moves those that are superseded to the end of `superseded`. */
-void fg_format1_arrange(fg_segment_list *segments, fg_segment_list *superseded);
+/* Sorts the segments by range, and moves those that are superseded to `superseded`. */
+void fg_format1_sort(fg_segment_list *segments, fg_segment_list *superseded);
 
-/* Warns of each gap in the numbers of arranged segments, since a file was lost there. */
+/* Warns of each gap in the ranges of sorted segments, which means that a file was lost. */
 void fg_format1_warn_of_gaps(const fg_segment_list *segments);
 
 #endif

@@ -7,9 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef FG_ARRAY(struct fg_catalog) catalog_list;
-
-/* The keys of all three are paths as a segment has them. */
+/* Sets of segment paths: in the newest catalog, replaced by it, and in other catalogs. */
 struct known_segments {
 	struct fg_map live, removed, foreign;
 };
@@ -23,7 +21,7 @@ static int newest_first(const void *a, const void *b)
 		       : strcmp(left->path, right->path);
 }
 
-static void read_catalogs(struct fg_inventory *inventory, catalog_list *catalogs)
+static void read_catalogs(struct fg_inventory *inventory, fg_catalog_list *catalogs)
 {
 	fg_strings names = { 0 };
 	struct fg_catalog catalog;
@@ -43,15 +41,15 @@ static void read_catalogs(struct fg_inventory *inventory, catalog_list *catalogs
 	fg_strings_release(&names);
 }
 
-static void note_segments(struct fg_map *paths, const struct fg_catalog *catalog)
+static void add_paths(struct fg_map *paths, const struct fg_catalog *catalog)
 {
 	for (int table = 0; table < FG_TABLES; table++)
 		for (size_t i = 0; i < catalog->tables[table].count; i++)
 			fg_map_adds(paths, catalog->tables[table].items[i].path);
 }
 
-static void note_removed(struct fg_map *paths, const struct fg_inventory *inventory,
-			 const struct fg_catalog *catalog)
+static void add_removed_paths(struct fg_map *paths, const struct fg_inventory *inventory,
+			      const struct fg_catalog *catalog)
 {
 	for (size_t i = 0; i < catalog->removed.count; i++) {
 		const char *below = catalog->removed.items[i];
@@ -69,7 +67,7 @@ static bool has(const struct fg_map *paths, const char *path)
 	return fg_map_finds(paths, path) != FG_NONE;
 }
 
-/* Leaves out the segments that the newest catalog has replaced. True if any unknown one remains. */
+/* Drops the segments that the newest catalog has replaced. Returns whether it lacks any other. */
 static bool keep_unreplaced(struct fg_catalog *catalog, const struct known_segments *known)
 {
 	bool unknown = false;
@@ -91,20 +89,20 @@ static bool keep_unreplaced(struct fg_catalog *catalog, const struct known_segme
 	return unknown;
 }
 
-static void sort_catalogs(struct fg_inventory *inventory, struct known_segments *known)
+static void classify_catalogs(struct fg_inventory *inventory, struct known_segments *known)
 {
-	catalog_list catalogs = { 0 };
+	fg_catalog_list catalogs = { 0 };
 
 	read_catalogs(inventory, &catalogs);
 	if (catalogs.count)
 		inventory->catalog = catalogs.items[0];
-	note_segments(&known->live, &inventory->catalog);
-	note_removed(&known->removed, inventory, &inventory->catalog);
+	add_paths(&known->live, &inventory->catalog);
+	add_removed_paths(&known->removed, inventory, &inventory->catalog);
 	for (size_t i = 1; i < catalogs.count; i++) {
 		struct fg_catalog *other = &catalogs.items[i];
 
 		if (keep_unreplaced(other, known)) {
-			note_segments(&known->foreign, other);
+			add_paths(&known->foreign, other);
 			FG_PUSH(inventory->foreign, *other);
 		} else {
 			fg_strings_add(&inventory->old_catalogs, other->path);
@@ -114,8 +112,8 @@ static void sort_catalogs(struct fg_inventory *inventory, struct known_segments 
 	free(catalogs.items);
 }
 
-static void sort_file(struct fg_inventory *inventory, const struct known_segments *known, int table,
-		      const char *name)
+static void classify_file(struct fg_inventory *inventory, const struct known_segments *known,
+			  int table, const char *name)
 {
 	struct fg_segment segment =
 		fg_segment_named(inventory->store, fg_stored_tables[table], name);
@@ -138,16 +136,16 @@ static void sort_file(struct fg_inventory *inventory, const struct known_segment
 	}
 }
 
-static void sort_table(struct fg_inventory *inventory, const struct known_segments *known,
-		       int table)
+static void classify_table(struct fg_inventory *inventory, const struct known_segments *known,
+			   int table)
 {
 	fg_segment_list superseded = { 0 };
 	fg_strings names = { 0 };
 
 	fg_store_list(inventory->store, fg_stored_tables[table]->folder, &names);
 	for (size_t i = 0; i < names.count; i++)
-		sort_file(inventory, known, table, names.items[i]);
-	fg_format1_arrange(&inventory->format1.tables[table], &superseded);
+		classify_file(inventory, known, table, names.items[i]);
+	fg_format1_sort(&inventory->format1.tables[table], &superseded);
 	for (size_t i = 0; i < superseded.count; i++)
 		fg_strings_add(&inventory->old_segments, superseded.items[i].path);
 	fg_segment_list_release(&superseded);
@@ -171,9 +169,9 @@ void fg_inventory_read(struct fg_inventory *inventory, const char *store)
 	struct known_segments known = { 0 };
 
 	*inventory = (struct fg_inventory){ .store = store, .format = fg_store_check(store) };
-	sort_catalogs(inventory, &known);
+	classify_catalogs(inventory, &known);
 	for (int table = 0; table < FG_TABLES; table++)
-		sort_table(inventory, &known, table);
+		classify_table(inventory, &known, table);
 	find_new_tombstones(inventory);
 	fg_map_release(&known.live);
 	fg_map_release(&known.removed);
@@ -217,7 +215,7 @@ bool fg_inventory_is_merged(const struct fg_inventory *inventory)
 	       !inventory->new_tombstones.count;
 }
 
-struct fg_catalog *fg_inventory_part(struct fg_inventory *inventory, size_t number)
+struct fg_catalog *fg_inventory_catalog(struct fg_inventory *inventory, size_t number)
 {
 	if (number < 2)
 		return number ? &inventory->format1 : &inventory->catalog;

@@ -1,4 +1,8 @@
-/* The segments of one of a store's tables, for a program that only reads. */
+/*
+ * Read-only access to one table of a store: the list of its segments, which no writer deletes while
+ * the reader is open. It is for programs that only read, such as fg-stats, and does not wait for
+ * the writers' lock.
+ */
 #ifndef FG_STORE_TABLES_READER_H
 #define FG_STORE_TABLES_READER_H
 
@@ -10,9 +14,9 @@ struct fg_store_reader {
 };
 
 /*
- * The segments can be read until it is closed, whatever writers do meanwhile. Dies if one is
- * missing or has the wrong size. It leaves out what was copied in from another store and is not
- * yet joined; fg_merge_if_unlocked() sees to that.
+ * A folder that is not a store has no segments. It dies if one is missing or has the wrong size. It
+ * leaves out what was copied in from another store; call fg_merge_if_unlocked() first to include
+ * that.
  */
 void fg_store_reader_open(struct fg_store_reader *segments, const char *store,
 			  const struct fg_stored_table *table);

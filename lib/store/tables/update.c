@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static void remove_asides_in(const char *store, const char *folder)
+static void remove_stale_files_in(const char *store, const char *folder)
 {
 	char *path = fg_format("%s/%s", store, folder);
 
@@ -23,8 +23,8 @@ void fg_update_begin(struct fg_update *update, const char *store)
 	*update = (struct fg_update){ .store = store };
 	fg_inventory_read(&update->found, store);
 	for (int table = 0; table < FG_TABLES; table++)
-		remove_asides_in(store, fg_stored_tables[table]->folder);
-	remove_asides_in(store, FG_STORE_CATALOGS);
+		remove_stale_files_in(store, fg_stored_tables[table]->folder);
+	remove_stale_files_in(store, FG_STORE_CATALOGS);
 }
 
 fg_segment_list *fg_update_segments(struct fg_update *update, const struct fg_stored_table *table)
@@ -40,7 +40,7 @@ fg_segment_list *fg_update_indexed(struct fg_update *update, const struct fg_sto
 
 static void retire_segment(struct fg_update *update, struct fg_segment *segment)
 {
-	if (!segment->aside.path)
+	if (!segment->temporary.path)
 		fg_strings_add(&update->found.old_segments, segment->path);
 	fg_segment_release(segment);
 	update->changed = true;
@@ -77,31 +77,31 @@ void fg_update_append(struct fg_update *update, const struct fg_stored_table *ta
 static long copy_rows(struct fg_segment_writer *out, const struct fg_segment *segment,
 		      const struct fg_row_filter *filter)
 {
-	struct fg_row_encoder speller = { 0 };
+	struct fg_row_encoder encoder = { 0 };
 	struct fg_table row;
 	long removed = 0;
 
 	fg_segment_open(&row, out->table, segment);
 	while (fg_table_next(&row)) {
-		const struct fg_encoded_job *job = fg_row_encode(&speller, &row);
+		const struct fg_encoded_job *job = fg_row_encode(&encoder, &row);
 
-		if (filter && filter->removes(filter->context, job, &row))
+		if (filter && filter->matches(filter->context, job, &row))
 			removed++;
 		else
-			fg_segment_write(out, &speller, &row);
+			fg_segment_write(out, &encoder, &row);
 	}
 	fg_table_close(&row);
-	fg_row_encoder_release(&speller);
+	fg_row_encoder_release(&encoder);
 	return removed;
 }
 
-/* What is rewritten is there to stay, so it is packed with more care. */
+/* A rewritten segment is likely to stay for long, so it is worth compressing harder. */
 static void start_rewriting(struct fg_segment_writer *out, const struct fg_update *update,
 			    const struct fg_stored_table *table)
 {
 	fg_segment_writer_open(out, update->store, table);
 	out->limit = LONG_MAX;
-	out->thorough = true;
+	out->compress_hard = true;
 }
 
 void fg_update_concatenate(struct fg_update *update, const struct fg_stored_table *table,
@@ -115,10 +115,10 @@ void fg_update_concatenate(struct fg_update *update, const struct fg_stored_tabl
 	fg_update_replace(update, table, start, end, fg_segment_writer_close(&out));
 }
 
-static bool is_concerned(const struct fg_segment *segment, const struct fg_row_filter *filter)
+static bool may_have_matches(const struct fg_segment *segment, const struct fg_row_filter *filter)
 {
 	for (size_t i = 0; i < segment->index->jobs.count; i++)
-		if (filter->concerns(filter->context, &segment->index->jobs.items[i]))
+		if (filter->may_match(filter->context, &segment->index->jobs.items[i]))
 			return true;
 	return false;
 }
@@ -132,7 +132,7 @@ long fg_update_filter(struct fg_update *update, const struct fg_stored_table *ta
 	for (size_t i = live->count; i--;) {
 		struct fg_segment_writer out;
 
-		if (!is_concerned(&live->items[i], filter))
+		if (!may_have_matches(&live->items[i], filter))
 			continue;
 		start_rewriting(&out, update, table);
 		long removed = copy_rows(&out, &live->items[i], filter);
@@ -147,22 +147,23 @@ long fg_update_filter(struct fg_update *update, const struct fg_stored_table *ta
 	return total;
 }
 
-void fg_update_retire(struct fg_update *update, struct fg_catalog *part)
+void fg_update_retire(struct fg_update *update, struct fg_catalog *catalog)
 {
 	for (int table = 0; table < FG_TABLES; table++)
-		while (part->tables[table].count)
-			retire_segment(update,
-				       &part->tables[table].items[--part->tables[table].count]);
-	if (part->path)
-		fg_strings_add(&update->found.old_catalogs, part->path);
-	fg_catalog_release(part);
+		while (catalog->tables[table].count)
+			retire_segment(
+				update,
+				&catalog->tables[table].items[--catalog->tables[table].count]);
+	if (catalog->path)
+		fg_strings_add(&update->found.old_catalogs, catalog->path);
+	fg_catalog_release(catalog);
 }
 
 /*
- * Two tests with one name can give two segments with the same bytes. Those would be one file, and
- * count once, so they are joined. Returns whether there was such a pair.
+ * Two tests with one name can give two segments with the same bytes. Those would share a file name,
+ * and their rows would count once, so we concatenate them. Returns whether there was such a pair.
  */
-static bool join_twins(struct fg_update *update, const struct fg_stored_table *table)
+static bool concatenate_identical(struct fg_update *update, const struct fg_stored_table *table)
 {
 	fg_segment_list *live = fg_update_segments(update, table);
 	struct fg_map names = { 0 };
@@ -174,15 +175,18 @@ static bool join_twins(struct fg_update *update, const struct fg_stored_table *t
 	fg_map_release(&names);
 	if (second == live->count)
 		return false;
-	struct fg_segment twin = live->items[second];
+	struct fg_segment copy = live->items[second];
 
-	memmove(&live->items[first + 1], &live->items[first], (second - first) * sizeof(twin));
-	live->items[first] = twin;
+	memmove(&live->items[first + 1], &live->items[first], (second - first) * sizeof(copy));
+	live->items[first] = copy;
 	fg_update_concatenate(update, table, first, first + 2);
 	return true;
 }
 
-/* A segment that was retired may have been written again, with the same bytes. */
+/*
+ * Lists the replaced segments in the catalog, except any that was written again with the same
+ * bytes.
+ */
 static void list_removed(struct fg_update *update)
 {
 	struct fg_inventory *found = &update->found;
@@ -221,11 +225,11 @@ static void move_into_place(struct fg_update *update, const struct fg_stored_tab
 	for (size_t i = 0; i < live->count; i++) {
 		struct fg_segment *segment = &live->items[i];
 
-		if (!segment->aside.path)
+		if (!segment->temporary.path)
 			continue;
 		free(segment->path);
 		segment->path = fg_format("%s/%s", folder, segment->name);
-		fg_atomic_file_commit(&segment->aside, segment->path);
+		fg_atomic_file_commit(&segment->temporary, segment->path);
 		moved = true;
 	}
 	if (moved)
@@ -233,13 +237,13 @@ static void move_into_place(struct fg_update *update, const struct fg_stored_tab
 	free(folder);
 }
 
-/* All that needs room is on disk before the first rename, so a full disk leaves nothing behind. */
+/* Everything is on disk before the first rename, so a full disk leaves the store unchanged. */
 static void write_catalog(struct fg_update *update)
 {
 	struct fg_catalog *catalog = &update->found.catalog;
 	char *folder = fg_format("%s/" FG_STORE_CATALOGS, update->store);
 	struct fg_buf text = { 0 };
-	struct fg_atomic_file aside;
+	struct fg_atomic_file temporary;
 
 	catalog->generation++;
 	fg_catalog_format(&text, catalog);
@@ -247,16 +251,18 @@ static void write_catalog(struct fg_update *update)
 		FG_PUSH(update->found.old_catalogs, catalog->path);
 	catalog->path = fg_format("%s/%s.tsv", folder,
 				  fg_sha256(text.data, text.length, FG_SHA256_DIGITS).hex);
-	fg_atomic_file_open(&aside, catalog->path);
-	fg_write_all(aside.fd, catalog->path, text.data, text.length);
-	fg_atomic_file_close(&aside, catalog->path);
+	fg_atomic_file_open(&temporary, catalog->path);
+	fg_write_all(temporary.fd, catalog->path, text.data, text.length);
+	fg_atomic_file_close(&temporary, catalog->path);
 	if (update->found.format < FG_STORE_FORMAT)
 		fg_store_write_format(update->store);
 	update->found.format = FG_STORE_FORMAT;
-	/* Results first: a green job that is found without them would have its passes inferred. */
+	/*
+	 * Results go first: if a green job were found without them, its passes would be inferred.
+	 */
 	move_into_place(update, &fg_stored_observations);
 	move_into_place(update, &fg_stored_manifests);
-	fg_atomic_file_commit(&aside, catalog->path);
+	fg_atomic_file_commit(&temporary, catalog->path);
 	fg_sync_folder(folder);
 	fg_buf_release(&text);
 	free(folder);
@@ -275,7 +281,9 @@ static void keep_for_replay(const char *store, const char *segment)
 	free(path);
 }
 
-/* Catalogs go first, so that none is ever left that names a missing segment. */
+/*
+ * Returns false if a reader is in the way. Catalogs go first, so none ever names a missing segment.
+ */
 static bool delete_old_files(struct fg_update *update)
 {
 	struct fg_inventory *found = &update->found;
@@ -298,18 +306,21 @@ void fg_update_commit(struct fg_update *update)
 {
 	if (update->changed || update->found.format < FG_STORE_FORMAT) {
 		for (int table = 0; table < FG_TABLES; table++)
-			while (join_twins(update, fg_stored_tables[table]))
+			while (concatenate_identical(update, fg_stored_tables[table]))
 				continue;
 		list_removed(update);
 		write_catalog(update);
 	}
-	/* A store over which this one is copied may still want the rows that were pruned here. */
-	if (delete_old_files(update) && update->destroys) {
+	/*
+	 * After a purge, a second catalog omits the list of removed segments. Otherwise, copying
+	 * this store over another would delete them there too, where they may still be wanted.
+	 */
+	if (delete_old_files(update) && update->purges) {
 		list_removed(update);
 		write_catalog(update);
 		delete_old_files(update);
 	}
-	if (update->destroys) {
+	if (update->purges) {
 		fg_store_remove_in(update->store, FG_STORE_SUPERSEDED);
 		fg_store_remove_in(update->store, FG_STORE_STATS_CACHE);
 	}

@@ -1,6 +1,8 @@
 /*
- * A change to a store's tables. New segments are written aside, and readers see none of the change
- * until the commit and all of it afterwards. The store's lock must be held throughout.
+ * A transaction on a store's tables. New segments are written to temporary files. Readers see none
+ * of the change until the commit, and all of it afterwards, even if the writer is killed or the
+ * disk fills. lib/ingest and store/maintenance make every change through it. The caller holds the
+ * store's lock throughout, and errors end the program.
  */
 #ifndef FG_STORE_TABLES_UPDATE_H
 #define FG_STORE_TABLES_UPDATE_H
@@ -12,41 +14,41 @@ struct fg_update {
 	const char *store;
 	struct fg_inventory found; /* its catalog is the one that is being changed */
 	bool changed;
-	bool destroys; /* rows go on purpose, so saved sweeps and caches must not keep them */
+	bool purges; /* rows are deleted for good, so saved sweeps and caches must lose them too */
 };
 
-/* `store` must outlive it. It gives back the room of what a killed writer left. */
+/* `store` must outlive the update. It deletes the temporary files that a killed writer left. */
 void fg_update_begin(struct fg_update *update, const char *store);
 
 /* Commits what has changed, deletes the files that no reader needs, and releases the update. */
 void fg_update_commit(struct fg_update *update);
 
-/* The table's segments as the update has left them. The second call gives each its index. */
+/* The table's segments, with the changes so far. The second call also loads their job indexes. */
 fg_segment_list *fg_update_segments(struct fg_update *update, const struct fg_stored_table *table);
 fg_segment_list *fg_update_indexed(struct fg_update *update, const struct fg_stored_table *table);
 
-/* Puts `written`, which it takes over, in the place of the segments from `start` up to `end`. */
+/* Both take ownership of `written`. The first puts it in place of the segments in [start, end). */
 void fg_update_replace(struct fg_update *update, const struct fg_stored_table *table, size_t start,
 		       size_t end, fg_segment_list written);
 void fg_update_append(struct fg_update *update, const struct fg_stored_table *table,
 		      fg_segment_list written);
 
-/* Replaces the segments from `start` up to `end` with one that has all their rows. */
+/* Replaces the segments in [start, end) with one that has all their rows. */
 void fg_update_concatenate(struct fg_update *update, const struct fg_stored_table *table,
 			   size_t start, size_t end);
 
-/* Has the files of a part of `found` deleted, once its rows are in the update. */
-void fg_update_retire(struct fg_update *update, struct fg_catalog *part);
+/* Has the files of a foreign or format 1 catalog deleted at the commit, and releases it. */
+void fg_update_retire(struct fg_update *update, struct fg_catalog *catalog);
 
-/* Chooses rows to remove. Only the segments that hold a job that it `concerns` are read. */
+/* Selects rows to delete. Only the segments with a job that `may_match` are read. */
 struct fg_row_filter {
-	bool (*concerns)(void *context, const struct fg_stored_job *job);
-	bool (*removes)(void *context, const struct fg_encoded_job *job,
+	bool (*may_match)(void *context, const struct fg_stored_job *job);
+	bool (*matches)(void *context, const struct fg_encoded_job *job,
 			const struct fg_table *row);
 	void *context;
 };
 
-/* Returns how many rows were removed. */
+/* Rewrites the segments that have matching rows, and returns how many rows it deleted. */
 long fg_update_filter(struct fg_update *update, const struct fg_stored_table *table,
 		      const struct fg_row_filter *filter);
 
