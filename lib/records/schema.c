@@ -276,7 +276,10 @@ const char *fg_schema_read_at(const struct fg_schema *schema, const cJSON *paren
 			      void *value, struct fg_arena *arena)
 {
 	const struct fg_schema_key keys[] = {
-		{ key, FG_SCHEMA_OBJECT, FG_SCHEMA_REQUIRED, .schema = schema },
+		{ .name = key,
+		  .type = FG_SCHEMA_OBJECT,
+		  .presence = FG_SCHEMA_REQUIRED,
+		  .schema = schema },
 		{ 0 },
 	};
 

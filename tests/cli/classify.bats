@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# Verdicts on histories that leave no doubt.
+# Verdicts on histories that leave no doubt, through fg-stats and fg-classify together.
+# The classifier's own rules are tested by the table in tests/unit/classify.c.
 
 load common
 load history
@@ -9,7 +10,6 @@ load history
 	classify
 	record t '.verdict, .onset.commit, .onset.last_good, .onset.time, .confidence > 0.9, .cells' \
 		'regression c41 c40 2026-01-21T12:00:00Z true null'
-	record t .why 'Since commit c41 (2026-01-21) it has failed 6 of 6 times, in 6 of 6 runs. Before that it failed 0 of 40. It last passed at commit c40 (2026-01-21).'
 }
 
 @test "commits on which it did not run stay inside the onset's range" {
