@@ -1,11 +1,11 @@
 /* The records of two dates to a digest of what changed; see fg-compare(1). */
 #include "config/options.h"
-#include "render/report/changes.h"
+#include "render/digest/digest.h"
 #include "tickets/ledger.h"
 
 #include <stdio.h>
 
-static struct fg_changes changes = { .overdue_days = 30 };
+static struct fg_digest_changes changes = { .overdue_days = 30 };
 static const char *ledger, *quarantine, *tallies;
 static bool json;
 
@@ -63,13 +63,13 @@ int main(int argc, char **argv)
 		fg_quarantine_read(&changes.list, quarantine);
 	if (tallies)
 		read_tallies();
-	fg_changes_find(&changes);
-	fg_render_digest(&out, &changes);
+	fg_digest_find_changes(&changes);
+	fg_digest_markdown(&out, &changes);
 	if (json)
 		print_record(out.data);
 	else
 		fputs(out.data, stdout);
 	fg_buf_release(&out);
-	fg_changes_release(&changes);
+	fg_digest_changes_release(&changes);
 	return fg_finish(FG_EXIT_OK);
 }

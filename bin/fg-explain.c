@@ -1,5 +1,5 @@
-#include "explain/inquiry.h"
 #include "explain/print.h"
+#include "explain/question.h"
 #include "store/store.h"
 
 #include <strings.h>
@@ -30,8 +30,8 @@ static const struct fg_command command = {
 };
 
 /* A question need not be quoted. */
-static cJSON *inquire(struct fg_llm *model, const struct fg_subject *subject,
-		      const char *const *words)
+static cJSON *ask_model(struct fg_llm *model, const struct fg_explain_context *context,
+			const char *const *words)
 {
 	struct fg_buf question = { 0 };
 	long calls = model_settings.max_calls;
@@ -41,28 +41,29 @@ static cJSON *inquire(struct fg_llm *model, const struct fg_subject *subject,
 	if (!question.length)
 		fg_buf_adds(&question, "Why does it fail, and what should be done?");
 
-	/* The last call is kept for the answer. With none allowed, the cache may hold every step.
+	/*
+	 * The last call is kept for the answer. With none allowed, the cache may hold every step.
 	 */
-	cJSON *inquiry =
-		fg_inquire(model, subject, question.data, calls ? FG_MIN(steps, calls - 1) : steps);
+	cJSON *reply = fg_explain_ask(model, context, question.data,
+				      calls ? FG_MIN(steps, calls - 1) : steps);
 
 	fg_buf_release(&question);
-	return inquiry;
+	return reply;
 }
 
-static void explain(const struct fg_subject *subject, struct fg_llm *model,
+static void explain(const struct fg_explain_context *context, struct fg_llm *model,
 		    const char *const *question, bool json)
 {
 	if (!json)
-		fg_print_evidence(subject, all);
+		fg_explain_print(context, all);
 
-	cJSON *inquiry = model ? inquire(model, subject, question) : NULL;
+	cJSON *reply = model ? ask_model(model, context, question) : NULL;
 
 	if (json) {
-		fg_print_explained_record(subject, all, inquiry);
-	} else if (inquiry) {
-		fg_print_inquiry(inquiry);
-		cJSON_Delete(inquiry);
+		fg_explain_print_record(context, all, reply);
+	} else if (reply) {
+		fg_explain_print_answer(reply);
+		cJSON_Delete(reply);
 	}
 	if (model)
 		fg_llm_print_usage(model);
@@ -74,7 +75,7 @@ int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 	bool json = as_json || strcasecmp(format, "json") == 0;
-	struct fg_subject subject;
+	struct fg_explain_context context;
 
 	if (!args.count || !*args.operands[0])
 		fg_usage_error("name a test, by its id or a part of it");
@@ -82,15 +83,15 @@ int main(int argc, char **argv)
 		fg_usage_error("bad value '%s' for --format: expected text or json", format);
 
 	struct fg_llm *model = fg_llm_open(&model_settings);
-	bool found = fg_subject_load(&subject, store, args.operands[0]);
+	bool found = fg_explain_load(&context, store, args.operands[0]);
 
 	if (found)
-		explain(&subject, model, args.operands + 1, json);
+		explain(&context, model, args.operands + 1, json);
 	else
 		fg_warn("no test in the latest sweep has '%s' in its id; a test that has not "
 			"failed is there only after fg-sweep --all",
 			args.operands[0]);
-	fg_subject_release(&subject);
+	fg_explain_release(&context);
 	fg_llm_close(model);
 	return fg_finish(found ? FG_EXIT_OK : FG_EXIT_NO);
 }

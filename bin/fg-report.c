@@ -1,6 +1,7 @@
 /* Records to a ranked report; see fg-report(1). */
 #include "backtest/report.h"
 #include "config/options.h"
+#include "render/html/html.h"
 #include "render/report/formats.h"
 #include "render/report/screened.h"
 #include "triage/report.h"
@@ -69,14 +70,14 @@ int main(int argc, char **argv)
 		fg_usage_error(
 			"bad value '%s' for --view: expected tests, triage, backtest or screened",
 			view);
-	size_t entries = all ? FG_EVERYTHING : (size_t)limit;
+	size_t entries = all ? FG_REPORT_ALL : (size_t)limit;
 
-	(html ? fg_report_read_for_page : fg_report_read)(&report, fg_input_paths(&args));
+	(html ? fg_html_read_report : fg_report_read)(&report, fg_input_paths(&args));
 	report.notice = notice;
 	if (html)
-		fg_render_html(&out, &report, entries);
+		fg_html_report(&out, &report, entries);
 	else
-		(markdown ? fg_render_markdown : fg_render_text)(&out, &report, entries);
+		(markdown ? fg_report_markdown : fg_report_text)(&out, &report, entries);
 	fputs(fg_buf_text(&out), stdout);
 	fg_buf_release(&out);
 	fg_report_release(&report);

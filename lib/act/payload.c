@@ -1,7 +1,7 @@
 #include "act/payload.h"
 
 #include "act/codeowners.h"
-#include "render/text/reproduce.h"
+#include "render/record/reproduce.h"
 #include "render/ticket/ticket.h"
 
 #include <stdlib.h>
@@ -16,10 +16,11 @@ void fg_payload_context_release(struct fg_payload_context *context)
 	free(context->hook_loader);
 }
 
-static void find_owners(fg_strings *owners, const char *codeowners, const fg_plan_items *items)
+static void find_owners(fg_strings *owners, const char *codeowners,
+			const struct fg_ticket_content *content)
 {
-	for (size_t i = 0; i < items->count; i++) {
-		char *file = fg_reproduce_guess_file(items->items[i]->record);
+	for (size_t i = 0; i < content->count; i++) {
+		char *file = fg_reproduce_guess_file(&content->records[i].test);
 
 		fg_codeowners_find(codeowners, file, owners);
 		free(file);
@@ -72,9 +73,11 @@ static void add_comment(struct fg_buf *comment, const struct fg_plan_step *step,
 void fg_payload_make(struct fg_payload *payload, const struct fg_payload_context *context,
 		     const struct fg_plan_step *step, const struct fg_branch_list *own_list)
 {
-	const cJSON **records = fg_alloc(step->items.count, sizeof(*records));
+	struct fg_arena arena = { 0 };
+	struct fg_annotated_record *records =
+		fg_arena_alloc(&arena, step->items.count, sizeof(*records));
 	struct fg_ticket_content content = {
-		.type = step->marker.type_name,
+		.type = step->marker.type,
 		.records = records,
 		.count = step->items.count,
 		.base = context->settings->base,
@@ -85,8 +88,8 @@ void fg_payload_make(struct fg_payload *payload, const struct fg_payload_context
 	};
 
 	for (size_t i = 0; i < step->items.count; i++) {
-		records[i] = step->items.items[i]->record;
-		content.total += 1 + (size_t)fg_record_more_tests(records[i]);
+		fg_annotated_record_read(&records[i], step->items.items[i]->record, &arena);
+		content.total += 1 + (size_t)records[i].test.more_tests;
 	}
 	content.total = FG_MAX(content.total, step->marker.tests.count);
 	for (size_t i = 0; i < step->cited.count; i++)
@@ -95,7 +98,7 @@ void fg_payload_make(struct fg_payload *payload, const struct fg_payload_context
 			fg_tracker_reference(context->tracker, &step->cited.items[i]->id).text);
 	*payload = (struct fg_payload){ 0 };
 	if (step->op == FG_OP_OPEN && context->codeowners && step->marker.tests.count)
-		find_owners(&content.owners, context->codeowners, &step->items);
+		find_owners(&content.owners, context->codeowners, &content);
 	if (step->op == FG_OP_OPEN)
 		fg_ticket_title(&payload->title, &content);
 	add_body(&payload->body, context->tracker->body_limit, step, &content);
@@ -105,7 +108,7 @@ void fg_payload_make(struct fg_payload *payload, const struct fg_payload_context
 		fg_payload_add_files(payload, context, step, own_list);
 	fg_strings_release(&content.owners);
 	fg_strings_release(&content.related);
-	free(records);
+	fg_arena_release(&arena);
 }
 
 void fg_payload_release(struct fg_payload *payload)

@@ -1,26 +1,27 @@
 #include "bisect/regression.h"
 
 #include "bisect/failure_filter.h"
-#include "explain/subject.h"
 #include "git/git.h"
 #include "signature/signature.h"
 #include "store/store.h"
+#include "store/sweeps/lookup.h"
 
 #include <stdlib.h>
 
 cJSON *fg_regression_in_store(const char *store, const char *test)
 {
-	struct fg_subject subject;
+	fg_record_list tests = { 0 };
 
 	if (!fg_store_exists(store))
 		fg_die("there is no store at %s to give the range; give --good and --bad, or --store",
 		       store);
-	if (!fg_subject_load(&subject, store, test))
-		fg_die("the last sweep found no trouble with '%s'; give --good and --bad", test);
-	cJSON *record = subject.record;
+	const cJSON *found = fg_sweep_find_test(store, test, &tests);
 
-	subject.record = NULL;
-	fg_subject_release(&subject);
+	if (!found)
+		fg_die("the last sweep found no trouble with '%s'; give --good and --bad", test);
+	cJSON *record = fg_allocated(cJSON_Duplicate(found, true));
+
+	fg_record_list_release(&tests);
 	return record;
 }
 

@@ -1,15 +1,22 @@
-/* An explanation on standard output. */
+/*
+ * Prints fg-explain's output to standard output, as text or as JSON. `full` asks for longer lists
+ * and for tracebacks.
+ */
 #ifndef FG_EXPLAIN_PRINT_H
 #define FG_EXPLAIN_PRINT_H
 
-#include "explain/subject.h"
+#include "explain/context.h"
 
-void fg_print_evidence(const struct fg_subject *subject, bool full);
+/* Every section that has something to say. */
+void fg_explain_print(const struct fg_explain_context *context, bool full);
 
-/* `inquiry` is from fg_inquire(). */
-void fg_print_inquiry(const cJSON *inquiry);
+/* A `reply` from fg_explain_ask(). */
+void fg_explain_print_answer(const cJSON *reply);
 
-/* The test's record with `explain` added. It takes ownership of `inquiry`, which may be NULL. */
-void fg_print_explained_record(const struct fg_subject *subject, bool full, cJSON *inquiry);
+/*
+ * The test's record, with the key `explain` added. It takes ownership of `reply`, which may be
+ * NULL.
+ */
+void fg_explain_print_record(const struct fg_explain_context *context, bool full, cJSON *reply);
 
 #endif

@@ -24,23 +24,26 @@ static void classify(const char *path)
 	}
 }
 
-static void word_ticket(const cJSON *record, const char *type)
+static void word_ticket(const cJSON *json, const char *type)
 {
-	const struct fg_ticket_content brief = { .type = type,
-						 .records = &record,
-						 .count = 1,
-						 .total = 1,
-						 .base = "main",
-						 .reproduce = "" };
+	struct fg_annotated_record record;
+	const struct fg_ticket_content content = { .type = fg_ticket_type_named(type),
+						   .records = &record,
+						   .count = 1,
+						   .total = 1,
+						   .base = "main",
+						   .reproduce = "" };
 	struct fg_buf text = { 0 };
 	struct fg_arena arena = { 0 };
 	struct fg_marker marker;
 
-	fg_ticket_title(&text, &brief);
+	fg_annotated_record_read(&record, json, &arena);
+	fg_ticket_title(&text, &content);
 	CHECK(text.length <= 256);
-	fg_ticket_evidence(&text, &brief);
-	fg_ticket_advice(&text, &brief);
+	fg_ticket_evidence(&text, &content);
+	fg_ticket_advice(&text, &content);
 	CHECK(!fg_marker_read(&marker, fg_buf_text(&text), &arena));
+	fg_arena_release(&arena);
 	fg_buf_release(&text);
 }
 
@@ -79,8 +82,8 @@ static void decide(const struct fg_buf *input)
 	struct fg_buf text = { 0 };
 
 	fg_report_read(&report, decided);
-	fg_render_text(&text, &report, input->length % 2 ? FG_EVERYTHING : FG_ONE_SCREEN);
-	fg_render_markdown(&text, &report, FG_EVERYTHING);
+	fg_report_text(&text, &report, input->length % 2 ? FG_REPORT_ALL : FG_REPORT_DEFAULT);
+	fg_report_markdown(&text, &report, FG_REPORT_ALL);
 	fg_buf_release(&text);
 	fg_report_release(&report);
 }

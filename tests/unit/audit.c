@@ -94,14 +94,16 @@ TEST(a_flakes_ticket_gives_the_axes_the_command_and_the_result)
 		"{\"axis\":\"seeds\",\"result\":\"not_tried\",\"why\":\"Ask @ann\"},"
 		"{\"axis\":\"clocks\",\"result\":\"implicated\",\"reproduce\":\"fg-audit --under x\","
 		"\"with\":{\"rate\":1,\"interval\":[0.61,1]},\"advice\":\"Freeze it.\"}]}}");
-	const cJSON *records[] = { record };
-	struct fg_ticket_content brief = {
-		.type = "tracking", .records = records, .count = 1, .reproduce = ""
+	struct fg_arena arena = { 0 };
+	struct fg_annotated_record parsed;
+	struct fg_ticket_content content = {
+		.type = FG_TICKET_TRACKING, .records = &parsed, .count = 1, .reproduce = ""
 	};
 	struct fg_buf out = { 0 };
 
-	fg_ticket_evidence(&out, &brief);
-	fg_ticket_advice(&out, &brief);
+	fg_annotated_record_read(&parsed, record, &arena);
+	fg_ticket_evidence(&out, &content);
+	fg_ticket_advice(&out, &content);
 	assert_non_null(strstr(out.data, "- `seeds`, not tried: Ask `@ann`\n"));
 	assert_non_null(strstr(out.data, "`clocks`, failing 100% (61% to 100%). Freeze it."));
 	assert_non_null(strstr(out.data, "\nfg-audit --under x\n"));
@@ -109,9 +111,10 @@ TEST(a_flakes_ticket_gives_the_axes_the_command_and_the_result)
 	assert_non_null(
 		strstr(out.data, "\nfg-audit --runner pytest --test 'test_a::test_b[it'\\''s]'\n"));
 	fg_buf_cut(&out, 0);
-	brief.type = "issue";
-	fg_ticket_advice(&out, &brief);
+	content.type = FG_TICKET_ISSUE;
+	fg_ticket_advice(&out, &content);
 	assert_null(strstr(out.data, "fg-audit"));
+	fg_arena_release(&arena);
 	fg_buf_release(&out);
 	cJSON_Delete(record);
 }

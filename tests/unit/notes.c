@@ -11,17 +11,20 @@ static const char held_test[] =
 	"  \"cause\": {\"dropped\": \"number\", \"why\": \"it wrote 97\"},"
 	"  \"prose\": {\"summary\": \"@boss\\n### Fixes <img>\", \"next_step\": \"Look.\"}}}";
 
-static void write_part(struct fg_buf *out, const char *type,
+static void write_part(struct fg_buf *out, enum fg_ticket_type type,
 		       void (*part)(struct fg_buf *, const struct fg_ticket_content *))
 {
 	cJSON *record = cJSON_Parse(held_test);
-	const cJSON *records[] = { record };
-	const struct fg_ticket_content brief = {
-		.type = type, .records = records, .count = 1, .total = 1, .reproduce = ""
+	struct fg_arena arena = { 0 };
+	struct fg_annotated_record parsed;
+	const struct fg_ticket_content content = {
+		.type = type, .records = &parsed, .count = 1, .total = 1, .reproduce = ""
 	};
 
+	fg_annotated_record_read(&parsed, record, &arena);
 	fg_buf_cut(out, 0);
-	part(out, &brief);
+	part(out, &content);
+	fg_arena_release(&arena);
 	cJSON_Delete(record);
 }
 
@@ -30,13 +33,13 @@ static void notes_are_labelled_inert_and_only_where_no_sweep_rewrites(void **sta
 	struct fg_buf out = { 0 };
 
 	(void)state;
-	write_part(&out, "issue", fg_ticket_advice);
+	write_part(&out, FG_TICKET_ISSUE, fg_ticket_advice);
 	assert_non_null(strstr(out.data, "Written by a language model, `m via openai`"));
 	assert_non_null(strstr(out.data, "**Summary:** `@boss"));
 	assert_non_null(strstr(out.data, "`<img>`"));
 	assert_null(strstr(out.data, "\n### Fixes"));
 	assert_null(strstr(out.data, "97"));
-	write_part(&out, "issue", fg_ticket_evidence);
+	write_part(&out, FG_TICKET_ISSUE, fg_ticket_evidence);
 	assert_null(strstr(out.data, "boss"));
 	fg_buf_release(&out);
 }
@@ -46,7 +49,7 @@ static void the_queue_says_why_and_until_when(void **state)
 	struct fg_buf out = { 0 };
 
 	(void)state;
-	write_part(&out, "review", fg_ticket_evidence);
+	write_part(&out, FG_TICKET_REVIEW, fg_ticket_evidence);
 	assert_non_null(
 		strstr(out.data,
 		       "The model holds its issue until 2026-06-04, and says flaky: \"Ask `@boss"));

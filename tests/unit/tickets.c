@@ -1,5 +1,5 @@
 #include "act/codeowners.h"
-#include "render/text/reproduce.h"
+#include "render/record/reproduce.h"
 #include "secrets/redact.h"
 #include "tickets/marker.h"
 #include "unit.h"
@@ -122,16 +122,13 @@ TEST(commands_are_quoted_or_guessed)
 	};
 
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
-		cJSON *record = fg_json_object();
+		const struct fg_test_record test = { .test = cases[i][1], .file = cases[i][2] };
 		struct fg_buf out = { 0 };
 
-		fg_json_set_text(record, "test", cases[i][1]);
-		fg_json_set_nonempty(record, "file", cases[i][2]);
-		assert_int_equal(fg_reproduce_command(&out, cases[i][0], record),
+		assert_int_equal(fg_reproduce_command(&out, cases[i][0], &test),
 				 *cases[i][3] != '\0');
 		assert_string_equal(fg_buf_text(&out), cases[i][3]);
 		fg_buf_release(&out);
-		cJSON_Delete(record);
 	}
 }
 

@@ -4,7 +4,7 @@
  */
 #include "act/plan/planners.h"
 #include "base/sha256.h"
-#include "render/text/llm_notes.h"
+#include "records/decision.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>
@@ -77,7 +77,8 @@ void fg_plan_review_queue(struct fg_plan *plan)
 	for (int held = 1; held >= 0; held--)
 		for (size_t i = 0; i < plan->items.count; i++)
 			if (awaits_review(plan->items.items[i]) &&
-			    fg_llm_notes_is_held(plan->items.items[i]->record) == held)
+			    fg_json_is(plan->items.items[i]->record, "reason",
+				       fg_reason_names[FG_REASON_MODEL_HOLD]) == held)
 				FG_LIST_ADD(&plan->arena, waiting, plan->items.items[i]);
 	if (!waiting.count && !(queue && plan->whole_suite))
 		return;

@@ -1,7 +1,7 @@
 #include "llm/tasks/evidence.h"
 
 #include "base/text.h"
-#include "render/report/card.h"
+#include "render/record/strip.h"
 #include "render/text/sanitize.h"
 
 #include <stdlib.h>

@@ -1,19 +1,9 @@
 #include "render/report/headline.h"
 
 #include "base/number.h"
-#include "render/text/llm_notes.h"
+#include "render/record/llm_notes.h"
 
 #include <math.h>
-
-const struct fg_mark fg_marks[] = {
-	{ '.', "pass" },
-	{ 'x', "some cells failed" },
-	{ 'F', "all failed" },
-	{ 'f', "passed on retry" },
-	{ 'i', "incident" },
-	{ 's', "skipped" },
-	{ 0 },
-};
 
 static const struct {
 	const char *title, *one, *many;
@@ -27,29 +17,29 @@ static const struct {
 	[FG_SECTION_HEALTHY] = { "Healthy", "healthy", "healthy" },
 };
 
-const char *fg_section_title(enum fg_section section)
+const char *fg_headline_section_title(enum fg_report_section section)
 {
 	return sections[section].title;
 }
 
-static void say_count(struct fg_buf *out, enum fg_section section, long count)
+static void add_count(struct fg_buf *out, enum fg_report_section section, long count)
 {
 	fg_buf_addf(out, "%ld %s", count,
 		    count == 1 ? sections[section].one : sections[section].many);
 }
 
-void fg_say_not_shown(struct fg_buf *out, const struct fg_report *report, size_t shown)
+void fg_headline_add_not_shown(struct fg_buf *out, const struct fg_report *report, size_t shown)
 {
 	long hidden[FG_SECTIONS] = { 0 };
-	const char *lead = "Not shown: ";
+	const char *prefix = "Not shown: ";
 
 	for (size_t i = shown; i < report->entries.count; i++)
-		hidden[report->entries.items[i].members.items[0].section]++;
+		hidden[report->entries.items[i].members.items[0]->section]++;
 	for (int section = 0; section < FG_SECTIONS; section++)
 		if (hidden[section]) {
-			fg_buf_adds(out, lead);
-			say_count(out, section, hidden[section]);
-			lead = ", ";
+			fg_buf_adds(out, prefix);
+			add_count(out, section, hidden[section]);
+			prefix = ", ";
 		}
 	if (shown < report->entries.count)
 		fg_buf_addc(out, '.');
@@ -64,7 +54,7 @@ static long absent_tests(const struct fg_report *report)
 	return FG_MAX(0, absent);
 }
 
-static void say_findings(struct fg_buf *out, const struct fg_report *report)
+static void add_findings(struct fg_buf *out, const struct fg_report *report)
 {
 	long tests = fg_json_count(report->summary, "tests"), absent = absent_tests(report);
 
@@ -76,7 +66,7 @@ static void say_findings(struct fg_buf *out, const struct fg_report *report)
 		if (section > FG_SECTION_FLAKES && !report->entries_in[section])
 			continue;
 		fg_buf_adds(out, section ? ", " : "");
-		say_count(out, section, report->entries_in[section]);
+		add_count(out, section, report->entries_in[section]);
 		if (report->tests_in[section] > report->entries_in[section])
 			fg_buf_addf(out, " (%ld tests)", report->tests_in[section]);
 	}
@@ -89,7 +79,7 @@ static void say_findings(struct fg_buf *out, const struct fg_report *report)
 		fg_buf_adds(out, " among the tests given.");
 }
 
-static void say_pass_rates(struct fg_buf *out, const cJSON *summary)
+static void add_pass_rates(struct fg_buf *out, const cJSON *summary)
 {
 	long jobs = fg_json_count(summary, "jobs.total"),
 	     runs = fg_json_count(summary, "runs.total");
@@ -109,26 +99,26 @@ static void say_pass_rates(struct fg_buf *out, const cJSON *summary)
 	fg_buf_addf(out, " (%ld of %ld run%s).", passed, runs, fg_plural(runs));
 }
 
-static void add_part(struct fg_buf *out, const char *lead, const char *text)
+static void add_part(struct fg_buf *out, const char *prefix, const char *text)
 {
 	if (*text)
-		fg_buf_addf(out, "%s%s%s", out->length ? ", " : "", lead, text);
+		fg_buf_addf(out, "%s%s%s", out->length ? ", " : "", prefix, text);
 }
 
-static void say_period(struct fg_buf *out, fg_time first, fg_time last)
+static void add_period(struct fg_buf *out, fg_time first, fg_time last)
 {
 	add_part(out, "", fg_date_text(first).text);
 	if (first != FG_NO_TIME && last / FG_DAY > first / FG_DAY)
 		fg_buf_addf(out, " to %s", fg_date_text(last).text);
 }
 
-static void say_scope(struct fg_buf *out, const cJSON *summary)
+static void add_scope(struct fg_buf *out, const cJSON *summary)
 {
 	long cells = fg_json_count(summary, "cells");
 
 	add_part(out, "", fg_json_text(summary, "repo"));
 	add_part(out, "branch ", fg_json_text(summary, "branch"));
-	say_period(out, fg_json_time(summary, "first_run.time"),
+	add_period(out, fg_json_time(summary, "first_run.time"),
 		   fg_json_time(summary, "last_run.time"));
 	if (cells > 1)
 		fg_buf_addf(out, "%s%ld cells", out->length ? ", " : "", cells);
@@ -148,7 +138,7 @@ static void note_incidents(struct fg_headline *headline, const fg_record_list *i
 		struct fg_buf note = { 0 };
 
 		fg_buf_adds(&note, "Healed incident");
-		say_period(&note, fg_json_time(incident, "start"), fg_json_time(incident, "end"));
+		add_period(&note, fg_json_time(incident, "start"), fg_json_time(incident, "end"));
 		fg_buf_addf(&note, ": %ld test%s failed together in %ld job%s", tests,
 			    fg_plural(tests), jobs, fg_plural(jobs));
 		fg_buf_addf(&note, "%s%s", *message ? ", with " : ".", message);
@@ -215,20 +205,24 @@ static void note_missing(struct fg_headline *headline, const cJSON *missing)
 	fg_buf_release(&columns);
 }
 
+/* Takes ownership of a note that is short enough for both lists. */
+static void add_note(struct fg_headline *headline, char *note)
+{
+	fg_strings_add(&headline->notes, note);
+	FG_PUSH(headline->brief_notes, note);
+}
+
 /* A few green runs prove little. The rate is the one that passes them all 5% of the time. */
-static void note_reach(struct fg_headline *headline, const cJSON *summary)
+static void note_undetectable_rate(struct fg_headline *headline, const cJSON *summary)
 {
 	long runs = fg_json_count(summary, "runs.total");
 
 	if (runs <= 0 || fg_json_count(summary, "runs.passed") < runs ||
 	    fg_json_count(summary, "failing_tests"))
 		return;
-	char *note =
-		fg_format("In %ld run%s, a flake that fails under %s of runs can go unseen.", runs,
-			  fg_plural(runs), fg_percent(1 - pow(0.05, 1 / (double)runs)).text);
-
-	fg_strings_add(&headline->notes, note);
-	FG_PUSH(headline->brief_notes, note);
+	add_note(headline,
+		 fg_format("In %ld run%s, a flake that fails under %s of runs can go unseen.", runs,
+			   fg_plural(runs), fg_percent(1 - pow(0.05, 1 / (double)runs)).text));
 }
 
 static void note_unstable_ids(struct fg_headline *headline, const cJSON *list)
@@ -249,31 +243,50 @@ static void note_unstable_ids(struct fg_headline *headline, const cJSON *list)
 			fg_json_text(list->child, "example"));
 }
 
-/* In the findings, which no format cuts short: a hold must never go unseen. */
-static void say_holds(struct fg_buf *out, const fg_record_list *tests)
+/* This goes in the findings, which no format truncates, because a hold must never go unseen. */
+static void add_holds(struct fg_buf *out, const fg_report_tests *tests)
 {
 	long held = 0;
 
 	for (size_t i = 0; i < tests->count; i++)
-		held += fg_llm_notes_is_held(tests->items[i]);
+		held += tests->items[i]->record.test.decision.reason == FG_REASON_MODEL_HOLD;
 	if (held)
 		fg_buf_addf(out, " The model holds %ld test%s for review.", held, fg_plural(held));
 }
 
-static void note_model(struct fg_headline *headline, const cJSON *summary,
-		       void (*say)(struct fg_buf *, const cJSON *))
+static void note_model_use(struct fg_headline *headline, const cJSON *model)
 {
+	long calls = fg_json_count(model, "calls");
 	struct fg_buf note = { 0 };
 
-	say(&note, summary);
-	if (note.length) {
-		fg_strings_add(&headline->notes, note.data);
-		fg_strings_add(&headline->brief_notes, note.data);
-	}
-	fg_buf_release(&note);
+	if (!fg_json_get(model, "calls"))
+		return;
+	fg_buf_addf(&note, "Model: %ld call%s, %ld cached, %ld tokens in and %ld out (", calls,
+		    fg_plural(calls), fg_json_count(model, "cache_hits"),
+		    fg_json_count(model, "input_tokens"), fg_json_count(model, "output_tokens"));
+	fg_llm_notes_add_name(&note, fg_json_text(model, "provider"), fg_json_text(model, "model"));
+	fg_buf_adds(&note, ").");
+	add_note(headline, fg_buf_take(&note));
 }
 
-static void say_notice(struct fg_buf *out, const struct fg_report *report)
+static void note_dropped_answers(struct fg_headline *headline, const cJSON *dropped)
+{
+	struct fg_buf note = { 0 };
+	const cJSON *reason;
+
+	if (!cJSON_IsObject(dropped) || !dropped->child)
+		return;
+	cJSON_ArrayForEach (reason, dropped)
+		fg_buf_addf(&note, "%s%ld %s",
+			    note.length ? ", " : "Went on without the model's answers: ",
+			    fg_json_count(dropped, reason->string),
+			    fg_equal(reason->string, "number") ? "with a made-up number"
+							       : reason->string);
+	fg_buf_addc(&note, '.');
+	add_note(headline, fg_buf_take(&note));
+}
+
+static void add_notice(struct fg_buf *out, const struct fg_report *report)
 {
 	const cJSON *whole = fg_json_get(report->summary, "failed_whole");
 	long tests = fg_json_count(whole, "tests"), failing = fg_json_count(whole, "failing_tests");
@@ -292,36 +305,34 @@ static void say_notice(struct fg_buf *out, const struct fg_report *report)
 	fg_buf_addf(out, "%s%s", out->length && *report->notice ? " " : "", report->notice);
 }
 
-/* Omitted tests that are healthy again are no news: their incident is told. */
+/* Omitted tests that are healthy again are not counted, since their incident is reported. */
 static void note_omitted(struct fg_headline *headline, const struct fg_report *report)
 {
 	size_t omitted = 0;
 
 	for (size_t i = 0; i < report->entries.count; i++)
 		omitted += report->entries.items[i].omitted;
-	if (!omitted)
-		return;
-	char *note = fg_format("%zu more tests failed alike; fg-sweep --all names them.", omitted);
-
-	fg_strings_add(&headline->notes, note);
-	FG_PUSH(headline->brief_notes, note);
+	if (omitted)
+		add_note(headline,
+			 fg_format("%zu more tests failed alike; fg-sweep --all names them.",
+				   omitted));
 }
 
 void fg_headline_make(struct fg_headline *headline, const struct fg_report *report)
 {
 	*headline = (struct fg_headline){ 0 };
-	say_notice(&headline->notice, report);
-	say_findings(&headline->findings, report);
-	say_holds(&headline->findings, &report->tests);
-	say_pass_rates(&headline->pass_rates, report->summary);
-	say_scope(&headline->scope, report->summary);
-	note_reach(headline, report->summary);
+	add_notice(&headline->notice, report);
+	add_findings(&headline->findings, report);
+	add_holds(&headline->findings, &report->tests);
+	add_pass_rates(&headline->pass_rates, report->summary);
+	add_scope(&headline->scope, report->summary);
+	note_undetectable_rate(headline, report->summary);
 	note_omitted(headline, report);
 	note_left_out(headline, report);
 	note_missing(headline, fg_json_get(report->summary, "missing"));
 	note_unstable_ids(headline, fg_json_get(report->summary, "unstable_ids"));
-	note_model(headline, report->summary, fg_say_model_use);
-	note_model(headline, report->summary, fg_say_model_gaps);
+	note_model_use(headline, fg_json_get(report->summary, "model"));
+	note_dropped_answers(headline, fg_json_get(report->summary, "model.dropped"));
 }
 
 void fg_headline_release(struct fg_headline *headline)

@@ -1,4 +1,8 @@
-/* What a report says of the suite as a whole. It is raw text, which each format must escape. */
+/*
+ * The sentences that a report opens and closes with, about the suite as a whole: pass rates, counts
+ * of breaks and flakes, and notes on what was left out. All three formats of fg-report lay out the
+ * same ones. They are raw text, which each must escape.
+ */
 #ifndef FG_RENDER_REPORT_HEADLINE_H
 #define FG_RENDER_REPORT_HEADLINE_H
 
@@ -19,15 +23,9 @@ struct fg_headline {
 void fg_headline_make(struct fg_headline *headline, const struct fg_report *report);
 void fg_headline_release(struct fg_headline *headline);
 
-const char *fg_section_title(enum fg_section section);
+const char *fg_headline_section_title(enum fg_report_section section);
 
 /* Adds "Not shown: 1 break, 30 flakes." for the entries from `shown` on; nothing if none. */
-void fg_say_not_shown(struct fg_buf *out, const struct fg_report *report, size_t shown);
-
-/* The marks of a history strip, ending with a NUL mark. */
-extern const struct fg_mark {
-	char mark;
-	const char *meaning;
-} fg_marks[];
+void fg_headline_add_not_shown(struct fg_buf *out, const struct fg_report *report, size_t shown);
 
 #endif

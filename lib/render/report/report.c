@@ -6,122 +6,124 @@
 
 #include <stdlib.h>
 
-struct fg_failing fg_failing_in_cells(const cJSON *test)
+struct fg_tally fg_report_tally(const struct fg_annotated_record *record)
 {
-	const cJSON *cells = fg_json_get(test, "cells"), *cell;
-	struct fg_failing sum = { 0 };
+	const struct fg_test_record *test = &record->test;
+	struct fg_tally sum = { 0 };
 
-	cJSON_ArrayForEach (cell, fg_json_get(test, "by_cell"))
-		if (fg_json_has_string(cells, fg_json_text(cell, "cell"))) {
-			sum.failures += fg_json_count(cell, "failures");
-			sum.executions += fg_json_count(cell, "executions");
-		}
+	for (size_t i = 0; i < test->by_cell.count; i++) {
+		const struct fg_record_cell *cell = &test->by_cell.items[i];
+
+		if (fg_text_list_has(test->scope.cells, cell->cell))
+			fg_tally_add(&sum, (struct fg_tally){ cell->executions, cell->failures });
+	}
 	if (sum.executions)
 		return sum;
-	/* The verdict rests on the counts with incidents set aside. */
-	const cJSON *counts = fg_json_get(test, "counted") ? fg_json_get(test, "counted") : test;
-
-	return (struct fg_failing){ fg_json_count(counts, "failures"),
-				    fg_json_count(counts, "executions") };
+	/* The verdict rests on the counts that leave incidents out. */
+	if (record->has_counted)
+		return (struct fg_tally){ test->counted.executions, test->counted.failures };
+	return (struct fg_tally){ test->executions, test->failures };
 }
 
-enum fg_section fg_section_of_verdict(const cJSON *test)
+enum fg_report_section fg_report_section_of_verdict(const struct fg_annotated_record *record)
 {
-	const char *verdict = fg_json_text(test, "verdict");
+	struct fg_tally tally;
 
-	if (fg_equal(verdict, "regression") || fg_equal(verdict, "environment_break") ||
-	    fg_equal(verdict, "broken"))
+	switch (record->test.verdict) {
+	case FG_VERDICT_REGRESSION:
+	case FG_VERDICT_ENVIRONMENT_BREAK:
+	case FG_VERDICT_BROKEN:
 		return FG_SECTION_BREAKS;
-	if (fg_equal(verdict, "platform_specific")) {
-		struct fg_failing there = fg_failing_in_cells(test);
-
-		return there.failures * 2 > there.executions ? FG_SECTION_BREAKS
+	case FG_VERDICT_PLATFORM_SPECIFIC:
+		tally = fg_report_tally(record);
+		return tally.failures > tally.executions / 2 ? FG_SECTION_BREAKS
 							     : FG_SECTION_FLAKES;
-	}
-	if (fg_equal(verdict, "flaky") || fg_equal(verdict, "chronic"))
+	case FG_VERDICT_CHRONIC:
+	case FG_VERDICT_FLAKY:
 		return FG_SECTION_FLAKES;
-	if (fg_equal(verdict, "recovered"))
+	case FG_VERDICT_RECOVERED:
 		return FG_SECTION_RECOVERED;
-	return fg_equal(verdict, "healthy") ? FG_SECTION_HEALTHY : FG_SECTION_UNCLEAR;
+	case FG_VERDICT_HEALTHY:
+		return FG_SECTION_HEALTHY;
+	case FG_VERDICT_UNCLEAR:
+	case FG_NO_VERDICT:
+	case FG_VERDICTS:
+		break;
+	}
+	return FG_SECTION_UNCLEAR;
 }
 
-static enum fg_section section_of(const cJSON *test)
+static enum fg_report_section section_of(const struct fg_annotated_record *record)
 {
-	enum fg_section section = fg_section_of_verdict(test);
+	const struct fg_decision *decision = &record->test.decision;
+	enum fg_report_section section = fg_report_section_of_verdict(record);
 
 	if (section <= FG_SECTION_FLAKES)
-		return fg_json_is(test, "reason", "stale") ? FG_SECTION_DORMANT : section;
-	if (fg_json_is(test, "action", "release") || fg_json_is(test, "action", "close"))
+		return decision->reason == FG_REASON_STALE ? FG_SECTION_DORMANT : section;
+	if (decision->action == FG_DO_RELEASE || decision->action == FG_DO_CLOSE)
 		return FG_SECTION_RELEASES;
 	return section;
 }
 
-struct fg_ranked fg_rank_test(const cJSON *test)
-{
-	return (struct fg_ranked){ test, section_of(test), fg_json_count(test, "red_runs.total"),
-				   fg_json_count(test, "red_runs.recent") };
-}
-
 static int by_rank(const void *left, const void *right)
 {
-	const struct fg_ranked *a = left, *b = right;
+	const struct fg_report_test *first = *(const struct fg_report_test *const *)left;
+	const struct fg_report_test *second = *(const struct fg_report_test *const *)right;
+	const struct fg_test_record *a = &first->record.test, *b = &second->record.test;
 
-	if (a->section != b->section)
-		return FG_COMPARE(a->section, b->section);
-	if (a->red_runs != b->red_runs)
-		return FG_COMPARE(b->red_runs, a->red_runs);
-	if (a->recent_red_runs != b->recent_red_runs)
-		return FG_COMPARE(b->recent_red_runs, a->recent_red_runs);
-	long a_failures = fg_json_count(a->test, "failures");
-	long b_failures = fg_json_count(b->test, "failures");
-
-	if (a_failures != b_failures)
-		return FG_COMPARE(b_failures, a_failures);
-	return fg_natural_compare(fg_json_text(a->test, "test"), fg_json_text(b->test, "test"));
+	if (first->section != second->section)
+		return FG_COMPARE(first->section, second->section);
+	if (a->red_runs.total != b->red_runs.total)
+		return FG_COMPARE(b->red_runs.total, a->red_runs.total);
+	if (a->red_runs.recent != b->red_runs.recent)
+		return FG_COMPARE(b->red_runs.recent, a->red_runs.recent);
+	if (a->failures != b->failures)
+		return FG_COMPARE(b->failures, a->failures);
+	return fg_natural_compare(a->test, b->test);
 }
 
 /* Tests arrive in order of rank, so a group stands where its first member would. */
-static void place(struct fg_report *report, struct fg_map *names, const struct fg_ranked *ranked)
+static void add_to_entry(struct fg_report *report, struct fg_map *names,
+			 const struct fg_report_test *member)
 {
-	const char *group = fg_json_text(ranked->test, "group");
-	const char *alike = fg_json_text(ranked->test, "alike");
-	char *name = *group   ? fg_format("group %s", group)
-		     : *alike ? fg_format("alike %d %s", ranked->section, alike)
-			      : fg_format("entry %zu", report->entries.count);
+	const struct fg_test_record *test = &member->record.test;
+	char *name = *test->group   ? fg_format("group %s", test->group)
+		     : *test->alike ? fg_format("alike %d %s", member->section, test->alike)
+				    : fg_format("entry %zu", report->entries.count);
 	uint32_t number = fg_map_adds(names, name);
 
 	if (number >= report->entries.count) {
-		FG_PUSH(report->entries, (struct fg_entry){ 0 });
-		report->entries_in[ranked->section]++;
-		report->pressing += ranked->section < FG_SECTION_RECOVERED;
+		FG_PUSH(report->entries, (struct fg_report_entry){ 0 });
+		report->entries_in[member->section]++;
+		report->actionable += member->section < FG_SECTION_RECOVERED;
 	}
-	struct fg_entry *entry = &report->entries.items[number];
-	long more = fg_record_more_tests(ranked->test);
+	struct fg_report_entry *entry = &report->entries.items[number];
 
-	FG_PUSH(entry->members, *ranked);
-	entry->omitted += (size_t)more;
-	report->tests_in[entry->members.items[0].section] += 1 + more;
+	FG_PUSH(entry->members, member);
+	entry->omitted += (size_t)test->more_tests;
+	report->tests_in[entry->members.items[0]->section] += 1 + test->more_tests;
 	free(name);
 }
 
 static void rank(struct fg_report *report)
 {
-	FG_ARRAY(struct fg_ranked) ranked = { 0 };
+	fg_report_tests ranked = { 0 };
 	struct fg_map names = { 0 };
 
 	for (size_t i = 0; i < report->tests.count; i++) {
-		FG_PUSH(ranked, fg_rank_test(report->tests.items[i]));
-		report->omitted += fg_record_more_tests(report->tests.items[i]);
+		const struct fg_report_test *test = report->tests.items[i];
+
+		report->omitted += test->record.test.more_tests;
+		if (test->section == FG_SECTION_HEALTHY)
+			report->tests_in[FG_SECTION_HEALTHY] += 1 + test->record.test.more_tests;
+		else
+			FG_PUSH(ranked, test);
 	}
 	FG_SORT(ranked, by_rank);
 	for (size_t i = 0; i < ranked.count; i++)
-		if (ranked.items[i].section == FG_SECTION_HEALTHY)
-			report->tests_in[FG_SECTION_HEALTHY] +=
-				1 + fg_record_more_tests(ranked.items[i].test);
-		else
-			place(report, &names, &ranked.items[i]);
+		add_to_entry(report, &names, ranked.items[i]);
 	fg_map_release(&names);
-	free(ranked.items);
+	free((void *)ranked.items);
 }
 
 static int newest_first(const void *left, const void *right)
@@ -132,38 +134,49 @@ static int newest_first(const void *left, const void *right)
 	return order ? order : fg_natural_compare(fg_json_text(b, "id"), fg_json_text(a, "id"));
 }
 
-static void clear_secrets(cJSON *failure)
+/* A report goes to job summaries and to mail. */
+static void redact(cJSON *record)
 {
 	static const char *const keys[] = { "message", "detail" };
 
 	for (size_t i = 0; i < FG_LENGTH(keys); i++) {
 		struct fg_buf text = { 0 };
 
-		fg_buf_add_redacted(&text, fg_json_text(failure, keys[i]));
-		fg_json_set_nonempty(failure, keys[i], fg_buf_text(&text));
+		fg_buf_add_redacted(&text, fg_json_text(record, keys[i]));
+		fg_json_set_nonempty(record, keys[i], fg_buf_text(&text));
 		fg_buf_release(&text);
 	}
 }
 
-/* Every test is held until all are ranked, and most of a record is evidence that no report shows.
- */
-static void drop_unshown(cJSON *test, bool for_page)
+/* As text, they take a fraction of the memory, and few tests will be on the page. */
+static const char *keys_as_text(cJSON *json, const char *const *keys, struct fg_arena *arena)
 {
-	static const char *const keys[] = { "by_commit",     "readings",     "change",
-					    "concentration", "flake",	     "same_code",
-					    "clean",	     "streak",	     "together",
-					    "last_run",	     "first_failure" };
+	cJSON *kept = fg_json_object();
+	struct fg_buf text = { 0 };
 
-	for (size_t i = 0; i < FG_LENGTH(keys); i++)
-		cJSON_DeleteItemFromObjectCaseSensitive(test, keys[i]);
-	if (for_page) {
-		fg_json_fold(test);
-		return;
-	}
-	cJSON_DeleteItemFromObjectCaseSensitive(test, "grid");
-	cJSON_DeleteItemFromObjectCaseSensitive(test, "by_week");
-	if (fg_json_get(test, "by_cell") && !fg_json_get(test, "cells"))
-		fg_json_set_array(test, "by_cell");
+	for (; *keys; keys++)
+		cJSON_AddItemReferenceToObject(kept, *keys, fg_json_get(json, *keys));
+	fg_buf_add_json(&text, kept);
+	const char *copy = fg_arena_strdup(arena, text.data);
+
+	fg_buf_release(&text);
+	cJSON_Delete(kept);
+	return copy;
+}
+
+static void add_test(struct fg_report *report, cJSON *json, const char *const *page_keys)
+{
+	struct fg_report_test *test = fg_arena_alloc(&report->arena, 1, sizeof(*test));
+
+	test->page_json = page_keys ? keys_as_text(json, page_keys, &report->arena) : NULL;
+	/* Every test is held until all are ranked, so long lists that nothing shows are dropped. */
+	cJSON_DeleteItemFromObjectCaseSensitive(json, "by_commit");
+	cJSON_DeleteItemFromObjectCaseSensitive(json, "grid");
+	if (!page_keys && !fg_json_get(json, "cells"))
+		cJSON_DeleteItemFromObjectCaseSensitive(json, "by_cell");
+	fg_annotated_record_read(&test->record, json, &report->arena);
+	test->section = section_of(&test->record);
+	FG_PUSH(report->tests, test);
 }
 
 static bool has_own_view(const cJSON *record)
@@ -177,24 +190,21 @@ static bool has_own_view(const cJSON *record)
 	return false;
 }
 
-static void take(struct fg_report *report, const struct fg_jsonl *in, cJSON *record)
+/* Takes ownership of `record`. */
+static void add_record(struct fg_report *report, const struct fg_jsonl *in, cJSON *record,
+		       const char *const *page_keys)
 {
-	cJSON *signature;
-
-	/* A report goes to step summaries and to mail. */
-	clear_secrets(record);
-	cJSON_ArrayForEach (signature, fg_json_get(record, "signatures"))
-		clear_secrets(signature);
+	redact(record);
 	if (fg_json_is(record, "kind", "test")) {
 		fg_jsonl_require(in, record, "test", "fg-stats");
 		fg_jsonl_require(in, record, "verdict", "fg-classify");
-		drop_unshown(record, report->for_page);
-		FG_PUSH(report->tests, record);
+		add_test(report, record, page_keys);
+		cJSON_Delete(record);
 	} else if (fg_json_is(record, "kind", "incident")) {
 		FG_PUSH(report->incidents, record);
-	} else if (report->for_page && has_own_view(record)) {
-		cJSON_DeleteItemFromObjectCaseSensitive(record,
-							"actions"); /* long, and not drawn */
+	} else if (page_keys && has_own_view(record)) {
+		/* A backtest's list of actions is long, and the page does not draw it. */
+		cJSON_DeleteItemFromObjectCaseSensitive(record, "actions");
 		FG_PUSH(report->others, record);
 	} else if (!fg_json_is(record, "kind", "summary")) {
 		cJSON_Delete(record);
@@ -205,19 +215,21 @@ static void take(struct fg_report *report, const struct fg_jsonl *in, cJSON *rec
 	}
 }
 
-static void read_and_rank(struct fg_report *report, const char *const *paths)
+void fg_report_read_for_page(struct fg_report *report, const char *const *paths,
+			     const char *const *page_keys)
 {
 	struct fg_jsonl in;
 	bool drawable = false;
 	cJSON *record;
 
+	*report = (struct fg_report){ .notice = "" };
 	fg_jsonl_open(&in, paths);
 	while ((record = fg_jsonl_next(&in))) {
 		drawable |= has_own_view(record);
 		if (fg_record_is_screened(record))
 			cJSON_Delete(record);
 		else
-			take(report, &in, record);
+			add_record(report, &in, record, page_keys);
 	}
 	if (!report->summary && !report->tests.count && !report->others.count)
 		fg_die("nothing to report on: the input holds no summary and no test record; %s",
@@ -229,22 +241,16 @@ static void read_and_rank(struct fg_report *report, const char *const *paths)
 
 void fg_report_read(struct fg_report *report, const char *const *paths)
 {
-	*report = (struct fg_report){ .notice = "" };
-	read_and_rank(report, paths);
-}
-
-void fg_report_read_for_page(struct fg_report *report, const char *const *paths)
-{
-	*report = (struct fg_report){ .notice = "", .for_page = true };
-	read_and_rank(report, paths);
+	fg_report_read_for_page(report, paths, NULL);
 }
 
 void fg_report_release(struct fg_report *report)
 {
 	for (size_t i = 0; i < report->entries.count; i++)
-		free(report->entries.items[i].members.items);
+		free((void *)report->entries.items[i].members.items);
 	free(report->entries.items);
-	fg_record_list_release(&report->tests);
+	free((void *)report->tests.items);
+	fg_arena_release(&report->arena);
 	fg_record_list_release(&report->incidents);
 	fg_record_list_release(&report->others);
 	cJSON_Delete(report->summary);

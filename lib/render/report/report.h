@@ -1,14 +1,19 @@
-/* What a report holds and in which order, whatever its format. */
+/*
+ * The model behind fg-report: it reads the records of a sweep, sorts the tests into sections, ranks
+ * them by the runs that they turned red, and merges tests with one cause into one entry. The text,
+ * Markdown and HTML formats and the weekly digest are all drawn from it.
+ */
 #ifndef FG_RENDER_REPORT_REPORT_H
 #define FG_RENDER_REPORT_REPORT_H
 
 #include "io/jsonl.h"
+#include "records/annotated.h"
 
 /* In the order of the report. */
-enum fg_section {
+enum fg_report_section {
 	FG_SECTION_BREAKS,
 	FG_SECTION_FLAKES,
-	FG_SECTION_RELEASES, /* well again, with a quarantine to lift or a ticket to close */
+	FG_SECTION_RELEASES, /* passing again, with a quarantine to lift or a ticket to close */
 	FG_SECTION_UNCLEAR,
 	FG_SECTION_DORMANT,   /* broken or flaky when it last ran, which is long ago */
 	FG_SECTION_RECOVERED, /* nothing to do, so listed only on request */
@@ -16,46 +21,54 @@ enum fg_section {
 	FG_SECTIONS
 };
 
-/* Where the verdict alone puts a test. The gate may move it among the releases or the dormant. */
-enum fg_section fg_section_of_verdict(const cJSON *test);
-
-struct fg_ranked {
-	const cJSON *test;
-	enum fg_section section;
-	long red_runs, recent_red_runs;
+struct fg_report_test {
+	struct fg_annotated_record record; /* its messages are not redacted */
+	enum fg_report_section section;
+	const char *page_json; /* an object of its `page_keys`, or NULL */
 };
 
-struct fg_ranked fg_rank_test(const cJSON *test);
+typedef FG_ARRAY(const struct fg_report_test *) fg_report_tests;
 
-/* One test, or one group. Its first member speaks for it and gives it its place. */
-struct fg_entry {
-	FG_ARRAY(struct fg_ranked) members;
+/* One test, or a group of them. The first member ranks highest, and is the one described. */
+struct fg_report_entry {
+	fg_report_tests members;
 	size_t omitted; /* further tests of it, which have no record */
 };
 
+/* It owns all that it points to, except `notice`. */
 struct fg_report {
-	cJSON *summary; /* NULL if the input has none */
-	fg_record_list tests, incidents;
-	fg_record_list others; /* those of a backtest, a bisection or a hunt; only for the page */
-	bool for_page;
-	FG_ARRAY(struct fg_entry) entries; /* ranked; no healthy tests */
+	cJSON *summary;		  /* NULL if the input has none */
+	fg_report_tests tests;	  /* in the order of the input */
+	fg_record_list incidents; /* newest first */
+	fg_record_list others;	  /* of a backtest, a bisection or a hunt; only for the page */
+
+	FG_ARRAY(struct fg_report_entry) entries; /* ranked; no healthy tests */
 	long entries_in[FG_SECTIONS], tests_in[FG_SECTIONS];
 	long omitted;	    /* tests that have no record, and that some record stands for */
-	size_t pressing;    /* how many entries come before those that are merely recovered */
-	const char *notice; /* what the reader must know first, if the caller sets it */
+	size_t actionable;  /* how many entries come before those that are merely recovered */
+	const char *notice; /* a warning to open with; "" unless the caller sets it */
+	struct fg_arena arena;
 };
 
-/* Reads and ranks the records. It dies if they hold no summary and no test. */
+/* Reads and ranks the records in the files. It dies if they hold nothing to report on. */
 void fg_report_read(struct fg_report *report, const char *const *paths);
 
-/* The same, but it keeps what only the page draws, and `others` alone are enough. */
-void fg_report_read_for_page(struct fg_report *report, const char *const *paths);
+/*
+ * The same for the HTML page. It also keeps `others`, and from each test the keys that the page's
+ * scripts read as JSON. `page_keys` ends with NULL.
+ */
+void fg_report_read_for_page(struct fg_report *report, const char *const *paths,
+			     const char *const *page_keys);
 void fg_report_release(struct fg_report *report);
 
+/* Where the verdict alone puts a test. The gate may move it among the releases or the dormant. */
+enum fg_report_section fg_report_section_of_verdict(const struct fg_annotated_record *record);
+
 /* The test's counts in the cells that its verdict concerns. */
-struct fg_failing {
-	long failures, executions;
-};
-struct fg_failing fg_failing_in_cells(const cJSON *test);
+struct fg_tally fg_report_tally(const struct fg_annotated_record *record);
+
+/* The limit of each format is a number of entries to give in full, or one of these. */
+#define FG_REPORT_DEFAULT ((size_t)0) /* one screen of text, or the format's usual size */
+#define FG_REPORT_ALL SIZE_MAX
 
 #endif

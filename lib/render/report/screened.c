@@ -1,26 +1,31 @@
 #include "render/report/screened.h"
 
 #include "base/text.h"
+#include "records/annotated.h"
+#include "tickets/outcome.h"
 
-static const char *state_of(const cJSON *record)
+static const char *state_of(const struct fg_annotated_record *record)
 {
-	const char *outcome = fg_json_text(record, "outcome");
-
-	if (fg_json_is(record, "action", "review"))
+	if (record->test.decision.action == FG_DO_REVIEW)
 		return "waiting for a place";
-	if (*outcome && !fg_equal(outcome, "dry_run"))
-		return outcome;
-	return fg_json_is(record, "action", "close") ? "to close" : "to file";
+	if (*record->outcome && fg_outcome_named(record->outcome) != FG_OUTCOME_DRY_RUN)
+		return record->outcome;
+	return record->test.decision.action == FG_DO_CLOSE ? "to close" : "to file";
 }
 
 void fg_report_screened_flakes(struct fg_buf *out, const fg_record_list *records)
 {
 	fg_strings states = { 0 };
 
-	for (size_t i = 0; i < records->count; i++)
-		if (fg_json_get(records->items[i], "screened") &&
-		    !fg_json_is(records->items[i], "action", "none"))
-			fg_strings_add(&states, state_of(records->items[i]));
+	for (size_t i = 0; i < records->count; i++) {
+		struct fg_arena arena = { 0 };
+		struct fg_annotated_record record;
+
+		fg_annotated_record_read(&record, records->items[i], &arena);
+		if (record.has_screened && record.test.decision.action != FG_DO_NOTHING)
+			fg_strings_add(&states, state_of(&record));
+		fg_arena_release(&arena);
+	}
 	fg_strings_sort(&states);
 	for (size_t start = 0, end = 0; start < states.count; start = end) {
 		while (end < states.count && fg_equal(states.items[start], states.items[end]))

@@ -43,7 +43,10 @@ void fg_md_code(struct fg_buf *out, const char *text)
 	fg_buf_release(&line);
 }
 
-/* A list of what is safe, because GitHub finds mentions and links after it has undone escapes. */
+/*
+ * This lists what is safe. Backslashes would not do, because GitHub looks for mentions and links
+ * after it has undone escapes.
+ */
 static bool is_plain(const char *word)
 {
 	for (const char *at = word; *at; at++) {
@@ -168,4 +171,18 @@ void fg_md_end_cell(struct fg_buf *out, struct fg_buf *cell)
 {
 	fg_md_cell(out, fg_buf_text(cell));
 	fg_buf_release(cell);
+}
+
+void fg_md_end_paragraph(struct fg_buf *out)
+{
+	while (!fg_ends_with(fg_buf_text(out), "\n\n"))
+		fg_buf_addc(out, '\n');
+}
+
+bool fg_md_keep_if_fits(struct fg_buf *out, size_t start, size_t limit)
+{
+	if (out->length <= limit)
+		return true;
+	fg_buf_cut(out, start);
+	return false;
 }

@@ -1,6 +1,7 @@
 /*
- * Untrusted text in GitHub's Markdown. Whatever it holds, it comes out as text: no mention,
- * reference, link, image, HTML, emphasis, table break or command for a CI runner.
+ * Escapes untrusted text for GitHub's Markdown, for tickets and reports. Whatever the text holds,
+ * it is displayed as text: it cannot make a mention, a reference, a link, an image, HTML, emphasis,
+ * a table break or a command for a CI runner. Each function appends to `out`.
  */
 #ifndef FG_RENDER_TEXT_MARKDOWN_H
 #define FG_RENDER_TEXT_MARKDOWN_H
@@ -27,7 +28,16 @@ void fg_md_cell(struct fg_buf *out, const char *markdown);
 /* The same from a buffer, which is left empty for the next cell. */
 void fg_md_end_cell(struct fg_buf *out, struct fg_buf *cell);
 
-/* An http or https address with no white space or control character in it. */
+/* Adds line feeds until `out` ends with a blank line. */
+void fg_md_end_paragraph(struct fg_buf *out);
+
+/*
+ * If `out` is now longer than `limit`, drops all that was added since `start` and returns false. A
+ * part is dropped whole, because cutting it could leave a code fence open.
+ */
+bool fg_md_keep_if_fits(struct fg_buf *out, size_t start, size_t limit);
+
+/* Whether it is an http or https address, with no white space or control character in it. */
 bool fg_is_web_url(const char *url);
 
 #endif

@@ -8,51 +8,52 @@
 
 char *fg_sanitize(const char *text, size_t limit)
 {
-	struct fg_buf clear = { 0 };
+	struct fg_buf redacted = { 0 };
 
-	fg_buf_add_redacted(&clear, text);
-	if (clear.length <= limit)
-		return fg_buf_take(&clear);
-	size_t tail = fg_utf8_clip(clear.data, clear.length, clear.length - limit / 2);
-	char *cut = fg_format("%.*s%s%s", (int)fg_utf8_clip(clear.data, clear.length, limit / 2),
-			      clear.data, limit == FG_MAX_TRACEBACK ? "\n[...]\n" : "...",
-			      clear.data + tail);
+	fg_buf_add_redacted(&redacted, text);
+	if (redacted.length <= limit)
+		return fg_buf_take(&redacted);
+	size_t tail = fg_utf8_clip(redacted.data, redacted.length, redacted.length - limit / 2);
+	char *cut =
+		fg_format("%.*s%s%s", (int)fg_utf8_clip(redacted.data, redacted.length, limit / 2),
+			  redacted.data, limit == FG_MAX_TRACEBACK ? "\n[...]\n" : "...",
+			  redacted.data + tail);
 
-	fg_buf_release(&clear);
+	fg_buf_release(&redacted);
 	return cut;
 }
 
-void fg_sanitize_add(struct fg_buf *out, const char *lead,
+void fg_sanitize_add(struct fg_buf *out, const char *prefix,
 		     void (*escape)(struct fg_buf *, const char *), const char *text)
 {
-	char *tamed = fg_sanitize(text, escape == fg_md_block ? FG_MAX_TRACEBACK : FG_MAX_PHRASE);
+	char *safe = fg_sanitize(text, escape == fg_md_block ? FG_MAX_TRACEBACK : FG_MAX_PHRASE);
 
-	fg_buf_adds(out, lead);
-	escape(out, tamed);
-	free(tamed);
+	fg_buf_adds(out, prefix);
+	escape(out, safe);
+	free(safe);
 }
 
 void fg_sanitize_set(cJSON *parent, const char *key, const char *text, size_t limit)
 {
-	char *tamed = fg_sanitize(text, limit);
+	char *safe = fg_sanitize(text, limit);
 
-	fg_json_set_nonempty(parent, key, tamed);
-	free(tamed);
+	fg_json_set_nonempty(parent, key, safe);
+	free(safe);
 }
 
 void fg_sanitize_link(struct fg_buf *out, const char *label, const char *url)
 {
-	char *text = fg_sanitize(label, FG_MAX_PHRASE), *address = fg_sanitize(url, FG_MAX_PHRASE);
+	char *text = fg_sanitize(label, FG_MAX_PHRASE);
 
-	fg_md_link(out, text, fg_equal(address, url) ? url : "");
+	fg_md_link(out, text, fg_sanitize_is_intact(url) ? url : "");
 	free(text);
-	free(address);
 }
 
-bool fg_md_keep_if_fits(struct fg_buf *out, size_t start, size_t room)
+bool fg_sanitize_is_intact(const char *text)
 {
-	if (out->length <= room)
-		return true;
-	fg_buf_cut(out, start);
-	return false;
+	char *safe = fg_sanitize(text, FG_MAX_PHRASE);
+	bool intact = fg_equal(safe, text);
+
+	free(safe);
+	return intact;
 }

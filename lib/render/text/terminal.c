@@ -9,17 +9,17 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define CUT "..."
-enum { CUT_WIDTH = sizeof(CUT) - 1, LEAST_COLUMNS = 60, MOST = 1000 };
+#define ELLIPSIS "..."
+enum { ELLIPSIS_WIDTH = sizeof(ELLIPSIS) - 1, MIN_COLUMNS = 60, MAX_SIZE = 1000 };
 
-static size_t dimension(const char *variable, size_t measured, size_t usual)
+static size_t dimension(const char *variable, size_t measured, size_t fallback)
 {
 	const char *text = getenv(variable);
 	long value;
 
 	if (text && fg_parse_count(text, &value) && value)
-		return (size_t)FG_MIN(value, MOST);
-	return measured ? FG_MIN(measured, MOST) : usual;
+		return (size_t)FG_MIN(value, MAX_SIZE);
+	return measured ? FG_MIN(measured, MAX_SIZE) : fallback;
 }
 
 struct fg_terminal fg_terminal_for_stdout(void)
@@ -32,7 +32,7 @@ struct fg_terminal fg_terminal_for_stdout(void)
 	size_t columns = dimension("COLUMNS", size.ws_col, 80);
 
 	return (struct fg_terminal){
-		.columns = FG_MAX(columns, LEAST_COLUMNS),
+		.columns = FG_MAX(columns, MIN_COLUMNS),
 		.rows = dimension("LINES", size.ws_row, 24),
 		.colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
 			  !(term && fg_equal(term, "dumb")),
@@ -56,17 +56,17 @@ static size_t width_of(const char *text, size_t length)
 	return width;
 }
 
-static void add(struct fg_terminal *screen, enum fg_style style, const char *text, size_t length)
+static void add(struct fg_terminal *terminal, enum fg_style style, const char *text, size_t length)
 {
 	static const char *const codes[] = { "", "1", "2", "1;31", "33", "32" };
-	bool styled = screen->colour && style != FG_STYLE_PLAIN && length;
+	bool styled = terminal->colour && style != FG_STYLE_PLAIN && length;
 
 	if (styled)
-		fg_buf_addf(&screen->text, "\033[%sm", codes[style]);
-	fg_buf_add(&screen->text, text, length);
+		fg_buf_addf(&terminal->text, "\033[%sm", codes[style]);
+	fg_buf_add(&terminal->text, text, length);
 	if (styled)
-		fg_buf_adds(&screen->text, "\033[0m");
-	screen->column += width_of(text, length);
+		fg_buf_adds(&terminal->text, "\033[0m");
+	terminal->column += width_of(text, length);
 }
 
 static struct fg_buf printable(const char *text)
@@ -77,15 +77,15 @@ static struct fg_buf printable(const char *text)
 	return shown;
 }
 
-void fg_terminal_put(struct fg_terminal *screen, enum fg_style style, const char *text)
+void fg_terminal_put(struct fg_terminal *terminal, enum fg_style style, const char *text)
 {
 	struct fg_buf shown = printable(text);
 
-	add(screen, style, shown.data, shown.length);
+	add(terminal, style, shown.data, shown.length);
 	fg_buf_release(&shown);
 }
 
-void fg_terminal_putf(struct fg_terminal *screen, enum fg_style style, const char *format, ...)
+void fg_terminal_putf(struct fg_terminal *terminal, enum fg_style style, const char *format, ...)
 {
 	struct fg_buf text = { 0 };
 	va_list args;
@@ -93,76 +93,78 @@ void fg_terminal_putf(struct fg_terminal *screen, enum fg_style style, const cha
 	va_start(args, format);
 	fg_buf_vaddf(&text, format, args);
 	va_end(args);
-	fg_terminal_put(screen, style, fg_buf_text(&text));
+	fg_terminal_put(terminal, style, fg_buf_text(&text));
 	fg_buf_release(&text);
 }
 
-static size_t room(const struct fg_terminal *screen, size_t spare)
+static size_t room(const struct fg_terminal *terminal, size_t spare)
 {
-	size_t used = screen->column + spare;
+	size_t used = terminal->column + spare;
 
-	return used + CUT_WIDTH < screen->columns ? screen->columns - used : CUT_WIDTH;
+	return used + ELLIPSIS_WIDTH < terminal->columns ? terminal->columns - used
+							 : ELLIPSIS_WIDTH;
 }
 
-void fg_terminal_put_head(struct fg_terminal *screen, enum fg_style style, const char *text)
+void fg_terminal_put_head(struct fg_terminal *terminal, enum fg_style style, const char *text)
 {
 	struct fg_buf shown = printable(text);
-	size_t most = room(screen, 0), length = 0;
+	size_t most = room(terminal, 0), length = 0;
 
 	if (width_of(shown.data, shown.length) > most) {
-		for (size_t used = CUT_WIDTH; (used += byte_width(shown.data[length])) <= most;)
+		for (size_t used = ELLIPSIS_WIDTH;
+		     (used += byte_width(shown.data[length])) <= most;)
 			length++;
 		fg_buf_cut(&shown, length);
-		fg_buf_adds(&shown, CUT);
+		fg_buf_adds(&shown, ELLIPSIS);
 	}
-	add(screen, style, shown.data, shown.length);
+	add(terminal, style, shown.data, shown.length);
 	fg_buf_release(&shown);
 }
 
-void fg_terminal_put_tail(struct fg_terminal *screen, enum fg_style style, const char *text,
+void fg_terminal_put_tail(struct fg_terminal *terminal, enum fg_style style, const char *text,
 			  size_t spare)
 {
 	struct fg_buf shown = printable(text);
-	size_t most = room(screen, spare), width = width_of(shown.data, shown.length), at = 0;
+	size_t most = room(terminal, spare), width = width_of(shown.data, shown.length), at = 0;
 
 	if (width > most) {
-		add(screen, style, CUT, CUT_WIDTH);
+		add(terminal, style, ELLIPSIS, ELLIPSIS_WIDTH);
 		while (at < shown.length &&
-		       (width + CUT_WIDTH > most || !byte_width(shown.data[at])))
+		       (width + ELLIPSIS_WIDTH > most || !byte_width(shown.data[at])))
 			width -= byte_width(shown.data[at++]);
 	}
-	add(screen, style, shown.data + at, shown.length - at);
+	add(terminal, style, shown.data + at, shown.length - at);
 	fg_buf_release(&shown);
 }
 
-void fg_terminal_wrap(struct fg_terminal *screen, enum fg_style style, const char *text,
+void fg_terminal_wrap(struct fg_terminal *terminal, enum fg_style style, const char *text,
 		      size_t indent)
 {
 	struct fg_buf shown = printable(text);
 	const char *line = fg_trim(shown.data), *at = line;
-	size_t column = screen->column;
+	size_t column = terminal->column;
 
 	while (*at) {
 		size_t gap = strspn(at, " "), word = strcspn(at + gap, " ");
 
 		column += gap + width_of(at + gap, word);
-		if (column > screen->columns && gap && !fg_workflow_is_command(at)) {
-			add(screen, style, line, (size_t)(at - line));
-			fg_terminal_end_line(screen);
-			fg_terminal_putf(screen, FG_STYLE_PLAIN, "%*s", (int)indent, "");
+		if (column > terminal->columns && gap && !fg_workflow_is_command(at)) {
+			add(terminal, style, line, (size_t)(at - line));
+			fg_terminal_end_line(terminal);
+			fg_terminal_putf(terminal, FG_STYLE_PLAIN, "%*s", (int)indent, "");
 			line = at + gap;
 			column = indent + width_of(line, word);
 		}
 		at += gap + word;
 	}
-	add(screen, style, line, (size_t)(at - line));
-	fg_terminal_end_line(screen);
+	add(terminal, style, line, (size_t)(at - line));
+	fg_terminal_end_line(terminal);
 	fg_buf_release(&shown);
 }
 
-void fg_terminal_end_line(struct fg_terminal *screen)
+void fg_terminal_end_line(struct fg_terminal *terminal)
 {
-	fg_buf_addc(&screen->text, '\n');
-	screen->lines += screen->column ? (screen->column - 1) / screen->columns + 1 : 1;
-	screen->column = 0;
+	fg_buf_addc(&terminal->text, '\n');
+	terminal->lines += terminal->column ? (terminal->column - 1) / terminal->columns + 1 : 1;
+	terminal->column = 0;
 }

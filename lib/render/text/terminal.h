@@ -1,4 +1,8 @@
-/* Lines of text for a terminal or a log: measured, cut or wrapped, and inert. */
+/*
+ * Builds text for a terminal or a CI log: coloured where that is welcome, and truncated or wrapped
+ * to the width. Control characters in the text are made harmless. The result collects in a buffer,
+ * so that a caller can measure it and lay it out again before printing it.
+ */
 #ifndef FG_RENDER_TEXT_TERMINAL_H
 #define FG_RENDER_TEXT_TERMINAL_H
 
@@ -18,28 +22,28 @@ enum fg_style {
 struct fg_terminal {
 	size_t columns, rows;
 	bool colour;
-	struct fg_buf text;
-	size_t column, lines; /* used so far */
+	struct fg_buf text;   /* the caller prints and releases it */
+	size_t column, lines; /* the cursor's column, and the rows used so far */
 };
 
-/* An empty screen with the size of standard output, in colour if that is welcome there. */
+/* An empty buffer with the size of standard output. COLUMNS, LINES and NO_COLOR are obeyed. */
 struct fg_terminal fg_terminal_for_stdout(void);
 
-/* These make `text` printable first. No line may begin with untrusted text. */
-void fg_terminal_put(struct fg_terminal *screen, enum fg_style style, const char *text);
-void fg_terminal_putf(struct fg_terminal *screen, enum fg_style style, const char *format, ...)
+/* A line must not begin with untrusted text, which a CI runner could take for a command. */
+void fg_terminal_put(struct fg_terminal *terminal, enum fg_style style, const char *text);
+void fg_terminal_putf(struct fg_terminal *terminal, enum fg_style style, const char *format, ...)
 	FG_PRINTF(3, 4);
 
-/* As much of the text's start, or of its end, as fits on the line with `spare` columns left. */
-void fg_terminal_put_head(struct fg_terminal *screen, enum fg_style style, const char *text);
-void fg_terminal_put_tail(struct fg_terminal *screen, enum fg_style style, const char *text,
+/* As much of the text's head, or of its tail with `spare` columns left, as fits on the line. */
+void fg_terminal_put_head(struct fg_terminal *terminal, enum fg_style style, const char *text);
+void fg_terminal_put_tail(struct fg_terminal *terminal, enum fg_style style, const char *text,
 			  size_t spare);
 
 /* Breaks the text between words, indenting the later lines, and ends the last line. */
-void fg_terminal_wrap(struct fg_terminal *screen, enum fg_style style, const char *text,
+void fg_terminal_wrap(struct fg_terminal *terminal, enum fg_style style, const char *text,
 		      size_t indent);
 
 /* Ends the line, counting the rows that a terminal needs for it. */
-void fg_terminal_end_line(struct fg_terminal *screen);
+void fg_terminal_end_line(struct fg_terminal *terminal);
 
 #endif

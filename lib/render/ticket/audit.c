@@ -2,80 +2,69 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "render/record/reproduce.h"
 #include "render/text/markdown.h"
-#include "render/text/reproduce.h"
 #include "render/text/sanitize.h"
 
-#include <stdlib.h>
-
-/* A command that had to be cut or cleared would not be the one that was quoted. */
-static void add_command(struct fg_buf *out, const char *lead, const char *command)
+static void add_command(struct fg_buf *out, const char *prefix, const char *command)
 {
-	char *tamed = fg_sanitize(command, FG_MAX_PHRASE);
-
-	if (*command && fg_equal(tamed, command)) {
-		fg_buf_adds(out, lead);
-		fg_md_block(out, command);
-		fg_buf_addc(out, '\n');
-	}
-	free(tamed);
-}
-
-static void add_rate(struct fg_buf *out, const char *lead, const cJSON *tally)
-{
-	const cJSON *interval = fg_json_get(tally, "interval");
-
-	if (cJSON_GetArraySize(interval) == 2)
-		fg_buf_addf(out, "%s%s (%s to %s)", lead,
-			    fg_percent(fg_json_real(tally, "rate")).text,
-			    fg_percent(interval->child->valuedouble).text,
-			    fg_percent(interval->child->next->valuedouble).text);
-}
-
-static void add_result(struct fg_buf *out, const cJSON *axis)
-{
-	fg_sanitize_add(out, "- ", fg_md_code, fg_json_text(axis, "axis"));
-	fg_sanitize_add(out, ", ", fg_md_text,
-			fg_json_is(axis, "result", "not_tried") ? "not tried"
-								: fg_json_text(axis, "result"));
-	fg_sanitize_add(out, ": ", fg_md_text, fg_json_text(axis, "why"));
+	if (!*command || !fg_sanitize_is_intact(command))
+		return;
+	fg_buf_adds(out, prefix);
+	fg_md_block(out, command);
 	fg_buf_addc(out, '\n');
 }
 
-static void add_cause(struct fg_buf *out, const cJSON *axis)
+static void add_rate(struct fg_buf *out, const char *prefix, const struct fg_record_rate *rate)
 {
-	fg_sanitize_add(out, "Implicated: ", fg_md_code, fg_json_text(axis, "axis"));
-	add_rate(out, ", failing ", fg_json_get(axis, "with"));
-	add_rate(out, " against ", fg_json_get(axis, "without"));
-	fg_sanitize_add(out, ". ", fg_md_text, fg_json_text(axis, "advice"));
-	fg_buf_adds(out, "\n\n");
-	add_command(out, "", fg_json_text(axis, "reproduce"));
+	if (rate->interval.count == 2)
+		fg_buf_addf(out, "%s%s (%s to %s)", prefix, fg_percent(rate->rate).text,
+			    fg_percent(rate->interval.items[0]).text,
+			    fg_percent(rate->interval.items[1]).text);
 }
 
-void fg_ticket_add_audit(struct fg_buf *out, const cJSON *record, size_t room)
+static void add_result(struct fg_buf *out, const struct fg_annotated_axis *axis)
 {
-	const cJSON *axes = fg_json_get(record, "audit.axes"), *axis;
+	fg_sanitize_add(out, "- ", fg_md_code, axis->axis);
+	fg_sanitize_add(out, ", ", fg_md_text,
+			fg_equal(axis->result, "not_tried") ? "not tried" : axis->result);
+	fg_sanitize_add(out, ": ", fg_md_text, axis->why);
+	fg_buf_addc(out, '\n');
+}
+
+static void add_implicated(struct fg_buf *out, const struct fg_annotated_axis *axis)
+{
+	fg_sanitize_add(out, "Implicated: ", fg_md_code, axis->axis);
+	add_rate(out, ", failing ", &axis->with);
+	add_rate(out, " against ", &axis->without);
+	fg_sanitize_add(out, ". ", fg_md_text, axis->advice);
+	fg_buf_adds(out, "\n\n");
+	add_command(out, "", axis->reproduce);
+}
+
+void fg_ticket_add_audit(struct fg_buf *out, const struct fg_annotated_audit *audit, size_t limit)
+{
 	size_t start = out->length;
 
-	if (!cJSON_GetArraySize(axes))
+	if (!audit->axes.count)
 		return;
 	fg_buf_adds(out, "### Audit\n\n");
-	cJSON_ArrayForEach (axis, axes)
-		add_result(out, axis);
+	for (size_t i = 0; i < audit->axes.count; i++)
+		add_result(out, &audit->axes.items[i]);
 	fg_buf_addc(out, '\n');
-	if (!fg_md_keep_if_fits(out, start, room))
+	if (!fg_md_keep_if_fits(out, start, limit))
 		return;
-	cJSON_ArrayForEach (axis, axes) {
+	for (size_t i = 0; i < audit->axes.count; i++) {
 		start = out->length;
-		if (fg_json_is(axis, "result", "implicated"))
-			add_cause(out, axis);
-		fg_md_keep_if_fits(out, start, room);
+		if (fg_equal(audit->axes.items[i].result, "implicated"))
+			add_implicated(out, &audit->axes.items[i]);
+		fg_md_keep_if_fits(out, start, limit);
 	}
 }
 
-void fg_ticket_add_axes(struct fg_buf *out, const cJSON *record)
+void fg_ticket_add_axes(struct fg_buf *out, const struct fg_test_record *test)
 {
-	const char *runner = fg_reproduce_guess_runner(record);
+	const char *runner = fg_reproduce_guess_runner(test);
 	struct fg_buf command = { 0 };
 
 	fg_buf_adds(out, "### Find the cause\n\n"
@@ -87,7 +76,7 @@ void fg_ticket_add_axes(struct fg_buf *out, const cJSON *record)
 			 "- **output:** noise that buries the failure\n\n"
 			 "`fg-audit` tries each of these by experiment.\n\n");
 	fg_buf_addf(&command, "fg-audit --runner %s --test ", runner ? runner : "RUNNER");
-	fg_buf_add_shell_word(&command, fg_json_text(record, "test"));
+	fg_buf_add_shell_word(&command, test->test);
 	add_command(out, runner ? "" : "For RUNNER, see `man flakeguard-runners`.\n\n",
 		    command.data);
 	fg_buf_release(&command);

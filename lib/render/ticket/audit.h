@@ -1,13 +1,16 @@
-/* What a flake's ticket says of fg-audit. Private to ticket*.c. */
+/*
+ * The sections of a flake's ticket about fg-audit: what an audit found, and how to run one. They
+ * are only for the files of this folder.
+ */
 #ifndef FG_RENDER_TICKET_AUDIT_H
 #define FG_RENDER_TICKET_AUDIT_H
 
-#include "io/json.h"
+#include "records/annotated.h"
 
-/* The record's `audit`, if it has one, as far as `out` then stays within `room`. */
-void fg_ticket_add_audit(struct fg_buf *out, const cJSON *record, size_t room);
+/* The results of an audit, if there was one. A part that takes `out` over `limit` is left out. */
+void fg_ticket_add_audit(struct fg_buf *out, const struct fg_annotated_audit *audit, size_t limit);
 
-/* The axes, and the command that tries them on the record's test. */
-void fg_ticket_add_axes(struct fg_buf *out, const cJSON *record);
+/* The usual causes of flakiness, and the command that tries them on the test. */
+void fg_ticket_add_axes(struct fg_buf *out, const struct fg_test_record *test);
 
 #endif

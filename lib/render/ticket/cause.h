@@ -1,16 +1,18 @@
-/* What tickets say of a record's `cause`. Private to ticket*.c. */
+/*
+ * The sections of a ticket that come from fg-cause: the likely cause, similar earlier failures, and
+ * the whole evidence of an issue about a failed job's log. They are only for the files of this
+ * folder. A section that would take `out` over `limit` is left out.
+ */
 #ifndef FG_RENDER_TICKET_CAUSE_H
 #define FG_RENDER_TICKET_CAUSE_H
 
-#include "io/json.h"
+#include "records/annotated.h"
 
-/* The cause, its mitigation and the similar failures, as far as `out` then stays within `room`. */
-void fg_ticket_add_cause(struct fg_buf *out, const cJSON *record, size_t room);
+/* The cause, its mitigation and the similar failures. */
+void fg_ticket_add_cause(struct fg_buf *out, const struct fg_annotated_record *record,
+			 size_t limit);
 
-/* All the evidence of a `log` record's issue. */
-void fg_ticket_add_log(struct fg_buf *out, const cJSON *record, size_t room);
-
-/* "run 7 in `linux` on 2026-06-01", linked. */
-void fg_ticket_add_place(struct fg_buf *out, const cJSON *place);
+/* All the evidence for a `log` record. */
+void fg_ticket_add_log(struct fg_buf *out, const struct fg_annotated_record *record, size_t limit);
 
 #endif

@@ -1,0 +1,17 @@
+/*
+ * The what-if chart of the HTML report: how many jobs and runs would have passed if the breaks and
+ * the costliest flakes had been fixed. A job counts only when every failure in it is fixed.
+ */
+#ifndef FG_RENDER_HTML_WHAT_IF_H
+#define FG_RENDER_HTML_WHAT_IF_H
+
+#include "render/report/report.h"
+
+/*
+ * Sets `key` to the `jobs` and `runs` as they were, the number of `breaks`, and a list of how many
+ * jobs and runs would have `passed` without those and the first 0, 1, 2... flakes, up to `most`.
+ * Sets nothing if there is nothing to fix, or the summary has no red_jobs.
+ */
+void fg_what_if_set(cJSON *parent, const char *key, const struct fg_report *report, size_t most);
+
+#endif

@@ -1,0 +1,17 @@
+/*
+ * Finds one test's record in a store's latest sweep, by its id or a part of it. fg-explain and
+ * fg-bisect use this. It takes no lock and writes nothing.
+ */
+#ifndef FG_STORE_SWEEPS_LOOKUP_H
+#define FG_STORE_SWEEPS_LOOKUP_H
+
+#include "io/jsonl.h"
+
+/*
+ * Reads the test records of the sweep's last complete stage into `tests`, which starts empty and
+ * which the caller releases. Returns the one that `name` fits best, or NULL if it fits none. Dies
+ * if the store has no sweep, or if several tests fit equally well.
+ */
+const cJSON *fg_sweep_find_test(const char *store, const char *name, fg_record_list *tests);
+
+#endif
