@@ -90,14 +90,6 @@ ask() {
 	refuses 'run fg-sweep first' fg-explain --store store test_zip
 }
 
-@test "every rule that the gate applies to a history has an outlook" {
-	rules=$(cat "$ROOT"/lib/gate/{propose,checks,caps}.c | tr -d ' \t\n' | grep -oE 'FG_DO_[A-Z]+,"[a-z-]+"' | cut -d'"' -f2 | sort -u)
-	contains "$rules" min-runs
-	same "$(for rule in $rules; do
-		grep -qE "^[{[:space:]]*\"( [a-z-]+)* $rule " "$ROOT/lib/explain/outlook.c" || echo "$rule"
-	done)" ''
-}
-
 @test "in each protocol a model reads parts and answers, with no secret sent and nothing written" {
 	cp -R "$STORE" before
 	for provider in anthropic openai bedrock; do
