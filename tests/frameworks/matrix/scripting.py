@@ -55,7 +55,7 @@ XDIST = Framework(
 RSPEC_FAILS = {"spec/z_spec.rb": 'RSpec.describe("Total") { it("adds") { expect(1).to eq 2 } }\n'}
 RSPEC_FLOOR = 'require "simplecov"\nSimpleCov.start { minimum_coverage 90; add_filter "spec" }\nrequire "./shop"\n'
 RSPEC = Framework(
-    "rspec", "rspec -r rspec_junit_formatter -r rspec/retry -r simplecov --version",
+    "rspec", "rspec --version; ruby -r rspec/core -r rspec_junit_formatter -r rspec/retry -r simplecov -e 0",
     {
         ".rspec": "--require helper\n",
         "shop.rb": "SHOP = 1\n",
