@@ -1,16 +1,21 @@
 #include "config/options.h"
+#include "git/git.h"
 #include "lint/formats.h"
 #include "lint/inputs.h"
+#include "review/history.h"
+#include "review/reruns.h"
+#include "review/settings.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 static struct fg_lint_session session;
-static fg_strings test_paths, disabled;
-static const char *base, *format_name = "text", *fail_on = "never";
+static fg_strings test_paths, disabled, reruns, histories;
+static const char *base, *review_step, *format_name = "text", *fail_on = "never";
 static bool staged, json, findings_only, no_flaky;
 
 static const struct fg_option options[] = {
@@ -29,6 +34,10 @@ static const struct fg_option options[] = {
 		  "list the new and edited tests instead"),
 	FG_OPTION(FLAG, "findings", &findings_only, NULL,
 		  "read finding records, and only print them"),
+	FG_OPTION(TEXT, "review", &review_step, "STEP",
+		  "do a step of fg-review: config, plan, rank or count"),
+	FG_OPTION(LIST, "reruns", &reruns, "FILE", "for that, tests to rerun or their results"),
+	FG_OPTION(LIST, "history", &histories, "FILE", "for that, the output of fg-classify"),
 	{ 0 }
 };
 
@@ -144,6 +153,51 @@ static void summarise(const struct fg_args *args)
 			fg_plural(session.files));
 }
 
+static int print_old_settings(const struct fg_args *args)
+{
+	struct fg_buf old = { 0 };
+
+	if (args->count != 1 || staged == (base != NULL) || (base && !fg_git_is_hash(base)))
+		fg_usage_error("--review config needs a file, and either --staged or --base HASH");
+	bool edited = fg_review_edits_settings(&session.project, base, args->operands[0], &old);
+
+	fwrite(fg_buf_text(&old), 1, old.length, stdout);
+	fg_buf_release(&old);
+	return edited ? FG_EXIT_OK : FG_EXIT_NO;
+}
+
+/* Ends the list with NULL, as readers of several files expect. */
+static const char *const *as_paths(fg_strings *files)
+{
+	FG_PUSH(*files, NULL);
+	return (const char *const *)files->items;
+}
+
+static int do_review_step(const struct fg_args *args)
+{
+	struct fg_review review = { 0 };
+
+	if (fg_equal(review_step, "config"))
+		return print_old_settings(args);
+	if (fg_equal(review_step, "count")) {
+		fg_review_print_rerun_counts(fg_input_paths(args));
+	} else if (fg_equal(review_step, "plan")) {
+		fg_review_read(&review, fg_input_paths(args), &session.disabled);
+		fg_review_plan_reruns(&review, as_paths(&reruns), session.project.here);
+	} else if (fg_equal(review_step, "rank")) {
+		fg_review_read(&review, fg_input_paths(args), &session.disabled);
+		if (reruns.count)
+			fg_review_add_reruns(&review, as_paths(&reruns));
+		fg_review_add_history(&review, as_paths(&histories));
+		fg_review_print(&review);
+	} else {
+		fg_usage_error("bad value '%s' for --review: expected config, plan, rank or count",
+			       review_step);
+	}
+	fg_review_release(&review);
+	return FG_EXIT_OK;
+}
+
 int main(int argc, char **argv)
 {
 	fg_program = command.name;
@@ -154,6 +208,13 @@ int main(int argc, char **argv)
 	int failing = failing_severity(), status = FG_EXIT_OK;
 
 	apply_settings();
+	if (review_step) {
+		status = do_review_step(&args);
+		fg_lint_session_release(&session);
+		return fg_finish(status);
+	}
+	if (reruns.count || histories.count)
+		fg_usage_error("--reruns and --history need --review");
 	read_input(&args);
 	format->print(&session);
 	for (size_t i = 0; i < session.records.count; i++)

@@ -12,7 +12,7 @@ struct request {
 	struct fg_repeat_plan plan;
 	struct fg_selection selection;
 	const char *revision;
-	bool fixed, staged;
+	bool fixed, staged, quiet;
 	double rate, chance;
 };
 
@@ -51,7 +51,7 @@ static void check_rates(const struct request *request)
 	const fg_record_list *records = &request->selection.records;
 
 	for (size_t i = 0; i < records->count; i++)
-		if (fg_record_is_test(records->items[i]))
+		if (fg_selection_is_test(records->items[i]))
 			runs_for(request, records->items[i]);
 }
 
@@ -78,7 +78,7 @@ static int rerun(void *context, cJSON *record)
 
 	plan.runs = runs_for(request, record);
 	plan.enough_failures = request->plan.runs;
-	if (request->fixed)
+	if (request->fixed && !request->quiet)
 		fg_warn("%s: a fix needs %ld pass%s in a row", test, plan.runs,
 			plan.runs == 1 ? "" : "es");
 	fg_repeat(&repeat, &plan, test, fg_selection_file(&request->selection, record));
@@ -86,7 +86,8 @@ static int rerun(void *context, cJSON *record)
 
 	if (request->fixed)
 		fg_json_set_flag(described, "fixed", repeat.result == FG_REPEAT_TRANSIENT);
-	print_result(test, described, request->chance);
+	if (!request->quiet)
+		print_result(test, described, request->chance);
 	fg_repeat_release(&repeat);
 	if (repeat.result == FG_REPEAT_ERROR)
 		return FG_EXIT_TROUBLE;
@@ -142,6 +143,8 @@ int main(int argc, char **argv)
 		FG_OPTION(FLAG, "keep-going", &request.plan.keep_going, "",
 			  "go on after it has both passed and failed"),
 		FG_OPTION(COUNT, "jobs", &request.plan.jobs, "N", "runs at once", .letter = 'j'),
+		FG_OPTION(FLAG, "quiet", &request.quiet, "",
+			  "do not describe each result on standard error"),
 		FG_LAUNCHER_OPTIONS(launcher),
 		FG_SETTING(COUNT, "rerun-budget", &budget, "SECONDS",
 			   "time for all runs together; 0 for no limit"),

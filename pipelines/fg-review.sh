@@ -9,9 +9,9 @@ program=fg-review
 
 rerun_words=() output_flags=()
 staged='' base='' runs='' rerun_changed=''
-compared=()   # git diff's words for the change
-checkout=()   # fg-rerun's
-start=''      # the commit before the change, if there is one
+compared=()   # the change, as arguments for git diff
+change=()     # the same for fg-lint
+checkout=()   # and for fg-rerun
 incomplete='' # set when a whole stage failed
 
 help() {
@@ -98,26 +98,22 @@ enter_project() {
 		cd "$root"
 	fi
 	find_config
-	folder=$(git rev-parse --show-prefix 2>/dev/null) || :
 }
 
 find_change() {
-	local found='{}'
-	[ -n "$base$staged" ] || found=$("$programs/fg-screen" --config=/dev/null --print-base)
-	if [ -n "$base" ]; then
-		commit_of "$base" >/dev/null || die "'$base' names no commit; fetch it, or give another --base"
-		start=$(git merge-base HEAD "$base") ||
-			die "git cannot find where HEAD left $base; fetch that history (on GitHub, fetch-depth: 0)"
-	elif [ "$(jq .pull_request <<<"$found")" = true ]; then
-		start=$(jq -r '.base // empty' <<<"$found")
-		[ -n "$start" ] ||
-			die "git cannot find where this pull request left its target; fetch that history (on GitHub, fetch-depth: 0), or give --base"
-	else
-		start=$(commit_of HEAD) || :
-		compared=(--cached) checkout=(--staged)
+	local commit='' found='{}' start
+	[ -z "$base" ] || commit=$(commit_of "$base") || die "'$base' names no commit; fetch it, or give another --base"
+	[ -n "$staged" ] || found=$("$programs/fg-screen" --config=/dev/null --print-base ${commit:+"--base=$commit"})
+	if [ -z "$base" ] && [ "$(jq .pull_request <<<"$found")" != true ]; then
+		compared=(--cached) change=(--staged) checkout=(--staged)
 		return
 	fi
-	compared=("$start" HEAD) checkout=(--worktree=HEAD)
+	start=$(jq -r '.base // empty' <<<"$found")
+	[ -n "$start" ] || [ -z "$base" ] ||
+		die "git cannot find where HEAD left $base; fetch that history (on GitHub, fetch-depth: 0)"
+	[ -n "$start" ] ||
+		die "git cannot find where this pull request left its target; fetch that history (on GitHub, fetch-depth: 0), or give --base"
+	compared=("$start" HEAD) change=(--base="$start") checkout=(--worktree=HEAD)
 }
 
 # The user's settings for git must not change the format.
@@ -126,26 +122,14 @@ diff_of_change() {
 		--submodule=short --src-prefix=a/ --dst-prefix=b/ "$@" "${compared[@]}" --
 }
 
-# A change must not set the terms of its own review: it could switch off the rule that it breaks.
-# Files are compared as well as names, since the change may have made a link.
+# With this suffix, the copy of the old settings is trusted no more than a file in the checkout.
 distrust_edited_config() {
-	local path file=${config:-.flakeguard/config}
-	while IFS= read -r -d '' path; do
-		[ "$path" = "$folder$file" ] || [ "$root/$path" -ef "$file" ] ||
-			[[ $file == */* && $root/$path -ef ${file%/*} ]] || continue
-		warn "warning: the change edits $file, so the settings from before it are used"
-		config=$work/before.flakeguard # by this name, the copy is still a checkout's file
-		if [[ $(git -C "$root" --literal-pathspecs ls-tree "$start" -- "$path" 2>/dev/null) == 100* ]]; then
-			git cat-file blob "$start:$path"
-		fi >"$config"
-		return
-	done <"$work/changed"
-}
-
-# rules PROGRAM JQ-WORD...: runs jq with review.jq and the findings so far.
-rules() {
-	jq -nc -L "$library" --slurpfile lint "$work/lint" --slurpfile model "$work/model" \
-		--arg disabled "$(sed -n 's/^disable-rule = //p' "$work/config")" "${@:2}" "include \"review\"; $1"
+	local status=0 file=${config:-.flakeguard/config} old=$work/before.flakeguard
+	"$programs/fg-lint" --config=/dev/null --review=config "${change[@]}" -- "$file" >"$old" || status=$?
+	[ "$status" -ne 1 ] || return 0
+	[ "$status" -eq 0 ] || exit 2
+	warn "warning: the change edits $file, so the settings from before it are used"
+	config=$old
 }
 
 ask_for_findings() {
@@ -156,30 +140,23 @@ ask_for_findings() {
 	[ "$status" -eq 0 ] || [ "$status" -eq 75 ] || incomplete=yes
 }
 
-# The log ends only when the worktree is gone, so waiting for its reader is waiting for that.
 rerun_tests() {
-	local shown=/dev/null
-	# shellcheck disable=SC2016 # jq's variables
-	rules 'to_rerun(merged($lint; $model; $disabled); $tests; $folder)' \
-		--slurpfile tests "$work/tests" --arg folder "$folder" >"$work/wanted"
-	if [ ! -s "$work/wanted" ]; then
+	local quiet=--quiet
+	stage lint --review=plan --reruns="$work/tests" "$work/lint" "$work/model" >"$work/plan"
+	if [ ! -s "$work/plan" ]; then
 		[ -n "$rerun_changed" ] || [ ! -s "$work/changed" ] ||
 			warn "no test was flagged, so none was run; --rerun-changed runs every new or edited test"
 		return 0
 	fi
-	[ ! -t 2 ] || shown=/dev/tty
-	mkfifo "$work/said"
-	(trap '' HUP INT TERM && exec tee "$shown") <"$work/said" >"$work/rerun.log" &
+	[ ! -t 2 ] || quiet=
+	# The process that removes the worktree holds this pipe open, so waiting for its reader waits for that too.
+	mkfifo "$work/messages"
+	(trap '' HUP INT TERM && exec cat) <"$work/messages" >&2 &
 	# The source names a function, and not its cases.
-	FLAKEGUARD_ALL_CASES=1 "$programs/fg-rerun" --config="$work/config" --runs="$runs" "${checkout[@]}" "$work/wanted" \
-		-- ${rerun_words[@]+"${rerun_words[@]}"} >"$work/reruns" 2>"$work/said" &
+	FLAKEGUARD_ALL_CASES=1 "$programs/fg-rerun" --config="$work/config" --runs="$runs" $quiet "${checkout[@]}" \
+		"$work/plan" -- ${rerun_words[@]+"${rerun_words[@]}"} >"$work/reruns" 2>"$work/messages" &
 	await_child
-	if [ "$(wc -l <"$work/reruns")" -ne "$(wc -l <"$work/wanted")" ]; then
-		incomplete=yes
-		[ -t 2 ] || cat "$work/rerun.log" >&2
-	elif [ ! -t 2 ]; then
-		grep -E '^fg-rerun: (warning: |withheld )' "$work/rerun.log" >&2 || :
-	fi
+	[ "$(wc -l <"$work/reruns")" -eq "$(wc -l <"$work/plan")" ] || incomplete=yes
 }
 
 read_history() {
@@ -203,7 +180,7 @@ fi
 [ -n "$root" ] || die "run it inside a git checkout"
 make_work
 pass_on_signals
-touch "$work"/{lint,model,tests,wanted,reruns,history}
+touch "$work"/{lint,model,tests,plan,reruns,history}
 
 find_change
 diff_of_change --no-renames --name-only -z >"$work/changed"
@@ -227,14 +204,12 @@ if model_is_wanted; then
 fi
 [ -z "$rerun_changed" ] || stage lint --tests <"$work/diff" >"$work/tests"
 [ -z "$runs" ] || rerun_tests
-if [ -e "$store/FORMAT" ] && [[ -s $work/lint || -s $work/model || -s $work/wanted ]]; then
+if [ -e "$store/FORMAT" ] && [[ -s $work/lint || -s $work/model || -s $work/plan ]]; then
 	read_history || { warn "warning: going on without the history" && incomplete=yes; }
 fi
 
-# shellcheck disable=SC2016 # jq's variables
-rules 'review(merged($lint; $model; $disabled); if $runs == "" then null else $reruns + $wanted end; inputs)' \
-	--arg runs "$runs" --slurpfile reruns "$work/reruns" --slurpfile wanted "$work/wanted" \
-	<"$work/history" >"$work/findings"
-[ ! -s "$work/reruns" ] || warn "$(jq -nr -L "$library" 'include "review"; tally(inputs)' "$work/reruns")"
+stage lint --review=rank ${runs:+--reruns="$work/reruns" --reruns="$work/plan"} --history="$work/history" \
+	"$work/lint" "$work/model" >"$work/findings"
+[ ! -s "$work/reruns" ] || warn "$(stage lint --review=count "$work/reruns")"
 print_findings "$work/findings" || exit
 [ -z "$incomplete" ] || die "the review is incomplete; see above"

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char *const result_names[] = { "transient", "flaky", "failing", "error" };
+const char *const fg_repeat_result_names[] = { "transient", "flaky", "failing", "error", NULL };
 
 static long runs_of(const struct fg_repeat *repeat)
 {
@@ -190,7 +190,7 @@ cJSON *fg_repeat_describe(cJSON *record, const struct fg_repeat *repeat)
 	struct fg_buf why = { 0 };
 
 	explain(&why, repeat);
-	fg_json_set_text(rerun, "result", result_names[repeat->result]);
+	fg_json_set_text(rerun, "result", fg_repeat_result_names[repeat->result]);
 	fg_json_set_text(rerun, "why", fg_buf_text(&why));
 	fg_json_set_count(rerun, "planned", repeat->planned);
 	fg_json_set_count(rerun, "runs", runs_of(repeat));

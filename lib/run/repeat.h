@@ -36,6 +36,9 @@ enum fg_repeat_result {
 	FG_REPEAT_ERROR, /* it could not run, ran out of time, or may need a withheld variable */
 };
 
+/* As records spell them, ending with NULL. */
+extern const char *const fg_repeat_result_names[];
+
 struct fg_repeat {
 	enum fg_repeat_result result;
 	long planned, passes, failures;

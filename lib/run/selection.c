@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-bool fg_record_is_test(const cJSON *record)
+bool fg_selection_is_test(const cJSON *record)
 {
 	return fg_json_is(record, "kind", "test");
 }
@@ -23,10 +23,10 @@ static void read_records(fg_record_list *list, const struct fg_args *args, const
 
 	fg_jsonl_open(&in, fg_input_paths(args));
 	for (cJSON *record; (record = fg_jsonl_next(&in)) != NULL;) {
-		if (fg_record_is_test(record) && !*fg_json_text(record, "test"))
+		if (fg_selection_is_test(record) && !*fg_json_text(record, "test"))
 			fg_lines_die(&in.lines, "a test's record needs its id in 'test'");
 		if (!only->count ||
-		    (fg_record_is_test(record) && is_among(only, fg_json_text(record, "test"))))
+		    (fg_selection_is_test(record) && is_among(only, fg_json_text(record, "test"))))
 			FG_PUSH(*list, record);
 		else
 			cJSON_Delete(record);
@@ -69,7 +69,7 @@ const char *fg_selection_read(struct fg_selection *selection, struct fg_launcher
 		return "--test needs a test's id";
 	collect(&selection->records, &selection->ids, args);
 	for (size_t i = 0; i < selection->records.count; i++)
-		selection->tests += fg_record_is_test(selection->records.items[i]);
+		selection->tests += fg_selection_is_test(selection->records.items[i]);
 	if (!selection->tests)
 		fg_die("the input names no test, so nothing is proven");
 	if (selection->tests > 1 && !launcher->names_test) {
@@ -93,7 +93,7 @@ int fg_selection_for_each(const struct fg_selection *selection,
 
 	for (size_t i = 0; i < selection->records.count; i++) {
 		cJSON *record = selection->records.items[i];
-		int status = fg_record_is_test(record) ? examine(context, record) : FG_EXIT_OK;
+		int status = fg_selection_is_test(record) ? examine(context, record) : FG_EXIT_OK;
 
 		if (status && worst != FG_EXIT_NO)
 			worst = status;

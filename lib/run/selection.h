@@ -21,7 +21,7 @@ struct fg_selection {
 	char usage_error[80];
 };
 
-bool fg_record_is_test(const cJSON *record);
+bool fg_selection_is_test(const cJSON *record);
 
 /*
  * Prepares the launcher with the command in `args`, and reads the records. With no `ids` that is

@@ -61,3 +61,20 @@ flips:flaky:high:rerun skips:sleep:$usual:lint skips:not-run:low:rerun passes:sl
 	run -0 fg-review --sandbox-rerun -- ./run {}
 	contains "$output" 'none was run; --rerun-changed'
 }
+
+@test "a step refuses a record that it would misread, and names what is wrong" {
+	record='{"kind": "finding", "rule": "sleep", "severity": "low", "file": "a.py", "line": 1, "test": "t", "source": "lint"}'
+	run -2 fg-lint --review rank <<<"${record/low/severe}"
+	contains "$output" "bad 'severity'"
+	fg-lint --review plan <<<"$record" | jq -c '.rerun = {result: "passed", why: "It did."}' >"$OUTSIDE/reruns"
+	run -2 fg-lint --review rank --reruns "$OUTSIDE/reruns" <<<"$record"
+	contains "$output" "bad 'result'"
+	echo '{"kind": "test", "test": "t"}' >"$OUTSIDE/history"
+	run -2 fg-lint --review rank --history "$OUTSIDE/history" <<<"$record"
+	contains "$output" 'history:1'
+	for misuse in '--review guess' '--review config file' '--review config --base main file' '--reruns file'; do
+		# shellcheck disable=SC2086 # several words
+		run -2 fg-lint $misuse </dev/null
+		contains "$output" 'see fg-lint --help'
+	done
+}
