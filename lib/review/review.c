@@ -69,9 +69,7 @@ static void merge_into(struct fg_review_finding *model, const struct fg_review *
 		if (!rules)
 			rules = fg_json_set_array(about, "replaces");
 		fg_json_set_text(rules, NULL, lint->rule);
-		fg_review_set_severity(model, cJSON_GetArraySize(rules) > 1
-						      ? FG_MAX(model->severity, lint->severity)
-						      : lint->severity);
+		fg_review_set_severity(model, FG_MAX(model->severity, lint->severity));
 		replaced[i] = true;
 	}
 }

@@ -65,10 +65,10 @@ flips:flaky:high:rerun skips:sleep:$usual:lint skips:not-run:low:rerun passes:sl
 @test "a step refuses a record that it would misread, and names what is wrong" {
 	record='{"kind": "finding", "rule": "sleep", "severity": "low", "file": "a.py", "line": 1, "test": "t", "source": "lint"}'
 	run -2 fg-lint --review rank <<<"${record/low/severe}"
-	contains "$output" "bad 'severity'"
+	contains "$output" "unknown severity 'severe'"
 	fg-lint --review plan <<<"$record" | jq -c '.rerun = {result: "passed", why: "It did."}' >"$OUTSIDE/reruns"
 	run -2 fg-lint --review rank --reruns "$OUTSIDE/reruns" <<<"$record"
-	contains "$output" "bad 'result'"
+	contains "$output" "unknown result 'passed'"
 	echo '{"kind": "test", "test": "t"}' >"$OUTSIDE/history"
 	run -2 fg-lint --review rank --history "$OUTSIDE/history" <<<"$record"
 	contains "$output" 'history:1'
@@ -77,4 +77,12 @@ flips:flaky:high:rerun skips:sleep:$usual:lint skips:not-run:low:rerun passes:sl
 		run -2 fg-lint $misuse </dev/null
 		contains "$output" 'see fg-lint --help'
 	done
+}
+
+@test "a model's finding that is graver than the linter's keeps its own severity" {
+	model_start
+	sleepy passes
+	model_script "{\"answer\": {\"findings\": [$(finding 9 high 'It waits 2 seconds.')]}}"
+	run -1 --separate-stderr fg-review "${MODEL[@]}" --json --fail-on high
+	same "$(found '.severity, .model.replaces[0]')" high:sleep
 }
