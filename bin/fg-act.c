@@ -55,10 +55,12 @@ static const struct fg_command command = {
 };
 
 /* Why the record is too old to act on, or NULL. */
-static char *age_problem(const cJSON *record)
+static char *age_problem(const struct fg_record *record)
 {
-	fg_time as_of =
-		fg_json_time(record, fg_record_is_screened(record) ? "screened.as_of" : "as_of");
+	fg_time as_of = record->screened ? record->screened->as_of : record->as_of;
+
+	if (record->screen_summary || (record->screen && !record->screened))
+		return NULL; /* an old run says nothing of the age of the rest */
 
 	if (!settings.apply || settings.replay || as_of == FG_NO_TIME ||
 	    settings.now - as_of <= max_age * FG_DAY)
@@ -69,16 +71,17 @@ static char *age_problem(const cJSON *record)
 }
 
 /* Old evidence that calls for nothing is no error: a repository may simply be quiet. */
-static void refuse_old_evidence(const fg_record_list *records)
+static void refuse_old_evidence(const struct fg_record_set *records)
 {
-	for (size_t i = 0; i < records->count; i++) {
-		char *problem = age_problem(records->items[i]);
+	for (size_t i = 0; i < records->list.count; i++) {
+		const struct fg_record *record = records->list.items[i];
+		char *problem = age_problem(record);
 
 		if (problem) {
 			free(settings.stale);
 			settings.stale = problem;
 		}
-		if (problem && fg_action_writes(fg_record_action(records->items[i])))
+		if (problem && record->decision && fg_action_writes(record->decision->action))
 			fg_die("%s", problem);
 	}
 }
@@ -119,7 +122,7 @@ static void check_base(const char *base)
 			base, FG_SCRATCH_BRANCH);
 }
 
-static int act_on_github(const fg_record_list *records)
+static int act_on_github(const struct fg_record_set *records)
 {
 	check_base(settings.base);
 	if (!fg_github_open(&github))
@@ -144,11 +147,11 @@ int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 	const char *const *paths = fg_input_paths(&args);
-	fg_record_list records = { 0 };
+	struct fg_record_set records = { 0 };
 	int status = FG_EXIT_OK;
 
 	announce();
-	fg_read_decidable(paths, "action", "fg-gate", &records);
+	fg_record_set_read(&records, paths, FG_AFTER_GATE);
 	settings.now = settings.apply ? fg_time_now() : FG_NO_TIME;
 	refuse_old_evidence(&records);
 	/* A folder with a ledger alone would be no store to a later sweep, and git would see it. */
@@ -160,9 +163,8 @@ int main(int argc, char **argv)
 		fg_act_locally(&settings, &records);
 	if (settings.apply)
 		fg_snapshots_update_file(settings.ledger);
-	for (size_t i = 0; i < records.count; i++)
-		fg_jsonl_print(records.items[i]);
-	fg_record_list_release(&records);
+	fg_record_set_print(&records);
+	fg_record_set_release(&records);
 	free(settings.stale);
 	return fg_finish(status);
 }

@@ -1,6 +1,7 @@
 #include "config/options.h"
 #include "gate/gate.h"
 #include "io/files.h"
+#include "io/jsonl.h"
 
 static struct fg_gate gate;
 static const char *ledger, *tickets, *quarantine, *set_aside;

@@ -201,8 +201,8 @@ void fg_ledger_sync_ticket(struct fg_ledger_sync *sync, const struct fg_plan *pl
 	append(sync, &lines);
 }
 
-void fg_ledger_sync_record(struct fg_ledger_sync *sync, const cJSON *record, enum fg_action action,
-			   enum fg_outcome outcome)
+void fg_ledger_sync_record(struct fg_ledger_sync *sync, const struct fg_record *record,
+			   enum fg_action action, enum fg_outcome outcome)
 {
 	struct fg_buf line = { 0 };
 

@@ -49,7 +49,7 @@ void fg_ledger_sync_ticket(struct fg_ledger_sync *sync, const struct fg_plan *pl
 			   const struct fg_ticket *ticket, enum fg_ticket_op op);
 
 /* Appends a line about a test's record, which names no ticket. */
-void fg_ledger_sync_record(struct fg_ledger_sync *sync, const cJSON *record, enum fg_action action,
-			   enum fg_outcome outcome);
+void fg_ledger_sync_record(struct fg_ledger_sync *sync, const struct fg_record *record,
+			   enum fg_action action, enum fg_outcome outcome);
 
 #endif

@@ -23,10 +23,10 @@ struct plan {
 };
 
 static void add_message(struct plan *plan, const char *done, const char *planned,
-			const cJSON *record)
+			const struct fg_record *record)
 {
 	fg_buf_addf(&plan->messages, "%s: %s ", fg_program, plan->settings->apply ? done : planned);
-	fg_buf_add_printable(&plan->messages, fg_json_text(record, "test"));
+	fg_buf_add_printable(&plan->messages, record->test->test);
 	fg_buf_addc(&plan->messages, '\n');
 }
 
@@ -57,20 +57,20 @@ static void change_line(struct plan *plan, const struct fg_quarantine_line *old,
 }
 
 /* For an outcome that edits the list, and leaves the test with `line`. */
-static void add_pending(struct plan *plan, const cJSON *record, enum fg_outcome outcome,
+static void add_pending(struct plan *plan, const struct fg_record *record, enum fg_outcome outcome,
 			const struct fg_quarantine_line *line)
 {
 	struct fg_buf entry = { 0 };
 
-	fg_ledger_format_record(&entry, record, plan->settings->now, fg_record_action(record),
+	fg_ledger_format_record(&entry, record, plan->settings->now, record->decision->action,
 				outcome);
 	fg_ledger_add_pending(&plan->pending, fg_buf_text(&entry), line);
 	fg_buf_release(&entry);
 }
 
-static enum fg_outcome plan_quarantine(struct plan *plan, const cJSON *record)
+static enum fg_outcome plan_quarantine(struct plan *plan, const struct fg_record *record)
 {
-	struct fg_proposal proposal = fg_proposal_make(&plan->list, record);
+	struct fg_proposal proposal = fg_proposal_make(&plan->list, record->test);
 	const struct fg_quarantine_line *old = fg_quarantine_first(&plan->list, proposal.line.test);
 	enum fg_outcome outcome = FG_OUTCOME_UNCHANGED;
 
@@ -86,10 +86,10 @@ static enum fg_outcome plan_quarantine(struct plan *plan, const cJSON *record)
 	return outcome;
 }
 
-static enum fg_outcome plan_release(struct plan *plan, const cJSON *record)
+static enum fg_outcome plan_release(struct plan *plan, const struct fg_record *record)
 {
 	const struct fg_quarantine_line *line =
-		fg_quarantine_first(&plan->list, fg_json_text(record, "test"));
+		fg_quarantine_first(&plan->list, record->test->test);
 
 	if (!line)
 		return FG_OUTCOME_UNCHANGED;
@@ -100,17 +100,17 @@ static enum fg_outcome plan_release(struct plan *plan, const cJSON *record)
 	return FG_OUTCOME_RELEASED;
 }
 
-static enum fg_outcome plan_action(struct plan *plan, const cJSON *record,
+static enum fg_outcome plan_action(struct plan *plan, const struct fg_record *record,
 				   const struct fg_ticket *issue)
 {
-	switch (fg_record_action(record)) {
+	switch (record->decision->action) {
 	case FG_DO_QUARANTINE:
 		return plan_quarantine(plan, record);
 	case FG_DO_RELEASE:
 		return plan_release(plan, record);
 	case FG_DO_ISSUE:
-		if (fg_ticket_covers(issue, record,
-				     fg_ticket_reason_is_break(fg_json_text(record, "reason"))))
+		if (fg_ticket_covers(issue, record->test,
+				     record->decision->reason != FG_REASON_NEW_FAILURE))
 			return FG_OUTCOME_UNCHANGED;
 		add_message(plan, "reported", "would report", record);
 		return FG_OUTCOME_REPORTED;
@@ -129,20 +129,20 @@ static bool is_change(enum fg_outcome outcome)
 	return outcome != FG_OUTCOME_NONE && outcome != FG_OUTCOME_UNCHANGED;
 }
 
-static enum fg_outcome plan_history(struct plan *plan, const cJSON *record,
+static enum fg_outcome plan_history(struct plan *plan, const struct fg_record *record,
 				    const struct fg_test_tickets *tickets)
 {
-	enum fg_action action = fg_record_action(record);
+	enum fg_action action = record->decision->action;
 	fg_time now = plan->settings->now;
 
-	if (!fg_map_adds_new(&plan->tests, fg_json_text(record, "test")))
+	if (!fg_map_adds_new(&plan->tests, record->test->test))
 		fg_die("two records name the test '%s'; give the output of one sweep",
-		       fg_json_text(record, "test"));
+		       record->test->test);
 	enum fg_outcome outcome = plan_action(plan, record, tickets->open[FG_TICKET_ISSUE]);
 	bool edits_list =
 		is_change(outcome) && (action == FG_DO_QUARANTINE || action == FG_DO_RELEASE);
 
-	if (!edits_list && fg_ticket_failure_is_unrecorded(tickets, &plan->list, record))
+	if (!edits_list && fg_ticket_failure_is_unrecorded(tickets, &plan->list, record->test))
 		fg_ledger_format_record(&plan->ledger_lines, record, now, FG_DO_QUARANTINE,
 					FG_OUTCOME_UNCHANGED);
 	if (is_change(outcome))
@@ -150,31 +150,32 @@ static enum fg_outcome plan_history(struct plan *plan, const cJSON *record,
 	return outcome;
 }
 
-static enum fg_outcome plan_screened(struct plan *plan, const cJSON *record,
+static enum fg_outcome plan_screened(struct plan *plan, const struct fg_record *record,
 				     const struct fg_test_tickets *tickets)
 {
-	const char *test = fg_json_text(record, "test");
+	const char *test = record->test->test;
 	bool listed = fg_quarantine_first(&plan->list, test) != NULL;
-	struct fg_transition next = fg_screen_ticket_next(tickets, listed, record);
-	fg_time as_of = fg_json_time(record, "screened.as_of");
 
-	if (!fg_json_get(record, "screened") || !fg_action_writes(fg_record_action(record)))
+	if (!record->screened || !fg_action_writes(record->decision->action))
 		return FG_OUTCOME_NONE;
-	if (!fg_screen_ticket_allows(&next, record))
+	struct fg_transition next = fg_screen_ticket_next(tickets, listed, record->screened);
+	fg_time as_of = record->screened->as_of;
+
+	if (!fg_screen_ticket_allows(&next, record->decision))
 		return FG_OUTCOME_UNCHANGED;
 	struct fg_ledger_entry entry = { .time = as_of == FG_NO_TIME ? plan->settings->now : as_of,
 					 .test = test,
-					 .action = fg_record_action(record),
+					 .action = record->decision->action,
 					 .outcome = fg_transition_outcome(&next),
 					 .ticket = fg_ticket_new(FG_TICKET_TRACKING) };
 	struct fg_marker *marker = &entry.ticket.marker;
 	struct fg_arena arena = { 0 };
 
 	entry.ticket.origin = FG_TICKET_LOCAL;
-	marker->reason = next.reason;
+	marker->reason = fg_reason_names[next.reason];
 	marker->screen = *fg_screen_ticket_find(tickets, listed).state;
 	*marker = fg_marker_copy(marker, &arena);
-	fg_screen_ticket_apply(marker, next.op, record, &arena);
+	fg_screen_ticket_apply(marker, next.op, record->screened, &arena);
 	fg_ledger_format(&plan->ledger_lines, &entry);
 	fg_arena_release(&arena);
 	if (next.op == FG_OP_CLOSE)
@@ -184,17 +185,16 @@ static enum fg_outcome plan_screened(struct plan *plan, const cJSON *record,
 	return entry.outcome;
 }
 
-static void plan_record(struct plan *plan, cJSON *record)
+static void plan_record(struct plan *plan, struct fg_record *record)
 {
-	struct fg_test_tickets tickets = fg_ticket_index_find(
-		&plan->index, fg_json_text(record, "test"), fg_json_text(record, "group"));
-	enum fg_outcome outcome = fg_record_is_screened(record)
-					  ? plan_screened(plan, record, &tickets)
-					  : plan_history(plan, record, &tickets);
+	struct fg_test_tickets tickets =
+		fg_ticket_index_find(&plan->index, record->test->test, record->test->group);
+	enum fg_outcome outcome = record->screen ? plan_screened(plan, record, &tickets)
+						 : plan_history(plan, record, &tickets);
 
 	if (is_change(outcome) && !plan->settings->apply)
 		outcome = FG_OUTCOME_DRY_RUN;
-	fg_json_set_text(record, "outcome", fg_outcome_name(outcome));
+	fg_json_set_text(record->json, "outcome", fg_outcome_name(outcome));
 }
 
 /*
@@ -213,7 +213,7 @@ static void carry_out(struct plan *plan, int ledger_fd, const struct fg_buf *rec
 	fg_ledger_set_pending(path, &(struct fg_buf){ 0 });
 }
 
-void fg_act_locally(const struct fg_act_settings *settings, const fg_record_list *records)
+void fg_act_locally(const struct fg_act_settings *settings, const struct fg_record_set *records)
 {
 	struct plan plan = { .settings = settings, .edits.root = settings->quarantine };
 	struct fg_buf recovered = { 0 };
@@ -223,9 +223,9 @@ void fg_act_locally(const struct fg_act_settings *settings, const fg_record_list
 	fg_ledger_read(&plan.index.ledger, settings->ledger);
 	fg_ledger_recover(&plan.index.ledger, settings->ledger, &plan.list, &recovered);
 	fg_ticket_index_build(&plan.index, &plan.list, false);
-	for (size_t i = 0; i < records->count; i++)
-		if (fg_json_is(records->items[i], "kind", "test"))
-			plan_record(&plan, records->items[i]);
+	for (size_t i = 0; i < records->list.count; i++)
+		if (records->list.items[i]->test)
+			plan_record(&plan, records->list.items[i]);
 	if (settings->pytest_hook && plan.quarantines)
 		fg_pytest_hook_install(&plan.messages, settings->apply);
 	if (settings->apply) {

@@ -6,12 +6,12 @@
 #define FG_ACT_LOCAL_H
 
 #include "act/settings.h"
-#include "io/jsonl.h"
+#include "records/record.h"
 
 /*
  * Sets `outcome` on each record of kind `test`, and reports each change on standard error. Running
  * it a second time changes nothing more.
  */
-void fg_act_locally(const struct fg_act_settings *settings, const fg_record_list *records);
+void fg_act_locally(const struct fg_act_settings *settings, const struct fg_record_set *records);
 
 #endif

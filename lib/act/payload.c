@@ -88,7 +88,7 @@ void fg_payload_make(struct fg_payload *payload, const struct fg_payload_context
 	};
 
 	for (size_t i = 0; i < step->items.count; i++) {
-		fg_annotated_record_read(&records[i], step->items.items[i]->record, &arena);
+		fg_annotated_record_read(&records[i], step->items.items[i]->record->json, &arena);
 		content.total += 1 + (size_t)records[i].test.more_tests;
 	}
 	content.total = FG_MAX(content.total, step->marker.tests.count);

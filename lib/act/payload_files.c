@@ -31,7 +31,7 @@ static void add_line(struct fg_quarantine_edits *edits, const struct fg_payload_
 		     const struct fg_plan_item *item)
 {
 	const struct fg_quarantine *list = &context->base_list.list;
-	struct fg_proposal proposal = fg_proposal_make(list, item->record);
+	struct fg_proposal proposal = fg_proposal_make(list, item->record->test);
 	const struct fg_quarantine_line *old = fg_quarantine_first(list, proposal.line.test);
 	const struct fg_ticket *tracking = item->tracking;
 	char *path = old ? fg_strdup(old->path)

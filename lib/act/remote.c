@@ -77,7 +77,7 @@ static void go_offline(struct attempt *a, const char *why)
 	read_local_list(&a->context.base_list, a->settings->quarantine);
 }
 
-static void make_plan(struct attempt *a, const fg_record_list *records)
+static void make_plan(struct attempt *a, const struct fg_record_set *records)
 {
 	const struct fg_tracker *tracker = &a->service->tracker;
 	const struct fg_quarantine *list = &a->context.base_list.list;
@@ -146,7 +146,7 @@ static bool read_for_new_tickets(struct attempt *a)
 					       &a->context.codeowners, a->error));
 }
 
-static bool prepare(struct attempt *a, const fg_record_list *records)
+static bool prepare(struct attempt *a, const struct fg_record_set *records)
 {
 	const char *offline = a->service->offline;
 	bool online = !offline && read_service(a);
@@ -175,13 +175,15 @@ static bool catch_up(struct attempt *a)
 		const struct fg_plan_item *item = a->plan.items.items[i];
 		const struct fg_ticket *issue = item->tickets.open[FG_TICKET_ISSUE];
 
-		if (fg_ticket_failure_is_unrecorded(&item->tickets, a->plan.list, item->record))
+		if (item->record->kind != FG_RECORD_TEST)
+			continue;
+		if (fg_ticket_failure_is_unrecorded(&item->tickets, a->plan.list,
+						    item->record->test))
 			fg_ledger_sync_record(&a->sync, item->record, FG_DO_QUARANTINE,
 					      FG_OUTCOME_UNCHANGED);
 		/* An issue that was deleted is still open in the ledger, and is closed there. */
 		if (issue && issue->origin != FG_TICKET_FROM_TRACKER &&
-		    fg_record_action(item->record) == FG_DO_CLOSE &&
-		    !fg_record_is_screened(item->record))
+		    item->record->decision->action == FG_DO_CLOSE)
 			fg_ledger_sync_record(&a->sync, item->record, FG_DO_CLOSE,
 					      FG_OUTCOME_CLOSED);
 	}
@@ -306,7 +308,7 @@ static void set_outcomes(const struct attempt *a, enum fg_outcome *planned)
 		const struct fg_plan_item *item = a->plan.items.items[i];
 		const struct fg_plan_step *step = item->step;
 
-		if (fg_json_is(item->record, "kind", "digest"))
+		if (!item->record->decision)
 			continue;
 		if (step && !planned[i])
 			planned[i] = item->outcome;
@@ -318,14 +320,15 @@ static void set_outcomes(const struct attempt *a, enum fg_outcome *planned)
 			outcome = step->failed ? FG_OUTCOME_FAILED : FG_OUTCOME_PENDING;
 		else if (step && step->found)
 			outcome = step->found;
-		fg_json_set_text(item->record, "outcome", fg_outcome_name(outcome));
+		fg_json_set_text(item->record->json, "outcome", fg_outcome_name(outcome));
 		if (item->ticket)
-			fg_json_set_nonempty(item->record, *item->test ? "url" : "ticket_url",
+			fg_json_set_nonempty(item->record->json,
+					     item->record->test ? "url" : "ticket_url",
 					     item->ticket->url);
 	}
 }
 
-static int run_attempt(struct attempt *a, const fg_record_list *records, int ledger_fd,
+static int run_attempt(struct attempt *a, const struct fg_record_set *records, int ledger_fd,
 		       enum fg_outcome *planned)
 {
 	int status;
@@ -350,21 +353,21 @@ static int run_attempt(struct attempt *a, const fg_record_list *records, int led
 }
 
 int fg_act_remotely(const struct fg_act_settings *settings, const struct fg_act_service *service,
-		    const fg_record_list *records)
+		    const struct fg_record_set *records)
 {
-	enum fg_outcome *planned = fg_alloc(records->count, sizeof(*planned));
+	enum fg_outcome *planned = fg_alloc(records->list.count, sizeof(*planned));
 	struct fg_remote_error error = { 0 };
 	int ledger_fd = settings->apply ? fg_lock_for_appending(settings->ledger) : -1, status;
 
 	/* These stand if no attempt gets as far as a plan. */
-	for (size_t i = 0; i < records->count; i++) {
-		cJSON *record = records->items[i];
-		bool idle = fg_record_action(record) == FG_DO_NOTHING;
+	for (size_t i = 0; i < records->list.count; i++) {
+		const struct fg_record *record = records->list.items[i];
 
-		if (fg_json_is(record, "kind", "test") || fg_json_get(record, "action"))
-			fg_json_set_text(
-				record, "outcome",
-				fg_outcome_name(idle ? FG_OUTCOME_NONE : FG_OUTCOME_PENDING));
+		if (record->decision && record->decision->has_action)
+			fg_json_set_text(record->json, "outcome",
+					 fg_outcome_name(record->decision->action == FG_DO_NOTHING
+								 ? FG_OUTCOME_NONE
+								 : FG_OUTCOME_PENDING));
 	}
 	for (int left = ATTEMPTS;; fg_http_sleep(PAUSE_SECONDS)) {
 		struct attempt attempt = { .settings = settings,

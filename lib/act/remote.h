@@ -7,13 +7,13 @@
 #define FG_ACT_REMOTE_H
 
 #include "act/settings.h"
-#include "io/jsonl.h"
+#include "records/record.h"
 
 /*
  * Sets `outcome` and `url` on the records, reports each change on standard error, and returns the
  * exit status. Whatever stops it, running it again finishes the job and makes no duplicates.
  */
 int fg_act_remotely(const struct fg_act_settings *settings, const struct fg_act_service *service,
-		    const fg_record_list *records);
+		    const struct fg_record_set *records);
 
 #endif

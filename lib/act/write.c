@@ -24,7 +24,7 @@ static bool open_issue(const struct fg_tracker_writer *writer, struct fg_plan_st
 	const char *labels[] = { FG_LABEL, NULL, NULL, NULL };
 
 	if (step->marker.type == FG_TICKET_LOG || step->marker.type == FG_TICKET_TRACKING) {
-		const char *cause = fg_json_text(step->items.items[0]->record, "cause.name");
+		const char *cause = fg_json_text(step->items.items[0]->record->json, "cause.name");
 
 		labels[1] = FG_LABEL_FLAKY;
 		/* Only a name that we know becomes a label, whatever the record holds. */

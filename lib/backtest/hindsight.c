@@ -1,9 +1,10 @@
 #include "backtest/hindsight.h"
 
 #include "io/files.h"
+#include "io/jsonl.h"
+#include "quarantine/list.h"
 #include "stats/history/failure_modes.h"
 #include "stats/timeline/timeline.h"
-#include "tickets/rules.h"
 
 #include <stdlib.h>
 
@@ -99,7 +100,8 @@ void fg_backtest_dates(const struct fg_history *history, struct fg_backtest_span
 /* Whether the action opens a ticket. A test that joins its group's ticket does not. */
 static bool opens_ticket(struct replay *replay, const cJSON *record)
 {
-	char *cause = fg_ticket_dedup_key(fg_record_action(record), record);
+	char *cause =
+		fg_format("%s %s", fg_json_text(record, "action"), fg_json_text(record, "group"));
 	bool opens = !fg_json_get(record, "group") || fg_map_adds_new(&replay->groups, cause);
 
 	free(cause);
@@ -111,7 +113,7 @@ static bool needs_own_review(struct fg_map *groups, const cJSON *record)
 {
 	const char *group = fg_json_text(record, "group");
 
-	return fg_record_action(record) == FG_DO_REVIEW &&
+	return fg_json_is(record, "action", "review") &&
 	       (!*group || fg_map_adds_new(groups, group));
 }
 

@@ -1,6 +1,7 @@
 #include "explain/print.h"
 
 #include "explain/sections.h"
+#include "io/jsonl.h"
 #include "render/text/sanitize.h"
 #include "render/text/terminal.h"
 

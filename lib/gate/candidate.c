@@ -9,7 +9,7 @@ struct fg_candidate fg_candidate_new(const struct fg_gate *gate, struct fg_recor
 	if (c.test) {
 		c.tickets = fg_ticket_index_find(&gate->index, c.test->test, c.test->group);
 		c.listed = fg_quarantine_first(&gate->list, c.test->test);
-		c.proposal = fg_proposal_make(&gate->list, record->json);
+		c.proposal = fg_proposal_make(&gate->list, record->test);
 	}
 	return c;
 }
@@ -34,8 +34,8 @@ void fg_candidate_follow(struct fg_candidate *c, const struct fg_transition *nex
 {
 	enum fg_action action = next->op == FG_OP_CLOSE ? FG_DO_CLOSE : FG_DO_ISSUE;
 
-	fg_candidate_decide(c, next->op == FG_OP_NONE ? FG_DO_NOTHING : action,
-			    fg_schema_find_name(fg_reason_names, next->reason), "%s", next->text);
+	fg_candidate_decide(c, next->op == FG_OP_NONE ? FG_DO_NOTHING : action, next->reason, "%s",
+			    next->text);
 }
 
 void fg_candidate_release(struct fg_candidate *c)

@@ -51,7 +51,7 @@ static void add_log(struct request *request, const struct fg_candidate *c)
 static void add_screened_test(struct request *request, const struct fg_candidate *c)
 {
 	struct fg_transition next =
-		fg_screen_ticket_next(&c->tickets, c->listed != NULL, c->record->json);
+		fg_screen_ticket_next(&c->tickets, c->listed != NULL, c->record->screened);
 
 	request->name = c->test->test;
 	request->no_history = true;
@@ -83,13 +83,21 @@ static void add_test(struct request *request, const struct fg_candidate *c)
 	request->cost[FAILURES] += (double)test->failures;
 }
 
+static char *key_of(const struct fg_candidate *c)
+{
+	/* All the lines that are only narrowed share one pull request. */
+	if (c->only_narrows)
+		return fg_strdup(fg_reason_names[FG_REASON_EXACT_SIGNATURES]);
+	if (c->record->log)
+		return fg_ticket_log_dedup_key(c->record->log->signature);
+	return fg_ticket_dedup_key(c->action, c->test->test, c->test->group);
+}
+
 /* Adds the candidate to the request for its key, and returns that. */
 static struct request *add_candidate(struct request *requests, struct fg_map *keys,
 				     const struct fg_candidate *c)
 {
-	/* All the lines that are only narrowed share one pull request. */
-	char *key = c->only_narrows ? fg_strdup(fg_reason_names[FG_REASON_EXACT_SIGNATURES])
-				    : fg_ticket_dedup_key(c->action, c->record->json);
+	char *key = key_of(c);
 	uint32_t number = fg_map_adds(keys, key);
 	struct request *request = &requests[number];
 

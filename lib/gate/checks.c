@@ -51,7 +51,7 @@ static bool names_a_secret(struct fg_candidate *c)
 static bool closed_by_a_person(struct fg_candidate *c)
 {
 	const struct fg_ticket *ticket =
-		fg_ticket_refusing(&c->tickets, c->record->json, c->action, reports_a_break(c));
+		fg_ticket_refusing(&c->tickets, c->test, c->action, reports_a_break(c));
 
 	return ticket &&
 	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_CLOSED_BY_HUMAN,
@@ -62,7 +62,7 @@ static bool closed_by_a_person(struct fg_candidate *c)
 static bool removed_by_a_person(struct fg_candidate *c)
 {
 	return !c->listed && c->tickets.seen_listed &&
-	       !fg_ticket_predates_failure(c->tickets.seen_listed, c->record->json) &&
+	       !fg_ticket_predates_failure(c->tickets.seen_listed, c->test) &&
 	       fg_candidate_decide(
 		       c, FG_DO_NOTHING, FG_REASON_REMOVED_BY_HUMAN,
 		       "A person took it off the quarantine list, and it has not failed since.");
@@ -72,7 +72,7 @@ static bool already_reported(struct fg_candidate *c)
 {
 	const struct fg_ticket *issue = c->tickets.open[FG_TICKET_ISSUE];
 
-	return fg_ticket_covers(issue, c->record->json, reports_a_break(c)) &&
+	return fg_ticket_covers(issue, c->test, reports_a_break(c)) &&
 	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_ALREADY_REPORTED,
 				   "It has already been reported") &&
 	       cite(c, issue);
@@ -97,7 +97,7 @@ static bool nothing_new(struct fg_candidate *c)
 					 : c->listed ? NULL
 						     : c->tickets.released;
 
-	return ending && !fg_ticket_predates_failure(ending, c->record->json) &&
+	return ending && !fg_ticket_predates_failure(ending, c->test) &&
 	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_NO_NEW_FAILURE,
 				   "It has not failed since %s.",
 				   issue ? "its ticket was closed" : "its release");
@@ -188,7 +188,7 @@ static bool has_an_open_break(struct fg_candidate *c)
 {
 	const struct fg_ticket *issue = c->tickets.open[FG_TICKET_ISSUE];
 
-	return issue && fg_ticket_reason_is_break(issue->marker.reason) &&
+	return issue && fg_ticket_is_about_break(issue) &&
 	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_OPEN_BREAK,
 				   "It was reported as a break, which is still open") &&
 	       cite(c, issue);

@@ -35,7 +35,7 @@ void fg_gate_log(struct fg_candidate *c, const struct fg_triage *triage)
 	struct fg_log_exclusion excluded = fg_gate_log_exclusion(c->gate, triage, c->record);
 
 	if (c->record->log->has_triaged) {
-		struct fg_transition next = fg_log_ticket_next(&c->gate->index, c->record->json);
+		struct fg_transition next = fg_log_ticket_next(&c->gate->index, c->record);
 
 		fg_candidate_follow(c, &next);
 		if (next.op == FG_OP_OPEN || next.op == FG_OP_REOPEN)

@@ -43,7 +43,7 @@ static long runs_since_failure(const struct fg_test_record *test,
 
 static double old_rate(const struct fg_candidate *c, const struct fg_quarantine_line *line)
 {
-	double rate = line && line->rate > 0 ? line->rate : fg_proposal_flake_rate(c->record->json);
+	double rate = line && line->rate > 0 ? line->rate : fg_proposal_flake_rate(c->test);
 
 	return rate > 0 ? rate : c->settings->assumed_rate;
 }

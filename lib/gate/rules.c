@@ -51,15 +51,14 @@ static bool failing_in_quarantine(struct fg_candidate *c)
 
 static bool failing_in_a_new_way(struct fg_candidate *c)
 {
-	const cJSON *signature =
-		c->listed ? fg_proposal_new_failure(&c->gate->list, c->record->json) : NULL;
+	const struct fg_record_signature *signature =
+		c->listed ? fg_proposal_new_failure(&c->gate->list, c->test) : NULL;
 
 	return signature &&
 	       fg_candidate_decide(
 		       c, FG_DO_ISSUE, FG_REASON_NEW_FAILURE,
 		       "It failed %ld recent runs in a way that its quarantine does not cover (signature %s).",
-		       fg_json_count(signature, "recent_runs"),
-		       fg_json_text(signature, "signature"));
+		       signature->recent_runs, signature->signature);
 }
 
 /* A test that is still judged a flake is not released: one failure would quarantine it again. */
@@ -81,7 +80,7 @@ static bool ready_for_release(struct fg_candidate *c)
 static bool fixed(struct fg_candidate *c)
 {
 	const struct fg_ticket *issue = c->tickets.open[FG_TICKET_ISSUE];
-	bool was_break = issue && fg_ticket_reason_is_break(issue->marker.reason);
+	bool was_break = issue && fg_ticket_is_about_break(issue);
 	bool passes = fg_verdict_is_passing(c->test->verdict);
 
 	if (!issue || (was_break && !passes))

@@ -33,7 +33,7 @@ void fg_gate_screen(struct fg_candidate *c, bool history_acts)
 		return;
 	}
 	struct fg_transition next =
-		fg_screen_ticket_next(&c->tickets, c->listed != NULL, c->record->json);
+		fg_screen_ticket_next(&c->tickets, c->listed != NULL, c->record->screened);
 	const char *glob = fg_glob_find(&c->settings->ignore, c->test->test);
 
 	fg_candidate_follow(c, &next);

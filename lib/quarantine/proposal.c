@@ -9,70 +9,69 @@
 /* Longer than this, a rise in failures is no longer called a regression. */
 #define PROBATION (14 * FG_DAY)
 
-double fg_proposal_flake_rate(const cJSON *record)
+double fg_proposal_flake_rate(const struct fg_test_record *record)
 {
-	double rate = fg_json_real(record, "flake.rate");
-
-	return FG_MAX(0, FG_MIN(1, rate > 0 ? rate : fg_json_real(record, "rate")));
+	return record->flake.rate > 0 ? record->flake.rate : record->share.rate;
 }
 
-static bool is_alias_of(const cJSON *way, const char *listed)
+static bool is_alias_of(const struct fg_record_signature *signature, const char *listed)
 {
-	return fg_json_has_string(fg_json_get(way, "aliases"), fg_signature_alias(listed).hex);
+	return fg_text_list_has(signature->aliases, fg_signature_alias(listed).hex);
 }
 
-static bool line_covers(const struct fg_quarantine_line *line, const cJSON *way)
+static bool line_covers(const struct fg_quarantine_line *line,
+			const struct fg_record_signature *signature)
 {
 	for (size_t i = 0; i < line->signatures.count; i++)
-		if (fg_json_is(way, "signature", line->signatures.items[i]) ||
-		    is_alias_of(way, line->signatures.items[i]))
+		if (fg_equal(signature->signature, line->signatures.items[i]) ||
+		    is_alias_of(signature, line->signatures.items[i]))
 			return true;
 	return !line->signatures.count;
 }
 
-static bool is_listed(const struct fg_quarantine *list, const cJSON *record, const cJSON *way)
+static bool is_listed(const struct fg_quarantine *list, const struct fg_test_record *record,
+		      const struct fg_record_signature *signature)
 {
-	const struct fg_quarantine_line *line =
-		fg_quarantine_first(list, fg_json_text(record, "test"));
+	const struct fg_quarantine_line *line = fg_quarantine_first(list, record->test);
 
-	while (line && !line_covers(line, way))
+	while (line && !line_covers(line, signature))
 		line = fg_quarantine_next(list, line);
 	return line;
 }
 
 /* An old line names such a failure by the signature that it had while it held its secret. */
-static bool was_listed_uncleared(const struct fg_quarantine *list, const cJSON *record,
-				 const cJSON *signature)
+static bool was_listed_uncleared(const struct fg_quarantine *list,
+				 const struct fg_test_record *record,
+				 const struct fg_record_signature *signature)
 {
-	const struct fg_quarantine_line *line =
-		fg_quarantine_first(list, fg_json_text(record, "test"));
-	fg_time first = fg_json_time(signature, "first");
+	const struct fg_quarantine_line *line = fg_quarantine_first(list, record->test);
+	fg_time first = signature->first;
 
 	return line && first != FG_NO_TIME && line->since != FG_NO_TIME && first <= line->since &&
-	       strstr(fg_json_text(signature, "message"), FG_REDACTED);
+	       strstr(signature->message, FG_REDACTED);
 }
 
-static bool has_proved_flaky(const struct fg_quarantine *list, const cJSON *record,
-			     const cJSON *signature)
+static bool has_proved_flaky(const struct fg_quarantine *list, const struct fg_test_record *record,
+			     const struct fg_record_signature *signature)
 {
-	fg_time first = fg_json_time(signature, "first"), now = fg_json_time(record, "as_of");
-	long transient = fg_json_count(signature, "transient");
+	fg_time first = signature->first, now = record->as_of;
+	long transient = signature->transient;
 	bool old = first != FG_NO_TIME && now != FG_NO_TIME && now - first > PROBATION;
-	bool retried = fg_json_count(signature, "retried") > 0 &&
-		       transient == fg_json_count(signature, "failures");
+	bool retried = signature->retried > 0 && transient == signature->failures;
 
 	return transient > 0 && (old || retried || was_listed_uncleared(list, record, signature));
 }
 
-const cJSON *fg_proposal_new_failure(const struct fg_quarantine *list, const cJSON *record)
+const struct fg_record_signature *fg_proposal_new_failure(const struct fg_quarantine *list,
+							  const struct fg_test_record *record)
 {
-	const cJSON *signature;
+	for (size_t i = 0; i < record->signatures.count; i++) {
+		const struct fg_record_signature *signature = &record->signatures.items[i];
 
-	cJSON_ArrayForEach (signature, fg_json_get(record, "signatures"))
-		if (fg_json_count(signature, "recent_runs") >= 2 &&
-		    !is_listed(list, record, signature) &&
+		if (signature->recent_runs >= 2 && !is_listed(list, record, signature) &&
 		    !has_proved_flaky(list, record, signature))
 			return signature;
+	}
 	return NULL;
 }
 
@@ -82,37 +81,35 @@ static void add_once(fg_strings *list, const char *text)
 		fg_strings_add(list, text);
 }
 
-static void add_cells(fg_strings *globs, const cJSON *record)
+static void add_cells(fg_strings *globs, const struct fg_test_record *record)
 {
-	const cJSON *item;
+	const struct fg_record_scope *scope = &record->scope;
 
-	cJSON_ArrayForEach (item, fg_json_get(record, "cell_globs"))
-		add_once(globs, fg_json_string(item));
-	cJSON_ArrayForEach (item, fg_json_get(record, "cells")) {
+	for (size_t i = 0; i < scope->cell_globs.count; i++)
+		add_once(globs, scope->cell_globs.items[i]);
+	for (size_t i = 0; !scope->cell_globs.count && i < scope->cells.count; i++) {
 		struct fg_buf glob = { 0 };
 
-		fg_glob_escape(&glob, fg_json_string(item));
-		if (!cJSON_GetArraySize(fg_json_get(record, "cell_globs")))
-			add_once(globs, fg_buf_text(&glob));
+		fg_glob_escape(&glob, scope->cells.items[i]);
+		add_once(globs, fg_buf_text(&glob));
 		fg_buf_release(&glob);
 	}
 }
 
 /* Live cells that the list leaves out though the verdict names them or, naming none, they fail. */
-static long count_new_cells(const struct fg_quarantine *list, const cJSON *record,
+static long count_new_cells(const struct fg_quarantine *list, const struct fg_test_record *record,
 			    const fg_strings *concerned)
 {
-	const cJSON *cell;
 	long count = 0;
 
-	cJSON_ArrayForEach (cell, fg_json_get(record, "by_cell")) {
-		const char *name = fg_json_text(cell, "cell");
+	for (size_t i = 0; i < record->by_cell.count; i++) {
+		const struct fg_record_cell *cell = &record->by_cell.items[i];
+		const char *name = cell->cell;
 
-		if (fg_json_flag(cell, "retired") ||
-		    fg_quarantine_match(list, fg_json_text(record, "test"), name, NULL))
+		if (cell->retired || fg_quarantine_match(list, record->test, name, NULL))
 			continue;
 		count += concerned->count ? fg_glob_find(concerned, name) != NULL
-					  : fg_json_count(cell, "recent.failures") > 0;
+					  : cell->recent.failures > 0;
 	}
 	return count;
 }
@@ -122,19 +119,20 @@ static long count_new_cells(const struct fg_quarantine *list, const cJSON *recor
  * signature does if it is NULL. Returns whether they can take its place: not if the record may lack
  * some, or one has yet to be followed by a pass, or left no message to know it by.
  */
-static bool add_exact(fg_strings *exact, const cJSON *record, const char *listed)
+static bool add_exact(fg_strings *exact, const struct fg_test_record *record, const char *listed)
 {
-	const cJSON *ways = fg_json_get(record, "signatures"), *way;
-	bool any = false, all = cJSON_GetArraySize(ways) < FG_MOST_SIGNATURES;
+	bool any = false, all = record->signatures.count < FG_MOST_SIGNATURES;
 
-	cJSON_ArrayForEach (way, ways) {
-		if (listed && fg_json_is(way, "signature", listed))
+	for (size_t i = 0; i < record->signatures.count; i++) {
+		const struct fg_record_signature *signature = &record->signatures.items[i];
+
+		if (listed && fg_equal(signature->signature, listed))
 			all = false;
-		if (listed && !is_alias_of(way, listed))
+		if (listed && !is_alias_of(signature, listed))
 			continue;
 		any = true;
-		if (fg_json_count(way, "transient") > 0 && *fg_json_text(way, "message"))
-			add_once(exact, fg_json_text(way, "signature"));
+		if (signature->transient > 0 && *signature->message)
+			add_once(exact, signature->signature);
 		else
 			all = false;
 	}
@@ -143,7 +141,7 @@ static bool add_exact(fg_strings *exact, const cJSON *record, const char *listed
 
 /* Carries over the old line's signatures, each made exact where the record allows it. */
 static void narrow(struct fg_proposal *proposal, const struct fg_quarantine_line *old,
-		   const cJSON *record)
+		   const struct fg_test_record *record)
 {
 	for (size_t i = 0; i < FG_MAX(old->signatures.count, (size_t)1); i++) {
 		const char *listed = old->signatures.count ? old->signatures.items[i] : NULL;
@@ -160,10 +158,9 @@ static void narrow(struct fg_proposal *proposal, const struct fg_quarantine_line
 }
 
 static void widen(struct fg_proposal *proposal, const struct fg_quarantine *list,
-		  const struct fg_quarantine_line *old, const cJSON *record)
+		  const struct fg_quarantine_line *old, const struct fg_test_record *record)
 {
 	struct fg_quarantine_line *line = &proposal->line;
-	const cJSON *signature;
 
 	proposal->new_cells = count_new_cells(list, record, &line->cells);
 	if (!proposal->new_cells)
@@ -172,11 +169,13 @@ static void widen(struct fg_proposal *proposal, const struct fg_quarantine *list
 		for (size_t i = 0; i < old->cells.count; i++)
 			add_once(&line->cells, old->cells.items[i]);
 	narrow(proposal, old, record);
-	cJSON_ArrayForEach (signature, fg_json_get(record, "signatures")) {
+	for (size_t i = 0; i < record->signatures.count; i++) {
+		const struct fg_record_signature *signature = &record->signatures.items[i];
+
 		if (is_listed(list, record, signature) ||
 		    !has_proved_flaky(list, record, signature))
 			continue;
-		add_once(&line->signatures, fg_json_text(signature, "signature"));
+		add_once(&line->signatures, signature->signature);
 		proposal->new_signatures++;
 	}
 	line->since = old->since;
@@ -190,21 +189,24 @@ bool fg_proposal_changes(const struct fg_proposal *proposal)
 	return proposal->new_cells || proposal->new_signatures || proposal->narrows;
 }
 
-struct fg_proposal fg_proposal_make(const struct fg_quarantine *list, const cJSON *record)
+struct fg_proposal fg_proposal_make(const struct fg_quarantine *list,
+				    const struct fg_test_record *record)
 {
-	const char *test = fg_json_text(record, "test");
+	const char *test = record->test;
 	const struct fg_quarantine_line *old = fg_quarantine_first(list, test);
 	struct fg_proposal proposal = { .line = { .test = fg_strdup(test),
-						  .since = fg_json_time(record, "as_of"),
+						  .since = record->as_of,
 						  .rate = fg_proposal_flake_rate(record) } };
-	const cJSON *signature;
 
 	add_cells(&proposal.line.cells, record);
 	if (old)
 		widen(&proposal, list, old, record);
-	cJSON_ArrayForEach (signature, fg_json_get(record, "signatures"))
-		if (!old && fg_json_count(signature, "transient") > 0)
-			add_once(&proposal.line.signatures, fg_json_text(signature, "signature"));
+	for (size_t i = 0; i < record->signatures.count; i++) {
+		const struct fg_record_signature *signature = &record->signatures.items[i];
+
+		if (!old && signature->transient > 0)
+			add_once(&proposal.line.signatures, signature->signature);
+	}
 	fg_strings_sort(&proposal.line.cells);
 	fg_strings_sort(&proposal.line.signatures);
 	return proposal;

@@ -2,8 +2,8 @@
 #ifndef FG_QUARANTINE_PROPOSAL_H
 #define FG_QUARANTINE_PROPOSAL_H
 
-#include "io/json.h"
 #include "quarantine/list.h"
+#include "records/test_record.h"
 
 struct fg_proposal {
 	struct fg_quarantine_line line; /* the caller releases it */
@@ -15,16 +15,18 @@ struct fg_proposal {
  * For a listed test, this is its first line, widened by what has proved flaky since, and narrowed
  * to the failures that were seen.
  */
-struct fg_proposal fg_proposal_make(const struct fg_quarantine *list, const cJSON *record);
+struct fg_proposal fg_proposal_make(const struct fg_quarantine *list,
+				    const struct fg_test_record *record);
 
 /* Whether the proposal for a listed test differs from its line in what it covers. */
 bool fg_proposal_changes(const struct fg_proposal *proposal);
 
 /* A signature of a listed test that is not listed, keeps coming and has not proved flaky, or NULL.
  */
-const cJSON *fg_proposal_new_failure(const struct fg_quarantine *list, const cJSON *record);
+const struct fg_record_signature *fg_proposal_new_failure(const struct fg_quarantine *list,
+							  const struct fg_test_record *record);
 
 /* How often the test failed per execution while it was flaky; 0 if the record does not say. */
-double fg_proposal_flake_rate(const cJSON *record);
+double fg_proposal_flake_rate(const struct fg_test_record *record);
 
 #endif

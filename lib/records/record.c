@@ -67,7 +67,13 @@ static const char *read_test(struct fg_record *record, enum fg_record_stage stag
 		return read_screen_test(record, stage, arena);
 	}
 	record->kind = FG_RECORD_TEST;
-	return fg_test_record_read(record->test, record->json, stage, arena);
+	const char *error = fg_test_record_read(record->test, record->json, stage, arena);
+
+	/* fg-act needs evidence only for a quarantine line, so people may write other decisions. */
+	if (stage == FG_AFTER_GATE && *record->test->test &&
+	    record->decision->action != FG_DO_QUARANTINE)
+		return fg_decision_read(record->decision, record->json, true, arena);
+	return error;
 }
 
 /* A log may reach fg-act without a decision, and then nothing is done about it. */
@@ -92,6 +98,7 @@ static const char *read_summary(struct fg_record *record, struct fg_arena *arena
 			record->screen_summary->verdict = FG_SCREEN_UNKNOWN;
 		return NULL;
 	}
+	record->kind = FG_RECORD_SUMMARY;
 	if (!fg_json_get(record->json, "triage"))
 		return NULL;
 	record->kind = FG_RECORD_TRIAGE;
@@ -119,6 +126,8 @@ const char *fg_record_set_add(struct fg_record_set *set, cJSON *json, enum fg_re
 
 		return record->triage ? first_of(error, summary_error) : NULL;
 	}
+	if (fg_equal(common.kind, "digest"))
+		record->kind = FG_RECORD_DIGEST;
 	/* Other kinds only pass through, so they may use these keys in their own ways. */
 	return fg_json_get(json, "kind") ? NULL : error;
 }

@@ -17,6 +17,8 @@ enum fg_record_kind {
 	FG_RECORD_SCREEN_SUMMARY, /* that run as a whole */
 	FG_RECORD_LOG,		  /* a failed job's log, from fg-cause */
 	FG_RECORD_TRIAGE,	  /* the summary that fg-triage puts before logs */
+	FG_RECORD_SUMMARY,	  /* the history as a whole, from fg-stats */
+	FG_RECORD_DIGEST,	  /* a week's changes, from fg-compare */
 };
 
 /* Each pointer is NULL unless the record is of the kind that its comment names. */

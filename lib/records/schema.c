@@ -61,6 +61,14 @@ bool fg_text_list_has(fg_text_list list, const char *text)
 	return false;
 }
 
+bool fg_text_list_has_any(fg_text_list list, fg_text_list texts)
+{
+	for (size_t i = 0; i < texts.count; i++)
+		if (fg_text_list_has(list, texts.items[i]))
+			return true;
+	return false;
+}
+
 static void clear_member(const struct fg_schema_key *key, void *member)
 {
 	switch (key->type) {

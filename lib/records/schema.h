@@ -124,5 +124,6 @@ void fg_schema_remove(const struct fg_schema *schema, cJSON *object);
 int fg_schema_find_name(const char *const *names, const char *name);
 
 bool fg_text_list_has(fg_text_list list, const char *text);
+bool fg_text_list_has_any(fg_text_list list, fg_text_list texts);
 
 #endif

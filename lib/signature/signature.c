@@ -142,13 +142,3 @@ struct fg_sha256 fg_signature_alias(const char *signature)
 {
 	return fg_sha256(signature, strlen(signature), 8);
 }
-
-bool fg_has_any_alias(const cJSON *list, const cJSON *aliases)
-{
-	const cJSON *alias;
-
-	cJSON_ArrayForEach (alias, aliases)
-		if (fg_json_has_string(list, fg_json_string(alias)))
-			return true;
-	return false;
-}

@@ -68,7 +68,4 @@ bool fg_same_failure(const struct fg_reported_failure *failure, const struct fg_
  */
 struct fg_sha256 fg_signature_alias(const char *signature);
 
-/* Whether a marker's list holds any of the `aliases` of a record. */
-bool fg_has_any_alias(const cJSON *list, const cJSON *aliases);
-
 #endif

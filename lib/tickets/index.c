@@ -22,24 +22,16 @@ static struct fg_test_tickets *tickets_of_group(struct fg_ticket_index *index, c
 	return &index->groups.items[number];
 }
 
-static char *log_key(const char *signature)
+char *fg_ticket_log_dedup_key(const char *signature)
 {
 	return fg_format("log %s", signature);
 }
 
-static char *test_or_group_key(enum fg_action action, const char *test, const char *group)
+char *fg_ticket_dedup_key(enum fg_action action, const char *test, const char *group)
 {
 	if (*group)
 		return fg_format("%s group %s", fg_action_names[action], group);
 	return fg_format("%s test %s", fg_action_names[action], fg_test_key(test).text);
-}
-
-char *fg_ticket_dedup_key(enum fg_action action, const cJSON *record)
-{
-	if (fg_json_is(record, "kind", "log"))
-		return log_key(fg_json_text(record, "signature"));
-	return test_or_group_key(action, fg_json_text(record, "test"),
-				 fg_json_text(record, "group"));
 }
 
 static const char *first_test(const struct fg_ticket *ticket)
@@ -51,8 +43,8 @@ static struct fg_ticket_usage *usage_of(struct fg_ticket_index *index, enum fg_a
 					const struct fg_ticket *ticket)
 {
 	char *key = ticket->marker.type == FG_TICKET_LOG
-			    ? log_key(ticket->marker.signature)
-			    : test_or_group_key(action, first_test(ticket), ticket->marker.group);
+			    ? fg_ticket_log_dedup_key(ticket->marker.signature)
+			    : fg_ticket_dedup_key(action, first_test(ticket), ticket->marker.group);
 	uint32_t number = fg_map_adds(&index->dedup_keys, key);
 
 	free(key);

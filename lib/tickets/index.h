@@ -5,8 +5,6 @@
 #ifndef FG_TICKETS_INDEX_H
 #define FG_TICKETS_INDEX_H
 
-#include "io/jsonl.h"
-#include "records/record.h"
 #include "tickets/ledger.h"
 
 /*
@@ -67,10 +65,11 @@ struct fg_test_tickets fg_ticket_index_find(const struct fg_ticket_index *index,
 					    const char *group);
 
 /*
- * The deduplication key for `action` on a record, which the caller frees. Records with the same key
- * share a ticket: the tests of one group, or the logs with one signature.
+ * Deduplication keys, which the caller frees. Records with the same key share a ticket: the tests
+ * of one group that call for one action, or the logs with one signature.
  */
-char *fg_ticket_dedup_key(enum fg_action action, const cJSON *record);
+char *fg_ticket_dedup_key(enum fg_action action, const char *test, const char *group);
+char *fg_ticket_log_dedup_key(const char *signature);
 
 /* For the gate's caps: whether a key is open, how many are, and how many were opened on a day. */
 bool fg_ticket_index_is_open(const struct fg_ticket_index *index, const char *dedup_key);

@@ -173,15 +173,14 @@ void fg_ledger_format(struct fg_buf *out, const struct fg_ledger_entry *entry)
 	add_line(out, to_json(entry));
 }
 
-void fg_ledger_format_record(struct fg_buf *out, const cJSON *record, fg_time now,
+void fg_ledger_format_record(struct fg_buf *out, const struct fg_record *record, fg_time now,
 			     enum fg_action action, enum fg_outcome outcome)
 {
 	/* These are copied whole, since people read the ledger too. */
 	static const char *const copied[] = { "verdict", "reason",	 "group",
 					      "onset",	 "last_failure", "url" };
-	fg_time as_of = fg_json_time(record, "as_of");
-	struct fg_ledger_entry entry = { .time = as_of == FG_NO_TIME ? now : as_of,
-					 .test = fg_json_text(record, "test"),
+	struct fg_ledger_entry entry = { .time = record->as_of == FG_NO_TIME ? now : record->as_of,
+					 .test = record->test->test,
 					 .action = action,
 					 .outcome = outcome,
 					 .ticket = fg_ticket_new(FG_TICKET_ISSUE) };
@@ -190,7 +189,7 @@ void fg_ledger_format_record(struct fg_buf *out, const cJSON *record, fg_time no
 	cJSON *json = to_json(&entry);
 
 	for (size_t i = 0; i < FG_LENGTH(copied); i++)
-		fg_json_copy(json, copied[i], record, copied[i]);
+		fg_json_copy(json, copied[i], record->json, copied[i]);
 	add_line(out, json);
 }
 

@@ -6,7 +6,7 @@
 #define FG_TICKETS_LEDGER_H
 
 #include "quarantine/list.h"
-#include "tickets/action.h"
+#include "records/record.h"
 #include "tickets/outcome.h"
 #include "tickets/test_key.h"
 #include "tickets/ticket.h"
@@ -49,7 +49,7 @@ void fg_ledger_release(struct fg_ledger *ledger);
 void fg_ledger_format(struct fg_buf *out, const struct fg_ledger_entry *entry);
 
 /* Adds a line about a test's record alone. It is dated `now` if the record has no `as_of`. */
-void fg_ledger_format_record(struct fg_buf *out, const cJSON *record, fg_time now,
+void fg_ledger_format_record(struct fg_buf *out, const struct fg_record *record, fg_time now,
 			     enum fg_action action, enum fg_outcome outcome);
 
 /* Repairs a torn last line, then appends whole lines and syncs them. `fd` holds the file's lock. */

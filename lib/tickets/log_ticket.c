@@ -58,71 +58,72 @@ const struct fg_ticket *fg_log_ticket_find(const struct fg_ticket_index *index,
 }
 
 static struct fg_transition transition(const struct fg_ticket *ticket, enum fg_ticket_op op,
-				       const char *reason, const char *text)
+				       enum fg_reason reason, const char *text)
 {
 	return (struct fg_transition){ op, reason, text, ticket };
 }
 
-static bool failed_since(const cJSON *record, fg_time time)
+static bool failed_since(const struct fg_record *record, fg_time time)
 {
-	return fg_json_count(record, "triaged.failures") &&
-	       fg_json_time(record, "triaged.last") > time;
+	return record->log->triaged.failures && record->log->triaged.last > time;
 }
 
-static struct fg_transition while_open(const struct fg_ticket *ticket, const cJSON *record)
+static struct fg_transition while_open(const struct fg_ticket *ticket,
+				       const struct fg_record *record)
 {
 	const struct fg_marker_log *state = &ticket->marker.log;
 	bool reopened_by_human = state->closed != FG_NO_TIME;
-	bool may_close = !reopened_by_human && fg_json_time(record, "as_of") >= state->last;
+	bool may_close = !reopened_by_human && record->as_of >= state->last;
 
 	if (failed_since(record, state->last))
-		return transition(ticket, FG_OP_REFRESH, "log-again",
+		return transition(ticket, FG_OP_REFRESH, FG_REASON_LOG_AGAIN,
 				  "It has failed again, in the way that its issue tells of.");
-	if (may_close && *fg_log_ticket_successor(record).text)
-		return transition(ticket, FG_OP_CLOSE, "log-handed-over",
+	if (may_close && *fg_log_ticket_successor(&record->log->triaged).text)
+		return transition(ticket, FG_OP_CLOSE, FG_REASON_LOG_HANDED_OVER,
 				  "The tests that fail in this way now have tickets of their own.");
-	if (may_close && fg_json_flag(record, "triaged.silent"))
-		return transition(ticket, FG_OP_CLOSE, "log-silent",
+	if (may_close && record->log->triaged.silent)
+		return transition(ticket, FG_OP_CLOSE, FG_REASON_LOG_SILENT,
 				  "Its job has long been passing without this failure. Another "
 				  "one will reopen this.");
-	return transition(ticket, FG_OP_NONE, "already-reported",
+	return transition(ticket, FG_OP_NONE, FG_REASON_ALREADY_REPORTED,
 			  "Its issue already tells of this.");
 }
 
-struct fg_transition fg_log_ticket_next(const struct fg_ticket_index *index, const cJSON *record)
+struct fg_transition fg_log_ticket_next(const struct fg_ticket_index *index,
+					const struct fg_record *record)
 {
-	const struct fg_ticket *ticket =
-		fg_log_ticket_find(index, fg_json_text(record, "signature"));
+	const struct fg_ticket *ticket = fg_log_ticket_find(index, record->log->signature);
 
-	if (!ticket && fg_json_count(record, "triaged.failures"))
-		return transition(NULL, FG_OP_OPEN, "log-flake",
+	if (!ticket && record->log->triaged.failures)
+		return transition(NULL, FG_OP_OPEN, FG_REASON_LOG_FLAKE,
 				  "Its log shows a cause that comes and goes.");
 	if (ticket && ticket->origin != FG_TICKET_FROM_TRACKER)
-		return transition(ticket, FG_OP_NONE, "already-reported",
+		return transition(ticket, FG_OP_NONE, FG_REASON_ALREADY_REPORTED,
 				  "The ledger knows of an issue for this.");
 	if (ticket && ticket->state == FG_TICKET_OPEN)
 		return while_open(ticket, record);
 	if (ticket && ticket->closed_by_human)
-		return transition(ticket, FG_OP_NONE, "closed-by-human",
+		return transition(ticket, FG_OP_NONE, FG_REASON_CLOSED_BY_HUMAN,
 				  "A person closed its issue, and that stands.");
 	if (ticket && failed_since(record, ticket->marker.log.closed))
-		return transition(ticket, FG_OP_REOPEN, "log-relapse",
+		return transition(ticket, FG_OP_REOPEN, FG_REASON_LOG_RELAPSE,
 				  "A job has failed in this way again.");
-	return transition(ticket, FG_OP_NONE, "no-new-failure",
+	return transition(ticket, FG_OP_NONE, FG_REASON_NO_NEW_FAILURE,
 			  "No job has failed in this way since its issue was closed.");
 }
 
 /* The reasons must match, because the gate counts only some of them against its caps. */
-bool fg_log_ticket_allows(const struct fg_transition *next, const cJSON *record)
+bool fg_log_ticket_allows(const struct fg_transition *next, const struct fg_decision *decision)
 {
-	return next->op != FG_OP_NONE && fg_action_writes(fg_record_action(record)) &&
-	       fg_json_is(record, "reason", next->reason);
+	return next->op != FG_OP_NONE && fg_action_writes(decision->action) &&
+	       decision->reason == next->reason;
 }
 
-void fg_log_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op, const cJSON *record)
+void fg_log_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op,
+			 const struct fg_record *record)
 {
 	struct fg_marker_log *state = &marker->log;
-	fg_time now = fg_json_time(record, "as_of");
+	fg_time now = record->as_of;
 
 	marker->has_log = true;
 	if (op == FG_OP_CLOSE) {
@@ -130,8 +131,8 @@ void fg_log_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op, const c
 		return;
 	}
 	state->closed = FG_NO_TIME;
-	state->last = fg_json_time(record, "triaged.last");
-	state->job = fg_json_text(record, "triaged.job");
+	state->last = record->log->triaged.last;
+	state->job = record->log->triaged.job;
 	if (op == FG_OP_REOPEN)
 		state->reopened = now;
 }
@@ -143,11 +144,9 @@ void fg_log_ticket_set_successor(struct fg_triaged *triaged, const struct fg_tic
 	triaged->handed_to_change = ticket->id.kind == FG_TICKET_KIND_CHANGE;
 }
 
-struct fg_ticket_id fg_log_ticket_successor(const cJSON *record)
+struct fg_ticket_id fg_log_ticket_successor(const struct fg_triaged *triaged)
 {
-	bool change = fg_json_flag(record, "triaged.handed_to_change");
-
-	return fg_ticket_id(change ? FG_TICKET_KIND_CHANGE : FG_TICKET_KIND_ISSUE,
-			    fg_json_count(record, "triaged.handed_to"),
-			    fg_json_text(record, "triaged.handed_to_id"));
+	return fg_ticket_id(triaged->handed_to_change ? FG_TICKET_KIND_CHANGE
+						      : FG_TICKET_KIND_ISSUE,
+			    triaged->handed_to, triaged->handed_to_id);
 }

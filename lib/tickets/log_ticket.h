@@ -7,7 +7,6 @@
 #ifndef FG_TICKETS_LOG_TICKET_H
 #define FG_TICKETS_LOG_TICKET_H
 
-#include "records/log_record.h"
 #include "tickets/index.h"
 #include "tickets/transition.h"
 
@@ -20,18 +19,21 @@ const struct fg_ticket *fg_log_ticket_find(const struct fg_ticket_index *index,
 					   const char *signature);
 
 /* What the record calls for. */
-struct fg_transition fg_log_ticket_next(const struct fg_ticket_index *index, const cJSON *record);
+struct fg_transition fg_log_ticket_next(const struct fg_ticket_index *index,
+					const struct fg_record *record);
 
-/* Whether the gate's decision on the record allows the transition. */
-bool fg_log_ticket_allows(const struct fg_transition *transition, const cJSON *record);
+/* Whether the gate's decision allows the transition. */
+bool fg_log_ticket_allows(const struct fg_transition *transition,
+			  const struct fg_decision *decision);
 
 /* Updates the marker for the operation. It may then point into the record. */
-void fg_log_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op, const cJSON *record);
+void fg_log_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op,
+			 const struct fg_record *record);
 
-/* Names, in a `triaged` object, the ticket of a test that takes over from the log's issue. */
+/* Names the ticket of a test that takes over from the log's issue. */
 void fg_log_ticket_set_successor(struct fg_triaged *triaged, const struct fg_ticket *ticket);
 
 /* The id that was set in that way; its text is "" if there is none. */
-struct fg_ticket_id fg_log_ticket_successor(const cJSON *record);
+struct fg_ticket_id fg_log_ticket_successor(const struct fg_triaged *triaged);
 
 #endif

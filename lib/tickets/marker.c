@@ -94,16 +94,6 @@ struct fg_marker fg_marker_copy(const struct fg_marker *marker, struct fg_arena 
 	return copy;
 }
 
-bool fg_marker_lists_any(fg_text_list list, const cJSON *names)
-{
-	const cJSON *name;
-
-	cJSON_ArrayForEach (name, names)
-		if (fg_text_list_has(list, fg_json_string(name)))
-			return true;
-	return false;
-}
-
 /* It must start a line, so that a quotation of a ticket ("> <!-- ...") is not taken for one. */
 static const char *find_line(const char *body, const char *start)
 {

@@ -96,9 +96,6 @@ struct fg_marker fg_marker_new(enum fg_ticket_type type);
 /* A copy whose lists may be changed, and added to with FG_LIST_ADD(). */
 struct fg_marker fg_marker_copy(const struct fg_marker *marker, struct fg_arena *arena);
 
-/* Whether a list in a marker holds any of the names in a JSON array. */
-bool fg_marker_lists_any(fg_text_list list, const cJSON *names);
-
 enum { FG_MARKER_VERSION = 1 };
 
 /*

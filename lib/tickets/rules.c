@@ -6,12 +6,12 @@ static bool run_follows(const char *run, const struct fg_ticket *ticket)
 	return fg_natural_compare(run, ticket->marker.last_failure.run) > 0;
 }
 
-bool fg_ticket_predates_failure(const struct fg_ticket *ticket, const cJSON *record)
+bool fg_ticket_predates_failure(const struct fg_ticket *ticket, const struct fg_test_record *record)
 {
-	fg_time failed = fg_json_time(record, "last_failure.time");
+	fg_time failed = record->last_failure.time;
 
 	if (failed == FG_NO_TIME)
-		return run_follows(fg_json_text(record, "last_failure.run"), ticket);
+		return run_follows(record->last_failure.run, ticket);
 	return failed > FG_MAX(fg_ticket_time(ticket), ticket->marker.last_failure.time);
 }
 
@@ -19,30 +19,31 @@ bool fg_ticket_predates_failure(const struct fg_ticket *ticket, const cJSON *rec
  * The estimate of a break's onset moves as evidence comes in. So only an onset after the ticket was
  * opened is surely another break.
  */
-static bool predates_onset(const struct fg_ticket *ticket, const cJSON *record)
+static bool predates_onset(const struct fg_ticket *ticket, const struct fg_test_record *record)
 {
-	fg_time began = fg_json_time(record, "onset.time");
+	fg_time began = record->onset.time;
 
 	if (began == FG_NO_TIME)
-		return ticket->marker.has_last_failure &&
-		       run_follows(fg_json_text(record, "onset.run"), ticket);
+		return ticket->marker.has_last_failure && run_follows(record->onset.run, ticket);
 	return began > FG_MAX(fg_ticket_opened(ticket), ticket->marker.onset.time);
 }
 
-bool fg_ticket_reason_is_break(const char *reason)
+bool fg_ticket_is_about_break(const struct fg_ticket *issue)
 {
-	return !fg_equal(reason, "new-failure");
+	return !fg_equal(issue->marker.reason, fg_reason_names[FG_REASON_NEW_FAILURE]);
 }
 
-bool fg_ticket_covers(const struct fg_ticket *issue, const cJSON *record, bool is_break)
+bool fg_ticket_covers(const struct fg_ticket *issue, const struct fg_test_record *record,
+		      bool is_break)
 {
-	return issue && (!is_break || (fg_ticket_reason_is_break(issue->marker.reason) &&
-				       !predates_onset(issue, record)));
+	return issue &&
+	       (!is_break || (fg_ticket_is_about_break(issue) && !predates_onset(issue, record)));
 }
 
 /* A refusal lasts until the test is released, or begins to fail anew. */
 static const struct fg_ticket *refusing_quarantine(const struct fg_test_tickets *tickets,
-						   const cJSON *record, enum fg_ticket_type type)
+						   const struct fg_test_record *record,
+						   enum fg_ticket_type type)
 {
 	const struct fg_ticket *ticket = tickets->refused[type];
 
@@ -53,8 +54,8 @@ static const struct fg_ticket *refusing_quarantine(const struct fg_test_tickets 
 }
 
 const struct fg_ticket *fg_ticket_refusing(const struct fg_test_tickets *tickets,
-					   const cJSON *record, enum fg_action action,
-					   bool is_break)
+					   const struct fg_test_record *record,
+					   enum fg_action action, bool is_break)
 {
 	const struct fg_ticket *issue = tickets->refused[FG_TICKET_ISSUE];
 	const struct fg_ticket *release = tickets->refused[FG_TICKET_RELEASE];
@@ -69,9 +70,9 @@ const struct fg_ticket *fg_ticket_refusing(const struct fg_test_tickets *tickets
 }
 
 bool fg_ticket_failure_is_unrecorded(const struct fg_test_tickets *tickets,
-				     const struct fg_quarantine *list, const cJSON *record)
+				     const struct fg_quarantine *list,
+				     const struct fg_test_record *record)
 {
-	return fg_quarantine_first(list, fg_json_text(record, "test")) &&
-	       fg_json_get(record, "last_failure") &&
+	return fg_quarantine_first(list, record->test) && record->has_last_failure &&
 	       (!tickets->seen_listed || fg_ticket_predates_failure(tickets->seen_listed, record));
 }

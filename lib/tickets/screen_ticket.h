@@ -25,19 +25,21 @@ struct fg_screen_ticket {
 /* `listed` is whether the test is on the quarantine list. */
 struct fg_screen_ticket fg_screen_ticket_find(const struct fg_test_tickets *tickets, bool listed);
 
-/* What the record calls for. */
+/* What the sum of its screen records calls for. */
 struct fg_transition fg_screen_ticket_next(const struct fg_test_tickets *tickets, bool listed,
-					   const cJSON *record);
+					   const struct fg_screened *screened);
 
-/* Whether the gate's decision on the record allows the transition. */
-bool fg_screen_ticket_allows(const struct fg_transition *transition, const cJSON *record);
+/* Whether the gate's decision allows the transition. */
+bool fg_screen_ticket_allows(const struct fg_transition *transition,
+			     const struct fg_decision *decision);
 
-/* An item of the record's `screened.signatures` that the ticket should report next, or NULL. */
-const cJSON *fg_screen_ticket_new_signature(const struct fg_marker_screen *state,
-					    const cJSON *record);
+/* A signature that the ticket should report next, or NULL. */
+const struct fg_screened_signature *
+fg_screen_ticket_new_signature(const struct fg_marker_screen *state,
+			       const struct fg_screened *screened);
 
 /* Updates the marker for the operation. It comes from fg_marker_copy() or fg_marker_new(). */
-void fg_screen_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op, const cJSON *record,
-			    struct fg_arena *arena);
+void fg_screen_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op,
+			    const struct fg_screened *screened, struct fg_arena *arena);
 
 #endif

@@ -6,6 +6,7 @@
 #ifndef FG_TICKETS_TRANSITION_H
 #define FG_TICKETS_TRANSITION_H
 
+#include "records/decision.h"
 #include "tickets/outcome.h"
 #include "tickets/ticket.h"
 
@@ -22,7 +23,8 @@ enum fg_ticket_op {
 
 struct fg_transition {
 	enum fg_ticket_op op;
-	const char *reason, *text;	/* the gate's `reason`, and its sentence for people */
+	enum fg_reason reason;
+	const char *text;		/* the reason as a sentence */
 	const struct fg_ticket *ticket; /* NULL if there is none yet */
 };
 

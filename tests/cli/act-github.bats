@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
-# The life of each kind of ticket that fg-act keeps on GitHub.
+# The life of each kind of ticket that fg-act keeps on GitHub. What to do when is the business of
+# the planner, whose cases are in tests/unit/plan.c.
 # shellcheck disable=SC2016 # backticks are Markdown here
 
 load common
@@ -29,7 +30,6 @@ load act-github
 @test "an issue follows the evidence, comments only on news, and keeps what people wrote" {
 	acts 'broken("a") | .blame.files = [{path: "shop/cart.py"}]' reported
 	as_person maintainer PATCH /issues/1 "$(body 1 | jq -Rs '{title: "Mine", body: ("Above\n" + . + "Below" | gsub("\n"; "\r\n"))}')"
-	acts 'broken("a") | waiting("already-reported") | later | .runs = 120' none
 	acts 'broken("a") | waiting("already-reported") | again | .why = "Still."' refreshed
 	same "$(states)" 1:open:0
 	text=$(body 1)
@@ -37,14 +37,11 @@ load act-github
 	acts '(broken("a") | waiting("already-reported")), broken("b") | again | .group = "g"' 'commented reported'
 	contains "$(fake_state '.issues[0] | .title, .comments[].body')" '1 more test fails for the same reason: b'
 	quiet
-	acts 'broken("a") | waiting("already-reported") | later | .verdict = "broken"' none
-	acts 'broken("a") | waiting("already-reported") | again | .verdict = "broken"' commented
-	acts '(broken("a") | recovered("close"; "fixed")), (broken("b") | waiting("already-reported")) | again' 'unchanged none'
 	acts 'broken("a", "b") | again | recovered("close"; "fixed")' 'closed closed'
-	same "$(states)" 1:closed:3
+	same "$(states)" 1:closed:2
 	as_person maintainer PATCH /issues/1 '{"state": "open"}'
 	apply in
-	same "$(states)" 1:open:3
+	same "$(states)" 1:open:2
 }
 
 @test "a flake is proposed, merged and released, and a failure takes the release back" {
@@ -79,45 +76,11 @@ load act-github
 	lacks "$(body 3)" 'does not reach CI'
 }
 
-@test "a stale quarantine is withdrawn" {
-	acts 'flaky("broke", "well", "gone", "never", "moved")' 'proposed proposed proposed proposed proposed'
-	acts 'broken("broke"), (.test = "well" | recovered("close"; "withdrawn")), (.test = "gone" | .gone = true | act("none"; "stale")),
-		(flaky("never") | waiting("ignore")), (flaky("moved") | waiting("already-proposed")) | later' \
-		'reported closed withdrawn withdrawn none'
-	same "$(fake_state '[.issues[].state, .pulls[].state] | join(" ")')" \
-		'open closed open open open open closed closed closed closed open'
-	quiet
-	acts 'flaky("moved") | waiting("already-proposed") | later' withdrawn --base other
-	acts 'flaky("moved") | later' proposed --base other
-	same "$(fake_state '[(.issues | length), .pulls[-1].base]')" '[6,"other"]'
-}
-
-@test "--batch makes one pull request, from which a test that breaks is taken out" {
-	flake '.test = "t\(range(5))"' | fg-gate --batch --max-open 1 >in
-	apply --batch in >out
-	same "$(fake_state '[(.issues | length), (.pulls[].files | length)]')" '[1,5]'
-	quiet
-	acts 'broken("t1") | later' reported
-	same "$(fake_state '.pulls[] | .state, (.files | map(.filename[23:25]) | join(" "))')" $'open\nt0 t2 t3 t4'
-	quiet
-	person_merges 2
-	acts '.test = ("t0", "t2") | later | recovered("release"; "clean")' 'proposed proposed'
-	same "$(states)" '1:open:1 2:closed:1 3:open:0 4:open:0'
-	contains "$(fake_state '.issues[0].comments[].body')" 't1 has a new verdict'
-}
-
-@test "the review queue is one issue, edited in place, until a person closes it" {
-	acts 'unclear("a")' queued
-	acts 'unclear("a") | later | .runs = 120' unchanged
-	acts 'unclear("a", "b") | later' 'queued queued'
+@test "the review queue lists what waits, and says so when nothing does" {
+	acts 'unclear("a", "b")' 'queued queued'
 	contains "$(body 1)" '| `b` | unclear |'
 	acts '{kind: "summary", as_of: "2026-07-11T00:00:00Z"}' ''
 	contains "$(body 1)" 'Nothing is waiting.'
-	person_closes 1
-	acts 'unclear("c") | again' closed_by_human
-	person_labels 1 flakeguard-superseded
-	acts 'unclear("c") | again' queued
-	same "$(states)" '1:closed:0 2:open:0'
 }
 
 @test "a person's close stands, even with a personal token, unless it is superseded" {

@@ -77,6 +77,16 @@ load act-github
 	quiet
 }
 
+@test "a lost pull request is noted with its type, and only once even if an old line has none" {
+	acts 'flaky("a")' proposed
+	as_person maintainer PATCH /issues/2 '{"body": "Reworded"}'
+	acts 'flaky("a") | waiting("already-proposed")' none
+	same "$(tail -n 1 ledger | values 'outcome|type' ' ')" 'lost quarantine'
+	jq -c 'if .outcome == "lost" then del(.type) else . end' ledger >old
+	mv old ledger
+	quiet
+}
+
 @test "under a repository's former name, a lagging listing is noticed and a pull request is found" {
 	acts 'broken("a"), flaky("b")' 'reported proposed'
 	fake_set '{"name": "globex/store"}'

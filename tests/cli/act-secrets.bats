@@ -34,7 +34,7 @@ as_released() {
 	as_released "$RAW"
 	rm ledger
 	acts "broken($(stored_id))" unchanged
-	acts "recovered(\"close\"; \"recovered\") | .test = $(stored_id) | later" closed
+	acts "recovered(\"close\"; \"fixed\") | .test = $(stored_id) | later" closed
 	same "$(states)" 1:closed:1
 	lacks "$(body 1 && cat ledger)" dummy
 }

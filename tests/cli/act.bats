@@ -201,3 +201,9 @@ sweep() {
 	contains "$(cat log)" absent
 	[ ! -w /dev/full ] || refuses 'cannot write /dev/full' fg-act --log /dev/full in
 }
+
+@test "a quarantine needs its evidence, and a ticket needs keys of the right type" {
+	flake '.action = "quarantine" | del(.signatures)' | refuses "this record has no 'signatures'" fg-act
+	ticket issue closed '.closed_by_human = "true"'
+	flake | refuses "bad 'closed_by_human'" gate
+}

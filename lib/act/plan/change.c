@@ -9,7 +9,7 @@
 
 static bool list_would_change(const struct fg_plan *plan, const struct fg_plan_item *item)
 {
-	struct fg_proposal proposal = fg_proposal_make(plan->list, item->record);
+	struct fg_proposal proposal = fg_proposal_make(plan->list, item->record->test);
 	bool changes = !fg_quarantine_first(plan->list, proposal.line.test) ||
 		       fg_proposal_changes(&proposal);
 
@@ -21,16 +21,17 @@ static bool list_would_change(const struct fg_plan *plan, const struct fg_plan_i
 
 static const char *against_quarantine(const struct fg_plan *plan, const struct fg_plan_item *item)
 {
-	const cJSON *record = item->record;
+	const struct fg_record *record = item->record;
 
 	if (fg_plan_item_wants(item, FG_DO_ISSUE))
 		return "now looks really broken, and a quarantine could hide that.";
-	if (fg_json_is(record, "reason", "withdrawn") || fg_plan_item_wants(item, FG_DO_RELEASE))
+	if (record->decision->reason == FG_REASON_WITHDRAWN ||
+	    fg_plan_item_wants(item, FG_DO_RELEASE))
 		return "has recovered.";
-	if (fg_json_flag(record, "gone"))
+	if (record->test->gone)
 		return "no longer runs.";
-	if (fg_json_is(record, "reason", "ignore") ||
-	    fg_json_is(record, "reason", "never-quarantine"))
+	if (record->decision->reason == FG_REASON_IGNORE ||
+	    record->decision->reason == FG_REASON_NEVER_QUARANTINE)
 		return "is not to be quarantined, the settings now say.";
 	return list_would_change(plan, item) ? NULL : "is already on the list.";
 }
@@ -41,7 +42,7 @@ static const char *against_release(const struct fg_plan *plan, const struct fg_p
 	if (!fg_quarantine_first(plan->list, item->test))
 		return "is already off the list.";
 	if (!fg_plan_item_wants(item, FG_DO_RELEASE) &&
-	    fg_ticket_predates_failure(release, item->record))
+	    fg_ticket_predates_failure(release, item->record->test))
 		return "has failed again.";
 	return NULL;
 }
@@ -75,7 +76,7 @@ static void remove_stale_items(struct fg_plan *plan, struct fg_plan_step *step)
 		FG_LIST_ADD(&plan->arena, step->removed, item);
 		if (step->comment.count < FG_PLAN_COMMENT_SENTENCES)
 			FG_LIST_ADD(&plan->arena, step->comment,
-				    fg_plan_format(plan, "%s %s", item->test, why));
+				    fg_arena_format(&plan->arena, "%s %s", item->test, why));
 	}
 	step->items.count = kept;
 }
@@ -90,8 +91,9 @@ static void withdraw_if_stale(struct fg_plan *plan, struct fg_ticket *change)
 		if (step->removed.count < change->marker.tests.count)
 			step->op = FG_OP_AMEND;
 	} else {
-		FG_LIST_ADD(&plan->arena, step->comment,
-			    fg_plan_format(plan, "Pull requests now target %s.", plan->base));
+		FG_LIST_ADD(
+			&plan->arena, step->comment,
+			fg_arena_format(&plan->arena, "Pull requests now target %s.", plan->base));
 		for (size_t i = 0; i < step->items.count; i++)
 			FG_LIST_ADD(&plan->arena, step->removed, step->items.items[i]);
 	}
@@ -138,12 +140,12 @@ static bool is_branch_taken(const struct fg_plan *plan, const char *branch)
  */
 static const char *branch_name(struct fg_plan *plan, enum fg_ticket_type type, const char *test)
 {
-	const char *name = fg_plan_format(plan, "%s\n%s", plan->base, test);
+	const char *name = fg_arena_format(&plan->arena, "%s\n%s", plan->base, test);
 	struct fg_sha256 hash = fg_sha256(name, strlen(name), 12);
 
 	for (long n = 1; n == 1 || is_branch_taken(plan, name); n++)
-		name = fg_plan_format(plan, "flakeguard/%s-%s-%ld", fg_ticket_type_names[type],
-				      hash.hex, n);
+		name = fg_arena_format(&plan->arena, "flakeguard/%s-%s-%ld",
+				       fg_ticket_type_names[type], hash.hex, n);
 	return name;
 }
 
@@ -193,7 +195,7 @@ void fg_plan_releases(struct fg_plan *plan)
 		if (waiting) {
 			item->ticket = waiting;
 			item->releasing = true;
-		} else if (fg_record_action(item->record) == FG_DO_RELEASE &&
+		} else if (item->record->decision->action == FG_DO_RELEASE &&
 			   !fg_plan_item_check_refusal(item)) {
 			char *key = item->tracking ? key_of_ticket(item->tracking)
 						   : fg_strdup(line->path);
@@ -208,7 +210,7 @@ void fg_plan_releases(struct fg_plan *plan)
 /* An id with a credential in it must not be committed; it goes to the review queue instead. */
 bool fg_plan_needs_quarantine(const struct fg_plan *plan, struct fg_plan_item *item)
 {
-	return fg_record_action(item->record) == FG_DO_QUARANTINE &&
+	return item->record->decision->action == FG_DO_QUARANTINE &&
 	       !fg_holds_credential(item->test) && !waiting_change(item, FG_TICKET_QUARANTINE) &&
 	       list_would_change(plan, item) && !fg_plan_item_check_refusal(item);
 }
@@ -218,10 +220,10 @@ static char *key_of_quarantine(const struct fg_plan *plan, const struct fg_plan_
 {
 	if (plan->batch)
 		return fg_strdup("batch");
-	if (fg_json_is(item->record, "reason", FG_REASON_NARROW))
-		return fg_strdup(FG_REASON_NARROW);
+	if (item->record->decision->reason == FG_REASON_EXACT_SIGNATURES)
+		return fg_strdup("exact signatures");
 	if (fg_quarantine_first(plan->list, item->test))
-		return fg_ticket_dedup_key(FG_DO_QUARANTINE, item->record);
+		return fg_ticket_dedup_key(FG_DO_QUARANTINE, item->test, item->record->test->group);
 	return key_of_ticket(item->tracking);
 }
 

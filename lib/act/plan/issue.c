@@ -20,8 +20,8 @@ struct planner {
 static bool still_covers(const struct planner *p, const struct fg_ticket *issue,
 			 const struct fg_plan_item *item)
 {
-	return p->tracking || fg_ticket_covers(issue, item->record,
-					       fg_ticket_reason_is_break(issue->marker.reason));
+	return p->tracking ||
+	       fg_ticket_covers(issue, item->record->test, fg_ticket_is_about_break(issue));
 }
 
 static void claim_group(struct planner *p, struct fg_plan_step *step, const char *group)
@@ -40,7 +40,7 @@ static void add_open_issue(struct planner *p, struct fg_ticket *issue)
 	 */
 	for (size_t i = 0; i < step->items.count; i++)
 		if (still_covers(p, issue, step->items.items[i]))
-			claim_group(p, step, fg_json_text(step->items.items[i]->record, "group"));
+			claim_group(p, step, step->items.items[i]->record->test->group);
 }
 
 /* The gate checked this too, but against the tickets as they were last fetched. */
@@ -48,10 +48,10 @@ static bool needs_issue(struct fg_plan_item *item)
 {
 	const struct fg_ticket *closed = item->tickets.closed_issue;
 
-	return fg_record_action(item->record) == FG_DO_ISSUE && !fg_plan_item_check_refusal(item) &&
-	       !fg_ticket_covers(item->tickets.open[FG_TICKET_ISSUE], item->record,
+	return item->record->decision->action == FG_DO_ISSUE && !fg_plan_item_check_refusal(item) &&
+	       !fg_ticket_covers(item->tickets.open[FG_TICKET_ISSUE], item->record->test,
 				 fg_plan_item_is_break(item)) &&
-	       (!closed || fg_ticket_predates_failure(closed, item->record));
+	       (!closed || fg_ticket_predates_failure(closed, item->record->test));
 }
 
 /* A line that is only being widened already has an owner: an issue of ours, or whoever wrote it. */
@@ -69,11 +69,11 @@ static bool needs_tracking(const struct fg_plan *plan, struct fg_plan_item *item
 
 static struct fg_plan_step *join_open_issue(struct planner *p, struct fg_plan_item *item)
 {
-	struct fg_plan_step *step = *fg_plan_step_map_at(
-		&p->open_by_group, fg_strdup(fg_json_text(item->record, "group")));
+	struct fg_plan_step *step =
+		*fg_plan_step_map_at(&p->open_by_group, fg_strdup(item->record->test->group));
 
-	if (!step || (!p->tracking &&
-		      !fg_ticket_covers(step->ticket, item->record, fg_plan_item_is_break(item))))
+	if (!step || (!p->tracking && !fg_ticket_covers(step->ticket, item->record->test,
+							fg_plan_item_is_break(item))))
 		return NULL;
 	if (fg_plan_step_add(p->plan, step, item))
 		FG_LIST_ADD(&p->plan->arena, step->added, item);
@@ -87,7 +87,8 @@ static struct fg_plan_step *join_new_issue(struct planner *p, struct fg_plan_ite
 	bool batch = p->tracking && p->plan->batch;
 	struct fg_plan_step **step = fg_plan_step_map_at(
 		&p->new_by_key,
-		batch ? fg_strdup("batch") : fg_ticket_dedup_key(FG_DO_ISSUE, item->record));
+		batch ? fg_strdup("batch")
+		      : fg_ticket_dedup_key(FG_DO_ISSUE, item->test, item->record->test->group));
 
 	if (*step && (fg_plan_step_add(p->plan, *step, item) || !p->tracking))
 		return *step;
@@ -115,8 +116,9 @@ static void give_issue(struct planner *p, struct fg_plan_item *item)
  */
 static bool has_recovered(const struct planner *p, const struct fg_plan_item *item)
 {
-	return item->releasing || (fg_record_action(item->record) == FG_DO_CLOSE &&
-				   fg_json_is(item->record, "reason", "withdrawn") == p->tracking);
+	return item->releasing ||
+	       (item->record->decision->action == FG_DO_CLOSE &&
+		(item->record->decision->reason == FG_REASON_WITHDRAWN) == p->tracking);
 }
 
 /* Having no record proves nothing, so at least one test must show that it has recovered. */
@@ -147,9 +149,8 @@ static bool is_resolved(const struct planner *p, const struct fg_plan_step *step
 
 static void close_issue(struct fg_plan *plan, struct fg_plan_step *step)
 {
-	const char *why = step->items.count
-				  ? fg_json_text(step->items.items[0]->record, "reason_text")
-				  : "It has left the quarantine list.";
+	const char *why = step->items.count ? step->items.items[0]->record->decision->reason_text
+					    : "It has left the quarantine list.";
 
 	step->op = FG_OP_CLOSE;
 	for (size_t i = 0; i < step->items.count; i++) {
@@ -177,10 +178,10 @@ static bool refresh_issue(const struct planner *p, struct fg_plan_step *step)
 	step->items.count = kept;
 	if (added)
 		FG_LIST_ADD(&plan->arena, step->comment,
-			    fg_plan_format(plan, "%zu more test%s for the same reason: %s%s", added,
-					   added == 1 ? " fails" : "s fail",
-					   step->added.items[0]->test,
-					   added == 1 ? "" : " and others"));
+			    fg_arena_format(
+				    &plan->arena, "%zu more test%s for the same reason: %s%s",
+				    added, added == 1 ? " fails" : "s fail",
+				    step->added.items[0]->test, added == 1 ? "" : " and others"));
 	if (!fg_plan_step_update_marker(plan, step) && !added)
 		return false;
 	if (step->comment.count)
@@ -221,7 +222,7 @@ static void reopen_if_failed_again(struct fg_plan *plan, struct fg_ticket *issue
 		if (item->tracking || item->tickets.refused[FG_TICKET_TRACKING] ||
 		    fg_plan_item_wants(item, FG_DO_RELEASE) ||
 		    !fg_quarantine_first(plan->list, item->test) ||
-		    !fg_ticket_predates_failure(issue, item->record))
+		    !fg_ticket_predates_failure(issue, item->record->test))
 			continue;
 		item->tracking = issue;
 		if (!item->step)

@@ -6,12 +6,12 @@ static struct fg_plan_step *add_step(struct fg_plan *plan, const struct fg_trans
 				     struct fg_plan_item *item)
 {
 	const fg_tickets *tickets = &plan->index->tickets;
-	struct fg_ticket_id successor = fg_log_ticket_successor(item->record);
+	struct fg_ticket_id successor = fg_log_ticket_successor(&item->record->log->triaged);
 	struct fg_plan_step *step;
 
 	if (next->op == FG_OP_OPEN) {
 		step = fg_plan_step_open(plan, FG_TICKET_LOG, item);
-		step->marker.signature = fg_json_text(item->record, "signature");
+		step->marker.signature = item->record->log->signature;
 	} else {
 		step = fg_plan_step_on(plan, fg_tickets_find(tickets, &next->ticket->id), next->op);
 		fg_plan_step_keep(plan, step);
@@ -26,31 +26,32 @@ static struct fg_plan_step *add_step(struct fg_plan *plan, const struct fg_trans
 }
 
 /* The gate has checked this already, but the record may have been edited since. */
-static bool may_be_posted(const struct fg_transition *next, const cJSON *record)
+static bool may_be_posted(const struct fg_transition *next, const struct fg_log_record *log)
 {
 	return next->op == FG_OP_CLOSE ||
-	       (fg_log_ticket_accepts_cause(fg_json_text(record, "cause.name")) &&
-		!fg_json_flag(record, "fork"));
+	       (fg_log_ticket_accepts_cause(log->cause.name) && !log->fork);
 }
 
 static bool is_planned(const struct fg_plan *plan, const char *signature)
 {
-	for (size_t i = 0; i < plan->items.count; i++)
-		if (!*plan->items.items[i]->test &&
-		    fg_json_is(plan->items.items[i]->record, "signature", signature))
+	for (size_t i = 0; i < plan->items.count; i++) {
+		const struct fg_log_record *log = plan->items.items[i]->record->log;
+
+		if (log && fg_equal(log->signature, signature))
 			return true;
+	}
 	return false;
 }
 
-bool fg_plan_log(struct fg_plan *plan, cJSON *record)
+bool fg_plan_log(struct fg_plan *plan, struct fg_record *record)
 {
-	const char *signature = fg_json_text(record, "signature");
+	const char *signature = record->log->signature;
 
-	if (!fg_json_is(record, "kind", "log") || !fg_json_get(record, "triaged"))
+	if (!record->log->has_triaged)
 		return true;
 	if (is_planned(plan, signature)) {
-		plan->error = fg_plan_format(
-			plan,
+		plan->error = fg_arena_format(
+			&plan->arena,
 			"two records sum up the signature '%s'; give the output of one fg-gate",
 			signature);
 		return false;
@@ -58,11 +59,11 @@ bool fg_plan_log(struct fg_plan *plan, cJSON *record)
 	struct fg_transition next = fg_log_ticket_next(plan->index, record);
 	struct fg_plan_item *item = fg_plan_add_item(plan, record);
 
-	plan->as_of = fg_json_time(record, "as_of");
+	plan->as_of = record->as_of;
 	item->ticket = next.ticket;
 	if (next.ticket && next.ticket->closed_by_human)
 		item->outcome = FG_OUTCOME_CLOSED_BY_HUMAN;
-	if (fg_log_ticket_allows(&next, record) && may_be_posted(&next, record))
+	if (fg_log_ticket_allows(&next, record->decision) && may_be_posted(&next, record->log))
 		fg_plan_item_await(item, add_step(plan, &next, item), fg_transition_outcome(&next));
 	return true;
 }

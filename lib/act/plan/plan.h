@@ -10,7 +10,7 @@
 
 /* What the plan makes of one record. */
 struct fg_plan_item {
-	cJSON *record;
+	struct fg_record *record;
 	const char *test;		/* "" for a log or a digest */
 	struct fg_test_tickets tickets; /* the test's, before the plan */
 
@@ -74,7 +74,7 @@ struct fg_plan_item *fg_plan_find(const struct fg_plan *plan, const char *test);
 /* The rest is for the files of this folder. */
 
 /* Adds an item for the record. Its outcome is "unchanged" if its action writes, else "none". */
-struct fg_plan_item *fg_plan_add_item(struct fg_plan *plan, cJSON *record);
+struct fg_plan_item *fg_plan_add_item(struct fg_plan *plan, struct fg_record *record);
 
 /* Makes the item's outcome depend on the step, and links it to the step's ticket. */
 void fg_plan_item_await(struct fg_plan_item *item, const struct fg_plan_step *step,
@@ -83,13 +83,10 @@ void fg_plan_item_await(struct fg_plan_item *item, const struct fg_plan_step *st
 /* Whether the item's action is `action`, or would be had that not been done or refused already. */
 bool fg_plan_item_wants(const struct fg_plan_item *item, enum fg_action action);
 
-/* Whether the item calls for an issue about a break; see fg_ticket_reason_is_break(). */
+/* Whether the item calls for an issue about a break; see fg_ticket_is_about_break(). */
 bool fg_plan_item_is_break(const struct fg_plan_item *item);
 
 /* Whether a ticket that a person closed rules out the item's action. If so, it sets the outcome. */
 bool fg_plan_item_check_refusal(struct fg_plan_item *item);
-
-/* Formats text that lasts as long as the plan. */
-const char *fg_plan_format(struct fg_plan *plan, const char *format, ...) FG_PRINTF(2, 3);
 
 #endif

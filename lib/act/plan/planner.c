@@ -2,20 +2,14 @@
 
 #include "act/plan/planners.h"
 
-static bool add_history_record(struct fg_plan *plan, cJSON *record)
+static bool add_test(struct fg_plan *plan, struct fg_record *record)
 {
-	const char *test = fg_json_text(record, "test");
-	bool is_summary = fg_json_is(record, "kind", "summary");
+	const char *test = record->test->test;
 
-	if (!is_summary && !fg_json_is(record, "kind", "test"))
-		return true;
-	plan->as_of = FG_MAX(plan->as_of, fg_json_time(record, "as_of"));
-	plan->whole_suite |= is_summary;
-	if (is_summary)
-		return true;
 	if (fg_plan_find(plan, test)) {
-		plan->error = fg_plan_format(
-			plan, "two records name the test '%s'; give the output of one sweep", test);
+		plan->error = fg_arena_format(
+			&plan->arena,
+			"two records name the test '%s'; give the output of one sweep", test);
 		return false;
 	}
 	struct fg_plan_item *item = fg_plan_add_item(plan, record);
@@ -26,7 +20,7 @@ static bool add_history_record(struct fg_plan *plan, cJSON *record)
 	item->ticket = item->tickets.open[FG_TICKET_ISSUE];
 	for (size_t type = FG_TICKET_TYPES; !item->ticket && type--;)
 		item->ticket = item->tickets.open[type];
-	if (fg_json_is(record, "reason", "closed-by-human"))
+	if (record->decision->reason == FG_REASON_CLOSED_BY_HUMAN)
 		fg_plan_item_check_refusal(item);
 	return true;
 }
@@ -42,49 +36,56 @@ static void plan_history(struct fg_plan *plan)
 	fg_plan_review_queue(plan);
 }
 
-enum record_kind { HISTORY, SCREEN, LOG, DIGEST, RECORD_KINDS };
-
 /* They run in this order, so a screened flake gives way to what the history plans for its test. */
 static const struct planner {
-	bool (*each)(struct fg_plan *plan, cJSON *record);
-	void (*after)(struct fg_plan *plan); /* or NULL */
-	bool from_sweep; /* input without such records says nothing of the tickets about tests */
-} planners[RECORD_KINDS] = {
-	[HISTORY] = { add_history_record, plan_history, true },
-	[SCREEN] = { fg_plan_screen, NULL, true },
-	[LOG] = { fg_plan_log, NULL, false },
-	[DIGEST] = { fg_plan_digest, NULL, false },
+	enum fg_record_kind kind;
+	bool (*each)(struct fg_plan *plan, struct fg_record *record);
+	void (*after)(struct fg_plan *plan); /* or NULL; it runs only on the output of a sweep */
+} planners[] = {
+	{ FG_RECORD_TEST, add_test, plan_history },
+	{ FG_RECORD_SCREEN_TEST, fg_plan_screen, NULL },
+	{ FG_RECORD_LOG, fg_plan_log, NULL },
+	{ FG_RECORD_DIGEST, fg_plan_digest, NULL },
 };
 
-/* A summary goes with the records that it sums up. A digest counts only if it comes alone. */
-static enum record_kind kind_of(const cJSON *record, const fg_record_list *records)
+/*
+ * Sets the time of the history, and returns whether the records come from a sweep. A sweep with no
+ * record of a test says something about that test's tickets, but logs or a digest do not.
+ */
+static bool scan_records(struct fg_plan *plan, const struct fg_record_set *records)
 {
-	if (fg_json_is(record, "kind", "log") || fg_json_get(record, "triage"))
-		return LOG;
-	if (fg_json_is(record, "kind", "digest") && records->count == 1)
-		return DIGEST;
-	return fg_record_is_screened(record) ? SCREEN : HISTORY;
-}
-
-bool fg_plan_make(struct fg_plan *plan, const fg_record_list *records)
-{
-	bool from_sweep = !records->count;
+	bool from_sweep = !records->list.count;
 
 	plan->as_of = FG_NO_TIME;
-	for (size_t i = 0; i < records->count; i++)
-		from_sweep |= planners[kind_of(records->items[i], records)].from_sweep;
-	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
-		const struct planner *planner = &planners[kind];
+	for (size_t i = 0; i < records->list.count; i++) {
+		const struct fg_record *record = records->list.items[i];
+		enum fg_record_kind kind = record->kind;
+
+		from_sweep |= kind != FG_RECORD_LOG && kind != FG_RECORD_TRIAGE &&
+			      kind != FG_RECORD_DIGEST;
+		plan->whole_suite |= kind == FG_RECORD_SUMMARY;
+		if (kind == FG_RECORD_TEST || kind == FG_RECORD_SUMMARY)
+			plan->as_of = FG_MAX(plan->as_of, record->as_of);
+	}
+	return from_sweep;
+}
+
+bool fg_plan_make(struct fg_plan *plan, const struct fg_record_set *records)
+{
+	bool from_sweep = scan_records(plan, records);
+
+	for (const struct planner *p = planners; p < planners + FG_LENGTH(planners); p++) {
 		fg_time earlier = plan->as_of;
 
-		if (planner->from_sweep && !from_sweep)
+		/* A digest is posted only when it comes alone, as fg-digest sends it. */
+		if (p->kind == FG_RECORD_DIGEST && records->list.count > 1)
 			continue;
-		for (size_t i = 0; i < records->count; i++)
-			if (kind_of(records->items[i], records) == kind &&
-			    !planner->each(plan, records->items[i]))
+		for (size_t i = 0; i < records->list.count; i++)
+			if (records->list.items[i]->kind == p->kind &&
+			    !p->each(plan, records->list.items[i]))
 				return false;
-		if (planner->after)
-			planner->after(plan);
+		if (p->after && from_sweep)
+			p->after(plan);
 		/* Each planner goes by the time of its own records. The plan keeps the first. */
 		if (earlier != FG_NO_TIME)
 			plan->as_of = earlier;

@@ -11,6 +11,6 @@
  * Fills in the plan, which then points into `records`. It returns false and sets plan->error if the
  * records cannot be those of one run of the gate, as when two of them name one test.
  */
-bool fg_plan_make(struct fg_plan *plan, const fg_record_list *records);
+bool fg_plan_make(struct fg_plan *plan, const struct fg_record_set *records);
 
 #endif

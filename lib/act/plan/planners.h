@@ -17,9 +17,9 @@ void fg_plan_quarantines(struct fg_plan *plan);
 void fg_plan_review_queue(struct fg_plan *plan);
 
 /* These take one record each. */
-bool fg_plan_screen(struct fg_plan *plan, cJSON *record);
-bool fg_plan_log(struct fg_plan *plan, cJSON *record);
-bool fg_plan_digest(struct fg_plan *plan, cJSON *record);
+bool fg_plan_screen(struct fg_plan *plan, struct fg_record *record);
+bool fg_plan_log(struct fg_plan *plan, struct fg_record *record);
+bool fg_plan_digest(struct fg_plan *plan, struct fg_record *record);
 
 /* Whether the item calls for a quarantine pull request that does not exist yet. */
 bool fg_plan_needs_quarantine(const struct fg_plan *plan, struct fg_plan_item *item);

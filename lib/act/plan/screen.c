@@ -13,19 +13,19 @@ static bool has_step(const struct fg_plan *plan, const struct fg_ticket *ticket)
 static void add_comment(struct fg_plan *plan, struct fg_plan_step *step,
 			const struct fg_transition *next, const struct fg_plan_item *item)
 {
-	const cJSON *signature = fg_screen_ticket_new_signature(&step->marker.screen, item->record);
-	const char *message = signature ? fg_json_text(signature, "message")
-					: fg_json_text(item->record, "screen.message");
-	const char *run = fg_json_text(item->record, "screen.run");
+	const struct fg_screened_signature *signature =
+		fg_screen_ticket_new_signature(&step->marker.screen, item->record->screened);
+	const char *message = signature ? signature->message : item->record->screen->message;
+	const char *run = item->record->screen->job.run;
 
 	if (next->op == FG_OP_REOPEN || next->op == FG_OP_CLOSE)
 		FG_LIST_ADD(&plan->arena, step->comment, next->text);
 	if (next->op == FG_OP_REOPEN || next->op == FG_OP_COMMENT)
 		FG_LIST_ADD(&plan->arena, step->comment,
-			    fg_plan_format(plan,
-					   "%s failed and then passed on unchanged code%s%s%s%s",
-					   item->test, *run ? ", most recently in run " : "", run,
-					   *message ? ": " : ".", message));
+			    fg_arena_format(&plan->arena,
+					    "%s failed and then passed on unchanged code%s%s%s%s",
+					    item->test, *run ? ", most recently in run " : "", run,
+					    *message ? ": " : ".", message));
 }
 
 /* NULL if only the ledger knows the ticket, or it has a step already. */
@@ -53,26 +53,26 @@ static struct fg_plan_step *add_step(struct fg_plan *plan, const struct fg_trans
 	return step;
 }
 
-bool fg_plan_screen(struct fg_plan *plan, cJSON *record)
+bool fg_plan_screen(struct fg_plan *plan, struct fg_record *record)
 {
-	if (!fg_json_get(record, "screened"))
+	if (!record->screened)
 		return true;
-	const struct fg_plan_item *history = fg_plan_find(plan, fg_json_text(record, "test"));
+	const struct fg_plan_item *history = fg_plan_find(plan, record->test->test);
 	struct fg_plan_item *item = fg_plan_add_item(plan, record);
 	bool listed = fg_quarantine_first(plan->list, item->test) != NULL;
-	struct fg_transition next = fg_screen_ticket_next(&item->tickets, listed, record);
+	struct fg_transition next = fg_screen_ticket_next(&item->tickets, listed, record->screened);
 
-	plan->as_of = fg_json_time(record, "screened.as_of");
+	plan->as_of = record->screened->as_of;
 	item->ticket = next.ticket;
 	if (next.ticket && next.ticket->closed_by_human)
 		item->outcome = FG_OUTCOME_CLOSED_BY_HUMAN;
-	if (!fg_screen_ticket_allows(&next, record) ||
-	    (history && history->step && fg_action_writes(fg_record_action(history->record))))
+	if (!fg_screen_ticket_allows(&next, record->decision) ||
+	    (history && history->step && fg_action_writes(history->record->decision->action)))
 		return true;
 	struct fg_plan_step *step = add_step(plan, &next, item, listed);
 
 	if (step) {
-		fg_screen_ticket_apply(&step->marker, next.op, record, &plan->arena);
+		fg_screen_ticket_apply(&step->marker, next.op, record->screened, &plan->arena);
 		fg_plan_item_await(item, step, fg_transition_outcome(&next));
 	}
 	return true;

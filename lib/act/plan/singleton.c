@@ -4,7 +4,6 @@
  */
 #include "act/plan/planners.h"
 #include "base/sha256.h"
-#include "records/decision.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>
@@ -49,7 +48,7 @@ static struct fg_plan_step *update_issue(struct fg_plan *plan, enum fg_ticket_ty
 /* An id with a credential in it must not be committed to the list, so a person has to look. */
 static bool awaits_review(const struct fg_plan_item *item)
 {
-	enum fg_action action = fg_record_action(item->record);
+	enum fg_action action = item->record->decision->action;
 
 	return action == FG_DO_REVIEW ||
 	       (action == FG_DO_QUARANTINE && fg_holds_credential(item->test));
@@ -58,13 +57,14 @@ static bool awaits_review(const struct fg_plan_item *item)
 /* Counts and dates are left out, or every green run would cause an edit. */
 static char *describe_queue(const fg_plan_items *waiting)
 {
-	static const char *const keys[] = { "test", "verdict", "reason", "last_failure.run" };
 	struct fg_buf text = { 0 };
 
-	for (size_t i = 0; i < waiting->count; i++)
-		for (size_t k = 0; k < FG_LENGTH(keys); k++)
-			fg_buf_addf(&text, "%s\n",
-				    fg_json_text(waiting->items[i]->record, keys[k]));
+	for (size_t i = 0; i < waiting->count; i++) {
+		const struct fg_test_record *test = waiting->items[i]->record->test;
+
+		fg_buf_addf(&text, "%s\n%s\n%s\n%s\n", test->test, fg_verdict_names[test->verdict],
+			    fg_reason_names[test->decision.reason], test->last_failure.run);
+	}
 	return fg_buf_take(&text);
 }
 
@@ -77,8 +77,8 @@ void fg_plan_review_queue(struct fg_plan *plan)
 	for (int held = 1; held >= 0; held--)
 		for (size_t i = 0; i < plan->items.count; i++)
 			if (awaits_review(plan->items.items[i]) &&
-			    fg_json_is(plan->items.items[i]->record, "reason",
-				       fg_reason_names[FG_REASON_MODEL_HOLD]) == held)
+			    (plan->items.items[i]->record->decision->reason ==
+			     FG_REASON_MODEL_HOLD) == held)
 				FG_LIST_ADD(&plan->arena, waiting, plan->items.items[i]);
 	if (!waiting.count && !(queue && plan->whole_suite))
 		return;
@@ -103,9 +103,9 @@ void fg_plan_review_queue(struct fg_plan *plan)
 	free(contents);
 }
 
-bool fg_plan_digest(struct fg_plan *plan, cJSON *record)
+bool fg_plan_digest(struct fg_plan *plan, struct fg_record *record)
 {
-	const char *markdown = fg_json_text(record, "markdown");
+	const char *markdown = fg_json_text(record->json, "markdown");
 	struct fg_ticket *issue = find_issue(plan, FG_TICKET_DIGEST);
 
 	if (!*markdown) {
@@ -113,7 +113,7 @@ bool fg_plan_digest(struct fg_plan *plan, cJSON *record)
 			"the digest's record has no 'markdown'; give the output of fg-compare --json";
 		return false;
 	}
-	plan->as_of = fg_json_time(record, "as_of");
+	plan->as_of = record->as_of;
 	if (issue && issue->state == FG_TICKET_CLOSED)
 		plan->skipped_why = "was closed, so it is left alone; reopen it to resume";
 	else if (issue && !fg_plan_may_change(plan, issue))

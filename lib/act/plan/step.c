@@ -9,10 +9,8 @@
 /* These limits on a marker leave room in a ticket's body for its longest text. */
 enum { MOST_TESTS = 1000, MOST_NAME_BYTES = 6000, MOST_FACTS = 200, MOST_VALUE_BYTES = 100 };
 
-static const char *short_text(const cJSON *record, const char *path)
+static const char *if_short(const char *text)
 {
-	const char *text = fg_json_text(record, path);
-
 	return strlen(text) <= MOST_VALUE_BYTES ? text : "";
 }
 
@@ -20,19 +18,22 @@ struct fg_plan_step *fg_plan_step_open(struct fg_plan *plan, enum fg_ticket_type
 				       const struct fg_plan_item *first)
 {
 	struct fg_plan_step *step = fg_arena_alloc(&plan->arena, 1, sizeof(*step));
-	const cJSON *record = first ? first->record : NULL;
+	const struct fg_test_record *test = first ? first->record->test : NULL;
 
 	step->op = FG_OP_OPEN;
 	step->ticket = fg_arena_alloc(&plan->arena, 1, sizeof(*step->ticket));
 	*step->ticket = fg_ticket_new(type);
 	step->marker = fg_marker_new(type);
 	step->marker.as_of = plan->as_of;
-	step->marker.group = short_text(record, "group");
-	step->marker.reason = short_text(record, "reason");
-	step->marker.has_onset = fg_json_get(record, "onset") != NULL;
-	step->marker.onset = (struct fg_marker_run){ short_text(record, "onset.commit"),
-						     short_text(record, "onset.run"),
-						     fg_json_time(record, "onset.time") };
+	if (first)
+		step->marker.reason = fg_reason_names[first->record->decision->reason];
+	if (test) {
+		step->marker.group = if_short(test->group);
+		step->marker.has_onset = test->has_onset;
+		step->marker.onset =
+			(struct fg_marker_run){ if_short(test->onset.commit),
+						if_short(test->onset.run), test->onset.time };
+	}
 	FG_LIST_ADD(&plan->arena, plan->steps, step);
 	return step;
 }
@@ -141,41 +142,43 @@ static bool add_fact(struct fg_plan *plan, struct fg_plan_step *step,
 	FG_LIST_ADD(&plan->arena, *told, fg_arena_strdup(&plan->arena, hash.hex));
 	if (step->op != FG_OP_OPEN && step->comment.count < FG_PLAN_COMMENT_SENTENCES)
 		FG_LIST_ADD(&plan->arena, step->comment,
-			    fg_plan_format(plan, "%s %s%s", item->test, lead, detail));
+			    fg_arena_format(&plan->arena, "%s %s%s", item->test, lead, detail));
 	return true;
 }
 
 static bool add_facts(struct fg_plan *plan, struct fg_plan_step *step,
 		      const struct fg_plan_item *item)
 {
-	const cJSON *record = item->record, *cells = fg_json_get(record, "cells"), *each;
+	const struct fg_test_record *test = item->record->test;
+	const fg_text_list *cells = &test->scope.cells;
 	bool wants_issue = fg_plan_item_wants(item, FG_DO_ISSUE), added = false;
 
 	if (wants_issue)
-		added |= add_fact(plan, step, item, fg_json_text(record, "verdict"),
-				  "has a new verdict. ", fg_json_text(record, "why"));
+		added |= add_fact(plan, step, item, fg_verdict_names[test->verdict],
+				  "has a new verdict. ", test->why);
 	if (wants_issue && step->marker.type == FG_TICKET_ISSUE) {
-		if (!cells)
+		if (!test->scope.has_cells)
 			added |= add_fact(plan, step, item, "*",
 					  "no longer fails in only some cells.", "");
-		cJSON_ArrayForEach (each, cells)
-			added |= add_fact(plan, step, item, fg_json_string(each),
-					  "now also fails in ", fg_json_string(each));
+		for (size_t i = 0; i < cells->count; i++)
+			added |= add_fact(plan, step, item, cells->items[i], "now also fails in ",
+					  cells->items[i]);
 	}
-	cJSON_ArrayForEach (each, fg_json_get(record, "signatures"))
-		if ((step->op == FG_OP_OPEN || fg_json_count(each, "recent_runs") >= 2) &&
-		    !fg_marker_lists_any(step->marker.told, fg_json_get(each, "aliases")))
-			added |= add_fact(
-				plan, step, item, fg_json_text(each, "signature"),
-				"keeps failing in a new way: ", fg_json_text(each, "message"));
+	for (size_t i = 0; i < test->signatures.count; i++) {
+		const struct fg_record_signature *each = &test->signatures.items[i];
+
+		if ((step->op == FG_OP_OPEN || each->recent_runs >= 2) &&
+		    !fg_text_list_has_any(step->marker.told, each->aliases))
+			added |= add_fact(plan, step, item, each->signature,
+					  "keeps failing in a new way: ", each->message);
+	}
 	return added;
 }
 
-static bool update_last_failure(struct fg_marker *marker, const cJSON *record)
+static bool update_last_failure(struct fg_marker *marker, const struct fg_test_record *test)
 {
 	struct fg_marker_run *last = &marker->last_failure;
-	struct fg_marker_run failure = { "", fg_json_text(record, "last_failure.run"),
-					 fg_json_time(record, "last_failure.time") };
+	struct fg_marker_run failure = { "", test->last_failure.run, test->last_failure.time };
 	bool later = failure.time != FG_NO_TIME ? failure.time > last->time
 						: fg_natural_compare(failure.run, last->run) > 0;
 
@@ -192,7 +195,7 @@ bool fg_plan_step_update_marker(struct fg_plan *plan, struct fg_plan_step *step)
 	for (size_t i = 0; i < step->items.count; i++) {
 		const struct fg_plan_item *item = step->items.items[i];
 
-		changed |= update_last_failure(&step->marker, item->record);
+		changed |= update_last_failure(&step->marker, item->record->test);
 		if (step->ticket->id.kind == FG_TICKET_KIND_ISSUE)
 			changed |= add_facts(plan, step, item);
 	}

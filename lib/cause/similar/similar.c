@@ -3,6 +3,7 @@
 #include "cause/rules.h"
 #include "cause/similar/archive.h"
 #include "io/files.h"
+#include "io/jsonl.h"
 #include "secrets/redact.h"
 #include "store/store.h"
 #include "tickets/log_ticket.h"
