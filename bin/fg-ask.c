@@ -1,21 +1,24 @@
+/* Adds a language model's notes to records, reviews a diff or proposes a patch; see fg-ask(1). */
 #include "llm/tasks/annotate.h"
 #include "llm/tasks/holds.h"
 #include "llm/tasks/patch.h"
 #include "llm/tasks/review.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static struct fg_llm_settings settings = FG_LLM_DEFAULTS;
-static struct fg_llm_session asking = { .hold_days = 3 };
+static struct fg_llm_session session;
+static long hold_days = 3;
 static struct fg_llm_patch_request patch = { .revision = "HEAD", .attempts = 3 };
-static const char *usual_tasks = "opinion,cause,suspect,prose", *earlier, *log_path;
+static const char *default_tasks = "opinion,cause,suspect,prose", *earlier, *log_path;
 static bool every_record, show, export;
 
 static const struct fg_option options[] = {
 	FG_LLM_OPTIONS(&settings),
-	FG_SETTING(TEXT, "model-tasks", &usual_tasks, "LIST", "what the task 'notes' stands for"),
-	FG_SETTING(COUNT, "hold-days", &asking.hold_days, "N",
+	FG_SETTING(TEXT, "model-tasks", &default_tasks, "LIST", "what the task 'notes' stands for"),
+	FG_SETTING(COUNT, "hold-days", &hold_days, "N",
 		   "how long the model may hold an action back"),
 	FG_OPTION(TEXT, "earlier", &earlier, "FILE", "the last output, to date the holds"),
 	FG_OPTION(TEXT, "log", &log_path, "FILE", "write messages there, and show only warnings"),
@@ -49,63 +52,98 @@ static const struct fg_command command = {
 	.options = options,
 };
 
-static void read_records(const char *const *paths, fg_record_list *records)
-{
-	struct fg_jsonl in;
-	cJSON *record;
+#define SEPARATORS ",; \t"
+#define EXPECTED "expected opinion, cause, suspect or prose"
 
-	fg_jsonl_open(&in, paths);
-	while ((record = fg_jsonl_next(&in))) {
-		if (fg_json_is(record, "kind", "test") && !fg_record_is_screened(record))
-			fg_jsonl_require(&in, record, "verdict", "fg-classify");
-		if (fg_json_get(record, "verdict") && !every_record && !export)
-			fg_jsonl_require(&in, record, "action", "fg-gate");
-		FG_PUSH(*records, record);
+static size_t find_task(const char *name, size_t length)
+{
+	for (size_t i = 0; i < FG_LLM_TASK_COUNT; i++)
+		if (strlen(fg_llm_tasks[i].name) == length &&
+		    strncasecmp(name, fg_llm_tasks[i].name, length) == 0)
+			return i;
+	fg_usage_error("unknown task '%.*s': " EXPECTED, (int)length, name);
+}
+
+/* Marks the tasks in a list such as "opinion, prose". */
+static void choose_tasks(const char *names, bool chosen[FG_LLM_TASK_COUNT])
+{
+	if (!names[strspn(names, SEPARATORS)])
+		fg_usage_error("no task is named: " EXPECTED);
+	while (*(names += strspn(names, SEPARATORS))) {
+		size_t length = strcspn(names, SEPARATORS);
+
+		chosen[find_task(names, length)] = true;
+		names += length;
 	}
 }
 
-static void warn_of_ungated_logs(const fg_record_list *records)
+/* The input. `parsed` has an item for each of `input`, and its strings are in the arena. */
+static fg_record_list input;
+static fg_llm_records parsed;
+static struct fg_arena arena;
+
+static void read_records(const char *const *paths)
 {
-	for (size_t i = 0; i < records->count; i++)
-		if (fg_json_get(records->items[i], "action"))
-			return;
-	for (size_t i = 0; i < records->count; i++)
-		if (fg_json_is(records->items[i], "kind", "log")) {
-			fg_warn("warning: these logs have not been through fg-gate; --all asks anyway");
-			return;
-		}
+	struct fg_llm_record record;
+	struct fg_jsonl in;
+
+	fg_jsonl_open(&in, paths);
+	for (cJSON *json; (json = fg_jsonl_next(&in));) {
+		FG_PUSH(input, json);
+		const char *problem = fg_llm_record_read(&record, json, &arena);
+
+		if (record.is_test && !fg_record_is_screened(json))
+			fg_jsonl_require(&in, json, "verdict", "fg-classify");
+		if (fg_json_get(json, "verdict") && !every_record && !export)
+			fg_jsonl_require(&in, json, "action", "fg-gate");
+		if (problem)
+			fg_lines_die(&in.lines, "%s", problem);
+		FG_PUSH(parsed, record);
+	}
 }
 
-/* A task and what it is put to. Each task has one, and unexplained logs get what budget is left. */
-struct round {
-	const struct fg_llm_task *task;
-	fg_llm_groups subjects;
-};
-static FG_ARRAY(struct round) rounds;
+static void warn_of_ungated_logs(void)
+{
+	bool any_log = false, any_gated = false;
 
-static void plan_rounds(const bool *chosen, const fg_record_list *records)
+	for (size_t i = 0; i < parsed.count; i++) {
+		any_log |= parsed.items[i].is_log;
+		any_gated |= parsed.items[i].decision.has_action;
+	}
+	if (any_log && !any_gated)
+		fg_warn("warning: these logs have not been through fg-gate; --all asks anyway");
+}
+
+/* Each chosen task is a step. Unexplained logs come last, and get what is left of the budget. */
+struct step {
+	const struct fg_llm_task *task;
+	fg_llm_groups groups;
+};
+static FG_ARRAY(struct step) steps;
+
+static void plan_steps(const bool *chosen)
 {
 	bool all = every_record || export;
 
 	for (size_t i = 0; i < FG_LLM_TASK_COUNT; i++)
 		if (chosen[i] && (!export || fg_llm_tasks[i].label))
-			FG_PUSH(rounds, (struct round){ &fg_llm_tasks[i],
-							fg_llm_groups_find(records, all) });
+			FG_PUSH(steps, (struct step){ &fg_llm_tasks[i],
+						      fg_llm_groups_find(&parsed, all) });
 	if (all)
 		return;
 	if (chosen[FG_LLM_TASK_CAUSE])
-		FG_PUSH(rounds, (struct round){ &fg_llm_tasks[FG_LLM_TASK_CAUSE],
-						fg_llm_groups_unexplained(records) });
-	warn_of_ungated_logs(records);
+		FG_PUSH(steps, (struct step){ &fg_llm_tasks[FG_LLM_TASK_CAUSE],
+					      fg_llm_groups_unexplained(&parsed) });
+	warn_of_ungated_logs();
 }
 
 static int print_chats(void)
 {
 	long printed = 0;
 
-	for (size_t i = 0; i < rounds.count; i++)
-		printed += fg_llm_print_questions(rounds.items[i].task, &rounds.items[i].subjects,
-						  export);
+	for (size_t i = 0; i < steps.count; i++)
+		printed +=
+			fg_llm_print_questions(steps.items[i].task, &steps.items[i].groups, export);
 	if (printed || !export)
 		return FG_EXIT_OK;
 	fg_warn("no example: opinion needs records from fg-classify, cause needs known causes from "
@@ -116,39 +154,42 @@ static int print_chats(void)
 static int finish_asking(void)
 {
 	bool unfinished =
-		fg_json_get(asking.dropped, fg_llm_answer_status_names[FG_LLM_UNAVAILABLE]) ||
-		fg_json_get(asking.dropped, fg_llm_answer_status_names[FG_LLM_OVER_BUDGET]);
+		fg_json_get(session.dropped, fg_llm_answer_status_names[FG_LLM_UNAVAILABLE]) ||
+		fg_json_get(session.dropped, fg_llm_answer_status_names[FG_LLM_OVER_BUDGET]);
 
-	fg_llm_print_usage(asking.model);
-	cJSON_Delete(asking.earlier);
-	cJSON_Delete(asking.dropped);
+	fg_llm_print_usage(session.llm);
+	cJSON_Delete(session.dropped);
 	return unfinished ? FG_EXIT_AGAIN : FG_EXIT_OK;
 }
 
-static int annotate(const fg_record_list *records)
+static int annotate(void)
 {
-	asking.earlier = fg_llm_holds_read(earlier);
-	asking.dropped = fg_json_object();
-	fg_llm_holds_carry(&asking, records);
-	for (size_t i = 0; i < rounds.count; i++)
-		fg_llm_annotate(&asking, rounds.items[i].task, &rounds.items[i].subjects);
-	fg_llm_add_totals(&asking, records);
+	session.dropped = fg_json_object();
+	fg_llm_holds_carry(&session, earlier, &parsed);
+	for (size_t i = 0; i < steps.count; i++)
+		fg_llm_annotate(&session, steps.items[i].task, &steps.items[i].groups, hold_days);
+	for (size_t i = 0; i < input.count; i++)
+		if (fg_json_is(input.items[i], "kind", "summary") &&
+		    !fg_record_is_screened(input.items[i])) {
+			fg_llm_add_totals(&session, input.items[i]);
+			break;
+		}
 	return finish_asking();
 }
 
-static int print_with_notes(const fg_record_list *records)
+static int print_with_notes(void)
 {
 	int status = FG_EXIT_OK;
 
-	asking.model = fg_llm_open(&settings);
-	if (asking.model)
-		status = annotate(records);
+	session.llm = fg_llm_open(&settings);
+	if (session.llm)
+		status = annotate();
 	else
 		fg_warn("warning: no model is configured, so nothing is added; set model-provider "
 			"and model");
-	for (size_t i = 0; i < records->count; i++)
-		fg_jsonl_print(records->items[i]);
-	fg_llm_close(asking.model);
+	for (size_t i = 0; i < input.count; i++)
+		fg_jsonl_print(input.items[i]);
+	fg_llm_close(session.llm);
 	return status;
 }
 
@@ -158,7 +199,7 @@ static void review_file(const char *path)
 	fg_diff diff = { 0 };
 
 	fg_diff_read(&diff, &text, path);
-	fg_llm_review_diff(show ? NULL : &asking, &diff);
+	fg_llm_review_diff(show ? NULL : &session, &diff);
 	fg_diff_release(&diff);
 	fg_buf_release(&text);
 }
@@ -167,61 +208,65 @@ static int review(const char *const *paths)
 {
 	if (export)
 		fg_usage_error("the task review has no labels to export");
-	asking.model = show ? NULL : fg_llm_open(&settings);
-	if (!show && !asking.model)
+	session.llm = show ? NULL : fg_llm_open(&settings);
+	if (!show && !session.llm)
 		fg_die("no model is configured, so nothing is reviewed; set model-provider and model");
-	asking.dropped = show ? NULL : fg_json_object();
+	session.dropped = show ? NULL : fg_json_object();
 	for (; *paths; paths++)
 		review_file(*paths);
 	int status = show ? FG_EXIT_OK : finish_asking();
 
-	fg_llm_close(asking.model);
+	fg_llm_close(session.llm);
 	return status;
 }
 
 static int propose_patch(const char *const *paths)
 {
-	fg_record_list records = { 0 };
-
 	if (export)
 		fg_usage_error("the task patch has no labels to export");
 	patch.show = show;
-	read_records(paths, &records);
-	int status = fg_llm_patch_propose(&patch, settings, &records);
+	read_records(paths);
+	return fg_llm_patch_propose(&patch, settings, &input);
+}
 
-	fg_record_list_release(&records);
+static int add_notes(const char *tasks, struct fg_args *files)
+{
+	bool chosen[FG_LLM_TASK_COUNT] = { false };
+
+	if (patch.mock_answers)
+		fg_usage_error("--mock-answers is only for the task patch");
+	choose_tasks(strcasecmp(tasks, "notes") == 0 ? default_tasks : tasks, chosen);
+	if (show && export)
+		fg_usage_error("give --show or --export, not both");
+	read_records(fg_input_paths(files));
+	plan_steps(chosen);
+	int status = show || export ? print_chats() : print_with_notes();
+
+	for (size_t i = 0; i < steps.count; i++)
+		fg_llm_groups_release(&steps.items[i].groups);
+	free(steps.items);
 	return status;
 }
 
 int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
-	bool chosen[FG_LLM_TASK_COUNT] = { false };
-	fg_record_list records = { 0 };
-	const char *task = args.count ? args.operands[0] : "";
+	const char *task = "";
+	int status;
 
 	fg_log_messages_to(log_path);
-	if (strcasecmp(task, "review") == 0) {
-		args.operands++, args.count--;
-		return fg_finish(review(fg_input_paths(&args)));
+	if (args.count) {
+		task = *args.operands++;
+		args.count--;
 	}
-	if (strcasecmp(task, "patch") == 0) {
-		args.operands++, args.count--;
-		return fg_finish(propose_patch(fg_input_paths(&args)));
-	}
-	if (patch.mock_answers)
-		fg_usage_error("--mock-answers is only for the task patch");
-	fg_tasks_choose(strcasecmp(task, "notes") == 0 ? usual_tasks : task, chosen);
-	if (show && export)
-		fg_usage_error("give --show or --export, not both");
-	args.operands++, args.count--;
-	read_records(fg_input_paths(&args), &records);
-	plan_rounds(chosen, &records);
-	int status = show || export ? print_chats() : print_with_notes(&records);
-
-	for (size_t i = 0; i < rounds.count; i++)
-		fg_llm_groups_release(&rounds.items[i].subjects);
-	free(rounds.items);
-	fg_record_list_release(&records);
+	if (strcasecmp(task, "review") == 0)
+		status = review(fg_input_paths(&args));
+	else if (strcasecmp(task, "patch") == 0)
+		status = propose_patch(fg_input_paths(&args));
+	else
+		status = add_notes(task, &args);
+	fg_record_list_release(&input);
+	free(parsed.items);
+	fg_arena_release(&arena);
 	return fg_finish(status);
 }

@@ -1,8 +1,11 @@
+/* Names the commits and files that may have broken each test; see fg-blame(1). */
 #include "blame/blame.h"
 #include "config/options.h"
 #include "io/jsonl.h"
+#include "services/github/repo.h"
 
 static struct fg_github github = FG_GITHUB_DEFAULTS;
+static struct fg_github_repo repo = { .client = &github };
 static struct fg_blame blame = { .git.folder = ".", .max_commits = 20, .max_files = 10 };
 static const char *action;
 
@@ -24,36 +27,47 @@ static const struct fg_command command = {
 	.options = options,
 };
 
-static bool is_wanted(const cJSON *record)
+/* Returns false if the changes could not be read. */
+static bool add_blame(cJSON *record)
 {
-	return (fg_json_get(record, "onset") ||
-		fg_json_is(record, "verdict", "environment_break")) &&
-	       (!action || fg_json_is(record, "action", action));
+	struct fg_arena arena = { 0 };
+	struct fg_test_record test;
+
+	/* No action depends on the suspects, so a record that lacks some keys is still served. */
+	fg_test_record_read(&test, record, FG_AFTER_CLASSIFY, &arena);
+	bool wanted = (test.has_onset || test.verdict == FG_VERDICT_ENVIRONMENT_BREAK) &&
+		      (!action || fg_equal(fg_action_names[test.decision.action], action));
+	bool read = !wanted || fg_blame_record(&blame, &test, record);
+
+	fg_arena_release(&arena);
+	return read;
 }
 
 int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
+	struct fg_code_host host;
 	struct fg_jsonl in;
 	int status = FG_EXIT_OK;
 
 	if (github.repo) {
 		if (!fg_github_open(&github))
 			fg_usage_error("%s", github.stopped);
-		blame.github = &github;
+		host = fg_github_code_host(&repo);
+		blame.host = &host;
 	}
 	fg_jsonl_open(&in, fg_input_paths(&args));
 	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record)) {
 		if (fg_json_is(record, "kind", "test")) {
 			fg_jsonl_require(&in, record, action ? "action" : "verdict",
 					 action ? "fg-gate" : "fg-classify");
-			if (is_wanted(record) && !fg_blame_record(&blame, record))
+			if (!add_blame(record))
 				status = FG_EXIT_TROUBLE;
 		}
 		fg_jsonl_print(record);
 	}
 	fg_blame_release(&blame);
-	if (blame.github)
-		fg_github_close(&github);
+	fg_github_repo_release(&repo);
+	fg_github_close(&github);
 	return fg_finish(status);
 }

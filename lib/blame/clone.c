@@ -12,8 +12,8 @@ static void add_fields(const struct fg_buf *out, fg_strings *list)
 		fg_strings_add(list, field);
 }
 
-/* No path is empty, so an empty field starts a commit. A line end leads its first path. */
-static void parse_log(const struct fg_buf *out, struct fg_range *range)
+/* No path is empty, so an empty field starts a commit. Its first path follows a line feed. */
+static void parse_log(const struct fg_buf *out, struct fg_commit_range *range)
 {
 	struct fg_commit *commit = NULL;
 
@@ -33,11 +33,11 @@ static void parse_log(const struct fg_buf *out, struct fg_range *range)
 			range->truncated = true;
 			break;
 		}
-		commit = fg_range_add(range, parts[HASH], parts[SUBJECT], parts[AUTHOR],
-				      strtoll(parts[TIME], NULL, 10));
+		commit = fg_commit_range_add(range, parts[HASH], parts[SUBJECT], parts[AUTHOR],
+					     strtoll(parts[TIME], NULL, 10));
 		commit->files_known = true;
 	}
-	fg_range_reverse(range);
+	fg_commit_range_reverse(range);
 }
 
 /* Returns NULL, or why this clone cannot tell what lies between the commits. */
@@ -60,11 +60,13 @@ static char *check_ends(struct fg_git *git, const char *good, const char *bad, b
 	return NULL;
 }
 
-void fg_blame_clone_range(struct fg_git *git, const char *good, const char *bad,
-			  struct fg_range *range)
+char *fg_blame_clone_range(struct fg_git *git, const char *good, const char *bad,
+			   struct fg_commit_range *range)
 {
-	if ((range->error = check_ends(git, good, bad, &range->diverged)))
-		return;
+	char *problem = check_ends(git, good, bad, &range->diverged);
+
+	if (problem)
+		return problem;
 	char *span = fg_format("%s..%s", good, bad);
 	char *most = fg_format("--max-count=%d", COMMIT_LIMIT + 1);
 	/* Each setting that could change what the log prints is overruled. */
@@ -81,9 +83,10 @@ void fg_blame_clone_range(struct fg_git *git, const char *good, const char *bad,
 	if (read)
 		add_fields(&git->out, &range->files);
 	else
-		range->error = fg_strdup(fg_buf_text(&git->problem));
+		problem = fg_strdup(fg_buf_text(&git->problem));
 	free(span);
 	free(most);
+	return problem;
 }
 
 void fg_blame_clone_paths(struct fg_git *git, const char *commit, fg_strings *paths)
@@ -92,12 +95,11 @@ void fg_blame_clone_paths(struct fg_git *git, const char *commit, fg_strings *pa
 		add_fields(&git->out, paths);
 }
 
-void fg_blame_clone_file(struct fg_git *git, const char *commit, const char *path,
-			 struct fg_buf *text)
+char *fg_blame_clone_file(struct fg_git *git, const char *commit, const char *path)
 {
 	char *object = fg_format("%s:%s", commit, path);
+	bool read = fg_git(git, "cat-file", "blob", object, NULL);
 
-	if (fg_git(git, "cat-file", "blob", object, NULL))
-		fg_buf_adds(text, fg_buf_text(&git->out));
 	free(object);
+	return fg_strdup(read ? fg_buf_text(&git->out) : "");
 }

@@ -16,7 +16,7 @@ static int likeliest_first(const void *left, const void *right)
 	return a->path ? strcmp(a->path, b->path) : FG_COMPARE(a->index, b->index);
 }
 
-/* Its likeliest file. One that was changed and changed back is not among `paths`. */
+/* The score of its likeliest file. One that was later changed back is not among `paths`. */
 static double score_commit(const struct fg_commit *commit, const struct fg_map *paths,
 			   const fg_blame_suspects *files)
 {
@@ -31,7 +31,7 @@ static double score_commit(const struct fg_commit *commit, const struct fg_map *
 	return best;
 }
 
-void fg_blame_rank(const struct fg_range *range, const struct fg_relevance *clues,
+void fg_blame_rank(const struct fg_commit_range *range, const struct fg_relevance *relevance,
 		   const char *onset, fg_blame_suspects *files, fg_blame_suspects *commits)
 {
 	struct fg_map paths = { 0 };
@@ -43,14 +43,14 @@ void fg_blame_rank(const struct fg_range *range, const struct fg_relevance *clue
 
 		if (fg_map_adds(&paths, path) < files->count)
 			continue;
-		double score = fg_relevance_score(clues, path, &why);
+		double score = fg_relevance_score(relevance, path, &why);
 
 		FG_PUSH(*files, (struct fg_blame_suspect){ i, score, path });
 		best = FG_MAX(best, score);
 	}
 	for (size_t i = 0; i < range->commits.count; i++) {
 		const struct fg_commit *commit = &range->commits.items[i];
-		/* A commit that was not opened may have changed any of the files. */
+		/* A commit whose files are unknown may have changed any of the range's. */
 		double score = commit->files_known ? score_commit(commit, &paths, files) : best;
 
 		FG_PUSH(*commits, (struct fg_blame_suspect){ i, score * weight, NULL });

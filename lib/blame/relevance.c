@@ -43,96 +43,89 @@ static char *to_slashes(char *word, const char *separators)
 	return word;
 }
 
-static void note_paths(struct fg_relevance *clues, struct fg_map *seen, const char *text)
+static void note_paths(struct fg_relevance *relevance, const char *text)
 {
 	for (char *word; (word = next_word(&text, "_-+@./\\")); free(word)) {
 		char *path = to_slashes(word, "/\\");
 
 		while (fg_ends_with(path, "."))
 			path[strlen(path) - 1] = '\0';
-		if (strchr(fg_path_name(path), '.') && clues->mentioned.count < MENTION_LIMIT &&
-		    fg_map_adds(seen, path) == clues->mentioned.count)
-			fg_strings_add(&clues->mentioned, path);
+		if (strchr(fg_path_name(path), '.') && relevance->mentioned.count < MENTION_LIMIT &&
+		    !fg_strings_have(&relevance->mentioned, path))
+			fg_strings_add(&relevance->mentioned, path);
 	}
 }
 
-static void note_words(struct fg_relevance *clues, const char *text)
+static void note_words(struct fg_relevance *relevance, const char *text)
 {
 	for (char *word; (word = next_word(&text, "_")); free(word)) {
 		for (char *letter = word; *letter; letter++)
 			*letter = (char)tolower((unsigned char)*letter);
-		fg_map_adds(&clues->words, word);
+		fg_map_adds(&relevance->words, word);
 	}
 }
 
-/* "tests.test_cart.TestTotal::test_sum" may live in tests/test_cart/TestTotal or tests/test_cart.
- */
-static void note_modules(struct fg_relevance *clues, const char *id)
+/* "tests.test_cart.Total::test_sum" may be in tests/test_cart/Total, tests/test_cart or tests. */
+static void note_modules(struct fg_relevance *relevance, const char *id)
 {
 	const char *end = strstr(id, "::");
 	char *name = fg_strndup(id, FG_MIN(end ? (size_t)(end - id) : strlen(id), NAME_LIMIT));
 
 	name[strcspn(name, "$[(")] = '\0';
-	if (!*clues->file && strchr(name, '/') && strchr(fg_path_name(name), '.')) {
-		free(clues->file);
-		clues->file = fg_strdup(name);
+	if (!*relevance->file && strchr(name, '/') && strchr(fg_path_name(name), '.')) {
+		free(relevance->file);
+		relevance->file = fg_strdup(name);
 	}
 	char *module = to_slashes(name, "./\\");
 
 	for (char *slash = module + strlen(module); slash; slash = strrchr(module, '/')) {
 		*slash = '\0';
-		fg_map_adds(&clues->modules, module);
+		fg_map_adds(&relevance->modules, module);
 	}
 	free(name);
 }
 
-void fg_relevance_init(struct fg_relevance *clues, const cJSON *test)
+void fg_relevance_init(struct fg_relevance *relevance, const char *test, const char *file)
 {
-	fg_time onset = fg_json_time(test, "onset.time");
-	struct fg_map seen = { 0 };
-	const cJSON *signature;
+	*relevance = (struct fg_relevance){ .file = fg_strdup(file) };
+	note_modules(relevance, test);
+}
 
-	*clues = (struct fg_relevance){ .file = fg_strdup(fg_json_text(test, "file")) };
-	note_modules(clues, fg_json_text(test, "test"));
-	cJSON_ArrayForEach (signature, fg_json_get(test, "signatures")) {
-		fg_time last = fg_json_time(signature, "last");
-
-		/* How it used to flake says nothing of this break. */
-		if (last != FG_NO_TIME && last < onset)
-			continue;
-		note_paths(clues, &seen, fg_json_text(signature, "message"));
-		note_paths(clues, &seen, fg_json_text(signature, "detail"));
-		note_words(clues, fg_json_text(signature, "message"));
-	}
-	fg_map_release(&seen);
+void fg_relevance_add_failure(struct fg_relevance *relevance, const char *message,
+			      const char *detail)
+{
+	note_paths(relevance, message);
+	note_paths(relevance, detail);
+	note_words(relevance, message);
 }
 
 /* 0 if the path is not the test's file, and more for a closer fit. */
-static size_t fit(const struct fg_relevance *clues, const char *path)
+static size_t fit(const struct fg_relevance *relevance, const char *path)
 {
-	if (fg_equal(path, clues->file))
+	if (fg_equal(path, relevance->file))
 		return SIZE_MAX;
-	if (fg_path_ends_with(path, clues->file) || fg_path_ends_with(clues->file, path))
-		return NAME_LIMIT + FG_MIN(strlen(path), strlen(clues->file));
+	if (fg_path_ends_with(path, relevance->file) || fg_path_ends_with(relevance->file, path))
+		return NAME_LIMIT + FG_MIN(strlen(path), strlen(relevance->file));
 	char *module = fg_path_module(path);
 	size_t best = 0;
 
 	/* A package's __init__.py holds no test. */
 	if (fg_starts_with(fg_path_name(path), fg_path_name(module)))
-		for (uint32_t i = 0; i < fg_map_count(&clues->modules) && !best; i++)
-			if (fg_path_ends_with(module, fg_map_key(&clues->modules, i)))
-				best = strlen(fg_map_key(&clues->modules, i));
+		for (uint32_t i = 0; i < fg_map_count(&relevance->modules) && !best; i++)
+			if (fg_path_ends_with(module, fg_map_key(&relevance->modules, i)))
+				best = strlen(fg_map_key(&relevance->modules, i));
 	free(module);
 	return best;
 }
 
-const char *fg_relevance_find_test_file(const struct fg_relevance *clues, const fg_strings *paths)
+const char *fg_relevance_find_test_file(const struct fg_relevance *relevance,
+					const fg_strings *paths)
 {
 	const char *found = NULL;
 	size_t best = 0;
 
 	for (size_t i = 0; i < paths->count; i++) {
-		size_t closeness = fit(clues, paths->items[i]);
+		size_t closeness = fit(relevance, paths->items[i]);
 
 		if (closeness >= best)
 			found = closeness > best ? paths->items[i] : NULL;
@@ -141,15 +134,15 @@ const char *fg_relevance_find_test_file(const struct fg_relevance *clues, const 
 	return found;
 }
 
-static void note_import(struct fg_relevance *clues, const char *module)
+static void note_import(struct fg_relevance *relevance, const char *module)
 {
 	module += strspn(module, "/");
-	fg_map_adds(&clues->imported, module);
-	fg_map_adds(&clues->tails, fg_path_tail(module));
+	fg_map_adds(&relevance->imported, module);
+	fg_map_adds(&relevance->tails, fg_path_tail(module));
 }
 
 /* A quoted import is a path, with or without its extension. */
-static void note_quoted_import(struct fg_relevance *clues, const char *text)
+static void note_quoted_import(struct fg_relevance *relevance, const char *text)
 {
 	char *word = next_word(&text, "_-./");
 
@@ -158,14 +151,14 @@ static void note_quoted_import(struct fg_relevance *clues, const char *text)
 	const char *path = to_slashes(word, "/");
 	char *module = fg_path_module(path);
 
-	note_import(clues, path);
-	note_import(clues, module);
+	note_import(relevance, path);
+	note_import(relevance, module);
 	free(module);
 	free(word);
 }
 
 /* "from a.b import c, d" and "use a::b::{c, d}" may each load a/b, a/b/c and a/b/d. */
-static void note_named_imports(struct fg_relevance *clues, const char *text)
+static void note_named_imports(struct fg_relevance *relevance, const char *text)
 {
 	char *first = NULL;
 
@@ -179,56 +172,57 @@ static void note_named_imports(struct fg_relevance *clues, const char *text)
 		if (first) {
 			char *inner = fg_format("%s/%s", first, name);
 
-			note_import(clues, inner);
+			note_import(relevance, inner);
 			free(inner);
 		} else {
 			first = fg_strdup(name);
-			note_import(clues, name);
+			note_import(relevance, name);
 		}
 	}
 	free(first);
 }
 
-static void note_line(struct fg_relevance *clues, const char *line)
+static void note_line(struct fg_relevance *relevance, const char *line)
 {
-	static const char *const leads[] = { "import ",	 "from ",   "use ",   "using ",
-					     "#include", "require", "} from " };
+	static const char *const keywords[] = { "import ",  "from ",   "use ",	 "using ",
+						"#include", "require", "} from " };
 	const char *call = strstr(line, "require(");
 
-	for (size_t i = 0; i < FG_LENGTH(leads) && !call; i++)
-		if (fg_starts_with(line, leads[i]))
-			call = line + strlen(leads[i]);
+	for (size_t i = 0; i < FG_LENGTH(keywords) && !call; i++)
+		if (fg_starts_with(line, keywords[i]))
+			call = line + strlen(keywords[i]);
 	if (!call)
 		return;
 	const char *quote = strpbrk(call, "\"'<");
 
 	if (quote)
-		note_quoted_import(clues, quote);
+		note_quoted_import(relevance, quote);
 	else
-		note_named_imports(clues, call);
+		note_named_imports(relevance, call);
 }
 
-void fg_relevance_add_test_file(struct fg_relevance *clues, const char *path, const char *source)
+void fg_relevance_add_test_file(struct fg_relevance *relevance, const char *path,
+				const char *source)
 {
-	free(clues->found);
-	clues->found = fg_strdup(path);
+	free(relevance->found);
+	relevance->found = fg_strdup(path);
 	while (*source) {
 		size_t length = strcspn(source, "\n");
 		char *line = fg_strndup(source, FG_MIN(length, NAME_LIMIT));
 
-		note_line(clues, fg_trim(line));
+		note_line(relevance, fg_trim(line));
 		free(line);
 		source += length + (source[length] == '\n');
 	}
 }
 
-void fg_relevance_release(struct fg_relevance *clues)
+void fg_relevance_release(struct fg_relevance *relevance)
 {
-	free(clues->file);
-	free(clues->found);
-	fg_strings_release(&clues->mentioned);
-	fg_map_release(&clues->modules);
-	fg_map_release(&clues->words);
-	fg_map_release(&clues->imported);
-	fg_map_release(&clues->tails);
+	free(relevance->file);
+	free(relevance->found);
+	fg_strings_release(&relevance->mentioned);
+	fg_map_release(&relevance->modules);
+	fg_map_release(&relevance->words);
+	fg_map_release(&relevance->imported);
+	fg_map_release(&relevance->tails);
 }

@@ -1,5 +1,4 @@
-/* The signs that a changed file matters to a test. Weights order files; they are not measured odds.
- */
+/* The signs that a changed file matters to a test. The weights are chosen, not measured. */
 #include "blame/relevance.h"
 
 #include "base/glob.h"
@@ -9,14 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The scores of a file that shows no sign. */
 #define ANY_CODE 0.1
-#define PROSE 0.01
+#define DOCUMENTATION 0.01
 
 struct candidate {
-	const struct fg_relevance *clues;
+	const struct fg_relevance *relevance;
 	const char *path, *name;
 	const char *test; /* the test's file, or "" */
-	char *module, *subject;
+	char *module, *stem;
 };
 
 static bool matches_any(const char *const *globs, const char *text)
@@ -28,7 +28,7 @@ static bool matches_any(const char *const *globs, const char *text)
 }
 
 /* A new string: "cart" for cart.py, test_cart.py, cart.spec.ts and CartTest.java. */
-static char *subject_of(const char *path)
+static char *stem_of(const char *path)
 {
 	static const char *const ends[] = { "_test", "_tests", "_spec", "-test",
 					    "Test",  "Tests",  "Spec" };
@@ -36,14 +36,14 @@ static char *subject_of(const char *path)
 
 	if (fg_starts_with(name, "test_"))
 		name += strlen("test_");
-	char *subject = fg_strndup(name, strcspn(name, "."));
+	char *stem = fg_strndup(name, strcspn(name, "."));
 
 	for (size_t i = 0; i < FG_LENGTH(ends); i++)
-		if (fg_ends_with(subject, ends[i]))
-			subject[strlen(subject) - strlen(ends[i])] = '\0';
-	for (char *letter = subject; *letter; letter++)
+		if (fg_ends_with(stem, ends[i]))
+			stem[strlen(stem) - strlen(ends[i])] = '\0';
+	for (char *letter = stem; *letter; letter++)
 		*letter = (char)tolower((unsigned char)*letter);
-	return subject;
+	return stem;
 }
 
 static bool is_test_file(const struct candidate *file)
@@ -60,8 +60,8 @@ static bool is_installed(const char *path)
 /* The test's own file is in nearly every traceback, so being there says nothing more about it. */
 static bool is_in_traceback(const struct candidate *file)
 {
-	for (size_t i = 0; i < file->clues->mentioned.count && !is_test_file(file); i++) {
-		const char *mention = file->clues->mentioned.items[i];
+	for (size_t i = 0; i < file->relevance->mentioned.count && !is_test_file(file); i++) {
+		const char *mention = file->relevance->mentioned.items[i];
 
 		if (!fg_equal(fg_path_name(mention), file->name))
 			continue;
@@ -77,28 +77,29 @@ static bool is_in_traceback(const struct candidate *file)
 
 static bool is_imported(const struct candidate *file)
 {
-	const struct fg_relevance *clues = file->clues;
+	const struct fg_relevance *relevance = file->relevance;
 
 	return !is_test_file(file) &&
-	       (fg_map_finds(&clues->tails, fg_path_tail(file->module)) != FG_NONE ||
-		fg_map_finds(&clues->imported, fg_path_name(file->module)) != FG_NONE);
+	       (fg_map_finds(&relevance->tails, fg_path_tail(file->module)) != FG_NONE ||
+		fg_map_finds(&relevance->imported, fg_path_name(file->module)) != FG_NONE);
 }
 
-static bool is_namesake(const struct candidate *file)
+static bool is_named_like_test(const struct candidate *file)
 {
-	char *subject = subject_of(file->test);
-	bool same = *subject && fg_equal(subject, file->subject);
+	char *stem = stem_of(file->test);
+	bool same = *stem && fg_equal(stem, file->stem);
 
-	free(subject);
+	free(stem);
 	return same && !is_test_file(file);
 }
 
 static bool is_in_message(const struct candidate *file)
 {
-	return strlen(file->subject) > 3 && !is_test_file(file) && !is_in_traceback(file) &&
-	       fg_map_finds(&file->clues->words, file->subject) != FG_NONE;
+	return strlen(file->stem) > 3 && !is_test_file(file) && !is_in_traceback(file) &&
+	       fg_map_finds(&file->relevance->words, file->stem) != FG_NONE;
 }
 
+/* Whether the file is in the test's folder, or in one that contains it. */
 static bool is_above_test(const struct candidate *file)
 {
 	return *file->test &&
@@ -148,7 +149,7 @@ static bool is_beside_test(const struct candidate *file)
 	       fg_path_name(file->test) - file->test == file->name - file->path;
 }
 
-static bool is_prose(const struct candidate *file)
+static bool is_documentation(const struct candidate *file)
 {
 	static const char *const globs[] = { "*.md",	 "*.rst",      "*.adoc",
 					     "LICENSE*", "CHANGE*",    "README*",
@@ -165,37 +166,38 @@ static const struct sign {
 	{ is_in_traceback, 0.8, "in the traceback" },
 	{ is_test_file, 0.7, "the test's own file" },
 	{ is_imported, 0.5, "imported by the test" },
-	{ is_namesake, 0.45, "named like the test" },
+	{ is_named_like_test, 0.45, "named like the test" },
 	{ is_test_setup, 0.35, "sets the test up" },
 	{ is_in_message, 0.3, "named in the failure's message" },
 	{ is_build_setup, 0.25, "sets dependencies or the build" },
 	{ is_beside_test, 0.05, "in the test's folder" },
 };
 
-double fg_relevance_score(const struct fg_relevance *clues, const char *path, struct fg_buf *why)
+double fg_relevance_score(const struct fg_relevance *relevance, const char *path,
+			  struct fg_buf *why)
 {
 	struct candidate file = {
-		.clues = clues,
+		.relevance = relevance,
 		.path = path,
 		.name = fg_path_name(path),
-		.test = clues->found ? clues->found : clues->file,
+		.test = relevance->found ? relevance->found : relevance->file,
 		.module = fg_path_module(path),
-		.subject = subject_of(path),
+		.stem = stem_of(path),
 	};
-	bool prose = is_prose(&file);
-	double innocent = 1 - (prose ? PROSE : ANY_CODE);
+	bool documentation = is_documentation(&file);
+	double irrelevant = 1 - (documentation ? DOCUMENTATION : ANY_CODE);
 
 	fg_buf_cut(why, 0);
-	for (size_t i = 0; i < FG_LENGTH(signs) && !prose; i++) {
+	for (size_t i = 0; i < FG_LENGTH(signs) && !documentation; i++) {
 		if (!signs[i].shows(&file))
 			continue;
-		innocent *= 1 - signs[i].weight;
+		irrelevant *= 1 - signs[i].weight;
 		fg_buf_addf(why, "%s%s", why->length ? "; " : "", signs[i].why);
 	}
 	if (!why->length)
-		fg_buf_adds(why,
-			    prose ? "documentation" : "changed, with no known link to the test");
+		fg_buf_adds(why, documentation ? "documentation"
+					       : "changed, with no known link to the test");
 	free(file.module);
-	free(file.subject);
-	return 1 - innocent;
+	free(file.stem);
+	return 1 - irrelevant;
 }

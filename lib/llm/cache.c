@@ -6,12 +6,13 @@
 
 #include <stdlib.h>
 
-char *fg_llm_cache_path(const struct fg_llm_endpoint *to, const struct fg_llm_request *prompt)
+char *fg_llm_cache_path(const struct fg_llm_endpoint *endpoint,
+			const struct fg_llm_request *request)
 {
-	const struct fg_llm_settings *settings = to->settings;
+	const struct fg_llm_settings *settings = endpoint->settings;
 	/* The schema is part of the system text. */
-	const char *parts[] = { to->protocol->name, settings->url ? settings->url : "",
-				settings->model, prompt->system, prompt->user };
+	const char *parts[] = { endpoint->protocol->name, settings->url ? settings->url : "",
+				settings->model, request->system, request->user };
 	struct fg_buf all = { 0 };
 
 	if (!settings->cache || !*settings->cache)
@@ -37,13 +38,13 @@ static bool was_paid_for(enum fg_llm_answer_status status)
 static bool take_object(cJSON *entry, const cJSON *schema, struct fg_llm_answer *answer)
 {
 	cJSON *object = fg_json_get(entry, "answer");
-	char *misfit = object ? fg_llm_schema_validate(schema, object) : NULL;
-	bool fits = object && !misfit;
+	char *problem = object ? fg_llm_schema_validate(schema, object) : NULL;
+	bool fits = object && !problem;
 
 	if (fits)
 		*answer = (struct fg_llm_answer){ .object = cJSON_Duplicate(object, true),
 						  .cached = true };
-	free(misfit);
+	free(problem);
 	return fits;
 }
 

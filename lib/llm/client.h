@@ -1,13 +1,14 @@
 /*
- * Asking a language model: instructions, evidence and a schema go in; an object that fits the
- * schema comes out, or a named failure. A model that fails never ends the program. An answer is
- * untrusted text. See flakeguard-models(7).
+ * The client for a large language model (LLM), used by fg-ask and fg-explain. Instructions,
+ * evidence and a JSON schema go in, and an answer (llm/answer.h) comes out. The client hides the
+ * provider, the cache, the budget of calls and the mock. A model that fails never ends the program.
+ * flakeguard-models(7) describes the settings.
  */
 #ifndef FG_LLM_CLIENT_H
 #define FG_LLM_CLIENT_H
 
 #include "config/options.h"
-#include "io/json.h"
+#include "llm/answer.h"
 
 struct fg_llm_settings {
 	const char *provider, *model, *url, *cache, *tokens_field; /* NULL or "" where not given */
@@ -41,36 +42,16 @@ struct fg_llm_settings {
 			  "use placeholder answers, labelled mock, and no model")
 
 struct fg_llm_question {
-	const char *name;   /* of the task: letters, digits, _ and - */
+	const char *name;   /* of the task; only letters, digits, _ and - */
 	const char *system; /* our instructions; sent as they are */
-	const char *user;   /* the evidence; secrets are cleared from it before it is sent */
+	const char *user;   /* the evidence; secrets are redacted before it is sent */
 	/*
-	 * An object at the root. Only `type` (a name, or a list such as ["string", "null"]),
-	 * `enum`, `properties`, `items` and `description` may be used. `required` and
-	 * `additionalProperties` are filled in: every property, and no other.
+	 * The answer's JSON Schema, with an object at its root. Only `type` (a name, or a list such
+	 * as ["string", "null"]), `enum`, `properties`, `items` and `description` may be used.
+	 * `required` and `additionalProperties` are filled in: every property, and no other.
 	 */
 	const cJSON *schema;
 	const char *mock; /* the JSON that --mock answers; NULL for one made from the schema */
-};
-
-enum fg_llm_answer_status {
-	FG_LLM_ANSWERED,
-	FG_LLM_REFUSED,	    /* the model or a filter declined */
-	FG_LLM_CUT_OFF,	    /* it ran out of tokens */
-	FG_LLM_INVALID,	    /* it is not JSON, or does not fit the schema */
-	FG_LLM_REJECTED,    /* the server will not take this question, as when it is too long */
-	FG_LLM_UNAVAILABLE, /* down, or no valid key; from then on only the cache answers */
-	FG_LLM_OVER_BUDGET,
-};
-
-/* "answered", "refused", "cut_off", "invalid", "rejected", "unavailable", "over_budget" */
-extern const char *const fg_llm_answer_status_names[];
-
-struct fg_llm_answer {
-	enum fg_llm_answer_status status;
-	cJSON *object; /* if answered; enum values are spelt as in the schema */
-	char *why;     /* if not: one short line, free of secrets, which may quote the server */
-	bool cached;
 };
 
 struct fg_llm_usage {
@@ -81,23 +62,22 @@ struct fg_llm_usage {
 struct fg_llm;
 
 /*
- * NULL if no model is configured. It dies on settings that make no sense, and sends nothing.
- * `settings` must outlive the model. Without `cache`, nothing is kept; the mock never uses it.
+ * Returns NULL if no model is configured. It sends nothing, and dies on settings that make no
+ * sense. `settings` must outlive the client.
  */
 struct fg_llm *fg_llm_open(const struct fg_llm_settings *settings);
-void fg_llm_close(struct fg_llm *model); /* accepts NULL */
+void fg_llm_close(struct fg_llm *llm); /* accepts NULL */
 
 /* Both are "mock" for the mock. */
-const char *fg_llm_provider(const struct fg_llm *model);
-const char *fg_llm_model_id(const struct fg_llm *model);
+const char *fg_llm_provider(const struct fg_llm *llm);
+const char *fg_llm_model_id(const struct fg_llm *llm);
 
-/* The cache keeps all that was paid for: refused, cut-off and invalid answers too. */
-struct fg_llm_answer fg_llm_ask(struct fg_llm *model, const struct fg_llm_question *question);
-void fg_llm_answer_release(struct fg_llm_answer *answer);
+/* The caller releases the answer. It comes from the cache if this was asked before. */
+struct fg_llm_answer fg_llm_ask(struct fg_llm *llm, const struct fg_llm_question *question);
 
-struct fg_llm_usage fg_llm_usage(const struct fg_llm *model);
+struct fg_llm_usage fg_llm_usage(const struct fg_llm *llm);
 
 /* Says on standard error how many calls and tokens were spent. */
-void fg_llm_print_usage(const struct fg_llm *model);
+void fg_llm_print_usage(const struct fg_llm *llm);
 
 #endif

@@ -122,14 +122,14 @@ void fg_llm_numbers_add(struct fg_llm_numbers *numbers, const char *text)
 char *fg_llm_numbers_find_unknown(const struct fg_llm_numbers *numbers, const char *text)
 {
 	struct scan scan;
-	char *invented = NULL;
+	char *unknown = NULL;
 
 	scan_open(&scan, text);
-	while (!invented && scan_next(&scan))
+	while (!unknown && scan_next(&scan))
 		if (fg_map_finds(&numbers->known, fg_buf_text(&scan.token)) == FG_NONE)
-			invented = fg_strndup(scan.text.data + scan.start, scan.end - scan.start);
+			unknown = fg_strndup(scan.text.data + scan.start, scan.end - scan.start);
 	scan_close(&scan);
-	return invented;
+	return unknown;
 }
 
 /* Adds each string and number in `value` on a line of its own. */
@@ -158,10 +158,10 @@ char *fg_llm_numbers_find_unknown_json(const struct fg_llm_numbers *numbers, con
 	struct fg_buf leaves = { 0 };
 
 	add_leaves(&leaves, value);
-	char *invented = fg_llm_numbers_find_unknown(numbers, fg_buf_text(&leaves));
+	char *unknown = fg_llm_numbers_find_unknown(numbers, fg_buf_text(&leaves));
 
 	fg_buf_release(&leaves);
-	return invented;
+	return unknown;
 }
 
 void fg_llm_numbers_release(struct fg_llm_numbers *numbers)

@@ -1,6 +1,7 @@
 /*
- * A model never carries a number: each one that it writes must stand in the evidence that it was
- * given, spelled the same way. This shows that a number was copied, not that it is used rightly.
+ * A guard against numbers that a language model makes up, for fg-ask and fg-explain. Each number in
+ * an answer must occur in the evidence that the model was given, spelled the same way. This shows
+ * that a number was copied, not that it is used rightly.
  *
  * A number is taken whole: 12 is not found in 120, 1.2 or 12%, and a date, a time of day or a
  * version is one number. A hash of 7 digits or more may be cut short. Digits of any script count,
@@ -19,10 +20,10 @@ struct fg_llm_numbers {
 
 void fg_llm_numbers_add(struct fg_llm_numbers *numbers, const char *text);
 
-/* Every string and number in `value`, at any depth; keys are no evidence. */
+/* Adds those in every string and number of `value`, at any depth, but not those in its keys. */
 void fg_llm_numbers_add_json(struct fg_llm_numbers *numbers, const cJSON *value);
 
-/* The first number that was not learned, which the caller frees; NULL if there is none. */
+/* The first number that was not added, which the caller frees; NULL if there is none. */
 char *fg_llm_numbers_find_unknown(const struct fg_llm_numbers *numbers, const char *text);
 char *fg_llm_numbers_find_unknown_json(const struct fg_llm_numbers *numbers, const cJSON *value);
 

@@ -1,6 +1,8 @@
 /*
- * A prompt is two data files in lib/llm/prompts/: NAME.txt, which is a line "version N", an empty
- * line and the system text; and NAME.json, the schema of the answer. Any change to either raises N.
+ * A prompt for a language model, compiled into the program. It is two files in lib/llm/prompts/:
+ *NAME.txt, which is a line "version N", an empty line and the system text; and NAME.json, the
+ *schema of the answer. Raise N with any change to either, since records name the version. Embed
+ *each file like this:
  *
  *	static const unsigned char text[] = {
  *	#include "llm/prompts/NAME.txt.inc"

@@ -1,10 +1,14 @@
-/* What differs between providers. Nothing here touches the network. Private to lib/llm. */
+/*
+ * The interface to a provider of language models: how its API is addressed, authorized and spelt.
+ * Each file of llm/providers fills in one table, and endpoint.c lists the tables. Nothing here
+ * touches the network; exchange.c does the sending. Only lib/llm uses this header.
+ */
 #ifndef FG_LLM_PROTOCOL_H
 #define FG_LLM_PROTOCOL_H
 
 #include "llm/client.h"
 
-/* Where questions go, and as whom. It owns its strings. */
+/* Where questions go, and with what credentials. It owns its strings. */
 struct fg_llm_endpoint {
 	const struct fg_llm_protocol *protocol;
 	const struct fg_llm_settings *settings;
@@ -12,48 +16,56 @@ struct fg_llm_endpoint {
 	char *key;			 /* an API key, or NULL */
 	char *region;			 /* Bedrock's, or NULL */
 	char *key_id, *secret, *session; /* for Bedrock's signature, where there is no key */
-	char *trouble;			 /* why nothing more is sent, or NULL */
-	bool lends_credentials;		 /* model-url takes them to another machine */
+	char *unavailable;		 /* why nothing more is sent, or NULL */
+	bool credentials_leave_provider; /* --model-url takes them to some other machine */
 
-	/* What a server has turned out to need. */
+	/* How this server needs to be asked, as far as `adapt` has found out. */
 	bool old_tokens_field, switched_tokens_field, no_schema;
 };
 
-/* A question as it is sent. */
+/* A question as it is sent: the schema is strict, and secrets are gone from `user`. */
 struct fg_llm_request {
 	const char *name, *system, *user;
 	const cJSON *schema;
 };
 
-/* What a reply with status 200 says. The strings point into it. */
+/* What a reply with status 200 says. The strings point into that reply. */
 struct fg_llm_completion {
-	const char *stop, *text; /* `stop` is "" in a reply of some other protocol */
-	enum fg_llm_answer_status status;
+	const char *stop; /* why the model stopped; "" if the reply is in some other protocol */
+	const char *text;
+	enum fg_llm_answer_status status; /* going by `stop` alone */
 	long input_tokens, output_tokens;
 };
 
 struct fg_llm_protocol {
-	const char *name;
-	const char *credentials; /* the variables, for messages */
-	/* Sets the URL and the credentials. `base` has no final slash, and is "" by default. */
-	void (*locate)(struct fg_llm_endpoint *to, const char *base);
-	cJSON *(*request)(const struct fg_llm_endpoint *to, const struct fg_llm_request *prompt);
-	void (*authorize)(const struct fg_llm_endpoint *to, const char *body, fg_strings *headers);
+	const char *name;	 /* the value of --model-provider */
+	const char *credentials; /* the environment variables that hold them, for messages */
+
+	/* Sets the URL and the credentials. `base` is --model-url without a final slash, or "". */
+	void (*configure)(struct fg_llm_endpoint *endpoint, const char *base);
+
+	/* The body of the POST, which the caller deletes, and the headers that authorize it. */
+	cJSON *(*make_body)(const struct fg_llm_endpoint *endpoint,
+			    const struct fg_llm_request *request);
+	void (*authorize)(const struct fg_llm_endpoint *endpoint, const char *body,
+			  fg_strings *headers);
+
+	/* `reply` is NULL if the body was not JSON. */
 	struct fg_llm_completion (*read)(const cJSON *reply);
-	/* Given the message of a 400, changes how to ask and returns true, if that could help. */
-	bool (*adapt)(struct fg_llm_endpoint *to, const char *message);
+
+	/*
+	 * May be NULL. Given the message of a 400 reply, it changes how the endpoint is asked and
+	 * returns true, if that could help. It must make each such change only once.
+	 */
+	bool (*adapt)(struct fg_llm_endpoint *endpoint, const char *message);
 };
 
 extern const struct fg_llm_protocol fg_llm_anthropic, fg_llm_openai, fg_llm_bedrock;
 
-/* Dies on settings that make no sense. Credentials that are missing or unsafe set `trouble`. */
-void fg_llm_endpoint_open(struct fg_llm_endpoint *to, const struct fg_llm_settings *settings);
-void fg_llm_endpoint_close(struct fg_llm_endpoint *to);
-
 /* A copy of the variable without the white space that pasting leaves; NULL if that is empty. */
 char *fg_llm_getenv(const char *name);
 
-/* An object added to `array` with that role. */
+/* Appends a chat message with that role to `array`, and returns it. */
 cJSON *fg_llm_add_message(cJSON *array, const char *role);
 
 #endif

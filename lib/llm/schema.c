@@ -12,12 +12,12 @@ static bool allows(const cJSON *schema, const char *type)
 	       fg_json_has_string(fg_json_get(schema, "type"), type);
 }
 
-static void close_objects(cJSON *schema)
+static void make_strict(cJSON *schema)
 {
 	cJSON *property;
 
 	if (allows(schema, "array"))
-		close_objects(fg_json_get(schema, "items"));
+		make_strict(fg_json_get(schema, "items"));
 	if (!allows(schema, "object"))
 		return;
 	cJSON *required = fg_json_set_array(schema, "required");
@@ -25,7 +25,7 @@ static void close_objects(cJSON *schema)
 	fg_json_set_flag(schema, "additionalProperties", false);
 	cJSON_ArrayForEach (property, fg_json_get(schema, "properties")) {
 		fg_json_set_text(required, NULL, property->string);
-		close_objects(property);
+		make_strict(property);
 	}
 }
 
@@ -33,7 +33,7 @@ cJSON *fg_llm_schema_strict(const cJSON *schema)
 {
 	cJSON *copy = fg_allocated(cJSON_Duplicate(schema, true));
 
-	close_objects(copy);
+	make_strict(copy);
 	return copy;
 }
 
@@ -53,7 +53,8 @@ static bool has_type(const cJSON *schema, const cJSON *value)
 	return allows(schema, cJSON_IsArray(value) ? "array" : "object");
 }
 
-static bool choose(const cJSON *choices, cJSON *value)
+/* A string that matches only in another letter case is changed to the spelling of the choice. */
+static bool match_enum(const cJSON *choices, cJSON *value)
 {
 	const cJSON *choice, *alike = NULL;
 
@@ -69,15 +70,15 @@ static bool choose(const cJSON *choices, cJSON *value)
 	return alike != NULL;
 }
 
-static char *misfit(const cJSON *schema, cJSON *value, const char *name);
+static char *validate(const cJSON *schema, cJSON *value, const char *name);
 
-static char *misfit_of_object(const cJSON *schema, const cJSON *object, const char *name)
+static char *validate_object(const cJSON *schema, const cJSON *object, const char *name)
 {
 	const cJSON *properties = fg_json_get(schema, "properties"), *property;
 
 	cJSON_ArrayForEach (property, properties) {
 		cJSON *value = cJSON_GetObjectItemCaseSensitive(object, property->string);
-		char *problem = value ? misfit(property, value, property->string)
+		char *problem = value ? validate(property, value, property->string)
 				      : fg_format("%s is missing", property->string);
 
 		if (problem)
@@ -89,19 +90,19 @@ static char *misfit_of_object(const cJSON *schema, const cJSON *object, const ch
 	return NULL;
 }
 
-static char *misfit(const cJSON *schema, cJSON *value, const char *name)
+static char *validate(const cJSON *schema, cJSON *value, const char *name)
 {
 	const cJSON *choices = fg_json_get(schema, "enum");
 	cJSON *item;
 
 	if (!has_type(schema, value))
 		return fg_format("%s has the wrong type", name);
-	if (choices && !choose(choices, value))
+	if (choices && !match_enum(choices, value))
 		return fg_format("%s is none of its choices", name);
 	if (cJSON_IsObject(value))
-		return misfit_of_object(schema, value, name);
+		return validate_object(schema, value, name);
 	cJSON_ArrayForEach (item, value) {
-		char *problem = misfit(fg_json_get(schema, "items"), item, name);
+		char *problem = validate(fg_json_get(schema, "items"), item, name);
 
 		if (problem)
 			return problem;
@@ -111,7 +112,7 @@ static char *misfit(const cJSON *schema, cJSON *value, const char *name)
 
 char *fg_llm_schema_validate(const cJSON *schema, cJSON *value)
 {
-	return misfit(schema, value, "the object");
+	return validate(schema, value, "the object");
 }
 
 cJSON *fg_llm_schema_placeholder(const cJSON *schema, const char *text)

@@ -1,10 +1,13 @@
-/* The part of JSON Schema that every provider enforces alike; model.h lists its keywords. */
+/*
+ * The subset of JSON Schema that every provider of language models enforces alike. Not all servers
+ * do enforce it, so each answer is validated here too. struct fg_llm_question lists the keywords.
+ */
 #ifndef FG_LLM_SCHEMA_H
 #define FG_LLM_SCHEMA_H
 
 #include "io/json.h"
 
-/* A copy in which every object requires all its properties and allows no other. */
+/* A copy in which every object requires all its properties and allows no other. Delete it. */
 cJSON *fg_llm_schema_strict(const cJSON *schema);
 
 /*
@@ -13,7 +16,7 @@ cJSON *fg_llm_schema_strict(const cJSON *schema);
  */
 char *fg_llm_schema_validate(const cJSON *schema, cJSON *value);
 
-/* The emptiest value that fits, with `text` for each free string. */
+/* A minimal value that fits, with `text` for each free string, for the mock. Delete it. */
 cJSON *fg_llm_schema_placeholder(const cJSON *schema, const char *text);
 
 #endif

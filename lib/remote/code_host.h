@@ -9,7 +9,7 @@
 #ifndef FG_REMOTE_CODE_HOST_H
 #define FG_REMOTE_CODE_HOST_H
 
-#include "base/alloc.h"
+#include "git/commit_range.h"
 #include "remote/error.h"
 
 /* A text file. Its path starts at the top of the repository. */
@@ -45,6 +45,14 @@ struct fg_code_host {
 	bool (*read_tree)(void *self, const char *path, const char *commit,
 			  bool (*skip)(const char *name), fg_repo_files *files,
 			  struct fg_remote_error *error);
+
+	/* Fills an empty range with what changed from `good` to `bad`, which are commit hashes. */
+	bool (*compare)(void *self, const char *good, const char *bad,
+			struct fg_commit_range *range, struct fg_remote_error *error);
+
+	/* Sets the commit's `pull_request` and its URL, if a merged one brought the commit in. */
+	bool (*find_pull_request)(void *self, struct fg_commit *commit,
+				  struct fg_remote_error *error);
 };
 
 #endif

@@ -200,3 +200,10 @@ cause version 1 2078607499
 suspect version 1 4004936470
 prose version 1 1607608460'
 }
+
+@test "a decision of the wrong type is an error, so an issue that is the only alarm is never held" {
+	jq -c 'if .action == "issue" then .quarantined = "yes" else . end' gated >damaged
+	run --separate-stderr fg-ask opinion --mock damaged
+	[ "$status" = 2 ]
+	[[ $stderr == *"damaged:"*"'quarantined'"* ]] || false
+}

@@ -1,6 +1,7 @@
 /* The parts of lib/llm that send nothing. */
 #include "unit.h"
 
+#include "llm/endpoint.h"
 #include "llm/exchange.h"
 #include "llm/providers/sigv4.h"
 #include "llm/schema.h"
@@ -89,7 +90,7 @@ TEST(endpoints_and_their_credentials)
 	static const char *const variables[] = { "ANTHROPIC_API_KEY", "OPENAI_API_KEY",
 						 "AWS_BEARER_TOKEN_BEDROCK" };
 	static const struct {
-		const char *provider, *base, *key, *region, *url, *trouble;
+		const char *provider, *base, *key, *region, *url, *unavailable;
 	} cases[] = {
 		{ "anthropic", "", "k\n", "", "https://api.anthropic.com/v1/messages", NULL },
 		{ "anthropic", "https://h.test/v1/", "k", "", "https://h.test/v1/messages", NULL },
@@ -123,12 +124,12 @@ TEST(endpoints_and_their_credentials)
 			setenv(variables[j], cases[i].key, 1);
 		fg_llm_endpoint_open(&to, &settings);
 		if (cases[i].url) {
-			assert_null(to.trouble);
+			assert_null(to.unavailable);
 			assert_string_equal(to.url, cases[i].url);
-			assert_int_equal(to.lends_credentials,
+			assert_int_equal(to.credentials_leave_provider,
 					 fg_starts_with(cases[i].base, "https://h.test"));
 		} else {
-			assert_non_null(strstr(to.trouble, cases[i].trouble));
+			assert_non_null(strstr(to.unavailable, cases[i].unavailable));
 		}
 		fg_llm_endpoint_close(&to);
 	}

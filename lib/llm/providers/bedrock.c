@@ -7,34 +7,36 @@
 #include <string.h>
 #include <time.h>
 
-static void find_credentials(struct fg_llm_endpoint *to)
+static void find_credentials(struct fg_llm_endpoint *endpoint)
 {
-	to->key = fg_llm_getenv("AWS_BEARER_TOKEN_BEDROCK");
-	to->key_id = to->key ? NULL : fg_llm_getenv("AWS_ACCESS_KEY_ID");
-	if (to->key_id) {
-		to->secret = fg_llm_getenv("AWS_SECRET_ACCESS_KEY");
-		to->session = fg_llm_getenv("AWS_SESSION_TOKEN");
+	endpoint->key = fg_llm_getenv("AWS_BEARER_TOKEN_BEDROCK");
+	endpoint->key_id = endpoint->key ? NULL : fg_llm_getenv("AWS_ACCESS_KEY_ID");
+	if (endpoint->key_id) {
+		endpoint->secret = fg_llm_getenv("AWS_SECRET_ACCESS_KEY");
+		endpoint->session = fg_llm_getenv("AWS_SESSION_TOKEN");
 	}
 }
 
-static void locate(struct fg_llm_endpoint *to, const char *base)
+static void configure(struct fg_llm_endpoint *endpoint, const char *base)
 {
-	char *id = fg_url_escape(to->settings->model);
+	char *id = fg_url_escape(endpoint->settings->model);
 
-	find_credentials(to);
-	to->region = fg_llm_getenv("AWS_REGION");
-	if (!to->region)
-		to->region = fg_llm_getenv("AWS_DEFAULT_REGION");
+	find_credentials(endpoint);
+	endpoint->region = fg_llm_getenv("AWS_REGION");
+	if (!endpoint->region)
+		endpoint->region = fg_llm_getenv("AWS_DEFAULT_REGION");
 
-	const char *region = to->region ? to->region : "";
+	const char *region = endpoint->region ? endpoint->region : "";
 
 	/* The region becomes part of a host's name. */
-	if ((!*base || to->secret) &&
+	if ((!*base || endpoint->secret) &&
 	    (!*region || region[strspn(region, "abcdefghijklmnopqrstuvwxyz0123456789-")]))
-		to->trouble = fg_strdup("no region: set AWS_REGION to a name such as us-east-1");
-	to->url = *base ? fg_format("%s/model/%s/converse", base, id)
-			: fg_format("https://bedrock-runtime.%s.amazonaws.com/model/%s/converse",
-				    region, id);
+		endpoint->unavailable =
+			fg_strdup("no region: set AWS_REGION to a name such as us-east-1");
+	endpoint->url =
+		*base ? fg_format("%s/model/%s/converse", base, id)
+		      : fg_format("https://bedrock-runtime.%s.amazonaws.com/model/%s/converse",
+				  region, id);
 	free(id);
 }
 
@@ -43,42 +45,43 @@ static void set_text_block(cJSON *parent, const char *key, const char *text)
 	fg_json_set_text(fg_json_set_object(fg_json_set_array(parent, key), NULL), "text", text);
 }
 
-static void set_schema(cJSON *body, const struct fg_llm_request *prompt)
+static void set_schema(cJSON *body, const struct fg_llm_request *request)
 {
 	cJSON *format = fg_json_set_object(fg_json_set_object(body, "outputConfig"), "textFormat");
 	cJSON *named = fg_json_set_object(fg_json_set_object(format, "structure"), "jsonSchema");
 	struct fg_buf schema = { 0 };
 
-	fg_buf_add_json(&schema, prompt->schema);
+	fg_buf_add_json(&schema, request->schema);
 	fg_json_set_text(format, "type", "json_schema");
-	fg_json_set_text(named, "name", prompt->name);
+	fg_json_set_text(named, "name", request->name);
 	fg_json_set_text(named, "schema", schema.data); /* a string here, unlike everywhere else */
 	fg_buf_release(&schema);
 }
 
-static cJSON *request(const struct fg_llm_endpoint *to, const struct fg_llm_request *prompt)
+static cJSON *make_body(const struct fg_llm_endpoint *endpoint,
+			const struct fg_llm_request *request)
 {
 	cJSON *body = fg_json_object();
 
-	set_text_block(body, "system", prompt->system);
+	set_text_block(body, "system", request->system);
 	set_text_block(fg_llm_add_message(fg_json_set_array(body, "messages"), "user"), "content",
-		       prompt->user);
+		       request->user);
 	fg_json_set_count(fg_json_set_object(body, "inferenceConfig"), "maxTokens",
-			  to->settings->max_tokens);
-	if (!to->no_schema)
-		set_schema(body, prompt);
+			  endpoint->settings->max_tokens);
+	if (!endpoint->no_schema)
+		set_schema(body, request);
 	return body;
 }
 
-static void authorize(const struct fg_llm_endpoint *to, const char *body, fg_strings *headers)
+static void authorize(const struct fg_llm_endpoint *endpoint, const char *body, fg_strings *headers)
 {
-	struct fg_sigv4_signer signer = { to->key_id, to->secret, to->session, to->region,
-					  "bedrock" };
+	struct fg_sigv4_signer signer = { endpoint->key_id, endpoint->secret, endpoint->session,
+					  endpoint->region, "bedrock" };
 
-	if (to->key)
-		FG_PUSH(*headers, fg_format("Authorization: Bearer %s", to->key));
-	else if (to->secret)
-		fg_sigv4_sign(&signer, to->url, body, time(NULL), headers);
+	if (endpoint->key)
+		FG_PUSH(*headers, fg_format("Authorization: Bearer %s", endpoint->key));
+	else if (endpoint->secret)
+		fg_sigv4_sign(&signer, endpoint->url, body, time(NULL), headers);
 }
 
 static enum fg_llm_answer_status status_of(const char *stop)
@@ -94,35 +97,36 @@ static enum fg_llm_answer_status status_of(const char *stop)
 
 static struct fg_llm_completion read_reply(const cJSON *reply)
 {
-	struct fg_llm_completion said = { .stop = fg_json_text(reply, "stopReason"),
-					  .text = "",
-					  .input_tokens = fg_json_count(reply, "usage.inputTokens"),
-					  .output_tokens =
-						  fg_json_count(reply, "usage.outputTokens") };
+	struct fg_llm_completion completion = {
+		.stop = fg_json_text(reply, "stopReason"),
+		.text = "",
+		.input_tokens = fg_json_count(reply, "usage.inputTokens"),
+		.output_tokens = fg_json_count(reply, "usage.outputTokens")
+	};
 	const cJSON *block;
 
-	said.status = status_of(said.stop);
+	completion.status = status_of(completion.stop);
 	cJSON_ArrayForEach (block, fg_json_get(reply, "output.message.content"))
 		if (fg_json_get(block, "text"))
-			said.text = fg_json_text(block, "text");
-	return said;
+			completion.text = fg_json_text(block, "text");
+	return completion;
 }
 
 /* Not every model takes a schema. The message may name the field as the model's maker does. */
-static bool adapt(struct fg_llm_endpoint *to, const char *message)
+static bool adapt(struct fg_llm_endpoint *endpoint, const char *message)
 {
-	if (to->no_schema ||
+	if (endpoint->no_schema ||
 	    (!strstr(message, "outputConfig") && !strstr(message, "output_config")))
 		return false;
-	to->no_schema = true;
+	endpoint->no_schema = true;
 	return true;
 }
 
 const struct fg_llm_protocol fg_llm_bedrock = {
 	.name = "bedrock",
 	.credentials = "AWS_BEARER_TOKEN_BEDROCK, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY",
-	.locate = locate,
-	.request = request,
+	.configure = configure,
+	.make_body = make_body,
 	.authorize = authorize,
 	.read = read_reply,
 	.adapt = adapt,

@@ -3,46 +3,48 @@
 
 #include <string.h>
 
-static void locate(struct fg_llm_endpoint *to, const char *base)
+static void configure(struct fg_llm_endpoint *endpoint, const char *base)
 {
 	const char *root = *base ? base : "https://api.openai.com";
 	bool has_path = strchr(strstr(root, "://") + 3, '/');
 
-	to->url = fg_format("%s%s%s", root, has_path ? "" : "/v1",
-			    fg_ends_with(root, "/chat/completions") ? "" : "/chat/completions");
-	to->key = fg_llm_getenv("OPENAI_API_KEY");
+	endpoint->url =
+		fg_format("%s%s%s", root, has_path ? "" : "/v1",
+			  fg_ends_with(root, "/chat/completions") ? "" : "/chat/completions");
+	endpoint->key = fg_llm_getenv("OPENAI_API_KEY");
 }
 
-static const char *tokens_field(const struct fg_llm_endpoint *to)
+static const char *tokens_field(const struct fg_llm_endpoint *endpoint)
 {
-	return to->old_tokens_field ? "max_tokens" : "max_completion_tokens";
+	return endpoint->old_tokens_field ? "max_tokens" : "max_completion_tokens";
 }
 
-static cJSON *request(const struct fg_llm_endpoint *to, const struct fg_llm_request *prompt)
+static cJSON *make_body(const struct fg_llm_endpoint *endpoint,
+			const struct fg_llm_request *request)
 {
 	cJSON *body = fg_json_object(), *messages = fg_json_set_array(body, "messages");
 	cJSON *format = fg_json_set_object(body, "response_format");
 
-	fg_json_set_text(body, "model", to->settings->model);
-	fg_json_set_count(body, tokens_field(to), to->settings->max_tokens);
-	fg_json_set_text(fg_llm_add_message(messages, "system"), "content", prompt->system);
-	fg_json_set_text(fg_llm_add_message(messages, "user"), "content", prompt->user);
-	fg_json_set_text(format, "type", to->no_schema ? "json_object" : "json_schema");
-	if (!to->no_schema) {
+	fg_json_set_text(body, "model", endpoint->settings->model);
+	fg_json_set_count(body, tokens_field(endpoint), endpoint->settings->max_tokens);
+	fg_json_set_text(fg_llm_add_message(messages, "system"), "content", request->system);
+	fg_json_set_text(fg_llm_add_message(messages, "user"), "content", request->user);
+	fg_json_set_text(format, "type", endpoint->no_schema ? "json_object" : "json_schema");
+	if (!endpoint->no_schema) {
 		cJSON *named = fg_json_set_object(format, "json_schema");
 
-		fg_json_set_text(named, "name", prompt->name);
+		fg_json_set_text(named, "name", request->name);
 		fg_json_set_flag(named, "strict", true);
-		fg_json_set(named, "schema", cJSON_Duplicate(prompt->schema, true));
+		fg_json_set(named, "schema", cJSON_Duplicate(request->schema, true));
 	}
 	return body;
 }
 
-static void authorize(const struct fg_llm_endpoint *to, const char *body, fg_strings *headers)
+static void authorize(const struct fg_llm_endpoint *endpoint, const char *body, fg_strings *headers)
 {
 	(void)body;
-	if (to->key)
-		FG_PUSH(*headers, fg_format("Authorization: Bearer %s", to->key));
+	if (endpoint->key)
+		FG_PUSH(*headers, fg_format("Authorization: Bearer %s", endpoint->key));
 }
 
 static enum fg_llm_answer_status status_of(const char *stop)
@@ -70,25 +72,25 @@ static struct fg_llm_completion read_reply(const cJSON *reply)
 	};
 }
 
-static bool adapt(struct fg_llm_endpoint *to, const char *message)
+static bool adapt(struct fg_llm_endpoint *endpoint, const char *message)
 {
-	if (!to->switched_tokens_field && strstr(message, tokens_field(to))) {
-		to->old_tokens_field = !to->old_tokens_field;
-		to->switched_tokens_field = true;
+	if (!endpoint->switched_tokens_field && strstr(message, tokens_field(endpoint))) {
+		endpoint->old_tokens_field = !endpoint->old_tokens_field;
+		endpoint->switched_tokens_field = true;
 		return true;
 	}
-	if (to->no_schema ||
+	if (endpoint->no_schema ||
 	    (!strstr(message, "response_format") && !strstr(message, "json_schema")))
 		return false;
-	to->no_schema = true;
+	endpoint->no_schema = true;
 	return true;
 }
 
 const struct fg_llm_protocol fg_llm_openai = {
 	.name = "openai",
 	.credentials = "OPENAI_API_KEY",
-	.locate = locate,
-	.request = request,
+	.configure = configure,
+	.make_body = make_body,
 	.authorize = authorize,
 	.read = read_reply,
 	.adapt = adapt,

@@ -1,6 +1,6 @@
 /*
- * AWS Signature Version 4. libcurl has one, but its versions disagree on how to encode a path, and
- * the ids of Bedrock's models hold a colon.
+ * AWS Signature Version 4, which signs requests to Bedrock. libcurl has one, but its versions
+ * disagree on how to encode a path, and the ids of Bedrock's models hold a colon.
  */
 #ifndef FG_LLM_PROVIDERS_SIGV4_H
 #define FG_LLM_PROVIDERS_SIGV4_H

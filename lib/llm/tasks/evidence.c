@@ -8,12 +8,12 @@
 #include <string.h>
 
 enum {
-	MOST_WAYS = 3,
+	MOST_SIGNATURES = 3,
 	MOST_CELLS = 10,
 	MOST_CHANGES = 20,
 	STRIP_RUNS = 20,
-	DETAIL_ROOM = 1500,
-	EXCERPT_ROOM = 8000,
+	LONGEST_DETAIL = 1500,
+	LONGEST_EXCERPT = 8000,
 	RECENT_DAYS = 14,
 	CHRONIC_DAYS = 30,
 };
@@ -40,10 +40,10 @@ static void show_cells(cJSON *evidence, const cJSON *from)
 			fg_sanitize_set(cells, NULL, fg_json_string(glob), FG_MAX_PHRASE);
 }
 
-static void show_rate(cJSON *evidence, const char *key, const cJSON *tally)
+static void show_rate(cJSON *evidence, const char *key, const cJSON *counts)
 {
-	double failures = fg_json_real(tally, "failures");
-	double executions = fg_json_real(tally, "executions");
+	double failures = fg_json_real(counts, "failures");
+	double executions = fg_json_real(counts, "executions");
 
 	if (executions <= 0)
 		return;
@@ -55,7 +55,7 @@ static void show_rate(cJSON *evidence, const char *key, const cJSON *tally)
 						      : "now and then");
 }
 
-static cJSON *about(const cJSON *record)
+static cJSON *new_evidence(const cJSON *record)
 {
 	cJSON *evidence = fg_json_object();
 
@@ -77,36 +77,37 @@ static int latest_first(const void *left, const void *right)
 	return order ? order : strcmp(fg_json_text(a, "signature"), fg_json_text(b, "signature"));
 }
 
-static bool has_words(const cJSON *way)
+static bool has_text(const cJSON *signature)
 {
-	return *fg_json_text(way, "message") || *fg_json_text(way, "detail");
+	return *fg_json_text(signature, "message") || *fg_json_text(signature, "detail");
 }
 
-/* The latest ways of failing, since the commonest trade places as the window moves. */
-static bool show_ways(cJSON *evidence, const cJSON *record)
+/* The latest signatures, because which are commonest changes as the window moves. */
+static bool show_signatures(cJSON *evidence, const cJSON *record)
 {
-	FG_ARRAY(const cJSON *) ways = { 0 };
-	const cJSON *way;
+	FG_ARRAY(const cJSON *) signatures = { 0 };
+	const cJSON *signature;
 
-	cJSON_ArrayForEach (way, fg_json_get(record, "signatures"))
-		if (has_words(way))
-			FG_PUSH(ways, way);
-	if (has_words(fg_json_get(record, "screen")))
-		FG_PUSH(ways, fg_json_get(record, "screen"));
-	FG_SORT(ways, latest_first);
-	cJSON *list = ways.count ? fg_json_set_array(evidence, "latest_failures") : NULL;
+	cJSON_ArrayForEach (signature, fg_json_get(record, "signatures"))
+		if (has_text(signature))
+			FG_PUSH(signatures, signature);
+	if (has_text(fg_json_get(record, "screen")))
+		FG_PUSH(signatures, fg_json_get(record, "screen"));
+	FG_SORT(signatures, latest_first);
+	cJSON *list = signatures.count ? fg_json_set_array(evidence, "latest_failures") : NULL;
 
-	for (size_t i = 0; i < FG_MIN(ways.count, (size_t)MOST_WAYS); i++) {
+	for (size_t i = 0; i < FG_MIN(signatures.count, (size_t)MOST_SIGNATURES); i++) {
 		cJSON *item = fg_json_set_object(list, NULL);
 
-		show_key(item, "message", ways.items[i], "message");
-		fg_sanitize_set(item, "detail", fg_json_text(ways.items[i], "detail"), DETAIL_ROOM);
+		show_key(item, "message", signatures.items[i], "message");
+		fg_sanitize_set(item, "detail", fg_json_text(signatures.items[i], "detail"),
+				LONGEST_DETAIL);
 	}
-	free(ways.items);
+	free(signatures.items);
 	return list;
 }
 
-/* Without its line numbers, which would let almost any small number through the check. */
+/* Line numbers are left out, since they would let almost any small number pass for evidence. */
 static bool show_excerpt(cJSON *evidence, const cJSON *record)
 {
 	struct fg_buf text = { 0 };
@@ -114,7 +115,7 @@ static bool show_excerpt(cJSON *evidence, const cJSON *record)
 
 	cJSON_ArrayForEach (line, fg_json_get(record, "cause.excerpt"))
 		fg_buf_addf(&text, "%s\n", fg_json_text(line, "text"));
-	fg_sanitize_set(evidence, "log_excerpt", fg_buf_text(&text), EXCERPT_ROOM);
+	fg_sanitize_set(evidence, "log_excerpt", fg_buf_text(&text), LONGEST_EXCERPT);
 	fg_buf_release(&text);
 	if (fg_json_flag(record, "passed_on_rerun"))
 		fg_json_set_flag(evidence, "passed_on_rerun", true);
@@ -124,9 +125,11 @@ static bool show_excerpt(cJSON *evidence, const cJSON *record)
 static bool show_failure(cJSON *evidence, const cJSON *record)
 {
 	return fg_json_is(record, "kind", "log") ? show_excerpt(evidence, record)
-						 : show_ways(evidence, record);
+						 : show_signatures(evidence, record);
 }
 
+/* The marks of the latest runs, up to the last failure. In a strip, '.' is a pass and 's' a skip.
+ */
 static void show_strip(cJSON *evidence, const cJSON *record)
 {
 	char *strip = fg_strdup(fg_json_text(record, "strip"));
@@ -224,17 +227,17 @@ static cJSON *kept_if(bool enough, cJSON *evidence)
 
 cJSON *fg_llm_evidence_for_opinion(const cJSON *record)
 {
-	cJSON *evidence = about(record);
+	cJSON *evidence = new_evidence(record);
 
 	show_history(evidence, record);
-	show_ways(evidence, record);
+	show_signatures(evidence, record);
 	return kept_if(fg_json_get(record, "verdict") && fg_json_get(record, "last_failure"),
 		       evidence);
 }
 
 cJSON *fg_llm_evidence_for_cause(const cJSON *record)
 {
-	cJSON *evidence = about(record);
+	cJSON *evidence = new_evidence(record);
 
 	return kept_if(show_failure(evidence, record), evidence);
 }
@@ -253,7 +256,7 @@ static bool show_each(cJSON *evidence, const char *name, const cJSON *items, con
 
 cJSON *fg_llm_evidence_for_suspect(const cJSON *record)
 {
-	cJSON *evidence = about(record);
+	cJSON *evidence = new_evidence(record);
 
 	show_failure(evidence, record);
 	show_each(evidence, "commit_subjects", fg_json_get(record, "blame.commits"), "subject");
@@ -264,7 +267,7 @@ cJSON *fg_llm_evidence_for_suspect(const cJSON *record)
 
 cJSON *fg_llm_evidence_for_prose(const cJSON *record)
 {
-	cJSON *evidence = about(record);
+	cJSON *evidence = new_evidence(record);
 
 	fg_sanitize_set(evidence, "verdict",
 			fg_json_get(record, "screen") ? "flaky" : fg_json_text(record, "verdict"),

@@ -1,10 +1,11 @@
 /*
- * What each task shows the model of a record. Answers are cached by the question, so nothing here
- * follows the clock: there is no as_of and no exact count, which a moving window and every green
- * run would change. Rates are words, and the history ends at the last failure.
+ * The evidence that each task of fg-ask(1) shows a language model about a record, as a JSON object.
  *
- * Text is cleared of secrets and cut short. The caller deletes the result, which is NULL when the
- * record holds nothing to ask about.
+ * Answers are cached by their question, so the evidence must not change with every green run. It
+ * has no current time and no exact counts: rates are given in words, and the history ends at the
+ * last failure. Text is redacted and cut short.
+ *
+ * The caller deletes the result. It is NULL if the record holds nothing to ask about.
  */
 #ifndef FG_LLM_TASKS_EVIDENCE_H
 #define FG_LLM_TASKS_EVIDENCE_H

@@ -2,97 +2,117 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "io/jsonl.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_UNEXPLAINED = 5 };
 
-enum turn { ISSUES, QUARANTINES, OTHERS, NEVER };
+enum priority { ISSUES, QUARANTINES, OTHERS, NEVER };
 
-char *fg_llm_record_key(const cJSON *record)
+const char *fg_llm_record_read(struct fg_llm_record *record, cJSON *json, struct fg_arena *arena)
 {
-	const char *action =
-		fg_json_text(record, fg_json_get(record, "wanted") ? "wanted" : "action");
-	const char *key = fg_json_is(record, "kind", "log") ? "signature" : "test";
+	int verdict = fg_schema_find_name(fg_verdict_names, fg_json_text(json, "verdict"));
 
-	return fg_format("%s %s %s", action, fg_record_is_screened(record) ? "screened" : key,
-			 fg_json_text(record, *fg_json_text(record, key) ? key : "path"));
+	*record = (struct fg_llm_record){
+		.json = json,
+		.is_test = fg_json_is(json, "kind", "test"),
+		.is_log = fg_json_is(json, "kind", "log"),
+		.verdict = verdict < 0 ? FG_NO_VERDICT : (enum fg_verdict)verdict,
+	};
+	const char *problem = fg_decision_read(&record->decision, json, false, arena);
+
+	return record->is_test || record->is_log ? problem : NULL;
 }
 
-static void join_subject(fg_llm_groups *subjects, struct fg_map *names, cJSON *record)
+char *fg_llm_record_key(const struct fg_llm_record *record)
 {
-	const char *group = fg_json_text(record, "group");
-	char *name = *group ? fg_format("%s group %s", fg_json_text(record, "action"), group)
-			    : fg_llm_record_key(record);
-	uint32_t number = fg_map_adds(names, name);
+	const struct fg_decision *decision = &record->decision;
+	const char *key = record->is_log ? "signature" : "test";
+	const cJSON *json = record->json;
 
-	if (number >= subjects->count)
-		FG_PUSH(*subjects, (fg_llm_group){ 0 });
-	FG_PUSH(subjects->items[number], record);
-	free(name);
+	return fg_format("%s %s %s",
+			 fg_action_names[decision->wanted ? decision->wanted : decision->action],
+			 fg_record_is_screened(json) ? "screened" : key,
+			 fg_json_text(json, *fg_json_text(json, key) ? key : "path"));
+}
+
+static void add_to_group(fg_llm_groups *groups, struct fg_map *keys,
+			 const struct fg_llm_record *record)
+{
+	const char *group = fg_json_text(record->json, "group");
+	char *key =
+		*group ? fg_format("%s group %s", fg_action_names[record->decision.action], group)
+		       : fg_llm_record_key(record);
+	uint32_t number = fg_map_adds(keys, key);
+
+	if (number >= groups->count)
+		FG_PUSH(*groups, (fg_llm_group){ 0 });
+	FG_PUSH(groups->items[number], record);
+	free(key);
 }
 
 /* The gate also says `issue` to bring one that is open up to date. */
-static bool only_updates(const cJSON *record)
+static bool only_updates(enum fg_reason reason)
 {
-	return fg_json_is(record, "reason", "screened-news") ||
-	       fg_json_is(record, "reason", "screened-again") ||
-	       fg_json_is(record, "reason", "log-again");
+	return reason == FG_REASON_SCREENED_NEWS || reason == FG_REASON_SCREENED_AGAIN ||
+	       reason == FG_REASON_LOG_AGAIN;
 }
 
-static enum turn turn_of(const cJSON *record)
+static enum priority priority_of(const struct fg_llm_record *record)
 {
-	if (!fg_json_is(record, "kind", "test") && !fg_json_is(record, "kind", "log"))
+	if (!record->is_test && !record->is_log)
 		return NEVER;
-	if (fg_json_is(record, "action", "issue") && !only_updates(record))
+	if (record->decision.action == FG_DO_ISSUE && !only_updates(record->decision.reason))
 		return ISSUES;
-	return fg_json_is(record, "action", "quarantine") ? QUARANTINES : OTHERS;
+	return record->decision.action == FG_DO_QUARANTINE ? QUARANTINES : OTHERS;
 }
 
-fg_llm_groups fg_llm_groups_find(const fg_record_list *records, bool all)
+fg_llm_groups fg_llm_groups_find(const fg_llm_records *records, bool all)
 {
-	fg_llm_groups subjects = { 0 };
-	struct fg_map names = { 0 };
+	fg_llm_groups groups = { 0 };
+	struct fg_map keys = { 0 };
 
-	for (enum turn turn = ISSUES; turn <= (all ? OTHERS : QUARANTINES); turn++)
+	for (enum priority priority = ISSUES; priority <= (all ? OTHERS : QUARANTINES); priority++)
 		for (size_t i = 0; i < records->count; i++)
-			if (turn_of(records->items[i]) == turn)
-				join_subject(&subjects, &names, records->items[i]);
-	fg_map_release(&names);
-	return subjects;
+			if (priority_of(&records->items[i]) == priority)
+				add_to_group(&groups, &keys, &records->items[i]);
+	fg_map_release(&keys);
+	return groups;
 }
 
 static int latest_first(const void *left, const void *right)
 {
-	const cJSON *a = *(cJSON *const *)left, *b = *(cJSON *const *)right;
+	const cJSON *a = (*(const struct fg_llm_record *const *)left)->json;
+	const cJSON *b = (*(const struct fg_llm_record *const *)right)->json;
 	int order = FG_COMPARE(fg_json_time(b, "time"), fg_json_time(a, "time"));
 
 	return order ? order : strcmp(fg_json_text(a, "path"), fg_json_text(b, "path"));
 }
 
-fg_llm_groups fg_llm_groups_unexplained(const fg_record_list *records)
+fg_llm_groups fg_llm_groups_unexplained(const fg_llm_records *records)
 {
-	fg_llm_groups subjects = { 0 };
+	fg_llm_groups groups = { 0 };
 	fg_llm_group logs = { 0 };
-	struct fg_map names = { 0 };
+	struct fg_map keys = { 0 };
 
 	for (size_t i = 0; i < records->count; i++)
-		if (fg_json_is(records->items[i], "reason", "unknown-cause"))
-			FG_PUSH(logs, records->items[i]);
+		if (records->items[i].decision.reason == FG_REASON_UNKNOWN_CAUSE)
+			FG_PUSH(logs, &records->items[i]);
 	FG_SORT(logs, latest_first);
 	for (size_t i = 0; i < logs.count; i++)
-		join_subject(&subjects, &names, logs.items[i]);
-	while (subjects.count > MOST_UNEXPLAINED)
-		free(subjects.items[--subjects.count].items);
-	fg_map_release(&names);
+		add_to_group(&groups, &keys, logs.items[i]);
+	while (groups.count > MOST_UNEXPLAINED)
+		free(groups.items[--groups.count].items);
+	fg_map_release(&keys);
 	free(logs.items);
-	return subjects;
+	return groups;
 }
 
-void fg_llm_groups_release(fg_llm_groups *subjects)
+void fg_llm_groups_release(fg_llm_groups *groups)
 {
-	for (size_t i = 0; i < subjects->count; i++)
-		free(subjects->items[i].items);
-	free(subjects->items);
+	for (size_t i = 0; i < groups->count; i++)
+		free(groups->items[i].items);
+	free(groups->items);
 }

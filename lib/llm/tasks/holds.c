@@ -1,70 +1,82 @@
 #include "llm/tasks/holds.h"
 
 #include "io/files.h"
+#include "io/jsonl.h"
 
 #include <stdlib.h>
 
 enum { LONGEST_HOLD_DAYS = 36500 };
 
-cJSON *fg_llm_holds_read(const char *path)
+/* An object with the start of each hold under its record's key, which the caller deletes. */
+static cJSON *read_holds(const char *path)
 {
-	cJSON *holds = fg_json_object(), *record;
+	cJSON *holds = fg_json_object(), *json;
 	const char *const paths[] = { path, NULL };
+	struct fg_arena arena = { 0 };
+	struct fg_llm_record record;
 	struct fg_jsonl in;
 
-	if (!path || !fg_exists(path))
-		return holds;
 	fg_jsonl_open(&in, paths);
-	while ((record = fg_jsonl_next(&in))) {
-		char *name = fg_llm_record_key(record);
+	while ((json = fg_jsonl_next(&in))) {
+		/* Another release may have written it, so a reason that we do not know is no error.
+		 */
+		fg_llm_record_read(&record, json, &arena);
+		char *key = fg_llm_record_key(&record);
 
-		fg_json_set_time(holds, name, fg_json_time(record, "model.held_since"));
-		free(name);
-		cJSON_Delete(record);
+		fg_json_set_time(holds, key, fg_json_time(json, "model.held_since"));
+		free(key);
+		cJSON_Delete(json);
 	}
+	fg_arena_release(&arena);
 	return holds;
 }
 
-void fg_llm_holds_carry(const struct fg_llm_session *asking, const fg_record_list *records)
+void fg_llm_holds_carry(const struct fg_llm_session *session, const char *path,
+			const fg_llm_records *records)
 {
-	for (size_t i = 0; asking->earlier->child && i < records->count; i++) {
-		cJSON *record = records->items[i];
-		char *name = fg_llm_record_key(record);
-		const cJSON *since = cJSON_GetObjectItemCaseSensitive(asking->earlier, name);
+	if (!path || !fg_exists(path))
+		return;
+	cJSON *holds = read_holds(path);
 
-		if (since && !fg_json_is(record, "action", "none"))
-			fg_json_set_text(fg_llm_notes_of(asking, record), "held_since",
+	for (size_t i = 0; holds->child && i < records->count; i++) {
+		const struct fg_llm_record *record = &records->items[i];
+		char *key = fg_llm_record_key(record);
+		const cJSON *since = cJSON_GetObjectItemCaseSensitive(holds, key);
+
+		if (since && record->decision.action != FG_DO_NOTHING)
+			fg_json_set_text(fg_llm_notes_of(session, record->json), "held_since",
 					 fg_json_string(since));
-		free(name);
+		free(key);
 	}
+	cJSON_Delete(holds);
 }
 
 /* While a quarantine excuses a test's failures, its issue is the only alarm. */
-static bool may_be_held(const cJSON *record)
+static bool may_be_held(const struct fg_decision *decision)
 {
-	return fg_json_is(record, "action", "quarantine") ||
-	       (fg_json_is(record, "action", "issue") && !fg_json_flag(record, "quarantined"));
+	return decision->action == FG_DO_QUARANTINE ||
+	       (decision->action == FG_DO_ISSUE && !decision->quarantined);
 }
 
-void fg_llm_hold(struct fg_llm_session *asking, const fg_llm_group *subject)
+void fg_llm_hold(struct fg_llm_session *session, const fg_llm_group *group, long days)
 {
-	fg_time now = fg_json_time(subject->items[0], "as_of"), since = now, until = FG_NO_TIME;
+	fg_time now = fg_json_time(group->items[0]->json, "as_of"), since = now, until = FG_NO_TIME;
 
-	for (size_t i = 0; i < subject->count; i++) {
-		fg_time began = fg_json_time(subject->items[i], "model.held_since");
+	for (size_t i = 0; i < group->count; i++) {
+		fg_time began = fg_json_time(group->items[i]->json, "model.held_since");
 
-		if (!may_be_held(subject->items[i]) || !asking->hold_days)
+		if (!may_be_held(&group->items[i]->decision) || !days)
 			return;
 		if (began != FG_NO_TIME)
 			since = FG_MIN(since, began);
 	}
 	if (now != FG_NO_TIME)
-		until = since + FG_MIN(asking->hold_days, LONGEST_HOLD_DAYS) * FG_DAY;
+		until = since + FG_MIN(days, LONGEST_HOLD_DAYS) * FG_DAY;
 	bool holds = now == FG_NO_TIME || now < until;
 
-	asking->held += holds;
-	for (size_t i = 0; i < subject->count; i++) {
-		cJSON *notes = fg_llm_notes_of(asking, subject->items[i]);
+	session->held += holds;
+	for (size_t i = 0; i < group->count; i++) {
+		cJSON *notes = fg_llm_notes_of(session, group->items[i]->json);
 
 		fg_json_set_flag(notes, "hold", holds);
 		fg_json_set_time(notes, "held_since", since);

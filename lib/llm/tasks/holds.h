@@ -1,19 +1,23 @@
 /*
- * Holding an action back. A held action keeps its place under the gate's caps, and a cached answer
- * would hold it again at every sweep, so a hold lapses: it is a delay, in which a person can look.
+ * Holds: how a language model that objects to an issue or a quarantine delays it. A held action
+ * keeps its place under the gate's limits, and the cached answer would hold it again at every
+ * sweep. So a hold expires after --hold-days, which is time for a person to look.
  */
 #ifndef FG_LLM_TASKS_HOLDS_H
 #define FG_LLM_TASKS_HOLDS_H
 
-#include "llm/tasks/annotate.h"
+#include "llm/tasks/groups.h"
+#include "llm/tasks/session.h"
 
-/* When each hold in an earlier output of fg-ask began. `path` may be NULL or name nothing. */
-cJSON *fg_llm_holds_read(const char *path);
+/*
+ * Copies the time at which each hold began from an earlier output of fg-ask to the records whose
+ * action still waits, so that no sweep restarts the clock. `path` may be NULL, or name no file.
+ */
+void fg_llm_holds_carry(const struct fg_llm_session *session, const char *path,
+			const fg_llm_records *records);
 
-/* Passes those times on to records that still wait, so that a sweep with no answer resets none. */
-void fg_llm_holds_carry(const struct fg_llm_session *asking, const fg_record_list *records);
-
-/* Sets `hold` on all of the subject, unless its hold has lapsed or it must not be held. */
-void fg_llm_hold(struct fg_llm_session *asking, const fg_llm_group *subject);
+/* Sets `hold` in the notes of the whole group, unless its hold has expired or it may not be held.
+ */
+void fg_llm_hold(struct fg_llm_session *session, const fg_llm_group *group, long days);
 
 #endif

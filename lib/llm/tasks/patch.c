@@ -1,8 +1,8 @@
 #include "llm/tasks/patch.h"
 
 #include "io/files.h"
-#include "llm/tasks/annotate.h"
 #include "llm/tasks/patch_edits.h"
+#include "llm/tasks/session.h"
 #include "render/text/sanitize.h"
 
 #include <stdlib.h>
@@ -24,12 +24,12 @@ struct attempt {
 	const struct fg_llm_patch_request *request;
 	const cJSON *bisect;
 	long number;
-	struct fg_llm_patch_commits place;
+	struct fg_llm_patch_commits commits;
 	fg_llm_patch_files files;
 	cJSON *evidence;
 };
 
-static void add_verdict(cJSON *shown, const cJSON *verify)
+static void add_verification(cJSON *shown, const cJSON *verify)
 {
 	const cJSON *stage;
 
@@ -42,9 +42,8 @@ static void add_verdict(cJSON *shown, const cJSON *verify)
 		}
 }
 
-/* Finds the bisection and the attempts since; returns the latest of those, as the model sees them.
- */
-static cJSON *read_hunt(struct attempt *attempt, const fg_record_list *records)
+/* Finds the bisect record and counts the attempts since. Returns the latest few, as evidence. */
+static cJSON *read_earlier_attempts(struct attempt *attempt, const fg_record_list *records)
 {
 	cJSON *earlier = fg_allocated(cJSON_CreateArray()), *last = NULL;
 
@@ -62,7 +61,7 @@ static cJSON *read_hunt(struct attempt *attempt, const fg_record_list *records)
 			fg_sanitize_set(last, "turned_down", fg_json_text(record, "problem"),
 					FG_MAX_PHRASE);
 		} else if (fg_json_is(record, "kind", "verify") && last) {
-			add_verdict(last, record);
+			add_verification(last, record);
 		}
 	}
 	if (!fg_json_is(attempt->bisect, "result", "culprit"))
@@ -72,17 +71,17 @@ static cJSON *read_hunt(struct attempt *attempt, const fg_record_list *records)
 	return earlier;
 }
 
-static void gather(struct attempt *attempt, const fg_record_list *records)
+static void gather_evidence(struct attempt *attempt, const fg_record_list *records)
 {
-	cJSON *earlier = read_hunt(attempt, records), *evidence = fg_json_object();
+	cJSON *earlier = read_earlier_attempts(attempt, records), *evidence = fg_json_object();
 	cJSON *culprit = fg_json_set_object(evidence, "culprit");
 	cJSON *failure = fg_json_set_object(evidence, "failure");
 	const cJSON *bisect = attempt->bisect;
-	struct fg_llm_patch_commits *place = &attempt->place;
+	struct fg_llm_patch_commits *commits = &attempt->commits;
 
-	*place = fg_llm_patch_commits_resolve(fg_json_text(bisect, "commit"),
-					      attempt->request->revision);
-	char *diff = fg_llm_patch_diff(place, place->parent, place->culprit);
+	*commits = fg_llm_patch_commits_resolve(fg_json_text(bisect, "commit"),
+						attempt->request->revision);
+	char *diff = fg_llm_patch_diff(commits, commits->parent, commits->culprit);
 
 	fg_sanitize_set(culprit, "subject", fg_json_text(bisect, "subject"), FG_MAX_PHRASE);
 	fg_sanitize_set(culprit, "diff", diff, LONGEST_DIFF);
@@ -91,21 +90,24 @@ static void gather(struct attempt *attempt, const fg_record_list *records)
 	fg_sanitize_set(failure, "output", fg_json_text(bisect, "output"), FG_MAX_TRACEBACK);
 	fg_json_copy(failure, "before", bisect, "before");
 	fg_json_copy(failure, "after", bisect, "after");
-	char *said = fg_format("%s\n%s\n%s", fg_json_text(failure, "test"),
-			       fg_json_text(failure, "message"), fg_json_text(failure, "output"));
+	char *failure_text =
+		fg_format("%s\n%s\n%s", fg_json_text(failure, "test"),
+			  fg_json_text(failure, "message"), fg_json_text(failure, "output"));
 
-	attempt->files = fg_llm_patch_files_read(place, said);
+	attempt->files = fg_llm_patch_files_read(commits, failure_text);
 	fg_llm_patch_files_show(&attempt->files, fg_json_set_array(evidence, "files"));
 	fg_json_set_flag(evidence, "may_edit_tests", attempt->request->may_edit_tests);
 	fg_json_set(evidence, "earlier_attempts", earlier);
 	attempt->evidence = evidence;
-	free(said);
+	free(failure_text);
 	free(diff);
 }
 
-/* The settings then point into `words`. Another provider's key must not go to the first one's URL.
+/*
+ * The settings then point into `words`. Naming a provider also resets the URL, so that its key does
+ * not go to the first provider's server.
  */
-static void move_up(struct fg_llm_settings *settings, char *words)
+static void use_stronger_model(struct fg_llm_settings *settings, char *words)
 {
 	char *rest, *first = strtok_r(words, " \t", &rest), *second = strtok_r(NULL, " \t", &rest);
 
@@ -115,7 +117,7 @@ static void move_up(struct fg_llm_settings *settings, char *words)
 		settings->url = strtok_r(NULL, " \t", &rest);
 	}
 	if (!first || strtok_r(NULL, " \t", &rest))
-		fg_usage_error("bad value for stronger-model: expected ID, or PROVIDER ID [URL]");
+		fg_die("bad value for stronger-model: expected ID, or PROVIDER ID [URL]");
 }
 
 /* The mock's answer for this attempt, which the caller frees; NULL when it has run out. */
@@ -138,14 +140,14 @@ static char *mock_answer(const struct attempt *attempt)
 /* The record gets the diff without its secrets, so only the saved one is sure to apply. */
 static void add_patch(cJSON *record, const struct attempt *attempt, const cJSON *answer)
 {
-	const struct fg_llm_patch_commits *place = &attempt->place;
+	const struct fg_llm_patch_commits *commits = &attempt->commits;
 	bool mock = fg_json_flag(record, "model.mock");
 	char *explanation =
 		fg_format("%s%s", mock ? MOCK_LABEL " " : "", fg_json_text(answer, "explanation"));
 	char *problem = NULL, *diff;
 
 	if (mock && !attempt->request->mock_answers) {
-		diff = fg_llm_patch_diff(place, place->culprit, place->parent);
+		diff = fg_llm_patch_diff(commits, commits->culprit, commits->parent);
 	} else {
 		struct fg_buf made = { 0 };
 
@@ -167,7 +169,7 @@ static void add_patch(cJSON *record, const struct attempt *attempt, const cJSON 
 	free(diff);
 }
 
-static void tell(const cJSON *record)
+static void print_outcome(const cJSON *record)
 {
 	long number = fg_json_count(record, "attempt");
 	const char *name = fg_json_text(record, "model.name");
@@ -180,31 +182,31 @@ static void tell(const cJSON *record)
 }
 
 /* Returns whether the model could be asked. */
-static bool ask(const struct attempt *attempt, struct fg_llm *model,
+static bool ask(const struct attempt *attempt, struct fg_llm *llm,
 		const struct fg_llm_prompt *prompt, const char *mock)
 {
-	struct fg_llm_answer answer = fg_llm_ask_prompt(&(struct fg_llm_session){ .model = model },
-							"patch", prompt, attempt->evidence, mock);
+	struct fg_llm_answer answer =
+		fg_llm_ask_prompt(llm, "patch", prompt, attempt->evidence, mock);
 	bool asked = answer.status != FG_LLM_UNAVAILABLE && answer.status != FG_LLM_OVER_BUDGET;
 	cJSON *record = fg_record_new("patch");
 
 	fg_json_set_count(record, "attempt", attempt->number);
-	cJSON *who = fg_json_set_object(record, "model");
+	cJSON *notes = fg_json_set_object(record, "model");
 
-	fg_json_set_text(who, "name", fg_llm_model_id(model));
-	fg_json_set_text(who, "provider", fg_llm_provider(model));
-	fg_json_set_flag(who, "mock", mock != NULL);
+	fg_json_set_text(notes, "name", fg_llm_model_id(llm));
+	fg_json_set_text(notes, "provider", fg_llm_provider(llm));
+	fg_json_set_flag(notes, "mock", mock != NULL);
 	fg_json_set_count(record, "prompt", prompt->version);
-	fg_json_set_text(record, "commit", attempt->place.revision);
+	fg_json_set_text(record, "commit", attempt->commits.revision);
 	if (answer.status == FG_LLM_ANSWERED)
 		add_patch(record, attempt, answer.object);
 	else
 		fg_json_set_textf(record, "problem", "%s: %s",
 				  fg_llm_answer_status_names[answer.status], answer.why);
 	fg_jsonl_print(record);
-	tell(record);
+	print_outcome(record);
 	if (!mock)
-		fg_llm_print_usage(model);
+		fg_llm_print_usage(llm);
 	cJSON_Delete(record);
 	fg_llm_answer_release(&answer);
 	return asked;
@@ -214,25 +216,25 @@ static int make_attempt(const struct attempt *attempt, struct fg_llm_settings se
 			const struct fg_llm_prompt *prompt)
 {
 	const struct fg_llm_patch_request *request = attempt->request;
-	size_t rung = FG_MIN((size_t)attempt->number - 1, request->stronger.count);
-	char *words = rung ? fg_strdup(request->stronger.items[rung - 1]) : NULL;
+	size_t level = FG_MIN((size_t)attempt->number - 1, request->stronger.count);
+	char *words = level ? fg_strdup(request->stronger.items[level - 1]) : NULL;
 	char *mock = settings.mock ? mock_answer(attempt) : NULL;
-	bool last = rung == request->stronger.count || attempt->number == request->attempts;
+	bool last = level == request->stronger.count || attempt->number == request->attempts;
 	int status = FG_EXIT_NO;
 
 	if (words)
-		move_up(&settings, words);
-	struct fg_llm *model = fg_llm_open(&settings);
+		use_stronger_model(&settings, words);
+	struct fg_llm *llm = fg_llm_open(&settings);
 
-	if (!model)
+	if (!llm)
 		fg_die("no model is configured, so there is no patch; set model-provider and model");
 	if (attempt->number > request->attempts)
 		fg_warn("patch-attempts (%ld) is spent", request->attempts);
 	else if (settings.mock && !mock)
 		fg_warn("the mock has no more answers");
 	else
-		status = ask(attempt, model, prompt, mock) || !last ? FG_EXIT_OK : FG_EXIT_AGAIN;
-	fg_llm_close(model);
+		status = ask(attempt, llm, prompt, mock) || !last ? FG_EXIT_OK : FG_EXIT_AGAIN;
+	fg_llm_close(llm);
 	free(mock);
 	free(words);
 	return status;
@@ -246,14 +248,14 @@ int fg_llm_patch_propose(const struct fg_llm_patch_request *request,
 	int status = FG_EXIT_OK;
 
 	settings.mock |= request->mock_answers != NULL;
-	gather(&attempt, records);
+	gather_evidence(&attempt, records);
 	if (request->show)
 		fg_llm_print_chat(&prompt, attempt.evidence, NULL);
 	else
 		status = make_attempt(&attempt, settings, &prompt);
 	cJSON_Delete(attempt.evidence);
 	fg_llm_patch_files_release(&attempt.files);
-	fg_llm_patch_commits_release(&attempt.place);
+	fg_llm_patch_commits_release(&attempt.commits);
 	fg_llm_prompt_release(&prompt);
 	return status;
 }

@@ -1,4 +1,7 @@
-/* A model's explanation of a culprit, and its patch: the task `patch` of fg-ask(1). */
+/*
+ * The task `patch` of fg-ask(1): a language model explains the commit that fg-bisect found, and
+ * proposes a fix. Each call makes one attempt. fg-hunt(1) has fg-verify check it, and calls again.
+ */
 #ifndef FG_LLM_TASKS_PATCH_H
 #define FG_LLM_TASKS_PATCH_H
 
@@ -6,16 +9,17 @@
 #include "llm/client.h"
 
 struct fg_llm_patch_request {
-	const char *revision;
+	const char *revision;		    /* the commit to patch */
 	const char *save_as, *mock_answers; /* paths, or NULL */
-	fg_strings stronger;		    /* each is "ID" or "PROVIDER ID [URL]" */
-	long attempts;
+	fg_strings stronger; /* for later attempts; each is "ID" or "PROVIDER ID [URL]" */
+	long attempts;	     /* at most */
 	bool may_edit_tests, show;
 };
 
 /*
- * Makes the attempt that follows those in `records`, a hunt so far, and prints its record; with
- * `show`, only the question. Returns fg-ask's exit status.
+ * `records` are those of fg-bisect, and of any earlier attempts and their verification. This makes
+ * the next attempt and prints its record or, with `show`, only the question. It returns the exit
+ * status, and dies if the records name no culprit or no model is configured.
  */
 int fg_llm_patch_propose(const struct fg_llm_patch_request *request,
 			 struct fg_llm_settings settings, const fg_record_list *records);

@@ -54,11 +54,11 @@ static const char *apply(struct fg_buf *texts, const fg_llm_patch_files *files, 
 		const char *file = fg_buf_text(&texts[i]);
 		char *find = with_line_ends_of(file, fg_json_text(edit, "find"));
 		char *replace = with_line_ends_of(file, fg_json_text(edit, "replace"));
-		const char *fault = replace_once(&texts[i], find, replace);
+		const char *why = replace_once(&texts[i], find, replace);
 
 		free(find);
 		free(replace);
-		return fault;
+		return why;
 	}
 	return "names a file that was not shown";
 }
@@ -114,12 +114,12 @@ char *fg_llm_patch_from_edits(struct fg_buf *diff, const fg_llm_patch_files *fil
 	for (size_t i = 0; i < files->count; i++)
 		fg_buf_adds(&texts[i], fg_buf_text(&files->items[i].text));
 	cJSON_ArrayForEach (edit, edits) {
-		const char *fault = problem ? NULL : apply(texts, files, edit);
+		const char *why = problem ? NULL : apply(texts, files, edit);
 
 		number++;
-		if (fault)
+		if (why)
 			problem = fg_format("edit %d, of '%s', %s", number,
-					    fg_json_text(edit, "path"), fault);
+					    fg_json_text(edit, "path"), why);
 	}
 	for (size_t i = 0; i < files->count; i++) {
 		if (!problem)

@@ -1,5 +1,7 @@
-/* Models miscount the lines of a diff, so they give text to find and replace, and git makes the
- * diff. */
+/*
+ * Turns a language model's edits into a unified diff, for patch.c. Models miscount the lines of a
+ * diff, so they are asked for text to find and replace, and git makes the diff from the result.
+ */
 #ifndef FG_LLM_TASKS_PATCH_EDITS_H
 #define FG_LLM_TASKS_PATCH_EDITS_H
 

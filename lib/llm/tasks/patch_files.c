@@ -23,24 +23,24 @@ static char *commit_named(struct fg_git *git, const char *name, const char *suff
 struct fg_llm_patch_commits fg_llm_patch_commits_resolve(const char *culprit, const char *revision)
 {
 	struct fg_git git = { .folder = "." };
-	struct fg_llm_patch_commits place;
+	struct fg_llm_patch_commits commits;
 
 	if (!fg_git(&git, "rev-parse", "--show-toplevel", NULL))
 		fg_die("the task patch runs inside the culprit's checkout: %s", git.problem.data);
-	place.root = fg_git_line(&git);
-	place.culprit = commit_named(&git, culprit, "");
-	place.parent = commit_named(&git, culprit, "^1");
-	place.revision = commit_named(&git, revision, "");
+	commits.root = fg_git_line(&git);
+	commits.culprit = commit_named(&git, culprit, "");
+	commits.parent = commit_named(&git, culprit, "^1");
+	commits.revision = commit_named(&git, revision, "");
 	fg_git_release(&git);
-	return place;
+	return commits;
 }
 
-void fg_llm_patch_commits_release(struct fg_llm_patch_commits *place)
+void fg_llm_patch_commits_release(struct fg_llm_patch_commits *commits)
 {
-	free(place->root);
-	free(place->parent);
-	free(place->culprit);
-	free(place->revision);
+	free(commits->root);
+	free(commits->parent);
+	free(commits->culprit);
+	free(commits->revision);
 }
 
 static struct fg_buf output_of(struct fg_git *git, bool worked)
@@ -53,15 +53,16 @@ static struct fg_buf output_of(struct fg_git *git, bool worked)
 	return out;
 }
 
-char *fg_llm_patch_diff(const struct fg_llm_patch_commits *place, const char *from, const char *to)
+char *fg_llm_patch_diff(const struct fg_llm_patch_commits *commits, const char *from,
+			const char *to)
 {
-	struct fg_git git = { .folder = place->root };
+	struct fg_git git = { .folder = commits->root };
 	struct fg_buf diff = output_of(&git, fg_git(&git, "diff-tree", "-p", "-M", from, to, NULL));
 
 	return fg_buf_take(&diff);
 }
 
-static const char *present_name(const struct fg_buf *renames, const char *path)
+static const char *name_after_renames(const struct fg_buf *renames, const char *path)
 {
 	for (const char *at = NULL; (at = fg_git_field(renames, at));) {
 		const char *old = fg_git_field(renames, at);
@@ -75,7 +76,7 @@ static const char *present_name(const struct fg_buf *renames, const char *path)
 	return path;
 }
 
-/* Any other would need quoting in a diff's header, or could not be written in JSON. */
+/* Any other name would need quoting in a diff's header, or could not be written in JSON. */
 static bool is_plain_name(const char *path)
 {
 	for (const char *at = path; *at; at++)
@@ -84,8 +85,7 @@ static bool is_plain_name(const char *path)
 	return fg_utf8_valid(path, strlen(path));
 }
 
-/* `entry` is the file's line of git ls-tree -l, "MODE blob HASH SIZE\tPATH", or NULL if it has
- * none. */
+/* `entry` is the line "MODE blob HASH SIZE\tPATH" of git ls-tree -l, or NULL for a deleted file. */
 static bool add_file(fg_llm_patch_files *files, struct fg_git *git, const char *path,
 		     const char *entry)
 {
@@ -121,34 +121,35 @@ static const char *path_of(const char *entry)
 	return entry + strcspn(entry, "\t") + 1;
 }
 
-static long first_changed_line(struct fg_git *git, const struct fg_llm_patch_commits *place,
+static long first_changed_line(struct fg_git *git, const struct fg_llm_patch_commits *commits,
 			       const char *path)
 {
-	fg_git(git, "--literal-pathspecs", "diff-tree", "-p", "-U0", place->parent, place->culprit,
-	       "--", path, NULL);
+	fg_git(git, "--literal-pathspecs", "diff-tree", "-p", "-U0", commits->parent,
+	       commits->culprit, "--", path, NULL);
 	const char *hunk = strstr(fg_buf_text(&git->out), "\n@@ -");
 
 	return hunk ? strtol(hunk + strcspn(hunk, "+"), NULL, 10) : 0;
 }
 
 static void add_touched(fg_llm_patch_files *files, struct fg_git *git,
-			const struct fg_llm_patch_commits *place, const struct fg_buf *tree)
+			const struct fg_llm_patch_commits *commits, const struct fg_buf *tree)
 {
 	struct fg_buf touched =
 		output_of(git, fg_git(git, "diff-tree", "-r", "-z", "-M", "--name-only",
-				      place->parent, place->culprit, NULL));
-	struct fg_buf renames =
-		output_of(git, fg_git(git, "diff-tree", "-r", "-z", "-M", "--name-status",
-				      "--diff-filter=R", place->culprit, place->revision, NULL));
+				      commits->parent, commits->culprit, NULL));
+	struct fg_buf renames = output_of(git, fg_git(git, "diff-tree", "-r", "-z", "-M",
+						      "--name-status", "--diff-filter=R",
+						      commits->culprit, commits->revision, NULL));
 
 	for (const char *old = NULL;
 	     files->count < MOST_TOUCHED && (old = fg_git_field(&touched, old));) {
-		const char *path = present_name(&renames, old), *entry = fg_git_field(tree, NULL);
+		const char *path = name_after_renames(&renames, old),
+			   *entry = fg_git_field(tree, NULL);
 
 		while (entry && !fg_equal(path_of(entry), path))
 			entry = fg_git_field(tree, entry);
 		if (add_file(files, git, path, entry))
-			files->items[files->count - 1].line = first_changed_line(git, place, old);
+			files->items[files->count - 1].line = first_changed_line(git, commits, old);
 	}
 	fg_buf_release(&touched);
 	fg_buf_release(&renames);
@@ -159,8 +160,8 @@ static bool continues_name(char byte)
 	return isalnum((unsigned char)byte) || byte == '_' || byte == '-';
 }
 
-/* A test's output is untrusted, so it cannot call up a hidden file such as .env. */
-static bool names(const char *failure, const char *path)
+/* A test's output is untrusted, so it may not bring in a hidden file such as .env. */
+static bool failure_mentions(const char *failure, const char *path)
 {
 	if (*path == '.' || strstr(path, "/.") || !strpbrk(path, "./"))
 		return false;
@@ -170,18 +171,18 @@ static bool names(const char *failure, const char *path)
 	return false;
 }
 
-fg_llm_patch_files fg_llm_patch_files_read(const struct fg_llm_patch_commits *place,
+fg_llm_patch_files fg_llm_patch_files_read(const struct fg_llm_patch_commits *commits,
 					   const char *failure)
 {
-	struct fg_git git = { .folder = place->root };
+	struct fg_git git = { .folder = commits->root };
 	struct fg_buf tree =
-		output_of(&git, fg_git(&git, "ls-tree", "-r", "-l", "-z", place->revision, NULL));
+		output_of(&git, fg_git(&git, "ls-tree", "-r", "-l", "-z", commits->revision, NULL));
 	fg_llm_patch_files files = { 0 };
 
-	add_touched(&files, &git, place, &tree);
+	add_touched(&files, &git, commits, &tree);
 	for (const char *entry = NULL;
 	     files.count < MOST_FILES && (entry = fg_git_field(&tree, entry));)
-		if (names(failure, path_of(entry)))
+		if (failure_mentions(failure, path_of(entry)))
 			add_file(&files, &git, path_of(entry), entry);
 	fg_buf_release(&tree);
 	fg_git_release(&git);
@@ -216,18 +217,18 @@ void fg_llm_patch_files_show(const fg_llm_patch_files *files, cJSON *shown)
 	for (size_t i = 0; i < files->count; i++) {
 		const struct fg_llm_patch_file *file = &files->items[i];
 		cJSON *entry = fg_json_set_object(shown, NULL);
-		struct fg_buf clear = { 0 };
+		struct fg_buf redacted = { 0 };
 
-		fg_buf_add_redacted(&clear, fg_buf_text(&file->text));
-		char *part = part_around(fg_buf_text(&clear), file->line,
+		fg_buf_add_redacted(&redacted, fg_buf_text(&file->text));
+		char *part = part_around(fg_buf_text(&redacted), file->line,
 					 FG_MIN(SHOWN_OF_ONE, left / (files->count - i)));
 
 		fg_json_set_text(entry, "path", file->path);
-		if (file->missing || strlen(part) < clear.length)
+		if (file->missing || strlen(part) < redacted.length)
 			fg_json_set_flag(entry, file->missing ? "missing" : "partial", true);
 		fg_json_set_text(entry, "text", part);
 		left -= strlen(part);
 		free(part);
-		fg_buf_release(&clear);
+		fg_buf_release(&redacted);
 	}
 }

@@ -1,4 +1,4 @@
-/* The files that a model is shown for a patch, which are the only ones that it can edit. */
+/* Reads the files that patch.c shows a language model. They are the only ones that it may edit. */
 #ifndef FG_LLM_TASKS_PATCH_FILES_H
 #define FG_LLM_TASKS_PATCH_FILES_H
 
@@ -13,30 +13,29 @@ struct fg_llm_patch_file {
 };
 typedef FG_ARRAY(struct fg_llm_patch_file) fg_llm_patch_files;
 
-/* Commits of the repository at `root`. */
+/* The hashes of the commit that broke the test, of its first parent, and of the one to patch. */
 struct fg_llm_patch_commits {
-	char *root, *parent, *culprit, *revision;
+	char *culprit, *parent, *revision;
+	char *root; /* the repository's top folder */
 };
 
-/*
- * Finds the place from the current folder, or dies. `culprit` and `revision` may be any text. A
- * merge's parent is its first.
- */
+/* Looks both names up in the current folder's repository, or dies. They may be untrusted text. */
 struct fg_llm_patch_commits fg_llm_patch_commits_resolve(const char *culprit, const char *revision);
-void fg_llm_patch_commits_release(struct fg_llm_patch_commits *place);
+void fg_llm_patch_commits_release(struct fg_llm_patch_commits *commits);
 
 /* The diff between two commits, whatever the user's settings for git. The caller frees it. */
-char *fg_llm_patch_diff(const struct fg_llm_patch_commits *place, const char *from, const char *to);
+char *fg_llm_patch_diff(const struct fg_llm_patch_commits *commits, const char *from,
+			const char *to);
 
 /*
  * The first few text files, as the revision has them, that the culprit touched or `failure` names.
  * They come from git's objects, so no link is followed and no untracked file is read.
  */
-fg_llm_patch_files fg_llm_patch_files_read(const struct fg_llm_patch_commits *place,
+fg_llm_patch_files fg_llm_patch_files_read(const struct fg_llm_patch_commits *commits,
 					   const char *failure);
 void fg_llm_patch_files_release(fg_llm_patch_files *files);
 
-/* Appends each to the array `shown`, cleared of secrets and bounded. */
+/* Appends each to the array `shown`, redacted and cut to a limited size. */
 void fg_llm_patch_files_show(const fg_llm_patch_files *files, cJSON *shown);
 
 #endif

@@ -1,5 +1,6 @@
 #include "llm/tasks/review.h"
 
+#include "io/jsonl.h"
 #include "lint/linter.h"
 #include "lint/project.h"
 #include "render/text/sanitize.h"
@@ -17,7 +18,7 @@ static const unsigned char review_schema[] = {
 };
 
 struct review {
-	struct fg_llm_session *asking;
+	struct fg_llm_session *session;
 	struct fg_llm_prompt prompt;
 	struct fg_linter *linter;
 
@@ -25,15 +26,14 @@ struct review {
 	fg_lint_tests tests; /* the file's */
 };
 
-/* A line of one question. */
-struct shown {
+struct question_line {
 	size_t at; /* among the lines of the file's diff */
 	char *text;
 	bool flagged;
 };
 
 struct question {
-	struct shown lines[MOST_LINES];
+	struct question_line lines[MOST_LINES];
 	size_t count;
 };
 
@@ -96,25 +96,26 @@ static bool is_suppressed(const struct review *review, size_t at, const char *ru
 	return found;
 }
 
-static void print_finding(const struct review *review, long line, const cJSON *words)
+static void print_finding(const struct review *review, long line, const cJSON *note)
 {
 	cJSON *record = fg_record_new("finding");
 
-	fg_json_copy(record, "rule", words, "rule");
-	fg_json_copy(record, "severity", words, "severity");
+	fg_json_copy(record, "rule", note, "rule");
+	fg_json_copy(record, "severity", note, "severity");
 	fg_json_set_text(record, "file", review->file->path);
 	fg_json_set_count(record, "line", line);
 	fg_json_set_nonempty(record, "test", test_around(review, line));
-	fg_json_copy(record, "message", words, "message");
-	fg_json_copy(record, "suggestion", words, "suggestion");
+	fg_json_copy(record, "message", note, "message");
+	fg_json_copy(record, "suggestion", note, "suggestion");
 	fg_json_set_text(record, "source", "model");
-	fg_json_set_count(fg_llm_notes_of(review->asking, record), "prompt",
+	fg_json_set_count(fg_llm_notes_of(review->session, record), "prompt",
 			  review->prompt.version);
 	fg_jsonl_print(record);
 	cJSON_Delete(record);
 }
 
-static struct shown *added_line(const struct review *review, struct question *question, long number)
+static struct question_line *added_line(const struct review *review, struct question *question,
+					long number)
 {
 	for (size_t i = 0; i < question->count; i++) {
 		const struct fg_diff_line *line = line_at(review, question->lines[i].at);
@@ -130,15 +131,15 @@ static void take_finding(const struct review *review, struct question *question,
 			 cJSON *finding)
 {
 	long number = fg_json_count(finding, "line");
-	struct shown *line = added_line(review, question, number);
+	struct question_line *line = added_line(review, question, number);
 	cJSON *note = fg_json_object();
 
 	cJSON_DeleteItemFromObjectCaseSensitive(finding, "line");
 	if (!line) {
-		fg_llm_count_dropped(review->asking, "finding", "invalid",
+		fg_llm_count_dropped(review->session, "finding", "invalid",
 				     "it named a line that the change did not add");
 	} else if (!fg_llm_accept_answer(note, finding, code)) {
-		fg_llm_count_dropped(review->asking, "finding", fg_json_text(note, "dropped"),
+		fg_llm_count_dropped(review->session, "finding", fg_json_text(note, "dropped"),
 				     fg_json_text(note, "why"));
 	} else if (!line->flagged && !is_suppressed(review, line->at, fg_json_text(note, "rule"))) {
 		line->flagged = true;
@@ -150,12 +151,12 @@ static void take_finding(const struct review *review, struct question *question,
 static void ask(const struct review *review, struct question *question, const cJSON *evidence,
 		const cJSON *code)
 {
-	struct fg_llm_answer answer = fg_llm_ask_prompt(review->asking, "review", &review->prompt,
-							evidence, "{\"findings\":[]}");
+	struct fg_llm_answer answer = fg_llm_ask_prompt(
+		review->session->llm, "review", &review->prompt, evidence, "{\"findings\":[]}");
 	cJSON *finding;
 
 	if (answer.status != FG_LLM_ANSWERED)
-		fg_llm_count_dropped(review->asking, "review",
+		fg_llm_count_dropped(review->session, "review",
 				     fg_llm_answer_status_names[answer.status], answer.why);
 	else
 		cJSON_ArrayForEach (finding, fg_json_get(answer.object, "findings"))
@@ -163,8 +164,8 @@ static void ask(const struct review *review, struct question *question, const cJ
 	fg_llm_answer_release(&answer);
 }
 
-/* Puts the question if it has an added line, and empties it. */
-static void put(const struct review *review, struct question *question)
+/* Asks or prints the question, if it has an added line, and then empties it. */
+static void flush_question(const struct review *review, struct question *question)
 {
 	cJSON *evidence = fg_json_object(), *code = fg_allocated(cJSON_CreateArray());
 	bool anything_added = false;
@@ -185,7 +186,7 @@ static void put(const struct review *review, struct question *question)
 			fg_json_set_flag(entry, "added", true);
 		anything_added |= line->added;
 	}
-	if (anything_added && review->asking)
+	if (anything_added && review->session)
 		ask(review, question, evidence, code);
 	else if (anything_added)
 		fg_llm_print_chat(&review->prompt, evidence, NULL);
@@ -204,18 +205,18 @@ static bool is_near_the_change(const struct review *review, size_t at)
 	return false;
 }
 
-static char *cleared(const struct fg_diff_line *line)
+static char *sanitize_line(const struct fg_diff_line *line)
 {
-	char *text = fg_strndup(line->text, line->length), *tame = fg_sanitize(text, LONGEST_LINE);
+	char *text = fg_strndup(line->text, line->length), *clean = fg_sanitize(text, LONGEST_LINE);
 
 	free(text);
-	return tame;
+	return clean;
 }
 
 static void review_file(struct review *review, const struct fg_diff_file *file)
 {
 	struct question question = { 0 };
-	bool in_key = false; /* line by line, a private key has no shape that would give it away */
+	bool in_key = false; /* redaction cannot recognize a private key's lines one by one */
 
 	review->file = file;
 	find_tests(review);
@@ -225,18 +226,18 @@ static void review_file(struct review *review, const struct fg_diff_file *file)
 		in_key |= line_holds(line, "-----BEGIN") && line_holds(line, "PRIVATE KEY");
 		if (line->number && !in_key && is_near_the_change(review, at))
 			question.lines[question.count++] =
-				(struct shown){ .at = at, .text = cleared(line) };
+				(struct question_line){ .at = at, .text = sanitize_line(line) };
 		in_key &= !line_holds(line, "-----END");
 		if (question.count == MOST_LINES)
-			put(review, &question);
+			flush_question(review, &question);
 	}
-	put(review, &question);
+	flush_question(review, &question);
 }
 
-/* Test files are first in line for the budget. */
-void fg_llm_review_diff(struct fg_llm_session *asking, const fg_diff *diff)
+/* Test files go first, in case the budget of calls runs out. */
+void fg_llm_review_diff(struct fg_llm_session *session, const fg_diff *diff)
 {
-	struct review review = { .asking = asking,
+	struct review review = { .session = session,
 				 .prompt = fg_llm_prompt_load(review_text, review_schema),
 				 .linter = fg_linter_new() };
 	const struct fg_project usual = { 0 };

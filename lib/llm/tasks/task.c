@@ -1,10 +1,7 @@
 #include "llm/tasks/task.h"
 
-#include "config/options.h"
+#include "base/text.h"
 #include "llm/tasks/evidence.h"
-
-#include <string.h>
-#include <strings.h>
 
 static const unsigned char opinion_text[] = {
 #include "llm/prompts/opinion.txt.inc"
@@ -34,41 +31,30 @@ static const unsigned char prose_schema[] = {
 /* From this confidence on, an exported label says that it is sure. */
 #define SURE 0.9
 
-enum reading { EITHER, BREAK, FLAKE, WELL };
-
-static const struct verdict {
-	const char *name;
-	enum reading reading;
-	const char
-		*explanation; /* for a label; a record's `why` has counts that the evidence lacks */
-} verdicts[] = {
-	{ "regression", BREAK, "It fails far more since a commit than it did before." },
-	{ "environment_break", BREAK, "It began to fail on a commit that had passed." },
-	{ "broken", BREAK, "It fails every time, with no onset in view." },
-	{ "flaky", FLAKE, "It fails and then passes again, with no fix in sight." },
-	{ "chronic", FLAKE, "It has long been failing and passing again." },
-	{ "recovered", WELL, "It has since passed for longer than chance explains." },
-	{ "platform_specific", EITHER, "Its failures gather in some cells, with no recent onset." },
-	{ "unclear", EITHER, "The evidence does not tell the readings apart." },
+/* For exported labels. A record's own `why` will not do, as it has counts that the evidence lacks.
+ */
+static const char *const explanations[FG_VERDICTS] = {
+	[FG_VERDICT_REGRESSION] = "It fails far more since a commit than it did before.",
+	[FG_VERDICT_ENVIRONMENT_BREAK] = "It began to fail on a commit that had passed.",
+	[FG_VERDICT_BROKEN] = "It fails every time, with no onset in view.",
+	[FG_VERDICT_FLAKY] = "It fails and then passes again, with no fix in sight.",
+	[FG_VERDICT_CHRONIC] = "It has long been failing and passing again.",
+	[FG_VERDICT_RECOVERED] = "It has since passed for longer than chance explains.",
+	[FG_VERDICT_PLATFORM_SPECIFIC] = "Its failures gather in some cells, with no recent onset.",
+	[FG_VERDICT_UNCLEAR] = "The evidence does not tell the readings apart.",
 };
 
-static const struct verdict *verdict_of(const cJSON *object)
+/* A different verdict is an objection only if it would lead to a different action. */
+static bool opinion_objects(const cJSON *answer, const struct fg_llm_record *record)
 {
-	for (size_t i = 0; i < FG_LENGTH(verdicts); i++)
-		if (fg_json_is(object, "verdict", verdicts[i].name))
-			return &verdicts[i];
-	return NULL;
-}
+	int found = fg_schema_find_name(fg_verdict_names, fg_json_text(answer, "verdict"));
+	enum fg_verdict verdict = found < 0 ? FG_NO_VERDICT : (enum fg_verdict)found;
 
-/* Another name for the same kind of trouble would lead to the same action, so it is no objection.
- */
-static bool opinion_objects(const cJSON *answer, const cJSON *record)
-{
-	const struct verdict *theirs = verdict_of(answer);
-	enum reading ours = fg_json_is(record, "action", "quarantine") ? FLAKE : BREAK;
-
-	return fg_json_flag(answer, "sure") && theirs && theirs->reading != EITHER &&
-	       theirs->reading != ours && theirs != verdict_of(record);
+	if (!fg_json_flag(answer, "sure") || verdict == record->verdict)
+		return false;
+	return verdict == FG_VERDICT_RECOVERED ||
+	       (record->decision.action == FG_DO_QUARANTINE ? fg_verdict_is_break(verdict)
+							    : fg_verdict_is_flake(verdict));
 }
 
 static cJSON *label(const char *key, const char *name, double confidence, const char *explanation)
@@ -81,14 +67,15 @@ static cJSON *label(const char *key, const char *name, double confidence, const 
 	return answer;
 }
 
-static cJSON *opinion_label(const cJSON *record)
+static cJSON *opinion_label(const struct fg_llm_record *record)
 {
-	const struct verdict *ours = verdict_of(record);
-	bool unclear = fg_json_is(record, "verdict", "unclear");
+	enum fg_verdict verdict = record->verdict;
+	double confidence =
+		verdict == FG_VERDICT_UNCLEAR ? 0 : fg_json_real(record->json, "confidence");
 
-	return ours ? label("verdict", ours->name, unclear ? 0 : fg_json_real(record, "confidence"),
-			    ours->explanation)
-		    : NULL;
+	if (!explanations[verdict])
+		return NULL;
+	return label("verdict", fg_verdict_names[verdict], confidence, explanations[verdict]);
 }
 
 static bool cause_is_known(const cJSON *record)
@@ -96,29 +83,32 @@ static bool cause_is_known(const cJSON *record)
 	return *fg_json_text(record, "cause.name") && !fg_json_is(record, "cause.name", "unknown");
 }
 
-/* A log's cause is its verdict, so one that is about to be filed gets a second opinion. */
-static bool cause_is_settled(const cJSON *record)
+/* A log's issue rests on its cause alone, so that cause gets a second opinion even if it is known.
+ */
+static bool skip_cause(const struct fg_llm_record *record)
 {
-	return cause_is_known(record) &&
-	       !(fg_json_is(record, "kind", "log") && fg_json_is(record, "action", "issue"));
+	return cause_is_known(record->json) &&
+	       !(record->is_log && record->decision.action == FG_DO_ISSUE);
 }
 
-/* A test's history proves its flake whatever the message; a log has no such proof. */
-static bool cause_objects(const cJSON *answer, const cJSON *record)
+/* A test's history proves that it is flaky, whatever its message says. A log has no such proof. */
+static bool cause_objects(const cJSON *answer, const struct fg_llm_record *record)
 {
-	return fg_json_is(record, "kind", "log") && fg_json_flag(answer, "sure") &&
+	return record->is_log && fg_json_flag(answer, "sure") &&
 	       fg_json_is(answer, "name", "code_error");
 }
 
-static cJSON *cause_label(const cJSON *record)
+static cJSON *cause_label(const struct fg_llm_record *record)
 {
-	return cause_is_known(record) ? label("name", fg_json_text(record, "cause.name"),
-					      fg_json_real(record, "cause.confidence"),
-					      fg_json_text(record, "cause.explanation"))
-				      : NULL;
+	const cJSON *cause = fg_json_get(record->json, "cause");
+
+	if (!cause_is_known(record->json))
+		return NULL;
+	return label("name", fg_json_text(cause, "name"), fg_json_real(cause, "confidence"),
+		     fg_json_text(cause, "explanation"));
 }
 
-static const char *suspect_fault(const cJSON *answer, const cJSON *evidence)
+static const char *validate_suspect(const cJSON *answer, const cJSON *evidence)
 {
 	bool changed = fg_json_has_string(fg_json_get(evidence, "changed_files"),
 					  fg_json_text(answer, "file"));
@@ -128,10 +118,12 @@ static const char *suspect_fault(const cJSON *answer, const cJSON *evidence)
 }
 
 /* A model's words go only into the part of a ticket that is written when it is opened. */
-static bool opens_no_ticket(const cJSON *record)
+static bool opens_no_ticket(const struct fg_llm_record *record)
 {
-	return fg_json_flag(record, "model.hold") ||
-	       fg_ends_with(fg_json_text(record, "reason"), "-relapse");
+	enum fg_reason reason = record->decision.reason;
+
+	return fg_json_flag(record->json, "model.hold") || reason == FG_REASON_SCREENED_RELAPSE ||
+	       reason == FG_REASON_LOG_RELAPSE;
 }
 
 #define PLACEHOLDER "\"A placeholder from the mock; no model was asked.\""
@@ -152,7 +144,7 @@ const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT] = {
 		.schema = cause_schema,
 		.mock = "{\"name\":\"unknown\",\"sure\":false,\"explanation\":" PLACEHOLDER "}",
 		.evidence = fg_llm_evidence_for_cause,
-		.needless = cause_is_settled,
+		.skip = skip_cause,
 		.objects = cause_objects,
 		.label = cause_label,
 	},
@@ -162,8 +154,8 @@ const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT] = {
 		.schema = suspect_schema,
 		.mock = "{\"file\":null,\"explanation\":" PLACEHOLDER "}",
 		.evidence = fg_llm_evidence_for_suspect,
-		.needless = opens_no_ticket,
-		.fault = suspect_fault,
+		.skip = opens_no_ticket,
+		.validate = validate_suspect,
 	},
 	[FG_LLM_TASK_PROSE] = {
 		.name = "prose",
@@ -171,30 +163,6 @@ const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT] = {
 		.schema = prose_schema,
 		.mock = "{\"summary\":" PLACEHOLDER ",\"next_step\":" PLACEHOLDER "}",
 		.evidence = fg_llm_evidence_for_prose,
-		.needless = opens_no_ticket,
+		.skip = opens_no_ticket,
 	},
 };
-
-#define SEPARATORS ",; \t"
-#define EXPECTED "expected opinion, cause, suspect or prose"
-
-static size_t find_task(const char *name, size_t length)
-{
-	for (size_t i = 0; i < FG_LLM_TASK_COUNT; i++)
-		if (strlen(fg_llm_tasks[i].name) == length &&
-		    strncasecmp(name, fg_llm_tasks[i].name, length) == 0)
-			return i;
-	fg_usage_error("unknown task '%.*s': " EXPECTED, (int)length, name);
-}
-
-void fg_tasks_choose(const char *names, bool chosen[FG_LLM_TASK_COUNT])
-{
-	if (!names[strspn(names, SEPARATORS)])
-		fg_usage_error("no task is named: " EXPECTED);
-	while (*(names += strspn(names, SEPARATORS))) {
-		size_t length = strcspn(names, SEPARATORS);
-
-		chosen[find_task(names, length)] = true;
-		names += length;
-	}
-}

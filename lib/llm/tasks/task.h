@@ -1,26 +1,34 @@
-/* The questions that fg-ask can put about a record; see fg-ask(1). */
+/*
+ * The table of questions that fg-ask(1) can ask about a record. To add one, write its prompt in
+ * llm/prompts, a function in evidence.c, and a row in task.c.
+ */
 #ifndef FG_LLM_TASKS_TASK_H
 #define FG_LLM_TASKS_TASK_H
 
-#include "io/json.h"
+#include "llm/tasks/groups.h"
 
-/* Each function but `evidence` may be NULL. */
 struct fg_llm_task {
 	const char *name;
 	const unsigned char *text, *schema; /* for fg_llm_prompt_load() */
-	const char *mock;
+	const char *mock;		    /* the JSON that --mock answers */
 
-	cJSON *(*evidence)(const cJSON *record); /* as in ask_evidence.h */
-	bool (*needless)(const cJSON *record);	 /* the answer is known, or would not be shown */
-	/* What is wrong with an answer that fits the schema, or NULL. */
-	const char *(*fault)(const cJSON *answer, const cJSON *evidence);
-	/* Whether the answer speaks against the record's action. */
-	bool (*objects)(const cJSON *answer, const cJSON *record);
-	/* Our own answer, which the caller deletes; NULL if we have none. */
-	cJSON *(*label)(const cJSON *record);
+	/* What the model is shown; see llm/tasks/evidence.h. The functions after it may be NULL. */
+	cJSON *(*evidence)(const cJSON *record);
+
+	/* Whether asking is pointless, because the answer is known or would not be shown. */
+	bool (*skip)(const struct fg_llm_record *record);
+
+	/* What is wrong with an answer that fits the schema, as a constant string; or NULL. */
+	const char *(*validate)(const cJSON *answer, const cJSON *evidence);
+
+	/* Whether the answer speaks against the record's action, which is then held back. */
+	bool (*objects)(const cJSON *answer, const struct fg_llm_record *record);
+
+	/* FlakeGuard's own answer for --export, which the caller deletes; NULL if it has none. */
+	cJSON *(*label)(const struct fg_llm_record *record);
 };
 
-/* Those that may hold an action come first, and so are first in line for the budget. */
+/* Tasks run in this order, so those that may hold an action back get the budget first. */
 enum {
 	FG_LLM_TASK_OPINION,
 	FG_LLM_TASK_CAUSE,
@@ -28,9 +36,7 @@ enum {
 	FG_LLM_TASK_PROSE,
 	FG_LLM_TASK_COUNT
 };
-extern const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT];
 
-/* Marks the tasks named in a list such as "opinion, prose". Dies on any other name, or none. */
-void fg_tasks_choose(const char *names, bool chosen[FG_LLM_TASK_COUNT]);
+extern const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT];
 
 #endif

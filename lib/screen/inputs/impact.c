@@ -28,22 +28,13 @@ static void index_by_name(struct fg_impact *impact, const char *path)
 
 static void start_relevance(struct fg_relevance *relevance, const struct fg_run_outcome *outcome)
 {
-	cJSON *record = fg_json_object(), *failures = fg_json_set_array(record, "signatures");
-
-	fg_json_set_text(record, "test", outcome->test);
-	fg_json_set_text(record, "file", outcome->file ? outcome->file : "");
+	fg_relevance_init(relevance, outcome->test, outcome->file ? outcome->file : "");
 	for (size_t i = 0; i < outcome->tries.count; i++) {
 		const struct fg_run_try *try = &outcome->tries.items[i];
 
-		if (try->status == FG_PASS)
-			continue;
-		cJSON *failure = fg_json_set_object(failures, NULL);
-
-		fg_json_set_text(failure, "message", try->message);
-		fg_json_set_text(failure, "detail", try->detail);
+		if (try->status != FG_PASS)
+			fg_relevance_add_failure(relevance, try->message, try->detail);
 	}
-	fg_relevance_init(relevance, record);
-	cJSON_Delete(record);
 }
 
 static bool is_file(const char *path)

@@ -168,5 +168,7 @@ struct fg_code_host fg_github_code_host(struct fg_github_repo *repo)
 				      .default_branch = default_branch,
 				      .branch_tip = branch_tip,
 				      .read_file = read_file,
-				      .read_tree = read_tree };
+				      .read_tree = read_tree,
+				      .compare = fg_github_compare,
+				      .find_pull_request = fg_github_find_pull_request };
 }

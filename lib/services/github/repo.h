@@ -62,4 +62,10 @@ bool fg_github_repo_trusts(const struct fg_github_repo *repo, const char *login)
 long fg_github_read_ticket(struct fg_github_repo *repo, const cJSON *issue,
 			   struct fg_ticket *ticket);
 
+/* Two functions of the code host's table, from compare.c. */
+bool fg_github_compare(void *self, const char *good, const char *bad, struct fg_commit_range *range,
+		       struct fg_remote_error *error);
+bool fg_github_find_pull_request(void *self, struct fg_commit *commit,
+				 struct fg_remote_error *error);
+
 #endif

@@ -1,4 +1,4 @@
-#include "blame/range.h"
+#include "git/commit_range.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +18,8 @@ static long pull_request_named(const char *subject)
 	return (merged || squashed) && digits && digits < 10 ? strtol(mark + 1, NULL, 10) : 0;
 }
 
-struct fg_commit *fg_range_add(struct fg_range *range, const char *hash, const char *message,
-			       const char *author, fg_time time)
+struct fg_commit *fg_commit_range_add(struct fg_commit_range *range, const char *hash,
+				      const char *message, const char *author, fg_time time)
 {
 	struct fg_commit commit = {
 		.hash = fg_strdup(hash),
@@ -33,7 +33,7 @@ struct fg_commit *fg_range_add(struct fg_range *range, const char *hash, const c
 	return &range->commits.items[range->commits.count - 1];
 }
 
-void fg_range_reverse(struct fg_range *range)
+void fg_commit_range_reverse(struct fg_commit_range *range)
 {
 	for (size_t i = 0, count = range->commits.count; i < count / 2; i++) {
 		struct fg_commit early = range->commits.items[i];
@@ -43,7 +43,7 @@ void fg_range_reverse(struct fg_range *range)
 	}
 }
 
-void fg_range_release(struct fg_range *range)
+void fg_commit_range_release(struct fg_commit_range *range)
 {
 	for (size_t i = 0; i < range->commits.count; i++) {
 		struct fg_commit *commit = &range->commits.items[i];
@@ -51,11 +51,10 @@ void fg_range_release(struct fg_range *range)
 		free(commit->hash);
 		free(commit->subject);
 		free(commit->author);
-		free(commit->pull_url);
+		free(commit->pull_request_url);
 		fg_strings_release(&commit->files);
 	}
 	free(range->commits.items);
 	fg_strings_release(&range->files);
-	free(range->error);
-	*range = (struct fg_range){ 0 };
+	*range = (struct fg_commit_range){ 0 };
 }
