@@ -15,18 +15,19 @@ static const char *env(const char *name)
 	return value ? value : "";
 }
 
-static void offer(struct fg_ci_job *job, enum fg_job_column column, const char *value)
+static void offer(struct fg_ci_env_job *job, enum fg_job_column column, const char *value)
 {
 	fg_strings_add(&job->candidates[column], value);
 }
 
-static void offer_variable(struct fg_ci_job *job, enum fg_job_column column, const char *variable)
+static void offer_variable(struct fg_ci_env_job *job, enum fg_job_column column,
+			   const char *variable)
 {
 	offer(job, column, env(variable));
 }
 
 /* Offers nothing unless both parts are known. */
-static void offer_joined(struct fg_ci_job *job, enum fg_job_column column, const char *first,
+static void offer_joined(struct fg_ci_env_job *job, enum fg_job_column column, const char *first,
 			 const char *between, const char *second)
 {
 	char *value = fg_format("%s%s%s", first, between, second);
@@ -57,7 +58,7 @@ static bool github_fork(void)
 	return !ours;
 }
 
-static void github(struct fg_ci_job *job)
+static void github(struct fg_ci_env_job *job)
 {
 	char *repository = fg_format("%s/%s", env("GITHUB_SERVER_URL"), env("GITHUB_REPOSITORY"));
 
@@ -77,7 +78,7 @@ static void github(struct fg_ci_job *job)
 	free(repository);
 }
 
-static void gitlab(struct fg_ci_job *job)
+static void gitlab(struct fg_ci_env_job *job)
 {
 	offer_variable(job, FG_COL_REPO, "CI_PROJECT_PATH");
 	offer_variable(job, FG_COL_RUN, "CI_PIPELINE_ID");
@@ -95,7 +96,7 @@ static void gitlab(struct fg_ci_job *job)
 		offer(job, FG_COL_FORK, "1");
 }
 
-static void jenkins(struct fg_ci_job *job)
+static void jenkins(struct fg_ci_env_job *job)
 {
 	const char *remote_branch = env("GIT_BRANCH");
 
@@ -113,7 +114,7 @@ static void jenkins(struct fg_ci_job *job)
 		offer(job, FG_COL_FORK, "1");
 }
 
-static void circleci(struct fg_ci_job *job)
+static void circleci(struct fg_ci_env_job *job)
 {
 	offer_joined(job, FG_COL_REPO, env("CIRCLE_PROJECT_USERNAME"), "/",
 		     env("CIRCLE_PROJECT_REPONAME"));
@@ -142,7 +143,7 @@ static char *repository_in(const char *url)
 	return fg_strndup(owner, strlen(owner) - (fg_ends_with(name, ".git") ? strlen(".git") : 0));
 }
 
-static void buildkite(struct fg_ci_job *job)
+static void buildkite(struct fg_ci_env_job *job)
 {
 	char *ours = repository_in(env("BUILDKITE_REPO"));
 	char *theirs = repository_in(env("BUILDKITE_PULL_REQUEST_REPO"));
@@ -177,7 +178,7 @@ static void buildkite(struct fg_ci_job *job)
 /* The first system whose variable is set describes the job. */
 static const struct system {
 	const char *variable;
-	void (*describe)(struct fg_ci_job *job);
+	void (*describe)(struct fg_ci_env_job *job);
 } systems[] = {
 	{ "GITHUB_ACTIONS", github }, { "GITLAB_CI", gitlab },	  { "CIRCLECI", circleci },
 	{ "BUILDKITE", buildkite },   { "JENKINS_URL", jenkins },
@@ -191,22 +192,22 @@ static const struct system *current_system(void)
 	return NULL;
 }
 
-bool fg_ci_job_is_known(void)
+bool fg_ci_env_job_is_known(void)
 {
 	return current_system() != NULL;
 }
 
-struct fg_ci_job fg_ci_job_read(void)
+struct fg_ci_env_job fg_ci_env_job_read(void)
 {
 	const struct system *system = current_system();
-	struct fg_ci_job job = { 0 };
+	struct fg_ci_env_job job = { 0 };
 
 	if (system)
 		system->describe(&job);
 	return job;
 }
 
-void fg_ci_job_release(struct fg_ci_job *job)
+void fg_ci_env_job_release(struct fg_ci_env_job *job)
 {
 	for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
 		fg_strings_release(&job->candidates[column]);

@@ -11,15 +11,15 @@
 #include "records/observation.h"
 
 /* For each column, the values on offer, best first. They are not validated, and may be "". */
-struct fg_ci_job {
+struct fg_ci_env_job {
 	fg_strings candidates[FG_JOB_COLUMNS];
 };
 
 /* Whether we run in one of the systems whose variables are known. */
-bool fg_ci_job_is_known(void);
+bool fg_ci_env_job_is_known(void);
 
 /* Outside such a system there are no candidates. */
-struct fg_ci_job fg_ci_job_read(void);
-void fg_ci_job_release(struct fg_ci_job *job);
+struct fg_ci_env_job fg_ci_env_job_read(void);
+void fg_ci_env_job_release(struct fg_ci_env_job *job);
 
 #endif

@@ -41,12 +41,12 @@ const char *fg_job_set_default(struct fg_job_values *job, enum fg_job_column col
 /* A value that cannot be read is left unknown, since the user cannot correct it. */
 void fg_job_from_environment(struct fg_job_values *job)
 {
-	struct fg_ci_job ci = fg_ci_job_read();
+	struct fg_ci_env_job ci = fg_ci_env_job_read();
 
 	for (enum fg_job_column column = 0; column < FG_JOB_COLUMNS; column++)
 		for (size_t i = 0; i < ci.candidates[column].count; i++)
 			fg_job_set_default(job, column, ci.candidates[column].items[i]);
-	fg_ci_job_release(&ci);
+	fg_ci_env_job_release(&ci);
 }
 
 void fg_job_set_defaults(struct fg_job_values *job, const struct fg_job_values *other)
