@@ -2,6 +2,7 @@
 
 #include "base/regex.h"
 #include "cause/input.h"
+#include "cause/log_record.h"
 #include "io/files.h"
 #include "io/jsonl.h"
 
@@ -9,9 +10,9 @@
 #include <unistd.h>
 
 /* How to read the logs of one input. */
-struct reading {
+struct context {
 	const struct fg_listed_job *job; /* or NULL */
-	const struct fg_passing *passing;
+	const struct fg_passing_log *passing;
 	fg_time as_of;
 };
 
@@ -46,19 +47,21 @@ static void close_input(struct fg_diagnosis *diagnosis, struct fg_cause_input *i
 }
 
 static void print_log(struct fg_diagnosis *diagnosis, const struct read_log *read,
-		      const struct reading *reading)
+		      const struct context *context)
 {
 	struct fg_job_values own = { .values[FG_COL_RUN] = read->path };
 
 	diagnosis->logs++;
 	diagnosis->logs_naming_tests += read->log.tests.count > 0;
 	if (diagnosis->observations) {
-		fg_print_failed_tests(&read->log, reading->job ? &reading->job->job : &own);
+		fg_print_failed_tests(&read->log, context->job ? &context->job->job : &own);
 		return;
 	}
-	cJSON *record =
-		fg_log_record(diagnosis, &read->log, read->path, reading->job, reading->as_of);
+	cJSON *record = fg_log_record(diagnosis->rules, &read->log, read->path, context->job,
+				      context->as_of);
 
+	if (diagnosis->similar)
+		fg_similar_add(diagnosis->similar, record);
 	fg_jsonl_print(record);
 	cJSON_Delete(record);
 }
@@ -71,7 +74,7 @@ static void release_log(struct read_log *read)
 
 /* From the input's current file on. A run's failed logs wait until we know which are repeats. */
 static void read_logs(struct fg_diagnosis *diagnosis, struct fg_cause_input *input,
-		      const struct reading *reading)
+		      const struct context *context)
 {
 	FG_ARRAY(struct read_log) held = { 0 };
 	enum member wanted = STEP_LOG;
@@ -87,9 +90,9 @@ static void read_logs(struct fg_diagnosis *diagnosis, struct fg_cause_input *inp
 			continue;
 		read.path =
 			fg_format("%s%s%s", input->name, member ? "/" : "", member ? member : "");
-		fg_log_read(&read.log, input->stream, reading->passing);
+		fg_log_read(&read.log, input->stream, context->passing);
 		if (!fg_cause_input_problem(input) && !read.member)
-			print_log(diagnosis, &read, reading);
+			print_log(diagnosis, &read, context);
 		if (!fg_cause_input_problem(input) && read.member && read.log.step_failed)
 			FG_PUSH(held, read);
 		else
@@ -97,7 +100,7 @@ static void read_logs(struct fg_diagnosis *diagnosis, struct fg_cause_input *inp
 	} while (fg_cause_input_next(input));
 	for (size_t i = 0; i < held.count; i++) {
 		if (held.items[i].member == wanted)
-			print_log(diagnosis, &held.items[i], reading);
+			print_log(diagnosis, &held.items[i], context);
 		release_log(&held.items[i]);
 	}
 	free(held.items);
@@ -106,13 +109,13 @@ static void read_logs(struct fg_diagnosis *diagnosis, struct fg_cause_input *inp
 }
 
 /* Returns what went wrong, which the caller frees, or NULL. */
-static char *read_passing(struct fg_passing *passing, const char *path)
+static char *read_passing(struct fg_passing_log *passing, const char *path)
 {
 	struct fg_cause_input input;
 
 	fg_cause_input_open(&input, path);
 	while (fg_cause_input_next(&input))
-		fg_passing_read(passing, input.stream);
+		fg_log_read_passing(passing, input.stream);
 	char *problem = fg_cause_input_problem(&input)
 				? fg_format("%s: %s", input.name, fg_cause_input_problem(&input))
 				: NULL;
@@ -131,17 +134,17 @@ void fg_diagnose_passing(struct fg_diagnosis *diagnosis, const char *path)
 
 static void read_job(struct fg_diagnosis *diagnosis, const struct fg_listed_job *job, fg_time as_of)
 {
-	struct reading reading = { job, &diagnosis->passing, as_of };
-	struct fg_passing own = { 0 };
+	struct context context = { job, &diagnosis->passing, as_of };
+	struct fg_passing_log own = { 0 };
 	struct fg_cause_input input;
 
 	if (job->passing_log && !diagnosis->passing.bits && !diagnosis->observations) {
 		free(read_passing(&own, job->passing_log)); /* it only sharpens the excerpt */
-		reading.passing = &own;
+		context.passing = &own;
 	}
 	fg_cause_input_open(&input, job->log);
 	if (fg_cause_input_next(&input))
-		read_logs(diagnosis, &input, &reading);
+		read_logs(diagnosis, &input, &context);
 	else if (!fg_cause_input_problem(&input))
 		fg_warn("warning: %s: it is empty", input.name);
 	close_input(diagnosis, &input);
@@ -242,7 +245,7 @@ void fg_diagnose(struct fg_diagnosis *diagnosis, const char *path)
 		read_spooled_manifest(diagnosis, &input, path);
 	} else {
 		read_logs(diagnosis, &input,
-			  &(struct reading){ NULL, &diagnosis->passing, diagnosis->as_of });
+			  &(struct context){ NULL, &diagnosis->passing, diagnosis->as_of });
 	}
 	close_input(diagnosis, &input);
 }

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum sameness { SAME_CELL, SAME_RUN, SAME_ATTEMPT };
+enum grouping { SAME_CELL, SAME_RUN, SAME_ATTEMPT };
 
-static uint32_t number_in(struct fg_map *map, const struct fg_listed_job *job, enum sameness level)
+static uint32_t number_in(struct fg_map *map, const struct fg_listed_job *job, enum grouping level)
 {
 	static const enum fg_job_column columns[] = { FG_COL_REPO, FG_COL_WORKFLOW, FG_COL_CELL,
 						      FG_COL_RUN };
@@ -74,7 +74,7 @@ struct greens {
 };
 
 /* The same run's green attempt, where there is one, is the closer match and comes second. */
-static void relate(struct fg_listed_jobs *jobs, enum sameness level)
+static void link_greens(struct fg_listed_jobs *jobs, enum grouping level)
 {
 	struct greens *greens = fg_alloc(jobs->list.count, sizeof(*greens));
 	struct fg_map places = { 0 };
@@ -128,8 +128,8 @@ void fg_listed_jobs_read(struct fg_listed_jobs *jobs, struct fg_table *table, co
 	}
 	fg_map_release(&seen);
 	fg_wrong_times_warn(&wrong, "job");
-	relate(jobs, SAME_CELL);
-	relate(jobs, SAME_RUN);
+	link_greens(jobs, SAME_CELL);
+	link_greens(jobs, SAME_RUN);
 }
 
 void fg_listed_jobs_release(struct fg_listed_jobs *jobs)

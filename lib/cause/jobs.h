@@ -1,4 +1,7 @@
-/* The jobs of a manifest, and what they say about each other. */
+/*
+ * The CI jobs that a manifest lists, for fg-cause. Each is linked to the green jobs like it, which
+ * show whether it passed when it was run again, and supply a passing log to compare with.
+ */
 #ifndef FG_CAUSE_JOBS_H
 #define FG_CAUSE_JOBS_H
 

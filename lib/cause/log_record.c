@@ -1,5 +1,5 @@
-/* What a log comes to: a record, or rows. */
-#include "cause/diagnose.h"
+#include "cause/log_record.h"
+
 #include "io/jsonl.h"
 #include "reports/convert/rows.h"
 #include "signature/version1.h"
@@ -43,13 +43,12 @@ static void set_tests(cJSON *cause, const fg_failed_tests *tests)
 		fg_json_set_count(cause, "more_tests", (long)tests->count - LISTED_TESTS);
 }
 
-cJSON *fg_log_record(const struct fg_diagnosis *diagnosis, const struct fg_log *log,
-		     const char *path, const struct fg_listed_job *job, fg_time as_of)
+cJSON *fg_log_record(struct fg_rules *rules, const struct fg_log *log, const char *path,
+		     const struct fg_listed_job *job, fg_time as_of)
 {
 	const struct fg_excerpt *excerpt = &log->excerpt;
-	struct fg_cause cause = job && job->passed_on_rerun
-					? fg_rules_judge_flaky(diagnosis->rules, excerpt)
-					: fg_rules_judge(diagnosis->rules, excerpt);
+	struct fg_cause cause = job && job->passed_on_rerun ? fg_rules_judge_flaky(rules, excerpt)
+							    : fg_rules_judge(rules, excerpt);
 	cJSON *record = fg_record_new("log");
 
 	fg_json_set_time(record, "as_of", as_of == FG_NO_TIME ? log->time : as_of);
@@ -62,8 +61,6 @@ cJSON *fg_log_record(const struct fg_diagnosis *diagnosis, const struct fg_log *
 	if (excerpt->count)
 		set_message(record, excerpt->lines[cause.line].text);
 	set_tests(fg_cause_set(record, &cause, excerpt), &log->tests);
-	if (diagnosis->similar)
-		fg_similar_add(diagnosis->similar, record);
 	return record;
 }
 

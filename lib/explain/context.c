@@ -1,6 +1,6 @@
 #include "explain/context.h"
 
-#include "cause/rules.h"
+#include "cause/rules/rules.h"
 #include "cause/similar/similar.h"
 #include "config/settings.h"
 #include "io/files.h"

@@ -1,8 +1,8 @@
 /* Job logs, plain or packed, on to their causes; and the same text as a message with secrets. */
 #include "fuzz.h"
 
-#include "cause/diagnose.h"
 #include "cause/input.h"
+#include "cause/log_record.h"
 #include "secrets/redact.h"
 #include "signature/signature.h"
 
@@ -11,12 +11,12 @@
 
 static void check_record(const struct fg_log *log)
 {
-	static struct fg_diagnosis diagnosis;
+	static struct fg_rules *rules;
 	struct fg_buf json = { 0 };
 
-	if (!diagnosis.rules)
-		diagnosis.rules = fg_rules_load(&(fg_strings){ 0 });
-	cJSON *record = fg_log_record(&diagnosis, log, "job.log", NULL, FG_NO_TIME);
+	if (!rules)
+		rules = fg_rules_load(&(fg_strings){ 0 });
+	cJSON *record = fg_log_record(rules, log, "job.log", NULL, FG_NO_TIME);
 
 	fg_buf_add_json(&json, record);
 	CHECK(fg_utf8_valid(json.data, json.length));
@@ -29,14 +29,14 @@ static void check_record(const struct fg_log *log)
 static void read_logs(const struct fg_buf *input)
 {
 	struct fg_job_values job = { .values[FG_COL_RUN] = "1" };
-	struct fg_passing passing = { 0 };
+	struct fg_passing_log passing = { 0 };
 	struct fg_cause_input input;
 	struct fg_buf passed = fuzz_part(input, 1);
 
 	if (passed.length) {
 		fg_cause_input_open(&input, fuzz_file(0, &passed));
 		while (fg_cause_input_next(&input))
-			fg_passing_read(&passing, input.stream);
+			fg_log_read_passing(&passing, input.stream);
 		fg_cause_input_close(&input);
 	}
 	fg_cause_input_open(&input, fuzz_file(0, input));

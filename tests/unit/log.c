@@ -26,7 +26,7 @@ static struct fg_log read_log(const struct fg_buf *bytes)
 	struct fg_stream in = { .read = read_memory, .source = &(struct memory){ bytes, 0 } };
 	struct fg_log log;
 
-	fg_log_read(&log, &in, &(struct fg_passing){ 0 });
+	fg_log_read(&log, &in, &(struct fg_passing_log){ 0 });
 	return log;
 }
 

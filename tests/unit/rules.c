@@ -1,4 +1,4 @@
-#include "cause/rule.h"
+#include "cause/rules/rule.h"
 #include "unit.h"
 
 #include <stdlib.h>
@@ -6,10 +6,10 @@
 
 static struct fg_rules *rules;
 
-static bool has_example_for(const struct fg_rule *rule, struct fg_pattern *pattern)
+static bool has_example_for(const struct fg_rule *rule, struct fg_rule_pattern *pattern)
 {
 	for (size_t i = 0; i < rule->examples.count; i++) {
-		const struct fg_example *example = &rule->examples.items[i];
+		const struct fg_rule_example *example = &rule->examples.items[i];
 
 		for (size_t j = 0; j < example->lines.count && !example->counter; j++)
 			if (fg_regex_matches(&pattern->regex, example->lines.items[j]))

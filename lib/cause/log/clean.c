@@ -195,7 +195,7 @@ uint64_t fg_line_shape(const char *text, size_t length)
 	return mix(hash, 0);
 }
 
-char *fg_presentable(const char *text, size_t limit)
+char *fg_log_safe_text(const char *text, size_t limit)
 {
 	struct fg_buf safe = { 0 }, valid = { 0 };
 

@@ -1,4 +1,7 @@
-/* A log's line as a person saw it, and what makes two lines the same. */
+/*
+ * Cleans one line of a CI log, so that it reads as it did on a terminal, and compares lines
+ * regardless of the numbers in them.
+ */
 #ifndef FG_CAUSE_LOG_CLEAN_H
 #define FG_CAUSE_LOG_CLEAN_H
 
@@ -18,10 +21,10 @@ bool fg_clean_line(struct fg_buf *out, const char *raw, size_t length);
 /* The ISO 8601 time that leads the line, or FG_NO_TIME. */
 fg_time fg_line_time(const char *raw, size_t length);
 
-/* A hash of a cleaned line that ignores spaces and words with digits, but for a plain 0. */
+/* A line's shape is a hash that ignores spaces and any word with a digit, other than a plain 0. */
 uint64_t fg_line_shape(const char *text, size_t length);
 
 /* A copy of at most `limit` bytes that may be shown: valid UTF-8, and no secrets. */
-char *fg_presentable(const char *text, size_t limit);
+char *fg_log_safe_text(const char *text, size_t limit);
 
 #endif

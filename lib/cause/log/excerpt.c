@@ -1,13 +1,12 @@
 /*
- * Each kept line is valued by its sign, its step and its nearness to that step's end. It lends part
- * of its value to its neighbours, and the most valued lines fill the excerpt.
+ * Each kept line gets a value from its kind, from whether its step failed, and from how near it is
+ * to that step's end. Its neighbours get a part of that value, and the best lines fill the excerpt.
  */
 #include "cause/log/excerpt.h"
 
 #include "base/map.h"
 #include "base/text.h"
 #include "cause/log/clean.h"
-#include "cause/log/scenes.h"
 #include "secrets/redact.h"
 
 #include <math.h>
@@ -19,118 +18,119 @@ enum {
 	NEAR = 300,	    /* lines from that end at which nearness has halved */
 	LINE_SIZE = 280,
 	ERROR_SIZE = 700,
-	CUT_EDGE = 120, /* half a secret has no shape, so this much is dropped beside a cut */
+	CUT_EDGE = 120, /* dropped beside a cut, since half a secret would escape redaction */
 	SHOWN_LEAD = 80,
 };
 
-/* Shares of a line's value. */
-static const double in_passed_step = 0.45, when_far = 0.7, when_repeated = 0.55, when_shared = 0.2,
-		    each_of_a_kind = 0.88, after_heading = 1.25, first_of_a_kind = 1.08,
-		    next_line = 0.85, each_further = 0.93;
+/* Factors by which a line's value is multiplied. */
+static const double in_passed_step = 0.45, when_far = 0.7, when_repeated = 0.55,
+		    when_also_in_passing = 0.2, each_of_a_kind = 0.88, after_heading = 1.25,
+		    first_of_a_kind = 1.08, next_line = 0.85, each_further = 0.93;
 static const double closing_value = 62, closing_as_error = 33, least_value = 12;
 
 struct line {
 	uint64_t offset, shape;
 	long number;
 	char *text;
-	bool cut_start, cut_end, echo, shared, chosen;
-	const struct fg_scene *scene; /* that it is the subject of, or NULL */
-	unsigned sign;
-	double own, value;
+	bool cut_start, cut_end, echo, also_in_passing, chosen;
+	const struct fg_snippet *snippet; /* whose own line it is, or NULL */
+	unsigned kind;
+	double own, value; /* by itself, and with what its neighbours add */
 };
 
 struct chooser {
 	FG_ARRAY(struct line) lines;
-	FG_ARRAY(const struct fg_scene *) endings;
+	FG_ARRAY(const struct fg_snippet *) step_ends;
 	struct fg_map offsets;
-	const struct fg_passing *passing;
+	const struct fg_passing_log *passing;
 };
 
-static bool is_ending(unsigned sign)
+static bool ends_step(unsigned kind)
 {
-	enum fg_sign_role role = fg_signs[sign].role;
+	enum fg_line_role role = fg_line_kinds[kind].role;
 
-	return !sign || role == FG_SIGN_AFTERMATH || role == FG_SIGN_EXIT ||
-	       role == FG_SIGN_VERDICT;
+	return !kind || role == FG_LINE_CLEANUP || role == FG_LINE_EXIT ||
+	       role == FG_LINE_RUNNER_ERROR;
 }
 
-static struct line *add_line(struct chooser *chooser, const struct fg_scene *scene, size_t start,
-			     size_t end, long number)
+static struct line *add_line(struct chooser *chooser, const struct fg_snippet *snippet,
+			     size_t start, size_t end, long number)
 {
-	const char *bytes = scene->bytes.data;
-	struct line line = { .offset = scene->offset + start, .number = number };
+	const char *bytes = snippet->bytes.data;
+	struct line line = { .offset = snippet->offset + start, .number = number };
 	uint32_t place = fg_map_add(&chooser->offsets, &line.offset, sizeof(line.offset));
 	struct fg_buf text = { 0 };
 
 	if (place < chooser->lines.count)
 		return &chooser->lines.items[place];
 	end = FG_MIN(end, start + FG_LINE_VIEW);
-	line.cut_start = start ? bytes[start - 1] != '\n' : !scene->from_start;
-	line.cut_end = end < scene->bytes.length && bytes[end] != '\n';
+	line.cut_start = start ? bytes[start - 1] != '\n' : !snippet->from_start;
+	line.cut_end = end < snippet->bytes.length && bytes[end] != '\n';
 	line.echo = !fg_clean_line(&text, bytes + start, end - start);
 	line.shape = fg_line_shape(text.data, text.length);
-	line.shared = fg_passing_has(chooser->passing, line.shape);
+	line.also_in_passing = fg_passing_log_has(chooser->passing, line.shape);
 	line.text = fg_buf_take(&text);
 	FG_PUSH(chooser->lines, line);
 	return &chooser->lines.items[chooser->lines.count - 1];
 }
 
-static void add_lines_before(struct chooser *chooser, const struct fg_scene *scene, long count)
+static void add_lines_before(struct chooser *chooser, const struct fg_snippet *snippet, long count)
 {
-	const char *bytes = scene->bytes.data;
-	size_t start = scene->start;
+	const char *bytes = snippet->bytes.data;
+	size_t start = snippet->start;
 
 	for (long back = 1; back <= count && start && bytes[start - 1] == '\n'; back++) {
 		size_t end = --start;
 
 		while (start && bytes[start - 1] != '\n')
 			start--;
-		if (start || scene->from_start)
-			add_line(chooser, scene, start, end, scene->line - back);
+		if (start || snippet->from_start)
+			add_line(chooser, snippet, start, end, snippet->line - back);
 	}
 }
 
-static void add_lines_after(struct chooser *chooser, const struct fg_scene *scene, long count)
+static void add_lines_after(struct chooser *chooser, const struct fg_snippet *snippet, long count)
 {
-	const char *bytes = scene->bytes.data, *stop = bytes + scene->bytes.length;
-	const char *end = memchr(bytes + scene->end, '\n', scene->bytes.length - scene->end);
+	const char *bytes = snippet->bytes.data, *stop = bytes + snippet->bytes.length;
+	const char *end = memchr(bytes + snippet->end, '\n', snippet->bytes.length - snippet->end);
 
 	for (long on = 1; on <= count && end && end + 1 < stop; on++) {
 		const char *start = end + 1;
 
 		end = memchr(start, '\n', (size_t)(stop - start));
-		if (end || scene->to_end || stop - start > FG_LINE_VIEW)
-			add_line(chooser, scene, (size_t)(start - bytes),
-				 (size_t)((end ? end : stop) - bytes), scene->line + on);
+		if (end || snippet->to_end || stop - start > FG_LINE_VIEW)
+			add_line(chooser, snippet, (size_t)(start - bytes),
+				 (size_t)((end ? end : stop) - bytes), snippet->line + on);
 	}
 }
 
-static void add_scene(struct chooser *chooser, const struct fg_scene *scene)
+static void add_snippet(struct chooser *chooser, const struct fg_snippet *snippet)
 {
-	const struct fg_sign *sign = &fg_signs[scene->sign];
-	struct line *line = add_line(chooser, scene, scene->start, scene->end, scene->line);
-	bool ending = is_ending(scene->sign) && !scene->aftermath;
+	const struct fg_line_kind *kind = &fg_line_kinds[snippet->kind];
+	struct line *line = add_line(chooser, snippet, snippet->start, snippet->end, snippet->line);
+	bool ending = ends_step(snippet->kind) && !snippet->in_cleanup;
 
-	if (!line->sign) {
-		line->scene = scene;
-		line->sign = scene->sign;
+	if (!line->kind) {
+		line->snippet = snippet;
+		line->kind = snippet->kind;
 	}
 	if (ending)
-		FG_PUSH(chooser->endings, scene);
+		FG_PUSH(chooser->step_ends, snippet);
 	/* Twice as many, because blank lines do not count. */
-	add_lines_before(chooser, scene, 2L * (ending ? CLOSING_LINES : sign->before));
-	add_lines_after(chooser, scene, 2L * sign->after);
+	add_lines_before(chooser, snippet, 2L * (ending ? CLOSING_LINES : kind->before));
+	add_lines_after(chooser, snippet, 2L * kind->after);
 }
 
-/* The end of the scene's step if that step failed, or NULL. */
-static const struct fg_scene *ending_of(const struct chooser *chooser, const struct fg_scene *scene)
+/* The end of the snippet's step if that step failed, or NULL. */
+static const struct fg_snippet *failed_step_end(const struct chooser *chooser,
+						const struct fg_snippet *snippet)
 {
-	const struct fg_scene *last = NULL;
+	const struct fg_snippet *last = NULL;
 
-	for (size_t i = 0; i < chooser->endings.count && !scene->aftermath; i++) {
-		const struct fg_scene *ending = chooser->endings.items[i];
+	for (size_t i = 0; i < chooser->step_ends.count && !snippet->in_cleanup; i++) {
+		const struct fg_snippet *ending = chooser->step_ends.items[i];
 
-		if (ending->step == scene->step && (!last || ending->line > last->line))
+		if (ending->step == snippet->step && (!last || ending->line > last->line))
 			last = ending;
 	}
 	return last;
@@ -138,11 +138,11 @@ static const struct fg_scene *ending_of(const struct chooser *chooser, const str
 
 static double own_value(const struct chooser *chooser, const struct line *line)
 {
-	const struct fg_scene *ending = ending_of(chooser, line->scene);
-	double weight = fg_signs[line->sign].weight;
+	const struct fg_snippet *ending = failed_step_end(chooser, line->snippet);
+	double weight = fg_line_kinds[line->kind].weight;
 
-	if (is_ending(line->sign))
-		return weight * (line->shared ? when_shared : 1);
+	if (ends_step(line->kind))
+		return weight * (line->also_in_passing ? when_also_in_passing : 1);
 	if (!ending)
 		return weight * in_passed_step * when_far;
 	double nearness = NEAR / (NEAR + fabs((double)(ending->line - line->number)));
@@ -150,25 +150,25 @@ static double own_value(const struct chooser *chooser, const struct line *line)
 	return weight * (when_far + (1 - when_far) * nearness);
 }
 
-static void value_signs(struct chooser *chooser)
+static void value_lines(struct chooser *chooser)
 {
-	bool met[FG_SIGNS] = { 0 };
+	bool met[FG_LINE_KINDS] = { 0 };
 	long heading = -NEAR;
 
 	for (size_t i = 0; i < chooser->lines.count; i++) {
 		struct line *line = &chooser->lines.items[i];
-		enum fg_sign_role role = fg_signs[line->sign].role;
+		enum fg_line_role role = fg_line_kinds[line->kind].role;
 
-		if (!line->sign)
+		if (!line->kind)
 			continue;
 		line->own = own_value(chooser, line);
-		if (role == FG_SIGN_HEADING)
+		if (role == FG_LINE_HEADING)
 			heading = line->number;
-		if (role == FG_SIGN_ERROR && line->number - heading <= 3)
+		if (role == FG_LINE_ERROR && line->number - heading <= 3)
 			line->own *= after_heading;
-		if (!met[line->sign] && ending_of(chooser, line->scene)) {
+		if (!met[line->kind] && failed_step_end(chooser, line->snippet)) {
 			line->own *= first_of_a_kind;
-			met[line->sign] = true;
+			met[line->kind] = true;
 		}
 	}
 }
@@ -203,9 +203,9 @@ static struct rank *ranked(const struct chooser *chooser, bool by_own)
 	return ranks;
 }
 
-/* Returns the nearest line that it lent to, or NULL. */
-static struct line *lend(struct chooser *chooser, struct line *from, int direction, int count,
-			 double value)
+/* Raises the values of `count` lines on one side. Returns the nearest that is of use, or NULL. */
+static struct line *boost_neighbours(struct chooser *chooser, struct line *from, int direction,
+				     int count, double value)
 {
 	struct line *first = chooser->lines.items, *last = first + chooser->lines.count - 1;
 	struct line *nearest = NULL;
@@ -218,10 +218,12 @@ static struct line *lend(struct chooser *chooser, struct line *from, int directi
 			break;
 		if (!*line->text || fg_starts_with(line->text, "##[endgroup]"))
 			continue;
-		bool dull = line->shared || line->echo || line->shape == line[-direction].shape;
+		bool uninformative = line->also_in_passing || line->echo ||
+				     line->shape == line[-direction].shape;
 
-		line->value = fmax(line->value, dull ? value * when_shared : value);
-		nearest = nearest || line->shared || line->echo ? nearest : line;
+		line->value =
+			fmax(line->value, uninformative ? value * when_also_in_passing : value);
+		nearest = nearest || line->also_in_passing || line->echo ? nearest : line;
 		value *= each_further;
 		count--;
 	}
@@ -233,37 +235,40 @@ static void spread_values(struct chooser *chooser)
 {
 	struct rank *ranks = ranked(chooser, true);
 	struct fg_map shapes = { 0 };
-	int of_kind[FG_SIGNS] = { 0 };
+	int of_kind[FG_LINE_KINDS] = { 0 };
 
 	for (size_t i = 0; i < chooser->lines.count && ranks[i].value > 0; i++) {
 		struct line *line = ranks[i].line;
-		const struct fg_sign *sign = &fg_signs[line->sign];
+		const struct fg_line_kind *kind = &fg_line_kinds[line->kind];
 		uint32_t known = fg_map_count(&shapes);
 		bool repeat = fg_map_add(&shapes, &line->shape, sizeof(line->shape)) < known;
-		double value = line->own * pow(each_of_a_kind, of_kind[line->sign]);
+		double value = line->own * pow(each_of_a_kind, of_kind[line->kind]);
 
 		value *= repeat ? when_repeated : 1;
-		of_kind[line->sign] += !repeat;
+		of_kind[line->kind] += !repeat;
 		line->value = fmax(line->value, value);
-		lend(chooser, line, -1, sign->before, value * next_line * next_line);
-		lend(chooser, line, 1, sign->after, value * next_line);
+		boost_neighbours(chooser, line, -1, kind->before, value * next_line * next_line);
+		boost_neighbours(chooser, line, 1, kind->after, value * next_line);
 	}
 	fg_map_release(&shapes);
 	free(ranks);
 }
 
-/* A program that fails without a word that we know usually still says why last. */
+/*
+ * A program that fails without any keyword that we know usually still says why in its last lines.
+ */
 static void value_closing_lines(struct chooser *chooser)
 {
 	for (size_t i = 0; i < chooser->lines.count; i++) {
 		struct line *line = &chooser->lines.items[i];
 
-		if (!line->scene || !is_ending(line->scene->sign) ||
-		    ending_of(chooser, line->scene) != line->scene)
+		if (!line->snippet || !ends_step(line->snippet->kind) ||
+		    failed_step_end(chooser, line->snippet) != line->snippet)
 			continue;
-		struct line *last = lend(chooser, line, -1, CLOSING_LINES, closing_value);
+		struct line *last =
+			boost_neighbours(chooser, line, -1, CLOSING_LINES, closing_value);
 
-		if (!line->sign && *line->text && (!line->shared || !last))
+		if (!line->kind && *line->text && (!line->also_in_passing || !last))
 			last = line;
 		if (last) {
 			last->value = fmax(last->value, closing_value);
@@ -275,15 +280,15 @@ static void value_closing_lines(struct chooser *chooser)
 static struct line *likeliest_error(const struct chooser *chooser)
 {
 	static const double shares[] = {
-		[FG_SIGN_NOISE] = 1, [FG_SIGN_EXIT] = 0.2,    [FG_SIGN_VERDICT] = 0.95,
-		[FG_SIGN_ERROR] = 1, [FG_SIGN_HEADING] = 0.8, [FG_SIGN_COUNT] = 0.55
+		[FG_LINE_NOISE] = 1, [FG_LINE_EXIT] = 0.2,    [FG_LINE_RUNNER_ERROR] = 0.95,
+		[FG_LINE_ERROR] = 1, [FG_LINE_HEADING] = 0.8, [FG_LINE_TOTALS] = 0.55
 	};
 	struct line *best = NULL;
 	double most = 0;
 
 	for (size_t i = 0; i < chooser->lines.count; i++) {
 		struct line *line = &chooser->lines.items[i];
-		double value = line->own * shares[fg_signs[line->sign].role];
+		double value = line->own * shares[fg_line_kinds[line->kind].role];
 
 		if (value > most) {
 			most = value;
@@ -293,7 +298,7 @@ static struct line *likeliest_error(const struct chooser *chooser)
 	return best;
 }
 
-/* The body of a private key gives no sign of being one but its width, and may stand alone here. */
+/* A private key's body may appear here without its heading, and then only its width betrays it. */
 static void clear_key_bodies(struct chooser *chooser)
 {
 	static struct fg_regex full = { .source = "(?<!\\S)(?=\\S*[A-Z])(?=\\S*[a-z])"
@@ -323,17 +328,17 @@ static void clear_key_bodies(struct chooser *chooser)
 /* Of a long line, the part that made it count. */
 static char *shown_text(const struct line *line, size_t size)
 {
-	char *whole = fg_presentable(line->text, SIZE_MAX);
+	char *whole = fg_log_safe_text(line->text, SIZE_MAX);
 	size_t length = strlen(whole), from = line->cut_start ? FG_MIN(length, CUT_EDGE) : 0;
 	struct fg_regex_match match;
 
 	if (line->cut_end)
 		length -= FG_MIN(length - from, CUT_EDGE);
-	if (line->sign && length > size &&
-	    fg_regex_search(&fg_signs[line->sign].regex, whole, length, 0, &match) &&
+	if (line->kind && length > size &&
+	    fg_regex_search(&fg_line_kinds[line->kind].regex, whole, length, 0, &match) &&
 	    match.groups[0].start > from + size - SHOWN_LEAD)
 		from = match.groups[0].start - SHOWN_LEAD;
-	if (line->cut_start && !line->sign && length > from + size)
+	if (line->cut_start && !line->kind && length > from + size)
 		from = length - size + 2 * strlen("...");
 	from = fg_utf8_clip(whole, length, from);
 	size_t kept = fg_utf8_clip(whole + from, strlen(whole + from), FG_MIN(size, length - from));
@@ -363,7 +368,8 @@ static void fill(struct chooser *chooser, const struct line *error)
 	free(ranks);
 }
 
-static void hand_over(struct fg_excerpt *excerpt, struct chooser *chooser, const struct line *error)
+static void move_chosen(struct fg_excerpt *excerpt, struct chooser *chooser,
+			const struct line *error)
 {
 	FG_ARRAY(struct fg_excerpt_line) chosen = { 0 };
 
@@ -381,22 +387,22 @@ static void hand_over(struct fg_excerpt *excerpt, struct chooser *chooser, const
 	excerpt->count = chosen.count;
 }
 
-void fg_excerpt_choose(struct fg_excerpt *excerpt, const struct fg_scenes *scenes,
-		       const struct fg_passing *passing)
+void fg_excerpt_choose(struct fg_excerpt *excerpt, const struct fg_snippets *snippets,
+		       const struct fg_passing_log *passing)
 {
 	struct chooser chooser = { .passing = passing };
 
 	*excerpt = (struct fg_excerpt){ 0 };
-	for (size_t sign = 0; sign < FG_SIGNS; sign++) {
-		const struct fg_sign_scenes *kept = &scenes->of[sign];
+	for (size_t kind = 0; kind < FG_LINE_KINDS; kind++) {
+		const struct fg_snippets_of_kind *kept = &snippets->of[kind];
 
 		for (size_t i = 0; i < kept->firsts; i++)
-			add_scene(&chooser, &kept->first[i]);
-		for (size_t i = 0; i < FG_MIN(kept->lasts, FG_SCENES_EACH_END); i++)
-			add_scene(&chooser, &kept->last[i]);
+			add_snippet(&chooser, &kept->first[i]);
+		for (size_t i = 0; i < FG_MIN(kept->lasts, FG_SNIPPETS_EACH_END); i++)
+			add_snippet(&chooser, &kept->last[i]);
 	}
 	FG_SORT(chooser.lines, by_offset);
-	value_signs(&chooser);
+	value_lines(&chooser);
 	spread_values(&chooser);
 	value_closing_lines(&chooser);
 	clear_key_bodies(&chooser);
@@ -405,9 +411,9 @@ void fg_excerpt_choose(struct fg_excerpt *excerpt, const struct fg_scenes *scene
 	if (error)
 		error->value = INFINITY;
 	fill(&chooser, error);
-	hand_over(excerpt, &chooser, error);
+	move_chosen(excerpt, &chooser, error);
 	free(chooser.lines.items);
-	free(chooser.endings.items);
+	free(chooser.step_ends.items);
 	fg_map_release(&chooser.offsets);
 }
 

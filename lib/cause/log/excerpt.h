@@ -1,16 +1,19 @@
-/* The few lines of a log that say why its job failed. */
+/*
+ * The excerpt of a log: the few lines that say why its job failed. It is what the rules judge, and
+ * what a ticket quotes.
+ */
 #ifndef FG_CAUSE_LOG_EXCERPT_H
 #define FG_CAUSE_LOG_EXCERPT_H
 
-#include <stddef.h>
+#include "cause/log/passing_log.h"
+#include "cause/log/snippets.h"
 
 /* All the lines of an excerpt, each with a line end, take no more bytes than this. */
 #define FG_EXCERPT_SIZE 6000
 
 struct fg_excerpt_line {
 	long line;  /* counted from 1 */
-	char *text; /* UTF-8 on one line, without timestamp, colours or secrets; "##[error]" stays
-		     */
+	char *text; /* one line of UTF-8, without timestamp, colours or secrets */
 };
 
 struct fg_excerpt {
@@ -19,6 +22,8 @@ struct fg_excerpt {
 	size_t error; /* index of the line most likely to be the real error; 0 when count is 0 */
 };
 
+void fg_excerpt_choose(struct fg_excerpt *excerpt, const struct fg_snippets *snippets,
+		       const struct fg_passing_log *passing);
 void fg_excerpt_release(struct fg_excerpt *excerpt);
 
 #endif

@@ -1,10 +1,13 @@
-/* One pass over a log of any size, in bounded memory. */
+/*
+ * Reads a CI job's log for fg-cause, in one pass and in bounded memory, whatever its size. It gives
+ * the excerpt that says why the job failed, and the failed tests that the log names.
+ */
 #ifndef FG_CAUSE_LOG_LOG_H
 #define FG_CAUSE_LOG_LOG_H
 
 #include "base/timestamp.h"
-#include "cause/log/scenes.h"
-#include "cause/log/tests.h"
+#include "cause/log/excerpt.h"
+#include "cause/log/failed_tests.h"
 #include "io/stream.h"
 
 struct fg_log {
@@ -16,8 +19,8 @@ struct fg_log {
 };
 
 /* Both read `in` to its end. The caller looks at `in->problem`. */
-void fg_log_read(struct fg_log *log, struct fg_stream *in, const struct fg_passing *passing);
-void fg_passing_read(struct fg_passing *passing, struct fg_stream *in);
+void fg_log_read(struct fg_log *log, struct fg_stream *in, const struct fg_passing_log *passing);
+void fg_log_read_passing(struct fg_passing_log *passing, struct fg_stream *in);
 
 void fg_log_release(struct fg_log *log);
 

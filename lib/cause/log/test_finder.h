@@ -1,11 +1,14 @@
-/* What the frameworks' forms, in test_forms.c, share with the finder in tests.c. */
+/*
+ * The state of the search for failed tests in a log, and the calls by which the handlers in
+ * test_patterns.c change it. Everyone else uses failed_tests.h.
+ */
 #ifndef FG_CAUSE_LOG_TEST_FINDER_H
 #define FG_CAUSE_LOG_TEST_FINDER_H
 
 #include "base/map.h"
 #include "base/regex.h"
 #include "base/text.h"
-#include "cause/log/tests.h"
+#include "cause/log/failed_tests.h"
 
 /* Lines that mean something only under a heading. */
 enum fg_test_list {
@@ -37,36 +40,41 @@ struct fg_test_finder {
 
 	FG_ARRAY(uint32_t) title_of; /* by test */
 	fg_strings go_tests;	     /* waiting for the name of their package */
-	struct fg_buf go_said, jest_file, java_class, rust_crate, rust_binary, mocha_title;
-	long go_said_at, go_answered_at, go_packages;
+	struct fg_buf go_output, jest_file, java_class, rust_crate, rust_binary, mocha_title;
+	long go_output_at, go_answered_at, go_packages;
 	bool in_mocha_title;
 };
 
-/* The named groups of a form's pattern; "" where absent. A handler may change them in place. */
+/* The named groups of a pattern; "" where absent. A handler may change them in place. */
 struct fg_test_parts {
 	char *file, *group, *name, *status, *message;
 };
 
-struct fg_test_form {
+struct fg_test_pattern {
 	enum fg_test_list list;
 	void (*handle)(struct fg_test_finder *finder, struct fg_test_parts *parts);
 	struct fg_regex regex;
 };
 
 /* The first that matches takes the line. It ends with a NULL handler. */
-extern struct fg_test_form fg_test_forms[];
+extern struct fg_test_pattern fg_test_patterns[];
 
-/* `file` is only noted, and is no part of the id. Its message is the one kept under `title`. */
-void fg_test_failed(struct fg_test_finder *finder, const char *group, const char *name,
-		    const struct fg_test_parts *parts, const char *title);
-void fg_test_recovered(struct fg_test_finder *finder, const char *group, const char *name);
+/* Adds a failed test. Its message is the one kept under `title`; its file is no part of its id. */
+void fg_test_finder_add(struct fg_test_finder *finder, const char *group, const char *name,
+			const struct fg_test_parts *parts, const char *title);
+void fg_test_finder_add_recovered(struct fg_test_finder *finder, const char *group,
+				  const char *name);
 
-/* The first message for a title stands. One awaited is the `message` group in a line soon to come.
+/*
+ * Keeps a message under a title, unless that has one. Or awaits it: it is the group `message` of
+ * the first of the next `lines` that matches.
  */
-void fg_test_said(struct fg_test_finder *finder, const char *title, const char *message);
-void fg_test_await(struct fg_test_finder *finder, const char *title, struct fg_regex *form,
-		   long lines);
+void fg_test_finder_set_message(struct fg_test_finder *finder, const char *title,
+				const char *message);
+void fg_test_finder_await_message(struct fg_test_finder *finder, const char *title,
+				  struct fg_regex *pattern, long lines);
 
-void fg_test_list_open(struct fg_test_finder *finder, enum fg_test_list list, long lines);
+/* The patterns of that list apply to the next `lines`. */
+void fg_test_finder_open_list(struct fg_test_finder *finder, enum fg_test_list list, long lines);
 
 #endif

@@ -1,7 +1,7 @@
 #include "cause/similar/similar.h"
 
-#include "cause/rules.h"
-#include "cause/similar/archive.h"
+#include "cause/rules/rules.h"
+#include "cause/similar/failure_index.h"
 #include "io/files.h"
 #include "io/jsonl.h"
 #include "secrets/redact.h"
@@ -17,14 +17,14 @@ enum { MOST_SIMILAR = 3 };
 
 struct fg_similar {
 	char *store;
-	bool read; /* put off until there is a question */
-	struct fg_archive archive;
+	bool read; /* put off until it is needed */
+	struct fg_failure_index index;
 	struct fg_ticket_index index;
 };
 
 struct match {
 	double score;
-	const struct fg_way *way;
+	const struct fg_indexed_failure *failure;
 	const struct fg_occurrence *occurrence;
 };
 
@@ -46,20 +46,21 @@ static void read_store(struct fg_similar *similar)
 	struct fg_quarantine no_list = { 0 };
 
 	fg_store_check(similar->store);
-	fg_archive_read(&similar->archive, similar->store);
+	fg_failure_index_read(&similar->index, similar->store);
 	fg_ticket_index_read(&similar->index, ledger, tickets, &no_list);
 	free(ledger);
 	free(tickets);
 }
 
 /* The latest time that it failed so, before the record's failure and in another run. */
-static const struct fg_occurrence *earlier_occurrence(const struct fg_way *way, const cJSON *record)
+static const struct fg_occurrence *earlier_occurrence(const struct fg_indexed_failure *failure,
+						      const cJSON *record)
 {
 	fg_time end = fg_json_time(record, fg_json_get(record, "time") ? "time" : "as_of");
 	const struct fg_occurrence *found = NULL;
 
-	for (size_t i = 0; i < way->occurrences.count; i++) {
-		const struct fg_occurrence *occurrence = &way->occurrences.items[i];
+	for (size_t i = 0; i < failure->occurrences.count; i++) {
+		const struct fg_occurrence *occurrence = &failure->occurrences.items[i];
 
 		if ((end == FG_NO_TIME || occurrence->time <= end) &&
 		    !(*occurrence->run && fg_json_is(record, "run", occurrence->run)) &&
@@ -72,13 +73,13 @@ static const struct fg_occurrence *earlier_occurrence(const struct fg_way *way, 
 
 static bool is_better(const struct match *a, const struct match *b)
 {
-	return !b->way || a->score > b->score ||
+	return !b->failure || a->score > b->score ||
 	       (a->score == b->score && a->occurrence->time > b->occurrence->time);
 }
 
 static void rank(struct match *best, struct match match)
 {
-	for (size_t i = 0; i < MOST_SIMILAR && match.way; i++) {
+	for (size_t i = 0; i < MOST_SIMILAR && match.failure; i++) {
 		if (!is_better(&match, &best[i]))
 			continue;
 		struct match displaced = best[i];
@@ -88,31 +89,31 @@ static void rank(struct match *best, struct match match)
 	}
 }
 
-static double *score(struct fg_archive *archive, const cJSON *record)
+static double *score(struct fg_failure_index *index, const cJSON *record)
 {
 	if (fg_json_is(record, "kind", "log")) {
 		char *context = fg_log_context(record);
-		double *scores = fg_likeness_scores(&archive->texts,
-						    fg_json_text(record, "message"), context);
+		double *scores =
+			fg_tfidf_scores(&index->texts, fg_json_text(record, "message"), context);
 
 		free(context);
 		return scores;
 	}
-	const cJSON *way = fg_record_signature(record, fg_is_failing_now(record));
+	const cJSON *failure = fg_record_signature(record, fg_is_failing_now(record));
 
-	if (!way)
-		way = fg_json_get(record, "screen");
-	return fg_likeness_scores(&archive->texts, fg_json_text(way, "message"),
-				  fg_json_text(way, "detail"));
+	if (!failure)
+		failure = fg_json_get(record, "screen");
+	return fg_tfidf_scores(&index->texts, fg_json_text(failure, "message"),
+			       fg_json_text(failure, "detail"));
 }
 
 /* Of a test's tickets, the first that was open when it failed or was opened since. */
 static const struct fg_ticket *ticket_of(const struct fg_ticket_index *index,
 					 const struct match *match)
 {
-	if (!*match->way->test)
-		return fg_log_ticket_find(index, match->way->signature);
-	struct fg_test_tickets test = fg_ticket_index_find(index, match->way->test, "");
+	if (!*match->failure->test)
+		return fg_log_ticket_find(index, match->failure->signature);
+	struct fg_test_tickets test = fg_ticket_index_find(index, match->failure->test, "");
 	const struct fg_ticket *endings[] = { test.closed_issue, test.closed_tracking,
 					      test.refused[FG_TICKET_ISSUE],
 					      test.refused[FG_TICKET_TRACKING], test.released };
@@ -126,7 +127,7 @@ static const struct fg_ticket *ticket_of(const struct fg_ticket_index *index,
 	return test.seen_listed;
 }
 
-static const char *ending_of(const struct fg_archive *archive,
+static const char *ending_of(const struct fg_failure_index *index,
 			     const struct fg_occurrence *occurrence, const struct fg_ticket *ticket)
 {
 	if (ticket && ticket->closed_by_human)
@@ -138,7 +139,7 @@ static const char *ending_of(const struct fg_archive *archive,
 		return "quarantined";
 	if (occurrence->job == FG_NONE)
 		return occurrence->passed_on_rerun ? "passed_on_rerun" : "";
-	struct fg_last_pass pass = fg_archive_last_pass(archive, occurrence);
+	struct fg_last_pass pass = fg_failure_index_last_pass(index, occurrence);
 
 	if (fg_equal(pass.run, occurrence->run))
 		return "passed_on_rerun";
@@ -150,13 +151,13 @@ static void describe(const struct fg_similar *similar, cJSON *item, const struct
 	const struct fg_ticket *ticket = ticket_of(&similar->index, match);
 	struct fg_buf message = { 0 };
 
-	fg_buf_add_redacted(&message, match->way->message);
+	fg_buf_add_redacted(&message, match->failure->message);
 	fg_json_set_real(item, "score", match->score);
 	fg_json_set_time(item, "time", match->occurrence->time);
 	fg_json_set_nonempty(item, "run", match->occurrence->run);
 	fg_json_set_nonempty(item, "url", match->occurrence->url);
-	fg_json_set_nonempty(item, "test", match->way->test);
-	fg_json_set_text(item, "signature", match->way->signature);
+	fg_json_set_nonempty(item, "test", match->failure->test);
+	fg_json_set_text(item, "signature", match->failure->signature);
 	fg_json_set_nonempty(item, "message", fg_buf_text(&message));
 	if (ticket && *ticket->id.text) {
 		cJSON *brief = fg_json_set_object(item, "ticket");
@@ -168,8 +169,7 @@ static void describe(const struct fg_similar *similar, cJSON *item, const struct
 		fg_json_set_nonempty(brief, "url", ticket->url);
 		fg_json_set_text(brief, "state", fg_ticket_state_names[ticket->state]);
 	}
-	fg_json_set_nonempty(item, "ended",
-			     ending_of(&similar->archive, match->occurrence, ticket));
+	fg_json_set_nonempty(item, "ended", ending_of(&similar->index, match->occurrence, ticket));
 	fg_buf_release(&message);
 }
 
@@ -182,26 +182,26 @@ void fg_similar_add(struct fg_similar *similar, cJSON *record)
 		return;
 	if (!similar->read)
 		read_store(similar);
-	double *scores = score(&similar->archive, record);
+	double *scores = score(&similar->index, record);
 
-	for (size_t i = 0; i < similar->archive.ways.count; i++) {
-		const struct fg_way *way = &similar->archive.ways.items[i];
+	for (size_t i = 0; i < similar->index.failures.count; i++) {
+		const struct fg_indexed_failure *failure = &similar->index.failures.items[i];
 
 		if (scores[i] < LEAST_SCORE ||
-		    (*way->test && fg_json_is(record, "test", way->test)))
+		    (*failure->test && fg_json_is(record, "test", failure->test)))
 			continue;
-		struct match match = { round(scores[i] * 100) / 100, way,
-				       earlier_occurrence(way, record) };
+		struct match match = { round(scores[i] * 100) / 100, failure,
+				       earlier_occurrence(failure, record) };
 
 		if (match.occurrence)
 			rank(best, match);
 	}
 	free(scores);
-	if (!best[0].way)
+	if (!best[0].failure)
 		return;
 	cJSON *list = fg_json_set_array(cause, "similar");
 
-	for (size_t i = 0; i < MOST_SIMILAR && best[i].way; i++)
+	for (size_t i = 0; i < MOST_SIMILAR && best[i].failure; i++)
 		describe(similar, fg_json_set_object(list, NULL), &best[i]);
 }
 
@@ -209,7 +209,7 @@ void fg_similar_close(struct fg_similar *similar)
 {
 	if (!similar)
 		return;
-	fg_archive_release(&similar->archive);
+	fg_failure_index_release(&similar->index);
 	fg_ticket_index_release(&similar->index);
 	free(similar->store);
 	free(similar);

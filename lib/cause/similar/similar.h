@@ -1,4 +1,7 @@
-/* The earlier failures in a store that read most like a given one, and what became of them. */
+/*
+ * Finds the earlier failures in a store whose text is most like a given failure's, and what became
+ * of them. fg-cause and fg-explain list them as `cause.similar`.
+ */
 #ifndef FG_CAUSE_SIMILAR_SIMILAR_H
 #define FG_CAUSE_SIMILAR_SIMILAR_H
 

@@ -40,15 +40,15 @@ static void add_module(struct fg_buf *out, const char *file)
 		fg_buf_addc(out, *at == '/' || *at == '\\' ? '.' : *at);
 }
 
-/* With a `message` form, the test's message is in one of the next `lines`. */
+/* With a `message` pattern, the test's message is in one of the next `lines`. */
 static void fail(struct fg_test_finder *finder, const char *group,
 		 const struct fg_test_parts *parts, struct fg_regex *message, long lines)
 {
 	char *title = fg_format("%s\n%s", group, parts->name);
 
-	fg_test_failed(finder, group, parts->name, parts, title);
+	fg_test_finder_add(finder, group, parts->name, parts, title);
 	if (message)
-		fg_test_await(finder, title, message, lines);
+		fg_test_finder_await_message(finder, title, message, lines);
 	free(title);
 }
 
@@ -64,7 +64,7 @@ static void then_message(struct fg_test_finder *finder, struct fg_test_parts *pa
 
 static void recovered(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
-	fg_test_recovered(finder, parts->group, parts->name);
+	fg_test_finder_add_recovered(finder, parts->group, parts->name);
 }
 
 static void pytest(struct fg_test_finder *finder, struct fg_test_parts *parts)
@@ -90,14 +90,14 @@ static struct fg_regex go_message = {
 	.source = "^\\s+(?:Error: +|(?=\\w+\\.go:\\d+: ))(?<message>.+)|^(?:===|ok|FAIL)"
 };
 
-static void go_said(struct fg_test_finder *finder, struct fg_test_parts *parts)
+static void go_output(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
 	if (finder->line == finder->answered_at || finder->line == finder->go_answered_at + 1) {
 		finder->go_answered_at = finder->line;
 		return;
 	}
-	set(&finder->go_said, parts->message);
-	finder->go_said_at = finder->line;
+	set(&finder->go_output, parts->message);
+	finder->go_output_at = finder->line;
 }
 
 static char *go_title(const struct fg_test_finder *finder, const char *name)
@@ -110,9 +110,9 @@ static void go_test(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
 	char *title = go_title(finder, parts->name);
 
-	if (finder->go_said_at == finder->line - 1)
-		fg_test_said(finder, title, fg_buf_text(&finder->go_said));
-	fg_test_await(finder, title, &go_message, SOON);
+	if (finder->go_output_at == finder->line - 1)
+		fg_test_finder_set_message(finder, title, fg_buf_text(&finder->go_output));
+	fg_test_finder_await_message(finder, title, &go_message, SOON);
 	if (finder->go_tests.count < FG_FAILED_TESTS_LIMIT && strlen(parts->name) < 500)
 		fg_strings_add(&finder->go_tests, parts->name);
 	free(title);
@@ -124,7 +124,7 @@ static void go_package(struct fg_test_finder *finder, struct fg_test_parts *part
 	for (size_t i = 0; i < finder->go_tests.count; i++) {
 		char *title = go_title(finder, finder->go_tests.items[i]);
 
-		fg_test_failed(finder, parts->group, finder->go_tests.items[i], parts, title);
+		fg_test_finder_add(finder, parts->group, finder->go_tests.items[i], parts, title);
 		free(title);
 	}
 	finder->go_packages += finder->go_tests.count > 0;
@@ -165,7 +165,7 @@ static void mocha_list(struct fg_test_finder *finder, struct fg_test_parts *part
 {
 	(void)parts;
 	fg_buf_cut(&finder->mocha_title, 0);
-	fg_test_list_open(finder, FG_MOCHA_LIST, WITHIN_A_TRACE);
+	fg_test_finder_open_list(finder, FG_MOCHA_LIST, WITHIN_A_TRACE);
 }
 
 /* "1) Cart", then a line for each inner group, then "adds:". */
@@ -190,15 +190,17 @@ static void mocha_line(struct fg_test_finder *finder, struct fg_test_parts *part
 static void rspec_list(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
 	(void)parts;
-	fg_test_list_open(finder, FG_RSPEC_LIST, WITHIN_A_TRACE);
+	fg_test_finder_open_list(finder, FG_RSPEC_LIST, WITHIN_A_TRACE);
 }
 
 static void rspec_detail(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
-	static struct fg_regex said = { .source = "^\\s*+(?!Failure/Error:|\\S+:$)(?<message>.+)" };
+	static struct fg_regex message_line = {
+		.source = "^\\s*+(?!Failure/Error:|\\S+:$)(?<message>.+)"
+	};
 
 	rspec_list(finder, parts);
-	fg_test_await(finder, parts->name, &said, SOON);
+	fg_test_finder_await_message(finder, parts->name, &message_line, SOON);
 }
 
 static void rspec(struct fg_test_finder *finder, struct fg_test_parts *parts)
@@ -206,14 +208,14 @@ static void rspec(struct fg_test_finder *finder, struct fg_test_parts *parts)
 	struct fg_buf group = { 0 };
 
 	add_module(&group, parts->file);
-	fg_test_failed(finder, fg_buf_text(&group), parts->name, parts, parts->name);
+	fg_test_finder_add(finder, fg_buf_text(&group), parts->name, parts, parts->name);
 	fg_buf_release(&group);
 }
 
 static void minitest_heading(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
 	finder->list_status = *parts->status == 'E' ? FG_ERROR : FG_FAIL;
-	fg_test_list_open(finder, FG_MINITEST_LIST, 1);
+	fg_test_finder_open_list(finder, FG_MINITEST_LIST, 1);
 }
 
 static void minitest(struct fg_test_finder *finder, struct fg_test_parts *parts)
@@ -238,7 +240,7 @@ static void surefire_method(struct fg_test_finder *finder, struct fg_test_parts 
 static void surefire_flakes(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
 	(void)parts;
-	fg_test_list_open(finder, FG_SUREFIRE_FLAKES, WITHIN_A_TRACE);
+	fg_test_finder_open_list(finder, FG_SUREFIRE_FLAKES, WITHIN_A_TRACE);
 }
 
 static void end_list(struct fg_test_finder *finder, struct fg_test_parts *parts)
@@ -268,20 +270,20 @@ static void cargo_binary(struct fg_test_finder *finder, struct fg_test_parts *pa
 
 static void rust_test(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
-	fg_test_failed(finder, *parts->group ? parts->group : fg_buf_text(&finder->rust_binary),
-		       parts->name, parts, parts->name);
+	fg_test_finder_add(finder, *parts->group ? parts->group : fg_buf_text(&finder->rust_binary),
+			   parts->name, parts, parts->name);
 }
 
 static void rust_panic(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
-	fg_test_said(finder, parts->name, parts->message);
-	fg_test_await(finder, parts->name, &next_text, 1);
+	fg_test_finder_set_message(finder, parts->name, parts->message);
+	fg_test_finder_await_message(finder, parts->name, &next_text, 1);
 }
 
 static void ctest_list(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
 	(void)parts;
-	fg_test_list_open(finder, FG_CTEST_LIST, 2);
+	fg_test_finder_open_list(finder, FG_CTEST_LIST, 2);
 }
 
 static void ctest(struct fg_test_finder *finder, struct fg_test_parts *parts)
@@ -293,9 +295,10 @@ static void ctest(struct fg_test_finder *finder, struct fg_test_parts *parts)
 
 static void dotnet(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
-	static struct fg_regex said = { .source = "^\\s*+(?!Error Message:)(?<message>.+)" };
+	static struct fg_regex message_line = { .source =
+							"^\\s*+(?!Error Message:)(?<message>.+)" };
 
-	fail(finder, parts->group, parts, &said, SOON);
+	fail(finder, parts->group, parts, &message_line, SOON);
 }
 
 #define IN_LIST(list, handler, pattern)                                                            \
@@ -305,7 +308,7 @@ static void dotnet(struct fg_test_finder *finder, struct fg_test_parts *parts)
 			.source = "^" pattern                                                      \
 		}                                                                                  \
 	}
-#define FORM(handler, pattern) IN_LIST(FG_NO_LIST, handler, pattern)
+#define ANYWHERE(handler, pattern) IN_LIST(FG_NO_LIST, handler, pattern)
 
 #define PYTEST_ID                                                                                  \
 	"(?<file>[^\\s:]++(?<=\\.py))(?<group>(?:::\\w++(?=::))*+)::(?<name>[\\w.]++(?:\\[.*?\\])?)"
@@ -316,62 +319,65 @@ static void dotnet(struct fg_test_finder *finder, struct fg_test_parts *parts)
 #define ELAPSED " +(?:-- )?Time elapsed: .*<<< (?<status>FAILURE|ERROR)!$"
 #define NEXTEST " +\\[[^\\]]*\\] +(?:\\([^)]*\\) +)?(?<group>\\S+) +(?<name>\\S+)$"
 
-struct fg_test_form fg_test_forms[] = {
-	FORM(pytest, "(?:\\[gw\\d+\\] (?:\\[ *\\d+%\\] )?)?" PYTEST_STATUS " " PYTEST_ID
-		     "(?: - (?<message>.*))?$"),
-	FORM(pytest, PYTEST_ID " " PYTEST_STATUS "(?: +\\[ *\\d+%\\])?$"),
-	FORM(pytest, "(?<status>ERROR) (?<file>\\S+\\.py)(?: - (?<message>.*))?$"),
-	FORM(unittest,
-	     "(?<status>FAIL|ERROR): (?<name>\\w+) \\((?<group>[\\w.]+?)(?:\\.\\k<name>)?\\)"),
+struct fg_test_pattern fg_test_patterns[] = {
+	ANYWHERE(pytest, "(?:\\[gw\\d+\\] (?:\\[ *\\d+%\\] )?)?" PYTEST_STATUS " " PYTEST_ID
+			 "(?: - (?<message>.*))?$"),
+	ANYWHERE(pytest, PYTEST_ID " " PYTEST_STATUS "(?: +\\[ *\\d+%\\])?$"),
+	ANYWHERE(pytest, "(?<status>ERROR) (?<file>\\S+\\.py)(?: - (?<message>.*))?$"),
+	ANYWHERE(unittest,
+		 "(?<status>FAIL|ERROR): (?<name>\\w+) \\((?<group>[\\w.]+?)(?:\\.\\k<name>)?\\)"),
 
-	FORM(go_test, "\\s*--- FAIL: (?<name>\\S+) \\(\\d"),
-	FORM(go_package, "FAIL\\s+(?<group>\\S+)\\s+\\d+\\.\\d+s$"),
-	FORM(gotestsum, "=== FAIL: (?:\\.|(?<group>\\S+)) (?<name>\\S+) \\("),
-	FORM(go_said, "\\s+(?<message>\\w+_test\\.go:\\d+: .+)"),
-	FORM(plain,
-	     "\\{.*\"Action\":\"fail\",\"Package\":\"(?<group>[^\"]+)\",\"Test\":\"(?<name>[^\"\\\\]+)\""),
+	ANYWHERE(go_test, "\\s*--- FAIL: (?<name>\\S+) \\(\\d"),
+	ANYWHERE(go_package, "FAIL\\s+(?<group>\\S+)\\s+\\d+\\.\\d+s$"),
+	ANYWHERE(gotestsum, "=== FAIL: (?:\\.|(?<group>\\S+)) (?<name>\\S+) \\("),
+	ANYWHERE(go_output, "\\s+(?<message>\\w+_test\\.go:\\d+: .+)"),
+	ANYWHERE(
+		plain,
+		"\\{.*\"Action\":\"fail\",\"Package\":\"(?<group>[^\"]+)\",\"Test\":\"(?<name>[^\"\\\\]+)\""),
 
-	FORM(vitest, " *FAIL +(?:\\S+ +)?" SCRIPT " > (?<name>.+)"),
-	FORM(jest_file, " *FAIL +(?:\\S+ +)?" SCRIPT "(?: \\(.*\\))?$"),
-	FORM(jest, "  ● (?!Console$|Test suite failed to run|Cannot log after|process\\.exit called"
-		   "|\\w+ (?:Warning|Error):?$)(?<name>\\S.*)"),
-	FORM(mocha_list, "  [1-9]\\d* failing$"),
+	ANYWHERE(vitest, " *FAIL +(?:\\S+ +)?" SCRIPT " > (?<name>.+)"),
+	ANYWHERE(jest_file, " *FAIL +(?:\\S+ +)?" SCRIPT "(?: \\(.*\\))?$"),
+	ANYWHERE(jest,
+		 "  ● (?!Console$|Test suite failed to run|Cannot log after|process\\.exit called"
+		 "|\\w+ (?:Warning|Error):?$)(?<name>\\S.*)"),
+	ANYWHERE(mocha_list, "  [1-9]\\d* failing$"),
 	IN_LIST(FG_MOCHA_LIST, mocha_line,
 		"(?:  (?<status>\\d+)\\) ?| {5,}+)(?<name>.*?)(?<message>:?)$"),
 
-	FORM(rspec_list, "Failures:$"),
+	ANYWHERE(rspec_list, "Failures:$"),
 	IN_LIST(FG_RSPEC_LIST, rspec_detail, "  \\d+\\) (?<name>.+)"),
-	FORM(rspec, "rspec '?\\./(?<file>\\S+?\\.rb)(?::\\d+|\\[[\\d:]+\\])'? # (?<name>.+)"),
-	FORM(minitest_heading, " *(?:\\d+\\) )?(?<status>Failure|Error):$"),
+	ANYWHERE(rspec, "rspec '?\\./(?<file>\\S+?\\.rb)(?::\\d+|\\[[\\d:]+\\])'? # (?<name>.+)"),
+	ANYWHERE(minitest_heading, " *(?:\\d+\\) )?(?<status>Failure|Error):$"),
 	IN_LIST(FG_MINITEST_LIST, minitest,
 		"(?<group>[^#]+)#(?<name>test_.*?)(?: \\[(?<file>.*)\\])?:$"),
 
-	FORM(surefire_class, MAVEN "Tests run: .*<<< \\w+! -+ in (?<group>\\S+)$"),
-	FORM(then_message, MAVEN
-	     "(?<name>[\\w$]++(?:\\[.*\\])?)\\((?<group>(?:[a-z]\\w*\\.)+[\\w$]+)\\)" ELAPSED),
-	FORM(then_message, MAVEN "(?<group>[\\w.$]+)\\.(?=[a-z_])" JAVA_METHOD ELAPSED),
-	FORM(surefire_method, MAVEN JAVA_METHOD ELAPSED),
-	FORM(surefire_flakes, MAVEN "Flakes:$"),
+	ANYWHERE(surefire_class, MAVEN "Tests run: .*<<< \\w+! -+ in (?<group>\\S+)$"),
+	ANYWHERE(then_message, MAVEN
+		 "(?<name>[\\w$]++(?:\\[.*\\])?)\\((?<group>(?:[a-z]\\w*\\.)+[\\w$]+)\\)" ELAPSED),
+	ANYWHERE(then_message, MAVEN "(?<group>[\\w.$]+)\\.(?=[a-z_])" JAVA_METHOD ELAPSED),
+	ANYWHERE(surefire_method, MAVEN JAVA_METHOD ELAPSED),
+	ANYWHERE(surefire_flakes, MAVEN "Flakes:$"),
 	IN_LIST(FG_SUREFIRE_FLAKES, end_list, MAVEN "Tests run: "),
 	IN_LIST(FG_SUREFIRE_FLAKES, recovered,
 		MAVEN "(?<group>[\\w.$]+)\\.(?<name>[\\w$]++(?:\\(.*\\))?(?:\\[.*\\])?)$"),
-	FORM(gradle,
-	     "(?:Gradle Test Run .*? > Gradle Test Executor \\d+ > )?"
-	     "(?<group>[\\w.$]++(?: > [A-Z][\\w$]*+(?= > ))*) > (?:.* > )?(?<name>.+) FAILED$"),
+	ANYWHERE(gradle,
+		 "(?:Gradle Test Run .*? > Gradle Test Executor \\d+ > )?"
+		 "(?<group>[\\w.$]++(?: > [A-Z][\\w$]*+(?= > ))*) > (?:.* > )?(?<name>.+) FAILED$"),
 
-	FORM(cargo_binary,
-	     " +Running (?<status>unittests )?.*[/\\\\]deps[/\\\\](?<name>\\w+)-[0-9a-f]{16}"),
-	FORM(cargo_binary, " +(?<status>Doc-tests) (?<name>\\S+)$"),
-	FORM(rust_test, "test (?<name>\\S.*?)(?: - should panic)? \\.\\.\\. FAILED$"),
-	FORM(rust_test, " *(?:TRY \\d+ )?(?:FAIL|SIG[A-Z]+|ABORT|TIMEOUT)" NEXTEST),
-	FORM(recovered, " *FLAKY \\d+/\\d+" NEXTEST),
-	FORM(rust_panic,
-	     " *thread '(?<name>[^']+)' (?:\\(\\d+\\) )?panicked at (?:'(?<message>.*)', )?"),
+	ANYWHERE(cargo_binary,
+		 " +Running (?<status>unittests )?.*[/\\\\]deps[/\\\\](?<name>\\w+)-[0-9a-f]{16}"),
+	ANYWHERE(cargo_binary, " +(?<status>Doc-tests) (?<name>\\S+)$"),
+	ANYWHERE(rust_test, "test (?<name>\\S.*?)(?: - should panic)? \\.\\.\\. FAILED$"),
+	ANYWHERE(rust_test, " *(?:TRY \\d+ )?(?:FAIL|SIG[A-Z]+|ABORT|TIMEOUT)" NEXTEST),
+	ANYWHERE(recovered, " *FLAKY \\d+/\\d+" NEXTEST),
+	ANYWHERE(rust_panic,
+		 " *thread '(?<name>[^']+)' (?:\\(\\d+\\) )?panicked at (?:'(?<message>.*)', )?"),
 
-	FORM(ctest_list, "The following tests FAILED:$"),
+	ANYWHERE(ctest_list, "The following tests FAILED:$"),
 	IN_LIST(FG_CTEST_LIST, ctest,
 		"\\s+\\d+ - (?<name>.+) \\((?<message>[^()]+)\\)(?: +[^()]*)?$"),
-	FORM(dotnet,
-	     "  Failed (?:(?<group>[\\w.+`]+)\\.)?(?<name>\\w+(?: ?\\(.*\\))?) \\[[<\\d][^\\]]*\\]$"),
+	ANYWHERE(
+		dotnet,
+		"  Failed (?:(?<group>[\\w.+`]+)\\.)?(?<name>\\w+(?: ?\\(.*\\))?) \\[[<\\d][^\\]]*\\]$"),
 	{ 0 }
 };

@@ -1,4 +1,4 @@
-#include "cause/similar/archive.h"
+#include "cause/similar/failure_index.h"
 
 #include "io/files.h"
 #include "io/jsonl.h"
@@ -13,43 +13,44 @@
 
 enum { LINES_AROUND = 8, KEPT_MESSAGE = 1000 };
 
-static const char *keep(struct fg_archive *archive, const char *text)
+static const char *keep(struct fg_failure_index *index, const char *text)
 {
 	size_t length = fg_utf8_clip(text, strlen(text), KEPT_MESSAGE);
 
-	return fg_map_key(&archive->strings, fg_map_add(&archive->strings, text, length));
+	return fg_map_key(&index->strings, fg_map_add(&index->strings, text, length));
 }
 
-/* The way's number. The first message and context stand for it. */
-static uint32_t add_way(struct fg_archive *archive, struct fg_way way, const char *context)
+/* Returns the failure's number. Only its first message and context are indexed. */
+static uint32_t index_failure(struct fg_failure_index *index, struct fg_indexed_failure failure,
+			      const char *context)
 {
-	char *name = fg_format("%s %s", way.signature, way.test);
-	uint32_t number = fg_map_adds(&archive->way_names, name);
+	char *name = fg_format("%s %s", failure.signature, failure.test);
+	uint32_t number = fg_map_adds(&index->failure_names, name);
 
 	free(name);
-	if (number >= archive->ways.count) {
-		fg_likeness_add(&archive->texts, way.message, context);
-		way.signature = keep(archive, way.signature);
-		way.message = keep(archive, way.message);
-		FG_PUSH(archive->ways, way);
+	if (number >= index->failures.count) {
+		fg_tfidf_add(&index->texts, failure.message, context);
+		failure.signature = keep(index, failure.signature);
+		failure.message = keep(index, failure.message);
+		FG_PUSH(index->failures, failure);
 	}
 	return number;
 }
 
-struct failures {
-	struct fg_archive *archive;
-	uint32_t *way_of_fault; /* FG_NONE for one with no message */
+struct visit {
+	struct fg_failure_index *index;
+	uint32_t *failure_of_mode; /* FG_NONE for one with no message */
 };
 
 static void add_failure(void *context, struct fg_result result)
 {
-	const struct failures *failures = context;
-	const struct fg_history *history = &failures->archive->history;
+	const struct visit *visit = context;
+	const struct fg_history *history = &visit->index->history;
 	const struct fg_job *job = &history->jobs.items[result.job];
-	uint32_t way = failures->way_of_fault[result.failure_mode];
+	uint32_t failure = visit->failure_of_mode[result.failure_mode];
 
-	if (way != FG_NONE)
-		FG_PUSH(failures->archive->ways.items[way].occurrences,
+	if (failure != FG_NONE)
+		FG_PUSH(visit->index->failures.items[failure].occurrences,
 			(struct fg_occurrence){
 				.time = job->time,
 				.run = job->text[FG_COL_RUN],
@@ -58,27 +59,26 @@ static void add_failure(void *context, struct fg_result result)
 				.job = result.job });
 }
 
-static void add_failures(struct fg_archive *archive)
+static void add_failures(struct fg_failure_index *index)
 {
-	const struct fg_history *history = &archive->history;
-	struct failures failures = { archive,
-				     fg_alloc(history->failure_modes.count, sizeof(uint32_t)) };
+	const struct fg_history *history = &index->history;
+	struct visit visit = { index, fg_alloc(history->failure_modes.count, sizeof(uint32_t)) };
 
 	for (size_t i = 0; i < history->failure_modes.count; i++) {
-		const struct fg_failure_mode *fault = &history->failure_modes.items[i];
-		struct fg_way way = { .test = fg_map_key(&history->test_names, fault->test),
-				      .signature =
-					      fg_map_key(&history->signatures, fault->signature),
-				      .message = fault->message };
+		const struct fg_failure_mode *mode = &history->failure_modes.items[i];
+		struct fg_indexed_failure failure = {
+			.test = fg_map_key(&history->test_names, mode->test),
+			.signature = fg_map_key(&history->signatures, mode->signature),
+			.message = mode->message
+		};
 
-		failures.way_of_fault[i] =
-			*way.message ? add_way(archive, way, fault->detail) : FG_NONE;
+		visit.failure_of_mode[i] =
+			*failure.message ? index_failure(index, failure, mode->detail) : FG_NONE;
 	}
 	for (size_t i = 0; i < history->tests.count; i++)
 		if (history->tests.items[i].failed)
-			fg_test_visit_results(&history->tests.items[i], true, add_failure,
-					      &failures);
-	free(failures.way_of_fault);
+			fg_test_visit_results(&history->tests.items[i], true, add_failure, &visit);
+	free(visit.failure_of_mode);
 }
 
 bool fg_run_is_later(fg_time time, const char *run, fg_time other_time, const char *other_run)
@@ -104,10 +104,10 @@ static void note_pass(void *context, struct fg_result result)
 		search->found = (struct fg_last_pass){ job->time, job->text[FG_COL_RUN] };
 }
 
-struct fg_last_pass fg_archive_last_pass(const struct fg_archive *archive,
-					 const struct fg_occurrence *occurrence)
+struct fg_last_pass fg_failure_index_last_pass(const struct fg_failure_index *index,
+					       const struct fg_occurrence *occurrence)
 {
-	const struct fg_history *history = &archive->history;
+	const struct fg_history *history = &index->history;
 	struct pass_search search = { history,
 				      &history->jobs.items[occurrence->job],
 				      { FG_NO_TIME, "" } };
@@ -136,34 +136,34 @@ char *fg_log_context(const cJSON *record)
 	return fg_buf_take(&text);
 }
 
-static void add_log(struct fg_archive *archive, const cJSON *record)
+static void add_log(struct fg_failure_index *index, const cJSON *record)
 {
 	struct fg_occurrence occurrence = {
 		.time = fg_json_time(record, "time"),
-		.run = keep(archive, fg_json_text(record, "run")),
-		.url = keep(archive, fg_json_text(record, "url")),
+		.run = keep(index, fg_json_text(record, "run")),
+		.url = keep(index, fg_json_text(record, "url")),
 		.test = FG_NONE,
 		.job = FG_NONE,
 		.passed_on_rerun = fg_json_flag(record, "passed_on_rerun"),
 	};
 
 	if (fg_time_is_wrong(occurrence.time)) {
-		fg_wrong_times_add(&archive->history.wrong_jobs, 1, occurrence.time,
-				   occurrence.run);
+		fg_wrong_times_add(&index->history.wrong_jobs, 1, occurrence.time, occurrence.run);
 		return;
 	}
 	char *context = fg_log_context(record);
-	uint32_t way = add_way(archive,
-			       (struct fg_way){ .test = "",
-						.signature = fg_json_text(record, "signature"),
-						.message = fg_json_text(record, "message") },
-			       context);
+	uint32_t failure = index_failure(
+		index,
+		(struct fg_indexed_failure){ .test = "",
+					     .signature = fg_json_text(record, "signature"),
+					     .message = fg_json_text(record, "message") },
+		context);
 
-	FG_PUSH(archive->ways.items[way].occurrences, occurrence);
+	FG_PUSH(index->failures.items[failure].occurrences, occurrence);
 	free(context);
 }
 
-static void read_logs(struct fg_archive *archive, const char *path)
+static void read_logs(struct fg_failure_index *index, const char *path)
 {
 	const char *paths[] = { path, NULL };
 	struct fg_jsonl in;
@@ -173,40 +173,40 @@ static void read_logs(struct fg_archive *archive, const char *path)
 	fg_jsonl_open(&in, paths);
 	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record))
 		if (*fg_json_text(record, "signature") && !fg_json_flag(record, "fork"))
-			add_log(archive, record);
+			add_log(index, record);
 }
 
-void fg_archive_read(struct fg_archive *archive, const char *store)
+void fg_failure_index_read(struct fg_failure_index *index, const char *store)
 {
 	char *logs = fg_format("%s/logs.jsonl", store);
 	char *cache = fg_format("%s/" FG_STORE_STATS_CACHE, store);
 	struct fg_store_reader segments;
 
-	archive->history.window.as_of = FG_NO_TIME;
+	index->history.window.as_of = FG_NO_TIME;
 	fg_store_reader_open(&segments, store, &fg_stored_observations);
 	for (size_t i = 0; i < segments.live.count; i++) {
 		char *entry = fg_history_cache_path(cache, segments.live.items[i].path);
 
-		fg_history_read_cached(&archive->history, segments.live.items[i].path, entry);
+		fg_history_read_cached(&index->history, segments.live.items[i].path, entry);
 		free(entry);
 	}
 	fg_store_reader_close(&segments);
-	fg_failure_modes_redact(&archive->history);
-	add_failures(archive);
-	read_logs(archive, logs);
-	fg_wrong_times_warn(&archive->history.wrong_results, "result");
-	fg_wrong_times_warn(&archive->history.wrong_jobs, "log");
+	fg_failure_modes_redact(&index->history);
+	add_failures(index);
+	read_logs(index, logs);
+	fg_wrong_times_warn(&index->history.wrong_results, "result");
+	fg_wrong_times_warn(&index->history.wrong_jobs, "log");
 	free(cache);
 	free(logs);
 }
 
-void fg_archive_release(struct fg_archive *archive)
+void fg_failure_index_release(struct fg_failure_index *index)
 {
-	for (size_t i = 0; i < archive->ways.count; i++)
-		free(archive->ways.items[i].occurrences.items);
-	free(archive->ways.items);
-	fg_history_release(&archive->history);
-	fg_likeness_release(&archive->texts);
-	fg_map_release(&archive->strings);
-	fg_map_release(&archive->way_names);
+	for (size_t i = 0; i < index->failures.count; i++)
+		free(index->failures.items[i].occurrences.items);
+	free(index->failures.items);
+	fg_history_release(&index->history);
+	fg_tfidf_release(&index->texts);
+	fg_map_release(&index->strings);
+	fg_map_release(&index->failure_names);
 }

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "cause/similar/likeness.h"
+#include "cause/similar/tfidf.h"
 
 #include <stdlib.h>
 
@@ -14,17 +14,17 @@ static const char *const stored[][2] = {
 
 static void assert_scores(const char *message, const char *context, double least, double most)
 {
-	struct fg_likeness index = { 0 };
+	struct fg_tfidf index = { 0 };
 
 	for (size_t i = 0; i < FG_LENGTH(stored); i++)
-		fg_likeness_add(&index, stored[i][0], stored[i][1]);
-	double *scores = fg_likeness_scores(&index, message, context);
+		fg_tfidf_add(&index, stored[i][0], stored[i][1]);
+	double *scores = fg_tfidf_scores(&index, message, context);
 
 	assert_true(scores[0] >= least && scores[0] <= most);
 	for (size_t i = 1; i < FG_LENGTH(stored); i++)
 		assert_true(scores[i] >= 0 && scores[i] < 0.1);
 	free(scores);
-	fg_likeness_release(&index);
+	fg_tfidf_release(&index);
 }
 
 static void numbers_and_case_do_not_count(void **state)

@@ -1,8 +1,8 @@
-#include "cause/log/signs.h"
+#include "cause/log/line_kinds.h"
 
-#define SIGN(role, weight, before, after, pattern)                                                 \
+#define KIND(role, weight, before, after, pattern)                                                 \
 	{                                                                                          \
-		FG_SIGN_##role, weight, before, after,                                             \
+		FG_LINE_##role, weight, before, after,                                             \
 		{                                                                                  \
 			.source = (pattern)                                                        \
 		}                                                                                  \
@@ -10,10 +10,10 @@
 
 #define THROWN "[\\w.$:]*(?:Error|Exception|Failure|Failed|Timeout)"
 
-/* These only find lines. What kind of trouble a line shows is for the rules to say. */
-struct fg_sign fg_signs[FG_SIGNS] = {
+/* The first match wins. These only find lines; rules/ says what trouble a line shows. */
+struct fg_line_kind fg_line_kinds[FG_LINE_KINDS] = {
 	/* Passing tests, stack frames, downloads and clean totals often have alarming words. */
-	SIGN(NOISE, 0, 0, 0,
+	KIND(NOISE, 0, 0, 0,
 	     "^\\s*+(?:at \\S|✓|✔|√|ok\\s|PASS|Passed |--- (?:PASS|SKIP)|=== (?:RUN|CONT|PAUSE)"
 	     "|(?:\\[INFO\\] )?(?:Compiling|Checking|Download(?:ed|ing)|Running|Collecting) "
 	     "|\\[gw\\d+\\] (?:\\[ *\\d+%\\] )?(?:PASSED|SKIPPED|XFAIL)|XFAIL|SKIPPED|test result: ok"
@@ -21,84 +21,84 @@ struct fg_sign fg_signs[FG_SIGNS] = {
 	     "|\\[ERROR\\](?:$| (?:-> )?\\[Help| To see the| Re-run Maven| For more info| After corr)"
 	     "|(?:\\[\\w+\\] )?Tests run: \\d+, Failures: 0, Errors: 0|\\[command\\]|\\++ \\w"
 	     "|(?:npm (?:ERR!|error) )?A complete log)"),
-	SIGN(STEP, 0, 0, 0,
+	KIND(STEP, 0, 0, 0,
 	     "^(?:##\\[group\\]Run |##\\[section\\]Starting: |Post job cleanup|Executing \"step_s)"),
-	SIGN(AFTERMATH, 0, 0, 0,
+	KIND(CLEANUP, 0, 0, 0,
 	     "^(?:Running after_script|Uploading artifacts for failed job"
 	     "|Cleaning up (?:project directory and )?file based)"),
-	SIGN(EXIT, 100, 0, 0,
+	KIND(EXIT, 100, 0, 0,
 	     "^(?:##\\[error\\](?:Process completed with exit|The operation was canceled"
 	     "|\\w+(?:\\.exe)? exited with code|The process '.*' failed with exit code)"
 	     "|ERROR: Job failed: (?:command terminated with )?exit (?:code|status)"
 	     "|Exited with code exit status|ERROR: script returned exit code)"),
-	SIGN(VERDICT, 88, 1, 3, "^(?:##\\[error\\]|ERROR: Job failed)"),
-	SIGN(COUNT, 72, 0, 2,
+	KIND(RUNNER_ERROR, 88, 1, 3, "^(?:##\\[error\\]|ERROR: Job failed)"),
+	KIND(TOTALS, 72, 0, 2,
 	     "^\\W*+(?:\\[?(?:ERROR|INFO)\\]? +)?(?:Tests run: \\d+, F.*Skipped: \\d+(?:, Flakes: \\d+)?$"
 	     "|(?:Tests?|Test Suites|Test Files|Snapshots):? +[1-9]\\d* failed|test result: FAILED"
 	     "|FAILED \\(\\w+=|Failed! +- |Summary \\[.* failed|Found [1-9]\\d* errors?\\b"
 	     "|\\d+ (?:of \\d+ )?(?:\\w+ )?(?:failed|failing)\\b(?<!\\b0 failed)"
 	     "|\\d+ (?:passed|examples?|runs|tests completed|problems?)\\b.*\\b[1-9]\\d* (?:fail|error)"
 	     "|\\d+% tests passed, [1-9])"),
-	SIGN(COUNT, 50, 0, 2,
+	KIND(TOTALS, 50, 0, 2,
 	     "^(?:\\[\\w+\\] )?(?:BUILD FAIL|FAILURE: Build|FAIL$|Finished: FAILURE|ninja: build stopped"
 	     "|g?make(?:\\[\\d+\\])?: \\*\\*\\*|error: (?:could not compile|aborting due|test (?:run )?failed"
 	     "|build failed)|\\s*ELIFECYCLE|error Command failed|Build step .* as failure"
 	     "|Tests run: .*<<< )"),
-	SIGN(HEADING, 78, 0, 4,
+	KIND(HEADING, 78, 0, 4,
 	     "^\\s*(?:(?:FAILED|ERROR) \\S+\\.py\\b|rspec '?\\./|\\d+ - \\S+ \\([A-Z]"
 	     "|(?:TRY \\d+ )?(?:FAIL|SIG[A-Z]+|TIMEOUT) +\\[|FAIL\\s+\\S|test .* \\.\\.\\. FAILED)"),
-	SIGN(HEADING, 80, 2, 12,
+	KIND(HEADING, 80, 2, 12,
 	     "^\\s*(?:(?:---|===) FAIL: |● (?!Console)|(?:FAIL|ERROR): \\w+ \\(|Failed \\S+.* \\[[\\d<]"
 	     "|(?:\\d+\\) )?(?:Failure|Error):$|not ok \\d|Failures:$|\\[ +FAILED +\\])"
 	     "|<<< (?:FAILURE|ERROR)!$"),
-	SIGN(HEADING, 74, 0, 5,
+	KIND(HEADING, 74, 0, 5,
 	     "^(?:> Task \\S+|\\S.* > .*) FAILED$|^FAILED: |\\.{4}Failed$|^The following tests FAILED"
 	     "|^\\[ERROR\\] (?:Failures|Errors|COMPILATION ERROR) ?:"),
-	SIGN(ERROR, 96, 6, 3, "^E {3}(?! )"),
-	SIGN(ERROR, 98, 1, 10,
+	KIND(ERROR, 96, 6, 3, "^E {3}(?! )"),
+	KIND(ERROR, 98, 1, 10,
 	     "^\\s*(?:thread '.*' (?:\\(\\d+\\) )?panicked at|panic: |fatal error: |WARNING: DATA RACE"
 	     "|(?:==\\d+==)?(?:ERROR|WARNING): \\w+Sanitizer|Failure/Error: |FATAL ERROR: )"),
-	SIGN(ERROR, 94, 1, 6,
+	KIND(ERROR, 94, 1, 6,
 	     "^\\s*(?:\\[ERROR\\] |e: )?\\S+(?::\\d+(?::\\d+)?:?|\\(\\d+,\\d+\\):|:\\[\\d+,\\d+\\]) "
 	     "(?:- )?(?:fatal )?error\\b|^\\[ERROR\\] \\S+:\\[\\d+|^\\s*error(?:\\[E\\d+\\]| TS\\d+):"
 	     "|^\\s+\\d+:\\d+ +error |undefined reference to|^\\S+\\.go:\\d+:\\d+: "),
-	SIGN(ERROR, 90, 0, 4, "^\\[ERROR\\] {2,}(?:Run \\d+: )?\\w[\\w.$]*[.>:]\\w"),
-	SIGN(ERROR, 86, 0, 8, "^\\[ERROR\\] Failed to execute goal|^\\s*Execution failed for task"),
-	SIGN(ERROR, 84, 2, 8,
+	KIND(ERROR, 90, 0, 4, "^\\[ERROR\\] {2,}(?:Run \\d+: )?\\w[\\w.$]*[.>:]\\w"),
+	KIND(ERROR, 86, 0, 8, "^\\[ERROR\\] Failed to execute goal|^\\s*Execution failed for task"),
+	KIND(ERROR, 84, 2, 8,
 	     "^\\s*(?:\\w+: )?(?:error|fatal|Error|ERROR|FATAL|Fatal error)(?:\\[\\w+\\])?: \\S"
 	     "|^CMake Error|^E: "),
-	SIGN(ERROR, 80, 3, 8,
+	KIND(ERROR, 80, 3, 8,
 	     "^\\s*(?:Uncaught |Exception in thread \"[^\"]*\" )?" THROWN
 	     "(?: \\[\\w+\\])?(?:: |$| at \\S+:\\d)"),
-	SIGN(ERROR, 76, 1, 3, "^\\s*Caused by:|^npm (?:ERR!|error) |^\\s*ERR_\\w+ "),
-	SIGN(NOISE, 0, 0, 0,
+	KIND(ERROR, 76, 1, 3, "^\\s*Caused by:|^npm (?:ERR!|error) |^\\s*ERR_\\w+ "),
+	KIND(NOISE, 0, 0, 0,
 	     "^\\s*(?:\\[(?:DEBUG|TRACE)\\]|(?:\\S+: )?(?:warning|note|help): (?!spurious)"
 	     "|\\d* *\\| |npm (?:WARN|warn) deprecated)"),
-	SIGN(ERROR, 70, 2, 3,
+	KIND(ERROR, 70, 2, 3,
 	     "(?i)\\b(?:no space left|out of memory|segmentation fault|killed(?:$| process| signal)"
 	     "|connection (?:refused|reset|timed out)|timed out\\b|deadline exceeded|already in use"
 	     "|could(?: not|n't) resolve|temporary failure in|too many (?:open|requests)|bad gateway"
 	     "|toomanyrequests|service unavailable|rate limit exceeded|command not found|core dumped"
 	     "|permission denied|network is unreachable|socket hang up|broken pipe|HTTP [45]\\d\\d\\)"
 	     "|(?-i:E(?:CONNRE\\w+|TIMEDOUT|NOTFOUND|AI_AGAIN|ADDRINUSE)|SIG(?:SEGV|KILL|ABRT))\\b)"),
-	SIGN(ERROR, 66, 0, 8,
+	KIND(ERROR, 66, 0, 8,
 	     "^(?:Diff in \\S+|[Ww]ould reformat|CONFLICT \\(|\\s+\\S+\\.go:\\d+: race detected)"),
-	SIGN(ERROR, 62, 1, 4,
+	KIND(ERROR, 62, 1, 4,
 	     "\\bFAIL(?:ED|URE)\\b|^\\s*(?i:assert(?:ion)?\\b.*failed|expected\\b)|^\\s+Error Trace:"),
-	SIGN(ERROR, 56, 0, 3, "^\\[(?:ERROR|error|FATAL)\\]|^Traceback \\(most"),
-	SIGN(ERROR, 44, 1, 3,
+	KIND(ERROR, 56, 0, 3, "^\\[(?:ERROR|error|FATAL)\\]|^Traceback \\(most"),
+	KIND(ERROR, 44, 1, 3,
 	     "\\b(?:ERROR|FATAL|CRITICAL)\\b|(?:Error|Exception|\\berror|\\bfatal): \\S"),
-	SIGN(ERROR, 36, 1, 2,
+	KIND(ERROR, 36, 1, 2,
 	     "(?i)(?<![\\w/.-])(?:(?<!\\b0 )failed|cannot|can't|could not|couldn't|unable to|not found"
 	     "|no such|denied|aborted|crashed|deadlock|exceeded|violations?"
 	     "|exit(?:ed with)? (?:code|status):? [1-9]\\d*)(?![\\w/=-]|: 0)"),
-	SIGN(ERROR, 22, 0, 1, "(?i)(?<![\\w/.-])(?<!\\b0 )(?:errors?|failures?)(?![\\w/.=-]|: 0)"),
+	KIND(ERROR, 22, 0, 1, "(?i)(?<![\\w/.-])(?<!\\b0 )(?:errors?|failures?)(?![\\w/.=-]|: 0)"),
 };
 
-unsigned fg_sign_of(const char *text, size_t length)
+unsigned fg_line_kind_of(const char *text, size_t length)
 {
-	for (unsigned i = 0; i < FG_SIGNS; i++)
-		if (fg_regex_search(&fg_signs[i].regex, text, length, 0, NULL))
-			return fg_signs[i].role == FG_SIGN_NOISE ? 0 : i;
+	for (unsigned i = 0; i < FG_LINE_KINDS; i++)
+		if (fg_regex_search(&fg_line_kinds[i].regex, text, length, 0, NULL))
+			return fg_line_kinds[i].role == FG_LINE_NOISE ? 0 : i;
 	return 0;
 }

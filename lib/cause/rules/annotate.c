@@ -1,5 +1,5 @@
-/* Causes on records. */
-#include "cause/rule.h"
+/* Sets the key `cause` on the records of logs and of tests. */
+#include "cause/rules/rule.h"
 #include "io/jsonl.h"
 #include "secrets/redact.h"
 
@@ -9,15 +9,15 @@
 
 enum { LINE_LIMIT = 500 };
 
-/* One way in which a test fails. */
-struct way {
+/* A failure mode: the failures of a test that have one signature. */
+struct mode {
 	struct fg_excerpt excerpt;
 	struct fg_cause cause;
 	const char *signature;
 	long failures;
 };
 
-typedef FG_ARRAY(struct way) way_list;
+typedef FG_ARRAY(struct mode) mode_list;
 
 static void set_line(cJSON *parent, const char *key, const struct fg_excerpt_line *line)
 {
@@ -92,105 +92,106 @@ bool fg_is_failing_now(const cJSON *record)
 }
 
 /* A test that was flaky and is now broken has proved nothing about its present failure. */
-static enum fg_proof proof_of(const cJSON *record, const cJSON *failure)
+static enum fg_rule_verdict verdict_of(const cJSON *record, const cJSON *failure)
 {
 	if (fg_json_is(record, "verdict", "environment_break"))
-		return FG_PROOF_ENVIRONMENT;
+		return FG_RULE_ENVIRONMENT_BREAK;
 	if (fg_is_failing_now(record))
-		return FG_PROOF_NONE;
+		return FG_RULE_ANY_VERDICT;
 	if (fg_json_is(record, "verdict", "flaky") || fg_json_is(record, "verdict", "chronic") ||
 	    fg_json_is(record, "screen.result", "flake") || fg_json_count(failure, "transient"))
-		return FG_PROOF_FLAKY;
-	return FG_PROOF_NONE;
+		return FG_RULE_FLAKY;
+	return FG_RULE_ANY_VERDICT;
 }
 
-static void add_way(way_list *ways, struct fg_rules *rules, const cJSON *record,
-		    const cJSON *failure)
+static void add_mode(mode_list *modes, struct fg_rules *rules, const cJSON *record,
+		     const cJSON *failure)
 {
-	struct way way = { .excerpt = excerpt_of(failure),
-			   .signature = fg_json_text(failure, "signature"),
-			   .failures = FG_MAX(fg_json_count(failure, "failures"), 1) };
+	struct mode mode = { .excerpt = excerpt_of(failure),
+			     .signature = fg_json_text(failure, "signature"),
+			     .failures = FG_MAX(fg_json_count(failure, "failures"), 1) };
 
-	way.cause = fg_rules_judge_given(rules, &way.excerpt, proof_of(record, failure));
-	FG_PUSH(*ways, way);
+	mode.cause = fg_rules_judge_given(rules, &mode.excerpt, verdict_of(record, failure));
+	FG_PUSH(*modes, mode);
 }
 
 /* The cause of a break is in its latest failure, however often the test flaked before. */
-static void find_ways(way_list *ways, struct fg_rules *rules, const cJSON *record)
+static void find_modes(mode_list *modes, struct fg_rules *rules, const cJSON *record)
 {
 	const cJSON *latest = fg_record_signature(record, true), *failure;
 
 	cJSON_ArrayForEach (failure, fg_json_get(record, "signatures"))
 		if (failure == latest || !fg_is_failing_now(record))
-			add_way(ways, rules, record, failure);
-	if (!ways->count && fg_json_get(record, "screen.message"))
-		add_way(ways, rules, record, fg_json_get(record, "screen"));
+			add_mode(modes, rules, record, failure);
+	if (!modes->count && fg_json_get(record, "screen.message"))
+		add_mode(modes, rules, record, fg_json_get(record, "screen"));
 }
 
-static double share_of(const way_list *ways, const char *name)
+static double share_of(const mode_list *modes, const char *name)
 {
 	double named = 0, all = 0;
 
-	for (size_t i = 0; i < ways->count; i++) {
-		all += (double)ways->items[i].failures;
-		if (fg_equal(ways->items[i].cause.name, name))
-			named += (double)ways->items[i].failures;
+	for (size_t i = 0; i < modes->count; i++) {
+		all += (double)modes->items[i].failures;
+		if (fg_equal(modes->items[i].cause.name, name))
+			named += (double)modes->items[i].failures;
 	}
 	return named / all;
 }
 
-/* The commonest way among those with the commonest cause, which must cover half the failures. */
-static struct way *choose(const way_list *ways)
+/* The commonest mode among those with the commonest cause, which must cover half the failures. */
+static struct mode *choose(const mode_list *modes)
 {
-	struct way *best = ways->items;
+	struct mode *best = modes->items;
 	double best_share = 0;
 
-	for (size_t i = 0; i < ways->count; i++) {
-		double share = share_of(ways, ways->items[i].cause.name);
+	for (size_t i = 0; i < modes->count; i++) {
+		double share = share_of(modes, modes->items[i].cause.name);
 
 		if (share > best_share) {
-			best = &ways->items[i];
+			best = &modes->items[i];
 			best_share = share;
 		}
 	}
-	double doubted = round(100 * best->cause.confidence * (1 + best_share) / 2) / 100;
+	double discounted = round(100 * best->cause.confidence * (1 + best_share) / 2) / 100;
 
-	if (best->cause.confidence > 0 && (best_share < 0.5 || doubted < FG_LEAST_CONFIDENCE)) {
+	if (best->cause.confidence > 0 &&
+	    (best_share < 0.5 || discounted < FG_RULE_MIN_CONFIDENCE)) {
 		best->cause = fg_cause_general("unknown");
 		best->cause.explanation = "It fails in several ways, and no one cause stands out.";
 		best->cause.mitigation = "Take its signatures one at a time, the commonest first.";
 	} else {
-		best->cause.confidence = doubted;
+		best->cause.confidence = discounted;
 	}
 	return best;
 }
 
-static cJSON *names_by_signature(const way_list *ways)
+static cJSON *names_by_signature(const mode_list *modes)
 {
 	cJSON *names = fg_json_object();
 
-	for (size_t i = 0; i < ways->count; i++)
-		if (*ways->items[i].signature)
-			fg_json_set_text(names, ways->items[i].signature,
-					 ways->items[i].cause.name);
+	for (size_t i = 0; i < modes->count; i++)
+		if (*modes->items[i].signature)
+			fg_json_set_text(names, modes->items[i].signature,
+					 modes->items[i].cause.name);
 	return names;
 }
 
 cJSON *fg_cause_set_for_test(struct fg_rules *rules, cJSON *record)
 {
-	way_list ways = { 0 };
+	mode_list modes = { 0 };
 	cJSON *cause = NULL;
 
-	find_ways(&ways, rules, record);
-	if (ways.count) {
-		cJSON *names = names_by_signature(&ways); /* before choose() doubts one */
-		const struct way *way = choose(&ways);
+	find_modes(&modes, rules, record);
+	if (modes.count) {
+		cJSON *names = names_by_signature(&modes); /* before choose() changes one */
+		const struct mode *mode = choose(&modes);
 
-		cause = fg_cause_set(record, &way->cause, &way->excerpt);
+		cause = fg_cause_set(record, &mode->cause, &mode->excerpt);
 		fg_json_set(cause, "by_signature", names);
 	}
-	for (size_t i = 0; i < ways.count; i++)
-		fg_excerpt_release(&ways.items[i].excerpt);
-	free(ways.items);
+	for (size_t i = 0; i < modes.count; i++)
+		fg_excerpt_release(&modes.items[i].excerpt);
+	free(modes.items);
 	return cause;
 }

@@ -1,6 +1,9 @@
-/* The failing tests that a log names, with the ids that their frameworks' reports would give. */
-#ifndef FG_CAUSE_LOG_TESTS_H
-#define FG_CAUSE_LOG_TESTS_H
+/*
+ * Finds the failed tests that a log names, and gives them the ids that their frameworks' reports
+ * would give. To read another framework's output, add a row to test_patterns.c.
+ */
+#ifndef FG_CAUSE_LOG_FAILED_TESTS_H
+#define FG_CAUSE_LOG_FAILED_TESTS_H
 
 #include "records/observation.h"
 
@@ -18,14 +21,14 @@ typedef FG_ARRAY(struct fg_failed_test) fg_failed_tests;
 void fg_failed_tests_release(fg_failed_tests *tests);
 
 /*
- * A finder is fed cleaned lines, in order: each one that is about tests, and each one that it
- * follows because an earlier line left something open.
+ * A finder is fed cleaned lines, in order: each one that it wants, and every line while it is
+ * waiting, which it does after a line that opens a list or announces a message.
  */
 struct fg_test_finder;
 
 struct fg_test_finder *fg_test_finder_new(void);
-bool fg_is_about_tests(const char *text, size_t length);
-bool fg_test_finder_follows(const struct fg_test_finder *finder, long line);
+bool fg_test_finder_wants(const char *text, size_t length);
+bool fg_test_finder_is_waiting(const struct fg_test_finder *finder, long line);
 void fg_test_finder_feed(struct fg_test_finder *finder, long line, const char *text, size_t length);
 
 /* Frees the finder. Each test is listed once; one that passed on a retry is not listed. */

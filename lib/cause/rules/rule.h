@@ -1,29 +1,30 @@
-/* What the files of the rules engine share. Everyone else uses cause/rules.h. */
-#ifndef FG_CAUSE_RULE_H
-#define FG_CAUSE_RULE_H
+/* A parsed rule, for the files in this folder. Everyone else uses rules.h. */
+#ifndef FG_CAUSE_RULES_RULE_H
+#define FG_CAUSE_RULES_RULE_H
 
 #include "base/regex.h"
-#include "cause/rules.h"
+#include "cause/rules/rules.h"
 
 /* Below this, a cause is a guess. */
-#define FG_LEAST_CONFIDENCE 0.5
+#define FG_RULE_MIN_CONFIDENCE 0.5
 
-/* What the history says about the code that failed. */
-enum fg_proof {
-	FG_PROOF_NONE,
-	FG_PROOF_FLAKY,	      /* the same code passes too */
-	FG_PROOF_ENVIRONMENT, /* the same code passed until some date */
+/* What the history says about the code that failed. A rule may apply to only one such case. */
+enum fg_rule_verdict {
+	FG_RULE_ANY_VERDICT,
+	FG_RULE_FLAKY,		   /* the same code passes too */
+	FG_RULE_ENVIRONMENT_BREAK, /* the same code passed until some date */
 };
 
-struct fg_pattern {
+struct fg_rule_pattern {
 	struct fg_regex regex;
 	long line;
 	bool warned;
 };
 
-typedef FG_ARRAY(struct fg_pattern) fg_patterns;
+typedef FG_ARRAY(struct fg_rule_pattern) fg_rule_patterns;
 
-struct fg_example {
+/* Lines that a rule must match or, for a counterexample, must not. They are checked on loading. */
+struct fg_rule_example {
 	fg_strings lines;
 	long line;
 	bool counter;
@@ -36,10 +37,10 @@ struct fg_rule {
 	char *explanation, *mitigation;
 	double confidence;
 	long lines_before;
-	enum fg_proof needs;
+	enum fg_rule_verdict needs;
 	bool disabled, replaced;
-	fg_patterns match, unless, with;
-	FG_ARRAY(struct fg_example) examples;
+	fg_rule_patterns match, unless, with;
+	FG_ARRAY(struct fg_rule_example) examples;
 };
 
 struct fg_rules {
@@ -47,11 +48,11 @@ struct fg_rules {
 };
 
 struct fg_cause fg_rules_judge_given(struct fg_rules *rules, const struct fg_excerpt *excerpt,
-				     enum fg_proof proof);
+				     enum fg_rule_verdict verdict);
 
 /* NULL, or what is wrong with the example. */
 char *fg_rules_try_example(struct fg_rules *rules, const struct fg_rule *rule,
-			   const struct fg_example *example);
+			   const struct fg_rule_example *example);
 
 /* The stored spelling of a cause's name, or NULL if there is no such cause. */
 const char *fg_cause_find(const char *name);

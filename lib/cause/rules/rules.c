@@ -1,5 +1,5 @@
-/* Each line goes to the first rule that takes it, and the weightiest line decides. */
-#include "cause/rule.h"
+/* Each line is matched by the first rule that fits it, and the line with most weight decides. */
+#include "cause/rules/rule.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ struct vote {
 	double confidence, weight;
 };
 
-static bool matches(const struct fg_rule *rule, struct fg_pattern *pattern, const char *text)
+static bool matches(const struct fg_rule *rule, struct fg_rule_pattern *pattern, const char *text)
 {
 	size_t length = fg_utf8_clip(text, strnlen(text, LINE_LIMIT + 4), LINE_LIMIT);
 	struct fg_regex_match match;
@@ -34,7 +34,8 @@ static bool matches(const struct fg_rule *rule, struct fg_pattern *pattern, cons
 	return found;
 }
 
-static bool any_matches(const struct fg_rule *rule, const fg_patterns *patterns, const char *text)
+static bool any_matches(const struct fg_rule *rule, const fg_rule_patterns *patterns,
+			const char *text)
 {
 	for (size_t i = 0; i < patterns->count; i++)
 		if (matches(rule, &patterns->items[i], text))
@@ -47,7 +48,8 @@ static bool are_near(const struct fg_excerpt *excerpt, size_t one, size_t other)
 	return labs(excerpt->lines[one].line - excerpt->lines[other].line) <= NEAR_LINES;
 }
 
-static bool has_company(const struct fg_rule *rule, const struct fg_excerpt *excerpt, size_t at)
+static bool has_nearby_match(const struct fg_rule *rule, const struct fg_excerpt *excerpt,
+			     size_t at)
 {
 	for (size_t i = 0; i < excerpt->count && rule->with.count; i++)
 		if (are_near(excerpt, i, at) &&
@@ -57,18 +59,18 @@ static bool has_company(const struct fg_rule *rule, const struct fg_excerpt *exc
 }
 
 /* The first rule that takes line `at`, or NULL. */
-static struct fg_rule *claimant(struct fg_rules *rules, const struct fg_excerpt *excerpt, size_t at,
-				enum fg_proof proof)
+static struct fg_rule *rule_for_line(struct fg_rules *rules, const struct fg_excerpt *excerpt,
+				     size_t at, enum fg_rule_verdict verdict)
 {
 	const char *text = excerpt->lines[at].text;
 
 	for (size_t i = 0; i < rules->list.count && *text; i++) {
 		struct fg_rule *rule = &rules->list.items[i];
 
-		if (rule->disabled || rule->replaced || (rule->needs && rule->needs != proof))
+		if (rule->disabled || rule->replaced || (rule->needs && rule->needs != verdict))
 			continue;
 		if (any_matches(rule, &rule->match, text) &&
-		    !any_matches(rule, &rule->unless, text) && has_company(rule, excerpt, at))
+		    !any_matches(rule, &rule->unless, text) && has_nearby_match(rule, excerpt, at))
 			return rule;
 	}
 	return NULL;
@@ -91,14 +93,14 @@ static struct vote weigh(const struct fg_rule *rule, const struct fg_excerpt *ex
 	return vote;
 }
 
-/* From the end, so that a notice of a retry is met before the error that it withdraws. */
+/* It reads backwards, so that a notice of a retry is met before the error that it cancels. */
 static void count_votes(struct fg_rules *rules, const struct fg_excerpt *excerpt,
-			enum fg_proof proof, struct vote *code, struct vote *other)
+			enum fg_rule_verdict verdict, struct vote *code, struct vote *other)
 {
 	long notice = 0, reach = 0;
 
 	for (size_t at = excerpt->count; at-- > 0;) {
-		const struct fg_rule *rule = claimant(rules, excerpt, at, proof);
+		const struct fg_rule *rule = rule_for_line(rules, excerpt, at, verdict);
 
 		if (rule && rule->lines_before) {
 			notice = excerpt->lines[at].line;
@@ -111,7 +113,7 @@ static void count_votes(struct fg_rules *rules, const struct fg_excerpt *excerpt
 		struct vote vote = weigh(rule, excerpt, at),
 			    *best = blames_code(rule) ? code : other;
 
-		if (vote.confidence >= FG_LEAST_CONFIDENCE && vote.weight >= best->weight)
+		if (vote.confidence >= FG_RULE_MIN_CONFIDENCE && vote.weight >= best->weight)
 			*best = vote;
 	}
 }
@@ -124,11 +126,12 @@ static struct fg_cause unexplained(size_t line)
 	return cause;
 }
 
-static struct fg_cause acquitted(size_t line, enum fg_proof proof)
+/* The log shows only a failed check, but the history shows that the same code has passed. */
+static struct fg_cause not_a_code_error(size_t line, enum fg_rule_verdict verdict)
 {
 	struct fg_cause cause = unexplained(line);
 
-	if (proof == FG_PROOF_FLAKY) {
+	if (verdict == FG_RULE_FLAKY) {
 		cause.explanation = "A check fails on code that also passes it, and its message "
 				    "does not say what varies.";
 		cause.mitigation =
@@ -159,14 +162,14 @@ static struct fg_cause decided(const struct vote *vote, double confidence)
 }
 
 struct fg_cause fg_rules_judge_given(struct fg_rules *rules, const struct fg_excerpt *excerpt,
-				     enum fg_proof proof)
+				     enum fg_rule_verdict verdict)
 {
 	struct vote code = { 0 }, other = { 0 };
 
-	count_votes(rules, excerpt, proof, &code, &other);
-	if (proof && code.rule && !other.rule)
-		return acquitted(code.line, proof);
-	if (proof)
+	count_votes(rules, excerpt, verdict, &code, &other);
+	if (verdict && code.rule && !other.rule)
+		return not_a_code_error(code.line, verdict);
+	if (verdict)
 		code = (struct vote){ 0 };
 	const struct vote *winner = code.weight >= other.weight ? &code : &other;
 	const struct vote *rival = winner == &code ? &other : &code;
@@ -180,22 +183,22 @@ struct fg_cause fg_rules_judge_given(struct fg_rules *rules, const struct fg_exc
 
 struct fg_cause fg_rules_judge(struct fg_rules *rules, const struct fg_excerpt *excerpt)
 {
-	return fg_rules_judge_given(rules, excerpt, FG_PROOF_NONE);
+	return fg_rules_judge_given(rules, excerpt, FG_RULE_ANY_VERDICT);
 }
 
 struct fg_cause fg_rules_judge_flaky(struct fg_rules *rules, const struct fg_excerpt *excerpt)
 {
-	return fg_rules_judge_given(rules, excerpt, FG_PROOF_FLAKY);
+	return fg_rules_judge_given(rules, excerpt, FG_RULE_FLAKY);
 }
 
-static char *find_fault(struct fg_rules *rules, const struct fg_rule *rule,
-			const struct fg_excerpt *excerpt, bool counter)
+static char *example_problem(struct fg_rules *rules, const struct fg_rule *rule,
+			     const struct fg_excerpt *excerpt, bool counter)
 {
 	const char *decider = fg_rules_judge_given(rules, excerpt, rule->needs).rule;
 	bool taken = false;
 
 	for (size_t at = 0; at < excerpt->count; at++)
-		taken |= claimant(rules, excerpt, at, rule->needs) == rule;
+		taken |= rule_for_line(rules, excerpt, at, rule->needs) == rule;
 	if (counter)
 		return taken ? fg_format("rule '%s' takes its counterexample", rule->id) : NULL;
 	if (*decider && !fg_equal(decider, rule->id))
@@ -206,15 +209,15 @@ static char *find_fault(struct fg_rules *rules, const struct fg_rule *rule,
 }
 
 char *fg_rules_try_example(struct fg_rules *rules, const struct fg_rule *rule,
-			   const struct fg_example *example)
+			   const struct fg_rule_example *example)
 {
 	struct fg_excerpt excerpt = { .count = example->lines.count };
 
 	excerpt.lines = fg_alloc(excerpt.count, sizeof(*excerpt.lines));
 	for (size_t i = 0; i < excerpt.count; i++)
 		excerpt.lines[i] = (struct fg_excerpt_line){ (long)i + 1, example->lines.items[i] };
-	char *fault = find_fault(rules, rule, &excerpt, example->counter);
+	char *problem = example_problem(rules, rule, &excerpt, example->counter);
 
 	free(excerpt.lines);
-	return fault;
+	return problem;
 }

@@ -1,4 +1,4 @@
-#include "cause/similar/likeness.h"
+#include "cause/similar/tfidf.h"
 
 #include "base/buf.h"
 
@@ -68,7 +68,7 @@ static struct terms terms_of(const char *message, const char *context)
 	return terms;
 }
 
-void fg_likeness_add(struct fg_likeness *index, const char *message, const char *context)
+void fg_tfidf_add(struct fg_tfidf *index, const char *message, const char *context)
 {
 	struct terms terms = terms_of(message, context);
 
@@ -87,7 +87,7 @@ void fg_likeness_add(struct fg_likeness *index, const char *message, const char 
 }
 
 /* Smoothed, so that a word still counts in a store whose every failure has it. */
-static double rarity(const struct fg_likeness *index, size_t texts)
+static double rarity(const struct fg_tfidf *index, size_t texts)
 {
 	return 1 + log((1.0 + index->count) / (1.0 + (double)texts));
 }
@@ -97,7 +97,7 @@ static double weight(double rare, bool in_message)
 	return in_message ? rare * MESSAGE_WEIGHT : rare;
 }
 
-static void measure(struct fg_likeness *index)
+static void measure(struct fg_tfidf *index)
 {
 	index->lengths = fg_alloc(index->count + 1, sizeof(*index->lengths));
 	for (size_t term = 0; term < index->postings.count; term++) {
@@ -112,7 +112,7 @@ static void measure(struct fg_likeness *index)
 	}
 }
 
-double *fg_likeness_scores(struct fg_likeness *index, const char *message, const char *context)
+double *fg_tfidf_scores(struct fg_tfidf *index, const char *message, const char *context)
 {
 	double *scores = fg_alloc(index->count + 1, sizeof(*scores)), length = 0;
 	struct terms terms = terms_of(message, context);
@@ -140,7 +140,7 @@ double *fg_likeness_scores(struct fg_likeness *index, const char *message, const
 	return scores;
 }
 
-void fg_likeness_release(struct fg_likeness *index)
+void fg_tfidf_release(struct fg_tfidf *index)
 {
 	for (size_t i = 0; i < index->postings.count; i++)
 		free(index->postings.items[i].list.items);

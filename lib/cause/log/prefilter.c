@@ -1,4 +1,4 @@
-#include "cause/log/sieve.h"
+#include "cause/log/prefilter.h"
 
 #include "base/alloc.h"
 
@@ -7,8 +7,8 @@
 #include <string.h>
 
 /*
- * Each has five bytes or more, so one of its first two groups of four starts at an even distance,
- * and every other byte can be skipped. Letter case is ignored.
+ * Each has five bytes or more, so the four from its first or from its second byte start at an even
+ * offset, and the search can skip every other byte. Letter case is ignored.
  */
 static const char *const words[] = {
 	/* trouble */
@@ -70,7 +70,7 @@ static const char *word_at(const char *at)
 	return NULL;
 }
 
-const char *fg_sieve(const char *from, const char *end)
+const char *fg_prefilter(const char *from, const char *end)
 {
 	static bool built;
 

@@ -1,6 +1,10 @@
-/* Names the cause of a failure from its lines, by the rules of flakeguard-causes(5). */
-#ifndef FG_CAUSE_RULES_H
-#define FG_CAUSE_RULES_H
+/*
+ * The rules that name a failure's cause, such as `network_timeout`, from the lines of its excerpt;
+ * see flakeguard-causes(5). The built-in rules are the .ini files beside this one, and a user's
+ * rules come before them. fg-cause and fg-explain use them, from one thread.
+ */
+#ifndef FG_CAUSE_RULES_RULES_H
+#define FG_CAUSE_RULES_RULES_H
 
 #include "base/text.h"
 #include "cause/log/excerpt.h"
@@ -34,12 +38,12 @@ struct fg_cause fg_rules_judge_flaky(struct fg_rules *rules, const struct fg_exc
 cJSON *fg_cause_set(cJSON *record, const struct fg_cause *cause, const struct fg_excerpt *excerpt);
 
 /*
- * Does both for a `test` record, from its verdict and its failures' messages and details. Returns
- * NULL, and adds nothing, when the record shows no failure.
+ * Judges a `test` record by its verdict and its failures' messages and details, and sets its
+ * `cause`. Returns NULL, and adds nothing, when the record shows no failure.
  */
 cJSON *fg_cause_set_for_test(struct fg_rules *rules, cJSON *record);
 
-/* Whether a `test` record's verdict is a break, of which only the latest failure tells. */
+/* Whether a `test` record's verdict is a break. Only its latest failure then shows the cause. */
 bool fg_is_failing_now(const cJSON *record);
 
 #endif

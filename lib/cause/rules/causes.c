@@ -1,6 +1,7 @@
-#include "cause/rule.h"
+/* The names of the causes, with the general advice for each. */
+#include "cause/rules/rule.h"
 
-/* What a rule says when it has no words of its own. */
+/* A rule may replace the explanation and the mitigation. */
 static const struct {
 	const char *name, *explanation, *mitigation;
 } causes[] = {

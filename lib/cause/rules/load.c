@@ -1,6 +1,6 @@
 /* Reads rules files, and refuses one that would not do what its author meant. */
 #include "base/number.h"
-#include "cause/rule.h"
+#include "cause/rules/rule.h"
 #include "io/ini.h"
 
 #include <ctype.h>
@@ -38,14 +38,14 @@ static const struct {
 	{ "machine.ini", machine }, { "network.ini", network }, { "general.ini", general },
 };
 
-struct reading {
+struct loader {
 	struct fg_rules *rules;
 	size_t first; /* this file's first rule */
 	struct fg_lines lines;
 	struct fg_buf line;
 };
 
-static void release_patterns(fg_patterns *patterns)
+static void release_patterns(fg_rule_patterns *patterns)
 {
 	for (size_t i = 0; i < patterns->count; i++)
 		fg_regex_release(&patterns->items[i].regex);
@@ -67,24 +67,24 @@ static void release_rule(struct fg_rule *rule)
 }
 
 /* A rule gives way to one of the same name in a file that was read before its own. */
-static void start_rule(struct reading *reading, const char *heading)
+static void start_rule(struct loader *loader, const char *heading)
 {
-	struct fg_rules *rules = reading->rules;
+	struct fg_rules *rules = loader->rules;
 
 	char *id = fg_strndup(heading + 1, strcspn(heading + 1, "]"));
 	struct fg_rule rule = { .id = fg_strdup(fg_trim(id)),
-				.file = fg_strdup(reading->lines.name),
-				.line = reading->lines.number,
+				.file = fg_strdup(loader->lines.name),
+				.line = loader->lines.number,
 				.confidence = DEFAULT_CONFIDENCE };
 
 	free(id);
 	if (!*rule.id || strlen(rule.id) > ID_LIMIT)
-		fg_lines_die(&reading->lines, "a rule's name takes 1 to %d bytes", ID_LIMIT);
+		fg_lines_die(&loader->lines, "a rule's name takes 1 to %d bytes", ID_LIMIT);
 	for (size_t i = 0; i < rules->list.count; i++) {
 		if (!fg_equal(rules->list.items[i].id, rule.id))
 			continue;
-		if (i >= reading->first)
-			fg_lines_die(&reading->lines, "line %ld has a rule '%s' too; rename one",
+		if (i >= loader->first)
+			fg_lines_die(&loader->lines, "line %ld has a rule '%s' too; rename one",
 				     rules->list.items[i].line, rule.id);
 		rule.replaced = true;
 	}
@@ -94,20 +94,20 @@ static void start_rule(struct reading *reading, const char *heading)
 /* A heading starts a rule even if no key follows it. */
 static char *take_line(void *state, struct fg_lines *lines)
 {
-	struct reading *reading = state;
+	struct loader *loader = state;
 
-	fg_buf_cut(&reading->line, 0);
-	fg_buf_add_utf8(&reading->line, lines->text, lines->length);
-	char *line = fg_trim(reading->line.data);
+	fg_buf_cut(&loader->line, 0);
+	fg_buf_add_utf8(&loader->line, lines->text, lines->length);
+	char *line = fg_trim(loader->line.data);
 
 	if (*line == '[' && strchr(line, ']'))
-		start_rule(reading, line);
+		start_rule(loader, line);
 	return line;
 }
 
-static void add_pattern(struct reading *reading, fg_patterns *patterns, const char *source)
+static void add_pattern(struct loader *loader, fg_rule_patterns *patterns, const char *source)
 {
-	struct fg_pattern pattern = { .line = reading->lines.number };
+	struct fg_rule_pattern pattern = { .line = loader->lines.number };
 	struct fg_regex_error error;
 
 	pattern.regex = (struct fg_regex){ .source = source,
@@ -115,21 +115,21 @@ static void add_pattern(struct reading *reading, fg_patterns *patterns, const ch
 					   .max_steps = MATCH_STEPS,
 					   .max_kibibytes = MATCH_KIBIBYTES };
 	if (!fg_regex_compile(&pattern.regex, &error))
-		fg_lines_die(&reading->lines,
+		fg_lines_die(&loader->lines,
 			     "bad pattern: %s after '%.*s'; plain text can go between \\Q and \\E",
 			     error.text, (int)error.offset, source);
 	FG_PUSH(*patterns, pattern);
 }
 
-static void add_example(struct reading *reading, struct fg_rule *rule, const char *key,
+static void add_example(struct loader *loader, struct fg_rule *rule, const char *key,
 			const char *line)
 {
 	if (!fg_equal(key, "then"))
 		FG_PUSH(rule->examples,
-			(struct fg_example){ .line = reading->lines.number,
-					     .counter = fg_equal(key, "counterexample") });
+			(struct fg_rule_example){ .line = loader->lines.number,
+						  .counter = fg_equal(key, "counterexample") });
 	if (!rule->examples.count)
-		fg_lines_die(&reading->lines,
+		fg_lines_die(&loader->lines,
 			     "'then' continues an example, and none came before it");
 	size_t length = strlen(line),
 	       quoted = length > 1 && *line == '"' && line[length - 1] == '"';
@@ -139,18 +139,18 @@ static void add_example(struct reading *reading, struct fg_rule *rule, const cha
 }
 
 /* People write Network-Timeout for network_timeout, and lines_before for lines-before. */
-static char *spell(char *word, char joint)
+static char *normalise(char *word, char separator)
 {
 	for (char *at = word; *at; at++)
-		*at = (char)(strchr("-_ ", *at) ? joint : tolower((unsigned char)*at));
+		*at = (char)(strchr("-_ ", *at) ? separator : tolower((unsigned char)*at));
 	return word;
 }
 
-static void set_cause(struct reading *reading, struct fg_rule *rule, const char *name)
+static void set_cause(struct loader *loader, struct fg_rule *rule, const char *name)
 {
 	rule->name = fg_equal(name, "ignore") ? "ignore" : fg_cause_find(name);
 	if (!rule->name)
-		fg_lines_die(&reading->lines, "unknown cause '%s': expected %s or ignore", name,
+		fg_lines_die(&loader->lines, "unknown cause '%s': expected %s or ignore", name,
 			     fg_cause_names());
 }
 
@@ -161,12 +161,12 @@ static void set_text(char **text, const char *value)
 }
 
 /* Returns NULL, or what was expected instead of the value. */
-static const char *set_scalar(struct reading *reading, struct fg_rule *rule, const char *key,
+static const char *set_scalar(struct loader *loader, struct fg_rule *rule, const char *key,
 			      char *value)
 {
 	if (fg_equal(key, "confidence"))
 		return fg_parse_share(value, &rule->confidence) &&
-				       rule->confidence >= FG_LEAST_CONFIDENCE
+				       rule->confidence >= FG_RULE_MIN_CONFIDENCE
 			       ? NULL
 			       : "a number from 0.5 to 1";
 	if (fg_equal(key, "lines-before"))
@@ -174,60 +174,59 @@ static const char *set_scalar(struct reading *reading, struct fg_rule *rule, con
 	if (fg_equal(key, "disabled"))
 		return fg_parse_bool(value, &rule->disabled) ? NULL : "yes or no";
 	if (!fg_equal(key, "verdict"))
-		fg_lines_die(&reading->lines, "unknown key '%s'; flakeguard-causes(5) lists them",
+		fg_lines_die(&loader->lines, "unknown key '%s'; flakeguard-causes(5) lists them",
 			     key);
-	if (fg_equal(spell(value, '_'), "flaky"))
-		rule->needs = FG_PROOF_FLAKY;
+	if (fg_equal(normalise(value, '_'), "flaky"))
+		rule->needs = FG_RULE_FLAKY;
 	else if (fg_equal(value, "environment_break"))
-		rule->needs = FG_PROOF_ENVIRONMENT;
+		rule->needs = FG_RULE_ENVIRONMENT_BREAK;
 	else
 		return "flaky or environment_break";
 	return NULL;
 }
 
-static void apply(struct reading *reading, struct fg_rule *rule, const char *key, char *value)
+static void apply(struct loader *loader, struct fg_rule *rule, const char *key, char *value)
 {
 	const char *expected = NULL;
 
 	if (!*value)
-		fg_lines_die(&reading->lines, "'%s' has no value", key);
+		fg_lines_die(&loader->lines, "'%s' has no value", key);
 	if (fg_equal(key, "cause"))
-		set_cause(reading, rule, spell(value, '_'));
+		set_cause(loader, rule, normalise(value, '_'));
 	else if (fg_equal(key, "match"))
-		add_pattern(reading, &rule->match, value);
+		add_pattern(loader, &rule->match, value);
 	else if (fg_equal(key, "unless"))
-		add_pattern(reading, &rule->unless, value);
+		add_pattern(loader, &rule->unless, value);
 	else if (fg_equal(key, "with"))
-		add_pattern(reading, &rule->with, value);
+		add_pattern(loader, &rule->with, value);
 	else if (fg_equal(key, "explanation"))
 		set_text(&rule->explanation, value);
 	else if (fg_equal(key, "mitigation"))
 		set_text(&rule->mitigation, value);
 	else if (fg_equal(key, "example") || fg_equal(key, "counterexample") ||
 		 fg_equal(key, "then"))
-		add_example(reading, rule, key, value);
+		add_example(loader, rule, key, value);
 	else
-		expected = set_scalar(reading, rule, key, value);
+		expected = set_scalar(loader, rule, key, value);
 	if (expected)
-		fg_lines_die(&reading->lines, "bad value '%s' for '%s': expected %s", value, key,
+		fg_lines_die(&loader->lines, "bad value '%s' for '%s': expected %s", value, key,
 			     expected);
 }
 
 static void take_key(void *state, const char *section, const char *name, char *value)
 {
-	struct reading *reading = state;
-	struct fg_rules *rules = reading->rules;
-	char *key = spell(fg_strdup(name), '-');
+	struct loader *loader = state;
+	struct fg_rules *rules = loader->rules;
+	char *key = normalise(fg_strdup(name), '-');
 
 	(void)section;
-	if (rules->list.count == reading->first)
-		fg_lines_die(&reading->lines, "'%s' belongs to no rule; put a [name] above it",
-			     key);
-	apply(reading, &rules->list.items[rules->list.count - 1], key, value);
+	if (rules->list.count == loader->first)
+		fg_lines_die(&loader->lines, "'%s' belongs to no rule; put a [name] above it", key);
+	apply(loader, &rules->list.items[rules->list.count - 1], key, value);
 	free(key);
 }
 
-static void check_whole(const struct fg_rule *rule)
+static void check_complete(const struct fg_rule *rule)
 {
 	if (rule->disabled)
 		return;
@@ -239,21 +238,21 @@ static void check_whole(const struct fg_rule *rule)
 		       rule->file, rule->line, rule->id);
 }
 
-static void read_rules(struct reading *reading)
+static void read_rules(struct loader *loader)
 {
-	struct fg_rules *rules = reading->rules;
+	struct fg_rules *rules = loader->rules;
 
-	reading->first = rules->list.count;
-	int bad_line = fg_ini_read(&reading->lines, &(struct fg_ini_handler){ take_line, take_key },
-				   reading);
+	loader->first = rules->list.count;
+	int bad_line = fg_ini_read(&loader->lines, &(struct fg_ini_handler){ take_line, take_key },
+				   loader);
 
 	if (bad_line)
-		fg_die("%s:%d: expected 'key = value', a [name] or a # comment",
-		       reading->lines.name, bad_line);
-	for (size_t i = reading->first; i < rules->list.count; i++)
-		check_whole(&rules->list.items[i]);
-	fg_buf_release(&reading->line);
-	fg_lines_close(&reading->lines);
+		fg_die("%s:%d: expected 'key = value', a [name] or a # comment", loader->lines.name,
+		       bad_line);
+	for (size_t i = loader->first; i < rules->list.count; i++)
+		check_complete(&rules->list.items[i]);
+	fg_buf_release(&loader->line);
+	fg_lines_close(&loader->lines);
 }
 
 static void check_examples(struct fg_rules *rules, const struct fg_rule *rule)
@@ -282,19 +281,18 @@ struct fg_rules *fg_rules_load(const fg_strings *files)
 	struct fg_rules *rules = fg_alloc(1, sizeof(*rules));
 
 	for (size_t i = files ? files->count : 0; i-- > 0;) {
-		struct reading reading = { .rules = rules };
+		struct loader loader = { .rules = rules };
 
-		fg_lines_open(&reading.lines, files->items[i]);
-		read_rules(&reading);
+		fg_lines_open(&loader.lines, files->items[i]);
+		read_rules(&loader);
 	}
 	size_t from_users = rules->list.count;
 
 	for (size_t i = 0; i < FG_LENGTH(built_in); i++) {
-		struct reading reading = { .rules = rules };
+		struct loader loader = { .rules = rules };
 
-		fg_lines_open_text(&reading.lines, built_in[i].name,
-				   (const char *)built_in[i].text);
-		read_rules(&reading);
+		fg_lines_open_text(&loader.lines, built_in[i].name, (const char *)built_in[i].text);
+		read_rules(&loader);
 	}
 	for (size_t i = 0; i < from_users; i++) {
 		check_disabled(rules, &rules->list.items[i]);
