@@ -1,6 +1,6 @@
 #include "base/alloc.h"
 
-#include "base/diag.h"
+#include "base/program.h"
 
 #include <stdint.h>
 #include <stdio.h>

@@ -1,4 +1,7 @@
-/* Allocation that ends the program when memory runs out, so no caller checks for NULL. */
+/*
+ * Memory allocation, growing arrays and a few basic macros. An allocation that fails ends the
+ * program, so no caller checks for NULL. Everything is freed with free().
+ */
 #ifndef FG_BASE_ALLOC_H
 #define FG_BASE_ALLOC_H
 

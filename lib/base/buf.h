@@ -1,4 +1,4 @@
-/* A growing byte buffer. Zero it to start. Once anything is added, `data` ends in a NUL. */
+/* A growing string buffer. Zero it to start. Once anything is added, `data` ends in a NUL. */
 #ifndef FG_BASE_BUF_H
 #define FG_BASE_BUF_H
 
@@ -14,13 +14,15 @@ struct fg_buf {
 
 /* Makes room for `extra` more bytes and the NUL. */
 void fg_buf_reserve(struct fg_buf *buf, size_t extra);
+
+/* These append bytes, a string, one byte, or formatted text. */
 void fg_buf_add(struct fg_buf *buf, const void *bytes, size_t length);
 void fg_buf_adds(struct fg_buf *buf, const char *text);
 void fg_buf_addc(struct fg_buf *buf, char byte);
 void fg_buf_addf(struct fg_buf *buf, const char *format, ...) FG_PRINTF(2, 3);
 void fg_buf_vaddf(struct fg_buf *buf, const char *format, va_list args) FG_PRINTF(2, 0);
 
-/* Shortens the contents to `length` bytes and keeps the memory. */
+/* Truncates the contents to `length` bytes, if they are longer, and keeps the memory. */
 void fg_buf_cut(struct fg_buf *buf, size_t length);
 
 /* The contents, valid until the next change; "" for an untouched buffer. */

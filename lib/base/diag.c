@@ -10,16 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *fg_program = "flakeguard";
-static void (*tidiers[4])(void);
+static void (*cleanups[4])(void);
 static FILE *log_file;
 static const char *log_path;
 
-void fg_at_die(void (*tidy)(void))
+void fg_at_die(void (*cleanup)(void))
 {
-	for (size_t i = 0; i < sizeof(tidiers) / sizeof(*tidiers); i++)
-		if (!tidiers[i] || tidiers[i] == tidy) {
-			tidiers[i] = tidy;
+	for (size_t i = 0; i < sizeof(cleanups) / sizeof(*cleanups); i++)
+		if (!cleanups[i] || cleanups[i] == cleanup) {
+			cleanups[i] = cleanup;
 			return;
 		}
 	abort();
@@ -83,8 +82,8 @@ void fg_info_raw(const char *lines)
 /* A dying program frees nothing, so it skips the exit handlers that would call that a leak. */
 static _Noreturn void give_up(void)
 {
-	for (size_t i = 0; i < sizeof(tidiers) / sizeof(*tidiers) && tidiers[i]; i++)
-		tidiers[i]();
+	for (size_t i = 0; i < sizeof(cleanups) / sizeof(*cleanups) && cleanups[i]; i++)
+		cleanups[i]();
 	fflush(NULL);
 	_Exit(FG_EXIT_TROUBLE);
 }

@@ -1,20 +1,15 @@
-/* Messages on standard error, and the exit statuses that every program shares. */
+/* Diagnostics: warnings and fatal errors on standard error, in the manner of warn(3) and err(3). */
 #ifndef FG_BASE_DIAG_H
 #define FG_BASE_DIAG_H
 
+#include "base/program.h"
+
 #define FG_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
-enum fg_exit {
-	FG_EXIT_OK = 0,
-	FG_EXIT_NO = 1,	     /* the answer is no */
-	FG_EXIT_TROUBLE = 2, /* could not tell: usage, bad input, I/O */
-	FG_EXIT_AGAIN = 75,  /* stopped early with its work saved */
-};
-
-/* Leads every message. fg_parse_command() sets it. */
-extern const char *fg_program;
-
-/* One line each. The whole text goes through fg_buf_add_printable(), so it may quote input. */
+/*
+ * Each prints one line, led by the program's name. The text is made safe for a terminal, so it may
+ * quote untrusted input. Dying exits with FG_EXIT_TROUBLE.
+ */
 void fg_warn(const char *format, ...) FG_PRINTF(1, 2);
 _Noreturn void fg_die(const char *format, ...) FG_PRINTF(1, 2);
 _Noreturn void fg_die_errno(const char *format, ...) FG_PRINTF(1, 2);
@@ -32,8 +27,8 @@ void fg_info_raw(const char *lines);
  */
 void fg_log_messages_to(const char *path);
 
-/* Has `tidy` called once before the program dies, for up to four functions. It must not die. */
-void fg_at_die(void (*tidy)(void));
+/* Like atexit(), for fg_die(). There is room for four functions, which must not die themselves. */
+void fg_at_die(void (*cleanup)(void));
 
 /* Flushes standard output and returns `status`; dies if any write to it failed. */
 int fg_finish(int status);

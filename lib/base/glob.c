@@ -10,11 +10,11 @@ static const char *next_character(const char *text)
 	return text;
 }
 
-/* A glob's stretch lies between stars or its ends. */
-struct stretch {
+/* A part of a glob that has no star. */
+struct segment {
 	const char *start, *end;
 	size_t characters;
-	bool has_mark; /* a ? */
+	bool has_question_mark;
 };
 
 static const char *plain_at(const char *glob)
@@ -22,22 +22,22 @@ static const char *plain_at(const char *glob)
 	return glob + (glob[0] == '\\' && glob[1]);
 }
 
-static struct stretch stretch_at(const char *glob)
+static struct segment segment_at(const char *glob)
 {
-	struct stretch stretch = { .start = glob };
+	struct segment segment = { .start = glob };
 
 	for (; *glob && *glob != '*'; glob = plain_at(glob) + 1) {
-		stretch.characters += (*plain_at(glob) & 0xc0) != 0x80;
-		stretch.has_mark |= *glob == '?';
+		segment.characters += (*plain_at(glob) & 0xc0) != 0x80;
+		segment.has_question_mark |= *glob == '?';
 	}
-	stretch.end = glob;
-	return stretch;
+	segment.end = glob;
+	return segment;
 }
 
 /* These three return the text that follows the match, or NULL. */
-static const char *match_start(const struct stretch *stretch, const char *text)
+static const char *match_start(const struct segment *segment, const char *text)
 {
-	for (const char *glob = stretch->start; glob < stretch->end; glob = plain_at(glob) + 1) {
+	for (const char *glob = segment->start; glob < segment->end; glob = plain_at(glob) + 1) {
 		if (!*text || (*glob != '?' && *plain_at(glob) != *text))
 			return NULL;
 		text = *glob == '?' ? next_character(text) : text + 1;
@@ -45,26 +45,26 @@ static const char *match_start(const struct stretch *stretch, const char *text)
 	return text;
 }
 
-static const char *match_end(const struct stretch *stretch, const char *text)
+static const char *match_end(const struct segment *segment, const char *text)
 {
 	const char *at = text + strlen(text);
 
-	for (size_t left = stretch->characters; left && at > text;)
+	for (size_t left = segment->characters; left && at > text;)
 		left -= (*--at & 0xc0) != 0x80;
-	return match_start(stretch, at);
+	return match_start(segment, at);
 }
 
-static const char *match_first(const struct stretch *stretch, const char *text)
+static const char *match_first(const struct segment *segment, const char *text)
 {
 	const char *rest = NULL;
 	struct fg_buf plain = { 0 };
 
-	if (stretch->has_mark) {
-		while (*text && !(rest = match_start(stretch, text)))
+	if (segment->has_question_mark) {
+		while (*text && !(rest = match_start(segment, text)))
 			text = next_character(text);
 		return rest;
 	}
-	for (const char *glob = stretch->start; glob < stretch->end; glob = plain_at(glob) + 1)
+	for (const char *glob = segment->start; glob < segment->end; glob = plain_at(glob) + 1)
 		fg_buf_addc(&plain, *plain_at(glob));
 	rest = strstr(text, fg_buf_text(&plain));
 	rest = rest ? rest + plain.length : NULL;
@@ -72,15 +72,15 @@ static const char *match_first(const struct stretch *stretch, const char *text)
 	return rest;
 }
 
-/* A later star can take whatever an earlier one could, so no stretch is ever tried again. */
+/* A later star can take whatever an earlier one could, so no segment is ever tried again. */
 bool fg_glob_match(const char *glob, const char *text)
 {
-	struct stretch stretch = stretch_at(glob);
+	struct segment segment = segment_at(glob);
 
-	text = match_start(&stretch, text);
-	while (text && *stretch.end) {
-		stretch = stretch_at(stretch.end + 1);
-		text = *stretch.end ? match_first(&stretch, text) : match_end(&stretch, text);
+	text = match_start(&segment, text);
+	while (text && *segment.end) {
+		segment = segment_at(segment.end + 1);
+		text = *segment.end ? match_first(&segment, text) : match_end(&segment, text);
 	}
 	return text && !*text;
 }

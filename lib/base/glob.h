@@ -1,15 +1,14 @@
 /*
- * Globs for the names of tests and cells. Those hold brackets, so only three characters are
- * special:
- * * is any text, ? is one character, and a backslash makes the next one plain. Letter case counts.
+ * Wildcard patterns for the names of tests and matrix cells. "*" matches any text, "?" matches one
+ * character, and a backslash escapes the next one. Unlike in fnmatch(3), brackets are ordinary,
+ * because the names are full of them. Letter case counts.
  */
 #ifndef FG_BASE_GLOB_H
 #define FG_BASE_GLOB_H
 
 #include "base/text.h"
 
-/* Matches the whole of `text`. Its time is linear in both, but for a stretch between two stars that
- * holds a ?, which is tried at each character. */
+/* Matches the whole of `text`, in linear time unless a "?" stands between two stars. */
 bool fg_glob_match(const char *glob, const char *text);
 
 /* The first of `globs` that matches, or NULL. */

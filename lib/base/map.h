@@ -1,7 +1,8 @@
 /*
- * The one hash map: it numbers keys 0, 1, 2, ... in order of arrival, and callers keep their
- * values in arrays under those numbers. Zero it to start. Keys are copied, may hold any bytes, and
- * stay where they are until the map is released.
+ * The one hash map. It interns keys: it numbers them 0, 1, 2, ... in order of arrival, and callers
+ * keep their values in arrays under those numbers. Zero it to start. Keys are copied, may hold any
+ * bytes, and stay where they are until the map is released. The functions whose verb ends in "s"
+ * take a C string.
  */
 #ifndef FG_BASE_MAP_H
 #define FG_BASE_MAP_H
@@ -11,6 +12,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* No number: the result for a key that is absent. */
 #define FG_NONE UINT32_MAX
 
 struct fg_map_key {
@@ -32,7 +34,10 @@ uint32_t fg_map_adds(struct fg_map *map, const char *key);
 bool fg_map_add_new(struct fg_map *map, const void *key, size_t length);
 bool fg_map_adds_new(struct fg_map *map, const char *key);
 
-/* The same as fg_map_add(), and quicker where keys recur in their first order. */
+/*
+ * The same as fg_map_add(), but it first tries the key numbered `previous` + 1, without hashing.
+ * That is quicker where keys recur in their first order, as tests do from run to run.
+ */
 uint32_t fg_map_add_after(struct fg_map *map, uint32_t previous, const void *key, size_t length);
 
 /* The key's number, or FG_NONE. */
@@ -49,7 +54,9 @@ uint32_t fg_map_count(const struct fg_map *map);
 uint32_t *fg_map_sorted(const struct fg_map *map);
 void fg_map_release(struct fg_map *map);
 
-/* The map's quick hash, which differs from one process to the next. `before` is 0 or another. */
+/*
+ * The map's own hash, which differs from one process to the next. `before` is 0, or chains hashes.
+ */
 uint64_t fg_hash(uint64_t before, const void *key, size_t length);
 
 /* As quick, and the same on every machine. Stores keep its results, so it must never change. */

@@ -1,4 +1,4 @@
-/* Numbers and truth values as people type them. Each parser takes the whole string or nothing. */
+/* Parses numbers and booleans as people type them. Each parser takes the whole string, or fails. */
 #ifndef FG_BASE_NUMBER_H
 #define FG_BASE_NUMBER_H
 

@@ -1,4 +1,6 @@
-/* Strings: comparing them, and making untrusted ones valid, short and safe to show. */
+/*
+ * Strings and lists of strings: comparing, trimming, UTF-8, and making untrusted text safe to show.
+ */
 #ifndef FG_BASE_TEXT_H
 #define FG_BASE_TEXT_H
 

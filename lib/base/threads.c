@@ -29,8 +29,8 @@ struct fg_tasks {
 	size_t window;
 	size_t finished, begun, added; /* running totals, in rising order */
 	bool ending;
-	pthread_t helpers[FG_MAX_THREADS];
-	size_t helper_count, helpers_wanted;
+	pthread_t workers[FG_MAX_THREADS];
+	size_t worker_count, workers_wanted;
 };
 
 long fg_core_count(void)
@@ -63,7 +63,7 @@ static void work_on_next(struct fg_tasks *tasks)
 	pthread_cond_signal(&tasks->has_result);
 }
 
-static void *help(void *argument)
+static void *worker_main(void *argument)
 {
 	struct fg_tasks *tasks = argument;
 
@@ -88,18 +88,18 @@ static void share_heap_under_a_cap(void)
 #endif
 }
 
-static void start_helper(struct fg_tasks *tasks)
+static void start_worker(struct fg_tasks *tasks)
 {
 	pthread_attr_t attributes;
 
-	if (!tasks->helper_count)
+	if (!tasks->worker_count)
 		share_heap_under_a_cap();
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_BYTES);
-	if (pthread_create(&tasks->helpers[tasks->helper_count], &attributes, help, tasks))
-		tasks->helpers_wanted = tasks->helper_count;
+	if (pthread_create(&tasks->workers[tasks->worker_count], &attributes, worker_main, tasks))
+		tasks->workers_wanted = tasks->worker_count;
 	else
-		tasks->helper_count++;
+		tasks->worker_count++;
 	pthread_attr_destroy(&attributes);
 }
 
@@ -113,7 +113,7 @@ struct fg_tasks *fg_tasks_start(size_t threads, size_t window, fg_task_step *wor
 	tasks->context = context;
 	tasks->window = FG_MAX(window, 1);
 	tasks->ring = fg_alloc(tasks->window, sizeof(*tasks->ring));
-	tasks->helpers_wanted = FG_MIN(FG_MAX(threads, 1), FG_MAX_THREADS) - 1;
+	tasks->workers_wanted = FG_MIN(FG_MAX(threads, 1), FG_MAX_THREADS) - 1;
 	pthread_mutex_init(&tasks->lock, NULL);
 	pthread_cond_init(&tasks->has_task, NULL);
 	pthread_cond_init(&tasks->has_result, NULL);
@@ -150,9 +150,9 @@ void fg_tasks_add(struct fg_tasks *tasks, void *task)
 	pthread_cond_signal(&tasks->has_task);
 	pthread_mutex_unlock(&tasks->lock);
 	/* A single task needs no thread. */
-	if (tasks->helper_count < FG_MIN(tasks->helpers_wanted, tasks->added - 1))
-		start_helper(tasks);
-	fg_tasks_wait(tasks, tasks->helpers_wanted ? tasks->window - 1 : 0);
+	if (tasks->worker_count < FG_MIN(tasks->workers_wanted, tasks->added - 1))
+		start_worker(tasks);
+	fg_tasks_wait(tasks, tasks->workers_wanted ? tasks->window - 1 : 0);
 }
 
 void fg_tasks_end(struct fg_tasks *tasks)
@@ -162,8 +162,8 @@ void fg_tasks_end(struct fg_tasks *tasks)
 	tasks->ending = true;
 	pthread_cond_broadcast(&tasks->has_task);
 	pthread_mutex_unlock(&tasks->lock);
-	for (size_t i = 0; i < tasks->helper_count; i++)
-		pthread_join(tasks->helpers[i], NULL);
+	for (size_t i = 0; i < tasks->worker_count; i++)
+		pthread_join(tasks->workers[i], NULL);
 	pthread_mutex_destroy(&tasks->lock);
 	pthread_cond_destroy(&tasks->has_task);
 	pthread_cond_destroy(&tasks->has_result);

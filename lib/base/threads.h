@@ -1,4 +1,4 @@
-/* Work spread over the processor's cores, with results taken in the order of asking. */
+/* A thread pool with a queue of tasks, whose results are handled in the order of adding. */
 #ifndef FG_BASE_THREADS_H
 #define FG_BASE_THREADS_H
 

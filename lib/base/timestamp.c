@@ -170,7 +170,7 @@ const char *fg_parse_time(const char *text, fg_time *time)
 	return parts.tm_mday == day ? NULL : "that month has no such day";
 }
 
-static struct fg_time_text spell(fg_time time, bool with_clock)
+static struct fg_time_text format_time(fg_time time, bool with_clock)
 {
 	struct fg_time_text out = { "" };
 	time_t seconds = (time_t)time;
@@ -184,12 +184,12 @@ static struct fg_time_text spell(fg_time time, bool with_clock)
 
 struct fg_time_text fg_time_text(fg_time time)
 {
-	return spell(time, true);
+	return format_time(time, true);
 }
 
 struct fg_time_text fg_date_text(fg_time time)
 {
-	return spell(time, false);
+	return format_time(time, false);
 }
 
 fg_time fg_time_now(void)

@@ -1,13 +1,18 @@
 /*
- * Tells what lies in a checkout. The current checkout is the nearest folder with a .git, from the
- * current folder up. Without one, as in an unpacked archive, it is the current folder.
+ * Tells whether a path lies in a checkout of a repository, whose files are not trusted (see
+ * trust.h). Symbolic links are followed, since a checkout can hold one that leads anywhere.
+ *
+ * The current checkout is the nearest folder with a .git, from the current folder up. Without one,
+ * as in an unpacked archive, it is the current folder.
  */
 #ifndef FG_CONFIG_CHECKOUT_H
 #define FG_CONFIG_CHECKOUT_H
 
 #include <stdbool.h>
 
-/* A file or folder whose name ends so is a checkout's wherever it is, as a copy of one must be. */
+/*
+ * A path with a name that ends so counts as a checkout's wherever it is, so that a copy does too.
+ */
 #define FG_CHECKOUT_SUFFIX ".flakeguard"
 
 /* Whether the file is in any checkout, or is reached through a link that is. */

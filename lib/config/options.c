@@ -1,6 +1,5 @@
 #include "config/options.h"
 
-#include "base/number.h"
 #include "config/settings.h"
 #include "config/sources.h"
 #include "config/trust.h"
@@ -13,8 +12,7 @@
 
 enum { HELP_COLUMN = 26 };
 
-/* Text that options point to, and the operands: both are kept until the program ends. */
-static fg_strings kept;
+/* They are kept until the program ends. */
 static FG_ARRAY(const char *) operands;
 
 void fg_usage_error(const char *format, ...)
@@ -26,35 +24,6 @@ void fg_usage_error(const char *format, ...)
 	fg_buf_vaddf(&message, format, args);
 	va_end(args);
 	fg_die("%s; see %s --help", fg_buf_text(&message), fg_program);
-}
-
-const char *fg_option_assign(const struct fg_option *option, const char *value)
-{
-	switch (option->type) {
-	case FG_OPTION_FLAG:
-		return fg_parse_bool(value, option->target) ? NULL : "expected yes or no";
-	case FG_OPTION_TEXT:
-		fg_strings_add(&kept, value);
-		*(const char **)option->target = kept.items[kept.count - 1];
-		return NULL;
-	case FG_OPTION_LIST:
-		if (option->keeps_repeats || !fg_strings_have(option->target, value))
-			fg_strings_add(option->target, value);
-		return NULL;
-	case FG_OPTION_COUNT:
-		/* The bound keeps days-to-seconds and the like from overflowing. */
-		return fg_parse_count(value, option->target) &&
-				       *(long *)option->target <= 2000000000
-			       ? NULL
-			       : "expected a whole number from 0 to 2000000000";
-	case FG_OPTION_SHARE:
-		return fg_parse_share(value, option->target)
-			       ? NULL
-			       : "expected a number from 0 to 1, such as 0.75 or 75%";
-	case FG_OPTION_TIME:
-		return fg_parse_time(value, option->target);
-	}
-	return NULL;
 }
 
 static void print_option(const struct fg_option *option)
@@ -221,8 +190,8 @@ struct fg_args fg_parse_command(const struct fg_command *command, int argc, char
 	fg_sources_finish(&sources);
 	if (print_config) {
 		fg_settings_print(command->options);
-		_Exit(fg_finish(
-			FG_EXIT_OK)); /* as in fg_die(): the caller's lists stay allocated */
+		/* Not exit(): a leak checker would count the caller's lists. */
+		_Exit(fg_finish(FG_EXIT_OK));
 	}
 	FG_PUSH(operands, NULL);
 	return (struct fg_args){ operands.items, operands.count - 1, rest, config };

@@ -10,7 +10,7 @@
 
 enum { LINE_COUNT_LIMIT = 10000 };
 
-struct reading {
+struct reader {
 	struct fg_lines lines;
 	const struct fg_option *options;
 	fg_settings_filter *admit;
@@ -90,45 +90,45 @@ static bool looks_like_a_list(const char *value)
 	       (strstr(value, "\", \"") && !strpbrk(value, "(["));
 }
 
-static void apply(struct reading *reading, const char *key, char *written)
+static void apply(struct reader *reader, const char *key, char *written)
 {
 	bool quoted;
 	const char *value = bare_value(written, &quoted);
 
-	for (const struct fg_option *option = reading->options; option->name; option++) {
+	for (const struct fg_option *option = reader->options; option->name; option++) {
 		if (!option->setting || !fg_equal(option->name, key))
 			continue;
-		if (reading->admit && !reading->admit(reading->context, option, value,
-						      reading->lines.name, reading->lines.number))
+		if (reader->admit && !reader->admit(reader->context, option, value,
+						    reader->lines.name, reader->lines.number))
 			return;
 		const char *problem = fg_option_assign(option, value);
 
 		if (problem)
-			fg_lines_die(&reading->lines, "bad value '%s' for '%s': %s", value, key,
+			fg_lines_die(&reader->lines, "bad value '%s' for '%s': %s", value, key,
 				     problem);
 		if (option->type == FG_OPTION_LIST && looks_like_a_list(value))
 			fg_warn("warning: %s:%ld: this is read as one value; repeat '%s = ' on a line for each",
-				reading->lines.name, reading->lines.number, key);
+				reader->lines.name, reader->lines.number, key);
 		if (!quoted && strstr(value, " // "))
 			fg_warn("warning: %s:%ld: the value includes its '//'; start a comment with #, or put the value in quotes",
-				reading->lines.name, reading->lines.number);
+				reader->lines.name, reader->lines.number);
 		return;
 	}
 	if (fg_setting_find(key, strlen(key)))
 		return;
-	fg_lines_die(&reading->lines, "unknown setting '%s'; flakeguard-config(5) lists them", key);
+	fg_lines_die(&reader->lines, "unknown setting '%s'; flakeguard-config(5) lists them", key);
 }
 
 static void take_key(void *state, const char *section, const char *name, char *value)
 {
-	struct reading *reading = state;
+	struct reader *reader = state;
 	char *key = fg_strdup(name + strspn(name, "-"));
 
 	(void)section;
 	fg_trim_pasted(key);
 	for (char *at = key; *at; at++)
 		*at = *at == '_' || *at == ' ' ? '-' : (char)tolower((unsigned char)*at);
-	apply(reading, key, value);
+	apply(reader, key, value);
 	free(key);
 }
 
@@ -140,29 +140,15 @@ void fg_settings_read(const char *path, const struct fg_option *options)
 void fg_settings_read_some(const char *path, const struct fg_option *options,
 			   fg_settings_filter *admit, void *context)
 {
-	struct reading reading = { .options = options, .admit = admit, .context = context };
+	struct reader reader = { .options = options, .admit = admit, .context = context };
 
-	fg_lines_open(&reading.lines, path);
-	int bad_line = fg_ini_read(&reading.lines, &(struct fg_ini_handler){ check_line, take_key },
-				   &reading);
+	fg_lines_open(&reader.lines, path);
+	int bad_line = fg_ini_read(&reader.lines, &(struct fg_ini_handler){ check_line, take_key },
+				   &reader);
 
 	if (bad_line)
 		fg_die("%s:%d: expected 'key = value', a [section] or a # comment", path, bad_line);
-	fg_lines_close(&reading.lines);
-}
-
-void fg_setting_value(const struct fg_option *option, struct fg_buf *out)
-{
-	if (option->type == FG_OPTION_FLAG)
-		fg_buf_adds(out, *(bool *)option->target ? "yes" : "no");
-	else if (option->type == FG_OPTION_TEXT && *(const char **)option->target)
-		fg_buf_adds(out, *(const char **)option->target);
-	else if (option->type == FG_OPTION_COUNT)
-		fg_buf_addf(out, "%ld", *(long *)option->target);
-	else if (option->type == FG_OPTION_SHARE)
-		fg_buf_addf(out, "%.12g", *(double *)option->target);
-	else if (option->type == FG_OPTION_TIME)
-		fg_buf_adds(out, fg_time_text(*(fg_time *)option->target).text);
+	fg_lines_close(&reader.lines);
 }
 
 /* Whether the value would be read back whole from between two such quotes. */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The option's row in the table, unless it is no setting or only judges. */
+/* The option's row in the table, unless it is no setting or anyone may give it. */
 static const struct fg_setting *guarded(const struct fg_option *option)
 {
 	const struct fg_setting *setting =

@@ -1,11 +1,14 @@
-/* Gathers settings from their sources, and takes from a checkout only what trust.h allows. */
+/*
+ * Reads a program's settings from all their sources, for options.c: the user's own file, the file
+ * of --config, and the environment. From a file in a checkout it takes only what trust.h allows.
+ */
 #ifndef FG_CONFIG_SOURCES_H
 #define FG_CONFIG_SOURCES_H
 
-#include "config/options.h"
+#include "config/option_table.h"
 #include "config/trust.h"
 
-/* A value that a checkout asked for and may not give. */
+/* A value that a checkout's file gives and may not, or a default path that is yet to be checked. */
 struct fg_refusal {
 	const struct fg_option *option;
 	char *value;
@@ -18,11 +21,11 @@ struct fg_sources {
 	FG_ARRAY(struct fg_refusal) refusals;
 };
 
-/* Reads the user's own file, `config` (may be NULL) and the environment. The last one wins. */
+/* Reads the sources in that order, so the last one wins. `config` may be NULL. */
 void fg_sources_read(struct fg_sources *sources, const struct fg_option *options,
 		     const char *config);
 
-/* Called once the flags are assigned. It dies of what was refused, and releases `sources`. */
+/* Called once the flags are assigned. Dies if a refused value is still needed; frees `sources`. */
 void fg_sources_finish(struct fg_sources *sources);
 
 #endif

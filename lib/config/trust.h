@@ -1,6 +1,8 @@
 /*
- * Who may give each setting; see flakeguard-config(5). Anyone who can offer a branch can write a
- * checkout's files, so those may say how to judge, and may not send, reveal or destroy anything.
+ * The table of all settings, and who may give each; see flakeguard-config(5). Anyone who can open a
+ * pull request can write a checkout's files. So those files may say how tests are judged, but may
+ * not make us send, reveal or destroy anything. Such a setting must come from the user: from a
+ * flag, the environment or the user's own file.
  */
 #ifndef FG_CONFIG_TRUST_H
 #define FG_CONFIG_TRUST_H
@@ -19,7 +21,7 @@ enum fg_trust {
 struct fg_setting {
 	const char *name;
 	enum fg_trust trust;
-	const char *risk; /* completes "it ..."; NULL for one that only judges */
+	const char *risk; /* for a message, after "it"; NULL for FG_TRUST_ANYONE */
 	const char *off;  /* a value that switches it off, which anyone may give; or NULL */
 };
 

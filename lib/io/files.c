@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ASIDE ".fg-aside-"
+#define TEMPORARY_PREFIX ".fg-aside-"
 
 bool fg_exists(const char *path)
 {
@@ -174,61 +174,62 @@ int fg_lock_for_appending(const char *path)
 	}
 }
 
-/* The paths of the files aside that are neither committed nor discarded. */
-static FG_ARRAY(char *) open_asides;
+/* The paths of the temporary files that are neither committed nor discarded. */
+static FG_ARRAY(char *) uncommitted;
 
 /* Half a file would take room on a full disk, and git would commit one in the quarantine list. */
-static void remove_open_asides(void)
+static void remove_uncommitted(void)
 {
-	for (size_t i = 0; i < open_asides.count; i++)
-		unlink(open_asides.items[i]);
+	for (size_t i = 0; i < uncommitted.count; i++)
+		unlink(uncommitted.items[i]);
 }
 
-static void release_aside(struct fg_atomic_file *aside)
+static void release_file(struct fg_atomic_file *file)
 {
-	for (size_t i = 0; i < open_asides.count; i++)
-		if (open_asides.items[i] == aside->path)
-			open_asides.items[i] = open_asides.items[--open_asides.count];
-	free(aside->path);
-	aside->path = NULL;
+	for (size_t i = 0; i < uncommitted.count; i++)
+		if (uncommitted.items[i] == file->path)
+			uncommitted.items[i] = uncommitted.items[--uncommitted.count];
+	free(file->path);
+	file->path = NULL;
 }
 
-void fg_atomic_file_open(struct fg_atomic_file *aside, const char *final_path)
+void fg_atomic_file_open(struct fg_atomic_file *file, const char *final_path)
 {
 	mode_t mask = umask(0);
 
 	umask(mask);
 	fg_make_parent(final_path);
-	aside->path = fg_format("%.*s" ASIDE "XXXXXX", folder_length(final_path), final_path);
-	aside->fd = mkstemp(aside->path);
-	if (aside->fd >= 0)
-		FG_PUSH(open_asides, aside->path);
-	fg_at_die(remove_open_asides);
-	if (aside->fd < 0 || fchmod(aside->fd, 0666 & ~mask))
+	file->path =
+		fg_format("%.*s" TEMPORARY_PREFIX "XXXXXX", folder_length(final_path), final_path);
+	file->fd = mkstemp(file->path);
+	if (file->fd >= 0)
+		FG_PUSH(uncommitted, file->path);
+	fg_at_die(remove_uncommitted);
+	if (file->fd < 0 || fchmod(file->fd, 0666 & ~mask))
 		fg_die_errno("cannot write beside %s", final_path);
 }
 
-void fg_atomic_file_close(struct fg_atomic_file *aside, const char *final_path)
+void fg_atomic_file_close(struct fg_atomic_file *file, const char *final_path)
 {
-	if (aside->fd >= 0 && (fsync(aside->fd) || close(aside->fd)))
+	if (file->fd >= 0 && (fsync(file->fd) || close(file->fd)))
 		fg_die_errno("cannot write %s", final_path);
-	aside->fd = -1;
+	file->fd = -1;
 }
 
-void fg_atomic_file_commit(struct fg_atomic_file *aside, const char *final_path)
+void fg_atomic_file_commit(struct fg_atomic_file *file, const char *final_path)
 {
-	fg_atomic_file_close(aside, final_path);
-	if (rename(aside->path, final_path))
+	fg_atomic_file_close(file, final_path);
+	if (rename(file->path, final_path))
 		fg_die_errno("cannot write %s", final_path);
-	release_aside(aside);
+	release_file(file);
 }
 
-void fg_atomic_file_discard(struct fg_atomic_file *aside)
+void fg_atomic_file_discard(struct fg_atomic_file *file)
 {
-	if (aside->fd >= 0)
-		close(aside->fd);
-	unlink(aside->path);
-	release_aside(aside);
+	if (file->fd >= 0)
+		close(file->fd);
+	unlink(file->path);
+	release_file(file);
 }
 
 void fg_sync_folder(const char *path)
@@ -249,7 +250,7 @@ void fg_atomic_file_remove_stale(const char *folder)
 	if (!entries)
 		return;
 	while ((entry = readdir(entries)))
-		if (fg_starts_with(entry->d_name, ASIDE) &&
+		if (fg_starts_with(entry->d_name, TEMPORARY_PREFIX) &&
 		    unlinkat(dirfd(entries), entry->d_name, 0) && errno != ENOENT)
 			fg_die_errno("cannot remove %s/%s", folder, entry->d_name);
 	closedir(entries);
@@ -257,9 +258,9 @@ void fg_atomic_file_remove_stale(const char *folder)
 
 void fg_replace_file(const char *path, const void *bytes, size_t length)
 {
-	struct fg_atomic_file aside;
+	struct fg_atomic_file file;
 
-	fg_atomic_file_open(&aside, path);
-	fg_write_all(aside.fd, path, bytes, length);
-	fg_atomic_file_commit(&aside, path);
+	fg_atomic_file_open(&file, path);
+	fg_write_all(file.fd, path, bytes, length);
+	fg_atomic_file_commit(&file, path);
 }

@@ -1,9 +1,10 @@
-/* Files and folders. Trouble ends the program with a message that names the path. */
+/* Paths, files and folders, and replacing a file atomically. Any I/O error ends the program. */
 #ifndef FG_IO_FILES_H
 #define FG_IO_FILES_H
 
 #include "base/text.h"
 
+/* Dies if it cannot tell, as when permission is denied. */
 bool fg_exists(const char *path);
 bool fg_is_folder(const char *path);
 long fg_file_size(const char *path);
@@ -14,8 +15,9 @@ const char *fg_file_name(const char *path);
 /* The absolute path with every link followed, which the caller frees. */
 char *fg_realpath(const char *path);
 
-/* What follows `folder` in `path`, going by their spelling: "" for the folder itself, NULL if it is
- * outside. */
+/*
+ * What follows `folder` in `path`, by their text alone: "" for the folder itself, NULL if outside.
+ */
 const char *fg_path_inside(const char *path, const char *folder);
 bool fg_path_is_below(const char *path, const char *folder);
 
@@ -42,30 +44,31 @@ void fg_write_all(int fd, const char *path, const void *bytes, size_t length);
 int fg_lock_for_appending(const char *path);
 
 /*
- * A file written aside and renamed, so that readers see the old one or the new one. The file aside
- * has a name that starts with a dot; fg_die() removes it, but a program that is killed leaves it
- * behind. Use them from one thread.
+ * Replaces a file atomically: write to `fd`, which is a hidden temporary file in the same folder,
+ * and then commit, which renames it. Readers see the old file or the new one, never a part.
+ * fg_die() removes the temporary file, but a program that is killed leaves it behind. Use these
+ * from one thread.
  */
 struct fg_atomic_file {
 	int fd;
 	char *path;
 };
 
-void fg_atomic_file_open(struct fg_atomic_file *aside, const char *final_path);
-void fg_atomic_file_commit(struct fg_atomic_file *aside,
+void fg_atomic_file_open(struct fg_atomic_file *file, const char *final_path);
+void fg_atomic_file_commit(struct fg_atomic_file *file,
 			   const char *final_path); /* in the same folder */
-void fg_atomic_file_discard(struct fg_atomic_file *aside);
+void fg_atomic_file_discard(struct fg_atomic_file *file);
 
-/* Puts its bytes on disk ahead of the commit, which then cannot fail for lack of room. */
-void fg_atomic_file_close(struct fg_atomic_file *aside, const char *final_path);
+/* Optional. Puts the bytes on disk ahead of the commit, which then cannot fail for lack of room. */
+void fg_atomic_file_close(struct fg_atomic_file *file, const char *final_path);
 
 /* Makes the renames in a folder last through a power cut. */
 void fg_sync_folder(const char *path);
 
-/* Removes those that were left in a folder, if it is one. No one else may be writing there. */
+/* Removes the temporary files that were left in a folder. No one else may be writing there. */
 void fg_atomic_file_remove_stale(const char *folder);
 
-/* All three steps at once. It makes missing folders. */
+/* Opens, writes and commits an atomic file. It makes missing folders. */
 void fg_replace_file(const char *path, const void *bytes, size_t length);
 
 #endif

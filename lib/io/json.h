@@ -1,4 +1,7 @@
-/* Reading and building JSON values. Getters accept NULL, so a missing key anywhere reads as empty.
+/*
+ * Reads and builds JSON values, as a thin layer over cJSON. The getters accept NULL, and a key that
+ * is missing or of another type reads as empty or zero. So where a missing key must not pass for
+ * zero, use a typed record from lib/records instead.
  */
 #ifndef FG_IO_JSON_H
 #define FG_IO_JSON_H

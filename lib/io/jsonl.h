@@ -1,4 +1,7 @@
-/* Records: one JSON object a line, read from files in turn and written to standard output. */
+/*
+ * JSON Lines: one JSON object a line, called a record. The stages of a pipeline read them from
+ * files in turn or from standard input, and print them to standard output.
+ */
 #ifndef FG_IO_JSONL_H
 #define FG_IO_JSONL_H
 

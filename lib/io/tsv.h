@@ -1,4 +1,4 @@
-/* The four TSV escapes: \t \n \r and \\. There is no quoting. */
+/* Escapes a TSV field. There are four escapes, \t \n \r and \\, as in jq's @tsv, and no quoting. */
 #ifndef FG_IO_TSV_H
 #define FG_IO_TSV_H
 

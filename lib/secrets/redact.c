@@ -13,7 +13,7 @@ extern char **environ;
 
 /* A shorter value, such as "true", would be found all over innocent text. */
 enum { SHORTEST_VALUE = 8 };
-enum { MOST_ROUNDS = 6, LONG_SECRET = 32, HASH_ITERATIONS = 4096, NEAR = 300 };
+enum { MAX_ROUNDS = 6, LONG_SECRET = 32, HASH_ITERATIONS = 4096, NEAR = 300 };
 
 #define MARK_START "[redacted"
 #define TAG_LETTERS "abcdefghijklmnop"
@@ -21,7 +21,7 @@ enum { MOST_ROUNDS = 6, LONG_SECRET = 32, HASH_ITERATIONS = 4096, NEAR = 300 };
 static fg_strings own_secrets;
 static pthread_once_t own_secrets_once = PTHREAD_ONCE_INIT;
 
-/* Whether this is what clearing leaves: FG_REDACTED, or that with a dash and letters. */
+/* Whether this is what redaction leaves: FG_REDACTED, or that with a dash and letters. */
 static bool is_mark(const char *text, size_t length)
 {
 	size_t at = strlen(MARK_START);
@@ -83,7 +83,7 @@ static bool replace_start(struct fg_buf *text, struct fg_buf *start, size_t from
 struct pass {
 	const char *text;
 	bool is_id;
-	struct fg_buf cleared;
+	struct fg_buf redacted;
 	size_t copied; /* how much of the text that stands for */
 };
 
@@ -93,11 +93,11 @@ static void replace_secret(void *context, size_t start, size_t end)
 
 	if (is_mark(pass->text + start, end - start))
 		return;
-	fg_buf_add(&pass->cleared, pass->text + pass->copied, start - pass->copied);
+	fg_buf_add(&pass->redacted, pass->text + pass->copied, start - pass->copied);
 	if (pass->is_id)
-		add_tagged_mark(&pass->cleared, pass->text + start, end - start);
+		add_tagged_mark(&pass->redacted, pass->text + start, end - start);
 	else
-		fg_buf_adds(&pass->cleared, FG_REDACTED);
+		fg_buf_adds(&pass->redacted, FG_REDACTED);
 	pass->copied = end;
 }
 
@@ -111,7 +111,7 @@ static bool apply_rules(struct fg_buf *text, fg_secret_rules rules, bool is_id)
 
 		if (rules >> rule & 1)
 			fg_find_secrets(rule, text->data, text->length, replace_secret, &pass);
-		changed |= replace_start(text, &pass.cleared, pass.copied);
+		changed |= replace_start(text, &pass.redacted, pass.copied);
 	}
 	return changed;
 }
@@ -130,20 +130,20 @@ static void find_own_secrets(void)
 	}
 }
 
-static bool clear_own_secrets(struct fg_buf *text)
+static bool redact_own_secrets(struct fg_buf *text)
 {
 	bool changed = false;
 
 	pthread_once(&own_secrets_once, find_own_secrets);
 	for (size_t i = 0; i < own_secrets.count; i++) {
 		const char *value = own_secrets.items[i], *at = fg_buf_text(text), *found;
-		struct fg_buf cleared = { 0 };
+		struct fg_buf redacted = { 0 };
 
 		for (; (found = strstr(at, value)); at = found + strlen(value)) {
-			fg_buf_add(&cleared, at, (size_t)(found - at));
-			fg_buf_adds(&cleared, FG_REDACTED);
+			fg_buf_add(&redacted, at, (size_t)(found - at));
+			fg_buf_adds(&redacted, FG_REDACTED);
 		}
-		changed |= replace_start(text, &cleared, (size_t)(at - fg_buf_text(text)));
+		changed |= replace_start(text, &redacted, (size_t)(at - fg_buf_text(text)));
 	}
 	return changed;
 }
@@ -166,25 +166,26 @@ static bool drop_colours(struct fg_buf *text)
 	return kept < length;
 }
 
-enum subject { ID, TEXT, TEXT_AND_OWN_SECRETS };
+enum mode { ID, TEXT, TEXT_AND_OWN_SECRETS };
 
 /*
- * Clearing one secret can give its surroundings the shape of another, so this goes on until nothing
- * changes. Only text that was built for the purpose needs many rounds, and it is cleared whole.
+ * Redacting one secret can give its surroundings the shape of another, so this goes on until
+ * nothing changes. Only text that was built for the purpose needs many rounds, and it is redacted
+ * whole.
  */
-static bool add_cleared(struct fg_buf *out, const char *original, enum subject subject)
+static bool add_redacted(struct fg_buf *out, const char *original, enum mode mode)
 {
 	struct fg_buf text = { 0 };
 	bool changed = true;
 	int rounds = 0;
 
 	fg_buf_adds(&text, original);
-	for (; changed && rounds < MOST_ROUNDS; rounds++) {
-		changed = subject != ID && drop_colours(&text);
-		changed |= subject == TEXT_AND_OWN_SECRETS && clear_own_secrets(&text);
-		changed |= apply_rules(&text, ~0u, subject == ID);
+	for (; changed && rounds < MAX_ROUNDS; rounds++) {
+		changed = mode != ID && drop_colours(&text);
+		changed |= mode == TEXT_AND_OWN_SECRETS && redact_own_secrets(&text);
+		changed |= apply_rules(&text, ~0u, mode == ID);
 	}
-	if (changed && subject == ID)
+	if (changed && mode == ID)
 		add_tagged_mark(out, original, strlen(original));
 	else
 		fg_buf_adds(out, changed ? FG_REDACTED : fg_buf_text(&text));
@@ -195,30 +196,30 @@ static bool add_cleared(struct fg_buf *out, const char *original, enum subject s
 void fg_buf_add_redacted(struct fg_buf *out, const char *text)
 {
 	if (*text)
-		add_cleared(out, text, TEXT_AND_OWN_SECRETS);
+		add_redacted(out, text, TEXT_AND_OWN_SECRETS);
 	else
 		fg_buf_adds(out, "");
 }
 
 void fg_buf_add_redacted_by_shape(struct fg_buf *out, const char *text)
 {
-	add_cleared(out, text, TEXT);
+	add_redacted(out, text, TEXT);
 }
 
 bool fg_redact_test_id(struct fg_buf *out, const char *id)
 {
 	if (fg_secret_rules_for(id))
-		return add_cleared(out, id, ID);
+		return add_redacted(out, id, ID);
 	fg_buf_adds(out, id);
 	return false;
 }
 
 char *fg_redacted_test_id(const char *id)
 {
-	struct fg_buf cleared = { 0 };
+	struct fg_buf redacted = { 0 };
 
-	fg_redact_test_id(&cleared, id);
-	return fg_buf_take(&cleared);
+	fg_redact_test_id(&redacted, id);
+	return fg_buf_take(&redacted);
 }
 
 bool fg_id_hides_secret(const char *id)
@@ -231,11 +232,11 @@ bool fg_id_hides_secret(const char *id)
 
 bool fg_same_test(const char *id, const char *other)
 {
-	char *cleared = fg_redacted_test_id(id), *other_cleared = fg_redacted_test_id(other);
-	bool same = fg_equal(cleared, other_cleared);
+	char *redacted = fg_redacted_test_id(id), *other_redacted = fg_redacted_test_id(other);
+	bool same = fg_equal(redacted, other_redacted);
 
-	free(cleared);
-	free(other_cleared);
+	free(redacted);
+	free(other_redacted);
 	return same;
 }
 
@@ -257,7 +258,8 @@ bool fg_holds_credential(const char *text)
 
 	fg_buf_adds(&plain, text);
 	drop_colours(&plain);
-	bool found = clear_own_secrets(&plain) || apply_rules(&plain, fg_credential_rules(), false);
+	bool found =
+		redact_own_secrets(&plain) || apply_rules(&plain, fg_credential_rules(), false);
 
 	fg_buf_release(&plain);
 	return found;

@@ -1,7 +1,9 @@
 /*
- * Clears secrets from text and from tests' ids; see flakeguard-secrets(7). Every function may be
- * called from any thread, and takes time in proportion to the text. Clearing what is already
- * cleared changes nothing.
+ * Redacts secrets, such as tokens and passwords, from text and from tests' ids before they are
+ * stored, shown or sent; see flakeguard-secrets(7). The patterns are in redact_rules.txt.
+ *
+ * Every function may be called from any thread, and takes time in proportion to the text. Redacting
+ * twice gives the same as once.
  */
 #ifndef FG_SECRETS_REDACT_H
 #define FG_SECRETS_REDACT_H
@@ -17,7 +19,7 @@
  *  - credentials: keys and tokens of well-known shapes, private keys, and the values of this
  *    process's variables with names such as *_TOKEN or *_PASSWORD;
  *  - what only its surroundings give away: password=..., Authorization: ..., user:...@host.
- * Clear text before cutting it: half a token has no shape.
+ * Redact text before truncating it, because half a token no longer matches its pattern.
  */
 void fg_buf_add_redacted(struct fg_buf *out, const char *text);
 

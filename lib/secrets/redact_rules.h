@@ -8,7 +8,10 @@
 /* A set of rules, with a bit for each. They are applied from the lowest bit up. */
 typedef unsigned fg_secret_rules;
 
-/* The rules that may match `text`, by their hints. For most text there is none. */
+/*
+ * The rules that may match `text`. Each rule lists hints: strings of three characters, one of which
+ * is in every match. This looks only for those. For most text it finds none.
+ */
 fg_secret_rules fg_secret_rules_for(const char *text);
 
 /* The rules for secrets that have a shape of their own. */
@@ -18,7 +21,7 @@ fg_secret_rules fg_credential_rules(void);
 void fg_find_secrets(unsigned rule, const char *text, size_t length,
 		     void (*found)(void *context, size_t start, size_t end), void *context);
 
-/* Whether the pattern of the part with this name matches anywhere in `text`. */
+/* Whether a part, which is a named piece of pattern in that file, matches anywhere in `text`. */
 bool fg_secret_part_matches(const char *name, const char *text);
 
 #endif

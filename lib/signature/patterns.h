@@ -1,4 +1,8 @@
-/* The patterns of patterns.txt. Any thread may use them. */
+/*
+ * The regular expressions of patterns.txt, which explains each. version2.c finds the parts of a
+ * failure's text with them, and the pytest hook is built from the same file. Any thread may use
+ * them.
+ */
 #ifndef FG_SIGNATURE_PATTERNS_H
 #define FG_SIGNATURE_PATTERNS_H
 
@@ -31,7 +35,7 @@ enum fg_failure_pattern {
 
 bool fg_failure_has(enum fg_failure_pattern pattern, const char *text);
 
-/* Adds what the pattern finds at each match. */
+/* Adds, for each match, its last group that took part, or else the whole match. */
 void fg_failure_find(fg_strings *found, enum fg_failure_pattern pattern, const char *text);
 
 /* The text with every match taken out. The caller frees it. */

@@ -1,5 +1,11 @@
-/* A failure's signature, and the others under which it may have been stored; see
- * flakeguard-signatures(7). */
+/*
+ * A failure's signature: a hash of its error with the varying parts masked, so that the same
+ * failure has the same signature in every run; see flakeguard-signatures(7). Signatures group
+ * failures, and say which ones a quarantine covers.
+ *
+ * Stores, tickets and quarantine lists may hold a failure under an older or a coarser signature, so
+ * a failure has several, of the kinds below.
+ */
 #ifndef FG_SIGNATURE_SIGNATURE_H
 #define FG_SIGNATURE_SIGNATURE_H
 
@@ -22,7 +28,7 @@ struct fg_failure_texts {
 void fg_split_failures(struct fg_failure_texts *texts, const char *message, const char *detail);
 void fg_failure_texts_release(struct fg_failure_texts *texts);
 
-/* Each tells less apart than the one before. */
+/* From the finest to the coarsest. */
 enum fg_signature_kind {
 	FG_SIGNATURE_FULL,    /* version 2: the signature that is shown and stored */
 	FG_SIGNATURE_MESSAGE, /* what a row without its detail would have */
@@ -37,13 +43,13 @@ struct fg_signatures {
 /* One entry for each failure of a test case. They share the version 1, which saw only the first. */
 typedef FG_ARRAY(struct fg_signatures) fg_signed_failures;
 
-/* Adds at least one entry. Secrets are cleared by shape alone, so that every machine agrees. */
+/* Adds at least one entry. Secrets are redacted by pattern alone, so that every machine agrees. */
 void fg_sign_failures(fg_signed_failures *out, const char *message, const char *detail);
 
 /* The signature of the first failure. */
 struct fg_signature fg_signature(const char *message, const char *detail);
 
-/* One failure, straight from a report. For most the three parts agree. */
+/* The signatures of one failure that comes straight from a report, with its secrets still in it. */
 struct fg_reported_failure {
 	struct fg_signatures own;
 	struct fg_signatures stored; /* without the values of this process's secret variables */
@@ -55,7 +61,7 @@ typedef FG_ARRAY(struct fg_reported_failure) fg_reported_failures;
 
 void fg_sign_reported_failures(fg_reported_failures *out, const char *message, const char *detail);
 
-/* As which kind the failure has this signature; FG_SIGNATURE_KINDS if it has not. */
+/* Which kind of the failure's signatures this is, or FG_SIGNATURE_KINDS if it is none of them. */
 enum fg_signature_kind fg_signature_kind(const struct fg_reported_failure *failure,
 					 const char *signature);
 
@@ -63,8 +69,8 @@ enum fg_signature_kind fg_signature_kind(const struct fg_reported_failure *failu
 bool fg_same_failure(const struct fg_reported_failure *failure, const struct fg_signatures *seen);
 
 /*
- * A signature as tickets' markers keep it. Records list a failure's other signatures in this form,
- * which nobody will mistake for one to put on a quarantine line.
+ * An alias is the short hash of a signature that a ticket's marker holds. Records list a failure's
+ * other signatures in this form, which nobody will mistake for one to put on a quarantine line.
  */
 struct fg_sha256 fg_signature_alias(const char *signature);
 

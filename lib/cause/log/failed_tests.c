@@ -88,7 +88,7 @@ static void release_test(struct fg_failed_test *test)
 
 static void release_finder(struct fg_test_finder *finder)
 {
-	struct fg_buf *bufs[] = { &finder->go_said,    &finder->jest_file,   &finder->java_class,
+	struct fg_buf *bufs[] = { &finder->go_output,  &finder->jest_file,   &finder->java_class,
 				  &finder->rust_crate, &finder->rust_binary, &finder->mocha_title };
 
 	for (size_t i = 0; i < FG_LENGTH(bufs); i++)

@@ -19,7 +19,7 @@ struct fg_similar {
 	char *store;
 	bool read; /* put off until it is needed */
 	struct fg_failure_index index;
-	struct fg_ticket_index index;
+	struct fg_ticket_index tickets;
 };
 
 struct match {
@@ -47,7 +47,7 @@ static void read_store(struct fg_similar *similar)
 
 	fg_store_check(similar->store);
 	fg_failure_index_read(&similar->index, similar->store);
-	fg_ticket_index_read(&similar->index, ledger, tickets, &no_list);
+	fg_ticket_index_read(&similar->tickets, ledger, tickets, &no_list);
 	free(ledger);
 	free(tickets);
 }
@@ -148,7 +148,7 @@ static const char *ending_of(const struct fg_failure_index *index,
 
 static void describe(const struct fg_similar *similar, cJSON *item, const struct match *match)
 {
-	const struct fg_ticket *ticket = ticket_of(&similar->index, match);
+	const struct fg_ticket *ticket = ticket_of(&similar->tickets, match);
 	struct fg_buf message = { 0 };
 
 	fg_buf_add_redacted(&message, match->failure->message);
@@ -210,7 +210,7 @@ void fg_similar_close(struct fg_similar *similar)
 	if (!similar)
 		return;
 	fg_failure_index_release(&similar->index);
-	fg_ticket_index_release(&similar->index);
+	fg_ticket_index_release(&similar->tickets);
 	free(similar->store);
 	free(similar);
 }

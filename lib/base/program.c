@@ -1,0 +1,3 @@
+#include "base/program.h"
+
+const char *fg_program = "flakeguard";
