@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { GIST_LIMIT = 2000, MASKED_LIMIT = 160, LONG_QUOTE = 48 };
+enum { FIRST_LINE_LIMIT = 2000, MASKED_LIMIT = 160, LONG_QUOTE = 48 };
 
 #define MASK '#'
 #define DIGITS "0123456789"
@@ -37,33 +37,34 @@ const char *fg_signature_skip_traceback(const char *message)
 	return message;
 }
 
-void fg_signature_add_first_line(struct fg_buf *gist, const char *at)
+void fg_signature_add_first_line(struct fg_buf *first_line, const char *at)
 {
-	while (*at && gist->length < GIST_LIMIT) {
-		size_t plain = FG_MIN(strcspn(at, " \t\n\v\f\r#\x1b"), GIST_LIMIT - gist->length);
+	while (*at && first_line->length < FIRST_LINE_LIMIT) {
+		size_t plain = FG_MIN(strcspn(at, " \t\n\v\f\r#\x1b"),
+				      FIRST_LINE_LIMIT - first_line->length);
 		size_t colour = plain ? 0 : colour_length(at);
 
 		if (plain || colour) {
-			fg_buf_add(gist, at, plain);
+			fg_buf_add(first_line, at, plain);
 			at += plain + colour;
 			continue;
 		}
 		char byte = *at++;
 
 		if (!isspace((unsigned char)byte)) {
-			fg_buf_addc(gist, byte);
+			fg_buf_addc(first_line, byte);
 			continue;
 		}
-		if (gist->length && gist->data[gist->length - 1] == ' ')
-			fg_buf_cut(gist, gist->length - 1);
-		if (!gist->length)
+		if (first_line->length && first_line->data[first_line->length - 1] == ' ')
+			fg_buf_cut(first_line, first_line->length - 1);
+		if (!first_line->length)
 			continue;
-		if (byte == '\n' && gist->data[gist->length - 1] != ':')
+		if (byte == '\n' && first_line->data[first_line->length - 1] != ':')
 			return;
-		fg_buf_addc(gist, ' ');
+		fg_buf_addc(first_line, ' ');
 	}
-	if (gist->length && gist->data[gist->length - 1] == ' ')
-		fg_buf_cut(gist, gist->length - 1);
+	if (first_line->length && first_line->data[first_line->length - 1] == ' ')
+		fg_buf_cut(first_line, first_line->length - 1);
 }
 
 static size_t word_length(const char *text)
@@ -282,11 +283,11 @@ static size_t repeat_length(const char *text, const char *at)
 
 static void add_masked(struct fg_buf *out, const char *message)
 {
-	struct fg_buf gist = { 0 }, masked = { 0 };
+	struct fg_buf first_line = { 0 }, masked = { 0 };
 	size_t start = out->length;
 
-	fg_signature_add_first_line(&gist, fg_signature_skip_traceback(message));
-	fg_signature_mask_line(&masked, fg_buf_text(&gist));
+	fg_signature_add_first_line(&first_line, fg_signature_skip_traceback(message));
+	fg_signature_mask_line(&masked, fg_buf_text(&first_line));
 	const char *text = fg_buf_text(&masked);
 
 	for (const char *at = text; *at && out->length - start < MASKED_LIMIT;) {
@@ -297,7 +298,7 @@ static void add_masked(struct fg_buf *out, const char *message)
 		at += repeat;
 	}
 	fg_buf_release(&masked);
-	fg_buf_release(&gist);
+	fg_buf_release(&first_line);
 }
 
 void fg_buf_add_masked(struct fg_buf *out, const char *message)

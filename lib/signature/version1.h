@@ -12,7 +12,7 @@ struct fg_signature {
 	char text[20]; /* the version, a colon and 16 hexadecimal digits */
 };
 
-/* Secrets are cleared first, by shape alone, so raw and cleared text agree on every machine. */
+/* Secrets are redacted first, by pattern alone, so that every machine gives the same result. */
 struct fg_signature fg_signature_v1(const char *message);
 
 /* The same for the text as it stands, with any secrets. */
@@ -27,7 +27,7 @@ void fg_buf_add_masked(struct fg_buf *out, const char *message);
 const char *fg_signature_skip_traceback(const char *message);
 
 /* Adds the first line, and the next one too after a line that only announces it with a colon. */
-void fg_signature_add_first_line(struct fg_buf *gist, const char *at);
+void fg_signature_add_first_line(struct fg_buf *first_line, const char *at);
 
 /* Adds one line, without its numbers, dates, ids, packages and folders. `masked` is empty. */
 void fg_signature_mask_line(struct fg_buf *masked, const char *text);

@@ -133,8 +133,7 @@ static size_t add_words(struct fg_buf *out, const char *text)
 	return length;
 }
 
-/* The line without what varies from run to run, the order of items included. The caller frees it.
- */
+/* The line without what varies from run to run, even the order of items. The caller frees it. */
 static char *masked(const char *line)
 {
 	char *reworded = fg_failure_without(FG_FIND_WORDING, line);
@@ -158,42 +157,43 @@ static char *masked(const char *line)
 }
 
 /* What has been read of one failure. */
-struct reading {
+struct description {
 	struct fg_buf *out;
 	fg_strings errors;    /* the masked lines that have been added */
 	struct fg_buf values; /* the same unmasked, with the sides of a comparison */
 };
 
-static void add_error(struct reading *reading, const char *line)
+static void add_error(struct description *description, const char *line)
 {
 	char *error = masked(line);
 
-	fg_buf_adds(&reading->values, line);
-	fg_buf_addc(&reading->values, '\n');
-	if (!fg_strings_have(&reading->errors, error))
-		add_fact(reading->out, "error", error);
-	FG_PUSH(reading->errors, error);
+	fg_buf_adds(&description->values, line);
+	fg_buf_addc(&description->values, '\n');
+	if (!fg_strings_have(&description->errors, error))
+		add_fact(description->out, "error", error);
+	FG_PUSH(description->errors, error);
 }
 
 /*
  * Gathers the lines that say something, each joined to any that it announces with a colon. After
  * the `wanted` number it looks only for the sides of a comparison.
  */
-static void read_lines(struct reading *reading, fg_strings *lines, const char *text, size_t wanted)
+static void read_lines(struct description *description, fg_strings *lines, const char *text,
+		       size_t wanted)
 {
-	struct fg_buf gist = { 0 };
+	struct fg_buf first_line = { 0 };
 	char *copy = fg_strdup(fg_signature_skip_traceback(text)), *rest = copy;
 	bool announced = false;
 
 	for (char *line; (line = strsep(&rest, "\n"));) {
 		if (lines->count >= wanted && !announced && !strchr(line, ':'))
 			continue;
-		fg_buf_cut(&gist, 0);
-		fg_signature_add_first_line(&gist, line);
-		if (!gist.length || fg_failure_has(FG_FIND_FRAMING, gist.data))
+		fg_buf_cut(&first_line, 0);
+		fg_signature_add_first_line(&first_line, line);
+		if (!first_line.length || fg_failure_has(FG_FIND_FRAMING, first_line.data))
 			continue;
-		if (lines->count && fg_failure_has(FG_FIND_SIDE, gist.data)) {
-			fg_buf_addf(&reading->values, "%s\n", gist.data);
+		if (lines->count && fg_failure_has(FG_FIND_SIDE, first_line.data)) {
+			fg_buf_addf(&description->values, "%s\n", first_line.data);
 			announced = false;
 			continue;
 		}
@@ -201,13 +201,13 @@ static void read_lines(struct reading *reading, fg_strings *lines, const char *t
 			continue;
 		char *before = announced ? lines->items[--lines->count] : NULL;
 
-		FG_PUSH(*lines,
-			before ? fg_format("%s %s", before, gist.data) : fg_strdup(gist.data));
-		announced = gist.data[gist.length - 1] == ':' &&
+		FG_PUSH(*lines, before ? fg_format("%s %s", before, first_line.data)
+				       : fg_strdup(first_line.data));
+		announced = first_line.data[first_line.length - 1] == ':' &&
 			    strlen(lines->items[lines->count - 1]) < LINE_LIMIT;
 		free(before);
 	}
-	fg_buf_release(&gist);
+	fg_buf_release(&first_line);
 	free(copy);
 }
 
@@ -215,7 +215,7 @@ static void read_lines(struct reading *reading, fg_strings *lines, const char *t
  * A trace has its error on top, and may have more below. In a log, any complaint may be the reason,
  * or else the last line. The first of these lines counts, and the last few.
  */
-static void add_body(struct reading *reading, const fg_strings *lines, bool is_trace)
+static void add_body(struct description *description, const fg_strings *lines, bool is_trace)
 {
 	FG_ARRAY(const char *) telling = { 0 };
 
@@ -227,7 +227,7 @@ static void add_body(struct reading *reading, const fg_strings *lines, bool is_t
 		if (!i || i + LAST_ERRORS >= telling.count) {
 			char *line = cleared(telling.items[i]);
 
-			add_error(reading, line);
+			add_error(description, line);
 			free(line);
 		}
 	free(telling.items);
@@ -246,7 +246,7 @@ static void add_statements(struct fg_buf *out, const fg_strings *statements)
 }
 
 /* The function that threw and the test's own. Their line numbers would move with every edit. */
-static void add_frames(struct reading *reading, const char *trace)
+static void add_frames(struct description *description, const char *trace)
 {
 	fg_strings frames = { 0 }, causes = { 0 };
 	size_t test = 0;
@@ -255,66 +255,66 @@ static void add_frames(struct reading *reading, const char *trace)
 	while (test < frames.count && !fg_failure_has(FG_FIND_TEST_FRAME, frames.items[test]))
 		test++;
 	/* A long message already says what threw, and outlasts a library's inner names. */
-	bool telling = reading->errors.count && strlen(reading->errors.items[0]) >= TELLING_LENGTH;
+	bool telling =
+		description->errors.count && strlen(description->errors.items[0]) >= TELLING_LENGTH;
 
-	if (test && !telling && !fg_failure_has(FG_FIND_TIMEOUT, fg_buf_text(&reading->values)))
-		add_fact_without(reading->out, "in", frames.items[0], FG_FIND_GENERATED);
+	if (test && !telling && !fg_failure_has(FG_FIND_TIMEOUT, fg_buf_text(&description->values)))
+		add_fact_without(description->out, "in", frames.items[0], FG_FIND_GENERATED);
 	if (test < frames.count)
-		add_fact_without(reading->out, "in", frames.items[test], FG_FIND_GENERATED);
+		add_fact_without(description->out, "in", frames.items[test], FG_FIND_GENERATED);
 	fg_failure_find(&causes, FG_FIND_CAUSE, trace);
 	if (causes.count)
-		add_fact(reading->out, "cause", causes.items[causes.count - 1]);
+		add_fact(description->out, "cause", causes.items[causes.count - 1]);
 	fg_strings_release(&causes);
 	fg_strings_release(&frames);
 }
 
-/* Where the statement is not shown, the number that it expected is the best sign of which it was.
- */
-static void add_numbers(struct reading *reading, bool has_statement)
+/* Where the statement is not shown, the number that it expected best tells which one it was. */
+static void add_numbers(struct description *description, bool has_statement)
 {
-	const char *values = fg_buf_text(&reading->values);
+	const char *values = fg_buf_text(&description->values);
 	fg_strings expected = { 0 }, statuses = { 0 };
 
 	fg_failure_find(&expected, FG_FIND_EXPECTED, values);
 	if (expected.count && !has_statement)
-		add_fact(reading->out, "expected", expected.items[0]);
+		add_fact(description->out, "expected", expected.items[0]);
 	if (!expected.count || fg_failure_has(FG_FIND_EXPECTED_STATUS, expected.items[0]))
 		fg_failure_find(&statuses, FG_FIND_STATUS, values);
 	sort_as_set(&statuses);
 	for (size_t i = 0; i < statuses.count; i++)
-		add_fact(reading->out, "status", statuses.items[i]);
+		add_fact(description->out, "status", statuses.items[i]);
 	fg_strings_release(&statuses);
 	fg_strings_release(&expected);
 }
 
 void fg_signature_v2_text(struct fg_buf *out, const char *message, const char *detail)
 {
-	struct reading reading = { .out = out };
+	struct description description = { .out = out };
 	const char *trace = *detail ? detail : message;
 	fg_strings statements = { 0 }, said = { 0 }, body = { 0 };
 
-	read_lines(&reading, &said, message, 1);
+	read_lines(&description, &said, message, 1);
 	/* An exit code says little, but there may be nothing else. */
 	if (!said.count && *message)
 		FG_PUSH(said, fg_strndup(message, strcspn(message, "\n")));
 	if (said.count)
-		add_error(&reading, said.items[0]);
+		add_error(&description, said.items[0]);
 	if (*detail && !fg_failure_has(FG_FIND_PYTEST, detail))
-		read_lines(&reading, &body, detail, SIZE_MAX);
+		read_lines(&description, &body, detail, SIZE_MAX);
 	fg_failure_find(&statements, FG_FIND_STATEMENT, trace);
-	add_body(&reading, &body, statements.count || fg_failure_has(FG_FIND_TRACE, detail));
-	bool has_place = !fg_failure_has(FG_FIND_STOPPED, fg_buf_text(&reading.values));
+	add_body(&description, &body, statements.count || fg_failure_has(FG_FIND_TRACE, detail));
+	bool has_place = !fg_failure_has(FG_FIND_STOPPED, fg_buf_text(&description.values));
 
 	if (has_place && statements.count)
 		add_statements(out, &statements);
 	else if (has_place)
-		add_frames(&reading, trace);
-	add_numbers(&reading, statements.count > 0);
+		add_frames(&description, trace);
+	add_numbers(&description, statements.count > 0);
 	/* A signature that was made without the detail covers more, so it must never be equal. */
 	fg_buf_adds(out, *detail ? "detail\n" : "");
 	fg_strings_release(&statements);
 	fg_strings_release(&said);
 	fg_strings_release(&body);
-	fg_strings_release(&reading.errors);
-	fg_buf_release(&reading.values);
+	fg_strings_release(&description.errors);
+	fg_buf_release(&description.values);
 }

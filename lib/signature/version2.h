@@ -8,8 +8,8 @@
 #include "base/buf.h"
 
 /*
- * Adds the text that is hashed, a fact to a line, for one failure. The message is cleared of
- * secrets already. Clearing is slow, so of the detail only the lines that count are cleared here.
+ * Adds the text that is hashed, a fact to a line, for one failure. The message is redacted already.
+ * Redacting is slow, so of the detail only the lines that count are redacted here.
  */
 void fg_signature_v2_text(struct fg_buf *out, const char *message, const char *detail);
 

@@ -2,10 +2,12 @@
 
 #include "base/map.h"
 #include "base/number.h"
+#include "base/regex.h"
 #include "base/sha256.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "io/json.h"
+#include "io/stream.h"
 #include "io/tsv.h"
 
 #include <stdio.h>
@@ -183,6 +185,53 @@ TEST(json_is_read_whole_whatever_its_strings_hold)
 	assert_null(fg_json_parse("{} x", 4));
 	assert_null(fg_json_parse("", 0));
 	cJSON_Delete(json);
+}
+
+TEST(a_regex_gives_its_groups_and_says_when_it_gives_up)
+{
+	struct fg_regex regex = { .source = "(x)?(?<count>\\d+) (failed)?" };
+	struct fg_regex slow = { .source = "^(a+)+$", .max_steps = 1000, .max_kibibytes = 100 };
+	struct fg_regex_match match;
+	struct fg_regex_error error;
+	const char *text = "1 failed, 23 passed";
+
+	assert_true(fg_regex_search(&regex, text, strlen(text), 2, &match));
+	char *count = fg_regex_named_group(&regex, &match, text, "count");
+
+	assert_string_equal(count, "23");
+	assert_false(fg_regex_has_group(&match, 1) || fg_regex_has_group(&match, 3));
+	assert_false(fg_regex_search(&slow, "b", 1, 0, &match) || match.gave_up);
+	assert_false(fg_regex_search(&slow, "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaab", 31, 0, &match));
+	assert_true(match.gave_up);
+	assert_false(fg_regex_compile(&(struct fg_regex){ .source = "ab)" }, &error));
+	assert_non_null(strstr(error.text, "parenthesis"));
+	free(count);
+	fg_regex_release(&regex);
+	fg_regex_release(&slow);
+}
+
+TEST(utf16_is_decoded_wherever_a_buffer_splits_a_character)
+{
+	enum { COUNT = FG_STREAM_BLOCK };
+	struct fg_buf wide = { 0 };
+	char euro[4] = "";
+
+	fg_buf_adds(&wide, "\xff\xfe");
+	for (int i = 0; i < COUNT; i++)
+		fg_buf_adds(&wide, "\xac\x20");
+	struct fg_stream in = fg_stream_of_bytes(wide.data, wide.length);
+
+	fg_stream_decode(&in);
+	assert_int_equal(fg_stream_peek(&in, FG_STREAM_BLOCK), FG_STREAM_BLOCK);
+	for (int i = 0; i < COUNT; i++) {
+		assert_int_equal(fg_stream_read(&in, euro, 1) + fg_stream_read(&in, euro + 1, 2),
+				 3);
+		assert_string_equal(euro, "€");
+	}
+	assert_int_equal(fg_stream_peek(&in, 1), 0);
+	assert_null(in.problem);
+	fg_stream_release(&in);
+	fg_buf_release(&wide);
 }
 
 TEST(the_digest_is_sha256)

@@ -1,6 +1,7 @@
 /* Tables, records, flags and settings: the ways in that every program shares. */
 #include "unit.h"
 
+#include "config/options.h"
 #include "config/settings.h"
 #include "io/files.h"
 #include "io/jsonl.h"
