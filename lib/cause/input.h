@@ -26,7 +26,8 @@ struct fg_cause_input {
 /* `path` must outlive the input; "-" is standard input. */
 void fg_cause_input_open(struct fg_cause_input *input, const char *path);
 
-/* Moves to the next file, passing over an archive's binary ones. False at the end or on a problem.
+/*
+ * Moves to the next file, passing over an archive's binary ones. False at the end or on a problem.
  */
 bool fg_cause_input_next(struct fg_cause_input *input);
 

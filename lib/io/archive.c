@@ -62,7 +62,8 @@ const char *fg_archive_excess(struct fg_archive *archive)
 	return top->excess;
 }
 
-/* Why libarchive failed. A limit, or trouble with the bytes that it was given, is the real cause.
+/*
+ * Why libarchive failed. A limit, or trouble with the bytes that it was given, is the real cause.
  */
 static const char *failure(struct fg_archive *archive)
 {
@@ -234,7 +235,8 @@ static void note_end(struct fg_archive *archive)
 		archive->problem = failure(archive);
 }
 
-/* Returns the next entry of any type, or NULL. A header counts too: a tar's may run to megabytes.
+/*
+ * Returns the next entry of any type, or NULL. A header counts too: a tar's may run to megabytes.
  */
 static struct archive_entry *next_entry(struct fg_archive *archive)
 {

@@ -65,7 +65,8 @@ static struct fg_regex *regex_of(enum fg_failure_pattern pattern)
 	return &regexes[pattern];
 }
 
-/* Finds the match after the one in `match`, which starts out zeroed. An empty one ends the search.
+/*
+ * Finds the match after the one in `match`, which starts out zeroed. An empty one ends the search.
  */
 static bool next_match(struct fg_regex_match *match, enum fg_failure_pattern pattern,
 		       const char *text, size_t length)

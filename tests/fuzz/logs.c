@@ -26,12 +26,12 @@ static void check_record(const struct fg_log *log)
 }
 
 /* Not fg_diagnose(), which would open whatever files an input that looks like a manifest names. */
-static void read_logs(const struct fg_buf *input)
+static void read_logs(const struct fg_buf *bytes)
 {
 	struct fg_job_values job = { .values[FG_COL_RUN] = "1" };
 	struct fg_passing_log passing = { 0 };
 	struct fg_cause_input input;
-	struct fg_buf passed = fuzz_part(input, 1);
+	struct fg_buf passed = fuzz_part(bytes, 1);
 
 	if (passed.length) {
 		fg_cause_input_open(&input, fuzz_file(0, &passed));
@@ -39,7 +39,7 @@ static void read_logs(const struct fg_buf *input)
 			fg_log_read_passing(&passing, input.stream);
 		fg_cause_input_close(&input);
 	}
-	fg_cause_input_open(&input, fuzz_file(0, input));
+	fg_cause_input_open(&input, fuzz_file(0, bytes));
 	while (fg_cause_input_next(&input)) {
 		struct fg_log log = { 0 };
 

@@ -1,6 +1,7 @@
 /* Test reports of every format, plain or in archives: the rows must be ones that we can read. */
 #include "fuzz.h"
 
+#include "formats/registry.h"
 #include "reports/convert/convert.h"
 #include "reports/rename.h"
 #include "reports/results.h"

@@ -273,6 +273,8 @@ int main(void)
 		cmocka_unit_test(the_map_numbers_keys_in_order_of_arrival),
 		cmocka_unit_test(numbers_as_people_type_them),
 		cmocka_unit_test(json_is_read_whole_whatever_its_strings_hold),
+		cmocka_unit_test(a_regex_gives_its_groups_and_says_when_it_gives_up),
+		cmocka_unit_test(utf16_is_decoded_wherever_a_buffer_splits_a_character),
 		cmocka_unit_test(the_digest_is_sha256),
 	};
 

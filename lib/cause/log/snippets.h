@@ -33,7 +33,8 @@ struct fg_snippets {
 	} of[FG_LINE_KINDS];
 };
 
-/* The place for another snippet of that kind. It may hold an old one, whose memory can be reused.
+/*
+ * The place for another snippet of that kind. It may hold an old one, whose memory can be reused.
  */
 struct fg_snippet *fg_snippets_next(struct fg_snippets *snippets, unsigned kind);
 

@@ -9,7 +9,8 @@
 #include "io/stream.h"
 #include "reports/results.h"
 
-/* Both functions get UTF-8 with no byte order mark, and may be called on several threads at once.
+/*
+ * Both functions get UTF-8 with no byte order mark, and may be called on several threads at once.
  */
 struct fg_report_format {
 	const char *name; /* as --formats spells it */
@@ -21,7 +22,8 @@ struct fg_report_format {
 	/* Adds the file's results. Bad input goes to fg_results_refuse(), and never to fg_die(). */
 	void (*read)(struct fg_stream *in, struct fg_results *report);
 
-	/* Optional. A file with this extension is an error if it holds no report, as after a crash.
+	/*
+	 * Optional. A file with this extension is an error if it holds no report, as after a crash.
 	 */
 	const char *extension;
 };

@@ -35,7 +35,7 @@ struct converter {
 	FG_ARRAY(struct bazel_attempt) attempts;
 	struct fg_overlap overlap;
 	struct fg_run_guesser unnamed, this_job;
-	struct fg_duplicates duplicates;
+	struct fg_duplicate_reports duplicates;
 	long unusable, wanted, unwanted;
 	long with_job,
 		left_out; /* reports whose path fits the layout, and those left out for theirs */
@@ -106,7 +106,7 @@ static void deliver(void *context, struct fg_job_report *item)
 	 * flaky. */
 	if (!run || options->flags.values[FG_COL_RUN] || (now && fg_equal(run, now)))
 		fg_job_set_defaults(&item->job, &options->environment);
-	if (fg_duplicates_check(&converter->duplicates, item)) {
+	if (fg_duplicate_reports_check(&converter->duplicates, item)) {
 		fg_job_report_release(item);
 	} else if (run) {
 		fg_print_rows(&item->job, &item->report, fg_report_id_text(&item->id).text);

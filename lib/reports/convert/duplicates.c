@@ -8,7 +8,7 @@
 
 enum key_kind { ANYWHERE, PATH, FILE_NAMED, MEMBER_NAMED };
 
-static bool note(struct fg_duplicates *duplicates, uint64_t report, enum key_kind key_kind,
+static bool note(struct fg_duplicate_reports *duplicates, uint64_t report, enum key_kind key_kind,
 		 uint64_t value)
 {
 	const uint64_t key[] = { report, key_kind, value };
@@ -16,7 +16,7 @@ static bool note(struct fg_duplicates *duplicates, uint64_t report, enum key_kin
 	return !fg_map_add_new(&duplicates->seen, key, sizeof(key));
 }
 
-static bool was_noted(const struct fg_duplicates *duplicates, uint64_t report,
+static bool was_noted(const struct fg_duplicate_reports *duplicates, uint64_t report,
 		      enum key_kind key_kind, uint64_t value)
 {
 	const uint64_t key[] = { report, key_kind, value };
@@ -44,7 +44,7 @@ static uint64_t hash_names(const char *path, int wanted)
  * With no run and no time, equal bytes are as a rule two runs that passed alike. They are one
  * report if the path is the same, or if a file and a member of an archive end in the same names.
  */
-static bool is_undated_duplicate(struct fg_duplicates *duplicates, uint64_t report,
+static bool is_undated_duplicate(struct fg_duplicate_reports *duplicates, uint64_t report,
 				 const struct fg_job_report *item)
 {
 	uint64_t names = hash_names(item->path, 2);
@@ -59,7 +59,8 @@ static bool is_undated_duplicate(struct fg_duplicates *duplicates, uint64_t repo
 	return false;
 }
 
-bool fg_duplicates_check(struct fg_duplicates *duplicates, const struct fg_job_report *item)
+bool fg_duplicate_reports_check(struct fg_duplicate_reports *duplicates,
+				const struct fg_job_report *item)
 {
 	const struct fg_buf *text = &item->report.text;
 	uint64_t report =

@@ -8,12 +8,13 @@
 #include "reports/convert/run_guesser.h"
 
 /* Zero it to start, and release `seen` at the end. */
-struct fg_duplicates {
+struct fg_duplicate_reports {
 	struct fg_map seen;
 	long count;
 };
 
 /* Notes the report, which must have its id, and says whether it repeats an earlier one. */
-bool fg_duplicates_check(struct fg_duplicates *duplicates, const struct fg_job_report *item);
+bool fg_duplicate_reports_check(struct fg_duplicate_reports *duplicates,
+				const struct fg_job_report *item);
 
 #endif
