@@ -1,4 +1,4 @@
-/* Keeps observations and manifests; see fg-store(1) and flakeguard-store(5). */
+/* The command line of the store, with a function for each verb; see fg-store(1). */
 #include "base/number.h"
 #include "config/options.h"
 #include "ingest/identify.h"
@@ -30,6 +30,7 @@ static const char *window, *known_reports, *quarantine, *tickets;
 static fg_strings manifests;
 static struct fg_prune_options prune_options = { .before = FG_NO_TIME };
 static fg_time as_of = FG_NO_TIME;
+static struct fg_args args; /* without the verb */
 
 static const struct fg_option options[] = {
 	FG_SETTING(TEXT, "store", &store, "DIR", "where the history is kept"),
@@ -49,39 +50,6 @@ static const struct fg_option options[] = {
 	FG_OPTION(TEXT, "run", &run, "ID", "the run to forget"),
 	FG_OPTION(TEXT, "workflow", &workflow, "NAME", "its workflow, if several have such a run"),
 	{ 0 }
-};
-
-static const struct fg_command command = {
-	.name = "fg-store",
-	.operands = "VERB [ARGUMENT...]",
-	.summary = "Keep test results in a folder of compressed TSV, each of them once.\n\n"
-		   "  add [FILE...]           keep the observations that are new\n"
-		   "  merge DIR...            take in other stores: results, jobs and ledger\n"
-		   "  forget --run ID         remove one run, for good\n"
-		   "  check                   say what is damaged or missing, and the remedy\n"
-		   "  repair                  go on without what is damaged or missing\n"
-		   "  files                   list the files of observations\n"
-		   "  manifests               list the files of manifests\n"
-		   "  read -- COMMAND...      run a command while no writer removes a file\n"
-		   "  lock -- COMMAND...      run a command while holding the store's lock\n"
-		   "  tidy                    remove old sweeps and what a killed program left\n"
-		   "  compact                 join the files into one, which takes less room\n"
-		   "  prune                   remove old runs, and list them\n"
-		   "  upkeep                  prune and compact where that pays, then tidy\n"
-		   "  identify PATH...        say which are observations and which are reports\n\n"
-		   "For the pipelines:\n"
-		   "  inputs                  list both tables' files, as arguments of fg-stats\n"
-		   "  known                   print the list of the reports that are stored\n"
-		   "  add-screened [FILE...]  keep the records of fg-screen that filing needs\n"
-		   "  add-logs [FILE...]      keep the newest log records of fg-cause\n"
-		   "  save-holds NAME FILE    keep the records that a model is holding back\n"
-		   "  mark STATE              say that the history is complete, or incomplete\n"
-		   "  begin NAME              make the folder for a sweep, or a triage\n"
-		   "  copy-state              copy into the sweep what its stages will read\n"
-		   "  save-sweep [NAME...]    write its replay script, and make it the latest",
-	.example = "fg-store add history.tsv && fg-stats $(fg-store files)",
-	.options = options,
-	.runs_command = true,
 };
 
 static void lock(void)
@@ -114,9 +82,9 @@ static void commit_rows(struct fg_update *update, const struct fg_row_counts *co
 	fg_sweeps_trim(store, LONG_MAX);
 }
 
-static int add(const struct fg_args *args)
+static int add(void)
 {
-	const char *const *paths = manifests.count ? args->operands : fg_input_paths(args);
+	const char *const *paths = manifests.count ? args.operands : fg_input_paths(&args);
 	struct fg_row_counts counts = { 0 };
 	struct fg_update update;
 	struct fg_batch batch;
@@ -137,31 +105,30 @@ static int add(const struct fg_args *args)
 	return FG_EXIT_OK;
 }
 
-static int merge(const struct fg_args *args)
+static int merge(void)
 {
 	struct fg_row_counts counts = { 0 };
 	struct fg_update update;
 
-	if (!args->count)
+	if (!args.count)
 		fg_usage_error("merge needs the folder of another store");
-	for (size_t i = 0; i < args->count; i++)
-		if (!fg_store_exists(args->operands[i]))
+	for (size_t i = 0; i < args.count; i++)
+		if (!fg_store_exists(args.operands[i]))
 			fg_die("%s is not a store; give tables to fg-store add, and reports to fg-sweep",
-			       args->operands[i]);
+			       args.operands[i]);
 	fg_store_make(store);
 	begin_update(&update);
-	for (size_t i = 0; i < args->count; i++)
-		fg_merge_store(&update, args->operands[i], &counts);
+	for (size_t i = 0; i < args.count; i++)
+		fg_merge_store(&update, args.operands[i], &counts);
 	commit_rows(&update, &counts);
 	return FG_EXIT_OK;
 }
 
-static int forget(const struct fg_args *args)
+static int forget(void)
 {
 	long removed[FG_TABLES] = { 0 };
 	struct fg_update update;
 
-	(void)args;
 	if (!run)
 		fg_usage_error("forget needs --run ID");
 	begin_update(&update);
@@ -174,20 +141,18 @@ static int forget(const struct fg_args *args)
 	return FG_EXIT_OK;
 }
 
-static int check(const struct fg_args *args)
+static int check(void)
 {
-	(void)args;
 	if (fg_check_report(store))
 		return FG_EXIT_NO;
 	puts("The store is whole.");
 	return FG_EXIT_OK;
 }
 
-static int repair(const struct fg_args *args)
+static int repair(void)
 {
 	struct fg_update update;
 
-	(void)args;
 	lock();
 	fg_update_begin(&update, store);
 	long repaired = fg_check_repair(&update);
@@ -215,20 +180,18 @@ static int list(const struct fg_stored_table *table, const char *prefix)
 	return FG_EXIT_OK;
 }
 
-static int list_observations(const struct fg_args *args)
+static int list_observations(void)
 {
-	(void)args;
 	return list(&fg_stored_observations, "");
 }
 
-static int list_manifests(const struct fg_args *args)
+static int list_manifests(void)
 {
-	(void)args;
 	return list(&fg_stored_manifests, "");
 }
 
 /* Manifests alone are no history, so a store without results lists nothing. */
-static int list_inputs(const struct fg_args *args)
+static int list_inputs(void)
 {
 	struct fg_store_reader results;
 
@@ -238,35 +201,34 @@ static int list_inputs(const struct fg_args *args)
 	if (results.live.count)
 		list(&fg_stored_manifests, "--manifest=");
 	fg_store_reader_close(&results);
-	return list_observations(args);
+	return list_observations();
 }
 
-static _Noreturn void run_command(const struct fg_args *args)
+static _Noreturn void run_command(void)
 {
-	execvp(args->command[0], args->command);
-	fg_die_errno("cannot run %s", args->command[0]);
+	execvp(args.command[0], args.command);
+	fg_die_errno("cannot run %s", args.command[0]);
 }
 
-static int run_reader(const struct fg_args *args)
+static int run_reader(void)
 {
 	fg_merge_if_unlocked(store);
 	fg_store_start_reading(store);
-	run_command(args);
+	run_command();
 }
 
-static int run_writer(const struct fg_args *args)
+static int run_writer(void)
 {
 	fg_store_make(store);
 	fg_store_lock(store, lock_wait);
 	fg_merge_if_unlocked(store);
-	run_command(args);
+	run_command();
 }
 
-static int tidy(const struct fg_args *args)
+static int tidy(void)
 {
 	struct fg_update update;
 
-	(void)args;
 	begin_update(&update);
 	fg_update_commit(&update);
 	fg_snapshots_update(store, false);
@@ -275,11 +237,10 @@ static int tidy(const struct fg_args *args)
 	return FG_EXIT_OK;
 }
 
-static int compact(const struct fg_args *args)
+static int compact(void)
 {
 	struct fg_update update;
 
-	(void)args;
 	begin_update(&update);
 	fg_compact_all(&update);
 	fg_update_commit(&update);
@@ -287,11 +248,10 @@ static int compact(const struct fg_args *args)
 	return FG_EXIT_OK;
 }
 
-static int prune(const struct fg_args *args)
+static int prune(void)
 {
 	struct fg_update update;
 
-	(void)args;
 	if (prune_options.before == FG_NO_TIME && !prune_options.keep_days)
 		fg_usage_error("prune needs --before TIME or --keep-days N");
 	begin_update(&update);
@@ -300,7 +260,7 @@ static int prune(const struct fg_args *args)
 	return FG_EXIT_OK;
 }
 
-static int upkeep(const struct fg_args *args)
+static int upkeep(void)
 {
 	struct fg_update update;
 
@@ -312,7 +272,7 @@ static int upkeep(const struct fg_args *args)
 	}
 	fg_compact_small(&update);
 	fg_update_commit(&update);
-	return tidy(args);
+	return tidy();
 }
 
 static void print_paths(const char *kind, fg_strings *paths)
@@ -328,23 +288,22 @@ static void print_paths(const char *kind, fg_strings *paths)
 	fg_strings_release(paths);
 }
 
-static int identify(const struct fg_args *args)
+static int identify(void)
 {
 	fg_strings tables = { 0 }, reports = { 0 };
 
-	for (size_t i = 0; i < args->count; i++)
-		fg_identify(args->operands[i], &tables, &reports);
+	for (size_t i = 0; i < args.count; i++)
+		fg_identify(args.operands[i], &tables, &reports);
 	puts("kind\tpath");
 	print_paths("observations", &tables);
 	print_paths("reports", &reports);
 	return FG_EXIT_OK;
 }
 
-static int print_known(const struct fg_args *args)
+static int print_known(void)
 {
 	struct fg_update update;
 
-	(void)args;
 	lock();
 	if (!fg_store_has(store, FG_STORE_KNOWN_REPORTS))
 		return FG_EXIT_OK;
@@ -355,44 +314,44 @@ static int print_known(const struct fg_args *args)
 	return FG_EXIT_OK;
 }
 
-static int add_screened(const struct fg_args *args)
+static int add_screened(void)
 {
 	fg_store_make(store);
 	lock();
-	fg_screened_runs_add(store, args->operands);
+	fg_screened_runs_add(store, args.operands);
 	return FG_EXIT_OK;
 }
 
-static int add_logs(const struct fg_args *args)
+static int add_logs(void)
 {
 	fg_store_make(store);
 	lock();
-	fg_log_records_add(store, fg_input_paths(args));
+	fg_log_records_add(store, fg_input_paths(&args));
 	return FG_EXIT_OK;
 }
 
-static int save_holds(const struct fg_args *args)
+static int save_holds(void)
 {
-	if (args->count != 2 || strchr(args->operands[0], '/'))
+	if (args.count != 2 || strchr(args.operands[0], '/'))
 		fg_usage_error("save-holds needs a pipeline's name, and a file of records");
 	lock();
-	fg_held_records_save(store, args->operands[0], args->operands + 1);
+	fg_held_records_save(store, args.operands[0], args.operands + 1);
 	return FG_EXIT_OK;
 }
 
 /* Whether the one operand is `first`. It must be that or `second`. */
-static bool operand_is(const struct fg_args *args, const char *first, const char *second)
+static bool operand_is(const char *first, const char *second)
 {
-	const char *word = args->count == 1 ? args->operands[0] : "";
+	const char *word = args.count == 1 ? args.operands[0] : "";
 
 	if (!fg_equal(word, first) && !fg_equal(word, second))
 		fg_usage_error("expected '%s' or '%s' after the verb", first, second);
 	return fg_equal(word, first);
 }
 
-static int mark(const struct fg_args *args)
+static int mark(void)
 {
-	bool complete = operand_is(args, "complete", "incomplete");
+	bool complete = operand_is("complete", "incomplete");
 
 	lock();
 	if (complete)
@@ -402,61 +361,77 @@ static int mark(const struct fg_args *args)
 	return FG_EXIT_OK;
 }
 
-static int begin(const struct fg_args *args)
+static int begin(void)
 {
-	bool sweep = operand_is(args, "sweep", "triage");
+	bool sweep = operand_is("sweep", "triage");
 
 	lock();
 	(sweep ? fg_sweep_begin : fg_sweep_begin_triage)(store);
 	return FG_EXIT_OK;
 }
 
-static int copy_state(const struct fg_args *args)
+static int copy_state(void)
 {
-	(void)args;
 	lock();
 	fg_sweep_copy_state(store, &(struct fg_sweep_state){ quarantine, tickets, as_of });
 	return FG_EXIT_OK;
 }
 
-static int save_sweep(const struct fg_args *args)
+static int save_sweep(void)
 {
 	lock();
-	fg_time time = fg_sweep_commit(store, args->operands);
+	fg_time time = fg_sweep_commit(store, args.operands);
 
 	printf("%s\t%s\n", fg_sweep_name(time).text, fg_time_text(time).text);
 	return FG_EXIT_OK;
 }
 
+#define COMMAND "-- COMMAND..."
+#define HELP_WIDTH 23
+
 static const struct verb {
 	const char *name;
-	int (*run)(const struct fg_args *args);
-	enum { NOTHING, OPERANDS, COMMAND } takes;
+	int (*run)(void);
+	const char *operands, *help;
 } verbs[] = {
-	{ "add", add, OPERANDS },
-	{ "merge", merge, OPERANDS },
-	{ "forget", forget, NOTHING },
-	{ "check", check, NOTHING },
-	{ "repair", repair, NOTHING },
-	{ "files", list_observations, NOTHING },
-	{ "manifests", list_manifests, NOTHING },
-	{ "read", run_reader, COMMAND },
-	{ "lock", run_writer, COMMAND },
-	{ "tidy", tidy, NOTHING },
-	{ "compact", compact, NOTHING },
-	{ "prune", prune, NOTHING },
-	{ "upkeep", upkeep, NOTHING },
-	{ "identify", identify, OPERANDS },
-	{ "inputs", list_inputs, NOTHING },
-	{ "known", print_known, NOTHING },
-	{ "add-screened", add_screened, OPERANDS },
-	{ "add-logs", add_logs, OPERANDS },
-	{ "save-holds", save_holds, OPERANDS },
-	{ "mark", mark, OPERANDS },
-	{ "begin", begin, OPERANDS },
-	{ "copy-state", copy_state, NOTHING },
-	{ "save-sweep", save_sweep, OPERANDS },
+	{ "add", add, "[FILE...]", "keep the observations that are new" },
+	{ "merge", merge, "DIR...", "take in other stores: results, jobs and ledger" },
+	{ "forget", forget, "--run ID", "remove one run, for good" },
+	{ "check", check, "", "say what is damaged or missing, and the remedy" },
+	{ "repair", repair, "", "go on without what is damaged or missing" },
+	{ "files", list_observations, "", "list the files of observations" },
+	{ "manifests", list_manifests, "", "list the files of manifests" },
+	{ "read", run_reader, COMMAND, "run a command while no writer removes a file" },
+	{ "lock", run_writer, COMMAND, "run a command while holding the store's lock" },
+	{ "tidy", tidy, "", "remove old sweeps and what a killed program left" },
+	{ "compact", compact, "", "join the files into one, which takes less room" },
+	{ "prune", prune, "", "remove old runs, and list them" },
+	{ "upkeep", upkeep, "", "prune and compact where that pays, then tidy" },
+	{ "identify", identify, "PATH...", "say which are observations and which are reports" },
+	{ "inputs", list_inputs, "", "list both tables' files, as arguments of fg-stats" },
+	{ "known", print_known, "", "print the list of the reports that are stored" },
+	{ "add-screened", add_screened, "[FILE...]",
+	  "keep the records of fg-screen that the gate needs" },
+	{ "add-logs", add_logs, "[FILE...]", "keep the newest log records of fg-cause" },
+	{ "save-holds", save_holds, "NAME FILE", "keep the records that a model is holding back" },
+	{ "mark", mark, "STATE", "say that the history is complete, or incomplete" },
+	{ "begin", begin, "NAME", "make the folder for a sweep, or a triage" },
+	{ "copy-state", copy_state, "", "copy into the sweep what its stages will read" },
+	{ "save-sweep", save_sweep, "[NAME...]",
+	  "write its replay script, and make it the latest" },
 };
+
+static const char *describe_verbs(void)
+{
+	static struct fg_buf text;
+
+	fg_buf_adds(&text, "Keep test results in a folder of compressed TSV, each of them once.\n");
+	for (const struct verb *verb = verbs; verb < verbs + FG_LENGTH(verbs); verb++)
+		fg_buf_addf(&text, "%s\n  %s %-*s%s",
+			    verb->run == list_inputs ? "\n\nFor the pipelines:" : "", verb->name,
+			    HELP_WIDTH - (int)strlen(verb->name), verb->operands, verb->help);
+	return text.data;
+}
 
 static const struct verb *find_verb(const char *name)
 {
@@ -468,7 +443,7 @@ static const struct verb *find_verb(const char *name)
 	fg_usage_error("unknown verb '%s'", name);
 }
 
-/* Otherwise each sweep would delete results that it has just judged, and the next would differ. */
+/* Refuses to prune within the window, which would delete results that sweeps still judge. */
 static void check_window(void)
 {
 	long days;
@@ -483,20 +458,18 @@ static void check_window(void)
 		       prune_options.keep_days, days);
 }
 
-int main(int argc, char **argv)
+static void check_usage(const struct verb *verb)
 {
-	struct fg_args args = fg_parse_command(&command, argc, argv);
-	const struct verb *verb = find_verb(args.operands[0]);
+	bool takes_command = fg_equal(verb->operands, COMMAND);
 
-	args.operands++, args.count--;
 	if (!*store)
 		fg_usage_error("--store needs the name of a folder");
-	if (args.count && verb->takes != OPERANDS)
+	if (args.count && (!*verb->operands || *verb->operands == '-'))
 		fg_usage_error("%s does not take '%s'", verb->name, args.operands[0]);
-	if (args.command && verb->takes != COMMAND)
+	if (args.command && !takes_command)
 		fg_usage_error(
 			"only read and lock take words after --; write a file such as -x as ./-x");
-	if (!args.command && verb->takes == COMMAND)
+	if (!args.command && takes_command)
 		fg_usage_error("%s needs a command after --", verb->name);
 	if ((run || workflow) && verb->run != forget)
 		fg_usage_error("only forget takes --run and --workflow");
@@ -510,7 +483,25 @@ int main(int argc, char **argv)
 		fg_usage_error("only upkeep and copy-state take --as-of");
 	if (window)
 		check_window();
-	int status = verb->run(&args);
+}
+
+int main(int argc, char **argv)
+{
+	const struct fg_command command = {
+		.name = "fg-store",
+		.operands = "VERB [ARGUMENT...]",
+		.summary = describe_verbs(),
+		.example = "fg-store add history.tsv && fg-stats $(fg-store files)",
+		.options = options,
+		.runs_command = true,
+	};
+
+	args = fg_parse_command(&command, argc, argv);
+	const struct verb *verb = find_verb(args.operands[0]);
+
+	args.operands++, args.count--;
+	check_usage(verb);
+	int status = verb->run();
 
 	fg_strings_release(&manifests);
 	return fg_finish(status);

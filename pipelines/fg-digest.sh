@@ -5,7 +5,7 @@ program=fg-digest
 . @PREAMBLE@
 PATH=$programs:$PATH
 
-inputs=() act_flags=() dated=()
+inputs=() act_flags=() as_of_flags=()
 quarantine='' repo=''
 
 help() {
@@ -37,7 +37,7 @@ take_flag() {
 	case $flag in
 	quarantine) quarantine=${value/#-/./-} ;;
 	repo) repo=$value ;;
-	as-of) dated=("--as-of=$value") ;;
+	as-of) as_of_flags=("--as-of=$value") ;;
 	apply | replay) act_flags+=("--$flag=$value") ;;
 	*) take_common_flag ;;
 	esac
@@ -53,7 +53,7 @@ parse() {
 }
 
 # A sweep of GitHub keeps the base branch's list in the store.
-usual_quarantine() {
+default_quarantine() {
 	if [ -e "$store_quarantine" ] && { [ -n "$repo" ] || [ ! -e .flakeguard/quarantine ]; }; then
 		echo "$store_quarantine"
 	else
@@ -78,7 +78,7 @@ judge() {
 
 compare() {
 	local to from branch weeks=("$work/now")
-	stats ${dated[@]+"${dated[@]}"} >"$work/evidence"
+	stats ${as_of_flags[@]+"${as_of_flags[@]}"} >"$work/evidence"
 	judge >"$work/now"
 	read -r to from < <(jq -nr 'first(inputs).as_of // empty | "\(.) \(fromdate - 7 * 86400 | todate)"' "$work/now") ||
 		die "the results have no times, so there are no weeks; give the column 'time'"
@@ -105,7 +105,7 @@ holds_lock || restart_under_lock "$@"
 [ ! -e "$store_incomplete" ] || die "only part of the history is fetched; sweep again with --repo first"
 make_work
 save_settings "$settings" "$work/config"
-quarantine=${quarantine:-$(usual_quarantine)}
+quarantine=${quarantine:-$(default_quarantine)}
 require_inputs "$work/inputs"
 compare
 jq -j .markdown "$work/digest"

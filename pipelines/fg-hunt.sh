@@ -93,12 +93,12 @@ parse() {
 	[ -z "$test_changes" ] || verify_flags+=("$test_changes") ask_flags+=("$test_changes")
 }
 
-settings() {
+hunt_settings() {
 	PATH=$programs:$PATH config=${config:-/dev/null} settings_of fg-bisect fg-ask fg-verify
 }
 
 # The same search gets the same folder, and so resumes.
-usual_folder() {
+default_folder() {
 	local sum
 	sum=$(printf '%s\n' "$(commit_of "$good")" "$(commit_of "$bad")" "$test" "$signature" \
 		${test_command[@]+"${test_command[@]}"} | cksum)
@@ -106,7 +106,7 @@ usual_folder() {
 }
 
 open_folder() {
-	out=${out:-$(usual_folder)}
+	out=${out:-$(default_folder)}
 	[[ $out != -* ]] || out=./$out
 	mkdir -p "$out"
 	[ -e "$out/.flakeguard-hunt" ] || [ -z "$(ls -A "$out")" ] ||
@@ -116,7 +116,7 @@ open_folder() {
 }
 
 # An old fix.patch must not pass for this hunt's, and a model's work must not be lost.
-set_aside_last_hunt() {
+archive_last_hunt() {
 	local file old=()
 	for file in "$out"/{hunt.jsonl,timeline.html,config,question.json,culprit.diff,fix.patch,attempt-*}; do
 		[ ! -e "$file" ] || old+=("$file")
@@ -135,15 +135,16 @@ stage() {
 	[ "$status" -le 128 ] || exit "$status"
 }
 
-# last FILE KIND FILTER: from the record of that kind; nothing if there is none.
-last() {
+# query FILE KIND FILTER: applies the jq filter to the record of that kind, if there is one.
+query() {
 	jq -nr --arg kind "$2" "inputs | select(.kind == \$kind) | $3 // \"\"" "$1"
 }
 
-# note_needs FILE KIND: sets $needs if that record is undecided for want of a variable, else fails.
-note_needs() {
+# explain_missing_secrets FILE KIND: sets $needs if that run may have failed for want of a withheld
+# environment variable, and otherwise returns 1.
+explain_missing_secrets() {
 	local names
-	names=$(last "$1" "$2" '(.needs // [] | join(", "))')
+	names=$(query "$1" "$2" '(.needs // [] | join(", "))')
 	[ -n "$names" ] && needs="it may only need what was withheld as secret: $names; see --pass-env"
 }
 
@@ -169,7 +170,7 @@ find_culprit() {
 	stage "$work/bisect.jsonl" "$programs/fg-bisect" --config="$work/config" --log="$out/bisect.log" \
 		${bisect_flags[@]+"${bisect_flags[@]}"} ${record_files[@]+"${record_files[@]}"} \
 		${test_command[@]+"${test_command[@]}"}
-	found=$(last "$work/bisect.jsonl" bisect '"\(.result) \(.bad) \(.commit)"')
+	found=$(query "$work/bisect.jsonl" bisect '"\(.result) \(.bad) \(.commit)"')
 	if [ -z "$found" ]; then
 		# A search that never began leaves no folder.
 		[ -e "$out/bisect.log" ] || [ -e "$out/hunt.jsonl" ] ||
@@ -177,14 +178,14 @@ find_culprit() {
 		exit 2
 	fi
 	read -r result bad culprit <<<"$found"
-	set_aside_last_hunt
+	archive_last_hunt
 	cp "$work/config" "$work/bisect.jsonl" "$out"
 	cp "$work/bisect.jsonl" "$out/hunt.jsonl"
 	case $result in
 	culprit) ;;
 	no_culprit) finish no_culprit 1 "no commit in the range made the test fail more often" ;;
 	*)
-		! note_needs "$out/bisect.jsonl" bisect || finish undecided 2 "the search named no culprit; $needs"
+		! explain_missing_secrets "$out/bisect.jsonl" bisect || finish undecided 2 "the search named no culprit; $needs"
 		finish undecided 2 "the search named no culprit; with a higher --max-runs it goes on from here"
 		;;
 	esac
@@ -231,7 +232,7 @@ attempt() {
 		;;
 	1) ;;
 	*)
-		note_needs "$name.verify.jsonl" verify ||
+		explain_missing_secrets "$name.verify.jsonl" verify ||
 			finish undecided 2 "$culprit_is, but the patch of attempt $1 could not be checked"
 		;;
 	esac
@@ -239,14 +240,14 @@ attempt() {
 
 parse "$@"
 find_config
-in_force=$(settings) || exit 2
-answer_print_config "$in_force"
+settings=$(hunt_settings) || exit 2
+answer_print_config "$settings"
 
 git rev-parse --show-toplevel >/dev/null 2>&1 || die "run it inside a git checkout"
 [ -n "$good$bad$test${record_files[0]-}" ] || usage_error "give --good and --bad, or --test for a regression in the store"
 # A mistake in a flag must not wait until the search is over.
 [ ${#verify_flags[@]} -eq 0 ] || "$programs/fg-verify" --print-config "${verify_flags[@]}" >/dev/null
-# fg-verify guards the settings file that it is given, which is only our copy.
+# A patch must not edit the settings. fg-verify protects the file that it is given, but that is our copy.
 tracked=$(git ls-files --full-name -- "${config:-.flakeguard/config}" 2>/dev/null) || :
 [ -z "$tracked" ] || verify_flags+=("--protect=$tracked")
 if [ -n "$revision" ]; then
@@ -254,7 +255,7 @@ if [ -n "$revision" ]; then
 fi
 make_work
 pass_on_signals
-save_settings "$in_force" "$work/config"
+save_settings "$settings" "$work/config"
 mkfifo "$work/records"
 open_folder
 
@@ -262,7 +263,7 @@ find_culprit
 describe_culprit
 model_is_wanted || finish culprit 0 \
 	"${culprit:0:12}, whose diff is $out/culprit.diff; no model is configured, so no patch was sought"
-[ -n "$test" ] || test=$(last "$out/bisect.jsonl" bisect .test)
+[ -n "$test" ] || test=$(query "$out/bisect.jsonl" bisect .test)
 for ((number = 1; ; number++)); do
 	attempt "$number"
 done

@@ -22,7 +22,7 @@ usage_error() {
 	die "$*; see $program --help"
 }
 
-# among WORD LIST
+# among WORD LIST: whether the word is in the list, which has spaces between its words.
 among() {
 	[[ $1 != *' '* && " $2 " == *" $1 "* ]]
 }
@@ -135,7 +135,7 @@ values_of() {
 	done <<<"$2"
 }
 
-# setting NAME SETTINGS: its first value there.
+# setting NAME SETTINGS: prints its first value in what settings_of printed.
 setting() {
 	local values
 	values_of "$@"
@@ -205,6 +205,7 @@ ignore_broken_pipe() {
 	[ $? -eq 141 ]
 }
 
+# commit_of REVISION: prints its full hash, or fails silently.
 commit_of() {
 	git rev-parse --quiet --verify "$1^{commit}" 2>/dev/null
 }

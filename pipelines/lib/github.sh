@@ -46,8 +46,8 @@ check_for_gaps() {
 		unfinished='Only part of the history is fetched, so verdicts may change and nothing was acted on. Sweep again with --repo.'
 }
 
-# A ticket is better with its suspects but does not wait for them, and GitHub is not asked again
-# once it has made the fetch stop.
+# Adds the suspect commits of each break. A ticket is filed without them if this fails. It is skipped
+# if the fetch stopped early, since GitHub's rate limit is then likely to be spent.
 blame_breaks() {
 	[ -z "$unfinished" ] || return 0
 	try_stage blame --action=issue --repo="$repo" || warn "warning: going on without some suspects"

@@ -6,12 +6,13 @@ mock= # --mock, if that flag is on
 
 # A model with no provider is a mistake, which fg-ask must get the chance to name.
 model_is_wanted() {
-	local saved provider
-	saved=$(<"$work/config")
+	local values saved provider
 	[ -z "$mock" ] || return 0
-	[[ $saved == *$'\nmodel = '* || $saved == *$'\nmodel-provider = '* ]] || return 1
-	provider=$(setting model-provider "$saved")
-	[[ $provider != [Nn][Oo][Nn][Ee] && -n $provider$(setting model "$saved") ]]
+	saved=$(<"$work/config")
+	values_of model-provider "$saved"
+	provider=${values[0]-}
+	values_of model "$saved"
+	[[ $provider != [Nn][Oo][Nn][Ee] && -n $provider${values[0]-} ]]
 }
 
 # Returns 1 if fg-ask lost the records. Only its warnings are shown, so that cron stays quiet.
