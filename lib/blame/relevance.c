@@ -50,7 +50,7 @@ static void note_paths(struct fg_relevance *relevance, const char *text)
 
 		while (fg_ends_with(path, "."))
 			path[strlen(path) - 1] = '\0';
-		if (strchr(fg_path_name(path), '.') && relevance->mentioned.count < MENTION_LIMIT &&
+		if (strchr(fg_file_name(path), '.') && relevance->mentioned.count < MENTION_LIMIT &&
 		    !fg_strings_have(&relevance->mentioned, path))
 			fg_strings_add(&relevance->mentioned, path);
 	}
@@ -72,7 +72,7 @@ static void note_modules(struct fg_relevance *relevance, const char *id)
 	char *name = fg_strndup(id, FG_MIN(end ? (size_t)(end - id) : strlen(id), NAME_LIMIT));
 
 	name[strcspn(name, "$[(")] = '\0';
-	if (!*relevance->file && strchr(name, '/') && strchr(fg_path_name(name), '.')) {
+	if (!*relevance->file && strchr(name, '/') && strchr(fg_file_name(name), '.')) {
 		free(relevance->file);
 		relevance->file = fg_strdup(name);
 	}
@@ -110,7 +110,7 @@ static size_t fit(const struct fg_relevance *relevance, const char *path)
 	size_t best = 0;
 
 	/* A package's __init__.py holds no test. */
-	if (fg_starts_with(fg_path_name(path), fg_path_name(module)))
+	if (fg_starts_with(fg_file_name(path), fg_file_name(module)))
 		for (uint32_t i = 0; i < fg_map_count(&relevance->modules) && !best; i++)
 			if (fg_path_ends_with(module, fg_map_key(&relevance->modules, i)))
 				best = strlen(fg_map_key(&relevance->modules, i));

@@ -32,7 +32,7 @@ static char *stem_of(const char *path)
 {
 	static const char *const ends[] = { "_test", "_tests", "_spec", "-test",
 					    "Test",  "Tests",  "Spec" };
-	const char *name = fg_path_name(path);
+	const char *name = fg_file_name(path);
 
 	if (fg_starts_with(name, "test_"))
 		name += strlen("test_");
@@ -63,7 +63,7 @@ static bool is_in_traceback(const struct candidate *file)
 	for (size_t i = 0; i < file->relevance->mentioned.count && !is_test_file(file); i++) {
 		const char *mention = file->relevance->mentioned.items[i];
 
-		if (!fg_equal(fg_path_name(mention), file->name))
+		if (!fg_equal(fg_file_name(mention), file->name))
 			continue;
 		/* An installed copy of src/shop/cart.py is site-packages/shop/cart.py. */
 		if (is_installed(mention)
@@ -81,7 +81,7 @@ static bool is_imported(const struct candidate *file)
 
 	return !is_test_file(file) &&
 	       (fg_map_finds(&relevance->tails, fg_path_tail(file->module)) != FG_NONE ||
-		fg_map_finds(&relevance->imported, fg_path_name(file->module)) != FG_NONE);
+		fg_map_finds(&relevance->imported, fg_file_name(file->module)) != FG_NONE);
 }
 
 static bool is_named_like_test(const struct candidate *file)
@@ -146,7 +146,7 @@ static bool is_build_setup(const struct candidate *file)
 static bool is_beside_test(const struct candidate *file)
 {
 	return is_above_test(file) && !is_test_file(file) && !is_test_setup(file) &&
-	       fg_path_name(file->test) - file->test == file->name - file->path;
+	       fg_file_name(file->test) - file->test == file->name - file->path;
 }
 
 static bool is_documentation(const struct candidate *file)
@@ -179,7 +179,7 @@ double fg_relevance_score(const struct fg_relevance *relevance, const char *path
 	struct candidate file = {
 		.relevance = relevance,
 		.path = path,
-		.name = fg_path_name(path),
+		.name = fg_file_name(path),
 		.test = relevance->found ? relevance->found : relevance->file,
 		.module = fg_path_module(path),
 		.stem = stem_of(path),

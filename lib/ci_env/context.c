@@ -54,7 +54,7 @@ static const char *target_branch(void)
 			 "SYSTEM_PULLREQUEST_TARGETBRANCH", "BITBUCKET_PR_DESTINATION_BRANCH");
 }
 
-struct fg_ci_context fg_ci_context_read(void)
+struct fg_ci_env_context fg_ci_env_context_read(void)
 {
 	cJSON *event = read_github_event();
 	const char *ref = FIRST_SET("GITHUB_REF", "BUILD_SOURCEBRANCH");
@@ -63,7 +63,7 @@ struct fg_ci_context fg_ci_context_read(void)
 		FIRST_SET("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA");
 	const char *default_branch =
 		FIRST_SET("CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH");
-	struct fg_ci_context ci = {
+	struct fg_ci_env_context ci = {
 		.target_commit =
 			fg_strdup(*commit ? commit : fg_json_text(event, "merge_group.base_sha")),
 		.target_branch = branch_name(target_branch()),
@@ -86,7 +86,7 @@ struct fg_ci_context fg_ci_context_read(void)
 	return ci;
 }
 
-void fg_ci_context_release(struct fg_ci_context *ci)
+void fg_ci_env_context_release(struct fg_ci_env_context *ci)
 {
 	free(ci->target_commit);
 	free(ci->target_branch);
@@ -95,7 +95,7 @@ void fg_ci_context_release(struct fg_ci_context *ci)
 	free(ci->default_branch);
 }
 
-bool fg_ci_is_github_actions(void)
+bool fg_ci_env_is_github_actions(void)
 {
 	return fg_equal(FIRST_SET("GITHUB_ACTIONS"), "true");
 }

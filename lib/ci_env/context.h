@@ -11,7 +11,7 @@
 #include <stdbool.h>
 
 /* Each string is "" if the system does not say. Branch names are without "refs/heads/". */
-struct fg_ci_context {
+struct fg_ci_env_context {
 	bool present;	   /* this is a CI job, of any system */
 	bool pull_request; /* it tests a pull request, or an entry of a merge queue */
 	char *target_commit, *target_branch; /* what that is to be merged into */
@@ -19,10 +19,10 @@ struct fg_ci_context {
 	char *branch, *default_branch;
 };
 
-struct fg_ci_context fg_ci_context_read(void);
-void fg_ci_context_release(struct fg_ci_context *ci);
+struct fg_ci_env_context fg_ci_env_context_read(void);
+void fg_ci_env_context_release(struct fg_ci_env_context *ci);
 
 /* Whether the job's log obeys the workflow commands of GitHub Actions, such as "::error". */
-bool fg_ci_is_github_actions(void);
+bool fg_ci_env_is_github_actions(void);
 
 #endif

@@ -192,7 +192,7 @@ static const struct system *current_system(void)
 	return NULL;
 }
 
-bool fg_ci_env_job_is_known(void)
+bool fg_ci_env_has_job(void)
 {
 	return current_system() != NULL;
 }

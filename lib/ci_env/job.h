@@ -16,7 +16,7 @@ struct fg_ci_env_job {
 };
 
 /* Whether we run in one of the systems whose variables are known. */
-bool fg_ci_env_job_is_known(void);
+bool fg_ci_env_has_job(void);
 
 /* Outside such a system there are no candidates. */
 struct fg_ci_env_job fg_ci_env_job_read(void);

@@ -121,7 +121,7 @@ static bool is_test_artifact(const struct fg_changeset *change, const char *path
 	char *real = fg_changeset_real_path(change, path);
 	bool found = fg_changeset_excludes(change, real) || fg_ends_with(path, ".log") ||
 		     fg_glob_match("*__pycache__/*.pyc", path) ||
-		     fg_equal(fg_path_name(path), ".coverage") || is_test_report(real);
+		     fg_equal(fg_file_name(path), ".coverage") || is_test_report(real);
 
 	free(real);
 	return found;
@@ -180,7 +180,7 @@ bool fg_changeset_touches(const struct fg_changeset *change, const char *path)
 		touched = fg_path_ends_with(real, change->paths.items[i]);
 	/* A list that `git diff --relative` printed starts from the current folder. */
 	for (size_t i = 0; i < change->paths.count && !change->base && !touched; i++) {
-		if (!fg_equal(fg_path_name(change->paths.items[i]), fg_path_name(real)))
+		if (!fg_equal(fg_file_name(change->paths.items[i]), fg_file_name(real)))
 			continue;
 		char *from_here = fg_path_real(change->paths.items[i]);
 

@@ -15,7 +15,7 @@ static const char *const common_branches[] = { "main", "master", "trunk", "devel
 
 struct search {
 	struct fg_git git;
-	struct fg_ci_context ci;
+	struct fg_ci_env_context ci;
 	char *head, *remote; /* NULL if there is none */
 	bool may_fetch;
 };
@@ -226,7 +226,7 @@ static char *from_default_branch(struct search *search, const char *default_bran
 
 static char *from_environment(struct search *search, const char *default_branch)
 {
-	const struct fg_ci_context *ci = &search->ci;
+	const struct fg_ci_env_context *ci = &search->ci;
 	char *base = from_merge(search);
 
 	base = base ? base : from_commit(search, ci->target_commit);
@@ -254,7 +254,7 @@ static bool is_in_checkout(void)
 	return found;
 }
 
-static char *explain_unknown(const struct fg_ci_context *ci, const char *given_ref)
+static char *explain_unknown(const struct fg_ci_env_context *ci, const char *given_ref)
 {
 	const char *target = given_ref		  ? given_ref
 			     : *ci->target_branch ? ci->target_branch
@@ -275,7 +275,7 @@ struct fg_merge_base fg_merge_base_find(const char *given_ref, const char *defau
 		given_ref = variable;
 	if (given_ref && fg_equal(given_ref, "none"))
 		return (struct fg_merge_base){ 0 };
-	struct search search = { .git = { .folder = "." }, .ci = fg_ci_context_read() };
+	struct search search = { .git = { .folder = "." }, .ci = fg_ci_env_context_read() };
 	struct fg_merge_base base = { .pull_request = search.ci.pull_request };
 
 	if (!fg_git(&search.git, "rev-parse", "--show-toplevel", NULL)) {
@@ -296,7 +296,7 @@ struct fg_merge_base fg_merge_base_find(const char *given_ref, const char *defau
 	}
 	free(search.head);
 	free(search.remote);
-	fg_ci_context_release(&search.ci);
+	fg_ci_env_context_release(&search.ci);
 	fg_git_release(&search.git);
 	return base;
 }

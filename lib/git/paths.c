@@ -5,16 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *fg_path_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 const char *fg_path_tail(const char *path)
 {
-	const char *tail = fg_path_name(path);
+	const char *tail = fg_file_name(path);
 
 	if (tail > path)
 		tail--;
@@ -35,7 +28,7 @@ bool fg_path_ends_with(const char *path, const char *end)
 char *fg_path_module(const char *path)
 {
 	static const char *const folder_modules[] = { "/__init__", "/index", "/mod" };
-	const char *name = fg_path_name(path), *dot = strrchr(name, '.');
+	const char *name = fg_file_name(path), *dot = strrchr(name, '.');
 	char *module = fg_strndup(path, dot && dot > name ? (size_t)(dot - path) : strlen(path));
 
 	for (size_t i = 0; i < FG_LENGTH(folder_modules); i++) {
@@ -50,7 +43,7 @@ char *fg_path_module(const char *path)
 char *fg_path_real(const char *path)
 {
 	char *real = realpath(path, NULL);
-	const char *name = fg_path_name(path);
+	const char *name = fg_file_name(path);
 
 	if (real || !*path || fg_equal(path, "."))
 		return real ? real : fg_strdup(path);

@@ -8,11 +8,7 @@
 #ifndef FG_GIT_PATHS_H
 #define FG_GIT_PATHS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-/* The last component: "c.py" for "a/b/c.py". */
-const char *fg_path_name(const char *path);
+#include "io/files.h"
 
 /* The last two components, or all of a shorter path: "b/c.py" for "a/b/c.py". */
 const char *fg_path_tail(const char *path);

@@ -259,7 +259,7 @@ void fg_screen_print_for_actions(const struct fg_screening *screening, FILE *log
 {
 	const char *summary = getenv("GITHUB_STEP_SUMMARY");
 
-	if (!fg_ci_is_github_actions())
+	if (!fg_ci_env_is_github_actions())
 		return;
 	annotate_all(screening, log);
 	if (summary && *summary)

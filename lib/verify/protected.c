@@ -116,7 +116,7 @@ static const char *take_word(struct fg_buf *word, const char *at)
 static bool is_script(const char *previous, const char *word)
 {
 	for (size_t i = 0; i < FG_LENGTH(script_leaders); i++)
-		if (fg_glob_match(script_leaders[i], fg_path_name(previous)))
+		if (fg_glob_match(script_leaders[i], fg_file_name(previous)))
 			return true;
 	return fg_ends_with(word, ".sh") || strchr(previous, '=');
 }

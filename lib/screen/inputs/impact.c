@@ -18,7 +18,7 @@
 static void index_by_name(struct fg_impact *impact, const char *path)
 {
 	char *module = fg_path_module(path);
-	uint32_t number = fg_map_adds(&impact->names, fg_path_name(module));
+	uint32_t number = fg_map_adds(&impact->names, fg_file_name(module));
 
 	if (number == impact->named.count)
 		FG_PUSH(impact->named, (fg_strings){ 0 });
@@ -84,7 +84,7 @@ static void guess_test(struct fg_relevance *relevance)
 
 static void add_named(const struct fg_impact *impact, const char *module, fg_strings *paths)
 {
-	uint32_t number = fg_map_finds(&impact->names, fg_path_name(module));
+	uint32_t number = fg_map_finds(&impact->names, fg_file_name(module));
 
 	for (size_t i = 0; number != FG_NONE && i < impact->named.items[number].count; i++)
 		if (!fg_strings_have(paths, impact->named.items[number].items[i]))
@@ -134,13 +134,13 @@ static void find_test(struct fg_impact *impact, struct fg_relevance *relevance)
  */
 static bool is_in_go_package(const char *test, const char *path)
 {
-	const char *end = strstr(test, "::Test"), *name = fg_path_name(path);
+	const char *end = strstr(test, "::Test"), *name = fg_file_name(path);
 
 	if (!end || !fg_ends_with(path, ".go"))
 		return false;
 	char *package = fg_strndup(test, (size_t)(end - test));
 	char *folder = fg_strndup(path, (size_t)(name - path) - (name > path));
-	bool inside = !*folder || fg_equal(fg_path_name(package), fg_path_name(folder));
+	bool inside = !*folder || fg_equal(fg_file_name(package), fg_file_name(folder));
 
 	free(folder);
 	free(package);
