@@ -149,8 +149,7 @@ static void set_short_text(cJSON *parent, const char *key, const char *text)
 			  text);
 }
 
-/* A pull request that only a subject names has no URL, so one is made from the run's if it can be.
- */
+/* If the code host gave no URL for the pull request, one is derived from the run's URL. */
 static void write_commit(cJSON *out, const struct fg_commit *commit, const char *run_url)
 {
 	const char *actions = strstr(run_url, "/actions/runs/");

@@ -17,8 +17,7 @@ struct fg_blame {
 	const struct fg_code_host *host; /* or NULL to do without */
 	long max_commits, max_files;
 
-	/* Private caches, since the tests of one break share a range of commits and often a file.
-	 */
+	/* Private caches. The tests of one break share a range, and often a file. */
 	struct fg_map range_keys, file_keys;
 	FG_ARRAY(struct fg_blame_range) ranges;
 	fg_strings file_texts; /* NULL for a missing file */

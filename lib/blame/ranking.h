@@ -1,5 +1,4 @@
-/* Ranks the files and commits of a range by how likely each is to have broken a test, for blame.c.
- */
+/* Ranks the files and commits of a range by how likely each is to have broken a test. */
 #ifndef FG_BLAME_RANKING_H
 #define FG_BLAME_RANKING_H
 

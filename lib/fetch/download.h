@@ -36,8 +36,7 @@ void fg_fetch_download_log(struct fg_fetch_downloader *downloader, const struct 
 /* "artifact 'junit' of run 12", for messages. The caller frees it. */
 char *fg_fetch_artifact_label(const struct fg_ci_run *run, const struct fg_ci_artifact *artifact);
 
-/* --max-megabytes in bytes, and the warning for a larger file. `topic` is as for fg_fetch_warn().
- */
+/* --max-megabytes in bytes, and the warning for a larger file, through fg_fetch_warn(). */
 size_t fg_fetch_size_limit(const struct fg_fetch_session *session);
 void fg_fetch_warn_too_large(struct fg_fetch_session *session, const char *topic,
 			     const char *label);

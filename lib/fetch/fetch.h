@@ -23,8 +23,7 @@
 
 #include <stdio.h>
 
-/* The tracker and the code host may be NULL, and then no tickets or no quarantine list is copied.
- */
+/* The tracker and the code host may be NULL. They supply the tickets and the quarantine list. */
 struct fg_fetch_services {
 	const struct fg_ci_source *source;
 	const struct fg_tracker *tracker;

@@ -83,8 +83,7 @@ bool fg_fetch_list_jobs(struct fg_fetch_history *history, struct fg_ci_run *run)
 		return false;
 	if (!source->list_jobs(source->self, run, &listed, &session->error))
 		return fg_fetch_stop(session, "list the jobs of run %s", run->id.text);
-	/* This is saved before the run, so that a fetch killed in between still samples next time.
-	 */
+	/* Saved before the run is, so that sampling stays due if we are killed in between. */
 	if (!history->state.sampling_due) {
 		history->state.sampling_due = true;
 		fg_fetch_state_save(&history->state, session->store);
@@ -137,8 +136,7 @@ bool fg_fetch_list_artifacts(struct fg_fetch_history *history, struct fg_ci_run 
 		return true;
 	if (source->list_all_artifacts && !history->prefetched.tried && !session->stopped)
 		prefetch_artifacts(history);
-	/* The project's list may have missed a run, so one that is not there is asked for itself.
-	 */
+	/* The project's list may have missed a run, so an absent one gets its own request. */
 	uint32_t number = fg_map_finds(&history->prefetched.run_ids, run->id.text);
 
 	if (number != FG_NONE)

@@ -1,12 +1,10 @@
-/* Removes the downloads and lists that fg-fetch no longer needs; see "What is removed" in its page.
- */
+/* Removes the files that fg-fetch no longer needs; see "What is removed" in fg-fetch(1). */
 #ifndef FG_FETCH_PRUNE_H
 #define FG_FETCH_PRUNE_H
 
 #include "fetch/history.h"
 
-/* Removes old reports that are in the store's tables, and the old files of runs no longer listed.
- */
+/* Removes old reports that are in the tables, and the old files of runs no longer listed. */
 void fg_fetch_prune(const struct fg_fetch_history *history);
 
 /* Removes old pages from the HTTP cache. The URLs that list runs hold dates, so they go stale. */

@@ -30,8 +30,7 @@ enum fg_fetch_hint_scope { FG_HINT_WORKFLOW, FG_HINT_CELL, FG_HINT_ARTIFACT_KIND
 struct fg_fetch_hint fg_fetch_hint(const struct fg_fetch_hints *hints, const struct fg_ci_run *run,
 				   enum fg_fetch_hint_scope scope, const char *name);
 
-/* True if it has had reports, has seldom been checked, or was last checked a week before the run.
- */
+/* True if it has had reports, has seldom been checked, or was last checked over a week ago. */
 bool fg_fetch_hint_is_worth_checking(struct fg_fetch_hint hint, const struct fg_ci_run *run);
 
 /* Call these when a run's list has been read, and when an artifact's download has been tried. */

@@ -8,8 +8,7 @@
 
 #include "fetch/history.h"
 
-/* Sets `complete` in every run. After a stop it goes on, to find those that were complete before.
- */
+/* Sets `complete` in every run. After a stop, it still finds those that were complete before. */
 void fg_fetch_required(struct fg_fetch_history *history);
 
 /*

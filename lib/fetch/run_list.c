@@ -16,8 +16,7 @@ static struct window window_of(const struct fg_fetch_session *session)
 	bool bounded = settings->until != FG_NO_TIME;
 	fg_time end = bounded ? settings->until : fg_time_now();
 	long days = settings->days ? FG_MIN(settings->days, end / FG_DAY) : FG_FETCH_ALL_DAYS;
-	/* Whole days keep the request the same, and so cacheable. One more allows for a slow clock.
-	 */
+	/* Whole days keep the request cacheable. One more day allows for a slow clock. */
 	fg_time from =
 		settings->since != FG_NO_TIME ? settings->since : (end / FG_DAY - days) * FG_DAY;
 	fg_time to = bounded ? end : (end / FG_DAY + 2) * FG_DAY - 1;
@@ -43,8 +42,7 @@ static bool is_wanted(const struct fg_fetch_settings *settings, struct window wi
 	       admits(&settings->branches, run->branch) && admits(&settings->events, run->event);
 }
 
-/* Drops unwanted runs, and any that was listed twice. Returns how many wanted ones are untrusted.
- */
+/* Drops unwanted and repeated runs. Returns how many of the wanted ones are untrusted. */
 static long filter_runs(const struct fg_fetch_settings *settings, struct window window,
 			fg_ci_runs *runs)
 {

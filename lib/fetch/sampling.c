@@ -48,7 +48,7 @@ struct sampler {
 	FG_ARRAY(struct failing_test) tests;
 };
 
-static uint32_t number_in(struct fg_map *map, const struct fg_ci_run *run, const char *name)
+static uint32_t index_in_workflow(struct fg_map *map, const struct fg_ci_run *run, const char *name)
 {
 	char *key = fg_format("%s\n%s", run->workflow, name);
 	uint32_t number = fg_map_adds(map, key);
@@ -61,7 +61,7 @@ static void note_failures(struct sampler *sampler, struct job_ref ref, uint32_t 
 			  const fg_strings *failed)
 {
 	for (size_t i = 0; i < failed->count; i++) {
-		uint32_t number = number_in(&sampler->test_keys, ref.run, failed->items[i]);
+		uint32_t number = index_in_workflow(&sampler->test_keys, ref.run, failed->items[i]);
 
 		if (number == sampler->tests.count)
 			FG_PUSH(sampler->tests,
@@ -77,7 +77,7 @@ static void note_failures(struct sampler *sampler, struct job_ref ref, uint32_t 
 
 static void note_job(struct sampler *sampler, struct job_ref ref)
 {
-	uint32_t cell = number_in(&sampler->cell_keys, ref.run, ref.job->cell);
+	uint32_t cell = index_in_workflow(&sampler->cell_keys, ref.run, ref.job->cell);
 
 	if (cell == sampler->cells.count)
 		FG_PUSH(sampler->cells, (struct cell){ 0 });
@@ -206,7 +206,7 @@ static void sample_latest_by_run(struct sampler *sampler, bool quarantined, long
 		}
 }
 
-/* Off the mainline these are no evidence yet, but the re-run that makes them so may delete them. */
+/* A branch's failures become evidence only through a re-run, which may delete their files. */
 static void fetch_recent_failures(struct fg_fetch_history *history, bool mainline)
 {
 	for (size_t i = 0; i < history->runs.count && fg_fetch_can_spare_request(history); i++) {

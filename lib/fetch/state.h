@@ -1,5 +1,4 @@
-/* The small state file in which fg-fetch remembers, from one fetch to the next, what no run holds.
- */
+/* The state file of fg-fetch: what it must remember between fetches, besides the saved runs. */
 #ifndef FG_FETCH_STATE_H
 #define FG_FETCH_STATE_H
 

@@ -11,8 +11,7 @@
 /* Fills an empty map, which the caller releases. */
 void fg_fetch_stored_read(struct fg_map *stored, const char *store);
 
-/* Whether the store has the job with the report or log at `path`; with "", whether it has the job.
- */
+/* Whether the store has the job with the report or log at `path`, or at all if that is "". */
 bool fg_fetch_is_stored(const struct fg_map *stored, const struct fg_ci_run *run,
 			const struct fg_ci_job *job, const char *path);
 

@@ -26,7 +26,6 @@ struct fg_llm_answer {
 	enum fg_llm_answer_status status;
 	cJSON *object; /* if answered; enum values are spelt as in the schema */
 	char *why;     /* if not: one short line, free of secrets, which may quote the server */
-	bool cached;
 };
 
 /* The answer that a model's text makes. Its status is FG_LLM_ANSWERED or FG_LLM_INVALID. */

@@ -42,8 +42,7 @@ static bool take_object(cJSON *entry, const cJSON *schema, struct fg_llm_answer 
 	bool fits = object && !problem;
 
 	if (fits)
-		*answer = (struct fg_llm_answer){ .object = cJSON_Duplicate(object, true),
-						  .cached = true };
+		*answer = (struct fg_llm_answer){ .object = cJSON_Duplicate(object, true) };
 	free(problem);
 	return fits;
 }
@@ -52,10 +51,9 @@ static bool take_failure(const cJSON *entry, struct fg_llm_answer *answer)
 {
 	for (enum fg_llm_answer_status status = FG_LLM_REFUSED; was_paid_for(status); status++)
 		if (fg_json_is(entry, "status", fg_llm_answer_status_names[status])) {
-			*answer = (struct fg_llm_answer){ .status = status,
-							  .why = fg_strdup(
-								  fg_json_text(entry, "why")),
-							  .cached = true };
+			*answer = (struct fg_llm_answer){
+				.status = status, .why = fg_strdup(fg_json_text(entry, "why"))
+			};
 			return true;
 		}
 	return false;

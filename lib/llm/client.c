@@ -135,11 +135,7 @@ static struct fg_llm_answer ask_model(struct fg_llm *llm, const struct fg_llm_qu
 
 struct fg_llm_answer fg_llm_ask(struct fg_llm *llm, const struct fg_llm_question *question)
 {
-	struct fg_llm_answer answer =
-		llm->settings->mock ? ask_mock(llm, question) : ask_model(llm, question);
-
-	llm->usage.failures += answer.status != FG_LLM_ANSWERED;
-	return answer;
+	return llm->settings->mock ? ask_mock(llm, question) : ask_model(llm, question);
 }
 
 struct fg_llm_usage fg_llm_usage(const struct fg_llm *llm)

@@ -56,7 +56,7 @@ struct fg_llm_question {
 
 struct fg_llm_usage {
 	long calls; /* questions sent; a retry is not another */
-	long cache_hits, failures, input_tokens, output_tokens;
+	long cache_hits, input_tokens, output_tokens;
 };
 
 struct fg_llm;

@@ -1,8 +1,9 @@
 /*
- * A prompt for a language model, compiled into the program. It is two files in lib/llm/prompts/:
- *NAME.txt, which is a line "version N", an empty line and the system text; and NAME.json, the
- *schema of the answer. Raise N with any change to either, since records name the version. Embed
- *each file like this:
+ * A prompt for a language model, compiled into the program. It is two files in lib/llm/prompts/.
+ * NAME.txt has a line "version N", an empty line and the system text. NAME.json is the schema of
+ * the answer. Raise N with any change to either, since records name the version.
+ *
+ * Each file is embedded like this:
  *
  *	static const unsigned char text[] = {
  *	#include "llm/prompts/NAME.txt.inc"

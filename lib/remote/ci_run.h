@@ -31,8 +31,7 @@ struct fg_ci_download {
 	enum fg_ci_download_state state;
 	long failures; /* the number of fetches in which the download failed */
 
-	/* It has failed in this fetch, as a required or as an optional file. These are not saved.
-	 */
+	/* It has failed in this fetch, as a required or an optional file. Not saved. */
 	bool failed_required, failed_optional;
 };
 

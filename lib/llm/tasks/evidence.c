@@ -128,8 +128,7 @@ static bool show_failure(cJSON *evidence, const cJSON *record)
 						 : show_signatures(evidence, record);
 }
 
-/* The marks of the latest runs, up to the last failure. In a strip, '.' is a pass and 's' a skip.
- */
+/* The latest runs, up to the last failure. In a strip, "." is a pass and "s" is a skip. */
 static void show_strip(cJSON *evidence, const cJSON *record)
 {
 	char *strip = fg_strdup(fg_json_text(record, "strip"));

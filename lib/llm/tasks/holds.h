@@ -16,8 +16,7 @@
 void fg_llm_holds_carry(const struct fg_llm_session *session, const char *path,
 			const fg_llm_records *records);
 
-/* Sets `hold` in the notes of the whole group, unless its hold has expired or it may not be held.
- */
+/* Sets `hold` in the group's notes, unless its hold has expired or it may not be held. */
 void fg_llm_hold(struct fg_llm_session *session, const fg_llm_group *group, long days);
 
 #endif

@@ -1,5 +1,4 @@
-/* The task `review` of fg-ask(1): a language model reads a diff for code that may make tests flaky.
- */
+/* The task `review` of fg-ask(1): a language model looks in a diff for causes of flakiness. */
 #ifndef FG_LLM_TASKS_REVIEW_H
 #define FG_LLM_TASKS_REVIEW_H
 

@@ -18,8 +18,7 @@ struct fg_llm_session {
 	cJSON *dropped; /* a count for each reason; the caller makes it an empty object */
 };
 
-/* Asks the prompt's question about `evidence`. `task` and `mock` are as in struct fg_llm_question.
- */
+/* Asks the prompt about `evidence`. See struct fg_llm_question for `task` and `mock`. */
 struct fg_llm_answer fg_llm_ask_prompt(struct fg_llm *llm, const char *task,
 				       const struct fg_llm_prompt *prompt, const cJSON *evidence,
 				       const char *mock);

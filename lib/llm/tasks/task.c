@@ -31,8 +31,7 @@ static const unsigned char prose_schema[] = {
 /* From this confidence on, an exported label says that it is sure. */
 #define SURE 0.9
 
-/* For exported labels. A record's own `why` will not do, as it has counts that the evidence lacks.
- */
+/* For exported labels. A record's own `why` has counts that the evidence lacks. */
 static const char *const explanations[FG_VERDICTS] = {
 	[FG_VERDICT_REGRESSION] = "It fails far more since a commit than it did before.",
 	[FG_VERDICT_ENVIRONMENT_BREAK] = "It began to fail on a commit that had passed.",
@@ -83,8 +82,7 @@ static bool cause_is_known(const cJSON *record)
 	return *fg_json_text(record, "cause.name") && !fg_json_is(record, "cause.name", "unknown");
 }
 
-/* A log's issue rests on its cause alone, so that cause gets a second opinion even if it is known.
- */
+/* A log's issue rests on its cause alone, so even a known cause gets a second opinion. */
 static bool skip_cause(const struct fg_llm_record *record)
 {
 	return cause_is_known(record->json) &&

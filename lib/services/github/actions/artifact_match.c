@@ -75,8 +75,7 @@ static bool score(struct candidate *candidate, const struct fg_ci_artifact *arti
 	candidate->score[HAS_ATTEMPT] = fg_github_token_is_unmatched(tokens, match, attempt);
 	candidate->score[FEW_MISSING] = match.score ? -match.missing : 0;
 	candidate->score[ENDED_SOON] = -labs(late);
-	/* Older upload actions date an artifact when the whole run ends, so a name may be enough.
-	 */
+	/* Older upload actions date an artifact when the run ends, so a name may suffice. */
 	return has_id || rule || candidate->score[WAS_RUNNING] || match.all_values;
 }
 

@@ -40,8 +40,7 @@ struct fg_github_name_match fg_github_name_match(const struct fg_github_job_name
 bool fg_github_token_is_unmatched(const fg_strings *tokens, struct fg_github_name_match match,
 				  const char *token);
 
-/* The job's stem, and the artifact's name without the job's words or numbers. The caller frees it.
- */
+/* The job's stem, then the tokens that are not its words or numbers. The caller frees it. */
 char *fg_github_artifact_kind(const struct fg_github_job_name *job, const fg_strings *tokens);
 
 /* Whether a value of the setting job-cell or job-artifact has the form "GLOB => TEXT". */

@@ -15,8 +15,7 @@ static char *workflow_of(const cJSON *run)
 	return name;
 }
 
-/* `run_attempt` is optional. A re-run also moves the start, which then serves as a rising number.
- */
+/* `run_attempt` is optional. A re-run also moves the start, which gives a rising number. */
 static long run_attempt(const cJSON *run)
 {
 	fg_time created = fg_json_time(run, "created_at");

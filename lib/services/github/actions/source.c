@@ -84,8 +84,7 @@ static bool list_runs(void *self, fg_time from, fg_time to, fg_ci_runs *runs,
 	struct fg_github_actions *actions = self;
 	bool listed = list_window(actions, from, to, runs);
 
-	/* The reserve starts only here: requests so far are mostly free, and may find nothing new.
-	 */
+	/* The reserve starts here, since the requests so far mostly come from the cache. */
 	actions->repo->client->reserve = actions->reserve;
 	return listed || fg_github_fail(&actions->repo->reply, error);
 }
