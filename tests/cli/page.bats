@@ -99,3 +99,20 @@ crowd() {
 	same "$(embedded out '.tests[0].test')" '"wobbly"'
 	cmp out.html .flakeguard/store/sweeps/latest/report.html
 }
+
+# agrees CHECK: runs that check of tests/page/numbers.js on standard input.
+agrees() {
+	node "$ROOT/tests/page/numbers.js" "$1"
+}
+
+@test "the page writes each percentage as the text does" {
+	jq -nc '([0, 1, 99, 100, 700, 1000, 1250, 3750, 9949, 9950, 10000, 62500, 99499, 99500, 125000, 375000,
+			500000, 989999, 990000, 990001, 996000, 999500, 999999, 1000000][] | [., 1000000]), (range(33) | [., 32])
+		| {kind: "test", test: tojson, verdict: "flaky", failures: .[0], executions: .[1]}' | page shares --all
+	same "$(embedded shares '[.tests[].card]' | agrees percent)" '57 agree'
+}
+
+@test "the page finds the same Wilson interval as fg-stats" {
+	for pattern in . F .F 3. 3F 7.F 7F. 10.10F 29F 40. 40F 99.F 99F.; do add "t$pattern" "$pattern"; done
+	same "$(fg-stats --all history | jq -s 'map(select(.kind == "test"))' | agrees wilson)" '13 agree'
+}

@@ -68,13 +68,14 @@ const meter = (share, kind = "") =>
 	);
 
 /**
- * The 95% Wilson interval, as in lib/math.
+ * The 95% Wilson interval, as fg_wilson() in lib/math has it.
  * @param {number} hits @param {number} total
  */
 function wilson(hits, total) {
-	const z2 = 1.959964 ** 2;
-	const spread = Math.sqrt(z2 * (hits * (1 - hits / total) + z2 / 4));
-	return [-spread, spread].map((side) => Math.max(0, (hits + z2 / 2 + side) / (total + z2)));
+	const z = 1.959963984540054;
+	const centre = (hits + (z * z) / 2) / (total + z * z);
+	const reach = (z * Math.sqrt((hits * (total - hits)) / total + (z * z) / 4)) / (total + z * z);
+	return [hits ? centre - reach : 0, hits < total ? centre + reach : 1];
 }
 
 /**

@@ -17,14 +17,25 @@ const shortCommit = (commit = "") => (/^[0-9a-f]{9,}$/.test(commit) ? commit.sli
 const day = (time) => (time ?? "").slice(0, 10);
 
 /**
- * Never 0% or 100% for a share that is neither.
+ * toFixed(), except that an exact tie goes to the even digit, as in C's printf().
+ * @param {number} value @param {number} digits
+ */
+function fixed(value, digits) {
+	const below = Math.floor(value * 10 ** digits);
+	const isTie = (value * 2 ** (digits + 1)) % 2 === 1;
+	return (isTie && below % 2 === 0 ? below / 10 ** digits : value).toFixed(digits);
+}
+
+/**
+ * The same text as fg_percent() in lib/base: never 0% or 100% for a share that is neither.
  * @param {number} share
  */
 function percent(share) {
-	if (share > 0 && share < 0.001) return "<0.1%";
-	if (share < 1 && share > 0.999) return ">99.9%";
-	const fine = (share > 0 && share < 0.0995) || (share < 1 && share > 0.99);
-	return `${(100 * share).toFixed(fine ? 1 : 0)}%`;
+	const value = 100 * Math.max(0, Math.min(1, share));
+	if (value > 0 && value < 0.01) return "<0.01%";
+	if (value > 99 && value < 100) return `${fixed(Math.min(value, 99.9), 1)}%`;
+	if (value === 0 || value >= 9.95) return `${fixed(value, 0)}%`;
+	return `${fixed(value, value >= 0.995 ? 1 : 2)}%`;
 }
 
 /**
