@@ -20,7 +20,7 @@ const REPLAY_FIGURES = /** @type {[string, string, boolean?][]} */ ([
 	["reviews", "Longest review queue"],
 ]);
 
-/** A chart's key, its title, and whether the sweeps add up. */
+/** Each chart's key, its title, and whether it shows a running total over the sweeps. */
 const REPLAY_CHARTS = /** @type {[string, string, boolean][]} */ ([
 	["red_runs_saved", "Red runs saved, so far", true],
 	["false_greens", "Saved though a break was in them, so far", true],
@@ -78,7 +78,7 @@ function replayPrice(all) {
 	return `The price: ${each("tickets_opened", "ticket")}, and a break hidden in ${each("false_greens", "saved run")}.`;
 }
 
-/** Every run of one replay, by its fate. @param {Replay} replay */
+/** A bar that divides the runs of one replay by how they would have ended. @param {Replay} replay */
 function replayBar(replay) {
 	const { runs, red_runs: red, red_runs_saved: saved, false_greens: hidden } = replay.total;
 	/** @type {[string, number, string][]} */
@@ -91,7 +91,7 @@ function replayBar(replay) {
 	const share = (/** @type {number} */ part) => percent(runs ? part / runs : 0);
 	return el(
 		"div",
-		{ class: "replay-fates" },
+		{ class: "replay-results" },
 		el(
 			"p",
 			null,
@@ -102,15 +102,15 @@ function replayBar(replay) {
 			"div",
 			{ class: "replay-bar" },
 			parts.map(
-				([fate, size]) =>
-					size > 0 && el("span", { class: `fate-${fate}`, style: `flex-grow: ${size}` }),
+				([result, size]) =>
+					size > 0 && el("span", { class: `result-${result}`, style: `flex-grow: ${size}` }),
 			),
 		),
 		el(
 			"ul",
 			{ class: "legend" },
-			parts.map(([fate, size, meaning]) =>
-				el("li", null, el("span", { class: `fate-${fate}` }), `${number(size)} ${meaning}`),
+			parts.map(([result, size, meaning]) =>
+				el("li", null, el("span", { class: `result-${result}` }), `${number(size)} ${meaning}`),
 			),
 		),
 	);

@@ -118,7 +118,7 @@ function seriesShapes(series, { x, y }) {
 }
 
 /**
- * Over the weeks of the summary's trend.
+ * A chart of rates over the weeks of the summary's trend.
  * @param {string} label What it shows, for those who cannot see it.
  * @param {Series[]} all
  * @param {{top: number, over?: (scales: Scales) => Content}} options

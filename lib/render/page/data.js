@@ -1,9 +1,11 @@
-// What html_data.c embeds. The scripts are joined into one module, so they share their names.
+// The HTML report is drawn in the browser by the scripts of this folder. render/html/html.c joins
+// them into one module, so they share their names and import nothing. This file reads the JSON that
+// render/html/data.c embeds, and holds the list of views, to which each other script adds its own.
 
 /** @typedef {any} Json A record or a part of one, as in flakeguard-records(5). */
 
 /**
- * @typedef {object} Card The figures and sentences of card.h. Unknown ones are absent.
+ * @typedef {object} Card What the list shows of a test; see render/report/entry_text.h.
  * @property {number} failures In the cells that the verdict concerns, like `executions`.
  * @property {number} executions
  * @property {number} red_runs
@@ -40,11 +42,12 @@
  * @typedef {object} Data
  * @property {{findings?: string, pass_rates?: string, scope?: string, unstable?: string,
  *   notice?: string, not_shown?: string, notes: string[], id_rules: string[]}} headline
- * @property {{title: string, entries: number, pressing: boolean}[]} sections
+ * @property {{title: string, entries: number, pressing: boolean}[]} sections Only the `pressing`
+ *   ones are listed by default.
  * @property {Json} [summary]
  * @property {Test[]} tests
  * @property {Entry[]} entries In order of rank.
- * @property {Json} [without] See what_if.h.
+ * @property {Json} [without] See render/html/what_if.h.
  * @property {{total: number, members: number[]}} quarantine
  * @property {Json[]} incidents
  * @property {number} incident_count
@@ -63,8 +66,8 @@ const recordsOf = (kind) => data.records.filter((record) => record.kind === kind
 /**
  * @typedef {object} View A part of the front page.
  * @property {string} id
- * @property {string} title Names it in the masthead and, unless it is `headed`, heads it.
- * @property {boolean} [headed]
+ * @property {string} title Its name in the masthead, and its heading.
+ * @property {boolean} [headed] It draws its own heading.
  * @property {string} [short] In the masthead, in place of a long title.
  * @property {() => Content} draw Its nodes, or nothing if it has nothing to show.
  */
@@ -73,7 +76,7 @@ const recordsOf = (kind) => data.records.filter((record) => record.kind === kind
 const views = [];
 
 /**
- * A view that has the page to itself heads it.
+ * The tags for a view's headings. Without a sweep the view is the whole page, so it gets the h1.
  * @returns {("h1" | "h2" | "h3")[]}
  */
 const ownHeadings = () => (swept ? ["h2", "h3"] : ["h1", "h2"]);

@@ -1,4 +1,4 @@
-// The only code that makes nodes. Text never becomes markup.
+// Helpers that build DOM nodes. No other script makes any, so untrusted text never becomes markup.
 
 /** @typedef {unknown} Content A node, text, a number or a list of such; all else is left out. */
 /** @typedef {Record<string, unknown> | null} Attributes A function listens: { onclick }. */

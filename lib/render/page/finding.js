@@ -9,7 +9,7 @@ const distinct = (words) =>
 	[...new Set(words)].sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
 
 /**
- * A cell's words are its axes. Those that every cell has say nothing, and are dropped.
+ * The words of a cell's name are its place in the matrix. Words that all cells share are dropped.
  * @param {Json[]} cells
  * @returns {{cell: Json, words: string[]}[]}
  */
@@ -25,13 +25,13 @@ function withAxes(cells) {
 
 /** @param {Json} cell @param {string} label */
 function tile(cell, label) {
-	const told = `${cell.cell} ${cell.red ? "failed" : "passed"}`;
+	const caption = `${cell.cell} ${cell.red ? "failed" : "passed"}`;
 	const href = isWebUrl(cell.url) && cell.url;
 	return el(
 		href ? "a" : "span",
-		{ class: cell.red ? "tile red" : "tile", title: told, href },
+		{ class: cell.red ? "tile red" : "tile", title: caption, href },
 		el("span", { "aria-hidden": "true" }, el("b", null, cell.red ? "✕" : "✓"), label),
-		spoken(told),
+		spoken(caption),
 	);
 }
 
@@ -60,7 +60,7 @@ function matrix(cells) {
 		columns.map((column) => {
 			const here = named.filter(({ words }) => words[0] === row && words[1] === column);
 			const tiles = here.map(({ cell, words }) => tile(cell, words.slice(2).join(" ")));
-			return el("div", { class: "slot" }, tiles);
+			return el("div", { class: "tile-group" }, tiles);
 		}),
 	]);
 	const style = `--columns: ${columns.length}`;
@@ -121,8 +121,8 @@ const passRate = (tally) => tally.passed / tally.total;
 
 /** @param {Json} tally @param {string} unit */
 function passBar(tally, unit) {
-	const told = `${number(tally.passed)} of ${count(tally.total, unit)} passed`;
-	return el("p", { class: "pass-bar" }, meter(passRate(tally), unit), told);
+	const caption = `${number(tally.passed)} of ${count(tally.total, unit)} passed`;
+	return el("p", { class: "pass-bar" }, meter(passRate(tally), unit), caption);
 }
 
 function passRates() {

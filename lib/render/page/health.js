@@ -12,11 +12,11 @@ function timeInQuarantine({ quarantine }) {
 function releaseProgress({ quarantine }) {
 	if (!quarantine) return null;
 	const { clean_runs: clean, needed_runs: needed } = quarantine;
-	const told =
+	const caption =
 		clean > needed
 			? `${count(clean, "clean run")}; ${number(needed)} needed`
 			: `${number(clean)} of ${count(needed, "clean run")}`;
-	return el("span", { class: "progress" }, meter(clean / needed, "job"), told);
+	return el("span", { class: "progress" }, meter(clean / needed, "job"), caption);
 }
 
 function drawQuarantine() {
@@ -56,7 +56,7 @@ function drawIncidents() {
 		{
 			title: "Commonest failure",
 			class: "about",
-			cell: (each) => el("span", { class: "gist whole" }, each.message),
+			cell: (each) => el("span", { class: "message-line whole" }, each.message),
 		},
 		{ title: "Tests", class: "number", cell: (each) => number(each.tests) },
 		{ title: "Jobs", class: "number", cell: (each) => number(each.jobs) },

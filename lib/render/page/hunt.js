@@ -73,10 +73,10 @@ function huntHeadline({ probes, bisect, attempts, hunt }) {
 	if (bisect.result !== "culprit")
 		return bisect.runs ? "The search named no culprit." : "The test could not be run.";
 	const commit = ["Commit ", el("code", null, shortCommit(bisect.commit))];
-	const deed = bisect.before.failures ? " made the test fail more often" : " broke the test";
+	const effect = bisect.before.failures ? " made the test fail more often" : " broke the test";
 	const whose = hunt?.mock ? "the mock’s patch" : "a patch";
-	if (hunt?.result === "fixed") return [commit, deed, `, and ${whose} is verified.`];
-	return [commit, deed, attempts.length ? ", and no patch is verified." : "."];
+	if (hunt?.result === "fixed") return [commit, effect, `, and ${whose} is verified.`];
+	return [commit, effect, attempts.length ? ", and no patch is verified." : "."];
 }
 
 /** @param {{ patch?: Json, verify?: Json }} attempt @returns {string} */

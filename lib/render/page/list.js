@@ -50,7 +50,7 @@ function entryTable(listed, inSections) {
 		testLink(test.test),
 		entry.size > 1 &&
 			el("span", { class: "group" }, `and ${number(entry.size - 1)} more that fail with it`),
-		test.card.message && el("span", { class: "gist" }, test.card.message),
+		test.card.message && el("span", { class: "message-line" }, test.card.message),
 	];
 	const cost = (/** @type {Listed} */ { test }) => [
 		number(test.card.red_runs),
@@ -76,7 +76,7 @@ function entryTable(listed, inSections) {
 }
 
 /** @param {number} breaks @param {number} flakes */
-function mendedWords(breaks, flakes) {
+function describeFixed(breaks, flakes) {
 	const broken = breaks > 0 && (breaks > 1 ? `the ${number(breaks)} breaks` : "the break");
 	const flaky = flakes > 0 && (flakes > 1 ? `the top ${number(flakes)} flakes` : "the top flake");
 	return present([broken, flaky]).join(" and ");
@@ -87,7 +87,7 @@ function whatIf() {
 	if (!data.without) return null;
 	const { jobs, runs, breaks, passed } = data.without;
 	const [least, most] = [breaks ? 0 : 1, passed.length - 1];
-	const told = el("output", { for: "without" });
+	const caption = el("output", { for: "without" });
 	const gain = el("span", { class: "gain" });
 	const slider = el("input", { id: "without", type: "range", min: least, max: most });
 	const share = (/** @type {Json} */ tally, /** @type {number} */ then, unit = "") => [
@@ -96,8 +96,8 @@ function whatIf() {
 	];
 	const tell = () => {
 		const then = passed[slider.valueAsNumber];
-		fill(told, null, [
-			`Without ${mendedWords(breaks, slider.valueAsNumber)}, `,
+		fill(caption, null, [
+			`Without ${describeFixed(breaks, slider.valueAsNumber)}, `,
 			jobs.total > runs.total && [share(jobs, then.jobs, "job"), " and "],
 			share(runs, then.runs, "run"),
 			runs.total < summary.runs?.total && ` among the latest ${number(runs.total)}`,
@@ -111,7 +111,7 @@ function whatIf() {
 	slider.addEventListener("input", tell);
 	tell();
 	const control = most > least && el("label", null, "Flakes fixed", slider);
-	return el("div", { class: "panel what-if" }, el("div", null, told, bar), control);
+	return el("div", { class: "panel what-if" }, el("div", null, caption, bar), control);
 }
 
 /** @typedef {{q: string, show: string, sort: string}} Choice The keys are the address's too. */

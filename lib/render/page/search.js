@@ -75,7 +75,7 @@ function probeMark(outcome, x, y, r) {
 }
 
 /**
- * Where everything goes at one width. `x` takes a count of runs.
+ * The chart's layout at one width. `x` takes a count of runs.
  * @param {SearchRow[]} rows
  * @param {number} runs
  * @param {number} width
@@ -156,7 +156,7 @@ function searchRow(row, y, guilty, at) {
 }
 
 /**
- * Where there are too many rows to name, the culprit's and as many others as fit.
+ * Labels for when there are too many rows to name all: the culprit's, and as many others as fit.
  * @param {SearchRow[]} rows
  * @param {string | null} culprit
  * @param {SearchLayout} at
@@ -310,7 +310,7 @@ function probeSentence(probe) {
 
 /** @param {Json} probe */
 function probeReadout(probe) {
-	const leader = probe.candidates[0];
+	const likeliest = probe.candidates[0];
 	const purpose = probe.level ? `, to confirm with ${probe.level} on each side` : "";
 	return [
 		el(
@@ -325,11 +325,11 @@ function probeReadout(probe) {
 			el("b", null, probeSentence(probe)),
 		),
 		probe.message && el("p", null, el("code", null, probe.message)),
-		leader &&
+		likeliest &&
 			el(
 				"p",
 				{ class: "muted" },
-				`After it, ${shortCommit(leader.commit)} was likeliest at ${percent(leader.probability)}, `,
+				`After it, ${shortCommit(likeliest.commit)} was likeliest at ${percent(likeliest.probability)}, `,
 				`and no change stood at ${percent(probe.unchanged)}.`,
 			),
 	];

@@ -71,7 +71,7 @@ function heatMapAt(rows, onset, width) {
 		const failed = marks.replace(/[.s ]/g, "").length;
 		return [
 			svg("text", { class: failed ? "cell strong" : "cell", x: 0, y }, clipped(row.cell, room)),
-			svg("rect", { class: "lane", x: left, y: box.y, width: step * runs.length - 1, height }),
+			svg("rect", { class: "grid-row", x: left, y: box.y, width: step * runs.length - 1, height }),
 			markPaths(marks, box),
 			failureTargets(marks, runs, row.cell, box),
 			svg(
@@ -271,7 +271,7 @@ function similarFailures({ similar }) {
 			title: "Test",
 			cell: (each) => [
 				each.test && testLink(each.test),
-				el("span", { class: "gist" }, each.message),
+				el("span", { class: "message-line" }, each.message),
 			],
 		},
 		{ title: "Last seen", cell: (each) => link(each.url, when(each)) },
@@ -336,7 +336,7 @@ function verdictPanel({ card, evidence = {} }) {
 	const sure = evidence.confidence > 0 && `${percent(evidence.confidence)} confidence`;
 	return el(
 		"div",
-		{ class: `panel ruling section-${card.section}` },
+		{ class: `panel verdict-panel section-${card.section}` },
 		el("p", null, verdictBadge(card), el("span", { class: "muted" }, sure)),
 		el("p", { class: "advice" }, card.advice),
 		[evidence.why, card.hold].map((text) => text && el("p", null, text)),

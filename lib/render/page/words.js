@@ -1,4 +1,4 @@
-// Numbers, dates and names as the page writes them.
+// Formats numbers, dates and test names for the page.
 const DAY = 86400000;
 
 /** @param {number | undefined} value */
