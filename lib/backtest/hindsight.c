@@ -3,6 +3,7 @@
 #include "io/files.h"
 #include "io/jsonl.h"
 #include "quarantine/list.h"
+#include "quarantine/match.h"
 #include "stats/history/failure_modes.h"
 #include "stats/timeline/timeline.h"
 

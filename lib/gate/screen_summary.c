@@ -3,6 +3,7 @@
 #include "io/jsonl.h"
 #include "math/odds.h"
 #include "records/mainline.h"
+#include "signature/signature.h"
 #include "tickets/screen_ticket.h"
 
 #include <stdlib.h>

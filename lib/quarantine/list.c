@@ -1,6 +1,5 @@
 #include "quarantine/list.h"
 
-#include "base/glob.h"
 #include "base/number.h"
 #include "base/sha256.h"
 #include "io/files.h"
@@ -85,9 +84,11 @@ static bool ends_in_a_field(const char *text)
 	return false;
 }
 
-/* A name may really look like any of these, so they only earn a warning. Returns NULL or a cause.
+/*
+ * A test's name may really look like any of these typing mistakes, so they only earn a warning.
+ * Returns NULL, or the part of the name that looks wrong.
  */
-static const char *likely_slip(const char *text)
+static const char *likely_mistake(const char *text)
 {
 	static const char *const quotes[] = { "“", "”", "„", "‘", "'", "`" };
 
@@ -109,17 +110,17 @@ static const char *likely_slip(const char *text)
 		       : NULL;
 }
 
-static void doubt(const struct fg_lines *in, const char *name)
+static void warn_of_mistake(const struct fg_lines *in, const char *name)
 {
-	const char *slip = likely_slip(name);
+	const char *mistake = likely_mistake(name);
 
-	if (!slip)
+	if (!mistake)
 		return;
-	char *cleared = fg_redacted_test_id(name);
+	char *redacted = fg_redacted_test_id(name);
 
 	fg_warn("warning: %s:%ld: the name '%s' includes %s; if that is meant, put it in double quotes",
-		in->name, in->number, cleared, slip);
-	free(cleared);
+		in->name, in->number, redacted, mistake);
+	free(redacted);
 }
 
 static void read_field(const struct fg_lines *in, struct fg_quarantine_line *line, char *field)
@@ -131,7 +132,7 @@ static void read_field(const struct fg_lines *in, struct fg_quarantine_line *lin
 	const char *name = fg_trim(field);
 	enum key key = key_named(name, strlen(name));
 
-	/* Passing over a misspelt "cell" would excuse the test everywhere. */
+	/* To ignore a misspelt "cell" would excuse the test everywhere. */
 	if (!equals || key == KEYS)
 		fg_lines_die(in,
 			     "unknown field '%s': expected cell=, signature=, since=, rate=, "
@@ -140,7 +141,7 @@ static void read_field(const struct fg_lines *in, struct fg_quarantine_line *lin
 	char *value = fg_trim(equals + 1);
 
 	if (key == CELL)
-		doubt(in, value);
+		warn_of_mistake(in, value);
 	value = decode(value);
 	const char *problem = assign(line, key, value);
 
@@ -148,7 +149,7 @@ static void read_field(const struct fg_lines *in, struct fg_quarantine_line *lin
 		fg_lines_die(in, "bad value '%s' for '%s': %s", value, name, problem);
 }
 
-static char *cut_field(char **rest)
+static char *next_field(char **rest)
 {
 	char *field = *rest, *tab = strchr(field, '\t');
 
@@ -163,18 +164,18 @@ static void add_line(struct fg_quarantine *list, struct fg_quarantine_line line)
 	uint32_t test = fg_map_adds(&list->tests, line.test), at = (uint32_t)list->lines.count;
 
 	FG_PUSH(list->lines, line);
-	if (test >= list->spans.count) {
-		FG_PUSH(list->spans, (struct fg_quarantine_span){ at, at });
+	if (test >= list->chains.count) {
+		FG_PUSH(list->chains, (struct fg_quarantine_chain){ at, at });
 		return;
 	}
-	list->lines.items[list->spans.items[test].last].next = at;
-	list->spans.items[test].last = at;
+	list->lines.items[list->chains.items[test].last].next = at;
+	list->chains.items[test].last = at;
 }
 
 static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
 {
 	char *rest = in->text + strspn(in->text, " \t");
-	char *id = cut_field(&rest);
+	char *id = next_field(&rest);
 
 	if (!*id || *id == '#')
 		return;
@@ -183,7 +184,7 @@ static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
 	if (!rest && ends_in_a_field(id))
 		fg_lines_die(in, "put a tab before each field; if all of this is the test's name, "
 				 "put it in double quotes");
-	doubt(in, id);
+	warn_of_mistake(in, id);
 	id = decode(id);
 
 	struct fg_quarantine_line line = { .test = fg_redacted_test_id(id),
@@ -199,7 +200,7 @@ static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
 			line.comment = fg_strdup(fg_trim(rest));
 			break;
 		}
-		char *field = cut_field(&rest);
+		char *field = next_field(&rest);
 		size_t length = strlen(field);
 
 		/* A spreadsheet puts its quotes around the key too. */
@@ -213,7 +214,10 @@ static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
 	add_line(list, line);
 }
 
-/* Notes, and what editors and merges leave behind: a copy must not keep a released test listed. */
+/*
+ * Skips notes, and the copies that editors and merges leave, which would keep a released test
+ * listed.
+ */
 bool fg_quarantine_ignores_file(const char *name)
 {
 	static const char *const endings[] = { "~", "#", ".bak", ".orig", ".rej", ".md" };
@@ -252,7 +256,7 @@ void fg_quarantine_read(struct fg_quarantine *list, const char *path)
 	}
 	fg_lines_open(&in, path);
 	while (fg_lines_next(&in)) {
-		/* It would hide the fields that narrow the line. */
+		/* A NUL would hide the fields after it, which narrow the line. */
 		if (memchr(in.text, '\0', in.length))
 			fg_lines_die(&in, "a NUL byte; the file is damaged or is not UTF-8 text");
 		fg_lines_check_encoding(&in);
@@ -291,7 +295,7 @@ void fg_quarantine_release(struct fg_quarantine *list)
 	for (size_t i = 0; i < list->lines.count; i++)
 		fg_quarantine_line_release(&list->lines.items[i]);
 	free(list->lines.items);
-	free(list->spans.items);
+	free(list->chains.items);
 	fg_map_release(&list->tests);
 	*list = (struct fg_quarantine){ 0 };
 }
@@ -299,11 +303,11 @@ void fg_quarantine_release(struct fg_quarantine *list)
 const struct fg_quarantine_line *fg_quarantine_first(const struct fg_quarantine *list,
 						     const char *test)
 {
-	char *cleared = fg_redacted_test_id(test);
-	uint32_t number = fg_map_finds(&list->tests, cleared);
+	char *redacted = fg_redacted_test_id(test);
+	uint32_t number = fg_map_finds(&list->tests, redacted);
 
-	free(cleared);
-	return number == FG_NONE ? NULL : &list->lines.items[list->spans.items[number].first];
+	free(redacted);
+	return number == FG_NONE ? NULL : &list->lines.items[list->chains.items[number].first];
 }
 
 const struct fg_quarantine_line *fg_quarantine_next(const struct fg_quarantine *list,
@@ -312,58 +316,12 @@ const struct fg_quarantine_line *fg_quarantine_next(const struct fg_quarantine *
 	return line->next == FG_NONE ? NULL : &list->lines.items[line->next];
 }
 
-static enum fg_quarantine_seen seen(const struct fg_quarantine_failure *failure, const char *test,
-				    const char *listed)
-{
-	return failure->seen ? failure->seen(failure, test, listed) : FG_SEEN_NONE;
-}
-
-static bool signature_covers(const char *listed, const char *test,
-			     const struct fg_quarantine_failure *failure)
-{
-	enum fg_signature_kind kind = fg_signature_kind(failure->signatures, listed);
-
-	if (kind == FG_SIGNATURE_FULL)
-		return true;
-	/*
-	 * Only the history can tie a failure to a signature that it does not show, as when its row
-	 * has no detail, or to version 1 if it is not the first of its test case.
-	 */
-	if (kind == FG_SIGNATURE_KINDS || (kind == FG_SIGNATURE_V1 && failure->signatures->further))
-		return seen(failure, test, listed) == FG_SEEN_THIS;
-	return seen(failure, test, listed) != FG_SEEN_OTHERS;
-}
-
-bool fg_quarantine_covers(const struct fg_quarantine_line *line, const char *cell,
-			  const struct fg_quarantine_failure *failure)
-{
-	if (cell && line->cells.count && !fg_glob_find(&line->cells, cell))
-		return false;
-	if (!failure)
-		return true;
-	for (size_t i = 0; i < line->signatures.count; i++)
-		if (signature_covers(line->signatures.items[i], line->test, failure))
-			return true;
-	return !line->signatures.count && seen(failure, line->test, NULL) != FG_SEEN_OTHERS;
-}
-
-const struct fg_quarantine_line *fg_quarantine_match(const struct fg_quarantine *list,
-						     const char *test, const char *cell,
-						     const struct fg_quarantine_failure *failure)
-{
-	const struct fg_quarantine_line *line = fg_quarantine_first(list, test);
-
-	while (line && !fg_quarantine_covers(line, cell, failure))
-		line = fg_quarantine_next(list, line);
-	return line;
-}
-
 /* Quotes keep what the reader would trim, or take for something else. */
 static void encode(struct fg_buf *out, const char *text)
 {
 	bool quoted =
 		*text && (strchr("#\"< \f\v", *text) || strchr(" \f\v", text[strlen(text) - 1]) ||
-			  fg_starts_with(text, FG_BOM) || likely_slip(text));
+			  fg_starts_with(text, FG_BOM) || likely_mistake(text));
 
 	fg_buf_adds(out, quoted ? "\"" : "");
 	fg_tsv_escape(out, text);
@@ -396,7 +354,10 @@ void fg_quarantine_format(struct fg_buf *out, const struct fg_quarantine_line *l
 		fg_buf_addf(out, "\t%s", line->comment);
 }
 
-/* The end of an id says most. The hash tells apart ids that differ only in case or punctuation. */
+/*
+ * The end of an id is its most specific part. The hash separates ids that differ only in case or
+ * punctuation.
+ */
 char *fg_quarantine_file_name(const char *id)
 {
 	enum { KEPT = 60 };

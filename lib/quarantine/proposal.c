@@ -2,6 +2,7 @@
 
 #include "base/glob.h"
 #include "io/jsonl.h"
+#include "quarantine/match.h"
 #include "secrets/redact.h"
 
 #include <string.h>

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Under a name of its own, so that it replaces neither pytest_configure nor pytest_plugins. */
+/* The function has a name of its own, so that it cannot replace the project's pytest_configure. */
 static const char loader[] =
 	"# FlakeGuard: honour .flakeguard/quarantine; see flakeguard-pytest(7).\n"
 	"import pytest  # noqa\n"
@@ -56,7 +56,7 @@ char *fg_pytest_hook_loader(const char *conftest, size_t length)
 	return fg_buf_take(&lines);
 }
 
-void fg_pytest_hook_install(struct fg_buf *story, bool apply)
+void fg_pytest_hook_install(struct fg_buf *messages, bool apply)
 {
 	struct fg_buf conftest = { 0 };
 
@@ -67,7 +67,7 @@ void fg_pytest_hook_install(struct fg_buf *story, bool apply)
 	char *lines = fg_pytest_hook_loader(fg_buf_text(&conftest), conftest.length);
 
 	if (lines)
-		fg_buf_addf(story,
+		fg_buf_addf(messages,
 			    "%s: %s the pytest hook " FG_PYTEST_HOOK_PATH
 			    ", and the lines that load it to " FG_PYTEST_CONFTEST_PATH "\n",
 			    fg_program, apply ? "added" : "would add");

@@ -1,4 +1,8 @@
-/* The files that add the pytest hook to a project; see flakeguard-pytest(7). */
+/*
+ * Installs the pytest hook, the plugin that makes pytest obey the quarantine list. That takes two
+ * files in the user's project: the plugin itself, and a few lines in conftest.py that load it.
+ * fg-act adds them along with a quarantine. See flakeguard-pytest(7).
+ */
 #ifndef FG_QUARANTINE_PYTEST_HOOK_H
 #define FG_QUARANTINE_PYTEST_HOOK_H
 
@@ -19,7 +23,10 @@ const char *fg_pytest_hook_text(void);
  */
 char *fg_pytest_hook_loader(const char *conftest, size_t length);
 
-/* Adds both to the working folder if it lacks them, or only tells `story` that it would. */
-void fg_pytest_hook_install(struct fg_buf *story, bool apply);
+/*
+ * Adds both to the working folder if it lacks them, and says so in `messages`. Unless `apply`, it
+ * only says that it would.
+ */
+void fg_pytest_hook_install(struct fg_buf *messages, bool apply);
 
 #endif

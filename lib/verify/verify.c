@@ -248,11 +248,11 @@ static bool passes_check(struct fg_verification *v, enum fg_verify_stage stage, 
 	fg_check_tree_run_shell(&with, &v->after, command);
 	fg_stage_count_run(v->record, stage, &with);
 	long skips = with.trial == FG_TRIAL_PASSED ? fg_test_output_count_skips(with.tail) : 0;
-	bool silent = with.trial == FG_TRIAL_PASSED && v->prints_summary &&
-		      !fg_test_output_has_summary(fg_buf_text(&with.process.out.text));
+	bool lacks_summary = with.trial == FG_TRIAL_PASSED && v->prints_summary &&
+			     !fg_test_output_has_summary(fg_buf_text(&with.process.out.text));
 	bool lacks_variables = with.trial == FG_TRIAL_FAILED && v->after.tree.withheld.count;
 
-	if (skips || silent || lacks_variables || with.trial == FG_TRIAL_NOT_RUN) {
+	if (skips || lacks_summary || lacks_variables || with.trial == FG_TRIAL_NOT_RUN) {
 		fg_stage_set_output(v->record, stage, with.tail);
 		fg_check_tree_run_shell(&without, &v->before, command);
 	}
@@ -269,7 +269,8 @@ static bool passes_check(struct fg_verification *v, enum fg_verify_stage stage, 
 			v->record, stage, FG_STAGE_REFUTES,
 			"With the patch the %s check tells of more skipped tests than without.",
 			name);
-	else if (silent && fg_test_output_has_summary(fg_buf_text(&without.process.out.text)))
+	else if (lacks_summary &&
+		 fg_test_output_has_summary(fg_buf_text(&without.process.out.text)))
 		fg_stage_end(
 			v->record, stage, FG_STAGE_INCONCLUSIVE,
 			"With the patch the %s check exits with 0 but prints no summary of its tests, so it may have been cut short.",

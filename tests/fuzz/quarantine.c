@@ -3,7 +3,7 @@
 
 #include "base/glob.h"
 #include "config/settings.h"
-#include "quarantine/list.h"
+#include "quarantine/match.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "base/glob.h"
 #include "io/files.h"
-#include "quarantine/list.h"
+#include "quarantine/match.h"
 #include "unit.h"
 
 #include <fnmatch.h>

@@ -10,7 +10,7 @@
 #define FG_SCREEN_INPUTS_PAST_RUNS_H
 
 #include "math/statistics.h"
-#include "quarantine/list.h"
+#include "quarantine/match.h"
 #include "screen/inputs/run_results.h"
 #include "stats/history/history.h"
 

@@ -8,7 +8,7 @@
 #define FG_SCREEN_INPUTS_POLICY_H
 
 #include "git/changeset.h"
-#include "quarantine/list.h"
+#include "quarantine/match.h"
 #include "run/launcher.h"
 
 /* fg-screen(1) describes each of these under the flag of the same name. */
