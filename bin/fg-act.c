@@ -59,9 +59,9 @@ static char *age_problem(const struct fg_record *record)
 {
 	fg_time as_of = record->screened ? record->screened->as_of : record->as_of;
 
+	/* Old screened runs are kept on purpose, so only their sum has an age. */
 	if (record->screen_summary || (record->screen && !record->screened))
-		return NULL; /* an old run says nothing of the age of the rest */
-
+		return NULL;
 	if (!settings.apply || settings.replay || as_of == FG_NO_TIME ||
 	    settings.now - as_of <= max_age * FG_DAY)
 		return NULL;

@@ -66,8 +66,7 @@ void fg_ledger_sync_open(struct fg_ledger_sync *sync, const struct fg_act_settin
 		if (!*entry.ticket.id.text ||
 		    (*entry.repo && strcasecmp(entry.repo, tracker->project) != 0))
 			continue;
-		/* Release 0.1 gave a lost ticket no type. On GitHub a number has only one ticket.
-		 */
+		/* Release 0.1 gave a lost ticket no type, so it may be a pull request. */
 		change.kind = FG_TICKET_KIND_CHANGE;
 		if (!*entry.ticket.marker.type_name && fg_ledger_sync_knows(sync, &change))
 			entry.ticket.id = change;

@@ -16,8 +16,8 @@ struct fg_payload_context {
 	struct fg_branch_list base_list;
 	char *default_branch, *codeowners; /* NULL if unknown */
 
-	/* The base's conftest.py and the lines to add to it, or NULL if no pytest hook is to be
-	 * added. */
+	/* The base's conftest.py and the lines to add to it; NULL unless the hook is to be added.
+	 */
 	char *conftest, *hook_loader;
 };
 

@@ -16,8 +16,7 @@ bool fg_write_step(const struct fg_act_service *service, struct fg_payload_conte
 		   struct fg_plan_step *step, const struct fg_payload *payload,
 		   struct fg_remote_error *error);
 
-/* Puts our label on a pull request. Nothing depends on the label, so a refusal is only a warning.
- */
+/* Labels a pull request. Nothing depends on the label, so a refusal is only a warning. */
 bool fg_write_label(const struct fg_act_service *service, const struct fg_ticket *ticket,
 		    struct fg_remote_error *error);
 

@@ -13,8 +13,7 @@ enum fg_remote_failure {
 	FG_REMOTE_REFUSED,    /* for good, as with a bad token; similar requests will fail too */
 	FG_REMOTE_INVALID,    /* this request's content was rejected; others may still succeed */
 	FG_REMOTE_UNREADABLE, /* the service holds something that this release cannot safely read */
-	FG_REMOTE_TRANSIENT,  /* a server error or no reply, so a write may or may not have happened
-			       */
+	FG_REMOTE_TRANSIENT,  /* a server error or no reply; a write may have happened */
 	FG_REMOTE_UNSENT,     /* a rate limit or the request budget has stopped the client */
 };
 

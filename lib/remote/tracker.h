@@ -41,8 +41,7 @@ struct fg_tracker {
 	bool (*look_up)(void *self, const struct fg_ticket_id *id, struct fg_tracker_lookup *result,
 			struct fg_remote_error *error);
 
-	/* The person whose token we hold, or "" for a bot's. It is known once `list` has succeeded.
-	 */
+	/* The person whose token we hold, or "" for a bot. It is known only after `list`. */
 	const char *(*user)(void *self);
 };
 

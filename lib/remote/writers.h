@@ -29,8 +29,7 @@ struct fg_tracker_writer {
 	bool (*update)(void *self, struct fg_ticket *ticket, const char *body,
 		       enum fg_ticket_state state, struct fg_remote_error *error);
 
-	/* Adds a comment, unless a comment of ours there already starts with the same first line.
-	 */
+	/* Adds a comment, unless one of ours there already has the same first line. */
 	bool (*comment_once)(void *self, const struct fg_ticket_id *id, const char *text,
 			     struct fg_remote_error *error);
 

@@ -27,20 +27,26 @@ struct line {
 		.schema = &(inner),                                                                \
 		.has_offset = offsetof(struct line, entry.ticket.marker.has_##name)
 
-static const struct fg_schema schema =
-	FG_SCHEMA(struct line, { FG_KEY(struct line, v, COUNT, REQUIRED) },
-		  { ENTRY_KEY(time, TIME, OPTIONAL) }, { ENTRY_KEY(test, TEXT, OPTIONAL) },
-		  { ENTRY_KEY(action, ENUM, ALWAYS), .names = fg_action_names },
-		  { FG_KEY_AS("outcome", struct line, entry.outcome_name, TEXT, REQUIRED) },
-		  { MARKER_KEY(reason, TEXT, OPTIONAL) }, { MARKER_KEY(group, TEXT, OPTIONAL) },
-		  { MARKER_OBJECT(onset, fg_marker_run_schema) },
-		  { MARKER_OBJECT(last_failure, fg_marker_run_schema) },
-		  { FG_KEY_AS("url", struct line, entry.ticket.url, TEXT, OPTIONAL) },
-		  { FG_KEY(struct line, number, COUNT, OPTIONAL) },
-		  { FG_KEY(struct line, id, TEXT, OPTIONAL) },
-		  { FG_KEY_AS("type", struct line, entry.ticket.marker.type_name, TEXT, OPTIONAL) },
-		  { ENTRY_KEY(repo, TEXT, OPTIONAL) }, { MARKER_KEY(signature, TEXT, OPTIONAL) },
-		  { MARKER_OBJECT(screen, fg_marker_screen_schema) });
+/* clang-format off */
+static const struct fg_schema schema = FG_SCHEMA(
+	struct line,
+	{ FG_KEY(struct line, v, COUNT, REQUIRED) },
+	{ ENTRY_KEY(time, TIME, OPTIONAL) },
+	{ ENTRY_KEY(test, TEXT, OPTIONAL) },
+	{ ENTRY_KEY(action, ENUM, ALWAYS), .names = fg_action_names },
+	{ FG_KEY_AS("outcome", struct line, entry.outcome_name, TEXT, REQUIRED) },
+	{ MARKER_KEY(reason, TEXT, OPTIONAL) },
+	{ MARKER_KEY(group, TEXT, OPTIONAL) },
+	{ MARKER_OBJECT(onset, fg_marker_run_schema) },
+	{ MARKER_OBJECT(last_failure, fg_marker_run_schema) },
+	{ FG_KEY_AS("url", struct line, entry.ticket.url, TEXT, OPTIONAL) },
+	{ FG_KEY(struct line, number, COUNT, OPTIONAL) },
+	{ FG_KEY(struct line, id, TEXT, OPTIONAL) },
+	{ FG_KEY_AS("type", struct line, entry.ticket.marker.type_name, TEXT, OPTIONAL) },
+	{ ENTRY_KEY(repo, TEXT, OPTIONAL) },
+	{ MARKER_KEY(signature, TEXT, OPTIONAL) },
+	{ MARKER_OBJECT(screen, fg_marker_screen_schema) });
+/* clang-format on */
 
 /* Gives a line that names no ticket the type and state of the ticket that it stands in for. */
 static void set_local_ticket(struct fg_ledger_entry *entry)

@@ -44,8 +44,7 @@ struct fg_ledger {
 void fg_ledger_read(struct fg_ledger *ledger, const char *path);
 void fg_ledger_release(struct fg_ledger *ledger);
 
-/* Adds a line to `out`. Of the entry it uses `time`, `test`, `repo`, `action`, `outcome` and
- * `ticket`. */
+/* Adds the entry to `out` as a line. It ignores `outcome_name` and `former_key`. */
 void fg_ledger_format(struct fg_buf *out, const struct fg_ledger_entry *entry);
 
 /* Adds a line about a test's record alone. It is dated `now` if the record has no `as_of`. */

@@ -57,12 +57,6 @@ const struct fg_ticket *fg_log_ticket_find(const struct fg_ticket_index *index,
 	return found ? found : find_unlisted(index, signature, newest);
 }
 
-static struct fg_transition transition(const struct fg_ticket *ticket, enum fg_ticket_op op,
-				       enum fg_reason reason, const char *text)
-{
-	return (struct fg_transition){ op, reason, text, ticket };
-}
-
 static bool failed_since(const struct fg_record *record, fg_time time)
 {
 	return record->log->triaged.failures && record->log->triaged.last > time;
@@ -76,17 +70,18 @@ static struct fg_transition while_open(const struct fg_ticket *ticket,
 	bool may_close = !reopened_by_human && record->as_of >= state->last;
 
 	if (failed_since(record, state->last))
-		return transition(ticket, FG_OP_REFRESH, FG_REASON_LOG_AGAIN,
-				  "It has failed again, in the way that its issue tells of.");
+		return fg_transition(ticket, FG_OP_REFRESH, FG_REASON_LOG_AGAIN,
+				     "It has failed again, in the way that its issue tells of.");
 	if (may_close && *fg_log_ticket_successor(&record->log->triaged).text)
-		return transition(ticket, FG_OP_CLOSE, FG_REASON_LOG_HANDED_OVER,
-				  "The tests that fail in this way now have tickets of their own.");
+		return fg_transition(
+			ticket, FG_OP_CLOSE, FG_REASON_LOG_HANDED_OVER,
+			"The tests that fail in this way now have tickets of their own.");
 	if (may_close && record->log->triaged.silent)
-		return transition(ticket, FG_OP_CLOSE, FG_REASON_LOG_SILENT,
-				  "Its job has long been passing without this failure. Another "
-				  "one will reopen this.");
-	return transition(ticket, FG_OP_NONE, FG_REASON_ALREADY_REPORTED,
-			  "Its issue already tells of this.");
+		return fg_transition(ticket, FG_OP_CLOSE, FG_REASON_LOG_SILENT,
+				     "Its job has long been passing without this failure. Another "
+				     "one will reopen this.");
+	return fg_transition(ticket, FG_OP_NONE, FG_REASON_ALREADY_REPORTED,
+			     "Its issue already tells of this.");
 }
 
 struct fg_transition fg_log_ticket_next(const struct fg_ticket_index *index,
@@ -95,21 +90,21 @@ struct fg_transition fg_log_ticket_next(const struct fg_ticket_index *index,
 	const struct fg_ticket *ticket = fg_log_ticket_find(index, record->log->signature);
 
 	if (!ticket && record->log->triaged.failures)
-		return transition(NULL, FG_OP_OPEN, FG_REASON_LOG_FLAKE,
-				  "Its log shows a cause that comes and goes.");
+		return fg_transition(NULL, FG_OP_OPEN, FG_REASON_LOG_FLAKE,
+				     "Its log shows a cause that comes and goes.");
 	if (ticket && ticket->origin != FG_TICKET_FROM_TRACKER)
-		return transition(ticket, FG_OP_NONE, FG_REASON_ALREADY_REPORTED,
-				  "The ledger knows of an issue for this.");
+		return fg_transition(ticket, FG_OP_NONE, FG_REASON_ALREADY_REPORTED,
+				     "The ledger knows of an issue for this.");
 	if (ticket && ticket->state == FG_TICKET_OPEN)
 		return while_open(ticket, record);
 	if (ticket && ticket->closed_by_human)
-		return transition(ticket, FG_OP_NONE, FG_REASON_CLOSED_BY_HUMAN,
-				  "A person closed its issue, and that stands.");
+		return fg_transition(ticket, FG_OP_NONE, FG_REASON_CLOSED_BY_HUMAN,
+				     "A person closed its issue, and that stands.");
 	if (ticket && failed_since(record, ticket->marker.log.closed))
-		return transition(ticket, FG_OP_REOPEN, FG_REASON_LOG_RELAPSE,
-				  "A job has failed in this way again.");
-	return transition(ticket, FG_OP_NONE, FG_REASON_NO_NEW_FAILURE,
-			  "No job has failed in this way since its issue was closed.");
+		return fg_transition(ticket, FG_OP_REOPEN, FG_REASON_LOG_RELAPSE,
+				     "A job has failed in this way again.");
+	return fg_transition(ticket, FG_OP_NONE, FG_REASON_NO_NEW_FAILURE,
+			     "No job has failed in this way since its issue was closed.");
 }
 
 /* The reasons must match, because the gate counts only some of them against its caps. */

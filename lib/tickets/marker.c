@@ -14,13 +14,16 @@ const char *const fg_ticket_type_names[FG_TICKET_TYPES] = { "issue",   "tracking
 							    "release", "log",	   "review",
 							    "digest",  "unknown" };
 
-const struct fg_schema fg_marker_run_schema =
-	FG_SCHEMA(struct fg_marker_run, { FG_KEY(struct fg_marker_run, commit, TEXT, OPTIONAL) },
-		  { FG_KEY(struct fg_marker_run, run, TEXT, OPTIONAL) },
-		  { FG_KEY(struct fg_marker_run, time, TIME, OPTIONAL) });
+/* clang-format off */
+const struct fg_schema fg_marker_run_schema = FG_SCHEMA(
+	struct fg_marker_run,
+	{ FG_KEY(struct fg_marker_run, commit, TEXT, OPTIONAL) },
+	{ FG_KEY(struct fg_marker_run, run, TEXT, OPTIONAL) },
+	{ FG_KEY(struct fg_marker_run, time, TIME, OPTIONAL) });
 
 const struct fg_schema fg_marker_screen_schema = FG_SCHEMA(
-	struct fg_marker_screen, { FG_KEY(struct fg_marker_screen, signatures, TEXTS, ALWAYS) },
+	struct fg_marker_screen,
+	{ FG_KEY(struct fg_marker_screen, signatures, TEXTS, ALWAYS) },
 	{ FG_KEY(struct fg_marker_screen, last_flake, TIME, OPTIONAL) },
 	{ FG_KEY(struct fg_marker_screen, told, TIME, OPTIONAL) },
 	{ FG_KEY(struct fg_marker_screen, opened, FLAG, OPTIONAL) },
@@ -28,18 +31,21 @@ const struct fg_schema fg_marker_screen_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_marker_screen, relapsed, FLAG, OPTIONAL) },
 	{ FG_KEY(struct fg_marker_screen, closed, TIME, OPTIONAL) });
 
-const struct fg_schema fg_marker_log_schema =
-	FG_SCHEMA(struct fg_marker_log, { FG_KEY(struct fg_marker_log, last, TIME, OPTIONAL) },
-		  { FG_KEY(struct fg_marker_log, job, TEXT, OPTIONAL) },
-		  { FG_KEY(struct fg_marker_log, reopened, TIME, OPTIONAL) },
-		  { FG_KEY(struct fg_marker_log, closed, TIME, OPTIONAL) });
+const struct fg_schema fg_marker_log_schema = FG_SCHEMA(
+	struct fg_marker_log,
+	{ FG_KEY(struct fg_marker_log, last, TIME, OPTIONAL) },
+	{ FG_KEY(struct fg_marker_log, job, TEXT, OPTIONAL) },
+	{ FG_KEY(struct fg_marker_log, reopened, TIME, OPTIONAL) },
+	{ FG_KEY(struct fg_marker_log, closed, TIME, OPTIONAL) });
 
-static const struct fg_schema ended_schema =
-	FG_SCHEMA(struct fg_marker_ended, { FG_KEY(struct fg_marker_ended, as_of, TIME, OPTIONAL) },
-		  { FG_KEY(struct fg_marker_ended, by, TEXT, OPTIONAL) });
+static const struct fg_schema ended_schema = FG_SCHEMA(
+	struct fg_marker_ended,
+	{ FG_KEY(struct fg_marker_ended, as_of, TIME, OPTIONAL) },
+	{ FG_KEY(struct fg_marker_ended, by, TEXT, OPTIONAL) });
 
 static const struct fg_schema schema = FG_SCHEMA(
-	struct fg_marker, { FG_KEY_AS("type", struct fg_marker, type_name, TEXT, REQUIRED) },
+	struct fg_marker,
+	{ FG_KEY_AS("type", struct fg_marker, type_name, TEXT, REQUIRED) },
 	{ FG_KEY(struct fg_marker, as_of, TIME, OPTIONAL) },
 	{ FG_KEY(struct fg_marker, group, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_marker, reason, TEXT, OPTIONAL) },
@@ -56,6 +62,7 @@ static const struct fg_schema schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_marker, updated, TIME, OPTIONAL) },
 	{ FG_KEY_HAS(struct fg_marker, ended, OBJECT), .schema = &ended_schema },
 	{ FG_KEY_HAS(struct fg_marker, screen, OBJECT), .schema = &fg_marker_screen_schema });
+/* clang-format on */
 
 enum fg_ticket_type fg_ticket_type_named(const char *name)
 {

@@ -41,12 +41,6 @@ fg_screen_ticket_new_signature(const struct fg_marker_screen *state,
 	return NULL;
 }
 
-static struct fg_transition transition(const struct fg_ticket *ticket, enum fg_ticket_op op,
-				       enum fg_reason reason, const char *text)
-{
-	return (struct fg_transition){ op, reason, text, ticket };
-}
-
 static fg_time time_of(const struct fg_ticket *ticket)
 {
 	return ticket ? fg_ticket_time(ticket) : FG_NO_TIME;
@@ -63,17 +57,17 @@ static struct fg_transition with_no_open_ticket(const struct fg_screen_ticket *n
 			: FG_MAX(time_of(tickets->closed_tracking), time_of(tickets->closed_issue));
 
 	if (refused)
-		return transition(refused, FG_OP_NONE, FG_REASON_CLOSED_BY_HUMAN,
-				  "A person closed its ticket, and that stands.");
+		return fg_transition(refused, FG_OP_NONE, FG_REASON_CLOSED_BY_HUMAN,
+				     "A person closed its ticket, and that stands.");
 	if (covered != FG_NO_TIME && screened->last_flake <= covered)
-		return transition(now->ticket, FG_OP_NONE, FG_REASON_NO_NEW_FAILURE,
-				  "It has not flaked since its ticket was closed.");
+		return fg_transition(now->ticket, FG_OP_NONE, FG_REASON_NO_NEW_FAILURE,
+				     "It has not flaked since its ticket was closed.");
 	if (now->ticket)
-		return transition(
+		return fg_transition(
 			now->ticket, FG_OP_REOPEN, FG_REASON_SCREENED_RELAPSE,
 			"It has flaked again, so one green run will no longer close this.");
-	return transition(NULL, FG_OP_OPEN, FG_REASON_SCREENED,
-			  "It failed and then passed on unchanged code.");
+	return fg_transition(NULL, FG_OP_OPEN, FG_REASON_SCREENED,
+			     "It failed and then passed on unchanged code.");
 }
 
 static struct fg_transition with_no_new_flake(const struct fg_screen_ticket *now,
@@ -84,19 +78,21 @@ static struct fg_transition with_no_new_flake(const struct fg_screen_ticket *now
 
 	if (!now->screen_only || reopened_by_human ||
 	    screened->last_pass <= FG_MAX(state->told, state->last_flake))
-		return transition(now->ticket, FG_OP_NONE, FG_REASON_ALREADY_REPORTED,
-				  "Its ticket already tells of this.");
+		return fg_transition(now->ticket, FG_OP_NONE, FG_REASON_ALREADY_REPORTED,
+				     "Its ticket already tells of this.");
 	if (!state->relapsed)
-		return transition(now->ticket, FG_OP_CLOSE, FG_REASON_SCREENED_PASS,
-				  "It passed first time in a green run of the same suite. Another "
-				  "flake will reopen this.");
+		return fg_transition(
+			now->ticket, FG_OP_CLOSE, FG_REASON_SCREENED_PASS,
+			"It passed first time in a green run of the same suite. Another "
+			"flake will reopen this.");
 	if (screened->clean)
-		return transition(
+		return fg_transition(
 			now->ticket, FG_OP_CLOSE, FG_REASON_SCREENED_CLEAN,
 			"It has passed first time for longer than its old rate explains.");
-	return transition(now->ticket, FG_OP_NONE, FG_REASON_RELEASE_RUNS,
-			  "It has relapsed, so its ticket stays open until it meets the rule for "
-			  "release.");
+	return fg_transition(
+		now->ticket, FG_OP_NONE, FG_REASON_RELEASE_RUNS,
+		"It has relapsed, so its ticket stays open until it meets the rule for "
+		"release.");
 }
 
 struct fg_transition fg_screen_ticket_next(const struct fg_test_tickets *tickets, bool listed,
@@ -107,11 +103,11 @@ struct fg_transition fg_screen_ticket_next(const struct fg_test_tickets *tickets
 	if (!tickets->open[FG_TICKET_TRACKING] && !tickets->open[FG_TICKET_ISSUE])
 		return with_no_open_ticket(&now, tickets, screened);
 	if (fg_screen_ticket_new_signature(now.state, screened))
-		return transition(now.ticket, FG_OP_COMMENT, FG_REASON_SCREENED_NEWS,
-				  "Its ticket does not yet tell of this flake.");
+		return fg_transition(now.ticket, FG_OP_COMMENT, FG_REASON_SCREENED_NEWS,
+				     "Its ticket does not yet tell of this flake.");
 	if (now.screen_only && screened->last_flake > now.state->last_flake)
-		return transition(now.ticket, FG_OP_REFRESH, FG_REASON_SCREENED_AGAIN,
-				  "It has flaked again, in a way that its ticket tells of.");
+		return fg_transition(now.ticket, FG_OP_REFRESH, FG_REASON_SCREENED_AGAIN,
+				     "It has flaked again, in a way that its ticket tells of.");
 	return with_no_new_flake(&now, screened);
 }
 

@@ -23,21 +23,32 @@ struct line {
 	MARKER_KEY(name, OBJECT, HAS),                                                             \
 		.schema = &(inner), .has_offset = offsetof(struct line, ticket.marker.has_##name)
 
+/* clang-format off */
 static const struct fg_schema schema = FG_SCHEMA(
-	struct line, { FG_KEY(struct line, kind, TEXT, REQUIRED) },
+	struct line,
+	{ FG_KEY(struct line, kind, TEXT, REQUIRED) },
 	{ FG_KEY(struct line, number, COUNT, OPTIONAL) },
-	{ FG_KEY(struct line, id, TEXT, OPTIONAL) }, { TICKET_KEY(url, TEXT, OPTIONAL) },
+	{ FG_KEY(struct line, id, TEXT, OPTIONAL) },
+	{ TICKET_KEY(url, TEXT, OPTIONAL) },
 	{ TICKET_KEY(state, ENUM, REQUIRED), .names = fg_ticket_state_names },
-	{ TICKET_KEY(closed_by_human, FLAG, ALWAYS) }, { TICKET_KEY(superseded, FLAG, ALWAYS) },
+	{ TICKET_KEY(closed_by_human, FLAG, ALWAYS) },
+	{ TICKET_KEY(superseded, FLAG, ALWAYS) },
 	{ FG_KEY_AS("type", struct line, ticket.marker.type_name, TEXT, REQUIRED) },
-	{ MARKER_KEY(tests, TEXTS, ALWAYS) }, { MARKER_KEY(group, TEXT, OPTIONAL) },
-	{ MARKER_OBJECT(onset, fg_marker_run_schema) }, { MARKER_KEY(reason, TEXT, OPTIONAL) },
-	{ MARKER_KEY(as_of, TIME, OPTIONAL) }, { MARKER_KEY(base, TEXT, OPTIONAL) },
-	{ MARKER_KEY(branch, TEXT, OPTIONAL) }, { MARKER_OBJECT(screen, fg_marker_screen_schema) },
-	{ MARKER_KEY(signature, TEXT, OPTIONAL) }, { MARKER_OBJECT(log, fg_marker_log_schema) },
-	{ TICKET_KEY(created, TIME, OPTIONAL) }, { TICKET_KEY(closed, TIME, OPTIONAL) },
+	{ MARKER_KEY(tests, TEXTS, ALWAYS) },
+	{ MARKER_KEY(group, TEXT, OPTIONAL) },
+	{ MARKER_OBJECT(onset, fg_marker_run_schema) },
+	{ MARKER_KEY(reason, TEXT, OPTIONAL) },
+	{ MARKER_KEY(as_of, TIME, OPTIONAL) },
+	{ MARKER_KEY(base, TEXT, OPTIONAL) },
+	{ MARKER_KEY(branch, TEXT, OPTIONAL) },
+	{ MARKER_OBJECT(screen, fg_marker_screen_schema) },
+	{ MARKER_KEY(signature, TEXT, OPTIONAL) },
+	{ MARKER_OBJECT(log, fg_marker_log_schema) },
+	{ TICKET_KEY(created, TIME, OPTIONAL) },
+	{ TICKET_KEY(closed, TIME, OPTIONAL) },
 	{ TICKET_KEY(closed_as_of, TIME, OPTIONAL) },
 	{ MARKER_OBJECT(last_failure, fg_marker_run_schema) });
+/* clang-format on */
 
 enum fg_ticket_kind fg_ticket_kind_of(enum fg_ticket_type type)
 {

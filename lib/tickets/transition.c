@@ -1,5 +1,11 @@
 #include "tickets/transition.h"
 
+struct fg_transition fg_transition(const struct fg_ticket *ticket, enum fg_ticket_op op,
+				   enum fg_reason reason, const char *text)
+{
+	return (struct fg_transition){ op, reason, text, ticket };
+}
+
 enum fg_outcome fg_transition_outcome(const struct fg_transition *transition)
 {
 	static const enum fg_outcome outcomes[] = {

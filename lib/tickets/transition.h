@@ -28,6 +28,9 @@ struct fg_transition {
 	const struct fg_ticket *ticket; /* NULL if there is none yet */
 };
 
+struct fg_transition fg_transition(const struct fg_ticket *ticket, enum fg_ticket_op op,
+				   enum fg_reason reason, const char *text);
+
 /* The outcome to report once the operation is done. */
 enum fg_outcome fg_transition_outcome(const struct fg_transition *transition);
 

@@ -173,6 +173,37 @@ TEST(ledger_lines_of_release_0_1_are_read_whole)
 	fg_ledger_release(&ledger);
 }
 
+TEST(tickets_of_release_0_1_are_read_whole_and_so_is_an_id_that_is_no_number)
+{
+	char path[] = "/tmp/flakeguard-index-XXXXXX";
+	struct fg_buf stored = { 0 }, saved = { 0 };
+	struct fg_arena arena = { 0 };
+	fg_tickets tickets = { 0 };
+
+	fg_read_file(V1 "tickets.jsonl", &stored);
+	fg_buf_adds(&stored,
+		    "{\"kind\":\"ticket\",\"id\":\"FG-9\",\"type\":\"future\",\"state\":\"open\","
+		    "\"closed_by_human\":false,\"superseded\":true,\"tests\":[]}\n");
+	write_lines(path, stored.data);
+	fg_tickets_read(&tickets, path, &arena);
+	assert_int_equal(tickets.count, 9);
+	fg_tickets_save(&tickets, path);
+	fg_read_file(path, &saved);
+	for (char *before = stored.data, *after = saved.data; *before;) {
+		cJSON *a = cJSON_Parse(strsep(&before, "\n")),
+		      *b = cJSON_Parse(strsep(&after, "\n"));
+
+		assert_true(cJSON_Compare(a, b, true));
+		cJSON_Delete(a);
+		cJSON_Delete(b);
+	}
+	unlink(path);
+	fg_buf_release(&stored);
+	fg_buf_release(&saved);
+	fg_tickets_release(&tickets);
+	fg_arena_release(&arena);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -182,6 +213,8 @@ int main(void)
 		cmocka_unit_test(markers_of_release_0_1_are_read_whole_and_later_keys_are_kept),
 		cmocka_unit_test(a_marker_with_a_key_of_the_wrong_type_is_still_ours),
 		cmocka_unit_test(ledger_lines_of_release_0_1_are_read_whole),
+		cmocka_unit_test(
+			tickets_of_release_0_1_are_read_whole_and_so_is_an_id_that_is_no_number),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -36,8 +36,7 @@ static void add_open_issue(struct planner *p, struct fg_ticket *issue)
 
 	FG_PUSH(p->open, step);
 	claim_group(p, step, issue->marker.group);
-	/* A test that failed alone had no group then, but has one once a second test fails with it.
-	 */
+	/* A test that failed alone gains a group once a second test fails with it. */
 	for (size_t i = 0; i < step->items.count; i++)
 		if (still_covers(p, issue, step->items.items[i]))
 			claim_group(p, step, step->items.items[i]->record->test->group);
@@ -112,8 +111,7 @@ static void give_issue(struct planner *p, struct fg_plan_item *item)
 		item->ticket = step->ticket;
 }
 
-/* The action "close" is for a tracking issue if its reason is "withdrawn", and else for a break's.
- */
+/* The action "close" is for a tracking issue if its reason is "withdrawn", else for a break. */
 static bool has_recovered(const struct planner *p, const struct fg_plan_item *item)
 {
 	return item->releasing ||
@@ -139,8 +137,7 @@ static bool is_resolved(const struct planner *p, const struct fg_plan_step *step
 		if (known.open[FG_TICKET_QUARANTINE] ||
 		    fg_map_finds(&p->listed, fg_test_key(tests->items[i]).text) != FG_NONE)
 			return false;
-		/* A release proves it only if it came after this issue, and so ended this
-		 * quarantine. */
+		/* An older release ended some earlier quarantine, and proves nothing. */
 		proved |= known.released && known.released->origin == FG_TICKET_FROM_TRACKER &&
 			  fg_ticket_compare(known.released, step->ticket) > 0;
 	}
@@ -209,8 +206,7 @@ static void close_or_refresh(const struct planner *p, struct fg_plan_step *step)
 		fg_plan_step_keep(p->plan, step);
 }
 
-/* We closed this tracking issue when we proposed a release. If the test fails again, it is needed.
- */
+/* We close a tracking issue when we propose a release, which a new failure then takes back. */
 static void reopen_if_failed_again(struct fg_plan *plan, struct fg_ticket *issue)
 {
 	struct fg_plan_step *step = fg_plan_step_on(plan, issue, FG_OP_REOPEN);

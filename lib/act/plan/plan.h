@@ -23,8 +23,10 @@ struct fg_plan_item {
 
 typedef FG_LIST(struct fg_plan_item *) fg_plan_items;
 
-/* One operation on one ticket. No ticket has two, and a plan that is made again afterwards has
- * none. */
+/*
+ * One operation on one ticket. No ticket has two. Once all are done, planning again from the same
+ * records gives no step.
+ */
 struct fg_plan_step {
 	enum fg_ticket_op op;
 	struct fg_ticket *ticket; /* the index's; or for FG_OP_OPEN a new one, with no id yet */
@@ -56,8 +58,7 @@ struct fg_plan {
 	bool whole_suite;		      /* the records came with their summary */
 	const char *error;		      /* why planning failed, or NULL */
 
-	/* A ticket that is left alone although it is out of date, and the rest of a warning about
-	 * it. */
+	/* A ticket that is out of date but is left alone, and the end of a warning about it. */
 	const struct fg_ticket *skipped;
 	const char *skipped_why;
 

@@ -15,8 +15,7 @@ static bool add_test(struct fg_plan *plan, struct fg_record *record)
 	struct fg_plan_item *item = fg_plan_add_item(plan, record);
 
 	item->tracking = item->tickets.open[FG_TICKET_TRACKING];
-	/* It links to its issue, or else to whichever of its other tickets comes last in its life.
-	 */
+	/* It links to its open issue, or else to a release, a quarantine or a tracking issue. */
 	item->ticket = item->tickets.open[FG_TICKET_ISSUE];
 	for (size_t type = FG_TICKET_TYPES; !item->ticket && type--;)
 		item->ticket = item->tickets.open[type];

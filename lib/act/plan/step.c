@@ -128,8 +128,7 @@ void fg_plan_step_cite(struct fg_plan *plan, struct fg_plan_step *step,
 		FG_LIST_ADD(&plan->arena, step->cited, ticket);
 }
 
-/* A ticket reports each fact once at most, so a verdict that wavers brings no string of comments.
- */
+/* A ticket reports each fact once, so a verdict that wavers brings no string of comments. */
 static bool add_fact(struct fg_plan *plan, struct fg_plan_step *step,
 		     const struct fg_plan_item *item, const char *fact, const char *lead,
 		     const char *detail)

@@ -44,8 +44,7 @@ void fg_plan_step_cite(struct fg_plan *plan, struct fg_plan_step *step,
  */
 bool fg_plan_step_update_marker(struct fg_plan *plan, struct fg_plan_step *step);
 
-/* A map from names to steps, by which records that belong together find one step. Zero it to start.
- */
+/* Maps names to steps, so that records that belong together find one step. Zero it to start. */
 struct fg_plan_step_map {
 	struct fg_map names;
 	FG_ARRAY(struct fg_plan_step *) steps;

@@ -1,5 +1,5 @@
 /*
- * A GitHub repository as a tracker and a code host. A main makes one `struct fg_github_repo` round
+ * A GitHub repository as a tracker and a code host. A main makes one `struct fg_github_repo` around
  * its client, and asks here for the tables of functions that the rest of the program uses.
  *
  * The writers are in a file of their own, so a program that does not ask for them does not link
@@ -15,11 +15,9 @@
 struct fg_github_repo {
 	struct fg_github *client;
 
-	/* The accounts whose tickets are ours. Listing adds the token's user and the workflow bot.
-	 */
+	/* Accounts whose tickets are ours. Listing adds the token's user and the workflow bot. */
 	fg_strings authors;
-	const char *user; /* whose token it is, once tickets are listed; NULL for a workflow or an
-			     app */
+	const char *user; /* whose token it is; NULL for a workflow or an app */
 
 	/* As GitHub spells them, since --repo may have another letter case or be a former name. */
 	char *web_url, *owner;
