@@ -193,9 +193,9 @@ void fg_ledger_sync_ticket(struct fg_ledger_sync *sync, const struct fg_plan *pl
 	}
 	if (tests->count > 1) /* an edit is one line for the whole ticket */
 		entry.test = "";
-	if (op == FG_OP_REFRESH)
+	if (op == FG_TICKET_OP_REFRESH)
 		add_line(sync, &lines, &entry, plan->as_of, FG_OUTCOME_REFRESHED);
-	else if (op == FG_OP_COMMENT || op == FG_OP_AMEND)
+	else if (op == FG_TICKET_OP_COMMENT || op == FG_TICKET_OP_AMEND)
 		add_line(sync, &lines, &entry, plan->as_of, FG_OUTCOME_COMMENTED);
 	append(sync, &lines);
 }

@@ -43,7 +43,7 @@ bool fg_ledger_sync_check(struct fg_ledger_sync *sync, const fg_tickets *listed,
 
 /*
  * Appends whatever has happened to the ticket that the ledger lacks, so a run that died before it
- * wrote its line leaves no gap. `op` is what we have just done to the ticket, or FG_OP_NONE.
+ * wrote its line leaves no gap. `op` is what we have just done to the ticket, or FG_TICKET_OP_NONE.
  */
 void fg_ledger_sync_ticket(struct fg_ledger_sync *sync, const struct fg_plan *plan,
 			   const struct fg_ticket *ticket, enum fg_ticket_op op);

@@ -178,7 +178,7 @@ static enum fg_outcome plan_screened(struct plan *plan, const struct fg_record *
 	fg_screen_ticket_apply(marker, next.op, record->screened, &arena);
 	fg_ledger_format(&plan->ledger_lines, &entry);
 	fg_arena_release(&arena);
-	if (next.op == FG_OP_CLOSE)
+	if (next.op == FG_TICKET_OP_CLOSE)
 		add_message(plan, "closed the report on", "would close the report on", record);
 	else
 		add_message(plan, "noted the flake of", "would note the flake of", record);

@@ -32,7 +32,8 @@ static void add_body(struct fg_buf *body, size_t limit, const struct fg_plan_ste
 {
 	struct fg_buf evidence = { 0 }, advice = { 0 };
 
-	if (step->op != FG_OP_CLOSE && (content->count || step->marker.type == FG_TICKET_REVIEW))
+	if (step->op != FG_TICKET_OP_CLOSE &&
+	    (content->count || step->marker.type == FG_TICKET_REVIEW))
 		fg_ticket_evidence(&evidence, content);
 	fg_marker_write(body, step->ticket->body, &step->marker, evidence.data);
 	/* People have added so much of their own that only the marker can be updated. */
@@ -40,7 +41,7 @@ static void add_body(struct fg_buf *body, size_t limit, const struct fg_plan_ste
 		fg_buf_cut(body, 0);
 		fg_marker_write(body, step->ticket->body, &step->marker, NULL);
 	}
-	if (step->op == FG_OP_OPEN) {
+	if (step->op == FG_TICKET_OP_OPEN) {
 		fg_ticket_advice(&advice, content);
 		fg_buf_adds(body, advice.data);
 	}
@@ -55,10 +56,10 @@ static void add_comment(struct fg_buf *comment, const struct fg_plan_step *step,
 	static const struct {
 		const char *name, *lead;
 	} forms[] = {
-		[FG_OP_COMMENT] = { "news", "There is news." },
-		[FG_OP_AMEND] = { "amend", "Taking tests out of this pull request." },
-		[FG_OP_CLOSE] = { "close", "Closing this." },
-		[FG_OP_REOPEN] = { "reopen", "Reopening this." },
+		[FG_TICKET_OP_COMMENT] = { "news", "There is news." },
+		[FG_TICKET_OP_AMEND] = { "amend", "Taking tests out of this pull request." },
+		[FG_TICKET_OP_CLOSE] = { "close", "Closing this." },
+		[FG_TICKET_OP_REOPEN] = { "reopen", "Reopening this." },
 	};
 	fg_strings sentences = { 0 };
 
@@ -97,9 +98,9 @@ void fg_payload_make(struct fg_payload *payload, const struct fg_payload_context
 			&content.related,
 			fg_tracker_reference(context->tracker, &step->cited.items[i]->id).text);
 	*payload = (struct fg_payload){ 0 };
-	if (step->op == FG_OP_OPEN && context->codeowners && step->marker.tests.count)
+	if (step->op == FG_TICKET_OP_OPEN && context->codeowners && step->marker.tests.count)
 		find_owners(&content.owners, context->codeowners, &content);
-	if (step->op == FG_OP_OPEN)
+	if (step->op == FG_TICKET_OP_OPEN)
 		fg_ticket_title(&payload->title, &content);
 	add_body(&payload->body, context->tracker->body_limit, step, &content);
 	if (step->comment.count)

@@ -36,7 +36,7 @@ struct fg_payload {
 
 /*
  * Call this once the earlier steps are done, so that the tickets it cites have ids. `own_list` is
- * the list on the pull request's branch, and is read only for FG_OP_AMEND.
+ * the list on the pull request's branch, and is read only for FG_TICKET_OP_AMEND.
  */
 void fg_payload_make(struct fg_payload *payload, const struct fg_payload_context *context,
 		     const struct fg_plan_step *step, const struct fg_branch_list *own_list);

@@ -141,19 +141,19 @@ void fg_payload_add_files(struct fg_payload *payload, const struct fg_payload_co
 	const struct fg_quarantine *base = &context->base_list.list;
 	/* An amendment goes on top of whatever people have pushed to the pull request. */
 	const struct fg_branch_list *edited =
-		step->op == FG_OP_AMEND ? own_list : &context->base_list;
+		step->op == FG_TICKET_OP_AMEND ? own_list : &context->base_list;
 	struct fg_quarantine_edits edits = { 0 };
 
-	for (size_t i = 0; step->op == FG_OP_AMEND && i < step->removed.count; i++)
+	for (size_t i = 0; step->op == FG_TICKET_OP_AMEND && i < step->removed.count; i++)
 		set_lines(&edits, &own_list->list, base, step->removed.items[i]->test);
-	for (size_t i = 0; step->op == FG_OP_OPEN && i < step->items.count; i++)
+	for (size_t i = 0; step->op == FG_TICKET_OP_OPEN && i < step->items.count; i++)
 		if (step->marker.type == FG_TICKET_RELEASE)
 			set_lines(&edits, base, NULL, step->items.items[i]->test);
 		else
 			add_line(&edits, context, step->items.items[i]);
 	payload->parent = edited->commit;
 	apply_edits(payload, &edits, edited);
-	if (context->hook_loader && step->op == FG_OP_OPEN &&
+	if (context->hook_loader && step->op == FG_TICKET_OP_OPEN &&
 	    step->marker.type == FG_TICKET_QUARANTINE)
 		add_hook(payload, context);
 	fg_quarantine_edits_release(&edits);

@@ -134,9 +134,9 @@ static bool read_for_new_tickets(struct attempt *a)
 	for (size_t i = 0; i < a->plan.steps.count; i++) {
 		const struct fg_plan_step *step = a->plan.steps.items[i];
 
-		opens |= step->op == FG_OP_OPEN;
+		opens |= step->op == FG_TICKET_OP_OPEN;
 		opens_quarantine |=
-			step->op == FG_OP_OPEN && step->marker.type == FG_TICKET_QUARANTINE;
+			step->op == FG_TICKET_OP_OPEN && step->marker.type == FG_TICKET_QUARANTINE;
 	}
 	if (opens_quarantine && a->settings->pytest_hook && a->context.base_list.commit &&
 	    !can_go_on(a, read_conftest_if_hook_is_missing(a)))
@@ -169,7 +169,7 @@ static bool catch_up(struct attempt *a)
 		    !ticket->labelled && !fg_ledger_sync_knows(&a->sync, &ticket->id) &&
 		    !fg_write_label(a->service, ticket, a->error))
 			return false;
-		fg_ledger_sync_ticket(&a->sync, &a->plan, ticket, FG_OP_NONE);
+		fg_ledger_sync_ticket(&a->sync, &a->plan, ticket, FG_TICKET_OP_NONE);
 	}
 	for (size_t i = 0; i < a->plan.items.count; i++) {
 		const struct fg_plan_item *item = a->plan.items.items[i];
@@ -195,12 +195,12 @@ static void report_step(const struct attempt *a, const struct fg_plan_step *step
 	static const struct {
 		const char *present, *past;
 	} verbs[] = {
-		[FG_OP_OPEN] = { "open", "opened" },
-		[FG_OP_REOPEN] = { "reopen", "reopened" },
-		[FG_OP_COMMENT] = { "update", "updated" },
-		[FG_OP_REFRESH] = { "update", "updated" },
-		[FG_OP_AMEND] = { "amend", "amended" },
-		[FG_OP_CLOSE] = { "close", "closed" },
+		[FG_TICKET_OP_OPEN] = { "open", "opened" },
+		[FG_TICKET_OP_REOPEN] = { "reopen", "reopened" },
+		[FG_TICKET_OP_COMMENT] = { "update", "updated" },
+		[FG_TICKET_OP_REFRESH] = { "update", "updated" },
+		[FG_TICKET_OP_AMEND] = { "amend", "amended" },
+		[FG_TICKET_OP_CLOSE] = { "close", "closed" },
 	};
 	static const char *const nouns[FG_TICKET_TYPES] = {
 		[FG_TICKET_ISSUE] = "issue",
@@ -215,7 +215,8 @@ static void report_step(const struct attempt *a, const struct fg_plan_step *step
 	struct fg_buf what = { 0 };
 
 	fg_buf_addf(&what, "the %s%s%s", nouns[step->marker.type], *url ? " " : "", url);
-	if (step->op == FG_OP_OPEN && step->ticket->id.kind == FG_TICKET_KIND_CHANGE && !*url)
+	if (step->op == FG_TICKET_OP_OPEN && step->ticket->id.kind == FG_TICKET_KIND_CHANGE &&
+	    !*url)
 		fg_buf_addf(&what, " from %s into %s%s", step->marker.branch, a->settings->base,
 			    a->context.base_list.branch_missing ? ", a new branch" : "");
 	if (!step->done)
@@ -231,7 +232,7 @@ static void take_step(struct attempt *a, struct fg_plan_step *step)
 {
 	struct fg_branch_list own_list = { 0 };
 	struct fg_payload payload;
-	bool read = step->op != FG_OP_AMEND ||
+	bool read = step->op != FG_TICKET_OP_AMEND ||
 		    fg_branch_list_read(&own_list, &a->service->host, step->marker.branch,
 					a->context.default_branch, a->error);
 
@@ -267,7 +268,7 @@ static int status_of(const struct fg_remote_error *error)
 static bool stops_the_rest(const struct fg_plan_step *step, const struct fg_remote_error *error)
 {
 	return fg_remote_is_transient(error) ||
-	       (step->op == FG_OP_OPEN && step->ticket->id.kind == FG_TICKET_KIND_ISSUE &&
+	       (step->op == FG_TICKET_OP_OPEN && step->ticket->id.kind == FG_TICKET_KIND_ISSUE &&
 		error->failure != FG_REMOTE_INVALID);
 }
 

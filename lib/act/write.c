@@ -9,7 +9,7 @@ bool fg_write_label(const struct fg_act_service *service, const struct fg_ticket
 {
 	const struct fg_tracker_writer *writer = &service->tracker_writer;
 
-	if (writer->add_label(writer->self, &ticket->id, FG_LABEL, error))
+	if (writer->add_label(writer->self, &ticket->id, FG_TICKET_LABEL, error))
 		return true;
 	if (fg_remote_is_transient(error))
 		return false;
@@ -21,12 +21,12 @@ bool fg_write_label(const struct fg_act_service *service, const struct fg_ticket
 static bool open_issue(const struct fg_tracker_writer *writer, struct fg_plan_step *step,
 		       const struct fg_payload *payload, struct fg_remote_error *error)
 {
-	const char *labels[] = { FG_LABEL, NULL, NULL, NULL };
+	const char *labels[] = { FG_TICKET_LABEL, NULL, NULL, NULL };
 
 	if (step->marker.type == FG_TICKET_LOG || step->marker.type == FG_TICKET_TRACKING) {
 		const char *cause = fg_json_text(step->items.items[0]->record->json, "cause.name");
 
-		labels[1] = FG_LABEL_FLAKY;
+		labels[1] = FG_TICKET_LABEL_FLAKY;
 		/* Only a name that we know becomes a label, whatever the record holds. */
 		labels[2] = fg_log_ticket_accepts_cause(cause) ? cause : NULL;
 	}
@@ -48,14 +48,14 @@ static bool push(const struct fg_code_host_writer *writer, const char *base,
 					    .message = "Quarantine flaky tests",
 					    .files = &payload->files,
 					    /* A run that was cut short may have left the branch. */
-					    .force = step->op == FG_OP_OPEN };
+					    .force = step->op == FG_TICKET_OP_OPEN };
 
 	if (fg_equal(branch, base) || strstr(branch, "..") ||
 	    !(fg_starts_with(branch, "flakeguard/quarantine-") ||
 	      fg_starts_with(branch, "flakeguard/release-")))
 		return fg_remote_fail(error, FG_REMOTE_INVALID,
 				      "its marker names the branch %s, which is not ours", branch);
-	if (step->op == FG_OP_AMEND)
+	if (step->op == FG_TICKET_OP_AMEND)
 		commit.message = "Take back changes that went stale";
 	else if (step->marker.type == FG_TICKET_RELEASE)
 		commit.message = "Release recovered tests from quarantine";
@@ -99,7 +99,7 @@ bool fg_write_step(const struct fg_act_service *service, struct fg_payload_conte
 {
 	const struct fg_tracker_writer *writer = &service->tracker_writer;
 
-	if (step->op == FG_OP_OPEN)
+	if (step->op == FG_TICKET_OP_OPEN)
 		return step->ticket->id.kind == FG_TICKET_KIND_ISSUE
 			       ? open_issue(writer, step, payload, error)
 			       : open_change(service, context, step, payload, error);
@@ -110,5 +110,6 @@ bool fg_write_step(const struct fg_act_service *service, struct fg_payload_conte
 	    !writer->comment_once(writer->self, &step->ticket->id, payload->comment.data, error))
 		return false;
 	return writer->update(writer->self, step->ticket, fg_buf_text(&payload->body),
-			      step->op == FG_OP_CLOSE ? FG_TICKET_CLOSED : FG_TICKET_OPEN, error);
+			      step->op == FG_TICKET_OP_CLOSE ? FG_TICKET_CLOSED : FG_TICKET_OPEN,
+			      error);
 }

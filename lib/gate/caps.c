@@ -57,7 +57,7 @@ static void add_screened_test(struct request *request, const struct fg_candidate
 	request->no_history = true;
 	request->is_issue = false;
 	request->opens |= !c->tickets.open[FG_TICKET_TRACKING] && !c->tickets.open[FG_TICKET_ISSUE];
-	request->is_free |= next.op == FG_OP_REFRESH;
+	request->is_free |= next.op == FG_TICKET_OP_REFRESH;
 	request->cost[SCREENED_FLAKES] += (double)c->record->screened->flakes;
 }
 

@@ -38,9 +38,9 @@ void fg_gate_log(struct fg_candidate *c, const struct fg_triage *triage)
 		struct fg_transition next = fg_log_ticket_next(&c->gate->index, c->record);
 
 		fg_candidate_follow(c, &next);
-		if (next.op == FG_OP_OPEN || next.op == FG_OP_REOPEN)
+		if (next.op == FG_TICKET_OP_OPEN || next.op == FG_TICKET_OP_REOPEN)
 			check_new_issue(c);
-		if (next.op != FG_OP_NONE)
+		if (next.op != FG_TICKET_OP_NONE)
 			return;
 	} else {
 		fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_EARLIER_RUN,

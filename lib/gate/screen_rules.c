@@ -37,7 +37,7 @@ void fg_gate_screen(struct fg_candidate *c, bool history_acts)
 	const char *glob = fg_glob_find(&c->settings->ignore, c->test->test);
 
 	fg_candidate_follow(c, &next);
-	if (next.op == FG_OP_NONE)
+	if (next.op == FG_TICKET_OP_NONE)
 		return;
 	if (glob)
 		fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_IGNORE,

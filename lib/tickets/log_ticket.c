@@ -70,17 +70,17 @@ static struct fg_transition while_open(const struct fg_ticket *ticket,
 	bool may_close = !reopened_by_human && record->as_of >= state->last;
 
 	if (failed_since(record, state->last))
-		return fg_transition(ticket, FG_OP_REFRESH, FG_REASON_LOG_AGAIN,
+		return fg_transition(ticket, FG_TICKET_OP_REFRESH, FG_REASON_LOG_AGAIN,
 				     "It has failed again, in the way that its issue tells of.");
 	if (may_close && *fg_log_ticket_successor(&record->log->triaged).text)
 		return fg_transition(
-			ticket, FG_OP_CLOSE, FG_REASON_LOG_HANDED_OVER,
+			ticket, FG_TICKET_OP_CLOSE, FG_REASON_LOG_HANDED_OVER,
 			"The tests that fail in this way now have tickets of their own.");
 	if (may_close && record->log->triaged.silent)
-		return fg_transition(ticket, FG_OP_CLOSE, FG_REASON_LOG_SILENT,
+		return fg_transition(ticket, FG_TICKET_OP_CLOSE, FG_REASON_LOG_SILENT,
 				     "Its job has long been passing without this failure. Another "
 				     "one will reopen this.");
-	return fg_transition(ticket, FG_OP_NONE, FG_REASON_ALREADY_REPORTED,
+	return fg_transition(ticket, FG_TICKET_OP_NONE, FG_REASON_ALREADY_REPORTED,
 			     "Its issue already tells of this.");
 }
 
@@ -90,27 +90,27 @@ struct fg_transition fg_log_ticket_next(const struct fg_ticket_index *index,
 	const struct fg_ticket *ticket = fg_log_ticket_find(index, record->log->signature);
 
 	if (!ticket && record->log->triaged.failures)
-		return fg_transition(NULL, FG_OP_OPEN, FG_REASON_LOG_FLAKE,
+		return fg_transition(NULL, FG_TICKET_OP_OPEN, FG_REASON_LOG_FLAKE,
 				     "Its log shows a cause that comes and goes.");
 	if (ticket && ticket->origin != FG_TICKET_FROM_TRACKER)
-		return fg_transition(ticket, FG_OP_NONE, FG_REASON_ALREADY_REPORTED,
+		return fg_transition(ticket, FG_TICKET_OP_NONE, FG_REASON_ALREADY_REPORTED,
 				     "The ledger knows of an issue for this.");
 	if (ticket && ticket->state == FG_TICKET_OPEN)
 		return while_open(ticket, record);
 	if (ticket && ticket->closed_by_human)
-		return fg_transition(ticket, FG_OP_NONE, FG_REASON_CLOSED_BY_HUMAN,
+		return fg_transition(ticket, FG_TICKET_OP_NONE, FG_REASON_CLOSED_BY_HUMAN,
 				     "A person closed its issue, and that stands.");
 	if (ticket && failed_since(record, ticket->marker.log.closed))
-		return fg_transition(ticket, FG_OP_REOPEN, FG_REASON_LOG_RELAPSE,
+		return fg_transition(ticket, FG_TICKET_OP_REOPEN, FG_REASON_LOG_RELAPSE,
 				     "A job has failed in this way again.");
-	return fg_transition(ticket, FG_OP_NONE, FG_REASON_NO_NEW_FAILURE,
+	return fg_transition(ticket, FG_TICKET_OP_NONE, FG_REASON_NO_NEW_FAILURE,
 			     "No job has failed in this way since its issue was closed.");
 }
 
 /* The reasons must match, because the gate counts only some of them against its caps. */
 bool fg_log_ticket_allows(const struct fg_transition *next, const struct fg_decision *decision)
 {
-	return next->op != FG_OP_NONE && fg_action_writes(decision->action) &&
+	return next->op != FG_TICKET_OP_NONE && fg_action_writes(decision->action) &&
 	       decision->reason == next->reason;
 }
 
@@ -121,14 +121,14 @@ void fg_log_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op,
 	fg_time now = record->as_of;
 
 	marker->has_log = true;
-	if (op == FG_OP_CLOSE) {
+	if (op == FG_TICKET_OP_CLOSE) {
 		state->closed = now;
 		return;
 	}
 	state->closed = FG_NO_TIME;
 	state->last = record->log->triaged.last;
 	state->job = record->log->triaged.job;
-	if (op == FG_OP_REOPEN)
+	if (op == FG_TICKET_OP_REOPEN)
 		state->reopened = now;
 }
 

@@ -57,16 +57,16 @@ static struct fg_transition with_no_open_ticket(const struct fg_screen_ticket *n
 			: FG_MAX(time_of(tickets->closed_tracking), time_of(tickets->closed_issue));
 
 	if (refused)
-		return fg_transition(refused, FG_OP_NONE, FG_REASON_CLOSED_BY_HUMAN,
+		return fg_transition(refused, FG_TICKET_OP_NONE, FG_REASON_CLOSED_BY_HUMAN,
 				     "A person closed its ticket, and that stands.");
 	if (covered != FG_NO_TIME && screened->last_flake <= covered)
-		return fg_transition(now->ticket, FG_OP_NONE, FG_REASON_NO_NEW_FAILURE,
+		return fg_transition(now->ticket, FG_TICKET_OP_NONE, FG_REASON_NO_NEW_FAILURE,
 				     "It has not flaked since its ticket was closed.");
 	if (now->ticket)
 		return fg_transition(
-			now->ticket, FG_OP_REOPEN, FG_REASON_SCREENED_RELAPSE,
+			now->ticket, FG_TICKET_OP_REOPEN, FG_REASON_SCREENED_RELAPSE,
 			"It has flaked again, so one green run will no longer close this.");
-	return fg_transition(NULL, FG_OP_OPEN, FG_REASON_SCREENED,
+	return fg_transition(NULL, FG_TICKET_OP_OPEN, FG_REASON_SCREENED,
 			     "It failed and then passed on unchanged code.");
 }
 
@@ -78,19 +78,19 @@ static struct fg_transition with_no_new_flake(const struct fg_screen_ticket *now
 
 	if (!now->screen_only || reopened_by_human ||
 	    screened->last_pass <= FG_MAX(state->told, state->last_flake))
-		return fg_transition(now->ticket, FG_OP_NONE, FG_REASON_ALREADY_REPORTED,
+		return fg_transition(now->ticket, FG_TICKET_OP_NONE, FG_REASON_ALREADY_REPORTED,
 				     "Its ticket already tells of this.");
 	if (!state->relapsed)
 		return fg_transition(
-			now->ticket, FG_OP_CLOSE, FG_REASON_SCREENED_PASS,
+			now->ticket, FG_TICKET_OP_CLOSE, FG_REASON_SCREENED_PASS,
 			"It passed first time in a green run of the same suite. Another "
 			"flake will reopen this.");
 	if (screened->clean)
 		return fg_transition(
-			now->ticket, FG_OP_CLOSE, FG_REASON_SCREENED_CLEAN,
+			now->ticket, FG_TICKET_OP_CLOSE, FG_REASON_SCREENED_CLEAN,
 			"It has passed first time for longer than its old rate explains.");
 	return fg_transition(
-		now->ticket, FG_OP_NONE, FG_REASON_RELEASE_RUNS,
+		now->ticket, FG_TICKET_OP_NONE, FG_REASON_RELEASE_RUNS,
 		"It has relapsed, so its ticket stays open until it meets the rule for "
 		"release.");
 }
@@ -103,10 +103,10 @@ struct fg_transition fg_screen_ticket_next(const struct fg_test_tickets *tickets
 	if (!tickets->open[FG_TICKET_TRACKING] && !tickets->open[FG_TICKET_ISSUE])
 		return with_no_open_ticket(&now, tickets, screened);
 	if (fg_screen_ticket_new_signature(now.state, screened))
-		return fg_transition(now.ticket, FG_OP_COMMENT, FG_REASON_SCREENED_NEWS,
+		return fg_transition(now.ticket, FG_TICKET_OP_COMMENT, FG_REASON_SCREENED_NEWS,
 				     "Its ticket does not yet tell of this flake.");
 	if (now.screen_only && screened->last_flake > now.state->last_flake)
-		return fg_transition(now.ticket, FG_OP_REFRESH, FG_REASON_SCREENED_AGAIN,
+		return fg_transition(now.ticket, FG_TICKET_OP_REFRESH, FG_REASON_SCREENED_AGAIN,
 				     "It has flaked again, in a way that its ticket tells of.");
 	return with_no_new_flake(&now, screened);
 }
@@ -115,9 +115,9 @@ bool fg_screen_ticket_allows(const struct fg_transition *next, const struct fg_d
 {
 	enum fg_action action = decision->action;
 
-	if (next->op == FG_OP_NONE || next->op == FG_OP_CLOSE)
-		return next->op == FG_OP_CLOSE && action == FG_DO_CLOSE;
-	if (next->op == FG_OP_COMMENT || next->op == FG_OP_REFRESH)
+	if (next->op == FG_TICKET_OP_NONE || next->op == FG_TICKET_OP_CLOSE)
+		return next->op == FG_TICKET_OP_CLOSE && action == FG_DO_CLOSE;
+	if (next->op == FG_TICKET_OP_COMMENT || next->op == FG_TICKET_OP_REFRESH)
 		return action == FG_DO_ISSUE;
 	/* The gate has counted the ticket against max-open only if it gave one of these reasons. */
 	return action == FG_DO_ISSUE && (decision->reason == FG_REASON_SCREENED ||
@@ -131,7 +131,7 @@ void fg_screen_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op,
 	fg_time now = screened->as_of;
 
 	marker->has_screen = true;
-	if (op == FG_OP_CLOSE) {
+	if (op == FG_TICKET_OP_CLOSE) {
 		state->closed = now;
 		return;
 	}
@@ -139,11 +139,12 @@ void fg_screen_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op,
 	     (item = fg_screen_ticket_new_signature(state, screened));)
 		FG_LIST_ADD(arena, state->signatures, item->signature);
 	state->last_flake = FG_MAX(state->last_flake, screened->last_flake);
-	state->relapsed |= op == FG_OP_REOPEN || state->closed != FG_NO_TIME || screened->relapsed;
+	state->relapsed |=
+		op == FG_TICKET_OP_REOPEN || state->closed != FG_NO_TIME || screened->relapsed;
 	state->closed = FG_NO_TIME;
-	if (op != FG_OP_REFRESH)
+	if (op != FG_TICKET_OP_REFRESH)
 		state->told = now;
-	if (op != FG_OP_OPEN && op != FG_OP_REOPEN)
+	if (op != FG_TICKET_OP_OPEN && op != FG_TICKET_OP_REOPEN)
 		return;
 	state->opened = true;
 	if (*screened->suite)

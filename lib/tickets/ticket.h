@@ -7,9 +7,9 @@
 
 #include "tickets/marker.h"
 
-#define FG_LABEL "flakeguard"
-#define FG_LABEL_FLAKY "flaky-test"
-#define FG_LABEL_SUPERSEDED "flakeguard-superseded"
+#define FG_TICKET_LABEL "flakeguard"
+#define FG_TICKET_LABEL_FLAKY "flaky-test"
+#define FG_TICKET_LABEL_SUPERSEDED "flakeguard-superseded"
 
 /* A "change" is what GitHub calls a pull request, and GitLab a merge request. */
 enum fg_ticket_kind { FG_TICKET_KIND_ISSUE, FG_TICKET_KIND_CHANGE, FG_TICKET_KINDS };
@@ -55,14 +55,14 @@ struct fg_ticket {
 	struct fg_marker marker;
 	const char *url;
 	bool closed_by_human;
-	bool superseded;	 /* it has FG_LABEL_SUPERSEDED, so a new one may take its place */
+	bool superseded; /* it has FG_TICKET_LABEL_SUPERSEDED, so a new one may take its place */
 	fg_time created, closed; /* by the tracker's clock */
 	fg_time closed_as_of;	 /* the time of the evidence on which we closed it */
 
 	/* These are not saved, so only a ticket that comes straight from a tracker has them. */
 	const char *body, *author;
 	bool ours;     /* its author is an account that we trust */
-	bool labelled; /* it has FG_LABEL */
+	bool labelled; /* it has FG_TICKET_LABEL */
 };
 
 typedef FG_ARRAY(struct fg_ticket) fg_tickets;

@@ -12,13 +12,13 @@
 
 /* The operations on a ticket. */
 enum fg_ticket_op {
-	FG_OP_NONE,
-	FG_OP_OPEN,
-	FG_OP_REOPEN,
-	FG_OP_COMMENT, /* bring its body up to date, and add a comment */
-	FG_OP_REFRESH, /* bring its body up to date, which notifies nobody */
-	FG_OP_AMEND,   /* take tests out of a pull request */
-	FG_OP_CLOSE,
+	FG_TICKET_OP_NONE,
+	FG_TICKET_OP_OPEN,
+	FG_TICKET_OP_REOPEN,
+	FG_TICKET_OP_COMMENT, /* bring its body up to date, and add a comment */
+	FG_TICKET_OP_REFRESH, /* bring its body up to date, which notifies nobody */
+	FG_TICKET_OP_AMEND,   /* take tests out of a pull request */
+	FG_TICKET_OP_CLOSE,
 };
 
 struct fg_transition {

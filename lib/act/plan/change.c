@@ -84,12 +84,12 @@ static void remove_stale_items(struct fg_plan *plan, struct fg_plan_step *step)
 /* Closes the pull request if it is stale for all its tests, and amends it if only for some. */
 static void withdraw_if_stale(struct fg_plan *plan, struct fg_ticket *change)
 {
-	struct fg_plan_step *step = fg_plan_step_on(plan, change, FG_OP_CLOSE);
+	struct fg_plan_step *step = fg_plan_step_on(plan, change, FG_TICKET_OP_CLOSE);
 
 	if (fg_equal(change->marker.base, plan->base)) {
 		remove_stale_items(plan, step);
 		if (step->removed.count < change->marker.tests.count)
-			step->op = FG_OP_AMEND;
+			step->op = FG_TICKET_OP_AMEND;
 	} else {
 		FG_LIST_ADD(
 			&plan->arena, step->comment,
@@ -98,7 +98,7 @@ static void withdraw_if_stale(struct fg_plan *plan, struct fg_ticket *change)
 			FG_LIST_ADD(&plan->arena, step->removed, step->items.items[i]);
 	}
 	for (size_t i = 0; i < step->removed.count; i++) {
-		if (step->op == FG_OP_AMEND)
+		if (step->op == FG_TICKET_OP_AMEND)
 			remove_from_marker(&step->marker, step->removed.items[i]->test);
 		fg_plan_item_await(step->removed.items[i], step, FG_OUTCOME_WITHDRAWN);
 	}

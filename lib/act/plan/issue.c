@@ -32,7 +32,7 @@ static void claim_group(struct planner *p, struct fg_plan_step *step, const char
 
 static void add_open_issue(struct planner *p, struct fg_ticket *issue)
 {
-	struct fg_plan_step *step = fg_plan_step_on(p->plan, issue, FG_OP_REFRESH);
+	struct fg_plan_step *step = fg_plan_step_on(p->plan, issue, FG_TICKET_OP_REFRESH);
 
 	FG_PUSH(p->open, step);
 	claim_group(p, step, issue->marker.group);
@@ -105,7 +105,7 @@ static void give_issue(struct planner *p, struct fg_plan_item *item)
 		step = join_new_issue(p, item);
 	if (p->tracking)
 		item->tracking = step->ticket;
-	else if (step->op == FG_OP_OPEN || step->added.count)
+	else if (step->op == FG_TICKET_OP_OPEN || step->added.count)
 		fg_plan_item_await(item, step, FG_OUTCOME_REPORTED);
 	else
 		item->ticket = step->ticket;
@@ -149,7 +149,7 @@ static void close_issue(struct fg_plan *plan, struct fg_plan_step *step)
 	const char *why = step->items.count ? step->items.items[0]->record->decision->reason_text
 					    : "It has left the quarantine list.";
 
-	step->op = FG_OP_CLOSE;
+	step->op = FG_TICKET_OP_CLOSE;
 	for (size_t i = 0; i < step->items.count; i++) {
 		struct fg_plan_item *item = step->items.items[i];
 
@@ -182,7 +182,7 @@ static bool refresh_issue(const struct planner *p, struct fg_plan_step *step)
 	if (!fg_plan_step_update_marker(plan, step) && !added)
 		return false;
 	if (step->comment.count)
-		step->op = FG_OP_COMMENT;
+		step->op = FG_TICKET_OP_COMMENT;
 	for (size_t i = 0; i < kept; i++) {
 		struct fg_plan_item *item = step->items.items[i];
 
@@ -209,7 +209,7 @@ static void close_or_refresh(const struct planner *p, struct fg_plan_step *step)
 /* We close a tracking issue when we propose a release, which a new failure then takes back. */
 static void reopen_if_failed_again(struct fg_plan *plan, struct fg_ticket *issue)
 {
-	struct fg_plan_step *step = fg_plan_step_on(plan, issue, FG_OP_REOPEN);
+	struct fg_plan_step *step = fg_plan_step_on(plan, issue, FG_TICKET_OP_REOPEN);
 	bool due = false;
 
 	for (size_t i = 0; i < step->items.count; i++) {

@@ -9,14 +9,14 @@ static struct fg_plan_step *add_step(struct fg_plan *plan, const struct fg_trans
 	struct fg_ticket_id successor = fg_log_ticket_successor(&item->record->log->triaged);
 	struct fg_plan_step *step;
 
-	if (next->op == FG_OP_OPEN) {
+	if (next->op == FG_TICKET_OP_OPEN) {
 		step = fg_plan_step_open(plan, FG_TICKET_LOG, item);
 		step->marker.signature = item->record->log->signature;
 	} else {
 		step = fg_plan_step_on(plan, fg_tickets_find(tickets, &next->ticket->id), next->op);
 		fg_plan_step_keep(plan, step);
 	}
-	if (next->op == FG_OP_CLOSE || next->op == FG_OP_REOPEN)
+	if (next->op == FG_TICKET_OP_CLOSE || next->op == FG_TICKET_OP_REOPEN)
 		FG_LIST_ADD(&plan->arena, step->comment, next->text);
 	fg_plan_step_cite(plan, step, fg_tickets_find(tickets, &successor));
 	step->items = (fg_plan_items){ 0 };
@@ -28,7 +28,7 @@ static struct fg_plan_step *add_step(struct fg_plan *plan, const struct fg_trans
 /* The gate has checked this already, but the record may have been edited since. */
 static bool may_be_posted(const struct fg_transition *next, const struct fg_log_record *log)
 {
-	return next->op == FG_OP_CLOSE ||
+	return next->op == FG_TICKET_OP_CLOSE ||
 	       (fg_log_ticket_accepts_cause(log->cause.name) && !log->fork);
 }
 

@@ -29,11 +29,12 @@ typedef FG_LIST(struct fg_plan_item *) fg_plan_items;
  */
 struct fg_plan_step {
 	enum fg_ticket_op op;
-	struct fg_ticket *ticket; /* the index's; or for FG_OP_OPEN a new one, with no id yet */
-	struct fg_marker marker;  /* as it will be */
-	fg_plan_items items;	  /* the records that its body will describe; none keeps the body */
-	fg_plan_items added;	  /* those among them that an existing ticket gains */
-	fg_plan_items removed;	  /* those that a pull request will no longer be about */
+	struct fg_ticket
+		*ticket; /* the index's; or for FG_TICKET_OP_OPEN a new one, with no id yet */
+	struct fg_marker marker; /* as it will be */
+	fg_plan_items items;	 /* the records that its body will describe; none keeps the body */
+	fg_plan_items added;	 /* those among them that an existing ticket gains */
+	fg_plan_items removed;	 /* those that a pull request will no longer be about */
 	FG_LIST(const struct fg_ticket *)
 	cited;		      /* tickets that it links to, which must exist first */
 	fg_text_list comment; /* the sentences of its comment, in plain untrusted text, or none */

@@ -18,9 +18,9 @@ static void add_comment(struct fg_plan *plan, struct fg_plan_step *step,
 	const char *message = signature ? signature->message : item->record->screen->message;
 	const char *run = item->record->screen->job.run;
 
-	if (next->op == FG_OP_REOPEN || next->op == FG_OP_CLOSE)
+	if (next->op == FG_TICKET_OP_REOPEN || next->op == FG_TICKET_OP_CLOSE)
 		FG_LIST_ADD(&plan->arena, step->comment, next->text);
-	if (next->op == FG_OP_REOPEN || next->op == FG_OP_COMMENT)
+	if (next->op == FG_TICKET_OP_REOPEN || next->op == FG_TICKET_OP_COMMENT)
 		FG_LIST_ADD(&plan->arena, step->comment,
 			    fg_arena_format(&plan->arena,
 					    "%s failed and then passed on unchanged code%s%s%s%s",
@@ -34,7 +34,7 @@ static struct fg_plan_step *add_step(struct fg_plan *plan, const struct fg_trans
 {
 	struct fg_plan_step *step;
 
-	if (next->op == FG_OP_OPEN) {
+	if (next->op == FG_TICKET_OP_OPEN) {
 		step = fg_plan_step_open(plan, FG_TICKET_TRACKING, item);
 		fg_plan_step_add(plan, step, item);
 		return step;
@@ -46,7 +46,8 @@ static struct fg_plan_step *add_step(struct fg_plan *plan, const struct fg_trans
 	step = fg_plan_step_on(plan, ticket, next->op);
 	/* With no item, the text that was written from the history stays. */
 	step->items = (fg_plan_items){ 0 };
-	if (next->op == FG_OP_REOPEN || fg_screen_ticket_find(&item->tickets, listed).screen_only)
+	if (next->op == FG_TICKET_OP_REOPEN ||
+	    fg_screen_ticket_find(&item->tickets, listed).screen_only)
 		FG_LIST_ADD(&plan->arena, step->items, item);
 	add_comment(plan, step, next, item);
 	fg_plan_step_keep(plan, step);

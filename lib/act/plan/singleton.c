@@ -35,7 +35,7 @@ static struct fg_plan_step *update_issue(struct fg_plan *plan, enum fg_ticket_ty
 	if (issue && (issue->state == FG_TICKET_CLOSED || !fg_plan_may_change(plan, issue) ||
 		      fg_equal(issue->marker.digest, hash.hex)))
 		return NULL;
-	struct fg_plan_step *step = issue ? fg_plan_step_on(plan, issue, FG_OP_REFRESH)
+	struct fg_plan_step *step = issue ? fg_plan_step_on(plan, issue, FG_TICKET_OP_REFRESH)
 					  : fg_plan_step_open(plan, type, NULL);
 
 	step->items = (fg_plan_items){ 0 };

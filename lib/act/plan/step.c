@@ -20,7 +20,7 @@ struct fg_plan_step *fg_plan_step_open(struct fg_plan *plan, enum fg_ticket_type
 	struct fg_plan_step *step = fg_arena_alloc(&plan->arena, 1, sizeof(*step));
 	const struct fg_test_record *test = first ? first->record->test : NULL;
 
-	step->op = FG_OP_OPEN;
+	step->op = FG_TICKET_OP_OPEN;
 	step->ticket = fg_arena_alloc(&plan->arena, 1, sizeof(*step->ticket));
 	*step->ticket = fg_ticket_new(type);
 	step->marker = fg_marker_new(type);
@@ -62,7 +62,7 @@ void fg_plan_step_keep(struct fg_plan *plan, struct fg_plan_step *step)
 	marker->revision++;
 	if (plan->as_of != FG_NO_TIME)
 		marker->updated = plan->as_of;
-	marker->has_ended = step->op == FG_OP_CLOSE;
+	marker->has_ended = step->op == FG_TICKET_OP_CLOSE;
 	marker->ended = (struct fg_marker_ended){ plan->as_of, plan->user };
 	FG_LIST_ADD(&plan->arena, plan->steps, step);
 }
@@ -139,7 +139,7 @@ static bool add_fact(struct fg_plan *plan, struct fg_plan_step *step,
 	if (fg_text_list_has(*told, hash.hex) || told->count >= MOST_FACTS)
 		return false;
 	FG_LIST_ADD(&plan->arena, *told, fg_arena_strdup(&plan->arena, hash.hex));
-	if (step->op != FG_OP_OPEN && step->comment.count < FG_PLAN_COMMENT_SENTENCES)
+	if (step->op != FG_TICKET_OP_OPEN && step->comment.count < FG_PLAN_COMMENT_SENTENCES)
 		FG_LIST_ADD(&plan->arena, step->comment,
 			    fg_arena_format(&plan->arena, "%s %s%s", item->test, lead, detail));
 	return true;
@@ -166,7 +166,7 @@ static bool add_facts(struct fg_plan *plan, struct fg_plan_step *step,
 	for (size_t i = 0; i < test->signatures.count; i++) {
 		const struct fg_record_signature *each = &test->signatures.items[i];
 
-		if ((step->op == FG_OP_OPEN || each->recent_runs >= 2) &&
+		if ((step->op == FG_TICKET_OP_OPEN || each->recent_runs >= 2) &&
 		    !fg_text_list_has_any(step->marker.told, each->aliases))
 			added |= add_fact(plan, step, item, each->signature,
 					  "keeps failing in a new way: ", each->message);

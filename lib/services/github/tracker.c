@@ -38,8 +38,8 @@ long fg_github_read_ticket(struct fg_github_repo *repo, const cJSON *issue,
 	ticket->body = fg_arena_strdup(&repo->arena, fg_json_text(issue, "body"));
 	ticket->author = fg_arena_strdup(&repo->arena, fg_json_text(issue, "user.login"));
 	ticket->ours = fg_github_repo_trusts(repo, ticket->author);
-	ticket->labelled = has_label(issue, FG_LABEL);
-	ticket->superseded = has_label(issue, FG_LABEL_SUPERSEDED);
+	ticket->labelled = has_label(issue, FG_TICKET_LABEL);
+	ticket->superseded = has_label(issue, FG_TICKET_LABEL_SUPERSEDED);
 	ticket->created = fg_json_time(issue, "created_at");
 	if (fg_json_get(issue, "pull_request.merged_at") || fg_json_get(issue, "merged_at"))
 		ticket->state = FG_TICKET_MERGED;
