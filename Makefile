@@ -119,7 +119,7 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libfg.a
 	$(LINK)
 
 # A harness survives fg_die() by the linker's wrapping. Without libFuzzer, it replays the files named.
-FUZZ_WRAPPED = fg_die fg_die_errno calloc realloc strdup strndup free archive_read_new archive_read_free
+FUZZ_WRAPPED = fg_die fg_die_errno calloc realloc strdup strndup free archive_read_new archive_read_free iconv_open iconv_close
 FUZZ_LINKED = $(if $(LIBFUZZER),$(filter-out %/replay.c,$(FUZZ_SUPPORT)),$(FUZZ_SUPPORT))
 
 $(BUILD)/harness/%: $(BUILD)/obj/tests/fuzz/%.o $(FUZZ_LINKED:%.c=$(BUILD)/obj/%.o) $(BUILD)/libfg.a

@@ -35,7 +35,7 @@ struct piece {
 
 struct ctrf {
 	struct fg_results *report;
-	struct fg_result_builder entry;
+	struct fg_result_builder builder;
 	struct piece test, outline;
 	struct fg_buf suite, valid;
 	size_t entries;
@@ -95,17 +95,18 @@ static void add_attempt(struct ctrf *ctrf, const cJSON *attempt, struct fg_repor
 	};
 	const char *message = fg_json_text(attempt, "message");
 	const char *trace = fg_json_text(attempt, "trace");
-	struct fg_result_builder *entry = &ctrf->entry;
+	struct fg_result_builder *builder = &ctrf->builder;
 
-	fg_result_builder_start(
-		entry, attempt ? fg_status_of(statuses, fg_json_text(attempt, "status")) : FG_FAIL,
-		fg_json_duration(attempt, "duration", 1e3));
-	entry->result.test = last->test;
-	entry->result.file = last->file;
-	entry->result.try = ++last->try;
-	fg_body_add(&entry->message, message, strlen(message));
-	fg_body_add(&entry->body, trace, strlen(trace));
-	fg_result_builder_emit(entry, ctrf->report);
+	fg_result_builder_start(builder,
+				attempt ? fg_status_of(statuses, fg_json_text(attempt, "status"))
+					: FG_FAIL,
+				fg_json_duration(attempt, "duration", 1e3));
+	builder->result.test = last->test;
+	builder->result.file = last->file;
+	builder->result.try = ++last->try;
+	fg_body_add(&builder->message, message, strlen(message));
+	fg_body_add(&builder->body, trace, strlen(trace));
+	fg_result_builder_emit(builder, ctrf->report);
 }
 
 /* The suite was one string before it became a list. */
@@ -119,12 +120,12 @@ static struct fg_reported_result identify(struct ctrf *ctrf, const cJSON *test)
 		if (*fg_json_string(suite))
 			fg_buf_addf(&ctrf->suite, "%s%s", ctrf->suite.length ? " > " : "",
 				    fg_json_string(suite));
-	fg_buf_cut(&ctrf->entry.file, 0);
-	fg_buf_adds(&ctrf->entry.file, fg_json_text(test, "filePath"));
-	fg_result_builder_set_id(&ctrf->entry, ctrf->report, ctrf->suite.data,
+	fg_buf_cut(&ctrf->builder.file, 0);
+	fg_buf_adds(&ctrf->builder.file, fg_json_text(test, "filePath"));
+	fg_result_builder_set_id(&ctrf->builder, ctrf->report, ctrf->suite.data,
 				 fg_json_text(test, "name"));
-	return (struct fg_reported_result){ .test = ctrf->entry.result.test,
-					    .file = ctrf->entry.result.file };
+	return (struct fg_reported_result){ .test = ctrf->builder.result.test,
+					    .file = ctrf->builder.result.file };
 }
 
 /* "other" counts as a skip, but is also where converters put what went wrong in unusual ways. */
@@ -229,7 +230,7 @@ static void read_ctrf(struct fg_stream *in, struct fg_results *report)
 			take_byte(&ctrf, &scan, *in->next++);
 		}
 	read_outline(&ctrf);
-	fg_result_builder_release(&ctrf.entry);
+	fg_result_builder_release(&ctrf.builder);
 	fg_buf_release(&ctrf.test.text);
 	fg_buf_release(&ctrf.outline.text);
 	fg_buf_release(&ctrf.suite);

@@ -27,7 +27,7 @@ struct package {
 
 struct go {
 	struct fg_results *report;
-	struct fg_result_builder entry;
+	struct fg_result_builder builder;
 	struct fg_map test_names, package_names;
 	FG_ARRAY(struct test) tests;
 	FG_ARRAY(struct package) packages;
@@ -40,27 +40,27 @@ static const struct fg_status_word endings[] = {
 static void end_test(struct go *go, struct package *package, struct test *test,
 		     enum fg_status status, int64_t duration)
 {
-	struct fg_result_builder *entry = &go->entry;
+	struct fg_result_builder *builder = &go->builder;
 	const char *output = fg_buf_text(&test->output);
 	const char *panic = status == FG_FAIL || status == FG_ERROR ? fg_go_panic_in(output) : NULL;
 
-	fg_result_builder_start(entry, status, duration);
-	entry->result.test = test->id;
-	entry->result.try = ++test->tries;
+	fg_result_builder_start(builder, status, duration);
+	builder->result.test = test->id;
+	builder->result.try = ++test->tries;
 	if (panic)
-		fg_buf_add(&entry->message, panic, strcspn(panic, "\n"));
+		fg_buf_add(&builder->message, panic, strcspn(panic, "\n"));
 	else if (status == FG_ERROR)
-		fg_buf_adds(&entry->message, "the test started and never ended");
+		fg_buf_adds(&builder->message, "the test started and never ended");
 	else if (status == FG_FAIL)
-		fg_buf_adds(&entry->message, "Failed");
+		fg_buf_adds(&builder->message, "Failed");
 	/* A panic ends the process, and the tests that were still to come leave no trace. */
 	if (panic || status == FG_ERROR)
 		fg_warn_go_abort(go->report, fg_results_text(go->report, test->id),
 				 panic ? "panicked" : "never ended");
-	fg_body_add(&entry->body, output, test->output.length);
-	package->explained |= fg_result_failed(&entry->result);
+	fg_body_add(&builder->body, output, test->output.length);
+	package->explained |= fg_result_failed(&builder->result);
 	FG_PUSH(package->rows, (uint32_t)go->report->results.count);
-	fg_result_builder_emit(entry, go->report);
+	fg_result_builder_emit(builder, go->report);
 	fg_buf_release(&test->output);
 	test->running = false;
 }
@@ -90,7 +90,7 @@ static void abandon_package(struct go *go, uint32_t number)
 
 static uint32_t test_of(struct go *go, const cJSON *event)
 {
-	struct fg_buf *id = &go->entry.id;
+	struct fg_buf *id = &go->builder.id;
 
 	fg_test_id(id, "", fg_json_text(event, "Package"), fg_json_text(event, "Test"));
 	uint32_t number = fg_map_adds(&go->test_names, id->data);
@@ -222,7 +222,7 @@ static void read_go(struct fg_stream *in, struct fg_results *report)
 	free(go.packages.items);
 	fg_map_release(&go.test_names);
 	fg_map_release(&go.package_names);
-	fg_result_builder_release(&go.entry);
+	fg_result_builder_release(&go.builder);
 }
 
 /* Any amount of what go prints on standard error may come first. */

@@ -13,7 +13,7 @@
 struct jest {
 	struct fg_results *report;
 	bool vitest;
-	struct fg_result_builder entry;
+	struct fg_result_builder builder;
 	struct fg_buf title;
 
 	/* Of the object being read. */
@@ -41,13 +41,13 @@ static const char *title_of(struct jest *jest, const cJSON *test)
 static void add_error(struct jest *jest, const cJSON *error)
 {
 	struct fg_result_builder another = { 0 };
-	struct fg_result_builder *entry = jest->entry.body.length ? &another : &jest->entry;
+	struct fg_result_builder *builder = jest->builder.body.length ? &another : &jest->builder;
 
 	/* Vitest's JUnit report gives the bare message, and Jest's only the stack. */
 	if (jest->vitest)
-		fg_result_builder_set_js_error(entry, fg_json_string(error));
-	fg_result_builder_add_body(entry, fg_json_string(error));
-	fg_add_another_failure(&jest->entry.more_failures, &another.message, &another.body);
+		fg_result_builder_set_js_error(builder, fg_json_string(error));
+	fg_result_builder_add_body(builder, fg_json_string(error));
+	fg_add_another_failure(&jest->builder.more_failures, &another.message, &another.body);
 	fg_result_builder_release(&another);
 }
 
@@ -63,7 +63,7 @@ static double add_known_retries(struct jest *jest, const cJSON *test, enum fg_st
 		if (left < 1)
 			break;
 		add_error(jest, error);
-		fg_result_builder_emit_try(&jest->entry, jest->report, FG_FAIL, FG_NO_DURATION);
+		fg_result_builder_emit_try(&jest->builder, jest->report, FG_FAIL, FG_NO_DURATION);
 		left--;
 	}
 	return left;
@@ -71,24 +71,24 @@ static double add_known_retries(struct jest *jest, const cJSON *test, enum fg_st
 
 static enum fg_status add_test(struct jest *jest, const cJSON *test, fg_text_offset file)
 {
-	struct fg_result_builder *entry = &jest->entry;
+	struct fg_result_builder *builder = &jest->builder;
 	enum fg_status status = fg_status_of(statuses, fg_json_text(test, "status"));
 	const char *title = title_of(jest, test);
 	const cJSON *errors = status == FG_PASS ? NULL : fg_json_get(test, "failureMessages"),
 		    *error;
 
-	fg_result_builder_start(entry, status, FG_NO_DURATION);
+	fg_result_builder_start(builder, status, FG_NO_DURATION);
 	/* jest-junit writes the title twice. Vitest's file is added once all paths are known. */
-	fg_result_builder_set_id(entry, jest->report, jest->vitest ? "" : title, title);
+	fg_result_builder_set_id(builder, jest->report, jest->vitest ? "" : title, title);
 	if (jest->vitest)
-		entry->result.test = fg_results_keep(jest->report, title, strlen(title));
-	entry->result.file = file;
+		builder->result.test = fg_results_keep(jest->report, title, strlen(title));
+	builder->result.file = file;
 	double retries = add_known_retries(jest, test, status);
 
 	cJSON_ArrayForEach (error, errors)
 		add_error(jest, error);
-	fg_result_builder_emit_retries(entry, jest->report, retries);
-	fg_result_builder_emit_try(entry, jest->report, status,
+	fg_result_builder_emit_retries(builder, jest->report, retries);
+	fg_result_builder_emit_try(builder, jest->report, status,
 				   fg_json_duration(test, "duration", 1e3));
 	if (jest->vitest && fg_json_is(test, "status", "pending"))
 		fg_results_warn(jest->report, "'%.200s' never ended; did its run finish?", title);
@@ -121,7 +121,7 @@ static void on_file(void *reader, const char *list, const cJSON *file)
 static void lead_ids_with_files(struct jest *jest)
 {
 	struct fg_results *report = jest->report;
-	struct fg_buf *id = &jest->entry.id;
+	struct fg_buf *id = &jest->builder.id;
 	size_t root = fg_vitest_root_length(report, jest->first_row);
 
 	for (size_t i = jest->first_row; i < report->results.count && !report->problem; i++) {
@@ -184,7 +184,7 @@ static void read_either(struct fg_stream *in, struct fg_results *report, bool vi
 	struct fg_json_report_format format = format_of(jest.vitest);
 
 	fg_json_report_read(in, &format, &jest, report);
-	fg_result_builder_release(&jest.entry);
+	fg_result_builder_release(&jest.builder);
 	fg_buf_release(&jest.title);
 }
 

@@ -16,7 +16,7 @@ struct placed_row {
 
 struct mocha {
 	struct fg_results *report;
-	struct fg_result_builder entry;
+	struct fg_result_builder builder;
 	struct fg_buf groups, title;
 	struct fg_map order; /* the ids, in the order of the run */
 	size_t first_row, tests;
@@ -31,8 +31,8 @@ static void name_test(struct mocha *mocha, const cJSON *test)
 		   fg_ends_with(full, title) ? strlen(full) - strlen(title) : 0);
 	fg_buf_cut(&mocha->title, 0);
 	fg_buf_adds(&mocha->title, title);
-	fg_buf_adds(&mocha->entry.file, fg_json_text(test, "file"));
-	fg_result_builder_set_id(&mocha->entry, mocha->report,
+	fg_buf_adds(&mocha->builder.file, fg_json_text(test, "file"));
+	fg_result_builder_set_id(&mocha->builder, mocha->report,
 				 fg_junit_title(&mocha->groups, FG_MOCHA_XML),
 				 fg_junit_title(&mocha->title, FG_MOCHA_XML));
 }
@@ -45,24 +45,24 @@ static void on_test(void *reader, const char *list, const cJSON *test)
 							  { "pending", FG_SKIP },
 							  { NULL, FG_ERROR } };
 	struct mocha *mocha = reader;
-	struct fg_result_builder *entry = &mocha->entry;
+	struct fg_result_builder *builder = &mocha->builder;
 	enum fg_status status = fg_status_of(statuses, list);
 
-	fg_result_builder_start(entry, status, FG_NO_DURATION);
+	fg_result_builder_start(builder, status, FG_NO_DURATION);
 	name_test(mocha, test);
-	fg_map_adds(&mocha->order, entry->id.data);
+	fg_map_adds(&mocha->order, builder->id.data);
 	fg_results_check_names(mocha->report, fg_map_count(&mocha->order));
 	if (fg_equal(list, "tests"))
 		return;
 	if (status == FG_FAIL) {
-		fg_result_builder_add_body(entry, fg_json_text(test, "err.message"));
-		fg_result_builder_add_body(entry, fg_json_text(test, "err.stack"));
+		fg_result_builder_add_body(builder, fg_json_text(test, "err.message"));
+		fg_result_builder_add_body(builder, fg_json_text(test, "err.stack"));
 		if (fg_stands_for_missing_tests(mocha->groups.data, mocha->title.data,
 						FG_ANY_RUNNER))
-			fg_warn_outside_tests(mocha->report, entry->id.data);
+			fg_warn_outside_tests(mocha->report, builder->id.data);
 	}
-	fg_result_builder_emit_retries(entry, mocha->report, fg_json_real(test, "currentRetry"));
-	fg_result_builder_emit_try(entry, mocha->report, status,
+	fg_result_builder_emit_retries(builder, mocha->report, fg_json_real(test, "currentRetry"));
+	fg_result_builder_emit_try(builder, mocha->report, status,
 				   fg_json_duration(test, "duration", 1e3));
 	mocha->tests++;
 }
@@ -126,7 +126,7 @@ static void read_mocha(struct fg_stream *in, struct fg_results *report)
 	struct mocha mocha = { .report = report };
 
 	fg_json_report_read(in, &format, &mocha, report);
-	fg_result_builder_release(&mocha.entry);
+	fg_result_builder_release(&mocha.builder);
 	fg_buf_release(&mocha.groups);
 	fg_buf_release(&mocha.title);
 	fg_map_release(&mocha.order);

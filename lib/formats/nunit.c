@@ -10,7 +10,7 @@
 
 struct nunit {
 	struct fg_results *report;
-	struct fg_result_builder entry;
+	struct fg_result_builder builder;
 	struct fg_buf name, full_name, value, *text;
 	int case_depth; /* or 0 */
 	bool in_outcome, run_failed;
@@ -44,7 +44,7 @@ static void identify(struct nunit *nunit, const struct fg_xml_element *element)
 		fg_buf_cut(full, full->length - nunit->name.length - 1);
 	else
 		name = "";
-	fg_result_builder_set_id(&nunit->entry, nunit->report, fg_buf_text(full), name);
+	fg_result_builder_set_id(&nunit->builder, nunit->report, fg_buf_text(full), name);
 }
 
 static void open_case(struct nunit *nunit, const struct fg_xml_element *element)
@@ -65,7 +65,7 @@ static void open_case(struct nunit *nunit, const struct fg_xml_element *element)
 				"the run was cancelled; some tests may not have run");
 	if (!*fg_xml_get(element, "duration", &nunit->value))
 		fg_xml_get(element, "time", &nunit->value);
-	fg_result_builder_start(&nunit->entry, status,
+	fg_result_builder_start(&nunit->builder, status,
 				fg_parse_duration(fg_buf_text(&nunit->value)));
 	identify(nunit, element);
 	nunit->case_depth = element->depth;
@@ -101,9 +101,9 @@ static void on_open(void *reader, const struct fg_xml_element *element)
 	else if (nunit->case_depth && element->depth == nunit->case_depth + 1)
 		nunit->in_outcome = fg_equal(name, "failure") || fg_equal(name, "reason");
 	else if (nunit->in_outcome && fg_equal(name, "message"))
-		nunit->text = &nunit->entry.message;
+		nunit->text = &nunit->builder.message;
 	else if (nunit->in_outcome && fg_equal(name, "stack-trace"))
-		nunit->text = &nunit->entry.body;
+		nunit->text = &nunit->builder.body;
 }
 
 static void on_close(void *reader, int depth)
@@ -112,7 +112,7 @@ static void on_close(void *reader, int depth)
 
 	nunit->text = NULL;
 	if (depth && depth == nunit->case_depth) {
-		fg_result_builder_emit(&nunit->entry, nunit->report);
+		fg_result_builder_emit(&nunit->builder, nunit->report);
 		nunit->case_depth = 0;
 		nunit->in_outcome = false;
 	}
@@ -133,7 +133,7 @@ static void read_nunit(struct fg_stream *in, struct fg_results *report)
 
 	fg_xml_read(in, &handler, &nunit, report);
 	fg_check_totals(report, nunit.declared, report->results.count, nunit.run_failed);
-	fg_result_builder_release(&nunit.entry);
+	fg_result_builder_release(&nunit.builder);
 	fg_buf_release(&nunit.name);
 	fg_buf_release(&nunit.full_name);
 	fg_buf_release(&nunit.value);

@@ -11,7 +11,7 @@
 
 struct playwright {
 	struct fg_results *report;
-	struct fg_result_builder entry;
+	struct fg_result_builder builder;
 	struct fg_buf file, groups, title, name;
 	size_t tests;
 };
@@ -31,17 +31,17 @@ static enum fg_status status_of(const cJSON *test, const cJSON *result)
 
 static void add_try(struct playwright *playwright, const cJSON *test, const cJSON *result)
 {
-	struct fg_result_builder *entry = &playwright->entry;
+	struct fg_result_builder *builder = &playwright->builder;
 	const cJSON *errors = fg_json_get(result, "errors"), *error;
 	enum fg_status status = status_of(test, result);
 
-	fg_result_builder_set_js_error(entry, fg_json_text(result, "error.message"));
-	fg_buf_cut(&entry->message, strcspn(fg_buf_text(&entry->message), "\n"));
+	fg_result_builder_set_js_error(builder, fg_json_text(result, "error.message"));
+	fg_buf_cut(&builder->message, strcspn(fg_buf_text(&builder->message), "\n"));
 	cJSON_ArrayForEach (error, errors)
-		fg_result_builder_add_body(entry, fg_json_text(error, "message"));
+		fg_result_builder_add_body(builder, fg_json_text(error, "message"));
 	if (status == FG_FAIL && fg_json_is(result, "status", "passed"))
-		fg_result_builder_add_body(entry, "Expected to fail, but passed.");
-	fg_result_builder_emit_try(entry, playwright->report, status,
+		fg_result_builder_add_body(builder, "Expected to fail, but passed.");
+	fg_result_builder_emit_try(builder, playwright->report, status,
 				   fg_json_duration(result, "duration", 1e3));
 }
 
@@ -62,7 +62,7 @@ static void name_test(struct playwright *playwright, const cJSON *spec, const cJ
 	if (fg_starts_with(title, fg_buf_text(name)))
 		fg_buf_cut(name, 0);
 	fg_buf_adds(name, title);
-	fg_result_builder_set_id(&playwright->entry, playwright->report, playwright->file.data,
+	fg_result_builder_set_id(&playwright->builder, playwright->report, playwright->file.data,
 				 name->data);
 }
 
@@ -71,7 +71,7 @@ static void add_test(struct playwright *playwright, const cJSON *spec, const cJS
 	const cJSON *results = fg_json_get(test, "results"), *result;
 	bool ran = false;
 
-	fg_result_builder_start(&playwright->entry, FG_SKIP, FG_NO_DURATION);
+	fg_result_builder_start(&playwright->builder, FG_SKIP, FG_NO_DURATION);
 	name_test(playwright, spec, test);
 	/* In a serial group, a test has a skip for each try on which an earlier one failed. */
 	cJSON_ArrayForEach (result, results)
@@ -80,9 +80,9 @@ static void add_test(struct playwright *playwright, const cJSON *spec, const cJS
 			ran = true;
 		}
 	if (!ran)
-		fg_result_builder_emit(&playwright->entry, playwright->report);
+		fg_result_builder_emit(&playwright->builder, playwright->report);
 	if (!ran && !fg_json_is(test, "expectedStatus", "skipped"))
-		fg_warn_did_not_run(playwright->report, playwright->entry.id.data);
+		fg_warn_did_not_run(playwright->report, playwright->builder.id.data);
 	playwright->tests++;
 }
 
@@ -154,7 +154,7 @@ static void read_playwright(struct fg_stream *in, struct fg_results *report)
 	struct playwright playwright = { .report = report };
 
 	fg_json_report_read(in, &format, &playwright, report);
-	fg_result_builder_release(&playwright.entry);
+	fg_result_builder_release(&playwright.builder);
 	fg_buf_release(&playwright.file);
 	fg_buf_release(&playwright.groups);
 	fg_buf_release(&playwright.title);

@@ -11,10 +11,21 @@
 #include <unistd.h>
 
 /* In the order of their rank, which is also the order in which they are tried. */
-#define FORMATS(X)                                                                                 \
-	X(junit)                                                                                   \
-	X(trx)                                                                                     \
-	X(nunit) X(xunit) X(ctrf) X(jest) X(vitest) X(playwright) X(mocha) X(rspec) X(gotest) X(tap)
+/* clang-format off */
+#define FORMATS(X) \
+	X(junit) \
+	X(trx) \
+	X(nunit) \
+	X(xunit) \
+	X(ctrf) \
+	X(jest) \
+	X(vitest) \
+	X(playwright) \
+	X(mocha) \
+	X(rspec) \
+	X(gotest) \
+	X(tap)
+/* clang-format on */
 
 #define DECLARE(name) extern const struct fg_report_format fg_##name##_format;
 #define LIST(name) &fg_##name##_format,
@@ -94,13 +105,10 @@ static int format_named(const char *name, size_t length)
 		if (strlen(formats[i]->name) == length &&
 		    !strncasecmp(formats[i]->name, name, length))
 			return i;
-	for (int i = 0; i < COUNT; i++)
-		fg_buf_addf(&expected, "%s%s",
-			    !i		    ? ""
-			    : i + 1 < COUNT ? ", "
-					    : " or ",
-			    formats[i]->name);
-	fg_die("bad value '%.*s' for --formats: expected %s", (int)length, name, expected.data);
+	for (int i = 0; i + 1 < COUNT; i++)
+		fg_buf_addf(&expected, "%s%s", formats[i]->name, i + 2 < COUNT ? ", " : " or ");
+	fg_die("bad value '%.*s' for --formats: expected %s%s", (int)length, name, expected.data,
+	       formats[COUNT - 1]->name);
 }
 
 unsigned fg_formats_named(const char *list)

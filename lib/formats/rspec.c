@@ -9,7 +9,7 @@
 
 struct rspec {
 	struct fg_results *report;
-	struct fg_result_builder entry;
+	struct fg_result_builder builder;
 	struct fg_buf classname, name;
 	size_t examples;
 };
@@ -29,19 +29,19 @@ static const char *classname_of(struct fg_buf *out, const char *file)
 	return fg_buf_text(out);
 }
 
-static void add_exception(struct fg_result_builder *entry, const cJSON *exception)
+static void add_exception(struct fg_result_builder *builder, const cJSON *exception)
 {
 	const cJSON *frames = fg_json_get(exception, "backtrace"), *frame;
 	const char *message = fg_json_text(exception, "message");
 
-	fg_body_add(&entry->message, message, strlen(message));
+	fg_body_add(&builder->message, message, strlen(message));
 	/* A message that went through an attribute has spaces for its line ends. */
-	fg_junit_title(&entry->message, FG_RSPEC_XML);
+	fg_junit_title(&builder->message, FG_RSPEC_XML);
 	if (exception)
-		fg_buf_addf(&entry->body, "%.200s:", fg_json_text(exception, "class"));
-	fg_result_builder_add_body(entry, message);
+		fg_buf_addf(&builder->body, "%.200s:", fg_json_text(exception, "class"));
+	fg_result_builder_add_body(builder, message);
 	cJSON_ArrayForEach (frame, frames)
-		fg_result_builder_add_body(entry, fg_json_string(frame));
+		fg_result_builder_add_body(builder, fg_json_string(frame));
 }
 
 static void on_example(void *reader, const char *list, const cJSON *example)
@@ -51,25 +51,25 @@ static void on_example(void *reader, const char *list, const cJSON *example)
 							  { "pending", FG_SKIP },
 							  { NULL, FG_ERROR } };
 	struct rspec *rspec = reader;
-	struct fg_result_builder *entry = &rspec->entry;
+	struct fg_result_builder *builder = &rspec->builder;
 	/* A shared example's file_path is where it was written, and its id names where it ran. */
 	const char *id = fg_json_text(example, "id"), *position = strrchr(id, '[');
 
 	(void)list;
-	fg_result_builder_start(entry, fg_status_of(statuses, fg_json_text(example, "status")),
+	fg_result_builder_start(builder, fg_status_of(statuses, fg_json_text(example, "status")),
 				fg_json_duration(example, "run_time", 1e6));
 	if (position)
-		fg_buf_add(&entry->file, id, (size_t)(position - id));
+		fg_buf_add(&builder->file, id, (size_t)(position - id));
 	else
-		fg_buf_adds(&entry->file, fg_json_text(example, "file_path"));
+		fg_buf_adds(&builder->file, fg_json_text(example, "file_path"));
 	fg_buf_cut(&rspec->name, 0);
 	fg_buf_adds(&rspec->name, fg_json_text(example, "full_description"));
-	fg_result_builder_set_id(entry, rspec->report,
-				 classname_of(&rspec->classname, fg_buf_text(&entry->file)),
+	fg_result_builder_set_id(builder, rspec->report,
+				 classname_of(&rspec->classname, fg_buf_text(&builder->file)),
 				 fg_junit_title(&rspec->name, FG_RSPEC_XML));
-	if (entry->result.status != FG_SKIP)
-		add_exception(entry, fg_json_get(example, "exception"));
-	fg_result_builder_emit(entry, rspec->report);
+	if (builder->result.status != FG_SKIP)
+		add_exception(builder, fg_json_get(example, "exception"));
+	fg_result_builder_emit(builder, rspec->report);
 	rspec->examples++;
 }
 
@@ -105,7 +105,7 @@ static void read_rspec(struct fg_stream *in, struct fg_results *report)
 	struct rspec rspec = { .report = report };
 
 	fg_json_report_read(in, &format, &rspec, report);
-	fg_result_builder_release(&rspec.entry);
+	fg_result_builder_release(&rspec.builder);
 	fg_buf_release(&rspec.classname);
 	fg_buf_release(&rspec.name);
 }

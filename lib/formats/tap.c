@@ -36,7 +36,7 @@ struct tap {
 	uint32_t script; /* the group of the file that prove is showing, or 0 */
 	bool totals_due; /* without prove's last lines, whole files may be missing */
 
-	struct fg_result_builder entry; /* of the last point, while its diagnostics may follow */
+	struct fg_result_builder builder; /* of the last point, while its diagnostics may follow */
 	struct fg_buf name;
 	bool pending, after_point, bailed;
 	size_t yaml_indent; /* of the open block, plus one; or 0 */
@@ -52,7 +52,7 @@ static void add_line(struct fg_buf *text, const char *line)
 static void add_pending(struct tap *tap)
 {
 	if (tap->pending)
-		fg_result_builder_emit(&tap->entry, tap->report);
+		fg_result_builder_emit(&tap->builder, tap->report);
 	tap->pending = false;
 }
 
@@ -78,25 +78,26 @@ static const char *value_of(const char *text, const char *key)
 /* TAP defines no keys, so the whole block is the detail, and a few usual keys are picked out. */
 static void on_yaml(struct tap *tap, const char *text)
 {
-	struct fg_result_builder *entry = &tap->entry;
+	struct fg_result_builder *builder = &tap->builder;
 	const char *value;
 
 	if (tap->in_message && (*text == ' ' || !*text))
-		add_line(&entry->message, text + strspn(text, " "));
+		add_line(&builder->message, text + strspn(text, " "));
 	else
 		tap->in_message = false;
 	if ((value = value_of(text, "duration_ms:"))) {
 		int64_t thousandfold = fg_parse_duration(value);
 
-		entry->result.microseconds = thousandfold < 0 ? thousandfold : thousandfold / 1000;
+		builder->result.microseconds =
+			thousandfold < 0 ? thousandfold : thousandfold / 1000;
 		return;
 	}
-	if (!entry->message.length &&
+	if (!builder->message.length &&
 	    ((value = value_of(text, "message:")) || (value = value_of(text, "error:")))) {
 		tap->in_message = !*value || *value == '|' || *value == '>';
-		set_scalar(&entry->message, tap->in_message ? "" : value);
+		set_scalar(&builder->message, tap->in_message ? "" : value);
 	}
-	add_line(&entry->body, text);
+	add_line(&builder->body, text);
 }
 
 /* Returns false if the line is no part of a YAML block. */
@@ -186,9 +187,9 @@ static void on_point(struct tap *tap, const struct fg_tap_line *line, size_t dep
 			fg_warn_outside_tests(tap->report, tap->name.data);
 		return;
 	}
-	fg_result_builder_start(&tap->entry, point.status, point.microseconds);
-	fg_body_add(&tap->entry.message, point.reason, strlen(point.reason));
-	tap->entry.result.test = name;
+	fg_result_builder_start(&tap->builder, point.status, point.microseconds);
+	fg_body_add(&tap->builder.message, point.reason, strlen(point.reason));
+	tap->builder.result.test = name;
 	FG_PUSH(tap->group_of, level->group);
 	tap->pending = true;
 }
@@ -268,8 +269,8 @@ static void on_line(struct tap *tap, const char *text)
 	tap->after_point = line.kind == FG_TAP_POINT;
 	if (line.kind == FG_TAP_OTHER ||
 	    (line.kind == FG_TAP_COMMENT && is_diagnostic(line.rest))) {
-		if (tap->pending && tap->entry.result.status == FG_FAIL)
-			add_line(&tap->entry.body, line.rest);
+		if (tap->pending && tap->builder.result.status == FG_FAIL)
+			add_line(&tap->builder.body, line.rest);
 		return;
 	}
 	add_pending(tap);
@@ -297,7 +298,7 @@ static fg_text_offset qualified(struct tap *tap, uint32_t group, fg_text_offset 
 {
 	const char *outer = fg_results_text(tap->report, tap->groups.items[group].name);
 	const char *joint = tap->groups.items[group].script ? "::" : " > ";
-	struct fg_buf *id = &tap->entry.id;
+	struct fg_buf *id = &tap->builder.id;
 
 	fg_buf_cut(&tap->name, 0);
 	fg_buf_addf(&tap->name, "%s%s%s", outer, *outer && name ? joint : "",
@@ -339,7 +340,7 @@ static void read_tap(struct fg_stream *in, struct fg_results *report)
 	if (tap.totals_due)
 		fg_results_warn(report, "prove's closing totals are missing; did its run finish?");
 	identify_all(&tap);
-	fg_result_builder_release(&tap.entry);
+	fg_result_builder_release(&tap.builder);
 	fg_buf_release(&tap.name);
 	free(tap.groups.items);
 	free(tap.group_of.items);

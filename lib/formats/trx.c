@@ -24,7 +24,7 @@ struct owner {
 
 struct trx {
 	struct fg_results *report;
-	struct fg_result_builder entry;
+	struct fg_result_builder builder;
 	struct fg_buf name, value, notice, *text;
 	FG_ARRAY(struct open_result) open;
 	FG_ARRAY(struct owner) owners; /* by row */
@@ -82,14 +82,15 @@ static void open_result(struct trx *trx, const struct fg_xml_element *element)
 	if (strstr(outcome, "Aborted") || fg_equal(outcome, "InProgress") ||
 	    fg_equal(outcome, "Pending"))
 		fg_results_warn(trx->report, "the run was aborted; some tests may not have run");
-	fg_result_builder_start(&trx->entry, fg_status_of(outcomes, outcome), duration);
+	fg_result_builder_start(&trx->builder, fg_status_of(outcomes, outcome), duration);
 	fg_xml_get(element, "testName", &trx->name);
 	if (trx->open.count)
 		trx->open.items[trx->open.count - 1].has_rows = true;
-	FG_PUSH(trx->open, (struct open_result){ .depth = element->depth,
-						 .test = test_named_by(trx, element, "testId"),
-						 .failures_before = trx->failures,
-						 .failed = fg_result_failed(&trx->entry.result) });
+	FG_PUSH(trx->open,
+		(struct open_result){ .depth = element->depth,
+				      .test = test_named_by(trx, element, "testId"),
+				      .failures_before = trx->failures,
+				      .failed = fg_result_failed(&trx->builder.result) });
 	trx->entries++;
 }
 
@@ -104,9 +105,9 @@ static void close_result(struct trx *trx)
 		return;
 	}
 	trx->failures += result.failed;
-	trx->entry.result.test = fg_results_keep(trx->report, trx->name.data, trx->name.length);
+	trx->builder.result.test = fg_results_keep(trx->report, trx->name.data, trx->name.length);
 	FG_PUSH(trx->owners, (struct owner){ result.test, trx->open.items[0].test });
-	fg_result_builder_emit(&trx->entry, trx->report);
+	fg_result_builder_emit(&trx->builder, trx->report);
 }
 
 /* MSTest may add ", Assembly, Version=...", which changes with each release. */
@@ -160,9 +161,9 @@ static void on_open(void *reader, const struct fg_xml_element *element)
 	else if (fg_equal(element->name, "ErrorInfo"))
 		trx->error_depth = element->depth;
 	else if (trx->error_depth && fg_equal(element->name, "Message"))
-		trx->text = &trx->entry.message;
+		trx->text = &trx->builder.message;
 	else if (trx->error_depth && fg_equal(element->name, "StackTrace"))
-		trx->text = &trx->entry.body;
+		trx->text = &trx->builder.body;
 }
 
 /* A crash of the test host shows only here. But xUnit.net also announces each failed test so. */
@@ -209,9 +210,9 @@ static void identify_all(struct trx *trx)
 			fg_results_text(report, own ? own : trx->classes.items[owner.parent_test]);
 
 		fg_result_builder_set_id(
-			&trx->entry, report, classname,
+			&trx->builder, report, classname,
 			fg_without_class(fg_results_text(report, result->test), classname));
-		result->test = trx->entry.result.test;
+		result->test = trx->builder.result.test;
 	}
 }
 
@@ -223,7 +224,7 @@ static void read_trx(struct fg_stream *in, struct fg_results *report)
 	fg_xml_read(in, &handler, &trx, report);
 	identify_all(&trx);
 	fg_check_totals(report, trx.declared, trx.entries, trx.run_failed);
-	fg_result_builder_release(&trx.entry);
+	fg_result_builder_release(&trx.builder);
 	fg_buf_release(&trx.name);
 	fg_buf_release(&trx.value);
 	fg_buf_release(&trx.notice);

@@ -11,7 +11,7 @@
 
 struct xunit {
 	struct fg_results *report;
-	struct fg_result_builder entry;
+	struct fg_result_builder builder;
 	struct fg_buf name, value, *text;
 	int test_depth; /* or 0 */
 	bool run_failed;
@@ -47,12 +47,12 @@ static void open_test(struct xunit *xunit, const struct fg_xml_element *element)
 	if (xunit->test_depth)
 		fg_results_refuse(xunit->report, "a test inside a test; was the report written by "
 						 "two runs at once?");
-	fg_result_builder_start(&xunit->entry, status,
+	fg_result_builder_start(&xunit->builder, status,
 				fg_parse_duration(fg_xml_get(element, "time", &xunit->value)));
-	fg_xml_get(element, "source-file", &xunit->entry.file);
+	fg_xml_get(element, "source-file", &xunit->builder.file);
 	const char *type = fg_xml_get(element, "type", &xunit->value);
 
-	fg_result_builder_set_id(&xunit->entry, xunit->report, type,
+	fg_result_builder_set_id(&xunit->builder, xunit->report, type,
 				 fg_without_class(fg_xml_get(element, "name", &xunit->name), type));
 	xunit->test_depth = element->depth;
 }
@@ -66,9 +66,9 @@ static void on_open(void *reader, const struct fg_xml_element *element)
 		open_test(xunit, element);
 	} else if (xunit->test_depth) {
 		if (fg_equal(name, "message") || fg_equal(name, "reason"))
-			xunit->text = &xunit->entry.message;
+			xunit->text = &xunit->builder.message;
 		else if (fg_equal(name, "stack-trace"))
-			xunit->text = &xunit->entry.body;
+			xunit->text = &xunit->builder.body;
 	} else if (fg_equal(name, "assembly")) {
 		open_assembly(xunit, element);
 	} else if (fg_equal(name, "error") || fg_equal(name, "failure")) {
@@ -84,7 +84,7 @@ static void on_close(void *reader, int depth)
 
 	xunit->text = NULL;
 	if (depth && depth == xunit->test_depth) {
-		fg_result_builder_emit(&xunit->entry, xunit->report);
+		fg_result_builder_emit(&xunit->builder, xunit->report);
 		xunit->test_depth = 0;
 	}
 }
@@ -104,7 +104,7 @@ static void read_xunit(struct fg_stream *in, struct fg_results *report)
 
 	fg_xml_read(in, &handler, &xunit, report);
 	fg_check_totals(report, xunit.declared, report->results.count, xunit.run_failed);
-	fg_result_builder_release(&xunit.entry);
+	fg_result_builder_release(&xunit.builder);
 	fg_buf_release(&xunit.name);
 	fg_buf_release(&xunit.value);
 }

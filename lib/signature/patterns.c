@@ -51,17 +51,22 @@ static char *read_pattern(const char *name)
 	return fg_buf_take(&pattern);
 }
 
-static void read_patterns(void)
+static void compile_all(void)
 {
-	for (size_t i = 0; i < FG_FAILURE_PATTERNS; i++)
-		regexes[i].source = read_pattern(names[i]);
+	for (size_t i = 0; i < FG_FAILURE_PATTERNS; i++) {
+		char *pattern = read_pattern(names[i]);
+
+		regexes[i].source = pattern;
+		fg_regex_compile(&regexes[i], NULL);
+		free(pattern);
+	}
 }
 
 static struct fg_regex *regex_of(enum fg_failure_pattern pattern)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	pthread_once(&once, read_patterns);
+	pthread_once(&once, compile_all);
 	return &regexes[pattern];
 }
 

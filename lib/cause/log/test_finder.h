@@ -28,7 +28,7 @@ struct fg_test_finder {
 	size_t bytes;		 /* of all that is kept */
 
 	enum fg_test_list list;
-	long list_until;
+	long list_until; /* the last line to which the list applies */
 	enum fg_status list_status;
 
 	/* A message may come before its test's id is known, so it is kept under a title. */
@@ -36,10 +36,11 @@ struct fg_test_finder {
 	fg_strings messages;
 	struct fg_regex *awaited;
 	uint32_t awaited_title;
-	long awaited_until, answered_at;
+	long awaited_until, answered_at; /* line numbers */
 
 	FG_ARRAY(uint32_t) title_of; /* by test */
-	fg_strings go_tests;	     /* waiting for the name of their package */
+	/* What single frameworks' handlers remember from earlier lines. */
+	fg_strings go_tests; /* waiting for the name of their package */
 	struct fg_buf go_output, jest_file, java_class, rust_crate, rust_binary, mocha_title;
 	long go_output_at, go_answered_at, go_packages;
 	bool in_mocha_title;
@@ -65,12 +66,14 @@ void fg_test_finder_add(struct fg_test_finder *finder, const char *group, const 
 void fg_test_finder_add_recovered(struct fg_test_finder *finder, const char *group,
 				  const char *name);
 
-/*
- * Keeps a message under a title, unless that has one. Or awaits it: it is the group `message` of
- * the first of the next `lines` that matches.
- */
+/* Keeps a message under a title, unless that already has one. */
 void fg_test_finder_set_message(struct fg_test_finder *finder, const char *title,
 				const char *message);
+
+/*
+ * The same for a message yet to come: the group `message` of the first of the next `lines` that
+ * matches.
+ */
 void fg_test_finder_await_message(struct fg_test_finder *finder, const char *title,
 				  struct fg_regex *pattern, long lines);
 

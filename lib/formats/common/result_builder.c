@@ -17,91 +17,91 @@ enum fg_status fg_status_of(const struct fg_status_word *words, const char *word
 	return FG_ERROR;
 }
 
-void fg_result_builder_start(struct fg_result_builder *entry, enum fg_status status,
+void fg_result_builder_start(struct fg_result_builder *builder, enum fg_status status,
 			     int64_t microseconds)
 {
-	entry->result = (struct fg_reported_result){ .status = status,
-						     .microseconds = microseconds,
-						     .try = 1 };
-	fg_buf_cut(&entry->message, 0);
-	fg_buf_cut(&entry->body, 0);
-	fg_buf_cut(&entry->file, 0);
+	builder->result = (struct fg_reported_result){ .status = status,
+						       .microseconds = microseconds,
+						       .try = 1 };
+	fg_buf_cut(&builder->message, 0);
+	fg_buf_cut(&builder->body, 0);
+	fg_buf_cut(&builder->file, 0);
 }
 
-void fg_result_builder_set_id(struct fg_result_builder *entry, struct fg_results *report,
+void fg_result_builder_set_id(struct fg_result_builder *builder, struct fg_results *report,
 			      const char *classname, const char *name)
 {
-	fg_tidy_source_path(&entry->file);
-	fg_test_id(&entry->id, fg_buf_text(&entry->file), classname, name);
-	if (!entry->id.length)
-		fg_buf_adds(&entry->id, "(unnamed)");
-	entry->result.test = fg_results_keep(report, entry->id.data, entry->id.length);
-	entry->result.file = fg_results_keep(report, entry->file.data, entry->file.length);
+	fg_tidy_source_path(&builder->file);
+	fg_test_id(&builder->id, fg_buf_text(&builder->file), classname, name);
+	if (!builder->id.length)
+		fg_buf_adds(&builder->id, "(unnamed)");
+	builder->result.test = fg_results_keep(report, builder->id.data, builder->id.length);
+	builder->result.file = fg_results_keep(report, builder->file.data, builder->file.length);
 }
 
-void fg_result_builder_emit(struct fg_result_builder *entry, struct fg_results *report)
+void fg_result_builder_emit(struct fg_result_builder *builder, struct fg_results *report)
 {
-	if (entry->result.status != FG_PASS)
-		fg_result_describe(&entry->result, report, &entry->message, &entry->body);
-	fg_result_add_failures(&entry->result, report, &entry->more_failures);
-	fg_results_add(report, &entry->result);
+	if (builder->result.status != FG_PASS)
+		fg_result_describe(&builder->result, report, &builder->message, &builder->body);
+	fg_result_add_failures(&builder->result, report, &builder->more_failures);
+	fg_results_add(report, &builder->result);
 }
 
-void fg_result_builder_emit_try(struct fg_result_builder *entry, struct fg_results *report,
+void fg_result_builder_emit_try(struct fg_result_builder *builder, struct fg_results *report,
 				enum fg_status status, int64_t microseconds)
 {
-	entry->result.status = status;
-	entry->result.microseconds = microseconds;
-	entry->result.message = entry->result.detail = 0;
-	fg_result_builder_emit(entry, report);
-	entry->result.try++;
-	fg_buf_cut(&entry->message, 0);
-	fg_buf_cut(&entry->body, 0);
+	builder->result.status = status;
+	builder->result.microseconds = microseconds;
+	builder->result.message = builder->result.detail = 0;
+	fg_result_builder_emit(builder, report);
+	builder->result.try++;
+	fg_buf_cut(&builder->message, 0);
+	fg_buf_cut(&builder->body, 0);
 }
 
-void fg_result_builder_emit_retries(struct fg_result_builder *entry, struct fg_results *report,
+void fg_result_builder_emit_retries(struct fg_result_builder *builder, struct fg_results *report,
 				    double count)
 {
-	struct fg_result_builder retry = { .result = entry->result };
+	struct fg_result_builder retry = { .result = builder->result };
 
 	if (count > RETRY_LIMIT)
 		fg_results_refuse(report, "over %d retries of one test", RETRY_LIMIT);
 	if (count < 1 || report->problem)
 		return;
-	fg_buf_adds(&retry.message, fg_buf_text(&entry->message));
-	fg_buf_adds(&retry.body, fg_buf_text(&entry->body));
+	fg_buf_adds(&retry.message, fg_buf_text(&builder->message));
+	fg_buf_adds(&retry.body, fg_buf_text(&builder->body));
 	fg_result_builder_emit_try(&retry, report, FG_FAIL, FG_NO_DURATION);
 	for (int i = 2; i <= count; i++, retry.result.try++)
 		fg_results_add(report, &retry.result);
-	entry->result.try = retry.result.try;
+	builder->result.try = retry.result.try;
 	fg_result_builder_release(&retry);
 }
 
-void fg_result_builder_add_body(struct fg_result_builder *entry, const char *text)
+void fg_result_builder_add_body(struct fg_result_builder *builder, const char *text)
 {
-	if (entry->body.length && *text)
-		fg_body_add(&entry->body, "\n", 1);
-	fg_body_add(&entry->body, text, strlen(text));
+	if (builder->body.length && *text)
+		fg_body_add(&builder->body, "\n", 1);
+	fg_body_add(&builder->body, text, strlen(text));
 }
 
-void fg_result_builder_set_js_error(struct fg_result_builder *entry, const char *stack)
+void fg_result_builder_set_js_error(struct fg_result_builder *builder, const char *stack)
 {
 	size_t name = strcspn(stack, ": \n");
 	const char *message = fg_starts_with(stack + name, ": ") ? stack + name + 2 : stack;
 	const char *frames = strstr(message, "\n    at ");
 
-	fg_buf_cut(&entry->message, 0);
-	fg_body_add(&entry->message, message,
+	fg_buf_cut(&builder->message, 0);
+	fg_body_add(&builder->message, message,
 		    frames ? (size_t)(frames - message) : strlen(message));
 }
 
-void fg_result_builder_release(struct fg_result_builder *entry)
+void fg_result_builder_release(struct fg_result_builder *builder)
 {
-	fg_buf_release(&entry->message);
-	fg_buf_release(&entry->body);
-	fg_buf_release(&entry->file);
-	fg_buf_release(&entry->id);
-	fg_buf_release(&entry->more_failures);
+	fg_buf_release(&builder->message);
+	fg_buf_release(&builder->body);
+	fg_buf_release(&builder->file);
+	fg_buf_release(&builder->id);
+	fg_buf_release(&builder->more_failures);
 }
 
 const char *fg_without_class(const char *name, const char *classname)

@@ -24,33 +24,33 @@ struct fg_status_word {
 enum fg_status fg_status_of(const struct fg_status_word *words, const char *word);
 
 /* Forgets the last result and starts a first try. */
-void fg_result_builder_start(struct fg_result_builder *entry, enum fg_status status,
+void fg_result_builder_start(struct fg_result_builder *builder, enum fg_status status,
 			     int64_t microseconds);
 
 /* Sets the result's id and file; the file may become part of the id. */
-void fg_result_builder_set_id(struct fg_result_builder *entry, struct fg_results *report,
+void fg_result_builder_set_id(struct fg_result_builder *builder, struct fg_results *report,
 			      const char *classname, const char *name);
 
 /* Adds the result, with its message and detail unless it passed. */
-void fg_result_builder_emit(struct fg_result_builder *entry, struct fg_results *report);
+void fg_result_builder_emit(struct fg_result_builder *builder, struct fg_results *report);
 
 /* Adds the result as one try of the test whose id was last set, and prepares for its next try. */
-void fg_result_builder_emit_try(struct fg_result_builder *entry, struct fg_results *report,
+void fg_result_builder_emit_try(struct fg_result_builder *builder, struct fg_results *report,
 				enum fg_status status, int64_t microseconds);
 
 /*
  * Adds `count` failed tries of which the report has only the number. Each gets the message and body
  * that were gathered, which stay for the last try: an empty one would count as another failure.
  */
-void fg_result_builder_emit_retries(struct fg_result_builder *entry, struct fg_results *report,
+void fg_result_builder_emit_retries(struct fg_result_builder *builder, struct fg_results *report,
 				    double count);
 
 /* Adds a line or more to the body. */
-void fg_result_builder_add_body(struct fg_result_builder *entry, const char *text);
+void fg_result_builder_add_body(struct fg_result_builder *builder, const char *text);
 
 /* Sets the message to that of a JavaScript error, given its stack: "TypeError: no" gives "no". */
-void fg_result_builder_set_js_error(struct fg_result_builder *entry, const char *stack);
-void fg_result_builder_release(struct fg_result_builder *entry);
+void fg_result_builder_set_js_error(struct fg_result_builder *builder, const char *stack);
+void fg_result_builder_release(struct fg_result_builder *builder);
 
 /* "Adds(1)" for "Shop.Cart.Adds(1)" in "Shop.Cart". Only some .NET runners repeat the class. */
 const char *fg_without_class(const char *name, const char *classname);

@@ -26,7 +26,10 @@ struct fg_overlap {
 	char *first_left_out, *first_doubtful;
 };
 
-/* Takes ownership. An incomplete report with no rows makes a neighbour's row say that it was. */
+/*
+ * Takes ownership. If the report is incomplete and has no rows, the mark that says so goes on a row
+ * of another report of its job.
+ */
 void fg_overlap_add(struct fg_overlap *overlap, struct fg_job_report *item);
 
 /* Passes on all that waits, says what was left out, and frees everything. */

@@ -22,7 +22,7 @@ void fg_job_report_release(struct fg_job_report *item);
 
 /* Zero it to start. */
 struct fg_run_guesser {
-	long reports, count;
+	long reports, count; /* of reports added, and of runs printed */
 
 	FG_ARRAY(struct fg_job_report) parts; /* of the run being gathered */
 	struct fg_map tests;

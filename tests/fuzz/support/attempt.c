@@ -4,6 +4,7 @@
 #include <archive.h>
 #include <cJSON.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdio.h>
@@ -19,15 +20,15 @@ static bool must_accept;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct held {
 	uintptr_t hidden; /* inverted, or the leak checker would take this for a reference */
-	bool is_archive;
+	enum kind { MEMORY, ARCHIVE, CONVERTER } kind;
 } held[MOST_HELD];
 static size_t held_count;
 
-static void *hold(void *pointer, bool is_archive)
+static void *hold(void *pointer, enum kind kind)
 {
 	pthread_mutex_lock(&lock);
 	if (attempting && pointer && held_count < MOST_HELD)
-		held[held_count++] = (struct held){ ~(uintptr_t)pointer, is_archive };
+		held[held_count++] = (struct held){ ~(uintptr_t)pointer, kind };
 	pthread_mutex_unlock(&lock);
 	return pointer;
 }
@@ -64,22 +65,22 @@ static _Noreturn void refuse(const char *format, va_list args)
 
 WRAP(void *, calloc, size_t count, size_t size)
 {
-	return hold(__real_calloc(count, size), false);
+	return hold(__real_calloc(count, size), MEMORY);
 }
 
 WRAP(void *, realloc, void *old, size_t size)
 {
-	return hold(__real_realloc(forget(old), size), false);
+	return hold(__real_realloc(forget(old), size), MEMORY);
 }
 
 WRAP(char *, strdup, const char *text)
 {
-	return hold(__real_strdup(text), false);
+	return hold(__real_strdup(text), MEMORY);
 }
 
 WRAP(char *, strndup, const char *text, size_t length)
 {
-	return hold(__real_strndup(text, length), false);
+	return hold(__real_strndup(text, length), MEMORY);
 }
 
 WRAP(void, free, void *pointer)
@@ -89,12 +90,22 @@ WRAP(void, free, void *pointer)
 
 WRAP(struct archive *, archive_read_new, void)
 {
-	return hold(__real_archive_read_new(), true);
+	return hold(__real_archive_read_new(), ARCHIVE);
 }
 
 WRAP(int, archive_read_free, struct archive *archive)
 {
 	return __real_archive_read_free(forget(archive));
+}
+
+WRAP(iconv_t, iconv_open, const char *to, const char *from)
+{
+	return hold(__real_iconv_open(to, from), CONVERTER);
+}
+
+WRAP(int, iconv_close, iconv_t converter)
+{
+	return __real_iconv_close(forget(converter));
 }
 
 WRAP(void, fg_die, const char *format, ...)
@@ -118,8 +129,10 @@ static void release_held(void)
 	while (held_count) {
 		struct held last = held[--held_count];
 
-		if (last.is_archive)
+		if (last.kind == ARCHIVE)
 			__real_archive_read_free((struct archive *)~last.hidden);
+		else if (last.kind == CONVERTER)
+			__real_iconv_close((iconv_t)~last.hidden);
 		else
 			__real_free((void *)~last.hidden);
 	}
@@ -128,7 +141,7 @@ static void release_held(void)
 
 static void *allocate_json(size_t size)
 {
-	return hold(malloc(size), false);
+	return hold(malloc(size), MEMORY);
 }
 
 void fuzz_expect_acceptance(void)
