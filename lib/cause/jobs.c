@@ -43,6 +43,7 @@ static struct fg_listed_job read_row(const struct fg_table *table, const char *m
 		if (problem)
 			fg_table_reject(table, i, problem);
 	}
+	job.fork = job.job.values[FG_COL_FORK] && *job.job.values[FG_COL_FORK];
 	job.conclusion = fg_strdup(table->values[FG_COL_CONCLUSION].text);
 	job.green = fg_job_conclusion_parse(job.conclusion) == FG_JOB_GREEN;
 	job.log = fg_format("%.*s%s", beside ? (int)(slash - manifest) + 1 : 0, manifest,
@@ -83,7 +84,7 @@ static void link_greens(struct fg_listed_jobs *jobs, enum grouping level)
 		const struct fg_listed_job *job = &jobs->list.items[i];
 		struct greens *place = &greens[number_in(&places, job, level)];
 
-		if (!job->green || (level == SAME_CELL && job->job.values[FG_COL_FORK]))
+		if (!job->green || (level == SAME_CELL && job->fork))
 			continue;
 		place->last_attempt = FG_MAX(place->last_attempt, job->attempt);
 		if (*job->log && (!place->logged || job->time >= place->logged->time))

@@ -12,7 +12,7 @@ struct fg_listed_job {
 	fg_time time;
 	long attempt;
 	char *conclusion, *log; /* "" where absent; `log` can be opened as it is */
-	bool green, has_report, passed_on_rerun;
+	bool fork, green, has_report, passed_on_rerun;
 	const char *passing_log; /* of a green job of the same workflow and cell, or NULL */
 };
 

@@ -15,9 +15,9 @@ static void set_job(cJSON *record, const struct fg_listed_job *job)
 
 		if (i == FG_COL_ATTEMPT)
 			fg_json_set_count(record, key, job->attempt);
-		else if (value && i == FG_COL_FORK)
+		else if (i == FG_COL_FORK && job->fork)
 			fg_json_set_flag(record, key, true);
-		else if (value)
+		else if (i != FG_COL_FORK && value)
 			fg_json_set_text(record, key, value);
 	}
 	fg_json_set_nonempty(record, "conclusion", job->conclusion);

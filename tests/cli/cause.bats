@@ -103,6 +103,16 @@ excerpt() {
 	same "$(fg-cause --as-of 2026-06-01 --manifest ci/jobs.csv | jq .passed_on_rerun)" $'false\nfalse'
 }
 
+@test "a fork column of 0 marks no job as a fork's, and a fork's log is no passing log" {
+	echo 'error: the plugin is old' >green.log
+	printf 'the lid is ajar\nerror: the plugin is old\n' >red.log
+	for fork in 0 1; do
+		printf '%s\n' run,fork,conclusion,log "1,$fork,success,green.log" "2,$fork,failure,red.log" >jobs.csv
+		fg-cause --manifest jobs.csv | jq -c '[.fork, .cause.line.line]' >>found
+	done
+	same "$(cat found)" $'[null,1]\n[true,2]'
+}
+
 @test "each framework's failing tests are named" {
 	cd "$ROOT/tests/cli/fixtures/logs"
 	fg-cause --observations -- *.log | cut -f3,12,14,16,17 | diff - tests.tsv

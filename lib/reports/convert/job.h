@@ -7,7 +7,7 @@
 
 #include "reports/results.h"
 
-/* Zero it to start. It owns its values, and an unknown one is NULL. */
+/* Zero it to start. It owns its values, and an unknown one is NULL. `fork` is "1" or "". */
 struct fg_job_values {
 	char *values[FG_JOB_COLUMNS];
 };
