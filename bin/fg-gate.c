@@ -16,6 +16,8 @@ static const struct fg_option options[] = {
 	FG_SETTING(LIST, "ignore", &gate.settings.ignore, "GLOB", "do nothing about these tests"),
 	FG_SETTING(LIST, "never-quarantine", &gate.settings.never_quarantine, "GLOB",
 		   "never quarantine these tests"),
+	FG_SETTING(TEXT, "branch", &gate.settings.branch, "NAME",
+		   "the mainline of screened runs; by default the history's"),
 	FG_SETTING(COUNT, "stale-days", &gate.settings.stale_days, "N",
 		   "leave a test that has not run for so long"),
 	FG_SETTING(COUNT, "unclear-days", &gate.settings.unclear_days, "N",

@@ -10,6 +10,7 @@
 /* Each is named after its flag, which fg-gate(1) describes. */
 struct fg_gate_settings {
 	fg_strings ignore, never_quarantine;
+	const char *branch; /* may be NULL */
 	long stale_days, unclear_days, silent_days;
 	long min_runs, min_failures;
 	double min_confidence;

@@ -66,21 +66,32 @@ static void add_tests(candidate_list *list, const struct fg_gate *gate,
 	keep_shared_tickets_open(list);
 }
 
+/* The setting, or else the branch that fg-stats chose; NULL if there is neither. */
+static const char *mainline_of(const struct fg_gate *gate, const struct fg_record_set *records)
+{
+	const char *mainline = gate->settings.branch;
+
+	for (size_t i = 0; i < records->list.count && !mainline; i++)
+		mainline = records->list.items[i]->mainline;
+	return mainline;
+}
+
 static void add_screened_tests(candidate_list *list, const struct fg_gate *gate,
 			       struct fg_record_set *records)
 {
+	const char *mainline = mainline_of(gate, records);
 	struct fg_map acted_on = { 0 };
 
 	for (size_t i = 0; i < list->count; i++)
 		if (fg_action_writes(list->items[i].action))
 			fg_map_adds(&acted_on, list->items[i].test->test);
-	fg_gate_summarize_screens(gate, records);
+	fg_gate_summarize_screens(gate, mainline, records);
 	for (size_t i = 0; i < records->list.count; i++) {
 		if (records->list.items[i]->kind != FG_RECORD_SCREEN_TEST)
 			continue;
 		struct fg_candidate c = fg_candidate_new(gate, records->list.items[i]);
 
-		fg_gate_screen(&c, fg_map_finds(&acted_on, c.test->test) != FG_NONE);
+		fg_gate_screen(&c, mainline, fg_map_finds(&acted_on, c.test->test) != FG_NONE);
 		never_promote(&c);
 		FG_PUSH(*list, c);
 	}

@@ -18,18 +18,18 @@ static bool is_stale(const struct fg_candidate *c)
 }
 
 /* Only one of a test's records carries its sum. Each of the others says why it is not that one. */
-static void pass_over(struct fg_candidate *c)
+static void pass_over(struct fg_candidate *c, const char *mainline)
 {
 	const char *text = "The decision is on this test's latest flake.";
-	enum fg_reason reason = fg_gate_screen_exclusion(c->record->screen, &text);
+	enum fg_reason reason = fg_gate_screen_exclusion(c->record->screen, mainline, &text);
 
 	fg_candidate_decide(c, FG_DO_NOTHING, reason ? reason : FG_REASON_EARLIER_RUN, "%s", text);
 }
 
-void fg_gate_screen(struct fg_candidate *c, bool history_acts)
+void fg_gate_screen(struct fg_candidate *c, const char *mainline, bool history_acts)
 {
 	if (!c->record->screened) {
-		pass_over(c);
+		pass_over(c, mainline);
 		return;
 	}
 	struct fg_transition next =

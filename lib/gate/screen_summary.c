@@ -19,6 +19,7 @@ struct screened_test {
 
 struct summary {
 	const struct fg_gate *gate;
+	const char *mainline;
 	struct fg_record_set *records;
 	struct fg_map names;
 	FG_ARRAY(struct screened_test) tests; /* in the order of `names` */
@@ -27,16 +28,17 @@ struct summary {
 };
 
 /* Two flags say only that the screen could not tell. That matters if it turned a change red. */
-static bool may_be_caused_by_the_change(const struct fg_screen_test *screen)
+static bool may_be_caused_by_the_change(const struct fg_screen_test *screen, const char *mainline)
 {
 	for (size_t i = 0; i < screen->flags.count; i++)
 		if (!fg_equal(screen->flags.items[i], "no_history") &&
 		    !fg_equal(screen->flags.items[i], "no_changes"))
 			return true;
-	return screen->red && !fg_mainline_matches(NULL, screen->job.branch);
+	return screen->red && !fg_mainline_matches(mainline, screen->job.branch);
 }
 
-enum fg_reason fg_gate_screen_exclusion(const struct fg_screen_test *screen, const char **text)
+enum fg_reason fg_gate_screen_exclusion(const struct fg_screen_test *screen, const char *mainline,
+					const char **text)
 {
 	if (screen->job.fork) {
 		*text = "It comes from a fork.";
@@ -46,7 +48,7 @@ enum fg_reason fg_gate_screen_exclusion(const struct fg_screen_test *screen, con
 		*text = "The screen did not find it to be a new flake.";
 		return FG_REASON_NOT_A_FLAKE;
 	}
-	if (may_be_caused_by_the_change(screen)) {
+	if (may_be_caused_by_the_change(screen, mainline)) {
 		*text = "The change under test may have caused it, which is for its author to look into.";
 		return FG_REASON_AUTHORS_CHANGE;
 	}
@@ -134,7 +136,7 @@ static void collect_test(struct summary *sum, struct fg_record *record)
 		return;
 	}
 	mark_failed(sum, record, name);
-	if (fg_gate_screen_exclusion(record->screen, &text))
+	if (fg_gate_screen_exclusion(record->screen, sum->mainline, &text))
 		return;
 	struct screened_test *test = test_named(sum, name);
 
@@ -273,9 +275,12 @@ static bool is_from_a_fork(const struct fg_record *record)
 	return job_of(record) && job_of(record)->fork;
 }
 
-void fg_gate_summarize_screens(const struct fg_gate *gate, struct fg_record_set *records)
+void fg_gate_summarize_screens(const struct fg_gate *gate, const char *mainline,
+			       struct fg_record_set *records)
 {
-	struct summary sum = { .gate = gate, .records = records, .now = FG_NO_TIME };
+	struct summary sum = {
+		.gate = gate, .mainline = mainline, .records = records, .now = FG_NO_TIME
+	};
 
 	for (size_t i = 0; i < records->list.count; i++) {
 		struct fg_record *record = records->list.items[i];

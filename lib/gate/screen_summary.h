@@ -11,13 +11,16 @@
 /*
  * Sets `screened` on each test's latest flake, and clears it elsewhere. A test that has only
  * passed, but has a ticket that a pass may close, gets a new record at the end of the list.
+ * Here and below, `mainline` is as for fg_mainline_matches().
  */
-void fg_gate_summarize_screens(const struct fg_gate *gate, struct fg_record_set *records);
+void fg_gate_summarize_screens(const struct fg_gate *gate, const char *mainline,
+			       struct fg_record_set *records);
 
 /*
  * Why this failure cannot get a ticket, with a sentence in `text`. If it can, the result is
  * FG_NO_REASON and `text` is left alone.
  */
-enum fg_reason fg_gate_screen_exclusion(const struct fg_screen_test *screen, const char **text);
+enum fg_reason fg_gate_screen_exclusion(const struct fg_screen_test *screen, const char *mainline,
+					const char **text);
 
 #endif

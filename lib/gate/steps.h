@@ -17,7 +17,7 @@ void fg_gate_check(struct fg_candidate *c);
  * screen_rules.c: both of those steps for a screened test. `history_acts` is whether the same
  * test's history already calls for an action.
  */
-void fg_gate_screen(struct fg_candidate *c, bool history_acts);
+void fg_gate_screen(struct fg_candidate *c, const char *mainline, bool history_acts);
 
 /* log_rules.c: both of those steps for a log. `triage` is fg-triage's summary, or NULL. */
 void fg_gate_log(struct fg_candidate *c, const struct fg_triage *triage);

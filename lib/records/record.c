@@ -99,8 +99,10 @@ static const char *read_summary(struct fg_record *record, struct fg_arena *arena
 		return NULL;
 	}
 	record->kind = FG_RECORD_SUMMARY;
-	if (!fg_json_get(record->json, "triage"))
+	if (!fg_json_get(record->json, "triage")) {
+		record->mainline = fg_json_text(record->json, "branch");
 		return NULL;
+	}
 	record->kind = FG_RECORD_TRIAGE;
 	return fg_schema_read_at(&fg_triage_schema, record->json, "triage",
 				 NEW(arena, record->triage), arena);

@@ -35,6 +35,7 @@ struct fg_record {
 	struct fg_screen_summary *screen_summary; /* SCREEN_SUMMARY */
 	struct fg_log_record *log;		  /* LOG */
 	struct fg_triage *triage;		  /* TRIAGE */
+	const char *mainline;			  /* SUMMARY: its `branch`, or "" */
 
 	/*
 	 * What is wrong with the `screen` object, or NULL. It comes from another machine and is

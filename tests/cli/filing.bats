@@ -42,6 +42,21 @@ files() {
 	same "$( (screened 1 a && screened 2 a) | fg-gate | reasons)" 'none:earlier-run issue:screened'
 }
 
+@test "a red run's flake is filed on the mainline, whatever that is called" {
+	local red='.screen += {red: true, flags: ["no_changes"], branch: "develop"}'
+	screened 1 a "$red" >run.jsonl
+	echo '{"kind":"summary","branch":"develop"}' >history.jsonl
+	same "$(reasons run.jsonl)" none:authors-change
+	same "$(reasons --branch develop run.jsonl)" issue:screened
+	same "$(reasons history.jsonl run.jsonl)" issue:screened
+	same "$(reasons --branch main history.jsonl run.jsonl)" none:authors-change
+	same "$(screened 1 a "${red/develop/main}" | reasons --branch develop)" none:authors-change
+	mkdir -p .flakeguard
+	echo 'branch = develop' >.flakeguard/config
+	files 1 a "$red"
+	contains "$(cat out)" 'Screened flakes: 1 '
+}
+
 @test "screened flakes share the caps with the history, and come after it" {
 	same "$(screened 1 'a b c' | reasons --max-open 1)" 'issue:screened review:max-open review:max-open'
 	(screened 1 'a b' && flake '.test = "a", .test = "z"') >in
