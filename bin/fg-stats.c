@@ -119,7 +119,7 @@ int main(int argc, char **argv)
 		fg_usage_error("--allow-empty does not go with --pass or --join");
 	if (cache && !*cache)
 		fg_usage_error("--cache needs a folder");
-	history.threads = fg_thread_count(jobs);
+	settings.threads = fg_thread_count(jobs);
 	if (quarantine_path)
 		fg_quarantine_read(&quarantine, quarantine_path);
 	if (ledger)

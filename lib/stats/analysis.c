@@ -30,13 +30,13 @@ void fg_analysis_add_quarantined(struct fg_history *history,
 void fg_analysis_start(struct fg_analysis *analysis, struct fg_history *history,
 		       const struct fg_stats_settings *settings)
 {
-	size_t workers = fg_pool_worker_count(history->threads);
+	size_t workers = fg_pool_worker_count(settings->threads);
 	size_t tests = history->tests.count, runs = history->runs.count;
 
 	*analysis = (struct fg_analysis){
 		.history = history,
 		.settings = settings,
-		.threads = history->threads,
+		.threads = settings->threads,
 		.workers = fg_alloc(workers, sizeof(*analysis->workers)),
 		.order = fg_map_sorted(&history->test_names),
 		.last_runs = fg_unstable_ids_last_runs(history),
@@ -78,7 +78,7 @@ void fg_analysis_release(struct fg_analysis *analysis)
 		free(analysis->memberships[test].onsets.items);
 		free(analysis->memberships[test].failures.items);
 	}
-	for (size_t i = 0; i < fg_pool_worker_count(analysis->history->threads); i++)
+	for (size_t i = 0; i < fg_pool_worker_count(analysis->settings->threads); i++)
 		release_worker(&analysis->workers[i]);
 	free(analysis->workers);
 	free(analysis->order);
@@ -208,7 +208,7 @@ void fg_analysis_merge_workers(struct fg_analysis *analysis)
 {
 	struct fg_history *history = analysis->history;
 
-	for (size_t i = 0; i < fg_pool_worker_count(history->threads); i++) {
+	for (size_t i = 0; i < fg_pool_worker_count(analysis->settings->threads); i++) {
 		fg_summary_merge(&analysis->summary, history, &analysis->workers[i].summary);
 		for (size_t run = 0; run < history->runs.count; run++)
 			analysis->run_sizes[run] += analysis->workers[i].run_sizes[run];

@@ -19,6 +19,7 @@
 
 struct fg_stats_settings {
 	struct fg_priors priors;
+	size_t threads;	      /* 0 means 1 */
 	bool all;	      /* every test gets a record, whether or not it failed */
 	bool allow_empty;     /* print nothing, instead of dying, if no result is in the window */
 	fg_strings manifests; /* paths */

@@ -147,9 +147,9 @@ static fg_time sample_times(struct input *input)
 	return newest;
 }
 
-static void make_entry(struct input *input, size_t threads)
+static void make_entry(struct input *input)
 {
-	struct fg_history alone = { .window.as_of = FG_NO_TIME, .threads = threads };
+	struct fg_history alone = { .window.as_of = FG_NO_TIME };
 
 	fg_history_read(&alone, input->path);
 	fg_history_pack(&input->pack, &alone);
@@ -213,7 +213,7 @@ void fg_history_read_and_cache(struct fg_history *history, const char *const *pa
 
 		if (window->days && input->oldest != FG_NO_TIME &&
 		    (end - input->oldest) / FG_DAY >= window->days)
-			make_entry(input, history->threads);
+			make_entry(input);
 		add_and_release(history, input->path, &input->pack);
 		free(input->entry);
 	}

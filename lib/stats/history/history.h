@@ -104,7 +104,6 @@ struct fg_history {
 	struct fg_window window;
 	const char *run_url; /* a pattern for links to jobs that have none; may be NULL */
 	bool infer_passes;   /* from green jobs that left no report */
-	size_t threads;	     /* 0 means 1 */
 
 	/* The contents. A test's number is the same in `tests` and in `test_names`. */
 	FG_ARRAY(struct fg_test) tests;
@@ -151,7 +150,7 @@ void fg_history_release(struct fg_history *history);
 /* Returns the test's number, adding it with no results if it is new. */
 uint32_t fg_history_add_test(struct fg_history *history, const char *name, size_t length);
 
-/* Takes note of the file that a row of that time names; the latest wins, and "" is ignored. */
+/* Offers the file that a row of that time names. The latest wins, and "" is ignored. */
 void fg_history_set_test_file(struct fg_history *history, struct fg_test *test, const char *file,
 			      fg_time time);
 

@@ -162,8 +162,7 @@ struct fg_concentration fg_concentration_find(const struct fg_timeline *timeline
 	if (found.scope) {
 		found.chance = odds / (1 + odds);
 		tally_both_sides(&found, &sample);
-		/* Cells that fail very often are named alone: more cells would dilute their rate.
-		 */
+		/* If the cells fail very often, adding others would only dilute their rate. */
 		if (fg_rate(found.inside) < priors->never_widen_rate)
 			found.scope = widen(&sample, priors, scopes, found.scope, log_odds,
 					    timeline->cells.count);
