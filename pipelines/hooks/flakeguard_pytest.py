@@ -29,7 +29,7 @@ from pytest_signature import signature_v1, signature_v2
 LIST = ".flakeguard/quarantine"
 SETTINGS = ".flakeguard/config"
 RERUNS = 3
-MOST_RERUN_TESTS = 50
+MAX_RERUN_TESTS = 50
 RERUN_SECONDS = 300
 
 
@@ -189,8 +189,8 @@ def changed_files(project: Path, base: str, report: Path | None) -> list[Path]:
     changed += [top / path for path in git_paths(top, "ls-files", "--others", "--exclude-standard")
                 if top / path != report and "__pycache__" not in path.split("/") and not path.endswith(".log")
                 and Path(path).name != ".coverage"]
-    only_terms = all(path == project / SETTINGS or project / LIST in (path, *path.parents) for path in changed)
-    return [] if only_terms else changed
+    only_policy = all(path == project / SETTINGS or project / LIST in (path, *path.parents) for path in changed)
+    return [] if only_policy else changed
 
 
 def files_at(project: Path, base: str, root: str) -> list[tuple[str, bytes]]:
@@ -344,9 +344,9 @@ class Screen:
     def excuse_all(self) -> bool:
         lines = read_list(self.project / LIST)
         reasons = {nodeid: self.uncovered(lines, nodeid) for nodeid in sorted(self.failures)}
-        if list(reasons.values()).count(None) > MOST_RERUN_TESTS:
-            raise CannotTell(f"over {MOST_RERUN_TESTS} quarantined tests failed, too many to run again")
-        before = lines if all(reasons.values()) else self.apply_old_terms(reasons, lines)
+        if list(reasons.values()).count(None) > MAX_RERUN_TESTS:
+            raise CannotTell(f"over {MAX_RERUN_TESTS} quarantined tests failed, too many to run again")
+        before = lines if all(reasons.values()) else self.apply_old_policy(reasons, lines)
         for nodeid, reason in reasons.items():
             rate = max((line.rate for line in before if line.test == self.name(nodeid)), default=0)
             reason = reason or self.fails_reruns(nodeid, rate)
@@ -357,7 +357,7 @@ class Screen:
                 self.tracked += any(line.tracked for line in lines if line.test == self.name(nodeid))
         return self.excused == len(self.failures)
 
-    def apply_old_terms(self, reasons: dict[str, str | None], lines: list[Line]) -> list[Line]:
+    def apply_old_policy(self, reasons: dict[str, str | None], lines: list[Line]) -> list[Line]:
         """Objects to what the change excuses for itself, or the settings forbid. Returns the list before the change."""
         base, report = self.search.find(), getattr(self.config.option, "xmlpath", None)
         settings = self.project / SETTINGS

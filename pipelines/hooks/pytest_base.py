@@ -9,7 +9,7 @@ from pathlib import Path
 
 # The base: the commit that the change started from. The rules are those of fg-screen(1), in lib/git/merge_base.c.
 
-USUAL_BRANCHES = ["main", "master", "trunk", "develop"]
+COMMON_BRANCHES = ["main", "master", "trunk", "develop"]
 FETCH_SECONDS = 120
 
 
@@ -34,9 +34,9 @@ def short_branch(ref: str) -> str:
 
 
 def target_branch() -> str:
-    for sign, target in (("CHANGE_ID", "CHANGE_TARGET"), ("TRAVIS_PULL_REQUEST", "TRAVIS_BRANCH"),
+    for flag, target in (("CHANGE_ID", "CHANGE_TARGET"), ("TRAVIS_PULL_REQUEST", "TRAVIS_BRANCH"),
                          ("BUILDKITE_PULL_REQUEST", "BUILDKITE_PULL_REQUEST_BASE_BRANCH")):
-        if first_set(sign):
+        if first_set(flag):
             return first_set(target)
     return first_set("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "SYSTEM_PULLREQUEST_TARGETBRANCH",
                      "BITBUCKET_PR_DESTINATION_BRANCH")
@@ -133,11 +133,11 @@ class BaseSearch:
 
     def from_default_branch(self) -> str:
         name = (self.default_branch or self.remote_head()
-                or next((name for name in USUAL_BRANCHES if self.known_tip(name) or name == self.branch), "")
+                or next((name for name in COMMON_BRANCHES if self.known_tip(name) or name == self.branch), "")
                 or self.only_branch())
-        return next(filter(None, map(self.from_branch, [name] if name else USUAL_BRANCHES)), "")
+        return next(filter(None, map(self.from_branch, [name] if name else COMMON_BRANCHES)), "")
 
-    def from_surroundings(self) -> str:
+    def from_environment(self) -> str:
         base = self.from_merge() or self.from_commit(self.target_commit)
         if not base and self.target_branch:
             return self.from_branch(self.target_branch)
@@ -162,7 +162,7 @@ class BaseSearch:
             return ""
         self.head = self.resolve("HEAD")
         self.remote = "origin" if self.ask("config", "remote.origin.url") else self.ask("remote").partition("\n")[0]
-        base = self.head and (self.merge_base(self.named) if self.named else self.from_surroundings())
+        base = self.head and (self.merge_base(self.named) if self.named else self.from_environment())
         if not base and (self.head or self.remote or self.named):
             target = self.named or self.target_branch or self.target_commit or "the default branch"
             raise CannotTell(f"git finds no common commit with {target}, so the change may have added its own "

@@ -49,7 +49,7 @@ in_order() {
 	[[ -n $before && -z $hidden ]] && [ "$(wc -c <"$before")" -le 30000 ]
 }
 
-# or_titles IDS: "|PATTERN" for the end of the title of each id in that file. Namesakes match too.
+# or_titles IDS: "|PATTERN" for the end of the title of each id in that file. Tests with the same title match too.
 or_titles() {
 	local other
 	while IFS= read -r other; do

@@ -23,7 +23,7 @@ show_output() {
 	rm -f "$scratch/running"
 }
 
-leave() {
+finish() {
 	if [ -n "$scratch" ]; then
 		show_output
 		[ -z "${FLAKEGUARD_REPORT-}" ] || [ ! -f "$report" ] || cat "$report" >"$FLAKEGUARD_REPORT"
@@ -62,8 +62,8 @@ attempt() {
 	show_output
 }
 
-# said PATTERN: the last command printed a line that matches this extended regular expression.
-said() {
+# output_matches PATTERN: the last command printed a line that matches this extended regular expression.
+output_matches() {
 	LC_ALL=C grep -aqE -e "$1" "$scratch/output"
 }
 
@@ -138,7 +138,7 @@ judge_among_others() {
 }
 
 # is_renamed: whether the rules of flakeguard-ids(7) change $id, so that it may be gone by now, or
-# a secret is left out of it. If so $lasting_id is what the test's row will be called.
+# a secret is left out of it. If so $stable_id is what the test's row will be called.
 is_renamed() {
 	local rule
 	[[ -n ${FLAKEGUARD_ID_RULES-}$hidden && -z $before ]] || return 1
@@ -146,20 +146,20 @@ is_renamed() {
 		[ -z "$rule" ] || id_rules+=("--id-rule=$rule")
 	done <<<"${FLAKEGUARD_ID_RULES-}"
 	if [ -n "$hidden" ]; then
-		lasting_id=$id id_rules+=(--stored-ids)
+		stable_id=$id id_rules+=(--stored-ids)
 		return
 	fi
 	report=$scratch/id.xml write_report '' "$id" pass </dev/null
-	lasting_id=$("$converter" --no-env --run 1 "${id_rules[@]}" "$scratch/id.xml" |
+	stable_id=$("$converter" --no-env --run 1 "${id_rules[@]}" "$scratch/id.xml" |
 		awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next } $NF != "" { print $at["test"] }') ||
 		cannot_run "the id rules cannot be applied"
-	printf -v lasting_id %b "$lasting_id"
-	[ -n "$lasting_id" ]
+	printf -v stable_id %b "$stable_id"
+	[ -n "$stable_id" ]
 }
 
-# judge_renamed: ends the runner with what $report says of the test that now has $lasting_id.
+# judge_renamed: ends the runner with what $report says of the test that now has $stable_id.
 judge_renamed() {
-	id=$lasting_id rules=("${id_rules[@]}")
+	id=$stable_id rules=("${id_rules[@]}")
 	[ "$status" -ne 1 ] || status=0
 	judge_among_others
 }
@@ -179,7 +179,7 @@ write_report() {
 		+ $body + "</testcase></testsuite>"' >"$report"
 }
 
-trap leave EXIT
+trap finish EXIT
 trap 'end_with 129' HUP
 trap 'end_with 130' INT
 trap 'end_with 143' TERM

@@ -61,7 +61,30 @@ except pytest_base.CannotTell:
 	finds "$FIRST" SYSTEM_PULLREQUEST_TARGETBRANCH=refs/heads/release
 	finds "$FIRST" BITBUCKET_PR_DESTINATION_BRANCH=release
 	finds "$FIRST" TRAVIS_PULL_REQUEST=1 TRAVIS_BRANCH=release
+	finds "$FIRST" CI_MERGE_REQUEST_TARGET_BRANCH_NAME=release
 	finds unknown GITHUB_BASE_REF=absent
+}
+
+@test "a merge queue's base and GitLab's target commit win over the target branch" {
+	clone --branch work
+	echo "{\"merge_group\": {\"base_sha\": \"$FIRST\"}}" >"$TOP/event"
+	finds "$FIRST" GITHUB_EVENT_PATH="$TOP/event" GITHUB_BASE_REF=main
+	finds "$FIRST" CI_MERGE_REQUEST_TARGET_BRANCH_SHA="$FIRST" CI_MERGE_REQUEST_DIFF_BASE_SHA="$FORK" \
+		CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main
+	finds unknown CI_MERGE_REQUEST_TARGET_BRANCH_SHA=1234567
+}
+
+@test "the programs and the hook read the same variables, and agree on each that names a commit" {
+	variables() {
+		grep -ohE '"[A-Z][A-Z_]+"' "$@" | tr -d '"' | grep -vxE 'HEAD|GIT_.*|FLAKEGUARD_.*' | sort -u
+	}
+	same "$(variables "$ROOT/pipelines/hooks/pytest_base.py")" "$(variables "$ROOT/lib/ci_env/context.c")"
+	clone --branch work
+	for variable in $(variables "$ROOT/lib/ci_env/context.c" | grep -E 'BRANCH|REF|SHA'); do
+		value=release
+		[[ $variable != *_SHA ]] || value=$FIRST
+		same "$variable: $(ask_hook "$variable=$value")" "$variable: $(ask_programs "$variable=$value")"
+	done
 }
 
 @test "anything else starts where it left the default branch" {
