@@ -2,6 +2,7 @@
 #include "io/jsonl.h"
 #include "math/odds.h"
 #include "process/output.h"
+#include "records/test_record.h"
 #include "run/repeat.h"
 #include "run/rerun_log.h"
 #include "run/selection.h"
@@ -16,14 +17,37 @@ struct request {
 	double rate, chance;
 };
 
-/* Uses only the flaky failures, where they are known: a break would make the rate look high. */
+struct counts {
+	struct fg_tally all, flake;
+	bool has_flake;
+};
+
+/* clang-format off */
+static const struct fg_schema optional_tally_schema = FG_SCHEMA(
+	struct fg_tally,
+	{ FG_KEY(struct fg_tally, executions, COUNT, OPTIONAL) },
+	{ FG_KEY(struct fg_tally, failures, COUNT, OPTIONAL) });
+
+static const struct fg_schema counts_schema = FG_SCHEMA(
+	struct counts,
+	{ FG_KEY(struct counts, all, INLINE, ALWAYS), .schema = &optional_tally_schema },
+	{ FG_KEY_HAS(struct counts, flake, OBJECT), .schema = &fg_record_tally_schema });
+/* clang-format on */
+
+/*
+ * Uses only the flaky failures, where they are known: a break would make the rate look high, and so
+ * the check too short. For the same reason a malformed record counts as having no failures.
+ */
 static struct fg_tally past_failures(const cJSON *record)
 {
-	const cJSON *from =
-		fg_json_count(record, "flake.failures") ? fg_json_get(record, "flake") : record;
+	struct fg_arena arena = { 0 };
+	struct counts counts;
+	bool valid = !fg_schema_read(&counts_schema, record, &counts, &arena);
 
-	return (struct fg_tally){ fg_json_count(from, "executions"),
-				  fg_json_count(from, "failures") };
+	fg_arena_release(&arena);
+	if (!valid)
+		return (struct fg_tally){ 0 };
+	return counts.flake.failures ? counts.flake : counts.all;
 }
 
 static long runs_for(const struct request *request, const cJSON *record)

@@ -136,7 +136,14 @@ hanging_test() {
 	gives 1 .planned 50 --fixed -- false \
 		<<<'{"kind":"test","test":"t","executions":120,"failures":30,"flake":{"executions":100,"failures":10}}'
 	refuses 'give --rate' fg-rerun --fixed --test t -- true
+	refuses 'give --rate' fg-rerun --fixed -- true \
+		<<<'{"kind":"test","test":"t","executions":120,"failures":30,"flake":{"executions":100,"failures":"10"}}'
 	refuses 'too rarely' fg-rerun --fixed --rate 0.0000001 --test t -- true
+}
+
+@test "--quiet leaves out the results, and not the records" {
+	gives 1 .result failing --quiet --test t -- sh -c 'echo no stock; exit 1'
+	same "$stderr" ''
 }
 
 @test "its observations prove a flake and enter no rate" {
