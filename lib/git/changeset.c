@@ -1,11 +1,9 @@
 #include "git/changeset.h"
 
-#include "base/glob.h"
 #include "git/paths.h"
 #include "io/files.h"
 #include "io/lines.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -103,31 +101,18 @@ static void split_fields(const struct fg_git *git, fg_strings *paths)
 		fg_strings_add(paths, path);
 }
 
-static bool is_test_report(const char *path)
-{
-	char start[512] = "";
-	FILE *file = fg_ends_with(path, ".xml") ? fopen(path, "rb") : NULL;
-
-	if (!file)
-		return false;
-	start[fread(start, 1, sizeof(start) - 1, file)] = '\0';
-	fclose(file);
-	return strstr(start, "<testsuite");
-}
-
-/* What running a suite leaves behind, in a project that does not tell git to ignore it. */
-static bool is_test_artifact(const struct fg_changeset *change, const char *path)
+static bool is_left_out(const struct fg_changeset *change, const char *path,
+			fg_changeset_filter *is_output)
 {
 	char *real = fg_changeset_real_path(change, path);
-	bool found = fg_changeset_excludes(change, real) || fg_ends_with(path, ".log") ||
-		     fg_glob_match("*__pycache__/*.pyc", path) ||
-		     fg_equal(fg_file_name(path), ".coverage") || is_test_report(real);
+	bool found = fg_changeset_excludes(change, real) || is_output(path, real);
 
 	free(real);
 	return found;
 }
 
-static void add_git_output(struct fg_changeset *change, bool worked, bool untracked)
+/* Adds the paths that git has just printed. With `is_output`, they are of untracked files. */
+static void add_git_output(struct fg_changeset *change, bool worked, fg_changeset_filter *is_output)
 {
 	fg_strings paths = { 0 };
 
@@ -135,12 +120,13 @@ static void add_git_output(struct fg_changeset *change, bool worked, bool untrac
 		fg_die("cannot list the changed files: %s", fg_buf_text(&change->git.problem));
 	split_fields(&change->git, &paths);
 	for (size_t i = 0; i < paths.count; i++)
-		if (!untracked || !is_test_artifact(change, paths.items[i]))
+		if (!is_output || !is_left_out(change, paths.items[i], is_output))
 			add_path(change, paths.items[i]);
 	fg_strings_release(&paths);
 }
 
-void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base base)
+void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base base,
+			   fg_changeset_filter *is_output)
 {
 	struct fg_git *git = &change->git;
 
@@ -151,9 +137,10 @@ void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base bas
 	add_git_output(change,
 		       fg_git(git, "diff", "--name-only", "--no-renames",
 			      "--ignore-submodules=untracked", "-z", change->base, "--", NULL),
-		       false);
+		       NULL);
 	add_git_output(change,
-		       fg_git(git, "ls-files", "-z", "--others", "--exclude-standard", NULL), true);
+		       fg_git(git, "ls-files", "-z", "--others", "--exclude-standard", NULL),
+		       is_output);
 	change->known = true;
 }
 
@@ -166,7 +153,7 @@ void fg_changeset_add_ignored(struct fg_changeset *change, const char *path)
 			       fg_git(&change->git, "--literal-pathspecs", "ls-files", "-z",
 				      "--others", "--ignored", "--exclude-standard", "--", real,
 				      NULL),
-			       false);
+			       NULL);
 	free(real);
 }
 
@@ -216,12 +203,9 @@ const fg_strings *fg_changeset_all_files(struct fg_changeset *change)
 	change->tracked = files->count;
 	for (size_t i = 0; i < files->count; i++)
 		fg_map_adds(&seen, files->items[i]);
-	for (size_t i = 0; i < change->paths.count; i++) {
-		uint32_t count = fg_map_count(&seen);
-
-		if (fg_map_adds(&seen, change->paths.items[i]) == count)
+	for (size_t i = 0; i < change->paths.count; i++)
+		if (fg_map_adds_new(&seen, change->paths.items[i]))
 			fg_strings_add(files, change->paths.items[i]);
-	}
 	fg_map_release(&seen);
 	change->listed = true;
 	return files;

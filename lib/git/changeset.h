@@ -42,11 +42,15 @@ bool fg_changeset_excludes(const struct fg_changeset *change, const char *real_p
 /* Reads the changed paths from a file, one a line. It dies if the file holds anything else. */
 void fg_changeset_read_list(struct fg_changeset *change, const char *path);
 
+/* A question about a file, which is given both relative to `root` and by its real path. */
+typedef bool fg_changeset_filter(const char *path, const char *real_path);
+
 /*
- * Asks git what differs from `base`, whose strings it takes over. Untracked files count, except for
- * those that a test run leaves behind. If `base` has no commit, the change stays unknown.
+ * Asks git what differs from `base`, whose strings it takes over. Untracked files count, except
+ * where `is_output` is true. If `base` has no commit, the change stays unknown.
  */
-void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base base);
+void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base base,
+			   fg_changeset_filter *is_output);
 
 /* Also counts the files that git ignores under `path` as new, since no diff would show them. */
 void fg_changeset_add_ignored(struct fg_changeset *change, const char *path);

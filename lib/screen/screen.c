@@ -1,5 +1,7 @@
 #include "screen/screen.h"
 
+#include "base/glob.h"
+#include "formats/registry.h"
 #include "ingest/merge.h"
 #include "io/files.h"
 #include "screen/output.h"
@@ -129,6 +131,14 @@ static FILE *open_records(const char *path, struct fg_changeset *change, struct 
 	return file;
 }
 
+/* What running a suite leaves behind, in a project that does not tell git to ignore it. */
+static bool is_test_output(const char *path, const char *real_path)
+{
+	return fg_ends_with(path, ".log") || fg_glob_match("*__pycache__/*.pyc", path) ||
+	       fg_equal(fg_file_name(path), ".coverage") ||
+	       (fg_ends_with(real_path, ".xml") && fg_formats_detect_file(real_path) == FG_JUNIT);
+}
+
 /* A run without a failure needs no excuse, and so can do without a base. */
 static void find_change(struct fg_screening *screening, const struct fg_screen_options *options)
 {
@@ -139,7 +149,7 @@ static void find_change(struct fg_screening *screening, const struct fg_screen_o
 		fg_changeset_read_list(change, options->changed);
 		return;
 	}
-	fg_changeset_read_git(change, fg_screen_options_base(options, needed));
+	fg_changeset_read_git(change, fg_screen_options_base(options, needed), is_test_output);
 	if (options->base && change->base_problem && needed)
 		fg_die("%s", change->base_problem);
 	if (options->base && change->base_problem)

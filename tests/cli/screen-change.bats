@@ -169,3 +169,13 @@ missing() {
 	run -1 fg-test -- "$python" -m pytest -q --junitxml=junit.xml
 	contains "$output" "such as tests.test_z::test_last"
 }
+
+@test "an untracked report is no part of the change, but a framework's settings are" {
+	commit
+	echo "$FLAKY" >>"$LIST"
+	results "$FLAKY" fail
+	echo '<testsuites><testsuite/></testsuites>' >junit.xml
+	screens_in_git "green excused"
+	echo '<phpunit><testsuites/></phpunit>' >phpunit.xml
+	decides "red failing own_quarantine" --base main
+}
