@@ -1,4 +1,8 @@
-/* The columns of observations and manifests; see flakeguard-observations(5). */
+/*
+ * The columns of the two TSV tables that FlakeGuard reads and writes. An observation is one result
+ * of one test in one CI job. A manifest has a row for each job, with its report and its log.
+ * flakeguard-observations(5) defines both. The enums here index a row's values; see io/table.h.
+ */
 #ifndef FG_RECORDS_OBSERVATION_H
 #define FG_RECORDS_OBSERVATION_H
 
@@ -40,31 +44,34 @@ enum fg_manifest_column {
 	FG_MANIFEST_COLUMNS
 };
 
-/*
- * Two columns of observations that only the store needs. It keeps `report`, which is the last of
- * fg_stored_columns. Only id rules add `reported_as`; fg_renamed_columns has both.
- */
+/* Two more columns of observations. The store adds the first, and id rules add the second. */
 enum { FG_COL_REPORT = FG_OBSERVATION_COLUMNS, FG_COL_REPORTED_AS, FG_RENAMED_COLUMNS };
-extern const struct fg_column fg_stored_columns[], fg_renamed_columns[];
 
-extern const struct fg_column fg_observation_columns[], fg_manifest_columns[];
+extern const struct fg_column fg_manifest_columns[], fg_observation_columns[];
+extern const struct fg_column fg_stored_columns[];  /* observations, up to FG_COL_REPORT */
+extern const struct fg_column fg_renamed_columns[]; /* observations, up to FG_COL_REPORTED_AS */
 
-/* A store puts this and a count after an id that another run has had, as in "5~reuse2". */
+/* If CI gives a second run the same id, the store tells them apart like this: "5~reuse2". */
 #define FG_REUSED_RUN "~reuse"
 
-/* Starts the detail of one row of a report that shows that tests are missing. */
+/* If a report shows that some of its tests are missing, one row's `detail` starts with this. */
 #define FG_INCOMPLETE_MARK "[incomplete report] "
 
-/* Lines of a detail: before the message of a test case's next failure, and after that message. */
+/*
+ * One test case can report several failures. In its `detail`, each after the first is a line with
+ * the first of these marks, its message, a line with the second mark, and its own detail.
+ */
 #define FG_ANOTHER_FAILURE "[another failure]"
 #define FG_ITS_DETAIL "[its detail]"
 
 enum fg_status { FG_PASS, FG_FAIL, FG_ERROR, FG_SKIP };
+
+/* Whether a result comes from the whole suite, from running the test alone, or from a cache. */
 enum fg_source { FG_FROM_SUITE, FG_ISOLATED, FG_CACHED };
 
 extern const char *const fg_status_names[], *const fg_source_names[];
 
-/* Typed values of the current row. Each dies, naming the place, on a value that it cannot read. */
+/* Parse one value of the table's current row. A bad value ends the program, naming its line. */
 enum fg_status fg_row_status(const struct fg_table *row);
 enum fg_source fg_row_source(const struct fg_table *row);
 long fg_row_ordinal(const struct fg_table *row, size_t column); /* attempt or try; 1 if empty */

@@ -10,8 +10,8 @@
 /* A masked message shorter than this, such as "assert # == #", could come from anything. */
 enum { DISTINCTIVE_LENGTH = 30 };
 
-static const struct fg_failure_mode *usual_mode(const struct fg_timeline *timeline,
-						const struct fg_scope *scope, uint32_t since)
+static const struct fg_failure_mode *commonest_failure(const struct fg_timeline *timeline,
+						       const struct fg_scope *scope, uint32_t since)
 {
 	struct fg_vote vote = { .latest_wins = true };
 
@@ -57,6 +57,11 @@ static const char *added_in_run(const struct fg_timeline *timeline)
 	return NULL;
 }
 
+/*
+ * The key is the strongest link that there is. Breaks share the commit or the run at which they
+ * began, or else a message that could hardly be a coincidence. Otherwise tests share a key only if
+ * they fail alike and are of one family, such as the parametrised cases of one function.
+ */
 char *fg_groups_key(const char *test, const struct fg_timeline *timeline,
 		    const struct fg_assessment *assessment)
 {
@@ -74,9 +79,9 @@ char *fg_groups_key(const char *test, const struct fg_timeline *timeline,
 		return fg_format("run %s", job->text[FG_COL_RUN]);
 	}
 	const struct fg_failure_mode *mode =
-		changed ? usual_mode(timeline, &change->scope,
-				     change->onset == FG_NONE ? 0 : change->onset)
-			: usual_mode(timeline, fg_assessment_flake_scope(assessment), 0);
+		changed ? commonest_failure(timeline, &change->scope,
+					    change->onset == FG_NONE ? 0 : change->onset)
+			: commonest_failure(timeline, fg_assessment_flake_scope(assessment), 0);
 
 	if (!mode)
 		return NULL;
