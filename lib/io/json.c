@@ -44,37 +44,6 @@ cJSON *fg_json_parse(const char *text, size_t length)
 	return json;
 }
 
-/* Gives `member` the contents of `value` where it stands, so that pointers to it stay good. */
-static void become(cJSON *member, cJSON *value)
-{
-	cJSON old = *member;
-
-	member->type = value->type;
-	member->child = value->child;
-	member->valuestring = value->valuestring;
-	value->type = old.type;
-	value->child = old.child;
-	value->valuestring = old.valuestring;
-	cJSON_Delete(value);
-}
-
-void fg_json_fold(cJSON *object)
-{
-	for (cJSON *member = object->child; member; member = member->next)
-		if (member->child) {
-			char *text = fg_allocated(cJSON_PrintUnformatted(member));
-
-			become(member, fg_allocated(cJSON_CreateRaw(text)));
-			cJSON_free(text);
-		}
-}
-
-static void unfold(cJSON *member)
-{
-	if (member && cJSON_IsRaw(member) && strchr("[{", member->valuestring[0]))
-		become(member, fg_allocated(cJSON_Parse(member->valuestring)));
-}
-
 cJSON *fg_json_get(const cJSON *object, const char *path)
 {
 	while (object && cJSON_IsObject(object)) {
@@ -84,7 +53,6 @@ cJSON *fg_json_get(const cJSON *object, const char *path)
 		while (member &&
 		       (strncmp(member->string, path, length) != 0 || member->string[length]))
 			member = member->next;
-		unfold(member);
 		if (!path[length])
 			return cJSON_IsNull(member) ? NULL : member;
 		object = member;

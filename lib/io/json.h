@@ -37,12 +37,6 @@ bool fg_json_has_string(const cJSON *array, const char *text);
 cJSON *fg_json_object(void);
 
 /*
- * Turns the object's arrays and objects back into text, which takes a seventh of the memory. Each
- * prints as before, and fg_json_get() unfolds it. Pointers to what they held become invalid.
- */
-void fg_json_fold(cJSON *object);
-
-/*
  * Setters replace the key in place or add it last. With a NULL key they append to an array.
  * fg_json_set() takes ownership of `value` and returns it.
  */

@@ -239,31 +239,9 @@ TEST(the_digest_is_sha256)
 	assert_string_equal(fg_sha256("abc", 3, 12).hex, "ba7816bf8f01");
 }
 
-TEST(a_folded_object_prints_and_reads_as_before)
-{
-	const char text[] =
-		"{\"a\":{\"b\":[1,\"\\n\"],\"c\":0.25},\"d\":[],\"e\":\"[\",\"f\":[{}]}";
-	cJSON *object = fg_json_parse(text, sizeof(text) - 1);
-	struct fg_buf printed = { 0 };
-
-	for (int round = 0; round < 2; round++) {
-		fg_json_fold(object);
-		assert_null(object->child->child);
-		assert_true(fg_json_real(object, "a.c") == 0.25);
-		assert_string_equal(fg_json_text(object, "e"), "[");
-		fg_buf_cut(&printed, 0);
-		fg_buf_add_json(&printed, object);
-		assert_string_equal(fg_buf_text(&printed), text);
-	}
-	assert_int_equal(cJSON_GetArraySize(fg_json_get(object, "f")), 1);
-	fg_buf_release(&printed);
-	cJSON_Delete(object);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_folded_object_prints_and_reads_as_before),
 		cmocka_unit_test(times_in_every_spelling_are_the_same_instant),
 		cmocka_unit_test(doubtful_times_are_refused),
 		cmocka_unit_test(times_survive_printing),
