@@ -3,6 +3,7 @@
 #include "llm/tasks/holds.h"
 #include "llm/tasks/patch.h"
 #include "llm/tasks/review.h"
+#include "records/untyped.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -93,22 +93,6 @@ void fg_jsonl_print(const cJSON *record)
 	cJSON_free(text);
 }
 
-const cJSON *fg_record_signature(const cJSON *test, bool a_break)
-{
-	const cJSON *chosen = NULL, *signature;
-
-	cJSON_ArrayForEach (signature, fg_json_get(test, "signatures"))
-		if (!chosen ||
-		    (a_break && fg_json_time(signature, "last") > fg_json_time(chosen, "last")))
-			chosen = signature;
-	return chosen;
-}
-
-long fg_record_more_tests(const cJSON *test)
-{
-	return FG_MIN(FG_MAX(fg_json_count(test, "more_tests"), 0), INT32_MAX);
-}
-
 cJSON *fg_record_new(const char *kind)
 {
 	cJSON *record = fg_json_object();
@@ -123,10 +107,4 @@ void fg_record_list_release(fg_record_list *list)
 		cJSON_Delete(list->items[i]);
 	free(list->items);
 	*list = (fg_record_list){ 0 };
-}
-
-bool fg_record_is_screened(const cJSON *record)
-{
-	return fg_json_get(record, "screen") && !fg_json_get(record, "verdict") &&
-	       (fg_json_is(record, "kind", "test") || fg_json_is(record, "kind", "summary"));
 }

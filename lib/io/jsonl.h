@@ -29,18 +29,6 @@ void fg_jsonl_require(const struct fg_jsonl *in, const cJSON *record, const char
 
 void fg_jsonl_print(const cJSON *record);
 
-/* Whether it comes from fg-screen, and not from the history. */
-bool fg_record_is_screened(const cJSON *record);
-
-/* A test's record lists no more than this many. */
-enum { FG_MOST_SIGNATURES = 20 };
-
-/* A test's commonest signature, or NULL. For a break its newest, which old flakes may outnumber. */
-const cJSON *fg_record_signature(const cJSON *test, bool a_break);
-
-/* How many tests without a record this one stands for, after a run that failed whole. */
-long fg_record_more_tests(const cJSON *test);
-
 /* A new record of the given kind. */
 cJSON *fg_record_new(const char *kind);
 

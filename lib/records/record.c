@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "io/jsonl.h"
+#include "records/untyped.h"
 
 #include <stdlib.h>
 

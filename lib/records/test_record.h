@@ -69,6 +69,9 @@ struct fg_record_red_runs {
 	FG_LIST(struct fg_record_place) latest;
 };
 
+/* A record lists only so many signatures, so one that has this many may have had more. */
+enum { FG_MOST_SIGNATURES = 20 };
+
 /* One way in which the test fails. A failure is transient if a pass followed it. */
 struct fg_record_signature {
 	const char *signature;

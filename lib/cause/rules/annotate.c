@@ -1,6 +1,7 @@
 /* Sets the key `cause` on the records of logs and of tests. */
 #include "cause/rules/rule.h"
 #include "io/jsonl.h"
+#include "records/untyped.h"
 #include "secrets/redact.h"
 
 #include <math.h>
@@ -118,7 +119,7 @@ static void add_mode(mode_list *modes, struct fg_rules *rules, const cJSON *reco
 /* The cause of a break is in its latest failure, however often the test flaked before. */
 static void find_modes(mode_list *modes, struct fg_rules *rules, const cJSON *record)
 {
-	const cJSON *latest = fg_record_signature(record, true), *failure;
+	const cJSON *latest = fg_record_main_signature(record, true), *failure;
 
 	cJSON_ArrayForEach (failure, fg_json_get(record, "signatures"))
 		if (failure == latest || !fg_is_failing_now(record))

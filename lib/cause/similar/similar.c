@@ -4,6 +4,7 @@
 #include "cause/similar/failure_index.h"
 #include "io/files.h"
 #include "io/jsonl.h"
+#include "records/untyped.h"
 #include "secrets/redact.h"
 #include "store/store.h"
 #include "tickets/log_ticket.h"
@@ -99,7 +100,7 @@ static double *score(struct fg_failure_index *index, const cJSON *record)
 		free(context);
 		return scores;
 	}
-	const cJSON *failure = fg_record_signature(record, fg_is_failing_now(record));
+	const cJSON *failure = fg_record_main_signature(record, fg_is_failing_now(record));
 
 	if (!failure)
 		failure = fg_json_get(record, "screen");

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "io/jsonl.h"
+#include "records/untyped.h"
 
 #include <stdlib.h>
 #include <string.h>

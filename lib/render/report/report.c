@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "records/untyped.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>

@@ -1,5 +1,4 @@
 /* Counts a test's failures by signature, for the `signatures` of its record. */
-#include "io/jsonl.h"
 #include "stats/evidence/evidence.h"
 #include "stats/history/failure_modes.h"
 

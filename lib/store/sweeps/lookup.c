@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "io/files.h"
+#include "records/untyped.h"
 #include "secrets/redact.h"
 #include "store/store.h"
 
