@@ -104,17 +104,17 @@ static enum fg_outcome plan_action(struct plan *plan, const struct fg_record *re
 				   const struct fg_ticket *issue)
 {
 	switch (record->decision->action) {
-	case FG_DO_QUARANTINE:
+	case FG_ACTION_QUARANTINE:
 		return plan_quarantine(plan, record);
-	case FG_DO_RELEASE:
+	case FG_ACTION_RELEASE:
 		return plan_release(plan, record);
-	case FG_DO_ISSUE:
+	case FG_ACTION_ISSUE:
 		if (fg_ticket_covers(issue, record->test,
 				     record->decision->reason != FG_REASON_NEW_FAILURE))
 			return FG_OUTCOME_UNCHANGED;
 		add_message(plan, "reported", "would report", record);
 		return FG_OUTCOME_REPORTED;
-	case FG_DO_CLOSE:
+	case FG_ACTION_CLOSE:
 		if (!issue)
 			return FG_OUTCOME_UNCHANGED;
 		add_message(plan, "closed the report on", "would close the report on", record);
@@ -139,11 +139,11 @@ static enum fg_outcome plan_history(struct plan *plan, const struct fg_record *r
 		fg_die("two records name the test '%s'; give the output of one sweep",
 		       record->test->test);
 	enum fg_outcome outcome = plan_action(plan, record, tickets->open[FG_TICKET_ISSUE]);
-	bool edits_list =
-		is_change(outcome) && (action == FG_DO_QUARANTINE || action == FG_DO_RELEASE);
+	bool edits_list = is_change(outcome) &&
+			  (action == FG_ACTION_QUARANTINE || action == FG_ACTION_RELEASE);
 
 	if (!edits_list && fg_ticket_failure_is_unrecorded(tickets, &plan->list, record->test))
-		fg_ledger_format_record(&plan->ledger_lines, record, now, FG_DO_QUARANTINE,
+		fg_ledger_format_record(&plan->ledger_lines, record, now, FG_ACTION_QUARANTINE,
 					FG_OUTCOME_UNCHANGED);
 	if (is_change(outcome))
 		fg_ledger_format_record(&plan->ledger_lines, record, now, action, outcome);

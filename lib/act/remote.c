@@ -179,12 +179,12 @@ static bool catch_up(struct attempt *a)
 			continue;
 		if (fg_ticket_failure_is_unrecorded(&item->tickets, a->plan.list,
 						    item->record->test))
-			fg_ledger_sync_record(&a->sync, item->record, FG_DO_QUARANTINE,
+			fg_ledger_sync_record(&a->sync, item->record, FG_ACTION_QUARANTINE,
 					      FG_OUTCOME_UNCHANGED);
 		/* An issue that was deleted is still open in the ledger, and is closed there. */
 		if (issue && issue->origin != FG_TICKET_FROM_TRACKER &&
-		    item->record->decision->action == FG_DO_CLOSE)
-			fg_ledger_sync_record(&a->sync, item->record, FG_DO_CLOSE,
+		    item->record->decision->action == FG_ACTION_CLOSE)
+			fg_ledger_sync_record(&a->sync, item->record, FG_ACTION_CLOSE,
 					      FG_OUTCOME_CLOSED);
 	}
 	return true;
@@ -366,7 +366,7 @@ int fg_act_remotely(const struct fg_act_settings *settings, const struct fg_act_
 
 		if (record->decision && record->decision->has_action)
 			fg_json_set_text(record->json, "outcome",
-					 fg_outcome_name(record->decision->action == FG_DO_NOTHING
+					 fg_outcome_name(record->decision->action == FG_ACTION_NONE
 								 ? FG_OUTCOME_NONE
 								 : FG_OUTCOME_PENDING));
 	}

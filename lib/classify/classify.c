@@ -68,7 +68,7 @@ static enum fg_verdict verdict_of_change(const struct fg_record_change *change)
 {
 	if (!change->has_first_bad)
 		return change->scope.has_cells ? FG_VERDICT_PLATFORM_SPECIFIC : FG_VERDICT_BROKEN;
-	if (change->to == FG_TO_OFTEN)
+	if (change->to == FG_CHANGE_TO_OFTEN)
 		return *change->first_bad.commit ? FG_VERDICT_REGRESSION : FG_VERDICT_UNCLEAR;
 	if (!*change->first_bad.commit)
 		return FG_VERDICT_BROKEN;

@@ -45,7 +45,7 @@ static void add_place(struct fg_buf *why, const struct fg_record_place *place, b
 static void explain_onset(struct fg_buf *why, const struct fg_record_change *change)
 {
 	const struct fg_record_counts *after = &change->after;
-	bool same_code = change->to == FG_TO_ALWAYS && change->commit_had_passed;
+	bool same_code = change->to == FG_CHANGE_TO_ALWAYS && change->commit_had_passed;
 
 	fg_why_add(why, "Since");
 	add_place(why, &change->first_bad, !same_code);
@@ -60,8 +60,9 @@ static void explain_onset(struct fg_buf *why, const struct fg_record_change *cha
 			   "The same commit, %.10s, had passed, so the cause is outside the code.",
 			   change->first_bad.commit);
 	} else {
-		fg_why_add(why, change->to == FG_TO_ALWAYS ? "It last passed at"
-							   : "The rise began at some point after");
+		fg_why_add(why, change->to == FG_CHANGE_TO_ALWAYS
+					? "It last passed at"
+					: "The rise began at some point after");
 		add_place(why, &change->last_good, true);
 		fg_buf_addc(why, '.');
 	}
@@ -142,7 +143,8 @@ void fg_why_context(struct fg_buf *why, const struct fg_test_record *test)
 {
 	long in_incidents = test->failures - test->counted.failures;
 	long others = test->together.tests - 1;
-	bool broke = test->together.by == FG_BY_COMMIT || test->together.by == FG_BY_RUN;
+	bool broke = test->together.by == FG_TOGETHER_BY_COMMIT ||
+		     test->together.by == FG_TOGETHER_BY_RUN;
 
 	if (*test->group)
 		fg_why_add(why, "%ld other test%s %s.", others, fg_plural(others),

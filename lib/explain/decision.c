@@ -33,7 +33,7 @@ void fg_explain_decision(struct fg_explain_writer *writer)
 {
 	const struct fg_annotated_record *record = writer->record;
 	const struct fg_decision *decision = &record->test.decision;
-	bool refused = decision->wanted != FG_DO_NOTHING;
+	bool refused = decision->wanted != FG_ACTION_NONE;
 
 	fg_explain_say(writer, "%s%s%s, by the rule %s. %s", fg_action_names[decision->action],
 		       refused ? " instead of " : "",

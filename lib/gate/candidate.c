@@ -32,10 +32,10 @@ bool fg_candidate_decide(struct fg_candidate *c, enum fg_action action, enum fg_
 
 void fg_candidate_follow(struct fg_candidate *c, const struct fg_transition *next)
 {
-	enum fg_action action = next->op == FG_TICKET_OP_CLOSE ? FG_DO_CLOSE : FG_DO_ISSUE;
+	enum fg_action action = next->op == FG_TICKET_OP_CLOSE ? FG_ACTION_CLOSE : FG_ACTION_ISSUE;
 
-	fg_candidate_decide(c, next->op == FG_TICKET_OP_NONE ? FG_DO_NOTHING : action, next->reason,
-			    "%s", next->text);
+	fg_candidate_decide(c, next->op == FG_TICKET_OP_NONE ? FG_ACTION_NONE : action,
+			    next->reason, "%s", next->text);
 }
 
 void fg_candidate_release(struct fg_candidate *c)

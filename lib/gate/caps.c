@@ -64,19 +64,19 @@ static void add_screened_test(struct request *request, const struct fg_candidate
 static void add_test(struct request *request, const struct fg_candidate *c)
 {
 	const struct fg_test_record *test = c->test;
-	bool updates_line = c->action == FG_DO_QUARANTINE && c->listed;
+	bool updates_line = c->action == FG_ACTION_QUARANTINE && c->listed;
 	bool adopts_ticket = fg_screen_ticket_find(&c->tickets, c->listed != NULL).screen_only;
 	bool opens = !updates_line && !adopts_ticket;
 
 	request->name = *test->group ? "" : test->test;
 	request->no_history = false;
-	request->is_issue = c->action == FG_DO_ISSUE;
+	request->is_issue = c->action == FG_ACTION_ISSUE;
 	request->opens |= opens;
 	request->is_free |= !updates_line && *test->group &&
 			    fg_ticket_index_is_open(&c->gate->index, request->key);
 	/* A sweep opened its tracking issue, which took the place, and stopped before the rest. */
 	request->is_free |=
-		c->action == FG_DO_QUARANTINE && opens && c->tickets.open[FG_TICKET_TRACKING];
+		c->action == FG_ACTION_QUARANTINE && opens && c->tickets.open[FG_TICKET_TRACKING];
 	request->cost[RED_RUNS] += (double)test->red_runs.total;
 	request->cost[RECENT_RED_RUNS] += (double)test->red_runs.recent;
 	request->cost[FAILING_RUNS] += (double)test->failing_runs;
@@ -175,7 +175,8 @@ void fg_gate_cap(const struct fg_gate *gate, struct fg_candidate *candidates, si
 	struct fg_map keys = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		if (candidates[i].action == FG_DO_ISSUE || candidates[i].action == FG_DO_QUARANTINE)
+		if (candidates[i].action == FG_ACTION_ISSUE ||
+		    candidates[i].action == FG_ACTION_QUARANTINE)
 			request_of[i] = add_candidate(requests, &keys, &candidates[i]);
 	grant_places(gate, requests, fg_map_count(&keys),
 		     count_opened_today(gate, candidates, count));
@@ -184,12 +185,12 @@ void fg_gate_cap(const struct fg_gate *gate, struct fg_candidate *candidates, si
 
 		if (refusal == FG_REASON_MAX_ACTIONS)
 			fg_candidate_decide(
-				&candidates[i], FG_DO_REVIEW, refusal,
+				&candidates[i], FG_ACTION_REVIEW, refusal,
 				"It waits its turn: the limit on new tickets is %ld a day.",
 				gate->settings.max_actions);
 		if (refusal == FG_REASON_MAX_OPEN)
 			fg_candidate_decide(
-				&candidates[i], FG_DO_REVIEW, refusal,
+				&candidates[i], FG_ACTION_REVIEW, refusal,
 				"It waits its turn: the limit on open tickets and quarantines is %ld.",
 				gate->settings.max_open);
 	}

@@ -28,7 +28,7 @@ static bool ignored(struct fg_candidate *c)
 {
 	const char *glob = fg_glob_find(&c->settings->ignore, c->test->test);
 
-	return glob && fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_IGNORE,
+	return glob && fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_IGNORE,
 					   "The settings say to ignore %s.", glob);
 }
 
@@ -36,7 +36,7 @@ static bool never_quarantined(struct fg_candidate *c)
 {
 	const char *glob = fg_glob_find(&c->settings->never_quarantine, c->test->test);
 
-	return glob && fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_NEVER_QUARANTINE,
+	return glob && fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_NEVER_QUARANTINE,
 					   "The settings say never to quarantine %s.", glob);
 }
 
@@ -44,7 +44,7 @@ static bool never_quarantined(struct fg_candidate *c)
 static bool names_a_secret(struct fg_candidate *c)
 {
 	return fg_holds_credential(c->test->test) &&
-	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_SECRET_IN_ID,
+	       fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_SECRET_IN_ID,
 				   "Its id holds a credential, which a quarantine would commit.");
 }
 
@@ -54,7 +54,7 @@ static bool closed_by_a_person(struct fg_candidate *c)
 		fg_ticket_refusing(&c->tickets, c->test, c->action, reports_a_break(c));
 
 	return ticket &&
-	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_CLOSED_BY_HUMAN,
+	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_CLOSED_BY_HUMAN,
 				   "A person closed this, and that stands") &&
 	       cite(c, ticket);
 }
@@ -64,7 +64,7 @@ static bool removed_by_a_person(struct fg_candidate *c)
 	return !c->listed && c->tickets.seen_listed &&
 	       !fg_ticket_predates_failure(c->tickets.seen_listed, c->test) &&
 	       fg_candidate_decide(
-		       c, FG_DO_NOTHING, FG_REASON_REMOVED_BY_HUMAN,
+		       c, FG_ACTION_NONE, FG_REASON_REMOVED_BY_HUMAN,
 		       "A person took it off the quarantine list, and it has not failed since.");
 }
 
@@ -73,7 +73,7 @@ static bool already_reported(struct fg_candidate *c)
 	const struct fg_ticket *issue = c->tickets.open[FG_TICKET_ISSUE];
 
 	return fg_ticket_covers(issue, c->test, reports_a_break(c)) &&
-	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_ALREADY_REPORTED,
+	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_ALREADY_REPORTED,
 				   "It has already been reported") &&
 	       cite(c, issue);
 }
@@ -81,24 +81,24 @@ static bool already_reported(struct fg_candidate *c)
 static bool already_proposed(struct fg_candidate *c)
 {
 	const struct fg_ticket *request =
-		c->tickets.open[c->action == FG_DO_RELEASE ? FG_TICKET_RELEASE
-							   : FG_TICKET_QUARANTINE];
+		c->tickets.open[c->action == FG_ACTION_RELEASE ? FG_TICKET_RELEASE
+							       : FG_TICKET_QUARANTINE];
 
 	return request &&
-	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_ALREADY_PROPOSED,
+	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_ALREADY_PROPOSED,
 				   "A pull request is waiting") &&
 	       cite(c, request);
 }
 
 static bool nothing_new(struct fg_candidate *c)
 {
-	bool issue = c->action == FG_DO_ISSUE;
+	bool issue = c->action == FG_ACTION_ISSUE;
 	const struct fg_ticket *ending = issue	     ? c->tickets.closed_issue
 					 : c->listed ? NULL
 						     : c->tickets.released;
 
 	return ending && !fg_ticket_predates_failure(ending, c->test) &&
-	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_NO_NEW_FAILURE,
+	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_NO_NEW_FAILURE,
 				   "It has not failed since %s.",
 				   issue ? "its ticket was closed" : "its release");
 }
@@ -110,11 +110,11 @@ static bool stale(struct fg_candidate *c)
 	if (c->reason == FG_REASON_GONE)
 		return false;
 	if (fg_gate_is_idle(c->test, c->settings->stale_days))
-		return fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_STALE,
+		return fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_STALE,
 					   "It has not run for %ld days or more.",
 					   c->settings->stale_days);
 	return c->reason == FG_REASON_UNCLEAR && quiet_days > c->settings->unclear_days &&
-	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_STALE,
+	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_STALE,
 				   "Its last failure was %ld days ago.", quiet_days);
 }
 
@@ -122,7 +122,7 @@ static bool would_be_released(struct fg_candidate *c)
 {
 	return !c->listed && fg_clean_streak_in(c, &c->proposal.line).is_enough &&
 	       fg_candidate_decide(
-		       c, FG_DO_NOTHING, FG_REASON_QUIET,
+		       c, FG_ACTION_NONE, FG_REASON_QUIET,
 		       "It has passed for so long that a quarantine would be released at once.");
 }
 
@@ -131,7 +131,7 @@ static bool too_few_runs(struct fg_candidate *c)
 	long runs = c->test->runs;
 
 	return c->rests_on_verdict && runs < c->settings->min_runs &&
-	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_MIN_RUNS,
+	       fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_MIN_RUNS,
 				   "It has %ld run%s, and acting needs %ld.", runs, fg_plural(runs),
 				   c->settings->min_runs);
 }
@@ -141,7 +141,7 @@ static bool too_unsure(struct fg_candidate *c)
 	double confidence = c->test->confidence;
 
 	return c->rests_on_verdict && confidence < c->settings->min_confidence &&
-	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_MIN_CONFIDENCE,
+	       fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_MIN_CONFIDENCE,
 				   "The verdict's confidence is %g, and acting needs %g.",
 				   confidence, c->settings->min_confidence);
 }
@@ -151,7 +151,7 @@ static bool too_few_failures(struct fg_candidate *c)
 	long failures = fg_gate_failures(c->test);
 
 	return failures < c->settings->min_failures &&
-	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_MIN_FAILURES,
+	       fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_MIN_FAILURES,
 				   "It has failed in %ld run%s, and a quarantine needs %ld.",
 				   failures, fg_plural(failures), c->settings->min_failures);
 }
@@ -164,7 +164,7 @@ static bool on_a_streak(struct fg_candidate *c)
 	       (streak->runs >= c->settings->max_streak ||
 		streak->chance < c->settings->streak_chance) &&
 	       fg_candidate_decide(
-		       c, FG_DO_REVIEW, FG_REASON_FAILING_STREAK,
+		       c, FG_ACTION_REVIEW, FG_REASON_FAILING_STREAK,
 		       "It is failing now, %ld run%s in a row, so a quarantine could hide a break.",
 		       streak->runs, fg_plural(streak->runs));
 }
@@ -175,11 +175,11 @@ static bool mostly_failing(struct fg_candidate *c)
 
 	if (fg_gate_mostly_fails(c->test))
 		return fg_candidate_decide(
-			c, FG_DO_REVIEW, FG_REASON_MOSTLY_FAILING,
+			c, FG_ACTION_REVIEW, FG_REASON_MOSTLY_FAILING,
 			"Of late it fails more than half the time, so a quarantine could hide a break.");
 	return cell &&
 	       fg_candidate_decide(
-		       c, FG_DO_REVIEW, FG_REASON_MOSTLY_FAILING,
+		       c, FG_ACTION_REVIEW, FG_REASON_MOSTLY_FAILING,
 		       "In %s it failed %ld of its last %ld times, more than half, so a quarantine could hide a break.",
 		       cell->cell, cell->recent.failures, cell->recent.executions);
 }
@@ -189,7 +189,7 @@ static bool has_an_open_break(struct fg_candidate *c)
 	const struct fg_ticket *issue = c->tickets.open[FG_TICKET_ISSUE];
 
 	return issue && fg_ticket_is_about_break(issue) &&
-	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_OPEN_BREAK,
+	       fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_OPEN_BREAK,
 				   "It was reported as a break, which is still open") &&
 	       cite(c, issue);
 }
@@ -198,14 +198,14 @@ static bool has_an_open_break(struct fg_candidate *c)
 static bool no_flaky_signature(struct fg_candidate *c)
 {
 	return !c->listed && !c->proposal.line.signatures.count &&
-	       fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_UNPROVED,
+	       fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_UNPROVED,
 				   "None of its failures has been followed by a pass.");
 }
 
 enum {
-	ISSUE = 1 << FG_DO_ISSUE,
-	QUARANTINE = 1 << FG_DO_QUARANTINE,
-	RELEASE = 1 << FG_DO_RELEASE,
+	ISSUE = 1 << FG_ACTION_ISSUE,
+	QUARANTINE = 1 << FG_ACTION_QUARANTINE,
+	RELEASE = 1 << FG_ACTION_RELEASE,
 	ANY = (1 << FG_ACTIONS) - 1,
 };
 
@@ -220,7 +220,7 @@ static const struct {
 	{ already_reported, ISSUE },
 	{ already_proposed, QUARANTINE | RELEASE },
 	{ nothing_new, ISSUE | QUARANTINE },
-	{ stale, ANY & ~(1 << FG_DO_NOTHING) },
+	{ stale, ANY & ~(1 << FG_ACTION_NONE) },
 	{ would_be_released, QUARANTINE },
 	{ too_few_runs, ISSUE | QUARANTINE },
 	{ too_unsure, ISSUE | QUARANTINE },

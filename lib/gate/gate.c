@@ -20,7 +20,7 @@ static void never_promote(struct fg_candidate *c)
 		c->action = earlier;
 		c->reason = FG_NO_REASON;
 	} else if (fg_action_writes(c->action)) {
-		fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_CHANGED,
+		fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_CHANGED,
 				    "An earlier pass of the gate decided otherwise.");
 	}
 }
@@ -34,17 +34,17 @@ static void keep_shared_tickets_open(candidate_list *list)
 		const struct fg_candidate *c = &list->items[i];
 		uintptr_t issue = (uintptr_t)c->tickets.open[FG_TICKET_ISSUE];
 
-		if (issue && c->action != FG_DO_CLOSE && c->action != FG_DO_RELEASE)
+		if (issue && c->action != FG_ACTION_CLOSE && c->action != FG_ACTION_RELEASE)
 			fg_map_add(&needed, &issue, sizeof(issue));
 	}
 	for (size_t i = 0; i < list->count; i++) {
 		struct fg_candidate *c = &list->items[i];
 		uintptr_t issue = (uintptr_t)c->tickets.open[FG_TICKET_ISSUE];
 
-		if (c->action == FG_DO_CLOSE &&
+		if (c->action == FG_ACTION_CLOSE &&
 		    fg_map_find(&needed, &issue, sizeof(issue)) != FG_NONE)
 			fg_candidate_decide(
-				c, FG_DO_NOTHING, FG_REASON_SHARED_TICKET,
+				c, FG_ACTION_NONE, FG_REASON_SHARED_TICKET,
 				"It passes, but another test on its ticket has not recovered.");
 	}
 	fg_map_release(&needed);
@@ -117,12 +117,12 @@ static void add_logs(candidate_list *list, const struct fg_gate *gate,
 static void apply_last_rules(struct fg_candidate *c)
 {
 	/* If a line cannot be narrowed now, the old one still works and nobody need look at it. */
-	if (c->only_narrows && c->action == FG_DO_REVIEW)
-		fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_ALREADY_QUARANTINED,
+	if (c->only_narrows && c->action == FG_ACTION_REVIEW)
+		fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_ALREADY_QUARANTINED,
 				    "It is already quarantined.");
 	/* This comes after the caps, so that a model's hold cannot make room for another action. */
 	if (fg_action_writes(c->action) && c->record->model_hold)
-		fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_MODEL_HOLD,
+		fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_MODEL_HOLD,
 				    "The model asked for a person to look first.");
 }
 
@@ -135,7 +135,7 @@ static void write_decision(const struct fg_candidate *c, struct fg_arena *arena)
 		decision->action = c->action;
 		decision->reason = c->reason;
 		decision->reason_text = fg_arena_strdup(arena, fg_buf_text(&c->reason_text));
-		if (c->wanted != FG_DO_NOTHING)
+		if (c->wanted != FG_ACTION_NONE)
 			decision->wanted = c->wanted;
 	}
 	if (c->listed)

@@ -12,19 +12,19 @@ static void check_new_issue(struct fg_candidate *c)
 	double confidence = c->record->log->cause.confidence;
 
 	if (fg_gate_days_between(triaged->last, c->record->as_of) >= settings->stale_days)
-		fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_STALE,
+		fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_STALE,
 				    "No job has failed in this way for %ld days or more.",
 				    settings->stale_days);
 	else if (triaged->streak && triaged->streak >= settings->max_streak)
 		fg_candidate_decide(
-			c, FG_DO_REVIEW, FG_REASON_FAILING_STREAK,
+			c, FG_ACTION_REVIEW, FG_REASON_FAILING_STREAK,
 			"Its job has failed so in %ld run%s since it last passed, which looks "
 			"like a break.",
 			triaged->streak, fg_plural(triaged->streak));
 	else if (confidence < settings->min_confidence && !triaged->passed_on_rerun &&
 		 !triaged->recurred)
 		fg_candidate_decide(
-			c, FG_DO_REVIEW, FG_REASON_MIN_CONFIDENCE,
+			c, FG_ACTION_REVIEW, FG_REASON_MIN_CONFIDENCE,
 			"The cause's confidence is %g; acting needs %g, or a re-run that "
 			"passes.",
 			confidence, settings->min_confidence);
@@ -43,10 +43,10 @@ void fg_gate_log(struct fg_candidate *c, const struct fg_triage *triage)
 		if (next.op != FG_TICKET_OP_NONE)
 			return;
 	} else {
-		fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_EARLIER_RUN,
+		fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_EARLIER_RUN,
 				    "The decision is on its signature's latest failure.");
 	}
 	/* Where nothing is to be done, an exclusion is the more useful reason to give. */
 	if (excluded.reason && c->record->log->has_cause)
-		fg_candidate_decide(c, FG_DO_NOTHING, excluded.reason, "%s", excluded.text);
+		fg_candidate_decide(c, FG_ACTION_NONE, excluded.reason, "%s", excluded.text);
 }

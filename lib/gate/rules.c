@@ -16,8 +16,9 @@ static bool gone(struct fg_candidate *c)
 	if (!c->test->gone)
 		return false;
 	if (!c->listed && !c->tickets.open[FG_TICKET_ISSUE])
-		return fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_STALE, "It no longer runs.");
-	fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_GONE,
+		return fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_STALE,
+					   "It no longer runs.");
+	fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_GONE,
 			    "It no longer runs, which proves nothing; if it was deleted, %s.",
 			    c->listed ? "remove its quarantine line" : "close its ticket");
 	if (*successor)
@@ -32,9 +33,9 @@ static bool broken(struct fg_candidate *c)
 	c->rests_on_verdict = true;
 	if (c->listed)
 		return fg_candidate_decide(
-			c, FG_DO_ISSUE, FG_REASON_QUARANTINED_BREAK,
+			c, FG_ACTION_ISSUE, FG_REASON_QUARANTINED_BREAK,
 			"It is quarantined as a flake, but now it is really broken.");
-	return fg_candidate_decide(c, FG_DO_ISSUE, FG_REASON_BREAK,
+	return fg_candidate_decide(c, FG_ACTION_ISSUE, FG_REASON_BREAK,
 				   "It is a real break, which needs a fix and not a quarantine.");
 }
 
@@ -45,7 +46,7 @@ static bool failing_in_quarantine(struct fg_candidate *c)
 
 	return c->listed && runs > 0 && runs >= c->settings->max_streak &&
 	       fg_candidate_decide(
-		       c, FG_DO_ISSUE, FG_REASON_QUARANTINED_STREAK,
+		       c, FG_ACTION_ISSUE, FG_REASON_QUARANTINED_STREAK,
 		       "It is quarantined as a flake, but has failed %ld runs in a row.", runs);
 }
 
@@ -56,7 +57,7 @@ static bool failing_in_a_new_way(struct fg_candidate *c)
 
 	return signature &&
 	       fg_candidate_decide(
-		       c, FG_DO_ISSUE, FG_REASON_NEW_FAILURE,
+		       c, FG_ACTION_ISSUE, FG_REASON_NEW_FAILURE,
 		       "It failed %ld recent runs in a way that its quarantine does not cover (signature %s).",
 		       signature->recent_runs, signature->signature);
 }
@@ -70,7 +71,7 @@ static bool ready_for_release(struct fg_candidate *c)
 
 	return clean.is_enough &&
 	       fg_candidate_decide(
-		       c, FG_DO_RELEASE, FG_REASON_CLEAN,
+		       c, FG_ACTION_RELEASE, FG_REASON_CLEAN,
 		       "It has passed %ld runs in a row (%ld executions), which its old rate of %s would give less than %s of the time.",
 		       clean.runs, clean.executions, fg_percent(clean.rate).text,
 		       fg_percent(c->settings->release_chance).text);
@@ -90,16 +91,16 @@ static bool fixed(struct fg_candidate *c)
 	if (runs < c->settings->close_runs)
 		return !c->listed && passes &&
 		       fg_candidate_decide(
-			       c, FG_DO_NOTHING, FG_REASON_CLOSE_RUNS,
+			       c, FG_ACTION_NONE, FG_REASON_CLOSE_RUNS,
 			       "Its ticket stays open: it has passed %ld of the %ld runs in a row that close it.",
 			       runs, c->settings->close_runs);
 	if (was_break)
-		return fg_candidate_decide(c, FG_DO_CLOSE, FG_REASON_FIXED,
+		return fg_candidate_decide(c, FG_ACTION_CLOSE, FG_REASON_FIXED,
 					   "The break is over: it has passed %ld runs in a row.",
 					   runs);
 	/* A failure that has proved flaky goes on the line before its ticket closes. */
 	return !(c->proposal.new_signatures && fg_gate_is_flake(c->test)) &&
-	       fg_candidate_decide(c, FG_DO_CLOSE, FG_REASON_SETTLED,
+	       fg_candidate_decide(c, FG_ACTION_CLOSE, FG_REASON_SETTLED,
 				   "Its new kind of failure has stopped, or has proved flaky too.");
 }
 
@@ -110,7 +111,7 @@ static bool no_longer_needed(struct fg_candidate *c)
 	       !fg_screen_ticket_find(&c->tickets, false).screen_only &&
 	       (c->tickets.open[FG_TICKET_QUARANTINE] || c->tickets.open[FG_TICKET_TRACKING]) &&
 	       fg_clean_streak_in(c, &c->proposal.line).is_enough &&
-	       fg_candidate_decide(c, FG_DO_CLOSE, FG_REASON_WITHDRAWN,
+	       fg_candidate_decide(c, FG_ACTION_CLOSE, FG_REASON_WITHDRAWN,
 				   "It recovered without being quarantined.");
 }
 
@@ -123,18 +124,18 @@ static bool flaky(struct fg_candidate *c)
 	c->rests_on_verdict = true;
 	if (cells)
 		return fg_candidate_decide(
-			c, FG_DO_QUARANTINE, FG_REASON_NEW_CELLS,
+			c, FG_ACTION_QUARANTINE, FG_REASON_NEW_CELLS,
 			"It is flaky in %ld cell%s that its quarantine line does not cover.", cells,
 			fg_plural(cells));
 	if (signatures)
 		return fg_candidate_decide(
-			c, FG_DO_QUARANTINE, FG_REASON_NEW_SIGNATURE,
+			c, FG_ACTION_QUARANTINE, FG_REASON_NEW_SIGNATURE,
 			"It has proved flaky in %ld more way%s than its quarantine line lists.",
 			signatures, fg_plural(signatures));
 	if (c->tickets.released)
-		return fg_candidate_decide(c, FG_DO_QUARANTINE, FG_REASON_RELAPSE,
+		return fg_candidate_decide(c, FG_ACTION_QUARANTINE, FG_REASON_RELAPSE,
 					   "It has failed again since its release.");
-	return fg_candidate_decide(c, FG_DO_QUARANTINE, FG_REASON_FLAKE,
+	return fg_candidate_decide(c, FG_ACTION_QUARANTINE, FG_REASON_FLAKE,
 				   "It fails now and then%s, with no sign of a real break.",
 				   c->proposal.line.cells.count ? " in some cells" : "");
 }
@@ -146,7 +147,7 @@ static bool line_too_broad(struct fg_candidate *c)
 		return false;
 	c->rests_on_verdict = c->only_narrows = true;
 	return fg_candidate_decide(
-		c, FG_DO_QUARANTINE, FG_REASON_EXACT_SIGNATURES,
+		c, FG_ACTION_QUARANTINE, FG_REASON_EXACT_SIGNATURES,
 		"Its quarantine line covers more than the failures that were seen, and can name just those.");
 }
 
@@ -158,18 +159,18 @@ static bool waiting_for_release(struct fg_candidate *c)
 
 	if (clean.cells_gone)
 		return fg_candidate_decide(
-			c, FG_DO_REVIEW, FG_REASON_CELLS_GONE,
+			c, FG_ACTION_REVIEW, FG_REASON_CELLS_GONE,
 			"It no longer runs in any cell that its quarantine line names; edit or remove the line.");
 	if (!fg_verdict_is_passing(c->test->verdict))
-		return fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_ALREADY_QUARANTINED,
+		return fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_ALREADY_QUARANTINED,
 					   "It is already quarantined.");
 	if (clean.runs < c->settings->release_runs)
 		return fg_candidate_decide(
-			c, FG_DO_NOTHING, FG_REASON_RELEASE_RUNS,
+			c, FG_ACTION_NONE, FG_REASON_RELEASE_RUNS,
 			"It stays quarantined: it has passed %ld of the %ld runs in a row that a release needs.",
 			clean.runs, c->settings->release_runs);
 	return fg_candidate_decide(
-		c, FG_DO_NOTHING, FG_REASON_RELEASE_CHANCE,
+		c, FG_ACTION_NONE, FG_REASON_RELEASE_CHANCE,
 		"It stays quarantined: its old rate of %s would give these %ld clean executions %s of the time%s.",
 		fg_percent(clean.rate).text, clean.executions, fg_percent(clean.chance).text,
 		c->tickets.releases ? ", and it has relapsed before" : "");
@@ -178,7 +179,7 @@ static bool waiting_for_release(struct fg_candidate *c)
 static bool passing(struct fg_candidate *c)
 {
 	return fg_verdict_is_passing(c->test->verdict) &&
-	       fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_PASSING,
+	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_PASSING,
 				   "It passes, and nothing is left to undo.");
 }
 
@@ -187,13 +188,13 @@ static bool maybe_an_incident(struct fg_candidate *c)
 {
 	return c->test->counted.pending &&
 	       fg_candidate_decide(
-		       c, FG_DO_NOTHING, FG_REASON_PENDING,
+		       c, FG_ACTION_NONE, FG_REASON_PENDING,
 		       "It has just failed together with many others; the next runs will say why.");
 }
 
 static bool unclear(struct fg_candidate *c)
 {
-	return fg_candidate_decide(c, FG_DO_REVIEW, FG_REASON_UNCLEAR,
+	return fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_UNCLEAR,
 				   "The evidence does not say what to do.");
 }
 

@@ -23,7 +23,7 @@ static void pass_over(struct fg_candidate *c, const char *mainline)
 	const char *text = "The decision is on this test's latest flake.";
 	enum fg_reason reason = fg_gate_screen_exclusion(c->record->screen, mainline, &text);
 
-	fg_candidate_decide(c, FG_DO_NOTHING, reason ? reason : FG_REASON_EARLIER_RUN, "%s", text);
+	fg_candidate_decide(c, FG_ACTION_NONE, reason ? reason : FG_REASON_EARLIER_RUN, "%s", text);
 }
 
 void fg_gate_screen(struct fg_candidate *c, const char *mainline, bool history_acts)
@@ -40,14 +40,14 @@ void fg_gate_screen(struct fg_candidate *c, const char *mainline, bool history_a
 	if (next.op == FG_TICKET_OP_NONE)
 		return;
 	if (glob)
-		fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_IGNORE,
+		fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_IGNORE,
 				    "The settings say to ignore %s.", glob);
 	else if (history_acts)
 		fg_candidate_decide(
-			c, FG_DO_NOTHING, FG_REASON_HISTORY_FIRST,
+			c, FG_ACTION_NONE, FG_REASON_HISTORY_FIRST,
 			"Its history calls for an action of its own, which comes first.");
 	else if (is_stale(c))
-		fg_candidate_decide(c, FG_DO_NOTHING, FG_REASON_STALE,
+		fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_STALE,
 				    "It has not flaked for %ld days or more.",
 				    c->settings->stale_days);
 }

@@ -16,9 +16,6 @@
 
 #define FG_QUARANTINE_PATH ".flakeguard/quarantine"
 
-/* The reason of a decision that only makes the signatures of a line exact. */
-#define FG_REASON_NARROW "exact-signatures"
-
 /* One line of the list. It owns its strings. */
 struct fg_quarantine_line {
 	char *test;

@@ -1,8 +1,9 @@
 #include "records/decision.h"
 
 const char *const fg_action_names[FG_ACTIONS + 1] = {
-	[FG_DO_NOTHING] = "none",	   [FG_DO_REVIEW] = "review",	[FG_DO_ISSUE] = "issue",
-	[FG_DO_QUARANTINE] = "quarantine", [FG_DO_RELEASE] = "release", [FG_DO_CLOSE] = "close",
+	[FG_ACTION_NONE] = "none",	 [FG_ACTION_REVIEW] = "review",
+	[FG_ACTION_ISSUE] = "issue",	 [FG_ACTION_QUARANTINE] = "quarantine",
+	[FG_ACTION_RELEASE] = "release", [FG_ACTION_CLOSE] = "close",
 };
 
 const char *const fg_reason_names[FG_REASONS + 1] = {
@@ -74,7 +75,7 @@ const char *const fg_reason_names[FG_REASONS + 1] = {
 
 bool fg_action_writes(enum fg_action action)
 {
-	return action >= FG_DO_ISSUE && action < FG_ACTIONS;
+	return action >= FG_ACTION_ISSUE && action < FG_ACTIONS;
 }
 
 /* clang-format off */

@@ -9,12 +9,12 @@
 
 /* The first two change nothing. Each of the others writes to a tracker or the quarantine list. */
 enum fg_action {
-	FG_DO_NOTHING,
-	FG_DO_REVIEW,
-	FG_DO_ISSUE,
-	FG_DO_QUARANTINE,
-	FG_DO_RELEASE,
-	FG_DO_CLOSE,
+	FG_ACTION_NONE,
+	FG_ACTION_REVIEW,
+	FG_ACTION_ISSUE,
+	FG_ACTION_QUARANTINE,
+	FG_ACTION_RELEASE,
+	FG_ACTION_CLOSE,
 	FG_ACTIONS
 };
 

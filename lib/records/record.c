@@ -72,7 +72,7 @@ static const char *read_test(struct fg_record *record, enum fg_record_stage stag
 
 	/* fg-act needs evidence only for a quarantine line, so people may write other decisions. */
 	if (stage == FG_AFTER_GATE && *record->test->test &&
-	    record->decision->action != FG_DO_QUARANTINE)
+	    record->decision->action != FG_ACTION_QUARANTINE)
 		return fg_decision_read(record->decision, record->json, true, arena);
 	return error;
 }

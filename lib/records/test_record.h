@@ -87,7 +87,7 @@ struct fg_record_readings {
 	double rise, flaky, quiet;
 };
 
-enum fg_change_to { FG_TO_OFTEN, FG_TO_ALWAYS };
+enum fg_change_to { FG_CHANGE_TO_OFTEN, FG_CHANGE_TO_ALWAYS };
 
 /* The likeliest point at which the test began to fail always, or much more often. */
 struct fg_record_change {
@@ -142,7 +142,12 @@ struct fg_record_grid {
 	long more_cells;
 };
 
-enum fg_together_by { FG_BY_FAMILY, FG_BY_SIGNATURE, FG_BY_COMMIT, FG_BY_RUN };
+enum fg_together_by {
+	FG_TOGETHER_BY_FAMILY,
+	FG_TOGETHER_BY_SIGNATURE,
+	FG_TOGETHER_BY_COMMIT,
+	FG_TOGETHER_BY_RUN
+};
 
 extern const char *const fg_together_by_names[];
 

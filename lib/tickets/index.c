@@ -76,14 +76,14 @@ static void set_open(struct fg_ticket_index *index, enum fg_action action,
 static void close_issue(struct fg_ticket_index *index, struct fg_test_tickets *test,
 			const struct fg_ticket *ending)
 {
-	set_open(index, FG_DO_ISSUE, &test->open[FG_TICKET_ISSUE], NULL);
+	set_open(index, FG_ACTION_ISSUE, &test->open[FG_TICKET_ISSUE], NULL);
 	test->closed_issue = ending;
 }
 
 static void close_tracking(struct fg_ticket_index *index, struct fg_test_tickets *test,
 			   const struct fg_ticket *ending)
 {
-	set_open(index, FG_DO_QUARANTINE, &test->open[FG_TICKET_TRACKING], NULL);
+	set_open(index, FG_ACTION_QUARANTINE, &test->open[FG_TICKET_TRACKING], NULL);
 	test->closed_tracking = ending;
 }
 
@@ -96,9 +96,9 @@ static void add_screened_entry(struct fg_ticket_index *index, const struct fg_le
 	if (entry->outcome == FG_OUTCOME_CLOSED)
 		close_tracking(index, test, ticket);
 	else if (entry->outcome == FG_OUTCOME_COMMENTED)
-		count_opening(usage_of(index, FG_DO_QUARANTINE, ticket), entry->time);
+		count_opening(usage_of(index, FG_ACTION_QUARANTINE, ticket), entry->time);
 	else if (entry->outcome != FG_OUTCOME_REFRESHED)
-		set_open(index, FG_DO_QUARANTINE, &test->open[FG_TICKET_TRACKING], ticket);
+		set_open(index, FG_ACTION_QUARANTINE, &test->open[FG_TICKET_TRACKING], ticket);
 }
 
 static void add_release(struct fg_ticket_index *index, struct fg_test_tickets *test,
@@ -108,7 +108,7 @@ static void add_release(struct fg_ticket_index *index, struct fg_test_tickets *t
 		close_issue(index, test, release);
 	if (test->open[FG_TICKET_TRACKING])
 		close_tracking(index, test, release);
-	set_open(index, FG_DO_QUARANTINE, &test->quarantined, NULL);
+	set_open(index, FG_ACTION_QUARANTINE, &test->quarantined, NULL);
 	test->released = release;
 	test->releases++;
 	test->seen_listed = NULL;
@@ -121,17 +121,17 @@ static void add_entry(struct fg_ticket_index *index, const struct fg_ledger_entr
 	enum fg_outcome outcome = entry->outcome;
 
 	if (outcome == FG_OUTCOME_REPORTED)
-		set_open(index, FG_DO_ISSUE, &test->open[FG_TICKET_ISSUE], ticket);
+		set_open(index, FG_ACTION_ISSUE, &test->open[FG_TICKET_ISSUE], ticket);
 	else if (outcome == FG_OUTCOME_CLOSED)
 		close_issue(index, test, ticket);
 	else if (outcome == FG_OUTCOME_RELEASED)
 		add_release(index, test, ticket);
 	else if (outcome == FG_OUTCOME_QUARANTINED)
-		set_open(index, FG_DO_QUARANTINE, &test->quarantined, ticket);
+		set_open(index, FG_ACTION_QUARANTINE, &test->quarantined, ticket);
 	else if (outcome == FG_OUTCOME_UPDATED)
-		count_opening(usage_of(index, FG_DO_QUARANTINE, ticket), entry->time);
+		count_opening(usage_of(index, FG_ACTION_QUARANTINE, ticket), entry->time);
 	if (outcome == FG_OUTCOME_QUARANTINED || outcome == FG_OUTCOME_UPDATED ||
-	    (outcome == FG_OUTCOME_UNCHANGED && entry->action == FG_DO_QUARANTINE)) {
+	    (outcome == FG_OUTCOME_UNCHANGED && entry->action == FG_ACTION_QUARANTINE)) {
 		test->seen_listed = ticket;
 		test->released = NULL;
 	}
@@ -176,7 +176,7 @@ static void add_ledger(struct fg_ticket_index *index, const struct fg_quarantine
 		const struct fg_ticket **quarantined = &index->tests.items[i].quarantined;
 
 		if (*quarantined && !fg_quarantine_first(list, first_test(*quarantined)))
-			set_open(index, FG_DO_QUARANTINE, quarantined, NULL);
+			set_open(index, FG_ACTION_QUARANTINE, quarantined, NULL);
 	}
 	fg_map_release(&listed_issues);
 }
@@ -222,7 +222,8 @@ static void add_ticket(struct fg_ticket_index *index, const struct fg_ticket *ti
 	if (marker->type == FG_TICKET_RELEASE)
 		return;
 	struct fg_ticket_usage *usage = usage_of(
-		index, marker->type == FG_TICKET_ISSUE ? FG_DO_ISSUE : FG_DO_QUARANTINE, ticket);
+		index, marker->type == FG_TICKET_ISSUE ? FG_ACTION_ISSUE : FG_ACTION_QUARANTINE,
+		ticket);
 
 	usage->open += ticket->state == FG_TICKET_OPEN;
 	count_opening(usage, fg_ticket_opened(ticket));
@@ -395,9 +396,10 @@ void fg_ticket_index_discount_dormant(struct fg_ticket_index *index,
 	for (size_t i = 0; i < index->tests.count; i++) {
 		const struct fg_test_tickets *test = &index->tests.items[i];
 
-		discount_if_dormant(index, FG_DO_ISSUE, test->open[FG_TICKET_ISSUE], record_of[i],
+		discount_if_dormant(index, FG_ACTION_ISSUE, test->open[FG_TICKET_ISSUE],
+				    record_of[i], now);
+		discount_if_dormant(index, FG_ACTION_QUARANTINE, test->quarantined, record_of[i],
 				    now);
-		discount_if_dormant(index, FG_DO_QUARANTINE, test->quarantined, record_of[i], now);
 	}
 	free(record_of);
 }

@@ -59,7 +59,7 @@ static void set_local_ticket(struct fg_ledger_entry *entry)
 	} else if (entry->outcome == FG_OUTCOME_RELEASED) {
 		ticket->marker.type = FG_TICKET_RELEASE;
 		ticket->state = FG_TICKET_MERGED;
-	} else if (entry->action == FG_DO_QUARANTINE) {
+	} else if (entry->action == FG_ACTION_QUARANTINE) {
 		ticket->marker.type = FG_TICKET_QUARANTINE;
 		ticket->state = FG_TICKET_MERGED;
 	}

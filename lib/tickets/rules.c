@@ -60,9 +60,9 @@ const struct fg_ticket *fg_ticket_refusing(const struct fg_test_tickets *tickets
 	const struct fg_ticket *issue = tickets->refused[FG_TICKET_ISSUE];
 	const struct fg_ticket *release = tickets->refused[FG_TICKET_RELEASE];
 
-	if (action == FG_DO_ISSUE)
+	if (action == FG_ACTION_ISSUE)
 		return fg_ticket_covers(issue, record, is_break) ? issue : NULL;
-	if (action == FG_DO_RELEASE)
+	if (action == FG_ACTION_RELEASE)
 		return release && !fg_ticket_predates_failure(release, record) ? release : NULL;
 	const struct fg_ticket *ticket = refusing_quarantine(tickets, record, FG_TICKET_QUARANTINE);
 

@@ -116,12 +116,12 @@ bool fg_screen_ticket_allows(const struct fg_transition *next, const struct fg_d
 	enum fg_action action = decision->action;
 
 	if (next->op == FG_TICKET_OP_NONE || next->op == FG_TICKET_OP_CLOSE)
-		return next->op == FG_TICKET_OP_CLOSE && action == FG_DO_CLOSE;
+		return next->op == FG_TICKET_OP_CLOSE && action == FG_ACTION_CLOSE;
 	if (next->op == FG_TICKET_OP_COMMENT || next->op == FG_TICKET_OP_REFRESH)
-		return action == FG_DO_ISSUE;
+		return action == FG_ACTION_ISSUE;
 	/* The gate has counted the ticket against max-open only if it gave one of these reasons. */
-	return action == FG_DO_ISSUE && (decision->reason == FG_REASON_SCREENED ||
-					 decision->reason == FG_REASON_SCREENED_RELAPSE);
+	return action == FG_ACTION_ISSUE && (decision->reason == FG_REASON_SCREENED ||
+					     decision->reason == FG_REASON_SCREENED_RELAPSE);
 }
 
 void fg_screen_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op,

@@ -506,7 +506,7 @@ static void describe(struct fg_buf *out, const struct fg_decision *decision)
 	reason_was_given[decision->reason] = true;
 	fg_buf_addf(out, "%s%s %s", out->length ? ", " : "", fg_action_names[decision->action],
 		    fg_reason_names[decision->reason]);
-	if (decision->wanted != FG_DO_NOTHING)
+	if (decision->wanted != FG_ACTION_NONE)
 		fg_buf_addf(out, " %s", fg_action_names[decision->wanted]);
 }
 

@@ -23,10 +23,10 @@ static const char *against_quarantine(const struct fg_plan *plan, const struct f
 {
 	const struct fg_record *record = item->record;
 
-	if (fg_plan_item_wants(item, FG_DO_ISSUE))
+	if (fg_plan_item_wants(item, FG_ACTION_ISSUE))
 		return "now looks really broken, and a quarantine could hide that.";
 	if (record->decision->reason == FG_REASON_WITHDRAWN ||
-	    fg_plan_item_wants(item, FG_DO_RELEASE))
+	    fg_plan_item_wants(item, FG_ACTION_RELEASE))
 		return "has recovered.";
 	if (record->test->gone)
 		return "no longer runs.";
@@ -41,7 +41,7 @@ static const char *against_release(const struct fg_plan *plan, const struct fg_p
 {
 	if (!fg_quarantine_first(plan->list, item->test))
 		return "is already off the list.";
-	if (!fg_plan_item_wants(item, FG_DO_RELEASE) &&
+	if (!fg_plan_item_wants(item, FG_ACTION_RELEASE) &&
 	    fg_ticket_predates_failure(release, item->record->test))
 		return "has failed again.";
 	return NULL;
@@ -190,12 +190,12 @@ void fg_plan_releases(struct fg_plan *plan)
 		const struct fg_quarantine_line *line = fg_quarantine_first(plan->list, item->test);
 		const struct fg_ticket *waiting = waiting_change(item, FG_TICKET_RELEASE);
 
-		if (!line || !fg_plan_item_wants(item, FG_DO_RELEASE))
+		if (!line || !fg_plan_item_wants(item, FG_ACTION_RELEASE))
 			continue;
 		if (waiting) {
 			item->ticket = waiting;
 			item->releasing = true;
-		} else if (item->record->decision->action == FG_DO_RELEASE &&
+		} else if (item->record->decision->action == FG_ACTION_RELEASE &&
 			   !fg_plan_item_check_refusal(item)) {
 			char *key = item->tracking ? key_of_ticket(item->tracking)
 						   : fg_strdup(line->path);
@@ -210,7 +210,7 @@ void fg_plan_releases(struct fg_plan *plan)
 /* An id with a credential in it must not be committed; it goes to the review queue instead. */
 bool fg_plan_needs_quarantine(const struct fg_plan *plan, struct fg_plan_item *item)
 {
-	return item->record->decision->action == FG_DO_QUARANTINE &&
+	return item->record->decision->action == FG_ACTION_QUARANTINE &&
 	       !fg_holds_credential(item->test) && !waiting_change(item, FG_TICKET_QUARANTINE) &&
 	       list_would_change(plan, item) && !fg_plan_item_check_refusal(item);
 }
@@ -223,7 +223,8 @@ static char *key_of_quarantine(const struct fg_plan *plan, const struct fg_plan_
 	if (item->record->decision->reason == FG_REASON_EXACT_SIGNATURES)
 		return fg_strdup("exact signatures");
 	if (fg_quarantine_first(plan->list, item->test))
-		return fg_ticket_dedup_key(FG_DO_QUARANTINE, item->test, item->record->test->group);
+		return fg_ticket_dedup_key(FG_ACTION_QUARANTINE, item->test,
+					   item->record->test->group);
 	return key_of_ticket(item->tracking);
 }
 
@@ -239,7 +240,7 @@ void fg_plan_quarantines(struct fg_plan *plan)
 		if (fg_plan_needs_quarantine(plan, item))
 			propose(plan, fg_plan_step_map_at(&changes, key_of_quarantine(plan, item)),
 				FG_TICKET_QUARANTINE, item);
-		else if (waiting && fg_plan_item_wants(item, FG_DO_QUARANTINE))
+		else if (waiting && fg_plan_item_wants(item, FG_ACTION_QUARANTINE))
 			item->ticket = waiting;
 	}
 	finish_proposals(plan, first, &changes);

@@ -47,7 +47,8 @@ static bool needs_issue(struct fg_plan_item *item)
 {
 	const struct fg_ticket *closed = item->tickets.closed_issue;
 
-	return item->record->decision->action == FG_DO_ISSUE && !fg_plan_item_check_refusal(item) &&
+	return item->record->decision->action == FG_ACTION_ISSUE &&
+	       !fg_plan_item_check_refusal(item) &&
 	       !fg_ticket_covers(item->tickets.open[FG_TICKET_ISSUE], item->record->test,
 				 fg_plan_item_is_break(item)) &&
 	       (!closed || fg_ticket_predates_failure(closed, item->record->test));
@@ -85,9 +86,9 @@ static struct fg_plan_step *join_new_issue(struct planner *p, struct fg_plan_ite
 {
 	bool batch = p->tracking && p->plan->batch;
 	struct fg_plan_step **step = fg_plan_step_map_at(
-		&p->new_by_key,
-		batch ? fg_strdup("batch")
-		      : fg_ticket_dedup_key(FG_DO_ISSUE, item->test, item->record->test->group));
+		&p->new_by_key, batch ? fg_strdup("batch")
+				      : fg_ticket_dedup_key(FG_ACTION_ISSUE, item->test,
+							    item->record->test->group));
 
 	if (*step && (fg_plan_step_add(p->plan, *step, item) || !p->tracking))
 		return *step;
@@ -115,7 +116,7 @@ static void give_issue(struct planner *p, struct fg_plan_item *item)
 static bool has_recovered(const struct planner *p, const struct fg_plan_item *item)
 {
 	return item->releasing ||
-	       (item->record->decision->action == FG_DO_CLOSE &&
+	       (item->record->decision->action == FG_ACTION_CLOSE &&
 		(item->record->decision->reason == FG_REASON_WITHDRAWN) == p->tracking);
 }
 
@@ -216,7 +217,7 @@ static void reopen_if_failed_again(struct fg_plan *plan, struct fg_ticket *issue
 		struct fg_plan_item *item = step->items.items[i];
 
 		if (item->tracking || item->tickets.refused[FG_TICKET_TRACKING] ||
-		    fg_plan_item_wants(item, FG_DO_RELEASE) ||
+		    fg_plan_item_wants(item, FG_ACTION_RELEASE) ||
 		    !fg_quarantine_first(plan->list, item->test) ||
 		    !fg_ticket_predates_failure(issue, item->record->test))
 			continue;

@@ -47,7 +47,8 @@ bool fg_plan_item_is_break(const struct fg_plan_item *item)
 
 bool fg_plan_item_check_refusal(struct fg_plan_item *item)
 {
-	static const enum fg_action refusable[] = { FG_DO_ISSUE, FG_DO_QUARANTINE, FG_DO_RELEASE };
+	static const enum fg_action refusable[] = { FG_ACTION_ISSUE, FG_ACTION_QUARANTINE,
+						    FG_ACTION_RELEASE };
 
 	for (size_t i = 0; i < FG_LENGTH(refusable); i++) {
 		if (!fg_plan_item_wants(item, refusable[i]))

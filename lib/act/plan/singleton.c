@@ -50,8 +50,8 @@ static bool awaits_review(const struct fg_plan_item *item)
 {
 	enum fg_action action = item->record->decision->action;
 
-	return action == FG_DO_REVIEW ||
-	       (action == FG_DO_QUARANTINE && fg_holds_credential(item->test));
+	return action == FG_ACTION_REVIEW ||
+	       (action == FG_ACTION_QUARANTINE && fg_holds_credential(item->test));
 }
 
 /* Counts and dates are left out, or every green run would cause an edit. */

@@ -150,7 +150,7 @@ static bool add_facts(struct fg_plan *plan, struct fg_plan_step *step,
 {
 	const struct fg_test_record *test = item->record->test;
 	const fg_text_list *cells = &test->scope.cells;
-	bool wants_issue = fg_plan_item_wants(item, FG_DO_ISSUE), added = false;
+	bool wants_issue = fg_plan_item_wants(item, FG_ACTION_ISSUE), added = false;
 
 	if (wants_issue)
 		added |= add_fact(plan, step, item, fg_verdict_names[test->verdict],

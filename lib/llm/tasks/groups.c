@@ -65,9 +65,9 @@ static enum priority priority_of(const struct fg_llm_record *record)
 {
 	if (!record->is_test && !record->is_log)
 		return NEVER;
-	if (record->decision.action == FG_DO_ISSUE && !only_updates(record->decision.reason))
+	if (record->decision.action == FG_ACTION_ISSUE && !only_updates(record->decision.reason))
 		return ISSUES;
-	return record->decision.action == FG_DO_QUARANTINE ? QUARANTINES : OTHERS;
+	return record->decision.action == FG_ACTION_QUARANTINE ? QUARANTINES : OTHERS;
 }
 
 fg_llm_groups fg_llm_groups_find(const fg_llm_records *records, bool all)

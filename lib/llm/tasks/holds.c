@@ -42,7 +42,7 @@ void fg_llm_holds_carry(const struct fg_llm_session *session, const char *path,
 		char *key = fg_llm_record_key(record);
 		const cJSON *since = cJSON_GetObjectItemCaseSensitive(holds, key);
 
-		if (since && record->decision.action != FG_DO_NOTHING)
+		if (since && record->decision.action != FG_ACTION_NONE)
 			fg_json_set_text(fg_llm_notes_of(session, record->json), "held_since",
 					 fg_json_string(since));
 		free(key);
@@ -53,8 +53,8 @@ void fg_llm_holds_carry(const struct fg_llm_session *session, const char *path,
 /* While a quarantine excuses a test's failures, its issue is the only alarm. */
 static bool may_be_held(const struct fg_decision *decision)
 {
-	return decision->action == FG_DO_QUARANTINE ||
-	       (decision->action == FG_DO_ISSUE && !decision->quarantined);
+	return decision->action == FG_ACTION_QUARANTINE ||
+	       (decision->action == FG_ACTION_ISSUE && !decision->quarantined);
 }
 
 void fg_llm_hold(struct fg_llm_session *session, const fg_llm_group *group, long days)

@@ -52,8 +52,8 @@ static bool opinion_objects(const cJSON *answer, const struct fg_llm_record *rec
 	if (!fg_json_flag(answer, "sure") || verdict == record->verdict)
 		return false;
 	return verdict == FG_VERDICT_RECOVERED ||
-	       (record->decision.action == FG_DO_QUARANTINE ? fg_verdict_is_break(verdict)
-							    : fg_verdict_is_flake(verdict));
+	       (record->decision.action == FG_ACTION_QUARANTINE ? fg_verdict_is_break(verdict)
+								: fg_verdict_is_flake(verdict));
 }
 
 static cJSON *label(const char *key, const char *name, double confidence, const char *explanation)
@@ -86,7 +86,7 @@ static bool cause_is_known(const cJSON *record)
 static bool skip_cause(const struct fg_llm_record *record)
 {
 	return cause_is_known(record->json) &&
-	       !(record->is_log && record->decision.action == FG_DO_ISSUE);
+	       !(record->is_log && record->decision.action == FG_ACTION_ISSUE);
 }
 
 /* A test's history proves that it is flaky, whatever its message says. A log has no such proof. */

@@ -77,11 +77,11 @@ static const char *advise_on_flake(struct fg_buf *out, const struct fg_annotated
 {
 	const struct fg_decision *decision = &record->test.decision;
 	enum fg_outcome outcome = fg_outcome_named(record->outcome);
-	bool queued = decision->wanted == FG_DO_QUARANTINE &&
+	bool queued = decision->wanted == FG_ACTION_QUARANTINE &&
 		      (decision->reason == FG_REASON_MAX_ACTIONS ||
 		       decision->reason == FG_REASON_MAX_OPEN);
 
-	if (decision->action == FG_DO_ISSUE) {
+	if (decision->action == FG_ACTION_ISSUE) {
 		fg_buf_adds(out, "Fix it; a quarantine could hide a real break.");
 		return "fix";
 	}
@@ -90,16 +90,16 @@ static const char *advise_on_flake(struct fg_buf *out, const struct fg_annotated
 		fg_buf_adds(out, "It is in quarantine; find the cause.");
 		return "find cause";
 	}
-	if (fg_is_web_url(record->url) && (decision->action == FG_DO_QUARANTINE ||
+	if (fg_is_web_url(record->url) && (decision->action == FG_ACTION_QUARANTINE ||
 					   decision->reason == FG_REASON_ALREADY_PROPOSED)) {
 		fg_buf_adds(out, "Merge its quarantine, then find the cause.");
 		return "merge";
 	}
-	if (decision->action == FG_DO_REVIEW && !queued) {
+	if (decision->action == FG_ACTION_REVIEW && !queued) {
 		fg_buf_adds(out, "Review it before any quarantine.");
 		return "review";
 	}
-	if (decision->has_action && decision->action == FG_DO_NOTHING) {
+	if (decision->has_action && decision->action == FG_ACTION_NONE) {
 		fg_buf_adds(out, "Watch it; no quarantine for now.");
 		return "watch";
 	}
@@ -112,7 +112,7 @@ static const char *advise_on_flake(struct fg_buf *out, const struct fg_annotated
 static const char *advise_on_release(struct fg_buf *out, const struct fg_annotated_record *record)
 {
 	enum fg_outcome outcome = fg_outcome_named(record->outcome);
-	bool release = record->test.decision.action == FG_DO_RELEASE;
+	bool release = record->test.decision.action == FG_ACTION_RELEASE;
 
 	if (outcome == FG_OUTCOME_RELEASED || outcome == FG_OUTCOME_CLOSED) {
 		fg_buf_addf(out, "Nothing; this sweep %s it.", record->outcome);

@@ -61,7 +61,7 @@ static enum fg_report_section section_of(const struct fg_annotated_record *recor
 
 	if (section <= FG_SECTION_FLAKES)
 		return decision->reason == FG_REASON_STALE ? FG_SECTION_DORMANT : section;
-	if (decision->action == FG_DO_RELEASE || decision->action == FG_DO_CLOSE)
+	if (decision->action == FG_ACTION_RELEASE || decision->action == FG_ACTION_CLOSE)
 		return FG_SECTION_RELEASES;
 	return section;
 }

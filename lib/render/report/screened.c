@@ -6,11 +6,11 @@
 
 static const char *state_of(const struct fg_annotated_record *record)
 {
-	if (record->test.decision.action == FG_DO_REVIEW)
+	if (record->test.decision.action == FG_ACTION_REVIEW)
 		return "waiting for a place";
 	if (*record->outcome && fg_outcome_named(record->outcome) != FG_OUTCOME_DRY_RUN)
 		return record->outcome;
-	return record->test.decision.action == FG_DO_CLOSE ? "to close" : "to file";
+	return record->test.decision.action == FG_ACTION_CLOSE ? "to close" : "to file";
 }
 
 void fg_report_screened_flakes(struct fg_buf *out, const fg_record_list *records)
@@ -22,7 +22,7 @@ void fg_report_screened_flakes(struct fg_buf *out, const fg_record_list *records
 		struct fg_annotated_record record;
 
 		fg_annotated_record_read(&record, records->items[i], &arena);
-		if (record.has_screened && record.test.decision.action != FG_DO_NOTHING)
+		if (record.has_screened && record.test.decision.action != FG_ACTION_NONE)
 			fg_strings_add(&states, state_of(&record));
 		fg_arena_release(&arena);
 	}

@@ -109,7 +109,7 @@ static void add_why_waiting(struct fg_buf *out, const struct fg_annotated_record
 	fg_llm_notes_add_hold(&hold, record);
 	if (hold.length)
 		fg_sanitize_add(out, "", fg_md_text, hold.data);
-	else if (record->test.decision.action == FG_DO_REVIEW)
+	else if (record->test.decision.action == FG_ACTION_REVIEW)
 		fg_sanitize_add(out, "", fg_md_text, record->test.decision.reason_text);
 	else
 		fg_buf_adds(out, "Its id holds a credential, which a quarantine would commit.");
@@ -252,7 +252,7 @@ static void add_history(struct fg_buf *out, const struct fg_ticket_content *cont
 		fg_buf_addf(out, "It covers %zu tests. The details are those of the first.\n\n",
 			    content->total);
 	fg_sanitize_add(out, "", fg_md_text, record->test.why);
-	if (decision->action == FG_DO_RELEASE || decision->action == FG_DO_ISSUE)
+	if (decision->action == FG_ACTION_RELEASE || decision->action == FG_ACTION_ISSUE)
 		fg_sanitize_add(out, " ", fg_md_text, decision->reason_text);
 	fg_buf_adds(out, "\n\n");
 	size_t start = out->length;

@@ -83,7 +83,8 @@ static void set_change(struct fg_record_change *found, const struct fg_timeline 
 		commit_passed |= earlier && cell_run->outcome != FG_CELL_ALL_FAILED && *commit &&
 				 fg_run_commit(history, cell_run->run) == commit;
 	}
-	found->to = assessment->broken >= assessment->risen ? FG_TO_ALWAYS : FG_TO_OFTEN;
+	found->to =
+		assessment->broken >= assessment->risen ? FG_CHANGE_TO_ALWAYS : FG_CHANGE_TO_OFTEN;
 	found->scope = name_cells(&change->scope, timeline, arena);
 	found->after = after.counts;
 	if (change->onset == FG_NONE)
