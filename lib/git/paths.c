@@ -1,6 +1,7 @@
 #include "git/paths.h"
 
 #include "base/text.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,4 +69,20 @@ bool fg_path_is_source(const char *path)
 		if (fg_ends_with(path, endings[i]))
 			return true;
 	return false;
+}
+
+char *fg_path_work_tree(const char *folder)
+{
+	char *root = fg_strdup(folder);
+
+	for (; *root; *strrchr(root, '/') = '\0') {
+		char *marker = fg_format("%s/.git", root);
+		bool found = fg_exists(marker);
+
+		free(marker);
+		if (found)
+			return root;
+	}
+	free(root);
+	return fg_strdup(folder);
 }

@@ -25,4 +25,10 @@ char *fg_path_real(const char *path);
 /* Whether the extension is that of a programming language. */
 bool fg_path_is_source(const char *path);
 
+/*
+ * The nearest folder at or above `folder`, a real path, that holds a .git; or if there is none,
+ * `folder` itself. It does not run git. The caller frees it.
+ */
+char *fg_path_work_tree(const char *folder);
+
 #endif

@@ -13,30 +13,18 @@
 static const char *const vendored_folders[] = { "node_modules", "vendor", "third_party",
 						"site-packages", "testdata" };
 
-static bool is_top(const char *folder, size_t length)
-{
-	char *marker = fg_format("%.*s/.git", (int)length, folder);
-	bool found = fg_exists(marker);
-
-	free(marker);
-	return found;
-}
-
 void fg_project_open(struct fg_project *project)
 {
 	char *current = realpath(".", NULL);
 
 	if (!current)
 		fg_die_errno("cannot find the current folder");
-	size_t whole = fg_equal(current, "/") ? 0 : strlen(current), length = whole;
+	*project =
+		(struct fg_project){ .top = fg_equal(current, "/") ? fg_strdup("")
+								   : fg_path_work_tree(current) };
+	const char *below = current + strlen(project->top);
 
-	while (length && !is_top(current, length))
-		while (current[--length] != '/')
-			;
-	if (!length)
-		length = whole;
-	*project = (struct fg_project){ .top = fg_strndup(current, length) };
-	project->here = length < whole ? fg_format("%s/", current + length + 1) : fg_strdup("");
+	project->here = *below && below[1] ? fg_format("%s/", below + 1) : fg_strdup("");
 	free(current);
 }
 

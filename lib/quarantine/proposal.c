@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Longer than this, a rise in failures is no longer called a regression. */
-#define PROBATION (14 * FG_DAY)
+#define MIN_AGE (14 * FG_DAY)
 
 double fg_proposal_flake_rate(const struct fg_test_record *record)
 {
@@ -41,9 +41,9 @@ static bool is_listed(const struct fg_quarantine *list, const struct fg_test_rec
 }
 
 /* An old line names such a failure by the signature that it had while it held its secret. */
-static bool was_listed_uncleared(const struct fg_quarantine *list,
-				 const struct fg_test_record *record,
-				 const struct fg_record_signature *signature)
+static bool was_listed_unredacted(const struct fg_quarantine *list,
+				  const struct fg_test_record *record,
+				  const struct fg_record_signature *signature)
 {
 	const struct fg_quarantine_line *line = fg_quarantine_first(list, record->test);
 	fg_time first = signature->first;
@@ -57,10 +57,10 @@ static bool has_proved_flaky(const struct fg_quarantine *list, const struct fg_t
 {
 	fg_time first = signature->first, now = record->as_of;
 	long transient = signature->transient;
-	bool old = first != FG_NO_TIME && now != FG_NO_TIME && now - first > PROBATION;
+	bool old = first != FG_NO_TIME && now != FG_NO_TIME && now - first > MIN_AGE;
 	bool retried = signature->retried > 0 && transient == signature->failures;
 
-	return transient > 0 && (old || retried || was_listed_uncleared(list, record, signature));
+	return transient > 0 && (old || retried || was_listed_unredacted(list, record, signature));
 }
 
 const struct fg_record_signature *fg_proposal_new_failure(const struct fg_quarantine *list,

@@ -16,8 +16,8 @@ enum { RECHECK_RUNS = 4, MAX_SUSPECTS = 8, TIMEOUT_FACTOR = 10, MIN_TIMEOUT = 20
 struct search {
 	fg_clock_cases cases;
 	struct fg_buf limitation; /* what could not be tried, and the remedy */
-	struct fg_tally screen;
-	size_t screened;
+	struct fg_tally tally;	  /* of the first run in each case */
+	size_t tried_count;
 	double seconds; /* that a run takes under libfaketime */
 };
 
@@ -25,7 +25,7 @@ struct search {
  * Times a few passing runs under libfaketime, and returns false if it cannot pass. Some programs
  * hang under it, which should not cost a whole --timeout, so the timeout is shortened.
  */
-static bool warm_up(struct fg_audit *audit, struct fg_audit_condition *usual, double *seconds)
+static bool warm_up(struct fg_audit *audit, struct fg_audit_condition *ordinary, double *seconds)
 {
 	const struct fg_launcher *given = audit->launcher;
 	struct fg_launcher limited = *given;
@@ -38,7 +38,7 @@ static bool warm_up(struct fg_audit *audit, struct fg_audit_condition *usual, do
 	     i++) {
 		double start = fg_process_clock();
 
-		if (fg_audit_run(audit, usual) == FG_TRIAL_PASSED)
+		if (fg_audit_run(audit, ordinary) == FG_TRIAL_PASSED)
 			*seconds = passes++ ? fmin(*seconds, fg_process_clock() - start)
 					    : fg_process_clock() - start;
 		else if (fg_process_clock() - start >= (double)limited.timeout)
@@ -50,12 +50,12 @@ static bool warm_up(struct fg_audit *audit, struct fg_audit_condition *usual, do
 
 static bool passes_under_libfaketime(struct fg_audit *audit, struct search *search)
 {
-	struct fg_audit_condition usual = fg_clock_cases_control(audit->now);
+	struct fg_audit_condition ordinary = fg_clock_cases_control(audit->now);
 	struct fg_faketime_monitor monitor;
 	struct fg_buf unaffected = { 0 };
 
 	fg_faketime_monitor_start(&monitor);
-	bool passes = warm_up(audit, &usual, &search->seconds);
+	bool passes = warm_up(audit, &ordinary, &search->seconds);
 
 	fg_faketime_monitor_stop(&monitor, &unaffected);
 	fg_faketime_check_command(audit->launcher->command, &unaffected);
@@ -63,14 +63,14 @@ static bool passes_under_libfaketime(struct fg_audit *audit, struct search *sear
 		fg_buf_addf(
 			&search->limitation,
 			"It does not pass under libfaketime even %s, so the clock was not moved. Give the code a clock that the test can set.",
-			usual.name);
+			ordinary.name);
 	else if (unaffected.length)
 		fg_buf_addf(
 			&search->limitation,
 			"It runs %s, a static or Go program, which ignores libfaketime. Give the code a clock that the test can set.",
 			unaffected.data);
 	fg_buf_release(&unaffected);
-	fg_audit_condition_release(&usual);
+	fg_audit_condition_release(&ordinary);
 	return passes;
 }
 
@@ -90,14 +90,14 @@ static bool can_move(struct fg_audit *audit, struct search *search)
 	return false;
 }
 
-static void screen(struct fg_audit *audit, struct search *search)
+static void try_each_case(struct fg_audit *audit, struct search *search)
 {
-	for (; search->screened < search->cases.count && !fg_audit_out_of_time(audit);
-	     search->screened++) {
-		struct fg_clock_case *clock = &search->cases.items[search->screened];
+	for (; search->tried_count < search->cases.count && !fg_audit_out_of_time(audit);
+	     search->tried_count++) {
+		struct fg_clock_case *tried = &search->cases.items[search->tried_count];
 
-		clock->suspect = fg_audit_run(audit, &clock->with) == FG_TRIAL_FAILED;
-		fg_tally_add(&search->screen, clock->with.tally);
+		tried->suspect = fg_audit_run(audit, &tried->with) == FG_TRIAL_FAILED;
+		fg_tally_add(&search->tally, tried->with.tally);
 	}
 }
 
@@ -140,19 +140,19 @@ static struct fg_clock_case *likeliest(struct fg_audit *audit, struct search *se
 	while (first_crossing < count && !search->cases.items[first_crossing].lead)
 		first_crossing++;
 	for (size_t i = 0; i < count && rechecked < MAX_SUSPECTS; i++) {
-		struct fg_clock_case *clock =
+		struct fg_clock_case *tried =
 			&search->cases
 				 .items[i < first_crossing ? i : count - 1 - (i - first_crossing)];
 
-		if (!clock->suspect)
+		if (!tried->suspect)
 			continue;
 		rechecked++;
-		recheck(audit, &clock->with);
-		clock->suspect = clock->with.tally.failures > 0;
-		if (clock->suspect &&
-		    (!best || clock->with.tally.failures > best->with.tally.failures))
-			best = clock;
-		if (clock->with.tally.failures == RECHECK_RUNS)
+		recheck(audit, &tried->with);
+		tried->suspect = tried->with.tally.failures > 0;
+		if (tried->suspect &&
+		    (!best || tried->with.tally.failures > best->with.tally.failures))
+			best = tried;
+		if (tried->with.tally.failures == RECHECK_RUNS)
 			break;
 	}
 	return best;
@@ -162,16 +162,16 @@ static void confirm(struct fg_audit *audit, struct search *search, struct fg_axi
 {
 	generalise(search, audit->now);
 	for (int i = 0; i < FG_AUDIT_MAX_COMPARISONS; i++) {
-		struct fg_clock_case *clock = likeliest(audit, search);
+		struct fg_clock_case *tried = likeliest(audit, search);
 
-		if (!clock)
+		if (!tried)
 			return;
-		clock->suspect = false;
-		if (fg_audit_compare(audit, &clock->with, &clock->without, finding)) {
-			finding->reproduce = fg_audit_command(audit, &clock->with);
+		tried->suspect = false;
+		if (fg_audit_compare(audit, &tried->with, &tried->without, finding)) {
+			finding->reproduce = fg_audit_command(audit, &tried->with);
 			return;
 		}
-		if (clock->lead && clock->with.tally.failures && !clock->without.tally.failures) {
+		if (tried->lead && tried->with.tally.failures && !tried->without.tally.failures) {
 			fg_axis_finding_set(
 				finding, finding->result,
 				"%s Start-up times blur a crossing: try an idle machine.",
@@ -184,11 +184,11 @@ static void confirm(struct fg_audit *audit, struct search *search, struct fg_axi
 static void conclude(const struct fg_audit *audit, const struct search *search,
 		     struct fg_axis_finding *finding)
 {
-	long made = search->screen.executions, failed = search->screen.failures;
+	long made = search->tally.executions, failed = search->tally.failures;
 	bool compared = finding->why != NULL;
 
 	if (!compared) {
-		finding->with = search->screen;
+		finding->with = search->tally;
 		finding->without = audit->plain;
 		finding->condition = fg_strdup("with another clock or zone for each");
 	}
@@ -198,15 +198,15 @@ static void conclude(const struct fg_audit *audit, const struct search *search,
 		fg_axis_finding_set(finding, FG_AXIS_NOT_TRIED,
 				    "%s What could be tried failed %ld of %ld runs.",
 				    search->limitation.data, failed, made);
-	else if (search->screened < search->cases.count && fg_audit_out_of_time(audit))
+	else if (search->tried_count < search->cases.count && fg_audit_out_of_time(audit))
 		fg_axis_finding_set(
 			finding, made ? FG_AXIS_UNCLEAR : FG_AXIS_NOT_TRIED,
 			"Its time ran out after %ld of %zu clocks; raise --audit-budget.", made,
 			search->cases.count);
-	else if (made < (long)search->screened)
+	else if (made < (long)search->tried_count)
 		fg_axis_finding_set(finding, FG_AXIS_UNCLEAR,
 				    "With %ld of %zu clocks it was skipped or could not be run.",
-				    (long)search->screened - made, search->screened);
+				    (long)search->tried_count - made, search->tried_count);
 	else if (!failed)
 		fg_axis_finding_set(finding, FG_AXIS_CLEAN,
 				    "It passed at each of %ld times and zones.", made);
@@ -228,7 +228,7 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 		fg_buf_adds(&search.limitation,
 			    "Other zones and daylight saving take tzdata: install it.");
 	fg_clock_cases_list(&search.cases, audit, moved, search.seconds);
-	screen(audit, &search);
+	try_each_case(audit, &search);
 	confirm(audit, &search, finding);
 	if (finding->result != FG_AXIS_IMPLICATED)
 		conclude(audit, &search, finding);

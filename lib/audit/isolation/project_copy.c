@@ -1,6 +1,7 @@
 #include "audit/isolation/project_copy.h"
 
 #include "git/git.h"
+#include "git/paths.h"
 #include "io/files.h"
 #include "process/scratch.h"
 
@@ -248,18 +249,6 @@ void fg_project_copy_restore(struct fg_project_copy *copy, struct fg_map *change
 	empty_temporary(copy, changed);
 }
 
-static char *root_around(const char *here)
-{
-	char *root = fg_strdup(here);
-
-	while (*root && !has(root, ".git"))
-		*strrchr(root, '/') = '\0';
-	if (*root)
-		return root;
-	free(root);
-	return fg_strdup(here);
-}
-
 /*
  * Builds ask git for their version, so the copy needs a repository. One of its own keeps tests away
  * from the user's.
@@ -282,7 +271,7 @@ void fg_project_copy_open(struct fg_project_copy *copy, const char *scratch,
 	char *here = fg_realpath("."), *parent = fg_realpath(scratch);
 	struct listing listing = { 0 };
 
-	*copy = (struct fg_project_copy){ .source = root_around(here),
+	*copy = (struct fg_project_copy){ .source = fg_path_work_tree(here),
 					  .area = joined(parent, "copy") };
 	/* The root keeps its name, from which some tools take the project's. */
 	copy->top = fg_format("%s/of%s", copy->area, strrchr(copy->source, '/'));

@@ -34,7 +34,7 @@ struct fg_posterior {
 	/* Set by fg_posterior_update(). */
 	struct fg_rate_fit no_change;
 	double unchanged; /* the probability that nothing changed */
-	size_t likeliest; /* suspect */
+	size_t likeliest; /* the suspect with the highest probability */
 	bool up_to_date;
 };
 

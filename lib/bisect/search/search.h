@@ -63,10 +63,10 @@ enum fg_search_result { FG_SEARCH_UNDECIDED, FG_SEARCH_CULPRIT, FG_SEARCH_NO_CUL
 struct fg_search_state {
 	enum fg_search_result result;
 	bool blocked;	  /* undecided, and untestable commits hide the answer from any more runs */
-	size_t likeliest; /* suspect */
+	size_t likeliest; /* the suspect with the highest probability */
 	double unchanged; /* the probability that nothing changed */
 	long runs;
-	struct fg_tally before, after; /* the runs without and with that commit */
+	struct fg_tally before, after; /* the runs without the likeliest suspect, and with it */
 
 	/* With no culprit: a greater rise at any suspect is ruled out, at 95%. */
 	double possible_rise;
