@@ -2,7 +2,7 @@
  * The entry point of fg-fetch(1), which copies a project's test history from a CI service into the
  * store and prints a manifest of the new jobs. This folder knows no particular service.
  *
- * Requests are rationed, so a fetch goes in order of importance:
+ * Requests are rationed, so the steps in fetch/steps/ go in order of importance:
  *
  *	run_list.h	lists the runs in the window, and marks those on the mainline
  *	required.h	downloads what the history would be biased without, mostly red jobs' reports
@@ -11,12 +11,13 @@
  *	prune.h		removes downloads that are no longer needed
  *	manifest.h	prints the jobs that the store's tables do not have yet
  *
- * Progress is saved after every request, so a fetch that stops early can simply be run again.
+ * fetch/context/ has what the steps work on: the settings, the runs, the downloader and the files
+ * that are saved after every request, so that a fetch which stops early can simply be run again.
  */
 #ifndef FG_FETCH_FETCH_H
 #define FG_FETCH_FETCH_H
 
-#include "fetch/settings.h"
+#include "fetch/context/settings.h"
 #include "remote/ci_source.h"
 #include "remote/code_host.h"
 #include "remote/tracker.h"

@@ -93,7 +93,7 @@ struct fg_ci_run {
 	bool untrusted, mainline;
 	bool newest;	   /* of its workflow's runs on the mainline */
 	bool newly_listed; /* its artifacts were listed in this fetch, not loaded from the store */
-	bool complete;	   /* every required file is here; see fetch/required.h */
+	bool complete;	   /* every required file is here; see fetch/steps/required.h */
 	long jobs_attempt, artifacts_attempt; /* the attempt at which each list was read, or 0 */
 	fg_ci_jobs jobs;
 	fg_ci_artifacts artifacts;

@@ -1,0 +1,63 @@
+#include "fetch/context/session.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void fg_fetch_progress(const struct fg_fetch_session *session, const char *doing)
+{
+	const struct fg_ci_source *source = session->source;
+
+	if (!session->terminal)
+		return;
+	fputs("\033[K", stderr);
+	/* The cursor goes back to the start, so that any message overwrites the line. */
+	if (doing)
+		fprintf(stderr, "%s: %ld requests, %ld reports, %ld logs\r", doing,
+			source->requests(source->self), session->reports, session->logs);
+}
+
+void fg_fetch_warn(struct fg_fetch_session *session, const char *topic, const char *format, ...)
+{
+	struct fg_buf text = { 0 };
+	va_list args;
+
+	if (topic && !fg_map_adds_new(&session->warned_topics, topic))
+		return;
+	va_start(args, format);
+	fg_buf_vaddf(&text, format, args);
+	va_end(args);
+	fg_fetch_progress(session, NULL);
+	fg_warn("%s", fg_buf_text(&text));
+	fg_buf_release(&text);
+}
+
+bool fg_fetch_stop(struct fg_fetch_session *session, const char *format, ...)
+{
+	const struct fg_remote_error *error = &session->error;
+	struct fg_buf reason = { 0 };
+	va_list args;
+
+	/* These two kinds of message explain themselves, whatever the request was for. */
+	if (error->failure != FG_REMOTE_UNSENT && error->failure != FG_REMOTE_UNREADABLE) {
+		fg_buf_adds(&reason, "cannot ");
+		va_start(args, format);
+		fg_buf_vaddf(&reason, format, args);
+		va_end(args);
+		fg_buf_adds(&reason, ": ");
+	}
+	fg_buf_adds(&reason, error->message);
+	free(session->stopped);
+	session->stopped = fg_buf_take(&reason);
+	fg_fetch_progress(session, NULL);
+	if (!fg_remote_is_transient(error))
+		fg_die("%s", session->stopped);
+	return false;
+}
+
+void fg_fetch_session_release(struct fg_fetch_session *session)
+{
+	free(session->store);
+	free(session->stopped);
+	fg_remote_error_release(&session->error);
+	fg_map_release(&session->warned_topics);
+}

@@ -1,0 +1,148 @@
+#include "fetch/steps/run_list.h"
+
+#include "base/glob.h"
+#include "records/mainline.h"
+#include "store/tables/cutoff.h"
+
+#include <stdlib.h>
+
+struct window {
+	fg_time from, to;
+};
+
+static struct window window_of(const struct fg_fetch_session *session)
+{
+	const struct fg_fetch_settings *settings = session->settings;
+	bool bounded = settings->until != FG_NO_TIME;
+	fg_time end = bounded ? settings->until : fg_time_now();
+	long days = settings->days ? FG_MIN(settings->days, end / FG_DAY) : FG_FETCH_ALL_DAYS;
+	/* Whole days keep the request cacheable. One more day allows for a slow clock. */
+	fg_time from =
+		settings->since != FG_NO_TIME ? settings->since : (end / FG_DAY - days) * FG_DAY;
+	fg_time to = bounded ? end : (end / FG_DAY + 2) * FG_DAY - 1;
+	/* The store would reject runs from before the time up to which it was pruned. */
+	fg_time cutoff = fg_cutoff_read(session->store);
+
+	return (struct window){ FG_MAX(from, cutoff), to };
+}
+
+static bool admits(const fg_strings *globs, const char *text)
+{
+	return !globs->count || fg_glob_find(globs, text);
+}
+
+static bool is_wanted(const struct fg_fetch_settings *settings, struct window window,
+		      const struct fg_ci_run *run)
+{
+	bool workflow = admits(&settings->workflows, run->workflow);
+
+	for (size_t i = 0; !workflow && i < run->workflow_aliases.count; i++)
+		workflow = admits(&settings->workflows, run->workflow_aliases.items[i]);
+	return workflow && run->created >= window.from && run->created <= window.to &&
+	       admits(&settings->branches, run->branch) && admits(&settings->events, run->event);
+}
+
+/* Drops unwanted and repeated runs. Returns how many of the wanted ones are untrusted. */
+static long filter_runs(const struct fg_fetch_settings *settings, struct window window,
+			fg_ci_runs *runs)
+{
+	struct fg_map ids = { 0 };
+	size_t kept = 0;
+	long untrusted = 0;
+
+	for (size_t i = 0; i < runs->count; i++) {
+		struct fg_ci_run run = runs->items[i];
+		bool wanted =
+			is_wanted(settings, window, &run) && fg_map_adds_new(&ids, run.id.text);
+
+		/* Naming an indirect event in full is how a user says that it can be trusted. */
+		run.untrusted = run.from_fork ||
+				(run.indirect && !fg_strings_have(&settings->events, run.event));
+		untrusted += wanted && run.untrusted;
+		if (wanted && (settings->forks || !run.untrusted))
+			runs->items[kept++] = run;
+		else
+			fg_ci_run_release(&run);
+	}
+	runs->count = kept;
+	fg_map_release(&ids);
+	return untrusted;
+}
+
+static int newest_first(const void *left, const void *right)
+{
+	const struct fg_ci_run *a = left, *b = right;
+
+	return a->created != b->created ? FG_COMPARE(b->created, a->created)
+					: fg_natural_compare(b->id.text, a->id.text);
+}
+
+static bool tests_its_branch(const struct fg_ci_run *run)
+{
+	return !run->untrusted && !run->pull_request;
+}
+
+/* Where fg-stats would fall back on the busiest branch, the project's default is used. */
+static const char *choose_mainline(const fg_ci_runs *runs, const char *configured,
+				   const char *default_branch)
+{
+	struct fg_map branches = { 0 };
+
+	for (size_t i = 0; i < runs->count; i++)
+		if (tests_its_branch(&runs->items[i]))
+			fg_map_adds(&branches, runs->items[i].branch);
+	const char *mainline = fg_mainline_choose(configured && *configured ? configured : NULL,
+						  &branches, default_branch);
+
+	fg_map_release(&branches);
+	return mainline;
+}
+
+/* Later stages see only the branch's name, which must not make a run pass for the mainline's. */
+static void disambiguate_branch(struct fg_ci_run *run, const char *mainline)
+{
+	char *name = run->branch;
+
+	if (!*name)
+		run->branch = fg_strdup("(unknown)");
+	else if (run->pull_request && !run->untrusted &&
+		 (fg_equal(name, mainline) || fg_mainline_matches(NULL, name)))
+		run->branch = fg_format("pull/%s", name);
+	if (run->branch != name)
+		free(name);
+}
+
+static void mark_mainline(fg_ci_runs *runs, const char *mainline)
+{
+	struct fg_map workflows = { 0 };
+
+	for (size_t i = 0; i < runs->count; i++) {
+		struct fg_ci_run *run = &runs->items[i];
+
+		disambiguate_branch(run, mainline);
+		run->mainline = tests_its_branch(run) && fg_equal(run->branch, mainline);
+		run->newest = run->mainline && fg_map_adds_new(&workflows, run->workflow);
+	}
+	fg_map_release(&workflows);
+}
+
+bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_branch,
+			fg_ci_runs *runs)
+{
+	const struct fg_fetch_settings *settings = session->settings;
+	const struct fg_ci_source *source = session->source;
+	struct window window = window_of(session);
+
+	fg_fetch_progress(session, "listing runs");
+	bool listed = window.from > window.to ||
+		      source->list_runs(source->self, FG_MAX(window.from, 0), FG_MAX(window.to, 0),
+					runs, &session->error) ||
+		      fg_fetch_stop(session, "list the runs");
+
+	if (filter_runs(settings, window, runs) && listed && !runs->count)
+		fg_fetch_warn(session, NULL,
+			      "every run came from a fork or an untrusted event; see --forks");
+	FG_SORT(*runs, newest_first);
+	mark_mainline(runs, choose_mainline(runs, settings->branch, default_branch));
+	return listed;
+}
