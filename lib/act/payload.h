@@ -9,15 +9,14 @@
 #include "act/settings.h"
 #include "remote/branch_list.h"
 
-/* What payloads depend on, besides their step. It owns all but the first two members. */
+/* What payloads depend on, besides their step. It borrows `settings` and `tracker`. */
 struct fg_payload_context {
 	const struct fg_act_settings *settings;
 	const struct fg_tracker *tracker;
 	struct fg_branch_list base_list;
 	char *default_branch, *codeowners; /* NULL if unknown */
 
-	/* The base's conftest.py and the lines to add to it; NULL unless the hook is to be added.
-	 */
+	/* The base's conftest.py and the lines to add to it; NULL unless the hook is added. */
 	char *conftest, *hook_loader;
 };
 

@@ -22,8 +22,7 @@ struct fg_act_service {
 	struct fg_code_host host;
 	struct fg_tracker_writer tracker_writer;
 	struct fg_code_host_writer host_writer;
-	const char
-		*offline; /* why a dry run must send no request, such as a missing token; or NULL */
+	const char *offline; /* why no request can be sent, such as a missing token; or NULL */
 };
 
 #endif

@@ -9,12 +9,12 @@
 
 /*
  * One test's tickets. Each pointer is to the latest of its sort, or is NULL, and lasts as long as
- * the index. It may be to what a ledger line says of a ticket; see `origin`.
+ * the index. It may be to what a ledger line says of a ticket; see `origin`. A ticket that
+ * is labelled as superseded counts as neither refused nor closed.
  */
 struct fg_test_tickets {
 	const struct fg_ticket *open[FG_TICKET_TYPES];
-	const struct fg_ticket
-		*refused[FG_TICKET_TYPES]; /* closed by a person, and not superseded */
+	const struct fg_ticket *refused[FG_TICKET_TYPES];	/* closed by a person */
 	const struct fg_ticket *closed_issue, *closed_tracking; /* closed by us */
 	const struct fg_ticket *quarantined; /* by fg-act --local, and still on the list */
 

@@ -2,7 +2,7 @@
  * The marker: JSON in a hidden comment at the top of each ticket's body. It proves that the ticket
  * is ours, and holds all that we must remember about it, so a lost store causes no duplicates.
  * flakeguard-tickets(5) describes the format. To add a key, add a member here and a row to the
- * table in marker.c.
+ * table in marker.c, and to the one in ticket.c if the gate needs the key.
  */
 #ifndef FG_TICKETS_MARKER_H
 #define FG_TICKETS_MARKER_H

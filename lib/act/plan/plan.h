@@ -29,30 +29,29 @@ typedef FG_LIST(struct fg_plan_item *) fg_plan_items;
  */
 struct fg_plan_step {
 	enum fg_ticket_op op;
-	struct fg_ticket
-		*ticket; /* the index's; or for FG_TICKET_OP_OPEN a new one, with no id yet */
-	struct fg_marker marker; /* as it will be */
-	fg_plan_items items;	 /* the records that its body will describe; none keeps the body */
-	fg_plan_items added;	 /* those among them that an existing ticket gains */
-	fg_plan_items removed;	 /* those that a pull request will no longer be about */
-	FG_LIST(const struct fg_ticket *)
-	cited;		      /* tickets that it links to, which must exist first */
-	fg_text_list comment; /* the sentences of its comment, in plain untrusted text, or none */
+	struct fg_ticket *ticket; /* the index's, or a new one with no id yet */
+	struct fg_marker marker;  /* as it will be */
+	fg_plan_items items;	  /* the records that its body will describe; none keeps the body */
+	fg_plan_items added;	  /* those among them that an existing ticket gains */
+	fg_plan_items removed;	  /* those that a pull request will no longer be about */
+	FG_LIST(const struct fg_ticket *) cited; /* it links to these, so they come first */
+	fg_text_list comment;			 /* sentences in plain untrusted text, or none */
 
 	/* Set as the step is carried out. */
 	bool done, failed;
-	enum fg_outcome
-		found; /* the outcome if the ticket turned out to exist, else FG_OUTCOME_NONE */
+	enum fg_outcome found; /* the outcome if the ticket turned out to exist already */
 };
 
-/* The caller sets the first five members and zeroes the rest. All that it sets must outlive it. */
+/* Initialize the input members, which must outlive it, and pass it to fg_plan_make(). */
 struct fg_plan {
+	/* Input. */
 	struct fg_ticket_index *index;
 	const struct fg_quarantine *list; /* as it is on the base branch */
 	const char *base;		  /* the branch that pull requests target */
 	const char *user;		  /* the account that will write, or "" */
 	bool batch;			  /* all quarantines share one pull request */
 
+	/* Output. */
 	FG_LIST(struct fg_plan_step *) steps; /* in the order to take them */
 	fg_plan_items items;		      /* the history's records, then screens, then logs */
 	fg_time as_of;			      /* the time of the evidence */
@@ -63,6 +62,7 @@ struct fg_plan {
 	const struct fg_ticket *skipped;
 	const char *skipped_why;
 
+	/* Private. */
 	struct fg_arena arena; /* holds the steps, the items and their lists */
 	struct fg_map test_keys;
 	fg_plan_items by_test; /* by number in `test_keys` */
