@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct fg_act_settings settings = { .ledger = FG_LEDGER_PATH,
+static struct fg_act_settings settings = { .ledger = FG_STORE_DEFAULT_LEDGER,
 					   .quarantine = FG_QUARANTINE_PATH,
 					   .base = FG_SCRATCH_BRANCH,
 					   .reproduce = "" };
@@ -155,7 +155,7 @@ int main(int argc, char **argv)
 	settings.now = settings.apply ? fg_time_now() : FG_NO_TIME;
 	refuse_old_evidence(&records);
 	/* A folder with a ledger alone would be no store to a later sweep, and git would see it. */
-	if (settings.apply && fg_equal(settings.ledger, FG_LEDGER_PATH))
+	if (settings.apply && fg_equal(settings.ledger, FG_STORE_DEFAULT_LEDGER))
 		fg_store_make(FG_STORE_DEFAULT);
 	if (github.repo)
 		status = act_on_github(&records);

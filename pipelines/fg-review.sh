@@ -134,8 +134,8 @@ distrust_edited_config() {
 
 ask_for_findings() {
 	local status=0 words=(review ${mock:+"$mock"})
-	[ -n "$(setting model-cache "$in_force")" ] || [ ! -e "$store/FORMAT" ] ||
-		words+=(--model-cache="$store/model/cache")
+	[ -n "$(setting model-cache "$in_force")" ] || ! is_store "$store" ||
+		words+=(--model-cache="$store_model_cache")
 	stage ask "${words[@]}" "$work/diff" >"$work/model" || status=$?
 	[ "$status" -eq 0 ] || [ "$status" -eq 75 ] || incomplete=yes
 }
@@ -162,7 +162,7 @@ rerun_tests() {
 read_history() {
 	"$programs/fg-store" files --store="$store" >"$work/files" || return
 	[ -s "$work/files" ] || return 0
-	stage stats --store="${store/#-/./-}" | stage classify >"$work/history"
+	stage stats --store="$store" | stage classify >"$work/history"
 }
 
 # Where the user is, so that an editor can follow the paths.
@@ -188,7 +188,7 @@ diff_of_change --no-renames --name-only -z >"$work/changed"
 distrust_edited_config
 in_force=$(settings) || exit 2
 save_settings "$in_force" "$work/config"
-store=$(setting store "$in_force")
+use_store "$in_force"
 # A mistake in a flag must not wait until the tests have run.
 [ -z "$runs" ] || print_findings "$work/lint" >/dev/null
 [ -z "$runs" ] || [ -n "$(setting runner "$in_force")${rerun_words[0]-}" ] ||
@@ -204,7 +204,7 @@ if model_is_wanted; then
 fi
 [ -z "$rerun_changed" ] || stage lint --tests <"$work/diff" >"$work/tests"
 [ -z "$runs" ] || rerun_tests
-if [ -e "$store/FORMAT" ] && [[ -s $work/lint || -s $work/model || -s $work/plan ]]; then
+if is_store "$store" && [[ -s $work/lint || -s $work/model || -s $work/plan ]]; then
 	read_history || { warn "warning: going on without the history" && incomplete=yes; }
 fi
 

@@ -4,8 +4,10 @@
 #include "io/jsonl.h"
 #include "quarantine/list.h"
 #include "quarantine/match.h"
+#include "records/annotated.h"
 #include "stats/history/failure_modes.h"
 #include "stats/timeline/timeline.h"
+#include "tickets/outcome.h"
 
 #include <stdlib.h>
 
@@ -99,46 +101,64 @@ void fg_backtest_dates(const struct fg_history *history, struct fg_backtest_span
 }
 
 /* Whether the action opens a ticket. A test that joins its group's ticket does not. */
-static bool opens_ticket(struct replay *replay, const cJSON *record)
+static bool opens_ticket(struct replay *replay, const struct fg_test_record *test)
 {
-	char *cause =
-		fg_format("%s %s", fg_json_text(record, "action"), fg_json_text(record, "group"));
-	bool opens = !fg_json_get(record, "group") || fg_map_adds_new(&replay->groups, cause);
+	char *key = fg_format("%d %s", test->decision.action, test->group);
+	bool opens = !*test->group || fg_map_adds_new(&replay->groups, key);
 
-	free(cause);
+	free(key);
 	return opens;
 }
 
 /* A group is one thing to review, as it is one entry of the report. */
-static bool needs_own_review(struct fg_map *groups, const cJSON *record)
+static bool needs_own_review(struct fg_map *groups, const struct fg_test_record *test)
 {
-	const char *group = fg_json_text(record, "group");
-
-	return fg_json_is(record, "action", "review") &&
-	       (!*group || fg_map_adds_new(groups, group));
+	return test->decision.action == FG_ACTION_REVIEW &&
+	       (!*test->group || fg_map_adds_new(groups, test->group));
 }
 
-static void count_outcome(struct replay *replay, struct period *period, const cJSON *record)
+/* Returns FIGURES for an outcome that is not counted. */
+static enum figure figure_of(enum fg_outcome outcome)
 {
-	static const char *const outcomes[FIGURES] = { [ISSUES] = "reported",
-						       [QUARANTINES] = "quarantined",
-						       [UPDATES] = "updated",
-						       [RELEASES] = "released",
-						       [CLOSES] = "closed" };
-	static const char *const kept[] = { "test", "verdict", "group", "reason", "outcome" };
+	switch (outcome) {
+	case FG_OUTCOME_REPORTED:
+		return ISSUES;
+	case FG_OUTCOME_QUARANTINED:
+		return QUARANTINES;
+	case FG_OUTCOME_UPDATED:
+		return UPDATES;
+	case FG_OUTCOME_RELEASED:
+		return RELEASES;
+	case FG_OUTCOME_CLOSED:
+		return CLOSES;
+	default:
+		return FIGURES;
+	}
+}
 
-	for (enum figure figure = ISSUES; figure <= CLOSES; figure++) {
-		if (!outcomes[figure] || !fg_json_is(record, "outcome", outcomes[figure]))
-			continue;
-		bool opens = figure <= QUARANTINES && opens_ticket(replay, record);
+static void count_record(struct replay *replay, struct period *period,
+			 struct fg_map *reviewed_groups, const cJSON *json)
+{
+	static const char *const kept[] = { "test", "verdict", "group", "reason", "outcome" };
+	struct fg_annotated_record record;
+	struct fg_arena arena = { 0 };
+
+	fg_annotated_record_read(&record, json, &arena);
+	enum figure figure = figure_of(fg_outcome_named(record.outcome));
+
+	period->figures[REVIEWS] += needs_own_review(reviewed_groups, &record.test);
+	if (figure != FIGURES) {
+		bool opens = (figure == ISSUES || figure == QUARANTINES) &&
+			     opens_ticket(replay, &record.test);
 		cJSON *action = fg_json_set_object(period->actions, NULL);
 
 		period->figures[figure] += figure != ISSUES || opens;
 		period->figures[TICKETS] += opens;
-		period->figures[RELAPSES] += fg_json_is(record, "reason", "relapse");
+		period->figures[RELAPSES] += record.test.decision.reason == FG_REASON_RELAPSE;
 		for (size_t i = 0; i < FG_LENGTH(kept); i++)
-			fg_json_copy(action, kept[i], record, kept[i]);
+			fg_json_copy(action, kept[i], json, kept[i]);
 	}
+	fg_arena_release(&arena);
 }
 
 static void read_sweep(struct replay *replay, const char *folder, const char *name)
@@ -158,8 +178,7 @@ static void read_sweep(struct replay *replay, const char *folder, const char *na
 	period.figures[LISTED] = fg_map_count(&period.list.tests);
 	fg_jsonl_open(&in, paths);
 	while ((record = fg_jsonl_next(&in))) {
-		period.figures[REVIEWS] += needs_own_review(&reviewed_groups, record);
-		count_outcome(replay, &period, record);
+		count_record(replay, &period, &reviewed_groups, record);
 		cJSON_Delete(record);
 	}
 	FG_PUSH(replay->periods, period);

@@ -28,7 +28,7 @@ static void claim_store(const struct fg_fetch_session *session, struct fg_ci_id 
 			       session->settings->store, session->source->project);
 	} else {
 		fg_buf_addf(&text, "%s\n", project.text);
-		fg_replace_file(path, text.data, text.length);
+		fg_store_write(session->store, FG_STORE_REPOSITORY, text.data, text.length);
 	}
 	fg_buf_release(&text);
 	free(path);

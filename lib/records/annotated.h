@@ -75,6 +75,7 @@ struct fg_annotated_prose {
 
 struct fg_annotated_model {
 	const char *provider, *model;
+	bool hold;
 	fg_time held_until;
 	struct fg_annotated_answer opinion, cause, suspect;
 	struct fg_annotated_prose prose;
@@ -112,7 +113,7 @@ struct fg_annotated_record {
 	struct fg_screened screened;
 
 	/* For a log. */
-	const char *message, *signature, *workflow;
+	const char *message, *signature, *workflow, *ticket_url;
 	struct fg_triaged triaged;
 
 	const char *markdown; /* for a digest */

@@ -53,5 +53,8 @@ static const struct fg_schema triage_job_schema = FG_SCHEMA(
 const struct fg_schema fg_triage_schema = FG_SCHEMA(
 	struct fg_triage,
 	{ FG_KEY(struct fg_triage, branch, TEXT, OPTIONAL) },
+	{ FG_KEY(struct fg_triage, runs, COUNT, ALWAYS) },
+	{ FG_KEY(struct fg_triage, failed_jobs, COUNT, ALWAYS) },
+	{ FG_KEY(struct fg_triage, logs, COUNT, ALWAYS) },
 	{ FG_KEY(struct fg_triage, jobs, OBJECTS, REQUIRED), .schema = &triage_job_schema });
 /* clang-format on */

@@ -62,6 +62,7 @@ struct fg_triage_job {
 /* The `triage` object of a summary. */
 struct fg_triage {
 	const char *branch;
+	long runs, failed_jobs, logs;
 	FG_LIST(struct fg_triage_job) jobs;
 };
 

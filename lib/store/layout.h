@@ -11,6 +11,7 @@
 
 /* The root, unless the setting `store` names another. */
 #define FG_STORE_DEFAULT ".flakeguard/store"
+#define FG_STORE_DEFAULT_LEDGER FG_STORE_DEFAULT "/" FG_STORE_LEDGER
 
 #define FG_STORE_FORMAT_FILE "FORMAT"
 #define FG_STORE_GITIGNORE ".gitignore"

@@ -11,8 +11,6 @@
 #include "tickets/test_key.h"
 #include "tickets/ticket.h"
 
-#define FG_LEDGER_PATH ".flakeguard/store/ledger.jsonl"
-
 /* One line. Text that it lacks is "". */
 struct fg_ledger_entry {
 	fg_time time;

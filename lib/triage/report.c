@@ -2,15 +2,23 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "records/annotated.h"
+#include "tickets/outcome.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_ENTRIES = 20, MAX_QUOTED_CHARACTERS = 200 };
 
+struct log {
+	struct fg_log_record facts;
+	struct fg_annotated_record notes;
+	struct fg_decision decision;
+};
+
 /* The logs that have one signature. */
 struct entry {
-	const cJSON *lead; /* the record that the gate decided on, or else the newest */
+	const struct log *lead; /* the one that the gate decided on, or else the newest */
 	long jobs;
 	fg_time last_failure;
 };
@@ -45,62 +53,62 @@ static void add_count(struct fg_buf *out, const char *words, long count, const c
 	fg_buf_addf(out, "%s%ld %s%s", words, count, noun, fg_plural(count));
 }
 
-static bool changes_issue(const cJSON *log)
+static bool changes_issue(const struct log *log)
 {
-	return fg_json_is(log, "action", "issue") || fg_json_is(log, "action", "close");
+	return log->decision.action == FG_ACTION_ISSUE || log->decision.action == FG_ACTION_CLOSE;
 }
 
-static bool is_triaged(const cJSON *log)
+static const char *describe_plan(enum fg_reason reason)
 {
-	return fg_json_get(log, "triaged") != NULL;
+	switch (reason) {
+	case FG_REASON_LOG_FLAKE:
+		return "Would open an issue";
+	case FG_REASON_LOG_AGAIN:
+		return "Would update its issue";
+	case FG_REASON_LOG_RELAPSE:
+		return "Would reopen its issue";
+	default:
+		return "Would close its issue";
+	}
 }
 
-static const char *describe_action(const cJSON *log)
+static const char *describe_action(const struct log *log)
 {
-	static const struct phrase {
-		const char *key, *text;
-	} by_reason[] = { { "log-again", "Would update its issue" },
-			  { "log-relapse", "Would reopen its issue" },
-			  { "log-flake", "Would open an issue" },
-			  { NULL, "Would close its issue" } },
-	  by_outcome[] = { { "tracked", "Opened an issue" },
-			   { "refreshed", "Updated its issue" },
-			   { "reopened", "Reopened its issue" },
-			   { "closed", "Closed its issue" },
-			   { "pending", "Not done yet" },
-			   { "failed", "Refused by GitHub" },
-			   { NULL, "Nothing to do" } };
-	const char *outcome = fg_json_text(log, "outcome");
-	bool only_planned = fg_equal(outcome, "dry_run") || (!*outcome && changes_issue(log));
-	const struct phrase *phrase = only_planned ? by_reason : by_outcome;
-	const char *key = only_planned ? fg_json_text(log, "reason") : outcome;
+	static const char *const done[FG_OUTCOME_UNKNOWN + 1] = {
+		[FG_OUTCOME_TRACKED] = "Opened an issue",
+		[FG_OUTCOME_REFRESHED] = "Updated its issue",
+		[FG_OUTCOME_REOPENED] = "Reopened its issue",
+		[FG_OUTCOME_CLOSED] = "Closed its issue",
+		[FG_OUTCOME_PENDING] = "Not done yet",
+		[FG_OUTCOME_FAILED] = "Refused by GitHub",
+	};
+	enum fg_outcome outcome = fg_outcome_named(log->notes.outcome);
 
-	if (!only_planned && fg_json_is(log, "action", "review"))
+	if (outcome == FG_OUTCOME_DRY_RUN || (!*log->notes.outcome && changes_issue(log)))
+		return describe_plan(log->decision.reason);
+	if (log->decision.action == FG_ACTION_REVIEW)
 		return "Not filed";
-	while (phrase->key && !fg_equal(phrase->key, key))
-		phrase++;
-	return phrase->text;
+	return done[outcome] ? done[outcome] : "Nothing to do";
 }
 
-static void add_to_entry(struct entry *entry, const cJSON *log)
+static void add_to_entry(struct entry *entry, const struct log *log)
 {
-	fg_time time = fg_json_time(log, "time");
+	const struct fg_log_record *lead = &entry->lead->facts;
 
-	if (!is_triaged(entry->lead) &&
-	    (is_triaged(log) || time >= fg_json_time(entry->lead, "time")))
+	if (!lead->has_triaged && (log->facts.has_triaged || log->facts.job.time >= lead->job.time))
 		entry->lead = log;
-	if (!fg_json_get(log, "cause"))
+	if (!log->facts.has_cause)
 		return;
 	entry->jobs++;
-	entry->last_failure = FG_MAX(entry->last_failure, time);
+	entry->last_failure = FG_MAX(entry->last_failure, log->facts.job.time);
 }
 
 /* Changes to issues come first, then reviews, then whatever else the gate decided on. */
-static int rank(const cJSON *log)
+static int rank(const struct log *log)
 {
-	int by_action = changes_issue(log) ? 0 : fg_json_is(log, "action", "review") ? 1 : 2;
+	int by_action = changes_issue(log) ? 0 : log->decision.action == FG_ACTION_REVIEW ? 1 : 2;
 
-	return 2 * by_action + !is_triaged(log);
+	return 2 * by_action + !log->facts.has_triaged;
 }
 
 static int by_rank(const void *a, const void *b)
@@ -111,23 +119,36 @@ static int by_rank(const void *a, const void *b)
 		return rank(left->lead) - rank(right->lead);
 	if (left->jobs != right->jobs)
 		return FG_COMPARE(right->jobs, left->jobs);
-	return strcmp(fg_json_text(left->lead, "signature"),
-		      fg_json_text(right->lead, "signature"));
+	return strcmp(left->lead->facts.signature, right->lead->facts.signature);
 }
 
-static void find_entries(entry_list *entries, const fg_record_list *records)
+/* The report only displays records, so a key that is wrong reads as empty. */
+static const struct log *read_log(const cJSON *record, struct fg_arena *arena)
+{
+	struct log *log = fg_arena_alloc(arena, 1, sizeof(*log));
+
+	fg_schema_read(&fg_log_record_schema, record, &log->facts, arena);
+	fg_annotated_record_read(&log->notes, record, arena);
+	log->decision = log->notes.test.decision;
+	return log;
+}
+
+/* Returns whether the records are those of a dry run. */
+static bool find_entries(entry_list *entries, const fg_record_list *records, struct fg_arena *arena)
 {
 	struct fg_map signatures = { 0 };
+	bool dry_run = false;
 
 	for (size_t i = 0; i < records->count; i++) {
-		const cJSON *log = records->items[i];
+		const struct log *log = read_log(records->items[i], arena);
 
+		dry_run |= fg_outcome_named(log->notes.outcome) == FG_OUTCOME_DRY_RUN;
 		/* A record with no cause stands for an open issue whose failure has not recurred.
 		 */
-		if (!fg_json_is(log, "kind", "log") ||
-		    (!fg_json_get(log, "cause") && fg_json_is(log, "action", "none")))
+		if (!fg_equal(log->notes.kind, "log") ||
+		    (!log->facts.has_cause && log->decision.action == FG_ACTION_NONE))
 			continue;
-		uint32_t number = fg_map_adds(&signatures, fg_json_text(log, "signature"));
+		uint32_t number = fg_map_adds(&signatures, log->facts.signature);
 
 		if (number == entries->count)
 			FG_PUSH(*entries,
@@ -136,57 +157,58 @@ static void find_entries(entry_list *entries, const fg_record_list *records)
 	}
 	FG_SORT(*entries, by_rank);
 	fg_map_release(&signatures);
+	return dry_run;
 }
 
-static void add_model_notes(struct fg_buf *out, const cJSON *notes)
+static void add_model_notes(struct fg_buf *out, const struct fg_annotated_model *model)
 {
-	fg_time held_until = fg_json_time(notes, "held_until");
-
-	if (fg_json_get(notes, "cause.name")) {
-		quote(out, "    The model (", fg_json_text(notes, "provider"));
-		quote(out, ") says ", fg_json_text(notes, "cause.name"));
-		quote(out, ": ", fg_json_text(notes, "cause.explanation"));
+	if (*model->cause.choice) {
+		quote(out, "    The model (", model->provider);
+		quote(out, ") says ", model->cause.choice);
+		quote(out, ": ", model->cause.explanation);
 		fg_buf_addc(out, '\n');
 	}
-	if (fg_json_flag(notes, "hold") && held_until != FG_NO_TIME)
+	if (model->hold && model->held_until != FG_NO_TIME)
 		fg_buf_addf(out, "    It holds the issue until %s.\n",
-			    fg_date_text(held_until).text);
+			    fg_date_text(model->held_until).text);
 }
 
 static void add_entry(struct fg_buf *out, const struct entry *entry, size_t number)
 {
-	const cJSON *log = entry->lead;
+	const struct fg_log_record *facts = &entry->lead->facts;
+	const struct fg_annotated_record *notes = &entry->lead->notes;
 
 	fg_buf_addf(out, "\n%zu. ", number);
-	if (fg_json_get(log, "cause")) {
-		quote(out, "", fg_json_text(log, "cause.name"));
+	if (facts->has_cause) {
+		quote(out, "", facts->cause.name);
 		add_count(out, ", ", entry->jobs, "job");
 		fg_buf_addf(out, ", last on %s", fg_date_text(entry->last_failure).text);
-		quote(out, " in ", fg_json_text(log, "cell"));
-		quote(out, "\n    > ", fg_json_text(log, "message"));
+		quote(out, " in ", facts->job.cell);
+		quote(out, "\n    > ", notes->message);
 	} else {
-		quote(out, "signature ", fg_json_text(log, "signature"));
+		quote(out, "signature ", facts->signature);
 	}
 	fg_buf_addc(out, '\n');
-	if (fg_json_count(log, "triaged.failures") > 0)
-		quote_line(out, "    To do: ", fg_json_text(log, "cause.mitigation"));
-	add_model_notes(out, fg_json_get(log, "model"));
-	fg_buf_addf(out, "    %s. ", describe_action(log));
-	fg_buf_add_printable(out, fg_json_text(log, "reason_text"));
+	if (facts->triaged.failures > 0)
+		quote_line(out, "    To do: ", notes->cause.mitigation);
+	add_model_notes(out, &notes->model);
+	fg_buf_addf(out, "    %s. ", describe_action(entry->lead));
+	fg_buf_add_printable(out, entry->lead->decision.reason_text);
 	fg_buf_addc(out, '\n');
-	quote_line(out, "    ",
-		   fg_json_text(log, fg_json_get(log, "ticket_url") ? "ticket_url" : "url"));
+	quote_line(out, "    ", *notes->ticket_url ? notes->ticket_url : facts->job.url);
 }
 
-static void add_heading(struct fg_buf *out, const cJSON *summary)
+static void add_heading(struct fg_buf *out, const cJSON *summary, struct fg_arena *arena)
 {
 	fg_time as_of = fg_json_time(summary, "as_of");
+	struct fg_triage triage;
 
-	add_count(out, "", fg_json_count(summary, "triage.failed_jobs"), "failed job");
-	add_count(out, " in ", fg_json_count(summary, "triage.runs"), "run");
+	fg_schema_read_at(&fg_triage_schema, summary, "triage", &triage, arena);
+	add_count(out, "", triage.failed_jobs, "failed job");
+	add_count(out, " in ", triage.runs, "run");
 	if (as_of != FG_NO_TIME)
 		fg_buf_addf(out, " up to %s", fg_date_text(as_of).text);
-	add_count(out, "; read ", fg_json_count(summary, "triage.logs"), "log");
+	add_count(out, "; read ", triage.logs, "log");
 	fg_buf_adds(out, ".\n");
 }
 
@@ -219,18 +241,17 @@ static void add_model_usage(struct fg_buf *out, const cJSON *model)
 bool fg_triage_report(struct fg_buf *out, const fg_record_list *records, const char *preview)
 {
 	const cJSON *summary = NULL;
+	struct fg_arena arena = { 0 };
 	entry_list entries = { 0 };
-	bool dry_run = false;
 
-	for (size_t i = 0; i < records->count; i++) {
+	for (size_t i = 0; i < records->count; i++)
 		if (fg_json_get(records->items[i], "triage"))
 			summary = records->items[i];
-		dry_run |= fg_json_is(records->items[i], "outcome", "dry_run");
-	}
 	if (!summary)
 		return false;
-	add_heading(out, summary);
-	find_entries(&entries, records);
+	add_heading(out, summary, &arena);
+	bool dry_run = find_entries(&entries, records, &arena);
+
 	for (size_t i = 0; i < FG_MIN(entries.count, MAX_ENTRIES); i++)
 		add_entry(out, &entries.items[i], i + 1);
 	if (entries.count > MAX_ENTRIES)
@@ -241,5 +262,6 @@ bool fg_triage_report(struct fg_buf *out, const fg_record_list *records, const c
 	if (dry_run && preview)
 		fg_buf_addf(out, "\nNothing was written; %s shows what --apply would.\n", preview);
 	free(entries.items);
+	fg_arena_release(&arena);
 	return true;
 }

@@ -3,13 +3,14 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "io/jsonl.h"
+#include "records/log_record.h"
 #include "records/mainline.h"
 #include "records/observation.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The strings of both structs are held by manifest.strings. */
+/* The strings of both structs are in the manifest's arena. */
 struct run {
 	const char *id, *branch;
 	fg_time began;
@@ -24,26 +25,25 @@ struct job {
 };
 
 struct manifest {
-	struct fg_map strings, run_ids;
+	struct fg_arena arena;
+	struct fg_map run_ids;
 	FG_ARRAY(struct run) runs;
 	FG_ARRAY(struct job) jobs;
 	fg_time newest;
-	long failed_jobs, logs;
+	struct fg_triage triage;
 };
 
-static const char *intern(struct manifest *manifest, const struct fg_table *row, size_t column)
+static const char *copy_value(struct manifest *manifest, const struct fg_table *row, size_t column)
 {
-	struct fg_map *strings = &manifest->strings;
-
-	return fg_map_key(strings, fg_map_adds(strings, row->values[column].text));
+	return fg_arena_strdup(&manifest->arena, row->values[column].text);
 }
 
 static void add_row(struct manifest *manifest, const struct fg_table *row)
 {
 	const struct job job = {
-		.workflow = intern(manifest, row, FG_COL_WORKFLOW),
-		.cell = intern(manifest, row, FG_COL_CELL),
-		.branch = intern(manifest, row, FG_COL_BRANCH),
+		.workflow = copy_value(manifest, row, FG_COL_WORKFLOW),
+		.cell = copy_value(manifest, row, FG_COL_CELL),
+		.branch = copy_value(manifest, row, FG_COL_BRANCH),
 		.run = fg_map_adds(&manifest->run_ids, row->values[FG_COL_RUN].text),
 		.time = fg_row_time(row),
 		.passed = fg_equal(row->values[FG_COL_CONCLUSION].text, "success"),
@@ -52,7 +52,7 @@ static void add_row(struct manifest *manifest, const struct fg_table *row)
 	};
 
 	if (job.run == manifest->runs.count)
-		FG_PUSH(manifest->runs, (struct run){ .id = intern(manifest, row, FG_COL_RUN),
+		FG_PUSH(manifest->runs, (struct run){ .id = copy_value(manifest, row, FG_COL_RUN),
 						      .branch = job.branch,
 						      .began = job.time });
 	struct run *run = &manifest->runs.items[job.run];
@@ -60,8 +60,8 @@ static void add_row(struct manifest *manifest, const struct fg_table *row)
 	run->began = FG_MIN(run->began, job.time);
 	run->was_rerun |= fg_row_ordinal(row, FG_COL_ATTEMPT) > 1;
 	manifest->newest = FG_MAX(manifest->newest, job.time);
-	manifest->failed_jobs += !job.passed;
-	manifest->logs += !job.passed && job.has_log;
+	manifest->triage.failed_jobs += !job.passed;
+	manifest->triage.logs += !job.passed && job.has_log;
 	FG_PUSH(manifest->jobs, job);
 }
 
@@ -94,41 +94,32 @@ static int by_cell_and_time(const void *a, const void *b)
 	return order ? order : FG_COMPARE(left->run_began, right->run_began);
 }
 
-/* Adds the entry for the cell whose sorted jobs start at `job`, and returns the next cell's. */
-static const struct job *add_cell(cJSON *cells, const struct job *job, const struct job *end)
+/* Gives the triage an entry for each workflow and cell that ran on the mainline. */
+static void add_mainline_jobs(struct manifest *manifest)
 {
-	const struct job *first = job;
-	cJSON *cell = fg_json_set_object(cells, NULL);
-	fg_time unread = FG_NO_TIME;
-
-	fg_json_set_text(cell, "workflow", job->workflow);
-	fg_json_set_text(cell, "cell", job->cell);
-	cJSON *passes = fg_json_set_array(cell, "passes");
-
-	for (; job < end && !compare_cells(first, job); job++)
-		if (job->passed)
-			fg_json_set_time(passes, NULL, job->run_began);
-		else if (!job->has_log)
-			unread = FG_MAX(unread, job->time);
-	fg_json_set_time(cell, "unread", unread);
-	return job;
-}
-
-/* It leaves only the mainline's jobs in the manifest. */
-static void add_mainline_cells(cJSON *cells, struct manifest *manifest, const char *mainline)
-{
+	struct fg_triage *triage = &manifest->triage;
 	struct job *jobs = manifest->jobs.items;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < manifest->jobs.count; i++) {
 		jobs[i].run_began = manifest->runs.items[jobs[i].run].began;
-		if (!jobs[i].in_pull_request && fg_mainline_matches(mainline, jobs[i].branch))
+		if (!jobs[i].in_pull_request && fg_mainline_matches(triage->branch, jobs[i].branch))
 			jobs[kept++] = jobs[i];
 	}
-	manifest->jobs.count = kept;
-	FG_SORT(manifest->jobs, by_cell_and_time);
-	for (const struct job *job = jobs; kept && job < jobs + kept;)
-		job = add_cell(cells, job, jobs + kept);
+	fg_sort(jobs, kept, sizeof(*jobs), by_cell_and_time);
+	for (size_t i = 0; i < kept; i++) {
+		if (!i || compare_cells(&jobs[i - 1], &jobs[i]))
+			FG_LIST_ADD(&manifest->arena, triage->jobs,
+				    (struct fg_triage_job){ .workflow = jobs[i].workflow,
+							    .cell = jobs[i].cell,
+							    .unread = FG_NO_TIME });
+		struct fg_triage_job *entry = &triage->jobs.items[triage->jobs.count - 1];
+
+		if (!jobs[i].passed && !jobs[i].has_log)
+			entry->unread = FG_MAX(entry->unread, jobs[i].time);
+		if (jobs[i].passed && jobs[i].run_began != FG_NO_TIME)
+			FG_LIST_ADD(&manifest->arena, entry->passes, jobs[i].run_began);
+	}
 }
 
 long fg_triage_print_summary(const char *path, const char *mainline)
@@ -141,21 +132,16 @@ long fg_triage_print_summary(const char *path, const char *mainline)
 	while (fg_table_next(&row))
 		add_row(&manifest, &row);
 	fg_table_close(&row);
-	if (!mainline || !*mainline)
-		mainline = find_mainline(&manifest);
+	manifest.triage.branch = mainline && *mainline ? mainline : find_mainline(&manifest);
+	manifest.triage.runs = (long)manifest.runs.count;
+	add_mainline_jobs(&manifest);
 	fg_json_set_time(record, "as_of", manifest.newest);
-	cJSON *triage = fg_json_set_object(record, "triage");
-
-	fg_json_set_nonempty(triage, "branch", mainline);
-	fg_json_set_count(triage, "runs", (long)manifest.runs.count);
-	fg_json_set_count(triage, "failed_jobs", manifest.failed_jobs);
-	fg_json_set_count(triage, "logs", manifest.logs);
-	add_mainline_cells(fg_json_set_array(triage, "jobs"), &manifest, mainline);
+	fg_schema_write(&fg_triage_schema, &manifest.triage, fg_json_set_object(record, "triage"));
 	fg_jsonl_print(record);
 	cJSON_Delete(record);
-	fg_map_release(&manifest.strings);
+	fg_arena_release(&manifest.arena);
 	fg_map_release(&manifest.run_ids);
 	free(manifest.runs.items);
 	free(manifest.jobs.items);
-	return manifest.logs;
+	return manifest.triage.logs;
 }

@@ -5,6 +5,7 @@
 load common
 load store
 
+STORE=.flakeguard/store
 UNFINISHED=$STORE/sweeps/.unfinished
 
 # screened DAY FLAKE [JQ]: a green run on that day of 2026, in which the tests a, b and c pass but for FLAKE.
@@ -53,7 +54,7 @@ begin_sweep() {
 }
 
 @test "a fork's screened run is dropped, a ticket keeps its test's passes, and downloads are taken in" {
-	screened 1 '' '.screen.fork = true' >runs
+	screened 1 '' '.screen.fork = (true, "yes")' >runs
 	fg-store add-screened runs
 	mkdir $STORE/screened/new
 	screened 2 '' >$STORE/screened/new/7.jsonl
@@ -80,8 +81,8 @@ begin_sweep() {
 	screened 2 b '.screen.url = "x" * 2000' >$STORE/screened/new/7.jsonl
 	cp -R $STORE/screened before
 	refuses 'cannot write' with_full_disk fg-store add-screened
-	echo '{"kind":' >cut
-	refuses cut:1 fg-store add-screened cut
+	echo '{"kind":' >cut.jsonl
+	refuses cut.jsonl:1 fg-store add-screened cut.jsonl
 	screened 3 a 'select(.test)' >headless
 	refuses 'no summary from fg-screen' fg-store add-screened headless
 	diff -r before $STORE/screened
@@ -154,11 +155,11 @@ begin_sweep() {
 @test "a triage's summary lists the mainline's passes under the job's own name" {
 	printf '%s\n' 'workflow run attempt time event branch cell conclusion log' \
 		'w 1 1 2026-06-01T08:05:00Z push trunk unit\\win success ' 'w 1 1 2026-06-01T08:00:00Z push trunk lint failure ' \
-		'w 0 2 2026-06-02T08:00:00Z push topic lint success ' | tr ' ' '\t' >jobs
-	run -0 fg-cause --summary --manifest jobs
+		'w 0 2 2026-06-02T08:00:00Z push topic lint success ' | tr ' ' '\t' >jobs.tsv
+	run -0 fg-cause --summary --manifest jobs.tsv
 	same "$(jq -c '.as_of, .triage' <<<"$output" | paste -sd' ' -)" '"2026-06-02T08:00:00Z" {"branch":"trunk","runs":2,"failed_jobs":1,"logs":0,"jobs":[{"workflow":"w","cell":"lint","passes":[],"unread":"2026-06-01T08:00:00Z"},{"workflow":"w","cell":"unit\\win","passes":["2026-06-01T08:00:00Z"]}]}'
-	same "$(fg-cause --summary --manifest jobs --branch topic | jq -c '.triage.jobs[].passes')" '["2026-06-02T08:00:00Z"]'
-	refuses 'needs --manifest' fg-cause --summary jobs
+	same "$(fg-cause --summary --manifest jobs.tsv --branch topic | jq -c '.triage.jobs[].passes')" '["2026-06-02T08:00:00Z"]'
+	refuses 'needs --manifest' fg-cause --summary jobs.tsv
 }
 
 @test "a triage's report puts actions first, is cut at 20 entries, and tells of the model" {

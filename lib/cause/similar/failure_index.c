@@ -178,7 +178,7 @@ static void read_logs(struct fg_failure_index *index, const char *path)
 
 void fg_failure_index_read(struct fg_failure_index *index, const char *store)
 {
-	char *logs = fg_format("%s/logs.jsonl", store);
+	char *logs = fg_store_path(store, FG_STORE_LOGS);
 	char *cache = fg_format("%s/" FG_STORE_STATS_CACHE, store);
 	struct fg_store_reader segments;
 

@@ -42,8 +42,8 @@ static void read_store(struct fg_similar *similar)
 	similar->read = true;
 	if (!fg_store_exists(similar->store))
 		return;
-	char *ledger = fg_format("%s/ledger.jsonl", similar->store);
-	char *tickets = fg_format("%s/tickets.jsonl", similar->store);
+	char *ledger = fg_store_path(similar->store, FG_STORE_LEDGER);
+	char *tickets = fg_store_path(similar->store, FG_STORE_TICKETS);
 	struct fg_quarantine no_list = { 0 };
 
 	fg_store_check(similar->store);

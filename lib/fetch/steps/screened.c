@@ -2,8 +2,7 @@
 
 #include "fetch/context/run_files.h"
 #include "fetch/steps/screened_records.h"
-#include "io/files.h"
-#include "store/layout.h"
+#include "store/store.h"
 
 #include <stdlib.h>
 
@@ -62,18 +61,17 @@ static void copy_records(struct fg_fetch_history *history, const struct fg_ci_ru
 	const char *problem =
 		fg_fetch_read_screened(&lines, &history->downloader.bytes, run, artifact);
 	char *label = fg_fetch_artifact_label(run, artifact);
-	char *path = fg_format("%s/" FG_STORE_NEW_SCREENED "/%s.jsonl", session->store,
-			       artifact->id.text);
+	char *name = fg_format(FG_STORE_NEW_SCREENED "/%s.jsonl", artifact->id.text);
 
 	if (problem)
 		fg_fetch_warn(session, NULL, "warning: skipped %s: %s", label, problem);
 	else
-		fg_replace_file(path, lines.data, lines.length);
+		fg_store_write(session->store, name, lines.data, lines.length);
 	artifact->download.state = FG_CI_NO_REPORT;
 	fg_fetch_save_run(session->store, run);
 	fg_buf_release(&lines);
 	free(label);
-	free(path);
+	free(name);
 }
 
 void fg_fetch_screened(struct fg_fetch_history *history)

@@ -110,8 +110,10 @@ static void find_flaky_tests(struct flaky_tests *flaky, const fg_record_list *re
 static bool is_retained(const struct flaky_tests *flaky, const cJSON *record)
 {
 	fg_time time = fg_json_time(record, "as_of");
+	const cJSON *fork = fg_json_get(record, "screen.fork");
 
-	if (time == FG_NO_TIME || fg_json_flag(record, "screen.fork") ||
+	/* A value of the wrong type counts as a fork, whose runs must never close a ticket. */
+	if (time == FG_NO_TIME || (fork && !cJSON_IsFalse(fork)) ||
 	    fg_json_is(record, "kind", "ticket"))
 		return false;
 	if (fg_json_is(record, "kind", "summary"))
