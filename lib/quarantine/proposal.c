@@ -7,7 +7,9 @@
 
 #include <string.h>
 
-/* Longer than this, a rise in failures is no longer called a regression. */
+/*
+ * A transient failure that was first seen this long ago counts as flaky, and not as a regression.
+ */
 #define MIN_AGE (14 * FG_DAY)
 
 double fg_proposal_flake_rate(const struct fg_test_record *record)

@@ -56,9 +56,34 @@ static void the_queue_says_why_and_until_when(void **state)
 	fg_buf_release(&out);
 }
 
+static void a_similar_failure_cites_its_ticket_by_number_or_by_id(void **state)
+{
+	cJSON *record =
+		cJSON_Parse("{\"cause\":{\"similar\":[{\"test\":\"a\",\"ticket\":{\"number\":7}},"
+			    "{\"test\":\"b\",\"ticket\":{\"id\":\"SHOP-12\"}},"
+			    "{\"test\":\"c\",\"ticket\":{\"id\":\"@all\"}}]}}");
+	struct fg_annotated_record parsed;
+	const struct fg_ticket_content content = { .type = FG_TICKET_ISSUE,
+						   .records = &parsed,
+						   .count = 1 };
+	struct fg_arena arena = { 0 };
+	struct fg_buf out = { 0 };
+
+	(void)state;
+	fg_annotated_record_read(&parsed, record, &arena);
+	fg_ticket_evidence(&out, &content);
+	assert_non_null(strstr(
+		out.data,
+		"- `a`, a run; see #7\n- `b`, a run; see SHOP-12\n- `c`, a run; see `@all`\n"));
+	fg_buf_release(&out);
+	fg_arena_release(&arena);
+	cJSON_Delete(record);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_similar_failure_cites_its_ticket_by_number_or_by_id),
 		cmocka_unit_test(notes_are_labelled_inert_and_only_where_no_sweep_rewrites),
 		cmocka_unit_test(the_queue_says_why_and_until_when),
 	};
