@@ -1,10 +1,9 @@
 #include "config/options.h"
-#include "git/git.h"
+#include "git/changeset.h"
 #include "lint/formats.h"
 #include "lint/inputs.h"
 #include "review/history.h"
 #include "review/reruns.h"
-#include "review/settings.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -153,13 +152,23 @@ static void summarise(const struct fg_args *args)
 			fg_plural(session.files));
 }
 
+/*
+ * A change must not choose the settings of its own review: it could switch off the rule it breaks.
+ */
 static int print_old_settings(const struct fg_args *args)
 {
+	struct fg_changeset change;
 	struct fg_buf old = { 0 };
 
 	if (args->count != 1 || staged == (base != NULL) || (base && !fg_git_is_hash(base)))
 		fg_usage_error("--review config needs a file, and either --staged or --base HASH");
-	bool edited = fg_review_edits_settings(&session.project, base, args->operands[0], &old);
+	fg_changeset_init(&change);
+	fg_changeset_read_commits(&change, base);
+	bool edited = fg_changeset_alters(&change, args->operands[0]);
+
+	if (edited)
+		fg_changeset_read_old(&change, args->operands[0], &old);
+	fg_changeset_release(&change);
 
 	fwrite(fg_buf_text(&old), 1, old.length, stdout);
 	fg_buf_release(&old);

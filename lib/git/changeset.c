@@ -4,8 +4,12 @@
 #include "io/files.h"
 #include "io/lines.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+enum { MAX_LINKS = 40 };
 
 char *fg_changeset_real_path(const struct fg_changeset *change, const char *relative)
 {
@@ -144,6 +148,20 @@ void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base bas
 	change->known = true;
 }
 
+void fg_changeset_read_commits(struct fg_changeset *change, const char *base)
+{
+	char *range = base ? fg_format("%s..HEAD", base) : fg_strdup("--cached");
+
+	change->git.as_in_hook = true;
+	change->base = fg_git_resolve_commit(base ? base : "HEAD");
+	add_git_output(change,
+		       fg_git(&change->git, "diff", "--name-only", "--no-renames", "-z", range,
+			      "--", NULL),
+		       NULL);
+	change->known = true;
+	free(range);
+}
+
 void fg_changeset_add_ignored(struct fg_changeset *change, const char *path)
 {
 	char *real = fg_path_real(path);
@@ -189,6 +207,100 @@ bool fg_changeset_old_text(struct fg_changeset *change, const char *path, struct
 		fg_buf_add(text, fg_buf_text(&change->git.out), change->git.out.length);
 	free(object);
 	return found;
+}
+
+/*
+ * If the absolute `path`, whose folders are no links, was a link at the base, appends its target.
+ */
+static bool read_old_link(struct fg_changeset *change, const char *path, struct fg_buf *target)
+{
+	const char *relative = fg_path_inside(path, change->root);
+	char present[PATH_MAX];
+
+	if (relative && *relative) {
+		if (!fg_git(&change->git, "--literal-pathspecs", "ls-tree", change->base, "--",
+			    relative, NULL))
+			fg_die("cannot read the base: %s", fg_buf_text(&change->git.problem));
+		/* 120000 is git's mode for a link. */
+		if (change->git.out.length)
+			return fg_starts_with(change->git.out.data, "120000") &&
+			       fg_changeset_old_text(change, relative, target);
+		if (fg_strings_have(&change->paths, relative))
+			return false;
+	}
+	/* Neither the base nor the change knows of it, so it is as it was. */
+	ssize_t length = readlink(path, present, sizeof(present));
+
+	if (length > 0)
+		fg_buf_add(target, present, (size_t)length);
+	return length > 0;
+}
+
+/*
+ * Walks `path` from the folder in `real`, as the kernel would. `links` counts down to end a loop.
+ */
+static void walk_old_path(struct fg_changeset *change, const char *path, struct fg_buf *real,
+			  int *links)
+{
+	char *copy = fg_strdup(path), *rest = copy;
+
+	if (*path == '/')
+		fg_buf_cut(real, 0);
+	for (const char *name; (name = strsep(&rest, "/"));) {
+		struct fg_buf target = { 0 };
+		size_t folder = real->length;
+
+		if (fg_equal(name, "..") && folder)
+			fg_buf_cut(real, (size_t)(strrchr(real->data, '/') - real->data));
+		if (!*name || fg_equal(name, ".") || fg_equal(name, ".."))
+			continue;
+		fg_buf_addf(real, "/%s", name);
+		if (read_old_link(change, real->data, &target) && --*links >= 0) {
+			fg_buf_cut(real, folder);
+			walk_old_path(change, fg_buf_text(&target), real, links);
+		}
+		fg_buf_release(&target);
+	}
+	free(copy);
+}
+
+char *fg_changeset_old_path(struct fg_changeset *change, const char *path)
+{
+	if (!change->base)
+		return fg_path_real(path);
+	char *here = fg_path_real(".");
+	struct fg_buf real = { 0 };
+	int links = MAX_LINKS;
+
+	fg_buf_adds(&real, fg_equal(here, "/") ? "" : here);
+	walk_old_path(change, path, &real, &links);
+	free(here);
+	return fg_buf_take(&real);
+}
+
+bool fg_changeset_alters(struct fg_changeset *change, const char *path)
+{
+	if (fg_changeset_touches(change, path))
+		return true;
+	char *old = fg_changeset_old_path(change, path);
+	bool altered = fg_changeset_touches(change, old);
+
+	free(old);
+	return altered;
+}
+
+void fg_changeset_read_old(struct fg_changeset *change, const char *path, struct fg_buf *text)
+{
+	if (!change->base)
+		return;
+	char *old = fg_changeset_old_path(change, path);
+	const char *relative = fg_path_inside(old, change->root);
+
+	if (relative)
+		fg_changeset_old_text(change, relative, text);
+	else if (fg_exists(old) && !fg_is_folder(old))
+		fg_read_file(old, text);
+	free(old);
 }
 
 const fg_strings *fg_changeset_all_files(struct fg_changeset *change)

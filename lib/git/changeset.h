@@ -52,11 +52,35 @@ typedef bool fg_changeset_filter(const char *path, const char *real_path);
 void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base base,
 			   fg_changeset_filter *is_output);
 
+/*
+ * Instead takes the change to be the commits since `base`, or with NULL what is staged. Edits in
+ * the work tree are then no part of it. This obeys the variables of a git hook.
+ */
+void fg_changeset_read_commits(struct fg_changeset *change, const char *base);
+
 /* Also counts the files that git ignores under `path` as new, since no diff would show them. */
 void fg_changeset_add_ignored(struct fg_changeset *change, const char *path);
 
 /* Whether the change touches `path`, a folder above it, or what it links to. In doubt, true. */
 bool fg_changeset_touches(const struct fg_changeset *change, const char *path);
+
+/*
+ * The real path that `path` had at the base: its links are followed as they were then. Without a
+ * base it is the present one. The caller frees it.
+ */
+char *fg_changeset_old_path(struct fg_changeset *change, const char *path);
+
+/*
+ * Whether reading `path` may give something else than at the base, because the change touches where
+ * it leads now or where it led then.
+ */
+bool fg_changeset_alters(struct fg_changeset *change, const char *path);
+
+/*
+ * Appends what reading `path` gave at the base. It adds nothing if there was no such file, or no
+ * base.
+ */
+void fg_changeset_read_old(struct fg_changeset *change, const char *path, struct fg_buf *text);
 
 /* Appends what one of `paths` held at the base, which must be known. False if it was not there. */
 bool fg_changeset_old_text(struct fg_changeset *change, const char *path, struct fg_buf *text);

@@ -199,6 +199,12 @@ def files_at(project: Path, base: str, root: str) -> list[tuple[str, bytes]]:
             if not NOT_LISTED.search(path[len(root):])]
 
 
+def settings_at(project: Path, base: str) -> bytes:
+    """Follows links as they were at the base. Git's answer starts with a line about the object."""
+    return subprocess.run(["git", "cat-file", "--batch", "--follow-symlinks"], input=f"{base}:./{SETTINGS}\n".encode(),
+                          cwd=project, check=True, capture_output=True).stdout.partition(b"\n")[2]
+
+
 def never_quarantined(settings: bytes) -> list[str]:
     found = re.findall(r"(?m)^[ \t]*never-quarantine[ \t]*=(.*)", settings.decode(errors="replace").lstrip("\ufeff"))
     return [re.sub(r'^"(.*)"$', r"\1", glob.strip(SPACE)) for glob in found]
@@ -367,7 +373,7 @@ class Screen:
                                          (self.config.invocation_params.dir / report).resolve() if report else None)
         if self.changed:
             lines = [line for file in files_at(self.project, base, LIST) for line in parse(*file)]
-            globs += [glob for _, text in files_at(self.project, base, SETTINGS) for glob in never_quarantined(text)]
+            globs += never_quarantined(settings_at(self.project, base))
         for nodeid in reasons:
             if any(glob_matches(glob, self.name(nodeid)) for glob in globs):
                 reasons[nodeid] = "the setting never-quarantine names it"

@@ -261,6 +261,45 @@ load screen
 	decides "red failing never_passed" --base main
 }
 
+@test "the change swaps the settings, or their folder, for a link to an old file" {
+	echo "never-quarantine = $LISTED" >.flakeguard/config
+	mkdir lax
+	cp -R .flakeguard/quarantine lax
+	touch lax/config
+	commit
+	echo edited >shop/other.py
+	results "$LISTED" fail
+	ln -sf ../lax/config .flakeguard/config
+	decides "red failing never_quarantine" --base main --config .flakeguard/config
+	rm -r .flakeguard
+	ln -s lax .flakeguard
+	decides "red failing never_quarantine" --base main --config .flakeguard/config
+}
+
+@test "the change retargets the link to the settings, or deletes its target" {
+	echo "never-quarantine = $LISTED" >strict
+	ln -s ../strict .flakeguard/config
+	commit
+	echo edited >shop/other.py
+	results "$LISTED" fail
+	ln -sf ../shop/tax.py .flakeguard/config
+	decides "red failing never_quarantine" --base main --config .flakeguard/config
+	git checkout -q .flakeguard/config
+	rm strict
+	decides "red failing never_quarantine" --base main
+}
+
+@test "the change swaps the list for a link to an old folder, and edits that" {
+	mkdir notes
+	echo "$FLAKY" >notes/slow.txt
+	commit
+	rm -r .flakeguard/quarantine
+	ln -s ../notes .flakeguard/quarantine
+	echo '# edited' >>notes/slow.txt
+	results "$FLAKY" fail
+	decides "red failing own_quarantine" --base main
+}
+
 @test "the change edits the script that does the re-run" {
 	cp ../alone one.sh
 	echo one.sh >../changed

@@ -255,3 +255,12 @@ agrees() {
 	MODE=0 run -1 suite
 	contains "$output" "never-quarantine names it"
 }
+
+@test "the old settings are read through a link" {
+	echo 'never-quarantine = test_net::*' >strict
+	ln -s ../strict .flakeguard/config
+	commit
+	: >strict
+	run -1 suite
+	contains "$output" "never-quarantine names it"
+}

@@ -86,3 +86,14 @@ flips:flaky:high:rerun skips:sleep:$usual:lint skips:not-run:low:rerun passes:sl
 	run -1 --separate-stderr fg-review "${MODEL[@]}" --json --fail-on high
 	same "$(found '.severity, .model.replaces[0]')" high:sleep
 }
+
+@test "the old settings hold when the change swaps their folder for a link" {
+	mkdir .flakeguard lax
+	echo 'fail-on = info' >.flakeguard/config
+	touch lax/config
+	commit
+	sleepy passes
+	rm -r .flakeguard && ln -s lax .flakeguard && git add -A
+	run -1 fg-review
+	contains "$output" 'the change edits .flakeguard/config'
+}

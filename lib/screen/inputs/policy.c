@@ -17,9 +17,9 @@ static const char *config_of(const struct fg_screen_policy *policy)
 	return fg_exists(FG_CONFIG_PATH) ? NULL : FG_CONFIG_PATH;
 }
 
-static bool is_in_list(const struct fg_screen_policy *policy, const char *real)
+/* `root` is the real path of the list. */
+static bool is_in_list(const char *root, const char *real)
 {
-	char *root = fg_path_real(policy->list_path);
 	const char *inner = fg_path_inside(real, root);
 	char *parts = fg_strdup(inner ? inner : ""), *rest = parts;
 	bool listed = inner;
@@ -27,15 +27,16 @@ static bool is_in_list(const struct fg_screen_policy *policy, const char *real)
 	for (const char *part; listed && (part = strsep(&rest, "/"));)
 		listed = !fg_quarantine_ignores_file(part);
 	free(parts);
-	free(root);
 	return listed;
 }
 
 bool fg_screen_policy_has_file(const struct fg_screen_policy *policy, const char *real)
 {
 	char *config = fg_path_real(policy->config_path ? policy->config_path : FG_CONFIG_PATH);
-	bool held = fg_equal(real, config) || is_in_list(policy, real);
+	char *list = fg_path_real(policy->list_path);
+	bool held = fg_equal(real, config) || is_in_list(list, real);
 
+	free(list);
 	free(config);
 	return held;
 }
@@ -57,13 +58,13 @@ static bool is_policy_only(const struct fg_screen_policy *policy, const char *pa
 	return only;
 }
 
-static void read_old_lines(struct fg_screen_policy *policy, const char *path)
+static void read_old_lines(struct fg_screen_policy *policy, const char *old_list, const char *path)
 {
 	char *named = fg_format("%s/%s", policy->change->root, path);
 	char *name = fg_format("%s at %.12s", path, policy->change->base);
 	struct fg_buf text = { 0 };
 
-	if (is_in_list(policy, named) && fg_changeset_old_text(policy->change, path, &text))
+	if (is_in_list(old_list, named) && fg_changeset_old_text(policy->change, path, &text))
 		fg_quarantine_parse(&policy->before, name, fg_buf_text(&text));
 	fg_buf_release(&text);
 	free(name);
@@ -82,9 +83,13 @@ void fg_screen_policy_read(struct fg_screen_policy *policy)
 		policy->changes_code = !is_policy_only(policy, policy->change->paths.items[i]);
 	if (!policy->changes_code)
 		return;
-	policy->config_changed = config && fg_changeset_touches(policy->change, config);
+	policy->config_changed = config && fg_changeset_alters(policy->change, config);
+	/* By a new link, the change could otherwise pass off any old file as the old list. */
+	char *old_list = fg_changeset_old_path(policy->change, policy->list_path);
+
 	for (size_t i = 0; i < policy->change->paths.count && policy->change->base; i++)
-		read_old_lines(policy, policy->change->paths.items[i]);
+		read_old_lines(policy, old_list, policy->change->paths.items[i]);
+	free(old_list);
 }
 
 void fg_screen_policy_release(struct fg_screen_policy *policy)
@@ -111,12 +116,10 @@ const struct fg_quarantine_line *fg_screen_policy_match(const struct fg_screen_p
 
 char *fg_screen_policy_save_old_config(const struct fg_screen_policy *policy)
 {
-	char *real = fg_path_real(policy->config_path ? policy->config_path : FG_CONFIG_PATH);
-	const char *from_top = fg_path_inside(real, policy->change->root);
 	struct fg_buf text = { 0 };
 
-	if (policy->change->base && from_top)
-		fg_changeset_old_text(policy->change, from_top, &text);
+	fg_changeset_read_old(policy->change,
+			      policy->config_path ? policy->config_path : FG_CONFIG_PATH, &text);
 	char *copy = fg_temporary_file(&text), *saved = fg_format("%s" FG_CHECKOUT_SUFFIX, copy);
 
 	/* With this suffix the copy is trusted no more than a file in the checkout. */
@@ -124,7 +127,6 @@ char *fg_screen_policy_save_old_config(const struct fg_screen_policy *policy)
 		fg_die_errno("cannot make %s", saved);
 	free(copy);
 	fg_buf_release(&text);
-	free(real);
 	return saved;
 }
 

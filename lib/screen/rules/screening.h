@@ -54,14 +54,12 @@ struct fg_screening {
 	bool can_rerun; /* there is a runner or a command to run one test with */
 
 	/* What the rules note as they go. */
-	long reruns;	    /* tests that have been run again */
-	long rates_checked; /* tests that passed a retry, and were run again to measure their rate
-			     */
+	long reruns;		      /* tests that have been run again */
+	long rates_checked;	      /* retried tests that were run again to measure their rate */
 	struct fg_sha256 fingerprint; /* of the work tree before the first rerun */
 	const char *edited;	      /* a file that was modified after the results, or NULL */
 	bool needs_suite;	/* there is a doubt that only another run of the suite can settle */
-	bool last_row_forgiven; /* the results end in a forgiven failure, as if it stopped the suite
-				 */
+	bool last_row_forgiven; /* the results end in a failure that is forgiven */
 	bool has_firm_problem; /* there is a problem that no further run of the suite could clear */
 
 	/* The result. Its strings and lists belong to `arena` or to the inputs. */
