@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def exercises(file: Path, changed: list[Path]) -> bool:
-    """Whether the change touches a test's file, a conftest.py above it, the module that it is named after, or a module that it imports."""
+    """Whether the change touches a test's file, a conftest.py above it, or a module that it imports or is named for."""
     source = file.read_text(errors="replace") if file.is_file() else ""
     imports = re.findall(r"(?m)^\s*(?:from|import)\s(?:[^(\n]*\([^)]*\)|.*)", source)
     names = {*re.findall(r"\w+", " ".join(imports)), re.sub("^test_|_test$", "", file.stem)}

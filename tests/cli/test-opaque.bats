@@ -227,3 +227,12 @@ is_gone() {
 		sh -c '[ -t 1 ] && [ -t 2 ] && echo on a terminal; ./suite' >../out </dev/null
 	contains "$(cat ../out)" $'on a terminal\r\nsucceeded'
 }
+
+@test "a test that the passing rerun lacks is named with its cell" {
+	printf 'run\tbranch\tcell\ttest\tstatus\n' >../history.tsv
+	printf '1\tmain\tlinux\ta::%s\tpass\n' flake b c d e gone >>../history.tsv
+	echo shop.py >../changed
+	plan '1 flake! b c d e' '0 flake b c d e'
+	fg-test --cell linux --history ../history.tsv --changed ../changed --records ../records -- ./suite
+	same "$(jq -r '.screen.missing[]? | "\(.test) \(.cell) \(.how)"' ../records)" 'a::gone linux removed'
+}

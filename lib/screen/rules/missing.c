@@ -145,7 +145,11 @@ void fg_missing_find(struct fg_screening *screening)
 	if (!screening->past.known || (screening->change.known && !screening->change.paths.count))
 		return;
 	for (uint32_t number = 0; number < fg_map_count(&run->cells); number++) {
-		const char *cell = fg_map_key(&run->cells, number);
+		/*
+		 * A copy, since `run` may be a rerun that is freed before the summary is printed.
+		 */
+		const char *cell =
+			fg_arena_strdup(&screening->arena, fg_map_key(&run->cells, number));
 		fg_expected_tests absent = absent_in(screening, cell);
 
 		FG_SORT(absent, compare_absent);
