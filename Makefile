@@ -63,7 +63,7 @@ COMPLETIONS = $(addprefix $(BASH_COMPLETIONS)/,flakeguard $(notdir $(PROGRAMS)))
 # The build is laid out as an installation is.
 INSTALLED = $(PROGRAMS) $(SHARED) $(PAGES) $(COMPLETIONS)
 ARCHIVE = $(BUILD)/flakeguard-$(VERSION).tar.gz
-# Rules, prompts and page assets: `#include "verify/protected.txt.inc"` gives that file's bytes and a NUL.
+# Rules, prompts and page assets: `#include "verify/protected.txt.inc"` defines the string protected_txt.
 EMBEDDED = $(patsubst lib/%,$(BUILD)/gen/%.inc,$(filter-out %.c %.h,$(LIBRARY_FILES)))
 C_FILES = $(MAINS) $(LIBRARY) $(UNITS) $(SIMULATIONS) $(HARNESSES) $(FUZZ_SUPPORT)
 HEADERS = $(filter %.h,$(LIBRARY_FILES)) $(wildcard tests/unit/*.h tests/fuzz/*.h)
@@ -86,9 +86,10 @@ $(BUILD)/obj/%.o: %.c Makefile | $(EMBEDDED)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-EMBED = mkdir -p $(@D) && { od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; echo 0; } >$@
+EMBED = mkdir -p $(@D) && { echo 'static const char $(subst .,_,$(<F))[] = {'; \
+	od -An -v -to1 $< | sed "s/[0-7][0-7]*/'\\\\&',/g"; echo '0 };'; } >$@
 
-$(BUILD)/gen/%.inc: lib/%
+$(BUILD)/gen/%.inc: lib/% Makefile
 	$(EMBED)
 
 PYTEST_HOOK = $(BUILD)/share/flakeguard/hooks/flakeguard_pytest.py
@@ -97,7 +98,7 @@ $(PYTEST_HOOK): pipelines/hooks/assemble.awk $(wildcard pipelines/hooks/*.py) li
 	@mkdir -p $(@D)
 	awk -f $< pipelines/hooks/flakeguard_pytest.py >$@
 
-$(BUILD)/gen/pytest-hook.inc: $(PYTEST_HOOK)
+$(BUILD)/gen/pytest-hook.inc: $(PYTEST_HOOK) Makefile
 	$(EMBED)
 
 $(BUILD)/obj/lib/quarantine/pytest_hook.o: $(BUILD)/gen/pytest-hook.inc

@@ -10,12 +10,8 @@
 
 enum { MAX_ANSWER = 4000, MAX_QUESTION = 4000 };
 
-static const unsigned char prompt_text[] = {
-#include "llm/prompts/explain.txt.inc"
-};
-static const unsigned char prompt_schema[] = {
 #include "llm/prompts/explain.json.inc"
-};
+#include "llm/prompts/explain.txt.inc"
 
 struct dialogue {
 	const struct fg_explain_context *context;
@@ -121,7 +117,7 @@ cJSON *fg_explain_ask(struct fg_llm *model, const struct fg_explain_context *con
 		      const char *question, long steps)
 {
 	struct dialogue dialogue = { .context = context,
-				     .prompt = fg_llm_prompt_load(prompt_text, prompt_schema),
+				     .prompt = fg_llm_prompt_load(explain_txt, explain_json),
 				     .result = fg_json_object() };
 	char *safe = fg_sanitize(question, MAX_QUESTION);
 

@@ -3,11 +3,7 @@
  * NAME.txt has a line "version N", an empty line and the system text. NAME.json is the schema of
  * the answer. Raise N with any change to either, since records name the version.
  *
- * Each file is embedded like this:
- *
- *	static const unsigned char text[] = {
- *	#include "llm/prompts/NAME.txt.inc"
- *	};
+ * `#include "llm/prompts/NAME.txt.inc"` defines the string NAME_txt, and likewise NAME_json.
  */
 #ifndef FG_LLM_PROMPT_H
 #define FG_LLM_PROMPT_H
@@ -21,7 +17,7 @@ struct fg_llm_prompt {
 };
 
 /* Dies if either file is malformed, which only a faulty build can cause. */
-struct fg_llm_prompt fg_llm_prompt_load(const unsigned char *text, const unsigned char *schema);
+struct fg_llm_prompt fg_llm_prompt_load(const char *text, const char *schema);
 void fg_llm_prompt_release(struct fg_llm_prompt *prompt);
 
 #endif

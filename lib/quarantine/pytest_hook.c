@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "pytest-hook.inc"
+
 /* The function has a name of its own, so that it cannot replace the project's pytest_configure. */
 static const char loader[] =
 	"# FlakeGuard: honour .flakeguard/quarantine; see flakeguard-pytest(7).\n"
@@ -25,11 +27,7 @@ static const char loader[] =
 
 const char *fg_pytest_hook_text(void)
 {
-	static const unsigned char text[] = {
-#include "pytest-hook.inc"
-	};
-
-	return (const char *)text;
+	return flakeguard_pytest_py;
 }
 
 char *fg_pytest_hook_loader(const char *conftest, size_t length)

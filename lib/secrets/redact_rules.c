@@ -21,9 +21,9 @@ struct entries {
 	unsigned count;
 };
 
-static char source[] = {
 #include "secrets/redact_rules.txt.inc"
-};
+
+static char source[sizeof(redact_rules_txt)]; /* a copy that parsing can cut into strings */
 
 static struct entries parts, rules;
 static fg_secret_rules credential_rules;
@@ -94,7 +94,7 @@ static struct entry *read_heading(char *line)
 static void read_rules(void)
 {
 	struct entry *entry = NULL;
-	char *rest = source;
+	char *rest = memcpy(source, redact_rules_txt, sizeof(source));
 
 	for (char *line; (line = strsep(&rest, "\n"));)
 		if (*line == '\t' && entry) {

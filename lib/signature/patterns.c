@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char source[] = {
 #include "signature/patterns.txt.inc"
-};
 
 static const char *const names[FG_FAILURE_PATTERNS] = {
 	[FG_FIND_STATEMENT] = "statement",
@@ -40,7 +38,7 @@ static struct fg_regex regexes[FG_FAILURE_PATTERNS];
 static char *read_pattern(const char *name)
 {
 	char *heading = fg_format("\n%s\n", name);
-	const char *at = strstr(source, heading);
+	const char *at = strstr(patterns_txt, heading);
 	struct fg_buf pattern = { 0 };
 
 	for (at = at ? at + strlen(heading) : ""; *at == '\t'; at += strcspn(at, "\n") + 1)

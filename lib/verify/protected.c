@@ -13,9 +13,7 @@
 #define SPACES " \t\r\n"
 #define OPERATORS ";&|()`\n"
 
-static const unsigned char default_patterns[] = {
 #include "verify/protected.txt.inc"
-};
 
 /* The word after one of these is a script; "" stands for the start of a command. */
 static const char *const script_leaders[] = { "",    ".",	"source", "exec", "sh",	  "bash",
@@ -38,7 +36,7 @@ void fg_protected_add_pattern(struct fg_protected *protection, const char *patte
 
 void fg_protected_add_defaults(struct fg_protected *protection)
 {
-	char *text = fg_strdup((const char *)default_patterns), *lines = NULL, *words = NULL;
+	char *text = fg_strdup(protected_txt), *lines = NULL, *words = NULL;
 
 	for (char *line = strtok_r(text, "\n", &lines); line; line = strtok_r(NULL, "\n", &lines))
 		for (char *word = strtok_r(line, " ", &words); word && *word != '#';

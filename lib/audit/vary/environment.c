@@ -6,27 +6,19 @@
 #include <string.h>
 #include <time.h>
 
-static const char python[] = {
-#include "audit/startup/sitecustomize.py.inc"
-};
-static const char node[] = {
-#include "audit/startup/seed.cjs.inc"
-};
-static const char ruby[] = {
-#include "audit/startup/flakeguard_seed.rb.inc"
-};
-static const char perl[] = {
 #include "audit/startup/FlakeGuardSeed.pm.inc"
-};
+#include "audit/startup/flakeguard_seed.rb.inc"
+#include "audit/startup/seed.cjs.inc"
+#include "audit/startup/sitecustomize.py.inc"
 
 /* Each leaves a file called seeded-RUNTIME beside itself once it has set a seed. */
 static const struct {
 	const char *runtime, *name, *text;
 } startup_files[] = {
-	{ "Python", "sitecustomize.py", python },
-	{ "Node", "seed.cjs", node },
-	{ "Ruby", "flakeguard_seed.rb", ruby },
-	{ "Perl", "FlakeGuardSeed.pm", perl },
+	{ "Python", "sitecustomize.py", sitecustomize_py },
+	{ "Node", "seed.cjs", seed_cjs },
+	{ "Ruby", "flakeguard_seed.rb", flakeguard_seed_rb },
+	{ "Perl", "FlakeGuardSeed.pm", FlakeGuardSeed_pm },
 };
 
 static const char *const seed_variables[] = {

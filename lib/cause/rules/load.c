@@ -11,31 +11,19 @@ enum { MATCH_STEPS = 100000, MATCH_KIBIBYTES = 2048, ID_LIMIT = 48 };
 
 #define DEFAULT_CONFIDENCE 0.9
 
-static const unsigned char noise[] = {
-#include "cause/rules/noise.ini.inc"
-};
-static const unsigned char tests[] = {
-#include "cause/rules/tests.ini.inc"
-};
-static const unsigned char code[] = {
 #include "cause/rules/code.ini.inc"
-};
-static const unsigned char machine[] = {
-#include "cause/rules/machine.ini.inc"
-};
-static const unsigned char network[] = {
-#include "cause/rules/network.ini.inc"
-};
-static const unsigned char general[] = {
 #include "cause/rules/general.ini.inc"
-};
+#include "cause/rules/machine.ini.inc"
+#include "cause/rules/network.ini.inc"
+#include "cause/rules/noise.ini.inc"
+#include "cause/rules/tests.ini.inc"
 
 static const struct {
-	const char *name;
-	const unsigned char *text;
+	const char *name, *text;
 } built_in[] = {
-	{ "noise.ini", noise },	    { "tests.ini", tests },	{ "code.ini", code },
-	{ "machine.ini", machine }, { "network.ini", network }, { "general.ini", general },
+	{ "noise.ini", noise_ini },	{ "tests.ini", tests_ini },
+	{ "code.ini", code_ini },	{ "machine.ini", machine_ini },
+	{ "network.ini", network_ini }, { "general.ini", general_ini },
 };
 
 struct loader {
@@ -291,7 +279,7 @@ struct fg_rules *fg_rules_load(const fg_strings *files)
 	for (size_t i = 0; i < FG_LENGTH(built_in); i++) {
 		struct loader loader = { .rules = rules };
 
-		fg_lines_open_text(&loader.lines, built_in[i].name, (const char *)built_in[i].text);
+		fg_lines_open_text(&loader.lines, built_in[i].name, built_in[i].text);
 		read_rules(&loader);
 	}
 	for (size_t i = 0; i < from_users; i++) {

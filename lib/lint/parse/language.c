@@ -5,31 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const unsigned char languages[] = {
-#include "lint/data/languages.ini.inc"
-};
-static const unsigned char sleep_rule[] = {
-#include "lint/data/sleep.ini.inc"
-};
-static const unsigned char random_rule[] = {
-#include "lint/data/random.ini.inc"
-};
-static const unsigned char clock_rule[] = {
 #include "lint/data/clock.ini.inc"
-};
-static const unsigned char selector_rule[] = {
-#include "lint/data/selector.ini.inc"
-};
-static const unsigned char overmock_rule[] = {
+#include "lint/data/languages.ini.inc"
 #include "lint/data/overmock.ini.inc"
-};
+#include "lint/data/random.ini.inc"
+#include "lint/data/selector.ini.inc"
+#include "lint/data/sleep.ini.inc"
 
 static const struct {
-	const char *prefix;
-	const unsigned char *text;
+	const char *prefix, *text;
 } files[] = {
-	{ "", languages },	  { "sleep.", sleep_rule },	  { "random.", random_rule },
-	{ "clock.", clock_rule }, { "selector.", selector_rule }, { "overmock.", overmock_rule },
+	{ "", languages_ini },	 { "sleep.", sleep_ini },	{ "random.", random_ini },
+	{ "clock.", clock_ini }, { "selector.", selector_ini }, { "overmock.", overmock_ini },
 };
 
 static const struct {
@@ -92,7 +79,7 @@ void fg_language_load(struct fg_language *language, const char *name)
 		struct load_context load_context = { language, files[i].prefix };
 		struct fg_lines lines;
 
-		fg_lines_open_text(&lines, files[i].prefix, (const char *)files[i].text);
+		fg_lines_open_text(&lines, files[i].prefix, files[i].text);
 		int line = fg_ini_read(&lines, &(struct fg_ini_handler){ .key = add_key },
 				       &load_context);
 

@@ -8,12 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const unsigned char prompt_text[] = {
-#include "llm/prompts/patch.txt.inc"
-};
-static const unsigned char prompt_schema[] = {
 #include "llm/prompts/patch.json.inc"
-};
+#include "llm/prompts/patch.txt.inc"
 
 enum { LONGEST_DIFF = 30000, LONGEST_EXPLANATION = 2000, ATTEMPTS_SHOWN = 3 };
 
@@ -243,7 +239,7 @@ static int make_attempt(const struct attempt *attempt, struct fg_llm_settings se
 int fg_llm_patch_propose(const struct fg_llm_patch_request *request,
 			 struct fg_llm_settings settings, const fg_record_list *records)
 {
-	struct fg_llm_prompt prompt = fg_llm_prompt_load(prompt_text, prompt_schema);
+	struct fg_llm_prompt prompt = fg_llm_prompt_load(patch_txt, patch_json);
 	struct attempt attempt = { .request = request, .number = 1 };
 	int status = FG_EXIT_OK;
 

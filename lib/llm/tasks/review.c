@@ -10,12 +10,8 @@
 
 enum { CONTEXT = 20, MOST_LINES = 400, LONGEST_LINE = 400 };
 
-static const unsigned char review_text[] = {
-#include "llm/prompts/review.txt.inc"
-};
-static const unsigned char review_schema[] = {
 #include "llm/prompts/review.json.inc"
-};
+#include "llm/prompts/review.txt.inc"
 
 struct review {
 	struct fg_llm_session *session;
@@ -238,7 +234,7 @@ static void review_file(struct review *review, const struct fg_diff_file *file)
 void fg_llm_review_diff(struct fg_llm_session *session, const fg_diff *diff)
 {
 	struct review review = { .session = session,
-				 .prompt = fg_llm_prompt_load(review_text, review_schema),
+				 .prompt = fg_llm_prompt_load(review_txt, review_json),
 				 .linter = fg_linter_new() };
 	const struct fg_project usual = { 0 };
 

@@ -3,30 +3,14 @@
 #include "base/text.h"
 #include "llm/tasks/evidence.h"
 
-static const unsigned char opinion_text[] = {
-#include "llm/prompts/opinion.txt.inc"
-};
-static const unsigned char opinion_schema[] = {
-#include "llm/prompts/opinion.json.inc"
-};
-static const unsigned char cause_text[] = {
-#include "llm/prompts/cause.txt.inc"
-};
-static const unsigned char cause_schema[] = {
 #include "llm/prompts/cause.json.inc"
-};
-static const unsigned char suspect_text[] = {
-#include "llm/prompts/suspect.txt.inc"
-};
-static const unsigned char suspect_schema[] = {
-#include "llm/prompts/suspect.json.inc"
-};
-static const unsigned char prose_text[] = {
-#include "llm/prompts/prose.txt.inc"
-};
-static const unsigned char prose_schema[] = {
+#include "llm/prompts/cause.txt.inc"
+#include "llm/prompts/opinion.json.inc"
+#include "llm/prompts/opinion.txt.inc"
 #include "llm/prompts/prose.json.inc"
-};
+#include "llm/prompts/prose.txt.inc"
+#include "llm/prompts/suspect.json.inc"
+#include "llm/prompts/suspect.txt.inc"
 
 /* From this confidence on, an exported label says that it is sure. */
 #define SURE 0.9
@@ -129,8 +113,8 @@ static bool opens_no_ticket(const struct fg_llm_record *record)
 const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT] = {
 	[FG_LLM_TASK_OPINION] = {
 		.name = "opinion",
-		.text = opinion_text,
-		.schema = opinion_schema,
+		.text = opinion_txt,
+		.schema = opinion_json,
 		.mock = "{\"verdict\":\"unclear\",\"sure\":false,\"explanation\":" PLACEHOLDER "}",
 		.evidence = fg_llm_evidence_for_opinion,
 		.objects = opinion_objects,
@@ -138,8 +122,8 @@ const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT] = {
 	},
 	[FG_LLM_TASK_CAUSE] = {
 		.name = "cause",
-		.text = cause_text,
-		.schema = cause_schema,
+		.text = cause_txt,
+		.schema = cause_json,
 		.mock = "{\"name\":\"unknown\",\"sure\":false,\"explanation\":" PLACEHOLDER "}",
 		.evidence = fg_llm_evidence_for_cause,
 		.skip = skip_cause,
@@ -148,8 +132,8 @@ const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT] = {
 	},
 	[FG_LLM_TASK_SUSPECT] = {
 		.name = "suspect",
-		.text = suspect_text,
-		.schema = suspect_schema,
+		.text = suspect_txt,
+		.schema = suspect_json,
 		.mock = "{\"file\":null,\"explanation\":" PLACEHOLDER "}",
 		.evidence = fg_llm_evidence_for_suspect,
 		.skip = opens_no_ticket,
@@ -157,8 +141,8 @@ const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT] = {
 	},
 	[FG_LLM_TASK_PROSE] = {
 		.name = "prose",
-		.text = prose_text,
-		.schema = prose_schema,
+		.text = prose_txt,
+		.schema = prose_json,
 		.mock = "{\"summary\":" PLACEHOLDER ",\"next_step\":" PLACEHOLDER "}",
 		.evidence = fg_llm_evidence_for_prose,
 		.skip = opens_no_ticket,

@@ -9,8 +9,8 @@
 
 struct fg_llm_task {
 	const char *name;
-	const unsigned char *text, *schema; /* for fg_llm_prompt_load() */
-	const char *mock;		    /* the JSON that --mock answers */
+	const char *text, *schema; /* for fg_llm_prompt_load() */
+	const char *mock;	   /* the JSON that --mock answers */
 
 	/* What the model is shown; see llm/tasks/evidence.h. The functions after it may be NULL. */
 	cJSON *(*evidence)(const cJSON *record);

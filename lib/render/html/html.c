@@ -6,53 +6,31 @@
 #include <openssl/sha.h>
 #include <string.h>
 
-static const unsigned char skeleton[] = {
-#include "render/page/page.html.inc"
-};
-
-/* Each file ends with a NUL. The scripts share one scope, in this order. */
-static const unsigned char styles[] = {
-#include "render/page/page.css.inc"
-	,
-#include "render/page/charts.css.inc"
-	,
-#include "render/page/views.css.inc"
-	,
-#include "render/page/media.css.inc"
-	,
-#include "render/page/timeline.css.inc"
-};
-static const unsigned char scripts[] = {
-#include "render/page/data.js.inc"
-	,
-#include "render/page/dom.js.inc"
-	,
-#include "render/page/words.js.inc"
-	,
-#include "render/page/charts.js.inc"
-	,
-#include "render/page/finding.js.inc"
-	,
-#include "render/page/list.js.inc"
-	,
-#include "render/page/test.js.inc"
-	,
-#include "render/page/health.js.inc"
-	,
-#include "render/page/search.js.inc"
-	,
 #include "render/page/backtest.js.inc"
-	,
+#include "render/page/charts.css.inc"
+#include "render/page/charts.js.inc"
+#include "render/page/data.js.inc"
+#include "render/page/dom.js.inc"
+#include "render/page/finding.js.inc"
+#include "render/page/health.js.inc"
 #include "render/page/hunt.js.inc"
-	,
+#include "render/page/list.js.inc"
 #include "render/page/main.js.inc"
-};
+#include "render/page/media.css.inc"
+#include "render/page/page.css.inc"
+#include "render/page/page.html.inc"
+#include "render/page/search.js.inc"
+#include "render/page/test.js.inc"
+#include "render/page/timeline.css.inc"
+#include "render/page/views.css.inc"
+#include "render/page/words.js.inc"
 
-static void put_joined(struct fg_buf *out, const unsigned char *files, size_t size)
-{
-	for (size_t at = 0; at < size; at += strlen((const char *)files + at) + 1)
-		fg_buf_adds(out, (const char *)files + at);
-}
+static const char *const styles[] = { page_css, charts_css, views_css, media_css, timeline_css };
+
+/* They share one scope, in this order. */
+static const char *const scripts[] = { data_js,	   dom_js,	words_js, charts_js,
+				       finding_js, list_js,	test_js,  health_js,
+				       search_js,  backtest_js, hunt_js,  main_js };
 
 /* The browser may run this script and no other, and may fetch nothing. */
 static void put_policy(struct fg_buf *out, const struct fg_buf *script)
@@ -96,13 +74,15 @@ void fg_html_report(struct fg_buf *out, const struct fg_report *report, size_t l
 {
 	struct fg_buf script = { 0 };
 
-	put_joined(&script, scripts, sizeof(scripts));
-	const char *rest = put_until(out, (const char *)skeleton, "<!-- policy -->");
+	for (size_t i = 0; i < FG_LENGTH(scripts); i++)
+		fg_buf_adds(&script, scripts[i]);
+	const char *rest = put_until(out, page_html, "<!-- policy -->");
 
 	put_policy(out, &script);
 	rest = put_until(out, rest, "<!-- styles -->");
 	fg_buf_adds(out, "<style>\n");
-	put_joined(out, styles, sizeof(styles));
+	for (size_t i = 0; i < FG_LENGTH(styles); i++)
+		fg_buf_adds(out, styles[i]);
 	fg_buf_adds(out, "</style>");
 	rest = put_until(out, rest, "<!-- scripts -->");
 	put_data(out, report, limit);

@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char script_head[] = {
 #include "store/sweeps/replay.sh.inc"
-};
 
 #define STORE_FROM_SWEEP "../.."
 
@@ -89,7 +87,7 @@ void fg_replay_script(struct fg_buf *out, const char *store, const struct fg_buf
 {
 	const char *at = fg_buf_text(commands), *end = at + commands->length;
 
-	fg_buf_adds(out, script_head);
+	fg_buf_adds(out, replay_sh);
 	for (; *variables; variables++) {
 		const char *value = getenv(*variables);
 
