@@ -34,11 +34,8 @@ char *fg_arena_strdup(struct fg_arena *arena, const char *text)
 char *fg_arena_format(struct fg_arena *arena, const char *format, ...)
 {
 	struct fg_buf text = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&text, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&text, format);
 	char *kept = fg_arena_strdup(arena, fg_buf_text(&text));
 
 	fg_buf_release(&text);

@@ -52,11 +52,13 @@ void fg_buf_vaddf(struct fg_buf *buf, const char *format, va_list args)
 
 void fg_buf_addf(struct fg_buf *buf, const char *format, ...)
 {
-	va_list args;
+	FG_BUF_ADD_VARARGS(buf, format);
+}
 
-	va_start(args, format);
-	fg_buf_vaddf(buf, format, args);
-	va_end(args);
+void fg_buf_set(struct fg_buf *buf, const char *text)
+{
+	fg_buf_cut(buf, 0);
+	fg_buf_adds(buf, text);
 }
 
 void fg_buf_cut(struct fg_buf *buf, size_t length)
@@ -90,10 +92,7 @@ void fg_buf_release(struct fg_buf *buf)
 char *fg_format(const char *format, ...)
 {
 	struct fg_buf buf = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&buf, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&buf, format);
 	return fg_buf_take(&buf);
 }

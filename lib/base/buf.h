@@ -22,6 +22,18 @@ void fg_buf_addc(struct fg_buf *buf, char byte);
 void fg_buf_addf(struct fg_buf *buf, const char *format, ...) FG_PRINTF(2, 3);
 void fg_buf_vaddf(struct fg_buf *buf, const char *format, va_list args) FG_PRINTF(2, 0);
 
+/* For the body of a function like printf(): appends what its `format` and its "..." make. */
+#define FG_BUF_ADD_VARARGS(buf, format)                                                            \
+	do {                                                                                       \
+		va_list varargs;                                                                   \
+		va_start(varargs, format);                                                         \
+		fg_buf_vaddf(buf, format, varargs);                                                \
+		va_end(varargs);                                                                   \
+	} while (0)
+
+/* Replaces the contents with `text`, which must not point into them. */
+void fg_buf_set(struct fg_buf *buf, const char *text);
+
 /* Truncates the contents to `length` bytes, if they are longer, and keeps the memory. */
 void fg_buf_cut(struct fg_buf *buf, size_t length);
 

@@ -55,6 +55,13 @@ bool fg_ends_with(const char *text, const char *suffix)
 	return length >= tail && fg_equal(text + length - tail, suffix);
 }
 
+bool fg_any(bool (*test)(const char *, const char *), const char *text, const char *const *words)
+{
+	while (*words && !test(text, *words))
+		words++;
+	return *words;
+}
+
 bool fg_has_extension(const char *name, size_t length, const char *extension)
 {
 	size_t size = strlen(extension);
@@ -87,6 +94,13 @@ char *fg_trim_pasted(char *text)
 	text[length] = '\0';
 	while (isspace((unsigned char)*text) || fg_starts_with(text, FG_NO_BREAK_SPACE))
 		text += *text & 0x80 ? 2 : 1;
+	return text;
+}
+
+char *fg_lowercase(char *text)
+{
+	for (char *at = text; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
 	return text;
 }
 

@@ -25,6 +25,13 @@ bool fg_equal(const char *a, const char *b);
 bool fg_starts_with(const char *text, const char *prefix);
 bool fg_ends_with(const char *text, const char *suffix);
 
+/* The same for any of several strings: FG_ENDS_WITH_ANY(path, ".c", ".h"). */
+#define FG_EQUALS_ANY(text, ...) fg_any(fg_equal, text, FG_WORDS(__VA_ARGS__))
+#define FG_STARTS_WITH_ANY(text, ...) fg_any(fg_starts_with, text, FG_WORDS(__VA_ARGS__))
+#define FG_ENDS_WITH_ANY(text, ...) fg_any(fg_ends_with, text, FG_WORDS(__VA_ARGS__))
+#define FG_WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+bool fg_any(bool (*test)(const char *, const char *), const char *text, const char *const *words);
+
 /* Whether the `length` bytes of a file's name end in `extension`, such as ".xml", in any case. */
 bool fg_has_extension(const char *name, size_t length, const char *extension);
 
@@ -33,6 +40,9 @@ char *fg_trim(char *text);
 
 /* The same, with the no-break spaces that come with text pasted from a page. */
 char *fg_trim_pasted(char *text);
+
+/* Puts ASCII letters in lower case, in place, and returns `text`. */
+char *fg_lowercase(char *text);
 
 /* Like strcmp(), but runs of digits compare as numbers: run-9 comes before run-10. */
 int fg_natural_compare(const char *a, const char *b);

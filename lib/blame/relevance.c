@@ -1,5 +1,6 @@
 #include "blame/relevance.h"
 
+#include "base/text.h"
 #include "git/paths.h"
 
 #include <ctype.h>
@@ -59,8 +60,7 @@ static void note_paths(struct fg_relevance *relevance, const char *text)
 static void note_words(struct fg_relevance *relevance, const char *text)
 {
 	for (char *word; (word = next_word(&text, "_")); free(word)) {
-		for (char *letter = word; *letter; letter++)
-			*letter = (char)tolower((unsigned char)*letter);
+		fg_lowercase(word);
 		fg_map_adds(&relevance->words, word);
 	}
 }

@@ -2,6 +2,7 @@
 #include "blame/relevance.h"
 
 #include "base/glob.h"
+#include "base/text.h"
 #include "git/paths.h"
 
 #include <ctype.h>
@@ -41,8 +42,7 @@ static char *stem_of(const char *path)
 	for (size_t i = 0; i < FG_LENGTH(ends); i++)
 		if (fg_ends_with(stem, ends[i]))
 			stem[strlen(stem) - strlen(ends[i])] = '\0';
-	for (char *letter = stem; *letter; letter++)
-		*letter = (char)tolower((unsigned char)*letter);
+	fg_lowercase(stem);
 	return stem;
 }
 

@@ -5,13 +5,9 @@
 
 void fg_why_add(struct fg_buf *why, const char *format, ...)
 {
-	va_list args;
-
 	if (why->length)
 		fg_buf_addc(why, ' ');
-	va_start(args, format);
-	fg_buf_vaddf(why, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(why, format);
 }
 
 /* Adds " in windows-* and macos-*", or nothing if the scope is every cell. */

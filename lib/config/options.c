@@ -18,11 +18,8 @@ static FG_ARRAY(const char *) operands;
 void fg_usage_error(const char *format, ...)
 {
 	struct fg_buf message = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&message, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&message, format);
 	fg_die("%s; see %s --help", fg_buf_text(&message), fg_program);
 }
 

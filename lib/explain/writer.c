@@ -22,11 +22,8 @@ static void add_line(struct fg_explain_writer *writer, bool quoted, const char *
 void fg_explain_say(struct fg_explain_writer *writer, const char *format, ...)
 {
 	struct fg_buf text = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&text, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&text, format);
 	if (text.length)
 		add_line(writer, false, text.data);
 	fg_buf_release(&text);

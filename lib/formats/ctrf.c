@@ -114,14 +114,12 @@ static struct fg_reported_result identify(struct ctrf *ctrf, const cJSON *test)
 {
 	const cJSON *suites = fg_json_get(test, "suite"), *suite;
 
-	fg_buf_cut(&ctrf->suite, 0);
-	fg_buf_adds(&ctrf->suite, fg_json_string(suites));
+	fg_buf_set(&ctrf->suite, fg_json_string(suites));
 	cJSON_ArrayForEach (suite, suites)
 		if (*fg_json_string(suite))
 			fg_buf_addf(&ctrf->suite, "%s%s", ctrf->suite.length ? " > " : "",
 				    fg_json_string(suite));
-	fg_buf_cut(&ctrf->builder.file, 0);
-	fg_buf_adds(&ctrf->builder.file, fg_json_text(test, "filePath"));
+	fg_buf_set(&ctrf->builder.file, fg_json_text(test, "filePath"));
 	fg_result_builder_set_id(&ctrf->builder, ctrf->report, ctrf->suite.data,
 				 fg_json_text(test, "name"));
 	return (struct fg_reported_result){ .test = ctrf->builder.result.test,

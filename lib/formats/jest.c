@@ -104,8 +104,7 @@ static void on_file(void *reader, const char *list, const cJSON *file)
 	bool failed = false;
 
 	(void)list;
-	fg_buf_cut(&jest->title, 0);
-	fg_buf_adds(&jest->title, fg_json_text(file, "name"));
+	fg_buf_set(&jest->title, fg_json_text(file, "name"));
 	fg_tidy_source_path(&jest->title);
 	fg_text_offset path = fg_results_keep(jest->report, jest->title.data, jest->title.length);
 

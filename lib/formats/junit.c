@@ -70,12 +70,6 @@ static bool is(const char *name, const char *wanted)
 	return *name == *wanted && !strcmp(name, wanted);
 }
 
-static void set(struct fg_buf *buf, const char *text)
-{
-	fg_buf_cut(buf, 0);
-	fg_buf_adds(buf, text);
-}
-
 static long count_in(struct junit *junit, const struct fg_xml_element *element, const char *name)
 {
 	long count;
@@ -118,9 +112,9 @@ static void open_suite(struct junit *junit, const struct fg_xml_element *element
 	if (!*fg_xml_get(element, "file", &suite->file))
 		fg_xml_get(element, "filepath", &suite->file);
 	if (is(name, "Root Suite"))
-		set(&junit->spec_file, fg_buf_text(&suite->file));
+		fg_buf_set(&junit->spec_file, fg_buf_text(&suite->file));
 	if (!suite->file.length)
-		set(&suite->file, fg_buf_text(&junit->spec_file));
+		fg_buf_set(&suite->file, fg_buf_text(&junit->spec_file));
 	fg_results_saw_time(junit->report, fg_xml_get(element, "timestamp", &junit->value));
 	long failures = count_in(junit, element, "failures"),
 	     errors = count_in(junit, element, "errors");
@@ -202,7 +196,7 @@ static void identify(struct junit *junit)
 	    !fg_equal(suite_name, junit->name.data) && !fg_is_absolute_path(suite_name))
 		classname = suite_name;
 	if (!junit->file.length && suite->file.length)
-		set(&junit->file, suite->file.data);
+		fg_buf_set(&junit->file, suite->file.data);
 	fg_tidy_source_path(&junit->file);
 	/* pytest's classname always holds the module. Xcode gives the file only on a failure. */
 	bool leads = junit->file.length && suite->dialect != FG_PYTEST &&
@@ -210,7 +204,7 @@ static void identify(struct junit *junit)
 
 	fg_test_id(&junit->id, leads ? junit->file.data : "", classname, full_name(junit));
 	if (!junit->id.length)
-		set(&junit->id, "(unnamed)");
+		fg_buf_set(&junit->id, "(unnamed)");
 	junit->own.test = fg_results_keep(junit->report, junit->id.data, junit->id.length);
 	junit->own.file = fg_results_keep(junit->report, junit->file.data, junit->file.length);
 }
@@ -254,7 +248,7 @@ static void check_for_missing_tests(struct junit *junit)
 
 	if (junit->own.status == FG_SKIP && suite->dialect == FG_PLAYWRIGHT &&
 	    !junit->asks_to_skip && !junit->unrun.length)
-		set(&junit->unrun, junit->id.data);
+		fg_buf_set(&junit->unrun, junit->id.data);
 	if (!fg_result_failed(&junit->own))
 		return;
 	if (whole_file || fg_stands_for_missing_tests(classname, name, suite->dialect))
@@ -481,8 +475,8 @@ static void read_junit(struct fg_stream *in, struct fg_results *report)
 			       .text_depth = NOWHERE };
 
 	junit.suite = junit.deepest = junit.suites;
-	set(&junit.name, "");
-	set(&junit.classname, "");
+	fg_buf_set(&junit.name, "");
+	fg_buf_set(&junit.classname, "");
 	fg_xml_read(in, &handler, &junit, report);
 	if (junit.unrun.length && junit.failures)
 		fg_warn_did_not_run(report, junit.unrun.data);

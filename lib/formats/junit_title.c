@@ -31,8 +31,7 @@ const char *fg_junit_title(struct fg_buf *text, enum fg_xml_writer writer)
 		else if (!fg_starts_with(at, "\r\n"))
 			fg_buf_addc(&out, ' ');
 	}
-	fg_buf_cut(text, 0);
-	fg_buf_adds(text, fg_trim(out.data));
+	fg_buf_set(text, fg_trim(out.data));
 	fg_buf_release(&out);
 	return text->data;
 }

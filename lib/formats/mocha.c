@@ -29,8 +29,7 @@ static void name_test(struct mocha *mocha, const cJSON *test)
 	fg_buf_cut(&mocha->groups, 0);
 	fg_buf_add(&mocha->groups, full,
 		   fg_ends_with(full, title) ? strlen(full) - strlen(title) : 0);
-	fg_buf_cut(&mocha->title, 0);
-	fg_buf_adds(&mocha->title, title);
+	fg_buf_set(&mocha->title, title);
 	fg_buf_adds(&mocha->builder.file, fg_json_text(test, "file"));
 	fg_result_builder_set_id(&mocha->builder, mocha->report,
 				 fg_junit_title(&mocha->groups, FG_MOCHA_XML),

@@ -115,8 +115,7 @@ static void on_item(void *reader, const char *list, const cJSON *item)
 		fg_warn_outside_tests(playwright->report, fg_json_text(item, "message"));
 		return;
 	}
-	fg_buf_cut(&playwright->file, 0);
-	fg_buf_adds(&playwright->file, fg_json_text(item, "title"));
+	fg_buf_set(&playwright->file, fg_json_text(item, "title"));
 	fg_junit_title(&playwright->file, FG_PLAYWRIGHT_XML);
 	add_suite(playwright, item);
 }

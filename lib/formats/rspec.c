@@ -62,8 +62,7 @@ static void on_example(void *reader, const char *list, const cJSON *example)
 		fg_buf_add(&builder->file, id, (size_t)(position - id));
 	else
 		fg_buf_adds(&builder->file, fg_json_text(example, "file_path"));
-	fg_buf_cut(&rspec->name, 0);
-	fg_buf_adds(&rspec->name, fg_json_text(example, "full_description"));
+	fg_buf_set(&rspec->name, fg_json_text(example, "full_description"));
 	fg_result_builder_set_id(builder, rspec->report,
 				 classname_of(&rspec->classname, fg_buf_text(&builder->file)),
 				 fg_junit_title(&rspec->name, FG_RSPEC_XML));

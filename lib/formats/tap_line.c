@@ -120,8 +120,7 @@ struct fg_tap_point fg_tap_point(const struct fg_tap_line *line, struct fg_buf *
 
 	if (*start == '-' && ends_word(start[1]))
 		start = after_blanks(start + 1);
-	fg_buf_cut(name, 0);
-	fg_buf_adds(name, "");
+	fg_buf_set(name, "");
 	for (const char *at = start; *at; at++) {
 		if (*at == '#' && (at == start || ends_word(at[-1])) &&
 		    take_directive(&point, after_blanks(at + 1)))

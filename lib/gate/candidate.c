@@ -17,16 +17,12 @@ struct fg_candidate fg_candidate_new(const struct fg_gate *gate, struct fg_recor
 bool fg_candidate_decide(struct fg_candidate *c, enum fg_action action, enum fg_reason reason,
 			 const char *format, ...)
 {
-	va_list args;
-
 	if (fg_action_writes(c->action))
 		c->wanted = c->action;
 	c->action = action;
 	c->reason = reason;
 	fg_buf_cut(&c->reason_text, 0);
-	va_start(args, format);
-	fg_buf_vaddf(&c->reason_text, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&c->reason_text, format);
 	return true;
 }
 

@@ -20,8 +20,7 @@ enum closeness { SAME_ROWS, SAME_JOB, SAME_FILE, SAME_RUN, ANYWHERE };
 
 static void make_key(struct fg_buf *key, const char *job, const char *id, size_t length)
 {
-	fg_buf_cut(key, 0);
-	fg_buf_adds(key, job);
+	fg_buf_set(key, job);
 	fg_buf_addc(key, '\n');
 	fg_buf_add(key, id, length);
 }

@@ -46,8 +46,7 @@ static void redact_text(struct fg_row_redactor *redactor, size_t column,
 	    memcmp(given->data, value->text, value->length) != 0) {
 		fg_buf_cut(given, 0);
 		fg_buf_add(given, value->text, value->length);
-		fg_buf_cut(text, 0);
-		fg_buf_adds(text, "");
+		fg_buf_set(text, "");
 		add_redacted(text, value->text);
 	}
 	*value = (struct fg_field){ text->data, text->length };

@@ -4,6 +4,13 @@
 
 #include "base/text.h"
 
+/* macOS has its own names for the times in struct stat. */
+#ifdef __APPLE__
+#define st_atim st_atimespec
+#define st_ctim st_ctimespec
+#define st_mtim st_mtimespec
+#endif
+
 /* Dies if it cannot tell, as when permission is denied. */
 bool fg_exists(const char *path);
 bool fg_is_folder(const char *path);

@@ -154,11 +154,8 @@ void fg_json_set_text(cJSON *parent, const char *key, const char *text)
 void fg_json_set_textf(cJSON *parent, const char *key, const char *format, ...)
 {
 	struct fg_buf text = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&text, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&text, format);
 	fg_json_set_text(parent, key, fg_buf_text(&text));
 	fg_buf_release(&text);
 }
@@ -171,6 +168,15 @@ void fg_json_set_count(cJSON *parent, const char *key, long count)
 void fg_json_set_flag(cJSON *parent, const char *key, bool flag)
 {
 	fg_json_set(parent, key, cJSON_CreateBool(flag));
+}
+
+cJSON *fg_json_set_strings(cJSON *parent, const char *key, const fg_strings *strings)
+{
+	cJSON *array = fg_json_set_array(parent, key);
+
+	for (size_t i = 0; i < strings->count; i++)
+		fg_json_set_text(array, NULL, strings->items[i]);
+	return array;
 }
 
 void fg_json_set_real(cJSON *parent, const char *key, double value)

@@ -187,10 +187,7 @@ void fg_lines_check_encoding(struct fg_lines *in)
 void fg_lines_die(const struct fg_lines *in, const char *format, ...)
 {
 	struct fg_buf message = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&message, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&message, format);
 	fg_die("%s:%ld: %s", in->name, in->number, fg_buf_text(&message));
 }

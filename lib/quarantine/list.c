@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/sha256.h"
+#include "base/text.h"
 #include "io/files.h"
 #include "io/lines.h"
 #include "io/tsv.h"
@@ -42,8 +43,7 @@ static const char *assign(struct fg_quarantine_line *line, enum key key, char *v
 		fg_strings_add(&line->cells, value);
 		return *value ? NULL : "give a glob, or leave the field out to mean every cell";
 	case SIGNATURE:
-		for (char *at = value; *at; at++)
-			*at = (char)tolower((unsigned char)*at);
+		fg_lowercase(value);
 		fg_strings_add(&line->signatures, value);
 		return is_signature(value)
 			       ? NULL

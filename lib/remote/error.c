@@ -8,11 +8,8 @@ bool fg_remote_fail(struct fg_remote_error *error, enum fg_remote_failure failur
 		    const char *format, ...)
 {
 	struct fg_buf message = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&message, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&message, format);
 	free(error->message);
 	*error = (struct fg_remote_error){ failure, fg_buf_take(&message) };
 	return false;

@@ -32,14 +32,11 @@ void fg_review_set_severity(struct fg_review_finding *finding, enum fg_severity 
 void fg_review_say(struct fg_review_finding *finding, const char *format, ...)
 {
 	struct fg_buf message = { 0 };
-	va_list args;
 
 	fg_buf_adds(&message, fg_json_text(finding->json, "message"));
 	if (message.length)
 		fg_buf_adds(&message, strchr(".!?", message.data[message.length - 1]) ? " " : ". ");
-	va_start(args, format);
-	fg_buf_vaddf(&message, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&message, format);
 	fg_json_set_text(finding->json, "message", message.data);
 	fg_buf_release(&message);
 }

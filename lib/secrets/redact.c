@@ -201,6 +201,14 @@ void fg_buf_add_redacted(struct fg_buf *out, const char *text)
 		fg_buf_adds(out, "");
 }
 
+char *fg_redacted(const char *text)
+{
+	struct fg_buf redacted = { 0 };
+
+	fg_buf_add_redacted(&redacted, text);
+	return fg_buf_take(&redacted);
+}
+
 void fg_buf_add_redacted_by_shape(struct fg_buf *out, const char *text)
 {
 	add_redacted(out, text, TEXT);

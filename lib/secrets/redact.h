@@ -23,7 +23,10 @@
  */
 void fg_buf_add_redacted(struct fg_buf *out, const char *text);
 
-/* The same without this process's variables, so that every machine gives the same result. */
+/* The same as a new string, which the caller frees. */
+char *fg_redacted(const char *text);
+
+/* Like fg_buf_add_redacted(), but without this process's variables, so every machine agrees. */
 void fg_buf_add_redacted_by_shape(struct fg_buf *out, const char *text);
 
 /*

@@ -17,11 +17,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-#define st_atim st_atimespec
-#define st_mtim st_mtimespec
-#endif
-
 #define PRINTED_REPORT "standard-output"
 
 typedef FG_ARRAY(char *) word_list; /* of strings that others own */
@@ -36,11 +31,8 @@ static void FG_PRINTF(2, 3)
 	set_incomplete(struct fg_suite_execution *execution, const char *format, ...)
 {
 	struct fg_buf why = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&why, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&why, format);
 	free(execution->incomplete);
 	execution->incomplete = fg_buf_take(&why);
 }

@@ -1,6 +1,7 @@
 #include "suite/fresh.h"
 
 #include "base/sha256.h"
+#include "base/text.h"
 #include "formats/registry.h"
 #include "io/files.h"
 #include "suite/interface/command.h"
@@ -14,10 +15,6 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
 
 /* Other people's files, and copies that a build makes of fixtures or of reports. */
 #define NOT_REPORTS ".git .flakeguard node_modules site-packages test-classes junitreports"
@@ -58,8 +55,7 @@ static bool is_report(const char *path, bool in_testdata)
 	char *lower = fg_strdup(path);
 	bool found = false;
 
-	for (char *at = lower; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
+	fg_lowercase(lower);
 	if (strchr(path, '\n')) {
 		if (fg_ends_with(lower, ".xml"))
 			fg_die("the XML file %s has a line break in its name; rename it", path);

@@ -1,6 +1,7 @@
 #include "verify/protected.h"
 
 #include "base/glob.h"
+#include "base/text.h"
 #include "git/git.h"
 #include "git/paths.h"
 #include "io/files.h"
@@ -19,16 +20,9 @@
 static const char *const script_leaders[] = { "",    ".",	"source", "exec", "sh",	  "bash",
 					      "zsh", "python*", "node",	  "ruby", "perl", "-f" };
 
-static char *lowered(char *text)
-{
-	for (char *at = text; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	return text;
-}
-
 void fg_protected_add_pattern(struct fg_protected *protection, const char *pattern)
 {
-	char *plain = lowered(fg_strdup(pattern));
+	char *plain = fg_lowercase(fg_strdup(pattern));
 
 	fg_test_paths_add(&protection->patterns, plain);
 	free(plain);
@@ -60,14 +54,14 @@ static void name_path(struct fg_protected *protection, const char *word)
 		return;
 	/* Any part of an absolute path may be the root. */
 	for (const char *end = word; *word == '/' && end; end = strchr(end + 1, '/'))
-		FG_PUSH(protection->named, lowered(fg_strdup(end)));
-	FG_PUSH(protection->named, lowered(fg_format("*/%s", word + (*word == '/'))));
+		FG_PUSH(protection->named, fg_lowercase(fg_strdup(end)));
+	FG_PUSH(protection->named, fg_lowercase(fg_format("*/%s", word + (*word == '/'))));
 }
 
 /* Protects the files that "python -m a.b" may run. */
 static void name_module(struct fg_protected *protection, const char *word)
 {
-	char *path = lowered(fg_strdup(word));
+	char *path = fg_lowercase(fg_strdup(word));
 
 	for (char *dot = path; (dot = strchr(dot, '.')) != NULL;)
 		*dot = '/';
@@ -129,8 +123,7 @@ static void name_words(struct fg_protected *protection, const char *command, boo
 			name_module(protection, fg_buf_text(&word));
 		if (!only_scripts || is_script(fg_buf_text(&previous), fg_buf_text(&word)))
 			name_parts(protection, fg_buf_text(&word));
-		fg_buf_cut(&previous, 0);
-		fg_buf_adds(&previous, fg_buf_text(&word));
+		fg_buf_set(&previous, fg_buf_text(&word));
 	}
 	fg_buf_release(&word);
 	fg_buf_release(&previous);
@@ -162,7 +155,7 @@ void fg_protected_add_test(struct fg_protected *protection, const char *test)
 
 static bool matches(const fg_strings *globs, const char *path)
 {
-	char *rooted = lowered(fg_format("/%s", path));
+	char *rooted = fg_lowercase(fg_format("/%s", path));
 	bool found = fg_glob_find(globs, rooted) != NULL;
 
 	free(rooted);
@@ -178,7 +171,7 @@ bool fg_protected_is_named(const struct fg_protected *protection, const char *pa
 static bool has_test_name(const char *path)
 {
 	char *rooted = fg_format("/%s", path);
-	bool found = fg_test_paths_is_usual(rooted) || fg_test_paths_is_usual(lowered(rooted));
+	bool found = fg_test_paths_is_usual(rooted) || fg_test_paths_is_usual(fg_lowercase(rooted));
 
 	free(rooted);
 	return found;
@@ -186,7 +179,7 @@ static bool has_test_name(const char *path)
 
 static const char *protected_by_name(const struct fg_protected *protection, const char *path)
 {
-	char *parts = lowered(fg_format("/%s/", path));
+	char *parts = fg_lowercase(fg_format("/%s/", path));
 	bool ours = strstr(parts, "/.flakeguard/") != NULL;
 
 	free(parts);
@@ -211,7 +204,7 @@ static void protect_link_target(struct fg_protected *protection, const struct fg
 	    (protected_by_name(protection, link) || protected_by_name(protection, as_folder))) {
 		struct fg_buf glob = { 0 };
 
-		fg_glob_escape(&glob, lowered(real + strlen(tree->top)));
+		fg_glob_escape(&glob, fg_lowercase(real + strlen(tree->top)));
 		FG_PUSH(protection->named, fg_format("%s/*", glob.data));
 		FG_PUSH(protection->named, fg_buf_take(&glob));
 	}

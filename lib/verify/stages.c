@@ -40,11 +40,8 @@ bool fg_stage_end(cJSON *record, enum fg_verify_stage stage, enum fg_stage_resul
 {
 	cJSON *object = fg_stage_record(record, stage);
 	struct fg_buf why = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&why, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&why, format);
 	fg_json_set_text(object, "status", ends[end].status);
 	fg_json_set_text(object, "why", why.data);
 	fg_warn("%s: %s. %s", stage_names[stage], ends[end].spoken, why.data);

@@ -23,11 +23,8 @@ bool fg_verification_refute(struct fg_verification *v, enum fg_verify_stage stag
 {
 	struct fg_needs needs = { .withheld = &v->after.tree.withheld };
 	struct fg_buf why = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&why, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&why, format);
 	fg_needs_search_text(&needs, fg_buf_text(&v->patch.text));
 	fg_needs_search_text(&needs, fg_buf_text(output));
 	if (!has_passed)

@@ -20,11 +20,8 @@ void fg_axis_finding_set(struct fg_axis_finding *finding, enum fg_axis_result re
 			 const char *format, ...)
 {
 	struct fg_buf why = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&why, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&why, format);
 	free(finding->why);
 	finding->why = fg_buf_take(&why);
 	finding->result = result;

@@ -12,10 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
-
 enum { MAX_FILES = 200000, MAX_MEGABYTES = 1024, BLOCK = 1 << 16 };
 
 static char *joined(const char *folder, const char *name)

@@ -8,12 +8,6 @@ enum { SOON = 4, WITHIN_A_TRACE = 200 };
 
 static struct fg_regex next_text = { .source = "^\\s*(?<message>\\S.*)" };
 
-static void set(struct fg_buf *buf, const char *text)
-{
-	fg_buf_cut(buf, 0);
-	fg_buf_adds(buf, text);
-}
-
 /* In place, so `with` is no longer than `old`. */
 static void replace(char *text, const char *old, const char *with)
 {
@@ -96,7 +90,7 @@ static void go_output(struct fg_test_finder *finder, struct fg_test_parts *parts
 		finder->go_answered_at = finder->line;
 		return;
 	}
-	set(&finder->go_output, parts->message);
+	fg_buf_set(&finder->go_output, parts->message);
 	finder->go_output_at = finder->line;
 }
 
@@ -141,7 +135,7 @@ static void gotestsum(struct fg_test_finder *finder, struct fg_test_parts *parts
 
 static void jest_file(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
-	set(&finder->jest_file, parts->file);
+	fg_buf_set(&finder->jest_file, parts->file);
 }
 
 /* jest-junit gives the whole title as both the class and the name. */
@@ -228,7 +222,7 @@ static void minitest(struct fg_test_finder *finder, struct fg_test_parts *parts)
 
 static void surefire_class(struct fg_test_finder *finder, struct fg_test_parts *parts)
 {
-	set(&finder->java_class, parts->group);
+	fg_buf_set(&finder->java_class, parts->group);
 }
 
 static void surefire_method(struct fg_test_finder *finder, struct fg_test_parts *parts)
@@ -261,8 +255,8 @@ static void cargo_binary(struct fg_test_finder *finder, struct fg_test_parts *pa
 	bool unit = *parts->status;
 
 	if (unit)
-		set(&finder->rust_crate, parts->name);
-	set(&finder->rust_binary, fg_buf_text(&finder->rust_crate));
+		fg_buf_set(&finder->rust_crate, parts->name);
+	fg_buf_set(&finder->rust_binary, fg_buf_text(&finder->rust_crate));
 	if (!unit)
 		fg_buf_addf(&finder->rust_binary, "%s%s", finder->rust_crate.length ? "::" : "",
 			    parts->name);

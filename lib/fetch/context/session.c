@@ -19,13 +19,10 @@ void fg_fetch_progress(const struct fg_fetch_session *session, const char *doing
 void fg_fetch_warn(struct fg_fetch_session *session, const char *topic, const char *format, ...)
 {
 	struct fg_buf text = { 0 };
-	va_list args;
 
 	if (topic && !fg_map_adds_new(&session->warned_topics, topic))
 		return;
-	va_start(args, format);
-	fg_buf_vaddf(&text, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&text, format);
 	fg_fetch_progress(session, NULL);
 	fg_warn("%s", fg_buf_text(&text));
 	fg_buf_release(&text);
@@ -35,14 +32,11 @@ bool fg_fetch_stop(struct fg_fetch_session *session, const char *format, ...)
 {
 	const struct fg_remote_error *error = &session->error;
 	struct fg_buf reason = { 0 };
-	va_list args;
 
 	/* These two kinds of message explain themselves, whatever the request was for. */
 	if (error->failure != FG_REMOTE_UNSENT && error->failure != FG_REMOTE_UNREADABLE) {
 		fg_buf_adds(&reason, "cannot ");
-		va_start(args, format);
-		fg_buf_vaddf(&reason, format, args);
-		va_end(args);
+		FG_BUF_ADD_VARARGS(&reason, format);
 		fg_buf_adds(&reason, ": ");
 	}
 	fg_buf_adds(&reason, error->message);

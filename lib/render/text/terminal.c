@@ -88,11 +88,8 @@ void fg_terminal_put(struct fg_terminal *terminal, enum fg_style style, const ch
 void fg_terminal_putf(struct fg_terminal *terminal, enum fg_style style, const char *format, ...)
 {
 	struct fg_buf text = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&text, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&text, format);
 	fg_terminal_put(terminal, style, fg_buf_text(&text));
 	fg_buf_release(&text);
 }

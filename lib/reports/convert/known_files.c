@@ -9,11 +9,6 @@
 #include <string.h>
 #include <time.h>
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#define st_ctim st_ctimespec
-#endif
-
 /* A line of the list has hashes of a file, of the options and of its runs, each with a space. */
 enum { DIGITS = 24, WORD = DIGITS + 1, RUNS_AT = 2 * WORD };
 

@@ -1,15 +1,12 @@
 #include "reports/convert/report_id.h"
 
 #include "base/map.h"
+#include "io/files.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
 
 enum { HASH_DIGITS = 16, SHORT_DIGITS = 4, SHORT_MASK = 0xffff };
 

@@ -168,8 +168,7 @@ struct fg_impact_link fg_impact_of_failure(struct fg_impact *impact,
 		link.own_file |= relevance.found && fg_equal(path, relevance.found);
 		if (score < MIN_IMPACT_SCORE && is_in_go_package(outcome->test, path)) {
 			score = MIN_IMPACT_SCORE;
-			fg_buf_cut(&why, 0);
-			fg_buf_adds(&why, "in the test's package");
+			fg_buf_set(&why, "in the test's package");
 		}
 		if (score < MIN_IMPACT_SCORE || score <= best)
 			continue;

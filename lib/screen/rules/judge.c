@@ -27,16 +27,12 @@ enum severity { NOTE, RED, FAILING };
 static void FG_PRINTF(4, 5) say(struct judgement *judgement, enum severity severity,
 				const char *flag, const char *format, ...)
 {
-	va_list args;
-
 	if (flag)
 		FG_LIST_ADD(&judgement->screening->arena, judgement->flags, flag);
 	judgement->red |= severity >= RED;
 	judgement->failing |= severity == FAILING;
 	fg_buf_adds(&judgement->why, judgement->why.length ? " " : "");
-	va_start(args, format);
-	fg_buf_vaddf(&judgement->why, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&judgement->why, format);
 }
 
 /* Some frameworks keep no message of a failure that they retried, so it may have been any. */

@@ -27,11 +27,8 @@ void fg_screening_add_problem(struct fg_screening *screening, enum fg_problem_ki
 			      const char *format, ...)
 {
 	struct fg_buf text = { 0 };
-	va_list args;
 
-	va_start(args, format);
-	fg_buf_vaddf(&text, format, args);
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&text, format);
 	struct fg_screen_problem problem = { problem_kinds[kind].name,
 					     fg_screening_sanitize(screening, fg_buf_text(&text),
 								   FG_MAX_PHRASE) };
