@@ -48,6 +48,12 @@ post_tickets() {
 	done
 }
 
+@test "a store's fetched runs keep the links that were stored with them" {
+	fg-stats --store $STORE >records
+	same "$(jq -rs '[.. | objects | select(.run | strings | startswith("1019")) |
+		.run as $run | .url | startswith("https://github.example/acme/shop/actions/runs/\($run)/")] | unique[]' records)" true
+}
+
 @test "a store, its ledger, the list and the settings give the decisions that they gave" {
 	same "$($STORE/sweeps/latest/replay gate | decisions)" "$(cat "$V1/decisions.jsonl")"
 	same "$($STORE/sweeps/latest/replay stats | jq -c 'select(.kind == "test") | [.test, .executions, .failures]')" \

@@ -17,6 +17,18 @@ load history
 	record summary '.tests, .failing_tests, (.jobs, .runs | .passed, .total), .missing' '2 1 15 18 4 6 []'
 }
 
+@test "a link comes from the url column or from run-url, and is never guessed" {
+	printf '%s\n' repo,run,url,test,status gitlab-org/gitlab,1523456789,,a,fail \
+		gitlab-org/gitlab,1523456790,https://ci.example/own,b,fail >history
+	links() {
+		fg-stats "$@" history | jq -sr '[.[] | select(.kind == "test") | .last_failure.url // "none"] | join(" ")'
+	}
+	same "$(links)" 'none https://ci.example/own'
+	same "$(fg-stats history | grep -c github.com)" 0
+	same "$(links --run-url 'https://gitlab.example/{repo}/-/pipelines/{run}')" \
+		'https://gitlab.example/gitlab-org/gitlab/-/pipelines/1523456789 https://ci.example/own'
+}
+
 @test "a cell in which a test ran only before the window is retired, as if it were pruned" {
 	{
 		echo run,time,cell,test,status

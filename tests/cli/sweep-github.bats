@@ -41,6 +41,9 @@ decided() {
 	same "$(decided)" 'issue quarantine'
 	same "$(fake_writes)" ''
 	same "$($LATEST/replay gate)" "$(cat $LATEST/gate.jsonl)"
+	# Every run and job that the records name has the link that GitHub gave for it.
+	same "$(jq -rs '[.. | objects | select(.run | strings) | .run as $run | .url | contains("/actions/runs/\($run)/job/")] |
+		unique[]' $LATEST/stats.jsonl)" true
 }
 
 @test "the quarantine list is GitHub's, unless --local is given" {

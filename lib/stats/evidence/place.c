@@ -4,18 +4,7 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define NAME_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-._"
-
-/* An OWNER/NAME and a run id far too long for a build number are GitHub's. */
-static bool is_github_run(const char *repo, const char *run)
-{
-	size_t owner = strspn(repo, NAME_CHARACTERS), digits = strspn(run, DIGITS);
-
-	return owner && repo[owner] == '/' && repo[owner + 1] &&
-	       !repo[owner + 1 + strspn(repo + owner + 1, NAME_CHARACTERS)] && digits >= 9 &&
-	       !run[digits];
-}
+#define NAME_CHARACTERS "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-._"
 
 /* The job column that a placeholder such as "{run}" at `text` names, or FG_JOB_COLUMNS. */
 static size_t placeholder_at(const char *text)
@@ -40,14 +29,13 @@ static void add_value(struct fg_buf *url, const struct fg_job *job, size_t colum
 			    (unsigned char)*at);
 }
 
+/* No link is guessed: a repository's name and a run id do not say which service or host it is. */
 static const char *url_of(const struct fg_history *history, const struct fg_job *job,
 			  struct fg_arena *arena)
 {
 	const char *pattern = history->run_url;
 	struct fg_buf url = { 0 };
 
-	if (!pattern && is_github_run(job->text[FG_COL_REPO], job->text[FG_COL_RUN]))
-		pattern = "https://github.com/{repo}/actions/runs/{run}";
 	if (*job->text[FG_COL_URL] || !pattern)
 		return job->text[FG_COL_URL];
 	for (const char *at = pattern; *at; at++) {
