@@ -1,5 +1,4 @@
-#include "act/local.h"
-#include "act/remote.h"
+#include "act/act.h"
 #include "config/options.h"
 #include "remote/branch_list.h"
 #include "services/github/repo.h"

@@ -7,7 +7,7 @@
 #define FG_ACT_LEDGER_SYNC_H
 
 #include "act/plan/plan.h"
-#include "act/settings.h"
+#include "act/act.h"
 
 /* A ticket that the ledger has lines about. */
 struct fg_ledger_sync_known {

@@ -1,4 +1,8 @@
-#include "act/local.h"
+/*
+ * fg-act --local: carries out the gate's decisions on local files, with no service. It edits the
+ * quarantine list directly, and lines in the ledger stand in for issues.
+ */
+#include "act/act.h"
 
 #include "io/files.h"
 #include "quarantine/edit.h"

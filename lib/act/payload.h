@@ -6,7 +6,7 @@
 #define FG_ACT_PAYLOAD_H
 
 #include "act/plan/plan.h"
-#include "act/settings.h"
+#include "act/act.h"
 #include "remote/branch_list.h"
 
 /* What payloads depend on, besides their step. It borrows `settings` and `tracker`. */

@@ -1,8 +1,13 @@
-#include "act/remote.h"
+/*
+ * fg-act on a service: carries out the gate's decisions on a tracker and a code host. It reads the
+ * tickets and the quarantine list, makes a plan (plan/plan.h), and for each step builds the
+ * payload (payload.h), writes it (write.h) and records it in the ledger (ledger_sync.h).
+ */
+#include "act/act.h"
 
 #include "act/codeowners.h"
 #include "act/ledger_sync.h"
-#include "act/plan/planner.h"
+#include "act/plan/plan.h"
 #include "act/write.h"
 #include "http/retry.h"
 #include "io/files.h"

@@ -1,12 +1,6 @@
 #include "fetch/fetch.h"
 
-#include "fetch/steps/logs.h"
-#include "fetch/steps/manifest.h"
-#include "fetch/steps/prune.h"
-#include "fetch/steps/required.h"
-#include "fetch/steps/run_list.h"
-#include "fetch/steps/sampling.h"
-#include "fetch/steps/screened.h"
+#include "fetch/steps/steps.h"
 #include "io/files.h"
 #include "remote/branch_list.h"
 #include "store/store.h"

@@ -4,12 +4,12 @@
  *
  * Requests are rationed, so the steps in fetch/steps/ go in order of importance:
  *
- *	run_list.h	lists the runs in the window, and marks those on the mainline
- *	required.h	downloads what the history would be biased without, mostly red jobs' reports
- *	sampling.h	downloads some green reports, and more while the budget lasts
- *	screened.h	downloads the records that fg-screen left as artifacts
- *	prune.h		removes downloads that are no longer needed
- *	manifest.h	prints the jobs that the store's tables do not have yet
+ *	run_list.c	lists the runs in the window, and marks those on the mainline
+ *	required.c	downloads what the history would be biased without, mostly red jobs' reports
+ *	sampling.c	downloads some green reports, and more while the budget lasts
+ *	screened.c	downloads the records that fg-screen left as artifacts
+ *	prune.c		removes downloads that are no longer needed
+ *	manifest.c	prints the jobs that the store's tables do not have yet
  *
  * fetch/context/ has what the steps work on: the settings, the runs, the downloader and the files
  * that are saved after every request, so that a fetch which stops early can simply be run again.

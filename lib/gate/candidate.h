@@ -5,7 +5,7 @@
 #ifndef FG_GATE_CANDIDATE_H
 #define FG_GATE_CANDIDATE_H
 
-#include "gate/context.h"
+#include "gate/gate.h"
 #include "quarantine/proposal.h"
 #include "records/record.h"
 #include "tickets/transition.h"

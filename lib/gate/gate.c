@@ -1,11 +1,26 @@
 #include "gate/gate.h"
 
-#include "gate/log_summary.h"
-#include "gate/release.h"
-#include "gate/screen_summary.h"
 #include "gate/steps.h"
+#include "gate/release.h"
 
 #include <stdlib.h>
+
+const struct fg_gate_settings fg_gate_defaults = {
+	.stale_days = 7,
+	.unclear_days = 14,
+	.min_runs = 15,
+	.min_confidence = 0.75,
+	.min_failures = 2,
+	.max_streak = 4,
+	.streak_chance = 0.01,
+	.max_actions = 3,
+	.max_open = 25,
+	.release_runs = 20,
+	.release_chance = 0.01,
+	.assumed_rate = 0.02,
+	.close_runs = 5,
+	.silent_days = 30,
+};
 
 typedef FG_ARRAY(struct fg_candidate) candidate_list;
 
@@ -164,4 +179,12 @@ void fg_gate_decide(const struct fg_gate *gate, struct fg_record_set *records)
 		fg_candidate_release(&list.items[i]);
 	}
 	free(list.items);
+}
+
+void fg_gate_release(struct fg_gate *gate)
+{
+	fg_strings_release(&gate->settings.ignore);
+	fg_strings_release(&gate->settings.never_quarantine);
+	fg_quarantine_release(&gate->list);
+	fg_ticket_index_release(&gate->index);
 }

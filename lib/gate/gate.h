@@ -14,8 +14,37 @@
 #ifndef FG_GATE_GATE_H
 #define FG_GATE_GATE_H
 
-#include "gate/context.h"
+#include "tickets/index.h"
 #include "records/record.h"
+
+/* Each is named after its flag, which fg-gate(1) describes. */
+struct fg_gate_settings {
+	fg_strings ignore, never_quarantine;
+	const char *branch; /* may be NULL */
+	long stale_days, unclear_days, silent_days;
+	long min_runs, min_failures;
+	double min_confidence;
+	long max_streak;
+	double streak_chance;
+	long max_actions, max_open;
+	bool batch;
+	long release_runs, close_runs;
+	double release_chance, assumed_rate;
+};
+
+extern const struct fg_gate_settings fg_gate_defaults;
+
+/*
+ * What the gate decides by, apart from the records. Zero it and set `settings` to start. It owns
+ * all three members, and the rules only read them.
+ */
+struct fg_gate {
+	struct fg_gate_settings settings;
+	struct fg_quarantine list;
+	struct fg_ticket_index index;
+};
+
+void fg_gate_release(struct fg_gate *gate);
 
 /*
  * Sets the decision on each test and log, both in its struct and in its JSON. A record that has an

@@ -6,7 +6,7 @@
 #ifndef FG_GATE_LOG_EXCLUSION_H
 #define FG_GATE_LOG_EXCLUSION_H
 
-#include "gate/context.h"
+#include "gate/gate.h"
 #include "records/record.h"
 
 struct fg_log_exclusion {

@@ -1,4 +1,8 @@
-#include "gate/log_summary.h"
+/*
+ * Sums up the records of failed jobs' logs signature by signature, so that the gate makes one
+ * decision for each way of failing. The sum is the key `triaged` of flakeguard-records(5).
+ */
+#include "gate/steps.h"
 
 #include "base/sha256.h"
 #include "gate/log_exclusion.h"

@@ -1,7 +1,6 @@
 /* The gate's rules for the records of fg-screen. None of them leads to a quarantine. */
 #include "base/glob.h"
 #include "gate/evidence.h"
-#include "gate/screen_summary.h"
 #include "gate/steps.h"
 #include "tickets/screen_ticket.h"
 

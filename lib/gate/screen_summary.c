@@ -1,4 +1,8 @@
-#include "gate/screen_summary.h"
+/*
+ * Sums up the records of fg-screen test by test, so that the gate makes one decision for a test
+ * however many runs it flaked in. The sum is the key `screened` of flakeguard-records(5).
+ */
+#include "gate/steps.h"
 
 #include "io/jsonl.h"
 #include "math/odds.h"

@@ -1,4 +1,8 @@
-#include "llm/cache.h"
+/*
+ * The cache of a language model's answers, which spares paying twice for one question. Each answer
+ * is a file, named by a hash of the question and the model. 
+ */
+#include "llm/endpoint.h"
 
 #include "base/sha256.h"
 #include "io/files.h"

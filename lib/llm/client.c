@@ -1,8 +1,6 @@
 #include "llm/client.h"
 
-#include "llm/cache.h"
 #include "llm/endpoint.h"
-#include "llm/exchange.h"
 #include "llm/schema.h"
 #include "secrets/redact.h"
 

@@ -1,4 +1,5 @@
-#include "llm/exchange.h"
+/* Sends one question to a language model over HTTP, with retries.  */
+#include "llm/endpoint.h"
 
 #include "http/retry.h"
 #include "secrets/redact.h"

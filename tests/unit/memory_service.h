@@ -5,7 +5,7 @@
 #ifndef FG_TESTS_MEMORY_SERVICE_H
 #define FG_TESTS_MEMORY_SERVICE_H
 
-#include "act/settings.h"
+#include "act/act.h"
 #include "base/text.h"
 #include "unit.h"
 

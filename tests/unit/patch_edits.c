@@ -1,4 +1,4 @@
-#include "llm/tasks/patch_edits.h"
+#include "llm/tasks/patch_files.h"
 
 #include "unit.h"
 

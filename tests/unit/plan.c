@@ -2,8 +2,8 @@
  * fg-act's planner, as stories that are played against a service in memory. Each story is played
  * with every style of ticket id, and after each run a second one must find nothing to write.
  */
-#include "act/plan/planner.h"
-#include "act/remote.h"
+#include "act/plan/plan.h"
+#include "act/act.h"
 #include "io/files.h"
 #include "memory_service.h"
 

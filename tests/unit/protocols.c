@@ -2,7 +2,6 @@
 #include "unit.h"
 
 #include "llm/endpoint.h"
-#include "llm/exchange.h"
 #include "llm/providers/sigv4.h"
 #include "llm/schema.h"
 #include "secrets/redact.h"

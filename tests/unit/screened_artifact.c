@@ -1,7 +1,7 @@
 /* Unpacking an artifact of screened records, which a pull request may have written. */
 #include "unit.h"
 
-#include "fetch/steps/screened_records.h"
+#include "fetch/steps/steps.h"
 
 static void expect_problem(struct fg_buf *bytes, const char *expected)
 {

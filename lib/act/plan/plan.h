@@ -1,6 +1,6 @@
 /*
  * A plan: the writes that would bring our tickets into line with the gate's decisions, and the
- * outcome that each record will then have. planner.h makes one, and act/remote.c carries it out.
+ * outcome that each record will then have. planner.c makes one, and act/remote.c carries it out.
  */
 #ifndef FG_ACT_PLAN_PLAN_H
 #define FG_ACT_PLAN_PLAN_H
@@ -68,6 +68,12 @@ struct fg_plan {
 	fg_plan_items by_test; /* by number in `test_keys` */
 };
 
+/*
+ * Fills in the plan, which then points into `records`. It sends no request, writes nothing, and
+ * never ends the program. It returns false and sets plan->error if the records cannot be those of
+ * one run of the gate, as when two of them name one test.
+ */
+bool fg_plan_make(struct fg_plan *plan, const struct fg_record_set *records);
 void fg_plan_release(struct fg_plan *plan);
 
 /* The first item about a test, given its id or its key; NULL if it has none. */

@@ -1,5 +1,4 @@
-#include "act/plan/planner.h"
-
+/* Makes a plan from the gate's decisions and our tickets, by running each planner in turn. */
 #include "act/plan/planners.h"
 
 static bool add_test(struct fg_plan *plan, struct fg_record *record)

@@ -1,7 +1,7 @@
-#include "fetch/steps/logs.h"
+/* fg-fetch --logs, which copies the logs of failed jobs and no reports, for fg-triage(1). */
+#include "fetch/steps/steps.h"
 
 #include "fetch/context/run_files.h"
-#include "fetch/steps/manifest.h"
 #include "io/files.h"
 
 #include <stdlib.h>

@@ -1,4 +1,8 @@
-#include "fetch/steps/manifest.h"
+/*
+ * Prints the output of fg-fetch: a manifest, which is a TSV table with a row for each job and
+ * report. flakeguard-observations(5) describes its columns.
+ */
+#include "fetch/steps/steps.h"
 
 #include "fetch/context/run_files.h"
 #include "fetch/context/stored_jobs.h"

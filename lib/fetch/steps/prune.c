@@ -1,4 +1,5 @@
-#include "fetch/steps/prune.h"
+/* Removes the files that fg-fetch no longer needs; see "What is removed" in fg-fetch(1). */
+#include "fetch/steps/steps.h"
 
 #include "fetch/context/run_files.h"
 #include "fetch/context/stored_jobs.h"

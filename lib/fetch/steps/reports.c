@@ -1,8 +1,11 @@
-#include "fetch/steps/reports.h"
+/*
+ * Downloads the test reports of one job: it picks the artifacts that may hold some, looks inside
+ * each, and keeps those that do. What it finds updates the hints of fetch/context/report_hints.h.
+ */
+#include "fetch/steps/steps.h"
 
 #include "base/glob.h"
 #include "fetch/context/run_files.h"
-#include "fetch/steps/screened_records.h"
 #include "io/files.h"
 #include "reports/discover/walk.h"
 #include "store/store.h"

@@ -1,6 +1,9 @@
-#include "fetch/steps/required.h"
-
-#include "fetch/steps/reports.h"
+/*
+ * Downloads the files without which the history would be biased; "What is copied" in fg-fetch(1)
+ * lists them. A run is marked `complete`, and so may be printed, only once they are all here. Its
+ * green jobs without its red jobs' reports would make the past look cleaner than it was.
+ */
+#include "fetch/steps/steps.h"
 
 #include <stdlib.h>
 

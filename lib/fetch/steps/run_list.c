@@ -1,4 +1,8 @@
-#include "fetch/steps/run_list.h"
+/*
+ * Lists the runs that a fetch concerns: those in its window of time that pass the --only filters.
+ * The whole window is listed every time, because a re-run keeps its old place in the list.
+ */
+#include "fetch/steps/steps.h"
 
 #include "base/glob.h"
 #include "records/mainline.h"

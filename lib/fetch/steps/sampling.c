@@ -1,8 +1,12 @@
-#include "fetch/steps/sampling.h"
+/*
+ * Chooses which green jobs' reports to download, since there are too many to take them all. A few
+ * samples tell fg-stats which tests each cell runs, and it infers that they passed in the other
+ * green jobs. But an inferred pass cannot show that a test has recovered, so spare requests go to
+ * the reports that could show that.
+ */
+#include "fetch/steps/steps.h"
 
 #include "base/glob.h"
-#include "fetch/steps/reports.h"
-#include "fetch/steps/required.h"
 
 #include <stdlib.h>
 

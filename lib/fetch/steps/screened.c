@@ -1,7 +1,11 @@
-#include "fetch/steps/screened.h"
+/*
+ * Copies the records of fg-screen(1) that CI jobs have uploaded as artifacts. A job for a pull
+ * request has no token that can open tickets, so it leaves its records for the next sweep to act
+ * on.
+ */
+#include "fetch/steps/steps.h"
 
 #include "fetch/context/run_files.h"
-#include "fetch/steps/screened_records.h"
 #include "store/store.h"
 
 #include <stdlib.h>

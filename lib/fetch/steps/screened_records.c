@@ -1,4 +1,8 @@
-#include "fetch/steps/screened_records.h"
+/*
+ * Reads and sanitizes the records of fg-screen(1) in an artifact, for fetch/steps/screened.c. A
+ * pull request's code may have written the artifact, so nothing in it is trusted.
+ */
+#include "fetch/steps/steps.h"
 
 #include "io/archive.h"
 #include "io/jsonl.h"

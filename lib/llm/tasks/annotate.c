@@ -1,4 +1,5 @@
-#include "llm/tasks/annotate.h"
+/* Runs one of the tasks of llm/tasks/task.h over groups of records, for fg-ask(1). */
+#include "llm/tasks/task.h"
 
 #include "llm/tasks/holds.h"
 

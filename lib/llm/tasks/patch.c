@@ -1,7 +1,7 @@
 #include "llm/tasks/patch.h"
 
 #include "io/files.h"
-#include "llm/tasks/patch_edits.h"
+#include "llm/tasks/patch_files.h"
 #include "llm/tasks/session.h"
 #include "render/text/sanitize.h"
 

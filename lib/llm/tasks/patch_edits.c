@@ -1,4 +1,8 @@
-#include "llm/tasks/patch_edits.h"
+/*
+ * Turns a language model's edits into a unified diff, for patch.c. Models miscount the lines of a
+ * diff, so they are asked for text to find and replace, and git makes the diff from the result.
+ */
+#include "llm/tasks/patch_files.h"
 
 #include "git/git.h"
 #include "io/files.h"

@@ -1,4 +1,7 @@
-/* Reads the files that patch.c shows a language model. They are the only ones that it may edit. */
+/*
+ * The files that patch.c shows a language model, which are the only ones that it may edit.
+ * patch_files.c reads them, and patch_edits.c turns the model's edits into a diff.
+ */
 #ifndef FG_LLM_TASKS_PATCH_FILES_H
 #define FG_LLM_TASKS_PATCH_FILES_H
 
@@ -37,5 +40,12 @@ void fg_llm_patch_files_release(fg_llm_patch_files *files);
 
 /* Appends each to the array `shown`, redacted and cut to a limited size. */
 void fg_llm_patch_files_show(const fg_llm_patch_files *files, cJSON *shown);
+
+/*
+ * Adds to `diff` what the untrusted `edits`, each with path, find and replace, would do to `files`.
+ * Returns NULL, or else what is wrong with them, which the caller frees; `diff` is then untouched.
+ */
+char *fg_llm_patch_from_edits(struct fg_buf *diff, const fg_llm_patch_files *files,
+			      const cJSON *edits);
 
 #endif

@@ -1,11 +1,12 @@
 /*
- * The table of questions that fg-ask(1) can ask about a record. To add one, write its prompt in
- * llm/prompts, a function in evidence.c, and a row in task.c.
+ * The table of questions that fg-ask(1) can ask about a record, and the asking (annotate.c). To add
+ * one, write its prompt in llm/prompts, a function in evidence.c, and a row in task.c.
  */
 #ifndef FG_LLM_TASKS_TASK_H
 #define FG_LLM_TASKS_TASK_H
 
 #include "llm/tasks/groups.h"
+#include "llm/tasks/session.h"
 
 struct fg_llm_task {
 	const char *name;
@@ -38,5 +39,19 @@ enum {
 };
 
 extern const struct fg_llm_task fg_llm_tasks[FG_LLM_TASK_COUNT];
+
+/*
+ * Asks about the first record of each group, and adds the answer to the notes of them all. If the
+ * answer objects to the group's action, that is held back for up to `hold_days`.
+ */
+void fg_llm_annotate(struct fg_llm_session *session, const struct fg_llm_task *task,
+		     const fg_llm_groups *groups, long hold_days);
+
+/*
+ * Prints the questions instead of asking them, and returns how many. If `labelled`, it prints only
+ * those that the task's `label` can answer, with that answer, as examples to train a model on.
+ */
+long fg_llm_print_questions(const struct fg_llm_task *task, const fg_llm_groups *groups,
+			    bool labelled);
 
 #endif

@@ -1,9 +1,15 @@
-/* What bin/fg-act.c gives to the code in this folder: its options (fg-act(1)) and its service. */
-#ifndef FG_ACT_SETTINGS_H
-#define FG_ACT_SETTINGS_H
+/*
+ * The two ways in which fg-act carries out the gate's decisions: on local files, or on a tracker
+ * and a code host. Both report each change on standard error. Whatever stops one, running it again
+ * finishes the job and makes no duplicates.
+ */
+#ifndef FG_ACT_ACT_H
+#define FG_ACT_ACT_H
 
+#include "records/record.h"
 #include "remote/writers.h"
 
+/* The options of fg-act(1). */
 struct fg_act_settings {
 	bool apply; /* without it, nothing is written */
 	const char *ledger;
@@ -24,5 +30,12 @@ struct fg_act_service {
 	struct fg_code_host_writer host_writer;
 	const char *offline; /* why no request can be sent, such as a missing token; or NULL */
 };
+
+/* Sets `outcome` on each record of kind `test`. */
+void fg_act_locally(const struct fg_act_settings *settings, const struct fg_record_set *records);
+
+/* Sets `outcome` and `url` on the records, and returns the exit status. */
+int fg_act_remotely(const struct fg_act_settings *settings, const struct fg_act_service *service,
+		    const struct fg_record_set *records);
 
 #endif
