@@ -1,8 +1,8 @@
 /* Adds a language model's notes to records, reviews a diff or proposes a patch; see fg-ask(1). */
-#include "llm/tasks/task.h"
 #include "llm/tasks/holds.h"
 #include "llm/tasks/patch.h"
 #include "llm/tasks/review.h"
+#include "llm/tasks/task.h"
 #include "records/untyped.h"
 
 #include <stdlib.h>

@@ -71,8 +71,7 @@ static int set_wrong_dates_aside(const char *const *paths)
 			continue;
 		}
 		fg_wrong_times_add(&wrong, 1, time, fg_json_text(record, "screen.run"));
-		fg_buf_add_json(&aside, record);
-		fg_buf_addc(&aside, '\n');
+		fg_jsonl_add(&aside, record);
 	}
 	fg_replace_file(set_aside, fg_buf_text(&aside), aside.length);
 	fg_wrong_times_warn(&wrong, "record");

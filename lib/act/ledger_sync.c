@@ -34,10 +34,9 @@ static enum fg_outcome *last_outcome(struct fg_ledger_sync *sync,
 				     const struct fg_ledger_entry *entry)
 {
 	const struct fg_ticket_id *id = &entry->ticket.id;
-	char *name = fg_format("%d %s %s", (int)id->kind, id->text, fg_test_key(entry->test).text);
-	uint32_t number = fg_map_adds(&sync->ticket_tests, name);
+	uint32_t number = fg_map_addf(&sync->ticket_tests, "%d %s %s", (int)id->kind, id->text,
+				      fg_test_key(entry->test).text);
 
-	free(name);
 	if (number >= sync->outcomes.count)
 		FG_PUSH(sync->outcomes, FG_OUTCOME_NONE);
 	return &sync->outcomes.items[number];

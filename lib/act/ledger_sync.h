@@ -6,8 +6,8 @@
 #ifndef FG_ACT_LEDGER_SYNC_H
 #define FG_ACT_LEDGER_SYNC_H
 
-#include "act/plan/plan.h"
 #include "act/act.h"
+#include "act/plan/plan.h"
 
 /* A ticket that the ledger has lines about. */
 struct fg_ledger_sync_known {

@@ -5,8 +5,8 @@
 #ifndef FG_ACT_PAYLOAD_H
 #define FG_ACT_PAYLOAD_H
 
-#include "act/plan/plan.h"
 #include "act/act.h"
+#include "act/plan/plan.h"
 #include "remote/branch_list.h"
 
 /* What payloads depend on, besides their step. It borrows `settings` and `tracker`. */

@@ -151,6 +151,28 @@ uint32_t fg_map_finds(const struct fg_map *map, const char *key)
 	return fg_map_find(map, key, strlen(key));
 }
 
+uint32_t fg_map_addf(struct fg_map *map, const char *format, ...)
+{
+	struct fg_buf key = { 0 };
+
+	FG_BUF_ADD_VARARGS(&key, format);
+	uint32_t number = fg_map_add(map, fg_buf_text(&key), key.length);
+
+	fg_buf_release(&key);
+	return number;
+}
+
+uint32_t fg_map_findf(const struct fg_map *map, const char *format, ...)
+{
+	struct fg_buf key = { 0 };
+
+	FG_BUF_ADD_VARARGS(&key, format);
+	uint32_t number = fg_map_find(map, fg_buf_text(&key), key.length);
+
+	fg_buf_release(&key);
+	return number;
+}
+
 const char *fg_map_key(const struct fg_map *map, uint32_t number)
 {
 	return map->keys.items[number].bytes;

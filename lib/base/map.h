@@ -8,6 +8,7 @@
 #define FG_BASE_MAP_H
 
 #include "base/alloc.h"
+#include "base/buf.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -45,6 +46,10 @@ uint32_t fg_map_find(const struct fg_map *map, const void *key, size_t length);
 uint32_t fg_map_finds(const struct fg_map *map, const char *key);
 uint32_t fg_map_find_after(const struct fg_map *map, uint32_t previous, const void *key,
 			   size_t length);
+
+/* fg_map_adds() and fg_map_finds() for a key of several parts, which printf() would spell. */
+uint32_t fg_map_addf(struct fg_map *map, const char *format, ...) FG_PRINTF(2, 3);
+uint32_t fg_map_findf(const struct fg_map *map, const char *format, ...) FG_PRINTF(2, 3);
 
 /* The key with that number, followed by a NUL. */
 const char *fg_map_key(const struct fg_map *map, uint32_t number);

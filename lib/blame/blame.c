@@ -56,10 +56,8 @@ static struct fg_blame_range read_range(struct fg_blame *blame, const char *good
 static struct fg_blame_range *cached_range(struct fg_blame *blame, const char *good,
 					   const char *bad)
 {
-	char *key = fg_format("%s..%s", good, bad);
-	uint32_t number = fg_map_adds(&blame->range_keys, key);
+	uint32_t number = fg_map_addf(&blame->range_keys, "%s..%s", good, bad);
 
-	free(key);
 	if (number == blame->ranges.count)
 		FG_PUSH(blame->ranges, read_range(blame, good, bad));
 	return &blame->ranges.items[number];
@@ -81,10 +79,8 @@ static char *read_from_host(const struct fg_code_host *host, const char *commit,
 static const char *cached_file(struct fg_blame *blame, bool from_host, const char *commit,
 			       const char *path)
 {
-	char *key = fg_format("%s:%s", commit, path);
-	uint32_t number = fg_map_adds(&blame->file_keys, key);
+	uint32_t number = fg_map_addf(&blame->file_keys, "%s:%s", commit, path);
 
-	free(key);
 	if (number == blame->file_texts.count)
 		FG_PUSH(blame->file_texts,
 			from_host ? read_from_host(blame->host, commit, path)

@@ -170,8 +170,8 @@ static bool (*const rules[])(struct classifier *) = {
 	has_recovered, is_flake,    is_unclear,
 };
 
-void fg_classify(struct fg_test_record *test, const struct fg_classify_settings *settings,
-		 struct fg_arena *arena)
+static void classify(struct fg_test_record *test, const struct fg_classify_settings *settings,
+		     struct fg_arena *arena)
 {
 	const char *key = test->together.key;
 	struct classifier c = { .test = test,
@@ -196,7 +196,7 @@ const char *fg_classify_json(cJSON *record, const struct fg_classify_settings *s
 
 	if (error)
 		return error;
-	fg_classify(&test, settings, arena);
+	classify(&test, settings, arena);
 	fg_schema_remove(&fg_classification_schema, record);
 	fg_schema_write(&fg_classification_schema, &test, record);
 	return NULL;

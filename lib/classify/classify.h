@@ -16,15 +16,9 @@ struct fg_classify_settings {
 extern const struct fg_classify_settings fg_classify_defaults;
 
 /*
- * Replaces the members of `test` that fg_classification_schema lists. New strings go into `arena`,
- * and the others point to the test's evidence.
- */
-void fg_classify(struct fg_test_record *test, const struct fg_classify_settings *settings,
-		 struct fg_arena *arena);
-
-/*
- * The same for a record in JSON, whose other keys stay as they are. Returns NULL, or a message in
- * `arena` if the evidence is missing or wrong, and then leaves the record alone.
+ * Sets the verdict and the keys that go with it in a test's record, whose other keys stay as they
+ * are. Returns NULL, or a message in `arena` if the evidence is missing or wrong, and then leaves
+ * the record alone.
  */
 const char *fg_classify_json(cJSON *record, const struct fg_classify_settings *settings,
 			     struct fg_arena *arena);

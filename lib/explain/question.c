@@ -13,11 +13,13 @@ enum { MAX_ANSWER = 4000, MAX_QUESTION = 4000 };
 #include "llm/prompts/explain.json.inc"
 #include "llm/prompts/explain.txt.inc"
 
+#define MOCK_ANSWER "{\"next\":\"answer\",\"answer\":\"A mock answer; no model was asked.\"}"
+
 struct dialogue {
 	const struct fg_explain_context *context;
 	struct fg_llm_prompt prompt;
 	struct fg_buf sent;
-	struct fg_llm_numbers numbers; /* of the evidence sent; the question's are not evidence */
+	struct fg_map numbers; /* of the evidence sent; the question's are not evidence */
 	cJSON *result;
 };
 
@@ -95,7 +97,8 @@ static bool take_step(struct dialogue *dialogue, struct fg_llm *model)
 	struct fg_llm_question question = { .name = "explain",
 					    .system = dialogue->prompt.system,
 					    .user = dialogue->sent.data,
-					    .schema = dialogue->prompt.schema };
+					    .schema = dialogue->prompt.schema,
+					    .mock = MOCK_ANSWER };
 	struct fg_llm_answer answer = fg_llm_ask(model, &question);
 	const struct fg_explain_section *section = fg_explain_sections;
 
@@ -133,7 +136,7 @@ cJSON *fg_explain_ask(struct fg_llm *model, const struct fg_explain_context *con
 			     section->name; section++)
 				remove_tool(&dialogue, section->name);
 	} while (take_step(&dialogue, model));
-	fg_llm_numbers_release(&dialogue.numbers);
+	fg_map_release(&dialogue.numbers);
 	fg_llm_prompt_release(&dialogue.prompt);
 	fg_buf_release(&dialogue.sent);
 	free(safe);

@@ -62,78 +62,74 @@ static bool copy_tickets_and_list(struct fg_fetch_session *session,
 	return !session->stopped;
 }
 
-static bool may_start_step(const struct fg_fetch_history *history)
+static bool may_start_step(const struct fg_fetch_session *session)
 {
-	return !history->session->stopped && !history->hints.changed;
+	return !session->stopped && !session->hints.changed;
 }
 
 /* A failure in an optional step does not make the fetch unfinished, but ends the optional work. */
-static void end_optional_step(struct fg_fetch_history *history)
+static void end_optional_step(struct fg_fetch_session *session)
 {
-	struct fg_fetch_session *session = history->session;
-
 	if (session->stopped && session->error.failure != FG_REMOTE_UNSENT) {
 		fg_fetch_warn(session, NULL, "warning: %s", session->stopped);
-		history->downloader.failures_in_a_row = FG_FETCH_OUTAGE;
+		session->failures_in_a_row = FG_FETCH_OUTAGE;
 	}
 	free(session->stopped);
 	session->stopped = NULL;
 }
 
-static void copy_history(struct fg_fetch_history *history, const struct fg_quarantine *quarantine)
+static void copy_history(struct fg_fetch_session *session, const struct fg_quarantine *quarantine)
 {
-	const struct fg_fetch_downloader *downloader = &history->downloader;
-	struct fg_fetch_state *state = &history->state;
+	struct fg_fetch_state *state = &session->state;
 
 	/* Reports in a new place may make more files required, even in runs that we have passed. */
 	do {
-		history->hints.changed = false;
-		fg_fetch_required(history);
-		if (may_start_step(history) && state->sampling_due)
-			fg_fetch_sample_cells(history);
-		if (may_start_step(history) && state->sampling_due) {
-			fg_fetch_sample_recent(history, quarantine);
-			end_optional_step(history);
+		session->hints.changed = false;
+		fg_fetch_required(session);
+		if (may_start_step(session) && state->sampling_due)
+			fg_fetch_sample_cells(session);
+		if (may_start_step(session) && state->sampling_due) {
+			fg_fetch_sample_recent(session, quarantine);
+			end_optional_step(session);
 		}
-		if (may_start_step(history)) {
-			fg_fetch_screened(history);
-			end_optional_step(history);
+		if (may_start_step(session)) {
+			fg_fetch_screened(session);
+			end_optional_step(session);
 		}
-		if (may_start_step(history) && state->sampling_due) {
-			fg_fetch_sample_for_release(history, quarantine);
-			end_optional_step(history);
+		if (may_start_step(session) && state->sampling_due) {
+			fg_fetch_sample_for_release(session, quarantine);
+			end_optional_step(session);
 		}
-	} while (history->hints.changed);
-	if (!history->session->stopped && !downloader->postponed && !downloader->optional_failed &&
-	    downloader->failures_in_a_row < FG_FETCH_OUTAGE)
+	} while (session->hints.changed);
+	if (!session->stopped && !session->postponed && !session->optional_failed &&
+	    session->failures_in_a_row < FG_FETCH_OUTAGE)
 		state->sampling_due = false;
-	fg_fetch_state_save(state, history->session->store);
+	fg_fetch_state_save(state, session->store);
 }
 
-static void copy_runs(struct fg_fetch_history *history, const struct fg_branch_list *quarantine)
+static void copy_runs(struct fg_fetch_session *session, const struct fg_branch_list *quarantine)
 {
-	const struct fg_fetch_settings *settings = history->session->settings;
+	const struct fg_fetch_settings *settings = session->settings;
 
-	fg_fetch_state_load(&history->state, settings, &quarantine->files);
-	fg_fetch_history_load(history);
+	fg_fetch_state_load(&session->state, settings, &quarantine->files);
+	fg_fetch_history_load(session);
 	if (settings->logs)
-		fg_fetch_logs(history);
+		fg_fetch_logs(session);
 	else
-		copy_history(history, &quarantine->list);
+		copy_history(session, &quarantine->list);
 	if (!settings->reprint)
-		fg_fetch_prune(history);
+		fg_fetch_prune(session);
 }
 
 /* Says how the fetch ended, and returns its exit status. */
-static int summarize(const struct fg_fetch_history *history)
+static int summarize(const struct fg_fetch_session *session)
 {
-	const struct fg_fetch_session *session = history->session;
-	size_t runs = history->runs.count, left = 0;
-	long postponed = history->downloader.postponed;
+	size_t runs = session->runs.count, left = 0;
+	long postponed = session->postponed;
 
 	for (size_t i = 0; i < runs; i++)
-		left += !history->runs.items[i].complete;
-	if (session->terminal)
+		left += !session->runs.items[i].complete;
+	if (isatty(STDERR_FILENO))
 		fg_warn("%zu runs; copied %ld reports and %ld logs in %ld requests", runs,
 			session->reports, session->logs,
 			session->source->requests(session->source->self));
@@ -153,10 +149,7 @@ static int summarize(const struct fg_fetch_history *history)
 int fg_fetch(const struct fg_fetch_settings *settings, const struct fg_fetch_services *services,
 	     FILE *manifest)
 {
-	struct fg_fetch_session session = { .settings = settings,
-					    .source = services->source,
-					    .terminal = isatty(STDERR_FILENO) };
-	struct fg_fetch_history history = { .session = &session, .downloader.session = &session };
+	struct fg_fetch_session session = { .settings = settings, .source = services->source };
 	struct fg_ci_project project = { 0 };
 	struct fg_branch_list quarantine = { 0 };
 
@@ -166,18 +159,16 @@ int fg_fetch(const struct fg_fetch_settings *settings, const struct fg_fetch_ser
 	fg_fetch_prune_cache(session.store);
 	if (read_project(&session, &project) &&
 	    copy_tickets_and_list(&session, services, project.default_branch, &quarantine) &&
-	    fg_fetch_list_runs(&session, project.default_branch, &history.runs))
-		copy_runs(&history, &quarantine);
+	    fg_fetch_list_runs(&session, project.default_branch))
+		copy_runs(&session, &quarantine);
 	fg_fetch_progress(&session, NULL);
 	if (settings->logs)
-		fg_fetch_print_logs(&history, manifest);
+		fg_fetch_print_logs(&session, manifest);
 	else
-		fg_fetch_print_manifest(&history, manifest);
-	int status = summarize(&history);
+		fg_fetch_print_manifest(&session, manifest);
+	int status = summarize(&session);
 
-	free(project.default_branch);
 	fg_branch_list_release(&quarantine);
-	fg_fetch_history_release(&history);
 	fg_fetch_session_release(&session);
 	return status;
 }

@@ -11,7 +11,7 @@
  *	prune.c		removes downloads that are no longer needed
  *	manifest.c	prints the jobs that the store's tables do not have yet
  *
- * fetch/context/ has what the steps work on: the settings, the runs, the downloader and the files
+ * fetch/context/ has what the steps work on: the settings, the runs, the downloads and the files
  * that are saved after every request, so that a fetch which stops early can simply be run again.
  */
 #ifndef FG_FETCH_FETCH_H

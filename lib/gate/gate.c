@@ -1,7 +1,7 @@
 #include "gate/gate.h"
 
-#include "gate/steps.h"
 #include "gate/release.h"
+#include "gate/steps.h"
 
 #include <stdlib.h>
 

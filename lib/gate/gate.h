@@ -14,8 +14,8 @@
 #ifndef FG_GATE_GATE_H
 #define FG_GATE_GATE_H
 
-#include "tickets/index.h"
 #include "records/record.h"
+#include "tickets/index.h"
 
 /* Each is named after its flag, which fg-gate(1) describes. */
 struct fg_gate_settings {

@@ -67,52 +67,32 @@ static const struct fg_screen_job *job_of(const struct fg_record *record)
 	return record->screen ? &record->screen->job : NULL;
 }
 
-/* A run outside CI has no id, so its time stands for one. The caller frees it. */
-static char *run_of(const struct fg_record *record)
+/* A run outside CI has no id, so its time stands for one. */
+static const char *run_of(const struct fg_record *record, struct fg_arena *arena)
 {
 	const char *run = job_of(record)->run;
 
-	return fg_strdup(*run ? run : fg_time_text(record->as_of).text);
-}
-
-static void add_run(struct fg_map *runs, const struct fg_record *record)
-{
-	char *run = run_of(record);
-
-	fg_map_adds(runs, run);
-	free(run);
+	return *run ? run : fg_arena_strdup(arena, fg_time_text(record->as_of).text);
 }
 
 /*
  * A pass proves nothing if the test failed elsewhere in the same run, or if another job of the same
  * suite was not green. This names the first of those, or the second if `test` is NULL.
  */
-static char *run_key(const struct fg_record *record, const char *test)
+static const char *run_key(const struct summary *sum, const struct fg_record *record,
+			   const char *test)
 {
 	const struct fg_screen_job *job = job_of(record);
-	char *run = run_of(record);
-	char *key = test ? fg_format("test %s\n%s", run, test)
-			 : fg_format("suite %s\n%ld\n%s", run, job->attempt, job->suite);
+	struct fg_arena *arena = &sum->records->arena;
+	const char *run = run_of(record, arena);
 
-	free(run);
-	return key;
-}
-
-static void mark_failed(struct summary *sum, const struct fg_record *record, const char *test)
-{
-	char *key = run_key(record, test);
-
-	fg_map_adds(&sum->failed, key);
-	free(key);
+	return test ? fg_arena_format(arena, "test %s\n%s", run, test)
+		    : fg_arena_format(arena, "suite %s\n%ld\n%s", run, job->attempt, job->suite);
 }
 
 static bool has_failed(const struct summary *sum, const struct fg_record *record, const char *test)
 {
-	char *key = run_key(record, test);
-	bool found = fg_map_finds(&sum->failed, key) != FG_NONE;
-
-	free(key);
-	return found;
+	return fg_map_finds(&sum->failed, run_key(sum, record, test)) != FG_NONE;
 }
 
 static struct screened_test *test_named(struct summary *sum, const char *name)
@@ -139,7 +119,7 @@ static void collect_test(struct summary *sum, struct fg_record *record)
 		test_named(sum, name)->passed = record;
 		return;
 	}
-	mark_failed(sum, record, name);
+	fg_map_adds(&sum->failed, run_key(sum, record, name));
 	if (fg_gate_screen_exclusion(record->screen, sum->mainline, &text))
 		return;
 	struct screened_test *test = test_named(sum, name);
@@ -184,7 +164,7 @@ static void count_flakes(struct fg_screened *screened, const struct screened_tes
 		struct fg_sha256 hash = fg_signature_alias(flake->signature);
 		bool is_new = fg_map_adds_new(&seen, hash.hex);
 
-		add_run(&runs, test->flakes.items[i]);
+		fg_map_adds(&runs, run_of(test->flakes.items[i], arena));
 		/* An older run may know the same failure by an older signature. */
 		for (size_t k = 0; k < flake->aliases.count; k++)
 			fg_map_adds(&seen, flake->aliases.items[k]);
@@ -207,7 +187,8 @@ static void count_flakes(struct fg_screened *screened, const struct screened_tes
  * runs between the first flake and the last. The first flake only starts the count.
  */
 static void count_passes(struct fg_screened *screened, const struct screened_test *test,
-			 fg_time last_flake, const struct fg_gate_settings *settings)
+			 fg_time last_flake, const struct fg_gate_settings *settings,
+			 struct fg_arena *arena)
 {
 	fg_time first_flake = test->flakes.count ? test->flakes.items[0]->as_of : last_flake;
 	struct fg_map between = { 0 }, since = { 0 };
@@ -217,7 +198,7 @@ static void count_passes(struct fg_screened *screened, const struct screened_tes
 
 		if (pass->as_of <= first_flake || !fg_equal(job_of(pass)->suite, screened->suite))
 			continue;
-		add_run(pass->as_of > last_flake ? &since : &between, pass);
+		fg_map_adds(pass->as_of > last_flake ? &since : &between, run_of(pass, arena));
 		screened->last_pass = pass->as_of;
 	}
 	long again = screened->flakes - 1;
@@ -270,7 +251,7 @@ static void summarize(const struct summary *sum, struct screened_test *test)
 		screened->suite = fg_arena_strdup(arena, ticket.state->suite);
 	count_flakes(screened, test, arena);
 	count_passes(screened, test, FG_MAX(screened->last_flake, ticket.state->last_flake),
-		     &sum->gate->settings);
+		     &sum->gate->settings, arena);
 	fg_record_put_screened(record, screened);
 }
 
@@ -297,7 +278,7 @@ void fg_gate_summarize_screens(const struct fg_gate *gate, const char *mainline,
 			collect_test(&sum, record);
 		else if (record->screen_summary &&
 			 record->screen_summary->verdict != FG_SCREEN_GREEN)
-			mark_failed(&sum, record, NULL);
+			fg_map_adds(&sum.failed, run_key(&sum, record, NULL));
 	}
 	for (size_t i = 0; i < records->list.count; i++) {
 		struct fg_record *record = records->list.items[i];

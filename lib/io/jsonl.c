@@ -1,6 +1,7 @@
 #include "io/jsonl.h"
 
 #include "base/text.h"
+#include "io/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,4 +108,32 @@ void fg_record_list_release(fg_record_list *list)
 		cJSON_Delete(list->items[i]);
 	free(list->items);
 	*list = (fg_record_list){ 0 };
+}
+
+void fg_jsonl_add(struct fg_buf *out, const cJSON *value)
+{
+	fg_buf_add_json(out, value);
+	fg_buf_addc(out, '\n');
+}
+
+cJSON *fg_json_load(const char *path)
+{
+	struct fg_buf text = { 0 };
+
+	if (fg_exists(path))
+		fg_read_file(path, &text);
+	cJSON *value = fg_json_parse(fg_buf_text(&text), text.length);
+
+	fg_buf_release(&text);
+	return value;
+}
+
+void fg_json_save(const char *path, cJSON *value)
+{
+	struct fg_buf text = { 0 };
+
+	fg_jsonl_add(&text, value);
+	fg_replace_file(path, text.data, text.length);
+	fg_buf_release(&text);
+	cJSON_Delete(value);
 }

@@ -37,4 +37,14 @@ typedef FG_ARRAY(cJSON *) fg_record_list;
 
 void fg_record_list_release(fg_record_list *list);
 
+/* Adds the value and a line end. */
+void fg_jsonl_add(struct fg_buf *out, const cJSON *value);
+
+/*
+ * For a file of one value, such as a cache. Reading gives NULL if the file is missing or is not
+ * JSON. Writing replaces the file atomically, and deletes `value`.
+ */
+cJSON *fg_json_load(const char *path);
+void fg_json_save(const char *path, cJSON *value);
+
 #endif

@@ -1,22 +1,22 @@
 /*
  * The cache of a language model's answers, which spares paying twice for one question. Each answer
- * is a file, named by a hash of the question and the model. 
+ * is a file, named by a hash of the question and the model.
  */
 #include "llm/endpoint.h"
 
 #include "base/sha256.h"
-#include "io/files.h"
+#include "io/jsonl.h"
 #include "llm/schema.h"
 
 #include <stdlib.h>
 
 char *fg_llm_cache_path(const struct fg_llm_endpoint *endpoint,
-			const struct fg_llm_request *request)
+			const struct fg_llm_question *question)
 {
 	const struct fg_llm_settings *settings = endpoint->settings;
 	/* The schema is part of the system text. */
 	const char *parts[] = { endpoint->protocol->name, settings->url ? settings->url : "",
-				settings->model, request->system, request->user };
+				settings->model, question->system, question->user };
 	struct fg_buf all = { 0 };
 
 	if (!settings->cache || !*settings->cache)
@@ -65,24 +65,15 @@ static bool take_failure(const cJSON *entry, struct fg_llm_answer *answer)
 
 bool fg_llm_cache_read(const char *path, const cJSON *schema, struct fg_llm_answer *answer)
 {
-	struct fg_buf text = { 0 };
-
-	if (!fg_exists(path))
-		return false;
-	fg_read_file(path, &text);
-
-	cJSON *entry = cJSON_ParseWithOpts(fg_buf_text(&text), NULL, true);
+	cJSON *entry = fg_json_load(path);
 	bool found = take_object(entry, schema, answer) || take_failure(entry, answer);
 
 	cJSON_Delete(entry);
-	fg_buf_release(&text);
 	return found;
 }
 
 void fg_llm_cache_write(const char *path, const struct fg_llm_answer *answer)
 {
-	struct fg_buf text = { 0 };
-
 	if (!was_paid_for(answer->status))
 		return;
 	cJSON *entry = fg_json_object();
@@ -92,9 +83,5 @@ void fg_llm_cache_write(const char *path, const struct fg_llm_answer *answer)
 		fg_json_set(entry, "answer", cJSON_Duplicate(answer->object, true));
 	else
 		fg_json_set_text(entry, "why", answer->why);
-	fg_buf_add_json(&text, entry);
-	fg_buf_addc(&text, '\n');
-	fg_replace_file(path, text.data, text.length);
-	fg_buf_release(&text);
-	cJSON_Delete(entry);
+	fg_json_save(path, entry);
 }

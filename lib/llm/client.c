@@ -64,16 +64,11 @@ static struct fg_llm_answer over_budget(const struct fg_llm *llm)
 
 static struct fg_llm_answer ask_mock(struct fg_llm *llm, const struct fg_llm_question *question)
 {
-	if (!spend_call(llm))
-		return over_budget(llm);
-	if (question->mock)
-		return fg_llm_answer_parse(question->mock, question->schema);
-	return (struct fg_llm_answer){ .object = fg_llm_schema_placeholder(
-					       question->schema,
-					       "A mock answer; no model was asked.") };
+	return spend_call(llm) ? fg_llm_answer_parse(question->mock, question->schema)
+			       : over_budget(llm);
 }
 
-static struct fg_llm_answer ask_server(struct fg_llm *llm, const struct fg_llm_request *request)
+static struct fg_llm_answer ask_server(struct fg_llm *llm, const struct fg_llm_question *question)
 {
 	struct fg_llm_endpoint *endpoint = &llm->endpoint;
 
@@ -87,7 +82,7 @@ static struct fg_llm_answer ask_server(struct fg_llm *llm, const struct fg_llm_r
 		fg_warn("warning: sending your %s credentials to %s, as the settings say",
 			endpoint->protocol->name, llm->settings->url);
 
-	struct fg_llm_answer answer = fg_llm_send(endpoint, request, &llm->usage);
+	struct fg_llm_answer answer = fg_llm_send(endpoint, question, &llm->usage);
 
 	if (answer.status == FG_LLM_UNAVAILABLE)
 		endpoint->unavailable = fg_strdup(answer.why);
@@ -95,15 +90,15 @@ static struct fg_llm_answer ask_server(struct fg_llm *llm, const struct fg_llm_r
 }
 
 static struct fg_llm_answer ask_cache_or_server(struct fg_llm *llm,
-						const struct fg_llm_request *request)
+						const struct fg_llm_question *question)
 {
-	char *path = fg_llm_cache_path(&llm->endpoint, request);
+	char *path = fg_llm_cache_path(&llm->endpoint, question);
 	struct fg_llm_answer answer;
 
-	if (path && fg_llm_cache_read(path, request->schema, &answer)) {
+	if (path && fg_llm_cache_read(path, question->schema, &answer)) {
 		llm->usage.cache_hits++;
 	} else {
-		answer = ask_server(llm, request);
+		answer = ask_server(llm, question);
 		if (path)
 			fg_llm_cache_write(path, &answer);
 	}
@@ -122,8 +117,11 @@ static struct fg_llm_answer ask_model(struct fg_llm *llm, const struct fg_llm_qu
 	fg_buf_add_json(&system, schema);
 	fg_buf_add_redacted(&user, question->user);
 
-	struct fg_llm_request request = { question->name, system.data, fg_buf_text(&user), schema };
-	struct fg_llm_answer answer = ask_cache_or_server(llm, &request);
+	struct fg_llm_question sent = { .name = question->name,
+					.system = system.data,
+					.user = fg_buf_text(&user),
+					.schema = schema };
+	struct fg_llm_answer answer = ask_cache_or_server(llm, &sent);
 
 	fg_buf_release(&system);
 	fg_buf_release(&user);

@@ -51,7 +51,7 @@ struct fg_llm_question {
 	 * `required` and `additionalProperties` are filled in: every property, and no other.
 	 */
 	const cJSON *schema;
-	const char *mock; /* the JSON that --mock answers; NULL for one made from the schema */
+	const char *mock; /* the JSON that --mock answers */
 };
 
 struct fg_llm_usage {

@@ -18,13 +18,14 @@ void fg_llm_endpoint_close(struct fg_llm_endpoint *endpoint);
 
 /* Adds the tokens to `usage`. A redirect is never followed, because the key would go with it. */
 struct fg_llm_answer fg_llm_send(struct fg_llm_endpoint *endpoint,
-				 const struct fg_llm_request *request, struct fg_llm_usage *usage);
+				 const struct fg_llm_question *question,
+				 struct fg_llm_usage *usage);
 
 /* cache.c */
 
 /* The file for this request, which the caller frees; NULL if no cache is configured. */
 char *fg_llm_cache_path(const struct fg_llm_endpoint *endpoint,
-			const struct fg_llm_request *request);
+			const struct fg_llm_question *question);
 
 /* False if the file is missing or damaged, or its answer does not fit `schema`. */
 bool fg_llm_cache_read(const char *path, const cJSON *schema, struct fg_llm_answer *answer);

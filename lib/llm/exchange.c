@@ -13,7 +13,7 @@ struct reply {
 	cJSON *json; /* NULL if the body is not JSON */
 };
 
-static void post(const struct fg_llm_endpoint *endpoint, const struct fg_llm_request *request,
+static void post(const struct fg_llm_endpoint *endpoint, const struct fg_llm_question *question,
 		 struct reply *reply)
 {
 	struct fg_http_request http_request = { .method = "POST",
@@ -21,7 +21,7 @@ static void post(const struct fg_llm_endpoint *endpoint, const struct fg_llm_req
 						.limit = REPLY_LIMIT,
 						.idle_timeout = endpoint->settings->timeout,
 						.timeout = endpoint->settings->timeout };
-	cJSON *body = endpoint->protocol->make_body(endpoint, request);
+	cJSON *body = endpoint->protocol->make_body(endpoint, question);
 	struct fg_buf sent = { 0 };
 	struct fg_http http = { 0 };
 
@@ -130,7 +130,7 @@ static struct fg_llm_answer answer_of(const struct fg_llm_endpoint *endpoint,
 }
 
 static void post_with_retries(struct fg_llm_endpoint *endpoint,
-			      const struct fg_llm_request *request, struct reply *reply)
+			      const struct fg_llm_question *question, struct reply *reply)
 {
 	/* A wait of over a minute means a spending cap, or is not worth a sweep's time. */
 	struct fg_http_backoff backoff = { .max_retries = 3, .first_wait = 0.5, .max_wait = 60 };
@@ -138,7 +138,7 @@ static void post_with_retries(struct fg_llm_endpoint *endpoint,
 
 	do {
 		do
-			post(endpoint, request, reply);
+			post(endpoint, question, reply);
 		while (reply->http.status == 400 && endpoint->protocol->adapt &&
 		       endpoint->protocol->adapt(endpoint, error_message(reply)));
 		wait = fg_http_retry_after(&reply->http);
@@ -152,18 +152,18 @@ static long plausible_tokens(long tokens)
 }
 
 struct fg_llm_answer fg_llm_send(struct fg_llm_endpoint *endpoint,
-				 const struct fg_llm_request *request, struct fg_llm_usage *usage)
+				 const struct fg_llm_question *question, struct fg_llm_usage *usage)
 {
 	struct reply reply = { 0 };
 	struct fg_llm_answer answer;
 
-	post_with_retries(endpoint, request, &reply);
+	post_with_retries(endpoint, question, &reply);
 	if (reply.http.status == 200) {
 		struct fg_llm_completion completion = endpoint->protocol->read(reply.json);
 
 		usage->input_tokens += plausible_tokens(completion.input_tokens);
 		usage->output_tokens += plausible_tokens(completion.output_tokens);
-		answer = answer_of(endpoint, &completion, request->schema);
+		answer = answer_of(endpoint, &completion, question->schema);
 	} else {
 		answer = failure_of(endpoint, &reply);
 	}

@@ -104,7 +104,7 @@ static bool scan_next(struct scan *scan)
 	return true;
 }
 
-void fg_llm_numbers_add(struct fg_llm_numbers *numbers, const char *text)
+void fg_llm_numbers_add(struct fg_map *known, const char *text)
 {
 	struct scan scan;
 
@@ -113,20 +113,20 @@ void fg_llm_numbers_add(struct fg_llm_numbers *numbers, const char *text)
 		size_t length = scan.token.length;
 
 		do
-			fg_map_add(&numbers->known, scan.token.data, length);
+			fg_map_add(known, scan.token.data, length);
 		while (scan.hash && --length >= SHORTEST_HASH);
 	}
 	scan_close(&scan);
 }
 
-char *fg_llm_numbers_find_unknown(const struct fg_llm_numbers *numbers, const char *text)
+char *fg_llm_numbers_find_unknown(const struct fg_map *known, const char *text)
 {
 	struct scan scan;
 	char *unknown = NULL;
 
 	scan_open(&scan, text);
 	while (!unknown && scan_next(&scan))
-		if (fg_map_finds(&numbers->known, fg_buf_text(&scan.token)) == FG_NONE)
+		if (fg_map_finds(known, fg_buf_text(&scan.token)) == FG_NONE)
 			unknown = fg_strndup(scan.text.data + scan.start, scan.end - scan.start);
 	scan_close(&scan);
 	return unknown;
@@ -144,27 +144,18 @@ static void add_leaves(struct fg_buf *out, const cJSON *value)
 		add_leaves(out, item);
 }
 
-void fg_llm_numbers_add_json(struct fg_llm_numbers *numbers, const cJSON *value)
+char *fg_llm_numbers_find_unknown_json(const cJSON *evidence, const cJSON *answer)
 {
-	struct fg_buf leaves = { 0 };
+	struct fg_buf given = { 0 }, said = { 0 };
+	struct fg_map known = { 0 };
 
-	add_leaves(&leaves, value);
-	fg_llm_numbers_add(numbers, fg_buf_text(&leaves));
-	fg_buf_release(&leaves);
-}
+	add_leaves(&given, evidence);
+	add_leaves(&said, answer);
+	fg_llm_numbers_add(&known, fg_buf_text(&given));
+	char *unknown = fg_llm_numbers_find_unknown(&known, fg_buf_text(&said));
 
-char *fg_llm_numbers_find_unknown_json(const struct fg_llm_numbers *numbers, const cJSON *value)
-{
-	struct fg_buf leaves = { 0 };
-
-	add_leaves(&leaves, value);
-	char *unknown = fg_llm_numbers_find_unknown(numbers, fg_buf_text(&leaves));
-
-	fg_buf_release(&leaves);
+	fg_map_release(&known);
+	fg_buf_release(&given);
+	fg_buf_release(&said);
 	return unknown;
-}
-
-void fg_llm_numbers_release(struct fg_llm_numbers *numbers)
-{
-	fg_map_release(&numbers->known);
 }

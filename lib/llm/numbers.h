@@ -13,20 +13,13 @@
 #include "base/map.h"
 #include "io/json.h"
 
-/* The numbers that the evidence holds. Zero it to start. */
-struct fg_llm_numbers {
-	struct fg_map known;
-};
-
-void fg_llm_numbers_add(struct fg_llm_numbers *numbers, const char *text);
-
-/* Adds those in every string and number of `value`, at any depth, but not those in its keys. */
-void fg_llm_numbers_add_json(struct fg_llm_numbers *numbers, const cJSON *value);
+/* Adds the numbers in a piece of evidence to the set `known`. */
+void fg_llm_numbers_add(struct fg_map *known, const char *text);
 
 /* The first number that was not added, which the caller frees; NULL if there is none. */
-char *fg_llm_numbers_find_unknown(const struct fg_llm_numbers *numbers, const char *text);
-char *fg_llm_numbers_find_unknown_json(const struct fg_llm_numbers *numbers, const cJSON *value);
+char *fg_llm_numbers_find_unknown(const struct fg_map *known, const char *text);
 
-void fg_llm_numbers_release(struct fg_llm_numbers *numbers);
+/* Both steps for JSON. Every string and number counts, at any depth, but keys do not. */
+char *fg_llm_numbers_find_unknown_json(const cJSON *evidence, const cJSON *answer);
 
 #endif

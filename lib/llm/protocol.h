@@ -23,12 +23,6 @@ struct fg_llm_endpoint {
 	bool old_tokens_field, switched_tokens_field, no_schema;
 };
 
-/* A question as it is sent: the schema is strict, and secrets are gone from `user`. */
-struct fg_llm_request {
-	const char *name, *system, *user;
-	const cJSON *schema;
-};
-
 /* What a reply with status 200 says. The strings point into that reply. */
 struct fg_llm_completion {
 	const char *stop; /* why the model stopped; "" if the reply is in some other protocol */
@@ -44,9 +38,12 @@ struct fg_llm_protocol {
 	/* Sets the URL and the credentials. `base` is --model-url without a final slash, or "". */
 	void (*configure)(struct fg_llm_endpoint *endpoint, const char *base);
 
-	/* The body of the POST, which the caller deletes, and the headers that authorize it. */
+	/*
+	 * The body of the POST, which the caller deletes, and the headers that authorize it. By now
+	 * the question's schema is strict, and secrets are gone from its evidence.
+	 */
 	cJSON *(*make_body)(const struct fg_llm_endpoint *endpoint,
-			    const struct fg_llm_request *request);
+			    const struct fg_llm_question *question);
 	void (*authorize)(const struct fg_llm_endpoint *endpoint, const char *body,
 			  fg_strings *headers);
 

@@ -114,26 +114,3 @@ char *fg_llm_schema_validate(const cJSON *schema, cJSON *value)
 {
 	return validate(schema, value, "the object");
 }
-
-cJSON *fg_llm_schema_placeholder(const cJSON *schema, const char *text)
-{
-	const cJSON *choices = fg_json_get(schema, "enum"), *property;
-
-	if (choices)
-		return fg_allocated(cJSON_Duplicate(choices->child, true));
-	if (allows(schema, "null"))
-		return fg_allocated(cJSON_CreateNull());
-	if (allows(schema, "string"))
-		return fg_allocated(cJSON_CreateString(text));
-	if (allows(schema, "boolean"))
-		return fg_allocated(cJSON_CreateFalse());
-	if (allows(schema, "array"))
-		return fg_allocated(cJSON_CreateArray());
-	if (!allows(schema, "object"))
-		return fg_allocated(cJSON_CreateNumber(0));
-	cJSON *object = fg_json_object();
-
-	cJSON_ArrayForEach (property, fg_json_get(schema, "properties"))
-		fg_json_set(object, property->string, fg_llm_schema_placeholder(property, text));
-	return object;
-}

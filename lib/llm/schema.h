@@ -16,7 +16,4 @@ cJSON *fg_llm_schema_strict(const cJSON *schema);
  */
 char *fg_llm_schema_validate(const cJSON *schema, cJSON *value);
 
-/* A minimal value that fits, with `text` for each free string, for the mock. Delete it. */
-cJSON *fg_llm_schema_placeholder(const cJSON *schema, const char *text);
-
 #endif

@@ -1,7 +1,7 @@
 #include "records/screen_record.h"
 
-const char *const fg_screen_verdict_names[] = { "unknown", "red", "green", NULL };
-const char *const fg_screen_result_names[] = { "failing", "excused", "flake", "passed", NULL };
+static const char *const verdict_names[] = { "unknown", "red", "green", NULL };
+static const char *const result_names[] = { "failing", "excused", "flake", "passed", NULL };
 
 /* clang-format off */
 static const struct fg_schema job_schema = FG_SCHEMA(
@@ -31,8 +31,7 @@ static const struct fg_schema missing_schema = FG_SCHEMA(
 
 const struct fg_schema fg_screen_summary_schema = FG_SCHEMA(
 	struct fg_screen_summary,
-	{ FG_KEY(struct fg_screen_summary, verdict, ENUM, REQUIRED),
-	  .names = fg_screen_verdict_names },
+	{ FG_KEY(struct fg_screen_summary, verdict, ENUM, REQUIRED), .names = verdict_names },
 	{ FG_KEY(struct fg_screen_summary, line, TEXT, ALWAYS) },
 	{ FG_KEY(struct fg_screen_summary, job, INLINE, ALWAYS), .schema = &job_schema },
 	{ FG_KEY(struct fg_screen_summary, tests, COUNT, ALWAYS) },
@@ -48,7 +47,7 @@ static const struct fg_schema reruns_schema = FG_SCHEMA(
 
 const struct fg_schema fg_screen_test_schema = FG_SCHEMA(
 	struct fg_screen_test,
-	{ FG_KEY(struct fg_screen_test, result, ENUM, REQUIRED), .names = fg_screen_result_names },
+	{ FG_KEY(struct fg_screen_test, result, ENUM, REQUIRED), .names = result_names },
 	{ FG_KEY(struct fg_screen_test, red, FLAG, REQUIRED) },
 	{ FG_KEY(struct fg_screen_test, flags, TEXTS, REQUIRED) },
 	{ FG_KEY(struct fg_screen_test, why, TEXT, OPTIONAL) },
@@ -71,7 +70,7 @@ static const struct fg_schema passing_job_schema = FG_SCHEMA(
 
 const struct fg_schema fg_screen_pass_schema = FG_SCHEMA(
 	struct fg_screen_test,
-	{ FG_KEY(struct fg_screen_test, result, ENUM, REQUIRED), .names = fg_screen_result_names },
+	{ FG_KEY(struct fg_screen_test, result, ENUM, REQUIRED), .names = result_names },
 	{ FG_KEY(struct fg_screen_test, job, INLINE, ALWAYS), .schema = &passing_job_schema });
 
 static const struct fg_schema signature_schema = FG_SCHEMA(

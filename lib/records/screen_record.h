@@ -20,8 +20,6 @@ enum fg_screen_result {
 	FG_SCREEN_PASSED, /* only in a record that fg-gate adds, to close a ticket */
 };
 
-extern const char *const fg_screen_verdict_names[], *const fg_screen_result_names[];
-
 /* The CI job that was screened. */
 struct fg_screen_job {
 	const char *suite, *repo, *workflow, *run, *event, *branch, *commit, *url, *cell;

@@ -208,7 +208,7 @@ const struct fg_schema fg_evidence_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_test_record, alike, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_test_record, more_tests, COUNT, OPTIONAL) });
 
-const struct fg_schema fg_record_onset_schema = FG_SCHEMA(
+static const struct fg_schema onset_schema = FG_SCHEMA(
 	struct fg_record_onset,
 	{ FG_KEY(struct fg_record_onset, commit, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_record_onset, last_good, TEXT, OPTIONAL) },
@@ -221,7 +221,7 @@ const struct fg_schema fg_classification_schema = FG_SCHEMA(
 	struct fg_test_record,
 	{ FG_KEY(struct fg_test_record, verdict, ENUM, REQUIRED), .names = fg_verdict_names },
 	{ FG_KEY(struct fg_test_record, confidence, SHARE, REQUIRED) },
-	{ FG_KEY_HAS(struct fg_test_record, onset, OBJECT), .schema = &fg_record_onset_schema },
+	{ FG_KEY_HAS(struct fg_test_record, onset, OBJECT), .schema = &onset_schema },
 	{ FG_KEY(struct fg_test_record, scope, INLINE, ALWAYS), .schema = &scope_schema },
 	{ FG_KEY(struct fg_test_record, group, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_test_record, why, TEXT, ALWAYS) });

@@ -212,8 +212,7 @@ struct fg_test_record {
 extern const struct fg_schema fg_evidence_schema, fg_classification_schema;
 
 /* Parts that other kinds of record use too. A tally is `executions` and `failures`. */
-extern const struct fg_schema fg_record_place_schema, fg_record_rate_schema, fg_record_tally_schema,
-	fg_record_onset_schema;
+extern const struct fg_schema fg_record_place_schema, fg_record_rate_schema, fg_record_tally_schema;
 
 /* The last stage that a record must have been through. */
 enum fg_record_stage { FG_AFTER_STATS, FG_AFTER_CLASSIFY, FG_AFTER_GATE };

@@ -2,13 +2,15 @@
  * A CI run with its jobs and artifacts, in terms that fit any CI service. A source
  * (remote/ci_source.h) lists them, and lib/fetch records in them what it has downloaded.
  *
- * Each struct owns its strings and lists. Text that a source does not know is "", never NULL.
+ * The structs own nothing: their strings and lists are in an arena of whoever made them. Text that
+ * a source does not know is "", never NULL.
  */
 #ifndef FG_REMOTE_CI_RUN_H
 #define FG_REMOTE_CI_RUN_H
 
 #include "base/text.h"
 #include "io/json.h"
+#include "records/schema.h"
 
 /* The id of a project, run, job or artifact: a decimal number, which may not fit in 32 bits. */
 struct fg_ci_id {
@@ -38,16 +40,16 @@ struct fg_ci_download {
 /* One execution of a job. A job that was run again is listed once for each attempt. */
 struct fg_ci_job {
 	struct fg_ci_id id;
-	char *name, *url;
+	const char *name, *url;
 	long attempt;
 	long duplicate; /* how many earlier jobs of the same attempt have the same name */
 	fg_time started, completed;
 
 	/* Set by fg_ci_job_conclude(). A cancelled job is neither green nor red. */
-	char *conclusion;
+	const char *conclusion;
 	bool green, red;
 
-	char *cell; /* its name as one job of a build matrix; set by the source's `link` */
+	const char *cell; /* its name as one job of a build matrix; set by the source's `link` */
 	struct fg_ci_download log;
 };
 
@@ -60,31 +62,32 @@ enum fg_ci_match { FG_CI_MATCH_CERTAIN, FG_CI_MATCH_BY_NAME, FG_CI_MATCH_BY_TIME
 struct fg_ci_artifact {
 	struct fg_ci_id id;
 	struct fg_ci_id run; /* needed only in a list that covers several runs */
-	char *name;
-	char *digest; /* "sha256:HEX", or "" */
-	long size;    /* in bytes */
+	const char *name;
+	const char *digest; /* "sha256:HEX", or "" */
+	long size;	    /* in bytes */
 	fg_time created;
 
 	/* Set by the source's `link`. If the job cannot be told, `job` and `kind` are NULL. */
 	const struct fg_ci_job *job;
 	enum fg_ci_match match;
-	char *kind; /* the same for artifacts with the same purpose, in any cell and any run */
+	const char
+		*kind; /* the same for artifacts with the same purpose, in any cell and any run */
 
 	struct fg_ci_download download;
-	fg_strings failed_tests; /* some of those in its reports, once it has been downloaded */
+	fg_text_list failed_tests; /* some of those in its reports, once it has been downloaded */
 };
 
-typedef FG_ARRAY(struct fg_ci_job) fg_ci_jobs;
-typedef FG_ARRAY(struct fg_ci_artifact) fg_ci_artifacts;
+typedef FG_LIST(struct fg_ci_job) fg_ci_jobs;
+typedef FG_LIST(struct fg_ci_artifact) fg_ci_artifacts;
 
 /* One run of a workflow or pipeline, with all its attempts. */
 struct fg_ci_run {
 	struct fg_ci_id id;
-	char *workflow;		     /* a name that stays the same from run to run */
-	fg_strings workflow_aliases; /* other names by which --only-workflow may choose it */
-	char *event, *branch, *url;
-	char *commit; /* "" unless it is exactly the commit that was tested */
-	long attempt; /* 1 at first, and higher after each re-run */
+	const char *workflow;	       /* a name that stays the same from run to run */
+	fg_text_list workflow_aliases; /* other names by which --only-workflow may choose it */
+	const char *event, *branch, *url;
+	const char *commit; /* "" unless it is exactly the commit that was tested */
+	long attempt;	    /* 1 at first, and higher after each re-run */
 	fg_time created;
 	bool green, pull_request, from_fork;
 	bool indirect; /* its event runs our workflow, but often on code from a fork */
@@ -93,26 +96,16 @@ struct fg_ci_run {
 	bool untrusted, mainline;
 	bool newest;	   /* of its workflow's runs on the mainline */
 	bool newly_listed; /* its artifacts were listed in this fetch, not loaded from the store */
-	bool complete;	   /* every required file is here; see fetch/steps/required.h */
+	bool complete;	   /* every required file is here; see fetch/steps/required.c */
 	long jobs_attempt, artifacts_attempt; /* the attempt at which each list was read, or 0 */
 	fg_ci_jobs jobs;
 	fg_ci_artifacts artifacts;
 };
 
-typedef FG_ARRAY(struct fg_ci_run) fg_ci_runs;
-
-/*
- * These move the listed items into the run, and empty the list. An item that the run already has is
- * kept as it is, with the state of its download. Call the source's `link` afterwards.
- */
-void fg_ci_run_merge_jobs(struct fg_ci_run *run, fg_ci_jobs *listed);
-void fg_ci_run_merge_artifacts(struct fg_ci_run *run, fg_ci_artifacts *listed);
+typedef FG_LIST(struct fg_ci_run) fg_ci_runs;
 
 /* Whether one of the job's artifacts is in that state. */
 bool fg_ci_job_has(const struct fg_ci_run *run, const struct fg_ci_job *job,
 		   enum fg_ci_download_state state);
-
-void fg_ci_artifacts_release(fg_ci_artifacts *artifacts);
-void fg_ci_run_release(struct fg_ci_run *run);
 
 #endif

@@ -5,7 +5,8 @@
  * tests/unit/ci_source.c has the smallest example.
  *
  * Each function takes `self` first. One that returns bool returns true on success, and otherwise
- * sets `error`; the source has by then made its own retries. The caller owns every result.
+ * sets `error`; the source has by then made its own retries. Lists grow by FG_LIST_ADD(). They and
+ * their text are in the source's arena, and last as long as the source does.
  */
 #ifndef FG_REMOTE_CI_SOURCE_H
 #define FG_REMOTE_CI_SOURCE_H
@@ -15,7 +16,7 @@
 
 struct fg_ci_project {
 	struct fg_ci_id id; /* it survives a rename, and ties a store to one project */
-	char *default_branch;
+	const char *default_branch;
 };
 
 enum fg_ci_file_status {

@@ -4,22 +4,19 @@
 
 #include <stdlib.h>
 
-static struct fg_test_tickets *tickets_of_test(struct fg_ticket_index *index, const char *test)
-{
-	uint32_t number = fg_map_adds(&index->test_keys, fg_test_key(test).text);
+/* A group's tickets are kept like a test's, under a name that is no test's key. */
+#define GROUP_KEY "group %s"
 
+static struct fg_test_tickets *tickets_at(struct fg_ticket_index *index, uint32_t number)
+{
 	if (number >= index->tests.count)
 		FG_PUSH(index->tests, (struct fg_test_tickets){ 0 });
 	return &index->tests.items[number];
 }
 
-static struct fg_test_tickets *tickets_of_group(struct fg_ticket_index *index, const char *group)
+static struct fg_test_tickets *tickets_of_test(struct fg_ticket_index *index, const char *test)
 {
-	uint32_t number = fg_map_adds(&index->group_names, group);
-
-	if (number >= index->groups.count)
-		FG_PUSH(index->groups, (struct fg_test_tickets){ 0 });
-	return &index->groups.items[number];
+	return tickets_at(index, fg_map_adds(&index->test_keys, fg_test_key(test).text));
 }
 
 char *fg_ticket_log_dedup_key(const char *signature)
@@ -218,7 +215,9 @@ static void add_ticket(struct fg_ticket_index *index, const struct fg_ticket *ti
 	for (size_t i = 0; i < marker->tests.count; i++)
 		add_to_test(tickets_of_test(index, marker->tests.items[i]), ticket);
 	if (*marker->group)
-		add_to_test(tickets_of_group(index, marker->group), ticket);
+		add_to_test(
+			tickets_at(index, fg_map_addf(&index->test_keys, GROUP_KEY, marker->group)),
+			ticket);
 	if (marker->type == FG_TICKET_RELEASE)
 		return;
 	struct fg_ticket_usage *usage = usage_of(
@@ -300,9 +299,7 @@ void fg_ticket_index_release(struct fg_ticket_index *index)
 		free(index->usages.items[i].opened.items);
 	free(index->usages.items);
 	free(index->tests.items);
-	free(index->groups.items);
 	fg_map_release(&index->test_keys);
-	fg_map_release(&index->group_names);
 	fg_map_release(&index->dedup_keys);
 	fg_ledger_release(&index->ledger);
 	fg_tickets_release(&index->tickets);
@@ -313,15 +310,15 @@ struct fg_test_tickets fg_ticket_index_find(const struct fg_ticket_index *index,
 					    const char *group)
 {
 	uint32_t test_number = fg_map_finds(&index->test_keys, fg_test_key(test).text);
-	uint32_t group_number = fg_map_finds(&index->group_names, group);
+	uint32_t group_number = fg_map_findf(&index->test_keys, GROUP_KEY, group);
 	struct fg_test_tickets found = { 0 };
 
 	if (test_number != FG_NONE)
 		found = index->tests.items[test_number];
 	for (size_t type = 0; group_number != FG_NONE && type < FG_TICKET_TYPES; type++)
-		if (index->groups.items[group_number].refused[type])
+		if (index->tests.items[group_number].refused[type])
 			keep_latest(&found.refused[type],
-				    index->groups.items[group_number].refused[type]);
+				    index->tests.items[group_number].refused[type]);
 	if (found.released && found.seen_listed) {
 		if (fg_ticket_time(found.released) >= fg_ticket_time(found.seen_listed))
 			found.seen_listed = NULL;

@@ -40,8 +40,8 @@ struct fg_ticket_index {
 	fg_tickets tickets; /* oldest first */
 
 	struct fg_arena arena;
-	struct fg_map test_keys, group_names, dedup_keys;
-	FG_ARRAY(struct fg_test_tickets) tests, groups;
+	struct fg_map test_keys, dedup_keys;
+	FG_ARRAY(struct fg_test_tickets) tests; /* and groups */
 	FG_ARRAY(struct fg_ticket_usage) usages;
 };
 

@@ -169,8 +169,7 @@ static cJSON *to_json(const struct fg_ledger_entry *entry)
 
 static void add_line(struct fg_buf *out, cJSON *json)
 {
-	fg_buf_add_json(out, json);
-	fg_buf_addc(out, '\n');
+	fg_jsonl_add(out, json);
 	cJSON_Delete(json);
 }
 

@@ -171,8 +171,7 @@ void fg_tickets_save(fg_tickets *tickets, const char *path)
 		cJSON *json = fg_json_object();
 
 		fg_schema_write(&schema, &line, json);
-		fg_buf_add_json(&lines, json);
-		fg_buf_addc(&lines, '\n');
+		fg_jsonl_add(&lines, json);
 		cJSON_Delete(json);
 	}
 	fg_replace_file(path, fg_buf_text(&lines), lines.length);

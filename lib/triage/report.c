@@ -143,8 +143,7 @@ static bool find_entries(entry_list *entries, const fg_record_list *records, str
 		const struct log *log = read_log(records->items[i], arena);
 
 		dry_run |= fg_outcome_named(log->notes.outcome) == FG_OUTCOME_DRY_RUN;
-		/* A record with no cause stands for an open issue whose failure has not recurred.
-		 */
+		/* A record with no cause stands for an open issue with no new failure. */
 		if (!fg_equal(log->notes.kind, "log") ||
 		    (!log->facts.has_cause && log->decision.action == FG_ACTION_NONE))
 			continue;

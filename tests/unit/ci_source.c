@@ -19,6 +19,8 @@ struct memory_ci {
 	bool storage_down;
 };
 
+static struct fg_arena arena;
+
 static struct fg_ci_id id_of(long number)
 {
 	struct fg_ci_id id;
@@ -30,7 +32,7 @@ static struct fg_ci_id id_of(long number)
 static bool describe(void *self, struct fg_ci_project *project, struct fg_remote_error *error)
 {
 	(void)self, (void)error;
-	*project = (struct fg_ci_project){ id_of(7), fg_strdup("trunk") };
+	*project = (struct fg_ci_project){ id_of(7), "trunk" };
 	return true;
 }
 
@@ -39,29 +41,28 @@ static bool list_runs(void *self, fg_time from, fg_time to, fg_ci_runs *runs,
 {
 	(void)self, (void)from, (void)to, (void)error;
 	for (long number = 1; number <= 2; number++)
-		FG_PUSH(*runs, (struct fg_ci_run){ .id = id_of(number),
-						   .workflow = fg_strdup("ci"),
-						   .event = fg_strdup("push"),
-						   .branch = fg_strdup("trunk"),
-						   .commit = fg_strdup(""),
-						   .url = fg_strdup(""),
-						   .attempt = 1,
-						   .created = START + number,
-						   .green = number == 2 });
+		FG_LIST_ADD(&arena, *runs,
+			    (struct fg_ci_run){ .id = id_of(number),
+						.workflow = "ci",
+						.event = "push",
+						.branch = "trunk",
+						.commit = "",
+						.url = "",
+						.attempt = 1,
+						.created = START + number,
+						.green = number == 2 });
 	return true;
 }
 
 static bool list_jobs(void *self, const struct fg_ci_run *run, fg_ci_jobs *jobs,
 		      struct fg_remote_error *error)
 {
-	struct fg_ci_job job = {
-		.id = run->id, .name = fg_strdup("unit"), .url = fg_strdup(""), .attempt = 1
-	};
+	struct fg_ci_job job = { .id = run->id, .name = "unit", .url = "", .attempt = 1 };
 
 	(void)error;
 	((struct memory_ci *)self)->requests++;
 	fg_ci_job_conclude(&job, run->green ? "success" : "failure");
-	FG_PUSH(*jobs, job);
+	FG_LIST_ADD(&arena, *jobs, job);
 	return true;
 }
 
@@ -70,9 +71,8 @@ static bool list_artifacts(void *self, const struct fg_ci_run *run, fg_ci_artifa
 {
 	(void)error;
 	((struct memory_ci *)self)->requests++;
-	FG_PUSH(*artifacts, (struct fg_ci_artifact){ .id = run->id,
-						     .name = fg_strdup("junit"),
-						     .digest = fg_strdup("") });
+	FG_LIST_ADD(&arena, *artifacts,
+		    (struct fg_ci_artifact){ .id = run->id, .name = "junit", .digest = "" });
 	return true;
 }
 
@@ -81,13 +81,13 @@ static void link_run(void *self, struct fg_ci_run *run)
 	(void)self;
 	for (size_t i = 0; i < run->jobs.count; i++)
 		if (!run->jobs.items[i].cell)
-			run->jobs.items[i].cell = fg_strdup(run->jobs.items[i].name);
+			run->jobs.items[i].cell = run->jobs.items[i].name;
 	for (size_t i = 0; i < run->artifacts.count; i++) {
 		struct fg_ci_artifact *artifact = &run->artifacts.items[i];
 
 		artifact->job = run->jobs.items;
 		if (!artifact->kind)
-			artifact->kind = fg_strdup(artifact->name);
+			artifact->kind = artifact->name;
 	}
 }
 
@@ -153,6 +153,7 @@ static int fetch(struct memory_ci *ci)
 
 	fclose(out);
 	fg_store_unlock();
+	fg_arena_release(&arena);
 	return status;
 }
 

@@ -35,6 +35,7 @@ static long uploader(const char *const *titles, const char *name, fg_time create
 	cJSON *jobs = cJSON_CreateArray(), *artifacts = cJSON_CreateArray();
 	cJSON *artifact = fg_json_set_object(artifacts, NULL);
 	struct fg_ci_run run = { .attempt = 1 };
+	struct fg_arena arena = { 0 };
 	const fg_strings none = { 0 };
 
 	for (long i = 0; titles[i]; i++) {
@@ -49,14 +50,14 @@ static long uploader(const char *const *titles, const char *name, fg_time create
 	fg_json_set_count(artifact, "id", 1);
 	fg_json_set_text(artifact, "name", name);
 	fg_json_set_time(artifact, "created_at", created);
-	fg_github_parse_jobs(jobs, &run.jobs);
-	fg_github_parse_artifacts(artifacts, &run.artifacts);
-	fg_github_match_artifacts(&run, &none, &none);
+	fg_github_parse_jobs(jobs, &run.jobs, &arena);
+	fg_github_parse_artifacts(artifacts, &run.artifacts, &arena);
+	fg_github_match_artifacts(&run, &none, &none, &arena);
 
 	const struct fg_ci_job *job = run.artifacts.items[0].job;
 	long number = job ? job - run.jobs.items : -1;
 
-	fg_ci_run_release(&run);
+	fg_arena_release(&arena);
 	cJSON_Delete(jobs);
 	cJSON_Delete(artifacts);
 	return number;

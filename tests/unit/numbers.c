@@ -7,14 +7,14 @@
 
 static void check(const char *evidence, const char *answer, const char *expected)
 {
-	struct fg_llm_numbers numbers = { 0 };
+	struct fg_map numbers = { 0 };
 
 	fg_llm_numbers_add(&numbers, evidence);
 	char *invented = fg_llm_numbers_find_unknown(&numbers, answer);
 
 	assert_string_equal(invented ? invented : "", expected);
 	free(invented);
-	fg_llm_numbers_release(&numbers);
+	fg_map_release(&numbers);
 }
 
 static void numbers_are_compared_whole(void **state)
@@ -63,16 +63,13 @@ static void json_gives_its_values_and_not_its_keys_or_escapes(void **state)
 	cJSON *evidence = cJSON_Parse("{\"p95\": [0.25, {\"a\": \"x\\u001b\\n7\"}]}");
 	cJSON *copied = cJSON_Parse("{\"k9\": [\"0.25\", 7]}");
 	cJSON *made_up = cJSON_Parse("{\"a\": [\"7\", {\"b\": 95}]}");
-	struct fg_llm_numbers numbers = { 0 };
 
 	(void)state;
-	fg_llm_numbers_add_json(&numbers, evidence);
-	assert_null(fg_llm_numbers_find_unknown_json(&numbers, copied));
-	char *invented = fg_llm_numbers_find_unknown_json(&numbers, made_up);
+	assert_null(fg_llm_numbers_find_unknown_json(evidence, copied));
+	char *invented = fg_llm_numbers_find_unknown_json(evidence, made_up);
 
 	assert_string_equal(invented, "95");
 	free(invented);
-	fg_llm_numbers_release(&numbers);
 	cJSON_Delete(evidence);
 	cJSON_Delete(copied);
 	cJSON_Delete(made_up);

@@ -70,16 +70,13 @@ TEST(a_damaged_answer_is_invalid_or_still_fits)
 	cJSON_Delete(schema);
 }
 
-TEST(every_object_is_closed_and_a_placeholder_fits)
+TEST(every_object_is_closed)
 {
 	cJSON *schema = cJSON_Parse(schema_text), *strict = fg_llm_schema_strict(schema);
-	cJSON *placeholder = fg_llm_schema_placeholder(schema, "x");
 
 	assert_true(fg_json_has_string(fg_json_get(strict, "required"), "lines"));
 	assert_true(
 		cJSON_IsFalse(fg_json_get(strict, "properties.lines.items.additionalProperties")));
-	assert_null(fg_llm_schema_validate(schema, placeholder));
-	cJSON_Delete(placeholder);
 	cJSON_Delete(strict);
 	cJSON_Delete(schema);
 }
@@ -169,7 +166,7 @@ int main(void)
 		cmocka_unit_test(keys_are_cleared_from_evidence_in_json),
 		cmocka_unit_test(answers_must_fit_the_schema),
 		cmocka_unit_test(a_damaged_answer_is_invalid_or_still_fits),
-		cmocka_unit_test(every_object_is_closed_and_a_placeholder_fits),
+		cmocka_unit_test(every_object_is_closed),
 		cmocka_unit_test(endpoints_and_their_credentials),
 		cmocka_unit_test(a_path_is_signed_encoded_twice),
 	};

@@ -35,42 +35,41 @@ void fg_fetch_warn_too_large(struct fg_fetch_session *session, const char *topic
 		      session->settings->max_megabytes);
 }
 
-static void postpone(struct fg_fetch_downloader *downloader, const struct file *file)
+static void postpone(struct fg_fetch_session *session, const struct file *file)
 {
 	struct fg_ci_download *download = file->download;
-	bool outage = ++downloader->failures_in_a_row >= FG_FETCH_OUTAGE;
+	bool outage = ++session->failures_in_a_row >= FG_FETCH_OUTAGE;
 
 	if (file->optional)
-		download->failed_optional = downloader->optional_failed = true;
+		download->failed_optional = session->optional_failed = true;
 	else
 		download->failed_required = true;
 	if (outage && !file->optional)
-		fg_fetch_stop(downloader->session, "download %s", file->label);
+		fg_fetch_stop(session, "download %s", file->label);
 	else if (!outage && ++download->failures >= FETCHES_TO_TRY)
 		download->state = FG_CI_UNAVAILABLE;
-	downloader->postponed += !file->optional && download->state == FG_CI_NOT_TRIED;
-	fg_fetch_warn(downloader->session, NULL, "warning: %s %s: %s",
+	session->postponed += !file->optional && download->state == FG_CI_NOT_TRIED;
+	fg_fetch_warn(session, NULL, "warning: %s %s: %s",
 		      download->state == FG_CI_UNAVAILABLE ? "gave up on" : "cannot download",
-		      file->label, downloader->session->error.message);
+		      file->label, session->error.message);
 }
 
-static bool request(struct fg_fetch_downloader *downloader, const struct file *file)
+static bool request(struct fg_fetch_session *session, const struct file *file)
 {
-	struct fg_fetch_session *session = downloader->session;
 	const struct fg_ci_source *source = session->source;
 	size_t limit = fg_fetch_size_limit(session);
 	enum fg_ci_file_status status =
 		file->artifact ? source->download_artifact(source->self, file->artifact, limit,
-							   &downloader->bytes, &session->error)
+							   &session->bytes, &session->error)
 			       : source->download_log(source->self, file->job, limit,
-						      &downloader->bytes, &session->error);
+						      &session->bytes, &session->error);
 
 	if (status == FG_CI_FILE_READ)
-		downloader->failures_in_a_row = 0;
+		session->failures_in_a_row = 0;
 	else if (status != FG_CI_FILE_FAILED)
 		file->download->state = FG_CI_UNAVAILABLE;
 	else if (session->error.failure == FG_REMOTE_TRANSIENT)
-		postpone(downloader, file);
+		postpone(session, file);
 	else
 		fg_fetch_stop(session, "download %s", file->label);
 	if (status == FG_CI_FILE_TOO_LARGE)
@@ -86,60 +85,59 @@ static bool matches_digest(const struct fg_buf *bytes, const char *digest)
 }
 
 /* A wrong digest may be damage in transit, so it gets a second try. */
-static bool request_verified(struct fg_fetch_downloader *downloader, const struct file *file)
+static bool request_verified(struct fg_fetch_session *session, const struct file *file)
 {
 	for (int tries = 0; tries < 2; tries++) {
-		if (!request(downloader, file))
+		if (!request(session, file))
 			return false;
-		if (!file->artifact || matches_digest(&downloader->bytes, file->artifact->digest))
+		if (!file->artifact || matches_digest(&session->bytes, file->artifact->digest))
 			return true;
 	}
 	file->download->state = FG_CI_DAMAGED;
-	fg_fetch_warn(downloader->session, NULL,
-		      "warning: skipped %s: it does not match its digest", file->label);
+	fg_fetch_warn(session, NULL, "warning: skipped %s: it does not match its digest",
+		      file->label);
 	return false;
 }
 
 /* It frees the file's label. */
-static bool download_file(struct fg_fetch_downloader *downloader, const struct fg_ci_run *run,
+static bool download_file(struct fg_fetch_session *session, const struct fg_ci_run *run,
 			  struct file file)
 {
 	struct fg_ci_download before = *file.download;
-	bool skip = downloader->session->stopped || before.failed_required ||
+	bool skip = session->stopped || before.failed_required ||
 		    (file.optional &&
-		     (before.failed_optional || downloader->failures_in_a_row >= FG_FETCH_OUTAGE));
-	bool read = !skip && request_verified(downloader, &file);
+		     (before.failed_optional || session->failures_in_a_row >= FG_FETCH_OUTAGE));
+	bool read = !skip && request_verified(session, &file);
 
 	if (file.download->state != before.state || file.download->failures != before.failures)
-		fg_fetch_save_run(downloader->session->store, run);
+		fg_fetch_save_run(session->store, run);
 	free(file.label);
 	return read;
 }
 
-bool fg_fetch_download_artifact(struct fg_fetch_downloader *downloader, const struct fg_ci_run *run,
+bool fg_fetch_download_artifact(struct fg_fetch_session *session, const struct fg_ci_run *run,
 				struct fg_ci_artifact *artifact, bool optional)
 {
-	return download_file(downloader, run,
+	return download_file(session, run,
 			     (struct file){ .artifact = artifact,
 					    .download = &artifact->download,
 					    .label = fg_fetch_artifact_label(run, artifact),
 					    .optional = optional });
 }
 
-void fg_fetch_download_log(struct fg_fetch_downloader *downloader, const struct fg_ci_run *run,
+void fg_fetch_download_log(struct fg_fetch_session *session, const struct fg_ci_run *run,
 			   struct fg_ci_job *job)
 {
-	struct fg_fetch_session *session = downloader->session;
 	struct file file = { .job = job, .download = &job->log, .optional = true };
 
 	if (job->log.state != FG_CI_NOT_TRIED)
 		return;
 	file.label = fg_format("the log of job '%s' of run %s", job->name, run->id.text);
-	if (!download_file(downloader, run, file))
+	if (!download_file(session, run, file))
 		return;
 	char *path = fg_fetch_log_path(session->store, run, job);
 
-	fg_replace_file(path, fg_buf_text(&downloader->bytes), downloader->bytes.length);
+	fg_replace_file(path, fg_buf_text(&session->bytes), session->bytes.length);
 	job->log.state = FG_CI_DOWNLOADED;
 	session->logs++;
 	fg_fetch_save_run(session->store, run);

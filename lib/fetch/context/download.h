@@ -3,7 +3,7 @@
  * stop the fetch nor hold its run back for ever, so it is left for the next fetch and given up in
  * the third. Several failures in a row are taken for an outage, and are not counted against a file.
  *
- * A file is "required" if the history would be biased without it (fetch/steps/required.h), and
+ * A file is "required" if the history would be biased without it (fetch/steps/required.c), and
  * otherwise "optional". Only a required file's failure changes the exit status.
  */
 #ifndef FG_FETCH_CONTEXT_DOWNLOAD_H
@@ -11,26 +11,17 @@
 
 #include "fetch/context/session.h"
 
-/* Set `session`, and zero the rest. Release `bytes` at the end. */
-struct fg_fetch_downloader {
-	struct fg_fetch_session *session;
-	struct fg_buf bytes; /* of the latest download */
-	long failures_in_a_row;
-	long postponed;	      /* required files that are left for the next fetch */
-	bool optional_failed; /* some optional file could not be had */
-};
-
 enum { FG_FETCH_OUTAGE = 3 }; /* failures in a row */
 
 /*
- * Returns true if downloader->bytes holds the artifact and matches its digest. The caller must then
+ * Returns true if session->bytes holds the artifact and matches its digest. The caller must then
  * set the artifact's state and save the run. After a failure, both have been done if need be.
  */
-bool fg_fetch_download_artifact(struct fg_fetch_downloader *downloader, const struct fg_ci_run *run,
+bool fg_fetch_download_artifact(struct fg_fetch_session *session, const struct fg_ci_run *run,
 				struct fg_ci_artifact *artifact, bool optional);
 
 /* Copies the job's log into the store, unless that has been tried. Logs are always optional. */
-void fg_fetch_download_log(struct fg_fetch_downloader *downloader, const struct fg_ci_run *run,
+void fg_fetch_download_log(struct fg_fetch_session *session, const struct fg_ci_run *run,
 			   struct fg_ci_job *job);
 
 /* "artifact 'junit' of run 12", for messages. The caller frees it. */

@@ -1,21 +1,60 @@
 #include "fetch/context/history.h"
 
 #include "base/glob.h"
+#include "fetch/context/download.h"
 #include "fetch/context/run_files.h"
-#include "fetch/context/stored_jobs.h"
 #include "io/files.h"
+#include "store/tables/reader.h"
 
 #include <stdlib.h>
+
+/* The key of a job and one of its files. Only the file's name counts, since a store may be moved.
+ */
+#define STORED_KEY(run, attempt, cell, path)                                                       \
+	"%s\n%ld\n%s\n%s", run, attempt, cell, fg_file_name(path)
+
+static void add_stored_row(struct fg_map *stored, const struct fg_table *row)
+{
+	const char *run = row->values[FG_COL_RUN].text, *cell = row->values[FG_COL_CELL].text;
+	const char *files[] = { "", row->values[FG_COL_PATH].text, row->values[FG_COL_LOG].text };
+	long attempt = fg_row_ordinal(row, FG_COL_ATTEMPT);
+
+	for (size_t i = 0; i < FG_LENGTH(files); i++)
+		fg_map_addf(stored, STORED_KEY(run, attempt, cell, files[i]));
+}
+
+/* The manifests that were ingested keep us from printing a job twice, or pruning it too soon. */
+static void read_stored_jobs(struct fg_fetch_session *session)
+{
+	struct fg_store_reader reader;
+	struct fg_table row;
+
+	fg_store_reader_open(&reader, session->store, &fg_stored_manifests);
+	for (size_t i = 0; i < reader.live.count; i++) {
+		fg_table_open(&row, reader.live.items[i].path, fg_manifest_columns);
+		while (fg_table_next(&row))
+			add_stored_row(&session->stored, &row);
+		fg_table_close(&row);
+	}
+	fg_store_reader_close(&reader);
+}
+
+bool fg_fetch_is_stored(const struct fg_fetch_session *session, const struct fg_ci_run *run,
+			const struct fg_ci_job *job, const char *path)
+{
+	return fg_map_findf(&session->stored,
+			    STORED_KEY(run->id.text, job->attempt, job->cell, path)) != FG_NONE;
+}
 
 /*
  * A file that was removed before it reached the store's tables must be downloaded again. Returns
  * whether that is so. It frees `path`.
  */
-static bool reset_if_lost(const struct fg_fetch_history *history, const struct fg_ci_run *run,
+static bool reset_if_lost(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			  const struct fg_ci_job *job, struct fg_ci_download *download, char *path)
 {
 	bool lost = job && download->state == FG_CI_DOWNLOADED &&
-		    !fg_fetch_is_stored(&history->stored, run, job, path) && !fg_exists(path);
+		    !fg_fetch_is_stored(session, run, job, path) && !fg_exists(path);
 
 	if (lost)
 		download->state = FG_CI_NOT_TRIED;
@@ -23,57 +62,66 @@ static bool reset_if_lost(const struct fg_fetch_history *history, const struct f
 	return lost;
 }
 
-static void load_run(struct fg_fetch_history *history, struct fg_ci_run *run)
+static void load_run(struct fg_fetch_session *session, struct fg_ci_run *run)
 {
-	const struct fg_ci_source *source = history->session->source;
-	const char *store = history->session->store;
+	const struct fg_ci_source *source = session->source;
+	const char *store = session->store;
 
-	fg_fetch_load_run(store, run);
+	fg_fetch_load_run(store, run, &session->arena);
 	source->link(source->self, run);
 	if (run->jobs_attempt)
-		fg_fetch_hints_note_job_list(&history->hints, run);
+		fg_fetch_hints_note_job_list(&session->hints, run);
 	if (run->artifacts_attempt)
-		fg_fetch_hints_note_artifact_list(&history->hints, run);
+		fg_fetch_hints_note_artifact_list(&session->hints, run);
 	for (size_t i = 0; i < run->artifacts.count; i++) {
 		struct fg_ci_artifact *artifact = &run->artifacts.items[i];
 
-		fg_fetch_hints_note_artifact(&history->hints, run, artifact);
-		if (reset_if_lost(history, run, artifact->job, &artifact->download,
+		fg_fetch_hints_note_artifact(&session->hints, run, artifact);
+		if (reset_if_lost(session, run, artifact->job, &artifact->download,
 				  fg_fetch_artifact_path(store, run, artifact)))
-			history->state.sampling_due = true;
+			session->state.sampling_due = true;
 	}
 	for (size_t i = 0; i < run->jobs.count; i++) {
 		struct fg_ci_job *job = &run->jobs.items[i];
 
-		reset_if_lost(history, run, job, &job->log, fg_fetch_log_path(store, run, job));
+		reset_if_lost(session, run, job, &job->log, fg_fetch_log_path(store, run, job));
 	}
 }
 
-void fg_fetch_history_load(struct fg_fetch_history *history)
+void fg_fetch_history_load(struct fg_fetch_session *session)
 {
-	fg_fetch_stored_read(&history->stored, history->session->store);
-	for (size_t i = 0; i < history->runs.count; i++)
-		load_run(history, &history->runs.items[i]);
+	read_stored_jobs(session);
+	for (size_t i = 0; i < session->runs.count; i++)
+		load_run(session, &session->runs.items[i]);
 }
 
-void fg_fetch_history_release(struct fg_fetch_history *history)
+/* An item that the run already has is kept as it is, with the state of its download. */
+static void merge_jobs(struct fg_ci_run *run, fg_ci_jobs listed, struct fg_arena *arena)
 {
-	for (size_t i = 0; i < history->runs.count; i++)
-		fg_ci_run_release(&history->runs.items[i]);
-	free(history->runs.items);
-	for (size_t i = 0; i < history->prefetched.lists.count; i++)
-		fg_ci_artifacts_release(&history->prefetched.lists.items[i]);
-	free(history->prefetched.lists.items);
-	fg_map_release(&history->prefetched.run_ids);
-	fg_buf_release(&history->downloader.bytes);
-	fg_strings_release(&history->state.masking_workflows);
-	fg_fetch_hints_release(&history->hints);
-	fg_map_release(&history->stored);
+	for (size_t i = 0; i < listed.count; i++) {
+		bool known = false;
+
+		for (size_t j = 0; j < run->jobs.count; j++)
+			known |= fg_equal(run->jobs.items[j].id.text, listed.items[i].id.text);
+		if (!known)
+			FG_LIST_ADD(arena, run->jobs, listed.items[i]);
+	}
 }
 
-bool fg_fetch_list_jobs(struct fg_fetch_history *history, struct fg_ci_run *run)
+static void merge_artifacts(struct fg_ci_run *run, fg_ci_artifacts listed, struct fg_arena *arena)
 {
-	struct fg_fetch_session *session = history->session;
+	for (size_t i = 0; i < listed.count; i++) {
+		bool known = false;
+
+		for (size_t j = 0; j < run->artifacts.count; j++)
+			known |= fg_equal(run->artifacts.items[j].id.text, listed.items[i].id.text);
+		if (!known)
+			FG_LIST_ADD(arena, run->artifacts, listed.items[i]);
+	}
+}
+
+bool fg_fetch_list_jobs(struct fg_fetch_session *session, struct fg_ci_run *run)
+{
 	const struct fg_ci_source *source = session->source;
 	fg_ci_jobs listed = { 0 };
 
@@ -84,104 +132,102 @@ bool fg_fetch_list_jobs(struct fg_fetch_history *history, struct fg_ci_run *run)
 	if (!source->list_jobs(source->self, run, &listed, &session->error))
 		return fg_fetch_stop(session, "list the jobs of run %s", run->id.text);
 	/* Saved before the run is, so that sampling stays due if we are killed in between. */
-	if (!history->state.sampling_due) {
-		history->state.sampling_due = true;
-		fg_fetch_state_save(&history->state, session->store);
+	if (!session->state.sampling_due) {
+		session->state.sampling_due = true;
+		fg_fetch_state_save(&session->state, session->store);
 	}
-	fg_ci_run_merge_jobs(run, &listed);
+	merge_jobs(run, listed, &session->arena);
 	run->jobs_attempt = run->attempt;
 	source->link(source->self, run);
-	fg_fetch_hints_note_job_list(&history->hints, run);
+	fg_fetch_hints_note_job_list(&session->hints, run);
 	fg_fetch_save_run(session->store, run);
 	return true;
 }
 
-static long count_runs_needing_artifacts(const struct fg_fetch_history *history)
+static long count_runs_needing_artifacts(const struct fg_fetch_session *session)
 {
 	long count = 0;
 
-	for (size_t i = 0; i < history->runs.count; i++) {
-		const struct fg_ci_run *run = &history->runs.items[i];
+	for (size_t i = 0; i < session->runs.count; i++) {
+		const struct fg_ci_run *run = &session->runs.items[i];
 
 		count += run->artifacts_attempt != run->attempt &&
-			 (history->session->settings->all || (run->mainline && !run->green));
+			 (session->settings->all || (run->mainline && !run->green));
 	}
 	return count;
 }
 
-static void prefetch_artifacts(struct fg_fetch_history *history)
+static void prefetch_artifacts(struct fg_fetch_session *session)
 {
-	const struct fg_ci_source *source = history->session->source;
+	const struct fg_ci_source *source = session->source;
 	fg_ci_artifacts all = { 0 };
 
-	history->prefetched.tried = true;
-	source->list_all_artifacts(source->self, count_runs_needing_artifacts(history), &all);
+	session->prefetched.tried = true;
+	source->list_all_artifacts(source->self, count_runs_needing_artifacts(session), &all);
 	for (size_t i = 0; i < all.count; i++) {
-		uint32_t run = fg_map_adds(&history->prefetched.run_ids, all.items[i].run.text);
+		uint32_t run = fg_map_adds(&session->prefetched.run_ids, all.items[i].run.text);
 
-		if (run == history->prefetched.lists.count)
-			FG_PUSH(history->prefetched.lists, (fg_ci_artifacts){ 0 });
-		FG_PUSH(history->prefetched.lists.items[run], all.items[i]);
+		if (run == session->prefetched.lists.count)
+			FG_LIST_ADD(&session->arena, session->prefetched.lists,
+				    (fg_ci_artifacts){ 0 });
+		FG_LIST_ADD(&session->arena, session->prefetched.lists.items[run], all.items[i]);
 	}
-	free(all.items);
 }
 
-bool fg_fetch_list_artifacts(struct fg_fetch_history *history, struct fg_ci_run *run)
+bool fg_fetch_list_artifacts(struct fg_fetch_session *session, struct fg_ci_run *run)
 {
-	struct fg_fetch_session *session = history->session;
 	const struct fg_ci_source *source = session->source;
-	fg_ci_artifacts requested = { 0 }, *listed = &requested;
+	fg_ci_artifacts listed = { 0 };
 
 	if (run->artifacts_attempt == run->attempt)
 		return true;
-	if (source->list_all_artifacts && !history->prefetched.tried && !session->stopped)
-		prefetch_artifacts(history);
+	if (source->list_all_artifacts && !session->prefetched.tried && !session->stopped)
+		prefetch_artifacts(session);
 	/* The project's list may have missed a run, so an absent one gets its own request. */
-	uint32_t number = fg_map_finds(&history->prefetched.run_ids, run->id.text);
+	uint32_t number = fg_map_finds(&session->prefetched.run_ids, run->id.text);
 
 	if (number != FG_NONE)
-		listed = &history->prefetched.lists.items[number];
+		listed = session->prefetched.lists.items[number];
 	else if (session->stopped)
 		return false;
-	else if (!source->list_artifacts(source->self, run, listed, &session->error))
+	else if (!source->list_artifacts(source->self, run, &listed, &session->error))
 		return fg_fetch_stop(session, "list the artifacts of run %s", run->id.text);
-	fg_ci_run_merge_artifacts(run, listed);
+	merge_artifacts(run, listed, &session->arena);
 	run->artifacts_attempt = run->attempt;
 	run->newly_listed = true;
 	source->link(source->self, run);
-	fg_fetch_hints_note_artifact_list(&history->hints, run);
+	fg_fetch_hints_note_artifact_list(&session->hints, run);
 	fg_fetch_save_run(session->store, run);
 	return true;
 }
 
-bool fg_fetch_is_recent(const struct fg_fetch_history *history, const struct fg_ci_run *run)
+bool fg_fetch_is_recent(const struct fg_fetch_session *session, const struct fg_ci_run *run)
 {
-	return history->runs.items[0].created - run->created <= FG_FETCH_RECENT_DAYS * FG_DAY;
+	return session->runs.items[0].created - run->created <= FG_FETCH_RECENT_DAYS * FG_DAY;
 }
 
-bool fg_fetch_admits_job(const struct fg_fetch_history *history, const struct fg_ci_job *job)
+bool fg_fetch_admits_job(const struct fg_fetch_session *session, const struct fg_ci_job *job)
 {
-	const fg_strings *globs = &history->session->settings->jobs;
+	const fg_strings *globs = &session->settings->jobs;
 
 	return !globs->count || fg_glob_find(globs, job->name);
 }
 
-bool fg_fetch_is_test_job(const struct fg_fetch_history *history, const struct fg_ci_run *run,
+bool fg_fetch_is_test_job(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			  const struct fg_ci_job *job)
 {
-	if (history->session->settings->jobs.count)
-		return fg_fetch_admits_job(history, job);
-	return fg_fetch_hint(&history->hints, run, FG_HINT_CELL, job->cell).has_reports;
+	if (session->settings->jobs.count)
+		return fg_fetch_admits_job(session, job);
+	return fg_fetch_hint(&session->hints, run, FG_HINT_CELL, job->cell).has_reports;
 }
 
 /* Changed hints may make more files required, and those come first. */
-bool fg_fetch_can_spare_request(const struct fg_fetch_history *history)
+bool fg_fetch_can_spare_request(const struct fg_fetch_session *session)
 {
-	const struct fg_fetch_session *session = history->session;
 	const struct fg_ci_source *source = session->source;
 
-	return !session->stopped && !history->hints.changed &&
-	       history->downloader.failures_in_a_row < FG_FETCH_OUTAGE &&
+	return !session->stopped && !session->hints.changed &&
+	       session->failures_in_a_row < FG_FETCH_OUTAGE &&
 	       !(source->quota_is_low && source->quota_is_low(source->self)) &&
 	       source->requests(source->self) < session->settings->target_requests;
 }

@@ -1,54 +1,38 @@
 /*
  * The CI history as far as fg-fetch knows it: the runs, with the jobs and artifacts that earlier
  * fetches saved. A run's lists are requested only when a step of the fetch asks for them, and only
- * once for each attempt. The steps that fetch/fetch.h names all work on this.
+ * once for each attempt.
  */
 #ifndef FG_FETCH_CONTEXT_HISTORY_H
 #define FG_FETCH_CONTEXT_HISTORY_H
 
-#include "fetch/context/download.h"
-#include "fetch/context/report_hints.h"
-#include "fetch/context/state.h"
-
-/* Set `session` and `downloader.session`, and zero the rest. */
-struct fg_fetch_history {
-	struct fg_fetch_session *session;
-	struct fg_fetch_downloader downloader;
-	fg_ci_runs runs; /* newest first */
-	struct fg_fetch_state state;
-	struct fg_fetch_hints hints;
-	struct fg_map stored; /* for fg_fetch_is_stored() */
-
-	/* Private: the result of the source's list_all_artifacts, as a list for each run. */
-	struct {
-		bool tried;
-		struct fg_map run_ids;
-		FG_ARRAY(fg_ci_artifacts) lists;
-	} prefetched;
-};
+#include "fetch/context/session.h"
 
 /* Adds what the store has saved, once `runs` has been listed and `state` loaded. */
-void fg_fetch_history_load(struct fg_fetch_history *history);
-void fg_fetch_history_release(struct fg_fetch_history *history);
+void fg_fetch_history_load(struct fg_fetch_session *session);
+
+/* Whether the store's tables have the job with the file at `path`, or at all if that is "". */
+bool fg_fetch_is_stored(const struct fg_fetch_session *session, const struct fg_ci_run *run,
+			const struct fg_ci_job *job, const char *path);
 
 /*
  * These bring one of the run's lists up to date, and save it. They return false if the fetch has
  * stopped first. Pointers into that list become invalid.
  */
-bool fg_fetch_list_jobs(struct fg_fetch_history *history, struct fg_ci_run *run);
-bool fg_fetch_list_artifacts(struct fg_fetch_history *history, struct fg_ci_run *run);
+bool fg_fetch_list_jobs(struct fg_fetch_session *session, struct fg_ci_run *run);
+bool fg_fetch_list_artifacts(struct fg_fetch_session *session, struct fg_ci_run *run);
 
 /* Whether the run is within FG_FETCH_RECENT_DAYS of the newest. */
-bool fg_fetch_is_recent(const struct fg_fetch_history *history, const struct fg_ci_run *run);
+bool fg_fetch_is_recent(const struct fg_fetch_session *session, const struct fg_ci_run *run);
 
 /* Whether --only-job admits the job. */
-bool fg_fetch_admits_job(const struct fg_fetch_history *history, const struct fg_ci_job *job);
+bool fg_fetch_admits_job(const struct fg_fetch_session *session, const struct fg_ci_job *job);
 
 /* Whether the job runs tests: --only-job names it or, without that, its cell has had a report. */
-bool fg_fetch_is_test_job(const struct fg_fetch_history *history, const struct fg_ci_run *run,
+bool fg_fetch_is_test_job(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			  const struct fg_ci_job *job);
 
 /* Whether a request may be spent on something optional now. */
-bool fg_fetch_can_spare_request(const struct fg_fetch_history *history);
+bool fg_fetch_can_spare_request(const struct fg_fetch_session *session);
 
 #endif

@@ -1,22 +1,15 @@
 #include "fetch/context/report_hints.h"
 
-#include <stdlib.h>
-
 enum { FIRST_CHECKS = 3, DAYS_BETWEEN_CHECKS = 7 };
 
 /* A fork chooses its own names, so untrusted runs have hints of their own. */
-static char *key_of(const struct fg_ci_run *run, enum fg_fetch_hint_scope scope, const char *name)
-{
-	return fg_format("%d%d%s\n%s", run->untrusted, scope, run->workflow, name);
-}
+#define KEY(run, scope, name) "%d%d%s\n%s", (run)->untrusted, scope, (run)->workflow, name
 
 struct fg_fetch_hint fg_fetch_hint(const struct fg_fetch_hints *hints, const struct fg_ci_run *run,
 				   enum fg_fetch_hint_scope scope, const char *name)
 {
-	char *key = key_of(run, scope, name);
-	uint32_t number = fg_map_finds(&hints->keys, key);
+	uint32_t number = fg_map_findf(&hints->keys, KEY(run, scope, name));
 
-	free(key);
 	return number == FG_NONE ? (struct fg_fetch_hint){ 0 } : hints->values.items[number];
 }
 
@@ -30,12 +23,10 @@ bool fg_fetch_hint_is_worth_checking(struct fg_fetch_hint hint, const struct fg_
 static struct fg_fetch_hint *find_or_add(struct fg_fetch_hints *hints, const struct fg_ci_run *run,
 					 enum fg_fetch_hint_scope scope, const char *name)
 {
-	char *key = key_of(run, scope, name);
-	uint32_t number = fg_map_adds(&hints->keys, key);
+	uint32_t number = fg_map_addf(&hints->keys, KEY(run, scope, name));
 
 	if (number == hints->values.count)
 		FG_PUSH(hints->values, (struct fg_fetch_hint){ 0 });
-	free(key);
 	return &hints->values.items[number];
 }
 
@@ -83,10 +74,4 @@ void fg_fetch_hints_note_artifact(struct fg_fetch_hints *hints, const struct fg_
 	add_hit(hints, kind);
 	add_hit(hints, find_or_add(hints, run, FG_HINT_CELL, job->cell));
 	add_hit(hints, find_or_add(hints, run, FG_HINT_WORKFLOW, ""));
-}
-
-void fg_fetch_hints_release(struct fg_fetch_hints *hints)
-{
-	fg_map_release(&hints->keys);
-	free(hints->values.items);
 }

@@ -17,7 +17,7 @@ struct fg_fetch_hint {
 	fg_time last_miss; /* when the newest of those runs was created */
 };
 
-/* Zero it to start. */
+/* Zero it to start. The session frees it. */
 struct fg_fetch_hints {
 	struct fg_map keys;
 	FG_ARRAY(struct fg_fetch_hint) values;
@@ -38,7 +38,5 @@ void fg_fetch_hints_note_job_list(struct fg_fetch_hints *hints, const struct fg_
 void fg_fetch_hints_note_artifact_list(struct fg_fetch_hints *hints, const struct fg_ci_run *run);
 void fg_fetch_hints_note_artifact(struct fg_fetch_hints *hints, const struct fg_ci_run *run,
 				  const struct fg_ci_artifact *artifact);
-
-void fg_fetch_hints_release(struct fg_fetch_hints *hints);
 
 #endif

@@ -1,7 +1,7 @@
 /* The keys and words below are a stored format, whichever service the run came from. */
 #include "fetch/context/run_files.h"
 
-#include "io/files.h"
+#include "io/jsonl.h"
 #include "store/layout.h"
 
 #include <stdlib.h>
@@ -9,8 +9,35 @@
 static const char *const state_names[] = {
 	[FG_CI_NOT_TRIED] = "untried",	 [FG_CI_DOWNLOADED] = "taken",
 	[FG_CI_NO_REPORT] = "no_report", [FG_CI_UNAVAILABLE] = "gone",
-	[FG_CI_DAMAGED] = "spoilt",
+	[FG_CI_DAMAGED] = "spoilt",	 NULL
 };
+
+/* clang-format off */
+static const struct fg_schema download_schema = FG_SCHEMA(
+	struct fg_ci_download,
+	{ FG_KEY_AS("copy", struct fg_ci_download, state, ENUM, OPTIONAL), .names = state_names },
+	{ FG_KEY_AS("failed_downloads", struct fg_ci_download, failures, COUNT, OPTIONAL) });
+
+static const struct fg_schema job_schema = FG_SCHEMA(
+	struct fg_ci_job,
+	{ FG_KEY(struct fg_ci_job, name, TEXT, ALWAYS) },
+	{ FG_KEY(struct fg_ci_job, log, INLINE, ALWAYS), .schema = &download_schema },
+	{ FG_KEY(struct fg_ci_job, conclusion, TEXT, ALWAYS) },
+	{ FG_KEY_AS("html_url", struct fg_ci_job, url, TEXT, ALWAYS) },
+	{ FG_KEY_AS("run_attempt", struct fg_ci_job, attempt, COUNT, ALWAYS) },
+	{ FG_KEY_AS("started_at", struct fg_ci_job, started, TIME, OPTIONAL) },
+	{ FG_KEY_AS("completed_at", struct fg_ci_job, completed, TIME, OPTIONAL) },
+	{ FG_KEY_AS("twin", struct fg_ci_job, duplicate, COUNT, OPTIONAL) });
+
+static const struct fg_schema artifact_schema = FG_SCHEMA(
+	struct fg_ci_artifact,
+	{ FG_KEY(struct fg_ci_artifact, name, TEXT, ALWAYS) },
+	{ FG_KEY(struct fg_ci_artifact, download, INLINE, ALWAYS), .schema = &download_schema },
+	{ FG_KEY(struct fg_ci_artifact, failed_tests, TEXTS, OPTIONAL) },
+	{ FG_KEY(struct fg_ci_artifact, digest, TEXT, OPTIONAL) },
+	{ FG_KEY_AS("size_in_bytes", struct fg_ci_artifact, size, COUNT, ALWAYS) },
+	{ FG_KEY_AS("created_at", struct fg_ci_artifact, created, TIME, OPTIONAL) });
+/* clang-format on */
 
 char *fg_fetch_artifact_path(const char *store, const struct fg_ci_run *run,
 			     const struct fg_ci_artifact *artifact)
@@ -29,110 +56,39 @@ static char *run_path(const char *store, const struct fg_ci_run *run)
 	return fg_format("%s/" FG_STORE_FETCHED_RUNS "/%s.json", store, run->id.text);
 }
 
-static struct fg_ci_download read_download(const cJSON *item)
-{
-	struct fg_ci_download download = { .failures = fg_json_count(item, "failed_downloads") };
-
-	for (size_t state = 0; state < FG_LENGTH(state_names); state++)
-		if (fg_json_is(item, "copy", state_names[state]))
-			download.state = (enum fg_ci_download_state)state;
-	return download;
-}
-
-static struct fg_ci_job read_job(const cJSON *item)
-{
-	struct fg_ci_job job = {
-		.id = fg_ci_id_read(item, "id"),
-		.name = fg_strdup(fg_json_text(item, "name")),
-		.url = fg_strdup(fg_json_text(item, "html_url")),
-		.attempt = FG_MAX(fg_json_count(item, "run_attempt"), 1),
-		.duplicate = fg_json_count(item, "twin"),
-		.started = fg_json_time(item, "started_at"),
-		.completed = fg_json_time(item, "completed_at"),
-		.log = read_download(item),
-	};
-
-	fg_ci_job_conclude(&job, fg_json_text(item, "conclusion"));
-	return job;
-}
-
-static struct fg_ci_artifact read_artifact(const cJSON *item)
-{
-	const cJSON *test;
-	struct fg_ci_artifact artifact = {
-		.id = fg_ci_id_read(item, "id"),
-		.name = fg_strdup(fg_json_text(item, "name")),
-		.digest = fg_strdup(fg_json_text(item, "digest")),
-		.size = fg_json_count(item, "size_in_bytes"),
-		.created = fg_json_time(item, "created_at"),
-		.download = read_download(item),
-	};
-
-	cJSON_ArrayForEach (test, fg_json_get(item, "failed_tests"))
-		fg_strings_add(&artifact.failed_tests, fg_json_string(test));
-	return artifact;
-}
-
-void fg_fetch_load_run(const char *store, struct fg_ci_run *run)
+void fg_fetch_load_run(const char *store, struct fg_ci_run *run, struct fg_arena *arena)
 {
 	char *path = run_path(store, run);
-	struct fg_buf text = { 0 };
+	cJSON *saved = fg_json_load(path), *item;
 
-	if (fg_exists(path))
-		fg_read_file(path, &text);
-	cJSON *saved = cJSON_Parse(fg_buf_text(&text)), *item;
+	cJSON_ArrayForEach (item, fg_json_get(saved, "jobs")) {
+		struct fg_ci_job job = { .id = fg_ci_id_read(item, "id") };
 
-	cJSON_ArrayForEach (item, fg_json_get(saved, "jobs"))
-		FG_PUSH(run->jobs, read_job(item));
-	cJSON_ArrayForEach (item, fg_json_get(saved, "artifacts"))
-		if (*fg_ci_id_read(item, "id").text)
-			FG_PUSH(run->artifacts, read_artifact(item));
+		fg_schema_read(&job_schema, item, &job, arena);
+		job.attempt = FG_MAX(job.attempt, 1);
+		fg_ci_job_conclude(&job, job.conclusion);
+		FG_LIST_ADD(arena, run->jobs, job);
+	}
+	cJSON_ArrayForEach (item, fg_json_get(saved, "artifacts")) {
+		struct fg_ci_artifact artifact = { .id = fg_ci_id_read(item, "id") };
+
+		fg_schema_read(&artifact_schema, item, &artifact, arena);
+		if (*artifact.id.text)
+			FG_LIST_ADD(arena, run->artifacts, artifact);
+	}
 	run->jobs_attempt = fg_json_count(saved, "jobs_attempt");
 	run->artifacts_attempt = fg_json_count(saved, "artifacts_attempt");
 	cJSON_Delete(saved);
-	fg_buf_release(&text);
 	free(path);
 }
 
-/* Appends an object with the keys that jobs and artifacts share. */
-static cJSON *write_item(cJSON *list, struct fg_ci_id id, const char *name,
-			 struct fg_ci_download download)
+/* Appends an object with that id, which is written digit for digit. */
+static cJSON *add_item(cJSON *list, struct fg_ci_id id)
 {
 	cJSON *item = fg_json_set_object(list, NULL);
 
-	fg_json_set(item, "id", fg_allocated(cJSON_CreateRaw(id.text)));
-	fg_json_set_text(item, "name", name);
-	if (download.state != FG_CI_NOT_TRIED)
-		fg_json_set_text(item, "copy", state_names[download.state]);
-	if (download.failures)
-		fg_json_set_count(item, "failed_downloads", download.failures);
+	fg_json_set(item, "id", cJSON_CreateRaw(id.text));
 	return item;
-}
-
-static void write_job(cJSON *list, const struct fg_ci_job *job)
-{
-	cJSON *item = write_item(list, job->id, job->name, job->log);
-
-	fg_json_set_text(item, "conclusion", job->conclusion);
-	fg_json_set_text(item, "html_url", job->url);
-	fg_json_set_count(item, "run_attempt", job->attempt);
-	fg_json_set_time(item, "started_at", job->started);
-	fg_json_set_time(item, "completed_at", job->completed);
-	if (job->duplicate)
-		fg_json_set_count(item, "twin", job->duplicate);
-}
-
-static void write_artifact(cJSON *list, const struct fg_ci_artifact *artifact)
-{
-	const fg_strings *tests = &artifact->failed_tests;
-	cJSON *item = write_item(list, artifact->id, artifact->name, artifact->download);
-	cJSON *failed = tests->count ? fg_json_set_array(item, "failed_tests") : NULL;
-
-	fg_json_set_nonempty(item, "digest", artifact->digest);
-	fg_json_set_count(item, "size_in_bytes", artifact->size);
-	fg_json_set_time(item, "created_at", artifact->created);
-	for (size_t i = 0; i < tests->count; i++)
-		fg_json_set_text(failed, NULL, tests->items[i]);
 }
 
 void fg_fetch_save_run(const char *store, const struct fg_ci_run *run)
@@ -141,17 +97,15 @@ void fg_fetch_save_run(const char *store, const struct fg_ci_run *run)
 	cJSON *saved = fg_json_object();
 	cJSON *jobs = fg_json_set_array(saved, "jobs");
 	cJSON *artifacts = fg_json_set_array(saved, "artifacts");
-	struct fg_buf text = { 0 };
 
 	fg_json_set_count(saved, "jobs_attempt", run->jobs_attempt);
 	fg_json_set_count(saved, "artifacts_attempt", run->artifacts_attempt);
 	for (size_t i = 0; i < run->jobs.count; i++)
-		write_job(jobs, &run->jobs.items[i]);
+		fg_schema_write(&job_schema, &run->jobs.items[i],
+				add_item(jobs, run->jobs.items[i].id));
 	for (size_t i = 0; i < run->artifacts.count; i++)
-		write_artifact(artifacts, &run->artifacts.items[i]);
-	fg_buf_add_json(&text, saved);
-	fg_replace_file(path, text.data, text.length);
-	fg_buf_release(&text);
-	cJSON_Delete(saved);
+		fg_schema_write(&artifact_schema, &run->artifacts.items[i],
+				add_item(artifacts, run->artifacts.items[i].id));
+	fg_json_save(path, saved);
 	free(path);
 }

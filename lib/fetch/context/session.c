@@ -2,12 +2,13 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void fg_fetch_progress(const struct fg_fetch_session *session, const char *doing)
 {
 	const struct fg_ci_source *source = session->source;
 
-	if (!session->terminal)
+	if (!isatty(STDERR_FILENO))
 		return;
 	fputs("\033[K", stderr);
 	/* The cursor goes back to the start, so that any message overwrites the line. */
@@ -54,4 +55,11 @@ void fg_fetch_session_release(struct fg_fetch_session *session)
 	free(session->stopped);
 	fg_remote_error_release(&session->error);
 	fg_map_release(&session->warned_topics);
+	fg_strings_release(&session->state.masking_workflows);
+	fg_map_release(&session->hints.keys);
+	free(session->hints.values.items);
+	fg_arena_release(&session->arena);
+	fg_buf_release(&session->bytes);
+	fg_map_release(&session->stored);
+	fg_map_release(&session->prefetched.run_ids);
 }

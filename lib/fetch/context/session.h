@@ -1,26 +1,44 @@
 /*
- * The context that every part of one fetch works in: its settings, its source, its store, its
- * messages, and whether it has had to stop. Once it has stopped, the other parts send no more
- * requests, but they still go through what earlier fetches saved.
+ * The context that every part of one fetch works in: its settings, its source, its store, the runs
+ * that it has listed, and whether it has had to stop. Once it has stopped, the other parts send no
+ * more requests, but they still go through what earlier fetches saved.
  */
 #ifndef FG_FETCH_CONTEXT_SESSION_H
 #define FG_FETCH_CONTEXT_SESSION_H
 
-#include "base/map.h"
-#include "fetch/context/settings.h"
+#include "fetch/context/report_hints.h"
+#include "fetch/context/state.h"
 #include "remote/ci_source.h"
 
+/* Set the first three members, and zero the rest. */
 struct fg_fetch_session {
 	const struct fg_fetch_settings *settings;
 	const struct fg_ci_source *source;
 	char *store; /* an absolute path */
 
+	fg_ci_runs runs; /* newest first */
+	struct fg_fetch_state state;
+	struct fg_fetch_hints hints;
+	struct fg_arena arena; /* holds what is added to the runs */
+
 	struct fg_remote_error error; /* of the latest request that failed */
 	char *stopped;		      /* why the fetch has stopped early, or NULL */
-
-	long reports, logs; /* how many have been downloaded, for the progress line */
-	bool terminal;	    /* standard error is one */
 	struct fg_map warned_topics;
+
+	/* The downloads so far; see download.h. */
+	struct fg_buf bytes; /* of the latest download */
+	long reports, logs;  /* how many have been downloaded, for the progress line */
+	long failures_in_a_row;
+	long postponed;	      /* required files that are left for the next fetch */
+	bool optional_failed; /* some optional file could not be had */
+
+	/* Private to history.c. */
+	struct fg_map stored; /* the jobs and files in the store's tables */
+	struct {
+		bool tried;
+		struct fg_map run_ids;
+		FG_LIST(fg_ci_artifacts) lists;
+	} prefetched; /* the result of the source's list_all_artifacts, as a list for each run */
 };
 
 /* On a terminal, shows what the fetch is doing in one line. NULL erases the line. */

@@ -1,7 +1,7 @@
 #include "fetch/context/state.h"
 
-#include "io/files.h"
 #include "io/json.h"
+#include "io/jsonl.h"
 #include "store/store.h"
 
 #include <stdlib.h>
@@ -33,32 +33,24 @@ void fg_fetch_state_load(struct fg_fetch_state *state, const struct fg_fetch_set
 			 const fg_repo_files *quarantine_files)
 {
 	char *path = fg_store_path(settings->store, FG_STORE_FETCH_STATE);
-	struct fg_buf text = { 0 };
-
-	if (fg_exists(path))
-		fg_read_file(path, &text);
-	cJSON *saved = cJSON_Parse(fg_buf_text(&text)), *name;
+	cJSON *saved = fg_json_load(path), *name;
 
 	cJSON_ArrayForEach (name, fg_json_get(saved, "forgiving"))
 		fg_strings_add(&state->masking_workflows, fg_json_string(name));
 	state->sampling_inputs = hash_inputs(settings, quarantine_files);
 	state->sampling_due = !fg_json_is(saved, "finished", state->sampling_inputs.hex);
 	cJSON_Delete(saved);
-	fg_buf_release(&text);
 	free(path);
 }
 
 void fg_fetch_state_save(const struct fg_fetch_state *state, const char *store)
 {
-	cJSON *saved = fg_json_object(), *workflows = fg_json_set_array(saved, "forgiving");
-	struct fg_buf text = { 0 };
+	char *path = fg_store_path(store, FG_STORE_FETCH_STATE);
+	cJSON *saved = fg_json_object();
 
-	for (size_t i = 0; i < state->masking_workflows.count; i++)
-		fg_json_set_text(workflows, NULL, state->masking_workflows.items[i]);
+	fg_json_set_strings(saved, "forgiving", &state->masking_workflows);
 	if (!state->sampling_due)
 		fg_json_set_text(saved, "finished", state->sampling_inputs.hex);
-	fg_buf_add_json(&text, saved);
-	fg_store_write(store, FG_STORE_FETCH_STATE, text.data, text.length);
-	fg_buf_release(&text);
-	cJSON_Delete(saved);
+	fg_json_save(path, saved);
+	free(path);
 }

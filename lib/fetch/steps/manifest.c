@@ -5,18 +5,16 @@
 #include "fetch/steps/steps.h"
 
 #include "fetch/context/run_files.h"
-#include "fetch/context/stored_jobs.h"
 #include "io/files.h"
 #include "io/tsv.h"
 #include "records/observation.h"
 
 #include <stdlib.h>
 
-static bool is_new(const struct fg_fetch_history *history, const struct fg_ci_run *run,
+static bool is_new(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 		   const struct fg_ci_job *job, const char *path)
 {
-	return (history->session->settings->reprint ||
-		!fg_fetch_is_stored(&history->stored, run, job, path)) &&
+	return (session->settings->reprint || !fg_fetch_is_stored(session, run, job, path)) &&
 	       (!*path || fg_exists(path));
 }
 
@@ -29,14 +27,14 @@ void fg_fetch_print_header(FILE *out)
 	fg_buf_release(&header);
 }
 
-void fg_fetch_print_row(const struct fg_fetch_history *history, const struct fg_ci_run *run,
+void fg_fetch_print_row(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			const struct fg_ci_job *job, const char *report, const char *log, FILE *out)
 {
 	/* A first attempt takes the run's time, so that a queue cannot reorder commits. */
 	struct fg_time_text time = fg_time_text(job->attempt > 1 ? job->started : run->created);
 	char *attempt = fg_format("%ld", job->attempt);
 	const char *values[FG_MANIFEST_COLUMNS] = {
-		[FG_COL_REPO] = history->session->source->project,
+		[FG_COL_REPO] = session->source->project,
 		[FG_COL_WORKFLOW] = run->workflow,
 		[FG_COL_RUN] = run->id.text,
 		[FG_COL_ATTEMPT] = attempt,
@@ -62,10 +60,10 @@ void fg_fetch_print_row(const struct fg_fetch_history *history, const struct fg_
 	free(attempt);
 }
 
-static void print_job(const struct fg_fetch_history *history, const struct fg_ci_run *run,
+static void print_job(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 		      const struct fg_ci_job *job, FILE *out)
 {
-	char *log_path = fg_fetch_log_path(history->session->store, run, job);
+	char *log_path = fg_fetch_log_path(session->store, run, job);
 	const char *log = job->log.state == FG_CI_DOWNLOADED && fg_exists(log_path) ? log_path : "";
 	bool printed = false;
 
@@ -74,10 +72,10 @@ static void print_job(const struct fg_fetch_history *history, const struct fg_ci
 
 		if (artifact->job != job || artifact->download.state != FG_CI_DOWNLOADED)
 			continue;
-		char *path = fg_fetch_artifact_path(history->session->store, run, artifact);
+		char *path = fg_fetch_artifact_path(session->store, run, artifact);
 
-		if (is_new(history, run, job, path)) {
-			fg_fetch_print_row(history, run, job, path, log, out);
+		if (is_new(session, run, job, path)) {
+			fg_fetch_print_row(session, run, job, path, log, out);
 			printed = true;
 		}
 		free(path);
@@ -85,8 +83,8 @@ static void print_job(const struct fg_fetch_history *history, const struct fg_ci
 	/* Given a green job with no report, fg-stats would infer passes. We know better here. */
 	bool misleading = job->green && fg_ci_job_has(run, job, FG_CI_DAMAGED);
 
-	if (!printed && !misleading && is_new(history, run, job, log))
-		fg_fetch_print_row(history, run, job, "", log, out);
+	if (!printed && !misleading && is_new(session, run, job, log))
+		fg_fetch_print_row(session, run, job, "", log, out);
 	free(log_path);
 }
 
@@ -98,11 +96,11 @@ static bool has_report(const struct fg_ci_run *run)
 	return false;
 }
 
-static bool has_red_test_job(const struct fg_fetch_history *history, const struct fg_ci_run *run)
+static bool has_red_test_job(const struct fg_fetch_session *session, const struct fg_ci_run *run)
 {
 	for (size_t i = 0; i < run->jobs.count; i++)
 		if (run->jobs.items[i].red &&
-		    fg_fetch_is_test_job(history, run, &run->jobs.items[i]))
+		    fg_fetch_is_test_job(session, run, &run->jobs.items[i]))
 			return true;
 	return false;
 }
@@ -113,9 +111,9 @@ static bool has_red_test_job(const struct fg_fetch_history *history, const struc
  * this marks the newest red run that is older than that report, and all runs before it, so that
  * their green jobs are left out. The caller frees the array, which has a flag for each run.
  */
-static bool *find_expired(const struct fg_fetch_history *history)
+static bool *find_expired(const struct fg_fetch_session *session)
 {
-	size_t count = history->runs.count;
+	size_t count = session->runs.count;
 	struct workflow {
 		size_t oldest_report; /* that run's index plus one, or 0 */
 		bool seen_red;
@@ -124,42 +122,41 @@ static bool *find_expired(const struct fg_fetch_history *history)
 	struct fg_map workflows = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		if (history->runs.items[i].mainline && has_report(&history->runs.items[i]))
-			by_workflow[fg_map_adds(&workflows, history->runs.items[i].workflow)]
+		if (session->runs.items[i].mainline && has_report(&session->runs.items[i]))
+			by_workflow[fg_map_adds(&workflows, session->runs.items[i].workflow)]
 				.oldest_report = i + 1;
 	for (size_t i = 0; i < count; i++) {
-		const struct fg_ci_run *run = &history->runs.items[i];
+		const struct fg_ci_run *run = &session->runs.items[i];
 		struct workflow *workflow = &by_workflow[fg_map_adds(&workflows, run->workflow)];
 
 		if (run->mainline && i >= workflow->oldest_report)
-			expired[i] = workflow->seen_red |= has_red_test_job(history, run);
+			expired[i] = workflow->seen_red |= has_red_test_job(session, run);
 	}
 	fg_map_release(&workflows);
 	free(by_workflow);
 	return expired;
 }
 
-void fg_fetch_print_manifest(const struct fg_fetch_history *history, FILE *out)
+void fg_fetch_print_manifest(const struct fg_fetch_session *session, FILE *out)
 {
-	bool *expired = find_expired(history), any_report = false;
+	bool *expired = find_expired(session), any_report = false;
 
 	fg_fetch_print_header(out);
-	for (size_t i = history->runs.count; i--;) {
-		const struct fg_ci_run *run = &history->runs.items[i];
+	for (size_t i = session->runs.count; i--;) {
+		const struct fg_ci_run *run = &session->runs.items[i];
 
 		any_report |= has_report(run);
 		for (size_t j = 0; run->complete && j < run->jobs.count; j++) {
 			const struct fg_ci_job *job = &run->jobs.items[j];
 
-			if (fg_fetch_is_test_job(history, run, job) && !(expired[i] && job->green))
-				print_job(history, run, job, out);
+			if (fg_fetch_is_test_job(session, run, job) && !(expired[i] && job->green))
+				print_job(session, run, job, out);
 		}
 	}
-	if (!any_report && history->runs.count && !history->session->stopped &&
-	    !history->downloader.postponed)
+	if (!any_report && session->runs.count && !session->stopped && !session->postponed)
 		fg_warn("warning: found no test report in the artifacts of %zu run%s; upload "
 			"them with %s",
-			history->runs.count, fg_plural((long)history->runs.count),
-			history->session->source->how_to_upload);
+			session->runs.count, fg_plural((long)session->runs.count),
+			session->source->how_to_upload);
 	free(expired);
 }

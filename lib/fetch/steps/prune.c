@@ -2,7 +2,6 @@
 #include "fetch/steps/steps.h"
 
 #include "fetch/context/run_files.h"
-#include "fetch/context/stored_jobs.h"
 #include "io/files.h"
 #include "store/store.h"
 
@@ -15,16 +14,15 @@
 enum { CACHE_DAYS = 7 };
 
 /* Logs stay: unlike a report's, their contents are in no table. */
-static void prune_reports(const struct fg_fetch_history *history, const struct fg_ci_run *run)
+static void prune_reports(const struct fg_fetch_session *session, const struct fg_ci_run *run)
 {
-	char *folder = fg_format("%s/" FG_STORE_RAW "/%s", history->session->store, run->id.text);
+	char *folder = fg_format("%s/" FG_STORE_RAW "/%s", session->store, run->id.text);
 
 	for (size_t i = 0; i < run->artifacts.count; i++) {
 		const struct fg_ci_artifact *artifact = &run->artifacts.items[i];
-		char *path = fg_fetch_artifact_path(history->session->store, run, artifact);
+		char *path = fg_fetch_artifact_path(session->store, run, artifact);
 
-		if (artifact->job &&
-		    fg_fetch_is_stored(&history->stored, run, artifact->job, path) &&
+		if (artifact->job && fg_fetch_is_stored(session, run, artifact->job, path) &&
 		    fg_exists(path))
 			fg_store_remove(path);
 		free(path);
@@ -54,23 +52,22 @@ static void remove_old(const char *store, const char *name, long days, const str
 	free(folder);
 }
 
-void fg_fetch_prune(const struct fg_fetch_history *history)
+void fg_fetch_prune(const struct fg_fetch_session *session)
 {
-	long days = history->session->settings->days ? history->session->settings->days
-						     : FG_FETCH_ALL_DAYS;
+	long days = session->settings->days ? session->settings->days : FG_FETCH_ALL_DAYS;
 	struct fg_map listed = { 0 };
 
-	for (size_t i = 0; i < history->runs.count; i++) {
-		const struct fg_ci_run *run = &history->runs.items[i];
+	for (size_t i = 0; i < session->runs.count; i++) {
+		const struct fg_ci_run *run = &session->runs.items[i];
 
 		fg_map_adds(&listed, run->id.text);
-		if (!fg_fetch_is_recent(history, run))
-			prune_reports(history, run);
+		if (!fg_fetch_is_recent(session, run))
+			prune_reports(session, run);
 	}
 	/* A run may be unlisted only because of a filter, so its files must also be old. */
 	days = FG_MAX(days, FG_FETCH_RECENT_DAYS);
-	remove_old(history->session->store, FG_STORE_RAW, days, &listed);
-	remove_old(history->session->store, FG_STORE_FETCHED_RUNS, days, &listed);
+	remove_old(session->store, FG_STORE_RAW, days, &listed);
+	remove_old(session->store, FG_STORE_FETCHED_RUNS, days, &listed);
 	fg_map_release(&listed);
 }
 

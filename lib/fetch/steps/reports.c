@@ -17,7 +17,8 @@ enum { FAILED_TESTS_KEPT = 50, GREEN_CHECKS = 2 };
 
 /* What one artifact holds. */
 struct contents {
-	fg_strings *failed_tests;
+	struct fg_arena *arena;
+	fg_text_list failed_tests;
 	long reports, results;
 	bool retried, failed;
 	char *damage; /* the first problem, or NULL */
@@ -26,7 +27,7 @@ struct contents {
 static void on_report(void *context, struct fg_results *report, const char *path, const char *below)
 {
 	struct contents *contents = context;
-	fg_strings *failed = contents->failed_tests;
+	fg_text_list *failed = &contents->failed_tests;
 
 	(void)path, (void)below;
 	contents->reports++;
@@ -38,8 +39,9 @@ static void on_report(void *context, struct fg_results *report, const char *path
 		contents->retried |= result->try > 1;
 		contents->failed |= fg_result_failed(result);
 		if (fg_result_failed(result) && failed->count < FAILED_TESTS_KEPT &&
-		    !fg_strings_have(failed, test))
-			fg_strings_add(failed, test);
+		    !fg_text_list_has(*failed, test))
+			FG_LIST_ADD(contents->arena, *failed,
+				    fg_arena_strdup(contents->arena, test));
 	}
 	fg_results_release(report);
 }
@@ -53,43 +55,43 @@ static void on_bad(void *context, const char *path, long line, const char *probl
 		contents->damage = fg_strdup(problem);
 }
 
-static struct fg_fetch_hint hint_for_kind(const struct fg_fetch_history *history,
+static struct fg_fetch_hint hint_for_kind(const struct fg_fetch_session *session,
 					  const struct fg_ci_run *run,
 					  const struct fg_ci_artifact *artifact)
 {
-	return fg_fetch_hint(&history->hints, run, FG_HINT_ARTIFACT_KIND, artifact->kind);
+	return fg_fetch_hint(&session->hints, run, FG_HINT_ARTIFACT_KIND, artifact->kind);
 }
 
 /* fg-stats infers no passes in such a workflow, so its green reports become required. */
-static void note_masked_failure(struct fg_fetch_history *history, const struct fg_ci_run *run)
+static void note_masked_failure(struct fg_fetch_session *session, const struct fg_ci_run *run)
 {
-	if (run->untrusted || fg_strings_have(&history->state.masking_workflows, run->workflow))
+	if (run->untrusted || fg_strings_have(&session->state.masking_workflows, run->workflow))
 		return;
-	fg_strings_add(&history->state.masking_workflows, run->workflow);
-	history->hints.changed = true;
-	fg_fetch_state_save(&history->state, history->session->store);
-	if (!history->session->settings->all)
-		fg_fetch_warn(history->session, NULL,
+	fg_strings_add(&session->state.masking_workflows, run->workflow);
+	session->hints.changed = true;
+	fg_fetch_state_save(&session->state, session->store);
+	if (!session->settings->all)
+		fg_fetch_warn(session, NULL,
 			      "in %s a job can be green though a test failed, so all its "
 			      "reports on the mainline are needed",
 			      run->workflow);
 }
 
-static void warn_of_guesses(struct fg_fetch_history *history, const struct fg_ci_run *run,
+static void warn_of_guesses(struct fg_fetch_session *session, const struct fg_ci_run *run,
 			    const struct fg_ci_artifact *artifact)
 {
 	const struct fg_ci_job *job = artifact->job;
 	bool by_time = artifact->match == FG_CI_MATCH_BY_TIME;
 
 	if (job->duplicate)
-		fg_fetch_warn(history->session, "duplicate",
+		fg_fetch_warn(session, "duplicate",
 			      "several jobs are named '%s', so their cells are numbered in "
 			      "order, as in %s; give each a name of its own",
 			      job->name, job->cell);
 	if (artifact->match == FG_CI_MATCH_CERTAIN || run->untrusted ||
-	    (!by_time && hint_for_kind(history, run, artifact).has_reports))
+	    (!by_time && hint_for_kind(session, run, artifact).has_reports))
 		return;
-	fg_fetch_warn(history->session, by_time ? "by time" : artifact->kind,
+	fg_fetch_warn(session, by_time ? "by time" : artifact->kind,
 		      "guessed from %s that artifact '%s' holds the reports of job '%s', "
 		      "cell %s; --job-artifact and --job-cell say otherwise",
 		      by_time ? "its time alone" : "its name and time", artifact->name, job->name,
@@ -97,16 +99,16 @@ static void warn_of_guesses(struct fg_fetch_history *history, const struct fg_ci
 }
 
 /* Puts the artifact that has just been downloaded into the store, if it holds results. */
-static void keep_if_report(struct fg_fetch_history *history, const struct fg_ci_run *run,
+static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_run *run,
 			   struct fg_ci_artifact *artifact, const char *label)
 {
-	struct fg_fetch_session *session = history->session;
-	const struct fg_buf *bytes = &history->downloader.bytes;
+	const struct fg_buf *bytes = &session->bytes;
 	char *path = fg_fetch_artifact_path(session->store, run, artifact);
-	struct contents contents = { .failed_tests = &artifact->failed_tests };
+	struct contents contents = { .arena = &session->arena };
 
 	fg_replace_file(path, fg_buf_text(bytes), bytes->length);
 	fg_walk(&(struct fg_walk){ .found = on_report, .bad = on_bad, .context = &contents }, path);
+	artifact->failed_tests = contents.failed_tests;
 	if (contents.damage)
 		fg_fetch_warn(session, NULL, "warning: %s %s: %s",
 			      contents.results ? "cannot read part of" : "skipped", label,
@@ -114,9 +116,9 @@ static void keep_if_report(struct fg_fetch_history *history, const struct fg_ci_
 	if (contents.results) {
 		artifact->download.state = FG_CI_DOWNLOADED;
 		session->reports++;
-		warn_of_guesses(history, run, artifact);
+		warn_of_guesses(session, run, artifact);
 		if (contents.retried || (contents.failed && artifact->job->green))
-			note_masked_failure(history, run);
+			note_masked_failure(session, run);
 	} else {
 		artifact->download.state =
 			contents.damage || contents.reports ? FG_CI_DAMAGED : FG_CI_NO_REPORT;
@@ -128,41 +130,40 @@ static void keep_if_report(struct fg_fetch_history *history, const struct fg_ci_
 }
 
 /* If the workflow's reports are being found elsewhere, a large artifact is probably a build. */
-static bool is_worth_a_size_warning(const struct fg_fetch_history *history,
+static bool is_worth_a_size_warning(const struct fg_fetch_session *session,
 				    const struct fg_ci_run *run,
 				    const struct fg_ci_artifact *artifact)
 {
 	return run->newly_listed &&
-	       (hint_for_kind(history, run, artifact).has_reports ||
-		!fg_fetch_hint(&history->hints, run, FG_HINT_WORKFLOW, "").has_reports);
+	       (hint_for_kind(session, run, artifact).has_reports ||
+		!fg_fetch_hint(&session->hints, run, FG_HINT_WORKFLOW, "").has_reports);
 }
 
 /* Returns false if the artifact is left for a later fetch. */
-static bool fetch_artifact(struct fg_fetch_history *history, const struct fg_ci_run *run,
+static bool fetch_artifact(struct fg_fetch_session *session, const struct fg_ci_run *run,
 			   struct fg_ci_artifact *artifact, bool optional)
 {
-	struct fg_fetch_session *session = history->session;
 	/* Off the mainline, a run is evidence only once it has been re-run. */
 	bool evidence = run->mainline || run->attempt > 1 || session->settings->all;
 	/* An oversized artifact stays untried, so that a higher limit can take it later. */
 	bool oversized = (size_t)artifact->size > fg_fetch_size_limit(session);
 	char *label = fg_fetch_artifact_label(run, artifact);
 
-	if (oversized && is_worth_a_size_warning(history, run, artifact))
+	if (oversized && is_worth_a_size_warning(session, run, artifact))
 		fg_fetch_warn_too_large(session, artifact->name, label);
-	else if (!oversized && fg_fetch_download_artifact(&history->downloader, run, artifact,
-							  optional || !evidence))
-		keep_if_report(history, run, artifact, label);
-	fg_fetch_hints_note_artifact(&history->hints, run, artifact);
+	else if (!oversized &&
+		 fg_fetch_download_artifact(session, run, artifact, optional || !evidence))
+		keep_if_report(session, run, artifact, label);
+	fg_fetch_hints_note_artifact(&session->hints, run, artifact);
 	free(label);
 	return oversized || artifact->download.state != FG_CI_NOT_TRIED;
 }
 
-static bool may_hold_reports(const struct fg_fetch_history *history, const struct fg_ci_run *run,
+static bool may_hold_reports(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			     const struct fg_ci_artifact *artifact, bool known_kinds_only)
 {
-	const fg_strings *globs = &history->session->settings->artifacts;
-	struct fg_fetch_hint hint = hint_for_kind(history, run, artifact);
+	const fg_strings *globs = &session->settings->artifacts;
+	struct fg_fetch_hint hint = hint_for_kind(session, run, artifact);
 
 	if (fg_fetch_is_screened_artifact(artifact))
 		return false;
@@ -194,23 +195,23 @@ static void warn_of_unmatched(struct fg_fetch_session *session, const struct fg_
 	}
 }
 
-bool fg_fetch_reports(struct fg_fetch_history *history, struct fg_ci_run *run,
+bool fg_fetch_reports(struct fg_fetch_session *session, struct fg_ci_run *run,
 		      const struct fg_ci_job *job, bool optional)
 {
 	bool was_listed = run->artifacts_attempt == run->attempt, done = true;
 
-	if (!fg_fetch_list_artifacts(history, run))
+	if (!fg_fetch_list_artifacts(session, run))
 		return false;
 	if (!was_listed)
-		warn_of_unmatched(history->session, run);
+		warn_of_unmatched(session, run);
 	/* Kinds that are known to hold reports go first, as finding one may spare us the others. */
 	for (int known_kinds_only = 1; known_kinds_only >= 0; known_kinds_only--)
 		for (size_t i = 0; i < run->artifacts.count; i++) {
 			struct fg_ci_artifact *artifact = &run->artifacts.items[i];
 
 			if (artifact->job == job && artifact->download.state == FG_CI_NOT_TRIED &&
-			    may_hold_reports(history, run, artifact, known_kinds_only))
-				done &= fetch_artifact(history, run, artifact, optional);
+			    may_hold_reports(session, run, artifact, known_kinds_only))
+				done &= fetch_artifact(session, run, artifact, optional);
 		}
 	return done;
 }

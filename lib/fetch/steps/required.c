@@ -8,13 +8,13 @@
 #include <stdlib.h>
 
 /* Off the mainline, only a re-run can show a failure and a pass on the same code. */
-static bool needs_jobs(const struct fg_fetch_history *history, const struct fg_ci_run *run)
+static bool needs_jobs(const struct fg_fetch_session *session, const struct fg_ci_run *run)
 {
-	const struct fg_fetch_settings *settings = history->session->settings;
+	const struct fg_fetch_settings *settings = session->settings;
 
 	if (settings->all || run->jobs_attempt || run->attempt > 1 || run->untrusted)
 		return true;
-	struct fg_fetch_hint hint = fg_fetch_hint(&history->hints, run, FG_HINT_WORKFLOW, "");
+	struct fg_fetch_hint hint = fg_fetch_hint(&session->hints, run, FG_HINT_WORKFLOW, "");
 
 	return run->mainline && (!run->green || run->newest || settings->jobs.count ||
 				 fg_fetch_hint_is_worth_checking(hint, run));
@@ -29,24 +29,24 @@ static bool is_red_in_some_attempt(const struct fg_ci_run *run, const char *cell
 }
 
 /* For a job that is not red. */
-static bool needs_report(const struct fg_fetch_history *history, const struct fg_ci_run *run,
+static bool needs_report(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			 const struct fg_ci_job *job)
 {
-	if (history->session->settings->all || is_red_in_some_attempt(run, job->cell))
+	if (session->settings->all || is_red_in_some_attempt(run, job->cell))
 		return true;
 	if (!run->mainline)
 		return false;
-	struct fg_fetch_hint hint = fg_fetch_hint(&history->hints, run, FG_HINT_CELL, job->cell);
+	struct fg_fetch_hint hint = fg_fetch_hint(&session->hints, run, FG_HINT_CELL, job->cell);
 
 	if (hint.has_reports)
-		return fg_strings_have(&history->state.masking_workflows, run->workflow);
+		return fg_strings_have(&session->state.masking_workflows, run->workflow);
 	/* We do not know yet whether this cell runs tests. */
 	return job->green && (run->newest || run->artifacts_attempt == run->attempt ||
 			      fg_fetch_hint_is_worth_checking(hint, run));
 }
 
 /* Where no report names a failing test, the log is the only evidence. */
-static bool needs_log(const struct fg_fetch_history *history, const struct fg_ci_run *run,
+static bool needs_log(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 		      const struct fg_ci_job *job)
 {
 	bool explained = false;
@@ -54,41 +54,40 @@ static bool needs_log(const struct fg_fetch_history *history, const struct fg_ci
 	for (size_t i = 0; i < run->artifacts.count; i++)
 		explained |= run->artifacts.items[i].job == job &&
 			     run->artifacts.items[i].failed_tests.count;
-	return job->red && fg_fetch_is_test_job(history, run, job) &&
-	       (history->session->settings->all ||
-		(!explained && fg_fetch_is_recent(history, run)));
+	return job->red && fg_fetch_is_test_job(session, run, job) &&
+	       (session->settings->all || (!explained && fg_fetch_is_recent(session, run)));
 }
 
-bool fg_fetch_complete_run(struct fg_fetch_history *history, struct fg_ci_run *run, bool optional)
+bool fg_fetch_complete_run(struct fg_fetch_session *session, struct fg_ci_run *run, bool optional)
 {
-	run->complete = fg_fetch_list_jobs(history, run);
+	run->complete = fg_fetch_list_jobs(session, run);
 	if (!run->complete)
 		return false;
 	struct fg_ci_job *jobs = run->jobs.items;
 
 	for (size_t i = 0; i < run->jobs.count; i++)
-		if (jobs[i].red && fg_fetch_admits_job(history, &jobs[i]))
-			run->complete &= fg_fetch_reports(history, run, &jobs[i], optional);
+		if (jobs[i].red && fg_fetch_admits_job(session, &jobs[i]))
+			run->complete &= fg_fetch_reports(session, run, &jobs[i], optional);
 	for (size_t i = 0; i < run->jobs.count; i++)
-		if (!jobs[i].red && fg_fetch_admits_job(history, &jobs[i]) &&
-		    needs_report(history, run, &jobs[i]))
-			run->complete &= fg_fetch_reports(history, run, &jobs[i], optional);
+		if (!jobs[i].red && fg_fetch_admits_job(session, &jobs[i]) &&
+		    needs_report(session, run, &jobs[i]))
+			run->complete &= fg_fetch_reports(session, run, &jobs[i], optional);
 	for (size_t i = 0; i < run->jobs.count; i++)
-		if (needs_log(history, run, &jobs[i]))
-			fg_fetch_download_log(&history->downloader, run, &jobs[i]);
+		if (needs_log(session, run, &jobs[i]))
+			fg_fetch_download_log(session, run, &jobs[i]);
 	return run->complete;
 }
 
-void fg_fetch_required(struct fg_fetch_history *history)
+void fg_fetch_required(struct fg_fetch_session *session)
 {
-	for (size_t i = 0; i < history->runs.count; i++) {
-		struct fg_ci_run *run = &history->runs.items[i];
-		char *doing = fg_format("run %zu of %zu", i + 1, history->runs.count);
+	for (size_t i = 0; i < session->runs.count; i++) {
+		struct fg_ci_run *run = &session->runs.items[i];
+		char *doing = fg_format("run %zu of %zu", i + 1, session->runs.count);
 
-		fg_fetch_progress(history->session, doing);
+		fg_fetch_progress(session, doing);
 		free(doing);
-		if (needs_jobs(history, run))
-			fg_fetch_complete_run(history, run, false);
+		if (needs_jobs(session, run))
+			fg_fetch_complete_run(session, run, false);
 		else
 			run->complete = true;
 	}

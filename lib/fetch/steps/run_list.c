@@ -8,8 +8,6 @@
 #include "records/mainline.h"
 #include "store/tables/cutoff.h"
 
-#include <stdlib.h>
-
 struct window {
 	fg_time from, to;
 };
@@ -65,8 +63,6 @@ static long filter_runs(const struct fg_fetch_settings *settings, struct window 
 		untrusted += wanted && run.untrusted;
 		if (wanted && (settings->forks || !run.untrusted))
 			runs->items[kept++] = run;
-		else
-			fg_ci_run_release(&run);
 	}
 	runs->count = kept;
 	fg_map_release(&ids);
@@ -103,39 +99,35 @@ static const char *choose_mainline(const fg_ci_runs *runs, const char *configure
 }
 
 /* Later stages see only the branch's name, which must not make a run pass for the mainline's. */
-static void disambiguate_branch(struct fg_ci_run *run, const char *mainline)
+static void disambiguate_branch(struct fg_ci_run *run, const char *mainline, struct fg_arena *arena)
 {
-	char *name = run->branch;
-
-	if (!*name)
-		run->branch = fg_strdup("(unknown)");
+	if (!*run->branch)
+		run->branch = "(unknown)";
 	else if (run->pull_request && !run->untrusted &&
-		 (fg_equal(name, mainline) || fg_mainline_matches(NULL, name)))
-		run->branch = fg_format("pull/%s", name);
-	if (run->branch != name)
-		free(name);
+		 (fg_equal(run->branch, mainline) || fg_mainline_matches(NULL, run->branch)))
+		run->branch = fg_arena_format(arena, "pull/%s", run->branch);
 }
 
-static void mark_mainline(fg_ci_runs *runs, const char *mainline)
+static void mark_mainline(fg_ci_runs *runs, const char *mainline, struct fg_arena *arena)
 {
 	struct fg_map workflows = { 0 };
 
 	for (size_t i = 0; i < runs->count; i++) {
 		struct fg_ci_run *run = &runs->items[i];
 
-		disambiguate_branch(run, mainline);
+		disambiguate_branch(run, mainline, arena);
 		run->mainline = tests_its_branch(run) && fg_equal(run->branch, mainline);
 		run->newest = run->mainline && fg_map_adds_new(&workflows, run->workflow);
 	}
 	fg_map_release(&workflows);
 }
 
-bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_branch,
-			fg_ci_runs *runs)
+bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_branch)
 {
 	const struct fg_fetch_settings *settings = session->settings;
 	const struct fg_ci_source *source = session->source;
 	struct window window = window_of(session);
+	fg_ci_runs *runs = &session->runs;
 
 	fg_fetch_progress(session, "listing runs");
 	bool listed = window.from > window.to ||
@@ -147,6 +139,7 @@ bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_br
 		fg_fetch_warn(session, NULL,
 			      "every run came from a fork or an untrusted event; see --forks");
 	FG_SORT(*runs, newest_first);
-	mark_mainline(runs, choose_mainline(runs, settings->branch, default_branch));
+	mark_mainline(runs, choose_mainline(runs, settings->branch, default_branch),
+		      &session->arena);
 	return listed;
 }

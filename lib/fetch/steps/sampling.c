@@ -44,7 +44,7 @@ struct failing_test {
 
 /* The mainline's jobs by cell, and the tests that have failed in them. */
 struct sampler {
-	struct fg_fetch_history *history;
+	struct fg_fetch_session *session;
 	const struct fg_quarantine *quarantine;
 	bool optional; /* as in fetch/context/download.h */
 	struct fg_map cell_keys, test_keys;
@@ -52,20 +52,14 @@ struct sampler {
 	FG_ARRAY(struct failing_test) tests;
 };
 
-static uint32_t index_in_workflow(struct fg_map *map, const struct fg_ci_run *run, const char *name)
-{
-	char *key = fg_format("%s\n%s", run->workflow, name);
-	uint32_t number = fg_map_adds(map, key);
-
-	free(key);
-	return number;
-}
+/* The key of a cell or a test, whose names mean something only within a workflow. */
+#define KEY(run, name) "%s\n%s", (run)->workflow, name
 
 static void note_failures(struct sampler *sampler, struct job_ref ref, uint32_t cell,
-			  const fg_strings *failed)
+			  const fg_text_list *failed)
 {
 	for (size_t i = 0; i < failed->count; i++) {
-		uint32_t number = index_in_workflow(&sampler->test_keys, ref.run, failed->items[i]);
+		uint32_t number = fg_map_addf(&sampler->test_keys, KEY(ref.run, failed->items[i]));
 
 		if (number == sampler->tests.count)
 			FG_PUSH(sampler->tests,
@@ -75,13 +69,13 @@ static void note_failures(struct sampler *sampler, struct job_ref ref, uint32_t 
 		test->runs += test->first != ref.age;
 		test->first = ref.age;
 		sampler->cells.items[cell].failed_lately |=
-			fg_fetch_is_recent(sampler->history, ref.run);
+			fg_fetch_is_recent(sampler->session, ref.run);
 	}
 }
 
 static void note_job(struct sampler *sampler, struct job_ref ref)
 {
-	uint32_t cell = index_in_workflow(&sampler->cell_keys, ref.run, ref.job->cell);
+	uint32_t cell = fg_map_addf(&sampler->cell_keys, KEY(ref.run, ref.job->cell));
 
 	if (cell == sampler->cells.count)
 		FG_PUSH(sampler->cells, (struct cell){ 0 });
@@ -95,12 +89,12 @@ static void note_job(struct sampler *sampler, struct job_ref ref)
 
 static void index_jobs(struct sampler *sampler)
 {
-	struct fg_fetch_history *history = sampler->history;
-	long *ages = fg_alloc(history->runs.count + 1, sizeof(*ages));
+	struct fg_fetch_session *session = sampler->session;
+	long *ages = fg_alloc(session->runs.count + 1, sizeof(*ages));
 	struct fg_map workflows = { 0 };
 
-	for (size_t i = 0; i < history->runs.count; i++) {
-		struct fg_ci_run *run = &history->runs.items[i];
+	for (size_t i = 0; i < session->runs.count; i++) {
+		struct fg_ci_run *run = &session->runs.items[i];
 
 		if (!run->mainline || !run->complete)
 			continue;
@@ -108,8 +102,8 @@ static void index_jobs(struct sampler *sampler)
 
 		for (struct fg_ci_job *job = run->jobs.items;
 		     job && job < run->jobs.items + run->jobs.count; job++)
-			if (fg_fetch_admits_job(history, job) &&
-			    fg_fetch_hint(&history->hints, run, FG_HINT_CELL, job->cell)
+			if (fg_fetch_admits_job(session, job) &&
+			    fg_fetch_hint(&session->hints, run, FG_HINT_CELL, job->cell)
 				    .has_reports)
 				note_job(sampler, (struct job_ref){ run, job, age });
 	}
@@ -124,15 +118,15 @@ static bool has_report(struct job_ref ref)
 
 static bool sample(const struct sampler *sampler, struct job_ref ref)
 {
-	fg_fetch_progress(sampler->history->session, "green reports");
-	fg_fetch_reports(sampler->history, ref.run, ref.job, sampler->optional);
+	fg_fetch_progress(sampler->session, "green reports");
+	fg_fetch_reports(sampler->session, ref.run, ref.job, sampler->optional);
 	return has_report(ref);
 }
 
 /* The newest shows which tests there are, the oldest which are new, and the rest lie between. */
 static void sample_cell(const struct sampler *sampler, const struct cell *cell)
 {
-	const struct fg_fetch_session *session = sampler->history->session;
+	const struct fg_fetch_session *session = sampler->session;
 	const struct job_ref *greens = cell->greens.items;
 	long count = (long)cell->greens.count, wanted = session->settings->samples;
 	long sampled = 0, oldest = count - 1;
@@ -153,7 +147,7 @@ static void sample_cell(const struct sampler *sampler, const struct cell *cell)
 static void sample_latest(const struct sampler *sampler, const struct cell *cell, long age)
 {
 	for (size_t i = 0; i < cell->greens.count && cell->greens.items[i].age < age &&
-			   fg_fetch_can_spare_request(sampler->history);
+			   fg_fetch_can_spare_request(sampler->session);
 	     i++)
 		sample(sampler, cell->greens.items[i]);
 }
@@ -211,23 +205,23 @@ static void sample_latest_by_run(struct sampler *sampler, bool quarantined, long
 }
 
 /* A branch's failures become evidence only through a re-run, which may delete their files. */
-static void fetch_recent_failures(struct fg_fetch_history *history, bool mainline)
+static void fetch_recent_failures(struct fg_fetch_session *session, bool mainline)
 {
-	for (size_t i = 0; i < history->runs.count && fg_fetch_can_spare_request(history); i++) {
-		struct fg_ci_run *run = &history->runs.items[i];
+	for (size_t i = 0; i < session->runs.count && fg_fetch_can_spare_request(session); i++) {
+		struct fg_ci_run *run = &session->runs.items[i];
 
-		if (run->mainline != mainline || !fg_fetch_is_recent(history, run) ||
-		    (run->green && run->attempt == 1) || !fg_fetch_complete_run(history, run, true))
+		if (run->mainline != mainline || !fg_fetch_is_recent(session, run) ||
+		    (run->green && run->attempt == 1) || !fg_fetch_complete_run(session, run, true))
 			continue;
-		for (size_t j = 0; j < run->jobs.count && fg_fetch_can_spare_request(history);
+		for (size_t j = 0; j < run->jobs.count && fg_fetch_can_spare_request(session);
 		     j++) {
 			struct fg_ci_job *job = &run->jobs.items[j];
 
-			fg_fetch_progress(history->session, "recent failures");
-			if (job->red && fg_fetch_is_test_job(history, run, job))
-				fg_fetch_download_log(&history->downloader, run, job);
-			else if (!job->green && mainline && fg_fetch_is_test_job(history, run, job))
-				fg_fetch_reports(history, run, job, true);
+			fg_fetch_progress(session, "recent failures");
+			if (job->red && fg_fetch_is_test_job(session, run, job))
+				fg_fetch_download_log(session, run, job);
+			else if (!job->green && mainline && fg_fetch_is_test_job(session, run, job))
+				fg_fetch_reports(session, run, job, true);
 		}
 	}
 }
@@ -237,9 +231,9 @@ static void sample_recent(struct sampler *sampler)
 	sample_latest_by_run(sampler, true, LATEST_RUNS);
 	sample_recoveries(sampler);
 	sample_latest_by_run(sampler, true, QUARANTINE_RUNS);
-	fetch_recent_failures(sampler->history, true);
+	fetch_recent_failures(sampler->session, true);
 	sample_latest_by_run(sampler, false, LATEST_RUNS);
-	fetch_recent_failures(sampler->history, false);
+	fetch_recent_failures(sampler->session, false);
 }
 
 /* The greatest age of a last failure among the cell's quarantined tests; 0 if it has none. */
@@ -250,14 +244,13 @@ static long release_age(const struct sampler *sampler, const struct cell *cell)
 
 	for (size_t i = 0; cell->greens.count && i < list->lines.count; i++) {
 		const struct fg_quarantine_line *line = &list->lines.items[i];
-		char *key = fg_format("%s\n%s", cell->greens.items[0].run->workflow, line->test);
-		uint32_t test = fg_map_finds(&sampler->test_keys, key);
+		uint32_t test = fg_map_findf(&sampler->test_keys,
+					     KEY(cell->greens.items[0].run, line->test));
 
 		if (line_covers_cell(line, cell))
 			age = FG_MAX(age, test < sampler->tests.count
 						  ? sampler->tests.items[test].last
 						  : RELEASE_RUNS);
-		free(key);
 	}
 	return FG_MIN(age, RELEASE_RUNS);
 }
@@ -273,7 +266,7 @@ static void sample_for_release(struct sampler *sampler)
 
 			if (nth < cell->greens.count &&
 			    cell->greens.items[nth].age < cell->release_age &&
-			    fg_fetch_can_spare_request(sampler->history))
+			    fg_fetch_can_spare_request(sampler->session))
 				sample(sampler, cell->greens.items[nth]);
 		}
 }
@@ -296,19 +289,19 @@ static void with_sampler(struct sampler sampler, void (*work)(struct sampler *))
 	fg_map_release(&sampler.test_keys);
 }
 
-void fg_fetch_sample_cells(struct fg_fetch_history *history)
+void fg_fetch_sample_cells(struct fg_fetch_session *session)
 {
-	with_sampler((struct sampler){ .history = history }, sample_cells);
+	with_sampler((struct sampler){ .session = session }, sample_cells);
 }
 
-void fg_fetch_sample_recent(struct fg_fetch_history *history, const struct fg_quarantine *list)
+void fg_fetch_sample_recent(struct fg_fetch_session *session, const struct fg_quarantine *list)
 {
-	with_sampler((struct sampler){ .history = history, .quarantine = list, .optional = true },
+	with_sampler((struct sampler){ .session = session, .quarantine = list, .optional = true },
 		     sample_recent);
 }
 
-void fg_fetch_sample_for_release(struct fg_fetch_history *history, const struct fg_quarantine *list)
+void fg_fetch_sample_for_release(struct fg_fetch_session *session, const struct fg_quarantine *list)
 {
-	with_sampler((struct sampler){ .history = history, .quarantine = list, .optional = true },
+	with_sampler((struct sampler){ .session = session, .quarantine = list, .optional = true },
 		     sample_for_release);
 }

@@ -10,9 +10,9 @@
 
 #include <stdlib.h>
 
-static bool is_candidate(const struct fg_fetch_history *history, const struct fg_ci_run *run)
+static bool is_candidate(const struct fg_fetch_session *session, const struct fg_ci_run *run)
 {
-	return !run->untrusted && fg_fetch_is_recent(history, run);
+	return !run->untrusted && fg_fetch_is_recent(session, run);
 }
 
 /* Green runs of pull requests are not otherwise listed. One request shows whether they screen. */
@@ -25,45 +25,42 @@ static void check_newest_artifacts(const struct fg_ci_source *source, struct fg_
 	for (size_t i = 0; i < newest.count; i++)
 		if (fg_fetch_is_screened_artifact(&newest.items[i]))
 			fg_map_adds(run_ids, newest.items[i].run.text);
-	fg_ci_artifacts_release(&newest);
 }
 
-static void find_screening_workflows(const struct fg_fetch_history *history,
+static void find_screening_workflows(const struct fg_fetch_session *session,
 				     struct fg_map *workflows)
 {
 	struct fg_map run_ids = { 0 };
 	bool unlisted = false;
 
-	for (size_t i = 0; i < history->runs.count; i++) {
-		const struct fg_ci_run *run = &history->runs.items[i];
+	for (size_t i = 0; i < session->runs.count; i++) {
+		const struct fg_ci_run *run = &session->runs.items[i];
 
-		unlisted |= is_candidate(history, run) && !run->mainline && !run->artifacts_attempt;
+		unlisted |= is_candidate(session, run) && !run->mainline && !run->artifacts_attempt;
 		for (size_t j = 0; j < run->artifacts.count; j++)
 			if (fg_fetch_is_screened_artifact(&run->artifacts.items[j]))
 				fg_map_adds(&run_ids, run->id.text);
 	}
-	if (unlisted && fg_fetch_can_spare_request(history))
-		check_newest_artifacts(history->session->source, &run_ids);
-	for (size_t i = 0; i < history->runs.count; i++) {
-		const struct fg_ci_run *run = &history->runs.items[i];
+	if (unlisted && fg_fetch_can_spare_request(session))
+		check_newest_artifacts(session->source, &run_ids);
+	for (size_t i = 0; i < session->runs.count; i++) {
+		const struct fg_ci_run *run = &session->runs.items[i];
 
-		if (is_candidate(history, run) && fg_map_finds(&run_ids, run->id.text) != FG_NONE)
+		if (is_candidate(session, run) && fg_map_finds(&run_ids, run->id.text) != FG_NONE)
 			fg_map_adds(workflows, run->workflow);
 	}
 	fg_map_release(&run_ids);
 }
 
-static void copy_records(struct fg_fetch_history *history, const struct fg_ci_run *run,
+static void copy_records(struct fg_fetch_session *session, const struct fg_ci_run *run,
 			 struct fg_ci_artifact *artifact)
 {
-	struct fg_fetch_session *session = history->session;
 	struct fg_buf lines = { 0 };
 
 	if (artifact->download.state != FG_CI_NOT_TRIED ||
-	    !fg_fetch_download_artifact(&history->downloader, run, artifact, true))
+	    !fg_fetch_download_artifact(session, run, artifact, true))
 		return;
-	const char *problem =
-		fg_fetch_read_screened(&lines, &history->downloader.bytes, run, artifact);
+	const char *problem = fg_fetch_read_screened(&lines, &session->bytes, run, artifact);
 	char *label = fg_fetch_artifact_label(run, artifact);
 	char *name = fg_format(FG_STORE_NEW_SCREENED "/%s.jsonl", artifact->id.text);
 
@@ -78,22 +75,22 @@ static void copy_records(struct fg_fetch_history *history, const struct fg_ci_ru
 	free(name);
 }
 
-void fg_fetch_screened(struct fg_fetch_history *history)
+void fg_fetch_screened(struct fg_fetch_session *session)
 {
 	struct fg_map workflows = { 0 };
 
-	find_screening_workflows(history, &workflows);
-	for (size_t i = 0; i < history->runs.count && fg_fetch_can_spare_request(history); i++) {
-		struct fg_ci_run *run = &history->runs.items[i];
+	find_screening_workflows(session, &workflows);
+	for (size_t i = 0; i < session->runs.count && fg_fetch_can_spare_request(session); i++) {
+		struct fg_ci_run *run = &session->runs.items[i];
 
-		if (!is_candidate(history, run) ||
+		if (!is_candidate(session, run) ||
 		    fg_map_finds(&workflows, run->workflow) == FG_NONE ||
-		    !fg_fetch_list_artifacts(history, run))
+		    !fg_fetch_list_artifacts(session, run))
 			continue;
-		fg_fetch_progress(history->session, "screened runs");
+		fg_fetch_progress(session, "screened runs");
 		for (size_t j = 0; j < run->artifacts.count; j++)
 			if (fg_fetch_is_screened_artifact(&run->artifacts.items[j]))
-				copy_records(history, run, &run->artifacts.items[j]);
+				copy_records(session, run, &run->artifacts.items[j]);
 	}
 	fg_map_release(&workflows);
 }

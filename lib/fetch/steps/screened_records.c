@@ -104,8 +104,7 @@ static const char *sanitize_lines(struct fg_buf *out, char *text, const cJSON *o
 		if (!record)
 			return "it holds something other than the records of fg-screen";
 		summaries += fg_json_is(record, "kind", "summary");
-		fg_buf_add_json(out, record);
-		fg_buf_addc(out, '\n');
+		fg_jsonl_add(out, record);
 		cJSON_Delete(record);
 	}
 	return summaries ? NULL : "it holds no summary from fg-screen";

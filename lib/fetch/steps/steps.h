@@ -5,6 +5,7 @@
 #ifndef FG_FETCH_STEPS_STEPS_H
 #define FG_FETCH_STEPS_STEPS_H
 
+#include "fetch/context/download.h"
 #include "fetch/context/history.h"
 #include "quarantine/list.h"
 
@@ -13,48 +14,47 @@
 /* run_list.c */
 
 /*
- * Fills `runs`, newest first, and sets `untrusted`, `mainline` and `newest` in each. If the fetch
- * has to stop, it returns false with the runs listed so far. The caller releases them.
+ * Fills session->runs, and sets `untrusted`, `mainline` and `newest` in each. If the fetch has
+ * to stop, it returns false with the runs listed so far.
  */
-bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_branch,
-			fg_ci_runs *runs);
+bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_branch);
 
 /* required.c */
 
 /* Sets `complete` in every run. After a stop, it still finds those that were complete before. */
-void fg_fetch_required(struct fg_fetch_history *history);
+void fg_fetch_required(struct fg_fetch_session *session);
 
 /* The same for one run, even if nothing requires it. Returns run->complete. */
-bool fg_fetch_complete_run(struct fg_fetch_history *history, struct fg_ci_run *run, bool optional);
+bool fg_fetch_complete_run(struct fg_fetch_session *session, struct fg_ci_run *run, bool optional);
 
 /* reports.c */
 
 /* Downloads the job's untried reports. Returns false if some are left for a later fetch. */
-bool fg_fetch_reports(struct fg_fetch_history *history, struct fg_ci_run *run,
+bool fg_fetch_reports(struct fg_fetch_session *session, struct fg_ci_run *run,
 		      const struct fg_ci_job *job, bool optional);
 
 /* sampling.c */
 
 /* Downloads --samples green reports of each cell. These are required. */
-void fg_fetch_sample_cells(struct fg_fetch_history *history);
+void fg_fetch_sample_cells(struct fg_fetch_session *session);
 
 /*
  * While requests can be spared: the latest reports of cells with a test that is quarantined, seems
  * to have recovered or failed lately, and the remaining logs and reports of recent failures.
  */
-void fg_fetch_sample_recent(struct fg_fetch_history *history, const struct fg_quarantine *list);
+void fg_fetch_sample_recent(struct fg_fetch_session *session, const struct fg_quarantine *list);
 
 /*
  * While requests can be spared: every report since a quarantined test's last failure. A rare flake
  * needs hundreds of reported passes before it can be released.
  */
-void fg_fetch_sample_for_release(struct fg_fetch_history *history,
+void fg_fetch_sample_for_release(struct fg_fetch_session *session,
 				 const struct fg_quarantine *list);
 
 /* screened.c */
 
-/* Copies the screened records of recent, trusted runs into the store, while requests can be spared. */
-void fg_fetch_screened(struct fg_fetch_history *history);
+/* While requests can be spared, copies the records of recent, trusted runs into the store. */
+void fg_fetch_screened(struct fg_fetch_session *session);
 
 /* screened_records.c */
 
@@ -73,15 +73,15 @@ const char *fg_fetch_read_screened(struct fg_buf *out, const struct fg_buf *byte
 /* logs.c */
 
 /* Sets `complete` in every run whose jobs are known or are not needed. */
-void fg_fetch_logs(struct fg_fetch_history *history);
+void fg_fetch_logs(struct fg_fetch_session *session);
 
 /* Prints a manifest of those failed jobs and of the green ones beside them, stored or not. */
-void fg_fetch_print_logs(const struct fg_fetch_history *history, FILE *out);
+void fg_fetch_print_logs(const struct fg_fetch_session *session, FILE *out);
 
 /* prune.c */
 
 /* Removes old reports that are in the tables, and the old files of runs no longer listed. */
-void fg_fetch_prune(const struct fg_fetch_history *history);
+void fg_fetch_prune(const struct fg_fetch_session *session);
 
 /* Removes old pages from the HTTP cache. The URLs that list runs hold dates, so they go stale. */
 void fg_fetch_prune_cache(const char *store);
@@ -89,11 +89,11 @@ void fg_fetch_prune_cache(const char *store);
 /* manifest.c */
 
 /* Prints the test jobs of complete runs that the store's tables do not have yet, oldest first. */
-void fg_fetch_print_manifest(const struct fg_fetch_history *history, FILE *out);
+void fg_fetch_print_manifest(const struct fg_fetch_session *session, FILE *out);
 
 /* For a caller that chooses its own rows. `report` and `log` are paths, or "". */
 void fg_fetch_print_header(FILE *out);
-void fg_fetch_print_row(const struct fg_fetch_history *history, const struct fg_ci_run *run,
+void fg_fetch_print_row(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			const struct fg_ci_job *job, const char *report, const char *log,
 			FILE *out);
 

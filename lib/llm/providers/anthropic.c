@@ -9,20 +9,20 @@ static void configure(struct fg_llm_endpoint *endpoint, const char *base)
 }
 
 static cJSON *make_body(const struct fg_llm_endpoint *endpoint,
-			const struct fg_llm_request *request)
+			const struct fg_llm_question *question)
 {
 	cJSON *body = fg_json_object();
 
 	fg_json_set_text(body, "model", endpoint->settings->model);
 	fg_json_set_count(body, "max_tokens", endpoint->settings->max_tokens);
-	fg_json_set_text(body, "system", request->system);
+	fg_json_set_text(body, "system", question->system);
 	fg_json_set_text(fg_llm_add_message(fg_json_set_array(body, "messages"), "user"), "content",
-			 request->user);
+			 question->user);
 
 	cJSON *format = fg_json_set_object(fg_json_set_object(body, "output_config"), "format");
 
 	fg_json_set_text(format, "type", "json_schema");
-	fg_json_set(format, "schema", cJSON_Duplicate(request->schema, true));
+	fg_json_set(format, "schema", cJSON_Duplicate(question->schema, true));
 	return body;
 }
 

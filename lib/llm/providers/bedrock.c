@@ -45,31 +45,31 @@ static void set_text_block(cJSON *parent, const char *key, const char *text)
 	fg_json_set_text(fg_json_set_object(fg_json_set_array(parent, key), NULL), "text", text);
 }
 
-static void set_schema(cJSON *body, const struct fg_llm_request *request)
+static void set_schema(cJSON *body, const struct fg_llm_question *question)
 {
 	cJSON *format = fg_json_set_object(fg_json_set_object(body, "outputConfig"), "textFormat");
 	cJSON *named = fg_json_set_object(fg_json_set_object(format, "structure"), "jsonSchema");
 	struct fg_buf schema = { 0 };
 
-	fg_buf_add_json(&schema, request->schema);
+	fg_buf_add_json(&schema, question->schema);
 	fg_json_set_text(format, "type", "json_schema");
-	fg_json_set_text(named, "name", request->name);
+	fg_json_set_text(named, "name", question->name);
 	fg_json_set_text(named, "schema", schema.data); /* a string here, unlike everywhere else */
 	fg_buf_release(&schema);
 }
 
 static cJSON *make_body(const struct fg_llm_endpoint *endpoint,
-			const struct fg_llm_request *request)
+			const struct fg_llm_question *question)
 {
 	cJSON *body = fg_json_object();
 
-	set_text_block(body, "system", request->system);
+	set_text_block(body, "system", question->system);
 	set_text_block(fg_llm_add_message(fg_json_set_array(body, "messages"), "user"), "content",
-		       request->user);
+		       question->user);
 	fg_json_set_count(fg_json_set_object(body, "inferenceConfig"), "maxTokens",
 			  endpoint->settings->max_tokens);
 	if (!endpoint->no_schema)
-		set_schema(body, request);
+		set_schema(body, question);
 	return body;
 }
 

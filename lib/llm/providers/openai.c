@@ -20,22 +20,22 @@ static const char *tokens_field(const struct fg_llm_endpoint *endpoint)
 }
 
 static cJSON *make_body(const struct fg_llm_endpoint *endpoint,
-			const struct fg_llm_request *request)
+			const struct fg_llm_question *question)
 {
 	cJSON *body = fg_json_object(), *messages = fg_json_set_array(body, "messages");
 	cJSON *format = fg_json_set_object(body, "response_format");
 
 	fg_json_set_text(body, "model", endpoint->settings->model);
 	fg_json_set_count(body, tokens_field(endpoint), endpoint->settings->max_tokens);
-	fg_json_set_text(fg_llm_add_message(messages, "system"), "content", request->system);
-	fg_json_set_text(fg_llm_add_message(messages, "user"), "content", request->user);
+	fg_json_set_text(fg_llm_add_message(messages, "system"), "content", question->system);
+	fg_json_set_text(fg_llm_add_message(messages, "user"), "content", question->user);
 	fg_json_set_text(format, "type", endpoint->no_schema ? "json_object" : "json_schema");
 	if (!endpoint->no_schema) {
 		cJSON *named = fg_json_set_object(format, "json_schema");
 
-		fg_json_set_text(named, "name", request->name);
+		fg_json_set_text(named, "name", question->name);
 		fg_json_set_flag(named, "strict", true);
-		fg_json_set(named, "schema", cJSON_Duplicate(request->schema, true));
+		fg_json_set(named, "schema", cJSON_Duplicate(question->schema, true));
 	}
 	return body;
 }

@@ -69,17 +69,6 @@ static void add_count(cJSON *counts, const char *key, long more)
 	fg_json_set_count(counts, key, fg_json_count(counts, key) + more);
 }
 
-static char *unknown_number(const cJSON *answer, const cJSON *evidence)
-{
-	struct fg_llm_numbers numbers = { 0 };
-
-	fg_llm_numbers_add_json(&numbers, evidence);
-	char *unknown = fg_llm_numbers_find_unknown_json(&numbers, answer);
-
-	fg_llm_numbers_release(&numbers);
-	return unknown;
-}
-
 bool fg_llm_drop_note(cJSON *note, const char *reason, const char *why)
 {
 	fg_json_set_text(note, "dropped", reason);
@@ -116,7 +105,7 @@ bool fg_llm_accept_answer(cJSON *note, const cJSON *answer, const cJSON *evidenc
 		if (cJSON_IsString(field) && !text[strspn(text, " \t\r\n")])
 			return fg_llm_drop_note(note, "invalid", "it left a field empty");
 	}
-	char *unknown = unknown_number(answer, evidence);
+	char *unknown = fg_llm_numbers_find_unknown_json(evidence, answer);
 
 	if (!unknown) {
 		copy_fields(note, answer);

@@ -4,9 +4,8 @@
 #include "base/sha256.h"
 #include "http/retry.h"
 #include "http/url.h"
-#include "io/files.h"
+#include "io/jsonl.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +22,7 @@ static bool read_with_retries(struct fg_github *github, const struct fg_github_r
 				return true;
 			fg_github_set_problem(reply,
 					      fg_strdup("the reply is not JSON; check --api"));
-		} else if (reply->unsent || !fg_github_is_transient(reply)) {
+		} else if (reply->unsent || !fg_http_is_transient(&reply->http)) {
 			return false;
 		}
 	} while (fg_http_backoff(&backoff, FG_HTTP_NO_WAIT_GIVEN));
@@ -31,30 +30,14 @@ static bool read_with_retries(struct fg_github *github, const struct fg_github_r
 }
 
 /* A cached page is {etag, next, body}. One that cannot be read is simply asked for again. */
-static cJSON *read_cached_page(const char *file)
-{
-	struct fg_buf text = { 0 };
-
-	if (file && fg_exists(file))
-		fg_read_file(file, &text);
-	cJSON *page = cJSON_Parse(fg_buf_text(&text));
-
-	fg_buf_release(&text);
-	return page;
-}
-
 static void cache_page(const char *file, const struct fg_github_reply *reply)
 {
 	cJSON *page = fg_json_object();
-	struct fg_buf text = { 0 };
 
 	fg_json_set_text(page, "etag", fg_http_header(&reply->http, "etag"));
 	fg_json_set_nonempty(page, "next", reply->next ? reply->next : "");
 	cJSON_AddItemReferenceToObject(page, "body", reply->json);
-	fg_buf_add_json(&text, page);
-	fg_replace_file(file, text.data, text.length);
-	fg_buf_release(&text);
-	cJSON_Delete(page);
+	fg_json_save(file, page);
 }
 
 /*
@@ -75,7 +58,7 @@ static bool read_page(struct fg_github *github, const char *url, struct fg_githu
 	char *file = github->cache ? fg_format("%s/%s.json", github->cache,
 					       fg_sha256(url, strlen(url), 32).hex)
 				   : NULL;
-	cJSON *page = read_cached_page(file);
+	cJSON *page = file ? fg_json_load(file) : NULL;
 	const char *etag = fg_json_text(page, "etag"), *next = fg_json_text(page, "next");
 	bool usable = *etag && fg_json_get(page, "body") && !is_full_last_page(page);
 	struct fg_github_request request = { .url = url, .etag = usable ? etag : NULL };
@@ -149,14 +132,8 @@ static bool list_pages(struct fg_github *github, const char *path, const char *k
 	return ok;
 }
 
-bool fg_github_list(struct fg_github *github, const char *path, const char *key,
+bool fg_github_list(struct fg_github *github, const char *path, const char *key, long cap,
 		    struct fg_github_reply *reply)
-{
-	return fg_github_list_under(github, path, key, LONG_MAX, reply);
-}
-
-bool fg_github_list_under(struct fg_github *github, const char *path, const char *key, long cap,
-			  struct fg_github_reply *reply)
 {
 	if (list_pages(github, path, key, FG_GITHUB_PAGE_SIZE, cap, reply))
 		return true;

@@ -18,24 +18,14 @@ bool fg_github_get(struct fg_github *github, const char *path, struct fg_github_
 
 /*
  * Reads every page, and leaves all the items as one array in reply->json. `key` names the array in
- * each page, or is NULL where a page is itself an array.
+ * each page, or is NULL where a page is itself an array. It stops after the first page if
+ * reply->total is `cap` or more.
  */
-bool fg_github_list(struct fg_github *github, const char *path, const char *key,
+bool fg_github_list(struct fg_github *github, const char *path, const char *key, long cap,
 		    struct fg_github_reply *reply);
-
-/* The same, but it stops after the first page if reply->total is `cap` or more. */
-bool fg_github_list_under(struct fg_github *github, const char *path, const char *key, long cap,
-			  struct fg_github_reply *reply);
 
 /* Reads up to `limit` bytes into reply->http.body, following a redirect without the token. */
 bool fg_github_download(struct fg_github *github, const char *path, size_t limit,
 			struct fg_github_reply *reply);
-
-/*
- * Sends a write, with `body` if it is not NULL. It is not retried, because after a 5xx or no reply
- * it may have taken effect.
- */
-bool fg_github_send(struct fg_github *github, const char *method, const char *path,
-		    const cJSON *body, struct fg_github_reply *reply);
 
 #endif

@@ -117,11 +117,6 @@ char *fg_github_url(const struct fg_github *github, const char *path)
 	return fg_format("%s%s%s", github->repo_url, *path ? "/" : "", path);
 }
 
-bool fg_github_is_transient(const struct fg_github_reply *reply)
-{
-	return fg_http_is_transient(&reply->http);
-}
-
 bool fg_github_is_gone(const struct fg_github_reply *reply)
 {
 	return reply->http.status == 404 || reply->http.status == 410;

@@ -86,9 +86,6 @@ bool fg_github_perform(struct fg_github *github, const struct fg_github_request 
 /* Takes ownership of `problem`, and returns false so that a failing function can return that. */
 bool fg_github_set_problem(struct fg_github_reply *reply, char *problem);
 
-/* Whether a later try may succeed: after a spent budget, a rate limit, a 5xx or no reply. */
-bool fg_github_is_transient(const struct fg_github_reply *reply);
-
 /* Whether the status was 404 or 410. */
 bool fg_github_is_gone(const struct fg_github_reply *reply);
 

@@ -1,5 +1,8 @@
 #include "services/github/repo.h"
 
+#include "http/retry.h"
+
+#include <limits.h>
 #include <stdlib.h>
 
 bool fg_github_fail(const struct fg_github_reply *reply, struct fg_remote_error *error)
@@ -8,7 +11,7 @@ bool fg_github_fail(const struct fg_github_reply *reply, struct fg_remote_error 
 
 	if (reply->unsent)
 		failure = FG_REMOTE_UNSENT;
-	else if (fg_github_is_transient(reply))
+	else if (fg_http_is_transient(&reply->http))
 		failure = FG_REMOTE_TRANSIENT;
 	else if (reply->http.status == 422)
 		failure = FG_REMOTE_INVALID;
@@ -18,6 +21,14 @@ bool fg_github_fail(const struct fg_github_reply *reply, struct fg_remote_error 
 bool fg_github_repo_get(struct fg_github_repo *repo, char *path, struct fg_remote_error *error)
 {
 	bool read = fg_github_get(repo->client, path, &repo->reply);
+
+	free(path);
+	return read || fg_github_fail(&repo->reply, error);
+}
+
+bool fg_github_repo_list(struct fg_github_repo *repo, char *path, struct fg_remote_error *error)
+{
+	bool read = fg_github_list(repo->client, path, NULL, LONG_MAX, &repo->reply);
 
 	free(path);
 	return read || fg_github_fail(&repo->reply, error);

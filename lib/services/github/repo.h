@@ -23,7 +23,7 @@ struct fg_github_repo {
 	char *web_url, *owner;
 
 	struct fg_github_reply reply; /* to the latest request */
-	struct fg_arena arena;	      /* holds the text of the tickets that have been read */
+	struct fg_arena arena;	      /* holds the tickets and CI runs that have been read */
 	bool has_written;
 };
 
@@ -45,8 +45,9 @@ void fg_github_repo_release(struct fg_github_repo *repo);
 /* Sets `error` from the reply to a request that failed, and returns false. */
 bool fg_github_fail(const struct fg_github_reply *reply, struct fg_remote_error *error);
 
-/* Reads one JSON value into repo->reply.json. It frees `path`. */
+/* These read one JSON value, or every page of an array, into repo->reply.json. They free `path`. */
 bool fg_github_repo_get(struct fg_github_repo *repo, char *path, struct fg_remote_error *error);
+bool fg_github_repo_list(struct fg_github_repo *repo, char *path, struct fg_remote_error *error);
 
 /* Asks for the repository itself, and sets `web_url` and `owner`. */
 bool fg_github_repo_describe(struct fg_github_repo *repo, struct fg_remote_error *error);

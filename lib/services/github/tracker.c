@@ -106,14 +106,12 @@ static bool list_by_author(struct fg_github_repo *repo, const char *login, struc
 {
 	char *creator = fg_url_escape(login);
 	char *path = fg_format("issues?state=all&creator=%s&sort=created&direction=asc", creator);
-	bool read = fg_github_list(repo->client, path, NULL, &repo->reply);
+	bool read = fg_github_repo_list(repo, path, error);
 
 	free(creator);
-	free(path);
 	/* 422 is for an account that this server does not have, and 410 for issues turned off. */
 	if (!read)
-		return repo->reply.http.status == 422 || repo->reply.http.status == 410 ||
-		       fg_github_fail(&repo->reply, error);
+		return repo->reply.http.status == 422 || repo->reply.http.status == 410;
 	cJSON *issues = repo->reply.json, *issue;
 
 	repo->reply.json = NULL; /* the requests below would delete it */

@@ -6,15 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Sends one write, and frees `path` and `body`. GitHub asks for a second between writes. */
+/*
+ * Sends one write, and frees `path` and `body`. It is not retried, because after a 5xx or no reply
+ * it may have taken effect. GitHub asks for a second between writes.
+ */
 static bool send_write(struct fg_github_repo *repo, const char *method, char *path, cJSON *body,
 		       struct fg_remote_error *error)
 {
+	char *url = fg_github_url(repo->client, path);
+	struct fg_buf text = { 0 };
+
 	if (repo->has_written)
 		fg_http_sleep(1);
 	repo->has_written = true;
-	bool sent = fg_github_send(repo->client, method, path, body, &repo->reply);
+	fg_buf_add_json(&text, body);
+	struct fg_github_request request = { .method = method, .url = url, .body = text.data };
+	bool sent = fg_github_perform(repo->client, &request, &repo->reply);
 
+	fg_buf_release(&text);
+	free(url);
 	free(path);
 	cJSON_Delete(body);
 	if (!sent)
@@ -22,15 +32,6 @@ static bool send_write(struct fg_github_repo *repo, const char *method, char *pa
 	/* A page from a proxy, say, leaves it just as unknown whether the write happened. */
 	return repo->reply.json ||
 	       fg_remote_fail(error, FG_REMOTE_TRANSIENT, "the reply is not JSON");
-}
-
-/* Reads every page into repo->reply.json, and frees `path`. */
-static bool get_list(struct fg_github_repo *repo, char *path, struct fg_remote_error *error)
-{
-	bool read = fg_github_list(repo->client, path, NULL, &repo->reply);
-
-	free(path);
-	return read || fg_github_fail(&repo->reply, error);
 }
 
 static bool open_ticket(struct fg_github_repo *repo, const char *path, cJSON *request,
@@ -97,7 +98,7 @@ static bool comment_once(void *self, const struct fg_ticket_id *id, const char *
 	struct fg_github_repo *repo = self;
 	const cJSON *comment;
 
-	if (!get_list(repo, fg_format("issues/%s/comments", id->text), error))
+	if (!fg_github_repo_list(repo, fg_format("issues/%s/comments", id->text), error))
 		return false;
 	cJSON_ArrayForEach (comment, repo->reply.json)
 		if (fg_github_repo_trusts(repo, fg_json_text(comment, "user.login")) &&
@@ -221,7 +222,7 @@ static bool find_change(void *self, const char *branch, struct fg_ticket *found,
 	if (!repo->owner && !fg_github_repo_describe(repo, error))
 		return false;
 	char *head = fg_format("%s:%s", repo->owner, branch), *value = fg_url_escape(head);
-	bool read = get_list(repo, fg_format("pulls?state=all&head=%s", value), error);
+	bool read = fg_github_repo_list(repo, fg_format("pulls?state=all&head=%s", value), error);
 
 	if (read && repo->reply.json->child)
 		fg_github_read_ticket(repo, repo->reply.json->child, found);

@@ -20,19 +20,17 @@ struct candidate {
 	long score[CRITERIA]; /* higher is better */
 };
 
-static char *cell_of(const struct fg_ci_job *job, const struct fg_github_job_name *name,
-		     const fg_strings *rules)
+static const char *cell_of(const struct fg_ci_job *job, const struct fg_github_job_name *name,
+			   const fg_strings *rules, struct fg_arena *arena)
 {
 	char *by_rule = NULL;
 
 	for (size_t i = 0; !by_rule && i < rules->count; i++)
 		by_rule = fg_github_job_rule_apply(rules->items[i], job->name, name, false);
-	const char *base = by_rule ? by_rule : name->cell;
-	char *cell =
-		job->duplicate ? fg_format("%s~%ld", base, job->duplicate + 1) : fg_strdup(base);
+	const char *cell = fg_arena_strdup(arena, by_rule ? by_rule : name->cell);
 
 	free(by_rule);
-	return cell;
+	return job->duplicate ? fg_arena_format(arena, "%s~%ld", cell, job->duplicate + 1) : cell;
 }
 
 /* 1 if a rule gives the job this artifact, -1 if rules give it only others, 0 if it has none. */
@@ -91,7 +89,7 @@ static int first_difference(const struct candidate *a, const struct candidate *b
 
 /* Gives the artifact the best of one or more candidates, unless another cell fits as well. */
 static void choose(struct fg_ci_artifact *artifact, const fg_strings *tokens,
-		   const struct candidate *candidates, size_t count)
+		   const struct candidate *candidates, size_t count, struct fg_arena *arena)
 {
 	const struct candidate *best = candidates;
 	int weakest = 0; /* the last criterion that is needed to rule out another cell */
@@ -108,9 +106,11 @@ static void choose(struct fg_ci_artifact *artifact, const fg_strings *tokens,
 	if (weakest == CRITERIA)
 		return;
 	bool certain = best->score[HAS_ID] || best->score[BY_RULE];
+	char *kind = fg_github_artifact_kind(best->name, tokens);
 
 	artifact->job = best->job;
-	artifact->kind = fg_github_artifact_kind(best->name, tokens);
+	artifact->kind = fg_arena_strdup(arena, kind);
+	free(kind);
 	if (weakest == ENDED_SOON || !(certain || best->score[NAME]))
 		artifact->match = FG_CI_MATCH_BY_TIME;
 	else
@@ -118,12 +118,12 @@ static void choose(struct fg_ci_artifact *artifact, const fg_strings *tokens,
 }
 
 static void match_artifact(struct fg_ci_artifact *artifact, const fg_ci_jobs *jobs,
-			   const struct fg_github_job_name *names, const fg_strings *rules)
+			   const struct fg_github_job_name *names, const fg_strings *rules,
+			   struct fg_arena *arena)
 {
 	FG_ARRAY(struct candidate) candidates = { 0 };
 	fg_strings tokens = { 0 };
 
-	free(artifact->kind);
 	artifact->kind = NULL;
 	artifact->job = NULL;
 	fg_github_artifact_tokens(&tokens, artifact->name);
@@ -134,13 +134,13 @@ static void match_artifact(struct fg_ci_artifact *artifact, const fg_ci_jobs *jo
 			FG_PUSH(candidates, candidate);
 	}
 	if (candidates.count)
-		choose(artifact, &tokens, candidates.items, candidates.count);
+		choose(artifact, &tokens, candidates.items, candidates.count, arena);
 	fg_strings_release(&tokens);
 	free(candidates.items);
 }
 
 void fg_github_match_artifacts(struct fg_ci_run *run, const fg_strings *cell_rules,
-			       const fg_strings *artifact_rules)
+			       const fg_strings *artifact_rules, struct fg_arena *arena)
 {
 	struct fg_github_job_name *names = fg_alloc(run->jobs.count + 1, sizeof(*names));
 
@@ -149,10 +149,10 @@ void fg_github_match_artifacts(struct fg_ci_run *run, const fg_strings *cell_rul
 
 		fg_github_job_name_parse(&names[i], job->name);
 		if (!job->cell)
-			job->cell = cell_of(job, &names[i], cell_rules);
+			job->cell = cell_of(job, &names[i], cell_rules, arena);
 	}
 	for (size_t i = 0; i < run->artifacts.count; i++)
-		match_artifact(&run->artifacts.items[i], &run->jobs, names, artifact_rules);
+		match_artifact(&run->artifacts.items[i], &run->jobs, names, artifact_rules, arena);
 	for (size_t i = 0; i < run->jobs.count; i++)
 		fg_github_job_name_release(&names[i]);
 	free(names);

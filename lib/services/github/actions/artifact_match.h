@@ -12,6 +12,6 @@
  * settings job-cell and job-artifact. An artifact that fits two cells equally well gets no job.
  */
 void fg_github_match_artifacts(struct fg_ci_run *run, const fg_strings *cell_rules,
-			       const fg_strings *artifact_rules);
+			       const fg_strings *artifact_rules, struct fg_arena *arena);
 
 #endif

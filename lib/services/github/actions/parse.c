@@ -1,18 +1,21 @@
 #include "services/github/actions/parse.h"
 
-#include <stdlib.h>
+#include "io/files.h"
+
 #include <string.h>
 
+static const char *copy_text(const cJSON *item, const char *key, struct fg_arena *arena)
+{
+	return fg_arena_strdup(arena, fg_json_text(item, key));
+}
+
 /* The name of the workflow's file. The run's `name` is not stable, because `run-name` sets it. */
-static char *workflow_of(const cJSON *run)
+static const char *workflow_of(const cJSON *run, struct fg_arena *arena)
 {
 	const char *path = fg_json_text(run, "path");
-	char *file = fg_strndup(path, strcspn(path, "@"));
-	const char *slash = strrchr(file, '/');
-	char *name = fg_strdup(slash ? slash + 1 : *file ? file : fg_json_text(run, "name"));
+	const char *file = fg_arena_format(arena, "%.*s", (int)strcspn(path, "@"), path);
 
-	free(file);
-	return name;
+	return *file ? fg_file_name(file) : copy_text(run, "name", arena);
 }
 
 /* `run_attempt` is optional. A re-run also moves the start, which gives a rising number. */
@@ -26,14 +29,14 @@ static long run_attempt(const cJSON *run)
 	return 1 + (long)(started - created);
 }
 
-static struct fg_ci_run parse_run(const cJSON *item, const char *web_url)
+static struct fg_ci_run parse_run(const cJSON *item, const char *web_url, struct fg_arena *arena)
 {
-	const char *event = fg_json_text(item, "event");
+	const char *event = copy_text(item, "event", arena);
 	struct fg_ci_run run = {
 		.id = fg_ci_id_read(item, "id"),
-		.workflow = workflow_of(item),
-		.event = fg_strdup(event),
-		.branch = fg_strdup(fg_json_text(item, "head_branch")),
+		.workflow = workflow_of(item, arena),
+		.event = event,
+		.branch = copy_text(item, "head_branch", arena),
 		.attempt = run_attempt(item),
 		.created = fg_json_time(item, "created_at"),
 		.green = fg_json_is(item, "conclusion", "success"),
@@ -45,23 +48,24 @@ static struct fg_ci_run parse_run(const cJSON *item, const char *web_url)
 			    fg_equal(event, "workflow_run") || fg_equal(event, "issue_comment"),
 	};
 
-	fg_strings_add(&run.workflow_aliases, fg_json_text(item, "name"));
-	fg_strings_add(&run.workflow_aliases, fg_json_text(item, "path"));
-	run.url = *web_url ? fg_format("%s/actions/runs/%s", web_url, run.id.text) : fg_strdup("");
+	FG_LIST_ADD(arena, run.workflow_aliases, copy_text(item, "name", arena));
+	FG_LIST_ADD(arena, run.workflow_aliases, copy_text(item, "path", arena));
+	run.url =
+		*web_url ? fg_arena_format(arena, "%s/actions/runs/%s", web_url, run.id.text) : "";
 	/* A pull request's run tests a merge commit that GitHub does not name. */
-	run.commit =
-		fg_strdup(run.pull_request || run.indirect ? "" : fg_json_text(item, "head_sha"));
+	run.commit = run.pull_request || run.indirect ? "" : copy_text(item, "head_sha", arena);
 	return run;
 }
 
-void fg_github_parse_runs(const cJSON *items, const char *web_url, fg_ci_runs *runs)
+void fg_github_parse_runs(const cJSON *items, const char *web_url, fg_ci_runs *runs,
+			  struct fg_arena *arena)
 {
 	const cJSON *item;
 
 	cJSON_ArrayForEach (item, items)
 		if (*fg_ci_id_read(item, "id").text && fg_json_is(item, "status", "completed") &&
 		    !fg_json_is(item, "conclusion", "skipped"))
-			FG_PUSH(*runs, parse_run(item, web_url));
+			FG_LIST_ADD(arena, *runs, parse_run(item, web_url, arena));
 }
 
 static long job_attempt(const cJSON *job)
@@ -119,7 +123,7 @@ static long count_earlier_duplicates(const cJSON *job, const cJSON *jobs)
 	return count;
 }
 
-void fg_github_parse_jobs(cJSON *items, fg_ci_jobs *jobs)
+void fg_github_parse_jobs(cJSON *items, fg_ci_jobs *jobs, struct fg_arena *arena)
 {
 	supply_attempts(items);
 	for (const cJSON *item = items->child; item; item = item->next) {
@@ -127,20 +131,21 @@ void fg_github_parse_jobs(cJSON *items, fg_ci_jobs *jobs)
 			continue;
 		struct fg_ci_job job = {
 			.id = fg_ci_id_read(item, "id"),
-			.name = fg_strdup(fg_json_text(item, "name")),
-			.url = fg_strdup(fg_json_text(item, "html_url")),
+			.name = copy_text(item, "name", arena),
+			.url = copy_text(item, "html_url", arena),
 			.attempt = job_attempt(item),
 			.duplicate = count_earlier_duplicates(item, items),
 			.started = fg_json_time(item, "started_at"),
 			.completed = fg_json_time(item, "completed_at"),
 		};
 
-		fg_ci_job_conclude(&job, fg_json_text(item, "conclusion"));
-		FG_PUSH(*jobs, job);
+		fg_ci_job_conclude(&job, copy_text(item, "conclusion", arena));
+		FG_LIST_ADD(arena, *jobs, job);
 	}
 }
 
-void fg_github_parse_artifacts(const cJSON *items, fg_ci_artifacts *artifacts)
+void fg_github_parse_artifacts(const cJSON *items, fg_ci_artifacts *artifacts,
+			       struct fg_arena *arena)
 {
 	const cJSON *item;
 
@@ -150,14 +155,14 @@ void fg_github_parse_artifacts(const cJSON *items, fg_ci_artifacts *artifacts)
 		struct fg_ci_artifact artifact = {
 			.id = fg_ci_id_read(item, "id"),
 			.run = fg_ci_id_read(item, "workflow_run.id"),
-			.name = fg_strdup(fg_json_text(item, "name")),
-			.digest = fg_strdup(fg_json_text(item, "digest")),
+			.name = copy_text(item, "name", arena),
+			.digest = copy_text(item, "digest", arena),
 			.size = fg_json_count(item, "size_in_bytes"),
 			.created = fg_json_time(item, "created_at"),
 		};
 
 		if (fg_json_flag(item, "expired"))
 			artifact.download.state = FG_CI_UNAVAILABLE;
-		FG_PUSH(*artifacts, artifact);
+		FG_LIST_ADD(arena, *artifacts, artifact);
 	}
 }

@@ -1,6 +1,7 @@
 /*
  * Turns the JSON arrays in which GitHub Actions lists runs, jobs and artifacts into the types of
- * remote/ci_run.h, for source.c. Each function adds to its list, and skips an item without an id.
+ * remote/ci_run.h, for source.c. Each function adds to its list in `arena`, and skips an item
+ * without an id.
  */
 #ifndef FG_SERVICES_GITHUB_ACTIONS_PARSE_H
 #define FG_SERVICES_GITHUB_ACTIONS_PARSE_H
@@ -8,11 +9,13 @@
 #include "remote/ci_run.h"
 
 /* It skips runs that are unfinished or were skipped. `web_url` is the repository's page, or "". */
-void fg_github_parse_runs(const cJSON *items, const char *web_url, fg_ci_runs *runs);
+void fg_github_parse_runs(const cJSON *items, const char *web_url, fg_ci_runs *runs,
+			  struct fg_arena *arena);
 
 /* `items` are all the jobs of one run. Those that lack `run_attempt` are given that key. */
-void fg_github_parse_jobs(cJSON *items, fg_ci_jobs *jobs);
+void fg_github_parse_jobs(cJSON *items, fg_ci_jobs *jobs, struct fg_arena *arena);
 
-void fg_github_parse_artifacts(const cJSON *items, fg_ci_artifacts *artifacts);
+void fg_github_parse_artifacts(const cJSON *items, fg_ci_artifacts *artifacts,
+			       struct fg_arena *arena);
 
 #endif

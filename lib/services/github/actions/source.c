@@ -35,7 +35,8 @@ static bool describe(void *self, struct fg_ci_project *project, struct fg_remote
 		return fg_remote_fail(error, FG_REMOTE_UNREADABLE,
 				      "the reply for %s describes no repository; check --api",
 				      client->repo);
-	project->default_branch = fg_strdup(fg_json_text(repo->reply.json, "default_branch"));
+	project->default_branch =
+		fg_arena_strdup(&repo->arena, fg_json_text(repo->reply.json, "default_branch"));
 	return true;
 }
 
@@ -56,8 +57,8 @@ static bool list_window(struct fg_github_actions *actions, fg_time from, fg_time
 	struct fg_github_reply *reply = &actions->repo->reply;
 	char *path = fg_format("actions/runs?exclude_pull_requests=true&created=%s..%s",
 			       fg_time_text(from).text, fg_time_text(to).text);
-	bool listed = fg_github_list_under(actions->repo->client, path, "workflow_runs",
-					   from < to ? RUNS_CAP : LONG_MAX, reply);
+	bool listed = fg_github_list(actions->repo->client, path, "workflow_runs",
+				     from < to ? RUNS_CAP : LONG_MAX, reply);
 
 	free(path);
 	if (!listed)
@@ -74,7 +75,7 @@ static bool list_window(struct fg_github_actions *actions, fg_time from, fg_time
 				fg_time_text(from).text);
 		actions->warned_of_cap = true;
 	}
-	fg_github_parse_runs(reply->json, actions->repo->web_url, runs);
+	fg_github_parse_runs(reply->json, actions->repo->web_url, runs, &actions->repo->arena);
 	return true;
 }
 
@@ -95,7 +96,7 @@ static bool list_uncached(struct fg_github_repo *repo, char *path, const char *k
 	const char *cache = repo->client->cache;
 
 	repo->client->cache = NULL;
-	bool listed = fg_github_list_under(repo->client, path, key, cap, &repo->reply);
+	bool listed = fg_github_list(repo->client, path, key, cap, &repo->reply);
 
 	repo->client->cache = cache;
 	free(path);
@@ -110,7 +111,7 @@ static bool list_jobs(void *self, const struct fg_ci_run *run, fg_ci_jobs *jobs,
 	if (!list_uncached(repo, fg_format("actions/runs/%s/jobs?filter=all", run->id.text), "jobs",
 			   LONG_MAX))
 		return fg_github_is_gone(&repo->reply) || fg_github_fail(&repo->reply, error);
-	fg_github_parse_jobs(repo->reply.json, jobs);
+	fg_github_parse_jobs(repo->reply.json, jobs, &repo->arena);
 	return true;
 }
 
@@ -122,7 +123,7 @@ static bool list_artifacts(void *self, const struct fg_ci_run *run, fg_ci_artifa
 	if (!list_uncached(repo, fg_format("actions/runs/%s/artifacts", run->id.text), "artifacts",
 			   LONG_MAX))
 		return fg_github_is_gone(&repo->reply) || fg_github_fail(&repo->reply, error);
-	fg_github_parse_artifacts(repo->reply.json, artifacts);
+	fg_github_parse_artifacts(repo->reply.json, artifacts, &repo->arena);
 	return true;
 }
 
@@ -155,10 +156,10 @@ static void list_all_artifacts(void *self, long runs, fg_ci_artifacts *artifacts
 	    !list_uncached(repo, fg_strdup("actions/artifacts"), "artifacts", cap) ||
 	    repo->reply.total >= cap)
 		return;
-	fg_github_parse_artifacts(repo->reply.json, artifacts);
+	fg_github_parse_artifacts(repo->reply.json, artifacts, &repo->arena);
 	/* Pages shift when an artifact is added or deleted, and the list then has gaps. */
 	if (count_distinct(artifacts) < repo->reply.total)
-		fg_ci_artifacts_release(artifacts);
+		*artifacts = (fg_ci_artifacts){ 0 };
 }
 
 static void list_newest_artifacts(void *self, fg_ci_artifacts *artifacts)
@@ -166,14 +167,16 @@ static void list_newest_artifacts(void *self, fg_ci_artifacts *artifacts)
 	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
 
 	if (fg_github_get(repo->client, "actions/artifacts?per_page=100", &repo->reply))
-		fg_github_parse_artifacts(fg_json_get(repo->reply.json, "artifacts"), artifacts);
+		fg_github_parse_artifacts(fg_json_get(repo->reply.json, "artifacts"), artifacts,
+					  &repo->arena);
 }
 
 static void link_run(void *self, struct fg_ci_run *run)
 {
 	const struct fg_github_actions *actions = self;
 
-	fg_github_match_artifacts(run, actions->cell_rules, actions->artifact_rules);
+	fg_github_match_artifacts(run, actions->cell_rules, actions->artifact_rules,
+				  &actions->repo->arena);
 }
 
 /* It frees `path`. */

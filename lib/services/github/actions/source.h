@@ -10,8 +10,7 @@ struct fg_github_actions {
 	struct fg_github_repo *repo; /* its client must be open */
 	double reserve;		     /* the share of the hour's quota to leave for other work */
 
-	/* The settings job-cell and job-artifact. Each rule must pass
-	 * fg_github_job_rule_is_valid(). */
+	/* The settings job-cell and job-artifact; see fg_github_job_rule_is_valid(). */
 	const fg_strings *cell_rules, *artifact_rules;
 
 	bool warned_of_cap;
