@@ -182,7 +182,7 @@ test:
 	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all units harnesses
 	@tests/run.sh $(BUILD)/sanitized $(JOBS) $(ONLY)
 
-THREADED_TESTS = cli/scale cli/cache cli/junit-limits cli/junit-input cli/input unit/base unit/input
+THREADED_TESTS = cli/scale cli/cache cli/junit-limits cli/junit-input cli/input unit/base unit/input unit/pool
 
 test-threads:
 	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/threads CFLAGS='-Og -g1 -fsanitize=thread' all units
