@@ -11,7 +11,7 @@ enum { MAX_RUNS = 10000 };
 
 struct request {
 	struct fg_audit audit; /* what the tests' audits share */
-	struct fg_selection gathering;
+	struct fg_selection selection;
 	long waiting; /* tests that are not yet audited */
 	fg_strings axes, variations, others, links;
 	bool chosen[FG_AXIS_COUNT];
@@ -63,7 +63,7 @@ static int audit_one(void *context, cJSON *record)
 	double now = fg_process_clock();
 
 	audit.test = fg_json_text(record, "test");
-	audit.file = fg_selection_file(&request->gathering, record);
+	audit.file = fg_selection_file(&request->selection, record);
 	audit.deadline = audit.end ? now + (audit.end - now) / (double)request->waiting : 0;
 	request->waiting--;
 	fg_audit_open(&audit);
@@ -86,8 +86,8 @@ int main(int argc, char **argv)
 	const char *others = NULL;
 	long budget = 1800;
 	const struct fg_option options[] = {
-		FG_OPTION(LIST, "test", &request.gathering.ids, "ID", "the test to audit"),
-		FG_OPTION(TEXT, "file", &request.gathering.file, "PATH",
+		FG_OPTION(LIST, "test", &request.selection.ids, "ID", "the test to audit"),
+		FG_OPTION(TEXT, "file", &request.selection.file, "PATH",
 			  "its source file, for the runner"),
 		FG_OPTION(LIST, "axis", &request.axes, "NAME",
 			  "only seeds, clocks, network, isolation, contention or output"),
@@ -124,22 +124,22 @@ int main(int argc, char **argv)
 	check_flags(&request);
 	if (!audit->libfaketime || !*audit->libfaketime)
 		audit->libfaketime = found;
-	const char *misuse = fg_selection_read(&request.gathering, &launcher, &args);
+	const char *misuse = fg_selection_read(&request.selection, &launcher, &args);
 
 	if (misuse)
 		fg_usage_error("%s", misuse);
-	request.waiting = request.gathering.tests;
+	request.waiting = request.selection.tests;
 	if (others)
 		fg_test_list_read(others, &request.others);
 	audit->others = others ? &request.others : NULL;
 	audit->links = &request.links;
 	audit->now = audit->now == FG_NO_TIME ? time(NULL) : audit->now;
 	audit->end = budget ? fg_process_clock() + (double)budget : 0;
-	int status = fg_selection_for_each(&request.gathering, audit_one, &request,
+	int status = fg_selection_for_each(&request.selection, audit_one, &request,
 					   !request.variations.count);
 
 	free(found);
-	fg_selection_release(&request.gathering);
+	fg_selection_release(&request.selection);
 	fg_strings_release(&request.axes);
 	fg_strings_release(&request.variations);
 	fg_strings_release(&request.others);

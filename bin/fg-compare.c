@@ -1,4 +1,5 @@
 /* The records of two dates to a digest of what changed; see fg-compare(1). */
+#include "base/text.h"
 #include "config/options.h"
 #include "render/digest/digest.h"
 #include "tickets/ledger.h"
@@ -27,16 +28,6 @@ static const struct fg_command command = {
 	.options = options,
 };
 
-static void read_tallies(void)
-{
-	const char *const paths[] = { tallies, NULL };
-	struct fg_jsonl in;
-
-	fg_jsonl_open(&in, paths);
-	for (cJSON *record; (record = fg_jsonl_next(&in)) != NULL;)
-		FG_PUSH(changes.tallies, record);
-}
-
 static void print_record(const char *markdown)
 {
 	cJSON *record = fg_record_new("digest");
@@ -55,14 +46,14 @@ int main(int argc, char **argv)
 	if (args.count < 1 || args.count > 2)
 		fg_usage_error("give the records of now, after those of before if there are any");
 	if (args.count == 2)
-		fg_report_read(&changes.before, (const char *const[]){ args.operands[0], NULL });
-	fg_report_read(&changes.now, args.operands + args.count - 1);
+		fg_report_read(&changes.before, FG_WORDS(args.operands[0]), NULL);
+	fg_report_read(&changes.now, args.operands + args.count - 1, NULL);
 	if (ledger)
 		fg_ledger_read(&changes.ledger, ledger);
 	if (quarantine)
 		fg_quarantine_read(&changes.list, quarantine);
 	if (tallies)
-		read_tallies();
+		fg_record_list_read(&changes.tallies, FG_WORDS(tallies));
 	fg_digest_find_changes(&changes);
 	fg_digest_markdown(&out, &changes);
 	if (json)

@@ -41,9 +41,7 @@ static cJSON *ask_model(struct fg_llm *model, const struct fg_explain_context *c
 	if (!question.length)
 		fg_buf_adds(&question, "Why does it fail, and what should be done?");
 
-	/*
-	 * The last call is kept for the answer. With none allowed, the cache may hold every step.
-	 */
+	/* One call is kept for the answer. With none allowed, the cache may hold every step. */
 	cJSON *reply = fg_explain_ask(model, context, question.data,
 				      calls ? FG_MIN(steps, calls - 1) : steps);
 

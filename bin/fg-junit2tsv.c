@@ -39,7 +39,7 @@ int main(int argc, char **argv)
 		FG_SETTING(TEXT, "formats", &formats, "LIST",
 			   "read only these formats, such as junit,tap"),
 		FG_ID_RULE_OPTION(&rules),
-		FG_OPTION(FLAG, "stored-ids", &renamer.clears_secrets, "",
+		FG_OPTION(FLAG, "stored-ids", &renamer.redacts_secrets, "",
 			  "name tests as a store does, without their secrets"),
 		FG_OPTION(TEXT, "manifest", &conversion.manifest, "FILE",
 			  "convert the reports of the jobs that it lists"),

@@ -1,6 +1,7 @@
 /* Records to a ranked report; see fg-report(1). */
 #include "backtest/report.h"
 #include "config/options.h"
+#include "render/html/data.h"
 #include "render/html/html.h"
 #include "render/report/formats.h"
 #include "render/report/screened.h"
@@ -14,11 +15,8 @@ static int print_view(const char *view, const char *const *paths, const char *pr
 {
 	fg_record_list records = { 0 };
 	struct fg_buf out = { 0 };
-	struct fg_jsonl in;
 
-	fg_jsonl_open(&in, paths);
-	for (cJSON *record; (record = fg_jsonl_next(&in));)
-		FG_PUSH(records, record);
+	fg_record_list_read(&records, paths);
 	if (fg_equal(view, "screened"))
 		fg_report_screened_flakes(&out, &records);
 	else if (!(fg_equal(view, "triage") ? fg_triage_report(&out, &records, preview)
@@ -61,7 +59,7 @@ int main(int argc, char **argv)
 	if (!markdown && !html && strcasecmp(format, "text") != 0)
 		fg_usage_error("bad value '%s' for --format: expected text, markdown or html",
 			       format);
-	if (fg_equal(view, "triage") || fg_equal(view, "backtest") || fg_equal(view, "screened")) {
+	if (FG_EQUALS_ANY(view, "triage", "backtest", "screened")) {
 		if (markdown || html)
 			fg_usage_error("--view %s has only the text format", view);
 		return print_view(view, fg_input_paths(&args), preview);
@@ -72,7 +70,7 @@ int main(int argc, char **argv)
 			view);
 	size_t entries = all ? FG_REPORT_ALL : (size_t)limit;
 
-	(html ? fg_html_read_report : fg_report_read)(&report, fg_input_paths(&args));
+	fg_report_read(&report, fg_input_paths(&args), html ? fg_html_page_keys : NULL);
 	report.notice = notice;
 	if (html)
 		fg_html_report(&out, &report, entries);

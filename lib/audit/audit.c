@@ -41,18 +41,14 @@ void fg_audit_close(struct fg_audit *audit)
 
 static void show_output(const char *output)
 {
-	struct fg_buf clear = { 0 };
+	char *redacted = fg_redacted(output);
 
-	fg_buf_adds(&clear, "");
-	fg_buf_add_redacted(&clear, output);
-	for (char *line = strtok(clear.data, "\n"); line; line = strtok(NULL, "\n"))
+	for (char *line = strtok(redacted, "\n"); line; line = strtok(NULL, "\n"))
 		fg_warn("  | %s", line);
-	fg_buf_release(&clear);
+	free(redacted);
 }
 
-/*
- * Runs the test with nothing varied. Returns NULL, or why it cannot be run, for the caller to free.
- */
+/* Runs the test with nothing varied. Returns NULL, or why it cannot run; the caller frees that. */
 static char *run_plain(struct fg_audit *audit, long runs)
 {
 	struct fg_audit_condition plain = { 0 };
@@ -69,12 +65,12 @@ static char *run_plain(struct fg_audit *audit, long runs)
 			problem = fg_format("The test could not be run: it %s.", run.how);
 			show_output(run.tail);
 		}
-		if (trial == FG_TRIAL_PASSED)
+		if (trial == FG_TRIAL_PASSED) {
 			fg_single_run_release(&audit->passed_run);
-		if (trial == FG_TRIAL_PASSED)
 			audit->passed_run = run;
-		else
+		} else {
 			fg_single_run_release(&run);
+		}
 	}
 	audit->plain = plain.tally;
 	fg_audit_condition_release(&plain);
@@ -99,13 +95,11 @@ static void set_tally(cJSON *parent, const char *key, struct fg_tally tally)
 
 static void set_redacted(cJSON *parent, const char *key, const char *text, size_t limit)
 {
-	struct fg_buf clear = { 0 };
+	char *redacted = fg_redacted(text ? text : "");
 
-	fg_buf_adds(&clear, "");
-	fg_buf_add_redacted(&clear, text ? text : "");
-	fg_buf_cut(&clear, fg_utf8_clip(clear.data, clear.length, limit));
-	fg_json_set_nonempty(parent, key, clear.data);
-	fg_buf_release(&clear);
+	redacted[fg_utf8_clip(redacted, strlen(redacted), limit)] = '\0';
+	fg_json_set_nonempty(parent, key, redacted);
+	free(redacted);
 }
 
 static void set_finding(cJSON *entry, const struct fg_axis *axis,

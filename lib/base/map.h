@@ -59,9 +59,7 @@ uint32_t fg_map_count(const struct fg_map *map);
 uint32_t *fg_map_sorted(const struct fg_map *map);
 void fg_map_release(struct fg_map *map);
 
-/*
- * The map's own hash, which differs from one process to the next. `before` is 0, or chains hashes.
- */
+/* The map's own hash, which differs between processes. `before` is 0, or a hash to continue. */
 uint64_t fg_hash(uint64_t before, const void *key, size_t length);
 
 /* As quick, and the same on every machine. Stores keep its results, so it must never change. */

@@ -1,6 +1,4 @@
-/*
- * Strings and lists of strings: comparing, trimming, UTF-8, and making untrusted text safe to show.
- */
+/* Strings and lists of them: comparing, trimming, UTF-8, and making untrusted text safe to show. */
 #ifndef FG_BASE_TEXT_H
 #define FG_BASE_TEXT_H
 

@@ -38,9 +38,7 @@ bool fg_time_is_wrong(fg_time time);
 /* The same, except that an `as_of` in the future vouches for the times up to it. */
 bool fg_time_is_wrong_as_of(fg_time time, fg_time as_of);
 
-/*
- * Counts what was ignored for a wrong time, and keeps the first for the warning. Zero it to start.
- */
+/* Counts what was ignored for a wrong time, and keeps the first to warn of. Zero it to start. */
 struct fg_wrong_times {
 	long count;
 	fg_time time;

@@ -99,7 +99,7 @@ static void set_answer(cJSON *record, const struct fg_probes *probes,
 	double confidence = fg_search_probability(probes->search, state->likeliest);
 
 	fg_json_set_text(record, "result", result_names[state->result]);
-	fg_json_set(record, "commit", fg_allocated(cJSON_CreateNull()));
+	fg_json_set(record, "commit", cJSON_CreateNull());
 	if (state->result == FG_SEARCH_CULPRIT) {
 		fg_json_set_text(record, "commit", likeliest->hash);
 		fg_json_set_text(record, "subject", likeliest->subject);

@@ -1,6 +1,4 @@
-/*
- * The answer of a bisection: the `bisect` record that ends fg-bisect's output, and its explanation.
- */
+/* The answer of a bisection: the `bisect` record that ends the output, and its explanation. */
 #ifndef FG_BISECT_CONCLUSION_H
 #define FG_BISECT_CONCLUSION_H
 

@@ -2,13 +2,13 @@
 
 #include "signature/signature.h"
 
-#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static bool is_hash(const char *entry)
 {
-	return (fg_starts_with(entry, "1:") || fg_starts_with(entry, "2:")) &&
+	return FG_STARTS_WITH_ANY(entry, "1:", "2:") &&
 	       !entry[2 + strspn(entry + 2, "0123456789abcdefABCDEF")];
 }
 
@@ -29,8 +29,8 @@ static bool has_signature(const char *message, const char *detail, const char *s
 	fg_reported_failures failures = { 0 };
 	bool found = false;
 
-	for (size_t i = 0; signature[i] && i + 1 < sizeof(lower.text); i++)
-		lower.text[i] = (char)tolower((unsigned char)signature[i]);
+	snprintf(lower.text, sizeof(lower.text), "%s", signature);
+	fg_lowercase(lower.text);
 	fg_sign_reported_failures(&failures, message, detail);
 	for (size_t i = 0; i < failures.count; i++)
 		found |= fg_signature_kind(&failures.items[i], lower.text) != FG_SIGNATURE_KINDS;

@@ -1,6 +1,7 @@
 #include "bisect/probe_log.h"
 
 #include "base/sha256.h"
+#include "base/text.h"
 #include "git/git.h"
 #include "io/files.h"
 
@@ -61,8 +62,7 @@ static void check_header(const struct fg_lines *in, const cJSON *header,
 static bool is_probe(const cJSON *record, const struct fg_bisect_range *range)
 {
 	return fg_map_finds(&range->hashes, fg_json_text(record, "commit")) != FG_NONE &&
-	       (fg_json_is(record, "outcome", "pass") || fg_json_is(record, "outcome", "fail") ||
-		fg_json_is(record, "outcome", "skip"));
+	       FG_EQUALS_ANY(fg_json_text(record, "outcome"), "pass", "fail", "skip");
 }
 
 /* A line without its end was being written when the program was killed, and is dropped. */
@@ -123,9 +123,7 @@ static void start_log(const struct fg_probe_log *log, const struct fg_bisect_ran
 	cJSON_Delete(header);
 }
 
-/*
- * If nothing ever ran, the machine was at fault and may be fixed by now, so the log is discarded.
- */
+/* If nothing ever ran, the machine was at fault and may be fixed now, so the log is discarded. */
 static bool holds_a_run(const fg_record_list *records)
 {
 	for (size_t i = 0; i < records->count; i++)

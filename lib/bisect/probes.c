@@ -139,11 +139,8 @@ static void set_state(const struct fg_probes *probes, size_t number, cJSON *prob
 static void set_failure(cJSON *probe, const char *how, const char *message, const char *detail,
 			const char *output, bool with_output)
 {
-	struct fg_buf redacted = { 0 };
-
-	fg_buf_adds(&redacted, "");
-	fg_buf_add_redacted(&redacted, output);
-	const char *tail = fg_trim(redacted.data), *line = strrchr(tail, '\n');
+	char *redacted = fg_redacted(output);
+	const char *tail = fg_trim(redacted), *line = strrchr(tail, '\n');
 
 	fg_json_set_text(probe, "how", how);
 	if (*message)
@@ -158,7 +155,7 @@ static void set_failure(cJSON *probe, const char *how, const char *message, cons
 		fg_json_set_text(probe, "signature", fg_signature(message, detail).text);
 	if (with_output)
 		fg_json_set_nonempty(probe, "output", tail);
-	fg_buf_release(&redacted);
+	free(redacted);
 }
 
 static void set_outcome(const struct fg_probes *probes, const struct fg_bisect_job *job,

@@ -6,8 +6,6 @@
 #include "store/store.h"
 #include "store/sweeps/lookup.h"
 
-#include <stdlib.h>
-
 cJSON *fg_regression_in_store(const char *store, const char *test)
 {
 	fg_record_list tests = { 0 };

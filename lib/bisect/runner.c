@@ -49,9 +49,7 @@ static struct fg_bisect_checkout *find(struct fg_bisect_runner *runner, const ch
 	return NULL;
 }
 
-/*
- * A checkout fails for lack of disk or of objects. That says nothing of the commit, so it is fatal.
- */
+/* A checkout fails for lack of disk or of objects. That is not the commit's fault, so it dies. */
 static struct fg_bisect_checkout *check_out(struct fg_bisect_runner *runner, const char *hash)
 {
 	struct fg_bisect_checkout *checkout = fg_alloc(1, sizeof(*checkout));

@@ -26,9 +26,7 @@ struct fg_cause_input {
 /* `path` must outlive the input; "-" is standard input. */
 void fg_cause_input_open(struct fg_cause_input *input, const char *path);
 
-/*
- * Moves to the next file, passing over an archive's binary ones. False at the end or on a problem.
- */
+/* Moves to the next file, skipping an archive's binary ones. False at the end or on a problem. */
 bool fg_cause_input_next(struct fg_cause_input *input);
 
 /* Why the input could not be read so far, or NULL. It is valid until the input is closed. */

@@ -47,8 +47,8 @@ cJSON *fg_log_record(struct fg_rules *rules, const struct fg_log *log, const cha
 		     const struct fg_listed_job *job, fg_time as_of)
 {
 	const struct fg_excerpt *excerpt = &log->excerpt;
-	struct fg_cause cause = job && job->passed_on_rerun ? fg_rules_judge_flaky(rules, excerpt)
-							    : fg_rules_judge(rules, excerpt);
+	struct fg_cause cause = fg_rules_judge(
+		rules, excerpt, job && job->passed_on_rerun ? FG_RULE_FLAKY : FG_RULE_ANY_VERDICT);
 	cJSON *record = fg_record_new("log");
 
 	fg_json_set_time(record, "as_of", as_of == FG_NO_TIME ? log->time : as_of);

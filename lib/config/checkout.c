@@ -164,8 +164,7 @@ static bool links_stay(const char *folder, int levels)
 	bool stay = true;
 
 	for (struct dirent *entry; stay && listing && (entry = readdir(listing));) {
-		if (entry->d_type == DT_REG || fg_equal(entry->d_name, ".") ||
-		    fg_equal(entry->d_name, ".."))
+		if (entry->d_type == DT_REG || FG_EQUALS_ANY(entry->d_name, ".", ".."))
 			continue;
 		char *path = fg_format("%s/%s", folder, entry->d_name);
 

@@ -10,9 +10,7 @@
 
 #include <stdbool.h>
 
-/*
- * A path with a name that ends so counts as a checkout's wherever it is, so that a copy does too.
- */
+/* A file or folder whose name ends so is untrusted wherever it is, so that a copy of it is too. */
 #define FG_CHECKOUT_SUFFIX ".flakeguard"
 
 /* Whether the file is in any checkout, or is reached through a link that is. */

@@ -43,12 +43,6 @@ static bool admit_from_checkout(void *context, const struct fg_option *option, c
 	return false;
 }
 
-static void read_file(struct fg_sources *sources, const struct fg_option *options, const char *path,
-		      bool from_checkout)
-{
-	fg_settings_read_some(path, options, from_checkout ? admit_from_checkout : NULL, sources);
-}
-
 /* A list takes one value a line. Only text can be set to nothing. */
 static void read_variable(const struct fg_option *option, const struct fg_setting *setting)
 {
@@ -81,7 +75,7 @@ static void note_default(struct fg_sources *sources, const struct fg_option *opt
 		FG_PUSH(sources->refusals, refusal);
 }
 
-static bool holds(const struct fg_option *option, const char *value)
+static bool has_value(const struct fg_option *option, const char *value)
 {
 	struct fg_buf text = { 0 };
 	bool truth;
@@ -102,7 +96,7 @@ static void compare_refusals(struct fg_sources *sources)
 	for (size_t i = 0; i < sources->refusals.count; i++) {
 		struct fg_refusal *refusal = &sources->refusals.items[i];
 
-		refusal->in_force |= refusal->place && holds(refusal->option, refusal->value);
+		refusal->in_force |= refusal->place && has_value(refusal->option, refusal->value);
 	}
 }
 
@@ -116,9 +110,13 @@ void fg_sources_read(struct fg_sources *sources, const struct fg_option *options
 			note_default(sources, option, guarded(option));
 	/* Some CI jobs make the checkout their home. */
 	if (own && fg_exists(own))
-		read_file(sources, options, own, fg_is_in_current_repository(own));
+		fg_settings_read_some(own, options,
+				      fg_is_in_current_repository(own) ? admit_from_checkout : NULL,
+				      sources);
 	if (config)
-		read_file(sources, options, config, fg_is_checkout_file(config));
+		fg_settings_read_some(config, options,
+				      fg_is_checkout_file(config) ? admit_from_checkout : NULL,
+				      sources);
 	for (const struct fg_option *option = options; option->name; option++)
 		if (guarded(option))
 			read_variable(option, guarded(option));

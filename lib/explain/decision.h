@@ -10,9 +10,7 @@
 void fg_explain_verdict(struct fg_explain_writer *writer);
 void fg_explain_decision(struct fg_explain_writer *writer);
 
-/*
- * The rules of lib/classify and lib/gate turned round. A new verdict or reason needs a case here.
- */
+/* The rules of lib/classify and lib/gate in reverse. A new verdict or reason needs a case here. */
 void fg_explain_outlook(struct fg_explain_writer *writer);
 
 #endif

@@ -99,10 +99,8 @@ void fg_explain_print_record(const struct fg_explain_context *context, bool full
 	for (const struct fg_explain_section *section = fg_explain_sections; section->name;
 	     section++) {
 		fg_strings lines = fg_explain_section_lines(section, context, full);
-		cJSON *list = fg_json_set_array(explain, section->name);
 
-		for (size_t i = 0; i < lines.count; i++)
-			fg_json_set_text(list, NULL, lines.items[i]);
+		fg_json_set_strings(explain, section->name, &lines);
 		fg_strings_release(&lines);
 	}
 	if (reply)

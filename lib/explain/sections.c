@@ -151,7 +151,7 @@ static void write_cells(struct fg_explain_writer *writer)
 	FG_SORT(cells, most_failures_first);
 	if (test->has_concentration)
 		say_concentration(writer, &test->concentration);
-	for (size_t i = 0; i < cells.count && fg_explain_lists(writer, i, cells.count); i++)
+	for (size_t i = 0; i < cells.count && fg_explain_shows(writer, i, cells.count); i++)
 		say_cell(writer, &cells.items[i]);
 	free(cells.items);
 }
@@ -165,7 +165,7 @@ static void write_commits(struct fg_explain_writer *writer)
 		say_place(writer, "Last good", test->change.last_good);
 	if (test->has_onset && test->change.has_first_bad)
 		say_place(writer, "First bad", test->change.first_bad);
-	for (size_t i = 0; fg_explain_lists(writer, i, count); i++) {
+	for (size_t i = 0; fg_explain_shows(writer, i, count); i++) {
 		const struct fg_record_commit *commit = &test->by_commit.items[count - 1 - i];
 
 		fg_explain_say(writer, "%s failed %s", short_commit(commit->commit).text,
@@ -199,7 +199,7 @@ static void write_messages(struct fg_explain_writer *writer)
 						      .message = record->screen.message,
 						      .detail = record->screen.detail };
 
-	for (size_t i = 0; fg_explain_lists(writer, i, record->test.signatures.count); i++)
+	for (size_t i = 0; fg_explain_shows(writer, i, record->test.signatures.count); i++)
 		say_failure(writer, &record->test.signatures.items[i],
 			    writer->full && i < MAX_TRACEBACKS);
 	if (*screened.message)
@@ -238,9 +238,9 @@ static void write_similar(struct fg_explain_writer *writer)
 	const fg_strings *group = &writer->context->group;
 	const struct fg_annotated_cause *cause = &writer->record->cause;
 
-	for (size_t i = 0; fg_explain_lists(writer, i, group->count); i++)
+	for (size_t i = 0; fg_explain_shows(writer, i, group->count); i++)
 		fg_explain_say(writer, "It fails together with %s", group->items[i]);
-	for (size_t i = 0; fg_explain_lists(writer, i, cause->similar.count); i++)
+	for (size_t i = 0; fg_explain_shows(writer, i, cause->similar.count); i++)
 		say_similar(writer, &cause->similar.items[i]);
 }
 
@@ -262,9 +262,9 @@ static void write_blame(struct fg_explain_writer *writer)
 	const struct fg_annotated_blame *blame = &record->blame;
 	const struct fg_record_onset *onset = &record->test.onset;
 
-	for (size_t i = 0; fg_explain_lists(writer, i, blame->commits.count); i++)
+	for (size_t i = 0; fg_explain_shows(writer, i, blame->commits.count); i++)
 		say_suspect_commit(writer, &blame->commits.items[i]);
-	for (size_t i = 0; fg_explain_lists(writer, i, blame->files.count); i++)
+	for (size_t i = 0; fg_explain_shows(writer, i, blame->files.count); i++)
 		fg_explain_say(writer, "File %s. %s", blame->files.items[i].path,
 			       blame->files.items[i].why);
 	fg_explain_say_if(writer, "", blame->note);
@@ -282,7 +282,7 @@ static void write_history(struct fg_explain_writer *writer)
 	const struct fg_ledger *ledger = &writer->context->ledger;
 	size_t count = ledger->entries.count;
 
-	for (size_t i = 0; fg_explain_lists(writer, i, count); i++) {
+	for (size_t i = 0; fg_explain_shows(writer, i, count); i++) {
 		const struct fg_ledger_entry *entry = &ledger->entries.items[count - 1 - i];
 		struct fg_buf line = { 0 };
 

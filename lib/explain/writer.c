@@ -44,7 +44,7 @@ void fg_explain_quote(struct fg_explain_writer *writer, const char *traceback)
 	free(text);
 }
 
-bool fg_explain_lists(struct fg_explain_writer *writer, size_t index, size_t count)
+bool fg_explain_shows(struct fg_explain_writer *writer, size_t index, size_t count)
 {
 	size_t limit = writer->full ? FULL_LIST : SHORT_LIST;
 

@@ -30,6 +30,6 @@ void fg_explain_quote(struct fg_explain_writer *writer, const char *traceback);
  * A loop's condition for a list of `count` items: whether item `index` exists and is to be shown.
  * At the first that is left out, it adds a line that says how many remain.
  */
-bool fg_explain_lists(struct fg_explain_writer *writer, size_t index, size_t count);
+bool fg_explain_shows(struct fg_explain_writer *writer, size_t index, size_t count);
 
 #endif

@@ -87,30 +87,24 @@ static cJSON *parse(struct ctrf *ctrf, struct piece *piece)
 }
 
 /* `attempt` is NULL for a failed one of which the report tells nothing more. */
-static void add_attempt(struct ctrf *ctrf, const cJSON *attempt, struct fg_reported_result *last)
+static void add_attempt(struct ctrf *ctrf, const cJSON *attempt)
 {
 	static const struct fg_status_word statuses[] = {
 		{ "passed", FG_PASS },	{ "failed", FG_FAIL }, { "skipped", FG_SKIP },
 		{ "pending", FG_SKIP }, { "other", FG_SKIP },  { NULL, FG_ERROR },
 	};
 	const char *message = fg_json_text(attempt, "message");
-	const char *trace = fg_json_text(attempt, "trace");
-	struct fg_result_builder *builder = &ctrf->builder;
+	enum fg_status status =
+		attempt ? fg_status_of(statuses, fg_json_text(attempt, "status")) : FG_FAIL;
 
-	fg_result_builder_start(builder,
-				attempt ? fg_status_of(statuses, fg_json_text(attempt, "status"))
-					: FG_FAIL,
-				fg_json_duration(attempt, "duration", 1e3));
-	builder->result.test = last->test;
-	builder->result.file = last->file;
-	builder->result.try = ++last->try;
-	fg_body_add(&builder->message, message, strlen(message));
-	fg_body_add(&builder->body, trace, strlen(trace));
-	fg_result_builder_emit(builder, ctrf->report);
+	fg_body_add(&ctrf->builder.message, message, strlen(message));
+	fg_result_builder_add_body(&ctrf->builder, fg_json_text(attempt, "trace"));
+	fg_result_builder_emit_try(&ctrf->builder, ctrf->report, status,
+				   fg_json_duration(attempt, "duration", 1e3));
 }
 
 /* The suite was one string before it became a list. */
-static struct fg_reported_result identify(struct ctrf *ctrf, const cJSON *test)
+static void start_test(struct ctrf *ctrf, const cJSON *test)
 {
 	const cJSON *suites = fg_json_get(test, "suite"), *suite;
 
@@ -119,11 +113,10 @@ static struct fg_reported_result identify(struct ctrf *ctrf, const cJSON *test)
 		if (*fg_json_string(suite))
 			fg_buf_addf(&ctrf->suite, "%s%s", ctrf->suite.length ? " > " : "",
 				    fg_json_string(suite));
-	fg_buf_set(&ctrf->builder.file, fg_json_text(test, "filePath"));
+	fg_result_builder_start(&ctrf->builder, FG_FAIL, FG_NO_DURATION);
+	fg_buf_adds(&ctrf->builder.file, fg_json_text(test, "filePath"));
 	fg_result_builder_set_id(&ctrf->builder, ctrf->report, ctrf->suite.data,
 				 fg_json_text(test, "name"));
-	return (struct fg_reported_result){ .test = ctrf->builder.result.test,
-					    .file = ctrf->builder.result.file };
 }
 
 /* "other" counts as a skip, but is also where converters put what went wrong in unusual ways. */
@@ -146,17 +139,17 @@ static void add_test(struct ctrf *ctrf)
 	const cJSON *attempts = fg_json_get(test, "retryAttempts");
 	const cJSON *attempt = cJSON_IsArray(attempts) ? attempts->child : NULL;
 	double retries = fg_json_real(test, "retries");
-	struct fg_reported_result last = identify(ctrf, test);
 
+	start_test(ctrf, test);
 	if (retries > RETRY_LIMIT || ctrf->retries > ALL_RETRIES_LIMIT)
 		fg_results_refuse(ctrf->report, "over %d retries of one test, or %d in all",
 				  RETRY_LIMIT, ALL_RETRIES_LIMIT);
 	/* The list may or may not end with the final attempt, so the count decides. */
 	for (int i = 1; i <= retries && !ctrf->report->problem; i++, ctrf->retries++) {
-		add_attempt(ctrf, attempt, &last);
+		add_attempt(ctrf, attempt);
 		attempt = attempt ? attempt->next : NULL;
 	}
-	add_attempt(ctrf, test, &last);
+	add_attempt(ctrf, test);
 	check_other(ctrf, test);
 	ctrf->entries++;
 	cJSON_Delete(test);

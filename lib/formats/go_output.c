@@ -30,9 +30,8 @@ bool fg_go_failure_is_silent(const char *output)
 	for (const char *line = output; *line; line = next_line(line)) {
 		line += strspn(line, " \t");
 		failed |= fg_starts_with(line, "--- FAIL: ");
-		if (*line && *line != '\n' && !fg_starts_with(line, "=== ") &&
-		    !fg_starts_with(line, "--- FAIL: ") && !fg_starts_with(line, "--- PASS: ") &&
-		    !fg_starts_with(line, "--- SKIP: "))
+		if (*line && *line != '\n' &&
+		    !FG_STARTS_WITH_ANY(line, "=== ", "--- FAIL: ", "--- PASS: ", "--- SKIP: "))
 			return false;
 	}
 	return failed || !*output;

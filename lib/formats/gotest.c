@@ -179,14 +179,9 @@ static void on_event(struct go *go, const cJSON *event)
 /* Other programs log JSON with an "Action" too, and a test may print theirs. */
 static bool is_event(const cJSON *value)
 {
-	static const char *const actions[] = { "output", "run",	  "pass",	  "fail",
-					       "skip",	 "start", "pause",	  "cont",
-					       "bench",	 "attr",  "build-output", "build-fail" };
-
-	for (size_t i = 0; i < FG_LENGTH(actions); i++)
-		if (fg_json_is(value, "Action", actions[i]))
-			return true;
-	return false;
+	return FG_EQUALS_ANY(fg_json_text(value, "Action"), "output", "run", "pass", "fail", "skip",
+			     "start", "pause", "cont", "bench", "attr", "build-output",
+			     "build-fail");
 }
 
 static void on_line(struct go *go, struct fg_line_reader *lines)

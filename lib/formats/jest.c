@@ -7,7 +7,6 @@
 #include "reports/fields.h"
 #include "reports/test_id.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct jest {
@@ -165,24 +164,22 @@ static bool has_vitest_keys(const fg_strings *keys)
 	return fg_strings_have(keys, "numFailedTestSuites") && !has_jest_keys(keys);
 }
 
-static struct fg_json_report_format format_of(bool vitest)
-{
-	return (struct fg_json_report_format){
-		.has_keys = vitest ? has_vitest_keys : has_jest_keys,
-		.lists = { "testResults" },
-		.summary = { "startTime", "wasInterrupted", "numTotalTestSuites", "numTotalTests",
-			     "numFailedTests", "numRuntimeErrorTestSuites" },
-		.item = on_file,
-		.end = on_end,
-	};
-}
+#define JSON_FORMAT(recogniser)                                                                    \
+	{                                                                                          \
+		.has_keys = (recogniser), .lists = { "testResults" },                              \
+		.summary = { "startTime",     "wasInterrupted", "numTotalTestSuites",              \
+			     "numTotalTests", "numFailedTests", "numRuntimeErrorTestSuites" },     \
+		.item = on_file, .end = on_end                                                     \
+	}
+
+static const struct fg_json_report_format jest_json = JSON_FORMAT(has_jest_keys);
+static const struct fg_json_report_format vitest_json = JSON_FORMAT(has_vitest_keys);
 
 static void read_either(struct fg_stream *in, struct fg_results *report, bool vitest)
 {
 	struct jest jest = { .report = report, .vitest = vitest };
-	struct fg_json_report_format format = format_of(jest.vitest);
 
-	fg_json_report_read(in, &format, &jest, report);
+	fg_json_report_read(in, vitest ? &vitest_json : &jest_json, &jest, report);
 	fg_result_builder_release(&jest.builder);
 	fg_buf_release(&jest.title);
 }
@@ -199,16 +196,12 @@ static void read_vitest(struct fg_stream *in, struct fg_results *report)
 
 static bool is_jest(const struct fg_stream *in)
 {
-	struct fg_json_report_format format = format_of(false);
-
-	return fg_json_report_in_view(in, &format);
+	return fg_json_report_in_view(in, &jest_json);
 }
 
 static bool is_vitest(const struct fg_stream *in)
 {
-	struct fg_json_report_format format = format_of(true);
-
-	return fg_json_report_in_view(in, &format);
+	return fg_json_report_in_view(in, &vitest_json);
 }
 
 const struct fg_report_format fg_jest_format = {

@@ -438,14 +438,6 @@ static void on_close(void *reader, int depth)
 		fg_give_last_result_log(junit->report, &junit->log);
 }
 
-static void on_text(void *reader, const char *text, size_t length)
-{
-	struct junit *junit = reader;
-
-	if (junit->text)
-		fg_body_add(junit->text, text, length);
-}
-
 static void release(struct junit *junit)
 {
 	struct fg_buf *bufs[] = { &junit->spec_file,	&junit->name,	    &junit->classname,
@@ -467,7 +459,6 @@ static void release(struct junit *junit)
 
 static void read_junit(struct fg_stream *in, struct fg_results *report)
 {
-	static const struct fg_xml_handler handler = { on_open, on_close, on_text };
 	struct junit junit = { .report = report,
 			       .suites[0].depth = NOWHERE,
 			       .case_depth = NOWHERE,
@@ -477,7 +468,7 @@ static void read_junit(struct fg_stream *in, struct fg_results *report)
 	junit.suite = junit.deepest = junit.suites;
 	fg_buf_set(&junit.name, "");
 	fg_buf_set(&junit.classname, "");
-	fg_xml_read(in, &handler, &junit, report);
+	fg_xml_read(in, &(struct fg_xml_handler){ on_open, on_close, &junit.text }, &junit, report);
 	if (junit.unrun.length && junit.failures)
 		fg_warn_did_not_run(report, junit.unrun.data);
 	if (junit.lacks_failure)

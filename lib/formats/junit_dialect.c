@@ -1,10 +1,10 @@
 #include "formats/junit_dialect.h"
 
 #include "base/text.h"
+#include "formats/common/result_builder.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static bool starts_with_attributes(const struct fg_xml_element *element, const char *const *names)
 {
@@ -22,7 +22,7 @@ enum fg_dialect fg_dialect_of(const struct fg_xml_element *suite, const char *na
 	static const struct {
 		enum fg_dialect dialect;
 		const char *attributes[9];
-	} habits[] = {
+	} orders[] = {
 		{ FG_PYTEST,
 		  { "name", "errors", "failures", "skipped", "tests", "time", "timestamp",
 		    "hostname" } },
@@ -37,9 +37,9 @@ enum fg_dialect fg_dialect_of(const struct fg_xml_element *suite, const char *na
 		return FG_PYTEST;
 	if (fg_starts_with(name, "xcresult") || fg_ends_with(name, ".xctest"))
 		return FG_XCODE;
-	for (size_t i = 0; i < FG_LENGTH(habits); i++)
-		if (starts_with_attributes(suite, habits[i].attributes))
-			return habits[i].dialect;
+	for (size_t i = 0; i < FG_LENGTH(orders); i++)
+		if (starts_with_attributes(suite, orders[i].attributes))
+			return orders[i].dialect;
 	return outer;
 }
 
@@ -54,12 +54,11 @@ bool fg_stands_for_missing_tests(const char *classname, const char *name, enum f
 {
 	if (dialect == FG_PYTEST)
 		return !*classname || (fg_equal(classname, "pytest") && fg_equal(name, "internal"));
-	return fg_equal(classname, "Test suite failed to run") ||
-	       fg_equal(name, "[build failed]") || fg_equal(name, "[setup failed]") ||
-	       fg_equal(name, "initializationError") || fg_equal(name, "classMethod") ||
-	       fg_equal(name, "executionError") || fg_equal(classname, "vitest unhandled errors") ||
+	return FG_EQUALS_ANY(classname, "Test suite failed to run", "vitest unhandled errors") ||
+	       FG_EQUALS_ANY(name, "[build failed]", "[setup failed]", "initializationError",
+			     "classMethod", "executionError") ||
 	       is_mocha_hook(name) ||
-	       (dialect == FG_GO && (fg_equal(name, "TestMain") || fg_equal(name, "Failure")));
+	       (dialect == FG_GO && FG_EQUALS_ANY(name, "TestMain", "Failure"));
 }
 
 bool fg_perl_status_is_explained(const char *complaint, long failed)
@@ -78,14 +77,10 @@ bool fg_quotes_tap_plan(const char *output)
 
 enum fg_status fg_case_status(const char *word, enum fg_status otherwise)
 {
-	static const struct {
-		const char *word;
-		enum fg_status status;
-	} words[] = { { "disabled", FG_SKIP }, { "notrun", FG_SKIP }, { "skipped", FG_SKIP },
-		      { "fail", FG_FAIL },     { "failed", FG_FAIL }, { "error", FG_ERROR } };
+	const struct fg_status_word words[] = { { "disabled", FG_SKIP }, { "notrun", FG_SKIP },
+						{ "skipped", FG_SKIP },	 { "fail", FG_FAIL },
+						{ "failed", FG_FAIL },	 { "error", FG_ERROR },
+						{ NULL, otherwise } };
 
-	for (size_t i = 0; i < FG_LENGTH(words); i++)
-		if (!strcasecmp(word, words[i].word))
-			return words[i].status;
-	return otherwise;
+	return fg_status_of(words, word);
 }

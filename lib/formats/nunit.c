@@ -6,7 +6,6 @@
 #include "reports/fields.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct nunit {
 	struct fg_results *report;
@@ -25,10 +24,8 @@ static bool says(struct nunit *nunit, const struct fg_xml_element *element, cons
 
 static bool has_error_label(struct nunit *nunit, const struct fg_xml_element *element)
 {
-	const char *label = fg_xml_get(element, "label", &nunit->value);
-
-	return fg_equal(label, "Error") || fg_equal(label, "Invalid") ||
-	       fg_equal(label, "Cancelled");
+	return FG_EQUALS_ANY(fg_xml_get(element, "label", &nunit->value), "Error", "Invalid",
+			     "Cancelled");
 }
 
 /* Unlike `classname`, the full name holds the arguments of a parameterised fixture. */
@@ -75,13 +72,11 @@ static void open_case(struct nunit *nunit, const struct fg_xml_element *element)
 static void open_suite(struct nunit *nunit, const struct fg_xml_element *element)
 {
 	bool failed = says(nunit, element, "result", "Failed");
-	bool inherited =
-		says(nunit, element, "site", "Child") || says(nunit, element, "site", "Parent");
 
 	nunit->run_failed |= failed;
 	fg_results_saw_time(nunit->report, fg_xml_get(element, "start-time", &nunit->value));
-	/* A failed OneTimeSetUp fails each of its cases, which says it all. */
-	if (inherited || says(nunit, element, "site", "SetUp"))
+	/* The failure is another suite's, or a OneTimeSetUp's, which fails each of its cases. */
+	if (FG_EQUALS_ANY(fg_xml_get(element, "site", &nunit->value), "Child", "Parent", "SetUp"))
 		return;
 	if (has_error_label(nunit, element) || (failed && says(nunit, element, "site", "TearDown")))
 		fg_warn_outside_tests(nunit->report, fg_xml_get(element, "name", &nunit->value));
@@ -118,20 +113,11 @@ static void on_close(void *reader, int depth)
 	}
 }
 
-static void on_text(void *reader, const char *text, size_t length)
-{
-	struct nunit *nunit = reader;
-
-	if (nunit->text)
-		fg_body_add(nunit->text, text, length);
-}
-
 static void read_nunit(struct fg_stream *in, struct fg_results *report)
 {
-	static const struct fg_xml_handler handler = { on_open, on_close, on_text };
 	struct nunit nunit = { .report = report };
 
-	fg_xml_read(in, &handler, &nunit, report);
+	fg_xml_read(in, &(struct fg_xml_handler){ on_open, on_close, &nunit.text }, &nunit, report);
 	fg_check_totals(report, nunit.declared, report->results.count, nunit.run_failed);
 	fg_result_builder_release(&nunit.builder);
 	fg_buf_release(&nunit.name);

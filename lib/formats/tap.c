@@ -253,8 +253,7 @@ static bool take_prove(struct tap *tap, const char *text, const struct fg_tap_li
 /* The closing totals of tape, node-tap and Node would give the last failure a varying message. */
 static bool is_diagnostic(const char *comment)
 {
-	return !fg_starts_with(comment, "Subtest") && !fg_starts_with(comment, "Looks like you") &&
-	       !fg_starts_with(comment, "tests ") && !fg_starts_with(comment, "time=");
+	return !FG_STARTS_WITH_ANY(comment, "Subtest", "Looks like you", "tests ", "time=");
 }
 
 static void on_line(struct tap *tap, const char *text)

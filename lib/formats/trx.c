@@ -79,8 +79,7 @@ static void open_result(struct trx *trx, const struct fg_xml_element *element)
 	int64_t duration = parse_span(fg_xml_get(element, "duration", &trx->value));
 	const char *outcome = fg_xml_get(element, "outcome", &trx->value);
 
-	if (strstr(outcome, "Aborted") || fg_equal(outcome, "InProgress") ||
-	    fg_equal(outcome, "Pending"))
+	if (strstr(outcome, "Aborted") || FG_EQUALS_ANY(outcome, "InProgress", "Pending"))
 		fg_results_warn(trx->report, "the run was aborted; some tests may not have run");
 	fg_result_builder_start(&trx->builder, fg_status_of(outcomes, outcome), duration);
 	fg_xml_get(element, "testName", &trx->name);
@@ -190,14 +189,6 @@ static void on_close(void *reader, int depth)
 		close_result(trx);
 }
 
-static void on_text(void *reader, const char *text, size_t length)
-{
-	struct trx *trx = reader;
-
-	if (trx->text)
-		fg_body_add(trx->text, text, length);
-}
-
 static void identify_all(struct trx *trx)
 {
 	struct fg_results *report = trx->report;
@@ -218,10 +209,9 @@ static void identify_all(struct trx *trx)
 
 static void read_trx(struct fg_stream *in, struct fg_results *report)
 {
-	static const struct fg_xml_handler handler = { on_open, on_close, on_text };
 	struct trx trx = { .report = report, .defining = FG_NONE };
 
-	fg_xml_read(in, &handler, &trx, report);
+	fg_xml_read(in, &(struct fg_xml_handler){ on_open, on_close, &trx.text }, &trx, report);
 	identify_all(&trx);
 	fg_check_totals(report, trx.declared, trx.entries, trx.run_failed);
 	fg_result_builder_release(&trx.builder);

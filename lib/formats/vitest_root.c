@@ -77,16 +77,15 @@ static size_t checkout_length(const char *path, size_t common)
 
 static size_t root_by_names(const char *path, size_t common)
 {
-	static const char *const usual[] = { "src/",  "test/",	"tests/", "__tests__/",
-					     "spec/", "specs/", "lib/" };
 	size_t checkout = checkout_length(path, common);
 	/* These belong to the machine, as in /usr/src/app and /var/lib/jenkins. */
-	bool system = fg_starts_with(path, "/usr/src/") || fg_starts_with(path, "/var/lib/");
+	bool system = FG_STARTS_WITH_ANY(path, "/usr/src/", "/var/lib/");
 
 	for (size_t at = checkout ? checkout : system ? strlen("/usr/src/") : 1; at < common; at++)
-		for (size_t i = 0; path[at - 1] == '/' && i < FG_LENGTH(usual); i++)
-			if (fg_starts_with(path + at, usual[i]))
-				return at;
+		if (path[at - 1] == '/' &&
+		    FG_STARTS_WITH_ANY(path + at, "src/", "test/", "tests/", "__tests__/", "spec/",
+				       "specs/", "lib/"))
+			return at;
 	return checkout ? checkout : common;
 }
 

@@ -1,7 +1,6 @@
 /* The XML of xUnit.net; see flakeguard-reports(5). */
 #include "base/text.h"
 #include "formats/common/format.h"
-#include "formats/common/line_reader.h"
 #include "formats/common/result_builder.h"
 #include "formats/common/xml.h"
 #include "reports/fields.h"
@@ -65,7 +64,7 @@ static void on_open(void *reader, const struct fg_xml_element *element)
 	if (fg_equal(name, "test")) {
 		open_test(xunit, element);
 	} else if (xunit->test_depth) {
-		if (fg_equal(name, "message") || fg_equal(name, "reason"))
+		if (FG_EQUALS_ANY(name, "message", "reason"))
 			xunit->text = &xunit->builder.message;
 		else if (fg_equal(name, "stack-trace"))
 			xunit->text = &xunit->builder.body;
@@ -89,20 +88,11 @@ static void on_close(void *reader, int depth)
 	}
 }
 
-static void on_text(void *reader, const char *text, size_t length)
-{
-	struct xunit *xunit = reader;
-
-	if (xunit->text)
-		fg_body_add(xunit->text, text, length);
-}
-
 static void read_xunit(struct fg_stream *in, struct fg_results *report)
 {
-	static const struct fg_xml_handler handler = { on_open, on_close, on_text };
 	struct xunit xunit = { .report = report };
 
-	fg_xml_read(in, &handler, &xunit, report);
+	fg_xml_read(in, &(struct fg_xml_handler){ on_open, on_close, &xunit.text }, &xunit, report);
 	fg_check_totals(report, xunit.declared, report->results.count, xunit.run_failed);
 	fg_result_builder_release(&xunit.builder);
 	fg_buf_release(&xunit.name);
@@ -113,17 +103,11 @@ static void read_xunit(struct fg_stream *in, struct fg_results *report)
 static bool is_xunit(const struct fg_stream *in)
 {
 	struct fg_xml_name root = fg_xml_root(in);
-	struct fg_stream view = fg_stream_view(in);
-	struct fg_line_reader head = { .in = &view };
-	bool found = false;
 
 	if (!fg_equal(root.text, "assembly"))
 		return fg_equal(root.text, "assemblies");
-	while (!found && fg_line_reader_next(&head))
-		found = strstr(head.line.data, "run-date=") || strstr(head.line.data, "<test ") ||
-			strstr(head.line.data, "test-framework=");
-	fg_line_reader_release(&head);
-	return found;
+	return strstr(in->next, "run-date=") || strstr(in->next, "<test ") ||
+	       strstr(in->next, "test-framework=");
 }
 
 const struct fg_report_format fg_xunit_format = {

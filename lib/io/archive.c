@@ -62,9 +62,7 @@ const char *fg_archive_excess(struct fg_archive *archive)
 	return top->excess;
 }
 
-/*
- * Why libarchive failed. A limit, or trouble with the bytes that it was given, is the real cause.
- */
+/* Why libarchive failed. A limit, or trouble with its input, comes first as the real cause. */
 static const char *failure(struct fg_archive *archive)
 {
 	const char *why = archive_error_string(archive->handle);
@@ -235,9 +233,7 @@ static void note_end(struct fg_archive *archive)
 		archive->problem = failure(archive);
 }
 
-/*
- * Returns the next entry of any type, or NULL. A header counts too: a tar's may run to megabytes.
- */
+/* The next entry of any type, or NULL. Its header counts too, as a tar's may run to megabytes. */
 static struct archive_entry *next_entry(struct fg_archive *archive)
 {
 	int64_t before = archive_filter_bytes(archive->handle, 0);

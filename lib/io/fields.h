@@ -31,9 +31,7 @@ struct fg_fields {
  */
 void fg_fields_split_tsv(struct fg_fields *fields, const struct fg_lines *lines, size_t max_reused);
 
-/*
- * Splits as RFC 4180 says, with any separator. If `may_span`, a quoted field reads further lines.
- */
+/* Splits as RFC 4180 says, with any separator. If `may_span`, a quoted field reads more lines. */
 void fg_fields_split_csv(struct fg_fields *fields, struct fg_lines *lines, char separator,
 			 bool may_span);
 

@@ -91,9 +91,7 @@ char *fg_temporary_file(const struct fg_buf *contents)
 /* The length of the path up to and including its last slash. */
 static int folder_length(const char *path)
 {
-	const char *slash = strrchr(path, '/');
-
-	return slash ? (int)(slash - path) + 1 : 0;
+	return (int)(fg_file_name(path) - path);
 }
 
 void fg_make_parent(const char *path)

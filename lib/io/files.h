@@ -22,9 +22,7 @@ const char *fg_file_name(const char *path);
 /* The absolute path with every link followed, which the caller frees. */
 char *fg_realpath(const char *path);
 
-/*
- * What follows `folder` in `path`, by their text alone: "" for the folder itself, NULL if outside.
- */
+/* What follows `folder` in `path`, by text alone: "" for the folder itself, NULL if outside. */
 const char *fg_path_inside(const char *path, const char *folder);
 bool fg_path_is_below(const char *path, const char *folder);
 

@@ -30,9 +30,7 @@ struct fg_header {
 /* `columns` ends with a NULL name. Free `layout.items` afterwards. */
 void fg_header_init(struct fg_header *header, const struct fg_column *columns);
 
-/*
- * Reads lines up to the first header. It returns false for a blank file, and dies if there is none.
- */
+/* Reads lines up to the first header. Returns false for a blank file, and dies if there is none. */
 bool fg_header_find(struct fg_header *header, struct fg_lines *lines, struct fg_fields *fields);
 
 /* A quick test of a line that has been split as a row. It is never false for a header. */

@@ -13,9 +13,7 @@ struct parser {
 	char *line; /* the whole of the current one */
 };
 
-/*
- * inih's buffer holds 200 bytes, so it sees only the start of a line. That is enough for the key.
- */
+/* inih's buffer holds 200 bytes, so it sees only the start of a line, which has the key. */
 static char *next_line(char *out, int room, void *state)
 {
 	struct parser *parser = state;

@@ -170,13 +170,12 @@ void fg_json_set_flag(cJSON *parent, const char *key, bool flag)
 	fg_json_set(parent, key, cJSON_CreateBool(flag));
 }
 
-cJSON *fg_json_set_strings(cJSON *parent, const char *key, const fg_strings *strings)
+void fg_json_set_strings(cJSON *parent, const char *key, const fg_strings *strings)
 {
 	cJSON *array = fg_json_set_array(parent, key);
 
 	for (size_t i = 0; i < strings->count; i++)
 		fg_json_set_text(array, NULL, strings->items[i]);
-	return array;
 }
 
 void fg_json_set_real(cJSON *parent, const char *key, double value)

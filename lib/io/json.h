@@ -48,9 +48,7 @@ void fg_json_set_text(cJSON *parent, const char *key, const char *text); /* made
 void fg_json_set_textf(cJSON *parent, const char *key, const char *format, ...) FG_PRINTF(3, 4);
 void fg_json_set_count(cJSON *parent, const char *key, long count);
 void fg_json_set_flag(cJSON *parent, const char *key, bool flag);
-
-/* An array of those strings, which it returns. */
-cJSON *fg_json_set_strings(cJSON *parent, const char *key, const fg_strings *strings);
+void fg_json_set_strings(cJSON *parent, const char *key, const fg_strings *strings);
 
 /* Six significant digits, so that the last bits of one libm or another do not show. */
 void fg_json_set_real(cJSON *parent, const char *key, double value);

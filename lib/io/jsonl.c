@@ -102,6 +102,15 @@ cJSON *fg_record_new(const char *kind)
 	return record;
 }
 
+void fg_record_list_read(fg_record_list *list, const char *const *paths)
+{
+	struct fg_jsonl in;
+
+	fg_jsonl_open(&in, paths);
+	for (cJSON *record; (record = fg_jsonl_next(&in));)
+		FG_PUSH(*list, record);
+}
+
 void fg_record_list_release(fg_record_list *list)
 {
 	for (size_t i = 0; i < list->count; i++)

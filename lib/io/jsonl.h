@@ -35,6 +35,8 @@ cJSON *fg_record_new(const char *kind);
 /* Records that the list owns. */
 typedef FG_ARRAY(cJSON *) fg_record_list;
 
+/* Appends every record in the files. */
+void fg_record_list_read(fg_record_list *list, const char *const *paths);
 void fg_record_list_release(fg_record_list *list);
 
 /* Adds the value and a line end. */

@@ -1,6 +1,5 @@
 #include "io/lines.h"
 
-#include "base/alloc.h"
 #include "base/sha256.h"
 #include "base/text.h"
 #include "io/archive.h"

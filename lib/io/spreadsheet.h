@@ -8,17 +8,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/*
- * Returns the value as it was typed, changing `text` in place. `in_tsv` also drops Excel's quotes.
- */
+/* Returns the value as it was typed, changing `text` in place. `in_tsv` drops Excel's quotes. */
 char *fg_spreadsheet_restore(char *text, bool in_tsv);
 
 /* Whether a value between tabs has the doubled quotes that only a CSV writer would give it. */
 bool fg_spreadsheet_csv_quoted(const char *text, size_t length);
 
-/*
- * Whether this is a long id that a spreadsheet has rounded, as to 1.23457E+11. It cannot be undone.
- */
+/* Whether a spreadsheet has rounded a long id to this, as to 1.23457E+11. That cannot be undone. */
 bool fg_spreadsheet_rounded(const char *text);
 
 #endif

@@ -40,9 +40,7 @@ struct fg_stream fg_stream_of_bytes(const char *bytes, size_t length);
 /* A stream of only what `in` has in view. Reading it consumes nothing of `in`. */
 struct fg_stream fg_stream_view(const struct fg_stream *in);
 
-/*
- * Brings `wanted` bytes into view, up to FG_STREAM_BLOCK or the end. Returns how many are in view.
- */
+/* Brings `wanted` bytes into view, up to FG_STREAM_BLOCK or the end. Returns the count in view. */
 size_t fg_stream_peek(struct fg_stream *stream, size_t wanted);
 
 /* Consumes `room` bytes, or fewer at the end or on a problem, and returns how many. */

@@ -61,8 +61,8 @@ static void check_tree(struct fg_lint_session *session, const char *path, bool v
 
 void fg_lint_check_operand(struct fg_lint_session *session, const char *operand)
 {
-	if (fg_equal(operand, "-") || fg_ends_with(operand, ".diff") ||
-	    fg_ends_with(operand, ".patch") || fg_starts_with(operand, "/dev/")) {
+	if (fg_equal(operand, "-") || FG_ENDS_WITH_ANY(operand, ".diff", ".patch") ||
+	    fg_starts_with(operand, "/dev/")) {
 		check_saved_diff(session, operand);
 		return;
 	}

@@ -40,11 +40,11 @@ static const char *rule_value(const struct fg_language *language, size_t rule, c
 	return value;
 }
 
-struct fg_linter *fg_linter_new(void)
+struct fg_linter *fg_linter_new(const char *root)
 {
 	struct fg_linter *linter = fg_alloc(1, sizeof(*linter));
 
-	linter->root = ".";
+	linter->root = root;
 	fg_language_load(&linter->common, "all");
 	for (size_t i = 0; i < RULE_COUNT; i++) {
 		struct fg_lint_rule *rule = &linter->rules[i];
@@ -54,11 +54,6 @@ struct fg_linter *fg_linter_new(void)
 		rule->severity = fg_severity_named(rule_value(&linter->common, i, "severity"));
 	}
 	return linter;
-}
-
-void fg_linter_set_root(struct fg_linter *linter, const char *root)
-{
-	linter->root = root;
 }
 
 void fg_linter_free(struct fg_linter *linter)

@@ -53,14 +53,12 @@ typedef FG_ARRAY(struct fg_lint_test) fg_lint_tests;
 /* Holds the rules, and caches each language's compiled patterns. Not thread-safe. */
 struct fg_linter;
 
-struct fg_linter *fg_linter_new(void);
-void fg_linter_free(struct fg_linter *linter);
-
 /*
- * Sets the folder that paths are relative to, "." by default. Test ids in Go and Rust need the
- * go.mod or Cargo.toml below it. `root` is not copied.
+ * Paths are relative to the folder `root`, which is not copied. Test ids in Go and Rust need the
+ * go.mod or Cargo.toml below it.
  */
-void fg_linter_set_root(struct fg_linter *linter, const char *root);
+struct fg_linter *fg_linter_new(const char *root);
+void fg_linter_free(struct fg_linter *linter);
 
 /* The rule with that number, from 0; NULL after the last. */
 const struct fg_lint_rule *fg_linter_rule(const struct fg_linter *linter, size_t number);

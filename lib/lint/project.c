@@ -1,7 +1,6 @@
 #include "lint/project.h"
 
 #include "base/glob.h"
-#include "git/changeset.h"
 #include "git/paths.h"
 #include "io/files.h"
 #include "lint/parse/language.h"
@@ -9,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-static const char *const vendored_folders[] = { "node_modules", "vendor", "third_party",
-						"site-packages", "testdata" };
 
 void fg_project_open(struct fg_project *project)
 {
@@ -37,10 +33,8 @@ void fg_project_release(struct fg_project *project)
 
 bool fg_project_is_vendored(const char *name)
 {
-	for (size_t i = 0; i < FG_LENGTH(vendored_folders); i++)
-		if (fg_equal(name, vendored_folders[i]))
-			return true;
-	return false;
+	return FG_EQUALS_ANY(name, "node_modules", "vendor", "third_party", "site-packages",
+			     "testdata");
 }
 
 /* Any Rust file counts, because Rust keeps unit tests in the file that they test. */

@@ -44,8 +44,7 @@ static long real_line(const struct checked_file *file, long line)
 static bool is_new(struct fg_lint_session *session, const char *path, long line, const char *name)
 {
 	char *key = fg_format("%ld %s\n%s", line, name, path);
-	uint32_t known = fg_map_count(&session->seen);
-	bool fresh = fg_map_adds(&session->seen, key) == known;
+	bool fresh = fg_map_adds_new(&session->seen, key);
 
 	free(key);
 	return fresh;
@@ -269,9 +268,9 @@ void fg_lint_session_check_diff(struct fg_lint_session *session, const fg_diff *
 
 void fg_lint_session_open(struct fg_lint_session *session)
 {
-	*session = (struct fg_lint_session){ .linter = fg_linter_new() };
+	*session = (struct fg_lint_session){ 0 };
 	fg_project_open(&session->project);
-	fg_linter_set_root(session->linter, session->project.top);
+	session->linter = fg_linter_new(session->project.top);
 }
 
 void fg_lint_session_release(struct fg_lint_session *session)

@@ -41,9 +41,7 @@ const struct fg_quarantine_edit *fg_quarantine_edits_add_at(struct fg_quarantine
  */
 size_t fg_quarantine_edits_next_file(struct fg_quarantine_edits *edits, size_t first);
 
-/*
- * Appends the text that results from applying one file's edits, from `edit` up to `end`, to `old`.
- */
+/* Applies one file's edits, from `edit` up to `end`, to its `old` text, and appends the result. */
 void fg_quarantine_edits_rewrite(struct fg_buf *out, const char *old,
 				 const struct fg_quarantine_edit *edit,
 				 const struct fg_quarantine_edit *end);

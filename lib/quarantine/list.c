@@ -43,8 +43,7 @@ static const char *assign(struct fg_quarantine_line *line, enum key key, char *v
 		fg_strings_add(&line->cells, value);
 		return *value ? NULL : "give a glob, or leave the field out to mean every cell";
 	case SIGNATURE:
-		fg_lowercase(value);
-		fg_strings_add(&line->signatures, value);
+		fg_strings_add(&line->signatures, fg_lowercase(value));
 		return is_signature(value)
 			       ? NULL
 			       : "expected one such as 2:0123456789abcdef, from fg-stats";
@@ -94,10 +93,9 @@ static const char *likely_mistake(const char *text)
 
 	for (size_t i = 0; i < FG_LENGTH(quotes); i++)
 		if (fg_starts_with(text, quotes[i]) &&
-		    (fg_ends_with(text, quotes[i]) || fg_ends_with(text, "”") ||
-		     fg_ends_with(text, "’") || fg_ends_with(text, "“")))
+		    FG_ENDS_WITH_ANY(text, quotes[i], "”", "’", "“"))
 			return "its quotes, which are not straight double ones";
-	if (fg_starts_with(text, "- ") || fg_starts_with(text, "* ") || fg_starts_with(text, "// "))
+	if (FG_STARTS_WITH_ANY(text, "- ", "* ", "// "))
 		return "the mark before it";
 	if (fg_starts_with(text, FG_NO_BREAK_SPACE) || fg_ends_with(text, FG_NO_BREAK_SPACE))
 		return "a no-break space";
@@ -149,16 +147,6 @@ static void read_field(const struct fg_lines *in, struct fg_quarantine_line *lin
 		fg_lines_die(in, "bad value '%s' for '%s': %s", value, name, problem);
 }
 
-static char *next_field(char **rest)
-{
-	char *field = *rest, *tab = strchr(field, '\t');
-
-	*rest = tab ? tab + 1 : NULL;
-	if (tab)
-		*tab = '\0';
-	return fg_trim(field);
-}
-
 static void add_line(struct fg_quarantine *list, struct fg_quarantine_line line)
 {
 	uint32_t test = fg_map_adds(&list->tests, line.test), at = (uint32_t)list->lines.count;
@@ -175,7 +163,7 @@ static void add_line(struct fg_quarantine *list, struct fg_quarantine_line line)
 static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
 {
 	char *rest = in->text + strspn(in->text, " \t");
-	char *id = next_field(&rest);
+	char *id = fg_trim(strsep(&rest, "\t"));
 
 	if (!*id || *id == '#')
 		return;
@@ -200,7 +188,7 @@ static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
 			line.comment = fg_strdup(fg_trim(rest));
 			break;
 		}
-		char *field = next_field(&rest);
+		char *field = fg_trim(strsep(&rest, "\t"));
 		size_t length = strlen(field);
 
 		/* A spreadsheet puts its quotes around the key too. */
@@ -220,12 +208,8 @@ static void read_line(struct fg_quarantine *list, const struct fg_lines *in)
  */
 bool fg_quarantine_ignores_file(const char *name)
 {
-	static const char *const endings[] = { "~", "#", ".bak", ".orig", ".rej", ".md" };
-
-	for (size_t i = 0; i < FG_LENGTH(endings); i++)
-		if (fg_ends_with(name, endings[i]))
-			return true;
-	return *name == '.' || fg_starts_with(name, "README");
+	return FG_STARTS_WITH_ANY(name, ".", "README") ||
+	       FG_ENDS_WITH_ANY(name, "~", "#", ".bak", ".orig", ".rej", ".md");
 }
 
 static void read_folder(struct fg_quarantine *list, const char *path)

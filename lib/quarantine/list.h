@@ -53,9 +53,7 @@ void fg_quarantine_parse(struct fg_quarantine *list, const char *path, const cha
 /* Whether a file or folder of this name, inside the list's folder, is no part of the list. */
 bool fg_quarantine_ignores_file(const char *name);
 
-/*
- * Iterate over a test's lines; NULL follows the last. Only people write more than one for a test.
- */
+/* Iterate over a test's lines; NULL follows the last. Only people write several for one test. */
 const struct fg_quarantine_line *fg_quarantine_first(const struct fg_quarantine *list,
 						     const char *test);
 const struct fg_quarantine_line *fg_quarantine_next(const struct fg_quarantine *list,

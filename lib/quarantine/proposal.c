@@ -1,15 +1,12 @@
 #include "quarantine/proposal.h"
 
 #include "base/glob.h"
-#include "io/jsonl.h"
 #include "quarantine/match.h"
 #include "secrets/redact.h"
 
 #include <string.h>
 
-/*
- * A transient failure that was first seen this long ago counts as flaky, and not as a regression.
- */
+/* A transient failure that was first seen this long ago counts as flaky, not as a regression. */
 #define MIN_AGE (14 * FG_DAY)
 
 double fg_proposal_flake_rate(const struct fg_test_record *record)

@@ -203,9 +203,8 @@ static bool is_php_heading(const char *line)
 
 static bool is_runner_line(const char *line)
 {
-	return is_php_heading(line) || fg_starts_with(line, "=== ") ||
-	       fg_starts_with(line, "--- FAIL") || fg_starts_with(line, "--- SKIP") ||
-	       fg_starts_with(line, "\xe2\x97\x8f ");
+	return is_php_heading(line) ||
+	       FG_STARTS_WITH_ANY(line, "=== ", "--- FAIL", "--- SKIP", "\xe2\x97\x8f ");
 }
 
 /* A Python traceback ends in the exception: the first line after the last frame with no indent. */

@@ -120,11 +120,11 @@ static char *apply_rules(struct fg_renamer *renamer, const char *id)
 			renamed = fg_strdup(fg_trim(out));
 		}
 	}
-	if (renamer->clears_secrets) {
-		char *cleared = fg_redacted_test_id(renamed);
+	if (renamer->redacts_secrets) {
+		char *redacted = fg_redacted_test_id(renamed);
 
 		free(renamed);
-		renamed = cleared;
+		renamed = redacted;
 	}
 	if (!fg_equal(renamed, id))
 		return renamed;
@@ -176,7 +176,7 @@ void fg_rename(struct fg_renamer *renamer, struct fg_results *report)
 {
 	bool changed = false, retried = false;
 
-	report->has_id_rules = renamer->rules.count > 0 || renamer->clears_secrets;
+	report->has_id_rules = renamer->rules.count > 0 || renamer->redacts_secrets;
 	for (size_t i = 0; report->has_id_rules && i < report->results.count; i++) {
 		struct fg_reported_result *result = &report->results.items[i];
 		const char *renamed = look_up(renamer, fg_results_text(report, result->test));

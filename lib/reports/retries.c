@@ -33,8 +33,8 @@ static bool is_teardown_error(const struct fg_results *report,
 {
 	const char *message = fg_results_text(report, result->message);
 
-	return result->status == FG_ERROR && (fg_starts_with(message, "failed on teardown") ||
-					      fg_starts_with(message, "test teardown failure"));
+	return result->status == FG_ERROR &&
+	       FG_STARTS_WITH_ANY(message, "failed on teardown", "test teardown failure");
 }
 
 static void extend(struct fg_results *report, struct chain *chain,

@@ -104,7 +104,7 @@ void fg_patch_read(struct fg_patch *patch, const char *path)
 
 	*patch = (struct fg_patch){ 0 };
 	read_bytes(&saved, path);
-	if (fg_starts_with(saved.data, "\xff\xfe") || fg_starts_with(saved.data, "\xfe\xff"))
+	if (FG_STARTS_WITH_ANY(saved.data, "\xff\xfe", "\xfe\xff"))
 		fg_die("%s: this is UTF-16; write the patch with git diff --output=FILE", path);
 	if (fg_starts_with(saved.data, FG_BOM)) {
 		saved.length -= strlen(FG_BOM);
@@ -213,10 +213,10 @@ static void list_changes(struct fg_patch *patch, const struct fg_worktree *tree)
 		const char *path = at + strlen(at) + 1, *mode = at + strlen(":100644 ");
 
 		FG_PUSH(patch->changes,
-			(struct fg_patch_change){ .path = fg_strdup(path),
-						  .added = fg_ends_with(at, "A"),
-						  .link = fg_starts_with(mode, "120000") ||
-							  fg_starts_with(mode, "160000") });
+			(struct fg_patch_change){
+				.path = fg_strdup(path),
+				.added = fg_ends_with(at, "A"),
+				.link = FG_STARTS_WITH_ANY(mode, "120000", "160000") });
 		at = path + strlen(path) + 1;
 	}
 	fg_git_release(&git);

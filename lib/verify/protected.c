@@ -3,10 +3,8 @@
 #include "base/glob.h"
 #include "base/text.h"
 #include "git/git.h"
-#include "git/paths.h"
 #include "io/files.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

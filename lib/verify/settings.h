@@ -1,6 +1,4 @@
-/*
- * What the user has asked fg-verify to do, from its flags and settings. The caller owns all of it.
- */
+/* What the user has asked fg-verify to do, by flags and settings. The caller owns all of it. */
 #ifndef FG_VERIFY_SETTINGS_H
 #define FG_VERIFY_SETTINGS_H
 

@@ -6,7 +6,7 @@ static const char *const stage_names[FG_STAGE_COUNT] = { "scope",  "apply", "bas
 							 "target", "smoke", "invariant" };
 
 static const struct {
-	const char *status, *spoken, *result;
+	const char *status, *printed, *result;
 } ends[] = {
 	[FG_STAGE_PASSES] = { "passed", "passed", NULL },
 	[FG_STAGE_REFUTES] = { "failed", "failed", "refuted" },
@@ -44,7 +44,7 @@ bool fg_stage_end(cJSON *record, enum fg_verify_stage stage, enum fg_stage_resul
 	FG_BUF_ADD_VARARGS(&why, format);
 	fg_json_set_text(object, "status", ends[end].status);
 	fg_json_set_text(object, "why", why.data);
-	fg_warn("%s: %s. %s", stage_names[stage], ends[end].spoken, why.data);
+	fg_warn("%s: %s. %s", stage_names[stage], ends[end].printed, why.data);
 	if (ends[end].result) {
 		fg_json_set_text(record, "result", ends[end].result);
 		fg_json_set_text(record, "why", why.data);

@@ -1,10 +1,10 @@
 #include "verify/test_output.h"
 
-#include "base/alloc.h"
 #include "base/regex.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The group, where there is one, is a number of tests. */
 static const char skip_pattern[] =
@@ -28,21 +28,19 @@ static const char ran_pattern[] =
 /* Each match counts as its group's number, or else as one. */
 static long count(const char *pattern, const char *output)
 {
-	struct fg_buf plain = { 0 };
+	char *text = fg_redacted(output); /* this also strips colour codes */
 	struct fg_regex regex = { .source = pattern };
 	struct fg_regex_match match;
+	size_t length = strlen(text);
 	long sum = 0;
 
-	fg_buf_add_redacted(&plain, output); /* this also strips colour codes */
-	const char *text = fg_buf_text(&plain);
-
-	for (size_t at = 0; fg_regex_search(&regex, text, plain.length, at, &match);
+	for (size_t at = 0; fg_regex_search(&regex, text, length, at, &match);
 	     at = match.groups[0].end)
 		sum += fg_regex_has_group(&match, 1)
 			       ? strtol(text + match.groups[1].start, NULL, 10)
 			       : 1;
 	fg_regex_release(&regex);
-	fg_buf_release(&plain);
+	free(text);
 	return sum;
 }
 

@@ -18,7 +18,7 @@ static struct fg_linter *linter(void)
 	if (uses++ % INPUTS_PER_LINTER == 0) {
 		if (current)
 			fg_linter_free(current);
-		current = fg_linter_new();
+		current = fg_linter_new(".");
 	}
 	return current;
 }

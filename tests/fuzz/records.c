@@ -81,7 +81,7 @@ static void decide(const struct fg_buf *input)
 	struct fg_report report;
 	struct fg_buf text = { 0 };
 
-	fg_report_read(&report, decided);
+	fg_report_read(&report, decided, NULL);
 	fg_report_text(&text, &report, input->length % 2 ? FG_REPORT_ALL : FG_REPORT_DEFAULT);
 	fg_report_markdown(&text, &report, FG_REPORT_ALL);
 	fg_buf_release(&text);

@@ -222,8 +222,7 @@ int main(void)
 		cmocka_unit_test(deep_nesting_and_long_statements_hide_nothing_after_them),
 	};
 
-	linter = fg_linter_new();
-	fg_linter_set_root(linter, "tests/unit/lint");
+	linter = fg_linter_new("tests/unit/lint");
 	int failures = cmocka_run_group_tests(tests, NULL, NULL);
 
 	fg_linter_free(linter);

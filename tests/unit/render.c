@@ -40,13 +40,21 @@ TEST(prose_stays_prose_and_the_rest_becomes_code)
 	assert_escaped(fg_md_text, "", "");
 }
 
+static void add_cell(struct fg_buf *out, const char *markdown)
+{
+	struct fg_buf cell = { 0 };
+
+	fg_buf_adds(&cell, markdown);
+	fg_md_end_cell(out, &cell);
+}
+
 TEST(code_outlasts_the_backticks_inside_it)
 {
 	assert_escaped(fg_md_code, "a``b", "``` a``b ```");
 	assert_escaped(fg_md_code, "", "");
 	assert_escaped(fg_md_block, "a\r\n\t```\n ::error::x",
 		       "````text\na\n    ```\n\\ ::error::x\n````\n");
-	assert_escaped(fg_md_cell, "`a|b\\|c`", "| `a\\|b\\ \\|c` ");
+	assert_escaped(add_cell, "`a|b\\|c`", "| `a\\|b\\ \\|c` ");
 }
 
 static void link_to(struct fg_buf *out, const char *url)

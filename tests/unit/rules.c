@@ -84,12 +84,13 @@ TEST(lines_are_weighed_against_each_other)
 
 		while (excerpt.count < 3 && cases[i].lines[excerpt.count].text)
 			excerpt.count++;
-		struct fg_cause cause = fg_rules_judge(rules, &excerpt);
+		struct fg_cause cause = fg_rules_judge(rules, &excerpt, FG_RULE_ANY_VERDICT);
 
 		assert_string_equal(cause.name, cases[i].name);
 		assert_int_equal((long)(cause.confidence * 100 + 0.5), cases[i].percent);
 		assert_int_equal(cause.line, cases[i].decider);
-		assert_string_not_equal(fg_rules_judge_flaky(rules, &excerpt).name, "code_error");
+		assert_string_not_equal(fg_rules_judge(rules, &excerpt, FG_RULE_FLAKY).name,
+					"code_error");
 	}
 }
 
@@ -178,7 +179,8 @@ TEST(no_built_in_pattern_gives_up)
 		}
 		struct fg_excerpt_line line = { 1, text.data };
 
-		fg_rules_judge(rules, &(struct fg_excerpt){ .lines = &line, .count = 1 });
+		fg_rules_judge(rules, &(struct fg_excerpt){ .lines = &line, .count = 1 },
+			       FG_RULE_ANY_VERDICT);
 		fg_buf_release(&text);
 	}
 	for (size_t i = 0; i < rules->list.count; i++)

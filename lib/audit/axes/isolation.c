@@ -136,10 +136,7 @@ static void set_names(cJSON *details, const char *key, const fg_test_order *name
 
 static void add_sentence(struct fg_axis_finding *finding, const char *sentence)
 {
-	char *why = fg_format("%s %s", finding->why, sentence);
-
-	free(finding->why);
-	finding->why = why;
+	fg_axis_finding_set(finding, finding->result, "%s %s", finding->why, sentence);
 }
 
 /* Names the files in `changed` that are not in `known`, which may be NULL. */
@@ -178,7 +175,6 @@ static void name_order(struct search *search)
 						     .run = fg_ordered_run_execute,
 						     .context = &search->ordered };
 	fg_map_release(&search->ordered.changed);
-	search->ordered.changed = (struct fg_map){ 0 };
 }
 
 static void shrink_and_compare(struct search *search)
@@ -265,13 +261,9 @@ static void conclude_no_order(struct search *search, bool listed)
 		finding->without.failures, finding->without.executions);
 	if (doubt)
 		add_sentence(finding, doubt);
-	if (search->after.problem) {
-		char *sentence =
-			fg_format("A run could not be made: it %s.", search->after.problem);
-
-		add_sentence(finding, sentence);
-		free(sentence);
-	}
+	if (search->after.problem)
+		fg_axis_finding_set(finding, finding->result, "%s A run could not be made: it %s.",
+				    finding->why, search->after.problem);
 }
 
 /* Runs the test alone, and from that chooses what to look for. False if it cannot be run. */

@@ -14,22 +14,16 @@ enum { QUIET_LINES = 50, QUIET_BYTES = 8192, LINE_LIMIT = 200 };
 
 static char *last_line(const char *tail)
 {
-	struct fg_buf clear = { 0 }, line = { 0 };
-
-	fg_buf_adds(&clear, "");
-	fg_buf_add_redacted(&clear, tail);
-	char *text = fg_trim(clear.data), *end = strrchr(text, '\n');
+	char *redacted = fg_redacted(tail), *text = fg_trim(redacted), *end = strrchr(text, '\n');
+	struct fg_buf line = { 0 };
 
 	fg_buf_add_printable(&line, fg_trim(end ? end : text));
-	fg_buf_release(&clear);
+	free(redacted);
 	return fg_buf_take(&line);
 }
 
 static bool is_verdict(const char *line)
 {
-	static const char *const words[] = { "ok",	"pass",	      "passed",	   "passing",
-					     "success", "successful", "succeeded", "failures",
-					     "failed",	"fail" };
 	char *copy = fg_strdup(line);
 	bool found = false;
 
@@ -37,8 +31,8 @@ static bool is_verdict(const char *line)
 		*at = isalnum((unsigned char)*at) || *at == '_' ? (char)tolower((unsigned char)*at)
 								: ' ';
 	for (char *word = strtok(copy, " "); word; word = strtok(NULL, " "))
-		for (size_t i = 0; i < FG_LENGTH(words); i++)
-			found |= fg_equal(word, words[i]);
+		found |= FG_EQUALS_ANY(word, "ok", "pass", "passed", "passing", "success",
+				       "successful", "succeeded", "failures", "failed", "fail");
 	free(copy);
 	return found;
 }

@@ -1,10 +1,6 @@
-/*
- * The seeds axis: is there a random seed with which the test always fails, and another that passes?
- */
+/* The seeds axis: does the test always fail with one random seed, and pass with another? */
 #include "audit/axes/axes.h"
 #include "audit/vary/environment.h"
-
-#include <stdlib.h>
 
 enum { REPEATS = 3, LONG_SEARCH_FACTOR = 3, MAX_INCONSISTENT = 3 };
 

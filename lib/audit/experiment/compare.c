@@ -67,9 +67,7 @@ static void conclude_not_run(struct fg_axis_finding *finding,
 			    condition->problem ? condition->problem : "no reason was given");
 }
 
-/*
- * Alternates in the Thue-Morse order, so that a test which fails every other run favours neither.
- */
+/* Alternates in the Thue-Morse order, so a test that fails every other run favours neither. */
 static bool run_up_to(struct fg_audit *audit, long runs, struct fg_audit_condition *const pair[2])
 {
 	while (pair[0]->tally.executions < runs || pair[1]->tally.executions < runs) {

@@ -4,10 +4,10 @@
 #include "audit/vary/environment.h"
 #include "audit/vary/faketime.h"
 #include "audit/vary/netns.h"
+#include "io/files.h"
 #include "math/odds.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* A command that reproduces a failure makes enough runs to miss it only this often. */
 static const double miss_chance = 0.01;
@@ -30,14 +30,6 @@ static void build_environment(fg_strings *changes, const struct fg_audit *audit,
 		fg_environment_add_clock(changes, audit->scratch, audit->libfaketime,
 					 variation->clock);
 	FG_PUSH(*changes, NULL);
-}
-
-/* Load slows the test, and our own timeout must not fail it. Returns whether the budget cut it. */
-static bool set_timeout(struct fg_launcher *launcher, const struct fg_audit *audit,
-			const struct fg_variation *variation)
-{
-	launcher->timeout *= 1 + variation->load + variation->copies;
-	return fg_launcher_set_deadline(launcher, audit->end);
 }
 
 /*
@@ -78,9 +70,12 @@ enum fg_trial fg_audit_run_and_keep(struct fg_audit *audit, struct fg_audit_cond
 {
 	const struct fg_variation *variation = &condition->variation;
 	struct fg_launcher launcher = *audit->launcher;
-	bool by_budget = set_timeout(&launcher, audit, variation);
 	fg_strings changes = { 0 };
 	fg_cpu_load load = { 0 };
+
+	/* Load slows the test, and our own timeout must not fail it. */
+	launcher.timeout *= 1 + variation->load + variation->copies;
+	bool by_budget = fg_launcher_set_deadline(&launcher, audit->end);
 
 	if (variation->network)
 		launcher.prepare = variation->network == FG_NETWORK_CONTROL
@@ -134,8 +129,7 @@ static void add_word(struct fg_buf *out, const char *lead, const char *word)
 static void add_program(struct fg_buf *out, const char *program,
 			const struct fg_variation *variation)
 {
-	const char *slash = strrchr(program, '/');
-	char *rerun = fg_format("%.*sfg-rerun", slash ? (int)(slash + 1 - program) : 0, program);
+	char *rerun = fg_format("%.*sfg-rerun", (int)(fg_file_name(program) - program), program);
 	struct fg_buf flags = { 0 };
 
 	fg_variation_add_flags(&flags, variation);

@@ -60,9 +60,7 @@ bool fg_audit_out_of_time(const struct fg_audit *audit);
  */
 enum fg_trial fg_audit_run(struct fg_audit *audit, struct fg_audit_condition *condition);
 
-/*
- * The same for a condition that has no `run`, leaving the run in `kept` for the caller to release.
- */
+/* The same for a condition that has no `run`. The caller releases the run, which is `kept`. */
 enum fg_trial fg_audit_run_and_keep(struct fg_audit *audit, struct fg_audit_condition *condition,
 				    struct fg_single_run *kept);
 

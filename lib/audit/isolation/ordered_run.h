@@ -28,9 +28,7 @@ void fg_order_runner_close(struct fg_order_runner *runner);
 /* Adds the suite's ids: those from --others, or else the runner's. False if neither gives any. */
 bool fg_order_runner_list_tests(struct fg_order_runner *runner, struct fg_map *suite);
 
-/*
- * The `context` of a condition whose `run` is fg_ordered_run_execute(). Zero it and set `runner`.
- */
+/* The `context` of a condition that fg_ordered_run_execute() runs. Zero it and set `runner`. */
 struct fg_ordered_run {
 	struct fg_order_runner *runner;
 	fg_test_order order;

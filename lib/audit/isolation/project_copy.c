@@ -35,7 +35,7 @@ static fg_strings names_in(const char *path)
 	DIR *folder = opendir(path);
 
 	for (struct dirent *entry; folder && (entry = readdir(folder));)
-		if (!fg_equal(entry->d_name, ".") && !fg_equal(entry->d_name, ".."))
+		if (!FG_EQUALS_ANY(entry->d_name, ".", ".."))
 			fg_strings_add(&names, entry->d_name);
 	if (folder)
 		closedir(folder);
@@ -52,13 +52,9 @@ static bool is_ignored(const char *name)
 /* Dependencies, builds and caches are large, or tied to their path, or slow to make again. */
 static bool is_dependency_folder(const char *path, const char *name)
 {
-	static const char *const markers[] = { "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG",
-					       "CMakeCache.txt" };
-
-	for (size_t i = 0; i < FG_LENGTH(markers); i++)
-		if (has(path, markers[i]))
-			return true;
-	return fg_equal(name, "node_modules") || fg_equal(name, ".flakeguard");
+	return fg_any(has, path,
+		      FG_WORDS("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt")) ||
+	       FG_EQUALS_ANY(name, "node_modules", ".flakeguard");
 }
 
 struct listing {

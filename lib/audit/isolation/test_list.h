@@ -1,6 +1,4 @@
-/*
- * Reads the file that is given to fg-audit --others: the tests that may run before the audited one.
- */
+/* Reads the file of fg-audit --others: the tests that may run before the audited one. */
 #ifndef FG_AUDIT_ISOLATION_TEST_LIST_H
 #define FG_AUDIT_ISOLATION_TEST_LIST_H
 

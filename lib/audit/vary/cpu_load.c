@@ -10,9 +10,7 @@
 
 enum { MAX_BUSY = 1024 };
 
-/*
- * Linux may share the CPU out by session. The test has a session of its own, so each of these too.
- */
+/* Linux may share the CPU out by session. The test has its own, so each of these needs one too. */
 static _Noreturn void spin(pid_t parent)
 {
 	setsid();

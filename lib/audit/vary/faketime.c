@@ -9,7 +9,6 @@
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -52,9 +51,7 @@ void fg_faketime_clean_up(pid_t pid)
 	}
 }
 
-/*
- * Runs date(1) to find out, because a preloaded library that fails to load causes only a warning.
- */
+/* Asks date(1), because a preloaded library that fails to load causes only a warning. */
 bool fg_faketime_works(const char *library, const char *scratch)
 {
 	if (!library)

@@ -31,9 +31,7 @@ void fg_faketime_monitor_start(struct fg_faketime_monitor *monitor);
 /* Adds the name of such a program, if one was seen. */
 void fg_faketime_monitor_stop(struct fg_faketime_monitor *monitor, struct fg_buf *name);
 
-/*
- * A program may end too soon to be seen. If `name` is empty, this looks among the command's words.
- */
+/* A program may end too soon to be seen. If `name` is empty, this checks the command's words. */
 void fg_faketime_check_command(char *const *command, struct fg_buf *name);
 
 #endif

@@ -25,9 +25,7 @@ struct fg_rate_fit {
 	double before, after;
 };
 
-/*
- * The rate rose between the runs `before` and the runs `after`; or it stayed the same over `all`.
- */
+/* The rate rose between the runs `before` and those `after`; or it stayed the same over `all`. */
 struct fg_rate_fit fg_rate_fit_change(const struct fg_rate_prior *rates, struct fg_tally before,
 				      struct fg_tally after);
 struct fg_rate_fit fg_rate_fit_no_change(const struct fg_rate_prior *rates, struct fg_tally all);

@@ -240,8 +240,7 @@ static void spread_values(struct chooser *chooser)
 	for (size_t i = 0; i < chooser->lines.count && ranks[i].value > 0; i++) {
 		struct line *line = ranks[i].line;
 		const struct fg_line_kind *kind = &fg_line_kinds[line->kind];
-		uint32_t known = fg_map_count(&shapes);
-		bool repeat = fg_map_add(&shapes, &line->shape, sizeof(line->shape)) < known;
+		bool repeat = !fg_map_add_new(&shapes, &line->shape, sizeof(line->shape));
 		double value = line->own * pow(each_of_a_kind, of_kind[line->kind]);
 
 		value *= repeat ? when_repeated : 1;
@@ -254,9 +253,7 @@ static void spread_values(struct chooser *chooser)
 	free(ranks);
 }
 
-/*
- * A program that fails without any keyword that we know usually still says why in its last lines.
- */
+/* A program that fails without any known keyword usually still says why in its last lines. */
 static void value_closing_lines(struct chooser *chooser)
 {
 	for (size_t i = 0; i < chooser->lines.count; i++) {
@@ -299,7 +296,7 @@ static struct line *likeliest_error(const struct chooser *chooser)
 }
 
 /* A private key's body may appear here without its heading, and then only its width betrays it. */
-static void clear_key_bodies(struct chooser *chooser)
+static void redact_key_bodies(struct chooser *chooser)
 {
 	static struct fg_regex full = { .source = "(?<!\\S)(?=\\S*[A-Z])(?=\\S*[a-z])"
 						  "[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6}){0,2}$" };
@@ -316,11 +313,11 @@ static void clear_key_bodies(struct chooser *chooser)
 
 		if (!wide && !(last && fg_regex_search(&rest, lines[i].text, length, 0, &match)))
 			continue;
-		char *cleared =
+		char *redacted =
 			fg_format("%.*s" FG_REDACTED, (int)match.groups[0].start, lines[i].text);
 
 		free(lines[i].text);
-		lines[i].text = cleared;
+		lines[i].text = redacted;
 		body = wide ? lines[i].number : body;
 	}
 }
@@ -405,7 +402,7 @@ void fg_excerpt_choose(struct fg_excerpt *excerpt, const struct fg_snippets *sni
 	value_lines(&chooser);
 	spread_values(&chooser);
 	value_closing_lines(&chooser);
-	clear_key_bodies(&chooser);
+	redact_key_bodies(&chooser);
 	struct line *error = likeliest_error(&chooser);
 
 	if (error)

@@ -33,9 +33,7 @@ struct fg_snippets {
 	} of[FG_LINE_KINDS];
 };
 
-/*
- * The place for another snippet of that kind. It may hold an old one, whose memory can be reused.
- */
+/* The slot for another snippet of that kind. It may hold an old one, whose memory can be reused. */
 struct fg_snippet *fg_snippets_next(struct fg_snippets *snippets, unsigned kind);
 
 /* Makes room for the first errors of a new step, when the steps so far have passed. */

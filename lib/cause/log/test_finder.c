@@ -50,23 +50,22 @@ void fg_test_finder_open_list(struct fg_test_finder *finder, enum fg_test_list l
 static bool add_id(struct fg_test_finder *finder, struct fg_map *ids, const char *group,
 		   const char *name)
 {
-	uint32_t known = fg_map_count(ids);
 	struct fg_buf id = { 0 };
 
 	fg_test_id(&id, "", group, name);
-	bool fresh = id.length && fg_map_adds(ids, id.data) == known;
+	bool fresh = id.length && fg_map_adds_new(ids, id.data);
 
 	finder->bytes += fresh ? 2 * id.length + sizeof(struct fg_failed_test) : 0;
 	fg_buf_release(&id);
 	return fresh;
 }
 
-/* Cleared as a report's id is, so that both name one test. */
+/* Redacted as a report's id is, so that both name one test. */
 static char *safe_id(const char *id)
 {
-	char *cleared = fg_redacted_test_id(id), *safe = fg_log_safe_text(cleared, SIZE_MAX);
+	char *redacted = fg_redacted_test_id(id), *safe = fg_log_safe_text(redacted, SIZE_MAX);
 
-	free(cleared);
+	free(redacted);
 	return safe;
 }
 

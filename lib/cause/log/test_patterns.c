@@ -123,7 +123,6 @@ static void go_package(struct fg_test_finder *finder, struct fg_test_parts *part
 	}
 	finder->go_packages += finder->go_tests.count > 0;
 	fg_strings_release(&finder->go_tests);
-	finder->go_tests = (fg_strings){ 0 };
 }
 
 /* Its summary shortens the package's path, so Go's own lines are better where there are any. */

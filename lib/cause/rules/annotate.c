@@ -1,8 +1,7 @@
 /* Sets the key `cause` on the records of logs and of tests. */
+#include "cause/log/clean.h"
 #include "cause/rules/rule.h"
-#include "io/jsonl.h"
 #include "records/untyped.h"
-#include "secrets/redact.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -52,13 +51,10 @@ static char *clean_text(const cJSON *failure)
 	const char *detail = fg_json_text(failure, "detail");
 	char *whole = fg_starts_with(detail, message) ? fg_strdup(detail)
 						      : fg_format("%s\n%s", message, detail);
-	struct fg_buf cleared = { 0 }, valid = { 0 };
+	char *safe = fg_log_safe_text(whole, SIZE_MAX);
 
-	fg_buf_add_redacted(&cleared, whole);
-	fg_buf_add_utf8(&valid, fg_buf_text(&cleared), cleared.length);
-	fg_buf_release(&cleared);
 	free(whole);
-	return fg_buf_take(&valid);
+	return safe;
 }
 
 /* The message and then the detail, as far as they fit. The first line is the error. */
@@ -87,9 +83,8 @@ static struct fg_excerpt excerpt_of(const cJSON *failure)
 
 bool fg_is_failing_now(const cJSON *record)
 {
-	return fg_json_is(record, "verdict", "regression") ||
-	       fg_json_is(record, "verdict", "environment_break") ||
-	       fg_json_is(record, "verdict", "broken");
+	return FG_EQUALS_ANY(fg_json_text(record, "verdict"), "regression", "environment_break",
+			     "broken");
 }
 
 /* A test that was flaky and is now broken has proved nothing about its present failure. */
@@ -99,7 +94,7 @@ static enum fg_rule_verdict verdict_of(const cJSON *record, const cJSON *failure
 		return FG_RULE_ENVIRONMENT_BREAK;
 	if (fg_is_failing_now(record))
 		return FG_RULE_ANY_VERDICT;
-	if (fg_json_is(record, "verdict", "flaky") || fg_json_is(record, "verdict", "chronic") ||
+	if (FG_EQUALS_ANY(fg_json_text(record, "verdict"), "flaky", "chronic") ||
 	    fg_json_is(record, "screen.result", "flake") || fg_json_count(failure, "transient"))
 		return FG_RULE_FLAKY;
 	return FG_RULE_ANY_VERDICT;
@@ -112,7 +107,7 @@ static void add_mode(mode_list *modes, struct fg_rules *rules, const cJSON *reco
 			     .signature = fg_json_text(failure, "signature"),
 			     .failures = FG_MAX(fg_json_count(failure, "failures"), 1) };
 
-	mode.cause = fg_rules_judge_given(rules, &mode.excerpt, verdict_of(record, failure));
+	mode.cause = fg_rules_judge(rules, &mode.excerpt, verdict_of(record, failure));
 	FG_PUSH(*modes, mode);
 }
 

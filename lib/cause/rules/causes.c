@@ -1,7 +1,7 @@
 /* The names of the causes, with the general advice for each. */
 #include "cause/rules/rule.h"
 
-/* A rule may replace the explanation and the mitigation. */
+/* A rule may replace the explanation and the mitigation. "unknown" must be last. */
 static const struct {
 	const char *name, *explanation, *mitigation;
 } causes[] = {
@@ -28,22 +28,6 @@ static const struct {
 	  "flakeguard-causes(5)." },
 };
 
-static size_t find(const char *name)
-{
-	size_t at = 0;
-
-	while (at < FG_LENGTH(causes) && !fg_equal(causes[at].name, name))
-		at++;
-	return at;
-}
-
-const char *fg_cause_find(const char *name)
-{
-	size_t at = find(name);
-
-	return at < FG_LENGTH(causes) ? causes[at].name : NULL;
-}
-
 char *fg_cause_names(void)
 {
 	struct fg_buf names = { 0 };
@@ -55,8 +39,10 @@ char *fg_cause_names(void)
 
 struct fg_cause fg_cause_general(const char *name)
 {
-	size_t at = FG_MIN(find(name), FG_LENGTH(causes) - 1);
+	size_t at = 0;
 
+	while (at + 1 < FG_LENGTH(causes) && !fg_equal(causes[at].name, name))
+		at++;
 	return (struct fg_cause){ .name = causes[at].name,
 				  .explanation = causes[at].explanation,
 				  .mitigation = causes[at].mitigation,

@@ -136,8 +136,8 @@ static char *normalise(char *word, char separator)
 
 static void set_cause(struct loader *loader, struct fg_rule *rule, const char *name)
 {
-	rule->name = fg_equal(name, "ignore") ? "ignore" : fg_cause_find(name);
-	if (!rule->name)
+	rule->name = fg_equal(name, "ignore") ? "ignore" : fg_cause_general(name).name;
+	if (!fg_equal(rule->name, name))
 		fg_lines_die(&loader->lines, "unknown cause '%s': expected %s or ignore", name,
 			     fg_cause_names());
 }
@@ -191,8 +191,7 @@ static void apply(struct loader *loader, struct fg_rule *rule, const char *key, 
 		set_text(&rule->explanation, value);
 	else if (fg_equal(key, "mitigation"))
 		set_text(&rule->mitigation, value);
-	else if (fg_equal(key, "example") || fg_equal(key, "counterexample") ||
-		 fg_equal(key, "then"))
+	else if (FG_EQUALS_ANY(key, "example", "counterexample", "then"))
 		add_example(loader, rule, key, value);
 	else
 		expected = set_scalar(loader, rule, key, value);

@@ -8,13 +8,6 @@
 /* Below this, a cause is a guess. */
 #define FG_RULE_MIN_CONFIDENCE 0.5
 
-/* What the history says about the code that failed. A rule may apply to only one such case. */
-enum fg_rule_verdict {
-	FG_RULE_ANY_VERDICT,
-	FG_RULE_FLAKY,		   /* the same code passes too */
-	FG_RULE_ENVIRONMENT_BREAK, /* the same code passed until some date */
-};
-
 struct fg_rule_pattern {
 	struct fg_regex regex;
 	long line;
@@ -47,20 +40,15 @@ struct fg_rules {
 	FG_ARRAY(struct fg_rule) list; /* in the order in which they are tried */
 };
 
-struct fg_cause fg_rules_judge_given(struct fg_rules *rules, const struct fg_excerpt *excerpt,
-				     enum fg_rule_verdict verdict);
-
 /* NULL, or what is wrong with the example. */
 char *fg_rules_try_example(struct fg_rules *rules, const struct fg_rule *rule,
 			   const struct fg_rule_example *example);
 
-/* The stored spelling of a cause's name, or NULL if there is no such cause. */
-const char *fg_cause_find(const char *name);
-
 /* The names of the causes, for a message. The caller frees it. */
 char *fg_cause_names(void);
 
-/* A cause with its general explanation and mitigation, and no rule. */
+/* A cause with its general explanation and mitigation, and no rule. "unknown" for any other name.
+ */
 struct fg_cause fg_cause_general(const char *name);
 
 #endif

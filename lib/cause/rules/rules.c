@@ -161,8 +161,8 @@ static struct fg_cause decided(const struct vote *vote, double confidence)
 	return cause;
 }
 
-struct fg_cause fg_rules_judge_given(struct fg_rules *rules, const struct fg_excerpt *excerpt,
-				     enum fg_rule_verdict verdict)
+struct fg_cause fg_rules_judge(struct fg_rules *rules, const struct fg_excerpt *excerpt,
+			       enum fg_rule_verdict verdict)
 {
 	struct vote code = { 0 }, other = { 0 };
 
@@ -181,20 +181,10 @@ struct fg_cause fg_rules_judge_given(struct fg_rules *rules, const struct fg_exc
 	return decided(winner, round(100 * (winner->confidence - penalty)) / 100);
 }
 
-struct fg_cause fg_rules_judge(struct fg_rules *rules, const struct fg_excerpt *excerpt)
-{
-	return fg_rules_judge_given(rules, excerpt, FG_RULE_ANY_VERDICT);
-}
-
-struct fg_cause fg_rules_judge_flaky(struct fg_rules *rules, const struct fg_excerpt *excerpt)
-{
-	return fg_rules_judge_given(rules, excerpt, FG_RULE_FLAKY);
-}
-
 static char *example_problem(struct fg_rules *rules, const struct fg_rule *rule,
 			     const struct fg_excerpt *excerpt, bool counter)
 {
-	const char *decider = fg_rules_judge_given(rules, excerpt, rule->needs).rule;
+	const char *decider = fg_rules_judge(rules, excerpt, rule->needs).rule;
 	bool taken = false;
 
 	for (size_t at = 0; at < excerpt->count; at++)

@@ -25,11 +25,16 @@ struct fg_cause {
 struct fg_rules *fg_rules_load(const fg_strings *files);
 void fg_rules_release(struct fg_rules *rules);
 
-/* Judges the excerpt of a job's log, which may be empty. */
-struct fg_cause fg_rules_judge(struct fg_rules *rules, const struct fg_excerpt *excerpt);
+/* What the history says about the code that failed. A rule may apply to only one such case. */
+enum fg_rule_verdict {
+	FG_RULE_ANY_VERDICT,
+	FG_RULE_FLAKY,		   /* the same code passes too */
+	FG_RULE_ENVIRONMENT_BREAK, /* the same code passed until some date */
+};
 
-/* The same for a job that passed when run again, which therefore is never a `code_error`. */
-struct fg_cause fg_rules_judge_flaky(struct fg_rules *rules, const struct fg_excerpt *excerpt);
+/* Judges an excerpt, which may be empty. Code that has also passed never gets `code_error`. */
+struct fg_cause fg_rules_judge(struct fg_rules *rules, const struct fg_excerpt *excerpt,
+			       enum fg_rule_verdict verdict);
 
 /*
  * Sets the record's `cause` to {name, confidence, explanation, mitigation, rule, line, excerpt} and

@@ -2,8 +2,6 @@
 
 #include "cause/rules/rules.h"
 #include "cause/similar/failure_index.h"
-#include "io/files.h"
-#include "io/jsonl.h"
 #include "records/untyped.h"
 #include "secrets/redact.h"
 #include "store/store.h"
@@ -150,16 +148,15 @@ static const char *ending_of(const struct fg_failure_index *index,
 static void describe(const struct fg_similar *similar, cJSON *item, const struct match *match)
 {
 	const struct fg_ticket *ticket = ticket_of(&similar->tickets, match);
-	struct fg_buf message = { 0 };
+	char *message = fg_redacted(match->failure->message);
 
-	fg_buf_add_redacted(&message, match->failure->message);
 	fg_json_set_real(item, "score", match->score);
 	fg_json_set_time(item, "time", match->occurrence->time);
 	fg_json_set_nonempty(item, "run", match->occurrence->run);
 	fg_json_set_nonempty(item, "url", match->occurrence->url);
 	fg_json_set_nonempty(item, "test", match->failure->test);
 	fg_json_set_text(item, "signature", match->failure->signature);
-	fg_json_set_nonempty(item, "message", fg_buf_text(&message));
+	fg_json_set_nonempty(item, "message", message);
 	if (ticket && *ticket->id.text) {
 		cJSON *brief = fg_json_set_object(item, "ticket");
 
@@ -171,7 +168,7 @@ static void describe(const struct fg_similar *similar, cJSON *item, const struct
 		fg_json_set_text(brief, "state", fg_ticket_state_names[ticket->state]);
 	}
 	fg_json_set_nonempty(item, "ended", ending_of(&similar->index, match->occurrence, ticket));
-	fg_buf_release(&message);
+	free(message);
 }
 
 void fg_similar_add(struct fg_similar *similar, cJSON *record)

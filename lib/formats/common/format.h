@@ -9,22 +9,17 @@
 #include "io/stream.h"
 #include "reports/results.h"
 
-/*
- * Both functions get UTF-8 with no byte order mark, and may be called on several threads at once.
- */
+/* Both functions get UTF-8 with no byte order mark, and may run on several threads at once. */
 struct fg_report_format {
 	const char *name; /* as --formats spells it */
 
-	/* Judges by the start of a file, which is in view. It must not claim any other kind of
-	 * file. */
+	/* Judges by the start of a file, which is in view. It must claim no other kind of file. */
 	bool (*recognises)(const struct fg_stream *in);
 
 	/* Adds the file's results. Bad input goes to fg_results_refuse(), and never to fg_die(). */
 	void (*read)(struct fg_stream *in, struct fg_results *report);
 
-	/*
-	 * Optional. A file with this extension is an error if it holds no report, as after a crash.
-	 */
+	/* Optional. A file with this extension must hold a report, so one cut off is an error. */
 	const char *extension;
 };
 

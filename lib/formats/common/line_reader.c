@@ -28,7 +28,7 @@ bool fg_line_reader_next(struct fg_line_reader *lines)
 	/* Files that were joined each bring their own mark. */
 	size_t mark = fg_starts_with(fg_buf_text(bytes), FG_BOM) ? strlen(FG_BOM) : 0;
 
-	fg_buf_set(&lines->line, "");
+	fg_buf_cut(&lines->line, 0);
 	fg_buf_add_utf8(&lines->line, fg_buf_text(bytes) + mark, bytes->length - mark);
 	lines->unended = !end;
 	lines->number++;

@@ -11,10 +11,9 @@ enum { QUOTE_LIMIT = 200, RETRY_LIMIT = 1000 };
 
 enum fg_status fg_status_of(const struct fg_status_word *words, const char *word)
 {
-	for (; words->word; words++)
-		if (!strcasecmp(words->word, word))
-			return words->status;
-	return FG_ERROR;
+	while (words->word && strcasecmp(words->word, word) != 0)
+		words++;
+	return words->status;
 }
 
 void fg_result_builder_start(struct fg_result_builder *builder, enum fg_status status,

@@ -20,7 +20,7 @@ struct fg_status_word {
 	enum fg_status status;
 };
 
-/* Looks up a format's word for an outcome; `words` ends with NULL. An unknown word is FG_ERROR. */
+/* Looks up a format's word for an outcome. The last row has a NULL word, and the default status. */
 enum fg_status fg_status_of(const struct fg_status_word *words, const char *word);
 
 /* Forgets the last result and starts a first try. */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/common/xml_sanitize.h"
 #include "formats/common/xml_truncate.h"
+#include "reports/fields.h"
 
 #include <ctype.h>
 #include <libxml/parser.h>
@@ -180,7 +181,8 @@ static void on_text(void *context, const xmlChar *text, int length)
 	struct parse *parse = context;
 
 	parse->piece = 0;
-	parse->handler->text(parse->reader, (const char *)text, (size_t)length);
+	if (*parse->handler->text)
+		fg_body_add(*parse->handler->text, (const char *)text, (size_t)length);
 }
 
 static void on_doctype(void *context, const xmlChar *name, const xmlChar *public_id,

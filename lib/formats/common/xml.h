@@ -19,11 +19,11 @@ struct fg_xml_element {
 	const unsigned char **attributes;
 };
 
-/* `reader` is the pointer given to fg_xml_read(). An element's text may come in several pieces. */
+/* `reader` is the pointer given to fg_xml_read(). */
 struct fg_xml_handler {
 	void (*open)(void *reader, const struct fg_xml_element *element);
 	void (*close)(void *reader, int depth);
-	void (*text)(void *reader, const char *text, size_t length);
+	struct fg_buf *const *text; /* text goes to `*text` by fg_body_add(), unless that is NULL */
 };
 
 /* The name of the root element among the bytes in view; "" if they do not start like XML. */

@@ -9,8 +9,7 @@
 
 enum { LOOKAHEAD = 32 }; /* more than a character or a reference to one */
 
-/* The bytes that are special in each place: `first` before `second` or `other`, and `lone`
- * anywhere. */
+/* The special bytes in each place: `first` before `second` or `other`, and `lone` anywhere. */
 static const struct triggers {
 	signed char first, second, other, lone;
 } triggers_in[] = {

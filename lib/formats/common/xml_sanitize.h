@@ -22,9 +22,7 @@ struct fg_xml_sanitizer {
 
 enum { FG_XML_SANITIZE_ROOM = 12 };
 
-/*
- * Fills `out`, whose `room` is at least FG_XML_SANITIZE_ROOM. Returns the length, or 0 at the end.
- */
+/* Fills `out`, which holds at least FG_XML_SANITIZE_ROOM. Returns the length, or 0 at the end. */
 size_t fg_xml_sanitize(struct fg_stream *in, struct fg_xml_sanitizer *sanitizer, char *out,
 		       size_t room);
 

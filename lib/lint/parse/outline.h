@@ -67,9 +67,7 @@ struct fg_span fg_statement_text(const struct fg_statement *statement, struct fg
 void fg_outline_add_declarations(struct fg_outline *outline, struct fg_language *language,
 				 const struct fg_statement *statement);
 
-/*
- * For the parser: adds the block that `header` opens, of the kind that it shows. Returns its index.
- */
+/* For the parser: adds the block that `header` opens, and returns its index. */
 uint32_t fg_outline_add_block(struct fg_outline *outline, struct fg_language *language,
 			      const struct fg_statement *header, bool in_brackets);
 

@@ -1,5 +1,7 @@
 #include "lint/parse/test_id.h"
 
+#include "io/files.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,9 +44,7 @@ static bool add_manifest_name(struct fg_buf *out, struct fg_language *language, 
 	return true;
 }
 
-/*
- * Adds the project's name from the nearest manifest. Returns `path` relative to that one's folder.
- */
+/* Adds the project's name from the nearest manifest. Returns `path` relative to that manifest. */
 static const char *add_project(struct fg_buf *out, struct fg_language *language, const char *root,
 			       const char *path)
 {
@@ -138,12 +138,12 @@ static void add_field(struct fg_buf *out, const struct fg_test_id_builder *build
 	struct fg_span name = { field, strcspn(field, "|}") };
 	const char *after = field + name.length + (field[name.length] == '|');
 	struct fg_span separator = { after, strcspn(after, "}") };
-	const char *path = builder->path, *slash = strrchr(path, '/');
+	const char *path = builder->path;
 
 	if (fg_span_in_list(name, "file"))
 		fg_buf_adds(out, path);
 	else if (fg_span_in_list(name, "basename"))
-		fg_buf_adds(out, slash ? slash + 1 : path);
+		fg_buf_adds(out, fg_file_name(path));
 	else if (fg_span_in_list(name, "dotted"))
 		add_replacing(out, path, stem_length(path), '/', ".");
 	else if (fg_span_in_list(name, "unit"))

@@ -110,9 +110,7 @@ static bool expects_change(const struct fg_scan *scan, const struct before_wait 
 		return false;
 	if (fg_scan_has(scan, "sleep.poll", last))
 		return false;
-	/*
-	 * To assert on the same thing before and after the wait is to check that it stays the same.
-	 */
+	/* Asserting on one thing before and after the wait checks that it stays the same. */
 	return !fg_scan_asserts(scan, last) || fg_scan_has(scan, "sleep.nothing-yet", last) ||
 	       !same_topic(scan, last, assertion);
 }

@@ -235,7 +235,7 @@ void fg_llm_review_diff(struct fg_llm_session *session, const fg_diff *diff)
 {
 	struct review review = { .session = session,
 				 .prompt = fg_llm_prompt_load(review_txt, review_json),
-				 .linter = fg_linter_new() };
+				 .linter = fg_linter_new(".") };
 	const struct fg_project usual = { 0 };
 
 	for (int tests = 1; tests >= 0; tests--)

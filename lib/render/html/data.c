@@ -37,18 +37,10 @@ static size_t at_most(const struct page *page, size_t count, size_t bound)
 	return page->bounded ? FG_MIN(count, bound) : count;
 }
 
-static void set_strings(cJSON *parent, const char *key, const fg_strings *strings)
+static void copy_keys(cJSON *to, const cJSON *from, const char *const *keys)
 {
-	cJSON *list = fg_json_set_array(parent, key);
-
-	for (size_t i = 0; i < strings->count; i++)
-		fg_json_set_text(list, NULL, strings->items[i]);
-}
-
-static void copy_keys(cJSON *to, const cJSON *from, const char *const *keys, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		fg_json_copy(to, keys[i], from, keys[i]);
+	for (; *keys; keys++)
+		fg_json_copy(to, *keys, from, *keys);
 }
 
 static void set_sentence(cJSON *parent, const char *key, const struct fg_buf *sentence)
@@ -71,8 +63,8 @@ static void add_headline(cJSON *out, const struct fg_report *report, size_t show
 	set_sentence(out, "scope", &headline.scope);
 	set_sentence(out, "unstable", &headline.unstable);
 	set_sentence(out, "not_shown", &not_shown);
-	set_strings(out, "notes", &headline.notes);
-	set_strings(out, "id_rules", &headline.id_rules);
+	fg_json_set_strings(out, "notes", &headline.notes);
+	fg_json_set_strings(out, "id_rules", &headline.id_rules);
 	fg_buf_release(&not_shown);
 	fg_headline_release(&headline);
 }
@@ -137,10 +129,9 @@ static void add_cells(cJSON *out, const struct fg_test_record *test)
 static void add_evidence(cJSON *out, const struct fg_entry_text *text,
 			 const struct fg_test_record *test, const cJSON *kept)
 {
-	static const char *const keys[] = { "file",	    "confidence", "onset",  "red_runs",
-					    "last_failure", "grid",	  "by_week" };
-
-	copy_keys(out, kept, keys, FG_LENGTH(keys));
+	copy_keys(out, kept,
+		  FG_WORDS("file", "confidence", "onset", "red_runs", "last_failure", "grid",
+			   "by_week"));
 	fg_json_copy(out, "similar", kept, "cause.similar");
 	fg_json_set_nonempty(out, "why", text->why);
 	fg_json_set_nonempty(out, "decision", text->decision);
@@ -168,7 +159,6 @@ static size_t size_of(const cJSON *value)
 /* Adds the test's number to `members`, and the test to the page unless it is there. */
 static void add_member(struct page *page, cJSON *members, const struct fg_report_test *test)
 {
-	static const char *const keys[] = { "test", "strip", "quarantined", "quarantine" };
 	uint32_t number = fg_map_adds(&page->names, test->record.test.test);
 	struct fg_report_entry alone = { .members = { .items = &test, .count = 1 } };
 	struct fg_entry_text text;
@@ -181,7 +171,7 @@ static void add_member(struct page *page, cJSON *members, const struct fg_report
 
 	page->test_count++;
 	fg_entry_text_make(&text, &alone);
-	copy_keys(out, kept, keys, FG_LENGTH(keys));
+	copy_keys(out, kept, FG_WORDS("test", "strip", "quarantined", "quarantine"));
 	add_summary(fg_json_set_object(out, "card"), &text, &test->record);
 	if (!page->bounded || page->evidence < MAX_EVIDENCE_BYTES) {
 		cJSON *evidence = fg_json_set_object(out, "evidence");

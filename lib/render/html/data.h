@@ -10,9 +10,7 @@
 /* The keys of a test's record that go to the scripts as they are. The list ends with NULL. */
 extern const char *const fg_html_page_keys[];
 
-/*
- * The data of a report that was read with those keys. It refers to the report, so delete it first.
- */
+/* The data of a report that was read with those keys. Delete it before releasing the report. */
 cJSON *fg_html_data(const struct fg_report *report, size_t limit);
 
 /* Adds JSON with every "<" escaped, which makes it safe inside a script element. */

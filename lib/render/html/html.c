@@ -65,11 +65,6 @@ static const char *put_until(struct fg_buf *out, const char *rest, const char *p
 	return found + strlen(placeholder);
 }
 
-void fg_html_read_report(struct fg_report *report, const char *const *paths)
-{
-	fg_report_read_for_page(report, paths, fg_html_page_keys);
-}
-
 void fg_html_report(struct fg_buf *out, const struct fg_report *report, size_t limit)
 {
 	struct fg_buf script = { 0 };

@@ -8,10 +8,7 @@
 
 #include "render/report/report.h"
 
-/* Reads the records in the files, with all that the page needs. Release it as any report. */
-void fg_html_read_report(struct fg_report *report, const char *const *paths);
-
-/* Appends the page of such a report. `limit` is as in report.h. */
+/* Appends the page of a report that was read with fg_html_page_keys. `limit` is as in report.h. */
 void fg_html_report(struct fg_buf *out, const struct fg_report *report, size_t limit);
 
 #endif

@@ -11,12 +11,10 @@ const char *fg_describe_verdict(const struct fg_annotated_record *record)
 	return record->verdict_name;
 }
 
-/*
- * "code_error" is misleading for a flake that ends in a plain assertion, and obvious for a break.
- */
+/* "code_error" misleads for a flake that ends in a plain assertion, and is obvious for a break. */
 bool fg_describe_cause_is_useful(const char *name)
 {
-	return *name && !fg_equal(name, "unknown") && !fg_equal(name, "code_error");
+	return !FG_EQUALS_ANY(name, "", "unknown", "code_error");
 }
 
 const struct fg_record_signature *fg_describe_main_failure(const struct fg_test_record *test,

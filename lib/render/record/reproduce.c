@@ -9,9 +9,7 @@
 
 #define WORD "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
-/*
- * "tests.test_io.TestRead::test_big[1]" is scope "tests.test_io.TestRead" and name "test_big[1]".
- */
+/* "test_io.TestRead::test_big[1]" has the scope "test_io.TestRead" and the name "test_big[1]". */
 struct id {
 	char *scope;
 	const char *name;
@@ -94,12 +92,7 @@ static char *pytest_node(const struct id *id, const char *file)
 
 static bool is_script(const char *file)
 {
-	static const char *const endings[] = { ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx" };
-
-	for (size_t i = 0; i < FG_LENGTH(endings); i++)
-		if (fg_ends_with(file, endings[i]))
-			return true;
-	return false;
+	return FG_ENDS_WITH_ANY(file, ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx");
 }
 
 const char *fg_reproduce_guess_runner(const struct fg_test_record *test)

@@ -149,9 +149,8 @@ static void note_incidents(struct fg_headline *headline, const fg_record_list *i
 /* The headline gives the dates, and the incidents have their own count. */
 static bool is_told_elsewhere(const cJSON *left_out)
 {
-	return fg_json_is(left_out, "reason", "before_window") ||
-	       fg_json_is(left_out, "reason", "after_as_of") ||
-	       fg_json_is(left_out, "reason", "incidents");
+	return FG_EQUALS_ANY(fg_json_text(left_out, "reason"), "before_window", "after_as_of",
+			     "incidents");
 }
 
 static void note_left_out(struct fg_headline *headline, const struct fg_report *report)

@@ -141,11 +141,10 @@ static void redact(cJSON *record)
 	static const char *const keys[] = { "message", "detail" };
 
 	for (size_t i = 0; i < FG_LENGTH(keys); i++) {
-		struct fg_buf text = { 0 };
+		char *text = fg_redacted(fg_json_text(record, keys[i]));
 
-		fg_buf_add_redacted(&text, fg_json_text(record, keys[i]));
-		fg_json_set_nonempty(record, keys[i], fg_buf_text(&text));
-		fg_buf_release(&text);
+		fg_json_set_nonempty(record, keys[i], text);
+		free(text);
 	}
 }
 
@@ -182,13 +181,8 @@ static void add_test(struct fg_report *report, cJSON *json, const char *const *p
 
 static bool has_own_view(const cJSON *record)
 {
-	static const char *const kinds[] = { "backtest", "probe",  "bisect",
-					     "patch",	 "verify", "hunt" };
-
-	for (size_t i = 0; i < FG_LENGTH(kinds); i++)
-		if (fg_json_is(record, "kind", kinds[i]))
-			return true;
-	return false;
+	return FG_EQUALS_ANY(fg_json_text(record, "kind"), "backtest", "probe", "bisect", "patch",
+			     "verify", "hunt");
 }
 
 /* Takes ownership of `record`. */
@@ -216,8 +210,8 @@ static void add_record(struct fg_report *report, const struct fg_jsonl *in, cJSO
 	}
 }
 
-void fg_report_read_for_page(struct fg_report *report, const char *const *paths,
-			     const char *const *page_keys)
+void fg_report_read(struct fg_report *report, const char *const *paths,
+		    const char *const *page_keys)
 {
 	struct fg_jsonl in;
 	bool drawable = false;
@@ -238,11 +232,6 @@ void fg_report_read_for_page(struct fg_report *report, const char *const *paths,
 				: "check that the stage before this one succeeded");
 	FG_SORT(report->incidents, newest_first);
 	rank(report);
-}
-
-void fg_report_read(struct fg_report *report, const char *const *paths)
-{
-	fg_report_read_for_page(report, paths, NULL);
 }
 
 void fg_report_release(struct fg_report *report)

@@ -50,15 +50,14 @@ struct fg_report {
 	struct fg_arena arena;
 };
 
-/* Reads and ranks the records in the files. It dies if they hold nothing to report on. */
-void fg_report_read(struct fg_report *report, const char *const *paths);
-
 /*
- * The same for the HTML page. It also keeps `others`, and from each test the keys that the page's
- * scripts read as JSON. `page_keys` ends with NULL.
+ * Reads and ranks the records in the files. It dies if they hold nothing to report on.
+ *
+ * `page_keys` is NULL, except for the HTML page. Then `others` are kept too, and from each test
+ * these keys, which the page's scripts read as JSON. The list ends with NULL.
  */
-void fg_report_read_for_page(struct fg_report *report, const char *const *paths,
-			     const char *const *page_keys);
+void fg_report_read(struct fg_report *report, const char *const *paths,
+		    const char *const *page_keys);
 void fg_report_release(struct fg_report *report);
 
 /* Where the verdict alone puts a test. The gate may move it among the releases or the dormant. */

@@ -4,7 +4,6 @@
 #include "render/text/workflow.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -155,8 +154,10 @@ void fg_md_link(struct fg_buf *out, const char *label, const char *url)
 	fg_buf_addc(out, ')');
 }
 
-void fg_md_cell(struct fg_buf *out, const char *markdown)
+void fg_md_end_cell(struct fg_buf *out, struct fg_buf *cell)
 {
+	const char *markdown = fg_buf_text(cell);
+
 	fg_buf_adds(out, "| ");
 	for (const char *at = markdown; *at; at++) {
 		/* Renderers disagree on whether \\| ends a cell, so a space keeps the two apart. */
@@ -165,11 +166,6 @@ void fg_md_cell(struct fg_buf *out, const char *markdown)
 		fg_buf_addc(out, *at);
 	}
 	fg_buf_addc(out, ' ');
-}
-
-void fg_md_end_cell(struct fg_buf *out, struct fg_buf *cell)
-{
-	fg_md_cell(out, fg_buf_text(cell));
 	fg_buf_release(cell);
 }
 

@@ -22,10 +22,7 @@ void fg_md_block(struct fg_buf *out, const char *text);
 /* `label` as prose, linked to `url` if fg_is_web_url() accepts that. */
 void fg_md_link(struct fg_buf *out, const char *label, const char *url);
 
-/* Adds "| ", then one line of Markdown made by the functions above, as one cell of a table. */
-void fg_md_cell(struct fg_buf *out, const char *markdown);
-
-/* The same from a buffer, which is left empty for the next cell. */
+/* Adds "| " and `cell`, one line made by the functions above, to a table. Empties `cell`. */
 void fg_md_end_cell(struct fg_buf *out, struct fg_buf *cell);
 
 /* Adds line feeds until `out` ends with a blank line. */

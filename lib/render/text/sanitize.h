@@ -11,9 +11,7 @@
 /* The usual limits, in bytes. */
 enum { FG_MAX_PHRASE = 600, FG_MAX_TRACEBACK = 3000 };
 
-/*
- * `text` redacted, and with an ellipsis for its middle if it is over `limit`. The caller frees it.
- */
+/* `text` redacted, with an ellipsis for its middle if it is over `limit`. The caller frees it. */
 char *fg_sanitize(const char *text, size_t limit);
 
 /*

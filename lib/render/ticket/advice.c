@@ -3,7 +3,6 @@
 #include "render/record/reproduce.h"
 #include "render/text/markdown.h"
 #include "render/text/sanitize.h"
-#include "render/ticket/audit.h"
 #include "render/ticket/parts.h"
 #include "render/ticket/ticket.h"
 

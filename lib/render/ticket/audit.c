@@ -1,10 +1,10 @@
-#include "render/ticket/audit.h"
-
+/* The sections of a flake's ticket about fg-audit: what an audit found, and how to run one. */
 #include "base/number.h"
 #include "base/text.h"
 #include "render/record/reproduce.h"
 #include "render/text/markdown.h"
 #include "render/text/sanitize.h"
+#include "render/ticket/parts.h"
 
 static void add_command(struct fg_buf *out, const char *prefix, const char *command)
 {

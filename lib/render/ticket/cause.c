@@ -1,5 +1,4 @@
-#include "render/ticket/cause.h"
-
+/* The sections of a ticket that come from fg-cause, and the evidence of an issue about a log. */
 #include "base/text.h"
 #include "render/record/describe.h"
 #include "render/text/markdown.h"

@@ -5,8 +5,6 @@
 #include "render/record/strip.h"
 #include "render/text/markdown.h"
 #include "render/text/sanitize.h"
-#include "render/ticket/audit.h"
-#include "render/ticket/cause.h"
 #include "render/ticket/parts.h"
 #include "render/ticket/ticket.h"
 

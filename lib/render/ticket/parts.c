@@ -1,6 +1,5 @@
 #include "render/ticket/parts.h"
 
-#include "base/text.h"
 #include "render/text/markdown.h"
 #include "render/text/sanitize.h"
 

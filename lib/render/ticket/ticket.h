@@ -14,9 +14,7 @@
 struct fg_ticket_content {
 	enum fg_ticket_type type;
 
-	/*
-	 * The details shown are the first one's. Only the review queue and comments may have none.
-	 */
+	/* Details come from the first. Only the review queue and comments may have none. */
 	const struct fg_annotated_record *records;
 	size_t count;
 	size_t total; /* tests on the ticket, some of which may have no record */

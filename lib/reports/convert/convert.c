@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/threads.h"
+#include "io/files.h"
 #include "reports/convert/duplicates.h"
 #include "reports/convert/known_files.h"
 #include "reports/convert/layout.h"
@@ -102,8 +103,7 @@ static void deliver(void *context, struct fg_job_report *item)
 	item->id = fg_report_id_of(&item->report, item->path, run_origin(options, item),
 				   options->rules_hash);
 	fg_rename(options->renamer, &item->report);
-	/* The environment describes this run. Its commit on older ones would make breaks look
-	 * flaky. */
+	/* Only this run takes the environment: its commit on older runs would fake a flake. */
 	if (!run || options->flags.values[FG_COL_RUN] || (now && fg_equal(run, now)))
 		fg_job_set_defaults(&item->job, &options->environment);
 	if (fg_duplicate_reports_check(&converter->duplicates, item)) {
@@ -145,8 +145,8 @@ static void deliver_attempts(struct converter *converter)
 static bool is_bazel_attempt(struct bazel_attempt *attempt)
 {
 	static const char earlier[] = "test_attempts/attempt_";
-	const char *path = attempt->item.path, *slash = strrchr(path, '/');
-	const char *name = slash ? slash + 1 : path, *folder = strstr(path, earlier);
+	const char *path = attempt->item.path, *name = fg_file_name(path);
+	const char *folder = strstr(path, earlier);
 
 	attempt->target_length = (size_t)((folder ? folder : name) - path);
 	attempt->number = folder ? strtol(folder + strlen(earlier), NULL, 10) : LONG_MAX;

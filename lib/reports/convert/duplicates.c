@@ -1,7 +1,6 @@
 #include "reports/convert/duplicates.h"
 
 #include "io/archive.h"
-#include "io/files.h"
 #include "reports/discover/walk.h"
 
 #include <string.h>

@@ -2,7 +2,6 @@
 
 #include "base/map.h"
 #include "base/sha256.h"
-#include "config/settings.h"
 #include "io/files.h"
 
 #include <stdlib.h>
@@ -55,13 +54,7 @@ static void add_word(struct fg_buf *out, const char *word)
 /* Every option counts unless it is named here, so a new one cannot be forgotten. */
 static bool leaves_rows_alone(const char *option)
 {
-	static const char *const names[] = { "known",	 "jobs",   "manifest",
-					     "skip-bad", "strict", "no-env" };
-
-	for (size_t i = 0; i < FG_LENGTH(names); i++)
-		if (fg_equal(option, names[i]))
-			return true;
-	return false;
+	return FG_EQUALS_ANY(option, "known", "jobs", "manifest", "skip-bad", "strict", "no-env");
 }
 
 static struct fg_sha256 hash_options(const struct fg_option *option)
@@ -159,8 +152,7 @@ bool fg_known_files_has(struct fg_known_files *known, const struct fg_job_values
 		struct listed *file = &known->listed.items[number];
 		bool same_options = fg_starts_with(file->line + WORD, known->options_hash.hex);
 
-		/* It was read with a layout, and now has none: guessing its run would store it
-		 * twice. */
+		/* Without the layout that it was read with, it would be stored twice. */
 		if (same_options || !(known->names_runs || job->values[FG_COL_RUN])) {
 			known->other_options += !same_options;
 			return file->seen = true;

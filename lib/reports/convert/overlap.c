@@ -52,9 +52,7 @@ static void leave_out_repeats(struct fg_overlap *overlap)
 	fg_test_matcher_release(&matcher);
 }
 
-/*
- * An incomplete report with no rows puts its mark on the nearest report of its job that has some.
- */
+/* An incomplete report with no rows marks the nearest report of its job that has some. */
 static void mark_incomplete(struct fg_overlap *overlap, size_t from, size_t step)
 {
 	const struct fg_overlap_report *rowless = NULL;

@@ -23,9 +23,7 @@ struct fg_report_id {
 	unsigned rules; /* a hash of the layout and the id rules with which it was read */
 	bool dated;
 
-	/*
-	 * Two runs can write the same bytes if those hold no time. These tell them apart, or are 0.
-	 */
+	/* Two runs can write the same undated bytes. These tell them apart, or are 0. */
 	unsigned tail;	  /* a hash of the last two names in its path */
 	uint64_t written; /* when its file was written, in microseconds */
 };

@@ -2,6 +2,7 @@
 
 #include "base/sha256.h"
 #include "base/text.h"
+#include "io/files.h"
 #include "reports/convert/rows.h"
 #include "reports/fields.h"
 
@@ -45,8 +46,7 @@ static const char *from_here(const char *path)
 {
 	char here[PATH_MAX];
 
-	if (*path == '/' && getcwd(here, sizeof(here)) && fg_starts_with(path, here) &&
-	    path[strlen(here)] == '/')
+	if (*path == '/' && getcwd(here, sizeof(here)) && fg_path_is_below(path, here))
 		path += strlen(here) + 1;
 	while (fg_starts_with(path, "./"))
 		path += 2;

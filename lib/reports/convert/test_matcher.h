@@ -9,9 +9,7 @@
 #include "base/map.h"
 #include "reports/results.h"
 
-/*
- * A report's ids and outcomes, in a compact form that can outlive it. The caller releases `rows`.
- */
+/* A report's ids and outcomes, in a compact form that outlives it. The caller releases `rows`. */
 struct fg_test_outcomes {
 	struct fg_buf rows;
 	uint64_t job;

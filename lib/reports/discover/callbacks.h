@@ -24,9 +24,7 @@ struct fg_walk {
 	bool (*is_known)(void *context, const char *path, size_t named_length,
 			 const struct stat *status);
 
-	/*
-	 * Optional. A report whose format is not wanted leads to no other call, even if it is bad.
-	 */
+	/* Optional. A report in an unwanted format leads to no other call, even if it is bad. */
 	bool (*wants)(void *context, int format);
 };
 

@@ -219,8 +219,8 @@ static bool leads_inside(const struct search *search)
 {
 	char *named = fg_strndup(search->path.data, search->named_length);
 	char *root = realpath(named, NULL), *target = realpath(search->path.data, NULL);
-	bool inside = root && target && fg_starts_with(target, root) &&
-		      target[strlen(root)] == '/' && !strstr(target + strlen(root), "/.");
+	bool inside = root && target && fg_path_is_below(target, root) &&
+		      !strstr(target + strlen(root), "/.");
 
 	free(named);
 	free(root);
