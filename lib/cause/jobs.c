@@ -28,9 +28,7 @@ static uint32_t number_in(struct fg_map *map, const struct fg_listed_job *job, e
 
 static struct fg_listed_job read_row(const struct fg_table *table, const char *manifest)
 {
-	const char *log = table->values[FG_COL_LOG].text, *slash = strrchr(manifest, '/');
-	/* A manifest that comes down a pipe has no folder of its own. */
-	bool beside = *log && *log != '/' && slash && !fg_starts_with(manifest, "/dev/");
+	const char *log = table->values[FG_COL_LOG].text;
 	struct fg_listed_job job = {
 		.time = fg_row_time(table),
 		.attempt = fg_row_ordinal(table, FG_COL_ATTEMPT),
@@ -46,8 +44,7 @@ static struct fg_listed_job read_row(const struct fg_table *table, const char *m
 	job.fork = job.job.values[FG_COL_FORK] && *job.job.values[FG_COL_FORK];
 	job.conclusion = fg_strdup(table->values[FG_COL_CONCLUSION].text);
 	job.green = fg_job_conclusion_parse(job.conclusion) == FG_JOB_GREEN;
-	job.log = fg_format("%.*s%s", beside ? (int)(slash - manifest) + 1 : 0, manifest,
-			    fg_equal(log, "-") ? "./-" : log);
+	job.log = fg_manifest_resolve(manifest, fg_equal(log, "-") ? "./-" : log);
 	return job;
 }
 

@@ -16,26 +16,9 @@ static bool is_link(const char *path)
 	return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
 }
 
-/* The nearest folder with a .git, from the absolute path `real` up; NULL if there is none. */
-static char *repository_around(const char *real)
-{
-	char *folder = fg_strdup(real);
-
-	for (char *slash; (slash = strrchr(folder, '/')); *slash = '\0') {
-		char *git = fg_format("%s/.git", folder);
-		bool found = fg_exists(git);
-
-		free(git);
-		if (found)
-			return folder;
-	}
-	free(folder);
-	return NULL;
-}
-
 static char *current_checkout(void)
 {
-	char *here = fg_realpath("."), *top = repository_around(here);
+	char *here = fg_realpath("."), *top = fg_find_upwards(here, ".git");
 
 	if (!top)
 		return here;
@@ -60,7 +43,7 @@ static bool leads_into_a_checkout(const char *path)
 
 	if (!real)
 		return false;
-	char *repository = repository_around(real), *current = current_checkout();
+	char *repository = fg_find_upwards(real, ".git"), *current = current_checkout();
 	bool inside = repository || strstr(real, FG_CHECKOUT_SUFFIX "/") ||
 		      fg_ends_with(real, FG_CHECKOUT_SUFFIX) ||
 		      (!is_home_or_root(current) && fg_path_inside(real, current));
@@ -91,7 +74,8 @@ bool fg_is_checkout_file(const char *path)
 
 bool fg_is_in_current_repository(const char *path)
 {
-	char *here = fg_realpath("."), *top = repository_around(here), *real = realpath(path, NULL);
+	char *here = fg_realpath("."), *top = fg_find_upwards(here, ".git"),
+	     *real = realpath(path, NULL);
 	bool inside = top && real && fg_path_inside(real, top);
 
 	free(real);

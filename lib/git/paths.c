@@ -73,16 +73,7 @@ bool fg_path_is_source(const char *path)
 
 char *fg_path_work_tree(const char *folder)
 {
-	char *root = fg_strdup(folder);
+	char *root = fg_find_upwards(folder, ".git");
 
-	for (; *root; *strrchr(root, '/') = '\0') {
-		char *marker = fg_format("%s/.git", root);
-		bool found = fg_exists(marker);
-
-		free(marker);
-		if (found)
-			return root;
-	}
-	free(root);
-	return fg_strdup(folder);
+	return root ? root : fg_strdup(folder);
 }

@@ -69,6 +69,22 @@ bool fg_path_is_below(const char *path, const char *folder)
 	return fg_path_inside(path, folder) && !fg_equal(path, folder);
 }
 
+char *fg_find_upwards(const char *from, const char *name)
+{
+	char *folder = fg_strdup(from);
+
+	for (char *slash; (slash = strrchr(folder, '/')); *slash = '\0') {
+		char *path = fg_format("%s/%s", folder, name);
+		bool found = fg_exists(path);
+
+		free(path);
+		if (found)
+			return folder;
+	}
+	free(folder);
+	return NULL;
+}
+
 const char *fg_temporary_folder(void)
 {
 	const char *folder = getenv("TMPDIR");

@@ -26,6 +26,9 @@ char *fg_realpath(const char *path);
 const char *fg_path_inside(const char *path, const char *folder);
 bool fg_path_is_below(const char *path, const char *folder);
 
+/* The nearest folder at or above the real path `from` that holds `name`, or NULL. Free it. */
+char *fg_find_upwards(const char *from, const char *name);
+
 /* TMPDIR, or else /tmp. It is absolute, so that it holds in any current folder. */
 const char *fg_temporary_folder(void);
 

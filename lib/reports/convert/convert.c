@@ -286,9 +286,7 @@ static void convert_row(struct converter *converter, const struct fg_table *row,
 
 static void convert_manifest(struct converter *converter)
 {
-	const char *manifest = converter->options->manifest, *slash = strrchr(manifest, '/');
-	/* A manifest that comes down a pipe has no folder of its own. */
-	int folder = slash && !fg_starts_with(manifest, "/dev/") ? (int)(slash - manifest) + 1 : 0;
+	const char *manifest = converter->options->manifest;
 	struct fg_table table;
 	long rows = 0, listed = 0;
 
@@ -298,7 +296,7 @@ static void convert_manifest(struct converter *converter)
 
 		if (!*path)
 			continue;
-		char *full = fg_format("%.*s%s", *path == '/' ? 0 : folder, manifest, path);
+		char *full = fg_manifest_resolve(manifest, path);
 
 		listed++;
 		convert_row(converter, &table, full);

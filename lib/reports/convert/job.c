@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "ci_env/job.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,4 +74,12 @@ uint64_t fg_job_hash(const struct fg_job_values *job)
 		hash = fg_hash(hash, value, strlen(value) + 1);
 	}
 	return hash;
+}
+
+char *fg_manifest_resolve(const char *manifest, const char *path)
+{
+	/* A manifest that comes down a pipe has no folder of its own. */
+	if (!*path || *path == '/' || fg_starts_with(manifest, "/dev/"))
+		return fg_strdup(path);
+	return fg_format("%.*s%s", (int)(fg_file_name(manifest) - manifest), manifest, path);
 }

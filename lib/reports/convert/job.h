@@ -27,4 +27,7 @@ uint64_t fg_job_hash(const struct fg_job_values *job);
 /* Fills the unknown columns with what the environment of a known CI system says. */
 void fg_job_from_environment(struct fg_job_values *job);
 
+/* Where a path that a manifest lists is: a relative one starts at its folder. Free it. */
+char *fg_manifest_resolve(const char *manifest, const char *path);
+
 #endif
