@@ -60,6 +60,8 @@ crowd() {
 	judge | page green
 	echo '{"kind": "summary"}' | page empty
 	crowd 22 | page crowd
+	crowd 1 | jq -c '.cause.similar = [{run: "1", ticket: {number: 7, state: "open"}},
+		{run: "2", ticket: {id: "QA-8", state: "closed"}}]' | page similar
 	tar -xzOf "$ROOT/tests/fixtures/v1/store.tar.gz" store/sweeps/20261220T110000Z/act.jsonl | page released
 	timeline_pages
 	node "$ROOT/tests/page/run.js" .

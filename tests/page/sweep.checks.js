@@ -59,6 +59,11 @@ module.exports = ({ assert, audit, open, test, trouble, violations }) => {
 		assert.match(await page.innerText("main"), /no test by that name/);
 	});
 
+	test("a similar failure names its ticket, whether or not that has a number", async () => {
+		const page = await open("similar", addressOf("t0"));
+		assert.deepEqual(await texts(page, "[data-title=Ticket]"), ["#7 (open)", "QA-8 (closed)"]);
+	});
+
 	test("quarantine, incidents and the trend are told", async () => {
 		const page = await open("shop");
 		assert.match(

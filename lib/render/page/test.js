@@ -277,7 +277,8 @@ function similarFailures({ similar }) {
 		{ title: "Last seen", cell: (each) => link(each.url, when(each)) },
 		{
 			title: "Ticket",
-			cell: ({ ticket }) => ticket && link(ticket.url, `#${ticket.number} (${ticket.state})`),
+			cell: ({ ticket }) =>
+				ticket && link(ticket.url, `${ticket.id ?? `#${ticket.number}`} (${ticket.state})`),
 		},
 		{ title: "Ended", cell: (each) => each.ended?.replaceAll("_", " ") },
 	];
