@@ -1,6 +1,7 @@
 /* Runs a suite, converts the reports that it wrote, and screens them; see fg-test(1). */
 #include "base/sha256.h"
 #include "ci_env/job.h"
+#include "formats/registry.h"
 #include "io/files.h"
 #include "process/process.h"
 #include "process/scratch.h"
@@ -44,12 +45,11 @@ static bool has_flag(char **argv, const char *flag)
 
 static void parse(int argc, char **argv)
 {
+	static struct fg_buf formats;
 	static struct fg_option options[] = {
 		FG_OPTION(LIST, "reports", &test.plan.report_paths, "PATH",
 			  "a file, folder or glob where it writes them (.); - is its output"),
-		FG_OPTION(
-			TEXT, "formats", &test.formats, "LIST",
-			"of junit,trx,nunit,xunit,ctrf,jest,vitest,playwright,mocha,rspec,go,tap"),
+		FG_OPTION(TEXT, "formats", &test.formats, "LIST", NULL), /* its help is set below */
 		FG_OPTION(LIST, "rerun-arg", &test.rerun_words, "WORD",
 			  "a word for the runner, or of a command with {}", .keeps_repeats = true),
 		FG_OPTION(TEXT, "cell", &test.cell, "NAME", "the matrix cell, such as linux-3.12"),
@@ -74,6 +74,9 @@ static void parse(int argc, char **argv)
 		.runs_command = true,
 	};
 
+	for (int i = 0; fg_formats_name(i); i++)
+		fg_buf_addf(&formats, "%s%s", i ? "," : "of ", fg_formats_name(i));
+	options[1].help = formats.data;
 	/*
 	 * Without these two, --branch names the mainline, as in fg-sweep. So drop our own --branch,
 	 * the last row, and let the screen's apply.

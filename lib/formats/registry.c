@@ -94,7 +94,7 @@ int fg_formats_by_extension(const char *path, size_t length)
 
 const char *fg_formats_name(int format)
 {
-	return formats[format]->name;
+	return format < COUNT ? formats[format]->name : NULL;
 }
 
 static int format_named(const char *name, size_t length)

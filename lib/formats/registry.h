@@ -23,7 +23,7 @@ bool fg_formats_is_xml(const struct fg_stream *in);
 /* The first format that claims the extension of the `length` bytes of `path`, or FG_NO_FORMAT. */
 int fg_formats_by_extension(const char *path, size_t length);
 
-/* As --formats spells it: "junit", "tap" and so on. */
+/* As --formats spells it: "junit", "tap" and so on. NULL for a number past the last format. */
 const char *fg_formats_name(int format);
 
 /* A bit for each format in a list such as "junit, go", or for all if it is empty. Dies if bad. */

@@ -38,6 +38,7 @@ static bool holds_report(const char *path, const char *lower)
 	if (fd < 0)
 		return false;
 	int format = fg_formats_detect(&in);
+	/* A log can look like TAP, so that counts only in a file with its own extension. */
 	bool found = format != FG_NO_FORMAT && !fg_equal(fg_formats_name(format), "tap");
 
 	/* A crash can leave a report empty, and then only its name gives it away. */
@@ -50,6 +51,7 @@ static bool holds_report(const char *path, const char *lower)
 	return found;
 }
 
+/* XML and JSON have many uses, so their contents decide. A format's own extension is enough. */
 static bool is_report(const char *path, bool in_testdata)
 {
 	char *lower = fg_strdup(path);
@@ -59,12 +61,12 @@ static bool is_report(const char *path, bool in_testdata)
 	if (strchr(path, '\n')) {
 		if (fg_ends_with(lower, ".xml"))
 			fg_die("the XML file %s has a line break in its name; rename it", path);
-	} else if (fg_ends_with(lower, ".trx") || fg_ends_with(lower, ".tap")) {
-		found = !in_testdata;
-	} else if (fg_ends_with(lower, ".xml") ||
-		   (!in_testdata &&
-		    (fg_ends_with(lower, ".json") || fg_ends_with(lower, ".jsonl")))) {
+	} else if (fg_ends_with(lower, ".xml")) {
 		found = holds_report(path, lower);
+	} else if (FG_ENDS_WITH_ANY(lower, ".json", ".jsonl")) {
+		found = !in_testdata && holds_report(path, lower);
+	} else {
+		found = !in_testdata && fg_formats_by_extension(path, strlen(path)) != FG_NO_FORMAT;
 	}
 	free(lower);
 	return found;

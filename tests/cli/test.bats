@@ -57,6 +57,20 @@ self_quarantine() {
 	run -1 fg-test -- suite junit.xml flake mine
 }
 
+@test "the help lists the formats that the converter knows" {
+	known=$(fg-junit2tsv --formats nonesuch /dev/null 2>&1 | sed 's/.*expected //; s/, /,/g; s/ or /,/')
+	same "$(fg-test --help | sed -n 's/.*--formats .* of //p')" "$known"
+}
+
+@test "a file with a format's own extension is a report, in any letter case, except in testdata" {
+	mkdir testdata
+	for name in crashed.TRX crashed.tap; do
+		run -2 fg-test -- sh -c 'suite junit.xml; : >"$1"' sh "$name"
+		contains "$output" "$name"
+		run -0 fg-test -- sh -c 'suite junit.xml; : >"testdata/$1"' sh "$name"
+	done
+}
+
 @test "a stale report is no result, whatever its date, and is left alone" {
 	suite junit.xml
 	for date in 200001010000 203701010000; do
