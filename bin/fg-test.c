@@ -11,7 +11,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -145,11 +144,10 @@ static void choose_converter_flags(fg_strings *flags)
 	}
 }
 
+/* /dev/stdout leads to a regular file when the output is redirected, but must not count as one. */
 static bool is_regular(const char *path)
 {
-	struct stat status;
-
-	return !stat(path, &status) && S_ISREG(status.st_mode) && !fg_starts_with(path, "/dev/");
+	return fg_is_file(path) && !fg_starts_with(path, "/dev/");
 }
 
 /* Trouble before the screen starts must not leave the last run's verdict to be read. */

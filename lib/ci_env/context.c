@@ -1,8 +1,7 @@
 #include "ci_env/context.h"
 
 #include "base/text.h"
-#include "io/files.h"
-#include "io/json.h"
+#include "io/jsonl.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,20 +27,6 @@ static char *branch_name(const char *ref)
 	return fg_strdup(fg_starts_with(ref, prefix) ? ref + strlen(prefix) : ref);
 }
 
-static cJSON *read_github_event(void)
-{
-	const char *path = FIRST_SET("GITHUB_EVENT_PATH");
-	struct fg_buf text = { 0 };
-
-	if (!*path || !fg_exists(path))
-		return NULL;
-	fg_read_file(path, &text);
-	cJSON *event = fg_json_parse(fg_buf_text(&text), text.length);
-
-	fg_buf_release(&text);
-	return event;
-}
-
 static const char *target_branch(void)
 {
 	if (*FIRST_SET("CHANGE_ID"))
@@ -56,7 +41,7 @@ static const char *target_branch(void)
 
 struct fg_ci_env_context fg_ci_env_context_read(void)
 {
-	cJSON *event = read_github_event();
+	cJSON *event = fg_json_load(FIRST_SET("GITHUB_EVENT_PATH"));
 	const char *ref = FIRST_SET("GITHUB_REF", "BUILD_SOURCEBRANCH");
 	bool merged = fg_starts_with(ref, "refs/pull/") && fg_ends_with(ref, "/merge");
 	const char *commit =

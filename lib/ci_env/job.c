@@ -1,8 +1,7 @@
 #include "ci_env/job.h"
 
 #include "base/number.h"
-#include "io/files.h"
-#include "io/json.h"
+#include "io/jsonl.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,20 +40,17 @@ static void offer_joined(struct fg_ci_env_job *job, enum fg_job_column column, c
 static bool github_fork(void)
 {
 	bool pull_request = fg_starts_with(env("GITHUB_EVENT_NAME"), "pull_request");
-	struct fg_buf text = { 0 };
+	const char *path = env("GITHUB_EVENT_PATH");
 
 	if (!pull_request && !fg_equal(env("GITHUB_EVENT_NAME"), "workflow_run"))
 		return false;
-	if (!access(env("GITHUB_EVENT_PATH"), R_OK))
-		fg_read_file(env("GITHUB_EVENT_PATH"), &text);
-	cJSON *event = fg_json_parse(fg_buf_text(&text), text.length);
+	cJSON *event = access(path, R_OK) ? NULL : fg_json_load(path);
 	bool ours = fg_json_is(event,
 			       pull_request ? "pull_request.head.repo.full_name"
 					    : "workflow_run.head_repository.full_name",
 			       env("GITHUB_REPOSITORY"));
 
 	cJSON_Delete(event);
-	fg_buf_release(&text);
 	return !ours;
 }
 

@@ -99,12 +99,6 @@ void fg_changeset_read_list(struct fg_changeset *change, const char *path)
 	change->known = true;
 }
 
-static void split_fields(const struct fg_git *git, fg_strings *paths)
-{
-	for (const char *path = NULL; (path = fg_git_field(&git->out, path));)
-		fg_strings_add(paths, path);
-}
-
 static bool is_left_out(const struct fg_changeset *change, const char *path,
 			fg_changeset_filter *is_output)
 {
@@ -118,15 +112,11 @@ static bool is_left_out(const struct fg_changeset *change, const char *path,
 /* Adds the paths that git has just printed. With `is_output`, they are of untracked files. */
 static void add_git_output(struct fg_changeset *change, bool worked, fg_changeset_filter *is_output)
 {
-	fg_strings paths = { 0 };
-
 	if (!worked)
 		fg_die("cannot list the changed files: %s", fg_buf_text(&change->git.problem));
-	split_fields(&change->git, &paths);
-	for (size_t i = 0; i < paths.count; i++)
-		if (!is_output || !is_left_out(change, paths.items[i], is_output))
-			add_path(change, paths.items[i]);
-	fg_strings_release(&paths);
+	for (const char *path = NULL; (path = fg_git_field(&change->git.out, path));)
+		if (!is_output || !is_left_out(change, path, is_output))
+			add_path(change, path);
 }
 
 void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base base,
@@ -252,7 +242,7 @@ static void walk_old_path(struct fg_changeset *change, const char *path, struct 
 
 		if (fg_equal(name, "..") && folder)
 			fg_buf_cut(real, (size_t)(strrchr(real->data, '/') - real->data));
-		if (!*name || fg_equal(name, ".") || fg_equal(name, ".."))
+		if (!*name || FG_EQUALS_ANY(name, ".", ".."))
 			continue;
 		fg_buf_addf(real, "/%s", name);
 		if (read_old_link(change, real->data, &target) && --*links >= 0) {
@@ -311,7 +301,8 @@ const fg_strings *fg_changeset_all_files(struct fg_changeset *change)
 	if (change->listed)
 		return files;
 	if (change->in_git && fg_git(&change->git, "ls-files", "-z", NULL))
-		split_fields(&change->git, files);
+		for (const char *path = NULL; (path = fg_git_field(&change->git.out, path));)
+			fg_strings_add(files, path);
 	change->tracked = files->count;
 	for (size_t i = 0; i < files->count; i++)
 		fg_map_adds(&seen, files->items[i]);

@@ -28,16 +28,11 @@ bool fg_path_ends_with(const char *path, const char *end)
 
 char *fg_path_module(const char *path)
 {
-	static const char *const folder_modules[] = { "/__init__", "/index", "/mod" };
 	const char *name = fg_file_name(path), *dot = strrchr(name, '.');
 	char *module = fg_strndup(path, dot && dot > name ? (size_t)(dot - path) : strlen(path));
 
-	for (size_t i = 0; i < FG_LENGTH(folder_modules); i++) {
-		if (fg_ends_with(module, folder_modules[i])) {
-			module[strlen(module) - strlen(folder_modules[i])] = '\0';
-			break;
-		}
-	}
+	if (FG_ENDS_WITH_ANY(module, "/__init__", "/index", "/mod"))
+		*strrchr(module, '/') = '\0';
 	return module;
 }
 
@@ -59,16 +54,10 @@ char *fg_path_real(const char *path)
 
 bool fg_path_is_source(const char *path)
 {
-	static const char *const endings[] = { ".py",  ".js",	 ".jsx", ".mjs",   ".cjs",  ".ts",
-					       ".tsx", ".go",	 ".rs",	 ".rb",	   ".java", ".kt",
-					       ".c",   ".cc",	 ".cpp", ".h",	   ".hpp",  ".cs",
-					       ".php", ".scala", ".sh",	 ".swift", ".bash", ".bats",
-					       ".pl",  ".pm",	 ".t" };
-
-	for (size_t i = 0; i < FG_LENGTH(endings); i++)
-		if (fg_ends_with(path, endings[i]))
-			return true;
-	return false;
+	return FG_ENDS_WITH_ANY(path, ".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go",
+				".rs", ".rb", ".java", ".kt", ".c", ".cc", ".cpp", ".h", ".hpp",
+				".cs", ".php", ".scala", ".sh", ".swift", ".bash", ".bats", ".pl",
+				".pm", ".t");
 }
 
 char *fg_path_work_tree(const char *folder)

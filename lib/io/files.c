@@ -31,6 +31,13 @@ bool fg_is_folder(const char *path)
 	return !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
+bool fg_is_file(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
 long fg_file_size(const char *path)
 {
 	struct stat status;

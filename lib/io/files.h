@@ -14,6 +14,7 @@
 /* Dies if it cannot tell, as when permission is denied. */
 bool fg_exists(const char *path);
 bool fg_is_folder(const char *path);
+bool fg_is_file(const char *path); /* a regular one, or a link to that */
 long fg_file_size(const char *path);
 
 /* What follows the last slash. */

@@ -20,7 +20,6 @@ char *fg_output_tail(const struct fg_buf *output)
 
 		start = line ? line + 1 : end - TAIL_LIMIT;
 	}
-	fg_buf_adds(&tail, "");
 	fg_buf_add_utf8(&tail, start, (size_t)(end - start));
 	return fg_buf_take(&tail);
 }

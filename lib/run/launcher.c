@@ -1,6 +1,5 @@
 #include "run/launcher.h"
 
-#include "base/glob.h"
 #include "io/files.h"
 #include "process/installed.h"
 #include "process/process.h"
@@ -51,21 +50,9 @@ static char *find_runner(const char *runner)
 	return path;
 }
 
-static bool name_matches(const char *word, const char *const *globs, size_t count)
-{
-	const char *slash = strrchr(word, '/');
-
-	for (size_t i = 0; i < count; i++)
-		if (fg_glob_match(globs[i], slash ? slash + 1 : word))
-			return true;
-	return false;
-}
-
 static bool is_shell(const char *word)
 {
-	static const char *const shells[] = { "sh", "bash", "dash", "ash", "ksh", "zsh", "fish" };
-
-	return name_matches(word, shells, FG_LENGTH(shells));
+	return FG_EQUALS_ANY(fg_file_name(word), "sh", "bash", "dash", "ash", "ksh", "zsh", "fish");
 }
 
 /* The script of `sh [FLAG...] -c SCRIPT`, given the words after the shell's name; else "". */
@@ -105,12 +92,11 @@ bool fg_launcher_prepare(struct fg_launcher *launcher)
 /* Whether `word` comes before the real program: an interpreter, a wrapper, or their option. */
 static bool precedes_program(const char *word)
 {
-	static const char *const interpreters[] = { "env",    "exec",	  "nice",     "timeout",
-						    "uv",     "poetry",	  "bundle",   "run",
-						    "python", "python2*", "python3*", "node",
-						    "ruby",   "perl",	  "php",      "pipefail" };
+	const char *name = fg_file_name(word);
 
-	return is_shell(word) || name_matches(word, interpreters, FG_LENGTH(interpreters)) ||
+	return is_shell(word) || FG_STARTS_WITH_ANY(name, "python2", "python3") ||
+	       FG_EQUALS_ANY(name, "env", "exec", "nice", "timeout", "uv", "poetry", "bundle",
+			     "run", "python", "node", "ruby", "perl", "php", "pipefail") ||
 	       strchr("-+0123456789", *word) || strchr(word, '=');
 }
 

@@ -54,10 +54,9 @@ static bool holds_report(const char *path, const char *lower)
 /* XML and JSON have many uses, so their contents decide. A format's own extension is enough. */
 static bool is_report(const char *path, bool in_testdata)
 {
-	char *lower = fg_strdup(path);
+	char *lower = fg_lowercase(fg_strdup(path));
 	bool found = false;
 
-	fg_lowercase(lower);
 	if (strchr(path, '\n')) {
 		if (fg_ends_with(lower, ".xml"))
 			fg_die("the XML file %s has a line break in its name; rename it", path);
@@ -101,11 +100,10 @@ static void add_reports_at(const char *name, fg_strings *paths)
 {
 	bool anchored = *name == '/' || fg_equal(name, ".") || fg_starts_with(name, "./");
 	char *path = fg_format("%s%s", anchored ? "" : "./", name);
-	struct stat status;
 
 	if (fg_is_folder(path))
 		search_folder(path, false, paths);
-	else if (!stat(path, &status) && S_ISREG(status.st_mode))
+	else if (fg_is_file(path))
 		fg_strings_add(paths, path);
 	free(path);
 }

@@ -1,6 +1,7 @@
 #include "suite/recognise.h"
 
 #include "io/files.h"
+#include "io/jsonl.h"
 #include "suite/frameworks/table.h"
 #include "suite/interface/command.h"
 
@@ -114,19 +115,16 @@ static bool find_framework(struct fg_suite *suite, char *const *command, size_t 
 /* "yarn jest" runs the program, unless package.json has a script of that name. */
 static size_t match_package_manager(char *const *words)
 {
-	struct fg_buf text = { 0 };
 	size_t at = match_phrase("yarn|pnpm", words);
 
-	if (!at || !words[at] || !fg_exists("package.json"))
+	if (!at || !words[at])
 		return 0;
-	fg_read_file("package.json", &text);
-	cJSON *package = fg_json_parse(fg_buf_text(&text), text.length);
+	cJSON *package = fg_json_load("package.json");
 
 	if (!package ||
 	    cJSON_GetObjectItemCaseSensitive(fg_json_get(package, "scripts"), words[at]))
 		at = 0;
 	cJSON_Delete(package);
-	fg_buf_release(&text);
 	return at;
 }
 

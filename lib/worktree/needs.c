@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_SCRIPT_SIZE = 1 << 20 };
@@ -62,10 +61,8 @@ void fg_needs_search_text(struct fg_needs *needs, const char *text)
 void fg_needs_search_file(struct fg_needs *needs, const char *path)
 {
 	struct fg_buf text = { 0 };
-	struct stat status;
 
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-	    status.st_size > MAX_SCRIPT_SIZE || access(path, R_OK) != 0)
+	if (!fg_is_file(path) || fg_file_size(path) > MAX_SCRIPT_SIZE || access(path, R_OK) != 0)
 		return;
 	fg_read_file(path, &text);
 	fg_needs_search_text(needs, fg_buf_text(&text));
@@ -132,19 +129,11 @@ void fg_needs_explain(struct fg_buf *out, const struct fg_needs *needs)
 	fg_buf_adds(out, ". To decide, give --pass-env NAME, or unset the variable.");
 }
 
-static void set_names(cJSON *record, const char *key, const fg_strings *names)
-{
-	cJSON *list = fg_json_set_array(record, key);
-
-	for (size_t i = 0; i < names->count; i++)
-		fg_json_set_text(list, NULL, names->items[i]);
-}
-
 void fg_needs_describe(cJSON *record, const struct fg_needs *needs)
 {
-	set_names(record, "withheld", needs->withheld);
+	fg_json_set_strings(record, "withheld", needs->withheld);
 	if (needs->found.count)
-		set_names(record, "needs", &needs->found);
+		fg_json_set_strings(record, "needs", &needs->found);
 }
 
 void fg_needs_release(struct fg_needs *needs)

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_SCRIPT_SIZE = 1 << 20 };
@@ -19,18 +18,12 @@ struct finder {
 /* Only scripts qualify. A data file may be what is under test, and a binary fits one commit. */
 static bool read_script(const char *path, struct fg_buf *text)
 {
-	static const char *const endings[] = { ".sh",  ".bash", ".bats", ".py", ".js", ".mjs",
-					       ".cjs", ".ts",	".rb",	 ".pl", ".php" };
-	struct stat status;
-
-	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-	    status.st_size > MAX_SCRIPT_SIZE || access(path, R_OK) != 0)
+	if (!fg_is_file(path) || fg_file_size(path) > MAX_SCRIPT_SIZE || access(path, R_OK) != 0)
 		return false;
 	fg_read_file(path, text);
-	for (size_t i = 0; i < FG_LENGTH(endings); i++)
-		if (fg_ends_with(path, endings[i]))
-			return true;
-	return fg_starts_with(fg_buf_text(text), "#!");
+	return FG_ENDS_WITH_ANY(path, ".sh", ".bash", ".bats", ".py", ".js", ".mjs", ".cjs", ".ts",
+				".rb", ".pl", ".php") ||
+	       fg_starts_with(fg_buf_text(text), "#!");
 }
 
 /* What git ignores is a product of some build, which --setup or --link must supply. */
@@ -47,7 +40,7 @@ static void consider(struct finder *finder, const char *path)
 {
 	struct fg_buf text = { 0 };
 	char *real = read_script(path, &text) ? realpath(path, NULL) : NULL;
-	bool inside = real && fg_path_is_below(real, finder->checkout);
+	const char *inside = real ? fg_path_inside(real, finder->checkout) : NULL;
 
 	if (real)
 		fg_buf_add(finder->identity, fg_buf_text(&text), text.length);
@@ -55,9 +48,8 @@ static void consider(struct finder *finder, const char *path)
 		fg_warn("warning: %s is in your checkout, and may test that and not the worktree; "
 			"give a relative path",
 			path);
-	else if (inside && !fg_strings_have(finder->found, real + strlen(finder->checkout) + 1) &&
-		 !is_ignored(path))
-		fg_strings_add(finder->found, real + strlen(finder->checkout) + 1);
+	else if (inside && !fg_strings_have(finder->found, inside) && !is_ignored(path))
+		fg_strings_add(finder->found, inside);
 	free(real);
 	fg_buf_release(&text);
 }

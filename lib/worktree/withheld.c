@@ -109,8 +109,7 @@ bool fg_withheld_looks_secret(const char *entry)
 	for (char *at = name; *at; at++)
 		*at = (char)toupper((unsigned char)*at);
 	/* A weak password, such as "postgres", may well be part of these. */
-	bool is_path =
-		fg_ends_with(name, "PATH") || fg_ends_with(name, "HOME") || fg_equal(name, "PWD");
+	bool is_path = FG_ENDS_WITH_ANY(name, "PATH", "HOME") || fg_equal(name, "PWD");
 	bool secret = has_secret_name(entry, name) || has_secret_shape(value) ||
 		      (!is_path && fg_holds_credential(value)) ||
 		      (!is_path && looks_random(value) && !has_word(name, public_words));

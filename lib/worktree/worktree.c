@@ -129,7 +129,7 @@ static char *link_from_root(const char *checkout, const char *path)
 	const char *name = basename(for_name);
 	char *whole = fg_format("%s/%s", folder, name);
 
-	if (!fg_path_is_below(whole, checkout) || fg_equal(name, ".") || fg_equal(name, ".."))
+	if (!fg_path_is_below(whole, checkout) || FG_EQUALS_ANY(name, ".", ".."))
 		fg_die("cannot link '%s': it is not inside %s", path, checkout);
 	char *relative = fg_strdup(whole + strlen(checkout) + 1);
 

@@ -57,9 +57,8 @@ struct fg_sha256 fg_edits_fingerprint(const struct fg_edits *edits)
 	}
 	for (size_t i = change->tracked; i < files->count; i++) {
 		char *real = fg_changeset_real_path(change, files->items[i]);
-		struct stat status;
 
-		if (fg_path_is_source(real) && !stat(real, &status) && S_ISREG(status.st_mode))
+		if (fg_path_is_source(real) && fg_is_file(real))
 			fg_read_file(real, &state);
 		free(real);
 	}

@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /*
  * fg_relevance_score() reaches this for the test's own file, one in its traceback, one that it
@@ -37,13 +36,6 @@ static void start_relevance(struct fg_relevance *relevance, const struct fg_run_
 	}
 }
 
-static bool is_file(const char *path)
-{
-	struct stat status;
-
-	return !stat(path, &status) && S_ISREG(status.st_mode);
-}
-
 /* Imports are read line by line, and Python's "from a import (b, c)" may span several. */
 static void join_imports(char *source)
 {
@@ -57,7 +49,7 @@ static bool read_test(struct fg_relevance *relevance, const char *name, const ch
 {
 	struct fg_buf source = { 0 };
 
-	if (!is_file(path))
+	if (!fg_is_file(path))
 		return false;
 	fg_read_file(path, &source);
 	fg_buf_addc(&source, '\n');

@@ -210,7 +210,7 @@ static void pass_parents_of(struct fg_run_results *run, const struct fg_run_outc
 {
 	const char *name = strstr(subtest->test, "::");
 
-	if (!name || !(fg_starts_with(name, "::Test") || fg_starts_with(name, "::Fuzz")))
+	if (!name || !FG_STARTS_WITH_ANY(name, "::Test", "::Fuzz"))
 		return;
 	for (const char *slash = name; (slash = strchr(slash + 1, '/'));) {
 		char *id = fg_strndup(subtest->test, (size_t)(slash - subtest->test));

@@ -19,12 +19,8 @@ static const char *id_to_run(const struct fg_run_outcome *outcome)
 /* Under these frameworks, tests share memory only with the others of their file. */
 static bool isolates_files(const struct fg_launcher *launcher)
 {
-	static const char *const runners[] = { "jest", "vitest", "bats", "prove" };
-
-	for (size_t i = 0; launcher->runner && i < FG_LENGTH(runners); i++)
-		if (fg_equal(launcher->runner, runners[i]))
-			return true;
-	return false;
+	return launcher->runner &&
+	       FG_EQUALS_ANY(launcher->runner, "jest", "vitest", "bats", "prove");
 }
 
 static bool any_changed_path(const struct fg_changeset *change, bool (*fits)(const char *path))

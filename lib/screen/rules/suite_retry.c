@@ -39,8 +39,7 @@ static void list_forgiven(struct proof *proof)
 		struct fg_screening_test *test = &screening->tests.items[i];
 		bool quarantined = test->screen.result == FG_SCREEN_EXCUSED;
 
-		if (!fg_run_outcome_stayed_failed(
-			    find_outcome(&screening->run, test->outcome->test)))
+		if (!fg_run_outcome_stayed_failed(test->outcome))
 			continue;
 		FG_PUSH(proof->forgiven, test);
 		proof->quarantined |= quarantined;
@@ -146,7 +145,7 @@ static enum fg_rate_answer compare_rate(const struct proof *proof,
 
 	if (!tally.failures || test->screen.reruns.passes)
 		return FG_RATE_AS_BEFORE;
-	const struct fg_run_outcome *outcome = find_outcome(&screening->run, test->outcome->test);
+	const struct fg_run_outcome *outcome = test->outcome;
 	struct fg_impact_link link = fg_impact_of_failure(&screening->impact, outcome);
 	double rate =
 		link.why ? fg_rate_known(screening, outcome,

@@ -36,7 +36,7 @@ static void judge_failures(struct fg_screening *screening)
 
 static void add_to_fix(struct fg_screening *screening, struct fg_map *listed, const char *test)
 {
-	if (fg_map_adds(listed, test) == screening->summary.to_fix.count)
+	if (fg_map_adds_new(listed, test))
 		FG_LIST_ADD(&screening->arena, screening->summary.to_fix, test);
 }
 

@@ -3,37 +3,27 @@
 
 #include "base/regex.h"
 #include "io/files.h"
+#include "io/jsonl.h"
 #include "process/installed.h"
 #include "process/scratch.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static char *FG_PRINTF(1, 0) format_list(const char *format, va_list args)
-{
-	struct fg_buf text = { 0 };
-
-	fg_buf_adds(&text, "");
-	fg_buf_vaddf(&text, format, args);
-	return fg_buf_take(&text);
-}
-
 void fg_suite_add_first(struct fg_suite *suite, const char *format, ...)
 {
-	va_list args;
+	struct fg_buf word = { 0 };
 
-	va_start(args, format);
-	FG_PUSH(suite->first, format_list(format, args));
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&word, format);
+	FG_PUSH(suite->first, fg_buf_take(&word));
 }
 
 void fg_suite_add_last(struct fg_suite *suite, const char *format, ...)
 {
-	va_list args;
+	struct fg_buf word = { 0 };
 
-	va_start(args, format);
-	FG_PUSH(suite->last, format_list(format, args));
-	va_end(args);
+	FG_BUF_ADD_VARARGS(&word, format);
+	FG_PUSH(suite->last, fg_buf_take(&word));
 }
 
 static const char *last_value(const fg_strings *words, const char *name)
@@ -57,14 +47,11 @@ const char *fg_suite_getenv(const struct fg_suite *suite, const char *name)
 
 void fg_suite_setenv(struct fg_suite *suite, const char *name, const char *format, ...)
 {
-	va_list args;
+	struct fg_buf entry = { 0 };
 
-	va_start(args, format);
-	char *value = format_list(format, args);
-
-	va_end(args);
-	FG_PUSH(suite->environment, fg_format("%s=%s", name, value));
-	free(value);
+	fg_buf_addf(&entry, "%s=", name);
+	FG_BUF_ADD_VARARGS(&entry, format);
+	FG_PUSH(suite->environment, fg_buf_take(&entry));
 }
 
 void fg_suite_extend_env(struct fg_suite *suite, const char *name, const char *separator,
@@ -99,15 +86,14 @@ const char *fg_suite_own_report(struct fg_suite *suite, const char *name)
 void fg_suite_diagnose(struct fg_suite *suite, enum fg_suite_diagnosis diagnosis, const char *why,
 		       ...)
 {
-	va_list args;
+	struct fg_buf text = { 0 };
 
 	if (diagnosis <= suite->diagnosis)
 		return;
 	suite->diagnosis = diagnosis;
+	FG_BUF_ADD_VARARGS(&text, why);
 	free(suite->why);
-	va_start(args, why);
-	suite->why = format_list(why, args);
-	va_end(args);
+	suite->why = fg_buf_take(&text);
 }
 
 void fg_suite_diagnose_by_count(struct fg_suite *suite, long failed)
@@ -124,13 +110,8 @@ void fg_suite_diagnose_by_count(struct fg_suite *suite, long failed)
 cJSON *fg_suite_read_json(const struct fg_suite *suite, const char *name)
 {
 	char *path = fg_suite_path(suite, name);
-	struct fg_buf text = { 0 };
+	cJSON *json = fg_json_load(path);
 
-	if (fg_exists(path))
-		fg_read_file(path, &text);
-	cJSON *json = fg_json_parse(fg_buf_text(&text), text.length);
-
-	fg_buf_release(&text);
 	free(path);
 	return json;
 }
