@@ -14,9 +14,9 @@
 struct fg_ci_env_context {
 	bool present;	   /* this is a CI job, of any system */
 	bool pull_request; /* it tests a pull request, or an entry of a merge queue */
-	char *target_commit, *target_branch; /* what that is to be merged into */
-	char *merge_commit; /* the trial merge of the two, if the system made one */
-	char *branch, *default_branch;
+	char *target_commit, *target_branch; /* what the pull request will be merged into */
+	char *merge_commit; /* the system's own merge of the pull request into its target */
+	char *branch, *default_branch; /* the one being built, and the repository's main one */
 };
 
 struct fg_ci_env_context fg_ci_env_context_read(void);

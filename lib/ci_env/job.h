@@ -1,6 +1,7 @@
 /*
  * Reads the environment variables by which a CI system names the current job: its repository, run,
- * branch, commit and so on. They become the job columns of the observations that are made in it.
+ * branch, commit and so on. reports/convert/job.c puts them in the columns of those names in each
+ * row of test results; see flakeguard-observations(5).
  *
  * To support another system, add a function and a row of the table in job.c.
  */
@@ -10,7 +11,10 @@
 #include "base/text.h"
 #include "records/observation.h"
 
-/* For each column, the values on offer, best first. They are not validated, and may be "". */
+/*
+ * For each enum fg_job_column, its possible values, best first. They are not validated, and may be
+ * "".
+ */
 struct fg_ci_env_job {
 	fg_strings candidates[FG_JOB_COLUMNS];
 };

@@ -1,10 +1,13 @@
 /*
- * The change under test, as a set of changed files. It comes either from git, as everything that
- * differs between the work tree and the base, or from a list that the user gave. The screen asks it
- * whether the change touches a file, and what the file held before.
+ * The change under test (a pull request, or local work), as a set of changed files. It comes from
+ * git, as all that differs from the base commit (merge_base.h), or from a list that the user gave.
+ * fg-screen and fg-lint ask it whether the change touches a file, and what the file held before.
+ *
+ * Call fg_changeset_init(), and then one of the three fg_changeset_read_*() functions.
  *
  * A "real" path is absolute, with symbolic links followed; see fg_path_real(). Comparing real paths
- * keeps a change from hiding behind a link.
+ * keeps a change from hiding behind a link. A `path` argument is absolute or relative to the
+ * current folder, unless its comment says otherwise.
  */
 #ifndef FG_GIT_CHANGESET_H
 #define FG_GIT_CHANGESET_H
@@ -31,11 +34,14 @@ struct fg_changeset {
 	bool listed;
 };
 
-/* Starts an unknown change in the current folder. */
+/* Finds the repository around the current folder, if any. The change starts as unknown. */
 void fg_changeset_init(struct fg_changeset *change);
 void fg_changeset_release(struct fg_changeset *change);
 
-/* Marks one of the program's own inputs or outputs, so that it is not taken for a new file. */
+/*
+ * Marks one of the program's own inputs or outputs, so that fg_changeset_read_git() does not take
+ * it for a new file. The second function asks whether a file has been marked.
+ */
 void fg_changeset_exclude(struct fg_changeset *change, const char *path);
 bool fg_changeset_excludes(const struct fg_changeset *change, const char *real_path);
 
@@ -46,22 +52,28 @@ void fg_changeset_read_list(struct fg_changeset *change, const char *path);
 typedef bool fg_changeset_filter(const char *path, const char *real_path);
 
 /*
- * Asks git what differs from `base`, whose strings it takes over. Untracked files count, except
- * where `is_output` is true. If `base` has no commit, the change stays unknown.
+ * Takes the change to be all that differs between `base` and the work tree, and takes over the
+ * strings of `base`. Untracked files count, except those for which `is_output` returns true. If
+ * `base` has no commit, the change stays unknown.
  */
 void fg_changeset_read_git(struct fg_changeset *change, struct fg_merge_base base,
 			   fg_changeset_filter *is_output);
 
 /*
- * Instead takes the change to be the commits since `base`, or with NULL what is staged. Edits in
- * the work tree are then no part of it. This obeys the variables of a git hook.
+ * Takes the change to be the commits since the revision `base` or, with NULL, what is staged. Other
+ * edits in the work tree are no part of it. It honours GIT_INDEX_FILE and the other variables that
+ * git sets for a pre-commit hook.
  */
 void fg_changeset_read_commits(struct fg_changeset *change, const char *base);
 
 /* Also counts the files that git ignores under `path` as new, since no diff would show them. */
 void fg_changeset_add_ignored(struct fg_changeset *change, const char *path);
 
-/* Whether the change touches `path`, a folder above it, or what it links to. In doubt, true. */
+/*
+ * Whether the change touches `path`, a folder above it, or what it links to. A path in the user's
+ * list counts under each folder that it may be relative to. An unknown change touches nothing, so
+ * check `known` and `base_problem` before taking false as proof.
+ */
 bool fg_changeset_touches(const struct fg_changeset *change, const char *path);
 
 /*
@@ -77,12 +89,16 @@ char *fg_changeset_old_path(struct fg_changeset *change, const char *path);
 bool fg_changeset_alters(struct fg_changeset *change, const char *path);
 
 /*
- * Appends what reading `path` gave at the base. It adds nothing if there was no such file, or no
+ * Appends what reading `path` gave at the base, with its links followed as they were then. A file
+ * outside the repository is read as it is now. It adds nothing if there was no such file, or no
  * base.
  */
 void fg_changeset_read_old(struct fg_changeset *change, const char *path, struct fg_buf *text);
 
-/* Appends what one of `paths` held at the base, which must be known. False if it was not there. */
+/*
+ * Appends git's blob for `path` at the base, which must be set. Here `path` is relative to `root`,
+ * and no link is followed: the blob of a link is its target's name. False if there is no such blob.
+ */
 bool fg_changeset_old_text(struct fg_changeset *change, const char *path, struct fg_buf *text);
 
 /*

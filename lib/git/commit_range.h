@@ -35,7 +35,7 @@ struct fg_commit_range {
 struct fg_commit *fg_commit_range_add(struct fg_commit_range *range, const char *hash,
 				      const char *message, const char *author, fg_time time);
 
-/* For a reader that finds the newest commit first. */
+/* Reverses `commits`, for a caller that added the newest first. */
 void fg_commit_range_reverse(struct fg_commit_range *range);
 
 /* Leaves the range empty, and ready for use. */

@@ -1,6 +1,6 @@
 /*
- * A parser for unified diffs: git's, those of `diff -u`, and either inside a mail or a log. It
- * keeps only the new side of each file, which is what the linter and the review by a model look at.
+ * A parser for unified diffs: git's or those of `diff -u`, even inside a mail or `git log -p`. It
+ * keeps only the new side of each file, which is what fg-lint and fg-ask review.
  */
 #ifndef FG_GIT_DIFF_H
 #define FG_GIT_DIFF_H
@@ -35,7 +35,10 @@ void fg_diff_parse(fg_diff *diff, struct fg_buf *text, const char *name);
 void fg_diff_read(fg_diff *diff, struct fg_buf *text, const char *path);
 void fg_diff_release(fg_diff *diff);
 
-/* Returns the line at `*at` without its line ending or byte order mark, and moves past it. */
+/*
+ * Splits any text into lines. Returns the line at `*at`, without its line ending or byte order
+ * mark, and moves `*at` to the next. Only `text` and `length` are set.
+ */
 struct fg_diff_line fg_diff_take_line(const char **at, const char *end);
 
 #endif

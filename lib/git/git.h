@@ -33,7 +33,10 @@ struct fg_git {
 bool fg_git(struct fg_git *git, ...) __attribute__((sentinel));
 void fg_git_release(struct fg_git *git);
 
-/* Iterates over output printed with -z. Start with NULL; it returns NULL after the last field. */
+/*
+ * Iterates over output that git printed with -z. Give NULL for the first field, and then the
+ * previous result. It returns NULL after the last field.
+ */
 const char *fg_git_field(const struct fg_buf *out, const char *previous);
 
 /* The last call's output without its final newline. The caller frees it. */
@@ -45,7 +48,10 @@ char *fg_git_line(struct fg_git *git);
  */
 char *fg_git_rev_parse(const char *option);
 
-/* The full hash of the commit that `revision` names there, which the caller frees; or NULL. */
+/*
+ * The full hash of the commit that `revision` names in the current folder's repository, or NULL.
+ * The caller frees it.
+ */
 char *fg_git_resolve_commit(const char *revision);
 
 /* Whether untrusted text is a full or short hash, and so is safe as an argument or in a URL. */

@@ -19,9 +19,12 @@ struct fg_merge_base {
 };
 
 /*
- * Looks in the checkout around the current folder. `given_ref` is the user's branch or commit,
- * or "none"; `default_branch` overrides what the CI system and the remote say. Either may be NULL.
- * With `may_fetch`, a CI job fetches the history that its shallow checkout lacks.
+ * Looks in the checkout around the current folder. `given_ref` is the value of --base, a branch or
+ * commit that replaces the target; if it is NULL, $FLAKEGUARD_BASE stands in. The value "none"
+ * turns the search off, and gives neither a commit nor a problem.
+ *
+ * `default_branch`, unless it is NULL or "", overrides what the CI system and the remote say. With
+ * `may_fetch`, a CI job fetches the history that its shallow checkout lacks.
  */
 struct fg_merge_base fg_merge_base_find(const char *given_ref, const char *default_branch,
 					bool may_fetch);

@@ -16,18 +16,25 @@ const char *fg_path_tail(const char *path);
 /* Whether `end` is the whole of `path`, or its last components. */
 bool fg_path_ends_with(const char *path, const char *end);
 
-/* The path as code would import it: without its extension, "/__init__", "/index" or "/mod". */
+/*
+ * The path without its extension, and without a last "/__init__", "/index" or "/mod", which is how
+ * an import names the file: "a/b" for both "a/b.py" and "a/b/index.js".
+ */
 char *fg_path_module(const char *path);
 
-/* Like realpath(), but the path need not exist: links are followed as far as it does. */
+/*
+ * Like realpath(), but it never fails. It resolves the leading part of the path that exists, and
+ * appends the rest as it is.
+ */
 char *fg_path_real(const char *path);
 
 /* Whether the extension is that of a programming language. */
 bool fg_path_is_source(const char *path);
 
 /*
- * The nearest folder at or above `folder`, a real path, that holds a .git; or if there is none,
- * `folder` itself. It does not run git. The caller frees it.
+ * The root of the checkout that holds `folder`: the nearest folder at or above it with a .git in
+ * it, or else `folder` itself. `folder` must be absolute, with its links resolved. This does not
+ * run git.
  */
 char *fg_path_work_tree(const char *folder);
 

@@ -15,8 +15,8 @@ struct fg_test_paths {
 };
 
 /*
- * Adds one pattern. As in .gitignore, it names files or a folder of them, and applies at any depth
- * unless it has a slash in it.
+ * Adds one value of test-path. As in .gitignore, it names files or a folder of them, and applies at
+ * any depth unless it has a slash before its end.
  */
 void fg_test_paths_add(struct fg_test_paths *paths, const char *pattern);
 void fg_test_paths_release(struct fg_test_paths *paths);

@@ -19,7 +19,7 @@ struct fg_foreground {
 	char *const *environment; /* "NAME=VALUE" entries to add, ending with NULL; may be NULL */
 	int output;		  /* the descriptor that its standard output goes to */
 	const char *copy;	  /* a file that also gets its standard output, or NULL */
-	struct fg_buf *console;	  /* gets the lines of both streams without colours, or NULL */
+	struct fg_buf *console;	  /* collects its output and errors without colours; or NULL */
 
 	/* The result. These must start as zero. */
 	int status;	 /* as a shell gives it: 128 + N after signal N, 127 if not found */

@@ -7,7 +7,7 @@
 
 #include "io/json.h"
 
-/* Its last lines, up to 4,000 bytes, as valid UTF-8. The caller frees them. */
+/* The last lines of `output`, up to 4,000 bytes, as valid UTF-8. The caller frees them. */
 char *fg_output_tail(const struct fg_buf *output);
 
 /*

@@ -49,7 +49,7 @@ struct fg_process {
 	double grace;	       /* seconds from SIGTERM to SIGKILL; 0 means 2 */
 	size_t limit;	       /* bytes kept of each stream; 0 means 1 MiB */
 	bool merge;	       /* capture standard error in `out` too */
-	bool (*prepare)(void); /* called in the child before exec; fails with false and errno */
+	bool (*prepare)(void); /* runs in the child before exec; false, with errno, aborts */
 
 	/* The result, once fg_process_wait() has returned it. */
 	enum fg_process_state ending;
@@ -89,7 +89,7 @@ void fg_process_exit_if_interrupted(void);
 /* Ends the program in the same way, for a signal that the caller caught itself. */
 void fg_process_exit_by_signal(int number);
 
-/* Registers the one function that those two call before the program ends. */
+/* Sets the function that is called before the program ends by such a signal. There is only one. */
 void fg_process_on_interrupt(void (*cleanup)(void));
 
 /*

@@ -5,8 +5,9 @@
 #include "review/review.h"
 
 /*
- * `paths` ends with NULL and holds the output of fg-classify. Each such finding gets the key
- * `history`, a sentence, and `has_flaked`. It dies on a malformed record.
+ * `paths` ends with NULL, and names files of fg-classify's output. A finding on a test that has
+ * flaked gets `has_flaked`, a `history` object in its record, and a sentence in its message. It
+ * dies on a malformed record.
  */
 void fg_review_add_history(struct fg_review *review, const char *const *paths);
 

@@ -9,17 +9,17 @@
 #include "review/review.h"
 
 /*
- * Prints a test record for fg-rerun for each test that has a finding, gravest first so that those
- * get the time budget, and then for each other test record in `paths`. Runners work in `folder`, so
- * that prefix is taken off `file`. The key `origin` says where each test came from.
+ * Prints the plan, which is a test record for each test that fg-rerun should run. The tests with
+ * findings come first, by severity, so that they get the time budget. The other tests in `paths`
+ * follow. Runners work in `folder`, so that prefix is taken off `file`; the key `origin` keeps the
+ * full path and the line.
  */
 void fg_review_plan_reruns(const struct fg_review *review, const char *const *paths,
 			   const char *folder);
 
 /*
  * Adds the results to the findings, and a new finding for each other test that did not always pass.
- * `paths` holds fg-rerun's output and then the plan. The first record of a test counts, so one that
- * is only in the plan was not run.
+ * `paths` names fg-rerun's output and the plan. A test that is only in the plan counts as not run.
  */
 void fg_review_add_reruns(struct fg_review *review, const char *const *paths);
 

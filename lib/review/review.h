@@ -16,11 +16,12 @@
 /* A finding record; see flakeguard-records(5). The members mirror the keys of `json`. */
 struct fg_review_finding {
 	cJSON *json; /* owned; it is what gets printed */
-	const char *rule, *file, *source;
-	const char *test; /* "" if the line is in no single test */
+	const char *rule, *file;
+	const char *source; /* what made it, such as "model" or "rerun" */
+	const char *test;   /* "" if the line is in no single test */
 	long line;
 	enum fg_severity severity;
-	bool has_flaked; /* the history says so of its test */
+	bool has_flaked; /* its test has flaked before; see history.h */
 	size_t order;	 /* its position before sorting, which breaks ties */
 };
 
@@ -32,8 +33,9 @@ struct fg_review {
 
 /*
  * Reads the findings in `paths`, which ends with NULL, and skips other records. The model's
- * findings of a `disabled` rule are dropped. Where both flag one line, the model's finding replaces
- * the linter's, at no lower a severity. It dies on a malformed finding.
+ * findings are dropped if `disabled` names their rule. Where the model and the linter flag one
+ * line, the model's finding replaces the linter's, at no lower a severity. It dies on a malformed
+ * finding.
  */
 void fg_review_read(struct fg_review *review, const char *const *paths, const fg_strings *disabled);
 void fg_review_release(struct fg_review *review);

@@ -45,14 +45,15 @@ bool fg_launcher_prepare(struct fg_launcher *launcher);
 void fg_launcher_release(struct fg_launcher *launcher);
 
 /*
- * Appends the words that may name the program which runs a test: the runner, or the command's first
- * word and, after a shell or an interpreter, its script. The launcher must be prepared.
+ * Appends the words that may name the program which runs a test: the runner, or else the command's
+ * words up to the first that is not an interpreter, a wrapper or an option. fg-screen uses them to
+ * see whether a change edits that program. fg_launcher_prepare() must have returned true.
  */
 void fg_launcher_programs(const struct fg_launcher *launcher, fg_strings *programs);
 
 /*
  * Shortens the timeout so that a run which starts now ends by `deadline`, a time on
- * fg_process_clock() or 0 for none. Returns whether it had to.
+ * fg_process_clock() or 0 for none. It leaves at least a second. Returns whether it shortened it.
  */
 bool fg_launcher_set_deadline(struct fg_launcher *launcher, double deadline);
 

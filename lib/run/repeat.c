@@ -38,7 +38,7 @@ static bool start(const struct fg_repeat_plan *plan, const char *test, const cha
 	return true;
 }
 
-/* A test's own file says more than the whole project, which may name a secret for other tests. */
+/* Searches the test's own file if it is known: the whole project may name other tests' secrets. */
 static void find_needs(struct fg_needs *needs, const struct fg_repeat_plan *plan,
 		       const struct fg_single_run *run, const char *file)
 {

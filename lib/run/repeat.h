@@ -21,8 +21,9 @@ struct fg_repeat_plan {
 	double deadline;		/* on fg_process_clock(); 0 for none */
 
 	/*
-	 * If set, this is called for each pass and failure, with `number` counting from 1. A
-	 * failure that a withheld variable may explain is held back until a pass rules that out.
+	 * If set, this is called for each run that passed or failed; `number` counts those from 1.
+	 * A failure that a withheld variable may explain (worktree/needs.h) is reported only once a
+	 * pass rules that out.
 	 */
 	void (*observe)(void *context, const struct fg_single_run *run, const char *file,
 			long number);
@@ -36,7 +37,7 @@ enum fg_repeat_result {
 	FG_REPEAT_ERROR, /* it could not run, ran out of time, or may need a withheld variable */
 };
 
-/* As records spell them, ending with NULL. */
+/* The names of the results in JSON records, ending with NULL. */
 extern const char *const fg_repeat_result_names[];
 
 struct fg_repeat {
@@ -50,7 +51,10 @@ struct fg_repeat {
 	struct fg_single_run example;
 };
 
-/* Fills in `repeat`. An interrupt ends the test's processes and then this program. */
+/*
+ * Runs `test` as planned and fills in `repeat`, which the caller releases. `file` is the test's
+ * source file, and may be NULL or "". An interrupt ends the test's processes and then this program.
+ */
 void fg_repeat(struct fg_repeat *repeat, const struct fg_repeat_plan *plan, const char *test,
 	       const char *file);
 

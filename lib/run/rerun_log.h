@@ -16,12 +16,13 @@ struct fg_rerun_log {
 };
 
 /*
- * Opens the file for appending and writes a header. Set what is known of `job` first. The rest
- * comes from the CI system; failing that, the rows get a new run id and the current time.
+ * Opens the file for appending and writes the column names. First set any known columns in
+ * `log->job`. The rest come from the CI system; failing that, the rows get a new run id and the
+ * current time.
  */
 void fg_rerun_log_open(struct fg_rerun_log *log, const char *path);
 
-/* Has the type of `observe` in struct fg_repeat_plan. `context` is the struct fg_rerun_log. */
+/* Appends one row. It is the `observe` of a struct fg_repeat_plan, with the log as `context`. */
 void fg_rerun_log_add(void *context, const struct fg_single_run *run, const char *file,
 		      long number);
 

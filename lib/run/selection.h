@@ -18,16 +18,17 @@ struct fg_selection {
 	/* Set by fg_selection_read(). */
 	fg_record_list records; /* may include records of other kinds, which pass through */
 	long tests;		/* how many of them are of tests */
-	char usage_error[80];
+	char usage_error[80];	/* private: holds the message that it returns */
 };
 
 bool fg_selection_is_test(const cJSON *record);
 
 /*
- * Prepares the launcher with the command in `args`, and reads the records. With no `ids` that is
- * all of the input. Otherwise it is only theirs: from the input files if there are any, or else new
- * ones. Returns NULL, or a message for fg_usage_error(). It dies on bad input, or if that names no
- * test.
+ * Prepares the launcher with the command in `args`, and fills `records`. With no `ids`, it reads
+ * all of the input. With `ids`, it keeps only those tests' records from the files in `args`, or
+ * makes new records if no file is named.
+ *
+ * Returns NULL, or a message for fg_usage_error(). It dies on bad input, or if no test is selected.
  */
 const char *fg_selection_read(struct fg_selection *selection, struct fg_launcher *launcher,
 			      const struct fg_args *args) __attribute__((warn_unused_result));

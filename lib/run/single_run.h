@@ -17,10 +17,10 @@ enum { FG_MAX_PARALLEL_RUNS = 64 };
 /* It owns its strings. Once the run has ended, none of them is NULL. */
 struct fg_single_run {
 	struct fg_process process; /* must stay first: fg_single_run_wait() casts from it */
-	enum fg_trial trial;
-	char *how;		/* how it ended: "exited with 1", "timed out after 60 s" */
-	char *message, *detail; /* the failure as the run's report gives it; "" without one */
-	char *tail;		/* the last lines of its output, as valid UTF-8 */
+	enum fg_trial trial;	   /* the result: passed, failed or could not run */
+	char *how;		   /* how it ended: "exited with 1", "timed out after 60 s" */
+	char *message, *detail;	   /* the failure as the run's report gives it; "" without one */
+	char *tail;		   /* the last lines of its output, as valid UTF-8 */
 	char *test;
 
 	/* Private. */

@@ -6,9 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/*
- * Targets for the program's own options on a second parse, so that their values stay as they are.
- */
+/* On a second parse the program's own options are written here, so that they keep their values. */
 struct discard {
 	bool flag;
 	const char *text;

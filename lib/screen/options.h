@@ -32,7 +32,8 @@ void fg_screen_options_parse(struct fg_screen_options *options, const struct fg_
 void fg_screen_options_release(struct fg_screen_options *options);
 
 /*
- * Parses the same flags over the settings in `config`. The program's own options are not set again.
+ * Parses the same command line into `result`, with `config` as the path of the settings file. The
+ * program's own options are not set again. The caller releases `result`.
  */
 void fg_screen_options_with_config(struct fg_screen_options *result,
 				   const struct fg_screen_options *options, char *config);

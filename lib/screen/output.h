@@ -1,6 +1,6 @@
 /*
- * Prints a screening that has been decided: as text, as JSON records, and for GitHub Actions. Test
- * ids and messages are untrusted, so each form redacts and escapes them.
+ * Prints fg-screen's verdict on a run, after fg_screening_decide(): as text, as JSON records, and
+ * for GitHub Actions. Test ids and messages are untrusted, so each form redacts and escapes them.
  */
 #ifndef FG_SCREEN_OUTPUT_H
 #define FG_SCREEN_OUTPUT_H

@@ -26,7 +26,7 @@ static void check_clock(struct fg_screening *screening)
 	screening->run.time = FG_NO_TIME;
 }
 
-/* `cache` may be NULL. The change could forge an entry there as well as the file itself. */
+/* Trusts neither a file nor a cache entry that the change edits. `cache` may be NULL. */
 static void read_history_file(struct fg_screening *screening, const char *path, const char *cache)
 {
 	if (fg_changeset_touches(&screening->change, path)) {
@@ -231,7 +231,7 @@ int fg_screen_run(const struct fg_screen_options *options, const struct fg_suite
 		fg_buf_adds(misuse, contradiction);
 	if (!misuse->length) {
 		/*
-		 * Results come first: at the end of a pipe, the suite may still be writing files.
+		 * Results come first: if they are piped in, the suite may still be writing files.
 		 */
 		read_run(&screening, options);
 		find_change(&screening, options);

@@ -1,6 +1,6 @@
 /*
- * Runs a suite's command for fg-test, converts the reports that it wrote into observations, and
- * diagnoses its exit status. interface/framework.h describes the steps.
+ * Runs a suite's command for fg-test, converts the reports that it wrote into rows of
+ * flakeguard-observations(5), and finds out why it failed. interface/framework.h has the steps.
  */
 #ifndef FG_SUITE_EXECUTE_H
 #define FG_SUITE_EXECUTE_H
@@ -14,15 +14,15 @@ struct fg_suite_plan {
 	fg_strings report_paths; /* as given to --reports: files, folders, globs or "-" */
 	fg_strings converter;	 /* the flags for fg-junit2tsv */
 	int output;		 /* the descriptor that the suite prints to */
-	bool runs_once; /* it may not be run again, so try every framework's console patterns */
+	bool runs_once; /* no rerun is allowed, so search even an unknown command's output */
 
 	/* Set by fg_suite_plan_prepare(). */
 	enum {
 		FG_SUITE_REPORT_NOT_PRINTED,
 		FG_SUITE_REPORT_MAYBE_PRINTED,
 		FG_SUITE_REPORT_PRINTED
-	} printed; /* whether its standard output is a report */
-	bool paths_given;
+	} printed;	  /* whether its standard output is a report */
+	bool paths_given; /* if not, `report_paths` has been set to "." */
 };
 
 /* Dies if fg-junit2tsv refuses its flags, so that a mistake shows before the suite has run. */
@@ -36,19 +36,18 @@ struct fg_suite_execution {
 	char *incomplete; /* why some of them are missing, or NULL */
 };
 
-/*
- * `execution` must be zeroed or released. If a signal interrupts the suite, this does not return.
- */
+/* `execution` must be zeroed or released. If a signal interrupts the suite, the program ends. */
 void fg_suite_execute(struct fg_suite_execution *execution, const struct fg_suite_plan *plan);
 
-/*
- * The same, but it then restores the reports of `first`, which hold the failures that CI must keep.
- */
+/* The same, but it then puts back the reports of `first`, so that CI keeps their failures. */
 void fg_suite_execute_again(struct fg_suite_execution *execution, const struct fg_suite_plan *plan,
 			    const struct fg_suite_execution *first);
 void fg_suite_execution_release(struct fg_suite_execution *execution);
 
-/* Sets FLAKEGUARD_SUITE, by which the runners make their rerun of one test like this run. */
+/*
+ * Saves the suite's command and options in its scratch folder, and names that in FLAKEGUARD_SUITE.
+ * A runner reads them, to rerun one test in the same way.
+ */
 void fg_suite_export_to_runners(const struct fg_suite *suite);
 
 #endif

@@ -11,15 +11,20 @@
 #include "base/map.h"
 #include "base/text.h"
 
-/* Adds the paths of all reports, old or new, at a file, folder or glob, and sorts them. */
+/*
+ * Adds the paths of all reports at `where`, old or new, and sorts `paths`. A file that `where`
+ * names or matches as a glob always counts. In a folder, an XML or JSON file counts if it holds a
+ * report, and another if its extension is that of a format in formats/registry.c.
+ */
 void fg_fresh_list_reports(const char *where, fg_strings *paths);
 
-/* Call this before the suite runs. It may sleep two seconds where file times are whole seconds. */
+/*
+ * Notes the reports at `report_paths` in the set `old`, before the suite runs. It may sleep two
+ * seconds where file times are whole seconds.
+ */
 void fg_fresh_note_old_reports(const fg_strings *report_paths, struct fg_map *old);
 
-/*
- * Whether a report's time or contents are not among the `old`. A file that was only moved is old.
- */
+/* Whether no report in `old` had both this time and these contents. So a moved file is old. */
 bool fg_fresh_is_new(const struct fg_map *old, const char *path);
 
 #endif

@@ -11,7 +11,7 @@
 /*
  * A launcher starts the program that follows it, in the same folder, and exits with its status.
  * One that may fail for reasons of its own afterwards, as nyc does, must not be listed. An option
- * that is not listed makes the command opaque, since it might do anything.
+ * that is not listed leaves the framework unrecognised, since it might do anything.
  */
 static const struct launcher {
 	const char *words;

@@ -1,6 +1,7 @@
 /*
- * Finds the test framework in the command that fg-test was given. It looks past launchers such as
- * `env`, `npx` and `uv run`, which are listed in recognise.c and in fg-test(1).
+ * Finds the test framework in the command that fg-test was given. It looks past programs that only
+ * start another, such as `env`, `npx` and `uv run`. fg-test(1) lists them under "Launchers"; they
+ * have nothing to do with struct fg_launcher.
  */
 #ifndef FG_SUITE_RECOGNISE_H
 #define FG_SUITE_RECOGNISE_H

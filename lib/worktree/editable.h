@@ -8,8 +8,9 @@
 #include "base/text.h"
 
 /*
- * Looks in the active Python environment and in the folders in `links`, and prints a warning for
- * each kind that it finds. `checkout` is the root of the user's checkout, with links resolved.
+ * Looks in the active Python environment and in `links`, the paths given to --link, and prints a
+ * warning for each kind that it finds. `checkout` is the root of the user's checkout, with symbolic
+ * links resolved.
  */
 void fg_editable_warn(const char *checkout, const fg_strings *links);
 

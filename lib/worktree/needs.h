@@ -1,8 +1,8 @@
 /*
- * Tells whether a command in a worktree may have failed only because it needs a variable that was
- * withheld as secret. Such a failure must not be blamed on the code. Running the command again with
- * the variable would settle the question but give the secret away. So we search the command, its
- * code and its output for the variable's name instead.
+ * Tells whether a command in a worktree may have failed only because it needs an environment
+ * variable that was withheld as secret (withheld.h). Such a failure must not be blamed on the code.
+ * Running the command again with the variable would settle the question but give the secret away.
+ * So we search the command, its code and its output for the variable's name instead.
  */
 #ifndef FG_WORKTREE_NEEDS_H
 #define FG_WORKTREE_NEEDS_H
@@ -11,7 +11,7 @@
 #include "io/json.h"
 
 /*
- * Set `withheld` and zero the rest. Each search adds to `found` the withheld names that it meets.
+ * Set `withheld` and zero the rest. Each search adds the withheld names that it meets to `found`.
  */
 struct fg_needs {
 	const fg_strings *withheld;
@@ -34,14 +34,14 @@ void fg_needs_search_change(struct fg_needs *needs, const char *commit);
 
 /*
  * Searches the output of a command that has never passed. A library may read a variable that
- * nothing names, so an error such as "access denied" counts as needing all of them.
+ * nothing names. So if no name has been found, an error such as "access denied" adds them all.
  */
 void fg_needs_search_output(struct fg_needs *needs, const char *output);
 
 /* Appends two sentences for the user: what was found, and how to let it through. */
 void fg_needs_explain(struct fg_buf *out, const struct fg_needs *needs);
 
-/* Sets the record's `withheld` and, if anything was found, its `needs`. */
+/* Adds the lists of names to a JSON record: as `withheld` and, unless `found` is empty, `needs`. */
 void fg_needs_describe(cJSON *record, const struct fg_needs *needs);
 
 /* Empties `found`. The struct can then be used again. */

@@ -15,7 +15,7 @@ struct finder {
 	struct fg_buf *identity;
 };
 
-/* Only scripts qualify. A data file may be what is under test, and a binary fits one commit. */
+/* Only scripts are copied. A data file may be what is under test, and a binary suits one commit. */
 static bool read_script(const char *path, struct fg_buf *text)
 {
 	if (!fg_is_file(path) || fg_file_size(path) > MAX_SCRIPT_SIZE || access(path, R_OK) != 0)

@@ -8,12 +8,13 @@
 #include "worktree/worktree.h"
 
 /*
- * Searches `command`, which may be NULL, and the setup command. Each script inside the checkout is
- * added to `settings->scripts`. The contents of all scripts are appended to `identity`, by which
- * the caller can tell whether they have changed since an earlier run.
+ * Searches the argv `command`, which may be NULL, and `settings->setup`. A script is added to
+ * `settings->scripts` if a relative path names it, it is inside the checkout, and git does not
+ * ignore it. The contents of all scripts are appended to `identity`, by which the caller can tell
+ * whether they have changed since an earlier run.
  *
- * A word of `command` that leads out of the checkout with "../" is replaced by an absolute path.
- * The new string is added to `owned`.
+ * This also edits `command`: a word that leads out of the checkout with "../" becomes an absolute
+ * path. The new string is added to `owned`, which must outlive `command`.
  */
 void fg_scripts_find(struct fg_worktree_settings *settings, char **command, struct fg_buf *identity,
 		     fg_strings *owned);

@@ -11,7 +11,8 @@
 bool fg_withheld_looks_secret(const char *entry);
 
 /*
- * Adds the names of all such variables of this process, except those in `passed`, and sorts them.
+ * Adds the names of our variables that look secret to `names`, and sorts that. It leaves out those
+ * in `passed`, which the user lets through with --pass-env.
  */
 void fg_withheld_variables(const fg_strings *passed, fg_strings *names);
 

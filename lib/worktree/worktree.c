@@ -119,7 +119,7 @@ static void make_repository(const struct fg_worktree *tree)
 	free(common);
 }
 
-/* The link's last part is not resolved: it may be a link itself. */
+/* `path` relative to the checkout's root. Its last part is not resolved: that may be a link too. */
 static char *link_from_root(const char *checkout, const char *path)
 {
 	if (!fg_exists(path))

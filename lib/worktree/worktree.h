@@ -47,14 +47,14 @@ void fg_worktree_settings_release(struct fg_worktree_settings *settings);
 
 struct fg_worktree {
 	char *top;		/* its root */
-	char *folder;		/* its counterpart of the current folder */
+	char *folder;		/* the folder in it that corresponds to our current one */
 	char *commit;		/* what is checked out, or NULL */
 	fg_strings environment; /* for commands in it, in the form that struct fg_process takes */
 	fg_strings withheld;	/* the names of our variables that those commands do not get */
 	struct fg_buf problem;	/* after a function has returned false, one line that says why */
 	struct fg_buf setup_output; /* of the last setup command */
 	const struct fg_worktree_settings *settings;
-	char *checkout, *git_folder; /* the user's root, and the user's own .git */
+	char *checkout, *git_folder; /* the root of the user's checkout, and its .git */
 	struct fg_process setup;     /* the setup command, while it runs */
 
 	/* Private. */

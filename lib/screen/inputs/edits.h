@@ -13,7 +13,7 @@
 
 #include <time.h>
 
-/* Set `policy`, which leads to the change, and zero the rest. */
+/* Set `policy`, whose `change` lists the files, and zero the rest. */
 struct fg_edits {
 	const struct fg_screen_policy *policy;
 	struct timespec results_time; /* of the oldest file of results; zero if unknown */
@@ -22,7 +22,10 @@ struct fg_edits {
 /* Notes when a file of results was written. "-" is standard input; a pipe has no such time. */
 void fg_edits_note_results(struct fg_edits *edits, const char *path);
 
-/* A file that was modified after the results, other than the policy's own; or NULL. */
+/*
+ * A watched file that was modified after the results, or NULL. The quarantine list, the settings
+ * and the program's own inputs and outputs do not count. The string belongs to the change.
+ */
 const char *fg_edits_since_results(const struct fg_edits *edits);
 
 /* A hash of the watched files' contents. Compare one from before a rerun with one from after. */

@@ -1,9 +1,10 @@
 /*
- * Which tests the history leads us to expect in the run that is being screened. The screen uses
- * this to notice a suite that stopped early, and tests that the change skipped or removed.
+ * Which tests the history leads us to expect in the current run. fg-screen uses this to notice a
+ * suite that stopped early, and tests that the change under test skipped or removed.
  *
- * The comparison is with the cell's latest nine mainline jobs that share a test with this run. For
- * a cell that has none, the jobs of any cell stand in.
+ * A cell is one entry of the CI matrix, such as linux-3.12. The run is compared with its cell's
+ * latest nine jobs on the mainline (the default branch) that share a test with it. For a cell that
+ * has none, the jobs of any cell stand in.
  */
 #ifndef FG_SCREEN_INPUTS_EXPECTED_H
 #define FG_SCREEN_INPUTS_EXPECTED_H
@@ -26,8 +27,9 @@ struct fg_expected_test {
 typedef FG_ARRAY(struct fg_expected_test) fg_expected_tests;
 
 /*
- * The tests that this run's cell did not run, although the latest job ran them and none of the nine
- * skipped them. Jobs at one of the commits in `ancestors` are preferred. The caller frees `items`.
+ * The tests that this run did not run in `cell`, although the latest job ran them and none of the
+ * nine skipped them. `ancestors` is the set of commits that the change builds on; if any job ran at
+ * one of those, only such jobs count. The caller frees `items`.
  */
 fg_expected_tests fg_expected_but_not_run(const struct fg_past_runs *past, const char *cell,
 					  const struct fg_map *ancestors);

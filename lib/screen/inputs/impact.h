@@ -1,6 +1,6 @@
 /*
- * Test impact analysis: whether the change touches code that a test exercises. A flake in such a
- * test may be the change's fault, so the screen does not simply forgive it.
+ * Test impact analysis: whether the change under test touches code that a test exercises. A flake
+ * in such a test may be the change's fault, so fg-screen does not simply forgive it.
  *
  * Nothing is run. The test's file is found from its id, and blame/relevance.h then scores each
  * changed file by the test's imports, its tracebacks and its name.
@@ -39,7 +39,10 @@ struct fg_impact_link {
 struct fg_impact_link fg_impact_of_failure(struct fg_impact *impact,
 					   const struct fg_run_outcome *outcome);
 
-/* A quicker answer for any test, from its id and the file that its report names, or NULL. */
+/*
+ * A coarser answer for any test, which uses no traceback and is cached for each file or class.
+ * `file` is the source file that the test's report names, and may be NULL.
+ */
 enum fg_impact_level fg_impact_of_test(struct fg_impact *impact, const char *test,
 				       const char *file);
 

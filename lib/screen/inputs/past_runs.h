@@ -1,10 +1,11 @@
 /*
- * The history, as seen from the run that is being screened. It answers whether a failing test has
- * flaked in the same way before, and for how long it has been failing.
+ * The history of earlier CI runs, as seen from the one that fg-screen is judging. It answers
+ * whether a failing test has flaked in the same way before, and for how long it has been failing.
  *
- * "Before the change" means on the mainline, at a commit other than this run's. What happened only
- * on this run's own branch is never evidence of an old flake, because the change may have caused
- * it.
+ * "Before the change" means on the mainline (the default branch), at a commit other than this
+ * run's. What happened only on this run's own branch is never evidence of an old flake, because the
+ * change under test may have caused it. Only runs in `history.window`, the days that count, are
+ * used.
  */
 #ifndef FG_SCREEN_INPUTS_PAST_RUNS_H
 #define FG_SCREEN_INPUTS_PAST_RUNS_H
@@ -27,20 +28,24 @@ void fg_past_runs_finish(struct fg_past_runs *past);
 bool fg_past_runs_is_mainline_job(const struct fg_past_runs *past, const struct fg_job *job);
 
 /*
- * Whether the test flaked with this failure before the change; NULL stands for any failure. To fail
- * `max_streak` runs in a row is a break, and does not count.
+ * Whether the test has flaked with this failure; NULL stands for any failure. Before the change,
+ * any failure counts that was not one of `max_streak` or more in a row. On other people's branches,
+ * one counts only if the test also passed in the same run.
  */
 bool fg_past_runs_flaked(const struct fg_past_runs *past, const char *test,
 			 const struct fg_reported_failure *failure, long max_streak);
 
 /*
- * Wraps a failure for matching against the quarantine list, which uses the history to narrow a line
- * that has old signatures or none. The result points to both arguments.
+ * Makes the argument for fg_quarantine_match(). A quarantine line with outdated signatures, or
+ * none, needs the history to tell which failures it covers. The result points to both arguments.
  */
 struct fg_quarantine_failure fg_past_runs_failure(const struct fg_past_runs *past,
 						  const struct fg_reported_failure *signatures);
 
-/* How many of the latest runs in a row it failed, on the mainline or on this branch. */
+/*
+ * In how many of the latest runs in a row the test failed in that matrix cell, not counting this
+ * run. It is the longer of the streaks on the mainline and on this branch.
+ */
 long fg_past_runs_streak(const struct fg_past_runs *past, const char *test, const char *cell);
 
 /* The test's executions and failures before the change. */

@@ -22,7 +22,7 @@ struct fg_screen_settings {
 	bool store_named; /* the user named the store, and so expects it to exist */
 };
 
-/* Gives `old` each value of `new` that is plainly stricter. */
+/* Gives `old` each value of `new` that can only forgive less, such as a lower `max_streak`. */
 void fg_screen_settings_tighten(struct fg_screen_settings *old,
 				const struct fg_screen_settings *new);
 
@@ -36,10 +36,13 @@ struct fg_screen_policy {
 	struct fg_quarantine list;   /* as it is now */
 	struct fg_quarantine before; /* the lines that the list's changed files had at the base */
 	bool changes_code;	     /* the change touches more than the list and the settings */
-	bool config_changed;	     /* it does, and it touches the settings too */
+	bool config_changed;	     /* `changes_code`, and it touches the settings too */
 };
 
-/* Reads the list. The change must have been read first. */
+/*
+ * Reads the list. The change must have been read first; if it is unknown, the list and the settings
+ * apply as they stand.
+ */
 void fg_screen_policy_read(struct fg_screen_policy *policy);
 void fg_screen_policy_release(struct fg_screen_policy *policy);
 

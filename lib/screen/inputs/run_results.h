@@ -1,7 +1,7 @@
 /*
- * The results of the one run that is being screened. It reads the run's observations, and groups
- * the rows into one outcome for each test and matrix cell. An outcome has several tries if the
- * framework retried the test, or if the CI job was run again.
+ * The results of the one run that fg-screen is judging. It reads the run's rows (see
+ * flakeguard-observations(5)), and groups them into one outcome for each test and matrix cell. An
+ * outcome has several tries if the framework retried the test, or if the CI job was run again.
  *
  * Zero the struct, read each file, and call fg_run_results_finish() before using it.
  */
@@ -15,13 +15,13 @@
 
 /* One execution of a test. */
 struct fg_run_try {
-	long attempt, number;  /* the CI job's attempt, and the try within it */
+	long attempt, number;  /* the job's attempt and the try within it, from 1 */
 	enum fg_status status; /* never a skip */
 	bool cached;	       /* the build tool replayed an old result */
 
 	/* Set only for a failure. */
 	char *message, *detail;
-	fg_reported_failures failures; /* the signatures of each failure that those describe */
+	fg_reported_failures failures; /* a signature for each failure in that text */
 };
 
 /* What one test did in one cell. */
@@ -34,10 +34,7 @@ struct fg_run_outcome {
 	const struct fg_run_try *failure;  /* the last try that failed, or NULL */
 	bool recovered; /* it failed, and then passed the framework's own retry */
 
-	/*
-	 * Signs that several tests share the id, so that a pass of one could hide another's
-	 * failure.
-	 */
+	/* Signs that several tests share the id, so that one's pass may hide a failure. */
 	bool duplicate_id;  /* the report has it twice, or `several_files` */
 	bool several_files; /* it passed in one file and failed in another */
 	bool merged;	    /* an id rule gave this id to several tests */
@@ -48,14 +45,14 @@ struct fg_run_outcome {
 };
 
 struct fg_run_skip {
-	size_t outcomes_before; /* its position in the run */
+	size_t outcomes_before; /* how many outcomes came before the skipped test */
 };
 
 struct fg_run_results {
 	char *job[FG_JOB_COLUMNS]; /* the first value that any row gave for each column, or "" */
 	long attempt;		   /* the highest; 0 if there were no rows */
 	fg_time time;		   /* the latest */
-	bool fork;
+	bool fork;		   /* the run is of a pull request from a fork */
 	struct fg_map tests, cells, runs;	  /* the distinct values of these columns */
 	FG_ARRAY(struct fg_run_outcome) outcomes; /* in the run's order; skipped tests have none */
 	FG_ARRAY(struct fg_run_skip) skips;

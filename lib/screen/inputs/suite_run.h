@@ -1,6 +1,6 @@
 /*
- * What fg-test tells the screen about the suite that it has just run. fg-screen is only given
- * results, and has none of this.
+ * What fg-test passes to fg_screen_run() about the suite that it has just run. fg-screen is only
+ * given results, and has none of this.
  *
  * A failed test can hide a second fault behind the same exit status, such as a coverage floor that
  * was missed. So before a failed run may be green, something must show that its failed tests were
@@ -24,7 +24,7 @@ enum fg_suite_diagnosis {
 
 /* The result of running the whole suite again. */
 struct fg_suite_rerun {
-	int status;
+	int status;		/* its exit status */
 	const char *rows;	/* the path of its observations */
 	const char *incomplete; /* why some are missing, or NULL */
 };

@@ -333,7 +333,7 @@ static void check_edit(struct judgement *judgement)
 	free(link.why);
 }
 
-/* A signature tells two tests with one id apart only if just one fails, and neither is new. */
+/* A signature tells two tests with one id apart only if one fails and their file is unchanged. */
 static bool duplicates_are_told_apart(struct judgement *judgement)
 {
 	const struct fg_run_outcome *outcome = judgement->outcome;

@@ -70,7 +70,7 @@ static bool is_deleted_by_change(struct fg_screening *screening, const char *tes
 	return cut;
 }
 
-/* The mainline's job may be newer than the base or older, and hold tests that the base has not. */
+/* Whether the base's source names the test. The mainline's job may be of another commit. */
 static bool was_at_base(struct search *search, const char *test)
 {
 	struct fg_changeset *change = &search->screening->change;
@@ -146,7 +146,7 @@ void fg_missing_find(struct fg_screening *screening)
 		return;
 	for (uint32_t number = 0; number < fg_map_count(&run->cells); number++) {
 		/*
-		 * A copy, since `run` may be a rerun that is freed before the summary is printed.
+		 * A copy, since `run` may be a rerun, which is freed before the summary is shown.
 		 */
 		const char *cell =
 			fg_arena_strdup(&screening->arena, fg_map_key(&run->cells, number));

@@ -1,6 +1,6 @@
 /*
  * Finds tests that ran on the mainline, and that this run skips or lacks. Skipping or deleting a
- * failing test is the easiest way to make a run green, so the screen names each one.
+ * failing test is the easiest way to make a run green, so fg-screen names each one.
  */
 #ifndef FG_SCREEN_RULES_MISSING_H
 #define FG_SCREEN_RULES_MISSING_H
@@ -12,7 +12,7 @@ void fg_missing_find(struct fg_screening *screening);
 
 /*
  * The id of a test that always ran before, and was skipped after a failure in its file or class, as
- * the rest of a serial group is. NULL if there is none, or if the run is red anyway.
+ * Playwright does in serial mode. NULL if there is none, or if the run is red anyway.
  */
 const char *fg_missing_skipped_after_failure(struct fg_screening *screening);
 

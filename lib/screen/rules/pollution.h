@@ -1,7 +1,7 @@
 /*
  * Test pollution: one test leaves state behind that makes another fail. If the change introduces
  * that, the victim fails in every run of the suite but passes alone, and so looks like a flake. To
- * catch it, the judge reruns a failed test after the other tests that the change may have altered.
+ * catch it, judge.c reruns a failed test after the other tests that the change may have altered.
  */
 #ifndef FG_SCREEN_RULES_POLLUTION_H
 #define FG_SCREEN_RULES_POLLUTION_H
@@ -14,8 +14,7 @@ struct fg_pollution_suspects {
 	struct fg_buf before; /* they ran before the victim */
 	struct fg_buf after;  /* they ran after it, but their files may have been loaded before */
 	long count;	      /* of `before` */
-	bool likely; /* the change plainly affects some of them, and they share state with the
-			victim */
+	bool likely; /* the change plainly affects some, and they share state with the victim */
 };
 
 struct fg_pollution_suspects fg_pollution_find_suspects(struct fg_screening *screening,

@@ -8,9 +8,7 @@
 
 #include "screen/rules/screening.h"
 
-/*
- * Call it once the tests are judged. It adds to the summary's `problems`, and sets its `missing`.
- */
+/* Call it after the tests are judged. It adds to `summary.problems`, and sets `summary.missing`. */
 void fg_problems_find(struct fg_screening *screening);
 
 #endif

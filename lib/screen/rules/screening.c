@@ -7,8 +7,7 @@
 
 static const struct {
 	const char *name;
-	bool firm; /* false if the failed tests alone may have caused it, so that a rerun can clear
-		      it */
+	bool final; /* false if the failed tests may have caused it, so that a rerun can clear it */
 } problem_kinds[] = {
 	[FG_PROBLEM_NO_RESULTS] = { "no_results", true },
 	[FG_PROBLEM_FEW_TESTS] = { "few_tests", false },
@@ -34,7 +33,7 @@ void fg_screening_add_problem(struct fg_screening *screening, enum fg_problem_ki
 								   FG_MAX_PHRASE) };
 
 	FG_LIST_ADD(&screening->arena, screening->summary.problems, problem);
-	screening->has_firm_problem |= problem_kinds[kind].firm;
+	screening->has_final_problem |= problem_kinds[kind].final;
 	fg_buf_release(&text);
 }
 

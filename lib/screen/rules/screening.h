@@ -3,11 +3,12 @@
  * rules in this folder share. screen/screen.c fills in the inputs, and verdict.h then applies the
  * rules in this order:
  *
- *   1. judge.h rules on each failed test, and may rerun it (pollution.h, rate.h).
+ *   1. judge.h judges each failed test, and may rerun it (pollution.h, rate.h).
  *   2. Under fg-test, suite_retry.h runs the whole suite again if a doubt remains.
  *   3. problems.h looks for signs that the results are not complete (missing.h).
  *
- * The run is red if any test is. Otherwise it is green, unless there is a problem.
+ * The run is red (it fails) if any test is, or under fail-on-missing if one is missing. Otherwise
+ * it is green, unless there is a problem: then the verdict is unknown.
  */
 #ifndef FG_SCREEN_RULES_SCREENING_H
 #define FG_SCREEN_RULES_SCREENING_H
@@ -60,7 +61,7 @@ struct fg_screening {
 	const char *edited;	      /* a file that was modified after the results, or NULL */
 	bool needs_suite;	/* there is a doubt that only another run of the suite can settle */
 	bool last_row_forgiven; /* the results end in a failure that is forgiven */
-	bool has_firm_problem; /* there is a problem that no further run of the suite could clear */
+	bool has_final_problem; /* one that no further run of the suite could clear */
 
 	/* The result. Its strings and lists belong to `arena` or to the inputs. */
 	FG_ARRAY(struct fg_screening_test) tests;

@@ -231,15 +231,13 @@ static void run_again(struct proof *proof)
 	proof->proved = !proof->problem;
 }
 
-/*
- * Whether the first run has a problem that no rerun could clear. It leaves the summary without any.
- */
-static bool has_firm_problem(struct fg_screening *screening)
+/* Whether the first run has a problem that no rerun could clear. It empties `summary.problems`. */
+static bool has_final_problem(struct fg_screening *screening)
 {
 	fg_problems_find(screening);
 	screening->summary.problems.count = 0;
 	screening->summary.problems.items = NULL;
-	return screening->has_firm_problem;
+	return screening->has_final_problem;
 }
 
 /* Checks the rerun that passed in place of the first run, which may have stopped early. */
@@ -272,7 +270,7 @@ static bool needs_rerun(const struct proof *proof)
 		return false;
 	return (proof->unproven || screening->needs_suite ||
 		(failed && suite->diagnosis != FG_SUITE_ONLY_TESTS_FAILED)) &&
-	       !has_firm_problem(proof->screening);
+	       !has_final_problem(proof->screening);
 }
 
 void fg_suite_retry(struct fg_screening *screening)

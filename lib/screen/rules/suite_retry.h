@@ -1,6 +1,6 @@
 /*
- * Runs the whole suite again under fg-test, to prove that the forgiven tests were a failed run's
- * only fault. That is needed when the framework's own evidence does not show it (see
+ * Runs the whole suite again under fg-test, to prove that a run failed only because of tests that
+ * judge.h forgave. That is needed when the framework's own evidence does not show it (see
  * screen/inputs/suite_run.h), or when a test has not been seen to pass by itself.
  *
  * The proof is a run that exits with 0, once every forgiven test has passed. A test that never

@@ -1,4 +1,4 @@
-/* The top of the screen's rules: applies them all to one run, and sums up. See screening.h. */
+/* Applies all of fg-screen's rules to one run, and reaches the verdict. See screening.h. */
 #ifndef FG_SCREEN_RULES_VERDICT_H
 #define FG_SCREEN_RULES_VERDICT_H
 

@@ -9,7 +9,8 @@
 #include "suite/interface/command.h"
 
 /*
- * Tells the framework's hook where to write, and returns the hook's path, which the caller frees.
+ * Sets the variable that tells the hook where to write. Returns the hook's path, which the caller
+ * frees.
  */
 char *fg_javascript_hook(struct fg_suite *suite);
 
@@ -28,7 +29,8 @@ bool fg_javascript_is_partial(const struct fg_suite *suite,
 			      const char *filters);
 
 /*
- * Keeps the options and then the operands, for a runner that cannot find a test's file by its id.
+ * Appends the options that a rerun keeps and then the operands, for a runner that cannot find a
+ * test's file by its id.
  */
 void fg_javascript_keep_all(const struct fg_suite *suite, const struct fg_suite_option_names *names,
 			    fg_strings *kept);

@@ -14,7 +14,9 @@
 bool fg_suite_word_matches(const char *word, const char *names);
 bool fg_suite_has_option(const struct fg_suite *suite, const char *names);
 
-/* The value of the last such option, after "=" or in the next word; NULL if none is given. */
+/*
+ * The value of the last such option: after "=", or else the next word or "". NULL if it is absent.
+ */
 const char *fg_suite_option(const struct fg_suite *suite, const char *names);
 
 /* What is known of a framework's options. */

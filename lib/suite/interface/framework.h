@@ -10,8 +10,8 @@
  *   2. `prepare` adds what is needed to gather evidence: a hook, a reporter, a variable.
  *   3. The suite runs, and its reports are read.
  *   4. If it failed, its output is searched for `console_patterns`, and `diagnose` is called.
- *   5. Unless the diagnosis is FG_SUITE_ONLY_TESTS_FAILED or FG_SUITE_SECOND_FAULT, the screen runs
- *      the command again. So when in doubt give no diagnosis: that costs time, but is never wrong.
+ *   5. Unless the diagnosis is FG_SUITE_ONLY_TESTS_FAILED or FG_SUITE_SECOND_FAULT, a green
+ *      verdict needs a second run. So when in doubt give no diagnosis: that only costs time.
  *
  * A rerun of one test must be like the original run. It has the same folder and environment,
  * without what `prepare` added. Through pipelines/lib/runner.sh, the runner also gets the command's
@@ -26,22 +26,23 @@
 
 /* One run of the suite. A framework reads the members, and changes them by the functions below. */
 struct fg_suite {
-	const struct fg_framework *framework; /* NULL if the command is opaque, as `make test` is */
+	const struct fg_framework *framework; /* NULL if none was recognised, as in `make test` */
 	fg_strings invocation; /* the command up to the program and its subcommand: "npx jest" */
 	fg_strings arguments;  /* the rest of the command */
 	const char *program;   /* the entry of `programs` that matched */
 	char *scratch;	       /* a private folder, new for each run and removed at the end */
 
 	/* What `prepare` added. */
-	fg_strings first, last, environment;
-	char *own_report;
+	fg_strings first, last; /* words before and after `arguments` */
+	fg_strings environment;
+	char *own_report; /* see fg_suite_own_report() */
 
 	/* Known once it has run. */
 	int status;
 	struct fg_buf console; /* both streams without colours, if there are `console_patterns` */
 	fg_strings reports;    /* the paths of the reports that it wrote */
 	long failed; /* tests in them that failed and passed no retry; set if the status is not 0 */
-	bool partial;
+	bool partial; /* the answer of `is_partial` */
 
 	enum fg_suite_diagnosis diagnosis;
 	char *why;
@@ -67,7 +68,7 @@ struct fg_framework {
 	bool (*recognises)(const struct fg_suite *suite);
 	/* It must not change which tests run, their results, or the user's own reports. */
 	void (*prepare)(struct fg_suite *suite);
-	/* Ends with { 0 }. These are also tried on an opaque command that may not be run again. */
+	/* Ends with { 0 }. These are also tried on an unknown command that may not be run again. */
 	const struct fg_console_pattern *console_patterns;
 	/* Called if the status is not 0. It calls fg_suite_diagnose() for whatever it can show. */
 	void (*diagnose)(struct fg_suite *suite);
@@ -93,13 +94,16 @@ void fg_suite_setenv(struct fg_suite *suite, const char *name, const char *forma
 void fg_suite_extend_env(struct fg_suite *suite, const char *name, const char *separator,
 			 const char *value);
 
-/* The path of `name` in the scratch folder, or of a file in pipelines/lib. The caller frees it. */
+/*
+ * The path of `name`: in the scratch folder, or among the installed files of pipelines/lib. The
+ * caller frees it.
+ */
 char *fg_suite_path(const struct fg_suite *suite, const char *name);
 char *fg_suite_shipped(const char *name);
 
 /*
- * Names a report in the scratch folder, to be read if the command writes no other. Returns its
- * path.
+ * Sets and returns `own_report`, a path in the scratch folder. Have the framework write a report
+ * there; it is read if the user's command writes no other.
  */
 const char *fg_suite_own_report(struct fg_suite *suite, const char *name);
 
@@ -116,7 +120,10 @@ void fg_suite_diagnose(struct fg_suite *suite, enum fg_suite_diagnosis diagnosis
  */
 void fg_suite_diagnose_by_count(struct fg_suite *suite, long failed);
 
-/* The JSON file that a hook wrote in the scratch folder; NULL if missing or cut off. Delete it. */
+/*
+ * Parses a JSON file in the scratch folder; NULL if it is missing or cut off. The caller frees the
+ * result with cJSON_Delete().
+ */
 cJSON *fg_suite_read_json(const struct fg_suite *suite, const char *name);
 
 /*
@@ -127,7 +134,9 @@ cJSON *fg_suite_read_json(const struct fg_suite *suite, const char *name);
 void fg_suite_parse_evidence(struct fg_suite *suite, const cJSON *json,
 			     const struct fg_schema *schema, void *evidence);
 
-/* Does both. Returns false, and leaves `evidence` alone, if there is no such file. */
+/*
+ * The two above in one call. False, with `evidence` untouched, if the file is missing or cut off.
+ */
 bool fg_suite_read_evidence(struct fg_suite *suite, const char *name,
 			    const struct fg_schema *schema, void *evidence);
 
