@@ -166,7 +166,7 @@ static int print_old_settings(const struct fg_args *args)
 	bool edited = fg_changeset_alters(&change, args->operands[0]);
 
 	if (edited)
-		fg_changeset_read_old(&change, args->operands[0], &old);
+		fg_changeset_old_contents(&change, args->operands[0], &old);
 	fg_changeset_release(&change);
 
 	fwrite(fg_buf_text(&old), 1, old.length, stdout);

@@ -188,7 +188,7 @@ bool fg_changeset_touches(const struct fg_changeset *change, const char *path)
 	return touched;
 }
 
-bool fg_changeset_old_text(struct fg_changeset *change, const char *path, struct fg_buf *text)
+bool fg_changeset_old_blob(struct fg_changeset *change, const char *path, struct fg_buf *text)
 {
 	char *object = fg_format("%s:%s", change->base, path);
 	bool found = fg_git(&change->git, "cat-file", "blob", object, NULL);
@@ -214,7 +214,7 @@ static bool read_old_link(struct fg_changeset *change, const char *path, struct 
 		/* 120000 is git's mode for a link. */
 		if (change->git.out.length)
 			return fg_starts_with(change->git.out.data, "120000") &&
-			       fg_changeset_old_text(change, relative, target);
+			       fg_changeset_old_blob(change, relative, target);
 		if (fg_strings_have(&change->paths, relative))
 			return false;
 	}
@@ -279,7 +279,7 @@ bool fg_changeset_alters(struct fg_changeset *change, const char *path)
 	return altered;
 }
 
-void fg_changeset_read_old(struct fg_changeset *change, const char *path, struct fg_buf *text)
+void fg_changeset_old_contents(struct fg_changeset *change, const char *path, struct fg_buf *text)
 {
 	if (!change->base)
 		return;
@@ -287,7 +287,7 @@ void fg_changeset_read_old(struct fg_changeset *change, const char *path, struct
 	const char *relative = fg_path_inside(old, change->root);
 
 	if (relative)
-		fg_changeset_old_text(change, relative, text);
+		fg_changeset_old_blob(change, relative, text);
 	else if (fg_exists(old) && !fg_is_folder(old))
 		fg_read_file(old, text);
 	free(old);

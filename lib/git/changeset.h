@@ -93,13 +93,13 @@ bool fg_changeset_alters(struct fg_changeset *change, const char *path);
  * outside the repository is read as it is now. It adds nothing if there was no such file, or no
  * base.
  */
-void fg_changeset_read_old(struct fg_changeset *change, const char *path, struct fg_buf *text);
+void fg_changeset_old_contents(struct fg_changeset *change, const char *path, struct fg_buf *text);
 
 /*
  * Appends git's blob for `path` at the base, which must be set. Here `path` is relative to `root`,
  * and no link is followed: the blob of a link is its target's name. False if there is no such blob.
  */
-bool fg_changeset_old_text(struct fg_changeset *change, const char *path, struct fg_buf *text);
+bool fg_changeset_old_blob(struct fg_changeset *change, const char *path, struct fg_buf *text);
 
 /*
  * Every file that is tracked or changed, relative to `root`. The first `change->tracked` of them

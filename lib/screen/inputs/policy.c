@@ -64,7 +64,7 @@ static void read_old_lines(struct fg_screen_policy *policy, const char *old_list
 	char *name = fg_format("%s at %.12s", path, policy->change->base);
 	struct fg_buf text = { 0 };
 
-	if (is_in_list(old_list, named) && fg_changeset_old_text(policy->change, path, &text))
+	if (is_in_list(old_list, named) && fg_changeset_old_blob(policy->change, path, &text))
 		fg_quarantine_parse(&policy->before, name, fg_buf_text(&text));
 	fg_buf_release(&text);
 	free(name);
@@ -118,8 +118,8 @@ char *fg_screen_policy_save_old_config(const struct fg_screen_policy *policy)
 {
 	struct fg_buf text = { 0 };
 
-	fg_changeset_read_old(policy->change,
-			      policy->config_path ? policy->config_path : FG_CONFIG_PATH, &text);
+	fg_changeset_old_contents(
+		policy->change, policy->config_path ? policy->config_path : FG_CONFIG_PATH, &text);
 	char *copy = fg_temporary_file(&text), *saved = fg_format("%s" FG_CHECKOUT_SUFFIX, copy);
 
 	/* With this suffix the copy is trusted no more than a file in the checkout. */

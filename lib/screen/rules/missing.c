@@ -58,7 +58,7 @@ static bool is_deleted_by_change(struct fg_screening *screening, const char *tes
 	struct fg_buf old = { 0 }, now = { 0 };
 	bool cut = !fg_exists(real);
 
-	if (!cut && change->base && fg_changeset_old_text(change, path, &old)) {
+	if (!cut && change->base && fg_changeset_old_blob(change, path, &old)) {
 		fg_read_file(real, &now);
 		cut = has_word(fg_buf_text(&old), name) && !has_word(fg_buf_text(&now), name);
 	}
