@@ -63,16 +63,22 @@ static struct fg_blame_range *cached_range(struct fg_blame *blame, const char *g
 	return &blame->ranges.items[number];
 }
 
-/* NULL if it cannot be read. Suspects can be ranked without it, so that is no error. */
+/*
+ * NULL if it cannot be read. Suspects can be ranked without it, so that is no error. A file that is
+ * too large or is not text does exist, and reads as "".
+ */
 static char *read_from_host(const struct fg_code_host *host, const char *commit, const char *path)
 {
-	struct fg_remote_error ignored = { 0 };
+	struct fg_remote_error error = { 0 };
 	char *text = NULL;
 
 	/* The path comes from a report, and must not lead to another part of the host's API. */
-	if (*path && *path != '/' && !strstr(path, ".."))
-		host->read_file(host->self, path, commit, &text, &ignored);
-	fg_remote_error_release(&ignored);
+	if (!*path || *path == '/' || strstr(path, ".."))
+		return NULL;
+	if (!host->read_file(host->self, path, commit, &text, &error) &&
+	    error.failure == FG_REMOTE_UNREADABLE)
+		text = fg_strdup("");
+	fg_remote_error_release(&error);
 	return text;
 }
 

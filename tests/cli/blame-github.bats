@@ -70,3 +70,10 @@ blame() {
 	run -2 --separate-stderr blame < <(broken 0123456789abcdef)
 	contains "$(jq -r .blame.error <<<"$output")" 404
 }
+
+@test "a test's file that is not text, or is too large to download, is still the test's own" {
+	for text in '"a\u0000b"' '("x" * 1100000)'; do
+		bad=$(commit "{files: {\"tests/test_cart.py\": $text}}")
+		same "$(broken "$bad" 'del(.file)' | blame | jq -r '.blame.files[0].why')" "the test's own file"
+	done
+}
