@@ -88,7 +88,8 @@ static const struct fg_schema progress_schema = FG_SCHEMA(
 const struct fg_schema fg_decision_schema = FG_SCHEMA(
 	struct fg_decision,
 	{ FG_KEY_HAS(struct fg_decision, action, ENUM), .names = fg_action_names },
-	{ FG_KEY(struct fg_decision, reason, ENUM, OPTIONAL), .names = fg_reason_names },
+	{ FG_KEY(struct fg_decision, reason, ENUM, OPTIONAL), .names = fg_reason_names,
+	  .any_name = true },
 	{ FG_KEY(struct fg_decision, reason_text, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_decision, wanted, ENUM, OPTIONAL), .names = fg_action_names },
 	{ FG_KEY(struct fg_decision, quarantined, FLAG, OPTIONAL) },

@@ -109,7 +109,7 @@ struct fg_release_progress {
 struct fg_decision {
 	bool has_action; /* false until the record has been through the gate */
 	enum fg_action action;
-	enum fg_reason reason;
+	enum fg_reason reason; /* FG_NO_REASON too if a person wrote one of their own */
 	const char *reason_text;
 	enum fg_action wanted; /* the action that a rule turned down, if any */
 	bool quarantined;

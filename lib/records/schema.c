@@ -221,7 +221,7 @@ static bool read_member(struct reader *reader, const struct fg_schema_key *key, 
 		index = *fg_json_string(json) ? fg_schema_find_name(key->names, json->valuestring)
 					      : -1;
 		*(int *)member = FG_MAX(index, 0);
-		return index >= 0;
+		return index >= 0 || (key->any_name && cJSON_IsString(json));
 	case FG_SCHEMA_OBJECT:
 		if (cJSON_IsObject(json))
 			read_object(reader, key->schema, json, member, path);

@@ -58,6 +58,7 @@ struct fg_schema_key {
 	size_t offset, has_offset;
 	const struct fg_schema *schema; /* for OBJECT, INLINE and OBJECTS */
 	const char *const *names;	/* for ENUM; the list ends with NULL */
+	bool any_name;			/* for ENUM: a name that is not listed reads as 0 */
 };
 
 struct fg_schema {

@@ -207,3 +207,12 @@ sweep() {
 	ticket issue closed '.closed_by_human = "true"'
 	flake | refuses "bad 'closed_by_human'" gate
 }
+
+@test "a person may write a decision by hand, with a reason in their own words" {
+	echo '{"kind":"test","test":"t","action":"issue","reason":"seen on staging"}' |
+		fg-act --apply --local --ledger ledger >/dev/null
+	echo '{"kind":"test","test":"t","action":"close","reason":"fixed by hand"}' |
+		fg-act --apply --local --ledger ledger >/dev/null
+	same "$(jq -r '"\(.outcome): \(.reason)"' ledger)" $'reported: seen on staging\nclosed: fixed by hand'
+	same "$(flake '.action = "none" | .reason = "vetoed"' | gate | jq -r '"\(.action) \(.reason)"')" 'none vetoed'
+}

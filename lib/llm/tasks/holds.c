@@ -18,7 +18,7 @@ static cJSON *read_holds(const char *path)
 
 	fg_jsonl_open(&in, paths);
 	while ((json = fg_jsonl_next(&in))) {
-		/* Another release may have written it, so an unknown reason is no error. */
+
 		fg_llm_record_read(&record, json, &arena);
 		char *key = fg_llm_record_key(&record);
 
