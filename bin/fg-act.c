@@ -58,7 +58,7 @@ static char *age_problem(const struct fg_record *record)
 {
 	fg_time as_of = record->screened ? record->screened->as_of : record->as_of;
 
-	/* Old screened runs are kept on purpose, so only their sum has an age. */
+	/* Old screened runs are kept on purpose, so only the time in `screened` counts. */
 	if (record->screen_summary || (record->screen && !record->screened))
 		return NULL;
 	if (!settings.apply || settings.replay || as_of == FG_NO_TIME ||

@@ -1,9 +1,9 @@
 /* Adds a language model's notes to records, reviews a diff or proposes a patch; see fg-ask(1). */
+#include "io/jsonl.h"
 #include "llm/tasks/holds.h"
 #include "llm/tasks/patch.h"
 #include "llm/tasks/review.h"
 #include "llm/tasks/task.h"
-#include "records/untyped.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,28 +78,27 @@ static void choose_tasks(const char *names, bool chosen[FG_LLM_TASK_COUNT])
 	}
 }
 
-/* The input. `parsed` has an item for each of `input`, and its strings are in the arena. */
-static fg_record_list input;
-static fg_llm_records parsed;
-static struct fg_arena arena;
+static struct fg_record_set input;
 
+/* No action can come of what a model is shown, so only the decision has to be well formed. */
 static void read_records(const char *const *paths)
 {
-	struct fg_llm_record record;
 	struct fg_jsonl in;
 
 	fg_jsonl_open(&in, paths);
 	for (cJSON *json; (json = fg_jsonl_next(&in));) {
-		FG_PUSH(input, json);
-		const char *problem = fg_llm_record_read(&record, json, &arena);
+		fg_record_set_add(&input, json, FG_AFTER_GATE);
+		struct fg_record *record = input.list.items[input.list.count - 1];
+		const char *problem = record->decision ? fg_decision_read(record->decision, json,
+									  false, &input.arena)
+						       : NULL;
 
-		if (record.is_test && !fg_record_is_screened(json))
+		if (record->kind == FG_RECORD_TEST)
 			fg_jsonl_require(&in, json, "verdict", "fg-classify");
 		if (fg_json_get(json, "verdict") && !every_record && !export)
 			fg_jsonl_require(&in, json, "action", "fg-gate");
 		if (problem)
 			fg_lines_die(&in.lines, "%s", problem);
-		FG_PUSH(parsed, record);
 	}
 }
 
@@ -107,9 +106,11 @@ static void warn_of_ungated_logs(void)
 {
 	bool any_log = false, any_gated = false;
 
-	for (size_t i = 0; i < parsed.count; i++) {
-		any_log |= parsed.items[i].is_log;
-		any_gated |= parsed.items[i].decision.has_action;
+	for (size_t i = 0; i < input.list.count; i++) {
+		const struct fg_record *record = input.list.items[i];
+
+		any_log |= record->kind == FG_RECORD_LOG;
+		any_gated |= record->decision && record->decision->has_action;
 	}
 	if (any_log && !any_gated)
 		fg_warn("warning: these logs have not been through fg-gate; --all asks anyway");
@@ -128,13 +129,13 @@ static void plan_steps(const bool *chosen)
 
 	for (size_t i = 0; i < FG_LLM_TASK_COUNT; i++)
 		if (chosen[i] && (!export || fg_llm_tasks[i].label))
-			FG_PUSH(steps, (struct step){ &fg_llm_tasks[i],
-						      fg_llm_groups_find(&parsed, all) });
+			FG_PUSH(steps,
+				(struct step){ &fg_llm_tasks[i], fg_llm_groups_find(&input, all) });
 	if (all)
 		return;
 	if (chosen[FG_LLM_TASK_CAUSE])
 		FG_PUSH(steps, (struct step){ &fg_llm_tasks[FG_LLM_TASK_CAUSE],
-					      fg_llm_groups_unexplained(&parsed) });
+					      fg_llm_groups_unexplained(&input) });
 	warn_of_ungated_logs();
 }
 
@@ -166,15 +167,17 @@ static int finish_asking(void)
 static int annotate(void)
 {
 	session.dropped = fg_json_object();
-	fg_llm_holds_carry(&session, earlier, &parsed);
+	fg_llm_holds_carry(&session, earlier, &input);
 	for (size_t i = 0; i < steps.count; i++)
 		fg_llm_annotate(&session, steps.items[i].task, &steps.items[i].groups, hold_days);
-	for (size_t i = 0; i < input.count; i++)
-		if (fg_json_is(input.items[i], "kind", "summary") &&
-		    !fg_record_is_screened(input.items[i])) {
-			fg_llm_add_totals(&session, input.items[i]);
+	for (size_t i = 0; i < input.list.count; i++) {
+		const struct fg_record *record = input.list.items[i];
+
+		if (record->kind == FG_RECORD_SUMMARY || record->kind == FG_RECORD_TRIAGE) {
+			fg_llm_add_totals(&session, record->json);
 			break;
 		}
+	}
 	return finish_asking();
 }
 
@@ -188,8 +191,7 @@ static int print_with_notes(void)
 	else
 		fg_warn("warning: no model is configured, so nothing is added; set model-provider "
 			"and model");
-	for (size_t i = 0; i < input.count; i++)
-		fg_jsonl_print(input.items[i]);
+	fg_record_set_print(&input);
 	fg_llm_close(session.llm);
 	return status;
 }
@@ -266,8 +268,6 @@ int main(int argc, char **argv)
 		status = propose_patch(fg_input_paths(&args));
 	else
 		status = add_notes(task, &args);
-	fg_record_list_release(&input);
-	free(parsed.items);
-	fg_arena_release(&arena);
+	fg_record_set_release(&input);
 	return fg_finish(status);
 }

@@ -51,8 +51,7 @@ static bool push(const struct fg_code_host_writer *writer, const char *base,
 					    .force = step->op == FG_TICKET_OP_OPEN };
 
 	if (fg_equal(branch, base) || strstr(branch, "..") ||
-	    !(fg_starts_with(branch, "flakeguard/quarantine-") ||
-	      fg_starts_with(branch, "flakeguard/release-")))
+	    !FG_STARTS_WITH_ANY(branch, "flakeguard/quarantine-", "flakeguard/release-"))
 		return fg_remote_fail(error, FG_REMOTE_INVALID,
 				      "its marker names the branch %s, which is not ours", branch);
 	if (step->op == FG_TICKET_OP_AMEND)

@@ -1,6 +1,5 @@
 #include "blame/ranking.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "git/paths.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 

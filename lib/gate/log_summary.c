@@ -1,6 +1,6 @@
 /*
  * Sums up the records of failed jobs' logs signature by signature, so that the gate makes one
- * decision for each way of failing. The sum is the key `triaged` of flakeguard-records(5).
+ * decision for each way of failing. The result is the key `triaged` of flakeguard-records(5).
  */
 #include "gate/steps.h"
 

@@ -16,7 +16,7 @@ static bool is_stale(const struct fg_candidate *c)
 		       c->settings->stale_days;
 }
 
-/* Only one of a test's records carries its sum. Each of the others says why it is not that one. */
+/* Only one of a test's records has `screened`. Each of the others says why it is not that one. */
 static void pass_over(struct fg_candidate *c, const char *mainline)
 {
 	const char *text = "The decision is on this test's latest flake.";

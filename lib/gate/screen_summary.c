@@ -1,6 +1,6 @@
 /*
  * Sums up the records of fg-screen test by test, so that the gate makes one decision for a test
- * however many runs it flaked in. The sum is the key `screened` of flakeguard-records(5).
+ * however many runs it flaked in. The result is the key `screened` of flakeguard-records(5).
  */
 #include "gate/steps.h"
 
@@ -31,12 +31,14 @@ struct summary {
 	fg_time now;
 };
 
-/* Two flags say only that the screen could not tell. That matters if it turned a change red. */
+/*
+ * Most of the screen's flags say that the change under test touches the failure. The two below say
+ * only that the screen could not tell, so they matter only if the failure made a branch's run red.
+ */
 static bool may_be_caused_by_the_change(const struct fg_screen_test *screen, const char *mainline)
 {
 	for (size_t i = 0; i < screen->flags.count; i++)
-		if (!fg_equal(screen->flags.items[i], "no_history") &&
-		    !fg_equal(screen->flags.items[i], "no_changes"))
+		if (!FG_EQUALS_ANY(screen->flags.items[i], "no_history", "no_changes"))
 			return true;
 	return screen->red && !fg_mainline_matches(mainline, screen->job.branch);
 }

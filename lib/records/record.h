@@ -1,7 +1,7 @@
 /*
- * The input of fg-gate and fg-act: records of every kind, each parsed once into the struct for its
- * kind. The JSON is kept beside the struct, so that keys and kinds that a program does not know
- * pass through to its output.
+ * The input of fg-gate, fg-ask and fg-act: records of every kind, each parsed once into the struct
+ * for its kind. The JSON is kept beside the struct, so that keys and kinds that a program does not
+ * know pass through to its output.
  */
 #ifndef FG_RECORDS_RECORD_H
 #define FG_RECORDS_RECORD_H
@@ -31,7 +31,7 @@ struct fg_record {
 
 	struct fg_test_record *test;   /* either kind of test; a screened one has no evidence */
 	struct fg_screen_test *screen; /* SCREEN_TEST */
-	struct fg_screened *screened;  /* SCREEN_TEST, if fg-gate put the test's sum on it */
+	struct fg_screened *screened;  /* SCREEN_TEST, on one record of each test */
 	struct fg_screen_summary *screen_summary; /* SCREEN_SUMMARY */
 	struct fg_log_record *log;		  /* LOG */
 	struct fg_triage *triage;		  /* TRIAGE */
@@ -61,7 +61,7 @@ const char *fg_record_set_add(struct fg_record_set *set, cJSON *json, enum fg_re
 void fg_record_set_read(struct fg_record_set *set, const char *const *paths,
 			enum fg_record_stage stage);
 
-/* Sets the gate's sum on a record, in both its struct and its JSON. NULL removes the sum. */
+/* These set the key `screened` or `triaged`, in both the struct and the JSON. NULL removes it. */
 void fg_record_put_screened(struct fg_record *record, struct fg_screened *screened);
 void fg_record_put_triaged(struct fg_record *record, const struct fg_triaged *triaged);
 

@@ -23,8 +23,7 @@ struct fg_tracker_writer {
 
 	/*
 	 * Replaces the body of an issue or a change, and closes or reopens it if `state` differs
-	 * from the ticket's. It must be one request, since the new marker records that we closed
-	 * it.
+	 * from the ticket's. It must be one request, since the marker records that we closed it.
 	 */
 	bool (*update)(void *self, struct fg_ticket *ticket, const char *body,
 		       enum fg_ticket_state state, struct fg_remote_error *error);

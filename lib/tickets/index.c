@@ -210,7 +210,7 @@ static void add_ticket(struct fg_ticket_index *index, const struct fg_ticket *ti
 {
 	const struct fg_marker *marker = &ticket->marker;
 
-	if (marker->type >= FG_TICKET_REVIEW) /* the rest are about no test, and count for no cap */
+	if (marker->type >= FG_TICKET_REVIEW) /* these and later types count for no test or cap */
 		return;
 	for (size_t i = 0; i < marker->tests.count; i++)
 		add_to_test(tickets_of_test(index, marker->tests.items[i]), ticket);

@@ -2,15 +2,9 @@
 
 bool fg_log_ticket_accepts_cause(const char *name)
 {
-	static const char *const names[] = {
-		"race_condition", "network_timeout",  "infrastructure_blip", "dependency_flake",
-		"timeout",	  "order_dependence", "resource_exhaustion"
-	};
-
-	for (size_t i = 0; i < FG_LENGTH(names); i++)
-		if (fg_equal(name, names[i]))
-			return true;
-	return false;
+	return FG_EQUALS_ANY(name, "race_condition", "network_timeout", "infrastructure_blip",
+			     "dependency_flake", "timeout", "order_dependence",
+			     "resource_exhaustion");
 }
 
 static bool is_about(const struct fg_ticket *ticket, const char *signature)

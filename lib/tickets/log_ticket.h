@@ -13,7 +13,7 @@
 /* Whether the cause of this name comes and goes, and so earns an issue. An unknown one does not. */
 bool fg_log_ticket_accepts_cause(const char *name);
 
-/* The signature's issue, else the ledger's word on one that is no longer listed, else NULL. */
+/* The signature's issue, else the ledger's last line on one that is no longer listed, else NULL. */
 const struct fg_ticket *fg_log_ticket_find(const struct fg_ticket_index *index,
 					   const char *signature);
 

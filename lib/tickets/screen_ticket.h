@@ -25,7 +25,7 @@ struct fg_screen_ticket {
 /* `listed` is whether the test is on the quarantine list. */
 struct fg_screen_ticket fg_screen_ticket_find(const struct fg_test_tickets *tickets, bool listed);
 
-/* What the sum of its screen records calls for. */
+/* What its screen records, taken together, call for. */
 struct fg_transition fg_screen_ticket_next(const struct fg_test_tickets *tickets, bool listed,
 					   const struct fg_screened *screened);
 

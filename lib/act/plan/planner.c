@@ -84,7 +84,7 @@ bool fg_plan_make(struct fg_plan *plan, const struct fg_record_set *records)
 				return false;
 		if (p->after && from_sweep)
 			p->after(plan);
-		/* Each planner goes by the time of its own records. The plan keeps the first. */
+		/* A planner sets `as_of` from its own records, but the first one's stays. */
 		if (earlier != FG_NO_TIME)
 			plan->as_of = earlier;
 	}

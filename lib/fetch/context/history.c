@@ -8,8 +8,7 @@
 
 #include <stdlib.h>
 
-/* The key of a job and one of its files. Only the file's name counts, since a store may be moved.
- */
+/* The key of a job and one of its files. Only the file's name counts, as a store may move. */
 #define STORED_KEY(run, attempt, cell, path)                                                       \
 	"%s\n%ld\n%s\n%s", run, attempt, cell, fg_file_name(path)
 

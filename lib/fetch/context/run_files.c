@@ -1,4 +1,4 @@
-/* The keys and words below are a stored format, whichever service the run came from. */
+/* The keys and words below are a stored format, so they differ from the names in the code. */
 #include "fetch/context/run_files.h"
 
 #include "io/jsonl.h"

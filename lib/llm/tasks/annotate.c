@@ -31,7 +31,7 @@ static cJSON *note_on(struct fg_llm_session *session, const struct fg_llm_task *
 static void ask_about(struct fg_llm_session *session, const struct fg_llm_task *task,
 		      const struct fg_llm_prompt *prompt, const fg_llm_group *group, long hold_days)
 {
-	const struct fg_llm_record *record = group->items[0];
+	const struct fg_record *record = group->items[0];
 	cJSON *evidence = task->skip && task->skip(record) ? NULL : task->evidence(record->json);
 
 	if (!evidence)
@@ -64,7 +64,7 @@ void fg_llm_annotate(struct fg_llm_session *session, const struct fg_llm_task *t
 }
 
 /* An example must not teach an answer that we would drop. */
-static cJSON *valid_label(const struct fg_llm_task *task, const struct fg_llm_record *record,
+static cJSON *valid_label(const struct fg_llm_task *task, const struct fg_record *record,
 			  const cJSON *evidence)
 {
 	cJSON *answer = task->label(record), *note = fg_json_object();
@@ -84,7 +84,7 @@ long fg_llm_print_questions(const struct fg_llm_task *task, const fg_llm_groups 
 	long printed = 0;
 
 	for (size_t i = 0; i < groups->count; i++) {
-		const struct fg_llm_record *record = groups->items[i].items[0];
+		const struct fg_record *record = groups->items[i].items[0];
 		cJSON *evidence = task->evidence(record->json);
 		cJSON *answer = evidence && labelled ? valid_label(task, record, evidence) : NULL;
 

@@ -3,7 +3,6 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "io/jsonl.h"
-#include "records/untyped.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,39 +11,23 @@ enum { MOST_UNEXPLAINED = 5 };
 
 enum priority { ISSUES, QUARANTINES, OTHERS, NEVER };
 
-const char *fg_llm_record_read(struct fg_llm_record *record, cJSON *json, struct fg_arena *arena)
+char *fg_llm_record_key(const struct fg_record *record)
 {
-	int verdict = fg_schema_find_name(fg_verdict_names, fg_json_text(json, "verdict"));
-
-	*record = (struct fg_llm_record){
-		.json = json,
-		.is_test = fg_json_is(json, "kind", "test"),
-		.is_log = fg_json_is(json, "kind", "log"),
-		.verdict = verdict < 0 ? FG_NO_VERDICT : (enum fg_verdict)verdict,
-	};
-	const char *problem = fg_decision_read(&record->decision, json, false, arena);
-
-	return record->is_test || record->is_log ? problem : NULL;
-}
-
-char *fg_llm_record_key(const struct fg_llm_record *record)
-{
-	const struct fg_decision *decision = &record->decision;
-	const char *key = record->is_log ? "signature" : "test";
+	const struct fg_decision *decision = record->decision;
+	const char *key = record->log ? "signature" : "test";
 	const cJSON *json = record->json;
 
 	return fg_format("%s %s %s",
 			 fg_action_names[decision->wanted ? decision->wanted : decision->action],
-			 fg_record_is_screened(json) ? "screened" : key,
+			 record->screen ? "screened" : key,
 			 fg_json_text(json, *fg_json_text(json, key) ? key : "path"));
 }
 
-static void add_to_group(fg_llm_groups *groups, struct fg_map *keys,
-			 const struct fg_llm_record *record)
+static void add_to_group(fg_llm_groups *groups, struct fg_map *keys, const struct fg_record *record)
 {
 	const char *group = fg_json_text(record->json, "group");
 	char *key =
-		*group ? fg_format("%s group %s", fg_action_names[record->decision.action], group)
+		*group ? fg_format("%s group %s", fg_action_names[record->decision->action], group)
 		       : fg_llm_record_key(record);
 	uint32_t number = fg_map_adds(keys, key);
 
@@ -61,46 +44,47 @@ static bool only_updates(enum fg_reason reason)
 	       reason == FG_REASON_LOG_AGAIN;
 }
 
-static enum priority priority_of(const struct fg_llm_record *record)
+static enum priority priority_of(const struct fg_record *record)
 {
-	if (!record->is_test && !record->is_log)
+	if (!record->decision)
 		return NEVER;
-	if (record->decision.action == FG_ACTION_ISSUE && !only_updates(record->decision.reason))
+	if (record->decision->action == FG_ACTION_ISSUE && !only_updates(record->decision->reason))
 		return ISSUES;
-	return record->decision.action == FG_ACTION_QUARANTINE ? QUARANTINES : OTHERS;
+	return record->decision->action == FG_ACTION_QUARANTINE ? QUARANTINES : OTHERS;
 }
 
-fg_llm_groups fg_llm_groups_find(const fg_llm_records *records, bool all)
+fg_llm_groups fg_llm_groups_find(const struct fg_record_set *records, bool all)
 {
 	fg_llm_groups groups = { 0 };
 	struct fg_map keys = { 0 };
 
 	for (enum priority priority = ISSUES; priority <= (all ? OTHERS : QUARANTINES); priority++)
-		for (size_t i = 0; i < records->count; i++)
-			if (priority_of(&records->items[i]) == priority)
-				add_to_group(&groups, &keys, &records->items[i]);
+		for (size_t i = 0; i < records->list.count; i++)
+			if (priority_of(records->list.items[i]) == priority)
+				add_to_group(&groups, &keys, records->list.items[i]);
 	fg_map_release(&keys);
 	return groups;
 }
 
 static int latest_first(const void *left, const void *right)
 {
-	const cJSON *a = (*(const struct fg_llm_record *const *)left)->json;
-	const cJSON *b = (*(const struct fg_llm_record *const *)right)->json;
+	const cJSON *a = (*(const struct fg_record *const *)left)->json;
+	const cJSON *b = (*(const struct fg_record *const *)right)->json;
 	int order = FG_COMPARE(fg_json_time(b, "time"), fg_json_time(a, "time"));
 
 	return order ? order : strcmp(fg_json_text(a, "path"), fg_json_text(b, "path"));
 }
 
-fg_llm_groups fg_llm_groups_unexplained(const fg_llm_records *records)
+fg_llm_groups fg_llm_groups_unexplained(const struct fg_record_set *records)
 {
 	fg_llm_groups groups = { 0 };
 	fg_llm_group logs = { 0 };
 	struct fg_map keys = { 0 };
 
-	for (size_t i = 0; i < records->count; i++)
-		if (records->items[i].decision.reason == FG_REASON_UNKNOWN_CAUSE)
-			FG_PUSH(logs, &records->items[i]);
+	for (size_t i = 0; i < records->list.count; i++)
+		if (records->list.items[i]->decision &&
+		    records->list.items[i]->decision->reason == FG_REASON_UNKNOWN_CAUSE)
+			FG_PUSH(logs, records->list.items[i]);
 	FG_SORT(logs, latest_first);
 	for (size_t i = 0; i < logs.count; i++)
 		add_to_group(&groups, &keys, logs.items[i]);

@@ -14,7 +14,7 @@
  * action still waits, so that no sweep restarts the clock. `path` may be NULL, or name no file.
  */
 void fg_llm_holds_carry(const struct fg_llm_session *session, const char *path,
-			const fg_llm_records *records);
+			const struct fg_record_set *records);
 
 /* Sets `hold` in the group's notes, unless its hold has expired or it may not be held. */
 void fg_llm_hold(struct fg_llm_session *session, const fg_llm_group *group, long days);

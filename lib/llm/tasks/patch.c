@@ -1,6 +1,7 @@
 #include "llm/tasks/patch.h"
 
 #include "io/files.h"
+#include "io/jsonl.h"
 #include "llm/tasks/patch_files.h"
 #include "llm/tasks/session.h"
 #include "render/text/sanitize.h"
@@ -39,12 +40,12 @@ static void add_verification(cJSON *shown, const cJSON *verify)
 }
 
 /* Finds the bisect record and counts the attempts since. Returns the latest few, as evidence. */
-static cJSON *read_earlier_attempts(struct attempt *attempt, const fg_record_list *records)
+static cJSON *read_earlier_attempts(struct attempt *attempt, const struct fg_record_set *records)
 {
 	cJSON *earlier = fg_allocated(cJSON_CreateArray()), *last = NULL;
 
-	for (size_t i = 0; i < records->count; i++) {
-		const cJSON *record = records->items[i];
+	for (size_t i = 0; i < records->list.count; i++) {
+		const cJSON *record = records->list.items[i]->json;
 
 		if (fg_json_is(record, "kind", "bisect")) {
 			if (attempt->bisect)
@@ -67,7 +68,7 @@ static cJSON *read_earlier_attempts(struct attempt *attempt, const fg_record_lis
 	return earlier;
 }
 
-static void gather_evidence(struct attempt *attempt, const fg_record_list *records)
+static void gather_evidence(struct attempt *attempt, const struct fg_record_set *records)
 {
 	cJSON *earlier = read_earlier_attempts(attempt, records), *evidence = fg_json_object();
 	cJSON *culprit = fg_json_set_object(evidence, "culprit");
@@ -237,7 +238,7 @@ static int make_attempt(const struct attempt *attempt, struct fg_llm_settings se
 }
 
 int fg_llm_patch_propose(const struct fg_llm_patch_request *request,
-			 struct fg_llm_settings settings, const fg_record_list *records)
+			 struct fg_llm_settings settings, const struct fg_record_set *records)
 {
 	struct fg_llm_prompt prompt = fg_llm_prompt_load(patch_txt, patch_json);
 	struct attempt attempt = { .request = request, .number = 1 };

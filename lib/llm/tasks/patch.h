@@ -5,8 +5,8 @@
 #ifndef FG_LLM_TASKS_PATCH_H
 #define FG_LLM_TASKS_PATCH_H
 
-#include "io/jsonl.h"
 #include "llm/client.h"
+#include "records/record.h"
 
 struct fg_llm_patch_request {
 	const char *revision;		    /* the commit to patch */
@@ -22,6 +22,6 @@ struct fg_llm_patch_request {
  * status, and dies if the records name no culprit or no model is configured.
  */
 int fg_llm_patch_propose(const struct fg_llm_patch_request *request,
-			 struct fg_llm_settings settings, const fg_record_list *records);
+			 struct fg_llm_settings settings, const struct fg_record_set *records);
 
 #endif

@@ -27,17 +27,22 @@ static const char *const explanations[FG_VERDICTS] = {
 	[FG_VERDICT_UNCLEAR] = "The evidence does not tell the readings apart.",
 };
 
+static enum fg_verdict verdict_of(const struct fg_record *record)
+{
+	return record->test ? record->test->verdict : FG_NO_VERDICT;
+}
+
 /* A different verdict is an objection only if it would lead to a different action. */
-static bool opinion_objects(const cJSON *answer, const struct fg_llm_record *record)
+static bool opinion_objects(const cJSON *answer, const struct fg_record *record)
 {
 	int found = fg_schema_find_name(fg_verdict_names, fg_json_text(answer, "verdict"));
 	enum fg_verdict verdict = found < 0 ? FG_NO_VERDICT : (enum fg_verdict)found;
 
-	if (!fg_json_flag(answer, "sure") || verdict == record->verdict)
+	if (!fg_json_flag(answer, "sure") || verdict == verdict_of(record))
 		return false;
 	return verdict == FG_VERDICT_RECOVERED ||
-	       (record->decision.action == FG_ACTION_QUARANTINE ? fg_verdict_is_break(verdict)
-								: fg_verdict_is_flake(verdict));
+	       (record->decision->action == FG_ACTION_QUARANTINE ? fg_verdict_is_break(verdict)
+								 : fg_verdict_is_flake(verdict));
 }
 
 static cJSON *label(const char *key, const char *name, double confidence, const char *explanation)
@@ -50,9 +55,9 @@ static cJSON *label(const char *key, const char *name, double confidence, const 
 	return answer;
 }
 
-static cJSON *opinion_label(const struct fg_llm_record *record)
+static cJSON *opinion_label(const struct fg_record *record)
 {
-	enum fg_verdict verdict = record->verdict;
+	enum fg_verdict verdict = verdict_of(record);
 	double confidence =
 		verdict == FG_VERDICT_UNCLEAR ? 0 : fg_json_real(record->json, "confidence");
 
@@ -67,20 +72,20 @@ static bool cause_is_known(const cJSON *record)
 }
 
 /* A log's issue rests on its cause alone, so even a known cause gets a second opinion. */
-static bool skip_cause(const struct fg_llm_record *record)
+static bool skip_cause(const struct fg_record *record)
 {
 	return cause_is_known(record->json) &&
-	       !(record->is_log && record->decision.action == FG_ACTION_ISSUE);
+	       !(record->log && record->decision->action == FG_ACTION_ISSUE);
 }
 
 /* A test's history proves that it is flaky, whatever its message says. A log has no such proof. */
-static bool cause_objects(const cJSON *answer, const struct fg_llm_record *record)
+static bool cause_objects(const cJSON *answer, const struct fg_record *record)
 {
-	return record->is_log && fg_json_flag(answer, "sure") &&
+	return record->log && fg_json_flag(answer, "sure") &&
 	       fg_json_is(answer, "name", "code_error");
 }
 
-static cJSON *cause_label(const struct fg_llm_record *record)
+static cJSON *cause_label(const struct fg_record *record)
 {
 	const cJSON *cause = fg_json_get(record->json, "cause");
 
@@ -100,9 +105,9 @@ static const char *validate_suspect(const cJSON *answer, const cJSON *evidence)
 }
 
 /* A model's words go only into the part of a ticket that is written when it is opened. */
-static bool opens_no_ticket(const struct fg_llm_record *record)
+static bool opens_no_ticket(const struct fg_record *record)
 {
-	enum fg_reason reason = record->decision.reason;
+	enum fg_reason reason = record->decision->reason;
 
 	return fg_json_flag(record->json, "model.hold") || reason == FG_REASON_SCREENED_RELAPSE ||
 	       reason == FG_REASON_LOG_RELAPSE;

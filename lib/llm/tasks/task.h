@@ -17,16 +17,16 @@ struct fg_llm_task {
 	cJSON *(*evidence)(const cJSON *record);
 
 	/* Whether asking is pointless, because the answer is known or would not be shown. */
-	bool (*skip)(const struct fg_llm_record *record);
+	bool (*skip)(const struct fg_record *record);
 
 	/* What is wrong with an answer that fits the schema, as a constant string; or NULL. */
 	const char *(*validate)(const cJSON *answer, const cJSON *evidence);
 
 	/* Whether the answer speaks against the record's action, which is then held back. */
-	bool (*objects)(const cJSON *answer, const struct fg_llm_record *record);
+	bool (*objects)(const cJSON *answer, const struct fg_record *record);
 
 	/* FlakeGuard's own answer for --export, which the caller deletes; NULL if it has none. */
-	cJSON *(*label)(const struct fg_llm_record *record);
+	cJSON *(*label)(const struct fg_record *record);
 };
 
 /* Tasks run in this order, so those that may hold an action back get the budget first. */

@@ -3,9 +3,8 @@
 #include "services/github/repo.h"
 
 enum {
-	LISTED_FILES = 300, /* GitHub lists no more files than this */
-	OPENED_COMMITS =
-		10, /* each commit's own files cost a request, so only short ranges get them */
+	LISTED_FILES = 300,  /* GitHub lists no more files than this */
+	OPENED_COMMITS = 10, /* the longest range whose commits' files are read, a request each */
 };
 
 /* Returns whether the list is surely whole. */

@@ -44,8 +44,8 @@ static struct fg_ci_run parse_run(const cJSON *item, const char *web_url, struct
 		.from_fork = !fg_json_get(item, "head_repository.id") ||
 			     fg_json_real(item, "head_repository.id") !=
 				     fg_json_real(item, "repository.id"),
-		.indirect = fg_equal(event, "pull_request_target") ||
-			    fg_equal(event, "workflow_run") || fg_equal(event, "issue_comment"),
+		.indirect = FG_EQUALS_ANY(event, "pull_request_target", "workflow_run",
+					  "issue_comment"),
 	};
 
 	FG_LIST_ADD(arena, run.workflow_aliases, copy_text(item, "name", arena));
