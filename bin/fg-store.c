@@ -373,7 +373,7 @@ static int begin(void)
 static int copy_state(void)
 {
 	lock();
-	fg_sweep_copy_state(store, &(struct fg_sweep_state){ quarantine, tickets, as_of });
+	fg_sweep_copy_state(store, quarantine, tickets, as_of);
 	return FG_EXIT_OK;
 }
 

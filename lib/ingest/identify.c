@@ -19,9 +19,7 @@ static const char *const report_endings[] = { "xml", "zip", "tar", "tgz", NULL }
 /* Whether the name has one of these extensions, perhaps before another, as in history.tsv.xz. */
 static bool has_ending(const char *path, const char *const *endings)
 {
-	const char *slash = strrchr(path, '/');
-
-	for (const char *dot = slash ? slash : path; (dot = strchr(dot, '.')); dot++)
+	for (const char *dot = fg_file_name(path); (dot = strchr(dot, '.')); dot++)
 		for (const char *const *ending = endings; *ending; ending++)
 			if (strcspn(dot + 1, ".") == strlen(*ending) &&
 			    !strncasecmp(dot + 1, *ending, strlen(*ending)))

@@ -20,7 +20,8 @@ bool fg_multiset_add(struct fg_row_multiset *set, uint32_t job, const struct fg_
 	struct fg_buf *key = &set->key;
 	struct fg_pair pair = { .job = job };
 
-	fg_row_key(key, set->table, row);
+	fg_buf_cut(key, 0);
+	set->table->add_key(key, row);
 	pair.row = fg_map_add(&set->rows, key->data, key->length);
 	if (mark_repeat(set, pair))
 		pair.row = fg_map_add(&set->rows, key->data, key->length);
@@ -32,7 +33,8 @@ bool fg_multiset_take(struct fg_row_multiset *set, uint32_t job, const struct fg
 	struct fg_buf *key = &set->key;
 	struct fg_pair pair = { .job = job };
 
-	fg_row_key(key, set->table, row);
+	fg_buf_cut(key, 0);
+	set->table->add_key(key, row);
 	pair.row = fg_map_find(&set->rows, key->data, key->length);
 	if (pair.row != FG_NONE && mark_repeat(set, pair))
 		pair.row = fg_map_find(&set->rows, key->data, key->length);

@@ -34,6 +34,17 @@ bool fg_store_has(const char *store, const char *name)
 	return found;
 }
 
+bool fg_store_read(const char *store, const char *name, struct fg_buf *out)
+{
+	char *path = fg_store_path(store, name);
+	bool found = fg_exists(path);
+
+	if (found)
+		fg_read_file(path, out);
+	free(path);
+	return found;
+}
+
 void fg_store_write(const char *store, const char *name, const void *bytes, size_t length)
 {
 	char *path = fg_store_path(store, name);
@@ -52,22 +63,19 @@ long fg_store_check(const char *store)
 	struct fg_buf text = { 0 };
 	long format;
 
-	if (!fg_store_exists(store))
+	if (!fg_store_read(store, FG_STORE_FORMAT_FILE, &text))
 		fg_die("there is no store at %s yet; give fg-sweep some reports to start one, "
 		       "or give --store",
 		       store);
-	char *path = fg_store_path(store, FG_STORE_FORMAT_FILE);
-
-	fg_read_file(path, &text);
 	if (!text.length || !fg_parse_count(fg_trim(text.data), &format) || !format)
-		fg_die("%s: expected the number of the store's format, such as %d", path,
-		       FG_STORE_FORMAT);
+		fg_die("%s/" FG_STORE_FORMAT_FILE
+		       ": expected the number of the store's format, such as %d",
+		       store, FG_STORE_FORMAT);
 	if (format > FG_STORE_FORMAT)
 		fg_die("the store at %s has format %ld, and this release reads up to %d; upgrade "
 		       "FlakeGuard",
 		       store, format, FG_STORE_FORMAT);
 	fg_buf_release(&text);
-	free(path);
 	return format;
 }
 
@@ -225,6 +233,14 @@ void fg_store_list(const char *store, const char *folder, fg_strings *names)
 
 	if (fg_exists(path))
 		fg_list_folder(path, names);
+	free(path);
+}
+
+void fg_store_remove_stale(const char *store, const char *folder)
+{
+	char *path = fg_store_path(store, folder);
+
+	fg_atomic_file_remove_stale(path);
 	free(path);
 }
 

@@ -23,6 +23,9 @@
 char *fg_store_path(const char *store, const char *name);
 bool fg_store_has(const char *store, const char *name);
 
+/* Adds a file's bytes to `out`. Returns false if there is no such file. */
+bool fg_store_read(const char *store, const char *name, struct fg_buf *out);
+
 /* Replaces a file of the store atomically, and makes its folder if need be. */
 void fg_store_write(const char *store, const char *name, const void *bytes, size_t length);
 
@@ -66,6 +69,9 @@ int fg_store_exclude_readers(const char *store);
 /* Like rm -rf, for a path or for a name in the store. Links are not followed. */
 void fg_store_remove(const char *path);
 void fg_store_remove_in(const char *store, const char *name);
+
+/* Removes the temporary files that killed writers left in a folder. No one may be writing there. */
+void fg_store_remove_stale(const char *store, const char *folder);
 
 /* Adds the names in one of the store's folders to `names`. A missing folder counts as empty. */
 void fg_store_list(const char *store, const char *folder, fg_strings *names);

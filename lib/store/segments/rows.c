@@ -99,12 +99,6 @@ static void add_job_key(struct fg_buf *out, const struct fg_table *row)
 	add_text(out, &row->values[FG_COL_CELL]);
 }
 
-void fg_row_key(struct fg_buf *out, const struct fg_stored_table *table, const struct fg_table *row)
-{
-	fg_buf_cut(out, 0);
-	table->add_key(out, row);
-}
-
 static struct fg_encoded_job encode_job(const struct fg_table *row)
 {
 	struct fg_encoded_job job = { .time = fg_row_time(row), .number = FG_NONE };

@@ -26,10 +26,6 @@ struct fg_stored_table {
 extern const struct fg_stored_table fg_stored_observations, fg_stored_manifests;
 extern const struct fg_stored_table *const fg_stored_tables[FG_TABLES];
 
-/* Sets `out` to the key of the row within its job. */
-void fg_row_key(struct fg_buf *out, const struct fg_stored_table *table,
-		const struct fg_table *row);
-
 /* The columns that describe a row's job, in canonical form. The encoder owns the strings. */
 struct fg_encoded_job {
 	char *columns; /* all of them, each followed by a tab */

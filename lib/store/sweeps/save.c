@@ -87,7 +87,8 @@ static void require_begun(const char *store)
 		fg_die("no sweep has begun in the store at %s", store);
 }
 
-void fg_sweep_copy_state(const char *store, const struct fg_sweep_state *state)
+void fg_sweep_copy_state(const char *store, const char *quarantine, const char *tickets,
+			 fg_time as_of)
 {
 	require_begun(store);
 	char *ledger = fg_store_path(store, FG_STORE_LEDGER);
@@ -96,9 +97,9 @@ void fg_sweep_copy_state(const char *store, const struct fg_sweep_state *state)
 
 	copy_if_present(ledger, store, IN_SWEEP(FG_SWEEP_LEDGER));
 	copy_if_present(pending, store, IN_SWEEP(FG_SWEEP_LEDGER ".pending"));
-	copy_if_present(state->quarantine, store, IN_SWEEP(FG_SWEEP_QUARANTINE));
-	copy_if_present(state->tickets, store, IN_SWEEP(FG_SWEEP_TICKETS));
-	fg_screened_runs_read(&screened, store, state->as_of);
+	copy_if_present(quarantine, store, IN_SWEEP(FG_SWEEP_QUARANTINE));
+	copy_if_present(tickets, store, IN_SWEEP(FG_SWEEP_TICKETS));
+	fg_screened_runs_read(&screened, store, as_of);
 	if (screened.length)
 		write_file(store, IN_SWEEP(FG_SWEEP_SCREENED), &screened, 0666);
 	fg_buf_release(&screened);

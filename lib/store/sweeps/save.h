@@ -14,14 +14,13 @@
 void fg_sweep_begin(const char *store);
 void fg_sweep_begin_triage(const char *store);
 
-/* What the stages read besides the history. Files that do not exist are passed over. */
-struct fg_sweep_state {
-	const char *quarantine, *tickets; /* paths, or NULL */
-	fg_time as_of;			  /* hides later screened runs; or FG_NO_TIME */
-};
-
-/* Copies that state, the ledger and the screened runs into the sweep, before any stage acts. */
-void fg_sweep_copy_state(const char *store, const struct fg_sweep_state *state);
+/*
+ * Copies into the sweep what its stages read besides the history, before any of them acts: the
+ * ledger, the screened runs up to `as_of` (all for FG_NO_TIME), and the two given paths. A path
+ * that is NULL or missing is passed over.
+ */
+void fg_sweep_copy_state(const char *store, const char *quarantine, const char *tickets,
+			 fg_time as_of);
 
 /* The name of a sweep's folder: its time, as in 20260601T080000Z, or "undated". */
 struct fg_time_text fg_sweep_name(fg_time as_of);

@@ -57,10 +57,9 @@ static void remove_unread_segments(const char *store, const char *folder)
 		return;
 	fg_list_folder(folder, &names);
 	for (size_t i = 0; i < names.count; i++) {
-		char *script = fg_format("%s/%s/" FG_SWEEP_REPLAY, folder, names.items[i]);
+		char *script = fg_format("%s/" FG_SWEEP_REPLAY, names.items[i]);
 
-		if (fg_exists(script))
-			fg_read_file(script, &scripts);
+		fg_store_read(folder, script, &scripts);
 		free(script);
 	}
 	remove_unread_below(store, "", fg_buf_text(&scripts));
@@ -88,18 +87,15 @@ static int64_t size_of(const char *folder, const char *name)
 	return size;
 }
 
-/* The replay script of the first release does not look for compressed files. */
+/* The replay scripts that older releases wrote do not look for compressed files. */
 static bool replays_compressed(const char *sweep)
 {
-	char *path = fg_format("%s/" FG_SWEEP_REPLAY, sweep);
 	struct fg_buf script = { 0 };
 
-	if (fg_exists(path))
-		fg_read_file(path, &script);
+	fg_store_read(sweep, FG_SWEEP_REPLAY, &script);
 	bool does = strstr(fg_buf_text(&script), "$word.gz") != NULL;
 
 	fg_buf_release(&script);
-	free(path);
 	return does;
 }
 

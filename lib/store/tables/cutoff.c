@@ -1,6 +1,5 @@
 #include "store/tables/cutoff.h"
 
-#include "io/files.h"
 #include "store/segments/rows.h"
 #include "store/store.h"
 
@@ -9,33 +8,27 @@
 
 static fg_time read_time(const char *store, const char *name)
 {
-	char *path = fg_store_path(store, name);
 	struct fg_buf text = { 0 };
 	fg_time time = FG_NO_TIME;
 
-	if (fg_exists(path)) {
-		fg_read_file(path, &text);
-		if (!text.length || fg_parse_time(fg_trim(text.data), &time))
-			fg_die("%s: expected the time up to which the store was pruned; correct or "
-			       "remove the file",
-			       path);
-	}
+	if (fg_store_read(store, name, &text) &&
+	    (!text.length || fg_parse_time(fg_trim(text.data), &time)))
+		fg_die("%s/%s: expected the time up to which the store was pruned; correct or "
+		       "remove the file",
+		       store, name);
 	fg_buf_release(&text);
-	free(path);
 	return time;
 }
 
 static void write_time(const char *store, const char *name, fg_time time)
 {
-	char *path = fg_store_path(store, name);
 	char *text = fg_format("%s\n", fg_time_text(time).text);
 
 	if (time == FG_NO_TIME)
-		fg_store_remove(path);
+		fg_store_remove_in(store, name);
 	else
-		fg_replace_file(path, text, strlen(text));
+		fg_store_write(store, name, text, strlen(text));
 	free(text);
-	free(path);
 }
 
 fg_time fg_cutoff_read(const char *store)

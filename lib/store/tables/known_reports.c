@@ -5,19 +5,15 @@
 #include "store/tables/cutoff.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 void fg_known_reports_print(const char *store)
 {
-	char *path = fg_store_path(store, FG_STORE_KNOWN_REPORTS);
 	struct fg_buf list = { 0 };
 
 	fg_cutoff_check_known_reports(store);
-	if (fg_exists(path))
-		fg_read_file(path, &list);
+	fg_store_read(store, FG_STORE_KNOWN_REPORTS, &list);
 	fwrite(fg_buf_text(&list), 1, list.length, stdout);
 	fg_buf_release(&list);
-	free(path);
 }
 
 void fg_known_reports_save(const char *store, const char *path)

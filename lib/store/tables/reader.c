@@ -5,31 +5,31 @@
 
 #include <unistd.h>
 
-void fg_store_reader_open(struct fg_store_reader *segments, const char *store,
+void fg_store_reader_open(struct fg_store_reader *reader, const char *store,
 			  const struct fg_stored_table *table)
 {
 	struct fg_inventory inventory;
 
-	*segments = (struct fg_store_reader){ .lock = -1 };
+	*reader = (struct fg_store_reader){ .lock = -1 };
 	if (!fg_store_exists(store))
 		return;
-	segments->lock = fg_store_start_reading(store);
+	reader->lock = fg_store_start_reading(store);
 	fg_inventory_read(&inventory, store);
 	fg_inventory_verify(&inventory);
 	/* Only a writer migrates, since a reader may have a copy that it cannot change. */
 	struct fg_catalog *catalog =
 		inventory.catalog.path ? &inventory.catalog : &inventory.format1;
 
-	segments->live = catalog->tables[table->number];
+	reader->live = catalog->tables[table->number];
 	catalog->tables[table->number] = (fg_segment_list){ 0 };
 	fg_inventory_release(&inventory);
-	for (size_t i = 0; i < segments->live.count; i++)
-		fg_segment_verify(&segments->live.items[i], false);
+	for (size_t i = 0; i < reader->live.count; i++)
+		fg_segment_verify(&reader->live.items[i], false);
 }
 
-void fg_store_reader_close(struct fg_store_reader *segments)
+void fg_store_reader_close(struct fg_store_reader *reader)
 {
-	fg_segment_list_release(&segments->live);
-	if (segments->lock >= 0)
-		close(segments->lock);
+	fg_segment_list_release(&reader->live);
+	if (reader->lock >= 0)
+		close(reader->lock);
 }

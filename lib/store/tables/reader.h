@@ -18,8 +18,8 @@ struct fg_store_reader {
  * leaves out what was copied in from another store; call fg_merge_if_unlocked() first to include
  * that.
  */
-void fg_store_reader_open(struct fg_store_reader *segments, const char *store,
+void fg_store_reader_open(struct fg_store_reader *reader, const char *store,
 			  const struct fg_stored_table *table);
-void fg_store_reader_close(struct fg_store_reader *segments);
+void fg_store_reader_close(struct fg_store_reader *reader);
 
 #endif

@@ -10,21 +10,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static void remove_stale_files_in(const char *store, const char *folder)
-{
-	char *path = fg_format("%s/%s", store, folder);
-
-	fg_atomic_file_remove_stale(path);
-	free(path);
-}
-
 void fg_update_begin(struct fg_update *update, const char *store)
 {
 	*update = (struct fg_update){ .store = store };
 	fg_inventory_read(&update->found, store);
 	for (int table = 0; table < FG_TABLES; table++)
-		remove_stale_files_in(store, fg_stored_tables[table]->folder);
-	remove_stale_files_in(store, FG_STORE_CATALOGS);
+		fg_store_remove_stale(store, fg_stored_tables[table]->folder);
+	fg_store_remove_stale(store, FG_STORE_CATALOGS);
 }
 
 fg_segment_list *fg_update_segments(struct fg_update *update, const struct fg_stored_table *table)
@@ -46,8 +38,9 @@ static void retire_segment(struct fg_update *update, struct fg_segment *segment)
 	update->changed = true;
 }
 
-void fg_update_replace(struct fg_update *update, const struct fg_stored_table *table, size_t start,
-		       size_t end, fg_segment_list written)
+/* Puts `written` in place of the segments in [start, end). */
+static void replace_segments(struct fg_update *update, const struct fg_stored_table *table,
+			     size_t start, size_t end, fg_segment_list written)
 {
 	fg_segment_list *live = fg_update_segments(update, table), after = { 0 };
 
@@ -70,7 +63,7 @@ void fg_update_append(struct fg_update *update, const struct fg_stored_table *ta
 {
 	size_t end = fg_update_segments(update, table)->count;
 
-	fg_update_replace(update, table, end, end, written);
+	replace_segments(update, table, end, end, written);
 }
 
 /* Returns how many rows the filter, which may be NULL, left out. */
@@ -112,7 +105,7 @@ void fg_update_concatenate(struct fg_update *update, const struct fg_stored_tabl
 	start_rewriting(&out, update, table);
 	for (size_t i = start; i < end; i++)
 		copy_rows(&out, &fg_update_segments(update, table)->items[i], NULL);
-	fg_update_replace(update, table, start, end, fg_segment_writer_close(&out));
+	replace_segments(update, table, start, end, fg_segment_writer_close(&out));
 }
 
 static bool may_have_matches(const struct fg_segment *segment, const struct fg_row_filter *filter)
@@ -139,7 +132,7 @@ long fg_update_filter(struct fg_update *update, const struct fg_stored_table *ta
 		fg_segment_list written = fg_segment_writer_close(&out);
 
 		if (removed)
-			fg_update_replace(update, table, i, i + 1, written);
+			replace_segments(update, table, i, i + 1, written);
 		else
 			fg_segment_list_release(&written);
 		total += removed;

@@ -27,9 +27,7 @@ void fg_update_commit(struct fg_update *update);
 fg_segment_list *fg_update_segments(struct fg_update *update, const struct fg_stored_table *table);
 fg_segment_list *fg_update_indexed(struct fg_update *update, const struct fg_stored_table *table);
 
-/* Both take ownership of `written`. The first puts it in place of the segments in [start, end). */
-void fg_update_replace(struct fg_update *update, const struct fg_stored_table *table, size_t start,
-		       size_t end, fg_segment_list written);
+/* Adds new segments at the end of the table, and takes ownership of `written`. */
 void fg_update_append(struct fg_update *update, const struct fg_stored_table *table,
 		      fg_segment_list written);
 
