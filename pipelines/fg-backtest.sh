@@ -94,7 +94,7 @@ run_stages() {
 sweep() {
 	local saved=$1/sweeps/$2
 	mkdir -p "$saved"
-	save_settings "$(<"$1/config")" /dev/null
+	save_settings "$(<"$1/config")" /dev/null # only for the variables that it exports
 	quietly run_stages "$@" >"$saved/act.jsonl" || die "stopped, because the sweep as of $2 failed"
 	cp "$1/quarantine" "$saved"
 }

@@ -65,12 +65,12 @@ stats() {
 	fg-stats --config="$work/config" --quarantine="$quarantine" "$@" "${inputs[@]}"
 }
 
-# For a further window, which may be empty. The first reading has shown any warnings.
+# The same for another period, which may have no results. The first call has shown any warnings.
 stats_if_any() {
 	quietly stats --allow-empty "$@"
 }
 
-# As a sweep does, so that both count the same breaks and flakes.
+# Runs the stages that follow fg-stats in a sweep, so that both count the same breaks and flakes.
 judge() {
 	fg-classify --config="$work/config" "$work/evidence" | fg-gate --config="$work/config" \
 		--ledger="$store_ledger" --tickets="$store_tickets" --quarantine="$quarantine"

@@ -152,7 +152,7 @@ rerun_tests() {
 	# The process that removes the worktree holds this pipe open, so waiting for its reader waits for that too.
 	mkfifo "$work/messages"
 	(trap '' HUP INT TERM && exec cat) <"$work/messages" >&2 &
-	# The source names a function, and not its cases.
+	# The plan names test functions, so each of their parameterized cases must run.
 	FLAKEGUARD_ALL_CASES=1 "$programs/fg-rerun" --config="$work/config" --runs="$runs" $quiet "${checkout[@]}" \
 		"$work/plan" -- ${rerun_words[@]+"${rerun_words[@]}"} >"$work/reruns" 2>"$work/messages" &
 	await_child

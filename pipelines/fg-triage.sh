@@ -110,7 +110,7 @@ run fetch manifest.tsv --repo="$repo" --logs
 find_causes
 state=(--ledger="$store_ledger" --tickets="$store_tickets" --quarantine="$store_quarantine")
 stage gate "${state[@]}"
-# The missing logs may be those that show a flake to be a break, or a silence to be false.
+# Act only on all the logs: a missing one may show that a failure is constant, or has come back.
 if [ -z "$unfinished" ]; then
 	consult_model "${state[@]}"
 	act

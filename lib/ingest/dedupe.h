@@ -1,7 +1,7 @@
 /*
- * Deduplication, the last step of a batch. It drops the incoming rows that are already stored,
- * forgotten or older than the cutoff, and deletes the stored rows that incoming ones supersede.
- * Only batch.c calls it.
+ * Deduplication, the last step of a batch (batch.h). It drops the incoming rows that are already
+ * stored, removed by `fg-store forget` or older than the pruning cutoff, and deletes the stored
+ * rows that incoming ones supersede. Only batch.c calls it.
  */
 #ifndef FG_INGEST_DEDUPE_H
 #define FG_INGEST_DEDUPE_H

@@ -1,7 +1,7 @@
 /*
  * Duplicate reports: finds the incoming test reports that the store already has, perhaps under
- * another run or cell, and decides which of each pair stays. Reports are compared by the id in
- * their rows, which holds a hash of their results. dedupe.c is its user. The rules are in
+ * another run or matrix cell, and decides which of each pair stays. Reports are compared by the id
+ * in their rows, which holds a hash of their results. dedupe.c is its user. The rules are in
  * flakeguard-store(5), under "What counts once".
  */
 #ifndef FG_INGEST_DUPLICATES_H
@@ -30,12 +30,14 @@ struct fg_duplicates {
 	long moved;		       /* replaced reports that had another job */
 	const char *example;	       /* a job key for the warning: a doubtful one, if any */
 
+	/* Private. */
 	FG_ARRAY(struct fg_known_report) incoming, stored;
 	struct fg_map hashes, seen;
 };
 
 /*
  * Add all incoming jobs, then all stored ones, and then resolve. The jobs must outlive the struct.
+ * A `forgotten` job is known only from a tombstone, so its reports are never replaced.
  */
 void fg_duplicates_add_incoming(struct fg_duplicates *duplicates, const struct fg_stored_job *job);
 void fg_duplicates_add_stored(struct fg_duplicates *duplicates, const struct fg_stored_job *job,

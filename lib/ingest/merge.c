@@ -45,8 +45,8 @@ static void apply_tombstones(struct fg_update *update)
 }
 
 /*
- * No cutoff applies: its file may be the other store's, and these may be the only copies of the
- * rows.
+ * No pruning cutoff applies: the copy may have overwritten ours with the other store's, and these
+ * may be the only copies of the rows.
  */
 static void merge_foreign_catalogs(struct fg_update *update)
 {

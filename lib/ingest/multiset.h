@@ -21,7 +21,10 @@ struct fg_row_multiset {
 /* Call it before each input that is added, and before each pass that takes rows out. */
 void fg_multiset_start_input(struct fg_row_multiset *set);
 
-/* Both return whether they changed the set. `job` is the number of the job key in `jobs`. */
+/*
+ * These add and remove a row, and return whether they changed the set. `job` is the number of the
+ * job key in `jobs`.
+ */
 bool fg_multiset_add(struct fg_row_multiset *set, uint32_t job, const struct fg_table *row);
 bool fg_multiset_take(struct fg_row_multiset *set, uint32_t job, const struct fg_table *row);
 

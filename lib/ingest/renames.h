@@ -1,7 +1,7 @@
 /*
- * The test ids that id rules (flakeguard-ids(7)) have replaced in a batch. If one of its jobs was
- * stored before such a rule existed, the rows under the old ids must be deleted, or each result
- * would count twice. batch.c fills it in, and dedupe.c asks it.
+ * The test ids that id rules (flakeguard-ids(7)) have replaced in a batch of incoming rows. If one
+ * of the batch's jobs was stored before such a rule existed, the rows under the old ids must be
+ * deleted, or each result would count twice. batch.c fills it in, and dedupe.c asks it.
  */
 #ifndef FG_INGEST_RENAMES_H
 #define FG_INGEST_RENAMES_H

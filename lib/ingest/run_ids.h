@@ -14,6 +14,7 @@ struct fg_run_ids {
 	long renamed;  /* how many runs got a new id */
 	char *example; /* the first of those ids */
 
+	/* Private. */
 	struct fg_map runs; /* by workflow and id */
 	FG_ARRAY(struct fg_run_ids_run) items;
 	FG_ARRAY(struct fg_run_ids_job) jobs;
@@ -22,7 +23,10 @@ struct fg_run_ids {
 	long clock;	     /* counts the calls of fg_run_ids_assign() */
 };
 
-/* Registers a job that is in the store. It must outlive `ids`. */
+/*
+ * Registers a job that is in the store; do so for all before assigning ids. The job must outlive
+ * `ids`.
+ */
 void fg_run_ids_add_stored(struct fg_run_ids *ids, const struct fg_stored_job *job);
 
 /*
@@ -32,7 +36,10 @@ void fg_run_ids_add_stored(struct fg_run_ids *ids, const struct fg_stored_job *j
 char *fg_run_ids_assign(struct fg_run_ids *ids, const struct fg_encoded_job *job,
 			const struct fg_report_id *report);
 
-/* Whether the run in this job key is one whose report overwrote an earlier one at the same path. */
+/*
+ * Whether the run in this job key has a made-up id (see below), to which fg_run_ids_assign() added
+ * a time because its report overwrote an earlier one at the same path.
+ */
 bool fg_run_id_is_rewritten(const char *job);
 
 /* Whether the run in this job key has an id that fg-junit2tsv made up, as nothing named the run. */

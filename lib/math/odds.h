@@ -15,16 +15,17 @@
 enum { FG_MOST_PASSES = 1000000 };
 
 /*
- * How likely are so many passes in a row? The second has Jeffreys' prior, which adds half a failure
- * and half a pass to the tally. fg-stats reports it, and fg-classify calls a test recovered by it.
+ * How likely are so many passes in a row? `rate` is the failure rate, from 0 to 1. The second
+ * function has Jeffreys' prior, which adds half a failure and half a pass to the tally. fg-stats
+ * reports it, and fg-classify calls a test recovered by it.
  */
 double fg_odds_chance_at_rate(long passes, double rate);
 double fg_odds_chance_after_tally(long passes, struct fg_tally tally);
 
 /*
- * How many passes in a row are less likely than `chance`? At most FG_MOST_PASSES. The second has a
- * uniform prior, which adds a whole failure and a whole pass. fg-rerun and fg-verify check a fix
- * by it.
+ * What is the shortest streak that is less likely than `chance`? The answer is capped at
+ * FG_MOST_PASSES. The second function has a uniform prior, which adds a whole failure and a whole
+ * pass. fg-rerun and fg-verify check a fix by it.
  */
 long fg_odds_passes_at_rate(double rate, double chance);
 long fg_odds_passes_after_tally(struct fg_tally tally, double chance);

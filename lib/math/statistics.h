@@ -18,6 +18,7 @@ struct fg_interval {
 
 /* Failures per execution; 0 if it never ran. */
 double fg_rate(struct fg_tally tally);
+
 bool fg_same_tally(struct fg_tally a, struct fg_tally b);
 
 static inline void fg_tally_add(struct fg_tally *sum, struct fg_tally part)

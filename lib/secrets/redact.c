@@ -68,7 +68,7 @@ static void add_tagged_mark(struct fg_buf *out, const char *secret, size_t lengt
 	fg_buf_addc(out, ']');
 }
 
-/* Puts `start`, and what follows `from` in the text, in the place of the text. */
+/* Replaces the first `from` bytes of `text` by `start`, which it consumes, unless that is empty. */
 static bool replace_start(struct fg_buf *text, struct fg_buf *start, size_t from)
 {
 	if (!start->length)
@@ -84,7 +84,7 @@ struct pass {
 	const char *text;
 	bool is_id;
 	struct fg_buf redacted;
-	size_t copied; /* how much of the text that stands for */
+	size_t copied; /* how many bytes of `text` are covered by `redacted` */
 };
 
 static void replace_secret(void *context, size_t start, size_t end)

@@ -39,16 +39,19 @@ bool fg_redact_test_id(struct fg_buf *out, const char *id);
 /* The same as a new string, which the caller frees. */
 char *fg_redacted_test_id(const char *id);
 
-/* Whether `id` has such a mark, so that no framework knows the test by it. */
+/* Whether `id` has such a mark. A test framework cannot select the test by such an id. */
 bool fg_id_hides_secret(const char *id);
 
 /* Whether two ids name one test; either may still hold its secrets. */
 bool fg_same_test(const char *id, const char *other);
 
-/* Whether cutting raw text at `at` might leave part of a secret that can no longer be found. */
+/*
+ * Whether there is a secret within 300 bytes of offset `at`. Truncating the text there might leave
+ * a part of it that no pattern matches.
+ */
 bool fg_secret_is_near(const char *text, size_t length, size_t at);
 
-/* Whether `text` holds a credential. */
+/* Whether `text` holds a credential, the first of the two kinds above. */
 bool fg_holds_credential(const char *text);
 
 /* Whether an entry of the environment, "NAME=VALUE", has a name such as *_TOKEN or *_PASSWORD. */

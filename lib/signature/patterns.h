@@ -33,6 +33,7 @@ enum fg_failure_pattern {
 	FG_FAILURE_PATTERNS
 };
 
+/* Whether the pattern matches anywhere in `text`. */
 bool fg_failure_has(enum fg_failure_pattern pattern, const char *text);
 
 /* Adds, for each match, its last group that took part, or else the whole match. */

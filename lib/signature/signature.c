@@ -65,22 +65,24 @@ void fg_sign_failures(fg_signed_failures *out, const char *message, const char *
 {
 	struct fg_failure_texts texts;
 	struct fg_signature version_1 = { 0 };
-	struct fg_buf cleared = { 0 };
+	struct fg_buf redacted = { 0 };
 
 	fg_split_failures(&texts, message, detail);
 	for (size_t i = 0; i < texts.list.count; i++) {
-		fg_buf_cut(&cleared, 0);
-		fg_buf_add_redacted_by_shape(&cleared, texts.list.items[i].message);
-		const char *said = fg_buf_text(&cleared), *body = texts.list.items[i].detail;
-		struct fg_signature of_message = version_2(said, "");
+		fg_buf_cut(&redacted, 0);
+		fg_buf_add_redacted_by_shape(&redacted, texts.list.items[i].message);
+		const char *clean_message = fg_buf_text(&redacted),
+			   *body = texts.list.items[i].detail;
+		struct fg_signature of_message = version_2(clean_message, "");
 
 		if (!i)
-			version_1 = fg_signature_v1_as_is(said);
-		FG_PUSH(*out, (struct fg_signatures){ { *body ? version_2(said, body) : of_message,
-							of_message, version_1 } });
+			version_1 = fg_signature_v1_as_is(clean_message);
+		FG_PUSH(*out, (struct fg_signatures){
+				      { *body ? version_2(clean_message, body) : of_message,
+					of_message, version_1 } });
 	}
 	fg_failure_texts_release(&texts);
-	fg_buf_release(&cleared);
+	fg_buf_release(&redacted);
 }
 
 static void sign_as_stored(fg_signed_failures *out, const char *raw_message, const char *raw_detail)

@@ -303,11 +303,11 @@ static void add_masked(struct fg_buf *out, const char *message)
 
 void fg_buf_add_masked(struct fg_buf *out, const char *message)
 {
-	struct fg_buf cleared = { 0 };
+	struct fg_buf redacted = { 0 };
 
-	fg_buf_add_redacted_by_shape(&cleared, message);
-	add_masked(out, fg_buf_text(&cleared));
-	fg_buf_release(&cleared);
+	fg_buf_add_redacted_by_shape(&redacted, message);
+	add_masked(out, fg_buf_text(&redacted));
+	fg_buf_release(&redacted);
 }
 
 struct fg_signature fg_signature_hash(int version, const struct fg_buf *text)

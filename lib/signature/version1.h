@@ -21,17 +21,24 @@ struct fg_signature fg_signature_v1_as_is(const char *message);
 /* Adds the text that fg_signature_v1() hashes. */
 void fg_buf_add_masked(struct fg_buf *out, const char *message);
 
-/* Version 2 builds on these. */
+/* The rest is for version2.c, which builds on the same steps. */
 
 /* What follows the frames of a Python traceback; any other message, whole. */
 const char *fg_signature_skip_traceback(const char *message);
 
-/* Adds the first line, and the next one too after a line that only announces it with a colon. */
+/*
+ * Adds the first line of `at` that is not blank, without colours. A line that ends in a colon is
+ * joined to the next.
+ */
 void fg_signature_add_first_line(struct fg_buf *first_line, const char *at);
 
-/* Adds one line, without its numbers, dates, ids, packages and folders. `masked` is empty. */
+/*
+ * Adds one line, with "#" for its numbers, dates and ids, and without packages and folders.
+ * `masked` must start empty.
+ */
 void fg_signature_mask_line(struct fg_buf *masked, const char *text);
 
+/* Hashes masked text into a signature of version 1 or 2. */
 struct fg_signature fg_signature_hash(int version, const struct fg_buf *text);
 
 #endif

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_LIMIT = 240, TELLING_LENGTH = 100, LAST_ERRORS = 3 };
+enum { LINE_LIMIT = 240, LONG_MESSAGE = 100, LAST_ERRORS = 3 };
 
 static void add_fact(struct fg_buf *out, const char *label, const char *text)
 {
@@ -29,7 +29,7 @@ static void add_fact_without(struct fg_buf *out, const char *label, const char *
 }
 
 /* The caller frees it. */
-static char *cleared(const char *text)
+static char *redacted(const char *text)
 {
 	struct fg_buf out = { 0 };
 
@@ -175,8 +175,9 @@ static void add_error(struct description *description, const char *line)
 }
 
 /*
- * Gathers the lines that say something, each joined to any that it announces with a colon. After
- * the `wanted` number it looks only for the sides of a comparison.
+ * Collects the lines that are neither blank nor decoration. One that ends in a colon is joined to
+ * the next. Once it has `wanted` lines, it looks only for the expected and actual values of a
+ * comparison.
  */
 static void read_lines(struct description *description, fg_strings *lines, const char *text,
 		       size_t wanted)
@@ -212,25 +213,26 @@ static void read_lines(struct description *description, fg_strings *lines, const
 }
 
 /*
- * A trace has its error on top, and may have more below. In a log, any complaint may be the reason,
- * or else the last line. The first of these lines counts, and the last few.
+ * Picks the error lines of the detail: in a stack trace, the first line and any further exception;
+ * in a log, any line that reports an error, and the last line. Of those it adds the first and the
+ * last few.
  */
 static void add_body(struct description *description, const fg_strings *lines, bool is_trace)
 {
-	FG_ARRAY(const char *) telling = { 0 };
+	FG_ARRAY(const char *) relevant = { 0 };
 
 	for (size_t i = 0; i < lines->count; i++)
 		if (i == (is_trace ? 0 : lines->count - 1) ||
 		    fg_failure_has(is_trace ? FG_FIND_THROWN : FG_FIND_COMPLAINT, lines->items[i]))
-			FG_PUSH(telling, lines->items[i]);
-	for (size_t i = 0; i < telling.count; i++)
-		if (!i || i + LAST_ERRORS >= telling.count) {
-			char *line = cleared(telling.items[i]);
+			FG_PUSH(relevant, lines->items[i]);
+	for (size_t i = 0; i < relevant.count; i++)
+		if (!i || i + LAST_ERRORS >= relevant.count) {
+			char *line = redacted(relevant.items[i]);
 
 			add_error(description, line);
 			free(line);
 		}
-	free(telling.items);
+	free(relevant.items);
 }
 
 /* The test's own statement, then the assertions: a helper's, or the next of several soft ones. */
@@ -238,7 +240,7 @@ static void add_statements(struct fg_buf *out, const fg_strings *statements)
 {
 	for (size_t i = 0; i < statements->count; i++)
 		if (!i || fg_failure_has(FG_FIND_ASSERTION, statements->items[i])) {
-			char *statement = cleared(statements->items[i]);
+			char *statement = redacted(statements->items[i]);
 
 			add_fact_without(out, "statement", statement, FG_FIND_LAYOUT);
 			free(statement);
@@ -254,11 +256,14 @@ static void add_frames(struct description *description, const char *trace)
 	fg_failure_find(&frames, FG_FIND_FRAME, trace);
 	while (test < frames.count && !fg_failure_has(FG_FIND_TEST_FRAME, frames.items[test]))
 		test++;
-	/* A long message already says what threw, and outlasts a library's inner names. */
-	bool telling =
-		description->errors.count && strlen(description->errors.items[0]) >= TELLING_LENGTH;
+	/*
+	 * A long message identifies the error alone, and changes less often than a library's
+	 * functions.
+	 */
+	bool is_long =
+		description->errors.count && strlen(description->errors.items[0]) >= LONG_MESSAGE;
 
-	if (test && !telling && !fg_failure_has(FG_FIND_TIMEOUT, fg_buf_text(&description->values)))
+	if (test && !is_long && !fg_failure_has(FG_FIND_TIMEOUT, fg_buf_text(&description->values)))
 		add_fact_without(description->out, "in", frames.items[0], FG_FIND_GENERATED);
 	if (test < frames.count)
 		add_fact_without(description->out, "in", frames.items[test], FG_FIND_GENERATED);
@@ -291,14 +296,14 @@ void fg_signature_v2_text(struct fg_buf *out, const char *message, const char *d
 {
 	struct description description = { .out = out };
 	const char *trace = *detail ? detail : message;
-	fg_strings statements = { 0 }, said = { 0 }, body = { 0 };
+	fg_strings statements = { 0 }, message_lines = { 0 }, body = { 0 };
 
-	read_lines(&description, &said, message, 1);
+	read_lines(&description, &message_lines, message, 1);
 	/* An exit code says little, but there may be nothing else. */
-	if (!said.count && *message)
-		FG_PUSH(said, fg_strndup(message, strcspn(message, "\n")));
-	if (said.count)
-		add_error(&description, said.items[0]);
+	if (!message_lines.count && *message)
+		FG_PUSH(message_lines, fg_strndup(message, strcspn(message, "\n")));
+	if (message_lines.count)
+		add_error(&description, message_lines.items[0]);
 	if (*detail && !fg_failure_has(FG_FIND_PYTEST, detail))
 		read_lines(&description, &body, detail, SIZE_MAX);
 	fg_failure_find(&statements, FG_FIND_STATEMENT, trace);
@@ -313,7 +318,7 @@ void fg_signature_v2_text(struct fg_buf *out, const char *message, const char *d
 	/* A signature that was made without the detail covers more, so it must never be equal. */
 	fg_buf_adds(out, *detail ? "detail\n" : "");
 	fg_strings_release(&statements);
-	fg_strings_release(&said);
+	fg_strings_release(&message_lines);
 	fg_strings_release(&body);
 	fg_strings_release(&description.errors);
 	fg_buf_release(&description.values);

@@ -26,7 +26,10 @@
 #define FG_STORE_SCREENED_SNAPSHOTS "snapshots/screened"
 #define FG_STORE_LOGS_SNAPSHOTS "snapshots/logs"
 
-/* Files of JSON lines that change. Each has an immutable copy among the snapshots above. */
+/*
+ * Files of JSON lines that change; see store/jsonl. Each has an immutable copy among the snapshots
+ * above.
+ */
 #define FG_STORE_LEDGER "ledger.jsonl"
 #define FG_STORE_SCREENED_FOLDER "screened"
 #define FG_STORE_SCREENED FG_STORE_SCREENED_FOLDER "/all.jsonl"
@@ -56,11 +59,11 @@
 #define FG_STORE_CUTOFF_SEEN FG_STORE_INDEX "/pruned" /* the cutoff that those reports assume */
 #define FG_STORE_PRUNING FG_STORE_INDEX "/pruning"    /* exists until a pruning has finished */
 
-/* What the pipelines leave: a folder for each saved sweep, and one for the latest triage. */
+/* What the pipelines leave: a folder for each run of fg-sweep, and one for the last fg-triage. */
 #define FG_STORE_SWEEPS "sweeps"
 #define FG_STORE_LATEST_SWEEP FG_STORE_SWEEPS "/latest"		 /* a symbolic link */
 #define FG_STORE_UNFINISHED_SWEEP FG_STORE_SWEEPS "/.unfinished" /* the one that is running */
-#define FG_STORE_REPLACED_SWEEP FG_STORE_SWEEPS "/.replaced"	 /* one that is being removed */
+#define FG_STORE_REPLACED_SWEEP FG_STORE_SWEEPS "/.replaced"	 /* one that is being replaced */
 #define FG_STORE_SUPERSEDED FG_STORE_SWEEPS "/.joined" /* old segments that replays still read */
 #define FG_STORE_TRIAGE "triage"
 #define FG_SWEEP_UNDATED "undated" /* the name of a saved sweep that has no time */

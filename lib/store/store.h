@@ -7,9 +7,9 @@
  *   segments/     the immutable, compressed files that hold rows
  *   tables/       the catalog of those files, and how to read or change it as a transaction
  *   maintenance/  compaction, pruning, tombstones, checking and repair
- *   jsonl/        the files of records: screened runs, logs, holds, and their snapshots
- *   sweeps/       saved sweeps
- * lib/ingest decides which new rows go in.
+ *   jsonl/        the files of records: fg-screen's results, causes from CI logs, a model's holds
+ *   sweeps/       what each run of fg-sweep leaves: its input, its output and a replay script
+ * lib/ingest decides which new rows go in. flakeguard-store(5) describes it all for users.
  */
 #ifndef FG_STORE_STORE_H
 #define FG_STORE_STORE_H
@@ -47,7 +47,10 @@ void fg_store_make(const char *store);
  */
 void fg_store_lock(const char *store, long wait);
 
-/* The same without waiting. Returns false if the store is busy or read-only. */
+/*
+ * The same without waiting. Returns false if the store is busy or read-only. Call fg_store_unlock()
+ * afterwards in either case.
+ */
 bool fg_store_try_lock(const char *store);
 
 /* Releases a lock that this process took itself. An inherited lock is left alone. */
@@ -62,7 +65,7 @@ int fg_store_start_reading(const char *store);
 
 /*
  * Takes the readers' lock exclusively, to delete files, until the descriptor is closed. Returns -1
- * at once if somebody is reading.
+ * at once if somebody is reading, or the store has no tables yet.
  */
 int fg_store_exclude_readers(const char *store);
 

@@ -1,7 +1,8 @@
 /*
- * The records whose action a language model is holding back for review. A hold expires some days
- * after it began, so fg-ask needs its last output to learn when that was. fg-store keeps that part
- * of it, separately for each pipeline.
+ * Holds: the records whose action a language model has postponed for a person to review. A hold
+ * expires some days after it began, and fg-ask reads that date from its own earlier output. So
+ * fg-store keeps the held records of that output, in one file for each pipeline, such as
+ * "fg-sweep".
  */
 #ifndef FG_STORE_JSONL_HOLDS_H
 #define FG_STORE_JSONL_HOLDS_H

@@ -1,6 +1,7 @@
 /*
- * Retention of log records: what fg-cause found in the logs of failed CI jobs. The store keeps the
- * newest, so that a later search can find similar failures. fg-store calls this for fg-triage.
+ * Retention of log records: what fg-cause found in the logs of failed CI jobs. The store keeps
+ * those of the newest 2,000 jobs, so that a later search can find similar failures. fg-store calls
+ * this for fg-triage.
  */
 #ifndef FG_STORE_JSONL_LOGS_H
 #define FG_STORE_JSONL_LOGS_H

@@ -1,8 +1,9 @@
 /*
- * Retention of screened runs: the records that fg-screen wrote in CI jobs. The store keeps them in
- * one file, which the gate reads whole in every sweep. So a flake that a cap, a dry run or an error
- * held back comes up again. fg-store calls these for fg-sweep, with the store's lock held. Errors
- * end the program, and leave the file as it was.
+ * Retention of screened runs: the records in which fg-screen, in a CI job, said which failures were
+ * flakes. The store keeps them in one file, which fg-gate reads whole in every sweep. So a flake
+ * that got no ticket, because of a daily limit, a dry run or an error, is considered again.
+ * fg-store calls these for fg-sweep, with the store's lock held. Errors end the program, and leave
+ * the file as it was.
  */
 #ifndef FG_STORE_JSONL_SCREENED_H
 #define FG_STORE_JSONL_SCREENED_H
@@ -12,7 +13,8 @@
 
 /*
  * Adds the records in `paths`, which ends with NULL, and those that fg-fetch has downloaded. Then
- * it drops the runs that are too old, and the keys and tests that the gate does not need.
+ * drops runs from forks, runs over 90 days older than the latest flake, and the keys and tests that
+ * fg-gate does not need. Each test's latest flake stays. Dies if a file in `paths` has no summary.
  */
 void fg_screened_runs_add(const char *store, const char *const *paths);
 

@@ -87,7 +87,7 @@ static void remove_old_runs(struct run_selection *selection, struct fg_update *u
 	const char *store = update->store;
 
 	/*
-	 * The cutoff moves before the rows go. This marker has a kill in between made good later.
+	 * The cutoff moves first. If we are then killed, this file has the next upkeep prune again.
 	 */
 	if (selection->old_runs)
 		fg_store_write(store, FG_STORE_PRUNING, "", 0);

@@ -10,11 +10,11 @@
 
 /*
  * Writes a tombstone for the run, in `workflow` or, if that is NULL, in the one workflow that has
- * it. Dies if there is no such run. fg_tombstones_apply() then removes its rows.
+ * it. Dies if there is no such run, or several. fg_tombstones_apply() then removes its rows.
  */
 void fg_tombstone_write(struct fg_update *update, const char *run, const char *workflow);
 
-/* Deletes the rows that new tombstones name, and adds their numbers to `removed`. */
+/* Deletes the rows that new tombstones name, and adds to `removed` how many each table lost. */
 void fg_tombstones_apply(struct fg_update *update, long removed[FG_TABLES]);
 
 /* The jobs of all the applied tombstones, as one index, which the caller frees. */

@@ -1,7 +1,7 @@
 /*
- * The on-disk cache of the segments' job indexes, with one file for each segment. A file that is
- * missing or damaged is rebuilt from its segment, so the cache may be deleted at any time. An
- * update uses it, with the store's lock held.
+ * The on-disk cache of job indexes (job_index.h), with one file for each segment (segment.h). A
+ * file that is missing or damaged is rebuilt from its segment, so the cache may be deleted at any
+ * time. An update uses it, with the store's lock held.
  */
 #ifndef FG_STORE_SEGMENTS_INDEX_FILE_H
 #define FG_STORE_SEGMENTS_INDEX_FILE_H

@@ -1,7 +1,7 @@
 /*
- * The job index of a segment: one entry for each CI job that has rows in it. With it a writer can
- * tell which segments a change affects without reading them. It can always be rebuilt from the
- * segment. This file builds, prints and parses an index; index_file.h keeps it on disk.
+ * The job index of a segment (segment.h): one entry for each CI job that has rows in it. With it a
+ * writer can tell which segments a change affects without reading them. It can always be rebuilt
+ * from the segment. This file builds, prints and parses an index; index_file.h keeps it on disk.
  */
 #ifndef FG_STORE_SEGMENTS_JOB_INDEX_H
 #define FG_STORE_SEGMENTS_JOB_INDEX_H
@@ -24,7 +24,7 @@ struct fg_job_index {
 	FG_ARRAY(struct fg_stored_job) jobs;
 };
 
-/* Returns NULL if the text is not a job index. The caller frees the result with the second call. */
+/* Returns NULL if the text is not a job index. Free the result with fg_job_index_free(). */
 struct fg_job_index *fg_job_index_parse(const char *text);
 void fg_job_index_free(struct fg_job_index *index);
 

@@ -4,7 +4,7 @@
  * encoding of a row, and the keys by which rows and jobs are compared. The segment writer and
  * lib/ingest use it. A value that cannot be parsed ends the program, with the row's place.
  *
- * A job key is the job's workflow, run, attempt and cell, as TSV fields joined by tabs.
+ * A job key is the job's workflow, run, attempt and matrix cell, as TSV fields joined by tabs.
  */
 #ifndef FG_STORE_SEGMENTS_ROWS_H
 #define FG_STORE_SEGMENTS_ROWS_H
@@ -50,13 +50,19 @@ struct fg_row_encoder {
 	uint32_t last;
 };
 
-/* Both return the row's job, which is valid until the next call. The second also sets `line`. */
+/*
+ * Both return the row's job, which is valid until the next call. The first encodes only the job's
+ * columns; the second also puts the whole row in `line`.
+ */
 struct fg_encoded_job *fg_row_encode_job(struct fg_row_encoder *encoder,
 					 const struct fg_table *row);
 struct fg_encoded_job *fg_row_encode(struct fg_row_encoder *encoder, const struct fg_table *row);
 void fg_row_encoder_release(struct fg_row_encoder *encoder);
 
-/* Gives the last row's job the columns of `renamed`, for that row and the job's later ones. */
+/*
+ * Replaces the cached job of the last row by the job of `renamed`, a copy of that row with another
+ * run id. Later rows of the same job are then encoded with the new id.
+ */
 struct fg_encoded_job *fg_row_reencode_job(struct fg_row_encoder *encoder,
 					   const struct fg_table *renamed);
 

@@ -36,7 +36,7 @@ void fg_segment_open(struct fg_table *rows, const struct fg_stored_table *table,
 
 /*
  * Returns what is wrong with the file, such as "is missing", or NULL. Its checksum is checked only
- * if `read_it` is set; otherwise only its size is. The second call dies instead, and names the
+ * if `read_it` is set; otherwise only its size is. fg_segment_verify() dies instead, and names the
  * remedy.
  */
 const char *fg_segment_problem(const struct fg_segment *segment, bool read_it);

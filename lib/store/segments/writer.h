@@ -1,6 +1,6 @@
 /*
- * Writes rows to new segments, and builds their job indexes. The segments are temporary files until
- * an update commits them; see store/tables/update.h. Errors end the program.
+ * Writes rows to new segments (segment.h), and builds their job indexes. The segments are temporary
+ * files until an update commits them; see store/tables/update.h. Errors end the program.
  */
 #ifndef FG_STORE_SEGMENTS_WRITER_H
 #define FG_STORE_SEGMENTS_WRITER_H
@@ -17,8 +17,9 @@
 struct fg_segment_writer {
 	long limit;	    /* a new segment starts once one is this long */
 	bool compress_hard; /* as in struct fg_zstd_writer */
-	long rows;
+	long rows;	    /* how many have been written */
 
+	/* Private, except that `table` may be read. */
 	const struct fg_stored_table *table;
 	char *folder;
 	struct fg_zstd_writer file;
@@ -27,7 +28,7 @@ struct fg_segment_writer {
 	fg_segment_list written;
 };
 
-/* `limit` and `thorough` may be changed before the first row. */
+/* `limit` and `compress_hard` may be changed before the first row. */
 void fg_segment_writer_open(struct fg_segment_writer *out, const char *store,
 			    const struct fg_stored_table *table);
 

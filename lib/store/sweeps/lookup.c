@@ -110,7 +110,10 @@ static _Noreturn void die_ambiguous(const struct fg_map *ids, const char *name)
 	fg_die("'%s' is part of %u tests' ids; give more of one", name, fg_map_count(ids));
 }
 
-/* A test may have several records. Its history's is best, then the screened one with a decision. */
+/*
+ * A test may have several records. One with a verdict is best, then one that fg-gate marked
+ * screened.
+ */
 static int weight_of(const cJSON *record)
 {
 	if (fg_json_get(record, "verdict"))

@@ -1,6 +1,6 @@
 /*
- * Finds one test's record in a store's latest sweep, by its id or a part of it. fg-explain and
- * fg-bisect use this. It takes no lock and writes nothing.
+ * Finds one test's record in the saved output of the latest fg-sweep, by the test's id or a part of
+ * it. fg-explain and fg-bisect use this. It takes no lock and writes nothing.
  */
 #ifndef FG_STORE_SWEEPS_LOOKUP_H
 #define FG_STORE_SWEEPS_LOOKUP_H
@@ -9,8 +9,8 @@
 
 /*
  * Reads the test records of the sweep's last complete stage into `tests`, which starts empty and
- * which the caller releases. Returns the one that `name` fits best, or NULL if it fits none. Dies
- * if the store has no sweep, or if several tests fit equally well.
+ * which the caller releases. Returns the one that `name` fits best, or NULL if it fits none. The
+ * result belongs to `tests`. Dies if the store has no sweep, or if several tests fit equally well.
  */
 const cJSON *fg_sweep_find_test(const char *store, const char *name, fg_record_list *tests);
 

@@ -10,7 +10,10 @@
 
 #include "base/timestamp.h"
 
-/* Each makes its pipeline's folder afresh, with a scratch folder in it. A triage is not saved. */
+/*
+ * These make an empty working folder, with a scratch folder in it, for fg-sweep and for fg-triage.
+ * The latter is never committed: the next triage overwrites it.
+ */
 void fg_sweep_begin(const char *store);
 void fg_sweep_begin_triage(const char *store);
 

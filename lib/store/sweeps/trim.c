@@ -36,9 +36,7 @@ static void remove_unread_below(const char *store, const char *below, const char
 	free(path);
 }
 
-/*
- * Whether it is like 20260601T080000Z. Any other is the latest link, or a copy that somebody wants.
- */
+/* Whether it is like 20260601T080000Z. The user may have renamed a sweep to keep it. */
 static bool is_sweep_name(const char *name)
 {
 	for (const char *shape = "00000000T000000Z"; *shape; shape++, name++)
@@ -102,7 +100,7 @@ static bool replays_compressed(const char *sweep)
 /* Compresses the stages' outputs until the sweep takes no more than `budget` bytes. */
 static void compress_sweep(const char *folder, const char *name, int64_t budget)
 {
-	/* Those that people read with other tools come last. */
+	/* The outputs that people read with other tools are compressed last. */
 	static const char *const stages[] = { "cause",	"blame", "ask",	  "classify",
 					      "regate", "act",	 "stats", "gate" };
 	char *sweep = fg_format("%s/%s", folder, name);
@@ -157,9 +155,7 @@ static void fit_in(struct saved *saved, int64_t budget)
 
 	for (size_t i = saved->removed; i < older->count && total_size(saved) > budget; i++)
 		compress_sweep(saved->folder, older->items[i], 0);
-	/*
-	 * The latest leaves a quarter of the budget, so that it does not push out all the others.
-	 */
+	/* The latest gets 3/4 of the budget, so that it does not push out all the others. */
 	if (total_size(saved) > budget &&
 	    (is_sweep_name(saved->latest) || fg_equal(saved->latest, FG_SWEEP_UNDATED)))
 		compress_sweep(saved->folder, saved->latest, budget / 4 * 3);

@@ -21,8 +21,8 @@ struct fg_run_ages {
 };
 
 /*
- * Records a time for the run of this job key, and returns the run's number. FG_NO_TIME only looks
- * it up.
+ * Records a time for the run of this job key (store/segments/rows.h), and returns the run's number.
+ * With FG_NO_TIME the run keeps the time that it has, if any.
  */
 uint32_t fg_run_ages_add(struct fg_run_ages *ages, const char *job, fg_time time);
 
@@ -31,8 +31,8 @@ bool fg_run_is_older(const struct fg_run_ages *ages, uint32_t run, fg_time cutof
 void fg_run_ages_release(struct fg_run_ages *ages);
 
 /*
- * If the user has removed the cutoff or moved it back, this discards the list of known reports, so
- * that the pruned ones are read again. It needs the lock.
+ * If the user has removed the cutoff or moved it back, this discards the list of known reports
+ * (known_reports.h), so that the pruned ones are read again. It needs the lock.
  */
 void fg_cutoff_check_known_reports(const char *store);
 

@@ -1,7 +1,7 @@
 /*
- * The segment names of store format 1, for reading and migrating such a store. It has no catalog. A
- * segment is named FIRST-LAST.tsv.zst for the range of additions that it holds, and is superseded
- * if its range lies within another's.
+ * The file names of store format 1, for reading and migrating such a store. That format has no
+ * catalog. A segment, or file of rows, is named FIRST-LAST.tsv.zst for the range of additions that
+ * it holds, and is superseded if its range lies within another's.
  */
 #ifndef FG_STORE_TABLES_FORMAT1_H
 #define FG_STORE_TABLES_FORMAT1_H

@@ -1,8 +1,9 @@
 /*
- * An inventory: every file in a store's table folders, classified against the newest catalog. Files
- * that this catalog does not list are "foreign": they came from another store that was copied over
- * this one, or from a writer that was killed before its commit. lib/ingest/merge.h takes their rows
- * in. Readers, updates and `fg-store check` all start from an inventory.
+ * An inventory: every file in a store's table folders, classified against the newest catalog
+ * (catalog.h). Files that this catalog does not list are "foreign": they came from another store
+ * that was copied over this one, or from a writer that was killed before its commit.
+ * lib/ingest/merge.h takes their rows in. Readers, updates and `fg-store check` all start from an
+ * inventory.
  */
 #ifndef FG_STORE_TABLES_INVENTORY_H
 #define FG_STORE_TABLES_INVENTORY_H
@@ -32,9 +33,7 @@ void fg_inventory_release(struct fg_inventory *inventory);
 /* Dies, naming the remedy, if there is a damaged catalog or a stray file. */
 void fg_inventory_verify(const struct fg_inventory *inventory);
 
-/*
- * Whether there is nothing to merge: no foreign file, no segment of format 1 and no new tombstone.
- */
+/* Whether there is nothing to merge: no foreign file, segment of format 1 or new tombstone. */
 bool fg_inventory_is_merged(const struct fg_inventory *inventory);
 bool fg_inventory_has_format1(const struct fg_inventory *inventory);
 

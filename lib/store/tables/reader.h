@@ -1,7 +1,7 @@
 /*
- * Read-only access to one table of a store: the list of its segments, which no writer deletes while
- * the reader is open. It is for programs that only read, such as fg-stats, and does not wait for
- * the writers' lock.
+ * Read-only access to one table of a store: the list of its segments, the files that hold its rows
+ * (store/segments/segment.h). No writer deletes them while the reader is open. It is for programs
+ * that only read, such as fg-stats, and does not wait for the writers' lock.
  */
 #ifndef FG_STORE_TABLES_READER_H
 #define FG_STORE_TABLES_READER_H
@@ -14,9 +14,12 @@ struct fg_store_reader {
 };
 
 /*
- * A folder that is not a store has no segments. It dies if one is missing or has the wrong size. It
- * leaves out what was copied in from another store; call fg_merge_if_unlocked() first to include
- * that.
+ * Lists the segments of the newest catalog, or none if the folder is not a store. Dies if a segment
+ * is missing or has the wrong size, a catalog is damaged, or the table folders hold a stray .tsv
+ * file.
+ *
+ * If another store's files were copied over this one, as a CI cache may do, the rows of only one of
+ * the two are listed until they are merged. fg_merge_if_unlocked() in ingest/merge.h does that.
  */
 void fg_store_reader_open(struct fg_store_reader *reader, const char *store,
 			  const struct fg_stored_table *table);

@@ -251,7 +251,8 @@ static void write_catalog(struct fg_update *update)
 		fg_store_write_format(update->store);
 	update->found.format = FG_STORE_FORMAT;
 	/*
-	 * Results go first: if a green job were found without them, its passes would be inferred.
+	 * Results go first: a green job that has a manifest row and no results counts as all
+	 * passes.
 	 */
 	move_into_place(update, &fg_stored_observations);
 	move_into_place(update, &fg_stored_manifests);

@@ -1,8 +1,8 @@
 /*
- * A transaction on a store's tables. New segments are written to temporary files. Readers see none
- * of the change until the commit, and all of it afterwards, even if the writer is killed or the
- * disk fills. lib/ingest and store/maintenance make every change through it. The caller holds the
- * store's lock throughout, and errors end the program.
+ * A transaction on a store's tables. New segments (files of rows) are written to temporary files.
+ * Readers see none of the change until the commit, and all of it afterwards, even if the writer is
+ * killed or the disk fills. lib/ingest and store/maintenance make every change through it. The
+ * caller holds the store's lock throughout, and errors end the program.
  */
 #ifndef FG_STORE_TABLES_UPDATE_H
 #define FG_STORE_TABLES_UPDATE_H
@@ -13,7 +13,7 @@
 struct fg_update {
 	const char *store;
 	struct fg_inventory found; /* its catalog is the one that is being changed */
-	bool changed;
+	bool changed;		   /* the commit must write a new catalog */
 	bool purges; /* rows are deleted for good, so saved sweeps and caches must lose them too */
 };
 
@@ -23,7 +23,10 @@ void fg_update_begin(struct fg_update *update, const char *store);
 /* Commits what has changed, deletes the files that no reader needs, and releases the update. */
 void fg_update_commit(struct fg_update *update);
 
-/* The table's segments, with the changes so far. The second call also loads their job indexes. */
+/*
+ * The table's segments, with the changes so far; the update owns the list. The second call also
+ * loads their job indexes (store/segments/job_index.h).
+ */
 fg_segment_list *fg_update_segments(struct fg_update *update, const struct fg_stored_table *table);
 fg_segment_list *fg_update_indexed(struct fg_update *update, const struct fg_stored_table *table);
 
@@ -35,7 +38,10 @@ void fg_update_append(struct fg_update *update, const struct fg_stored_table *ta
 void fg_update_concatenate(struct fg_update *update, const struct fg_stored_table *table,
 			   size_t start, size_t end);
 
-/* Has the files of a foreign or format 1 catalog deleted at the commit, and releases it. */
+/*
+ * For a catalog in `found` whose rows have been merged: marks its files for deletion at the commit,
+ * and releases it.
+ */
 void fg_update_retire(struct fg_update *update, struct fg_catalog *catalog);
 
 /* Selects rows to delete. Only the segments with a job that `may_match` are read. */
