@@ -137,6 +137,15 @@ begin_sweep() {
 	same "$(readlink $STORE/sweeps/latest)" 20260601T080000Z
 }
 
+@test "the latest sweep comes back after a kill between the renames that replace it" {
+	begin_sweep
+	fg-store save-sweep
+	mv $STORE/sweeps/20260601T080000Z $STORE/sweeps/.replaced
+	fg-store begin sweep
+	[ -x $STORE/sweeps/latest/replay ]
+	[ ! -e $STORE/sweeps/.replaced ]
+}
+
 @test "these verbs wait for the lock, and refuse misuse" {
 	table '1 x t pass' | fg-store add
 	for words in 'begin sweep' copy-state save-sweep add-screened 'add-logs /dev/null' 'mark incomplete' known \

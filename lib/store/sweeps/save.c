@@ -8,8 +8,10 @@
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,8 +26,32 @@ static void make_afresh(const char *store, const char *name)
 	free(scratch);
 }
 
+static void move(const char *store, const char *from_name, const char *to_name)
+{
+	char *from = fg_store_path(store, from_name), *to = fg_store_path(store, to_name);
+
+	if (rename(from, to))
+		fg_die_errno("cannot move %s to %s", from, to);
+	free(to);
+	free(from);
+}
+
+/* A commit that stops between its renames has moved the latest sweep away from under its link. */
+static void restore_latest(const char *store)
+{
+	char *link = fg_store_path(store, FG_STORE_LATEST_SWEEP);
+	char name[sizeof(FG_STORE_SWEEPS "/") + NAME_MAX] = FG_STORE_SWEEPS "/";
+	char *target = name + strlen(name);
+
+	if (!fg_exists(link) && readlink(link, target, NAME_MAX) > 0 && !strchr(target, '/'))
+		move(store, FG_STORE_REPLACED_SWEEP, name);
+	free(link);
+}
+
 void fg_sweep_begin(const char *store)
 {
+	if (fg_store_has(store, FG_STORE_REPLACED_SWEEP))
+		restore_latest(store);
 	fg_store_remove_in(store, FG_STORE_REPLACED_SWEEP);
 	make_afresh(store, FG_STORE_UNFINISHED_SWEEP);
 }
@@ -150,16 +176,6 @@ static void write_replay(const char *store, const char *const *variables)
 	fg_buf_release(&script);
 	fg_buf_release(&commands);
 	free(log);
-}
-
-static void move(const char *store, const char *from_name, const char *to_name)
-{
-	char *from = fg_store_path(store, from_name), *to = fg_store_path(store, to_name);
-
-	if (rename(from, to))
-		fg_die_errno("cannot move %s to %s", from, to);
-	free(to);
-	free(from);
 }
 
 /* The link is made under the name that the sweep has just left, and renamed over the old link. */

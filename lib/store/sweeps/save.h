@@ -1,7 +1,8 @@
 /*
  * Saving a sweep, as a transaction. fg-sweep writes each stage's output to a hidden folder in the
  * store, and one rename then makes that a saved sweep. So a sweep that fails or is killed leaves
- * the earlier ones as they were, and the next one removes its folder.
+ * the earlier ones as they were, and the next one removes its folder. If it was killed while
+ * replacing the latest sweep, the next one puts that back.
  *
  * fg-store calls these in turn, with the store's lock held throughout. Errors end the program.
  */
