@@ -146,6 +146,17 @@ begin_sweep() {
 	[ ! -e $STORE/sweeps/.replaced ]
 }
 
+@test "fg-explain passes over a stage that was cut off in the middle of a line" {
+	table '1 x t fail' '2 x t pass' '3 x t fail' | fg-sweep - >/dev/null
+	fg-explain t >whole
+	rm $STORE/sweeps/latest/act.jsonl
+	printf '{"kind":"te' >$STORE/sweeps/latest/cause.jsonl
+	run -0 fg-explain t
+	same "${lines[0]}" "$(head -n 1 whole)"
+	printf '{"kind":"te' >>$STORE/sweeps/latest/gate.jsonl
+	refuses 'not a record' fg-explain t
+}
+
 @test "these verbs wait for the lock, and refuse misuse" {
 	table '1 x t pass' | fg-store add
 	for words in 'begin sweep' copy-state save-sweep add-screened 'add-logs /dev/null' 'mark incomplete' known \

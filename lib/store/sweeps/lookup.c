@@ -66,19 +66,26 @@ static enum fit fit_of(const char *id, const char *name)
 	return fit;
 }
 
-static void read_tests(const char *sweep, const char *stage, fg_record_list *tests)
+/* A stage that was killed, or met a full disk, may have left half of its last line. */
+static void read_tests(const char *sweep, const char *stage, bool may_be_cut, fg_record_list *tests)
 {
 	char *plain = fg_format("%s/%s.jsonl", sweep, stage), *packed = fg_format("%s.gz", plain);
-	const char *paths[] = { fg_exists(plain) ? plain : packed, NULL };
-	struct fg_jsonl in;
+	const char *path = fg_exists(plain) ? plain : packed;
+	struct fg_lines in;
 
-	if (fg_exists(*paths)) {
-		fg_jsonl_open(&in, paths);
-		for (cJSON *record; (record = fg_jsonl_next(&in));)
+	if (fg_exists(path)) {
+		fg_lines_open(&in, path);
+		while (fg_lines_next(&in)) {
+			cJSON *record = fg_jsonl_parse(&in);
+
+			if (!record && !(may_be_cut && in.unfinished))
+				fg_lines_die(&in, "not a record; run fg-sweep again");
 			if (fg_json_is(record, "kind", "test"))
 				FG_PUSH(*tests, record);
 			else
 				cJSON_Delete(record);
+		}
+		fg_lines_close(&in);
 	}
 	free(packed);
 	free(plain);
@@ -89,11 +96,11 @@ static void read_last_stage(const char *sweep, fg_record_list *tests)
 {
 	static const char *const last_first[] = { "act", "regate", "ask", "blame", "cause" };
 
-	read_tests(sweep, "gate", tests);
+	read_tests(sweep, "gate", false, tests);
 	for (size_t i = 0; i < FG_LENGTH(last_first); i++) {
 		fg_record_list later = { 0 };
 
-		read_tests(sweep, last_first[i], &later);
+		read_tests(sweep, last_first[i], true, &later);
 		if (later.count >= tests->count) {
 			fg_record_list_release(tests);
 			*tests = later;
