@@ -157,6 +157,18 @@ begin_sweep() {
 	refuses 'not a record' fg-explain t
 }
 
+@test "a disk too full to compress old sweeps does not keep them from being removed" {
+	begin_sweep
+	fg-store save-sweep
+	old=$STORE/sweeps/20260101T000000Z
+	cp -R $STORE/sweeps/latest/ $old
+	head -c 21000000 /dev/zero >$old/stats.jsonl
+	run -0 with_full_disk fg-store tidy
+	contains "$output" 'warning: cannot compress'
+	[ ! -e $old ]
+	[ -x $STORE/sweeps/latest/replay ]
+}
+
 @test "these verbs wait for the lock, and refuse misuse" {
 	table '1 x t pass' | fg-store add
 	for words in 'begin sweep' copy-state save-sweep add-screened 'add-logs /dev/null' 'mark incomplete' known \

@@ -9,13 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static _Noreturn void give_up(struct fg_atomic_file *temporary, const char *path,
-			      const char *reason)
-{
-	fg_atomic_file_discard(temporary);
-	fg_die("cannot compress %s: %s", path, reason ? reason : "unknown error");
-}
-
 /*
  * We use gzip because zstd shrinks these records so much that our readers would suspect a zip bomb.
  */
@@ -34,7 +27,7 @@ static bool start(struct archive *out, int fd)
 	return !failed;
 }
 
-void fg_gzip_file(const char *path)
+bool fg_gzip_file(const char *path)
 {
 	char *compressed = fg_format("%s.gz", path), block[1 << 16];
 	struct archive *out = fg_allocated(archive_write_new());
@@ -48,14 +41,19 @@ void fg_gzip_file(const char *path)
 
 	for (size_t length; ok && (length = fread(block, 1, sizeof(block), in));)
 		ok = archive_write_data(out, block, length) == (la_ssize_t)length;
-	if (ferror(in))
-		give_up(&temporary, path, "it cannot be read");
-	if (!ok || archive_write_close(out))
-		give_up(&temporary, path, archive_error_string(out));
+	ok = ok && !ferror(in) && !archive_write_close(out);
+	if (!ok)
+		fg_warn("warning: cannot compress %s: %s", path,
+			archive_error_string(out) ? archive_error_string(out)
+						  : "it cannot be read");
 	archive_write_free(out);
 	fclose(in);
-	fg_atomic_file_commit(&temporary, compressed);
-	if (unlink(path))
+	if (ok)
+		fg_atomic_file_commit(&temporary, compressed);
+	else
+		fg_atomic_file_discard(&temporary);
+	if (ok && unlink(path))
 		fg_die_errno("cannot remove %s", path);
 	free(compressed);
+	return ok;
 }

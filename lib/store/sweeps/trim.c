@@ -97,20 +97,24 @@ static bool replays_compressed(const char *sweep)
 	return does;
 }
 
-/* Compresses the stages' outputs until the sweep takes no more than `budget` bytes. */
+/*
+ * Compresses the stages' outputs until the sweep takes no more than `budget` bytes. It gives up on
+ * a full disk, so that removing sweeps can make room.
+ */
 static void compress_sweep(const char *folder, const char *name, int64_t budget)
 {
 	/* The outputs that people read with other tools are compressed last. */
 	static const char *const stages[] = { "cause",	"blame", "ask",	  "classify",
 					      "regate", "act",	 "stats", "gate" };
 	char *sweep = fg_format("%s/%s", folder, name);
+	bool ok = true;
 
-	for (size_t i = 0; i < FG_LENGTH(stages) && size_of(folder, name) > budget; i++) {
+	for (size_t i = 0; ok && i < FG_LENGTH(stages) && size_of(folder, name) > budget; i++) {
 		char *path = fg_format("%s/%s.jsonl", sweep, stages[i]);
 
 		if (fg_exists(path) && replays_compressed(sweep)) {
 			fg_atomic_file_remove_stale(sweep);
-			fg_gzip_file(path);
+			ok = fg_gzip_file(path);
 		}
 		free(path);
 	}
