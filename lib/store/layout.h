@@ -39,8 +39,9 @@
 #define FG_STORE_CUTOFF "pruned"	 /* the time up to which the store was pruned */
 #define FG_STORE_INCOMPLETE "incomplete" /* exists while the fetched history has gaps */
 #define FG_STORE_NEW_SCREENED FG_STORE_SCREENED_FOLDER "/new" /* not yet read by a sweep */
-#define FG_STORE_HOLDS "model/holds-%s.jsonl" /* a format; it takes the name of a pipeline */
-#define FG_STORE_MODEL_CACHE "model/cache"
+#define FG_STORE_MODEL "model"
+#define FG_STORE_HOLDS FG_STORE_MODEL "/holds-%s.jsonl" /* %s is a pipeline's name */
+#define FG_STORE_MODEL_CACHE FG_STORE_MODEL "/cache"
 #define FG_STORE_DAMAGED "damaged"
 
 /* What fg-fetch has copied from a service. It can be fetched again. */

@@ -169,6 +169,17 @@ begin_sweep() {
 	[ -x $STORE/sweeps/latest/replay ]
 }
 
+@test "what a kill left of the screened runs, the holds or a snapshot goes with the next write" {
+	screened 1 a >runs
+	fg-store add-screened runs
+	mkdir -p $STORE/model $STORE/snapshots/screened
+	touch $STORE/{screened,model,snapshots/screened}/.fg-aside-killed
+	fg-store add-screened
+	fg-store save-holds fg-sweep /dev/null
+	fg-store tidy
+	same "$(find $STORE -name '.fg-aside-*')" ''
+}
+
 @test "these verbs wait for the lock, and refuse misuse" {
 	table '1 x t pass' | fg-store add
 	for words in 'begin sweep' copy-state save-sweep add-screened 'add-logs /dev/null' 'mark incomplete' known \

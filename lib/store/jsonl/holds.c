@@ -18,6 +18,7 @@ void fg_held_records_save(const char *store, const char *pipeline, const char *c
 		fg_buf_add_json(&text, record);
 		fg_buf_addc(&text, '\n');
 	}
+	fg_store_remove_stale(store, FG_STORE_MODEL);
 	fg_store_write(store, name, fg_buf_text(&text), text.length);
 	fg_buf_release(&text);
 	free(name);

@@ -205,6 +205,7 @@ static void write_unique_lines(const char *store, fg_strings *lines)
 	for (size_t i = 0; i < lines->count; i++)
 		if (!i || !fg_equal(lines->items[i - 1], lines->items[i]))
 			fg_buf_addf(&text, "%s\n", lines->items[i]);
+	fg_store_remove_stale(store, FG_STORE_SCREENED_FOLDER);
 	fg_store_write(store, FG_STORE_SCREENED, fg_buf_text(&text), text.length);
 	fg_buf_release(&text);
 }

@@ -159,6 +159,8 @@ static void update_file(const char *store, const struct record_file *file, bool 
 		merge_store(&text, file, from);
 	if (!fg_equal(fg_buf_text(&text), fg_buf_text(&before)))
 		fg_replace_file(path, text.data, text.length);
+	if (lock >= 0)
+		fg_atomic_file_remove_stale(folder);
 	keep_only(folder, &names, &text);
 	if (lock >= 0)
 		close(lock);
