@@ -19,7 +19,10 @@ struct fg_report_format {
 	/* Adds the file's results. Bad input goes to fg_results_refuse(), and never to fg_die(). */
 	void (*read)(struct fg_stream *in, struct fg_results *report);
 
-	/* Optional. A file with this extension must hold a report, so one cut off is an error. */
+	/*
+	 * Optional. A file with this extension must hold a report, so one cut off is an error.
+	 * fg-test finds reports by it, unless they end in .xml, .json or .jsonl.
+	 */
 	const char *extension;
 };
 
