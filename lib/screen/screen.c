@@ -139,17 +139,23 @@ static bool is_test_output(const char *path, const char *real_path)
 	       (fg_ends_with(real_path, ".xml") && fg_formats_detect_file(real_path) == FG_JUNIT);
 }
 
-/* A run without a failure needs no excuse, and so can do without a base. */
+/*
+ * A run without a failure needs no excuse, and so can do without a base. But with a history the
+ * base is still worth a fetch: the change may skip tests, and loosen the settings that forbid that.
+ */
 static void find_change(struct fg_screening *screening, const struct fg_screen_options *options)
 {
 	struct fg_changeset *change = &screening->change;
 	bool needed = screening->run.failures > 0;
+	bool has_history = options->histories.count || options->settings.store_named ||
+			   fg_store_exists(options->settings.store);
 
 	if (options->changed) {
 		fg_changeset_read_list(change, options->changed);
 		return;
 	}
-	fg_changeset_read_git(change, fg_screen_options_base(options, needed), is_test_output);
+	fg_changeset_read_git(change, fg_screen_options_base(options, needed || has_history),
+			      is_test_output);
 	if (options->base && change->base_problem && needed)
 		fg_die("%s", change->base_problem);
 	if (options->base && change->base_problem)

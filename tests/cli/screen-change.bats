@@ -179,3 +179,20 @@ missing() {
 	echo '<phpunit><testsuites/></phpunit>' >phpunit.xml
 	decides "red failing own_quarantine" --base main
 }
+
+@test "in a shallow checkout, a change with no failure cannot loosen the settings that judge it" {
+	echo 'fail-on-missing = yes' >.flakeguard/config
+	commit
+	git checkout -q -b topic
+	: >.flakeguard/config
+	echo edit >shop/other.py
+	commit
+	git clone -q --depth 1 "file://$PWD" ../shallow
+	cd ../shallow
+	MORE=$(row "$LISTED" pass) results "$FLAKY" skip
+	# With no history nothing can be missed, so the job is spared the fetch.
+	GITHUB_BASE_REF=main decides green --config .flakeguard/config
+	run -1 git rev-parse --quiet --verify origin/main
+	GITHUB_BASE_REF=main decides red --config .flakeguard/config --history ../history.tsv
+	same "$(missing)" "skipped $FLAKY"
+}
