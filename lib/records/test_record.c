@@ -258,7 +258,7 @@ void fg_test_record_clear(struct fg_test_record *test)
  * require it. But the required keys show when it should be there, and the safety rules must not
  * take its loss for good news.
  */
-static const char *find_lost_evidence(const struct fg_test_record *test)
+static const char *find_lost_evidence(const struct fg_test_record *test, enum fg_record_stage stage)
 {
 	for (size_t i = 0; i < test->by_cell.count; i++) {
 		if (test->by_cell.items[i].streak > test->streak.runs)
@@ -269,7 +269,9 @@ static const char *find_lost_evidence(const struct fg_test_record *test)
 		return "this record has no 'last_failure'";
 	if (test->counted.executions && !test->has_last_run)
 		return "this record has no 'last_run'";
-	if (test->last_run.time != FG_NO_TIME && test->as_of == FG_NO_TIME)
+	/* The gate's rules on age and its daily cap need this. fg-act takes undated decisions. */
+	if (stage != FG_AFTER_GATE && test->last_run.time != FG_NO_TIME &&
+	    test->as_of == FG_NO_TIME)
 		return "this record has no 'as_of'";
 	return *test->test ? NULL : "this record names no 'test'";
 }
@@ -282,7 +284,7 @@ const char *fg_test_record_read(struct fg_test_record *test, const cJSON *record
 	const char *gate = fg_decision_read(&test->decision, record, stage == FG_AFTER_GATE, arena);
 
 	if (!stats)
-		stats = find_lost_evidence(test);
+		stats = find_lost_evidence(test, stage);
 	if (stats)
 		return fg_arena_format(arena, "%s; it should come from fg-stats", stats);
 	if (stage == FG_AFTER_STATS)

@@ -216,3 +216,9 @@ sweep() {
 	same "$(jq -r '"\(.outcome): \(.reason)"' ledger)" $'reported: seen on staging\nclosed: fixed by hand'
 	same "$(flake '.action = "none" | .reason = "vetoed"' | gate | jq -r '"\(.action) \(.reason)"')" 'none vetoed'
 }
+
+@test "the gate needs a record's date, but a decision without one is still carried out" {
+	flake 'del(.as_of)' | refuses "this record has no 'as_of'" gate
+	flake | gate | jq -c 'del(.as_of)' | fg-act --apply --local --ledger ledger --quarantine list >out
+	same "$(jq -r .outcome out)" quarantined
+}
