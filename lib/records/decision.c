@@ -6,72 +6,17 @@ const char *const fg_action_names[FG_ACTIONS + 1] = {
 	[FG_ACTION_RELEASE] = "release", [FG_ACTION_CLOSE] = "close",
 };
 
-const char *const fg_reason_names[FG_REASONS + 1] = {
-	[FG_NO_REASON] = "",
-	[FG_REASON_GONE] = "gone",
-	[FG_REASON_BREAK] = "break",
-	[FG_REASON_QUARANTINED_BREAK] = "quarantined-break",
-	[FG_REASON_QUARANTINED_STREAK] = "quarantined-streak",
-	[FG_REASON_NEW_FAILURE] = "new-failure",
-	[FG_REASON_CLEAN] = "clean",
-	[FG_REASON_FIXED] = "fixed",
-	[FG_REASON_CLOSE_RUNS] = "close-runs",
-	[FG_REASON_SETTLED] = "settled",
-	[FG_REASON_WITHDRAWN] = "withdrawn",
-	[FG_REASON_FLAKE] = "flake",
-	[FG_REASON_RELAPSE] = "relapse",
-	[FG_REASON_NEW_CELLS] = "new-cells",
-	[FG_REASON_NEW_SIGNATURE] = "new-signature",
-	[FG_REASON_EXACT_SIGNATURES] = "exact-signatures",
-	[FG_REASON_CELLS_GONE] = "cells-gone",
-	[FG_REASON_ALREADY_QUARANTINED] = "already-quarantined",
-	[FG_REASON_RELEASE_RUNS] = "release-runs",
-	[FG_REASON_RELEASE_CHANCE] = "release-chance",
-	[FG_REASON_PASSING] = "passing",
-	[FG_REASON_PENDING] = "pending",
-	[FG_REASON_UNCLEAR] = "unclear",
-	[FG_REASON_IGNORE] = "ignore",
-	[FG_REASON_NEVER_QUARANTINE] = "never-quarantine",
-	[FG_REASON_CLOSED_BY_HUMAN] = "closed-by-human",
-	[FG_REASON_REMOVED_BY_HUMAN] = "removed-by-human",
-	[FG_REASON_ALREADY_REPORTED] = "already-reported",
-	[FG_REASON_ALREADY_PROPOSED] = "already-proposed",
-	[FG_REASON_NO_NEW_FAILURE] = "no-new-failure",
-	[FG_REASON_STALE] = "stale",
-	[FG_REASON_QUIET] = "quiet",
-	[FG_REASON_MIN_RUNS] = "min-runs",
-	[FG_REASON_MIN_CONFIDENCE] = "min-confidence",
-	[FG_REASON_MIN_FAILURES] = "min-failures",
-	[FG_REASON_FAILING_STREAK] = "failing-streak",
-	[FG_REASON_MOSTLY_FAILING] = "mostly-failing",
-	[FG_REASON_OPEN_BREAK] = "open-break",
-	[FG_REASON_UNPROVED] = "unproved",
-	[FG_REASON_SECRET_IN_ID] = "secret-in-id",
-	[FG_REASON_SHARED_TICKET] = "shared-ticket",
-	[FG_REASON_MAX_ACTIONS] = "max-actions",
-	[FG_REASON_MAX_OPEN] = "max-open",
-	[FG_REASON_MODEL_HOLD] = "model-hold",
-	[FG_REASON_CHANGED] = "changed",
-	[FG_REASON_SCREENED] = "screened",
-	[FG_REASON_SCREENED_NEWS] = "screened-news",
-	[FG_REASON_SCREENED_AGAIN] = "screened-again",
-	[FG_REASON_SCREENED_PASS] = "screened-pass",
-	[FG_REASON_SCREENED_RELAPSE] = "screened-relapse",
-	[FG_REASON_SCREENED_CLEAN] = "screened-clean",
-	[FG_REASON_AUTHORS_CHANGE] = "authors-change",
-	[FG_REASON_FORK] = "fork",
-	[FG_REASON_NOT_A_FLAKE] = "not-a-flake",
-	[FG_REASON_EARLIER_RUN] = "earlier-run",
-	[FG_REASON_HISTORY_FIRST] = "history-first",
-	[FG_REASON_LOG_FLAKE] = "log-flake",
-	[FG_REASON_LOG_RELAPSE] = "log-relapse",
-	[FG_REASON_LOG_AGAIN] = "log-again",
-	[FG_REASON_LOG_HANDED_OVER] = "log-handed-over",
-	[FG_REASON_LOG_SILENT] = "log-silent",
-	[FG_REASON_CODE_ERROR] = "code-error",
-	[FG_REASON_UNKNOWN_CAUSE] = "unknown-cause",
-	[FG_REASON_TEST_TICKET] = "test-ticket",
-};
+#define NAME(constant, name, forbids_quarantine) name,
+#define FORBIDS(constant, name, forbids_quarantine) forbids_quarantine,
+
+const char *const fg_reason_names[FG_REASONS + 1] = { "", FG_EACH_REASON(NAME) };
+
+bool fg_reason_forbids_quarantine(enum fg_reason reason)
+{
+	static const bool forbids[FG_REASONS] = { false, FG_EACH_REASON(FORBIDS) };
+
+	return forbids[reason];
+}
 
 bool fg_action_writes(enum fg_action action)
 {

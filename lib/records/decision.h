@@ -18,87 +18,90 @@ enum fg_action {
 	FG_ACTIONS
 };
 
-enum fg_reason {
-	FG_NO_REASON,
+/*
+ * The reasons, each with its name in records, and whether it forbids a quarantine. For one that
+ * does, fg-act withdraws a pull request that is already open. One that only says "not yet", or
+ * "already done", must leave it open.
+ */
+/* clang-format off */
+#define FG_EACH_REASON(X) \
+	/* What a test's evidence calls for. */ \
+	X(FG_REASON_GONE, "gone", false) \
+	X(FG_REASON_BREAK, "break", false) \
+	X(FG_REASON_QUARANTINED_BREAK, "quarantined-break", false) \
+	X(FG_REASON_QUARANTINED_STREAK, "quarantined-streak", false) \
+	X(FG_REASON_NEW_FAILURE, "new-failure", false) \
+	X(FG_REASON_CLEAN, "clean", false) \
+	X(FG_REASON_FIXED, "fixed", false) \
+	X(FG_REASON_CLOSE_RUNS, "close-runs", false) \
+	X(FG_REASON_SETTLED, "settled", false) \
+	X(FG_REASON_WITHDRAWN, "withdrawn", false) \
+	X(FG_REASON_FLAKE, "flake", false) \
+	X(FG_REASON_RELAPSE, "relapse", false) \
+	X(FG_REASON_NEW_CELLS, "new-cells", false) \
+	X(FG_REASON_NEW_SIGNATURE, "new-signature", false) \
+	X(FG_REASON_EXACT_SIGNATURES, "exact-signatures", false) \
+	X(FG_REASON_CELLS_GONE, "cells-gone", false) \
+	X(FG_REASON_ALREADY_QUARANTINED, "already-quarantined", false) \
+	X(FG_REASON_RELEASE_RUNS, "release-runs", false) \
+	X(FG_REASON_RELEASE_CHANCE, "release-chance", false) \
+	X(FG_REASON_PASSING, "passing", false) \
+	X(FG_REASON_PENDING, "pending", false) \
+	X(FG_REASON_UNCLEAR, "unclear", false) \
+	/* What turns an action down. */ \
+	X(FG_REASON_IGNORE, "ignore", true) \
+	X(FG_REASON_NEVER_QUARANTINE, "never-quarantine", true) \
+	X(FG_REASON_CLOSED_BY_HUMAN, "closed-by-human", false) \
+	X(FG_REASON_REMOVED_BY_HUMAN, "removed-by-human", false) \
+	X(FG_REASON_ALREADY_REPORTED, "already-reported", false) \
+	X(FG_REASON_ALREADY_PROPOSED, "already-proposed", false) \
+	X(FG_REASON_NO_NEW_FAILURE, "no-new-failure", false) \
+	X(FG_REASON_STALE, "stale", false) \
+	X(FG_REASON_QUIET, "quiet", false) \
+	X(FG_REASON_MIN_RUNS, "min-runs", false) \
+	X(FG_REASON_MIN_CONFIDENCE, "min-confidence", false) \
+	X(FG_REASON_MIN_FAILURES, "min-failures", false) \
+	X(FG_REASON_FAILING_STREAK, "failing-streak", false) \
+	X(FG_REASON_MOSTLY_FAILING, "mostly-failing", false) \
+	X(FG_REASON_OPEN_BREAK, "open-break", false) \
+	X(FG_REASON_UNPROVED, "unproved", false) \
+	X(FG_REASON_SECRET_IN_ID, "secret-in-id", false) \
+	X(FG_REASON_SHARED_TICKET, "shared-ticket", false) \
+	X(FG_REASON_MAX_ACTIONS, "max-actions", false) \
+	X(FG_REASON_MAX_OPEN, "max-open", false) \
+	X(FG_REASON_MODEL_HOLD, "model-hold", false) \
+	X(FG_REASON_CHANGED, "changed", false) \
+	/* For the records of fg-screen. */ \
+	X(FG_REASON_SCREENED, "screened", false) \
+	X(FG_REASON_SCREENED_NEWS, "screened-news", false) \
+	X(FG_REASON_SCREENED_AGAIN, "screened-again", false) \
+	X(FG_REASON_SCREENED_PASS, "screened-pass", false) \
+	X(FG_REASON_SCREENED_RELAPSE, "screened-relapse", false) \
+	X(FG_REASON_SCREENED_CLEAN, "screened-clean", false) \
+	X(FG_REASON_AUTHORS_CHANGE, "authors-change", false) \
+	X(FG_REASON_FORK, "fork", false) \
+	X(FG_REASON_NOT_A_FLAKE, "not-a-flake", false) \
+	X(FG_REASON_EARLIER_RUN, "earlier-run", false) \
+	X(FG_REASON_HISTORY_FIRST, "history-first", false) \
+	/* For the records of logs. */ \
+	X(FG_REASON_LOG_FLAKE, "log-flake", false) \
+	X(FG_REASON_LOG_RELAPSE, "log-relapse", false) \
+	X(FG_REASON_LOG_AGAIN, "log-again", false) \
+	X(FG_REASON_LOG_HANDED_OVER, "log-handed-over", false) \
+	X(FG_REASON_LOG_SILENT, "log-silent", false) \
+	X(FG_REASON_CODE_ERROR, "code-error", false) \
+	X(FG_REASON_UNKNOWN_CAUSE, "unknown-cause", false) \
+	X(FG_REASON_TEST_TICKET, "test-ticket", false)
 
-	/* What a test's evidence calls for. */
-	FG_REASON_GONE,
-	FG_REASON_BREAK,
-	FG_REASON_QUARANTINED_BREAK,
-	FG_REASON_QUARANTINED_STREAK,
-	FG_REASON_NEW_FAILURE,
-	FG_REASON_CLEAN,
-	FG_REASON_FIXED,
-	FG_REASON_CLOSE_RUNS,
-	FG_REASON_SETTLED,
-	FG_REASON_WITHDRAWN,
-	FG_REASON_FLAKE,
-	FG_REASON_RELAPSE,
-	FG_REASON_NEW_CELLS,
-	FG_REASON_NEW_SIGNATURE,
-	FG_REASON_EXACT_SIGNATURES,
-	FG_REASON_CELLS_GONE,
-	FG_REASON_ALREADY_QUARANTINED,
-	FG_REASON_RELEASE_RUNS,
-	FG_REASON_RELEASE_CHANCE,
-	FG_REASON_PASSING,
-	FG_REASON_PENDING,
-	FG_REASON_UNCLEAR,
-
-	/* What turns an action down. */
-	FG_REASON_IGNORE,
-	FG_REASON_NEVER_QUARANTINE,
-	FG_REASON_CLOSED_BY_HUMAN,
-	FG_REASON_REMOVED_BY_HUMAN,
-	FG_REASON_ALREADY_REPORTED,
-	FG_REASON_ALREADY_PROPOSED,
-	FG_REASON_NO_NEW_FAILURE,
-	FG_REASON_STALE,
-	FG_REASON_QUIET,
-	FG_REASON_MIN_RUNS,
-	FG_REASON_MIN_CONFIDENCE,
-	FG_REASON_MIN_FAILURES,
-	FG_REASON_FAILING_STREAK,
-	FG_REASON_MOSTLY_FAILING,
-	FG_REASON_OPEN_BREAK,
-	FG_REASON_UNPROVED,
-	FG_REASON_SECRET_IN_ID,
-	FG_REASON_SHARED_TICKET,
-	FG_REASON_MAX_ACTIONS,
-	FG_REASON_MAX_OPEN,
-	FG_REASON_MODEL_HOLD,
-	FG_REASON_CHANGED,
-
-	/* For the records of fg-screen. */
-	FG_REASON_SCREENED,
-	FG_REASON_SCREENED_NEWS,
-	FG_REASON_SCREENED_AGAIN,
-	FG_REASON_SCREENED_PASS,
-	FG_REASON_SCREENED_RELAPSE,
-	FG_REASON_SCREENED_CLEAN,
-	FG_REASON_AUTHORS_CHANGE,
-	FG_REASON_FORK,
-	FG_REASON_NOT_A_FLAKE,
-	FG_REASON_EARLIER_RUN,
-	FG_REASON_HISTORY_FIRST,
-
-	/* For the records of logs. */
-	FG_REASON_LOG_FLAKE,
-	FG_REASON_LOG_RELAPSE,
-	FG_REASON_LOG_AGAIN,
-	FG_REASON_LOG_HANDED_OVER,
-	FG_REASON_LOG_SILENT,
-	FG_REASON_CODE_ERROR,
-	FG_REASON_UNKNOWN_CAUSE,
-	FG_REASON_TEST_TICKET,
-
-	FG_REASONS
-};
+#define FG_REASON_CONSTANT(constant, name, forbids_quarantine) constant,
+enum fg_reason { FG_NO_REASON, FG_EACH_REASON(FG_REASON_CONSTANT) FG_REASONS };
+/* clang-format on */
 
 /* The names used in records. Both lists end with NULL, and the name of FG_NO_REASON is "". */
 extern const char *const fg_action_names[FG_ACTIONS + 1], *const fg_reason_names[FG_REASONS + 1];
 
 bool fg_action_writes(enum fg_action action);
+bool fg_reason_forbids_quarantine(enum fg_reason reason);
 
 /* How far a quarantined test is from its release. */
 struct fg_release_progress {

@@ -30,8 +30,7 @@ static const char *against_quarantine(const struct fg_plan *plan, const struct f
 		return "has recovered.";
 	if (record->test->gone)
 		return "no longer runs.";
-	if (record->decision->reason == FG_REASON_IGNORE ||
-	    record->decision->reason == FG_REASON_NEVER_QUARANTINE)
+	if (fg_reason_forbids_quarantine(record->decision->reason))
 		return "is not to be quarantined, the settings now say.";
 	return list_would_change(plan, item) ? NULL : "is already on the list.";
 }
