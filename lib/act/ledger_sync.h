@@ -1,7 +1,7 @@
 /*
- * Keeps the ledger in step with the tracker. It appends what has happened to each ticket, whoever
- * did it, and it uses the ledger to notice a listing of tickets that is incomplete, which would
- * otherwise make us open duplicates.
+ * Keeps the ledger (tickets/ledger.h) in step with the tracker. It appends what has happened to
+ * each ticket, whoever did it, and it uses the ledger to notice a listing of tickets that is
+ * incomplete, which would otherwise make us open duplicates.
  */
 #ifndef FG_ACT_LEDGER_SYNC_H
 #define FG_ACT_LEDGER_SYNC_H

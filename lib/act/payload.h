@@ -1,6 +1,6 @@
 /*
- * A step's payload: the title, body, comment and files that are sent to the service. A dry run
- * prints exactly these. The wording comes from render/ticket.
+ * The payload of a plan's step (plan/plan.h): the title, body, comment and files that are sent to
+ * the service. A dry run prints exactly these. The wording comes from render/ticket.
  */
 #ifndef FG_ACT_PAYLOAD_H
 #define FG_ACT_PAYLOAD_H

@@ -8,7 +8,7 @@
 bool fg_gate_is_break(const struct fg_test_record *test);
 bool fg_gate_is_flake(const struct fg_test_record *test);
 
-/* Whether it has lately failed over half the time, in the cells that its verdict concerns. */
+/* Whether it lately failed over half the time in the cells (matrix jobs) of its verdict. */
 bool fg_gate_mostly_fails(const struct fg_test_record *test);
 
 /* One of those cells in which it has lately failed more than half the time, or NULL. */

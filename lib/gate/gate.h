@@ -1,7 +1,7 @@
 /*
- * The gate: the policy that decides what to do about each classified test, screened flake and
- * failed job's log. fg-gate(1) lists its rules. It reads no clock and writes no file, so the same
- * input always gives the same decisions; fg-act carries them out.
+ * The gate: the policy that decides what to do about each classified test, each failed job's log,
+ * and each flake that fg-screen saw in a single run. fg-gate(1) lists its rules. It reads no clock
+ * and writes no file, so the same input always gives the same decisions; fg-act carries them out.
  *
  * A test with a history goes through three steps, each a table in a file of its own:
  *

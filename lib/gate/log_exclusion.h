@@ -19,7 +19,7 @@ struct fg_log_exclusion fg_gate_log_exclusion(const struct fg_gate *gate,
 					      const struct fg_triage *triage,
 					      const struct fg_record *record);
 
-/* Whether the failure counts: it is no fork's, and was on the mainline or passed on a rerun. */
+/* Whether it is a failure that counts: not a fork's, and on the mainline or passed on a rerun. */
 bool fg_gate_log_counts(const struct fg_triage *triage, const struct fg_log_record *log);
 
 /* When the job failed; FG_NO_TIME for a record that the gate added. */

@@ -18,7 +18,7 @@ struct fg_clean_streak {
 	bool cells_gone;  /* the test no longer runs in any of the cells */
 };
 
-/* In the cells that `line` names, or in all of them if it is NULL. */
+/* In the cells (jobs of the build matrix) that `line` names, or in all of them if it is NULL. */
 struct fg_clean_streak fg_clean_streak_in(const struct fg_candidate *c,
 					  const struct fg_quarantine_line *line);
 

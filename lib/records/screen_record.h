@@ -1,7 +1,8 @@
 /*
- * The records of fg-screen as structs: one summary of a CI run, and one record for each test that
- * failed in it. Their content is in an object called `screen`. fg-gate reads them to file flakes
- * that the history has not seen. flakeguard-records(5) defines the keys, under SCREEN.
+ * The records of fg-screen, which tells the flakes of one CI run from its real failures, as
+ * structs: one summary of the run, and one record for each test that failed in it. Their content is
+ * in an object called `screen`. fg-gate reads them to file flakes that the history has not seen.
+ * flakeguard-records(5) defines the keys, under SCREEN.
  *
  * The structs own nothing. After reading, their strings and lists are in the reader's arena.
  */

@@ -16,7 +16,7 @@ bool fg_record_is_screened(const cJSON *record);
  */
 const cJSON *fg_record_main_signature(const cJSON *test, bool is_break);
 
-/* How many tests with no record of their own this one stands for, after a run that failed whole. */
+/* After a run in which nearly all tests failed: how many of them have no record but this one. */
 long fg_record_more_tests(const cJSON *test);
 
 #endif

@@ -13,7 +13,7 @@
 #define FG_BASE_OPTION(base)                                                                       \
 	FG_SETTING(TEXT, "base", base, "BRANCH", "the branch that our pull requests target")
 
-/* Zero it to start. */
+/* Zero it to start, and release it even after a failed read. */
 struct fg_branch_list {
 	struct fg_quarantine list; /* the paths of its lines are those in the repository */
 	fg_repo_files files;

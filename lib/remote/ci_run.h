@@ -53,7 +53,7 @@ struct fg_ci_job {
 	struct fg_ci_download log;
 };
 
-/* `conclusion` is a value of that column of a manifest, such as "success" or "failure". */
+/* Sets those three members. `conclusion`, such as "success" or "failure", is not copied. */
 void fg_ci_job_conclude(struct fg_ci_job *job, const char *conclusion);
 
 /* How a source knows which job uploaded an artifact. fg-fetch tells the user about guesses. */
@@ -93,7 +93,8 @@ struct fg_ci_run {
 	bool indirect; /* its event runs our workflow, but often on code from a fork */
 
 	/* The rest belongs to lib/fetch, and a source leaves it zero. */
-	bool untrusted, mainline;
+	bool untrusted;	   /* it may have run a fork's code, so it never counts as evidence */
+	bool mainline;	   /* it tested the main branch itself; see records/mainline.h */
 	bool newest;	   /* of its workflow's runs on the mainline */
 	bool newly_listed; /* its artifacts were listed in this fetch, not loaded from the store */
 	bool complete;	   /* every required file is here; see fetch/steps/required.c */

@@ -57,7 +57,7 @@ struct fg_ci_source {
 	 */
 	void (*link)(void *self, struct fg_ci_run *run);
 
-	/* These replace `bytes` with the file, if it has at most `limit` bytes. */
+	/* These replace `bytes`, which the caller owns, with a file of at most `limit` bytes. */
 	enum fg_ci_file_status (*download_artifact)(void *self,
 						    const struct fg_ci_artifact *artifact,
 						    size_t limit, struct fg_buf *bytes,

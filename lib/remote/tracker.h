@@ -32,7 +32,7 @@ struct fg_tracker {
 
 	/*
 	 * Adds every ticket of ours, open or closed, in any order. A ticket is ours if a trusted
-	 * account wrote it and fg_ticket_read_body() finds its marker. A marker from a newer
+	 * account wrote it and its body has a marker (tickets/marker.h). A marker from a newer
 	 * release fails as FG_REMOTE_UNREADABLE.
 	 */
 	bool (*list)(void *self, fg_tickets *tickets, struct fg_remote_error *error);

@@ -1,7 +1,7 @@
 /*
  * The writing halves of the tracker and the code host. They are tables of their own so that only
- * fg-act links code that changes anything on a service, which a test checks. Neither has a way to
- * merge or to delete.
+ * fg-act links code that changes anything on a service, which a test checks. Neither can merge a
+ * change (a pull request), or delete a ticket or a branch.
  *
  * The conventions are those of remote/tracker.h. No function repeats a write that got no reply: it
  * fails as FG_REMOTE_TRANSIENT, and fg-act reads everything again and makes a new plan.
@@ -23,12 +23,17 @@ struct fg_tracker_writer {
 
 	/*
 	 * Replaces the body of an issue or a change, and closes or reopens it if `state` differs
-	 * from the ticket's. It must be one request, since the marker records that we closed it.
+	 * from the ticket's. Both must be one request: the body of a ticket that we close says so
+	 * (tickets/marker.h), and a ticket that is closed without that is taken as a person's
+	 * refusal.
 	 */
 	bool (*update)(void *self, struct fg_ticket *ticket, const char *body,
 		       enum fg_ticket_state state, struct fg_remote_error *error);
 
-	/* Adds a comment, unless one of ours there already has the same first line. */
+	/*
+	 * Adds a comment, unless one of ours there already starts with the first line of `text`.
+	 * That line is a whole HTML comment, so it is never the start of a different one.
+	 */
 	bool (*comment_once)(void *self, const struct fg_ticket_id *id, const char *text,
 			     struct fg_remote_error *error);
 

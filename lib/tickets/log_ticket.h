@@ -17,7 +17,7 @@ bool fg_log_ticket_accepts_cause(const char *name);
 const struct fg_ticket *fg_log_ticket_find(const struct fg_ticket_index *index,
 					   const char *signature);
 
-/* What the record calls for. */
+/* What a log's record, which must have `triaged`, calls for. */
 struct fg_transition fg_log_ticket_next(const struct fg_ticket_index *index,
 					const struct fg_record *record);
 
@@ -25,7 +25,7 @@ struct fg_transition fg_log_ticket_next(const struct fg_ticket_index *index,
 bool fg_log_ticket_allows(const struct fg_transition *transition,
 			  const struct fg_decision *decision);
 
-/* Updates the marker for the operation. It may then point into the record. */
+/* Records the operation in `marker`, whose text may then point into the record. */
 void fg_log_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op,
 			 const struct fg_record *record);
 

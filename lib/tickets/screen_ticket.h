@@ -38,7 +38,7 @@ const struct fg_screened_signature *
 fg_screen_ticket_new_signature(const struct fg_marker_screen *state,
 			       const struct fg_screened *screened);
 
-/* Updates the marker for the operation. It comes from fg_marker_copy() or fg_marker_new(). */
+/* Records the operation in `marker`, which must come from fg_marker_copy() or fg_marker_new(). */
 void fg_screen_ticket_apply(struct fg_marker *marker, enum fg_ticket_op op,
 			    const struct fg_screened *screened, struct fg_arena *arena);
 

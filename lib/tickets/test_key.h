@@ -1,5 +1,5 @@
 /*
- * A test's key: a short hash of its id. A marker holds the key where the id is too long or may hold
+ * A test's key: a short hash of its id. A ticket holds the key where the id is too long or may hold
  * a secret, so tickets, ledger lines and records are all matched to each other by key.
  */
 #ifndef FG_TICKETS_TEST_KEY_H

@@ -42,7 +42,7 @@ struct fg_plan_step {
 	enum fg_outcome found; /* the outcome if the ticket turned out to exist already */
 };
 
-/* Initialize the input members, which must outlive it, and pass it to fg_plan_make(). */
+/* Set the input members, which must outlive it, zero the rest, and pass it to fg_plan_make(). */
 struct fg_plan {
 	/* Input. */
 	struct fg_ticket_index *index;
@@ -69,9 +69,10 @@ struct fg_plan {
 };
 
 /*
- * Fills in the plan, which then points into `records`. It sends no request, writes nothing, and
- * never ends the program. It returns false and sets plan->error if the records cannot be those of
- * one run of the gate, as when two of them name one test.
+ * Compares the gate's decisions in `records` with the tickets in plan->index, and fills in the
+ * plan's output members, which then point into both. It sends no request, writes nothing, and never
+ * ends the program. It returns false and sets plan->error if the records cannot be those of one run
+ * of the gate, as when two of them name one test.
  */
 bool fg_plan_make(struct fg_plan *plan, const struct fg_record_set *records);
 void fg_plan_release(struct fg_plan *plan);

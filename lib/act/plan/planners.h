@@ -10,7 +10,7 @@
 #include "act/plan/step.h"
 
 /* These work on all the items of the history's test records. */
-void fg_plan_stale_changes(struct fg_plan *plan);
+void fg_plan_stale_changes(struct fg_plan *plan); /* withdraws outdated pull requests */
 void fg_plan_releases(struct fg_plan *plan);
 void fg_plan_issues(struct fg_plan *plan, enum fg_ticket_type type); /* issue or tracking */
 void fg_plan_quarantines(struct fg_plan *plan);

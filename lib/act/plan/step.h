@@ -1,6 +1,6 @@
 /*
- * Building the steps of a plan, and the markers that their tickets will have. Only the planners in
- * this folder use it.
+ * Building the steps of a plan, and the markers (tickets/marker.h) that their tickets will have.
+ * Only the planners in this folder use it.
  */
 #ifndef FG_ACT_PLAN_STEP_H
 #define FG_ACT_PLAN_STEP_H

@@ -14,7 +14,7 @@ char *fg_fetch_artifact_path(const char *store, const struct fg_ci_run *run,
 char *fg_fetch_log_path(const char *store, const struct fg_ci_run *run,
 			const struct fg_ci_job *job);
 
-/* Adds the saved lists to a run that has none yet. A missing or damaged file adds nothing. */
+/* Adds the saved lists, in `arena`, to a run that has none. A missing or bad file adds none. */
 void fg_fetch_load_run(const char *store, struct fg_ci_run *run, struct fg_arena *arena);
 
 /* Replaces the file atomically. */

@@ -16,7 +16,7 @@
 void fg_llm_holds_carry(const struct fg_llm_session *session, const char *path,
 			const struct fg_record_set *records);
 
-/* Sets `hold` in the group's notes, unless its hold has expired or it may not be held. */
+/* Sets `hold` in the group's notes, unless it may not be held, or has been for `days` already. */
 void fg_llm_hold(struct fg_llm_session *session, const fg_llm_group *group, long days);
 
 #endif

@@ -45,7 +45,8 @@ struct fg_github {
 
 /*
  * Checks the settings and reads the token, but sends nothing. Afterwards `repo` is exactly
- * OWNER/NAME. If `repo` or `api` is bad, it returns false with a usage message in `stopped`.
+ * OWNER/NAME. If `repo` or `api` is bad, it returns false with a usage message in `stopped`. A
+ * malformed token ends the program. Call fg_github_close() in the end.
  */
 bool fg_github_open(struct fg_github *github);
 void fg_github_close(struct fg_github *github);
