@@ -17,7 +17,7 @@
 /* Returns `pointer`, the result of somebody else's allocator, or dies if it is NULL. */
 void *fg_allocated(void *pointer) FG_NEVER_NULL;
 
-/* Zeroed memory for `count` items. */
+/* Memory for `count` items: zeroed, as by calloc(), or resized, as by realloc(). */
 void *fg_alloc(size_t count, size_t size) FG_NEVER_NULL;
 void *fg_resize(void *items, size_t count, size_t size) FG_NEVER_NULL;
 char *fg_strdup(const char *text) FG_NEVER_NULL;

@@ -1,4 +1,7 @@
-/* A growing string buffer. Zero it to start. Once anything is added, `data` ends in a NUL. */
+/*
+ * A growing string buffer. Zero it to start. Once anything is added, `data` ends in a NUL. No
+ * function fails: running out of memory ends the program.
+ */
 #ifndef FG_BASE_BUF_H
 #define FG_BASE_BUF_H
 
@@ -40,7 +43,7 @@ void fg_buf_cut(struct fg_buf *buf, size_t length);
 /* The contents, valid until the next change; "" for an untouched buffer. */
 const char *fg_buf_text(const struct fg_buf *buf);
 
-/* Hands the contents to the caller, who frees them, and leaves the buffer empty. */
+/* Hands over the contents, never NULL, for the caller to free. The buffer is left empty. */
 char *fg_buf_take(struct fg_buf *buf);
 void fg_buf_release(struct fg_buf *buf);
 

@@ -8,7 +8,7 @@
 
 /*
  * Each prints one line, led by the program's name. The text is made safe for a terminal, so it may
- * quote untrusted input. Dying exits with FG_EXIT_TROUBLE.
+ * quote untrusted input. Dying exits with FG_EXIT_TROUBLE; fg_die_errno() adds strerror(errno).
  */
 void fg_warn(const char *format, ...) FG_PRINTF(1, 2);
 _Noreturn void fg_die(const char *format, ...) FG_PRINTF(1, 2);

@@ -41,7 +41,7 @@ bool fg_map_adds_new(struct fg_map *map, const char *key);
  */
 uint32_t fg_map_add_after(struct fg_map *map, uint32_t previous, const void *key, size_t length);
 
-/* The key's number, or FG_NONE. */
+/* The key's number, or FG_NONE. `previous` is a hint, as in fg_map_add_after(). */
 uint32_t fg_map_find(const struct fg_map *map, const void *key, size_t length);
 uint32_t fg_map_finds(const struct fg_map *map, const char *key);
 uint32_t fg_map_find_after(const struct fg_map *map, uint32_t previous, const void *key,

@@ -16,17 +16,19 @@ typedef FG_ARRAY(char *) fg_strings;
 
 void fg_strings_add(fg_strings *list, const char *text);
 bool fg_strings_have(const fg_strings *list, const char *text);
-void fg_strings_sort(fg_strings *list);
+void fg_strings_sort(fg_strings *list); /* by fg_natural_compare() */
 void fg_strings_release(fg_strings *list);
 
 bool fg_equal(const char *a, const char *b);
 bool fg_starts_with(const char *text, const char *prefix);
 bool fg_ends_with(const char *text, const char *suffix);
 
-/* The same for any of several strings: FG_ENDS_WITH_ANY(path, ".c", ".h"). */
+/* Whether that holds for any of several strings: FG_ENDS_WITH_ANY(path, ".c", ".h"). */
 #define FG_EQUALS_ANY(text, ...) fg_any(fg_equal, text, FG_WORDS(__VA_ARGS__))
 #define FG_STARTS_WITH_ANY(text, ...) fg_any(fg_starts_with, text, FG_WORDS(__VA_ARGS__))
 #define FG_ENDS_WITH_ANY(text, ...) fg_any(fg_ends_with, text, FG_WORDS(__VA_ARGS__))
+
+/* For those macros. FG_WORDS is a list that ends with NULL, and fg_any() tests each word. */
 #define FG_WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 bool fg_any(bool (*test)(const char *, const char *), const char *text, const char *const *words);
 
@@ -53,7 +55,7 @@ const char *fg_plural(long count);
 
 /* The size of the well-formed UTF-8 character at `text`, or 0 if there is none. */
 size_t fg_utf8_char(const char *text, size_t length);
-bool fg_utf8_valid(const char *text, size_t length);
+bool fg_utf8_valid(const char *text, size_t length); /* false if it holds a NUL, too */
 
 /* The longest length up to `limit` that does not split a character. */
 size_t fg_utf8_clip(const char *text, size_t length, size_t limit);
@@ -65,7 +67,7 @@ void fg_buf_add_utf8(struct fg_buf *buf, const char *text, size_t length);
 size_t fg_ansi_length(const char *text);
 
 /*
- * Adds `text` as one inert line for a terminal or a CI log: no colours, control characters or
+ * Adds `text` as one harmless line for a terminal or a CI log: no colours, control characters or
  * direction overrides, and no "##[" or "##vso[" for a CI runner to obey. A runner also obeys "::"
  * at the start of a line, so never begin a line with untrusted text.
  */

@@ -35,7 +35,7 @@ fg_time fg_time_now(void);
  */
 bool fg_time_is_wrong(fg_time time);
 
-/* The same, except that an `as_of` in the future vouches for the times up to it. */
+/* The same, except that if `as_of` is in the future, the times up to it are accepted. */
 bool fg_time_is_wrong_as_of(fg_time time, fg_time as_of);
 
 /* Counts what was ignored for a wrong time, and keeps the first to warn of. Zero it to start. */

@@ -40,7 +40,7 @@ void fg_probes_replay(struct fg_probes *probes, cJSON *probe);
 /* Adds the result of a job that has ended. `probes` owns the record that it returns. */
 const cJSON *fg_probes_add(struct fg_probes *probes, const struct fg_bisect_job *job);
 
-/* Sets the record's `candidates` to at most so many of the likeliest commits, and `unchanged`. */
+/* Sets the record's `candidates` to the `most` likeliest commits, and its `unchanged`. */
 void fg_probes_set_candidates(const struct fg_probes *probes, cJSON *record, size_t most,
 			      bool with_subjects);
 

@@ -8,7 +8,10 @@
 #include "config/option_table.h"
 #include "config/trust.h"
 
-/* A value that a checkout's file gives and may not, or a default path that is yet to be checked. */
+/*
+ * A setting that may have to be refused once the flags are known: a value that a checkout's file
+ * has no right to give, or a default path that may lead out of the checkout.
+ */
 struct fg_refusal {
 	const struct fg_option *option;
 	char *value;
@@ -21,11 +24,11 @@ struct fg_sources {
 	FG_ARRAY(struct fg_refusal) refusals;
 };
 
-/* Reads the sources in that order, so the last one wins. `config` may be NULL. */
+/* Assigns the options from those three in turn, so the last wins. `config` may be NULL. */
 void fg_sources_read(struct fg_sources *sources, const struct fg_option *options,
 		     const char *config);
 
-/* Called once the flags are assigned. Dies if a refused value is still needed; frees `sources`. */
+/* Call it after assigning the flags. It dies or warns of each refusal that still stands. */
 void fg_sources_finish(struct fg_sources *sources);
 
 #endif

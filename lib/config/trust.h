@@ -21,7 +21,7 @@ enum fg_trust {
 struct fg_setting {
 	const char *name;
 	enum fg_trust trust;
-	const char *risk; /* for a message, after "it"; NULL for FG_TRUST_ANYONE */
+	const char *risk; /* completes "because it ..."; NULL for FG_TRUST_ANYONE */
 	const char *off;  /* a value that switches it off, which anyone may give; or NULL */
 };
 

@@ -3,7 +3,7 @@
  * or none. It serves the line reader and the store; io/archive.h is for files that have members.
  *
  * What passes from one layer to the next is checked for a decompression bomb. The final text is
- * for the caller to check, since only the caller knows how well it may honestly compress.
+ * for the caller to check, since only the caller knows how well real input can compress.
  */
 #ifndef FG_IO_DECOMPRESS_H
 #define FG_IO_DECOMPRESS_H

@@ -11,7 +11,7 @@
 #define st_mtim st_mtimespec
 #endif
 
-/* Dies if it cannot tell, as when permission is denied. */
+/* fg_exists() dies if it cannot tell, as when permission is denied; fg_is_folder() says no. */
 bool fg_exists(const char *path);
 bool fg_is_folder(const char *path);
 bool fg_is_file(const char *path); /* a regular one, or a link to that */
@@ -25,7 +25,7 @@ char *fg_realpath(const char *path);
 
 /* What follows `folder` in `path`, by text alone: "" for the folder itself, NULL if outside. */
 const char *fg_path_inside(const char *path, const char *folder);
-bool fg_path_is_below(const char *path, const char *folder);
+bool fg_path_is_below(const char *path, const char *folder); /* false for the folder itself */
 
 /* The nearest folder at or above the real path `from` that holds `name`, or NULL. Free it. */
 char *fg_find_upwards(const char *from, const char *name);
@@ -40,7 +40,7 @@ char *fg_temporary_file(const struct fg_buf *contents);
 void fg_make_folder(const char *path);
 void fg_make_parent(const char *path);
 
-/* The names in a folder, in natural order, without those that start with a dot. */
+/* Adds the names in a folder, in natural order, without those that start with a dot. */
 void fg_list_folder(const char *path, fg_strings *names);
 
 /* Adds the file's bytes, as they are, to `out`. */
@@ -54,9 +54,9 @@ int fg_lock_for_appending(const char *path);
 
 /*
  * Replaces a file atomically: write to `fd`, which is a hidden temporary file in the same folder,
- * and then commit, which renames it. Readers see the old file or the new one, never a part.
- * fg_die() removes the temporary file, but a program that is killed leaves it behind. Use these
- * from one thread.
+ * and then commit, which renames it to a `final_path` in that folder. Readers see the old file or
+ * the new one, never a part. fg_die() removes the temporary file, but a program that is killed
+ * leaves it behind. Use these from one thread.
  */
 struct fg_atomic_file {
 	int fd;
@@ -64,8 +64,7 @@ struct fg_atomic_file {
 };
 
 void fg_atomic_file_open(struct fg_atomic_file *file, const char *final_path);
-void fg_atomic_file_commit(struct fg_atomic_file *file,
-			   const char *final_path); /* in the same folder */
+void fg_atomic_file_commit(struct fg_atomic_file *file, const char *final_path);
 void fg_atomic_file_discard(struct fg_atomic_file *file);
 
 /* Optional. Puts the bytes on disk ahead of the commit, which then cannot fail for lack of room. */

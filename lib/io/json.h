@@ -38,8 +38,8 @@ bool fg_json_has_string(const cJSON *array, const char *text);
 cJSON *fg_json_object(void);
 
 /*
- * Setters replace the key in place or add it last. With a NULL key they append to an array.
- * fg_json_set() takes ownership of `value` and returns it.
+ * Setters replace the key, which is no dotted path, or add it last. With a NULL key they append to
+ * an array. fg_json_set() takes ownership of `value` and returns it.
  */
 cJSON *fg_json_set(cJSON *parent, const char *key, cJSON *value);
 cJSON *fg_json_set_object(cJSON *parent, const char *key);

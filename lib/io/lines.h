@@ -29,8 +29,8 @@ struct fg_lines {
 	char line_end;
 	int64_t unpacked;
 	bool at_end, warned;
-	bool holds_rows; /* it is a table, which may honestly compress very well */
-	bool is_segment; /* a store wrote it, so it is never taken for a bomb */
+	bool holds_rows; /* it is a table, which may compress very well and be no bomb */
+	bool is_segment; /* it is one of a store's own files, so is never taken for a bomb */
 };
 
 /* `path` must outlive the reader; "-" is standard input. */

@@ -18,7 +18,7 @@ struct fg_id_rule;
 /* Zero it to start. It is for one thread at a time. */
 struct fg_renamer {
 	FG_ARRAY(struct fg_id_rule *) rules;
-	bool redacts_secrets;	  /* after the rules, as one more */
+	bool redacts_secrets;	  /* from each id, after the rules are applied */
 	struct fg_map known;	  /* a cache of the ids seen */
 	FG_ARRAY(char *) renamed; /* by number in `known`; NULL for an id that stays */
 };

@@ -34,7 +34,10 @@ void fg_protected_add_link_targets(struct fg_protected *protection, const struct
 /* Whether a command or a test's id that has been added names the file. */
 bool fg_protected_is_named(const struct fg_protected *protection, const char *path);
 
-/* Why the file is protected, such as "a test file", or NULL. Ask before anything runs in `tree`. */
+/*
+ * Why the file is protected, such as "a test file", or NULL. `tree` must have the patch applied,
+ * and no check may have run in it yet.
+ */
 const char *fg_protected_reason(const struct fg_protected *protection,
 				const struct fg_patch_change *change,
 				const struct fg_worktree *tree);

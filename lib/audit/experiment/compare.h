@@ -42,8 +42,8 @@ bool fg_audit_compare(struct fg_audit *audit, struct fg_audit_condition *with,
 		      struct fg_audit_condition *without, struct fg_axis_finding *finding);
 
 /*
- * Screens one condition with up to `runs` runs, and compares it if one fails. Also sets
- * `reproduce`.
+ * Runs `with` up to `runs` times and, if one fails, calls fg_audit_compare() and returns its
+ * answer. Unlike that, it also sets `reproduce`.
  */
 bool fg_audit_try(struct fg_audit *audit, long runs, struct fg_audit_condition *with,
 		  struct fg_audit_condition *without, struct fg_axis_finding *finding);

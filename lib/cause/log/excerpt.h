@@ -22,6 +22,7 @@ struct fg_excerpt {
 	size_t error; /* index of the line most likely to be the real error; 0 when count is 0 */
 };
 
+/* Fills in `excerpt`. A line counts for less if it is also in `passing`, which may be empty. */
 void fg_excerpt_choose(struct fg_excerpt *excerpt, const struct fg_snippets *snippets,
 		       const struct fg_passing_log *passing);
 void fg_excerpt_release(struct fg_excerpt *excerpt);

@@ -18,7 +18,10 @@ struct fg_log {
 	fg_failed_tests tests;
 };
 
-/* Both read `in` to its end. The caller looks at `in->problem`. */
+/*
+ * The first fills in `log` from a failed job's log. The second adds a green job's lines to
+ * `passing`. Both read `in` to its end, and the caller must check `in->problem`.
+ */
 void fg_log_read(struct fg_log *log, struct fg_stream *in, const struct fg_passing_log *passing);
 void fg_log_read_passing(struct fg_passing_log *passing, struct fg_stream *in);
 

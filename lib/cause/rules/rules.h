@@ -32,7 +32,7 @@ enum fg_rule_verdict {
 	FG_RULE_ENVIRONMENT_BREAK, /* the same code passed until some date */
 };
 
-/* Judges an excerpt, which may be empty. Code that has also passed never gets `code_error`. */
+/* Judges an excerpt, which may be empty. Only FG_RULE_ANY_VERDICT can give `code_error`. */
 struct fg_cause fg_rules_judge(struct fg_rules *rules, const struct fg_excerpt *excerpt,
 			       enum fg_rule_verdict verdict);
 

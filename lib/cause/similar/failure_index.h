@@ -35,7 +35,7 @@ struct fg_failure_index {
 
 void fg_failure_index_read(struct fg_failure_index *index, const char *store);
 
-/* Orders runs by time, and those of one time or of none by id. */
+/* Whether the first run is later than the other: by time or, if those are equal, by id. */
 bool fg_run_is_later(fg_time time, const char *run, fg_time other_time, const char *other_run);
 
 /* The latest pass of that test in the same cell and branch; FG_NO_TIME and "" if there is none. */

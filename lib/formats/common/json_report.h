@@ -31,7 +31,7 @@ bool fg_json_report_in_view(const struct fg_stream *in, const struct fg_json_rep
 void fg_json_report_read(struct fg_stream *in, const struct fg_json_report_format *format,
 			 void *reader, struct fg_results *report);
 
-/* Microseconds from a count of units that are each `worth` so many, or FG_NO_DURATION. */
+/* The duration at `key` in microseconds, or FG_NO_DURATION. For seconds, `worth` is 1e6. */
 int64_t fg_json_duration(const cJSON *object, const char *key, double worth);
 
 /* Like fg_results_saw_time(), for milliseconds since 1970, as JavaScript counts time. */

@@ -32,7 +32,7 @@ struct fg_digest_changes {
 	/* Inputs, set by the caller. `before` is zeroed if there was no history then. */
 	struct fg_report before, now;
 	struct fg_ledger ledger;
-	fg_record_list tallies; /* summaries of single weeks */
+	fg_record_list tallies; /* `summary` records, each of one week alone */
 	struct fg_quarantine list;
 	long overdue_days;
 

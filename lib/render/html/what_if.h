@@ -8,9 +8,10 @@
 #include "render/report/report.h"
 
 /*
- * Sets `key` to the `jobs` and `runs` as they were, the number of `breaks`, and a list of how many
- * jobs and runs would have `passed` without those and the first 0, 1, 2... flakes, up to `most`.
- * Sets nothing if there is nothing to fix, or the summary has no red_jobs.
+ * Sets `key` to an object. `jobs` and `runs` are the real totals, and `breaks` counts the breaks.
+ * Item N of `passed` is how many jobs and runs would have passed without the breaks and the N
+ * costliest flakes, for N up to `most`. Sets nothing if there is nothing to fix, or if the summary
+ * has no red_jobs.
  */
 void fg_what_if_set(cJSON *parent, const char *key, const struct fg_report *report, size_t most);
 

@@ -32,7 +32,7 @@ typedef FG_ARRAY(const struct fg_report_test *) fg_report_tests;
 /* One test, or a group of them. The first member ranks highest, and is the one described. */
 struct fg_report_entry {
 	fg_report_tests members;
-	size_t omitted; /* further tests of it, which have no record */
+	size_t omitted; /* more tests of the group, which got no record */
 };
 
 /* It owns all that it points to, except `notice`. */
@@ -44,7 +44,7 @@ struct fg_report {
 
 	FG_ARRAY(struct fg_report_entry) entries; /* ranked; no healthy tests */
 	long entries_in[FG_SECTIONS], tests_in[FG_SECTIONS];
-	long omitted;	    /* tests that have no record, and that some record stands for */
+	long omitted;	    /* tests that failed just like another, and got no record */
 	size_t actionable;  /* how many entries come before those that are merely recovered */
 	const char *notice; /* a warning to open with; "" unless the caller sets it */
 	struct fg_arena arena;

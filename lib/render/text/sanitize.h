@@ -27,7 +27,7 @@ void fg_sanitize_set(cJSON *parent, const char *key, const char *text, size_t li
 /* Adds a Markdown link, or only its label if the address holds a secret or is too long. */
 void fg_sanitize_link(struct fg_buf *out, const char *label, const char *url);
 
-/* Whether fg_sanitize() leaves it as it is. A command that would be changed is no use to anyone. */
+/* Whether it has no secret and fits in FG_MAX_PHRASE. A command that was changed is useless. */
 bool fg_sanitize_is_intact(const char *text);
 
 #endif

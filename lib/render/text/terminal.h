@@ -34,7 +34,10 @@ void fg_terminal_put(struct fg_terminal *terminal, enum fg_style style, const ch
 void fg_terminal_putf(struct fg_terminal *terminal, enum fg_style style, const char *format, ...)
 	FG_PRINTF(3, 4);
 
-/* As much of the text's head, or of its tail with `spare` columns left, as fits on the line. */
+/*
+ * These cut the text to fit the line: the first keeps its start, and the second keeps its end and
+ * leaves `spare` columns free.
+ */
 void fg_terminal_put_head(struct fg_terminal *terminal, enum fg_style style, const char *text);
 void fg_terminal_put_tail(struct fg_terminal *terminal, enum fg_style style, const char *text,
 			  size_t spare);

@@ -27,8 +27,8 @@ struct fg_overlap {
 };
 
 /*
- * Takes ownership. If the report is incomplete and has no rows, the mark that says so goes on a row
- * of another report of its job.
+ * Takes ownership. A report that lacks tests says so in one of its rows
+ * (fg_results_mark_incomplete()). If it has no rows, a row of another report of its job is used.
  */
 void fg_overlap_add(struct fg_overlap *overlap, struct fg_job_report *item);
 

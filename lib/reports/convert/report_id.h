@@ -28,6 +28,7 @@ struct fg_report_id {
 	uint64_t written; /* when its file was written, in microseconds */
 };
 
+/* `rules` comes from fg_report_rules_hash(), whose `layout` may be NULL. */
 struct fg_report_id fg_report_id_of(const struct fg_results *report, const char *path,
 				    enum fg_run_origin origin, unsigned rules);
 unsigned fg_report_rules_hash(const char *layout, const fg_strings *id_rules);

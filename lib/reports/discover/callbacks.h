@@ -20,7 +20,10 @@ struct fg_walk {
 	void (*bad)(void *context, const char *path, long line, const char *problem);
 	void *context;
 
-	/* Optional. Asked before each regular file is opened; true passes over it. */
+	/*
+	 * Optional. Asked before each regular file is opened; true passes over it. The user named
+	 * the first `named_length` bytes of `path`.
+	 */
 	bool (*is_known)(void *context, const char *path, size_t named_length,
 			 const struct stat *status);
 
