@@ -71,7 +71,7 @@ setup() {
 @test "a screened run from the future neither ages the other flakes nor is filed, and is kept" {
 	jq -nc '(["a", "2026-06-20"], ["b", "2099-01-01"]) as [$test, $day] | "\($day)T00:00:00Z" as $as_of
 		| {kind: "summary", $as_of, screen: {run: $test, verdict: "green"}},
-		  {kind: "test", $test, $as_of, screen: {run: $test, result: "flake", flags: [], signature: "s1"}}' >screened
+		  {kind: "test", $test, $as_of, screen: {run: $test, result: "flake", red: false, flags: [], signature: "s1"}}' >screened
 	run -0 fg-sweep --screened screened
 	contains "$output" 'set aside 2 records dated by a wrong clock: run b'
 	same "$(jq -r 'select(.action == "issue").test' .flakeguard/store/sweeps/latest/gate.jsonl)" a

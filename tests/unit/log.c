@@ -27,6 +27,7 @@ static struct fg_log read_log(const struct fg_buf *bytes)
 	struct fg_log log;
 
 	fg_log_read(&log, &in, &(struct fg_passing_log){ 0 });
+	fg_stream_release(&in);
 	return log;
 }
 
