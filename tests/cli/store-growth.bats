@@ -29,7 +29,7 @@ dated() {
 }
 
 offered() {
-	awk '$1 == "observations" { print $2, $3 }' $STORE/sweeps/latest/added.tsv
+	awk '$1 == "observations" { print $2, $3 }' "$STORE"/sweeps/latest/added.tsv
 }
 
 @test "a known report is read again only if it, its run or the way to read it has changed" {
@@ -76,7 +76,7 @@ offered() {
 	report r/3/a.xml t && report r/2/namesake.xml t
 	settle && fg-sweep "${LAYOUT[@]}" r
 	same "$(offered)" '3 2'
-	fg-junit2tsv "${LAYOUT[@]}" r | fg-stats | cmp - $STORE/sweeps/latest/stats.jsonl
+	fg-junit2tsv "${LAYOUT[@]}" r | fg-stats | cmp - "$STORE"/sweeps/latest/stats.jsonl
 	rm "$(fg-store files | sed 1q)"
 	fg-store repair
 	fg-sweep "${LAYOUT[@]}" r
@@ -88,7 +88,7 @@ offered() {
 	printf '%s\n' run,test,status,reported_as 1,t,fail,t@1 1,u,pass, 3,b,pass,a 3,c,pass,b >new.csv
 	fg-store add new.csv
 	fg-store add new.csv
-	same "$(zstd -dc $STORE/observations/*.zst | cut -f3,12 | sort -u | tr '\t\n' ': ')" '1:t 1:u 2:t@1 3:b 3:c run:test '
+	same "$(zstd -dc "$STORE"/observations/*.zst | cut -f3,12 | sort -u | tr '\t\n' ': ')" '1:t 1:u 2:t@1 3:b 3:c run:test '
 }
 
 @test "a sweep joins small segments, and replays until the store is compacted by hand" {
@@ -96,11 +96,11 @@ offered() {
 	fg-sweep
 	same "$(segment_count)" 1
 	same "$(runs_in observations)" '1 2 3 4'
-	$STORE/sweeps/latest/replay stats | cmp - $STORE/sweeps/latest/stats.jsonl
-	cp -R $STORE copy && rm -r copy/sweeps/2* && fg-store tidy --store copy
+	"$STORE"/sweeps/latest/replay stats | cmp - "$STORE"/sweeps/latest/stats.jsonl
+	cp -R "$STORE" copy && rm -r copy/sweeps/2* && fg-store tidy --store copy
 	same "$(find copy/sweeps -type f)" ''
 	fg-store compact
-	refuses 'pruned or compacted after this sweep' $STORE/sweeps/latest/replay stats
+	refuses 'pruned or compacted after this sweep' "$STORE"/sweeps/latest/replay stats
 }
 
 @test "upkeep joins small segments around a large one, which it leaves alone" {
@@ -118,22 +118,22 @@ offered() {
 	printf '4,,,t,pass\n5,,,t,pass\n' >>rows.csv
 	printf 'run,time,conclusion\n1,,success\n3,,success\n5,2020-06-03,failure\n' >jobs.csv
 	fg-store add rows.csv --manifest jobs.csv
-	echo kept >$STORE/ledger.jsonl
+	echo kept >"$STORE"/ledger.jsonl
 	fg-store prune --keep-days 10 --dry-run >would 2>said
 	same "$(cut -f2- would | tr '\t\n' ', ')" \
 		'run,time,observations,manifests 1,2020-06-01T00:00:00Z,1,1 5,2020-06-03T00:00:00Z,1,1 '
 	contains "$(cat said)" 'would remove 2 of 5 runs, with 2 results, from before 2020-06-11'
 	same "$(runs_in observations)" '1 2 2 3 4 5'
-	[ ! -e $STORE/pruned ]
+	[ ! -e "$STORE"/pruned ]
 	# A reader keeps it from clearing up, as a kill would.
 	fg-store read -- fg-store prune --before 2020-06-11 | cmp - would
 	contains "$(fg-store add rows.csv --manifest jobs.csv 2>&1)" 'left out 2 results'
 	same "$(runs_in observations) / $(runs_in observations/manifests)" '2 2 3 4 / 3'
-	same "$(cat $STORE/ledger.jsonl)" kept
-	touch $STORE/index/reports && rm $STORE/pruned
+	same "$(cat "$STORE"/ledger.jsonl)" kept
+	touch "$STORE"/index/reports && rm "$STORE"/pruned
 	fg-store add rows.csv
 	same "$(runs_in observations)" '1 2 2 3 4 5'
-	[ ! -e $STORE/index/reports ]
+	[ ! -e "$STORE"/index/reports ]
 }
 
 @test "a sweep prunes by the setting when enough has aged, and a wrong clock ages nothing" {
@@ -148,6 +148,6 @@ offered() {
 	refuses 'in the future' fg-store prune --before 2999-01-01
 	refuses 'prune needs' fg-store prune
 	refuses 'only prune takes' fg-store compact --dry-run
-	echo junk >$STORE/pruned
+	echo junk >"$STORE"/pruned
 	refuses 'correct or remove the file' fg-store tidy
 }

@@ -11,10 +11,10 @@ entry() {
 # Two stores that share run 1 and a ledger's first line.
 two_stores() {
 	table '1 linux a pass' | fg-store add
-	entry 01 shared >$STORE/ledger.jsonl
-	cp -R $STORE other
+	entry 01 shared >"$STORE"/ledger.jsonl
+	cp -R "$STORE" other
 	table '2 linux a fail' | fg-store add
-	entry 03 ours >>$STORE/ledger.jsonl
+	entry 03 ours >>"$STORE"/ledger.jsonl
 	fg-store tidy
 	printf 'run,conclusion\n3,success\n' >jobs.csv
 	table '3 linux a pass' '2 linux a fail' | fg-store add --store other --manifest jobs.csv -
@@ -26,28 +26,28 @@ two_stores() {
 is_joined() {
 	fg-store files >/dev/null
 	same "$(runs_in observations) / $(runs_in observations/manifests)" '1 2 3 / 3'
-	same "$(jq -r .test $STORE/ledger.jsonl | paste -sd' ' -)" 'shared theirs ours'
+	same "$(jq -r .test "$STORE"/ledger.jsonl | paste -sd' ' -)" 'shared theirs ours'
 	fg-store check
 }
 
 @test "merge takes in results, jobs and ledger, once" {
 	two_stores
 	same "$(fg-store merge other | tr '\t\n' ' ,')" 'table rows new,observations 3 1,manifests 1 1,'
-	fg-store merge other $STORE
+	fg-store merge other "$STORE"
 	is_joined
 }
 
 @test "a store that is copied over another joins it" {
 	two_stores
-	cp -R other/. $STORE
+	cp -R other/. "$STORE"
 	is_joined
-	cp -R other/. $STORE
+	cp -R other/. "$STORE"
 	is_joined
 }
 
 @test "a sweep that is given a store merges it" {
 	two_stores
-	: >other/ledger.jsonl && : >$STORE/ledger.jsonl
+	: >other/ledger.jsonl && : >"$STORE"/ledger.jsonl
 	fg-sweep other
 	same "$(runs_in observations) / $(runs_in observations/manifests)" '1 2 3 / 3'
 }
@@ -57,20 +57,20 @@ is_joined() {
 		for (i = 10; i < 60; i++) print i "\t2026-06-01T00:" i "\tt\t" (i % 5 == 1 ? "fail" : "pass") }' >rows.tsv
 	fg-store add rows.tsv
 	fg-stats rows.tsv | fg-classify | fg-gate | fg-act --apply --local --replay
-	cp $STORE/ledger.jsonl ours && [ -s ours ]
+	cp "$STORE"/ledger.jsonl ours && [ -s ours ]
 	table '1 linux a pass' | fg-store add --store other
 	: >other/ledger.jsonl
-	cp -R other/. $STORE && fg-store tidy
-	cmp ours $STORE/ledger.jsonl
-	entry 01 edited >$STORE/ledger.jsonl && fg-store tidy
-	same "$(jq -r .test $STORE/ledger.jsonl)" edited
+	cp -R other/. "$STORE" && fg-store tidy
+	cmp ours "$STORE"/ledger.jsonl
+	entry 01 edited >"$STORE"/ledger.jsonl && fg-store tidy
+	same "$(jq -r .test "$STORE"/ledger.jsonl)" edited
 }
 
 @test "a copy of a pruned store takes no old run from the one that it covers" {
 	printf '%s\n' run,time,test,status 1,2020-06-01,t,pass 2,2020-06-20,t,pass | fg-store add
-	cp -R $STORE other
+	cp -R "$STORE" other
 	fg-store prune --store other --before 2020-06-10
-	cp -R other/. $STORE && fg-store tidy
+	cp -R other/. "$STORE" && fg-store tidy
 	same "$(runs_in observations)" '1 2'
 }
 
@@ -87,8 +87,8 @@ is_joined() {
 		*) cp -R $from/. $at ;;
 		esac
 	done
-	mkdir -p $STORE
-	for from in s?; do cp -R "$from/." $STORE; done
+	mkdir -p "$STORE"
+	for from in s?; do cp -R "$from/." "$STORE"; done
 	fg-store add --store direct ./*.tsv
 	same "$(stored | sed 's/, /,/g' | tr , '\n' | sort)" "$(stored --store direct | sed 's/, /,/g' | tr , '\n' | sort)"
 }
@@ -97,12 +97,12 @@ is_joined() {
 	printf '%s\n' run,commit,test,status,message 1,aaa,t,pass, 2,bbb,t,fail,private >rows.csv
 	printf 'run,conclusion\n2,failure\n' >jobs.csv
 	fg-store add rows.csv --manifest jobs.csv
-	cp -R $STORE backup && fg-sweep
+	cp -R "$STORE" backup && fg-sweep
 	same "$(fg-store forget --run 2 | tr '\t\n' ' ,')" 'table removed,observations 1,manifests 1,'
-	same "$(find $STORE -name '*.zst' -exec zstd -dc {} + | grep -c private)" 0
+	same "$(find "$STORE" -name '*.zst' -exec zstd -dc {} + | grep -c private)" 0
 	contains "$(fg-store add rows.csv --manifest jobs.csv 2>&1)" 'told to forget'
-	cp -R $STORE forgot
-	fg-store merge backup && cp -R backup/. $STORE
+	cp -R "$STORE" forgot
+	fg-store merge backup && cp -R backup/. "$STORE"
 	same "$(stored) $(fg-store manifests)" '1  t pass '
 	fg-store merge --store backup forgot
 	same "$(stored --store backup)" '1  t pass'
@@ -121,10 +121,10 @@ is_joined() {
 	printf 'run,cell,conclusion\n1,linux,success\n2,linux,failure\n' >jobs.csv
 	table '1 linux a pass' | fg-store add --manifest jobs.csv -
 	table '2 linux a fail' | fg-store add
-	fg-store check && cp -R $STORE whole
+	fg-store check && cp -R "$STORE" whole
 	segment=$(fg-store files | sed 1d)
 	for damage in 'is empty' 'is cut short' 'is damaged' 'is missing'; do
-		rm -r $STORE && cp -R whole $STORE
+		rm -r "$STORE" && cp -R whole "$STORE"
 		case $damage in
 		*empty) : >"$segment" ;;
 		*short) head -c 50 "whole/${segment#"$STORE"/}" >"$segment" ;;
@@ -153,7 +153,7 @@ is_joined() {
 		refuses "$file is damaged" fg-store add /dev/null
 		fg-store repair && fg-store check
 	done
-	rm -r $STORE/catalog
+	rm -r "$STORE"/catalog
 	run -1 fg-store check
 	contains "$output" 'has no catalog'
 	same "$(stored)" '1 linux a pass'

@@ -6,7 +6,7 @@ load store
 	git init -q .
 	table '1 linux a pass' '1 linux b fail' | fg-store add
 	same "$(stored)" '1 linux a pass, 1 linux b fail'
-	same "$(cat $STORE/FORMAT)" 2
+	same "$(cat "$STORE"/FORMAT)" 2
 	same "$(git status --porcelain)" ''
 }
 
@@ -14,7 +14,7 @@ load store
 	table '1 linux a pass' '1 mac a pass' >one.tsv
 	same "$(new_rows one.tsv one.tsv)" 2
 	same "$(new_rows one.tsv)" 0
-	same "$(ls -A $STORE/observations)" "$(sha256sum <"$(fg-store files)" | cut -c 1-64).tsv.zst"
+	same "$(ls -A "$STORE"/observations)" "$(sha256sum <"$(fg-store files)" | cut -c 1-64).tsv.zst"
 }
 
 @test "tests that share a name all count, however often their job is given" {
@@ -71,14 +71,14 @@ load store
 	refuses "bad.tsv:3: bad value 'maybe'" fg-store add good.tsv bad.tsv
 	refuses "jobs.tsv:2: bad value 'soon'" fg-store add good.tsv --manifest jobs.tsv
 	same "$(stored)" '1 linux a pass'
-	same "$(find $STORE -name '.fg-aside-*')" ''
+	same "$(find "$STORE" -name '.fg-aside-*')" ''
 }
 
 @test "a write that fails leaves the store as it was" {
 	table '1 linux a pass' | fg-store add
 	awk 'BEGIN { srand(1); print "run\ttest\tstatus"; for (i = 0; i < 9000; i++) print "2\t" rand() "\tpass" }' >big.tsv
 	refuses 'cannot write' bash -c 'trap "" XFSZ; ulimit -f 4; fg-store add big.tsv'
-	same "$(find $STORE -name '.fg-aside-*')" ''
+	same "$(find "$STORE" -name '.fg-aside-*')" ''
 	same "$(stored)" '1 linux a pass'
 }
 
@@ -107,14 +107,14 @@ load store
 @test "a namesake that makes a segment like an earlier one still counts" {
 	table '1 linux a pass' | fg-store add
 	table '1 linux a pass' '1 linux a pass' | fg-store add
-	same "$(zstd -dc $STORE/observations/*.zst | grep -c linux)" 2
+	same "$(zstd -dc "$STORE"/observations/*.zst | grep -c linux)" 2
 }
 
 @test "secrets are cleared as rows come in, and the rows match the next time" {
 	token=ghp_$(printf 'DUMMY%.0s' 1 2 3 4 5 6 7)0
 	printf 'run,test,status,message,detail,report\n1,t[%s],fail,got %s,db://u:pw12345@h,%s\n' "$token" "$token" "$token" >rows.csv
 	same "$(new_rows rows.csv) $(new_rows rows.csv)" '1 0'
-	same "$(zstd -dc $STORE/observations/*.zst | grep -o 'DUMMY\|pw12345\|redacted' | paste -sd' ' -)" 'redacted redacted redacted'
+	same "$(zstd -dc "$STORE"/observations/*.zst | grep -o 'DUMMY\|pw12345\|redacted' | paste -sd' ' -)" 'redacted redacted redacted'
 }
 
 @test "the store reads what it wrote, however well that packs, and refuses a row that it could not" {
@@ -133,7 +133,7 @@ load store
 	printf 'run,cell,conclusion\n1,linux,success\n1,mac,failure\n' >jobs.csv
 	contains "$(fg-store add --manifest jobs.csv)" $'manifests\t2\t2'
 	contains "$(fg-store add --manifest jobs.csv)" $'manifests\t2\t0'
-	same "$(fg-store manifests)" "$(echo $STORE/observations/manifests/*.tsv.zst)"
+	same "$(fg-store manifests)" "$(echo "$STORE"/observations/manifests/*.tsv.zst)"
 	same "$(fg-store files)" ''
 }
 
@@ -147,19 +147,19 @@ load store
 
 @test "a lost or outdated index is rebuilt" {
 	table '1 linux a pass' | fg-store add
-	rm -r $STORE/index
+	rm -r "$STORE"/index
 	same "$(table '1 linux a pass' | new_rows)" 0
-	echo junk | zstd >"$(echo $STORE/index/observations/*)"
+	echo junk | zstd >"$(echo "$STORE"/index/observations/*)"
 	same "$(table '5 linux a pass' '1 linux a pass' | new_rows)" 1
 }
 
 @test "compact keeps every row once, even if it is stopped before it clears up" {
 	table '1 linux a pass' | fg-store add
 	table '2 linux a fail' | fg-store add
-	cp -R $STORE before
+	cp -R "$STORE" before
 	fg-store compact
 	same "$(segment_count)" 1
-	cp -R before/observations before/catalog $STORE
+	cp -R before/observations before/catalog "$STORE"
 	table '2 linux a fail' '3 linux a pass' | fg-store add
 	same "$(stored)" '1 linux a pass, 2 linux a fail, 3 linux a pass'
 	same "$(segment_count)" 2
@@ -178,7 +178,7 @@ load store
 @test "fg-stats reads a store's results and jobs by itself" {
 	printf 'run,cell,conclusion\n1,linux,failure\n2,linux,success\n' >jobs.csv
 	table '1 linux a fail' | fg-store add --manifest jobs.csv -
-	fg-stats --store $STORE | cmp - <(fg-stats --manifest "$(fg-store manifests)" "$(fg-store files)")
+	fg-stats --store "$STORE" | cmp - <(fg-stats --manifest "$(fg-store manifests)" "$(fg-store files)")
 	refuses 'no store at absent' fg-stats --store absent
 }
 
@@ -194,11 +194,11 @@ load store
 	[ ! -e .gitignore ]
 	refuses 'no store at' fg-store files
 	fg-store add one.tsv
-	cp one.tsv $STORE/observations
+	cp one.tsv "$STORE"/observations
 	refuses 'one.tsv was not written by fg-store' fg-store files
-	echo 3 >$STORE/FORMAT
+	echo 3 >"$STORE"/FORMAT
 	refuses 'has format 3' fg-store add one.tsv
-	echo junk >$STORE/FORMAT
+	echo junk >"$STORE"/FORMAT
 	refuses 'expected the number' fg-store files
 }
 
