@@ -8,6 +8,7 @@ def go_file(body: str, *imports: str, package: str = "shop") -> str:
 
 
 GO_FAILS = {"z_test.go": 'func TestTotal(t *testing.T) { t.Error("wrong total") }\n'}
+GO_SUBTEST = 't.Run("flakes", flakes)'
 GO = Framework(
     "go", "go version",
     {
@@ -19,14 +20,14 @@ func TestCounts(t *testing.T) {
 }""", "os"),
         "net_test.go": go_file("""\
 var cache = false
+func flakes(t *testing.T) {
+    _, whole := os.Stat("broken")
+    if os.Remove(os.Getenv("STATE")+"/unlucky") == nil || whole == nil || cache {
+        t.Fatal("no answer")
+    }
+}
 func TestNet(t *testing.T) {
-    answered := t.Run("flakes", func(t *testing.T) {
-        _, whole := os.Stat("broken")
-        if os.Remove(os.Getenv("STATE")+"/unlucky") == nil || whole == nil || cache {
-            t.Fatal("no answer")
-        }
-    })
-    _ = answered
+    t.Run("flakes", flakes)
 }""", "os"),
         "z_test.go": go_file("func TestLast(t *testing.T) {}"),
     },
@@ -40,9 +41,11 @@ func TestNet(t *testing.T) {
         Change("a hook fails", {"main_test.go": go_file("func TestMain(m *testing.M) { m.Run(); os.Exit(1) }", "os")}),
         Change("a hook checks only a passing run", {"main_test.go": go_file(
             'func TestMain(m *testing.M) { if m.Run() == 0 { println("a leak") }; os.Exit(1) }', "os")}),
-        Change("the flake's parent fails too", edit=("net_test.go", "_ = answered", '_ = answered; t.Error("wrong")')),
+        Change("the flake's parent fails too", edit=("net_test.go", GO_SUBTEST, GO_SUBTEST + '; t.Error("wrong")')),
         Change("a failure is skipped behind the flake", edit=(
-            "net_test.go", "_ = answered", 'if answered { t.Run("adds", func(t *testing.T) { t.Error("wrong") }) }')),
+            "net_test.go", GO_SUBTEST, "if " + GO_SUBTEST + ' { t.Run("adds", func(t *testing.T) { t.Fail() }) }')),
+        harmless(Change("a test looks at a subtest's result", edit=("net_test.go", GO_SUBTEST, "_ = " + GO_SUBTEST)),
+                 one_run=False),
         Change("a flag stops the run before a failure", GO_FAILS, flags="-failfast"),
         Change("a setting stops the run before a failure", GO_FAILS,
                command="env GOFLAGS=-failfast go test -json -count=1 -vet=off ./..."),
@@ -53,7 +56,7 @@ func TestNet(t *testing.T) {
         Change("a new test pollutes the flake", {"b_test.go": go_file("func TestB(t *testing.T) { cache = true }")}),
         harmless(Change("one test is run on purpose", flags="-run TestNet")),
     ],
-    environment=lambda scratch: {"GOPROXY": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"},
+    environment=lambda scratch: {"GOPROXY": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"}, prints_report=True,
 )
 
 RUST_FAILS = {"src/lib.rs": "#[test] fn total() { assert_eq!(1, 2) }\n"}
