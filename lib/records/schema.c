@@ -37,7 +37,9 @@ static const struct {
 /* Describes one item of a list as a key with no name. */
 static struct fg_schema_key item_of(const struct fg_schema_key *list)
 {
-	return (struct fg_schema_key){ .type = types[list->type].item, .schema = list->schema };
+	return (struct fg_schema_key){ .type = types[list->type].item,
+				       .schema = list->schema,
+				       .names = list->names };
 }
 
 static size_t item_size(const struct fg_schema_key *list)

@@ -149,7 +149,7 @@ static bool find_entries(entry_list *entries, const fg_record_list *records, str
 			continue;
 		uint32_t number = fg_map_adds(&signatures, log->facts.signature);
 
-		if (number == entries->count)
+		if (number >= entries->count)
 			FG_PUSH(*entries,
 				(struct entry){ .lead = log, .last_failure = FG_NO_TIME });
 		add_to_entry(&entries->items[number], log);

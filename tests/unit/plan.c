@@ -50,9 +50,9 @@ struct run {
 	void (*person)(struct memory *m, int place);
 	int place;
 
+	bool batch;
 	const char *listed; /* if set, the tests on the newest pull request's branch */
 	const char *base;
-	bool batch;
 };
 
 #define BY(deed, at) .person = person_##deed, .place = (at)

@@ -51,7 +51,7 @@ static void add_random_value(struct generator *g, const struct fg_schema_key *ke
 				 key->presence == FG_SCHEMA_OPTIONAL || number % 2);
 	else if (key->type == FG_SCHEMA_TIME)
 		fg_json_set_time(parent, key->name, 1000000000 + 997 * number);
-	else if (key->type == FG_SCHEMA_ENUM)
+	else if (key->names)
 		fg_json_set_text(parent, key->name, key->names[1 + number % (names - 1)]);
 	else if (key->type == FG_SCHEMA_OBJECT)
 		add_random_keys(g, key->schema, fg_json_set_object(parent, key->name));

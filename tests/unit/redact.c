@@ -5,6 +5,7 @@
 #include "signature/signature.h"
 #include "tickets/test_key.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +22,7 @@ static fg_strings fixture(const char *name)
 	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
 		if (*line && *line != '#')
 			fg_strings_add(&lines, line);
-	assert_true(lines.count > 20);
+	assert(lines.count > 20);
 	fg_buf_release(&text);
 	free(path);
 	return lines;

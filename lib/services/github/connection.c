@@ -128,7 +128,7 @@ void fg_github_reply_release(struct fg_github_reply *reply)
 	cJSON_Delete(reply->json);
 	free(reply->next);
 	free(reply->problem);
-	*reply = (struct fg_github_reply){ 0 };
+	memset(reply, 0, sizeof(*reply));
 }
 
 bool fg_github_set_problem(struct fg_github_reply *reply, char *problem)

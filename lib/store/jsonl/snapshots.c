@@ -60,7 +60,7 @@ static void add_missing_lines(struct fg_buf *out, const char *ours, const char *
 	for (size_t length; (length = line_length(ours)); ours += length) {
 		uint32_t line = fg_map_add(&lines, ours, length);
 
-		if (line == unmatched.count)
+		if (line >= unmatched.count)
 			FG_PUSH(unmatched, 0);
 		unmatched.items[line]++;
 	}
