@@ -68,9 +68,11 @@ static bool has_another_test_step(const char *report)
 
 static void diagnose_report(struct fg_suite *suite, const char *report)
 {
-	/* skipAfterFailureCount gives no reason, where @Disabled and an assumption do. */
+	/* skipAfterFailureCount gives no reason, or JUnit 4's exception; @Disabled gives its own.
+	 */
 	if (fg_suite_file_matches(report,
-				  "<skipped(?: message=\"\")? ?/>|depends on not successfully"))
+				  "<skipped(?: message=\"\")? ?/>|\\.StoppedByUserException|"
+				  "depends on not successfully"))
 		fg_suite_diagnose(suite, FG_SUITE_UNCERTAIN,
 				  "tests may have been skipped after a failure");
 	if (fg_suite_file_matches(report, "<(?:failure|error)\\b") && has_another_test_step(report))
