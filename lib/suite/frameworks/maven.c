@@ -68,8 +68,7 @@ static bool has_another_test_step(const char *report)
 
 static void diagnose_report(struct fg_suite *suite, const char *report)
 {
-	/* skipAfterFailureCount gives no reason, or JUnit 4's exception; @Disabled gives its own.
-	 */
+	/* A test that skipAfterFailureCount left out has no reason, or JUnit 4's exception. */
 	if (fg_suite_file_matches(report,
 				  "<skipped(?: message=\"\")? ?/>|\\.StoppedByUserException|"
 				  "depends on not successfully"))

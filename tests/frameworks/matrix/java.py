@@ -117,8 +117,10 @@ allprojects {{
         Change("a finalizer fails", {
             BUILD: "test.finalizedBy tasks.register('floor') { doLast { throw new GradleException('too low') } }\n"}),
         Change("a later module fails", GRADLE_DEPOT | test_class("DepotTest", FAILING, "depot/")),
+        # The change adds a test, and only a run of the suite puts that before the flake.
         harmless(Change("a later module passes", GRADLE_DEPOT | test_class("DepotTest", "@Test public void a() {}",
-                                                                           "depot/"), flags="--continue")),
+                                                                           "depot/"), flags="--continue"),
+                 one_run=False),
         Change("a flag stops the run before a failure", FAILS, flags="--fail-fast"),
         Change("a setting stops the run before a failure", FAILS | {BUILD: "test.failFast = true\n"}),
         harmless(Change("the run stops early, and nothing else", flags="--fail-fast"), one_run=False),
