@@ -3,7 +3,7 @@
 # make demo       run a small flaky suite many times and sweep its reports
 # make hunt       find the commit that made a test flaky, and verify a mock's patches for it
 # make test       run the tests under ASan and UBSan; ONLY='cli/gate unit/map' picks some
-# make test-threads  run the threaded parts' tests under ThreadSanitizer
+# make test-threads  run the threaded parts' tests under ThreadSanitizer, with the scanner that ARM uses
 # make test-release  run the unit tests and whole stories on the optimised build that users get
 # make conformance  check the fake GitHub, our clients, the workflows and the packages with outside tools (a large download)
 # make frameworks  try the runners against each test framework that is installed; ONLY='go rspec' picks some
@@ -185,7 +185,7 @@ test:
 THREADED_TESTS = cli/scale cli/cache cli/junit-limits cli/junit-input cli/input unit/base unit/input unit/pool
 
 test-threads:
-	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/threads CFLAGS='-Og -g1 -fsanitize=thread' all units
+	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/threads CFLAGS='-Og -g1 -fsanitize=thread -DFG_NO_SIMD' all units
 	@tests/run.sh $(BUILD)/threads $(JOBS) $(or $(ONLY),$(THREADED_TESTS))
 
 RELEASE_TESTS = $(UNITS:tests/%.c=%) cli/world cli/story cli/released cli/sweep cli/test cli/junit-limits

@@ -1,17 +1,23 @@
 #include "io/fields.h"
 
 #include "base/alloc.h"
+#include "base/scan.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { FIELD_LIMIT = 100000 };
 
+static inline void check_count(const struct fg_lines *lines, size_t count)
+{
+	if (count >= FIELD_LIMIT)
+		fg_lines_die(lines, "over %d fields in one row; is this a table?", FIELD_LIMIT);
+}
+
 static inline void add_field(struct fg_fields *fields, const struct fg_lines *lines, char *text,
 			     size_t length)
 {
-	if (fields->count == FIELD_LIMIT)
-		fg_lines_die(lines, "over %d fields in one row; is this a table?", FIELD_LIMIT);
+	check_count(lines, fields->count);
 	FG_PUSH(*fields, (struct fg_field){ text, length });
 }
 
@@ -20,48 +26,72 @@ static size_t offset_of(const struct fg_fields *fields, size_t field)
 	return (size_t)(fields->items[field].text - fields->copy.data);
 }
 
-/* Whether the line has the previous one's fields from `first` up to `end`, with their tabs. */
-static inline bool repeats(const struct fg_fields *fields, const struct fg_lines *lines,
-			   size_t first, size_t end)
-{
-	size_t from = offset_of(fields, first), to = offset_of(fields, end);
+_Static_assert((int)FG_SCAN_STEP <= (int)FG_LINE_PADDING, "a step may pass the end of the line");
 
-	return to <= lines->length &&
-	       !memcmp(lines->text + from, fields->previous.data + from, to - from);
-}
-
+/* How many of the previous row's fields, with their tabs, this line starts with. */
 static size_t count_reusable(const struct fg_fields *fields, const struct fg_lines *lines,
 			     size_t most)
 {
 	/* A longer line would move the copy, and the fields that point into it. */
-	if (!fields->previous.length || lines->length >= fields->copy.room)
+	if (!fields->previous.length || lines->length + FG_SCAN_STEP >= fields->copy.room)
 		return 0;
 	most = FG_MIN(most, fields->count - 1);
 	size_t count = FG_MIN(fields->reused, most); /* as a rule, as many as last time */
+	size_t shared = fg_shared_start(lines->text, fields->previous.data,
+					FG_MIN(lines->length, fields->previous.length));
 
-	if (!repeats(fields, lines, 0, count))
-		count = 0;
-	while (count < most && repeats(fields, lines, count, count + 1))
+	while (count < most && offset_of(fields, count + 1) <= shared)
 		count++;
+	while (offset_of(fields, count) > shared)
+		count--;
 	return count;
+}
+
+/* Gives the buffer the line's length, and room for a step past its end. */
+static inline char *resize_for_line(struct fg_buf *buf, size_t length)
+{
+	if (length + FG_SCAN_STEP >= buf->room)
+		fg_buf_reserve(buf, length + FG_SCAN_STEP);
+	buf->length = length;
+	return buf->data;
+}
+
+static struct fg_field *room_for_step(struct fg_fields *fields, const struct fg_lines *lines,
+				      size_t count)
+{
+	if (count + FG_SCAN_STEP >= fields->room) {
+		check_count(lines, count);
+		fields->room = 2 * (count + FG_SCAN_STEP);
+		fields->items = fg_resize(fields->items, fields->room, sizeof(*fields->items));
+	}
+	return fields->items;
 }
 
 void fg_fields_split_tsv(struct fg_fields *fields, const struct fg_lines *lines, size_t max_reused)
 {
-	fields->count = fields->reused = count_reusable(fields, lines, max_reused);
-	size_t start = fields->reused ? offset_of(fields, fields->reused) : 0;
-	size_t length = lines->length - start;
+	size_t count = fields->reused = count_reusable(fields, lines, max_reused);
+	size_t start = count ? offset_of(fields, count) : 0, length = lines->length;
+	const char *line = lines->text;
+	char *copy = resize_for_line(&fields->copy, length);
+	char *previous = resize_for_line(&fields->previous, length);
+	fg_hits escapes = 0;
 
-	fields->copy.length = fields->previous.length = start;
-	fg_buf_add(&fields->copy, lines->text + start, length);
-	fg_buf_add(&fields->previous, lines->text + start, length);
-	char *at = fields->copy.data + start, *end = at + length;
+	for (size_t at = start; at <= length; at += FG_SCAN_STEP) {
+		struct fg_field *items = room_for_step(fields, lines, count);
+		fg_hits tabs = fg_scan(line + at, '\t');
 
-	fields->has_escapes = memchr(at, '\\', length);
-	for (char *tab; (tab = *at == '\t' ? at : memchr(at, '\t', (size_t)(end - at)));
-	     at = tab + 1)
-		add_field(fields, lines, at, (size_t)(tab - at));
-	add_field(fields, lines, at, (size_t)(end - at));
+		escapes |= fg_scan(line + at, '\\');
+		memcpy(copy + at, line + at, FG_SCAN_STEP);
+		memcpy(previous + at, line + at, FG_SCAN_STEP);
+		for (size_t tab; tabs && (tab = at + fg_first_hit(tabs)) < length;
+		     tabs &= tabs - 1) {
+			items[count++] = (struct fg_field){ copy + start, tab - start };
+			start = tab + 1;
+		}
+	}
+	fields->count = count;
+	add_field(fields, lines, copy + start, length - start);
+	fields->has_escapes = escapes;
 }
 
 /* Copies a quoted field's contents and returns what follows it, which may be lines later. */

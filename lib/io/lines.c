@@ -39,7 +39,7 @@ static void fill(struct fg_lines *in)
 		memmove(pending->data, pending->data + in->at, pending->length);
 		in->at = 0;
 	}
-	fg_buf_reserve(pending, BLOCK);
+	fg_buf_reserve(pending, BLOCK + FG_LINE_PADDING);
 	struct fg_stream *stream = fg_decompressor_stream(in->decompressor);
 	size_t got = fg_stream_read(stream, pending->data + pending->length, BLOCK);
 
@@ -48,8 +48,9 @@ static void fill(struct fg_lines *in)
 	in->unpacked += (int64_t)got;
 	refuse_bomb(in);
 	in->at_end = !got;
+	in->may_hold_nul |= memchr(pending->data + pending->length, '\0', got) != NULL;
 	pending->length += got;
-	pending->data[pending->length] = '\0';
+	memset(pending->data + pending->length, 0, FG_LINE_PADDING);
 }
 
 static void check_start(struct fg_lines *in)
@@ -126,6 +127,7 @@ void fg_lines_open_table(struct fg_lines *in, const char *path)
 void fg_lines_open_text(struct fg_lines *in, const char *name, const char *text)
 {
 	*in = (struct fg_lines){ .name = name, .fd = -1, .line_end = '\n', .at_end = true };
+	fg_buf_reserve(&in->pending, strlen(text) + FG_LINE_PADDING);
 	fg_buf_adds(&in->pending, text);
 }
 

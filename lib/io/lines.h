@@ -13,13 +13,17 @@
 
 #define FG_LINE_LIMIT ((size_t)64 << 20)
 
+/* So many bytes past a line's end may be read, so that it can be searched in steps. */
+enum { FG_LINE_PADDING = 16 };
+
 struct fg_lines {
 	const char *name; /* for messages */
 	long number;	  /* of the current line, from 1 */
 	char *text;	  /* without its end or a byte order mark; writable until the next call */
 	size_t length;
-	bool unfinished; /* the file ended before this line did */
-	bool had_cr;	 /* its end was CRLF or CR, which we never write */
+	bool unfinished;   /* the file ended before this line did */
+	bool may_hold_nul; /* if false, the line has no NUL byte */
+	bool had_cr;	   /* its end was CRLF or CR, which we never write */
 
 	/* Private, except that the store may set `is_segment`. */
 	struct fg_decompressor *decompressor;

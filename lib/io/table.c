@@ -4,7 +4,6 @@
 #include "io/spreadsheet.h"
 #include "io/tsv.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -104,7 +103,7 @@ static void take_row(struct fg_table *table)
 			continue;
 		values[column] = i < count ? decoded(table, fields[i]) : absent;
 		changed |= (uint64_t)1 << column;
-		if (isdigit((unsigned char)*values[column].text) &&
+		if (*values[column].text >= '0' && *values[column].text <= '9' &&
 		    fg_spreadsheet_rounded(values[column].text))
 			check_rounded(table, (size_t)column);
 	}
@@ -131,7 +130,7 @@ bool fg_table_next(struct fg_table *table)
 	while (fg_lines_next(lines)) {
 		long first_line = lines->number;
 
-		if (memchr(lines->text, '\0', lines->length))
+		if (lines->may_hold_nul && memchr(lines->text, '\0', lines->length))
 			fg_lines_die(lines, "a NUL byte; the file is damaged or is not UTF-8 text");
 		table->empty_lines += !lines->length;
 		if (fg_is_blank_row(lines->text))
