@@ -181,7 +181,8 @@ static void classify(struct fg_test_record *test, const struct fg_classify_setti
 	fg_schema_clear(&fg_classification_schema, test);
 	for (size_t i = 0; !rules[i](&c); i++)
 		continue;
-	if (c.grouped && *key)
+	/* Tests that fail in the same jobs are one group from their first failures to their release. */
+	if (*key && (c.grouped || test->together.by == FG_TOGETHER_BY_JOBS))
 		test->group = fg_arena_format(arena, "g-%s", fg_sha256(key, strlen(key), 12).hex);
 	fg_why_context(&c.why, test);
 	test->why = fg_arena_strdup(arena, fg_buf_text(&c.why));

@@ -139,12 +139,17 @@ void fg_why_context(struct fg_buf *why, const struct fg_test_record *test)
 {
 	long in_incidents = test->failures - test->counted.failures;
 	long others = test->together.tests - 1;
-	bool broke = test->together.by == FG_TOGETHER_BY_COMMIT ||
-		     test->together.by == FG_TOGETHER_BY_RUN;
+	static const char *const links[] = {
+		[FG_TOGETHER_BY_FAMILY] = "failed in the same way",
+		[FG_TOGETHER_BY_SIGNATURE] = "failed in the same way",
+		[FG_TOGETHER_BY_COMMIT] = "broke with it",
+		[FG_TOGETHER_BY_RUN] = "broke with it",
+		[FG_TOGETHER_BY_JOBS] = "failed together with it",
+	};
 
 	if (*test->group)
 		fg_why_add(why, "%ld other test%s %s.", others, fg_plural(others),
-			   broke ? "broke with it" : "failed in the same way");
+			   links[test->together.by]);
 	if (in_incidents > 0)
 		fg_why_add(
 			why,

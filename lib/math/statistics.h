@@ -6,6 +6,7 @@
 #define FG_MATH_STATISTICS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* How often something ran, and how many of those times it failed. */
 struct fg_tally {
@@ -45,6 +46,12 @@ double fg_fisher(struct fg_tally inside, struct fg_tally outside);
  * is.
  */
 double fg_beta_binomial(long hits, long trials, double a, double b);
+
+/* Dice's coefficient of two sets of these sizes: 0 if they share nothing, and 1 if they are equal. */
+static inline double fg_overlap(size_t shared, size_t a, size_t b)
+{
+	return 2 * (double)shared / (double)(a + b);
+}
 
 /* The natural logarithm of the binomial coefficient, "n choose k". */
 double fg_log_choose(long n, long k);

@@ -3,7 +3,7 @@
 #include "io/jsonl.h"
 
 static const char *const change_to_names[] = { "often", "always", NULL };
-const char *const fg_together_by_names[] = { "family", "signature", "commit", "run", NULL };
+const char *const fg_together_by_names[] = { "family", "signature", "commit", "run", "jobs", NULL };
 
 /* A key is REQUIRED if reading it as empty could lead to a wrong verdict or a wrong action. */
 /* clang-format off */

@@ -146,7 +146,8 @@ enum fg_together_by {
 	FG_TOGETHER_BY_FAMILY,
 	FG_TOGETHER_BY_SIGNATURE,
 	FG_TOGETHER_BY_COMMIT,
-	FG_TOGETHER_BY_RUN
+	FG_TOGETHER_BY_RUN,
+	FG_TOGETHER_BY_JOBS
 };
 
 extern const char *const fg_together_by_names[];

@@ -44,6 +44,7 @@ void fg_analysis_start(struct fg_analysis *analysis, struct fg_history *history,
 		.memberships = fg_alloc(tests, sizeof(*analysis->memberships)),
 		.tests = fg_alloc(tests, sizeof(*analysis->tests)),
 		.failed_jobs = fg_alloc(tests, sizeof(*analysis->failed_jobs)),
+		.groups = fg_alloc(tests, sizeof(*analysis->groups)),
 		.run_sizes = fg_alloc(runs, sizeof(uint32_t)),
 	};
 	for (size_t i = 0; i < workers; i++) {
@@ -72,7 +73,7 @@ void fg_analysis_release(struct fg_analysis *analysis)
 		if (result->assessment)
 			fg_assessment_release(result->assessment);
 		free(result->assessment);
-		free(result->group);
+		fg_group_member_release(&analysis->groups[test]);
 		free(result->example_key);
 		free(analysis->failed_jobs[test].items);
 		free(analysis->memberships[test].onsets.items);
@@ -87,9 +88,9 @@ void fg_analysis_release(struct fg_analysis *analysis)
 	free(analysis->tests);
 	free(analysis->memberships);
 	free(analysis->failed_jobs);
+	free(analysis->groups);
 	fg_axes_release(&analysis->axes);
 	fg_mass_failures_release(&analysis->mass_failures);
-	fg_groups_release(&analysis->groups);
 }
 
 struct loop {
@@ -197,8 +198,8 @@ void fg_analysis_assess_test(struct fg_analysis *analysis, struct fg_analysis_wo
 	fg_failed_jobs_list(&analysis->failed_jobs[test], timeline);
 	result->assessment = fg_alloc(1, sizeof(*result->assessment));
 	*result->assessment = fg_assess(timeline, &analysis->settings->priors, &worker->workspace);
-	result->group =
-		fg_groups_key(fg_analysis_test_name(analysis, test), timeline, result->assessment);
+	analysis->groups[test] =
+		fg_group_member_new(fg_analysis_test_name(analysis, test), timeline, result->assessment);
 	result->failing_since = fg_timeline_failing_since(timeline);
 	if (!all && !quarantined)
 		result->example_key = fg_example_key(timeline, result->assessment);
@@ -215,9 +216,8 @@ void fg_analysis_merge_workers(struct fg_analysis *analysis)
 	}
 }
 
-void fg_analysis_count_groups(struct fg_analysis *analysis)
+void fg_analysis_form_groups(struct fg_analysis *analysis)
 {
-	for (size_t test = 0; test < analysis->history->tests.count; test++)
-		if (analysis->tests[test].group)
-			fg_groups_add(&analysis->groups, analysis->tests[test].group);
+	fg_groups_form(analysis->groups, analysis->history, analysis->order,
+		       &analysis->settings->priors);
 }

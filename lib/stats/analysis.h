@@ -30,7 +30,6 @@ struct fg_stats_settings {
 /* What is known of one test after phase 3. */
 struct fg_test_analysis {
 	struct fg_assessment *assessment; /* NULL unless this process has a record to make of it */
-	char *group;			  /* from fg_groups_key() */
 	char *example_key;		  /* from fg_example_key(); NULL if none may stand for it */
 	uint32_t failing_since;		  /* from fg_timeline_failing_since() */
 
@@ -63,10 +62,10 @@ struct fg_analysis {
 	struct fg_incident_membership *memberships; /* from phases 1 and 3 */
 	struct fg_test_analysis *tests;		    /* from phase 3 */
 	fg_failed_jobs *failed_jobs;		    /* from phase 3 */
+	struct fg_group_member *groups;		    /* from phases 3 and 4 */
 
 	struct fg_mass_failures mass_failures; /* from phase 2 */
-	struct fg_summary summary;	       /* from phase 4, as are the next two */
-	struct fg_groups groups;
+	struct fg_summary summary;	       /* from phase 4, as is the next */
 	uint32_t *run_sizes; /* by run: how many tests ran in it */
 };
 
@@ -98,7 +97,7 @@ fg_analysis_step fg_analysis_assess_test;
 
 /* Phase 4. */
 void fg_analysis_merge_workers(struct fg_analysis *analysis);
-void fg_analysis_count_groups(struct fg_analysis *analysis);
+void fg_analysis_form_groups(struct fg_analysis *analysis);
 
 /* Builds the test's whole timeline in the worker, just as it was built for the assessment. */
 fg_analysis_step fg_analysis_build_timeline;

@@ -22,7 +22,7 @@ void fg_stats_finish_test_record(const struct fg_analysis *analysis,
 				 struct fg_analysis_worker *worker, uint32_t test,
 				 struct fg_test_record *record)
 {
-	fg_groups_fill(record, &analysis->groups, analysis->tests[test].group);
+	fg_groups_fill(record, &analysis->groups[test]);
 	record->alike = analysis->tests[test].alike;
 	record->more_tests = analysis->tests[test].more_tests;
 	fg_test_record_add_json(&worker->out, record);
@@ -106,7 +106,7 @@ void fg_stats_print(struct fg_history *history, const struct fg_stats_settings *
 	fg_analysis_find_mass_failures(&analysis);
 	fg_analysis_for_each_test(&analysis, fg_analysis_assess_test);
 	fg_analysis_merge_workers(&analysis);
-	fg_analysis_count_groups(&analysis);
+	fg_analysis_form_groups(&analysis);
 	if (fg_stats_print_overview(&analysis))
 		fg_analysis_for_each_test(&analysis, fg_stats_print_test);
 	fg_analysis_release(&analysis);

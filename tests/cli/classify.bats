@@ -46,7 +46,7 @@ load history
 
 @test "broken, chronic, flaky, healthy, recovered and unclear" {
 	add broken 160F
-	add chronic "50.$FLAKE$FLAKE"
+	add chronic "49.$FLAKE$FLAKE."
 	add flaky "105-$FLAKE"
 	add healthy 160.
 	add mended 40.10F110.
@@ -118,8 +118,8 @@ load history
 
 @test "parametrised cases that flake alike share a group and are no incident" {
 	add 'm::test_a[%]' "$FLAKE" tests=12
-	add 'm::test_a[odd]' "$FLAKE" message=another
-	add m::test_b "$FLAKE"
+	add 'm::test_a[odd]' "1.$FLAKE" message=another
+	add m::test_b "2.$FLAKE"
 	classify
 	same "$(jq -sc 'map(select(.verdict == "flaky")) | group_by(.group) | map(length)' records)" '[2,12]'
 	record incident .id ''

@@ -29,6 +29,7 @@ struct fg_job {
 	uint32_t rank;	       /* its place among all jobs: by run, then cell, then attempt */
 	uint32_t next_in_cell; /* the job of this cell with the next higher rank */
 	uint32_t rows;	       /* how many results it has, other than cached and isolated ones */
+	uint32_t first_passes; /* how many of those are a pass at the first try */
 	enum fg_job_conclusion conclusion;
 	bool has_failure, has_retry, has_cached;
 	bool has_non_failure; /* a pass or a skip */

@@ -60,6 +60,7 @@ static void pack_jobs(struct fg_buf *out, const struct fg_history *history)
 		fg_pack_put_number(out, job->time);
 		fg_pack_put_number(out, job->attempt);
 		fg_pack_put_number(out, job->rows);
+		fg_pack_put_number(out, job->first_passes);
 		fg_pack_put_number(out, job->has_failure);
 		fg_pack_put_number(out, job->has_retry);
 		fg_pack_put_number(out, job->has_cached);
@@ -77,6 +78,7 @@ static void add_jobs(struct fg_history *history, struct fg_pack *pack, struct fg
 		job.time = fg_pack_get_number(in);
 		job.attempt = (long)fg_pack_get_number(in);
 		job.rows = fg_pack_get_below(in, FG_NONE);
+		job.first_passes = fg_pack_get_below(in, FG_NONE);
 		job.has_failure = fg_pack_get_number(in);
 		job.has_retry = fg_pack_get_number(in);
 		job.has_cached = fg_pack_get_number(in);

@@ -12,7 +12,7 @@
 #include "stats/history/history.h"
 
 /* Raise it with any change to the bytes, or to what fg_history_read() makes of a row. */
-enum { FG_PACK_FORMAT = 2 };
+enum { FG_PACK_FORMAT = 3 };
 
 /* A pack that has been added to a history, which owns it. */
 struct fg_pack {

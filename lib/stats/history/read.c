@@ -143,6 +143,7 @@ static void add_row(struct reader *reader)
 	}
 	test->isolated |= result.isolated;
 	job->rows += !result.isolated;
+	job->first_passes += !result.isolated && result.status == FG_PASS && try <= 1;
 	job->has_non_failure |= !result.isolated && !fg_result_is_failure(result);
 	job->has_retry |= try > 1;
 	if (row->values[FG_COL_FILE].length)

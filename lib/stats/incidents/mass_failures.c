@@ -1,6 +1,7 @@
 #include "stats/incidents/mass_failures.h"
 
 #include "base/text.h"
+#include "stats/incidents/recurring.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,7 +31,8 @@ static struct fg_onset onset_at(const struct fg_timeline *timeline,
 {
 	return (struct fg_onset){
 		cell_run->job,
-		timeline->history->failure_modes.items[cell_run->failure_mode].signature
+		timeline->history->failure_modes.items[cell_run->failure_mode].signature,
+		fg_cell_run_is_transient(timeline, cell_run)
 	};
 }
 
@@ -44,12 +46,13 @@ void fg_onsets_find(struct fg_incident_membership *membership, const struct fg_t
 		if (timeline->branch_cell_runs.items[i].outcome == FG_CELL_FAILED_AND_PASSED)
 			FG_PUSH(membership->onsets,
 				(struct fg_onset){ timeline->branch_cell_runs.items[i].job,
-						   FG_NONE });
+						   FG_NONE, true });
 }
 
 /* Tests are counted in the order of their names, so the members of a family come together. */
 static void count_family(struct fg_onset_count *count, uint32_t family)
 {
+	count->tests++;
 	count->families += count->last_family != family;
 	count->last_family = family;
 }
@@ -132,6 +135,51 @@ static void find_by_signature(struct fg_mass_failures *found, const struct fg_hi
 	free(total);
 }
 
+static bool is_in_mass_failure(const struct fg_mass_failures *found,
+			       const struct fg_history *history, struct fg_onset onset)
+{
+	const uint32_t run = history->jobs.items[onset.job].run, key[] = { run, onset.signature };
+	uint32_t number = fg_map_find(&found->signature_keys, key, sizeof(key));
+
+	return !found->recurring[run] &&
+	       (found->by_job[onset.job].is_mass_failure ||
+		(number != FG_NONE && found->by_signature.items[number].is_mass_failure));
+}
+
+/* A test's onsets in one run come together, so a repeat is always the last in the run's list. */
+static void add_to_run(struct fg_mass_failure_run *runs, const struct fg_mass_failures *found,
+		       const struct fg_history *history, uint32_t test, struct fg_onset onset)
+{
+	const struct fg_job *job = &history->jobs.items[onset.job];
+	struct fg_mass_failure_run *run = &runs[job->run];
+
+	if (job->run < history->first_run || !is_in_mass_failure(found, history, onset))
+		return;
+	run->took_a_job |= found->by_job[onset.job].tests >= job->first_passes;
+	if (run->took_a_job || (run->tests.count && run->tests.items[run->tests.count - 1] == test))
+		return;
+	FG_PUSH(run->tests, test);
+	run->transient += onset.transient;
+}
+
+static void find_recurring(struct fg_mass_failures *found, const struct fg_history *history,
+			   const struct fg_priors *priors,
+			   const struct fg_incident_membership *by_test)
+{
+	struct fg_mass_failure_run *runs = fg_alloc(history->runs.count, sizeof(*runs));
+
+	found->recurring = fg_alloc(history->runs.count, sizeof(*found->recurring));
+	for (uint32_t test = 0; test < history->tests.count; test++)
+		for (size_t i = 0; i < by_test[test].onsets.count; i++)
+			add_to_run(runs, found, history, test, by_test[test].onsets.items[i]);
+	fg_recurring_mark(runs, history, priors);
+	for (size_t run = 0; run < history->runs.count; run++) {
+		found->recurring[run] = runs[run].recurring;
+		free(runs[run].tests.items);
+	}
+	free(runs);
+}
+
 void fg_mass_failures_find(struct fg_mass_failures *found, const struct fg_history *history,
 			   const struct fg_priors *priors, const uint32_t *order,
 			   const struct fg_incident_membership *by_test)
@@ -152,6 +200,7 @@ void fg_mass_failures_find(struct fg_mass_failures *found, const struct fg_histo
 	}
 	find_in_jobs(found, history, priors);
 	find_by_signature(found, history, priors);
+	find_recurring(found, history, priors, by_test);
 	fg_map_release(&families);
 }
 
@@ -159,17 +208,8 @@ void fg_mass_failures_release(struct fg_mass_failures *found)
 {
 	fg_map_release(&found->signature_keys);
 	free(found->by_job);
+	free(found->recurring);
 	free(found->by_signature.items);
-}
-
-static bool is_in_mass_failure(const struct fg_mass_failures *found,
-			       const struct fg_history *history, struct fg_onset onset)
-{
-	const uint32_t key[] = { history->jobs.items[onset.job].run, onset.signature };
-	uint32_t number = fg_map_find(&found->signature_keys, key, sizeof(key));
-
-	return found->by_job[onset.job].is_mass_failure ||
-	       (number != FG_NONE && found->by_signature.items[number].is_mass_failure);
 }
 
 bool fg_mass_failures_include(const struct fg_mass_failures *found,
@@ -255,7 +295,7 @@ void fg_mass_failures_mark(const struct fg_mass_failures *found, struct fg_timel
 		const struct fg_cell_run *cell_run = &timeline->branch_cell_runs.items[i];
 
 		if (cell_run->outcome == FG_CELL_FAILED_AND_PASSED &&
-		    found->by_job[cell_run->job].is_mass_failure)
+		    found->by_job[cell_run->job].is_mass_failure && !found->recurring[cell_run->run])
 			mark_rows(timeline, cell_run, true);
 	}
 }

@@ -7,6 +7,8 @@
  * `in_incident` and no longer count. Until then they are marked `maybe_incident`: they can support
  * a break, but not a flake. incident.h then describes the mass failures that have ended.
  *
+ * Those that keep recurring in one part of the suite are left unmarked; see recurring.h.
+ *
  * Call fg_onsets_find() for every test, fg_mass_failures_find() once, and then
  * fg_mass_failures_mark() for each test that they include.
  */
@@ -18,6 +20,7 @@
 /* A failure that does not continue a streak. Off the mainline its signature is FG_NONE. */
 struct fg_onset {
 	uint32_t job, signature;
+	bool transient; /* the test soon passed again */
 };
 
 /* The failures of one cell run that belong to the mass failure which began in `start_run`. */
@@ -37,9 +40,9 @@ struct fg_incident_membership {
 	FG_ARRAY(struct fg_incident_failure) failures;
 };
 
-/* How many families of tests began to fail in one job, or in one run with one signature. */
+/* How many tests, and families of tests, began to fail in one job, or in one run with one signature. */
 struct fg_onset_count {
-	uint32_t families;
+	uint32_t tests, families;
 	uint32_t last_family; /* the one that was counted last, plus one */
 	uint32_t signature;
 	bool is_mass_failure;
@@ -50,6 +53,7 @@ struct fg_mass_failures {
 	struct fg_onset_count *by_job;
 	struct fg_map signature_keys; /* from a run and a signature to an index in the next */
 	FG_ARRAY(struct fg_onset_count) by_signature;
+	bool *recurring; /* by run */
 };
 
 /* Fills the test's `onsets`. Off the mainline only failures that passed on a retry are taken. */

@@ -57,6 +57,7 @@ void fg_pass_write_jobs(const struct fg_history *history)
 		fg_pass_put_number(&out, job->time);
 		fg_pass_put_number(&out, job->attempt);
 		fg_pass_put_number(&out, job->rows);
+		fg_pass_put_number(&out, job->first_passes);
 		fg_pass_put_number(&out, job->has_failure);
 		fg_pass_put_number(&out, job->has_retry);
 		fg_pass_put_number(&out, job->has_cached);
@@ -77,6 +78,7 @@ static void read_job_line(struct fg_pass_file *file, struct fg_history *history)
 		fg_pass_file_damaged(file);
 	job.attempt = (long)fg_pass_file_number(file, 0, INT64_MAX);
 	job.rows = (uint32_t)fg_pass_file_number(file, 0, UINT32_MAX);
+	job.first_passes = (uint32_t)fg_pass_file_number(file, 0, UINT32_MAX);
 	job.has_failure = read_flag(file);
 	job.has_retry = read_flag(file);
 	job.has_cached = read_flag(file);
@@ -88,7 +90,7 @@ static void read_job_line(struct fg_pass_file *file, struct fg_history *history)
 void fg_pass_read_jobs(struct fg_pass_file *file, struct fg_history *history)
 {
 	for (size_t i = 0; i < history->jobs.count; i++)
-		history->jobs.items[i].rows = 0;
+		history->jobs.items[i].rows = history->jobs.items[i].first_passes = 0;
 	for (const char *kind; (kind = fg_pass_file_next(file));) {
 		expect(file, kind, JOB_LINE);
 		read_job_line(file, history);
@@ -120,6 +122,7 @@ void fg_pass_write_scan(struct fg_analysis *analysis, struct fg_analysis_worker 
 		struct fg_onset onset = membership->onsets.items[i];
 
 		put_job(&worker->out, history, onset.job);
+		fg_pass_put_number(&worker->out, onset.transient);
 		fg_pass_put_text(&worker->out,
 				 onset.signature == FG_NONE
 					 ? ""
@@ -153,11 +156,12 @@ static void read_scan(struct fg_pass_file *file, struct fg_history *history, fg_
 	scanned->appearance.current = read_flag(file);
 	while (file->rest) {
 		uint32_t job = read_job(file, history);
+		bool transient = read_flag(file);
 		const char *signature = fg_pass_file_text(file);
 		uint32_t number =
 			*signature ? fg_map_adds(&history->signatures, signature) : FG_NONE;
 
-		FG_PUSH(scan->membership.onsets, (struct fg_onset){ job, number });
+		FG_PUSH(scan->membership.onsets, (struct fg_onset){ job, number, transient });
 	}
 }
 
@@ -227,6 +231,33 @@ static void read_incident_failures(struct fg_pass_file *file, struct fg_analysis
 	}
 }
 
+static void write_group_member(struct fg_buf *out, const struct fg_group_member *member)
+{
+	fg_pass_put_text(out, member->key ? member->key : "");
+	fg_pass_put_number(out, member->kind);
+	fg_pass_put_number(out, member->flaked.exposure);
+	fg_pass_put_number(out, (int64_t)member->flaked.jobs.count);
+	for (size_t i = 0; i < member->flaked.jobs.count; i++) {
+		fg_pass_put_number(out, member->flaked.jobs.items[i].run);
+		fg_pass_put_number(out, member->flaked.jobs.items[i].cell);
+	}
+}
+
+static void read_group_member(struct fg_pass_file *file, struct fg_group_member *member)
+{
+	const char *key = fg_pass_file_text(file);
+
+	member->key = *key ? fg_strdup(key) : NULL;
+	member->kind = (enum fg_group_kind)fg_pass_file_number(file, 0, FG_GROUP_CHANGE);
+	member->flaked.exposure = (long)fg_pass_file_number(file, 0, UINT32_MAX);
+	for (int64_t left = fg_pass_file_number(file, 0, UINT32_MAX); left > 0; left--) {
+		struct fg_job_place place = { .run = fg_pass_file_index(file, FG_NONE) };
+
+		place.cell = fg_pass_file_index(file, FG_NONE);
+		FG_PUSH(member->flaked.jobs, place);
+	}
+}
+
 /*
  * The record, and what the join needs to finish it: only there is it known whether the test shares
  * its group, is omitted, or was alone in turning a run red.
@@ -245,7 +276,7 @@ static void write_record(struct fg_analysis_worker *worker, const struct fg_anal
 	fg_stats_test_record(&record, analysis, timeline, test, &arena);
 	fg_test_record_add_json(&text, &record);
 	start_test_line(&worker->out, RECORD_LINE, analysis, test);
-	fg_pass_put_text(&worker->out, result->group ? result->group : "");
+	write_group_member(&worker->out, &analysis->groups[test]);
 	fg_pass_put_text(&worker->out, fg_buf_text(&text));
 	fg_pass_put_text(&worker->out, result->example_key ? result->example_key : "");
 	fg_pass_put_number(&worker->out, result->failing_since);
@@ -268,14 +299,14 @@ static void write_record(struct fg_analysis_worker *worker, const struct fg_anal
 static void read_record(struct fg_pass_file *file, struct fg_analysis *analysis, uint32_t test,
 			struct fg_pass_record *partial)
 {
-	const char *group = fg_pass_file_text(file), *record = fg_pass_file_text(file);
-	const char *example_key = fg_pass_file_text(file);
 	struct fg_test_analysis *result = &analysis->tests[test];
 
 	if (partial->json)
 		fg_lines_die(&file->lines,
 			     "a test is noted twice; run every pass once on every part");
-	result->group = *group ? fg_strdup(group) : NULL;
+	read_group_member(file, &analysis->groups[test]);
+	const char *record = fg_pass_file_text(file), *example_key = fg_pass_file_text(file);
+
 	result->example_key = *example_key ? fg_strdup(example_key) : NULL;
 	result->failing_since = (uint32_t)fg_pass_file_number(file, 0, FG_NONE);
 	partial->json = fg_strdup(record);

@@ -127,7 +127,7 @@ static void join(struct part *part)
 	fg_analysis_for_each_test(analysis, assess_if_in_no_part);
 	fg_analysis_merge_workers(analysis);
 	fg_pass_read_assessments(&part->file, analysis, part->records);
-	fg_analysis_count_groups(analysis);
+	fg_analysis_form_groups(analysis);
 	fg_stats_print_overview(analysis);
 	/* cJSON's parser keeps its errors in a global, so the records are parsed on one thread. */
 	analysis->threads = 1;

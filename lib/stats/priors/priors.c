@@ -73,4 +73,9 @@ const struct fg_priors fg_default_priors = {
 	.small_incident_share = 0.8,
 	.incident_ratio = 2,
 	.incident_sigmas = 4,
+
+	.group_overlap = 0.65,
+	.group_chance = 0.01,
+	.recurring_episodes = 4,
+	.recurring_gap_days = 0.5,
 };
