@@ -239,7 +239,7 @@ static bool is_excused(const struct fg_timeline *timeline, const struct fg_cell_
 		struct fg_result row = timeline->test->results.items[i];
 
 		if (fg_result_is_failure(row) && !row.isolated &&
-		    !covers_failure_mode(list, test, timeline->cells.items[cell_run->cell].name,
+		    !covers_failure_mode(list, test, history->jobs.items[row.job].text[FG_COL_CELL],
 					 history, &history->failure_modes.items[row.failure_mode]))
 			return false;
 	}

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "io/jsonl.h"
+#include "records/shard.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +37,57 @@ static void offer_joined(struct fg_ci_env_job *job, enum fg_job_column column, c
 	free(value);
 }
 
+/* CI systems set the first few. People set the others, or a tool that splits their suite does. */
+static const struct shard_variables {
+	const char *index, *total;
+} shard_variables[] = {
+	{ "CIRCLE_NODE_INDEX", "CIRCLE_NODE_TOTAL" },
+	{ "BUILDKITE_PARALLEL_JOB", "BUILDKITE_PARALLEL_JOB_COUNT" },
+	{ "CI_NODE_INDEX", "CI_NODE_TOTAL" },
+	{ "KNAPSACK_PRO_CI_NODE_INDEX", "KNAPSACK_PRO_CI_NODE_TOTAL" },
+	{ "TEST_SHARD_INDEX", "TEST_TOTAL_SHARDS" },
+	{ "GTEST_SHARD_INDEX", "GTEST_TOTAL_SHARDS" },
+	{ "SHARD_INDEX", "SHARD_TOTAL" },
+	{ "SHARD_INDEX", "SHARD_COUNT" },
+	{ "SHARD_INDEX", "TOTAL_SHARDS" },
+	{ "SPLIT_INDEX", "SPLIT" },
+};
+
+static bool read_shard(struct fg_shard *shard)
+{
+	for (size_t i = 0; i < FG_LENGTH(shard_variables); i++) {
+		const struct shard_variables *names = &shard_variables[i];
+
+		/* GitLab numbers a matrix of platforms in the same way. Only a shard's name has it. */
+		if (*env("GITLAB_CI") && fg_equal(names->index, "CI_NODE_INDEX"))
+			continue;
+		if (fg_parse_count(env(names->index), &shard->index) &&
+		    fg_parse_count(env(names->total), &shard->total) && shard->total > 1 &&
+		    shard->index <= shard->total)
+			return true;
+	}
+	return false;
+}
+
+long fg_ci_env_shards(void)
+{
+	struct fg_shard shard;
+
+	return read_shard(&shard) ? shard.total : 0;
+}
+
+/* Where all shards of a job have the same name, they would be taken for one job. */
+static void offer_with_shard(struct fg_ci_env_job *job, const char *name)
+{
+	struct fg_shard shard;
+	char *cell = !fg_shard_in_name(name, &shard) && read_shard(&shard)
+			     ? fg_format("%s %ld/%ld", name, shard.index, shard.total)
+			     : fg_strdup(name);
+
+	offer(job, FG_COL_CELL, fg_trim(cell));
+	free(cell);
+}
+
 /* A pull request whose origin cannot be learnt is not trusted. */
 static bool github_fork(void)
 {
@@ -66,7 +118,7 @@ static void github(struct fg_ci_env_job *job)
 	offer_variable(job, FG_COL_BRANCH, "GITHUB_HEAD_REF");
 	offer_variable(job, FG_COL_BRANCH, "GITHUB_REF_NAME");
 	offer_variable(job, FG_COL_COMMIT, "GITHUB_SHA");
-	offer_variable(job, FG_COL_CELL, "GITHUB_JOB");
+	offer_with_shard(job, env("GITHUB_JOB"));
 	if (*env("GITHUB_SERVER_URL"))
 		offer_joined(job, FG_COL_URL, repository, "/actions/runs/", env("GITHUB_RUN_ID"));
 	if (github_fork())
@@ -105,6 +157,7 @@ static void jenkins(struct fg_ci_env_job *job)
 	offer(job, FG_COL_BRANCH,
 	      remote_branch + (fg_starts_with(remote_branch, "origin/") ? strlen("origin/") : 0));
 	offer_variable(job, FG_COL_COMMIT, "GIT_COMMIT");
+	offer_with_shard(job, "");
 	offer_variable(job, FG_COL_URL, "BUILD_URL");
 	if (*env("CHANGE_FORK"))
 		offer(job, FG_COL_FORK, "1");

@@ -22,6 +22,9 @@ struct fg_ci_env_job {
 /* Whether we run in one of the systems whose variables are known. */
 bool fg_ci_env_has_job(void);
 
+/* How many shards the usual variables say that this job's suite has, or 0. It needs no CI system. */
+long fg_ci_env_shards(void);
+
 /* Outside such a system there are no candidates. */
 struct fg_ci_env_job fg_ci_env_job_read(void);
 void fg_ci_env_job_release(struct fg_ci_env_job *job);

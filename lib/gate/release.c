@@ -1,6 +1,6 @@
 #include "gate/release.h"
 
-#include "base/glob.h"
+#include "quarantine/match.h"
 #include "math/odds.h"
 
 #include <limits.h>
@@ -8,7 +8,11 @@
 
 static bool covers(const struct fg_quarantine_line *line, const struct fg_record_cell *cell)
 {
-	return !line || !line->cells.count || fg_glob_find(&line->cells, cell->cell);
+	/* A line that names one shard stands for the whole cell. */
+	for (size_t i = 0; line && i < cell->shards.count; i++)
+		if (fg_quarantine_covers(line, cell->shards.items[i], NULL))
+			return true;
+	return !line || fg_quarantine_covers(line, cell->cell, NULL);
 }
 
 /*

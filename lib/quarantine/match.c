@@ -1,6 +1,9 @@
 #include "quarantine/match.h"
 
 #include "base/glob.h"
+#include "records/shard.h"
+
+#include <stdlib.h>
 
 static enum fg_quarantine_seen seen(const struct fg_quarantine_failure *failure, const char *test,
 				    const char *listed)
@@ -24,10 +27,28 @@ static bool signature_covers(const char *listed, const char *test,
 	return seen(failure, test, listed) != FG_SEEN_OTHERS;
 }
 
+/* Tests move between shards, so neither the job's shard counts, nor one that a glob names. */
+static bool names_cell(const fg_strings *globs, const char *job)
+{
+	if (fg_glob_find(globs, job))
+		return true;
+	char *cell = fg_name_without_shard(job);
+	bool found = cell && fg_glob_find(globs, cell);
+
+	for (size_t i = 0; cell && i < globs->count && !found; i++) {
+		char *glob = fg_name_without_shard(globs->items[i]);
+
+		found = glob && (fg_glob_match(glob, cell) || fg_glob_match(glob, job));
+		free(glob);
+	}
+	free(cell);
+	return found;
+}
+
 bool fg_quarantine_covers(const struct fg_quarantine_line *line, const char *cell,
 			  const struct fg_quarantine_failure *failure)
 {
-	if (cell && line->cells.count && !fg_glob_find(&line->cells, cell))
+	if (cell && line->cells.count && !names_cell(&line->cells, cell))
 		return false;
 	if (!failure)
 		return true;

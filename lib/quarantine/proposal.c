@@ -157,6 +157,27 @@ static void narrow(struct fg_proposal *proposal, const struct fg_quarantine_line
 	}
 }
 
+/* Whether the glob matches only shards, of cells that the verdict names. */
+static bool names_shard(const char *glob, const struct fg_test_record *record)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < record->by_cell.count; i++) {
+		const struct fg_record_cell *cell = &record->by_cell.items[i];
+
+		if (fg_glob_match(glob, cell->cell))
+			return false;
+		for (size_t k = 0; k < cell->shards.count; k++) {
+			if (!fg_glob_match(glob, cell->shards.items[k]))
+				continue;
+			if (!fg_text_list_has(record->scope.cells, cell->cell))
+				return false;
+			found = true;
+		}
+	}
+	return found;
+}
+
 static void widen(struct fg_proposal *proposal, const struct fg_quarantine *list,
 		  const struct fg_quarantine_line *old, const struct fg_test_record *record)
 {
@@ -167,7 +188,8 @@ static void widen(struct fg_proposal *proposal, const struct fg_quarantine *list
 		fg_strings_release(&line->cells);
 	if (!proposal->new_cells || line->cells.count)
 		for (size_t i = 0; i < old->cells.count; i++)
-			add_once(&line->cells, old->cells.items[i]);
+			if (!names_shard(old->cells.items[i], record) || !proposal->new_cells)
+				add_once(&line->cells, old->cells.items[i]);
 	narrow(proposal, old, record);
 	for (size_t i = 0; i < record->signatures.count; i++) {
 		const struct fg_record_signature *signature = &record->signatures.items[i];

@@ -58,7 +58,8 @@ static const struct fg_schema cell_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_record_cell, last_failure, TIME, OPTIONAL) },
 	{ FG_KEY(struct fg_record_cell, recent, OBJECT, REQUIRED),
 	  .schema = &fg_record_tally_schema },
-	{ FG_KEY(struct fg_record_cell, retired, FLAG, OPTIONAL) });
+	{ FG_KEY(struct fg_record_cell, retired, FLAG, OPTIONAL) },
+	{ FG_KEY(struct fg_record_cell, shards, TEXTS, OPTIONAL) });
 
 static const struct fg_schema commit_schema = FG_SCHEMA(
 	struct fg_record_commit,

@@ -50,6 +50,7 @@ struct fg_record_cell {
 	fg_time last_failure;
 	struct fg_tally recent;
 	bool retired; /* the test no longer runs here */
+	fg_text_list shards; /* the names of those that ran it */
 };
 
 struct fg_record_commit {

@@ -66,6 +66,8 @@ static void read_history(struct fg_screening *screening, const fg_strings *files
 			"unlisted flake is forgiven, and no missing test is noticed",
 			settings->store);
 	fg_past_runs_finish(&screening->past);
+	fg_past_runs_extend_to_shard(&screening->past, &screening->policy.list);
+	fg_past_runs_extend_to_shard(&screening->past, &screening->policy.before);
 }
 
 /* With the rules, a runner can know a test under the new id that it has when run again. */

@@ -147,10 +147,25 @@ def glob_matches(glob: str, text: str) -> bool:
     return len(text) in ends
 
 
+def without_shard(name: str) -> str:
+    """The usual spellings of lib/records/shard.c."""
+    total = r"[ _-]*(?:/|of)[ _-]*\d{1,3}"
+    shard = rf"(?<![a-z])(?:shard|part|partition|split|chunk|slice)[ _:.#=-]*\d{{1,3}}(?:{total})?|" \
+        rf"(?<![a-z0-9.])\d{{1,3}}{total}"
+    shard = rf"(?:{shard})(?![a-z0-9]|\.\d)"
+    return re.sub(rf"(?i)[ ,_/:-]*[(\[]{shard}[)\]]|(?<![^(\[]){shard}[ ,_/:-]*|[ ,_/:-]*{shard}", "", name, count=1)
+
+
+def names_cell(glob: str, job: str) -> bool:
+    cell = without_shard(job)
+    return glob_matches(glob, job) or cell != job and any(
+        glob_matches(one, name) for one in (glob, without_shard(glob)) for name in (job, cell))
+
+
 def objection(lines: list[Line], test: str, cell: str, signatures: list[str]) -> str | None:
     """Why the list does not cover this failure, or None if it does."""
     own = [line for line in lines if line.test == test]
-    here = [line for line in own if not line.cells or any(glob_matches(glob, cell) for glob in line.cells)]
+    here = [line for line in own if not line.cells or any(names_cell(glob, cell) for glob in line.cells)]
     if not own:
         return "it is not quarantined"
     if not here:

@@ -221,7 +221,7 @@ TEST(cases_and_subtests_share_a_family)
 /* Checks that each scope's globs match just its cells, and returns those of the scope of `word`. */
 static char *globs_for(const char *const *cells, const char *word)
 {
-	struct fg_timeline timeline = { 0 };
+	struct fg_timeline timeline = { .history = &(struct fg_history){ .has_shards = false } };
 	struct fg_scopes scopes = { 0 };
 	struct fg_buf found = { 0 };
 

@@ -97,7 +97,7 @@ static void note_pass(void *context, struct fg_result result)
 	struct pass_search *search = context;
 	const struct fg_job *job = &search->history->jobs.items[result.job];
 
-	if (result.status == FG_PASS && job->cell == search->failed->cell &&
+	if (result.status == FG_PASS && job->name == search->failed->name &&
 	    job->text[FG_COL_BRANCH] == search->failed->text[FG_COL_BRANCH] &&
 	    fg_run_is_later(job->time, job->text[FG_COL_RUN], search->found.time,
 			    search->found.run))

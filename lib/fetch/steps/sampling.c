@@ -6,7 +6,7 @@
  */
 #include "fetch/steps/steps.h"
 
-#include "base/glob.h"
+#include "quarantine/match.h"
 
 #include <stdlib.h>
 
@@ -180,7 +180,7 @@ static void sample_recoveries(struct sampler *sampler)
 
 static bool line_covers_cell(const struct fg_quarantine_line *line, const struct cell *cell)
 {
-	return !line->cells.count || fg_glob_find(&line->cells, cell->greens.items[0].job->cell);
+	return fg_quarantine_covers(line, cell->greens.items[0].job->cell, NULL);
 }
 
 static bool has_quarantine(const struct fg_quarantine *list, const struct cell *cell)

@@ -5,6 +5,9 @@
  * A cell is one entry of the CI matrix, such as linux-3.12. The run is compared with its cell's
  * latest nine jobs on the mainline (the default branch) that share a test with it. For a cell that
  * has none, the jobs of any cell stand in.
+ *
+ * A shard is compared with all shards of its cell in the latest nine runs, since tests move between
+ * them and their number changes. It is held only to its share of the count, and to no single test.
  */
 #ifndef FG_SCREEN_INPUTS_EXPECTED_H
 #define FG_SCREEN_INPUTS_EXPECTED_H
@@ -22,6 +25,8 @@ struct fg_expected_count fg_expected_count(const struct fg_past_runs *past, cons
 struct fg_expected_test {
 	const char *test, *file; /* the file may be NULL */
 	bool same_cell;		 /* false if another cell's jobs stood in */
+	bool may_have_moved;	 /* to another shard */
+	bool other_shard;	 /* it was in one already */
 };
 
 typedef FG_ARRAY(struct fg_expected_test) fg_expected_tests;

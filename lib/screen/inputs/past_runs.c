@@ -1,6 +1,8 @@
 #include "screen/inputs/past_runs.h"
 
+#include "base/glob.h"
 #include "stats/history/failure_modes.h"
+#include "stats/history/shards.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -209,7 +211,7 @@ long fg_past_runs_streak(const struct fg_past_runs *past, const char *test, cons
 	entry_list entries = entries_of(past, test);
 	long mainline = 0, branch = 0;
 
-	keep_cell(&entries, fg_map_finds(&past->history.cell_names, cell));
+	keep_cell(&entries, fg_shards_cell_of(&past->history, cell));
 	for (size_t at = 0; at < entries.count;) {
 		struct cell_run cell_run =
 			next_cell_run(&past->history, &entries, &at, (struct filter){ 0 });
@@ -221,6 +223,38 @@ long fg_past_runs_streak(const struct fg_past_runs *past, const char *test, cons
 	}
 	free(entries.items);
 	return FG_MAX(mainline, branch);
+}
+
+static bool covers_a_shard(const struct fg_past_runs *past, const struct fg_quarantine_line *line,
+			   uint32_t cell)
+{
+	entry_list entries = entries_of(past, line->test);
+	bool found = fg_quarantine_covers(line, fg_map_key(&past->history.cell_names, cell), NULL);
+
+	for (size_t i = 0; i < entries.count && !found; i++)
+		found = entries.items[i].job->cell == cell &&
+			fg_quarantine_covers(line, entries.items[i].job->text[FG_COL_CELL], NULL);
+	free(entries.items);
+	return found;
+}
+
+void fg_past_runs_extend_to_shard(const struct fg_past_runs *past, struct fg_quarantine *list)
+{
+	for (uint32_t i = 0; i < fg_map_count(&past->run->cells) && past->history.has_shards; i++) {
+		const char *name = fg_map_key(&past->run->cells, i);
+		uint32_t cell = fg_shards_cell_of(&past->history, name);
+
+		for (size_t k = 0; k < list->lines.count && cell != FG_NONE; k++) {
+			struct fg_quarantine_line *line = &list->lines.items[k];
+			struct fg_buf glob = { 0 };
+
+			if (fg_quarantine_covers(line, name, NULL) || !covers_a_shard(past, line, cell))
+				continue;
+			fg_glob_escape(&glob, name);
+			fg_strings_add(&line->cells, fg_buf_text(&glob));
+			fg_buf_release(&glob);
+		}
+	}
 }
 
 struct fg_tally fg_past_runs_tally(const struct fg_past_runs *past, const char *test)

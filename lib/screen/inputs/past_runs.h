@@ -48,6 +48,12 @@ struct fg_quarantine_failure fg_past_runs_failure(const struct fg_past_runs *pas
  */
 long fg_past_runs_streak(const struct fg_past_runs *past, const char *test, const char *cell);
 
+/*
+ * Makes each line cover this run's shard if it covers the shard's cell, or another shard that has
+ * run the test. Of a name such as "test-3", only the history can tell that it is a shard's.
+ */
+void fg_past_runs_extend_to_shard(const struct fg_past_runs *past, struct fg_quarantine *list);
+
 /* The test's executions and failures before the change. */
 struct fg_tally fg_past_runs_tally(const struct fg_past_runs *past, const char *test);
 

@@ -106,6 +106,25 @@ static void set_latest_results(struct fg_record_cell *item, const struct fg_time
 	}
 }
 
+static void set_shards(struct fg_record_cell *item, const struct fg_timeline *timeline, size_t cell,
+		       struct fg_arena *arena)
+{
+	const struct fg_history *history = timeline->history;
+	struct fg_map seen = { 0 };
+
+	for (size_t at = timeline->window; at < timeline->cell_runs.count && history->has_shards;
+	     at++) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
+		const struct fg_job *job = &history->jobs.items[cell_run->job];
+
+		if (cell_run->cell == cell && cell_run->count &&
+		    history->names[job->name].is_shard &&
+		    fg_map_adds_new(&seen, job->text[FG_COL_CELL]))
+			FG_LIST_ADD(arena, item->shards, job->text[FG_COL_CELL]);
+	}
+	fg_map_release(&seen);
+}
+
 static void set_by_cell(struct fg_test_record *record, const struct fg_timeline *timeline,
 			struct fg_arena *arena)
 {
@@ -130,6 +149,7 @@ static void set_by_cell(struct fg_test_record *record, const struct fg_timeline 
 		};
 
 		set_latest_results(&item, timeline, cell->last);
+		set_shards(&item, timeline, i, arena);
 		FG_LIST_ADD(arena, record->by_cell, item);
 	}
 }

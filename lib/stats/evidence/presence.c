@@ -7,13 +7,13 @@
 /* It is gone after this many runs and days without it, and several of its usual gaps. */
 enum { GONE_RUNS = 10, GONE_DAYS = 5, GONE_GAPS = 4 };
 
-/* Counts only runs with a report, since no other shows that a test was missing from it. */
+/* Only a run with the reports of all shards shows that a test was missing from it. */
 static long mainline_runs(const struct fg_history *history, uint32_t after, size_t up_to)
 {
 	long count = 0;
 
 	for (size_t run = (size_t)after + 1; run <= up_to; run++)
-		count += history->runs.items[run].mainline && history->runs.items[run].reported;
+		count += history->runs.items[run].mainline && history->runs.items[run].complete;
 	return count;
 }
 

@@ -5,6 +5,7 @@
 #include "records/mainline.h"
 #include "stats/history/failure_modes.h"
 #include "stats/history/pack.h"
+#include "stats/history/shards.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -221,6 +222,46 @@ static void mark_inferred_jobs(struct fg_history *history)
 	fg_map_release(&lenient);
 }
 
+struct job_order {
+	uint32_t run, cell, rank, number;
+	long attempt;
+};
+
+static int compare_orders(const void *left, const void *right)
+{
+	const struct job_order *a = left, *b = right;
+
+	if (a->run != b->run || a->cell != b->cell)
+		return a->run != b->run ? FG_COMPARE(a->run, b->run) : FG_COMPARE(a->cell, b->cell);
+	return a->attempt != b->attempt ? FG_COMPARE(a->attempt, b->attempt)
+					: FG_COMPARE(a->rank, b->rank);
+}
+
+/* Jobs were ranked by their names. This brings the shards of a cell together. */
+static void rank_by_cell(struct fg_history *history)
+{
+	uint32_t *cells = fg_map_sorted(&history->cell_names);
+	uint32_t cell_count = fg_map_count(&history->cell_names);
+	FG_ARRAY(struct job_order) order = { 0 };
+
+	history->cell_rank = fg_alloc(cell_count, sizeof(*history->cell_rank));
+	for (uint32_t i = 0; i < cell_count; i++)
+		history->cell_rank[cells[i]] = i;
+	free(cells);
+	for (uint32_t i = 0; i < history->jobs.count && history->has_shards; i++) {
+		const struct fg_job *job = &history->jobs.items[i];
+
+		FG_PUSH(order, (struct job_order){ job->run, history->cell_rank[job->cell],
+						   job->rank, i, job->attempt });
+	}
+	FG_SORT(order, compare_orders);
+	for (uint32_t rank = 0; rank < order.count; rank++) {
+		history->ranked_jobs.items[rank] = order.items[rank].number;
+		history->jobs.items[order.items[rank].number].rank = rank;
+	}
+	free(order.items);
+}
+
 static void link_cells(struct fg_history *history)
 {
 	uint32_t cells = fg_map_count(&history->cell_names);
@@ -239,21 +280,17 @@ static void link_cells(struct fg_history *history)
 
 void fg_history_arrange(struct fg_history *history)
 {
-	uint32_t *cells = fg_map_sorted(&history->cell_names);
-	uint32_t cell_count = fg_map_count(&history->cell_names);
-
 	fg_wrong_times_warn(&history->wrong_results, "result");
 	fg_wrong_times_warn(&history->wrong_jobs, "job");
-	history->cell_rank = fg_alloc(cell_count, sizeof(*history->cell_rank));
-	for (uint32_t i = 0; i < cell_count; i++)
-		history->cell_rank[cells[i]] = i;
-	free(cells);
 	fg_failure_modes_redact(history);
 	order_runs_and_jobs(history);
-	link_cells(history);
 	place_window(history);
 	find_old_commits(history);
 	if (history->infer_passes)
 		mark_inferred_jobs(history);
 	fg_pack_load_window(history);
+	fg_shards_join(history);
+	rank_by_cell(history);
+	link_cells(history);
+	fg_shards_mark_coverage(history);
 }

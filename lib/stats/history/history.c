@@ -67,7 +67,7 @@ uint32_t fg_history_add_job(struct fg_history *history, struct fg_job job)
 		merge_job(&history->jobs.items[number], &job);
 		return number;
 	}
-	job.cell = fg_map_adds(&history->cell_names, job.text[FG_COL_CELL]);
+	job.name = fg_map_adds(&history->job_names, job.text[FG_COL_CELL]);
 	FG_PUSH(history->jobs, job);
 	return number;
 }
@@ -131,6 +131,9 @@ void fg_history_release(struct fg_history *history)
 	fg_map_release(&history->strings);
 	fg_map_release(&history->test_names);
 	fg_map_release(&history->cell_names);
+	fg_map_release(&history->job_names);
+	fg_map_release(&history->shard_patterns);
+	free(history->names);
 	fg_map_release(&history->signatures);
 	fg_map_release(&history->signature_lists);
 	fg_map_release(&history->job_keys);

@@ -3,8 +3,8 @@
  * fg-screen, fg-hindsight and the search for similar failures each load one.
  *
  * A run is one CI pipeline on one commit. A cell is one entry of its matrix, such as
- * "windows-3.12". A job is one attempt at one cell of one run, and a result is one try of one test
- * in one job. They refer to each other by number: an index into the history's arrays, or FG_NONE.
+ * "windows-3.12". A job is one attempt at one cell of one run, or at one shard of it (shards.h),
+ * and a result is one try of one test in one job. They refer to each other by number: an index into the history's arrays, or FG_NONE.
  * That keeps a result to eight bytes, so that tens of millions fit.
  *
  * To use one: zero it, set the settings, read the observations, read any manifests, arrange it, and
@@ -16,6 +16,7 @@
 
 #include "base/map.h"
 #include "records/observation.h"
+#include "records/shard.h"
 
 /* How a manifest says that a job ended. Where two rows disagree, the later value here wins. */
 enum fg_job_conclusion { FG_JOB_UNKNOWN, FG_JOB_GREEN, FG_JOB_RED, FG_JOB_UNFINISHED };
@@ -25,7 +26,9 @@ struct fg_job {
 	fg_time time;
 	long attempt;
 	uint32_t run;	       /* set by fg_history_arrange(), as are `rank` and `next_in_cell` */
-	uint32_t cell;	       /* in `cell_names` */
+	uint32_t name;	       /* in `job_names`: its column `cell`, which may name a shard */
+	uint32_t cell;	       /* in `cell_names`; set by fg_history_arrange() */
+	uint32_t shards;       /* how many its cell had in this run, as far as is known */
 	uint32_t rank;	       /* its place among all jobs: by run, then cell, then attempt */
 	uint32_t next_in_cell; /* the job of this cell with the next higher rank */
 	uint32_t rows;	       /* how many results it has, other than cached and isolated ones */
@@ -35,7 +38,16 @@ struct fg_job {
 	bool has_non_failure; /* a pass or a skip */
 	bool passes_inferred; /* it is green with no report, and is taken to have passed its tests
 			       */
+	bool cell_reported;   /* in this run, every shard of its cell lists its tests */
+	bool cell_known;      /* every one does that or has `passes_inferred` */
 	bool red;	      /* some test failed its last try; set by fg_summary_merge() */
+};
+
+struct fg_job_name {
+	uint32_t cell;
+	struct fg_shard shard;
+	bool is_shard;
+	bool tests_move; /* between this shard and others */
 };
 
 struct fg_run {
@@ -46,6 +58,7 @@ struct fg_run {
 	bool mainline;
 	bool old_commit; /* it ran on a commit that the mainline had already moved past */
 	bool reported;	 /* fg_job_lists_tests() holds for one of its jobs */
+	bool complete;	 /* and for all shards of that job's cell */
 };
 
 enum { FG_RESULT_MODE_BITS = 22, FG_RESULT_TRY_BITS = 4 };
@@ -110,7 +123,7 @@ struct fg_history {
 	FG_ARRAY(struct fg_test) tests;
 	FG_ARRAY(struct fg_job) jobs;
 	FG_ARRAY(struct fg_failure_mode) failure_modes;
-	struct fg_map test_names, cell_names, signatures, signature_lists;
+	struct fg_map test_names, job_names, signatures, signature_lists;
 	struct fg_map strings;			   /* interned: equal texts have equal pointers */
 	struct fg_map job_keys, failure_mode_keys; /* to find one that is there already */
 	struct fg_pack *packs;
@@ -128,6 +141,10 @@ struct fg_history {
 	FG_ARRAY(struct fg_run) runs;	/* of every branch, oldest first */
 	uint32_t first_run;		/* the first one in the window */
 	FG_ARRAY(uint32_t) ranked_jobs; /* from a rank to a job's number */
+	struct fg_map cell_names;	/* the names of jobs, without their shards */
+	struct fg_job_name *names;	/* by number in `job_names` */
+	struct fg_map shard_patterns;	/* private to shards.c */
+	bool has_shards;
 	uint32_t *first_in_cell;	/* by cell: its job of the lowest rank */
 	uint32_t *cell_rank;		/* by cell: its place when they are sorted by name */
 	size_t inferred_jobs;		/* how many have `passes_inferred` */

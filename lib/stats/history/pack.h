@@ -45,7 +45,7 @@ fg_time fg_pack_newest(const struct fg_buf *bytes);
  */
 bool fg_history_add_pack(struct fg_history *history, struct fg_buf *bytes);
 
-/* Loads all results that may lie in the window; the last step of fg_history_arrange(). */
+/* Loads all results that may lie in the window; a step of fg_history_arrange(). */
 void fg_pack_load_window(struct fg_history *history);
 
 /* Loads the test's results from every pack that overlaps the runs from `first` through `last`. */

@@ -191,34 +191,81 @@ static void add_glob_by_words(struct fg_buf *glob, const struct fg_scope *scope,
 		fg_buf_addc(glob, '*');
 }
 
+static bool matches_cell(const char *glob, const struct fg_history *history,
+			 const struct fg_cell_history *cell)
+{
+	for (uint32_t i = 0; history->has_shards && i < fg_map_count(&history->job_names); i++)
+		if (history->names[i].cell == cell->number &&
+		    fg_glob_match(glob, fg_map_key(&history->job_names, i)))
+			return true;
+	return fg_glob_match(glob, cell->name);
+}
+
 static bool matches_other_cell(const char *glob, const struct fg_scope *scope,
 			       const struct fg_timeline *timeline)
 {
 	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
 		if (!fg_scope_has(scope, cell) &&
-		    fg_glob_match(glob, timeline->cells.items[cell].name))
+		    matches_cell(glob, timeline->history, &timeline->cells.items[cell]))
 			return true;
 	return false;
+}
+
+/* The whole name, with `wildcards` in place of its shard. */
+static void set_exact_glob(struct fg_buf *glob, const char *name, struct fg_shard shard,
+			   const char *wildcards)
+{
+	char *before = fg_strndup(name, shard.start);
+
+	fg_buf_cut(glob, 0);
+	fg_glob_escape(glob, before);
+	fg_buf_adds(glob, shard.end ? wildcards : "");
+	fg_glob_escape(glob, name + shard.end);
+	free(before);
+}
+
+/* Adds the loosest glob for the name that matches no other cell. None ever names the shard. */
+static void add_glob(fg_strings *globs, const struct fg_scope *scope,
+		     const struct fg_timeline *timeline, const char *name, struct fg_shard shard)
+{
+	if (fg_glob_find(globs, name))
+		return;
+	char *masked = fg_strdup(name);
+	char *any = fg_strndup(name + shard.start, shard.end - shard.start);
+	struct fg_buf glob = { 0 };
+
+	memset(masked + shard.start, '?', strlen(any));
+	memset(any, '?', strlen(any));
+	add_glob_by_words(&glob, scope, masked);
+	if (!fg_glob_match(fg_buf_text(&glob), name) ||
+	    matches_other_cell(fg_buf_text(&glob), scope, timeline))
+		set_exact_glob(&glob, name, shard, "*");
+	if (matches_other_cell(fg_buf_text(&glob), scope, timeline))
+		set_exact_glob(&glob, name, shard, any);
+	fg_strings_add(globs, fg_buf_text(&glob));
+	fg_buf_release(&glob);
+	free(masked);
+	free(any);
 }
 
 void fg_scope_globs(const struct fg_scope *scope, const struct fg_timeline *timeline,
 		    fg_strings *globs)
 {
-	struct fg_buf glob = { 0 };
+	const struct fg_history *history = timeline->history;
+	uint32_t *names = history->has_shards ? fg_map_sorted(&history->job_names) : NULL;
 
-	for (uint32_t cell = 0; cell < timeline->cells.count; cell++) {
-		const char *name = timeline->cells.items[cell].name;
+	for (uint32_t at = 0; at < timeline->cells.count; at++) {
+		const struct fg_cell_history *cell = &timeline->cells.items[at];
 
-		if (!fg_scope_has(scope, cell) || timeline->cells.items[cell].retired ||
-		    fg_glob_find(globs, name))
+		if (!fg_scope_has(scope, at) || cell->retired)
 			continue;
-		fg_buf_cut(&glob, 0);
-		add_glob_by_words(&glob, scope, name);
-		if (matches_other_cell(fg_buf_text(&glob), scope, timeline)) {
-			fg_buf_cut(&glob, 0);
-			fg_glob_escape(&glob, name);
-		}
-		fg_strings_add(globs, fg_buf_text(&glob));
+		add_glob(globs, scope, timeline, cell->name, (struct fg_shard){ 0 });
+		/* A job that has no history cannot always tell which part of its name is a shard. */
+		for (uint32_t i = 0; names && i < fg_map_count(&history->job_names); i++)
+			if (history->names[names[i]].cell == cell->number)
+				add_glob(globs, scope, timeline,
+					 fg_map_key(&history->job_names, names[i]),
+					 history->names[names[i]].shard);
 	}
-	fg_buf_release(&glob);
+	free(names);
 }

@@ -68,7 +68,7 @@ static void find_cells(struct fg_timeline *timeline, size_t rows)
 		timeline->index_of_cell[job->cell] = (uint32_t)timeline->cells.count;
 		FG_PUSH(timeline->cells,
 			(struct fg_cell_history){ .number = job->cell,
-						  .name = job->text[FG_COL_CELL] });
+						  .name = fg_map_key(&history->cell_names, job->cell) });
 	}
 	FG_SORT(timeline->cells, compare_cells);
 	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
@@ -144,11 +144,43 @@ static struct tries set_outcome(struct fg_cell_run *cell_run, const struct fg_re
 	return tries;
 }
 
+/*
+ * Whether two shards had the test in the same attempt, and it never passed in one of them. The
+ * other's pass is then no retry: they may be two tests with one id.
+ */
+static bool fails_in_one_shard(const struct fg_history *history, const struct fg_result *rows,
+			       size_t count)
+{
+	for (size_t i = 0, checked = FG_NONE; i < count; i++) {
+		const struct fg_job *job = &history->jobs.items[rows[i].job];
+		bool shared = false, passed = false;
+
+		if (!fg_result_is_failure(rows[i]) || rows[i].in_incident || rows[i].job == checked)
+			continue;
+		checked = rows[i].job;
+		for (size_t k = 0; k < count; k++) {
+			const struct fg_job *other = &history->jobs.items[rows[k].job];
+
+			if (rows[k].status != FG_PASS || rows[k].isolated)
+				continue;
+			passed |= other->name == job->name;
+			shared |= other->attempt == job->attempt;
+		}
+		if (shared && !passed)
+			return true;
+	}
+	return false;
+}
+
 static void add_cell_run(struct fg_timeline *timeline, struct fg_cell_run cell_run)
 {
 	const struct fg_history *history = timeline->history;
 	const struct fg_result *rows = &timeline->test->results.items[cell_run.first];
 	struct tries tries = set_outcome(&cell_run, rows);
+
+	if (cell_run.outcome == FG_CELL_FAILED_AND_PASSED && history->has_shards &&
+	    fails_in_one_shard(history, rows, cell_run.count))
+		cell_run.outcome = FG_CELL_ALL_FAILED;
 	bool mainline = history->runs.items[cell_run.run].mainline;
 	uint32_t mode =
 		cell_run.failure_mode != FG_NONE ? cell_run.failure_mode : tries.isolated_mode;
@@ -192,13 +224,16 @@ struct span {
 	const char *workflow; /* in which the test last ran there */
 	uint32_t from, to;
 	uint32_t last_reported;
+	uint32_t name; /* of the job that first had it */
+	bool moves;    /* other shards have had it, or may have */
 	bool skipped; /* in that last report, and so nothing is inferred */
 };
 
 /*
  * A span is open at both ends unless a report shows that the test was absent. It starts at the
  * test's first report if an earlier one lacks it, and ends at its last report if a later one does.
- * A report with failures may have been cut short, so it does not end a span.
+ * A report with failures may have been cut short, so it does not end a span. If the test moves
+ * between shards, it takes the reports of them all.
  */
 static void bound_span(struct span *span, const struct fg_history *history, uint32_t cell)
 {
@@ -212,9 +247,10 @@ static void bound_span(struct span *span, const struct fg_history *history, uint
 		if (!fg_job_lists_tests(job) || !history->runs.items[job->run].mainline ||
 		    job->text[FG_COL_WORKFLOW] != span->workflow)
 			continue;
-		if (job->run < first_seen)
+		if (job->run < first_seen && (span->moves || job->name == span->name))
 			span->from = first_seen;
-		if (job->run > span->last_reported && !job->has_failure)
+		if (job->run > span->last_reported && !job->has_failure &&
+		    (span->moves ? job->cell_reported : job->name == span->name))
 			span->to = span->last_reported;
 	}
 }
@@ -228,9 +264,11 @@ static struct span *find_spans(const struct fg_timeline *timeline)
 	for (size_t i = 0; i < timeline->cell_runs.count; i++) {
 		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[i];
 		struct span *span = &spans[cell_run->cell];
+		uint32_t name = history->jobs.items[cell_run->job].name;
 
 		if (!span->workflow)
-			span->from = cell_run->run;
+			*span = (struct span){ .from = cell_run->run, .name = name };
+		span->moves |= name != span->name || history->names[name].tests_move;
 		span->workflow = history->jobs.items[cell_run->job].text[FG_COL_WORKFLOW];
 		span->last_reported = cell_run->run;
 		span->to = FG_NONE;
@@ -257,25 +295,58 @@ static void infer_pass(struct fg_timeline *timeline, size_t reported, struct fg_
 	}
 }
 
+/*
+ * The green job with no report that stands for the test in the run that starts at job `first`, or
+ * FG_NONE. `last` is the job that last reported the test, which may be of this very run.
+ *
+ * A test that moves may have been in any shard, so each must be green or have a report without it.
+ * Its last shard must not have failed either, since that report may have been cut short.
+ */
+static uint32_t find_green_job(const struct fg_history *history, uint32_t first,
+			       const struct fg_job *last, bool moves)
+{
+	const struct fg_job *jobs = history->jobs.items;
+	bool any_shard = moves && last->run != jobs[first].run;
+	uint32_t found = FG_NONE;
+
+	for (uint32_t i = first; i != FG_NONE && jobs[i].run == jobs[first].run;
+	     i = jobs[i].next_in_cell) {
+		bool same = jobs[i].name == last->name;
+
+		if (jobs[i].passes_inferred && same && (!any_shard || jobs[i].cell_known))
+			return i;
+		if (jobs[i].passes_inferred && any_shard && jobs[i].cell_known && found == FG_NONE)
+			found = i;
+		any_shard &= !(same && jobs[i].has_failure);
+	}
+	return any_shard ? found : FG_NONE;
+}
+
 static void infer_in_cell(struct fg_timeline *timeline, size_t reported, uint32_t cell,
 			  const struct span *span)
 {
-	const struct fg_job *jobs = timeline->history->jobs.items;
-	uint32_t last_run = FG_NONE;
+	const struct fg_history *history = timeline->history;
+	const struct fg_job *jobs = history->jobs.items, *last = NULL;
+	uint32_t run = FG_NONE;
+	size_t next = 0;
 
-	for (uint32_t i = timeline->history->first_in_cell[timeline->cells.items[cell].number];
-	     i != FG_NONE; i = jobs[i].next_in_cell) {
-		const struct fg_job *job = &jobs[i];
-
-		if (!job->passes_inferred || job->run == last_run)
+	for (uint32_t i = history->first_in_cell[timeline->cells.items[cell].number]; i != FG_NONE;
+	     i = jobs[i].next_in_cell) {
+		if (jobs[i].run == run || jobs[i].text[FG_COL_WORKFLOW] != span->workflow ||
+		    jobs[i].run < span->from || jobs[i].run > span->to)
 			continue;
-		last_run = job->run;
-		if (job->text[FG_COL_WORKFLOW] == span->workflow && job->run >= span->from &&
-		    job->run <= span->to)
+		run = jobs[i].run;
+		for (; next < reported && (!last || timeline->cell_runs.items[next].run <= run);
+		     next++)
+			if (timeline->cell_runs.items[next].cell == cell)
+				last = &jobs[timeline->cell_runs.items[next].job];
+		uint32_t green = last ? find_green_job(history, i, last, span->moves) : FG_NONE;
+
+		if (green != FG_NONE)
 			infer_pass(timeline, reported,
-				   (struct fg_cell_run){ .run = job->run,
+				   (struct fg_cell_run){ .run = run,
 							 .cell = cell,
-							 .job = i,
+							 .job = green,
 							 .failure_mode = FG_NONE,
 							 .raw.executions = 1,
 							 .counted.executions = 1,
