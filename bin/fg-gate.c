@@ -90,6 +90,7 @@ int main(int argc, char **argv)
 	/* Read the records first, so that in a pipeline the tickets are as fresh as they can be. */
 	fg_record_set_read(&records, fg_input_paths(&args), FG_AFTER_CLASSIFY);
 	fg_quarantine_read(&gate.list, quarantine);
+	fg_ticket_index_learn_groups(&gate.index, &records);
 	fg_ticket_index_read(&gate.index, ledger, tickets, &gate.list);
 	fg_ticket_index_discount_dormant(&gate.index, &records);
 	fg_gate_decide(&gate, &records);

@@ -7,6 +7,8 @@
 #include "store/tables/reader.h"
 #include "tickets/ledger.h"
 
+#include <stdlib.h>
+
 static void check_pass_options(long pass, bool join, const char *notes, const struct fg_args *args)
 {
 	if (pass >= FG_PASS_JOIN)
@@ -43,6 +45,21 @@ static void open_store(const char *store, struct fg_store_reader *tables, fg_str
 		for (size_t i = 0; i < tables[table].live.count; i++)
 			fg_strings_add(table == FG_MANIFESTS ? manifests : files,
 				       tables[table].live.items[i].path);
+	}
+}
+
+static void read_quarantine(struct fg_stats_settings *settings, struct fg_quarantine *list,
+			    const char *path)
+{
+	fg_quarantine_read(list, path);
+	for (uint32_t i = 0; i < fg_map_count(&list->tests); i++) {
+		const struct fg_quarantine_line *line =
+			fg_quarantine_first(list, fg_map_key(&list->tests, i));
+		fg_time since = FG_NO_TIME;
+
+		for (; line; line = fg_quarantine_next(list, line))
+			since = FG_MAX(since, line->since);
+		FG_PUSH(settings->listed_since, since);
 	}
 }
 
@@ -121,7 +138,7 @@ int main(int argc, char **argv)
 		fg_usage_error("--cache needs a folder");
 	settings.threads = fg_thread_count(jobs);
 	if (quarantine_path)
-		fg_quarantine_read(&quarantine, quarantine_path);
+		read_quarantine(&settings, &quarantine, quarantine_path);
 	if (ledger)
 		read_acted_on(&settings.acted_on, ledger);
 	if (store)
@@ -144,6 +161,7 @@ int main(int argc, char **argv)
 	fg_strings_release(&files);
 	fg_quarantine_release(&quarantine);
 	fg_strings_release(&settings.manifests);
+	free(settings.listed_since.items);
 	fg_map_release(&settings.acted_on);
 	return fg_finish(FG_EXIT_OK);
 }

@@ -90,6 +90,15 @@ static bool already_proposed(struct fg_candidate *c)
 	       cite(c, request);
 }
 
+/* A test that joins a group follows once the group's pull request has been merged. */
+static bool group_already_proposed(struct fg_candidate *c)
+{
+	return !c->listed && c->tickets.group_quarantine &&
+	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_ALREADY_PROPOSED,
+				   "A pull request for its group is waiting") &&
+	       cite(c, c->tickets.group_quarantine);
+}
+
 static bool nothing_new(struct fg_candidate *c)
 {
 	bool issue = c->action == FG_ACTION_ISSUE;
@@ -219,6 +228,7 @@ static const struct {
 	{ removed_by_a_person, QUARANTINE },
 	{ already_reported, ISSUE },
 	{ already_proposed, QUARANTINE | RELEASE },
+	{ group_already_proposed, QUARANTINE },
 	{ nothing_new, ISSUE | QUARANTINE },
 	{ stale, ANY & ~(1 << FG_ACTION_NONE) },
 	{ would_be_released, QUARANTINE },

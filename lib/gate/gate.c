@@ -40,6 +40,34 @@ static void never_promote(struct fg_candidate *c)
 	}
 }
 
+/* Whether it has stopped failing, and only needs more runs. One that still flakes holds up none. */
+static bool nears_release(const struct fg_candidate *c)
+{
+	return c->reason == FG_REASON_RELEASE_RUNS || c->reason == FG_REASON_RELEASE_CHANCE ||
+	       (c->reason == FG_REASON_ALREADY_QUARANTINED &&
+		fg_clean_streak_of_listed(c).runs >= c->settings->release_runs);
+}
+
+/* The members' rates differ a little, so each would otherwise get a release of its own. */
+static void release_groups_together(candidate_list *list)
+{
+	struct fg_map waiting = { 0 };
+
+	for (size_t i = 0; i < list->count; i++)
+		if (*list->items[i].test->group && nears_release(&list->items[i]))
+			fg_map_adds(&waiting, list->items[i].test->group);
+	for (size_t i = 0; i < list->count; i++) {
+		struct fg_candidate *c = &list->items[i];
+
+		if (c->action == FG_ACTION_RELEASE &&
+		    fg_map_finds(&waiting, c->test->group) != FG_NONE)
+			fg_candidate_decide(
+				c, FG_ACTION_NONE, FG_REASON_SHARED_TICKET,
+				"It will be released with its group, in which another test needs more runs.");
+	}
+	fg_map_release(&waiting);
+}
+
 /* A ticket for several tests stays open while any of them is not ready to close it. */
 static void keep_shared_tickets_open(candidate_list *list)
 {
@@ -78,6 +106,7 @@ static void add_tests(candidate_list *list, const struct fg_gate *gate,
 		never_promote(&c);
 		FG_PUSH(*list, c);
 	}
+	release_groups_together(list);
 	keep_shared_tickets_open(list);
 }
 

@@ -62,8 +62,33 @@ static long more_runs_needed(const struct fg_clean_streak *clean, double chance,
 	return (long)ceil((double)(executions - clean->executions) / (double)FG_MAX(cells, 1));
 }
 
-struct fg_clean_streak fg_clean_streak_in(const struct fg_candidate *c,
-					  const struct fg_quarantine_line *line)
+/*
+ * The cell's clean runs that are later than `since`. Earlier ones prove nothing: whoever wrote the
+ * line knew of them, and of failures that the history may lack. If fg-stats was not given the list,
+ * the runs are taken to be spread evenly since the last failure, or else over the usual window.
+ */
+static long clean_runs_after(const struct fg_test_record *test, const struct fg_record_cell *cell,
+			     fg_time since)
+{
+	enum { WINDOW_DAYS = 90 };
+	fg_time end = test->last_run.time;
+
+	if (since == FG_NO_TIME || end == FG_NO_TIME)
+		return cell->clean;
+	if (since >= end)
+		return 0;
+	if (cell->has_clean_listed)
+		return cell->clean_listed;
+	fg_time start =
+		cell->last_failure != FG_NO_TIME ? cell->last_failure : end - WINDOW_DAYS * FG_DAY;
+
+	if (since <= start)
+		return cell->clean;
+	return (long)((double)cell->clean * (double)(end - since) / (double)(end - start));
+}
+
+static struct fg_clean_streak streak_after(const struct fg_candidate *c,
+					   const struct fg_quarantine_line *line, fg_time since)
 {
 	const struct fg_test_record *test = c->test;
 	struct fg_clean_streak clean = { .rate = old_rate(c, line) };
@@ -71,7 +96,7 @@ struct fg_clean_streak fg_clean_streak_in(const struct fg_candidate *c,
 
 	for (size_t i = 0; i < test->by_cell.count; i++) {
 		const struct fg_record_cell *cell = &test->by_cell.items[i];
-		long runs = FG_MIN(limit, cell->clean);
+		long runs = FG_MIN(limit, clean_runs_after(test, cell, since));
 
 		if (!covers(line, cell) || cell->retired)
 			continue;
@@ -90,12 +115,18 @@ struct fg_clean_streak fg_clean_streak_in(const struct fg_candidate *c,
 	return clean;
 }
 
+struct fg_clean_streak fg_clean_streak_in(const struct fg_candidate *c,
+					  const struct fg_quarantine_line *line)
+{
+	return streak_after(c, line, FG_NO_TIME);
+}
+
 struct fg_clean_streak fg_clean_streak_of_listed(const struct fg_candidate *c)
 {
 	const struct fg_quarantine_line *line = c->listed;
-	struct fg_clean_streak clean = fg_clean_streak_in(c, line);
+	struct fg_clean_streak clean = streak_after(c, line, line->since);
 
 	while (clean.is_enough && (line = fg_quarantine_next(&c->gate->list, line)))
-		clean = fg_clean_streak_in(c, line);
+		clean = streak_after(c, line, line->since);
 	return clean;
 }

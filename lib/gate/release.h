@@ -22,7 +22,10 @@ struct fg_clean_streak {
 struct fg_clean_streak fg_clean_streak_in(const struct fg_candidate *c,
 					  const struct fg_quarantine_line *line);
 
-/* For a quarantined test: that of its first line that is not ready, or else of its last line. */
+/*
+ * For a quarantined test: that of its first line that is not ready, or else of its last line. Only
+ * the runs after the line's `since` count.
+ */
 struct fg_clean_streak fg_clean_streak_of_listed(const struct fg_candidate *c);
 
 #endif

@@ -54,6 +54,7 @@ static const struct fg_schema cell_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_record_cell, share, INLINE, ALWAYS), .schema = &fg_record_rate_schema },
 	{ FG_KEY(struct fg_record_cell, streak, COUNT, REQUIRED) },
 	{ FG_KEY(struct fg_record_cell, clean, COUNT, REQUIRED) },
+	{ FG_KEY_HAS(struct fg_record_cell, clean_listed, COUNT) },
 	{ FG_KEY(struct fg_record_cell, failed, FLAG, REQUIRED) },
 	{ FG_KEY(struct fg_record_cell, last_failure, TIME, OPTIONAL) },
 	{ FG_KEY(struct fg_record_cell, recent, OBJECT, REQUIRED),

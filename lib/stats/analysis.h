@@ -24,6 +24,7 @@ struct fg_stats_settings {
 	bool allow_empty;     /* print nothing, instead of dying, if no result is in the window */
 	fg_strings manifests; /* paths */
 	const struct fg_map *quarantined; /* tests that get a record whatever they did */
+	FG_ARRAY(fg_time) listed_since;	  /* by number in that: the latest `since` of its lines */
 	struct fg_map acted_on; /* tests in the ledger, which are never omitted for examples */
 };
 

@@ -4,6 +4,14 @@
 #include "stats/evidence/evidence.h"
 #include "stats/failed_runs.h"
 
+static fg_time listed_since(const struct fg_stats_settings *settings, const char *test)
+{
+	uint32_t number = fg_map_finds(settings->quarantined, test);
+
+	return number < settings->listed_since.count ? settings->listed_since.items[number]
+						     : FG_NO_TIME;
+}
+
 void fg_stats_test_record(struct fg_test_record *record, const struct fg_analysis *analysis,
 			  const struct fg_timeline *timeline, uint32_t test, struct fg_arena *arena)
 {
@@ -11,7 +19,7 @@ void fg_stats_test_record(struct fg_test_record *record, const struct fg_analysi
 	record->test = fg_analysis_test_name(analysis, test);
 	record->as_of = analysis->history->window.as_of;
 	record->file = timeline->test->file;
-	fg_evidence_counts(record, timeline, arena);
+	fg_evidence_counts(record, timeline, listed_since(analysis->settings, record->test), arena);
 	fg_evidence_signatures(record, timeline, arena);
 	fg_evidence_readings(record, timeline, analysis->tests[test].assessment, arena);
 	fg_evidence_presence(record, timeline, fg_analysis_is_quarantined(analysis, test));

@@ -36,12 +36,43 @@ static const char *first_test(const struct fg_ticket *ticket)
 	return ticket->marker.tests.count ? ticket->marker.tests.items[0] : "";
 }
 
+void fg_ticket_index_learn_groups(struct fg_ticket_index *index,
+				  const struct fg_record_set *records)
+{
+	for (size_t i = 0; i < records->list.count; i++) {
+		const struct fg_test_record *test = records->list.items[i]->test;
+
+		if (records->list.items[i]->kind == FG_RECORD_TEST && *test->group &&
+		    !fg_verdict_is_break(test->verdict) &&
+		    fg_map_adds_new(&index->grouped, fg_test_key(test->test).text))
+			FG_PUSH(index->groups, test->group);
+	}
+}
+
+/* The group that a flake's ticket is about now. The screen opens its tickets test by test. */
+static const char *present_group(const struct fg_ticket_index *index,
+				 const struct fg_ticket *ticket)
+{
+	const struct fg_marker *marker = &ticket->marker;
+
+	for (size_t i = 0; i < marker->tests.count && !marker->screen.opened; i++) {
+		uint32_t number =
+			fg_map_finds(&index->grouped, fg_test_key(marker->tests.items[i]).text);
+
+		if (number < index->groups.count)
+			return index->groups.items[number];
+	}
+	return marker->group;
+}
+
 static struct fg_ticket_usage *usage_of(struct fg_ticket_index *index, enum fg_action action,
 					const struct fg_ticket *ticket)
 {
+	const char *group =
+		action == FG_ACTION_QUARANTINE ? present_group(index, ticket) : ticket->marker.group;
 	char *key = ticket->marker.type == FG_TICKET_LOG
 			    ? fg_ticket_log_dedup_key(ticket->marker.signature)
-			    : fg_ticket_dedup_key(action, first_test(ticket), ticket->marker.group);
+			    : fg_ticket_dedup_key(action, first_test(ticket), group);
 	uint32_t number = fg_map_adds(&index->dedup_keys, key);
 
 	free(key);
@@ -214,10 +245,12 @@ static void add_ticket(struct fg_ticket_index *index, const struct fg_ticket *ti
 		return;
 	for (size_t i = 0; i < marker->tests.count; i++)
 		add_to_test(tickets_of_test(index, marker->tests.items[i]), ticket);
-	if (*marker->group)
-		add_to_test(
-			tickets_at(index, fg_map_addf(&index->test_keys, GROUP_KEY, marker->group)),
-			ticket);
+	const char *group =
+		marker->type == FG_TICKET_ISSUE ? marker->group : present_group(index, ticket);
+
+	if (*group)
+		add_to_test(tickets_at(index, fg_map_addf(&index->test_keys, GROUP_KEY, group)),
+			    ticket);
 	if (marker->type == FG_TICKET_RELEASE)
 		return;
 	struct fg_ticket_usage *usage = usage_of(
@@ -299,6 +332,8 @@ void fg_ticket_index_release(struct fg_ticket_index *index)
 		free(index->usages.items[i].opened.items);
 	free(index->usages.items);
 	free(index->tests.items);
+	free((void *)index->groups.items);
+	fg_map_release(&index->grouped);
 	fg_map_release(&index->test_keys);
 	fg_map_release(&index->dedup_keys);
 	fg_ledger_release(&index->ledger);
@@ -319,6 +354,8 @@ struct fg_test_tickets fg_ticket_index_find(const struct fg_ticket_index *index,
 		if (index->tests.items[group_number].refused[type])
 			keep_latest(&found.refused[type],
 				    index->tests.items[group_number].refused[type]);
+	if (group_number != FG_NONE)
+		found.group_quarantine = index->tests.items[group_number].open[FG_TICKET_QUARANTINE];
 	if (found.released && found.seen_listed) {
 		if (fg_ticket_time(found.released) >= fg_ticket_time(found.seen_listed))
 			found.seen_listed = NULL;

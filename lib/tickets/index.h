@@ -22,6 +22,8 @@ struct fg_test_tickets {
 	const struct fg_ticket *seen_listed, *released;
 	long releases;
 
+	const struct fg_ticket *group_quarantine; /* an open pull request for others of its group */
+
 	const struct fg_ticket *screened; /* fg-act --local's last line about its screened flakes */
 };
 
@@ -43,7 +45,17 @@ struct fg_ticket_index {
 	struct fg_map test_keys, dedup_keys;
 	FG_ARRAY(struct fg_test_tickets) tests; /* and groups */
 	FG_ARRAY(struct fg_ticket_usage) usages;
+	struct fg_map grouped;	       /* the keys of the tests that are in a group of flakes now */
+	FG_ARRAY(const char *) groups; /* by number in `grouped` */
 };
+
+/*
+ * A group's name changes as tests join and leave it. After this, a flake's tickets count for the
+ * group that its test is in now, whatever name they were opened under. Call it before the index is
+ * built. The records must outlive the index's use.
+ */
+void fg_ticket_index_learn_groups(struct fg_ticket_index *index,
+				  const struct fg_record_set *records);
 
 /* Reads both files and builds the index. Either path may be NULL or missing. */
 void fg_ticket_index_read(struct fg_ticket_index *index, const char *ledger, const char *tickets,

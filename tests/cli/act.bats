@@ -42,7 +42,8 @@ sweep() {
 	contains "$(cat said)" 'nothing to change'
 	same "$(sweep '.as_of = "2026-07-01" | .cell_globs = ["l*"] | .signatures += [signature("bb"; 2; 0; "2026-06-01")]')" updated
 	same "$(cat list/*)" "t${TAB}cell=l*${TAB}cell=windows-*${TAB}signature=1:aa${TAB}signature=1:bb${TAB}since=2026-06-30T12:00:00Z${TAB}rate=0.050000"
-	same "$(sweep '.as_of = "2026-07-02" | verdict("recovered") | clean(50)')" released
+	same "$(sweep '.as_of = "2026-07-02" | .last_run.time = .as_of | verdict("recovered") | clean(50)
+		| .by_cell[].clean_listed = 50')" released
 	same "$(ls list)" ''
 	same "$(sweep '.as_of = "2026-07-02"')" none
 	same "$(sweep '.as_of = "2026-07-03" | .last_failure.time = .as_of')" quarantined

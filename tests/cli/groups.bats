@@ -3,6 +3,11 @@
 
 load common
 load history
+load github
+
+teardown() {
+	[ -z "${FAKE_PID-}" ] || fake_stop
+}
 
 # The sizes of the groups, least first.
 group_sizes() {
@@ -83,4 +88,66 @@ group_sizes() {
 	classify --days 0
 	same "$(group_sizes)" '[4,4,4]'
 	record test 'select(.group and (.test | startswith("alone"))) | .test' ''
+}
+
+# sweep [FLAG...]: from `history` to the fake GitHub. Prints how many records got each reason.
+sweep() {
+	fg-fetch --repo "$REPO" --api "$API" --store store >/dev/null 2>&1
+	fake_state '.branches["flakeguard/staging"].files // {} | to_entries[]
+		| select(.key | endswith(".txt")) | .value' >list
+	fg-stats --quarantine list history | fg-classify |
+		fg-gate --quarantine list --tickets store/tickets.jsonl "$@" |
+		fg-act --repo "$REPO" --api "$API" --ledger ledger --apply --replay >records 2>said
+	jq -rs 'map(.reason // empty) | group_by(.) | map("\(.[0]):\(length)") | join(" ")' records
+}
+
+tickets() {
+	fake_state '.issues + .pulls | sort_by(.number) | map("\(.number):\(.state)") | join(" ")'
+}
+
+@test "a group has one ticket and one place from proposal to release, though its name changes" {
+	fake_start
+	add m% "$FLAKE" tests=3
+	same "$(sweep --max-open 1)" flake:3
+	name=$(jq -r 'select(.test == "m1").group' records)
+	add a-late "$FLAKE" message=other
+	same "$(sweep --max-open 1)" already-proposed:4
+	[ "$(jq -r 'select(.test == "m1").group' records)" != "$name" ]
+	same "$(tickets)" '1:open 2:open'
+	person_merges 2
+	same "$(sweep --max-open 1)" 'already-quarantined:3 flake:1'
+	same "$(tickets)" '1:open 2:closed 3:open'
+	person_merges 3
+	add m% 70. tests=3 from=56
+	add a-late 25.45- from=56
+	add a-late 5. from=121
+	same "$(sweep)" 'already-quarantined:1 shared-ticket:3'
+	add m% 30. tests=3 from=126
+	add a-late 30. from=126
+	same "$(sweep)" clean:4
+	same "$(tickets)" '1:closed 2:closed 3:closed 4:open'
+	contains "$(fg-report records)" 'and 3 more'
+}
+
+@test "a person's refusal of a group holds for a test that joins it" {
+	fake_start
+	add m% "$FLAKE" tests=3
+	sweep
+	person_closes 2
+	add a-late "$FLAKE" message=other
+	same "$(sweep)" closed-by-human:4
+}
+
+@test "only runs after a line's since release it, whether or not fg-stats has the list" {
+	add t 20.F259.
+	reason() {
+		printf 't\trate=0.2\tsince=%s\n' "$1" >list
+		fg-stats --days 0 "${@:2}" history | fg-classify | fg-gate --quarantine list |
+			jq -r 'select(.test) | "\(.reason) \(.quarantine.clean_runs)"'
+	}
+	same "$(reason 2026-05-21T00:00:00Z --quarantine list)" 'release-runs 0'
+	same "$(reason 2026-05-16T00:00:00Z --quarantine list)" 'release-runs 10'
+	same "$(reason 2026-05-16T00:00:00Z)" 'release-runs 10'
+	same "$(reason 2026-05-01T00:00:00Z --quarantine list)" 'clean 40'
+	same "$(reason 2026-01-01T00:00:00Z)" 'clean 259'
 }

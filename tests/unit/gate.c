@@ -237,8 +237,8 @@ static const struct example earlier_tickets[] = {
 
 static const struct example quarantined[] = {
 	/* A release needs enough runs, a streak that luck would not give, and the verdict. */
-	{ RECOVERED(19), "none release-runs", .list = "t\trate=0.02\tsince=2026-05-01",
-	  .shows = "{\"since\":\"2026-05-01T00:00:00Z\",\"clean_runs\":19,\"needed_runs\":114}" },
+	{ RECOVERED(19), "none release-runs", .list = "t\trate=0.02\tsince=2026-03-01",
+	  .shows = "{\"since\":\"2026-03-01T00:00:00Z\",\"clean_runs\":19,\"needed_runs\":114}" },
 	{ RECOVERED(20), "none release-chance", .list = "t\trate=0.02" },
 	{ RECOVERED(113), "none release-chance", .list = "t\trate=0.02", .shows = "\"needed_runs\":114" },
 	{ RECOVERED(114), "release clean", .list = "t\trate=0.02", .settings = "max_actions=0 max_open=0",

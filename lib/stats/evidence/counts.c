@@ -87,14 +87,19 @@ static void set_first_and_last(struct fg_test_record *record, const struct fg_ti
 
 /* Walks back from the cell's last run: once to its last failure, and once over its recent runs. */
 static void set_latest_results(struct fg_record_cell *item, const struct fg_timeline *timeline,
-			       uint32_t last)
+			       uint32_t last, fg_time listed_since)
 {
 	const struct fg_cell_run *cell_runs = timeline->cell_runs.items;
 	long runs = 0;
 	uint32_t at = last;
 
-	for (; at != FG_NONE && !fg_cell_run_failed(&cell_runs[at]); at = cell_runs[at].previous)
+	for (; at != FG_NONE && !fg_cell_run_failed(&cell_runs[at]); at = cell_runs[at].previous) {
+		fg_time time = timeline->history->runs.items[cell_runs[at].run].time;
+
 		item->clean += !cell_runs[at].inferred;
+		item->clean_listed += !cell_runs[at].inferred && time > listed_since;
+	}
+	item->has_clean_listed = listed_since != FG_NO_TIME && timeline->history->timed;
 	item->failed = at != FG_NONE;
 	item->last_failure =
 		item->failed ? timeline->history->runs.items[cell_runs[at].run].time : FG_NO_TIME;
@@ -126,7 +131,7 @@ static void set_shards(struct fg_record_cell *item, const struct fg_timeline *ti
 }
 
 static void set_by_cell(struct fg_test_record *record, const struct fg_timeline *timeline,
-			struct fg_arena *arena)
+			fg_time listed_since, struct fg_arena *arena)
 {
 	struct fg_tally *tallies = fg_arena_alloc(arena, timeline->cells.count, sizeof(*tallies));
 
@@ -148,7 +153,7 @@ static void set_by_cell(struct fg_test_record *record, const struct fg_timeline 
 			.retired = cell->retired,
 		};
 
-		set_latest_results(&item, timeline, cell->last);
+		set_latest_results(&item, timeline, cell->last, listed_since);
 		set_shards(&item, timeline, i, arena);
 		FG_LIST_ADD(arena, record->by_cell, item);
 	}
@@ -257,7 +262,7 @@ static const char *strip_of(const run_totals *totals, struct fg_arena *arena)
 }
 
 void fg_evidence_counts(struct fg_test_record *record, const struct fg_timeline *timeline,
-			struct fg_arena *arena)
+			fg_time listed_since, struct fg_arena *arena)
 {
 	run_totals totals = { 0 };
 
@@ -267,7 +272,7 @@ void fg_evidence_counts(struct fg_test_record *record, const struct fg_timeline 
 	set_first_and_last(record, timeline, arena);
 	set_same_code(&record->same_code, timeline, &totals);
 	set_red_runs(&record->red_runs, timeline->history, &totals, arena);
-	set_by_cell(record, timeline, arena);
+	set_by_cell(record, timeline, listed_since, arena);
 	set_by_commit(record, timeline->history, &totals, arena);
 	free(totals.items);
 }

@@ -11,9 +11,12 @@
 #include "records/test_record.h"
 #include "stats/model/assessment.h"
 
-/* What is simply counted: totals, `by_cell`, `by_commit`, `same_code`, `red_runs` and `strip`. */
+/*
+ * What is simply counted: totals, `by_cell`, `by_commit`, `same_code`, `red_runs` and `strip`.
+ * `listed_since` is when the test was quarantined, or FG_NO_TIME.
+ */
 void fg_evidence_counts(struct fg_test_record *record, const struct fg_timeline *timeline,
-			struct fg_arena *arena);
+			fg_time listed_since, struct fg_arena *arena);
 
 /* `signatures`: the ways in which the test failed. */
 void fg_evidence_signatures(struct fg_test_record *record, const struct fg_timeline *timeline,
