@@ -24,6 +24,10 @@
 	X(mocha) \
 	X(rspec) \
 	X(gotest) \
+	X(cucumber) \
+	X(xcresult) \
+	X(allure) \
+	X(bazel) \
 	X(tap)
 /* clang-format on */
 
@@ -95,6 +99,11 @@ int fg_formats_by_extension(const char *path, size_t length)
 const char *fg_formats_name(int format)
 {
 	return format < COUNT ? formats[format]->name : NULL;
+}
+
+bool fg_formats_has_own_parameters(int format)
+{
+	return formats[format]->own_parameters;
 }
 
 static int format_named(const char *name, size_t length)

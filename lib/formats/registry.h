@@ -26,6 +26,9 @@ int fg_formats_by_extension(const char *path, size_t length);
 /* As --formats spells it: "junit", "tap" and so on. NULL for a number past the last format. */
 const char *fg_formats_name(int format);
 
+/* See `own_parameters` in common/format.h. */
+bool fg_formats_has_own_parameters(int format);
+
 /* A bit for each format in a list such as "junit, go", or for all if it is empty. Dies if bad. */
 unsigned fg_formats_named(const char *list);
 

@@ -19,6 +19,7 @@ void fg_results_init(struct fg_results *report)
 void fg_results_release(struct fg_results *report)
 {
 	free(report->results.items);
+	free(report->starts.items);
 	fg_buf_release(&report->text);
 	free(report->problem);
 	free(report->warning);
@@ -48,6 +49,8 @@ void fg_results_append(struct fg_results *report, const struct fg_results *other
 		copy_text(report, other, &result.detail);
 		fg_results_add(report, &result);
 	}
+	for (size_t i = 0; i < other->starts.count; i++)
+		FG_PUSH(report->starts, other->starts.items[i]);
 	keep_earliest(report, other->time);
 }
 

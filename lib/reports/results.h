@@ -25,9 +25,16 @@ struct fg_reported_result {
 	enum fg_source source;
 };
 
+/* For a format whose tries come in no order: when one began, and a hash of whose try it is. */
+struct fg_result_start {
+	double milliseconds;
+	uint64_t history;
+};
+
 struct fg_results {
 	int format; /* its number in formats/registry.h */
 	FG_ARRAY(struct fg_reported_result) results;
+	FG_ARRAY(struct fg_result_start) starts; /* one for each result, or none */
 	struct fg_buf text;
 	fg_time time;	      /* the earliest that it records */
 	uint32_t microsecond; /* of that time, if given: a quick suite runs twice in one second */

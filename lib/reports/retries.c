@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -122,4 +123,62 @@ void fg_retries_append(struct fg_results *report, struct fg_results *later)
 	fg_results_append(report, later);
 	fg_map_release(&names);
 	free(tries);
+}
+
+struct started_result {
+	struct fg_result_start start;
+	struct fg_reported_result result;
+};
+
+/* A quick failure and its retry may start in the same millisecond. */
+static int by_start(const void *left, const void *right)
+{
+	const struct started_result *a = left, *b = right;
+	int order = FG_COMPARE(a->start.milliseconds, b->start.milliseconds);
+
+	if (!order)
+		order = FG_COMPARE(a->start.history, b->start.history);
+	return order ? order
+		     : FG_COMPARE(fg_result_failed(&b->result), fg_result_failed(&a->result));
+}
+
+void fg_retries_by_start(struct fg_results *report)
+{
+	size_t count = FG_MIN(report->results.count, report->starts.count);
+	struct started_result *all = fg_alloc(count, sizeof(*all));
+	uint32_t *tries = fg_alloc(count, sizeof(*tries));
+	struct fg_map tests = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		all[i] = (struct started_result){ report->starts.items[i], report->results.items[i] };
+	fg_sort(all, count, sizeof(*all), by_start);
+	for (size_t i = 0; i < count; i++) {
+		all[i].result.try = ++tries[fg_map_addf(&tests, "%" PRIx64 " %s", all[i].start.history,
+							fg_results_text(report, all[i].result.test))];
+		report->starts.items[i] = all[i].start;
+		report->results.items[i] = all[i].result;
+	}
+	fg_map_release(&tests);
+	free(tries);
+	free(all);
+}
+
+bool fg_retries_end_in_failure(struct fg_results *report, size_t first)
+{
+	struct fg_reported_result *results = report->results.items;
+	size_t after = report->results.count;
+
+	while (after > first && !fg_result_failed(&results[after - 1]))
+		after--;
+	if (after == first)
+		return false;
+	for (; after < report->results.count; after++) {
+		struct fg_reported_result failure = results[after - 1];
+
+		results[after - 1] = results[after];
+		results[after - 1].try--;
+		failure.try++;
+		results[after] = failure;
+	}
+	return true;
 }

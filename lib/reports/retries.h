@@ -22,4 +22,13 @@ void fg_retries_number(struct fg_results *report, size_t first, enum fg_retry_st
 /* Appends a later attempt at the same tests, with each test's tries counting on. */
 void fg_retries_append(struct fg_results *report, struct fg_results *later);
 
+/* Puts a report that has `starts` in their order, and numbers each test's tries. */
+void fg_retries_by_start(struct fg_results *report);
+
+/*
+ * For the tries from `first` on, of one test that its runner repeated and counts as failed. Moves
+ * the last failure to the end, since a last try that passed would excuse it. False if none failed.
+ */
+bool fg_retries_end_in_failure(struct fg_results *report, size_t first);
+
 #endif

@@ -25,6 +25,9 @@ struct fg_report_format {
 	 * fg-test finds reports by it, unless they end in .xml, .json or .jsonl.
 	 */
 	const char *extension;
+
+	/* Its ids end in parameters or examples that the same run's JUnit XML spells otherwise. */
+	bool own_parameters;
 };
 
 #endif

@@ -71,6 +71,14 @@ static bool starts_document(const char *text, const struct fg_json_report_format
 	return found;
 }
 
+static bool starts_report(const char *text, const struct fg_json_report_format *format)
+{
+	if (format->in_array && *text++ != '[')
+		return false;
+	text += format->in_array ? strspn(text, " \t\r\n") : 0;
+	return *text == '{' && starts_document(text, format);
+}
+
 bool fg_json_report_in_view(const struct fg_stream *in, const struct fg_json_report_format *format)
 {
 	bool found = false;
@@ -79,8 +87,8 @@ bool fg_json_report_in_view(const struct fg_stream *in, const struct fg_json_rep
 	const char *line = in->next + strspn(in->next, " \t\r\n");
 
 	for (int i = 0; line && !found && i < CANDIDATE_LIMIT; i++) {
-		found = *line == '{' && starts_document(line, format);
-		line = strstr(line, "\n{");
+		found = starts_report(line, format);
+		line = strstr(line, format->in_array ? "\n[" : "\n{");
 		line = line ? line + 1 : NULL;
 	}
 	return found;
@@ -180,6 +188,21 @@ static void read_object(struct document *document, struct fg_stream *in)
 	cJSON_Delete(document->summary);
 }
 
+static void read_array(struct document *document, struct fg_stream *in)
+{
+	for (in->next++; !document->report->problem;) {
+		const char *next = fg_stream_peek(in, 1) ? in->next : "";
+
+		if (*next == '{') {
+			read_object(document, in);
+		} else if (!*next || !strchr("], \t\r\n", *next)) {
+			fg_results_refuse_cut_off(document->report, 0);
+		} else if (*in->next++ == ']') {
+			return;
+		}
+	}
+}
+
 void fg_json_report_read(struct fg_stream *in, const struct fg_json_report_format *format,
 			 void *reader, struct fg_results *report)
 {
@@ -188,11 +211,13 @@ void fg_json_report_read(struct fg_stream *in, const struct fg_json_report_forma
 
 	in->next += strspn(in->next, " \t\r\n");
 	while (!report->problem && fg_stream_peek(in, 1)) {
-		if (*in->next == '{' && fg_stream_peek(in, FG_STREAM_BLOCK) &&
-		    starts_document(in->next, format))
-			read_object(&document, in);
-		else
+		if (*in->next != (format->in_array ? '[' : '{') ||
+		    !fg_stream_peek(in, FG_STREAM_BLOCK) || !starts_report(in->next, format))
 			fg_line_reader_next(&lines);
+		else if (format->in_array)
+			read_array(&document, in);
+		else
+			read_object(&document, in);
 	}
 	fg_line_reader_release(&lines);
 	fg_buf_release(&document.piece);

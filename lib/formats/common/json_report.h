@@ -15,6 +15,9 @@ struct fg_json_report_format {
 	/* Recognises the format by its first keys. Nested ones are dotted, as in "stats.tests". */
 	bool (*has_keys)(const fg_strings *keys);
 
+	/* The report is an array of such objects, as Cucumber's is of features. */
+	bool in_array;
+
 	/*
 	 * Keys of the object. `item` is called for each item of the `lists`. Then `end` is called
 	 * with an object that holds the members named in `summary`.

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/threads.h"
 #include "io/files.h"
+#include "reports/convert/allure_folder.h"
 #include "reports/convert/duplicates.h"
 #include "reports/convert/known_files.h"
 #include "reports/convert/layout.h"
@@ -34,6 +35,7 @@ struct converter {
 	const struct fg_conversion *options;
 	struct fg_read_queue *queue;
 	FG_ARRAY(struct bazel_attempt) attempts;
+	struct fg_allure_folder allure;
 	struct fg_overlap overlap;
 	struct fg_run_guesser unnamed, this_job;
 	struct fg_duplicate_reports duplicates;
@@ -249,6 +251,8 @@ static void on_found(void *context, struct fg_results *report, const char *path,
 
 	if (!bazel || !joins_attempts(converter, &attempt))
 		deliver_attempts(converter);
+	if (fg_allure_folder_add(&converter->allure, item, &converter->overlap))
+		return;
 	if (bazel)
 		FG_PUSH(converter->attempts, attempt);
 	else
@@ -260,6 +264,7 @@ static void end_row(void *context)
 	struct origin *origin = context;
 
 	deliver_attempts(origin->converter);
+	fg_allure_folder_end(&origin->converter->allure, &origin->converter->overlap);
 	fg_job_values_release(&origin->job);
 	free(origin);
 }
@@ -357,6 +362,7 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 	fg_read_queue_end(converter.queue);
 	deliver_attempts(&converter);
 	free(converter.attempts.items);
+	fg_allure_folder_end(&converter.allure, &converter.overlap);
 	fg_overlap_finish(&converter.overlap);
 	fg_run_guesser_finish(&converter.unnamed);
 	fg_run_guesser_finish(&converter.this_job);

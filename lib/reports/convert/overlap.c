@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/registry.h"
+#include "reports/convert/bazel_logs.h"
 
 #include <stdlib.h>
 
@@ -40,6 +41,10 @@ static void leave_out_repeats(struct fg_overlap *overlap)
 	struct fg_overlap_report *reports = overlap->reports.items;
 	struct fg_test_matcher matcher = { 0 };
 
+	fg_bazel_reconcile(reports + overlap->passed, overlap->reports.count - overlap->passed);
+	for (int format = FG_JUNIT; overlap->formats >> format; format++)
+		matcher.loose |=
+			(overlap->formats >> format & 1) && fg_formats_has_own_parameters(format);
 	for (int format = FG_JUNIT; overlap->formats >> format; format++) {
 		for (size_t i = 0; format != FG_JUNIT && i < overlap->reports.count; i++)
 			if (reports[i].outcomes.format == format)
@@ -94,6 +99,7 @@ static void flush(struct fg_overlap *overlap)
 	for (size_t i = 0; i < overlap->reports.count; i++)
 		fg_buf_release(&overlap->reports.items[i].outcomes.rows);
 	overlap->reports.count = overlap->passed = overlap->bytes = overlap->formats = 0;
+	overlap->awaits_events = false;
 }
 
 /* With no run to go by, the next is taken to start where the formats come round again. */
@@ -119,10 +125,11 @@ void fg_overlap_add(struct fg_overlap *overlap, struct fg_job_report *item)
 	if (overlap->bytes > MOST_BYTES ||
 	    (overlap->bytes > USUAL_BYTES && starts_a_job(overlap, &next)))
 		flush(overlap);
+	overlap->awaits_events |= fg_bazel_target_length(item->path) > 0;
 	overlap->formats |= 1U << report->format;
 	overlap->bytes += sizeof(next) + next.outcomes.rows.length;
 	/* JUnit is never left out, so only the latest waits, in case it must be marked. */
-	if (overlap->formats == ONLY_JUNIT)
+	if (overlap->formats == ONLY_JUNIT && !overlap->awaits_events)
 		pass_on_waiting(overlap);
 	else
 		overlap->bytes += report->text.length +

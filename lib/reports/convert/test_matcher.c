@@ -1,5 +1,7 @@
 #include "reports/convert/test_matcher.h"
 
+#include "formats/registry.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,13 +12,14 @@ enum {
 	STEPS_PER_TEST = 2000,
 	FAILED = 1,
 	RETRIED = 2,
+	ANY_WORD = 0, /* as a last word: the bucket of all tests with that job and outcome */
 };
 
 struct fg_matchable_test {
 	const char *id;
 	uint64_t last_word, words; /* a hash, and a bit for each word's hash */
 	fg_time time;
-	unsigned taken_by; /* a bit for each format */
+	size_t number; /* in the matcher's `taken_by` */
 	bool failed;
 };
 
@@ -140,9 +143,17 @@ void fg_test_matcher_add(struct fg_test_matcher *matcher, const struct fg_test_o
 	test_list tests = tests_of(outcomes);
 
 	for (size_t i = 0; i < tests.count; i++) {
-		struct fg_test_bucket *bucket = bucket_of(matcher, outcomes, &tests.items[i]);
+		struct fg_matchable_test test = tests.items[i];
+		struct fg_test_bucket *bucket = bucket_of(matcher, outcomes, &test);
 
-		FG_PUSH(bucket->tests, tests.items[i]);
+		test.number = matcher->taken_by.count;
+		FG_PUSH(matcher->taken_by, 0);
+		FG_PUSH(bucket->tests, test);
+		if (!matcher->loose)
+			continue;
+		test.last_word = ANY_WORD;
+		bucket = bucket_of(matcher, outcomes, &test);
+		FG_PUSH(bucket->tests, test);
 	}
 	free(tests.items);
 }
@@ -151,49 +162,103 @@ static bool tests_match(const struct fg_matchable_test *a, const struct fg_match
 {
 	if (a->time != FG_NO_TIME && b->time != FG_NO_TIME && llabs(a->time - b->time) > SAME_DAY)
 		return false;
+	if (a->last_word == ANY_WORD)
+		return !(a->words & ~b->words) && has_words(b->id, a->id);
 	return is_short_for(a, b) || is_short_for(b, a);
 }
 
-static struct fg_matchable_test *find_match(struct fg_test_bucket *bucket,
-					    const struct fg_matchable_test *test, unsigned format,
-					    size_t *steps)
+/* One report's search for partners. */
+struct search {
+	struct fg_test_matcher *matcher;
+	const struct fg_test_outcomes *outcomes;
+	unsigned format;
+	size_t steps;
+	FG_ARRAY(size_t) taken;
+};
+
+static bool take_match(struct search *search, const struct fg_matchable_test *test)
 {
-	for (size_t i = 0; i < bucket->tests.count && *steps; i++, --*steps) {
-		struct fg_matchable_test *other = &bucket->tests.items[bucket->next];
+	struct fg_test_bucket *bucket = bucket_of(search->matcher, search->outcomes, test);
+
+	for (size_t i = 0; i < bucket->tests.count && search->steps; i++, search->steps--) {
+		const struct fg_matchable_test *other = &bucket->tests.items[bucket->next];
+		unsigned *taken_by = &search->matcher->taken_by.items[other->number];
 
 		bucket->next = (bucket->next + 1) % bucket->tests.count;
-		if (!(other->taken_by & format) && tests_match(test, other))
-			return other;
+		if (!(*taken_by & search->format) && tests_match(test, other)) {
+			*taken_by |= search->format;
+			FG_PUSH(search->taken, other->number);
+			return true;
+		}
 	}
-	return NULL;
+	return false;
+}
+
+/* The test's own name without its parameters: "adds" for "cart::adds[n=1]" and "adds(n:)". */
+static void set_stem(struct fg_buf *stem, const char *id)
+{
+	for (const char *mark; (mark = strstr(id, "::")) && mark < id + strcspn(id, "[");)
+		id = mark + 2;
+	fg_buf_cut(stem, 0);
+	fg_buf_add(stem, id, strcspn(id, "[("));
+}
+
+/*
+ * Matches the tests that are left by their stems. The other format may have one entry for all of a
+ * test's parameters or devices, so those that follow one with a partner need none of their own.
+ */
+static void match_by_stem(struct search *search, const test_list *tests, bool *matched)
+{
+	struct fg_map found = { 0 };
+	struct fg_buf stem = { 0 };
+
+	for (int failed = 1; failed >= 0; failed--)
+		for (size_t i = 0; i < tests->count; i++) {
+			const struct fg_matchable_test *test = &tests->items[i];
+			size_t length = strcspn(test->id, "[");
+
+			if (test->failed != failed)
+				continue;
+			set_stem(&stem, test->id);
+			struct fg_matchable_test loose = test_called(stem.data, test->time);
+
+			loose.last_word = ANY_WORD;
+			loose.failed = test->failed;
+			matched[i] = matched[i] || (loose.words && take_match(search, &loose)) ||
+				     fg_map_find(&found, test->id, length) != FG_NONE;
+			if (matched[i] && test->id[length])
+				fg_map_add(&found, test->id, length);
+		}
+	fg_buf_release(&stem);
+	fg_map_release(&found);
 }
 
 enum fg_report_similarity fg_test_matcher_compare(struct fg_test_matcher *matcher,
 						  const struct fg_test_outcomes *outcomes)
 {
 	test_list tests = tests_of(outcomes);
-	FG_ARRAY(unsigned *) taken = { 0 };
-	size_t steps = tests.count * STEPS_PER_TEST;
-	unsigned format = 1U << outcomes->format;
-	bool own_failure = false;
+	struct search search = { .matcher = matcher,
+				 .outcomes = outcomes,
+				 .format = 1U << outcomes->format,
+				 .steps = tests.count * STEPS_PER_TEST };
+	bool *matched = fg_alloc(tests.count, sizeof(*matched)), own_failure = false;
+	size_t count = 0;
 
+	for (size_t i = 0; i < tests.count; i++)
+		matched[i] = take_match(&search, &tests.items[i]);
+	if (fg_formats_has_own_parameters(outcomes->format))
+		match_by_stem(&search, &tests, matched);
 	for (size_t i = 0; i < tests.count; i++) {
-		const struct fg_matchable_test *test = &tests.items[i];
-		struct fg_matchable_test *match =
-			find_match(bucket_of(matcher, outcomes, test), test, format, &steps);
-
-		own_failure |= !match && test->failed;
-		if (match) {
-			match->taken_by |= format;
-			FG_PUSH(taken, &match->taken_by);
-		}
+		count += matched[i];
+		own_failure |= !matched[i] && tests.items[i].failed;
 	}
-	bool alike = taken.count && taken.count * 2 >= tests.count;
-	bool repeat = alike && !own_failure && taken.count * 10 >= tests.count * 9;
+	bool alike = count && count * 2 >= tests.count;
+	bool repeat = alike && !own_failure && count * 10 >= tests.count * 9;
 
-	for (size_t i = 0; !repeat && i < taken.count; i++)
-		*taken.items[i] &= ~format;
-	free(taken.items);
+	for (size_t i = 0; !repeat && i < search.taken.count; i++)
+		matcher->taken_by.items[search.taken.items[i]] &= ~search.format;
+	free(search.taken.items);
+	free(matched);
 	free(tests.items);
 	return repeat ? FG_REPORT_SAME : alike ? FG_REPORT_PARTLY_SAME : FG_REPORT_DISTINCT;
 }
@@ -203,5 +268,6 @@ void fg_test_matcher_release(struct fg_test_matcher *matcher)
 	for (size_t i = 0; i < matcher->buckets.count; i++)
 		free(matcher->buckets.items[i].tests.items);
 	free(matcher->buckets.items);
+	free(matcher->taken_by.items);
 	fg_map_release(&matcher->keys);
 }

@@ -29,8 +29,10 @@ struct fg_test_bucket {
 
 /* Zero it to start. It points into the outcomes that are added to it. */
 struct fg_test_matcher {
+	bool loose; /* set it first if a format has `own_parameters`; see formats/common/format.h */
 	struct fg_map keys;
 	FG_ARRAY(struct fg_test_bucket) buckets; /* by key */
+	FG_ARRAY(unsigned) taken_by; /* by test: a bit for each format that has matched it */
 };
 
 enum fg_report_similarity {
