@@ -24,8 +24,13 @@ void fg_batch_open(struct fg_batch *batch, struct fg_update *update, struct fg_r
 		const struct fg_stored_table *table = fg_stored_tables[number];
 		const fg_segment_list *live = fg_update_indexed(update, table);
 
-		for (size_t i = 0; i < live->count; i++)
-			add_stored_runs(batch, live->items[i].index);
+		for (size_t i = 0; i < live->count; i++) {
+			const struct fg_job_index *index = live->items[i].index;
+
+			add_stored_runs(batch, index);
+			for (size_t job = 0; job < index->jobs.count; job++)
+				fg_replayed_rows_add_stored(&batch->replayed, &index->jobs.items[job]);
+		}
 		fg_segment_writer_open(&batch->tables[number].out, update->store, table);
 		batch->tables[number].unstored.table = table;
 	}
@@ -60,6 +65,8 @@ static void read_row(struct fg_batch *batch, struct fg_batch_table *into,
 {
 	struct fg_table *row = fg_row_redact(&batch->redactor, given);
 
+	if (row->columns != fg_manifest_columns)
+		fg_replayed_rows_mark(&batch->replayed, fg_row_encode_job(&into->encoder, row), row);
 	identify_job(batch, into, row);
 	const struct fg_encoded_job *job = fg_row_encode(&into->encoder, row);
 
@@ -116,6 +123,7 @@ void fg_batch_finish(struct fg_batch *batch)
 			"as a new run, under an id such as '%s'",
 			run_ids->renamed, fg_plural(run_ids->renamed), run_ids->example);
 	fg_run_ids_release(&batch->run_ids);
+	fg_replayed_rows_finish(&batch->replayed);
 	fg_dedupe(batch);
 	for (int table = 0; table < FG_TABLES; table++)
 		fg_multiset_release(&batch->tables[table].unstored);

@@ -4,7 +4,7 @@
  * program, and then nothing is stored.
  *
  * As rows are read, their secrets are redacted (row_redactor.h), their runs get unique ids
- * (run_ids.h), and they are written to temporary segments (files of rows). At the end, dedupe.h
+ * (run_ids.h), those that a build cache replayed are marked (replayed_rows.h), and they are written to temporary segments (files of rows). At the end, dedupe.h
  * drops those that the store already has, and the rest go into the update, the transaction that the
  * caller commits.
  */
@@ -13,6 +13,7 @@
 
 #include "ingest/multiset.h"
 #include "ingest/renames.h"
+#include "ingest/replayed_rows.h"
 #include "ingest/row_redactor.h"
 #include "ingest/run_ids.h"
 #include "store/tables/update.h"
@@ -39,6 +40,7 @@ struct fg_batch {
 	struct fg_job_index *forgotten;
 	struct fg_run_ids run_ids;
 	struct fg_renames renames;
+	struct fg_replayed_rows replayed;
 	struct fg_row_redactor redactor;
 };
 

@@ -55,6 +55,7 @@ void fg_fetch_session_release(struct fg_fetch_session *session)
 	free(session->stopped);
 	fg_remote_error_release(&session->error);
 	fg_map_release(&session->warned_topics);
+	fg_replays_release(&session->replays);
 	fg_strings_release(&session->state.masking_workflows);
 	fg_map_release(&session->hints.keys);
 	free(session->hints.values.items);

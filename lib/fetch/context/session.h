@@ -9,6 +9,7 @@
 #include "fetch/context/report_hints.h"
 #include "fetch/context/state.h"
 #include "remote/ci_source.h"
+#include "reports/convert/replays.h"
 
 /* Set the first three members, and zero the rest. */
 struct fg_fetch_session {
@@ -24,6 +25,7 @@ struct fg_fetch_session {
 	struct fg_remote_error error; /* of the latest request that failed */
 	char *stopped;		      /* why the fetch has stopped early, or NULL */
 	struct fg_map warned_topics;
+	struct fg_replays replays; /* among the reports downloaded so far */
 
 	/* The downloads so far; see download.h. */
 	struct fg_buf bytes; /* of the latest download */

@@ -20,7 +20,9 @@ struct contents {
 	struct fg_arena *arena;
 	fg_text_list failed_tests;
 	long reports, results;
-	bool retried, failed;
+	bool retried, failed, replayed;
+	struct fg_replays *replays;
+	const char *run;
 	char *damage; /* the first problem, or NULL */
 };
 
@@ -28,14 +30,17 @@ static void on_report(void *context, struct fg_results *report, const char *path
 {
 	struct contents *contents = context;
 	fg_text_list *failed = &contents->failed_tests;
+	struct fg_report_id id = fg_report_id_of(report, path, FG_RUN_GIVEN, 0);
 
-	(void)path, (void)below;
+	(void)below;
+	contents->replayed |= report->results.count && fg_replays_check(contents->replays, &id, contents->run);
 	contents->reports++;
 	contents->results += (long)report->results.count;
 	for (size_t i = 0; i < report->results.count; i++) {
 		const struct fg_reported_result *result = &report->results.items[i];
 		const char *test = fg_results_text(report, result->test);
 
+		contents->replayed |= result->source == FG_CACHED;
 		contents->retried |= result->try > 1;
 		contents->failed |= fg_result_failed(result);
 		if (fg_result_failed(result) && failed->count < FAILED_TESTS_KEPT &&
@@ -63,7 +68,7 @@ static struct fg_fetch_hint hint_for_kind(const struct fg_fetch_session *session
 }
 
 /* fg-stats infers no passes in such a workflow, so its green reports become required. */
-static void note_masked_failure(struct fg_fetch_session *session, const struct fg_ci_run *run)
+static void note_lenient_workflow(struct fg_fetch_session *session, const struct fg_ci_run *run, const char *why)
 {
 	if (run->untrusted || fg_strings_have(&session->state.masking_workflows, run->workflow))
 		return;
@@ -72,9 +77,9 @@ static void note_masked_failure(struct fg_fetch_session *session, const struct f
 	fg_fetch_state_save(&session->state, session->store);
 	if (!session->settings->all)
 		fg_fetch_warn(session, NULL,
-			      "in %s a job can be green though a test failed, so all its "
+			      "in %s a job can be green though a test %s, so all its "
 			      "reports on the mainline are needed",
-			      run->workflow);
+			      run->workflow, why);
 }
 
 static void warn_of_guesses(struct fg_fetch_session *session, const struct fg_ci_run *run,
@@ -104,7 +109,7 @@ static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_
 {
 	const struct fg_buf *bytes = &session->bytes;
 	char *path = fg_fetch_artifact_path(session->store, run, artifact);
-	struct contents contents = { .arena = &session->arena };
+	struct contents contents = { .arena = &session->arena, .replays = &session->replays, .run = run->id.text };
 
 	fg_replace_file(path, fg_buf_text(bytes), bytes->length);
 	fg_walk(&(struct fg_walk){ .found = on_report, .bad = on_bad, .context = &contents }, path);
@@ -118,7 +123,9 @@ static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_
 		session->reports++;
 		warn_of_guesses(session, run, artifact);
 		if (contents.retried || (contents.failed && artifact->job->green))
-			note_masked_failure(session, run);
+			note_lenient_workflow(session, run, "failed");
+		else if (contents.replayed)
+			note_lenient_workflow(session, run, "was replayed from a cache");
 	} else {
 		artifact->download.state =
 			contents.damage || contents.reports ? FG_CI_DAMAGED : FG_CI_NO_REPORT;

@@ -8,6 +8,7 @@
 #include "reports/convert/known_files.h"
 #include "reports/convert/layout.h"
 #include "reports/convert/overlap.h"
+#include "reports/convert/replays.h"
 #include "reports/convert/rows.h"
 #include "reports/convert/run_guesser.h"
 #include "reports/discover/read_queue.h"
@@ -39,6 +40,7 @@ struct converter {
 	struct fg_overlap overlap;
 	struct fg_run_guesser unnamed, this_job;
 	struct fg_duplicate_reports duplicates;
+	struct fg_replays replays;
 	long unusable, wanted, unwanted;
 	long with_job,
 		left_out; /* reports whose path fits the layout, and those left out for theirs */
@@ -111,6 +113,7 @@ static void deliver(void *context, struct fg_job_report *item)
 	if (fg_duplicate_reports_check(&converter->duplicates, item)) {
 		fg_job_report_release(item);
 	} else if (run) {
+		fg_replays_mark(&converter->replays, item);
 		fg_print_rows(&item->job, &item->report, fg_report_id_text(&item->id).text);
 		fg_job_report_release(item);
 	} else {
@@ -367,6 +370,8 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 	fg_run_guesser_finish(&converter.unnamed);
 	fg_run_guesser_finish(&converter.this_job);
 	say_what_was_assumed(&converter);
+	fg_replays_warn(&converter.replays);
+	fg_replays_release(&converter.replays);
 	if (converter.unusable && fg_map_count(&converter.duplicates.seen))
 		fg_warn("%ld input%s could not be used; --skip-bad makes that a warning",
 			converter.unusable, fg_plural(converter.unusable));

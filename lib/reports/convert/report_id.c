@@ -52,13 +52,36 @@ static uint64_t time_written(const char *path)
 	return (uint64_t)status.st_mtim.tv_sec * 1000000 + (uint64_t)status.st_mtim.tv_nsec / 1000;
 }
 
+/*
+ * Bazel caches by default, and its test.xml may have no time. Durations can stand in for one if a
+ * second run would hardly repeat them all. We take each to vary by a twentieth, and ask for odds of
+ * a million to one, since a report is compared with many.
+ */
+static bool has_telling_durations(const struct fg_results *report, const char *path)
+{
+	double odds = 1;
+
+	if (!fg_equal(fg_file_name(path), "test.xml"))
+		return false;
+	for (size_t i = 0; i < report->results.count && odds < 1e6; i++) {
+		int64_t digits = report->results.items[i].microseconds;
+
+		if (i && digits == report->results.items[i - 1].microseconds)
+			continue;
+		while (digits > 0 && digits % 10 == 0)
+			digits /= 10;
+		odds *= FG_MAX((double)digits / 20, 1);
+	}
+	return odds >= 1e6;
+}
+
 struct fg_report_id fg_report_id_of(const struct fg_results *report, const char *path,
 				    enum fg_run_origin origin, unsigned rules)
 {
 	struct fg_report_id id = { .hash = hash_results(report),
 				   .origin = origin,
 				   .rules = rules,
-				   .dated = report->time != FG_NO_TIME };
+				   .dated = report->time != FG_NO_TIME || has_telling_durations(report, path) };
 
 	if (!id.dated && origin == FG_RUN_FROM_LAYOUT)
 		id.tail = hash_tail(path);

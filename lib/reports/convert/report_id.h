@@ -21,7 +21,7 @@ struct fg_report_id {
 	uint64_t hash; /* of its time and its results, however they are packed or spelt */
 	enum fg_run_origin origin;
 	unsigned rules; /* a hash of the layout and the id rules with which it was read */
-	bool dated;
+	bool dated; /* it has a time, or durations that tell one execution from another as surely */
 
 	/* Two runs can write the same undated bytes. These tell them apart, or are 0. */
 	unsigned tail;	  /* a hash of the last two names in its path */

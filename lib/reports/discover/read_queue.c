@@ -69,6 +69,7 @@ static void read_report(void *argument, void *context)
 	if (task->format == FG_NO_FORMAT)
 		return;
 	fg_formats_read(&task->report, task->format, &in);
+	fg_bazel_status_apply(task->bazel, &task->report);
 	fg_stream_release(&in);
 	fg_buf_release(&task->bytes);
 }

@@ -5,6 +5,7 @@
 #ifndef FG_REPORTS_DISCOVER_READ_QUEUE_H
 #define FG_REPORTS_DISCOVER_READ_QUEUE_H
 
+#include "reports/discover/bazel_status.h"
 #include "reports/discover/callbacks.h"
 
 /* One of three things: a report to parse if it has a `format`, a `call` to make, or a `problem`. */
@@ -19,6 +20,7 @@ struct fg_read_task {
 	int fd;			/* or -1: a file with the rest, which the task owns */
 	size_t size;		/* of the whole, as far as it is known */
 	char *problem;		/* of a report: why its bytes end early */
+	struct fg_bazel_status bazel;
 
 	void (*call)(void *context);
 

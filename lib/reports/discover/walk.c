@@ -26,6 +26,8 @@ struct search {
 	FG_ARRAY(struct stat) folders;	      /* those that we are inside */
 	struct fg_archive *archive;	      /* the innermost that we are inside, or NULL */
 	FG_ARRAY(struct fg_read_task *) held; /* while the archive may yet prove to be a bomb */
+	struct fg_bazel_status bazel;	      /* the last that was read */
+	struct fg_buf bazel_report;	      /* the path of the report that it describes */
 };
 
 static bool may_be_bomb(const struct search *search)
@@ -77,6 +79,8 @@ static void visit_report(struct search *search, struct fg_stream *in, int seekab
 	struct stat status;
 
 	task->format = format;
+	if (fg_equal(task->path, fg_buf_text(&search->bazel_report)))
+		task->bazel = search->bazel;
 	if (seekable >= 0 && !in->ended && !fstat(seekable, &status)) {
 		task->fd = fcntl(seekable, F_DUPFD_CLOEXEC, 0);
 		task->size = (size_t)status.st_size;
@@ -162,6 +166,15 @@ static void visit_other(struct search *search, struct fg_stream *in, int seekabl
 	}
 }
 
+/* In a folder, and in an archive that is sorted, it comes just before its report. */
+static void visit_bazel_status(struct search *search, struct fg_stream *in)
+{
+	search->bazel = fg_bazel_status_read(in);
+	fg_buf_set(&search->bazel_report, search->path.data);
+	fg_buf_cut(&search->bazel_report, search->path.length - strlen(FG_BAZEL_STATUS_FILE));
+	fg_buf_adds(&search->bazel_report, "test.xml");
+}
+
 /* `seekable` is the stream's descriptor if it is a regular file, or else -1. */
 static void visit_stream(struct search *search, struct fg_stream *in, int seekable, bool named)
 {
@@ -171,6 +184,8 @@ static void visit_stream(struct search *search, struct fg_stream *in, int seekab
 		visit_report(search, in, seekable, format);
 	else if (in->problem)
 		visit_failed(search, in->problem);
+	else if (!named && fg_equal(fg_file_name(search->path.data), FG_BAZEL_STATUS_FILE))
+		visit_bazel_status(search, in);
 	else if (!fg_formats_is_xml(in))
 		visit_other(search, in, seekable, named);
 	else if (named)
@@ -281,6 +296,7 @@ void fg_walk_queued(const struct fg_walk *walk, const char *path, struct fg_read
 		visit_failed(&search, "found no test report in it");
 	free(search.folders.items);
 	free(search.held.items);
+	fg_buf_release(&search.bazel_report);
 	fg_buf_release(&search.path);
 }
 

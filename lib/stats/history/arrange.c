@@ -198,7 +198,7 @@ static void find_old_commits(struct fg_history *history)
 
 /*
  * A green job with no report is taken to have passed its tests. But not in a lenient workflow: one
- * that has ever retried a test, or been green in spite of a failure.
+ * that has ever retried a test, replayed one from a cache, or been green in spite of a failure.
  */
 static void mark_inferred_jobs(struct fg_history *history)
 {
@@ -207,7 +207,7 @@ static void mark_inferred_jobs(struct fg_history *history)
 	for (size_t i = 0; i < history->jobs.count; i++) {
 		const struct fg_job *job = &history->jobs.items[i];
 
-		if (job->has_retry || (job->has_failure && job->conclusion == FG_JOB_GREEN))
+		if (job->has_retry || job->has_cached || (job->has_failure && job->conclusion == FG_JOB_GREEN))
 			fg_map_adds(&lenient, job->text[FG_COL_WORKFLOW]);
 	}
 	for (size_t i = 0; i < history->jobs.count; i++) {
