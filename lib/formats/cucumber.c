@@ -109,6 +109,8 @@ static uint32_t name_of(struct cucumber *cucumber, const cJSON *element)
 	long number = row ? strtol(row + 1, &end, 10) : 0;
 
 	fg_buf_set(&cucumber->text, fg_json_text(element, "name"));
+	while (fg_ends_with(cucumber->text.data, " "))
+		fg_buf_cut(&cucumber->text, cucumber->text.length - 1);
 	while (examples && examples > id && examples[-1] != ';')
 		examples--;
 	if (number > 1 && !*end && examples > id && strchr(id, ';') < examples - 1)

@@ -66,7 +66,8 @@ in_ci() {
 
 @test "a manifest's paths are relative to it, and rows without one are passed over" {
 	STAMP=2026-06-02T00:00:00 report store/raw/a.xml x
-	printf 'run\tcell\ttime\tpath\n1\tl\t2026-06-01\traw/a.xml\n2\tl\t\t\n3\tm\t\traw\n' >store/jobs.tsv
+	STAMP=2026-06-01T08:00:00 report store/b.xml x
+	printf 'run\tcell\ttime\tpath\n1\tl\t2026-06-01\tb.xml\n2\tl\t\t\n3\tm\t\traw\n' >store/jobs.tsv
 	same "$(columns run,cell,time,branch --manifest store/jobs.tsv --branch b --layout '{run}/x' | xargs)" \
 		'1|l|2026-06-01T00:00:00Z|b 3|m|2026-06-02T00:00:00Z|b'
 	printf '4\tl\t\tgone.xml\n' >>store/jobs.tsv

@@ -23,6 +23,7 @@ struct contents {
 	bool retried, failed, replayed;
 	struct fg_replays *replays;
 	const char *run;
+	fg_time started; /* when its job did */
 	char *damage; /* the first problem, or NULL */
 };
 
@@ -34,6 +35,8 @@ static void on_report(void *context, struct fg_results *report, const char *path
 
 	(void)below;
 	contents->replayed |= report->results.count && fg_replays_check(contents->replays, &id, contents->run);
+	/* The run that wrote it may not be among those downloaded. A day allows for any zone. */
+	contents->replayed |= report->time != FG_NO_TIME && report->time + FG_DAY < contents->started;
 	contents->reports++;
 	contents->results += (long)report->results.count;
 	for (size_t i = 0; i < report->results.count; i++) {
@@ -109,7 +112,7 @@ static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_
 {
 	const struct fg_buf *bytes = &session->bytes;
 	char *path = fg_fetch_artifact_path(session->store, run, artifact);
-	struct contents contents = { .arena = &session->arena, .replays = &session->replays, .run = run->id.text };
+	struct contents contents = { .arena = &session->arena, .replays = &session->replays, .run = run->id.text, .started = artifact->job->started };
 
 	fg_replace_file(path, fg_buf_text(bytes), bytes->length);
 	fg_walk(&(struct fg_walk){ .found = on_report, .bad = on_bad, .context = &contents }, path);

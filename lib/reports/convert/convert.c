@@ -4,6 +4,7 @@
 #include "base/threads.h"
 #include "io/files.h"
 #include "reports/convert/allure_folder.h"
+#include "reports/convert/bazel_logs.h"
 #include "reports/convert/duplicates.h"
 #include "reports/convert/known_files.h"
 #include "reports/convert/layout.h"
@@ -25,11 +26,15 @@
 
 enum { BAZEL_ATTEMPT_LIMIT = 100 };
 
-/* Bazel keeps a target's last attempt in test.xml, and others in test_attempts/attempt_N.xml. */
+/*
+ * Bazel keeps a target's last attempt in test.xml, and others in test_attempts/attempt_N.xml. With
+ * --runs_per_test they are in a folder for each run, such as run_2_of_5.
+ */
 struct bazel_attempt {
 	struct fg_job_report item;
 	size_t target_length; /* of the path up to the target's folder */
-	long number;
+	long run, number;
+	bool run_failed;
 };
 
 struct converter {
@@ -121,10 +126,27 @@ static void deliver(void *context, struct fg_job_report *item)
 	}
 }
 
-static int by_number(const void *a, const void *b)
+/* One failed run fails the target, so those go last, where no later try excuses them. */
+static int by_number(const void *left, const void *right)
 {
-	return FG_COMPARE(((const struct bazel_attempt *)a)->number,
-			  ((const struct bazel_attempt *)b)->number);
+	const struct bazel_attempt *a = left, *b = right;
+
+	if (a->run_failed != b->run_failed)
+		return FG_COMPARE(a->run_failed, b->run_failed);
+	return a->run != b->run ? FG_COMPARE(a->run, b->run) : FG_COMPARE(a->number, b->number);
+}
+
+static void note_failed_runs(struct bazel_attempt *attempts, size_t count)
+{
+	for (size_t last = 0; last < count; last++) {
+		const struct fg_results *report = &attempts[last].item.report;
+		bool failed = false;
+
+		for (size_t i = 0; attempts[last].number == LONG_MAX && i < report->results.count; i++)
+			failed |= fg_result_failed(&report->results.items[i]);
+		for (size_t i = 0; failed && i < count; i++)
+			attempts[i].run_failed |= attempts[i].run == attempts[last].run;
+	}
 }
 
 static void deliver_attempts(struct converter *converter)
@@ -133,6 +155,7 @@ static void deliver_attempts(struct converter *converter)
 
 	if (!converter->attempts.count)
 		return;
+	note_failed_runs(attempts, converter->attempts.count);
 	FG_SORT(converter->attempts, by_number);
 	for (size_t i = 1; i < converter->attempts.count; i++) {
 		fg_retries_append(&attempts->item.report, &attempts[i].item.report);
@@ -154,6 +177,13 @@ static bool is_bazel_attempt(struct bazel_attempt *attempt)
 	const char *folder = strstr(path, earlier);
 
 	attempt->target_length = (size_t)((folder ? folder : name) - path);
+	size_t target = fg_bazel_target_length(path);
+	const char *run = target ? strstr(path + target, "run_") : NULL;
+
+	if (run && run < path + attempt->target_length) {
+		attempt->run = strtol(run + strlen("run_"), NULL, 10);
+		attempt->target_length = (size_t)(run - path);
+	}
 	attempt->number = folder ? strtol(folder + strlen(earlier), NULL, 10) : LONG_MAX;
 	return folder ? attempt->number > 0 : fg_equal(name, "test.xml");
 }
@@ -163,7 +193,7 @@ static bool joins_attempts(const struct converter *converter, const struct bazel
 	for (size_t i = 0; i < converter->attempts.count; i++) {
 		const struct bazel_attempt *held = &converter->attempts.items[i];
 
-		if (held->number == attempt->number ||
+		if ((held->run == attempt->run && held->number == attempt->number) ||
 		    held->target_length != attempt->target_length ||
 		    strncmp(held->item.path, attempt->item.path, held->target_length) != 0)
 			return false;
