@@ -22,9 +22,13 @@ allure_folder() {
 	echo '{"uuid":"c","children":["1"],"befores":[{"name":"db","status":"passed"}]}' >"$1/c-container.json"
 }
 
+stored() {
+	zstd -dc store/observations/*.tsv.zst | awk 'NR == 1 || !/^repo\t/' | pick "$1"
+}
+
 # How many stored rows of each source there are.
 sources() {
-	fg-store cat --store store | pick source | sed 's/^$/ran/' | sort | uniq -c | xargs
+	stored source | sed 's/^$/ran/' | sort | uniq -c | xargs
 }
 
 @test "Bazel's shards make one outcome, and its attempts and runs are tries" {
@@ -117,7 +121,7 @@ sources() {
 		fg-junit2tsv --run $run --cell c in/$run | fg-store add --store store >/dev/null
 	done
 	same "$(sources)" '2 cached 7 ran'
-	same "$(fg-store cat --store store | pick run | sort -u | xargs)" '1 2 3'
+	same "$(stored run | sort -u | xargs)" '1 2 3'
 	# A fork's report cancels nothing, and nor does another cell of the same run.
 	rm -r store
 	fg-junit2tsv --run 1 --fork in/1/sync.xml | fg-store add --store store >/dev/null
@@ -150,7 +154,7 @@ sources() {
 		--rawfile allure "$SEEDS/allure" '{runs: 6, passing: 1, tests: {}, cells: ["linux"], other_artifacts: {"more-linux":
 		({"events.json": $bazel, "cucumber.json": $cucumber, "tests.json": $xcresult} +
 		($allure | split("\n")[:-1] | with_entries(.key |= "allure/\(.)-result.json")))}}')"
-	fg-fetch --repo "$REPO" --api "$API" --store store --artifact 'more-*' >jobs.tsv
+	fg-fetch --repo "$REPO" --api "$API" --store store --only-artifact 'more-*' >jobs.tsv
 	columns test,try,source --no-env --manifest jobs.tsv >got
 	same "$(grep -c '^tests.test_cart::test_sync|2|$' got) $(grep -c '^tests.test_cart::test_sync|2|cached' got)" '1 5'
 	same "$(grep -c '^//shop:sync|2\|^Cart::opens|2\|Phone]|2' got)" 18

@@ -194,7 +194,7 @@ static bool joins_attempts(const struct converter *converter, const struct bazel
 		const struct bazel_attempt *held = &converter->attempts.items[i];
 
 		if ((held->run == attempt->run && held->number == attempt->number) ||
-		    held->target_length != attempt->target_length ||
+		    !held->run != !attempt->run || held->target_length != attempt->target_length ||
 		    strncmp(held->item.path, attempt->item.path, held->target_length) != 0)
 			return false;
 	}
