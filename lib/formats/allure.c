@@ -102,9 +102,10 @@ static void name_test(struct allure *allure, const cJSON *result)
 
 static void on_result(void *reader, const cJSON *result)
 {
-	static const struct fg_status_word statuses[] = {
-		{ "passed", FG_PASS }, { "failed", FG_FAIL }, { "skipped", FG_SKIP }, { NULL, FG_ERROR }
-	};
+	static const struct fg_status_word statuses[] = { { "passed", FG_PASS },
+							  { "failed", FG_FAIL },
+							  { "skipped", FG_SKIP },
+							  { NULL, FG_ERROR } };
 	struct allure *allure = reader;
 	struct fg_result_builder *builder = &allure->builder;
 	const char *message = fg_json_text(result, "statusDetails.message");

@@ -182,7 +182,8 @@ static bool has_every_shard(struct target *target)
 	for (size_t i = 0; i < target->attempts.count; i++) {
 		struct attempt *attempt = &target->attempts.items[i];
 
-		attempt->final = i + 1 == target->attempts.count || attempt[1].run != attempt->run ||
+		attempt->final = i + 1 == target->attempts.count ||
+				 attempt[1].run != attempt->run ||
 				 attempt[1].shard != attempt->shard;
 		ended += attempt->final;
 		stopped += attempt->outcome->status == FG_SKIP;
@@ -192,7 +193,8 @@ static bool has_every_shard(struct target *target)
 
 static bool has_failed(const struct attempt *attempt)
 {
-	return attempt && attempt->outcome->status != FG_PASS && attempt->outcome->status != FG_SKIP;
+	return attempt && attempt->outcome->status != FG_PASS &&
+	       attempt->outcome->status != FG_SKIP;
 }
 
 static void add_try(struct bazel *bazel, const struct attempt *failure, int64_t microseconds,
@@ -261,14 +263,16 @@ static void add_target(struct bazel *bazel, uint32_t number)
 	if (any_gave_up && !target->flaky)
 		fg_retries_end_in_failure(bazel->report, first);
 	else if (target->failed)
-		fg_results_warn(bazel->report, "%.200s failed, but none of its attempts did", label);
+		fg_results_warn(bazel->report, "%.200s failed, but none of its attempts did",
+				label);
 	free(label);
 }
 
 /* Lines that list files or hold output may be longer than is read of them, and are not needed. */
 static bool may_matter(const char *line)
 {
-	return strstr(line, "\"test") || strstr(line, "\"started\"") || strstr(line, "\"finished\"");
+	return strstr(line, "\"test") || strstr(line, "\"started\"") ||
+	       strstr(line, "\"finished\"");
 }
 
 static void on_line(struct bazel *bazel, struct fg_line_reader *lines)
@@ -281,7 +285,8 @@ static void on_line(struct bazel *bazel, struct fg_line_reader *lines)
 	if (event)
 		on_event(bazel, event);
 	else if (is_result && !lines->unended)
-		fg_results_warn(bazel->report, "line %ld is a damaged event; a result may be missing",
+		fg_results_warn(bazel->report,
+				"line %ld is a damaged event; a result may be missing",
 				lines->number);
 	cJSON_Delete(event);
 }
@@ -318,9 +323,10 @@ static bool is_bazel(const struct fg_stream *in)
 		cJSON *event = fg_json_parse_valid(&head.line);
 
 		is_event = cJSON_IsObject(fg_json_get(event, "id"));
-		found = is_event &&
-			(FG_EQUALS_ANY(fg_json_text(event, "started.command"), "test", "coverage") ||
-			 fg_json_get(event, "id.testResult") || fg_json_get(event, "id.testSummary"));
+		found = is_event && (FG_EQUALS_ANY(fg_json_text(event, "started.command"), "test",
+						   "coverage") ||
+				     fg_json_get(event, "id.testResult") ||
+				     fg_json_get(event, "id.testSummary"));
 		cJSON_Delete(event);
 	}
 	fg_line_reader_release(&head);

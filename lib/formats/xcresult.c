@@ -40,8 +40,9 @@ static bool is_variant(const cJSON *node)
 static enum fg_status status_of(const cJSON *node)
 {
 	static const struct fg_status_word statuses[] = {
-		{ "Passed", FG_PASS },	{ "Expected Failure", FG_PASS }, { "Failed", FG_FAIL },
-		{ "Skipped", FG_SKIP }, { NULL, FG_ERROR },
+		{ "Passed", FG_PASS }, { "Expected Failure", FG_PASS },
+		{ "Failed", FG_FAIL }, { "Skipped", FG_SKIP },
+		{ NULL, FG_ERROR },
 	};
 
 	return fg_status_of(statuses, fg_json_text(node, "result"));
@@ -162,8 +163,8 @@ static void add_variants(struct xcresult *xcresult, const cJSON *node)
 	if (has_variants && (explained || status_of(node) != FG_FAIL))
 		return;
 	fg_result_builder_start(&xcresult->builder, FG_PASS, FG_NO_DURATION);
-	fg_result_builder_set_id(&xcresult->builder, xcresult->report, fg_buf_text(&xcresult->group),
-				 xcresult->name.data);
+	fg_result_builder_set_id(&xcresult->builder, xcresult->report,
+				 fg_buf_text(&xcresult->group), xcresult->name.data);
 	first = xcresult->report->results.count;
 	add_tries(xcresult, node);
 	/* With -test-iterations a test fails if any repetition did, which need not be the last. */

@@ -29,7 +29,8 @@ void fg_batch_open(struct fg_batch *batch, struct fg_update *update, struct fg_r
 
 			add_stored_runs(batch, index);
 			for (size_t job = 0; job < index->jobs.count; job++)
-				fg_replayed_rows_add_stored(&batch->replayed, &index->jobs.items[job]);
+				fg_replayed_rows_add_stored(&batch->replayed,
+							    &index->jobs.items[job]);
 		}
 		fg_segment_writer_open(&batch->tables[number].out, update->store, table);
 		batch->tables[number].unstored.table = table;
@@ -66,7 +67,8 @@ static void read_row(struct fg_batch *batch, struct fg_batch_table *into,
 	struct fg_table *row = fg_row_redact(&batch->redactor, given);
 
 	if (row->columns != fg_manifest_columns)
-		fg_replayed_rows_mark(&batch->replayed, fg_row_encode_job(&into->encoder, row), row);
+		fg_replayed_rows_mark(&batch->replayed, fg_row_encode_job(&into->encoder, row),
+				      row);
 	identify_job(batch, into, row);
 	const struct fg_encoded_job *job = fg_row_encode(&into->encoder, row);
 

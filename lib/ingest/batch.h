@@ -4,9 +4,9 @@
  * program, and then nothing is stored.
  *
  * As rows are read, their secrets are redacted (row_redactor.h), their runs get unique ids
- * (run_ids.h), those that a build cache replayed are marked (replayed_rows.h), and they are written to temporary segments (files of rows). At the end, dedupe.h
- * drops those that the store already has, and the rest go into the update, the transaction that the
- * caller commits.
+ * (run_ids.h), those that a build cache replayed are marked (replayed_rows.h), and they are written
+ * to temporary segments (files of rows). At the end, dedupe.h drops those that the store already
+ * has, and the rest go into the update, the transaction that the caller commits.
  */
 #ifndef FG_INGEST_BATCH_H
 #define FG_INGEST_BATCH_H

@@ -7,7 +7,8 @@ struct fg_time_span {
 	fg_time earliest, latest;
 };
 
-/* A job key without its cell, and without what the store adds to a run's id. The caller frees it. */
+/* A job key without its cell, and without what the store adds to a run's id. The caller frees it.
+ */
 static char *attempt_of(const char *job)
 {
 	const char *run_end = job + fg_run_key_length(job), *added = strstr(job, FG_REUSED_RUN);

@@ -150,11 +150,13 @@ void fg_retries_by_start(struct fg_results *report)
 	struct fg_map tests = { 0 };
 
 	for (size_t i = 0; i < count; i++)
-		all[i] = (struct started_result){ report->starts.items[i], report->results.items[i] };
+		all[i] = (struct started_result){ report->starts.items[i],
+						  report->results.items[i] };
 	fg_sort(all, count, sizeof(*all), by_start);
 	for (size_t i = 0; i < count; i++) {
-		all[i].result.try = ++tries[fg_map_addf(&tests, "%" PRIx64 " %s", all[i].start.history,
-							fg_results_text(report, all[i].result.test))];
+		all[i].result.try =
+			++tries[fg_map_addf(&tests, "%" PRIx64 " %s", all[i].start.history,
+					    fg_results_text(report, all[i].result.test))];
 		report->starts.items[i] = all[i].start;
 		report->results.items[i] = all[i].result;
 	}

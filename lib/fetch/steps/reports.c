@@ -24,7 +24,7 @@ struct contents {
 	struct fg_replays *replays;
 	const char *run;
 	fg_time started; /* when its job did */
-	char *damage; /* the first problem, or NULL */
+	char *damage;	 /* the first problem, or NULL */
 };
 
 static void on_report(void *context, struct fg_results *report, const char *path, const char *below)
@@ -34,9 +34,11 @@ static void on_report(void *context, struct fg_results *report, const char *path
 	struct fg_report_id id = fg_report_id_of(report, path, FG_RUN_GIVEN, 0);
 
 	(void)below;
-	contents->replayed |= report->results.count && fg_replays_check(contents->replays, &id, contents->run);
+	contents->replayed |=
+		report->results.count && fg_replays_check(contents->replays, &id, contents->run);
 	/* The run that wrote it may not be among those downloaded. A day allows for any zone. */
-	contents->replayed |= report->time != FG_NO_TIME && report->time + FG_DAY < contents->started;
+	contents->replayed |=
+		report->time != FG_NO_TIME && report->time + FG_DAY < contents->started;
 	contents->reports++;
 	contents->results += (long)report->results.count;
 	for (size_t i = 0; i < report->results.count; i++) {
@@ -71,7 +73,8 @@ static struct fg_fetch_hint hint_for_kind(const struct fg_fetch_session *session
 }
 
 /* fg-stats infers no passes in such a workflow, so its green reports become required. */
-static void note_lenient_workflow(struct fg_fetch_session *session, const struct fg_ci_run *run, const char *why)
+static void note_lenient_workflow(struct fg_fetch_session *session, const struct fg_ci_run *run,
+				  const char *why)
 {
 	if (run->untrusted || fg_strings_have(&session->state.masking_workflows, run->workflow))
 		return;
@@ -112,7 +115,10 @@ static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_
 {
 	const struct fg_buf *bytes = &session->bytes;
 	char *path = fg_fetch_artifact_path(session->store, run, artifact);
-	struct contents contents = { .arena = &session->arena, .replays = &session->replays, .run = run->id.text, .started = artifact->job->started };
+	struct contents contents = { .arena = &session->arena,
+				     .replays = &session->replays,
+				     .run = run->id.text,
+				     .started = artifact->job->started };
 
 	fg_replace_file(path, fg_buf_text(bytes), bytes->length);
 	fg_walk(&(struct fg_walk){ .found = on_report, .bad = on_bad, .context = &contents }, path);

@@ -156,7 +156,8 @@ static void update_events(struct targets *targets, struct fg_overlap_report *eve
 		if (target->folder && (!target->failed || target->xml_failed))
 			continue;
 		report->results.items[kept++] = result;
-		marked |= fg_starts_with(fg_results_text(report, result.detail), FG_INCOMPLETE_MARK);
+		marked |=
+			fg_starts_with(fg_results_text(report, result.detail), FG_INCOMPLETE_MARK);
 	}
 	report->results.count = kept;
 	if (report->incomplete && kept && !marked)

@@ -142,7 +142,8 @@ static void note_failed_runs(struct bazel_attempt *attempts, size_t count)
 		const struct fg_results *report = &attempts[last].item.report;
 		bool failed = false;
 
-		for (size_t i = 0; attempts[last].number == LONG_MAX && i < report->results.count; i++)
+		for (size_t i = 0; attempts[last].number == LONG_MAX && i < report->results.count;
+		     i++)
 			failed |= fg_result_failed(&report->results.items[i]);
 		for (size_t i = 0; failed && i < count; i++)
 			attempts[i].run_failed |= attempts[i].run == attempts[last].run;

@@ -21,7 +21,7 @@ struct fg_overlap {
 
 	FG_ARRAY(struct fg_overlap_report) reports;
 	size_t passed, bytes;
-	unsigned formats; /* a bit for each among `reports` */
+	unsigned formats;   /* a bit for each among `reports` */
 	bool awaits_events; /* one is a test.xml, which Bazel's build events may yet change */
 	long left_out, doubtful;
 	char *first_left_out, *first_doubtful;

@@ -55,8 +55,9 @@ void fg_replays_mark(struct fg_replays *replays, struct fg_job_report *item)
 	/* A fork's run must not be able to cancel a later one. */
 	if (*value_or(item, FG_COL_FORK, "") || report->results.items->source == FG_ISOLATED)
 		return;
-	char *attempt = fg_format("%s\t%s\t%s", value_or(item, FG_COL_WORKFLOW, ""),
-				  value_or(item, FG_COL_RUN, ""), value_or(item, FG_COL_ATTEMPT, "1"));
+	char *attempt =
+		fg_format("%s\t%s\t%s", value_or(item, FG_COL_WORKFLOW, ""),
+			  value_or(item, FG_COL_RUN, ""), value_or(item, FG_COL_ATTEMPT, "1"));
 
 	if (fg_replays_check(replays, &item->id, attempt)) {
 		for (size_t i = 0; i < report->results.count; i++)

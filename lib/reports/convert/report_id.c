@@ -81,7 +81,8 @@ struct fg_report_id fg_report_id_of(const struct fg_results *report, const char 
 	struct fg_report_id id = { .hash = hash_results(report),
 				   .origin = origin,
 				   .rules = rules,
-				   .dated = report->time != FG_NO_TIME || has_telling_durations(report, path) };
+				   .dated = report->time != FG_NO_TIME ||
+					    has_telling_durations(report, path) };
 
 	if (!id.dated && origin == FG_RUN_FROM_LAYOUT)
 		id.tail = hash_tail(path);

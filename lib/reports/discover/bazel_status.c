@@ -45,7 +45,8 @@ struct fg_bazel_status fg_bazel_status_read(struct fg_stream *in)
 void fg_bazel_status_apply(struct fg_bazel_status status, struct fg_results *report)
 {
 	if (status.milliseconds && report->time == FG_NO_TIME) {
-		fg_results_saw_time(report, fg_time_text((fg_time)(status.milliseconds / 1000)).text);
+		fg_results_saw_time(report,
+				    fg_time_text((fg_time)(status.milliseconds / 1000)).text);
 		report->microsecond = (uint32_t)(status.milliseconds % 1000 * 1000);
 	}
 	for (size_t i = 0; status.cached && i < report->results.count; i++)

@@ -207,7 +207,8 @@ static void mark_inferred_jobs(struct fg_history *history)
 	for (size_t i = 0; i < history->jobs.count; i++) {
 		const struct fg_job *job = &history->jobs.items[i];
 
-		if (job->has_retry || job->has_cached || (job->has_failure && job->conclusion == FG_JOB_GREEN))
+		if (job->has_retry || job->has_cached ||
+		    (job->has_failure && job->conclusion == FG_JOB_GREEN))
 			fg_map_adds(&lenient, job->text[FG_COL_WORKFLOW]);
 	}
 	for (size_t i = 0; i < history->jobs.count; i++) {
