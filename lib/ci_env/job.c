@@ -26,6 +26,19 @@ static void offer_variable(struct fg_ci_env_job *job, enum fg_job_column column,
 	offer(job, column, env(variable));
 }
 
+/* The variable counts retries, from 0. */
+static void offer_attempt(struct fg_ci_env_job *job, const char *variable)
+{
+	long retries;
+
+	if (!fg_parse_count(env(variable), &retries))
+		return;
+	char *attempt = fg_format("%lu", (unsigned long)retries + 1);
+
+	offer(job, FG_COL_ATTEMPT, attempt);
+	free(attempt);
+}
+
 /* Offers nothing unless both parts are known. */
 static void offer_joined(struct fg_ci_env_job *job, enum fg_job_column column, const char *first,
 			 const char *between, const char *second)
@@ -130,6 +143,7 @@ static void gitlab(struct fg_ci_env_job *job)
 {
 	offer_variable(job, FG_COL_REPO, "CI_PROJECT_PATH");
 	offer_variable(job, FG_COL_RUN, "CI_PIPELINE_ID");
+	offer_attempt(job, "CI_JOB_RETRY_COUNT");
 	offer_variable(job, FG_COL_TIME, "CI_JOB_STARTED_AT");
 	if (fg_equal(env("CI_PIPELINE_SOURCE"), "merge_request_event"))
 		offer(job, FG_COL_EVENT, "pull_request");
@@ -201,12 +215,7 @@ static void buildkite(struct fg_ci_env_job *job)
 	offer(job, FG_COL_REPO, ours);
 	offer_variable(job, FG_COL_WORKFLOW, "BUILDKITE_PIPELINE_SLUG");
 	offer_variable(job, FG_COL_RUN, "BUILDKITE_BUILD_NUMBER");
-	if (fg_parse_count(env("BUILDKITE_RETRY_COUNT"), &count)) {
-		char *attempt = fg_format("%lu", (unsigned long)count + 1);
-
-		offer(job, FG_COL_ATTEMPT, attempt);
-		free(attempt);
-	}
+	offer_attempt(job, "BUILDKITE_RETRY_COUNT");
 	if (fg_parse_count(env("BUILDKITE_PULL_REQUEST"), &count))
 		offer(job, FG_COL_EVENT, "pull_request");
 	if (fg_equal(env("BUILDKITE_SOURCE"), "webhook"))

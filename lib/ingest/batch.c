@@ -4,6 +4,7 @@
 #include "io/tsv.h"
 #include "store/maintenance/tombstone.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,27 +38,41 @@ void fg_batch_open(struct fg_batch *batch, struct fg_update *update, struct fg_r
 	}
 }
 
-/* On a job's first row, numbers the job, and renames its run if another run has that id. */
+/*
+ * On a job's first row, numbers the job. It renames its run if another run has that id, and gives
+ * it an attempt if it is a retry that names none. Another store has numbered its own attempts.
+ */
 static void identify_job(struct fg_batch *batch, struct fg_batch_table *into, struct fg_table *row)
 {
 	struct fg_encoded_job *job = fg_row_encode_job(&into->encoder, row);
 	struct fg_report_id report;
+	char attempt[24];
 
 	if (job->number != FG_NONE)
 		return;
+	struct fg_field given_run = row->values[FG_COL_RUN];
+	struct fg_field given_attempt = row->values[FG_COL_ATTEMPT];
+	long number = given_attempt.length || batch->merging
+			      ? 1
+			      : fg_run_ids_attempt(&batch->run_ids, job, row->values[FG_COL_URL].text);
+
+	if (number > 1) {
+		snprintf(attempt, sizeof(attempt), "%ld", number);
+		row->values[FG_COL_ATTEMPT] = (struct fg_field){ attempt, strlen(attempt) };
+		job = fg_row_reencode_job(&into->encoder, row);
+	}
 	bool from_report = row->columns != fg_manifest_columns &&
 			   fg_report_id_parse(row->values[FG_COL_REPORT].text, &report);
 	char *run = fg_run_ids_assign(&batch->run_ids, job, from_report ? &report : NULL);
 
 	if (run) {
-		struct fg_field given = row->values[FG_COL_RUN];
-
 		row->values[FG_COL_RUN] =
 			(struct fg_field){ run, fg_tsv_unescape(run, strlen(run)) };
 		job = fg_row_reencode_job(&into->encoder, row);
-		row->values[FG_COL_RUN] = given;
 		free(run);
 	}
+	row->values[FG_COL_RUN] = given_run;
+	row->values[FG_COL_ATTEMPT] = given_attempt;
 	job->number = fg_map_adds(&into->unstored.jobs, job->key);
 }
 

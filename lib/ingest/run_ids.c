@@ -3,6 +3,7 @@
 #include "records/observation.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -260,8 +261,42 @@ char *fg_run_ids_assign(struct fg_run_ids *ids, const struct fg_encoded_job *job
 	return id;
 }
 
+static long attempt_by_start(const struct fg_run_ids *ids, const struct fg_encoded_job *job)
+{
+	uint32_t run = fg_map_find(&ids->runs, job->key, fg_run_key_length(job->key));
+	long last = 0;
+
+	for (uint32_t i = run == FG_NONE ? FG_NONE : ids->items.items[run].first_job; i != FG_NONE;
+	     i = ids->jobs.items[i].next) {
+		const struct fg_run_ids_job *stored = &ids->jobs.items[i];
+		char *cell;
+		long attempt = strtol(stored->attempt_and_cell, &cell, 10);
+
+		if (!fg_equal(cell, strrchr(job->key, '\t')))
+			continue;
+		if (time_between(stored, job->time) <= 0)
+			return attempt;
+		last = FG_MAX(last, attempt);
+	}
+	return last + (last < LONG_MAX);
+}
+
+/* The reports of one job may each have a time of their own, so its address settles it once. */
+long fg_run_ids_attempt(struct fg_run_ids *ids, const struct fg_encoded_job *job, const char *url)
+{
+	if (!strstr(url, "/-/jobs/"))
+		return 1;
+	uint32_t number = fg_map_addf(&ids->urls, "%s\t%s", job->key, url);
+
+	if (number >= ids->attempts.count)
+		FG_PUSH(ids->attempts, attempt_by_start(ids, job));
+	return ids->attempts.items[number];
+}
+
 void fg_run_ids_release(struct fg_run_ids *ids)
 {
+	fg_map_release(&ids->urls);
+	free(ids->attempts.items);
 	fg_map_release(&ids->runs);
 	fg_map_release(&ids->paths);
 	fg_map_release(&ids->texts);

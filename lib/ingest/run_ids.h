@@ -20,6 +20,8 @@ struct fg_run_ids {
 	FG_ARRAY(struct fg_run_ids_job) jobs;
 	struct fg_map paths; /* the path part of guessed ids that have no time */
 	struct fg_map texts; /* holds the strings of incoming jobs */
+	struct fg_map urls;  /* the GitLab jobs of this batch, with their cells */
+	FG_ARRAY(long) attempts; /* by number in `urls` */
 	long clock;	     /* counts the calls of fg_run_ids_assign() */
 };
 
@@ -35,6 +37,13 @@ void fg_run_ids_add_stored(struct fg_run_ids *ids, const struct fg_stored_job *j
  */
 char *fg_run_ids_assign(struct fg_run_ids *ids, const struct fg_encoded_job *job,
 			const struct fg_report_id *report);
+
+/*
+ * For a job that names no attempt. Before version 19.3, GitLab tells a retried job from the first
+ * only by its address and its start. This returns the attempt of the stored job with that start, or
+ * else the next free one; 1 for a job of any other system. Call it before fg_run_ids_assign().
+ */
+long fg_run_ids_attempt(struct fg_run_ids *ids, const struct fg_encoded_job *job, const char *url);
 
 /*
  * Whether the run in this job key has a made-up id (see below), to which fg_run_ids_assign() added

@@ -240,3 +240,23 @@ oversized/+=1 oversized/-=1 raw/+=2 stored/+=2 zip/+=1"
 	fetch 0 --all
 	same "$(asked '/zip|/jobs')" 0
 }
+
+@test "a job that hung is red, and one that fail-fast or a newer push stopped is not" {
+	fake_build '{"runs": 5, "cells": ["a", "b"], "mishaps": [
+		{"runs": [1], "cells": "b", "stopped_by": "timeout", "artifact": "missing"},
+		{"runs": [1], "cells": "a", "stopped_by": "fail-fast", "artifact": "missing"},
+		{"runs": [2], "stopped_by": "push", "artifact": "missing"},
+		{"runs": [3], "cells": "b", "stopped_by": "timeout", "artifact": "missing", "seconds": 21600}]}'
+	fake fault '{"match": "/annotations", "status": 502, "times": -1}'
+	run fg-fetch --repo "$REPO" --api "$API" --store store --all
+	[ "$status" != 0 ]
+	fake heal
+	fetch 0 --all --reprint
+	same "$(tally cell conclusion)" 'a/cancelled=2 a/success=3 b/cancelled=1 b/success=2 b/timed_out=2'
+	same "$(asked /annotations)" 4
+	rm -r store
+	fake_set '{"permissions": {"actions": "read", "contents": "read", "issues": "read", "pull_requests": "read"}}'
+	fetch 0 --all
+	contains "$said" "give it 'checks: read'"
+	same "$(tally conclusion) $(asked /annotations)" 'cancelled=4 success=5 timed_out=1 1'
+}

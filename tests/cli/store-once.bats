@@ -134,3 +134,28 @@ six_runs() {
 	same "$(runs_in observations)" '1 2 3 4 5 6'
 	same "$(stored --store other)" "$(stored)"
 }
+
+@test "a retried GitLab job is another attempt, whether or not GitLab counts its retries" {
+	# job NUMBER RESULT [VARIABLE=VALUE]
+	job() {
+		echo "<testsuite><testcase name='a'>$2</testcase><testcase name='b'/></testsuite>" >"$1.xml"
+		env GITLAB_CI=true CI_PIPELINE_ID=5 CI_JOB_NAME=unit CI_COMMIT_REF_NAME=main CI_COMMIT_SHA=abc \
+			CI_JOB_URL="https://gitlab.example/o/r/-/jobs/$1" CI_JOB_STARTED_AT="2026-06-01T10:0$1:00Z" \
+			"${@:3}" fg-junit2tsv "$1.xml" >"$1.tsv"
+	}
+	counts() {
+		fg-stats --all --store "$1" | jq -rs 'map(select(.test) | "\(.failures)/\(.executions)/\(.same_code.retries)") | join(" ")'
+	}
+	job 1 '<failure message="x"/>'
+	job 2 ''
+	for file in 1 2 1 2; do fg-store add --store old "$file.tsv"; done
+	same "$(counts old)" '1/2/1 0/2/0'
+	fg-store add --store at-once 1.tsv 2.tsv 1.tsv
+	fg-store merge --store at-once old
+	same "$(counts at-once)" '1/2/1 0/2/0'
+	job 1 '<failure message="x"/>' CI_JOB_RETRY_COUNT=0
+	job 2 '' CI_JOB_RETRY_COUNT=1
+	for file in 2 1 2; do fg-store add --store new "$file.tsv"; done
+	same "$(counts new)" '1/2/1 0/2/0'
+	same "$(awk -F '\t' 'NR == 2 { print $4 }' 2.tsv)" 2
+}

@@ -53,3 +53,15 @@ void fg_github_repo_release(struct fg_github_repo *repo)
 	free(repo->owner);
 	fg_github_reply_release(&repo->reply);
 }
+
+bool fg_github_list_uncached(struct fg_github_repo *repo, char *path, const char *key, long cap)
+{
+	const char *cache = repo->client->cache;
+
+	repo->client->cache = NULL;
+	bool listed = fg_github_list(repo->client, path, key, cap, &repo->reply);
+
+	repo->client->cache = cache;
+	free(path);
+	return listed;
+}

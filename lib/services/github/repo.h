@@ -67,4 +67,10 @@ bool fg_github_compare(void *self, const char *good, const char *bad, struct fg_
 bool fg_github_find_pull_request(void *self, struct fg_commit *commit,
 				 struct fg_remote_error *error);
 
+/*
+ * fg_github_list() into the repository's reply, for a list that is not asked for twice and would
+ * only fill the ETag cache. It frees `path`.
+ */
+bool fg_github_list_uncached(struct fg_github_repo *repo, char *path, const char *key, long cap);
+
 #endif

@@ -61,7 +61,7 @@ void fg_row_encoder_release(struct fg_row_encoder *encoder);
 
 /*
  * Replaces the cached job of the last row by the job of `renamed`, a copy of that row with another
- * run id. Later rows of the same job are then encoded with the new id.
+ * run id or attempt. Later rows of the same job are then encoded with that.
  */
 struct fg_encoded_job *fg_row_reencode_job(struct fg_row_encoder *encoder,
 					   const struct fg_table *renamed);

@@ -6,6 +6,7 @@ on:
   workflow_dispatch:
 permissions:
   actions: read
+  checks: read
   contents: write
   issues: write
   pull-requests: write

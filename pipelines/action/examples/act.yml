@@ -11,6 +11,7 @@ on:
         type: boolean
 permissions:
   actions: read
+  checks: read
   contents: write
   issues: write
   pull-requests: write

@@ -2,7 +2,7 @@
 # Without apply, the digest only leads the job's summary.
 name: Flaky tests
 on: {schedule: [cron: '17 5 * * *'], workflow_dispatch: {}}
-permissions: {actions: read, contents: write, issues: write, pull-requests: write}
+permissions: {actions: read, checks: read, contents: write, issues: write, pull-requests: write}
 concurrency: flakeguard
 jobs:
   sweep:

@@ -1,6 +1,6 @@
 name: Flaky tests
 on: {schedule: [cron: '17 5 * * *'], workflow_dispatch: {}}
-permissions: {actions: read, contents: read, issues: read, pull-requests: read}
+permissions: {actions: read, checks: read, contents: read, issues: read, pull-requests: read}
 concurrency: flakeguard
 jobs:
   sweep:

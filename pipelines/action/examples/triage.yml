@@ -6,6 +6,7 @@ on:
   workflow_dispatch:
 permissions:
   actions: read
+  checks: read
   contents: read
   issues: write
   pull-requests: read

@@ -13,6 +13,10 @@ from .world import Artifact, Job, Run, World
 
 RUN_FILTERS = "actor branch event status created head_sha check_suite_id"
 DAY = 86400
+STOPS = {
+    "timeout": "The job has exceeded the maximum execution time of 5m0s",
+    "fail-fast": 'The strategy configuration was canceled because "test.linux" failed',
+    "push": "Canceling since a higher priority waiting request for ci-main exists"}
 
 
 def workflow_file(name: str) -> str:
@@ -33,7 +37,7 @@ def conclusion(run: Run, attempt: int) -> str | None:
     if run.status != "completed" and attempt == len(run.starts):
         return None
     found = {job.conclusion for job in run.jobs if job.attempt == attempt}
-    return next((word for word in ("failure", "timed_out", "cancelled", "success") if word in found), "startup_failure")
+    return next((word for word in ("failure", "cancelled", "success") if word in found), "startup_failure")
 
 
 def trimmed(world: World, shown: Json) -> Json:
@@ -177,6 +181,18 @@ def get_job(world: World, request: Request, number: str) -> Json:
     if int(number) not in world.jobs:
         raise not_found()
     return show_job(world, *world.jobs[int(number)])
+
+
+@route("GET /check-runs/#/annotations", "checks", PAGED)
+def list_annotations(world: World, request: Request, number: str) -> Reply:
+    if int(number) not in world.jobs:
+        raise not_found()
+    _, job = world.jobs[int(number)]
+    messages = [STOPS[job.stopped_by], "The operation was canceled."] if job.stopped_by else []
+    return paged(world, request, messages, lambda message: {
+        "path": ".github", "start_line": 1, "end_line": 1, "start_column": None, "end_column": None,
+        "annotation_level": "failure", "title": "", "message": message, "raw_details": "",
+        "blob_href": f"{world.html}/blob/main/.github"})
 
 
 @route("GET /actions/artifacts", "actions", PAGED + "name")

@@ -48,6 +48,8 @@ class Mishap(Where):
     artifact: str = "zip"  # one of FORMS
     log: bool = True  # false has expired
     conclusion: str = ""  # in place of what the tests imply
+    stopped_by: str = ""  # "timeout", "fail-fast" or "push": GitHub calls each "cancelled"
+    seconds: int = JOB_SECONDS
 
 
 @dataclass
@@ -133,10 +135,11 @@ def run_job(world: World, run: Run, recipe: Recipe, index: int, cell: str) -> No
     mishap = next((one for one in (Mishap(**fields) for fields in recipe.mishaps) if one.covers(*place)), Mishap())
     if mishap.artifact not in FORMS:
         raise Complaint(f"unknown form of artifact {mishap.artifact}")
-    conclusion = mishap.conclusion or ("failure" if any(result.message for result in results) else "success")
+    implied = "failure" if any(result.message for result in results) else "success"
+    conclusion = "cancelled" if mishap.stopped_by else mishap.conclusion or implied
     log = partial(outputs.log, results, started, conclusion == "failure") if mishap.log else None
     job = Job(world.new_id(), job_name(recipe, cell), attempt, conclusion if run.status == "completed" else None,
-              run.starts[-1], started, started + JOB_SECONDS, log)
+              run.starts[-1], started, started + mishap.seconds, log, stopped_by=mishap.stopped_by)
     add_job(world, run, job)
 
     @cache

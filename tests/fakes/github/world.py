@@ -25,7 +25,7 @@ class Settings:
     private: bool = False
     # Left out means none, as in a workflow.
     permissions: dict[str, str] = field(default_factory=lambda: {
-        "actions": "read", "contents": "write", "issues": "write", "pull_requests": "write"})
+        "actions": "read", "checks": "read", "contents": "write", "issues": "write", "pull_requests": "write"})
     has_issues: bool = True
     may_open_pulls: bool = True
     drops_labels: bool = False  # as for a user without push access
@@ -50,6 +50,7 @@ class Job:
     completed: int
     log: Callable[[], bytes] | None  # None once expired
     copied: bool = False  # listed under an attempt in which it did not run
+    stopped_by: str = ""  # a key of STOPS in actions.py
 
 
 @dataclass(eq=False)

@@ -2,6 +2,7 @@
 
 #include "services/github/actions/artifact_match.h"
 #include "services/github/actions/parse.h"
+#include "services/github/actions/timeouts.h"
 
 #include "base/map.h"
 
@@ -90,29 +91,21 @@ static bool list_runs(void *self, fg_time from, fg_time to, fg_ci_runs *runs,
 	return listed || fg_github_fail(&actions->repo->reply, error);
 }
 
-/* For a list that is not asked for twice, and would only fill the ETag cache. It frees `path`. */
-static bool list_uncached(struct fg_github_repo *repo, char *path, const char *key, long cap)
-{
-	const char *cache = repo->client->cache;
-
-	repo->client->cache = NULL;
-	bool listed = fg_github_list(repo->client, path, key, cap, &repo->reply);
-
-	repo->client->cache = cache;
-	free(path);
-	return listed;
-}
-
 static bool list_jobs(void *self, const struct fg_ci_run *run, fg_ci_jobs *jobs,
 		      struct fg_remote_error *error)
 {
 	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
 
-	if (!list_uncached(repo, fg_format("actions/runs/%s/jobs?filter=all", run->id.text), "jobs",
+	if (!fg_github_list_uncached(repo, fg_format("actions/runs/%s/jobs?filter=all", run->id.text), "jobs",
 			   LONG_MAX))
 		return fg_github_is_gone(&repo->reply) || fg_github_fail(&repo->reply, error);
+	size_t before = jobs->count;
+
 	fg_github_parse_jobs(repo->reply.json, jobs, &repo->arena);
-	return true;
+	if (fg_github_find_timeouts(self, jobs))
+		return true;
+	jobs->count = before;
+	return fg_github_fail(&repo->reply, error);
 }
 
 static bool list_artifacts(void *self, const struct fg_ci_run *run, fg_ci_artifacts *artifacts,
@@ -120,7 +113,7 @@ static bool list_artifacts(void *self, const struct fg_ci_run *run, fg_ci_artifa
 {
 	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
 
-	if (!list_uncached(repo, fg_format("actions/runs/%s/artifacts", run->id.text), "artifacts",
+	if (!fg_github_list_uncached(repo, fg_format("actions/runs/%s/artifacts", run->id.text), "artifacts",
 			   LONG_MAX))
 		return fg_github_is_gone(&repo->reply) || fg_github_fail(&repo->reply, error);
 	fg_github_parse_artifacts(repo->reply.json, artifacts, &repo->arena);
@@ -153,7 +146,7 @@ static void list_all_artifacts(void *self, long runs, fg_ci_artifacts *artifacts
 	long cap = pages * FG_GITHUB_PAGE_SIZE;
 
 	if (runs < MANY_RUNS || pages < 2 ||
-	    !list_uncached(repo, fg_strdup("actions/artifacts"), "artifacts", cap) ||
+	    !fg_github_list_uncached(repo, fg_strdup("actions/artifacts"), "artifacts", cap) ||
 	    repo->reply.total >= cap)
 		return;
 	fg_github_parse_artifacts(repo->reply.json, artifacts, &repo->arena);
