@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "io/jsonl.h"
+#include "records/mainline.h"
 #include "records/shard.h"
 
 #include <stdlib.h>
@@ -71,7 +72,8 @@ static bool read_shard(struct fg_shard *shard)
 	for (size_t i = 0; i < FG_LENGTH(shard_variables); i++) {
 		const struct shard_variables *names = &shard_variables[i];
 
-		/* GitLab numbers a matrix of platforms in the same way. Only a shard's name has it. */
+		/* GitLab numbers a matrix of platforms in the same way. Only a shard's name has it.
+		 */
 		if (*env("GITLAB_CI") && fg_equal(names->index, "CI_NODE_INDEX"))
 			continue;
 		if (fg_parse_count(env(names->index), &shard->index) &&
@@ -101,42 +103,66 @@ static void offer_with_shard(struct fg_ci_env_job *job, const char *name)
 	free(cell);
 }
 
-/* A pull request whose origin cannot be learnt is not trusted. */
-static bool github_fork(void)
+/* Code whose origin cannot be learnt is not trusted. A comment's event does not name it. */
+static bool github_fork(const char *name, const cJSON *event)
 {
-	bool pull_request = fg_starts_with(env("GITHUB_EVENT_NAME"), "pull_request");
-	const char *path = env("GITHUB_EVENT_PATH");
+	const char *ours = env("GITHUB_REPOSITORY");
 
-	if (!pull_request && !fg_equal(env("GITHUB_EVENT_NAME"), "workflow_run"))
-		return false;
-	cJSON *event = access(path, R_OK) ? NULL : fg_json_load(path);
-	bool ours = fg_json_is(event,
-			       pull_request ? "pull_request.head.repo.full_name"
-					    : "workflow_run.head_repository.full_name",
-			       env("GITHUB_REPOSITORY"));
+	if (fg_starts_with(name, "pull_request"))
+		return !fg_json_is(event, "pull_request.head.repo.full_name", ours);
+	if (fg_equal(name, "workflow_run"))
+		return !fg_json_is(event, "workflow_run.head_repository.full_name", ours) ||
+		       fg_event_hides_head(fg_json_text(event, "workflow_run.event"));
+	return fg_equal(name, "issue_comment");
+}
 
-	cJSON_Delete(event);
-	return !ours;
+/* Under workflow_run the variables describe the default branch, and the event the real head. */
+static void github_head(struct fg_ci_env_job *job, const char *name, const cJSON *event)
+{
+	if (fg_equal(name, "workflow_run") && *fg_json_text(event, "workflow_run.head_branch")) {
+		offer(job, FG_COL_EVENT, fg_json_text(event, "workflow_run.event"));
+		offer(job, FG_COL_BRANCH, fg_json_text(event, "workflow_run.head_branch"));
+		offer(job, FG_COL_COMMIT, fg_json_text(event, "workflow_run.head_sha"));
+	}
+	offer(job, FG_COL_EVENT, name);
+	if (fg_event_hides_head(name))
+		return;
+	offer_variable(job, FG_COL_BRANCH, "GITHUB_HEAD_REF");
+	offer_variable(job, FG_COL_BRANCH, "GITHUB_REF_NAME");
+	offer_variable(job, FG_COL_COMMIT, "GITHUB_SHA");
 }
 
 static void github(struct fg_ci_env_job *job)
 {
 	char *repository = fg_format("%s/%s", env("GITHUB_SERVER_URL"), env("GITHUB_REPOSITORY"));
+	const char *name = env("GITHUB_EVENT_NAME"), *path = env("GITHUB_EVENT_PATH");
+	cJSON *event = access(path, R_OK) ? NULL : fg_json_load(path);
 
 	offer_variable(job, FG_COL_REPO, "GITHUB_REPOSITORY");
 	offer_variable(job, FG_COL_WORKFLOW, "GITHUB_WORKFLOW");
 	offer_variable(job, FG_COL_RUN, "GITHUB_RUN_ID");
 	offer_variable(job, FG_COL_ATTEMPT, "GITHUB_RUN_ATTEMPT");
-	offer_variable(job, FG_COL_EVENT, "GITHUB_EVENT_NAME");
-	offer_variable(job, FG_COL_BRANCH, "GITHUB_HEAD_REF");
-	offer_variable(job, FG_COL_BRANCH, "GITHUB_REF_NAME");
-	offer_variable(job, FG_COL_COMMIT, "GITHUB_SHA");
 	offer_with_shard(job, env("GITHUB_JOB"));
+	github_head(job, name, event);
 	if (*env("GITHUB_SERVER_URL"))
 		offer_joined(job, FG_COL_URL, repository, "/actions/runs/", env("GITHUB_RUN_ID"));
-	if (github_fork())
+	if (github_fork(name, event))
 		offer(job, FG_COL_FORK, "1");
+	cJSON_Delete(event);
 	free(repository);
+}
+
+/* A train's own ref does not name its target, so the branch is spelt as GitHub spells a queue's. */
+static void gitlab_train(struct fg_ci_env_job *job)
+{
+	if (!fg_equal(env("CI_MERGE_REQUEST_EVENT_TYPE"), "merge_train"))
+		return;
+	char *base = fg_format("merge-train/%s", env("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"));
+
+	offer(job, FG_COL_EVENT, "merge_train");
+	offer_joined(job, FG_COL_BRANCH, base, "/pr-", env("CI_MERGE_REQUEST_IID"));
+	offer_variable(job, FG_COL_BRANCH, "CI_MERGE_REQUEST_TARGET_BRANCH_NAME");
+	free(base);
 }
 
 static void gitlab(struct fg_ci_env_job *job)
@@ -145,7 +171,9 @@ static void gitlab(struct fg_ci_env_job *job)
 	offer_variable(job, FG_COL_RUN, "CI_PIPELINE_ID");
 	offer_attempt(job, "CI_JOB_RETRY_COUNT");
 	offer_variable(job, FG_COL_TIME, "CI_JOB_STARTED_AT");
-	if (fg_equal(env("CI_PIPELINE_SOURCE"), "merge_request_event"))
+	gitlab_train(job);
+	if (fg_equal(env("CI_PIPELINE_SOURCE"), "merge_request_event") ||
+	    *env("CI_MERGE_REQUEST_IID"))
 		offer(job, FG_COL_EVENT, "pull_request");
 	offer_variable(job, FG_COL_EVENT, "CI_PIPELINE_SOURCE");
 	offer_variable(job, FG_COL_BRANCH, "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME");

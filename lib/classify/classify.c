@@ -47,13 +47,13 @@ static bool never_failed(struct classifier *c)
 	const struct fg_test_record *test = c->test;
 	long executions = test->counted.executions;
 
-	if (!executions) {
+	if (!executions && !test->unmerged.failing_runs) {
 		fg_why_add(&c->why, "It has no result that counts in the window.");
 		if (passed_on_rerun(test))
 			fg_why_flake(&c->why, test);
 		return conclude(c, FG_VERDICT_UNCLEAR, 0);
 	}
-	if (test->counted.failures || passed_on_rerun(test))
+	if (test->counted.failures || passed_on_rerun(test) || test->unmerged.failing_runs)
 		return false;
 	fg_why_add(&c->why, "It passed %ld of %ld time%s.", executions, executions,
 		   fg_plural(executions));
@@ -66,6 +66,8 @@ static bool never_failed(struct classifier *c)
  */
 static enum fg_verdict verdict_of_change(const struct fg_record_change *change)
 {
+	if (change->unmerged)
+		return FG_VERDICT_UNCLEAR;
 	if (!change->has_first_bad)
 		return change->scope.has_cells ? FG_VERDICT_PLATFORM_SPECIFIC : FG_VERDICT_BROKEN;
 	if (change->to == FG_CHANGE_TO_OFTEN)
@@ -126,7 +128,8 @@ static bool has_recovered(struct classifier *c)
 static bool is_flake(struct classifier *c)
 {
 	struct fg_test_record *test = c->test;
-	bool proved = passed_on_rerun(test) || test->flake.runs >= RUNS_THAT_PROVE_A_FLAKE;
+	bool proved = passed_on_rerun(test) || test->unmerged.failing_runs ||
+		      test->flake.runs >= RUNS_THAT_PROVE_A_FLAKE;
 	bool likely = test->flake.runs >= 2 && test->readings.flaky >= LIKELY;
 	bool chronic = test->flake.days >= c->settings->chronic_days && test->flake.commits > 1;
 	enum fg_verdict verdict = chronic ? FG_VERDICT_CHRONIC : FG_VERDICT_FLAKY;

@@ -71,6 +71,18 @@ void fg_why_change(struct fg_buf *why, const struct fg_record_change *change)
 {
 	const struct fg_record_counts *after = &change->after;
 
+	if (change->unmerged) {
+		fg_why_add(why, "Of late it has failed %ld of %ld times", after->failures,
+			   after->executions);
+		add_cells(why, &change->scope);
+		fg_buf_adds(
+			why,
+			", but only on changes that were not yet merged, which proves no break.");
+		fg_why_add(why, "A run of the mainline itself would tell.");
+		return;
+	}
+	if (*change->branch)
+		fg_why_add(why, "It is failing on %s.", change->branch);
 	if (change->has_first_bad) {
 		explain_onset(why, change);
 		return;
@@ -117,7 +129,14 @@ void fg_why_flake(struct fg_buf *why, const struct fg_test_record *test)
 	if (same->isolated)
 		fg_why_add(why, "Run alone, it passed on code that had failed %ld time%s.",
 			   same->isolated, fg_plural(same->isolated));
-	if (!same->retries && !same->commits && !same->other_branches && !same->isolated)
+	if (test->unmerged.failing_runs)
+		fg_why_add(why, "On other branches it failed in %ld of %ld runs.",
+			   test->unmerged.failing_runs, test->unmerged.runs);
+	if (test->unmerged.changes > 1)
+		fg_why_add(why,
+			   "It failed alike on %ld changes, which no one author's bug explains.",
+			   test->unmerged.changes);
+	else if (!same->retries && !same->commits && !same->other_branches && !same->isolated)
 		fg_why_add(why, "It keeps passing again after it fails.");
 	if (test->flake.days > 1)
 		fg_why_add(why, "This has gone on for %ld days.", test->flake.days);
@@ -127,7 +146,7 @@ void fg_why_clean(struct fg_buf *why, const struct fg_record_clean *clean)
 {
 	const double least = 0.001;
 
-	if (clean->runs)
+	if (clean->runs && clean->has_chance)
 		fg_why_add(
 			why,
 			"It has since passed %ld run%s in a row; its old rate gives that %s%s of the time.",
@@ -155,6 +174,11 @@ void fg_why_context(struct fg_buf *why, const struct fg_test_record *test)
 			why,
 			"%ld failure%s in incidents, when many tests failed at once, %s not count.",
 			in_incidents, fg_plural(in_incidents), in_incidents == 1 ? "does" : "do");
+	if (test->unmerged.unproved)
+		fg_why_add(
+			why,
+			"Not counted: %ld failure%s on unmerged changes, which may have been at fault.",
+			test->unmerged.unproved, fg_plural(test->unmerged.unproved));
 	if (test->gone && test->idle.runs)
 		fg_why_add(why, "It has not run in the last %ld runs.", test->idle.runs);
 }

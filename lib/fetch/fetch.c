@@ -86,6 +86,8 @@ static void copy_history(struct fg_fetch_session *session, const struct fg_quara
 	do {
 		session->hints.changed = false;
 		fg_fetch_required(session);
+		if (fg_fetch_fall_back_on_changes(session))
+			fg_fetch_required(session);
 		if (may_start_step(session) && state->sampling_due)
 			fg_fetch_sample_cells(session);
 		if (may_start_step(session) && state->sampling_due) {

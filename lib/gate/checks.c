@@ -137,7 +137,7 @@ static bool would_be_released(struct fg_candidate *c)
 
 static bool too_few_runs(struct fg_candidate *c)
 {
-	long runs = c->test->runs;
+	long runs = c->test->runs + c->test->unmerged.runs;
 
 	return c->rests_on_verdict && runs < c->settings->min_runs &&
 	       fg_candidate_decide(c, FG_ACTION_REVIEW, FG_REASON_MIN_RUNS,

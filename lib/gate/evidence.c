@@ -63,7 +63,8 @@ bool fg_gate_is_idle(const struct fg_test_record *test, long stale_days)
 long fg_gate_failures(const struct fg_test_record *test)
 {
 	return FG_MAX(test->counted.failing_runs, test->same_code.retries) +
-	       test->same_code.other_branches + test->same_code.isolated;
+	       test->same_code.other_branches + test->same_code.isolated +
+	       test->unmerged.failing_runs;
 }
 
 long fg_gate_days_between(fg_time then, fg_time now)

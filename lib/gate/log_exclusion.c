@@ -14,10 +14,8 @@ fg_time fg_gate_log_time(const struct fg_record *record)
 /* A log that came without a manifest has no branch, and is taken to be the mainline's. */
 static bool is_on_mainline(const struct fg_triage *triage, const struct fg_log_record *log)
 {
-	if (fg_starts_with(log->event, "pull_request"))
-		return false;
-	return !*log->job.branch ||
-	       fg_mainline_matches(triage ? triage->branch : NULL, log->job.branch);
+	return fg_run_kind_of(triage ? triage->branch : NULL, log->event, log->job.branch) ==
+	       FG_RUN_MAINLINE;
 }
 
 bool fg_gate_log_counts(const struct fg_triage *triage, const struct fg_log_record *log)

@@ -40,7 +40,9 @@ static bool may_be_caused_by_the_change(const struct fg_screen_test *screen, con
 	for (size_t i = 0; i < screen->flags.count; i++)
 		if (!FG_EQUALS_ANY(screen->flags.items[i], "no_history", "no_changes"))
 			return true;
-	return screen->red && !fg_mainline_matches(mainline, screen->job.branch);
+	return screen->red &&
+	       (!*screen->job.branch ||
+		fg_run_kind_of(mainline, screen->job.event, screen->job.branch) != FG_RUN_MAINLINE);
 }
 
 enum fg_reason fg_gate_screen_exclusion(const struct fg_screen_test *screen, const char *mainline,

@@ -1,27 +1,52 @@
 /*
- * Which branch is the mainline: the one whose failures are the project's own, and not those of a
- * change under review. The statistics, the gate and fg-fetch all ask here, so that they agree.
+ * What a run tested: a mainline, whose failures are the project's own, or a change that is not yet
+ * merged. The statistics, the screen, the gate and fg-fetch all ask here, so that they agree.
+ *
+ * `mainlines` is the setting `branch`: names or globs, with commas or spaces between them. NULL or
+ * "" stands for main and master.
  */
 #ifndef FG_RECORDS_MAINLINE_H
 #define FG_RECORDS_MAINLINE_H
 
 #include "base/map.h"
 
+enum fg_run_kind {
+	FG_RUN_MAINLINE, /* a mainline itself; so is a run that names no branch */
+	FG_RUN_QUEUE,	 /* changes on top of a mainline, in its merge queue or merge train */
+	FG_RUN_CHANGE,	 /* a pull request, or a run that does not say whose code it tested */
+	FG_RUN_BRANCH,	 /* some other branch, or its queue */
+};
+
 /* A pointer into `branch`, past any "refs/heads/". */
 const char *fg_branch_short_name(const char *branch);
 
-/*
- * The mainline's name: `configured` (the setting `branch`) unless it is NULL; else main or master,
- * if it is among the keys of `branches`; else `fallback`, such as the busiest branch. The result is
- * a constant, or points into one of those two arguments.
- */
-const char *fg_mainline_choose(const char *configured, const struct fg_map *branches,
-			       const char *fallback);
+bool fg_mainline_matches(const char *mainlines, const char *branch);
+enum fg_run_kind fg_run_kind_of(const char *mainlines, const char *event, const char *branch);
+
+/* Whether GitHub reports the default branch for this event, whatever code the job checked out. */
+bool fg_event_hides_head(const char *event);
+
+/* The number of the pull request that a name such as "refs/pull/7/merge" holds, or else 0. */
+long fg_branch_pull_request(const char *branch);
+
+struct fg_branch_runs {
+	long own, queued, pull_requests;
+};
+
+/* Chooses the mainline from the runs that there are. Zero it, add every run, and ask. */
+struct fg_mainline_vote {
+	struct fg_map branches;
+	FG_ARRAY(struct fg_branch_runs) by_branch;
+	long runs;
+};
+
+void fg_mainline_vote_add(struct fg_mainline_vote *vote, const char *event, const char *branch);
 
 /*
- * Whether `branch` is the mainline. If the caller could not learn the mainline's name, it passes
- * NULL or "", and then either main or master is taken for it.
+ * Main or master, if it or its queue has runs; else `fallback` unless that is NULL; else the
+ * busiest branch that could be a mainline, or "". The result may point into the vote.
  */
-bool fg_mainline_matches(const char *mainline, const char *branch);
+const char *fg_mainline_vote_result(const struct fg_mainline_vote *vote, const char *fallback);
+void fg_mainline_vote_release(struct fg_mainline_vote *vote);
 
 #endif

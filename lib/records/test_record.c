@@ -77,6 +77,13 @@ static const struct fg_schema same_code_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_record_same_code, other_branches, COUNT, REQUIRED) },
 	{ FG_KEY(struct fg_record_same_code, isolated, COUNT, REQUIRED) });
 
+static const struct fg_schema unmerged_schema = FG_SCHEMA(
+	struct fg_record_unmerged,
+	{ FG_KEY(struct fg_record_unmerged, changes, COUNT, ALWAYS) },
+	{ FG_KEY(struct fg_record_unmerged, runs, COUNT, ALWAYS) },
+	{ FG_KEY(struct fg_record_unmerged, failing_runs, COUNT, ALWAYS) },
+	{ FG_KEY(struct fg_record_unmerged, unproved, COUNT, ALWAYS) });
+
 static const struct fg_schema red_runs_schema = FG_SCHEMA(
 	struct fg_record_red_runs,
 	{ FG_KEY(struct fg_record_red_runs, total, COUNT, ALWAYS) },
@@ -118,7 +125,9 @@ static const struct fg_schema change_schema = FG_SCHEMA(
 	  .schema = &fg_record_place_schema },
 	{ FG_KEY_HAS(struct fg_record_change, latest_bad, OBJECT),
 	  .schema = &fg_record_place_schema },
-	{ FG_KEY_HAS(struct fg_record_change, commit_had_passed, FLAG) });
+	{ FG_KEY_HAS(struct fg_record_change, commit_had_passed, FLAG) },
+	{ FG_KEY(struct fg_record_change, unmerged, FLAG, OPTIONAL) },
+	{ FG_KEY(struct fg_record_change, branch, TEXT, OPTIONAL) });
 
 static const struct fg_schema concentration_schema = FG_SCHEMA(
 	struct fg_record_concentration,
@@ -188,6 +197,7 @@ const struct fg_schema fg_evidence_schema = FG_SCHEMA(
 	  .schema = &fg_record_place_schema },
 	{ FG_KEY_HAS(struct fg_test_record, last_run, OBJECT), .schema = &fg_record_place_schema },
 	{ FG_KEY(struct fg_test_record, same_code, OBJECT, REQUIRED), .schema = &same_code_schema },
+	{ FG_KEY_HAS(struct fg_test_record, unmerged, OBJECT), .schema = &unmerged_schema },
 	{ FG_KEY(struct fg_test_record, red_runs, OBJECT, ALWAYS), .schema = &red_runs_schema },
 	{ FG_KEY(struct fg_test_record, by_cell, OBJECTS, REQUIRED), .schema = &cell_schema },
 	{ FG_KEY(struct fg_test_record, by_commit, OBJECTS, ALWAYS), .schema = &commit_schema },

@@ -65,6 +65,13 @@ struct fg_record_same_code {
 	long retries, commits, other_branches, isolated;
 };
 
+/* Its failures on changes that were not yet merged. */
+struct fg_record_unmerged {
+	long changes;		 /* on how many it had a failure that is evidence */
+	long runs, failing_runs; /* the evidence from branches that no other count holds */
+	long unproved;		 /* failures that are left out, as they may be an author's bug */
+};
+
 /* The runs that the test turned red. */
 struct fg_record_red_runs {
 	long total, recent, alone;
@@ -99,6 +106,8 @@ struct fg_record_change {
 	struct fg_record_counts after, before;
 	struct fg_record_place first_bad, last_good, latest_bad;
 	bool commit_had_passed;
+	bool unmerged;	    /* no mainline itself has failed since */
+	const char *branch; /* which one has, if several are named */
 };
 
 /* The cells in which the test's failures gather. */
@@ -181,10 +190,11 @@ struct fg_test_record {
 
 	/* From fg-stats: the evidence, which leaves incidents out. */
 	bool has_first_failure, has_last_failure, has_last_run;
-	bool has_change, has_concentration, has_streak, has_idle, has_together;
+	bool has_change, has_concentration, has_streak, has_idle, has_together, has_unmerged;
 	struct fg_record_counts counted;
 	struct fg_record_place first_failure, last_failure, last_run;
 	struct fg_record_same_code same_code;
+	struct fg_record_unmerged unmerged;
 	struct fg_record_red_runs red_runs;
 	FG_LIST(struct fg_record_signature) signatures;
 	struct fg_record_readings readings;

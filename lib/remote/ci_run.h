@@ -94,7 +94,7 @@ struct fg_ci_run {
 
 	/* The rest belongs to lib/fetch, and a source leaves it zero. */
 	bool untrusted;	   /* it may have run a fork's code, so it never counts as evidence */
-	bool mainline;	   /* it tested the main branch itself; see records/mainline.h */
+	bool mainline;	   /* it counts towards the mainline; see fetch/steps/run_list.c */
 	bool newest;	   /* of its workflow's runs on the mainline */
 	bool newly_listed; /* its artifacts were listed in this fetch, not loaded from the store */
 	bool complete;	   /* every required file is here; see fetch/steps/required.c */

@@ -126,7 +126,8 @@ void fg_analysis_for_each_test(struct fg_analysis *analysis, fg_analysis_step *s
 void fg_analysis_build_timeline(struct fg_analysis *analysis, struct fg_analysis_worker *worker,
 				uint32_t test)
 {
-	fg_timeline_build(&worker->timeline, test, !fg_analysis_is_quarantined(analysis, test));
+	fg_timeline_build_evidence(&worker->timeline, test,
+				   !fg_analysis_is_quarantined(analysis, test));
 }
 
 void fg_analysis_scan_test(struct fg_analysis *analysis, struct fg_analysis_worker *worker,
@@ -191,7 +192,8 @@ void fg_analysis_assess_test(struct fg_analysis *analysis, struct fg_analysis_wo
 		return;
 	else
 		fg_timeline_build_partial(timeline, test, true);
-	bool failed = fg_summary_add(&worker->summary, timeline) || timeline->rerun_passes.count;
+	bool failed = fg_summary_add(&worker->summary, timeline) ||
+		      fg_timeline_has_other_evidence(timeline);
 
 	if (!failed && !quarantined && !(all && timeline->window < timeline->cell_runs.count))
 		return;

@@ -18,10 +18,10 @@ struct run {
 };
 
 struct job {
-	const char *workflow, *cell, *branch;
+	const char *workflow, *cell, *branch, *event;
 	uint32_t run;
 	fg_time time, run_began;
-	bool passed, has_log, in_pull_request;
+	bool passed, has_log;
 };
 
 struct manifest {
@@ -48,7 +48,7 @@ static void add_row(struct manifest *manifest, const struct fg_table *row)
 		.time = fg_row_time(row),
 		.passed = fg_equal(row->values[FG_COL_CONCLUSION].text, "success"),
 		.has_log = row->values[FG_COL_LOG].length > 0,
-		.in_pull_request = fg_starts_with(row->values[FG_COL_EVENT].text, "pull_request"),
+		.event = copy_value(manifest, row, FG_COL_EVENT),
 	};
 
 	if (job.run == manifest->runs.count)
@@ -103,7 +103,8 @@ static void add_mainline_jobs(struct manifest *manifest)
 
 	for (size_t i = 0; i < manifest->jobs.count; i++) {
 		jobs[i].run_began = manifest->runs.items[jobs[i].run].began;
-		if (!jobs[i].in_pull_request && fg_mainline_matches(triage->branch, jobs[i].branch))
+		if (*jobs[i].branch && fg_run_kind_of(triage->branch, jobs[i].event,
+						      jobs[i].branch) == FG_RUN_MAINLINE)
 			jobs[kept++] = jobs[i];
 	}
 	fg_sort(jobs, kept, sizeof(*jobs), by_cell_and_time);

@@ -77,49 +77,80 @@ static int newest_first(const void *left, const void *right)
 					: fg_natural_compare(b->id.text, a->id.text);
 }
 
-static bool tests_its_branch(const struct fg_ci_run *run)
-{
-	return !run->untrusted && !run->pull_request;
-}
-
 /* Where fg-stats would fall back on the busiest branch, the project's default is used. */
 static const char *choose_mainline(const fg_ci_runs *runs, const char *configured,
 				   const char *default_branch)
 {
-	struct fg_map branches = { 0 };
+	struct fg_mainline_vote vote = { 0 };
 
+	if (configured && *configured)
+		return configured;
 	for (size_t i = 0; i < runs->count; i++)
-		if (tests_its_branch(&runs->items[i]))
-			fg_map_adds(&branches, runs->items[i].branch);
-	const char *mainline = fg_mainline_choose(configured && *configured ? configured : NULL,
-						  &branches, default_branch);
+		if (!runs->items[i].untrusted)
+			fg_mainline_vote_add(&vote, runs->items[i].event, runs->items[i].branch);
+	const char *mainline = fg_mainline_vote_result(&vote, default_branch);
 
-	fg_map_release(&branches);
+	fg_mainline_vote_release(&vote);
 	return mainline;
 }
 
-/* Later stages see only the branch's name, which must not make a run pass for the mainline's. */
+/* A row with no branch would be the mainline's, and one with its name would look so to a person. */
 static void disambiguate_branch(struct fg_ci_run *run, const char *mainline, struct fg_arena *arena)
 {
 	if (!*run->branch)
 		run->branch = "(unknown)";
 	else if (run->pull_request && !run->untrusted &&
-		 (fg_equal(run->branch, mainline) || fg_mainline_matches(NULL, run->branch)))
+		 (fg_mainline_matches(mainline, run->branch) ||
+		  fg_mainline_matches(NULL, run->branch)))
 		run->branch = fg_arena_format(arena, "pull/%s", run->branch);
 }
 
-static void mark_mainline(fg_ci_runs *runs, const char *mainline, struct fg_arena *arena)
+static void mark_newest(fg_ci_runs *runs)
 {
 	struct fg_map workflows = { 0 };
 
+	for (size_t i = 0; i < runs->count; i++)
+		runs->items[i].newest = runs->items[i].mainline &&
+					fg_map_adds_new(&workflows, runs->items[i].workflow);
+	fg_map_release(&workflows);
+}
+
+/* A log from the merge queue shows nothing by itself, so a fetch of logs passes over those runs. */
+static void mark_mainline(struct fg_fetch_session *session, const char *mainline)
+{
+	for (size_t i = 0; i < session->runs.count; i++) {
+		struct fg_ci_run *run = &session->runs.items[i];
+
+		disambiguate_branch(run, mainline, &session->arena);
+		enum fg_run_kind kind = fg_run_kind_of(mainline, run->event, run->branch);
+
+		run->mainline =
+			!run->untrusted && (kind == FG_RUN_MAINLINE ||
+					    (kind == FG_RUN_QUEUE && !session->settings->logs));
+	}
+	mark_newest(&session->runs);
+}
+
+bool fg_fetch_fall_back_on_changes(struct fg_fetch_session *session)
+{
+	const char *named = session->settings->branch;
+	fg_ci_runs *runs = &session->runs;
+	bool any = false;
+
+	for (size_t i = 0; i < runs->count; i++)
+		if (runs->items[i].mainline &&
+		    fg_fetch_hint(&session->hints, &runs->items[i], FG_HINT_WORKFLOW, "")
+			    .has_reports)
+			return false;
 	for (size_t i = 0; i < runs->count; i++) {
 		struct fg_ci_run *run = &runs->items[i];
 
-		disambiguate_branch(run, mainline, arena);
-		run->mainline = tests_its_branch(run) && fg_equal(run->branch, mainline);
-		run->newest = run->mainline && fg_map_adds_new(&workflows, run->workflow);
+		if (!run->mainline && !run->untrusted &&
+		    (run->pull_request || run->indirect || !named || !*named))
+			any = run->mainline = true;
 	}
-	fg_map_release(&workflows);
+	mark_newest(runs);
+	return any;
 }
 
 bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_branch)
@@ -139,7 +170,6 @@ bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_br
 		fg_fetch_warn(session, NULL,
 			      "every run came from a fork or an untrusted event; see --forks");
 	FG_SORT(*runs, newest_first);
-	mark_mainline(runs, choose_mainline(runs, settings->branch, default_branch),
-		      &session->arena);
+	mark_mainline(session, choose_mainline(runs, settings->branch, default_branch));
 	return listed;
 }

@@ -19,6 +19,12 @@
  */
 bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_branch);
 
+/*
+ * If no workflow of the mainline has left a report, the project tests only its changes, and
+ * fg-stats will go by those. This then marks them as `mainline`, and returns whether it marked any.
+ */
+bool fg_fetch_fall_back_on_changes(struct fg_fetch_session *session);
+
 /* required.c */
 
 /* Sets `complete` in every run. After a stop, it still finds those that were complete before. */

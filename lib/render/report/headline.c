@@ -112,12 +112,25 @@ static void add_period(struct fg_buf *out, fg_time first, fg_time last)
 		fg_buf_addf(out, " to %s", fg_date_text(last).text);
 }
 
+static void add_branch(struct fg_buf *out, const cJSON *summary)
+{
+	const char *branch = fg_json_text(summary, "branch");
+	long queued = fg_json_count(summary, "queue_runs");
+
+	if (fg_json_count(summary, "change_runs"))
+		add_part(out, "", "unmerged changes only");
+	else if (queued && queued == fg_json_count(summary, "runs.total"))
+		add_part(out, *branch ? "merge queue of " : "", *branch ? branch : "merge queue");
+	else
+		add_part(out, queued ? "merge queue and branch " : "branch ", branch);
+}
+
 static void add_scope(struct fg_buf *out, const cJSON *summary)
 {
 	long cells = fg_json_count(summary, "cells");
 
 	add_part(out, "", fg_json_text(summary, "repo"));
-	add_part(out, "branch ", fg_json_text(summary, "branch"));
+	add_branch(out, summary);
 	add_period(out, fg_json_time(summary, "first_run.time"),
 		   fg_json_time(summary, "last_run.time"));
 	if (cells > 1)

@@ -3,6 +3,7 @@
 #include "base/glob.h"
 #include "stats/history/failure_modes.h"
 #include "stats/history/shards.h"
+#include "stats/timeline/timeline.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -22,14 +23,29 @@ static bool is_earlier(const struct fg_past_runs *past, const struct fg_job *job
 		 (!*branch || !*ours || fg_equal(branch, ours)));
 }
 
-static bool on_mainline(const struct fg_past_runs *past, const struct fg_job *job)
+static const struct fg_run *run_of(const struct fg_past_runs *past, const struct fg_job *job)
 {
-	return past->history.runs.items[job->run].mainline;
+	return &past->history.runs.items[job->run];
 }
 
+/* A job that passed in the merge queue is as good as the mainline's, which its code then became. */
 bool fg_past_runs_is_mainline_job(const struct fg_past_runs *past, const struct fg_job *job)
 {
-	return is_earlier(past, job) && on_mainline(past, job);
+	enum fg_run_kind kind = run_of(past, job)->kind;
+
+	return is_earlier(past, job) &&
+	       (kind == FG_RUN_MAINLINE ||
+		(kind == FG_RUN_QUEUE && (!job->has_failure || job->conclusion == FG_JOB_GREEN)));
+}
+
+/* Whether the job tested some other change than this run does. */
+static bool is_elsewhere(const struct fg_past_runs *past, const struct fg_job *job)
+{
+	long ours = fg_branch_pull_request(past->run->job[FG_COL_BRANCH]);
+
+	return run_of(past, job)->kind != FG_RUN_MAINLINE && *past->run->job[FG_COL_BRANCH] &&
+	       !same_as_run(past, job, FG_COL_BRANCH) && !same_as_run(past, job, FG_COL_COMMIT) &&
+	       (!ours || ours != fg_branch_pull_request(job->text[FG_COL_BRANCH]));
 }
 
 static bool is_before_change(const struct fg_past_runs *past, const struct fg_job *job)
@@ -42,16 +58,21 @@ void fg_past_runs_finish(struct fg_past_runs *past)
 	struct fg_history *history = &past->history;
 
 	fg_history_arrange(history);
-	for (size_t i = 0; i < history->jobs.count && !past->known; i++)
-		past->known = history->jobs.items[i].rows &&
-			      is_before_change(past, &history->jobs.items[i]);
+	for (size_t i = 0; i < history->jobs.count && !past->has_mainline; i++) {
+		const struct fg_job *job = &history->jobs.items[i];
+
+		past->has_mainline = job->rows && is_before_change(past, job);
+		past->known |=
+			past->has_mainline || (history->only_changes && job->rows &&
+					       is_earlier(past, job) && is_elsewhere(past, job));
+	}
 }
 
 /* One past result of a test. Lists of them are sorted by `cell_key`, and then by run. */
 struct entry {
 	const struct fg_job *job;
 	struct fg_result result;
-	uint32_t cell_key;
+	uint64_t cell_key; /* its cell, and which mainline it is on, if any */
 };
 
 typedef FG_ARRAY(struct entry) entry_list;
@@ -62,6 +83,15 @@ static int compare_entries(const void *left, const void *right)
 
 	return a->cell_key != b->cell_key ? FG_COMPARE(a->cell_key, b->cell_key)
 					  : FG_COMPARE(a->job->run, b->job->run);
+}
+
+/* Each mainline has streaks of its own, and so has the merge queue. */
+static uint64_t cell_key(const struct fg_past_runs *past, const struct fg_job *job, uint32_t cell)
+{
+	const struct fg_run *run = run_of(past, job);
+	uint64_t line = run->kind == FG_RUN_MAINLINE ? run->line + 2 : run->kind == FG_RUN_QUEUE;
+
+	return line << 32 | cell;
 }
 
 static entry_list entries_of(const struct fg_past_runs *past, const char *name)
@@ -76,7 +106,8 @@ static entry_list entries_of(const struct fg_past_runs *past, const char *name)
 		const struct fg_job *job = &history->jobs.items[result.job];
 
 		if (result.status != FG_SKIP && !result.isolated && is_earlier(past, job))
-			FG_PUSH(entries, (struct entry){ job, result, job->cell });
+			FG_PUSH(entries,
+				(struct entry){ job, result, cell_key(past, job, job->cell) });
 	}
 	FG_SORT(entries, compare_entries);
 	return entries;
@@ -132,38 +163,71 @@ static struct cell_run next_cell_run(const struct fg_history *history, const ent
 	return cell_run;
 }
 
+/* Whether such a failure on somebody else's change is evidence; see stats/timeline/unmerged.h. */
+static bool flaked_on_other_changes(const struct fg_past_runs *past, const char *test,
+				    struct filter filter)
+{
+	const struct fg_history *history = &past->history;
+	uint32_t number = fg_map_finds(&history->test_names, test);
+	bool flaked = false;
+
+	if (number == FG_NONE)
+		return false;
+	struct fg_timeline timeline = fg_timeline_new(history, &fg_default_priors);
+
+	fg_timeline_build_evidence(&timeline, number, false);
+	for (size_t i = 0; i < timeline.cell_runs.count + timeline.branch_evidence.count; i++) {
+		bool counted = i < timeline.cell_runs.count;
+		const struct fg_cell_run *cell_run =
+			counted ? &timeline.cell_runs.items[i]
+				: &timeline.branch_evidence.items[i - timeline.cell_runs.count];
+		const struct fg_job *job = &history->jobs.items[cell_run->job];
+
+		if (!fg_cell_run_failed(cell_run) || !is_earlier(past, job) ||
+		    !is_elsewhere(past, job) ||
+		    (counted && !fg_cell_run_is_transient(&timeline, cell_run)))
+			continue;
+		for (uint32_t row = 0; row < cell_run->count; row++)
+			flaked |= failed_alike(history,
+					       timeline.test->results.items[cell_run->first + row],
+					       filter);
+	}
+	fg_timeline_release(&timeline);
+	return flaked;
+}
+
 /* A flake is a failure that passed a retry, or a streak of failures shorter than `max_streak`. */
 static bool has_flaked(const struct fg_past_runs *past, const char *test, struct filter filter,
 		       long max_streak)
 {
 	entry_list entries = entries_of(past, test);
 	bool flaked = false, in_streak = false;
-	uint32_t cell_key = FG_NONE;
+	uint64_t key = UINT64_MAX;
 	long streak = 0;
 
 	for (size_t at = 0; at < entries.count && !flaked;) {
 		struct cell_run cell_run = next_cell_run(&past->history, &entries, &at, filter);
 		const struct fg_job *job = cell_run.first->job;
-		bool before = is_before_change(past, job);
-		bool elsewhere = !on_mainline(past, job) && *past->run->job[FG_COL_BRANCH] &&
-				 !same_as_run(past, job, FG_COL_BRANCH) &&
-				 !same_as_run(past, job, FG_COL_COMMIT);
+		bool before =
+			run_of(past, job)->kind == FG_RUN_MAINLINE && is_before_change(past, job);
 
-		/* On another branch, only a pass in the same run shows that it was no bug. */
-		flaked = cell_run.failed_alike && cell_run.passed && (before || elsewhere);
+		/* On another branch, a pass in the same run shows that it was no bug. */
+		flaked = cell_run.failed_alike && cell_run.passed &&
+			 (before || is_elsewhere(past, job));
 		if (!before)
 			continue;
-		if (cell_run.passed || cell_run.first->cell_key != cell_key) {
+		if (cell_run.passed || cell_run.first->cell_key != key) {
 			flaked |= in_streak && streak < max_streak;
 			in_streak = false;
 			streak = 0;
 		}
-		cell_key = cell_run.first->cell_key;
+		key = cell_run.first->cell_key;
 		streak += !cell_run.passed;
 		in_streak |= cell_run.failed_alike;
 	}
 	free(entries.items);
-	return flaked || (in_streak && streak < max_streak);
+	return flaked || (in_streak && streak < max_streak) ||
+	       flaked_on_other_changes(past, test, filter);
 }
 
 bool fg_past_runs_flaked(const struct fg_past_runs *past, const char *test,
@@ -192,12 +256,12 @@ struct fg_quarantine_failure fg_past_runs_failure(const struct fg_past_runs *pas
 }
 
 /* Keeps only the cell's own results. If it has none, as after a rename, all cells count as one. */
-static void keep_cell(entry_list *entries, uint32_t cell)
+static void keep_cell(const struct fg_past_runs *past, entry_list *entries, uint32_t cell)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < entries->count; i++) {
-		entries->items[i].cell_key = 0;
+		entries->items[i].cell_key = cell_key(past, entries->items[i].job, 0);
 		if (entries->items[i].job->cell == cell)
 			entries->items[kept++] = entries->items[i];
 	}
@@ -208,21 +272,32 @@ static void keep_cell(entry_list *entries, uint32_t cell)
 
 long fg_past_runs_streak(const struct fg_past_runs *past, const char *test, const char *cell)
 {
+	enum { ABANDONED_DAYS = 14 };
 	entry_list entries = entries_of(past, test);
-	long mainline = 0, branch = 0;
+	long longest = 0, streak = 0;
+	double latest = 0;
 
-	keep_cell(&entries, fg_shards_cell_of(&past->history, cell));
+	keep_cell(past, &entries, fg_shards_cell_of(&past->history, cell));
+	for (size_t at = 0; at < entries.count; at++)
+		if (run_of(past, entries.items[at].job)->kind <= FG_RUN_QUEUE)
+			latest = FG_MAX(latest, run_of(past, entries.items[at].job)->day);
 	for (size_t at = 0; at < entries.count;) {
 		struct cell_run cell_run =
 			next_cell_run(&past->history, &entries, &at, (struct filter){ 0 });
+		const struct fg_run *run = run_of(past, cell_run.first->job);
+		bool is_last = at == entries.count ||
+			       entries.items[at].cell_key != cell_run.first->cell_key;
 
-		if (on_mainline(past, cell_run.first->job))
-			mainline = cell_run.passed ? 0 : mainline + 1;
-		else if (same_as_run(past, cell_run.first->job, FG_COL_BRANCH))
-			branch = cell_run.passed ? 0 : branch + 1;
+		if (run->kind <= FG_RUN_QUEUE ||
+		    same_as_run(past, cell_run.first->job, FG_COL_BRANCH))
+			streak = cell_run.passed ? 0 : streak + 1;
+		/* A release branch may be abandoned while it is red. */
+		if (is_last && (run->kind > FG_RUN_QUEUE || latest - run->day <= ABANDONED_DAYS))
+			longest = FG_MAX(longest, streak);
+		streak = is_last ? 0 : streak;
 	}
 	free(entries.items);
-	return FG_MAX(mainline, branch);
+	return longest;
 }
 
 static bool covers_a_shard(const struct fg_past_runs *past, const struct fg_quarantine_line *line,
@@ -263,7 +338,8 @@ struct fg_tally fg_past_runs_tally(const struct fg_past_runs *past, const char *
 	struct fg_tally tally = { 0 };
 
 	for (size_t i = 0; i < entries.count; i++)
-		if (is_before_change(past, entries.items[i].job))
+		if (run_of(past, entries.items[i].job)->kind <= FG_RUN_QUEUE &&
+		    !same_as_run(past, entries.items[i].job, FG_COL_COMMIT))
 			fg_tally_add(&tally,
 				     (struct fg_tally){
 					     1, fg_result_is_failure(entries.items[i].result) });

@@ -19,7 +19,8 @@
 struct fg_past_runs {
 	struct fg_history history;
 	const struct fg_run_results *run;
-	bool known; /* the history has some run from before the change */
+	bool has_mainline; /* the history has some run from before the change */
+	bool known;	   /* that, or it has nothing but changes, and some are other people's */
 };
 
 void fg_past_runs_finish(struct fg_past_runs *past);
@@ -29,8 +30,8 @@ bool fg_past_runs_is_mainline_job(const struct fg_past_runs *past, const struct 
 
 /*
  * Whether the test has flaked with this failure; NULL stands for any failure. Before the change,
- * any failure counts that was not one of `max_streak` or more in a row. On other people's branches,
- * one counts only if the test also passed in the same run.
+ * any failure counts that was not one of `max_streak` or more in a row. On other people's changes,
+ * one counts if the test also passed in the same run, or has failed alike on unrelated changes.
  */
 bool fg_past_runs_flaked(const struct fg_past_runs *past, const char *test,
 			 const struct fg_reported_failure *failure, long max_streak);
@@ -44,7 +45,7 @@ struct fg_quarantine_failure fg_past_runs_failure(const struct fg_past_runs *pas
 
 /*
  * In how many of the latest runs in a row the test failed in that matrix cell, not counting this
- * run. It is the longer of the streaks on the mainline and on this branch.
+ * run. It is the longest of the streaks on each mainline, in the queue and on this branch.
  */
 long fg_past_runs_streak(const struct fg_past_runs *past, const char *test, const char *cell);
 

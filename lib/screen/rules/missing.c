@@ -144,7 +144,8 @@ void fg_missing_find(struct fg_screening *screening)
 	const struct fg_run_results *run = &screening->run;
 	struct search search = { screening, .whole = is_whole_suite(screening) };
 
-	if (!screening->past.known || (screening->change.known && !screening->change.paths.count))
+	if (!screening->past.has_mainline ||
+	    (screening->change.known && !screening->change.paths.count))
 		return;
 	for (uint32_t number = 0; number < fg_map_count(&run->cells); number++) {
 		/*
@@ -195,7 +196,7 @@ const char *fg_missing_skipped_after_failure(struct fg_screening *screening)
 	const struct fg_run_results *run = &screening->run;
 	const char *found = NULL;
 
-	if (!run->skips.count || !screening->past.known)
+	if (!run->skips.count || !screening->past.has_mainline)
 		return NULL;
 	/* A run that is red needs no second reason, and may have thousands of failures. */
 	if (fg_screening_has_red(screening))

@@ -95,7 +95,7 @@ static void check_missing(struct fg_screening *screening)
 	if (screening->summary.problems.count)
 		return;
 	fg_missing_find(screening);
-	if (screening->settings.fail_on_missing && !screening->past.known)
+	if (screening->settings.fail_on_missing && !screening->past.has_mainline)
 		fg_screening_add_problem(
 			screening, FG_PROBLEM_NO_HISTORY,
 			"fail-on-missing needs a history (--store or --history) to "

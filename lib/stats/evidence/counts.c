@@ -95,9 +95,12 @@ static void set_latest_results(struct fg_record_cell *item, const struct fg_time
 
 	for (; at != FG_NONE && !fg_cell_run_failed(&cell_runs[at]); at = cell_runs[at].previous) {
 		fg_time time = timeline->history->runs.items[cell_runs[at].run].time;
+		/* A failure that was left out may have been the flake's all the same. */
+		bool clean = !cell_runs[at].inferred &&
+			     (!timeline->unproved || cell_runs[at].run > timeline->last_unproved);
 
-		item->clean += !cell_runs[at].inferred;
-		item->clean_listed += !cell_runs[at].inferred && time > listed_since;
+		item->clean += clean;
+		item->clean_listed += clean && time > listed_since;
 	}
 	item->has_clean_listed = listed_since != FG_NO_TIME && timeline->history->timed;
 	item->failed = at != FG_NONE;
@@ -224,6 +227,26 @@ static void set_same_code(struct fg_record_same_code *same, const struct fg_time
 	same->commits = count_flaky_commits(timeline);
 }
 
+static void set_unmerged(struct fg_test_record *record, const struct fg_timeline *timeline)
+{
+	struct fg_record_unmerged *unmerged = &record->unmerged;
+	uint32_t last = FG_NONE, last_failing = FG_NONE;
+
+	record->has_unmerged = timeline->unrelated || timeline->unproved;
+	unmerged->changes = timeline->unrelated;
+	unmerged->unproved = timeline->unproved;
+	for (size_t i = 0; i < timeline->branch_evidence.count; i++) {
+		const struct fg_cell_run *cell_run = &timeline->branch_evidence.items[i];
+
+		unmerged->runs += cell_run->run != last;
+		last = cell_run->run;
+		if (fg_cell_run_failed(cell_run) && last != last_failing) {
+			unmerged->failing_runs++;
+			last_failing = last;
+		}
+	}
+}
+
 static void set_red_runs(struct fg_record_red_runs *red, const struct fg_history *history,
 			 const run_totals *totals, struct fg_arena *arena)
 {
@@ -271,6 +294,7 @@ void fg_evidence_counts(struct fg_test_record *record, const struct fg_timeline 
 	record->strip = strip_of(&totals, arena);
 	set_first_and_last(record, timeline, arena);
 	set_same_code(&record->same_code, timeline, &totals);
+	set_unmerged(record, timeline);
 	set_red_runs(&record->red_runs, timeline->history, &totals, arena);
 	set_by_cell(record, timeline, listed_since, arena);
 	set_by_commit(record, timeline->history, &totals, arena);

@@ -1,4 +1,5 @@
 /* The parts of a test's record that come from the model, or that let a person check it. */
+#include "base/text.h"
 #include "math/odds.h"
 #include "stats/evidence/evidence.h"
 #include "stats/evidence/place.h"
@@ -71,6 +72,7 @@ static void set_change(struct fg_record_change *found, const struct fg_timeline 
 	const struct fg_history *history = timeline->history;
 	const char *commit = change->onset == FG_NONE ? "" : fg_run_commit(history, change->onset);
 	struct period before = { 0 }, after = { 0 };
+	const char *branch = NULL; /* the mainline on which it last failed since the onset */
 	bool commit_passed = false;
 
 	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
@@ -80,6 +82,9 @@ static void set_change(struct fg_record_change *found, const struct fg_timeline 
 		if (!fg_cell_run_counts(cell_run) || !fg_scope_has(&change->scope, cell_run->cell))
 			continue;
 		add_to_period(earlier ? &before : &after, cell_run);
+		if (!earlier && fg_cell_run_failed(cell_run) &&
+		    history->runs.items[cell_run->run].kind == FG_RUN_MAINLINE)
+			branch = history->runs.items[cell_run->run].first->text[FG_COL_BRANCH];
 		commit_passed |= earlier && cell_run->outcome != FG_CELL_ALL_FAILED && *commit &&
 				 fg_run_commit(history, cell_run->run) == commit;
 	}
@@ -87,6 +92,8 @@ static void set_change(struct fg_record_change *found, const struct fg_timeline 
 		assessment->broken >= assessment->risen ? FG_CHANGE_TO_ALWAYS : FG_CHANGE_TO_OFTEN;
 	found->scope = name_cells(&change->scope, timeline, arena);
 	found->after = after.counts;
+	found->unmerged = !branch && after.counts.failures;
+	found->branch = branch && !fg_equal(branch, history->window.branch) ? branch : "";
 	if (change->onset == FG_NONE)
 		return;
 	found->has_before = found->has_first_bad = found->has_last_good = true;

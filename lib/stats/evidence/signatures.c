@@ -135,6 +135,12 @@ static void count_all(struct counter *counter, const struct fg_timeline *timelin
 			add_failure(counter, rerun_pass->failure_mode, rerun_pass->run,
 				    PASSED_ON_RETRY);
 	}
+	for (size_t i = 0; i < timeline->branch_evidence.count; i++) {
+		const struct fg_cell_run *cell_run = &timeline->branch_evidence.items[i];
+
+		if (fg_cell_run_failed(cell_run))
+			add_failure(counter, cell_run->failure_mode, cell_run->run, PASSED_LATER);
+	}
 	FG_SORT(counter->list, commonest_first);
 }
 

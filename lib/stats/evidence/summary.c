@@ -67,6 +67,17 @@ void fg_summary_count_input(struct fg_summary *summary, const struct fg_history 
 			*history->failure_modes.items[i].message != '\0';
 }
 
+static void add_red_jobs(struct fg_summary *summary, const struct fg_timeline *timeline,
+			 const struct fg_cell_run *cell_run, uint32_t *last_red)
+{
+	if (cell_run->raw.failures &&
+	    mark_red_jobs(summary->red_jobs, &timeline->test->results.items[cell_run->first],
+			  cell_run->count)) {
+		summary->red_tests[cell_run->run] += cell_run->run != *last_red;
+		*last_red = cell_run->run;
+	}
+}
+
 bool fg_summary_add(struct fg_summary *summary, const struct fg_timeline *timeline)
 {
 	const struct fg_history *history = timeline->history;
@@ -78,17 +89,18 @@ bool fg_summary_add(struct fg_summary *summary, const struct fg_timeline *timeli
 		summary->red_tests = fg_alloc(history->runs.count, sizeof(*summary->red_tests));
 	}
 	for (size_t at = timeline->window; at < timeline->cell_runs.count; at++) {
-		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
-
-		fg_tally_add(&tally, cell_run->raw);
-		if (cell_run->raw.failures &&
-		    mark_red_jobs(summary->red_jobs,
-				  &timeline->test->results.items[cell_run->first],
-				  cell_run->count)) {
-			summary->red_tests[cell_run->run] += cell_run->run != last_red;
-			last_red = cell_run->run;
-		}
+		fg_tally_add(&tally, timeline->cell_runs.items[at].raw);
+		add_red_jobs(summary, timeline, &timeline->cell_runs.items[at], &last_red);
 	}
+	/* A failure that says nothing about its test has still turned its run red. */
+	for (size_t at = 0; at < timeline->branch_cell_runs.count; at++) {
+		const struct fg_cell_run *cell_run = &timeline->branch_cell_runs.items[at];
+
+		if (cell_run->run >= history->first_run &&
+		    history->runs.items[cell_run->run].mainline)
+			add_red_jobs(summary, timeline, cell_run, &last_red);
+	}
+	summary->counts[FG_SUMMARY_UNPROVED] += timeline->unproved;
 	summary->counts[FG_SUMMARY_EXECUTIONS] += tally.executions;
 	summary->counts[FG_SUMMARY_FAILURES] += tally.failures;
 	summary->counts[FG_SUMMARY_TESTS] += timeline->window < timeline->cell_runs.count;
@@ -149,7 +161,7 @@ void fg_summary_release(struct fg_summary *summary)
 struct job_totals {
 	struct fg_tally jobs, runs;
 	uint32_t first_run, last_run;
-	long cells, no_report, inferred;
+	long cells, no_report, inferred, queue_runs;
 };
 
 static struct job_totals total_jobs(const struct fg_history *history)
@@ -172,6 +184,8 @@ static struct job_totals total_jobs(const struct fg_history *history)
 		fg_tally_add(&totals.jobs, (struct fg_tally){ 1, red });
 		fg_tally_add(&totals.runs, (struct fg_tally){ job->run != totals.last_run,
 							      red && job->run != last_red });
+		totals.queue_runs += job->run != totals.last_run &&
+				     history->runs.items[job->run].kind == FG_RUN_QUEUE;
 		last_red = red ? job->run : last_red;
 		totals.first_run = FG_MIN(totals.first_run, job->run);
 		totals.last_run = job->run;
@@ -211,7 +225,9 @@ static void set_left_out(cJSON *record, const long *counts, const struct job_tot
 		{ "incidents", counts[FG_SUMMARY_INCIDENT_ROWS], "failures",
 		  "many tests failed together and then healed" },
 		{ "other_branches", counts[FG_SUMMARY_BRANCH_ROWS], "results",
-		  "they ran on other branches, where only a pass on retry counts" },
+		  "they ran on other branches, which enter no rate" },
+		{ "unproved", counts[FG_SUMMARY_UNPROVED], "failures",
+		  "they were on unmerged changes, and may be their authors' bugs" },
 		{ "before_window", counts[FG_SUMMARY_EARLIER_ROWS], "results",
 		  "they are older than the window" },
 		{ "after_as_of", counts[FG_SUMMARY_LATER_ROWS], "results",
@@ -293,6 +309,10 @@ cJSON *fg_summary_record(const struct fg_summary *summary, const struct fg_histo
 	fg_json_set_count(record, "failures", counts[FG_SUMMARY_FAILURES]);
 	set_pass_rate(record, "jobs", totals.jobs);
 	set_pass_rate(record, "runs", totals.runs);
+	if (totals.queue_runs)
+		fg_json_set_count(record, "queue_runs", totals.queue_runs);
+	if (history->only_changes)
+		fg_json_set_count(record, "change_runs", totals.runs.executions);
 	if (totals.inferred)
 		fg_json_set_count(record, "inferred_jobs", totals.inferred);
 	set_left_out(record, counts, &totals);

@@ -2,7 +2,7 @@
 #include "stats/history/history.h"
 
 #include "base/text.h"
-#include "records/mainline.h"
+#include "stats/history/branches.h"
 #include "stats/history/failure_modes.h"
 #include "stats/history/pack.h"
 #include "stats/history/shards.h"
@@ -119,33 +119,6 @@ static void order_runs_and_jobs(struct fg_history *history)
 	free(jobs);
 }
 
-static const char *branch_of(const struct fg_run *run)
-{
-	return run->first->text[FG_COL_BRANCH];
-}
-
-static const char *choose_mainline(const struct fg_history *history)
-{
-	struct fg_map branches = { 0 };
-	long *votes = fg_alloc(history->runs.count, sizeof(*votes)), most = 0;
-	const char *busiest = "";
-
-	for (size_t i = 0; i < history->runs.count; i++) {
-		const char *branch = branch_of(&history->runs.items[i]);
-		long count = ++votes[fg_map_adds(&branches, branch)];
-
-		if (count > most) {
-			most = count;
-			busiest = branch;
-		}
-	}
-	const char *mainline = fg_mainline_choose(history->window.branch, &branches, busiest);
-
-	fg_map_release(&branches);
-	free(votes);
-	return mainline;
-}
-
 /* Without times, the model's clock assumes so many mainline runs a day. */
 enum { ASSUMED_RUNS_PER_DAY = 2 };
 
@@ -157,43 +130,19 @@ static void place_window(struct fg_history *history)
 	if (window->as_of == FG_NO_TIME)
 		for (size_t i = 0; i < history->jobs.count; i++)
 			window->as_of = FG_MAX(window->as_of, history->jobs.items[i].time);
-	window->branch = choose_mainline(history);
+	for (uint32_t i = 0; i < history->runs.count && history->timed && window->days; i++)
+		if ((window->as_of - history->runs.items[i].time) / FG_DAY >= window->days)
+			history->first_run = i + 1;
+	fg_history_mark_branches(history);
 	for (uint32_t i = 0; i < history->runs.count; i++) {
 		struct fg_run *run = &history->runs.items[i];
 
-		run->mainline = !*branch_of(run) || fg_equal(branch_of(run), window->branch);
 		mainline_runs += run->mainline;
 		run->day = history->timed ? (double)run->time / FG_DAY
 					  : mainline_runs / ASSUMED_RUNS_PER_DAY;
-		if (history->timed && window->days &&
-		    (window->as_of - run->time) / FG_DAY >= window->days)
-			history->first_run = i + 1;
 	}
 	history->today = history->timed ? (double)window->as_of / FG_DAY
 					: mainline_runs / ASSUMED_RUNS_PER_DAY;
-}
-
-/* A branch that stays on an old commit for more runs than this has been reset to it. */
-enum { OLD_COMMIT_RUNS = 2 };
-
-/* Commits are numbered as they first appear, so a lower number than the tip's is an older one. */
-static void find_old_commits(struct fg_history *history)
-{
-	struct fg_map commits = { 0 };
-	uint32_t tip = 0, in_a_row = 0;
-
-	for (uint32_t i = 0; i < history->runs.count; i++) {
-		struct fg_run *run = &history->runs.items[i];
-
-		if (!run->mainline || !*fg_run_commit(history, i))
-			continue;
-		uint32_t commit = fg_map_adds(&commits, fg_run_commit(history, i));
-
-		in_a_row = commit < tip ? in_a_row + 1 : 0;
-		run->old_commit = in_a_row && in_a_row <= OLD_COMMIT_RUNS;
-		tip = run->old_commit ? tip : commit;
-	}
-	fg_map_release(&commits);
 }
 
 /*
@@ -286,7 +235,6 @@ void fg_history_arrange(struct fg_history *history)
 	fg_failure_modes_redact(history);
 	order_runs_and_jobs(history);
 	place_window(history);
-	find_old_commits(history);
 	if (history->infer_passes)
 		mark_inferred_jobs(history);
 	fg_pack_load_window(history);

@@ -15,6 +15,7 @@
 #define FG_STATS_HISTORY_HISTORY_H
 
 #include "base/map.h"
+#include "records/mainline.h"
 #include "records/observation.h"
 #include "records/shard.h"
 
@@ -55,7 +56,9 @@ struct fg_run {
 	fg_time time;		    /* of its earliest job */
 	double day;		    /* the model's clock, which works even without times */
 	uint32_t red_tests;	    /* how many tests turned it red; set by fg_summary_merge() */
-	bool mainline;
+	uint32_t line;		    /* the same for all runs of one mainline, or of one change */
+	enum fg_run_kind kind;
+	bool mainline;	 /* it counts towards the mainline: by its kind, or for `only_changes` */
 	bool old_commit; /* it ran on a commit that the mainline had already moved past */
 	bool reported;	 /* fg_job_lists_tests() holds for one of its jobs */
 	bool complete;	 /* and for all shards of that job's cell */
@@ -108,7 +111,7 @@ struct fg_test {
 /* Which runs are judged. fg_history_arrange() fills in the first two where they are left open. */
 struct fg_window {
 	fg_time as_of;	    /* its end; FG_NO_TIME for the time of the newest job */
-	const char *branch; /* the mainline; NULL to choose it from the data */
+	const char *branch; /* the mainlines; NULL to choose one from the data */
 	long days;	    /* its length; 0 for all history */
 	long recent_days;   /* how many of the last days count as recent */
 };
@@ -147,9 +150,11 @@ struct fg_history {
 	bool has_shards;
 	uint32_t *first_in_cell;	/* by cell: its job of the lowest rank */
 	uint32_t *cell_rank;		/* by cell: its place when they are sorted by name */
-	size_t inferred_jobs;		/* how many have `passes_inferred` */
-	double today;			/* the window's end, on the clock of a run's `day` */
-	bool timed, has_commits;	/* some job has a time, or a commit */
+	uint32_t lines;			/* how many values a run's `line` takes */
+	bool only_changes;	 /* no mainline or queue ran in the window, so all runs count */
+	size_t inferred_jobs;	 /* how many have `passes_inferred` */
+	double today;		 /* the window's end, on the clock of a run's `day` */
+	bool timed, has_commits; /* some job has a time, or a commit */
 };
 
 /* Adds a file of flakeguard-observations(5); "-" is standard input. Dies if it is malformed. */

@@ -43,7 +43,7 @@ void fg_onsets_find(struct fg_incident_membership *membership, const struct fg_t
 			FG_PUSH(membership->onsets,
 				onset_at(timeline, &timeline->cell_runs.items[i]));
 	for (size_t i = 0; i < timeline->branch_cell_runs.count; i++)
-		if (timeline->branch_cell_runs.items[i].outcome == FG_CELL_FAILED_AND_PASSED)
+		if (fg_cell_run_failed(&timeline->branch_cell_runs.items[i]))
 			FG_PUSH(membership->onsets,
 				(struct fg_onset){ timeline->branch_cell_runs.items[i].job,
 						   FG_NONE, true });
@@ -294,8 +294,8 @@ void fg_mass_failures_mark(const struct fg_mass_failures *found, struct fg_timel
 	for (size_t i = 0; i < timeline->branch_cell_runs.count; i++) {
 		const struct fg_cell_run *cell_run = &timeline->branch_cell_runs.items[i];
 
-		if (cell_run->outcome == FG_CELL_FAILED_AND_PASSED &&
-		    found->by_job[cell_run->job].is_mass_failure && !found->recurring[cell_run->run])
+		if (fg_cell_run_failed(cell_run) && found->by_job[cell_run->job].is_mass_failure &&
+		    !found->recurring[cell_run->run])
 			mark_rows(timeline, cell_run, true);
 	}
 }

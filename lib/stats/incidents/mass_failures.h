@@ -56,7 +56,7 @@ struct fg_mass_failures {
 	bool *recurring; /* by run */
 };
 
-/* Fills the test's `onsets`. Off the mainline only failures that passed on a retry are taken. */
+/* Fills the test's `onsets`. Off the mainline every failure is one. */
 void fg_onsets_find(struct fg_incident_membership *membership, const struct fg_timeline *timeline);
 
 /* `order` holds the numbers of all tests, sorted by name; `by_test` holds their onsets. */

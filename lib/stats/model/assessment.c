@@ -113,7 +113,7 @@ struct fg_assessment fg_assess(const struct fg_timeline *timeline, const struct 
 	struct fg_change_point rose = find_rise(workspace, timeline, flake_scope, posterior);
 
 	/* Otherwise the flake's series is the one that has just been inferred. */
-	if (flake_scope->has || timeline->rerun_passes.count) {
+	if (flake_scope->has || fg_timeline_has_other_evidence(timeline)) {
 		fg_series_build(&workspace->series, timeline, flake_scope, FG_SERIES_FOR_FLAKE);
 		posterior = fg_hmm_infer(&workspace->hmm, priors, &workspace->series, 1);
 	}

@@ -15,7 +15,7 @@
 enum fg_series_purpose {
 	FG_SERIES_FOR_RISE,  /* just the test's own results on the mainline */
 	FG_SERIES_FOR_BREAK, /* also mass failures that have not ended, which may be breaks */
-	FG_SERIES_FOR_FLAKE, /* as for a rise, and also the timeline's `rerun_passes` */
+	FG_SERIES_FOR_FLAKE, /* as for a rise, and also the timeline's evidence from elsewhere */
 };
 
 /* Replaces what the series held. */

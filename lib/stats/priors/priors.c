@@ -68,6 +68,12 @@ const struct fg_priors fg_default_priors = {
 	.retire_runs = 6,
 	.retire_gaps = 4,
 
+	.bug_chance = 0.05,
+	.bug_days = 3,
+	.bug_changes = 5,
+	.min_bug_days = 0.5,
+	.proving_episodes = 3,
+
 	.incident_size = 10,
 	.small_incident_size = 5,
 	.small_incident_share = 0.8,

@@ -85,6 +85,13 @@ struct fg_priors {
 	long retire_runs;	   /* a cell is retired when it has missed so many runs, */
 	long retire_gaps;	   /* and so many of its usual gaps between runs */
 
+	/* Failures on unmerged code (timeline/unmerged.h). */
+	double bug_chance;     /* failures that a flake gives less often than this are a bug's */
+	double bug_days;       /* one bug may fail new changes for so long, */
+	long bug_changes;      /* and so many of them, */
+	double min_bug_days;   /* or any number within this time */
+	long proving_episodes; /* so many more episodes than were plainly bugs prove a flake */
+
 	/* Mass failures (incidents/mass_failures.h). */
 	long incident_size; /* so many tests that begin to fail together; 0 turns the search off */
 	long small_incident_size;    /* or so many, */

@@ -2,7 +2,9 @@
 
 #include "stats/history/failure_modes.h"
 #include "stats/history/pack.h"
+#include "stats/timeline/mainlines.h"
 #include "stats/timeline/streaks.h"
+#include "stats/timeline/unmerged.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -181,18 +183,18 @@ static void add_cell_run(struct fg_timeline *timeline, struct fg_cell_run cell_r
 	if (cell_run.outcome == FG_CELL_FAILED_AND_PASSED && history->has_shards &&
 	    fails_in_one_shard(history, rows, cell_run.count))
 		cell_run.outcome = FG_CELL_ALL_FAILED;
-	bool mainline = history->runs.items[cell_run.run].mainline;
+	const struct fg_run *run = &history->runs.items[cell_run.run];
 	uint32_t mode =
 		cell_run.failure_mode != FG_NONE ? cell_run.failure_mode : tries.isolated_mode;
 	bool isolated = tries.isolated_passes && mode != FG_NONE &&
 			cell_run.outcome != FG_CELL_FAILED_AND_PASSED;
 
-	if (cell_run.run >= history->first_run &&
-	    (isolated || (!mainline && cell_run.outcome == FG_CELL_FAILED_AND_PASSED)))
+	if (cell_run.run >= history->first_run && isolated)
 		FG_PUSH(timeline->rerun_passes,
-			(struct fg_rerun_pass){ cell_run.run, cell_run.cell, mode, isolated,
-						mainline && cell_run.failure_mode != FG_NONE });
-	if (!mainline)
+			(struct fg_rerun_pass){ cell_run.run, cell_run.cell, mode, true,
+						run->kind == FG_RUN_MAINLINE &&
+							cell_run.failure_mode != FG_NONE });
+	if (!run->mainline)
 		FG_PUSH(timeline->branch_cell_runs, cell_run);
 	else if (cell_run.outcome != FG_CELL_SKIPPED || !rows->isolated)
 		FG_PUSH(timeline->cell_runs, cell_run);
@@ -369,8 +371,8 @@ static void add_inferred(struct fg_timeline *timeline, uint32_t from)
 	free(spans);
 }
 
-void fg_timeline_build_from_rows(struct fg_timeline *timeline, struct fg_test *test, size_t rows,
-				 uint32_t infer_from)
+static void add_cell_runs(struct fg_timeline *timeline, struct fg_test *test, size_t rows,
+			  uint32_t infer_from)
 {
 	const struct fg_history *history = timeline->history;
 	bool infer = infer_from != FG_NONE && history->inferred_jobs;
@@ -379,17 +381,40 @@ void fg_timeline_build_from_rows(struct fg_timeline *timeline, struct fg_test *t
 	timeline->test = test;
 	timeline->partial = test->packed || rows < test->results.count || (infer && infer_from);
 	timeline->cell_runs.count = timeline->branch_cell_runs.count = 0;
-	timeline->rerun_passes.count = 0;
+	timeline->rerun_passes.count = timeline->branch_evidence.count = 0;
+	timeline->unrelated = timeline->unproved = 0;
 	sort_results(test, rows);
 	find_cells(timeline, rows);
 	add_reported(timeline, (uint32_t)rows);
 	if (infer && timeline->cell_runs.count)
 		add_inferred(timeline, infer_from);
+}
+
+static void link_cell_runs(struct fg_timeline *timeline)
+{
+	fg_mainlines_separate(timeline);
 	timeline->window = 0;
 	while (timeline->window < timeline->cell_runs.count &&
-	       timeline->cell_runs.items[timeline->window].run < history->first_run)
+	       timeline->cell_runs.items[timeline->window].run < timeline->history->first_run)
 		timeline->window++;
 	fg_streaks_mark(timeline);
+}
+
+void fg_timeline_build_from_rows(struct fg_timeline *timeline, struct fg_test *test, size_t rows,
+				 uint32_t infer_from)
+{
+	add_cell_runs(timeline, test, rows, infer_from);
+	link_cell_runs(timeline);
+}
+
+void fg_timeline_build_evidence(struct fg_timeline *timeline, uint32_t number, bool infer)
+{
+	struct fg_test *test = &timeline->history->tests.items[number];
+
+	fg_pack_load_runs(test, 0, FG_NONE);
+	add_cell_runs(timeline, test, test->results.count, infer ? 0 : FG_NONE);
+	fg_unmerged_weigh(timeline);
+	link_cell_runs(timeline);
 }
 
 void fg_timeline_build(struct fg_timeline *timeline, uint32_t number, bool infer)
@@ -422,6 +447,7 @@ void fg_timeline_release(struct fg_timeline *timeline)
 {
 	free(timeline->cell_runs.items);
 	free(timeline->branch_cell_runs.items);
+	free(timeline->branch_evidence.items);
 	free(timeline->cells.items);
 	free(timeline->rerun_passes.items);
 	free(timeline->index_of_cell);

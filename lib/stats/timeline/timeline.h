@@ -72,6 +72,12 @@ struct fg_timeline {
 	FG_ARRAY(struct fg_rerun_pass) rerun_passes;   /* within the window */
 	uint32_t *index_of_cell; /* from a cell's `number` to its place in `cells` */
 	bool partial;		 /* some passes were left out; see partial.h */
+
+	/* Only after fg_timeline_build_evidence(); see unmerged.h. */
+	FG_ARRAY(struct fg_cell_run) branch_evidence; /* `branch_cell_runs` that show a flake */
+	long unrelated;		/* on how many changes it had a failure that is evidence */
+	long unproved;		/* how many failures were taken out of `cell_runs` */
+	uint32_t last_unproved; /* the latest run with one of those */
 };
 
 /* An empty timeline. The history has been arranged; it and the priors must outlive the timeline. */
@@ -86,9 +92,12 @@ void fg_timeline_release(struct fg_timeline *timeline);
  */
 void fg_timeline_build(struct fg_timeline *timeline, uint32_t number, bool infer);
 
+/* The same, less the failures that may be an author's bug. Verdicts rest on this one. */
+void fg_timeline_build_evidence(struct fg_timeline *timeline, uint32_t number, bool infer);
+
 /*
- * The same from only the first `rows` of the test's unpacked results. Passes are inferred from the
- * run `infer_from` on; FG_NONE infers none.
+ * As fg_timeline_build(), from only the first `rows` of the test's unpacked results. Passes are
+ * inferred from the run `infer_from` on; FG_NONE infers none.
  */
 void fg_timeline_build_from_rows(struct fg_timeline *timeline, struct fg_test *test, size_t rows,
 				 uint32_t infer_from);
@@ -103,6 +112,12 @@ static inline uint32_t fg_timeline_streak_since(const struct fg_timeline *timeli
 
 /* The earliest such run over all cells. */
 uint32_t fg_timeline_failing_since(const struct fg_timeline *timeline);
+
+/* Whether anything but `cell_runs` shows a flake. */
+static inline bool fg_timeline_has_other_evidence(const struct fg_timeline *timeline)
+{
+	return timeline->rerun_passes.count || timeline->branch_evidence.count;
+}
 
 /* Whether it is evidence: the test ran, and the result was not excluded. */
 static inline bool fg_cell_run_counts(const struct fg_cell_run *cell_run)
