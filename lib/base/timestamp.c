@@ -14,6 +14,8 @@
 
 static const char unreadable[] = "expected a time such as 2026-06-01T08:00:00Z";
 static const char ambiguous[] = "day and month could be either way round; write it as YYYY-MM-DD";
+const char fg_unknown_zone[] =
+	"the zone's name is unknown, or stands for several zones; write an offset such as +05:30";
 static const char serial[] =
 	"this looks like a spreadsheet's day number; format the column as YYYY-MM-DD hh:mm:ss";
 
@@ -26,6 +28,8 @@ static const char serial[] =
 
 /* A local time that is read as UTC is up to 14 hours ahead. Two more allow for a drifting clock. */
 #define CLOCK_LEEWAY ((fg_time)16 * 3600)
+
+enum { ZONE_SIZE = sizeof("GMT+05:30") };
 
 /* Tried in order. strptime() takes names in full or short, and we never leave the C locale. */
 static const char *const dates[] = {
@@ -95,27 +99,78 @@ static const char *match_clock(const char *text, struct tm *out)
 	return rest;
 }
 
-/* Z, UTC, GMT, +02, +0200 or +02:00. Other zone names mean different things in different places. */
-static bool match_zone(const char *text, long *offset)
+/*
+ * The offset of the zone with a name of that length. CST and IST are missing, since each is in wide
+ * use for several zones. The North American names are those of RFC 5322.
+ */
+static bool find_zone(const char *name, size_t length, long *offset)
+{
+	static const struct {
+		const char *name;
+		int minutes;
+	} zones[] = {
+		{ "UTC", 0 },	  { "GMT", 0 },	   { "UT", 0 },	    { "Z", 0 },
+		{ "WET", 0 },	  { "WEST", 60 },  { "BST", 60 },   { "CET", 60 },
+		{ "CEST", 120 },  { "MEZ", 60 },   { "MESZ", 120 }, { "EET", 120 },
+		{ "EEST", 180 },  { "MSK", 180 },  { "TRT", 180 },  { "IDT", 180 },
+		{ "WAT", 60 },	  { "CAT", 120 },  { "SAST", 120 }, { "EAT", 180 },
+		{ "PKT", 300 },	  { "ICT", 420 },  { "WIB", 420 },  { "HKT", 480 },
+		{ "SGT", 480 },	  { "JST", 540 },  { "KST", 540 },  { "AWST", 480 },
+		{ "ACST", 570 },  { "ACDT", 630 }, { "AEST", 600 }, { "AEDT", 660 },
+		{ "NZST", 720 },  { "NZDT", 780 }, { "BRT", -180 }, { "ART", -180 },
+		{ "EDT", -240 },  { "EST", -300 }, { "CDT", -300 }, { "MDT", -360 },
+		{ "MST", -420 },  { "PDT", -420 }, { "PST", -480 }, { "AKDT", -480 },
+		{ "AKST", -540 }, { "HST", -600 },
+	};
+
+	for (size_t i = 0; i < FG_LENGTH(zones); i++)
+		if (strlen(zones[i].name) == length && !strncasecmp(zones[i].name, name, length)) {
+			*offset = 60L * zones[i].minutes;
+			return true;
+		}
+	return false;
+}
+
+/* Of a word that could name a zone, or 0. */
+static size_t zone_name_length(const char *text)
+{
+	size_t length = 0;
+
+	while (isalpha((unsigned char)text[length]))
+		length++;
+	return length <= 5 && (length >= 3 || find_zone(text, length, &(long){ 0 })) ? length : 0;
+}
+
+/* A name, +02, +0200, +02:00, GMT+2 or nothing. Returns NULL, or the problem. */
+static const char *match_zone(const char *text, long *offset)
 {
 	struct tm zone = { 0 };
 
 	*offset = 0;
 	text += strspn(text, " ");
+	size_t length = zone_name_length(text);
+
+	if (!text[length])
+		return !length || find_zone(text, length, offset) ? NULL : fg_unknown_zone;
 	if (!strncasecmp(text, "UTC", 3) || !strncasecmp(text, "GMT", 3))
 		text += 3;
-	if (!*text || !strcasecmp(text, "Z"))
-		return true;
+	if (!strcasecmp(text, "Z") || FG_EQUALS_ANY(text, "Z[UTC]", "Z[GMT]", "Z[Etc/UTC]"))
+		return NULL;
 	if (*text != '+' && *text != '-')
-		return false;
+		return unreadable;
 	const char *rest = match(text + 1, "%H", &zone);
 
 	if (rest && *rest && *rest != ' ')
 		rest = match(rest + (*rest == ':'), "%M", &zone);
+	if (!rest)
+		return unreadable;
 	*offset = (*text == '-' ? -60L : 60L) * (zone.tm_hour * 60 + zone.tm_min);
-	/* JavaScript adds the zone's name in brackets. */
-	return rest && (!*rest || !strcasecmp(rest, " UTC") ||
-			(fg_starts_with(rest, " (") && fg_ends_with(rest, ")")));
+	/* Go, JavaScript and Java each add the zone's name to its offset, in a way of their own. */
+	bool named = (*rest == ' ' && !rest[1 + zone_name_length(rest + 1)]) ||
+		     (fg_starts_with(rest, " (") && fg_ends_with(rest, ")")) ||
+		     (*rest == '[' && fg_ends_with(rest, "]"));
+
+	return !*rest || named ? NULL : unreadable;
 }
 
 /* Seconds or milliseconds since 1970. Shorter numbers are more likely years or serial dates. */
@@ -132,12 +187,27 @@ static bool match_epoch(const char *text, fg_time *time)
 	return true;
 }
 
-/* Returns the rest, which may be a zone. date(1) and git log put the year after the clock. */
+/* date(1) and Java put the zone before the year. Returns it in `zone`, or NULL for another form. */
+static const char *match_zone_before_year(const char *text, struct tm *out, char zone[ZONE_SIZE])
+{
+	struct tm parts = { 0 };
+	const char *name = match(text, "%a %b %d %H:%M:%S ", &parts);
+	size_t length = name ? strcspn(name, " ") : ZONE_SIZE;
+	const char *rest = length < ZONE_SIZE ? match(name + length, " %Y", &parts) : NULL;
+
+	if (!rest || *rest)
+		return NULL;
+	*out = parts;
+	snprintf(zone, ZONE_SIZE, "%.*s", (int)length, name);
+	return zone;
+}
+
+/* Returns the rest, which may be a zone. git log puts the year after the clock. */
 static const char *match_moment(const char *text, struct tm *out, const char **problem)
 {
 	const char *rest = match(text, "%a %b %d %H:%M:%S %Y", out);
 
-	if (rest || (rest = match(text, "%a %b %d %H:%M:%S UTC %Y", out)))
+	if (rest)
 		return rest;
 	rest = match_date(text, out, problem);
 	if (!rest)
@@ -151,15 +221,19 @@ const char *fg_parse_time(const char *text, fg_time *time)
 {
 	const char *problem = unreadable;
 	struct tm parts = { 0 };
+	char zone[ZONE_SIZE];
 	long offset;
 
 	if (match_epoch(text, time))
 		return NULL;
 	if (strspn(text, "0123456789") == 5 && strchr(".,", text[5]))
 		return serial;
-	const char *rest = match_moment(text, &parts, &problem);
+	const char *rest = match_zone_before_year(text, &parts, zone);
 
-	if (!rest || !match_zone(rest, &offset))
+	if (!rest && !(rest = match_moment(text, &parts, &problem)))
+		return problem;
+	problem = match_zone(rest, &offset);
+	if (problem == unreadable)
 		return problem;
 	int day = parts.tm_mday;
 
@@ -167,7 +241,7 @@ const char *fg_parse_time(const char *text, fg_time *time)
 	*time = timegm(&parts) - offset;
 	if (*time < EARLIEST || *time > LATEST)
 		return unreadable;
-	return parts.tm_mday == day ? NULL : "that month has no such day";
+	return parts.tm_mday == day ? problem : "that month has no such day";
 }
 
 static struct fg_time_text format_time(fg_time time, bool with_clock)

@@ -16,6 +16,9 @@ typedef int64_t fg_time;
  */
 const char *fg_parse_time(const char *text, fg_time *time);
 
+/* The problem of a zone's name such as CST or IST. `time` is then set as if it had no zone. */
+extern const char fg_unknown_zone[];
+
 /* "2026-06-01T08:00:00Z" and "2026-06-01"; both are "" for FG_NO_TIME. */
 struct fg_time_text {
 	char text[32];

@@ -22,6 +22,7 @@ struct suite {
 	long declared, cases;
 	long failures_due; /* what `failures` must have reached at its end, by its totals */
 	long failures_before;
+	bool counts_flakes;  /* it has Flank's attribute `flakes` */
 	size_t first_result; /* of those whose tries are not numbered yet */
 };
 
@@ -45,13 +46,14 @@ struct junit {
 	struct fg_buf spec_file; /* Cypress names it once, on a suite before those that it covers */
 	long failures;		 /* the failures and errors so far, of every attempt */
 	bool lacks_failure;
-	struct fg_buf unrun; /* the first test that Playwright skipped unasked */
+	FG_ARRAY(size_t) implied_passes; /* the results that only a mark `flaky` stands for */
+	struct fg_buf unrun;		 /* the first test that Playwright skipped unasked */
 	struct fg_buf suite_output;
 
 	int case_depth;
 	long case_failures;
 	struct fg_buf name, classname, file;
-	bool has_name, has_classname, asks_to_skip;
+	bool has_name, has_classname, asks_to_skip, marked_flaky;
 	struct fg_reported_result own;
 	FG_ARRAY(struct attempt) others;
 	struct fg_buf message, type, body; /* of `own` */
@@ -77,6 +79,29 @@ static long count_in(struct junit *junit, const struct fg_xml_element *element, 
 	return fg_parse_count(fg_xml_get(element, name, &junit->value), &count) ? count : NOWHERE;
 }
 
+/*
+ * Flank leaves a test that passed on a rerun out of its count of failures. If a suite does count
+ * it, the mark may only mean that the test is known to be flaky, so it did not pass.
+ */
+static void check_implied_passes(struct junit *junit)
+{
+	struct fg_results *report = junit->report;
+	size_t count = junit->implied_passes.count, next = 0;
+
+	junit->implied_passes.count = 0;
+	if (!count || report->problem || junit->failures >= junit->suite->failures_due)
+		return;
+	junit->failures += (long)count;
+	if (junit->suite->counts_flakes)
+		return;
+	for (size_t i = junit->implied_passes.items[0]; i < report->results.count; i++)
+		if (next < count && i == junit->implied_passes.items[next])
+			next++;
+		else
+			report->results.items[i - next] = report->results.items[i];
+	report->results.count -= count;
+}
+
 static void number_tries(struct junit *junit)
 {
 	struct suite *suite = junit->suite;
@@ -97,6 +122,7 @@ static void number_tries(struct junit *junit)
 
 static void open_suite(struct junit *junit, const struct fg_xml_element *element)
 {
+	check_implied_passes(junit);
 	number_tries(junit);
 	const struct suite *outer = junit->suite;
 	struct suite *suite = ++junit->suite;
@@ -107,6 +133,7 @@ static void open_suite(struct junit *junit, const struct fg_xml_element *element
 	suite->depth = element->depth;
 	suite->declared = count_in(junit, element, "tests");
 	suite->cases = 0;
+	suite->counts_flakes = count_in(junit, element, "flakes") > 0;
 	suite->first_result = junit->report->results.count;
 	fg_xml_get(element, "hostname", &suite->project);
 	if (!*fg_xml_get(element, "file", &suite->file))
@@ -127,6 +154,7 @@ static void open_suite(struct junit *junit, const struct fg_xml_element *element
 
 static void close_suite(struct junit *junit)
 {
+	check_implied_passes(junit);
 	number_tries(junit);
 	junit->lacks_failure |= junit->failures < junit->suite->failures_due;
 	junit->suite--;
@@ -139,7 +167,7 @@ static void open_case(struct junit *junit, const struct fg_xml_element *element)
 
 	junit->case_depth = element->depth;
 	junit->others.count = 0;
-	junit->has_name = junit->has_classname = junit->asks_to_skip = false;
+	junit->has_name = junit->has_classname = junit->asks_to_skip = junit->marked_flaky = false;
 	junit->case_failures = 0;
 	*own = (struct fg_reported_result){ .microseconds = FG_NO_DURATION };
 	fg_buf_cut(&junit->name, 0);
@@ -157,6 +185,8 @@ static void open_case(struct junit *junit, const struct fg_xml_element *element)
 				fg_parse_duration(fg_xml_value(element, i, &junit->value));
 		else if (is(name, "file") || is(name, "filepath"))
 			fg_xml_value(element, i, &junit->file);
+		else if (is(name, "flaky"))
+			junit->marked_flaky = is(fg_xml_value(element, i, &junit->value), "true");
 		else if (is(name, "status") || is(name, "result"))
 			own->status = fg_case_status(fg_xml_value(element, i, &junit->value),
 						     own->status);
@@ -270,8 +300,12 @@ static void close_case(struct junit *junit)
 					       "probably interrupted");
 		return;
 	}
+	/* Flank shows the failed try of a test that passed on a rerun, and marks it. */
+	bool passed_later = junit->marked_flaky && fg_result_failed(own) && !junit->others.count;
+
 	junit->suite->cases++;
-	junit->failures += FG_MAX(junit->case_failures, (long)fg_result_failed(own));
+	if (!passed_later)
+		junit->failures += FG_MAX(junit->case_failures, (long)fg_result_failed(own));
 	identify(junit);
 	check_for_missing_tests(junit);
 	if (own->status != FG_PASS)
@@ -280,6 +314,13 @@ static void close_case(struct junit *junit)
 	add_others(junit, EARLIER, &tries);
 	add_result(junit, *own, &tries);
 	add_others(junit, LATER, &tries);
+	if (passed_later) {
+		FG_PUSH(junit->implied_passes, junit->report->results.count);
+		add_result(junit,
+			   (struct fg_reported_result){ .status = FG_PASS,
+							.microseconds = FG_NO_DURATION },
+			   &tries);
+	}
 }
 
 static void capture_text(struct junit *junit, struct fg_buf *text, int depth)
@@ -455,6 +496,7 @@ static void release(struct junit *junit)
 		free(suite->project.data);
 	}
 	free(junit->others.items);
+	free(junit->implied_passes.items);
 }
 
 static void read_junit(struct fg_stream *in, struct fg_results *report)

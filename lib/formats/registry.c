@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/common/format.h"
 #include "formats/common/xml.h"
+#include "formats/unknown.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -17,6 +18,9 @@
 	X(trx) \
 	X(nunit) \
 	X(xunit) \
+	X(nunit2) \
+	X(testng) \
+	X(robot) \
 	X(ctrf) \
 	X(jest) \
 	X(vitest) \
@@ -40,7 +44,7 @@ static const struct fg_report_format *const formats[] = { FORMATS(LIST) };
 
 enum { COUNT = FG_LENGTH(formats) };
 
-_Static_assert(COUNT < 32, "a set of formats is the bits of an unsigned int");
+_Static_assert((int)COUNT < FG_UNKNOWN_FORMAT, "a set of formats is the bits of an unsigned int");
 
 /* What `in` has in view, as UTF-8. The caller releases it. */
 static struct fg_stream decoded_view(const struct fg_stream *in)
@@ -61,8 +65,10 @@ int fg_formats_detect(struct fg_stream *in)
 
 	while (format < COUNT && !formats[format]->recognises(&start))
 		format++;
+	if (format == COUNT)
+		format = fg_looks_like_report(&start) ? FG_UNKNOWN_FORMAT : FG_NO_FORMAT;
 	fg_stream_release(&start);
-	return format < COUNT ? format : FG_NO_FORMAT;
+	return format;
 }
 
 int fg_formats_detect_file(const char *path)
@@ -98,12 +104,14 @@ int fg_formats_by_extension(const char *path, size_t length)
 
 const char *fg_formats_name(int format)
 {
+	if (format == FG_UNKNOWN_FORMAT)
+		return "unknown";
 	return format < COUNT ? formats[format]->name : NULL;
 }
 
 bool fg_formats_has_own_parameters(int format)
 {
-	return formats[format]->own_parameters;
+	return format < COUNT && formats[format]->own_parameters;
 }
 
 static int format_named(const char *name, size_t length)
@@ -138,7 +146,13 @@ void fg_formats_read(struct fg_results *report, int format, struct fg_stream *in
 	report->format = format;
 	fg_stream_decode(in);
 	fg_stream_peek(in, FG_STREAM_BLOCK);
-	formats[format]->read(in, report);
+	if (format == FG_UNKNOWN_FORMAT)
+		fg_results_warn(
+			report,
+			"not read: it looks like a test report, in an unknown format; write "
+			"one of flakeguard-reports(5), or name those to read with --formats");
+	else
+		formats[format]->read(in, report);
 	report->incomplete = report->warning;
 	if (!report->results.count)
 		fg_results_warn(report, "this report holds no tests");

@@ -9,7 +9,13 @@
 #include "io/stream.h"
 #include "reports/results.h"
 
-enum { FG_NO_FORMAT = -1, FG_JUNIT = 0 };
+enum {
+	FG_NO_FORMAT = -1,
+	FG_JUNIT = 0,
+	/* It only looks like a report. Reading it gives no results, and the warning that it is
+	   unread. */
+	FG_UNKNOWN_FORMAT = 30,
+};
 
 /* The format of a stream at its start, or FG_NO_FORMAT. It peeks, and consumes nothing. */
 int fg_formats_detect(struct fg_stream *in);

@@ -1,5 +1,6 @@
 #include "reports/results.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,7 +102,16 @@ void fg_results_saw_time(struct fg_results *report, const char *text)
 {
 	fg_time time;
 
-	if (!*text || fg_parse_time(text, &time))
+	if (!*text)
+		return;
+	const char *problem = fg_parse_time(text, &time);
+
+	if (problem && !*report->doubtful_time)
+		snprintf(report->doubtful_time, sizeof(report->doubtful_time), "%.*s",
+			 (int)fg_utf8_clip(text, strcspn(text, "\r\n"),
+					   sizeof(report->doubtful_time) - 1),
+			 text);
+	if (problem && problem != fg_unknown_zone)
 		return;
 	const char *clock = strchr(text, ':'), *point = clock ? strchr(clock, '.') : NULL;
 

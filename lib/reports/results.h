@@ -36,9 +36,15 @@ struct fg_results {
 	FG_ARRAY(struct fg_reported_result) results;
 	FG_ARRAY(struct fg_result_start) starts; /* one for each result, or none */
 	struct fg_buf text;
-	fg_time time;	      /* the earliest that it records */
-	uint32_t microsecond; /* of that time, if given: a quick suite runs twice in one second */
-	bool has_id_rules;    /* id rules are in force, so its rows have the column reported_as */
+	fg_time time;		/* the earliest that it records */
+	uint32_t microsecond;	/* of that time, if given: a quick suite runs twice in one second */
+	bool has_id_rules;	/* id rules are in force, so its rows have the column reported_as */
+	char doubtful_time[48]; /* the first time that had an unknown zone or no known form, or ""
+				 */
+
+	/* For convert/copies.h: its framework also writes JUnit copies; it was merged from others.
+	 */
+	bool is_primary, is_merged;
 
 	size_t name_limit; /* for readers that keep a table of the tests */
 
@@ -71,7 +77,10 @@ void fg_results_add(struct fg_results *report, const struct fg_reported_result *
 /* Refuses the report if a reader's table of test names has grown to over `name_limit`. */
 void fg_results_check_names(struct fg_results *report, size_t count);
 
-/* Makes this the report's time if it is the earliest so far. Text that is no time is ignored. */
+/*
+ * Makes this the report's time if it is the earliest so far. With an unknown zone it counts as a
+ * time with none, and text that is no time is ignored; both set `doubtful_time`.
+ */
 void fg_results_saw_time(struct fg_results *report, const char *text);
 
 /* Set `problem` and `warning`. Of several, the first is kept. */

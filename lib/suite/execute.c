@@ -1,5 +1,6 @@
 #include "suite/execute.h"
 
+#include "formats/registry.h"
 #include "io/files.h"
 #include "process/foreground.h"
 #include "process/installed.h"
@@ -202,7 +203,9 @@ static void find_fresh_at(struct fg_suite_execution *execution, const struct fg_
 	fg_fresh_list_reports(where, &found);
 	for (size_t i = 0; i < found.count; i++)
 		if (fg_fresh_is_new(old, found.items[i])) {
-			fresh++;
+			/* The converter must see a report that it cannot read, but it is no result.
+			 */
+			fresh += fg_formats_detect_file(found.items[i]) != FG_UNKNOWN_FORMAT;
 			if (!fg_strings_have(&suite->reports, found.items[i]))
 				fg_strings_add(&suite->reports, found.items[i]);
 		}
@@ -212,7 +215,7 @@ static void find_fresh_at(struct fg_suite_execution *execution, const struct fg_
 		set_incomplete(execution,
 			       "the suite printed no results and wrote no report: it did "
 			       "not build, or it lacks a flag such as prove -v");
-	else if (!fresh && found.count)
+	else if (!fresh && found.count && !fg_fresh_is_new(old, found.items[0]))
 		set_incomplete(
 			execution,
 			"the suite wrote no report; tell it to, since %s is from an earlier run",
@@ -245,8 +248,9 @@ static void read_reports(struct fg_suite_execution *execution, const struct fg_s
 	if (rows < 0)
 		fg_die_errno("cannot write %s", execution->rows);
 	if (!convert(plan, suite->reports.items, suite->reports.count, rows))
-		set_incomplete(execution,
-			       "a report is empty, cut off, or of an aborted run; see above");
+		set_incomplete(
+			execution,
+			"a report is empty, cut off, unread, or of an aborted run; see above");
 	close(rows);
 }
 

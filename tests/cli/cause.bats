@@ -156,3 +156,33 @@ excerpt() {
 	run -0 fg-cause </dev/null
 	same "$output" ""
 }
+
+@test "a runner's stock last lines never replace the program's own error" {
+	local n=0 ending own
+	while read -r ending; do
+		for own in 'ValueError: 3 is not 4' 'the totals differ'; do
+			printf '%s\n%s\n' 'summing' "$own" >"$((n += 1)).log"
+			tr ';' '\n' <<<"$ending" >>"$n.log"
+		done
+	done <<-'END'
+		##[error]Error: failed to run script step: command terminated with non-zero exit code: error executing command [sh], exit code 1;##[error]Process completed with exit code 1.;##[error]Executing the custom container implementation failed. Please contact your self hosted runner administrator.
+		##[error]Docker run failed with exit code 1
+		##[error]Error: Npm failed with return code: 1;##[section]Finishing: Npm
+		##[error]Script failed with exit code: 1
+		##[error]Bash exited with code '1'.;##[error]Bash wrote one or more lines to the standard error stream.
+		Cleaning up project directory and file based variables;ERROR: Job failed: command terminated with exit code 1
+		[Pipeline] };Stage "Deploy" skipped due to earlier failure(s);[Pipeline] End of Pipeline;ERROR: script returned exit code 1;Finished: FAILURE
+		Build step 'Execute shell' marked build as failure;Finished: FAILURE
+		^^^ +++;🚨 Error: The command exited with status 1;^^^ +++;user command error: exit status 1
+		Exited with code exit status 1;CircleCI received exit code 1
+		The command "./check" exited with 1.;Done. Your build exited with 1.
+		command terminated with exit code 1
+		The command '/bin/sh -c ./check' returned a non-zero code: 1
+		------;Dockerfile:3;--------------------;   3 | >>> RUN ./check;--------------------;ERROR: failed to solve: process "/bin/sh -c ./check" did not complete successfully: exit code: 1;##[error]Process completed with exit code 1.
+	END
+	same "$(fg-cause ./*.log | jq -r '"\(.path) \(.message)"' | grep -v 'is not 4$\|totals differ$')" ''
+	printf '%s\n' summing '##[error]The runner has received a shutdown signal.' '##[error]The operation was canceled.' >lost
+	contains "$(fg-cause lost | jq -r .message)" 'shutdown signal'
+	echo '##[error]Docker run failed with exit code 1' >alone
+	contains "$(fg-cause alone | jq -r .message)" 'Docker run failed'
+}

@@ -203,12 +203,11 @@ static struct rank *ranked(const struct chooser *chooser, bool by_own)
 	return ranks;
 }
 
-/* Raises the values of `count` lines on one side. Returns the nearest that is of use, or NULL. */
-static struct line *boost_neighbours(struct chooser *chooser, struct line *from, int direction,
-				     int count, double value)
+/* Raises the values of `count` lines on one side. */
+static void boost_neighbours(struct chooser *chooser, struct line *from, int direction, int count,
+			     double value)
 {
 	struct line *first = chooser->lines.items, *last = first + chooser->lines.count - 1;
-	struct line *nearest = NULL;
 
 	for (struct line *line = from; count && line != (direction < 0 ? first : last);) {
 		long number = line->number;
@@ -223,11 +222,9 @@ static struct line *boost_neighbours(struct chooser *chooser, struct line *from,
 
 		line->value =
 			fmax(line->value, uninformative ? value * when_also_in_passing : value);
-		nearest = nearest || line->also_in_passing || line->echo ? nearest : line;
 		value *= each_further;
 		count--;
 	}
-	return nearest;
 }
 
 /* The tenth error of a kind says less than the first of another kind. */
@@ -253,19 +250,43 @@ static void spread_values(struct chooser *chooser)
 	free(ranks);
 }
 
+static bool is_end_of_failed_step(const struct chooser *chooser, const struct line *line)
+{
+	const struct fg_snippet *end =
+		line->snippet ? failed_step_end(chooser, line->snippet) : NULL;
+
+	/* As the last line of a log, a wrapper's line has a second snippet, which marks the end. */
+	return end && (end == line->snippet || (end->line == line->number &&
+						fg_line_kinds[line->kind].role == FG_LINE_WRAPPER));
+}
+
+/* The last line before `end` that the failed program printed, or NULL. */
+static struct line *last_own_line(struct chooser *chooser, struct line *end)
+{
+	for (struct line *line = end; line > chooser->lines.items;) {
+		line--;
+		if (line[1].number - line->number > 1)
+			break;
+		if (*line->text && !fg_starts_with(line->text, "##[endgroup]") &&
+		    !line->also_in_passing && !line->echo && !fg_line_is_stock(line->text))
+			return line;
+	}
+	return NULL;
+}
+
 /* A program that fails without any known keyword usually still says why in its last lines. */
 static void value_closing_lines(struct chooser *chooser)
 {
 	for (size_t i = 0; i < chooser->lines.count; i++) {
 		struct line *line = &chooser->lines.items[i];
 
-		if (!line->snippet || !ends_step(line->snippet->kind) ||
-		    failed_step_end(chooser, line->snippet) != line->snippet)
+		if (!is_end_of_failed_step(chooser, line))
 			continue;
-		struct line *last =
-			boost_neighbours(chooser, line, -1, CLOSING_LINES, closing_value);
+		struct line *last = last_own_line(chooser, line);
 
-		if (!line->kind && *line->text && (!line->also_in_passing || !last))
+		boost_neighbours(chooser, line, -1, CLOSING_LINES, closing_value);
+		if (!line->kind && *line->text &&
+		    (!last || (!line->also_in_passing && !fg_line_is_stock(line->text))))
 			last = line;
 		if (last) {
 			last->value = fmax(last->value, closing_value);
@@ -277,8 +298,9 @@ static void value_closing_lines(struct chooser *chooser)
 static struct line *likeliest_error(const struct chooser *chooser)
 {
 	static const double shares[] = {
-		[FG_LINE_NOISE] = 1, [FG_LINE_EXIT] = 0.2,    [FG_LINE_RUNNER_ERROR] = 0.95,
-		[FG_LINE_ERROR] = 1, [FG_LINE_HEADING] = 0.8, [FG_LINE_TOTALS] = 0.55
+		[FG_LINE_NOISE] = 1,	 [FG_LINE_EXIT] = 0.2,	  [FG_LINE_RUNNER_ERROR] = 0.95,
+		[FG_LINE_ERROR] = 1,	 [FG_LINE_HEADING] = 0.8, [FG_LINE_TOTALS] = 0.55,
+		[FG_LINE_WRAPPER] = 0.25
 	};
 	struct line *best = NULL;
 	double most = 0;

@@ -1,5 +1,7 @@
 #include "cause/log/line_kinds.h"
 
+#include <string.h>
+
 #define KIND(role, weight, before, after, pattern)                                                 \
 	{                                                                                          \
 		FG_LINE_##role, weight, before, after,                                             \
@@ -9,6 +11,11 @@
 	}
 
 #define THROWN "[\\w.$:]*(?:Error|Exception|Failure|Failed|Timeout)"
+
+#define STATUS "(?:(?:non-zero )?(?:exit|return) )?(?:code|status):? '?-?\\d+"
+#define DOCKER_RUN_FAILED                                                                          \
+	"(?:ERROR: |error: )?(?:failed to (?:build|solve): )*(?:process|executor failed running) " \
+	".*exit code: \\d+"
 
 /* The first match wins. These only find lines; rules/ says what trouble a line shows. */
 struct fg_line_kind fg_line_kinds[FG_LINE_KINDS] = {
@@ -27,11 +34,30 @@ struct fg_line_kind fg_line_kinds[FG_LINE_KINDS] = {
 	     "^(?:Running after_script|Uploading artifacts for failed job"
 	     "|Cleaning up (?:project directory and )?file based)"),
 	KIND(EXIT, 100, 0, 0,
-	     "^(?:##\\[error\\](?:Process completed with exit|The operation was canceled"
-	     "|\\w+(?:\\.exe)? exited with code|The process '.*' failed with exit code)"
-	     "|ERROR: Job failed: (?:command terminated with )?exit (?:code|status)"
-	     "|Exited with code exit status|ERROR: script returned exit code)"),
+	     /* GitHub and Azure, with their container hooks and the tasks that run a tool. */
+	     "^(?:##\\[error\\](?:Error: ?)*(?:Process completed with exit|The operation was canceled"
+	     "|Executing the custom container implementation failed|(?i:failed to run \\w+ step)"
+	     ".*(?:exit code|job failed)|\\w+ wrote one or more lines to the standard error"
+	     "|\\w+ command failed with non-zero exit code|buildx failed with: " DOCKER_RUN_FAILED
+	     "|(?:The process '.*'|The command|[\\w./\\\\:-]+(?: \\w+){0,2}) (?:failed|exited|terminated)"
+	     " with " STATUS "(?:\\W*$|\\. Check the ))"
+	     /* GitLab, CircleCI and Travis. */
+	     "|ERROR: Job failed: (?:[\\w \"]* with )?exit (?:code|status)"
+	     "|Exited with code (?:exit status )?\\d|CircleCI received exit code"
+	     "|The command \".*\" (?:failed and )?exited with [1-9]|Done\\. Your build exited with [1-9]"
+	     /* Jenkins and Buildkite. */
+	     "|(?:ERROR|hudson\\.AbortException): script returned exit code|Finished: FAILURE"
+	     "|Build step .* as failure|\\W*Error: The (?:[\\w -]* )?(?:command|hook) exited with status"
+	     "|user command error: (?:exit status|.* exited with status))"),
 	KIND(RUNNER_ERROR, 88, 1, 3, "^(?:##\\[error\\]|ERROR: Job failed)"),
+	KIND(WRAPPER, 84, 2, 0,
+	     "^(?:#\\d+ )?(?:" DOCKER_RUN_FAILED "|The command '.*' returned a non-zero code"
+	     "|(?:error: )?command terminated with (?:non-zero )?exit code"
+	     "|Error: building at STEP .*: exit status \\d+$)"),
+	KIND(BOILERPLATE, 0, 0, 0,
+	     "^(?:\\[Pipeline\\] |Stage \".*\" skipped due to |Failed in branch |\\^\\^\\^ \\+\\+\\+"
+	     "|~~~ |-{6,20}$| > \\[.*\\] RUN |\\S*Dockerfile\\S*:\\d+$| +\\d+ \\| (?:>>> |    |$)"
+	     "|##\\[(?:section|debug)\\]|\\$ docker (?:stop|rm) |Also: +org\\.jenkinsci\\.)"),
 	KIND(TOTALS, 72, 0, 2,
 	     "^\\W*+(?:\\[?(?:ERROR|INFO)\\]? +)?(?:Tests run: \\d+, F.*Skipped: \\d+(?:, Flakes: \\d+)?$"
 	     "|(?:Tests?|Test Suites|Test Files|Snapshots):? +[1-9]\\d* failed|test result: FAILED"
@@ -40,9 +66,9 @@ struct fg_line_kind fg_line_kinds[FG_LINE_KINDS] = {
 	     "|\\d+ (?:passed|examples?|runs|tests completed|problems?)\\b.*\\b[1-9]\\d* (?:fail|error)"
 	     "|\\d+% tests passed, [1-9])"),
 	KIND(TOTALS, 50, 0, 2,
-	     "^(?:\\[\\w+\\] )?(?:BUILD FAIL|FAILURE: Build|FAIL$|Finished: FAILURE|ninja: build stopped"
+	     "^(?:\\[\\w+\\] )?(?:BUILD FAIL|FAILURE: Build|FAIL$|ninja: build stopped"
 	     "|g?make(?:\\[\\d+\\])?: \\*\\*\\*|error: (?:could not compile|aborting due|test (?:run )?failed"
-	     "|build failed)|\\s*ELIFECYCLE|error Command failed|Build step .* as failure"
+	     "|build failed)|\\s*ELIFECYCLE|error Command failed"
 	     "|Tests run: .*<<< )"),
 	KIND(HEADING, 78, 0, 4,
 	     "^\\s*(?:(?:FAILED|ERROR) \\S+\\.py\\b|rspec '?\\./|\\d+ - \\S+ \\([A-Z]"
@@ -95,10 +121,26 @@ struct fg_line_kind fg_line_kinds[FG_LINE_KINDS] = {
 	KIND(ERROR, 22, 0, 1, "(?i)(?<![\\w/.-])(?<!\\b0 )(?:errors?|failures?)(?![\\w/.=-]|: 0)"),
 };
 
-unsigned fg_line_kind_of(const char *text, size_t length)
+static unsigned first_match(const char *text, size_t length)
 {
 	for (unsigned i = 0; i < FG_LINE_KINDS; i++)
 		if (fg_regex_search(&fg_line_kinds[i].regex, text, length, 0, NULL))
-			return fg_line_kinds[i].role == FG_LINE_NOISE ? 0 : i;
+			return i;
 	return 0;
+}
+
+unsigned fg_line_kind_of(const char *text, size_t length)
+{
+	unsigned kind = first_match(text, length);
+	enum fg_line_role role = fg_line_kinds[kind].role;
+
+	return role == FG_LINE_NOISE || role == FG_LINE_BOILERPLATE ? 0 : kind;
+}
+
+bool fg_line_is_stock(const char *text)
+{
+	enum fg_line_role role = fg_line_kinds[first_match(text, strlen(text))].role;
+
+	return role == FG_LINE_EXIT || role == FG_LINE_CLEANUP || role == FG_LINE_WRAPPER ||
+	       role == FG_LINE_BOILERPLATE;
 }

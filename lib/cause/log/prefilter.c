@@ -25,7 +25,7 @@ static const char *const words[] = {
 	"broken pipe", "hang up", "core dump",
 	/* steps */
 	"##[group]run", "##[section]st", "post job", "step_script", "after_script",
-	"cleanup_file_v", "exit code", "exit status", "exited with",
+	"cleanup_file_v", "exit code", "exit status", "exited with", "non-zero",
 	/* tests */
 	" ● ", "m● ", "rspec ./", "rspec './", ".go:1", ".go:2", ".go:3", ".go:4", ".go:5", ".go:6",
 	".go:7", ".go:8", ".go:9", "/deps/", "\\deps\\", "doc-tests", "flaky", "flakes:"

@@ -25,6 +25,7 @@ struct contents {
 	const char *run;
 	fg_time started; /* when its job did */
 	char *damage;	 /* the first problem, or NULL */
+	char *unread; /* the first file that looks like a report and is not read, or NULL */
 };
 
 static void on_report(void *context, struct fg_results *report, const char *path, const char *below)
@@ -33,13 +34,15 @@ static void on_report(void *context, struct fg_results *report, const char *path
 	fg_text_list *failed = &contents->failed_tests;
 	struct fg_report_id id = fg_report_id_of(report, path, FG_RUN_GIVEN, 0);
 
-	(void)below;
 	contents->replayed |=
 		report->results.count && fg_replays_check(contents->replays, &id, contents->run);
 	/* The run that wrote it may not be among those downloaded. A day allows for any zone. */
 	contents->replayed |=
 		report->time != FG_NO_TIME && report->time + FG_DAY < contents->started;
-	contents->reports++;
+	if (report->format != FG_UNKNOWN_FORMAT)
+		contents->reports++;
+	else if (!contents->unread)
+		contents->unread = fg_strdup(below ? below : fg_file_name(path));
 	contents->results += (long)report->results.count;
 	for (size_t i = 0; i < report->results.count; i++) {
 		const struct fg_reported_result *result = &report->results.items[i];
@@ -127,6 +130,12 @@ static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_
 		fg_fetch_warn(session, NULL, "warning: %s %s: %s",
 			      contents.results ? "cannot read part of" : "skipped", label,
 			      contents.damage);
+	/* An artifact with results is kept, and fg-junit2tsv then names what it cannot read. */
+	if (contents.unread && !contents.results)
+		fg_fetch_warn(session, artifact->kind,
+			      "warning: skipped %s: %s looks like a test report, in an unknown "
+			      "format; see flakeguard-reports(5)",
+			      label, contents.unread);
 	if (contents.results) {
 		artifact->download.state = FG_CI_DOWNLOADED;
 		session->reports++;
@@ -142,6 +151,7 @@ static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_
 	}
 	fg_fetch_save_run(session->store, run);
 	free(contents.damage);
+	free(contents.unread);
 	free(path);
 }
 

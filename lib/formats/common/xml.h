@@ -1,5 +1,5 @@
 /*
- * A streaming XML parser for the readers of JUnit, TRX, NUnit and xUnit.net. It wraps libxml2's SAX
+ * A streaming XML parser for the readers of JUnit and the other XML formats. It wraps libxml2's SAX
  * interface, limits depth and size, and never loads an entity, a DOCTYPE or anything from the
  * network.
  */

@@ -24,7 +24,7 @@
 #include <malloc.h>
 #endif
 
-enum { BAZEL_ATTEMPT_LIMIT = 100 };
+enum { BAZEL_ATTEMPT_LIMIT = 100, UNREAD_NAMED = 20 };
 
 /*
  * Bazel keeps a target's last attempt in test.xml, and others in test_attempts/attempt_N.xml. With
@@ -46,7 +46,8 @@ struct converter {
 	struct fg_run_guesser unnamed, this_job;
 	struct fg_duplicate_reports duplicates;
 	struct fg_replays replays;
-	long unusable, wanted, unwanted;
+	long unusable, wanted, unwanted, unread;
+	bool warned_of_time;
 	long with_job,
 		left_out; /* reports whose path fits the layout, and those left out for theirs */
 	int status;
@@ -102,6 +103,25 @@ static enum fg_run_origin run_origin(const struct fg_conversion *options,
 	return item->id.origin == FG_RUN_FROM_LAYOUT ? FG_RUN_FROM_LAYOUT : FG_RUN_GIVEN;
 }
 
+static void warn_of_doubtful_time(struct converter *converter, const struct fg_job_report *item)
+{
+	const char *text = item->report.doubtful_time;
+	fg_time time;
+
+	if (!*text || item->job.values[FG_COL_TIME] || converter->warned_of_time)
+		return;
+	bool has_zone = fg_parse_time(text, &time) == fg_unknown_zone;
+
+	/* Another of its times was read, or this is the year 1 of a runner with no clock to hand. */
+	if (!has_zone && (item->report.time != FG_NO_TIME || fg_starts_with(text, "0001-")))
+		return;
+	converter->warned_of_time = true;
+	fg_warn("warning: %s: %s the time '%s' and any like it, whose %s; --time or a manifest says "
+		"when it ran",
+		item->path, has_zone ? "took for UTC" : "ignored", text,
+		has_zone ? "zone is unknown or ambiguous" : "form is unknown");
+}
+
 static void deliver(void *context, struct fg_job_report *item)
 {
 	struct converter *converter = context;
@@ -115,6 +135,7 @@ static void deliver(void *context, struct fg_job_report *item)
 	/* Only this run takes the environment: its commit on older runs would fake a flake. */
 	if (!run || options->flags.values[FG_COL_RUN] || (now && fg_equal(run, now)))
 		fg_job_set_defaults(&item->job, &options->environment);
+	warn_of_doubtful_time(converter, item);
 	if (fg_duplicate_reports_check(&converter->duplicates, item)) {
 		fg_job_report_release(item);
 	} else if (run) {
@@ -215,6 +236,10 @@ static bool assign_job(const struct origin *origin, struct fg_job_report *item, 
 	char *problem = fg_layout_apply(options->layout, item->path, below, &item->job);
 	bool usable = !problem || options->flags.values[FG_COL_RUN];
 
+	if (item->report.format == FG_UNKNOWN_FORMAT) {
+		free(problem);
+		return usable;
+	}
 	if (!options->flags.values[FG_COL_RUN])
 		item->id.origin = FG_RUN_FROM_LAYOUT;
 	/* A layout made for JUnit files need not fit the other reports that lie among them. */
@@ -257,6 +282,19 @@ static void note_run(const struct fg_conversion *options, const struct fg_job_re
 		fg_known_files_exclude(options->known, item->path);
 }
 
+static void pass_on_warning(struct converter *converter, const struct fg_results *report,
+			    const char *path, bool named)
+{
+	bool strict = converter->options->strict, unread = report->format == FG_UNKNOWN_FORMAT;
+
+	if (strict)
+		converter->status = FG_EXIT_TROUBLE;
+	if (unread && named && !strict)
+		unusable(converter, path, 0, report->warning);
+	else if (!unread || ++converter->unread <= UNREAD_NAMED)
+		fg_warn("%s%s: %s", strict ? "" : "warning: ", path, report->warning);
+}
+
 static void on_found(void *context, struct fg_results *report, const char *path, const char *below)
 {
 	const struct origin *origin = context;
@@ -264,12 +302,8 @@ static void on_found(void *context, struct fg_results *report, const char *path,
 	struct bazel_attempt attempt = { .item = { .report = *report, .path = fg_strdup(path) } };
 	struct fg_job_report *item = &attempt.item;
 
-	if (report->warning) {
-		fg_warn("%s%s: %s", converter->options->strict ? "" : "warning: ", path,
-			report->warning);
-		if (converter->options->strict)
-			converter->status = FG_EXIT_TROUBLE;
-	}
+	if (report->warning)
+		pass_on_warning(converter, report, path, !below);
 	if (report->incomplete && report->results.count)
 		fg_results_mark_incomplete(&item->report, report->warning);
 	if ((!report->results.count && !report->incomplete) ||
@@ -356,6 +390,9 @@ static void say_what_was_assumed(const struct converter *converter)
 			runs->reports, fg_plural(runs->reports), runs->count,
 			fg_plural(runs->count),
 			runs->reports > 1 ? " (a new one starts where tests repeat)" : "");
+	if (converter->unread > UNREAD_NAMED)
+		fg_warn("warning: nor read %ld more that look like test reports",
+			converter->unread - UNREAD_NAMED);
 	if (converter->unwanted)
 		fg_warn("left out %ld report%s in formats that --formats does not name",
 			converter->unwanted, fg_plural(converter->unwanted));

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/registry.h"
 #include "reports/convert/bazel_logs.h"
+#include "reports/convert/copies.h"
 
 #include <stdlib.h>
 
@@ -36,6 +37,29 @@ static void compare_report(struct fg_overlap *overlap, struct fg_test_matcher *m
 	fg_buf_cut(&report->outcomes.rows, 0);
 }
 
+static void leave_out_copies(struct fg_overlap *overlap)
+{
+	struct fg_overlap_report *waiting = overlap->reports.items + overlap->passed;
+	size_t count = overlap->reports.count - overlap->passed;
+	struct fg_copy_candidate *candidates = fg_alloc(count, sizeof(*candidates));
+
+	for (size_t i = 0; i < count; i++)
+		candidates[i].item = &waiting[i].item;
+	fg_remove_copies(candidates, count);
+	for (size_t i = 0; i < count; i++) {
+		struct fg_overlap_report *report = &waiting[i];
+
+		report->must_count = candidates[i].has_copies;
+		if (!candidates[i].shrank)
+			continue;
+		if (!report->item.report.results.count)
+			count_path(&overlap->left_out, &overlap->first_left_out, report->item.path);
+		fg_buf_release(&report->outcomes.rows);
+		report->outcomes = fg_test_outcomes_of(&report->item.report, report->outcomes.job);
+	}
+	free(candidates);
+}
+
 static void leave_out_repeats(struct fg_overlap *overlap)
 {
 	struct fg_overlap_report *reports = overlap->reports.items;
@@ -47,7 +71,7 @@ static void leave_out_repeats(struct fg_overlap *overlap)
 			(overlap->formats >> format & 1) && fg_formats_has_own_parameters(format);
 	for (int format = FG_JUNIT; overlap->formats >> format; format++) {
 		for (size_t i = 0; format != FG_JUNIT && i < overlap->reports.count; i++)
-			if (reports[i].outcomes.format == format)
+			if (reports[i].outcomes.format == format && !reports[i].must_count)
 				compare_report(overlap, &matcher, &reports[i]);
 		for (size_t i = 0; overlap->formats >> format > 1 && i < overlap->reports.count;
 		     i++)
@@ -91,6 +115,8 @@ static void pass_on_waiting(struct fg_overlap *overlap)
 
 static void flush(struct fg_overlap *overlap)
 {
+	if (overlap->formats & ~ONLY_JUNIT)
+		leave_out_copies(overlap);
 	if (is_mixed(overlap))
 		leave_out_repeats(overlap);
 	mark_incomplete(overlap, overlap->passed, 1);
@@ -100,6 +126,7 @@ static void flush(struct fg_overlap *overlap)
 		fg_buf_release(&overlap->reports.items[i].outcomes.rows);
 	overlap->reports.count = overlap->passed = overlap->bytes = overlap->formats = 0;
 	overlap->awaits_events = false;
+	overlap->awaits_primary = false;
 }
 
 /* With no run to go by, the next is taken to start where the formats come round again. */
@@ -118,7 +145,7 @@ static bool starts_a_job(const struct fg_overlap *overlap, const struct fg_overl
 void fg_overlap_add(struct fg_overlap *overlap, struct fg_job_report *item)
 {
 	struct fg_overlap_report next = {
-		fg_test_outcomes_of(&item->report, fg_job_hash(&item->job)), *item
+		.outcomes = fg_test_outcomes_of(&item->report, fg_job_hash(&item->job)), .item = *item
 	};
 	const struct fg_results *report = &next.item.report;
 
@@ -128,8 +155,14 @@ void fg_overlap_add(struct fg_overlap *overlap, struct fg_job_report *item)
 	overlap->awaits_events |= fg_bazel_target_length(item->path) > 0;
 	overlap->formats |= 1U << report->format;
 	overlap->bytes += sizeof(next) + next.outcomes.rows.length;
-	/* JUnit is never left out, so only the latest waits, in case it must be marked. */
-	if (overlap->formats == ONLY_JUNIT && !overlap->awaits_events)
+	if (overlap->awaits_primary &&
+	    overlap->reports.items[overlap->reports.count - 1].outcomes.job != next.outcomes.job)
+		overlap->awaits_primary = false;
+	/* Other JUnit is never left out, so only the latest waits, in case it must be marked. */
+	bool streams = overlap->formats == ONLY_JUNIT && !overlap->awaits_primary && !overlap->awaits_events;
+
+	overlap->awaits_primary |= fg_may_be_copy(report);
+	if (streams)
 		pass_on_waiting(overlap);
 	else
 		overlap->bytes += report->text.length +

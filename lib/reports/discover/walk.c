@@ -1,5 +1,6 @@
 #include "reports/discover/walk.h"
 
+#include "base/glob.h"
 #include "io/archive.h"
 #include "io/files.h"
 
@@ -21,8 +22,9 @@ struct search {
 	const struct fg_walk *walk;
 	struct fg_read_queue *queue;
 	struct fg_buf path;
-	size_t named_length;		      /* of the start of `path` that the user gave */
-	long seen;			      /* reports, good or bad */
+	size_t named_length; /* of the start of `path` that the user gave */
+	long seen;	     /* reports, good or bad */
+	long unread;	     /* those of them that were found, and have an unknown format */
 	FG_ARRAY(struct stat) folders;	      /* those that we are inside */
 	struct fg_archive *archive;	      /* the innermost that we are inside, or NULL */
 	FG_ARRAY(struct fg_read_task *) held; /* while the archive may yet prove to be a bomb */
@@ -154,6 +156,9 @@ static void visit_other(struct search *search, struct fg_stream *in, int seekabl
 	bool promised = fg_formats_by_extension(search->path.data, length) != FG_NO_FORMAT;
 	bool may_be_archive = named || length < search->path.length;
 
+	/* Allure has a file for each test, and a run that is killed can leave one empty. */
+	promised |= in->next == in->end &&
+		    fg_glob_match("*-*-*-*-*-result.json", search->path.data);
 	if (!may_be_archive && !promised)
 		return;
 	if (in->next == in->end) {
@@ -180,6 +185,7 @@ static void visit_stream(struct search *search, struct fg_stream *in, int seekab
 {
 	int format = fg_formats_detect(in);
 
+	search->unread += format == FG_UNKNOWN_FORMAT && !named;
 	if (format != FG_NO_FORMAT)
 		visit_report(search, in, seekable, format);
 	else if (in->problem)
@@ -189,9 +195,8 @@ static void visit_stream(struct search *search, struct fg_stream *in, int seekab
 	else if (!fg_formats_is_xml(in))
 		visit_other(search, in, seekable, named);
 	else if (named)
-		visit_failed(
-			search,
-			"this XML is no test report: it is not JUnit, TRX, NUnit 3 or xUnit.net");
+		visit_failed(search,
+			     "this XML is no test report of those in flakeguard-reports(5)");
 }
 
 static void visit_file(struct search *search, int fd, bool regular, bool named)
@@ -292,7 +297,7 @@ void fg_walk_queued(const struct fg_walk *walk, const char *path, struct fg_read
 		visit_file(&search, STDIN_FILENO, false, true);
 	else
 		visit_path(&search, true);
-	if (!search.seen)
+	if (search.seen == search.unread)
 		visit_failed(&search, "found no test report in it");
 	free(search.folders.items);
 	free(search.held.items);
