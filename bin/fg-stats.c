@@ -106,7 +106,7 @@ int main(int argc, char **argv)
 		FG_SETTING(COUNT, "days", &history.window.days, "N",
 			   "the window; 0 is all history"),
 		FG_SETTING(TEXT, "branch", &history.window.branch, "NAME",
-			   "the mainline; by default main, master or the busiest"),
+			   "the mainlines, as in main,release/*; by default main or master"),
 		FG_SETTING(COUNT, "recent-days", &history.window.recent_days, "N",
 			   "how long a rise in a rate counts as a regression"),
 		FG_SETTING(SHARE, "rise-rate", &settings.priors.rise_rate, "SHARE",

@@ -248,8 +248,14 @@ static bool is_excused(const struct fg_timeline *timeline, const struct fg_cell_
 
 static void score_test(struct replay *replay, const struct fg_timeline *timeline, const char *test)
 {
-	for (size_t i = 0; i < timeline->cell_runs.count; i++) {
-		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[i];
+	size_t counted = timeline->cell_runs.count;
+
+	/* A failure that is no evidence, such as an author's bug in the queue, is red all the same.
+	 */
+	for (size_t i = 0; i < counted + timeline->branch_cell_runs.count; i++) {
+		const struct fg_cell_run *cell_run =
+			i < counted ? &timeline->cell_runs.items[i]
+				    : &timeline->branch_cell_runs.items[i - counted];
 		struct run_outcome *run = &replay->runs[cell_run->run];
 		struct period *period = run->period;
 
@@ -278,7 +284,7 @@ static void score_runs(struct replay *replay)
 	for (uint32_t test = 0; test < history->tests.count; test++) {
 		if (!history->tests.items[test].failed)
 			continue;
-		fg_timeline_build(&timeline, test, true);
+		fg_timeline_build_evidence(&timeline, test, true);
 		score_test(replay, &timeline, fg_map_key(&history->test_names, test));
 	}
 	fg_timeline_release(&timeline);

@@ -95,9 +95,9 @@ static bool has_changed(struct classifier *c)
 						.url = change->first_bad.url,
 						.last_good = change->last_good.commit,
 						.latest = change->latest_bad.commit };
-	c->grouped = verdict != FG_VERDICT_UNCLEAR;
+	c->grouped = verdict != FG_VERDICT_UNCLEAR || change->unmerged;
 	fg_why_change(&c->why, change);
-	return conclude(c, verdict, c->changed);
+	return conclude(c, verdict, change->unmerged ? 0 : c->changed);
 }
 
 static bool is_confined(const struct fg_test_record *test)
@@ -184,7 +184,8 @@ static void classify(struct fg_test_record *test, const struct fg_classify_setti
 	fg_schema_clear(&fg_classification_schema, test);
 	for (size_t i = 0; !rules[i](&c); i++)
 		continue;
-	/* Tests that fail in the same jobs are one group from their first failures to their release. */
+	/* Tests that fail in the same jobs are one group from their first failures to their
+	 * release. */
 	if (*key && (c.grouped || test->together.by == FG_TOGETHER_BY_JOBS))
 		test->group = fg_arena_format(arena, "g-%s", fg_sha256(key, strlen(key), 12).hex);
 	fg_why_context(&c.why, test);

@@ -133,8 +133,7 @@ void fg_why_flake(struct fg_buf *why, const struct fg_test_record *test)
 		fg_why_add(why, "On other branches it failed in %ld of %ld runs.",
 			   test->unmerged.failing_runs, test->unmerged.runs);
 	if (test->unmerged.changes > 1)
-		fg_why_add(why,
-			   "It failed alike on %ld changes, which no one author's bug explains.",
+		fg_why_add(why, "It failed alike on %ld different changes.",
 			   test->unmerged.changes);
 	else if (!same->retries && !same->commits && !same->other_branches && !same->isolated)
 		fg_why_add(why, "It keeps passing again after it fails.");
@@ -177,7 +176,7 @@ void fg_why_context(struct fg_buf *why, const struct fg_test_record *test)
 	if (test->unmerged.unproved)
 		fg_why_add(
 			why,
-			"Not counted: %ld failure%s on unmerged changes, which may have been at fault.",
+			"Not counted: %ld failure%s on changes that were not yet merged, and may have been at fault.",
 			test->unmerged.unproved, fg_plural(test->unmerged.unproved));
 	if (test->gone && test->idle.runs)
 		fg_why_add(why, "It has not run in the last %ld runs.", test->idle.runs);

@@ -104,6 +104,22 @@ load fetch
 	same "$(asked '/jobs[?]')" 2
 }
 
+@test "a merge queue is fetched as its base is" {
+	fake_build '{"runs": 4, "event": "merge_group", "branch": "gh-readonly-queue/main/pr-1-a", "tests": {"t::a": {"runs": [1]}}}'
+	fake_build '{"runs": 2, "event": "merge_group", "branch": "gh-readonly-queue/next/pr-2-b"}'
+	fake_build '{"runs": 2, "event": "pull_request", "branch": "topic"}'
+	fetch 0
+	same "$(tally branch conclusion)" "gh-readonly-queue/main/pr-1-a/failure=1 gh-readonly-queue/main/pr-1-a/success=3"
+	fetch 0 --branch 'main,n*'
+	contains "$(tally branch)" "gh-readonly-queue/next/pr-2-b=2"
+}
+
+@test "where only pull requests are tested, their green runs are fetched too" {
+	fake_build '{"runs": 4, "event": "pull_request", "branch": "topic", "tests": {"t::a": {"runs": [1]}}}'
+	fetch 0
+	same "$(tally conclusion)" "failure=1 success=3"
+}
+
 @test "bad artifacts are skipped with a warning, once, and give no passes" {
 	fake_set '{"lists_expired": true}'
 	fake_build '{"runs": 1, "cells": ["zip", "stored", "raw", "expired", "gone", "corrupt", "damaged", "oversized"]}'

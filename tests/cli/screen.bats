@@ -76,6 +76,23 @@ load screen
 	screens "red flake first_seen"
 }
 
+@test "failures in the merge queue are an old flake only once they come back on unrelated changes" {
+	queue() {
+		local RUN BRANCH COMMIT
+		echo "$COLUMN_NAMES"
+		for RUN in {1..40}; do
+			BRANCH=gh-readonly-queue/main/pr-$RUN-a COMMIT=old$RUN
+			row "$FLAKY" "$([[ " $* " == *" $RUN "* ]] && echo fail || echo pass)"
+			others
+		done
+	}
+	results "$FLAKY" fail
+	queue 10 11 >../history.tsv
+	screens "red flake first_seen"
+	queue 5 15 25 35 >../history.tsv
+	screens "green flake"
+}
+
 @test "changed_file fires alone, for each kind of link" {
 	results "$FLAKY" fail "$TIMEOUT" 1 'File "/ci/project/shop/tax.py", line 3'
 	for link in "tests/test_cart.py (the test's own file" "shop/tax.py (in the traceback" \

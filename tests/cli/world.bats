@@ -24,3 +24,10 @@ judged_well() {
 @test "a busy trunk is judged well" {
 	judged_well trunk
 }
+
+@test "a merge queue with shards, stacks and authors' bugs is judged well" {
+	python3 -B "$ROOT/tests/bench/simulate.py" queue world --seed 7
+	python3 -B "$ROOT/tests/bench/score.py" world >scores
+	cat scores
+	same "$(jq -c '[.wrong_quarantines, .false_alarms, .flakes_quarantined >= 0.75]' scores)" '[0,0,true]'
+}

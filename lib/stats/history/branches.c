@@ -21,7 +21,8 @@ static const char *choose_mainline(struct fg_history *history)
 	return mainline;
 }
 
-/* The key in `lines`. Where the branch does not tell changes apart, the commit or the run must. */
+/* Its number in `lines`. Where the branch does not tell changes apart, the commit or the run must.
+ */
 static uint32_t line_of(struct fg_map *lines, const char *mainlines, const struct fg_run *run)
 {
 	const char *const *text = run->first->text, *branch = text[FG_COL_BRANCH];

@@ -16,6 +16,7 @@ struct item {
 	long trials_before; /* on its line */
 	bool same_code;	    /* it failed, and the same code also passed */
 	bool is_bug;	    /* the failure sticks to its line or streak, as no flake's would */
+	bool persists;	    /* and it does so at least `long_streak` times */
 	bool repeats;	    /* it failed in this way in an earlier run of its line */
 	bool proved;	    /* it is evidence */
 };
@@ -23,6 +24,7 @@ struct item {
 struct streak {
 	long runs, lines;
 	uint32_t last_line;
+	double first_day, last_day;
 	bool ended;
 	uint32_t seen_by; /* the last signature that had a failure in it, plus one */
 };
@@ -128,13 +130,15 @@ static void find_streaks(struct weighing *w)
 		}
 		if (current.items[number] == FG_NONE) {
 			current.items[number] = (uint32_t)w->streaks.count;
-			FG_PUSH(w->streaks, (struct streak){ .last_line = FG_NONE });
+			FG_PUSH(w->streaks, (struct streak){ .last_line = FG_NONE,
+							     .first_day = item->run->day });
 		}
 		struct streak *streak = &w->streaks.items[item->streak = current.items[number]];
 
 		streak->runs++;
 		streak->lines += streak->last_line != line;
 		streak->last_line = line;
+		streak->last_day = item->run->day;
 	}
 	fg_map_release(&keys);
 	free(current.items);
@@ -200,6 +204,8 @@ static void find_bugs(struct weighing *w, const struct failure *failures, size_t
 		item->is_bug = sticks(w, rate, runs, runs) ||
 			       (item->run->kind != FG_RUN_MAINLINE &&
 				sticks(w, rate, line->failures, line->trials));
+		item->persists =
+			item->is_bug && FG_MAX(runs, line->failures) >= w->priors->long_streak;
 	}
 }
 
@@ -333,6 +339,22 @@ static bool is_in_open_streak(const struct weighing *w, const struct item *item)
 	       w->streaks.items[item->streak].lines >= w->priors->long_streak;
 }
 
+/* Whether a failure in `cell_runs` stays there, even if it does not come back as a flake's would.
+ */
+static bool stays(const struct weighing *w, const struct item *item)
+{
+	const struct streak *streak =
+		item->streak == FG_NONE ? NULL : &w->streaks.items[item->streak];
+
+	if (item->proved || item->run->kind == FG_RUN_MAINLINE)
+		return true;
+	if (!streak)
+		return !item->is_bug;
+	return is_in_open_streak(w, item) ||
+	       (streak->lines > w->priors->bug_changes &&
+		streak->last_day - streak->first_day > w->priors->bug_days);
+}
+
 /* Lists the results on other branches, if they show a flake and no sign of a break. */
 static void take_branch_evidence(const struct weighing *w)
 {
@@ -375,7 +397,7 @@ static void take_rerun_passes(const struct weighing *w)
 		const struct fg_cell_run *cell_run = item->cell_run;
 
 		if (cell_run->outcome != FG_CELL_FAILED_AND_PASSED ||
-		    item->run->kind == FG_RUN_MAINLINE || (item->run->mainline && item->proved) ||
+		    (item->run->mainline && stays(w, item)) ||
 		    (item->is_bug &&
 		     !fg_map_add_new(&own_flakes, &item->signature, sizeof(item->signature))))
 			continue;
@@ -401,9 +423,10 @@ static void set_aside_unproved(const struct weighing *w)
 			continue;
 		if (item->proved && (item->run->mainline || timeline->branch_evidence.count))
 			fg_map_add(&lines, &item->run->line, sizeof(item->run->line));
-		if (item->proved || !item->run->mainline || is_in_open_streak(w, item))
+		if (!item->run->mainline || stays(w, item))
 			continue;
 		unproved[item->cell_run - timeline->cell_runs.items] = true;
+		item->cell_run->in_long_streak = item->persists;
 		timeline->last_unproved = item->cell_run->run;
 		timeline->unproved += item->cell_run->raw.failures;
 	}
