@@ -155,8 +155,9 @@ static bool is_same_report(const struct fg_known_report *incoming,
 		return a->origin == b->origin || !a->written || !b->written || is_same_file(a, b);
 	if (is_same_attempt(incoming->job, stored->job))
 		return true;
-	/* A cache may hand a CI job older reports, but a person who names two runs means two. */
-	if (a->origin == b->origin && a->rules == b->rules && a->origin != FG_RUN_FROM_CI)
+	/* Two named runs are two, and dated replays are marked already. CI may leave old files. */
+	if (a->origin == b->origin && a->rules == b->rules &&
+	    (a->dated || a->origin != FG_RUN_FROM_CI))
 		return false;
 	return a->dated || is_same_file(a, b);
 }

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A run may be dated by its first report, and its last may be so much later. */
+enum { LONGEST_BUILD = 6 * 60 * 60 };
+
 struct fg_time_span {
 	fg_time earliest, latest;
 };
@@ -60,7 +63,7 @@ static void check_report(struct fg_replayed_rows *rows, const struct fg_encoded_
 	rows->id = fg_report_id_text(&id);
 	/* A time within the first run is the report's own, and would date this run too. */
 	rows->has_old_time = job->time >= rows->spans.items[original].earliest &&
-			     job->time <= rows->spans.items[original].latest;
+			     job->time <= rows->spans.items[original].latest + LONGEST_BUILD;
 }
 
 void fg_replayed_rows_mark(struct fg_replayed_rows *rows, const struct fg_encoded_job *job,

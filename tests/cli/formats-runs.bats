@@ -79,6 +79,8 @@ sources() {
 	same "$(columns test,try,status,message --strict in)" "$(lines \
 		'tests.test_cart::test_sync|1|error|hang up' 'tests.test_cart::test_sync|2|pass|' \
 		'tests.test_cart::test_add[big]|1|fail|' 'shop.TaxTest::rounds[n=1]|1|pass|' 'pay.spec.js::pays|1|error|')"
+	echo '{"historyId":"h","uuid":"u","name":"a":1}' >damaged.json
+	refuses 'cut off or damaged' fg-junit2tsv damaged.json
 	tar -czf in.tgz in
 	same "$(fg-junit2tsv in.tgz)" "$(cat rows.tsv)"
 	allure_folder in/1 86400
@@ -122,6 +124,14 @@ sources() {
 	done
 	same "$(sources)" '2 cached 7 ran'
 	same "$(stored run | sort -u | xargs)" '1 2 3'
+	# With no run given, the old report is left out, and does not date the new one.
+	rm -r store in/*/undated.xml
+	for run in 1 2 3; do fg-junit2tsv in/$run | fg-store add --store store >/dev/null; done
+	same "$(stored time | cut -c 9-10 | sort | xargs)" '01 01 04 06'
+	# A history that CI jobs append to reaches the store all at once.
+	rm -r store
+	for run in 1 2 3; do GITHUB_ACTIONS=true GITHUB_RUN_ID=$run fg-junit2tsv in/$run; done | fg-store add --store store >/dev/null
+	same "$(sources) $(stored run | sort -u | xargs)" '2 cached 4 ran 1 2 3'
 	# A fork's report cancels nothing, and nor does another cell of the same run.
 	rm -r store
 	fg-junit2tsv --run 1 --fork in/1/sync.xml | fg-store add --store store >/dev/null
@@ -158,4 +168,11 @@ sources() {
 	columns test,try,source --no-env --manifest jobs.tsv >got
 	same "$(grep -c '^tests.test_cart::test_sync|2|$' got) $(grep -c '^tests.test_cart::test_sync|2|cached' got)" '1 5'
 	same "$(grep -c '^//shop:sync|2\|^Cart::opens|2\|Phone]|2' got)" 18
+}
+
+@test "no pass is inferred in a workflow that replays results" {
+	lines $'run\ttest\tstatus\tsource' $'1\ta\tfail\t' $'2\ta\tpass\t' $'3\ta\tpass\tcached' >rows.tsv
+	lines $'run\tconclusion' $'4\tsuccess' $'5\tsuccess' >jobs.tsv
+	runs() { fg-stats --manifest jobs.tsv | jq 'select(.test == "a") | .runs'; }
+	same "$(runs <rows.tsv) $(grep -v cached rows.tsv | runs)" '2 4'
 }

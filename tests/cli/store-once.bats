@@ -93,10 +93,12 @@ six_runs() {
 	report r/dated.xml t 01 && report r/undated.xml u && written 01 r/undated.xml
 	GITHUB_RUN_ID=1 add r
 	GITHUB_RUN_ID=2 add r
-	contains "$(cat said)" "2 reports are already stored under another run or cell, as in run '1'"
+	contains "$(cat said)" "1 report is already stored under another run or cell, as in run '1'"
+	contains "$(cat said)" 'and after that as cached'
 	written 02 r/undated.xml
 	GITHUB_RUN_ID=3 add r
-	same "$(stored)" '1  t pass, 1  u pass, 3  u pass'
+	same "$(stored)" '1  t pass, 1  u pass, 2  t pass, 3  t pass, 3  u pass'
+	same "$(zstd -dc store/observations/*.tsv.zst | grep -c $'\tcached\t')" 2
 }
 
 @test "an id rule that is added or undone leaves each result once" {

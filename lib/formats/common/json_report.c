@@ -124,7 +124,7 @@ static void end_piece(struct document *document)
 	document->values = 0;
 	cJSON *value = fg_json_parse_valid(&document->valid);
 
-	if (!value || (document->list && !cJSON_IsObject(value))) {
+	if (!value || (document->list ? !cJSON_IsObject(value) : !document->member)) {
 		fg_results_refuse_cut_off(document->report, 0);
 	} else if (document->list) {
 		document->format->item(document->reader, document->list, value);

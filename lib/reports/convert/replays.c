@@ -5,7 +5,7 @@
 /* With no time, equal reports may be two runs that went alike. */
 static bool is_comparable(const struct fg_report_id *id)
 {
-	return id->dated && (id->origin == FG_RUN_GIVEN || id->origin == FG_RUN_FROM_LAYOUT);
+	return id->dated && id->origin != FG_RUN_GUESSED;
 }
 
 /* A report that is read again in another way has moved to its new run, and is no replay. */

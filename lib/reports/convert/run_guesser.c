@@ -74,8 +74,8 @@ static char *name_run(struct fg_run_guesser *runs, size_t count, fg_time time)
 	return fg_buf_take(&name);
 }
 
-/* Prints the first `count` parts as one run. */
-static void print_run(struct fg_run_guesser *runs, size_t count)
+/* Prints the first `count` parts under one name and time. */
+static void print_parts(struct fg_run_guesser *runs, size_t count)
 {
 	struct fg_job_report *parts = runs->parts.items;
 	fg_time time = FG_NO_TIME;
@@ -95,8 +95,38 @@ static void print_run(struct fg_run_guesser *runs, size_t count)
 	}
 	runs->parts.count -= count;
 	memmove(parts, parts + count, runs->parts.count * sizeof(*parts));
-	runs->count++;
 	free(name);
+}
+
+/* Moves the parts that are over a day older than the newest to the front, and counts them. */
+static size_t put_old_parts_first(struct fg_job_report *parts, size_t count)
+{
+	struct fg_job_report *recent = fg_alloc(count, sizeof(*recent));
+	fg_time newest = FG_NO_TIME;
+	size_t old = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (!fg_time_is_wrong(parts[i].report.time))
+			newest = FG_MAX(newest, parts[i].report.time);
+	for (size_t i = 0; i < count; i++)
+		if (parts[i].report.time != FG_NO_TIME && parts[i].report.time + FG_DAY < newest)
+			parts[old++] = parts[i];
+		else
+			recent[i - old] = parts[i];
+	memcpy(parts + old, recent, (count - old) * sizeof(*parts));
+	free(recent);
+	return old;
+}
+
+/* Prints the first `count` parts as one run. Old reports from a build cache must not date it. */
+static void print_run(struct fg_run_guesser *runs, size_t count)
+{
+	size_t old = put_old_parts_first(runs->parts.items, count);
+
+	for (size_t i = 0; i < old; i++)
+		print_parts(runs, 1);
+	print_parts(runs, count - old);
+	runs->count++;
 }
 
 static int shared_folders(const char *a, const char *b)
