@@ -98,7 +98,7 @@ six_runs() {
 	written 02 r/undated.xml
 	GITHUB_RUN_ID=3 add r
 	same "$(stored)" '1  t pass, 1  u pass, 2  t pass, 3  t pass, 3  u pass'
-	same "$(zstd -dc store/observations/*.tsv.zst | grep -c $'\tcached\t')" 2
+	same "$(zstd -dc .flakeguard/store/observations/*.tsv.zst | grep -c $'\tcached\t')" 2
 }
 
 @test "an id rule that is added or undone leaves each result once" {
