@@ -149,7 +149,8 @@ static bool is_same_report(const struct fg_known_report *incoming,
 		return is_same_whole_job(incoming, stored);
 	if (fg_equal(incoming->job->key, stored->job->key))
 		return true;
-	if (other_cell && a->rules == b->rules)
+	/* A guess at the cell may change as more reports arrive. */
+	if (other_cell && a->rules == b->rules && !a->cell_guessed && !b->cell_guessed)
 		return false;
 	if (a->origin == FG_RUN_GUESSED || b->origin == FG_RUN_GUESSED)
 		return a->origin == b->origin || !a->written || !b->written || is_same_file(a, b);
@@ -329,6 +330,12 @@ static bool supersedes(const struct fg_duplicates *duplicates,
 	if (stored->forgotten)
 		return false;
 	if (stored->id.origin == FG_RUN_GUESSED && (named || stored->whole_job))
+		return true;
+	if (stored->id.origin == FG_RUN_GUESSED && incoming->id.cell_guessed && !same_job &&
+	    (!*cell_of(stored->job) || (stored->id.cell_guessed && !duplicates->merging)))
+		return true;
+	if (same_job && *incoming->id.package && !*stored->id.package && !stored->whole_job &&
+	    !(ours & ~theirs))
 		return true;
 	/* A late shard changes the id of a guessed run. */
 	if (stored->id.origin == FG_RUN_GUESSED && !same_job &&

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -114,4 +115,27 @@ bool fg_row_fork(const struct fg_table *row)
 	if (value->length && !fg_parse_bool(value->text, &fork))
 		fg_table_reject(row, FG_COL_FORK, "expected 1, 0 or nothing");
 	return fork;
+}
+
+size_t fg_package_length(const char *text)
+{
+	size_t length = 0;
+
+	while (length < FG_PACKAGE_LIMIT &&
+	       (isalnum((unsigned char)text[length]) || (unsigned char)text[length] >= 0x80 ||
+		(text[length] && strchr("-_.+", text[length]))))
+		length++;
+	return length;
+}
+
+const char *fg_row_package(const struct fg_table *row)
+{
+	const char *mark = strchr(row->values[FG_COL_REPORT].text, FG_PACKAGE_MARK);
+
+	return mark && !mark[1 + fg_package_length(mark + 1)] ? mark + 1 : "";
+}
+
+char *fg_test_in_package(const char *test, const char *package)
+{
+	return fg_format("%s[in %s]", test, package);
 }

@@ -78,4 +78,17 @@ long fg_row_ordinal(const struct fg_table *row, size_t column); /* attempt or tr
 fg_time fg_row_time(const struct fg_table *row);		/* FG_NO_TIME if empty */
 bool fg_row_fork(const struct fg_table *row);
 
+/* A report's id may end in this mark and the name of its package. */
+#define FG_PACKAGE_MARK '@'
+enum { FG_PACKAGE_LIMIT = 63 };
+
+/* How much of the text could be a package's name. */
+size_t fg_package_length(const char *text);
+
+/* The row's package, or "". The table must have the columns up to FG_COL_REPORT. */
+const char *fg_row_package(const struct fg_table *row);
+
+/* The id for a test whose own id is in several packages: "ID[in PACKAGE]". The caller frees it. */
+char *fg_test_in_package(const char *test, const char *package);
+
 #endif

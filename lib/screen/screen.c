@@ -70,6 +70,22 @@ static void read_history(struct fg_screening *screening, const fg_strings *files
 	fg_past_runs_extend_to_shard(&screening->past, &screening->policy.before);
 }
 
+/* Without a history, a line for the package's own test tells as much. */
+static bool is_shared_id(const void *context, const char *test, const char *package)
+{
+	const struct fg_screening *screening = context;
+	const struct fg_history *history = &screening->past.history;
+	uint32_t number = fg_map_finds(&history->test_names, test);
+
+	if (number != FG_NONE && history->tests.items[number].shared_id)
+		return true;
+	char *placed = *package ? fg_test_in_package(test, package) : NULL;
+	bool listed = placed && fg_quarantine_first(&screening->policy.list, placed);
+
+	free(placed);
+	return listed;
+}
+
 /* With the rules, a runner can know a test under the new id that it has when run again. */
 static void export_id_rules(const fg_strings *rules)
 {
@@ -171,8 +187,6 @@ static void read_run(struct fg_screening *screening, const struct fg_screen_opti
 		fg_edits_note_results(&screening->edits, *path);
 	}
 	fg_run_results_finish(&screening->run);
-	if (options->status && fg_equal(options->status, "0"))
-		fg_run_results_accept_retries(&screening->run);
 	if (options->as_of != FG_NO_TIME)
 		screening->run.time = options->as_of;
 	else
@@ -248,6 +262,9 @@ int fg_screen_run(const struct fg_screen_options *options, const struct fg_suite
 	}
 	if (!misuse->length) {
 		read_history(&screening, &options->histories);
+		fg_run_results_tell_packages_apart(&screening.run, is_shared_id, &screening);
+		if (options->status && fg_equal(options->status, "0"))
+			fg_run_results_accept_retries(&screening.run);
 		status = fg_screening_decide(&screening);
 		print(&screening, options, records);
 	}

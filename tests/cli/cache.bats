@@ -119,7 +119,7 @@ forge() {
 	local version sum
 	version=$(fg-stats --version | awk '{ print $NF }')
 	printf '\200\200\200\320\006' | zstd -q >body
-	sum=$(printf '%s %s /%s %s' "$version" "${2-2}" "${1##*/}" "$(sha256 <body)" | sha256)
+	sum=$(printf '%s %s /%s %s' "$version" "${2-$(grep -o 'FG_PACK_FORMAT = [0-9]*' "$ROOT/lib/stats/history/pack.h" | tr -dc 0-9)}" "${1##*/}" "$(sha256 <body)" | sha256)
 	{ printf %s "$sum" && cat body; } >"$1"
 }
 

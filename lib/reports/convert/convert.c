@@ -5,10 +5,12 @@
 #include "io/files.h"
 #include "reports/convert/allure_folder.h"
 #include "reports/convert/bazel_logs.h"
+#include "reports/convert/cell_guesser.h"
 #include "reports/convert/duplicates.h"
 #include "reports/convert/known_files.h"
 #include "reports/convert/layout.h"
 #include "reports/convert/overlap.h"
+#include "reports/convert/package.h"
 #include "reports/convert/replays.h"
 #include "reports/convert/rows.h"
 #include "reports/convert/run_guesser.h"
@@ -43,6 +45,8 @@ struct converter {
 	FG_ARRAY(struct bazel_attempt) attempts;
 	struct fg_allure_folder allure;
 	struct fg_overlap overlap;
+	struct fg_held_reports held;
+	struct fg_map guessed_cells;
 	struct fg_run_guesser unnamed, this_job;
 	struct fg_duplicate_reports duplicates;
 	struct fg_replays replays;
@@ -136,6 +140,15 @@ static void deliver(void *context, struct fg_job_report *item)
 	if (!run || options->flags.values[FG_COL_RUN] || (now && fg_equal(run, now)))
 		fg_job_set_defaults(&item->job, &options->environment);
 	warn_of_doubtful_time(converter, item);
+	if (!run && !now) {
+		/* Undated copies are known by their paths. Dated ones need their cells. */
+		if (!item->id.dated && fg_duplicate_reports_check(&converter->duplicates, item))
+			fg_job_report_release(item);
+		else
+			fg_held_reports_add(&converter->held, item);
+		return;
+	}
+	fg_report_find_package(item);
 	if (fg_duplicate_reports_check(&converter->duplicates, item)) {
 		fg_job_report_release(item);
 	} else if (run) {
@@ -143,8 +156,27 @@ static void deliver(void *context, struct fg_job_report *item)
 		fg_print_rows(&item->job, &item->report, fg_report_id_text(&item->id).text);
 		fg_job_report_release(item);
 	} else {
-		fg_run_guesser_add(now ? &converter->this_job : &converter->unnamed, item);
+		fg_run_guesser_add(&converter->this_job, item);
 	}
+}
+
+static void deliver_held(struct converter *converter)
+{
+	struct fg_guessed_place *places = fg_guess_cells(&converter->held, &converter->guessed_cells);
+
+	for (size_t i = 0; i < converter->held.reports.count; i++) {
+		struct fg_job_report item = fg_held_reports_take(&converter->held, places[i].report);
+
+		if (places[i].starts_run)
+			fg_run_guesser_end_run(&converter->unnamed);
+		fg_report_find_package(&item);
+		if (item.id.dated && fg_duplicate_reports_check(&converter->duplicates, &item))
+			fg_job_report_release(&item);
+		else
+			fg_run_guesser_add(&converter->unnamed, &item);
+	}
+	free(places);
+	fg_held_reports_release(&converter->held);
 }
 
 /* One failed run fails the target, so those go last, where no later try excuses them. */
@@ -302,12 +334,13 @@ static void on_found(void *context, struct fg_results *report, const char *path,
 	struct bazel_attempt attempt = { .item = { .report = *report, .path = fg_strdup(path) } };
 	struct fg_job_report *item = &attempt.item;
 
+	item->below = below ? (size_t)(below - path) : 0;
 	if (report->warning)
 		pass_on_warning(converter, report, path, !below);
 	if (report->incomplete && report->results.count)
 		fg_results_mark_incomplete(&item->report, report->warning);
 	if ((!report->results.count && !report->incomplete) ||
-	    !assign_job(origin, item, below ? item->path + (below - path) : NULL)) {
+	    !assign_job(origin, item, below ? item->path + item->below : NULL)) {
 		fg_job_report_release(item);
 		return;
 	}
@@ -383,8 +416,14 @@ static void convert_manifest(struct converter *converter)
 static void say_what_was_assumed(const struct converter *converter)
 {
 	const struct fg_run_guesser *runs = &converter->unnamed;
+	uint32_t cells = fg_map_count(&converter->guessed_cells);
 
-	if (runs->reports)
+	if (cells)
+		fg_warn("no run was given, so by their paths %ld reports counted as %ld run%s of %u "
+			"cell%s, such as %s; --run or --layout says otherwise",
+			runs->reports, runs->count, fg_plural(runs->count), cells, fg_plural(cells),
+			fg_map_key(&converter->guessed_cells, 0));
+	else if (runs->reports)
 		fg_warn("no run was given, so %ld report%s counted as %ld run%s%s; --run or --layout "
 			"says otherwise",
 			runs->reports, fg_plural(runs->reports), runs->count,
@@ -435,11 +474,13 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 	free(converter.attempts.items);
 	fg_allure_folder_end(&converter.allure, &converter.overlap);
 	fg_overlap_finish(&converter.overlap);
+	deliver_held(&converter);
 	fg_run_guesser_finish(&converter.unnamed);
 	fg_run_guesser_finish(&converter.this_job);
 	say_what_was_assumed(&converter);
 	fg_replays_warn(&converter.replays);
 	fg_replays_release(&converter.replays);
+	fg_map_release(&converter.guessed_cells);
 	if (converter.unusable && fg_map_count(&converter.duplicates.seen))
 		fg_warn("%ld input%s could not be used; --skip-bad makes that a warning",
 			converter.unusable, fg_plural(converter.unusable));

@@ -2,8 +2,8 @@
  * The body of fg-junit2tsv(1): it finds reports and prints their results as rows of observations.
  *
  * Each report gets its job's columns (job.h, layout.h), is dropped if another format has the same
- * results (overlap.h) or if it was met before (duplicates.h), gets a run if it has none
- * (run_guesser.h), and is printed (rows.h).
+ * results (overlap.h) or if it was met before (duplicates.h), gets a cell and a run if
+ * it has none (cell_guesser.h, run_guesser.h), and is printed (rows.h).
  */
 #ifndef FG_REPORTS_CONVERT_CONVERT_H
 #define FG_REPORTS_CONVERT_CONVERT_H

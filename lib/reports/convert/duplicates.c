@@ -1,11 +1,12 @@
 #include "reports/convert/duplicates.h"
 
 #include "io/archive.h"
+#include "io/files.h"
 #include "reports/discover/walk.h"
 
 #include <string.h>
 
-enum key_kind { ANYWHERE, PATH, FILE_NAMED, MEMBER_NAMED };
+enum key_kind { ANYWHERE, PATH, FILE_NAMED, MEMBER_NAMED, PACKAGE };
 
 static bool note(struct fg_duplicate_reports *duplicates, uint64_t report, enum key_kind key_kind,
 		 uint64_t value)
@@ -58,6 +59,22 @@ static bool is_undated_duplicate(struct fg_duplicate_reports *duplicates, uint64
 	return false;
 }
 
+/* Two packages with the same tests can write the same bytes, unless those hold durations. */
+static bool is_duplicate_in_job(struct fg_duplicate_reports *duplicates, uint64_t report,
+				const struct fg_job_report *item)
+{
+	/* An archive may be a copy of any folder, whatever its name. */
+	const char *package = *item->id.package && fg_is_file(item->path) ? item->id.package : "";
+	bool timed = item->report.results.count && item->report.results.items->microseconds > 0;
+	bool seen = note(duplicates, report, ANYWHERE, 0);
+	bool in_package = note(duplicates, report, PACKAGE,
+			       *package ? fg_hash(0, package, strlen(package)) : 0);
+
+	if (timed || !*package || !item->job.values[FG_COL_RUN])
+		return seen;
+	return in_package || was_noted(duplicates, report, PACKAGE, 0);
+}
+
 bool fg_duplicate_reports_check(struct fg_duplicate_reports *duplicates,
 				const struct fg_job_report *item)
 {
@@ -65,7 +82,7 @@ bool fg_duplicate_reports_check(struct fg_duplicate_reports *duplicates,
 	uint64_t report =
 		fg_hash(fg_job_hash(&item->job) ^ item->id.hash, text->data, text->length);
 	bool duplicate = item->job.values[FG_COL_RUN] || item->id.dated
-				 ? note(duplicates, report, ANYWHERE, 0)
+				 ? is_duplicate_in_job(duplicates, report, item)
 				 : is_undated_duplicate(duplicates, report, item);
 
 	duplicates->count += duplicate;

@@ -104,11 +104,14 @@ struct fg_report_id_text fg_report_id_text(const struct fg_report_id *id)
 {
 	struct fg_report_id_text out;
 	int length = snprintf(out.text, sizeof(out.text), "%016" PRIx64 ".%c%04x", id->hash,
-			      (char)id->origin, id->rules);
+			      id->cell_guessed ? 'c' : (char)id->origin, id->rules);
 
 	if (!id->dated)
-		snprintf(out.text + length, sizeof(out.text) - (size_t)length, ".%" PRIx64,
+		length += snprintf(out.text + length, sizeof(out.text) - (size_t)length, ".%" PRIx64,
 			 id->origin == FG_RUN_FROM_LAYOUT ? id->tail : id->written);
+	if (*id->package)
+		snprintf(out.text + length, sizeof(out.text) - (size_t)length, "%c%s",
+			 FG_PACKAGE_MARK, id->package);
 	return out;
 }
 
@@ -137,9 +140,10 @@ size_t fg_report_id_parse(const char *text, struct fg_report_id *id)
 
 	*id = (struct fg_report_id){ 0 };
 	if (!take_hex(&at, HASH_DIGITS, HASH_DIGITS, &id->hash) || *at++ != '.' || !*at ||
-	    !strchr("rleg", *at))
+	    !strchr("rlegc", *at))
 		return 0;
-	id->origin = (enum fg_run_origin)at[0];
+	id->cell_guessed = *at == 'c';
+	id->origin = id->cell_guessed ? FG_RUN_GUESSED : (enum fg_run_origin)at[0];
 	at++;
 	if (!take_hex(&at, SHORT_DIGITS, SHORT_DIGITS, &rules))
 		return 0;
@@ -152,5 +156,11 @@ size_t fg_report_id_parse(const char *text, struct fg_report_id *id)
 		id->tail = (unsigned)mark;
 	else
 		id->written = mark;
+	if (*at == FG_PACKAGE_MARK) {
+		size_t length = fg_package_length(++at);
+
+		memcpy(id->package, at, length);
+		at += length;
+	}
 	return (size_t)(at - text);
 }

@@ -22,6 +22,8 @@ struct fg_report_id {
 	enum fg_run_origin origin;
 	unsigned rules; /* a hash of the layout and the id rules with which it was read */
 	bool dated; /* it has a time, or durations that tell one execution from another as surely */
+	bool cell_guessed; /* as well as the run; the letter is then 'c' */
+	char package[FG_PACKAGE_LIMIT + 1]; /* see package.h; it may be empty */
 
 	/* Two runs can write the same undated bytes. These tell them apart, or are 0. */
 	unsigned tail;	  /* a hash of the last two names in its path */
@@ -34,7 +36,7 @@ struct fg_report_id fg_report_id_of(const struct fg_results *report, const char 
 unsigned fg_report_rules_hash(const char *layout, const fg_strings *id_rules);
 
 struct fg_report_id_text {
-	char text[48];
+	char text[48 + FG_PACKAGE_LIMIT];
 };
 struct fg_report_id_text fg_report_id_text(const struct fg_report_id *id);
 

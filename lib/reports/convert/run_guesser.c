@@ -2,14 +2,13 @@
 
 #include "base/sha256.h"
 #include "base/text.h"
-#include "io/files.h"
+#include "reports/convert/path_words.h"
 #include "reports/convert/rows.h"
 #include "reports/fields.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { HASH_DIGITS = 8 };
 
@@ -41,18 +40,6 @@ static struct fg_sha256 fingerprint(const struct fg_job_report *parts, size_t co
 	return digest;
 }
 
-/* One spelling for ./a, a and $PWD/a. */
-static const char *from_here(const char *path)
-{
-	char here[PATH_MAX];
-
-	if (*path == '/' && getcwd(here, sizeof(here)) && fg_path_is_below(path, here))
-		path += strlen(here) + 1;
-	while (fg_starts_with(path, "./"))
-		path += 2;
-	return path;
-}
-
 /*
  * With a time, the name holds no path, so a report that is moved stays the same run. Without one,
  * the path is all that puts runs in order. The hash tells apart files written to the same place.
@@ -63,7 +50,7 @@ static char *name_run(struct fg_run_guesser *runs, size_t count, fg_time time)
 	struct fg_buf name = { 0 };
 
 	fg_buf_addf(&name, "%s-%s",
-		    time == FG_NO_TIME ? from_here(parts->path) : fg_time_text(time).text,
+		    time == FG_NO_TIME ? fg_path_from_here(parts->path) : fg_time_text(time).text,
 		    fingerprint(parts, count).hex);
 	uint32_t number = fg_map_adds(&runs->names, name.data);
 
@@ -206,10 +193,16 @@ void fg_run_guesser_add(struct fg_run_guesser *runs, struct fg_job_report *item)
 		runs->tests_in_run += runs->parts.items[i].report.results.count;
 }
 
-void fg_run_guesser_finish(struct fg_run_guesser *runs)
+void fg_run_guesser_end_run(struct fg_run_guesser *runs)
 {
 	if (runs->parts.count)
 		print_run(runs, runs->parts.count);
+	runs->tests_in_run = 0;
+}
+
+void fg_run_guesser_finish(struct fg_run_guesser *runs)
+{
+	fg_run_guesser_end_run(runs);
 	free(runs->parts.items);
 	free(runs->last_report.items);
 	free(runs->name_uses.items);

@@ -15,6 +15,7 @@ struct fg_job_report {
 	struct fg_results report;
 	struct fg_job_values job;
 	char *path;
+	size_t below; /* where in `path` the `below` of struct fg_walk starts, or 0 */
 	struct fg_report_id id; /* set once its results are final */
 };
 
@@ -34,6 +35,9 @@ struct fg_run_guesser {
 
 /* Takes ownership. Rows are printed once their run is whole; a job that has a run keeps it. */
 void fg_run_guesser_add(struct fg_run_guesser *runs, struct fg_job_report *item);
+
+/* Prints the run being gathered, so that the next report starts another. */
+void fg_run_guesser_end_run(struct fg_run_guesser *runs);
 
 /* Prints the last run and frees everything, leaving the two counts. */
 void fg_run_guesser_finish(struct fg_run_guesser *runs);

@@ -2,11 +2,14 @@
 
 #include "formats/go_output.h"
 #include "formats/junit_dialect.h"
+#include "io/files.h"
+#include "io/tsv.h"
 #include "records/mainline.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void note_job(struct fg_run_results *run, const struct fg_table *row)
 {
@@ -26,10 +29,27 @@ static void note_job(struct fg_run_results *run, const struct fg_table *row)
 	fg_map_adds(&run->runs, row->values[FG_COL_RUN].text);
 }
 
+/* The caller frees it. `unplaced` is set if the id is shared and the row does not say by whom. */
+static char *test_of(const struct fg_run_results *run, const struct fg_table *row, bool *unplaced)
+{
+	char *test = fg_redacted_test_id(row->values[FG_COL_TEST].text);
+	const char *package = fg_row_package(row);
+	bool shared = run->is_shared && run->is_shared(run->context, test, package);
+
+	*unplaced = shared && !*package;
+	if (!shared || !*package)
+		return test;
+	char *placed = fg_test_in_package(test, package);
+
+	free(test);
+	return placed;
+}
+
 static uint32_t outcome_of(struct fg_run_results *run, const struct fg_table *row)
 {
 	const char *id = row->values[FG_COL_TEST].text;
-	char *redacted = fg_redacted_test_id(id);
+	bool unplaced;
+	char *redacted = test_of(run, row, &unplaced);
 	const uint32_t pair[] = { fg_map_adds(&run->tests, redacted),
 				  fg_map_adds(&run->cells, row->values[FG_COL_CELL].text) };
 	uint32_t number = fg_map_add(&run->pairs, pair, sizeof(pair));
@@ -40,6 +60,7 @@ static uint32_t outcome_of(struct fg_run_results *run, const struct fg_table *ro
 						 .cell = fg_map_key(&run->cells, pair[1]) });
 	struct fg_run_outcome *outcome = &run->outcomes.items[number];
 
+	outcome->several_files |= unplaced;
 	if (!outcome->raw_id && !fg_equal(id, redacted))
 		outcome->raw_id = fg_strdup(id);
 	free(redacted);
@@ -79,13 +100,26 @@ static void note_incomplete(struct fg_run_results *run, const char *detail)
 
 static void note_skip(struct fg_run_results *run, const struct fg_table *row)
 {
-	char *test = fg_redacted_test_id(row->values[FG_COL_TEST].text);
+	bool unplaced;
+	char *test = test_of(run, row, &unplaced);
 	char *key = fg_format("%s\t%s", row->values[FG_COL_CELL].text, test);
 
 	if (fg_map_adds(&run->skipped, key) == run->skips.count)
 		FG_PUSH(run->skips, (struct fg_run_skip){ run->outcomes.count });
 	free(key);
 	free(test);
+}
+
+static void note_package(struct fg_run_results *run, struct fg_run_outcome *outcome,
+			 const char *package, bool passed)
+{
+	if (!*package)
+		return;
+	package = fg_map_key(&run->packages, fg_map_adds(&run->packages, package));
+	if (!outcome->package)
+		outcome->package = package;
+	else if (passed != outcome->passed)
+		outcome->several_files |= !fg_equal(package, outcome->package);
 }
 
 static void note_file_and_order(struct fg_run_outcome *outcome, const char *file, bool passed)
@@ -126,6 +160,7 @@ static void add_row(struct fg_run_results *run, const struct fg_table *row)
 		try.detail = fg_strdup(row->values[FG_COL_DETAIL].text);
 		fg_sign_reported_failures(&try.failures, try.message, try.detail);
 	}
+	note_package(run, outcome, fg_row_package(row), try.status == FG_PASS);
 	note_file_and_order(outcome, row->values[FG_COL_FILE].text, try.status == FG_PASS);
 	add_try(outcome, try);
 }
@@ -138,6 +173,10 @@ void fg_run_results_read(struct fg_run_results *run, const char *path)
 	fg_table_open(&table, path, fg_renamed_columns);
 	while (fg_table_next(&table)) {
 		add_row(run, &table);
+		for (size_t column = 0; column < FG_RENAMED_COLUMNS; column++) {
+			fg_tsv_escape(&run->rows, table.values[column].text);
+			fg_buf_addc(&run->rows, column + 1 < FG_RENAMED_COLUMNS ? '\t' : '\n');
+		}
 		converted |= table.values[FG_COL_REPORT].length > 0;
 		run->cut_off |= table.lines.unfinished && fg_table_row_is_short(&table);
 	}
@@ -252,6 +291,45 @@ void fg_run_results_finish(struct fg_run_results *run)
 	}
 }
 
+static bool has_shared_id(const struct fg_run_results *run)
+{
+	for (size_t i = 0; i < run->outcomes.count; i++) {
+		const struct fg_run_outcome *outcome = &run->outcomes.items[i];
+
+		if (run->is_shared(run->context, outcome->test, ""))
+			return true;
+		for (uint32_t k = 0; outcome->failure && k < fg_map_count(&run->packages); k++)
+			if (run->is_shared(run->context, outcome->test, fg_map_key(&run->packages, k)))
+				return true;
+	}
+	return false;
+}
+
+void fg_run_results_tell_packages_apart(struct fg_run_results *run, fg_shared_id_test *is_shared,
+					const void *context)
+{
+	struct fg_run_results again = { is_shared, context, .cut_off = run->cut_off };
+	struct fg_buf table = { 0 };
+
+	run->is_shared = is_shared;
+	run->context = context;
+	if (!has_shared_id(run))
+		return;
+	fg_table_header(&table, fg_renamed_columns);
+	fg_buf_add(&table, run->rows.data, run->rows.length);
+	char *path = fg_temporary_file(&table);
+
+	again.incomplete = run->incomplete ? fg_strdup(run->incomplete) : NULL;
+	fg_run_results_read(&again, path);
+	fg_run_results_finish(&again);
+	again.time = run->time;
+	unlink(path);
+	free(path);
+	fg_buf_release(&table);
+	fg_run_results_release(run);
+	*run = again;
+}
+
 static bool may_be_retry(const struct fg_run_outcome *outcome)
 {
 	return outcome->duplicate_id && outcome->ends_in_pass && !outcome->several_files;
@@ -358,5 +436,7 @@ void fg_run_results_release(struct fg_run_results *run)
 	fg_map_release(&run->tests);
 	fg_map_release(&run->cells);
 	fg_map_release(&run->runs);
+	fg_map_release(&run->packages);
+	fg_buf_release(&run->rows);
 	fg_map_release(&run->pairs);
 }

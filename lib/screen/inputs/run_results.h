@@ -36,10 +36,11 @@ struct fg_run_outcome {
 
 	/* Signs that several tests share the id, so that one's pass may hide a failure. */
 	bool duplicate_id;  /* the report has it twice, or `several_files` */
-	bool several_files; /* it passed in one file and failed in another */
+	bool several_files; /* it passed in one file or package and failed in another */
 	bool merged;	    /* an id rule gave this id to several tests */
 
 	/* Private. */
+	const char *package; /* of its first row that has one, or NULL */
 	bool passed;	   /* in some row */
 	bool ends_in_pass; /* its last row is its only pass */
 };
@@ -48,12 +49,19 @@ struct fg_run_skip {
 	size_t outcomes_before; /* how many outcomes came before the skipped test */
 };
 
+/* Whether several packages have a test of this id. `package` is the row's, and may be "". */
+typedef bool fg_shared_id_test(const void *context, const char *test, const char *package);
+
 struct fg_run_results {
+	/* Optional. A test for which it holds is named by fg_test_in_package(). */
+	fg_shared_id_test *is_shared;
+	const void *context;
+
 	char *job[FG_JOB_COLUMNS]; /* the first value that any row gave for each column, or "" */
 	long attempt;		   /* the highest; 0 if there were no rows */
 	fg_time time;		   /* the latest */
 	bool fork;		   /* the run is of a pull request from a fork */
-	struct fg_map tests, cells, runs;	  /* the distinct values of these columns */
+	struct fg_map tests, cells, runs, packages;	  /* the distinct values of these columns */
 	FG_ARRAY(struct fg_run_outcome) outcomes; /* in the run's order; skipped tests have none */
 	FG_ARRAY(struct fg_run_skip) skips;
 	uint32_t last;	  /* the index of the outcome that the last row belongs to */
@@ -64,12 +72,20 @@ struct fg_run_results {
 
 	/* Private: the indexes of `outcomes` and of `skips`. */
 	struct fg_map pairs, skipped;
+	struct fg_buf rows; /* all that were read, as a table without its header */
 };
 
 /* Adds the rows of a file, or of "-". It dies on a bad row. */
 void fg_run_results_read(struct fg_run_results *run, const char *path);
 void fg_run_results_finish(struct fg_run_results *run);
 void fg_run_results_release(struct fg_run_results *run);
+
+/*
+ * Groups a finished run's rows afresh, with that test for shared ids. It comes late because the
+ * history that it needs can only be read once the run's time is known.
+ */
+void fg_run_results_tell_packages_apart(struct fg_run_results *run, fg_shared_id_test *is_shared,
+					const void *context);
 
 /*
  * Call this after finishing a run that exited with 0. Some reports write a retry as a second test

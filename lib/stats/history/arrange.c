@@ -5,6 +5,7 @@
 #include "stats/history/branches.h"
 #include "stats/history/failure_modes.h"
 #include "stats/history/pack.h"
+#include "stats/history/packages.h"
 #include "stats/history/shards.h"
 
 #include <stdlib.h>
@@ -242,4 +243,5 @@ void fg_history_arrange(struct fg_history *history)
 	rank_by_cell(history);
 	link_cells(history);
 	fg_shards_mark_coverage(history);
+	fg_packages_split_tests(history);
 }

@@ -17,6 +17,7 @@ struct fg_failure_mode_reader {
 	size_t bytes;		  /* the size of all keys */
 	struct fg_buf text;	  /* scratch space, as is the next */
 	fg_signed_failures failures;
+	uint32_t package; /* the current row's, which the caller sets */
 };
 
 /*

@@ -104,6 +104,7 @@ static void release_packs(struct fg_history *history)
 		history->packs = pack->next;
 		fg_buf_release(&pack->bytes);
 		free(pack->jobs.items);
+		free(pack->packages.items);
 		free(pack->failure_modes.items);
 		free(pack->tests);
 		free(pack);
@@ -132,6 +133,7 @@ void fg_history_release(struct fg_history *history)
 	fg_map_release(&history->test_names);
 	fg_map_release(&history->cell_names);
 	fg_map_release(&history->job_names);
+	fg_map_release(&history->packages);
 	fg_map_release(&history->shard_patterns);
 	free(history->names);
 	fg_map_release(&history->signatures);

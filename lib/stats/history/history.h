@@ -69,7 +69,7 @@ enum { FG_RESULT_MODE_BITS = 22, FG_RESULT_TRY_BITS = 4 };
 /* clang-format off */
 struct fg_result {
 	uint32_t job;
-	uint32_t failure_mode : FG_RESULT_MODE_BITS; /* only for a failure */
+	uint32_t failure_mode : FG_RESULT_MODE_BITS; /* of a pass or a skip, its package; see packages.h */
 	uint32_t try : FG_RESULT_TRY_BITS;           /* from 1; it stops at the largest that fits */
 	uint32_t status : 2;                         /* an enum fg_status */
 	uint32_t isolated : 1;                       /* the test was run alone, not in its suite */
@@ -83,6 +83,7 @@ struct fg_failure_mode {
 	uint32_t test;
 	uint32_t signature; /* in `signatures`: version 1, which is the same in different tests */
 	uint32_t signature_list; /* in `signature_lists`; see fg_failure_mode_signatures() */
+	uint32_t package;	 /* see packages.h */
 	const char *branch;	 /* interned */
 	fg_time time;
 	char *message, *detail;
@@ -105,6 +106,7 @@ struct fg_test {
 	uint32_t first_run;		  /* on the mainline; set by fg_analysis_scan_test() */
 	struct fg_test_appearance appearance; /* set there too */
 	bool failed, isolated;		      /* true of some result, packed or not */
+	bool shared_id; /* its packages have tests of their own; see packages.h */
 	bool sorted;			      /* `results` is known to be in order of rank */
 };
 
@@ -126,7 +128,7 @@ struct fg_history {
 	FG_ARRAY(struct fg_test) tests;
 	FG_ARRAY(struct fg_job) jobs;
 	FG_ARRAY(struct fg_failure_mode) failure_modes;
-	struct fg_map test_names, job_names, signatures, signature_lists;
+	struct fg_map test_names, job_names, packages, signatures, signature_lists;
 	struct fg_map strings;			   /* interned: equal texts have equal pointers */
 	struct fg_map job_keys, failure_mode_keys; /* to find one that is there already */
 	struct fg_pack *packs;

@@ -1,10 +1,11 @@
 /*
- * A pack is a header, the jobs, the tests with their results, and the failure modes. Each add_
+ * A pack is a header, the jobs, the packages, the tests with their results, and the failure modes. Each add_
  * function reads what the pack_ function above it wrote.
  */
 #include "stats/history/pack_bytes.h"
 
 #include "stats/history/failure_modes.h"
+#include "stats/history/packages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,6 +86,20 @@ static void add_jobs(struct fg_history *history, struct fg_pack *pack, struct fg
 		job.has_non_failure = fg_pack_get_number(in);
 		FG_PUSH(pack->jobs, fg_history_add_job(history, job));
 	}
+}
+
+static void pack_packages(struct fg_buf *out, const struct fg_history *history)
+{
+	fg_pack_put_number(out, fg_map_count(&history->packages));
+	for (uint32_t i = 0; i < fg_map_count(&history->packages); i++)
+		fg_pack_put_text(out, fg_map_key(&history->packages, i));
+}
+
+static void add_packages(struct fg_history *history, struct fg_pack *pack, struct fg_pack_cursor *in)
+{
+	FG_PUSH(pack->packages, 0);
+	for (uint32_t left = fg_pack_get_below(in, FG_NONE); left; left--)
+		FG_PUSH(pack->packages, fg_history_add_package(history, fg_pack_get_text(in)));
 }
 
 static void pack_tests(struct fg_buf *out, const struct fg_history *history)
@@ -176,6 +191,7 @@ static void pack_modes(struct fg_buf *out, const struct fg_history *history)
 		const struct fg_failure_mode *mode = &history->failure_modes.items[i];
 
 		fg_pack_put_number(out, mode->test);
+		fg_pack_put_number(out, mode->package);
 		fg_pack_put_text(out, mode->branch);
 		pack_failures(out, history, mode);
 		fg_pack_put_number(out, mode->time);
@@ -191,6 +207,7 @@ static void add_modes(struct fg_history *history, struct fg_pack *pack, struct f
 		struct fg_failure_mode mode = { 0 };
 
 		mode.test = tests->items[fg_pack_get_below(in, tests->count)];
+		mode.package = pack->packages.items[fg_pack_get_below(in, pack->packages.count)];
 		mode.branch = fg_history_intern(history, fg_pack_get_text(in));
 		fg_signed_failures failures = get_failures(in);
 
@@ -206,6 +223,7 @@ void fg_history_pack(struct fg_buf *out, const struct fg_history *history)
 {
 	pack_header(out, history);
 	pack_jobs(out, history);
+	pack_packages(out, history);
 	pack_tests(out, history);
 	pack_modes(out, history);
 }
@@ -235,6 +253,7 @@ bool fg_history_add_pack(struct fg_history *history, struct fg_buf *bytes)
 	*bytes = (struct fg_buf){ 0 };
 	history->packs = pack;
 	add_jobs(history, pack, &in);
+	add_packages(history, pack, &in);
 	add_tests(history, pack, &in, &tests);
 	add_modes(history, pack, &in, &tests);
 	free(tests.items);

@@ -12,13 +12,13 @@
 #include "stats/history/history.h"
 
 /* Raise it with any change to the bytes, or to what fg_history_read() makes of a row. */
-enum { FG_PACK_FORMAT = 3 };
+enum { FG_PACK_FORMAT = 4 };
 
 /* A pack that has been added to a history, which owns it. */
 struct fg_pack {
 	struct fg_pack *next;
 	struct fg_buf bytes;
-	FG_ARRAY(uint32_t) jobs, failure_modes; /* from the pack's numbers to the history's */
+	FG_ARRAY(uint32_t) jobs, packages, failure_modes; /* from the pack's numbers to the history's */
 	struct fg_packed_results *tests;
 	uint32_t first_run, last_run; /* the range of its jobs, once the history is arranged */
 };

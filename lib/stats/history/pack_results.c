@@ -106,6 +106,9 @@ static bool next_stretch(struct reader *reader)
 	if (fg_result_is_failure(reader->result)) {
 		fg_pack_expect(stretch->failure_mode < pack->failure_modes.count);
 		reader->result.failure_mode = pack->failure_modes.items[stretch->failure_mode];
+	} else {
+		fg_pack_expect(stretch->failure_mode < pack->packages.count);
+		reader->result.failure_mode = pack->packages.items[stretch->failure_mode];
 	}
 	return true;
 }

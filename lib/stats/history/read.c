@@ -3,6 +3,7 @@
 
 #include "secrets/redact.h"
 #include "stats/history/failure_modes.h"
+#include "stats/history/packages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,6 +99,7 @@ static void add_row(struct reader *reader)
 	long try = fg_row_ordinal(row, FG_COL_TRY);
 	struct fg_result result = {
 		.job = reader->row.job,
+		.failure_mode = reader->failure_modes.package,
 		.try = (uint32_t)FG_MIN(try, TRY_LIMIT),
 		.status = fg_row_status(row),
 		.isolated = source == FG_ISOLATED,
@@ -156,8 +158,11 @@ void fg_history_read(struct fg_history *history, const char *path)
 {
 	struct reader reader = { .history = history };
 
-	fg_table_open(&reader.table, path, fg_observation_columns);
+	fg_table_open(&reader.table, path, fg_stored_columns);
 	while (fg_table_next(&reader.table)) {
+		if (reader.table.changed & 1U << FG_COL_REPORT)
+			reader.failure_modes.package =
+				fg_history_add_package(history, fg_row_package(&reader.table));
 		find_job(&reader);
 		add_row(&reader);
 	}
