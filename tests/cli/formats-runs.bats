@@ -17,7 +17,8 @@ allure_folder() {
 	local line number=0
 	mkdir -p "$1"
 	jq -c ".start += ${2:-0}000" "$SEEDS/allure" | while read -r line; do
-		echo "$line" >"$1/${2:-0}-$((number += 1))-result.json"
+		number=$((number + 1))
+		echo "$line" >"$1/${2:-0}-$number-result.json"
 	done
 	echo '{"uuid":"c","children":["1"],"befores":[{"name":"db","status":"passed"}]}' >"$1/c-container.json"
 }

@@ -25,7 +25,7 @@ struct contents {
 	const char *run;
 	fg_time started; /* when its job did */
 	char *damage;	 /* the first problem, or NULL */
-	char *unread; /* the first file that looks like a report and is not read, or NULL */
+	char *unread;	 /* the first file that looks like a report and is not read, or NULL */
 };
 
 static void on_report(void *context, struct fg_results *report, const char *path, const char *below)

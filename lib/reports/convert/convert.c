@@ -116,7 +116,8 @@ static void warn_of_doubtful_time(struct converter *converter, const struct fg_j
 		return;
 	bool has_zone = fg_parse_time(text, &time) == fg_unknown_zone;
 
-	/* Another of its times was read, or this is the year 1 of a runner with no clock to hand. */
+	/* Another of its times was read, or this is the year 1 of a runner with no clock to hand.
+	 */
 	if (!has_zone && (item->report.time != FG_NO_TIME || fg_starts_with(text, "0001-")))
 		return;
 	converter->warned_of_time = true;

@@ -144,9 +144,9 @@ static bool starts_a_job(const struct fg_overlap *overlap, const struct fg_overl
 
 void fg_overlap_add(struct fg_overlap *overlap, struct fg_job_report *item)
 {
-	struct fg_overlap_report next = {
-		.outcomes = fg_test_outcomes_of(&item->report, fg_job_hash(&item->job)), .item = *item
-	};
+	struct fg_overlap_report next = { .outcomes = fg_test_outcomes_of(&item->report,
+									  fg_job_hash(&item->job)),
+					  .item = *item };
 	const struct fg_results *report = &next.item.report;
 
 	if (overlap->bytes > MOST_BYTES ||
@@ -159,7 +159,8 @@ void fg_overlap_add(struct fg_overlap *overlap, struct fg_job_report *item)
 	    overlap->reports.items[overlap->reports.count - 1].outcomes.job != next.outcomes.job)
 		overlap->awaits_primary = false;
 	/* Other JUnit is never left out, so only the latest waits, in case it must be marked. */
-	bool streams = overlap->formats == ONLY_JUNIT && !overlap->awaits_primary && !overlap->awaits_events;
+	bool streams = overlap->formats == ONLY_JUNIT && !overlap->awaits_primary &&
+		       !overlap->awaits_events;
 
 	overlap->awaits_primary |= fg_may_be_copy(report);
 	if (streams)

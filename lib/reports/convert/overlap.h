@@ -12,7 +12,7 @@
 struct fg_overlap_report {
 	struct fg_test_outcomes outcomes;
 	struct fg_job_report item; /* until it is passed on or left out */
-	bool must_count; /* its copies were left out */
+	bool must_count;	   /* its copies were left out */
 };
 
 /* Set `pass_on` and `context`, and leave the private members after them zero. */
@@ -22,8 +22,8 @@ struct fg_overlap {
 
 	FG_ARRAY(struct fg_overlap_report) reports;
 	size_t passed, bytes;
-	unsigned formats;   /* a bit for each among `reports` */
-	bool awaits_events; /* one is a test.xml, which Bazel's build events may yet change */
+	unsigned formats;    /* a bit for each among `reports` */
+	bool awaits_events;  /* one is a test.xml, which Bazel's build events may yet change */
 	bool awaits_primary; /* a JUnit report that waits may be a copy; see copies.h */
 	long left_out, doubtful;
 	char *first_left_out, *first_doubtful;

@@ -157,8 +157,8 @@ static void visit_other(struct search *search, struct fg_stream *in, int seekabl
 	bool may_be_archive = named || length < search->path.length;
 
 	/* Allure has a file for each test, and a run that is killed can leave one empty. */
-	promised |= in->next == in->end &&
-		    fg_glob_match("*-*-*-*-*-result.json", search->path.data);
+	promised |=
+		in->next == in->end && fg_glob_match("*-*-*-*-*-result.json", search->path.data);
 	if (!may_be_archive && !promised)
 		return;
 	if (in->next == in->end) {
