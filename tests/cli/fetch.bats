@@ -188,6 +188,12 @@ oversized/+=1 oversized/-=1 raw/+=2 stored/+=2 zip/+=1"
 	same "$(tally cell conclusion path)$said" "second/failure/+=1 suite-a/success/+=1"
 }
 
+@test "an artifact whose only report has an unknown format is named" {
+	fake_build '{"runs": 1, "tests": {"t::a": {}}, "mishaps": [{"artifact": "unknown"}]}'
+	fetch 0
+	contains "$said" "catch.xml looks like a test report"
+}
+
 @test "jobs of one name are told apart, and an id in the artifact's name needs no guess" {
 	fake_build '{"runs": 2, "cells": ["a", "b"], "job": "test", "artifact": "{job}", "tests": {"t::a": {"cells": "b"}}}'
 	fetch 0

@@ -69,6 +69,8 @@ def streamed_zip(files: Mapping[str, bytes], method: int = zipfile.ZIP_DEFLATED)
 def archive(report: bytes, form: str) -> bytes:
     if form == "raw":
         return report
+    if form == "unknown":
+        return streamed_zip({"catch.xml": b"<Catch2TestRun/>"})
     if form == "bomb":
         return streamed_zip({"junit.xml": report + b" " * (64 << 20)})
     whole = streamed_zip({"junit.xml": report}, zipfile.ZIP_STORED if form == "stored" else zipfile.ZIP_DEFLATED)
