@@ -166,11 +166,10 @@ static void find_unmarked_retries(struct testng *testng)
 struct method {
 	uint32_t retries;
 	struct fg_reported_result *worst; /* of its results that were not retried */
-	size_t place;			  /* of its first result */
 };
 
 struct placed_result {
-	size_t method_place, place;
+	size_t method, place;
 	struct fg_reported_result result;
 };
 
@@ -178,8 +177,8 @@ static int by_method_and_try(const void *left, const void *right)
 {
 	const struct placed_result *a = left, *b = right;
 
-	if (a->method_place != b->method_place)
-		return FG_COMPARE(a->method_place, b->method_place);
+	if (a->method != b->method)
+		return FG_COMPARE(a->method, b->method);
 	return a->result.try != b->result.try ? FG_COMPARE(a->result.try, b->result.try)
 					      : FG_COMPARE(a->place, b->place);
 }
@@ -195,18 +194,15 @@ static void number_tries(struct testng *testng)
 	struct fg_reported_result *results = testng->report->results.items;
 	size_t count = testng->invocations.count;
 	struct placed_result *placed = fg_alloc(count, sizeof(*placed));
-	FG_ARRAY(struct method) methods = { 0 };
+	struct method *methods = fg_alloc(count, sizeof(*methods));
 	struct fg_map ids = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
 		uint32_t number =
 			fg_map_adds(&ids, fg_results_text(testng->report, results[i].test));
+		struct method *method = &methods[number];
 
-		if (number == methods.count)
-			FG_PUSH(methods, (struct method){ .place = i });
-		struct method *method = &methods.items[number];
-
-		placed[i] = (struct placed_result){ .method_place = method->place, .place = i };
+		placed[i] = (struct placed_result){ .method = number, .place = i };
 		if (testng->invocations.items[i].retried) {
 			results[i].status = FG_FAIL;
 			results[i].try = ++method->retries;
@@ -215,16 +211,16 @@ static void number_tries(struct testng *testng)
 			method->worst = &results[i];
 		}
 	}
-	for (size_t i = 0; i < methods.count; i++)
-		if (methods.items[i].worst)
-			methods.items[i].worst->try = methods.items[i].retries + 1;
+	for (size_t i = 0; i < count; i++)
+		if (methods[i].worst)
+			methods[i].worst->try = methods[i].retries + 1;
 	for (size_t i = 0; i < count; i++)
 		placed[i].result = results[i];
 	fg_sort(placed, count, sizeof(*placed), by_method_and_try);
 	for (size_t i = 0; i < count; i++)
 		results[i] = placed[i].result;
 	fg_map_release(&ids);
-	free(methods.items);
+	free(methods);
 	free(placed);
 }
 

@@ -161,7 +161,8 @@ excerpt() {
 	local n=0 ending own
 	while read -r ending; do
 		for own in 'ValueError: 3 is not 4' 'the totals differ'; do
-			printf '%s\n%s\n' 'summing' "$own" >"$((n += 1)).log"
+			n=$((n + 1))
+			printf '%s\n' summing "$own" >"$n.log"
 			tr ';' '\n' <<<"$ending" >>"$n.log"
 		done
 	done <<-'END'
@@ -169,6 +170,8 @@ excerpt() {
 		##[error]Docker run failed with exit code 1
 		##[error]Error: Npm failed with return code: 1;##[section]Finishing: Npm
 		##[error]Script failed with exit code: 1
+		##[error]Bash failed with error: The process '/bin/bash' failed with exit code 1
+		##[error]Final attempt failed. Child_process exited with error code 1
 		##[error]Bash exited with code '1'.;##[error]Bash wrote one or more lines to the standard error stream.
 		Cleaning up project directory and file based variables;ERROR: Job failed: command terminated with exit code 1
 		[Pipeline] };Stage "Deploy" skipped due to earlier failure(s);[Pipeline] End of Pipeline;ERROR: script returned exit code 1;Finished: FAILURE

@@ -12,7 +12,7 @@
 
 #define THROWN "[\\w.$:]*(?:Error|Exception|Failure|Failed|Timeout)"
 
-#define STATUS "(?:(?:non-zero )?(?:exit|return) )?(?:code|status):? '?-?\\d+"
+#define STATUS "(?:(?:non-zero )?(?:exit|return|error) )?(?:code|status):? '?-?\\d+"
 #define DOCKER_RUN_FAILED                                                                          \
 	"(?:ERROR: |error: )?(?:failed to (?:build|solve): )*(?:process|executor failed running) " \
 	".*exit code: \\d+"
@@ -35,18 +35,20 @@ struct fg_line_kind fg_line_kinds[FG_LINE_KINDS] = {
 	     "|Cleaning up (?:project directory and )?file based)"),
 	KIND(EXIT, 100, 0, 0,
 	     /* GitHub and Azure, with their container hooks and the tasks that run a tool. */
-	     "^(?:##\\[error\\](?:Error: ?)*(?:Process completed with exit|The operation was canceled"
+	     "^(?:##\\[error\\](?:Error: ?|\\w+ failed with error: |Final attempt failed\\. )*"
+	     "(?:Process completed with exit|The operation was canceled"
 	     "|Executing the custom container implementation failed|(?i:failed to run \\w+ step)"
 	     ".*(?:exit code|job failed)|\\w+ wrote one or more lines to the standard error"
 	     "|\\w+ command failed with non-zero exit code|buildx failed with: " DOCKER_RUN_FAILED
-	     "|(?:The process '.*'|The command|[\\w./\\\\:-]+(?: \\w+){0,2}) (?:failed|exited|terminated)"
+	     "|(?:(?:The p|P)rocess '.*'|The command|[\\w./\\\\:-]+(?: \\w+){0,2}) (?:failed|exited|terminated)"
 	     " with " STATUS "(?:\\W*$|\\. Check the ))"
 	     /* GitLab, CircleCI and Travis. */
 	     "|ERROR: Job failed: (?:[\\w \"]* with )?exit (?:code|status)"
+	     "|ERROR: Job failed: pod \"\\S+\" status is \"Failed\"$"
 	     "|Exited with code (?:exit status )?\\d|CircleCI received exit code"
 	     "|The command \".*\" (?:failed and )?exited with [1-9]|Done\\. Your build exited with [1-9]"
 	     /* Jenkins and Buildkite. */
-	     "|(?:ERROR|hudson\\.AbortException): script returned exit code|Finished: FAILURE"
+	     "|(?:ERROR|FATAL|hudson\\.AbortException): script returned exit code|Finished: FAILURE"
 	     "|Build step .* as failure|\\W*Error: The (?:[\\w -]* )?(?:command|hook) exited with status"
 	     "|user command error: (?:exit status|.* exited with status))"),
 	KIND(RUNNER_ERROR, 88, 1, 3, "^(?:##\\[error\\]|ERROR: Job failed)"),
