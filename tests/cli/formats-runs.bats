@@ -65,6 +65,16 @@ sources() {
 	same "$(columns test,try,status,source in | xargs)" "c::adds|1|pass| $each c::adds|1|pass|cached $each"
 }
 
+@test "the folder of Bazel's earlier attempts is no cell" {
+	report in/1/logs/cart/test_attempts/attempt_1.xml adds!
+	report in/1/logs/cart/test.xml adds
+	report in/1/logs/pay/shard_1_of_2/test.xml pays
+	report in/1/logs/pay/shard_2_of_2/test.xml pays
+	cp -R in/1 in/2
+	rm -r in/2/logs/cart/test_attempts
+	same "$(columns test,cell in | grep adds | sort -u)" 'c::adds|'
+}
+
 @test "a Cucumber scenario takes in its background and hooks" {
 	same "$(columns test,try,status,duration,message --strict "$SEEDS/cucumber")" "$(lines \
 		'Cart::opens|1|fail||closed' 'Cart::opens|2|pass|0.003|' 'Cart::adds [small 2]|1|fail||failed hook' \

@@ -163,10 +163,12 @@ static void deliver(void *context, struct fg_job_report *item)
 
 static void deliver_held(struct converter *converter)
 {
-	struct fg_guessed_place *places = fg_guess_cells(&converter->held, &converter->guessed_cells);
+	struct fg_guessed_place *places =
+		fg_guess_cells(&converter->held, &converter->guessed_cells);
 
 	for (size_t i = 0; i < converter->held.reports.count; i++) {
-		struct fg_job_report item = fg_held_reports_take(&converter->held, places[i].report);
+		struct fg_job_report item =
+			fg_held_reports_take(&converter->held, places[i].report);
 
 		if (places[i].starts_run)
 			fg_run_guesser_end_run(&converter->unnamed);
@@ -204,6 +206,20 @@ static void note_failed_runs(struct bazel_attempt *attempts, size_t count)
 	}
 }
 
+/* The folder of an attempt or of a repeated run would be taken for a cell or a run of its own. */
+static void name_after_target(struct bazel_attempt *joined)
+{
+	struct fg_job_report *item = &joined->item;
+	size_t length = joined->target_length;
+
+	if (!length || length < item->below || !fg_bazel_target_length(item->path))
+		return;
+	char *path = fg_format("%.*s/test.xml", (int)length - 1, item->path);
+
+	free(item->path);
+	item->path = path;
+}
+
 static void deliver_attempts(struct converter *converter)
 {
 	struct bazel_attempt *attempts = converter->attempts.items;
@@ -221,6 +237,7 @@ static void deliver_attempts(struct converter *converter)
 		unusable(converter, attempts->item.path, 0, attempts->item.report.problem);
 		fg_job_report_release(&attempts->item);
 	} else {
+		name_after_target(attempts);
 		fg_overlap_add(&converter->overlap, &attempts->item);
 	}
 }
