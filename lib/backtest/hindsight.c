@@ -110,6 +110,18 @@ static bool opens_ticket(struct replay *replay, const struct fg_test_record *tes
 	return opens;
 }
 
+/* A group's name changes as tests join it, but one with a test on the list has had its ticket. */
+static void note_listed_groups(struct replay *replay, const char *const *paths)
+{
+	struct fg_jsonl in;
+
+	fg_jsonl_open(&in, paths);
+	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record))
+		if (fg_json_flag(record, "quarantined"))
+			fg_map_addf(&replay->groups, "%d %s", FG_ACTION_QUARANTINE,
+				    fg_json_text(record, "group"));
+}
+
 /* A group is one thing to review, as it is one entry of the report. */
 static bool needs_own_review(struct fg_map *groups, const struct fg_test_record *test)
 {
@@ -176,6 +188,7 @@ static void read_sweep(struct replay *replay, const char *folder, const char *na
 		       name);
 	fg_quarantine_read(&period.list, list);
 	period.figures[LISTED] = fg_map_count(&period.list.tests);
+	note_listed_groups(replay, paths);
 	fg_jsonl_open(&in, paths);
 	while ((record = fg_jsonl_next(&in))) {
 		count_record(replay, &period, &reviewed_groups, record);

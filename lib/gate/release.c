@@ -1,7 +1,7 @@
 #include "gate/release.h"
 
-#include "quarantine/match.h"
 #include "math/odds.h"
+#include "quarantine/match.h"
 
 #include <limits.h>
 #include <math.h>

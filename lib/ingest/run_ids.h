@@ -18,11 +18,11 @@ struct fg_run_ids {
 	struct fg_map runs; /* by workflow and id */
 	FG_ARRAY(struct fg_run_ids_run) items;
 	FG_ARRAY(struct fg_run_ids_job) jobs;
-	struct fg_map paths; /* the path part of guessed ids that have no time */
-	struct fg_map texts; /* holds the strings of incoming jobs */
-	struct fg_map urls;  /* the GitLab jobs of this batch, with their cells */
+	struct fg_map paths;	 /* the path part of guessed ids that have no time */
+	struct fg_map texts;	 /* holds the strings of incoming jobs */
+	struct fg_map urls;	 /* the GitLab jobs of this batch, with their cells */
 	FG_ARRAY(long) attempts; /* by number in `urls` */
-	long clock;	     /* counts the calls of fg_run_ids_assign() */
+	long clock;		 /* counts the calls of fg_run_ids_assign() */
 };
 
 /*

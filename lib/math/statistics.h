@@ -47,7 +47,8 @@ double fg_fisher(struct fg_tally inside, struct fg_tally outside);
  */
 double fg_beta_binomial(long hits, long trials, double a, double b);
 
-/* Dice's coefficient of two sets of these sizes: 0 if they share nothing, and 1 if they are equal. */
+/* Dice's coefficient of two sets of these sizes: 0 if they share nothing, and 1 if they are equal.
+ */
 static inline double fg_overlap(size_t shared, size_t a, size_t b)
 {
 	return 2 * (double)shared / (double)(a + b);

@@ -44,13 +44,13 @@ struct fg_record_cell {
 	const char *cell;
 	long executions, failures;
 	struct fg_record_rate share;
-	long streak; /* runs in a row, up to now, in which every try failed */
-	long clean;  /* runs passed since it last failed here */
+	long streak;	   /* runs in a row, up to now, in which every try failed */
+	long clean;	   /* runs passed since it last failed here */
 	long clean_listed; /* those of them that came after its quarantine began */
 	bool has_clean_listed, failed;
 	fg_time last_failure;
 	struct fg_tally recent;
-	bool retired; /* the test no longer runs here */
+	bool retired;	     /* the test no longer runs here */
 	fg_text_list shards; /* the names of those that ran it */
 };
 

@@ -45,7 +45,8 @@ struct fg_ci_job {
 	long duplicate; /* how many earlier jobs of the same attempt have the same name */
 	fg_time started, completed;
 
-	/* Set by fg_ci_job_conclude(). A job that hung is "timed_out", and a cancelled one is not red. */
+	/* Set by fg_ci_job_conclude(). A job that hung is "timed_out", and a cancelled one is not
+	 * red. */
 	const char *conclusion;
 	bool green, red;
 

@@ -200,8 +200,8 @@ void fg_analysis_assess_test(struct fg_analysis *analysis, struct fg_analysis_wo
 	fg_failed_jobs_list(&analysis->failed_jobs[test], timeline);
 	result->assessment = fg_alloc(1, sizeof(*result->assessment));
 	*result->assessment = fg_assess(timeline, &analysis->settings->priors, &worker->workspace);
-	analysis->groups[test] =
-		fg_group_member_new(fg_analysis_test_name(analysis, test), timeline, result->assessment);
+	analysis->groups[test] = fg_group_member_new(fg_analysis_test_name(analysis, test),
+						     timeline, result->assessment);
 	result->failing_since = fg_timeline_failing_since(timeline);
 	if (!all && !quarantined)
 		result->example_key = fg_example_key(timeline, result->assessment);

@@ -67,7 +67,7 @@ struct fg_analysis {
 
 	struct fg_mass_failures mass_failures; /* from phase 2 */
 	struct fg_summary summary;	       /* from phase 4, as is the next */
-	uint32_t *run_sizes; /* by run: how many tests ran in it */
+	uint32_t *run_sizes;		       /* by run: how many tests ran in it */
 };
 
 /* Prepares a history that has been read: adds the manifests' jobs, and arranges it. */

@@ -68,8 +68,8 @@ static const char *present_group(const struct fg_ticket_index *index,
 static struct fg_ticket_usage *usage_of(struct fg_ticket_index *index, enum fg_action action,
 					const struct fg_ticket *ticket)
 {
-	const char *group =
-		action == FG_ACTION_QUARANTINE ? present_group(index, ticket) : ticket->marker.group;
+	const char *group = action == FG_ACTION_QUARANTINE ? present_group(index, ticket)
+							   : ticket->marker.group;
 	char *key = ticket->marker.type == FG_TICKET_LOG
 			    ? fg_ticket_log_dedup_key(ticket->marker.signature)
 			    : fg_ticket_dedup_key(action, first_test(ticket), group);
@@ -355,7 +355,8 @@ struct fg_test_tickets fg_ticket_index_find(const struct fg_ticket_index *index,
 			keep_latest(&found.refused[type],
 				    index->tests.items[group_number].refused[type]);
 	if (group_number != FG_NONE)
-		found.group_quarantine = index->tests.items[group_number].open[FG_TICKET_QUARANTINE];
+		found.group_quarantine =
+			index->tests.items[group_number].open[FG_TICKET_QUARANTINE];
 	if (found.released && found.seen_listed) {
 		if (fg_ticket_time(found.released) >= fg_ticket_time(found.seen_listed))
 			found.seen_listed = NULL;

@@ -173,7 +173,8 @@ void fg_same_jobs_find(const struct fg_flaked_jobs *const *tests, size_t count,
 	find_patterns(&search, tests, count);
 	for (uint32_t i = 0; i < search.patterns.count; i++) {
 		struct pattern *pattern = &search.patterns.items[i];
-		double twin = chance_of_sharing(pattern, pattern, (long)pattern->flaked->jobs.count);
+		double twin =
+			chance_of_sharing(pattern, pattern, (long)pattern->flaked->jobs.count);
 
 		if (is_beyond_chance(&search, pow(twin, (double)(pattern->tests.count - 1))))
 			link_within(&search, pattern);

@@ -4,8 +4,9 @@
  *
  * A run is one CI pipeline on one commit. A cell is one entry of its matrix, such as
  * "windows-3.12". A job is one attempt at one cell of one run, or at one shard of it (shards.h),
- * and a result is one try of one test in one job. They refer to each other by number: an index into the history's arrays, or FG_NONE.
- * That keeps a result to eight bytes, so that tens of millions fit.
+ * and a result is one try of one test in one job. They refer to each other by number: an index into
+ * the history's arrays, or FG_NONE. That keeps a result to eight bytes, so that tens of millions
+ * fit.
  *
  * To use one: zero it, set the settings, read the observations, read any manifests, arrange it, and
  * at last release it. Rows may arrive in any order. The numbers of tests, jobs and cells follow
@@ -107,7 +108,7 @@ struct fg_test {
 	struct fg_test_appearance appearance; /* set there too */
 	bool failed, isolated;		      /* true of some result, packed or not */
 	bool shared_id; /* its packages have tests of their own; see packages.h */
-	bool sorted;			      /* `results` is known to be in order of rank */
+	bool sorted;	/* `results` is known to be in order of rank */
 };
 
 /* Which runs are judged. fg_history_arrange() fills in the first two where they are left open. */
@@ -150,9 +151,9 @@ struct fg_history {
 	struct fg_job_name *names;	/* by number in `job_names` */
 	struct fg_map shard_patterns;	/* private to shards.c */
 	bool has_shards;
-	uint32_t *first_in_cell;	/* by cell: its job of the lowest rank */
-	uint32_t *cell_rank;		/* by cell: its place when they are sorted by name */
-	uint32_t lines;			/* how many values a run's `line` takes */
+	uint32_t *first_in_cell; /* by cell: its job of the lowest rank */
+	uint32_t *cell_rank;	 /* by cell: its place when they are sorted by name */
+	uint32_t lines;		 /* how many values a run's `line` takes */
 	bool only_changes;	 /* no mainline or queue ran in the window, so all runs count */
 	size_t inferred_jobs;	 /* how many have `passes_inferred` */
 	double today;		 /* the window's end, on the clock of a run's `day` */

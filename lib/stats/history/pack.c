@@ -1,6 +1,6 @@
 /*
- * A pack is a header, the jobs, the packages, the tests with their results, and the failure modes. Each add_
- * function reads what the pack_ function above it wrote.
+ * A pack is a header, the jobs, the packages, the tests with their results, and the failure modes.
+ * Each add_ function reads what the pack_ function above it wrote.
  */
 #include "stats/history/pack_bytes.h"
 
@@ -95,7 +95,8 @@ static void pack_packages(struct fg_buf *out, const struct fg_history *history)
 		fg_pack_put_text(out, fg_map_key(&history->packages, i));
 }
 
-static void add_packages(struct fg_history *history, struct fg_pack *pack, struct fg_pack_cursor *in)
+static void add_packages(struct fg_history *history, struct fg_pack *pack,
+			 struct fg_pack_cursor *in)
 {
 	FG_PUSH(pack->packages, 0);
 	for (uint32_t left = fg_pack_get_below(in, FG_NONE); left; left--)

@@ -18,7 +18,8 @@ enum { FG_PACK_FORMAT = 4 };
 struct fg_pack {
 	struct fg_pack *next;
 	struct fg_buf bytes;
-	FG_ARRAY(uint32_t) jobs, packages, failure_modes; /* from the pack's numbers to the history's */
+	FG_ARRAY(uint32_t)
+	jobs, packages, failure_modes; /* from the pack's numbers to the history's */
 	struct fg_packed_results *tests;
 	uint32_t first_run, last_run; /* the range of its jobs, once the history is arranged */
 };

@@ -45,8 +45,8 @@ void fg_onsets_find(struct fg_incident_membership *membership, const struct fg_t
 	for (size_t i = 0; i < timeline->branch_cell_runs.count; i++)
 		if (fg_cell_run_failed(&timeline->branch_cell_runs.items[i]))
 			FG_PUSH(membership->onsets,
-				(struct fg_onset){ timeline->branch_cell_runs.items[i].job,
-						   FG_NONE, true });
+				(struct fg_onset){ timeline->branch_cell_runs.items[i].job, FG_NONE,
+						   true });
 }
 
 /* Tests are counted in the order of their names, so the members of a family come together. */

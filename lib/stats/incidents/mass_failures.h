@@ -40,7 +40,8 @@ struct fg_incident_membership {
 	FG_ARRAY(struct fg_incident_failure) failures;
 };
 
-/* How many tests, and families of tests, began to fail in one job, or in one run with one signature. */
+/* How many tests, and families of tests, began to fail in one job, or in one run with one
+ * signature. */
 struct fg_onset_count {
 	uint32_t tests, families;
 	uint32_t last_family; /* the one that was counted last, plus one */

@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-/* Mass failures of much the same tests. Each is compared with the first, so the set cannot drift. */
+/* Mass failures of much the same tests. Each is compared with the first, so the set cannot drift.
+ */
 struct series {
 	size_t tests;	 /* in the first */
 	size_t shared;	 /* with the run that is being placed */
@@ -69,8 +70,9 @@ void fg_recurring_mark(struct fg_mass_failure_run *runs, const struct fg_history
 			      priors);
 	}
 	for (size_t run = history->first_run; run < history->runs.count; run++)
-		runs[run].recurring = series_of[run] < list.count &&
-				      list.items[series_of[run]].episodes >= priors->recurring_episodes;
+		runs[run].recurring =
+			series_of[run] < list.count &&
+			list.items[series_of[run]].episodes >= priors->recurring_episodes;
 	for (size_t test = 0; test < history->tests.count; test++)
 		free(by_test[test].items);
 	free(by_test);

@@ -100,9 +100,9 @@ struct fg_priors {
 	double incident_sigmas;	     /* plus so many standard deviations */
 
 	/* Tests that keep failing together (incidents/recurring.h, evidence/same_jobs.h). */
-	double group_overlap;	   /* two sets of tests, or of jobs, are alike from this overlap on */
-	double group_chance;	   /* that a flake is put in a group by coincidence */
-	long recurring_episodes;   /* so many like mass failures are a flake, and no incidents, */
+	double group_overlap;	 /* two sets of tests, or of jobs, are alike from this overlap on */
+	double group_chance;	 /* that a flake is put in a group by coincidence */
+	long recurring_episodes; /* so many like mass failures are a flake, and no incidents, */
 	double recurring_gap_days; /* if they are this far apart */
 };
 

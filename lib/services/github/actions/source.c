@@ -96,8 +96,9 @@ static bool list_jobs(void *self, const struct fg_ci_run *run, fg_ci_jobs *jobs,
 {
 	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
 
-	if (!fg_github_list_uncached(repo, fg_format("actions/runs/%s/jobs?filter=all", run->id.text), "jobs",
-			   LONG_MAX))
+	if (!fg_github_list_uncached(repo,
+				     fg_format("actions/runs/%s/jobs?filter=all", run->id.text),
+				     "jobs", LONG_MAX))
 		return fg_github_is_gone(&repo->reply) || fg_github_fail(&repo->reply, error);
 	size_t before = jobs->count;
 
@@ -113,8 +114,8 @@ static bool list_artifacts(void *self, const struct fg_ci_run *run, fg_ci_artifa
 {
 	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
 
-	if (!fg_github_list_uncached(repo, fg_format("actions/runs/%s/artifacts", run->id.text), "artifacts",
-			   LONG_MAX))
+	if (!fg_github_list_uncached(repo, fg_format("actions/runs/%s/artifacts", run->id.text),
+				     "artifacts", LONG_MAX))
 		return fg_github_is_gone(&repo->reply) || fg_github_fail(&repo->reply, error);
 	fg_github_parse_artifacts(repo->reply.json, artifacts, &repo->arena);
 	return true;
