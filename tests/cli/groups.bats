@@ -37,7 +37,7 @@ group_sizes() {
 
 @test "a few outages, one that comes and goes within hours, and mended breaks stay incidents" {
 	add few% 2.F9.F9.F42. tests=12
-	add mended% 25.5F3.5F3.5F3.5F11. tests=12
+	add mended% 24.5F3.5F3.5F3.5F3.5F4. tests=12
 	add other% 65. tests=30
 	classify
 	record test 'select(.counted.failures != 0) | .test' ''

@@ -82,6 +82,6 @@ const struct fg_priors fg_default_priors = {
 
 	.group_overlap = 0.65,
 	.group_chance = 0.01,
-	.recurring_episodes = 4,
+	.recurring_episodes = 5,
 	.recurring_gap_days = 0.5,
 };
