@@ -22,7 +22,7 @@ static uint32_t series_for(series_list *list, series_numbers *by_test,
 {
 	uint32_t best = FG_NONE;
 
-	for (size_t i = 0; i < run->tests.count; i++)
+	for (size_t i = 0; i < run->tests.count && list->count; i++)
 		for (size_t k = 0; k < by_test[run->tests.items[i]].count; k++)
 			list->items[by_test[run->tests.items[i]].items[k]].shared++;
 	for (uint32_t i = 0; i < list->count; i++) {
