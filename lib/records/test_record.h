@@ -189,7 +189,7 @@ struct fg_test_record {
 	struct fg_record_grid grid;
 
 	/* From fg-stats: the evidence, which leaves incidents out. */
-	bool has_first_failure, has_last_failure, has_last_run;
+	bool has_first_failure, has_last_failure, has_last_run, gone;
 	bool has_change, has_concentration, has_streak, has_idle, has_together, has_unmerged;
 	struct fg_record_counts counted;
 	struct fg_record_place first_failure, last_failure, last_run;
@@ -205,7 +205,6 @@ struct fg_test_record {
 	struct fg_record_clean clean;
 	struct fg_record_idle idle;
 	struct fg_record_together together;
-	bool gone;
 	const char *successor, *alike;
 	long more_tests;
 
