@@ -124,6 +124,13 @@ FLAKE=5.F9.F7.F12.F6.F9.F8.F3.
 	record t '.failures, .by_cell[0].clean' "0 3"
 }
 
+@test "one change's passes count once towards a release" {
+	runs pull_request fix 50.
+	pulls 2.
+	stats --all
+	record t '.runs, .by_cell[0].clean' "52 3"
+}
+
 @test "the environment names a train's target, and the real head under workflow_run" {
 	echo '<testsuite><testcase name="t"/></testsuite>' >r.xml
 	labels() {

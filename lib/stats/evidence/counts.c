@@ -85,23 +85,38 @@ static void set_first_and_last(struct fg_test_record *record, const struct fg_ti
 		record->last_run = fg_place_of_run(timeline->history, ran->run, arena);
 }
 
+/*
+ * Whether a pass helps towards a release. A later failure that was left out may have been the
+ * flake's all the same. And a change may hold a fix that is not merged, so each counts once.
+ */
+static bool is_clean_run(const struct fg_timeline *timeline, const struct fg_cell_run *cell_run,
+			 struct fg_map *changes)
+{
+	const struct fg_run *run = &timeline->history->runs.items[cell_run->run];
+
+	return !cell_run->inferred &&
+	       (!timeline->unproved || cell_run->run > timeline->last_unproved) &&
+	       (run->kind <= FG_RUN_QUEUE ||
+		fg_map_add_new(changes, &run->line, sizeof(run->line)));
+}
+
 /* Walks back from the cell's last run: once to its last failure, and once over its recent runs. */
 static void set_latest_results(struct fg_record_cell *item, const struct fg_timeline *timeline,
 			       uint32_t last, fg_time listed_since)
 {
 	const struct fg_cell_run *cell_runs = timeline->cell_runs.items;
+	struct fg_map changes = { 0 };
 	long runs = 0;
 	uint32_t at = last;
 
 	for (; at != FG_NONE && !fg_cell_run_failed(&cell_runs[at]); at = cell_runs[at].previous) {
 		fg_time time = timeline->history->runs.items[cell_runs[at].run].time;
-		/* A failure that was left out may have been the flake's all the same. */
-		bool clean = !cell_runs[at].inferred &&
-			     (!timeline->unproved || cell_runs[at].run > timeline->last_unproved);
+		bool clean = is_clean_run(timeline, &cell_runs[at], &changes);
 
 		item->clean += clean;
 		item->clean_listed += clean && time > listed_since;
 	}
+	fg_map_release(&changes);
 	item->has_clean_listed = listed_since != FG_NO_TIME && timeline->history->timed;
 	item->failed = at != FG_NONE;
 	item->last_failure =

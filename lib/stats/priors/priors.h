@@ -85,7 +85,7 @@ struct fg_priors {
 	long retire_runs;	   /* a cell is retired when it has missed so many runs, */
 	long retire_gaps;	   /* and so many of its usual gaps between runs */
 
-	/* Failures on unmerged code (timeline/unmerged.h). */
+	/* Failures on unmerged code (timeline/episodes.h). */
 	double bug_chance;     /* failures that a flake gives less often than this are a bug's */
 	double bug_days;       /* one bug may fail new changes for so long, */
 	long bug_changes;      /* and so many of them, */

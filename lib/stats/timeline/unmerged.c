@@ -1,55 +1,8 @@
 #include "stats/timeline/unmerged.h"
 
-#include <math.h>
+#include "stats/timeline/episodes.h"
+
 #include <stdlib.h>
-
-/*
- * A cell run of the window. A "line" is one change or one mainline, as in struct fg_run. A "streak"
- * is a row of failures in one cell, among the runs of a mainline, of the queue, or of all changes.
- */
-struct item {
-	struct fg_cell_run *cell_run;
-	const struct fg_run *run;
-	uint32_t signature; /* the failure's `signature_list`, or FG_NONE if it passed */
-	uint32_t streak;    /* FG_NONE unless every try failed */
-	long trials;	    /* two if the job was run again */
-	long trials_before; /* on its line */
-	bool same_code;	    /* it failed, and the same code also passed */
-	bool is_bug;	    /* the failure sticks to its line or streak, as no flake's would */
-	bool persists;	    /* and it does so at least `long_streak` times */
-	bool repeats;	    /* it failed in this way in an earlier run of its line */
-	bool proved;	    /* it is evidence */
-};
-
-struct streak {
-	long runs, lines;
-	uint32_t last_line;
-	double first_day, last_day;
-	bool ended;
-	uint32_t seen_by; /* the last signature that had a failure in it, plus one */
-};
-
-/* How one line has failed with one signature. */
-struct line {
-	uint32_t signature; /* plus one; the rest holds only for that signature */
-	uint32_t first_run;
-	long trials_before, trials, failures; /* from its first such failure to its last */
-};
-
-struct weighing {
-	struct fg_timeline *timeline;
-	const struct fg_priors *priors;
-	FG_ARRAY(struct item) items; /* by run and then by cell */
-	FG_ARRAY(struct streak) streaks;
-	struct fg_map line_numbers;
-	FG_ARRAY(struct line) lines;
-	long counted_trials, branch_trials; /* in `cell_runs`, and in `branch_cell_runs` */
-};
-
-struct failure {
-	struct item *item;
-	uint32_t line; /* in `lines` */
-};
 
 static bool has_unmerged_failure(const struct fg_timeline *timeline,
 				 const struct fg_cell_run *items, size_t count)
@@ -63,311 +16,26 @@ static bool has_unmerged_failure(const struct fg_timeline *timeline,
 	return false;
 }
 
-static void add_items(struct weighing *w, struct fg_cell_run *cell_runs, size_t count)
+/* Besides what is proved, `cell_runs` keeps a pass on a retry, and what may be a real break. */
+static bool stays(const struct fg_weighed_run *item)
 {
-	const struct fg_history *history = w->timeline->history;
-
-	for (struct fg_cell_run *at = cell_runs; count--; at++) {
-		if (at->run < history->first_run || !fg_cell_run_counts(at))
-			continue;
-		const struct fg_result *rows = w->timeline->test->results.items + at->first;
-		struct item item = {
-			.cell_run = at,
-			.run = &history->runs.items[at->run],
-			.signature = fg_cell_run_failed(at)
-					     ? history->failure_modes.items[at->failure_mode]
-						       .signature_list
-					     : FG_NONE,
-			.streak = FG_NONE,
-			.trials = 1 + (at->outcome == FG_CELL_ALL_FAILED &&
-				       rows->job != rows[at->count - 1].job),
-			.same_code = at->outcome == FG_CELL_FAILED_AND_PASSED,
-		};
-
-		*(item.run->mainline ? &w->counted_trials : &w->branch_trials) += 1;
-		FG_PUSH(w->items, item);
-	}
-}
-
-static int compare_items(const void *left, const void *right)
-{
-	const struct fg_cell_run *a = ((const struct item *)left)->cell_run;
-	const struct fg_cell_run *b = ((const struct item *)right)->cell_run;
-
-	return a->run != b->run ? FG_COMPARE(a->run, b->run) : FG_COMPARE(a->cell, b->cell);
-}
-
-static uint32_t line_number(struct weighing *w, const struct item *item)
-{
-	uint32_t number = fg_map_add(&w->line_numbers, &item->run->line, sizeof(item->run->line));
-
-	if (number == w->lines.count)
-		FG_PUSH(w->lines, (struct line){ 0 });
-	return number;
-}
-
-static void find_streaks(struct weighing *w)
-{
-	FG_ARRAY(uint32_t) current = { 0 };
-	struct fg_map keys = { 0 };
-
-	for (size_t i = 0; i < w->items.count; i++) {
-		struct item *item = &w->items.items[i];
-		enum fg_run_kind kind = FG_MIN(item->run->kind, FG_RUN_CHANGE);
-		const uint32_t key[] = { item->cell_run->cell, kind,
-					 kind == FG_RUN_MAINLINE ? item->run->line : 0 };
-		uint32_t number = fg_map_add(&keys, key, sizeof(key)), line = line_number(w, item);
-
-		item->trials_before = w->lines.items[line].trials;
-		w->lines.items[line].trials += item->trials;
-		if (number == current.count)
-			FG_PUSH(current, FG_NONE);
-		if (item->cell_run->outcome != FG_CELL_ALL_FAILED) {
-			if (current.items[number] != FG_NONE)
-				w->streaks.items[current.items[number]].ended = true;
-			current.items[number] = FG_NONE;
-			continue;
-		}
-		if (current.items[number] == FG_NONE) {
-			current.items[number] = (uint32_t)w->streaks.count;
-			FG_PUSH(w->streaks, (struct streak){ .last_line = FG_NONE,
-							     .first_day = item->run->day });
-		}
-		struct streak *streak = &w->streaks.items[item->streak = current.items[number]];
-
-		streak->runs++;
-		streak->lines += streak->last_line != line;
-		streak->last_line = line;
-		streak->last_day = item->run->day;
-	}
-	fg_map_release(&keys);
-	free(current.items);
-}
-
-/* Two runs of one commit, as when a branch is tested both on a push and as a pull request. */
-static void find_passes_of_same_commit(struct weighing *w)
-{
-	struct fg_map passed = { 0 };
-
-	for (int failures = 0; failures <= 1; failures++)
-		for (size_t i = 0; i < w->items.count; i++) {
-			struct item *item = &w->items.items[i];
-			const char *commit = item->run->first->text[FG_COL_COMMIT];
-			const uintptr_t key[] = { (uintptr_t)commit, item->cell_run->cell,
-						  item->run->line };
-
-			if (!*commit || (item->signature != FG_NONE) != failures)
-				continue;
-			if (failures)
-				item->same_code |=
-					fg_map_find(&passed, key, sizeof(key)) != FG_NONE;
-			else
-				fg_map_add(&passed, key, sizeof(key));
-		}
-	fg_map_release(&passed);
-}
-
-/* Whether a flake at that rate would hardly fail so often again, after a first failure. */
-static bool sticks(const struct weighing *w, double rate, long failures, long trials)
-{
-	return failures > 1 &&
-	       fg_log_choose(trials - 1, failures - 1) + (double)(failures - 1) * log(rate) <
-		       log(w->priors->bug_chance);
-}
-
-/* The flake's rate is taken from first failures alone, so that a bug's repeats do not raise it. */
-static void find_bugs(struct weighing *w, const struct failure *failures, size_t count)
-{
-	long firsts = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		struct item *item = failures[i].item;
-		struct line *line = &w->lines.items[failures[i].line];
-		bool first = line->signature != item->signature + 1;
-
-		if (first)
-			*line = (struct line){ item->signature + 1, item->cell_run->run,
-					       item->trials_before, 0, 0 };
-		line->failures += item->trials;
-		line->trials = item->trials_before + item->trials - line->trials_before;
-		item->repeats = item->run->kind != FG_RUN_MAINLINE &&
-				item->cell_run->run != line->first_run;
-		firsts += first || item->run->kind == FG_RUN_MAINLINE;
-	}
-	double rate = (double)firsts / (double)(w->counted_trials + w->branch_trials);
-
-	for (size_t i = 0; i < count; i++) {
-		struct item *item = failures[i].item;
-		const struct line *line = &w->lines.items[failures[i].line];
-		long runs = item->streak == FG_NONE ? 0 : w->streaks.items[item->streak].runs;
-
-		item->is_bug = sticks(w, rate, runs, runs) ||
-			       (item->run->kind != FG_RUN_MAINLINE &&
-				sticks(w, rate, line->failures, line->trials));
-		item->persists =
-			item->is_bug && FG_MAX(runs, line->failures) >= w->priors->long_streak;
-	}
-}
-
-/* Failures that one bug could explain: on a few changes within a few days, or in one streak. */
-struct episode {
-	double day;
-	long lines, bugs, others;
-	int counted_worth, worth; /* of its best failure in `cell_runs`, and of its best of all */
-};
-
-struct score {
-	long counted, all; /* from the failures in `cell_runs`, and from all */
-};
-
-/* An episode that was plainly a bug shows that authors break the test in just this way. */
-static void end_episode(struct score *score, const struct episode *episode)
-{
-	bool bug = episode->bugs > episode->others;
-
-	score->counted += bug ? -1 : episode->counted_worth;
-	score->all += bug ? -1 : episode->worth;
-}
-
-static bool is_within(const struct fg_priors *priors, const struct episode *episode, double day)
-{
-	return day - episode->day <
-	       (episode->lines < priors->bug_changes ? priors->bug_days : priors->min_bug_days);
-}
-
-static struct score score_episodes(struct weighing *w, const struct failure *failures, size_t count)
-{
-	struct episode episode = { .day = -INFINITY };
-	struct score score = { 0 };
-
-	for (size_t i = 0; i < count; i++) {
-		const struct item *item = failures[i].item;
-		bool known = item->repeats;
-
-		if (item->streak != FG_NONE) {
-			struct streak *streak = &w->streaks.items[item->streak];
-
-			known |= streak->seen_by == item->signature + 1;
-			streak->seen_by = item->signature + 1;
-		}
-		if (known)
-			continue;
-		if (!is_within(w->priors, &episode, item->run->day)) {
-			end_episode(&score, &episode);
-			episode = (struct episode){ .day = item->run->day };
-		}
-		int worth = item->is_bug ? 0 : 1 + item->same_code;
-
-		episode.lines++;
-		episode.bugs += item->is_bug;
-		episode.others += worth;
-		episode.worth = FG_MAX(episode.worth, worth);
-		if (item->run->mainline)
-			episode.counted_worth = FG_MAX(episode.counted_worth, worth);
-	}
-	end_episode(&score, &episode);
-	return score;
-}
-
-/*
- * A flake fails as often on the mainline as on branches, while most bugs never get that far. So
- * each failure that the mainline should have had, and did not, takes back an episode.
- */
-static bool branches_prove_it(const struct weighing *w, const struct failure *failures,
-			      size_t count, long score)
-{
-	struct fg_tally counted = { w->counted_trials, 0 }, branches = { w->branch_trials, 0 };
-
-	for (size_t i = 0; i < count; i++)
-		if (failures[i].item->run->mainline)
-			counted.failures++;
-		else
-			branches.failures += !failures[i].item->is_bug;
-	double missing = fg_rate(branches) * (double)counted.executions - (double)counted.failures;
-
-	return (double)score - fmax(missing, 0) >= (double)w->priors->proving_episodes &&
-	       fg_fisher(branches, counted) >= w->priors->bug_chance;
-}
-
-/* The failures of one signature, oldest first. */
-static void weigh_signature(struct weighing *w, const struct failure *failures, size_t count)
-{
-	find_bugs(w, failures, count);
-	struct score score = score_episodes(w, failures, count);
-	bool on_branches = branches_prove_it(w, failures, count, score.all);
-	bool proved = on_branches || score.counted >= w->priors->proving_episodes;
-
-	for (size_t i = 0; i < count; i++) {
-		struct item *item = failures[i].item;
-
-		item->proved = item->run->mainline ? proved && !(item->is_bug && item->repeats)
-						   : on_branches && !item->is_bug;
-	}
-}
-
-static int compare_failures(const void *left, const void *right)
-{
-	const struct item *a = ((const struct failure *)left)->item;
-	const struct item *b = ((const struct failure *)right)->item;
-
-	return a->signature != b->signature ? FG_COMPARE(a->signature, b->signature)
-					    : FG_COMPARE(a, b);
-}
-
-static void weigh_signatures(struct weighing *w)
-{
-	FG_ARRAY(struct failure) failures = { 0 };
-
-	for (size_t i = 0; i < w->items.count; i++)
-		if (w->items.items[i].signature != FG_NONE)
-			FG_PUSH(failures, (struct failure){ &w->items.items[i],
-							    line_number(w, &w->items.items[i]) });
-	FG_SORT(failures, compare_failures);
-	for (size_t first = 0, end = 0; first < failures.count; first = end) {
-		while (end < failures.count &&
-		       failures.items[end].item->signature == failures.items[first].item->signature)
-			end++;
-		weigh_signature(w, &failures.items[first], end - first);
-	}
-	free(failures.items);
-}
-
-/* Whether change after change is failing now. That may be a break, which must stay in view. */
-static bool is_in_open_streak(const struct weighing *w, const struct item *item)
-{
-	return item->streak != FG_NONE && !w->streaks.items[item->streak].ended &&
-	       w->streaks.items[item->streak].lines >= w->priors->long_streak;
-}
-
-/* Whether a failure in `cell_runs` stays there, even if it does not come back as a flake's would.
- */
-static bool stays(const struct weighing *w, const struct item *item)
-{
-	const struct streak *streak =
-		item->streak == FG_NONE ? NULL : &w->streaks.items[item->streak];
-
-	if (item->proved || item->run->kind == FG_RUN_MAINLINE)
-		return true;
-	if (!streak)
-		return !item->is_bug;
-	return is_in_open_streak(w, item) ||
-	       (streak->lines > w->priors->bug_changes &&
-		streak->last_day - streak->first_day > w->priors->bug_days);
+	return item->proved || item->run->kind == FG_RUN_MAINLINE || item->in_open_streak ||
+	       item->in_lasting_streak ||
+	       (item->cell_run->outcome == FG_CELL_FAILED_AND_PASSED && !item->is_bug);
 }
 
 /* Lists the results on other branches, if they show a flake and no sign of a break. */
-static void take_branch_evidence(const struct weighing *w)
+static void take_branch_evidence(struct fg_timeline *timeline, fg_weighed_runs weighed)
 {
-	struct fg_timeline *timeline = w->timeline;
 	bool any = false, may_be_broken = false;
 	struct fg_tally tally = { 0 };
 
-	for (size_t i = 0; i < w->items.count; i++) {
-		const struct item *item = &w->items.items[i];
+	for (size_t i = 0; i < weighed.count; i++) {
+		const struct fg_weighed_run *item = &weighed.items[i];
 
 		if (item->run->mainline)
 			continue;
-		may_be_broken |= is_in_open_streak(w, item);
+		may_be_broken |= item->in_open_streak;
 		fg_tally_add(&tally,
 			     (struct fg_tally){ 1, item->cell_run->outcome == FG_CELL_ALL_FAILED });
 		any |= item->proved && item->cell_run->outcome == FG_CELL_ALL_FAILED;
@@ -387,17 +55,16 @@ static int compare_rerun_passes(const void *left, const void *right)
 }
 
 /* A change can bring a flake of its own. All its passes on a retry then count as one. */
-static void take_rerun_passes(const struct weighing *w)
+static void take_rerun_passes(struct fg_timeline *timeline, fg_weighed_runs weighed)
 {
-	struct fg_timeline *timeline = w->timeline;
 	struct fg_map own_flakes = { 0 };
 
-	for (size_t i = 0; i < w->items.count; i++) {
-		const struct item *item = &w->items.items[i];
+	for (size_t i = 0; i < weighed.count; i++) {
+		const struct fg_weighed_run *item = &weighed.items[i];
 		const struct fg_cell_run *cell_run = item->cell_run;
 
 		if (cell_run->outcome != FG_CELL_FAILED_AND_PASSED ||
-		    (item->run->mainline && stays(w, item)) ||
+		    (item->run->mainline && stays(item)) ||
 		    (item->is_bug &&
 		     !fg_map_add_new(&own_flakes, &item->signature, sizeof(item->signature))))
 			continue;
@@ -409,21 +76,20 @@ static void take_rerun_passes(const struct weighing *w)
 	fg_map_release(&own_flakes);
 }
 
-static void set_aside_unproved(const struct weighing *w)
+static void set_aside_unproved(struct fg_timeline *timeline, fg_weighed_runs weighed)
 {
-	struct fg_timeline *timeline = w->timeline;
 	bool *unproved = fg_alloc(timeline->cell_runs.count, sizeof(*unproved));
 	struct fg_map lines = { 0 };
 	size_t kept = 0;
 
-	for (size_t i = 0; i < w->items.count; i++) {
-		const struct item *item = &w->items.items[i];
+	for (size_t i = 0; i < weighed.count; i++) {
+		const struct fg_weighed_run *item = &weighed.items[i];
 
 		if (item->signature == FG_NONE || item->run->kind == FG_RUN_MAINLINE)
 			continue;
 		if (item->proved && (item->run->mainline || timeline->branch_evidence.count))
 			fg_map_add(&lines, &item->run->line, sizeof(item->run->line));
-		if (!item->run->mainline || stays(w, item))
+		if (!item->run->mainline || stays(item))
 			continue;
 		unproved[item->cell_run - timeline->cell_runs.items] = true;
 		item->cell_run->in_long_streak = item->persists;
@@ -443,23 +109,14 @@ static void set_aside_unproved(const struct weighing *w)
 
 void fg_unmerged_weigh(struct fg_timeline *timeline)
 {
-	struct weighing w = { .timeline = timeline, .priors = timeline->priors };
-
 	if (!has_unmerged_failure(timeline, timeline->cell_runs.items, timeline->cell_runs.count) &&
 	    !has_unmerged_failure(timeline, timeline->branch_cell_runs.items,
 				  timeline->branch_cell_runs.count))
 		return;
-	add_items(&w, timeline->cell_runs.items, timeline->cell_runs.count);
-	add_items(&w, timeline->branch_cell_runs.items, timeline->branch_cell_runs.count);
-	FG_SORT(w.items, compare_items);
-	find_streaks(&w);
-	find_passes_of_same_commit(&w);
-	weigh_signatures(&w);
-	take_branch_evidence(&w);
-	take_rerun_passes(&w);
-	set_aside_unproved(&w);
-	fg_map_release(&w.line_numbers);
-	free(w.lines.items);
-	free(w.streaks.items);
-	free(w.items.items);
+	fg_weighed_runs weighed = fg_episodes_weigh(timeline);
+
+	take_branch_evidence(timeline, weighed);
+	take_rerun_passes(timeline, weighed);
+	set_aside_unproved(timeline, weighed);
+	free(weighed.items);
 }

@@ -1,9 +1,6 @@
 /*
- * Decides which failures on unmerged code are evidence: those in a merge queue, on pull requests
- * and on other branches. Any one of them may be its author's bug, which also fails the branches
- * stacked on it and the queue's entries behind it. So a way of failing counts only when it has come
- * back more often than such bugs explain. flakeguard-verdicts(7) gives the rule; timeline.c applies
- * it.
+ * Keeps authors' bugs out of a timeline. Of the failures in a merge queue, on pull requests and on
+ * other branches, it takes as evidence just those that episodes.h allows. timeline.c calls it.
  */
 #ifndef FG_STATS_TIMELINE_UNMERGED_H
 #define FG_STATS_TIMELINE_UNMERGED_H
