@@ -96,6 +96,17 @@ packages() {
 	same "$(fg-junit2tsv --layout '{run}/{cell}' r | fg-stats | jq -r 'select(.test) | .test')" t::test_a
 }
 
+@test "a suite's name tells packages apart, but workers that pass a test between them are none" {
+	for run in 1 2 3 4 5 6; do
+		report "r/$run/junit.xml" "$run" fails
+		sed "s/<testsuite/& name=\"api$((run % 2))\"/" "r/$run/junit.xml" >suite.xml && mv suite.xml "r/$run/junit.xml"
+		report "w/$run/rspec$((run % 2)).xml" "$run" fails
+		sed 's/"t"/"u"/g; s/<failure[^>]*>//' "w/$run/rspec$((run % 2)).xml" >"w/$run/rspec$((1 - run % 2)).xml"
+	done
+	same "$(fg-junit2tsv r | fg-stats | jq -r '.test | values' | xargs)" 't::test_a[in api0] t::test_a[in api1]'
+	same "$(fg-junit2tsv --layout '{run}' w | fg-stats | jq -r '.test | values')" t::test_a
+}
+
 @test "one package's quarantine does not excuse the other's failure" {
 	packages
 	echo README >changed

@@ -66,6 +66,17 @@ static void try_current_folder(struct fg_job_report *item)
 	free(here);
 }
 
+/* A suite that is named after its class or file adds nothing to the ids. */
+static void try_suite(struct fg_job_report *item)
+{
+	const struct fg_results *report = &item->report;
+	const char *suite = fg_results_text(report, report->suite);
+
+	if (report->results.count &&
+	    !strstr(fg_results_text(report, fg_reported_id(report->results.items)), suite))
+		try_name(item, suite);
+}
+
 /* Maven and Gradle put a module's reports below its "target" or "build", in a folder of any name. */
 static size_t folders_above_output(const fg_strings *names)
 {
@@ -92,5 +103,7 @@ void fg_report_find_package(struct fg_job_report *item)
 	if (!*item->id.package && names.count > 1 && item->id.origin != FG_RUN_GUESSED &&
 	    !fg_starts_with(names.items[names.count - 1], "TEST-"))
 		try_name(item, names.items[names.count - 1]);
+	if (!*item->id.package)
+		try_suite(item);
 	fg_strings_release(&names);
 }

@@ -47,40 +47,121 @@ static int compare_spans(const void *left, const void *right)
 	return a->cell != b->cell ? FG_COMPARE(a->cell, b->cell) : FG_COMPARE(a->first, b->first);
 }
 
-/*
- * Whether two packages had it over the same time. Only the mainline counts, since an old branch
- * still has a package under its old name. A folder that only one run has is named after that run.
- */
-static bool is_shared(const struct fg_history *history, const struct fg_test *test)
+typedef FG_ARRAY(struct span) span_list;
+
+/* A key of the sets below. */
+struct place {
+	uint32_t run, cell, package;
+};
+
+static struct place place_of(const struct fg_history *history, struct fg_result result)
 {
-	FG_ARRAY(struct span) spans = { 0 };
+	const struct fg_job *job = &history->jobs.items[result.job];
+
+	return (struct place){ job->run, job->cell, package_of(history, result) };
+}
+
+/* Only the mainline counts, since an old branch still has a package under its old name. */
+static bool counts(const struct fg_history *history, struct place place)
+{
+	return place.package && place.run >= history->first_run &&
+	       history->runs.items[place.run].mainline;
+}
+
+static bool has_place(const struct fg_map *places, struct place place)
+{
+	return fg_map_find(places, &place, sizeof(place)) != FG_NONE;
+}
+
+/* Where each package has a report. */
+static void find_reports(const struct fg_history *history, struct fg_map *reports)
+{
+	uint32_t *last = fg_alloc(history->jobs.count, sizeof(*last));
+
+	for (size_t number = 0; number < history->tests.count; number++)
+		for (size_t i = 0; i < history->tests.items[number].results.count; i++) {
+			struct fg_result result = history->tests.items[number].results.items[i];
+			struct place place = place_of(history, result);
+
+			if (last[result.job] != place.package)
+				fg_map_add(reports, &place, sizeof(place));
+			last[result.job] = place.package;
+		}
+	free(last);
+}
+
+/* Leaves out a folder that only one run has, since it is named after that run. */
+static span_list find_spans(const struct fg_history *history, const struct fg_test *test,
+			    struct fg_map *places)
+{
+	span_list spans = { 0 };
 	struct fg_map keys = { 0 };
-	const struct span *latest = NULL;
-	bool shared = false;
+	size_t kept = 0;
 
 	for (size_t i = 0; i < test->results.count; i++) {
-		const struct fg_job *job = &history->jobs.items[test->results.items[i].job];
-		const uint32_t key[] = { job->cell, package_of(history, test->results.items[i]) };
+		struct place place = place_of(history, test->results.items[i]);
+		const uint32_t key[] = { place.cell, place.package };
 
-		if (!key[1] || job->run < history->first_run || !history->runs.items[job->run].mainline)
+		if (!counts(history, place))
 			continue;
 		uint32_t number = fg_map_add(&keys, key, sizeof(key));
 
+		fg_map_add(places, &place, sizeof(place));
 		if (number >= spans.count)
-			FG_PUSH(spans, (struct span){ key[0], key[1], job->run, job->run });
-		spans.items[number].first = FG_MIN(spans.items[number].first, job->run);
-		spans.items[number].last = FG_MAX(spans.items[number].last, job->run);
+			FG_PUSH(spans, (struct span){ key[0], key[1], place.run, place.run });
+		spans.items[number].first = FG_MIN(spans.items[number].first, place.run);
+		spans.items[number].last = FG_MAX(spans.items[number].last, place.run);
 	}
+	for (size_t i = 0; i < spans.count; i++)
+		if (spans.items[i].first < spans.items[i].last)
+			spans.items[kept++] = spans.items[i];
+	spans.count = kept;
 	FG_SORT(spans, compare_spans);
-	for (size_t i = 0; i < spans.count && !shared; i++) {
+	fg_map_release(&keys);
+	return spans;
+}
+
+/*
+ * The workers of a parallel run write a report each, and pass tests between them. Then a test that
+ * is in one report is missing from the other, where a package would have had its own.
+ */
+static bool are_workers(const struct span *a, const struct span *b, const struct fg_map *places,
+			const struct fg_map *reports)
+{
+	long in_both = 0, in_one = 0;
+
+	for (uint32_t run = b->first; run <= FG_MIN(a->last, b->last); run++) {
+		struct place one = { run, a->cell, a->package }, other = { run, a->cell, b->package };
+
+		if (!has_place(reports, one) || !has_place(reports, other))
+			continue;
+		in_both += has_place(places, one) && has_place(places, other);
+		in_one += has_place(places, one) != has_place(places, other);
+	}
+	return in_one > in_both;
+}
+
+/* Whether two packages had it over the same time. `reports` is filled when it is first needed. */
+static bool is_shared(const struct fg_history *history, const struct fg_test *test,
+		      struct fg_map *reports)
+{
+	struct fg_map places = { 0 };
+	span_list spans = find_spans(history, test, &places);
+	const struct span *longest = spans.items;
+	bool shared = false;
+
+	for (size_t i = 1; i < spans.count && !shared; i++) {
 		const struct span *span = &spans.items[i];
 
-		if (span->first == span->last)
-			continue;
-		shared = latest && latest->cell == span->cell && latest->last >= span->first;
-		latest = span;
+		if (longest->cell == span->cell && longest->last >= span->first) {
+			if (!fg_map_count(reports))
+				find_reports(history, reports);
+			shared = !are_workers(longest, span, &places, reports);
+		}
+		if (longest->cell != span->cell || longest->last < span->last)
+			longest = span;
 	}
-	fg_map_release(&keys);
+	fg_map_release(&places);
 	free(spans.items);
 	return shared;
 }
@@ -130,9 +211,11 @@ static void split(struct fg_history *history, uint32_t number)
 void fg_packages_split_tests(struct fg_history *history)
 {
 	size_t count = fg_map_count(&history->packages) > 1 ? history->tests.count : 0;
+	struct fg_map reports = { 0 };
 
 	for (uint32_t i = 0; i < count; i++)
 		if (has_several_packages(history, &history->tests.items[i]) &&
-		    is_shared(history, &history->tests.items[i]))
+		    is_shared(history, &history->tests.items[i], &reports))
 			split(history, i);
+	fg_map_release(&reports);
 }
