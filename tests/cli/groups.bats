@@ -75,6 +75,24 @@ group_sizes() {
 	same "$(group_sizes)" '[3]'
 }
 
+@test "a fixture that fails only in pull requests, or only in a queue, is one group too" {
+	for event in pull_request merge_group; do
+		awk -v event=$event 'BEGIN {
+			OFS = "\t"; print "run", "time", "event", "branch", "commit", "test", "status", "message"
+			for (run = 1; run <= 160; run++) for (t = 0; t < 40; t++) {
+				main = event == "pull_request" && run % 32 == 0
+				down = !main && t < 12 && (run * run + int(run / 7)) % 6 == 2
+				print run, 1780000000 + run * 21600, (main ? "push" : event),
+					(main ? "main" : event == "merge_group" ? "gh-readonly-queue/main/pr-" run "-abc" : "fix-" run),
+					"c" run, "t" t, (down ? "fail" : "pass"), (down ? "no " substr("abcdefghijkl", t + 1, 1) "x" : "")
+			}
+		}' >history
+		classify
+		same "$event $(group_sizes)" "$event [12]"
+		record test 'select(.verdict | IN("flaky", "chronic") | not) | .test' ''
+	done
+}
+
 @test "among 200 independent flakes, only the planted groups are found" {
 	awk 'function draw() { return (seed = seed * 16807 % 2147483647) / 2147483647 }
 	BEGIN {

@@ -117,7 +117,9 @@ static enum fg_group_kind kind_of(const struct fg_timeline *timeline,
 		if (fg_cell_run_failed(&timeline->cell_runs.items[at]) &&
 		    !timeline->cell_runs.items[at].maybe_incident)
 			return FG_GROUP_FLAKE;
-	return timeline->rerun_passes.count ? FG_GROUP_FLAKE : FG_GROUP_BY_KEY_ONLY;
+	return timeline->rerun_passes.count || timeline->branch_evidence.count
+		       ? FG_GROUP_FLAKE
+		       : FG_GROUP_BY_KEY_ONLY;
 }
 
 struct fg_group_member fg_group_member_new(const char *test, const struct fg_timeline *timeline,

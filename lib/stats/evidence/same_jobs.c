@@ -55,6 +55,12 @@ struct fg_flaked_jobs fg_flaked_jobs_find(const struct fg_timeline *timeline)
 	for (size_t i = 0; i < timeline->rerun_passes.count; i++)
 		add_place(&flaked, in_cell, timeline, timeline->rerun_passes.items[i].run,
 			  timeline->rerun_passes.items[i].cell);
+	for (size_t i = 0; i < timeline->branch_evidence.count; i++) {
+		const struct fg_cell_run *cell_run = &timeline->branch_evidence.items[i];
+
+		if (fg_cell_run_failed(cell_run))
+			add_place(&flaked, in_cell, timeline, cell_run->run, cell_run->cell);
+	}
 	sort_and_drop_repeats(&flaked);
 	add_exposure(&flaked, in_cell, timeline->cell_runs.items, timeline->cell_runs.count);
 	add_exposure(&flaked, in_cell, timeline->branch_cell_runs.items,

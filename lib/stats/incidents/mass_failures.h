@@ -20,7 +20,7 @@
 /* A failure that does not continue a streak. Off the mainline its signature is FG_NONE. */
 struct fg_onset {
 	uint32_t job, signature;
-	bool transient; /* the test soon passed again */
+	bool transient; /* the test soon passed again; on a branch, unmerged.h judges that */
 };
 
 /* The failures of one cell run that belong to the mass failure which began in `start_run`. */
