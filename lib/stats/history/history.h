@@ -150,12 +150,12 @@ struct fg_history {
 	struct fg_map cell_names;	/* the names of jobs, without their shards */
 	struct fg_job_name *names;	/* by number in `job_names` */
 	struct fg_map shard_patterns;	/* private to shards.c */
-	uint32_t *first_in_cell; /* by cell: its job of the lowest rank */
-	uint32_t *cell_rank;	 /* by cell: its place when they are sorted by name */
-	uint32_t lines;		 /* how many values a run's `line` takes */
-	bool only_changes;	 /* no mainline or queue ran in the window, so all runs count */
-	size_t inferred_jobs;	 /* how many have `passes_inferred` */
-	double today;		 /* the window's end, on the clock of a run's `day` */
+	uint32_t *first_in_cell;	/* by cell: its job of the lowest rank */
+	uint32_t *cell_rank;		/* by cell: its place when they are sorted by name */
+	uint32_t lines;			/* how many values a run's `line` takes */
+	bool only_changes;    /* no mainline or queue ran in the window, so all runs count */
+	size_t inferred_jobs; /* how many have `passes_inferred` */
+	double today;	      /* the window's end, on the clock of a run's `day` */
 	bool has_shards;
 	bool timed, has_commits; /* some job has a time, or a commit */
 };
