@@ -112,6 +112,13 @@ FLAKE=5.F9.F7.F12.F6.F9.F8.F3.
 	decides "regression issue"
 }
 
+@test "a pass between two streaks on one mainline still parts them" {
+	queue 20.
+	runs push main 9.FF.FF.9. 1
+	stats
+	record t '.strip | gsub("^[.]+|[.]+$"; "")' sFsFs.sFsFs
+}
+
 @test "a flake is counted over all mainlines, whatever an abandoned one last did" {
 	runs push main "70-$FLAKE"
 	runs push release/1 10.9F 1

@@ -323,7 +323,8 @@ void fg_past_runs_extend_to_shard(const struct fg_past_runs *past, struct fg_qua
 			struct fg_quarantine_line *line = &list->lines.items[k];
 			struct fg_buf glob = { 0 };
 
-			if (fg_quarantine_covers(line, name, NULL) || !covers_a_shard(past, line, cell))
+			if (fg_quarantine_covers(line, name, NULL) ||
+			    !covers_a_shard(past, line, cell))
 				continue;
 			fg_glob_escape(&glob, name);
 			fg_strings_add(&line->cells, fg_buf_text(&glob));

@@ -99,7 +99,8 @@ static bool is_caused_by_change(struct search *search, const struct fg_expected_
 	if (absent->other_shard)
 		return false;
 	return is_deleted_by_change(screening, absent->test, absent->file) ||
-	       (search->whole && absent->same_cell && !absent->may_have_moved && was_at_base(search, absent->test));
+	       (search->whole && absent->same_cell && !absent->may_have_moved &&
+		was_at_base(search, absent->test));
 }
 
 static bool is_whole_suite(const struct fg_screening *screening)

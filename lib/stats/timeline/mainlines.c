@@ -11,9 +11,9 @@ struct track {
 
 /* What is known of each cell run. */
 struct mark {
-	uint32_t previous; /* on its track, or FG_NONE */
-	int opens;	/* how many streaks begin to hold its cell here, less those that cease to */
-	bool in_streak; /* or one of the passes on either side of it */
+	uint32_t previous;  /* on its track, or FG_NONE */
+	bool opens, closes; /* a streak begins to hold its cell after it, or has ceased to */
+	bool in_streak;	    /* or one of the passes on either side of it */
 };
 
 static const struct fg_run *run_at(const struct fg_timeline *timeline, size_t at)
@@ -34,8 +34,8 @@ static void hold_cell(struct mark *marks, const struct track *track, bool ended)
 {
 	if (track->failures < 2)
 		return;
-	marks[track->start].opens++;
-	marks[track->last].opens -= ended;
+	marks[track->start].opens = true;
+	marks[track->last].closes = ended;
 	for (uint32_t at = track->last; at != FG_NONE && at >= track->start;
 	     at = marks[at].previous)
 		marks[at].in_streak = true;
@@ -63,7 +63,7 @@ static void find_streaks(const struct fg_timeline *timeline, struct mark *marks)
 			continue;
 		uint32_t number = fg_map_add(&keys, key, sizeof(key));
 
-		if (number == tracks.count)
+		if (number >= tracks.count)
 			FG_PUSH(tracks, (struct track){ at, FG_NONE, 0 });
 		struct track *track = &tracks.items[number];
 
@@ -95,11 +95,11 @@ void fg_mainlines_separate(struct fg_timeline *timeline)
 		struct fg_cell_run cell_run = timeline->cell_runs.items[at];
 		bool failed = cell_run.outcome == FG_CELL_ALL_FAILED;
 
-		holds[cell_run.cell] += marks[at].opens;
+		holds[cell_run.cell] -= marks[at].closes;
 		/* A pass that bounds one mainline's streak may fall within another's. */
-		bool held = holds[cell_run.cell] > (marks[at].opens > 0) &&
-			    !(marks[at].in_streak && failed);
+		bool held = holds[cell_run.cell] && !(marks[at].in_streak && failed);
 
+		holds[cell_run.cell] += marks[at].opens;
 		if (held && fg_cell_run_failed(&cell_run)) {
 			FG_PUSH(timeline->branch_cell_runs, cell_run);
 			continue;

@@ -69,8 +69,9 @@ static void find_cells(struct fg_timeline *timeline, size_t rows)
 			continue;
 		timeline->index_of_cell[job->cell] = (uint32_t)timeline->cells.count;
 		FG_PUSH(timeline->cells,
-			(struct fg_cell_history){ .number = job->cell,
-						  .name = fg_map_key(&history->cell_names, job->cell) });
+			(struct fg_cell_history){
+				.number = job->cell,
+				.name = fg_map_key(&history->cell_names, job->cell) });
 	}
 	FG_SORT(timeline->cells, compare_cells);
 	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
@@ -228,7 +229,7 @@ struct span {
 	uint32_t last_reported;
 	uint32_t name; /* of the job that first had it */
 	bool moves;    /* other shards have had it, or may have */
-	bool skipped; /* in that last report, and so nothing is inferred */
+	bool skipped;  /* in that last report, and so nothing is inferred */
 };
 
 /*
