@@ -133,10 +133,14 @@ static void mark_mainline(struct fg_fetch_session *session, const char *mainline
 
 bool fg_fetch_fall_back_on_changes(struct fg_fetch_session *session)
 {
+	/* Fewer could not show a failure coming back, and the mainline may just not have run yet. */
+	enum { FEWEST_RUNS = 3 };
 	const char *named = session->settings->branch;
 	fg_ci_runs *runs = &session->runs;
 	bool any = false;
 
+	if (runs->count < FEWEST_RUNS)
+		return false;
 	for (size_t i = 0; i < runs->count; i++)
 		if (runs->items[i].mainline &&
 		    fg_fetch_hint(&session->hints, &runs->items[i], FG_HINT_WORKFLOW, "")
