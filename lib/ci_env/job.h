@@ -22,7 +22,8 @@ struct fg_ci_env_job {
 /* Whether we run in one of the systems whose variables are known. */
 bool fg_ci_env_has_job(void);
 
-/* How many shards the usual variables say that this job's suite has, or 0. It needs no CI system. */
+/* How many shards the usual variables say that this job's suite has, or 0. It needs no CI system.
+ */
 long fg_ci_env_shards(void);
 
 /* Outside such a system there are no candidates. */

@@ -158,8 +158,11 @@ static void close_suite(struct junit *junit)
 	number_tries(junit);
 	junit->lacks_failure |= junit->failures < junit->suite->failures_due;
 	if (junit->suite->cases)
-		junit->report->suite = junit->suite->first_result ? 0
-			: fg_results_keep(junit->report, fg_buf_text(&junit->suite->name), junit->suite->name.length);
+		junit->report->suite =
+			junit->suite->first_result
+				? 0
+				: fg_results_keep(junit->report, fg_buf_text(&junit->suite->name),
+						  junit->suite->name.length);
 	junit->suite--;
 	junit->suite->first_result = junit->report->results.count;
 }

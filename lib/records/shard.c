@@ -63,7 +63,8 @@ static size_t label_before(const char *name, size_t at, const char *const *label
 			continue;
 		/* The capital in "unitShard2" starts a word too. */
 		if (!start || !is_letter(name[start - 1]) ||
-		    (isupper((unsigned char)name[start]) && islower((unsigned char)name[start - 1])))
+		    (isupper((unsigned char)name[start]) &&
+		     islower((unsigned char)name[start - 1])))
 			return start;
 	}
 	return at;

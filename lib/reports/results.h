@@ -36,7 +36,7 @@ struct fg_results {
 	FG_ARRAY(struct fg_reported_result) results;
 	FG_ARRAY(struct fg_result_start) starts; /* one for each result, or none */
 	struct fg_buf text;
-	fg_text_offset suite; /* the name of the one suite that holds all results, or 0 */
+	fg_text_offset suite;	/* the name of the one suite that holds all results, or 0 */
 	fg_time time;		/* the earliest that it records */
 	uint32_t microsecond;	/* of that time, if given: a quick suite runs twice in one second */
 	bool has_id_rules;	/* id rules are in force, so its rows have the column reported_as */

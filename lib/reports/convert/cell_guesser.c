@@ -74,7 +74,8 @@ static void mark_differences(struct guess *guess, size_t a, size_t b, bool copy)
 	}
 }
 
-/* A copy at another depth takes the original's names, and so its cell, in which it is a duplicate. */
+/* A copy at another depth takes the original's names, and so its cell, in which it is a duplicate.
+ */
 static void note_copy(struct guess *guess, size_t copy, size_t original)
 {
 	fg_strings *names = &guess->paths[copy].names;
@@ -101,7 +102,8 @@ static void compare_reports(struct guess *guess)
 
 		/* Dated reports that agree to the last duration are as a rule one and its copy. */
 		if (report->item.id.dated) {
-			uint32_t number = fg_map_add(&hashes, &report->item.id.hash, sizeof(uint64_t));
+			uint32_t number =
+				fg_map_add(&hashes, &report->item.id.hash, sizeof(uint64_t));
 
 			if (number < first.count) {
 				note_copy(guess, i, first.items[number]);
@@ -261,10 +263,10 @@ static struct fg_guessed_place *put_in_order(const struct guess *guess, bool by_
 		fg_sort(items, guess->count, sizeof(*items), compare_runs);
 	for (size_t i = 0; i < guess->count; i++) {
 		places[i].report = items[i].report;
-		places[i].starts_run =
-			by_run && i &&
-			strncmp(fg_buf_text(&items[i].path->run), fg_buf_text(&items[i - 1].path->run),
-				items[i].path->outer_run) != 0;
+		places[i].starts_run = by_run && i &&
+				       strncmp(fg_buf_text(&items[i].path->run),
+					       fg_buf_text(&items[i - 1].path->run),
+					       items[i].path->outer_run) != 0;
 	}
 	free(items);
 	return places;

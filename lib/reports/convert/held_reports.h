@@ -1,6 +1,7 @@
 /*
  * Holds the reports that have no run until all have been seen, since only all their paths together
- * show which part names a cell (cell_guesser.h). Past a few megabytes they wait in a temporary file.
+ * show which part names a cell (cell_guesser.h). Past a few megabytes they wait in a temporary
+ * file.
  */
 #ifndef FG_REPORTS_CONVERT_HELD_REPORTS_H
 #define FG_REPORTS_CONVERT_HELD_REPORTS_H

@@ -33,7 +33,8 @@ static bool names_job(const char *name, const char *words, const struct fg_job_v
 		if (isdigit((unsigned char)*at) && (at == name || !isalpha((unsigned char)at[-1])))
 			return true;
 	return fg_shard_in_name(name, &shard) || fg_names_platform(name) ||
-	       (*words && has_value(job->values[FG_COL_CELL] ? job->values[FG_COL_CELL] : "", words));
+	       (*words &&
+		has_value(job->values[FG_COL_CELL] ? job->values[FG_COL_CELL] : "", words));
 }
 
 /* Returns whether the name ends the search: it is the package's, or the job's. */
@@ -77,7 +78,8 @@ static void try_suite(struct fg_job_report *item)
 		try_name(item, suite);
 }
 
-/* Maven and Gradle put a module's reports below its "target" or "build", in a folder of any name. */
+/* Maven and Gradle put a module's reports below its "target" or "build", in a folder of any name.
+ */
 static size_t folders_above_output(const fg_strings *names)
 {
 	for (size_t i = names->count - 1; i--;)

@@ -1,6 +1,7 @@
 /*
- * Names the package that a report belongs to, from its path or its suite. In a repository of several packages
- * two tests may have the same id, and only this tells them apart; see stats/history/packages.h.
+ * Names the package that a report belongs to, from its path or its suite. In a repository of
+ * several packages two tests may have the same id, and only this tells them apart; see
+ * stats/history/packages.h.
  *
  * It depends on nothing but the one report, so that a sweep and fg-test give the same name. A wrong
  * name does no harm unless one id keeps coming from two.

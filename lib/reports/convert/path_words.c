@@ -59,8 +59,8 @@ static bool is_generic(const char *word)
 			     "reports", "junit", "xunit", "nunit", "xml", "json", "trx", "tap",
 			     "ctrf", "allure", "surefire", "failsafe", "pytest", "jest", "vitest",
 			     "mocha", "rspec", "nextest", "build", "target", "out", "output", "tmp",
-			     "log", "logs", "artifact", "artifacts", "coverage", "ci", "run", "runs",
-			     "job", "attempt", "retry", "rerun");
+			     "log", "logs", "artifact", "artifacts", "coverage", "ci", "run",
+			     "runs", "job", "attempt", "retry", "rerun");
 }
 
 void fg_add_telling_words(struct fg_buf *out, const char *name)
@@ -78,10 +78,11 @@ void fg_add_telling_words(struct fg_buf *out, const char *name)
 bool fg_names_platform(const char *name)
 {
 	static struct fg_regex platform = {
-		.source = "(?i)(?<![a-z])(?:(?:linux|ubuntu|debian|alpine|fedora|centos|windows|win|"
-			  "macos|mac|osx|darwin|freebsd|android|ios|x86|x64|amd64|arm|aarch64|"
-			  "chrome|chromium|firefox|webkit|safari|gcc|clang|msvc)(?![a-z])|"
-			  "(?:py|python|pypy|node|java|jdk|ruby|go|php|net)[-_ ]?\\d)"
+		.source =
+			"(?i)(?<![a-z])(?:(?:linux|ubuntu|debian|alpine|fedora|centos|windows|win|"
+			"macos|mac|osx|darwin|freebsd|android|ios|x86|x64|amd64|arm|aarch64|"
+			"chrome|chromium|firefox|webkit|safari|gcc|clang|msvc)(?![a-z])|"
+			"(?:py|python|pypy|node|java|jdk|ruby|go|php|net)[-_ ]?\\d)"
 	};
 	struct fg_regex_match match;
 

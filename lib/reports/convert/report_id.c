@@ -107,8 +107,9 @@ struct fg_report_id_text fg_report_id_text(const struct fg_report_id *id)
 			      id->cell_guessed ? 'c' : (char)id->origin, id->rules);
 
 	if (!id->dated)
-		length += snprintf(out.text + length, sizeof(out.text) - (size_t)length, ".%" PRIx64,
-			 id->origin == FG_RUN_FROM_LAYOUT ? id->tail : id->written);
+		length +=
+			snprintf(out.text + length, sizeof(out.text) - (size_t)length, ".%" PRIx64,
+				 id->origin == FG_RUN_FROM_LAYOUT ? id->tail : id->written);
 	if (*id->package)
 		snprintf(out.text + length, sizeof(out.text) - (size_t)length, "%c%s",
 			 FG_PACKAGE_MARK, id->package);

@@ -22,7 +22,7 @@ struct fg_report_id {
 	enum fg_run_origin origin;
 	unsigned rules; /* a hash of the layout and the id rules with which it was read */
 	bool dated; /* it has a time, or durations that tell one execution from another as surely */
-	bool cell_guessed; /* as well as the run; the letter is then 'c' */
+	bool cell_guessed;		    /* as well as the run; the letter is then 'c' */
 	char package[FG_PACKAGE_LIMIT + 1]; /* see package.h; it may be empty */
 
 	/* Two runs can write the same undated bytes. These tell them apart, or are 0. */

@@ -15,7 +15,7 @@ struct fg_job_report {
 	struct fg_results report;
 	struct fg_job_values job;
 	char *path;
-	size_t below; /* where in `path` the `below` of struct fg_walk starts, or 0 */
+	size_t below;		/* where in `path` the `below` of struct fg_walk starts, or 0 */
 	struct fg_report_id id; /* set once its results are final */
 };
 

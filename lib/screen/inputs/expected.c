@@ -154,16 +154,18 @@ static struct fg_expected_count count_of_share(const struct fg_history *history,
 					       const struct share *share,
 					       const struct job_count *jobs)
 {
-	bool settled = share->own_job != FG_NONE && !history->names[share->name].tests_move &&
-		       (!share->shards || share->shards == history->jobs.items[share->own_job].shards) &&
-		       !tests_moved_in(history, share, jobs);
+	bool settled =
+		share->own_job != FG_NONE && !history->names[share->name].tests_move &&
+		(!share->shards || share->shards == history->jobs.items[share->own_job].shards) &&
+		!tests_moved_in(history, share, jobs);
 	FG_ARRAY(long) counts = { 0 };
 	struct fg_expected_count expected = { 0 };
 	long ran = 0;
 
 	for (size_t i = 0; i < history->jobs.count && share->newest_run != FG_NONE; i++) {
 		const struct fg_job *job = &history->jobs.items[i];
-		long now = share->shards ? share->shards : FG_MAX(share->index, 2 * (long)job->shards);
+		long now =
+			share->shards ? share->shards : FG_MAX(share->index, 2 * (long)job->shards);
 
 		if (!share->recent[i] || (settled && job->name != share->name))
 			continue;
@@ -175,8 +177,9 @@ static struct fg_expected_count count_of_share(const struct fg_history *history,
 		long usual = counts.items[counts.count / 2];
 
 		expected.tests = settled ? usual : counts.items[0];
-		expected.missing = settled ? jobs[share->own_job].tests - jobs[share->own_job].shared
-					   : FG_MAX(usual - ran, 0L);
+		expected.missing =
+			settled ? jobs[share->own_job].tests - jobs[share->own_job].shared
+				: FG_MAX(usual - ran, 0L);
 	}
 	free(counts.items);
 	return expected;
@@ -253,7 +256,8 @@ static fg_expected_tests absent_from_job(const struct fg_past_runs *past, const 
 		const char *name = fg_map_key(&history->test_names, number);
 
 		if (!fg_run_results_has(past->run, name, cell) && always_ran(test, newest, recent))
-			FG_PUSH(absent, (struct fg_expected_test){ name, test->file, .same_cell = same_cell });
+			FG_PUSH(absent, (struct fg_expected_test){ name, test->file,
+								   .same_cell = same_cell });
 	}
 	free(recent);
 	return absent;
@@ -291,10 +295,11 @@ static fg_expected_tests absent_from_shard(const struct fg_past_runs *past, cons
 		const struct fg_job *job = last_shard_of(history, test, share);
 
 		if (job && !fg_run_results_has(past->run, name, cell))
-			FG_PUSH(absent, (struct fg_expected_test){
-						name, test->file, .same_cell = true, .may_have_moved = true,
-						.other_shard = share->own_job != FG_NONE &&
-							       job->name != share->name });
+			FG_PUSH(absent,
+				(struct fg_expected_test){
+					name, test->file, .same_cell = true, .may_have_moved = true,
+					.other_shard = share->own_job != FG_NONE &&
+						       job->name != share->name });
 	}
 	return absent;
 }
@@ -304,9 +309,10 @@ fg_expected_tests fg_expected_but_not_run(const struct fg_past_runs *past, const
 {
 	struct job_count *jobs = count_jobs(past, cell);
 	struct share share = { 0 };
-	fg_expected_tests absent = find_share(&share, past, jobs, cell) && share.newest_run != FG_NONE
-					   ? absent_from_shard(past, cell, &share)
-					   : absent_from_job(past, cell, jobs, ancestors);
+	fg_expected_tests absent =
+		find_share(&share, past, jobs, cell) && share.newest_run != FG_NONE
+			? absent_from_shard(past, cell, &share)
+			: absent_from_job(past, cell, jobs, ancestors);
 
 	free(share.recent);
 	free(jobs);

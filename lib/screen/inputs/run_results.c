@@ -299,7 +299,8 @@ static bool has_shared_id(const struct fg_run_results *run)
 		if (run->is_shared(run->context, outcome->test, ""))
 			return true;
 		for (uint32_t k = 0; outcome->failure && k < fg_map_count(&run->packages); k++)
-			if (run->is_shared(run->context, outcome->test, fg_map_key(&run->packages, k)))
+			if (run->is_shared(run->context, outcome->test,
+					   fg_map_key(&run->packages, k)))
 				return true;
 	}
 	return false;

@@ -41,8 +41,8 @@ struct fg_run_outcome {
 
 	/* Private. */
 	const char *package; /* of its first row that has one, or NULL */
-	bool passed;	   /* in some row */
-	bool ends_in_pass; /* its last row is its only pass */
+	bool passed;	     /* in some row */
+	bool ends_in_pass;   /* its last row is its only pass */
 };
 
 struct fg_run_skip {
@@ -61,7 +61,7 @@ struct fg_run_results {
 	long attempt;		   /* the highest; 0 if there were no rows */
 	fg_time time;		   /* the latest */
 	bool fork;		   /* the run is of a pull request from a fork */
-	struct fg_map tests, cells, runs, packages;	  /* the distinct values of these columns */
+	struct fg_map tests, cells, runs, packages; /* the distinct values of these columns */
 	FG_ARRAY(struct fg_run_outcome) outcomes; /* in the run's order; skipped tests have none */
 	FG_ARRAY(struct fg_run_skip) skips;
 	uint32_t last;	  /* the index of the outcome that the last row belongs to */

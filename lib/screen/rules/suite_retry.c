@@ -102,7 +102,8 @@ static void run_once_more(struct proof *proof)
 
 	proof->runs++;
 	fg_run_results_release(&proof->last);
-	proof->last = (struct fg_run_results){ .is_shared = proof->screening->run.is_shared, .context = proof->screening->run.context };
+	proof->last = (struct fg_run_results){ .is_shared = proof->screening->run.is_shared,
+					       .context = proof->screening->run.context };
 	fg_run_results_read(&proof->last, rerun.rows);
 	fg_run_results_finish(&proof->last);
 	long failed = note_outcomes(proof);

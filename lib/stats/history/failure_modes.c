@@ -110,7 +110,9 @@ static uint32_t find_mode(struct fg_history *history, uint32_t test, uint32_t li
 		       MODE_LIMIT);
 	if (number < history->failure_modes.count)
 		return number;
-	struct fg_failure_mode mode = { .test = test, .signature_list = list, .branch = branch, .package = package };
+	struct fg_failure_mode mode = {
+		.test = test, .signature_list = list, .branch = branch, .package = package
+	};
 	size_t count;
 
 	mode.signature = fg_map_adds(
@@ -125,8 +127,8 @@ uint32_t fg_failure_mode_read(struct fg_failure_mode_reader *reader, struct fg_h
 {
 	uint32_t list =
 		list_of(reader, history, &row->values[FG_COL_MESSAGE], &row->values[FG_COL_DETAIL]);
-	uint32_t number =
-		find_mode(history, test, list, history->jobs.items[job].text[FG_COL_BRANCH], reader->package);
+	uint32_t number = find_mode(history, test, list,
+				    history->jobs.items[job].text[FG_COL_BRANCH], reader->package);
 
 	keep_latest_example(&history->failure_modes.items[number],
 			    clipped(row->values[FG_COL_MESSAGE], MESSAGE_LIMIT + MARGIN),
@@ -137,8 +139,8 @@ uint32_t fg_failure_mode_read(struct fg_failure_mode_reader *reader, struct fg_h
 uint32_t fg_failure_mode_merge(struct fg_history *history, const struct fg_failure_mode *mode,
 			       const fg_signed_failures *failures)
 {
-	uint32_t number =
-		find_mode(history, mode->test, intern_list(history, failures), mode->branch, mode->package);
+	uint32_t number = find_mode(history, mode->test, intern_list(history, failures),
+				    mode->branch, mode->package);
 
 	keep_latest_example(&history->failure_modes.items[number],
 			    (struct fg_field){ mode->message, strlen(mode->message) },

@@ -131,7 +131,8 @@ static bool are_workers(const struct span *a, const struct span *b, const struct
 	long in_both = 0, in_one = 0;
 
 	for (uint32_t run = b->first; run <= FG_MIN(a->last, b->last); run++) {
-		struct place one = { run, a->cell, a->package }, other = { run, a->cell, b->package };
+		struct place one = { run, a->cell, a->package },
+			     other = { run, a->cell, b->package };
 
 		if (!has_place(reports, one) || !has_place(reports, other))
 			continue;

@@ -1,4 +1,5 @@
-/* Notes whether a run has all the shards of a cell. Only then does it show that a test is absent. */
+/* Notes whether a run has all the shards of a cell. Only then does it show that a test is absent.
+ */
 #include "stats/history/shards.h"
 
 #include <stdlib.h>

@@ -39,7 +39,7 @@ struct search {
 	struct sighting {
 		uint32_t pattern, run; /* the former from 1 */
 		uint32_t name, earlier_name;
-	} *seen; /* by test */
+	} * seen; /* by test */
 };
 
 static char *pattern_of(const char *name, struct fg_shard part, enum mark mark)
@@ -214,7 +214,8 @@ static bool any_test_moved(const struct search *search, const uint32_t *jobs, si
 			struct sighting seen = search->seen[search->tests_of[jobs[i]].items[k]];
 
 			moved = seen.earlier_name != seen.name &&
-				fg_map_find(&names, &seen.earlier_name, sizeof(uint32_t)) != FG_NONE;
+				fg_map_find(&names, &seen.earlier_name, sizeof(uint32_t)) !=
+					FG_NONE;
 		}
 	fg_map_release(&names);
 	return moved;
@@ -386,8 +387,7 @@ static void release_search(struct search *search)
 void fg_shards_join(struct fg_history *history)
 {
 	uint32_t count = fg_map_count(&history->job_names);
-	struct search search = { history,
-				 .patterns_of = fg_alloc(count, sizeof(numbers)),
+	struct search search = { history, .patterns_of = fg_alloc(count, sizeof(numbers)),
 				 .sampled = fg_alloc(history->jobs.count, sizeof(bool)),
 				 .tests_of = fg_alloc(history->jobs.count, sizeof(numbers)),
 				 .seen = fg_alloc(history->tests.count, sizeof(struct sighting)) };

@@ -260,7 +260,8 @@ void fg_scope_globs(const struct fg_scope *scope, const struct fg_timeline *time
 		if (!fg_scope_has(scope, at) || cell->retired)
 			continue;
 		add_glob(globs, scope, timeline, cell->name, (struct fg_shard){ 0 });
-		/* A job that has no history cannot always tell which part of its name is a shard. */
+		/* A job that has no history cannot always tell which part of its name is a shard.
+		 */
 		for (uint32_t i = 0; names && i < fg_map_count(&history->job_names); i++)
 			if (history->names[names[i]].cell == cell->number)
 				add_glob(globs, scope, timeline,

@@ -74,7 +74,8 @@ static void rerun_options(const struct fg_suite *suite, fg_strings *kept)
 static bool is_partial(const struct fg_suite *suite)
 {
 	return fg_suite_has_unusual_operand(suite, &options, "") ||
-	       fg_suite_has_option(suite, FILTERS " -p --package --exclude --lib --bin --test --partition");
+	       fg_suite_has_option(suite, FILTERS
+				   " -p --package --exclude --lib --bin --test --partition");
 }
 
 const struct fg_framework fg_cargo_framework = {

@@ -187,7 +187,7 @@ static bool is_partial(const struct fg_suite *suite)
 {
 	fg_strings operands = { 0 };
 	bool partial = fg_suite_has_option(suite, "-k* --lf --last-failed --sw --stepwise --splits "
-		"--num-shards --test-group-count");
+						  "--num-shards --test-group-count");
 
 	fg_suite_split_arguments(suite, &option_names, NULL, &operands);
 	for (size_t i = 0; i < operands.count; i++)
