@@ -48,6 +48,10 @@ screened() {
 		OS-3.12-NUMBER|OS-3.12
 		OS-group-LETTER|OS-group
 	END
+	# Only the shards that had t3 left a report.
+	sharded OS-NUMBER-COUNT
+	awk -F '\t' -v OFS='\t' '!seen[$1 $5]++ { print $1, $2, $3, $4, $5, (NR > 1 ? "failure" : "conclusion") }' h.tsv >jobs.tsv
+	same "$(awk 'NR == 1 || $6 == "t3"' h.tsv | cells --manifest jobs.tsv)" 'linux 60, windows 60'
 	sharded 'OS-NUMBER' 0
 	same "$(cells h.tsv)" 'linux 60, windows 60'
 }

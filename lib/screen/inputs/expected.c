@@ -269,7 +269,7 @@ static const struct fg_job *last_shard_of(const struct fg_history *history,
 {
 	const struct fg_job *found = NULL;
 
-	for (size_t i = 0; i < test->results.count; i++) {
+	for (size_t i = 0; i < test->results.count && history->jobs.items; i++) {
 		struct fg_result result = test->results.items[i];
 		const struct fg_job *job = &history->jobs.items[result.job];
 

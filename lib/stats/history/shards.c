@@ -112,7 +112,7 @@ static void add_jobs(struct search *search)
 {
 	const struct fg_history *history = search->history;
 
-	for (size_t rank = 0; rank < history->ranked_jobs.count; rank++) {
+	for (size_t rank = 0; rank < history->ranked_jobs.count && search->siblings.items; rank++) {
 		const struct fg_job *job = fg_history_ranked_job(history, rank);
 		const numbers *patterns = &search->patterns_of[job->name];
 
@@ -295,6 +295,10 @@ static bool decide(struct search *search, uint32_t pattern)
 				    NOT_A_SHARD);
 		return false;
 	}
+	/* Where only red jobs have reports, a full set from "1, 4" to "4, 4" still says enough. */
+	if (numbered && !evidence.disjoint_runs && siblings->in_one_run && !siblings->word.total &&
+	    siblings->members == siblings->highest + !siblings->lowest)
+		add_total(search, siblings);
 	if (!siblings->spelt_as_shard && !evidence.tests_move &&
 	    !(numbered && evidence.disjoint_runs && !evidence.shares_tests))
 		return false;

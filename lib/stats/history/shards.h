@@ -8,7 +8,7 @@
  *   - if they hold the same tests they are not, whatever they are called;
  *   - if they hold different tests, and tests move between them, they are;
  *   - if they hold different tests and are numbered from 0 or 1, they are;
- *   - otherwise the name decides; see records/shard.h.
+ *   - otherwise the names decide; see records/shard.h.
  */
 #ifndef FG_STATS_HISTORY_SHARDS_H
 #define FG_STATS_HISTORY_SHARDS_H
