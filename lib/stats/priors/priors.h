@@ -90,7 +90,7 @@ struct fg_priors {
 	double bug_days;       /* one bug may fail new changes for so long, */
 	long bug_changes;      /* and so many of them, */
 	double min_bug_days;   /* or any number within this time */
-	long proving_episodes; /* so many more episodes than were plainly bugs prove a flake */
+	long proving_episodes; /* the score of episodes that proves a flake */
 
 	/* Mass failures (incidents/mass_failures.h). */
 	long incident_size; /* so many tests that begin to fail together; 0 turns the search off */

@@ -105,7 +105,7 @@ static void find_streaks(struct weighing *w)
 		}
 		struct streak *streak = &w->streaks.items[item->streak = current.items[number]];
 
-		streak->runs++;
+		item->follows = streak->runs++ > 0;
 		streak->lines += streak->last_line != line;
 		streak->last_line = line;
 		streak->last_day = item->run->day;
@@ -173,9 +173,11 @@ static void find_bugs(struct weighing *w, const struct failure *failures, size_t
 		line->trials = item->trials_before + item->trials - line->trials_before;
 		item->repeats = item->run->kind != FG_RUN_MAINLINE &&
 				item->cell_run->run != line->first_run;
-		firsts += first || item->run->kind == FG_RUN_MAINLINE;
+		firsts += !item->follows && (first || item->run->kind == FG_RUN_MAINLINE);
 	}
-	double rate = (double)firsts / trials_around(w, failures, count);
+	firsts = FG_MAX(firsts, 1);
+	double rate = (double)firsts /
+		      (trials_around(w, failures, count) - (double)count + (double)firsts);
 
 	for (size_t i = 0; i < count; i++) {
 		struct fg_weighed_run *item = failures[i].item;
@@ -204,7 +206,7 @@ struct score {
 /* An episode that was plainly a bug shows that authors break the test in just this way. */
 static void end_episode(struct score *score, const struct episode *episode)
 {
-	bool bug = episode->bugs > episode->others;
+	bool bug = episode->bugs && episode->bugs >= episode->others;
 
 	score->counted += bug ? -1 : episode->counted_worth;
 	score->all += bug ? -1 : episode->worth;

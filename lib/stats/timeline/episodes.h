@@ -29,6 +29,7 @@ struct fg_weighed_run {
 	long trials;	    /* two if the job was run again */
 	long trials_before; /* on its line */
 	bool same_code;	    /* it failed, and the same code also passed */
+	bool follows;	    /* it is not the first of its streak */
 	bool repeats;	    /* it failed in this way in an earlier run of its line */
 };
 
