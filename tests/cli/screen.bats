@@ -77,6 +77,7 @@ load screen
 }
 
 @test "failures in the merge queue are an old flake only once they come back on unrelated changes" {
+	# shellcheck disable=SC2034 # row() reads them
 	queue() {
 		local RUN BRANCH COMMIT
 		echo "$COLUMN_NAMES"

@@ -133,7 +133,8 @@ static void mark_mainline(struct fg_fetch_session *session, const char *mainline
 
 bool fg_fetch_fall_back_on_changes(struct fg_fetch_session *session)
 {
-	/* Fewer could not show a failure coming back, and the mainline may just not have run yet. */
+	/* Fewer could not show a failure coming back, and the mainline may just not have run yet.
+	 */
 	enum { FEWEST_RUNS = 3 };
 	const char *named = session->settings->branch;
 	fg_ci_runs *runs = &session->runs;

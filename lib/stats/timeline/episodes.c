@@ -90,7 +90,7 @@ static void find_streaks(struct weighing *w)
 
 		item->trials_before = w->lines.items[line].trials;
 		w->lines.items[line].trials += item->trials;
-		if (number == current.count)
+		if (number >= current.count)
 			FG_PUSH(current, FG_NONE);
 		if (item->cell_run->outcome != FG_CELL_ALL_FAILED) {
 			if (current.items[number] != FG_NONE)
