@@ -113,16 +113,35 @@ static bool failed_only_in_retired_cells(struct classifier *c)
 	return conclude(c, FG_VERDICT_UNCLEAR, 0);
 }
 
+/*
+ * Whether all that speaks for a flake is one spell that is over: breaks that were mended, or
+ * failures within a single day that later days have not repeated. The model may still expect such a
+ * test to fail, as it would any test of a noisy project, but that is no ground for a verdict.
+ */
+static bool had_only_a_spell(const struct fg_test_record *test)
+{
+	enum { QUIET_DAYS = 3 };
+
+	if (test->same_code.other_branches || test->same_code.isolated || test->unmerged.failing_runs)
+		return false;
+	if (!test->flake.runs)
+		return !test->same_code.retries;
+	return test->flake.has_days && !test->flake.days && test->has_last_failure &&
+	       test->last_failure.time != FG_NO_TIME &&
+	       test->last_run.time >= test->last_failure.time + QUIET_DAYS * FG_DAY;
+}
+
 static bool has_recovered(struct classifier *c)
 {
 	const struct fg_test_record *test = c->test;
+	bool quiet = test->readings.quiet >= LIKELY;
 
-	if (test->readings.quiet < LIKELY || !test->clean.has_chance ||
+	if (!(quiet || had_only_a_spell(test)) || !test->clean.has_chance ||
 	    test->clean.chance >= c->settings->recovery_chance)
 		return false;
 	fg_why_failures(&c->why, &test->counted);
 	fg_why_clean(&c->why, &test->clean);
-	return conclude(c, FG_VERDICT_RECOVERED, test->readings.quiet);
+	return conclude(c, FG_VERDICT_RECOVERED, fmax(test->readings.quiet, LIKELY));
 }
 
 static bool is_flake(struct classifier *c)
@@ -134,7 +153,8 @@ static bool is_flake(struct classifier *c)
 	bool chronic = test->flake.days >= c->settings->chronic_days && test->flake.commits > 1;
 	enum fg_verdict verdict = chronic ? FG_VERDICT_CHRONIC : FG_VERDICT_FLAKY;
 
-	if (!likely && !(proved && c->changed < LIKELY))
+	if ((!likely && !(proved && c->changed < LIKELY)) ||
+	    (test->flake.runs > 1 && had_only_a_spell(test)))
 		return false;
 	c->grouped = test->readings.flaky >= test->readings.quiet;
 	if (is_confined(test)) {

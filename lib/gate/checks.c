@@ -127,6 +127,14 @@ static bool stale(struct fg_candidate *c)
 				   "Its last failure was %ld days ago.", quiet_days);
 }
 
+/* It has probably been skipped, renamed or deleted, and if not, its next run lifts this. */
+static bool has_stopped_running(struct fg_candidate *c)
+{
+	return fg_gate_has_stopped(c->test) &&
+	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_STALE,
+				   "It has not been in the last %ld runs.", c->test->idle.runs);
+}
+
 static bool would_be_released(struct fg_candidate *c)
 {
 	return !c->listed && fg_clean_streak_in(c, &c->proposal.line).is_enough &&
@@ -171,7 +179,8 @@ static bool on_a_streak(struct fg_candidate *c)
 
 	return streak->runs > 0 &&
 	       (streak->runs >= c->settings->max_streak ||
-		streak->chance < c->settings->streak_chance) &&
+		streak->chance < c->settings->streak_chance ||
+		fg_gate_streak_may_last(c->test, c->settings->max_streak)) &&
 	       fg_candidate_decide(
 		       c, FG_ACTION_REVIEW, FG_REASON_FAILING_STREAK,
 		       "It is failing now, %ld run%s in a row, so a quarantine could hide a break.",
@@ -231,6 +240,7 @@ static const struct {
 	{ group_already_proposed, QUARANTINE },
 	{ nothing_new, ISSUE | QUARANTINE },
 	{ stale, ANY & ~(1 << FG_ACTION_NONE) },
+	{ has_stopped_running, QUARANTINE },
 	{ would_be_released, QUARANTINE },
 	{ too_few_runs, ISSUE | QUARANTINE },
 	{ too_unsure, ISSUE | QUARANTINE },

@@ -1,5 +1,10 @@
 #include "gate/evidence.h"
 
+#include <math.h>
+
+/* A test that has missed so many runs may have stopped running. */
+enum { MISSED_RUNS = 3 };
+
 bool fg_gate_is_break(const struct fg_test_record *test)
 {
 	if (test->verdict == FG_VERDICT_PLATFORM_SPECIFIC)
@@ -51,12 +56,29 @@ const struct fg_record_cell *fg_gate_mostly_failing_cell(const struct fg_test_re
  */
 bool fg_gate_is_idle(const struct fg_test_record *test, long stale_days)
 {
-	enum { MISSED_RUNS = 3, WINDOW_DAYS = 90 };
+	enum { WINDOW_DAYS = 90 };
 	long days = FG_MAX(test->idle.days, fg_gate_days_between(test->last_run.time, test->as_of));
 
 	return days >= stale_days &&
 	       (test->idle.runs >= MISSED_RUNS ||
 		(double)days * (double)test->runs >= MISSED_RUNS * WINDOW_DAYS);
+}
+
+bool fg_gate_has_stopped(const struct fg_test_record *test)
+{
+	return test->idle.runs >= MISSED_RUNS * (1 + test->idle.usual);
+}
+
+bool fg_gate_streak_may_last(const struct fg_test_record *test, long runs)
+{
+	const double too_likely = 0.07;
+	double by_luck = pow(test->flake.rate_now, (double)(runs - test->streak.runs));
+
+	/* While it passes in other cells, bad luck in one will not be mistaken for a break. */
+	for (size_t i = 0; i < test->by_cell.count; i++)
+		if (!test->by_cell.items[i].retired && !test->by_cell.items[i].streak)
+			by_luck = 0;
+	return test->readings.broken + by_luck >= too_likely;
 }
 
 /* A retry on the mainline is among its failing runs already, but the other reruns are not. */

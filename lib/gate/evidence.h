@@ -17,6 +17,12 @@ const struct fg_record_cell *fg_gate_mostly_failing_cell(const struct fg_test_re
 /* Whether it has not run for `stale_days`, and would usually have run in that time. */
 bool fg_gate_is_idle(const struct fg_test_record *test, long stale_days);
 
+/* Whether it has missed far more runs in a row than it usually does. */
+bool fg_gate_has_stopped(const struct fg_test_record *test);
+
+/* Whether its present streak may well grow to so many runs, as a break or by bad luck. */
+bool fg_gate_streak_may_last(const struct fg_test_record *test, long runs);
+
 /* How many separate failures speak for a quarantine. */
 long fg_gate_failures(const struct fg_test_record *test);
 

@@ -64,6 +64,11 @@ double fg_beta_binomial(long hits, long trials, double a, double b)
 		   log_beta(a + (double)hits, b + (double)(trials - hits)) - log_beta(a, b));
 }
 
+double fg_log_trials(long hits, long trials, double rate)
+{
+	return (hits ? (double)hits * log(rate) : 0) + (double)(trials - hits) * log1p(-rate);
+}
+
 double fg_round_chance(double chance)
 {
 	return round(chance * 1e4) / 1e4;

@@ -57,6 +57,9 @@ static inline double fg_overlap(size_t shared, size_t a, size_t b)
 /* The natural logarithm of the binomial coefficient, "n choose k". */
 double fg_log_choose(long n, long k);
 
+/* The logarithm of the chance that just certain `hits` of the `trials` succeed, each at `rate`. */
+double fg_log_trials(long hits, long trials, double rate);
+
 /* Rounds a probability to four decimals for output, which hides the differences between libms. */
 double fg_round_chance(double chance);
 

@@ -164,6 +164,7 @@ static const struct fg_schema clean_schema = FG_SCHEMA(
 static const struct fg_schema idle_schema = FG_SCHEMA(
 	struct fg_record_idle,
 	{ FG_KEY(struct fg_record_idle, runs, COUNT, REQUIRED) },
+	{ FG_KEY(struct fg_record_idle, usual, COUNT, OPTIONAL) },
 	{ FG_KEY_HAS(struct fg_record_idle, days, COUNT) });
 
 static const struct fg_schema grid_schema = FG_SCHEMA(

@@ -144,6 +144,7 @@ struct fg_record_clean {
 struct fg_record_idle {
 	bool has_days;
 	long runs, days;
+	long usual; /* the most runs that it had missed in a row of late */
 };
 
 /* Chart data: a row of marks for each cell, on the axes of the summary record. */

@@ -36,6 +36,7 @@ void fg_analysis_start(struct fg_analysis *analysis, struct fg_history *history,
 	*analysis = (struct fg_analysis){
 		.history = history,
 		.settings = settings,
+		.priors = settings->priors,
 		.threads = settings->threads,
 		.workers = fg_alloc(workers, sizeof(*analysis->workers)),
 		.order = fg_map_sorted(&history->test_names),
@@ -128,6 +129,8 @@ void fg_analysis_build_timeline(struct fg_analysis *analysis, struct fg_analysis
 {
 	fg_timeline_build_evidence(&worker->timeline, test,
 				   !fg_analysis_is_quarantined(analysis, test));
+	if (analysis->tests[test].assessment)
+		fg_assessment_mark_breaks(analysis->tests[test].assessment, &worker->timeline);
 }
 
 void fg_analysis_scan_test(struct fg_analysis *analysis, struct fg_analysis_worker *worker,
@@ -140,16 +143,64 @@ void fg_analysis_scan_test(struct fg_analysis *analysis, struct fg_analysis_work
 	/* The first run serves only to guess the new name of a quarantined test that has gone. */
 	if (fg_map_count(analysis->settings->quarantined))
 		scanned->first_run = fg_evidence_first_run(history, scanned);
-	if (!scanned->failed || !analysis->settings->priors.incident_size)
+	if (!scanned->failed)
 		return;
 	fg_timeline_build_partial(&worker->timeline, test, false);
 	fg_onsets_find(&analysis->memberships[test], &worker->timeline);
+}
+
+/* Adds one test's streaks. A break in many cells at once is one break. */
+static void count_streaks(struct fg_project_counts *counts, const struct fg_analysis *analysis,
+			  const struct fg_incident_membership *test)
+{
+	const struct fg_history *history = analysis->history;
+	uint32_t broke_in = FG_NONE;
+	double transient = 0;
+
+	for (size_t i = 0; i < test->onsets.count; i++) {
+		struct fg_onset onset = test->onsets.items[i];
+		uint32_t run = history->jobs.items[onset.job].run;
+
+		if (!onset.after_pass ||
+		    fg_mass_failures_have(&analysis->mass_failures, history, onset))
+			continue;
+		transient += onset.transient;
+		counts->lasting += !onset.transient && run != broke_in;
+		broke_in = onset.transient ? broke_in : run;
+	}
+	counts->transient += transient;
+	counts->pairs += transient * (transient - 1);
+}
+
+struct fg_project_counts fg_analysis_count_project(const struct fg_analysis *analysis)
+{
+	const struct fg_history *history = analysis->history;
+	struct fg_project_counts counts = { 0 };
+	uint32_t run = FG_NONE, largest_job = 0;
+
+	for (size_t rank = 0; rank < history->ranked_jobs.count; rank++) {
+		const struct fg_job *job = fg_history_ranked_job(history, rank);
+
+		if (!fg_job_counts(history, job))
+			continue;
+		largest_job = job->run == run ? largest_job : 0;
+		run = job->run;
+		counts.results += job->rows;
+		counts.test_runs += FG_MAX(job->rows, largest_job) - largest_job;
+		largest_job = FG_MAX(job->rows, largest_job);
+	}
+	for (size_t test = 0; test < history->tests.count; test++) {
+		counts.tests += history->tests.items[test].appearance.seen;
+		count_streaks(&counts, analysis, &analysis->memberships[test]);
+	}
+	return counts;
 }
 
 void fg_analysis_find_mass_failures(struct fg_analysis *analysis)
 {
 	fg_mass_failures_find(&analysis->mass_failures, analysis->history,
 			      &analysis->settings->priors, analysis->order, analysis->memberships);
+	analysis->priors = fg_priors_for_project(&analysis->settings->priors, fg_analysis_count_project(analysis));
 }
 
 /* Counts the test once in each run in which it ran as part of the suite. */
@@ -199,9 +250,10 @@ void fg_analysis_assess_test(struct fg_analysis *analysis, struct fg_analysis_wo
 		return;
 	fg_failed_jobs_list(&analysis->failed_jobs[test], timeline);
 	result->assessment = fg_alloc(1, sizeof(*result->assessment));
-	*result->assessment = fg_assess(timeline, &analysis->settings->priors, &worker->workspace);
-	analysis->groups[test] = fg_group_member_new(fg_analysis_test_name(analysis, test),
-						     timeline, result->assessment);
+	*result->assessment = fg_assess(timeline, &analysis->priors, &worker->workspace);
+	fg_assessment_mark_breaks(result->assessment, timeline);
+	analysis->groups[test] =
+		fg_group_member_new(fg_analysis_test_name(analysis, test), timeline, result->assessment);
 	result->failing_since = fg_timeline_failing_since(timeline);
 	if (!all && !quarantined)
 		result->example_key = fg_example_key(timeline, result->assessment);

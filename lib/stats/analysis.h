@@ -2,7 +2,7 @@
  * The computation behind fg-stats, as a sequence of phases over one history:
  *
  *	1. scan each test, to find where it began to fail
- *	2. find the mass failures among those onsets
+ *	2. find the mass failures among those onsets, and move the priors by the other onsets
  *	3. assess each test with the model, leaving out what was an incident
  *	4. add up the summary and the groups
  *
@@ -16,6 +16,7 @@
 #include "stats/charts/charts.h"
 #include "stats/evidence/groups.h"
 #include "stats/evidence/summary.h"
+#include "stats/priors/project.h"
 
 struct fg_stats_settings {
 	struct fg_priors priors;
@@ -66,6 +67,7 @@ struct fg_analysis {
 	struct fg_group_member *groups;		    /* from phases 3 and 4 */
 
 	struct fg_mass_failures mass_failures; /* from phase 2 */
+	struct fg_priors priors; /* from phase 2: those of the settings, moved by this history */
 	struct fg_summary summary;	       /* from phase 4, as is the next */
 	uint32_t *run_sizes;		       /* by run: how many tests ran in it */
 };
@@ -92,6 +94,7 @@ fg_analysis_step fg_analysis_scan_test;
 
 /* Phase 2. */
 void fg_analysis_find_mass_failures(struct fg_analysis *analysis);
+struct fg_project_counts fg_analysis_count_project(const struct fg_analysis *analysis);
 
 /* Phase 3. If the test gets an assessment, the worker is left holding its timeline. */
 fg_analysis_step fg_analysis_assess_test;

@@ -4,6 +4,7 @@
 #include "stats/history/failure_modes.h"
 #include "stats/incidents/incident.h"
 #include "stats/model/assessment.h"
+#include "stats/priors/project.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,7 +48,7 @@ TEST(intervals_hold_their_rate_and_chances_sum_to_one)
 		assert_chance(fg_fisher(tally, (struct fg_tally){ 1000000, hits }));
 		for (long k = 0; k <= trials; k++) {
 			beta += fg_beta_binomial(k, trials, rate, 3);
-			run += fg_hmm_run_likelihood(&fg_default_priors, k, trials, rate);
+			run += exp(fg_log_choose(trials, k) + fg_log_trials(k, trials, rate));
 		}
 		assert_near(beta, 1, 1e-9);
 		assert_near(run, 1, 1e-6);
@@ -57,27 +58,39 @@ TEST(intervals_hold_their_rate_and_chances_sum_to_one)
 /* Failures per thousand are `before` until the last `changed` runs, and then `after`. */
 struct world {
 	uint32_t runs, cells, before, after, changed;
+	uint32_t struck; /* how many cells change; 0 is all */
 };
 
 static struct fg_hmm_posterior infer(uint64_t *seed, struct world world)
 {
-	struct fg_hmm_cache cache = { 0 };
+	struct fg_hmm hmm = fg_hmm_new(&fg_default_priors);
+	struct fg_cell_memory memory = { 0 };
+	struct fg_cell_run *cell_runs = fg_alloc(world.cells, sizeof(*cell_runs));
+	FG_ARRAY(const struct fg_cell_run *) pointers = { 0 };
 	fg_hmm_series series = { 0 };
 
+	for (uint32_t cell = 0; cell < world.cells; cell++)
+		FG_PUSH(pointers, &cell_runs[cell]);
 	for (uint32_t run = 0; run < world.runs; run++) {
 		uint32_t left = world.runs - run,
 			 rate = left > world.changed ? world.before : world.after;
-		struct fg_hmm_step step = { .run = run,
-					    .trials = world.cells,
-					    .recent = left < 28,
-					    .days = run && random_below(seed, 4) ? 0.7 : 0,
-					    .new_commit = run > 0 };
+		struct fg_hmm_observation seen = { .run = run,
+						   .recent = left < 28,
+						   .days = run && random_below(seed, 4) ? 0.7 : 0,
+						   .new_commit = run > 0 };
 
-		for (uint32_t cell = 0; cell < world.cells; cell++)
-			step.failures += random_below(seed, 1000) < rate;
-		FG_PUSH(series, step);
+		for (uint32_t cell = 0; cell < world.cells; cell++) {
+			bool struck = !world.struck || cell < world.struck || left > world.changed;
+			bool fails = random_below(seed, 1000) < (struck ? rate : world.before);
+
+			cell_runs[cell] = (struct fg_cell_run){
+				.cell = cell, .outcome = fails ? FG_CELL_ALL_FAILED : FG_CELL_PASSED
+			};
+		}
+		seen.evidence = fg_cell_memory_add_run(&memory, &hmm.priors, pointers.items, world.cells);
+		FG_PUSH(series, (struct fg_hmm_step){ .seen = seen });
 	}
-	struct fg_hmm_posterior posterior = fg_hmm_infer(&cache, &fg_default_priors, &series, 1);
+	struct fg_hmm_posterior posterior = fg_hmm_infer(&hmm, &series, 1);
 
 	assert_near(posterior.broken + posterior.risen + posterior.steady, 1, 1e-6);
 	assert_chance(posterior.broken);
@@ -91,7 +104,10 @@ static struct fg_hmm_posterior infer(uint64_t *seed, struct world world)
 			    series.items[i].rise_onset >= 0);
 	}
 	free(series.items);
-	fg_hmm_cache_release(&cache);
+	free(cell_runs);
+	free(pointers.items);
+	free(memory.cells.items);
+	fg_hmm_release(&hmm);
 	return posterior;
 }
 
@@ -104,10 +120,10 @@ TEST(posteriors_are_chances_at_any_size)
 		for (size_t j = 0; j < FG_LENGTH(rates); j++) {
 			infer(&seed,
 			      (struct world){ random_below(&seed, 200), 1 + random_below(&seed, 12),
-					      rates[i], rates[j], 10 });
-			infer(&seed, (struct world){ 30, 1000, rates[i], rates[j], 5 });
+					      rates[i], rates[j], 10, 0 });
+			infer(&seed, (struct world){ 30, 1000, rates[i], rates[j], 5, 0 });
 		}
-		infer(&seed, (struct world){ 10000, 2, rates[i], 1000 - rates[i], 20 });
+		infer(&seed, (struct world){ 10000, 2, rates[i], 1000 - rates[i], 20, 0 });
 	}
 }
 
@@ -116,10 +132,11 @@ TEST(plain_histories_are_read_plainly)
 	uint64_t seed = 3;
 
 	for (int i = 0; i < 10; i++) {
-		assert_true(infer(&seed, (struct world){ 150, 4, 10, 1000, 8 }).broken > 0.9);
-		assert_true(infer(&seed, (struct world){ 150, 8, 0, 300, 16 }).risen > 0.5);
-		assert_true(infer(&seed, (struct world){ 150, 4, 50, 50, 0 }).steady > 0.5);
-		assert_true(infer(&seed, (struct world){ 300, 4, 200, 0, 250 }).will_fail < 0.5);
+		assert_true(infer(&seed, (struct world){ 150, 4, 10, 1000, 8, 0 }).broken > 0.9);
+		assert_true(infer(&seed, (struct world){ 150, 30, 10, 1000, 5, 2 }).broken > 0.9);
+		assert_true(infer(&seed, (struct world){ 150, 8, 0, 300, 16, 0 }).risen > 0.5);
+		assert_true(infer(&seed, (struct world){ 150, 4, 50, 50, 0, 0 }).steady > 0.5);
+		assert_true(infer(&seed, (struct world){ 300, 4, 200, 0, 250, 0 }).will_fail < 0.5);
 	}
 }
 
@@ -188,16 +205,52 @@ TEST(an_assessment_follows_the_priors_and_not_what_the_workspace_has_seen)
 	fg_assess_workspace_release(&fresh);
 }
 
-TEST(the_default_rates_rise_and_their_weights_sum_to_one)
+/* A likelihood that leaked or invented probability would tilt every verdict. */
+TEST(the_chances_of_all_that_a_run_can_show_sum_to_one)
 {
-	double sum = fg_default_priors.rate_weights[0];
+	enum { CELLS = 6 };
+	struct fg_emission_cache cache = { 0 };
 
-	for (int i = 1; i < FG_RATE_LEVELS; i++) {
-		assert_true(fg_default_priors.rates[i] > fg_default_priors.rates[i - 1]);
-		assert_true(fg_default_priors.rate_weights[i] > 0);
-		sum += fg_default_priors.rate_weights[i];
+	for (int level = 0; level < FG_RATE_LEVELS; level++) {
+		double usual = 0, begins = 0;
+
+		for (uint32_t k = 0; k <= CELLS; k++) {
+			struct fg_run_evidence run = { .all = { CELLS, k, k, CELLS, k, k }, .affinity = 1 };
+			const struct fg_emission *emission = fg_emission_of(&cache, &fg_default_priors, &run);
+
+			usual += emission->usual[level];
+			begins += emission->begins[level];
+		}
+		assert_near(usual, 1, 1e-9);
+		assert_true(level ? begins < 1 : begins > 0.999);
 	}
-	assert_near(sum, 1, 1e-12);
+	fg_emission_cache_release(&cache);
+}
+
+TEST(a_project_moves_the_priors_that_its_history_speaks_of)
+{
+	const struct fg_priors *usual = &fg_default_priors;
+	struct fg_project_counts counts = { 0 };
+	struct fg_priors own = fg_priors_for_project(usual, counts);
+
+	assert_near(own.breaks_at_commit, usual->breaks_at_commit, 1e-15);
+	assert_near(own.starts_flaky, usual->starts_flaky, 1e-15);
+	counts = (struct fg_project_counts){ .tests = 100, .results = 1e4, .test_runs = 1e4, .lasting = 100 };
+	own = fg_priors_for_project(usual, counts);
+	assert_true(own.breaks_at_commit > 5 * usual->breaks_at_commit);
+	assert_true(own.starts_flaky < usual->starts_flaky / 2);
+
+	/* More steady tests make flakes rarer, and leave their rates alone. */
+	counts.transient = 200;
+	counts.pairs = 3000;
+	own = fg_priors_for_project(usual, counts);
+	counts.tests *= 50;
+	counts.results *= 50;
+	struct fg_priors diluted = fg_priors_for_project(usual, counts);
+
+	assert_true(own.median_rate > usual->median_rate);
+	assert_near(diluted.median_rate, own.median_rate, 1e-12);
+	assert_true(diluted.starts_flaky < own.starts_flaky / 10);
 }
 
 TEST(cases_and_subtests_share_a_family)
@@ -299,7 +352,8 @@ int main(void)
 		cmocka_unit_test(plain_histories_are_read_plainly),
 		cmocka_unit_test(
 			an_assessment_follows_the_priors_and_not_what_the_workspace_has_seen),
-		cmocka_unit_test(the_default_rates_rise_and_their_weights_sum_to_one),
+		cmocka_unit_test(the_chances_of_all_that_a_run_can_show_sum_to_one),
+		cmocka_unit_test(a_project_moves_the_priors_that_its_history_speaks_of),
 		cmocka_unit_test(cases_and_subtests_share_a_family),
 		cmocka_unit_test(globs_name_an_axis_value),
 		cmocka_unit_test(globs_never_reach_another_cell),

@@ -103,6 +103,25 @@ static const char *successor(const struct fg_history *history, const char *name,
 	return best;
 }
 
+/* The most runs that it missed between two of its latest ones. */
+static long longest_absence(const struct fg_timeline *timeline)
+{
+	uint32_t later = FG_NONE;
+	long longest = 0, runs = 0;
+
+	for (size_t at = timeline->cell_runs.count;
+	     at-- > timeline->window && runs <= timeline->priors->pace_runs;) {
+		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
+
+		if (cell_run->outcome == FG_CELL_SKIPPED || cell_run->run == later)
+			continue;
+		if (runs++)
+			longest = FG_MAX(longest, mainline_runs(timeline->history, cell_run->run, later - 1));
+		later = cell_run->run;
+	}
+	return longest;
+}
+
 void fg_evidence_presence(struct fg_test_record *record, const struct fg_timeline *timeline,
 			  bool quarantined)
 {
@@ -129,7 +148,7 @@ void fg_evidence_presence(struct fg_test_record *record, const struct fg_timelin
 	if (!missed)
 		return;
 	record->has_idle = true;
-	record->idle = (struct fg_record_idle){ .runs = missed,
+	record->idle = (struct fg_record_idle){ .runs = missed, .usual = longest_absence(timeline),
 						.has_days = history->timed,
 						.days = history->timed ? (long)days : 0 };
 	if (missed < FG_MAX(GONE_RUNS, GONE_GAPS * gap) || days < GONE_DAYS ||

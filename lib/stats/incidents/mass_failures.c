@@ -32,7 +32,8 @@ static struct fg_onset onset_at(const struct fg_timeline *timeline,
 	return (struct fg_onset){
 		cell_run->job,
 		timeline->history->failure_modes.items[cell_run->failure_mode].signature,
-		fg_cell_run_is_transient(timeline, cell_run)
+		fg_cell_run_is_transient(timeline, cell_run),
+		cell_run->previous != FG_NONE && cell_run->previous >= timeline->window
 	};
 }
 
@@ -45,8 +46,8 @@ void fg_onsets_find(struct fg_incident_membership *membership, const struct fg_t
 	for (size_t i = 0; i < timeline->branch_cell_runs.count; i++)
 		if (fg_cell_run_failed(&timeline->branch_cell_runs.items[i]))
 			FG_PUSH(membership->onsets,
-				(struct fg_onset){ timeline->branch_cell_runs.items[i].job, FG_NONE,
-						   true });
+				(struct fg_onset){ timeline->branch_cell_runs.items[i].job,
+						   FG_NONE, true, false });
 }
 
 /* Tests are counted in the order of their names, so the members of a family come together. */
@@ -135,7 +136,7 @@ static void find_by_signature(struct fg_mass_failures *found, const struct fg_hi
 	free(total);
 }
 
-static bool is_in_mass_failure(const struct fg_mass_failures *found,
+bool fg_mass_failures_have(const struct fg_mass_failures *found,
 			       const struct fg_history *history, struct fg_onset onset)
 {
 	const uint32_t run = history->jobs.items[onset.job].run, key[] = { run, onset.signature };
@@ -153,7 +154,7 @@ static void add_to_run(struct fg_mass_failure_run *runs, const struct fg_mass_fa
 	const struct fg_job *job = &history->jobs.items[onset.job];
 	struct fg_mass_failure_run *run = &runs[job->run];
 
-	if (job->run < history->first_run || !is_in_mass_failure(found, history, onset))
+	if (job->run < history->first_run || !fg_mass_failures_have(found, history, onset))
 		return;
 	run->took_a_job |= found->by_job[onset.job].tests >= job->first_passes;
 	if (run->took_a_job || (run->tests.count && run->tests.items[run->tests.count - 1] == test))
@@ -198,8 +199,10 @@ void fg_mass_failures_find(struct fg_mass_failures *found, const struct fg_histo
 		for (size_t j = 0; j < test->onsets.count; j++)
 			count_onset(found, history, test->onsets.items[j], family);
 	}
-	find_in_jobs(found, history, priors);
-	find_by_signature(found, history, priors);
+	if (priors->incident_size) {
+		find_in_jobs(found, history, priors);
+		find_by_signature(found, history, priors);
+	}
 	find_recurring(found, history, priors, by_test);
 	fg_map_release(&families);
 }
@@ -217,7 +220,7 @@ bool fg_mass_failures_include(const struct fg_mass_failures *found,
 			      const struct fg_incident_membership *membership)
 {
 	for (size_t i = 0; i < membership->onsets.count; i++)
-		if (is_in_mass_failure(found, history, membership->onsets.items[i]))
+		if (fg_mass_failures_have(found, history, membership->onsets.items[i]))
 			return true;
 	return false;
 }
@@ -288,7 +291,7 @@ void fg_mass_failures_mark(const struct fg_mass_failures *found, struct fg_timel
 		const struct fg_cell_run *cell_run = &timeline->cell_runs.items[i];
 
 		if (is_onset(timeline, cell_run) &&
-		    is_in_mass_failure(found, timeline->history, onset_at(timeline, cell_run)))
+		    fg_mass_failures_have(found, timeline->history, onset_at(timeline, cell_run)))
 			mark_streak(timeline, cell_run, membership);
 	}
 	for (size_t i = 0; i < timeline->branch_cell_runs.count; i++) {

@@ -20,7 +20,8 @@
 /* A failure that does not continue a streak. Off the mainline its signature is FG_NONE. */
 struct fg_onset {
 	uint32_t job, signature;
-	bool transient; /* the test soon passed again; on a branch, unmerged.h judges that */
+	bool transient;  /* the test soon passed again; on a branch, unmerged.h judges that */
+	bool after_pass; /* it had passed in that cell before, on the mainline and in the window */
 };
 
 /* The failures of one cell run that belong to the mass failure which began in `start_run`. */
@@ -66,7 +67,8 @@ void fg_mass_failures_find(struct fg_mass_failures *found, const struct fg_histo
 			   const struct fg_incident_membership *by_test);
 void fg_mass_failures_release(struct fg_mass_failures *found);
 
-/* Whether any of the test's onsets is in a mass failure. */
+/* Whether an onset, or any of a test's onsets, is in a mass failure. */
+bool fg_mass_failures_have(const struct fg_mass_failures *found, const struct fg_history *history, struct fg_onset onset);
 bool fg_mass_failures_include(const struct fg_mass_failures *found,
 			      const struct fg_history *history,
 			      const struct fg_incident_membership *membership);

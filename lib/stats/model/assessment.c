@@ -1,8 +1,6 @@
 #include "stats/model/assessment.h"
 
-#include "stats/model/breaks.h"
 #include "stats/model/concentration.h"
-#include "stats/model/series.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,10 +21,10 @@ static double rise_unless_broken(struct fg_hmm_posterior posterior)
 static void try_rise_in_scope(struct fg_change_point *rise, struct fg_assess_workspace *workspace,
 			      const struct fg_timeline *timeline, const struct fg_scope *scope)
 {
-	const struct fg_priors *priors = &workspace->priors;
+	const struct fg_priors *priors = &workspace->hmm.priors;
 
-	fg_series_build(&workspace->series, timeline, scope, FG_SERIES_FOR_RISE);
-	double chance = rise_unless_broken(fg_hmm_infer(&workspace->hmm, priors, &workspace->series,
+	fg_series_build(&workspace->series, &workspace->memory, timeline, scope, FG_SERIES_FOR_RISE);
+	double chance = rise_unless_broken(fg_hmm_infer(&workspace->hmm, &workspace->series,
 							priors->scoped_rise_prior));
 
 	if (chance <= fmin(rise->chance, priors->convincing))
@@ -45,7 +43,7 @@ static struct fg_change_point find_rise(struct fg_assess_workspace *workspace,
 					const struct fg_scope *flake_scope,
 					struct fg_hmm_posterior all_cells)
 {
-	const struct fg_priors *priors = &workspace->priors;
+	const struct fg_priors *priors = &workspace->hmm.priors;
 	struct fg_change_point rise = { rise_unless_broken(all_cells), .scope = fg_scope_all };
 	size_t recent = timeline->cell_runs.count;
 
@@ -69,14 +67,14 @@ static void find_confinement(struct fg_assessment *result,
 			     const struct fg_assess_workspace *workspace,
 			     const struct fg_timeline *timeline)
 {
-	struct fg_concentration found = fg_concentration_find(timeline, &workspace->priors,
+	struct fg_concentration found = fg_concentration_find(timeline, &workspace->hmm.priors,
 							      &workspace->scopes, timeline->window);
 
 	if (!found.scope)
 		return;
 	result->confined = fg_scope_copy(found.scope, timeline);
 	result->confined_chance = found.chance;
-	result->is_confined = found.chance >= workspace->priors.confined_chance;
+	result->is_confined = found.chance >= workspace->hmm.priors.confined_chance;
 	result->inside = found.inside;
 	result->outside = found.outside;
 }
@@ -85,10 +83,10 @@ static void find_confinement(struct fg_assessment *result,
 static void use_priors(struct fg_assess_workspace *workspace, const struct fg_priors *priors)
 {
 	/* NOLINTNEXTLINE: equal values in unequal bytes would only cost a refill. */
-	if (!memcmp(&workspace->priors, priors, sizeof(*priors)))
+	if (!memcmp(&workspace->hmm.priors, priors, sizeof(*priors)))
 		return;
-	workspace->priors = *priors;
-	fg_hmm_cache_release(&workspace->hmm);
+	fg_hmm_release(&workspace->hmm);
+	workspace->hmm = fg_hmm_new(priors);
 	fg_scopes_clear(&workspace->scopes);
 }
 
@@ -106,16 +104,16 @@ struct fg_assessment fg_assess(const struct fg_timeline *timeline, const struct 
 	find_confinement(&result, workspace, timeline);
 	const struct fg_scope *flake_scope = fg_assessment_flake_scope(&result);
 
-	fg_series_build(&workspace->all_cells, timeline, &fg_scope_all, FG_SERIES_FOR_RISE);
+	fg_series_build(&workspace->all_cells, &workspace->all_cells_memory, timeline, &fg_scope_all, FG_SERIES_FOR_RISE);
 	struct fg_hmm_posterior posterior =
-		fg_hmm_infer(&workspace->hmm, priors, &workspace->all_cells, 1);
+		fg_hmm_infer(&workspace->hmm, &workspace->all_cells, 1);
 	struct fg_change_point broke = fg_break_find(workspace, timeline);
 	struct fg_change_point rose = find_rise(workspace, timeline, flake_scope, posterior);
 
 	/* Otherwise the flake's series is the one that has just been inferred. */
 	if (flake_scope->has || fg_timeline_has_other_evidence(timeline)) {
-		fg_series_build(&workspace->series, timeline, flake_scope, FG_SERIES_FOR_FLAKE);
-		posterior = fg_hmm_infer(&workspace->hmm, priors, &workspace->series, 1);
+		fg_series_build(&workspace->series, &workspace->memory, timeline, flake_scope, FG_SERIES_FOR_FLAKE);
+		posterior = fg_hmm_infer(&workspace->hmm, &workspace->series, 1);
 	}
 	result.broken = broke.chance;
 	result.risen = (1 - result.broken) * rose.chance;
@@ -123,21 +121,46 @@ struct fg_assessment fg_assess(const struct fg_timeline *timeline, const struct 
 	result.quiet = fmax(1 - result.broken - result.risen - result.flaky, 0);
 	result.rate = posterior.rate;
 	result.streak_chance = fg_break_streak_chance(workspace, timeline);
+	result.broken_in = fg_break_runs(workspace);
 	result.change = result.broken >= result.risen ? broke : rose;
 	free(result.broken >= result.risen ? rose.scope.has : broke.scope.has);
 	return result;
 }
 
+/* It goes backwards, so a streak is marked from the last run that was read as a break. */
+void fg_assessment_mark_breaks(const struct fg_assessment *assessment, struct fg_timeline *timeline)
+{
+	const fg_run_numbers *runs = &assessment->broken_in;
+	struct fg_cell_run *cell_runs = timeline->cell_runs.items;
+	size_t next = 0;
+
+	for (size_t at = timeline->cell_runs.count; at-- > timeline->window;) {
+		struct fg_cell_run *cell_run = &cell_runs[at];
+
+		while (next < runs->count && runs->items[next] > cell_run->run)
+			next++;
+		bool read_as_break = next < runs->count && runs->items[next] == cell_run->run;
+
+		if (cell_run->outcome == FG_CELL_ALL_FAILED && cell_run->previous != FG_NONE &&
+		    cell_runs[cell_run->previous].outcome == FG_CELL_ALL_FAILED &&
+		    (read_as_break || cell_run->in_break))
+			cell_run->in_break = cell_runs[cell_run->previous].in_break = true;
+	}
+}
+
 void fg_assessment_release(struct fg_assessment *assessment)
 {
+	free(assessment->broken_in.items);
 	free(assessment->change.scope.has);
 	free(assessment->confined.has);
 }
 
 void fg_assess_workspace_release(struct fg_assess_workspace *workspace)
 {
-	fg_hmm_cache_release(&workspace->hmm);
+	fg_hmm_release(&workspace->hmm);
 	fg_scopes_release(&workspace->scopes);
+	free(workspace->memory.cells.items);
+	free(workspace->all_cells_memory.cells.items);
 	free(workspace->series.items);
 	free(workspace->all_cells.items);
 }

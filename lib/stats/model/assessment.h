@@ -9,19 +9,21 @@
  *	scope.h		lists the sets of cells to which a failure might be confined
  *	concentration.h	tests whether the failures do cluster in one of them
  *	series.h	turns the timeline, within one scope, into one observation per run
- *	hmm.h		runs a hidden Markov model over those observations
- *	breaks.h	tries that on each scope in which the test is failing now
+ *	cell_memory.h	adds to each what the test did before in those cells
+ *	emission.h	says how likely an observation is in each hidden state
+ *	hmm.h		runs a hidden Markov model over the observations
+ *	breaks.h	names the cells of a break, and judges the current streaks
  *	change_point.h	finds the run at which a break or a rise began
  */
 #ifndef FG_STATS_MODEL_ASSESSMENT_H
 #define FG_STATS_MODEL_ASSESSMENT_H
 
-#include "stats/model/change_point.h"
-#include "stats/model/workspace.h"
+#include "stats/model/breaks.h"
 
 struct fg_assessment {
 	double broken, risen, flaky, quiet; /* the four chances; they sum to 1 */
 	struct fg_change_point change;	    /* the break or the rise, whichever is likelier */
+	fg_run_numbers broken_in; /* from fg_break_runs() */
 
 	/* The scope in which the failures cluster; its `has` is NULL if there is no such scope. */
 	struct fg_scope confined;
@@ -42,6 +44,9 @@ struct fg_assessment fg_assess(const struct fg_timeline *timeline, const struct 
 			       struct fg_assess_workspace *workspace);
 void fg_assessment_release(struct fg_assessment *assessment);
 void fg_assess_workspace_release(struct fg_assess_workspace *workspace);
+
+/* Sets `in_break` on the streaks that the model reads as breaks, however short they were. */
+void fg_assessment_mark_breaks(const struct fg_assessment *assessment, struct fg_timeline *timeline);
 
 /* The cells in which the test is taken to flake: `confined` if `is_confined`, or else all. */
 const struct fg_scope *fg_assessment_flake_scope(const struct fg_assessment *assessment);

@@ -1,7 +1,6 @@
 /*
- * Judges the streaks of failures that a test is in now: has it broken in those cells, or is it a
- * flake that has been unlucky? Both functions are steps of fg_assess(), and need the workspace's
- * `scopes` and `all_cells` to be those of this test.
+ * Describes the breaks that the model has found in a test. The functions are steps of fg_assess(),
+ * and need the workspace's `scopes` and `all_cells` to be those of this test.
  */
 #ifndef FG_STATS_MODEL_BREAKS_H
 #define FG_STATS_MODEL_BREAKS_H
@@ -9,9 +8,14 @@
 #include "stats/model/change_point.h"
 #include "stats/model/workspace.h"
 
-/* The best supported break; its chance is 0 if there is no streak. The caller owns its scope. */
+/* The chance of a break, with its cells and onset; 0 with no streak. The caller owns its scope. */
 struct fg_change_point fg_break_find(struct fg_assess_workspace *workspace,
 				     const struct fg_timeline *timeline);
+
+typedef FG_ARRAY(uint32_t) fg_run_numbers;
+
+/* Lists the runs, newest first, in which a break had lasted for two runs or more. */
+fg_run_numbers fg_break_runs(const struct fg_assess_workspace *workspace);
 
 /*
  * A p-value for the streaks: the chance that the test's earlier rate would give one as long, or

@@ -5,9 +5,14 @@ static double onset_weight(const struct fg_hmm_step *step, enum fg_change_point_
 	return kind == FG_CHANGE_POINT_BREAK ? step->break_onset : step->rise_onset;
 }
 
+static bool always_failed(const struct fg_run_counts *counts)
+{
+	return counts->failures == counts->trials;
+}
+
 static size_t next_failure(const fg_hmm_series *series, size_t t)
 {
-	while (t + 1 < series->count && !series->items[t].failures)
+	while (t + 1 < series->count && !series->items[t].seen.evidence.all.failures)
 		t++;
 	return t;
 }
@@ -33,20 +38,20 @@ void fg_change_point_locate(struct fg_change_point *change, const struct fg_prio
 		high = cumulative < 1 - priors->onset_tail ? t : high;
 		cumulative += chance;
 		since_failure += chance;
-		if (steps[t].failures && since_failure > most) {
+		if (steps[t].seen.evidence.all.failures && since_failure > most) {
 			most = since_failure;
 			likeliest = t;
 		}
-		since_failure = steps[t].failures ? 0 : since_failure;
+		since_failure = steps[t].seen.evidence.all.failures ? 0 : since_failure;
 	}
 	change->onset = change->last_good = change->latest = FG_NONE;
 	if (!likeliest)
 		return;
 	/* A run in which every trial failed cannot be offered as the last good one. */
 	low = FG_MIN(low, likeliest);
-	while (low > 1 && steps[low - 1].failures == steps[low - 1].trials)
+	while (low > 1 && always_failed(&steps[low - 1].seen.evidence.all))
 		low--;
-	change->onset = steps[likeliest].run;
-	change->last_good = steps[low ? low - 1 : 0].run;
-	change->latest = steps[next_failure(series, FG_MAX(high, likeliest))].run;
+	change->onset = steps[likeliest].seen.run;
+	change->last_good = steps[low ? low - 1 : 0].seen.run;
+	change->latest = steps[next_failure(series, FG_MAX(high, likeliest))].seen.run;
 }

@@ -22,7 +22,7 @@ struct sample {
  * 1/sqrt(n), which counts them as more than one failure and as fewer than n.
  */
 static void take_sample(struct sample *sample, const struct fg_timeline *timeline, size_t from,
-			bool with_fixed_breaks)
+			bool with_long_streaks)
 {
 	const struct fg_cell_run *at = timeline->cell_runs.items;
 
@@ -32,7 +32,7 @@ static void take_sample(struct sample *sample, const struct fg_timeline *timelin
 
 		for (uint32_t run = at[i].run; i < count && at[i].run == run; i++) {
 			if (!fg_cell_run_counts(&at[i]) || at[i].maybe_incident ||
-			    (at[i].in_fixed_break && !with_fixed_breaks))
+			    (at[i].in_long_streak && !with_long_streaks))
 				continue;
 			if (fg_cell_run_failed(&at[i]))
 				FG_PUSH(sample->failures,

@@ -123,6 +123,7 @@ void fg_pass_write_scan(struct fg_analysis *analysis, struct fg_analysis_worker 
 
 		put_job(&worker->out, history, onset.job);
 		fg_pass_put_number(&worker->out, onset.transient);
+		fg_pass_put_number(&worker->out, onset.after_pass);
 		fg_pass_put_text(&worker->out,
 				 onset.signature == FG_NONE
 					 ? ""
@@ -156,12 +157,12 @@ static void read_scan(struct fg_pass_file *file, struct fg_history *history, fg_
 	scanned->appearance.current = read_flag(file);
 	while (file->rest) {
 		uint32_t job = read_job(file, history);
-		bool transient = read_flag(file);
+		bool transient = read_flag(file), after_pass = read_flag(file);
 		const char *signature = fg_pass_file_text(file);
 		uint32_t number =
 			*signature ? fg_map_adds(&history->signatures, signature) : FG_NONE;
 
-		FG_PUSH(scan->membership.onsets, (struct fg_onset){ job, number, transient });
+		FG_PUSH(scan->membership.onsets, (struct fg_onset){ job, number, transient, after_pass });
 	}
 }
 

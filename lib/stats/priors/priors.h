@@ -8,50 +8,53 @@
 #ifndef FG_STATS_PRIORS_PRIORS_H
 #define FG_STATS_PRIORS_PRIORS_H
 
+/* The hidden Markov model (model/hmm.h) allows a test only these failure rates. The first is 0. */
 enum { FG_RATE_LEVELS = 15 };
+extern const double fg_rate_levels[FG_RATE_LEVELS];
 
 struct fg_priors {
-	/*
-	 * The hidden Markov model (model/hmm.h) allows a test only these failure rates, in rising
-	 * order from 0. `rate_weights` is their prior distribution among tests that flake at all:
-	 * the first weight is 0, and the others are positive and sum to 1.
-	 */
-	double rates[FG_RATE_LEVELS], rate_weights[FG_RATE_LEVELS];
+	/* Among tests that flake at all: the median rate, and the deviation of its logarithm. */
+	double median_rate, rate_spread;
 
 	/* The chances that a test is already flaky, or broken, when it is first seen. */
 	double starts_flaky, starts_broken;
 
-	/* How a failure rate changes. The first three are chances per day. */
-	double turns_flaky;  /* a test that never failed gets a rate */
-	double rate_jumps;   /* a flaky test's rate is drawn afresh */
-	double rate_drifts;  /* it moves to the next level up or down */
-	double jump_is_fix;  /* the share of jumps that go to 0 */
-	double max_drift;    /* a cap on the chance of drifting between two runs */
-	double min_gap_days; /* runs minutes apart may still differ in their code */
-	double max_gap_days; /* and a long pause must not erase all that is known */
+	/* How a failure rate changes, in events per day. */
+	double turns_flaky;	     /* a test that never failed gets a rate */
+	double rate_jumps;	     /* a flaky test's rate is drawn afresh */
+	double rate_drifts;	     /* it moves to the next level up or down */
+	double flake_fixed;	     /* it goes to 0, */
+	double flake_fixed_per_rate; /* and more often by this times the rate */
+	double days_per_run;	     /* added to each gap: runs minutes apart differ in their code */
 
 	/* The chances per run that a break begins or ends, on a new commit and on the same one. */
 	double breaks_at_commit, breaks_unchanged;
 	double fixed_at_commit, fixed_unchanged;
 
-	/* What one run shows. */
-	double min_beta_size;	    /* the least a + b of the beta-binomial; smaller spreads more */
+	/* What one run shows (model/emission.h). */
+	double retry_repeats; /* whatever made a flake fail is still there for its retry */
 	double outlier;		    /* something else fails the test once, in any number of cells */
 	double outlier_per_rate;    /* and flaky tests have more such runs: this times their rate */
-	double outage;		    /* a mass failure takes down one of the test's jobs */
-	double further_outage;	    /* and each further job of that run */
-	double outage_is_break;	    /* such a mass failure is the start of a break */
+	double in_all_cells;	    /* the share of breaks and outliers that strike every cell */
 	double broken_passes;	    /* a broken test passes once in a run all the same */
 	double broken_passes_again; /* and each further time */
+	double cell_likeness;	    /* a cell counts as average until it has about so many failures */
+	double outage;		    /* a mass failure takes down one of the test's jobs */
+	double further_outage;	    /* and each further job of that run */
+
+	/* How a project's own history moves the above (project.h). */
+	double usual_lasting, usual_transient, usual_flake_rate; /* its three rates, on average */
+	double project_prior; /* how many events those averages are worth */
+	double rates_follow;  /* how far `median_rate` follows: 0 is not at all, 1 is in proportion */
 
 	/* A rise is a jump to `rise_rate` or more, and to `rise_factor` times the old rate. */
 	double rise_rate;
 	long rise_factor;
 
 	/* From the posterior to the verdict's numbers. */
-	double horizon_runs;	 /* "flaky" means that it will fail again within so many runs */
-	long run_size_sample;	 /* those runs are as large as the mean of so many latest ones */
-	double calibration_knee; /* chances of that above this are too high, and are lowered */
+	double horizon_days; /* "flaky" means that it will fail again within so many days, */
+	double horizon_runs; /* or runs, if those take longer, */
+	long pace_runs;	     /* at the pace of so many latest runs */
 	double onset_tail;	 /* the chance left out at each end of an onset's interval */
 
 	/* The prior chance of each kind of scope (model/scope.h), shared among its members. */
@@ -67,21 +70,10 @@ struct fg_priors {
 	double never_widen_rate;  /* unless the narrow one fails this often */
 	double confined_chance;	  /* from here on a flake is taken to be in that scope alone */
 	double scoped_rise_prior; /* that a rise concerns just a scope where failures cluster */
+	double convincing;	  /* and a rise this likely in such a scope is placed there */
 
-	/* Whether the current streaks are a break (model/breaks.h). */
-	double convincing;     /* of two changes this likely, the scope decides, not the chance */
-	double unnamed_scopes; /* the prior share of breaks in cells that share no word */
-	double min_subset_chance; /* a floor on the prior of one such set among those of its size */
-	long max_streak_starts;	  /* how many such sets are tried */
-	double cell_rate_ratio;	  /* one cell may be this many times as flaky as the others, */
-	double max_cell_rate;	  /* up to this rate */
-	double other_cells_prior_runs; /* passes added to the other cells' tally during a streak */
-	double cell_prior_runs;	       /* how strongly a cell's rate is shrunk to the test's */
-	double cell_lookback_runs;     /* how many runs before a streak give its cell's rate */
-
-	/* Past breaks and retired cells (timeline/streaks.h). */
+	/* Long streaks and retired cells (timeline/streaks.h). */
 	long long_streak;	   /* so many failures in a row in one cell are no flake's */
-	double fixed_break_chance; /* it was a break if chance gives fewer such streaks than this */
 	long retire_runs;	   /* a cell is retired when it has missed so many runs, */
 	long retire_gaps;	   /* and so many of its usual gaps between runs */
 

@@ -1,6 +1,5 @@
 #include "stats/timeline/streaks.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* When the test ran in one cell. A step counts the runs in which it ran anywhere. */
@@ -70,12 +69,9 @@ static bool ends_streak(const struct fg_cell_run *cell_runs, uint32_t at)
 		cell_runs[cell_runs[at].next].outcome != FG_CELL_ALL_FAILED);
 }
 
-/* Returns the tally of the cell's other runs in the window, which gives its usual rate. */
-static struct fg_tally mark_long_streaks(struct fg_timeline *timeline,
-					 const struct fg_cell_history *cell)
+static void mark_long_streaks(struct fg_timeline *timeline, const struct fg_cell_history *cell)
 {
 	struct fg_cell_run *cell_runs = timeline->cell_runs.items;
-	struct fg_tally rest = { 0 };
 	uint32_t length = 0;
 
 	for (uint32_t at = cell->last; at != FG_NONE; at = cell_runs[at].previous) {
@@ -83,50 +79,6 @@ static struct fg_tally mark_long_streaks(struct fg_timeline *timeline,
 			length = streak_length(cell_runs, at);
 		cell_runs[at].in_long_streak = cell_runs[at].outcome == FG_CELL_ALL_FAILED &&
 					       length >= timeline->priors->long_streak;
-		if (!cell_runs[at].in_long_streak && at >= timeline->window)
-			fg_tally_add(&rest,
-				     (struct fg_tally){ 1, fg_cell_run_failed(&cell_runs[at]) });
-	}
-	return rest;
-}
-
-/* If a newer cell has failed since its very first run, the cell was renamed and not fixed. */
-static bool continues_in_new_cell(const struct fg_timeline *timeline,
-				  const struct fg_cell_run *last)
-{
-	for (size_t i = 0; i < timeline->cells.count; i++) {
-		const struct fg_cell_history *newer = &timeline->cells.items[i];
-		const struct fg_cell_run *first = &timeline->cell_runs.items[newer->streak_start];
-
-		if (!newer->retired && newer->streak && first->previous == FG_NONE &&
-		    first->run > last->run)
-			return true;
-	}
-	return false;
-}
-
-/*
- * A long streak that has ended was a break, unless the cell is flaky enough to explain it. The
- * expected number of such streaks is about rate^length for each run. The rate has half a failure
- * and half a pass added (Jeffreys' prior), so that it is never 0.
- */
-static void mark_fixed_breaks(struct fg_timeline *timeline, const struct fg_cell_history *cell,
-			      struct fg_tally rest)
-{
-	struct fg_cell_run *cell_runs = timeline->cell_runs.items;
-	double runs = (double)rest.executions + 1, rate = ((double)rest.failures + 0.5) / runs;
-	bool fixed = false;
-
-	for (uint32_t at = cell->last; at != FG_NONE; at = cell_runs[at].previous) {
-		if (cell_runs[at].in_long_streak && ends_streak(cell_runs, at)) {
-			double expected = pow(rate, streak_length(cell_runs, at)) * runs;
-			bool ended =
-				at != cell->last ||
-				(cell->retired && !continues_in_new_cell(timeline, &cell_runs[at]));
-
-			fixed = ended && expected < timeline->priors->fixed_break_chance;
-		}
-		cell_runs[at].in_fixed_break = cell_runs[at].in_long_streak && fixed;
 	}
 }
 
@@ -158,14 +110,8 @@ void fg_streaks_mark(struct fg_timeline *timeline)
 	find_retired(timeline);
 	for (size_t i = 0; i < timeline->cells.count; i++) {
 		struct fg_cell_history *cell = &timeline->cells.items[i];
-		struct fg_tally rest = mark_long_streaks(timeline, cell);
 
-		/*
-		 * In the model a break fails every cell of a series, so a past break in one of
-		 * several cells would look like a flake. With a single cell it needs no help.
-		 */
-		if (timeline->cells.count > 1)
-			mark_fixed_breaks(timeline, cell, rest);
+		mark_long_streaks(timeline, cell);
 		if (cell->retired)
 			cell->streak = 0;
 	}

@@ -8,7 +8,7 @@
 #include "stats/timeline/timeline.h"
 
 /*
- * Sets `previous`, `next`, `in_long_streak` and `in_fixed_break` in the mainline's cell runs, and
+ * Sets `previous`, `next` and `in_long_streak` in the mainline's cell runs, and
  * `last`, `streak`, `streak_start` and `retired` in the cells.
  */
 void fg_streaks_mark(struct fg_timeline *timeline);

@@ -38,7 +38,7 @@ struct fg_cell_run {
 	bool maybe_incident; /* it failed in a mass failure, and has not passed since */
 	bool red;	     /* it failed the last try of some job */
 	bool in_long_streak; /* it is one of at least `long_streak` that all failed in a row */
-	bool in_fixed_break; /* and that streak has ended, and was too long for a flake */
+	bool in_break; /* it is in a streak that the model reads as a break; see assessment.h */
 };
 
 /* What one test did in one cell over time. `last` and `streak_start` index `cell_runs`. */
@@ -138,7 +138,7 @@ static inline bool fg_cell_run_is_transient(const struct fg_timeline *timeline,
 	bool ongoing = cell->streak && cell_run >= &timeline->cell_runs.items[cell->streak_start];
 
 	return cell_run->outcome == FG_CELL_FAILED_AND_PASSED ||
-	       (cell_run->outcome == FG_CELL_ALL_FAILED && !cell_run->in_long_streak &&
+	       (cell_run->outcome == FG_CELL_ALL_FAILED && !cell_run->in_long_streak && !cell_run->in_break &&
 		!cell_run->maybe_incident && !ongoing);
 }
 
