@@ -69,7 +69,7 @@ C_FILES = $(MAINS) $(LIBRARY) $(UNITS) $(SIMULATIONS) $(HARNESSES) $(FUZZ_SUPPOR
 HEADERS = $(filter %.h,$(LIBRARY_FILES)) $(wildcard tests/unit/*.h tests/fuzz/*.h)
 OBJECTS = $(C_FILES:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all bench disturb setup demo hunt test test-threads test-release frameworks conformance fuzz harnesses units lint tidy format install uninstall dist deb formula clean
+.PHONY: all fold bench disturb setup demo hunt test test-threads test-release frameworks conformance fuzz harnesses units lint tidy format install uninstall dist deb formula clean
 .SECONDARY: $(OBJECTS) $(EMBEDDED)
 .DELETE_ON_ERROR:
 
@@ -118,6 +118,11 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libfg.a
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libfg.a
 	@mkdir -p $(@D)
 	$(LINK)
+
+# For tests/bench/fit.sh: the programs that use the priors, built with the fit that is in $(FOLD).
+fold: $(BUILD)/obj/bin/fg-stats.o $(BUILD)/libfg.a
+	$(CC) -I$(FOLD) $(LANGUAGE) $(CFLAGS) -c -o $(FOLD)/priors.o lib/stats/priors/priors.c
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $(FOLD)/fg-stats $(FOLD)/priors.o $^ $(PACKAGE_LIBS) -lm -pthread
 
 # A harness survives fg_die() by the linker's wrapping. Without libFuzzer, it replays the files named.
 FUZZ_WRAPPED = fg_die fg_die_errno calloc realloc strdup strndup free archive_read_new archive_read_free iconv_open iconv_close
