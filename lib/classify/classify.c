@@ -122,7 +122,8 @@ static bool had_only_a_spell(const struct fg_test_record *test)
 {
 	enum { QUIET_DAYS = 3 };
 
-	if (test->same_code.other_branches || test->same_code.isolated || test->unmerged.failing_runs)
+	if (test->same_code.other_branches || test->same_code.isolated ||
+	    test->unmerged.failing_runs)
 		return false;
 	if (!test->flake.runs)
 		return !test->same_code.retries;

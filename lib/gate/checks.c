@@ -130,7 +130,7 @@ static bool stale(struct fg_candidate *c)
 /* It has probably been skipped, renamed or deleted, and if not, its next run lifts this. */
 static bool has_stopped_running(struct fg_candidate *c)
 {
-	return fg_gate_has_stopped(c->test) &&
+	return !c->listed && fg_gate_has_stopped(c->test) &&
 	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_STALE,
 				   "It has not been in the last %ld runs.", c->test->idle.runs);
 }

@@ -200,7 +200,8 @@ void fg_analysis_find_mass_failures(struct fg_analysis *analysis)
 {
 	fg_mass_failures_find(&analysis->mass_failures, analysis->history,
 			      &analysis->settings->priors, analysis->order, analysis->memberships);
-	analysis->priors = fg_priors_for_project(&analysis->settings->priors, fg_analysis_count_project(analysis));
+	analysis->priors = fg_priors_for_project(&analysis->settings->priors,
+						 fg_analysis_count_project(analysis));
 }
 
 /* Counts the test once in each run in which it ran as part of the suite. */
@@ -252,8 +253,8 @@ void fg_analysis_assess_test(struct fg_analysis *analysis, struct fg_analysis_wo
 	result->assessment = fg_alloc(1, sizeof(*result->assessment));
 	*result->assessment = fg_assess(timeline, &analysis->priors, &worker->workspace);
 	fg_assessment_mark_breaks(result->assessment, timeline);
-	analysis->groups[test] =
-		fg_group_member_new(fg_analysis_test_name(analysis, test), timeline, result->assessment);
+	analysis->groups[test] = fg_group_member_new(fg_analysis_test_name(analysis, test),
+						     timeline, result->assessment);
 	result->failing_since = fg_timeline_failing_since(timeline);
 	if (!all && !quarantined)
 		result->example_key = fg_example_key(timeline, result->assessment);

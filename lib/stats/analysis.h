@@ -67,9 +67,9 @@ struct fg_analysis {
 	struct fg_group_member *groups;		    /* from phases 3 and 4 */
 
 	struct fg_mass_failures mass_failures; /* from phase 2 */
-	struct fg_priors priors; /* from phase 2: those of the settings, moved by this history */
-	struct fg_summary summary;	       /* from phase 4, as is the next */
-	uint32_t *run_sizes;		       /* by run: how many tests ran in it */
+	struct fg_priors priors;   /* from phase 2: those of the settings, moved by this history */
+	struct fg_summary summary; /* from phase 4, as is the next */
+	uint32_t *run_sizes;	   /* by run: how many tests ran in it */
 };
 
 /* Prepares a history that has been read: adds the manifests' jobs, and arranges it. */

@@ -229,6 +229,29 @@ static void find_fresh_at(struct fg_suite_execution *execution, const struct fg_
 	fg_strings_release(&found);
 }
 
+/*
+ * A report in an unknown format may hold a failure that must not be excused. But a suite that
+ * passed has nothing to excuse, so there it is only named, as long as some other report is read.
+ */
+static void pass_over_unknown(fg_strings *reports)
+{
+	fg_strings known = { 0 }, unknown = { 0 };
+
+	for (size_t i = 0; i < reports->count; i++)
+		fg_strings_add(fg_formats_detect_file(reports->items[i]) == FG_UNKNOWN_FORMAT
+				       ? &unknown
+				       : &known,
+			       reports->items[i]);
+	for (size_t i = 0; known.count && i < unknown.count; i++)
+		fg_warn("warning: %s: not read: it looks like a test report, in an unknown format",
+			unknown.items[i]);
+	fg_strings_release(&unknown);
+	if (known.count) {
+		fg_strings_release(reports);
+		*reports = known;
+	}
+}
+
 static void read_reports(struct fg_suite_execution *execution, const struct fg_suite_plan *plan,
 			 const struct fg_map *old)
 {
@@ -242,6 +265,8 @@ static void read_reports(struct fg_suite_execution *execution, const struct fg_s
 	for (size_t i = 0; !instead && i < plan->report_paths.count; i++)
 		find_fresh_at(execution, plan, old, plan->report_paths.items[i]);
 	free(printed);
+	if (!suite->status)
+		pass_over_unknown(&suite->reports);
 	execution->rows = fg_suite_path(suite, "observations.tsv");
 	int rows = open(execution->rows, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 

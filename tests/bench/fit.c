@@ -17,7 +17,10 @@ enum { WINDOW_DAYS = 90, MOST_ROUNDS = 30 };
 /* The search moves each constant on a scale that has no ends. */
 enum scale { CHANCE, POSITIVE, PLAIN };
 
-#define FIT(name, scale, start) { #name, offsetof(struct fg_priors, name), scale, start }
+#define FIT(name, scale, start)                                                                    \
+	{                                                                                          \
+#name, offsetof(struct fg_priors, name), scale, start                              \
+	}
 
 static const struct constant {
 	const char *name;
@@ -73,10 +76,12 @@ static void add_test(struct window *window, struct fg_map *seen, const fg_hmm_se
 
 	for (size_t t = 0; t < series->count; t++) {
 		FG_PUSH(test.runs, series->items[t].seen);
-		failing_runs.items[window->project] += series->items[t].seen.evidence.all.failures &&
-						       !series->items[t].seen.evidence.suspect.cells;
+		failing_runs.items[window->project] +=
+			series->items[t].seen.evidence.all.failures &&
+			!series->items[t].seen.evidence.suspect.cells;
 	}
-	uint32_t number = fg_map_add(seen, test.runs.items, series->count * sizeof(*test.runs.items));
+	uint32_t number =
+		fg_map_add(seen, test.runs.items, series->count * sizeof(*test.runs.items));
 
 	if (number == window->tests.count) {
 		FG_PUSH(window->tests, test);
@@ -108,7 +113,8 @@ static fg_time add_window(uint32_t project, const char *path, fg_time as_of)
 {
 	struct fg_history history = { .window = { .as_of = as_of, .days = WINDOW_DAYS } };
 	struct fg_map nothing = { 0 };
-	struct fg_stats_settings settings = { .priors = fg_default_priors, .quarantined = &nothing };
+	struct fg_stats_settings settings = { .priors = fg_default_priors,
+					      .quarantined = &nothing };
 	struct fg_analysis analysis;
 
 	fg_history_read(&history, path);
@@ -134,9 +140,10 @@ static struct point starting_point(void)
 	for (size_t i = 0; i < COUNT; i++) {
 		double start = CONSTANTS[i].start;
 
-		point.x[i] = CONSTANTS[i].scale == PLAIN
-				     ? start
-				     : log(CONSTANTS[i].scale == CHANCE ? start / (1 - start) : start);
+		point.x[i] =
+			CONSTANTS[i].scale == PLAIN
+				? start
+				: log(CONSTANTS[i].scale == CHANCE ? start / (1 - start) : start);
 	}
 	return point;
 }
@@ -183,7 +190,8 @@ static struct fg_priors usual_priors(uint32_t left_out)
 			continue;
 		lasting += weight * log((w->counts.lasting + 1) / w->counts.test_runs);
 		transient += weight * log(w->counts.transient / w->counts.results);
-		rate += weight * log((w->counts.pairs + 1) / fg_project_chances_of_pairs(w->counts));
+		rate += weight *
+			log((w->counts.pairs + 1) / fg_project_chances_of_pairs(w->counts));
 		total += weight;
 	}
 	usual.usual_lasting = exp(lasting / total);
@@ -292,8 +300,8 @@ static struct point fit(uint32_t left_out)
 		for (int halvings = 0; halvings < 6 && gain <= 0; halvings++) {
 			for (size_t i = 0; i < COUNT; i++)
 				next.x[i] = best.x[i] + ldexp(step.x[i], -halvings);
-			gain = log_likelihood(&next, left_out, &terms, &weights) + log_prior(&next) -
-			       height;
+			gain = log_likelihood(&next, left_out, &terms, &weights) +
+			       log_prior(&next) - height;
 		}
 		if (gain > 0) {
 			best = next;
@@ -316,7 +324,8 @@ int main(int argc, char **argv)
 	const struct fg_command command = {
 		.name = "fit",
 		.operands = "PROJECT FILE...",
-		.summary = "Fit the priors to pairs of a project's name and a history, and print fitted.inc.",
+		.summary =
+			"Fit the priors to pairs of a project's name and a history, and print fitted.inc.",
 		.options = options,
 	};
 	struct fg_args args = fg_parse_command(&command, argc, argv);
@@ -341,6 +350,7 @@ int main(int argc, char **argv)
 	puts("/* Written by tests/bench/fit.sh. priors.h says what each one is. */");
 	for (size_t i = 0; i < COUNT; i++)
 		printf(".%s = %.3g,\n", CONSTANTS[i].name, value_of(&best, i));
-	printf(".usual_lasting = %.3g,\n.usual_transient = %.3g,\n.usual_flake_rate = %.3g,\n", usual.usual_lasting, usual.usual_transient, usual.usual_flake_rate);
+	printf(".usual_lasting = %.3g,\n.usual_transient = %.3g,\n.usual_flake_rate = %.3g,\n",
+	       usual.usual_lasting, usual.usual_transient, usual.usual_flake_rate);
 	return fg_finish(FG_EXIT_OK);
 }

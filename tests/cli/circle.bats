@@ -31,6 +31,7 @@ stage_history() {
 				if ((day % 5 == 0) != (FILENAME ~ /unlucky/)) continue
 				$column["run"] = day
 				$column["time"] = sprintf("2026-02-%02dT12:00:00Z", day)
+				$column["report"] = ""
 				$column["commit"] = "c0ffee" int(day / 4)
 				print
 			}

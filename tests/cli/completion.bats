@@ -38,7 +38,7 @@ missing_from() {
 @test "choices come from the help, after a space or an equals sign" {
 	same "$(offered fg-lint --format '')" "text json sarif github"
 	same "$(offered fg-lint --fail-on = m)" medium
-	same "$(offered fg-test --formats junit,t)" "junit,trx junit,tap"
+	same "$(offered fg-test --formats junit,t)" "junit,trx junit,testng junit,tap"
 	same "$(offered fg-rerun --runner p)" "playwright prove pytest"
 	same "$(offered fg-stats --branch '')" ""
 }

@@ -142,7 +142,7 @@ robot() {
 	contains "$(columns time --run 1 a.xml 2>&1)" "ignored the time 'yesterday'"
 }
 
-@test "a file that looks like a report and is not read is named, and is never green" {
+@test "a file that looks like a report and is not read is named, and lets nothing be excused" {
 	report in/junit.xml t
 	echo '<project><test result="failed"/></project>' >in/pom.xml
 	echo '<coverage><class name="test"/></coverage>' >in/coverage.xml
@@ -168,7 +168,11 @@ robot() {
 	mkdir project
 	cd project
 	run fg-test -- sh -c 'cp ../in/junit.xml ../in/catch.xml .'
-	[ "$status" != 0 ]
+	same "$status" 0
 	contains "$output" 'catch.xml: not read'
+	run fg-test -- sh -c 'cp ../in/junit.xml ../in/catch.xml .; exit 1'
+	contains "$output" 'a report is empty, cut off, unread'
+	run fg-test -- sh -c 'cp ../in/catch.xml .'
+	same "$status" 2
 	fg-test --formats junit -- sh -c 'cp ../in/junit.xml ../in/catch.xml .'
 }

@@ -29,7 +29,7 @@ samples() {
 		'S.C::A(1)|1|fail|61.5|no|' 'S.C(2)::B|1|error|||' 'S.C::D|1|skip|||' 'p::T|1|pass|||cached' \
 		'g > a # b|1|fail||bad|' 's::n�|1|fail|||' 's::n�|2|pass|||')"
 	tar -czf in.tgz in
-	same "$(fg-junit2tsv --run 1 in.tgz | sort)" "$(sort rows.tsv)"
+	same "$(fg-junit2tsv --run 1 in.tgz | sed 's/@in$//' | sort)" "$(sort rows.tsv)"
 }
 
 @test "a report that is cut off gives no rows" {

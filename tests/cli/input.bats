@@ -53,7 +53,7 @@ refuses_value() {
 @test "a value that cannot be read is named with its place and the remedy" {
 	refuses_value time 01/02/2026 "day and month could be either way round"
 	refuses_value time 2026-02-30 "that month has no such day"
-	refuses_value time "2026-06-21 08:00 CST" "expected a time such as"
+	refuses_value time "2026-06-21 08:00 CST" "the zone's name is unknown"
 	refuses_value attempt first "expected 1, 2, 3"
 	refuses_value try -1 "expected 1, 2, 3"
 	refuses_value fork maybe "expected 1, 0"

@@ -29,5 +29,5 @@ judged_well() {
 	python3 -B "$ROOT/tests/bench/simulate.py" queue world --seed 7
 	python3 -B "$ROOT/tests/bench/score.py" world >scores
 	cat scores
-	same "$(jq -c '[.wrong_quarantines, .false_alarms, .flakes_quarantined >= 0.75]' scores)" '[0,0,true]'
+	same "$(jq -c '[.wrong_quarantines, .false_alarms, .flakes_quarantined >= 0.9]' scores)" '[0,0,true]'
 }

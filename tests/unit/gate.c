@@ -113,6 +113,9 @@ static const struct example safety_checks[] = {
 	{ "flake streak={'runs':4,'chance':0.5}", "review failing-streak quarantine" },
 	{ "flake streak={'runs':2,'chance':0.009}", "review failing-streak quarantine" },
 	{ "flake streak={'runs':3,'chance':0.01}", "quarantine flake" },
+	{ "flake streak={'runs':1,'chance':0.5} readings.break=0.1", "review failing-streak quarantine" },
+	{ "flake streak={'runs':2,'chance':0.5} flake.rate_now=0.3 by_cell.1.streak=2", "quarantine flake" },
+	{ "flake streak={'runs':2,'chance':0.5} flake.rate_now=0.3 by_cell.0.streak=2 by_cell.1.streak=2", "review failing-streak quarantine" },
 	{ "flake by_cell.0.recent.failures=10 by_cell.1.recent.failures=11",
 	  "review mostly-failing quarantine", .shows = "Of late" },
 	{ "flake by_cell.0.recent.failures=10 by_cell.1.recent.failures=10", "quarantine flake" },
@@ -124,7 +127,9 @@ static const struct example safety_checks[] = {
 
 	/* Stale evidence gives nothing, and a suite that seldom runs is given longer. */
 	{ "flake idle={'days':8,'runs':16}", "none stale quarantine" },
-	{ "flake idle={'days':6,'runs':12}", "quarantine flake" },
+	{ "flake idle={'days':6,'runs':12,'usual':4}", "quarantine flake" },
+	{ "flake idle={'days':1,'runs':3}", "none stale quarantine" },
+	{ "flake idle={'days':1,'runs':2}", "quarantine flake" },
 	{ "flake last_run.time=2026-06-20", "none stale quarantine" },
 	{ "flake last_run.time=2026-06-20 runs=15", "quarantine flake" },
 	{ "flake verdict=unclear last_failure.time=2026-06-15", "none stale" },

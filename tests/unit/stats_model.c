@@ -87,7 +87,8 @@ static struct fg_hmm_posterior infer(uint64_t *seed, struct world world)
 				.cell = cell, .outcome = fails ? FG_CELL_ALL_FAILED : FG_CELL_PASSED
 			};
 		}
-		seen.evidence = fg_cell_memory_add_run(&memory, &hmm.priors, pointers.items, world.cells);
+		seen.evidence =
+			fg_cell_memory_add_run(&memory, &hmm.priors, pointers.items, world.cells);
 		FG_PUSH(series, (struct fg_hmm_step){ .seen = seen });
 	}
 	struct fg_hmm_posterior posterior = fg_hmm_infer(&hmm, &series, 1);
@@ -215,8 +216,10 @@ TEST(the_chances_of_all_that_a_run_can_show_sum_to_one)
 		double usual = 0, begins = 0;
 
 		for (uint32_t k = 0; k <= CELLS; k++) {
-			struct fg_run_evidence run = { .all = { CELLS, k, k, CELLS, k, k }, .affinity = 1 };
-			const struct fg_emission *emission = fg_emission_of(&cache, &fg_default_priors, &run);
+			struct fg_run_evidence run = { .all = { CELLS, k, k, CELLS, k, k },
+						       .affinity = 1 };
+			const struct fg_emission *emission =
+				fg_emission_of(&cache, &fg_default_priors, &run);
 
 			usual += emission->usual[level];
 			begins += emission->begins[level];
@@ -235,7 +238,9 @@ TEST(a_project_moves_the_priors_that_its_history_speaks_of)
 
 	assert_near(own.breaks_at_commit, usual->breaks_at_commit, 1e-15);
 	assert_near(own.starts_flaky, usual->starts_flaky, 1e-15);
-	counts = (struct fg_project_counts){ .tests = 100, .results = 1e4, .test_runs = 1e4, .lasting = 100 };
+	counts = (struct fg_project_counts){
+		.tests = 100, .results = 1e4, .test_runs = 1e4, .lasting = 100
+	};
 	own = fg_priors_for_project(usual, counts);
 	assert_true(own.breaks_at_commit > 5 * usual->breaks_at_commit);
 	assert_true(own.starts_flaky < usual->starts_flaky / 2);

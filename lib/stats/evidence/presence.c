@@ -116,7 +116,8 @@ static long longest_absence(const struct fg_timeline *timeline)
 		if (cell_run->outcome == FG_CELL_SKIPPED || cell_run->run == later)
 			continue;
 		if (runs++)
-			longest = FG_MAX(longest, mainline_runs(timeline->history, cell_run->run, later - 1));
+			longest = FG_MAX(longest, mainline_runs(timeline->history, cell_run->run,
+								later - 1));
 		later = cell_run->run;
 	}
 	return longest;
@@ -148,7 +149,8 @@ void fg_evidence_presence(struct fg_test_record *record, const struct fg_timelin
 	if (!missed)
 		return;
 	record->has_idle = true;
-	record->idle = (struct fg_record_idle){ .runs = missed, .usual = longest_absence(timeline),
+	record->idle = (struct fg_record_idle){ .runs = missed,
+						.usual = longest_absence(timeline),
 						.has_days = history->timed,
 						.days = history->timed ? (long)days : 0 };
 	if (missed < FG_MAX(GONE_RUNS, GONE_GAPS * gap) || days < GONE_DAYS ||

@@ -46,8 +46,8 @@ void fg_onsets_find(struct fg_incident_membership *membership, const struct fg_t
 	for (size_t i = 0; i < timeline->branch_cell_runs.count; i++)
 		if (fg_cell_run_failed(&timeline->branch_cell_runs.items[i]))
 			FG_PUSH(membership->onsets,
-				(struct fg_onset){ timeline->branch_cell_runs.items[i].job,
-						   FG_NONE, true, false });
+				(struct fg_onset){ timeline->branch_cell_runs.items[i].job, FG_NONE,
+						   true, false });
 }
 
 /* Tests are counted in the order of their names, so the members of a family come together. */
@@ -136,8 +136,8 @@ static void find_by_signature(struct fg_mass_failures *found, const struct fg_hi
 	free(total);
 }
 
-bool fg_mass_failures_have(const struct fg_mass_failures *found,
-			       const struct fg_history *history, struct fg_onset onset)
+bool fg_mass_failures_have(const struct fg_mass_failures *found, const struct fg_history *history,
+			   struct fg_onset onset)
 {
 	const uint32_t run = history->jobs.items[onset.job].run, key[] = { run, onset.signature };
 	uint32_t number = fg_map_find(&found->signature_keys, key, sizeof(key));

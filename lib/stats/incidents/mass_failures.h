@@ -20,7 +20,7 @@
 /* A failure that does not continue a streak. Off the mainline its signature is FG_NONE. */
 struct fg_onset {
 	uint32_t job, signature;
-	bool transient;  /* the test soon passed again; on a branch, unmerged.h judges that */
+	bool transient;	 /* the test soon passed again; on a branch, unmerged.h judges that */
 	bool after_pass; /* it had passed in that cell before, on the mainline and in the window */
 };
 
@@ -68,7 +68,8 @@ void fg_mass_failures_find(struct fg_mass_failures *found, const struct fg_histo
 void fg_mass_failures_release(struct fg_mass_failures *found);
 
 /* Whether an onset, or any of a test's onsets, is in a mass failure. */
-bool fg_mass_failures_have(const struct fg_mass_failures *found, const struct fg_history *history, struct fg_onset onset);
+bool fg_mass_failures_have(const struct fg_mass_failures *found, const struct fg_history *history,
+			   struct fg_onset onset);
 bool fg_mass_failures_include(const struct fg_mass_failures *found,
 			      const struct fg_history *history,
 			      const struct fg_incident_membership *membership);

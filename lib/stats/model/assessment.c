@@ -23,9 +23,10 @@ static void try_rise_in_scope(struct fg_change_point *rise, struct fg_assess_wor
 {
 	const struct fg_priors *priors = &workspace->hmm.priors;
 
-	fg_series_build(&workspace->series, &workspace->memory, timeline, scope, FG_SERIES_FOR_RISE);
-	double chance = rise_unless_broken(fg_hmm_infer(&workspace->hmm, &workspace->series,
-							priors->scoped_rise_prior));
+	fg_series_build(&workspace->series, &workspace->memory, timeline, scope,
+			FG_SERIES_FOR_RISE);
+	double chance = rise_unless_broken(
+		fg_hmm_infer(&workspace->hmm, &workspace->series, priors->scoped_rise_prior));
 
 	if (chance <= fmin(rise->chance, priors->convincing))
 		return;
@@ -104,15 +105,16 @@ struct fg_assessment fg_assess(const struct fg_timeline *timeline, const struct 
 	find_confinement(&result, workspace, timeline);
 	const struct fg_scope *flake_scope = fg_assessment_flake_scope(&result);
 
-	fg_series_build(&workspace->all_cells, &workspace->all_cells_memory, timeline, &fg_scope_all, FG_SERIES_FOR_RISE);
-	struct fg_hmm_posterior posterior =
-		fg_hmm_infer(&workspace->hmm, &workspace->all_cells, 1);
+	fg_series_build(&workspace->all_cells, &workspace->all_cells_memory, timeline,
+			&fg_scope_all, FG_SERIES_FOR_RISE);
+	struct fg_hmm_posterior posterior = fg_hmm_infer(&workspace->hmm, &workspace->all_cells, 1);
 	struct fg_change_point broke = fg_break_find(workspace, timeline);
 	struct fg_change_point rose = find_rise(workspace, timeline, flake_scope, posterior);
 
 	/* Otherwise the flake's series is the one that has just been inferred. */
 	if (flake_scope->has || fg_timeline_has_other_evidence(timeline)) {
-		fg_series_build(&workspace->series, &workspace->memory, timeline, flake_scope, FG_SERIES_FOR_FLAKE);
+		fg_series_build(&workspace->series, &workspace->memory, timeline, flake_scope,
+				FG_SERIES_FOR_FLAKE);
 		posterior = fg_hmm_infer(&workspace->hmm, &workspace->series, 1);
 	}
 	result.broken = broke.chance;

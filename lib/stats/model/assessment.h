@@ -23,7 +23,7 @@
 struct fg_assessment {
 	double broken, risen, flaky, quiet; /* the four chances; they sum to 1 */
 	struct fg_change_point change;	    /* the break or the rise, whichever is likelier */
-	fg_run_numbers broken_in; /* from fg_break_runs() */
+	fg_run_numbers broken_in;	    /* from fg_break_runs() */
 
 	/* The scope in which the failures cluster; its `has` is NULL if there is no such scope. */
 	struct fg_scope confined;
@@ -46,7 +46,8 @@ void fg_assessment_release(struct fg_assessment *assessment);
 void fg_assess_workspace_release(struct fg_assess_workspace *workspace);
 
 /* Sets `in_break` on the streaks that the model reads as breaks, however short they were. */
-void fg_assessment_mark_breaks(const struct fg_assessment *assessment, struct fg_timeline *timeline);
+void fg_assessment_mark_breaks(const struct fg_assessment *assessment,
+			       struct fg_timeline *timeline);
 
 /* The cells in which the test is taken to flake: `confined` if `is_confined`, or else all. */
 const struct fg_scope *fg_assessment_flake_scope(const struct fg_assessment *assessment);

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A cell is in the break unless it has passed since the onset, and has failed at most once since. */
+/* A cell is in the break unless it has passed since the onset, and has failed at most once since.
+ */
 static bool is_in_break(const struct fg_timeline *timeline, const struct fg_cell_history *cell,
 			uint32_t onset)
 {
@@ -62,7 +63,9 @@ static double locate(struct fg_change_point *change, struct fg_assess_workspace 
 struct fg_change_point fg_break_find(struct fg_assess_workspace *workspace,
 				     const struct fg_timeline *timeline)
 {
-	struct fg_change_point found = { .onset = FG_NONE, .last_good = FG_NONE, .latest = FG_NONE };
+	struct fg_change_point found = { .onset = FG_NONE,
+					 .last_good = FG_NONE,
+					 .latest = FG_NONE };
 
 	if (fg_timeline_failing_since(timeline) == FG_NONE)
 		return found;

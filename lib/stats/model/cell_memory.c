@@ -62,7 +62,8 @@ static double affinity_of(const struct fg_cell_memory *memory, const struct fg_p
 	double sum = 0, logs = 0, failing = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		double weight = fg_cell_past_weight(&memory->cells.items[cell_runs[i]->cell], priors);
+		double weight =
+			fg_cell_past_weight(&memory->cells.items[cell_runs[i]->cell], priors);
 
 		sum += weight;
 		if (fg_cell_run_failed(cell_runs[i])) {

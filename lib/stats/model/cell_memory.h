@@ -21,7 +21,8 @@ struct fg_cell_past {
 struct fg_cell_memory {
 	FG_ARRAY(struct fg_cell_past) cells;
 	uint32_t steps;
-	uint32_t failing, long_failing, just_passed; /* cells with a streak, of 2 or more, or ended */
+	uint32_t failing, long_failing,
+		just_passed; /* cells with a streak, of 2 or more, or ended */
 };
 
 /* Returns the evidence of one run's cell runs, all of which count, and then remembers them. */

@@ -41,10 +41,12 @@ static void fill_unbroken(double *chances, const struct fg_priors *priors,
 
 	for (int i = 0; i < FG_RATE_LEVELS; i++) {
 		double rate = fg_rate_levels[i];
-		double outlier = counts.cells ? priors->outlier + priors->outlier_per_rate * rate : 0;
+		double outlier =
+			counts.cells ? priors->outlier + priors->outlier_per_rate * rate : 0;
 		double again = priors->retry_repeats + (1 - priors->retry_repeats) * rate;
-		double own = exp(log_scale + fg_log_trials(counts.failing_cells, counts.cells, rate)) *
-			     pow(again, retries_failed) * pow(1 - again, retries_passed);
+		double own =
+			exp(log_scale + fg_log_trials(counts.failing_cells, counts.cells, rate)) *
+			pow(again, retries_failed) * pow(1 - again, retries_passed);
 
 		chances[i] = (1 - outlier) * own * affinity + outlier * if_outlier;
 	}

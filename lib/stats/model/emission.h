@@ -17,7 +17,7 @@
 struct fg_run_counts {
 	uint32_t cells, failing_cells, red_cells;
 	uint32_t trials, failures; /* first tries, and at most one retry in each failing cell */
-	uint32_t red_failures; /* those in the red cells */
+	uint32_t red_failures;	   /* those in the red cells */
 };
 
 /* One run of the test, over all the cells that are being looked at. */

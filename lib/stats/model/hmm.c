@@ -52,7 +52,8 @@ static double gap_days(const struct fg_priors *priors, const struct fg_hmm_step 
 /* People fix the worst flakes first. */
 static double fixes_per_day(const struct fg_priors *priors, int level)
 {
-	return level ? priors->flake_fixed + priors->flake_fixed_per_rate * fg_rate_levels[level] : 0;
+	return level ? priors->flake_fixed + priors->flake_fixed_per_rate * fg_rate_levels[level]
+		     : 0;
 }
 
 static double jumps_per_day(const struct fg_priors *priors, int level)
@@ -73,8 +74,9 @@ static bool is_sharp_rise(const struct fg_priors *priors, int from, int to)
 }
 
 /*
- * The first transition: a flake is fixed, or a rate jumps to a level drawn from `weights`. A recent,
- * sharp jump up makes the test `risen`, and it stays so through further jumps while its rate is high.
+ * The first transition: a flake is fixed, or a rate jumps to a level drawn from `weights`. A
+ * recent, sharp jump up makes the test `risen`, and it stays so through further jumps while its
+ * rate is high.
  *
  * The new level does not depend on the old one, so the probability that leaves all levels is summed
  * and then dealt out. That takes linear time where a transition matrix would take quadratic.
@@ -87,12 +89,14 @@ static void jump(struct fg_hmm_state *state, const struct fg_hmm *hmm, struct fg
 	double days = gap_days(priors, step);
 
 	for (int i = 0; i < FG_RATE_LEVELS; i++) {
-		double kept = stays(priors, i, days), jumps = jumps_per_day(priors, i) * days * kept;
+		double kept = stays(priors, i, days),
+		       jumps = jumps_per_day(priors, i) * days * kept;
 
 		leaving[i] = state->steady[i] * jumps;
 		from_steady += leaving[i];
 		from_risen += state->risen[i] * jumps;
-		fixed += (state->steady[i] + state->risen[i]) * fixes_per_day(priors, i) * days * kept;
+		fixed += (state->steady[i] + state->risen[i]) * fixes_per_day(priors, i) * days *
+			 kept;
 		state->steady[i] *= kept;
 		state->risen[i] *= kept;
 	}
@@ -164,9 +168,9 @@ static double mend_hazard(const struct fg_priors *priors, const struct fg_hmm_st
 }
 
 /*
- * The third transition, in which a test breaks or is mended, together with Bayes' rule. They are one
- * because a break's first run has another likelihood than its later ones. A break in further cells
- * takes over the onset only if it is the wider one.
+ * The third transition, in which a test breaks or is mended, together with Bayes' rule. They are
+ * one because a break's first run has another likelihood than its later ones. A break in further
+ * cells takes over the onset only if it is the wider one.
  */
 static void break_and_observe(struct fg_hmm_state *state, struct fg_hmm *hmm,
 			      struct fg_hmm_step *step, double breaks)
@@ -248,7 +252,8 @@ static void backward(struct fg_hmm *hmm, fg_hmm_series *series)
 			fg_emission_of(&hmm->emissions, priors, &step->seen.evidence)->usual;
 
 		for (int i = 1; i < FG_RATE_LEVELS; i++) {
-			stays_risen[i] = FG_MIN(stays_risen[i] * usual[i] / step->scale, LARGEST_RATIO);
+			stays_risen[i] =
+				FG_MIN(stays_risen[i] * usual[i] / step->scale, LARGEST_RATIO);
 			step->rise_onset += step->entering_rise[i] * stays_risen[i];
 			stays_risen[i] *= stays(priors, i, gap_days(priors, step));
 		}

@@ -65,7 +65,7 @@ struct fg_hmm_cached_series {
 struct fg_hmm {
 	struct fg_priors priors;
 	double weights[FG_RATE_LEVELS]; /* the prior of each rate, for a test that flakes at all */
-	double upward[FG_RATE_LEVELS];	/* of the drift between a level and the next, the share up */
+	double upward[FG_RATE_LEVELS]; /* of the drift between a level and the next, the share up */
 	struct fg_emission_cache emissions;
 	struct fg_map series_keys;
 	FG_ARRAY(struct fg_hmm_cached_series) series;

@@ -19,7 +19,8 @@ static void forget_retired(struct fg_cell_memory *memory, const struct fg_timeli
 
 		if (cell->retired && cell->last != FG_NONE &&
 		    timeline->cell_runs.items[cell->last].run < run &&
-		    memory->steps - memory->cells.items[i].last_step >= timeline->priors->retire_runs)
+		    memory->steps - memory->cells.items[i].last_step >=
+			    timeline->priors->retire_runs)
 			fg_cell_memory_forget(memory, i);
 	}
 }

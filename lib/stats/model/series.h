@@ -17,7 +17,8 @@ enum fg_series_purpose {
 };
 
 /* Replaces what the series and the memory held. */
-void fg_series_build(fg_hmm_series *series, struct fg_cell_memory *memory, const struct fg_timeline *timeline,
-		     const struct fg_scope *scope, enum fg_series_purpose purpose);
+void fg_series_build(fg_hmm_series *series, struct fg_cell_memory *memory,
+		     const struct fg_timeline *timeline, const struct fg_scope *scope,
+		     enum fg_series_purpose purpose);
 
 #endif

@@ -162,7 +162,8 @@ static void read_scan(struct fg_pass_file *file, struct fg_history *history, fg_
 		uint32_t number =
 			*signature ? fg_map_adds(&history->signatures, signature) : FG_NONE;
 
-		FG_PUSH(scan->membership.onsets, (struct fg_onset){ job, number, transient, after_pass });
+		FG_PUSH(scan->membership.onsets,
+			(struct fg_onset){ job, number, transient, after_pass });
 	}
 }
 

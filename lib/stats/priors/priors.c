@@ -1,7 +1,8 @@
 #include "stats/priors/priors.h"
 
-const double fg_rate_levels[FG_RATE_LEVELS] = { 0,    0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.032,
-						0.06, 0.1,    0.16,  0.25,  0.4,   0.6,	  0.8 };
+const double fg_rate_levels[FG_RATE_LEVELS] = { 0,     0.0005, 0.001, 0.002, 0.004,
+						0.008, 0.016,  0.032, 0.06,  0.1,
+						0.16,  0.25,   0.4,   0.6,   0.8 };
 
 const struct fg_priors fg_default_priors = {
 #include "stats/priors/fitted.inc"

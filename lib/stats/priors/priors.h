@@ -1,9 +1,11 @@
 /*
- * The parameters of the statistical model: its prior probabilities, and the thresholds of the rules
- * that prepare its input. The timeline, the search for mass failures and the model take every such
- * number from here, so a benchmark can vary one by copying fg_default_priors and changing the copy.
+ * The one table of the statistical model's constants: its prior probabilities, and the thresholds
+ * of the rules that prepare its input. Those in fitted.inc are fitted to real histories by
+ * tests/bench/fit.sh. The rest are definitions, or concern what those histories lack, such as
+ * retries and merge queues, and are chosen. project.h moves the table towards one project's
+ * history.
  *
- * flakeguard-verdicts(7) describes the model and quotes some of the defaults.
+ * flakeguard-verdicts(7) describes the model.
  */
 #ifndef FG_STATS_PRIORS_PRIORS_H
 #define FG_STATS_PRIORS_PRIORS_H
@@ -25,27 +27,28 @@ struct fg_priors {
 	double rate_drifts;	     /* it moves to the next level up or down */
 	double flake_fixed;	     /* it goes to 0, */
 	double flake_fixed_per_rate; /* and more often by this times the rate */
-	double days_per_run;	     /* added to each gap: runs minutes apart differ in their code */
+	double days_per_run; /* added to each gap: runs minutes apart differ in their code */
 
 	/* The chances per run that a break begins or ends, on a new commit and on the same one. */
 	double breaks_at_commit, breaks_unchanged;
 	double fixed_at_commit, fixed_unchanged;
 
 	/* What one run shows (model/emission.h). */
-	double retry_repeats; /* whatever made a flake fail is still there for its retry */
+	double retry_repeats;	    /* whatever made a flake fail is still there for its retry */
 	double outlier;		    /* something else fails the test once, in any number of cells */
 	double outlier_per_rate;    /* and flaky tests have more such runs: this times their rate */
 	double in_all_cells;	    /* the share of breaks and outliers that strike every cell */
 	double broken_passes;	    /* a broken test passes once in a run all the same */
 	double broken_passes_again; /* and each further time */
-	double cell_likeness;	    /* a cell counts as average until it has about so many failures */
-	double outage;		    /* a mass failure takes down one of the test's jobs */
-	double further_outage;	    /* and each further job of that run */
+	double cell_likeness;  /* a cell counts as average until it has about so many failures */
+	double outage;	       /* a mass failure takes down one of the test's jobs */
+	double further_outage; /* and each further job of that run */
 
 	/* How a project's own history moves the above (project.h). */
 	double usual_lasting, usual_transient, usual_flake_rate; /* its three rates, on average */
 	double project_prior; /* how many events those averages are worth */
-	double rates_follow;  /* how far `median_rate` follows: 0 is not at all, 1 is in proportion */
+	double rates_follow;  /* how far `median_rate` follows: 0 is not at all, 1 is in proportion
+			       */
 
 	/* A rise is a jump to `rise_rate` or more, and to `rise_factor` times the old rate. */
 	double rise_rate;
@@ -55,7 +58,7 @@ struct fg_priors {
 	double horizon_days; /* "flaky" means that it will fail again within so many days, */
 	double horizon_runs; /* or runs, if those take longer, */
 	long pace_runs;	     /* at the pace of so many latest runs */
-	double onset_tail;	 /* the chance left out at each end of an onset's interval */
+	double onset_tail;   /* the chance left out at each end of an onset's interval */
 
 	/* The prior chance of each kind of scope (model/scope.h), shared among its members. */
 	double word_scopes, pair_scopes, cell_scopes;
@@ -73,9 +76,9 @@ struct fg_priors {
 	double convincing;	  /* and a rise this likely in such a scope is placed there */
 
 	/* Long streaks and retired cells (timeline/streaks.h). */
-	long long_streak;	   /* so many failures in a row in one cell are no flake's */
-	long retire_runs;	   /* a cell is retired when it has missed so many runs, */
-	long retire_gaps;	   /* and so many of its usual gaps between runs */
+	long long_streak; /* so many failures in a row in one cell are no flake's */
+	long retire_runs; /* a cell is retired when it has missed so many runs, */
+	long retire_gaps; /* and so many of its usual gaps between runs */
 
 	/* Failures on unmerged code (timeline/episodes.h). */
 	double bug_chance;     /* failures that a flake gives less often than this are a bug's */

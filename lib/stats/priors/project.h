@@ -17,9 +17,9 @@ struct fg_project_counts {
 };
 
 /*
- * Three rates describe a project, and each is an event's count over its opportunities: `lasting` over
- * `test_runs`, `transient` over `results`, and `pairs` over this. The last is the failure rate of the
- * test behind a typical flake, and does not depend on how many steady tests there are.
+ * Three rates describe a project, and each is an event's count over its opportunities: `lasting`
+ * over `test_runs`, `transient` over `results`, and `pairs` over this. The last is the failure rate
+ * of the test behind a typical flake, and does not depend on how many steady tests there are.
  */
 double fg_project_chances_of_pairs(struct fg_project_counts counts);
 

@@ -138,8 +138,8 @@ static inline bool fg_cell_run_is_transient(const struct fg_timeline *timeline,
 	bool ongoing = cell->streak && cell_run >= &timeline->cell_runs.items[cell->streak_start];
 
 	return cell_run->outcome == FG_CELL_FAILED_AND_PASSED ||
-	       (cell_run->outcome == FG_CELL_ALL_FAILED && !cell_run->in_long_streak && !cell_run->in_break &&
-		!cell_run->maybe_incident && !ongoing);
+	       (cell_run->outcome == FG_CELL_ALL_FAILED && !cell_run->in_long_streak &&
+		!cell_run->in_break && !cell_run->maybe_incident && !ongoing);
 }
 
 #endif

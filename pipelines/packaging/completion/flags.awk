@@ -13,7 +13,7 @@ BEGIN {
 function enumeration(text) {
 	gsub(/,? or /, ",", text)
 	gsub(/, /, ",", text)
-	if (!match(text, /[a-z_]+(,[a-z_]+)+/))
+	if (!match(text, /[a-z_][a-z0-9_]*(,[a-z_][a-z0-9_]*)+/))
 		return ""
 	text = substr(text, RSTART, RLENGTH)
 	gsub(/,/, " ", text)

@@ -118,7 +118,7 @@ class Project:
         for number in range(1, HISTORY_RUNS + 1):
             when = time.gmtime(time.time() - (HISTORY_RUNS + 1 - number) * SECONDS_BETWEEN_RUNS)
             job = {"run": str(number), "time": time.strftime("%FT%TZ", when), "branch": "main",
-                   "commit": f"{number:040x}"}
+                   "commit": f"{number:040x}", "report": ""}
             for row in bad if number in UNLUCKY_RUNS else good:
                 lines.append("\t".join((row | job).get(column, "") for column in columns))
         path.write_text("\n".join(lines) + "\n")
