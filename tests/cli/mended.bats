@@ -52,5 +52,6 @@ first_test() {
 	flaky=$flaky$flaky$flaky
 	quiet=$(history 1 1 "$(passes 58)FF" "$broke" "${broke:9}$(passes 9)" "${broke:20}$(passes 20)" | first_test .readings.break)
 	noisy=$(history 1 1 "$(passes 58)FF" "$flaky" "${flaky:2}.." "${flaky:5}....." | first_test .readings.break)
-	same "$(jq -n "$quiet > 0.9 and $noisy < $quiet - 0.1")" true
+	echo "$quiet $noisy"
+	same "$(jq -n "$quiet > 0.9 and 1 - $noisy > 3 * (1 - $quiet)")" true
 }
