@@ -120,9 +120,11 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libfg.a
 	$(LINK)
 
 # For tests/bench/fit.sh: the programs that use the priors, built with the fit that is in $(FOLD).
-fold: $(BUILD)/obj/bin/fg-stats.o $(BUILD)/libfg.a
-	$(CC) -I$(FOLD) $(LANGUAGE) $(CFLAGS) -c -o $(FOLD)/priors.o lib/stats/priors/priors.c
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $(FOLD)/fg-stats $(FOLD)/priors.o $^ $(PACKAGE_LIBS) -lm -pthread
+fold: $(BUILD)/obj/bin/fg-stats.o $(BUILD)/obj/bin/fg-judge.o $(BUILD)/libfg.a
+	for program in fg-stats fg-judge; do \
+		$(CC) -I$(FOLD) $(LANGUAGE) $(CFLAGS) $(LDFLAGS) -o $(FOLD)/$$program $(BUILD)/obj/bin/$$program.o \
+			lib/stats/priors/priors.c lib/judge/odds.c $(BUILD)/libfg.a $(PACKAGE_LIBS) -lm -pthread || exit; \
+	done
 
 # A harness survives fg_die() by the linker's wrapping. Without libFuzzer, it replays the files named.
 FUZZ_WRAPPED = fg_die fg_die_errno calloc realloc strdup strndup free archive_read_new archive_read_free iconv_open iconv_close

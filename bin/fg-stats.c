@@ -2,6 +2,7 @@
 #include "base/threads.h"
 #include "config/options.h"
 #include "ingest/merge.h"
+#include "judge/judge.h"
 #include "stats/history/cache.h"
 #include "stats/passes/passes.h"
 #include "store/tables/reader.h"
@@ -75,7 +76,7 @@ int main(int argc, char **argv)
 		.quarantined = &quarantine.tests,
 	};
 	const char *quarantine_path = NULL, *ledger = NULL, *notes = NULL, *cache = NULL;
-	const char *store = NULL;
+	const char *store = NULL, *baseline = NULL;
 	struct fg_store_reader tables[FG_TABLES];
 	fg_strings files = { 0 };
 	long jobs = 0, pass = 0;
@@ -95,6 +96,8 @@ int main(int argc, char **argv)
 			  "let no example stand for a test that is named here"),
 		FG_OPTION(TEXT, "cache", &cache, "DIR",
 			  "keep here what spares reading the older files again"),
+		FG_OPTION(TEXT, "baseline", &baseline, "DIR",
+			  "leave here what fg-judge needs to judge a later run"),
 		FG_OPTION(COUNT, "jobs", &jobs, "N", "threads; 0 is one for each core, up to 8",
 			  .letter = 'j'),
 		FG_OPTION(COUNT, "pass", &pass, "N",
@@ -134,6 +137,8 @@ int main(int argc, char **argv)
 	check_pass_options(pass, join, notes, &args);
 	if (settings.allow_empty && (join || pass))
 		fg_usage_error("--allow-empty does not go with --pass or --join");
+	if (baseline && (join || pass))
+		fg_usage_error("--baseline does not go with --pass or --join");
 	if (cache && !*cache)
 		fg_usage_error("--cache needs a folder");
 	settings.threads = fg_thread_count(jobs);
@@ -155,6 +160,8 @@ int main(int argc, char **argv)
 		fg_pass_print(&history, &settings, join ? FG_PASS_JOIN : (enum fg_pass)pass, notes);
 	else
 		fg_stats_print(&history, &settings);
+	if (baseline)
+		fg_judge_write_baseline(&history, baseline);
 	fg_history_release(&history);
 	for (int table = 0; store && table < FG_TABLES; table++)
 		fg_store_reader_close(&tables[table]);

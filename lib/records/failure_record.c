@@ -25,6 +25,7 @@ const struct fg_schema fg_failure_record_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_failure_record, passed_later, FLAG, OPTIONAL) },
 	{ FG_KEY(struct fg_failure_record, rate, SHARE, OPTIONAL) },
 	{ FG_KEY(struct fg_failure_record, cause, TEXT, OPTIONAL) },
+	{ FG_KEY(struct fg_failure_record, evidence, REALS, OPTIONAL) },
 	{ FG_KEY_HAS(struct fg_failure_record, first_bad, OBJECT), .schema = &fg_record_place_schema },
 	{ FG_KEY_HAS(struct fg_failure_record, last_good, OBJECT), .schema = &fg_record_place_schema });
 

@@ -37,6 +37,8 @@ struct fg_failure_record {
 	/* For `broken`: the mainline's runs on each side of the break's beginning. */
 	bool has_first_bad, has_last_good;
 	struct fg_record_place first_bad, last_good;
+
+	fg_real_list evidence; /* the terms of judge/odds.h, if they were asked for */
 };
 
 struct fg_run_summary {

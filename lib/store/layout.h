@@ -53,6 +53,10 @@
 #define FG_STORE_FETCHED_RUNS "github/runs"
 #define FG_STORE_HTTP_CACHE "github/cache"
 
+/* What a sweep leaves so that one more run can be judged without the history, and a file in it. */
+#define FG_STORE_BASELINE "baseline"
+#define FG_BASELINE_JUDGE "judge"
+
 /* Indexes and caches, which are rebuilt if they are missing. */
 #define FG_STORE_INDEX "index" /* a folder for each table, with its segments' job indexes */
 #define FG_STORE_STATS_CACHE FG_STORE_INDEX "/stats"

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # usage: tests/bench/fit.sh [--leave-one-out] BUILD DATA
 #
-# Fits the priors to the real histories under DATA, and rewrites lib/stats/priors/fitted.inc.
+# Fits the model's priors and then fg-judge's weights to the real histories under DATA, and
+# rewrites the two files fitted.inc.
 # With --leave-one-out it changes nothing. For each project it fits to the others alone, and scores
 # programs built with that fit on the project's own histories. See flakeguard-benchmarks(7).
 set -euo pipefail
@@ -23,18 +24,33 @@ for project in "${projects[@]}"; do
 done
 make -s BUILD="$build" all "$build/bench/fit"
 
+# fit_without PROJECT: leaves both files, and programs built with them, in the folder $fold.
+fit_without() {
+	local others=() i
+	for ((i = 0; i < ${#pairs[@]}; i += 2)); do
+		[ "${pairs[i]}" = "$1" ] || others+=("${pairs[i + 1]}")
+	done
+	fold=$build/without-$1
+	mkdir -p "$fold/stats/priors" "$fold/judge"
+	"$build/bench/fit" --without "$1" "${pairs[@]}" >"$fold/stats/priors/fitted.inc"
+	make -s BUILD="$build" FOLD="$fold" fold
+	PATH=$fold:$PATH tests/bench/fit_calls.py "${others[@]}" >"$fold/weights"
+	mv "$fold/weights" "$fold/judge/fitted.inc"
+	make -s BUILD="$build" FOLD="$fold" fold
+}
+
 if [ -z "$leave_one_out" ]; then
-	"$build/bench/fit" "${pairs[@]}" >"$build/fitted.inc"
-	cp "$build/fitted.inc" lib/stats/priors/fitted.inc
+	fit_without none
+	cp "$fold/stats/priors/fitted.inc" lib/stats/priors/
+	cp "$fold/judge/fitted.inc" lib/judge/
 	exit
 fi
 for project in "${projects[@]}"; do
-	fold=$build/without-$project
-	mkdir -p "$fold/stats/priors"
-	"$build/bench/fit" --without "$project" "${pairs[@]}" >"$fold/stats/priors/fitted.inc"
-	make -s BUILD="$build" FOLD="$fold" fold
+	fit_without "$project"
+	echo "$project"
 	for history in "$data/$project"/history*.tsv.xz; do
-		printf '%s\t' "${history#"$data"/}"
 		PATH=$fold:$build/bin:$PATH tests/bench/replay.py "$history"
 	done
+	PATH=$fold:$PATH tests/bench/failures.py "$data/$project"/history*.tsv.xz
+	PATH=$fold:$PATH tests/bench/fit_calls.py --calibration "$data/$project"/history*.tsv.xz
 done

@@ -81,6 +81,19 @@ static struct fg_excerpt excerpt_of(const cJSON *failure)
 	return (struct fg_excerpt){ .lines = lines.items, .count = lines.count };
 }
 
+struct fg_cause fg_cause_of_message(struct fg_rules *rules, const char *message)
+{
+	cJSON *failure = cJSON_CreateObject();
+
+	fg_json_set_text(failure, "message", message);
+	struct fg_excerpt excerpt = excerpt_of(failure);
+	struct fg_cause cause = fg_rules_judge(rules, &excerpt, FG_RULE_ANY_VERDICT);
+
+	fg_excerpt_release(&excerpt);
+	cJSON_Delete(failure);
+	return cause;
+}
+
 bool fg_is_failing_now(const cJSON *record)
 {
 	return FG_EQUALS_ANY(fg_json_text(record, "verdict"), "regression", "environment_break",

@@ -36,6 +36,9 @@ enum fg_rule_verdict {
 struct fg_cause fg_rules_judge(struct fg_rules *rules, const struct fg_excerpt *excerpt,
 			       enum fg_rule_verdict verdict);
 
+/* The same for the message of a test's failure, of which nothing else is known. */
+struct fg_cause fg_cause_of_message(struct fg_rules *rules, const char *message);
+
 /*
  * Sets the record's `cause` to {name, confidence, explanation, mitigation, rule, line, excerpt} and
  * returns that object. `rule` is absent when none decided, and `line` when the excerpt is empty.

@@ -29,7 +29,7 @@ static const struct fg_failure_mode *commonest_failure(const struct fg_timeline 
 	return fg_vote_close(&vote);
 }
 
-static bool is_distinctive(const char *message)
+bool fg_message_is_distinctive(const char *message)
 {
 	struct fg_buf masked = { 0 };
 
@@ -96,7 +96,7 @@ static char *key_of(const char *test, const struct fg_timeline *timeline,
 		return NULL;
 	const char *signature = fg_map_key(&history->signatures, mode->signature);
 
-	if (changed && is_distinctive(mode->message))
+	if (changed && fg_message_is_distinctive(mode->message))
 		return fg_format("signature %s", signature);
 	if (broke && added_in_run(timeline))
 		return fg_format("signature %s %s", signature, added_in_run(timeline));

@@ -43,4 +43,7 @@ void fg_groups_form(struct fg_group_member *members, const struct fg_history *hi
 /* Sets the record's `together`, which borrows the member's key. */
 void fg_groups_fill(struct fg_test_record *record, const struct fg_group_member *member);
 
+/* Whether a message says enough that two tests which fail with it probably share a cause. */
+bool fg_message_is_distinctive(const char *message);
+
 #endif

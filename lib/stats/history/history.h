@@ -16,6 +16,7 @@
 #define FG_STATS_HISTORY_HISTORY_H
 
 #include "base/map.h"
+#include "base/text.h"
 #include "records/mainline.h"
 #include "records/observation.h"
 #include "records/shard.h"
@@ -123,7 +124,9 @@ struct fg_history {
 	/* Settings. */
 	struct fg_window window;
 	const char *run_url; /* a pattern for links to jobs that have none; may be NULL */
-	bool infer_passes;   /* from green jobs that left no report */
+	const char
+		*fork_run; /* the id of a run whose rows are kept even if a fork's; may be NULL */
+	bool infer_passes; /* from green jobs that left no report */
 
 	/* The contents. A test's number is the same in `tests` and in `test_names`. */
 	FG_ARRAY(struct fg_test) tests;
@@ -195,6 +198,11 @@ enum fg_job_conclusion fg_job_conclusion_parse(const char *text);
 static inline bool fg_history_is_after_as_of(const struct fg_history *history, fg_time time)
 {
 	return history->window.as_of != FG_NO_TIME && time > history->window.as_of;
+}
+
+static inline bool fg_history_keeps_fork(const struct fg_history *history, const struct fg_job *job)
+{
+	return history->fork_run && fg_equal(history->fork_run, job->text[FG_COL_RUN]);
 }
 
 static inline bool fg_history_is_wrong_clock(const struct fg_history *history, fg_time time)

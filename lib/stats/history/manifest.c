@@ -94,7 +94,8 @@ void fg_history_read_manifest(struct fg_history *history, const char *path)
 		match_branch(&branches, &job);
 		if (fg_history_is_wrong_clock(history, job.time))
 			fg_wrong_times_add(&history->wrong_jobs, 1, job.time, job.text[FG_COL_RUN]);
-		else if (!fg_history_is_after_as_of(history, job.time) && !fg_row_fork(&table))
+		else if (!fg_history_is_after_as_of(history, job.time) &&
+			 (!fg_row_fork(&table) || fg_history_keeps_fork(history, &job)))
 			fg_history_add_job(history, job);
 	}
 	fg_map_release(&branches.ids);

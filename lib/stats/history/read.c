@@ -52,7 +52,7 @@ static struct parsed_job parse_job(struct fg_history *history, const struct fg_t
 		parsed.left_out = &history->later_rows;
 	else if (parsed.wrong_clock)
 		parsed.left_out = &history->wrong_clock_rows;
-	else if (fg_row_fork(row))
+	else if (fg_row_fork(row) && !fg_history_keeps_fork(history, &job))
 		parsed.left_out = &history->fork_rows;
 	else
 		parsed.job = fg_history_add_job(history, job);

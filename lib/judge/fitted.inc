@@ -1,0 +1,11 @@
+/* Written by tests/bench/fit.sh. odds.h says what each term is. */
+[FG_ODDS_CONSTANT] = -2.10,
+[FG_ODDS_MODEL] = 0.50,
+[FG_ODDS_LIKE_FLAKES] = -0.43,
+[FG_ODDS_LIKE_BREAK] = 0.99,
+[FG_ODDS_OWN_BREAKS] = 0.79,
+[FG_ODDS_OTHER_FLAKES] = -0.33,
+[FG_ODDS_CELLS] = 1.53,
+[FG_ODDS_OTHER_TESTS] = 0.28,
+[FG_ODDS_BROKEN] = -1.50,
+[FG_ODDS_OUTSIDE_CAUSE] = -2.00,

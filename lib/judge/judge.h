@@ -1,0 +1,46 @@
+/*
+ * The judge behind fg-judge: it calls each failure of a run new, a flake, already broken or an
+ * outage, from that run and the runs before it. fg-screen and the backtest use it too.
+ *
+ * It goes through the history once, in the order of time. The files of this folder:
+ *
+ *	run.h		one run's results
+ *	memory.h	what earlier runs have taught
+ *	view.h		a run in the memory's terms, and the model's step over it
+ *	learn.h		adds a run to the memory
+ *	odds.h		the chance that a break begins with a failure
+ *	call.h		the call, and its reason in words
+ *	baseline.h	the memory as a file
+ *
+ * A call gives odds and never proof, so nothing may turn green on a call alone.
+ */
+#ifndef FG_JUDGE_JUDGE_H
+#define FG_JUDGE_JUDGE_H
+
+#include "records/failure_record.h"
+#include "stats/history/history.h"
+
+struct fg_judge_input {
+	const char *store;			     /* may be NULL, as may the next two */
+	const char *const *files, *const *manifests; /* each list ends with NULL */
+	const char *run;			     /* NULL for every run */
+	const char *branch, *run_url;		     /* the settings of those names, or NULL */
+};
+
+/* A record lasts until its function returns. */
+struct fg_judge_output {
+	void *context;
+	void (*failure)(void *context, const struct fg_failure_record *record);
+	void (*summary)(void *context, const struct fg_run_summary *summary);
+	bool with_evidence; /* fill in each failure's `evidence` */
+};
+
+/* Both return how many runs they judged, which is 0 if there is no such run. */
+long fg_judge(const struct fg_judge_input *input, const struct fg_judge_output *output);
+long fg_judge_history(struct fg_history *arranged, const char *run,
+		      const struct fg_judge_output *output);
+
+/* Writes the file `judge` in `folder`, from the window of an arranged history. */
+void fg_judge_write_baseline(struct fg_history *arranged, const char *folder);
+
+#endif
