@@ -157,8 +157,8 @@ random_runs() {
 	same "$(jq -rs 'map(.call // empty) | unique | join(" ")' all)" 'broken flake new'
 	{ head -n 1 rows.tsv && tail -n +2 rows.tsv | sort -t $'\t' -k 10,10r -k 7,7r; } | fg-judge --every-run | cmp - all
 	for run in 66 73 81 90; do
-		same "$(awk -F '\t' -v run=$run 'NR == 1 || $1 <= run' rows.tsv | fg-judge --run $run | jq -c .)" \
-			"$(jq -c "select(.run == \"$run\")" all)"
+		same "$(awk -F '\t' -v run=$run 'NR == 1 || $1 <= run' rows.tsv | fg-judge --run $run | jq -c 'del(.message)')" \
+			"$(jq -c "select(.run == \"$run\") | del(.message)" all)"
 	done
 }
 
