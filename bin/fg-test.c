@@ -5,6 +5,7 @@
 #include "io/files.h"
 #include "process/process.h"
 #include "process/scratch.h"
+#include "screen/marked_report.h"
 #include "screen/screen.h"
 #include "suite/execute.h"
 
@@ -18,7 +19,7 @@ struct test_run {
 	struct fg_screen_options screen;
 	struct fg_suite_plan plan;
 	fg_strings rerun_words;
-	const char *observations, *formats, *run, *attempt, *commit, *cell, *branch;
+	const char *observations, *marked_report, *formats, *run, *attempt, *commit, *cell, *branch;
 	struct fg_suite_execution first, again;
 };
 
@@ -58,6 +59,8 @@ static void parse(int argc, char **argv)
 		FG_OPTION(TEXT, "commit", &test.commit, "HASH", "its commit"),
 		FG_OPTION(TEXT, "observations", &test.observations, "FILE",
 			  "write this run's results there"),
+		FG_OPTION(TEXT, "marked-report", &test.marked_report, "FILE",
+			  "write a JUnit copy in which excused failures are skips"),
 		FG_OPTION(TEXT, "status", &test.screen.status, "N", NULL),
 		FG_OPTION(TEXT, "branch", &test.branch, "NAME",
 			  "with --run or --commit, that run's branch"),
@@ -85,6 +88,12 @@ static void parse(int argc, char **argv)
 	fg_screen_options_parse(&test.screen, &command, argc, argv);
 }
 
+/* /dev/stdout leads to a regular file when the output is redirected, but must not count as one. */
+static bool is_regular(const char *path)
+{
+	return fg_is_file(path) && !fg_starts_with(path, "/dev/");
+}
+
 static void check_flags(const struct fg_screen_options *screen)
 {
 	struct fg_launcher launcher = screen->settings.launcher;
@@ -101,6 +110,10 @@ static void check_flags(const struct fg_screen_options *screen)
 		fg_usage_error("give the suite's command after --");
 	if (fg_strings_have(&test.plan.report_paths, ""))
 		fg_usage_error("--reports needs a path");
+	if (test.marked_report &&
+	    (!*test.marked_report || fg_equal(test.marked_report, "-") ||
+	     (fg_exists(test.marked_report) && !is_regular(test.marked_report))))
+		fg_usage_error("--marked-report needs the path of a file");
 	launcher.command = test.rerun_words.items;
 	/* The suite's command may be what builds a runner of the user's own. */
 	if (launcher.runner && strchr(launcher.runner, '/')) {
@@ -142,12 +155,6 @@ static void choose_converter_flags(fg_strings *flags)
 		strftime(now, sizeof(now), "%Y%m%dT%H%M%SZ", gmtime(&(time_t){ time(NULL) }));
 		FG_PUSH(*flags, fg_format("--run=local-%s-%ld", now, (long)getpid()));
 	}
-}
-
-/* /dev/stdout leads to a regular file when the output is redirected, but must not count as one. */
-static bool is_regular(const char *path)
-{
-	return fg_is_file(path) && !fg_starts_with(path, "/dev/");
 }
 
 /* Trouble before the screen starts must not leave the last run's verdict to be read. */
@@ -225,8 +232,12 @@ static struct fg_suite_rerun run_again(void)
 		why ? ": " : "", why ? why : "");
 	fg_suite_execution_release(&test.again);
 	fg_suite_execute_again(&test.again, &test.plan, &test.first);
-	return (struct fg_suite_rerun){ test.again.suite.status, test.again.rows,
-					test.again.incomplete };
+	return (struct fg_suite_rerun){
+		.status = test.again.suite.status,
+		.only_tests_failed = test.again.suite.diagnosis == FG_SUITE_ONLY_TESTS_FAILED,
+		.rows = test.again.rows,
+		.incomplete = test.again.incomplete,
+	};
 }
 
 static int screen_first_run(void)
@@ -239,6 +250,8 @@ static int screen_first_run(void)
 		.runner = suite->framework ? suite->framework->name : NULL,
 		.partial = suite->partial,
 		.no_reruns = test.plan.runs_once,
+		.reports = &suite->reports,
+		.marked_report = test.marked_report,
 		.again = run_again,
 	};
 	const char *inputs[] = { test.observations ? keep_rows(test.first.rows, test.observations)
@@ -276,6 +289,8 @@ int main(int argc, char **argv)
 	choose_converter_flags(&test.plan.converter);
 	fg_suite_plan_prepare(&test.plan);
 	clear_old_records(screen->records);
+	if (test.marked_report)
+		fg_marked_report_remove(test.marked_report);
 	fg_at_die(remove_scratch);
 	fg_process_on_interrupt(remove_scratch);
 	struct fg_sha256 policy_hash = hash_policy_files(screen);

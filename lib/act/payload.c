@@ -1,6 +1,6 @@
 #include "act/payload.h"
 
-#include "act/codeowners.h"
+#include "git/codeowners.h"
 #include "render/record/reproduce.h"
 #include "render/ticket/ticket.h"
 

@@ -5,7 +5,6 @@
  */
 #include "act/act.h"
 
-#include "act/codeowners.h"
 #include "act/ledger_sync.h"
 #include "act/plan/plan.h"
 #include "act/write.h"
@@ -131,6 +130,17 @@ static bool can_go_on(const struct attempt *a, bool read)
 	return read || !a->settings->apply;
 }
 
+/* Sets `*text` to the file that the host would use, which the caller frees, or to NULL if none. */
+static bool read_codeowners(const struct fg_code_host *host, const char *branch, char **text,
+			    struct fg_remote_error *error)
+{
+	*text = NULL;
+	for (const char *const *path = host->codeowners_paths; *path && !*text; path++)
+		if (!host->read_file(host->self, *path, branch, text, error))
+			return false;
+	return true;
+}
+
 /* These files are needed only to open a ticket, so most runs save the requests. */
 static bool read_for_new_tickets(struct attempt *a)
 {
@@ -146,9 +156,8 @@ static bool read_for_new_tickets(struct attempt *a)
 	if (opens_quarantine && a->settings->pytest_hook && a->context.base_list.commit &&
 	    !can_go_on(a, read_conftest_if_hook_is_missing(a)))
 		return false;
-	return !opens ||
-	       can_go_on(a, fg_codeowners_read(&a->service->host, a->context.default_branch,
-					       &a->context.codeowners, a->error));
+	return !opens || can_go_on(a, read_codeowners(&a->service->host, a->context.default_branch,
+						      &a->context.codeowners, a->error));
 }
 
 static bool prepare(struct attempt *a, const struct fg_record_set *records)

@@ -29,6 +29,7 @@ static const struct fg_setting settings[] = {
 	{ "clone", FG_TRUST_PATH, leads_out, NULL },
 	{ "link", FG_TRUST_PATH, leads_out, NULL },
 	{ "rules", FG_TRUST_PATH, leads_out, NULL },
+	{ "allow-broken", FG_TRUST_ANYONE, NULL, NULL },
 	{ "allow-unchecked", FG_TRUST_ANYONE, NULL, NULL },
 	{ "assumed-rate", FG_TRUST_ANYONE, NULL, NULL },
 	{ "audit-budget", FG_TRUST_ANYONE, NULL, NULL },

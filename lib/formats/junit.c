@@ -51,9 +51,10 @@ struct junit {
 	struct fg_buf suite_output;
 
 	int case_depth;
+	uint32_t entries; /* the testcase elements so far */
 	long case_failures;
 	struct fg_buf name, classname, file;
-	bool has_name, has_classname, asks_to_skip, marked_flaky;
+	bool has_name, has_classname, asks_to_skip, marked_flaky, is_verdict;
 	struct fg_reported_result own;
 	FG_ARRAY(struct attempt) others;
 	struct fg_buf message, type, body; /* of `own` */
@@ -174,7 +175,9 @@ static void open_case(struct junit *junit, const struct fg_xml_element *element)
 	junit->case_depth = element->depth;
 	junit->others.count = 0;
 	junit->has_name = junit->has_classname = junit->asks_to_skip = junit->marked_flaky = false;
+	junit->is_verdict = false;
 	junit->case_failures = 0;
+	junit->entries++;
 	*own = (struct fg_reported_result){ .microseconds = FG_NO_DURATION };
 	fg_buf_cut(&junit->name, 0);
 	fg_buf_cut(&junit->classname, 0);
@@ -191,6 +194,8 @@ static void open_case(struct junit *junit, const struct fg_xml_element *element)
 				fg_parse_duration(fg_xml_value(element, i, &junit->value));
 		else if (is(name, "file") || is(name, "filepath"))
 			fg_xml_value(element, i, &junit->file);
+		else if (is(name, FG_VERDICT_ATTRIBUTE))
+			junit->is_verdict = true;
 		else if (is(name, "flaky"))
 			junit->marked_flaky = is(fg_xml_value(element, i, &junit->value), "true");
 		else if (is(name, "status") || is(name, "result"))
@@ -262,6 +267,7 @@ static void add_result(struct junit *junit, struct fg_reported_result result, ui
 {
 	result.test = junit->own.test;
 	result.file = junit->own.file;
+	result.entry = junit->entries - 1;
 	result.try = ++*tries;
 	fg_results_add(junit->report, &result);
 }
@@ -299,6 +305,11 @@ static void close_case(struct junit *junit)
 	uint32_t tries = 0;
 
 	junit->case_depth = NOWHERE;
+	if (junit->is_verdict) {
+		describe(junit, own, &junit->message, &junit->type, &junit->body);
+		fg_results_warn(junit->report, "fg-test found a problem with the run as a whole");
+		return;
+	}
 	/* What pytest writes for the test that was running when it was interrupted. */
 	if (!junit->name.length && !junit->classname.length && own->status == FG_PASS &&
 	    (!junit->has_name || junit->suite->dialect == FG_PYTEST)) {
@@ -395,7 +406,8 @@ static void open_in_case(struct junit *junit, const struct fg_xml_element *eleme
 		{ "failure", FG_FAIL, OWN },	     { "error", FG_ERROR, OWN },
 		{ "skipped", FG_SKIP, OWN },	     { "flakyFailure", FG_FAIL, EARLIER },
 		{ "flakyError", FG_ERROR, EARLIER }, { "rerunFailure", FG_FAIL, LATER },
-		{ "rerunError", FG_ERROR, LATER },
+		{ "rerunError", FG_ERROR, LATER },   { FG_EXCUSED_FAILURE, FG_FAIL, OWN },
+		{ FG_EXCUSED_ERROR, FG_ERROR, OWN },
 	};
 
 	if (element->depth > junit->case_depth + 1) {

@@ -1,7 +1,9 @@
 #include "records/screen_record.h"
 
 static const char *const verdict_names[] = { "unknown", "red", "green", NULL };
-static const char *const result_names[] = { "failing", "excused", "flake", "passed", NULL };
+static const char *const result_names[] = {
+	"failing", "excused", "flake", "broken", "passed", NULL
+};
 
 /* clang-format off */
 static const struct fg_schema job_schema = FG_SCHEMA(
@@ -36,6 +38,7 @@ const struct fg_schema fg_screen_summary_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_screen_summary, job, INLINE, ALWAYS), .schema = &job_schema },
 	{ FG_KEY(struct fg_screen_summary, tests, COUNT, ALWAYS) },
 	{ FG_KEY(struct fg_screen_summary, to_fix, TEXTS, ALWAYS) },
+	{ FG_KEY(struct fg_screen_summary, also_red, TEXTS, ALWAYS) },
 	{ FG_KEY(struct fg_screen_summary, problems, OBJECTS, ALWAYS), .schema = &problem_schema },
 	{ FG_KEY(struct fg_screen_summary, missing, OBJECTS, ALWAYS), .schema = &missing_schema },
 	{ FG_KEY(struct fg_screen_summary, passed, TEXTS, ALWAYS) });
@@ -57,7 +60,15 @@ const struct fg_schema fg_screen_test_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_screen_test, message, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_screen_test, detail, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_screen_test, issue, TEXT, OPTIONAL) },
-	{ FG_KEY(struct fg_screen_test, reruns, OBJECT, ALWAYS), .schema = &reruns_schema });
+	{ FG_KEY(struct fg_screen_test, reruns, OBJECT, ALWAYS), .schema = &reruns_schema },
+	{ FG_KEY(struct fg_screen_test, call, ENUM, ALWAYS), .names = fg_call_names },
+	{ FG_KEY(struct fg_screen_test, shown, FLAG, OPTIONAL) },
+	{ FG_KEY_HAS(struct fg_screen_test, chance_new, SHARE) },
+	{ FG_KEY(struct fg_screen_test, last_good, TEXT, OPTIONAL) },
+	{ FG_KEY(struct fg_screen_test, first_bad, TEXT, OPTIONAL) },
+	{ FG_KEY(struct fg_screen_test, rate, SHARE, OPTIONAL) },
+	{ FG_KEY(struct fg_screen_test, ticket, TEXT, OPTIONAL) },
+	{ FG_KEY(struct fg_screen_test, owners, TEXTS, OPTIONAL) });
 
 static const struct fg_schema passing_job_schema = FG_SCHEMA(
 	struct fg_screen_job,

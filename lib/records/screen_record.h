@@ -9,7 +9,7 @@
 #ifndef FG_RECORDS_SCREEN_RECORD_H
 #define FG_RECORDS_SCREEN_RECORD_H
 
-#include "records/schema.h"
+#include "records/failure_record.h"
 
 /* In both enums the cautious value comes first, because that is what a bad key reads as. */
 enum fg_screen_verdict { FG_SCREEN_UNKNOWN, FG_SCREEN_RED, FG_SCREEN_GREEN };
@@ -18,6 +18,7 @@ enum fg_screen_result {
 	FG_SCREEN_FAILING,
 	FG_SCREEN_EXCUSED,
 	FG_SCREEN_FLAKE,
+	FG_SCREEN_BROKEN, /* at the base too, and excused by allow-broken */
 	FG_SCREEN_PASSED, /* only in a record that fg-gate adds, to close a ticket */
 };
 
@@ -43,7 +44,7 @@ struct fg_screen_summary {
 	const char *line;
 	struct fg_screen_job job;
 	long tests;
-	fg_text_list to_fix, passed;
+	fg_text_list to_fix, also_red, passed;
 	FG_LIST(struct fg_screen_problem) problems;
 	FG_LIST(struct fg_screen_missing) missing;
 };
@@ -63,6 +64,16 @@ struct fg_screen_test {
 	fg_text_list aliases;
 	const char *message, *detail, *issue;
 	struct fg_screen_reruns reruns;
+
+	/* Whose failure it is. Unless a run has `shown` that, a red test's call is only odds. */
+	enum fg_call call;
+	bool shown, has_chance_new;
+	double chance_new;
+	const char *last_good,
+		*first_bad; /* of a break: the commits on each side of its beginning */
+	double rate;	    /* this and the rest are of a flake */
+	const char *ticket;
+	fg_text_list owners;
 };
 
 /* Each describes a `screen` object. The last is for a test whose result is FG_SCREEN_PASSED. */

@@ -19,8 +19,9 @@ typedef uint32_t fg_text_offset;
 struct fg_reported_result {
 	fg_text_offset test, file, message, detail;
 	fg_text_offset reported_as; /* the id before a rule changed it, or 0 */
-	int64_t microseconds;	    /* or FG_NO_DURATION */
-	uint32_t try;		    /* from 1; a retry counts on */
+	uint32_t entry;	      /* in JUnit XML, how many testcase elements come before its own */
+	int64_t microseconds; /* or FG_NO_DURATION */
+	uint32_t try;	      /* from 1; a retry counts on */
 	enum fg_status status;
 	enum fg_source source;
 };

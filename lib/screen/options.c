@@ -56,6 +56,7 @@ static void parse(struct fg_screen_options *options, const struct fg_command *pr
 
 	*options = (struct fg_screen_options){
 		.settings = { .launcher = FG_LAUNCHER_INIT,
+			      .worktree = FG_WORKTREE_SETTINGS_INIT,
 			      .store = default_store,
 			      .days = 90,
 			      .max_streak = 4,
@@ -86,6 +87,14 @@ static void parse(struct fg_screen_options *options, const struct fg_command *pr
 		FG_OPTION(FLAG, "json", &options->json, "", "print records instead of text"),
 		FG_OPTION(TEXT, "records", &options->records, "FILE",
 			  "also write the records here"),
+		/* As settings, these would let a line that is meant for fg-verify stop every job.
+		 */
+		FG_OPTION(TEXT, "setup", &settings->worktree.setup, "COMMAND",
+			  "a shell command that prepares a worktree of the base"),
+		FG_OPTION(LIST, "link", &settings->worktree.links, "PATH",
+			  "lend that worktree this untracked path"),
+		FG_OPTION(LIST, "pass-env", &settings->worktree.passed, "NAME",
+			  "give it this variable although it looks secret"),
 		FG_LAUNCHER_OPTIONS(settings->launcher),
 		FG_ID_RULE_OPTION(&options->id_rules),
 		FG_SETTING(TEXT, "store", &settings->store, "DIR", "where the history is kept"),
@@ -93,6 +102,8 @@ static void parse(struct fg_screen_options *options, const struct fg_command *pr
 			   "the mainline; by default main, master or the busiest"),
 		FG_SETTING(COUNT, "days", &settings->days, "N",
 			   "how much history counts; 0 is all"),
+		FG_SETTING(FLAG, "allow-broken", &settings->allow_broken, "",
+			   "excuse what is shown to fail at a pull request's base too"),
 		FG_SETTING(FLAG, "allow-unchecked", &settings->allow_unchecked, "",
 			   "forgive a flake though history or changed files are unknown"),
 		FG_SETTING(COUNT, "quarantine-reruns", &settings->quarantine_reruns, "N",
@@ -126,6 +137,7 @@ void fg_screen_options_release(struct fg_screen_options *options)
 {
 	fg_strings_release(&options->histories);
 	fg_strings_release(&options->id_rules);
+	fg_worktree_settings_release(&options->settings.worktree);
 	fg_strings_release(&options->settings.failure_statuses);
 	fg_strings_release(&options->settings.never_quarantine);
 }

@@ -15,11 +15,107 @@
 enum { MAX_ANNOTATIONS = 10, MAX_SUMMARY_BYTES = 500000 };
 enum { MAX_MISSING_SHOWN = 50 };
 
+/* What is left to fix comes last in a log, where its reader looks first, and first in a summary. */
+static const enum fg_call sections[] = { FG_CALL_FLAKE, FG_CALL_OUTAGE, FG_CALL_BROKEN,
+					 FG_CALL_NEW };
+
 static const char *label_of(const struct fg_screen_test *test)
 {
+	if (test->call == FG_CALL_BROKEN)
+		return test->red ? "BROKEN" : "broken";
+	if (test->call == FG_CALL_OUTAGE)
+		return "OUTAGE";
 	if (test->result == FG_SCREEN_FLAKE)
 		return test->red ? "FLAGGED" : "flake";
 	return test->red ? "FAILED" : "quarantined";
+}
+
+/* Where all failures are the change's own, or all are forgiven flakes, their labels say enough. */
+static bool needs_headings(const struct fg_screening *screening)
+{
+	size_t own = 0, forgiven = 0;
+
+	for (size_t i = 0; i < screening->tests.count; i++) {
+		const struct fg_screen_test *test = &screening->tests.items[i].screen;
+
+		own += test->call == FG_CALL_NEW;
+		forgiven += test->call == FG_CALL_FLAKE && !test->red;
+	}
+	return FG_MAX(own, forgiven) < screening->tests.count;
+}
+
+/* A section's heading, which the caller frees; NULL if it has no tests, or needs none. */
+static char *heading_of(const struct fg_screening *screening, enum fg_call call)
+{
+	bool any = false, doubt = false;
+
+	for (size_t i = 0; i < screening->tests.count; i++) {
+		const struct fg_screen_test *test = &screening->tests.items[i].screen;
+
+		any |= test->call == call;
+		doubt |= test->call == call && test->red && !test->shown;
+	}
+	if (!any || !needs_headings(screening))
+		return NULL;
+	if (call == FG_CALL_BROKEN)
+		return fg_format("%s broken on %s", doubt ? "Probably already" : "Already",
+				 fg_screening_mainline(screening));
+	if (call == FG_CALL_FLAKE)
+		return fg_strdup(doubt ? "Probably known flakes" : "Known flakes");
+	return fg_strdup(call == FG_CALL_OUTAGE ? "Probably an outage" : "Yours to fix");
+}
+
+static void FG_PRINTF(2, 3) add_fact(struct fg_buf *facts, const char *format, ...)
+{
+	fg_buf_adds(facts, facts->length ? ", " : "");
+	FG_BUF_ADD_VARARGS(facts, format);
+}
+
+/* What is known of the test, such as "#41, fails 3% of the time, @net". The caller frees it. */
+static char *facts_of(const struct fg_screen_test *test, const char *ticket)
+{
+	struct fg_buf facts = { 0 };
+
+	if (*ticket)
+		add_fact(&facts, "%s%s", ticket[strspn(ticket, "0123456789")] ? "" : "#", ticket);
+	if (test->rate > 0)
+		add_fact(&facts, "fails %.*g%% of the time", test->rate < 0.99 ? 2 : 3,
+			 100 * test->rate);
+	for (size_t i = 0; i < test->owners.count; i++)
+		add_fact(&facts, "%s", test->owners.items[i]);
+	if (*test->first_bad && *test->last_good && !fg_equal(test->first_bad, test->last_good))
+		add_fact(&facts, "broke in %.7s..%.7s", test->last_good, test->first_bad);
+	else if (*test->first_bad)
+		add_fact(&facts, "since %.7s or earlier", test->first_bad);
+	if (test->has_chance_new && test->call != FG_CALL_NEW)
+		add_fact(&facts, "%.0f%% chance that it is new", FG_MAX(100 * test->chance_new, 1));
+	char *sanitized = fg_sanitize(fg_buf_text(&facts), FG_MAX_PHRASE);
+
+	fg_buf_release(&facts);
+	return sanitized;
+}
+
+static const char *ticket_of(const struct fg_screen_test *test)
+{
+	return *test->issue ? test->issue : test->ticket;
+}
+
+char *fg_screen_describe(const struct fg_screening *screening, const struct fg_screening_test *test)
+{
+	const struct fg_screen_test *screen = &test->screen;
+	char *facts = facts_of(screen, ticket_of(screen));
+	struct fg_buf text = { 0 };
+
+	if (screen->call == FG_CALL_BROKEN)
+		fg_buf_addf(&text, "already broken on %s", fg_screening_mainline(screening));
+	else
+		fg_buf_adds(&text,
+			    screen->result == FG_SCREEN_EXCUSED ? "quarantined" : "a known flake");
+	if (*facts)
+		fg_buf_addf(&text, " (%s)", facts);
+	fg_buf_addf(&text, ". %s", screen->why);
+	free(facts);
+	return fg_buf_take(&text);
 }
 
 /* The test's id, with its cell if the run has several. The caller frees it. */
@@ -46,21 +142,36 @@ static void put_test(struct fg_terminal *out, const struct fg_screening *screeni
 		     const struct fg_screening_test *test)
 {
 	const struct fg_screen_test *screen = &test->screen;
-	const char *issue = screen->issue;
-	char *name = name_of(screening, test->outcome);
+	char *name = name_of(screening, test->outcome),
+	     *facts = facts_of(screen, ticket_of(screen));
 
 	fg_terminal_putf(out, screen->red ? FG_STYLE_RED : FG_STYLE_YELLOW, "%s ",
 			 label_of(screen));
 	fg_terminal_put(out, screen->red ? FG_STYLE_BOLD : FG_STYLE_PLAIN, name);
-	if (*issue)
-		fg_terminal_putf(out, FG_STYLE_DIM, " (%s%s)",
-				 issue[strspn(issue, "0123456789")] ? "" : "#", issue);
+	if (*facts)
+		fg_terminal_putf(out, FG_STYLE_DIM, " (%s)", facts);
 	fg_terminal_end_line(out);
 	if (screen->red && *screen->message)
 		put_line(out, FG_STYLE_DIM, "  | ", screen->message);
 	if (screen->red)
 		put_line(out, FG_STYLE_PLAIN, "  ", screen->why);
+	free(facts);
 	free(name);
+}
+
+static void put_section(struct fg_terminal *out, const struct fg_screening *screening,
+			enum fg_call call)
+{
+	char *heading = heading_of(screening, call);
+
+	if (heading)
+		put_line(out, FG_STYLE_BOLD, heading, ":");
+	for (int red = 0; red < 2; red++)
+		for (size_t i = 0; i < screening->tests.count; i++)
+			if (screening->tests.items[i].screen.call == call &&
+			    screening->tests.items[i].screen.red == red)
+				put_test(out, screening, &screening->tests.items[i]);
+	free(heading);
 }
 
 static void put_missing(struct fg_terminal *out, const struct fg_screen_summary *summary)
@@ -91,11 +202,8 @@ void fg_screen_print_text(const struct fg_screening *screening)
 	struct fg_terminal out = fg_terminal_for_stdout();
 
 	put_missing(&out, summary);
-	/* What is left to fix comes last, where the reader of a log looks first. */
-	for (int red = 0; red < 2; red++)
-		for (size_t i = 0; i < screening->tests.count; i++)
-			if (screening->tests.items[i].screen.red == red)
-				put_test(&out, screening, &screening->tests.items[i]);
+	for (size_t i = 0; i < FG_LENGTH(sections); i++)
+		put_section(&out, screening, sections[i]);
 	/* The line of an unknown verdict already quotes the first problem. */
 	for (size_t i = summary->verdict == FG_SCREEN_UNKNOWN; i < summary->problems.count; i++)
 		put_line(&out, FG_STYLE_RED, "PROBLEM ", summary->problems.items[i].text);
@@ -158,19 +266,24 @@ static void annotate_all(const struct fg_screening *screening, FILE *log)
 
 	for (size_t i = 0; i < summary->problems.count && errors++ < MAX_ANNOTATIONS; i++)
 		annotate(log, "error", "FlakeGuard", "", summary->problems.items[i].text);
+	/* The tests of others get only warnings, so something must still say that the job failed.
+	 */
+	if (summary->also_red.count && !summary->to_fix.count && errors++ < MAX_ANNOTATIONS)
+		annotate(log, "error", "FlakeGuard", "", summary->line);
 	for (size_t i = 0; i < screening->tests.count; i++) {
 		const struct fg_run_outcome *outcome = screening->tests.items[i].outcome;
 		const struct fg_screen_test *test = &screening->tests.items[i].screen;
+		bool own = test->call == FG_CALL_NEW;
 
-		if ((test->red ? errors++ : warnings++) >= MAX_ANNOTATIONS)
+		if ((own ? errors++ : warnings++) >= MAX_ANNOTATIONS)
 			continue;
 		char *name = name_of(screening, outcome);
 		char *title = fg_format("%s %s", label_of(test), name);
 		char *text = fg_format("%s%s%s", test->why, *test->message ? " The failure: " : "",
 				       test->message);
 
-		annotate(log, test->red ? "error" : "warning", title,
-			 outcome->file ? outcome->file : "", text);
+		annotate(log, own ? "error" : "warning", title, outcome->file ? outcome->file : "",
+			 text);
 		free(text);
 		free(title);
 		free(name);
@@ -181,13 +294,17 @@ static void add_summary_test(struct fg_buf *out, const struct fg_screening *scre
 			     const struct fg_screening_test *test)
 {
 	const struct fg_screen_test *screen = &test->screen;
-	char *name = name_of(screening, test->outcome);
+	const char *ticket = ticket_of(screen);
+	char *name = name_of(screening, test->outcome), *facts = facts_of(screen, "");
 
 	fg_buf_addf(out, "- **%s** ", label_of(screen));
 	fg_md_code(out, name);
-	if (*screen->issue) {
+	if (*ticket || *facts) {
 		fg_buf_adds(out, " (");
-		fg_sanitize_link(out, screen->issue, screen->issue);
+		if (*ticket)
+			fg_sanitize_link(out, ticket, ticket);
+		fg_buf_adds(out, *ticket && *facts ? ", " : "");
+		fg_md_text(out, facts);
 		fg_buf_addc(out, ')');
 	}
 	fg_buf_adds(out, ": ");
@@ -195,7 +312,32 @@ static void add_summary_test(struct fg_buf *out, const struct fg_screening *scre
 	fg_buf_addc(out, ' ');
 	fg_md_code(out, screen->message);
 	fg_buf_addc(out, '\n');
+	free(facts);
 	free(name);
+}
+
+/* Returns how many of its tests did not fit. */
+static long add_summary_section(struct fg_buf *out, const struct fg_screening *screening,
+				enum fg_call call)
+{
+	char *heading = heading_of(screening, call);
+	long left_out = 0;
+
+	if (heading) {
+		fg_buf_adds(out, "\n#### ");
+		fg_md_text(out, heading);
+		fg_buf_adds(out, "\n\n");
+	}
+	for (size_t i = 0; i < screening->tests.count; i++) {
+		if (screening->tests.items[i].screen.call != call)
+			continue;
+		if (out->length < MAX_SUMMARY_BYTES)
+			add_summary_test(out, screening, &screening->tests.items[i]);
+		else
+			left_out++;
+	}
+	free(heading);
+	return left_out;
 }
 
 static void add_summary_missing(struct fg_buf *out, const struct fg_screen_summary *summary)
@@ -227,16 +369,8 @@ static void add_summary(struct fg_buf *out, const struct fg_screening *screening
 		fg_buf_addc(out, '\n');
 	}
 	add_summary_missing(out, summary);
-	for (int red = 1; red >= 0; red--) {
-		for (size_t i = 0; i < screening->tests.count; i++) {
-			if (screening->tests.items[i].screen.red != red)
-				continue;
-			if (out->length < MAX_SUMMARY_BYTES)
-				add_summary_test(out, screening, &screening->tests.items[i]);
-			else
-				left_out++;
-		}
-	}
+	for (size_t i = FG_LENGTH(sections); i--;)
+		left_out += add_summary_section(out, screening, sections[i]);
 	if (left_out)
 		fg_buf_addf(out, "- and %ld more, which the log names\n", left_out);
 }

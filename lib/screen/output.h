@@ -12,6 +12,10 @@
 /* Text on standard output, with the verdict as its last line. */
 void fg_screen_print_text(const struct fg_screening *screening);
 
+/* Why a test that is not red was excused, in a few sentences. The caller frees them. */
+char *fg_screen_describe(const struct fg_screening *screening,
+			 const struct fg_screening_test *test);
+
 /* JSON lines: the summary, then each test that failed. The caller checks `file` for errors. */
 void fg_screen_print_records(const struct fg_screening *screening, FILE *file);
 

@@ -4,6 +4,7 @@
 #include "formats/registry.h"
 #include "ingest/merge.h"
 #include "io/files.h"
+#include "screen/marked_report.h"
 #include "screen/output.h"
 #include "screen/rules/verdict.h"
 #include "stats/history/cache.h"
@@ -198,15 +199,22 @@ static void read_policy(struct fg_screening *screening, const struct fg_screen_o
 			struct fg_screen_options *old)
 {
 	fg_screen_policy_read(&screening->policy);
-	if (screening->policy.config_changed) {
+	if (screening->policy.config_changed ||
+	    (screening->policy.edits_config && options->settings.allow_broken)) {
 		char *saved = fg_screen_policy_save_old_config(&screening->policy);
 
 		fg_screen_options_with_config(old, options, saved);
 		unlink(saved);
 		free(saved);
 		fg_screen_settings_tighten(&old->settings, &options->settings);
-		screening->settings = old->settings;
+		/* Not even a change to the settings alone can switch this on for itself. */
+		screening->settings.allow_broken = old->settings.allow_broken;
 	}
+	if (screening->policy.config_changed)
+		screening->settings = old->settings;
+	screening->tracking = (struct fg_tracking){ .store = screening->settings.store,
+						    .root = screening->change.root,
+						    .list = &screening->policy.list };
 	export_id_rules(screening->policy.config_changed ? &old->id_rules : &options->id_rules);
 }
 
@@ -218,6 +226,8 @@ static void print(const struct fg_screening *screening, const struct fg_screen_o
 		if (fflush(records) || ferror(records))
 			fg_die_errno("cannot write %s", options->records);
 	}
+	if (screening->suite_run && screening->suite_run->marked_report)
+		fg_marked_report_write(screening, screening->suite_run->marked_report);
 	fg_screen_print_for_actions(screening, options->json ? stderr : stdout);
 	if (options->json)
 		fg_screen_print_records(screening, stdout);
@@ -235,6 +245,7 @@ int fg_screen_run(const struct fg_screen_options *options, const struct fg_suite
 		.status = options->status,
 		.incomplete = options->incomplete,
 		.suite_run = suite_run,
+		.histories = &options->histories,
 		.policy = { .change = &screening.change,
 			    .list_path = options->quarantine,
 			    .config_path = options->args.config },

@@ -6,6 +6,7 @@
  *   inputs/     the run's results, the history, the change and the quarantine policy
  *   rules/      the decision; start at rules/screening.h
  *   output.h    text, records and annotations
+ *   marked_report.h   the copy of the reports for a CI system's list of tests
  */
 #ifndef FG_SCREEN_SCREEN_H
 #define FG_SCREEN_SCREEN_H

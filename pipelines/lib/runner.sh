@@ -206,7 +206,13 @@ from_suite='' suite_command=() suite_options=()
 if [ -n "${FLAKEGUARD_SUITE-}" ] && [ -f "$FLAKEGUARD_SUITE/${0##*/}.command" ]; then
 	from_suite=$FLAKEGUARD_SUITE
 	while IFS= read -rd '' word; do suite_command+=("$word"); done <"$from_suite/${0##*/}.command"
-	while IFS= read -rd '' word; do suite_options+=("$word"); done <"$from_suite/${0##*/}.options"
+	worktree=${FLAKEGUARD_CHECKOUT:+$(git rev-parse --show-toplevel)}
+	while IFS= read -rd '' word; do
+		# In a worktree of the base, a path such as pytest's --rootdir must not lead to the change.
+		[[ -z $worktree || $word/ != *"$FLAKEGUARD_CHECKOUT"/* || $word == *"$worktree"* ]] ||
+			word=${word%%"$FLAKEGUARD_CHECKOUT"*}$worktree${word#*"$FLAKEGUARD_CHECKOUT"}
+		suite_options+=("$word")
+	done <"$from_suite/${0##*/}.options"
 	set -- "$1" ${suite_options[@]+"${suite_options[@]}"} "${@:2}"
 fi
 unset FLAKEGUARD_SUITE

@@ -39,8 +39,8 @@ load screen
 @test "a red run says what failed and why, and its records list what is left to fix" {
 	MORE=$(row "$LISTED" fail) results "$FLAKY" fail 'KeyError: total'
 	run -1 fg-screen --suite unit --as-of 2026-06-01 --records ../out/records ../run.tsv
-	same "${lines[1]}|${lines[2]}" "FAILED $FLAKY|  | KeyError: total"
-	same "${lines[4]}" "failed, with 1 to fix, 1 quarantined and tracked"
+	same "${lines[2]}|${lines[3]}|${lines[4]}" "Yours to fix:|FAILED $FLAKY|  | KeyError: total"
+	same "${lines[6]}" "failed, with 1 to fix, 1 quarantined and tracked"
 	same "$(jq -c 'select(.kind == "summary") | [.as_of, (.screen | .suite, .cell, .tests, .to_fix, (.passed | length))]' ../out/records)" \
 		'["2026-06-01T00:00:00Z","unit","linux",8,["'"$FLAKY"'"],6]'
 }

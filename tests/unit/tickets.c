@@ -1,4 +1,4 @@
-#include "act/codeowners.h"
+#include "git/codeowners.h"
 #include "render/record/reproduce.h"
 #include "secrets/redact.h"
 #include "tickets/marker.h"

@@ -221,6 +221,12 @@ static void on_other_error(void *context, const char *format, ...)
 	(void)context, (void)format;
 }
 
+static int options_for(const struct fg_xml_sanitizer *sanitizer)
+{
+	return XML_PARSE_NONET | XML_PARSE_HUGE |
+	       (sanitizer->mode == FG_XML_OTHER_ENCODING ? 0 : XML_PARSE_IGNORE_ENC);
+}
+
 void fg_xml_read(struct fg_stream *in, const struct fg_xml_handler *handler, void *reader,
 		 struct fg_results *report)
 {
@@ -241,13 +247,27 @@ void fg_xml_read(struct fg_stream *in, const struct fg_xml_handler *handler, voi
 	xmlSetGenericErrorFunc(NULL, on_other_error);
 	parse.parser = fg_allocated(
 		xmlCreateIOParserCtxt(&sax, &parse, on_read, NULL, &parse, XML_CHAR_ENCODING_NONE));
-	xmlCtxtUseOptions(
-		parse.parser,
-		XML_PARSE_NONET | XML_PARSE_HUGE |
-			(parse.sanitizer.mode == FG_XML_OTHER_ENCODING ? 0 : XML_PARSE_IGNORE_ENC));
+	xmlCtxtUseOptions(parse.parser, options_for(&parse.sanitizer));
 	if (xmlParseDocument(parse.parser) || !parse.root_closed)
 		fg_results_refuse_cut_off(report, 0);
 	xmlFreeParserCtxt(parse.parser);
+}
+
+static int on_tree_read(void *context, char *into, int room)
+{
+	return (int)next_block(context, into, (size_t)room);
+}
+
+xmlDoc *fg_xml_read_tree(struct fg_stream *in)
+{
+	struct parse parse = { .in = in };
+
+	fg_stream_decode(in);
+	fg_stream_peek(in, FG_STREAM_BLOCK);
+	in->next += strspn(in->next, " \t\r\n" FG_BOM);
+	parse.sanitizer = sanitizer_for(in);
+	return xmlReadIO(on_tree_read, NULL, &parse, NULL, NULL,
+			 options_for(&parse.sanitizer) | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
 }
 
 const char *fg_xml_attribute_name(const struct fg_xml_element *element, int index)

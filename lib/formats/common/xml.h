@@ -11,6 +11,14 @@
 
 enum { FG_XML_DEPTH_LIMIT = 200 };
 
+/*
+ * In a copy from screen/marked_report.h: the elements that hold an excused failure or error, and
+ * the attribute of the testcase that stands for the verdict and is no test.
+ */
+#define FG_EXCUSED_FAILURE "excusedFailure"
+#define FG_EXCUSED_ERROR "excusedError"
+#define FG_VERDICT_ATTRIBUTE "flakeguardVerdict"
+
 /* Valid during the call that it is passed to. */
 struct fg_xml_element {
 	const char *name; /* without a namespace prefix */
@@ -35,6 +43,12 @@ struct fg_xml_name fg_xml_root(const struct fg_stream *in);
 /* Reads to the end, or until the report has a problem. Bad XML is one. */
 void fg_xml_read(struct fg_stream *in, const struct fg_xml_handler *handler, void *reader,
 		 struct fg_results *report);
+
+/*
+ * The whole document as a tree of libxml2's, for xmlFreeDoc(); NULL if it is malformed. This sets
+ * no limits, so give it only a report that fg_xml_read() has accepted.
+ */
+struct _xmlDoc *fg_xml_read_tree(struct fg_stream *in);
 
 const char *fg_xml_attribute_name(const struct fg_xml_element *element, int index);
 

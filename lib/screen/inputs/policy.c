@@ -81,9 +81,10 @@ void fg_screen_policy_read(struct fg_screen_policy *policy)
 		fg_changeset_add_ignored(policy->change, policy->config_path);
 	for (size_t i = 0; i < policy->change->paths.count && !policy->changes_code; i++)
 		policy->changes_code = !is_policy_only(policy, policy->change->paths.items[i]);
+	policy->edits_config = config && fg_changeset_alters(policy->change, config);
 	if (!policy->changes_code)
 		return;
-	policy->config_changed = config && fg_changeset_alters(policy->change, config);
+	policy->config_changed = policy->edits_config;
 	/* By a new link, the change could otherwise pass off any old file as the old list. */
 	char *old_list = fg_changeset_old_path(policy->change, policy->list_path);
 
@@ -133,6 +134,7 @@ char *fg_screen_policy_save_old_config(const struct fg_screen_policy *policy)
 void fg_screen_settings_tighten(struct fg_screen_settings *old,
 				const struct fg_screen_settings *new)
 {
+	old->allow_broken &= new->allow_broken;
 	old->allow_unchecked &= new->allow_unchecked;
 	old->fail_on_missing |= new->fail_on_missing;
 	for (size_t i = 0; i < new->never_quarantine.count; i++)

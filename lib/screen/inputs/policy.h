@@ -10,15 +10,17 @@
 #include "git/changeset.h"
 #include "quarantine/match.h"
 #include "run/launcher.h"
+#include "worktree/worktree.h"
 
 /* fg-screen(1) describes each of these under the flag of the same name. */
 struct fg_screen_settings {
 	struct fg_launcher launcher;
+	struct fg_worktree_settings worktree;
 	const char *store, *branch;
 	fg_strings failure_statuses, never_quarantine;
 	long days, max_streak, max_reruns, quarantine_reruns;
 	double min_test_share;
-	bool allow_unchecked, fail_on_missing;
+	bool allow_broken, allow_unchecked, fail_on_missing;
 	bool store_named; /* the user named the store, and so expects it to exist */
 };
 
@@ -36,7 +38,8 @@ struct fg_screen_policy {
 	struct fg_quarantine list;   /* as it is now */
 	struct fg_quarantine before; /* the lines that the list's changed files had at the base */
 	bool changes_code;	     /* the change touches more than the list and the settings */
-	bool config_changed;	     /* `changes_code`, and it touches the settings too */
+	bool edits_config;	     /* it touches the settings */
+	bool config_changed;	     /* both */
 };
 
 /*

@@ -10,7 +10,7 @@
 #ifndef FG_SCREEN_INPUTS_SUITE_RUN_H
 #define FG_SCREEN_INPUTS_SUITE_RUN_H
 
-#include <stdbool.h>
+#include "base/text.h"
 
 /* In rising order of gravity. Of several diagnoses, the gravest counts. */
 enum fg_suite_diagnosis {
@@ -25,6 +25,7 @@ enum fg_suite_diagnosis {
 /* The result of running the whole suite again. */
 struct fg_suite_rerun {
 	int status;		/* its exit status */
+	bool only_tests_failed; /* its diagnosis is FG_SUITE_ONLY_TESTS_FAILED */
 	const char *rows;	/* the path of its observations */
 	const char *incomplete; /* why some are missing, or NULL */
 };
@@ -36,6 +37,9 @@ struct fg_suite_run {
 	const char *runner; /* the runner for the command's framework; NULL if that is unknown */
 	bool partial;	    /* the command asks for only part of the suite */
 	bool no_reruns;	    /* --quarantine-reruns 0 was given as a flag */
+
+	const fg_strings *reports; /* the paths of those that it wrote */
+	const char *marked_report; /* the flag of that name, or NULL */
 
 	/* Runs the command again. The strings in the result last until the next call. */
 	struct fg_suite_rerun (*again)(void);

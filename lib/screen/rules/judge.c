@@ -496,6 +496,9 @@ struct fg_screen_test fg_judge_test(struct fg_screening *screening,
 						FG_MAX_TRACEBACK),
 		.issue = judgement.line && judgement.line->issue ? judgement.line->issue : "",
 		.reruns = { judgement.runs, judgement.passes },
+		.last_good = "",
+		.first_bad = "",
+		.ticket = "",
 	};
 
 	set_signature(&test, &outcome->failure->failures.items[0].own, &screening->arena);

@@ -37,6 +37,28 @@ void fg_screening_add_problem(struct fg_screening *screening, enum fg_problem_ki
 	fg_buf_release(&text);
 }
 
+void fg_screening_add_why(struct fg_screening *screening, struct fg_screening_test *test,
+			  const char *format, ...)
+{
+	struct fg_buf why = { 0 };
+
+	fg_buf_addf(&why, "%s ", test->screen.why);
+	FG_BUF_ADD_VARARGS(&why, format);
+	test->screen.why = fg_screening_sanitize(screening, why.data, FG_MAX_TRACEBACK);
+	fg_buf_release(&why);
+}
+
+const char *fg_screening_mainline(const struct fg_screening *screening)
+{
+	const char *named = screening->past.history.window.branch;
+
+	if (screening->mainline)
+		return screening->mainline;
+	return screening->past.has_mainline && named && *named && !strpbrk(named, "*?, ")
+		       ? named
+		       : "the base branch";
+}
+
 const char *fg_screening_sanitize(struct fg_screening *screening, const char *text, size_t limit)
 {
 	char *redacted = fg_sanitize(text, limit);
@@ -89,6 +111,7 @@ void fg_screening_release(struct fg_screening *screening)
 	free(screening->tests.items);
 	fg_arena_release(&screening->arena);
 	fg_launcher_release(&screening->settings.launcher);
+	fg_tracking_release(&screening->tracking);
 	fg_impact_release(&screening->impact);
 	fg_history_release(&screening->past.history);
 	fg_screen_policy_release(&screening->policy);

@@ -4,8 +4,10 @@
  * rules in this order:
  *
  *   1. judge.h judges each failed test, and may rerun it (pollution.h, rate.h).
- *   2. Under fg-test, suite_retry.h runs the whole suite again if a doubt remains.
- *   3. problems.h looks for signs that the results are not complete (missing.h).
+ *   2. broken.h finds those that fail at the base too, and may excuse them (base_run.h).
+ *   3. Under fg-test, suite_retry.h runs the whole suite again if a doubt remains.
+ *   4. problems.h looks for signs that the results are not complete (missing.h).
+ *   5. calls.h says whose each failure is.
  *
  * The run is red (it fails) if any test is, or under fail-on-missing if one is missing. Otherwise
  * it is green, unless there is a problem: then the verdict is unknown.
@@ -18,11 +20,13 @@
 #include "screen/inputs/impact.h"
 #include "screen/inputs/past_runs.h"
 #include "screen/inputs/suite_run.h"
+#include "screen/inputs/tracking.h"
 
 /* A test that failed at least once in one cell, and what the rules made of it. */
 struct fg_screening_test {
 	const struct fg_run_outcome *outcome;
 	struct fg_screen_test screen;
+	bool differs_at_base; /* a run shows that it passes there, or fails in another way */
 };
 
 /* The reasons under "Problems" in fg-screen(1). Each has a row in the table in screening.c. */
@@ -46,12 +50,14 @@ struct fg_screening {
 	struct fg_screen_settings settings;	 /* those that the policy allows */
 	const char *suite, *status, *incomplete; /* the flags of those names, or NULL */
 	const struct fg_suite_run *suite_run;	 /* NULL unless fg-test ran the suite */
+	const fg_strings *histories;		 /* the files given in place of the store */
 	struct fg_run_results run;
 	struct fg_changeset change;
 	struct fg_screen_policy policy;
 	struct fg_past_runs past;
 	struct fg_impact impact;
 	struct fg_edits edits;
+	struct fg_tracking tracking;
 	bool can_rerun; /* there is a runner or a command to run one test with */
 
 	/* What the rules note as they go. */
@@ -65,6 +71,7 @@ struct fg_screening {
 
 	/* The result. Its strings and lists belong to `arena` or to the inputs. */
 	FG_ARRAY(struct fg_screening_test) tests;
+	const char *mainline; /* the branch on which tests are broken, or NULL if unknown */
 	struct fg_screen_summary summary;
 	struct fg_arena arena;
 };
@@ -81,6 +88,13 @@ bool fg_screening_may_rerun_suite(const struct fg_screening *screening);
 /* Adds a problem to the summary, which rules out green. The text may quote untrusted input. */
 void fg_screening_add_problem(struct fg_screening *screening, enum fg_problem_kind kind,
 			      const char *format, ...) FG_PRINTF(3, 4);
+
+/* Adds a sentence to the ruling on a test. It may quote untrusted input. */
+void fg_screening_add_why(struct fg_screening *screening, struct fg_screening_test *test,
+			  const char *format, ...) FG_PRINTF(3, 4);
+
+/* What to call the mainline in a sentence. It is untrusted. */
+const char *fg_screening_mainline(const struct fg_screening *screening);
 
 /* A copy of untrusted text in the arena: redacted, cut to about `limit` bytes, and valid UTF-8. */
 const char *fg_screening_sanitize(struct fg_screening *screening, const char *text, size_t limit);

@@ -11,8 +11,10 @@ enum { DEFAULT_RERUNS = 3, MAX_RUNS_FOR_A_RATE = 10 };
 struct proof {
 	struct fg_screening *screening;
 	FG_ARRAY(struct fg_screening_test *) forgiven; /* those that failed and passed no retry */
-	bool quarantined;			       /* some of them are on the quarantine list */
-	bool unproven; /* some of them have yet to be seen to pass */
+	struct fg_map
+		broken;	  /* the ids of those that allow-broken excuses, which will fail again */
+	bool quarantined; /* some of them are on the quarantine list */
+	bool unproven;	  /* some of them have yet to be seen to pass */
 
 	long runs;
 	struct fg_run_results last;	   /* of the latest rerun */
@@ -39,7 +41,10 @@ static void list_forgiven(struct proof *proof)
 		struct fg_screening_test *test = &screening->tests.items[i];
 		bool quarantined = test->screen.result == FG_SCREEN_EXCUSED;
 
-		if (!fg_run_outcome_stayed_failed(test->outcome))
+		if (test->screen.result == FG_SCREEN_BROKEN)
+			fg_map_adds(&proof->broken, test->outcome->test);
+		if (!fg_run_outcome_stayed_failed(test->outcome) ||
+		    test->screen.result == FG_SCREEN_BROKEN)
 			continue;
 		FG_PUSH(proof->forgiven, test);
 		proof->quarantined |= quarantined;
@@ -56,8 +61,8 @@ static bool is_forgiven(const struct proof *proof, const struct fg_run_outcome *
 	       fg_screen_policy_match(&screening->policy, outcome->test, outcome->cell, NULL);
 }
 
-/* Returns how many tests failed in the last rerun. */
-static long note_outcomes(struct proof *proof)
+/* Returns how many tests failed in the last rerun, and counts the broken ones among them. */
+static long note_outcomes(struct proof *proof, long *broken)
 {
 	long failed = 0;
 
@@ -77,6 +82,7 @@ static long note_outcomes(struct proof *proof)
 			continue;
 		}
 		failed++;
+		*broken += fg_map_finds(&proof->broken, outcome->test) != FG_NONE;
 		if (!proof->problem && !is_forgiven(proof, outcome))
 			proof->problem =
 				fg_format("%s failed when the suite was run again", outcome->test);
@@ -106,11 +112,13 @@ static void run_once_more(struct proof *proof)
 					       .context = proof->screening->run.context };
 	fg_run_results_read(&proof->last, rerun.rows);
 	fg_run_results_finish(&proof->last);
-	long failed = note_outcomes(proof);
+	long broken = 0, failed = note_outcomes(proof, &broken);
 	const char *left_out = first_forgiven_not_in(proof, &proof->ran);
 
 	if (proof->problem)
 		return;
+	if (failed && failed == broken && rerun.only_tests_failed)
+		rerun.status = 0;
 	if (rerun.status && !failed)
 		proof->problem = fg_format("the suite was run again and exited with %d, though no "
 					   "test failed; look in its output for a second fault",
@@ -312,6 +320,7 @@ void fg_suite_retry(struct fg_screening *screening)
 	free((void *)proof.forgiven.items);
 	free(proof.tallies.items);
 	free(proof.problem);
+	fg_map_release(&proof.broken);
 	fg_map_release(&proof.ran);
 	fg_map_release(&proof.passed);
 	fg_run_results_release(&proof.last);

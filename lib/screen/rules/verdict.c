@@ -1,5 +1,8 @@
 #include "screen/rules/verdict.h"
 
+#include "render/text/sanitize.h"
+#include "screen/rules/broken.h"
+#include "screen/rules/calls.h"
 #include "screen/rules/judge.h"
 #include "screen/rules/missing.h"
 #include "screen/rules/problems.h"
@@ -25,13 +28,20 @@ static void judge_failures(struct fg_screening *screening)
 
 		if (!outcome->failure)
 			continue;
-		struct fg_screening_test test = { outcome, fg_judge_test(screening, outcome) };
+		struct fg_screening_test test = { .outcome = outcome,
+						  .screen = fg_judge_test(screening, outcome) };
 
 		FG_PUSH(screening->tests, test);
-		if (i == run->last)
-			screening->last_row_forgiven = !outcome->recovered && !test.screen.red;
 	}
 	FG_SORT(screening->tests, compare_tests);
+	fg_broken_find(screening);
+	for (size_t i = 0; i < screening->tests.count; i++) {
+		const struct fg_screening_test *test = &screening->tests.items[i];
+
+		if (test->outcome == &run->outcomes.items[run->last])
+			screening->last_row_forgiven =
+				!test->outcome->recovered && !test->screen.red;
+	}
 }
 
 static void add_to_fix(struct fg_screening *screening, struct fg_map *listed, const char *test)
@@ -40,16 +50,24 @@ static void add_to_fix(struct fg_screening *screening, struct fg_map *listed, co
 		FG_LIST_ADD(&screening->arena, screening->summary.to_fix, test);
 }
 
+/* A test that is the change's own in one cell is to fix, whatever it is in another. */
 static void list_to_fix(struct fg_screening *screening)
 {
 	const struct fg_screen_summary *summary = &screening->summary;
 	struct fg_map listed = { 0 };
 
 	for (size_t i = 0; i < screening->tests.count; i++)
-		if (screening->tests.items[i].screen.red)
+		if (screening->tests.items[i].screen.call == FG_CALL_NEW)
 			add_to_fix(screening, &listed, screening->tests.items[i].outcome->test);
 	for (size_t i = 0; screening->settings.fail_on_missing && i < summary->missing.count; i++)
 		add_to_fix(screening, &listed, summary->missing.items[i].test);
+	for (size_t i = 0; i < screening->tests.count; i++) {
+		const struct fg_screening_test *test = &screening->tests.items[i];
+
+		if (test->screen.red && fg_map_adds_new(&listed, test->outcome->test))
+			FG_LIST_ADD(&screening->arena, screening->summary.also_red,
+				    test->outcome->test);
+	}
 	fg_map_release(&listed);
 }
 
@@ -78,20 +96,36 @@ static void list_passed(struct fg_screening *screening)
 	free(order);
 }
 
-/* Appends, after `separator`, how many failures were forgiven. */
-static void add_forgiven(struct fg_buf *line, const char *separator,
-			 const struct fg_screening *screening)
+/* Appends, after `separator`, how many failures are not the change's own. */
+static void add_others(struct fg_buf *line, const char *separator,
+		       const struct fg_screening *screening)
 {
-	long excused = 0, tracked = 0, flakes = 0;
+	long excused = 0, tracked = 0, flakes = 0, calls[FG_CALLS] = { 0 };
 
 	for (size_t i = 0; i < screening->tests.count; i++) {
 		const struct fg_screen_test *test = &screening->tests.items[i].screen;
 
-		if (test->red)
+		if (test->red || test->call == FG_CALL_BROKEN) {
+			calls[test->call]++;
 			continue;
+		}
 		excused += test->result == FG_SCREEN_EXCUSED;
 		tracked += test->result == FG_SCREEN_EXCUSED && *test->issue;
 		flakes += test->result != FG_SCREEN_EXCUSED;
+	}
+	if (calls[FG_CALL_BROKEN]) {
+		fg_buf_addf(line, "%s%ld already broken on %s", separator, calls[FG_CALL_BROKEN],
+			    fg_screening_mainline(screening));
+		separator = ", ";
+	}
+	if (calls[FG_CALL_OUTAGE]) {
+		fg_buf_addf(line, "%s%ld from an outage", separator, calls[FG_CALL_OUTAGE]);
+		separator = ", ";
+	}
+	if (calls[FG_CALL_FLAKE]) {
+		fg_buf_addf(line, "%s%ld known flake%s not excused", separator,
+			    calls[FG_CALL_FLAKE], fg_plural(calls[FG_CALL_FLAKE]));
+		separator = ", ";
 	}
 	if (excused) {
 		fg_buf_addf(line, "%s%ld quarantined", separator, excused);
@@ -113,16 +147,26 @@ static void set_verdict(struct fg_screening *screening)
 	if (summary->to_fix.count) {
 		summary->verdict = FG_SCREEN_RED;
 		fg_buf_addf(&line, "failed, with %zu to fix", summary->to_fix.count);
-		add_forgiven(&line, ", ", screening);
+		add_others(&line, ", ", screening);
+	} else if (summary->also_red.count) {
+		/* A problem may well be the change's doing. */
+		summary->verdict = FG_SCREEN_RED;
+		if (summary->problems.count)
+			fg_buf_addf(&line, "failed, with %zu problem%s to look into,",
+				    summary->problems.count,
+				    fg_plural((long)summary->problems.count));
+		else
+			fg_buf_adds(&line, "failed, though probably not because of this change:");
+		add_others(&line, " ", screening);
 	} else if (summary->problems.count) {
 		summary->verdict = FG_SCREEN_UNKNOWN;
 		fg_buf_addf(&line, "could not tell: %s", summary->problems.items[0].text);
 	} else {
 		summary->verdict = FG_SCREEN_GREEN;
 		fg_buf_adds(&line, "succeeded");
-		add_forgiven(&line, ", with ", screening);
+		add_others(&line, ", with ", screening);
 	}
-	summary->line = fg_arena_strdup(&screening->arena, line.data);
+	summary->line = fg_screening_sanitize(screening, line.data, FG_MAX_TRACEBACK);
 	fg_buf_release(&line);
 }
 
@@ -140,6 +184,7 @@ int fg_screening_decide(struct fg_screening *screening)
 	} else {
 		fg_problems_find(screening);
 	}
+	fg_calls_make(screening);
 	list_to_fix(screening);
 	list_passed(screening);
 	set_verdict(screening);

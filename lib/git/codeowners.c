@@ -1,4 +1,4 @@
-#include "act/codeowners.h"
+#include "git/codeowners.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -6,16 +6,6 @@
 #include <string.h>
 
 enum { MAX_DEPTH = 64 };
-
-bool fg_codeowners_read(const struct fg_code_host *host, const char *branch, char **text,
-			struct fg_remote_error *error)
-{
-	*text = NULL;
-	for (const char *const *path = host->codeowners_paths; *path && !*text; path++)
-		if (!host->read_file(host->self, *path, branch, text, error))
-			return false;
-	return true;
-}
 
 static size_t split(char *path, char *parts[MAX_DEPTH])
 {
