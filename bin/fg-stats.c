@@ -4,6 +4,7 @@
 #include "ingest/merge.h"
 #include "judge/judge.h"
 #include "stats/history/cache.h"
+#include "stats/history/recent.h"
 #include "stats/passes/passes.h"
 #include "store/tables/reader.h"
 #include "tickets/ledger.h"
@@ -62,6 +63,14 @@ static void read_quarantine(struct fg_stats_settings *settings, struct fg_quaran
 			since = FG_MAX(since, line->since);
 		FG_PUSH(settings->listed_since, since);
 	}
+}
+
+static void write_recent(const struct fg_history *history, const char *baseline)
+{
+	char *path = fg_format("%s/" FG_BASELINE_SCREEN, baseline);
+
+	fg_recent_write(history, path);
+	free(path);
 }
 
 int main(int argc, char **argv)
@@ -156,6 +165,8 @@ int main(int argc, char **argv)
 	else if (!join)
 		for (char *const *path = files.items; *path; path++)
 			fg_history_read(&history, *path);
+	if (baseline)
+		write_recent(&history, baseline);
 	if (join || pass)
 		fg_pass_print(&history, &settings, join ? FG_PASS_JOIN : (enum fg_pass)pass, notes);
 	else

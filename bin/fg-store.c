@@ -386,6 +386,17 @@ static int save_sweep(void)
 	return FG_EXIT_OK;
 }
 
+static int save_baseline(void)
+{
+	struct fg_inventory found;
+
+	lock();
+	fg_inventory_read(&found, store);
+	fg_baseline_commit(store, &found.catalog);
+	fg_inventory_release(&found);
+	return FG_EXIT_OK;
+}
+
 #define COMMAND "-- COMMAND..."
 #define HELP_WIDTH 23
 
@@ -417,6 +428,7 @@ static const struct verb {
 	{ "mark", mark, "STATE", "say that the history is complete, or incomplete" },
 	{ "begin", begin, "NAME", "make the folder for a sweep, or a triage" },
 	{ "copy-state", copy_state, "", "copy into the sweep what its stages will read" },
+	{ "save-baseline", save_baseline, "", "put the baseline that fg-stats wrote in place" },
 	{ "save-sweep", save_sweep, "[NAME...]",
 	  "write its replay script, and make it the latest" },
 };

@@ -250,7 +250,8 @@ act() {
 run_stages() {
 	local state=(--ledger="$store_ledger" --quarantine="$quarantine")
 	if [ ${#inputs[@]} -gt 0 ]; then
-		stage stats --cache="$store_stats_cache" "${state[@]}" ${stats_flags[@]+"${stats_flags[@]}"} "${inputs[@]}"
+		stage stats --cache="$store_stats_cache" --baseline="$store_new_baseline" "${state[@]}" \
+			${stats_flags[@]+"${stats_flags[@]}"} "${inputs[@]}"
 		stage classify
 	fi
 	gate_flags+=("${state[@]}" ${tickets:+"--tickets=$tickets"})
@@ -278,15 +279,30 @@ write_report() {
 	[ -z "$screened_line" ] || [ "$report" = report.html ] || printf '\n%s\n' "$screened_line" >>"$work/$report"
 }
 
+# Pruning removes the baseline, which may hold the pruned runs.
+renew_baseline() {
+	local inputs=() scratch=$saved/.inputs
+	list_inputs "$scratch"
+	rm "$scratch"
+	[ ${#inputs[@]} -gt 0 ] || return 0
+	fg-stats --config="$saved/config" --allow-empty --cache="$store_stats_cache" \
+		--baseline="$store_new_baseline" "${inputs[@]}" >/dev/null && fg_store save-baseline
+}
+
 # Sets $saved to the sweep's folder.
 save_sweep() {
 	local answer name time pruning=--keep-days=0 # an undated history has nothing to prune
+	local had_baseline=
+	fg_store save-baseline || warn "warning: going on without a new baseline"
+	[ ! -d "$store_baseline" ] || had_baseline=yes
 	answer=$(store_step save-sweep ${exported[@]+"${exported[@]}"})
 	trap - EXIT
 	read -r name time <<<"$answer"
 	saved=$store_sweeps/$name
 	[ -z "$time" ] || pruning=--as-of=$time
 	fg_store upkeep --config="$saved/config" "$pruning" || warn "warning: going on without tidying the store"
+	[ -z "$had_baseline" ] || [ -d "$store_baseline" ] || renew_baseline ||
+		warn "warning: going on without a baseline"
 }
 
 show_report() {

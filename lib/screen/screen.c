@@ -2,14 +2,11 @@
 
 #include "base/glob.h"
 #include "formats/registry.h"
-#include "ingest/merge.h"
 #include "io/files.h"
+#include "screen/inputs/past_source.h"
 #include "screen/marked_report.h"
 #include "screen/output.h"
 #include "screen/rules/verdict.h"
-#include "stats/history/cache.h"
-#include "store/store.h"
-#include "store/tables/reader.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -27,42 +24,16 @@ static void check_clock(struct fg_screening *screening)
 	screening->run.time = FG_NO_TIME;
 }
 
-/* Trusts neither a file nor a cache entry that the change edits. `cache` may be NULL. */
-static void read_history_file(struct fg_screening *screening, const char *path, const char *cache)
-{
-	if (fg_changeset_touches(&screening->change, path)) {
-		fg_warn("leaving out the history in %s, which this change edits", path);
-		return;
-	}
-	char *entry = cache ? fg_history_cache_path(cache, path) : NULL;
-	bool trusted = entry && !fg_changeset_touches(&screening->change, entry);
-
-	fg_history_read_cached(&screening->past.history, path, trusted ? entry : NULL);
-	free(entry);
-}
-
 static void read_history(struct fg_screening *screening, const fg_strings *files)
 {
 	const struct fg_screen_settings *settings = &screening->settings;
-	struct fg_store_reader segments;
 
-	screening->past.run = &screening->run;
-	screening->past.history.window = (struct fg_window){ .as_of = screening->run.time,
-							     .branch = settings->branch,
-							     .days = settings->days };
-	for (size_t i = 0; i < files->count; i++)
-		read_history_file(screening, files->items[i], NULL);
-	if (!files->count && fg_store_exists(settings->store)) {
-		char *cache = fg_format("%s/" FG_STORE_STATS_CACHE, settings->store);
-
-		fg_merge_if_unlocked(settings->store);
-		fg_store_reader_open(&segments, settings->store, &fg_stored_observations);
-		for (size_t i = 0; i < segments.live.count; i++)
-			read_history_file(screening, segments.live.items[i].path, cache);
-		fg_store_reader_close(&segments);
-		free(cache);
-	}
-	if (!files->count && settings->store_named && !fg_store_exists(settings->store))
+	fg_past_runs_start(&screening->past, &screening->run, settings->branch, settings->days);
+	if (files->count)
+		fg_past_runs_read_files(&screening->past, files, &screening->change);
+	else if (fg_past_source_exists(settings->store))
+		fg_past_runs_read_store(&screening->past, settings->store, &screening->change);
+	else if (settings->store_named)
 		fg_warn("warning: there is no store at %s, so this run is judged without history: no "
 			"unlisted flake is forgiven, and no missing test is noticed",
 			settings->store);
@@ -167,7 +138,7 @@ static void find_change(struct fg_screening *screening, const struct fg_screen_o
 	struct fg_changeset *change = &screening->change;
 	bool needed = screening->run.failures > 0;
 	bool has_history = options->histories.count || options->settings.store_named ||
-			   fg_store_exists(options->settings.store);
+			   fg_past_source_exists(options->settings.store);
 
 	if (options->changed) {
 		fg_changeset_read_list(change, options->changed);

@@ -64,6 +64,14 @@
 #define FG_STORE_CUTOFF_SEEN FG_STORE_INDEX "/pruned" /* the cutoff that those reports assume */
 #define FG_STORE_PRUNING FG_STORE_INDEX "/pruning"    /* exists until a pruning has finished */
 
+/* What is needed to judge one more run; see tables/baseline.h. Then the names of its files. */
+#define FG_STORE_BASELINE "baseline"
+#define FG_STORE_NEW_BASELINE ".baseline-new" /* while a sweep writes it */
+#define FG_STORE_OLD_BASELINE ".baseline-old" /* while it is being removed */
+#define FG_BASELINE_CONTENTS "contents"
+#define FG_BASELINE_SCREEN "screen"
+#define FG_BASELINE_JUDGE "judge"
+
 /* What the pipelines leave: a folder for each run of fg-sweep, and one for the last fg-triage. */
 #define FG_STORE_SWEEPS "sweeps"
 #define FG_STORE_LATEST_SWEEP FG_STORE_SWEEPS "/latest"		 /* a symbolic link */

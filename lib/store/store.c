@@ -87,7 +87,8 @@ static void check_vacant(const char *store)
 	if (fg_is_folder(store))
 		fg_list_folder(store, &names);
 	for (size_t i = 0; i < names.count; i++)
-		if (!fg_equal(names.items[i], "lost+found") && !fg_store_exists(store))
+		if (!FG_EQUALS_ANY(names.items[i], "lost+found", FG_STORE_BASELINE) &&
+		    !fg_store_exists(store))
 			fg_die("%s holds '%s' and is not a store; give --store a new or empty folder",
 			       store, names.items[i]);
 	fg_strings_release(&names);

@@ -15,6 +15,8 @@ use_store() {
 	store_holds=$store/model/holds-${program:?}.jsonl
 	store_model_cache=$store/model/cache
 	store_stats_cache=$store/index/stats
+	store_baseline=$store/baseline
+	store_new_baseline=$store/.baseline-new
 	store_sweeps=$store/sweeps
 	store_unfinished_sweep=$store/sweeps/.unfinished
 	store_triage=$store/triage

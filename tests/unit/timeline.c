@@ -81,7 +81,8 @@ static void make_history(struct fg_history *history, struct world world)
 		for (uint32_t run = first; run < first + RUNS_IN_PACK; run++)
 			add_run(history, &part, &world, run);
 		fg_history_pack(&pack, &part);
-		assert_true(fg_history_add_pack(history, &pack));
+		assert_true(fg_pack_is_current(history, &pack));
+		fg_history_add_pack(history, &pack);
 		fg_history_release(&part);
 	}
 	fg_history_arrange(history);

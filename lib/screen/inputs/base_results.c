@@ -47,13 +47,6 @@ static enum fg_base_outcome compare(const struct fg_history *history, struct fg_
 							    : FG_BASE_FAILED_OTHERWISE;
 }
 
-static const struct fg_test *find_test(const struct fg_history *history, const char *name)
-{
-	uint32_t number = fg_map_finds(&history->test_names, name);
-
-	return number == FG_NONE ? NULL : &history->tests.items[number];
-}
-
 static int compare_steps(const void *left, const void *right)
 {
 	return FG_COMPARE(((const struct step *)left)->job->rank,
@@ -64,12 +57,12 @@ static int compare_steps(const void *left, const void *right)
 static step_list list_results(const struct fg_past_runs *past, const struct fg_run_outcome *outcome)
 {
 	const struct fg_history *history = &past->history;
-	const struct fg_test *test = find_test(history, outcome->test);
+	fg_past_results results = fg_past_runs_results(past, outcome->test);
 	uint32_t cell = fg_shards_cell_of(history, outcome->cell);
 	step_list steps = { 0 };
 
-	for (size_t i = 0; test && i < test->results.count; i++) {
-		struct fg_result result = test->results.items[i];
+	for (size_t i = 0; i < results.count; i++) {
+		struct fg_result result = results.items[i];
 		const struct fg_job *job = &history->jobs.items[result.job];
 
 		if (result.status == FG_SKIP || result.isolated ||
@@ -80,6 +73,7 @@ static step_list list_results(const struct fg_past_runs *past, const struct fg_r
 
 		FG_PUSH(steps, (struct step){ job, then, then == FG_BASE_FAILED_ALIKE });
 	}
+	free(results.items);
 	FG_SORT(steps, compare_steps);
 	return steps;
 }
@@ -158,11 +152,12 @@ struct fg_base_results fg_base_results_find(const struct fg_past_runs *past,
 
 bool fg_base_passed_in(const struct fg_past_runs *past, const struct fg_job *job, const char *test)
 {
-	const struct fg_test *known = find_test(&past->history, test);
+	fg_past_results results = fg_past_runs_results(past, test);
+	bool passed = false;
 
-	for (size_t i = 0; known && i < known->results.count; i++)
-		if (&past->history.jobs.items[known->results.items[i].job] == job &&
-		    known->results.items[i].status == FG_PASS)
-			return true;
-	return false;
+	for (size_t i = 0; i < results.count; i++)
+		passed |= &past->history.jobs.items[results.items[i].job] == job &&
+			  results.items[i].status == FG_PASS;
+	free(results.items);
+	return passed;
 }

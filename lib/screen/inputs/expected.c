@@ -1,6 +1,7 @@
 #include "screen/inputs/expected.h"
 
 #include "ci_env/job.h"
+#include "stats/history/pack.h"
 #include "stats/history/shards.h"
 
 #include <stdlib.h>
@@ -12,29 +13,51 @@ struct job_count {
 	uint32_t last_test; /* the last test counted, plus one, so that retries count once */
 };
 
-/* By job: how many tests it ran, and how many of those this run's cell ran too. */
-static struct job_count *count_jobs(const struct fg_past_runs *past, const char *cell)
+struct counter {
+	struct job_count *jobs;
+	uint32_t test;
+	bool shared;
+};
+
+static void count_result(void *context, struct fg_result result)
+{
+	struct counter *counter = context;
+	struct job_count *job = &counter->jobs[result.job];
+
+	if (result.status != FG_SKIP && !result.isolated && job->last_test != counter->test + 1)
+		*job = (struct job_count){ job->tests + 1, job->shared + counter->shared,
+					   counter->test + 1 };
+}
+
+/*
+ * By job: how many tests it ran, and how many of those this run's cell ran too. Only first attempts
+ * on the mainline are counted and, unless `any_cell`, only those of that cell or its other shards.
+ */
+static struct job_count *count_jobs(const struct fg_past_runs *past, const char *cell,
+				    bool any_cell)
 {
 	const struct fg_history *history = &past->history;
-	struct job_count *jobs = fg_alloc(history->jobs.count, sizeof(*jobs));
+	struct counter counter = { .jobs = fg_alloc(history->jobs.count, sizeof(*counter.jobs)) };
+	bool *counted = fg_alloc(history->jobs.count, sizeof(*counted));
+	uint32_t own_cell = fg_shards_cell_of(history, cell);
 
-	for (uint32_t number = 0; number < history->tests.count; number++) {
-		const struct fg_test *test = &history->tests.items[number];
-		bool shared = fg_run_results_has(past->run,
-						 fg_map_key(&history->test_names, number), cell);
+	for (size_t i = 0; i < history->jobs.count; i++) {
+		const struct fg_job *job = &history->jobs.items[i];
 
-		for (size_t i = 0; i < test->results.count; i++) {
-			struct fg_result result = test->results.items[i];
-			struct job_count *job_count = &jobs[result.job];
-
-			if (result.status == FG_SKIP || result.isolated ||
-			    job_count->last_test == number + 1)
-				continue;
-			*job_count = (struct job_count){ job_count->tests + 1,
-							 job_count->shared + shared, number + 1 };
-		}
+		counted[i] = (any_cell || job->cell == own_cell) && job->attempt <= 1 &&
+			     fg_past_runs_is_mainline_job(past, job);
 	}
-	return jobs;
+	struct fg_job_filter filter = fg_job_filter_new(history, counted);
+
+	for (; counter.test < history->tests.count; counter.test++) {
+		counter.shared = fg_run_results_has(
+			past->run, fg_map_key(&history->test_names, counter.test), cell);
+		fg_test_visit_jobs(&history->tests.items[counter.test], &filter, count_result,
+				   &counter);
+	}
+	fg_job_filter_release(&filter);
+	free(counted);
+	return counter.jobs;
 }
 
 static int compare_counts(const void *left, const void *right)
@@ -48,9 +71,7 @@ static bool is_comparable(const struct fg_past_runs *past, const struct job_coun
 {
 	const struct fg_job *job = &past->history.jobs.items[number];
 
-	return jobs[number].shared && job->attempt <= 1 &&
-	       fg_past_runs_is_mainline_job(past, job) &&
-	       (!cell || fg_equal(job->text[FG_COL_CELL], cell));
+	return jobs[number].shared && (!cell || fg_equal(job->text[FG_COL_CELL], cell));
 }
 
 static struct fg_expected_count median_count(const struct fg_past_runs *past,
@@ -96,8 +117,7 @@ static void find_recent_shards(struct share *share, const struct fg_past_runs *p
 		uint32_t number = history->ranked_jobs.items[rank];
 		const struct fg_job *job = &history->jobs.items[number];
 
-		if (job->cell != cell || !jobs[number].tests || job->attempt > 1 ||
-		    !fg_past_runs_is_mainline_job(past, job))
+		if (job->cell != cell || !jobs[number].tests)
 			continue;
 		if (job->run != run && ++runs > RECENT_JOBS)
 			break;
@@ -187,7 +207,7 @@ static struct fg_expected_count count_of_share(const struct fg_history *history,
 
 struct fg_expected_count fg_expected_count(const struct fg_past_runs *past, const char *cell)
 {
-	struct job_count *jobs = count_jobs(past, cell);
+	struct job_count *jobs = count_jobs(past, cell, false);
 	struct fg_expected_count expected;
 	struct share share;
 
@@ -195,6 +215,8 @@ struct fg_expected_count fg_expected_count(const struct fg_past_runs *past, cons
 		expected = count_of_share(&past->history, &share, jobs);
 		free(share.recent);
 	} else if (!(expected = median_count(past, jobs, cell)).tests) {
+		free(jobs);
+		jobs = count_jobs(past, cell, true);
 		expected = median_count(past, jobs, NULL);
 	}
 	free(jobs);
@@ -222,18 +244,53 @@ static uint32_t latest_jobs(const struct fg_past_runs *past, const struct job_co
 	return newest;
 }
 
-static bool always_ran(const struct fg_test *test, uint32_t newest, const bool *recent)
+/* What one test did in the recent jobs. */
+struct presence {
+	const struct fg_history *history;
+	uint32_t job, run; /* where it is looked for; either may be FG_NONE */
+	bool in_job, in_run, skipped;
+};
+
+static void note_presence(void *context, struct fg_result result)
 {
-	bool ran = false;
+	struct presence *presence = context;
 
-	for (size_t i = 0; i < test->results.count; i++) {
-		struct fg_result result = test->results.items[i];
+	if (result.isolated)
+		return;
+	presence->skipped |= result.status == FG_SKIP;
+	presence->in_job |= result.job == presence->job;
+	presence->in_run |= presence->history->jobs.items[result.job].run == presence->run;
+}
 
-		if (result.status == FG_SKIP && recent[result.job])
-			return false;
-		ran |= result.job == newest && !result.isolated;
+/*
+ * The tests that this run lacks, that none of the `recent` jobs skipped, and that ran in `job` or
+ * in a recent job of `run`. Each is a copy of `model`, whose `other_shard` holds only outside
+ * `job`.
+ */
+static fg_expected_tests find_absent(const struct fg_past_runs *past, const char *cell,
+				     const bool *recent, uint32_t job, uint32_t run,
+				     struct fg_expected_test model)
+{
+	const struct fg_history *history = &past->history;
+	struct fg_job_filter filter = fg_job_filter_new(history, recent);
+	fg_expected_tests absent = { 0 };
+
+	for (uint32_t number = 0; number < history->tests.count; number++) {
+		struct presence presence = { .history = history, .job = job, .run = run };
+		struct fg_expected_test test = model;
+
+		test.test = fg_map_key(&history->test_names, number);
+		test.file = history->tests.items[number].file;
+		if (fg_run_results_has(past->run, test.test, cell))
+			continue;
+		fg_test_visit_jobs(&history->tests.items[number], &filter, note_presence,
+				   &presence);
+		test.other_shard &= !presence.in_job;
+		if (!presence.skipped && (presence.in_job || presence.in_run))
+			FG_PUSH(absent, test);
 	}
-	return ran;
+	fg_job_filter_release(&filter);
+	return absent;
 }
 
 static fg_expected_tests absent_from_job(const struct fg_past_runs *past, const char *cell,
@@ -243,77 +300,50 @@ static fg_expected_tests absent_from_job(const struct fg_past_runs *past, const 
 	const struct fg_history *history = &past->history;
 	bool *recent = fg_alloc(history->jobs.count, sizeof(*recent));
 	uint32_t newest = latest_jobs(past, jobs, cell, ancestors, recent);
-	fg_expected_tests absent = { 0 };
 
 	if (newest == FG_NONE)
 		newest = latest_jobs(past, jobs, cell, NULL, recent);
 	bool same_cell = newest != FG_NONE;
 
-	if (!same_cell)
-		newest = latest_jobs(past, jobs, NULL, NULL, recent);
-	for (uint32_t number = 0; newest != FG_NONE && number < history->tests.count; number++) {
-		const struct fg_test *test = &history->tests.items[number];
-		const char *name = fg_map_key(&history->test_names, number);
+	if (!same_cell) {
+		struct job_count *all_jobs = count_jobs(past, cell, true);
 
-		if (!fg_run_results_has(past->run, name, cell) && always_ran(test, newest, recent))
-			FG_PUSH(absent, (struct fg_expected_test){ name, test->file,
-								   .same_cell = same_cell });
+		newest = latest_jobs(past, all_jobs, NULL, NULL, recent);
+		free(all_jobs);
 	}
+	fg_expected_tests absent = find_absent(past, cell, recent, newest, FG_NONE,
+					       (struct fg_expected_test){ .same_cell = same_cell });
+
 	free(recent);
 	return absent;
-}
-
-/* The job that ran the test in the newest run, this shard's own if it can; NULL after any skip. */
-static const struct fg_job *last_shard_of(const struct fg_history *history,
-					  const struct fg_test *test, const struct share *share)
-{
-	const struct fg_job *found = NULL;
-
-	for (size_t i = 0; i < test->results.count && history->jobs.items; i++) {
-		struct fg_result result = test->results.items[i];
-		const struct fg_job *job = &history->jobs.items[result.job];
-
-		if (!share->recent[result.job] || result.isolated)
-			continue;
-		if (result.status == FG_SKIP)
-			return NULL;
-		if (result.job == share->own_job || (!found && job->run == share->newest_run))
-			found = job;
-	}
-	return found;
 }
 
 static fg_expected_tests absent_from_shard(const struct fg_past_runs *past, const char *cell,
 					   const struct share *share)
 {
-	const struct fg_history *history = &past->history;
-	fg_expected_tests absent = { 0 };
+	return find_absent(past, cell, share->recent, share->own_job, share->newest_run,
+			   (struct fg_expected_test){ .same_cell = true,
+						      .may_have_moved = true,
+						      .other_shard = share->own_job != FG_NONE });
+}
 
-	for (uint32_t number = 0; number < history->tests.count; number++) {
-		const struct fg_test *test = &history->tests.items[number];
-		const char *name = fg_map_key(&history->test_names, number);
-		const struct fg_job *job = last_shard_of(history, test, share);
-
-		if (job && !fg_run_results_has(past->run, name, cell))
-			FG_PUSH(absent,
-				(struct fg_expected_test){
-					name, test->file, .same_cell = true, .may_have_moved = true,
-					.other_shard = share->own_job != FG_NONE &&
-						       job->name != share->name });
-	}
-	return absent;
+static int compare_absent(const void *left, const void *right)
+{
+	return fg_natural_compare(((const struct fg_expected_test *)left)->test,
+				  ((const struct fg_expected_test *)right)->test);
 }
 
 fg_expected_tests fg_expected_but_not_run(const struct fg_past_runs *past, const char *cell,
 					  const struct fg_map *ancestors)
 {
-	struct job_count *jobs = count_jobs(past, cell);
+	struct job_count *jobs = count_jobs(past, cell, false);
 	struct share share = { 0 };
 	fg_expected_tests absent =
 		find_share(&share, past, jobs, cell) && share.newest_run != FG_NONE
 			? absent_from_shard(past, cell, &share)
 			: absent_from_job(past, cell, jobs, ancestors);
 
+	FG_SORT(absent, compare_absent);
 	free(share.recent);
 	free(jobs);
 	return absent;

@@ -34,7 +34,7 @@ typedef FG_ARRAY(struct fg_expected_test) fg_expected_tests;
 /*
  * The tests that this run did not run in `cell`, although the latest job ran them and none of the
  * nine skipped them. `ancestors` is the set of commits that the change builds on; if any job ran at
- * one of those, only such jobs count. The caller frees `items`.
+ * one of those, only such jobs count. They are in order of id, and the caller frees `items`.
  */
 fg_expected_tests fg_expected_but_not_run(const struct fg_past_runs *past, const char *cell,
 					  const struct fg_map *ancestors);

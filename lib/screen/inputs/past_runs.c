@@ -2,6 +2,8 @@
 
 #include "base/glob.h"
 #include "stats/history/failure_modes.h"
+#include "stats/history/pack.h"
+#include "stats/history/recent.h"
 #include "stats/history/shards.h"
 #include "stats/timeline/timeline.h"
 
@@ -53,6 +55,17 @@ static bool is_before_change(const struct fg_past_runs *past, const struct fg_jo
 	return fg_past_runs_is_mainline_job(past, job) && !same_as_run(past, job, FG_COL_COMMIT);
 }
 
+void fg_past_runs_start(struct fg_past_runs *past, const struct fg_run_results *run,
+			const char *branch, long days)
+{
+	*past = (struct fg_past_runs){
+		.history = { .window = { .as_of = run->time, .branch = branch, .days = days },
+			     .keeps_packed = true,
+			     .margin_days = FG_RECENT_MARGIN_DAYS },
+		.run = run,
+	};
+}
+
 void fg_past_runs_finish(struct fg_past_runs *past)
 {
 	struct fg_history *history = &past->history;
@@ -68,7 +81,7 @@ void fg_past_runs_finish(struct fg_past_runs *past)
 	}
 }
 
-/* One past result of a test. Lists of them are sorted by `cell_key`, and then by run. */
+/* One past result of a test. Lists of them are sorted by `cell_key`, and then by rank. */
 struct entry {
 	const struct fg_job *job;
 	struct fg_result result;
@@ -82,7 +95,7 @@ static int compare_entries(const void *left, const void *right)
 	const struct entry *a = left, *b = right;
 
 	return a->cell_key != b->cell_key ? FG_COMPARE(a->cell_key, b->cell_key)
-					  : FG_COMPARE(a->job->run, b->job->run);
+					  : FG_COMPARE(a->job->rank, b->job->rank);
 }
 
 /* Each mainline has streaks of its own, and so has the merge queue. */
@@ -94,21 +107,58 @@ static uint64_t cell_key(const struct fg_past_runs *past, const struct fg_job *j
 	return line << 32 | cell;
 }
 
+/* NULL if the history has no such test. */
+static struct fg_test *find_test(const struct fg_past_runs *past, const char *name)
+{
+	uint32_t number = fg_map_finds(&past->history.test_names, name);
+
+	return number == FG_NONE ? NULL : &past->history.tests.items[number];
+}
+
+static bool has_failed(const struct fg_past_runs *past, const char *name)
+{
+	const struct fg_test *test = find_test(past, name);
+
+	return test && test->failed;
+}
+
+struct collector {
+	const struct fg_history *history;
+	fg_past_results results;
+};
+
+static void collect(void *context, struct fg_result result)
+{
+	struct collector *collector = context;
+
+	if (collector->history->jobs.items[result.job].run >= collector->history->first_in_margin)
+		FG_PUSH(collector->results, result);
+}
+
+fg_past_results fg_past_runs_results(const struct fg_past_runs *past, const char *test)
+{
+	const struct fg_test *known = find_test(past, test);
+	struct collector collector = { .history = &past->history };
+
+	if (known)
+		fg_test_visit_results(known, false, collect, &collector);
+	return collector.results;
+}
+
 static entry_list entries_of(const struct fg_past_runs *past, const char *name)
 {
-	const struct fg_history *history = &past->history;
-	uint32_t number = fg_map_finds(&history->test_names, name);
+	fg_past_results results = fg_past_runs_results(past, name);
 	entry_list entries = { 0 };
 
-	for (size_t i = 0; number != FG_NONE && i < history->tests.items[number].results.count;
-	     i++) {
-		struct fg_result result = history->tests.items[number].results.items[i];
-		const struct fg_job *job = &history->jobs.items[result.job];
+	for (size_t i = 0; i < results.count; i++) {
+		struct fg_result result = results.items[i];
+		const struct fg_job *job = &past->history.jobs.items[result.job];
 
 		if (result.status != FG_SKIP && !result.isolated && is_earlier(past, job))
 			FG_PUSH(entries,
 				(struct entry){ job, result, cell_key(past, job, job->cell) });
 	}
+	free(results.items);
 	FG_SORT(entries, compare_entries);
 	return entries;
 }
@@ -155,7 +205,8 @@ static struct cell_run next_cell_run(const struct fg_history *history, const ent
 {
 	struct cell_run cell_run = { .first = &entries->items[*at] };
 
-	for (; *at < entries->count && !compare_entries(cell_run.first, &entries->items[*at]);
+	for (; *at < entries->count && entries->items[*at].cell_key == cell_run.first->cell_key &&
+	       entries->items[*at].job->run == cell_run.first->job->run;
 	     ++*at) {
 		cell_run.passed |= entries->items[*at].result.status == FG_PASS;
 		cell_run.failed_alike |= failed_alike(history, entries->items[*at].result, filter);
@@ -163,19 +214,24 @@ static struct cell_run next_cell_run(const struct fg_history *history, const ent
 	return cell_run;
 }
 
-/* Whether such a failure on somebody else's change is evidence; see stats/timeline/unmerged.h. */
-static bool flaked_on_other_changes(const struct fg_past_runs *past, const char *test,
+/*
+ * Whether such a failure on somebody else's change is evidence; see stats/timeline/unmerged.h.
+ * While its timeline is in use, a copy stands in for the test. That has only the results that a
+ * baseline would have, and leaves none of them unpacked afterwards.
+ */
+static bool flaked_on_other_changes(const struct fg_past_runs *past, const char *name,
 				    struct filter filter)
 {
 	const struct fg_history *history = &past->history;
-	uint32_t number = fg_map_finds(&history->test_names, test);
+	struct fg_test *test = find_test(past, name), whole = *test;
+	struct fg_timeline timeline = fg_timeline_new(history, &fg_default_priors);
+	fg_past_results results = fg_past_runs_results(past, name);
 	bool flaked = false;
 
-	if (number == FG_NONE)
-		return false;
-	struct fg_timeline timeline = fg_timeline_new(history, &fg_default_priors);
-
-	fg_timeline_build_evidence(&timeline, number, false);
+	*test = (struct fg_test){ .results = { results.items, results.count, results.room },
+				  .file = "",
+				  .failed = true };
+	fg_timeline_build_evidence(&timeline, (uint32_t)(test - history->tests.items), false);
 	for (size_t i = 0; i < timeline.cell_runs.count + timeline.branch_evidence.count; i++) {
 		bool counted = i < timeline.cell_runs.count;
 		const struct fg_cell_run *cell_run =
@@ -193,6 +249,8 @@ static bool flaked_on_other_changes(const struct fg_past_runs *past, const char 
 					       filter);
 	}
 	fg_timeline_release(&timeline);
+	free(test->results.items);
+	*test = whole;
 	return flaked;
 }
 
@@ -200,6 +258,8 @@ static bool flaked_on_other_changes(const struct fg_past_runs *past, const char 
 static bool has_flaked(const struct fg_past_runs *past, const char *test, struct filter filter,
 		       long max_streak)
 {
+	if (!has_failed(past, test))
+		return false;
 	entry_list entries = entries_of(past, test);
 	bool flaked = false, in_streak = false;
 	uint64_t key = UINT64_MAX;
@@ -273,6 +333,9 @@ static void keep_cell(const struct fg_past_runs *past, entry_list *entries, uint
 long fg_past_runs_streak(const struct fg_past_runs *past, const char *test, const char *cell)
 {
 	enum { ABANDONED_DAYS = 14 };
+
+	if (!has_failed(past, test))
+		return 0;
 	entry_list entries = entries_of(past, test);
 	long longest = 0, streak = 0;
 	double latest = 0;

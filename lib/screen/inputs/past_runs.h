@@ -15,15 +15,26 @@
 #include "screen/inputs/run_results.h"
 #include "stats/history/history.h"
 
-/* Set `run` and `history.window`, read files into `history`, and call fg_past_runs_finish(). */
+/*
+ * Start it, read the history (past_source.h), and finish it. The history may have no messages, and
+ * most of its results stay packed, so ask fg_past_runs_results() for them.
+ */
 struct fg_past_runs {
 	struct fg_history history;
 	const struct fg_run_results *run;
 	bool has_mainline; /* the history has some run from before the change */
 	bool known;	   /* that, or it has nothing but changes, and some are other people's */
+	bool distrusted;   /* the change edits some file of the history, which was left out */
 };
 
+void fg_past_runs_start(struct fg_past_runs *past, const struct fg_run_results *run,
+			const char *branch, long days);
 void fg_past_runs_finish(struct fg_past_runs *past);
+
+typedef FG_ARRAY(struct fg_result) fg_past_results;
+
+/* The test's results in the window and its margin, in no order. The caller frees `items`. */
+fg_past_results fg_past_runs_results(const struct fg_past_runs *past, const char *test);
 
 /* Whether a job of the history is on the mainline, in the window, and not part of this very run. */
 bool fg_past_runs_is_mainline_job(const struct fg_past_runs *past, const struct fg_job *job);

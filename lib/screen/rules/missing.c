@@ -134,12 +134,6 @@ static fg_expected_tests absent_in(struct fg_screening *screening, const char *c
 	return absent;
 }
 
-static int compare_absent(const void *left, const void *right)
-{
-	return fg_natural_compare(((const struct fg_expected_test *)left)->test,
-				  ((const struct fg_expected_test *)right)->test);
-}
-
 void fg_missing_find(struct fg_screening *screening)
 {
 	const struct fg_run_results *run = &screening->run;
@@ -156,7 +150,6 @@ void fg_missing_find(struct fg_screening *screening)
 			fg_arena_strdup(&screening->arena, fg_map_key(&run->cells, number));
 		fg_expected_tests absent = absent_in(screening, cell);
 
-		FG_SORT(absent, compare_absent);
 		for (size_t i = 0; i < absent.count; i++) {
 			bool skipped = fg_run_results_find_skip(run, absent.items[i].test, cell);
 

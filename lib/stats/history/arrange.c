@@ -65,16 +65,22 @@ static void gather_runs(struct fg_history *history, const struct job_ref *jobs)
 	}
 }
 
-/* A spreadsheet or pandas turns run 12 into 12.0. The runs are still in the order of their ids. */
+/* A spreadsheet or pandas turns run 12 into 12.0. */
 static void warn_of_decimal_ids(const struct fg_history *history)
 {
-	for (size_t i = 1; i < history->runs.count; i++) {
-		const char *plain = history->runs.items[i - 1].first->text[FG_COL_RUN];
-		const char *next = history->runs.items[i].first->text[FG_COL_RUN];
+	for (size_t i = 0; i < history->runs.count; i++) {
+		const char *id = history->runs.items[i].first->text[FG_COL_RUN];
+		uint32_t plain = fg_ends_with(id, ".0")
+					 ? fg_map_find(&history->strings, id, strlen(id) - 2)
+					 : FG_NONE;
 
-		if (fg_starts_with(next, plain) && fg_equal(next + strlen(plain), ".0")) {
+		for (size_t k = 0; plain != FG_NONE && k < history->runs.count; k++) {
+			const char *other = history->runs.items[k].first->text[FG_COL_RUN];
+
+			if (other != fg_map_key(&history->strings, plain))
+				continue;
 			fg_warn("warning: '%s' and '%s' count as two runs; if they are one, save the run column as text",
-				plain, next);
+				other, id);
 			return;
 		}
 	}
@@ -94,7 +100,7 @@ static void fill_missing_times(struct fg_history *history)
 }
 
 /* Sorts the jobs by run id to find the runs, the runs by time, and then the jobs by those runs. */
-static void order_runs_and_jobs(struct fg_history *history)
+void fg_history_order_runs(struct fg_history *history)
 {
 	size_t count = history->jobs.count;
 	struct job_ref *jobs = fg_alloc(count, sizeof(*jobs));
@@ -104,7 +110,6 @@ static void order_runs_and_jobs(struct fg_history *history)
 		jobs[i].job = &history->jobs.items[i];
 	fg_sort(jobs, count, sizeof(*jobs), compare_jobs);
 	gather_runs(history, jobs);
-	warn_of_decimal_ids(history);
 	fill_missing_times(history);
 	FG_SORT(history->runs, compare_runs);
 	for (uint32_t run = 0; run < history->runs.count; run++)
@@ -131,9 +136,14 @@ static void place_window(struct fg_history *history)
 	if (window->as_of == FG_NO_TIME)
 		for (size_t i = 0; i < history->jobs.count; i++)
 			window->as_of = FG_MAX(window->as_of, history->jobs.items[i].time);
-	for (uint32_t i = 0; i < history->runs.count && history->timed && window->days; i++)
-		if ((window->as_of - history->runs.items[i].time) / FG_DAY >= window->days)
+	for (uint32_t i = 0; i < history->runs.count && history->timed && window->days; i++) {
+		fg_time age = (window->as_of - history->runs.items[i].time) / FG_DAY;
+
+		if (age >= window->days)
 			history->first_run = i + 1;
+		if (history->margin_days && age - history->margin_days >= window->days)
+			history->first_in_margin = i + 1;
+	}
 	fg_history_mark_branches(history);
 	for (uint32_t i = 0; i < history->runs.count; i++) {
 		struct fg_run *run = &history->runs.items[i];
@@ -234,7 +244,8 @@ void fg_history_arrange(struct fg_history *history)
 	fg_wrong_times_warn(&history->wrong_results, "result");
 	fg_wrong_times_warn(&history->wrong_jobs, "job");
 	fg_failure_modes_redact(history);
-	order_runs_and_jobs(history);
+	fg_history_order_runs(history);
+	warn_of_decimal_ids(history);
 	place_window(history);
 	if (history->infer_passes)
 		mark_inferred_jobs(history);

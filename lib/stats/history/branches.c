@@ -6,19 +6,14 @@
 
 static const char *choose_mainline(struct fg_history *history)
 {
-	struct fg_mainline_vote vote = { 0 };
-
 	if (history->window.branch)
 		return fg_branch_short_name(history->window.branch);
 	for (size_t i = 0; i < history->runs.count; i++) {
 		const char *const *text = history->runs.items[i].first->text;
 
-		fg_mainline_vote_add(&vote, text[FG_COL_EVENT], text[FG_COL_BRANCH]);
+		fg_mainline_vote_add(&history->vote, text[FG_COL_EVENT], text[FG_COL_BRANCH]);
 	}
-	const char *mainline = fg_history_intern(history, fg_mainline_vote_result(&vote, NULL));
-
-	fg_mainline_vote_release(&vote);
-	return mainline;
+	return fg_history_intern(history, fg_mainline_vote_result(&history->vote, NULL));
 }
 
 /* Its number in `lines`. Where the branch does not tell changes apart, the commit or the run must.
@@ -52,7 +47,7 @@ static void find_old_commits(struct fg_history *history)
 		uint32_t commit, in_a_row;
 	} *tips = fg_alloc(history->lines, sizeof(*tips));
 
-	for (uint32_t i = 0; i < history->runs.count; i++) {
+	for (uint32_t i = history->first_in_margin; i < history->runs.count; i++) {
 		struct fg_run *run = &history->runs.items[i];
 		struct tip *tip = &tips[run->line];
 

@@ -3,10 +3,9 @@
 
 #include "base/sha256.h"
 #include "io/files.h"
+#include "io/zstd.h"
 #include "stats/history/pack.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -36,53 +35,16 @@ static struct fg_sha256 checksum(const char *entry, const char *bytes, size_t le
 	return digest;
 }
 
-static la_ssize_t add_to_buf(struct archive *archive, void *buf, const void *bytes, size_t length)
-{
-	(void)archive;
-	fg_buf_add(buf, bytes, length);
-	return (la_ssize_t)length;
-}
-
 static void save(const struct input *input)
 {
-	struct archive *archive = fg_allocated(archive_write_new());
-	struct archive_entry *member = fg_allocated(archive_entry_new());
 	struct fg_buf out = { 0 };
 
 	fg_buf_addf(&out, "%*s", DIGITS, "");
-	archive_entry_set_filetype(member, AE_IFREG);
-	if (archive_write_add_filter_zstd(archive) < ARCHIVE_WARN ||
-	    archive_write_set_format_raw(archive) ||
-	    archive_write_set_bytes_in_last_block(archive, 1) ||
-	    archive_write_open(archive, &out, NULL, add_to_buf, NULL) ||
-	    archive_write_header(archive, member) ||
-	    archive_write_data(archive, input->pack.data, input->pack.length) < 0 ||
-	    archive_write_close(archive))
-		fg_die("cannot compress %s: %s", input->entry, archive_error_string(archive));
+	fg_zstd_compress(&out, &input->pack);
 	memcpy(out.data, checksum(input->entry, out.data + DIGITS, out.length - DIGITS).hex,
 	       DIGITS);
 	fg_replace_file(input->entry, out.data, out.length);
-	archive_entry_free(member);
-	archive_write_free(archive);
 	fg_buf_release(&out);
-}
-
-static void decompress(struct fg_buf *out, const char *bytes, size_t length)
-{
-	struct archive *archive = fg_allocated(archive_read_new());
-	struct archive_entry *member;
-	char block[BLOCK];
-	la_ssize_t got = -1;
-
-	if (archive_read_support_filter_zstd(archive) >= ARCHIVE_WARN &&
-	    !archive_read_support_format_raw(archive) &&
-	    !archive_read_open_memory(archive, bytes, length) &&
-	    !archive_read_next_header(archive, &member))
-		while ((got = archive_read_data(archive, block, sizeof(block))) > 0)
-			fg_buf_add(out, block, (size_t)got);
-	if (got < 0)
-		fg_buf_release(out);
-	archive_read_free(archive);
 }
 
 /* Returns the pack, or an empty buffer if the entry is missing, unreadable or damaged. */
@@ -99,7 +61,7 @@ static struct fg_buf load(const char *entry)
 	close(fd);
 	if (in.length > DIGITS &&
 	    !memcmp(in.data, checksum(entry, in.data + DIGITS, in.length - DIGITS).hex, DIGITS))
-		decompress(&pack, in.data + DIGITS, in.length - DIGITS);
+		pack = fg_zstd_decompress(in.data + DIGITS, in.length - DIGITS);
 	fg_buf_release(&in);
 	return pack;
 }
@@ -116,7 +78,9 @@ char *fg_history_cache_path(const char *folder, const char *path)
 
 static void add_and_release(struct fg_history *history, const char *path, struct fg_buf *pack)
 {
-	if (!pack->length || !fg_history_add_pack(history, pack))
+	if (pack->length && fg_pack_is_current(history, pack))
+		fg_history_add_pack(history, pack);
+	else
 		fg_history_read(history, path);
 	fg_buf_release(pack);
 }

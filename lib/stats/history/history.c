@@ -135,6 +135,7 @@ void fg_history_release(struct fg_history *history)
 	fg_map_release(&history->job_names);
 	fg_map_release(&history->packages);
 	fg_map_release(&history->shard_patterns);
+	fg_mainline_vote_release(&history->vote);
 	free(history->names);
 	fg_map_release(&history->signatures);
 	fg_map_release(&history->signature_lists);

@@ -127,6 +127,8 @@ struct fg_history {
 	const char
 		*fork_run; /* the id of a run whose rows are kept even if a fork's; may be NULL */
 	bool infer_passes; /* from green jobs that left no report */
+	bool keeps_packed; /* arranging loads no results from packs, so they must be visited */
+	long margin_days;  /* if set, runs so long before the window are too old to matter */
 
 	/* The contents. A test's number is the same in `tests` and in `test_names`. */
 	FG_ARRAY(struct fg_test) tests;
@@ -136,19 +138,21 @@ struct fg_history {
 	struct fg_map strings;			   /* interned: equal texts have equal pointers */
 	struct fg_map job_keys, failure_mode_keys; /* to find one that is there already */
 	struct fg_pack *packs;
+	struct fg_mainline_vote vote; /* it starts with any runs that recent.h has left out */
 
 	/* How many rows were read, and how many of them were left out for each reason. */
 	long rows, later_rows, wrong_clock_rows, fork_rows, cached_rows;
 	struct fg_wrong_times wrong_results, wrong_jobs; /* for the warnings about clocks */
 	bool warned_of_conclusion;
 
-	/* What a pack needs to tell whether it still holds later on; see fg_history_add_pack(). */
+	/* What a pack needs to tell whether it still holds later on; see fg_pack_is_current(). */
 	fg_time newest_row, nearest_future_row;
 	long future_rows;
 
 	/* Set by fg_history_arrange(). */
 	FG_ARRAY(struct fg_run) runs;	/* of every branch, oldest first */
 	uint32_t first_run;		/* the first one in the window */
+	uint32_t first_in_margin;	/* the first within `margin_days` of it, or 0 */
 	FG_ARRAY(uint32_t) ranked_jobs; /* from a rank to a job's number */
 	struct fg_map cell_names;	/* the names of jobs, without their shards */
 	struct fg_job_name *names;	/* by number in `job_names` */
@@ -175,6 +179,9 @@ void fg_history_read_manifest(struct fg_history *history, const char *path);
  */
 void fg_history_arrange(struct fg_history *history);
 void fg_history_release(struct fg_history *history);
+
+/* Its first step alone, which sets only `runs`, `ranked_jobs`, `timed` and `has_commits`. */
+void fg_history_order_runs(struct fg_history *history);
 
 /* Returns the test's number, adding it with no results if it is new. */
 uint32_t fg_history_add_test(struct fg_history *history, const char *name, size_t length);

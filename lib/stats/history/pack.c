@@ -23,31 +23,25 @@ static void pack_header(struct fg_buf *out, const struct fg_history *history)
 	fg_pack_put_number(out, history->cached_rows);
 }
 
-/*
- * The pack is out of date if its newest row is now left out, or if a row from the future now
- * counts.
- */
-static bool add_header(struct fg_history *history, struct fg_pack_cursor *in)
+static void add_header(struct fg_history *history, struct fg_pack_cursor *in)
 {
 	fg_time newest = fg_pack_get_number(in);
 	long future_rows = fg_pack_get_below(in, FG_NONE);
 	fg_time nearest_future = fg_pack_get_number(in);
-
-	if (fg_history_is_after_as_of(history, newest) ||
-	    fg_history_is_wrong_clock(history, newest) ||
-	    (future_rows && !fg_history_is_wrong_clock(history, nearest_future)))
-		return false;
 	long wrong_rows = fg_pack_get_below(in, FG_NONE);
 	long later_rows = fg_history_is_after_as_of(history, nearest_future) ? future_rows : 0;
 	fg_time wrong_time = fg_pack_get_number(in);
 
 	fg_wrong_times_add(&history->wrong_results, wrong_rows, wrong_time, fg_pack_get_text(in));
+	history->newest_row = FG_MAX(history->newest_row, newest);
+	if (future_rows && (!history->future_rows || nearest_future < history->nearest_future_row))
+		history->nearest_future_row = nearest_future;
+	history->future_rows += future_rows;
 	history->later_rows += later_rows;
 	history->wrong_clock_rows += wrong_rows - later_rows;
 	history->rows += fg_pack_get_below(in, FG_NONE);
 	history->fork_rows += fg_pack_get_below(in, FG_NONE);
 	history->cached_rows += fg_pack_get_below(in, FG_NONE);
-	return true;
 }
 
 static void pack_jobs(struct fg_buf *out, const struct fg_history *history)
@@ -112,13 +106,18 @@ static void pack_tests(struct fg_buf *out, const struct fg_history *history)
 		const struct fg_test *test = &history->tests.items[i];
 
 		fg_buf_cut(&results, 0);
-		fg_pack_write_results(&results, test);
+		if (test->packed)
+			fg_buf_add(&results, test->packed->start,
+				   (size_t)(test->packed->end - test->packed->start));
+		else
+			fg_pack_write_results(&results, test);
 		fg_pack_put_text(out, fg_map_key(&history->test_names, i));
 		fg_pack_put_text(out, test->file);
 		fg_pack_put_number(out, *test->file ? test->file_time : 0);
 		fg_pack_put_number(out, test->failed);
 		fg_pack_put_number(out, test->isolated);
-		fg_pack_put_number(out, (int64_t)test->results.count);
+		fg_pack_put_number(out, test->packed ? test->packed->count
+						     : (int64_t)test->results.count);
 		fg_pack_put_number(out, (int64_t)results.length);
 		fg_buf_add(out, fg_buf_text(&results), results.length);
 	}
@@ -241,22 +240,34 @@ fg_time fg_pack_newest(const struct fg_buf *bytes)
 	return fg_pack_get_number(&in);
 }
 
-bool fg_history_add_pack(struct fg_history *history, struct fg_buf *bytes)
+/* It is not if its newest row is now left out, or if a row from the future now counts. */
+bool fg_pack_is_current(const struct fg_history *history, const struct fg_buf *bytes)
+{
+	struct fg_pack_cursor in = cursor_on(bytes);
+	fg_time newest = fg_pack_get_number(&in);
+	long future_rows = fg_pack_get_below(&in, FG_NONE);
+	fg_time nearest_future = fg_pack_get_number(&in);
+
+	return !fg_history_is_after_as_of(history, newest) &&
+	       !fg_history_is_wrong_clock(history, newest) &&
+	       (!future_rows || fg_history_is_wrong_clock(history, nearest_future));
+}
+
+void fg_history_add_pack(struct fg_history *history, struct fg_buf *bytes)
 {
 	struct fg_pack_cursor in = cursor_on(bytes);
 	test_numbers tests = { 0 };
-
-	if (!add_header(history, &in))
-		return false;
 	struct fg_pack *pack = fg_alloc(1, sizeof(*pack));
 
-	*pack = (struct fg_pack){ .next = history->packs, .bytes = *bytes };
+	*pack = (struct fg_pack){ .next = history->packs,
+				  .number = history->packs ? history->packs->number + 1 : 0,
+				  .bytes = *bytes };
 	*bytes = (struct fg_buf){ 0 };
 	history->packs = pack;
+	add_header(history, &in);
 	add_jobs(history, pack, &in);
 	add_packages(history, pack, &in);
 	add_tests(history, pack, &in, &tests);
 	add_modes(history, pack, &in, &tests);
 	free(tests.items);
-	return true;
 }

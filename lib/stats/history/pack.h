@@ -17,6 +17,7 @@ enum { FG_PACK_FORMAT = 4 };
 /* A pack that has been added to a history, which owns it. */
 struct fg_pack {
 	struct fg_pack *next;
+	size_t number; /* how many were added before it */
 	struct fg_buf bytes;
 	FG_ARRAY(uint32_t)
 	jobs, packages, failure_modes; /* from the pack's numbers to the history's */
@@ -33,20 +34,31 @@ struct fg_packed_results {
 	bool failed; /* some of them are failures */
 };
 
-/* Appends a pack to `out`. The history was read with no `as_of`, and has not been arranged. */
+/*
+ * Appends a pack to `out`. The history was read with no `as_of`, has no packs, and has not been
+ * arranged. A test may bring its results already encoded, as its one `packed`.
+ */
 void fg_history_pack(struct fg_buf *out, const struct fg_history *history);
+
+/*
+ * The same for only the jobs that `kept` marks, without messages or cached results. This history
+ * may have packs.
+ */
+void fg_history_pack_jobs(struct fg_buf *out, const struct fg_history *history, const bool *kept);
 
 /* The time of the pack's newest row, not counting those with a wrong clock. */
 fg_time fg_pack_newest(const struct fg_buf *bytes);
 
 /*
- * Has the effect of reading the packed file, and takes over the bytes. But which rows are left out
- * depends on `as_of` and on today's date. If those would now leave out other rows than when the
- * pack was made, it does nothing and returns false.
+ * Which rows are left out depends on `as_of` and on today's date. This tells whether those would
+ * now leave out the same rows as when the pack was made.
  */
-bool fg_history_add_pack(struct fg_history *history, struct fg_buf *bytes);
+bool fg_pack_is_current(const struct fg_history *history, const struct fg_buf *bytes);
 
-/* Loads all results that may lie in the window; a step of fg_history_arrange(). */
+/* Takes over the bytes. If the pack is current, it has the effect of reading the packed file. */
+void fg_history_add_pack(struct fg_history *history, struct fg_buf *bytes);
+
+/* Loads all results that may lie in the window, unless `keeps_packed`; for fg_history_arrange(). */
 void fg_pack_load_window(struct fg_history *history);
 
 /* Loads the test's results from every pack that overlaps the runs from `first` through `last`. */
@@ -63,5 +75,23 @@ void fg_pack_visit(const struct fg_packed_results *packed, bool failures_only,
 /* The same for all of a test's results, loaded or not, in no particular order. */
 void fg_test_visit_results(const struct fg_test *test, bool failures_only, fg_result_visitor *visit,
 			   void *context);
+
+/* Visits one result for each stretch that differs only in its jobs, if the pack reaches `first`. */
+void fg_pack_visit_kinds(const struct fg_packed_results *packed, uint32_t first,
+			 fg_result_visitor *visit, void *context);
+
+/* Some of a history's jobs. With it, a visit costs little more than the results that it finds. */
+struct fg_job_filter {
+	const bool *jobs; /* by number; they must outlive the filter, and not change */
+	size_t packs;
+	uint32_t **next; /* by pack and by its job: the first from there on that is in `jobs` */
+};
+
+struct fg_job_filter fg_job_filter_new(const struct fg_history *history, const bool *jobs);
+void fg_job_filter_release(struct fg_job_filter *filter);
+
+/* Visits the test's results in those jobs, loaded or not, in no particular order. */
+void fg_test_visit_jobs(const struct fg_test *test, const struct fg_job_filter *filter,
+			fg_result_visitor *visit, void *context);
 
 #endif

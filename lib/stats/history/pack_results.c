@@ -4,6 +4,8 @@
  */
 #include "stats/history/pack_bytes.h"
 
+#include <stdlib.h>
+
 /* Results that differ only in their jobs, whose numbers are `step` apart. */
 struct stretch {
 	int64_t step;
@@ -145,6 +147,79 @@ void fg_test_visit_results(const struct fg_test *test, bool failures_only, fg_re
 			visit(context, test->results.items[i]);
 }
 
+void fg_pack_visit_kinds(const struct fg_packed_results *packed, uint32_t first,
+			 fg_result_visitor *visit, void *context)
+{
+	if (packed->pack->last_run < first)
+		return;
+	for (struct reader reader = open_reader(packed); next_stretch(&reader);)
+		if (!(reader.stretch.kind & CACHED) && reader.stretch.count)
+			visit(context, result_at(&reader, 0));
+}
+
+struct fg_job_filter fg_job_filter_new(const struct fg_history *history, const bool *jobs)
+{
+	size_t packs = history->packs ? history->packs->number + 1 : 0;
+	struct fg_job_filter filter = { jobs, packs,
+					(uint32_t **)fg_alloc(packs, sizeof(uint32_t *)) };
+
+	for (const struct fg_pack *pack = history->packs; pack; pack = pack->next) {
+		uint32_t *next = fg_alloc(pack->jobs.count + 1, sizeof(*next));
+
+		next[pack->jobs.count] = FG_NONE;
+		for (size_t i = pack->jobs.count; i--;)
+			next[i] = jobs[pack->jobs.items[i]] ? (uint32_t)i : next[i + 1];
+		filter.next[pack->number] = next;
+	}
+	return filter;
+}
+
+void fg_job_filter_release(struct fg_job_filter *filter)
+{
+	for (size_t i = 0; i < filter->packs; i++)
+		free(filter->next[i]);
+	free((void *)filter->next);
+}
+
+static void visit_stretch(const struct reader *reader, const struct fg_job_filter *filter,
+			  fg_result_visitor *visit, void *context)
+{
+	const uint32_t *next = filter->next[reader->pack->number];
+	struct fg_result result = reader->result;
+
+	if (reader->stretch.step == 1) {
+		for (uint32_t job = next[reader->before + 1]; job <= reader->last;
+		     job = next[job + 1]) {
+			result.job = reader->pack->jobs.items[job];
+			visit(context, result);
+		}
+		return;
+	}
+	for (uint32_t at = 0; at < reader->stretch.count; at++) {
+		result = result_at(reader, at);
+		if (filter->jobs[result.job])
+			visit(context, result);
+	}
+}
+
+void fg_test_visit_jobs(const struct fg_test *test, const struct fg_job_filter *filter,
+			fg_result_visitor *visit, void *context)
+{
+	for (const struct fg_packed_results *packed = test->packed; packed; packed = packed->next) {
+		if (filter->next[packed->pack->number][0] == FG_NONE)
+			continue;
+		for (struct reader reader = open_reader(packed); next_stretch(&reader);)
+			if (!(reader.stretch.kind & CACHED))
+				visit_stretch(&reader, filter, visit, context);
+	}
+	const struct fg_result *result = test->results.items;
+	const bool *jobs = filter->jobs;
+
+	for (size_t left = test->results.count; left; left--, result++)
+		if (jobs[result->job])
+			visit(context, *result);
+}
+
 static void unpack(const struct fg_packed_results *packed, struct fg_test *test,
 		   struct fg_result *into)
 {
@@ -220,6 +295,7 @@ void fg_pack_load_window(struct fg_history *history)
 	}
 	uint32_t first = first_needed_run(history);
 
-	for (size_t i = 0; i < history->tests.count && history->packs; i++)
+	for (size_t i = 0; i < history->tests.count && history->packs && !history->keeps_packed;
+	     i++)
 		fg_pack_load_runs(&history->tests.items[i], first, FG_NONE);
 }

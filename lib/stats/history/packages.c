@@ -21,30 +21,47 @@ static uint32_t package_of(const struct fg_history *history, struct fg_result re
 		       : result.failure_mode;
 }
 
+struct packages_seen {
+	const struct fg_history *history;
+	uint32_t last;
+	bool several;
+};
+
+static void see_package(void *context, struct fg_result result)
+{
+	struct packages_seen *seen = context;
+	uint32_t package = package_of(seen->history, result);
+
+	if (!package || package == seen->last)
+		return;
+	seen->several |= seen->last != 0;
+	seen->last = package;
+}
+
 static bool has_several_packages(const struct fg_history *history, const struct fg_test *test)
 {
-	uint32_t first = 0;
+	struct packages_seen seen = { .history = history };
 
-	for (size_t i = 0; i < test->results.count; i++) {
-		uint32_t package = package_of(history, test->results.items[i]);
-
-		if (package && first && package != first)
-			return true;
-		first = package ? package : first;
-	}
-	return false;
+	for (size_t i = 0; i < test->results.count && !seen.several; i++)
+		see_package(&seen, test->results.items[i]);
+	for (const struct fg_packed_results *packed = test->packed; packed; packed = packed->next)
+		fg_pack_visit_kinds(packed, history->first_run, see_package, &seen);
+	return seen.several;
 }
 
 /* The runs in which one package had the test in one cell. */
 struct span {
 	uint32_t cell, package, first, last;
+	const char *name; /* the package's */
 };
 
 static int compare_spans(const void *left, const void *right)
 {
 	const struct span *a = left, *b = right;
 
-	return a->cell != b->cell ? FG_COMPARE(a->cell, b->cell) : FG_COMPARE(a->first, b->first);
+	if (a->cell != b->cell)
+		return FG_COMPARE(a->cell, b->cell);
+	return a->first != b->first ? FG_COMPARE(a->first, b->first) : strcmp(a->name, b->name);
 }
 
 typedef FG_ARRAY(struct span) span_list;
@@ -61,11 +78,28 @@ static struct place place_of(const struct fg_history *history, struct fg_result 
 	return (struct place){ job->run, job->cell, package_of(history, result) };
 }
 
+struct search {
+	const struct fg_history *history;
+	struct fg_job_filter counted;
+	struct fg_map reports;	/* where each package has one; filled when it is first needed */
+	uint32_t *last_package; /* by job, while that is being filled */
+
+	/* Of the current test. */
+	struct fg_map places, span_keys;
+	span_list spans;
+};
+
 /* Only the mainline counts, since an old branch still has a package under its old name. */
-static bool counts(const struct fg_history *history, struct place place)
+static bool *jobs_that_count(const struct fg_history *history)
 {
-	return place.package && place.run >= history->first_run &&
-	       history->runs.items[place.run].mainline;
+	bool *counted = fg_alloc(history->jobs.count, sizeof(*counted));
+
+	for (size_t i = 0; i < history->jobs.count; i++) {
+		uint32_t run = history->jobs.items[i].run;
+
+		counted[i] = run >= history->first_run && history->runs.items[run].mainline;
+	}
+	return counted;
 }
 
 static bool has_place(const struct fg_map *places, struct place place)
@@ -73,52 +107,61 @@ static bool has_place(const struct fg_map *places, struct place place)
 	return fg_map_find(places, &place, sizeof(place)) != FG_NONE;
 }
 
-/* Where each package has a report. */
-static void find_reports(const struct fg_history *history, struct fg_map *reports)
+static void add_report(void *context, struct fg_result result)
 {
-	uint32_t *last = fg_alloc(history->jobs.count, sizeof(*last));
+	struct search *search = context;
+	struct place place = place_of(search->history, result);
 
-	for (size_t number = 0; number < history->tests.count; number++)
-		for (size_t i = 0; i < history->tests.items[number].results.count; i++) {
-			struct fg_result result = history->tests.items[number].results.items[i];
-			struct place place = place_of(history, result);
+	if (search->last_package[result.job] != place.package)
+		fg_map_add(&search->reports, &place, sizeof(place));
+	search->last_package[result.job] = place.package;
+}
 
-			if (last[result.job] != place.package)
-				fg_map_add(reports, &place, sizeof(place));
-			last[result.job] = place.package;
-		}
-	free(last);
+static void find_reports(struct search *search)
+{
+	const struct fg_history *history = search->history;
+
+	search->last_package = fg_alloc(history->jobs.count, sizeof(uint32_t));
+	for (size_t i = 0; i < history->tests.count; i++)
+		fg_test_visit_jobs(&history->tests.items[i], &search->counted, add_report, search);
+	free(search->last_package);
+}
+
+static void add_to_span(void *context, struct fg_result result)
+{
+	struct search *search = context;
+	struct place place = place_of(search->history, result);
+	const uint32_t key[] = { place.cell, place.package };
+
+	if (!place.package)
+		return;
+	uint32_t number = fg_map_add(&search->span_keys, key, sizeof(key));
+
+	fg_map_add(&search->places, &place, sizeof(place));
+	if (number >= search->spans.count)
+		FG_PUSH(search->spans,
+			(struct span){ key[0], key[1], place.run, place.run,
+				       fg_map_key(&search->history->packages, place.package - 1) });
+	struct span *span = &search->spans.items[number];
+
+	span->first = FG_MIN(span->first, place.run);
+	span->last = FG_MAX(span->last, place.run);
 }
 
 /* Leaves out a folder that only one run has, since it is named after that run. */
-static span_list find_spans(const struct fg_history *history, const struct fg_test *test,
-			    struct fg_map *places)
+static void find_spans(struct search *search, const struct fg_test *test)
 {
-	span_list spans = { 0 };
-	struct fg_map keys = { 0 };
+	span_list *spans = &search->spans;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < test->results.count; i++) {
-		struct place place = place_of(history, test->results.items[i]);
-		const uint32_t key[] = { place.cell, place.package };
-
-		if (!counts(history, place))
-			continue;
-		uint32_t number = fg_map_add(&keys, key, sizeof(key));
-
-		fg_map_add(places, &place, sizeof(place));
-		if (number >= spans.count)
-			FG_PUSH(spans, (struct span){ key[0], key[1], place.run, place.run });
-		spans.items[number].first = FG_MIN(spans.items[number].first, place.run);
-		spans.items[number].last = FG_MAX(spans.items[number].last, place.run);
-	}
-	for (size_t i = 0; i < spans.count; i++)
-		if (spans.items[i].first < spans.items[i].last)
-			spans.items[kept++] = spans.items[i];
-	spans.count = kept;
-	FG_SORT(spans, compare_spans);
-	fg_map_release(&keys);
-	return spans;
+	spans->count = 0;
+	fg_test_visit_jobs(test, &search->counted, add_to_span, search);
+	for (size_t i = 0; i < spans->count; i++)
+		if (spans->items[i].first < spans->items[i].last)
+			spans->items[kept++] = spans->items[i];
+	spans->count = kept;
+	FG_SORT(*spans, compare_spans);
+	fg_map_release(&search->span_keys);
 }
 
 /*
@@ -142,28 +185,25 @@ static bool are_workers(const struct span *a, const struct span *b, const struct
 	return in_one > in_both;
 }
 
-/* Whether two packages had it over the same time. `reports` is filled when it is first needed. */
-static bool is_shared(const struct fg_history *history, const struct fg_test *test,
-		      struct fg_map *reports)
+/* Whether two packages had it over the same time. */
+static bool is_shared(struct search *search, const struct fg_test *test)
 {
-	struct fg_map places = { 0 };
-	span_list spans = find_spans(history, test, &places);
-	const struct span *longest = spans.items;
+	find_spans(search, test);
+	const struct span *longest = search->spans.items;
 	bool shared = false;
 
-	for (size_t i = 1; i < spans.count && !shared; i++) {
-		const struct span *span = &spans.items[i];
+	for (size_t i = 1; i < search->spans.count && !shared; i++) {
+		const struct span *span = &search->spans.items[i];
 
 		if (longest->cell == span->cell && longest->last >= span->first) {
-			if (!fg_map_count(reports))
-				find_reports(history, reports);
-			shared = !are_workers(longest, span, &places, reports);
+			if (!fg_map_count(&search->reports))
+				find_reports(search);
+			shared = !are_workers(longest, span, &search->places, &search->reports);
 		}
 		if (longest->cell != span->cell || longest->last < span->last)
 			longest = span;
 	}
-	fg_map_release(&places);
-	free(spans.items);
+	fg_map_release(&search->places);
 	return shared;
 }
 
@@ -211,12 +251,17 @@ static void split(struct fg_history *history, uint32_t number)
 
 void fg_packages_split_tests(struct fg_history *history)
 {
-	size_t count = fg_map_count(&history->packages) > 1 ? history->tests.count : 0;
-	struct fg_map reports = { 0 };
+	if (fg_map_count(&history->packages) < 2)
+		return;
+	bool *counted = jobs_that_count(history);
+	struct search search = { history, .counted = fg_job_filter_new(history, counted) };
 
-	for (uint32_t i = 0; i < count; i++)
+	for (size_t i = 0, count = history->tests.count; i < count; i++)
 		if (has_several_packages(history, &history->tests.items[i]) &&
-		    is_shared(history, &history->tests.items[i], &reports))
-			split(history, i);
-	fg_map_release(&reports);
+		    is_shared(&search, &history->tests.items[i]))
+			split(history, (uint32_t)i);
+	fg_map_release(&search.reports);
+	fg_job_filter_release(&search.counted);
+	free(search.spans.items);
+	free(counted);
 }

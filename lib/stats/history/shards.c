@@ -1,6 +1,7 @@
 #include "stats/history/shards.h"
 
 #include "base/text.h"
+#include "stats/history/pack.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +37,7 @@ struct search {
 	numbers *patterns_of;		    /* by name */
 	bool *sampled;			    /* by job */
 	numbers *tests_of;		    /* by job, if it is sampled */
+	uint32_t test;			    /* the one that is being added to those */
 	struct sighting {
 		uint32_t pattern, run; /* the former from 1 */
 		uint32_t name, earlier_name;
@@ -165,25 +167,28 @@ static void sample_runs(struct search *search, numbers *jobs)
 }
 
 /* Some runners list the tests of other shards as skipped. */
+static void list_test(void *context, struct fg_result result)
+{
+	struct search *search = context;
+	numbers *tests = &search->tests_of[result.job];
+
+	if (result.status != FG_SKIP && !result.isolated &&
+	    (!tests->count || tests->items[tests->count - 1] != search->test))
+		FG_PUSH(*tests, search->test);
+}
+
 static void list_tests(struct search *search)
 {
 	const struct fg_history *history = search->history;
 
 	if (!memchr(search->sampled, true, history->jobs.count))
 		return;
-	for (uint32_t number = 0; number < history->tests.count; number++) {
-		const struct fg_test *test = &history->tests.items[number];
+	struct fg_job_filter sampled = fg_job_filter_new(history, search->sampled);
 
-		for (size_t i = 0; i < test->results.count; i++) {
-			struct fg_result result = test->results.items[i];
-			numbers *tests = &search->tests_of[result.job];
-
-			if (search->sampled[result.job] && result.status != FG_SKIP &&
-			    !result.isolated &&
-			    (!tests->count || tests->items[tests->count - 1] != number))
-				FG_PUSH(*tests, number);
-		}
-	}
+	for (search->test = 0; search->test < history->tests.count; search->test++)
+		fg_test_visit_jobs(&history->tests.items[search->test], &sampled, list_test,
+				   search);
+	fg_job_filter_release(&sampled);
 }
 
 struct evidence {

@@ -203,5 +203,7 @@ long fg_check_repair(struct fg_update *update)
 			 &(struct fg_row_filter){ is_lost_job, is_lost_row, &lost });
 	fg_map_release(&lost);
 	update->changed |= repaired > 0;
+	if (repaired)
+		update->for_baseline = FG_REMOVE_BASELINE;
 	return repaired;
 }

@@ -16,7 +16,8 @@ void fg_compact_all(struct fg_update *update)
 
 /*
  * The start of the range of small segments that stops at `end`. No segment in it is over twice as
- * long as the later ones together, so a row is copied only a few times in its life.
+ * long as the later ones together, so a row is copied only a few times in its life. Rows that
+ * the baseline covers are not joined with newer ones, which would outdate it.
  */
 static size_t range_start(const fg_segment_list *live, size_t end)
 {
@@ -26,7 +27,8 @@ static size_t range_start(const fg_segment_list *live, size_t end)
 		long length = live->items[start - 1].length;
 
 		if (length >= SMALL || (total && length > 2 * total) ||
-		    total + length > FG_SEGMENT_LIMIT)
+		    total + length > FG_SEGMENT_LIMIT ||
+		    live->items[start - 1].in_baseline != live->items[end - 1].in_baseline)
 			break;
 		total += length;
 	}

@@ -18,6 +18,7 @@ struct fg_segment {
 	long size, length;		 /* compressed and uncompressed bytes; 0 if unknown */
 	struct fg_atomic_file temporary; /* its path is NULL unless it awaits a commit */
 	struct fg_job_index *index;	 /* NULL until it is loaded */
+	bool in_baseline;		 /* set only in an update; see store/tables/baseline.h */
 };
 
 typedef FG_ARRAY(struct fg_segment) fg_segment_list;

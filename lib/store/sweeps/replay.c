@@ -16,6 +16,7 @@ static const struct {
 } flag_rules[] = {
 	{ "--apply=", NULL },
 	{ "--local=", NULL },
+	{ "--baseline=", NULL },
 	{ "--cache=", NULL },
 	{ "--log=", NULL },
 	{ "--config=", FG_SWEEP_CONFIG },

@@ -53,6 +53,7 @@ void fg_sweep_begin(const char *store)
 	if (fg_store_has(store, FG_STORE_REPLACED_SWEEP))
 		restore_latest(store);
 	fg_store_remove_in(store, FG_STORE_REPLACED_SWEEP);
+	fg_store_remove_in(store, FG_STORE_NEW_BASELINE);
 	make_afresh(store, FG_STORE_UNFINISHED_SWEEP);
 }
 

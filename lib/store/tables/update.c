@@ -14,8 +14,19 @@ void fg_update_begin(struct fg_update *update, const char *store)
 {
 	*update = (struct fg_update){ .store = store };
 	fg_inventory_read(&update->found, store);
-	for (int table = 0; table < FG_TABLES; table++)
+	if (fg_baseline_read(&update->baseline, store) &&
+	    fg_baseline_fit(&update->baseline,
+			    fg_update_segments(update, &fg_stored_observations)) ==
+		    FG_BASELINE_OUTDATED)
+		update->for_baseline = FG_REMOVE_BASELINE;
+	for (int table = 0; table < FG_TABLES; table++) {
+		fg_segment_list *live = &update->found.catalog.tables[table];
+
+		for (size_t i = 0; i < live->count; i++)
+			live->items[i].in_baseline =
+				fg_baseline_covers(&update->baseline, &live->items[i]);
 		fg_store_remove_stale(store, fg_stored_tables[table]->folder);
+	}
 	fg_store_remove_stale(store, FG_STORE_CATALOGS);
 }
 
@@ -34,6 +45,8 @@ static void retire_segment(struct fg_update *update, struct fg_segment *segment)
 {
 	if (!segment->temporary.path)
 		fg_strings_add(&update->found.old_segments, segment->path);
+	if (segment->in_baseline)
+		update->for_baseline = FG_REMOVE_BASELINE;
 	fg_segment_release(segment);
 	update->changed = true;
 }
@@ -100,12 +113,26 @@ static void start_rewriting(struct fg_segment_writer *out, const struct fg_updat
 void fg_update_concatenate(struct fg_update *update, const struct fg_stored_table *table,
 			   size_t start, size_t end)
 {
+	struct fg_segment *segments = fg_update_segments(update, table)->items;
 	struct fg_segment_writer out;
+	bool in_baseline = true;
 
 	start_rewriting(&out, update, table);
-	for (size_t i = start; i < end; i++)
-		copy_rows(&out, &fg_update_segments(update, table)->items[i], NULL);
-	replace_segments(update, table, start, end, fg_segment_writer_close(&out));
+	for (size_t i = start; i < end; i++) {
+		copy_rows(&out, &segments[i], NULL);
+		in_baseline &= segments[i].in_baseline;
+	}
+	fg_segment_list written = fg_segment_writer_close(&out);
+
+	/* If the baseline covers them all, the new segment takes their place in its list. */
+	if (in_baseline) {
+		for (size_t i = start; i < end; i++)
+			segments[i].in_baseline = false;
+		for (size_t i = 0; i < written.count; i++)
+			written.items[i].in_baseline = true;
+		update->for_baseline = FG_MAX(update->for_baseline, FG_RELIST_BASELINE);
+	}
+	replace_segments(update, table, start, end, written);
 }
 
 static bool may_have_matches(const struct fg_segment *segment, const struct fg_row_filter *filter)
@@ -298,13 +325,24 @@ static bool delete_old_files(struct fg_update *update)
 
 void fg_update_commit(struct fg_update *update)
 {
-	if (update->changed || update->found.format < FG_STORE_FORMAT) {
-		for (int table = 0; table < FG_TABLES; table++)
-			while (concatenate_identical(update, fg_stored_tables[table]))
-				continue;
+	bool writes = update->changed || update->found.format < FG_STORE_FORMAT;
+
+	for (int table = 0; table < FG_TABLES && writes; table++)
+		while (concatenate_identical(update, fg_stored_tables[table]))
+			continue;
+	if (update->purges) {
+		update->for_baseline = FG_REMOVE_BASELINE;
+		fg_store_remove_in(update->store, FG_STORE_NEW_BASELINE);
+	}
+	if (update->for_baseline == FG_REMOVE_BASELINE)
+		fg_baseline_remove(update->store);
+	if (writes) {
 		list_removed(update);
 		write_catalog(update);
 	}
+	if (update->for_baseline == FG_RELIST_BASELINE)
+		fg_baseline_relist(&update->baseline, &update->found.catalog);
+	fg_baseline_release(&update->baseline);
 	/*
 	 * After a purge, a second catalog omits the list of removed segments. Otherwise, copying
 	 * this store over another would delete them there too, where they may still be wanted.

@@ -8,6 +8,7 @@
 #define FG_STORE_TABLES_UPDATE_H
 
 #include "store/segments/writer.h"
+#include "store/tables/baseline.h"
 #include "store/tables/inventory.h"
 
 struct fg_update {
@@ -15,6 +16,8 @@ struct fg_update {
 	struct fg_inventory found; /* its catalog is the one that is being changed */
 	bool changed;		   /* the commit must write a new catalog */
 	bool purges; /* rows are deleted for good, so saved sweeps and caches must lose them too */
+	struct fg_baseline baseline;
+	enum { FG_KEEP_BASELINE, FG_RELIST_BASELINE, FG_REMOVE_BASELINE } for_baseline;
 };
 
 /* `store` must outlive the update. It deletes the temporary files that a killed writer left. */
