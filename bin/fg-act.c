@@ -1,7 +1,7 @@
-#include "act/act.h"
+#include "act/comment.h"
 #include "config/options.h"
 #include "remote/branch_list.h"
-#include "services/github/repo.h"
+#include "services/github/actions/source.h"
 #include "store/jsonl/snapshots.h"
 #include "store/store.h"
 #include "tickets/ledger.h"
@@ -16,7 +16,7 @@ static struct fg_act_settings settings = { .ledger = FG_STORE_DEFAULT_LEDGER,
 					   .reproduce = "" };
 static struct fg_github github = FG_GITHUB_DEFAULTS;
 static struct fg_github_repo github_repo = { .client = &github };
-static bool local;
+static bool local, comment;
 static long max_age = 7;
 static const char *log_path;
 
@@ -24,6 +24,10 @@ static const struct fg_option options[] = {
 	FG_OPTION(FLAG, "apply", &settings.apply, "",
 		  "really do it; without this, nothing is written"),
 	FG_OPTION(FLAG, "local", &local, "", "act on the quarantine list and the ledger"),
+	FG_OPTION(FLAG, "comment", &comment, "",
+		  "keep a pull request's comment on fg-judge's calls"),
+	FG_OPTION(FLAG, "rerun", &settings.rerun, "",
+		  "with --comment: re-run jobs if nothing is new"),
 	FG_GITHUB_OPTIONS(&github),
 	FG_BASE_OPTION(&settings.base),
 	FG_SETTING(FLAG, "allow-default-branch", &settings.allow_default_branch, "",
@@ -121,13 +125,37 @@ static void check_base(const char *base)
 			base, FG_SCRATCH_BRANCH);
 }
 
-static int act_on_github(const struct fg_record_set *records)
+static void open_github(void)
 {
-	check_base(settings.base);
 	if (!fg_github_open(&github))
 		fg_usage_error("%s", github.stopped);
 	if (settings.apply && !github.has_token)
 		fg_die("--apply needs a token in GITHUB_TOKEN or GH_TOKEN");
+}
+
+static int comment_on_github(const char *const *paths)
+{
+	if (!github.repo || local)
+		fg_usage_error("--comment needs --repo OWNER/NAME, and no --local");
+	open_github();
+	struct fg_github_actions actions = { .repo = &github_repo };
+	struct fg_comment_service service = {
+		.host = fg_github_code_host(&github_repo),
+		.host_writer = fg_github_code_host_writer(&github_repo),
+		.source = fg_github_ci_source(&actions),
+		.ci_writer = fg_github_ci_writer(&github_repo),
+	};
+	int status = fg_act_comment(&settings, &service, paths);
+
+	fg_github_repo_release(&github_repo);
+	fg_github_close(&github);
+	return status;
+}
+
+static int act_on_github(const struct fg_record_set *records)
+{
+	check_base(settings.base);
+	open_github();
 	struct fg_act_service service = {
 		.tracker = fg_github_tracker(&github_repo),
 		.host = fg_github_code_host(&github_repo),
@@ -149,6 +177,10 @@ int main(int argc, char **argv)
 	struct fg_record_set records = { 0 };
 	int status = FG_EXIT_OK;
 
+	if (comment)
+		return fg_finish(comment_on_github(paths));
+	if (settings.rerun)
+		fg_usage_error("--rerun needs --comment");
 	announce();
 	fg_record_set_read(&records, paths, FG_AFTER_GATE);
 	settings.now = settings.apply ? fg_time_now() : FG_NO_TIME;

@@ -35,6 +35,8 @@ static const struct fg_option options[] = {
 	FG_OPTION(FLAG, "all", &settings.all, "", "copy every report and every failed job's log"),
 	FG_OPTION(FLAG, "logs", &settings.logs, "",
 		  "copy the logs of any failed job, and no reports"),
+	FG_OPTION(TEXT, "run", &settings.run, "ID", "copy only the runs of this run's commit"),
+	FG_OPTION(TEXT, "into", &settings.into, "DIR", "with --run: the new folder for them"),
 	FG_OPTION(FLAG, "reprint", &settings.reprint, "",
 		  "also print the jobs that are already stored"),
 	FG_SETTING(COUNT, "days", &settings.days, "N", "how far back to go; 0 is all history"),
@@ -96,9 +98,12 @@ static int fetch_from_github(void)
 	struct fg_tracker tracker = fg_github_tracker(&repo);
 	struct fg_code_host host = fg_github_code_host(&repo);
 
-	github.cache = cache;
-	int status = fg_fetch(&settings, &(struct fg_fetch_services){ &source, &tracker, &host },
-			      stdout);
+	github.cache = settings.run ? NULL : cache;
+	int status =
+		settings.run
+			? fg_fetch_run(&settings, &source)
+			: fg_fetch(&settings,
+				   &(struct fg_fetch_services){ &source, &tracker, &host }, stdout);
 
 	fg_github_repo_release(&repo);
 	fg_github_close(&github);
@@ -117,6 +122,8 @@ int main(int argc, char **argv)
 		fg_usage_error("--store needs the name of a folder");
 	if (settings.logs && settings.all)
 		fg_usage_error("give either --logs or --all, not both");
+	if (!settings.run != !settings.into || (settings.run && (settings.logs || settings.all)))
+		fg_usage_error("--run and --into go together, and with neither --logs nor --all");
 	if (settings.until != FG_NO_TIME && settings.since > settings.until)
 		fg_usage_error("--since is later than --until");
 	return fg_finish(fetch_from_github());

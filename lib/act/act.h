@@ -19,7 +19,7 @@ struct fg_act_settings {
 
 	/* These matter only on a service. */
 	const char *base, *reproduce;
-	bool replay, batch, allow_default_branch, ping_owners;
+	bool replay, rerun, batch, allow_default_branch, ping_owners;
 	char *stale; /* if the evidence is too old to act on, the message to end with; else NULL */
 };
 

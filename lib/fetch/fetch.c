@@ -11,7 +11,7 @@
 /* The id outlives a rename, and tells a new project from an old one of the same name. */
 static void claim_store(const struct fg_fetch_session *session, struct fg_ci_id project)
 {
-	char *path = fg_store_path(session->store, FG_STORE_REPOSITORY);
+	char *path = fg_store_path(session->settings->store, FG_STORE_REPOSITORY);
 	struct fg_buf text = { 0 };
 
 	if (fg_exists(path)) {
@@ -20,7 +20,7 @@ static void claim_store(const struct fg_fetch_session *session, struct fg_ci_id 
 			fg_die("the store at %s holds another repository than %s; give --store a "
 			       "folder for each",
 			       session->settings->store, session->source->project);
-	} else {
+	} else if (!session->settings->run) {
 		fg_buf_addf(&text, "%s\n", project.text);
 		fg_store_write(session->store, FG_STORE_REPOSITORY, text.data, text.length);
 	}
@@ -173,4 +173,31 @@ int fg_fetch(const struct fg_fetch_settings *settings, const struct fg_fetch_ser
 	fg_branch_list_release(&quarantine);
 	fg_fetch_session_release(&session);
 	return status;
+}
+
+int fg_fetch_run(const struct fg_fetch_settings *settings, const struct fg_ci_source *source)
+{
+	struct fg_fetch_settings own = *settings;
+	struct fg_fetch_session session = { .settings = &own, .source = source };
+	struct fg_ci_project project = { 0 };
+	fg_strings names = { 0 };
+
+	/* A red job's reports are required on any branch, and a job is printed though it is stored.
+	 */
+	own.all = own.reprint = true;
+	fg_make_folder(settings->into);
+	fg_list_folder(settings->into, &names);
+	if (names.count)
+		fg_die("%s is not empty; give --into a new folder", settings->into);
+	session.store = fg_realpath(settings->into);
+	if (read_project(&session, &project))
+		fg_fetch_change(&session, project.default_branch);
+	bool unfinished = session.stopped || session.postponed;
+
+	if (unfinished)
+		fg_warn("stopped: %s; run it again",
+			session.stopped ? session.stopped : "a report could not be downloaded");
+	fg_strings_release(&names);
+	fg_fetch_session_release(&session);
+	return unfinished ? FG_EXIT_AGAIN : FG_EXIT_OK;
 }

@@ -39,4 +39,10 @@ struct fg_fetch_services {
 int fg_fetch(const struct fg_fetch_settings *settings, const struct fg_fetch_services *services,
 	     FILE *manifest);
 
+/*
+ * fg-fetch --run; see steps/change.c. It writes only in the folder `into`, so nothing of a fork's
+ * can reach the store. It returns as fg_fetch() does, but prints nothing if it stopped early.
+ */
+int fg_fetch_run(const struct fg_fetch_settings *settings, const struct fg_ci_source *source);
+
 #endif

@@ -27,3 +27,12 @@ bool fg_ci_job_has(const struct fg_ci_run *run, const struct fg_ci_job *job,
 			return true;
 	return false;
 }
+
+bool fg_ci_job_has_failed_tests(const struct fg_ci_run *run, const struct fg_ci_job *job)
+{
+	for (size_t i = 0; i < run->artifacts.count; i++)
+		if (run->artifacts.items[i].job == job &&
+		    run->artifacts.items[i].failed_tests.count)
+			return true;
+	return false;
+}

@@ -10,7 +10,7 @@
 
 #include "base/text.h"
 #include "io/json.h"
-#include "records/schema.h"
+#include "records/change_record.h"
 
 /* The id of a project, run, job or artifact: a decimal number, which may not fit in 32 bits. */
 struct fg_ci_id {
@@ -76,6 +76,7 @@ struct fg_ci_artifact {
 
 	struct fg_ci_download download;
 	fg_text_list failed_tests; /* some of those in its reports, once it has been downloaded */
+	bool partly_read;	   /* some of its reports are damaged. Not saved. */
 };
 
 typedef FG_LIST(struct fg_ci_job) fg_ci_jobs;
@@ -86,7 +87,9 @@ struct fg_ci_run {
 	struct fg_ci_id id;
 	const char *workflow;	       /* a name that stays the same from run to run */
 	fg_text_list workflow_aliases; /* other names by which --only-workflow may choose it */
-	const char *event, *branch, *url;
+	const char *name, *event, *branch, *url;
+	const char *conclusion; /* such as "success", "skipped" or "cancelled"; "" while it runs */
+	struct fg_change_head head;
 	const char *commit; /* "" unless it is exactly the commit that was tested */
 	long attempt;	    /* 1 at first, and higher after each re-run */
 	fg_time created;
@@ -109,5 +112,8 @@ typedef FG_LIST(struct fg_ci_run) fg_ci_runs;
 /* Whether one of the job's artifacts is in that state. */
 bool fg_ci_job_has(const struct fg_ci_run *run, const struct fg_ci_job *job,
 		   enum fg_ci_download_state state);
+
+/* Whether a downloaded report of the job names a test that failed. */
+bool fg_ci_job_has_failed_tests(const struct fg_ci_run *run, const struct fg_ci_job *job);
 
 #endif

@@ -69,6 +69,19 @@ struct fg_ci_source {
 	/* How many requests it has made that count against --target-requests. */
 	long (*requests)(void *self);
 
+	/* The next three are for fg-comment(1) alone. The first two also give unfinished runs. */
+	bool (*get_run)(void *self, const char *id, struct fg_ci_run *run,
+			struct fg_remote_error *error);
+
+	/* Adds the runs whose `head` has that commit, in any order. */
+	bool (*list_runs_of_commit)(void *self, const char *commit, fg_ci_runs *runs,
+				    struct fg_remote_error *error);
+
+	/* Adds the last few finished runs of `run`'s workflow on `branch` before it, newest first.
+	 */
+	bool (*list_runs_before)(void *self, const struct fg_ci_run *run, const char *branch,
+				 fg_ci_runs *runs, struct fg_remote_error *error);
+
 	/* The rest may be NULL. */
 
 	/* Whether the service's quota is too low to spend on optional files. */

@@ -10,6 +10,7 @@
 #define FG_REMOTE_CODE_HOST_H
 
 #include "git/commit_range.h"
+#include "remote/ci_run.h"
 #include "remote/error.h"
 
 /* A text file. Its path starts at the top of the repository. */
@@ -21,11 +22,26 @@ typedef FG_ARRAY(struct fg_repo_file) fg_repo_files;
 
 void fg_repo_files_release(fg_repo_files *files);
 
+/* An open pull request. Its id is "" if there is none. */
+struct fg_open_change {
+	struct fg_ci_id id;
+	bool moved_on; /* its branch now has another commit than the one that was asked about */
+};
+
+/* A comment on a pull request. The text and the list belong to the host. */
+struct fg_change_comment {
+	struct fg_ci_id id;
+	const char *body;
+};
+
+typedef FG_LIST(struct fg_change_comment) fg_change_comments;
+
 struct fg_code_host {
 	void *self;
 
 	/* Where the service looks for a CODEOWNERS file, in order. The list ends with NULL. */
 	const char *const *codeowners_paths;
+	size_t comment_limit; /* in bytes */
 
 	bool (*default_branch)(void *self, char **name, struct fg_remote_error *error);
 	bool (*branch_tip)(void *self, const char *branch, char **commit,
@@ -53,6 +69,14 @@ struct fg_code_host {
 	/* Sets the commit's `pull_request` and its URL, if a merged one brought the commit in. */
 	bool (*find_pull_request)(void *self, struct fg_commit *commit,
 				  struct fg_remote_error *error);
+
+	/* Finds the oldest open change from that branch of that very repository. */
+	bool (*find_open_change)(void *self, const struct fg_change_head *head,
+				 struct fg_open_change *found, struct fg_remote_error *error);
+
+	/* Adds the change's comments that a trusted account began with `prefix`, oldest first. */
+	bool (*list_comments)(void *self, const char *change, const char *prefix,
+			      fg_change_comments *comments, struct fg_remote_error *error);
 };
 
 #endif

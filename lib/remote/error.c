@@ -11,7 +11,7 @@ bool fg_remote_fail(struct fg_remote_error *error, enum fg_remote_failure failur
 
 	FG_BUF_ADD_VARARGS(&message, format);
 	free(error->message);
-	*error = (struct fg_remote_error){ failure, fg_buf_take(&message) };
+	*error = (struct fg_remote_error){ .failure = failure, .message = fg_buf_take(&message) };
 	return false;
 }
 

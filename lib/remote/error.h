@@ -21,6 +21,7 @@ enum fg_remote_failure {
 struct fg_remote_error {
 	enum fg_remote_failure failure;
 	char *message; /* for people, with a remedy if one is known; NULL until a call has failed */
+	bool forbidden; /* it is REFUSED only because the token lacks a permission */
 };
 
 /* Sets the error and returns false, so that a failing function can return its result. */

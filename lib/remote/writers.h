@@ -1,7 +1,7 @@
 /*
- * The writing halves of the tracker and the code host. They are tables of their own so that only
- * fg-act links code that changes anything on a service, which a test checks. Neither can merge a
- * change (a pull request), or delete a ticket or a branch.
+ * The writing halves of the tracker, the code host and the CI source. They are tables of their own
+ * so that only fg-act links code that changes anything on a service, which a test checks. None can
+ * merge a change (a pull request), or delete a ticket or a branch.
  *
  * The conventions are those of remote/tracker.h. No function repeats a write that got no reply: it
  * fails as FG_REMOTE_TRANSIENT, and fg-act reads everything again and makes a new plan.
@@ -70,6 +70,27 @@ struct fg_code_host_writer {
 
 	bool (*open_change)(void *self, const struct fg_code_host_change *change,
 			    struct fg_ticket *ticket, struct fg_remote_error *error);
+
+	/*
+	 * `change` and `comment` are ids from remote/code_host.h. If the comment has been deleted
+	 * meanwhile, an edit fails as FG_REMOTE_TRANSIENT, and a deletion succeeds.
+	 */
+	bool (*add_comment)(void *self, const char *change, const char *body,
+			    struct fg_remote_error *error);
+	bool (*edit_comment)(void *self, const char *change, const char *comment, const char *body,
+			     struct fg_remote_error *error);
+	bool (*delete_comment)(void *self, const char *change, const char *comment,
+			       struct fg_remote_error *error);
+};
+
+struct fg_ci_writer {
+	void *self;
+
+	/*
+	 * Starts another attempt of the jobs that failed, keeping the reports of the first. It also
+	 * succeeds if somebody else has just started one.
+	 */
+	bool (*rerun_failed_jobs)(void *self, const char *run, struct fg_remote_error *error);
 };
 
 #endif

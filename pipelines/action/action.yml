@@ -6,7 +6,7 @@ branding:
 
 inputs:
   apply:
-    description: Open and close issues and pull requests, instead of only reporting.
+    description: Open and close issues and pull requests, or write the comment, instead of only reporting.
     default: 'false'
   base:
     description: The branch that pull requests target. The default is flakeguard/staging.
@@ -20,8 +20,14 @@ inputs:
   digest:
     description: Put the week's digest above the report and, with apply, keep it in one issue.
     default: 'false'
+  comment-run:
+    description: Do not sweep, but judge this workflow run and keep one comment on its pull request.
+    default: ''
+  rerun:
+    description: With comment-run and apply, re-run the failed jobs once if nothing is new.
+    default: 'false'
   flags:
-    description: More flags for fg-sweep, one a line, as in --days=30.
+    description: More flags for fg-sweep or fg-comment, one a line, as in --days=30.
     default: ''
   repo:
     description: The repository to sweep, as OWNER/NAME.
@@ -88,6 +94,7 @@ runs:
 
     - name: Sweep
       id: sweep
+      if: inputs.comment-run == ''
       shell: bash
       run: '"$GITHUB_ACTION_PATH/sweep.sh"'
       env:
@@ -100,6 +107,22 @@ runs:
         INPUT_ALLOW_DEFAULT_BRANCH: ${{ inputs.allow-default-branch }}
         INPUT_BATCH: ${{ inputs.batch }}
         INPUT_DIGEST: ${{ inputs.digest }}
+        INPUT_RERUN: ${{ inputs.rerun }}
+        INPUT_FLAGS: ${{ inputs.flags }}
+
+    # It only reads the store, which is then not saved.
+    - name: Comment
+      if: inputs.comment-run != ''
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/comment.sh"'
+      env:
+        PROGRAMS: ${{ steps.names.outputs.programs }}
+        STORE: ${{ steps.names.outputs.store }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+        INPUT_REPO: ${{ inputs.repo }}
+        INPUT_APPLY: ${{ inputs.apply }}
+        INPUT_COMMENT_RUN: ${{ inputs.comment-run }}
+        INPUT_RERUN: ${{ inputs.rerun }}
         INPUT_FLAGS: ${{ inputs.flags }}
 
     # After a failure too: the store then holds the downloads and the ledger so far.

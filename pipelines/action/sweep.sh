@@ -4,38 +4,8 @@ set -euo pipefail
 
 SUMMARY_LIMIT=1000000 # bytes; GitHub drops a summary of more than 1 MiB
 
-fail() {
-	echo "::error title=FlakeGuard::$1"
-	exit 2
-}
-
-# is_true NAME VALUE
-is_true() {
-	case $(tr '[:upper:]' '[:lower:]' <<<"$2") in
-	true | yes) ;;
-	false | no | '') return 1 ;;
-	*) fail "The input $1 must be true or false." ;;
-	esac
-}
-
-# switch NAME VALUE: adds the flag if the input is true.
-switch() {
-	! is_true "$1" "$2" || flags+=("--$1")
-}
-
-# Each line is one flag, with its value after "=" or a space. No shell reads it.
-add_flags() {
-	local name value
-	while IFS=$' \t\r' read -r name value; do
-		case $name in
-		'' | '#'*) ;;
-		--apply* | --repo* | --store*) fail "Give apply, repo and store-name as inputs, not in flags." ;;
-		--*=*) flags+=("$name${value:+ $value}") ;;
-		--?*) flags+=("$name${value:+=$value}") ;;
-		*) fail "Each line of the input flags must start with --." ;;
-		esac
-	done <<<"$1"
-}
+# shellcheck source=pipelines/action/inputs.sh
+. "$(dirname "$0")/inputs.sh"
 
 # The week ends today, so that the digest also tells when results have stopped coming.
 lead_with_digest() {
@@ -57,11 +27,8 @@ write_summary() {
 		{ print }' "$report" >>"${GITHUB_STEP_SUMMARY:?}"
 }
 
-flags=(--repo="${INPUT_REPO:?}" --store="${STORE:?}" --api="${GITHUB_API_URL:?}" --format=markdown)
-switch apply "${INPUT_APPLY-}"
-if [[ ${flags[*]} == *' --apply' && ${GITHUB_EVENT_NAME-} == pull_request* ]]; then
-	fail "A pull request's settings must not decide what is written. Apply from a schedule or a push."
-fi
+flags+=(--format=markdown)
+! is_true rerun "${INPUT_RERUN-}" || fail "The input rerun needs comment-run."
 switch allow-default-branch "${INPUT_ALLOW_DEFAULT_BRANCH-}"
 switch batch "${INPUT_BATCH-}"
 [ -z "${INPUT_BASE-}" ] || flags+=(--base="$INPUT_BASE")

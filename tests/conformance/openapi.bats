@@ -34,6 +34,9 @@ tour_actions() {
 	for path in "jobs/$job/logs" "runs/$run/attempts/1/logs" "artifacts/$artifact/zip"; do
 		ask GET "/actions/$path"
 	done
+	ask GET "/check-runs/$job/annotations"
+	fake build '{"runs": 1, "tests": {"a::b": {}}}' | jq '.[0].id' >red
+	ask POST "/actions/runs/$(<red)/rerun-failed-jobs" '{}'
 }
 
 tour_git() {
@@ -56,11 +59,14 @@ tour_git() {
 }
 
 tour_tickets() {
-	local path
+	local path comment
 	ask POST /labels '{"name": "flaky", "color": "ffffff"}'
 	ask POST /labels '{"name": "flaky"}'
 	ask POST /issues '{"title": "t", "body": "b", "labels": ["flaky"], "assignees": ["maintainer"]}'
 	ask POST /issues/2/comments '{"body": "b"}'
+	comment=$(ask POST /issues/2/comments '{"body": "b"}' | jq .id)
+	ask PATCH "/issues/comments/$comment" '{"body": "c"}'
+	ask DELETE "/issues/comments/$comment"
 	ask POST /issues/2/labels '{"labels": ["other"]}'
 	ask DELETE /issues/2/labels/other
 	ask PATCH /issues/2 '{"state": "closed"}'

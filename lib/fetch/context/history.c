@@ -4,6 +4,7 @@
 #include "fetch/context/download.h"
 #include "fetch/context/run_files.h"
 #include "io/files.h"
+#include "store/store.h"
 #include "store/tables/reader.h"
 
 #include <stdlib.h>
@@ -22,20 +23,40 @@ static void add_stored_row(struct fg_map *stored, const struct fg_table *row)
 		fg_map_addf(stored, STORED_KEY(run, attempt, cell, files[i]));
 }
 
+static void add_stored_run(struct fg_map *stored, const struct fg_table *row)
+{
+	fg_map_adds(stored, row->values[FG_COL_RUN].text);
+}
+
 /* The manifests that were ingested keep us from printing a job twice, or pruning it too soon. */
-static void read_stored_jobs(struct fg_fetch_session *session)
+static void read_stored(struct fg_fetch_session *session,
+			void (*add)(struct fg_map *, const struct fg_table *))
 {
 	struct fg_store_reader reader;
 	struct fg_table row;
 
-	fg_store_reader_open(&reader, session->store, &fg_stored_manifests);
+	fg_store_reader_open(&reader, session->settings->store, &fg_stored_manifests);
 	for (size_t i = 0; i < reader.live.count; i++) {
 		fg_table_open(&row, reader.live.items[i].path, fg_manifest_columns);
 		while (fg_table_next(&row))
-			add_stored_row(&session->stored, &row);
+			add(&session->stored, &row);
 		fg_table_close(&row);
 	}
 	fg_store_reader_close(&reader);
+}
+
+void fg_fetch_read_stored_runs(struct fg_fetch_session *session)
+{
+	if (fg_store_exists(session->settings->store))
+		read_stored(session, add_stored_run);
+	else
+		fg_warn("warning: there is no store at %s, so no flake is known; fg-sweep makes one",
+			session->settings->store);
+}
+
+bool fg_fetch_is_run_stored(const struct fg_fetch_session *session, const struct fg_ci_run *run)
+{
+	return fg_map_finds(&session->stored, run->id.text) != FG_NONE;
 }
 
 bool fg_fetch_is_stored(const struct fg_fetch_session *session, const struct fg_ci_run *run,
@@ -89,7 +110,7 @@ static void load_run(struct fg_fetch_session *session, struct fg_ci_run *run)
 
 void fg_fetch_history_load(struct fg_fetch_session *session)
 {
-	read_stored_jobs(session);
+	read_stored(session, add_stored_row);
 	for (size_t i = 0; i < session->runs.count; i++)
 		load_run(session, &session->runs.items[i]);
 }

@@ -15,6 +15,10 @@ void fg_fetch_history_load(struct fg_fetch_session *session);
 bool fg_fetch_is_stored(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			const struct fg_ci_job *job, const char *path);
 
+/* For --run, which loads no history: reads which runs the store has, if there is a store. */
+void fg_fetch_read_stored_runs(struct fg_fetch_session *session);
+bool fg_fetch_is_run_stored(const struct fg_fetch_session *session, const struct fg_ci_run *run);
+
 /*
  * These bring one of the run's lists up to date, and save it. They return false if the fetch has
  * stopped first. Pointers into that list become invalid.

@@ -15,7 +15,7 @@
 struct fg_fetch_session {
 	const struct fg_fetch_settings *settings;
 	const struct fg_ci_source *source;
-	char *store; /* an absolute path */
+	char *store; /* where downloads go, as an absolute path; with --run, not the store */
 
 	fg_ci_runs runs; /* newest first */
 	struct fg_fetch_state state;
@@ -35,7 +35,7 @@ struct fg_fetch_session {
 	bool optional_failed; /* some optional file could not be had */
 
 	/* Private to history.c. */
-	struct fg_map stored; /* the jobs and files in the store's tables */
+	struct fg_map stored; /* the runs, jobs and files in the store's tables */
 	struct {
 		bool tried;
 		struct fg_map run_ids;

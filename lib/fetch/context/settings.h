@@ -12,8 +12,9 @@ enum {
 
 struct fg_fetch_settings {
 	const char *store;
-	const char *base;   /* the branch that holds the quarantine list */
-	const char *branch; /* the mainline, or NULL to choose one */
+	const char *base;	/* the branch that holds the quarantine list */
+	const char *branch;	/* the mainline, or NULL to choose one */
+	const char *run, *into; /* NULL unless one run is to be copied, into that folder */
 	long lock_wait, days, samples, target_requests, max_megabytes;
 	fg_time since, until; /* FG_NO_TIME if not given */
 	bool all, forks, reprint, logs;

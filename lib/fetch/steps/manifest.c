@@ -60,8 +60,8 @@ void fg_fetch_print_row(const struct fg_fetch_session *session, const struct fg_
 	free(attempt);
 }
 
-static void print_job(const struct fg_fetch_session *session, const struct fg_ci_run *run,
-		      const struct fg_ci_job *job, FILE *out)
+void fg_fetch_print_job(const struct fg_fetch_session *session, const struct fg_ci_run *run,
+			const struct fg_ci_job *job, FILE *out)
 {
 	char *log_path = fg_fetch_log_path(session->store, run, job);
 	const char *log = job->log.state == FG_CI_DOWNLOADED && fg_exists(log_path) ? log_path : "";
@@ -150,7 +150,7 @@ void fg_fetch_print_manifest(const struct fg_fetch_session *session, FILE *out)
 			const struct fg_ci_job *job = &run->jobs.items[j];
 
 			if (fg_fetch_is_test_job(session, run, job) && !(expired[i] && job->green))
-				print_job(session, run, job, out);
+				fg_fetch_print_job(session, run, job, out);
 		}
 	}
 	if (!any_report && session->runs.count && !session->stopped && !session->postponed)

@@ -126,6 +126,7 @@ static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_
 	fg_replace_file(path, fg_buf_text(bytes), bytes->length);
 	fg_walk(&(struct fg_walk){ .found = on_report, .bad = on_bad, .context = &contents }, path);
 	artifact->failed_tests = contents.failed_tests;
+	artifact->partly_read = contents.damage != NULL;
 	if (contents.damage)
 		fg_fetch_warn(session, NULL, "warning: %s %s: %s",
 			      contents.results ? "cannot read part of" : "skipped", label,

@@ -49,11 +49,8 @@ static bool needs_report(const struct fg_fetch_session *session, const struct fg
 static bool needs_log(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 		      const struct fg_ci_job *job)
 {
-	bool explained = false;
+	bool explained = fg_ci_job_has_failed_tests(run, job);
 
-	for (size_t i = 0; i < run->artifacts.count; i++)
-		explained |= run->artifacts.items[i].job == job &&
-			     run->artifacts.items[i].failed_tests.count;
 	return job->red && fg_fetch_is_test_job(session, run, job) &&
 	       (session->settings->all || (!explained && fg_fetch_is_recent(session, run)));
 }

@@ -33,15 +33,21 @@ static bool admits(const fg_strings *globs, const char *text)
 	return !globs->count || fg_glob_find(globs, text);
 }
 
-static bool is_wanted(const struct fg_fetch_settings *settings, struct window window,
-		      const struct fg_ci_run *run)
+bool fg_fetch_admits_workflow(const struct fg_fetch_settings *settings, const struct fg_ci_run *run)
 {
 	bool workflow = admits(&settings->workflows, run->workflow);
 
 	for (size_t i = 0; !workflow && i < run->workflow_aliases.count; i++)
 		workflow = admits(&settings->workflows, run->workflow_aliases.items[i]);
-	return workflow && run->created >= window.from && run->created <= window.to &&
-	       admits(&settings->branches, run->branch) && admits(&settings->events, run->event);
+	return workflow;
+}
+
+static bool is_wanted(const struct fg_fetch_settings *settings, struct window window,
+		      const struct fg_ci_run *run)
+{
+	return fg_fetch_admits_workflow(settings, run) && run->created >= window.from &&
+	       run->created <= window.to && admits(&settings->branches, run->branch) &&
+	       admits(&settings->events, run->event);
 }
 
 /* Drops unwanted and repeated runs. Returns how many of the wanted ones are untrusted. */
@@ -95,7 +101,8 @@ static const char *choose_mainline(const fg_ci_runs *runs, const char *configure
 }
 
 /* A row with no branch would be the mainline's, and one with its name would look so to a person. */
-static void disambiguate_branch(struct fg_ci_run *run, const char *mainline, struct fg_arena *arena)
+void fg_fetch_disambiguate_branch(struct fg_ci_run *run, const char *mainline,
+				  struct fg_arena *arena)
 {
 	if (!*run->branch)
 		run->branch = "(unknown)";
@@ -121,7 +128,7 @@ static void mark_mainline(struct fg_fetch_session *session, const char *mainline
 	for (size_t i = 0; i < session->runs.count; i++) {
 		struct fg_ci_run *run = &session->runs.items[i];
 
-		disambiguate_branch(run, mainline, &session->arena);
+		fg_fetch_disambiguate_branch(run, mainline, &session->arena);
 		enum fg_run_kind kind = fg_run_kind_of(mainline, run->event, run->branch);
 
 		run->mainline =

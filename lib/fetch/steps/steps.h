@@ -25,6 +25,18 @@ bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_br
  */
 bool fg_fetch_fall_back_on_changes(struct fg_fetch_session *session);
 
+bool fg_fetch_admits_workflow(const struct fg_fetch_settings *settings,
+			      const struct fg_ci_run *run);
+
+/* Renames the branch of a pull request's run if it could be taken for the mainline. */
+void fg_fetch_disambiguate_branch(struct fg_ci_run *run, const char *mainline,
+				  struct fg_arena *arena);
+
+/* change.c */
+
+/* Writes a manifest for each run that had a red job and, unless it must stop, prints the record. */
+void fg_fetch_change(struct fg_fetch_session *session, const char *default_branch);
+
 /* required.c */
 
 /* Sets `complete` in every run. After a stop, it still finds those that were complete before. */
@@ -99,6 +111,8 @@ void fg_fetch_print_manifest(const struct fg_fetch_session *session, FILE *out);
 
 /* For a caller that chooses its own rows. `report` and `log` are paths, or "". */
 void fg_fetch_print_header(FILE *out);
+void fg_fetch_print_job(const struct fg_fetch_session *session, const struct fg_ci_run *run,
+			const struct fg_ci_job *job, FILE *out);
 void fg_fetch_print_row(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			const struct fg_ci_job *job, const char *report, const char *log,
 			FILE *out);

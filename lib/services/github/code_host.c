@@ -165,10 +165,13 @@ struct fg_code_host fg_github_code_host(struct fg_github_repo *repo)
 
 	return (struct fg_code_host){ .self = repo,
 				      .codeowners_paths = codeowners_paths,
+				      .comment_limit = 65000,
 				      .default_branch = default_branch,
 				      .branch_tip = branch_tip,
 				      .read_file = read_file,
 				      .read_tree = read_tree,
 				      .compare = fg_github_compare,
-				      .find_pull_request = fg_github_find_pull_request };
+				      .find_pull_request = fg_github_find_pull_request,
+				      .find_open_change = fg_github_find_open_change,
+				      .list_comments = fg_github_list_comments };
 }

@@ -15,7 +15,9 @@ bool fg_github_fail(const struct fg_github_reply *reply, struct fg_remote_error 
 		failure = FG_REMOTE_TRANSIENT;
 	else if (reply->http.status == 422)
 		failure = FG_REMOTE_INVALID;
-	return fg_remote_fail(error, failure, "%s", reply->problem);
+	fg_remote_fail(error, failure, "%s", reply->problem);
+	error->forbidden = failure == FG_REMOTE_REFUSED && reply->http.status == 403;
+	return false;
 }
 
 bool fg_github_repo_get(struct fg_github_repo *repo, char *path, struct fg_remote_error *error)

@@ -24,7 +24,7 @@ struct fg_github_repo {
 
 	struct fg_github_reply reply; /* to the latest request */
 	struct fg_arena arena;	      /* holds the tickets and CI runs that have been read */
-	bool has_written;
+	bool has_written, knows_authors;
 };
 
 /* The row of an option table for `authors`. */
@@ -37,6 +37,7 @@ struct fg_tracker fg_github_tracker(struct fg_github_repo *repo);
 struct fg_code_host fg_github_code_host(struct fg_github_repo *repo);
 struct fg_tracker_writer fg_github_tracker_writer(struct fg_github_repo *repo);
 struct fg_code_host_writer fg_github_code_host_writer(struct fg_github_repo *repo);
+struct fg_ci_writer fg_github_ci_writer(struct fg_github_repo *repo);
 
 void fg_github_repo_release(struct fg_github_repo *repo);
 
@@ -52,6 +53,8 @@ bool fg_github_repo_list(struct fg_github_repo *repo, char *path, struct fg_remo
 /* Asks for the repository itself, and sets `web_url` and `owner`. */
 bool fg_github_repo_describe(struct fg_github_repo *repo, struct fg_remote_error *error);
 
+/* Adds the token's user and the workflow bot to `authors`, unless that has been done. */
+bool fg_github_find_authors(struct fg_github_repo *repo, struct fg_remote_error *error);
 bool fg_github_repo_trusts(const struct fg_github_repo *repo, const char *login);
 
 /*
@@ -66,6 +69,12 @@ bool fg_github_compare(void *self, const char *good, const char *bad, struct fg_
 		       struct fg_remote_error *error);
 bool fg_github_find_pull_request(void *self, struct fg_commit *commit,
 				 struct fg_remote_error *error);
+
+/* Two more, from pulls.c. */
+bool fg_github_find_open_change(void *self, const struct fg_change_head *head,
+				struct fg_open_change *found, struct fg_remote_error *error);
+bool fg_github_list_comments(void *self, const char *change, const char *prefix,
+			     fg_change_comments *comments, struct fg_remote_error *error);
 
 /*
  * fg_github_list() into the repository's reply, for a list that is not asked for twice and would

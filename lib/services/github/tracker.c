@@ -70,6 +70,12 @@ static bool find_authors(struct fg_github_repo *repo, struct fg_remote_error *er
 	return true;
 }
 
+bool fg_github_find_authors(struct fg_github_repo *repo, struct fg_remote_error *error)
+{
+	repo->knows_authors = repo->knows_authors || find_authors(repo, error);
+	return repo->knows_authors;
+}
+
 /* Some servers' listings do not say whether a closed pull request was merged. */
 static bool may_be_merged(const cJSON *issue)
 {

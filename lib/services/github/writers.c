@@ -1,4 +1,4 @@
-/* GitHub as a tracker and a code host, for writing. No other code changes anything there. */
+/* GitHub as a tracker, a code host and CI, for writing. No other code changes anything there. */
 #include "http/retry.h"
 #include "http/url.h"
 #include "services/github/repo.h"
@@ -7,8 +7,8 @@
 #include <string.h>
 
 /*
- * Sends one write, and frees `path` and `body`. It is not retried, because after a 5xx or no reply
- * it may have taken effect. GitHub asks for a second between writes.
+ * Sends one write, and frees `path` and `body`, which may be NULL. It is not retried, because after
+ * a 5xx or no reply it may have taken effect. GitHub asks for a second between writes.
  */
 static bool send_write(struct fg_github_repo *repo, const char *method, char *path, cJSON *body,
 		       struct fg_remote_error *error)
@@ -19,7 +19,8 @@ static bool send_write(struct fg_github_repo *repo, const char *method, char *pa
 	if (repo->has_written)
 		fg_http_sleep(1);
 	repo->has_written = true;
-	fg_buf_add_json(&text, body);
+	if (body)
+		fg_buf_add_json(&text, body);
 	struct fg_github_request request = { .method = method, .url = url, .body = text.data };
 	bool sent = fg_github_perform(repo->client, &request, &repo->reply);
 
@@ -31,6 +32,7 @@ static bool send_write(struct fg_github_repo *repo, const char *method, char *pa
 		return fg_github_fail(&repo->reply, error);
 	/* A page from a proxy, say, leaves it just as unknown whether the write happened. */
 	return repo->reply.json ||
+	       (repo->reply.http.status != 200 && !repo->reply.http.body.length) ||
 	       fg_remote_fail(error, FG_REMOTE_TRANSIENT, "the reply is not JSON");
 }
 
@@ -92,6 +94,21 @@ static bool update(void *self, struct fg_ticket *ticket, const char *body,
 	return true;
 }
 
+static cJSON *with_body(const char *body)
+{
+	cJSON *request = fg_json_object();
+
+	fg_json_set_text(request, "body", body);
+	return request;
+}
+
+static bool add_comment(void *self, const char *issue, const char *body,
+			struct fg_remote_error *error)
+{
+	return send_write(self, "POST", fg_format("issues/%s/comments", issue), with_body(body),
+			  error);
+}
+
 static bool comment_once(void *self, const struct fg_ticket_id *id, const char *text,
 			 struct fg_remote_error *error)
 {
@@ -104,10 +121,7 @@ static bool comment_once(void *self, const struct fg_ticket_id *id, const char *
 		if (fg_github_repo_trusts(repo, fg_json_text(comment, "user.login")) &&
 		    !strncmp(fg_json_text(comment, "body"), text, strcspn(text, "\n")))
 			return true;
-	cJSON *request = fg_json_object();
-
-	fg_json_set_text(request, "body", text);
-	return send_write(repo, "POST", fg_format("issues/%s/comments", id->text), request, error);
+	return add_comment(repo, id->text, text, error);
 }
 
 static bool add_label(void *self, const struct fg_ticket_id *id, const char *label,
@@ -248,11 +262,55 @@ static bool open_change(void *self, const struct fg_code_host_change *change,
 	return false;
 }
 
+static bool edit_comment(void *self, const char *change, const char *comment, const char *body,
+			 struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = self;
+
+	(void)change;
+	if (send_write(repo, "PATCH", fg_format("issues/comments/%s", comment), with_body(body),
+		       error))
+		return true;
+	if (fg_github_is_gone(&repo->reply))
+		error->failure = FG_REMOTE_TRANSIENT;
+	return false;
+}
+
+static bool delete_comment(void *self, const char *change, const char *comment,
+			   struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = self;
+
+	(void)change;
+	return send_write(repo, "DELETE", fg_format("issues/comments/%s", comment), NULL, error) ||
+	       fg_github_is_gone(&repo->reply);
+}
+
 struct fg_code_host_writer fg_github_code_host_writer(struct fg_github_repo *repo)
 {
 	return (struct fg_code_host_writer){ .self = repo,
 					     .create_branch = create_branch,
 					     .push = push_commit,
 					     .find_change = find_change,
-					     .open_change = open_change };
+					     .open_change = open_change,
+					     .add_comment = add_comment,
+					     .edit_comment = edit_comment,
+					     .delete_comment = delete_comment };
+}
+
+/* Never ".../rerun", which repeats every job and deletes the reports of the earlier attempt. */
+static bool rerun_failed_jobs(void *self, const char *run, struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = self;
+	char *id = fg_url_escape(run), *path = fg_format("actions/runs/%s/rerun-failed-jobs", id);
+
+	free(id);
+	return send_write(repo, "POST", path, fg_json_object(), error) ||
+	       (error->forbidden &&
+		strstr(fg_json_text(repo->reply.json, "message"), "already running"));
+}
+
+struct fg_ci_writer fg_github_ci_writer(struct fg_github_repo *repo)
+{
+	return (struct fg_ci_writer){ .self = repo, .rerun_failed_jobs = rerun_failed_jobs };
 }

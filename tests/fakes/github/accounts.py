@@ -42,10 +42,10 @@ def brief_repository(world: World, fork: bool = False) -> Json:
         **{f"{link}_url": f"{url}/{link}" for link in REPOSITORY_LINKS}}
 
 
-def repository(world: World) -> Json:
+def repository(world: World, fork: bool = False) -> Json:
     counts = "forks forks_count stargazers_count watchers watchers_count size open_issues open_issues_count".split()
     return {
-        **brief_repository(world), **dict.fromkeys(counts, 0),
+        **brief_repository(world, fork), **dict.fromkeys(counts, 0),
         **dict.fromkeys(["homepage", "language", "license", "mirror_url"]),
         **dict.fromkeys(["has_projects", "has_wiki", "has_pages", "has_downloads", "has_discussions"], False),
         **dict.fromkeys(["created_at", "updated_at", "pushed_at"], "2020-01-01T00:00:00Z"),

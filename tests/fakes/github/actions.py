@@ -176,6 +176,19 @@ def list_jobs(world: World, request: Request, number: str, attempt: str = "") ->
     return paged(world, request, jobs, lambda job: show_job(world, run, job), "jobs")
 
 
+@route("POST /actions/runs/#/rerun-failed-jobs", "actions", fields="enable_debug_logging")
+def rerun_failed_jobs(world: World, request: Request, number: str) -> Reply:
+    """The new attempt has no jobs until a test lets it finish."""
+    run = find_run(world, number)
+    if run.status != "completed":
+        raise Refusal(403, "This workflow is already running")
+    if conclusion(run, len(run.starts)) == "success":
+        raise Refusal(403, "This workflow run cannot be retried")
+    run.starts.append(max(world.now(), *(job.completed + 1 for job in run.jobs)))
+    run.status = "queued"
+    return Reply(201, {})
+
+
 @route("GET /actions/jobs/#", "actions")
 def get_job(world: World, request: Request, number: str) -> Json:
     if int(number) not in world.jobs:

@@ -65,6 +65,8 @@ class Recipe:
     branch: str = ""
     fork: bool | str = False  # or "deleted"
     status: str = "completed"
+    pull: bool = False  # the branch has an open pull request
+    push: bool = True  # false tests the commit of the branch's last run again, as another workflow does
     cells: list[str] | int = field(default_factory=lambda: ["ubuntu-3.12"])
     job: str = "test ({values})"  # also {cell}
     artifact: str = "junit-{cell}"  # also {attempt} and {job}
@@ -94,6 +96,19 @@ PRESETS: dict[str, Json] = {"busy": {
         "tests.test_cart::test_total": {"since": -4, "source": "shop/cart.py"}}}}
 
 
+def home_of(branch: str, fork: bool | str) -> str:
+    """A fork's branch is among the repository's only while its runs are being built."""
+    return f"outsider:{branch}" if fork else branch
+
+
+def open_pull(world: World, run: Run) -> None:
+    fork, base = bool(run.fork), world.settings.default_branch
+    if not any(issue.pull and issue.state == "open" and (issue.pull.head, issue.pull.fork) == (run.branch, fork)
+               for issue in world.issues.values()):
+        issue = add_issue(world, "outsider" if fork else "maintainer", {"title": f"Merge {run.branch}"})
+        issue.pull = Pull(run.branch, base, run.commit, world.branches[base], fork=fork)
+
+
 def add_commit(world: World, time: int, branch: str = "", files: Json | None = None, subject: str = "Tidy the notes",
                author: str = "maintainer", pull: bool = False, sha: str = "") -> str:
     """Pushes a commit; with `pull`, as the squashed merge of a pull request."""
@@ -101,6 +116,10 @@ def add_commit(world: World, time: int, branch: str = "", files: Json | None = N
     parent = world.branches.get(branch, world.branches[world.settings.default_branch])
     edits = {"NOTES.md": f"{len(world.git.commits)}\n"} if files is None else files
     sha = world.branches[branch] = world.git.change(parent, edits, subject, author, time, sha)
+    if branch != world.settings.default_branch:
+        for issue in world.issues.values():
+            if issue.pull and issue.state == "open" and branch == home_of(issue.pull.head, issue.pull.fork):
+                issue.pull.head_commit = sha
     if pull:
         issue = add_issue(world, author, {"title": subject})
         issue.pull = Pull(f"change-{issue.number}", branch, sha, parent, merge_commit=sha)
@@ -186,13 +205,17 @@ def rerun(world: World, run: Run, jobs: str, start: int, overrides: Json) -> Non
     run_attempt(world, run, Recipe(**{**run.recipe["fields"], **overrides}), run.recipe["index"], kept)
 
 
-def finish(world: World, run: Run) -> None:
-    """Completes a run that was built in progress."""
+def finish(world: World, run: Run, overrides: Json) -> None:
+    """Completes a run that was built in progress, or the attempt that a request has started."""
+    if len(run.starts) > 1:
+        run.status = "completed"
+        rerun(world, run, "failed", run.starts.pop(), overrides)
+        return
     while run.jobs:
         del world.jobs[run.jobs.pop().id]
     drop_artifacts(world, run)
     run.status = "completed"
-    run_attempt(world, run, Recipe(**run.recipe["fields"]), run.recipe["index"], [])
+    run_attempt(world, run, Recipe(**{**run.recipe["fields"], **overrides}), run.recipe["index"], [])
 
 
 def build(world: World, description: Json) -> list[Run]:
@@ -203,17 +226,22 @@ def build(world: World, description: Json) -> list[Run]:
         world.workflows.append(recipe.workflow)
     last = (seconds_of(recipe.now) if recipe.now else world.now()) - recipe.ago_hours * 3600
     branch = recipe.branch or world.settings.default_branch
-    home = f"outsider:{branch}" if recipe.fork else branch
+    home = home_of(branch, recipe.fork)
     changes = {int(index) % recipe.runs: change for index, change in recipe.changes.items()}
     number = max((run.number for run in world.runs.values() if run.workflow == recipe.workflow), default=0)
     runs = []
     for index in range(recipe.runs):
         start = int(last - (recipe.runs - 1 - index) * recipe.every_hours * 3600)
-        if index in changes or index % recipe.runs_per_commit == 0:
+        if not recipe.push:
+            commits = [run.commit for run in world.runs.values() if home_of(run.branch, run.fork) == home]
+            world.branches[home] = commits[-1]
+        elif index in changes or index % recipe.runs_per_commit == 0:
             add_commit(world, start - 10, home, **changes.get(index, {}))
         run = Run(world.new_id(), number + index + 1, recipe.workflow, recipe.event, branch, world.branches[home],
                   recipe.fork, [start], recipe.status, recipe={"fields": fields, "index": index})
         world.runs[run.id] = run
+        if recipe.pull:
+            open_pull(world, run)
         run_attempt(world, run, recipe, index, [])
         if recipe.rerun and any(job.conclusion == "failure" for job in run.jobs):
             rerun(world, run, recipe.rerun, start + 2 * JOB_SECONDS, {})

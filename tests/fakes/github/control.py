@@ -10,7 +10,7 @@ from .actions import conclusion
 from .faults import Fault
 from .pulls import pull_files
 from .web import Json, stamp
-from .world import Issue, Run, World
+from .world import BOT, Issue, Run, World
 
 
 class Control:
@@ -52,8 +52,8 @@ class Control:
         builder.rerun(self.world, found, jobs, start, overrides)
         return self.show_run(found)
 
-    def do_finish(self, run: int) -> None:
-        builder.finish(self.world, self.find_run(run))
+    def do_finish(self, run: int, **overrides: Any) -> None:
+        builder.finish(self.world, self.find_run(run), overrides)
 
     def do_delete_run(self, run: int) -> None:
         found = self.world.runs.pop(self.find_run(run).id)
@@ -63,6 +63,14 @@ class Control:
 
     def do_remove_issue(self, number: int, how: str = "deleted") -> None:
         self.world.issues[number].gone = how
+
+    def do_comment(self, number: int, body: str, author: str = BOT) -> None:
+        """For a "meanwhile" fault, in which another job comments at the same moment."""
+        self.world.issues[number].comments.append(
+            {"id": self.world.new_id(), "author": author, "body": body, "time": stamp(self.world.now())})
+
+    def do_delete_comments(self, number: int) -> None:
+        self.world.issues[number].comments.clear()
 
     def do_fault(self, **fields: Any) -> None:
         self.faults.append(Fault(**fields))

@@ -53,12 +53,15 @@ def below_repository(world: World, request: Request) -> str:
     raise Refusal(301 if request.method == "GET" else 307, "Moved Permanently", headers={"Location": url})
 
 
-def check_permission(world: World, request: Request, permission: str) -> None:
+def check_permission(world: World, request: Request, permissions: str) -> None:
+    """Any one of the permissions, which have spaces between them, is enough."""
     need = "read" if request.method == "GET" else "write"
-    held = world.settings.permissions.get(permission, "read" if permission == "metadata" else "none")
-    if request.login == world.settings.login and held not in (need, "write"):
+    held = {world.settings.permissions.get(name, "read" if name == "metadata" else "none")
+            for name in permissions.split()}
+    if request.login == world.settings.login and not held & {need, "write"}:
+        accepted = "; ".join(f"{name}={need}" for name in permissions.split())
         raise Refusal(403, "Resource not accessible by integration",
-                      headers={"X-Accepted-GitHub-Permissions": f"{permission}={need}"})
+                      headers={"X-Accepted-GitHub-Permissions": accepted})
 
 
 def dispatch(world: World, request: Request) -> Reply:

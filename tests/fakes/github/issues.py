@@ -9,6 +9,8 @@ from .accounts import user
 from .web import PAGED, Json, Refusal, Reply, Request, invalid, not_found, paged, route, seconds_of, stamp
 from .world import Issue, World
 
+COMMENTS = "issues pull_requests"  # either permission will do
+
 
 def check_text(resource: str, fields: Json) -> None:
     for name, limit in (("title", 256), ("body", 65536)):
@@ -157,18 +159,19 @@ def show_comment(world: World, issue: Issue, comment: Json) -> Json:
     return {"id": comment["id"], "node_id": f"IC_{comment['id']}", "body": comment["body"],
             "url": f"{world.url}/issues/comments/{comment['id']}", "issue_url": f"{world.url}/issues/{issue.number}",
             "html_url": f"{html_url(world, issue)}#issuecomment-{comment['id']}", "author_association": "NONE",
-            "user": user(world, comment["author"]), "created_at": comment["time"], "updated_at": comment["time"]}
+            "user": user(world, comment["author"]), "created_at": comment["time"],
+            "updated_at": comment.get("edited", comment["time"])}
 
 
-@route("GET /issues/#/comments", "issues", PAGED + "since")
+@route("GET /issues/#/comments", COMMENTS, PAGED + "since")
 def list_comments(world: World, request: Request, number: str) -> Reply:
     issue = find_issue(world, number)
     since = seconds_of(request.query.get("since", "1970-01-01"))
-    comments = [comment for comment in issue.comments if seconds_of(comment["time"]) >= since]
+    comments = [comment for comment in issue.comments if seconds_of(comment.get("edited", comment["time"])) >= since]
     return paged(world, request, comments, lambda comment: show_comment(world, issue, comment))
 
 
-@route("POST /issues/#/comments", "issues", fields="body!")
+@route("POST /issues/#/comments", COMMENTS, fields="body!")
 def create_comment(world: World, request: Request, number: str) -> Reply:
     issue = find_issue(world, number)
     check_text("IssueComment", request.body)
@@ -176,6 +179,29 @@ def create_comment(world: World, request: Request, number: str) -> Reply:
     issue.comments.append({"id": world.new_id(), "author": request.login, "body": request.body["body"],
                            "time": stamp(issue.updated)})
     return Reply(201, show_comment(world, issue, issue.comments[-1]))
+
+
+def find_comment(world: World, number: str) -> tuple[Issue, Json]:
+    for issue in world.issues.values():
+        for comment in issue.comments:
+            if comment["id"] == int(number) and not issue.gone:
+                return issue, comment
+    raise not_found()
+
+
+@route("PATCH /issues/comments/#", COMMENTS, fields="body!")
+def update_comment(world: World, request: Request, number: str) -> Json:
+    issue, comment = find_comment(world, number)
+    check_text("IssueComment", request.body)
+    comment.update(body=request.body["body"], edited=stamp(world.now()))
+    return show_comment(world, issue, comment)
+
+
+@route("DELETE /issues/comments/#", COMMENTS)
+def delete_comment(world: World, request: Request, number: str) -> Reply:
+    issue, comment = find_comment(world, number)
+    issue.comments.remove(comment)
+    return Reply(204, None)
 
 
 @route("POST /issues/#/labels", "issues", fields="labels!")

@@ -33,9 +33,10 @@ def show_listed(world: World, issue: Issue) -> Json:
              "review_comments": url + "/comments", "review_comment": f"{world.url}/pulls/comments",
              "statuses": f"{world.url}/statuses/{pull.head_commit}"}
 
-    def side(branch: str, sha: str) -> Json:
-        return {"label": f"{world.owner}:{branch}", "ref": branch, "sha": sha, "user": user(world, world.owner),
-                "repo": repository(world)}
+    def side(branch: str, sha: str, fork: bool = False) -> Json:
+        owner = "outsider" if fork else world.owner
+        return {"label": f"{owner}:{branch}", "ref": branch, "sha": sha, "user": user(world, owner),
+                "repo": repository(world, fork)}
 
     shown = show_common(world, issue)
     # GitHub describes a pull request's labels more strictly than an issue's.
@@ -44,8 +45,8 @@ def show_listed(world: World, issue: Issue) -> Json:
     return {
         **shown, **{f"{name}_url": link for name, link in links.items()}, "url": url, "diff_url": html + ".diff",
         "patch_url": html + ".patch", "_links": {name: {"href": link} for name, link in every_link.items()},
-        "head": side(pull.head, pull.head_commit), "base": side(pull.base, pull.base_commit), "draft": pull.draft,
-        "merged_at": merged_at(issue), "merge_commit_sha": pull.merge_commit, "auto_merge": None}
+        "head": side(pull.head, pull.head_commit, pull.fork), "base": side(pull.base, pull.base_commit),
+        "draft": pull.draft, "merged_at": merged_at(issue), "merge_commit_sha": pull.merge_commit, "auto_merge": None}
 
 
 def show_pull(world: World, issue: Issue, pull: Pull) -> Json:
@@ -64,8 +65,8 @@ def show_pull(world: World, issue: Issue, pull: Pull) -> Json:
 def list_pulls(world: World, request: Request) -> Reply:
     head = request.query.get("head", "")  # ignored without the owner's prefix
     found = [issue for issue in listed(world, request)
-             if issue.pull and (":" not in head or head == f"{world.owner}:{issue.pull.head}")
-             and request.query.get("base", issue.pull.base) == issue.pull.base]
+             if issue.pull and request.query.get("base", issue.pull.base) == issue.pull.base
+             and (":" not in head or head == f"{'outsider' if issue.pull.fork else world.owner}:{issue.pull.head}")]
     return paged(world, request, found, lambda issue: show_listed(world, issue))
 
 

@@ -87,6 +87,7 @@ class Pull:
     base_commit: str
     draft: bool = False
     merge_commit: str | None = None
+    fork: bool = False  # the head is a branch of the outsider's fork
 
 
 @dataclass

@@ -29,13 +29,27 @@ static long run_attempt(const cJSON *run)
 	return 1 + (long)(started - created);
 }
 
-static struct fg_ci_run parse_run(const cJSON *item, const char *web_url, struct fg_arena *arena)
+static const char *conclusion_of(const cJSON *run, struct fg_arena *arena)
+{
+	if (!fg_json_is(run, "status", "completed"))
+		return "";
+	return *fg_json_text(run, "conclusion") ? copy_text(run, "conclusion", arena) : "unknown";
+}
+
+struct fg_ci_run fg_github_parse_run(const cJSON *item, const char *web_url, struct fg_arena *arena)
 {
 	const char *event = copy_text(item, "event", arena);
 	struct fg_ci_run run = {
 		.id = fg_ci_id_read(item, "id"),
 		.workflow = workflow_of(item, arena),
+		.name = copy_text(item, "name", arena),
 		.event = event,
+		.conclusion = conclusion_of(item, arena),
+		.head = { .commit = copy_text(item, "head_sha", arena),
+			  .branch = copy_text(item, "head_branch", arena),
+			  .owner = copy_text(item, "head_repository.owner.login", arena),
+			  .repository = fg_arena_strdup(
+				  arena, fg_ci_id_read(item, "head_repository.id").text) },
 		.branch = copy_text(item, "head_branch", arena),
 		.attempt = run_attempt(item),
 		.created = fg_json_time(item, "created_at"),
@@ -48,12 +62,12 @@ static struct fg_ci_run parse_run(const cJSON *item, const char *web_url, struct
 					  "issue_comment"),
 	};
 
-	FG_LIST_ADD(arena, run.workflow_aliases, copy_text(item, "name", arena));
+	FG_LIST_ADD(arena, run.workflow_aliases, run.name);
 	FG_LIST_ADD(arena, run.workflow_aliases, copy_text(item, "path", arena));
 	run.url =
 		*web_url ? fg_arena_format(arena, "%s/actions/runs/%s", web_url, run.id.text) : "";
 	/* A pull request's run tests a merge commit that GitHub does not name. */
-	run.commit = run.pull_request || run.indirect ? "" : copy_text(item, "head_sha", arena);
+	run.commit = run.pull_request || run.indirect ? "" : run.head.commit;
 	return run;
 }
 
@@ -65,7 +79,7 @@ void fg_github_parse_runs(const cJSON *items, const char *web_url, fg_ci_runs *r
 	cJSON_ArrayForEach (item, items)
 		if (*fg_ci_id_read(item, "id").text && fg_json_is(item, "status", "completed") &&
 		    !fg_json_is(item, "conclusion", "skipped"))
-			FG_LIST_ADD(arena, *runs, parse_run(item, web_url, arena));
+			FG_LIST_ADD(arena, *runs, fg_github_parse_run(item, web_url, arena));
 }
 
 static long job_attempt(const cJSON *job)

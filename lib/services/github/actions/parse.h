@@ -8,6 +8,10 @@
 
 #include "remote/ci_run.h"
 
+/* One run, finished or not. */
+struct fg_ci_run fg_github_parse_run(const cJSON *item, const char *web_url,
+				     struct fg_arena *arena);
+
 /* It skips runs that are unfinished or were skipped. `web_url` is the repository's page, or "". */
 void fg_github_parse_runs(const cJSON *items, const char *web_url, fg_ci_runs *runs,
 			  struct fg_arena *arena);

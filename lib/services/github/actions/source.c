@@ -5,6 +5,7 @@
 #include "services/github/actions/timeouts.h"
 
 #include "base/map.h"
+#include "http/url.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -14,6 +15,8 @@ enum {
 	RUNS_CAP = 1000,
 	/* The repository's list of artifacts is not worth asking for on behalf of fewer runs. */
 	MANY_RUNS = 20,
+	/* Enough to get past a branch's runs that are unfinished or were cancelled. */
+	FEW_RUNS = 30,
 };
 
 static bool describe(void *self, struct fg_ci_project *project, struct fg_remote_error *error)
@@ -89,6 +92,63 @@ static bool list_runs(void *self, fg_time from, fg_time to, fg_ci_runs *runs,
 	/* The reserve starts here, since the requests so far mostly come from the cache. */
 	actions->repo->client->reserve = actions->reserve;
 	return listed || fg_github_fail(&actions->repo->reply, error);
+}
+
+static bool get_run(void *self, const char *id, struct fg_ci_run *run,
+		    struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
+	char *name = fg_url_escape(id);
+	bool read = fg_github_repo_get(repo, fg_format("actions/runs/%s", name), error);
+
+	free(name);
+	if (!read && !fg_github_is_gone(&repo->reply))
+		return false;
+	*run = fg_github_parse_run(repo->reply.json, repo->web_url ? repo->web_url : "",
+				   &repo->arena);
+	return (*run->id.text && *run->head.commit) ||
+	       fg_remote_fail(
+		       error, FG_REMOTE_UNREADABLE,
+		       "%s has no run %s; its id follows /actions/runs/ in the run's address",
+		       repo->client->repo, id);
+}
+
+/* GitHub's own runs, such as Dependabot's, have a path under dynamic/ and test nothing. */
+static bool list_runs_of_commit(void *self, const char *commit, fg_ci_runs *runs,
+				struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
+	char *hash = fg_url_escape(commit);
+	char *path = fg_format("actions/runs?exclude_pull_requests=true&head_sha=%s", hash);
+	const cJSON *item;
+
+	free(hash);
+	if (!fg_github_list_uncached(repo, path, "workflow_runs", LONG_MAX))
+		return fg_github_fail(&repo->reply, error);
+	cJSON_ArrayForEach (item, repo->reply.json)
+		if (*fg_ci_id_read(item, "id").text &&
+		    !fg_starts_with(fg_json_text(item, "path"), "dynamic/"))
+			FG_LIST_ADD(&repo->arena, *runs,
+				    fg_github_parse_run(item, repo->web_url, &repo->arena));
+	return true;
+}
+
+static bool list_runs_before(void *self, const struct fg_ci_run *run, const char *branch,
+			     fg_ci_runs *runs, struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
+	char *workflow = fg_url_escape(run->workflow), *name = fg_url_escape(branch);
+	char *path = fg_format("actions/workflows/%s/runs?exclude_pull_requests=true&branch=%s&"
+			       "created=%%3C%%3D%s&per_page=%d",
+			       workflow, name, fg_time_text(run->created).text, FEW_RUNS);
+
+	free(workflow);
+	free(name);
+	if (!fg_github_repo_get(repo, path, error))
+		return fg_github_is_gone(&repo->reply);
+	fg_github_parse_runs(fg_json_get(repo->reply.json, "workflow_runs"), repo->web_url, runs,
+			     &repo->arena);
+	return true;
 }
 
 static bool list_jobs(void *self, const struct fg_ci_run *run, fg_ci_jobs *jobs,
@@ -239,6 +299,9 @@ struct fg_ci_source fg_github_ci_source(struct fg_github_actions *actions)
 		.download_artifact = download_artifact,
 		.download_log = download_log,
 		.requests = requests,
+		.get_run = get_run,
+		.list_runs_of_commit = list_runs_of_commit,
+		.list_runs_before = list_runs_before,
 		.quota_is_low = quota_is_low,
 		.list_all_artifacts = list_all_artifacts,
 		.list_newest_artifacts = list_newest_artifacts,

@@ -1,0 +1,81 @@
+#!/usr/bin/env bash
+# From one CI run to one comment on its pull request; see fg-comment(1).
+program=fg-comment
+# shellcheck source=pipelines/preamble.sh
+. @PREAMBLE@
+PATH=$programs:$PATH
+
+repo='' run='' json='' act_flags=()
+
+help() {
+	cat <<'END'
+usage: fg-comment [options] --repo OWNER/NAME --run ID
+Say which failures of a pull request are new, known flakes or already broken,
+in one comment that is edited in place. By default it only prints the comment.
+
+  --repo OWNER/NAME       the repository on GitHub
+  --run ID                any workflow run of the pull request's commit
+  --apply                 write the comment
+  --rerun                 if nothing is new, re-run the failed jobs, once
+  --json                  print a record, with the comment and what became of it
+  --store DIR             the history, which is only read (.flakeguard/store)
+  --api URL               the API ($GITHUB_API_URL, else github.com)
+  --branch NAME           the mainline
+  --only-workflow GLOB    only these workflows; may repeat
+  --only-job GLOB         the jobs that run tests; may repeat
+  --reproduce COMMAND     how to run a test; {} is its id
+  --config FILE           read settings (.flakeguard/config); flags win over them
+  --print-config          print the settings in force; each is also a flag
+  -h, --help              print this help
+  --version               print the version
+
+example:
+  fg-comment --repo acme/shop --run 18273645501
+  fg-comment --repo acme/shop --run 18273645501 --apply --rerun
+
+The manual: man fg-comment
+END
+}
+
+take_flag() {
+	case $flag in
+	repo) repo=$value ;;
+	run) run=$value ;;
+	json) take_switch json ;;
+	apply | rerun) act_flags+=("$word") ;;
+	*) take_common_flag ;;
+	esac
+}
+
+take_operand() {
+	usage_error "unexpected '$1'; name the run with --run"
+}
+
+# judge MANIFEST: prints the calls for the run after which the file is named.
+judge() {
+	local name=${1##*/} history=()
+	! is_store "$store" || history=(--store="$store")
+	# fg-fetch has already warned of any report that cannot be read.
+	quietly fg-junit2tsv --config="$work/config" --no-env --skip-bad --manifest="$1" </dev/null >"$work/rows.tsv"
+	fg-judge --config="$work/config" --run="${name%.tsv}" ${history[@]+"${history[@]}"} \
+		--manifest="$1" "$work/rows.tsv"
+}
+
+parse_flags 'apply rerun json' 'repo run' "$@"
+[ -n "$print_config" ] || { [ -n "$repo" ] && [ -n "$run" ]; } ||
+	usage_error "name the run with --repo OWNER/NAME and --run ID"
+find_config
+load_settings fg-fetch fg-junit2tsv fg-judge fg-act
+answer_print_config "$settings"
+make_work
+save_settings "$settings" "$work/config"
+
+fg-fetch --config="$work/config" --repo="$repo" --run="$run" --into="$work/runs" >"$work/records" || exit
+for manifest in "$work"/runs/*.tsv; do
+	[ ! -e "$manifest" ] || judge "$manifest" >>"$work/records"
+done
+status=0
+fg-act --config="$work/config" --repo="$repo" --comment ${act_flags[@]+"${act_flags[@]}"} \
+	"$work/records" >"$work/change" || status=$?
+if [ -n "$json" ]; then cat "$work/change"; else jq -j .markdown "$work/change"; fi || ignore_broken_pipe
+exit "$status"
