@@ -6,11 +6,7 @@ int main(int argc, char **argv)
 {
 	struct fg_classify_settings settings = fg_classify_defaults;
 	const struct fg_option options[] = {
-		FG_SETTING(COUNT, "chronic-days", &settings.chronic_days, "N",
-			   "a test that has flaked for so long is chronic"),
-		FG_SETTING(
-			SHARE, "recovery-chance", &settings.recovery_chance, "SHARE",
-			"recovered once its old rate gives its clean streak less often than this"),
+		FG_CLASSIFY_SETTINGS(&settings),
 		{ 0 },
 	};
 	const struct fg_command command = {

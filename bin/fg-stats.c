@@ -6,8 +6,8 @@
 #include "stats/history/cache.h"
 #include "stats/history/recent.h"
 #include "stats/passes/passes.h"
+#include "stats/settings.h"
 #include "store/tables/reader.h"
-#include "tickets/ledger.h"
 
 #include <stdlib.h>
 
@@ -22,16 +22,6 @@ static void check_pass_options(long pass, bool join, const char *notes, const st
 		fg_usage_error("name the file that holds the earlier passes' output with --notes");
 	if (notes && !join && !pass)
 		fg_usage_error("--notes goes with --pass or --join");
-}
-
-static void read_acted_on(struct fg_map *tests, const char *path)
-{
-	struct fg_ledger ledger = { 0 };
-
-	fg_ledger_read(&ledger, path);
-	for (size_t i = 0; i < ledger.entries.count; i++)
-		fg_map_adds(tests, ledger.entries.items[i].test);
-	fg_ledger_release(&ledger);
 }
 
 /*
@@ -50,21 +40,6 @@ static void open_store(const char *store, struct fg_store_reader *tables, fg_str
 	}
 }
 
-static void read_quarantine(struct fg_stats_settings *settings, struct fg_quarantine *list,
-			    const char *path)
-{
-	fg_quarantine_read(list, path);
-	for (uint32_t i = 0; i < fg_map_count(&list->tests); i++) {
-		const struct fg_quarantine_line *line =
-			fg_quarantine_first(list, fg_map_key(&list->tests, i));
-		fg_time since = FG_NO_TIME;
-
-		for (; line; line = fg_quarantine_next(list, line))
-			since = FG_MAX(since, line->since);
-		FG_PUSH(settings->listed_since, since);
-	}
-}
-
 static void write_recent(const struct fg_history *history, const char *baseline)
 {
 	char *path = fg_format("%s/" FG_BASELINE_SCREEN, baseline);
@@ -75,10 +50,7 @@ static void write_recent(const struct fg_history *history, const char *baseline)
 
 int main(int argc, char **argv)
 {
-	struct fg_history history = {
-		.window = { .as_of = FG_NO_TIME, .days = 90, .recent_days = 14 },
-		.infer_passes = true,
-	};
+	struct fg_history history = FG_STATS_HISTORY_DEFAULTS;
 	struct fg_quarantine quarantine = { 0 };
 	struct fg_stats_settings settings = {
 		.priors = fg_default_priors,
@@ -115,22 +87,7 @@ int main(int argc, char **argv)
 			  "what the earlier passes printed, on all tests"),
 		FG_OPTION(FLAG, "join", &join, NULL,
 			  "print the records from the notes of all passes"),
-		FG_SETTING(COUNT, "days", &history.window.days, "N",
-			   "the window; 0 is all history"),
-		FG_SETTING(TEXT, "branch", &history.window.branch, "NAME",
-			   "the mainlines, as in main,release/*; by default main or master"),
-		FG_SETTING(COUNT, "recent-days", &history.window.recent_days, "N",
-			   "how long a rise in a rate counts as a regression"),
-		FG_SETTING(SHARE, "rise-rate", &settings.priors.rise_rate, "SHARE",
-			   "a sharp rise reaches this failure rate"),
-		FG_SETTING(COUNT, "rise-factor", &settings.priors.rise_factor, "N",
-			   "a sharp rise multiplies the old rate by this"),
-		FG_SETTING(COUNT, "incident-size", &settings.priors.incident_size, "N",
-			   "so many tests failing together are an incident; 0 is never"),
-		FG_SETTING(FLAG, "infer-passes", &history.infer_passes, NULL,
-			   "a green job with no report passed its cell's usual tests"),
-		FG_SETTING(TEXT, "run-url", &history.run_url, "PATTERN",
-			   "link to runs, such as https://ci.example.com/{workflow}/{run}"),
+		FG_STATS_SETTINGS(&history, &settings.priors),
 		{ 0 },
 	};
 	const struct fg_command command = {
@@ -152,9 +109,9 @@ int main(int argc, char **argv)
 		fg_usage_error("--cache needs a folder");
 	settings.threads = fg_thread_count(jobs);
 	if (quarantine_path)
-		read_quarantine(&settings, &quarantine, quarantine_path);
+		fg_stats_read_quarantine(&settings, &quarantine, quarantine_path);
 	if (ledger)
-		read_acted_on(&settings.acted_on, ledger);
+		fg_stats_read_ledger(&settings, ledger);
 	if (store)
 		open_store(store, tables, &files, &settings.manifests);
 	for (const char *const *path = store ? args.operands : fg_input_paths(&args); *path; path++)

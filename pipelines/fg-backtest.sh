@@ -62,8 +62,8 @@ parse() {
 	[ ${#configs[@]} -gt 0 ] || { find_config && configs=("$config"); }
 }
 
-# Files go through a store of our own: a job given twice counts once, as in a sweep, and zstd is
-# far quicker than xz to read again for every date.
+# Files go through a store of our own: a job given twice counts once, as in a sweep, and a pipe
+# can be read again.
 gather_inputs() {
 	if [ ${#paths[@]} -gt 0 ]; then
 		store=$work/store
@@ -82,39 +82,25 @@ restart_as_reader() {
 	FLAKEGUARD_READING_PID=$$ exec fg-store --store="$store" read -- "$BASH" "$self" "$@"
 }
 
-# run_stages FOLDER TIME: the folder has the settings, and the list and ledger that earlier sweeps left.
-run_stages() {
-	local state=(--config="$1/config" --quarantine="$1/quarantine" --ledger="$1/ledger.jsonl")
-	fg-stats "${state[@]}" --cache="$1/cache" --as-of="$2" "${inputs[@]}" >"$1/stats.jsonl" &&
-		fg-classify --config="$1/config" "$1/stats.jsonl" | fg-gate "${state[@]}" >"$1/gate.jsonl" &&
-		fg-act "${state[@]}" --apply --local --replay "$1/gate.jsonl"
-}
-
-# sweep FOLDER TIME
-sweep() {
-	local saved=$1/sweeps/$2
-	mkdir -p "$saved"
-	save_settings "$(<"$1/config")" /dev/null # only for the variables that it exports
-	quietly run_stages "$@" >"$saved/act.jsonl" || die "stopped, because the sweep as of $2 failed"
-	cp "$1/quarantine" "$saved"
-}
-
-# Each date is swept under both settings at once; both have ended before this goes on or fails.
+# replay NUMBER: prints the records of a replay under that settings file.
 replay() {
-	local date count=0 total other status
-	total=$(grep -c . "$work/dates")
-	while read -r date; do
-		[ ! -t 2 ] || printf '\rfg-backtest: sweep %d of %d\r' $((count += 1)) "$total" >&2
-		other='' status=0
-		if [ ${#configs[@]} -eq 2 ]; then
-			sweep "$work/1" "$date" &
-			other=$!
-		fi
-		(sweep "$work/0" "$date") || status=$?
-		[ -z "$other" ] || wait "$other" || status=$?
-		[ "$status" -eq 0 ] || exit 2
-	done <"$work/dates"
-	[ ! -t 2 ] || printf '%40s\r' '' >&2
+	mkdir "$work/$1/sweeps"
+	save_settings "$(<"$work/$1/config")" /dev/null # only for the variables that it exports
+	fg-hindsight --config="$work/$1/config" --replay --sweeps="$work/$1/sweeps" \
+		--label="${configs[$1]:-defaults}" ${span[@]+"${span[@]}"} "${inputs[@]}"
+}
+
+# Two replays run at once, and only the first warns about the input. Both have ended before this does.
+replay_all() {
+	local other='' status=0
+	if [ ${#configs[@]} -eq 2 ]; then
+		replay 1 >"$work/1/records" 2>"$work/1/messages" &
+		other=$!
+	fi
+	(replay 0) || status=$?
+	[ -z "$other" ] || wait "$other" || [ "$status" -ne 0 ] || { cat "$work/1/messages" >&2 && status=2; }
+	[ "$status" -eq 0 ] || exit 2
+	[ -z "$other" ] || cat "$work/1/records"
 }
 
 parse "$@"
@@ -130,17 +116,10 @@ trap 'wait; rm -rf "$work"' EXIT
 for i in "${!configs[@]}"; do
 	config=${configs[i]}
 	mkdir "$work/$i"
-	: >"$work/$i/quarantine"
 	settings_of "${configured[@]}" >"$work/$i/config"
 done
 gather_inputs
-fg-hindsight --config="$work/0/config" ${span[@]+"${span[@]}"} "${inputs[@]}" >"$work/dates"
-replay
-for i in "${!configs[@]}"; do
-	# Its warnings about the input were shown when it listed the dates.
-	quietly fg-hindsight --config="$work/$i/config" --sweeps="$work/$i/sweeps" --label="${configs[i]:-defaults}" \
-		${span[@]+"${span[@]}"} "${inputs[@]}"
-done >"$work/records"
+replay_all >"$work/records"
 if [ -n "$json" ] || [ "$format" = json ]; then
 	cat "$work/records"
 elif [ "$format" = html ]; then

@@ -1,5 +1,5 @@
 /*
- * The scoring of a backtest, for fg-hindsight. fg-backtest runs the stages of fg-sweep as of a
+ * The scoring of a backtest, for fg-hindsight. replay.h runs the stages of fg-sweep as of a
  * series of past dates; this chooses those dates, and then scores each sweep's quarantine list by
  * the runs that came after it. fg-backtest(1) explains each figure. Bad input ends the program.
  */

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool fg_quiet;
+
 static void (*cleanups[4])(void);
 static FILE *log_file;
 static const char *log_path;
@@ -60,6 +62,8 @@ void fg_warn(const char *format, ...)
 {
 	va_list args;
 
+	if (fg_quiet)
+		return;
 	va_start(args, format);
 	say(true, 0, format, args);
 	va_end(args);
@@ -69,6 +73,8 @@ void fg_info(const char *format, ...)
 {
 	va_list args;
 
+	if (fg_quiet)
+		return;
 	va_start(args, format);
 	say(false, 0, format, args);
 	va_end(args);
@@ -76,7 +82,8 @@ void fg_info(const char *format, ...)
 
 void fg_info_raw(const char *lines)
 {
-	emit(false, lines);
+	if (!fg_quiet)
+		emit(false, lines);
 }
 
 /* A dying program frees nothing, so it skips the exit handlers that would call that a leak. */

@@ -4,6 +4,8 @@
 
 #include "base/program.h"
 
+#include <stdbool.h>
+
 #define FG_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 /*
@@ -26,6 +28,9 @@ void fg_info_raw(const char *lines);
  * pipeline can keep a stage quiet without reading its messages. It does nothing if `path` is NULL.
  */
 void fg_log_messages_to(const char *path);
+
+/* While it is set, fg_warn() and fg_info() print nothing: for reading the same input again. */
+extern bool fg_quiet;
 
 /* Like atexit(), for fg_die(). There is room for four functions, which must not die themselves. */
 void fg_at_die(void (*cleanup)(void));

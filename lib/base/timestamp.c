@@ -217,6 +217,37 @@ static const char *match_moment(const char *text, struct tm *out, const char **p
 	return clock != rest && isdigit((unsigned char)*clock) ? match_clock(clock, out) : rest;
 }
 
+/* The form that we write, which is nearly all that we read. Any doubtful value is left alone. */
+static bool match_own_form(const char *text, fg_time *time)
+{
+	static const char form[] = "0000-00-00T00:00:00Z";
+	enum { YEAR, MONTH, DAY, HOUR, MINUTE, SECOND, FIELDS };
+	int fields[FIELDS] = { 0 }, field = 0;
+
+	for (size_t i = 0; i < sizeof(form); i++) {
+		if (form[i] == '0' ? !isdigit((unsigned char)text[i]) : text[i] != form[i])
+			return false;
+		if (form[i] == '0')
+			fields[field] = fields[field] * 10 + text[i] - '0';
+		else
+			field++;
+	}
+	struct tm parts = { .tm_year = fields[YEAR] - 1900,
+			    .tm_mon = fields[MONTH] - 1,
+			    .tm_mday = fields[DAY],
+			    .tm_hour = fields[HOUR],
+			    .tm_min = fields[MINUTE],
+			    .tm_sec = fields[SECOND] };
+	fg_time found = timegm(&parts);
+
+	/* timegm() carries a value that is too large over into the next field. */
+	if (found < EARLIEST || parts.tm_mon != fields[MONTH] - 1 || parts.tm_mday != fields[DAY] ||
+	    parts.tm_hour != fields[HOUR] || parts.tm_min != fields[MINUTE])
+		return false;
+	*time = found;
+	return true;
+}
+
 const char *fg_parse_time(const char *text, fg_time *time)
 {
 	const char *problem = unreadable;
@@ -224,7 +255,7 @@ const char *fg_parse_time(const char *text, fg_time *time)
 	char zone[ZONE_SIZE];
 	long offset;
 
-	if (match_epoch(text, time))
+	if (match_own_form(text, time) || match_epoch(text, time))
 		return NULL;
 	if (strspn(text, "0123456789") == 5 && strchr(".,", text[5]))
 		return serial;

@@ -194,8 +194,8 @@ static bool (*const rules[])(struct classifier *) = {
 	has_recovered, is_flake,    is_unclear,
 };
 
-static void classify(struct fg_test_record *test, const struct fg_classify_settings *settings,
-		     struct fg_arena *arena)
+void fg_classify(struct fg_test_record *test, const struct fg_classify_settings *settings,
+		 struct fg_arena *arena)
 {
 	const char *key = test->together.key;
 	struct classifier c = { .test = test,
@@ -222,7 +222,7 @@ const char *fg_classify_json(cJSON *record, const struct fg_classify_settings *s
 
 	if (error)
 		return error;
-	classify(&test, settings, arena);
+	fg_classify(&test, settings, arena);
 	fg_schema_remove(&fg_classification_schema, record);
 	fg_schema_write(&fg_classification_schema, &test, record);
 	return NULL;

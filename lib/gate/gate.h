@@ -34,6 +34,39 @@ struct fg_gate_settings {
 
 extern const struct fg_gate_settings fg_gate_defaults;
 
+/* The rows of an option table that fg-gate and fg-hindsight share. */
+#define FG_GATE_SETTINGS(gate)                                                                     \
+	FG_SETTING(LIST, "ignore", &(gate)->ignore, "GLOB", "do nothing about these tests"),       \
+		FG_SETTING(LIST, "never-quarantine", &(gate)->never_quarantine, "GLOB",            \
+			   "never quarantine these tests"),                                        \
+		FG_SETTING(COUNT, "stale-days", &(gate)->stale_days, "N",                          \
+			   "leave a test that has not run for so long"),                           \
+		FG_SETTING(COUNT, "unclear-days", &(gate)->unclear_days, "N",                      \
+			   "review an unclear failure for so long"),                               \
+		FG_SETTING(COUNT, "min-runs", &(gate)->min_runs, "N",                              \
+			   "runs needed to act on a verdict"),                                     \
+		FG_SETTING(SHARE, "min-confidence", &(gate)->min_confidence, "SHARE",              \
+			   "confidence needed to act on a verdict"),                               \
+		FG_SETTING(COUNT, "min-failures", &(gate)->min_failures, "N",                      \
+			   "failing runs needed to quarantine"),                                   \
+		FG_SETTING(COUNT, "max-streak", &(gate)->max_streak, "N",                          \
+			   "failures in a row that bar a quarantine"),                             \
+		FG_SETTING(SHARE, "streak-chance", &(gate)->streak_chance, "SHARE",                \
+			   "a streak less likely than this bars it too"),                          \
+		FG_SETTING(COUNT, "max-actions", &(gate)->max_actions, "N", "new tickets a day"),  \
+		FG_SETTING(COUNT, "max-open", &(gate)->max_open, "N",                              \
+			   "open tickets and quarantines"),                                        \
+		FG_SETTING(COUNT, "release-runs", &(gate)->release_runs, "N",                      \
+			   "clean runs needed to release"),                                        \
+		FG_SETTING(SHARE, "release-chance", &(gate)->release_chance, "SHARE",              \
+			   "they must be less likely than this by luck"),                          \
+		FG_SETTING(SHARE, "assumed-rate", &(gate)->assumed_rate, "SHARE",                  \
+			   "a test's old failure rate, if unknown"),                               \
+		FG_SETTING(COUNT, "close-runs", &(gate)->close_runs, "N",                          \
+			   "clean runs needed to close a break's ticket"),                         \
+		FG_SETTING(COUNT, "silent-days", &(gate)->silent_days, "N",                        \
+			   "close a log's issue after so long without it")
+
 /*
  * What the gate decides by, apart from the records. Zero it and set `settings` to start. It owns
  * all three members, and the rules only read them.

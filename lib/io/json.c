@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -178,12 +179,26 @@ void fg_json_set_strings(cJSON *parent, const char *key, const fg_strings *strin
 		fg_json_set_text(array, NULL, strings->items[i]);
 }
 
-void fg_json_set_real(cJSON *parent, const char *key, double value)
+double fg_json_round(double value)
 {
+	double scaled = value, scale = 1;
 	char digits[32];
 
+	if (value == 0)
+		return value;
+	/* A power of ten this small is exact, so the quotient is the number that the digits mean.
+	 */
+	while (scaled < 1e5 && scale < 1e20)
+		scaled = value * (scale *= 10);
+	if (scaled >= 1e5 && scaled < 1e6 && fabs(scaled - round(scaled)) < 0.499)
+		return round(scaled) / scale;
 	snprintf(digits, sizeof(digits), "%.6g", value);
-	fg_json_set(parent, key, cJSON_CreateNumber(strtod(digits, NULL)));
+	return strtod(digits, NULL);
+}
+
+void fg_json_set_real(cJSON *parent, const char *key, double value)
+{
+	fg_json_set(parent, key, cJSON_CreateNumber(fg_json_round(value)));
 }
 
 void fg_json_set_nonempty(cJSON *parent, const char *key, const char *text)

@@ -61,4 +61,7 @@ void fg_json_copy(cJSON *parent, const char *key, const cJSON *from, const char 
 /* Adds the value on one line, without a line end. */
 void fg_buf_add_json(struct fg_buf *buf, const cJSON *value);
 
+/* The number that fg_json_set_real() writes for this one. */
+double fg_json_round(double value);
+
 #endif

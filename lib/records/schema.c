@@ -362,6 +362,65 @@ void fg_schema_write(const struct fg_schema *schema, const void *value, cJSON *o
 			write_member(key, (const char *)value + key->offset, object);
 }
 
+static void copy_member(const struct fg_schema_key *key, const void *from, void *to,
+			struct fg_arena *arena)
+{
+	struct fg_schema_key item = item_of(key);
+	struct list list, copy;
+	const char *text;
+
+	switch (key->type) {
+	case FG_SCHEMA_TEXT:
+		text = *(const char *const *)from;
+		*(const char **)to = text ? fg_arena_strdup(arena, text) : "";
+		break;
+	case FG_SCHEMA_COUNT:
+		*(long *)to = *(const long *)from;
+		break;
+	case FG_SCHEMA_REAL:
+	case FG_SCHEMA_SHARE:
+		*(double *)to = fg_json_round(*(const double *)from);
+		break;
+	case FG_SCHEMA_FLAG:
+		*(bool *)to = *(const bool *)from;
+		break;
+	case FG_SCHEMA_TIME:
+		*(fg_time *)to = *(const fg_time *)from;
+		break;
+	case FG_SCHEMA_ENUM:
+		*(int *)to = *(const int *)from;
+		break;
+	case FG_SCHEMA_OBJECT:
+	case FG_SCHEMA_INLINE:
+		fg_schema_copy(key->schema, from, to, arena);
+		break;
+	default:
+		memcpy(&list, from, sizeof(list));
+		copy = (struct list){ fg_arena_alloc(arena, list.count, item_size(key)),
+				      list.count };
+		for (size_t at = 0; at < list.count * item_size(key); at += item_size(key))
+			copy_member(&item, list.items + at, copy.items + at, arena);
+		memcpy(to, &copy, sizeof(copy));
+	}
+}
+
+void fg_schema_copy(const struct fg_schema *schema, const void *from, void *to,
+		    struct fg_arena *arena)
+{
+	for (const struct fg_schema_key *key = schema->keys; key->name; key++) {
+		bool has = key->presence != FG_SCHEMA_HAS ||
+			   *(const bool *)((const char *)from + key->has_offset);
+
+		if (key->presence == FG_SCHEMA_HAS)
+			*(bool *)((char *)to + key->has_offset) = has;
+		if (has)
+			copy_member(key, (const char *)from + key->offset, (char *)to + key->offset,
+				    arena);
+		else
+			clear_member(key, (char *)to + key->offset);
+	}
+}
+
 void fg_schema_remove(const struct fg_schema *schema, cJSON *object)
 {
 	for (const struct fg_schema_key *key = schema->keys; key->name; key++)

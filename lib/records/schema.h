@@ -118,6 +118,10 @@ const char *fg_schema_read_at(const struct fg_schema *schema, const cJSON *paren
 /* Sets the keys in `object`. One that is there already keeps its place, and a new one goes last. */
 void fg_schema_write(const struct fg_schema *schema, const void *value, cJSON *object);
 
+/* Has the effect of writing `from` and reading that into `to`, at a fraction of the cost. */
+void fg_schema_copy(const struct fg_schema *schema, const void *from, void *to,
+		    struct fg_arena *arena);
+
 /* Deletes the schema's keys from `object`. */
 void fg_schema_remove(const struct fg_schema *schema, cJSON *object);
 

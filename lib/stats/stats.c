@@ -4,6 +4,8 @@
 #include "stats/evidence/evidence.h"
 #include "stats/failed_runs.h"
 
+#include <stdlib.h>
+
 static fg_time listed_since(const struct fg_stats_settings *settings, const char *test)
 {
 	uint32_t number = fg_map_finds(settings->quarantined, test);
@@ -12,7 +14,7 @@ static fg_time listed_since(const struct fg_stats_settings *settings, const char
 						     : FG_NO_TIME;
 }
 
-void fg_stats_test_record(struct fg_test_record *record, const struct fg_analysis *analysis,
+static void fill_evidence(struct fg_test_record *record, const struct fg_analysis *analysis,
 			  const struct fg_timeline *timeline, uint32_t test, struct fg_arena *arena)
 {
 	fg_test_record_clear(record);
@@ -23,16 +25,28 @@ void fg_stats_test_record(struct fg_test_record *record, const struct fg_analysi
 	fg_evidence_signatures(record, timeline, arena);
 	fg_evidence_readings(record, timeline, analysis->tests[test].assessment, arena);
 	fg_evidence_presence(record, timeline, fg_analysis_is_quarantined(analysis, test));
+}
+
+void fg_stats_test_record(struct fg_test_record *record, const struct fg_analysis *analysis,
+			  const struct fg_timeline *timeline, uint32_t test, struct fg_arena *arena)
+{
+	fill_evidence(record, analysis, timeline, test, arena);
 	fg_charts_fill_test(record, &analysis->axes, timeline, &analysis->failed_jobs[test], arena);
+}
+
+static void fill_relations(struct fg_test_record *record, const struct fg_analysis *analysis,
+			   uint32_t test)
+{
+	fg_groups_fill(record, &analysis->groups[test]);
+	record->alike = analysis->tests[test].alike;
+	record->more_tests = analysis->tests[test].more_tests;
 }
 
 void fg_stats_finish_test_record(const struct fg_analysis *analysis,
 				 struct fg_analysis_worker *worker, uint32_t test,
 				 struct fg_test_record *record)
 {
-	fg_groups_fill(record, &analysis->groups[test]);
-	record->alike = analysis->tests[test].alike;
-	record->more_tests = analysis->tests[test].more_tests;
+	fill_relations(record, analysis, test);
 	fg_test_record_add_json(&worker->out, record);
 	fg_buf_addc(&worker->out, '\n');
 }
@@ -103,19 +117,77 @@ bool fg_stats_print_overview(struct fg_analysis *analysis)
 	return true;
 }
 
+static void analyse(struct fg_analysis *analysis, fg_analysis_step *assess)
+{
+	fg_analysis_for_each_test(analysis, fg_analysis_scan_test);
+	fg_analysis_find_mass_failures(analysis);
+	fg_analysis_for_each_test(analysis, assess);
+	fg_analysis_merge_workers(analysis);
+	fg_analysis_form_groups(analysis);
+}
+
+static void prepare(struct fg_analysis *analysis, struct fg_history *history,
+		    const struct fg_stats_settings *settings)
+{
+	fg_analysis_arrange(history, settings);
+	fg_analysis_add_quarantined(history, settings);
+	fg_analysis_start(analysis, history, settings);
+}
+
 void fg_stats_print(struct fg_history *history, const struct fg_stats_settings *settings)
 {
 	struct fg_analysis analysis;
 
-	fg_analysis_arrange(history, settings);
-	fg_analysis_add_quarantined(history, settings);
-	fg_analysis_start(&analysis, history, settings);
-	fg_analysis_for_each_test(&analysis, fg_analysis_scan_test);
-	fg_analysis_find_mass_failures(&analysis);
-	fg_analysis_for_each_test(&analysis, fg_analysis_assess_test);
-	fg_analysis_merge_workers(&analysis);
-	fg_analysis_form_groups(&analysis);
+	prepare(&analysis, history, settings);
+	analyse(&analysis, fg_analysis_assess_test);
 	if (fg_stats_print_overview(&analysis))
 		fg_analysis_for_each_test(&analysis, fg_stats_print_test);
 	fg_analysis_release(&analysis);
+}
+
+struct collection {
+	struct fg_analysis analysis; /* comes first, so that a step can find the rest */
+	struct collected {
+		struct fg_test_record *record;
+		struct fg_arena arena;
+	} * tests;
+};
+
+/* Filling the record at once saves building the timeline again. */
+static void assess_and_fill(struct fg_analysis *analysis, struct fg_analysis_worker *worker,
+			    uint32_t test)
+{
+	struct collected *own = &((struct collection *)analysis)->tests[test];
+
+	fg_analysis_assess_test(analysis, worker, test);
+	if (!analysis->tests[test].assessment)
+		return;
+	own->record = fg_arena_alloc(&own->arena, 1, sizeof(*own->record));
+	fill_evidence(own->record, analysis, &worker->timeline, test, &own->arena);
+}
+
+void fg_stats_visit(struct fg_history *history, const struct fg_stats_settings *settings,
+		    fg_evidence_visitor *visit, void *context)
+{
+	struct collection all;
+	struct fg_analysis *analysis = &all.analysis;
+	cJSON *unused_summary = fg_allocated(cJSON_CreateObject());
+
+	prepare(analysis, history, settings);
+	all.tests = fg_alloc(history->tests.count, sizeof(*all.tests));
+	analyse(analysis, assess_and_fill);
+	fg_failed_runs_analyse(analysis, unused_summary);
+	for (size_t i = 0; i < history->tests.count; i++) {
+		uint32_t test = analysis->order[i];
+		struct collected *own = &all.tests[test];
+
+		if (own->record && !analysis->tests[test].omitted) {
+			fill_relations(own->record, analysis, test);
+			visit(context, own->record);
+		}
+		fg_arena_release(&own->arena);
+	}
+	cJSON_Delete(unused_summary);
+	free(all.tests);
+	fg_analysis_release(analysis);
 }

@@ -25,6 +25,15 @@
  */
 void fg_stats_print(struct fg_history *history, const struct fg_stats_settings *settings);
 
+/*
+ * The same analysis for a backtest, which needs no JSON. Calls `visit` on each test that would be
+ * printed, in that order. The record lasts for the call, and lacks what only reports show: the
+ * charts and `red_runs.alone`.
+ */
+typedef void fg_evidence_visitor(void *context, const struct fg_test_record *record);
+void fg_stats_visit(struct fg_history *history, const struct fg_stats_settings *settings,
+		    fg_evidence_visitor *visit, void *context);
+
 /* The rest are its printing steps, which passes/ also uses. */
 
 /*

@@ -33,6 +33,47 @@ story() {
 	same "$(ls tmp)" ''
 }
 
+@test "its sweeps decide as the four stages do, whatever the order of the rows" {
+	local seed date state=(--quarantine list --ledger ledger.jsonl) settings=(--days 12)
+	for seed in 1 2; do
+		mkdir "$seed" && cd "$seed"
+		# Flakes, breaks and retries in two files and three cells, with a run that spans each midnight.
+		awk -v seed="$seed" 'BEGIN {
+			srand(seed)
+			OFS = "\t"
+			print "run", "time", "commit", "cell", "test", "try", "status", "message" >"header"
+			print "run", "time", "commit", "cell", "conclusion" >"jobs.tsv"
+			for (run = 0; run < 140; run++)
+				for (c = 2; c >= 0; c--) {
+					hour = run * 6 + 5 + c
+					job = run OFS sprintf("2026-06-%02dT%02d:00:00Z", hour / 24 % 30 + 1, hour % 24) OFS "c" run OFS "os" c
+					if (hour >= 720) continue
+					if (rand() < 0.05) { print job, "success" >"jobs.tsv"; continue }
+					for (t = 0; t < 8; t++) {
+						failed = t < 4 ? rand() < 0.12 && (t || run < 40) : run > t * 12 && run < t * 12 + 22
+						print job, "t" t, 1, failed ? "fail" : "pass", failed ? "Timeout in step " substr("ab", 1 + (t == 1 && run > 70), 1) t : ""
+						if (failed && t == 2 && seed == 2) print job, "t" t, 2, "pass", ""
+					}
+				}
+		}' >rows
+		{ cat header && sed -n '1,1500p' rows; } >a.tsv
+		{ cat header && sed '1,1500d' rows | sort -k5; } >b.tsv
+		fg-hindsight --replay --sweeps quick "${settings[@]}" --every 6 --manifest jobs.tsv b.tsv a.tsv >records
+		: >list
+		for date in $(fg-hindsight --every 6 --manifest jobs.tsv a.tsv b.tsv); do
+			mkdir -p "slow/$date"
+			fg-stats "${state[@]}" "${settings[@]}" --as-of "$date" --manifest jobs.tsv a.tsv b.tsv | fg-classify |
+				fg-gate "${state[@]}" | fg-act "${state[@]}" --apply --local --replay >"slow/$date/act.jsonl" 2>/dev/null
+			cp list "slow/$date/quarantine"
+			cmp list "quick/$date/quarantine"
+		done
+		cmp ledger.jsonl quick/.ledger.jsonl
+		fg-hindsight --sweeps slow --manifest jobs.tsv a.tsv b.tsv | cmp - records
+		same "$(tail -n 1 records | jq '.quarantines > 0 and .issues > 0')" true
+		cd ..
+	done
+}
+
 @test "it reads the store, and prints a table or a page" {
 	story
 	fg-store add history.tsv
@@ -102,7 +143,10 @@ story() {
 	refuses "no 'time' column" fg-backtest untimed.tsv
 	mkdir -p sweeps
 	refuses 'holds no sweeps' fg-hindsight --sweeps sweeps history.tsv
+	refuses 'name it with --sweeps' fg-hindsight --replay history.tsv
+	refuses 'files that it can read again' fg-hindsight --replay --sweeps sweeps <history.tsv
 	mkdir sweeps/notes
+	refuses 'is not empty' fg-hindsight --replay --sweeps sweeps history.tsv
 	refuses "expected a sweep's folder" fg-hindsight --sweeps sweeps history.tsv
 }
 
@@ -113,12 +157,12 @@ story() {
 	fg-backtest --every 10 >expected
 	# The writer comes when the segments have been listed, and before any is read.
 	mkdir bin
-	cat >bin/grep <<-END
+	cat >bin/mkdir <<-END
 		#!/bin/sh
-		case \$* in *dates) [ -e joined ] || fg-store compact >joined ;; esac
-		exec $(command -v grep) "\$@"
+		case \$* in *sweeps) [ -e joined ] || fg-store compact >joined ;; esac
+		exec $(command -v mkdir) "\$@"
 	END
-	chmod +x bin/grep
+	chmod +x bin/mkdir
 	PATH=$PWD/bin:$PATH fg-backtest --every 10 | cmp - expected
 	[ -e joined ]
 	same "$(fg-store files | wc -l | tr -d ' ')" 1

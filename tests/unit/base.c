@@ -11,6 +11,7 @@
 #include "io/tsv.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void random_text(uint64_t *seed, const char *alphabet, struct fg_buf *out)
@@ -234,6 +235,42 @@ TEST(utf16_is_decoded_wherever_a_buffer_splits_a_character)
 	fg_buf_release(&wide);
 }
 
+TEST(rounding_agrees_with_printing_six_digits)
+{
+	uint64_t seed = 5;
+	char digits[32];
+
+	for (int i = 0; i < 50000; i++) {
+		double value = random_below(&seed, 20000000) /
+			       (i % 2 ? 1e7 : 1.0 + random_below(&seed, 1U << i % 31));
+
+		value *= i % 7 ? 1 : i % 3 ? 1e-17 : -1;
+		snprintf(digits, sizeof(digits), "%.6g", value);
+		assert_true(fg_json_round(value) == strtod(digits, NULL));
+	}
+}
+
+/* A space in place of the T takes the general way. */
+TEST(our_own_form_of_time_reads_as_the_others_do)
+{
+	uint64_t seed = 6;
+
+	for (int i = 0; i < 20000; i++) {
+		fg_time own = 0, general = 0;
+		char text[64];
+
+		snprintf(text, sizeof(text), "%04u-%02u-%02uT%02u:%02u:%02uZ",
+			 random_below(&seed, 3000), random_below(&seed, 14),
+			 random_below(&seed, 33), random_below(&seed, 26), random_below(&seed, 62),
+			 random_below(&seed, 63));
+		const char *problem = fg_parse_time(text, &own);
+
+		*strchr(text, 'T') = ' ';
+		assert_ptr_equal(problem, fg_parse_time(text, &general));
+		assert_true(problem || own == general);
+	}
+}
+
 TEST(the_digest_is_sha256)
 {
 	assert_string_equal(fg_sha256("abc", 3, 12).hex, "ba7816bf8f01");
@@ -253,6 +290,8 @@ int main(void)
 		cmocka_unit_test(json_is_read_whole_whatever_its_strings_hold),
 		cmocka_unit_test(a_regex_gives_its_groups_and_says_when_it_gives_up),
 		cmocka_unit_test(utf16_is_decoded_wherever_a_buffer_splits_a_character),
+		cmocka_unit_test(rounding_agrees_with_printing_six_digits),
+		cmocka_unit_test(our_own_form_of_time_reads_as_the_others_do),
 		cmocka_unit_test(the_digest_is_sha256),
 	};
 

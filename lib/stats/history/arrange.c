@@ -29,11 +29,19 @@ static int compare_jobs(const void *left, const void *right)
 {
 	const struct fg_job *a = ((const struct job_ref *)left)->job;
 	const struct fg_job *b = ((const struct job_ref *)right)->job;
-	int order = a->run != b->run ? FG_COMPARE(a->run, b->run) : compare_run_ids(a, b);
+	int order = compare_run_ids(a, b);
 
 	if (!order)
 		order = fg_natural_compare(a->text[FG_COL_CELL], b->text[FG_COL_CELL]);
 	return order ? order : FG_COMPARE(a->attempt, b->attempt);
+}
+
+static int compare_placed_jobs(const void *left, const void *right)
+{
+	const struct fg_job *a = ((const struct job_ref *)left)->job;
+	const struct fg_job *b = ((const struct job_ref *)right)->job;
+
+	return a->run != b->run ? FG_COMPARE(a->run, b->run) : FG_COMPARE(a->rank, b->rank);
 }
 
 static int compare_runs(const void *left, const void *right)
@@ -114,9 +122,11 @@ void fg_history_order_runs(struct fg_history *history)
 	FG_SORT(history->runs, compare_runs);
 	for (uint32_t run = 0; run < history->runs.count; run++)
 		place[history->runs.items[run].first->run] = run;
-	for (size_t i = 0; i < count; i++)
+	for (uint32_t i = 0; i < count; i++) {
 		jobs[i].job->run = place[jobs[i].job->run];
-	fg_sort(jobs, count, sizeof(*jobs), compare_jobs);
+		jobs[i].job->rank = i;
+	}
+	fg_sort(jobs, count, sizeof(*jobs), compare_placed_jobs);
 	for (uint32_t i = 0; i < count; i++) {
 		jobs[i].job->rank = i;
 		FG_PUSH(history->ranked_jobs, (uint32_t)(jobs[i].job - history->jobs.items));
@@ -243,7 +253,8 @@ void fg_history_arrange(struct fg_history *history)
 {
 	fg_wrong_times_warn(&history->wrong_results, "result");
 	fg_wrong_times_warn(&history->wrong_jobs, "job");
-	fg_failure_modes_redact(history);
+	if (!history->redacted)
+		fg_failure_modes_redact(history);
 	fg_history_order_runs(history);
 	warn_of_decimal_ids(history);
 	place_window(history);

@@ -123,12 +123,12 @@ struct fg_window {
 struct fg_history {
 	/* Settings. */
 	struct fg_window window;
-	const char *run_url; /* a pattern for links to jobs that have none; may be NULL */
-	const char
-		*fork_run; /* the id of a run whose rows are kept even if a fork's; may be NULL */
-	bool infer_passes; /* from green jobs that left no report */
-	bool keeps_packed; /* arranging loads no results from packs, so they must be visited */
-	long margin_days;  /* if set, runs so long before the window are too old to matter */
+	const char *run_url;  /* a pattern for links to jobs that have none; may be NULL */
+	const char *fork_run; /* a run whose rows are kept even if a fork's; may be NULL */
+	bool infer_passes;    /* from green jobs that left no report */
+	bool redacted;	      /* it is made of packs whose example messages are redacted already */
+	bool keeps_packed;    /* arranging loads no results from packs, so they must be visited */
+	long margin_days;     /* if set, runs so long before the window are too old to matter */
 
 	/* The contents. A test's number is the same in `tests` and in `test_names`. */
 	FG_ARRAY(struct fg_test) tests;
@@ -169,6 +169,9 @@ struct fg_history {
 
 /* Adds a file of flakeguard-observations(5); "-" is standard input. Dies if it is malformed. */
 void fg_history_read(struct fg_history *history, const char *path);
+
+/* The same for histories in order of `as_of`: each row goes to the first that may hold it. */
+void fg_history_read_periods(struct fg_history *periods, size_t count, const char *path);
 
 /* Adds how jobs ended, and the jobs that left no report. Read all observations first. */
 void fg_history_read_manifest(struct fg_history *history, const char *path);

@@ -35,7 +35,7 @@ struct fg_packed_results {
 };
 
 /*
- * Appends a pack to `out`. The history was read with no `as_of`, has no packs, and has not been
+ * Appends a pack to `out`. The history has no row after its `as_of`, has no packs, and is not
  * arranged. A test may bring its results already encoded, as its one `packed`.
  */
 void fg_history_pack(struct fg_buf *out, const struct fg_history *history);

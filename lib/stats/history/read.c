@@ -25,7 +25,7 @@ struct parsed_job {
 /* A job has many rows. So its columns are parsed once, and then looked up by their raw text. */
 struct reader {
 	struct fg_history *history;
-	struct fg_table table;
+	const struct fg_table *table;
 	struct fg_buf key;		    /* the current row's job columns, each with its NUL */
 	size_t key_offsets[FG_JOB_COLUMNS]; /* where each column starts in it */
 	struct fg_map keys;
@@ -65,18 +65,18 @@ static void update_key(struct reader *reader, size_t first_changed)
 
 	key->length = reader->key_offsets[first_changed];
 	for (size_t column = first_changed; column < FG_JOB_COLUMNS; column++) {
-		const struct fg_field *value = &reader->table.values[column];
+		const struct fg_field *value = &reader->table->values[column];
 
 		reader->key_offsets[column] = key->length;
 		fg_buf_add(key, value->text, value->length + 1);
 	}
 }
 
-static void find_job(struct reader *reader)
+static void find_job(struct reader *reader, uint64_t changed)
 {
 	const struct fg_buf *key = &reader->key;
-	uint64_t changed = reader->table.changed & ((1U << FG_JOB_COLUMNS) - 1);
 
+	changed &= (1U << FG_JOB_COLUMNS) - 1;
 	if (!changed)
 		return;
 	update_key(reader, (size_t)__builtin_ctzll(changed));
@@ -87,14 +87,14 @@ static void find_job(struct reader *reader)
 	reader->last_key =
 		fg_map_add_after(&reader->keys, reader->last_key, key->data, key->length);
 	if (reader->last_key == reader->parsed_jobs.count)
-		FG_PUSH(reader->parsed_jobs, parse_job(reader->history, &reader->table));
+		FG_PUSH(reader->parsed_jobs, parse_job(reader->history, reader->table));
 	reader->row = reader->parsed_jobs.items[reader->last_key];
 }
 
 static void add_row(struct reader *reader)
 {
 	struct fg_history *history = reader->history;
-	const struct fg_table *row = &reader->table;
+	const struct fg_table *row = reader->table;
 	enum fg_source source = fg_row_source(row);
 	long try = fg_row_ordinal(row, FG_COL_TRY);
 	struct fg_result result = {
@@ -154,21 +154,71 @@ static void add_row(struct reader *reader)
 	FG_PUSH(test->results, result);
 }
 
+/* `changed` has a bit for each column that differs from the last row that this reader saw. */
+static void read_row(struct reader *reader, uint64_t changed)
+{
+	if (changed & 1U << FG_COL_REPORT)
+		reader->failure_modes.package =
+			fg_history_add_package(reader->history, fg_row_package(reader->table));
+	find_job(reader, changed);
+	add_row(reader);
+}
+
+static void release_reader(struct reader *reader)
+{
+	fg_buf_release(&reader->key);
+	fg_failure_mode_reader_release(&reader->failure_modes);
+	fg_map_release(&reader->keys);
+	free(reader->parsed_jobs.items);
+}
+
 void fg_history_read(struct fg_history *history, const char *path)
 {
-	struct reader reader = { .history = history };
+	struct fg_table table;
+	struct reader reader = { .history = history, .table = &table };
 
-	fg_table_open(&reader.table, path, fg_stored_columns);
-	while (fg_table_next(&reader.table)) {
-		if (reader.table.changed & 1U << FG_COL_REPORT)
-			reader.failure_modes.package =
-				fg_history_add_package(history, fg_row_package(&reader.table));
-		find_job(&reader);
-		add_row(&reader);
+	fg_table_open(&table, path, fg_stored_columns);
+	while (fg_table_next(&table))
+		read_row(&reader, table.changed);
+	fg_table_close(&table);
+	release_reader(&reader);
+}
+
+/* The first of the histories that does not end before that time, or else `count`. */
+static size_t period_of(const struct fg_history *periods, size_t count, fg_time time)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = (low + count) / 2;
+
+		if (fg_history_is_after_as_of(&periods[middle], time))
+			low = middle + 1;
+		else
+			count = middle;
 	}
-	fg_table_close(&reader.table);
-	fg_buf_release(&reader.key);
-	fg_failure_mode_reader_release(&reader.failure_modes);
-	fg_map_release(&reader.keys);
-	free(reader.parsed_jobs.items);
+	return low;
+}
+
+void fg_history_read_periods(struct fg_history *periods, size_t count, const char *path)
+{
+	struct reader *readers = fg_alloc(count, sizeof(*readers));
+	struct fg_table table;
+	size_t period = SIZE_MAX;
+
+	for (size_t i = 0; i < count; i++)
+		readers[i] = (struct reader){ .history = &periods[i], .table = &table };
+	fg_table_open(&table, path, fg_stored_columns);
+	while (fg_table_next(&table)) {
+		size_t last = period;
+
+		if (last == SIZE_MAX || table.changed & 1U << FG_COL_TIME)
+			period = period_of(periods, count, fg_row_time(&table));
+		if (period < count)
+			read_row(&readers[period], period == last ? table.changed : UINT64_MAX);
+	}
+	fg_table_close(&table);
+	for (size_t i = 0; i < count; i++)
+		release_reader(&readers[i]);
+	free(readers);
 }

@@ -13,7 +13,7 @@
 static _Thread_local const struct fg_history *sorting;
 
 /* By job and then by try. The rest only makes the order total, whatever the input's was. */
-static int compare_results(const void *left, const void *right)
+static inline int compare_results(const void *left, const void *right)
 {
 	const struct fg_result *a = left, *b = right;
 
@@ -42,15 +42,29 @@ static int compare_cell_runs(const void *left, const void *right)
 	return a->run != b->run ? FG_COMPARE(a->run, b->run) : FG_COMPARE(a->cell, b->cell);
 }
 
-/* Results mostly arrive in order, so it checks before it sorts. */
+/*
+ * Results mostly arrive in the order of their runs, so that each is at most a matrix away from its
+ * place. An insertion sort is quickest then. It gives way to a general one if it moves too many.
+ */
 static void sort_results(struct fg_test *test, size_t rows)
 {
-	for (size_t i = 1; i < rows && !test->sorted; i++)
-		if (compare_results(&test->results.items[i - 1], &test->results.items[i]) > 0) {
-			fg_sort(test->results.items, rows, sizeof(struct fg_result),
-				compare_results);
+	enum { MOVES_PER_ROW = 16 };
+	struct fg_result *results = test->results.items;
+	size_t moves = 0;
+
+	for (size_t i = 1; i < rows && !test->sorted; i++) {
+		struct fg_result row = results[i];
+		size_t at = i;
+
+		for (; at && compare_results(&results[at - 1], &row) > 0; at--)
+			results[at] = results[at - 1];
+		results[at] = row;
+		moves += i - at;
+		if (moves > MOVES_PER_ROW * rows) {
+			fg_sort(results, rows, sizeof(*results), compare_results);
 			break;
 		}
+	}
 	test->sorted |= rows == test->results.count;
 }
 
@@ -204,21 +218,30 @@ static void add_cell_run(struct fg_timeline *timeline, struct fg_cell_run cell_r
 static void add_reported(struct fg_timeline *timeline, uint32_t count)
 {
 	const struct fg_job *jobs = timeline->history->jobs.items;
+	const struct fg_run *runs = timeline->history->runs.items;
 	const struct fg_result *rows = timeline->test->results.items;
 
 	for (uint32_t first = 0, end = 0; first < count; first = end) {
 		const struct fg_job *job = &jobs[rows[first].job];
+		struct fg_cell_run cell_run = { .run = job->run,
+						.cell = timeline->index_of_cell[job->cell],
+						.job = rows[first].job,
+						.first = first,
+						.failure_mode = FG_NONE };
 
-		while (end < count && jobs[rows[end].job].run == job->run &&
-		       jobs[rows[end].job].cell == job->cell)
+		for (end++; end < count && jobs[rows[end].job].cell == job->cell &&
+			    jobs[rows[end].job].run == job->run;)
 			end++;
-		add_cell_run(timeline,
-			     (struct fg_cell_run){ .run = job->run,
-						   .cell = timeline->index_of_cell[job->cell],
-						   .job = rows[first].job,
-						   .first = first,
-						   .count = end - first,
-						   .failure_mode = FG_NONE });
+		cell_run.count = end - first;
+		/* Nearly every cell run is one pass on the mainline, which needs no counting. */
+		if (cell_run.count > 1 || rows[first].status != FG_PASS || rows[first].isolated ||
+		    rows[first].in_incident || !runs[job->run].mainline) {
+			add_cell_run(timeline, cell_run);
+			continue;
+		}
+		cell_run.raw.executions = cell_run.counted.executions = 1;
+		cell_run.outcome = FG_CELL_PASSED;
+		FG_PUSH(timeline->cell_runs, cell_run);
 	}
 }
 
