@@ -537,11 +537,17 @@ static void read_junit(struct fg_stream *in, struct fg_results *report)
 	release(&junit);
 }
 
+static bool is_marked(const struct fg_stream *in)
+{
+	return fg_starts_with(in->next, "<?xml") &&
+	       fg_starts_with(in->next + strcspn(in->next, "\n"), "\n<!--" FG_MARKED_COMMENT "-->");
+}
+
 static bool is_junit(const struct fg_stream *in)
 {
 	struct fg_xml_name root = fg_xml_root(in);
 
-	return is(root.text, "testsuites") || is(root.text, "testsuite");
+	return (is(root.text, "testsuites") || is(root.text, "testsuite")) && !is_marked(in);
 }
 
 const struct fg_report_format fg_junit_format = {
@@ -549,4 +555,11 @@ const struct fg_report_format fg_junit_format = {
 	.recognises = is_junit,
 	.read = read_junit,
 	.extension = ".xml",
+};
+
+/* As a format of the lowest rank, fg-test's marked copy does not count beside its originals. */
+const struct fg_report_format fg_marked_format = {
+	.name = "marked",
+	.recognises = is_marked,
+	.read = read_junit,
 };

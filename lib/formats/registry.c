@@ -32,7 +32,8 @@
 	X(xcresult) \
 	X(allure) \
 	X(bazel) \
-	X(tap)
+	X(tap) \
+	X(marked)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct fg_report_format fg_##name##_format;
@@ -83,6 +84,13 @@ int fg_formats_detect_file(const char *path)
 	fg_stream_release(&in);
 	close(fd);
 	return format;
+}
+
+bool fg_formats_is_marked_file(const char *path)
+{
+	int format = fg_formats_detect_file(path);
+
+	return format >= 0 && format < COUNT && formats[format] == &fg_marked_format;
 }
 
 bool fg_formats_is_xml(const struct fg_stream *in)

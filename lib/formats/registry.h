@@ -32,6 +32,9 @@ int fg_formats_by_extension(const char *path, size_t length);
 /* As --formats spells it: "junit", "tap" and so on. NULL for a number past the last format. */
 const char *fg_formats_name(int format);
 
+/* Whether a file is the copy that fg-test's --marked-report writes. */
+bool fg_formats_is_marked_file(const char *path);
+
 /* See `own_parameters` in common/format.h. */
 bool fg_formats_has_own_parameters(int format);
 

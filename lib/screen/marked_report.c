@@ -12,7 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define STAMP " Marked by fg-test: excused failures are skips. "
 #define XML(text) ((const xmlChar *)(text))
 
 typedef FG_ARRAY(xmlNode *) node_list;
@@ -365,7 +364,7 @@ void fg_marked_report_write(const struct fg_screening *screening, const char *pa
 
 	copy.root = fg_allocated(xmlNewDocNode(copy.document, NULL, XML("testsuites"), NULL));
 	xmlDocSetRootElement(copy.document, copy.root);
-	xmlAddPrevSibling(copy.root, fg_allocated(xmlNewDocComment(copy.document, XML(STAMP))));
+	xmlAddPrevSibling(copy.root, fg_allocated(xmlNewDocComment(copy.document, XML(FG_MARKED_COMMENT))));
 	index_tests(&copy);
 	for (int junit = 1; junit >= 0; junit--)
 		for (size_t i = 0; i < reports->count; i++) {
@@ -389,11 +388,6 @@ void fg_marked_report_write(const struct fg_screening *screening, const char *pa
 
 void fg_marked_report_remove(const char *path)
 {
-	struct fg_buf text = { 0 };
-
-	if (fg_is_file(path))
-		fg_read_file(path, &text);
-	if (strstr(fg_buf_text(&text), "<!--" STAMP "-->") && unlink(path) != 0)
+	if (fg_formats_is_marked_file(path) && unlink(path) != 0)
 		fg_die_errno("cannot remove %s", path);
-	fg_buf_release(&text);
 }

@@ -140,6 +140,28 @@ stays_red_because() {
 	stays_red_because 'file is unknown'
 }
 
+@test "history's call sorts a failure, with its doubt, and never makes it green" {
+	pull_request
+	BASE=9abcdef0 mainline pass pass fail fail fail
+	judged 'red failing failing_streak'
+	same "$(summary '[.to_fix, .also_red]')" "[[],[\"$BROKEN\"]]"
+	run -1 fg-screen --history ../history.tsv --base main <../run.tsv
+	contains "$output" $'Probably already broken on main:\n'"BROKEN $BROKEN (broke in 2abcdef..3abcdef, "
+	contains "$output" '% chance that it is new)'
+	echo '# more' >>tests/test_cart.py
+	judged 'red failing failing_streak'
+	same "$(summary .to_fix)" "[\"$BROKEN\"]"
+	git checkout -q .
+
+	# shellcheck disable=SC2046 # a word for each run
+	BASE=9abcdef0 mainline $(printf 'pass pass pass pass fail %.0s' {1..8}) pass pass
+	judged 'red failing'
+	same "$(summary '[.to_fix, .line]')" '[[],"failed, though probably not because of this change: 1 known flake not excused"]'
+	answers 1
+	judged 'red failing' --runner ../alone --allow-broken=no
+	same "$(summary .to_fix)" "[\"$BROKEN\"]"
+}
+
 @test "a known flake is shown with its rate, ticket and owner" {
 	printf '* @all\n/tests/test_net.py @shop/net\n' >CODEOWNERS
 	commit
@@ -168,6 +190,7 @@ stays_red_because() {
 	lacks "$(cat ../marked.xml)" '<failure'
 	same "$(column_of status ../marked.xml)" "$(column_of status junit.xml)"
 	same "$(column_of message ../marked.xml)" "$(column_of message junit.xml)"
+	same "$(column_of status --run 1 ../marked.xml junit.xml)" "$(column_of status junit.xml)"
 
 	run -1 fg-test --runner pytest -- sh -c "${suite[*]} && ./lint"
 	contains "$output" "nothing shows that the failed tests are the suite's only fault"
