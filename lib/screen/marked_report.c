@@ -364,7 +364,8 @@ void fg_marked_report_write(const struct fg_screening *screening, const char *pa
 
 	copy.root = fg_allocated(xmlNewDocNode(copy.document, NULL, XML("testsuites"), NULL));
 	xmlDocSetRootElement(copy.document, copy.root);
-	xmlAddPrevSibling(copy.root, fg_allocated(xmlNewDocComment(copy.document, XML(FG_MARKED_COMMENT))));
+	xmlAddPrevSibling(copy.root,
+			  fg_allocated(xmlNewDocComment(copy.document, XML(FG_MARKED_COMMENT))));
 	index_tests(&copy);
 	for (int junit = 1; junit >= 0; junit--)
 		for (size_t i = 0; i < reports->count; i++) {

@@ -126,7 +126,8 @@ static bool is_test_output(const char *path, const char *real_path)
 {
 	return fg_ends_with(path, ".log") || fg_glob_match("*__pycache__/*.pyc", path) ||
 	       fg_equal(fg_file_name(path), ".coverage") ||
-	       (fg_ends_with(real_path, ".xml") && (fg_formats_detect_file(real_path) == FG_JUNIT || fg_formats_is_marked_file(real_path)));
+	       (fg_ends_with(real_path, ".xml") && (fg_formats_detect_file(real_path) == FG_JUNIT ||
+						    fg_formats_is_marked_file(real_path)));
 }
 
 /*

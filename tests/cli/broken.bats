@@ -158,8 +158,34 @@ stays_red_because() {
 	judged 'red failing'
 	same "$(summary '[.to_fix, .line]')" '[[],"failed, though probably not because of this change: 1 known flake not excused"]'
 	answers 1
+	touch ../run.tsv
 	judged 'red failing' --runner ../alone --allow-broken=no
 	same "$(summary .to_fix)" "[\"$BROKEN\"]"
+}
+
+@test "an outage is told apart, from a store or from its baseline alone" {
+	local store
+	commit
+	git checkout -qb topic
+	echo more >README.md
+	# shellcheck disable=SC2046 # a word for each run
+	mainline $(printf 'pass %.0s' {1..30}) fail
+	awk -F '\t' -v OFS='\t' '{ print $0, NR == 1 ? "time" : sprintf("2026-05-%02dT10:00:00Z", $1) }' \
+		../history.tsv >../dated.tsv
+	fg-sweep --store ../store ../dated.tsv >/dev/null
+	mkdir ../small
+	cp -R ../store/baseline ../small
+	{
+		echo "$COLUMN_NAMES"
+		row "$BROKEN" fail "$ERROR"
+		row tests.test_cart::test_later pass
+		for name in a b c d e f; do row "tests.test_rest::test_$name" error 'OSError: [Errno 28] No space left on device'; done
+	} | awk '{ print $0 "\t" (NR == 1 ? "time" : "2026-06-01T10:00:00Z") }' >../run.tsv
+	for store in store small; do
+		run -1 fg-screen --store "../$store" --base main ../run.tsv
+		contains "$output" $'Probably an outage:\nOUTAGE tests.test_rest::test_a ('
+		same "${lines[-1]}" 'failed, though probably not because of this change: 1 already broken on main, 6 from an outage'
+	done
 }
 
 @test "a known flake is shown with its rate, ticket and owner" {
@@ -168,6 +194,12 @@ stays_red_because() {
 	results "$LISTED" fail
 	run -0 fg-screen --history ../history.tsv --base main ../run.tsv
 	contains "$output" "quarantined $LISTED (#41, fails 25% of the time, @shop/net)"
+	results "$FLAKY" fail
+	mkdir ../store
+	jq -nc --arg test "$FLAKY" '{time: "2026-05-01T00:00:00Z", test: $test, action: "report", outcome: "opened",
+		repo: "shop/shop", number: 7}' >../store/ledger.jsonl
+	run -0 fg-screen --history ../history.tsv --store ../store --base main --runner ../alone ../run.tsv
+	contains "$output" "flake $FLAKY (#7, fails 25% of the time, @all)"
 }
 
 @test "pytest: with no history the test is run at the base, and the marked report agrees" {

@@ -12,8 +12,9 @@
 enum { FG_XML_DEPTH_LIMIT = 200 };
 
 /*
- * In a copy from screen/marked_report.h: the comment at its start, the elements that hold an excused failure or error, and
- * the attribute of the testcase that stands for the verdict and is no test.
+ * In a copy from screen/marked_report.h: the comment at its start, the elements that hold an
+ * excused failure or error, and the attribute of the testcase that stands for the verdict and is no
+ * test.
  */
 #define FG_MARKED_COMMENT " Marked by fg-test: excused failures are skips. "
 #define FG_EXCUSED_FAILURE "excusedFailure"

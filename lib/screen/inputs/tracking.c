@@ -3,14 +3,15 @@
 #include "git/codeowners.h"
 #include "io/files.h"
 #include "store/layout.h"
+#include "store/tables/baseline.h"
 
 #include <stdlib.h>
 
 const char *fg_tracking_ticket(struct fg_tracking *tracking, const char *test)
 {
 	if (!tracking->tickets_read && *tracking->store && fg_is_folder(tracking->store)) {
-		char *ledger = fg_format("%s/" FG_STORE_LEDGER, tracking->store);
-		char *tickets = fg_format("%s/" FG_STORE_TICKETS, tracking->store);
+		char *ledger = fg_baseline_path_of(tracking->store, FG_STORE_LEDGER);
+		char *tickets = fg_baseline_path_of(tracking->store, FG_STORE_TICKETS);
 
 		fg_ticket_index_read(&tracking->tickets, ledger, tickets, tracking->list);
 		free(tickets);

@@ -237,7 +237,7 @@ static bool fails_at_base(struct fg_base_run *base, struct fg_screening_test *te
 	enum fg_base_outcome now = fg_base_run_test(base, test->outcome, needed);
 
 	/* Another failure there may only mean that the worktree lacks something. */
-	test->differs_at_base = now == FG_BASE_PASSED;
+	test->differs_at_base = test->passes_at_base_now = now == FG_BASE_PASSED;
 	fg_screening_add_why(screening, test, "It %s at the base, %.7s.",
 			     (const char *const[]){
 				     [FG_BASE_UNKNOWN] = "could not be run",

@@ -32,11 +32,13 @@ static bool is_credible(struct fg_screening *screening, const struct fg_screenin
 	bool touched = link.why;
 
 	free(link.why);
+	if (call == FG_CALL_NEW)
+		return test->screen.result == FG_SCREEN_FAILING && !test->differs_at_base;
 	if (call == FG_CALL_BROKEN)
 		return !link.own_file && !test->differs_at_base;
 	if (call == FG_CALL_OUTAGE)
-		return !touched && !test->differs_at_base;
-	return call == FG_CALL_FLAKE && !touched && may_be_old_flake(&test->screen);
+		return !touched && !test->passes_at_base_now;
+	return !touched && may_be_old_flake(&test->screen);
 }
 
 static void take_call(void *context, const struct fg_failure_record *record)
@@ -93,11 +95,13 @@ static void ask_judge(struct question *question)
 		FG_PUSH(files, histories->items[i]);
 	FG_PUSH(files, rows);
 	FG_PUSH(files, NULL);
-	fg_judge(&(struct fg_judge_input){ .store = histories->count ? NULL : screening->settings.store,
+	fg_judge(&(struct fg_judge_input){ .store = histories->count ? NULL
+								     : screening->settings.store,
 					   .files = files.items,
 					   .run = screening->run.job[FG_COL_RUN],
 					   .branch = screening->settings.branch },
-		 &(struct fg_judge_output){ .context = question, .failure = take_call, .summary = ignore_summary });
+		 &(struct fg_judge_output){
+			 .context = question, .failure = take_call, .summary = ignore_summary });
 	unlink(rows);
 	free(rows);
 	free((void *)files.items);
