@@ -185,8 +185,7 @@ static void read_policy(struct fg_screening *screening, const struct fg_screen_o
 	if (screening->policy.config_changed)
 		screening->settings = old->settings;
 	screening->tracking = (struct fg_tracking){ .store = screening->settings.store,
-						    .root = screening->change.root,
-						    .list = &screening->policy.list };
+						    .root = screening->change.root };
 	export_id_rules(screening->policy.config_changed ? &old->id_rules : &options->id_rules);
 }
 

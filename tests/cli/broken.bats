@@ -196,10 +196,13 @@ stays_red_because() {
 	contains "$output" "quarantined $LISTED (#41, fails 25% of the time, @shop/net)"
 	results "$FLAKY" fail
 	mkdir ../store
-	jq -nc --arg test "$FLAKY" '{time: "2026-05-01T00:00:00Z", test: $test, action: "report", outcome: "opened",
-		repo: "shop/shop", number: 7}' >../store/ledger.jsonl
+	printf '%s\n' 'a damaged line' '{"v":1,"test":"'"$FLAKY"'","outcome":"tracked","type":"tracking","number":7}' \
+		>../store/ledger.jsonl
 	run -0 fg-screen --history ../history.tsv --store ../store --base main --runner ../alone ../run.tsv
 	contains "$output" "flake $FLAKY (#7, fails 25% of the time, @all)"
+	echo '{"v":1,"outcome":"closed_by_human","type":"tracking","number":7}' >>../store/ledger.jsonl
+	run -0 fg-screen --history ../history.tsv --store ../store --base main --runner ../alone ../run.tsv
+	lacks "$output" '#7'
 }
 
 @test "pytest: with no history the test is run at the base, and the marked report agrees" {

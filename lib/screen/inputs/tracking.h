@@ -1,20 +1,22 @@
 /*
- * Who looks after a flaky test: its open ticket, from the store, and its owners, from the
+ * Who looks after a flaky test: its open ticket, from the store's ledger, and its owners, from the
  * checkout's CODEOWNERS. fg-screen only shows these. Each file is read when it is first needed.
  */
 #ifndef FG_SCREEN_INPUTS_TRACKING_H
 #define FG_SCREEN_INPUTS_TRACKING_H
 
-#include "tickets/index.h"
+#include "base/map.h"
+#include "records/schema.h"
 
-/* Set the first three, and zero the rest. */
+/* Set the first two, and zero the rest. */
 struct fg_tracking {
 	const char *store, *root; /* the folders of the store and of the repository */
-	const struct fg_quarantine *list;
 
-	struct fg_ticket_index tickets;
+	struct fg_map tests, issues; /* those that the ledger names */
+	FG_ARRAY(uint32_t) issue_of; /* by test: its latest */
+	FG_ARRAY(bool) closed;	     /* by issue */
 	struct fg_buf codeowners;
-	bool tickets_read, codeowners_read;
+	bool ledger_read, codeowners_read;
 };
 
 /* The id of the test's open issue, or "". It lasts as long as `tracking`. */

@@ -26,7 +26,7 @@
 struct fg_screening_test {
 	const struct fg_run_outcome *outcome;
 	struct fg_screen_test screen;
-	bool differs_at_base; /* a run shows that it passes there, or fails in another way */
+	bool differs_at_base;	 /* a run shows that it passes there, or fails in another way */
 	bool passes_at_base_now; /* on this machine, which is therefore not to blame */
 };
 
