@@ -76,7 +76,7 @@ struct fg_ci_artifact {
 
 	struct fg_ci_download download;
 	fg_text_list failed_tests; /* some of those in its reports, once it has been downloaded */
-	bool partly_read;	   /* some of its reports are damaged. Not saved. */
+	bool partly_read;	   /* a report in it is damaged or lacks tests. Not saved. */
 };
 
 typedef FG_LIST(struct fg_ci_job) fg_ci_jobs;

@@ -20,7 +20,7 @@ struct contents {
 	struct fg_arena *arena;
 	fg_text_list failed_tests;
 	long reports, results;
-	bool retried, failed, replayed;
+	bool retried, failed, replayed, incomplete;
 	struct fg_replays *replays;
 	const char *run;
 	fg_time started; /* when its job did */
@@ -43,6 +43,7 @@ static void on_report(void *context, struct fg_results *report, const char *path
 		contents->reports++;
 	else if (!contents->unread)
 		contents->unread = fg_strdup(below ? below : fg_file_name(path));
+	contents->incomplete |= report->incomplete;
 	contents->results += (long)report->results.count;
 	for (size_t i = 0; i < report->results.count; i++) {
 		const struct fg_reported_result *result = &report->results.items[i];
@@ -126,7 +127,7 @@ static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_
 	fg_replace_file(path, fg_buf_text(bytes), bytes->length);
 	fg_walk(&(struct fg_walk){ .found = on_report, .bad = on_bad, .context = &contents }, path);
 	artifact->failed_tests = contents.failed_tests;
-	artifact->partly_read = contents.damage != NULL;
+	artifact->partly_read = contents.damage || contents.incomplete;
 	if (contents.damage)
 		fg_fetch_warn(session, NULL, "warning: %s %s: %s",
 			      contents.results ? "cannot read part of" : "skipped", label,
