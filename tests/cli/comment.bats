@@ -118,6 +118,11 @@ $id|2|tests.test_queue::test_drain|pass"
 	fake forget
 	comment --apply --rerun
 	same "$(fake_writes | grep -c rerun)" 0
+
+	push raced "$FLAKE"
+	fake fault '{"kind": "forbidden", "match": "rerun-failed-jobs", "message": "This workflow is already running"}'
+	run -0 comment --apply --rerun
+	contains "$output" 'are running again'
 }
 
 @test "every workflow on the commit is in the one comment, and a job that left nothing is never cleared" {
@@ -212,6 +217,11 @@ act() {
 	run -0 comment --apply --rerun
 	contains "$output" 'the pull request has a newer commit'
 	same "$(fake_writes)$(body_of 1)" '0 comments'
+}
+
+@test "a job that hung or has a damaged report is not judged, whatever else is known of it" {
+	push topic "$GUILT" '"mishaps": [{"cells": "ubuntu", "stopped_by": "timeout"}, {"artifact": "corrupt"}]'
+	same "$(comment --json | jq -c '[.runs[0].jobs[].partial, (.markdown | test("2 red jobs not judged"))]')" '[true,true,true]'
 }
 
 @test "mistakes are refused" {

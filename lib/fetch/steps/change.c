@@ -178,7 +178,8 @@ static void write_manifest(struct fg_fetch_session *session, struct fg_ci_run *r
 	download(session, run);
 	fg_fetch_print_header(out);
 	print_jobs(session, run, out);
-	add_mainline(session, run, branch, out);
+	if (!run->green)
+		add_mainline(session, run, branch, out);
 	fclose(out);
 	fg_replace_file(path, text, length);
 	free(text);
