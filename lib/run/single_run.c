@@ -3,6 +3,7 @@
 #include "io/files.h"
 #include "process/output.h"
 #include "process/scratch.h"
+#include "reports/convert/path_words.h"
 #include "reports/discover/walk.h"
 #include "secrets/redact.h"
 
@@ -64,12 +65,30 @@ static void build_environment(struct fg_single_run *run, const struct fg_launche
 	FG_PUSH(run->environment, NULL);
 }
 
+/* "ID[in PACKAGE]" is plain ID in that package's folder. Elsewhere ID may be another test. */
+static char *id_in_folder(const char *test, const char *folder)
+{
+	if (!strstr(test, "[in "))
+		return fg_strdup(test);
+	char *path = fg_realpath(folder ? folder : ".");
+	struct fg_buf package = { 0 };
+
+	fg_add_telling_words(&package, path ? fg_file_name(path) : "");
+	char *suffix = fg_test_in_package("", fg_buf_text(&package));
+	char *id = fg_strndup(test, strlen(test) - (fg_ends_with(test, suffix) ? strlen(suffix) : 0));
+
+	free(suffix);
+	fg_buf_release(&package);
+	free(path);
+	return id;
+}
+
 void fg_single_run_start(struct fg_single_run *run, const struct fg_launcher *launcher,
 			 const char *test, const char *file)
 {
 	static const char *const no_command[] = { "", NULL };
 
-	*run = (struct fg_single_run){ .test = fg_strdup(test) };
+	*run = (struct fg_single_run){ .test = id_in_folder(test, launcher->folder) };
 	run->scratch = fg_scratch_make();
 	run->report = fg_format("%s/report.xml", run->scratch);
 	build_environment(run, launcher, file);

@@ -317,6 +317,7 @@ class Screen:
         self.session: pytest.Session | None = None
         self.failures: dict[str, list[pytest.TestReport]] = {}
         self.finished: set[str] = set()
+        self.listed: set[str] = set()
         self.problem = ""
         self.notes: list[str] = []
         self.excused = self.tracked = 0
@@ -360,10 +361,16 @@ class Screen:
         return next(filter(None, objections), None)
 
     def name(self, nodeid: str) -> str:
+        """An id that several packages share is listed with its package, which is the root folder's name."""
+        placed = f"{self.plain_name(nodeid)}[in {re.sub('[_. ]', '-', self.config.rootpath.name)}]"
+        return placed if placed in self.listed else self.plain_name(nodeid)
+
+    def plain_name(self, nodeid: str) -> str:
         return id_of(nodeid, getattr(self.config.option, "junitprefix", None))
 
     def excuse_all(self) -> bool:
         lines = read_list(self.project / LIST)
+        self.listed = {line.test for line in lines}
         reasons = {nodeid: self.uncovered(lines, nodeid) for nodeid in sorted(self.failures)}
         if list(reasons.values()).count(None) > MAX_RERUN_TESTS:
             raise CannotTell(f"over {MAX_RERUN_TESTS} quarantined tests failed, too many to run again")
@@ -390,7 +397,7 @@ class Screen:
             lines = [line for file in files_at(self.project, base, LIST) for line in parse(*file)]
             globs += never_quarantined(settings_at(self.project, base))
         for nodeid in reasons:
-            if any(glob_matches(glob, self.name(nodeid)) for glob in globs):
+            if any(glob_matches(glob, name(nodeid)) for glob in globs for name in (self.name, self.plain_name)):
                 reasons[nodeid] = "the setting never-quarantine names it"
             elif not reasons[nodeid] and self.uncovered(lines, nodeid):
                 reasons[nodeid] = "this change adds or loosens its quarantine line; merge that line on its own"

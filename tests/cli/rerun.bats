@@ -164,3 +164,10 @@ hanging_test() {
 	refuses 'single test' fg-rerun --file f --test a --test b -- echo {}
 	refuses 'cannot write to absent/o' fg-rerun --observations absent/o --test t -- true
 }
+
+@test "an id that names its package loses that only in the package's folder" {
+	mkdir shop_api
+	cd shop_api
+	fg-rerun --runs 1 --test 't[in shop-api]' --test 't[in web]' -- ../play {} 0 >/dev/null
+	same "$(paste -sd, calls)" 't,t[in web]'
+}
