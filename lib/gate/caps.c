@@ -77,7 +77,7 @@ static void add_test(struct request *request, const struct fg_candidate *c)
 	/* A sweep opened its tracking issue, which took the place, and stopped before the rest. */
 	request->is_free |=
 		c->action == FG_ACTION_QUARANTINE && opens && c->tickets.open[FG_TICKET_TRACKING];
-	request->cost[RED_RUNS] += (double)test->red_runs.total;
+	request->cost[RED_RUNS] += (double)fg_test_record_cost(test);
 	request->cost[RECENT_RED_RUNS] += (double)test->red_runs.recent;
 	request->cost[FAILING_RUNS] += (double)test->failing_runs;
 	request->cost[FAILURES] += (double)test->failures;

@@ -89,6 +89,7 @@ static const struct fg_schema red_runs_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_record_red_runs, total, COUNT, ALWAYS) },
 	{ FG_KEY(struct fg_record_red_runs, recent, COUNT, ALWAYS) },
 	{ FG_KEY(struct fg_record_red_runs, alone, COUNT, ALWAYS) },
+	{ FG_KEY(struct fg_record_red_runs, mended, COUNT, OPTIONAL) },
 	{ FG_KEY(struct fg_record_red_runs, latest, OBJECTS, ALWAYS),
 	  .schema = &fg_record_place_schema });
 

@@ -75,6 +75,7 @@ struct fg_record_unmerged {
 /* The runs that the test turned red. */
 struct fg_record_red_runs {
 	long total, recent, alone;
+	long mended; /* of the total, those that only a break turned red which has since ended */
 	FG_LIST(struct fg_record_place) latest;
 };
 
@@ -243,5 +244,13 @@ void fg_test_record_add_json(struct fg_buf *out, const struct fg_test_record *te
 
 /* Makes every member empty, as if a record with no keys had been read. */
 void fg_test_record_clear(struct fg_test_record *test);
+
+/* The red runs by which a test is ranked. A flake is not to blame for a break that was mended. */
+static inline long fg_test_record_cost(const struct fg_test_record *test)
+{
+	long mended = fg_verdict_is_flake(test->verdict) ? test->red_runs.mended : 0;
+
+	return test->red_runs.total - FG_MIN(mended, test->red_runs.total);
+}
 
 #endif

@@ -55,3 +55,12 @@ first_test() {
 	echo "$quiet $noisy"
 	same "$(jq -n "$quiet > 0.9 and 1 - $noisy > 3 * (1 - $quiet)")" true
 }
+
+@test "a flake is not ranked by the red runs of a break that was mended" {
+	local once
+	once="$(passes 19)F"
+	history 1 1 "$once$once$once$once.....FFFFFFFFFFFFFF$(passes 21)" "..$once$once$once$once$once$(passes 7)F$(passes 10)" |
+		fg-stats | fg-classify | fg-gate >records
+	same "$(jq -c 'select(.test == "t1").red_runs | [.total, .mended]' records)" '[18,14]'
+	same "$(fg-report records | awk '/^ [12]\. / { print $2 } / red .*failed/ { print $2 }' | xargs)" 't2 6 t1 4'
+}

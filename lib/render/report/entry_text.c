@@ -185,6 +185,8 @@ static void add_cost(struct fg_buf *out, const struct fg_annotated_record *recor
 		fg_buf_addf(out, ", %ld in the last 14 days", red->recent);
 	if (red->alone)
 		fg_buf_addf(out, ", %ld as the only failure", red->alone);
+	if (fg_test_record_cost(&record->test) < red->total)
+		fg_buf_addf(out, "; the %ld in a mended break do not count", red->mended);
 }
 
 static void set_suspect(struct fg_entry_text *text, const struct fg_annotated_blame *blame)
@@ -224,7 +226,7 @@ void fg_entry_text_make(struct fg_entry_text *text, const struct fg_report_entry
 	*text = (struct fg_entry_text){
 		.source = entry,
 		.section = first->section,
-		.red_runs = test->red_runs.total,
+		.red_runs = fg_test_record_cost(test),
 		.others = entry->members.count - 1,
 		.name = test->test,
 		.verdict = fg_describe_verdict(record),

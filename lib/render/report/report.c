@@ -74,8 +74,8 @@ static int by_rank(const void *left, const void *right)
 
 	if (first->section != second->section)
 		return FG_COMPARE(first->section, second->section);
-	if (a->red_runs.total != b->red_runs.total)
-		return FG_COMPARE(b->red_runs.total, a->red_runs.total);
+	if (fg_test_record_cost(a) != fg_test_record_cost(b))
+		return FG_COMPARE(fg_test_record_cost(b), fg_test_record_cost(a));
 	if (a->red_runs.recent != b->red_runs.recent)
 		return FG_COMPARE(b->red_runs.recent, a->red_runs.recent);
 	if (a->failures != b->failures)

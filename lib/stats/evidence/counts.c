@@ -11,9 +11,18 @@ struct run_total {
 	uint32_t run, red_job;
 	struct fg_tally raw, counted;
 	long counted_cells, all_failed, failed_and_passed, maybe_incident, inferred;
+	long red_unless_mended;
 };
 
 typedef FG_ARRAY(struct run_total) run_totals;
+
+static bool is_in_mended_break(const struct fg_timeline *timeline, size_t at)
+{
+	const struct fg_cell_run *cell_run = &timeline->cell_runs.items[at];
+	const struct fg_cell_history *cell = &timeline->cells.items[cell_run->cell];
+
+	return cell_run->in_break && !(cell->streak && at >= cell->streak_start);
+}
 
 static void total_runs(run_totals *totals, const struct fg_timeline *timeline)
 {
@@ -32,6 +41,7 @@ static void total_runs(run_totals *totals, const struct fg_timeline *timeline)
 		total->failed_and_passed += cell_run->outcome == FG_CELL_FAILED_AND_PASSED;
 		total->maybe_incident += cell_run->maybe_incident;
 		total->inferred += cell_run->inferred;
+		total->red_unless_mended += cell_run->red && !is_in_mended_break(timeline, at);
 		if (cell_run->red && total->red_job == FG_NONE)
 			total->red_job = cell_run->job;
 	}
@@ -274,6 +284,7 @@ static void set_red_runs(struct fg_record_red_runs *red, const struct fg_history
 			FG_LIST_ADD(arena, red->latest,
 				    fg_place_of_job(history, run->red_job, arena));
 		red->recent += fg_run_is_recent(history, run->run);
+		red->mended += !run->red_unless_mended;
 		red->alone += history->runs.items[run->run].red_tests == 1;
 	}
 }
