@@ -89,11 +89,8 @@ static bool is_pull_request(const char *event)
 	       fg_event_hides_head(event);
 }
 
-/*
- * The branch that a queue's run is to be merged into, "" if it does not say, or NULL if this is no
- * such run. The caller frees it. Anyone can give a pull request's branch the name of a queue's.
- */
-static char *queue_base(const char *event, const char *branch)
+/* Anyone can give a pull request's branch the name of a queue's. */
+char *fg_queue_base(const char *event, const char *branch)
 {
 	size_t length;
 	const char *base = base_in_queue_branch(branch, &length);
@@ -107,7 +104,7 @@ static char *queue_base(const char *event, const char *branch)
 
 enum fg_run_kind fg_run_kind_of(const char *mainlines, const char *event, const char *branch)
 {
-	char *base = queue_base(event, branch);
+	char *base = fg_queue_base(event, branch);
 
 	if (base) {
 		bool ours = !*base || fg_mainline_matches(mainlines, base);
@@ -122,7 +119,7 @@ enum fg_run_kind fg_run_kind_of(const char *mainlines, const char *event, const 
 
 void fg_mainline_vote_add(struct fg_mainline_vote *vote, const char *event, const char *branch)
 {
-	char *base = queue_base(event, branch);
+	char *base = fg_queue_base(event, branch);
 	uint32_t number = fg_map_adds(&vote->branches, base ? base : branch);
 
 	if (number == vote->by_branch.count)

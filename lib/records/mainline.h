@@ -23,6 +23,12 @@ const char *fg_branch_short_name(const char *branch);
 bool fg_mainline_matches(const char *mainlines, const char *branch);
 enum fg_run_kind fg_run_kind_of(const char *mainlines, const char *event, const char *branch);
 
+/*
+ * The branch that a queue's run is to be merged into, "" if it does not say, or NULL if this is no
+ * such run. The caller frees it.
+ */
+char *fg_queue_base(const char *event, const char *branch);
+
 /* Whether GitHub reports the default branch for this event, whatever code the job checked out. */
 bool fg_event_hides_head(const char *event);
 

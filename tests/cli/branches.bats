@@ -153,3 +153,19 @@ FLAKE=5.F9.F7.F12.F6.F9.F8.F3.
 	same "$(labels "${github[@]}" GITHUB_EVENT_NAME=workflow_run)" "pull_request|topic|abc|"
 	same "$(labels "${github[@]}" GITHUB_EVENT_NAME=issue_comment)" "issue_comment|||1"
 }
+
+@test "a test that always fails in one queue is no flake among the passes of another mainline" {
+	runs merge_group gh-readonly-queue/release/2/pr-%-abc "$(printf 'F---%.0s' {1..15})" 1
+	queue 60.
+	decides "unclear review" --branch 'main,release/*'
+	runs merge_group gh-readonly-queue/release/2/pr-%-abc "$(printf 'F---%.0s' {1..15})" 1
+	runs push main 60.
+	decides "unclear review" --branch 'main,release/*'
+}
+
+@test "runs that hide their head may all be one author's, so only retries prove a flake there" {
+	runs workflow_run main $FLAKE
+	decides "healthy none"
+	runs workflow_run main "${FLAKE//F/f}"
+	decides "flaky quarantine"
+}

@@ -36,6 +36,19 @@ static uint32_t line_of(struct fg_map *lines, const char *mainlines, const struc
 				    : fg_map_addf(lines, "run %s", text[FG_COL_RUN]);
 }
 
+static uint32_t series_of(struct fg_map *series, const struct fg_run *run)
+{
+	if (run->kind == FG_RUN_MAINLINE)
+		return fg_map_addf(series, "line %u", run->line);
+	if (run->kind != FG_RUN_QUEUE)
+		return fg_map_adds(series, "changes");
+	char *base = fg_queue_base(run->first->text[FG_COL_EVENT], run->first->text[FG_COL_BRANCH]);
+	uint32_t number = fg_map_addf(series, "queue %s", base);
+
+	free(base);
+	return number;
+}
+
 /* A branch that stays on an old commit for more runs than this has been reset to it. */
 enum { OLD_COMMIT_RUNS = 2 };
 
@@ -85,7 +98,7 @@ static bool has_only_changes(const struct fg_history *history, bool named)
 void fg_history_mark_branches(struct fg_history *history)
 {
 	const char *mainlines = history->window.branch = choose_mainline(history);
-	struct fg_map lines = { 0 };
+	struct fg_map lines = { 0 }, series = { 0 };
 
 	for (size_t i = 0; i < history->runs.count; i++) {
 		struct fg_run *run = &history->runs.items[i];
@@ -93,6 +106,7 @@ void fg_history_mark_branches(struct fg_history *history)
 		run->kind = fg_run_kind_of(mainlines, run->first->text[FG_COL_EVENT],
 					   run->first->text[FG_COL_BRANCH]);
 		run->line = line_of(&lines, mainlines, run);
+		run->series = series_of(&series, run);
 	}
 	history->lines = fg_map_count(&lines);
 	history->only_changes = has_only_changes(history, *mainlines);
@@ -103,5 +117,6 @@ void fg_history_mark_branches(struct fg_history *history)
 				(history->only_changes && i >= history->first_run);
 	}
 	fg_map_release(&lines);
+	fg_map_release(&series);
 	find_old_commits(history);
 }

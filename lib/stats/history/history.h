@@ -59,6 +59,7 @@ struct fg_run {
 	double day;		    /* the model's clock, which works even without times */
 	uint32_t red_tests;	    /* how many tests turned it red; set by fg_summary_merge() */
 	uint32_t line;		    /* the same for all runs of one mainline, or of one change */
+	uint32_t series;	    /* the same for one mainline, for its queue, or for all changes */
 	enum fg_run_kind kind;
 	bool mainline;	 /* it counts towards the mainline: by its kind, or for `only_changes` */
 	bool old_commit; /* it ran on a commit that the mainline had already moved past */
@@ -130,6 +131,8 @@ struct fg_history {
 	bool keeps_packed;    /* arranging loads no results from packs, so they must be visited */
 	long margin_days;     /* if set, runs so long before the window are too old to matter */
 
+	bool warned_of_conclusion;
+
 	/* The contents. A test's number is the same in `tests` and in `test_names`. */
 	FG_ARRAY(struct fg_test) tests;
 	FG_ARRAY(struct fg_job) jobs;
@@ -143,7 +146,6 @@ struct fg_history {
 	/* How many rows were read, and how many of them were left out for each reason. */
 	long rows, later_rows, wrong_clock_rows, fork_rows, cached_rows;
 	struct fg_wrong_times wrong_results, wrong_jobs; /* for the warnings about clocks */
-	bool warned_of_conclusion;
 
 	/* What a pack needs to tell whether it still holds later on; see fg_pack_is_current(). */
 	fg_time newest_row, nearest_future_row;
@@ -159,10 +161,10 @@ struct fg_history {
 	struct fg_map shard_patterns;	/* private to shards.c */
 	uint32_t *first_in_cell;	/* by cell: its job of the lowest rank */
 	uint32_t *cell_rank;		/* by cell: its place when they are sorted by name */
-	uint32_t lines;			/* how many values a run's `line` takes */
-	bool only_changes;    /* no mainline or queue ran in the window, so all runs count */
 	size_t inferred_jobs; /* how many have `passes_inferred` */
 	double today;	      /* the window's end, on the clock of a run's `day` */
+	uint32_t lines; /* how many values a run's `line` takes */
+	bool only_changes;    /* no mainline or queue ran in the window, so all runs count */
 	bool has_shards;
 	bool timed, has_commits; /* some job has a time, or a commit */
 };

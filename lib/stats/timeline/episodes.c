@@ -83,9 +83,7 @@ static void find_streaks(struct weighing *w)
 
 	for (size_t i = 0; i < w->items.count; i++) {
 		struct fg_weighed_run *item = &w->items.items[i];
-		enum fg_run_kind kind = FG_MIN(item->run->kind, FG_RUN_CHANGE);
-		const uint32_t key[] = { item->cell_run->cell, kind,
-					 kind == FG_RUN_MAINLINE ? item->run->line : 0 };
+		const uint32_t key[] = { item->cell_run->cell, item->run->series };
 		uint32_t number = fg_map_add(&keys, key, sizeof(key)), line = line_number(w, item);
 
 		item->trials_before = w->lines.items[line].trials;
@@ -218,6 +216,16 @@ static bool is_within(const struct fg_priors *priors, const struct episode *epis
 	       (episode->lines < priors->bug_changes ? priors->bug_days : priors->min_bug_days);
 }
 
+/* Runs that do not say whose code they tested may all be one author's, so only a pass tells. */
+static int worth_of(const struct fg_weighed_run *item)
+{
+	const char *event = item->run->first->text[FG_COL_EVENT];
+
+	if (item->is_bug || (fg_event_hides_head(event) && !item->same_code))
+		return 0;
+	return 1 + item->same_code;
+}
+
 static struct score score_episodes(struct weighing *w, const struct failure *failures, size_t count)
 {
 	struct episode episode = { .day = -INFINITY };
@@ -241,7 +249,7 @@ static struct score score_episodes(struct weighing *w, const struct failure *fai
 			end_episode(&score, &episode);
 			episode = (struct episode){ .day = item->run->day };
 		}
-		int worth = item->is_bug ? 0 : 1 + item->same_code;
+		int worth = worth_of(item);
 
 		episode.lines++;
 		episode.bugs += item->is_bug;

@@ -2,6 +2,7 @@
 
 #include "stats/timeline/episodes.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static bool has_unmerged_failure(const struct fg_timeline *timeline,
@@ -76,6 +77,46 @@ static void take_rerun_passes(struct fg_timeline *timeline, fg_weighed_runs weig
 	fg_map_release(&own_flakes);
 }
 
+static bool may_be_break_in_queue(const struct fg_weighed_run *item)
+{
+	return item->run->kind == FG_RUN_QUEUE && (item->in_open_streak || item->in_lasting_streak);
+}
+
+/*
+ * While one queue fails change after change, the passes of other code would make a flake of that.
+ * A streak that has not ended holds its cell until the queue has been idle for `recent_days`.
+ */
+static void exclude_passes_within_streaks(struct fg_timeline *timeline, fg_weighed_runs weighed)
+{
+	double *ends = fg_alloc(weighed.count, sizeof(*ends));
+	double *held_until = fg_alloc(timeline->cells.count, sizeof(*held_until));
+
+	for (size_t cell = 0; cell < timeline->cells.count; cell++)
+		held_until[cell] = -INFINITY;
+	for (size_t i = 0; i < weighed.count; i++) {
+		const struct fg_weighed_run *item = &weighed.items[i];
+		long idle = item->in_open_streak ? timeline->history->window.recent_days : 0;
+
+		if (may_be_break_in_queue(item))
+			ends[item->streak] = item->run->day + (double)idle;
+	}
+	for (size_t i = 0; i < weighed.count; i++) {
+		const struct fg_weighed_run *item = &weighed.items[i];
+		struct fg_cell_run *cell_run = item->cell_run;
+		double *until = &held_until[cell_run->cell];
+
+		if (may_be_break_in_queue(item))
+			*until = fmax(*until, ends[item->streak]);
+		if (item->run->mainline && cell_run->outcome == FG_CELL_PASSED &&
+		    item->run->day < *until) {
+			cell_run->outcome = FG_CELL_EXCLUDED;
+			cell_run->counted.executions = 0;
+		}
+	}
+	free(held_until);
+	free(ends);
+}
+
 static void set_aside_unproved(struct fg_timeline *timeline, fg_weighed_runs weighed)
 {
 	bool *unproved = fg_alloc(timeline->cell_runs.count, sizeof(*unproved));
@@ -117,6 +158,7 @@ void fg_unmerged_weigh(struct fg_timeline *timeline)
 
 	take_branch_evidence(timeline, weighed);
 	take_rerun_passes(timeline, weighed);
+	exclude_passes_within_streaks(timeline, weighed);
 	set_aside_unproved(timeline, weighed);
 	free(weighed.items);
 }
