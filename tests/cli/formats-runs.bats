@@ -187,3 +187,14 @@ sources() {
 	runs() { fg-stats --manifest jobs.tsv | jq 'select(.test == "a") | .runs'; }
 	same "$(runs <rows.tsv) $(grep -v cached rows.tsv | runs)" '2 4'
 }
+
+@test "JUnit XML gains the retries that only Allure shows, but not an earlier run's failure" {
+	local start=1780300800 try
+	mkdir -p r/allure-results
+	for try in -600:failed 1:failed 2:passed; do
+		jq -n "{uuid: \"$try\", historyId: \"h\", name: \"adds\", fullName: \"shop.c#adds\", status: \"${try#*:}\",
+			statusDetails: {message: \"at ${try%:*}\"}, start: (($start + ${try%:*}) * 1000)}" >"r/allure-results/a${try%:*}-result.json"
+	done
+	STAMP=2026-06-01T08:00:00 report r/junit.xml adds pays
+	same "$(columns test,try,status,message --run 1 r)" "$(lines 'c::adds|1|fail|at 1' 'c::adds|2|pass|' 'c::pays|1|pass|')"
+}

@@ -4,6 +4,7 @@
 #include "formats/registry.h"
 #include "reports/convert/bazel_logs.h"
 #include "reports/convert/copies.h"
+#include "reports/convert/hidden_retries.h"
 
 #include <stdlib.h>
 
@@ -23,6 +24,20 @@ static void count_path(long *count, char **first, const char *path)
 		*first = fg_strdup(path);
 }
 
+/* A partner that has been passed on can no longer be changed. */
+static void keep_retries(struct fg_overlap *overlap, const struct fg_test_matcher *matcher,
+			 const struct fg_results *from)
+{
+	for (size_t i = 0; from->starts.count && i < matcher->retried.count; i++) {
+		const struct fg_retried_match *match = &matcher->retried.items[i];
+
+		for (size_t k = overlap->passed; k < overlap->reports.count; k++)
+			if (&overlap->reports.items[k].outcomes == match->outcomes)
+				fg_copy_hidden_retries(&overlap->reports.items[k].item.report,
+						       match->partner, from, match->test);
+	}
+}
+
 static void compare_report(struct fg_overlap *overlap, struct fg_test_matcher *matcher,
 			   struct fg_overlap_report *report)
 {
@@ -32,6 +47,7 @@ static void compare_report(struct fg_overlap *overlap, struct fg_test_matcher *m
 		count_path(&overlap->doubtful, &overlap->first_doubtful, report->item.path);
 	if (similarity != FG_REPORT_SAME)
 		return;
+	keep_retries(overlap, matcher, &report->item.report);
 	count_path(&overlap->left_out, &overlap->first_left_out, report->item.path);
 	report->item.report.results.count = 0;
 	fg_buf_cut(&report->outcomes.rows, 0);

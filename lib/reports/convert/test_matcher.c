@@ -17,10 +17,11 @@ enum {
 
 struct fg_matchable_test {
 	const char *id;
+	const struct fg_test_outcomes *outcomes; /* set once it is added */
 	uint64_t last_word, words; /* a hash, and a bit for each word's hash */
 	fg_time time;
 	size_t number; /* in the matcher's `taken_by` */
-	bool failed;
+	bool failed, retried;
 };
 
 typedef FG_ARRAY(struct fg_matchable_test) test_list;
@@ -119,6 +120,7 @@ static test_list tests_of(const struct fg_test_outcomes *outcomes)
 			FG_PUSH(tests, test_called(id, outcomes->time));
 		}
 		tests.items[latest.items[number]].failed = *row & FAILED;
+		tests.items[latest.items[number]].retried = *row & RETRIED;
 		at += strlen(id) + 2;
 	}
 	fg_map_release(&ids);
@@ -146,6 +148,7 @@ void fg_test_matcher_add(struct fg_test_matcher *matcher, const struct fg_test_o
 		struct fg_matchable_test test = tests.items[i];
 		struct fg_test_bucket *bucket = bucket_of(matcher, outcomes, &test);
 
+		test.outcomes = outcomes;
 		test.number = matcher->taken_by.count;
 		FG_PUSH(matcher->taken_by, 0);
 		FG_PUSH(bucket->tests, test);
@@ -188,6 +191,9 @@ static bool take_match(struct search *search, const struct fg_matchable_test *te
 		if (!(*taken_by & search->format) && tests_match(test, other)) {
 			*taken_by |= search->format;
 			FG_PUSH(search->taken, other->number);
+			if (test->retried)
+				FG_PUSH(search->matcher->retried,
+					(struct fg_retried_match){ test->id, other->id, other->outcomes });
 			return true;
 		}
 	}
@@ -244,6 +250,7 @@ enum fg_report_similarity fg_test_matcher_compare(struct fg_test_matcher *matche
 	bool *matched = fg_alloc(tests.count, sizeof(*matched)), own_failure = false;
 	size_t count = 0;
 
+	matcher->retried.count = 0;
 	for (size_t i = 0; i < tests.count; i++)
 		matched[i] = take_match(&search, &tests.items[i]);
 	if (fg_formats_has_own_parameters(outcomes->format))
@@ -269,5 +276,6 @@ void fg_test_matcher_release(struct fg_test_matcher *matcher)
 		free(matcher->buckets.items[i].tests.items);
 	free(matcher->buckets.items);
 	free(matcher->taken_by.items);
+	free(matcher->retried.items);
 	fg_map_release(&matcher->keys);
 }

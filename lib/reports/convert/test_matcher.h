@@ -27,12 +27,19 @@ struct fg_test_bucket {
 	size_t next; /* where to look first: formats mostly agree on the order */
 };
 
+/* A test that was retried, and its match in another report. */
+struct fg_retried_match {
+	const char *test, *partner;
+	const struct fg_test_outcomes *outcomes; /* the partner's */
+};
+
 /* Zero it to start. It points into the outcomes that are added to it. */
 struct fg_test_matcher {
 	bool loose; /* set it first if a format has `own_parameters`; see formats/common/format.h */
 	struct fg_map keys;
 	FG_ARRAY(struct fg_test_bucket) buckets; /* by key */
 	FG_ARRAY(unsigned) taken_by; /* by test: a bit for each format that has matched it */
+	FG_ARRAY(struct fg_retried_match) retried; /* of the last comparison; none is by stem */
 };
 
 enum fg_report_similarity {
