@@ -120,3 +120,11 @@ packages() {
 	same "$(verdict packages/shop/junit.xml)" red
 	same "$(verdict ./junit.xml)" red
 }
+
+@test "one run's numbered folder holds cells, whatever they are called" {
+	report r/17/sqlite.xml 8
+	report r/17/mysql.xml 8 fails
+	same "$(shape r/17)" '1 mysql:2:1 sqlite:2:0'
+	report r/17/mysql.xml 9 fails
+	same "$(shape r/17)" '2 :4:1'
+}

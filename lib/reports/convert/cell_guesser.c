@@ -16,6 +16,7 @@ struct guess {
 	struct fg_report_path *paths;
 	size_t count;
 	bool is_cell[MOST_LEVELS]; /* by the level of a name in its path */
+	bool in_run_folder;	   /* all reports lie in one folder that a number names */
 };
 
 static const char *name_at(const struct fg_report_path *path, size_t level)
@@ -23,7 +24,18 @@ static const char *name_at(const struct fg_report_path *path, size_t level)
 	return level < path->names.count ? path->names.items[level] : "";
 }
 
-/* The folders above all reports tell nothing, whatever numbers they have. */
+static bool is_numbered(const char *name)
+{
+	struct fg_buf words = { 0 };
+
+	fg_add_telling_words(&words, name);
+	bool numbered = words.length && strspn(words.data, "0123456789") == words.length;
+
+	fg_buf_release(&words);
+	return numbered;
+}
+
+/* The folders above all reports tell them apart in no way, whatever numbers they have. */
 static void split_paths(struct guess *guess)
 {
 	size_t common = SIZE_MAX;
@@ -38,6 +50,7 @@ static void split_paths(struct guess *guess)
 			level++;
 		common = level;
 	}
+	guess->in_run_folder = guess->count && common && is_numbered(name_at(guess->paths, common - 1));
 	for (size_t i = 0; i < guess->count; i++) {
 		fg_strings *names = &guess->paths[i].names;
 
@@ -178,10 +191,11 @@ static bool is_one_run_of_folders(const struct guess *guess, size_t level)
 
 	for (size_t i = 0; i < guess->count; i++) {
 		fg_time time = guess->reports[i].item.report.time;
+		bool dated = time != FG_NO_TIME && first != FG_NO_TIME;
 
-		if (time == FG_NO_TIME || first == FG_NO_TIME ||
-		    FG_MAX(time, first) - FG_MIN(time, first) > RUN_SECONDS ||
-		    level + 1 >= guess->paths[i].names.count)
+		if (dated && FG_MAX(time, first) - FG_MIN(time, first) > RUN_SECONDS)
+			return false;
+		if (!guess->in_run_folder && (!dated || level + 1 >= guess->paths[i].names.count))
 			return false;
 	}
 	return true;
