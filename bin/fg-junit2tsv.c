@@ -65,6 +65,8 @@ int main(int argc, char **argv)
 			  "reports to read at once; 0 is one for each core", .letter = 'j'),
 		FG_OPTION(TEXT, "known", &known, "FILE",
 			  "pass over the reports that it lists, and add those read"),
+		FG_OPTION(TEXT, "former-runs", &conversion.former_runs, "FILE",
+			  "list other ids that a store may have for guessed runs"),
 		{ 0 }
 	};
 	const struct fg_command command = {

@@ -26,7 +26,7 @@
 
 static const char *store = FG_STORE_DEFAULT, *run, *workflow;
 static long lock_wait = 600, keep_sweeps = 10;
-static const char *window, *known_reports, *quarantine, *tickets;
+static const char *window, *known_reports, *former_runs, *quarantine, *tickets;
 static fg_strings manifests;
 static struct fg_prune_options prune_options = { .before = FG_NO_TIME };
 static fg_time as_of = FG_NO_TIME;
@@ -45,6 +45,7 @@ static const struct fg_option options[] = {
 	FG_OPTION(TIME, "as-of", &as_of, "TIME", "the time of the newest result that counts"),
 	FG_OPTION(LIST, "manifest", &manifests, "FILE", "add this manifest too"),
 	FG_OPTION(TEXT, "known", &known_reports, "FILE", "after adding, keep this list of reports"),
+	FG_OPTION(TEXT, "former-runs", &former_runs, "FILE", "what is added replaces these runs"),
 	FG_OPTION(TEXT, "quarantine", &quarantine, "PATH", "the list that copy-state copies"),
 	FG_OPTION(TEXT, "tickets", &tickets, "FILE", "the tickets that copy-state copies"),
 	FG_OPTION(TEXT, "run", &run, "ID", "the run to forget"),
@@ -94,6 +95,8 @@ static int add(void)
 	fg_cutoff_check_known_reports(store);
 	fg_batch_open(&batch, &update, &counts);
 	batch.cutoff = fg_cutoff_read(store);
+	if (former_runs)
+		fg_batch_read_former_runs(&batch, former_runs);
 	for (; *paths; paths++)
 		fg_batch_read(&batch, &fg_stored_observations, *paths);
 	for (size_t i = 0; i < manifests.count; i++)
@@ -485,8 +488,8 @@ static void check_usage(const struct verb *verb)
 		fg_usage_error("%s needs a command after --", verb->name);
 	if ((run || workflow) && verb->run != forget)
 		fg_usage_error("only forget takes --run and --workflow");
-	if ((manifests.count || known_reports) && verb->run != add)
-		fg_usage_error("only add takes --manifest and --known");
+	if ((manifests.count || known_reports || former_runs) && verb->run != add)
+		fg_usage_error("only add takes --manifest, --known and --former-runs");
 	if ((quarantine || tickets) && verb->run != copy_state)
 		fg_usage_error("only copy-state takes --quarantine and --tickets");
 	if ((prune_options.before != FG_NO_TIME || prune_options.dry_run) && verb->run != prune)

@@ -194,7 +194,7 @@ convert() {
 
 # Nothing is stored until every report is converted and every row is checked.
 add_input() {
-	local stores=() tables=() reports=() manifest known=
+	local stores=() tables=() reports=() manifest known='' former=''
 	: >"$work/new/standard-input"
 	[ ${#paths[@]} -eq 0 ] || sort_paths
 	if [ ${#convert_flags[@]} -gt 0 ] && [ $((${#reports[@]} + ${#manifests[@]})) -eq 0 ]; then
@@ -207,10 +207,13 @@ add_input() {
 	for manifest in ${manifests[@]+"${manifests[@]}"}; do
 		convert "$manifest"
 	done
-	[ ${#reports[@]} -eq 0 ] || convert "${reports[@]}"
+	if [ ${#reports[@]} -gt 0 ]; then
+		former=--former-runs=$work/new/former-runs
+		convert "$former" "${reports[@]}"
+	fi
 	[ ${#stores[@]} -eq 0 ] || store_step merge "${stores[@]}" >"$work/added.tsv"
 	[ ${#tables[@]} -eq 0 ] ||
-		store_step add ${known:+"--known=$known"} ${manifests[@]+"${manifests[@]}"} "${tables[@]}" >"$work/added.tsv"
+		store_step add ${known:+"--known=$known"} ${former:+"$former"} ${manifests[@]+"${manifests[@]}"} "${tables[@]}" >"$work/added.tsv"
 }
 
 # The gate checks each file first: it would refuse every later sweep over one bad record.

@@ -1,6 +1,7 @@
 #include "ingest/batch.h"
 
 #include "ingest/dedupe.h"
+#include "io/files.h"
 #include "io/tsv.h"
 #include "store/maintenance/tombstone.h"
 
@@ -128,6 +129,20 @@ void fg_batch_read_catalog(struct fg_batch *batch, const struct fg_catalog *cata
 	}
 }
 
+void fg_batch_read_former_runs(struct fg_batch *batch, const char *path)
+{
+	struct fg_buf list = { 0 };
+
+	fg_read_file(path, &list);
+	for (const char *at = fg_buf_text(&list); *at; at += strspn(at, "\n")) {
+		size_t length = strcspn(at, "\n");
+
+		fg_map_add(&batch->former_runs, at, length);
+		at += length;
+	}
+	fg_buf_release(&list);
+}
+
 void fg_batch_finish(struct fg_batch *batch)
 {
 	const struct fg_run_ids *run_ids = &batch->run_ids;
@@ -146,6 +161,7 @@ void fg_batch_finish(struct fg_batch *batch)
 	for (int table = 0; table < FG_TABLES; table++)
 		fg_multiset_release(&batch->tables[table].unstored);
 	fg_job_index_free(batch->forgotten);
+	fg_map_release(&batch->former_runs);
 	fg_renames_release(&batch->renames);
 	fg_row_redactor_release(&batch->redactor);
 }

@@ -38,6 +38,7 @@ struct fg_batch {
 	struct fg_row_counts *counts;
 	struct fg_batch_table tables[FG_TABLES];
 	struct fg_job_index *forgotten;
+	struct fg_map former_runs;
 	struct fg_run_ids run_ids;
 	struct fg_renames renames;
 	struct fg_replayed_rows replayed;
@@ -53,6 +54,9 @@ void fg_batch_open(struct fg_batch *batch, struct fg_update *update, struct fg_r
 /* Each reads one input: a file ("-" for standard input), or all the segments of a catalog. */
 void fg_batch_read(struct fg_batch *batch, const struct fg_stored_table *table, const char *path);
 void fg_batch_read_catalog(struct fg_batch *batch, const struct fg_catalog *catalog);
+
+/* Reads the ids of stored runs that the rows replace; see reports/convert/former_runs.h. */
+void fg_batch_read_former_runs(struct fg_batch *batch, const char *path);
 
 /* Puts the new rows into the update, warns of what was left out, and releases the batch. */
 void fg_batch_finish(struct fg_batch *batch);

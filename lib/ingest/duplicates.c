@@ -81,12 +81,26 @@ void fg_duplicates_add_incoming(struct fg_duplicates *duplicates, const struct f
 		add_incoming(duplicates, as_whole_job(job, id));
 }
 
+static bool is_of_former_run(const struct fg_duplicates *duplicates,
+			     const struct fg_known_report *report)
+{
+	const char *run = strchr(report->job->key, '\t') + 1;
+
+	return report->id.origin == FG_RUN_GUESSED &&
+	       fg_map_find(duplicates->former_runs, run, strcspn(run, "\t")) != FG_NONE;
+}
+
 static void add_stored(struct fg_duplicates *duplicates, struct fg_known_report report,
 		       bool forgotten)
 {
+	bool comes_again =
+		fg_map_find(&duplicates->hashes, &report.id.hash, sizeof(report.id.hash)) != FG_NONE;
+
 	report.forgotten = forgotten;
-	if (fg_map_find(&duplicates->hashes, &report.id.hash, sizeof(report.id.hash)) != FG_NONE &&
-	    is_first_mention(duplicates, &report, 's'))
+	/* Its file was read again, in a way that no match by hash and time would recognise. */
+	if (!forgotten && (report.whole_job || !comes_again) && is_of_former_run(duplicates, &report))
+		add_to_set(&duplicates->replaced, &report);
+	else if (comes_again && is_first_mention(duplicates, &report, 's'))
 		FG_PUSH(duplicates->stored, report);
 }
 
@@ -330,6 +344,8 @@ static bool supersedes(const struct fg_duplicates *duplicates,
 	if (stored->forgotten)
 		return false;
 	if (stored->id.origin == FG_RUN_GUESSED && (named || stored->whole_job))
+		return true;
+	if (is_of_former_run(duplicates, stored) && !(ours & ~theirs))
 		return true;
 	if (stored->id.origin == FG_RUN_GUESSED && incoming->id.cell_guessed && !same_job &&
 	    (!*cell_of(stored->job) || (stored->id.cell_guessed && !duplicates->merging)))

@@ -21,6 +21,7 @@ bool fg_report_set_has(struct fg_report_set *set, const char *job, const struct 
 /* Zero it to start. */
 struct fg_duplicates {
 	bool merging; /* the input is another store, not a new reading of the reports */
+	const struct fg_map *former_runs; /* see reports/convert/former_runs.h */
 
 	/* Set by fg_duplicates_resolve(). */
 	struct fg_report_set dropped;  /* incoming reports to leave out */

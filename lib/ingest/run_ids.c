@@ -22,6 +22,10 @@ struct fg_run_ids_job {
 	uint32_t next; /* in its run, or FG_NONE */
 };
 
+struct fg_run_ids_cell {
+	const char *cell, *run; /* both interned */
+};
+
 struct fg_run_ids_run {
 	uint32_t first_job;
 	long last_chosen; /* by `clock`; 0 if never */
@@ -31,6 +35,11 @@ struct fg_run_ids_run {
  * How an incoming job compares with a stored one. MAY_BE_THE_JOB lacks a commit or a time to tell.
  */
 enum match { CONFLICTS, COMPATIBLE, MAY_BE_THE_JOB, IS_THE_JOB };
+
+static const char *intern(struct fg_run_ids *ids, const char *text, size_t length)
+{
+	return fg_map_key(&ids->texts, fg_map_add(&ids->texts, text, length));
+}
 
 static void add_job(struct fg_run_ids *ids, const char *run, size_t length,
 		    struct fg_run_ids_job job)
@@ -189,6 +198,26 @@ static void mark_rewritten(const struct fg_run_ids *ids, struct fg_buf *run,
 	free(tail);
 }
 
+/* Each cell's file has its own time of writing, so the run's first cell decides for them all. */
+static void mark_rewritten_run(struct fg_run_ids *ids, struct fg_buf *run, const char *cell,
+			       const struct fg_report_id *report)
+{
+	if (!report || report->origin != FG_RUN_GUESSED)
+		return;
+	uint32_t number = fg_map_add(&ids->guessed, run->data, run->length);
+
+	if (number == ids->first_cells.count)
+		FG_PUSH(ids->first_cells, (struct fg_run_ids_cell){ cell, NULL });
+	struct fg_run_ids_cell *first = &ids->first_cells.items[number];
+
+	if (first->cell != cell) {
+		fg_buf_set(run, first->run);
+		return;
+	}
+	mark_rewritten(ids, run, report);
+	first->run = intern(ids, run->data, run->length);
+}
+
 static void set_reuse_suffix(struct fg_buf *run, size_t length, long use)
 {
 	fg_buf_cut(run, length);
@@ -222,11 +251,6 @@ static enum match choose_reuse(struct fg_run_ids *ids, struct fg_buf *run,
 	return best;
 }
 
-static const char *intern(struct fg_run_ids *ids, const char *text, size_t length)
-{
-	return fg_map_key(&ids->texts, fg_map_add(&ids->texts, text, length));
-}
-
 static struct fg_run_ids_job describe(struct fg_run_ids *ids, const struct fg_encoded_job *job)
 {
 	const char *attempt_and_cell = job->key + fg_run_key_length(job->key) + 1;
@@ -251,7 +275,7 @@ char *fg_run_ids_assign(struct fg_run_ids *ids, const struct fg_encoded_job *job
 	struct fg_buf run = { 0 };
 
 	fg_buf_add(&run, job->key, length);
-	mark_rewritten(ids, &run, report);
+	mark_rewritten_run(ids, &run, described.attempt_and_cell, report);
 	if (choose_reuse(ids, &run, &described) != IS_THE_JOB)
 		add_job(ids, run.data, run.length, described);
 	ids->items.items[fg_map_finds(&ids->runs, run.data)].last_chosen = ++ids->clock;
@@ -295,6 +319,8 @@ long fg_run_ids_attempt(struct fg_run_ids *ids, const struct fg_encoded_job *job
 
 void fg_run_ids_release(struct fg_run_ids *ids)
 {
+	fg_map_release(&ids->guessed);
+	free(ids->first_cells.items);
 	fg_map_release(&ids->urls);
 	free(ids->attempts.items);
 	fg_map_release(&ids->runs);

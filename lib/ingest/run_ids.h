@@ -19,6 +19,8 @@ struct fg_run_ids {
 	FG_ARRAY(struct fg_run_ids_run) items;
 	FG_ARRAY(struct fg_run_ids_job) jobs;
 	struct fg_map paths;	 /* the path part of guessed ids that have no time */
+	struct fg_map guessed;	 /* the guessed ids of this batch */
+	FG_ARRAY(struct fg_run_ids_cell) first_cells; /* by number in `guessed` */
 	struct fg_map texts;	 /* holds the strings of incoming jobs */
 	struct fg_map urls;	 /* the GitLab jobs of this batch, with their cells */
 	FG_ARRAY(long) attempts; /* by number in `urls` */

@@ -161,3 +161,48 @@ six_runs() {
 	same "$(counts new)" '1/2/1 0/2/0'
 	same "$(awk -F '\t' 'NR == 2 { print $4 }' 2.tsv)" 2
 }
+
+@test "a matrix with no times that is written again in place is one new run" {
+	for minute in 1 2 3; do
+		report r/linux/junit.xml t && written "1$minute" r/linux/junit.xml
+		report r/windows/junit.xml t '' '<failure/>' && written "2$minute" r/windows/junit.xml
+		add r && add r
+	done
+	same "$(results) $(runs_in observations | tr ' ' '\n' | uniq | grep -c .)" '6 3'
+}
+
+edit() {
+	sed "$2" "$1" >edited && mv edited "$1"
+}
+
+# as_before FILE...: stores them as the first release did, with no cell and no report id.
+as_before() {
+	fg-junit2tsv "$@" | cut -f1-19 | fg-store add >/dev/null
+}
+
+@test "guessed runs are replaced when their files come to give cells, times, retries or a flaky mark" {
+	report r/1/linux/junit.xml t 01
+	report r/1/windows/junit.xml t 01 '<failure/>'
+	edit r/1/windows/junit.xml s/T08:00/T08:05/
+	as_before r/1/linux && as_before r/1/windows
+	fg-sweep r >/dev/null 2>&1
+	same "$(results)" 2
+
+	rm -r r "$STORE"
+	report r/1.xml t && add r
+	report r/1.xml t 01 && edit r/1.xml 's/:00"/:00 CEST"/'
+	fg-sweep r >/dev/null 2>&1
+	same "$(results)" 1
+
+	rm -r r "$STORE"
+	report r/1.xml "t' time='1" 01 '<failure/>' && add r
+	edit r/1.xml "s/time='1'/& flaky='true'/"
+	fg-sweep r >/dev/null 2>&1
+	same "$(results)" 2
+
+	rm -r r "$STORE"
+	report r/TEST-Cart.xml "adds' classname='Cart" && add r
+	echo '<testng-results><suite><test><class name="Cart"><test-method name="adds" status="PASS" duration-ms="5"/></class></test></suite></testng-results>' >r/testng-results.xml
+	fg-sweep r >/dev/null 2>&1
+	same "$(results)" 1
+}

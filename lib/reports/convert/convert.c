@@ -7,6 +7,7 @@
 #include "reports/convert/bazel_logs.h"
 #include "reports/convert/cell_guesser.h"
 #include "reports/convert/duplicates.h"
+#include "reports/convert/former_runs.h"
 #include "reports/convert/known_files.h"
 #include "reports/convert/layout.h"
 #include "reports/convert/overlap.h"
@@ -47,7 +48,7 @@ struct converter {
 	struct fg_overlap overlap;
 	struct fg_held_reports held;
 	struct fg_map guessed_cells;
-	struct fg_run_guesser unnamed, this_job;
+	struct fg_run_guesser unnamed, this_job, former;
 	struct fg_duplicate_reports duplicates;
 	struct fg_replays replays;
 	long unusable, wanted, unwanted, unread;
@@ -127,6 +128,20 @@ static void warn_of_doubtful_time(struct converter *converter, const struct fg_j
 		has_zone ? "zone is unknown or ambiguous" : "form is unknown");
 }
 
+static void note_former_run(struct converter *converter, const struct fg_job_report *item)
+{
+	if (converter->options->former_runs && !converter->options->environment.values[FG_COL_RUN])
+		fg_former_runs_add(&converter->former, item);
+}
+
+/* JUnit counted as it came, and other formats only once their repeats were left out. */
+static void compare_formats(struct converter *converter, struct fg_job_report *item)
+{
+	if (item->report.format == FG_JUNIT)
+		note_former_run(converter, item);
+	fg_overlap_add(&converter->overlap, item);
+}
+
 static void deliver(void *context, struct fg_job_report *item)
 {
 	struct converter *converter = context;
@@ -134,6 +149,8 @@ static void deliver(void *context, struct fg_job_report *item)
 	const char *run = item->job.values[FG_COL_RUN];
 	const char *now = options->environment.values[FG_COL_RUN];
 
+	if (item->report.format != FG_JUNIT)
+		note_former_run(converter, item);
 	item->id = fg_report_id_of(&item->report, item->path, run_origin(options, item),
 				   options->rules_hash);
 	fg_rename(options->renamer, &item->report);
@@ -238,7 +255,7 @@ static void deliver_attempts(struct converter *converter)
 		fg_job_report_release(&attempts->item);
 	} else {
 		name_after_target(attempts);
-		fg_overlap_add(&converter->overlap, &attempts->item);
+		compare_formats(converter, &attempts->item);
 	}
 }
 
@@ -375,7 +392,7 @@ static void on_found(void *context, struct fg_results *report, const char *path,
 	if (bazel)
 		FG_PUSH(converter->attempts, attempt);
 	else
-		fg_overlap_add(&converter->overlap, item);
+		compare_formats(converter, item);
 }
 
 static void end_row(void *context)
@@ -474,6 +491,7 @@ static void keep_freed_memory(void)
 int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 {
 	struct converter converter = { .options = conversion,
+				       .former.names_only = true,
 				       .overlap = { .pass_on = deliver, .context = &converter } };
 	struct origin operands = { .converter = &converter };
 	const struct fg_walk walk = { on_found, on_bad, &operands, is_known, wants };
@@ -493,6 +511,9 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 	fg_allure_folder_end(&converter.allure, &converter.overlap);
 	fg_overlap_finish(&converter.overlap);
 	deliver_held(&converter);
+	if (conversion->former_runs)
+		fg_former_runs_write(&converter.former, &converter.unnamed, conversion->former_runs);
+	fg_run_guesser_finish(&converter.former);
 	fg_run_guesser_finish(&converter.unnamed);
 	fg_run_guesser_finish(&converter.this_job);
 	say_what_was_assumed(&converter);

@@ -15,6 +15,7 @@
 struct fg_conversion {
 	struct fg_job_values flags, environment;
 	const char *layout, *manifest; /* or NULL */
+	const char *former_runs;       /* a file to write, or NULL; see former_runs.h */
 	enum fg_source source;
 	unsigned formats; /* a bit for each that is read */
 	long jobs;	  /* threads, or 0 for the cores */

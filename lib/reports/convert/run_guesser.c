@@ -73,11 +73,18 @@ static void print_parts(struct fg_run_guesser *runs, size_t count)
 			time = parts[i].report.time;
 	char *name = name_run(runs, count, time);
 
+	/* The times may once have been ignored, for the name of their zone. */
+	if (runs->names_only && time != FG_NO_TIME) {
+		for (size_t i = 0; i < count; i++)
+			parts[i].report.time = FG_NO_TIME;
+		free(name_run(runs, count, FG_NO_TIME));
+	}
 	for (size_t i = 0; i < count; i++) {
 		parts[i].report.time = time;
 		fg_job_set_default(&parts[i].job, FG_COL_RUN, name);
-		fg_print_rows(&parts[i].job, &parts[i].report,
-			      fg_report_id_text(&parts[i].id).text);
+		if (!runs->names_only)
+			fg_print_rows(&parts[i].job, &parts[i].report,
+				      fg_report_id_text(&parts[i].id).text);
 		fg_job_report_release(&parts[i]);
 	}
 	runs->parts.count -= count;
@@ -108,7 +115,7 @@ static size_t put_old_parts_first(struct fg_job_report *parts, size_t count)
 /* Prints the first `count` parts as one run. Old reports from a build cache must not date it. */
 static void print_run(struct fg_run_guesser *runs, size_t count)
 {
-	size_t old = put_old_parts_first(runs->parts.items, count);
+	size_t old = runs->names_only ? 0 : put_old_parts_first(runs->parts.items, count);
 
 	for (size_t i = 0; i < old; i++)
 		print_parts(runs, 1);

@@ -23,6 +23,7 @@ void fg_job_report_release(struct fg_job_report *item);
 
 /* Zero it to start. */
 struct fg_run_guesser {
+	bool names_only;     /* it prints nothing; see former_runs.h */
 	long reports, count; /* of reports added, and of runs printed */
 
 	FG_ARRAY(struct fg_job_report) parts; /* of the run being gathered */
