@@ -12,8 +12,9 @@ format='' json='' store_given=''
 help() {
 	cat <<'END'
 usage: fg-backtest [options] [FILE...]
-Replay past sweeps as if every proposal had been merged, and say what that would
-have saved and hidden. It reads observations, or with no FILE the store.
+Say how many red jobs would have been explained and how many breaks missed, and
+what quarantine would have saved and hidden. It reads observations, or with no
+FILE the store.
 
   --store DIR             the history to replay (.flakeguard/store)
   --manifest FILE         a table of jobs, beside the observations; may repeat

@@ -1,5 +1,6 @@
 #include "backtest/hindsight.h"
 
+#include "backtest/calls.h"
 #include "io/files.h"
 #include "io/jsonl.h"
 #include "quarantine/list.h"
@@ -12,6 +13,11 @@
 #include <stdlib.h>
 
 enum figure {
+	RED_JOBS,
+	EXPLAINABLE,
+	EXPLAINED,
+	BREAKS,
+	MISSED,
 	RUNS,
 	RED_RUNS,
 	SAVED,
@@ -32,10 +38,13 @@ enum figure {
 };
 
 static const char *const figure_names[FIGURES] = {
-	"runs",	    "red_runs",		"red_runs_saved", "false_greens",
-	"failures", "failures_excused", "breaks_masked",  "tickets_opened",
-	"issues",   "quarantines",	"updates",	  "releases",
-	"relapses", "closes",		"listed",	  "reviews",
+	"red_jobs",	  "jobs_explainable", "jobs_explained",
+	"breaks",	  "breaks_missed",    "runs",
+	"red_runs",	  "red_runs_saved",   "false_greens",
+	"failures",	  "failures_excused", "breaks_masked",
+	"tickets_opened", "issues",	      "quarantines",
+	"updates",	  "releases",	      "relapses",
+	"closes",	  "listed",	      "reviews",
 };
 
 /* The time from one sweep to the next, and its figures. */
@@ -43,7 +52,7 @@ struct period {
 	fg_time from, to;
 	struct fg_quarantine list;
 	long figures[FIGURES];
-	fg_strings masked;
+	fg_strings masked, missed; /* tests, which may repeat */
 	cJSON *actions;
 };
 
@@ -313,6 +322,39 @@ static void score_runs(struct replay *replay)
 	}
 }
 
+static void score_calls(struct replay *replay, struct fg_history *history)
+{
+	struct fg_marked_run *runs = fg_mark_calls(history);
+
+	for (size_t i = 0; i < history->runs.count; i++) {
+		const struct fg_marked_run *run = &runs[i];
+		struct period *period = replay->runs[i].period;
+
+		if (!period)
+			continue;
+		period->figures[RED_JOBS] += run->red_jobs;
+		period->figures[EXPLAINABLE] += run->explainable;
+		period->figures[EXPLAINED] += run->explained;
+		period->figures[BREAKS] += run->breaks;
+		period->figures[MISSED] += run->breaks && !run->caught;
+		for (size_t k = 0; k < run->broken.count && !run->caught; k++)
+			fg_strings_add(&period->missed, run->broken.items[k]);
+	}
+	fg_marked_runs_release(runs, history->runs.count);
+}
+
+/* Lists each test once, and releases them. */
+static void move_tests(cJSON *record, const char *key, fg_strings *tests)
+{
+	cJSON *array = fg_json_set_array(record, key);
+
+	fg_strings_sort(tests);
+	for (size_t i = 0; i < tests->count; i++)
+		if (!i || !fg_equal(tests->items[i - 1], tests->items[i]))
+			fg_json_set_text(array, NULL, tests->items[i]);
+	fg_strings_release(tests);
+}
+
 /* Prints the period and releases it. */
 static void finish_period(struct period *period, const char *settings, size_t sweeps)
 {
@@ -325,17 +367,12 @@ static void finish_period(struct period *period, const char *settings, size_t sw
 	fg_json_set_count(record, "sweeps", (long)sweeps);
 	for (size_t i = 0; i < FIGURES; i++)
 		fg_json_set_count(record, figure_names[i], period->figures[i]);
-	cJSON *masked = fg_json_set_array(record, "masked_tests");
-
-	fg_strings_sort(&period->masked);
-	for (size_t i = 0; i < period->masked.count; i++)
-		if (!i || !fg_equal(period->masked.items[i - 1], period->masked.items[i]))
-			fg_json_set_text(masked, NULL, period->masked.items[i]);
+	move_tests(record, "missed_tests", &period->missed);
+	move_tests(record, "masked_tests", &period->masked);
 	if (period->actions)
 		fg_json_set(record, "actions", period->actions);
 	fg_jsonl_print(record);
 	cJSON_Delete(record);
-	fg_strings_release(&period->masked);
 	fg_quarantine_release(&period->list);
 }
 
@@ -348,9 +385,11 @@ static void add_period(struct period *total, const struct period *period)
 					       : FG_MAX(total->figures[i], period->figures[i]);
 	for (size_t i = 0; i < period->masked.count; i++)
 		fg_strings_add(&total->masked, period->masked.items[i]);
+	for (size_t i = 0; i < period->missed.count; i++)
+		fg_strings_add(&total->missed, period->missed.items[i]);
 }
 
-void fg_backtest_score(const struct fg_history *history, const char *folder, fg_time to,
+void fg_backtest_score(struct fg_history *history, const char *folder, fg_time to,
 		       const char *settings)
 {
 	fg_time last = mainline_edge(history, true);
@@ -366,6 +405,7 @@ void fg_backtest_score(const struct fg_history *history, const char *folder, fg_
 	replay.runs = fg_alloc(history->runs.count, sizeof(*replay.runs));
 	assign_runs_to_periods(&replay, to == FG_NO_TIME ? last : FG_MIN(to, last));
 	score_runs(&replay);
+	score_calls(&replay, history);
 	for (size_t i = 0; i < replay.periods.count; i++) {
 		add_period(&total, &replay.periods.items[i]);
 		finish_period(&replay.periods.items[i], settings, 1);

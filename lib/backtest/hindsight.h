@@ -1,7 +1,7 @@
 /*
- * The scoring of a backtest, for fg-hindsight. replay.h runs the stages of fg-sweep as of a
- * series of past dates; this chooses those dates, and then scores each sweep's quarantine list by
- * the runs that came after it. fg-backtest(1) explains each figure. Bad input ends the program.
+ * The scoring of a backtest, for fg-hindsight. replay.h sweeps as of a series of past dates; this
+ * chooses those dates, and then scores each sweep's quarantine list, and fg-judge's calls, by the
+ * runs that came after. fg-backtest(1) explains each figure. Bad input ends the program.
  */
 #ifndef FG_BACKTEST_HINDSIGHT_H
 #define FG_BACKTEST_HINDSIGHT_H
@@ -29,7 +29,7 @@ void fg_backtest_dates(const struct fg_history *history, struct fg_backtest_span
  * output as "act.jsonl", and the list that the sweep left as "quarantine". A sweep is scored by the
  * runs up to the next; the last, by those up to `to`, or by all the rest for FG_NO_TIME.
  */
-void fg_backtest_score(const struct fg_history *history, const char *folder, fg_time to,
+void fg_backtest_score(struct fg_history *history, const char *folder, fg_time to,
 		       const char *settings);
 
 #endif

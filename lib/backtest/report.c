@@ -12,6 +12,11 @@ enum { MAX_LISTED_TESTS = 10, COLUMN_GAP = 3 };
 static const struct row {
 	const char *label, *key, *whole;
 } rows[] = {
+	{ "Red jobs", "red_jobs", NULL },
+	{ "  only flakes or older breaks", "jobs_explainable", "red_jobs" },
+	{ "    explained", "jobs_explained", "jobs_explainable" },
+	{ "Runs in which a break began", "breaks", NULL },
+	{ "  missed", "breaks_missed", "breaks" },
 	{ "Runs", "runs", NULL },
 	{ "  red", "red_runs", "runs" },
 	{ "Red runs saved", "red_runs_saved", "red_runs" },
@@ -79,14 +84,30 @@ static void add_column(struct fg_buf lines[LINES], const cJSON *total)
 	}
 }
 
-static void add_masked_tests(struct fg_buf *out, const cJSON *total)
+static void add_headline(struct fg_buf *out, const cJSON *total)
 {
-	const cJSON *tests = fg_json_get(total, "masked_tests");
+	long red = fg_json_count(total, "red_jobs"), breaks = fg_json_count(total, "breaks");
+
+	if (red)
+		fg_buf_addf(out, "Of %ld red job%s, %ld would have been explained", red,
+			    fg_plural(red), fg_json_count(total, "jobs_explained"));
+	else
+		fg_buf_adds(out, "No job was red");
+	if (breaks)
+		fg_buf_addf(out, "; of %ld break%s, %ld would have been missed.\n", breaks,
+			    fg_plural(breaks), fg_json_count(total, "breaks_missed"));
+	else
+		fg_buf_adds(out, "; no break began.\n");
+}
+
+static void add_tests(struct fg_buf *out, const cJSON *total, const char *key, const char *title)
+{
+	const cJSON *tests = fg_json_get(total, key);
 	int count = cJSON_GetArraySize(tests);
 
 	if (!count)
 		return;
-	fg_buf_adds(out, "\nBreaks masked with ");
+	fg_buf_addf(out, "\n%s with ", title);
 	fg_buf_add_printable(out, fg_json_text(total, "settings"));
 	fg_buf_adds(out, ":\n");
 	for (int i = 0; i < FG_MIN(count, MAX_LISTED_TESTS); i++) {
@@ -111,6 +132,8 @@ bool fg_backtest_report(struct fg_buf *out, const fg_record_list *records)
 	const cJSON *first = totals.items[0];
 	long sweeps = fg_json_count(first, "sweeps");
 
+	if (fg_json_get(first, "red_jobs"))
+		add_headline(out, first);
 	fg_buf_addf(out,
 		    "%ld sweep%s from %s to %s, as if every proposal had been merged at once\n\n",
 		    sweeps, fg_plural(sweeps), fg_date_text(fg_json_time(first, "from")).text,
@@ -123,7 +146,11 @@ bool fg_backtest_report(struct fg_buf *out, const fg_record_list *records)
 		fg_buf_release(&lines[i]);
 	}
 	for (size_t i = 0; i < totals.count; i++)
-		add_masked_tests(out, totals.items[i]);
+		if (!i || !cJSON_Compare(fg_json_get(first, "missed_tests"),
+					 fg_json_get(totals.items[i], "missed_tests"), true))
+			add_tests(out, totals.items[i], "missed_tests", "Breaks missed");
+	for (size_t i = 0; i < totals.count; i++)
+		add_tests(out, totals.items[i], "masked_tests", "Breaks masked");
 	free(totals.items);
 	return true;
 }

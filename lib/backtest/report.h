@@ -1,6 +1,6 @@
 /*
- * The text report of fg-backtest: a table of the totals that fg-hindsight printed, with a column
- * for each settings file. `fg-report --view backtest` prints it.
+ * The text report of fg-backtest: a headline, and a table of the totals that fg-hindsight printed,
+ * with a column for each settings file. `fg-report --view backtest` prints it.
  */
 #ifndef FG_BACKTEST_REPORT_H
 #define FG_BACKTEST_REPORT_H

@@ -78,10 +78,26 @@ story() {
 	story
 	fg-store add history.tsv
 	run -0 fg-backtest --from 2026-06-15 --to 2026-06-24 --every 5
-	same "${lines[0]}" '2 sweeps from 2026-06-15 to 2026-06-24, as if every proposal had been merged at once'
+	same "${lines[0]}" 'Of 5 red jobs, 5 would have been explained; no break began.'
+	same "${lines[1]}" '2 sweeps from 2026-06-15 to 2026-06-24, as if every proposal had been merged at once'
 	contains "$(tr -s ' ' <<<"$output")" 'Red runs saved 5 (100%)'
 	contains "$(fg-backtest --format html --from 2026-06-29 | grep 'id="data"')" '"scope":"total"'
 	[ ! -e .flakeguard/store/ledger.jsonl ]
+}
+
+@test "the calls are marked by what came after them" {
+	story
+	# The flake fails in its usual way when it breaks on the 25th, though in both cells.
+	awk -F'\t' '!($4 == "windows" && $1 >= 96)' history.tsv >one-cell.tsv
+	printf '%s\n' run,time,cell,conclusion 70,2026-06-18T13:00:00Z,lint,failure >jobs.csv
+	mkdir -p sweeps/2026-06-08
+	: >sweeps/2026-06-08/act.jsonl
+	fg-hindsight --sweeps sweeps --manifest jobs.csv one-cell.tsv >records
+	same "$(tail -n 1 records | jq -c '[.red_jobs, .jobs_explainable, .jobs_explained, .breaks, .breaks_missed, .missed_tests]')" \
+		'[63,59,59,2,1,["flake"]]'
+	run -0 fg-report --view backtest records
+	contains "${lines[0]}" 'of 2 breaks, 1 would have been missed.'
+	contains "$output" $'Breaks missed with :\n  - flake'
 }
 
 @test "a name in its table or its messages is no command to a CI runner" {

@@ -42,6 +42,6 @@ timeline_pages() {
 	jq -c --arg bad '</script><img src=x onerror=alert(1)>' 'walk(if type != "object" then . else
 		reduce ("subject", "how", "message", "output", "diff", "why", "explanation", "patch", "settings") as $key
 			(.; if has($key) then .[$key] = $bad + "w" * 80 else . end)
-		| if .masked_tests then .masked_tests = [$bad] else . end end)' backtest.jsonl hunt.jsonl |
+		| if .masked_tests then (.masked_tests, .missed_tests) = [$bad] else . end end)' backtest.jsonl hunt.jsonl |
 		fg-report --format html >hostile-timeline.html
 }

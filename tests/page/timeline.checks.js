@@ -83,11 +83,20 @@ module.exports = ({ assert, open, test, violations }) => {
 		const totals = (await records(page, "backtest")).filter((each) => each.scope === "total");
 		const [{ red_runs: red, red_runs_saved: saved }] = totals;
 		assert.ok(saved > 0);
-		assert.equal(
+		const [{ red_jobs: jobs, jobs_explained: explained, breaks, breaks_missed: missed }] = totals;
+		assert.ok(explained > 0);
+		assert.match(
 			await page.textContent("h1"),
-			`With defaults, quarantine would have saved ${saved} of ${red} red runs; with timid.ini, 0.`,
+			new RegExp(
+				`^Of ${jobs} red jobs, ${explained} would .*; of ${breaks} breaks?, ${missed} would`,
+			),
 		);
-		assert.deepEqual(await texts(page, "tbody tr:nth-child(2) > *"), [
+		assert.ok(
+			(await texts(page, ".own-lead"))[1].startsWith(
+				`With defaults, quarantine would have saved ${saved} of ${red} red runs; with timid.ini, 0.`,
+			),
+		);
+		assert.deepEqual(await texts(page, "tbody tr:nth-child(7) > *"), [
 			"saved",
 			`${saved}`,
 			"0",
@@ -95,11 +104,19 @@ module.exports = ({ assert, open, test, violations }) => {
 		]);
 		assert.deepEqual(
 			await texts(page, ".chart g text"),
-			["red_runs_saved", "false_greens", "tickets_opened", "listed"].flatMap((key) =>
-				totals.map((total) => `${total[key]}`),
-			),
+			[
+				"jobs_explained",
+				"breaks_missed",
+				"red_runs_saved",
+				"false_greens",
+				"tickets_opened",
+				"listed",
+			].flatMap((key) => totals.map((total) => `${total[key]}`)),
 		);
-		assert.match(await page.textContent(".replay-masked"), /^wobbly.*only with defaults$/);
+		assert.match(
+			await page.locator(".replay-masked").last().textContent(),
+			/^wobbly.*only with defaults$/,
+		);
 	});
 
 	test("hostile subjects, diffs, answers and names stay text", async () => {

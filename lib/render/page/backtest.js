@@ -1,9 +1,14 @@
-// A backtest: what each settings file would have saved and hidden, in all and from sweep to sweep.
+// A backtest: what would have been explained, missed, saved and hidden, in all and from sweep to sweep.
 
 /** @typedef {{ total: any, sweeps: any[] }} Replay */
 
 /** The key of each figure, its name, and whether it is a part of the one before. */
 const REPLAY_FIGURES = /** @type {[string, string, boolean?][]} */ ([
+	["red_jobs", "Red jobs"],
+	["jobs_explainable", "with only flakes or older breaks", true],
+	["jobs_explained", "explained", true],
+	["breaks", "Runs in which a break began"],
+	["breaks_missed", "missed", true],
 	["red_runs", "Red runs"],
 	["red_runs_saved", "saved", true],
 	["false_greens", "saved though a break was in them", true],
@@ -22,6 +27,8 @@ const REPLAY_FIGURES = /** @type {[string, string, boolean?][]} */ ([
 
 /** Each chart's key, its title, and whether it shows a running total over the sweeps. */
 const REPLAY_CHARTS = /** @type {[string, string, boolean][]} */ ([
+	["jobs_explained", "Red jobs explained, so far", true],
+	["breaks_missed", "Breaks missed, so far", true],
 	["red_runs_saved", "Red runs saved, so far", true],
 	["false_greens", "Saved though a break was in them, so far", true],
 	["tickets_opened", "Tickets opened, so far", true],
@@ -50,8 +57,21 @@ function replays() {
 const replayName = ({ total }) =>
 	total.settings === "/dev/null" ? "defaults" : (total.settings ?? "this list");
 
+/** Records that an earlier release saved lack the figures on calls. @param {Replay[]} all @param {string} key */
+const replaysHave = (all, key) => all.every(({ total }) => key in total);
+
+/** @param {Replay} replay */
+function replayCalls({ total }) {
+	const jobs = total.red_jobs
+		? `Of ${count(total.red_jobs, "red job")}, ${number(total.jobs_explained)} would have been explained`
+		: "No job was red";
+	return total.breaks
+		? `${jobs}; of ${count(total.breaks, "break")}, ${number(total.breaks_missed)} would have been missed.`
+		: `${jobs}; no break began.`;
+}
+
 /** @param {Replay[]} all */
-function replayHeadline(all) {
+function replaySavings(all) {
 	const [{ total }, other] = all;
 	if (!total.red_runs) return "No run was red, so there was none to save.";
 	const saved = `${number(total.red_runs_saved)} of ${count(total.red_runs, "red run")}`;
@@ -184,7 +204,11 @@ function replayCharts(all) {
 	return [
 		all.length > 1 &&
 			plotKey(all.map((replay, index) => [lineSample(replaySeries(index)), replayName(replay)])),
-		el("div", { class: "replay-pair" }, REPLAY_CHARTS.map(chart)),
+		el(
+			"div",
+			{ class: "replay-pair" },
+			REPLAY_CHARTS.filter(([key]) => replaysHave(all, key)).map(chart),
+		),
 	];
 }
 
@@ -217,7 +241,7 @@ function replayTable(all) {
 				titles.map((title) => el("th", { scope: "col" }, title)),
 			),
 		),
-		el("tbody", null, REPLAY_FIGURES.map(row)),
+		el("tbody", null, REPLAY_FIGURES.filter(([key]) => replaysHave(all, key)).map(row)),
 	);
 }
 
@@ -249,6 +273,17 @@ function replayMasked(all) {
 	];
 }
 
+/** @param {Replay[]} all */
+function replayMissed(all) {
+	const tests = [...new Set(all.flatMap(({ total }) => total.missed_tests))].sort();
+	if (!tests.length) return el("p", null, "None.");
+	const item = (/** @type {string} */ test) => el("li", null, testLink(test));
+	return [
+		el("p", null, "A break began in these tests, and none of its first failures was called new."),
+		firstFew(tests, 10, (shown) => el("ul", { class: "replay-masked" }, shown.map(item))),
+	];
+}
+
 function drawBacktest() {
 	const all = replays();
 	if (!all.length)
@@ -258,9 +293,17 @@ function drawBacktest() {
 		);
 	const { total } = all[0];
 	const [title, heading] = ownHeadings();
+	const judged = replaysHave(all, "red_jobs");
 	return [
-		el(title, null, replayHeadline(all)),
-		el("p", { class: "own-lead" }, replayPrice(all)),
+		el(title, null, judged ? replayCalls(all[0]) : replaySavings(all)),
+		total.red_jobs > 0 &&
+			el(
+				"p",
+				{ class: "own-lead" },
+				`In hindsight ${count(total.jobs_explainable, "red job")} had only flakes or older breaks. `,
+				"Such a job is explained if none of its failures was called new.",
+			),
+		el("p", { class: "own-lead" }, judged && [replaySavings(all), " "], replayPrice(all)),
 		el(
 			"p",
 			{ class: "muted" },
@@ -276,7 +319,13 @@ function drawBacktest() {
 			"div",
 			{ class: "replay-pair" },
 			el("div", null, el(heading, null, "In all"), replayTable(all)),
-			el("div", null, el(heading, null, "Breaks masked"), replayMasked(all)),
+			el(
+				"div",
+				null,
+				judged && [el(heading, null, "Breaks missed"), replayMissed(all)],
+				el(heading, null, "Breaks masked"),
+				replayMasked(all),
+			),
 		),
 	];
 }

@@ -449,6 +449,15 @@ void fg_timeline_build(struct fg_timeline *timeline, uint32_t number, bool infer
 	fg_timeline_build_from_rows(timeline, test, test->results.count, infer ? 0 : FG_NONE);
 }
 
+void fg_timeline_sort_results(const struct fg_history *history, uint32_t number)
+{
+	struct fg_test *test = &history->tests.items[number];
+
+	fg_pack_load_runs(test, 0, FG_NONE);
+	sorting = history;
+	sort_results(test, test->results.count);
+}
+
 uint32_t fg_timeline_failing_since(const struct fg_timeline *timeline)
 {
 	uint32_t since = FG_NONE;

@@ -92,7 +92,11 @@ void fg_timeline_release(struct fg_timeline *timeline);
  */
 void fg_timeline_build(struct fg_timeline *timeline, uint32_t number, bool infer);
 
-/* The same, less the failures that may be an author's bug. Verdicts rest on this one. */
+/* Only the unpacking and sorting: by the rank of the job, and then by try. */
+void fg_timeline_sort_results(const struct fg_history *history, uint32_t number);
+
+/* As fg_timeline_build(), less the failures that may be an author's bug. Verdicts rest on this one.
+ */
 void fg_timeline_build_evidence(struct fg_timeline *timeline, uint32_t number, bool infer);
 
 /*
