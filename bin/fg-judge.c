@@ -29,7 +29,7 @@ int main(int argc, char **argv)
 {
 	struct fg_judge_input input = { 0 };
 	struct fg_judge_output output = { .failure = print_failure, .summary = print_summary };
-	fg_strings manifests = { 0 };
+	fg_strings manifests = { 0 }, logs = { 0 };
 	bool every_run = false;
 	const struct fg_option options[] = {
 		FG_OPTION(TEXT, "run", &input.run, "ID", "judge this run"),
@@ -37,6 +37,7 @@ int main(int argc, char **argv)
 			  "judge each run, by those before it"),
 		FG_OPTION(TEXT, "store", &input.store, "DIR", "read this store's results and jobs"),
 		FG_OPTION(LIST, "manifest", &manifests, "FILE", "learn how jobs ended"),
+		FG_OPTION(LIST, "logs", &logs, "FILE", "judge jobs by these records of fg-cause"),
 		FG_OPTION(FLAG, "evidence", &output.with_evidence, NULL,
 			  "add the terms behind each chance"),
 		FG_SETTING(TEXT, "branch", &input.branch, "NAME",
@@ -58,7 +59,9 @@ int main(int argc, char **argv)
 		fg_usage_error("give either --run ID or --every-run");
 	FG_PUSH(manifests, NULL);
 	input.manifests = (const char *const *)manifests.items;
-	input.files = input.store ? args.operands : fg_input_paths(&args);
+	input.files = input.store || logs.count ? args.operands : fg_input_paths(&args);
+	FG_PUSH(logs, NULL);
+	input.logs = (const char *const *)logs.items;
 	if (input.store)
 		fg_merge_if_unlocked(input.store);
 	if (!fg_judge(&input, &output)) {
@@ -67,6 +70,7 @@ int main(int argc, char **argv)
 		fg_die("the input has no run '%s'; give its results too, or add them to the store",
 		       input.run);
 	}
+	fg_strings_release(&logs);
 	fg_strings_release(&manifests);
 	return fg_finish(FG_EXIT_OK);
 }

@@ -24,6 +24,7 @@ struct called {
 struct caller {
 	struct fg_view *view;
 	const struct fg_history *history;
+	const struct fg_judge_logs *logs;
 	FG_ARRAY(struct called) list;
 	struct fg_run_summary summary;
 	struct fg_arena arena;
@@ -168,6 +169,15 @@ static void call_test(struct caller *c, const struct fg_judge_test *test)
 				  : &c->summary.flake);
 }
 
+static void call_log(struct caller *c, const struct fg_job *job)
+{
+	struct fg_failure_record record =
+		fg_call_log(c->logs, c->history, c->history->ranked_jobs.items[job->rank],
+			    &c->summary, &c->arena);
+
+	FG_PUSH(c->list, ((struct called){ job->rank, (uint32_t)c->list.count, record }));
+}
+
 /* A job is red if the manifest says so, or else if some test's last try in it failed. */
 static void count_jobs(struct caller *c)
 {
@@ -193,15 +203,19 @@ static void count_jobs(struct caller *c)
 
 		c->summary.red_jobs += job->conclusion == FG_JOB_RED ||
 				       (failed[i] && job->conclusion != FG_JOB_GREEN);
+		if (job->conclusion == FG_JOB_RED && !failed[i])
+			call_log(c, job);
 	}
 	c->summary.jobs = (long)jobs;
 }
 
-void fg_call_run(struct fg_view *view, const struct fg_judge_output *output)
+void fg_call_run(struct fg_view *view, const struct fg_judge_logs *logs,
+		 const struct fg_judge_output *output)
 {
 	const struct fg_judge_run *run = &view->run;
 	struct caller c = { .view = view,
 			    .history = run->history,
+			    .logs = logs,
 			    .with_evidence = output->with_evidence };
 
 	c.summary = (struct fg_run_summary){

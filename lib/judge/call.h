@@ -3,10 +3,11 @@
 #ifndef FG_JUDGE_CALL_H
 #define FG_JUDGE_CALL_H
 
-#include "judge/judge.h"
+#include "judge/logs.h"
 #include "judge/view.h"
 
 /* Gives the failures in the order of their jobs and then their tests, and last the summary. */
-void fg_call_run(struct fg_view *view, const struct fg_judge_output *output);
+void fg_call_run(struct fg_view *view, const struct fg_judge_logs *logs,
+		 const struct fg_judge_output *output);
 
 #endif

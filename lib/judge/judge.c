@@ -6,6 +6,7 @@
 #include "judge/learn.h"
 #include "store/layout.h"
 #include "store/segments/index_file.h"
+#include "store/store.h"
 #include "store/tables/reader.h"
 
 #include <stdlib.h>
@@ -83,8 +84,9 @@ static bool has_id(const struct fg_run *run, const char *id)
 }
 
 /* The memory has learnt the runs before `from`. */
-static long judge_runs(struct fg_memory *memory, struct fg_history *history, uint32_t from,
-		       const char *id, const struct fg_judge_output *output)
+static long judge_runs(struct fg_memory *memory, struct fg_history *history,
+		       const struct fg_judge_logs *logs, uint32_t from, const char *id,
+		       const struct fg_judge_output *output)
 {
 	struct fg_view view = fg_view_new(memory, history, from);
 	lessons list = list_lessons(&view, from);
@@ -96,7 +98,7 @@ static long judge_runs(struct fg_memory *memory, struct fg_history *history, uin
 			continue;
 		learn_before(&view, &list, &next, run);
 		fg_view_load(&view, run);
-		fg_call_run(&view, output);
+		fg_call_run(&view, logs, output);
 		judged++;
 	}
 	free(list.items);
@@ -110,16 +112,22 @@ static void start_memory(struct fg_memory *memory, const struct fg_history *hist
 	memory->mainlines = fg_arena_strdup(&memory->arena, history->window.branch);
 }
 
-long fg_judge_history(struct fg_history *arranged, const char *run,
-		      const struct fg_judge_output *output)
+static long judge_from_start(struct fg_history *arranged, const struct fg_judge_logs *logs,
+			     const char *run, const struct fg_judge_output *output)
 {
 	struct fg_memory memory = { 0 };
 
 	start_memory(&memory, arranged);
-	long judged = judge_runs(&memory, arranged, 0, run, output);
+	long judged = judge_runs(&memory, arranged, logs, 0, run, output);
 
 	fg_memory_release(&memory);
 	return judged;
+}
+
+long fg_judge_history(struct fg_history *arranged, const char *run,
+		      const struct fg_judge_output *output)
+{
+	return judge_from_start(arranged, &(struct fg_judge_logs){ 0 }, run, output);
 }
 
 void fg_judge_write_baseline(struct fg_history *arranged, const char *folder)
@@ -151,9 +159,46 @@ static bool has_rows_after(const char *store, const struct fg_stored_table *tabl
 	return false;
 }
 
+/* Whether the run that is to be judged has a red job, or may have one that only a log shows. */
+static bool needs_logs(const struct fg_history *history, const struct fg_judge_input *input)
+{
+	bool listed = false;
+
+	for (size_t i = 0; input->logs && input->run && i < history->jobs.count; i++) {
+		const struct fg_job *job = &history->jobs.items[i];
+
+		if (!job->listed || !fg_equal(job->text[FG_COL_RUN], input->run))
+			continue;
+		if (job->conclusion == FG_JOB_RED)
+			return true;
+		listed = true;
+	}
+	return input->logs && (*input->logs || !listed);
+}
+
+/* A log is judged by the earlier jobs themselves, so this adds the manifests that were passed over.
+ */
+static void read_logs(struct fg_history *history, struct fg_judge_logs *logs,
+		      const struct fg_judge_input *input, struct fg_store_reader *manifests,
+		      fg_time after)
+{
+	char *stored = input->store ? fg_store_path(input->store, FG_STORE_LOGS) : NULL;
+	bool has_stored = stored && fg_exists(stored);
+
+	for (size_t i = 0; stored && (has_stored || *input->logs) && i < manifests->live.count; i++)
+		if (!has_rows_after(input->store, fg_stored_tables[FG_MANIFESTS],
+				    &manifests->live.items[i], after))
+			fg_history_read_manifest(history, manifests->live.items[i].path);
+	if (has_stored)
+		fg_judge_logs_read(logs, history, stored, false);
+	for (const char *const *path = input->logs; *path; path++)
+		fg_judge_logs_read(logs, history, *path, true);
+	free(stored);
+}
+
 /* Reads the files, and those of the store that have rows later than `after`. */
-static void read_history(struct fg_history *history, const struct fg_judge_input *input,
-			 const char *mainlines, fg_time after)
+static void read_history(struct fg_history *history, struct fg_judge_logs *logs,
+			 const struct fg_judge_input *input, const char *mainlines, fg_time after)
 {
 	struct fg_store_reader tables[FG_TABLES];
 
@@ -174,9 +219,12 @@ static void read_history(struct fg_history *history, const struct fg_judge_input
 		for (; path && *path; path++)
 			read(history, *path);
 	}
+	if (needs_logs(history, input))
+		read_logs(history, logs, input, &tables[FG_MANIFESTS], after);
 	for (int table = 0; input->store && table < FG_TABLES; table++)
 		fg_store_reader_close(&tables[table]);
 	fg_history_arrange(history);
+	fg_judge_logs_link(logs, history);
 }
 
 /*
@@ -189,6 +237,7 @@ static long judge_from_baseline(const struct fg_judge_input *input,
 	char *path = fg_format("%s/" FG_STORE_BASELINE "/" FG_BASELINE_JUDGE, input->store);
 	struct fg_memory memory = { 0 };
 	struct fg_history history = { 0 };
+	struct fg_judge_logs logs = { 0 };
 	long judged = 0;
 
 	if (fg_memory_load(&memory, path) && memory.as_of != FG_NO_TIME &&
@@ -196,14 +245,15 @@ static long judge_from_baseline(const struct fg_judge_input *input,
 		uint32_t from = 0;
 		bool too_early = false;
 
-		read_history(&history, input, memory.mainlines, memory.as_of);
+		read_history(&history, &logs, input, memory.mainlines, memory.as_of);
 		for (; from < history.runs.count && history.timed &&
 		       history.runs.items[from].time <= memory.as_of;
 		     from++)
 			too_early |= has_id(&history.runs.items[from], input->run);
 		if (!too_early)
-			judged = judge_runs(&memory, &history, from, input->run, output);
+			judged = judge_runs(&memory, &history, &logs, from, input->run, output);
 	}
+	fg_judge_logs_release(&logs);
 	fg_history_release(&history);
 	fg_memory_release(&memory);
 	free(path);
@@ -214,11 +264,13 @@ long fg_judge(const struct fg_judge_input *input, const struct fg_judge_output *
 {
 	long judged = input->store && input->run ? judge_from_baseline(input, output) : 0;
 	struct fg_history history;
+	struct fg_judge_logs logs = { 0 };
 
 	if (judged)
 		return judged;
-	read_history(&history, input, input->branch, FG_NO_TIME);
-	judged = fg_judge_history(&history, input->run, output);
+	read_history(&history, &logs, input, input->branch, FG_NO_TIME);
+	judged = judge_from_start(&history, &logs, input->run, output);
+	fg_judge_logs_release(&logs);
 	fg_history_release(&history);
 	return judged;
 }

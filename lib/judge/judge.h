@@ -10,6 +10,7 @@
  *	learn.h		adds a run to the memory
  *	odds.h		the chance that a break begins with a failure
  *	call.h		the call, and its reason in words
+ *	logs.h		the call on a red job in which no test failed
  *	baseline.h	the memory as a file
  *
  * A call gives odds and never proof, so nothing may turn green on a call alone.
@@ -23,8 +24,10 @@
 struct fg_judge_input {
 	const char *store;			     /* may be NULL, as may the next two */
 	const char *const *files, *const *manifests; /* each list ends with NULL */
-	const char *run;			     /* NULL for every run */
-	const char *branch, *run_url;		     /* the settings of those names, or NULL */
+	const char *const
+		*logs;	 /* files of log records, likewise; if NULL, nor are the store's read */
+	const char *run; /* NULL for every run */
+	const char *branch, *run_url; /* the settings of those names, or NULL */
 };
 
 /* A record lasts until its function returns. */
@@ -35,7 +38,8 @@ struct fg_judge_output {
 	bool with_evidence; /* fill in each failure's `evidence` */
 };
 
-/* Both return how many runs they judged, which is 0 if there is no such run. */
+/* Runs are judged in order, and each ends with its summary. Both return how many runs they judged,
+ * which is 0 if there is no such run. */
 long fg_judge(const struct fg_judge_input *input, const struct fg_judge_output *output);
 long fg_judge_history(struct fg_history *arranged, const char *run,
 		      const struct fg_judge_output *output);

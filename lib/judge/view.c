@@ -61,6 +61,12 @@ const struct fg_known_failure *fg_view_failure(struct fg_view *view, uint32_t mo
 	return &view->modes[mode];
 }
 
+bool fg_is_outside_cause(const char *name)
+{
+	return FG_EQUALS_ANY(name, "resource_exhaustion", "infrastructure_blip", "network_timeout",
+			     "dependency_flake");
+}
+
 const char *fg_view_outside_cause(struct fg_view *view, uint32_t mode)
 {
 	const double sure = 0.7;
@@ -72,14 +78,12 @@ const char *fg_view_outside_cause(struct fg_view *view, uint32_t mode)
 	if (!view->rules)
 		view->rules = fg_rules_load(NULL);
 	struct fg_cause cause = fg_cause_of_message(view->rules, failure->message);
-	bool outside = FG_EQUALS_ANY(cause.name, "resource_exhaustion", "infrastructure_blip",
-				     "network_timeout", "dependency_flake");
 
-	return *known = outside && cause.confidence >= sure ? cause.name : "";
+	return *known = fg_is_outside_cause(cause.name) && cause.confidence >= sure ? cause.name
+										    : "";
 }
 
-/* A change is compared with the first mainline that the setting names, or with the only one. */
-static bool is_first_mainline(const char *mainlines, const char *branch)
+bool fg_is_first_mainline(const char *mainlines, const char *branch)
 {
 	size_t length = strcspn(mainlines, ", ");
 
@@ -109,7 +113,7 @@ static uint32_t cell_of(struct fg_memory *memory, const struct fg_history *histo
 	if (shard != FG_NONE)
 		name = fg_map_key(&memory->cell_names, memory->job_cells.items[shard]);
 	if (history->runs.items[job->run].kind != FG_RUN_MAINLINE ||
-	    is_first_mainline(memory->mainlines, branch))
+	    fg_is_first_mainline(memory->mainlines, branch))
 		return fg_memory_cell(memory, name);
 	char *own = fg_format("%s\t%s", name, branch);
 	uint32_t cell = fg_memory_cell(memory, own);

@@ -65,4 +65,10 @@ uint32_t fg_view_failing_cell(const struct fg_view *view, const struct fg_failin
 struct fg_hmm_step fg_view_step(struct fg_view *view, const struct fg_judge_test *test,
 				struct fg_failing_test *state, bool to_judge);
 
+/* Whether a cause of flakeguard-causes(5) lies in a machine or a service. */
+bool fg_is_outside_cause(const char *name);
+
+/* A change is compared with the first mainline that the setting names, or with the only one. */
+bool fg_is_first_mainline(const char *mainlines, const char *branch);
+
 #endif

@@ -47,6 +47,7 @@ static void merge_job(struct fg_job *job, const struct fg_job *more)
 	job->conclusion = FG_MAX(job->conclusion, more->conclusion);
 	job->rows += more->rows;
 	job->first_passes += more->first_passes;
+	job->listed |= more->listed;
 	job->has_failure |= more->has_failure;
 	job->has_retry |= more->has_retry;
 	job->has_cached |= more->has_cached;

@@ -37,6 +37,7 @@ struct fg_job {
 	uint32_t rows;	       /* how many results it has, other than cached and isolated ones */
 	uint32_t first_passes; /* how many of those are a pass at the first try */
 	enum fg_job_conclusion conclusion;
+	bool listed; /* in a manifest */
 	bool has_failure, has_retry, has_cached;
 	bool has_non_failure; /* a pass or a skip */
 	bool passes_inferred; /* it is green with no report, and is taken to have passed its tests
@@ -59,7 +60,7 @@ struct fg_run {
 	double day;		    /* the model's clock, which works even without times */
 	uint32_t red_tests;	    /* how many tests turned it red; set by fg_summary_merge() */
 	uint32_t line;		    /* the same for all runs of one mainline, or of one change */
-	uint32_t series;	    /* the same for one mainline, for its queue, or for all changes */
+	uint32_t series; /* the same for one mainline, for its queue, or for all changes */
 	enum fg_run_kind kind;
 	bool mainline;	 /* it counts towards the mainline: by its kind, or for `only_changes` */
 	bool old_commit; /* it ran on a commit that the mainline had already moved past */
@@ -161,10 +162,10 @@ struct fg_history {
 	struct fg_map shard_patterns;	/* private to shards.c */
 	uint32_t *first_in_cell;	/* by cell: its job of the lowest rank */
 	uint32_t *cell_rank;		/* by cell: its place when they are sorted by name */
-	size_t inferred_jobs; /* how many have `passes_inferred` */
-	double today;	      /* the window's end, on the clock of a run's `day` */
-	uint32_t lines; /* how many values a run's `line` takes */
-	bool only_changes;    /* no mainline or queue ran in the window, so all runs count */
+	size_t inferred_jobs;		/* how many have `passes_inferred` */
+	double today;			/* the window's end, on the clock of a run's `day` */
+	uint32_t lines;			/* how many values a run's `line` takes */
+	bool only_changes; /* no mainline or queue ran in the window, so all runs count */
 	bool has_shards;
 	bool timed, has_commits; /* some job has a time, or a commit */
 };

@@ -88,6 +88,7 @@ void fg_history_read_manifest(struct fg_history *history, const char *path)
 	while (fg_table_next(&table)) {
 		struct fg_job job = fg_history_parse_job(history, &table);
 
+		job.listed = true;
 		job.conclusion = fg_job_conclusion_parse(table.values[FG_COL_CONCLUSION].text);
 		if (job.conclusion == FG_JOB_UNFINISHED)
 			warn_if_unknown(history, &table);
