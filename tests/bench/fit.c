@@ -15,7 +15,7 @@
 enum { WINDOW_DAYS = 90, MOST_ROUNDS = 30 };
 
 /* The search moves each constant on a scale that has no ends. */
-enum scale { CHANCE, POSITIVE, PLAIN };
+enum scale { CHANCE, POSITIVE };
 
 #define FIT(name, scale, start)                                                                    \
 	{                                                                                          \
@@ -28,24 +28,14 @@ static const struct constant {
 	enum scale scale;
 	double start;
 } CONSTANTS[] = {
-	FIT(median_rate, CHANCE, 0.004),
-	FIT(rate_spread, POSITIVE, 2),
-	FIT(starts_flaky, CHANCE, 0.2),
-	FIT(starts_broken, CHANCE, 0.01),
-	FIT(turns_flaky, POSITIVE, 0.001),
-	FIT(rate_jumps, POSITIVE, 0.01),
-	FIT(rate_drifts, POSITIVE, 0.1),
-	FIT(flake_fixed, POSITIVE, 0.002),
-	FIT(flake_fixed_per_rate, POSITIVE, 0.05),
-	FIT(breaks_at_commit, CHANCE, 0.0005),
-	FIT(breaks_unchanged, CHANCE, 0.0001),
-	FIT(fixed_at_commit, CHANCE, 0.1),
-	FIT(fixed_unchanged, CHANCE, 0.03),
-	FIT(outlier, CHANCE, 0.0003),
-	FIT(outlier_per_rate, CHANCE, 0.02),
-	FIT(in_all_cells, CHANCE, 0.4),
-	FIT(broken_passes, CHANCE, 0.01),
-	FIT(rates_follow, PLAIN, 0.5),
+	FIT(median_rate, CHANCE, 0.004),       FIT(rate_spread, POSITIVE, 2),
+	FIT(starts_flaky, CHANCE, 0.2),	       FIT(starts_broken, CHANCE, 0.01),
+	FIT(turns_flaky, POSITIVE, 0.001),     FIT(rate_jumps, POSITIVE, 0.01),
+	FIT(rate_drifts, POSITIVE, 0.1),       FIT(flake_fixed, POSITIVE, 0.002),
+	FIT(breaks_at_commit, CHANCE, 0.0005), FIT(breaks_unchanged, CHANCE, 0.0001),
+	FIT(fixed_at_commit, CHANCE, 0.1),     FIT(fixed_unchanged, CHANCE, 0.03),
+	FIT(outlier, CHANCE, 0.0003),	       FIT(outlier_per_rate, CHANCE, 0.02),
+	FIT(in_all_cells, CHANCE, 0.4),	       FIT(broken_passes, CHANCE, 0.01),
 };
 
 enum { COUNT = FG_LENGTH(CONSTANTS) };
@@ -140,18 +130,13 @@ static struct point starting_point(void)
 	for (size_t i = 0; i < COUNT; i++) {
 		double start = CONSTANTS[i].start;
 
-		point.x[i] =
-			CONSTANTS[i].scale == PLAIN
-				? start
-				: log(CONSTANTS[i].scale == CHANCE ? start / (1 - start) : start);
+		point.x[i] = log(CONSTANTS[i].scale == CHANCE ? start / (1 - start) : start);
 	}
 	return point;
 }
 
 static double value_of(const struct point *point, size_t i)
 {
-	if (CONSTANTS[i].scale == PLAIN)
-		return point->x[i];
 	return CONSTANTS[i].scale == CHANCE ? 1 / (1 + exp(-point->x[i])) : exp(point->x[i]);
 }
 

@@ -49,11 +49,9 @@ static double gap_days(const struct fg_priors *priors, const struct fg_hmm_step 
 	return step->seen.days + priors->days_per_run;
 }
 
-/* People fix the worst flakes first. */
 static double fixes_per_day(const struct fg_priors *priors, int level)
 {
-	return level ? priors->flake_fixed + priors->flake_fixed_per_rate * fg_rate_levels[level]
-		     : 0;
+	return level ? priors->flake_fixed : 0;
 }
 
 static double jumps_per_day(const struct fg_priors *priors, int level)

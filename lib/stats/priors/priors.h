@@ -22,11 +22,10 @@ struct fg_priors {
 	double starts_flaky, starts_broken;
 
 	/* How a failure rate changes, in events per day. */
-	double turns_flaky;	     /* a test that never failed gets a rate */
-	double rate_jumps;	     /* a flaky test's rate is drawn afresh */
-	double rate_drifts;	     /* it moves to the next level up or down */
-	double flake_fixed;	     /* it goes to 0, */
-	double flake_fixed_per_rate; /* and more often by this times the rate */
+	double turns_flaky;  /* a test that never failed gets a rate */
+	double rate_jumps;   /* a flaky test's rate is drawn afresh */
+	double rate_drifts;  /* it moves to the next level up or down */
+	double flake_fixed;  /* it goes to 0 */
 	double days_per_run; /* added to each gap: runs minutes apart differ in their code */
 
 	/* The chances per run that a break begins or ends, on a new commit and on the same one. */
@@ -47,8 +46,6 @@ struct fg_priors {
 	/* How a project's own history moves the above (project.h). */
 	double usual_lasting, usual_transient, usual_flake_rate; /* its three rates, on average */
 	double project_prior; /* how many events those averages are worth */
-	double rates_follow;  /* how far `median_rate` follows: 0 is not at all, 1 is in proportion
-			       */
 
 	/* A rise is a jump to `rise_rate` or more, and to `rise_factor` times the old rate. */
 	double rise_rate;

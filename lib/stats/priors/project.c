@@ -1,7 +1,5 @@
 #include "stats/priors/project.h"
 
-#include <math.h>
-
 /*
  * How many times as frequent as usual an event is in this project. It is as if `project_prior` more
  * of them had been seen at the usual pace, so a short history changes little.
@@ -28,9 +26,8 @@ struct fg_priors fg_priors_for_project(const struct fg_priors *usual,
 	struct fg_priors own = *usual;
 	double breaks = ratio(usual, counts.lasting, counts.test_runs * usual->usual_lasting);
 	double failures = ratio(usual, counts.transient, counts.results * usual->usual_transient);
-	double rates = pow(ratio(usual, counts.pairs,
-				 fg_project_chances_of_pairs(counts) * usual->usual_flake_rate),
-			   usual->rates_follow);
+	double rates = ratio(usual, counts.pairs,
+			     fg_project_chances_of_pairs(counts) * usual->usual_flake_rate);
 
 	scale(&own.starts_broken, breaks);
 	scale(&own.breaks_at_commit, breaks);
