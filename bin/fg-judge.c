@@ -2,6 +2,7 @@
 #include "ingest/merge.h"
 #include "io/jsonl.h"
 #include "judge/judge.h"
+#include "store/store.h"
 
 static void print_record(const char *kind, const struct fg_schema *schema, const void *value)
 {
@@ -30,7 +31,7 @@ int main(int argc, char **argv)
 	struct fg_judge_input input = { 0 };
 	struct fg_judge_output output = { .failure = print_failure, .summary = print_summary };
 	fg_strings manifests = { 0 }, logs = { 0 };
-	bool every_run = false;
+	bool every_run = false, infer_passes = true;
 	const struct fg_option options[] = {
 		FG_OPTION(TEXT, "run", &input.run, "ID", "judge this run"),
 		FG_OPTION(FLAG, "every-run", &every_run, NULL,
@@ -42,6 +43,8 @@ int main(int argc, char **argv)
 			  "add the terms behind each chance"),
 		FG_SETTING(TEXT, "branch", &input.branch, "NAME",
 			   "the mainlines, as in main,release/*; by default main or master"),
+		FG_SETTING(FLAG, "infer-passes", &infer_passes, NULL,
+			   "a green job with no report passed its cell's usual tests"),
 		FG_SETTING(TEXT, "run-url", &input.run_url, "PATTERN",
 			   "link to runs, such as https://ci.example.com/{workflow}/{run}"),
 		{ 0 },
@@ -57,12 +60,13 @@ int main(int argc, char **argv)
 
 	if (!input.run == !every_run)
 		fg_usage_error("give either --run ID or --every-run");
+	input.no_inferred_passes = !infer_passes;
 	FG_PUSH(manifests, NULL);
 	input.manifests = (const char *const *)manifests.items;
 	input.files = input.store || logs.count ? args.operands : fg_input_paths(&args);
 	FG_PUSH(logs, NULL);
 	input.logs = (const char *const *)logs.items;
-	if (input.store)
+	if (input.store && fg_store_exists(input.store))
 		fg_merge_if_unlocked(input.store);
 	if (!fg_judge(&input, &output)) {
 		if (every_run)

@@ -1,11 +1,12 @@
 /*
- * The file is lines of fields with tabs between them, and ends with a hash of all that. One set of
- * functions both writes and reads it, so the two cannot disagree about the order.
+ * The file is lines of fields with tabs between them, compressed. One set of functions
+ * both writes and reads it, so the two cannot disagree about the order.
  */
 #include "judge/baseline.h"
 
 #include "io/files.h"
 #include "io/tsv.h"
+#include "io/zstd.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,8 +14,6 @@
 #include <string.h>
 
 #define HEADER "flakeguard judge 1 " FG_VERSION "\n"
-
-enum { HASH_LINE = 17 };
 
 struct file {
 	struct fg_memory *memory;
@@ -219,6 +218,7 @@ static void known_test(struct file *f, struct fg_known_test *test)
 	real(f, &test->clean_since);
 	count(f, &test->runs);
 	count(f, &test->change_runs);
+	count(f, &test->workflow);
 	place_index(f, &test->last_place);
 	real(f, &test->last_day);
 	flag(f, &has_failed);
@@ -267,6 +267,8 @@ static void whole_memory(struct file *f)
 	names(f, &m->signatures);
 	names(f, &m->changes);
 	names(f, &m->job_names);
+	names(f, &m->workflows);
+	names(f, &m->run_ids);
 	LENGTH(f, m->places);
 	for (uint32_t i = 0; i < m->places.count; i++)
 		place(f, &m->places.items[i]);
@@ -295,26 +297,26 @@ static void whole_memory(struct file *f)
 void fg_memory_save(struct fg_memory *memory, const char *path)
 {
 	struct file f = { .memory = memory };
+	struct fg_buf packed = { 0 };
 
 	fg_buf_adds(&f.text, HEADER);
 	whole_memory(&f);
-	fg_buf_addf(&f.text, "%016" PRIx64 "\n", fg_stable_hash(0, f.text.data, f.text.length));
-	fg_replace_file(path, f.text.data, f.text.length);
+	fg_zstd_compress(&packed, &f.text);
+	fg_replace_file(path, packed.data, packed.length);
 	fg_buf_release(&f.text);
+	fg_buf_release(&packed);
 }
 
-bool fg_memory_load(struct fg_memory *memory, const char *path)
+bool fg_memory_load(struct fg_memory *memory, const struct fg_buf *bytes)
 {
-	struct file f = { .memory = memory, .bad = true };
+	struct file f = { .memory = memory,
+			  .text = fg_zstd_decompress(fg_buf_text(bytes), bytes->length) };
 
 	fg_memory_start(memory);
-	if (fg_is_file(path))
-		fg_read_file(path, &f.text);
-	if (f.text.length >= strlen(HEADER) + HASH_LINE && fg_starts_with(f.text.data, HEADER)) {
+	f.bad = !fg_starts_with(fg_buf_text(&f.text), HEADER);
+	if (!f.bad) {
 		f.next = f.text.data + strlen(HEADER);
-		f.end = f.text.data + f.text.length - HASH_LINE;
-		f.bad = strtoull(f.end, NULL, 16) !=
-			fg_stable_hash(0, f.text.data, f.text.length - HASH_LINE);
+		f.end = f.text.data + f.text.length;
 		whole_memory(&f);
 	}
 	fg_buf_release(&f.text);

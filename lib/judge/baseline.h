@@ -9,7 +9,8 @@
 
 void fg_memory_save(struct fg_memory *memory, const char *path);
 
-/* Starts a zeroed memory from the file. If it returns false, the memory is fit only to release. */
-bool fg_memory_load(struct fg_memory *memory, const char *path);
+/* Starts a zeroed memory from the file's bytes. If it returns false, the memory is fit only to
+ * release. */
+bool fg_memory_load(struct fg_memory *memory, const struct fg_buf *bytes);
 
 #endif

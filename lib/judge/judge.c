@@ -3,11 +3,9 @@
 #include "io/files.h"
 #include "judge/baseline.h"
 #include "judge/call.h"
+#include "judge/input.h"
 #include "judge/learn.h"
 #include "store/layout.h"
-#include "store/segments/index_file.h"
-#include "store/store.h"
-#include "store/tables/reader.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -148,129 +146,76 @@ void fg_judge_write_baseline(struct fg_history *arranged, const char *folder)
 	fg_memory_release(&memory);
 }
 
-static bool has_rows_after(const char *store, const struct fg_stored_table *table,
-			   struct fg_segment *segment, fg_time time)
-{
-	if (time == FG_NO_TIME || !fg_index_file_read(store, table, segment))
-		return true;
-	for (size_t i = 0; i < segment->index->jobs.count; i++)
-		if (segment->index->jobs.items[i].latest > time)
-			return true;
-	return false;
-}
-
-/* Whether the run that is to be judged has a red job, or may have one that only a log shows. */
-static bool needs_logs(const struct fg_history *history, const struct fg_judge_input *input)
-{
-	bool listed = false;
-
-	for (size_t i = 0; input->logs && input->run && i < history->jobs.count; i++) {
-		const struct fg_job *job = &history->jobs.items[i];
-
-		if (!job->listed || !fg_equal(job->text[FG_COL_RUN], input->run))
-			continue;
-		if (job->conclusion == FG_JOB_RED)
-			return true;
-		listed = true;
-	}
-	return input->logs && (*input->logs || !listed);
-}
-
-/* A log is judged by the earlier jobs themselves, so this adds the manifests that were passed over.
- */
-static void read_logs(struct fg_history *history, struct fg_judge_logs *logs,
-		      const struct fg_judge_input *input, struct fg_store_reader *manifests,
-		      fg_time after)
-{
-	char *stored = input->store ? fg_store_path(input->store, FG_STORE_LOGS) : NULL;
-	bool has_stored = stored && fg_exists(stored);
-
-	for (size_t i = 0; stored && (has_stored || *input->logs) && i < manifests->live.count; i++)
-		if (!has_rows_after(input->store, fg_stored_tables[FG_MANIFESTS],
-				    &manifests->live.items[i], after))
-			fg_history_read_manifest(history, manifests->live.items[i].path);
-	if (has_stored)
-		fg_judge_logs_read(logs, history, stored, false);
-	for (const char *const *path = input->logs; *path; path++)
-		fg_judge_logs_read(logs, history, *path, true);
-	free(stored);
-}
-
-/* Reads the files, and those of the store that have rows later than `after`. */
-static void read_history(struct fg_history *history, struct fg_judge_logs *logs,
-			 const struct fg_judge_input *input, const char *mainlines, fg_time after)
-{
-	struct fg_store_reader tables[FG_TABLES];
-
-	*history = (struct fg_history){ .window = { .as_of = FG_NO_TIME, .branch = mainlines },
-					.run_url = input->run_url,
-					.fork_run = input->run };
-	for (int table = FG_TABLES; input->store && table--;)
-		fg_store_reader_open(&tables[table], input->store, fg_stored_tables[table]);
-	for (int table = 0; table < FG_TABLES; table++) {
-		void (*read)(struct fg_history *, const char *) =
-			table == FG_MANIFESTS ? fg_history_read_manifest : fg_history_read;
-		const char *const *path = table == FG_MANIFESTS ? input->manifests : input->files;
-
-		for (size_t i = 0; input->store && i < tables[table].live.count; i++)
-			if (has_rows_after(input->store, fg_stored_tables[table],
-					   &tables[table].live.items[i], after))
-				read(history, tables[table].live.items[i].path);
-		for (; path && *path; path++)
-			read(history, *path);
-	}
-	if (needs_logs(history, input))
-		read_logs(history, logs, input, &tables[FG_MANIFESTS], after);
-	for (int table = 0; input->store && table < FG_TABLES; table++)
-		fg_store_reader_close(&tables[table]);
-	fg_history_arrange(history);
-	fg_judge_logs_link(logs, history);
-}
-
 /*
- * Returns 0 if the baseline cannot serve: it is missing, or may hold runs that came after this one.
- * A run that is in the files alone and has no time is being made now, and so is later than any.
+ * Returns 0 if the baseline knows of that run or of later ones, unless it is `alone` and so the
+ * best that there is. A run with no time is being made now.
  */
+static long judge_later_run(struct fg_memory *memory, struct fg_history *history,
+			    const struct fg_judge_logs *logs, const char *id, bool alone,
+			    const struct fg_judge_output *output)
+{
+	bool too_early = fg_map_finds(&memory->run_ids, id) != FG_NONE;
+	uint32_t from = 0;
+
+	for (; from < history->runs.count && history->timed &&
+	       history->runs.items[from].time <= memory->as_of;
+	     from++)
+		if (has_id(&history->runs.items[from], id)) {
+			too_early = true;
+			break;
+		}
+	return too_early && !alone ? 0 : judge_runs(memory, history, logs, from, id, output);
+}
+
 static long judge_from_baseline(const struct fg_judge_input *input,
+				const struct fg_store_reader *tables,
 				const struct fg_judge_output *output)
 {
-	char *path = fg_format("%s/" FG_STORE_BASELINE "/" FG_BASELINE_JUDGE, input->store);
+	struct fg_baseline baseline;
+	struct fg_buf bytes = { 0 };
 	struct fg_memory memory = { 0 };
 	struct fg_history history = { 0 };
 	struct fg_judge_logs logs = { 0 };
 	long judged = 0;
+	bool whole = fg_baseline_read(&baseline, input->store) &&
+		     fg_baseline_file(&baseline, FG_BASELINE_JUDGE, &bytes);
+	enum fg_baseline_fit fit = whole ? fg_baseline_fit(&baseline, &tables[FG_OBSERVATIONS].live)
+					 : FG_BASELINE_OUTDATED;
 
-	if (fg_memory_load(&memory, path) && memory.as_of != FG_NO_TIME &&
+	if (fit != FG_BASELINE_OUTDATED && fg_memory_load(&memory, &bytes) &&
 	    (!input->branch || fg_equal(input->branch, memory.mainlines))) {
-		uint32_t from = 0;
-		bool too_early = false;
-
-		read_history(&history, &logs, input, memory.mainlines, memory.as_of);
-		for (; from < history.runs.count && history.timed &&
-		       history.runs.items[from].time <= memory.as_of;
-		     from++)
-			too_early |= has_id(&history.runs.items[from], input->run);
-		if (!too_early)
-			judged = judge_runs(&memory, &history, &logs, from, input->run, output);
+		fg_judge_read(&history, &logs, input, tables, &baseline, memory.mainlines);
+		judged = judge_later_run(&memory, &history, &logs, input->run,
+					 fit == FG_BASELINE_DETACHED, output);
 	}
 	fg_judge_logs_release(&logs);
 	fg_history_release(&history);
 	fg_memory_release(&memory);
-	free(path);
+	fg_buf_release(&bytes);
+	fg_baseline_release(&baseline);
 	return judged;
 }
 
 long fg_judge(const struct fg_judge_input *input, const struct fg_judge_output *output)
 {
-	long judged = input->store && input->run ? judge_from_baseline(input, output) : 0;
-	struct fg_history history;
-	struct fg_judge_logs logs = { 0 };
+	struct fg_store_reader tables[FG_TABLES] = { 0 };
+	long judged = 0;
 
-	if (judged)
-		return judged;
-	read_history(&history, &logs, input, input->branch, FG_NO_TIME);
-	judged = judge_from_start(&history, &logs, input->run, output);
-	fg_judge_logs_release(&logs);
-	fg_history_release(&history);
+	/* The manifests come first, or a job added meanwhile would seem to have left no report. */
+	for (int table = FG_TABLES; input->store && table--;)
+		fg_store_reader_open(&tables[table], input->store, fg_stored_tables[table]);
+	if (input->store && input->run)
+		judged = judge_from_baseline(input, tables, output);
+	if (!judged) {
+		struct fg_history history;
+		struct fg_judge_logs logs = { 0 };
+
+		fg_judge_read(&history, &logs, input, tables, NULL, input->branch);
+		judged = judge_from_start(&history, &logs, input->run, output);
+		fg_judge_logs_release(&logs);
+		fg_history_release(&history);
+	}
+	for (int table = 0; input->store && table < FG_TABLES; table++)
+		fg_store_reader_close(&tables[table]);
 	return judged;
 }

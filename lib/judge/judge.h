@@ -21,13 +21,14 @@
 #include "records/failure_record.h"
 #include "stats/history/history.h"
 
+/* Any pointer may be NULL, and each list of paths ends with NULL. */
 struct fg_judge_input {
-	const char *store;			     /* may be NULL, as may the next two */
-	const char *const *files, *const *manifests; /* each list ends with NULL */
-	const char *const
-		*logs;	 /* files of log records, likewise; if NULL, nor are the store's read */
-	const char *run; /* NULL for every run */
-	const char *branch, *run_url; /* the settings of those names, or NULL */
+	const char *store;
+	const char *const *files, *const *manifests;
+	const char *const *logs; /* log records; if it is NULL, not even the store's are read */
+	const char *run;	 /* NULL for every run */
+	const char *branch, *run_url; /* the settings of those names */
+	bool no_inferred_passes;      /* the setting infer-passes is off */
 };
 
 /* A record lasts until its function returns. */
@@ -38,8 +39,7 @@ struct fg_judge_output {
 	bool with_evidence; /* fill in each failure's `evidence` */
 };
 
-/* Runs are judged in order, and each ends with its summary. Both return how many runs they judged,
- * which is 0 if there is no such run. */
+/* Both judge runs in order, and return how many: 0 if there is no such run. */
 long fg_judge(const struct fg_judge_input *input, const struct fg_judge_output *output);
 long fg_judge_history(struct fg_history *arranged, const char *run,
 		      const struct fg_judge_output *output);

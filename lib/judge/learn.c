@@ -18,7 +18,7 @@
 struct learner {
 	struct fg_view *view;
 	struct fg_memory *memory;
-	uint32_t run_place;
+	uint32_t run_place, workflow;
 	struct fg_map jobs; /* those that have a place */
 	FG_ARRAY(uint32_t) job_places;
 	struct fg_arena arena;
@@ -182,23 +182,99 @@ static void learn_failing_test(struct learner *l, const struct fg_judge_test *te
 		retire_cells(l, number);
 }
 
+static bool may_be_broken(const struct fg_known_test *known)
+{
+	return known->failing &&
+	       (known->failing->model_cells.failing || known->failing->model_cells.just_passed);
+}
+
+static void add_passes(struct learner *l, struct fg_known_test *known, size_t cells)
+{
+	if (!known->clean_runs++)
+		known->clean_since = l->view->day;
+	known->clean_results += (uint32_t)cells;
+}
+
+static void note_run(struct learner *l, struct fg_known_test *known, size_t cells)
+{
+	bool first = known->last_place != l->run_place;
+
+	known->runs += first;
+	known->last_place = l->run_place;
+	known->last_day = l->view->day;
+	l->memory->counts.test_runs += first;
+	l->memory->counts.results += (double)cells;
+}
+
 static void learn_on_mainline(struct learner *l, const struct fg_judge_test *test)
 {
 	struct fg_known_test *known = fg_view_test(l->view, test);
-	const struct fg_cell_memory *cells = known->failing ? &known->failing->model_cells : NULL;
 
-	if (test->failing || (cells && (cells->failing || cells->just_passed))) {
+	if (test->failing || may_be_broken(known))
 		learn_failing_test(l, test);
+	else
+		add_passes(l, known, test->count);
+	known->workflow = l->workflow;
+	note_run(l, known, test->count);
+}
+
+typedef FG_ARRAY(uint32_t) cell_list;
+
+static void infer_passes_of(struct learner *l, uint32_t number, const cell_list *cells)
+{
+	struct fg_known_test *known = &l->memory->tests.items[number];
+
+	if (may_be_broken(known)) {
+		fg_view_step_passes(l->view, known, cells->items, cells->count);
+		known->clean_runs = known->clean_results = 0;
+		for (size_t i = 0; i < cells->count; i++) {
+			struct fg_known_cell *cell =
+				&known->failing->cells.items[l->view->cell_runs.items[i].cell];
+
+			if (cell->first_bad != FG_NONE)
+				end_streak(l, number, cell);
+			cell->first_bad = FG_NONE;
+			cell->day = l->view->day;
+		}
 	} else {
-		if (!known->clean_runs++)
-			known->clean_since = l->view->day;
-		known->clean_results += (uint32_t)test->count;
+		add_passes(l, known, cells->count);
 	}
-	known->runs++;
-	known->last_place = l->run_place;
-	known->last_day = l->view->day;
-	l->memory->counts.test_runs++;
-	l->memory->counts.results += (double)test->count;
+	note_run(l, known, cells->count);
+}
+
+/*
+ * A green job with no report passed the tests that its workflow runs. Where it is one
+ * shard beside others that have reports, that holds only for the tests that no report names.
+ */
+static void infer_passes(struct learner *l)
+{
+	const struct fg_judge_run *run = &l->view->run;
+	cell_list unreported = { 0 }, all = { 0 };
+
+	for (size_t rank = run->first_rank; rank < run->end_rank;) {
+		const struct fg_job *first = fg_history_ranked_job(run->history, rank), *job;
+		bool inferred = false, reported = false;
+
+		for (; rank < run->end_rank &&
+		       (job = fg_history_ranked_job(run->history, rank))->cell == first->cell;
+		     rank++) {
+			inferred |= job->passes_inferred && job->attempt <= 1 && job->cell_known;
+			reported |= job->rows > 0;
+		}
+		if (inferred)
+			FG_PUSH(all, l->view->cells[first->cell]);
+		if (inferred && !reported)
+			FG_PUSH(unreported, l->view->cells[first->cell]);
+	}
+	for (uint32_t i = 0; all.count && i < l->memory->tests.count; i++) {
+		const struct fg_known_test *known = &l->memory->tests.items[i];
+		const cell_list *cells = known->last_place == l->run_place ? &unreported : &all;
+
+		if (cells->count && known->workflow == l->workflow)
+			infer_passes_of(l, i, cells);
+	}
+	free(unreported.items);
+	free(all.items);
 }
 
 static void note_proof(struct fg_known_failure *failure, uint32_t change)
@@ -281,7 +357,7 @@ static void end_mainline_run(struct learner *l)
 	for (size_t rank = run->first_rank; rank < run->end_rank; rank++) {
 		const struct fg_job *job = fg_history_ranked_job(run->history, rank);
 
-		if (job->rows)
+		if (job->rows || job->passes_inferred)
 			memory->cell_places.items[l->view->cells[job->cell]] = l->run_place;
 	}
 	memory->counts.tests = memory->counts.test_runs / memory->counted_runs;
@@ -294,14 +370,25 @@ static void end_mainline_run(struct learner *l)
 	fg_memory_make_model(memory);
 }
 
+static bool has_inferred_job(const struct fg_judge_run *run)
+{
+	for (size_t rank = run->first_rank; rank < run->end_rank; rank++)
+		if (fg_history_ranked_job(run->history, rank)->passes_inferred)
+			return true;
+	return false;
+}
+
 void fg_learn_run(struct fg_view *view)
 {
 	const struct fg_judge_run *run = &view->run;
 	struct learner l = { .view = view, .memory = view->memory };
+	const struct fg_job *first = run->history->runs.items[run->number].first;
 	bool mainline = view->change == FG_NONE;
 
 	l.memory->as_of = FG_MAX(l.memory->as_of, run->history->runs.items[run->number].time);
-	if (!run->tests.count)
+	fg_map_adds(&l.memory->run_ids, first->text[FG_COL_RUN]);
+	l.workflow = fg_map_adds(&l.memory->workflows, first->text[FG_COL_WORKFLOW]);
+	if (!run->tests.count && !(mainline && has_inferred_job(run)))
 		return;
 	l.memory->runs++;
 	if (mainline) {
@@ -311,8 +398,10 @@ void fg_learn_run(struct fg_view *view)
 	}
 	for (size_t i = 0; i < run->tests.count; i++)
 		(mainline ? learn_on_mainline : learn_on_change)(&l, &run->tests.items[i]);
-	if (mainline)
+	if (mainline) {
+		infer_passes(&l);
 		end_mainline_run(&l);
+	}
 	release(&l);
 }
 

@@ -40,6 +40,8 @@ void fg_memory_release(struct fg_memory *memory)
 	fg_map_release(&memory->signatures);
 	fg_map_release(&memory->changes);
 	fg_map_release(&memory->job_names);
+	fg_map_release(&memory->workflows);
+	fg_map_release(&memory->run_ids);
 	free(memory->tests.items);
 	free(memory->errors.items);
 	free(memory->cell_places.items);
@@ -55,7 +57,8 @@ uint32_t fg_memory_test(struct fg_memory *memory, const char *name)
 	uint32_t number = fg_map_adds(&memory->test_names, name);
 
 	if (number == memory->tests.count)
-		FG_PUSH(memory->tests, (struct fg_known_test){ .last_place = FG_NONE });
+		FG_PUSH(memory->tests,
+			(struct fg_known_test){ .workflow = FG_NONE, .last_place = FG_NONE });
 	return number;
 }
 

@@ -70,6 +70,7 @@ struct fg_known_test {
 	double clean_since;
 
 	uint32_t runs, change_runs;
+	uint32_t workflow;   /* of its latest result on the mainline, in `workflows` */
 	uint32_t last_place; /* its latest run on the mainline */
 	double last_day;
 	struct fg_failing_test *failing;
@@ -83,7 +84,7 @@ struct fg_known_error {
 
 /* Zero it, and call fg_memory_start(). */
 struct fg_memory {
-	struct fg_map test_names, cell_names, signatures, changes, job_names;
+	struct fg_map test_names, cell_names, signatures, changes, job_names, workflows, run_ids;
 	FG_ARRAY(struct fg_known_test) tests;
 	FG_ARRAY(struct fg_known_error) errors; /* by number in `signatures` */
 	FG_ARRAY(uint32_t) cell_places;		/* by cell: its latest run on the mainline */

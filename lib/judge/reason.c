@@ -120,6 +120,9 @@ static void say_past(struct reasoner *r)
 	else if (runs)
 		say(r, "It did not fail like this in %ld earlier run%s of the mainline.", runs,
 		    fg_plural(runs));
+	else if (facts->test->change_runs)
+		say(r, "It did not fail like this in %u earlier run%s.", facts->test->change_runs,
+		    fg_plural(facts->test->change_runs));
 	else
 		say(r, r->memory->runs ? "The mainline has not run this test."
 				       : "There is no history to compare it with.");

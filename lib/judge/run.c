@@ -99,6 +99,19 @@ static void add_result(struct fg_judge_outcome *outcome, const struct fg_history
 	}
 }
 
+/* Whether that job was run again, and was green with no report. */
+static bool passed_unreported(const struct fg_history *history, const struct fg_job *failed)
+{
+	for (const struct fg_job *job = failed; job->next_in_cell != FG_NONE;) {
+		job = &history->jobs.items[job->next_in_cell];
+		if (job->run != failed->run)
+			break;
+		if (job->name == failed->name && job->passes_inferred)
+			return true;
+	}
+	return false;
+}
+
 static void add_test(struct fg_judge_run *run, size_t first, size_t end)
 {
 	struct fg_judge_test test = { run->results[first].test, .first = run->outcomes.count };
@@ -117,6 +130,11 @@ static void add_test(struct fg_judge_run *run, size_t first, size_t end)
 		while (at < end &&
 		       run->history->jobs.items[run->results[at].result.job].cell == outcome.cell)
 			add_result(&outcome, run->history, run->results, at++);
+		if (fg_judge_outcome_failed(&outcome) &&
+		    passed_unreported(run->history, &run->history->jobs.items[outcome.job])) {
+			outcome.passed = true;
+			outcome.tries++;
+		}
 		test.failing += fg_judge_outcome_failed(&outcome);
 		FG_PUSH(run->outcomes, outcome);
 	}

@@ -8,6 +8,10 @@
 /* A spell of passes is taken in so many steps, which lets the rate change within it. */
 enum { CLEAN_STEPS = 3 };
 
+/* A test that the mainline has not run for so many days is skipped or gone, and no longer failing.
+ */
+enum { STALE_DAYS = 32 };
+
 struct fg_view fg_view_new(struct fg_memory *memory, struct fg_history *history, uint32_t from)
 {
 	struct fg_view view = {
@@ -155,6 +159,7 @@ uint32_t fg_view_failing_cell(const struct fg_view *view, const struct fg_failin
 		const struct fg_known_cell *cell = &test->cells.items[i];
 
 		if (!test->model_cells.cells.items[i].streak || cell->failure != index ||
+		    view->memory->day - cell->day > STALE_DAYS ||
 		    !fg_equal(mainline_of(view->memory, cell->cell),
 			      mainline_of(view->memory, preferred)))
 			continue;
@@ -303,30 +308,54 @@ static struct fg_cell_run cell_run_of(struct fg_view *view, const struct fg_judg
 	return cell_run;
 }
 
-struct fg_hmm_step fg_view_step(struct fg_view *view, const struct fg_judge_test *test,
-				struct fg_failing_test *state, bool to_judge)
+static void begin_step(struct fg_view *view, const struct fg_known_test *known,
+		       struct fg_failing_test *state)
 {
-	struct fg_memory *memory = view->memory;
-	const struct fg_known_test *known = fg_view_test(view, test);
-	const char *commit = fg_run_commit(view->run.history, view->run.number);
-	struct fg_hmm_step step = { 0 };
-
-	take_clean_runs(memory, state, known);
-	while (view->local_cells.count < fg_map_count(&memory->cell_names))
+	take_clean_runs(view->memory, state, known);
+	while (view->local_cells.count < fg_map_count(&view->memory->cell_names))
 		FG_PUSH(view->local_cells, FG_NONE);
 	for (uint32_t i = 0; i < state->cells.count; i++)
 		view->local_cells.items[state->cells.items[i].cell] = i;
 	view->cell_runs.count = view->pointers.count = 0;
-	for (size_t i = 0; i < test->count; i++)
-		FG_PUSH(view->cell_runs,
-			cell_run_of(view, &view->run.outcomes.items[test->first + i], state,
-				    to_judge));
-	for (size_t i = 0; i < test->count; i++)
+}
+
+static struct fg_hmm_step end_step(struct fg_view *view, const struct fg_known_test *known,
+				   struct fg_failing_test *state)
+{
+	struct fg_memory *memory = view->memory;
+	const char *commit = fg_run_commit(view->run.history, view->run.number);
+	struct fg_hmm_step step = { 0 };
+
+	for (size_t i = 0; i < view->cell_runs.count; i++)
 		FG_PUSH(view->pointers, &view->cell_runs.items[i]);
 	step.seen.evidence = fg_cell_memory_add_run(&state->model_cells, &memory->hmm.priors,
-						    view->pointers.items, test->count);
+						    view->pointers.items, view->pointers.count);
 	step.seen.new_commit = !*commit || known->last_place == FG_NONE ||
 			       !fg_equal(commit, memory->places.items[known->last_place].commit);
 	advance(memory, state, &step, view->day);
 	return step;
+}
+
+struct fg_hmm_step fg_view_step(struct fg_view *view, const struct fg_judge_test *test,
+				struct fg_failing_test *state, bool to_judge)
+{
+	const struct fg_known_test *known = fg_view_test(view, test);
+
+	begin_step(view, known, state);
+	for (size_t i = 0; i < test->count; i++)
+		FG_PUSH(view->cell_runs,
+			cell_run_of(view, &view->run.outcomes.items[test->first + i], state,
+				    to_judge));
+	return end_step(view, known, state);
+}
+
+void fg_view_step_passes(struct fg_view *view, const struct fg_known_test *known,
+			 const uint32_t *cells, size_t count)
+{
+	begin_step(view, known, known->failing);
+	for (size_t i = 0; i < count; i++)
+		FG_PUSH(view->cell_runs,
+			((struct fg_cell_run){ .cell = local_cell(view, known->failing, cells[i]),
+					       .outcome = FG_CELL_PASSED }));
+	end_step(view, known, known->failing);
 }

@@ -71,4 +71,8 @@ bool fg_is_outside_cause(const char *name);
 /* A change is compared with the first mainline that the setting names, or with the only one. */
 bool fg_is_first_mainline(const char *mainlines, const char *branch);
 
+/* The same for passes in some cells that left no report. It changes the test's own state. */
+void fg_view_step_passes(struct fg_view *view, const struct fg_known_test *known,
+			 const uint32_t *cells, size_t count);
+
 #endif

@@ -82,6 +82,15 @@ calls() {
 	contains "$(judged .why)" 'is mended'
 }
 
+@test "a broken test that main has long stopped running explains nothing" {
+	add main t1 . 'assert 1 == 2'
+	runs=200
+	add main
+	sed -i.old '/^201\t.*\tt1\t/d' rows.tsv
+	add topic t1 . 'assert 1 == 2'
+	same "$(calls)" t1:new
+}
+
 @test "a break on a release branch is its own, and explains nothing on a change" {
 	add release/1 t1 . 'assert 1 == 2'
 	add main
@@ -160,6 +169,37 @@ random_runs() {
 		same "$(awk -F '\t' -v run=$run 'NR == 1 || $1 <= run' rows.tsv | fg-judge --run $run | jq -c 'del(.message)')" \
 			"$(jq -c "select(.run == \"$run\") | del(.message)" all)"
 	done
+}
+
+@test "a green job with no report ends a streak, but not one of another workflow" {
+	add main t1 1 'assert busy'
+	runs=62
+	add topic t1 1 'assert busy'
+	same "$(calls)" t1:broken
+	printf 'workflow\trun\ttime\tbranch\tcell\tconclusion\n\t62\t%s\tmain\tos1\tsuccess\n' $((1780000000 + 62 * 21600)) >jobs.tsv
+	contains "$(judged .why --manifest jobs.tsv)" 'soon passed again'
+	sed 's/^\t62/lint&/' jobs.tsv >lint.tsv
+	same "$(calls --manifest lint.tsv)" t1:broken
+}
+
+@test "a later run gets the same calls from the baseline, even alone, and a damaged one is passed over" {
+	local run
+	random_runs 2 20
+	fg-sweep --store store rows.tsv >/dev/null
+	cp rows.tsv old.tsv
+	head -n 1 old.tsv >rows.tsv
+	random_runs 3 8
+	mkdir alone
+	cp -R store/baseline alone
+	for run in 81 84 88; do
+		fg-judge --run $run old.tsv rows.tsv | jq -c 'del(.message)' >expected
+		fg-judge --run $run --store alone rows.tsv | jq -c 'del(.message)' | cmp - expected
+	done
+	fg-store add --store store rows.tsv
+	fg-judge --run 88 --store store | jq -c 'del(.message)' | cmp - expected
+	fg-judge --run 70 --store store | cmp - <(fg-judge --run 70 old.tsv rows.tsv)
+	echo damaged >>store/baseline/judge
+	fg-judge --run 88 --store store | jq -c 'del(.message)' | cmp - expected
 }
 
 @test "it needs a run that is there" {
