@@ -218,7 +218,9 @@ static long store_new_rows(struct dedupe *state, struct fg_batch_table *from)
 
 void fg_dedupe(struct fg_batch *batch)
 {
-	struct dedupe state = { .batch = batch, .duplicates = { .merging = batch->merging, .former_runs = &batch->former_runs } };
+	struct dedupe state = { .batch = batch,
+				.duplicates = { .merging = batch->merging,
+						.former_runs = &batch->former_runs } };
 	const struct fg_row_filter replaced = { may_be_replaced, is_replaced, &state };
 	long *added = batch->counts->added;
 

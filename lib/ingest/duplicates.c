@@ -93,12 +93,13 @@ static bool is_of_former_run(const struct fg_duplicates *duplicates,
 static void add_stored(struct fg_duplicates *duplicates, struct fg_known_report report,
 		       bool forgotten)
 {
-	bool comes_again =
-		fg_map_find(&duplicates->hashes, &report.id.hash, sizeof(report.id.hash)) != FG_NONE;
+	bool comes_again = fg_map_find(&duplicates->hashes, &report.id.hash,
+				       sizeof(report.id.hash)) != FG_NONE;
 
 	report.forgotten = forgotten;
 	/* Its file was read again, in a way that no match by hash and time would recognise. */
-	if (!forgotten && (report.whole_job || !comes_again) && is_of_former_run(duplicates, &report))
+	if (!forgotten && (report.whole_job || !comes_again) &&
+	    is_of_former_run(duplicates, &report))
 		add_to_set(&duplicates->replaced, &report);
 	else if (comes_again && is_first_mention(duplicates, &report, 's'))
 		FG_PUSH(duplicates->stored, report);

@@ -18,10 +18,10 @@ struct fg_run_ids {
 	struct fg_map runs; /* by workflow and id */
 	FG_ARRAY(struct fg_run_ids_run) items;
 	FG_ARRAY(struct fg_run_ids_job) jobs;
-	struct fg_map paths;	 /* the path part of guessed ids that have no time */
-	struct fg_map guessed;	 /* the guessed ids of this batch */
+	struct fg_map paths;   /* the path part of guessed ids that have no time */
+	struct fg_map guessed; /* the guessed ids of this batch */
 	FG_ARRAY(struct fg_run_ids_cell) first_cells; /* by number in `guessed` */
-	struct fg_map texts;	 /* holds the strings of incoming jobs */
+	struct fg_map texts;			      /* holds the strings of incoming jobs */
 	struct fg_map urls;	 /* the GitLab jobs of this batch, with their cells */
 	FG_ARRAY(long) attempts; /* by number in `urls` */
 	long clock;		 /* counts the calls of fg_run_ids_assign() */

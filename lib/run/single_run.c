@@ -75,7 +75,8 @@ static char *id_in_folder(const char *test, const char *folder)
 
 	fg_add_telling_words(&package, path ? fg_file_name(path) : "");
 	char *suffix = fg_test_in_package("", fg_buf_text(&package));
-	char *id = fg_strndup(test, strlen(test) - (fg_ends_with(test, suffix) ? strlen(suffix) : 0));
+	char *id =
+		fg_strndup(test, strlen(test) - (fg_ends_with(test, suffix) ? strlen(suffix) : 0));
 
 	free(suffix);
 	fg_buf_release(&package);

@@ -266,11 +266,10 @@ agrees() {
 }
 
 @test "a line that names a package holds only in that package's folder" {
-	export FLAKEGUARD_BASE=none
 	printf '%s\n' 'test_net::test_retry[a b::[\\xe9]][in other]' >.flakeguard/quarantine/retry.txt
-	run -1 suite
+	FLAKEGUARD_BASE=none run -1 suite
 	printf '%s\n' 'test_net::test_retry[a b::[\\xe9]][in project]' >.flakeguard/quarantine/retry.txt
-	run -0 suite
+	FLAKEGUARD_BASE=none run -0 suite
 	echo 'never-quarantine = test_net::*9]]' >.flakeguard/config
-	run -1 suite
+	FLAKEGUARD_BASE=none run -1 suite
 }

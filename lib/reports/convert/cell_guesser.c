@@ -50,7 +50,8 @@ static void split_paths(struct guess *guess)
 			level++;
 		common = level;
 	}
-	guess->in_run_folder = guess->count && common && is_numbered(name_at(guess->paths, common - 1));
+	guess->in_run_folder =
+		guess->count && common && is_numbered(name_at(guess->paths, common - 1));
 	for (size_t i = 0; i < guess->count; i++) {
 		fg_strings *names = &guess->paths[i].names;
 

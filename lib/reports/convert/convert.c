@@ -512,7 +512,8 @@ int fg_convert(const struct fg_conversion *conversion, const char *const *paths)
 	fg_overlap_finish(&converter.overlap);
 	deliver_held(&converter);
 	if (conversion->former_runs)
-		fg_former_runs_write(&converter.former, &converter.unnamed, conversion->former_runs);
+		fg_former_runs_write(&converter.former, &converter.unnamed,
+				     conversion->former_runs);
 	fg_run_guesser_finish(&converter.former);
 	fg_run_guesser_finish(&converter.unnamed);
 	fg_run_guesser_finish(&converter.this_job);

@@ -54,7 +54,8 @@ static void add_word(struct fg_buf *out, const char *word)
 /* Every option counts unless it is named here, so a new one cannot be forgotten. */
 static bool leaves_rows_alone(const char *option)
 {
-	return FG_EQUALS_ANY(option, "known", "former-runs", "jobs", "manifest", "skip-bad", "strict", "no-env");
+	return FG_EQUALS_ANY(option, "known", "former-runs", "jobs", "manifest", "skip-bad",
+			     "strict", "no-env");
 }
 
 static struct fg_sha256 hash_options(const struct fg_option *option)

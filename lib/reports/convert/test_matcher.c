@@ -18,7 +18,7 @@ enum {
 struct fg_matchable_test {
 	const char *id;
 	const struct fg_test_outcomes *outcomes; /* set once it is added */
-	uint64_t last_word, words; /* a hash, and a bit for each word's hash */
+	uint64_t last_word, words;		 /* a hash, and a bit for each word's hash */
 	fg_time time;
 	size_t number; /* in the matcher's `taken_by` */
 	bool failed, retried;
@@ -193,7 +193,8 @@ static bool take_match(struct search *search, const struct fg_matchable_test *te
 			FG_PUSH(search->taken, other->number);
 			if (test->retried)
 				FG_PUSH(search->matcher->retried,
-					(struct fg_retried_match){ test->id, other->id, other->outcomes });
+					(struct fg_retried_match){ test->id, other->id,
+								   other->outcomes });
 			return true;
 		}
 	}
