@@ -132,6 +132,10 @@ stays_red_because() {
 	stays_red_because 'kept other tests from running'
 	{ echo "$COLUMN_NAMES" && others && row "$BROKEN" fail "$ERROR"; } >../run.tsv
 	stays_red_because 'kept other tests from running'
+	{ echo "$COLUMN_NAMES" && row "$BROKEN" fail "$ERROR"; } >../run.tsv
+	echo '# more' >>shop/other.py
+	decides 'red few_tests failing' --history ../history.tsv --base main --allow-broken
+	contains "$(cat ../records)" 'no test passed'
 
 	BROKEN=adds
 	mainline pass fail
@@ -239,6 +243,39 @@ stays_red_because() {
 	echo '# more' >>shop/other.py
 	run -1 fg-test -- "${suite[@]}"
 	lacks "$output" 'at the base'
+}
+
+@test "pytest: beside a broken test, a flake that needs the suite run again is still proved" {
+	local python
+	python=$(python_with pytest)
+	export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONDONTWRITEBYTECODE=1 OUT=$BATS_TEST_TMPDIR
+	echo "$LISTED" >"$LIST"
+	echo 'def test_total(): {}["total"]' >tests/test_cart.py
+	# It passes only after the first test has, and so never alone.
+	cat >tests/test_net.py <<-'END'
+		import os, pytest
+		ready = []
+		def test_first(): ready.append(1)
+		def test_retry():
+		    if not ready: pytest.skip("needs the first")
+		    if not os.path.exists(os.environ["OUT"] + "/flaked"):
+		        open(os.environ["OUT"] + "/flaked", "w")
+		        raise TimeoutError("no answer")
+	END
+	pull_request
+	run -0 fg-test -- "$python" -m pytest -q
+	contains "$output" 'running the suite again'
+	same "${lines[-1]}" 'succeeded, with 1 already broken on the base branch, 1 quarantined'
+
+	# Any other failure in that second run is no proof.
+	rm ../flaked
+	git checkout -q main
+	printf 'def test_last():\n    assert not os.path.exists(os.environ["OUT"] + "/ran")\n    open(os.environ["OUT"] + "/ran", "w")\n' >>tests/test_net.py
+	commit
+	git checkout -qb other
+	echo more >README.md
+	run -2 fg-test -- "$python" -m pytest -q
+	contains "$output" 'test_last failed when the suite was run again'
 }
 
 @test "a marked report is made of any format, and lists a problem of the run" {

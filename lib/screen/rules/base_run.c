@@ -13,18 +13,23 @@ static bool is_documentation(const char *path)
 			     "CHANGELOG", "NEWS", "AUTHORS");
 }
 
+bool fg_is_only_documentation(const struct fg_changeset *change)
+{
+	for (size_t i = 0; i < change->paths.count; i++)
+		if (!is_documentation(change->paths.items[i]))
+			return false;
+	return true;
+}
+
 bool fg_base_run_is_useful(const struct fg_screening *screening,
 			   const struct fg_base_results *stored)
 {
 	const struct fg_screen_settings *settings = &screening->settings;
-	const fg_strings *changed = &screening->change.paths;
-	bool only_documentation = true;
+	bool only_documentation = fg_is_only_documentation(&screening->change);
 
 	if (!screening->can_rerun || screening->edited ||
 	    (screening->suite_run && screening->suite_run->no_reruns))
 		return false;
-	for (size_t i = 0; i < changed->count; i++)
-		only_documentation &= is_documentation(changed->items[i]);
 	if (settings->allow_broken)
 		return only_documentation || stored->streak;
 	/* Nobody has asked for it, so it must be sure to run the test as the suite did. */

@@ -19,6 +19,9 @@ struct fg_base_run {
 	bool ready;
 };
 
+/* Whether the change touches nothing but files such as a README. */
+bool fg_is_only_documentation(const struct fg_changeset *change);
+
 /*
  * Whether such a run would be evidence. A worktree shares the job's installed packages, which may
  * hold the change's code or its new dependencies, and would then fail for the change's fault. So

@@ -98,6 +98,9 @@ static const char *refusal_for_run(struct fg_screening *screening)
 		return "it applies only to a pull request";
 	if (change_names_setting(&screening->change))
 		return "this change edits a line that sets it";
+	if (screening->run.failures == (long)screening->run.outcomes.count &&
+	    !fg_is_only_documentation(&screening->change))
+		return "no test passed, so nothing has tested the change";
 	/* Running the suite again cannot prove this, as it does for a flake: it would fail again.
 	 */
 	if (screening->suite_run && !has_evidence(screening) && !fg_equal(screening->status, "0"))
