@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Failures that are the base's too: how the job sorts them, and what allow-broken excuses.
+# shellcheck disable=SC2030,SC2031,SC2034 # each test has its own variables, which row() reads
 
 load common
 load screen

@@ -9,6 +9,8 @@
 #include "io/stream.h"
 #include "reports/results.h"
 
+#include <libxml/tree.h>
+
 enum { FG_XML_DEPTH_LIMIT = 200 };
 
 /*
@@ -50,7 +52,7 @@ void fg_xml_read(struct fg_stream *in, const struct fg_xml_handler *handler, voi
  * The whole document as a tree of libxml2's, for xmlFreeDoc(); NULL if it is malformed. This sets
  * no limits, so give it only a report that fg_xml_read() has accepted.
  */
-struct _xmlDoc *fg_xml_read_tree(struct fg_stream *in);
+xmlDoc *fg_xml_read_tree(struct fg_stream *in);
 
 const char *fg_xml_attribute_name(const struct fg_xml_element *element, int index);
 
