@@ -38,7 +38,7 @@ void fg_strings_release(fg_strings *list)
 
 bool fg_equal(const char *a, const char *b)
 {
-	return strcmp(a, b) == 0;
+	return *a == *b && strcmp(a, b) == 0;
 }
 
 bool fg_starts_with(const char *text, const char *prefix)

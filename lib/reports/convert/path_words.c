@@ -69,8 +69,10 @@ void fg_add_telling_words(struct fg_buf *out, const char *name)
 	     name += length) {
 		char *word = fg_lowercase(fg_strndup(name, length));
 
-		if (!is_generic(word))
-			fg_buf_addf(out, "%s%.*s", out->length ? "-" : "", (int)length, name);
+		if (!is_generic(word)) {
+			fg_buf_adds(out, out->length ? "-" : "");
+			fg_buf_add(out, name, length);
+		}
 		free(word);
 	}
 }

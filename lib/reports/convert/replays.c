@@ -8,34 +8,39 @@ static bool is_comparable(const struct fg_report_id *id)
 	return id->dated && id->origin != FG_RUN_GUESSED;
 }
 
+/* The key of `in_attempt`. */
+struct sighting {
+	uint32_t report, attempt;
+};
+
 /* A report that is read again in another way has moved to its new run, and is no replay. */
-static char *key_of(const struct fg_report_id *id, const char *attempt)
+static struct sighting sighting_of(struct fg_replays *replays, const char *report,
+				   const char *attempt)
 {
-	return fg_format("%s %s", fg_report_id_text(id).text, attempt);
+	return (struct sighting){ fg_map_adds(&replays->reports, report),
+				  fg_map_adds(&replays->attempts, attempt) };
 }
 
 void fg_replays_note(struct fg_replays *replays, const struct fg_report_id *id, const char *attempt)
 {
 	if (!is_comparable(id))
 		return;
-	char *key = key_of(id, attempt);
+	struct sighting key = sighting_of(replays, fg_report_id_text(id).text, attempt);
 
-	fg_map_adds(&replays->reports, fg_report_id_text(id).text);
-	fg_map_adds(&replays->in_attempt, key);
-	free(key);
+	fg_map_add(&replays->in_attempt, &key, sizeof(key));
 }
 
 bool fg_replays_check(struct fg_replays *replays, struct fg_report_id *id, const char *attempt)
 {
-	char *key = key_of(id, attempt);
-	bool replayed = fg_map_finds(&replays->reports, fg_report_id_text(id).text) != FG_NONE &&
-			fg_map_finds(&replays->in_attempt, key) == FG_NONE;
-
-	free(key);
-	if (!replayed) {
-		fg_replays_note(replays, id, attempt);
+	if (!is_comparable(id))
 		return false;
-	}
+	uint32_t known = fg_map_count(&replays->reports);
+	struct sighting key = sighting_of(replays, fg_report_id_text(id).text, attempt);
+
+	if (key.report == known)
+		fg_map_add(&replays->in_attempt, &key, sizeof(key));
+	if (fg_map_find(&replays->in_attempt, &key, sizeof(key)) != FG_NONE)
+		return false;
 	/* Stores keep this hash, so it must never change. */
 	id->hash = fg_stable_hash_number(id->hash, FG_CACHED);
 	replays->count++;
@@ -79,5 +84,6 @@ void fg_replays_warn(const struct fg_replays *replays)
 void fg_replays_release(struct fg_replays *replays)
 {
 	fg_map_release(&replays->reports);
+	fg_map_release(&replays->attempts);
 	fg_map_release(&replays->in_attempt);
 }

@@ -15,7 +15,8 @@
 /* Zero it to start. */
 struct fg_replays {
 	struct fg_map reports;	  /* each report that has been noted */
-	struct fg_map in_attempt; /* the same, with each attempt at a run in which it ran */
+	struct fg_map attempts;	  /* each attempt at a run */
+	struct fg_map in_attempt; /* pairs of their numbers: the report ran in that attempt */
 	long count;		  /* of replays found */
 };
 

@@ -3,8 +3,6 @@
 #include "base/map.h"
 #include "io/files.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -100,19 +98,33 @@ unsigned fg_report_rules_hash(const char *layout, const fg_strings *id_rules)
 	return (unsigned)(hash & SHORT_MASK);
 }
 
+/* Returns the end of the digits. Each report needs this several times, and printf() is slow. */
+static char *put_hex(char *at, uint64_t number, int fewest)
+{
+	int digits = fewest;
+
+	while (digits < HASH_DIGITS && number >> 4 * digits)
+		digits++;
+	while (digits--)
+		*at++ = "0123456789abcdef"[number >> 4 * digits & 15];
+	return at;
+}
+
 struct fg_report_id_text fg_report_id_text(const struct fg_report_id *id)
 {
 	struct fg_report_id_text out;
-	int length = snprintf(out.text, sizeof(out.text), "%016" PRIx64 ".%c%04x", id->hash,
-			      id->cell_guessed ? 'c' : (char)id->origin, id->rules);
+	char *at = put_hex(out.text, id->hash, HASH_DIGITS);
 
-	if (!id->dated)
-		length +=
-			snprintf(out.text + length, sizeof(out.text) - (size_t)length, ".%" PRIx64,
-				 id->origin == FG_RUN_FROM_LAYOUT ? id->tail : id->written);
+	*at++ = '.';
+	*at++ = (char)(id->cell_guessed ? 'c' : id->origin);
+	at = put_hex(at, id->rules, SHORT_DIGITS);
+	if (!id->dated) {
+		*at++ = '.';
+		at = put_hex(at, id->origin == FG_RUN_FROM_LAYOUT ? id->tail : id->written, 1);
+	}
 	if (*id->package)
-		snprintf(out.text + length, sizeof(out.text) - (size_t)length, "%c%s",
-			 FG_PACKAGE_MARK, id->package);
+		*at++ = FG_PACKAGE_MARK;
+	memcpy(at, id->package, strlen(id->package) + 1);
 	return out;
 }
 
