@@ -21,6 +21,7 @@ from typing import Callable, NamedTuple
 
 from failed_run import failed_run
 from growth import adds, year
+from one_run import one_run
 
 HERE = Path(__file__).resolve().parent
 GENERATOR = HERE / "big_suite.py"
@@ -248,7 +249,7 @@ def scale(bench: Bench) -> None:
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    part.__name__: part for part in (convert, shapes, stats, sweep, store, year, adds, failed_run, scale)}
+    part.__name__: part for part in (convert, shapes, stats, sweep, store, year, one_run, adds, failed_run, scale)}
 
 
 def enter_data_folder(build: Path) -> None:
