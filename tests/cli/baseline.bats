@@ -79,6 +79,22 @@ spoil_segments() {
 	says 'unknown few_tests' --store only
 }
 
+@test "a baseline alone in a checkout is no part of the change, and names a flake's ticket" {
+	export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_SYSTEM=/dev/null
+	echo '{"v":1,"time":"2025-12-01T00:00:00Z","test":"listed","outcome":"tracked","type":"tracking","number":7}' \
+		>"$STORE/ledger.jsonl"
+	runs 41 41 pass | fg-sweep - >/dev/null
+	mv "$STORE" whole
+	git init -q -b main
+	git add .flakeguard
+	git -c user.name=tests -c user.email=tests@example.com commit -qm 'Start'
+	mkdir "$STORE"
+	cp -R whole/baseline "$STORE"
+	run fg-screen --base main run.tsv
+	lacks "$output" 'leaving out'
+	contains "$output" '#7'
+}
+
 @test "a damaged baseline gives way to the store, and is an error without one" {
 	local file
 	cp -R "$STORE/baseline" whole
@@ -94,11 +110,15 @@ spoil_segments() {
 }
 
 @test "a baseline that the change edits is not trusted" {
+	local file
 	fg-sweep --store other old.tsv >/dev/null
 	runs 41 41 pass | fg-sweep --store other - >/dev/null
 	cp other/baseline/* "$STORE/baseline"
-	echo "$STORE/baseline/contents" >changed
-	says 'red failing_streak'
+	for file in contents judge; do
+		echo "$STORE/baseline/$file" >changed
+		run -1 fg-screen --changed changed run.tsv
+		contains "$output" "leaving out the history in $STORE/baseline/$file"
+	done
 }
 
 @test "forgetting a run removes the baseline, and an old copy of it does not bring the run back" {
@@ -114,6 +134,15 @@ spoil_segments() {
 @test "a late attempt of a run that the baseline left out is placed by the whole store" {
 	runs 41 41 pass | sed $'1s/$/\tattempt/; 2,$s/^41\\(.*\\)c41\\(.*\\)/2\\1c2\\2\t2/' | fg-store add
 	says 'red failing_streak'
+}
+
+@test "rows that are added late reach the judge" {
+	runs 41 41 pass | fg-sweep - >/dev/null
+	runs 30 33 fail | sed '2,$s/^/late-/; s/listed/other/' | fg-store add
+	sed 's/listed/other/' run.tsv >other.tsv
+	fg-judge --store "$STORE" --run 50 other.tsv >quick
+	rm -r "$STORE/baseline"
+	fg-judge --store "$STORE" --run 50 other.tsv | cmp - quick
 }
 
 @test "a sweep that prunes leaves a new baseline, and one that hides rows leaves the old" {

@@ -53,13 +53,18 @@ void fg_past_runs_read_files(struct fg_past_runs *past, const fg_strings *files,
 		read_file(&source, files->items[i]);
 }
 
-/* The list has the checksums of the other files, so none can be edited without it. */
 static bool baseline_is_edited(struct source *source)
 {
-	char *list = fg_store_path(source->store, FG_STORE_BASELINE "/" FG_BASELINE_CONTENTS);
-	bool edited = is_edited(source, list);
+	static const char *const names[] = { FG_BASELINE_CONTENTS, FG_BASELINE_SCREEN,
+					     FG_BASELINE_JUDGE };
+	bool edited = false;
 
-	free(list);
+	for (size_t i = 0; i < FG_LENGTH(names) && !edited; i++) {
+		char *path = fg_format("%s/" FG_STORE_BASELINE "/%s", source->store, names[i]);
+
+		edited = is_edited(source, path);
+		free(path);
+	}
 	return edited;
 }
 

@@ -10,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { DIGITS = FG_SHA256_DIGITS };
 
@@ -198,6 +197,8 @@ void fg_baseline_commit(const char *store, const struct fg_catalog *catalog)
 	}
 	copy_in(store, FG_STORE_LEDGER);
 	copy_in(store, FG_STORE_TICKETS);
+	/* Copied into a checkout on its own, it would otherwise count as a part of the change. */
+	fg_store_write(store, FG_STORE_NEW_BASELINE "/" FG_STORE_GITIGNORE, "*\n", 2);
 	list_new_files(&baseline);
 	write_contents(&baseline, FG_STORE_NEW_BASELINE "/" FG_BASELINE_CONTENTS, catalog, true);
 	fg_baseline_remove(store);
