@@ -57,15 +57,17 @@ judge() {
 	! is_store "$store" || history=(--store="$store")
 	# fg-fetch has already warned of any report that cannot be read.
 	quietly fg-junit2tsv --config="$work/config" --no-env --skip-bad --manifest="$1" </dev/null >"$work/rows.tsv"
+	# A job whose log cannot be read is shown as not judged.
+	quietly fg-cause --config="$work/config" --manifest="$1" </dev/null >"$work/logs.jsonl" || :
 	fg-judge --config="$work/config" --run="${name%.tsv}" ${history[@]+"${history[@]}"} \
-		--manifest="$1" "$work/rows.tsv"
+		--manifest="$1" --logs="$work/logs.jsonl" "$work/rows.tsv"
 }
 
 parse_flags 'apply rerun json' 'repo run' "$@"
 [ -n "$print_config" ] || { [ -n "$repo" ] && [ -n "$run" ]; } ||
 	usage_error "name the run with --repo OWNER/NAME and --run ID"
 find_config
-load_settings fg-fetch fg-junit2tsv fg-judge fg-act
+load_settings fg-fetch fg-junit2tsv fg-cause fg-judge fg-act
 answer_print_config "$settings"
 make_work
 save_settings "$settings" "$work/config"

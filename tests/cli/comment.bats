@@ -18,7 +18,7 @@ teardown() {
 DRAIN='"tests.test_queue::test_drain"' TOTAL='"tests.test_cart::test_total"' TAX='"tests.test_tax::test_rounding"'
 TIMEOUT='"message": "TimeoutError: queue not drained"'
 FLAKE="$DRAIN: {$TIMEOUT, \"cells\": \"windows*\", \"attempts\": [1]}"
-BREAK="$TOTAL: {\"message\": \"KeyError: 'currency'\"}"
+BREAK="$TOTAL: {\"message\": \"KeyError: the price list has no currency for this region\"}"
 GUILT="$TAX: {\"message\": \"ValueError: cannot round 0.125 to cents\"}"
 
 # ci TESTS [FIELDS]: one more run, an hour after the last, in which those tests fail. Sets $id.
@@ -71,6 +71,7 @@ headline_of() {
 	same "$(headline_of 2)" '1 new failure, 1 known flake, 1 already broken on main'
 	body=$(body_of 2)
 	lacks "$body" 'not the cause'
+	contains "$body" 'in 5 earlier runs'
 	[[ $body == *'Probably new'*test_rounding*'cannot round 0.125'*'pytest tests/test_tax.py::test_rounding'*'Probably flaky'*test_drain*test_total* ]]
 
 	ci ''
@@ -222,6 +223,20 @@ act() {
 @test "a job that hung or has a damaged report is not judged, whatever else is known of it" {
 	push topic "$GUILT" '"mishaps": [{"cells": "ubuntu", "stopped_by": "timeout"}, {"artifact": "corrupt"}]'
 	same "$(comment --json | jq -c '[.runs[0].jobs[].partial, (.markdown | test("2 red jobs not judged"))]')" '[true,true,true]'
+}
+
+@test "a job with only a log is judged by it, against the mainline's, and clears nobody" {
+	local no_report='"mishaps": [{"artifact": "missing"}]'
+	ci "$BREAK" "$no_report"
+	push readme "$BREAK" "$no_report"
+	run -0 comment
+	contains "$output" '### 1 already broken on main'
+	contains "$output" 'A log alone can hide a new failure'
+	lacks "$output" 'not the cause'
+	push taxes "$GUILT" "$no_report"
+	run -0 comment
+	contains "$output" '### 1 new failure'
+	contains "$output" 'cannot round 0.125'
 }
 
 @test "mistakes are refused" {

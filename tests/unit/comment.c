@@ -106,6 +106,7 @@ TEST(the_headline_and_the_answer_follow_the_latest_jobs)
 		  false, false },
 		{ "a1R,xf a2R", "failure", "1 red job not judged, 1 known flake", false, false },
 		{ "a1R,-o b1R,-o", "failure", "1 outage", false, true },
+		{ "a1R,-n", "failure", "1 red job not judged", false, false },
 		{ "a1R,xf b1I", "failure", "1 known flake, 1 other red job", false, true },
 		{ "a1R,xf b1C", "failure", "1 known flake", false, true },
 		{ "a1R,xf b1G,yn", "failure", "1 known flake", true, true },

@@ -164,7 +164,7 @@ static void add_subject(const struct writer *w, const struct fg_finding *finding
 	if (*test)
 		fg_sanitize_add(w->out, "", fg_md_code, test);
 	else
-		fg_buf_adds(w->out, "A failure outside the test reports");
+		fg_buf_adds(w->out, "A failure with only a log");
 	fg_buf_adds(w->out, finding->jobs.count ? " in " : "");
 	add_jobs(w, finding->jobs);
 	fg_buf_addc(w->out, '.');
@@ -220,6 +220,10 @@ static void add_lines(const struct writer *w, enum fg_finding_kind kind, const b
 			continue;
 		fg_buf_adds(out, "- ");
 		add_subject(w, &findings.items[i]);
+		if (!*failure->test && *failure->message) {
+			fg_sanitize_add(out, " It says ", fg_md_code, failure->message);
+			fg_buf_addc(out, '.');
+		}
 		if (kind != FG_FINDING_NEW && kind != FG_FINDING_PASSED)
 			add_reasons(out, failure);
 		fg_buf_addc(out, '\n');

@@ -79,6 +79,10 @@ static void add_failure(entry_array *entries, const struct fg_change_run *run,
 	const struct fg_change_job *latest = job ? latest_of(run, job) : NULL;
 	bool green = latest && latest->green, passed = green || failure->passed_later;
 
+	/* A job that left not even a log is called new for want of evidence. We say that instead.
+	 */
+	if (job && !passed && !*failure->test && !*failure->message && failure->call == FG_CALL_NEW)
+		return;
 	if ((job && job->green) || (!passed && fg_equal(run->conclusion, "success")) ||
 	    (green && fg_map_findf(excused, "%s\n%s", job->cell, failure->test) != FG_NONE))
 		return;
