@@ -147,8 +147,8 @@ void fg_judge_write_baseline(struct fg_history *arranged, const char *folder)
 }
 
 /*
- * Returns 0 if the baseline knows of that run or of later ones, unless it is `alone` and so the
- * best that there is. A run with no time is being made now.
+ * Returns 0 if the baseline knows of that run or of later ones, or lacks results of its own time,
+ * unless it is `alone` and so the best that there is. A run with no time is being made now.
  */
 static long judge_later_run(struct fg_memory *memory, struct fg_history *history,
 			    const struct fg_judge_logs *logs, const char *id, bool alone,
@@ -164,6 +164,8 @@ static long judge_later_run(struct fg_memory *memory, struct fg_history *history
 			too_early = true;
 			break;
 		}
+	for (size_t i = 0; i < history->jobs.count; i++)
+		too_early |= history->jobs.items[i].rows && history->jobs.items[i].run < from;
 	return too_early && !alone ? 0 : judge_runs(memory, history, logs, from, id, output);
 }
 
