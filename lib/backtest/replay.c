@@ -25,6 +25,16 @@ struct replay {
 	struct fg_record_set records; /* of the current sweep */
 };
 
+/* What is done here once, no later sweep has to do. */
+static void pack_period(struct fg_buf *out, struct fg_history *period)
+{
+	fg_failure_modes_redact(period);
+	fg_history_order_runs(period);
+	for (uint32_t test = 0; test < period->tests.count; test++)
+		fg_timeline_sort_results(period, test);
+	fg_history_pack(out, period);
+}
+
 static void pack_file(struct replay *replay, const char *path, const fg_time_list *dates)
 {
 	struct fg_history *periods = fg_alloc(dates->count, sizeof(*periods));
@@ -36,8 +46,7 @@ static void pack_file(struct replay *replay, const char *path, const fg_time_lis
 		struct period_pack pack = { .end = dates->items[i] };
 
 		if (periods[i].jobs.count) {
-			fg_failure_modes_redact(&periods[i]);
-			fg_history_pack(&pack.bytes, &periods[i]);
+			pack_period(&pack.bytes, &periods[i]);
 			FG_PUSH(replay->packs, pack);
 		}
 		fg_history_release(&periods[i]);
@@ -93,14 +102,16 @@ static void add_record(void *context, const struct fg_test_record *evidence)
 	FG_PUSH(replay->records.list, record);
 }
 
-static void classify_tests(struct replay *replay, struct fg_quarantine *list, fg_time date)
+/* It reads the list and the ledger into the gate, which needs them too. */
+static void classify_tests(struct replay *replay, struct fg_gate *gate, fg_time date)
 {
 	struct fg_history history = history_as_of(replay, date);
 	struct fg_stats_settings settings = replay->settings->stats;
 
-	settings.quarantined = &list->tests;
-	fg_stats_read_quarantine(&settings, list, replay->quarantine);
-	fg_stats_read_ledger(&settings, replay->ledger);
+	settings.quarantined = &gate->list.tests;
+	fg_stats_read_quarantine(&settings, &gate->list, replay->quarantine);
+	fg_ledger_read(&gate->index.ledger, replay->ledger);
+	fg_stats_note_ledger(&settings, &gate->index.ledger);
 	fg_stats_visit(&history, &settings, add_record, replay);
 	free(settings.listed_since.items);
 	fg_map_release(&settings.acted_on);
@@ -126,9 +137,9 @@ static void sweep(struct replay *replay, fg_time date)
 				       .now = date };
 	struct fg_buf outcomes = { 0 }, list = { 0 };
 
-	classify_tests(replay, &gate.list, date);
+	classify_tests(replay, &gate, date);
 	fg_ticket_index_learn_groups(&gate.index, records);
-	fg_ticket_index_read(&gate.index, replay->ledger, NULL, &gate.list);
+	fg_ticket_index_build(&gate.index, &gate.list, false);
 	fg_ticket_index_discount_dormant(&gate.index, records);
 	fg_gate_decide(&gate, records);
 	fg_act_locally(&act, records);

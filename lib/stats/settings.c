@@ -1,7 +1,5 @@
 #include "stats/settings.h"
 
-#include "tickets/ledger.h"
-
 void fg_stats_read_quarantine(struct fg_stats_settings *settings, struct fg_quarantine *list,
 			      const char *path)
 {
@@ -17,12 +15,17 @@ void fg_stats_read_quarantine(struct fg_stats_settings *settings, struct fg_quar
 	}
 }
 
+void fg_stats_note_ledger(struct fg_stats_settings *settings, const struct fg_ledger *ledger)
+{
+	for (size_t i = 0; i < ledger->entries.count; i++)
+		fg_map_adds(&settings->acted_on, ledger->entries.items[i].test);
+}
+
 void fg_stats_read_ledger(struct fg_stats_settings *settings, const char *path)
 {
 	struct fg_ledger ledger = { 0 };
 
 	fg_ledger_read(&ledger, path);
-	for (size_t i = 0; i < ledger.entries.count; i++)
-		fg_map_adds(&settings->acted_on, ledger.entries.items[i].test);
+	fg_stats_note_ledger(settings, &ledger);
 	fg_ledger_release(&ledger);
 }

@@ -4,6 +4,7 @@
 
 #include "quarantine/list.h"
 #include "stats/analysis.h"
+#include "tickets/ledger.h"
 
 /* clang-format off */
 #define FG_STATS_HISTORY_DEFAULTS \
@@ -32,7 +33,8 @@
 void fg_stats_read_quarantine(struct fg_stats_settings *settings, struct fg_quarantine *list,
 			      const char *path);
 
-/* Fills `acted_on`. */
+/* Both fill `acted_on`. */
+void fg_stats_note_ledger(struct fg_stats_settings *settings, const struct fg_ledger *ledger);
 void fg_stats_read_ledger(struct fg_stats_settings *settings, const char *path);
 
 #endif

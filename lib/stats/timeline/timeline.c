@@ -50,12 +50,15 @@ static void sort_results(struct fg_test *test, size_t rows)
 {
 	enum { MOVES_PER_ROW = 16 };
 	struct fg_result *results = test->results.items;
+	const struct fg_job *jobs = sorting->jobs.items;
 	size_t moves = 0;
 
 	for (size_t i = 1; i < rows && !test->sorted; i++) {
 		struct fg_result row = results[i];
 		size_t at = i;
 
+		if (jobs[results[i - 1].job].rank < jobs[row.job].rank)
+			continue;
 		for (; at && compare_results(&results[at - 1], &row) > 0; at--)
 			results[at] = results[at - 1];
 		results[at] = row;
