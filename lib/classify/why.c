@@ -117,6 +117,11 @@ void fg_why_flake(struct fg_buf *why, const struct fg_test_record *test)
 {
 	const struct fg_record_same_code *same = &test->same_code;
 
+	if (test->red_runs.mended)
+		fg_why_add(why,
+			   "Apart from breaks that were mended, it failed %ld of %ld times (%s).",
+			   test->flake.failures, test->flake.executions,
+			   fg_percent(test->flake.rate).text);
 	if (same->retries)
 		fg_why_add(why, "It passed on a retry %ld time%s.", same->retries,
 			   fg_plural(same->retries));

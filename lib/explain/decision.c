@@ -91,6 +91,7 @@ static const char *outlook_of_reason(enum fg_reason reason)
 	case FG_REASON_QUARANTINED_STREAK:
 	case FG_REASON_ALREADY_REPORTED:
 	case FG_REASON_OPEN_BREAK:
+		return "A break is over, and its ticket closes, once its clean runs in a row reach {close-runs}.";
 	case FG_REASON_CLOSE_RUNS:
 		return "Its ticket closes when the trouble is over and its clean runs in a row reach {close-runs}.";
 	case FG_REASON_NEW_FAILURE:

@@ -202,6 +202,18 @@ static bool mostly_failing(struct fg_candidate *c)
 		       cell->cell, cell->recent.failures, cell->recent.executions);
 }
 
+/* A break is over only after the passes that would close its issue, whether or not it has one. */
+static bool only_just_mended(struct fg_candidate *c)
+{
+	long runs = c->test->clean.runs;
+
+	return c->test->clean.after_break && runs < c->settings->close_runs &&
+	       fg_candidate_decide(
+		       c, FG_ACTION_REVIEW, FG_REASON_OPEN_BREAK,
+		       "It was broken until %ld run%s ago, so a quarantine could hide a relapse.",
+		       runs, fg_plural(runs));
+}
+
 static bool has_an_open_break(struct fg_candidate *c)
 {
 	const struct fg_ticket *issue = c->tickets.open[FG_TICKET_ISSUE];
@@ -248,6 +260,7 @@ static const struct {
 	{ on_a_streak, QUARANTINE },
 	{ mostly_failing, QUARANTINE },
 	{ has_an_open_break, QUARANTINE },
+	{ only_just_mended, QUARANTINE },
 	{ no_flaky_signature, QUARANTINE },
 	{ names_a_secret, QUARANTINE },
 };

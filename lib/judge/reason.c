@@ -20,7 +20,9 @@ static bool flakes_elsewhere(const struct fg_failure_facts *facts)
 {
 	uint32_t flakes = fg_other_flakes(facts);
 
-	return flakes >= OTHER_FLAKES && flakes > FLAKES_PER_BREAK * facts->anywhere->ended.breaks;
+	/* A test that has never been seen to pass may simply be wrong. */
+	return (facts->test->runs || facts->test->change_runs) && flakes >= OTHER_FLAKES &&
+	       flakes > FLAKES_PER_BREAK * facts->anywhere->ended.breaks;
 }
 
 /* The same error has taken down many tests before, and more often healed than been mended. */

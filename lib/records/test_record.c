@@ -160,6 +160,7 @@ static const struct fg_schema flake_schema = FG_SCHEMA(
 static const struct fg_schema clean_schema = FG_SCHEMA(
 	struct fg_record_clean,
 	{ FG_KEY(struct fg_record_clean, runs, COUNT, REQUIRED) },
+	{ FG_KEY(struct fg_record_clean, after_break, FLAG, OPTIONAL) },
 	{ FG_KEY_HAS(struct fg_record_clean, chance, SHARE) });
 
 static const struct fg_schema idle_schema = FG_SCHEMA(

@@ -139,6 +139,7 @@ struct fg_record_clean {
 	long runs;
 	bool has_chance;
 	double chance;
+	bool after_break; /* its last failure was part of a break */
 };
 
 /* How long it is since the test last ran. */

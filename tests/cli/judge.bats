@@ -140,6 +140,17 @@ calls() {
 	same "$(judged "[.call, .seen, .chance_new > 1.5 * $distinctive] | tojson")" '["new",[],true]'
 }
 
+@test "an error that is common in other tests explains a failure, unless the test is new" {
+	local i
+	for i in $(seq 20); do
+		add main "t$((i % 9 + 1))" 1 "$TIMEOUT" "t1$((i % 7))" 2 "$TIMEOUT"
+	done
+	add topic t29 1 "$TIMEOUT"
+	same "$(calls)" t29:flake
+	sed -i.old "/^$runs\t/s/\tt29\t/\tt30\t/" rows.tsv
+	same "$(calls)" t30:new
+}
+
 @test "a fork's run is judged, and teaches nothing" {
 	FORK=true add main t1 . 'assert 1 == 2'
 	same "$(calls)" t1:new

@@ -113,6 +113,8 @@ static const struct example safety_checks[] = {
 	{ "flake streak={'runs':4,'chance':0.5}", "review failing-streak quarantine" },
 	{ "flake streak={'runs':2,'chance':0.009}", "review failing-streak quarantine" },
 	{ "flake streak={'runs':3,'chance':0.01}", "quarantine flake" },
+	{ "flake clean={'runs':4,'after_break':true}", "review open-break quarantine" },
+	{ "flake clean={'runs':5,'after_break':true}", "quarantine flake" },
 	{ "flake streak={'runs':1,'chance':0.5} readings.break=0.1", "review failing-streak quarantine" },
 	{ "flake streak={'runs':2,'chance':0.5} flake.rate_now=0.3 by_cell.1.streak=2", "quarantine flake" },
 	{ "flake streak={'runs':2,'chance':0.5} flake.rate_now=0.3 by_cell.0.streak=2 by_cell.1.streak=2", "review failing-streak quarantine" },

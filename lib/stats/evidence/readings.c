@@ -188,6 +188,7 @@ static void set_clean(struct fg_record_clean *found, const struct fg_timeline *t
 		run = cell_run->run;
 		if (fg_cell_run_failed(cell_run) && failed != run) {
 			FG_PUSH(failing, runs);
+			found->after_break = cell_run->in_break;
 			failed = measured = run;
 			clean = 0;
 		} else if (!cell_run->inferred && measured != run) {
