@@ -166,6 +166,12 @@ stays_red_because() {
 	touch ../run.tsv
 	judged 'red failing' --runner ../alone --allow-broken=no
 	same "$(summary .to_fix)" "[\"$BROKEN\"]"
+
+	# shellcheck disable=SC2046
+	BASE=9abcdef0 mainline $(printf 'pass fail %.0s' {1..15}) pass fail fail fail
+	sed -i.old -E '/^3[34][^0-9]/s/KeyError: total/OSError: disk/' ../history.tsv
+	judged 'red failing failing_streak'
+	contains "$(summary .line)" 'this change: 1 already broken on main'
 }
 
 @test "an outage is told apart, from a store or from its baseline alone" {

@@ -142,6 +142,7 @@ struct fg_base_results fg_base_results_find(const struct fg_past_runs *past,
 		const struct step *step = &steps.items[i];
 
 		failed |= step->failed_alike;
+		found.failing = step->outcome == FG_BASE_PASSED ? 0 : found.failing + 1;
 		found.came_and_went |= failed && step->outcome == FG_BASE_PASSED;
 		if (step->job->run == run && step->outcome == FG_BASE_FAILED_ALIKE)
 			measure_streak(&found, &steps, i);

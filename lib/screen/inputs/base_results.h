@@ -26,6 +26,7 @@ struct fg_base_results {
 	long streak;
 	const struct fg_job *first_bad, *last_good;
 
+	long failing;	    /* runs in a row, up to that one, that failed in any way */
 	bool came_and_went; /* it failed alike before that streak, and passed afterwards */
 };
 

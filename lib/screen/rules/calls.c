@@ -2,6 +2,7 @@
 
 #include "io/files.h"
 #include "judge/judge.h"
+#include "screen/inputs/base_results.h"
 #include "screen/rules/rate.h"
 
 #include <stdlib.h>
@@ -41,6 +42,20 @@ static bool is_credible(struct fg_screening *screening, const struct fg_screenin
 	return !touched && may_be_old_flake(&test->screen);
 }
 
+/* A flaky test that the mainline has stopped passing is red for that streak, not for a flake. */
+static enum fg_call call_of(const struct fg_screening *screening,
+			    const struct fg_screening_test *test,
+			    const struct fg_failure_record *record)
+{
+	if (record->call != FG_CALL_FLAKE ||
+	    !fg_text_list_has(test->screen.flags, "failing_streak"))
+		return record->call;
+	long failing = fg_base_results_find(&screening->past, test->outcome, screening->change.base)
+			       .failing;
+
+	return failing + 1 >= screening->settings.max_streak ? FG_CALL_BROKEN : FG_CALL_FLAKE;
+}
+
 static void take_call(void *context, const struct fg_failure_record *record)
 {
 	struct question *question = context;
@@ -51,19 +66,21 @@ static void take_call(void *context, const struct fg_failure_record *record)
 		return;
 	struct fg_screening_test *test = question->tests.items[number];
 	struct fg_screen_test *screen = &test->screen;
+	enum fg_call call = call_of(screening, test, record);
 
 	/* An earlier attempt may have failed in another way. */
 	if (record->attempt != test->outcome->failure->attempt || screen->call != FG_CALL_NEW ||
-	    !is_credible(screening, test, record->call))
+	    !is_credible(screening, test, call))
 		return;
-	screen->call = record->call;
+	screen->call = call;
 	screen->has_chance_new = true;
 	screen->chance_new = record->chance_new;
 	if (record->has_first_bad)
 		screen->first_bad = fg_arena_strdup(&screening->arena, record->first_bad.commit);
 	if (record->has_last_good)
 		screen->last_good = fg_arena_strdup(&screening->arena, record->last_good.commit);
-	fg_screening_add_why(screening, test, "%s", record->why);
+	if (call == record->call)
+		fg_screening_add_why(screening, test, "%s", record->why);
 }
 
 static void ignore_summary(void *context, const struct fg_run_summary *summary)
