@@ -41,5 +41,6 @@ def one_run(bench: Bench) -> None:
     cached = f"fg-stats --store {store} --cache {store}/index/stats"
     writing, plain = bench.best(f"{cached} --baseline scratch", cached, by_processor=True, repeat=3)
     bench.row("fg-stats --cache with / without --baseline, cpu", writing, plain, writing.processor / plain.processor)
-    bench.row("  the baseline: MB", "", "", sum(path.stat().st_size for path in Path("pulled/baseline").iterdir()) / 1e6)
+    size = sum(path.stat().st_size for path in Path("pulled/baseline").iterdir())
+    bench.row("  the baseline: MB", "", "", size / 1e6)
     shell("rm -rf scratch pulled")
