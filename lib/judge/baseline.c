@@ -18,8 +18,9 @@
 struct file {
 	struct fg_memory *memory;
 	struct fg_buf text;
-	char *next, *end; /* of the fields that are still to be read; NULL when writing */
-	bool bad;	  /* from then on every field reads as empty */
+	struct fg_buf packed; /* when writing: the text before that, as frames of zstd */
+	char *next, *end;     /* of the fields that are still to be read; NULL when writing */
+	bool bad;	      /* from then on every field reads as empty */
 };
 
 static char *read_field(struct file *f)
@@ -39,8 +40,17 @@ static char *read_field(struct file *f)
 
 static void end_line(struct file *f)
 {
-	if (!f->next)
-		f->text.data[f->text.length - 1] = '\n';
+	enum { FRAME = 1 << 20 };
+
+	if (f->next)
+		return;
+	f->text.data[f->text.length - 1] = '\n';
+	/* With many failing tests, all of the text would take as much room as the memory itself. */
+	if (f->text.length < FRAME)
+		return;
+	fg_buf_cut(&f->text, f->text.length - 1);
+	fg_zstd_compress(&f->packed, &f->text);
+	fg_buf_set(&f->text, "\n"); /* the next call may need a last byte to replace */
 }
 
 static void text(struct file *f, const char **value)
@@ -297,14 +307,13 @@ static void whole_memory(struct file *f)
 void fg_memory_save(struct fg_memory *memory, const char *path)
 {
 	struct file f = { .memory = memory };
-	struct fg_buf packed = { 0 };
 
 	fg_buf_adds(&f.text, HEADER);
 	whole_memory(&f);
-	fg_zstd_compress(&packed, &f.text);
-	fg_replace_file(path, packed.data, packed.length);
+	fg_zstd_compress(&f.packed, &f.text);
+	fg_replace_file(path, f.packed.data, f.packed.length);
 	fg_buf_release(&f.text);
-	fg_buf_release(&packed);
+	fg_buf_release(&f.packed);
 }
 
 bool fg_memory_load(struct fg_memory *memory, const struct fg_buf *bytes)

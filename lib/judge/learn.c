@@ -42,11 +42,18 @@ static uint32_t place_of_job(struct learner *l, uint32_t job)
 	return l->job_places.items[number];
 }
 
+/* Most tests fail in one way, and an array would start with room for eight. */
+#define MAKE_ROOM_FOR_ONE(array)                                                                   \
+	((array).items = fg_alloc((array).room = 1, sizeof(*(array).items)))
+
 static struct fg_failing_test *failing_part(struct fg_known_test *known)
 {
 	if (!known->failing) {
 		known->failing = fg_alloc(1, sizeof(*known->failing));
 		known->failing->ended_in = FG_NONE;
+		MAKE_ROOM_FOR_ONE(known->failing->failures);
+		MAKE_ROOM_FOR_ONE(known->failing->cells);
+		MAKE_ROOM_FOR_ONE(known->failing->model_cells.cells);
 	}
 	return known->failing;
 }
