@@ -74,6 +74,11 @@ static struct fg_history history_as_of(const struct replay *replay, fg_time date
 		fg_buf_add(&copy, bytes->data, bytes->length);
 		fg_history_add_pack(&history, &copy);
 	}
+	/* The results of a test that has failed are mostly needed, and in one piece they stay
+	 * sorted. */
+	for (size_t i = 0; i < history.tests.count; i++)
+		if (history.tests.items[i].failed)
+			fg_pack_load_runs(&history.tests.items[i], 0, FG_NONE);
 	return history;
 }
 
