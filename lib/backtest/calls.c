@@ -51,7 +51,7 @@ static results list_last_tries(const struct fg_history *history, uint32_t number
 			uint32_t previous =
 				after_last[job->cell] ? after_last[job->cell] - 1 : FG_NONE;
 
-			if (previous != FG_NONE)
+			if (previous < list.count)
 				list.items[previous].next = (uint32_t)list.count;
 			FG_PUSH(list, (struct result){ row.job, job->run, number, previous, FG_NONE,
 						       .called_new = true });

@@ -90,9 +90,12 @@ static void add_record(void *context, const struct fg_test_record *evidence)
 	struct fg_test_record *test = fg_arena_alloc(arena, 1, sizeof(*test));
 	struct fg_record *record = fg_arena_alloc(arena, 1, sizeof(*record));
 	cJSON *json = fg_record_new("test");
+	struct fg_test_record needed = *evidence;
 
+	/* Only reports show these long lists. */
+	needed.by_commit.count = needed.red_runs.latest.count = 0;
 	fg_test_record_clear(test);
-	fg_schema_copy(&fg_evidence_schema, evidence, test, arena);
+	fg_schema_copy(&fg_evidence_schema, &needed, test, arena);
 	fg_classify(test, &replay->settings->classify, arena);
 	fg_json_set_text(json, "test", test->test);
 	fg_schema_write(&fg_classification_schema, test, json);
@@ -123,11 +126,17 @@ static void classify_tests(struct replay *replay, struct fg_gate *gate, fg_time 
 	fg_history_release(&history);
 }
 
+/* A replay that is cut short is thrown away, so this does not wait for the disk. */
 static void save(const struct replay *replay, fg_time date, const char *name, struct fg_buf *text)
 {
 	char *path = fg_format("%s/%s/%s", replay->folder, fg_time_text(date).text, name);
 
-	fg_replace_file(path, fg_buf_text(text), text->length);
+	fg_make_parent(path);
+	FILE *file = fopen(path, "we");
+
+	if (!file || fwrite(fg_buf_text(text), 1, text->length, file) < text->length ||
+	    fclose(file))
+		fg_die_errno("cannot write %s", path);
 	fg_buf_release(text);
 	free(path);
 }

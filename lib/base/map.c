@@ -90,8 +90,9 @@ uint32_t fg_map_add(struct fg_map *map, const void *key, size_t length)
 	uint32_t *slot = slot_for(map, key, length, hash);
 
 	if (!*slot) {
-		char *copy = memcpy(fg_alloc(length + 1, 1), key, length);
+		char *copy = memcpy(fg_resize(NULL, length + 1, 1), key, length);
 
+		copy[length] = '\0';
 		FG_PUSH(map->keys, (struct fg_map_key){ copy, (uint32_t)length, hash });
 		*slot = (uint32_t)map->keys.count;
 	}

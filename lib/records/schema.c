@@ -392,7 +392,8 @@ static void copy_member(const struct fg_schema_key *key, const void *from, void 
 		break;
 	case FG_SCHEMA_OBJECT:
 	case FG_SCHEMA_INLINE:
-		fg_schema_copy(key->schema, from, to, arena);
+		if (key->schema)
+			fg_schema_copy(key->schema, from, to, arena);
 		break;
 	default:
 		memcpy(&list, from, sizeof(list));

@@ -65,11 +65,16 @@ static void pack_jobs(struct fg_buf *out, const struct fg_history *history)
 
 static void add_jobs(struct fg_history *history, struct fg_pack *pack, struct fg_pack_cursor *in)
 {
-	for (uint32_t left = fg_pack_get_below(in, FG_NONE); left; left--) {
-		struct fg_job job = { 0 };
+	struct fg_job job = { 0 };
 
-		for (size_t column = 0; column < FG_JOB_COLUMNS; column++)
-			job.text[column] = fg_history_intern(history, fg_pack_get_text(in));
+	for (uint32_t left = fg_pack_get_below(in, FG_NONE); left; left--) {
+		/* Most columns are the same as in the job before. */
+		for (size_t column = 0; column < FG_JOB_COLUMNS; column++) {
+			const char *text = fg_pack_get_text(in);
+
+			if (!job.text[column] || !fg_equal(job.text[column], text))
+				job.text[column] = fg_history_intern(history, text);
+		}
 		job.time = fg_pack_get_number(in);
 		job.attempt = (long)fg_pack_get_number(in);
 		job.rows = fg_pack_get_below(in, FG_NONE);
