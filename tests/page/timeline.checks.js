@@ -83,13 +83,11 @@ module.exports = ({ assert, open, test, violations }) => {
 		const totals = (await records(page, "backtest")).filter((each) => each.scope === "total");
 		const [{ red_runs: red, red_runs_saved: saved }] = totals;
 		assert.ok(saved > 0);
-		const [{ red_jobs: jobs, jobs_explained: explained, breaks, breaks_missed: missed }] = totals;
+		const [{ red_jobs: jobs, jobs_explained: explained }] = totals;
 		assert.ok(explained > 0);
-		assert.match(
+		assert.equal(
 			await page.textContent("h1"),
-			new RegExp(
-				`^Of ${jobs} red jobs, ${explained} would .*; of ${breaks} breaks?, ${missed} would`,
-			),
+			`Of ${jobs} red jobs, ${explained} would have been explained; no break began.`,
 		);
 		assert.ok(
 			(await texts(page, ".own-lead"))[1].startsWith(
@@ -122,7 +120,13 @@ module.exports = ({ assert, open, test, violations }) => {
 	test("hostile subjects, diffs, answers and names stay text", async () => {
 		const page = await open("hostile-timeline");
 		assert.equal(await page.locator("main img, main script").count(), 0);
-		for (const place of ["h1", ".replay-masked", ".search-readout", ".hunt-diff", "blockquote"])
+		for (const place of [
+			".own-lead bdi",
+			".replay-masked",
+			".search-readout",
+			".hunt-diff",
+			"blockquote",
+		])
 			assert.match(await page.locator(place).first().textContent(), /<img src=x/, place);
 	});
 };
