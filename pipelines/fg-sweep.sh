@@ -333,7 +333,7 @@ if ! holds_lock; then
 fi
 
 work=$store_unfinished_sweep
-trap 'rm -rf "$work"' EXIT
+trap 'rm -rf "$work" "$store_new_baseline"' EXIT
 store_step begin sweep
 save_settings "$settings" "$work/config"
 if [ -n "$repo" ]; then fetch_history; else add_input; fi

@@ -19,6 +19,7 @@ struct world {
 	uint64_t seed;
 	uint32_t shards, fewer_shards_from, broken_from, broken_until, mainline_ends;
 	bool tests_move, twins;
+	bool drops_first_shard; /* and not the last, so that only old names show the numbering */
 	const char *mainline;
 };
 
@@ -65,7 +66,10 @@ static void add_result(struct fg_buf *out, struct world *world, const struct job
 
 		fg_buf_addf(out, "%u\t%u\t%lld\t%s\t%s\tc%u\t%s-%u\tt%u\t%d\t%s\t%s\t%s\n",
 			    job->run, job->attempt, (long long)time_of(job->run), job->event,
-			    job->branch, job->commit, job->system, job->shard + 1, test, try,
+			    job->branch, job->commit, job->system,
+			    job->shard + 1 +
+				    (world->drops_first_shard && job->shards == world->shards),
+			    test, try,
 			    failed		? "fail"
 			    : chance(world, 60) ? "skip"
 						: "pass",
@@ -215,6 +219,7 @@ static struct world new_world(uint64_t seed)
 	world.broken_until = world.broken_from + random_below(&world.seed, 40);
 	world.mainline_ends = chance(&world, 4) ? random_below(&world.seed, RUNS) : RUNS;
 	world.tests_move = chance(&world, 2);
+	world.drops_first_shard = chance(&world, 2);
 	world.twins = chance(&world, 2);
 	world.mainline = chance(&world, 2) ? "main" : "trunk";
 	return world;
