@@ -7,7 +7,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A failure is wide if it is in so many cells, and in this share of those that ran the test. */
 enum { WIDE_CELLS = 3 };
@@ -45,11 +44,11 @@ static struct fg_hmm_step try_step(struct fg_view *view, const struct fg_judge_t
 	struct fg_failing_test copy = { 0 };
 
 	if (past) {
-		copy = (struct fg_failing_test){ .state = past->state,
-						 .started = past->started,
-						 .day = past->day,
-						 .model_cells = past->model_cells };
-		memset(&copy.model_cells.cells, 0, sizeof(copy.model_cells.cells));
+		copy = *past;
+		copy.failures.items = NULL;
+		copy.cells.items = NULL;
+		copy.model_cells.cells.items = NULL;
+		copy.failures.count = copy.cells.count = copy.model_cells.cells.count = 0;
 		for (size_t i = 0; i < past->cells.count; i++) {
 			FG_PUSH(copy.cells, past->cells.items[i]);
 			FG_PUSH(copy.model_cells.cells, past->model_cells.cells.items[i]);

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # fg-judge: the calls, that no later run is looked at, and the baseline.
+# shellcheck disable=SC2030,SC2031
 
 load common
 

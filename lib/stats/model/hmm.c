@@ -269,7 +269,9 @@ static double forecast(const struct fg_priors *priors, const struct fg_hmm_state
 		trials += series->items[t].seen.evidence.all.trials;
 		days += gap_days(priors, &series->items[t]);
 	}
-	trials *= fmax(priors->horizon_days / days, priors->horizon_runs / runs);
+	double horizon = fmax(priors->horizon_days / days * runs, priors->least_horizon_runs);
+
+	trials *= fmin(horizon, priors->most_horizon_runs) / runs;
 	for (int i = 0; i < FG_RATE_LEVELS; i++) {
 		double chance = state->steady[i] + state->broken[i];
 

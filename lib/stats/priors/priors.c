@@ -19,8 +19,9 @@ const struct fg_priors fg_default_priors = {
 	.rise_rate = 0.1,
 	.rise_factor = 10,
 
-	.horizon_days = 60,
-	.horizon_runs = 120,
+	.horizon_days = 75,
+	.least_horizon_runs = 120,
+	.most_horizon_runs = 300,
 	.pace_runs = 20,
 	.onset_tail = 0.05,
 

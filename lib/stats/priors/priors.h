@@ -53,9 +53,10 @@ struct fg_priors {
 
 	/* From the posterior to the verdict's numbers. */
 	double horizon_days; /* "flaky" means that it will fail again within so many days, */
-	double horizon_runs; /* or runs, if those take longer, */
-	long pace_runs;	     /* at the pace of so many latest runs */
-	double onset_tail;   /* the chance left out at each end of an onset's interval */
+	long pace_runs;	     /* at the pace of so many latest runs, */
+	double least_horizon_runs,
+		most_horizon_runs; /* or else a busy project would release nothing */
+	double onset_tail;	   /* the chance left out at each end of an onset's interval */
 
 	/* The prior chance of each kind of scope (model/scope.h), shared among its members. */
 	double word_scopes, pair_scopes, cell_scopes;
