@@ -60,9 +60,10 @@ def fit(data: list[Example]) -> list[float]:
         for example in data:
             chance = 1 / (1 + exp(-sum(w * x for w, x in zip(weights, example.terms, strict=True))))
             spread, error = example.weight * chance * (1 - chance), example.weight * (example.onset - chance)
+            terms = [spread * x for x in example.terms] + [error]
             for row, x in zip(system, example.terms, strict=True):
                 if x:
-                    row[:] = [a + x * b for a, b in zip(row, [spread * y for y in example.terms] + [error], strict=True)]
+                    row[:] = [a + x * b for a, b in zip(row, terms, strict=True)]
         step = solve(system)
         weights = [w + s for w, s in zip(weights, step, strict=True)]
     return weights
