@@ -55,7 +55,7 @@ def fit(data: list[Example]) -> list[float]:
     prior = [float(weight) for weight in TERMS.values()]
     weights = [0.0] * len(prior)
     step = [1.0]
-    while max(map(abs, step)) > 1e-3:
+    while any(abs(s) > 1e-3 for s in step):
         system = [[float(i == j) for j in range(len(prior))] + [prior[i] - weights[i]] for i in range(len(prior))]
         for example in data:
             chance = 1 / (1 + exp(-sum(w * x for w, x in zip(weights, example.terms, strict=True))))
