@@ -5,6 +5,7 @@
 #include "io/files.h"
 #include "render/text/sanitize.h"
 #include "screen/output.h"
+#include "secrets/redact.h"
 
 #include <fcntl.h>
 #include <libxml/tree.h>
@@ -203,6 +204,32 @@ static bool correct_totals(xmlNode *node)
 	return marked;
 }
 
+static void redact_text(xmlNode *node)
+{
+	char *redacted = fg_redacted(node->content ? (const char *)node->content : "");
+
+	xmlNodeSetContent(node, XML(redacted));
+	free(redacted);
+}
+
+/*
+ * A CI system shows this file, and masks secrets only in its logs. Names stay as they are, since
+ * the tests are known by them.
+ */
+static void redact_tree(xmlNode *node)
+{
+	if (node->type == XML_TEXT_NODE || node->type == XML_CDATA_SECTION_NODE)
+		redact_text(node);
+	if (node->type != XML_ELEMENT_NODE)
+		return;
+	for (xmlAttr *attribute = node->properties; attribute; attribute = attribute->next)
+		if (attribute->children &&
+		    FG_EQUALS_ANY((const char *)attribute->name, "message", "failure", "value"))
+			redact_tree(attribute->children);
+	for (xmlNode *child = node->children; child; child = child->next)
+		redact_tree(child);
+}
+
 static void add_copy(const struct copy *copy, xmlNode *parent, xmlNode *node)
 {
 	xmlAddChild(parent, fg_allocated(xmlDocCopyNode(node, copy->document, 1)));
@@ -225,6 +252,7 @@ static void copy_junit(struct copy *copy, const struct fg_results *report, struc
 		fg_die("cannot copy a report to mark it");
 	xmlNode *top = xmlDocGetRootElement(document), *loose = NULL;
 
+	redact_tree(top);
 	list_cases(top, &cases);
 	for (size_t i = 0; i < report->results.count; i++) {
 		const struct fg_reported_result *result = &report->results.items[i];
