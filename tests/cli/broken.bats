@@ -145,6 +145,58 @@ stays_red_because() {
 	stays_red_because 'file is unknown'
 }
 
+@test "a change that makes a broken test fail with other numbers is not excused" {
+	pull_request
+	MESSAGE='assert 20 == 10, at 0x7f10' mainline pass fail
+	results "$BROKEN" fail 'assert 77 == 10, at 0x7f10'
+	judged 'green broken'
+	echo '# more' >>shop/other.py
+	stays_red_because 'other numbers'
+	fg-sweep --store ../store ../history.tsv >/dev/null
+	mkdir ../small
+	cp -R ../store/baseline ../small
+	run -1 fg-screen --store ../small --base main --allow-broken ../run.tsv
+	contains "$output" 'other numbers'
+	results "$BROKEN" fail 'assert 20 == 10, at 0x7f20'
+	run -0 fg-screen --store ../small --base main --allow-broken ../run.tsv
+	judged 'green broken'
+	echo '# more' >>shop/prices.py
+	results "$BROKEN" fail 'assert 77 == 10, at 0x7f10'
+	stays_red_because 'other numbers'
+	same "$(summary .to_fix)" "[\"$BROKEN\"]"
+}
+
+@test "a run at the base is no proof if the change may undo a fix that is not yet stored" {
+	local broken
+	pull_request
+	broken=$(git rev-parse main)
+	git checkout -q main
+	echo '# mended' >>shop/other.py
+	commit
+	git checkout -qb undo
+	BASE=$broken mainline pass fail
+	# As with an editable install, the test fails wherever it is run.
+	printf '#!/bin/sh\necho "%s"\nexit 1\n' "$ERROR" >../fails
+	chmod +x ../fails
+	echo '# more' >shop/unrelated.py
+	touch ../run.tsv
+	run fg-screen --history ../history.tsv --base main --allow-broken ../run.tsv -- "$PWD/../fails" {}
+	contains "$output" 'running the failed tests at the base'
+	git checkout -q "$broken" shop/other.py
+	touch ../run.tsv
+	run -1 fg-screen --history ../history.tsv --base main --allow-broken ../run.tsv -- "$PWD/../fails" {}
+	lacks "$output" 'at the base'
+}
+
+@test "a marked report holds no secret of the report that it copies" {
+	commit
+	echo '<testsuite><testcase name="a"><failure message="&lt;b&amp; hunter2hunter2"><![CDATA[<i> hunter2hunter2]]></failure><system-out>&amp;lt; hunter2hunter2</system-out></testcase></testsuite>' >../report
+	DEPLOY_TOKEN=hunter2hunter2 run -1 fg-test --marked-report ../marked.xml -- sh -c 'cp ../report a.xml; exit 1'
+	lacks "$(cat ../marked.xml)" hunter2
+	contains "$(cat ../marked.xml)" 'message="&lt;b&amp; [redacted]"'
+	contains "$(cat ../marked.xml)" '<system-out>&amp;lt; [redacted]<'
+}
+
 @test "history's call sorts a failure, with its doubt, and never makes it green" {
 	pull_request
 	BASE=9abcdef0 mainline pass pass fail fail fail

@@ -11,6 +11,7 @@ struct step {
 	const struct fg_job *job;
 	enum fg_base_outcome outcome;
 	bool failed_alike; /* in some try, even if another passed */
+	const char *message;
 };
 
 typedef FG_ARRAY(struct step) step_list;
@@ -70,8 +71,11 @@ static step_list list_results(const struct fg_past_runs *past, const struct fg_r
 		    !fg_past_runs_is_mainline_job(past, job))
 			continue;
 		enum fg_base_outcome then = compare(history, result, outcome);
+		bool alike = then == FG_BASE_FAILED_ALIKE;
+		const char *message =
+			alike ? history->failure_modes.items[result.failure_mode].message : NULL;
 
-		FG_PUSH(steps, (struct step){ job, then, then == FG_BASE_FAILED_ALIKE });
+		FG_PUSH(steps, (struct step){ job, then, alike, message });
 	}
 	free(results.items);
 	FG_SORT(steps, compare_steps);
@@ -118,6 +122,8 @@ static void measure_streak(struct fg_base_results *found, const step_list *steps
 	while (end < steps->count && steps->items[end].outcome == FG_BASE_FAILED_ALIKE)
 		end++;
 	found->streak = (long)(end - first);
+	found->seen = steps->items[at].job;
+	found->message = steps->items[at].message;
 	found->first_bad = steps->items[first].job;
 	if (first && steps->items[first - 1].outcome == FG_BASE_PASSED)
 		found->last_good = steps->items[first - 1].job;
@@ -149,6 +155,19 @@ struct fg_base_results fg_base_results_find(const struct fg_past_runs *past,
 	}
 	free(steps.items);
 	return found;
+}
+
+bool fg_base_numbers_differ(const struct fg_base_results *stored,
+			    const struct fg_run_outcome *outcome)
+{
+	for (size_t i = 0; stored->message && i < outcome->tries.count; i++) {
+		const struct fg_run_try *try = &outcome->tries.items[i];
+
+		if (try->status != FG_PASS && !fg_equal(fg_failure_numbers(try->message).text,
+							fg_failure_numbers(stored->message).text))
+			return true;
+	}
+	return false;
 }
 
 bool fg_base_passed_in(const struct fg_past_runs *past, const struct fg_job *job, const char *test)

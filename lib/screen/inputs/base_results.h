@@ -25,6 +25,8 @@ struct fg_base_results {
 	 */
 	long streak;
 	const struct fg_job *first_bad, *last_good;
+	const struct fg_job *seen; /* that run of the base, or that latest run */
+	const char *message;	   /* of the mainline's latest such failure, or NULL */
 
 	long failing;	    /* runs in a row, up to that one, that failed in any way */
 	bool came_and_went; /* it failed alike before that streak, and passed afterwards */
@@ -37,6 +39,13 @@ struct fg_base_results fg_base_results_find(const struct fg_past_runs *past,
 /* Whether each failure of the outcome is among those `seen`. One with no message never is. */
 bool fg_base_failures_cover(const struct fg_run_outcome *outcome, const struct fg_signatures *seen,
 			    size_t count);
+
+/*
+ * Whether the outcome's message has other numbers than the mainline's. A signature leaves them out,
+ * so that "assert 20 == 10" and "assert 7770 == 10" have the same one.
+ */
+bool fg_base_numbers_differ(const struct fg_base_results *stored,
+			    const struct fg_run_outcome *outcome);
 
 /* Whether the history has a pass of the test in that job. */
 bool fg_base_passed_in(const struct fg_past_runs *past, const struct fg_job *job, const char *test);

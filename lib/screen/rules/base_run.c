@@ -21,8 +21,25 @@ bool fg_is_only_documentation(const struct fg_changeset *change)
 	return true;
 }
 
-bool fg_base_run_is_useful(const struct fg_screening *screening,
-			   const struct fg_base_results *stored)
+/*
+ * Whether the change touches a file that differs between the base and the commit of `job`. A fix in
+ * such a file may have mended the base, and the change may undo it. True if git cannot tell.
+ */
+static bool may_undo_fix(struct fg_changeset *change, const struct fg_job *job)
+{
+	const char *commit = job->text[FG_COL_COMMIT];
+
+	if (!*commit || commit[strspn(commit, "0123456789abcdef")] ||
+	    !fg_git(&change->git, "diff-tree", "-r", "-z", "--name-only", commit, change->base,
+		    "--", NULL))
+		return true;
+	for (const char *path = NULL; (path = fg_git_field(&change->git.out, path));)
+		if (fg_strings_have(&change->paths, path))
+			return true;
+	return false;
+}
+
+bool fg_base_run_is_useful(struct fg_screening *screening, const struct fg_base_results *stored)
 {
 	const struct fg_screen_settings *settings = &screening->settings;
 	bool only_documentation = fg_is_only_documentation(&screening->change);
@@ -31,7 +48,8 @@ bool fg_base_run_is_useful(const struct fg_screening *screening,
 	    (screening->suite_run && screening->suite_run->no_reruns))
 		return false;
 	if (settings->allow_broken)
-		return only_documentation || stored->streak;
+		return only_documentation ||
+		       (stored->streak && !may_undo_fix(&screening->change, stored->seen));
 	/* Nobody has asked for it, so it must be sure to run the test as the suite did. */
 	return only_documentation && screening->suite_run && screening->suite_run->runner;
 }

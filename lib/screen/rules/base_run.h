@@ -25,10 +25,10 @@ bool fg_is_only_documentation(const struct fg_changeset *change);
 /*
  * Whether such a run would be evidence. A worktree shares the job's installed packages, which may
  * hold the change's code or its new dependencies, and would then fail for the change's fault. So
- * either the change must touch only documentation, or the mainline's latest run must agree.
+ * either the change must touch only documentation, or the mainline's latest run must agree,
+ * with none of the change's files edited between that run and the base.
  */
-bool fg_base_run_is_useful(const struct fg_screening *screening,
-			   const struct fg_base_results *stored);
+bool fg_base_run_is_useful(struct fg_screening *screening, const struct fg_base_results *stored);
 
 /* FG_BASE_FAILED_ALIKE only if all of `runs` runs do. FG_BASE_UNKNOWN if it could not be run. */
 enum fg_base_outcome fg_base_run_test(struct fg_base_run *base,

@@ -170,9 +170,18 @@ static const char *final_flag(const struct fg_screen_test *test)
 	return NULL;
 }
 
+/* Documentation cannot have changed a number, so then it is one that varies by itself. */
+static bool has_other_numbers(const struct fg_screening *screening,
+			      const struct fg_run_outcome *outcome,
+			      const struct fg_base_results *stored)
+{
+	return !fg_is_only_documentation(&screening->change) &&
+	       fg_base_numbers_differ(stored, outcome);
+}
+
 /* Excuses a test that is broken at the base, or says why not. `refusal` holds for the whole run. */
 static void excuse(struct fg_screening *screening, struct fg_screening_test *test,
-		   const struct fg_impact_link *link, const struct fg_job *last_good,
+		   const struct fg_impact_link *link, const struct fg_base_results *stored,
 		   const char *refusal)
 {
 	struct fg_buf why = { 0 };
@@ -186,7 +195,10 @@ static void excuse(struct fg_screening *screening, struct fg_screening_test *tes
 			    link->why);
 	else if (touches_some_test(&screening->change) && !has_known_file(screening, test->outcome))
 		fg_buf_adds(&why, "the change edits tests, and this one's file is unknown");
-	else if (may_hide_tests(screening, test->outcome, last_good))
+	else if (has_other_numbers(screening, test->outcome, stored))
+		fg_buf_adds(&why, "its message has other numbers than the mainline's, so the "
+				  "change may have added a fault");
+	else if (may_hide_tests(screening, test->outcome, stored->last_good))
 		fg_buf_adds(&why, "its failure may have kept other tests from running");
 	if (why.length) {
 		fg_screening_add_why(screening, test, "allow-broken does not excuse it: %s.",
@@ -264,12 +276,18 @@ static void check_test(struct fg_base_run *base, struct fg_screening_test *test,
 	if (link.own_file && stored.at_base == FG_BASE_FAILED_ALIKE)
 		fg_screening_add_why(screening, test,
 				     "It failed at the base too, but this change edits its file.");
-	if (!link.own_file && fails_at_base(base, test, &stored)) {
+	if (!link.own_file && link.why && has_other_numbers(screening, test->outcome, &stored)) {
+		test->differs_at_base = true;
+		fg_screening_add_why(screening, test,
+				     "The mainline fails it with other numbers, and the change "
+				     "touches %s.",
+				     link.why);
+	} else if (!link.own_file && fails_at_base(base, test, &stored)) {
 		test->screen.call = FG_CALL_BROKEN;
 		test->screen.shown = true;
 		note_range(screening, &test->screen, &stored);
 		if (screening->settings.allow_broken)
-			excuse(screening, test, &link, stored.last_good, refusal);
+			excuse(screening, test, &link, &stored, refusal);
 	}
 	free(link.why);
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "secrets/redact.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,6 +68,44 @@ int fg_failure_mode_compare(const struct fg_history *history, const struct fg_fa
 	if (!order)
 		order = memcmp(of_a, of_b, FG_MIN(in_a, in_b) * sizeof(*of_a));
 	return order ? order : FG_COMPARE(in_a, in_b);
+}
+
+/* Digits within a word, as in an address, a port, a path or "12ms", vary from run to run. */
+static void add_numbers(struct fg_buf *numbers, const char *text)
+{
+	static const char gaps[] = " \t\n,;=()[]{}<>'\"";
+	const char *at = text;
+
+	while (*(at += strspn(at, gaps))) {
+		size_t length = strcspn(at, gaps);
+
+		/* Every example is kept whole at least this far. */
+		if (at + length - text > MESSAGE_LIMIT / 2)
+			return;
+		if (strspn(at, "0123456789.-") == length && isdigit((unsigned char)at[*at == '-']))
+			fg_buf_addf(numbers, "%.*s ", (int)length, at);
+		at += length;
+	}
+}
+
+struct fg_failure_numbers fg_failure_numbers(const char *message)
+{
+	enum { DIGITS = 8 };
+	struct fg_failure_numbers hash = { "-" };
+
+	if (*message == '-' && strlen(message + 1) == DIGITS &&
+	    strspn(message + 1, "0123456789abcdef") == DIGITS) {
+		memcpy(hash.text + 1, message + 1, DIGITS);
+		return hash;
+	}
+	struct fg_buf numbers = { 0 };
+	char *redacted = fg_redacted(message);
+
+	add_numbers(&numbers, redacted);
+	memcpy(hash.text + 1, fg_sha256(fg_buf_text(&numbers), numbers.length, DIGITS).hex, DIGITS);
+	fg_buf_release(&numbers);
+	free(redacted);
+	return hash;
 }
 
 static struct fg_field clipped(struct fg_field field, size_t limit)

@@ -44,6 +44,17 @@ const struct fg_signatures *fg_failure_mode_signatures(const struct fg_history *
 						       const struct fg_failure_mode *mode,
 						       size_t *count);
 
+/* A dash and eight hexadecimal digits. */
+struct fg_failure_numbers {
+	char text[10];
+};
+
+/*
+ * A hash of the numbers at the start of a message, most of which a signature leaves out. The
+ * baseline keeps it in place of the message, so the hash of such a hash is itself.
+ */
+struct fg_failure_numbers fg_failure_numbers(const char *message);
+
 /* Orders modes by their signatures, which does not depend on the order of reading. */
 int fg_failure_mode_compare(const struct fg_history *history, const struct fg_failure_mode *a,
 			    const struct fg_failure_mode *b);

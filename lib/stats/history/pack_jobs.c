@@ -68,20 +68,21 @@ static uint32_t copy_package(struct copy *copy, uint32_t number)
 	return copy->package_numbers[number];
 }
 
-/* The message gives way to a mark that there was one. */
+/* The message gives way to the hash of its numbers. */
 static uint32_t copy_mode(struct copy *copy, uint32_t number, uint32_t test)
 {
 	if (copy->mode_numbers[number])
 		return copy->mode_numbers[number] - 1;
 	struct fg_failure_mode mode = copy->from->failure_modes.items[number];
 	fg_signed_failures failures = { 0 };
-	char mark[] = "-", none[] = "";
+	struct fg_failure_numbers numbers = fg_failure_numbers(mode.message);
+	char none[] = "";
 
 	failures.items = (struct fg_signatures *)fg_failure_mode_signatures(copy->from, &mode,
 									    &failures.count);
 	mode.test = test;
 	mode.package = copy_package(copy, mode.package);
-	mode.message = *mode.message ? mark : none;
+	mode.message = *mode.message ? numbers.text : none;
 	mode.detail = none;
 	copy->mode_numbers[number] = fg_failure_mode_merge(&copy->to, &mode, &failures) + 1;
 	return copy->mode_numbers[number] - 1;

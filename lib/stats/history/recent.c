@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Raise the number with any change to the bytes before the pack. */
-#define FORMAT "FlakeGuard's recent history 1"
+#define FORMAT "FlakeGuard's recent history 2"
 
 static void note_earlier_run(struct fg_recent *recent, struct fg_map *keys,
 			     const struct fg_job *job)
