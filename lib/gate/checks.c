@@ -173,6 +173,14 @@ static bool too_few_failures(struct fg_candidate *c)
 				   failures, fg_plural(failures), c->settings->min_failures);
 }
 
+static bool may_be_a_rise(struct fg_candidate *c)
+{
+	return !c->listed && fg_gate_may_be_rising(c->test) &&
+	       fg_candidate_decide(
+		       c, FG_ACTION_REVIEW, FG_REASON_MIN_FAILURES,
+		       "It has only just begun to fail, and too seldom to tell a flake from a new bug.");
+}
+
 static bool on_a_streak(struct fg_candidate *c)
 {
 	const struct fg_record_streak *streak = &c->test->streak;
@@ -257,6 +265,7 @@ static const struct {
 	{ too_few_runs, ISSUE | QUARANTINE },
 	{ too_unsure, ISSUE | QUARANTINE },
 	{ too_few_failures, QUARANTINE },
+	{ may_be_a_rise, QUARANTINE },
 	{ on_a_streak, QUARANTINE },
 	{ mostly_failing, QUARANTINE },
 	{ has_an_open_break, QUARANTINE },

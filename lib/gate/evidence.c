@@ -69,6 +69,13 @@ bool fg_gate_has_stopped(const struct fg_test_record *test)
 	return test->idle.runs >= MISSED_RUNS * (1 + test->idle.usual);
 }
 
+bool fg_gate_may_be_rising(const struct fg_test_record *test)
+{
+	const double too_likely = 0.05;
+
+	return fg_gate_failures(test) <= 2 && test->readings.rise >= too_likely;
+}
+
 bool fg_gate_streak_may_last(const struct fg_test_record *test, long runs)
 {
 	const double too_likely = 0.07;

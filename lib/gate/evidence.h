@@ -20,6 +20,9 @@ bool fg_gate_is_idle(const struct fg_test_record *test, long stale_days);
 /* Whether it has missed far more runs in a row than it usually does. */
 bool fg_gate_has_stopped(const struct fg_test_record *test);
 
+/* Whether its one or two failures may well be the first of a sharp rise. */
+bool fg_gate_may_be_rising(const struct fg_test_record *test);
+
 /* Whether its present streak may well grow to so many runs, as a break or by bad luck. */
 bool fg_gate_streak_may_last(const struct fg_test_record *test, long runs);
 

@@ -73,7 +73,7 @@ static void add_test(struct window *window, struct fg_map *seen, const fg_hmm_se
 	uint32_t number =
 		fg_map_add(seen, test.runs.items, series->count * sizeof(*test.runs.items));
 
-	if (number == window->tests.count) {
+	if (number >= window->tests.count) {
 		FG_PUSH(window->tests, test);
 	} else {
 		window->tests.items[number].copies++;
