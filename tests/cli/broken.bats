@@ -152,6 +152,16 @@ stays_red_because() {
 	judged 'green broken'
 	echo '# more' >>shop/other.py
 	stays_red_because 'other numbers'
+	same "$(summary .to_fix)" '[]'
+	cat >../fails <<-'END'
+		#!/bin/sh
+		echo '<testsuite><testcase classname="tests.test_cart" name="test_total"><failure message="assert 77 == 10, at 0x7f30"/></testcase></testsuite>' >"$FLAKEGUARD_REPORT"
+		exit 1
+	END
+	chmod +x ../fails
+	touch ../run.tsv
+	run -1 fg-screen --history ../history.tsv --base main ../run.tsv -- ../fails {}
+	same "${lines[-1]}" 'failed, with 1 to fix'
 	fg-sweep --store ../store ../history.tsv >/dev/null
 	mkdir ../small
 	cp -R ../store/baseline ../small
@@ -186,6 +196,8 @@ stays_red_because() {
 	touch ../run.tsv
 	run -1 fg-screen --history ../history.tsv --base main --allow-broken ../run.tsv -- "$PWD/../fails" {}
 	lacks "$output" 'at the base'
+	contains "$output" 'the base may be mended'
+	same "${lines[-1]}" 'failed, with 1 to fix'
 }
 
 @test "a marked report holds no secret of the report that it copies" {

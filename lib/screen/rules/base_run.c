@@ -21,22 +21,18 @@ bool fg_is_only_documentation(const struct fg_changeset *change)
 	return true;
 }
 
-/*
- * Whether the change touches a file that differs between the base and the commit of `job`. A fix in
- * such a file may have mended the base, and the change may undo it. True if git cannot tell.
- */
-static bool may_undo_fix(struct fg_changeset *change, const struct fg_job *job)
+enum fg_base_overlap fg_base_overlap(struct fg_changeset *change, const struct fg_job *job)
 {
 	const char *commit = job->text[FG_COL_COMMIT];
 
 	if (!*commit || commit[strspn(commit, "0123456789abcdef")] ||
 	    !fg_git(&change->git, "diff-tree", "-r", "-z", "--name-only", commit, change->base,
 		    "--", NULL))
-		return true;
+		return FG_BASE_OVERLAP_UNKNOWN;
 	for (const char *path = NULL; (path = fg_git_field(&change->git.out, path));)
 		if (fg_strings_have(&change->paths, path))
-			return true;
-	return false;
+			return FG_BASE_OVERLAP_SOME;
+	return FG_BASE_OVERLAP_NONE;
 }
 
 bool fg_base_run_is_useful(struct fg_screening *screening, const struct fg_base_results *stored)
@@ -49,7 +45,8 @@ bool fg_base_run_is_useful(struct fg_screening *screening, const struct fg_base_
 		return false;
 	if (settings->allow_broken)
 		return only_documentation ||
-		       (stored->streak && !may_undo_fix(&screening->change, stored->seen));
+		       (stored->streak &&
+			fg_base_overlap(&screening->change, stored->seen) == FG_BASE_OVERLAP_NONE);
 	/* Nobody has asked for it, so it must be sure to run the test as the suite did. */
 	return only_documentation && screening->suite_run && screening->suite_run->runner;
 }

@@ -22,6 +22,14 @@ struct fg_base_run {
 /* Whether the change touches nothing but files such as a README. */
 bool fg_is_only_documentation(const struct fg_changeset *change);
 
+enum fg_base_overlap { FG_BASE_OVERLAP_UNKNOWN, FG_BASE_OVERLAP_NONE, FG_BASE_OVERLAP_SOME };
+
+/*
+ * Whether the change touches a file that differs between the base and the commit of `job`. A fix in
+ * such a file may have mended the base, and the change may undo it.
+ */
+enum fg_base_overlap fg_base_overlap(struct fg_changeset *change, const struct fg_job *job);
+
 /*
  * Whether such a run would be evidence. A worktree shares the job's installed packages, which may
  * hold the change's code or its new dependencies, and would then fail for the change's fault. So

@@ -246,6 +246,14 @@ static bool fails_at_base(struct fg_base_run *base, struct fg_screening_test *te
 				     commit);
 		return true;
 	}
+	test->may_undo_fix =
+		stored->streak && !fg_is_only_documentation(&screening->change) &&
+		fg_base_overlap(&screening->change, stored->seen) == FG_BASE_OVERLAP_SOME;
+	if (test->may_undo_fix)
+		fg_screening_add_why(screening, test,
+				     "It failed like this at %.7s, but the base may be mended: it "
+				     "differs from that commit in a file that the change touches.",
+				     stored->seen->text[FG_COL_COMMIT]);
 	/* A test that passes alone here would pass alone there. */
 	if (test->screen.reruns.passes || !fg_base_run_is_useful(screening, stored))
 		return false;
@@ -276,12 +284,11 @@ static void check_test(struct fg_base_run *base, struct fg_screening_test *test,
 	if (link.own_file && stored.at_base == FG_BASE_FAILED_ALIKE)
 		fg_screening_add_why(screening, test,
 				     "It failed at the base too, but this change edits its file.");
-	if (!link.own_file && link.why && has_other_numbers(screening, test->outcome, &stored)) {
+	if (!link.own_file && (link.why || test->same_numbers) &&
+	    has_other_numbers(screening, test->outcome, &stored)) {
 		test->differs_at_base = true;
 		fg_screening_add_why(screening, test,
-				     "The mainline fails it with other numbers, and the change "
-				     "touches %s.",
-				     link.why);
+				     "It fails on the mainline too, but with other numbers.");
 	} else if (!link.own_file && fails_at_base(base, test, &stored)) {
 		test->screen.call = FG_CALL_BROKEN;
 		test->screen.shown = true;

@@ -36,7 +36,7 @@ static bool is_credible(struct fg_screening *screening, const struct fg_screenin
 	if (call == FG_CALL_NEW)
 		return test->screen.result == FG_SCREEN_FAILING && !test->differs_at_base;
 	if (call == FG_CALL_BROKEN)
-		return !link.own_file && !test->differs_at_base;
+		return !link.own_file && !test->differs_at_base && !test->may_undo_fix;
 	if (call == FG_CALL_OUTAGE)
 		return !touched && !test->passes_at_base_now;
 	return !touched && may_be_old_flake(&test->screen);

@@ -4,6 +4,7 @@
 #include "render/text/sanitize.h"
 #include "screen/rules/pollution.h"
 #include "screen/rules/rate.h"
+#include "stats/history/failure_modes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ struct judgement {
 	long runs, passes; /* of our own reruns */
 	bool red;
 	bool failing; /* no pass that we have seen shows it to be a flake */
+	bool same_numbers;
 };
 
 /* What a finding does to the test: nothing, make it red, or make it red and no flake. */
@@ -189,6 +191,10 @@ static void say_rerun(struct judgement *judgement, const struct fg_single_run *l
 	struct fg_screening *screening = judgement->screening;
 	const char *how = in_order ? "after the tests that the change touches" : "alone";
 
+	judgement->same_numbers =
+		last->trial == FG_TRIAL_FAILED &&
+		fg_equal(fg_failure_numbers(last->message).text,
+			 fg_failure_numbers(judgement->outcome->failure->message).text);
 	if ((last->trial == FG_TRIAL_NOT_RUN ||
 	     (last->trial == FG_TRIAL_FAILED && rerun_may_differ(screening))) &&
 	    is_left_to_suite(judgement))
@@ -475,8 +481,8 @@ static void set_signature(struct fg_screen_test *test, const struct fg_signature
 					    arena, fg_signature_alias(failure->of[kind].text).hex));
 }
 
-struct fg_screen_test fg_judge_test(struct fg_screening *screening,
-				    const struct fg_run_outcome *outcome)
+struct fg_screening_test fg_judge_test(struct fg_screening *screening,
+				       const struct fg_run_outcome *outcome)
 {
 	struct judgement judgement = { .screening = screening, .outcome = outcome };
 
@@ -503,5 +509,5 @@ struct fg_screen_test fg_judge_test(struct fg_screening *screening,
 
 	set_signature(&test, &outcome->failure->failures.items[0].own, &screening->arena);
 	fg_buf_release(&judgement.why);
-	return test;
+	return (struct fg_screening_test){ outcome, test, .same_numbers = judgement.same_numbers };
 }

@@ -13,7 +13,7 @@
  * `outcome` must have a failure. This may run the test again, many times. The result's strings
  * belong to the screening.
  */
-struct fg_screen_test fg_judge_test(struct fg_screening *screening,
-				    const struct fg_run_outcome *outcome);
+struct fg_screening_test fg_judge_test(struct fg_screening *screening,
+				       const struct fg_run_outcome *outcome);
 
 #endif

@@ -28,6 +28,8 @@ struct fg_screening_test {
 	struct fg_screen_test screen;
 	bool differs_at_base;	 /* a run shows that it passes there, or fails in another way */
 	bool passes_at_base_now; /* on this machine, which is therefore not to blame */
+	bool may_undo_fix;	 /* the base may be mended, in a file that the change touches */
+	bool same_numbers;	 /* its rerun failed with the same numbers in the message */
 };
 
 /* The reasons under "Problems" in fg-screen(1). Each has a row in the table in screening.c. */

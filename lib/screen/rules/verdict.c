@@ -28,10 +28,7 @@ static void judge_failures(struct fg_screening *screening)
 
 		if (!outcome->failure)
 			continue;
-		struct fg_screening_test test = { .outcome = outcome,
-						  .screen = fg_judge_test(screening, outcome) };
-
-		FG_PUSH(screening->tests, test);
+		FG_PUSH(screening->tests, fg_judge_test(screening, outcome));
 	}
 	FG_SORT(screening->tests, compare_tests);
 	fg_broken_find(screening);
