@@ -138,6 +138,12 @@ void fg_judge_write_baseline(struct fg_history *arranged, const char *folder)
 	lessons list = list_lessons(&view, arranged->first_run);
 	char *path = fg_format("%s/" FG_BASELINE_JUDGE, folder);
 
+	/* The view has its own copy, and the memory of a run that failed whole needs the room. */
+	for (size_t i = 0; i < arranged->tests.count; i++) {
+		free(arranged->tests.items[i].results.items);
+		memset(&arranged->tests.items[i].results, 0,
+		       sizeof(arranged->tests.items[i].results));
+	}
 	learn_before(&view, &list, &next, FG_NONE);
 	fg_memory_save(&memory, path);
 	free(path);

@@ -44,7 +44,8 @@ long fg_judge(const struct fg_judge_input *input, const struct fg_judge_output *
 long fg_judge_history(struct fg_history *arranged, const char *run,
 		      const struct fg_judge_output *output);
 
-/* Writes the file `judge` in `folder`, from the window of an arranged history. */
+/* Writes the file `judge` in `folder`, from the window of an arranged history, and frees its
+ * results. */
 void fg_judge_write_baseline(struct fg_history *arranged, const char *folder);
 
 #endif
