@@ -257,6 +257,16 @@ void fg_store_remove(const char *path)
 		fg_die_errno("cannot remove %s", path);
 }
 
+void fg_store_move_in(const char *store, const char *from_name, const char *to_name)
+{
+	char *from = fg_store_path(store, from_name), *to = fg_store_path(store, to_name);
+
+	if (rename(from, to))
+		fg_die_errno("cannot move %s to %s", from, to);
+	free(to);
+	free(from);
+}
+
 void fg_store_remove_in(const char *store, const char *name)
 {
 	char *path = fg_store_path(store, name);

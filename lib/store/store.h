@@ -69,6 +69,9 @@ int fg_store_start_reading(const char *store);
  */
 int fg_store_exclude_readers(const char *store);
 
+/* Renames a file or folder of the store. */
+void fg_store_move_in(const char *store, const char *from_name, const char *to_name);
+
 /* Like rm -rf, for a path or for a name in the store. Links are not followed. */
 void fg_store_remove(const char *path);
 void fg_store_remove_in(const char *store, const char *name);

@@ -26,16 +26,6 @@ static void make_afresh(const char *store, const char *name)
 	free(scratch);
 }
 
-static void move(const char *store, const char *from_name, const char *to_name)
-{
-	char *from = fg_store_path(store, from_name), *to = fg_store_path(store, to_name);
-
-	if (rename(from, to))
-		fg_die_errno("cannot move %s to %s", from, to);
-	free(to);
-	free(from);
-}
-
 /* A commit that stops between its renames has moved the latest sweep away from under its link. */
 static void restore_latest(const char *store)
 {
@@ -44,7 +34,7 @@ static void restore_latest(const char *store)
 	char *target = name + strlen(name);
 
 	if (!fg_exists(link) && readlink(link, target, NAME_MAX) > 0 && !strchr(target, '/'))
-		move(store, FG_STORE_REPLACED_SWEEP, name);
+		fg_store_move_in(store, FG_STORE_REPLACED_SWEEP, name);
 	free(link);
 }
 
@@ -191,7 +181,7 @@ static void link_latest(const char *store, const char *name)
 	/* A CI cache that does not keep links may have put a folder in its place. */
 	if (!lstat(latest, &status) && S_ISDIR(status.st_mode))
 		fg_store_remove(latest);
-	move(store, FG_STORE_UNFINISHED_SWEEP, FG_STORE_LATEST_SWEEP);
+	fg_store_move_in(store, FG_STORE_UNFINISHED_SWEEP, FG_STORE_LATEST_SWEEP);
 	free(latest);
 	free(link);
 }
@@ -205,8 +195,8 @@ fg_time fg_sweep_commit(const char *store, const char *const *variables)
 	write_replay(store, variables);
 	fg_store_remove_in(store, IN_SWEEP(FG_SWEEP_SCRATCH));
 	if (fg_store_has(store, saved))
-		move(store, saved, FG_STORE_REPLACED_SWEEP);
-	move(store, FG_STORE_UNFINISHED_SWEEP, saved);
+		fg_store_move_in(store, saved, FG_STORE_REPLACED_SWEEP);
+	fg_store_move_in(store, FG_STORE_UNFINISHED_SWEEP, saved);
 	link_latest(store, fg_file_name(saved));
 	fg_store_remove_in(store, FG_STORE_REPLACED_SWEEP);
 	free(saved);

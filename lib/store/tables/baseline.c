@@ -167,23 +167,13 @@ static void list_new_files(struct fg_baseline *baseline)
 	fg_strings_release(&names);
 }
 
-static void move(const char *store, const char *from_name, const char *to_name)
-{
-	char *from = fg_store_path(store, from_name), *to = fg_store_path(store, to_name);
-
-	if (rename(from, to))
-		fg_die_errno("cannot move %s to %s", from, to);
-	free(to);
-	free(from);
-}
-
 /* It is moved away first, so that nobody finds a part of it. */
 void fg_baseline_remove(const char *store)
 {
 	fg_store_remove_in(store, FG_STORE_OLD_BASELINE);
 	if (!fg_store_has(store, FG_STORE_BASELINE))
 		return;
-	move(store, FG_STORE_BASELINE, FG_STORE_OLD_BASELINE);
+	fg_store_move_in(store, FG_STORE_BASELINE, FG_STORE_OLD_BASELINE);
 	fg_store_remove_in(store, FG_STORE_OLD_BASELINE);
 }
 
@@ -202,6 +192,6 @@ void fg_baseline_commit(const char *store, const struct fg_catalog *catalog)
 	list_new_files(&baseline);
 	write_contents(&baseline, FG_STORE_NEW_BASELINE "/" FG_BASELINE_CONTENTS, catalog, true);
 	fg_baseline_remove(store);
-	move(store, FG_STORE_NEW_BASELINE, FG_STORE_BASELINE);
+	fg_store_move_in(store, FG_STORE_NEW_BASELINE, FG_STORE_BASELINE);
 	fg_baseline_release(&baseline);
 }
