@@ -6,9 +6,8 @@
 
 static void print_record(const char *kind, const struct fg_schema *schema, const void *value)
 {
-	cJSON *record = cJSON_CreateObject();
+	cJSON *record = fg_record_new(kind);
 
-	fg_json_set_text(record, "kind", kind);
 	fg_schema_write(schema, value, record);
 	fg_jsonl_print(record);
 	cJSON_Delete(record);

@@ -143,6 +143,16 @@ static enum fg_call call_job(struct caller *c, const struct fg_judge_test *test,
 	return record.call;
 }
 
+/* A test with several calls counts under one. */
+static enum fg_call gravest(const bool *has)
+{
+	if (has[FG_CALL_NEW])
+		return FG_CALL_NEW;
+	if (has[FG_CALL_BROKEN])
+		return FG_CALL_BROKEN;
+	return has[FG_CALL_OUTAGE] ? FG_CALL_OUTAGE : FG_CALL_FLAKE;
+}
+
 static void call_test(struct caller *c, const struct fg_judge_test *test)
 {
 	const struct fg_judge_run *run = &c->view->run;
@@ -162,10 +172,7 @@ static void call_test(struct caller *c, const struct fg_judge_test *test)
 			has[call_job(c, test, outcome, result, &step)] = true;
 		}
 	}
-	++*(has[FG_CALL_NEW]	  ? &c->summary.new
-	    : has[FG_CALL_BROKEN] ? &c->summary.broken
-	    : has[FG_CALL_OUTAGE] ? &c->summary.outage
-				  : &c->summary.flake);
+	++*fg_run_summary_count(&c->summary, gravest(has));
 }
 
 static void call_log(struct caller *c, const struct fg_job *job)

@@ -340,10 +340,6 @@ struct fg_failure_record fg_call_log(const struct fg_judge_logs *logs,
 			    .message = log ? log->message : "",
 			    .cause = log ? log->cause.name : "" },
 	};
-	long *counts[FG_CALLS] = { [FG_CALL_NEW] = &summary->new,
-				   [FG_CALL_FLAKE] = &summary->flake,
-				   [FG_CALL_BROKEN] = &summary->broken,
-				   [FG_CALL_OUTAGE] = &summary->outage };
 	bool failed_again = read_later_attempts(&j);
 
 	if (j.record.passed_later)
@@ -354,6 +350,6 @@ struct fg_failure_record fg_call_log(const struct fg_judge_logs *logs,
 	else
 		conclude(&j, FG_CALL_NEW, chance_if_unknown,
 			 "The job failed outside any test, and there is no log to say why.");
-	*counts[j.record.call] += !failed_again;
+	*fg_run_summary_count(summary, j.record.call) += !failed_again;
 	return j.record;
 }

@@ -65,11 +65,10 @@ static struct fg_job job_of(struct fg_history *history, const cJSON *json, fg_ti
 
 static const char *redacted(const char *text, struct fg_arena *arena)
 {
-	struct fg_buf clean = { 0 };
+	char *clean = fg_redacted(text);
 
-	fg_buf_add_redacted(&clean, text);
-	text = fg_arena_strdup(arena, fg_buf_text(&clean));
-	fg_buf_release(&clean);
+	text = fg_arena_strdup(arena, clean);
+	free(clean);
 	return text;
 }
 

@@ -108,10 +108,9 @@ static uint32_t cell_of(struct fg_memory *memory, const struct fg_history *histo
 	const char *branch = fg_branch_short_name(job->text[FG_COL_BRANCH]);
 
 	/* A few runs may not show that a job is a shard, where the whole history did. */
-	if (history->names[job->name].is_shard) {
-		if (fg_map_adds_new(&memory->job_names, job->text[FG_COL_CELL]))
-			FG_PUSH(memory->job_cells, fg_memory_cell(memory, name));
-	}
+	if (history->names[job->name].is_shard &&
+	    fg_map_adds_new(&memory->job_names, job->text[FG_COL_CELL]))
+		FG_PUSH(memory->job_cells, fg_memory_cell(memory, name));
 	uint32_t shard = fg_map_finds(&memory->job_names, job->text[FG_COL_CELL]);
 
 	if (shard != FG_NONE)

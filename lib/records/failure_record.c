@@ -42,3 +42,13 @@ const struct fg_schema fg_run_summary_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_run_summary, broken, COUNT, REQUIRED) },
 	{ FG_KEY(struct fg_run_summary, outage, COUNT, REQUIRED) });
 /* clang-format on */
+
+long *fg_run_summary_count(struct fg_run_summary *summary, enum fg_call call)
+{
+	long *counts[FG_CALLS] = { [FG_CALL_NEW] = &summary->new,
+				   [FG_CALL_FLAKE] = &summary->flake,
+				   [FG_CALL_BROKEN] = &summary->broken,
+				   [FG_CALL_OUTAGE] = &summary->outage };
+
+	return counts[call];
+}

@@ -53,6 +53,9 @@ struct fg_run_summary {
 	long new, broken, outage, flake;
 };
 
+/* The member that counts the tests with that call. */
+long *fg_run_summary_count(struct fg_run_summary *summary, enum fg_call call);
+
 extern const struct fg_schema fg_failure_record_schema, fg_run_summary_schema;
 
 #endif
