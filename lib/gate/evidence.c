@@ -56,12 +56,11 @@ const struct fg_record_cell *fg_gate_mostly_failing_cell(const struct fg_test_re
  */
 bool fg_gate_is_idle(const struct fg_test_record *test, long stale_days)
 {
-	enum { WINDOW_DAYS = 90 };
 	long days = FG_MAX(test->idle.days, fg_gate_days_between(test->last_run.time, test->as_of));
 
 	return days >= stale_days &&
 	       (test->idle.runs >= MISSED_RUNS ||
-		(double)days * (double)test->runs >= MISSED_RUNS * WINDOW_DAYS);
+		(double)days * (double)test->runs >= MISSED_RUNS * FG_GATE_WINDOW_DAYS);
 }
 
 bool fg_gate_has_stopped(const struct fg_test_record *test)

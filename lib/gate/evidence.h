@@ -4,6 +4,9 @@
 
 #include "records/test_record.h"
 
+/* A test's record does not say how long its window was, so the default is assumed. */
+enum { FG_GATE_WINDOW_DAYS = 90 };
+
 /* These go by the verdict, and settle which of the two a platform_specific test is. */
 bool fg_gate_is_break(const struct fg_test_record *test);
 bool fg_gate_is_flake(const struct fg_test_record *test);

@@ -1,5 +1,6 @@
 #include "gate/release.h"
 
+#include "gate/evidence.h"
 #include "math/odds.h"
 #include "quarantine/match.h"
 
@@ -70,7 +71,6 @@ static long more_runs_needed(const struct fg_clean_streak *clean, double chance,
 static long clean_runs_after(const struct fg_test_record *test, const struct fg_record_cell *cell,
 			     fg_time since)
 {
-	enum { WINDOW_DAYS = 90 };
 	fg_time end = test->last_run.time;
 
 	if (since == FG_NO_TIME || end == FG_NO_TIME)
@@ -79,8 +79,8 @@ static long clean_runs_after(const struct fg_test_record *test, const struct fg_
 		return 0;
 	if (cell->has_clean_listed)
 		return cell->clean_listed;
-	fg_time start =
-		cell->last_failure != FG_NO_TIME ? cell->last_failure : end - WINDOW_DAYS * FG_DAY;
+	fg_time start = cell->last_failure != FG_NO_TIME ? cell->last_failure
+							 : end - FG_GATE_WINDOW_DAYS * FG_DAY;
 
 	if (since <= start)
 		return cell->clean;

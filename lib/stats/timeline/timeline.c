@@ -461,12 +461,20 @@ void fg_timeline_sort_results(const struct fg_history *history, uint32_t number)
 	sort_results(test, test->results.count);
 }
 
+/* The run in which the cell's current streak of failures began, or FG_NONE if it has none. */
+static uint32_t streak_since(const struct fg_timeline *timeline, uint32_t cell)
+{
+	const struct fg_cell_history *state = &timeline->cells.items[cell];
+
+	return state->streak ? timeline->cell_runs.items[state->streak_start].run : FG_NONE;
+}
+
 uint32_t fg_timeline_failing_since(const struct fg_timeline *timeline)
 {
 	uint32_t since = FG_NONE;
 
 	for (uint32_t cell = 0; cell < timeline->cells.count; cell++)
-		since = FG_MIN(since, fg_timeline_streak_since(timeline, cell));
+		since = FG_MIN(since, streak_since(timeline, cell));
 	return since;
 }
 

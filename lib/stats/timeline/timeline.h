@@ -106,15 +106,7 @@ void fg_timeline_build_evidence(struct fg_timeline *timeline, uint32_t number, b
 void fg_timeline_build_from_rows(struct fg_timeline *timeline, struct fg_test *test, size_t rows,
 				 uint32_t infer_from);
 
-/* The run in which the cell's current streak of failures began, or FG_NONE if it has none. */
-static inline uint32_t fg_timeline_streak_since(const struct fg_timeline *timeline, uint32_t cell)
-{
-	const struct fg_cell_history *state = &timeline->cells.items[cell];
-
-	return state->streak ? timeline->cell_runs.items[state->streak_start].run : FG_NONE;
-}
-
-/* The earliest such run over all cells. */
+/* The run in which the oldest current streak of failures began, or FG_NONE if there is none. */
 uint32_t fg_timeline_failing_since(const struct fg_timeline *timeline);
 
 /* Whether anything but `cell_runs` shows a flake. */
