@@ -16,9 +16,9 @@ from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from github import gateway
-from github.control import Control
-from github.web import Request
 from github.world import World
+from service.control import Control
+from service.web import Request
 
 LEDGER = Path("interrupted.jsonl")
 

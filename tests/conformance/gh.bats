@@ -6,12 +6,12 @@ load ../cli/github
 
 setup() {
 	common_setup
-	export FAKE_GITHUB_SOCKET=$PWD/socket
+	export FAKE_SOCKET=$PWD/socket
 	fake_start
 	export GH_CONFIG_DIR=$PWD/gh XDG_CACHE_HOME=$PWD/cache XDG_STATE_HOME=$PWD/state GH_HOST=github.localhost \
 		GH_REPO=$REPO GH_TOKEN=$GITHUB_TOKEN GH_TELEMETRY=false GH_NO_UPDATE_NOTIFIER=1
 	mkdir gh
-	printf 'version: "1"\nhttp_unix_socket: %s\n' "$FAKE_GITHUB_SOCKET" >gh/config.yml
+	printf 'version: "1"\nhttp_unix_socket: %s\n' "$FAKE_SOCKET" >gh/config.yml
 	fake_build '{"runs": 120, "cells": ["ubuntu-3.12", "windows-3.12"], "rerun": "failed",
 		"artifact": "junit-{cell}-{attempt}",
 		"tests": {"tests.test_a::test_b": {"runs": [-1], "cells": "windows-*", "attempts": [1]}}}'

@@ -6,7 +6,7 @@ load ../cli/github
 
 setup() {
 	common_setup
-	export FAKE_GITHUB_TRANSCRIPT=$PWD
+	export FAKE_TRANSCRIPT=$PWD
 }
 
 teardown() {

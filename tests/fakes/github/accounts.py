@@ -5,7 +5,8 @@ from __future__ import annotations
 import zlib
 from urllib.parse import quote
 
-from .web import Json, Request, route
+from service.web import Json, Request, route
+
 from .world import World
 
 USER_LINKS = "followers following gists starred subscriptions organizations repos events received_events".split()

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import re
-from typing import Callable
+
+from service.outputs import streamed_zip
+from service.web import Complaint, Json, Reply, Request, route, seconds_of, stamp
+from service.world import Artifact, Job, Run
 
 from .accounts import brief_repository, user
-from .outputs import streamed_zip
-from .web import PAGED, Complaint, Json, Refusal, Reply, Request, not_found, paged, route, seconds_of, stamp
-from .world import Artifact, Job, Run, World
+from .web import PAGED, Refusal, not_found, paged
+from .world import World
 
 RUN_FILTERS = "actor branch event status created head_sha check_suite_id"
 DAY = 86400
@@ -33,13 +35,6 @@ def show_workflow(world: World, name: str) -> Json:
         "badge_url": f"{world.html}/badge.svg"}
 
 
-def conclusion(run: Run, attempt: int) -> str | None:
-    if run.status != "completed" and attempt == len(run.starts):
-        return None
-    found = {job.conclusion for job in run.jobs if job.attempt == attempt}
-    return next((word for word in ("failure", "cancelled", "success") if word in found), "startup_failure")
-
-
 def trimmed(world: World, shown: Json) -> Json:
     return {key: value for key, value in shown.items() if key not in world.settings.omits}
 
@@ -56,7 +51,7 @@ def show_run(world: World, run: Run, attempt: int = 0) -> Json:
         "run_attempt": attempt, "event": run.event, "head_branch": run.branch, "head_sha": run.commit,
         "path": workflow["path"], "workflow_id": workflow["id"], "workflow_url": workflow["url"],
         "display_title": commit.message.split("\n")[0], "check_suite_id": run.id + 1,
-        "status": run.status if attempt == len(run.starts) else "completed", "conclusion": conclusion(run, attempt),
+        "status": run.status if attempt == len(run.starts) else "completed", "conclusion": run.conclusion(attempt),
         "created_at": stamp(run.starts[0]), "run_started_at": stamp(run.starts[attempt - 1]),
         "updated_at": stamp(ended), "url": url, "html_url": f"{world.html}/actions/runs/{run.id}",
         **{f"{link}_url": f"{url}/{link}" for link in ("jobs", "logs", "artifacts", "cancel", "rerun", "check_suite")},
@@ -145,7 +140,7 @@ def list_runs(world: World, request: Request, key: str = "") -> Reply:
 
     def wanted(run: Run) -> bool:
         values = {"actor": [world.git.commits[run.commit].author], "branch": [run.branch], "event": [run.event],
-                  "status": [run.status, conclusion(run, len(run.starts)) or ""], "head_sha": [run.commit],
+                  "status": [run.status, run.conclusion(len(run.starts)) or ""], "head_sha": [run.commit],
                   "check_suite_id": [str(run.id + 1)]}
         return all(value in values[name] for name, value in filters.items() if name != "created")
 
@@ -182,7 +177,7 @@ def rerun_failed_jobs(world: World, request: Request, number: str) -> Reply:
     run = find_run(world, number)
     if run.status != "completed":
         raise Refusal(403, "This workflow is already running")
-    if conclusion(run, len(run.starts)) == "success":
+    if run.conclusion(len(run.starts)) == "success":
         raise Refusal(403, "This workflow run cannot be retried")
     run.starts.append(max(world.now(), *(job.completed + 1 for job in run.jobs)))
     run.status = "queued"
@@ -225,12 +220,6 @@ def get_artifact(world: World, request: Request, number: str) -> Json:
     return show_artifact(world, artifact)
 
 
-def redirect(world: World, name: str, media_type: str, content: Callable[[], bytes]) -> Reply:
-    signature = f"SIGNED{len(world.downloads):08}"
-    world.downloads[signature] = (world.now() + 60, media_type, content)
-    return Reply(302, None, {"Location": f"{world.storage}/blob/{name}?sig={signature}"})
-
-
 @route("GET /actions/artifacts/#/zip", "actions")
 def download_artifact(world: World, request: Request, number: str) -> Reply:
     artifact = world.artifacts.get(int(number))
@@ -239,11 +228,11 @@ def download_artifact(world: World, request: Request, number: str) -> Reply:
     if artifact.form in ("expired", "gone"):
         raise Refusal(410, "Artifact has expired")
     if artifact.form == "raw":
-        return redirect(world, f"{number}.xml", "application/xml", artifact.content)
+        return world.redirect(f"{number}.xml", "application/xml", artifact.content)
     if artifact.form == "damaged":
         damaged = artifact.content()[:-1] + b"!"
-        return redirect(world, f"{number}.zip", "application/zip", lambda: damaged)
-    return redirect(world, f"{number}.zip", "application/zip", artifact.content)
+        return world.redirect(f"{number}.zip", "application/zip", lambda: damaged)
+    return world.redirect(f"{number}.zip", "application/zip", artifact.content)
 
 
 @route("GET /actions/jobs/#/logs", "actions")
@@ -253,7 +242,7 @@ def download_log(world: World, request: Request, number: str) -> Reply:
         raise not_found()
     if not job.log:
         raise Refusal(410, "Server Error")
-    return redirect(world, f"{number}.txt", "text/plain", job.log)
+    return world.redirect(f"{number}.txt", "text/plain", job.log)
 
 
 @route("GET /actions/runs/#/attempts/#/logs", "actions")
@@ -262,4 +251,4 @@ def download_logs(world: World, request: Request, number: str, attempt: str) -> 
     logs = {f"{place}_{job.name}.txt": job.log() for place, job in enumerate(jobs) if job.log}
     if not logs:
         raise Refusal(410, "Server Error")
-    return redirect(world, f"logs_{number}.zip", "application/zip", lambda: streamed_zip(logs))
+    return world.redirect(f"logs_{number}.zip", "application/zip", lambda: streamed_zip(logs))

@@ -6,10 +6,11 @@ import hashlib
 import re
 from urllib.parse import quote, urlencode
 
+from service.web import ROUTES, Complaint, Reply, Request
+
 from . import actions, git, issues, pulls  # noqa: F401 (importing them registers their routes)
 from .accounts import profile
-from .faults import storage_error
-from .web import ROUTES, Complaint, Refusal, Reply, Request, not_found
+from .web import Refusal, not_found
 from .world import World
 
 TOKEN = "ghs_FakeTokenOfThePrograms0123456789abcd"
@@ -74,7 +75,8 @@ def dispatch(world: World, request: Request) -> Reply:
     for route in ROUTES:
         match = route.method == request.method and route.pattern.fullmatch(rest)
         if match:
-            route.check(request)
+            for name in route.check(request):
+                raise Refusal(422, f'Invalid request.\n\n"{name}" wasn\'t supplied.')
             check_permission(world, request, route.permission)
             result = route.handler(world, request, *match.groups())
             return result if isinstance(result, Reply) else Reply(200, result)
@@ -111,12 +113,3 @@ def answer_program(world: World, request: Request) -> Reply:
                "used": settings.rate_used, "reset": world.rate_reset, "resource": "core"}
     reply.headers.update({f"x-ratelimit-{name}": str(value) for name, value in numbers.items()})
     return reply
-
-
-def answer_storage(world: World, request: Request) -> Reply:
-    if "authorization" in request.headers:
-        raise Complaint("the token was sent to blob storage")
-    download = world.downloads.get(request.query.get("sig", ""))
-    if not download or world.now() > download[0]:
-        return storage_error(403, "AuthenticationFailed")
-    return Reply(200, download[2](), {"Content-Type": download[1]})

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import base64
-import difflib
 from fnmatch import fnmatchcase
 from urllib.parse import quote
 
+from service.web import Complaint, Json, Reply, Request, route, stamp
+
 from .accounts import user
-from .web import PAGED, Complaint, Json, Refusal, Reply, Request, not_found, paged, route, stamp
+from .web import PAGED, Refusal, not_found, paged
 from .world import BOT, World
 
 
@@ -68,26 +69,14 @@ def show_commit(world: World, sha: str) -> Json:
             "commit": {**kept, "comment_count": 0}, "author": author, "committer": author, "parents": inner["parents"]}
 
 
+def show_files(world: World, changes: list[Json], head: str) -> list[Json]:
+    return [{**file, "blob_url": f"{world.html}/blob/{head}/{quote(file['filename'])}",
+             "raw_url": f"{world.html}/raw/{head}/{quote(file['filename'])}",
+             "contents_url": f"{world.url}/contents/{quote(file['filename'])}"} for file in changes]
+
+
 def changed_files(world: World, base: str | None, head: str) -> list[Json]:
-    old, new = world.git.files(base), world.git.files(head)
-    removed = {sha: path for path, sha in old.items() if path not in new}
-    renamed = {path: removed.pop(sha) for path, sha in new.items() if path not in old and sha in removed}
-    files = []
-    for path in sorted({*old, *new} - set(renamed.values())):
-        if old.get(path) == new.get(path):
-            continue
-        before, after = (world.git.blobs.get(sha or "", b"").decode(errors="replace").splitlines()
-                         for sha in (old.get(renamed.get(path, path)), new.get(path)))
-        patch = list(difflib.unified_diff(before, after, lineterm=""))[2:]
-        added, deleted = (sum(line[0] == sign for line in patch) for sign in "+-")
-        status = "modified" if path in old and path in new else "removed" if path in old else "added"
-        files.append({
-            "sha": new.get(path) or old[path], "filename": path, "status": status, "additions": added,
-            "deletions": deleted, "changes": added + deleted, "blob_url": f"{world.html}/blob/{head}/{quote(path)}",
-            "raw_url": f"{world.html}/raw/{head}/{quote(path)}", "contents_url": f"{world.url}/contents/{quote(path)}",
-            **({"patch": "\n".join(patch)} if patch else {}),
-            **({"status": "renamed", "previous_filename": renamed[path]} if path in renamed else {})})
-    return files
+    return show_files(world, world.git.changes(base, head), head)
 
 
 @route("GET /git/ref/heads/**", "contents")

@@ -5,9 +5,12 @@ from __future__ import annotations
 from typing import Iterable
 from urllib.parse import quote
 
+from service.web import Json, Reply, Request, route, seconds_of, stamp
+from service.world import Issue
+
 from .accounts import user
-from .web import PAGED, Json, Refusal, Reply, Request, invalid, not_found, paged, route, seconds_of, stamp
-from .world import Issue, World
+from .web import PAGED, Refusal, invalid, not_found, paged
+from .world import World
 
 COMMENTS = "issues pull_requests"  # either permission will do
 
@@ -89,10 +92,9 @@ def find_issue(world: World, number: str) -> Issue:
 
 def add_issue(world: World, login: str, fields: Json) -> Issue:
     check_text("Issue", fields)
-    issue = Issue(len(world.issues) + 1, fields["title"], fields.get("body"), login, world.now(), world.now())
+    issue = world.add_issue(login, fields["title"], fields.get("body"))
     if may_triage(world, login):
         issue.labels, issue.assignees = label_names(world, fields.get("labels", [])), fields.get("assignees", [])
-    world.issues[issue.number] = issue
     return issue
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 
+from service.web import Complaint, Json, Reply, Request, route
+from service.world import Issue, Pull
+
 from .accounts import repository, user
-from .git import changed_files
+from .git import show_files
 from .issues import add_issue, edit_issue, find_issue, html_url, label, listed, merged_at, show_common
-from .web import PAGED, Complaint, Json, Refusal, Reply, Request, invalid, not_found, paged, route
-from .world import Issue, Pull, World
+from .web import PAGED, Refusal, invalid, not_found, paged
+from .world import World
 
 CLOSING_WORDS = re.compile(r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)", re.IGNORECASE)
 
@@ -21,8 +24,7 @@ def find_pull(world: World, number: str) -> tuple[Issue, Pull]:
 
 
 def pull_files(world: World, pull: Pull) -> list[Json]:
-    base = pull.base_commit if pull.merge_commit else world.branches.get(pull.base, pull.base_commit)
-    return changed_files(world, world.git.merge_base(base, pull.head_commit), pull.head_commit)
+    return show_files(world, world.pull_files(pull), pull.head_commit)
 
 
 def show_listed(world: World, issue: Issue) -> Json:

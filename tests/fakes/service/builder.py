@@ -8,7 +8,6 @@ from fnmatch import fnmatchcase
 from functools import cache, partial
 
 from . import outputs
-from .issues import add_issue
 from .outputs import Result
 from .web import Complaint, Json, seconds_of
 from .world import Artifact, Job, Pull, Run, World
@@ -48,7 +47,7 @@ class Mishap(Where):
     artifact: str = "zip"  # one of FORMS
     log: bool = True  # false has expired
     conclusion: str = ""  # in place of what the tests imply
-    stopped_by: str = ""  # "timeout", "fail-fast" or "push": GitHub calls each "cancelled"
+    stopped_by: str = ""  # "timeout", "fail-fast" or "push": each is "cancelled" here
     seconds: int = JOB_SECONDS
 
 
@@ -68,7 +67,7 @@ class Recipe:
     pull: bool = False  # the branch has an open pull request
     push: bool = True  # false tests the commit of the branch's last run again, as another workflow does
     cells: list[str] | int = field(default_factory=lambda: ["ubuntu-3.12"])
-    job: str = "test ({values})"  # also {cell}
+    job: str = ""  # with {values} or {cell}; the default is the service's own way
     artifact: str = "junit-{cell}"  # also {attempt} and {job}
     other_jobs: list[str] = field(default_factory=list)  # green, with no report
     other_artifacts: dict[str, dict[str, str]] = field(default_factory=dict)  # name: files, in every run
@@ -79,6 +78,7 @@ class Recipe:
     lists_copies: bool = True  # whether a partial re-run lists the jobs that did not run again
     overwrite: bool = False  # an upload deletes the run's older artifact of that name
     changes: dict[str, Json] = field(default_factory=dict)  # run: the fields of add_commit
+    extra: Json = field(default_factory=dict)  # what only one service knows, which reads it from Run.recipe
 
     def cell_names(self) -> list[str]:
         if isinstance(self.cells, list):
@@ -105,8 +105,8 @@ def open_pull(world: World, run: Run) -> None:
     fork, base = bool(run.fork), world.settings.default_branch
     if not any(issue.pull and issue.state == "open" and (issue.pull.head, issue.pull.fork) == (run.branch, fork)
                for issue in world.issues.values()):
-        issue = add_issue(world, "outsider" if fork else "maintainer", {"title": f"Merge {run.branch}"})
-        issue.pull = Pull(run.branch, base, run.commit, world.branches[base], fork=fork)
+        world.add_issue("outsider" if fork else "maintainer", f"Merge {run.branch}",
+                        pull=Pull(run.branch, base, run.commit, world.branches[base], fork=fork))
 
 
 def add_commit(world: World, time: int, branch: str = "", files: Json | None = None, subject: str = "Tidy the notes",
@@ -114,15 +114,16 @@ def add_commit(world: World, time: int, branch: str = "", files: Json | None = N
     """Pushes a commit; with `pull`, as the squashed merge of a pull request."""
     branch = branch or world.settings.default_branch
     parent = world.branches.get(branch, world.branches[world.settings.default_branch])
-    edits = {"NOTES.md": f"{len(world.git.commits)}\n"} if files is None else files
+    world.pushes += 1
+    edits = {"NOTES.md": f"{world.pushes}\n"} if files is None else files
     sha = world.branches[branch] = world.git.change(parent, edits, subject, author, time, sha)
     if branch != world.settings.default_branch:
         for issue in world.issues.values():
             if issue.pull and issue.state == "open" and branch == home_of(issue.pull.head, issue.pull.fork):
                 issue.pull.head_commit = sha
     if pull:
-        issue = add_issue(world, author, {"title": subject})
-        issue.pull = Pull(f"change-{issue.number}", branch, sha, parent, merge_commit=sha)
+        head = f"change-{world.next_number(True)}"
+        issue = world.add_issue(author, subject, pull=Pull(head, branch, sha, parent, merge_commit=sha))
         issue.state, issue.closed_by = "closed", "maintainer"
         issue.created = issue.updated = issue.closed = time
     return sha
@@ -138,11 +139,6 @@ def add_artifact(world: World, artifact: Artifact) -> None:
     world.artifacts[artifact.id] = artifact
 
 
-def job_name(recipe: Recipe, cell: str) -> str:
-    name = recipe.job.format(cell=cell, values=", ".join(cell.split("-")))
-    return name if len(name) <= 100 else name[:97] + "..."
-
-
 def run_job(world: World, run: Run, recipe: Recipe, index: int, cell: str) -> None:
     attempt, started = len(run.starts), run.starts[-1] + 5
     place = (random.Random(f"{recipe.seed} {run.number} {attempt} {cell}"), index, recipe.runs, cell, attempt)
@@ -156,21 +152,24 @@ def run_job(world: World, run: Run, recipe: Recipe, index: int, cell: str) -> No
         raise Complaint(f"unknown form of artifact {mishap.artifact}")
     implied = "failure" if any(result.message for result in results) else "success"
     conclusion = "cancelled" if mishap.stopped_by else mishap.conclusion or implied
-    log = partial(outputs.log, results, started, conclusion == "failure") if mishap.log else None
-    job = Job(world.new_id(), job_name(recipe, cell), attempt, conclusion if run.status == "completed" else None,
-              run.starts[-1], started, started + mishap.seconds, log, stopped_by=mishap.stopped_by)
-    add_job(world, run, job)
+    log = partial(world.log, outputs.printed(results), started, conclusion == "failure") if mishap.log else None
+
+    def all_results() -> list[Result]:
+        return results + [Result(f"tests.test_steady::test_{number}") for number in range(recipe.passing)]
 
     @cache
     def content() -> bytes:
-        steady = [Result(f"tests.test_steady::test_{number}") for number in range(recipe.passing)]
-        return outputs.archive(outputs.junit(results + steady, started), mishap.artifact)
+        return outputs.archive(outputs.junit(all_results(), started), mishap.artifact)
 
+    job = Job(world.new_id(), world.job_name(recipe.job, cell), attempt,
+              conclusion if run.status == "completed" else None, run.starts[-1], started, started + mishap.seconds, log,
+              stopped_by=mishap.stopped_by, cell=cell, results=all_results)
+    add_job(world, run, job)
     if job.conclusion and mishap.artifact != "missing":
         name = recipe.artifact.format(cell=cell, attempt=attempt, job=job.id) + ".xml" * (mishap.artifact == "raw")
         if recipe.overwrite:
             drop_artifacts(world, run, name)
-        add_artifact(world, Artifact(world.new_id(), name, run, job.completed - 3, content, mishap.artifact))
+        add_artifact(world, Artifact(world.new_id(), name, run, job.completed - 3, content, mishap.artifact, job))
 
 
 def run_attempt(world: World, run: Run, recipe: Recipe, index: int, kept: list[Job]) -> None:
@@ -180,11 +179,11 @@ def run_attempt(world: World, run: Run, recipe: Recipe, index: int, kept: list[J
         add_job(world, run, replace(job, id=world.new_id(), attempt=attempt, created=start, copied=True))
     names = {job.name for job in kept}
     for cell in recipe.cell_names():
-        if job_name(recipe, cell) not in names:
+        if world.job_name(recipe.job, cell) not in names:
             run_job(world, run, recipe, index, cell)
     if not kept:
         for name in recipe.other_jobs:
-            log = partial(outputs.log, [], start, False)
+            log = partial(world.log, [], start, False)
             add_job(world, run, Job(world.new_id(), name, attempt, "success", start, start + 5, start + 60, log))
         for name, texts in recipe.other_artifacts.items():
             content = cache(partial(outputs.streamed_zip, {path: text.encode() for path, text in texts.items()}))
@@ -199,7 +198,7 @@ def drop_artifacts(world: World, run: Run, name: str = "") -> None:
 def rerun(world: World, run: Run, jobs: str, start: int, overrides: Json) -> None:
     latest = {job.name: job for job in run.jobs}
     kept = [job for job in latest.values() if jobs == "failed" and job.conclusion == "success"]
-    if jobs == "all":
+    if jobs == "all" and not world.keeps_artifacts:
         drop_artifacts(world, run)
     run.starts.append(start)
     run_attempt(world, run, Recipe(**{**run.recipe["fields"], **overrides}), run.recipe["index"], kept)

@@ -41,14 +41,13 @@ def junit(results: list[Result], started: int) -> bytes:
             f'{"".join(cases)}</testsuite></testsuites>\n').encode()
 
 
-def log(results: list[Result], started: int, failed: bool) -> bytes:
-    lines = ["##[group]Run pytest", "\x1b[36;1mpytest\x1b[0m", "##[endgroup]"]
+def printed(results: list[Result]) -> list[str]:
+    lines = []
     for result in results:
         if result.message is not None:
             lines += [*result.traceback.split("\n"),
                       f"\x1b[31mFAILED\x1b[0m {result.file}::{result.test.partition('::')[2]} - {result.message}"]
-    lines += ["##[error]Process completed with exit code 1."] * failed
-    return ("\ufeff" + "".join(f"{stamp(started)[:-1]}.1234567Z {line}\n" for line in lines)).encode()
+    return lines
 
 
 class Pipe(io.BytesIO):

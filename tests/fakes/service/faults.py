@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-import time
 from dataclasses import dataclass, field
 from typing import Any, Callable
 
-from .web import Complaint, Refusal, Reply
+from .web import Complaint, Reply
 
 # Not statuses: the connection is closed with no reply, or half-way through the body.
 DROP, CUT = "drop", "cut"
-SECONDARY = "You have exceeded a secondary rate limit. Please wait a few minutes before you try again."
 KINDS = "status drop cut garbage empty rate-limit secondary forbidden expired-url stall meanwhile".split()
 
 
@@ -41,14 +39,14 @@ class Fault:
         self.seen += 1
         return self.seen >= self.nth and self.fired != self.times
 
-    def apply(self, carry_out: Callable[[], Reply]) -> Reply:
+    def apply(self, carry_out: Callable[[], Reply], refuse: Callable[[Fault], Reply]) -> Reply:
         self.fired += 1
         if self.kind in (CUT, "garbage", "empty", "stall", "meanwhile"):
             reply = self.spoil(carry_out())
         else:
             if self.after:
                 carry_out()
-            reply = self.refusal()
+            reply = self.refusal(refuse)
         reply.headers.update(self.headers)
         return reply
 
@@ -59,20 +57,12 @@ class Fault:
             return Reply(200, {key: 0 if key == "total_count" else [] for key in reply.body})
         return Reply(200, []) if self.kind == "empty" else reply
 
-    def refusal(self) -> Reply:
-        if self.kind == "rate-limit":
-            return Refusal(self.status or 403, "API rate limit exceeded for installation.", headers={
-                "x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(time.time() + self.seconds))}).reply
-        if self.kind == "secondary":
-            headers = {"retry-after": str(int(self.seconds))} if self.seconds else {}
-            return Refusal(self.status or 403, SECONDARY, headers=headers).reply
-        if self.kind == "forbidden":
-            return Refusal(403, self.message or "Resource not accessible by integration").reply
+    def refusal(self, refuse: Callable[[Fault], Reply]) -> Reply:
         if self.kind == "expired-url":
             return storage_error(403, "AuthenticationFailed")
         if self.body is not None:
             return Reply(self.status or 200, self.body.encode() if isinstance(self.body, str) else self.body)
-        return Refusal(self.status or 502, self.message or "Server Error").reply
+        return refuse(self)
 
 
 def storage_error(status: int, code: str) -> Reply:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import difflib
 import hashlib
 from dataclasses import dataclass
-from typing import Mapping
+from typing import Any, Mapping
 
 
 @dataclass
@@ -102,3 +103,22 @@ class Objects:
             if sha:
                 result[path] = sha
         return result
+
+    def changes(self, base: str | None, head: str) -> list[dict[str, Any]]:
+        old, new = self.files(base), self.files(head)
+        removed = {sha: path for path, sha in old.items() if path not in new}
+        renamed = {path: removed.pop(sha) for path, sha in new.items() if path not in old and sha in removed}
+        files = []
+        for path in sorted({*old, *new} - set(renamed.values())):
+            if old.get(path) == new.get(path):
+                continue
+            before, after = (self.blobs.get(sha or "", b"").decode(errors="replace").splitlines()
+                             for sha in (old.get(renamed.get(path, path)), new.get(path)))
+            patch = list(difflib.unified_diff(before, after, lineterm=""))[2:]
+            added, deleted = (sum(line[0] == sign for line in patch) for sign in "+-")
+            status = "modified" if path in old and path in new else "removed" if path in old else "added"
+            files.append({
+                "sha": new.get(path) or old[path], "filename": path, "status": status, "additions": added,
+                "deletions": deleted, "changes": added + deleted, **({"patch": "\n".join(patch)} if patch else {}),
+                **({"status": "renamed", "previous_filename": renamed[path]} if path in renamed else {})})
+        return files

@@ -6,11 +6,9 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from . import builder
-from .actions import conclusion
 from .faults import Fault
-from .pulls import pull_files
 from .web import Json, stamp
-from .world import BOT, Issue, Run, World
+from .world import Issue, Run, World
 
 
 class Control:
@@ -62,15 +60,16 @@ class Control:
             del self.world.jobs[job.id]
 
     def do_remove_issue(self, number: int, how: str = "deleted") -> None:
-        self.world.issues[number].gone = how
+        self.world.ticket(number, False).gone = how
 
-    def do_comment(self, number: int, body: str, author: str = BOT) -> None:
+    def do_comment(self, number: int, body: str, author: str = "", pull: bool = True) -> None:
         """For a "meanwhile" fault, in which another job comments at the same moment."""
-        self.world.issues[number].comments.append(
-            {"id": self.world.new_id(), "author": author, "body": body, "time": stamp(self.world.now())})
+        world = self.world
+        world.ticket(number, pull).comments.append(
+            {"id": world.new_id(), "author": author or world.settings.login, "body": body, "time": stamp(world.now())})
 
-    def do_delete_comments(self, number: int) -> None:
-        self.world.issues[number].comments.clear()
+    def do_delete_comments(self, number: int, pull: bool = True) -> None:
+        self.world.ticket(number, pull).comments.clear()
 
     def do_fault(self, **fields: Any) -> None:
         self.faults.append(Fault(**fields))
@@ -107,12 +106,12 @@ class Control:
         shown = asdict(issue)
         pull = shown.pop("pull")
         if issue.pull:
-            shown.update(pull, merged=bool(issue.pull.merge_commit), files=pull_files(self.world, issue.pull))
+            shown.update(pull, merged=bool(issue.pull.merge_commit), files=self.world.pull_files(issue.pull))
         return shown
 
     @staticmethod
     def show_run(run: Run) -> Json:
         ran = [job for job in run.jobs if not job.copied]
         return {"id": run.id, "number": run.number, "commit": run.commit, "created": stamp(run.starts[0]),
-                "attempts": len(run.starts), "conclusion": conclusion(run, len(run.starts)), "jobs": len(ran),
+                "attempts": len(run.starts), "conclusion": run.conclusion(len(run.starts)), "jobs": len(ran),
                 "red_jobs": sum(job.conclusion == "failure" for job in ran), "artifacts": len(run.artifacts)}
