@@ -1,7 +1,7 @@
 #include "act/comment.h"
 #include "config/options.h"
 #include "remote/branch_list.h"
-#include "services/github/actions/source.h"
+#include "services/choice/choice.h"
 #include "store/jsonl/snapshots.h"
 #include "store/store.h"
 #include "tickets/ledger.h"
@@ -14,8 +14,7 @@ static struct fg_act_settings settings = { .ledger = FG_STORE_DEFAULT_LEDGER,
 					   .quarantine = FG_QUARANTINE_PATH,
 					   .base = FG_SCRATCH_BRANCH,
 					   .reproduce = "" };
-static struct fg_github github = FG_GITHUB_DEFAULTS;
-static struct fg_github_repo github_repo = { .client = &github };
+static struct fg_services services = FG_SERVICES_DEFAULTS;
 static bool local, comment;
 static long max_age = 7;
 static const char *log_path;
@@ -28,7 +27,7 @@ static const struct fg_option options[] = {
 		  "keep a pull request's comment on fg-judge's calls"),
 	FG_OPTION(FLAG, "rerun", &settings.rerun, "",
 		  "with --comment: re-run jobs if nothing is new"),
-	FG_GITHUB_OPTIONS(&github),
+	FG_SERVICES_OPTIONS(&services),
 	FG_BASE_OPTION(&settings.base),
 	FG_SETTING(FLAG, "allow-default-branch", &settings.allow_default_branch, "",
 		   "let --base be the default branch"),
@@ -39,7 +38,7 @@ static const struct fg_option options[] = {
 		   "notify the code owners of a new issue"),
 	FG_SETTING(FLAG, "pytest-hook", &settings.pytest_hook, "",
 		   "add the pytest hook with a quarantine, if it is missing"),
-	FG_GITHUB_AUTHOR_OPTION(&github_repo),
+	FG_SERVICES_AUTHOR_OPTION(&services),
 	FG_OPTION(TEXT, "ledger", &settings.ledger, "FILE", "the ledger"),
 	FG_OPTION(TEXT, "quarantine", &settings.quarantine, "PATH", "the quarantine list"),
 	FG_OPTION(TEXT, "log", &log_path, "FILE",
@@ -91,7 +90,8 @@ static void refuse_old_evidence(const struct fg_record_set *records)
 
 static void announce(void)
 {
-	const char *manner = settings.replay ? " as a replay" : "", *repo = github.repo;
+	const char *manner = settings.replay ? " as a replay" : "";
+	const char *repo = services.code ? services.code->tracker.project : NULL;
 
 	if (settings.apply && !local && !repo)
 		fg_usage_error("--apply needs a place to act: add --local or --repo OWNER/NAME");
@@ -125,48 +125,56 @@ static void check_base(const char *base)
 			base, FG_SCRATCH_BRANCH);
 }
 
-static void open_github(void)
+static void open_services(void)
 {
-	if (!fg_github_open(&github))
-		fg_usage_error("%s", github.stopped);
-	if (settings.apply && !github.has_token)
-		fg_die("--apply needs a token in GITHUB_TOKEN or GH_TOKEN");
+	char *problem = fg_services_open(&services);
+
+	if (problem)
+		fg_usage_error("%s", problem);
+	if (services.ci && !services.code)
+		fg_usage_error(
+			"%s has no tickets; name a repository for them with --tracker and --tracker-repo, "
+			"or give --local in place of --repo",
+			services.ci->name);
 }
 
-static int comment_on_github(const char *const *paths)
+static void require_token(void)
 {
-	if (!github.repo || local)
+	if (settings.apply && services.code->no_token)
+		fg_die("--apply needs a token in %s", services.code->no_token);
+}
+
+static int keep_comment(const char *const *paths)
+{
+	if (!services.ci || local)
 		fg_usage_error("--comment needs --repo OWNER/NAME, and no --local");
-	open_github();
-	struct fg_github_actions actions = { .repo = &github_repo };
+	require_token();
 	struct fg_comment_service service = {
-		.host = fg_github_code_host(&github_repo),
-		.host_writer = fg_github_code_host_writer(&github_repo),
-		.source = fg_github_ci_source(&actions),
-		.ci_writer = fg_github_ci_writer(&github_repo),
+		.host = services.code->host,
+		.host_writer = fg_services_writers(services.code).host,
+		.source = services.ci->source,
+		.ci_writer = fg_services_writers(services.ci).ci,
 	};
-	int status = fg_act_comment(&settings, &service, paths);
 
-	fg_github_repo_release(&github_repo);
-	fg_github_close(&github);
-	return status;
+	if (settings.rerun && !service.ci_writer.self)
+		fg_usage_error("--rerun cannot start jobs on %s", services.ci->name);
+	return fg_act_comment(&settings, &service, paths);
 }
 
-static int act_on_github(const struct fg_record_set *records)
+static int act_on_service(const struct fg_record_set *records)
 {
+	const struct fg_service *code = services.code;
+	struct fg_service_writers writers = fg_services_writers(code);
+
 	check_base(settings.base);
-	open_github();
-	struct fg_act_service service = {
-		.tracker = fg_github_tracker(&github_repo),
-		.host = fg_github_code_host(&github_repo),
-		.tracker_writer = fg_github_tracker_writer(&github_repo),
-		.host_writer = fg_github_code_host_writer(&github_repo),
-		.offline = github.has_token ? NULL : "neither GITHUB_TOKEN nor GH_TOKEN is set",
-	};
+	require_token();
+	char *offline =
+		code->no_token ? fg_format("there is no token in %s", code->no_token) : NULL;
+	struct fg_act_service service = { code->tracker, code->host, writers.tracker, writers.host,
+					  offline };
 	int status = fg_act_remotely(&settings, &service, records);
 
-	fg_github_repo_release(&github_repo);
-	fg_github_close(&github);
+	free(offline);
 	return status;
 }
 
@@ -177,8 +185,12 @@ int main(int argc, char **argv)
 	struct fg_record_set records = { 0 };
 	int status = FG_EXIT_OK;
 
-	if (comment)
-		return fg_finish(comment_on_github(paths));
+	open_services();
+	if (comment) {
+		status = keep_comment(paths);
+		fg_services_close(&services);
+		return fg_finish(status);
+	}
 	if (settings.rerun)
 		fg_usage_error("--rerun needs --comment");
 	announce();
@@ -188,14 +200,15 @@ int main(int argc, char **argv)
 	/* A folder with a ledger alone would be no store to a later sweep, and git would see it. */
 	if (settings.apply && fg_equal(settings.ledger, FG_STORE_DEFAULT_LEDGER))
 		fg_store_make(FG_STORE_DEFAULT);
-	if (github.repo)
-		status = act_on_github(&records);
+	if (services.code)
+		status = act_on_service(&records);
 	else
 		fg_act_locally(&settings, &records);
 	if (settings.apply)
 		fg_snapshots_update_file(settings.ledger);
 	fg_record_set_print(&records);
 	fg_record_set_release(&records);
+	fg_services_close(&services);
 	free(settings.stale);
 	return fg_finish(status);
 }

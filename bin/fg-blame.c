@@ -2,16 +2,15 @@
 #include "blame/blame.h"
 #include "config/options.h"
 #include "io/jsonl.h"
-#include "services/github/repo.h"
+#include "services/choice/choice.h"
 
-static struct fg_github github = FG_GITHUB_DEFAULTS;
-static struct fg_github_repo repo = { .client = &github };
+static struct fg_services services = FG_SERVICES_DEFAULTS;
 static struct fg_blame blame = { .git.folder = ".", .max_commits = 20, .max_files = 10 };
 static const char *action;
 
 static const struct fg_option options[] = {
 	FG_SETTING(TEXT, "clone", &blame.git.folder, "DIR", "a local clone of the repository"),
-	FG_GITHUB_OPTIONS(&github),
+	FG_SERVICES_OPTIONS(&services),
 	FG_OPTION(TEXT, "action", &action, "NAME",
 		  "only tests for which fg-gate chose this action"),
 	FG_SETTING(COUNT, "suspect-commits", &blame.max_commits, "N", "commits to list at most"),
@@ -46,16 +45,13 @@ static bool add_blame(cJSON *record)
 int main(int argc, char **argv)
 {
 	struct fg_args args = fg_parse_command(&command, argc, argv);
-	struct fg_code_host host;
 	struct fg_jsonl in;
 	int status = FG_EXIT_OK;
+	char *problem = fg_services_open(&services);
 
-	if (github.repo) {
-		if (!fg_github_open(&github))
-			fg_usage_error("%s", github.stopped);
-		host = fg_github_code_host(&repo);
-		blame.host = &host;
-	}
+	if (problem)
+		fg_usage_error("%s", problem);
+	blame.host = services.code ? &services.code->host : NULL;
 	fg_jsonl_open(&in, fg_input_paths(&args));
 	for (cJSON *record; (record = fg_jsonl_next(&in)); cJSON_Delete(record)) {
 		if (fg_json_is(record, "kind", "test")) {
@@ -67,7 +63,6 @@ int main(int argc, char **argv)
 		fg_jsonl_print(record);
 	}
 	fg_blame_release(&blame);
-	fg_github_repo_release(&repo);
-	fg_github_close(&github);
+	fg_services_close(&services);
 	return fg_finish(status);
 }

@@ -1,14 +1,13 @@
-/* Copies a repository's test history from GitHub Actions; see fg-fetch(1). */
+/* Copies a repository's test history from its CI service; see fg-fetch(1). */
+#include "config/options.h"
 #include "fetch/fetch.h"
 #include "remote/branch_list.h"
-#include "services/github/actions/names.h"
-#include "services/github/actions/source.h"
+#include "services/choice/choice.h"
 #include "store/store.h"
 
 #include <stdlib.h>
 
-static struct fg_github github = FG_GITHUB_DEFAULTS;
-static struct fg_github_repo repo = { .client = &github };
+static struct fg_services services = FG_SERVICES_DEFAULTS;
 static struct fg_fetch_settings settings = {
 	.store = FG_STORE_DEFAULT,
 	.base = FG_SCRATCH_BRANCH,
@@ -20,15 +19,9 @@ static struct fg_fetch_settings settings = {
 	.since = FG_NO_TIME,
 	.until = FG_NO_TIME,
 };
-static struct fg_github_actions actions = {
-	.repo = &repo,
-	.reserve = 0.05,
-	.cell_rules = &settings.cell_rules,
-	.artifact_rules = &settings.artifact_rules,
-};
 
 static const struct fg_option options[] = {
-	FG_GITHUB_OPTIONS(&github),
+	FG_SERVICES_OPTIONS(&services),
 	FG_SETTING(TEXT, "store", &settings.store, "DIR", "where the history is kept"),
 	FG_SETTING(COUNT, "lock-wait", &settings.lock_wait, "SECONDS",
 		   "how long to wait for a busy store"),
@@ -59,65 +52,60 @@ static const struct fg_option options[] = {
 	FG_SETTING(COUNT, "samples", &settings.samples, "N", "green reports to take of each cell"),
 	FG_SETTING(COUNT, "target-requests", &settings.target_requests, "N",
 		   "take optional files only within N requests"),
-	FG_SETTING(COUNT, "max-requests", &github.max_requests, "N",
+	FG_SETTING(COUNT, "max-requests", &services.settings.max_requests, "N",
 		   "stop after N requests; 0 is no limit"),
-	FG_SETTING(SHARE, "reserve", &actions.reserve, "SHARE",
+	FG_SETTING(SHARE, "reserve", &services.settings.reserve, "SHARE",
 		   "leave this much of the hour's quota"),
 	FG_SETTING(COUNT, "max-megabytes", &settings.max_megabytes, "N",
 		   "skip a larger artifact or log"),
 	FG_BASE_OPTION(&settings.base),
-	FG_GITHUB_AUTHOR_OPTION(&repo),
+	FG_SERVICES_AUTHOR_OPTION(&services),
 	{ 0 }
 };
 
 static const struct fg_command command = {
 	.name = "fg-fetch",
 	.operands = "--repo OWNER/NAME",
-	.summary = "Copy test reports, logs and our tickets from GitHub, and print a manifest.",
+	.summary = "Copy test reports, logs and our tickets from a service, and print a manifest.",
 	.example = "fg-fetch --repo acme/shop >jobs.tsv; fg-sweep --manifest jobs.tsv",
 	.options = options,
 };
 
-static void check_rules(const fg_strings *rules, const char *flag)
+static int fetch(void)
 {
-	for (size_t i = 0; i < rules->count; i++)
-		if (!fg_github_job_rule_is_valid(rules->items[i]))
-			fg_usage_error("bad value '%s' for --%s: expected a job's name, => and a "
-				       "name, such as 'test (*) => {1}-{2}'",
-				       rules->items[i], flag);
-}
-
-static int fetch_from_github(void)
-{
-	check_rules(&settings.cell_rules, "job-cell");
-	check_rules(&settings.artifact_rules, "job-artifact");
-	if (!fg_github_open(&github))
-		fg_usage_error("%s", github.stopped);
 	char *cache = fg_store_path(settings.store, FG_STORE_HTTP_CACHE);
-	struct fg_ci_source source = fg_github_ci_source(&actions);
-	struct fg_tracker tracker = fg_github_tracker(&repo);
-	struct fg_code_host host = fg_github_code_host(&repo);
 
-	github.cache = settings.run ? NULL : cache;
-	int status =
-		settings.run
-			? fg_fetch_run(&settings, &source)
-			: fg_fetch(&settings,
-				   &(struct fg_fetch_services){ &source, &tracker, &host }, stdout);
+	services.settings.cache = settings.run ? NULL : cache;
+	services.settings.cell_rules = settings.cell_rules;
+	services.settings.artifact_rules = settings.artifact_rules;
+	char *problem = fg_services_open(&services);
 
-	fg_github_repo_release(&repo);
-	fg_github_close(&github);
+	if (problem)
+		fg_usage_error("%s", problem);
+	struct fg_fetch_services tables = {
+		.source = services.ci ? &services.ci->source : NULL,
+		.tracker = services.code ? &services.code->tracker : NULL,
+		.host = services.code ? &services.code->host : NULL,
+		.host_is_elsewhere = services.code != services.ci,
+	};
+	int status = settings.run ? fg_fetch_run(&settings, tables.source)
+				  : fg_fetch(&settings, &tables, stdout);
+
+	fg_services_close(&services);
 	free(cache);
 	return status;
 }
 
 int main(int argc, char **argv)
 {
+	services.settings.reserve = 0.05;
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 
 	if (args.count)
 		fg_usage_error("unexpected '%s'; name the repository with --repo",
 			       args.operands[0]);
+	if (!services.settings.repo && (!services.tracker_repo || settings.run || settings.logs))
+		fg_usage_error("name the repository with --repo OWNER/NAME");
 	if (!*settings.store)
 		fg_usage_error("--store needs the name of a folder");
 	if (settings.logs && settings.all)
@@ -126,5 +114,5 @@ int main(int argc, char **argv)
 		fg_usage_error("--run and --into go together, and with neither --logs nor --all");
 	if (settings.until != FG_NO_TIME && settings.since > settings.until)
 		fg_usage_error("--since is later than --until");
-	return fg_finish(fetch_from_github());
+	return fg_finish(fetch());
 }

@@ -4,8 +4,10 @@ program=fg-comment
 # shellcheck source=pipelines/preamble.sh
 . @PREAMBLE@
 PATH=$programs:$PATH
+# shellcheck source=pipelines/lib/service.sh
+. "$library/service.sh"
 
-repo='' run='' json='' act_flags=()
+run='' json='' act_flags=()
 
 help() {
 	cat <<'END'
@@ -13,13 +15,15 @@ usage: fg-comment [options] --repo OWNER/NAME --run ID
 Say which failures of a pull request are new, known flakes or already broken,
 in one comment that is edited in place. By default it only prints the comment.
 
-  --repo OWNER/NAME       the repository on GitHub
+  --repo OWNER/NAME       the repository
   --run ID                any workflow run of the pull request's commit
   --apply                 write the comment
   --rerun                 if nothing is new, re-run the failed jobs, once
   --json                  print a record, with the comment and what became of it
   --store DIR             the history, which is only read (.flakeguard/store)
-  --api URL               the API ($GITHUB_API_URL, else github.com)
+  --service NAME          github, gitlab or jenkins (github)
+  --api URL               its API, if not the usual one
+  --tracker-repo NAME     where tickets and code are, if not at --repo
   --branch NAME           the mainline
   --only-workflow GLOB    only these workflows; may repeat
   --only-job GLOB         the jobs that run tests; may repeat
@@ -40,6 +44,7 @@ END
 take_flag() {
 	case $flag in
 	repo) repo=$value ;;
+	tracker-repo) tracker_repo=$value ;;
 	run) run=$value ;;
 	json) take_switch json ;;
 	apply | rerun) act_flags+=("$word") ;;
@@ -63,21 +68,22 @@ judge() {
 		--manifest="$1" --logs="$work/logs.jsonl" "$work/rows.tsv"
 }
 
-parse_flags 'apply rerun json' 'repo run' "$@"
+parse_flags 'apply rerun json' 'repo tracker-repo run' "$@"
 [ -n "$print_config" ] || { [ -n "$repo" ] && [ -n "$run" ]; } ||
 	usage_error "name the run with --repo OWNER/NAME and --run ID"
+use_services
 find_config
 load_settings fg-fetch fg-junit2tsv fg-cause fg-judge fg-act
 answer_print_config "$settings"
 make_work
 save_settings "$settings" "$work/config"
 
-fg-fetch --config="$work/config" --repo="$repo" --run="$run" --into="$work/runs" >"$work/records" || exit
+fg-fetch --config="$work/config" "${service_flags[@]}" --run="$run" --into="$work/runs" >"$work/records" || exit
 for manifest in "$work"/runs/*.tsv; do
 	[ ! -e "$manifest" ] || judge "$manifest" >>"$work/records"
 done
 status=0
-fg-act --config="$work/config" --repo="$repo" --comment ${act_flags[@]+"${act_flags[@]}"} \
+fg-act --config="$work/config" "${service_flags[@]}" --comment ${act_flags[@]+"${act_flags[@]}"} \
 	"$work/records" >"$work/change" || status=$?
 if [ -n "$json" ]; then cat "$work/change"; else jq -j .markdown "$work/change"; fi || ignore_broken_pipe
 exit "$status"

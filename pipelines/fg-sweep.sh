@@ -6,8 +6,10 @@ program=fg-sweep
 PATH=$programs:$PATH
 # shellcheck source=pipelines/lib/stages.sh
 . "$library/stages.sh"
-# shellcheck source=pipelines/lib/github.sh
-. "$library/github.sh"
+# shellcheck source=pipelines/lib/service.sh
+. "$library/service.sh"
+# shellcheck source=pipelines/lib/fetch.sh
+. "$library/fetch.sh"
 # shellcheck source=pipelines/lib/model.sh
 . "$library/model.sh"
 
@@ -15,7 +17,7 @@ configured=(fg-store fg-junit2tsv fg-stats fg-classify fg-gate fg-cause fg-ask f
 paths=() manifests=() inputs=() screened=()
 fetch_flags=() convert_flags=() stats_flags=() gate_flags=() act_flags=() report_flags=()
 quarantine='' branch='' one_run='' applying='' locally='' label=''
-repo='' tickets='' # set when the history comes from GitHub
+tickets=''         # the copy of those on a service
 screened_runs=''   # the file of those that the gate reads, if there are any
 as_of=''           # --as-of, if that flag is given
 unfinished=''      # why the sweep must be run again
@@ -28,7 +30,7 @@ usage: fg-sweep [options] [PATH...]
 Add test reports or observations to the store, then say which tests are flaky,
 which are really broken, and what to do. With no PATH it sweeps what is stored.
 
-  --repo OWNER/NAME       with no PATH: fetch the history from GitHub, and act there
+  --repo OWNER/NAME       with no PATH: fetch the history from a service, and act there
   --store DIR             where the history is kept (.flakeguard/store)
   --quarantine PATH       the quarantine list (.flakeguard/quarantine)
   --screened FILE         file the flakes in fg-screen's records; may repeat
@@ -47,8 +49,12 @@ which are really broken, and what to do. With no PATH it sweeps what is stored.
   -h, --help              print this help
   --version               print the version
 
-For GitHub:
-  --api URL               the API ($GITHUB_API_URL, else github.com)
+For a service:
+  --service NAME          github, gitlab or jenkins (github)
+  --api URL               its API, if not the usual one
+  --tracker-repo NAME     act on this repository, wherever the history is from
+  --tracker NAME, --tracker-api URL
+                          its service and API, if not those above
   --base BRANCH           where pull requests go (flakeguard/staging)
   --allow-default-branch  let that be the default branch
   --fetch-all             fetch every green job's report, not a sample
@@ -78,6 +84,10 @@ take_flag() {
 		quarantine=${value/#-/./-}
 		;;
 	repo) label=$word ;;
+	tracker-repo)
+		[ -n "$value" ] || usage_error "--tracker-repo needs OWNER/NAME"
+		tracker_repo=$value
+		;;
 	mock) take_switch mock --mock ;;
 	fetch-all) fetch_flags+=("--all=$value") ;;
 	batch) gate_flags+=("$word") act_flags+=("$word") ;;
@@ -115,18 +125,20 @@ take_operand() {
 # Beside reports, --repo is only their label.
 choose_source() {
 	if [ -n "$label" ] && [ $((${#paths[@]} + ${#manifests[@]})) -eq 0 ]; then
-		use_github "${label#*=}"
+		repo=${label#*=}
+		[ -n "$repo" ] || usage_error "--repo needs OWNER/NAME"
 	elif [ ${#fetch_flags[@]} -gt 0 ]; then
 		usage_error "--fetch-all needs --repo OWNER/NAME and no reports"
 	elif [ -n "$label" ]; then
 		convert_flags+=("$label")
 	fi
+	use_services
 }
 
 parse() {
 	local job='run commit attempt cell time event workflow repo url source'
 	parse_flags 'all apply local replay fork no-env strict batch fetch-all mock' \
-		"$job quarantine branch manifest as-of format limit screened" "$@"
+		"$job tracker-repo quarantine branch manifest as-of format limit screened" "$@"
 	choose_source
 	# A pull request's branch, given with its run, must never be taken for the mainline.
 	if [ -n "$branch" ] && [ -n "$one_run" ]; then
@@ -260,10 +272,10 @@ run_stages() {
 	gate_flags+=("${state[@]}" ${tickets:+"--tickets=$tickets"})
 	stage gate "${gate_flags[@]}" ${screened_runs:+"$screened_runs"}
 	# The search for similar failures reads the window again, and only tickets show them.
-	try_stage cause ${repo:+"--store=$store"} || warn "warning: going on without causes"
-	[ -z "$repo" ] || blame_breaks
+	try_stage cause ${service_flags[0]+"--store=$store"} || warn "warning: going on without causes"
+	! has_tracker || blame_breaks
 	[ -n "$unfinished" ] || consult_model "${gate_flags[@]}"
-	! acts_on_github || state=(--ledger="$store_ledger" --repo="$repo")
+	! acts_on_service || state=(--ledger="$store_ledger" "${service_flags[@]}")
 	[ -n "$unfinished" ] || act "${state[@]}"
 }
 
@@ -322,10 +334,11 @@ show_report() {
 
 parse "$@"
 find_config
-[ -z "$print_config" ] || [ -n "$repo" ] || configured+=("${GITHUB_PROGRAMS[@]}")
+[ -z "$print_config$repo$tracker_repo" ] || configured+=("${SERVICE_PROGRAMS[@]}")
 load_settings "${configured[@]}"
 answer_print_config "$settings"
 if ! holds_lock; then
+	check_service_flags
 	check_report_flags
 	check_input
 	lock_flags=(--keep-days="$(setting keep-days "$settings")" --window="$(setting days "$settings")")
@@ -337,6 +350,8 @@ trap 'rm -rf "$work" "$store_new_baseline"' EXIT
 store_step begin sweep
 save_settings "$settings" "$work/config"
 if [ -n "$repo" ]; then fetch_history; else add_input; fi
+[ -n "$repo" ] || [ -z "$tracker_repo" ] || fetch_tickets
+use_fetched_state
 add_screened
 check_for_gaps
 quarantine=${quarantine:-.flakeguard/quarantine}

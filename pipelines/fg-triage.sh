@@ -4,12 +4,14 @@ program=fg-triage
 # shellcheck source=pipelines/preamble.sh
 . @PREAMBLE@
 PATH=$programs:$PATH
+# shellcheck source=pipelines/lib/service.sh
+. "$library/service.sh"
 # shellcheck source=pipelines/lib/stages.sh
 . "$library/stages.sh"
 # shellcheck source=pipelines/lib/model.sh
 . "$library/model.sh"
 
-repo='' format=text applying='' act_flags=()
+format=text applying='' act_flags=()
 unfinished='' # why the triage must be run again
 
 help() {
@@ -18,13 +20,15 @@ usage: fg-triage [options] --repo OWNER/NAME
 Read the logs of a repository's failed jobs, say why each failed, and keep
 one issue for each way of failing that comes and goes. It needs no test reports.
 
-  --repo OWNER/NAME       the repository on GitHub
+  --repo OWNER/NAME       the repository
   --apply                 act, instead of saying what would be done
   --replay                with --apply: accept old evidence
   --format NAME           text, or json for the records
   --json                  the same as --format json
   --store DIR             where logs and records are kept (.flakeguard/store)
-  --api URL               the API ($GITHUB_API_URL, else github.com)
+  --service NAME          github, gitlab or jenkins (github)
+  --api URL               its API, if not the usual one
+  --tracker-repo NAME     where tickets and code are, if not at --repo
   --branch NAME           the mainline
   --only-workflow GLOB    only these workflows; may repeat
   --only-job GLOB         only these jobs; may repeat
@@ -48,6 +52,7 @@ END
 take_flag() {
 	case $flag in
 	repo) repo=$value ;;
+	tracker-repo) tracker_repo=$value ;;
 	mock) take_switch mock --mock ;;
 	json) ! is_on || format=json ;;
 	format)
@@ -83,7 +88,7 @@ find_causes() {
 # A dry run's preview goes to act.log, as the sweep's does.
 act() {
 	[ -n "$applying" ] || act_flags+=(--log="$work/act.log")
-	run act act.jsonl --repo="$repo" --ledger="$store_ledger" "${act_flags[@]}"
+	run act act.jsonl "${service_flags[@]}" --ledger="$store_ledger" "${act_flags[@]}"
 	records=$work/act.jsonl
 }
 
@@ -95,8 +100,9 @@ show() {
 	fi || ignore_broken_pipe
 }
 
-parse_flags 'apply replay mock json' 'repo format' "$@"
+parse_flags 'apply replay mock json' 'repo tracker-repo format' "$@"
 [ -n "$repo$print_config" ] || usage_error "name the repository with --repo OWNER/NAME"
+use_services
 find_config
 load_settings fg-store fg-fetch fg-cause fg-gate fg-ask fg-act
 answer_print_config "$settings"
@@ -106,7 +112,7 @@ work=$store_triage
 trap 'rm -rf "$work/new"' EXIT
 store_step begin triage
 save_settings "$settings" "$work/config"
-run fetch manifest.tsv --repo="$repo" --logs
+run fetch manifest.tsv "${service_flags[@]}" --logs
 find_causes
 state=(--ledger="$store_ledger" --tickets="$store_tickets" --quarantine="$store_quarantine")
 stage gate "${state[@]}"

@@ -11,6 +11,9 @@ static const char leads_out[] = "leads out of the checkout, or holds a link that
 /* Every FG_SETTING needs a row, or the build fails. */
 static const struct fg_setting settings[] = {
 	{ "api", FG_TRUST_USER, "says where the token is sent", NULL },
+	{ "service", FG_TRUST_USER, "says which token is sent", "github" },
+	{ "tracker", FG_TRUST_USER, "says which token is sent", NULL },
+	{ "tracker-api", FG_TRUST_USER, "says where the token is sent", NULL },
 	{ "model-provider", FG_TRUST_USER, "sends code and results to a service", "none" },
 	{ "model-url", FG_TRUST_USER, "says where the API key is sent", NULL },
 	{ "stronger-model", FG_TRUST_USER, "can say where the API key is sent", NULL },

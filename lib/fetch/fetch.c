@@ -36,7 +36,10 @@ static bool read_project(struct fg_fetch_session *session, struct fg_ci_project 
 	return true;
 }
 
-/* Neither is saved until both have been read, so that the gate sees the two from one time. */
+/*
+ * Neither is saved until both have been read, so that the gate sees the two from one time.
+ * `default_branch` is NULL if the code host has to be asked for it.
+ */
 static bool copy_tickets_and_list(struct fg_fetch_session *session,
 				  const struct fg_fetch_services *services,
 				  const char *default_branch, struct fg_branch_list *quarantine)
@@ -44,21 +47,27 @@ static bool copy_tickets_and_list(struct fg_fetch_session *session,
 	const struct fg_tracker *tracker = services->tracker;
 	char *tickets_path = fg_store_path(session->store, FG_STORE_TICKETS);
 	char *list_path = fg_store_path(session->store, FG_STORE_QUARANTINE);
+	const struct fg_code_host *host = services->host;
+	char *host_branch = NULL;
 	fg_tickets tickets = { 0 };
 
 	if (tracker && !tracker->list(tracker->self, &tickets, &session->error))
 		fg_fetch_stop(session, "list the tickets");
-	else if (services->host &&
-		 !fg_branch_list_read(quarantine, services->host, session->settings->base,
-				      default_branch, &session->error))
+	else if (host && !default_branch &&
+		 !host->default_branch(host->self, &host_branch, &session->error))
+		fg_fetch_stop(session, "read the repository");
+	else if (host && !fg_branch_list_read(quarantine, host, session->settings->base,
+					      default_branch ? default_branch : host_branch,
+					      &session->error))
 		fg_fetch_stop(session, "read the quarantine list");
 	if (tracker && !session->stopped)
 		fg_tickets_save(&tickets, tickets_path);
-	if (services->host && !session->stopped)
+	if (host && !session->stopped)
 		fg_branch_list_save(quarantine, list_path);
 	fg_tickets_release(&tickets);
 	free(tickets_path);
 	free(list_path);
+	free(host_branch);
 	return !session->stopped;
 }
 
@@ -131,7 +140,7 @@ static int summarize(const struct fg_fetch_session *session)
 
 	for (size_t i = 0; i < runs; i++)
 		left += !session->runs.items[i].complete;
-	if (isatty(STDERR_FILENO))
+	if (session->source && isatty(STDERR_FILENO))
 		fg_warn("%zu runs; copied %ld reports and %ld logs in %ld requests", runs,
 			session->reports, session->logs,
 			session->source->requests(session->source->self));
@@ -143,7 +152,7 @@ static int summarize(const struct fg_fetch_session *session)
 	else if (postponed)
 		fg_warn("%ld download%s failed; the rest is saved, so run it again", postponed,
 			fg_plural(postponed));
-	else if (!runs)
+	else if (session->source && !runs)
 		fg_warn("found no finished run; check --days, --since and the --only filters");
 	return session->stopped || postponed ? FG_EXIT_AGAIN : FG_EXIT_OK;
 }
@@ -159,15 +168,20 @@ int fg_fetch(const struct fg_fetch_settings *settings, const struct fg_fetch_ser
 	fg_store_lock(settings->store, settings->lock_wait);
 	session.store = fg_realpath(settings->store);
 	fg_fetch_prune_cache(session.store);
-	if (read_project(&session, &project) &&
-	    copy_tickets_and_list(&session, services, project.default_branch, &quarantine) &&
-	    fg_fetch_list_runs(&session, project.default_branch))
-		copy_runs(&session, &quarantine);
-	fg_fetch_progress(&session, NULL);
-	if (settings->logs)
-		fg_fetch_print_logs(&session, manifest);
-	else
-		fg_fetch_print_manifest(&session, manifest);
+	if (!session.source) {
+		copy_tickets_and_list(&session, services, NULL, &quarantine);
+	} else {
+		if (read_project(&session, &project) &&
+		    copy_tickets_and_list(&session, services,
+					  services->host_is_elsewhere ? NULL
+								      : project.default_branch,
+					  &quarantine) &&
+		    fg_fetch_list_runs(&session, project.default_branch))
+			copy_runs(&session, &quarantine);
+		fg_fetch_progress(&session, NULL);
+		(settings->logs ? fg_fetch_print_logs : fg_fetch_print_manifest)(&session,
+										 manifest);
+	}
 	int status = summarize(&session);
 
 	fg_branch_list_release(&quarantine);

@@ -24,11 +24,12 @@
 
 #include <stdio.h>
 
-/* The tracker and the code host may be NULL. They supply the tickets and the quarantine list. */
+/* Any may be NULL. The tracker and the code host supply the tickets and the quarantine list. */
 struct fg_fetch_services {
 	const struct fg_ci_source *source;
 	const struct fg_tracker *tracker;
 	const struct fg_code_host *host;
+	bool host_is_elsewhere; /* so the source does not know its default branch */
 };
 
 /*

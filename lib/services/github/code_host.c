@@ -21,7 +21,7 @@ static bool default_branch(void *self, char **name, struct fg_remote_error *erro
 	if (!*branch)
 		return fg_remote_fail(error, FG_REMOTE_UNREADABLE,
 				      "the reply about %s names no default branch; check --api",
-				      repo->client->repo);
+				      repo->client->project);
 	*name = fg_strdup(branch);
 	return true;
 }

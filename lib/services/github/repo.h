@@ -1,19 +1,14 @@
-/*
- * A GitHub repository as a tracker and a code host. A main makes one `struct fg_github_repo` around
- * its client, and asks here for the tables of functions that the rest of the program uses.
- *
- * The writers are in a file of their own, so a program that does not ask for them does not link
- * them.
+/* A GitHub repository as a tracker and a code host, for the files of this folder and those below.
  */
 #ifndef FG_SERVICES_GITHUB_REPO_H
 #define FG_SERVICES_GITHUB_REPO_H
 
 #include "remote/writers.h"
-#include "services/github/client.h"
+#include "services/rest/client.h"
 
 /* Set `client`, and zero the rest. It must outlive the tables that are made from it. */
 struct fg_github_repo {
-	struct fg_github *client;
+	struct fg_rest *client;
 
 	/* Accounts whose tickets are ours. Listing adds the token's user and the workflow bot. */
 	fg_strings authors;
@@ -22,29 +17,16 @@ struct fg_github_repo {
 	/* As GitHub spells them, since --repo may have another letter case or be a former name. */
 	char *web_url, *owner;
 
-	struct fg_github_reply reply; /* to the latest request */
-	struct fg_arena arena;	      /* holds the tickets and CI runs that have been read */
+	struct fg_rest_reply reply; /* to the latest request */
+	struct fg_arena arena;	    /* holds the tickets and CI runs that have been read */
 	bool has_written, knows_authors;
 };
-
-/* The row of an option table for `authors`. */
-#define FG_GITHUB_AUTHOR_OPTION(repo)                                                              \
-	FG_SETTING(LIST, "author", &(repo)->authors, "LOGIN",                                      \
-		   "another account whose tickets are ours")
 
 /* The client must be open. With client->cache set, a file of a folder is downloaded only once. */
 struct fg_tracker fg_github_tracker(struct fg_github_repo *repo);
 struct fg_code_host fg_github_code_host(struct fg_github_repo *repo);
-struct fg_tracker_writer fg_github_tracker_writer(struct fg_github_repo *repo);
-struct fg_code_host_writer fg_github_code_host_writer(struct fg_github_repo *repo);
-struct fg_ci_writer fg_github_ci_writer(struct fg_github_repo *repo);
 
 void fg_github_repo_release(struct fg_github_repo *repo);
-
-/* The rest is for the files of this folder. */
-
-/* Sets `error` from the reply to a request that failed, and returns false. */
-bool fg_github_fail(const struct fg_github_reply *reply, struct fg_remote_error *error);
 
 /* These read one JSON value, or every page of an array, into repo->reply.json. They free `path`. */
 bool fg_github_repo_get(struct fg_github_repo *repo, char *path, struct fg_remote_error *error);
@@ -77,7 +59,7 @@ bool fg_github_list_comments(void *self, const char *change, const char *prefix,
 			     fg_change_comments *comments, struct fg_remote_error *error);
 
 /*
- * fg_github_list() into the repository's reply, for a list that is not asked for twice and would
+ * fg_rest_list() into the repository's reply, for a list that is not asked for twice and would
  * only fill the ETag cache. It frees `path`.
  */
 bool fg_github_list_uncached(struct fg_github_repo *repo, char *path, const char *key, long cap);

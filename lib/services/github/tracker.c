@@ -156,7 +156,7 @@ static bool look_up(void *self, const struct fg_ticket_id *id, struct fg_tracker
 	if (!fg_github_repo_get(repo, fg_format("issues/%ld", fg_ticket_id_number(id)), error)) {
 		if (repo->reply.http.status == 404)
 			result->presence = FG_TRACKER_UNSURE;
-		return fg_github_is_gone(&repo->reply);
+		return fg_rest_is_gone(&repo->reply);
 	}
 	long version = fg_github_read_ticket(repo, repo->reply.json, &ticket);
 
@@ -183,7 +183,7 @@ struct fg_tracker fg_github_tracker(struct fg_github_repo *repo)
 {
 	return (struct fg_tracker){ .self = repo,
 				    .name = "GitHub",
-				    .project = repo->client->repo,
+				    .project = repo->client->project,
 				    .id_prefix = { "#", "#" },
 				    .body_limit = 65000,
 				    .list = list,

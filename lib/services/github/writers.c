@@ -1,39 +1,20 @@
 /* GitHub as a tracker, a code host and CI, for writing. No other code changes anything there. */
 #include "http/retry.h"
 #include "http/url.h"
+#include "services/github/github.h"
 #include "services/github/repo.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/*
- * Sends one write, and frees `path` and `body`, which may be NULL. It is not retried, because after
- * a 5xx or no reply it may have taken effect. GitHub asks for a second between writes.
- */
+/* GitHub asks for a second between writes. */
 static bool send_write(struct fg_github_repo *repo, const char *method, char *path, cJSON *body,
 		       struct fg_remote_error *error)
 {
-	char *url = fg_github_url(repo->client, path);
-	struct fg_buf text = { 0 };
-
 	if (repo->has_written)
 		fg_http_sleep(1);
 	repo->has_written = true;
-	if (body)
-		fg_buf_add_json(&text, body);
-	struct fg_github_request request = { .method = method, .url = url, .body = text.data };
-	bool sent = fg_github_perform(repo->client, &request, &repo->reply);
-
-	fg_buf_release(&text);
-	free(url);
-	free(path);
-	cJSON_Delete(body);
-	if (!sent)
-		return fg_github_fail(&repo->reply, error);
-	/* A page from a proxy, say, leaves it just as unknown whether the write happened. */
-	return repo->reply.json ||
-	       (repo->reply.http.status != 200 && !repo->reply.http.body.length) ||
-	       fg_remote_fail(error, FG_REMOTE_TRANSIENT, "the reply is not JSON");
+	return fg_rest_write(repo->client, method, path, body, &repo->reply, error);
 }
 
 static bool open_ticket(struct fg_github_repo *repo, const char *path, cJSON *request,
@@ -131,7 +112,7 @@ static bool add_label(void *self, const struct fg_ticket_id *id, const char *lab
 			  with_labels((const char *[]){ label, NULL }), error);
 }
 
-struct fg_tracker_writer fg_github_tracker_writer(struct fg_github_repo *repo)
+static struct fg_tracker_writer tracker_writer(struct fg_github_repo *repo)
 {
 	return (struct fg_tracker_writer){ .self = repo,
 					   .open_issue = open_issue,
@@ -271,7 +252,7 @@ static bool edit_comment(void *self, const char *change, const char *comment, co
 	if (send_write(repo, "PATCH", fg_format("issues/comments/%s", comment), with_body(body),
 		       error))
 		return true;
-	if (fg_github_is_gone(&repo->reply))
+	if (fg_rest_is_gone(&repo->reply))
 		error->failure = FG_REMOTE_TRANSIENT;
 	return false;
 }
@@ -283,10 +264,10 @@ static bool delete_comment(void *self, const char *change, const char *comment,
 
 	(void)change;
 	return send_write(repo, "DELETE", fg_format("issues/comments/%s", comment), NULL, error) ||
-	       fg_github_is_gone(&repo->reply);
+	       fg_rest_is_gone(&repo->reply);
 }
 
-struct fg_code_host_writer fg_github_code_host_writer(struct fg_github_repo *repo)
+static struct fg_code_host_writer code_host_writer(struct fg_github_repo *repo)
 {
 	return (struct fg_code_host_writer){ .self = repo,
 					     .create_branch = create_branch,
@@ -310,7 +291,16 @@ static bool rerun_failed_jobs(void *self, const char *run, struct fg_remote_erro
 		strstr(fg_json_text(repo->reply.json, "message"), "already running"));
 }
 
-struct fg_ci_writer fg_github_ci_writer(struct fg_github_repo *repo)
+static struct fg_ci_writer ci_writer(struct fg_github_repo *repo)
 {
 	return (struct fg_ci_writer){ .self = repo, .rerun_failed_jobs = rerun_failed_jobs };
+}
+
+struct fg_service_writers fg_github_writers(const struct fg_service *service)
+{
+	struct fg_github_repo *repo = service->tracker.self;
+
+	return (struct fg_service_writers){ .ci = ci_writer(repo),
+					    .tracker = tracker_writer(repo),
+					    .host = code_host_writer(repo) };
 }

@@ -22,7 +22,7 @@ enum {
 static bool describe(void *self, struct fg_ci_project *project, struct fg_remote_error *error)
 {
 	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
-	const struct fg_github *client = repo->client;
+	const struct fg_rest *client = repo->client;
 
 	if (!fg_github_repo_describe(repo, error)) {
 		if (repo->reply.http.status == 404)
@@ -30,7 +30,7 @@ static bool describe(void *self, struct fg_ci_project *project, struct fg_remote
 				error, FG_REMOTE_UNREADABLE,
 				"GitHub has no repository %s that %s; check --repo, --api and "
 				"GITHUB_TOKEN",
-				client->repo,
+				client->project,
 				client->has_token ? "the token can see" : "is public");
 		return false;
 	}
@@ -38,7 +38,7 @@ static bool describe(void *self, struct fg_ci_project *project, struct fg_remote
 	if (!*project->id.text)
 		return fg_remote_fail(error, FG_REMOTE_UNREADABLE,
 				      "the reply for %s describes no repository; check --api",
-				      client->repo);
+				      client->project);
 	project->default_branch =
 		fg_arena_strdup(&repo->arena, fg_json_text(repo->reply.json, "default_branch"));
 	return true;
@@ -58,11 +58,11 @@ static fg_time split_point(fg_time from, fg_time to)
 static bool list_window(struct fg_github_actions *actions, fg_time from, fg_time to,
 			fg_ci_runs *runs)
 {
-	struct fg_github_reply *reply = &actions->repo->reply;
+	struct fg_rest_reply *reply = &actions->repo->reply;
 	char *path = fg_format("actions/runs?exclude_pull_requests=true&created=%s..%s",
 			       fg_time_text(from).text, fg_time_text(to).text);
-	bool listed = fg_github_list(actions->repo->client, path, "workflow_runs",
-				     from < to ? RUNS_CAP : LONG_MAX, reply);
+	bool listed = fg_rest_list(actions->repo->client, path, "workflow_runs",
+				   from < to ? RUNS_CAP : LONG_MAX, reply);
 
 	free(path);
 	if (!listed)
@@ -91,7 +91,7 @@ static bool list_runs(void *self, fg_time from, fg_time to, fg_ci_runs *runs,
 
 	/* The reserve starts here, since the requests so far mostly come from the cache. */
 	actions->repo->client->reserve = actions->reserve;
-	return listed || fg_github_fail(&actions->repo->reply, error);
+	return listed || fg_rest_fail(&actions->repo->reply, error);
 }
 
 static bool get_run(void *self, const char *id, struct fg_ci_run *run,
@@ -102,7 +102,7 @@ static bool get_run(void *self, const char *id, struct fg_ci_run *run,
 	bool read = fg_github_repo_get(repo, fg_format("actions/runs/%s", name), error);
 
 	free(name);
-	if (!read && !fg_github_is_gone(&repo->reply))
+	if (!read && !fg_rest_is_gone(&repo->reply))
 		return false;
 	*run = fg_github_parse_run(repo->reply.json, repo->web_url ? repo->web_url : "",
 				   &repo->arena);
@@ -110,7 +110,7 @@ static bool get_run(void *self, const char *id, struct fg_ci_run *run,
 	       fg_remote_fail(
 		       error, FG_REMOTE_UNREADABLE,
 		       "%s has no run %s; its id follows /actions/runs/ in the run's address",
-		       repo->client->repo, id);
+		       repo->client->project, id);
 }
 
 /* GitHub's own runs, such as Dependabot's, have a path under dynamic/ and test nothing. */
@@ -124,7 +124,7 @@ static bool list_runs_of_commit(void *self, const char *commit, fg_ci_runs *runs
 
 	free(hash);
 	if (!fg_github_list_uncached(repo, path, "workflow_runs", LONG_MAX))
-		return fg_github_fail(&repo->reply, error);
+		return fg_rest_fail(&repo->reply, error);
 	cJSON_ArrayForEach (item, repo->reply.json)
 		if (*fg_ci_id_read(item, "id").text &&
 		    !fg_starts_with(fg_json_text(item, "path"), "dynamic/"))
@@ -145,7 +145,7 @@ static bool list_runs_before(void *self, const struct fg_ci_run *run, const char
 	free(workflow);
 	free(name);
 	if (!fg_github_repo_get(repo, path, error))
-		return fg_github_is_gone(&repo->reply);
+		return fg_rest_is_gone(&repo->reply);
 	fg_github_parse_runs(fg_json_get(repo->reply.json, "workflow_runs"), repo->web_url, runs,
 			     &repo->arena);
 	return true;
@@ -159,14 +159,14 @@ static bool list_jobs(void *self, const struct fg_ci_run *run, fg_ci_jobs *jobs,
 	if (!fg_github_list_uncached(repo,
 				     fg_format("actions/runs/%s/jobs?filter=all", run->id.text),
 				     "jobs", LONG_MAX))
-		return fg_github_is_gone(&repo->reply) || fg_github_fail(&repo->reply, error);
+		return fg_rest_is_gone(&repo->reply) || fg_rest_fail(&repo->reply, error);
 	size_t before = jobs->count;
 
 	fg_github_parse_jobs(repo->reply.json, jobs, &repo->arena);
 	if (fg_github_find_timeouts(self, jobs))
 		return true;
 	jobs->count = before;
-	return fg_github_fail(&repo->reply, error);
+	return fg_rest_fail(&repo->reply, error);
 }
 
 static bool list_artifacts(void *self, const struct fg_ci_run *run, fg_ci_artifacts *artifacts,
@@ -176,7 +176,7 @@ static bool list_artifacts(void *self, const struct fg_ci_run *run, fg_ci_artifa
 
 	if (!fg_github_list_uncached(repo, fg_format("actions/runs/%s/artifacts", run->id.text),
 				     "artifacts", LONG_MAX))
-		return fg_github_is_gone(&repo->reply) || fg_github_fail(&repo->reply, error);
+		return fg_rest_is_gone(&repo->reply) || fg_rest_fail(&repo->reply, error);
 	fg_github_parse_artifacts(repo->reply.json, artifacts, &repo->arena);
 	return true;
 }
@@ -196,15 +196,15 @@ static long count_distinct(const fg_ci_artifacts *artifacts)
 static void list_all_artifacts(void *self, long runs, fg_ci_artifacts *artifacts)
 {
 	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
-	const struct fg_github *client = repo->client;
+	const struct fg_rest *client = repo->client;
 	long pages = runs * 2 / 3;
 
 	/* The list is not saved, so it may use only a small part of the requests that are left. */
-	if (client->max_requests)
-		pages = FG_MIN(pages, (client->max_requests - client->requests) / 8);
+	if (client->settings->max_requests)
+		pages = FG_MIN(pages, (client->settings->max_requests - client->requests) / 8);
 	if (client->remaining >= 0)
 		pages = FG_MIN(pages, client->remaining / 8);
-	long cap = pages * FG_GITHUB_PAGE_SIZE;
+	long cap = pages * FG_REST_PAGE_SIZE;
 
 	if (runs < MANY_RUNS || pages < 2 ||
 	    !fg_github_list_uncached(repo, fg_strdup("actions/artifacts"), "artifacts", cap) ||
@@ -220,7 +220,7 @@ static void list_newest_artifacts(void *self, fg_ci_artifacts *artifacts)
 {
 	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
 
-	if (fg_github_get(repo->client, "actions/artifacts?per_page=100", &repo->reply))
+	if (fg_rest_get(repo->client, "actions/artifacts?per_page=100", &repo->reply))
 		fg_github_parse_artifacts(fg_json_get(repo->reply.json, "artifacts"), artifacts,
 					  &repo->arena);
 }
@@ -233,41 +233,21 @@ static void link_run(void *self, struct fg_ci_run *run)
 				  &actions->repo->arena);
 }
 
-/* It frees `path`. */
-static enum fg_ci_file_status download(struct fg_github_actions *actions, char *path, size_t limit,
-				       struct fg_buf *bytes, struct fg_remote_error *error)
-{
-	struct fg_github_reply *reply = &actions->repo->reply;
-
-	fg_buf_release(bytes);
-	bool read = fg_github_download(actions->repo->client, path, limit, reply);
-
-	free(path);
-	if (read) {
-		*bytes = reply->http.body;
-		reply->http.body = (struct fg_buf){ 0 };
-		return FG_CI_FILE_READ;
-	}
-	if (reply->http.too_large)
-		return FG_CI_FILE_TOO_LARGE;
-	if (fg_github_is_gone(reply))
-		return FG_CI_FILE_GONE;
-	fg_github_fail(reply, error);
-	return FG_CI_FILE_FAILED;
-}
-
 static enum fg_ci_file_status download_artifact(void *self, const struct fg_ci_artifact *artifact,
 						size_t limit, struct fg_buf *bytes,
 						struct fg_remote_error *error)
 {
-	return download(self, fg_format("actions/artifacts/%s/zip", artifact->id.text), limit,
-			bytes, error);
+	return fg_rest_download_file(((struct fg_github_actions *)self)->repo->client,
+				     fg_format("actions/artifacts/%s/zip", artifact->id.text),
+				     limit, bytes, error);
 }
 
 static enum fg_ci_file_status download_log(void *self, const struct fg_ci_job *job, size_t limit,
 					   struct fg_buf *bytes, struct fg_remote_error *error)
 {
-	return download(self, fg_format("actions/jobs/%s/logs", job->id.text), limit, bytes, error);
+	return fg_rest_download_file(((struct fg_github_actions *)self)->repo->client,
+				     fg_format("actions/jobs/%s/logs", job->id.text), limit, bytes,
+				     error);
 }
 
 static long requests(void *self)
@@ -279,7 +259,7 @@ static long requests(void *self)
 static bool quota_is_low(void *self)
 {
 	const struct fg_github_actions *actions = self;
-	const struct fg_github *client = actions->repo->client;
+	const struct fg_rest *client = actions->repo->client;
 
 	return client->remaining >= 0 &&
 	       (double)client->remaining <= 2 * actions->reserve * (double)client->quota;
@@ -289,7 +269,7 @@ struct fg_ci_source fg_github_ci_source(struct fg_github_actions *actions)
 {
 	return (struct fg_ci_source){
 		.self = actions,
-		.project = actions->repo->client->repo,
+		.project = actions->repo->client->project,
 		.how_to_upload = "actions/upload-artifact and 'if: always()'",
 		.describe = describe,
 		.list_runs = list_runs,

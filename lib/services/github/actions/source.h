@@ -1,4 +1,4 @@
-/* GitHub Actions as a CI source (remote/ci_source.h), for bin/fg-fetch.c and bin/fg-act.c. */
+/* GitHub Actions as a CI source (remote/ci_source.h). */
 #ifndef FG_SERVICES_GITHUB_ACTIONS_SOURCE_H
 #define FG_SERVICES_GITHUB_ACTIONS_SOURCE_H
 

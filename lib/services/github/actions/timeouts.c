@@ -20,7 +20,7 @@ static bool any_says(const cJSON *annotations, const char *words)
 /* A job's id is also that of its check run. A refusal counts as a reply with no annotations. */
 static bool read_annotations(struct fg_github_actions *actions, const struct fg_ci_job *job)
 {
-	struct fg_github_reply *reply = &actions->repo->reply;
+	struct fg_rest_reply *reply = &actions->repo->reply;
 
 	if (fg_github_list_uncached(actions->repo,
 				    fg_format("check-runs/%s/annotations", job->id.text), NULL,
@@ -31,7 +31,7 @@ static bool read_annotations(struct fg_github_actions *actions, const struct fg_
 		fg_warn("warning: a job that hung will not count as red, since GitHub calls it "
 			"cancelled and the token may not read why; give it 'checks: read'");
 		actions->annotations_refused = true;
-	} else if (!fg_github_is_gone(reply)) {
+	} else if (!fg_rest_is_gone(reply)) {
 		return false;
 	}
 	cJSON_Delete(reply->json);
@@ -41,7 +41,7 @@ static bool read_annotations(struct fg_github_actions *actions, const struct fg_
 
 bool fg_github_find_timeouts(struct fg_github_actions *actions, fg_ci_jobs *jobs)
 {
-	const struct fg_github_reply *reply = &actions->repo->reply;
+	const struct fg_rest_reply *reply = &actions->repo->reply;
 	const struct fg_ci_job *stopped = NULL; /* one that was stopped with its whole run */
 
 	for (size_t i = 0; i < jobs->count; i++) {

@@ -1,4 +1,4 @@
-#include "services/github/client.h"
+#include "services/rest/client.h"
 
 #include "base/map.h"
 #include "base/sha256.h"
@@ -11,17 +11,16 @@
 
 enum { SMALL_PAGE_SIZE = 25 };
 
-static bool read_with_retries(struct fg_github *github, const struct fg_github_request *request,
-			      struct fg_github_reply *reply)
+static bool read_with_retries(struct fg_rest *rest, const struct fg_rest_request *request,
+			      struct fg_rest_reply *reply)
 {
 	struct fg_http_backoff backoff = { .max_retries = 3, .first_wait = 1, .max_wait = 60 };
 
 	do {
-		if (fg_github_perform(github, request, reply)) {
+		if (fg_rest_perform(rest, request, reply)) {
 			if (request->download || reply->json)
 				return true;
-			fg_github_set_problem(reply,
-					      fg_strdup("the reply is not JSON; check --api"));
+			fg_rest_set_problem(reply, fg_strdup("the reply is not JSON; check --api"));
 		} else if (reply->unsent || !fg_http_is_transient(&reply->http)) {
 			return false;
 		}
@@ -30,7 +29,7 @@ static bool read_with_retries(struct fg_github *github, const struct fg_github_r
 }
 
 /* A cached page is {etag, next, body}. One that cannot be read is simply asked for again. */
-static void cache_page(const char *file, const struct fg_github_reply *reply)
+static void cache_page(const char *file, const struct fg_rest_reply *reply)
 {
 	cJSON *page = fg_json_object();
 
@@ -50,24 +49,24 @@ static bool is_full_last_page(const cJSON *page)
 	int count = cJSON_IsArray(body) ? cJSON_GetArraySize(body) : 0;
 
 	return !fg_json_get(page, "next") &&
-	       (count == FG_GITHUB_PAGE_SIZE || count == SMALL_PAGE_SIZE);
+	       (count == FG_REST_PAGE_SIZE || count == SMALL_PAGE_SIZE);
 }
 
-static bool read_page(struct fg_github *github, const char *url, struct fg_github_reply *reply)
+static bool read_page(struct fg_rest *rest, const char *url, struct fg_rest_reply *reply)
 {
-	char *file = github->cache ? fg_format("%s/%s.json", github->cache,
-					       fg_sha256(url, strlen(url), 32).hex)
-				   : NULL;
+	char *file = rest->cache ? fg_format("%s/%s.json", rest->cache,
+					     fg_sha256(url, strlen(url), 32).hex)
+				 : NULL;
 	cJSON *page = file ? fg_json_load(file) : NULL;
 	const char *etag = fg_json_text(page, "etag"), *next = fg_json_text(page, "next");
 	bool usable = *etag && fg_json_get(page, "body") && !is_full_last_page(page);
-	struct fg_github_request request = { .url = url, .etag = usable ? etag : NULL };
-	bool ok = read_with_retries(github, &request, reply);
+	struct fg_rest_request request = { .url = url, .etag = usable ? etag : NULL };
+	bool ok = read_with_retries(rest, &request, reply);
 
 	if (ok && file && *fg_http_header(&reply->http, "etag")) {
 		cache_page(file, reply);
 	} else if (reply->http.status == 304 && request.etag) {
-		fg_github_reply_release(reply);
+		fg_rest_reply_release(reply);
 		reply->http.status = 200;
 		reply->json = cJSON_DetachItemFromObjectCaseSensitive(page, "body");
 		reply->next = *next ? fg_strdup(next) : NULL;
@@ -78,31 +77,31 @@ static bool read_page(struct fg_github *github, const char *url, struct fg_githu
 	return ok;
 }
 
-bool fg_github_get(struct fg_github *github, const char *path, struct fg_github_reply *reply)
+bool fg_rest_get(struct fg_rest *rest, const char *path, struct fg_rest_reply *reply)
 {
-	char *url = fg_github_url(github, path);
-	bool ok = read_page(github, url, reply);
+	char *url = fg_rest_url(rest, path);
+	bool ok = read_page(rest, url, reply);
 
 	free(url);
 	return ok;
 }
 
-static bool take_items(struct fg_github_reply *reply, const char *key, cJSON *items)
+static bool take_items(struct fg_rest_reply *reply, const char *key, cJSON *items)
 {
 	cJSON *page = key ? fg_json_get(reply->json, key) : reply->json;
 
 	if (!cJSON_IsArray(page))
-		return fg_github_set_problem(reply,
-					     fg_strdup("the reply is not a list; check --api"));
+		return fg_rest_set_problem(reply,
+					   fg_strdup("the reply is not a list; check --api"));
 	while (page->child)
 		cJSON_AddItemToArray(items, cJSON_DetachItemViaPointer(page, page->child));
 	return true;
 }
 
-static bool list_pages(struct fg_github *github, const char *path, const char *key, int size,
-		       long cap, struct fg_github_reply *reply)
+static bool list_pages(struct fg_rest *rest, const char *path, const char *key, int size, long cap,
+		       struct fg_rest_reply *reply)
 {
-	char *base = fg_github_url(github, path);
+	char *base = fg_rest_url(rest, path);
 	char *first = fg_format("%s%cper_page=%d", base, strchr(base, '?') ? '&' : '?', size);
 	cJSON *items = fg_allocated(cJSON_CreateArray());
 	struct fg_map urls = { 0 };
@@ -110,18 +109,18 @@ static bool list_pages(struct fg_github *github, const char *path, const char *k
 
 	fg_map_adds(&urls, first);
 	for (uint32_t page = 0; ok && page < fg_map_count(&urls); page++) {
-		ok = read_page(github, fg_map_key(&urls, page), reply) &&
+		ok = read_page(rest, fg_map_key(&urls, page), reply) &&
 		     take_items(reply, key, items);
 		reply->total = fg_json_count(reply->json, "total_count");
 		if (!ok || !reply->next || (!page && reply->total >= cap))
 			break;
-		if (!fg_url_same_origin(reply->next, github->root))
-			ok = fg_github_set_problem(
+		if (!fg_url_same_origin(reply->next, rest->root))
+			ok = fg_rest_set_problem(
 				reply,
 				fg_strdup("the next page is not on the API's host; check --api"));
 		else if (fg_map_adds(&urls, reply->next) <= page)
-			ok = fg_github_set_problem(reply,
-						   fg_strdup("the pages go round in a circle"));
+			ok = fg_rest_set_problem(reply,
+						 fg_strdup("the pages go round in a circle"));
 	}
 	cJSON_Delete(ok ? reply->json : items);
 	if (ok)
@@ -132,23 +131,46 @@ static bool list_pages(struct fg_github *github, const char *path, const char *k
 	return ok;
 }
 
-bool fg_github_list(struct fg_github *github, const char *path, const char *key, long cap,
-		    struct fg_github_reply *reply)
+bool fg_rest_list(struct fg_rest *rest, const char *path, const char *key, long cap,
+		  struct fg_rest_reply *reply)
 {
-	if (list_pages(github, path, key, FG_GITHUB_PAGE_SIZE, cap, reply))
+	if (list_pages(rest, path, key, FG_REST_PAGE_SIZE, cap, reply))
 		return true;
-	/* GitHub gives up on a page that takes it ten seconds; a smaller one may not. */
+	/* A server gives up on a page that takes it too long; a smaller one may not. */
 	return (reply->http.status == 502 || reply->http.status == 504) &&
-	       list_pages(github, path, key, SMALL_PAGE_SIZE, cap, reply);
+	       list_pages(rest, path, key, SMALL_PAGE_SIZE, cap, reply);
 }
 
-bool fg_github_download(struct fg_github *github, const char *path, size_t limit,
-			struct fg_github_reply *reply)
+bool fg_rest_download(struct fg_rest *rest, const char *path, size_t limit,
+		      struct fg_rest_reply *reply)
 {
-	char *url = fg_github_url(github, path);
-	struct fg_github_request request = { .url = url, .limit = limit, .download = true };
-	bool ok = read_with_retries(github, &request, reply);
+	char *url = fg_rest_url(rest, path);
+	struct fg_rest_request request = { .url = url, .limit = limit, .download = true };
+	bool ok = read_with_retries(rest, &request, reply);
 
 	free(url);
 	return ok;
+}
+
+enum fg_ci_file_status fg_rest_download_file(struct fg_rest *rest, char *path, size_t limit,
+					     struct fg_buf *bytes, struct fg_remote_error *error)
+{
+	struct fg_rest_reply reply = { 0 };
+	enum fg_ci_file_status status = FG_CI_FILE_FAILED;
+
+	fg_buf_release(bytes);
+	if (fg_rest_download(rest, path, limit, &reply)) {
+		*bytes = reply.http.body;
+		reply.http.body = (struct fg_buf){ 0 };
+		status = FG_CI_FILE_READ;
+	} else if (reply.http.too_large) {
+		status = FG_CI_FILE_TOO_LARGE;
+	} else if (fg_rest_is_gone(&reply)) {
+		status = FG_CI_FILE_GONE;
+	} else {
+		fg_rest_fail(&reply, error);
+	}
+	fg_rest_reply_release(&reply);
+	free(path);
+	return status;
 }

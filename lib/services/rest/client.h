@@ -1,0 +1,42 @@
+/*
+ * The client of a REST API, used by every service's folder. Reads are retried after
+ * network trouble and 5xx replies, lists are read page by page, and if rest->cache is set, an
+ * unchanged page comes from there by its ETag.
+ *
+ * A `path` is as for fg_rest_url(). Each function returns true for a 2xx reply, and otherwise
+ * leaves the reason in reply->problem.
+ */
+#ifndef FG_SERVICES_REST_CLIENT_H
+#define FG_SERVICES_REST_CLIENT_H
+
+#include "services/rest/connection.h"
+
+enum { FG_REST_PAGE_SIZE = 100 };
+
+/* Reads one JSON value into reply->json. */
+bool fg_rest_get(struct fg_rest *rest, const char *path, struct fg_rest_reply *reply);
+
+/*
+ * Reads every page, and leaves all the items as one array in reply->json. `key` names the array in
+ * each page, or is NULL where a page is itself an array. It stops after the first page if
+ * reply->total is `cap` or more.
+ */
+bool fg_rest_list(struct fg_rest *rest, const char *path, const char *key, long cap,
+		  struct fg_rest_reply *reply);
+
+/* Reads up to `limit` bytes into reply->http.body, following a redirect without the token. */
+bool fg_rest_download(struct fg_rest *rest, const char *path, size_t limit,
+		      struct fg_rest_reply *reply);
+
+/* The same for a CI source: it replaces `bytes`, and frees `path`. */
+enum fg_ci_file_status fg_rest_download_file(struct fg_rest *rest, char *path, size_t limit,
+					     struct fg_buf *bytes, struct fg_remote_error *error);
+
+/*
+ * Sends one write, and frees `path` and `body`, which may be NULL. It is not retried, because after
+ * a 5xx or no reply it may have taken effect. Only a service's writers call it.
+ */
+bool fg_rest_write(struct fg_rest *rest, const char *method, char *path, cJSON *body,
+		   struct fg_rest_reply *reply, struct fg_remote_error *error);
+
+#endif
