@@ -12,10 +12,16 @@
 #include "io/json.h"
 #include "records/change_record.h"
 
-/* The id of a project, run, job or artifact: a decimal number, which may not fit in 32 bits. */
+/*
+ * The id of a project, run, job or artifact, which is safe as a file's name. Most are numbers, and
+ * may not fit in 32 bits. A job's or an artifact's need only be unique within its run.
+ */
 struct fg_ci_id {
-	char text[24];
+	char text[64];
 };
+
+/* The text itself if it is short and safe. Otherwise as much of it as is, and a hash of it all. */
+struct fg_ci_id fg_ci_id_format(const char *format, ...) FG_PRINTF(1, 2);
 
 /* The number at `path` in a JSON object. Its text is "" if there is none. */
 struct fg_ci_id fg_ci_id_read(const cJSON *object, const char *path);

@@ -56,13 +56,21 @@ static char *run_path(const char *store, const struct fg_ci_run *run)
 	return fg_format("%s/" FG_STORE_FETCHED_RUNS "/%s.json", store, run->id.text);
 }
 
+/* Earlier releases saved ids as numbers. */
+static struct fg_ci_id saved_id(const cJSON *item)
+{
+	const char *text = fg_json_text(item, "id");
+
+	return *text ? fg_ci_id_format("%s", text) : fg_ci_id_read(item, "id");
+}
+
 void fg_fetch_load_run(const char *store, struct fg_ci_run *run, struct fg_arena *arena)
 {
 	char *path = run_path(store, run);
 	cJSON *saved = fg_json_load(path), *item;
 
 	cJSON_ArrayForEach (item, fg_json_get(saved, "jobs")) {
-		struct fg_ci_job job = { .id = fg_ci_id_read(item, "id") };
+		struct fg_ci_job job = { .id = saved_id(item) };
 
 		fg_schema_read(&job_schema, item, &job, arena);
 		job.attempt = FG_MAX(job.attempt, 1);
@@ -70,7 +78,7 @@ void fg_fetch_load_run(const char *store, struct fg_ci_run *run, struct fg_arena
 		FG_LIST_ADD(arena, run->jobs, job);
 	}
 	cJSON_ArrayForEach (item, fg_json_get(saved, "artifacts")) {
-		struct fg_ci_artifact artifact = { .id = fg_ci_id_read(item, "id") };
+		struct fg_ci_artifact artifact = { .id = saved_id(item) };
 
 		fg_schema_read(&artifact_schema, item, &artifact, arena);
 		if (*artifact.id.text)
@@ -82,12 +90,11 @@ void fg_fetch_load_run(const char *store, struct fg_ci_run *run, struct fg_arena
 	free(path);
 }
 
-/* Appends an object with that id, which is written digit for digit. */
 static cJSON *add_item(cJSON *list, struct fg_ci_id id)
 {
 	cJSON *item = fg_json_set_object(list, NULL);
 
-	fg_json_set(item, "id", cJSON_CreateRaw(id.text));
+	fg_json_set_text(item, "id", id.text);
 	return item;
 }
 

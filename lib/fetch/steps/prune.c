@@ -6,7 +6,6 @@
 #include "store/store.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -31,7 +30,7 @@ static void prune_reports(const struct fg_fetch_session *session, const struct f
 	free(folder);
 }
 
-/* Removes what is over `days` old from a folder. `spared` holds names, without any extension. */
+/* Removes what is over `days` old from a folder, unless its name is in `spared`. */
 static void remove_old(const char *store, const char *name, long days, const struct fg_map *spared)
 {
 	char *folder = fg_store_path(store, name);
@@ -42,8 +41,8 @@ static void remove_old(const char *store, const char *name, long days, const str
 	for (size_t i = 0; i < names.count; i++) {
 		char *path = fg_format("%s/%s", folder, names.items[i]);
 
-		if (fg_map_find(spared, names.items[i], strcspn(names.items[i], ".")) == FG_NONE &&
-		    !stat(path, &status) && (time(NULL) - status.st_mtime) / FG_DAY > days)
+		if (fg_map_finds(spared, names.items[i]) == FG_NONE && !stat(path, &status) &&
+		    (time(NULL) - status.st_mtime) / FG_DAY > days)
 			fg_store_remove(path);
 		free(path);
 	}
@@ -61,6 +60,7 @@ void fg_fetch_prune(const struct fg_fetch_session *session)
 		const struct fg_ci_run *run = &session->runs.items[i];
 
 		fg_map_adds(&listed, run->id.text);
+		fg_map_addf(&listed, "%s.json", run->id.text);
 		if (!fg_fetch_is_recent(session, run))
 			prune_reports(session, run);
 	}
