@@ -149,7 +149,7 @@ static void choose_converter_flags(fg_strings *flags)
 	/*
 	 * Outside a CI system, fg-junit2tsv would take reports that repeat a test for several runs.
 	 */
-	if ((!test.run || !*test.run) && !fg_ci_env_has_job()) {
+	if ((!test.run || !*test.run) && !fg_ci_env_names_run()) {
 		char now[sizeof("20260101T000000Z")];
 
 		strftime(now, sizeof(now), "%Y%m%dT%H%M%SZ", gmtime(&(time_t){ time(NULL) }));

@@ -36,7 +36,9 @@ static const char *target_branch(void)
 	if (*FIRST_SET("BUILDKITE_PULL_REQUEST"))
 		return FIRST_SET("BUILDKITE_PULL_REQUEST_BASE_BRANCH");
 	return FIRST_SET("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
-			 "SYSTEM_PULLREQUEST_TARGETBRANCH", "BITBUCKET_PR_DESTINATION_BRANCH");
+			 "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME",
+			 "BUILDKITE_MERGE_QUEUE_BASE_BRANCH", "SYSTEM_PULLREQUEST_TARGETBRANCH",
+			 "BITBUCKET_PR_DESTINATION_BRANCH");
 }
 
 struct fg_ci_env_context fg_ci_env_context_read(void)
@@ -45,9 +47,12 @@ struct fg_ci_env_context fg_ci_env_context_read(void)
 	const char *ref = FIRST_SET("GITHUB_REF", "BUILD_SOURCEBRANCH");
 	bool merged = fg_starts_with(ref, "refs/pull/") && fg_ends_with(ref, "/merge");
 	const char *commit =
-		FIRST_SET("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA");
+		FIRST_SET("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA",
+			  "BUILDKITE_MERGE_QUEUE_BASE_COMMIT");
 	const char *default_branch =
-		FIRST_SET("CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH");
+		*FIRST_SET("BRANCH_IS_PRIMARY")
+			? FIRST_SET("BRANCH_NAME")
+			: FIRST_SET("CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH");
 	struct fg_ci_env_context ci = {
 		.target_commit =
 			fg_strdup(*commit ? commit : fg_json_text(event, "merge_group.base_sha")),
@@ -63,10 +68,11 @@ struct fg_ci_env_context fg_ci_env_context_read(void)
 					: fg_json_text(event, "repository.default_branch")),
 	};
 
-	ci.pull_request = *ci.target_commit || *ci.target_branch || merged ||
-			  *FIRST_SET("CIRCLE_PULL_REQUEST", "BUILDKITE_PULL_REQUEST");
-	ci.present = ci.pull_request ||
-		     *FIRST_SET("CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL");
+	ci.pull_request =
+		*ci.target_commit || *ci.target_branch || merged ||
+		*FIRST_SET("CIRCLE_PULL_REQUEST", "CIRCLE_PR_NUMBER", "BUILDKITE_PULL_REQUEST");
+	ci.present = ci.pull_request || *FIRST_SET("CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD",
+						   "JENKINS_URL", "JENKINS_HOME");
 	cJSON_Delete(event);
 	return ci;
 }

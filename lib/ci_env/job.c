@@ -1,12 +1,14 @@
 #include "ci_env/job.h"
 
 #include "base/number.h"
+#include "ci_env/context.h"
+#include "ci_env/shard.h"
 #include "io/jsonl.h"
 #include "records/mainline.h"
-#include "records/shard.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 static const char *env(const char *name)
@@ -51,51 +53,11 @@ static void offer_joined(struct fg_ci_env_job *job, enum fg_job_column column, c
 	free(value);
 }
 
-/* CI systems set the first few. People set the others, or a tool that splits their suite does. */
-static const struct shard_variables {
-	const char *index, *total;
-} shard_variables[] = {
-	{ "CIRCLE_NODE_INDEX", "CIRCLE_NODE_TOTAL" },
-	{ "BUILDKITE_PARALLEL_JOB", "BUILDKITE_PARALLEL_JOB_COUNT" },
-	{ "CI_NODE_INDEX", "CI_NODE_TOTAL" },
-	{ "KNAPSACK_PRO_CI_NODE_INDEX", "KNAPSACK_PRO_CI_NODE_TOTAL" },
-	{ "TEST_SHARD_INDEX", "TEST_TOTAL_SHARDS" },
-	{ "GTEST_SHARD_INDEX", "GTEST_TOTAL_SHARDS" },
-	{ "SHARD_INDEX", "SHARD_TOTAL" },
-	{ "SHARD_INDEX", "SHARD_COUNT" },
-	{ "SHARD_INDEX", "TOTAL_SHARDS" },
-	{ "SPLIT_INDEX", "SPLIT" },
-};
-
-static bool read_shard(struct fg_shard *shard)
-{
-	for (size_t i = 0; i < FG_LENGTH(shard_variables); i++) {
-		const struct shard_variables *names = &shard_variables[i];
-
-		/* GitLab numbers a matrix of platforms in the same way. Only a shard's name has it.
-		 */
-		if (*env("GITLAB_CI") && fg_equal(names->index, "CI_NODE_INDEX"))
-			continue;
-		if (fg_parse_count(env(names->index), &shard->index) &&
-		    fg_parse_count(env(names->total), &shard->total) && shard->total > 1 &&
-		    shard->index <= shard->total)
-			return true;
-	}
-	return false;
-}
-
-long fg_ci_env_shards(void)
-{
-	struct fg_shard shard;
-
-	return read_shard(&shard) ? shard.total : 0;
-}
-
 /* Where all shards of a job have the same name, they would be taken for one job. */
 static void offer_with_shard(struct fg_ci_env_job *job, const char *name)
 {
 	struct fg_shard shard;
-	char *cell = !fg_shard_in_name(name, &shard) && read_shard(&shard)
+	char *cell = !fg_shard_in_name(name, &shard) && fg_ci_env_shard(&shard)
 			     ? fg_format("%s %ld/%ld", name, shard.index, shard.total)
 			     : fg_strdup(name);
 
@@ -165,122 +127,269 @@ static void gitlab_train(struct fg_ci_env_job *job)
 	free(base);
 }
 
+/* Whether two variables are set, and equal. */
+static bool agree(const char *one, const char *other)
+{
+	return *env(one) && fg_equal(env(one), env(other));
+}
+
+/* A child pipeline has its parent's merge request, but another source. */
 static void gitlab(struct fg_ci_env_job *job)
 {
+	const char *source = env("CI_PIPELINE_SOURCE");
+	bool merge_request =
+		fg_equal(source, "merge_request_event") || *env("CI_MERGE_REQUEST_IID");
+	bool external = fg_equal(source, "external_pull_request_event") ||
+			*env("CI_EXTERNAL_PULL_REQUEST_IID");
+
 	offer_variable(job, FG_COL_REPO, "CI_PROJECT_PATH");
 	offer_variable(job, FG_COL_RUN, "CI_PIPELINE_ID");
 	offer_attempt(job, "CI_JOB_RETRY_COUNT");
 	offer_variable(job, FG_COL_TIME, "CI_JOB_STARTED_AT");
 	gitlab_train(job);
-	if (fg_equal(env("CI_PIPELINE_SOURCE"), "merge_request_event") ||
-	    *env("CI_MERGE_REQUEST_IID"))
-		offer(job, FG_COL_EVENT, "pull_request");
-	offer_variable(job, FG_COL_EVENT, "CI_PIPELINE_SOURCE");
+	offer(job, FG_COL_EVENT, merge_request || external ? "pull_request" : source);
 	offer_variable(job, FG_COL_BRANCH, "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME");
 	offer_variable(job, FG_COL_BRANCH, "CI_COMMIT_REF_NAME");
 	offer_variable(job, FG_COL_COMMIT, "CI_COMMIT_SHA");
 	offer_variable(job, FG_COL_CELL, "CI_JOB_NAME");
 	offer_variable(job, FG_COL_URL, "CI_JOB_URL");
-	if (!fg_equal(env("CI_MERGE_REQUEST_SOURCE_PROJECT_ID"),
-		      env("CI_MERGE_REQUEST_PROJECT_ID")))
+	if (((merge_request || *env("CI_MERGE_REQUEST_SOURCE_PROJECT_ID")) &&
+	     !agree("CI_MERGE_REQUEST_SOURCE_PROJECT_ID", "CI_MERGE_REQUEST_PROJECT_ID")) ||
+	    (external && !agree("CI_EXTERNAL_PULL_REQUEST_SOURCE_REPOSITORY",
+				"CI_EXTERNAL_PULL_REQUEST_TARGET_REPOSITORY")))
 		offer(job, FG_COL_FORK, "1");
+}
+
+/*
+ * Each branch of a multibranch project, and each cell of a matrix project, is a job below that
+ * project. A branch numbers its builds by itself.
+ */
+static void jenkins_job(struct fg_ci_env_job *job)
+{
+	const char *name = env("JOB_NAME"), *slash = strrchr(name, '/');
+	bool is_branch = slash && *env("BRANCH_NAME");
+	bool is_cell = slash && !is_branch && strchr(slash, '=');
+	char *workflow =
+		is_branch || is_cell ? fg_strndup(name, (size_t)(slash - name)) : fg_strdup(name);
+
+	offer(job, FG_COL_WORKFLOW, workflow);
+	if (is_branch)
+		offer_joined(job, FG_COL_RUN, slash + 1, "-", env("BUILD_NUMBER"));
+	offer_variable(job, FG_COL_RUN, "BUILD_NUMBER");
+	offer_with_shard(job, is_cell ? slash + 1 : env("STAGE_NAME"));
+	free(workflow);
+}
+
+static const char *without_prefix(const char *text, const char *prefix)
+{
+	return fg_starts_with(text, prefix) ? text + strlen(prefix) : text;
 }
 
 static void jenkins(struct fg_ci_env_job *job)
 {
-	const char *remote_branch = env("GIT_BRANCH");
+	const char *remote_branch = without_prefix(env("GIT_BRANCH"), "refs/remotes/");
+	/* These plugins build a change in an ordinary job, and do not mark a stranger's. */
+	bool unmarked = *env("ghprbPullId") || *env("gitlabMergeRequestIid") ||
+			*env("GERRIT_CHANGE_NUMBER");
 
-	offer_variable(job, FG_COL_WORKFLOW, "JOB_NAME");
-	offer_variable(job, FG_COL_RUN, "BUILD_NUMBER");
-	if (*env("CHANGE_ID"))
+	jenkins_job(job);
+	if (*env("CHANGE_ID") || unmarked)
 		offer(job, FG_COL_EVENT, "pull_request");
 	offer_variable(job, FG_COL_BRANCH, "CHANGE_BRANCH");
 	offer_variable(job, FG_COL_BRANCH, "BRANCH_NAME");
-	offer(job, FG_COL_BRANCH,
-	      remote_branch + (fg_starts_with(remote_branch, "origin/") ? strlen("origin/") : 0));
+	offer(job, FG_COL_BRANCH, without_prefix(remote_branch, "origin/"));
 	offer_variable(job, FG_COL_COMMIT, "GIT_COMMIT");
-	offer_with_shard(job, "");
 	offer_variable(job, FG_COL_URL, "BUILD_URL");
-	if (*env("CHANGE_FORK"))
+	if (*env("CHANGE_FORK") || unmarked)
 		offer(job, FG_COL_FORK, "1");
 }
 
+/* A rerun is a new workflow, so there are no attempts. A fork's branch is called "pull/7". */
 static void circleci(struct fg_ci_env_job *job)
 {
+	const char *branch = env("CIRCLE_BRANCH");
+	bool fork = *env("CIRCLE_PR_NUMBER") || fg_starts_with(branch, "pull/");
+
 	offer_joined(job, FG_COL_REPO, env("CIRCLE_PROJECT_USERNAME"), "/",
 		     env("CIRCLE_PROJECT_REPONAME"));
 	offer_variable(job, FG_COL_RUN, "CIRCLE_WORKFLOW_ID");
 	offer_variable(job, FG_COL_RUN, "CIRCLE_BUILD_NUM");
-	if (*env("CIRCLE_PULL_REQUEST"))
+	if (*env("CIRCLE_PULL_REQUEST") || fork)
 		offer(job, FG_COL_EVENT, "pull_request");
-	offer_variable(job, FG_COL_BRANCH, "CIRCLE_BRANCH");
+	offer(job, FG_COL_BRANCH, branch);
 	offer_variable(job, FG_COL_BRANCH, "CIRCLE_TAG");
 	offer_variable(job, FG_COL_COMMIT, "CIRCLE_SHA1");
-	if (!fg_equal(env("CIRCLE_NODE_TOTAL"), "1"))
-		offer_joined(job, FG_COL_CELL, env("CIRCLE_JOB"), "-", env("CIRCLE_NODE_INDEX"));
-	offer_variable(job, FG_COL_CELL, "CIRCLE_JOB");
+	offer_with_shard(job, env("CIRCLE_JOB"));
 	offer_variable(job, FG_COL_URL, "CIRCLE_BUILD_URL");
-	if (*env("CIRCLE_PR_NUMBER")) /* set for forks only */
+	if (fork)
 		offer(job, FG_COL_FORK, "1");
 }
 
-/* "owner/name" from any spelling of a clone URL. The caller frees it. */
+/* What follows the host in any spelling of a clone URL, less ".git". The caller frees it. */
 static char *repository_in(const char *url)
 {
-	const char *owner = url, *name = url;
+	const char *scheme = strstr(url, "://");
+	const char *path = scheme ? strchr(scheme + strlen("://"), '/') : strchr(url, ':');
 
-	for (const char *mark; (mark = strpbrk(name, "/:")); name = mark + 1)
-		owner = name;
-	return fg_strndup(owner, strlen(owner) - (fg_ends_with(name, ".git") ? strlen(".git") : 0));
+	path = path ? path + 1 : url;
+	return fg_strndup(path, strlen(path) - (fg_ends_with(path, ".git") ? strlen(".git") : 0));
 }
 
 static void buildkite(struct fg_ci_env_job *job)
 {
 	char *ours = repository_in(env("BUILDKITE_REPO"));
 	char *theirs = repository_in(env("BUILDKITE_PULL_REQUEST_REPO"));
-	long count;
+	const char *source = env("BUILDKITE_SOURCE"), *label = env("BUILDKITE_LABEL");
+	long number;
+	bool pull_request = fg_parse_count(env("BUILDKITE_PULL_REQUEST"), &number);
 
 	offer(job, FG_COL_REPO, ours);
 	offer_variable(job, FG_COL_WORKFLOW, "BUILDKITE_PIPELINE_SLUG");
 	offer_variable(job, FG_COL_RUN, "BUILDKITE_BUILD_NUMBER");
 	offer_attempt(job, "BUILDKITE_RETRY_COUNT");
-	if (fg_parse_count(env("BUILDKITE_PULL_REQUEST"), &count))
+	if (*env("BUILDKITE_MERGE_QUEUE_BASE_BRANCH"))
+		offer(job, FG_COL_EVENT, "merge_group");
+	if (pull_request)
 		offer(job, FG_COL_EVENT, "pull_request");
-	if (fg_equal(env("BUILDKITE_SOURCE"), "webhook"))
-		offer(job, FG_COL_EVENT, "push");
-	offer_variable(job, FG_COL_EVENT, "BUILDKITE_SOURCE");
+	offer(job, FG_COL_EVENT, fg_equal(source, "webhook") ? "push" : source);
 	offer_variable(job, FG_COL_BRANCH, "BUILDKITE_BRANCH");
 	if (!fg_equal(env("BUILDKITE_COMMIT"), "HEAD"))
 		offer_variable(job, FG_COL_COMMIT, "BUILDKITE_COMMIT");
-	offer_joined(job, FG_COL_CELL, env("BUILDKITE_LABEL"), "-", env("BUILDKITE_PARALLEL_JOB"));
-	offer_variable(job, FG_COL_CELL, "BUILDKITE_LABEL");
+	offer_with_shard(job, *label ? label : env("BUILDKITE_STEP_KEY"));
+	offer_joined(job, FG_COL_URL, env("BUILDKITE_BUILD_URL"), "#", env("BUILDKITE_JOB_ID"));
 	offer_variable(job, FG_COL_URL, "BUILDKITE_BUILD_URL");
-	if (*theirs && !fg_equal(ours, theirs))
+	/* A fork's branch may be called "owner:branch", which git allows no other to be. */
+	if ((*theirs ? strcasecmp(ours, theirs) != 0 : pull_request) ||
+	    strchr(env("BUILDKITE_BRANCH"), ':'))
 		offer(job, FG_COL_FORK, "1");
 	free(ours);
 	free(theirs);
 }
 
-/* The first system whose variable is set describes the job. */
+/* Azure's "phase" is the job as it is written, and its "job" is one shard or cell of that. */
+static void azure_cell(struct fg_ci_env_job *job)
+{
+	const char *stage = env("SYSTEM_STAGENAME"), *phase = env("SYSTEM_PHASENAME");
+	const char *leg = fg_ci_env_azure_matrix_leg();
+	char *cell = fg_format("%s %s %s", fg_equal(stage, "__default") ? "" : stage,
+			       *phase ? phase : env("SYSTEM_JOBNAME"), leg);
+
+	offer_with_shard(job, fg_trim(cell));
+	free(cell);
+}
+
+static void azure(struct fg_ci_env_job *job)
+{
+	const char *reason = env("BUILD_REASON"), *ref = env("BUILD_SOURCEBRANCH");
+	const char *is_fork = env("SYSTEM_PULLREQUEST_ISFORK");
+	bool pull_request = fg_equal(reason, "PullRequest");
+	bool queued_by_hand = !pull_request && fg_branch_pull_request(ref);
+	char *page = fg_format(
+		"%s%s/_build/results", env("SYSTEM_COLLECTIONURI"),
+		env(*env("SYSTEM_TEAMPROJECTID") ? "SYSTEM_TEAMPROJECTID" : "SYSTEM_TEAMPROJECT"));
+
+	offer_variable(job, FG_COL_REPO, "BUILD_REPOSITORY_NAME");
+	offer_variable(job, FG_COL_WORKFLOW, "BUILD_DEFINITIONNAME");
+	offer_variable(job, FG_COL_RUN, "BUILD_BUILDID");
+	offer_variable(job, FG_COL_ATTEMPT, "SYSTEM_JOBATTEMPT");
+	if (pull_request || queued_by_hand)
+		offer(job, FG_COL_EVENT, "pull_request");
+	if (FG_EQUALS_ANY(reason, "IndividualCI", "BatchedCI"))
+		offer(job, FG_COL_EVENT, "push");
+	offer(job, FG_COL_EVENT, fg_equal(reason, "Schedule") ? "schedule" : reason);
+	offer(job, FG_COL_BRANCH, fg_branch_short_name(env("SYSTEM_PULLREQUEST_SOURCEBRANCH")));
+	offer(job, FG_COL_BRANCH, fg_branch_short_name(ref));
+	offer_variable(job, FG_COL_COMMIT, "BUILD_SOURCEVERSION");
+	azure_cell(job);
+	if (*env("SYSTEM_COLLECTIONURI"))
+		offer_joined(job, FG_COL_URL, page, "?buildId=", env("BUILD_BUILDID"));
+	if (queued_by_hand || ((pull_request || *is_fork) && strcasecmp(is_fork, "False") != 0))
+		offer(job, FG_COL_FORK, "1");
+	free(page);
+}
+
+/* A step is not told its name. Bitbucket starts no pipeline for a fork's pull request. */
+static void bitbucket(struct fg_ci_env_job *job)
+{
+	char *repository = fg_format("https://bitbucket.org/%s", env("BITBUCKET_REPO_FULL_NAME"));
+
+	offer_variable(job, FG_COL_REPO, "BITBUCKET_REPO_FULL_NAME");
+	offer_variable(job, FG_COL_RUN, "BITBUCKET_BUILD_NUMBER");
+	offer_variable(job, FG_COL_ATTEMPT, "BITBUCKET_STEP_RUN_NUMBER");
+	if (*env("BITBUCKET_PR_ID"))
+		offer(job, FG_COL_EVENT, "pull_request");
+	offer_variable(job, FG_COL_BRANCH, "BITBUCKET_BRANCH");
+	offer_variable(job, FG_COL_BRANCH, "BITBUCKET_TAG");
+	offer_variable(job, FG_COL_COMMIT, "BITBUCKET_COMMIT");
+	offer_with_shard(job, "");
+	if (*env("BITBUCKET_REPO_FULL_NAME"))
+		offer_joined(job, FG_COL_URL, repository, "/pipelines/results/",
+			     env("BITBUCKET_BUILD_NUMBER"));
+	free(repository);
+}
+
+/*
+ * The first system whose variables are set describes the job. Jenkins has no URL until one is
+ * configured, and people set its variables for its client too.
+ */
 static const struct system {
-	const char *variable;
 	void (*describe)(struct fg_ci_env_job *job);
+	const char *variable, *also;
 } systems[] = {
-	{ "GITHUB_ACTIONS", github }, { "GITLAB_CI", gitlab },	  { "CIRCLECI", circleci },
-	{ "BUILDKITE", buildkite },   { "JENKINS_URL", jenkins },
+	{ github, "GITHUB_ACTIONS", NULL },
+	{ gitlab, "GITLAB_CI", NULL },
+	{ circleci, "CIRCLECI", NULL },
+	{ buildkite, "BUILDKITE", NULL },
+	{ azure, "TF_BUILD", NULL },
+	{ bitbucket, "BITBUCKET_BUILD_NUMBER", NULL },
+	{ jenkins, "JENKINS_URL", "BUILD_NUMBER" },
+	{ jenkins, "JENKINS_HOME", "BUILD_NUMBER" },
 };
+
+/* gitlab-ci-local, which runs a pipeline on a developer's machine, says "false". */
+static bool is_set(const char *variable)
+{
+	return *env(variable) && !fg_equal(env(variable), "false");
+}
 
 static const struct system *current_system(void)
 {
 	for (size_t i = 0; i < FG_LENGTH(systems); i++)
-		if (*env(systems[i].variable))
+		if (is_set(systems[i].variable) && (!systems[i].also || is_set(systems[i].also)))
 			return &systems[i];
 	return NULL;
 }
 
-bool fg_ci_env_has_job(void)
+static bool is_offered(const struct fg_ci_env_job *job, enum fg_job_column column)
 {
-	return current_system() != NULL;
+	for (size_t i = 0; i < job->candidates[column].count; i++)
+		if (*job->candidates[column].items[i])
+			return true;
+	return false;
+}
+
+bool fg_ci_env_names_run(void)
+{
+	struct fg_ci_env_job job = fg_ci_env_job_read();
+	bool named = is_offered(&job, FG_COL_RUN);
+
+	fg_ci_env_job_release(&job);
+	return named;
+}
+
+enum fg_ci_env_origin fg_ci_env_origin(void)
+{
+	struct fg_ci_env_job job = fg_ci_env_job_read();
+	struct fg_ci_env_context context = fg_ci_env_context_read();
+	bool untrusted = current_system() ? is_offered(&job, FG_COL_FORK) : context.pull_request;
+	/* act runs a GitHub workflow on a developer's machine. */
+	bool ours = is_offered(&job, FG_COL_RUN) && !is_set("ACT");
+
+	fg_ci_env_context_release(&context);
+	fg_ci_env_job_release(&job);
+	if (untrusted)
+		return FG_CI_ENV_UNTRUSTED;
+	return ours ? FG_CI_ENV_TRUSTED : FG_CI_ENV_UNKNOWN;
 }
 
 struct fg_ci_env_job fg_ci_env_job_read(void)

@@ -19,12 +19,17 @@ struct fg_ci_env_job {
 	fg_strings candidates[FG_JOB_COLUMNS];
 };
 
-/* Whether we run in one of the systems whose variables are known. */
-bool fg_ci_env_has_job(void);
+/* Whether we run in one of the systems whose variables are known, and it gives the run an id. */
+bool fg_ci_env_names_run(void);
 
-/* How many shards the usual variables say that this job's suite has, or 0. It needs no CI system.
- */
-long fg_ci_env_shards(void);
+enum fg_ci_env_origin {
+	FG_CI_ENV_UNKNOWN,   /* a developer's machine, or a system whose variables are not known */
+	FG_CI_ENV_TRUSTED,   /* a CI job that tests the project's own code */
+	FG_CI_ENV_UNTRUSTED, /* one that tests a fork's, or a pull request that may be a fork's */
+};
+
+/* Whose run this is, which decides whether its results may join a shared history. */
+enum fg_ci_env_origin fg_ci_env_origin(void);
 
 /* Outside such a system there are no candidates. */
 struct fg_ci_env_job fg_ci_env_job_read(void);

@@ -38,8 +38,9 @@ def target_branch() -> str:
                          ("BUILDKITE_PULL_REQUEST", "BUILDKITE_PULL_REQUEST_BASE_BRANCH")):
         if first_set(flag):
             return first_set(target)
-    return first_set("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "SYSTEM_PULLREQUEST_TARGETBRANCH",
-                     "BITBUCKET_PR_DESTINATION_BRANCH")
+    return first_set("GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+                     "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME", "BUILDKITE_MERGE_QUEUE_BASE_BRANCH",
+                     "SYSTEM_PULLREQUEST_TARGETBRANCH", "BITBUCKET_PR_DESTINATION_BRANCH")
 
 
 class BaseSearch:
@@ -49,17 +50,20 @@ class BaseSearch:
         self.folder, self.named = folder, os.environ.get("FLAKEGUARD_BASE", "")
         merged = re.fullmatch("refs/pull/.*/merge", first_set("GITHUB_REF", "BUILD_SOURCEBRANCH"))
         self.merge_commit = first_set("GITHUB_SHA", "BUILD_SOURCEVERSION") if merged else ""
-        self.target_commit = (first_set("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA")
+        self.target_commit = (first_set("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA",
+                                        "BUILDKITE_MERGE_QUEUE_BASE_COMMIT")
                               or github_event("merge_group", "base_sha"))
         self.target_branch = short_branch(target_branch())
         self.branch = short_branch(first_set("GITHUB_REF", "GITHUB_REF_NAME", "CI_COMMIT_BRANCH", "BUILD_SOURCEBRANCH",
                                              "BITBUCKET_BRANCH", "BUILDKITE_BRANCH", "CIRCLE_BRANCH", "TRAVIS_BRANCH",
                                              "BRANCH_NAME"))
-        self.default_branch = short_branch(first_set("CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH")
-                                           or github_event("repository", "default_branch"))
+        default = (first_set("BRANCH_NAME") if first_set("BRANCH_IS_PRIMARY")
+                   else first_set("CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH"))
+        self.default_branch = short_branch(default or github_event("repository", "default_branch"))
         self.pull_request = bool(self.target_commit or self.target_branch or merged
-                                 or first_set("CIRCLE_PULL_REQUEST", "BUILDKITE_PULL_REQUEST"))
-        self.in_ci = self.pull_request or first_set("CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL")
+                                 or first_set("CIRCLE_PULL_REQUEST", "CIRCLE_PR_NUMBER", "BUILDKITE_PULL_REQUEST"))
+        self.in_ci = self.pull_request or first_set("CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL",
+                                                    "JENKINS_HOME")
         self.environment = {**os.environ, "GIT_TERMINAL_PROMPT": "0"}
         self.head = self.remote = ""
 

@@ -58,6 +58,8 @@ except pytest_base.CannotTell:
 	finds "$FIRST" CI_MERGE_REQUEST_DIFF_BASE_SHA="$FIRST"
 	finds "$FIRST" CHANGE_ID=1 CHANGE_TARGET=release
 	finds "$FIRST" BUILDKITE_PULL_REQUEST=1 BUILDKITE_PULL_REQUEST_BASE_BRANCH=release
+	finds "$FIRST" BUILDKITE_PULL_REQUEST=false BUILDKITE_MERGE_QUEUE_BASE_COMMIT="$FIRST"
+	finds "$FIRST" CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME=release
 	finds "$FIRST" SYSTEM_PULLREQUEST_TARGETBRANCH=refs/heads/release
 	finds "$FIRST" BITBUCKET_PR_DESTINATION_BRANCH=release
 	finds "$FIRST" TRAVIS_PULL_REQUEST=1 TRAVIS_BRANCH=release
@@ -92,6 +94,7 @@ except pytest_base.CannotTell:
 	finds "$FORK"
 	finds "$FORK" BUILDKITE_PULL_REQUEST=false GITHUB_REF=refs/heads/work
 	finds "$FIRST" CI_DEFAULT_BRANCH=release
+	finds "$(git rev-parse HEAD)" BRANCH_NAME=work BRANCH_IS_PRIMARY=true
 	echo '{"repository":{"default_branch":"release"}}' >"$TOP/event"
 	finds "$FIRST" GITHUB_EVENT_PATH="$TOP/event"
 	finds "$FIRST" FLAKEGUARD_BASE=origin/release

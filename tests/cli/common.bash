@@ -11,6 +11,7 @@ PATH=${FG_BUILD:-$ROOT/build}/bin:$PATH
 common_setup() {
 	# The CI system that runs these tests must not show through.
 	unset CI GITHUB_ACTIONS GITLAB_CI JENKINS_URL CIRCLECI BUILDKITE NO_COLOR COLUMNS LINES
+	unset JENKINS_HOME TF_BUILD ACT "${!BITBUCKET_@}" "${!SYSTEM_@}"
 	unset "${!GITHUB_@}" GH_TOKEN "${!CI_NODE_@}" "${!CIRCLE_NODE_@}" "${!BUILDKITE_PARALLEL_@}"
 	export XDG_CONFIG_HOME=$BATS_TEST_TMPDIR.own
 	export GIT_CEILING_DIRECTORIES=${BATS_TEST_TMPDIR%/*}

@@ -145,11 +145,59 @@ in_ci() {
 		'|ci|5|||main|abc|||u'
 	same "$(in_ci CIRCLECI=true CIRCLE_PROJECT_USERNAME=o CIRCLE_PROJECT_REPONAME=r CIRCLE_WORKFLOW_ID=5 \
 		CIRCLE_BRANCH=main CIRCLE_SHA1=abc CIRCLE_JOB=unit CIRCLE_NODE_TOTAL=2 CIRCLE_NODE_INDEX=1 \
-		CIRCLE_BUILD_URL=u)" 'o/r||5|||main|abc|unit-1||u'
+		CIRCLE_BUILD_URL=u)" 'o/r||5|||main|abc|unit 1/2||u'
 	same "$(in_ci BUILDKITE=true BUILDKITE_REPO=git@host:o/r.git BUILDKITE_PULL_REQUEST_REPO=git://host/o/r \
 		BUILDKITE_PIPELINE_SLUG=ci BUILDKITE_BUILD_NUMBER=5 BUILDKITE_RETRY_COUNT=1 BUILDKITE_PULL_REQUEST=3 \
 		BUILDKITE_BRANCH=fix BUILDKITE_COMMIT=HEAD BUILDKITE_LABEL=unit BUILDKITE_BUILD_URL=u)" \
 		'o/r|ci|5|2|pull_request|fix||unit||u'
+}
+
+@test "Jenkins: a branch or a cell is part of its project, and a stage is a cell" {
+	local build=(JENKINS_HOME=/j BUILD_NUMBER=5)
+	same "$(in_ci "${build[@]}" JOB_NAME=a/ci/fix%2Fa BRANCH_NAME=fix/a STAGE_NAME=Test SHARD_INDEX=3 SHARD_TOTAL=8)" \
+		'|a/ci|fix%2Fa-5|||fix/a||Test 3/8||'
+	same "$(in_ci "${build[@]}" JOB_NAME=ci/jdk=17,os=mac GIT_BRANCH=refs/remotes/origin/main)" '|ci|5|||main||jdk=17,os=mac||'
+	same "$(in_ci "${build[@]}" JOB_NAME=a/ci)" '|a/ci|5|||||||'
+}
+
+@test "Azure Pipelines and Bitbucket Pipelines" {
+	local build=(TF_BUILD=True BUILD_BUILDID=5 SYSTEM_PHASENAME=unit SYSTEM_JOBPOSITIONINPHASE=2 SYSTEM_TOTALJOBSINPHASE=8)
+	same "$(in_ci "${build[@]}" BUILD_REPOSITORY_NAME=o/r BUILD_DEFINITIONNAME=ci SYSTEM_JOBATTEMPT=2 BUILD_REASON=BatchedCI \
+		BUILD_SOURCEBRANCH=refs/heads/a/b BUILD_SOURCEVERSION=abc SYSTEM_STAGENAME=__default SYSTEM_JOBNAME=Job2 \
+		SYSTEM_COLLECTIONURI=u/ SYSTEM_TEAMPROJECTID=p SYSTEM_PULLREQUEST_ISFORK=False)" \
+		'o/r|ci|5|2|push|a/b|abc|unit 2/8||u/p/_build/results?buildId=5'
+	same "$(in_ci "${build[@]}" BUILD_REASON=PullRequest BUILD_SOURCEBRANCH=refs/pull/7/merge SYSTEM_STAGENAME=check \
+		SYSTEM_JOBNAME=mac SYSTEM_PULLREQUEST_SOURCEBRANCH=refs/heads/fix SYSTEM_PULLREQUEST_ISFORK=False)" \
+		'||5||pull_request|fix||check unit mac||'
+	same "$(in_ci BITBUCKET_BUILD_NUMBER=5 BITBUCKET_REPO_FULL_NAME=o/r BITBUCKET_STEP_RUN_NUMBER=2 BITBUCKET_PR_ID=7 \
+		BITBUCKET_BRANCH=fix BITBUCKET_COMMIT=abc BITBUCKET_PARALLEL_STEP=0 BITBUCKET_PARALLEL_STEP_COUNT=8)" \
+		'o/r||5|2|pull_request|fix|abc|0/8||https://bitbucket.org/o/r/pipelines/results/5'
+}
+
+@test "a pull request is trusted only if its system says that it is no fork's" {
+	local expected variables
+	while read -r expected variables; do
+		# shellcheck disable=SC2086 # several words
+		same "$variables: $(in_ci CI_PIPELINE_ID=5 BUILD_NUMBER=5 CIRCLE_WORKFLOW_ID=5 BUILDKITE_BUILD_NUMBER=5 BUILD_BUILDID=5 \
+			BUILDKITE_REPO=git@host:o/r.git $variables | cut -d '|' -f 5,9)" "$variables: $expected"
+	done <<-'END'
+		pull_request| GITLAB_CI=true CI_MERGE_REQUEST_IID=7 CI_MERGE_REQUEST_PROJECT_ID=1 CI_MERGE_REQUEST_SOURCE_PROJECT_ID=1
+		pull_request|1 GITLAB_CI=true CI_MERGE_REQUEST_IID=7
+		pull_request|1 GITLAB_CI=true CI_EXTERNAL_PULL_REQUEST_IID=7 CI_EXTERNAL_PULL_REQUEST_SOURCE_REPOSITORY=x/r CI_EXTERNAL_PULL_REQUEST_TARGET_REPOSITORY=o/r
+		pull_request| JENKINS_HOME=/j CHANGE_ID=7
+		pull_request|1 JENKINS_HOME=/j CHANGE_ID=7 CHANGE_FORK=x
+		pull_request|1 JENKINS_HOME=/j ghprbPullId=7 GIT_BRANCH=main
+		pull_request|1 CIRCLECI=true CIRCLE_PR_NUMBER=7
+		pull_request|1 CIRCLECI=true CIRCLE_BRANCH=pull/7
+		pull_request| BUILDKITE=true BUILDKITE_PULL_REQUEST=7 BUILDKITE_PULL_REQUEST_REPO=https://host/O/r.git
+		pull_request|1 BUILDKITE=true BUILDKITE_PULL_REQUEST=7 BUILDKITE_PULL_REQUEST_REPO=https://host/x/o/r.git
+		pull_request|1 BUILDKITE=true BUILDKITE_PULL_REQUEST=7
+		ui|1 BUILDKITE=true BUILDKITE_SOURCE=ui BUILDKITE_BRANCH=x:main
+		merge_group| BUILDKITE=true BUILDKITE_PULL_REQUEST=false BUILDKITE_MERGE_QUEUE_BASE_BRANCH=main
+		pull_request|1 TF_BUILD=True BUILD_REASON=PullRequest SYSTEM_PULLREQUEST_ISFORK=True
+		pull_request|1 TF_BUILD=True BUILD_REASON=PullRequest
+		pull_request|1 TF_BUILD=True BUILD_REASON=Manual BUILD_SOURCEBRANCH=refs/pull/7/merge SYSTEM_PULLREQUEST_ISFORK=False
+	END
 }
 
 @test "the environment yields to flags, and says nothing of other runs" {

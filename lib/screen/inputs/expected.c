@@ -1,6 +1,6 @@
 #include "screen/inputs/expected.h"
 
-#include "ci_env/job.h"
+#include "ci_env/shard.h"
 #include "stats/history/pack.h"
 #include "stats/history/shards.h"
 
