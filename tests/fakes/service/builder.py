@@ -67,6 +67,7 @@ class Recipe:
     pull: bool = False  # the branch has an open pull request
     push: bool = True  # false tests the commit of the branch's last run again, as another workflow does
     cells: list[str] | int = field(default_factory=lambda: ["ubuntu-3.12"])
+    sharded: bool = False  # the tests are dealt among the cells, where otherwise each cell runs them all
     job: str = ""  # with {values} or {cell}; the default is the service's own way
     artifact: str = "junit-{cell}"  # also {attempt} and {job}
     other_jobs: list[str] = field(default_factory=list)  # green, with no report
@@ -142,8 +143,9 @@ def add_artifact(world: World, artifact: Artifact) -> None:
 def run_job(world: World, run: Run, recipe: Recipe, index: int, cell: str) -> None:
     attempt, started = len(run.starts), run.starts[-1] + 5
     place = (random.Random(f"{recipe.seed} {run.number} {attempt} {cell}"), index, recipe.runs, cell, attempt)
+    share = slice(recipe.cell_names().index(cell), None, len(recipe.cell_names())) if recipe.sharded else slice(None)
     results = []
-    for test, ways in recipe.tests.items():
+    for test, ways in list(recipe.tests.items())[share]:
         failures = (Failure(**way) for way in (ways if isinstance(ways, list) else [ways]))
         failure = next((one for one in failures if one.covers(*place)), None)
         results.append(Result(test, failure.message, failure.source) if failure else Result(test))
@@ -155,7 +157,7 @@ def run_job(world: World, run: Run, recipe: Recipe, index: int, cell: str) -> No
     log = partial(world.log, outputs.printed(results), started, conclusion == "failure") if mishap.log else None
 
     def all_results() -> list[Result]:
-        return results + [Result(f"tests.test_steady::test_{number}") for number in range(recipe.passing)]
+        return results + [Result(f"tests.test_steady::test_{number}") for number in range(recipe.passing)[share]]
 
     @cache
     def content() -> bytes:

@@ -88,6 +88,16 @@ class Control:
         taken, self.complaints = self.complaints, []
         return taken
 
+    def do_mentions(self) -> list[str]:
+        """Whom the tickets and comments of the programs notify."""
+        world, found = self.world, []
+        for issue in world.issues.values():
+            texts = [(issue.author, issue.title, True), (issue.author, issue.body or "", False),
+                     *((comment["author"], comment["body"], False) for comment in issue.comments)]
+            for author, text, title in texts:
+                found += world.mentions(text, title) if author == world.settings.login else []
+        return found
+
     def do_state(self) -> Json:
         world = self.world
         tickets = [self.show_ticket(issue) for issue in world.issues.values() if not issue.gone]

@@ -109,7 +109,7 @@ class Handler(BaseHTTPRequestHandler):
         url, world = urlsplit(self.path), self.service.control.world
         request = Request(self.command, unquote(url.path), dict(parse_qsl(url.query, keep_blank_values=True)),
                           {name.lower(): value for name, value in self.headers.items()},
-                          json.loads(content.decode()) if content else None, raw_path=url.path)
+                          json.loads(content.decode()) if content else None, raw_path=url.path, raw_query=url.query)
         if request.path.startswith("/_fake/"):
             verb = request.path.removeprefix("/_fake/")
             return Reply(200, self.service.control.perform(verb, request.body or {})), None

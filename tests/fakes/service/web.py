@@ -20,6 +20,7 @@ class Request:
     body: Any
     login: str = ""
     raw_path: str = ""  # not decoded, so %2F differs from /
+    raw_query: str = ""  # with every value of a repeated name
 
 
 @dataclass

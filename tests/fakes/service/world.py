@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Callable
 
+from . import markdown
 from .objects import Objects
 from .outputs import Result
 from .web import Json, Reply
@@ -154,6 +155,10 @@ class World:
     def log(self, lines: list[str], started: int, failed: bool) -> bytes:
         """A job's log, around the lines that the tests printed."""
         return "".join(line + "\n" for line in lines).encode()
+
+    def mentions(self, text: str, title: bool) -> list[str]:
+        """Whom a title, a body or a comment would notify."""
+        return [] if title else markdown.mentions(text, escapes=False)
 
     def next_number(self, pull: bool) -> int:
         return len(self.issues) + 1
