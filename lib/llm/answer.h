@@ -13,7 +13,7 @@ enum fg_llm_answer_status {
 	FG_LLM_REFUSED,	    /* the model or a content filter declined */
 	FG_LLM_CUT_OFF,	    /* it ran out of tokens */
 	FG_LLM_INVALID,	    /* it is not JSON, or does not fit the schema */
-	FG_LLM_REJECTED,    /* the server will not take this question, as when it is too long */
+	FG_LLM_REJECTED,    /* the server did not take all of this question, or gave up on it */
 	FG_LLM_UNAVAILABLE, /* the server is down or the key is bad; only the cache answers now */
 	FG_LLM_OVER_BUDGET, /* --max-calls is spent */
 };

@@ -10,6 +10,9 @@
 
 #include <stdlib.h>
 
+/* Raise it when a reply would now be judged otherwise than when it was saved. */
+enum { CACHE_VERSION = 2 };
+
 char *fg_llm_cache_path(const struct fg_llm_endpoint *endpoint,
 			const struct fg_llm_question *question)
 {
@@ -21,7 +24,7 @@ char *fg_llm_cache_path(const struct fg_llm_endpoint *endpoint,
 
 	if (!settings->cache || !*settings->cache)
 		return NULL;
-	fg_buf_addf(&all, "%ld", settings->max_tokens);
+	fg_buf_addf(&all, "%d %ld", CACHE_VERSION, settings->max_tokens);
 	for (size_t i = 0; i < FG_LENGTH(parts); i++) {
 		fg_buf_addc(&all, '\0');
 		fg_buf_adds(&all, parts[i]);

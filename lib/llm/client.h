@@ -34,7 +34,7 @@ struct fg_llm_settings {
 		FG_SETTING(COUNT, "model-max-tokens", &(s)->max_tokens, "N",                       \
 			   "tokens for one answer, hidden reasoning included"),                    \
 		FG_SETTING(TEXT, "model-tokens-field", &(s)->tokens_field, "NAME",                 \
-			   "max_tokens, for an openai server that knows only that"),               \
+			   "max_tokens or max_completion_tokens, for openai"),                     \
 		FG_SETTING(COUNT, "model-timeout", &(s)->timeout, "SECONDS",                       \
 			   "how long to wait for one answer"),                                     \
 		FG_SETTING(TEXT, "model-cache", &(s)->cache, "DIR", "keep answers in DIR"),        \

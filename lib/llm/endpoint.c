@@ -66,18 +66,22 @@ void fg_llm_endpoint_open(struct fg_llm_endpoint *endpoint, const struct fg_llm_
 	const char *field = settings->tokens_field ? settings->tokens_field : "";
 
 	*endpoint = (struct fg_llm_endpoint){ .protocol = protocol_named(settings->provider),
-					      .settings = settings,
-					      .old_tokens_field = fg_equal(field, "max_tokens") };
+					      .settings = settings };
 	if (!settings->model || !*settings->model)
 		fg_die("model-provider is set but model is not: give the model's id with --model");
 	if (settings->max_tokens < 1 || settings->timeout < 1)
 		fg_die("model-max-tokens and model-timeout must be 1 or more");
-	if (*field && !endpoint->old_tokens_field && !fg_equal(field, "max_completion_tokens"))
+	if (!FG_EQUALS_ANY(field, "", "max_tokens", "max_completion_tokens"))
 		fg_die("bad value '%s' for model-tokens-field: expected max_completion_tokens or "
 		       "max_tokens",
 		       field);
 	char *base = base_url(settings->url ? settings->url : "");
 
+	/*
+	 * A server that does not know the new name may ignore it, as Ollama does, and then there is
+	 * no limit. One that has dropped the old name says so. Many refuse both together.
+	 */
+	endpoint->dialect.old_tokens_field = *field ? fg_equal(field, "max_tokens") : *base != '\0';
 	endpoint->protocol->configure(endpoint, base);
 	if (!endpoint->unavailable)
 		endpoint->unavailable = check_credentials(endpoint, *base);

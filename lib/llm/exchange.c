@@ -2,16 +2,75 @@
 #include "llm/endpoint.h"
 
 #include "http/retry.h"
+#include "llm/reply.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { REPLY_LIMIT = 4 << 20, QUOTE_LIMIT = 300 };
 
 struct reply {
 	struct fg_http_reply http;
 	cJSON *json; /* NULL if the body is not JSON */
+	struct fg_llm_completion completion;
+	struct fg_buf error; /* the server's words, if it reports one */
 };
+
+/*
+ * A router sends status 200 before the model has begun, so a later error can only be in the body.
+ * If that has a status of its own, it replaces the 200.
+ */
+static void find_error_in_success(struct reply *reply, const cJSON *body)
+{
+	const cJSON *error =
+		reply->completion.error ? reply->completion.error : fg_json_get(body, "error");
+
+	if (!error && !reply->completion.content && !*reply->completion.stop)
+		error = body;
+	fg_llm_add_error_text(&reply->error, error);
+
+	long code =
+		FG_MAX(fg_json_count(error, "code"), strtol(fg_json_text(error, "code"), NULL, 10));
+
+	if (code >= 400 && code < 600)
+		reply->http.status = code;
+}
+
+static void read_body(const struct fg_llm_protocol *protocol, struct reply *reply)
+{
+	const char *text = fg_buf_text(&reply->http.body);
+
+	cJSON_Delete(reply->json);
+	reply->json = fg_json_parse(text, reply->http.body.length);
+	fg_buf_cut(&reply->error, 0);
+
+	/* Some servers wrap the reply in a list. */
+	const cJSON *body = cJSON_IsArray(reply->json) ? reply->json->child : reply->json;
+
+	reply->completion = protocol->read(body);
+	if (reply->http.status == 200)
+		find_error_in_success(reply, body);
+	else if (reply->json)
+		fg_llm_add_error_text(&reply->error, reply->json);
+	else if (text[strspn(text, " \t\r\n")] != '<') /* a web page says nothing of use */
+		fg_buf_adds(&reply->error, text);
+}
+
+static cJSON *make_body(const struct fg_llm_endpoint *endpoint,
+			const struct fg_llm_question *question)
+{
+	if (!endpoint->dialect.no_system)
+		return endpoint->protocol->make_body(endpoint, question);
+	char *both = fg_format("%s\n\n%s", question->system, question->user);
+	struct fg_llm_question joined = { .name = question->name,
+					  .user = both,
+					  .schema = question->schema };
+	cJSON *body = endpoint->protocol->make_body(endpoint, &joined);
+
+	free(both);
+	return body;
+}
 
 static void post(const struct fg_llm_endpoint *endpoint, const struct fg_llm_question *question,
 		 struct reply *reply)
@@ -21,7 +80,7 @@ static void post(const struct fg_llm_endpoint *endpoint, const struct fg_llm_que
 						.limit = REPLY_LIMIT,
 						.idle_timeout = endpoint->settings->timeout,
 						.timeout = endpoint->settings->timeout };
-	cJSON *body = endpoint->protocol->make_body(endpoint, question);
+	cJSON *body = make_body(endpoint, question);
 	struct fg_buf sent = { 0 };
 	struct fg_http http = { 0 };
 
@@ -30,9 +89,7 @@ static void post(const struct fg_llm_endpoint *endpoint, const struct fg_llm_que
 	fg_strings_add(&http_request.headers, "Content-Type: application/json");
 	endpoint->protocol->authorize(endpoint, sent.data, &http_request.headers);
 	fg_http_send(&http, &http_request, &reply->http);
-
-	cJSON_Delete(reply->json);
-	reply->json = fg_json_parse(fg_buf_text(&reply->http.body), reply->http.body.length);
+	read_body(endpoint->protocol, reply);
 
 	fg_http_close(&http);
 	fg_strings_release(&http_request.headers);
@@ -40,14 +97,26 @@ static void post(const struct fg_llm_endpoint *endpoint, const struct fg_llm_que
 	cJSON_Delete(body);
 }
 
-static const char *error_message(const struct reply *reply)
+/* Whether the fault lies in this request, so that another may do better. */
+static bool is_rejected(const struct reply *reply)
 {
-	static const char *const places[] = { "error.message", "message", "Message", "error" };
+	return reply->http.status == 400 || reply->http.status == 413 || reply->http.status == 422;
+}
 
-	for (size_t i = 0; i < FG_LENGTH(places); i++)
-		if (*fg_json_text(reply->json, places[i]))
-			return fg_json_text(reply->json, places[i]);
-	return "";
+/* Changes the dialect if the server refused something that we can do without. */
+static bool adapt(struct fg_llm_endpoint *endpoint, const struct reply *reply)
+{
+	const char *message = fg_buf_text(&reply->error);
+
+	if (!is_rejected(reply))
+		return false;
+	if (endpoint->protocol->adapt(&endpoint->dialect, message))
+		return true;
+	if (endpoint->dialect.no_system || !strstr(message, "support") ||
+	    !(strstr(message, "system") || strstr(message, "System")))
+		return false;
+	endpoint->dialect.no_system = true;
+	return true;
 }
 
 static bool should_retry(const struct reply *reply)
@@ -97,31 +166,50 @@ static struct fg_llm_answer failure_of(const struct fg_llm_endpoint *endpoint,
 	} else if (status >= 300 && status < 400) {
 		answer.why = fg_format("the server redirects (HTTP %ld): check model-url", status);
 	} else {
-		char *prefix = fg_format("the server answered HTTP %ld", status);
+		char *prefix = status == 200 ? fg_strdup("the server reports an error")
+					     : fg_format("the server answered HTTP %ld", status);
 
-		if (status == 400 || status == 413 || status == 422)
+		if (is_rejected(reply))
 			answer.status = FG_LLM_REJECTED;
-		answer.why = with_quote(prefix, error_message(reply));
+		answer.why = with_quote(prefix, fg_buf_text(&reply->error));
 		free(prefix);
 	}
 	return answer;
 }
 
+static enum fg_llm_answer_status status_of(const struct fg_llm_completion *completion,
+					   long max_tokens)
+{
+	if (*completion->stop)
+		return fg_llm_stop_status(completion->stop);
+	if (!completion->content)
+		return FG_LLM_UNAVAILABLE;
+	/* With no reason given, a whole object within the limit shows that the model finished. */
+	return completion->output_tokens < max_tokens ? FG_LLM_ANSWERED : FG_LLM_CUT_OFF;
+}
+
 static struct fg_llm_answer answer_of(const struct fg_llm_endpoint *endpoint,
 				      const struct fg_llm_completion *completion,
-				      const cJSON *schema)
+				      const struct fg_llm_question *question)
 {
-	struct fg_llm_answer answer = { .status = completion->status };
+	struct fg_llm_answer answer = { .status = status_of(completion,
+							    endpoint->settings->max_tokens) };
 
-	if (!*completion->stop) {
-		answer.status = FG_LLM_UNAVAILABLE;
+	if (answer.status == FG_LLM_UNAVAILABLE) {
 		answer.why = fg_format("the reply is not in the %s protocol: check model-url",
 				       endpoint->protocol->name);
-	} else if (completion->status == FG_LLM_ANSWERED) {
-		answer = fg_llm_answer_parse(completion->text, schema);
-	} else if (completion->status == FG_LLM_REFUSED) {
+	} else if (fg_llm_prompt_was_cut(question->system, question->user,
+					 completion->input_tokens)) {
+		answer.status = FG_LLM_REJECTED;
+		answer.why = fg_format(
+			"the server cut the prompt short, to %ld tokens: give the model a "
+			"longer context (in Ollama, OLLAMA_CONTEXT_LENGTH)",
+			completion->input_tokens);
+	} else if (answer.status == FG_LLM_ANSWERED) {
+		answer = fg_llm_content_answer(completion->content, question->schema);
+	} else if (answer.status == FG_LLM_REFUSED) {
 		answer.why = fg_strdup("the model refused to answer");
-	} else if (completion->status == FG_LLM_CUT_OFF) {
+	} else if (answer.status == FG_LLM_CUT_OFF) {
 		answer.why = fg_strdup("the answer was cut off; model-max-tokens sets its room");
 	} else {
 		answer.why = with_quote("the model stopped without an answer", completion->stop);
@@ -134,21 +222,19 @@ static void post_with_retries(struct fg_llm_endpoint *endpoint,
 {
 	/* A wait of over a minute means a spending cap, or is not worth a sweep's time. */
 	struct fg_http_backoff backoff = { .max_retries = 3, .first_wait = 0.5, .max_wait = 60 };
+	struct fg_llm_dialect known = endpoint->dialect;
 	double wait;
 
 	do {
 		do
 			post(endpoint, question, reply);
-		while (reply->http.status == 400 && endpoint->protocol->adapt &&
-		       endpoint->protocol->adapt(endpoint, error_message(reply)));
+		while (adapt(endpoint, reply));
 		wait = fg_http_retry_after(&reply->http);
 	} while (should_retry(reply) &&
 		 fg_http_backoff(&backoff, wait > 0 ? wait : FG_HTTP_NO_WAIT_GIVEN));
-}
-
-static long plausible_tokens(long tokens)
-{
-	return tokens > 0 && tokens < 1000000000 ? tokens : 0;
+	/* The changes did not help: a complaint about a long prompt may name max_tokens too. */
+	if (is_rejected(reply))
+		endpoint->dialect = known;
 }
 
 struct fg_llm_answer fg_llm_send(struct fg_llm_endpoint *endpoint,
@@ -158,15 +244,13 @@ struct fg_llm_answer fg_llm_send(struct fg_llm_endpoint *endpoint,
 	struct fg_llm_answer answer;
 
 	post_with_retries(endpoint, question, &reply);
-	if (reply.http.status == 200) {
-		struct fg_llm_completion completion = endpoint->protocol->read(reply.json);
-
-		usage->input_tokens += plausible_tokens(completion.input_tokens);
-		usage->output_tokens += plausible_tokens(completion.output_tokens);
-		answer = answer_of(endpoint, &completion, question->schema);
-	} else {
+	usage->input_tokens += reply.completion.input_tokens;
+	usage->output_tokens += reply.completion.output_tokens;
+	if (reply.http.status == 200 && !reply.error.length)
+		answer = answer_of(endpoint, &reply.completion, question);
+	else
 		answer = failure_of(endpoint, &reply);
-	}
+	fg_buf_release(&reply.error);
 	fg_http_reply_release(&reply.http);
 	cJSON_Delete(reply.json);
 	return answer;

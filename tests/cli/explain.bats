@@ -175,17 +175,63 @@ fg-explain: $provider fake-v1:0: 2 calls, 0 from the cache, 200 tokens in and 40
 }
 
 @test "a server that refuses a field is asked without it, once" {
-	model_script '{"match": "max_completion_tokens", "status": 400, "message": "unknown: max_completion_tokens"}' \
-		'{"match": "json_schema", "status": 400, "message": "bad response_format"}' \
-		'{"status": 400, "message": "max_tokens or response_format"}'
+	model_script '{"match": "max_tokens", "status": 400, "message": "use max_completion_tokens, not max_tokens"}' \
+		'{"match": "response_format", "status": 422, "body": "unknown field response_format"}' \
+		'{"status": 400, "message": "max_completion_tokens, response_format or system is not supported"}'
 	ask
-	contains "$output" 'HTTP 400: max_tokens or'
-	same "$(model_requests 'map(.body | .max_tokens, .response_format.type)')" \
-		'[null,"json_schema",8192,"json_schema",8192,"json_object"]'
+	contains "$output" 'HTTP 400: max_completion_tokens, response'
+	same "$(model_requests 'map(.body | "\(.max_tokens) \(.response_format.type) \(.messages | length)") | join(", ")')" \
+		'8192 json_schema 2, null json_schema 2, null json_object 2, null null 2, null null 1'
+	model_use anthropic
+	model_script '{"match": "output_config", "status": 400, "message": "output_config: Extra inputs are not permitted"}'
+	ask
+	same "$output $(model_count)" 'The fake model says so. 2'
 	model_use bedrock
 	model_script '{"match": "outputConfig", "status": 400, "message": "This model does not support outputConfig"}'
 	ask
 	same "$output $(model_count)" 'The fake model says so. 2'
+}
+
+@test "a good answer is taken in any dialect, a bad one in none, and an error keeps its reason" {
+	while IFS='|' read -r count expected flag step; do
+		model_script "$step"
+		ask ${flag:+"$flag"}
+		contains "$output" "$expected"
+		same "$(model_count)" "$count"
+	done <<-'END'
+		2|says so|--model-tokens-field=max_completion_tokens|{"like": "mistral"}
+		1|says so||{"like": "together"}
+		1|says so||{"stop": null}
+		1|was cut off|--model-max-tokens=20|{"stop": null}
+		1|was cut off|--model-max-tokens=5|{"like": "ollama"}
+		1|refused||{"choice": {"native_finish_reason": "SAFETY"}}
+		1|refused||{"choice": {"message": {"content": [{"type": "refusal", "refusal": "No."}]}}}
+		1|HTTP 400: No such model||{"like": "gemini", "status": 400, "message": "No such model"}
+		4|HTTP 502: Provider returned error: Gone||{"like": "openrouter", "status": 502, "message": "Gone"}
+		1|reports an error: Lost||{"choice": {"error": {"message": "Lost"}}}
+	END
+}
+
+@test "an answer to a prompt that was cut short is neither used nor cached" {
+	long=$(printf 'why did run %d fail? ' {1..170})
+	for provider in anthropic openai bedrock; do
+		model_use $provider
+		model_script '{"times": 1, "context": 1024, "cached": 0.99}' '{"context": 8192, "cached": 0.7, "bytes_per_token": 6}'
+		ask --model-cache cache "$long"
+		contains "$output" 'dropped: the server cut the prompt short, to 514 tokens'
+		ask --model-cache cache "$long"
+		same "$output $(model_count)" 'The fake model says so. 2'
+	done
+}
+
+@test "an Anthropic gateway gets the bearer token and not the key, and the token is never quoted" {
+	model_use anthropic
+	model_script "{\"status\": 403, \"message\": \"$MODEL_KEY may not\"}"
+	ANTHROPIC_AUTH_TOKEN=$MODEL_KEY ANTHROPIC_API_KEY=for-anthropic OPENAI_API_KEY='' AWS_BEARER_TOKEN_BEDROCK='' \
+		ask "is it $MODEL_KEY?"
+	same "$output" 'dropped: the server answered HTTP 403: [redacted] may not'
+	same "$(model_requests '.[0].headers | [.authorization, .["x-api-key"]]')" "[\"Bearer $MODEL_KEY\",null]"
+	lacks "$(model_requests '.[0].content')" "$MODEL_KEY"
 }
 
 @test "the cache keeps what was paid for, by model and question, and survives damage" {

@@ -13,6 +13,9 @@
 #	{"say": "any text"}			exactly this; "stop" sets the stop reason, "body" the whole reply
 #	{"do": "refuse"}			also "ramble", "cut", "down" (503), "drop" (no reply) and "hang"
 #	{"status": 429, "message": "Slow down", "type": "rate_limit_error", "headers": {"retry-after": 1}}
+#	{"like": "mistral"}			that server's dialect; also together, ollama, gemini and openrouter
+#	{"choice": {"error": ...}}		more keys for OpenAI's first choice
+#	{"context": 4096}			counts the prompt, and cuts a longer one; with "bytes_per_token", "cached": 0.9
 #	{"open": true}				needs no key
 #
 #	model_requests '.[0].user'		jq over the log of {protocol, path, headers, body, system, user, schema}
@@ -21,7 +24,7 @@
 model_start() {
 	start_server model MODEL_URL MODEL_KEY
 	export MODEL_PID=$!
-	unset "${!AWS_@}"
+	unset "${!AWS_@}" ANTHROPIC_AUTH_TOKEN
 	export ANTHROPIC_API_KEY=$MODEL_KEY OPENAI_API_KEY=$MODEL_KEY AWS_BEARER_TOKEN_BEDROCK=$MODEL_KEY
 	model_use openai
 }

@@ -45,7 +45,7 @@ ask() {
 
 @test "either name for the limit of tokens cuts an answer off" {
 	contains "$(ask --model-max-tokens 3)" 'cut off'
-	contains "$(ask --model-max-tokens 3 --model-tokens-field max_tokens)" 'cut off'
+	contains "$(ask --model-max-tokens 3 --model-tokens-field max_completion_tokens)" 'cut off'
 }
 
 @test "a wrong key and a question too long for the model are named" {

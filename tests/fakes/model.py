@@ -50,22 +50,33 @@ def check_schema(schema: Json) -> None:
             check_schema(inner)
 
 
+def instructions(system: str | None, user: str) -> Json:
+    """Without a system message, the instructions open the user's, and end with the line that holds the schema."""
+    if system is None:
+        system, user = re.split(r"(?<=\})\n\n", user, maxsplit=1)
+    return {"system": system, "user": user}
+
+
 def read_anthropic(body: Json, headers: Json) -> Json:
     only(body, "model", "max_tokens", "system", "messages", "output_config")
     expect(headers["anthropic-version"] in ("2023-06-01", "2026-10-21"), "unknown anthropic-version")
     (message,) = body["messages"]
-    form = body["output_config"]["format"]
     expect(body["model"] and body["max_tokens"] > 0 and message["role"] == "user", "bad model, max_tokens or role")
+    asked = instructions(body.get("system"), message["content"])
+    if "output_config" not in body:
+        return asked
+    form = body["output_config"]["format"]
     expect(form["type"] == "json_schema", "bad format")
-    return {"system": body["system"], "user": message["content"], "schema": form["schema"]}
+    return {**asked, "schema": form["schema"]}
 
 
 def read_openai(body: Json, headers: Json) -> Json:
     only(body, "model", "messages", "max_completion_tokens", "max_tokens", "response_format")
-    system, user = body["messages"]
-    expect(body["model"] and (system["role"], user["role"]) == ("system", "user"), "bad model or roles")
-    asked = {"system": system["content"], "user": user["content"]}
-    if body["response_format"] == {"type": "json_object"}:
+    expect(("max_tokens" in body) != ("max_completion_tokens" in body), "give the limit under exactly one name")
+    said = {message["role"]: message["content"] for message in body["messages"]}
+    expect(body["model"] and list(said) in (["system", "user"], ["user"]), "bad model or roles")
+    asked = instructions(said.get("system"), said["user"])
+    if body.get("response_format") in (None, {"type": "json_object"}):
         return asked
     named = body["response_format"]["json_schema"]
     expect(body["response_format"]["type"] == "json_schema" and named["strict"] is True, "bad response_format")
@@ -78,7 +89,7 @@ def read_bedrock(body: Json, headers: Json) -> Json:
     only(body["inferenceConfig"], "maxTokens")
     (message,) = body["messages"]
     expect(message["role"] == "user", "bad role")
-    asked = {"system": body["system"][0]["text"], "user": message["content"][0]["text"]}
+    asked = instructions(body["system"][0]["text"] if "system" in body else None, message["content"][0]["text"])
     if "outputConfig" not in body:
         return asked
     form = body["outputConfig"]["textFormat"]
@@ -111,8 +122,8 @@ def read_request(path: str, headers: Json, content: bytes) -> Json:
 def authorized(request: Json) -> bool:
     headers = request["headers"]
     given = headers.get("authorization", "")
-    if request["protocol"] == "anthropic":
-        return bool(headers.get("x-api-key") == KEY)
+    if request["protocol"] == "anthropic" and headers.get("x-api-key") == KEY:
+        return True
     signed = request["protocol"] == "bedrock" and given.startswith("AWS4-HMAC-SHA256 Credential=")
     return bool(signed or given == f"Bearer {KEY}")
 
@@ -149,26 +160,67 @@ def text_for(step: Json, request: Json) -> str:
     return json.dumps({**plain_value(request["schema"]), **given})
 
 
+def prompt_tokens(step: Json, request: Json) -> int:
+    """Like Ollama, it cuts a prompt that overflows the context to half of that, and counts only what is left."""
+    if "context" not in step:
+        return 100
+    tokens = int(len((request["system"] + request["user"]).encode()) / step.get("bytes_per_token", 3.5))
+    return tokens if tokens <= step["context"] else int(step["context"]) // 2 + 2
+
+
+def usage(step: Json, request: Json) -> Json:
+    """OpenAI's count includes the tokens from its cache. The other two count those apart."""
+    tokens = prompt_tokens(step, request)
+    cached = int(tokens * step.get("cached", 0))
+    if request["protocol"] == "anthropic":
+        return {"input_tokens": tokens - cached, "cache_read_input_tokens": cached, "output_tokens": 20}
+    if request["protocol"] == "openai":
+        return {"prompt_tokens": tokens, "prompt_tokens_details": {"cached_tokens": cached}, "completion_tokens": 20}
+    return {"inputTokens": tokens - cached, "cacheReadInputTokens": cached, "outputTokens": 20,
+            "totalTokens": tokens + 20}
+
+
 def completion(step: Json, request: Json) -> Json:
     """A refusal or a cut-off answer still holds valid text, so that only its stop reason gives it away."""
-    protocol, text = request["protocol"], text_for(step, request)
-    stop = step.get("stop") or STOPS[protocol].get(step.get("do", ""), STOPS[protocol][""])
+    protocol, text, server = request["protocol"], text_for(step, request), step.get("like")
+    stop = step.get("stop", STOPS[protocol].get(step.get("do", ""), STOPS[protocol][""]))
     if protocol == "anthropic":
         blocks = [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": "Here:"},
                   {"type": "text", "text": text}]
-        return {"content": blocks, "stop_reason": stop, "usage": {"input_tokens": 100, "output_tokens": 20}}
-    if protocol == "openai":
-        message = {"role": "assistant", "content": text, "refusal": "No." if step.get("do") == "refuse" else None}
-        return {"choices": [{"message": message, "finish_reason": stop}],
-                "usage": {"prompt_tokens": 100, "completion_tokens": 20}}
-    content = [{"reasoningContent": {"reasoningText": {"text": "Hm."}}}, {"text": text}]
-    return {"output": {"message": {"role": "assistant", "content": content}}, "stopReason": stop,
-            "usage": {"inputTokens": 100, "outputTokens": 20, "totalTokens": 120}}
+        return {"content": blocks, "stop_reason": stop, "usage": usage(step, request)}
+    if protocol == "bedrock":
+        content = [{"reasoningContent": {"reasoningText": {"text": "Hm."}}}, {"text": text}]
+        return {"output": {"message": {"role": "assistant", "content": content}}, "stopReason": stop,
+                "usage": usage(step, request)}
+    message: Json = {"role": "assistant", "content": text, "refusal": "No." if step.get("do") == "refuse" else None}
+    if server == "mistral":
+        message["content"] = [{"type": "thinking", "thinking": [{"type": "text", "text": "Hm, {}."}]},
+                              {"type": "text", "text": text[:9]}, {"type": "text", "text": text[9:]}]
+    if server == "together" and stop == "stop":
+        stop = "eos"
+    if server == "ollama" and request["body"].get("max_tokens", 20) < 20:  # it ignores the limit's other name
+        stop = "length"
+    return {"choices": [{"message": message, "finish_reason": stop, **step.get("choice", {})}],
+            "usage": usage(step, request)}
 
 
-def error(step: Json, protocol: str) -> Json:
-    detail = {"type": step.get("type", "api_error"), "message": step.get("message", "The fake model is down.")}
-    return {"message": detail["message"]} if protocol == "bedrock" else {"type": "error", "error": detail}
+def error(step: Json, protocol: str, status: int) -> tuple[int, Any]:
+    message = step.get("message", "The fake model is down.")
+    if step.get("like") == "gemini":
+        return status, [{"error": {"code": status, "message": message, "status": "INVALID_ARGUMENT"}}]
+    if step.get("like") == "openrouter":
+        return 200, {"error": {"code": status, "message": "Provider returned error", "metadata": {"raw": message}}}
+    detail = {"type": step.get("type", "api_error"), "message": message}
+    return status, {"message": message} if protocol == "bedrock" else {"type": "error", "error": detail}
+
+
+def respond(step: Json, request: Json) -> tuple[int, Any]:
+    status = step.get("status", 503 if step.get("do") == "down" else 200)
+    if step.get("like") == "mistral" and "max_completion_tokens" in request["body"]:
+        detail = {"type": "extra_forbidden", "loc": ["body", "max_completion_tokens"],
+                  "msg": "Extra inputs are not permitted", "input": request["body"]["max_completion_tokens"]}
+        return 422, {"object": "error", "message": {"detail": [detail]}, "type": "invalid_request_error"}
+    return (200, completion(step, request)) if status == 200 else error(step, request["protocol"], status)
 
 
 def next_step(request: Json) -> Json:
@@ -200,11 +252,10 @@ class Handler(BaseHTTPRequestHandler):
         self.reply(200, {"script": "", "requests": REQUESTS, "complaints": COMPLAINTS}[verb])
 
     def perform(self, step: Json, request: Json) -> None:
-        status = step.get("status", 503 if step.get("do") == "down" else 200)
         if step.get("do") == "hang":
             time.sleep(600)
         elif step.get("do") != "drop":
-            usual = completion(step, request) if status == 200 else error(step, request["protocol"])
+            status, usual = respond(step, request)
             self.reply(status, step.get("body", usual), step.get("headers"))
 
     def do_POST(self) -> None:

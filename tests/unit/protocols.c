@@ -3,6 +3,7 @@
 
 #include "llm/endpoint.h"
 #include "llm/providers/sigv4.h"
+#include "llm/reply.h"
 #include "llm/schema.h"
 #include "secrets/redact.h"
 
@@ -19,6 +20,14 @@ TEST(answers_must_fit_the_schema)
 	static const char *const cases[][2] = {
 		{ "{\"kind\":\"FLAKY\",\"lines\":[{\"n\":3}]}", NULL },
 		{ " ```json\n{\"kind\":\"flaky\",\"lines\":null}\n```\n", NULL },
+		{ "Here:\n```JSON {\"kind\":\"flaky\",\"lines\":null}```\nAnything else?", NULL },
+		{ "<think>```{}```?</think>\n{\"kind\":\"flaky\",\"lines\":null}", NULL },
+		{ "Hm.</think>```\n{\"kind\":\"flaky\",\"lines\":null}\n```", NULL },
+		{ "<think>Maybe\n```\n{\"kind\":\"flaky\",\"lines\":null}\n```", "not JSON" },
+		{ "```\n{\"kind\":\"flaky\",\"lines\":null}\n```\nor\n```\n{}\n```", "not JSON" },
+		{ "```\n{\"kind\":\"flaky\",\"lines\":null}", "not JSON" },
+		{ "No. The log says {\"kind\":\"flaky\",\"lines\":null}", "not JSON" },
+		{ "{\"kind\":\"</think>\",\"lines\":null}", "none of its choices" },
 		{ "", "not JSON" },
 		{ "```\n```", "not JSON" },
 		{ "{\"kind\":\"flaky\",\"lines\":null} I hope that helps", "not JSON" },
@@ -70,6 +79,60 @@ TEST(a_damaged_answer_is_invalid_or_still_fits)
 	cJSON_Delete(schema);
 }
 
+TEST(only_a_plain_stop_is_an_answer)
+{
+	const char *const *const reasons[] = {
+		[FG_LLM_ANSWERED] = FG_WORDS("stop", "STOP", "eos", "eos_token", "end_turn",
+					     "stop_sequence", "COMPLETE"),
+		[FG_LLM_REFUSED] = FG_WORDS("refusal", "content_filter", "guardrail_intervened",
+					    "SAFETY", "RECITATION"),
+		[FG_LLM_CUT_OFF] = FG_WORDS("length", "model_length", "MAX_TOKENS",
+					    "model_context_window_exceeded"),
+		[FG_LLM_INVALID] = FG_WORDS("", "token", "tool_calls", "pause_turn", "incomplete",
+					    "not_finished", "stop_by_policy"),
+		[FG_LLM_REJECTED] = FG_WORDS("error", "abort", "insufficient_system_resource"),
+	};
+
+	for (size_t status = 0; status < FG_LENGTH(reasons); status++)
+		for (const char *const *reason = reasons[status]; *reason; reason++)
+			assert_int_equal(fg_llm_stop_status(*reason), status);
+}
+
+TEST(a_cut_prompt_is_told_from_a_cached_or_compact_one)
+{
+	static const struct {
+		const char
+			*line; /* the evidence is 1000 of these, and the instructions 500 words */
+		long tokens;
+		bool cut;
+	} cases[] = {
+		{ "the test failed again\n", 4700, false },
+		{ "the test failed again\n", 4096, false }, /* the instructions were cached */
+		{ "the test failed again\n", 2900, false }, /* a tokenizer that joins words */
+		{ "the test failed again\n", 9, false },    /* all but the end was cached */
+		{ "the test failed again\n", 0, false },
+		{ "the test failed again\n", 2050, true },
+		{ "the test failed again\n", 3072, true },
+		{ "the test failed again\n", 1700, true },
+		{ "                                ================================\n", 2048,
+		  false },
+		{ "テストはタイムアウトのために失敗しました", 2050, true },
+	};
+	struct fg_buf system = { 0 }, user = { 0 };
+
+	for (int word = 0; word < 500; word++)
+		fg_buf_adds(&system, "answer ");
+	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
+		fg_buf_cut(&user, 0);
+		for (int line = 0; line < 1000; line++)
+			fg_buf_adds(&user, cases[i].line);
+		assert_int_equal(fg_llm_prompt_was_cut(system.data, user.data, cases[i].tokens),
+				 cases[i].cut);
+	}
+	fg_buf_release(&system);
+	fg_buf_release(&user);
+}
+
 TEST(every_object_is_closed)
 {
 	cJSON *schema = cJSON_Parse(schema_text), *strict = fg_llm_schema_strict(schema);
@@ -106,6 +169,7 @@ TEST(endpoints_and_their_credentials)
 		{ "openai", "", "k\nX: y", "", NULL, "line break" },
 	};
 
+	unsetenv("ANTHROPIC_AUTH_TOKEN");
 	unsetenv("AWS_ACCESS_KEY_ID");
 	unsetenv("AWS_DEFAULT_REGION");
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
@@ -166,6 +230,8 @@ int main(void)
 		cmocka_unit_test(keys_are_cleared_from_evidence_in_json),
 		cmocka_unit_test(answers_must_fit_the_schema),
 		cmocka_unit_test(a_damaged_answer_is_invalid_or_still_fits),
+		cmocka_unit_test(only_a_plain_stop_is_an_answer),
+		cmocka_unit_test(a_cut_prompt_is_told_from_a_cached_or_compact_one),
 		cmocka_unit_test(every_object_is_closed),
 		cmocka_unit_test(endpoints_and_their_credentials),
 		cmocka_unit_test(a_path_is_signed_encoded_twice),

@@ -63,12 +63,13 @@ static cJSON *make_body(const struct fg_llm_endpoint *endpoint,
 {
 	cJSON *body = fg_json_object();
 
-	set_text_block(body, "system", question->system);
+	if (question->system)
+		set_text_block(body, "system", question->system);
 	set_text_block(fg_llm_add_message(fg_json_set_array(body, "messages"), "user"), "content",
 		       question->user);
 	fg_json_set_count(fg_json_set_object(body, "inferenceConfig"), "maxTokens",
 			  endpoint->settings->max_tokens);
-	if (!endpoint->no_schema)
+	if (endpoint->dialect.json_mode == FG_LLM_JSON_SCHEMA)
 		set_schema(body, question);
 	return body;
 }
@@ -84,42 +85,16 @@ static void authorize(const struct fg_llm_endpoint *endpoint, const char *body, 
 		fg_sigv4_sign(&signer, endpoint->url, body, time(NULL), headers);
 }
 
-static enum fg_llm_answer_status status_of(const char *stop)
-{
-	if (fg_equal(stop, "end_turn"))
-		return FG_LLM_ANSWERED;
-	if (fg_equal(stop, "guardrail_intervened") || fg_equal(stop, "content_filtered"))
-		return FG_LLM_REFUSED;
-	if (fg_equal(stop, "max_tokens") || fg_equal(stop, "model_context_window_exceeded"))
-		return FG_LLM_CUT_OFF;
-	return FG_LLM_INVALID;
-}
-
 static struct fg_llm_completion read_reply(const cJSON *reply)
 {
-	struct fg_llm_completion completion = {
+	return (struct fg_llm_completion){
 		.stop = fg_json_text(reply, "stopReason"),
-		.text = "",
-		.input_tokens = fg_json_count(reply, "usage.inputTokens"),
-		.output_tokens = fg_json_count(reply, "usage.outputTokens")
+		.content = fg_json_get(reply, "output.message.content"),
+		.input_tokens = fg_llm_tokens(reply, "usage.inputTokens") +
+				fg_llm_tokens(reply, "usage.cacheReadInputTokens") +
+				fg_llm_tokens(reply, "usage.cacheWriteInputTokens"),
+		.output_tokens = fg_llm_tokens(reply, "usage.outputTokens"),
 	};
-	const cJSON *block;
-
-	completion.status = status_of(completion.stop);
-	cJSON_ArrayForEach (block, fg_json_get(reply, "output.message.content"))
-		if (fg_json_get(block, "text"))
-			completion.text = fg_json_text(block, "text");
-	return completion;
-}
-
-/* Not every model takes a schema. The message may name the field as the model's maker does. */
-static bool adapt(struct fg_llm_endpoint *endpoint, const char *message)
-{
-	if (endpoint->no_schema ||
-	    (!strstr(message, "outputConfig") && !strstr(message, "output_config")))
-		return false;
-	endpoint->no_schema = true;
-	return true;
 }
 
 const struct fg_llm_protocol fg_llm_bedrock = {
@@ -129,5 +104,5 @@ const struct fg_llm_protocol fg_llm_bedrock = {
 	.make_body = make_body,
 	.authorize = authorize,
 	.read = read_reply,
-	.adapt = adapt,
+	.adapt = fg_llm_adapt_output_config,
 };

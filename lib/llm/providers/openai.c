@@ -1,5 +1,6 @@
 /* OpenAI's chat completions, which local servers speak too. */
 #include "llm/protocol.h"
+#include "llm/reply.h"
 
 #include <string.h>
 
@@ -14,29 +15,40 @@ static void configure(struct fg_llm_endpoint *endpoint, const char *base)
 	endpoint->key = fg_llm_getenv("OPENAI_API_KEY");
 }
 
-static const char *tokens_field(const struct fg_llm_endpoint *endpoint)
+static const char *tokens_field(const struct fg_llm_dialect *dialect)
 {
-	return endpoint->old_tokens_field ? "max_tokens" : "max_completion_tokens";
+	return dialect->old_tokens_field ? "max_tokens" : "max_completion_tokens";
 }
 
-static cJSON *make_body(const struct fg_llm_endpoint *endpoint,
-			const struct fg_llm_question *question)
+static void set_format(cJSON *format, enum fg_llm_json_mode mode,
+		       const struct fg_llm_question *question)
 {
-	cJSON *body = fg_json_object(), *messages = fg_json_set_array(body, "messages");
-	cJSON *format = fg_json_set_object(body, "response_format");
-
-	fg_json_set_text(body, "model", endpoint->settings->model);
-	fg_json_set_count(body, tokens_field(endpoint), endpoint->settings->max_tokens);
-	fg_json_set_text(fg_llm_add_message(messages, "system"), "content", question->system);
-	fg_json_set_text(fg_llm_add_message(messages, "user"), "content", question->user);
-	fg_json_set_text(format, "type", endpoint->no_schema ? "json_object" : "json_schema");
-	if (!endpoint->no_schema) {
+	fg_json_set_text(format, "type",
+			 mode == FG_LLM_JSON_SCHEMA ? "json_schema" : "json_object");
+	if (mode == FG_LLM_JSON_SCHEMA) {
 		cJSON *named = fg_json_set_object(format, "json_schema");
 
 		fg_json_set_text(named, "name", question->name);
 		fg_json_set_flag(named, "strict", true);
 		fg_json_set(named, "schema", cJSON_Duplicate(question->schema, true));
 	}
+}
+
+static cJSON *make_body(const struct fg_llm_endpoint *endpoint,
+			const struct fg_llm_question *question)
+{
+	const struct fg_llm_dialect *dialect = &endpoint->dialect;
+	cJSON *body = fg_json_object(), *messages = fg_json_set_array(body, "messages");
+
+	fg_json_set_text(body, "model", endpoint->settings->model);
+	fg_json_set_count(body, tokens_field(dialect), endpoint->settings->max_tokens);
+	if (question->system)
+		fg_json_set_text(fg_llm_add_message(messages, "system"), "content",
+				 question->system);
+	fg_json_set_text(fg_llm_add_message(messages, "user"), "content", question->user);
+	if (dialect->json_mode != FG_LLM_JSON_BY_PROMPT)
+		set_format(fg_json_set_object(body, "response_format"), dialect->json_mode,
+			   question);
 	return body;
 }
 
@@ -47,42 +59,60 @@ static void authorize(const struct fg_llm_endpoint *endpoint, const char *body, 
 		FG_PUSH(*headers, fg_format("Authorization: Bearer %s", endpoint->key));
 }
 
-static enum fg_llm_answer_status status_of(const char *stop)
+static const char *stop_of(const cJSON *choice)
 {
-	if (fg_equal(stop, "stop"))
-		return FG_LLM_ANSWERED;
-	if (fg_equal(stop, "refusal") || fg_equal(stop, "content_filter"))
-		return FG_LLM_REFUSED;
-	return fg_equal(stop, "length") ? FG_LLM_CUT_OFF : FG_LLM_INVALID;
+	/* A router may report a plain stop, and beside it what the model's own server said. */
+	const char *native = fg_json_text(choice, "native_finish_reason");
+	enum fg_llm_answer_status status = fg_llm_stop_status(native);
+	const cJSON *part;
+
+	if (*fg_json_text(choice, "message.refusal"))
+		return "refusal";
+	cJSON_ArrayForEach (part, fg_json_get(choice, "message.content"))
+		if (fg_json_is(part, "type", "refusal"))
+			return "refusal";
+	if (status != FG_LLM_ANSWERED && status != FG_LLM_INVALID)
+		return native;
+	return fg_json_text(choice, "finish_reason");
+}
+
+/* The count should include cached tokens. If it is below theirs, this server counts them apart. */
+static long prompt_tokens(const cJSON *usage)
+{
+	long counted = fg_llm_tokens(usage, "prompt_tokens");
+	long cached = FG_MAX(fg_llm_tokens(usage, "prompt_tokens_details.cached_tokens"),
+			     fg_llm_tokens(usage, "cache_read_input_tokens") +
+				     fg_llm_tokens(usage, "cache_creation_input_tokens"));
+
+	return cached > counted ? counted + cached : counted;
 }
 
 static struct fg_llm_completion read_reply(const cJSON *reply)
 {
 	const cJSON *choice = cJSON_GetArrayItem(fg_json_get(reply, "choices"), 0);
-	const char *stop = *fg_json_text(choice, "message.refusal")
-				   ? "refusal"
-				   : fg_json_text(choice, "finish_reason");
 
 	return (struct fg_llm_completion){
-		.stop = stop,
-		.status = status_of(stop),
-		.text = fg_json_text(choice, "message.content"),
-		.input_tokens = fg_json_count(reply, "usage.prompt_tokens"),
-		.output_tokens = fg_json_count(reply, "usage.completion_tokens"),
+		.stop = stop_of(choice),
+		.content = fg_json_get(choice, "message.content"),
+		.error = fg_json_get(choice, "error"),
+		.input_tokens = prompt_tokens(fg_json_get(reply, "usage")),
+		.output_tokens = fg_llm_tokens(reply, "usage.completion_tokens"),
 	};
 }
 
-static bool adapt(struct fg_llm_endpoint *endpoint, const char *message)
+static bool adapt(struct fg_llm_dialect *dialect, const char *message)
 {
-	if (!endpoint->switched_tokens_field && strstr(message, tokens_field(endpoint))) {
-		endpoint->old_tokens_field = !endpoint->old_tokens_field;
-		endpoint->switched_tokens_field = true;
+	if (!dialect->switched_tokens_field && strstr(message, tokens_field(dialect))) {
+		dialect->old_tokens_field = !dialect->old_tokens_field;
+		dialect->switched_tokens_field = true;
 		return true;
 	}
-	if (endpoint->no_schema ||
-	    (!strstr(message, "response_format") && !strstr(message, "json_schema")))
+	if (dialect->json_mode == FG_LLM_JSON_BY_PROMPT ||
+	    !(strstr(message, "response_format") || strstr(message, "json_schema") ||
+	      strstr(message, "json_object") || strstr(message, "json mode") ||
+	      strstr(message, "JSON mode")))
 		return false;
-	endpoint->no_schema = true;
+	dialect->json_mode++;
 	return true;
 }
 
