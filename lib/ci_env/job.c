@@ -127,10 +127,9 @@ static void gitlab_train(struct fg_ci_env_job *job)
 	free(base);
 }
 
-/* Whether two variables are set, and equal. */
 static bool agree(const char *one, const char *other)
 {
-	return *env(one) && fg_equal(env(one), env(other));
+	return fg_equal(env(one), env(other));
 }
 
 /* A child pipeline has its parent's merge request, but another source. */
@@ -153,10 +152,9 @@ static void gitlab(struct fg_ci_env_job *job)
 	offer_variable(job, FG_COL_COMMIT, "CI_COMMIT_SHA");
 	offer_variable(job, FG_COL_CELL, "CI_JOB_NAME");
 	offer_variable(job, FG_COL_URL, "CI_JOB_URL");
-	if (((merge_request || *env("CI_MERGE_REQUEST_SOURCE_PROJECT_ID")) &&
-	     !agree("CI_MERGE_REQUEST_SOURCE_PROJECT_ID", "CI_MERGE_REQUEST_PROJECT_ID")) ||
-	    (external && !agree("CI_EXTERNAL_PULL_REQUEST_SOURCE_REPOSITORY",
-				"CI_EXTERNAL_PULL_REQUEST_TARGET_REPOSITORY")))
+	if (!agree("CI_MERGE_REQUEST_SOURCE_PROJECT_ID", "CI_MERGE_REQUEST_PROJECT_ID") ||
+	    !agree("CI_EXTERNAL_PULL_REQUEST_SOURCE_REPOSITORY",
+		   "CI_EXTERNAL_PULL_REQUEST_TARGET_REPOSITORY"))
 		offer(job, FG_COL_FORK, "1");
 }
 
