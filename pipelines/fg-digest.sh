@@ -5,17 +5,18 @@ program=fg-digest
 . @PREAMBLE@
 PATH=$programs:$PATH
 
-inputs=() act_flags=() as_of_flags=()
-quarantine='' repo=''
+inputs=() act_flags=() as_of_flags=() weeks=()
+format=markdown quarantine='' repo=''
 
 help() {
 	cat <<'END'
 usage: fg-digest [options]
-Print a short Markdown report of the store's last week: what is new, relapsed,
-fixed, released and too long in quarantine. It can keep that in one issue.
+Print a short report of the store's last week: what is new, relapsed, fixed or
+released, and what needs a person. It can keep that in one issue.
 
   --store DIR             the history (.flakeguard/store)
   --quarantine PATH       the quarantine list (.flakeguard/quarantine, or as fetched)
+  --format NAME           markdown, or a payload for curl: slack or teams (markdown)
   --as-of TIME            the end of the week (the newest result)
   --overdue-days N        so many days in quarantine are too long (30)
   --repo OWNER/NAME       show what would go into the digest's issue there
@@ -37,6 +38,7 @@ take_flag() {
 	case $flag in
 	quarantine) quarantine=${value/#-/./-} ;;
 	repo) repo=$value ;;
+	format) format=$value ;;
 	as-of) as_of_flags=("--as-of=$value") ;;
 	apply | replay) act_flags+=("--$flag=$value") ;;
 	*) take_common_flag ;;
@@ -48,7 +50,7 @@ take_operand() {
 }
 
 parse() {
-	parse_flags 'apply replay' 'quarantine repo as-of' "$@"
+	parse_flags 'apply replay' 'quarantine repo as-of format' "$@"
 	[ -n "$repo" ] || [ ${#act_flags[@]} -eq 0 ] || usage_error "${act_flags[0]%%=*} needs --repo"
 }
 
@@ -76,8 +78,9 @@ judge() {
 		--ledger="$store_ledger" --tickets="$store_tickets" --quarantine="$quarantine"
 }
 
-compare() {
-	local to from branch weeks=("$work/now")
+judge_weeks() {
+	local to from branch
+	weeks=("$work/now")
 	stats ${as_of_flags[@]+"${as_of_flags[@]}"} >"$work/evidence"
 	judge >"$work/now"
 	read -r to from < <(jq -nr 'first(inputs).as_of // empty | "\(.) \(fromdate - 7 * 86400 | todate)"' "$work/now") ||
@@ -91,8 +94,11 @@ compare() {
 	fi
 	stats_if_any "$branch" --days=7 --as-of="$from" >"$work/tallies"
 	stats_if_any "$branch" --days=7 --as-of="$to" >>"$work/tallies"
-	fg-compare --config="$work/config" --json --ledger="$store_ledger" --quarantine="$quarantine" \
-		--tallies="$work/tallies" "${weeks[@]}" >"$work/digest"
+}
+
+compare() {
+	fg-compare --config="$work/config" --ledger="$store_ledger" --tickets="$store_tickets" \
+		--quarantine="$quarantine" --tallies="$work/tallies" "$@" "${weeks[@]}"
 }
 
 parse "$@"
@@ -107,7 +113,9 @@ make_work
 save_settings "$settings" "$work/config"
 quarantine=${quarantine:-$(default_quarantine)}
 require_inputs "$work/inputs"
-compare
-jq -j .markdown "$work/digest"
-[ -z "$repo" ] || fg-act --config="$work/config" --repo="$repo" --ledger="$store_ledger" \
+judge_weeks
+compare --format="$format"
+[ -n "$repo" ] || exit 0
+compare --json >"$work/digest"
+fg-act --config="$work/config" --repo="$repo" --ledger="$store_ledger" \
 	--quarantine="$quarantine" ${act_flags[@]+"${act_flags[@]}"} "$work/digest" >/dev/null || exit

@@ -8,6 +8,7 @@ load github
 
 teardown() {
 	fake_stop
+	stop_server WEBHOOK_PID echo []
 }
 
 # Run 100 is on 20 February, and the week holds runs 87 to 100.
@@ -65,6 +66,35 @@ listed() {
 	refuses 'must hold the earlier records' fg-compare now now
 	rows steady 3. without=time | fg-store add --store undated >/dev/null
 	refuses 'no times' fg-digest --store undated
+}
+
+@test "Slack and Teams get the same news, with links and what needs a person, by the manual's curl line" {
+	add '<!channel> List<int>' 94.6F
+	add old_break 60.40F message=other
+	add flake 5.F9.F7.F11.F6.F8.F9.F9.F9.F9.F8.
+	sed '1s/$/\turl/; 1!s/$/\thttps:\/\/ci.example\/run/' history | fg-store add >/dev/null
+	printf '{"kind":"ticket","state":"open","type":"%s","number":%d,"tests":["%s"],"url":"https://host.example/%s"}\n' \
+		issue 1 old_break 1 quarantine 2 flake 2 >.flakeguard/store/tickets.jsonl
+	run -0 fg-digest
+	same "$(listed 'Still needs a person')" 'old_break flake'
+	contains "$output" '([issue](https://host.example/1)). Fix or revert'
+	contains "$output" '([proposed quarantine](https://host.example/2)). Merge its quarantine'
+	for format in teams slack; do
+		fg-digest --format $format >payload
+		same "$(jq -r '.text // .summary' payload)" \
+			"Flaky tests: 0% of this week's runs passed. 1 new, 2 still waiting for a person."
+		same "$(jq -c '[.. | .url? | values] | unique' payload)" \
+			'["https://ci.example/run","https://host.example/1","https://host.example/2"]'
+		contains "$(cat payload)" '"< !channel> List<int>"'
+	done
+	refuses 'expected markdown, slack or teams' fg-compare --format irc now
+	refuses '--json holds Markdown' fg-compare --format slack --json now
+
+	start_server webhook WEBHOOK_URL
+	export WEBHOOK_PID=$!
+	WEBHOOK_URL=$WEBHOOK_URL bash -ex <(sed -n '/^fg-digest --format slack/,/^END/p' "$ROOT/man/fg-digest.1") >echoed 2>log
+	same "$(jq -c . echoed)" "$(jq -c '{path: "/hook?a=%2F&sig=secret", type: "application/json", body: .}' payload)"
+	lacks "$(cat log)" secret
 }
 
 @test "one issue is edited in place, found without the ledger, and left alone once closed" {

@@ -20,6 +20,8 @@ PATH=$tools/node_modules/.bin:$tools/tools/bin:$PATH
 # Later versions of "emulate" are an unrelated package.
 [ -d "$tools/node_modules/ajv-draft-04" ] || npm install --prefix "$tools" --save-exact --ignore-scripts --no-audit --no-fund \
 	@octokit/openapi@24.0.0 ajv@8.20.0 emulate@0.12.2 ajv-draft-04@1.0.0 ajv-formats@3.0.1 @microsoft/jest-sarif@1.0.0-beta.0
+[ -d "$tools/node_modules/adaptivecards" ] || npm install --prefix "$tools" --save-exact --ignore-scripts --no-audit --no-fund \
+	@slack/types@3.4.0 typescript@5.9.3 adaptivecards@3.0.6
 
 files=()
 for name; do

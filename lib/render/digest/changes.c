@@ -1,5 +1,7 @@
 #include "render/digest/changes.h"
 
+#include "render/report/entry_text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,8 +54,8 @@ static bool is_release(const struct fg_ledger_entry *entry)
 
 static void note_ledger(struct standings *standings, const struct fg_digest_changes *changes)
 {
-	for (size_t i = 0; i < changes->ledger.entries.count; i++) {
-		const struct fg_ledger_entry *entry = &changes->ledger.entries.items[i];
+	for (size_t i = 0; i < changes->tickets.ledger.entries.count; i++) {
+		const struct fg_ledger_entry *entry = &changes->tickets.ledger.entries.items[i];
 		fg_time time = entry->time;
 
 		if (time > changes->to || !*entry->test ||
@@ -103,27 +105,56 @@ static enum fg_digest_kind change_of(const struct standing *standing,
 	return FG_DIGEST_KINDS;
 }
 
+char *fg_digest_task(const struct fg_digest_changes *changes, const struct fg_report_test *test)
+{
+	struct fg_test_tickets tickets =
+		fg_ticket_index_find(&changes->tickets, test->record.test.test, "");
+	struct fg_report_entry alone = { .members = { .items = &test, .count = 1 } };
+	struct fg_entry_text text;
+	char *task = NULL;
+
+	if (test->section == FG_SECTION_FLAKES && tickets.open[FG_TICKET_QUARANTINE])
+		return fg_strdup("Merge its quarantine, then find the cause.");
+	if (test->section > FG_SECTION_FLAKES && tickets.open[FG_TICKET_RELEASE])
+		return fg_strdup("Merge its release.");
+	if (test->section > FG_SECTION_RELEASES)
+		return NULL;
+	fg_entry_text_make(&text, &alone);
+	if (FG_EQUALS_ANY(text.step, "fix", "review", "held", "quarantine", "release"))
+		task = fg_buf_take(&text.advice);
+	fg_entry_text_release(&text);
+	return task;
+}
+
+/* `listed` says under which headings the test's group has a line already. */
+static void add_member(struct fg_digest_changes *changes, enum fg_digest_kind kind,
+		       const struct standing *standing, bool *listed)
+{
+	const struct fg_test_record *test = &standing->now->record.test;
+
+	if (!listed[kind])
+		FG_PUSH(changes->found[kind], (struct fg_digest_item){ test->test, standing->now, 0,
+								       standing->resolved });
+	changes->found[kind].items[changes->found[kind].count - 1].others +=
+		(size_t)test->more_tests + listed[kind];
+	listed[kind] = true;
+}
+
 static void add_entry(struct fg_digest_changes *changes, struct standings *standings,
 		      const struct fg_report_entry *entry)
 {
 	bool listed[FG_DIGEST_KINDS] = { false };
 
 	for (size_t i = 0; i < entry->members.count; i++) {
-		const struct fg_annotated_record *record = &entry->members.items[i]->record;
-		const char *test = record->test.test;
-		const struct standing *standing = standing_of(standings, test);
+		const struct standing *standing =
+			standing_of(standings, entry->members.items[i]->record.test.test);
 		enum fg_digest_kind kind = change_of(standing, changes);
+		char *task =
+			kind == FG_DIGEST_KINDS ? fg_digest_task(changes, standing->now) : NULL;
 
-		if (kind == FG_DIGEST_KINDS)
-			continue;
-		if (listed[kind])
-			changes->found[kind].items[changes->found[kind].count - 1].others++;
-		else
-			FG_PUSH(changes->found[kind],
-				(struct fg_digest_item){ test, record, 0, standing->resolved });
-		changes->found[kind].items[changes->found[kind].count - 1].others +=
-			(size_t)record->test.more_tests;
-		listed[kind] = true;
+		if (task || kind != FG_DIGEST_KINDS)
+			add_member(changes, task ? FG_DIGEST_WAITING : kind, standing, listed);
+		free(task);
 	}
 }
 
@@ -136,8 +167,8 @@ static int oldest_first(const void *left, const void *right)
 
 static void add_releases(struct fg_digest_changes *changes, struct standings *standings)
 {
-	for (size_t i = 0; i < changes->ledger.entries.count; i++) {
-		const char *test = changes->ledger.entries.items[i].test;
+	for (size_t i = 0; i < changes->tickets.ledger.entries.count; i++) {
+		const char *test = changes->tickets.ledger.entries.items[i].test;
 		struct standing *standing = standing_of(standings, test);
 
 		if (standing->released > changes->from)
@@ -159,8 +190,7 @@ static void add_overdue(struct fg_digest_changes *changes, struct standings *sta
 		if (line->since != FG_NO_TIME &&
 		    (changes->to - line->since) / FG_DAY >= changes->overdue_days)
 			FG_PUSH(changes->found[FG_DIGEST_OVERDUE],
-				(struct fg_digest_item){ line->test, now ? &now->record : NULL, 0,
-							 line->since });
+				(struct fg_digest_item){ line->test, now, 0, line->since });
 	}
 	FG_SORT(changes->found[FG_DIGEST_OVERDUE], oldest_first);
 }
@@ -191,7 +221,7 @@ void fg_digest_changes_release(struct fg_digest_changes *changes)
 {
 	fg_report_release(&changes->before);
 	fg_report_release(&changes->now);
-	fg_ledger_release(&changes->ledger);
+	fg_ticket_index_release(&changes->tickets);
 	fg_record_list_release(&changes->tallies);
 	fg_quarantine_release(&changes->list);
 	for (int kind = 0; kind < FG_DIGEST_KINDS; kind++)

@@ -8,10 +8,60 @@
 
 #include <stdlib.h>
 
-enum { MAX_LISTED = 8, NAME_LIMIT = 200 };
+enum { MAX_LISTED = 8, QUOTE_LIMIT = 200 };
 
-static const char *const headings[FG_DIGEST_KINDS] = { "New", "Relapsed", "Fixed", "Released",
-						       "Too long in quarantine" };
+static const struct {
+	const char *heading, *in_headline;
+} kinds[FG_DIGEST_KINDS] = {
+	[FG_DIGEST_NEW] = { "New", "new" },
+	[FG_DIGEST_RELAPSED] = { "Relapsed", "relapsed" },
+	[FG_DIGEST_WAITING] = { "Still needs a person", "still waiting for a person" },
+	[FG_DIGEST_FIXED] = { "Fixed", "fixed" },
+	[FG_DIGEST_RELEASED] = { "Released", "released" },
+	[FG_DIGEST_OVERDUE] = { "Too long in quarantine", "too long in quarantine" },
+};
+
+/* The line lasts until the next is added. */
+static fg_digest_line *add_line(fg_digest_lines *lines)
+{
+	FG_PUSH(*lines, (fg_digest_line){ 0 });
+	return &lines->items[lines->count - 1];
+}
+
+/* Adds words of our own. They join any just before them, which keeps the JSON formats small. */
+FG_PRINTF(2, 3) static void say(fg_digest_line *line, const char *format, ...)
+{
+	struct fg_buf text = { 0 };
+
+	if (line->count && line->items[line->count - 1].style == FG_SPAN_PLAIN) {
+		line->count--;
+		fg_buf_adds(&text, line->items[line->count].text);
+		free(line->items[line->count].text);
+	}
+	FG_BUF_ADD_VARARGS(&text, format);
+	FG_PUSH(*line,
+		(struct fg_digest_span){ .style = FG_SPAN_PLAIN, .text = fg_buf_take(&text) });
+}
+
+static void add_span(fg_digest_line *line, enum fg_digest_style style, const char *text)
+{
+	FG_PUSH(*line,
+		(struct fg_digest_span){ .style = style, .text = fg_sanitize(text, QUOTE_LIMIT) });
+}
+
+static bool can_link(const char *url)
+{
+	return url && fg_is_web_url(url) && fg_sanitize_is_intact(url);
+}
+
+static void add_link(fg_digest_line *line, const char *label, const char *url)
+{
+	if (can_link(url))
+		FG_PUSH(*line,
+			(struct fg_digest_span){ FG_SPAN_LINK, fg_strdup(label), fg_strdup(url) });
+	else
+		say(line, "%s", label);
+}
 
 static const cJSON *tally_as_of(const struct fg_digest_changes *changes, fg_time time)
 {
@@ -23,15 +73,16 @@ static const cJSON *tally_as_of(const struct fg_digest_changes *changes, fg_time
 	return NULL;
 }
 
-static void add_tally(struct fg_buf *out, const cJSON *summary)
+static void add_tally(fg_digest_line *line, const char *when, const cJSON *summary)
 {
 	long runs = fg_json_count(summary, "runs.total");
 
-	fg_buf_addf(out, "%ld of %ld run%s passed (%s)", fg_json_count(summary, "runs.passed"),
-		    runs, fg_plural(runs), fg_percent(fg_json_real(summary, "runs.rate")).text);
+	say(line, "%s %ld of %ld run%s passed (%s)", when, fg_json_count(summary, "runs.passed"),
+	    runs, fg_plural(runs), fg_percent(fg_json_real(summary, "runs.rate")).text);
 	if (fg_json_count(summary, "jobs.total") > runs)
-		fg_buf_addf(out, ", and %s of the jobs",
-			    fg_percent(fg_json_real(summary, "jobs.rate")).text);
+		say(line, ", and %s of the jobs",
+		    fg_percent(fg_json_real(summary, "jobs.rate")).text);
+	say(line, ".");
 }
 
 static bool had_results_since(const struct fg_report *report, fg_time time)
@@ -39,111 +90,186 @@ static bool had_results_since(const struct fg_report *report, fg_time time)
 	return fg_json_time(report->summary, "last_run.time") > time;
 }
 
-static void add_rates(struct fg_buf *out, const struct fg_digest_changes *changes)
+static void add_rates(fg_digest_lines *lines, const struct fg_digest_changes *changes)
 {
 	const cJSON *week = tally_as_of(changes, changes->to);
 	const cJSON *before = tally_as_of(changes, changes->from);
 
 	if (!had_results_since(&changes->now, changes->from)) {
-		fg_buf_addf(out, "**No results came this week**; the last are from %s.\n",
-			    fg_date_text(fg_json_time(changes->now.summary, "last_run.time")).text);
+		fg_digest_line *line = add_line(lines);
+
+		add_span(line, FG_SPAN_BOLD, "No results came this week");
+		say(line, "; the last are from %s.",
+		    fg_date_text(fg_json_time(changes->now.summary, "last_run.time")).text);
 	} else if (week) {
-		fg_buf_adds(out, "This week ");
-		add_tally(out, week);
-		fg_buf_adds(out, ".\n");
+		add_tally(add_line(lines), "This week", week);
 	}
-	if (before) {
-		fg_buf_adds(out, "The week before, ");
-		add_tally(out, before);
-		fg_buf_adds(out, ".\n");
-	} else if (!changes->before.summary) {
-		fg_buf_adds(out, "There is no earlier history to compare with.\n");
-	}
+	if (before)
+		add_tally(add_line(lines), "The week before,", before);
+	else if (!changes->before.summary)
+		say(add_line(lines), "There is no earlier history to compare with.");
 }
 
-static void add_count(struct fg_buf *out, const struct fg_digest_changes *changes,
+static void add_count(fg_digest_line *line, const struct fg_digest_changes *changes,
 		      enum fg_report_section section, const char *noun)
 {
 	long now = changes->now.entries_in[section], before = changes->before.entries_in[section];
 	fg_time period = changes->to - changes->from;
 
-	fg_buf_addf(out, "%ld %s%s", now, noun, fg_plural(now));
+	say(line, "%ld %s%s", now, noun, fg_plural(now));
 	if (now != before && had_results_since(&changes->before, changes->from - period))
-		fg_buf_addf(out, " (%s from %ld)", now > before ? "up" : "down", before);
+		say(line, " (%s from %ld)", now > before ? "up" : "down", before);
 }
 
-/* Without results every test turns dormant, and "0 breaks" would pass for good news. */
-static void add_totals(struct fg_buf *out, const struct fg_digest_changes *changes)
+static void add_totals(fg_digest_line *line, const struct fg_digest_changes *changes)
 {
 	long dormant = changes->now.entries_in[FG_SECTION_DORMANT];
 
-	if (!had_results_since(&changes->now, changes->from))
-		return;
-	fg_buf_adds(out, "It ends with ");
-	add_count(out, changes, FG_SECTION_BREAKS, "break");
-	fg_buf_adds(out, ", ");
-	add_count(out, changes, FG_SECTION_FLAKES, "flake");
+	say(line, "It ends with ");
+	add_count(line, changes, FG_SECTION_BREAKS, "break");
+	say(line, ", ");
+	add_count(line, changes, FG_SECTION_FLAKES, "flake");
 	if (dormant)
-		fg_buf_addf(out, ", %ld dormant", dormant);
-	fg_buf_addf(out, " and %lu in quarantine.\n",
-		    (unsigned long)fg_map_count(&changes->list.tests));
+		say(line, ", %ld dormant", dormant);
+	say(line, " and %lu in quarantine.", (unsigned long)fg_map_count(&changes->list.tests));
 }
 
-static void add_failing(struct fg_buf *out, const struct fg_annotated_record *record)
+static void add_failing(fg_digest_line *line, const struct fg_annotated_record *record)
 {
 	const struct fg_test_record *test = &record->test;
 
-	fg_md_text(out, fg_describe_verdict(record));
-	fg_buf_addf(out, ", failed in %ld of %ld run%s", test->failing_runs, test->runs,
-		    fg_plural(test->runs));
+	add_span(line, FG_SPAN_QUOTED, fg_describe_verdict(record));
+	say(line, ", failed in %ld of %ld run%s", test->failing_runs, test->runs,
+	    fg_plural(test->runs));
 	if (test->last_failure.time == FG_NO_TIME)
 		return;
-	fg_buf_adds(out, ", last on ");
-	fg_sanitize_link(out, fg_date_text(test->last_failure.time).text, test->last_failure.url);
+	say(line, ", last on ");
+	add_link(line, fg_date_text(test->last_failure.time).text, test->last_failure.url);
 }
 
-static void add_item(struct fg_buf *out, const struct fg_digest_changes *changes,
+static void add_ticket(fg_digest_line *line, const char *label, const char *url)
+{
+	if (!can_link(url))
+		return;
+	say(line, " (");
+	add_link(line, label, url);
+	say(line, ")");
+}
+
+static void add_tickets(fg_digest_line *line, const struct fg_digest_changes *changes,
+			const char *test)
+{
+	struct fg_test_tickets found = fg_ticket_index_find(&changes->tickets, test, "");
+	const struct fg_ticket *issue = found.open[FG_TICKET_ISSUE]
+						? found.open[FG_TICKET_ISSUE]
+						: found.open[FG_TICKET_TRACKING];
+	const struct fg_quarantine_line *listed = fg_quarantine_first(&changes->list, test);
+
+	if (issue && can_link(issue->url))
+		add_ticket(line, "issue", issue->url);
+	else if (listed)
+		add_ticket(line, "issue", listed->issue);
+	if (found.open[FG_TICKET_QUARANTINE])
+		add_ticket(line, "proposed quarantine", found.open[FG_TICKET_QUARANTINE]->url);
+	if (found.open[FG_TICKET_RELEASE])
+		add_ticket(line, "proposed release", found.open[FG_TICKET_RELEASE]->url);
+}
+
+static void add_item(fg_digest_line *line, const struct fg_digest_changes *changes,
 		     enum fg_digest_kind kind, const struct fg_digest_item *item)
 {
-	char *name = fg_sanitize(item->test, NAME_LIMIT);
+	char *task = item->now ? fg_digest_task(changes, item->now) : NULL;
 
-	fg_buf_adds(out, "- ");
-	fg_md_code(out, name);
-	free(name);
+	add_span(line, FG_SPAN_NAME, item->test);
 	if (item->others)
-		fg_buf_addf(out, " and %zu more", item->others);
-	fg_buf_adds(out, ": ");
+		say(line, " and %zu more", item->others);
+	say(line, ": ");
 	if (kind == FG_DIGEST_RELEASED)
-		fg_buf_addf(out, "on %s", fg_date_text(item->time).text);
+		say(line, "on %s", fg_date_text(item->time).text);
 	else if (kind == FG_DIGEST_OVERDUE)
-		fg_buf_addf(out, "%ld days%s", (long)((changes->to - item->time) / FG_DAY),
-			    item->record ? "; " : "");
+		say(line, "%ld days%s", (long)((changes->to - item->time) / FG_DAY),
+		    item->now ? "; " : "");
 	else if (kind == FG_DIGEST_RELAPSED && item->time != FG_NO_TIME)
-		fg_buf_addf(out, "cleared on %s; ", fg_date_text(item->time).text);
-	if (item->record)
-		add_failing(out, item->record);
-	fg_buf_addc(out, '\n');
+		say(line, "cleared on %s; ", fg_date_text(item->time).text);
+	if (item->now)
+		add_failing(line, &item->now->record);
+	add_tickets(line, changes, item->test);
+	if (task && kind != FG_DIGEST_OVERDUE) {
+		say(line, ". ");
+		add_span(line, FG_SPAN_QUOTED, task);
+	}
+	free(task);
 }
 
-void fg_digest_markdown(struct fg_buf *out, const struct fg_digest_changes *changes)
+static char *make_headline(const struct fg_digest_changes *changes)
 {
-	bool quiet = true;
+	const cJSON *week = tally_as_of(changes, changes->to);
+	struct fg_buf out = { 0 };
+	const char *separator = " ";
 
-	fg_buf_addf(out, "## Flaky tests, %s to %s\n\n", fg_date_text(changes->from).text,
-		    fg_date_text(changes->to).text);
-	add_rates(out, changes);
-	add_totals(out, changes);
+	fg_buf_adds(&out, "Flaky tests:");
+	if (!had_results_since(&changes->now, changes->from))
+		fg_buf_adds(&out, " no results came this week.");
+	else if (week)
+		fg_buf_addf(&out, " %s of this week's runs passed.",
+			    fg_percent(fg_json_real(week, "runs.rate")).text);
+	for (int kind = 0; kind < FG_DIGEST_KINDS; kind++)
+		if (changes->found[kind].count) {
+			fg_buf_addf(&out, "%s%zu %s", separator, changes->found[kind].count,
+				    kinds[kind].in_headline);
+			separator = ", ";
+		}
+	if (*separator == ',')
+		fg_buf_addc(&out, '.');
+	else if (had_results_since(&changes->now, changes->from))
+		fg_buf_adds(&out, " Nothing is new.");
+	return fg_buf_take(&out);
+}
+
+void fg_digest_make(struct fg_digest *digest, const struct fg_digest_changes *changes)
+{
+	*digest = (struct fg_digest){
+		.title = fg_format("Flaky tests, %s to %s", fg_date_text(changes->from).text,
+				   fg_date_text(changes->to).text),
+		.headline = make_headline(changes),
+		.closing = "Nothing is new, relapsed, fixed, released or overdue.",
+	};
+	add_rates(&digest->opening, changes);
+	/* Without results every test turns dormant, and "0 breaks" would pass for good news. */
+	if (had_results_since(&changes->now, changes->from))
+		add_totals(add_line(&digest->opening), changes);
 	for (int kind = 0; kind < FG_DIGEST_KINDS; kind++) {
-		size_t count = changes->found[kind].count;
+		struct fg_digest_list *list = &digest->lists[kind];
 
-		if (count)
-			fg_buf_addf(out, "\n### %s (%zu)\n\n", headings[kind], count);
-		for (size_t i = 0; i < FG_MIN(count, MAX_LISTED); i++)
-			add_item(out, changes, kind, &changes->found[kind].items[i]);
-		if (count > MAX_LISTED)
-			fg_buf_addf(out, "- and %zu more\n", count - MAX_LISTED);
-		quiet &= !count;
+		list->total = changes->found[kind].count;
+		list->heading = fg_format("%s (%zu)", kinds[kind].heading, list->total);
+		for (size_t i = 0; i < FG_MIN(list->total, MAX_LISTED); i++)
+			add_item(add_line(&list->lines), changes, kind,
+				 &changes->found[kind].items[i]);
+		if (list->total && kind != FG_DIGEST_WAITING)
+			digest->closing = "";
 	}
-	if (quiet)
-		fg_buf_adds(out, "\nNothing is new, relapsed, fixed, released or overdue.\n");
+}
+
+static void release_lines(fg_digest_lines *lines)
+{
+	for (size_t i = 0; i < lines->count; i++) {
+		for (size_t k = 0; k < lines->items[i].count; k++) {
+			free(lines->items[i].items[k].text);
+			free(lines->items[i].items[k].url);
+		}
+		free(lines->items[i].items);
+	}
+	free(lines->items);
+}
+
+void fg_digest_release(struct fg_digest *digest)
+{
+	free(digest->title);
+	free(digest->headline);
+	release_lines(&digest->opening);
+	for (int kind = 0; kind < FG_DIGEST_KINDS; kind++) {
+		free(digest->lists[kind].heading);
+		release_lines(&digest->lists[kind].lines);
+	}
 }

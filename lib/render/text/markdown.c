@@ -137,6 +137,15 @@ bool fg_is_web_url(const char *url)
 	return clean;
 }
 
+void fg_md_url(struct fg_buf *out, const char *url)
+{
+	for (; *url; url++)
+		if (isalnum((unsigned char)*url) || strchr("-._~:/?#@!&+,;=%", *url))
+			fg_buf_addc(out, *url);
+		else
+			fg_buf_addf(out, "%%%02X", (unsigned char)*url);
+}
+
 void fg_md_link(struct fg_buf *out, const char *label, const char *url)
 {
 	if (!fg_is_web_url(url)) {
@@ -146,11 +155,7 @@ void fg_md_link(struct fg_buf *out, const char *label, const char *url)
 	fg_buf_addc(out, '[');
 	fg_md_text(out, label);
 	fg_buf_adds(out, "](");
-	for (; *url; url++)
-		if (isalnum((unsigned char)*url) || strchr("-._~:/?#@!&+,;=%", *url))
-			fg_buf_addc(out, *url);
-		else
-			fg_buf_addf(out, "%%%02X", (unsigned char)*url);
+	fg_md_url(out, url);
 	fg_buf_addc(out, ')');
 }
 

@@ -19,6 +19,9 @@ void fg_md_code(struct fg_buf *out, const char *text);
 /* A fenced block that keeps the text's lines. Call it at the start of a line; it ends its last. */
 void fg_md_block(struct fg_buf *out, const char *text);
 
+/* An address, with each character that markup could act on percent-encoded. */
+void fg_md_url(struct fg_buf *out, const char *url);
+
 /* `label` as prose, linked to `url` if fg_is_web_url() accepts that. */
 void fg_md_link(struct fg_buf *out, const char *label, const char *url);
 
