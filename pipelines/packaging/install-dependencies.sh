@@ -17,7 +17,7 @@ for goal in "${@:-test}"; do
 	fuzz) debian="$debian clang libclang-rt-dev" for_tests=yes ;;
 	# Debian has no DuckDB; the benchmark says where to get it.
 	bench) debian="$debian python3-junitparser libxml2-utils time" homebrew="$homebrew duckdb gnu-time" for_tests=yes ;;
-	conformance) debian="$debian debhelper lintian debootstrap clang ruby zsh bash-completion" for_tests=yes ;;
+	conformance) debian="$debian debhelper lintian debootstrap clang ruby zsh bash-completion python3-gitlab" for_tests=yes ;;
 	*) for_tests=yes ;;
 	esac
 done

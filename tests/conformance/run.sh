@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: run.sh BUILD [NAME]...
-# Holds the fake GitHub, our clients, our workflows and our packages against tools that other people wrote.
+# Holds the fakes, our clients, our workflows and our packages against tools that other people wrote.
 # The first run installs those tools under BUILD/conformance (about 2 GB), with micromamba and npm.
 set -euo pipefail
 cd "$(dirname "$0")/../.."

@@ -103,6 +103,12 @@ def update_request(world: World, request: Request, number: str) -> Json:
     return show_request(world, issue, pull)
 
 
+@route("GET /merge_requests/#/approval_state", "")
+def get_approval_state(world: World, request: Request, number: str) -> Json:
+    find_request(world, number)
+    return {"approval_rules_overwritten": False, "rules": []}
+
+
 @route("GET /merge_requests/#/diffs", "", PAGED + "unidiff")
 def list_diffs(world: World, request: Request, number: str) -> Reply:
     return paged(world, request, show_diffs(world.pull_files(find_request(world, number)[1])))
