@@ -5,7 +5,7 @@
 # make test       run the tests under ASan and UBSan; ONLY='cli/gate unit/map' picks some
 # make test-threads  run the threaded parts' tests under ThreadSanitizer, with the scanner that ARM uses
 # make test-release  run the unit tests and whole stories on the optimised build that users get
-# make conformance  check the fake GitHub, our clients, the workflows and the packages with outside tools (a large download)
+# make conformance  check the fakes, our clients, the workflows and the packages with outside tools (a large download)
 # make frameworks  try the runners against each test framework that is installed; ONLY='go rspec' picks some
 # make bench      time the programs beside their peers; ONLY='convert shapes stats sweep store failed_run scale' picks parts
 # make fuzz       fuzz each parser for SECONDS=600 of processor time, with clang on Linux; ONLY='logs times' picks some
@@ -195,7 +195,7 @@ test-threads:
 	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/threads CFLAGS='-Og -g1 -fsanitize=thread -DFG_NO_SIMD' all units
 	@tests/run.sh $(BUILD)/threads $(JOBS) $(or $(ONLY),$(THREADED_TESTS))
 
-RELEASE_TESTS = $(UNITS:tests/%.c=%) cli/world cli/story cli/released cli/sweep cli/test cli/junit-limits
+RELEASE_TESTS = $(UNITS:tests/%.c=%) cli/world cli/contract-story cli/released cli/sweep cli/test cli/junit-limits
 
 test-release:
 	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/release CFLAGS='-O2 -Werror' all units

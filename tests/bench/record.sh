@@ -83,12 +83,12 @@ record_logs() {
 	done
 }
 
-# The tests play the stories, and tests/cli/github.bash keeps their requests.
+# The tests play the stories, and tests/cli/fake.bash keeps their requests.
 record_github() {
 	begin github
 	cd "$root"
 	FG_RECORD=$into FG_BUILD=$build \
-		bats tests/cli/{story,sweep-github,triage,digest,filing}.bats \
+		bats tests/cli/{contract-story,sweep-github,triage,digest,filing}.bats \
 		>"$into/outcomes" || :
 }
 

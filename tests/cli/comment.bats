@@ -1,93 +1,28 @@
 #!/usr/bin/env bats
-# fg-comment against the fake GitHub. tests/unit/comment.c has the wording and its limits.
+# fg-comment against the fake GitHub. contract-comment.bats has its story, and tests/unit/comment.c its wording.
+# shellcheck disable=SC2154 # changes.bash sets $id
 
 load common
 load github
+load changes
 
 setup() {
 	common_setup
 	fake_start
 	export GITHUB_API_URL=$API
-	hour=30
 }
 
 teardown() {
 	fake_stop
 }
 
-DRAIN='"tests.test_queue::test_drain"' TOTAL='"tests.test_cart::test_total"' TAX='"tests.test_tax::test_rounding"'
-TIMEOUT='"message": "TimeoutError: queue not drained"'
-FLAKE="$DRAIN: {$TIMEOUT, \"cells\": \"windows*\", \"attempts\": [1]}"
-BREAK="$TOTAL: {\"message\": \"KeyError: the price list has no currency for this region\"}"
-GUILT="$TAX: {\"message\": \"ValueError: cannot round 0.125 to cents\"}"
-
-# ci TESTS [FIELDS]: one more run, an hour after the last, in which those tests fail. Sets $id.
-ci() {
-	local passing="$DRAIN: [], $TOTAL: [], $TAX: []"
-	hour=$((hour - 1))
-	id=$(fake build "{\"runs\": 1, \"ago_hours\": $hour, \"cells\": [\"ubuntu\", \"windows\"], \"passing\": 1,
-		\"tests\": {$passing${1:+, $1}}${2:+, $2}}" | jq '.[0].id')
-}
-
-# push BRANCH TESTS [FIELDS]: the same for a pull request from that branch, which is opened if need be.
-push() {
-	ci "$2" "\"event\": \"pull_request\", \"pull\": true, \"branch\": \"$1\"${3:+, $3}"
-}
-
-# A swept history in which test_drain fails now and then.
-history() {
-	ci "$DRAIN: {$TIMEOUT, \"cells\": \"windows*\", \"runs\": [2, 6, 11, 15, 20]}" '"runs": 24, "ago_hours": 31'
-	fg-sweep --repo "$REPO" >/dev/null 2>&1
-}
-
 comment() {
 	fg-comment --repo "$REPO" --run "$id" "$@"
 }
 
-# body_of PULL: its comment, having checked that there is only one.
-body_of() {
-	fake_state ".pulls[] | select(.number == $1) | .comments | if length == 1 then .[0].body else \"\(length) comments\" end"
-}
-
-headline_of() {
-	body_of "$1" | sed -n 's/^### //p; / comments$/p'
-}
-
-@test "main breaks; the innocent and the guilty are each told so; a flake is named; a push mends it" {
-	history
-	ci "$BREAK"
-
-	push readme "$BREAK"
-	run -0 --separate-stderr comment
-	contains "$output" '### 1 already broken on main'
-	same "$(fake_writes)" ''
-	comment --apply
-	same "$(headline_of 1)" '1 already broken on main'
-	contains "$(body_of 1)" 'This change is probably not the cause.'
-	contains "$(body_of 1)" 'Like failures: ['
-
-	push taxes "$BREAK, $GUILT, $FLAKE"
-	comment --apply
-	same "$(headline_of 2)" '1 new failure, 1 known flake, 1 already broken on main'
-	body=$(body_of 2)
-	lacks "$body" 'not the cause'
-	contains "$body" 'in 5 earlier runs'
-	[[ $body == *'Probably new'*test_rounding*'cannot round 0.125'*'pytest tests/test_tax.py::test_rounding'*'Probably flaky'*test_drain*test_total* ]]
-
-	ci ''
-	push taxes ''
-	comment --apply
-	same "$(headline_of 2)" Passed
-	push quiet ''
-	run -0 comment --apply
-	same "$output" ''
-	same "$(fake_writes | sed -E 's,/repos/acme/shop/issues,,; s/[0-9]{6,}/ID/')" 'POST /1/comments
-POST /2/comments
-PATCH /comments/ID'
-}
-
 @test "the failed jobs are re-run once and only if nothing is new, and a pass is a flake" {
 	history
+	fg-sweep --repo "$REPO" >/dev/null 2>&1
 	push guilty "$GUILT, $FLAKE"
 	run -0 comment --apply --rerun
 	contains "$output" 'nothing is re-run, since a failure may be new'
@@ -146,16 +81,7 @@ $id|2|tests.test_queue::test_drain|pass"
 	contains "$(comment --only-workflow Docs)" '### Passed'
 }
 
-@test "a fork is told too, on its own pull request, and leaves nothing in the store" {
-	history
-	before=$(find .flakeguard -type f -exec cksum {} + | sort)
-	push patch ''
-	push patch "$FLAKE, $GUILT" '"fork": true'
-	comment --apply
-	push main "$GUILT" '"fork": true'
-	comment --apply
-	same "$(headline_of 1); $(headline_of 2); $(headline_of 3)" '0 comments; 1 new failure, 1 known flake; 1 new failure'
-	same "$(find .flakeguard -type f -exec cksum {} + | sort)" "$before"
+@test "a run from a fork that was deleted has no pull request" {
 	push gone "$GUILT" '"fork": "deleted"'
 	run -0 comment --apply
 	contains "$output" 'no open pull request'
