@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "http/retry.h"
 #include "http/url.h"
+#include "secrets/redact.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -207,7 +208,12 @@ static char *describe_failure(const struct fg_rest *rest, const struct fg_rest_r
 	else if (status == 401)
 		fg_buf_addf(&out, "; the token in %s is wrong or has expired",
 			    rest->api->token_variables);
-	return fg_buf_take(&out);
+
+	/* A server or a proxy may quote the request's headers in its reason. */
+	char *text = fg_redacted(fg_buf_text(&out));
+
+	fg_buf_release(&out);
+	return text;
 }
 
 static bool may_follow(const struct fg_rest *rest, const struct fg_rest_request *request,
