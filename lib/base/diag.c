@@ -26,6 +26,11 @@ void fg_at_die(void (*cleanup)(void))
 	abort();
 }
 
+void fg_forget_cleanups(void)
+{
+	memset((void *)cleanups, 0, sizeof(cleanups));
+}
+
 void fg_log_messages_to(const char *path)
 {
 	log_path = path;

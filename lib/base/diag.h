@@ -35,6 +35,9 @@ extern bool fg_quiet;
 /* Like atexit(), for fg_die(). There is room for four functions, which must not die themselves. */
 void fg_at_die(void (*cleanup)(void));
 
+/* For a forked child, whose death must not remove what its parent is still using. */
+void fg_forget_cleanups(void);
+
 /* Flushes standard output and returns `status`; dies if any write to it failed. */
 int fg_finish(int status);
 

@@ -1,6 +1,7 @@
 #include "config/option_table.h"
 
 #include "base/number.h"
+#include "io/address.h"
 
 /* The text that options point to, which is kept until the program ends. */
 static fg_strings kept;
@@ -11,6 +12,10 @@ const char *fg_option_assign(const struct fg_option *option, const char *value)
 	case FG_OPTION_FLAG:
 		return fg_parse_bool(value, option->target) ? NULL : "expected yes or no";
 	case FG_OPTION_TEXT:
+		if (fg_equal(option->name, "store") && fg_is_address(value))
+			fg_die("--store takes a folder on this machine, and '%s' is an address; give "
+			       "it as --remote, or to fg-store push and pull",
+			       fg_address_shown(value, NULL));
 		fg_strings_add(&kept, value);
 		*(const char **)option->target = kept.items[kept.count - 1];
 		return NULL;

@@ -1,6 +1,7 @@
 #include "config/settings.h"
 
 #include "config/trust.h"
+#include "io/address.h"
 #include "io/ini.h"
 
 #include <ctype.h>
@@ -178,6 +179,17 @@ static void print_setting(const char *key, const char *value)
 		printf("%s = %s%s%s\n", key, quote, value, quote);
 }
 
+/* This output is saved with each sweep. An address with a credential becomes a comment without it. */
+static void print_remote(const char *address)
+{
+	char *shown = fg_address_shown(address, NULL);
+
+	if (!fg_equal(shown, address))
+		fputs("# ", stdout);
+	print_setting("remote", shown);
+	free(shown);
+}
+
 void fg_settings_print(const struct fg_option *options)
 {
 	for (; options->name; options++) {
@@ -192,7 +204,9 @@ void fg_settings_print(const struct fg_option *options)
 				print_setting(options->name, list->items[i]);
 		}
 		fg_setting_value(options, &value);
-		if (value.length || (value.data && options->type == FG_OPTION_TEXT))
+		if (fg_equal(options->name, "remote") && value.length)
+			print_remote(value.data);
+		else if (value.length || (value.data && options->type == FG_OPTION_TEXT))
 			print_setting(options->name, value.data);
 		fg_buf_release(&value);
 	}

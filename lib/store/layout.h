@@ -43,11 +43,13 @@
 #define FG_STORE_HOLDS FG_STORE_MODEL "/holds-%s.jsonl" /* %s is a pipeline's name */
 #define FG_STORE_MODEL_CACHE FG_STORE_MODEL "/cache"
 #define FG_STORE_DAMAGED "damaged"
+#define FG_STORE_SYNCED "synced" /* how much of a remote it has; see sync/baselines.h */
 
 /* What fg-fetch has copied from a service. It can be fetched again. */
 #define FG_STORE_TICKETS "tickets.jsonl"
 #define FG_STORE_QUARANTINE "quarantine"
 #define FG_STORE_RAW "raw" /* a folder for each run, with its artifacts and logs */
+#define FG_STORE_FETCHED "github" /* all that is in it goes to a remote, except the cache */
 #define FG_STORE_FETCH_STATE "github/state.json"
 #define FG_STORE_REPOSITORY "github/repository"
 #define FG_STORE_FETCHED_RUNS "github/runs"
@@ -60,6 +62,7 @@
 /* Indexes and caches, which are rebuilt if they are missing. */
 #define FG_STORE_INDEX "index" /* a folder for each table, with its segments' job indexes */
 #define FG_STORE_STATS_CACHE FG_STORE_INDEX "/stats"
+#define FG_STORE_REMOTES FG_STORE_INDEX "/remotes"
 #define FG_STORE_KNOWN_REPORTS FG_STORE_INDEX "/reports"
 #define FG_STORE_CUTOFF_SEEN FG_STORE_INDEX "/pruned" /* the cutoff that those reports assume */
 #define FG_STORE_PRUNING FG_STORE_INDEX "/pruning"    /* exists until a pruning has finished */

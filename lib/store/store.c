@@ -80,7 +80,7 @@ long fg_store_check(const char *store)
 }
 
 /* A mistyped --store must not turn somebody's project into a folder that git ignores. */
-static void check_vacant(const char *store)
+void fg_store_check_vacant(const char *store)
 {
 	fg_strings names = { 0 };
 
@@ -106,7 +106,7 @@ void fg_store_write_format(const char *store)
 void fg_store_make(const char *store)
 {
 	if (!fg_store_exists(store)) {
-		check_vacant(store);
+		fg_store_check_vacant(store);
 		fg_store_write_format(store);
 	}
 	fg_store_check(store);

@@ -38,6 +38,9 @@ long fg_store_check(const char *store);
 /* Records that the store has FG_STORE_FORMAT. Older releases refuse it from then on. */
 void fg_store_write_format(const char *store);
 
+/* Dies if the folder holds anything but a store, or a baseline. */
+void fg_store_check_vacant(const char *store);
+
 /* Makes a store if the folder is missing or empty. Dies if the folder holds anything else. */
 void fg_store_make(const char *store);
 

@@ -190,6 +190,7 @@ long fg_check_repair(struct fg_update *update)
 
 	/* This comes first, so that the lost reports are read again even if we are killed. */
 	fg_known_reports_discard(update->store);
+	fg_store_remove_in(update->store, FG_STORE_REMOTES); /* so that a pull brings rows back */
 	for (size_t i = 0; i < found->damaged_catalogs.count; i++)
 		move_to_damaged(update->store, found->damaged_catalogs.items[i], "is damaged");
 	fg_strings_release(&found->damaged_catalogs);

@@ -177,6 +177,14 @@ void fg_baseline_remove(const char *store)
 	fg_store_remove_in(store, FG_STORE_OLD_BASELINE);
 }
 
+void fg_baseline_install(const char *store)
+{
+	/* Copied into a checkout on its own, it would otherwise count as a part of the change. */
+	fg_store_write(store, FG_STORE_NEW_BASELINE "/" FG_STORE_GITIGNORE, "*\n", 2);
+	fg_baseline_remove(store);
+	fg_store_move_in(store, FG_STORE_NEW_BASELINE, FG_STORE_BASELINE);
+}
+
 void fg_baseline_commit(const char *store, const struct fg_catalog *catalog)
 {
 	struct fg_baseline baseline = { .store = store };
@@ -187,11 +195,9 @@ void fg_baseline_commit(const char *store, const struct fg_catalog *catalog)
 	}
 	copy_in(store, FG_STORE_LEDGER);
 	copy_in(store, FG_STORE_TICKETS);
-	/* Copied into a checkout on its own, it would otherwise count as a part of the change. */
-	fg_store_write(store, FG_STORE_NEW_BASELINE "/" FG_STORE_GITIGNORE, "*\n", 2);
+	copy_in(store, FG_STORE_SYNCED);
 	list_new_files(&baseline);
 	write_contents(&baseline, FG_STORE_NEW_BASELINE "/" FG_BASELINE_CONTENTS, catalog, true);
-	fg_baseline_remove(store);
-	fg_store_move_in(store, FG_STORE_NEW_BASELINE, FG_STORE_BASELINE);
+	fg_baseline_install(store);
 	fg_baseline_release(&baseline);
 }

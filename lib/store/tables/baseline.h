@@ -56,6 +56,9 @@ enum fg_baseline_fit fg_baseline_fit(const struct fg_baseline *baseline,
  */
 void fg_baseline_commit(const char *store, const struct fg_catalog *catalog);
 
+/* The same for a FG_STORE_NEW_BASELINE that is whole already, as one from a remote is. */
+void fg_baseline_install(const char *store);
+
 /* Lists those of the catalog's segments that have `in_baseline`, in place of the old ones. */
 void fg_baseline_relist(const struct fg_baseline *baseline, const struct fg_catalog *catalog);
 

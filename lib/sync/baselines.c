@@ -1,0 +1,122 @@
+#include "sync/baselines.h"
+
+#include "io/files.h"
+#include "store/store.h"
+#include "store/tables/baseline.h"
+#include "store/tables/reader.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+void fg_sync_mark(const char *store, int64_t generation, int64_t time)
+{
+	char *text = fg_format("%" PRId64 " %" PRId64 "\n", generation, time);
+
+	fg_store_write(store, FG_STORE_SYNCED, text, strlen(text));
+	free(text);
+}
+
+static struct fg_file_id rank_of(const struct fg_pack *pack)
+{
+	const struct fg_buf *mark = fg_pack_find(pack, FG_STORE_SYNCED);
+	struct fg_file_id id = { 0 };
+	char *rest;
+
+	if (mark) {
+		id.number = strtoll(fg_buf_text(mark), &rest, 10);
+		id.time = strtoll(rest, NULL, 10);
+	}
+	return id;
+}
+
+bool fg_sync_pack_baseline(struct fg_pack *pack, const char *store)
+{
+	struct fg_store_reader results;
+	struct fg_baseline baseline;
+
+	fg_store_reader_open(&results, store, &fg_stored_observations);
+	bool usable = fg_baseline_read(&baseline, store) &&
+		      fg_baseline_fit(&baseline, &results.live) == FG_BASELINE_CURRENT &&
+		      fg_store_read(store, FG_STORE_BASELINE "/" FG_BASELINE_CONTENTS,
+				    fg_pack_add(pack, FG_BASELINE_CONTENTS));
+
+	for (uint32_t i = 0; usable && i < fg_map_count(&baseline.files); i++) {
+		const char *tab = strchr(fg_map_key(&baseline.files, i), '\t');
+
+		usable = tab && fg_baseline_file(&baseline, tab + 1, fg_pack_add(pack, tab + 1));
+	}
+	if (!usable)
+		fg_pack_release(pack);
+	fg_baseline_release(&baseline);
+	fg_store_reader_close(&results);
+	return usable;
+}
+
+void fg_sync_offer_baseline(struct fg_transport *remote, const struct fg_pack *ours,
+			    const fg_strings *listed, bool outdated, fg_strings *obsolete)
+{
+	const char *newest = NULL;
+	struct fg_file_id rank = rank_of(ours), theirs = { .number = -1 };
+
+	for (size_t i = 0; i < listed->count; i++) {
+		if (!fg_path_inside(listed->items[i], FG_AREA_BASELINES))
+			continue;
+		if (newest)
+			fg_strings_add(obsolete, newest);
+		newest = listed->items[i];
+		theirs = fg_file_id_of(newest);
+	}
+	bool is_newer = rank.number != theirs.number ? rank.number > theirs.number
+						     : rank.time > theirs.time;
+	char *staged = NULL;
+
+	if (ours->files.count && (is_newer || outdated))
+		staged = fg_pack_stage(ours, remote, FG_AREA_BASELINES, rank.number, rank.time);
+	if (newest && (staged ? !fg_equal(staged, newest) : outdated))
+		fg_strings_add(obsolete, newest);
+	free(staged);
+}
+
+static void install(const struct fg_pack *pack, const char *folder, long wait)
+{
+	if (fg_store_exists(folder))
+		fg_store_lock(folder, wait);
+	else
+		fg_store_check_vacant(folder);
+	fg_store_remove_in(folder, FG_STORE_NEW_BASELINE);
+	for (uint32_t i = 0; i < pack->files.count; i++) {
+		const char *name = fg_map_key(&pack->names, i);
+		char *path = fg_format(FG_STORE_NEW_BASELINE "/%s", name);
+
+		if (*name && *name != '.' && !strchr(name, '/'))
+			fg_store_write(folder, path, fg_buf_text(&pack->files.items[i]),
+				       pack->files.items[i].length);
+		free(path);
+	}
+	fg_baseline_install(folder);
+}
+
+enum fg_sync_result fg_sync_pull_baseline(struct fg_transport *remote, const char *folder)
+{
+	fg_strings paths = fg_transport_get_area(remote, FG_AREA_BASELINES);
+	struct fg_pack pack = { 0 };
+
+	/* While one is being replaced, a reader may miss both the old one and the new. */
+	for (int again = 0; !paths.count && again < 2; again++)
+		paths = fg_transport_get_area(remote, FG_AREA_BASELINES);
+	if (!paths.count) {
+		fg_warn("the remote %s has no baseline yet; 'fg-sweep --remote' leaves one there",
+			remote->shown);
+		return FG_SYNC_EMPTY;
+	}
+	const char *newest = paths.items[paths.count - 1];
+
+	if (!fg_pack_read(&pack, remote, newest))
+		fg_die("%s on the remote %s is damaged; the next sweep replaces it", newest,
+		       remote->shown);
+	install(&pack, folder, remote->timeout);
+	fg_pack_release(&pack);
+	fg_strings_release(&paths);
+	return FG_SYNC_DONE;
+}
