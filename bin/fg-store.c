@@ -18,25 +18,33 @@ static const char *window;
 static const struct fg_option options[] = {
 	FG_SETTING(TEXT, "store", &given.store, "DIR", "where the history is kept"),
 	FG_SETTING(TEXT, "remote", &given.remote, "REMOTE", "a folder, git:URL or rclone:TARGET"),
-	FG_SETTING(COUNT, "remote-timeout", &given.remote_timeout, "SECONDS", "how long one transfer may take"),
-	FG_SETTING(COUNT, "lease-time", &given.lease_time, "SECONDS", "how soon a killed sweep's lease lapses"),
+	FG_SETTING(COUNT, "remote-timeout", &given.remote_timeout, "SECONDS",
+		   "how long one transfer may take"),
+	FG_SETTING(COUNT, "lease-time", &given.lease_time, "SECONDS",
+		   "how soon a killed sweep's lease lapses"),
 	FG_OPTION(FLAG, "baseline", &given.only_baseline, "", "pull only the baseline"),
-	FG_SETTING(COUNT, "lock-wait", &given.lock_wait, "SECONDS", "how long to wait for a busy store"),
+	FG_SETTING(COUNT, "lock-wait", &given.lock_wait, "SECONDS",
+		   "how long to wait for a busy store"),
 	FG_SETTING(COUNT, "keep-sweeps", &given.keep_sweeps, "N", "how many saved sweeps to keep"),
 	FG_SETTING(COUNT, "keep-days", &given.prune_options.keep_days, "N",
 		   "prune runs N days older than the newest; 0 is never"),
 	FG_OPTION(TEXT, "window", &window, "DAYS",
 		  "refuse a keep-days below this; 0 is all history"),
-	FG_OPTION(TIME, "before", &given.prune_options.before, "TIME", "prune the runs from before then"),
-	FG_OPTION(FLAG, "dry-run", &given.prune_options.dry_run, "", "only say what prune would remove"),
+	FG_OPTION(TIME, "before", &given.prune_options.before, "TIME",
+		  "prune the runs from before then"),
+	FG_OPTION(FLAG, "dry-run", &given.prune_options.dry_run, "",
+		  "only say what prune would remove"),
 	FG_OPTION(TIME, "as-of", &given.as_of, "TIME", "the time of the newest result that counts"),
 	FG_OPTION(LIST, "manifest", &given.manifests, "FILE", "add this manifest too"),
-	FG_OPTION(TEXT, "known", &given.known_reports, "FILE", "after adding, keep this list of reports"),
-	FG_OPTION(TEXT, "former-runs", &given.former_runs, "FILE", "what is added replaces these runs"),
+	FG_OPTION(TEXT, "known", &given.known_reports, "FILE",
+		  "after adding, keep this list of reports"),
+	FG_OPTION(TEXT, "former-runs", &given.former_runs, "FILE",
+		  "what is added replaces these runs"),
 	FG_OPTION(TEXT, "quarantine", &given.quarantine, "PATH", "the list that copy-state copies"),
 	FG_OPTION(TEXT, "tickets", &given.tickets, "FILE", "the tickets that copy-state copies"),
 	FG_OPTION(TEXT, "run", &given.run, "ID", "the run to forget"),
-	FG_OPTION(TEXT, "workflow", &given.workflow, "NAME", "its workflow, if several have such a run"),
+	FG_OPTION(TEXT, "workflow", &given.workflow, "NAME",
+		  "its workflow, if several have such a run"),
 	{ 0 }
 };
 
@@ -63,18 +71,21 @@ static const struct verb {
 	{ "compact", fg_verb_compact, "", "join the files into one, which takes less room" },
 	{ "prune", fg_verb_prune, "", "remove old runs, and list them" },
 	{ "upkeep", fg_verb_upkeep, "", "prune and compact where that pays, then tidy" },
-	{ "identify", fg_verb_identify, "PATH...", "say which are observations and which are reports" },
+	{ "identify", fg_verb_identify, "PATH...",
+	  "say which are observations and which are reports" },
 	{ "inputs", fg_verb_list_inputs, "", "list both tables' files, as arguments of fg-stats" },
 	{ "lease", fg_verb_lease, COMMAND, "run a command while holding the remote's lease" },
 	{ "known", fg_verb_print_known, "", "print the list of the reports that are stored" },
 	{ "add-screened", fg_verb_add_screened, "[FILE...]",
 	  "keep the records of fg-screen that the gate needs" },
 	{ "add-logs", fg_verb_add_logs, "[FILE...]", "keep the newest log records of fg-cause" },
-	{ "save-holds", fg_verb_save_holds, "NAME FILE", "keep the records that a model is holding back" },
+	{ "save-holds", fg_verb_save_holds, "NAME FILE",
+	  "keep the records that a model is holding back" },
 	{ "mark", fg_verb_mark, "STATE", "say that the history is complete, or incomplete" },
 	{ "begin", fg_verb_begin, "NAME", "make the folder for a sweep, or a triage" },
 	{ "copy-state", fg_verb_copy_state, "", "copy into the sweep what its stages will read" },
-	{ "save-baseline", fg_verb_save_baseline, "", "put the baseline that fg-stats wrote in place" },
+	{ "save-baseline", fg_verb_save_baseline, "",
+	  "put the baseline that fg-stats wrote in place" },
 	{ "save-sweep", fg_verb_save_sweep, "[NAME...]",
 	  "write its replay script, and make it the latest" },
 };
@@ -86,8 +97,9 @@ static const char *describe_verbs(void)
 	fg_buf_adds(&text, "Keep test results in a folder of compressed TSV, each of them once.\n");
 	for (const struct verb *verb = verbs; verb < verbs + FG_LENGTH(verbs); verb++)
 		fg_buf_addf(&text, "%s\n  %s %-*s%s",
-			    verb->run == fg_verb_list_inputs ? "\n\nFor the pipelines:" : "", verb->name,
-			    HELP_WIDTH - (int)strlen(verb->name), verb->operands, verb->help);
+			    verb->run == fg_verb_list_inputs ? "\n\nFor the pipelines:" : "",
+			    verb->name, HELP_WIDTH - (int)strlen(verb->name), verb->operands,
+			    verb->help);
 	return text.data;
 }
 
@@ -171,13 +183,16 @@ static void check_usage(const struct verb *verb)
 		fg_usage_error("%s needs a command after --", verb->name);
 	if ((given.run || given.workflow) && verb->run != fg_verb_forget)
 		fg_usage_error("only forget takes --run and --workflow");
-	if ((given.manifests.count || given.known_reports || given.former_runs) && verb->run != fg_verb_add)
+	if ((given.manifests.count || given.known_reports || given.former_runs) &&
+	    verb->run != fg_verb_add)
 		fg_usage_error("only add takes --manifest, --known and --former-runs");
 	if ((given.quarantine || given.tickets) && verb->run != fg_verb_copy_state)
 		fg_usage_error("only copy-state takes --quarantine and --tickets");
-	if ((given.prune_options.before != FG_NO_TIME || given.prune_options.dry_run) && verb->run != fg_verb_prune)
+	if ((given.prune_options.before != FG_NO_TIME || given.prune_options.dry_run) &&
+	    verb->run != fg_verb_prune)
 		fg_usage_error("only prune takes --before and --dry-run");
-	if (given.as_of != FG_NO_TIME && verb->run != fg_verb_upkeep && verb->run != fg_verb_copy_state)
+	if (given.as_of != FG_NO_TIME && verb->run != fg_verb_upkeep &&
+	    verb->run != fg_verb_copy_state)
 		fg_usage_error("only upkeep and copy-state take --as-of");
 	if (given.only_baseline && verb->run != fg_verb_pull)
 		fg_usage_error("only pull takes --baseline");

@@ -6,6 +6,8 @@ program=fg-comment
 PATH=$programs:$PATH
 # shellcheck source=pipelines/lib/service.sh
 . "$library/service.sh"
+# shellcheck source=pipelines/lib/remote.sh
+. "$library/remote.sh"
 
 run='' json='' act_flags=()
 
@@ -21,6 +23,7 @@ in one comment that is edited in place. By default it only prints the comment.
   --rerun                 if nothing is new, re-run the failed jobs, once
   --json                  print a record, with the comment and what became of it
   --store DIR             the history, which is only read (.flakeguard/store)
+  --remote REMOTE         judge by its baseline instead: a folder, git:URL or rclone:TARGET
   --service NAME          github, gitlab or jenkins (github)
   --api URL               its API, if not the usual one
   --tracker-repo NAME     where tickets and code are, if not at --repo
@@ -59,7 +62,7 @@ take_operand() {
 # judge MANIFEST: prints the calls for the run after which the file is named.
 judge() {
 	local name=${1##*/} history=()
-	! is_store "$store" || history=(--store="$store")
+	if is_store "$store" || [ -d "$store_baseline" ]; then history=(--store="$store"); fi
 	# fg-fetch has already warned of any report that cannot be read.
 	quietly fg-junit2tsv --config="$work/config" --no-env --skip-bad --manifest="$1" </dev/null >"$work/rows.tsv"
 	# A job whose log cannot be read is shown as not judged.
@@ -73,12 +76,13 @@ parse_flags 'apply rerun json' 'repo tracker-repo run' "$@"
 	usage_error "name the run with --repo OWNER/NAME and --run ID"
 use_services
 find_config
-load_settings fg-fetch fg-junit2tsv fg-cause fg-judge fg-act
+load_settings fg-store fg-fetch fg-junit2tsv fg-cause fg-judge fg-act
 answer_print_config "$settings"
 make_work
 save_settings "$settings" "$work/config"
+pull_baseline "$work/store"
 
-fg-fetch --config="$work/config" "${service_flags[@]}" --run="$run" --into="$work/runs" >"$work/records" || exit
+fg-fetch --config="$work/config" --store="$store" "${service_flags[@]}" --run="$run" --into="$work/runs" >"$work/records" || exit
 for manifest in "$work"/runs/*.tsv; do
 	[ ! -e "$manifest" ] || judge "$manifest" >>"$work/records"
 done

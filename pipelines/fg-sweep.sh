@@ -8,6 +8,8 @@ PATH=$programs:$PATH
 . "$library/stages.sh"
 # shellcheck source=pipelines/lib/service.sh
 . "$library/service.sh"
+# shellcheck source=pipelines/lib/remote.sh
+. "$library/remote.sh"
 # shellcheck source=pipelines/lib/fetch.sh
 . "$library/fetch.sh"
 # shellcheck source=pipelines/lib/model.sh
@@ -32,6 +34,7 @@ which are really broken, and what to do. With no PATH it sweeps what is stored.
 
   --repo OWNER/NAME       with no PATH: fetch the history from a service, and act there
   --store DIR             where the history is kept (.flakeguard/store)
+  --remote REMOTE         pull first and push last: a folder, git:URL or rclone:TARGET
   --quarantine PATH       the quarantine list (.flakeguard/quarantine)
   --screened FILE         file the flakes in fg-screen's records; may repeat
   --apply                 act, instead of saying what would be done
@@ -156,7 +159,7 @@ check_report_flags() {
 # Taking the lock makes the store, which a mistake must not leave behind.
 check_input() {
 	local path
-	if [ $((${#paths[@]} + ${#manifests[@]} + ${#screened[@]})) -eq 0 ] && [ -z "$repo" ]; then
+	if [ $((${#paths[@]} + ${#manifests[@]} + ${#screened[@]})) -eq 0 ] && [ -z "$repo" ] && ! use_remote; then
 		require_store
 	fi
 	for path in ${paths[@]+"${paths[@]}"}; do
@@ -311,7 +314,7 @@ save_sweep() {
 	fg_store save-baseline || warn "warning: going on without a new baseline"
 	[ ! -d "$store_baseline" ] || had_baseline=yes
 	answer=$(store_step save-sweep ${exported[@]+"${exported[@]}"})
-	trap - EXIT
+	trap 'push_history || :' EXIT
 	read -r name time <<<"$answer"
 	saved=$store_sweeps/$name
 	[ -z "$time" ] || pruning=--as-of=$time
@@ -342,11 +345,13 @@ if ! holds_lock; then
 	check_report_flags
 	check_input
 	lock_flags=(--keep-days="$(setting keep-days "$settings")" --window="$(setting days "$settings")")
+	pull_history "$applying" "$@"
 	restart_under_lock "$@"
 fi
 
 work=$store_unfinished_sweep
-trap 'rm -rf "$work" "$store_new_baseline"' EXIT
+prepare_push "$applying"
+trap 'rm -rf "$work" "$store_new_baseline"; push_history || :' EXIT
 store_step begin sweep
 save_settings "$settings" "$work/config"
 if [ -n "$repo" ]; then fetch_history; else add_input; fi
@@ -359,5 +364,8 @@ gather_inputs
 run_stages
 write_report
 save_sweep
+push_status=0
+push_history || push_status=$?
 show_report
+[ "$push_status" -eq 0 ] || exit "$push_status"
 [ -z "$unfinished" ] || exit 75

@@ -6,6 +6,8 @@ program=fg-triage
 PATH=$programs:$PATH
 # shellcheck source=pipelines/lib/service.sh
 . "$library/service.sh"
+# shellcheck source=pipelines/lib/remote.sh
+. "$library/remote.sh"
 # shellcheck source=pipelines/lib/stages.sh
 . "$library/stages.sh"
 # shellcheck source=pipelines/lib/model.sh
@@ -26,6 +28,7 @@ one issue for each way of failing that comes and goes. It needs no test reports.
   --format NAME           text, or json for the records
   --json                  the same as --format json
   --store DIR             where logs and records are kept (.flakeguard/store)
+  --remote REMOTE         pull first and push last: a folder, git:URL or rclone:TARGET
   --service NAME          github, gitlab or jenkins (github)
   --api URL               its API, if not the usual one
   --tracker-repo NAME     where tickets and code are, if not at --repo
@@ -106,10 +109,14 @@ use_services
 find_config
 load_settings fg-store fg-fetch fg-cause fg-gate fg-ask fg-act
 answer_print_config "$settings"
-holds_lock || restart_under_lock "$@"
+if ! holds_lock; then
+	pull_history "$applying" "$@"
+	restart_under_lock "$@"
+fi
 
 work=$store_triage
-trap 'rm -rf "$work/new"' EXIT
+prepare_push "$applying"
+trap 'rm -rf "$work/new"; push_history || :' EXIT
 store_step begin triage
 save_settings "$settings" "$work/config"
 run fetch manifest.tsv "${service_flags[@]}" --logs
@@ -122,6 +129,7 @@ if [ -z "$unfinished" ]; then
 	act
 fi
 show
+push_history
 case $unfinished in
 '') exit ;;
 fg-act) warn "some actions are not done yet; run it again to finish them" ;;

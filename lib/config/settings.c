@@ -179,7 +179,8 @@ static void print_setting(const char *key, const char *value)
 		printf("%s = %s%s%s\n", key, quote, value, quote);
 }
 
-/* This output is saved with each sweep. An address with a credential becomes a comment without it. */
+/* This output is saved with each sweep. An address with a credential becomes a comment without it.
+ */
 static void print_remote(const char *address)
 {
 	char *shown = fg_address_shown(address, NULL);

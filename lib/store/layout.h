@@ -48,7 +48,7 @@
 /* What fg-fetch has copied from a service. It can be fetched again. */
 #define FG_STORE_TICKETS "tickets.jsonl"
 #define FG_STORE_QUARANTINE "quarantine"
-#define FG_STORE_RAW "raw" /* a folder for each run, with its artifacts and logs */
+#define FG_STORE_RAW "raw"	  /* a folder for each run, with its artifacts and logs */
 #define FG_STORE_FETCHED "github" /* all that is in it goes to a remote, except the cache */
 #define FG_STORE_FETCH_STATE "github/state.json"
 #define FG_STORE_REPOSITORY "github/repository"

@@ -9,7 +9,9 @@
  *   maintenance/  compaction, pruning, tombstones, checking and repair
  *   jsonl/        the files of records: fg-screen's results, causes from CI logs, a model's holds
  *   sweeps/       what each run of fg-sweep leaves: its input, its output and a replay script
- * lib/ingest decides which new rows go in. flakeguard-store(5) describes it all for users.
+ *   verbs/        the verbs of fg-store
+ * lib/ingest decides which new rows go in, and lib/sync shares them with other machines.
+ * flakeguard-store(5) describes it all for users.
  */
 #ifndef FG_STORE_STORE_H
 #define FG_STORE_STORE_H

@@ -10,7 +10,7 @@
 struct fg_download {
 	/* Set by the caller. */
 	struct fg_transport *remote;
-	const struct fg_tracking *tracking;
+	const struct fg_sync_tracking *tracking;
 	struct fg_map local; /* the hashes of the store's own segments, which are not fetched */
 	bool with_incoming;
 	fg_strings listed; /* a listing of the whole remote; it is replaced by the last one */

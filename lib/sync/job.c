@@ -52,7 +52,8 @@ static enum fg_sync_result in_child(operation *run, const char *address, const c
 		fg_warn("cannot start a process to reach the remote");
 	} else if (!wait_for(child, (double)seconds + 1, &status)) {
 		fg_warn("the remote did not answer within %ld s", seconds);
-		/* One that hangs on a dead disk may outlive even SIGKILL, so that is not awaited. */
+		/* One that hangs on a dead disk may outlive even SIGKILL, so that is not awaited.
+		 */
 		kill(child, SIGTERM);
 		if (!wait_for(child, GRACE_SECONDS, &status))
 			kill(child, SIGKILL);

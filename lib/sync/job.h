@@ -1,7 +1,7 @@
 /*
  * What a CI job does with a remote (sync.h), for fg-test. Neither call costs more as the history
- * grows, ends the program, or takes much longer than `seconds`: the work is done in a child process.
- * On FG_SYNC_FAILED the reason has been printed. Call them while no other thread runs.
+ * grows, ends the program, or takes much longer than `seconds`: the work is done in a child
+ * process. On FG_SYNC_FAILED the reason has been printed. Call them while no other thread runs.
  *
  * To refuse a misspelled address before the suite starts, call fg_transport_check_address().
  */
@@ -13,9 +13,9 @@
 #define FG_SYNC_JOB_SECONDS 60
 
 /*
- * Makes `folder`/baseline the remote's newest baseline. The folder may be missing, empty or a store,
- * and will then do as a store for judging a run. FG_SYNC_EMPTY means that no sweep has pushed one
- * yet, which has been said. Unless the result is FG_SYNC_DONE, the folder is as it was.
+ * Makes `folder`/baseline the remote's newest baseline. The folder may be missing, empty or a
+ * store, and will then do as a store for judging a run. FG_SYNC_EMPTY means that no sweep has
+ * pushed one yet, which has been said. Unless the result is FG_SYNC_DONE, the folder is as it was.
  */
 enum fg_sync_result fg_sync_job_pull(const char *address, const char *folder, long seconds);
 

@@ -22,7 +22,7 @@ enum { RENEWALS = 5, MAX_PAUSE = 15, GRACE = 5 };
 struct lease {
 	const struct fg_lease_options *options;
 	int64_t holder, span;
-	char *first;	  /* the path of its first claim */
+	char *first;	 /* the path of its first claim */
 	int64_t renewed; /* when the last claim that is known to count was begun */
 };
 
@@ -136,7 +136,8 @@ static void take(struct lease *lease)
 	fg_transport_close(&remote);
 }
 
-/* Returns false if another has taken over. Live claims stay, so that no listing can miss them all. */
+/* Returns false if another has taken over. Live claims stay, so that no listing can miss them all.
+ */
 static bool renew(const struct lease *lease, int64_t now)
 {
 	struct fg_transport remote;
@@ -278,7 +279,8 @@ int fg_lease_run(const struct fg_lease_options *options, char *const *command)
 		status = supervise(&lease, command, !inherited);
 		handle_signals(SIG_DFL);
 	}
-	/* In a child, so that a remote that is down does not change the status. The lease lapses. */
+	/* In a child, so that a remote that is down does not change the status. The lease lapses.
+	 */
 	pid_t child = inherited ? -1 : start_child();
 
 	if (!child) {

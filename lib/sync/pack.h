@@ -28,7 +28,8 @@ bool fg_packs_equal(const struct fg_pack *a, const struct fg_pack *b);
 
 void fg_pack_encode(const struct fg_pack *pack, struct fg_buf *out);
 
-/* Adds the files, and returns false if the bytes are damaged. Dies if a newer release wrote them. */
+/* Adds the files, and returns false if the bytes are damaged. Dies if a newer release wrote them.
+ */
 bool fg_pack_decode(struct fg_pack *pack, const struct fg_buf *bytes);
 
 /* The same for a fetched file, which is first checked against its name. */

@@ -22,7 +22,7 @@ struct pull {
 	bool partly;
 };
 
-static bool is_merged(const struct fg_tracking *tracking, const struct fg_sync_file *head)
+static bool is_merged(const struct fg_sync_tracking *tracking, const struct fg_sync_file *head)
 {
 	for (size_t i = 0; i < tracking->heads.count; i++)
 		if (fg_equal(tracking->heads.items[i].path, head->path))
@@ -86,7 +86,8 @@ static struct fg_catalog adopt(struct pull *pull, const struct fg_sync_file *hea
 		fg_segment_list *old = &ours.tables[listed->table];
 		struct fg_segment *same = find_segment(old, segment.name);
 
-		if (same || !segment.size || find_segment(&live->tables[listed->table], segment.name)) {
+		if (same || !segment.size ||
+		    find_segment(&live->tables[listed->table], segment.name)) {
 			fg_segment_release(&segment);
 			if (!same)
 				continue;
@@ -136,8 +137,9 @@ static bool unpack_segments(const struct fg_sync_file *file, const char *folder)
 		const char *path = file->segments.items[i].path;
 		const struct fg_buf *bytes = fg_pack_find(&file->pack, path);
 
-		if (!bytes || !fg_equal(fg_file_id_of(path).hash,
-					fg_sha256(fg_buf_text(bytes), bytes->length, FG_SHA256_DIGITS).hex))
+		if (!bytes ||
+		    !fg_equal(fg_file_id_of(path).hash,
+			      fg_sha256(fg_buf_text(bytes), bytes->length, FG_SHA256_DIGITS).hex))
 			return false;
 		fg_transport_write(folder, path, fg_buf_text(bytes), bytes->length);
 	}
@@ -252,7 +254,8 @@ static void merge_tables(struct pull *pull)
 		if (i == heads->count - 1)
 			ours = adopt(pull, head);
 		else
-			add_input(pull, head, pull->download.remote->in, &pull->update.found.catalog);
+			add_input(pull, head, pull->download.remote->in,
+				  &pull->update.found.catalog);
 	}
 	if (pull->update.changed)
 		apply_tombstones_again(&pull->update);
@@ -293,7 +296,7 @@ static struct fg_map hashes_of_segments(const char *store)
 }
 
 enum fg_sync_result fg_sync_merge(struct fg_transport *remote, const char *store,
-				  struct fg_tracking *tracking, fg_strings *listed,
+				  struct fg_sync_tracking *tracking, fg_strings *listed,
 				  bool with_incoming)
 {
 	int64_t started = fg_transport_now();
@@ -323,8 +326,8 @@ enum fg_sync_result fg_sync_merge(struct fg_transport *remote, const char *store
 	tracking->incoming = incoming;
 	tracking->heads = *heads;
 	tracking->has_pulled = true;
-	fg_tracking_save(tracking, store);
-	fg_sync_mark(store, fg_tracking_generation(tracking), started);
+	fg_sync_tracking_save(tracking, store);
+	fg_sync_mark(store, fg_sync_tracking_generation(tracking), started);
 	if (pull.partly)
 		return FG_SYNC_PARTLY;
 	return heads->count || fg_map_count(&incoming) ? FG_SYNC_DONE : FG_SYNC_EMPTY;
@@ -334,16 +337,16 @@ enum fg_sync_result fg_sync_pull(struct fg_transport *remote, const char *store,
 {
 	/* First, so that a remote that is down or mistyped leaves no empty store behind. */
 	fg_strings listed = fg_transport_list(remote, NULL);
-	struct fg_tracking tracking;
+	struct fg_sync_tracking tracking;
 
 	fg_store_make(store);
 	fg_store_lock(store, lock_wait);
-	fg_tracking_load(&tracking, store, remote);
+	fg_sync_tracking_load(&tracking, store, remote);
 	enum fg_sync_result result = fg_sync_merge(remote, store, &tracking, &listed, true);
 
 	if (result == FG_SYNC_EMPTY)
 		fg_warn("the remote %s is empty, so its history starts afresh", remote->shown);
-	fg_tracking_release(&tracking);
+	fg_sync_tracking_release(&tracking);
 	fg_strings_release(&listed);
 	return result;
 }

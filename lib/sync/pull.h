@@ -11,7 +11,7 @@
  * replaced by the one that was merged.
  */
 enum fg_sync_result fg_sync_merge(struct fg_transport *remote, const char *store,
-				  struct fg_tracking *tracking, fg_strings *listed,
+				  struct fg_sync_tracking *tracking, fg_strings *listed,
 				  bool with_incoming);
 
 #endif

@@ -18,7 +18,7 @@
 struct push {
 	struct fg_transport *remote;
 	const char *store;
-	struct fg_tracking tracking;
+	struct fg_sync_tracking tracking;
 	struct fg_pack baseline; /* ours, or empty */
 	fg_strings listed;	 /* the whole remote; a job lists nothing */
 	fg_strings obsolete;	 /* what can be removed once all is put */
@@ -115,7 +115,7 @@ static bool has_lost_ours(const struct push *push)
 
 static void push_as_job(struct push *push, const struct fg_catalog *catalog)
 {
-	struct fg_tracking *tracking = &push->tracking;
+	struct fg_sync_tracking *tracking = &push->tracking;
 	struct fg_sync_file file = { 0 };
 	struct fg_map present = { 0 };
 
@@ -128,7 +128,8 @@ static void push_as_job(struct push *push, const struct fg_catalog *catalog)
 		if (unsent == fg_map_count(&present))
 			add_merged_incoming(push);
 		fg_sync_file_finish(&file);
-		file.path = fg_pack_stage(&file.pack, push->remote, FG_AREA_INCOMING, 0, push->started);
+		file.path =
+			fg_pack_stage(&file.pack, push->remote, FG_AREA_INCOMING, 0, push->started);
 		fg_transport_put(push->remote);
 		fg_map_adds(&tracking->incoming, file.path);
 	}
@@ -138,7 +139,8 @@ static void push_as_job(struct push *push, const struct fg_catalog *catalog)
 }
 
 /* The paths of the segments that a new head may reuse, by their hashes; see sync.h. */
-static struct fg_pack reusable_segments(const struct push *push, const struct fg_segment_votes *votes)
+static struct fg_pack reusable_segments(const struct push *push,
+					const struct fg_segment_votes *votes)
 {
 	struct fg_pack paths = { 0 };
 
@@ -215,7 +217,7 @@ static void merge_other_heads(struct push *push)
 {
 	size_t before = count_tombstones(push->store);
 
-	if (!fg_tracking_is_current(&push->tracking, &push->listed))
+	if (!fg_sync_tracking_is_current(&push->tracking, &push->listed))
 		fg_sync_merge(push->remote, push->store, &push->tracking, &push->listed, false);
 	if (count_tombstones(push->store) != before)
 		fg_pack_release(&push->baseline);
@@ -243,12 +245,13 @@ static void add_obsolete_segments(struct push *push, const struct fg_segment_vot
 	for (size_t i = 0; i < push->listed.count; i++) {
 		const char *path = push->listed.items[i];
 
-		if (!fg_path_inside(path, FG_AREA_SEGMENTS) || fg_map_finds(&now.paths, path) != FG_NONE)
+		if (!fg_path_inside(path, FG_AREA_SEGMENTS) ||
+		    fg_map_finds(&now.paths, path) != FG_NONE)
 			continue;
 		if (fg_map_finds(&before->paths, path) != FG_NONE)
 			fg_strings_add(&push->obsolete, path);
 		else if (fg_file_id_of(path).time < push->started - ABANDONED &&
-			 fg_file_id_of(path).number < fg_tracking_generation(&push->tracking))
+			 fg_file_id_of(path).number < fg_sync_tracking_generation(&push->tracking))
 			fg_strings_add(&abandoned, path);
 	}
 	/* A head that the first listing missed might name them. */
@@ -296,7 +299,7 @@ static void push_head(struct push *push)
 	add_obsolete_segments(push, &votes);
 	add_merged_incoming(push);
 	push->tracking.has_pulled = true;
-	fg_sync_mark(push->store, fg_tracking_generation(&push->tracking), push->started);
+	fg_sync_mark(push->store, fg_sync_tracking_generation(&push->tracking), push->started);
 	fg_segment_votes_release(&votes);
 }
 
@@ -319,7 +322,7 @@ void fg_sync_push(struct fg_transport *remote, const char *store)
 	fg_merge_and_begin(&update, store);
 	fg_update_commit(&update);
 	fg_transport_create(remote);
-	fg_tracking_load(&push.tracking, store, remote);
+	fg_sync_tracking_load(&push.tracking, store, remote);
 	fg_sync_pack_baseline(&push.baseline, store);
 	if (needs_head(&push)) {
 		push.listed = fg_transport_list(remote, NULL);
@@ -330,10 +333,10 @@ void fg_sync_push(struct fg_transport *remote, const char *store)
 		fg_update_commit(&update);
 	}
 	/* What cannot be removed now is merged and removed again by the next pull and push. */
-	fg_tracking_save(&push.tracking, store);
+	fg_sync_tracking_save(&push.tracking, store);
 	fg_transport_remove(remote, &push.obsolete);
 	fg_strings_release(&push.obsolete);
 	fg_strings_release(&push.listed);
 	fg_pack_release(&push.baseline);
-	fg_tracking_release(&push.tracking);
+	fg_sync_tracking_release(&push.tracking);
 }

@@ -27,16 +27,11 @@ static const struct state_file {
 	enum merge merge;
 } table[] = {
 	{ FG_STORE_HTTP_CACHE, STAYS }, /* a service's replies, which nothing has redacted */
-	{ FG_STORE_MODEL_CACHE, STAYS },
-	{ FG_STORE_NEW_SCREENED, JOB_RECORDS },
-	{ FG_STORE_SCREENED, LINES },
-	{ FG_STORE_LEDGER, LINES },
-	{ FG_STORE_LOGS, LINES },
-	{ FG_STORE_TOMBSTONES, TOMBSTONES },
-	{ FG_STORE_CUTOFF, LATEST_TIME },
-	{ FG_STORE_INCOMPLETE, LAST_CHANGE },
-	{ FG_STORE_MODEL, LAST_CHANGE },
-	{ FG_STORE_TICKETS, LAST_CHANGE },
+	{ FG_STORE_MODEL_CACHE, STAYS },   { FG_STORE_NEW_SCREENED, JOB_RECORDS },
+	{ FG_STORE_SCREENED, LINES },	   { FG_STORE_LEDGER, LINES },
+	{ FG_STORE_LOGS, LINES },	   { FG_STORE_TOMBSTONES, TOMBSTONES },
+	{ FG_STORE_CUTOFF, LATEST_TIME },  { FG_STORE_INCOMPLETE, LAST_CHANGE },
+	{ FG_STORE_MODEL, LAST_CHANGE },   { FG_STORE_TICKETS, LAST_CHANGE },
 	{ FG_STORE_FETCHED, LAST_CHANGE },
 };
 
@@ -54,8 +49,9 @@ static enum merge merge_of(const char *name)
 {
 	for (size_t i = 0; i < FG_LENGTH(table) && is_plain(name); i++) {
 		const char *below = fg_path_inside(name, table[i].name);
-		bool is_folder = FG_EQUALS_ANY(table[i].name, FG_STORE_NEW_SCREENED,
-					       FG_STORE_TOMBSTONES, FG_STORE_MODEL, FG_STORE_FETCHED);
+		bool is_folder =
+			FG_EQUALS_ANY(table[i].name, FG_STORE_NEW_SCREENED, FG_STORE_TOMBSTONES,
+				      FG_STORE_MODEL, FG_STORE_FETCHED);
 
 		if (below)
 			return is_folder == !!*below ? table[i].merge : STAYS;
@@ -147,9 +143,11 @@ void fg_state_files_add_job_records(const char *store, const struct fg_pack *the
 		if (merge_of(name) != JOB_RECORDS)
 			continue;
 		if (is_json_lines(&theirs->files.items[i]))
-			add_named_by_hash(store, FG_STORE_NEW_SCREENED, ".jsonl", &theirs->files.items[i]);
+			add_named_by_hash(store, FG_STORE_NEW_SCREENED, ".jsonl",
+					  &theirs->files.items[i]);
 		else
-			fg_warn("warning: left out %s from the remote, which is not JSON lines", name);
+			fg_warn("warning: left out %s from the remote, which is not JSON lines",
+				name);
 	}
 }
 
@@ -204,5 +202,6 @@ void fg_state_files_update(const char *store, const struct fg_pack *base,
 	}
 	for (uint32_t i = 0; i < base->files.count; i++)
 		if (!fg_pack_find(theirs, fg_map_key(&base->names, i)))
-			update_file(store, fg_map_key(&base->names, i), &base->files.items[i], NULL);
+			update_file(store, fg_map_key(&base->names, i), &base->files.items[i],
+				    NULL);
 }

@@ -89,7 +89,8 @@ static long catalog_generation(const char *store)
 	return generation;
 }
 
-static void load_entry(struct fg_tracking *tracking, const char *name, const struct fg_buf *bytes)
+static void load_entry(struct fg_sync_tracking *tracking, const char *name,
+		       const struct fg_buf *bytes)
 {
 	struct fg_sync_file head = { 0 };
 	struct fg_file_id id;
@@ -109,14 +110,14 @@ static void load_entry(struct fg_tracking *tracking, const char *name, const str
 		fg_sync_file_release(&head);
 }
 
-void fg_tracking_load(struct fg_tracking *tracking, const char *store,
-		      const struct fg_transport *remote)
+void fg_sync_tracking_load(struct fg_sync_tracking *tracking, const char *store,
+			   const struct fg_transport *remote)
 {
 	struct fg_sha256 id = fg_sha256(remote->shown, strlen(remote->shown), 16);
 	struct fg_buf bytes = { 0 };
 	struct fg_pack pack = { 0 };
 
-	*tracking = (struct fg_tracking){ .name = fg_format(FG_STORE_REMOTES "/%s", id.hex) };
+	*tracking = (struct fg_sync_tracking){ .name = fg_format(FG_STORE_REMOTES "/%s", id.hex) };
 	bool whole = fg_store_read(store, tracking->name, &bytes) && fg_pack_decode(&pack, &bytes);
 	const struct fg_buf *generation = fg_pack_find(&pack, GENERATION);
 
@@ -129,7 +130,7 @@ void fg_tracking_load(struct fg_tracking *tracking, const char *store,
 	fg_buf_release(&bytes);
 }
 
-void fg_tracking_save(const struct fg_tracking *tracking, const char *store)
+void fg_sync_tracking_save(const struct fg_sync_tracking *tracking, const char *store)
 {
 	struct fg_buf bytes = { 0 };
 	struct fg_pack pack = { 0 };
@@ -154,7 +155,7 @@ void fg_tracking_save(const struct fg_tracking *tracking, const char *store)
 	fg_buf_release(&bytes);
 }
 
-void fg_tracking_release(struct fg_tracking *tracking)
+void fg_sync_tracking_release(struct fg_sync_tracking *tracking)
 {
 	free(tracking->name);
 	fg_sync_files_release(&tracking->heads);
@@ -162,7 +163,7 @@ void fg_tracking_release(struct fg_tracking *tracking)
 	fg_map_release(&tracking->sent);
 }
 
-bool fg_tracking_is_current(const struct fg_tracking *tracking, const fg_strings *listed)
+bool fg_sync_tracking_is_current(const struct fg_sync_tracking *tracking, const fg_strings *listed)
 {
 	size_t heads = 0;
 
@@ -174,7 +175,7 @@ bool fg_tracking_is_current(const struct fg_tracking *tracking, const fg_strings
 	return heads == tracking->heads.count;
 }
 
-int64_t fg_tracking_generation(const struct fg_tracking *tracking)
+int64_t fg_sync_tracking_generation(const struct fg_sync_tracking *tracking)
 {
 	size_t count = tracking->heads.count;
 

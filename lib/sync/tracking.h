@@ -33,7 +33,7 @@ void fg_sync_file_finish(struct fg_sync_file *file);
 void fg_sync_file_release(struct fg_sync_file *file);
 void fg_sync_files_release(fg_sync_files *files);
 
-struct fg_tracking {
+struct fg_sync_tracking {
 	char *name;		/* of its file in the store */
 	bool has_pulled;	/* or has written a head */
 	fg_sync_files heads;	/* those that are merged, lowest first */
@@ -41,17 +41,17 @@ struct fg_tracking {
 	struct fg_map sent;	/* the hashes of what it has sent as a job */
 };
 
-void fg_tracking_load(struct fg_tracking *tracking, const char *store,
-		      const struct fg_transport *remote);
+void fg_sync_tracking_load(struct fg_sync_tracking *tracking, const char *store,
+			   const struct fg_transport *remote);
 
 /* Call it only once what it says is true. */
-void fg_tracking_save(const struct fg_tracking *tracking, const char *store);
-void fg_tracking_release(struct fg_tracking *tracking);
+void fg_sync_tracking_save(const struct fg_sync_tracking *tracking, const char *store);
+void fg_sync_tracking_release(struct fg_sync_tracking *tracking);
 
 /* Whether the heads in a listing are exactly those that are merged. */
-bool fg_tracking_is_current(const struct fg_tracking *tracking, const fg_strings *listed);
+bool fg_sync_tracking_is_current(const struct fg_sync_tracking *tracking, const fg_strings *listed);
 
 /* The highest generation that it has merged, or 0. */
-int64_t fg_tracking_generation(const struct fg_tracking *tracking);
+int64_t fg_sync_tracking_generation(const struct fg_sync_tracking *tracking);
 
 #endif

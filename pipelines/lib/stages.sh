@@ -8,9 +8,10 @@ records=
 # run_logged NAME PROGRAM FILE WORD...: runs the program on $records, with its output in $work/FILE.
 # "fg-store save-sweep" makes the replay script from the commands that this logs.
 run_logged() {
-	local words=(--config="${work:?}/config" "${@:4}" ${records:+"$records"})
+	local words=(--config="${work:?}/config" "${@:4}" ${records:+"$records"}) runner=()
+	[ "$2" != fg-act ] || runner=(${under_lease[@]+"${under_lease[@]}"}) # see remote.sh
 	printf '%s\0' "$1" "$2" "${words[@]}" '' >>"$work/new/commands" &&
-		"$2" "${words[@]}" >"$work/$3"
+		${runner[@]+"${runner[@]}"} "$2" "${words[@]}" >"$work/$3"
 }
 
 # stage NAME WORD...: runs fg-NAME. Its failure ends the pipeline.

@@ -27,7 +27,8 @@ void fg_verbs_begin_update(const struct fg_store_arguments *given, struct fg_upd
 }
 
 /* It compacts now and then, or each addition to a store that is never swept would take longer. */
-static void commit_rows(const char *store, struct fg_update *update, const struct fg_row_counts *counts)
+static void commit_rows(const char *store, struct fg_update *update,
+			const struct fg_row_counts *counts)
 {
 	bool due = fg_compact_is_due(update);
 
@@ -46,7 +47,8 @@ static void commit_rows(const char *store, struct fg_update *update, const struc
 
 int fg_verb_add(const struct fg_store_arguments *given)
 {
-	const char *const *paths = given->manifests.count ? given->args.operands : fg_input_paths(&given->args);
+	const char *const *paths =
+		given->manifests.count ? given->args.operands : fg_input_paths(&given->args);
 	struct fg_row_counts counts = { 0 };
 	struct fg_update update;
 	struct fg_batch batch;

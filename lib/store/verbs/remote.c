@@ -20,9 +20,9 @@ int fg_verb_pull(const struct fg_store_arguments *given)
 	struct fg_transport remote;
 
 	fg_transport_open(&remote, given->remote, given->remote_timeout);
-	enum fg_sync_result result = given->only_baseline
-					     ? fg_sync_pull_baseline(&remote, given->store)
-					     : fg_sync_pull(&remote, given->store, given->lock_wait);
+	enum fg_sync_result result =
+		given->only_baseline ? fg_sync_pull_baseline(&remote, given->store)
+				     : fg_sync_pull(&remote, given->store, given->lock_wait);
 
 	fg_transport_close(&remote);
 	return result == FG_SYNC_PARTLY ? FG_EXIT_NO : FG_EXIT_OK;

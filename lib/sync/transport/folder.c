@@ -96,7 +96,8 @@ static bool get(struct fg_transport *remote, const char *area, const fg_strings 
 	if (area)
 		paths = &listed;
 	for (size_t i = 0; worked && i < paths->count; i++)
-		worked = !fg_file_id_parse(paths->items[i], &id) || get_file(remote, paths->items[i]);
+		worked = !fg_file_id_parse(paths->items[i], &id) ||
+			 get_file(remote, paths->items[i]);
 	fg_strings_release(&listed);
 	return worked;
 }

@@ -20,10 +20,17 @@ enum { REFS_AT_ONCE = 500 }; /* keeps a command line within the system's limit *
 
 /* A hook or a CI system may set those that name a repository. */
 static const char *const environment[] = {
-	"GIT_WORK_TREE",	 "GIT_INDEX_FILE",	 "GIT_COMMON_DIR",
-	"GIT_OBJECT_DIRECTORY",	 "GIT_NAMESPACE",	 "GIT_SHALLOW_FILE",
-	"GIT_QUARANTINE_PATH",	 "GIT_TERMINAL_PROMPT=0", "SSH_ASKPASS_REQUIRE=never",
-	"GCM_INTERACTIVE=never", "LC_ALL=C",
+	"GIT_WORK_TREE",
+	"GIT_INDEX_FILE",
+	"GIT_COMMON_DIR",
+	"GIT_OBJECT_DIRECTORY",
+	"GIT_NAMESPACE",
+	"GIT_SHALLOW_FILE",
+	"GIT_QUARANTINE_PATH",
+	"GIT_TERMINAL_PROMPT=0",
+	"SSH_ASKPASS_REQUIRE=never",
+	"GCM_INTERACTIVE=never",
+	"LC_ALL=C",
 };
 
 /* Settings go through the environment, so that no credential is ever in a file. */
@@ -102,7 +109,8 @@ static bool prepare(struct fg_transport *remote)
 	if (remote->ready)
 		return true;
 	fg_strings_release(&remote->environment);
-	bool worked = git(remote, FG_WORDS("git", "config", "--list", "--show-scope", "-z"), &entries);
+	bool worked =
+		git(remote, FG_WORDS("git", "config", "--list", "--show-scope", "-z"), &entries);
 
 	if (!copy_configuration(remote, &entries, &count))
 		configure(remote, &count, "remote." REMOTE ".url", remote->target);
@@ -218,8 +226,9 @@ static bool extract(struct fg_transport *remote)
 		}
 		free(local);
 	}
-	worked = worked && run_with_input(remote, FG_WORDS("git", "cat-file", "--batch=%(objectsize)"),
-					  &questions, &out);
+	worked = worked &&
+		 run_with_input(remote, FG_WORDS("git", "cat-file", "--batch=%(objectsize)"),
+				&questions, &out);
 	write_files(remote, &paths, &out);
 	fg_strings_release(&paths);
 	fg_strings_release(&all);

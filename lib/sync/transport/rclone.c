@@ -16,10 +16,10 @@ static bool run(struct fg_transport *remote, struct fg_transport_command *comman
 	remote->ready = true;
 	fg_transport_command_add(command, FG_WORDS("rclone"));
 	fg_transport_command_add(command, words);
-	fg_transport_command_add(command, FG_WORDS("--ask-password=false", "--retries=1",
-						   "--low-level-retries=2", "--contimeout=20s",
-						   "--transfers=16", "--checkers=16", "--", first,
-						   second));
+	fg_transport_command_add(command,
+				 FG_WORDS("--ask-password=false", "--retries=1",
+					  "--low-level-retries=2", "--contimeout=20s",
+					  "--transfers=16", "--checkers=16", "--", first, second));
 	return fg_transport_run(remote, command);
 }
 

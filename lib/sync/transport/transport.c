@@ -170,7 +170,8 @@ static bool redirect_streams(void)
 	       redirect(starting->output, O_WRONLY | O_CREAT | O_TRUNC, STDOUT_FILENO);
 }
 
-/* Adds a command's messages as one line, without the secrets of the address or of any other kind. */
+/* Adds a command's messages as one line, without the secrets of the address or of any other kind.
+ */
 static void add_messages(struct fg_transport *remote, const char *text)
 {
 	struct fg_buf line = { 0 };
@@ -190,7 +191,8 @@ static void add_messages(struct fg_transport *remote, const char *text)
 	char *safe = fg_redacted(fg_buf_text(&line));
 	const char *trimmed = fg_trim(safe);
 
-	fg_buf_add(&remote->problem, trimmed, fg_utf8_clip(trimmed, strlen(trimmed), PROBLEM_LIMIT));
+	fg_buf_add(&remote->problem, trimmed,
+		   fg_utf8_clip(trimmed, strlen(trimmed), PROBLEM_LIMIT));
 	free(safe);
 	fg_buf_release(&line);
 }
@@ -251,8 +253,8 @@ static bool may_try(struct fg_transport *remote, int tries)
 	}
 	if (tries == TRIES || fg_process_clock() >= remote->deadline)
 		return false;
-	nanosleep(&(struct timespec){ .tv_nsec = (20000 + fg_transport_now() % 40000) * 1000 * tries *
-						 tries },
+	nanosleep(&(struct timespec){ .tv_nsec = (20000 + fg_transport_now() % 40000) * 1000 *
+						 tries * tries },
 		  NULL);
 	return true;
 }

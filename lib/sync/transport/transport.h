@@ -9,7 +9,8 @@
  * What is assumed of a remote: a file appears whole, and a listing shows every file that was put
  * before it began and is not removed before it ends.
  *
- * A failed operation is tried again a few times, and then ends the program unless it says otherwise.
+ * A failed operation is tried again a few times, and then ends the program unless it says
+ * otherwise.
  */
 #ifndef FG_SYNC_TRANSPORT_TRANSPORT_H
 #define FG_SYNC_TRANSPORT_TRANSPORT_H
@@ -24,11 +25,13 @@
 #define FG_AREA_INCOMING "incoming"
 #define FG_AREA_LEASES "leases"
 #define FG_AREA_SEGMENTS "segments"
-#define FG_AREAS FG_AREA_BASELINES, FG_AREA_HEADS, FG_AREA_INCOMING, FG_AREA_LEASES, FG_AREA_SEGMENTS
+#define FG_AREAS                                                                                   \
+	FG_AREA_BASELINES, FG_AREA_HEADS, FG_AREA_INCOMING, FG_AREA_LEASES, FG_AREA_SEGMENTS
 
 #define FG_SECOND ((int64_t)1000000)
 
-/* The parts of a path. Within an area, fg_natural_compare() orders paths by number and then time. */
+/* The parts of a path. Within an area, fg_natural_compare() orders paths by number and then time.
+ */
 struct fg_file_id {
 	int64_t number;
 	int64_t time;	  /* as from fg_transport_now() */
@@ -54,9 +57,9 @@ struct fg_transport {
 	char *scratch;	    /* a private folder, which holds the next two */
 	char *in, *out;	    /* what has been fetched and what is to be put, by its path */
 	long timeout;
-	double deadline;       /* of the current operation, by fg_process_clock() */
-	struct fg_buf problem; /* why it failed */
-	fg_strings secrets;    /* the parts of the address that are kept out of `problem` */
+	double deadline;	/* of the current operation, by fg_process_clock() */
+	struct fg_buf problem;	/* why it failed */
+	fg_strings secrets;	/* the parts of the address that are kept out of `problem` */
 	fg_strings environment; /* for the commands that it runs */
 	fg_strings staged;	/* the paths in `out` */
 	bool ready;		/* the kind has made its preparations */
