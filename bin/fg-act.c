@@ -111,8 +111,8 @@ static void announce(void)
 		fg_warn("applying locally%s, to %s and %s", manner, settings.quarantine,
 			settings.ledger);
 	else
-		fg_warn("applying%s to %s, with pull requests against %s", manner, repo,
-			settings.base);
+		fg_warn("applying%s to %s, with %ss against %s", manner, repo,
+			services.code->tracker.change_noun, settings.base);
 }
 
 static void check_base(const char *base)

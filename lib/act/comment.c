@@ -194,8 +194,8 @@ static int report_failure(struct session *s)
 {
 	/* A fork's own run has a token that may only read. The caller can still show the text. */
 	s->outcome = s->error.forbidden ? "forbidden" : "failed";
-	fg_warn("%scannot comment on the pull request: %s", s->error.forbidden ? "warning: " : "",
-		s->error.message);
+	fg_warn("%scannot comment on the %s: %s", s->error.forbidden ? "warning: " : "",
+		s->service->host.change_noun, s->error.message);
 	return s->error.forbidden		   ? FG_EXIT_OK
 	       : fg_remote_is_transient(&s->error) ? FG_EXIT_AGAIN
 						   : FG_EXIT_TROUBLE;
@@ -210,6 +210,12 @@ static int keep_comment(struct session *s)
 	/* The text ends without a line end, which a service would drop. */
 	fg_buf_addf(&body, MARKER "%s -->\n%s", s->change.head.commit, s->markdown.data);
 	fg_buf_cut(&body, body.length - 1);
+	if (s->service->host.saved_comment) {
+		char *saved = s->service->host.saved_comment(body.data);
+
+		fg_buf_set(&body, saved);
+		free(saved);
+	}
 	s->outcome = "unchanged";
 	while (!(done = write_comment(s, body.data)) && should_retry(s, &backoff) && read_pull(s))
 		;
@@ -217,7 +223,8 @@ static int keep_comment(struct session *s)
 	if (!done)
 		return report_failure(s);
 	if (may_write(s))
-		fg_warn("the comment on pull request %s: %s", s->pull.id.text, s->outcome);
+		fg_warn("the comment on %s %s: %s", s->service->host.change_noun, s->pull.id.text,
+			s->outcome);
 	return FG_EXIT_OK;
 }
 
@@ -249,12 +256,13 @@ static int act(struct session *s)
 	if (may_write(s) && s->settings->apply)
 		status = keep_comment(s);
 	else if (may_write(s))
-		fg_warn("dry run: with --apply, this would be the comment on pull request %s",
-			s->pull.id.text);
+		fg_warn("dry run: with --apply, this would be the comment on %s %s",
+			s->service->host.change_noun, s->pull.id.text);
 	if (!may_write(s)) {
 		s->outcome = "none";
-		fg_warn("no comment: %s", s->pull.moved_on ? "the pull request has a newer commit"
-							   : "the run has no open pull request");
+		fg_warn(s->pull.moved_on ? "no comment: the %s has a newer commit"
+					 : "no comment: the run has no open %s",
+			s->service->host.change_noun);
 	}
 	return status == FG_EXIT_OK && !finished ? FG_EXIT_AGAIN : status;
 }

@@ -16,13 +16,13 @@ void fg_payload_context_release(struct fg_payload_context *context)
 	free(context->hook_loader);
 }
 
-static void find_owners(fg_strings *owners, const char *codeowners,
+static void find_owners(fg_strings *owners, const struct fg_payload_context *context,
 			const struct fg_ticket_content *content)
 {
 	for (size_t i = 0; i < content->count; i++) {
 		char *file = fg_reproduce_guess_file(&content->records[i].test);
 
-		fg_codeowners_find(codeowners, file, owners);
+		fg_codeowners_find(context->codeowners, context->codeowners_dialect, file, owners);
 		free(file);
 	}
 }
@@ -57,7 +57,7 @@ static void add_comment(struct fg_buf *comment, const struct fg_plan_step *step,
 		const char *name, *lead;
 	} forms[] = {
 		[FG_TICKET_OP_COMMENT] = { "news", "There is news." },
-		[FG_TICKET_OP_AMEND] = { "amend", "Taking tests out of this pull request." },
+		[FG_TICKET_OP_AMEND] = { "amend", "Taking tests out of this change." },
 		[FG_TICKET_OP_CLOSE] = { "close", "Closing this." },
 		[FG_TICKET_OP_REOPEN] = { "reopen", "Reopening this." },
 	};
@@ -99,7 +99,7 @@ void fg_payload_make(struct fg_payload *payload, const struct fg_payload_context
 			fg_tracker_reference(context->tracker, &step->cited.items[i]->id).text);
 	*payload = (struct fg_payload){ 0 };
 	if (step->op == FG_TICKET_OP_OPEN && context->codeowners && step->marker.tests.count)
-		find_owners(&content.owners, context->codeowners, &content);
+		find_owners(&content.owners, context, &content);
 	if (step->op == FG_TICKET_OP_OPEN)
 		fg_ticket_title(&payload->title, &content);
 	add_body(&payload->body, context->tracker->body_limit, step, &content);

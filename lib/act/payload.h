@@ -15,6 +15,7 @@ struct fg_payload_context {
 	const struct fg_tracker *tracker;
 	struct fg_branch_list base_list;
 	char *default_branch, *codeowners; /* NULL if unknown */
+	enum fg_codeowners_dialect codeowners_dialect;
 
 	/* The base's conftest.py and the lines to add to it; NULL unless the hook is added. */
 	char *conftest, *hook_loader;

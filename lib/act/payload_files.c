@@ -132,7 +132,7 @@ static void add_hook(struct fg_payload *payload, const struct fg_payload_context
 	fg_buf_adds(
 		&payload->body,
 		"\nThis also adds FlakeGuard's pytest hook and loads it from `" FG_PYTEST_CONFTEST_PATH
-		"`, so that a plain `pytest` honours the list. It needs the git history: give the checkout `fetch-depth: 0`.\n");
+		"`, so that a plain `pytest` honours the list. It needs the git history: `fetch-depth: 0` on GitHub, `GIT_DEPTH: 0` on GitLab.\n");
 }
 
 void fg_payload_add_files(struct fg_payload *payload, const struct fg_payload_context *context,

@@ -43,8 +43,8 @@ static bool read_service(struct attempt *a)
 		return false;
 	if (fg_equal(base, a->context.default_branch) && !a->settings->allow_default_branch)
 		fg_die("%s is the default branch of %s, so nothing was written; give "
-		       "--allow-default-branch to open pull requests against it",
-		       base, tracker->project);
+		       "--allow-default-branch to open %ss against it",
+		       base, tracker->project, tracker->change_noun);
 	return tracker->list(tracker->self, &a->index.tickets, a->error) &&
 	       fg_ledger_sync_check(&a->sync, &a->index.tickets, a->error) &&
 	       fg_branch_list_read(&a->context.base_list, host, base, a->context.default_branch,
@@ -90,6 +90,7 @@ static void make_plan(struct attempt *a, const struct fg_record_set *records)
 	a->plan = (struct fg_plan){ .index = &a->index,
 				    .list = list,
 				    .base = a->settings->base,
+				    .change_noun = tracker->change_noun,
 				    .user = tracker->user(tracker->self),
 				    .batch = a->settings->batch };
 	if (!fg_plan_make(&a->plan, records))
@@ -219,8 +220,8 @@ static void report_step(const struct attempt *a, const struct fg_plan_step *step
 	static const char *const nouns[FG_TICKET_TYPES] = {
 		[FG_TICKET_ISSUE] = "issue",
 		[FG_TICKET_TRACKING] = "tracking issue",
-		[FG_TICKET_QUARANTINE] = "quarantine pull request",
-		[FG_TICKET_RELEASE] = "release pull request",
+		[FG_TICKET_QUARANTINE] = "quarantine ",
+		[FG_TICKET_RELEASE] = "release ",
 		[FG_TICKET_LOG] = "log issue",
 		[FG_TICKET_REVIEW] = "review queue",
 		[FG_TICKET_DIGEST] = "digest issue",
@@ -228,7 +229,10 @@ static void report_step(const struct attempt *a, const struct fg_plan_step *step
 	const char *url = step->ticket->url;
 	struct fg_buf what = { 0 };
 
-	fg_buf_addf(&what, "the %s%s%s", nouns[step->marker.type], *url ? " " : "", url);
+	fg_buf_addf(&what, "the %s%s%s%s", nouns[step->marker.type],
+		    step->ticket->id.kind == FG_TICKET_KIND_CHANGE ? a->service->tracker.change_noun
+								   : "",
+		    *url ? " " : "", url);
 	if (step->op == FG_TICKET_OP_OPEN && step->ticket->id.kind == FG_TICKET_KIND_CHANGE &&
 	    !*url)
 		fg_buf_addf(&what, " from %s into %s%s", step->marker.branch, a->settings->base,
@@ -349,7 +353,9 @@ static int run_attempt(struct attempt *a, const struct fg_record_set *records, i
 	int status;
 
 	a->context = (struct fg_payload_context){ .settings = a->settings,
-						  .tracker = &a->service->tracker };
+						  .tracker = &a->service->tracker,
+						  .codeowners_dialect =
+							  a->service->host.codeowners_dialect };
 	fg_ledger_read(&a->index.ledger, a->settings->ledger);
 	fg_ledger_sync_open(&a->sync, a->settings, &a->service->tracker, &a->index.ledger,
 			    ledger_fd);

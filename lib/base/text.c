@@ -23,6 +23,14 @@ static int by_text(const void *a, const void *b)
 	return fg_natural_compare(*(char *const *)a, *(char *const *)b);
 }
 
+bool fg_strings_have_any_case(const fg_strings *list, const char *text)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (!strcasecmp(list->items[i], text))
+			return true;
+	return false;
+}
+
 void fg_strings_sort(fg_strings *list)
 {
 	FG_SORT(*list, by_text);
@@ -67,6 +75,12 @@ bool fg_has_extension(const char *name, size_t length, const char *extension)
 	size_t size = strlen(extension);
 
 	return length > size && !strncasecmp(name + length - size, extension, size);
+}
+
+void fg_cut_suffix(char *text, const char *suffix)
+{
+	if (fg_ends_with(text, suffix))
+		text[strlen(text) - strlen(suffix)] = '\0';
 }
 
 char *fg_trim(char *text)

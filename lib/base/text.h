@@ -16,6 +16,7 @@ typedef FG_ARRAY(char *) fg_strings;
 
 void fg_strings_add(fg_strings *list, const char *text);
 bool fg_strings_have(const fg_strings *list, const char *text);
+bool fg_strings_have_any_case(const fg_strings *list, const char *text);
 void fg_strings_sort(fg_strings *list); /* by fg_natural_compare() */
 void fg_strings_release(fg_strings *list);
 
@@ -34,6 +35,9 @@ bool fg_any(bool (*test)(const char *, const char *), const char *text, const ch
 
 /* Whether the `length` bytes of a file's name end in `extension`, such as ".xml", in any case. */
 bool fg_has_extension(const char *name, size_t length, const char *extension);
+
+/* Cuts `suffix` off in place, if the text ends with it. */
+void fg_cut_suffix(char *text, const char *suffix);
 
 /* Cuts white space from both ends, in place. */
 char *fg_trim(char *text);

@@ -43,7 +43,7 @@ static struct fg_blame_range read_range(struct fg_blame *blame, const char *good
 	fg_commit_range_release(&range.changes);
 	range.from_host = true;
 	if (!host)
-		range.error = fg_format("%s; --repo would ask GitHub", problem);
+		range.error = fg_format("%s; --repo would ask the code host", problem);
 	else if (!host->compare(host->self, good, bad, &range.changes, &error))
 		range.error = fg_strdup(error.message);
 	if (range.error)

@@ -86,6 +86,11 @@ void fg_ci_env_context_release(struct fg_ci_env_context *ci)
 	free(ci->default_branch);
 }
 
+bool fg_ci_env_is_gitlab(void)
+{
+	return *FIRST_SET("GITLAB_CI");
+}
+
 bool fg_ci_env_is_github_actions(void)
 {
 	return fg_equal(FIRST_SET("GITHUB_ACTIONS"), "true");

@@ -24,5 +24,6 @@ void fg_ci_env_context_release(struct fg_ci_env_context *ci);
 
 /* Whether the job's log obeys the workflow commands of GitHub Actions, such as "::error". */
 bool fg_ci_env_is_github_actions(void);
+bool fg_ci_env_is_gitlab(void);
 
 #endif

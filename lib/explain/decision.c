@@ -136,7 +136,7 @@ static const char *outlook_of_reason(enum fg_reason reason)
 	case FG_REASON_CLOSED_BY_HUMAN:
 		return "Label the closed ticket flakeguard-superseded. A trouble that begins later is reported anyway.";
 	case FG_REASON_ALREADY_PROPOSED:
-		return "Merge or close the pull request.";
+		return "Merge or close the proposed change.";
 	case FG_REASON_MIN_RUNS:
 		return "The gate acts once its runs reach {min-runs}.";
 	case FG_REASON_MIN_CONFIDENCE:

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "explain/decision.h"
+#include "records/mainline.h"
 #include "render/record/describe.h"
 #include "render/record/strip.h"
 #include "render/text/sanitize.h"
@@ -251,7 +252,8 @@ static void say_suspect_commit(struct fg_explain_writer *writer,
 
 	fg_buf_addf(&line, "Commit %s", short_commit(commit->commit).text);
 	if (commit->pull_request.number)
-		fg_buf_addf(&line, ", pull request %ld", commit->pull_request.number);
+		fg_buf_addf(&line, ", %s %ld", fg_change_noun_at(commit->pull_request.url),
+			    commit->pull_request.number);
 	add_if(&line, ": ", commit->subject);
 	say_and_release(writer, &line);
 }

@@ -7,6 +7,7 @@
 #include "gate/evidence.h"
 #include "gate/release.h"
 #include "gate/steps.h"
+#include "records/mainline.h"
 #include "secrets/redact.h"
 #include "tickets/rules.h"
 
@@ -85,8 +86,8 @@ static bool already_proposed(struct fg_candidate *c)
 							       : FG_TICKET_QUARANTINE];
 
 	return request &&
-	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_ALREADY_PROPOSED,
-				   "A pull request is waiting") &&
+	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_ALREADY_PROPOSED, "A %s is waiting",
+				   fg_change_noun_at(request->url)) &&
 	       cite(c, request);
 }
 
@@ -95,7 +96,8 @@ static bool group_already_proposed(struct fg_candidate *c)
 {
 	return !c->listed && c->tickets.group_quarantine &&
 	       fg_candidate_decide(c, FG_ACTION_NONE, FG_REASON_ALREADY_PROPOSED,
-				   "A pull request for its group is waiting") &&
+				   "A %s for its group is waiting",
+				   fg_change_noun_at(c->tickets.group_quarantine->url)) &&
 	       cite(c, c->tickets.group_quarantine);
 }
 

@@ -81,6 +81,11 @@ long fg_branch_pull_request(const char *branch)
 	return number;
 }
 
+const char *fg_change_noun_at(const char *url)
+{
+	return url && strstr(url, "/merge_requests/") ? "merge request" : "pull request";
+}
+
 static bool is_pull_request(const char *event)
 {
 	return fg_starts_with(event, "pull_request") ||

@@ -35,6 +35,9 @@ bool fg_event_hides_head(const char *event);
 /* The number of the pull request that a name such as "refs/pull/7/merge" holds, or else 0. */
 long fg_branch_pull_request(const char *branch);
 
+/* What the service at a change's web address calls it: "merge request" or "pull request". */
+const char *fg_change_noun_at(const char *url);
+
 struct fg_branch_runs {
 	long own, queued, pull_requests;
 };

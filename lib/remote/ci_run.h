@@ -55,6 +55,7 @@ struct fg_ci_job {
 	 * red. */
 	const char *conclusion;
 	bool green, red;
+	bool may_fail; /* its failure does not fail the run. Not saved. */
 
 	const char *cell; /* its name as one job of a build matrix; set by the source's `link` */
 	struct fg_ci_download log;
@@ -78,9 +79,11 @@ struct fg_ci_artifact {
 	const struct fg_ci_job *job;
 	enum fg_ci_match match;
 	const char
-		*kind; /* the same for artifacts with the same purpose, in any cell and any run */
+		*kind;	/* the same for artifacts with the same purpose, in any cell and any run */
+	bool whole_job; /* it has all the files that its job kept, whatever they are for */
 
 	struct fg_ci_download download;
+	bool has_screened; /* it is a whole job's, and was found to hold the records of fg-screen */
 	fg_text_list failed_tests; /* some of those in its reports, once it has been downloaded */
 	bool partly_read;	   /* a report in it is damaged or lacks tests. Not saved. */
 };
@@ -99,7 +102,11 @@ struct fg_ci_run {
 	const char *commit; /* "" unless it is exactly the commit that was tested */
 	long attempt;	    /* 1 at first, and higher after each re-run */
 	fg_time created;
+	fg_time updated; /* 0, unless a run can gain jobs within one attempt: then when it last did
+			  */
 	bool green, pull_request, from_fork;
+	bool child;    /* another run of its workflow started it, and perhaps others with jobs named
+			  alike */
 	bool indirect; /* its event runs our workflow, but often on code from a fork */
 
 	/* The rest belongs to lib/fetch, and a source leaves it zero. */

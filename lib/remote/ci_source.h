@@ -28,8 +28,9 @@ enum fg_ci_file_status {
 
 struct fg_ci_source {
 	void *self;
-	const char *project;	   /* for messages and the manifest: "acme/shop" */
-	const char *how_to_upload; /* completes the advice "upload your reports with ..." */
+	const char *project;	      /* for messages and the manifest: "acme/shop" */
+	const char *how_to_upload;    /* completes the advice "upload your reports with ..." */
+	bool has_whole_job_artifacts; /* see `whole_job` in remote/ci_run.h */
 
 	/* Called once, before any other. */
 	bool (*describe)(void *self, struct fg_ci_project *project, struct fg_remote_error *error);

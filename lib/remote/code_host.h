@@ -9,6 +9,7 @@
 #ifndef FG_REMOTE_CODE_HOST_H
 #define FG_REMOTE_CODE_HOST_H
 
+#include "git/codeowners.h"
 #include "git/commit_range.h"
 #include "remote/ci_run.h"
 #include "remote/error.h"
@@ -41,7 +42,13 @@ struct fg_code_host {
 
 	/* Where the service looks for a CODEOWNERS file, in order. The list ends with NULL. */
 	const char *const *codeowners_paths;
-	size_t comment_limit; /* in bytes */
+	enum fg_codeowners_dialect codeowners_dialect;
+	const char *change_noun; /* "pull request" or "merge request" */
+	size_t comment_limit;	 /* in bytes */
+
+	/* A comment as it reads once written, which the caller frees. NULL if that is no different.
+	 */
+	char *(*saved_comment)(const char *body);
 
 	bool (*default_branch)(void *self, char **name, struct fg_remote_error *error);
 	bool (*branch_tip)(void *self, const char *branch, char **commit,

@@ -28,6 +28,7 @@ struct fg_tracker {
 	const char *name;			/* for messages: "GitHub" */
 	const char *project;			/* for messages and the ledger: "acme/shop" */
 	const char *id_prefix[FG_TICKET_KINDS]; /* what makes an id a link in a body: "#" */
+	const char *change_noun;		/* "pull request" or "merge request" */
 	size_t body_limit;			/* in bytes */
 
 	/*

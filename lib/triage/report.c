@@ -80,7 +80,7 @@ static const char *describe_action(const struct log *log)
 		[FG_OUTCOME_REOPENED] = "Reopened its issue",
 		[FG_OUTCOME_CLOSED] = "Closed its issue",
 		[FG_OUTCOME_PENDING] = "Not done yet",
-		[FG_OUTCOME_FAILED] = "Refused by GitHub",
+		[FG_OUTCOME_FAILED] = "Refused by the tracker",
 	};
 	enum fg_outcome outcome = fg_outcome_named(log->notes.outcome);
 

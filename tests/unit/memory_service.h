@@ -300,6 +300,7 @@ static struct fg_act_service memory_service(struct memory *m)
 			     .name = "Memory",
 			     .project = "acme/shop",
 			     .id_prefix = { "#", "!" },
+			     .change_noun = "merge request",
 			     .body_limit = 65000,
 			     .list = memory_list,
 			     .look_up = memory_look_up,

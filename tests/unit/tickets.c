@@ -101,7 +101,7 @@ TEST(owners_follow_the_last_matching_rule)
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
 		fg_strings owners = { 0 };
 
-		fg_codeowners_find(cases[i][0], cases[i][1], &owners);
+		fg_codeowners_find(cases[i][0], FG_CODEOWNERS_GITHUB, cases[i][1], &owners);
 		assert_string_equal(owners.count ? owners.items[owners.count - 1] : "",
 				    cases[i][2]);
 		fg_strings_release(&owners);

@@ -90,9 +90,9 @@ static void withdraw_if_stale(struct fg_plan *plan, struct fg_ticket *change)
 		if (step->removed.count < change->marker.tests.count)
 			step->op = FG_TICKET_OP_AMEND;
 	} else {
-		FG_LIST_ADD(
-			&plan->arena, step->comment,
-			fg_arena_format(&plan->arena, "Pull requests now target %s.", plan->base));
+		FG_LIST_ADD(&plan->arena, step->comment,
+			    fg_arena_format(&plan->arena, "New %ss target %s.", plan->change_noun,
+					    plan->base));
 		for (size_t i = 0; i < step->items.count; i++)
 			FG_LIST_ADD(&plan->arena, step->removed, step->items.items[i]);
 	}

@@ -155,7 +155,10 @@ static void close_issue(struct fg_plan *plan, struct fg_plan_step *step)
 		struct fg_plan_item *item = step->items.items[i];
 
 		if (item->releasing) {
-			why = "It has recovered, and a pull request takes it off the quarantine list.";
+			why = fg_arena_format(
+				&plan->arena,
+				"It has recovered, and a %s takes it off the quarantine list.",
+				plan->change_noun);
 			fg_plan_step_cite(plan, step, item->ticket);
 		}
 		if (!item->releasing || !item->step)

@@ -48,6 +48,7 @@ struct fg_plan {
 	struct fg_ticket_index *index;
 	const struct fg_quarantine *list; /* as it is on the base branch */
 	const char *base;		  /* the branch that pull requests target */
+	const char *change_noun;	  /* what the tracker calls a pull request */
 	const char *user;		  /* the account that will write, or "" */
 	bool batch;			  /* all quarantines share one pull request */
 

@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { NO_ATTEMPT = 1 << 30 };
+
 static const char *const state_names[] = {
 	[FG_CI_NOT_TRIED] = "untried",	 [FG_CI_DOWNLOADED] = "taken",
 	[FG_CI_NO_REPORT] = "no_report", [FG_CI_UNAVAILABLE] = "gone",
@@ -34,6 +36,7 @@ static const struct fg_schema artifact_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_ci_artifact, name, TEXT, ALWAYS) },
 	{ FG_KEY(struct fg_ci_artifact, download, INLINE, ALWAYS), .schema = &download_schema },
 	{ FG_KEY(struct fg_ci_artifact, failed_tests, TEXTS, OPTIONAL) },
+	{ FG_KEY(struct fg_ci_artifact, has_screened, FLAG, OPTIONAL) },
 	{ FG_KEY(struct fg_ci_artifact, digest, TEXT, OPTIONAL) },
 	{ FG_KEY_AS("size_in_bytes", struct fg_ci_artifact, size, COUNT, ALWAYS) },
 	{ FG_KEY_AS("created_at", struct fg_ci_artifact, created, TIME, OPTIONAL) });
@@ -86,6 +89,11 @@ void fg_fetch_load_run(const char *store, struct fg_ci_run *run, struct fg_arena
 	}
 	run->jobs_attempt = fg_json_count(saved, "jobs_attempt");
 	run->artifacts_attempt = fg_json_count(saved, "artifacts_attempt");
+	/* Lists from before an update are of no attempt, so they will be read again. */
+	if (run->updated && run->updated != fg_json_time(saved, "updated")) {
+		run->jobs_attempt = run->jobs_attempt ? NO_ATTEMPT : 0;
+		run->artifacts_attempt = run->artifacts_attempt ? NO_ATTEMPT : 0;
+	}
 	cJSON_Delete(saved);
 	free(path);
 }
@@ -105,6 +113,8 @@ void fg_fetch_save_run(const char *store, const struct fg_ci_run *run)
 	cJSON *jobs = fg_json_set_array(saved, "jobs");
 	cJSON *artifacts = fg_json_set_array(saved, "artifacts");
 
+	if (run->updated)
+		fg_json_set_time(saved, "updated", run->updated);
 	fg_json_set_count(saved, "jobs_attempt", run->jobs_attempt);
 	fg_json_set_count(saved, "artifacts_attempt", run->artifacts_attempt);
 	for (size_t i = 0; i < run->jobs.count; i++)

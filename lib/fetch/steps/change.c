@@ -35,7 +35,9 @@ static void add_if_newest(struct fg_fetch_session *session, struct fg_ci_run run
 	for (size_t i = 0; i < session->runs.count; i++) {
 		struct fg_ci_run *other = &session->runs.items[i];
 
-		if (fg_equal(other->workflow, run.workflow) && fg_equal(other->event, run.event)) {
+		if (run.child || other->child ? fg_equal(other->id.text, run.id.text)
+					      : fg_equal(other->workflow, run.workflow) &&
+							fg_equal(other->event, run.event)) {
 			if (fg_natural_compare(run.id.text, other->id.text) > 0)
 				*other = run;
 			return;
@@ -49,7 +51,9 @@ static int by_workflow(const void *left, const void *right)
 	const struct fg_ci_run *a = left, *b = right;
 	int order = strcmp(a->workflow, b->workflow);
 
-	return order ? order : strcmp(a->event, b->event);
+	if (!order)
+		order = strcmp(a->event, b->event);
+	return order ? order : fg_natural_compare(a->id.text, b->id.text);
 }
 
 static bool list_runs(struct fg_fetch_session *session, struct fg_ci_run *named)
@@ -200,8 +204,8 @@ static struct fg_change_run describe(struct fg_fetch_session *session, const str
 					      .cell = job->cell,
 					      .url = job->url,
 					      .attempt = job->attempt,
-					      .green = job->green,
-					      .red = job->red,
+					      .green = job->green || (job->red && job->may_fail),
+					      .red = job->red && !job->may_fail,
 					      .ignored = !fg_fetch_admits_job(session, job) };
 
 		/* A test that failed earlier in a job does not explain why it hung. */

@@ -124,6 +124,8 @@ static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_
 				     .run = run->id.text,
 				     .started = artifact->job->started };
 
+	if (artifact->whole_job)
+		fg_fetch_keep_screened(session, run, artifact);
 	fg_replace_file(path, fg_buf_text(bytes), bytes->length);
 	fg_walk(&(struct fg_walk){ .found = on_report, .bad = on_bad, .context = &contents }, path);
 	artifact->failed_tests = contents.failed_tests;
@@ -167,9 +169,8 @@ static bool is_worth_a_size_warning(const struct fg_fetch_session *session,
 		!fg_fetch_hint(&session->hints, run, FG_HINT_WORKFLOW, "").has_reports);
 }
 
-/* Returns false if the artifact is left for a later fetch. */
-static bool fetch_artifact(struct fg_fetch_session *session, const struct fg_ci_run *run,
-			   struct fg_ci_artifact *artifact, bool optional)
+bool fg_fetch_artifact(struct fg_fetch_session *session, const struct fg_ci_run *run,
+		       struct fg_ci_artifact *artifact, bool optional)
 {
 	/* Off the mainline, a run is evidence only once it has been re-run. */
 	bool evidence = run->mainline || run->attempt > 1 || session->settings->all;
@@ -239,7 +240,7 @@ bool fg_fetch_reports(struct fg_fetch_session *session, struct fg_ci_run *run,
 
 			if (artifact->job == job && artifact->download.state == FG_CI_NOT_TRIED &&
 			    may_hold_reports(session, run, artifact, known_kinds_only))
-				done &= fetch_artifact(session, run, artifact, optional);
+				done &= fg_fetch_artifact(session, run, artifact, optional);
 		}
 	return done;
 }

@@ -38,8 +38,10 @@ static bool needs_report(const struct fg_fetch_session *session, const struct fg
 		return false;
 	struct fg_fetch_hint hint = fg_fetch_hint(&session->hints, run, FG_HINT_CELL, job->cell);
 
+	/* A pass inferred for a child could be that of a test which only its sibling runs. */
 	if (hint.has_reports)
-		return fg_strings_have(&session->state.masking_workflows, run->workflow);
+		return run->child ||
+		       fg_strings_have(&session->state.masking_workflows, run->workflow);
 	/* We do not know yet whether this cell runs tests. */
 	return job->green && (run->newest || run->artifacts_attempt == run->attempt ||
 			      fg_fetch_hint_is_worth_checking(hint, run));

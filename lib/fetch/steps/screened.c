@@ -52,34 +52,103 @@ static void find_screening_workflows(const struct fg_fetch_session *session,
 	fg_map_release(&run_ids);
 }
 
-static void copy_records(struct fg_fetch_session *session, const struct fg_ci_run *run,
-			 struct fg_ci_artifact *artifact)
+void fg_fetch_keep_screened(struct fg_fetch_session *session, const struct fg_ci_run *run,
+			    struct fg_ci_artifact *artifact)
 {
 	struct fg_buf lines = { 0 };
 
-	if (artifact->download.state != FG_CI_NOT_TRIED ||
-	    !fg_fetch_download_artifact(session, run, artifact, true))
+	if (session->settings->run || !is_candidate(session, run))
 		return;
 	const char *problem = fg_fetch_read_screened(&lines, &session->bytes, run, artifact);
 	char *label = fg_fetch_artifact_label(run, artifact);
 	char *name = fg_format(FG_STORE_NEW_SCREENED "/%s.jsonl", artifact->id.text);
 
 	if (problem)
-		fg_fetch_warn(session, NULL, "warning: skipped %s: %s", label, problem);
-	else
+		fg_fetch_warn(session, NULL, "warning: skipped %s%s: %s",
+			      artifact->whole_job ? "the records in " : "", label, problem);
+	else if (lines.length)
 		fg_store_write(session->store, name, lines.data, lines.length);
-	artifact->download.state = FG_CI_NO_REPORT;
-	fg_fetch_save_run(session->store, run);
+	artifact->has_screened = artifact->whole_job && !problem && lines.length;
 	fg_buf_release(&lines);
 	free(label);
 	free(name);
+}
+
+static void copy_records(struct fg_fetch_session *session, const struct fg_ci_run *run,
+			 struct fg_ci_artifact *artifact)
+{
+	if (artifact->download.state != FG_CI_NOT_TRIED ||
+	    !fg_fetch_download_artifact(session, run, artifact, true))
+		return;
+	fg_fetch_keep_screened(session, run, artifact);
+	artifact->download.state = FG_CI_NO_REPORT;
+	fg_fetch_save_run(session->store, run);
+}
+
+/* Kinds of artifact of which a recent one has been opened, and those in which it held records. */
+struct kinds {
+	struct fg_map opened, screened;
+};
+
+static void note_kinds(struct kinds *kinds, const struct fg_ci_run *run)
+{
+	for (size_t i = 0; i < run->artifacts.count; i++) {
+		const struct fg_ci_artifact *artifact = &run->artifacts.items[i];
+
+		if (artifact->kind && artifact->download.state != FG_CI_NOT_TRIED)
+			fg_map_adds(&kinds->opened, artifact->kind);
+		if (artifact->kind && artifact->has_screened)
+			fg_map_adds(&kinds->screened, artifact->kind);
+	}
+}
+
+/*
+ * No name shows which of these hold records. The mainline's jobs have been sampled for reports,
+ * and the newest run of a change is opened for the jobs that only changes have.
+ */
+static void copy_from_whole_jobs(struct fg_fetch_session *session)
+{
+	struct fg_ci_run *runs = session->runs.items;
+	struct kinds kinds = { 0 };
+	bool seen_change = false;
+
+	for (size_t i = 0; i < session->runs.count; i++)
+		if (is_candidate(session, &runs[i]))
+			note_kinds(&kinds, &runs[i]);
+	for (size_t i = 0; i < session->runs.count && fg_fetch_can_spare_request(session); i++) {
+		struct fg_ci_run *run = &runs[i];
+		bool explore = !seen_change && run->pull_request && run->green;
+
+		if (!is_candidate(session, run) || !(explore || fg_map_count(&kinds.screened)))
+			continue;
+		seen_change |= explore;
+		fg_fetch_progress(session, "screened runs");
+		if (!fg_fetch_complete_run(session, run, true) ||
+		    !fg_fetch_list_artifacts(session, run))
+			continue;
+		for (size_t j = 0; j < run->artifacts.count; j++) {
+			struct fg_ci_artifact *artifact = &run->artifacts.items[j];
+
+			if (artifact->job && artifact->download.state == FG_CI_NOT_TRIED &&
+			    fg_fetch_admits_job(session, artifact->job) &&
+			    (fg_map_finds(&kinds.screened, artifact->kind) != FG_NONE ||
+			     (explore && fg_map_finds(&kinds.opened, artifact->kind) == FG_NONE)))
+				fg_fetch_artifact(session, run, artifact, true);
+		}
+		note_kinds(&kinds, run);
+	}
+	fg_map_release(&kinds.opened);
+	fg_map_release(&kinds.screened);
 }
 
 void fg_fetch_screened(struct fg_fetch_session *session)
 {
 	struct fg_map workflows = { 0 };
 
-	find_screening_workflows(session, &workflows);
+	if (session->source->has_whole_job_artifacts)
+		copy_from_whole_jobs(session);
+	else
+		find_screening_workflows(session, &workflows);
 	for (size_t i = 0; i < session->runs.count && fg_fetch_can_spare_request(session); i++) {
 		struct fg_ci_run *run = &session->runs.items[i];
 

@@ -10,15 +10,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define PREFIX "flakeguard-screen"
+
 enum { UNPACKED_LIMIT = 32 << 20, LONGEST_TEXT = 4000, LONGEST_NAME = 200 };
 
 bool fg_fetch_is_screened_artifact(const struct fg_ci_artifact *artifact)
 {
-	return fg_starts_with(artifact->name, "flakeguard-screen");
+	return !artifact->whole_job && fg_starts_with(artifact->name, PREFIX);
+}
+
+/* Among all a job's files, they are those with such a name, or in a folder with one. */
+static bool is_screened_file(const char *path)
+{
+	return path && fg_ends_with(path, ".jsonl") &&
+	       (fg_starts_with(path, PREFIX) || strstr(path, "/" PREFIX));
 }
 
 /* Joins the artifact's files in `text`. Returns NULL, or what is wrong. */
-static const char *unpack(struct fg_buf *text, const struct fg_buf *bytes)
+static const char *unpack(struct fg_buf *text, const struct fg_buf *bytes, bool whole_job)
 {
 	struct fg_stream in = fg_stream_of_bytes(fg_buf_text(bytes), bytes->length);
 	struct fg_archive archive;
@@ -26,6 +35,8 @@ static const char *unpack(struct fg_buf *text, const struct fg_buf *bytes)
 
 	fg_archive_open(&archive, &in, -1, FG_ARCHIVE_ALLOWANCE);
 	while (text->length <= UNPACKED_LIMIT && !member->problem && fg_archive_next(&archive)) {
+		if (whole_job && !is_screened_file(archive.name))
+			continue;
 		for (size_t held;
 		     text->length <= UNPACKED_LIMIT && (held = fg_stream_peek(member, 1));
 		     member->next += held)
@@ -37,7 +48,7 @@ static const char *unpack(struct fg_buf *text, const struct fg_buf *bytes)
 	fg_archive_close(&archive);
 	if (text->length > UNPACKED_LIMIT)
 		return "it unpacks to over 32 MB";
-	return unreadable ? "it is empty or damaged" : NULL;
+	return unreadable && (!whole_job || text->length) ? "it is empty or damaged" : NULL;
 }
 
 static void keep_text(cJSON *to, const cJSON *from, const char *key, size_t limit)
@@ -116,13 +127,13 @@ const char *fg_fetch_read_screened(struct fg_buf *out, const struct fg_buf *byte
 {
 	cJSON *origin = fg_json_object();
 	struct fg_buf text = { 0 };
-	const char *problem = unpack(&text, bytes);
+	const char *problem = unpack(&text, bytes, artifact->whole_job);
 
 	fg_json_set_text(origin, "run", run->id.text);
 	fg_json_set_text(origin, "branch", run->branch);
 	fg_json_set_nonempty(origin, "commit", run->commit);
 	fg_json_set_nonempty(origin, "url", run->url);
-	if (!problem)
+	if (!problem && (text.length || !artifact->whole_job))
 		problem = sanitize_lines(out, text.data, origin,
 					 FG_MAX(artifact->created, run->created));
 	fg_buf_release(&text);

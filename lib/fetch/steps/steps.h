@@ -51,6 +51,10 @@ bool fg_fetch_complete_run(struct fg_fetch_session *session, struct fg_ci_run *r
 bool fg_fetch_reports(struct fg_fetch_session *session, struct fg_ci_run *run,
 		      const struct fg_ci_job *job, bool optional);
 
+/* Downloads one artifact and keeps what it holds. Returns false if it is left for a later fetch. */
+bool fg_fetch_artifact(struct fg_fetch_session *session, const struct fg_ci_run *run,
+		       struct fg_ci_artifact *artifact, bool optional);
+
 /* sampling.c */
 
 /* Downloads --samples green reports of each cell. These are required. */
@@ -73,6 +77,10 @@ void fg_fetch_sample_for_release(struct fg_fetch_session *session,
 
 /* While requests can be spared, copies the records of recent, trusted runs into the store. */
 void fg_fetch_screened(struct fg_fetch_session *session);
+
+/* Keeps those in the artifact that has just been downloaded, if its run is trusted and recent. */
+void fg_fetch_keep_screened(struct fg_fetch_session *session, const struct fg_ci_run *run,
+			    struct fg_ci_artifact *artifact);
 
 /* screened_records.c */
 

@@ -102,7 +102,7 @@ static void add_runs(const struct writer *w, fg_change_runs runs)
 	while (i < FG_MIN(runs.count, NAMES) &&
 	       add_name(w, i, runs.items[i]->name, runs.items[i]->url))
 		i++;
-	add_rest(w->out, i, runs.count, "workflow");
+	add_rest(w->out, i, runs.count, "run");
 }
 
 /* History never makes it certain, so the figure is never 0% or 100%. */

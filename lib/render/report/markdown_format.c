@@ -1,4 +1,5 @@
 /* The report in Markdown: a table for each section, and the evidence in a collapsed block below. */
+#include "records/mainline.h"
 #include "render/report/formats.h"
 
 #include "render/record/describe.h"
@@ -116,8 +117,11 @@ static void put_evidence(struct fg_buf *out, const struct fg_entry_text *entry, 
 	put_text(out, "- Remedy: ", entry->mitigation, "\n");
 	put_text(out, "- Suspect: ", fg_buf_text(&entry->suspect), "\n");
 	if (*entry->suspect_url) {
+		char *label = fg_format("The suspect's %s", fg_change_noun_at(entry->suspect_url));
+
 		fg_buf_adds(out, "- ");
-		fg_md_link(out, "The suspect's pull request", entry->suspect_url);
+		fg_md_link(out, label, entry->suspect_url);
+		free(label);
 		fg_buf_addc(out, '\n');
 	}
 	put_text(out, "- Gate: ", entry->decision, "\n");

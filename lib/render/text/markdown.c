@@ -42,6 +42,20 @@ void fg_md_code(struct fg_buf *out, const char *text)
 	fg_buf_release(&line);
 }
 
+/* A milestone such as %1, or an issue such as GL-1 or one in Jira. */
+static bool is_gitlab_reference(const char *word, const char *at)
+{
+	const char *key = at;
+
+	if (*at == '%')
+		return isalnum((unsigned char)at[1]) || at[1] == '"';
+	if (*at != '-' || !isdigit((unsigned char)at[1]))
+		return false;
+	while (key > word && isdigit((unsigned char)key[-1]))
+		key--;
+	return key > word && isupper((unsigned char)key[-1]);
+}
+
 /*
  * This lists what is safe. Backslashes would not do, because GitHub looks for mentions and links
  * after it has undone escapes.
@@ -51,7 +65,8 @@ static bool is_plain(const char *word)
 	for (const char *at = word; *at; at++) {
 		bool ends_clause = *at == ':' && !at[1];
 
-		if (!strncasecmp(at, "www.", 4) || !strncasecmp(at, "gh-", 3))
+		if (!strncasecmp(at, "www.", 4) || !strncasecmp(at, "gh-", 3) ||
+		    is_gitlab_reference(word, at))
 			return false;
 		if ((unsigned char)*at < 0x80 && !isalnum((unsigned char)*at) && !ends_clause &&
 		    !strchr(".,;%()'\"/?-", *at))

@@ -1,7 +1,7 @@
 /*
- * Escapes untrusted text for GitHub's Markdown, for tickets and reports. Whatever the text holds,
- * it is displayed as text: it cannot make a mention, a reference, a link, an image, HTML, emphasis,
- * a table break or a command for a CI runner. Each function appends to `out`.
+ * Escapes untrusted text for GitHub's and GitLab's Markdown, for tickets and reports. Whatever the
+ * text holds, it is displayed as text: it cannot make a mention, a reference, a link, an image,
+ * HTML, emphasis, a table break or a command for a CI runner. Each function appends to `out`.
  */
 #ifndef FG_RENDER_TEXT_MARKDOWN_H
 #define FG_RENDER_TEXT_MARKDOWN_H

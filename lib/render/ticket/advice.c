@@ -1,4 +1,5 @@
 /* The part of a ticket that is written once: suspects, how to reproduce the failure, and owners. */
+#include "records/mainline.h"
 #include "render/record/llm_notes.h"
 #include "render/record/reproduce.h"
 #include "render/text/markdown.h"
@@ -24,7 +25,8 @@ static void add_commit(struct fg_buf *out, const struct fg_annotated_commit *com
 	if (*commit->author)
 		fg_sanitize_add(out, " by ", fg_md_text, commit->author);
 	if (commit->pull_request.number) {
-		char *label = fg_format("pull request %ld", commit->pull_request.number);
+		char *label = fg_format("%s %ld", fg_change_noun_at(commit->pull_request.url),
+					commit->pull_request.number);
 
 		fg_buf_adds(out, ", in ");
 		fg_sanitize_link(out, label, commit->pull_request.url);

@@ -1,5 +1,6 @@
 #include "screen/inputs/tracking.h"
 
+#include "ci_env/context.h"
 #include "git/codeowners.h"
 #include "io/files.h"
 #include "store/layout.h"
@@ -91,7 +92,9 @@ fg_text_list fg_tracking_owners(struct fg_tracking *tracking, const char *file,
 		return owners;
 	if (!tracking->codeowners_read)
 		read_codeowners(tracking);
-	fg_codeowners_find(fg_buf_text(&tracking->codeowners), file, &found);
+	fg_codeowners_find(fg_buf_text(&tracking->codeowners),
+			   fg_ci_env_is_gitlab() ? FG_CODEOWNERS_GITLAB : FG_CODEOWNERS_GITHUB,
+			   file, &found);
 	for (size_t i = 0; i < found.count; i++)
 		FG_LIST_ADD(arena, owners, fg_arena_strdup(arena, found.items[i]));
 	fg_strings_release(&found);

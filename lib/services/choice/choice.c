@@ -1,6 +1,7 @@
 #include "services/choice/choice.h"
 
 #include "services/github/github.h"
+#include "services/gitlab/gitlab.h"
 
 #include <strings.h>
 
@@ -9,6 +10,7 @@ static const struct {
 	char *(*open)(struct fg_service *service, const struct fg_service_settings *settings);
 } known[] = {
 	{ "github", fg_github_open },
+	{ "gitlab", fg_gitlab_open },
 };
 
 static char *open_named(struct fg_service *service, const struct fg_service_settings *settings,

@@ -11,12 +11,6 @@ static bool is_name(const char *text, size_t length)
 	return length && strspn(text, NAME_LETTERS) == length && strspn(text, ".") < length;
 }
 
-static void cut_suffix(char *text, const char *suffix)
-{
-	if (fg_ends_with(text, suffix))
-		text[strlen(text) - strlen(suffix)] = '\0';
-}
-
 /* People paste the repository's address as often as they type its name. */
 static char *parse_repository(struct fg_rest *rest)
 {
@@ -28,8 +22,8 @@ static char *parse_repository(struct fg_rest *rest)
 		start = strchr(given, ':') + 1;
 	char *name = rest->project = fg_strdup(start);
 
-	cut_suffix(name, "/");
-	cut_suffix(name, ".git");
+	fg_cut_suffix(name, "/");
+	fg_cut_suffix(name, ".git");
 	const char *slash = strchr(name, '/');
 
 	if (!slash || !is_name(name, (size_t)(slash - name)) ||

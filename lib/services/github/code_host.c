@@ -1,11 +1,9 @@
 /* GitHub as a code host, for reading: branches and files. */
 #include "http/url.h"
-#include "io/files.h"
 #include "services/github/repo.h"
+#include "services/rest/files.h"
 
-#include <openssl/evp.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* GitHub cuts a folder's listing at this many entries, and does not say that it did. */
 enum { FOLDER_LIMIT = 1000 };
@@ -60,23 +58,9 @@ static bool get_contents(struct fg_github_repo *repo, const char *path, const ch
 /* GitHub sends a file in base64, and sends nothing of one that is over 1 MB. */
 static bool decode_text(const cJSON *file, char **text, struct fg_remote_error *error)
 {
-	const char *encoded = fg_json_text(file, "content");
-	unsigned char *decoded = fg_alloc(strlen(encoded) + 4, 1);
-	EVP_ENCODE_CTX *context = fg_allocated(EVP_ENCODE_CTX_new());
-	int length = 0, rest = 0;
-
-	EVP_DecodeInit(context);
-	bool whole = EVP_DecodeUpdate(context, decoded, &length, (const unsigned char *)encoded,
-				      (int)strlen(encoded)) >= 0 &&
-		     EVP_DecodeFinal(context, decoded + length, &rest) >= 0 &&
-		     (long)strlen((char *)decoded) == fg_json_count(file, "size");
-
-	EVP_ENCODE_CTX_free(context);
-	if (whole) {
-		*text = (char *)decoded;
+	*text = fg_rest_decode_file(file);
+	if (*text)
 		return true;
-	}
-	free(decoded);
 	return fg_remote_fail(
 		error, FG_REMOTE_UNREADABLE,
 		"%s in the repository is over 1 MB or is not plain text; split it, or "
@@ -96,27 +80,17 @@ static bool read_file(void *self, const char *path, const char *ref, char **text
 	       decode_text(repo->reply.json, text, error);
 }
 
-/* A blob's hash names its contents, so a cached copy under that name never goes stale. */
 static bool read_entry(struct fg_github_repo *repo, const cJSON *entry, const char *commit,
 		       fg_repo_files *files, struct fg_remote_error *error)
 {
 	const char *path = fg_json_text(entry, "path"), *hash = fg_json_text(entry, "sha");
-	bool cacheable = repo->client->cache && *hash && !hash[strspn(hash, "0123456789abcdef")];
-	char *copy = cacheable ? fg_format("%s/blob-%s", repo->client->cache, hash) : NULL;
-	char *text = NULL;
+	char *text = fg_rest_load_blob(repo->client, hash);
 
-	if (copy && fg_exists(copy)) {
-		struct fg_buf cached = { 0 };
-
-		fg_read_file(copy, &cached);
-		text = fg_buf_take(&cached);
-	} else if (get_contents(repo, path, commit, error) &&
-		   decode_text(repo->reply.json, &text, error) && copy) {
-		fg_replace_file(copy, text, strlen(text));
-	}
+	if (!text && get_contents(repo, path, commit, error) &&
+	    decode_text(repo->reply.json, &text, error))
+		fg_rest_save_blob(repo->client, hash, text);
 	if (text)
 		FG_PUSH(*files, (struct fg_repo_file){ fg_strdup(path), text });
-	free(copy);
 	return text != NULL;
 }
 
@@ -165,6 +139,7 @@ struct fg_code_host fg_github_code_host(struct fg_github_repo *repo)
 
 	return (struct fg_code_host){ .self = repo,
 				      .codeowners_paths = codeowners_paths,
+				      .change_noun = "pull request",
 				      .comment_limit = 65000,
 				      .default_branch = default_branch,
 				      .branch_tip = branch_tip,

@@ -1,22 +1,15 @@
 #include "services/github/repo.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 bool fg_github_repo_get(struct fg_github_repo *repo, char *path, struct fg_remote_error *error)
 {
-	bool read = fg_rest_get(repo->client, path, &repo->reply);
-
-	free(path);
-	return read || fg_rest_fail(&repo->reply, error);
+	return fg_rest_read(repo->client, path, &repo->reply, error);
 }
 
 bool fg_github_repo_list(struct fg_github_repo *repo, char *path, struct fg_remote_error *error)
 {
-	bool read = fg_rest_list(repo->client, path, NULL, LONG_MAX, &repo->reply);
-
-	free(path);
-	return read || fg_rest_fail(&repo->reply, error);
+	return fg_rest_read_array(repo->client, path, &repo->reply, error);
 }
 
 bool fg_github_repo_describe(struct fg_github_repo *repo, struct fg_remote_error *error)

@@ -21,10 +21,7 @@ static bool has_label(const cJSON *issue, const char *name)
 
 bool fg_github_repo_trusts(const struct fg_github_repo *repo, const char *login)
 {
-	for (size_t i = 0; i < repo->authors.count; i++)
-		if (!strcasecmp(repo->authors.items[i], login))
-			return true;
-	return false;
+	return fg_strings_have_any_case(&repo->authors, login);
 }
 
 long fg_github_read_ticket(struct fg_github_repo *repo, const cJSON *issue,
@@ -185,6 +182,7 @@ struct fg_tracker fg_github_tracker(struct fg_github_repo *repo)
 				    .name = "GitHub",
 				    .project = repo->client->project,
 				    .id_prefix = { "#", "#" },
+				    .change_noun = "pull request",
 				    .body_limit = 65000,
 				    .list = list,
 				    .look_up = look_up,

@@ -6,6 +6,7 @@
 #include "http/url.h"
 #include "io/jsonl.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -139,6 +140,24 @@ bool fg_rest_list(struct fg_rest *rest, const char *path, const char *key, long 
 	/* A server gives up on a page that takes it too long; a smaller one may not. */
 	return (reply->http.status == 502 || reply->http.status == 504) &&
 	       list_pages(rest, path, key, SMALL_PAGE_SIZE, cap, reply);
+}
+
+bool fg_rest_read(struct fg_rest *rest, char *path, struct fg_rest_reply *reply,
+		  struct fg_remote_error *error)
+{
+	bool read = fg_rest_get(rest, path, reply);
+
+	free(path);
+	return read || fg_rest_fail(reply, error);
+}
+
+bool fg_rest_read_array(struct fg_rest *rest, char *path, struct fg_rest_reply *reply,
+			struct fg_remote_error *error)
+{
+	bool read = fg_rest_list(rest, path, NULL, LONG_MAX, reply);
+
+	free(path);
+	return read || fg_rest_fail(reply, error);
 }
 
 bool fg_rest_download(struct fg_rest *rest, const char *path, size_t limit,

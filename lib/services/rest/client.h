@@ -24,6 +24,12 @@ bool fg_rest_get(struct fg_rest *rest, const char *path, struct fg_rest_reply *r
 bool fg_rest_list(struct fg_rest *rest, const char *path, const char *key, long cap,
 		  struct fg_rest_reply *reply);
 
+/* Those two for a caller that reports to `error`, and whose pages are arrays. They free `path`. */
+bool fg_rest_read(struct fg_rest *rest, char *path, struct fg_rest_reply *reply,
+		  struct fg_remote_error *error);
+bool fg_rest_read_array(struct fg_rest *rest, char *path, struct fg_rest_reply *reply,
+			struct fg_remote_error *error);
+
 /* Reads up to `limit` bytes into reply->http.body, following a redirect without the token. */
 bool fg_rest_download(struct fg_rest *rest, const char *path, size_t limit,
 		      struct fg_rest_reply *reply);
