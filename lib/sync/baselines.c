@@ -17,9 +17,9 @@ void fg_sync_mark(const char *store, int64_t generation, int64_t time)
 	free(text);
 }
 
-static struct fg_file_id rank_of(const struct fg_pack *pack)
+static struct fg_file_id rank_of(const struct fg_bundle *bundle)
 {
-	const struct fg_buf *mark = fg_pack_find(pack, FG_STORE_SYNCED);
+	const struct fg_buf *mark = fg_bundle_find(bundle, FG_STORE_SYNCED);
 	struct fg_file_id id = { 0 };
 	char *rest;
 
@@ -30,7 +30,7 @@ static struct fg_file_id rank_of(const struct fg_pack *pack)
 	return id;
 }
 
-bool fg_sync_pack_baseline(struct fg_pack *pack, const char *store)
+bool fg_sync_bundle_baseline(struct fg_bundle *bundle, const char *store)
 {
 	struct fg_store_reader results;
 	struct fg_baseline baseline;
@@ -39,21 +39,22 @@ bool fg_sync_pack_baseline(struct fg_pack *pack, const char *store)
 	bool usable = fg_baseline_read(&baseline, store) &&
 		      fg_baseline_fit(&baseline, &results.live) == FG_BASELINE_CURRENT &&
 		      fg_store_read(store, FG_STORE_BASELINE "/" FG_BASELINE_CONTENTS,
-				    fg_pack_add(pack, FG_BASELINE_CONTENTS));
+				    fg_bundle_add(bundle, FG_BASELINE_CONTENTS));
 
 	for (uint32_t i = 0; usable && i < fg_map_count(&baseline.files); i++) {
 		const char *tab = strchr(fg_map_key(&baseline.files, i), '\t');
 
-		usable = tab && fg_baseline_file(&baseline, tab + 1, fg_pack_add(pack, tab + 1));
+		usable =
+			tab && fg_baseline_file(&baseline, tab + 1, fg_bundle_add(bundle, tab + 1));
 	}
 	if (!usable)
-		fg_pack_release(pack);
+		fg_bundle_release(bundle);
 	fg_baseline_release(&baseline);
 	fg_store_reader_close(&results);
 	return usable;
 }
 
-void fg_sync_offer_baseline(struct fg_transport *remote, const struct fg_pack *ours,
+void fg_sync_offer_baseline(struct fg_transport *remote, const struct fg_bundle *ours,
 			    const fg_strings *listed, bool outdated, fg_strings *obsolete)
 {
 	const char *newest = NULL;
@@ -72,26 +73,26 @@ void fg_sync_offer_baseline(struct fg_transport *remote, const struct fg_pack *o
 	char *staged = NULL;
 
 	if (ours->files.count && (is_newer || outdated))
-		staged = fg_pack_stage(ours, remote, FG_AREA_BASELINES, rank.number, rank.time);
+		staged = fg_bundle_stage(ours, remote, FG_AREA_BASELINES, rank.number, rank.time);
 	if (newest && (staged ? !fg_equal(staged, newest) : outdated))
 		fg_strings_add(obsolete, newest);
 	free(staged);
 }
 
-static void install(const struct fg_pack *pack, const char *folder, long wait)
+static void install(const struct fg_bundle *bundle, const char *folder, long wait)
 {
 	if (fg_store_exists(folder))
 		fg_store_lock(folder, wait);
 	else
 		fg_store_check_vacant(folder);
 	fg_store_remove_in(folder, FG_STORE_NEW_BASELINE);
-	for (uint32_t i = 0; i < pack->files.count; i++) {
-		const char *name = fg_map_key(&pack->names, i);
+	for (uint32_t i = 0; i < bundle->files.count; i++) {
+		const char *name = fg_map_key(&bundle->names, i);
 		char *path = fg_format(FG_STORE_NEW_BASELINE "/%s", name);
 
 		if (*name && *name != '.' && !strchr(name, '/'))
-			fg_store_write(folder, path, fg_buf_text(&pack->files.items[i]),
-				       pack->files.items[i].length);
+			fg_store_write(folder, path, fg_buf_text(&bundle->files.items[i]),
+				       bundle->files.items[i].length);
 		free(path);
 	}
 	fg_baseline_install(folder);
@@ -100,7 +101,7 @@ static void install(const struct fg_pack *pack, const char *folder, long wait)
 enum fg_sync_result fg_sync_pull_baseline(struct fg_transport *remote, const char *folder)
 {
 	fg_strings paths = fg_transport_get_area(remote, FG_AREA_BASELINES);
-	struct fg_pack pack = { 0 };
+	struct fg_bundle bundle = { 0 };
 
 	/* While one is being replaced, a reader may miss both the old one and the new. */
 	for (int again = 0; !paths.count && again < 2; again++)
@@ -112,11 +113,11 @@ enum fg_sync_result fg_sync_pull_baseline(struct fg_transport *remote, const cha
 	}
 	const char *newest = paths.items[paths.count - 1];
 
-	if (!fg_pack_read(&pack, remote, newest))
+	if (!fg_bundle_read(&bundle, remote, newest))
 		fg_die("%s on the remote %s is damaged; the next sweep replaces it", newest,
 		       remote->shown);
-	install(&pack, folder, remote->timeout);
-	fg_pack_release(&pack);
+	install(&bundle, folder, remote->timeout);
+	fg_bundle_release(&bundle);
 	fg_strings_release(&paths);
 	return FG_SYNC_DONE;
 }

@@ -7,23 +7,23 @@
 #ifndef FG_SYNC_BASELINES_H
 #define FG_SYNC_BASELINES_H
 
-#include "sync/pack.h"
+#include "sync/bundle.h"
 #include "sync/sync.h"
 
 /* As fg_sync_job_pull(), in this process. If `folder` is a store, this takes its lock. */
 enum fg_sync_result fg_sync_pull_baseline(struct fg_transport *remote, const char *folder);
 
 /*
- * Packs the store's baseline, if that is whole and was made from the store's own rows. Otherwise it
- * returns false, and leaves the pack empty.
+ * Bundles the store's baseline, if that is whole and was made from the store's own rows. Otherwise
+ * it returns false, and leaves the bundle empty.
  */
-bool fg_sync_pack_baseline(struct fg_pack *pack, const char *store);
+bool fg_sync_bundle_baseline(struct fg_bundle *bundle, const char *store);
 
 /*
  * Stages `ours`, unless it is empty or `listed` has a baseline that is as new. Adds to `obsolete`
  * all baselines but the newest, or with `outdated` all that were listed.
  */
-void fg_sync_offer_baseline(struct fg_transport *remote, const struct fg_pack *ours,
+void fg_sync_offer_baseline(struct fg_transport *remote, const struct fg_bundle *ours,
 			    const fg_strings *listed, bool outdated, fg_strings *obsolete);
 
 /* Writes FG_STORE_SYNCED. */

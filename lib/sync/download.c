@@ -85,7 +85,8 @@ static void read_heads(struct fg_download *download)
 
 		if (!fg_path_inside(path, FG_AREA_HEADS))
 			continue;
-		if (!fg_pack_read(&head.pack, download->remote, path) || !fg_sync_file_parse(&head))
+		if (!fg_bundle_read(&head.bundle, download->remote, path) ||
+		    !fg_sync_file_parse(&head))
 			die_of_damage(download, path, "is damaged");
 		head.path = fg_strdup(path);
 		FG_PUSH(download->heads, head);

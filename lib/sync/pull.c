@@ -135,7 +135,7 @@ static bool unpack_segments(const struct fg_sync_file *file, const char *folder)
 {
 	for (size_t i = 0; i < file->segments.count; i++) {
 		const char *path = file->segments.items[i].path;
-		const struct fg_buf *bytes = fg_pack_find(&file->pack, path);
+		const struct fg_buf *bytes = fg_bundle_find(&file->bundle, path);
 
 		if (!bytes ||
 		    !fg_equal(fg_file_id_of(path).hash,
@@ -153,11 +153,11 @@ static bool take_incoming(struct pull *pull, const char *path)
 	/* A message about a bad row names this folder, and so the file to remove. */
 	char *folder = fg_store_path(remote->scratch, path);
 	struct fg_sync_file file = { 0 };
-	bool whole = fg_pack_read(&file.pack, remote, path) && fg_sync_file_parse(&file) &&
+	bool whole = fg_bundle_read(&file.bundle, remote, path) && fg_sync_file_parse(&file) &&
 		     unpack_segments(&file, folder);
 
 	if (whole) {
-		fg_state_files_add_job_records(pull->store, &file.pack);
+		fg_state_files_add_job_records(pull->store, &file.bundle);
 		add_input(pull, &file, folder, &(struct fg_catalog){ 0 });
 	} else {
 		fg_warn("warning: %s on the remote %s is damaged, and its results are left out; "
@@ -187,29 +187,30 @@ static struct fg_map take_all_incoming(struct pull *pull)
 	return merged;
 }
 
-/* All the heads' files as one pack, in which a higher head's version wins. */
-static struct fg_pack overlay(const fg_sync_files *heads)
+/* All the heads' files as one bundle, in which a higher head's version wins. */
+static struct fg_bundle overlay(const fg_sync_files *heads)
 {
-	struct fg_pack all = { 0 };
+	struct fg_bundle all = { 0 };
 
 	for (size_t i = 0; i < heads->count; i++) {
-		const struct fg_pack *pack = &heads->items[i].pack;
+		const struct fg_bundle *bundle = &heads->items[i].bundle;
 
-		for (uint32_t file = 0; file < pack->files.count; file++)
-			fg_pack_set(&all, fg_map_key(&pack->names, file), &pack->files.items[file]);
+		for (uint32_t file = 0; file < bundle->files.count; file++)
+			fg_bundle_set(&all, fg_map_key(&bundle->names, file),
+				      &bundle->files.items[file]);
 	}
 	return all;
 }
 
 static void update_state_files(const struct pull *pull)
 {
-	struct fg_pack base = overlay(&pull->download.tracking->heads);
-	struct fg_pack theirs = overlay(&pull->download.heads);
+	struct fg_bundle base = overlay(&pull->download.tracking->heads);
+	struct fg_bundle theirs = overlay(&pull->download.heads);
 
 	if (pull->download.heads.count)
 		fg_state_files_update(pull->store, &base, &theirs);
-	fg_pack_release(&theirs);
-	fg_pack_release(&base);
+	fg_bundle_release(&theirs);
+	fg_bundle_release(&base);
 }
 
 /* Adopted segments may hold runs that this store was told to forget. */
@@ -313,7 +314,7 @@ enum fg_sync_result fg_sync_merge(struct fg_transport *remote, const char *store
 	/* These go first: the mark of an incomplete history must never lag behind its rows. */
 	for (size_t i = 0; i < heads->count; i++)
 		if (!is_merged(tracking, &heads->items[i]))
-			fg_state_files_unite(store, &heads->items[i].pack, remote->scratch);
+			fg_state_files_unite(store, &heads->items[i].bundle, remote->scratch);
 	update_state_files(&pull);
 	struct fg_map incoming = take_all_incoming(&pull);
 

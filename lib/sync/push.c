@@ -19,9 +19,9 @@ struct push {
 	struct fg_transport *remote;
 	const char *store;
 	struct fg_sync_tracking tracking;
-	struct fg_pack baseline; /* ours, or empty */
-	fg_strings listed;	 /* the whole remote; a job lists nothing */
-	fg_strings obsolete;	 /* what can be removed once all is put */
+	struct fg_bundle baseline; /* ours, or empty */
+	fg_strings listed;	   /* the whole remote; a job lists nothing */
+	fg_strings obsolete;	   /* what can be removed once all is put */
 	int64_t started;
 };
 
@@ -51,11 +51,11 @@ static bool is_unsent(const struct push *push, struct fg_map *present, const cha
 	return fg_map_find(&push->tracking.sent, hash, FG_SHA256_DIGITS) == FG_NONE;
 }
 
-/* Packs what has not been sent. Returns how many files that is, of those in `present`. */
-static uint32_t pack_unsent(const struct push *push, const struct fg_catalog *catalog,
-			    struct fg_sync_file *file, struct fg_map *present)
+/* Bundles what has not been sent. Returns how many files that is, of those in `present`. */
+static uint32_t bundle_unsent(const struct push *push, const struct fg_catalog *catalog,
+			      struct fg_sync_file *file, struct fg_map *present)
 {
-	struct fg_pack records = { 0 };
+	struct fg_bundle records = { 0 };
 	struct fg_buf bytes = { 0 };
 
 	for (int table = 0; table < FG_TABLES; table++)
@@ -66,7 +66,7 @@ static uint32_t pack_unsent(const struct push *push, const struct fg_catalog *ca
 				continue;
 			char *path = read_segment(segment, 0, 0, &bytes);
 
-			fg_pack_set(&file->pack, path, &bytes);
+			fg_bundle_set(&file->bundle, path, &bytes);
 			fg_sync_file_add_segment(file, table, path, segment->length);
 			free(path);
 		}
@@ -76,11 +76,11 @@ static uint32_t pack_unsent(const struct push *push, const struct fg_catalog *ca
 
 		if (is_unsent(push, present,
 			      fg_sha256(fg_buf_text(text), text->length, FG_SHA256_DIGITS).hex))
-			fg_pack_set(&file->pack, fg_map_key(&records.names, i), text);
+			fg_bundle_set(&file->bundle, fg_map_key(&records.names, i), text);
 	}
-	fg_pack_release(&records);
+	fg_bundle_release(&records);
 	fg_buf_release(&bytes);
-	return fg_map_count(&file->pack.names);
+	return fg_map_count(&file->bundle.names);
 }
 
 static void add_merged_incoming(struct push *push)
@@ -121,15 +121,15 @@ static void push_as_job(struct push *push, const struct fg_catalog *catalog)
 
 	if (has_lost_ours(push))
 		fg_map_release(&tracking->sent);
-	uint32_t unsent = pack_unsent(push, catalog, &file, &present);
+	uint32_t unsent = bundle_unsent(push, catalog, &file, &present);
 
 	if (unsent) {
 		/* After a compaction it sends everything, which replaces what it sent before. */
 		if (unsent == fg_map_count(&present))
 			add_merged_incoming(push);
 		fg_sync_file_finish(&file);
-		file.path =
-			fg_pack_stage(&file.pack, push->remote, FG_AREA_INCOMING, 0, push->started);
+		file.path = fg_bundle_stage(&file.bundle, push->remote, FG_AREA_INCOMING, 0,
+					    push->started);
 		fg_transport_put(push->remote);
 		fg_map_adds(&tracking->incoming, file.path);
 	}
@@ -139,10 +139,10 @@ static void push_as_job(struct push *push, const struct fg_catalog *catalog)
 }
 
 /* The paths of the segments that a new head may reuse, by their hashes; see sync.h. */
-static struct fg_pack reusable_segments(const struct push *push,
-					const struct fg_segment_votes *votes)
+static struct fg_bundle reusable_segments(const struct push *push,
+					  const struct fg_segment_votes *votes)
 {
-	struct fg_pack paths = { 0 };
+	struct fg_bundle paths = { 0 };
 
 	for (size_t i = 0; i < push->listed.count; i++) {
 		const char *path = push->listed.items[i];
@@ -150,7 +150,7 @@ static struct fg_pack reusable_segments(const struct push *push,
 
 		if (number < votes->counts.count &&
 		    votes->counts.items[number] >= push->tracking.heads.count)
-			fg_buf_adds(fg_pack_add(&paths, fg_file_id_of(path).hash), path);
+			fg_buf_adds(fg_bundle_add(&paths, fg_file_id_of(path).hash), path);
 	}
 	return paths;
 }
@@ -159,7 +159,7 @@ static struct fg_pack reusable_segments(const struct push *push,
 static void add_segments(struct push *push, struct fg_sync_file *head, int64_t generation,
 			 const struct fg_segment_votes *votes)
 {
-	struct fg_pack reusable = reusable_segments(push, votes);
+	struct fg_bundle reusable = reusable_segments(push, votes);
 	struct fg_buf bytes = { 0 };
 	struct fg_update update;
 
@@ -169,7 +169,7 @@ static void add_segments(struct push *push, struct fg_sync_file *head, int64_t g
 
 		for (size_t i = 0; i < live->count; i++) {
 			char *hash = fg_strndup(live->items[i].name, FG_SHA256_DIGITS);
-			const struct fg_buf *reused = fg_pack_find(&reusable, hash);
+			const struct fg_buf *reused = fg_bundle_find(&reusable, hash);
 			char *path = reused ? fg_strdup(reused->data)
 					    : read_segment(&live->items[i], generation,
 							   push->started, &bytes);
@@ -183,19 +183,19 @@ static void add_segments(struct push *push, struct fg_sync_file *head, int64_t g
 	}
 	fg_update_commit(&update);
 	fg_sync_file_finish(head);
-	fg_pack_release(&reusable);
+	fg_bundle_release(&reusable);
 	fg_buf_release(&bytes);
 }
 
-/* Whether `pack` has a tombstone that none of the heads has. */
-static bool has_new_tombstone(const struct fg_pack *pack, const fg_sync_files *heads)
+/* Whether `bundle` has a tombstone that none of the heads has. */
+static bool has_new_tombstone(const struct fg_bundle *bundle, const fg_sync_files *heads)
 {
-	for (uint32_t i = 0; i < pack->files.count; i++) {
-		const char *name = fg_map_key(&pack->names, i);
+	for (uint32_t i = 0; i < bundle->files.count; i++) {
+		const char *name = fg_map_key(&bundle->names, i);
 		bool is_new = fg_path_inside(name, FG_STORE_TOMBSTONES);
 
 		for (size_t j = 0; j < heads->count; j++)
-			is_new &= !fg_pack_find(&heads->items[j].pack, name);
+			is_new &= !fg_bundle_find(&heads->items[j].bundle, name);
 		if (is_new)
 			return true;
 	}
@@ -220,7 +220,7 @@ static void merge_other_heads(struct push *push)
 	if (!fg_sync_tracking_is_current(&push->tracking, &push->listed))
 		fg_sync_merge(push->remote, push->store, &push->tracking, &push->listed, false);
 	if (count_tombstones(push->store) != before)
-		fg_pack_release(&push->baseline);
+		fg_bundle_release(&push->baseline);
 }
 
 static int64_t next_generation(const struct push *push)
@@ -279,17 +279,17 @@ static void push_head(struct push *push)
 	int64_t generation = next_generation(push);
 
 	add_segments(push, &head, generation, &votes);
-	fg_state_files_collect(&head.pack, push->store, false);
+	fg_state_files_collect(&head.bundle, push->store, false);
 	fg_sync_offer_baseline(push->remote, &push->baseline, &push->listed,
-			       has_new_tombstone(&head.pack, heads), &push->obsolete);
+			       has_new_tombstone(&head.bundle, heads), &push->obsolete);
 	fg_transport_put(push->remote);
-	if (heads->count == 1 && fg_packs_equal(&head.pack, &heads->items[0].pack)) {
+	if (heads->count == 1 && fg_bundles_equal(&head.bundle, &heads->items[0].bundle)) {
 		fg_sync_file_release(&head);
 	} else {
 		if (fg_transport_now() - push->started > ABANDONED / 2)
 			fg_die("this push has taken too long to be safe; push again");
-		head.path = fg_pack_stage(&head.pack, push->remote, FG_AREA_HEADS, generation,
-					  push->started);
+		head.path = fg_bundle_stage(&head.bundle, push->remote, FG_AREA_HEADS, generation,
+					    push->started);
 		fg_transport_put(push->remote);
 		for (size_t i = 0; i < heads->count; i++)
 			fg_strings_add(&push->obsolete, heads->items[i].path);
@@ -323,7 +323,7 @@ void fg_sync_push(struct fg_transport *remote, const char *store)
 	fg_update_commit(&update);
 	fg_transport_create(remote);
 	fg_sync_tracking_load(&push.tracking, store, remote);
-	fg_sync_pack_baseline(&push.baseline, store);
+	fg_sync_bundle_baseline(&push.baseline, store);
 	if (needs_head(&push)) {
 		push.listed = fg_transport_list(remote, NULL);
 		push_head(&push);
@@ -337,6 +337,6 @@ void fg_sync_push(struct fg_transport *remote, const char *store)
 	fg_transport_remove(remote, &push.obsolete);
 	fg_strings_release(&push.obsolete);
 	fg_strings_release(&push.listed);
-	fg_pack_release(&push.baseline);
+	fg_bundle_release(&push.baseline);
 	fg_sync_tracking_release(&push.tracking);
 }

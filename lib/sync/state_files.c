@@ -59,30 +59,30 @@ static enum merge merge_of(const char *name)
 	return STAYS;
 }
 
-static void collect(struct fg_pack *pack, const char *store, const char *name)
+static void collect(struct fg_bundle *bundle, const char *store, const char *name)
 {
 	char *path = fg_store_path(store, name);
 	fg_strings names = { 0 };
 
 	if (fg_is_file(path) && merge_of(name) != STAYS)
-		fg_read_file(path, fg_pack_add(pack, name));
+		fg_read_file(path, fg_bundle_add(bundle, name));
 	else if (fg_is_folder(path))
 		fg_list_folder(path, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		char *below = fg_store_path(name, names.items[i]);
 
-		collect(pack, store, below);
+		collect(bundle, store, below);
 		free(below);
 	}
 	fg_strings_release(&names);
 	free(path);
 }
 
-void fg_state_files_collect(struct fg_pack *pack, const char *store, bool for_job)
+void fg_state_files_collect(struct fg_bundle *bundle, const char *store, bool for_job)
 {
 	for (size_t i = 0; i < FG_LENGTH(table); i++)
 		if (for_job ? table[i].merge == JOB_RECORDS : table[i].merge != STAYS)
-			collect(pack, store, table[i].name);
+			collect(bundle, store, table[i].name);
 }
 
 bool fg_state_files_need_head(const char *store)
@@ -135,7 +135,7 @@ static void raise_cutoff(const char *store, const struct fg_buf *bytes)
 	free(text);
 }
 
-void fg_state_files_add_job_records(const char *store, const struct fg_pack *theirs)
+void fg_state_files_add_job_records(const char *store, const struct fg_bundle *theirs)
 {
 	for (uint32_t i = 0; i < theirs->files.count; i++) {
 		const char *name = fg_map_key(&theirs->names, i);
@@ -151,7 +151,7 @@ void fg_state_files_add_job_records(const char *store, const struct fg_pack *the
 	}
 }
 
-void fg_state_files_unite(const char *store, const struct fg_pack *theirs, const char *scratch)
+void fg_state_files_unite(const char *store, const struct fg_bundle *theirs, const char *scratch)
 {
 	char *other = fg_store_path(scratch, "lines");
 	bool has_lines = false;
@@ -181,9 +181,9 @@ static void update_file(const char *store, const char *name, const struct fg_buf
 {
 	struct fg_buf ours = { 0 };
 
-	if (merge_of(name) != LAST_CHANGE || fg_pack_files_equal(base, theirs))
+	if (merge_of(name) != LAST_CHANGE || fg_bundle_files_equal(base, theirs))
 		return;
-	if (fg_pack_files_equal(fg_store_read(store, name, &ours) ? &ours : NULL, base)) {
+	if (fg_bundle_files_equal(fg_store_read(store, name, &ours) ? &ours : NULL, base)) {
 		if (theirs)
 			fg_store_write(store, name, fg_buf_text(theirs), theirs->length);
 		else
@@ -192,16 +192,16 @@ static void update_file(const char *store, const char *name, const struct fg_buf
 	fg_buf_release(&ours);
 }
 
-void fg_state_files_update(const char *store, const struct fg_pack *base,
-			   const struct fg_pack *theirs)
+void fg_state_files_update(const char *store, const struct fg_bundle *base,
+			   const struct fg_bundle *theirs)
 {
 	for (uint32_t i = 0; i < theirs->files.count; i++) {
 		const char *name = fg_map_key(&theirs->names, i);
 
-		update_file(store, name, fg_pack_find(base, name), &theirs->files.items[i]);
+		update_file(store, name, fg_bundle_find(base, name), &theirs->files.items[i]);
 	}
 	for (uint32_t i = 0; i < base->files.count; i++)
-		if (!fg_pack_find(theirs, fg_map_key(&base->names, i)))
+		if (!fg_bundle_find(theirs, fg_map_key(&base->names, i)))
 			update_file(store, fg_map_key(&base->names, i), &base->files.items[i],
 				    NULL);
 }

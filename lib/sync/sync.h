@@ -3,12 +3,12 @@
  * fg-store push and pull call this; a CI job calls job.h. Errors end the program.
  *
  * The remote's areas:
- *   incoming/   A job's new results, as one pack (pack.h). A job puts it there and reads nothing.
- *   segments/   The history's files of rows, byte for byte as in a store.
- *   heads/      A pack with a list of segments and the store's other files (state_files.h). Its
- *               number, the generation, is above that of every head that its writer had merged.
- *   baselines/  A pack of baseline/, numbered by the generation from which it was made.
- *   leases/     See lease.h. Only acting needs a lease; nothing here relies on one.
+ *   incoming/   A job's new results, as one bundle (bundle.h). A job puts it there and reads
+ * nothing. segments/   The history's files of rows, byte for byte as in a store. heads/      A
+ * bundle with a list of segments and the store's other files (state_files.h). Its number, the
+ * generation, is above that of every head that its writer had merged. baselines/  A bundle of
+ * baseline/, numbered by the generation from which it was made. leases/     See lease.h. Only
+ * acting needs a lease; nothing here relies on one.
  *
  * The history is the union of all heads and all that is incoming. A store that has merged some of
  * them puts its segments, then a head, and then removes what it had merged. Two that do so at once

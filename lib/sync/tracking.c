@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Names within packs. Each line of the first is a table's name, a path and a length. */
+/* Names within bundles. Each line of the first is a table's name, a path and a length. */
 #define SEGMENT_LIST "segments.tsv"
 #define GENERATION "generation"
 #define PULLED "pulled"
@@ -34,7 +34,7 @@ static bool parse_segment(struct fg_sync_file *file, char *line)
 
 bool fg_sync_file_parse(struct fg_sync_file *file)
 {
-	const struct fg_buf *list = fg_pack_find(&file->pack, SEGMENT_LIST);
+	const struct fg_buf *list = fg_bundle_find(&file->bundle, SEGMENT_LIST);
 	char *text = fg_strdup(list ? fg_buf_text(list) : "");
 	bool valid = list;
 
@@ -51,7 +51,7 @@ void fg_sync_file_add_segment(struct fg_sync_file *file, int table, const char *
 
 void fg_sync_file_finish(struct fg_sync_file *file)
 {
-	struct fg_buf *list = fg_pack_add(&file->pack, SEGMENT_LIST);
+	struct fg_buf *list = fg_bundle_add(&file->bundle, SEGMENT_LIST);
 
 	for (size_t i = 0; i < file->segments.count; i++) {
 		const struct fg_listed_segment *segment = &file->segments.items[i];
@@ -66,7 +66,7 @@ void fg_sync_file_release(struct fg_sync_file *file)
 	for (size_t i = 0; i < file->segments.count; i++)
 		free(file->segments.items[i].path);
 	free(file->segments.items);
-	fg_pack_release(&file->pack);
+	fg_bundle_release(&file->bundle);
 	free(file->path);
 }
 
@@ -102,7 +102,7 @@ static void load_entry(struct fg_sync_tracking *tracking, const char *name,
 		return;
 	else if (fg_path_inside(name, FG_AREA_INCOMING))
 		fg_map_adds(&tracking->incoming, name);
-	else if (fg_pack_decode(&head.pack, bytes) && fg_sync_file_parse(&head))
+	else if (fg_bundle_decode(&head.bundle, bytes) && fg_sync_file_parse(&head))
 		head.path = fg_strdup(name);
 	if (head.path)
 		FG_PUSH(tracking->heads, head);
@@ -115,43 +115,44 @@ void fg_sync_tracking_load(struct fg_sync_tracking *tracking, const char *store,
 {
 	struct fg_sha256 id = fg_sha256(remote->shown, strlen(remote->shown), 16);
 	struct fg_buf bytes = { 0 };
-	struct fg_pack pack = { 0 };
+	struct fg_bundle bundle = { 0 };
 
 	*tracking = (struct fg_sync_tracking){ .name = fg_format(FG_STORE_REMOTES "/%s", id.hex) };
-	bool whole = fg_store_read(store, tracking->name, &bytes) && fg_pack_decode(&pack, &bytes);
-	const struct fg_buf *generation = fg_pack_find(&pack, GENERATION);
+	bool whole =
+		fg_store_read(store, tracking->name, &bytes) && fg_bundle_decode(&bundle, &bytes);
+	const struct fg_buf *generation = fg_bundle_find(&bundle, GENERATION);
 
 	/* Tables that were removed or put back by hand may lack what this says was merged. */
 	if (whole && generation &&
 	    strtol(fg_buf_text(generation), NULL, 10) <= catalog_generation(store))
-		for (uint32_t i = 0; i < pack.files.count; i++)
-			load_entry(tracking, fg_map_key(&pack.names, i), &pack.files.items[i]);
-	fg_pack_release(&pack);
+		for (uint32_t i = 0; i < bundle.files.count; i++)
+			load_entry(tracking, fg_map_key(&bundle.names, i), &bundle.files.items[i]);
+	fg_bundle_release(&bundle);
 	fg_buf_release(&bytes);
 }
 
 void fg_sync_tracking_save(const struct fg_sync_tracking *tracking, const char *store)
 {
 	struct fg_buf bytes = { 0 };
-	struct fg_pack pack = { 0 };
+	struct fg_bundle bundle = { 0 };
 
-	fg_buf_addf(fg_pack_add(&pack, GENERATION), "%ld\n", catalog_generation(store));
+	fg_buf_addf(fg_bundle_add(&bundle, GENERATION), "%ld\n", catalog_generation(store));
 	if (tracking->has_pulled)
-		fg_pack_add(&pack, PULLED);
+		fg_bundle_add(&bundle, PULLED);
 	for (size_t i = 0; i < tracking->heads.count; i++)
-		fg_pack_encode(&tracking->heads.items[i].pack,
-			       fg_pack_add(&pack, tracking->heads.items[i].path));
+		fg_bundle_encode(&tracking->heads.items[i].bundle,
+				 fg_bundle_add(&bundle, tracking->heads.items[i].path));
 	for (uint32_t i = 0; i < fg_map_count(&tracking->incoming); i++)
-		fg_pack_add(&pack, fg_map_key(&tracking->incoming, i));
+		fg_bundle_add(&bundle, fg_map_key(&tracking->incoming, i));
 	for (uint32_t i = 0; i < fg_map_count(&tracking->sent); i++) {
 		char *name = fg_format(SENT "/%s", fg_map_key(&tracking->sent, i));
 
-		fg_pack_add(&pack, name);
+		fg_bundle_add(&bundle, name);
 		free(name);
 	}
-	fg_pack_encode(&pack, &bytes);
+	fg_bundle_encode(&bundle, &bytes);
 	fg_store_write(store, tracking->name, bytes.data, bytes.length);
-	fg_pack_release(&pack);
+	fg_bundle_release(&bundle);
 	fg_buf_release(&bytes);
 }
 

@@ -7,15 +7,15 @@
 #define FG_SYNC_TRACKING_H
 
 #include "store/tables/catalog.h"
-#include "sync/pack.h"
+#include "sync/bundle.h"
 
-/* A head or a file of incoming results: a pack, in which one file lists segments. */
+/* A head or a file of incoming results: a bundle, in which one file lists segments. */
 struct fg_sync_file {
 	char *path; /* on the remote */
-	struct fg_pack pack;
+	struct fg_bundle bundle;
 	FG_ARRAY(struct fg_listed_segment {
 		int table;
-		char *path;  /* on the remote for a head, and otherwise within the pack */
+		char *path;  /* on the remote for a head, and otherwise within the bundle */
 		long length; /* uncompressed */
 	})
 	segments;
@@ -23,10 +23,10 @@ struct fg_sync_file {
 
 typedef FG_ARRAY(struct fg_sync_file) fg_sync_files;
 
-/* Fills `segments` from the pack. Returns false if its list is missing or wrong. */
+/* Fills `segments` from the bundle. Returns false if its list is missing or wrong. */
 bool fg_sync_file_parse(struct fg_sync_file *file);
 
-/* Adds a segment to `segments`, and to the list in the pack. Call the second even with none. */
+/* Adds a segment to `segments`, and to the list in the bundle. Call the second even with none. */
 void fg_sync_file_add_segment(struct fg_sync_file *file, int table, const char *path, long length);
 void fg_sync_file_finish(struct fg_sync_file *file);
 

@@ -1,12 +1,29 @@
 /*
- * What each kind of transport provides to transport.c, and the help that it gets from there. Every
+ * What each kind of transport provides to transport.c, and the help that it gets. Every
  * operation may be repeated. One that fails returns false, with the reason in `problem`.
  */
 #ifndef FG_SYNC_TRANSPORT_KIND_H
 #define FG_SYNC_TRANSPORT_KIND_H
 
 #include "process/process.h"
-#include "sync/transport/transport.h"
+#include "sync/transport/names.h"
+
+struct fg_transport {
+	char *shown; /* the address without its credentials, for messages */
+
+	/* The rest is for the kinds of transport. */
+	const struct fg_transport_kind *kind;
+	const char *target; /* the address without "git:" or "rclone:" */
+	char *scratch;	    /* a private folder, which holds the next two */
+	char *in, *out;	    /* what has been fetched and what is to be put, by its path */
+	long timeout;
+	double deadline;	/* of the current operation, by fg_process_clock() */
+	struct fg_buf problem;	/* why it failed */
+	fg_strings secrets;	/* the parts of the address that are kept out of `problem` */
+	fg_strings environment; /* for the commands that it runs */
+	fg_strings staged;	/* the paths in `out` */
+	bool ready;		/* the kind has made its preparations */
+};
 
 struct fg_transport_kind {
 	const char *prefix; /* of its addresses */
@@ -36,5 +53,8 @@ void fg_transport_command_add(struct fg_transport_command *command, const char *
 
 /* Runs it until the deadline at most, in the transport's environment, and releases its words. */
 bool fg_transport_run(struct fg_transport *remote, struct fg_transport_command *command);
+
+/* Writes a file below a folder in `scratch`, without waiting for the disk. */
+void fg_transport_write(const char *folder, const char *name, const void *bytes, size_t length);
 
 #endif

@@ -1,4 +1,4 @@
-#include "sync/pack.h"
+#include "sync/bundle.h"
 
 #include "io/files.h"
 #include "io/zstd.h"
@@ -9,40 +9,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct fg_buf *fg_pack_add(struct fg_pack *pack, const char *name)
+struct fg_buf *fg_bundle_add(struct fg_bundle *bundle, const char *name)
 {
-	uint32_t number = fg_map_adds(&pack->names, name);
+	uint32_t number = fg_map_adds(&bundle->names, name);
 
-	if (number == pack->files.count)
-		FG_PUSH(pack->files, (struct fg_buf){ 0 });
-	fg_buf_cut(&pack->files.items[number], 0);
-	return &pack->files.items[number];
+	if (number == bundle->files.count)
+		FG_PUSH(bundle->files, (struct fg_buf){ 0 });
+	fg_buf_cut(&bundle->files.items[number], 0);
+	return &bundle->files.items[number];
 }
 
-void fg_pack_set(struct fg_pack *pack, const char *name, const struct fg_buf *bytes)
+void fg_bundle_set(struct fg_bundle *bundle, const char *name, const struct fg_buf *bytes)
 {
-	fg_buf_add(fg_pack_add(pack, name), fg_buf_text(bytes), bytes->length);
+	fg_buf_add(fg_bundle_add(bundle, name), fg_buf_text(bytes), bytes->length);
 }
 
-const struct fg_buf *fg_pack_find(const struct fg_pack *pack, const char *name)
+const struct fg_buf *fg_bundle_find(const struct fg_bundle *bundle, const char *name)
 {
-	uint32_t number = fg_map_finds(&pack->names, name);
+	uint32_t number = fg_map_finds(&bundle->names, name);
 
-	return number == FG_NONE ? NULL : &pack->files.items[number];
+	return number == FG_NONE ? NULL : &bundle->files.items[number];
 }
 
-bool fg_pack_files_equal(const struct fg_buf *a, const struct fg_buf *b)
+bool fg_bundle_files_equal(const struct fg_buf *a, const struct fg_buf *b)
 {
 	if (!a || !b)
 		return a == b;
 	return a->length == b->length && !memcmp(fg_buf_text(a), fg_buf_text(b), a->length);
 }
 
-bool fg_packs_equal(const struct fg_pack *a, const struct fg_pack *b)
+bool fg_bundles_equal(const struct fg_bundle *a, const struct fg_bundle *b)
 {
 	for (uint32_t i = 0; i < a->files.count; i++)
-		if (!fg_pack_files_equal(&a->files.items[i],
-					 fg_pack_find(b, fg_map_key(&a->names, i))))
+		if (!fg_bundle_files_equal(&a->files.items[i],
+					   fg_bundle_find(b, fg_map_key(&a->names, i))))
 			return false;
 	return a->files.count == b->files.count;
 }
@@ -68,7 +68,7 @@ static bool write_member(struct archive *archive, const char *name, const struct
 	return written;
 }
 
-void fg_pack_encode(const struct fg_pack *pack, struct fg_buf *out)
+void fg_bundle_encode(const struct fg_bundle *bundle, struct fg_buf *out)
 {
 	struct archive *archive = fg_allocated(archive_write_new());
 	struct fg_buf tar = { 0 }, format = { 0 };
@@ -78,8 +78,9 @@ void fg_pack_encode(const struct fg_pack *pack, struct fg_buf *out)
 		       !archive_write_open(archive, &tar, NULL, add_to_buf, NULL) &&
 		       write_member(archive, FG_STORE_FORMAT_FILE, &format);
 
-	for (uint32_t i = 0; written && i < pack->files.count; i++)
-		written = write_member(archive, fg_map_key(&pack->names, i), &pack->files.items[i]);
+	for (uint32_t i = 0; written && i < bundle->files.count; i++)
+		written = write_member(archive, fg_map_key(&bundle->names, i),
+				       &bundle->files.items[i]);
 	if (!written || archive_write_close(archive))
 		fg_die("cannot write a tar archive: %s", archive_error_string(archive));
 	archive_write_free(archive);
@@ -98,7 +99,7 @@ static bool read_member(struct archive *archive, struct fg_buf *out)
 	return !got;
 }
 
-bool fg_pack_decode(struct fg_pack *pack, const struct fg_buf *bytes)
+bool fg_bundle_decode(struct fg_bundle *bundle, const struct fg_buf *bytes)
 {
 	struct fg_buf tar = fg_zstd_decompress(fg_buf_text(bytes), bytes->length), format = { 0 };
 	struct archive *archive = fg_allocated(archive_read_new());
@@ -112,7 +113,7 @@ bool fg_pack_decode(struct fg_pack *pack, const struct fg_buf *bytes)
 
 			if (!name || !read_member(archive, fg_equal(name, FG_STORE_FORMAT_FILE)
 								   ? &format
-								   : fg_pack_add(pack, name)))
+								   : fg_bundle_add(bundle, name)))
 				break;
 		}
 	long number = strtol(fg_buf_text(&format), NULL, 10);
@@ -126,7 +127,7 @@ bool fg_pack_decode(struct fg_pack *pack, const struct fg_buf *bytes)
 	return status == ARCHIVE_EOF && number > 0;
 }
 
-bool fg_pack_read(struct fg_pack *pack, const struct fg_transport *remote, const char *path)
+bool fg_bundle_read(struct fg_bundle *bundle, const struct fg_transport *remote, const char *path)
 {
 	if (fg_transport_fetched(remote, path) != FG_FETCHED_WHOLE)
 		return false;
@@ -134,19 +135,19 @@ bool fg_pack_read(struct fg_pack *pack, const struct fg_transport *remote, const
 	struct fg_buf bytes = { 0 };
 
 	fg_read_file(local, &bytes);
-	bool whole = fg_pack_decode(pack, &bytes);
+	bool whole = fg_bundle_decode(bundle, &bytes);
 
 	fg_buf_release(&bytes);
 	free(local);
 	return whole;
 }
 
-char *fg_pack_stage(const struct fg_pack *pack, struct fg_transport *remote, const char *area,
-		    int64_t number, int64_t time)
+char *fg_bundle_stage(const struct fg_bundle *bundle, struct fg_transport *remote, const char *area,
+		      int64_t number, int64_t time)
 {
 	struct fg_buf bytes = { 0 };
 
-	fg_pack_encode(pack, &bytes);
+	fg_bundle_encode(bundle, &bytes);
 	char *path = fg_file_id_path(area, number, time, &bytes);
 
 	fg_transport_stage(remote, path, &bytes);
@@ -154,11 +155,11 @@ char *fg_pack_stage(const struct fg_pack *pack, struct fg_transport *remote, con
 	return path;
 }
 
-void fg_pack_release(struct fg_pack *pack)
+void fg_bundle_release(struct fg_bundle *bundle)
 {
-	for (size_t i = 0; i < pack->files.count; i++)
-		fg_buf_release(&pack->files.items[i]);
-	free(pack->files.items);
-	fg_map_release(&pack->names);
-	*pack = (struct fg_pack){ 0 };
+	for (size_t i = 0; i < bundle->files.count; i++)
+		fg_buf_release(&bundle->files.items[i]);
+	free(bundle->files.items);
+	fg_map_release(&bundle->names);
+	*bundle = (struct fg_bundle){ 0 };
 }
