@@ -11,6 +11,11 @@
 
 enum { OUTPUT_LIMIT = 256 << 20, PROBLEM_LIMIT = 600 };
 
+char *fg_transport_local_path(const struct fg_transport *remote, const char *path)
+{
+	return fg_format("%s/%s", remote->in, path);
+}
+
 void fg_transport_write(const char *folder, const char *name, const void *bytes, size_t length)
 {
 	char *path = fg_format("%s/%s", folder, name);

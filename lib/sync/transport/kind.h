@@ -54,6 +54,9 @@ void fg_transport_command_add(struct fg_transport_command *command, const char *
 /* Runs it until the deadline at most, in the transport's environment, and releases its words. */
 bool fg_transport_run(struct fg_transport *remote, struct fg_transport_command *command);
 
+/* Where a fetched file is, which the caller frees. */
+char *fg_transport_local_path(const struct fg_transport *remote, const char *path);
+
 /* Writes a file below a folder in `scratch`, without waiting for the disk. */
 void fg_transport_write(const char *folder, const char *name, const void *bytes, size_t length);
 

@@ -165,11 +165,6 @@ fg_strings fg_transport_get_area(struct fg_transport *remote, const char *area)
 	return keep_valid(&found, area);
 }
 
-char *fg_transport_local_path(const struct fg_transport *remote, const char *path)
-{
-	return fg_format("%s/%s", remote->in, path);
-}
-
 enum fg_fetched fg_transport_fetched(const struct fg_transport *remote, const char *path)
 {
 	char *local = fg_transport_local_path(remote, path);

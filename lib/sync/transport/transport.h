@@ -32,9 +32,6 @@ void fg_transport_get(struct fg_transport *remote, const fg_strings *paths);
 /* Fetches a small area whole, and returns the paths of all that has been fetched from it. */
 fg_strings fg_transport_get_area(struct fg_transport *remote, const char *area);
 
-/* Where a fetched file is, which the caller frees. */
-char *fg_transport_local_path(const struct fg_transport *remote, const char *path);
-
 enum fg_fetched { FG_FETCHED_WHOLE, FG_FETCHED_DAMAGED, FG_NOT_FETCHED };
 
 /* Checks a fetched file against its name. */
