@@ -78,6 +78,7 @@ use_services
 find_config
 load_settings fg-store fg-fetch fg-junit2tsv fg-cause fg-judge fg-act
 answer_print_config "$settings"
+has_tracker || usage_error "Jenkins has no pull requests; say where they are with --tracker and --tracker-repo"
 make_work
 save_settings "$settings" "$work/config"
 pull_baseline "$work/store"

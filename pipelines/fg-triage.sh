@@ -91,7 +91,8 @@ find_causes() {
 # A dry run's preview goes to act.log, as the sweep's does.
 act() {
 	[ -n "$applying" ] || act_flags+=(--log="$work/act.log")
-	run act act.jsonl "${service_flags[@]}" --ledger="$store_ledger" "${act_flags[@]}"
+	! acts_on_service || act_flags+=("${service_flags[@]}")
+	run act act.jsonl --ledger="$store_ledger" "${act_flags[@]}"
 	records=$work/act.jsonl
 }
 

@@ -95,6 +95,8 @@ static void copy_history(struct fg_fetch_session *session, const struct fg_quara
 	do {
 		session->hints.changed = false;
 		fg_fetch_required(session);
+		if (session->source->has_builds)
+			continue;
 		if (fg_fetch_fall_back_on_changes(session))
 			fg_fetch_required(session);
 		if (may_start_step(session) && state->sampling_due)
@@ -205,7 +207,7 @@ int fg_fetch_run(const struct fg_fetch_settings *settings, const struct fg_ci_so
 		fg_die("%s is not empty; give --into a new folder", settings->into);
 	session.store = fg_realpath(settings->into);
 	if (read_project(&session, &project))
-		fg_fetch_change(&session, project.default_branch);
+		fg_fetch_change(&session, project.default_branch ? project.default_branch : "main");
 	bool unfinished = session.stopped || session.postponed;
 
 	if (unfinished)

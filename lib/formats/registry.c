@@ -32,6 +32,7 @@
 	X(xcresult) \
 	X(allure) \
 	X(bazel) \
+	X(jenkins) \
 	X(tap) \
 	X(marked)
 /* clang-format on */

@@ -12,13 +12,20 @@
 struct transfer {
 	struct fg_http_reply *reply;
 	size_t limit;
+	bool keep_end;
 };
 
 static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 {
 	struct transfer *transfer = context;
 	struct fg_http_reply *reply = transfer->reply;
+	struct fg_buf *body = &reply->body;
+	size_t half = transfer->limit / 2;
 
+	if (transfer->keep_end && body->length > half && body->length + size * count > transfer->limit) {
+		memmove(body->data, body->data + body->length - half, half);
+		fg_buf_cut(body, half);
+	}
 	reply->too_large = size * count > transfer->limit - reply->body.length;
 	if (reply->too_large)
 		return 0;
@@ -74,7 +81,7 @@ static void set_options(CURL *curl, const struct fg_http_request *request)
 void fg_http_send(struct fg_http *http, const struct fg_http_request *request,
 		  struct fg_http_reply *reply)
 {
-	struct transfer transfer = { reply, request->limit };
+	struct transfer transfer = { reply, request->limit, request->keep_end };
 	struct curl_slist *headers = fg_allocated(curl_slist_append(NULL, "Expect:"));
 	char *location = NULL;
 

@@ -21,6 +21,7 @@ struct fg_http_request {
 	fg_strings headers; /* each is "Name: value" */
 	const char *body;   /* or NULL */
 	size_t limit;	    /* the largest body to accept in the reply, in bytes */
+	bool keep_end;	    /* of a larger body, keep the end: at least half of `limit` */
 	long idle_timeout;  /* seconds without progress before giving up */
 	long timeout;	    /* seconds for the whole request; 0 for no limit */
 };

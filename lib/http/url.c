@@ -81,3 +81,12 @@ char *fg_url_escape_path(const char *text)
 	*to = '\0';
 	return escaped;
 }
+
+char *fg_url_unescape(const char *text)
+{
+	char *decoded = fg_allocated(curl_easy_unescape(NULL, text, 0, NULL));
+	char *copy = fg_strdup(decoded);
+
+	curl_free(decoded);
+	return copy;
+}

@@ -15,8 +15,9 @@ bool fg_url_is_loopback(const char *url);
 /* Whether a secret may be sent there: over https, or over http to this machine. */
 bool fg_url_is_secure(const char *url);
 
-/* Percent-encode a query value, or a path whose slashes are kept. The caller frees the result. */
+/* Percent-encode a query value, or a path whose slashes are kept, or decode either. Free it. */
 char *fg_url_escape(const char *text);
 char *fg_url_escape_path(const char *text);
+char *fg_url_unescape(const char *text);
 
 #endif

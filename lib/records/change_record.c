@@ -6,7 +6,8 @@ static const struct fg_schema head_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_change_head, commit, TEXT, REQUIRED) },
 	{ FG_KEY(struct fg_change_head, branch, TEXT, ALWAYS) },
 	{ FG_KEY(struct fg_change_head, owner, TEXT, ALWAYS) },
-	{ FG_KEY(struct fg_change_head, repository, TEXT, ALWAYS) });
+	{ FG_KEY(struct fg_change_head, repository, TEXT, ALWAYS) },
+	{ FG_KEY(struct fg_change_head, pull_request, TEXT, OPTIONAL) });
 
 static const struct fg_schema job_schema = FG_SCHEMA(
 	struct fg_change_job,

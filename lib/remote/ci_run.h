@@ -67,6 +67,9 @@ void fg_ci_job_conclude(struct fg_ci_job *job, const char *conclusion);
 /* How a source knows which job uploaded an artifact. fg-fetch tells the user about guesses. */
 enum fg_ci_match { FG_CI_MATCH_CERTAIN, FG_CI_MATCH_BY_NAME, FG_CI_MATCH_BY_TIME };
 
+/* The name, and the start of the id, of an artifact that is the service's own test report. */
+#define FG_CI_TEST_REPORT "testReport"
+
 struct fg_ci_artifact {
 	struct fg_ci_id id;
 	struct fg_ci_id run; /* needed only in a list that covers several runs */
@@ -108,11 +111,14 @@ struct fg_ci_run {
 	bool child;    /* another run of its workflow started it, and perhaps others with jobs named
 			  alike */
 	bool indirect; /* its event runs our workflow, but often on code from a fork */
+	bool has_test_report; /* the service has read its reports, and offers the results */
 
 	/* The rest belongs to lib/fetch, and a source leaves it zero. */
 	bool untrusted;	   /* it may have run a fork's code, so it never counts as evidence */
 	bool mainline;	   /* it counts towards the mainline; see fetch/steps/run_list.c */
 	bool newest;	   /* of its workflow's runs on the mainline */
+	bool use_test_report; /* the source is to list that, and not the uploaded files */
+	bool counted;	   /* a build that the store's tables have; see fetch/context/builds.h */
 	bool newly_listed; /* its artifacts were listed in this fetch, not loaded from the store */
 	bool complete;	   /* every required file is here; see fetch/steps/required.c */
 	long jobs_attempt, artifacts_attempt; /* the attempt at which each list was read, or 0 */

@@ -16,7 +16,7 @@
 
 struct fg_ci_project {
 	struct fg_ci_id id; /* it survives a rename, and ties a store to one project */
-	const char *default_branch;
+	const char *default_branch; /* NULL if the service does not know */
 };
 
 enum fg_ci_file_status {
@@ -31,6 +31,12 @@ struct fg_ci_source {
 	const char *project;	      /* for messages and the manifest: "acme/shop" */
 	const char *how_to_upload;    /* completes the advice "upload your reports with ..." */
 	bool has_whole_job_artifacts; /* see `whole_job` in remote/ci_run.h */
+
+	/*
+	 * Its runs are the builds of one job that runs tests, as on Jenkins. They never change, they
+	 * cost no quota, and they are soon discarded. So every report is copied, and none sampled.
+	 */
+	bool has_builds;
 
 	/* Called once, before any other. */
 	bool (*describe)(void *self, struct fg_ci_project *project, struct fg_remote_error *error);

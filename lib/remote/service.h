@@ -13,6 +13,7 @@ struct fg_service_settings {
 	const char *api;		  /* NULL or "" for the service's usual address */
 	const char *repo;		  /* as the user typed it */
 	const char *api_flag, *repo_flag; /* for messages: "--api" or "--tracker-api", and so on */
+	const char *code_repo; /* for a service that has only runs: --tracker-repo, or NULL */
 	long max_wait;	   /* seconds to wait for a rate limit before stopping instead */
 	long max_requests; /* 0 for no budget */
 	double reserve;	   /* the share of the hour's quota to leave for other work */

@@ -132,7 +132,7 @@ static bool mark_if_excused(const struct copy *copy, xmlNode *testcase, const ch
 	const struct fg_screening_test *test = copy->excused.items[number];
 	char *what =
 		test ? fg_screen_describe(copy->screening, test) : fg_strdup("a subtest failed");
-	char *message = fg_format("Excused by FlakeGuard: %s", what);
+	char *message = fg_format(FG_EXCUSED_MESSAGE ": %s", what);
 
 	rename_failures(testcase, FG_EXCUSED_FAILURE, FG_EXCUSED_ERROR);
 	/* Node repeats the failure as an attribute, which GitLab cannot tell from an element. */
@@ -369,7 +369,7 @@ static void add_verdict(const struct copy *copy)
 	    (!summary->problems.count && fg_screening_has_red(copy->screening)))
 		return;
 	xmlNode *suite = add_suite(copy, "FlakeGuard");
-	xmlNode *testcase = add_case(suite, "FlakeGuard::the run as a whole");
+	xmlNode *testcase = add_case(suite, FG_VERDICT_CLASS "::" FG_VERDICT_NAME);
 
 	for (size_t i = 0; i < summary->problems.count; i++)
 		fg_buf_addf(&problems, "%s\n", summary->problems.items[i].text);

@@ -15,12 +15,14 @@
 
 static void add_stored_row(struct fg_map *stored, const struct fg_table *row)
 {
-	const char *run = row->values[FG_COL_RUN].text, *cell = row->values[FG_COL_CELL].text;
+	const char *id = row->values[FG_COL_RUN].text, *cell = row->values[FG_COL_CELL].text;
+	char *run = fg_strndup(id, (size_t)fg_fetch_own_id_length(id));
 	const char *files[] = { "", row->values[FG_COL_PATH].text, row->values[FG_COL_LOG].text };
 	long attempt = fg_row_ordinal(row, FG_COL_ATTEMPT);
 
 	for (size_t i = 0; i < FG_LENGTH(files); i++)
 		fg_map_addf(stored, STORED_KEY(run, attempt, cell, files[i]));
+	free(run);
 }
 
 static void add_stored_run(struct fg_map *stored, const struct fg_table *row)
@@ -32,17 +34,23 @@ static void add_stored_run(struct fg_map *stored, const struct fg_table *row)
 static void read_stored(struct fg_fetch_session *session,
 			void (*add)(struct fg_map *, const struct fg_table *))
 {
+	const struct fg_ci_source *source = session->source;
 	struct fg_store_reader reader;
 	struct fg_table row;
 
 	fg_store_reader_open(&reader, session->settings->store, &fg_stored_manifests);
 	for (size_t i = 0; i < reader.live.count; i++) {
 		fg_table_open(&row, reader.live.items[i].path, fg_manifest_columns);
-		while (fg_table_next(&row))
+		while (fg_table_next(&row)) {
 			add(&session->stored, &row);
+			if (source->has_builds)
+				fg_fetch_builds_add_manifest_row(&session->builds, source->project, &row);
+		}
 		fg_table_close(&row);
 	}
 	fg_store_reader_close(&reader);
+	if (source->has_builds)
+		fg_fetch_builds_add_results(&session->builds, source->project, session->settings->store);
 }
 
 void fg_fetch_read_stored_runs(struct fg_fetch_session *session)
@@ -56,12 +64,17 @@ void fg_fetch_read_stored_runs(struct fg_fetch_session *session)
 
 bool fg_fetch_is_run_stored(const struct fg_fetch_session *session, const struct fg_ci_run *run)
 {
+	if (session->source->has_builds)
+		return fg_fetch_build_was_fetched(&session->builds, run) ||
+		       fg_fetch_build_was_pushed(&session->builds, run);
 	return fg_map_finds(&session->stored, run->id.text) != FG_NONE;
 }
 
 bool fg_fetch_is_stored(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			const struct fg_ci_job *job, const char *path)
 {
+	if (session->source->has_builds && !fg_fetch_build_was_fetched(&session->builds, run))
+		return false;
 	return fg_map_findf(&session->stored,
 			    STORED_KEY(run->id.text, job->attempt, job->cell, path)) != FG_NONE;
 }
@@ -89,6 +102,9 @@ static void load_run(struct fg_fetch_session *session, struct fg_ci_run *run)
 
 	fg_fetch_load_run(store, run, &session->arena);
 	source->link(source->self, run);
+	run->counted = fg_fetch_build_was_pushed(&session->builds, run) ||
+		       (fg_fetch_build_was_fetched(&session->builds, run) && !run->jobs_attempt &&
+			!session->settings->reprint);
 	if (run->jobs_attempt)
 		fg_fetch_hints_note_job_list(&session->hints, run);
 	if (run->artifacts_attempt)
@@ -140,6 +156,19 @@ static void merge_artifacts(struct fg_ci_run *run, fg_ci_artifacts listed, struc
 	}
 }
 
+/* The store's rows decide; see builds.h. Without any, a test report is better than files. */
+static bool uses_test_reports(struct fg_fetch_session *session)
+{
+	struct fg_fetch_builds *builds = &session->builds;
+	const fg_strings *globs = &session->settings->artifacts;
+
+	if (globs->count && !fg_glob_find(globs, FG_CI_TEST_REPORT))
+		return builds->has_test_reports;
+	for (size_t i = 0; i < session->runs.count && !builds->has_files && !builds->has_test_reports; i++)
+		builds->has_test_reports = session->runs.items[i].has_test_report;
+	return builds->has_test_reports;
+}
+
 bool fg_fetch_list_jobs(struct fg_fetch_session *session, struct fg_ci_run *run)
 {
 	const struct fg_ci_source *source = session->source;
@@ -149,6 +178,7 @@ bool fg_fetch_list_jobs(struct fg_fetch_session *session, struct fg_ci_run *run)
 		return true;
 	if (session->stopped)
 		return false;
+	run->use_test_report = source->has_builds && uses_test_reports(session);
 	if (!source->list_jobs(source->self, run, &listed, &session->error))
 		return fg_fetch_stop(session, "list the jobs of run %s", run->id.text);
 	/* Saved before the run is, so that sampling stays due if we are killed in between. */
@@ -194,6 +224,22 @@ static void prefetch_artifacts(struct fg_fetch_session *session)
 	}
 }
 
+static bool list_artifacts_of(struct fg_fetch_session *session, struct fg_ci_run *run,
+			      fg_ci_artifacts *listed)
+{
+	const struct fg_ci_source *source = session->source;
+
+	run->use_test_report = source->has_builds && uses_test_reports(session);
+	if (!source->list_artifacts(source->self, run, listed, &session->error))
+		return false;
+	if (run->has_test_report && !run->use_test_report && !listed->count)
+		fg_fetch_warn(session, FG_CI_TEST_REPORT,
+			      "warning: skipped the test report of run %s, as this job's results "
+			      "come from files, which name tests differently; archive those too, "
+			      "or use a new --store", run->id.text);
+	return true;
+}
+
 bool fg_fetch_list_artifacts(struct fg_fetch_session *session, struct fg_ci_run *run)
 {
 	const struct fg_ci_source *source = session->source;
@@ -210,7 +256,7 @@ bool fg_fetch_list_artifacts(struct fg_fetch_session *session, struct fg_ci_run 
 		listed = session->prefetched.lists.items[number];
 	else if (session->stopped)
 		return false;
-	else if (!source->list_artifacts(source->self, run, &listed, &session->error))
+	else if (!list_artifacts_of(session, run, &listed))
 		return fg_fetch_stop(session, "list the artifacts of run %s", run->id.text);
 	merge_artifacts(run, listed, &session->arena);
 	run->artifacts_attempt = run->attempt;
@@ -236,9 +282,14 @@ bool fg_fetch_admits_job(const struct fg_fetch_session *session, const struct fg
 bool fg_fetch_is_test_job(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			  const struct fg_ci_job *job)
 {
-	if (session->settings->jobs.count)
+	if (session->settings->jobs.count || session->source->has_builds)
 		return fg_fetch_admits_job(session, job);
 	return fg_fetch_hint(&session->hints, run, FG_HINT_CELL, job->cell).has_reports;
+}
+
+bool fg_fetch_takes_every_report(const struct fg_fetch_session *session)
+{
+	return session->settings->all || session->source->has_builds;
 }
 
 /* Changed hints may make more files required, and those come first. */

@@ -32,9 +32,14 @@ bool fg_fetch_is_recent(const struct fg_fetch_session *session, const struct fg_
 /* Whether --only-job admits the job. */
 bool fg_fetch_admits_job(const struct fg_fetch_session *session, const struct fg_ci_job *job);
 
-/* Whether the job runs tests: --only-job names it or, without that, its cell has had a report. */
+/*
+ * Whether the job runs tests: --only-job names it or, without that, its cell has had a report or
+ * its source `has_builds`.
+ */
 bool fg_fetch_is_test_job(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			  const struct fg_ci_job *job);
+
+bool fg_fetch_takes_every_report(const struct fg_fetch_session *session);
 
 /* Whether a request may be spent on something optional now. */
 bool fg_fetch_can_spare_request(const struct fg_fetch_session *session);

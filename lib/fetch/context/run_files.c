@@ -72,6 +72,11 @@ void fg_fetch_load_run(const char *store, struct fg_ci_run *run, struct fg_arena
 	char *path = run_path(store, run);
 	cJSON *saved = fg_json_load(path), *item;
 
+	/* The file is of an earlier build that had the same number. */
+	if (fg_json_get(saved, "created") && fg_json_time(saved, "created") != run->created) {
+		cJSON_Delete(saved);
+		saved = NULL;
+	}
 	cJSON_ArrayForEach (item, fg_json_get(saved, "jobs")) {
 		struct fg_ci_job job = { .id = saved_id(item) };
 
@@ -115,6 +120,7 @@ void fg_fetch_save_run(const char *store, const struct fg_ci_run *run)
 
 	if (run->updated)
 		fg_json_set_time(saved, "updated", run->updated);
+	fg_json_set_time(saved, "created", run->created);
 	fg_json_set_count(saved, "jobs_attempt", run->jobs_attempt);
 	fg_json_set_count(saved, "artifacts_attempt", run->artifacts_attempt);
 	for (size_t i = 0; i < run->jobs.count; i++)

@@ -62,5 +62,6 @@ void fg_fetch_session_release(struct fg_fetch_session *session)
 	fg_arena_release(&session->arena);
 	fg_buf_release(&session->bytes);
 	fg_map_release(&session->stored);
+	fg_fetch_builds_release(&session->builds);
 	fg_map_release(&session->prefetched.run_ids);
 }

@@ -6,6 +6,7 @@
 #ifndef FG_FETCH_CONTEXT_SESSION_H
 #define FG_FETCH_CONTEXT_SESSION_H
 
+#include "fetch/context/builds.h"
 #include "fetch/context/report_hints.h"
 #include "fetch/context/state.h"
 #include "remote/ci_source.h"
@@ -36,6 +37,7 @@ struct fg_fetch_session {
 
 	/* Private to history.c. */
 	struct fg_map stored; /* the runs, jobs and files in the store's tables */
+	struct fg_fetch_builds builds;
 	struct {
 		bool tried;
 		struct fg_map run_ids;

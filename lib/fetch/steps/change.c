@@ -243,14 +243,14 @@ void fg_fetch_change(struct fg_fetch_session *session, const char *default_branc
 		struct fg_ci_run *run = &session->runs.items[i];
 
 		fg_fetch_disambiguate_branch(run, change.mainline, &session->arena);
+		if ((!run->green || run->attempt > 1) && !store_read) {
+			fg_fetch_read_stored_runs(session);
+			store_read = true;
+		}
 		if ((!run->green || run->attempt > 1) && !fg_fetch_list_jobs(session, run))
 			return;
-		if (has_job_to_judge(session, run)) {
-			if (!store_read)
-				fg_fetch_read_stored_runs(session);
-			store_read = true;
+		if (has_job_to_judge(session, run))
 			write_manifest(session, run, branch);
-		}
 		FG_LIST_ADD(&session->arena, change.runs, describe(session, run));
 	}
 	if (session->stopped || session->postponed)

@@ -81,7 +81,7 @@ void fg_fetch_print_job(const struct fg_fetch_session *session, const struct fg_
 		free(path);
 	}
 	/* Given a green job with no report, fg-stats would infer passes. We know better here. */
-	bool misleading = job->green && fg_ci_job_has(run, job, FG_CI_DAMAGED);
+	bool misleading = job->green && (session->source->has_builds || fg_ci_job_has(run, job, FG_CI_DAMAGED));
 
 	if (!printed && !misleading && is_new(session, run, job, log))
 		fg_fetch_print_row(session, run, job, "", log, out);
@@ -145,8 +145,8 @@ void fg_fetch_print_manifest(const struct fg_fetch_session *session, FILE *out)
 	for (size_t i = session->runs.count; i--;) {
 		const struct fg_ci_run *run = &session->runs.items[i];
 
-		any_report |= has_report(run);
-		for (size_t j = 0; run->complete && j < run->jobs.count; j++) {
+		any_report |= has_report(run) || run->counted;
+		for (size_t j = 0; run->complete && !run->counted && j < run->jobs.count; j++) {
 			const struct fg_ci_job *job = &run->jobs.items[j];
 
 			if (fg_fetch_is_test_job(session, run, job) && !(expired[i] && job->green))

@@ -85,7 +85,7 @@ static void note_lenient_workflow(struct fg_fetch_session *session, const struct
 	fg_strings_add(&session->state.masking_workflows, run->workflow);
 	session->hints.changed = true;
 	fg_fetch_state_save(&session->state, session->store);
-	if (!session->settings->all)
+	if (!fg_fetch_takes_every_report(session))
 		fg_fetch_warn(session, NULL,
 			      "in %s a job can be green though a test %s, so all its "
 			      "reports on the mainline are needed",
@@ -173,7 +173,7 @@ bool fg_fetch_artifact(struct fg_fetch_session *session, const struct fg_ci_run 
 		       struct fg_ci_artifact *artifact, bool optional)
 {
 	/* Off the mainline, a run is evidence only once it has been re-run. */
-	bool evidence = run->mainline || run->attempt > 1 || session->settings->all;
+	bool evidence = run->mainline || run->attempt > 1 || fg_fetch_takes_every_report(session);
 	/* An oversized artifact stays untried, so that a higher limit can take it later. */
 	bool oversized = (size_t)artifact->size > fg_fetch_size_limit(session);
 	char *label = fg_fetch_artifact_label(run, artifact);
@@ -198,6 +198,8 @@ static bool may_hold_reports(const struct fg_fetch_session *session, const struc
 		return false;
 	if (globs->count)
 		return fg_glob_find(globs, artifact->name);
+	if (fg_starts_with(artifact->id.text, FG_CI_TEST_REPORT))
+		return true;
 	if (hint.has_reports || known_kinds_only)
 		return hint.has_reports;
 	/* Misses in red jobs prove little, since those may have died before their tests ran. */

@@ -12,7 +12,9 @@ static bool needs_jobs(const struct fg_fetch_session *session, const struct fg_c
 {
 	const struct fg_fetch_settings *settings = session->settings;
 
-	if (settings->all || run->jobs_attempt || run->attempt > 1 || run->untrusted)
+	if (run->counted)
+		return false;
+	if (fg_fetch_takes_every_report(session) || run->jobs_attempt || run->attempt > 1 || run->untrusted)
 		return true;
 	struct fg_fetch_hint hint = fg_fetch_hint(&session->hints, run, FG_HINT_WORKFLOW, "");
 
@@ -32,7 +34,7 @@ static bool is_red_in_some_attempt(const struct fg_ci_run *run, const char *cell
 static bool needs_report(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			 const struct fg_ci_job *job)
 {
-	if (session->settings->all || is_red_in_some_attempt(run, job->cell))
+	if (fg_fetch_takes_every_report(session) || is_red_in_some_attempt(run, job->cell))
 		return true;
 	if (!run->mainline)
 		return false;

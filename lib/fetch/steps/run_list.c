@@ -125,10 +125,16 @@ static void mark_newest(fg_ci_runs *runs)
 /* A log from the merge queue shows nothing by itself, so a fetch of logs passes over those runs. */
 static void mark_mainline(struct fg_fetch_session *session, const char *mainline)
 {
+	bool has_branches = !session->source->has_builds;
+
+	/* A job may check out its code in a way that Jenkins does not see. */
+	for (size_t i = 0; i < session->runs.count; i++)
+		has_branches |= *session->runs.items[i].branch && !session->runs.items[i].untrusted;
 	for (size_t i = 0; i < session->runs.count; i++) {
 		struct fg_ci_run *run = &session->runs.items[i];
 
-		fg_fetch_disambiguate_branch(run, mainline, &session->arena);
+		if (has_branches)
+			fg_fetch_disambiguate_branch(run, mainline, &session->arena);
 		enum fg_run_kind kind = fg_run_kind_of(mainline, run->event, run->branch);
 
 		run->mainline =

@@ -15,13 +15,16 @@ enum { FG_XML_DEPTH_LIMIT = 200 };
 
 /*
  * In a copy from screen/marked_report.h: the comment at its start, the elements that hold an
- * excused failure or error, and the attribute of the testcase that stands for the verdict and is no
- * test.
+ * excused failure or error, how its skip's message starts, and the attribute and names of the
+ * testcase that stands for the verdict and is no test.
  */
 #define FG_MARKED_COMMENT " Marked by fg-test: excused failures are skips. "
 #define FG_EXCUSED_FAILURE "excusedFailure"
 #define FG_EXCUSED_ERROR "excusedError"
+#define FG_EXCUSED_MESSAGE "Excused by FlakeGuard"
 #define FG_VERDICT_ATTRIBUTE "flakeguardVerdict"
+#define FG_VERDICT_CLASS "FlakeGuard"
+#define FG_VERDICT_NAME "the run as a whole"
 
 /* Valid during the call that it is passed to. */
 struct fg_xml_element {

@@ -2,6 +2,7 @@
 
 #include "services/github/github.h"
 #include "services/gitlab/gitlab.h"
+#include "services/jenkins/jenkins.h"
 
 #include <strings.h>
 
@@ -11,6 +12,7 @@ static const struct {
 } known[] = {
 	{ "github", fg_github_open },
 	{ "gitlab", fg_gitlab_open },
+	{ "jenkins", fg_jenkins_open },
 };
 
 static char *open_named(struct fg_service *service, const struct fg_service_settings *settings,
@@ -34,6 +36,8 @@ static char *open_tracker(struct fg_services *services)
 				   ? services->tracker_name
 				   : services->name;
 
+	if (!strcasecmp(name, "jenkins"))
+		return fg_strdup("--tracker-repo needs --tracker github or --tracker gitlab");
 	*settings = services->settings;
 	settings->repo = services->tracker_repo;
 	settings->repo_flag = "--tracker-repo";
@@ -42,13 +46,8 @@ static char *open_tracker(struct fg_services *services)
 		settings->api = services->tracker_api;
 		settings->api_flag = "--tracker-api";
 	}
-	char *problem =
-		open_named(&services->second, settings, name, "--tracker", "github or gitlab");
-
-	if (!problem && !services->second.tracker.self)
-		return fg_strdup("--tracker-repo needs --tracker github or --tracker gitlab");
 	services->code = &services->second;
-	return problem;
+	return open_named(&services->second, settings, name, "--tracker", "github or gitlab");
 }
 
 char *fg_services_open(struct fg_services *services)
@@ -57,6 +56,7 @@ char *fg_services_open(struct fg_services *services)
 
 	services->settings.repo_flag = "--repo";
 	services->settings.api_flag = "--api";
+	services->settings.code_repo = services->tracker_repo;
 	if (services->settings.repo) {
 		problem = open_named(&services->first, &services->settings, services->name,
 				     "--service", "github, gitlab or jenkins");

@@ -4,6 +4,19 @@
 
 #include <stdlib.h>
 
+static bool find_by_number(struct fg_github_repo *repo, const struct fg_change_head *head,
+			   struct fg_open_change *found, struct fg_remote_error *error)
+{
+	if (!fg_github_repo_get(repo, fg_format("pulls/%ld", strtol(head->pull_request, NULL, 10)),
+				error))
+		return fg_rest_is_gone(&repo->reply);
+	if (fg_json_is(repo->reply.json, "state", "open")) {
+		found->id = fg_ci_id_read(repo->reply.json, "number");
+		found->moved_on = !fg_json_is(repo->reply.json, "head.sha", head->commit);
+	}
+	return true;
+}
+
 /* A run names no pull request if it is a fork's, and a number from the fork could be anybody's. */
 bool fg_github_find_open_change(void *self, const struct fg_change_head *head,
 				struct fg_open_change *found, struct fg_remote_error *error)
@@ -12,6 +25,8 @@ bool fg_github_find_open_change(void *self, const struct fg_change_head *head,
 	const cJSON *pull;
 
 	*found = (struct fg_open_change){ 0 };
+	if (head->pull_request && *head->pull_request)
+		return find_by_number(repo, head, found, error);
 	if (!*head->owner || !*head->branch)
 		return true;
 	char *label = fg_format("%s:%s", head->owner, head->branch), *value = fg_url_escape(label);

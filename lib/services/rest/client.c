@@ -171,25 +171,35 @@ bool fg_rest_download(struct fg_rest *rest, const char *path, size_t limit,
 	return ok;
 }
 
+enum fg_ci_file_status fg_rest_read_file(struct fg_rest *rest,
+					 const struct fg_rest_request *request,
+					 struct fg_rest_reply *reply, struct fg_buf *bytes,
+					 struct fg_remote_error *error)
+{
+	fg_buf_release(bytes);
+	if (read_with_retries(rest, request, reply)) {
+		*bytes = reply->http.body;
+		reply->http.body = (struct fg_buf){ 0 };
+		return FG_CI_FILE_READ;
+	}
+	if (reply->http.too_large)
+		return FG_CI_FILE_TOO_LARGE;
+	if (fg_rest_is_gone(reply))
+		return FG_CI_FILE_GONE;
+	fg_rest_fail(reply, error);
+	return FG_CI_FILE_FAILED;
+}
+
 enum fg_ci_file_status fg_rest_download_file(struct fg_rest *rest, char *path, size_t limit,
 					     struct fg_buf *bytes, struct fg_remote_error *error)
 {
+	char *url = fg_rest_url(rest, path);
+	struct fg_rest_request request = { .url = url, .limit = limit, .download = true };
 	struct fg_rest_reply reply = { 0 };
-	enum fg_ci_file_status status = FG_CI_FILE_FAILED;
+	enum fg_ci_file_status status = fg_rest_read_file(rest, &request, &reply, bytes, error);
 
-	fg_buf_release(bytes);
-	if (fg_rest_download(rest, path, limit, &reply)) {
-		*bytes = reply.http.body;
-		reply.http.body = (struct fg_buf){ 0 };
-		status = FG_CI_FILE_READ;
-	} else if (reply.http.too_large) {
-		status = FG_CI_FILE_TOO_LARGE;
-	} else if (fg_rest_is_gone(&reply)) {
-		status = FG_CI_FILE_GONE;
-	} else {
-		fg_rest_fail(&reply, error);
-	}
 	fg_rest_reply_release(&reply);
+	free(url);
 	free(path);
 	return status;
 }

@@ -38,6 +38,12 @@ bool fg_rest_download(struct fg_rest *rest, const char *path, size_t limit,
 enum fg_ci_file_status fg_rest_download_file(struct fg_rest *rest, char *path, size_t limit,
 					     struct fg_buf *bytes, struct fg_remote_error *error);
 
+/* The same for a caller that makes its own request, and wants the reply's headers. */
+enum fg_ci_file_status fg_rest_read_file(struct fg_rest *rest,
+					 const struct fg_rest_request *request,
+					 struct fg_rest_reply *reply, struct fg_buf *bytes,
+					 struct fg_remote_error *error);
+
 /*
  * Sends one write, and frees `path` and `body`, which may be NULL. It is not retried, because after
  * a 5xx or no reply it may have taken effect. Only a service's writers call it.

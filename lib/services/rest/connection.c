@@ -127,6 +127,7 @@ static void send_to(struct fg_rest *rest, const struct fg_rest_request *request,
 					.url = url,
 					.body = request->body,
 					.limit = request->limit,
+					.keep_end = request->keep_end,
 					.idle_timeout = IDLE_TIMEOUT };
 
 	if (to_api) {

@@ -82,6 +82,7 @@ struct fg_rest_request {
 	const char *etag;   /* or NULL */
 	bool download;	    /* it may be redirected to another host, and the reply is not JSON */
 	size_t limit;	    /* the largest download to accept, in bytes */
+	bool keep_end;	    /* as in http/http.h */
 };
 
 /* Zero it to start. It may be reused for many requests, and is released once. */
