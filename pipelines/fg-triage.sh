@@ -91,8 +91,7 @@ find_causes() {
 # A dry run's preview goes to act.log, as the sweep's does.
 act() {
 	[ -n "$applying" ] || act_flags+=(--log="$work/act.log")
-	! acts_on_service || act_flags+=("${service_flags[@]}")
-	run act act.jsonl --ledger="$store_ledger" "${act_flags[@]}"
+	run act act.jsonl "${service_flags[@]}" --ledger="$store_ledger" "${act_flags[@]}"
 	records=$work/act.jsonl
 }
 
@@ -110,6 +109,8 @@ use_services
 find_config
 load_settings fg-store fg-fetch fg-cause fg-gate fg-ask fg-act
 answer_print_config "$settings"
+[ -z "$applying" ] || has_tracker ||
+	usage_error "--apply opens issues, and Jenkins has none; say where with --tracker and --tracker-repo"
 if ! holds_lock; then
 	pull_history "$applying" "$@"
 	restart_under_lock "$@"
@@ -127,7 +128,7 @@ stage gate "${state[@]}"
 # Act only on all the logs: a missing one may show that a failure is constant, or has come back.
 if [ -z "$unfinished" ]; then
 	consult_model "${state[@]}"
-	act
+	! has_tracker || act
 fi
 show
 push_history
