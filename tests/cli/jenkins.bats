@@ -200,6 +200,7 @@ show() {
 	refused "expected a job's path" --repo "$API/blue/organizations/jenkins/shop"
 	refused 'say where Jenkins is' --api ''
 	refused 'needs --tracker github or --tracker gitlab' --tracker-repo acme/shop
+	refused 'do not apply to Jenkins' --job-cell 'a => b'
 	refused 'as in PR-7-3' --run 1 --into runs
 	JENKINS_TOKEN=wrong refused 'is wrong or has expired'
 	JENKINS_TOKEN='' refused 'HTTP 403; set JENKINS_USER and JENKINS_TOKEN'

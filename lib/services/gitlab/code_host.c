@@ -118,6 +118,21 @@ static bool read_tree(void *self, const char *path, const char *commit,
 	return read;
 }
 
+static bool find_by_number(struct fg_gitlab_project *project, const struct fg_change_head *head,
+			   struct fg_open_change *found, struct fg_remote_error *error)
+{
+	if (!fg_gitlab_describe(project, error))
+		return false;
+	if (!fg_gitlab_get(project,
+			   fg_format("merge_requests/%ld", strtol(head->pull_request, NULL, 10)), error))
+		return fg_rest_is_gone(&project->reply);
+	if (fg_json_is(project->reply.json, "state", "opened")) {
+		found->id = fg_ci_id_read(project->reply.json, "iid");
+		found->moved_on = !fg_json_is(project->reply.json, "sha", head->commit);
+	}
+	return true;
+}
+
 static bool find_open_change(void *self, const struct fg_change_head *head,
 			     struct fg_open_change *found, struct fg_remote_error *error)
 {
@@ -125,6 +140,8 @@ static bool find_open_change(void *self, const struct fg_change_head *head,
 	const cJSON *request;
 
 	*found = (struct fg_open_change){ 0 };
+	if (head->pull_request && *head->pull_request)
+		return find_by_number(project, head, found, error);
 	if (!*head->branch || !*head->repository)
 		return true;
 	if (!fg_gitlab_describe(project, error) ||

@@ -227,6 +227,9 @@ char *fg_jenkins_open(struct fg_service *service, const struct fg_service_settin
 	struct jenkins *jenkins = fg_alloc(1, sizeof(*jenkins));
 	char *problem = fg_jenkins_connect(&jenkins->project.client, settings);
 
+	if (!problem && (settings->cell_rules.count || settings->artifact_rules.count))
+		problem = fg_strdup("job-cell and job-artifact do not apply to Jenkins, which names "
+				    "its own cells");
 	*service = (struct fg_service){ .self = jenkins, .close = close_jenkins };
 	service->source = (struct fg_ci_source){
 		.self = jenkins,
