@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What must hold on every service, whatever a fork, a test's text or the network does.
-# shellcheck disable=SC2016,SC2154 # Markdown's backticks and jq's variables; contract.bash and run set the rest
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # backticks are Markdown; contract.bash and run set variables
 
 load common
 load contract
