@@ -88,6 +88,9 @@ def list_pipelines(world: World, request: Request) -> Reply:
     def wanted(pipeline: Pipeline) -> bool:
         values = {"ref": pipeline.ref, "sha": pipeline.sha, "source": pipeline.source, "status": status(pipeline),
                   "name": pipeline.run.recipe["fields"].get("workflow")}
+        # Newer servers also give the pipelines of the merge requests from that branch.
+        if pipeline.merge_request and not pipeline.run.fork and query.get("ref") == pipeline.run.branch:
+            values["ref"] = pipeline.run.branch
         return (all(query.get(name, value) == value for name, value in values.items())
                 and (not pipeline.is_child or "source" in query) and in_time(pipeline.run.starts[0], updated(pipeline))
                 and scope in ("all", "finished" if values["status"] in FINISHED else values["status"]))
