@@ -9,7 +9,7 @@ FLAKE=tests.test_mail::test_flaky
 BREAK=tests.test_cart::test_broken
 DECISIONS="$BREAK=issue $FLAKE=quarantine"
 
-# One flake that a second try shows up, one that only time does, and one break.
+# A flake that passes on a second try, a failure that is too rare to judge, and a break.
 shop() {
 	ci_runs '{"runs": 24, "passing": 1, "cells": ["ubuntu", "windows"], "rerun": "failed", "tests": {
 		"'$FLAKE'": {"since": 1, "until": -5, "every": 4, "cells": "windows", "attempts": [1], "message": "TimeoutError"},
@@ -28,8 +28,8 @@ forks() {
 }
 
 verdicts() {
-	jq -c 'select(.test and .verdict) | [.test, .verdict, .action, .runs, .failures, .cells, .first_bad.commit]' \
-		.flakeguard/store/sweeps/latest/gate.jsonl | sort
+	jq -c 'select(.test and .verdict) | [.test, .verdict, .confidence, .action, .runs, .executions, .failures,
+		.strip, .onset.commit, (.by_cell | length)]' .flakeguard/store/sweeps/latest/gate.jsonl | sort
 }
 
 @test "the same history gives the same verdicts from every service, and a fork counts on none" {
