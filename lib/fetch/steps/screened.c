@@ -6,9 +6,6 @@
 #include "fetch/steps/steps.h"
 
 #include "fetch/context/run_files.h"
-#include "store/store.h"
-
-#include <stdlib.h>
 
 static bool is_candidate(const struct fg_fetch_session *session, const struct fg_ci_run *run)
 {
@@ -50,28 +47,6 @@ static void find_screening_workflows(const struct fg_fetch_session *session,
 			fg_map_adds(workflows, run->workflow);
 	}
 	fg_map_release(&run_ids);
-}
-
-void fg_fetch_keep_screened(struct fg_fetch_session *session, const struct fg_ci_run *run,
-			    struct fg_ci_artifact *artifact)
-{
-	struct fg_buf lines = { 0 };
-
-	if (session->settings->run || !is_candidate(session, run))
-		return;
-	const char *problem = fg_fetch_read_screened(&lines, &session->bytes, run, artifact);
-	char *label = fg_fetch_artifact_label(run, artifact);
-	char *name = fg_format(FG_STORE_NEW_SCREENED "/%s.jsonl", artifact->id.text);
-
-	if (problem)
-		fg_fetch_warn(session, NULL, "warning: skipped %s%s: %s",
-			      artifact->whole_job ? "the records in " : "", label, problem);
-	else if (lines.length)
-		fg_store_write(session->store, name, lines.data, lines.length);
-	artifact->has_screened = artifact->whole_job && !problem && lines.length;
-	fg_buf_release(&lines);
-	free(label);
-	free(name);
 }
 
 static void copy_records(struct fg_fetch_session *session, const struct fg_ci_run *run,

@@ -6,6 +6,7 @@
 
 #include "io/archive.h"
 #include "io/jsonl.h"
+#include "store/store.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -139,4 +140,26 @@ const char *fg_fetch_read_screened(struct fg_buf *out, const struct fg_buf *byte
 	fg_buf_release(&text);
 	cJSON_Delete(origin);
 	return problem;
+}
+
+void fg_fetch_keep_screened(struct fg_fetch_session *session, const struct fg_ci_run *run,
+			    struct fg_ci_artifact *artifact)
+{
+	struct fg_buf lines = { 0 };
+
+	if (session->settings->run || run->untrusted || !fg_fetch_is_recent(session, run))
+		return;
+	const char *problem = fg_fetch_read_screened(&lines, &session->bytes, run, artifact);
+	char *label = fg_fetch_artifact_label(run, artifact);
+	char *name = fg_format(FG_STORE_NEW_SCREENED "/%s.jsonl", artifact->id.text);
+
+	if (problem)
+		fg_fetch_warn(session, NULL, "warning: skipped %s%s: %s",
+			      artifact->whole_job ? "the records in " : "", label, problem);
+	else if (lines.length)
+		fg_store_write(session->store, name, lines.data, lines.length);
+	artifact->has_screened = artifact->whole_job && !problem && lines.length;
+	fg_buf_release(&lines);
+	free(label);
+	free(name);
 }

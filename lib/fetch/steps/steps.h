@@ -78,10 +78,6 @@ void fg_fetch_sample_for_release(struct fg_fetch_session *session,
 /* While requests can be spared, copies the records of recent, trusted runs into the store. */
 void fg_fetch_screened(struct fg_fetch_session *session);
 
-/* Keeps those in the artifact that has just been downloaded, if its run is trusted and recent. */
-void fg_fetch_keep_screened(struct fg_fetch_session *session, const struct fg_ci_run *run,
-			    struct fg_ci_artifact *artifact);
-
 /* screened_records.c */
 
 /* Whether the artifact's name says that it holds the records of fg-screen, and no reports. */
@@ -95,6 +91,10 @@ bool fg_fetch_is_screened_artifact(const struct fg_ci_artifact *artifact);
 const char *fg_fetch_read_screened(struct fg_buf *out, const struct fg_buf *bytes,
 				   const struct fg_ci_run *run,
 				   const struct fg_ci_artifact *artifact);
+
+/* Stores those in the artifact that has just been downloaded, if its run is trusted and recent. */
+void fg_fetch_keep_screened(struct fg_fetch_session *session, const struct fg_ci_run *run,
+			    struct fg_ci_artifact *artifact);
 
 /* logs.c */
 

@@ -36,7 +36,7 @@ static bool starts_with_any_case(const char *text, const char *prefix)
 /* Whether the word may name an issue: #1, a/b#1, GL-1, JIRA-1, [issue:1] or an address. */
 static bool may_name_issue(const char *word)
 {
-	for (const char *at = word; *at && !isspace((unsigned char)*at); at++)
+	for (const char *at = word; *at && *at != '\\' && !isspace((unsigned char)*at); at++)
 		if (strchr("#[:", *at) || (*at == '-' && isdigit((unsigned char)at[1])))
 			return true;
 	return false;

@@ -238,3 +238,29 @@ const char *fg_gitlab_job_group(const char *name, struct fg_arena *arena)
 		end = last;
 	return end ? fg_arena_format(arena, "%.*s", (int)(end - name), name) : name;
 }
+
+/* The prefix is "2026-03-01T10:00:00.123456Z 01O+": a time, a stream, and "+" if it continues. */
+void fg_gitlab_join_log(struct fg_buf *log)
+{
+	enum { TIME_END = 26, PREFIX = 32 };
+	size_t kept = 0, previous = 0; /* where the last line that was kept starts */
+
+	for (size_t at = 0, length; at < log->length; at += length) {
+		const char *line = log->data + at, *end = memchr(line, '\n', log->length - at);
+
+		length = end ? (size_t)(end + 1 - line) : log->length - at;
+		bool continues = length > PREFIX && line[TIME_END] == 'Z' && line[PREFIX - 1] == '+' &&
+				 kept - previous > PREFIX &&
+				 !memcmp(line + TIME_END, log->data + previous + TIME_END,
+					 PREFIX - 1 - TIME_END);
+		size_t skipped = continues ? PREFIX : 0;
+
+		if (continues)
+			kept--;
+		else
+			previous = kept;
+		memmove(log->data + kept, line + skipped, length - skipped);
+		kept += length - skipped;
+	}
+	fg_buf_cut(log, kept);
+}

@@ -47,4 +47,7 @@ struct fg_gitlab_jobs fg_gitlab_parse_jobs(const cJSON *items, struct fg_arena *
 /* A job's name without the " 2/8" of a shard or the ": [linux, 3.12]" of a matrix. */
 const char *fg_gitlab_job_group(const char *name, struct fg_arena *arena);
 
+/* A runner may send a line in pieces, each with a time of its own. This joins them, in place. */
+void fg_gitlab_join_log(struct fg_buf *log);
+
 #endif

@@ -97,6 +97,7 @@ static enum fg_ci_file_status download_log(void *self, const struct fg_ci_job *j
 		&((struct fg_gitlab_ci *)self)->project->client,
 		fg_format("jobs/%s/trace", job->id.text), limit, bytes, error);
 
+	fg_gitlab_join_log(bytes);
 	return status == FG_CI_FILE_READ && !bytes->length ? FG_CI_FILE_GONE : status;
 }
 
