@@ -54,7 +54,7 @@ parse() {
 	[ -n "$repo" ] || [ ${#act_flags[@]} -eq 0 ] || usage_error "${act_flags[0]%%=*} needs --repo"
 }
 
-# A sweep of GitHub keeps the base branch's list in the store.
+# A sweep of a service keeps the base branch's list in the store.
 default_quarantine() {
 	if [ -e "$store_quarantine" ] && { [ -n "$repo" ] || [ ! -e .flakeguard/quarantine ]; }; then
 		echo "$store_quarantine"
