@@ -56,7 +56,7 @@ FUZZ_SUPPORT = $(wildcard tests/fuzz/support/*.c)
 SCRIPTS = $(wildcard pipelines/fg-*.sh)
 PROGRAMS = $(MAINS:bin/%.c=$(BUILD)/bin/%) $(SCRIPTS:pipelines/%.sh=$(BUILD)/bin/%)
 # What the pipelines read at run time, found at ../share/flakeguard from the programs.
-SHARED = $(patsubst pipelines/%,$(BUILD)/share/flakeguard/%,$(wildcard pipelines/lib/* pipelines/hooks/flakeguard_pytest.py pipelines/hooks/pre-commit pipelines/runners/*))
+SHARED = $(patsubst pipelines/%,$(BUILD)/share/flakeguard/%,$(wildcard pipelines/lib/* pipelines/hooks/flakeguard_pytest.py pipelines/hooks/pre-commit pipelines/runners/* pipelines/ci/*))
 PAGES = $(foreach section,1 5 7,$(patsubst man/%,$(BUILD)/share/man/man$(section)/%,$(wildcard man/*.$(section))))
 BASH_COMPLETIONS = $(BUILD)/share/bash-completion/completions
 COMPLETIONS = $(addprefix $(BASH_COMPLETIONS)/,flakeguard $(notdir $(PROGRAMS))) $(BUILD)/share/zsh/site-functions/_flakeguard

@@ -8,6 +8,8 @@
 #include "screen/marked_report.h"
 #include "screen/screen.h"
 #include "suite/execute.h"
+#include "suite/remote.h"
+#include "sync/job.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -21,10 +23,11 @@ struct test_run {
 	fg_strings rerun_words;
 	const char *observations, *marked_report, *formats, *run, *attempt, *commit, *cell, *branch;
 	struct fg_suite_execution first, again;
+	struct fg_suite_remote remote;
 };
 
 /* Not in main(), so that the scratch folders can be removed however the program ends. */
-static struct test_run test;
+static struct test_run test = { .remote.timeout = FG_SYNC_JOB_SECONDS };
 
 static void remove_scratch(void)
 {
@@ -32,6 +35,8 @@ static void remove_scratch(void)
 		fg_scratch_remove(test.first.suite.scratch);
 	if (test.again.suite.scratch)
 		fg_scratch_remove(test.again.suite.scratch);
+	if (test.remote.scratch)
+		fg_scratch_remove(test.remote.scratch);
 }
 
 /* Whether it is on the command line. The option table cannot tell that from a setting in a file. */
@@ -61,6 +66,10 @@ static void parse(int argc, char **argv)
 			  "write this run's results there"),
 		FG_OPTION(TEXT, "marked-report", &test.marked_report, "FILE",
 			  "write a JUnit copy in which excused failures are skips"),
+		FG_SETTING(TEXT, "remote", &test.remote.address, "REMOTE",
+			   "take the history from there, and push a CI job's results"),
+		FG_SETTING(COUNT, "remote-timeout", &test.remote.timeout, "SECONDS",
+			   "then go on without the remote"),
 		FG_OPTION(TEXT, "status", &test.screen.status, "N", NULL),
 		FG_OPTION(TEXT, "branch", &test.branch, "NAME",
 			  "with --run or --commit, that run's branch"),
@@ -114,6 +123,8 @@ static void check_flags(const struct fg_screen_options *screen)
 	    (!*test.marked_report || fg_equal(test.marked_report, "-") ||
 	     (fg_exists(test.marked_report) && !is_regular(test.marked_report))))
 		fg_usage_error("--marked-report needs the path of a file");
+	if (!test.remote.timeout)
+		fg_usage_error("--remote-timeout needs at least 1 second");
 	launcher.command = test.rerun_words.items;
 	/* The suite's command may be what builds a runner of the user's own. */
 	if (launcher.runner && strchr(launcher.runner, '/')) {
@@ -240,6 +251,21 @@ static struct fg_suite_rerun run_again(void)
 	};
 }
 
+static void pull_baseline(void)
+{
+	/* The address may hold a password, and an fg-test within the suite is not this job. */
+	unsetenv("FLAKEGUARD_REMOTE");
+	if (!test.remote.address || !*test.remote.address)
+		return;
+	test.remote.run_given = test.run && *test.run;
+	fg_suite_remote_pull(&test.remote);
+}
+
+static void push_results(void)
+{
+	fg_suite_remote_push(&test.remote, test.first.rows);
+}
+
 static int screen_first_run(void)
 {
 	const struct fg_suite *suite = &test.first.suite;
@@ -253,6 +279,7 @@ static int screen_first_run(void)
 		.reports = &suite->reports,
 		.marked_report = test.marked_report,
 		.again = run_again,
+		.remote = { test.remote.history, test.remote.records, push_results },
 	};
 	const char *inputs[] = { test.observations ? keep_rows(test.first.rows, test.observations)
 						   : test.first.rows,
@@ -293,6 +320,7 @@ int main(int argc, char **argv)
 		fg_marked_report_remove(test.marked_report);
 	fg_at_die(remove_scratch);
 	fg_process_on_interrupt(remove_scratch);
+	pull_baseline();
 	struct fg_sha256 policy_hash = hash_policy_files(screen);
 
 	fg_suite_execute(&test.first, &test.plan);
@@ -304,6 +332,7 @@ int main(int argc, char **argv)
 	fg_suite_execution_release(&test.first);
 	fg_suite_execution_release(&test.again);
 	fg_suite_plan_release(&test.plan);
+	fg_suite_remote_release(&test.remote);
 	fg_strings_release(&test.rerun_words);
 	fg_screen_options_release(screen);
 	return fg_finish(status);

@@ -24,6 +24,11 @@ static void check_clock(struct fg_screening *screening)
 	screening->run.time = FG_NO_TIME;
 }
 
+static bool has_remote(const struct fg_screening *screening)
+{
+	return screening->suite_run && screening->suite_run->remote.history;
+}
+
 static void read_history(struct fg_screening *screening, const fg_strings *files)
 {
 	const struct fg_screen_settings *settings = &screening->settings;
@@ -139,6 +144,7 @@ static void find_change(struct fg_screening *screening, const struct fg_screen_o
 	struct fg_changeset *change = &screening->change;
 	bool needed = screening->run.failures > 0;
 	bool has_history = options->histories.count || options->settings.store_named ||
+			   has_remote(screening) ||
 			   fg_past_source_exists(options->settings.store);
 
 	if (options->changed) {
@@ -184,9 +190,26 @@ static void read_policy(struct fg_screening *screening, const struct fg_screen_o
 	}
 	if (screening->policy.config_changed)
 		screening->settings = old->settings;
+	if (has_remote(screening)) {
+		screening->settings.store = screening->suite_run->remote.history;
+		screening->settings.store_named = false; /* fg-test has said why it is empty */
+	}
 	screening->tracking = (struct fg_tracking){ .store = screening->settings.store,
 						    .root = screening->change.root };
 	export_id_rules(screening->policy.config_changed ? &old->id_rules : &options->id_rules);
+}
+
+static void push(const struct fg_screening *screening)
+{
+	const char *path = screening->suite_run->remote.records;
+	FILE *records = fopen(path, "w");
+
+	if (records)
+		fg_screen_print_records(screening, records);
+	if (records && !fclose(records))
+		screening->suite_run->remote.push();
+	else
+		fg_warn("warning: cannot write %s, so this job's results were not pushed", path);
 }
 
 static void print(const struct fg_screening *screening, const struct fg_screen_options *options,
@@ -248,6 +271,9 @@ int fg_screen_run(const struct fg_screen_options *options, const struct fg_suite
 		if (options->status && fg_equal(options->status, "0"))
 			fg_run_results_accept_retries(&screening.run);
 		status = fg_screening_decide(&screening);
+		/* The push may warn, and the verdict must be the last line. */
+		if (has_remote(&screening))
+			push(&screening);
 		print(&screening, options, records);
 	}
 	if (records && fclose(records))

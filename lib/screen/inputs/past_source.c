@@ -23,6 +23,21 @@ bool fg_past_source_exists(const char *store)
 	return fg_store_exists(store) || fg_store_has_baseline(store);
 }
 
+bool fg_past_source_has_baseline(const char *store)
+{
+	struct fg_baseline baseline;
+	struct fg_recent recent = { 0 };
+	struct fg_buf file = { 0 };
+	bool readable = fg_baseline_read(&baseline, store) &&
+			fg_baseline_file(&baseline, FG_BASELINE_SCREEN, &file) &&
+			fg_recent_parse(&recent, &file);
+
+	fg_baseline_release(&baseline);
+	fg_recent_release(&recent);
+	fg_buf_release(&file);
+	return readable;
+}
+
 static bool is_edited(struct source *source, const char *path)
 {
 	bool edited = fg_changeset_touches(source->change, path);

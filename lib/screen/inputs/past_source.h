@@ -14,6 +14,9 @@
 /* Whether the folder is a store, or holds the baseline of one. */
 bool fg_past_source_exists(const char *store);
 
+/* Whether it holds a baseline that is whole, and that this release can read. */
+bool fg_past_source_has_baseline(const char *store);
+
 void fg_past_runs_read_files(struct fg_past_runs *past, const fg_strings *files,
 			     const struct fg_changeset *change);
 

@@ -43,6 +43,13 @@ struct fg_suite_run {
 
 	/* Runs the command again. The strings in the result last until the next call. */
 	struct fg_suite_rerun (*again)(void);
+
+	/* Unless `history` is NULL, the job shares its history through a remote. */
+	struct {
+		const char *history; /* the folder that takes the place of the store */
+		const char *records; /* the file to write the records to, before calling `push` */
+		void (*push)(void);
+	} remote;
 };
 
 #endif
