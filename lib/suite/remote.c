@@ -10,6 +10,7 @@
 #include "store/store.h"
 #include "sync/job.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -27,11 +27,7 @@ struct push {
 
 bool fg_sync_is_fork(void)
 {
-	struct fg_ci_env_job job = fg_ci_env_job_read();
-	bool fork = fg_strings_have(&job.candidates[FG_COL_FORK], "1");
-
-	fg_ci_env_job_release(&job);
-	return fork;
+	return fg_ci_env_origin() == FG_CI_ENV_UNTRUSTED;
 }
 
 /* Reads a segment, and returns the path that it gets, which the caller frees. */

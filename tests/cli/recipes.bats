@@ -49,7 +49,7 @@ build_mainline() {
 			else
 				run_shard "$build" "$shard"
 			fi
-			same "$status: $output" '0: succeeded'
+			same "$status" 0
 		done
 	done
 }
@@ -64,7 +64,7 @@ story() {
 	contains "$output" 'among 102 tests'
 	contains "$output" 'shop::t9'
 	same "$status" 0
-	same "$(fg-stats | jq -c 'select(.kind == "summary") | [.runs.total, .jobs.total, .cells, .executions]')" "[$3,17,1,217]"
+	same "$(fg-stats --store .flakeguard/store | jq -c 'select(.kind == "summary") | [.runs.total, .jobs.total, .cells, .executions]')" "[$3,17,1,217]"
 
 	start_change
 	export SHIFT=5

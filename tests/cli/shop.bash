@@ -7,6 +7,7 @@
 make_shop() {
 	export GIT_{AUTHOR,COMMITTER}_NAME=dev GIT_{AUTHOR,COMMITTER}_EMAIL=dev@example.invalid
 	export FLAKEGUARD_REMOTE=$BATS_TEST_TMPDIR/remote
+	mkdir "$FLAKEGUARD_REMOTE"
 	git init -q -b main shop
 	cd shop || return
 	printf '%s\n' '*.xml' ran .flakeguard/store >.gitignore
@@ -109,5 +110,5 @@ on_new_machine() {
 }
 
 remote_files() {
-	find "$FLAKEGUARD_REMOTE" -type f 2>/dev/null | sort
+	find "$FLAKEGUARD_REMOTE" -type f | sort
 }

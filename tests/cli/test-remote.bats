@@ -111,7 +111,7 @@ time.sleep(60)' >../port 3>&- &
 	shard 1 8 push
 	same "$status: $output" '0: succeeded'
 	run on_new_machine fg-sweep --remote "$FLAKEGUARD_REMOTE"
-	same "$(fg-stats | jq -c 'select(.kind == "summary") | [.runs.total, .jobs.total, .tests]')" '[1,8,102]'
+	same "$(fg-stats --store .flakeguard/store | jq -c 'select(.kind == "summary") | [.runs.total, .jobs.total, .tests]')" '[1,8,102]'
 	start_change
 	job_of buildkite 2 3 pull
 	run on_new_machine fg-test -- ./suite --splits 32 --group 3 --junitxml=junit.xml

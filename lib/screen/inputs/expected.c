@@ -4,6 +4,7 @@
 #include "stats/history/pack.h"
 #include "stats/history/shards.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { RECENT_JOBS = 9 };
@@ -166,6 +167,24 @@ static bool tests_moved_in(const struct fg_history *history, const struct share 
 }
 
 /*
+ * The fewest tests that a shard may get from a split that changes. An uneven one, such as by hash,
+ * can give fewer than it has so far. `counts` is sorted, and not empty.
+ */
+static long fewest_by_chance(const long *counts, size_t count)
+{
+	enum { DEVIATIONS = 3 };
+	double mean = 0, variance = 0;
+
+	for (size_t i = 0; i < count; i++)
+		mean += (double)counts[i] / (double)count;
+	for (size_t i = 0; i < count; i++)
+		variance += pow((double)counts[i] - mean, 2) / (double)count;
+	long fewest = lround(mean - DEVIATIONS * sqrt(variance));
+
+	return FG_MIN(counts[0], FG_MAX(fewest, (counts[0] + 1) / 2));
+}
+
+/*
  * While a shard keeps its tests, it is held to its own count. Once they move, any shard's count may
  * become its own, so the smallest holds. Counts shrink as the shards grow in number, and if nothing
  * says how many there are now, they may have doubled.
@@ -196,7 +215,7 @@ static struct fg_expected_count count_of_share(const struct fg_history *history,
 	if (counts.count) {
 		long usual = counts.items[counts.count / 2];
 
-		expected.tests = settled ? usual : counts.items[0];
+		expected.tests = settled ? usual : fewest_by_chance(counts.items, counts.count);
 		expected.missing =
 			settled ? jobs[share->own_job].tests - jobs[share->own_job].shared
 				: FG_MAX(usual - ran, 0L);
