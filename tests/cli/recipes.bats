@@ -89,6 +89,10 @@ with_github() {
 	fake_serve gitlab GITLAB_TOKEN
 	export CI_API_V4_URL=$API/api/v4
 	story gitlab gitlab.yml 2
+	fake_build '{"runs": 1, "event": "pull_request", "branch": "topic", "tests": {"shop::t17": {"since": -1}}}'
+	job_of gitlab "$(fake_state '.pipelines[-1].id')" 1 pull
+	on_new_machine sh -c "$(command_in gitlab.yml fg-comment)"
+	contains "$(fake_requests '.[] | select(.line | test("^POST .*/notes")) | .body')" t17
 }
 
 @test "Jenkins" {

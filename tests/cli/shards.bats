@@ -93,6 +93,14 @@ screened() {
 	same "$(screened linux pass t1 t2 t3)" 'unknown few_tests'
 }
 
+@test "a shard of an uneven split may be smaller than any before it, but not by much" {
+	: >list
+	sharded 'OS NUMBER/COUNT'
+	awk -F '\t' -v OFS='\t' 'NR > 1 { $5 = "linux " ((substr($6, 2) + $1) % 24 < 8 ? 1 : 2) "/2" } !seen[$1 $6]++' h.tsv >uneven.tsv
+	same "$(HISTORY=uneven.tsv screened 'linux 1/2' pass t1 t2 t3 t4)" green
+	same "$(HISTORY=uneven.tsv screened 'linux 1/2' pass t1 t2)" 'unknown few_tests'
+}
+
 @test "a green shard passes only what it may have run, and a lost shard's tests are not gone" {
 	for moves in 0 1; do
 		sharded 'OS NUMBER/COUNT' "$moves"
