@@ -13,8 +13,10 @@ struct fg_buf *fg_bundle_add(struct fg_bundle *bundle, const char *name)
 {
 	uint32_t number = fg_map_adds(&bundle->names, name);
 
-	if (number == bundle->files.count)
+	if (number == bundle->files.count) {
 		FG_PUSH(bundle->files, (struct fg_buf){ 0 });
+		FG_PUSH(bundle->modified, 0);
+	}
 	fg_buf_cut(&bundle->files.items[number], 0);
 	return &bundle->files.items[number];
 }
@@ -22,6 +24,11 @@ struct fg_buf *fg_bundle_add(struct fg_bundle *bundle, const char *name)
 void fg_bundle_set(struct fg_bundle *bundle, const char *name, const struct fg_buf *bytes)
 {
 	fg_buf_add(fg_bundle_add(bundle, name), fg_buf_text(bytes), bytes->length);
+}
+
+time_t *fg_bundle_time(const struct fg_bundle *bundle, const char *name)
+{
+	return &bundle->modified.items[fg_map_finds(&bundle->names, name)];
 }
 
 const struct fg_buf *fg_bundle_find(const struct fg_bundle *bundle, const char *name)
@@ -54,12 +61,13 @@ static la_ssize_t add_to_buf(struct archive *archive, void *buf, const void *byt
 	return (la_ssize_t)length;
 }
 
-static bool write_member(struct archive *archive, const char *name, const struct fg_buf *bytes)
+static bool write_member(struct archive *archive, const char *name, const struct fg_buf *bytes, time_t modified)
 {
 	struct archive_entry *member = fg_allocated(archive_entry_new());
 
 	archive_entry_set_pathname(member, name);
 	archive_entry_set_mode(member, AE_IFREG | 0644);
+	archive_entry_set_mtime(member, modified, 0);
 	archive_entry_set_size(member, (la_int64_t)bytes->length);
 	bool written = archive_write_header(archive, member) >= ARCHIVE_WARN &&
 		       archive_write_data(archive, fg_buf_text(bytes), bytes->length) >= 0;
@@ -76,11 +84,11 @@ void fg_bundle_encode(const struct fg_bundle *bundle, struct fg_buf *out)
 	fg_buf_addf(&format, "%d\n", FG_STORE_FORMAT);
 	bool written = !archive_write_set_format_gnutar(archive) &&
 		       !archive_write_open(archive, &tar, NULL, add_to_buf, NULL) &&
-		       write_member(archive, FG_STORE_FORMAT_FILE, &format);
+		       write_member(archive, FG_STORE_FORMAT_FILE, &format, 0);
 
 	for (uint32_t i = 0; written && i < bundle->files.count; i++)
 		written = write_member(archive, fg_map_key(&bundle->names, i),
-				       &bundle->files.items[i]);
+				       &bundle->files.items[i], bundle->modified.items[i]);
 	if (!written || archive_write_close(archive))
 		fg_die("cannot write a tar archive: %s", archive_error_string(archive));
 	archive_write_free(archive);
@@ -110,11 +118,12 @@ bool fg_bundle_decode(struct fg_bundle *bundle, const struct fg_buf *bytes)
 	    !archive_read_open_memory(archive, tar.data, tar.length))
 		while (!(status = archive_read_next_header(archive, &member))) {
 			const char *name = archive_entry_pathname(member);
+			bool is_format = name && fg_equal(name, FG_STORE_FORMAT_FILE);
 
-			if (!name || !read_member(archive, fg_equal(name, FG_STORE_FORMAT_FILE)
-								   ? &format
-								   : fg_bundle_add(bundle, name)))
+			if (!name || !read_member(archive, is_format ? &format : fg_bundle_add(bundle, name)))
 				break;
+			if (!is_format)
+				*fg_bundle_time(bundle, name) = archive_entry_mtime(member);
 		}
 	long number = strtol(fg_buf_text(&format), NULL, 10);
 
@@ -160,6 +169,7 @@ void fg_bundle_release(struct fg_bundle *bundle)
 	for (size_t i = 0; i < bundle->files.count; i++)
 		fg_buf_release(&bundle->files.items[i]);
 	free(bundle->files.items);
+	free(bundle->modified.items);
 	fg_map_release(&bundle->names);
 	*bundle = (struct fg_bundle){ 0 };
 }

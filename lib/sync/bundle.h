@@ -9,15 +9,21 @@
 #include "base/map.h"
 #include "sync/transport/transport.h"
 
+#include <time.h>
+
 /* Zero it to start. */
 struct fg_bundle {
 	struct fg_map names;
 	FG_ARRAY(struct fg_buf) files; /* by the number of their names */
+	FG_ARRAY(time_t) modified;     /* likewise; 0 unless the caller sets it, and never compared */
 };
 
 /* The file of that name, emptied, for the caller to fill. It is valid until the next call. */
 struct fg_buf *fg_bundle_add(struct fg_bundle *bundle, const char *name);
 void fg_bundle_set(struct fg_bundle *bundle, const char *name, const struct fg_buf *bytes);
+
+/* When a file that it has was modified, to read or to set. */
+time_t *fg_bundle_time(const struct fg_bundle *bundle, const char *name);
 
 /* NULL if there is no such file. */
 const struct fg_buf *fg_bundle_find(const struct fg_bundle *bundle, const char *name);

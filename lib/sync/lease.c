@@ -194,6 +194,11 @@ static pid_t start_child(void)
 	return child;
 }
 
+static bool is_valid(const struct lease *lease)
+{
+	return fg_transport_now() - lease->renewed < lease->span - lease->span / 3;
+}
+
 /* A renewal runs in a child, so that one that hangs or dies cannot stop the watch on the clock. */
 struct renewal {
 	pid_t child; /* or 0 */
@@ -218,7 +223,7 @@ static bool keep(struct lease *lease, struct renewal *renewal)
 		if (!(renewal->child = start_child()))
 			_exit(renew(lease, now) ? FG_EXIT_OK : FG_EXIT_NO);
 	}
-	return now - lease->renewed < lease->span - lease->span / 3;
+	return is_valid(lease);
 }
 
 /* Returns the command's status. `patient` lets one that has lost the lease take its time to end. */
@@ -274,6 +279,8 @@ int fg_lease_run(const struct fg_lease_options *options, char *const *command)
 	if (inherited && !renew(&lease, lease.renewed)) {
 		fg_warn("the lease on the remote has passed to another sweep, so %s is not run",
 			command[0]);
+	} else if (!is_valid(&lease)) {
+		fg_warn("the remote took too long to grant the lease; try again, or raise --lease-time");
 	} else {
 		handle_signals(catch_signal);
 		status = supervise(&lease, command, !inherited);

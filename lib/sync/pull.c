@@ -195,9 +195,12 @@ static struct fg_bundle overlay(const fg_sync_files *heads)
 	for (size_t i = 0; i < heads->count; i++) {
 		const struct fg_bundle *bundle = &heads->items[i].bundle;
 
-		for (uint32_t file = 0; file < bundle->files.count; file++)
-			fg_bundle_set(&all, fg_map_key(&bundle->names, file),
-				      &bundle->files.items[file]);
+		for (uint32_t file = 0; file < bundle->files.count; file++) {
+			const char *name = fg_map_key(&bundle->names, file);
+
+			fg_bundle_set(&all, name, &bundle->files.items[file]);
+			*fg_bundle_time(&all, name) = bundle->modified.items[file];
+		}
 	}
 	return all;
 }

@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <utime.h>
 
 enum merge {
 	STAYS,	     /* it is not sent */
@@ -63,11 +65,15 @@ static void collect(struct fg_bundle *bundle, const char *store, const char *nam
 {
 	char *path = fg_store_path(store, name);
 	fg_strings names = { 0 };
+	struct stat status;
+	bool exists = fg_exists(path) && !stat(path, &status);
 
-	if (fg_is_file(path) && merge_of(name) != STAYS)
+	if (exists && S_ISREG(status.st_mode) && merge_of(name) != STAYS) {
 		fg_read_file(path, fg_bundle_add(bundle, name));
-	else if (fg_is_folder(path))
+		*fg_bundle_time(bundle, name) = status.st_mtime;
+	} else if (exists && S_ISDIR(status.st_mode)) {
 		fg_list_folder(path, &names);
+	}
 	for (size_t i = 0; i < names.count; i++) {
 		char *below = fg_store_path(name, names.items[i]);
 
@@ -176,16 +182,31 @@ void fg_state_files_unite(const char *store, const struct fg_bundle *theirs, con
 	free(other);
 }
 
-static void update_file(const char *store, const char *name, const struct fg_buf *base,
-			const struct fg_buf *theirs)
+/* It keeps its time, by which fg-fetch removes old files. */
+static void write_file(const char *store, const char *name, const struct fg_buf *bytes, time_t modified)
 {
+	char *path = fg_store_path(store, name);
+
+	/* There are thousands of these, and one that is cut short is only fetched again. */
+	if (fg_path_inside(name, FG_STORE_FETCHED_RUNS))
+		fg_transport_write(store, name, fg_buf_text(bytes), bytes->length);
+	else
+		fg_replace_file(path, fg_buf_text(bytes), bytes->length);
+	utime(path, &(struct utimbuf){ modified, modified });
+	free(path);
+}
+
+static void update_file(const char *store, const char *name, const struct fg_bundle *base,
+			const struct fg_bundle *theirs)
+{
+	const struct fg_buf *before = fg_bundle_find(base, name), *after = fg_bundle_find(theirs, name);
 	struct fg_buf ours = { 0 };
 
-	if (merge_of(name) != LAST_CHANGE || fg_bundle_files_equal(base, theirs))
+	if (merge_of(name) != LAST_CHANGE || fg_bundle_files_equal(before, after))
 		return;
-	if (fg_bundle_files_equal(fg_store_read(store, name, &ours) ? &ours : NULL, base)) {
-		if (theirs)
-			fg_store_write(store, name, fg_buf_text(theirs), theirs->length);
+	if (fg_bundle_files_equal(fg_store_read(store, name, &ours) ? &ours : NULL, before)) {
+		if (after)
+			write_file(store, name, after, *fg_bundle_time(theirs, name));
 		else
 			fg_store_remove_in(store, name);
 	}
@@ -195,13 +216,9 @@ static void update_file(const char *store, const char *name, const struct fg_buf
 void fg_state_files_update(const char *store, const struct fg_bundle *base,
 			   const struct fg_bundle *theirs)
 {
-	for (uint32_t i = 0; i < theirs->files.count; i++) {
-		const char *name = fg_map_key(&theirs->names, i);
-
-		update_file(store, name, fg_bundle_find(base, name), &theirs->files.items[i]);
-	}
+	for (uint32_t i = 0; i < theirs->files.count; i++)
+		update_file(store, fg_map_key(&theirs->names, i), base, theirs);
 	for (uint32_t i = 0; i < base->files.count; i++)
 		if (!fg_bundle_find(theirs, fg_map_key(&base->names, i)))
-			update_file(store, fg_map_key(&base->names, i), &base->files.items[i],
-				    NULL);
+			update_file(store, fg_map_key(&base->names, i), base, theirs);
 }

@@ -57,7 +57,7 @@ bool fg_transport_run(struct fg_transport *remote, struct fg_transport_command *
 /* Where a fetched file is, which the caller frees. */
 char *fg_transport_local_path(const struct fg_transport *remote, const char *path);
 
-/* Writes a file below a folder in `scratch`, without waiting for the disk. */
+/* Writes a file below a folder, in place and without waiting for the disk. */
 void fg_transport_write(const char *folder, const char *name, const void *bytes, size_t length);
 
 #endif
