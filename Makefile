@@ -9,7 +9,7 @@
 # make frameworks  try the runners against each test framework that is installed; ONLY='go rspec' picks some
 # make bench      time the programs beside their peers; ONLY='convert shapes stats sweep store failed_run scale' picks parts
 # make fuzz       fuzz each parser for SECONDS=600 of processor time, with clang on Linux; ONLY='logs times' picks some
-# make disturb    kill sweeps, fill their disk and tear their ledger; ONLY='kill disk pipe race tear' picks some
+# make disturb    kill sweeps, fill their disk, tear their ledger and crowd their remote; ONLY='kill disk pipe race tear remote' picks some
 # make lint       run the linters and type checks; `make format` mends the layout of C files and the page
 # make install    copy the programs, the manual and the completions under $(DESTDIR)$(PREFIX); `make uninstall` undoes it
 # make dist       pack the last commit as build/flakeguard-VERSION.tar.gz
@@ -218,7 +218,8 @@ bench:
 
 disturb:
 	@$(MAKE) -s $(PARALLEL) all
-	@tests/bench/disturb.py $(BUILD) $(ONLY)
+	@$(if $(filter-out remote,$(or $(ONLY),all)),tests/bench/disturb.py $(BUILD) $(filter-out remote,$(ONLY)))
+	@$(if $(filter remote,$(or $(ONLY),remote)),tests/bench/remotes.py $(BUILD))
 
 conformance:
 	@$(MAKE) -s $(PARALLEL) all

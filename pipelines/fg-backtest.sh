@@ -4,6 +4,8 @@ program=fg-backtest
 # shellcheck source=pipelines/preamble.sh
 . @PREAMBLE@
 PATH=$programs:$PATH
+# shellcheck source=pipelines/lib/remote.sh
+. "$library/remote.sh"
 
 configured=(fg-store fg-stats fg-classify fg-gate fg-act)
 paths=() manifests=() configs=() inputs=() span=()
@@ -17,6 +19,7 @@ what quarantine would have saved and hidden. It reads observations, or with no
 FILE the store.
 
   --store DIR             the history to replay (.flakeguard/store)
+  --remote REMOTE         pull it first: a folder, git:URL or rclone:TARGET
   --manifest FILE         a table of jobs, beside the observations; may repeat
   --from TIME             the first sweep (the midnight after the first run)
   --to TIME               the end of the replay (the last run)
@@ -80,6 +83,7 @@ gather_inputs() {
 restart_as_reader() {
 	config=${configs[0]}
 	load_settings fg-store
+	pull_history ''
 	FLAKEGUARD_READING_PID=$$ exec fg-store --store="$store" read -- "$BASH" "$self" "$@"
 }
 

@@ -4,6 +4,8 @@ program=fg-digest
 # shellcheck source=pipelines/preamble.sh
 . @PREAMBLE@
 PATH=$programs:$PATH
+# shellcheck source=pipelines/lib/remote.sh
+. "$library/remote.sh"
 
 inputs=() act_flags=() as_of_flags=() weeks=()
 format=markdown quarantine='' repo=''
@@ -15,6 +17,7 @@ Print a short report of the store's last week: what is new, relapsed, fixed or
 released, and what needs a person. It can keep that in one issue.
 
   --store DIR             the history (.flakeguard/store)
+  --remote REMOTE         pull it first: a folder, git:URL or rclone:TARGET
   --quarantine PATH       the quarantine list (.flakeguard/quarantine, or as fetched)
   --format NAME           markdown, or a payload for curl: slack or teams (markdown)
   --as-of TIME            the end of the week (the newest result)
@@ -105,6 +108,7 @@ parse "$@"
 find_config
 load_settings fg-store fg-stats fg-classify fg-gate fg-compare fg-act
 answer_print_config "$settings"
+holds_lock || pull_history ''
 require_store
 # Under the store's lock, no sweep can compact what is being read.
 holds_lock || restart_under_lock "$@"

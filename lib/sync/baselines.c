@@ -5,9 +5,12 @@
 #include "store/tables/baseline.h"
 #include "store/tables/reader.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 void fg_sync_mark(const char *store, int64_t generation, int64_t time)
 {
@@ -28,6 +31,11 @@ static struct fg_file_id rank_of(const struct fg_bundle *bundle)
 		id.time = strtoll(rest, NULL, 10);
 	}
 	return id;
+}
+
+static bool is_newer(struct fg_file_id a, struct fg_file_id b)
+{
+	return a.number != b.number ? a.number > b.number : a.time > b.time;
 }
 
 bool fg_sync_bundle_baseline(struct fg_bundle *bundle, const char *store)
@@ -68,23 +76,46 @@ void fg_sync_offer_baseline(struct fg_transport *remote, const struct fg_bundle 
 		newest = listed->items[i];
 		theirs = fg_file_id_of(newest);
 	}
-	bool is_newer = rank.number != theirs.number ? rank.number > theirs.number
-						     : rank.time > theirs.time;
 	char *staged = NULL;
 
-	if (ours->files.count && (is_newer || outdated))
+	if (ours->files.count && (is_newer(rank, theirs) || outdated))
 		staged = fg_bundle_stage(ours, remote, FG_AREA_BASELINES, rank.number, rank.time);
 	if (newest && (staged ? !fg_equal(staged, newest) : outdated))
 		fg_strings_add(obsolete, newest);
 	free(staged);
 }
 
-static void install(const struct fg_bundle *bundle, const char *folder, long wait)
+/*
+ * Jobs on one machine may pull into one folder at once. If that is no store, this locks the folder
+ * itself, and returns the descriptor to close. Otherwise it returns -1.
+ */
+static int lock_folder(const char *folder, long wait)
 {
-	if (fg_store_exists(folder))
+	if (fg_store_exists(folder)) {
 		fg_store_lock(folder, wait);
-	else
-		fg_store_check_vacant(folder);
+		return -1;
+	}
+	fg_store_check_vacant(folder);
+	fg_make_folder(folder);
+	int fd = open(folder, O_RDONLY | O_CLOEXEC);
+
+	if (fd >= 0)
+		flock(fd, LOCK_EX);
+	return fd;
+}
+
+static bool has_made_newer(const char *folder, struct fg_file_id theirs)
+{
+	struct fg_bundle ours = { 0 };
+	bool newer = fg_store_exists(folder) && fg_sync_bundle_baseline(&ours, folder) &&
+		     is_newer(rank_of(&ours), theirs);
+
+	fg_bundle_release(&ours);
+	return newer;
+}
+
+static void install(const struct fg_bundle *bundle, const char *folder)
+{
 	fg_store_remove_in(folder, FG_STORE_NEW_BASELINE);
 	for (uint32_t i = 0; i < bundle->files.count; i++) {
 		const char *name = fg_map_key(&bundle->names, i);
@@ -109,6 +140,10 @@ enum fg_sync_result fg_sync_pull_baseline(struct fg_transport *remote, const cha
 	if (!paths.count) {
 		fg_warn("the remote %s has no baseline yet; 'fg-sweep --remote' leaves one there",
 			remote->shown);
+		/* One that was pulled earlier may hold a run that has since been forgotten. */
+		if (!fg_store_exists(folder) &&
+		    fg_store_has(folder, FG_STORE_BASELINE "/" FG_BASELINE_SCREEN))
+			fg_baseline_remove(folder);
 		return FG_SYNC_EMPTY;
 	}
 	const char *newest = paths.items[paths.count - 1];
@@ -116,7 +151,12 @@ enum fg_sync_result fg_sync_pull_baseline(struct fg_transport *remote, const cha
 	if (!fg_bundle_read(&bundle, remote, newest))
 		fg_die("%s on the remote %s is damaged; the next sweep replaces it", newest,
 		       remote->shown);
-	install(&bundle, folder, remote->timeout);
+	int lock = lock_folder(folder, remote->timeout);
+
+	if (!has_made_newer(folder, fg_file_id_of(newest)))
+		install(&bundle, folder);
+	if (lock >= 0)
+		close(lock);
 	fg_bundle_release(&bundle);
 	fg_strings_release(&paths);
 	return FG_SYNC_DONE;

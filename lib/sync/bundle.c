@@ -61,7 +61,8 @@ static la_ssize_t add_to_buf(struct archive *archive, void *buf, const void *byt
 	return (la_ssize_t)length;
 }
 
-static bool write_member(struct archive *archive, const char *name, const struct fg_buf *bytes, time_t modified)
+static bool write_member(struct archive *archive, const char *name, const struct fg_buf *bytes,
+			 time_t modified)
 {
 	struct archive_entry *member = fg_allocated(archive_entry_new());
 
@@ -120,7 +121,8 @@ bool fg_bundle_decode(struct fg_bundle *bundle, const struct fg_buf *bytes)
 			const char *name = archive_entry_pathname(member);
 			bool is_format = name && fg_equal(name, FG_STORE_FORMAT_FILE);
 
-			if (!name || !read_member(archive, is_format ? &format : fg_bundle_add(bundle, name)))
+			if (!name || !read_member(archive, is_format ? &format
+								     : fg_bundle_add(bundle, name)))
 				break;
 			if (!is_format)
 				*fg_bundle_time(bundle, name) = archive_entry_mtime(member);

@@ -15,7 +15,7 @@
 struct fg_bundle {
 	struct fg_map names;
 	FG_ARRAY(struct fg_buf) files; /* by the number of their names */
-	FG_ARRAY(time_t) modified;     /* likewise; 0 unless the caller sets it, and never compared */
+	FG_ARRAY(time_t) modified; /* likewise; 0 unless the caller sets it, and never compared */
 };
 
 /* The file of that name, emptied, for the caller to fill. It is valid until the next call. */

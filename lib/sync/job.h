@@ -15,7 +15,7 @@
 /*
  * Makes `folder`/baseline the remote's newest baseline. The folder may be missing, empty or a
  * store, and will then do as a store for judging a run. FG_SYNC_EMPTY means that no sweep has
- * pushed one yet, which has been said. Unless the result is FG_SYNC_DONE, the folder is as it was.
+ * pushed one yet, which has been said. After FG_SYNC_FAILED the folder is as it was.
  */
 enum fg_sync_result fg_sync_job_pull(const char *address, const char *folder, long seconds);
 

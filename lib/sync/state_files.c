@@ -183,7 +183,8 @@ void fg_state_files_unite(const char *store, const struct fg_bundle *theirs, con
 }
 
 /* It keeps its time, by which fg-fetch removes old files. */
-static void write_file(const char *store, const char *name, const struct fg_buf *bytes, time_t modified)
+static void write_file(const char *store, const char *name, const struct fg_buf *bytes,
+		       time_t modified)
 {
 	char *path = fg_store_path(store, name);
 
@@ -199,7 +200,8 @@ static void write_file(const char *store, const char *name, const struct fg_buf 
 static void update_file(const char *store, const char *name, const struct fg_bundle *base,
 			const struct fg_bundle *theirs)
 {
-	const struct fg_buf *before = fg_bundle_find(base, name), *after = fg_bundle_find(theirs, name);
+	const struct fg_buf *before = fg_bundle_find(base, name),
+			    *after = fg_bundle_find(theirs, name);
 	struct fg_buf ours = { 0 };
 
 	if (merge_of(name) != LAST_CHANGE || fg_bundle_files_equal(before, after))

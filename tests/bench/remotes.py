@@ -21,6 +21,7 @@ import sys
 import tempfile
 import threading
 import time
+import zlib
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -111,11 +112,13 @@ def new_store() -> str:
     return f"store{next(numbers)}"
 
 
-def job(rows: Rows, day: int = 0) -> str:
-    """A new store with these rows, all in one cell."""
-    store, when = new_store(), time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(FIRST_DAY + day * DAY))
-    lines = "".join(f"{name}\t{test}\tpass\tlinux\t{when}\t{hash((name, test)) % 9973 / 1000}\n" for name, test in rows)
-    run("fg-store", "--store", store, "add", text="run\ttest\tstatus\tcell\ttime\tseconds\n" + lines)
+def job(rows: Rows) -> str:
+    """A new store with these rows, all in one cell. A run named day12 is of that day."""
+    store, lines = new_store(), ["run\ttest\tstatus\tcell\ttime\tseconds\n"]
+    for name, test in rows:
+        when = FIRST_DAY + DAY * (int(name[3:]) if name.startswith("day") else 0)
+        lines.append(f"{name}\t{test}\tpass\tlinux\t{when}\t{zlib.crc32((name + test).encode()) % 9973 / 1000}\n")
+    run("fg-store", "--store", store, "add", text="".join(lines))
     return store
 
 
@@ -277,7 +280,7 @@ def growth(kind: str, args: argparse.Namespace) -> str:
     remote, sizes = Remote(kind), []
     for day in range(args.days):
         for number in range(2):
-            remote.push(job(shard(f"run{day}", number, 300), day))
+            remote.push(job(shard(f"day{day}", number, 300)))
         remote.sweep("--days", "4", "--keep-days", "4")
         if day + 1 in (args.days // 2, args.days):
             sizes.append((day + 1, sum(remote.areas().values()), remote.size()))
@@ -292,15 +295,12 @@ def cost(kind: str, args: argparse.Namespace) -> str:
         return time.monotonic() - began
 
     figures = []
-    for days in (30, 600):
-        remote, store = Remote(kind), new_store()
-        run("fg-store", "--store", store, "merge",
-            *(job([row for each in range(days * 5 // 30) for row in shard(f"{day}-{each}", 0, 500)], day - 600)
-              for day in range(600 - days, 600, days // 6)))
+    for days in (150, 3000):
+        remote, store = Remote(kind), job([row for day in range(-days, 0) for row in shard(f"day{day}", 0, 300)])
         remote.sweep(store=store)
-        push = statistics.median(seconds("--store", job(shard(f"new{n}", 0, 500)), "push") for n in range(5))
+        push = statistics.median(seconds("--store", job(shard(f"new{n}", 0, 300)), "push") for n in range(5))
         pull = statistics.median(seconds("--store", new_store(), "pull", "--baseline") for _ in range(5))
-        figures.append(f"{days * 500} rows ({remote.size()} bytes): push {push:.3f} s, baseline {pull:.3f} s")
+        figures.append(f"{days * 300} rows ({remote.size()} bytes): push {push:.3f} s, baseline {pull:.3f} s")
     return "; ".join(figures)
 
 

@@ -27,7 +27,7 @@ on() {
 	on a fg-sweep --apply >/dev/null 3>&- &
 	on b fg-sweep --apply >/dev/null
 	wait $!
-	same "$(fake_state '.issues | map(select(.pull | not) | .title) | length > 0 and . == (unique | length)')" true
+	same "$(fake_state '[.issues, .pulls | length] | join(" ")')" '1 1'
 	same "$(cat b/ledger.jsonl)" "$(cat a/ledger.jsonl)"
 	fake forget
 	on c fg-sweep --apply >/dev/null
@@ -39,6 +39,8 @@ on() {
 	[ -s own ]
 	diff own shared
 
+	contains "$(fg-digest --store weekly --remote remote)" test_drain
+
 	push unlucky "$FLAKE"
 	same "$(on e fg-comment --run "$id")" "$(fg-comment --store c --repo "$REPO" --run "$id")"
 	[ ! -e e ]
@@ -49,8 +51,7 @@ on() {
 
 @test "the ledger is pushed when the sweep fails after acting" {
 	history
-	mkdir a && echo 2 >a/FORMAT
-	mkdir -p a/sweeps/latest/in-the-way
+	fake fault '{"kind": "status", "status": 401, "match": "^POST .*/pulls$", "times": -1}'
 	run -2 on a fg-sweep --apply
 	[ -s a/ledger.jsonl ]
 	fg-store --store b pull remote

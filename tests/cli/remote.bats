@@ -82,12 +82,15 @@ plant() {
 	done
 	fg-sweep --store old --remote remote >/dev/null
 	cp -R old older
+	on cached pull --baseline remote
 	on new pull remote
 	on new forget --run r3
 	on new prune --before 2026-06-02
 	on new compact
 	on new push remote
 	same "$(files_in baselines)" 0
+	on cached pull --baseline remote
+	[ ! -e cached/baseline ]
 	segments=$(ls remote/segments)
 	on old push remote
 	same "$(ls remote/segments) $(files_in baselines)" "$segments 0"
@@ -105,6 +108,9 @@ plant() {
 	on shard push remote
 	same "$(ls remote/baselines)" "$baseline"
 	same "$(pulled)" 'r2 c t pass,r4 c t pass,r5 c t pass,r6 c t pass'
+	fg-sweep --store fresh >/dev/null
+	on fresh pull --baseline remote
+	same "$(cat fresh/baseline/synced)" "$(cat fresh/synced)"
 }
 
 @test "a new machine gets the state that a sweep needs, and none of the downloads" {
@@ -211,7 +217,7 @@ plant() {
 	mkdir .flakeguard && echo 'remote = remote' >.flakeguard/config
 	refuses 'says where results are sent' fg-sweep
 
-	export JENKINS_URL=http://127.0.0.1/ CHANGE_FORK=someone
+	export JENKINS_URL=http://127.0.0.1/ BUILD_NUMBER=1 CHANGE_ID=2 CHANGE_FORK=someone
 	run -0 job a '1 c t pass'
 	contains "$output" 'nothing is pushed'
 	refuses 'may not take' fg-store --remote remote lease -- true

@@ -86,8 +86,10 @@ bool fg_fetch_is_stored(const struct fg_fetch_session *session, const struct fg_
 static bool reset_if_lost(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			  const struct fg_ci_job *job, struct fg_ci_download *download, char *path)
 {
-	bool lost = job && download->state == FG_CI_DOWNLOADED &&
-		    !fg_fetch_is_stored(session, run, job, path) && !fg_exists(path);
+	/* A triage reads the logs themselves, which a store from a remote does not have. */
+	bool needed = job && ((session->settings->logs && download == &job->log) ||
+			      !fg_fetch_is_stored(session, run, job, path));
+	bool lost = needed && download->state == FG_CI_DOWNLOADED && !fg_exists(path);
 
 	if (lost)
 		download->state = FG_CI_NOT_TRIED;
