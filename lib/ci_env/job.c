@@ -53,11 +53,22 @@ static void offer_joined(struct fg_ci_env_job *job, enum fg_job_column column, c
 	free(value);
 }
 
+/* As in "Test 3", which Buildkite makes of the label "Test %n". It may count from 0 or from 1. */
+static bool ends_with_index(const char *name, long index)
+{
+	const char *space = strrchr(name, ' ');
+	long number;
+
+	return space && fg_parse_count(space + 1, &number) &&
+	       (number == index || number - 1 == index);
+}
+
 /* Where all shards of a job have the same name, they would be taken for one job. */
 static void offer_with_shard(struct fg_ci_env_job *job, const char *name)
 {
 	struct fg_shard shard;
-	char *cell = !fg_shard_in_name(name, &shard) && fg_ci_env_shard(&shard)
+	char *cell = !fg_shard_in_name(name, &shard) && fg_ci_env_shard(&shard) &&
+				     !ends_with_index(name, shard.index)
 			     ? fg_format("%s %ld/%ld", name, shard.index, shard.total)
 			     : fg_strdup(name);
 

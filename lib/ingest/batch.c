@@ -53,10 +53,9 @@ static void identify_job(struct fg_batch *batch, struct fg_batch_table *into, st
 		return;
 	struct fg_field given_run = row->values[FG_COL_RUN];
 	struct fg_field given_attempt = row->values[FG_COL_ATTEMPT];
-	long number =
-		given_attempt.length || batch->merging
-			? 1
-			: fg_run_ids_attempt(&batch->run_ids, job, row->values[FG_COL_URL].text);
+	long number = given_attempt.length ? 1
+					   : fg_run_ids_attempt(&batch->run_ids, job,
+								row->values[FG_COL_URL].text);
 
 	if (number > 1) {
 		snprintf(attempt, sizeof(attempt), "%ld", number);

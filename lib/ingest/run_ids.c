@@ -289,6 +289,7 @@ static long attempt_by_start(const struct fg_run_ids *ids, const struct fg_encod
 {
 	uint32_t run = fg_map_find(&ids->runs, job->key, fg_run_key_length(job->key));
 	long last = 0;
+	bool has_first = false;
 
 	for (uint32_t i = run == FG_NONE ? FG_NONE : ids->items.items[run].first_job; i != FG_NONE;
 	     i = ids->jobs.items[i].next) {
@@ -301,8 +302,11 @@ static long attempt_by_start(const struct fg_run_ids *ids, const struct fg_encod
 		if (time_between(stored, job->time) <= 0)
 			return attempt;
 		last = FG_MAX(last, attempt);
+		has_first |= attempt == 1;
 	}
-	return last + (last < LONG_MAX);
+	/* Another store's retries are numbered already, and may be read before its first attempt.
+	 */
+	return has_first ? last + (last < LONG_MAX) : 1;
 }
 
 /* The reports of one job may each have a time of their own, so its address settles it once. */

@@ -121,5 +121,6 @@ screened() {
 	echo '<testsuite><testcase name="a"/></testsuite>' >r.xml
 	export CI_NODE_INDEX=2 CI_NODE_TOTAL=4
 	same "$(GITHUB_ACTIONS=true GITHUB_JOB=unit fg-junit2tsv --run 1 r.xml | pick cell)" 'unit 2/4'
+	same "$(BUILDKITE=true BUILDKITE_LABEL='Test 2' fg-junit2tsv --run 1 r.xml | pick cell)" 'Test 2'
 	same "$(GITLAB_CI=true CI_JOB_NAME='unit: [mac]' fg-junit2tsv --run 1 r.xml | pick cell)" 'unit: [mac]'
 }

@@ -155,6 +155,10 @@ six_runs() {
 	fg-store add --store at-once 1.tsv 2.tsv 1.tsv
 	fg-store merge --store at-once old
 	same "$(counts at-once)" '1/2/1 0/2/0'
+	# As when each try pushes to a remote from its own machine.
+	for file in 1 2; do fg-store add --store "machine-$file" "$file.tsv"; done
+	fg-store merge --store shared machine-1 machine-2 machine-1 old
+	same "$(counts shared)" '1/2/1 0/2/0'
 	job 1 '<failure message="x"/>' CI_JOB_RETRY_COUNT=0
 	job 2 '' CI_JOB_RETRY_COUNT=1
 	for file in 2 1 2; do fg-store add --store new "$file.tsv"; done
