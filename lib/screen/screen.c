@@ -144,8 +144,7 @@ static void find_change(struct fg_screening *screening, const struct fg_screen_o
 	struct fg_changeset *change = &screening->change;
 	bool needed = screening->run.failures > 0;
 	bool has_history = options->histories.count || options->settings.store_named ||
-			   has_remote(screening) ||
-			   fg_past_source_exists(options->settings.store);
+			   has_remote(screening) || fg_past_source_exists(options->settings.store);
 
 	if (options->changed) {
 		fg_changeset_read_list(change, options->changed);

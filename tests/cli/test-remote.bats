@@ -28,6 +28,10 @@ sweep_a_flake() {
 	start_change
 }
 
+checksum() {
+	python3 -S -c 'import hashlib, sys; print(hashlib.sha256(sys.stdin.buffer.read()).hexdigest())' <"$1"
+}
+
 # listen: a port that accepts connections and never answers, as $port.
 listen() {
 	mkfifo ../port
@@ -45,8 +49,7 @@ time.sleep(60)' >../port 3>&- &
 	FLAKY=9 shard 4 2 pull
 	same "$status" 0
 	listen
-	export FLAKEGUARD_REMOTE=git:http://ci:swordfish99@127.0.0.1:$port/history.git
-	FLAKY=9 shard 5 2 pull --remote-timeout 1
+	FLAKY=9 shard 5 2 pull --remote "git:http://ci:swordfish99@127.0.0.1:$port/history.git" --remote-timeout 1
 	same "$status" 1
 	contains "$output" 'judged without history'
 	contains "$output" 'were not pushed'
@@ -57,12 +60,17 @@ time.sleep(60)' >../port 3>&- &
 	same "$status ${lines[${#lines[@]} - 1]}" '0 succeeded'
 }
 
-@test "a baseline that cannot be read is no history, and nor is a store in the checkout" {
+@test "a baseline of another release is no history, and nor is a store in the checkout" {
 	sweep_a_flake
 	mv .flakeguard/store ../store
-	for file in "$FLAKEGUARD_REMOTE"/baselines/*; do rm "$file" && echo damaged >"$file"; done
+	cp -R ../store ../newer
+	old=$(checksum ../newer/baseline/screen)
+	echo 'a later format' >../newer/baseline/screen
+	sed "s/$old/$(checksum ../newer/baseline/screen)/" ../store/baseline/contents >../newer/baseline/contents
+	rm "$FLAKEGUARD_REMOTE"/baselines/*
+	fg-store push --store ../newer
 	FLAKY=9 shard 4 2 pull --store ../store
-	contains "$output" 'judged without history'
+	contains "$output" 'of another release'
 	same "$status" 1
 }
 
