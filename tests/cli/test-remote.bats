@@ -66,7 +66,8 @@ time.sleep(60)' >../port 3>&- &
 	cp -R ../store ../newer
 	old=$(checksum ../newer/baseline/screen)
 	echo 'a later format' >../newer/baseline/screen
-	sed "s/$old/$(checksum ../newer/baseline/screen)/" ../store/baseline/contents >../newer/baseline/contents
+	sed "s/$old/$(checksum ../newer/baseline/screen)/" ../store/baseline/contents | tail -c +65 >../list
+	{ printf %s "$(checksum ../list)" && cat ../list; } >../newer/baseline/contents
 	rm "$FLAKEGUARD_REMOTE"/baselines/*
 	fg-store push --store ../newer
 	FLAKY=9 shard 4 2 pull --store ../store
