@@ -77,6 +77,7 @@ struct fg_ci_artifact {
 	const char *digest; /* "sha256:HEX", or "" */
 	long size;	    /* in bytes */
 	fg_time created;
+	bool expects_report; /* the service knows that its job wrote one. Not saved. */
 
 	/* Set by the source's `link`. If the job cannot be told, `job` and `kind` are NULL. */
 	const struct fg_ci_job *job;

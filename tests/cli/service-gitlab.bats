@@ -28,10 +28,11 @@ comment() {
 }
 
 @test "a retry is found behind a green pipeline, however late, and an idle fetch lists nothing twice" {
-	fake_build '{"runs": 120, "event": "push", "branch": "topic", "tests": {"t::x": {"runs": [3], "attempts": [1]}}, "rerun": "failed"}'
+	fake_build '{"runs": 120, "event": "pull_request", "branch": "topic", "tests": {"t::x": {"runs": [3], "attempts": [1]}}, "rerun": "failed"}'
 	fake_build '{"runs": 1, "ago_hours": 900, "branch": "old", "tests": {"t::x": {"attempts": [1]}}}'
 	fake_build '{"runs": 2}'
 	fetch >jobs.tsv
+	same "$(fake_requests 'map(select(.path | test("/merge_requests/"))) | length')" 0
 	same "$(pick branch,attempt,conclusion <jobs.tsv | grep topic)" $'topic|1|failure\ntopic|2|success'
 	[ "$(fake_count)" -lt 30 ]
 	fg-sweep --manifest jobs.tsv >/dev/null 2>&1
@@ -76,6 +77,9 @@ acme/shop||push|main|test 1/2'
 	GITLAB_TOKEN='' CI_JOB_TOKEN=$FAKE_JOB_TOKEN refuses "a job's own token cannot do this" fetch
 	run -0 fetch --repo "$FAKE_ORIGIN/acme/shop/-/pipelines"
 	contains "$output" "only under artifacts:reports:junit, where it cannot be downloaded; keep it with artifacts:paths"
+	fake_build '{"runs": 1, "mishaps": [{"artifact": "other"}]}'
+	run -0 fetch
+	contains "$output" "lacks the job's test report; upload that with artifacts:paths"
 }
 
 @test "the records of fg-screen are found among a job's files, and never a fork's" {

@@ -88,9 +88,9 @@ TEST(a_pipeline_is_trusted_only_on_its_merge_requests_word)
 
 		pipeline.ref = cases[i][0];
 		pipeline.source = cases[i][1];
-		pipeline.source_project = cases[i][2];
-		pipeline.source_branch = "topic";
-		pipeline.target_branch = "main";
+		pipeline.merge_request.source_project = cases[i][2];
+		pipeline.merge_request.source_branch = "topic";
+		pipeline.merge_request.target_branch = "main";
 		struct fg_ci_run run = fg_gitlab_run_of(&pipeline, "1", "https://h/a/b", &arena);
 
 		assert_string_equal(fg_arena_format(&arena, "%s %s %d %d", run.event, run.branch,

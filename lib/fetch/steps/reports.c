@@ -89,7 +89,7 @@ static void note_lenient_workflow(struct fg_fetch_session *session, const struct
 		fg_fetch_warn(session, NULL,
 			      "in %s a job can be green though a test %s, so all its "
 			      "reports on the mainline are needed",
-			      run->workflow, why);
+			      *run->workflow ? run->workflow : "this project", why);
 }
 
 static void warn_of_guesses(struct fg_fetch_session *session, const struct fg_ci_run *run,
@@ -140,6 +140,10 @@ static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_
 			      "warning: skipped %s: %s looks like a test report, in an unknown "
 			      "format; see flakeguard-reports(5)",
 			      label, contents.unread);
+	else if (artifact->expects_report && !contents.reports && !contents.damage && !run->untrusted)
+		fg_fetch_warn(session, artifact->kind,
+			      "warning: %s lacks the job's test report; upload that with %s", label,
+			      session->source->how_to_upload);
 	if (contents.results) {
 		artifact->download.state = FG_CI_DOWNLOADED;
 		session->reports++;

@@ -15,7 +15,7 @@ from .world import Artifact, Job, Pull, Run, World
 JOB_SECONDS = 300
 # damaged: differs from its digest. oversized: listed as 6 GiB. bomb: unpacks to 64 MiB.
 # gone: listed, but the download gives 410. missing: never uploaded.
-FORMS = "zip stored raw expired gone corrupt damaged oversized bomb unknown missing".split()
+FORMS = "zip stored raw expired gone corrupt damaged oversized bomb unknown other missing".split()
 
 
 @dataclass

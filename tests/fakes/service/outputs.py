@@ -70,6 +70,8 @@ def archive(report: bytes, form: str) -> bytes:
         return report
     if form == "unknown":
         return streamed_zip({"catch.xml": b"<Catch2TestRun/>"})
+    if form == "other":
+        return streamed_zip({"notes.txt": b"no report"})
     if form == "bomb":
         return streamed_zip({"junit.xml": report + b" " * (64 << 20)})
     whole = streamed_zip({"junit.xml": report}, zipfile.ZIP_STORED if form == "stored" else zipfile.ZIP_DEFLATED)

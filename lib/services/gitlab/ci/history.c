@@ -11,7 +11,7 @@
 enum {
 	CACHE_VERSION = 1,
 	OVERLAP = 3600,	     /* seconds to list again, for updates that a listing just missed */
-	MANY_PIPELINES = 20, /* for fewer, the project's failed jobs are not worth listing */
+	MANY_PIPELINES = 20, /* for fewer, the project's own lists are not worth reading */
 };
 
 struct history {
@@ -38,9 +38,12 @@ static const struct fg_schema schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_gitlab_pipeline, attempt, COUNT, OPTIONAL) },
 	{ FG_KEY(struct fg_gitlab_pipeline, has_red_job, FLAG, OPTIONAL) },
 	{ FG_KEY(struct fg_gitlab_pipeline, has_blocking_job, FLAG, OPTIONAL) },
-	{ FG_KEY(struct fg_gitlab_pipeline, source_project, TEXT, OPTIONAL) },
-	{ FG_KEY(struct fg_gitlab_pipeline, source_branch, TEXT, OPTIONAL) },
-	{ FG_KEY(struct fg_gitlab_pipeline, target_branch, TEXT, OPTIONAL) });
+	{ FG_KEY_AS("source_project", struct fg_gitlab_pipeline, merge_request.source_project,
+		    TEXT, OPTIONAL) },
+	{ FG_KEY_AS("source_branch", struct fg_gitlab_pipeline, merge_request.source_branch,
+		    TEXT, OPTIONAL) },
+	{ FG_KEY_AS("target_branch", struct fg_gitlab_pipeline, merge_request.target_branch,
+		    TEXT, OPTIONAL) });
 /* clang-format on */
 
 /* What is known of a pipeline stands until it is updated. */
@@ -205,6 +208,25 @@ static void settle_clean_pipelines(struct history *history)
 	fg_map_release(&failed);
 }
 
+/* The list is not saved, so a fetch with a budget asks for each by itself, and keeps the answer. */
+static void preload_merge_requests(const struct history *history)
+{
+	fg_time oldest = history->to;
+	long count = 0;
+
+	for (size_t i = 0; i < history->pipelines.count; i++) {
+		const struct fg_gitlab_pipeline *pipeline = &history->pipelines.items[i];
+
+		if (is_wanted(history, pipeline) && fg_gitlab_merge_request_of(pipeline) &&
+		    !pipeline->attempt) {
+			oldest = FG_MIN(oldest, pipeline->created);
+			count++;
+		}
+	}
+	if (count >= MANY_PIPELINES && !history->ci->project->client.settings->max_requests)
+		fg_gitlab_preload_merge_requests(history->ci, FG_MAX(oldest - OVERLAP, 0));
+}
+
 static bool complete(struct fg_gitlab_ci *ci, struct fg_gitlab_pipeline *pipeline,
 		     struct fg_remote_error *error)
 {
@@ -233,8 +255,10 @@ bool fg_gitlab_list_runs(void *self, fg_time from, fg_time to, fg_ci_runs *runs,
 		load(&history, path);
 	bool listed = update(&history, error), read = listed;
 
-	if (listed)
+	if (listed) {
+		preload_merge_requests(&history);
 		settle_clean_pipelines(&history);
+	}
 	for (size_t i = 0; read && i < history.pipelines.count; i++) {
 		struct fg_gitlab_pipeline *pipeline = &history.pipelines.items[i];
 

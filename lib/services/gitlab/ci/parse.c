@@ -23,9 +23,7 @@ struct fg_gitlab_pipeline fg_gitlab_parse_pipeline(const cJSON *item, struct fg_
 		.name = copy_text(item, "name", arena),
 		.created = fg_json_time(item, "created_at"),
 		.updated = fg_json_time(item, "updated_at"),
-		.source_project = "",
-		.source_branch = "",
-		.target_branch = "",
+		.merge_request = { "", "", "" },
 	};
 }
 
@@ -64,15 +62,17 @@ static const char *conclusion_of(const struct fg_gitlab_pipeline *pipeline)
 static void add_merge_request(struct fg_ci_run *run, const struct fg_gitlab_pipeline *pipeline,
 			      const char *project, struct fg_arena *arena)
 {
-	run->from_fork = !fg_equal(pipeline->source_project, project);
-	run->head.repository = pipeline->source_project;
-	if (*pipeline->source_branch)
-		run->branch = run->head.branch = pipeline->source_branch;
-	run->pull_request = !fg_ends_with(pipeline->ref, "/train") || !*pipeline->target_branch;
+	const struct fg_gitlab_merge_request *request = &pipeline->merge_request;
+
+	run->from_fork = !fg_equal(request->source_project, project);
+	run->head.repository = request->source_project;
+	if (*request->source_branch)
+		run->branch = run->head.branch = request->source_branch;
+	run->pull_request = !fg_ends_with(pipeline->ref, "/train") || !*request->target_branch;
 	if (run->pull_request)
 		return;
 	run->event = "merge_train";
-	run->branch = fg_arena_format(arena, "merge-train/%s/pr-%ld", pipeline->target_branch,
+	run->branch = fg_arena_format(arena, "merge-train/%s/pr-%ld", request->target_branch,
 				      fg_gitlab_merge_request_of(pipeline));
 }
 
@@ -148,9 +148,10 @@ static void add_artifact(struct fg_gitlab_jobs *out, const struct fg_ci_job *job
 					   .name = job->name,
 					   .digest = "",
 					   .size = fg_json_count(archive, "size"),
-					   .created = job->completed };
+					   .created = job->completed,
+ .expects_report = file_of_type(item, "junit") };
 
-	if (!archive && file_of_type(item, "junit"))
+	if (!archive && artifact.expects_report)
 		out->report_only = job->name;
 	else if (!archive)
 		artifact.download.state = FG_CI_UNAVAILABLE;

@@ -8,6 +8,11 @@
 
 #include "remote/ci_run.h"
 
+/* All are "" if a pipeline has none, or it has not been read. */
+struct fg_gitlab_merge_request {
+	const char *source_project, *source_branch, *target_branch;
+};
+
 struct fg_gitlab_pipeline {
 	const char *id, *ref, *sha, *source, *status, *name;
 	fg_time created, updated;
@@ -16,8 +21,7 @@ struct fg_gitlab_pipeline {
 	long attempt;
 	bool has_red_job, has_blocking_job; /* the second had to pass, and did not */
 
-	/* These come from its merge request. They are "" if there is none, or it cannot be read. */
-	const char *source_project, *source_branch, *target_branch;
+	struct fg_gitlab_merge_request merge_request;
 };
 
 struct fg_gitlab_pipeline fg_gitlab_parse_pipeline(const cJSON *item, struct fg_arena *arena);

@@ -17,7 +17,7 @@ struct fg_gitlab_ci {
 	/* What this process has read, so that nothing is asked for twice. */
 	struct fg_map pipeline_ids, merge_request_ids;
 	FG_LIST(struct fg_gitlab_jobs) jobs;		   /* by the numbers of the first map */
-	FG_LIST(struct fg_gitlab_pipeline) merge_requests; /* a pipeline of each, by the second's */
+	FG_LIST(struct fg_gitlab_merge_request) merge_requests; /* by those of the second */
 
 	const char *named_commit; /* the one that the pipeline of the latest `get_run` tested */
 	bool warned_of_report;
@@ -34,6 +34,9 @@ bool fg_gitlab_read_jobs(struct fg_gitlab_ci *ci, const char *pipeline, bool afr
 void fg_gitlab_note_jobs(struct fg_gitlab_pipeline *pipeline, const struct fg_gitlab_jobs *jobs);
 bool fg_gitlab_read_merge_request(struct fg_gitlab_ci *ci, struct fg_gitlab_pipeline *pipeline,
 				  struct fg_remote_error *error);
+
+/* Reads those that were updated since then, 100 to a request. If that fails, each is asked for. */
+void fg_gitlab_preload_merge_requests(struct fg_gitlab_ci *ci, fg_time since);
 
 struct fg_ci_run fg_gitlab_ci_run(const struct fg_gitlab_ci *ci,
 				  const struct fg_gitlab_pipeline *pipeline);
