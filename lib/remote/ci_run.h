@@ -115,11 +115,11 @@ struct fg_ci_run {
 	bool has_test_report; /* the service has read its reports, and offers the results */
 
 	/* The rest belongs to lib/fetch, and a source leaves it zero. */
-	bool untrusted;	   /* it may have run a fork's code, so it never counts as evidence */
-	bool mainline;	   /* it counts towards the mainline; see fetch/steps/run_list.c */
-	bool newest;	   /* of its workflow's runs on the mainline */
+	bool untrusted;	      /* it may have run a fork's code, so it never counts as evidence */
+	bool mainline;	      /* it counts towards the mainline; see fetch/steps/run_list.c */
+	bool newest;	      /* of its workflow's runs on the mainline */
 	bool use_test_report; /* the source is to list that, and not the uploaded files */
-	bool counted;	   /* a build that the store's tables have; see fetch/context/builds.h */
+	bool counted;	      /* a build that the store's tables have; see fetch/context/builds.h */
 	bool newly_listed; /* its artifacts were listed in this fetch, not loaded from the store */
 	bool complete;	   /* every required file is here; see fetch/steps/required.c */
 	long jobs_attempt, artifacts_attempt; /* the attempt at which each list was read, or 0 */

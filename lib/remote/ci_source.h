@@ -15,7 +15,7 @@
 #include "remote/error.h"
 
 struct fg_ci_project {
-	struct fg_ci_id id; /* it survives a rename, and ties a store to one project */
+	struct fg_ci_id id;	    /* it survives a rename, and ties a store to one project */
 	const char *default_branch; /* NULL if the service does not know */
 };
 
@@ -33,8 +33,9 @@ struct fg_ci_source {
 	bool has_whole_job_artifacts; /* see `whole_job` in remote/ci_run.h */
 
 	/*
-	 * Its runs are the builds of one job that runs tests, as on Jenkins. They never change, they
-	 * cost no quota, and they are soon discarded. So every report is copied, and none sampled.
+	 * Its runs are the builds of one job that runs tests, as on Jenkins. They never change,
+	 * they cost no quota, and they are soon discarded. So every report is copied, and none
+	 * sampled.
 	 */
 	bool has_builds;
 

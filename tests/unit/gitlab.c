@@ -72,10 +72,13 @@ TEST(a_pipeline_is_trusted_only_on_its_merge_requests_word)
 	static const char *const cases[][4] = {
 		{ "main", "push", "", "push main 0 0" },
 		{ "main", "parent_pipeline", "", "parent_pipeline main 0 1" },
-		{ "refs/merge-requests/7/head", "merge_request_event", "1", "pull_request topic 0 0" },
-		{ "refs/merge-requests/7/merge", "merge_request_event", "2", "pull_request topic 1 0" },
+		{ "refs/merge-requests/7/head", "merge_request_event", "1",
+		  "pull_request topic 0 0" },
+		{ "refs/merge-requests/7/merge", "merge_request_event", "2",
+		  "pull_request topic 1 0" },
 		{ "refs/merge-requests/7/head", "parent_pipeline", "2", "pull_request topic 1 1" },
-		{ "refs/merge-requests/7/head", "merge_request_event", "", "pull_request topic 1 0" },
+		{ "refs/merge-requests/7/head", "merge_request_event", "",
+		  "pull_request topic 1 0" },
 		{ "refs/merge-requests/7/train", "merge_request_event", "1",
 		  "merge_train merge-train/main/pr-7 0 0" },
 		{ "refs/merge-requests/7/train", "merge_request_event", "2",
@@ -105,13 +108,16 @@ TEST(a_pipeline_is_trusted_only_on_its_merge_requests_word)
 TEST(tries_are_numbered_by_id_and_told_apart_by_how_they_ended)
 {
 	cJSON *items = parse(
-		"[{'id':12345678905,'name':'a','status':'success'," RAN ",'artifacts_file':{'size':9}},"
+		"[{'id':12345678905,'name':'a','status':'success'," RAN
+		",'artifacts_file':{'size':9}},"
 		"{'id':12345678905,'name':'a','status':'success'," RAN "},"
 		"{'id':3,'name':'a','status':'failed'," RAN ",'artifacts_expire_at':'2026-03-02'},"
 		"{'id':2,'name':'a','status':'canceled','started_at':null},"
-		"{'id':4,'name':'b','status':'failed'," RAN ",'failure_reason':'job_execution_timeout',"
+		"{'id':4,'name':'b','status':'failed'," RAN
+		",'failure_reason':'job_execution_timeout',"
 		"'allow_failure':true},"
-		"{'id':5,'name':'c','status':'failed'," RAN ",'failure_reason':'runner_system_failure',"
+		"{'id':5,'name':'c','status':'failed'," RAN
+		",'failure_reason':'runner_system_failure',"
 		"'allow_failure':true,'artifacts':[{'file_type':'junit'}]},"
 		"{'id':6,'name':'d','status':'failed','created_at':'2026-03-01T10:00:00Z'},"
 		"{'id':7,'name':'e','status':'canceled'," RAN "},"
@@ -121,8 +127,8 @@ TEST(tries_are_numbered_by_id_and_told_apart_by_how_they_ended)
 	struct fg_buf found = { 0 };
 
 	for (size_t i = 0; i < read.jobs.count; i++)
-		fg_buf_addf(&found, "%s%ld=%s ", read.jobs.items[i].name, read.jobs.items[i].attempt,
-			    read.jobs.items[i].conclusion);
+		fg_buf_addf(&found, "%s%ld=%s ", read.jobs.items[i].name,
+			    read.jobs.items[i].attempt, read.jobs.items[i].conclusion);
 	assert_string_equal(found.data, "a2=failure b1=timed_out c1=failure d1=startup_failure "
 					"e1=cancelled a3=success ");
 	assert_string_equal(fg_time_text(read.jobs.items[0].started).text, "2026-03-01T08:00:00Z");
@@ -151,7 +157,8 @@ TEST(the_pieces_of_a_line_are_joined_within_their_stream)
 	struct fg_buf log = { 0 };
 
 	fg_gitlab_join_log(&log);
-	fg_buf_adds(&log, AT "01O+a\n" AT "01O+b\n" AT "01O+\n" AT "01E+c\nplain\n" AT "01O d\n" AT "01O+e");
+	fg_buf_adds(&log, AT "01O+a\n" AT "01O+b\n" AT "01O+\n" AT "01E+c\nplain\n" AT "01O d\n" AT
+			     "01O+e");
 	fg_gitlab_join_log(&log);
 	assert_string_equal(log.data, AT "01O+ab\n" AT "01E+c\nplain\n" AT "01O de");
 	fg_buf_release(&log);
@@ -191,16 +198,44 @@ TEST(guards_change_no_more_than_they_must)
 	expect(fg_gitlab_guard_body("/a\r\n\r/b c/d\n /e\n"), " /a\n /b c/d\n /e");
 	expect(fg_gitlab_guard_closing("Closes #5\nfixes #6, fixes it", "x\r\nCloses #5\r\n"),
 	       "Closes #5\nfixes" JOINER " #6, fixes it");
-	expect(fg_gitlab_guard_title("Flaky: a::b[x-1] is 5% & !7"), "Flaky: a::b[x-1] is 5% & !" JOINER "7");
+	expect(fg_gitlab_guard_title("Flaky: a::b[x-1] is 5% & !7"),
+	       "Flaky: a::b[x-1] is 5% & !" JOINER "7");
 }
 
 static void add_hostile_text(struct fg_buf *out, uint64_t *seed)
 {
 	static const char *const pieces[] = {
-		"\n",	"\n",	 "\r",	   "\r\n",    " ",	" ",	    "```",   "\n```\n",
-		"`",	"~~~",	 ">>>",	   "/close",  "/",	"/Merge",   "@all",  "#1",
-		"!1",	"&1",	 "%1",	   "GL-1",    "a/b#1",	"Fixes ",   "closes: ", "issue ",
-		"-->",	"<b>",	 "\x1b[0K", "\xc3\xa9", "[skip ci]", "[issue:1]", "https://h/a/b/-/issues/1",
+		"\n",
+		"\n",
+		"\r",
+		"\r\n",
+		" ",
+		" ",
+		"```",
+		"\n```\n",
+		"`",
+		"~~~",
+		">>>",
+		"/close",
+		"/",
+		"/Merge",
+		"@all",
+		"#1",
+		"!1",
+		"&1",
+		"%1",
+		"GL-1",
+		"a/b#1",
+		"Fixes ",
+		"closes: ",
+		"issue ",
+		"-->",
+		"<b>",
+		"\x1b[0K",
+		"\xc3\xa9",
+		"[skip ci]",
+		"[issue:1]",
+		"https://h/a/b/-/issues/1",
 	};
 
 	for (uint32_t count = 1 + random_below(seed, 40); count--;)
@@ -234,9 +269,9 @@ TEST(no_text_commands_closes_or_refers_and_a_second_pass_changes_nothing)
 	uint64_t seed = 19;
 
 	assert_false(regcomp(&command, "^\r*/", REG_EXTENDED | REG_NEWLINE));
-	assert_false(regcomp(&closing,
-			     "(fixes|closes):? +(issues? +)?([a-z/]*#[0-9]|GL-[0-9]|\\[issue:|https:)",
-			     REG_EXTENDED | REG_ICASE));
+	assert_false(regcomp(
+		&closing, "(fixes|closes):? +(issues? +)?([a-z/]*#[0-9]|GL-[0-9]|\\[issue:|https:)",
+		REG_EXTENDED | REG_ICASE));
 	assert_false(regcomp(&reference, "[@#!&%][a-z0-9]|GL-[0-9]|\\[issue:|://", REG_EXTENDED));
 	assert_false(regcomp(&skip, "\\[skip ci]", REG_EXTENDED));
 	for (int round = 0; round < 2000; round++) {
@@ -251,7 +286,8 @@ TEST(no_text_commands_closes_or_refers_and_a_second_pass_changes_nothing)
 		fg_md_block(&evidence, text.data);
 		fg_marker_write(&body, "", &marker, evidence.data);
 		fg_buf_adds(&body, text.data);
-		char *note = fg_gitlab_guard_body(body.data), *title = fg_gitlab_guard_title(text.data);
+		char *note = fg_gitlab_guard_body(body.data),
+		     *title = fg_gitlab_guard_title(text.data);
 		char *description = fg_gitlab_guard_closing(note, "");
 
 		refuse_match(&command, note);
@@ -269,7 +305,8 @@ TEST(no_text_commands_closes_or_refers_and_a_second_pass_changes_nothing)
 		expect(fg_gitlab_guard_closing(description, ""), description);
 		assert_int_equal(fg_marker_read(&marker, body.data, &arena), FG_MARKER_VERSION);
 		assert_int_equal(fg_marker_read(&read, description, &arena), FG_MARKER_VERSION);
-		assert_string_equal(read.tests.items[0], marker.tests.items[marker.tests.count - 1]);
+		assert_string_equal(read.tests.items[0],
+				    marker.tests.items[marker.tests.count - 1]);
 		free(note);
 		free(title);
 		free(description);
@@ -294,7 +331,8 @@ int main(void)
 		cmocka_unit_test(the_pieces_of_a_line_are_joined_within_their_stream),
 		cmocka_unit_test(each_section_of_codeowners_names_its_own),
 		cmocka_unit_test(guards_change_no_more_than_they_must),
-		cmocka_unit_test(no_text_commands_closes_or_refers_and_a_second_pass_changes_nothing),
+		cmocka_unit_test(
+			no_text_commands_closes_or_refers_and_a_second_pass_changes_nothing),
 	};
 
 	unsetenv("GITLAB_TOKEN");

@@ -140,7 +140,8 @@ static void keep_if_report(struct fg_fetch_session *session, const struct fg_ci_
 			      "warning: skipped %s: %s looks like a test report, in an unknown "
 			      "format; see flakeguard-reports(5)",
 			      label, contents.unread);
-	else if (artifact->expects_report && !contents.reports && !contents.damage && !run->untrusted)
+	else if (artifact->expects_report && !contents.reports && !contents.damage &&
+		 !run->untrusted)
 		fg_fetch_warn(session, artifact->kind,
 			      "warning: %s lacks the job's test report; upload that with %s", label,
 			      session->source->how_to_upload);

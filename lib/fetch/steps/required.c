@@ -14,7 +14,8 @@ static bool needs_jobs(const struct fg_fetch_session *session, const struct fg_c
 
 	if (run->counted)
 		return false;
-	if (fg_fetch_takes_every_report(session) || run->jobs_attempt || run->attempt > 1 || run->untrusted)
+	if (fg_fetch_takes_every_report(session) || run->jobs_attempt || run->attempt > 1 ||
+	    run->untrusted)
 		return true;
 	struct fg_fetch_hint hint = fg_fetch_hint(&session->hints, run, FG_HINT_WORKFLOW, "");
 

@@ -124,7 +124,8 @@ static bool find_by_number(struct fg_gitlab_project *project, const struct fg_ch
 	if (!fg_gitlab_describe(project, error))
 		return false;
 	if (!fg_gitlab_get(project,
-			   fg_format("merge_requests/%ld", strtol(head->pull_request, NULL, 10)), error))
+			   fg_format("merge_requests/%ld", strtol(head->pull_request, NULL, 10)),
+			   error))
 		return fg_rest_is_gone(&project->reply);
 	if (fg_json_is(project->reply.json, "state", "opened")) {
 		found->id = fg_ci_id_read(project->reply.json, "iid");

@@ -149,7 +149,7 @@ static void add_artifact(struct fg_gitlab_jobs *out, const struct fg_ci_job *job
 					   .digest = "",
 					   .size = fg_json_count(archive, "size"),
 					   .created = job->completed,
- .expects_report = file_of_type(item, "junit") };
+					   .expects_report = file_of_type(item, "junit") };
 
 	if (!archive && artifact.expects_report)
 		out->report_only = job->name;
@@ -250,8 +250,8 @@ void fg_gitlab_join_log(struct fg_buf *log)
 		const char *line = log->data + at, *end = memchr(line, '\n', log->length - at);
 
 		length = end ? (size_t)(end + 1 - line) : log->length - at;
-		bool continues = length > PREFIX && line[TIME_END] == 'Z' && line[PREFIX - 1] == '+' &&
-				 kept - previous > PREFIX &&
+		bool continues = length > PREFIX && line[TIME_END] == 'Z' &&
+				 line[PREFIX - 1] == '+' && kept - previous > PREFIX &&
 				 !memcmp(line + TIME_END, log->data + previous + TIME_END,
 					 PREFIX - 1 - TIME_END);
 		size_t skipped = continues ? PREFIX : 0;

@@ -45,7 +45,8 @@ static uint32_t remember(struct fg_gitlab_ci *ci, long iid, const cJSON *json)
 	if (number == ci->merge_requests.count)
 		FG_LIST_ADD(arena, ci->merge_requests,
 			    (struct fg_gitlab_merge_request){
-				    fg_arena_strdup(arena, fg_ci_id_read(json, "source_project_id").text),
+				    fg_arena_strdup(arena,
+						    fg_ci_id_read(json, "source_project_id").text),
 				    fg_arena_strdup(arena, fg_json_text(json, "source_branch")),
 				    fg_arena_strdup(arena, fg_json_text(json, "target_branch")) });
 	return number;

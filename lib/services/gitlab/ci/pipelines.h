@@ -16,7 +16,7 @@ struct fg_gitlab_ci {
 
 	/* What this process has read, so that nothing is asked for twice. */
 	struct fg_map pipeline_ids, merge_request_ids;
-	FG_LIST(struct fg_gitlab_jobs) jobs;		   /* by the numbers of the first map */
+	FG_LIST(struct fg_gitlab_jobs) jobs; /* by the numbers of the first map */
 	FG_LIST(struct fg_gitlab_merge_request) merge_requests; /* by those of the second */
 
 	const char *named_commit; /* the one that the pipeline of the latest `get_run` tested */
