@@ -77,19 +77,21 @@ struct fg_ci_artifact {
 	const char *digest; /* "sha256:HEX", or "" */
 	long size;	    /* in bytes */
 	fg_time created;
-	bool expects_report; /* the service knows that its job wrote one. Not saved. */
 
 	/* Set by the source's `link`. If the job cannot be told, `job` and `kind` are NULL. */
 	const struct fg_ci_job *job;
 	enum fg_ci_match match;
 	const char
 		*kind;	/* the same for artifacts with the same purpose, in any cell and any run */
-	bool whole_job; /* it has all the files that its job kept, whatever they are for */
 
 	struct fg_ci_download download;
-	bool has_screened; /* it is a whole job's, and was found to hold the records of fg-screen */
 	fg_text_list failed_tests; /* some of those in its reports, once it has been downloaded */
 	bool partly_read;	   /* a report in it is damaged or lacks tests. Not saved. */
+	bool has_screened; /* it is a whole job's, and was found to hold fg-screen's records */
+
+	/* Not saved. The source sets the first when listing, and the second in `link`. */
+	bool expects_report; /* the service knows that its job wrote a report */
+	bool whole_job;	     /* it has all the files that its job kept, whatever they are for */
 };
 
 typedef FG_LIST(struct fg_ci_job) fg_ci_jobs;
