@@ -82,7 +82,7 @@ struct fg_ci_artifact {
 	const struct fg_ci_job *job;
 	enum fg_ci_match match;
 	const char
-		*kind;	/* the same for artifacts with the same purpose, in any cell and any run */
+		*kind; /* the same for artifacts with the same purpose, in any cell and any run */
 
 	struct fg_ci_download download;
 	fg_text_list failed_tests; /* some of those in its reports, once it has been downloaded */

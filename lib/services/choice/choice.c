@@ -42,7 +42,8 @@ static char *open_tracker(struct fg_services *services)
 	settings->repo = services->tracker_repo;
 	settings->repo_flag = "--tracker-repo";
 	/* One service's token must never go to another's address. */
-	if ((services->tracker_api && *services->tracker_api) || strcasecmp(name, services->name)) {
+	if ((services->tracker_api && *services->tracker_api) ||
+	    strcasecmp(name, services->name) != 0) {
 		settings->api = services->tracker_api;
 		settings->api_flag = "--tracker-api";
 	}

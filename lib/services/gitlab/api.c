@@ -44,7 +44,7 @@ static char *project_path(char *path, char *api_path)
 	fg_cut_suffix(path, "/");
 	fg_cut_suffix(path, ".git");
 	/* A server may live in a folder of its host. */
-	fg_cut_suffix(api_path, API_PATH + 1);
+	fg_cut_suffix(api_path, &API_PATH[1]);
 	return fg_strdup(fg_starts_with(path, api_path) ? path + strlen(api_path) : path);
 }
 
