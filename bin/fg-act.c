@@ -1,5 +1,6 @@
 #include "act/comment.h"
 #include "config/options.h"
+#include "records/problem.h"
 #include "remote/branch_list.h"
 #include "services/choice/choice.h"
 #include "store/jsonl/snapshots.h"
@@ -13,11 +14,13 @@
 static struct fg_act_settings settings = { .ledger = FG_STORE_DEFAULT_LEDGER,
 					   .quarantine = FG_QUARANTINE_PATH,
 					   .base = FG_SCRATCH_BRANCH,
+					   .branch_prefix = FG_BRANCH_PREFIX,
+					   .commit_message = "{}",
 					   .reproduce = "" };
 static struct fg_services services = FG_SERVICES_DEFAULTS;
 static bool local, comment;
 static long max_age = 7;
-static const char *log_path;
+static const char *log_path, *problems_path;
 
 static const struct fg_option options[] = {
 	FG_OPTION(FLAG, "apply", &settings.apply, "",
@@ -29,6 +32,9 @@ static const struct fg_option options[] = {
 		  "with --comment: re-run jobs if nothing is new"),
 	FG_SERVICES_OPTIONS(&services),
 	FG_BASE_OPTION(&settings.base),
+	FG_BRANCH_PREFIX_OPTION(&settings.branch_prefix),
+	FG_SETTING(TEXT, "commit-message", &settings.commit_message, "TEXT",
+		   "the message of our commits; {} is the usual one"),
 	FG_SETTING(FLAG, "allow-default-branch", &settings.allow_default_branch, "",
 		   "let --base be the default branch"),
 	FG_OPTION(FLAG, "batch", &settings.batch, "", "put all quarantines in one pull request"),
@@ -43,6 +49,7 @@ static const struct fg_option options[] = {
 	FG_OPTION(TEXT, "quarantine", &settings.quarantine, "PATH", "the quarantine list"),
 	FG_OPTION(TEXT, "log", &log_path, "FILE",
 		  "write the changes there, and show only warnings"),
+	FG_PROBLEMS_OPTION(&problems_path),
 	FG_OPTION(FLAG, "replay", &settings.replay, "", "act on evidence of any age"),
 	FG_SETTING(COUNT, "max-age", &max_age, "DAYS", "refuse to apply older evidence"),
 	{ 0 }
@@ -115,14 +122,24 @@ static void announce(void)
 			services.code->tracker.change_noun, settings.base);
 }
 
-static void check_base(const char *base)
+static bool is_plain_branch(const char *name)
 {
-	if (!*base || fg_starts_with(base, "refs/") || fg_starts_with(base, "heads/") ||
-	    fg_equal(base, "HEAD") || strstr(base, "..") || strpbrk(base, " ~^:?*[\\") ||
-	    *base == '/')
+	return *name && !FG_STARTS_WITH_ANY(name, "refs/", "heads/", "/") &&
+	       !fg_equal(name, "HEAD") && !strstr(name, "..") && !strpbrk(name, " ~^:?*[\\");
+}
+
+static void check_git_settings(void)
+{
+	if (!is_plain_branch(settings.branch_prefix))
+		fg_usage_error(
+			"bad value '%s' for --branch-prefix: expected the start of a branch's name, such as %s",
+			settings.branch_prefix, FG_BRANCH_PREFIX);
+	if (!is_plain_branch(settings.base))
 		fg_usage_error(
 			"bad value '%s' for --base: expected a branch's plain name, such as %s",
-			base, FG_SCRATCH_BRANCH);
+			settings.base, FG_SCRATCH_BRANCH);
+	if (!*settings.commit_message)
+		fg_usage_error("--commit-message needs a text, such as 'test: {}'");
 }
 
 static void open_services(void)
@@ -166,7 +183,7 @@ static int act_on_service(const struct fg_record_set *records)
 	const struct fg_service *code = services.code;
 	struct fg_service_writers writers = fg_services_writers(code);
 
-	check_base(settings.base);
+	check_git_settings();
 	require_token();
 	char *offline =
 		code->no_token ? fg_format("there is no token in %s", code->no_token) : NULL;
@@ -185,6 +202,7 @@ int main(int argc, char **argv)
 	struct fg_record_set records = { 0 };
 	int status = FG_EXIT_OK;
 
+	fg_problems_to(problems_path);
 	open_services();
 	if (comment) {
 		status = keep_comment(paths);
@@ -193,6 +211,9 @@ int main(int argc, char **argv)
 	}
 	if (settings.rerun)
 		fg_usage_error("--rerun needs --comment");
+	char *base = fg_base_branch(settings.base, settings.branch_prefix);
+
+	settings.base = base;
 	announce();
 	fg_record_set_read(&records, paths, FG_AFTER_GATE);
 	settings.now = settings.apply ? fg_time_now() : FG_NO_TIME;
@@ -210,5 +231,6 @@ int main(int argc, char **argv)
 	fg_record_set_release(&records);
 	fg_services_close(&services);
 	free(settings.stale);
+	free(base);
 	return fg_finish(status);
 }

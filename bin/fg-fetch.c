@@ -1,6 +1,7 @@
 /* Copies a repository's test history from its CI service; see fg-fetch(1). */
 #include "config/options.h"
 #include "fetch/fetch.h"
+#include "records/problem.h"
 #include "remote/branch_list.h"
 #include "services/choice/choice.h"
 #include "store/store.h"
@@ -20,6 +21,8 @@ static struct fg_fetch_settings settings = {
 	.until = FG_NO_TIME,
 };
 
+static const char *branch_prefix = FG_BRANCH_PREFIX, *problems_path;
+
 static const struct fg_option options[] = {
 	FG_SERVICES_OPTIONS(&services),
 	FG_SETTING(TEXT, "store", &settings.store, "DIR", "where the history is kept"),
@@ -32,6 +35,7 @@ static const struct fg_option options[] = {
 	FG_OPTION(TEXT, "into", &settings.into, "DIR", "with --run: the new folder for them"),
 	FG_OPTION(FLAG, "reprint", &settings.reprint, "",
 		  "also print the jobs that are already stored"),
+	FG_PROBLEMS_OPTION(&problems_path),
 	FG_SETTING(COUNT, "days", &settings.days, "N", "how far back to go; 0 is all history"),
 	FG_SETTING(TIME, "since", &settings.since, "TIME", "only runs created from then on"),
 	FG_SETTING(TIME, "until", &settings.until, "TIME", "only runs created up to then"),
@@ -59,6 +63,7 @@ static const struct fg_option options[] = {
 	FG_SETTING(COUNT, "max-megabytes", &settings.max_megabytes, "N",
 		   "skip a larger artifact or log"),
 	FG_BASE_OPTION(&settings.base),
+	FG_BRANCH_PREFIX_OPTION(&branch_prefix),
 	FG_SERVICES_AUTHOR_OPTION(&services),
 	{ 0 }
 };
@@ -74,7 +79,10 @@ static const struct fg_command command = {
 static int fetch(void)
 {
 	char *cache = fg_store_path(settings.store, FG_STORE_HTTP_CACHE);
+	char *base = fg_base_branch(settings.base, branch_prefix);
 
+	settings.base = base;
+	fg_problems_to(problems_path);
 	services.settings.cache = settings.run ? NULL : cache;
 	services.settings.cell_rules = settings.cell_rules;
 	services.settings.artifact_rules = settings.artifact_rules;
@@ -93,6 +101,7 @@ static int fetch(void)
 
 	fg_services_close(&services);
 	free(cache);
+	free(base);
 	return status;
 }
 

@@ -23,6 +23,7 @@ tickets=''         # the copy of those on a service
 screened_runs=''   # the file of those that the gate reads, if there are any
 as_of=''           # --as-of, if that flag is given
 unfinished=''      # why the sweep must be run again
+failure=''         # why it must exit 2 once it has reported
 report=report.txt  # its name in the saved sweep
 
 help() {
@@ -248,25 +249,31 @@ gather_inputs() {
 	[ ${#inputs[@]} -gt 0 ] || as_of=
 	store_step copy-state --quarantine="$quarantine" ${tickets:+"--tickets=$tickets"} ${as_of:+"$as_of"}
 	[ ! -e "$work/screened.jsonl" ] || screened_runs=$work/screened.jsonl
-	[ ${#inputs[@]} -eq 0 ] || return 0
-	[ -z "$unfinished" ] || { warn "$unfinished" && exit 75; }
-	[ -n "$screened_runs" ] || die "the store at $store holds no results yet; nothing is proven"
+	if [ ${#inputs[@]} -gt 0 ] || [ -n "$screened_runs" ]; then
+		rm -f "$problems" # why the fetch found nothing matters only if there is nothing else
+	elif [ -z "$unfinished" ]; then
+		failure="the store at $store holds no results yet; nothing is proven"
+	fi
 }
 
 # A dry run's preview goes to act.log: it would bury the report, and make cron send mail.
 act() {
 	local status=0
 	[ -n "$applying" ] || act_flags+=(--log="$work/act.log")
-	try_stage act "$@" "${act_flags[@]}" || status=$?
+	try_stage act "$@" "${act_flags[@]}" --problems="$problems" || status=$?
 	case $status in
 	0) ;;
 	75) unfinished='Some actions are not done yet; sweep again to finish them.' ;;
-	*) stage_failed fg-act "$status" ;;
+	*)
+		failure='fg-act failed, so not every action was carried out'
+		report_flags+=('--notice=Not every action was carried out.')
+		;;
 	esac
 }
 
 run_stages() {
 	local state=(--ledger="$store_ledger" --quarantine="$quarantine")
+	[ ${#inputs[@]} -gt 0 ] || [ -n "$screened_runs" ] || return 0
 	if [ ${#inputs[@]} -gt 0 ]; then
 		stage stats --cache="$store_stats_cache" --baseline="$store_new_baseline" "${state[@]}" \
 			${stats_flags[@]+"${stats_flags[@]}"} "${inputs[@]}"
@@ -284,16 +291,17 @@ run_stages() {
 
 # Also sets $screened_line, which ends the report if any screened flake called for an action.
 write_report() {
-	[ -z "$unfinished" ] || report_flags+=("--notice=$unfinished")
-	if [ ${#inputs[@]} -gt 0 ]; then
-		run_logged report fg-report "$report" ${report_flags[@]+"${report_flags[@]}"} || stage_failed fg-report $?
-	elif [ "$report" = report.html ]; then
-		fg-report "${report_flags[@]}" <<<'{"kind":"summary"}' >"$work/$report"
-	else
-		echo "${unfinished:+$unfinished }The store holds screened runs but no test results, so there are no verdicts." >"$work/$report"
-	fi
 	screened_line=
 	[ -z "$screened_runs" ] || screened_line=$(fg-report --view=screened "$records")
+	if [ ${#inputs[@]} -eq 0 ]; then
+		records=$work/summary.jsonl
+		echo '{"kind":"summary"}' >"$records"
+		[ -z "$screened_runs" ] ||
+			report_flags+=('--notice=The store holds screened runs but no test results, so there are no verdicts.')
+	fi
+	[ -z "$unfinished" ] || report_flags+=("--notice=$unfinished")
+	[ ! -s "$problems" ] || report_flags+=("$problems")
+	run_logged report fg-report "$report" ${report_flags[@]+"${report_flags[@]}"} || stage_failed fg-report $?
 	[ -z "$screened_line" ] || [ "$report" = report.html ] || printf '\n%s\n' "$screened_line" >>"$work/$report"
 }
 
@@ -327,7 +335,7 @@ show_report() {
 	if [ "$report" = report.html ]; then
 		[ -z "$unfinished" ] || warn "$unfinished"
 		[ -z "$screened_line" ] || warn "$screened_line"
-	elif [ -t 1 ] && [ ${#inputs[@]} -gt 0 ]; then
+	elif [ -t 1 ]; then
 		"$saved/replay" report # again, for the terminal's width and colours
 		[ -z "$screened_line" ] || printf '\n%s\n' "$screened_line"
 		return
@@ -352,6 +360,7 @@ fi
 work=$store_unfinished_sweep
 prepare_push "$applying"
 trap 'rm -rf "$work" "$store_new_baseline"; push_history || :' EXIT
+problems=$work/problems.jsonl
 store_step begin sweep
 save_settings "$settings" "$work/config"
 if [ -n "$repo" ]; then fetch_history; else add_input; fi
@@ -368,4 +377,5 @@ push_status=0
 push_history || push_status=$?
 show_report
 [ "$push_status" -eq 0 ] || exit "$push_status"
+[ -z "$failure" ] || die "$failure"
 [ -z "$unfinished" ] || exit 75

@@ -18,7 +18,7 @@ struct fg_act_settings {
 	fg_time now;		/* dates the ledger's lines where records have no `as_of` */
 
 	/* These matter only on a service. */
-	const char *base, *reproduce;
+	const char *base, *branch_prefix, *commit_message, *reproduce;
 	bool replay, rerun, batch, allow_default_branch, ping_owners;
 	char *stale; /* if the evidence is too old to act on, the message to end with; else NULL */
 };

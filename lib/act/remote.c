@@ -11,6 +11,7 @@
 #include "http/retry.h"
 #include "io/files.h"
 #include "quarantine/pytest_hook.h"
+#include "records/problem.h"
 #include "tickets/rules.h"
 
 #include <stdlib.h>
@@ -33,7 +34,19 @@ struct attempt {
 	struct fg_plan plan;
 };
 
-static bool read_service(struct attempt *a)
+static bool calls_for_change(const struct fg_record_set *records)
+{
+	for (size_t i = 0; i < records->list.count; i++) {
+		const struct fg_decision *decision = records->list.items[i]->decision;
+
+		if (decision && (decision->action == FG_ACTION_QUARANTINE ||
+				 decision->action == FG_ACTION_RELEASE))
+			return true;
+	}
+	return false;
+}
+
+static bool read_service(struct attempt *a, const struct fg_record_set *records)
 {
 	const struct fg_tracker *tracker = &a->service->tracker;
 	const struct fg_code_host *host = &a->service->host;
@@ -45,8 +58,12 @@ static bool read_service(struct attempt *a)
 		fg_die("%s is the default branch of %s, so nothing was written; give "
 		       "--allow-default-branch to open %ss against it",
 		       base, tracker->project, tracker->change_noun);
+	/* The base moves before its list is read, so that the plan is made for the new list. */
+	bool moves_base = a->settings->apply && !a->settings->stale && calls_for_change(records);
+
 	return tracker->list(tracker->self, &a->index.tickets, a->error) &&
 	       fg_ledger_sync_check(&a->sync, &a->index.tickets, a->error) &&
+	       (!moves_base || fg_write_update_base(a->service, &a->context, a->error)) &&
 	       fg_branch_list_read(&a->context.base_list, host, base, a->context.default_branch,
 				   a->error);
 }
@@ -91,6 +108,7 @@ static void make_plan(struct attempt *a, const struct fg_record_set *records)
 				    .list = list,
 				    .base = a->settings->base,
 				    .change_noun = tracker->change_noun,
+				    .branch_prefix = a->settings->branch_prefix,
 				    .user = tracker->user(tracker->self),
 				    .batch = a->settings->batch };
 	if (!fg_plan_make(&a->plan, records))
@@ -164,7 +182,7 @@ static bool read_for_new_tickets(struct attempt *a)
 static bool prepare(struct attempt *a, const struct fg_record_set *records)
 {
 	const char *offline = a->service->offline;
-	bool online = !offline && read_service(a);
+	bool online = !offline && read_service(a, records);
 
 	if (!offline && !can_go_on(a, online))
 		return false;
@@ -233,11 +251,14 @@ static void report_step(const struct attempt *a, const struct fg_plan_step *step
 		    step->ticket->id.kind == FG_TICKET_KIND_CHANGE ? a->service->tracker.change_noun
 								   : "",
 		    *url ? " " : "", url);
-	if (step->op == FG_TICKET_OP_OPEN && step->ticket->id.kind == FG_TICKET_KIND_CHANGE &&
-	    !*url)
+	if (step->done && step->op == FG_TICKET_OP_OPEN &&
+	    step->ticket->id.kind == FG_TICKET_KIND_CHANGE && !*url)
 		fg_buf_addf(&what, " from %s into %s%s", step->marker.branch, a->settings->base,
 			    a->context.base_list.branch_missing ? ", a new branch" : "");
-	if (!step->done)
+	if (!step->done && !fg_remote_is_transient(a->error))
+		fg_problem(a->error->url, "cannot %s %s: %s", verbs[step->op].present, what.data,
+			   a->error->message);
+	else if (!step->done)
 		fg_warn("cannot %s %s: %s", verbs[step->op].present, what.data, a->error->message);
 	else if (!a->settings->apply)
 		fg_info("would %s %s", verbs[step->op].present, what.data);
@@ -302,7 +323,9 @@ static int take_steps(struct attempt *a)
 			continue;
 		take_step(a, step);
 		if (*ticket->author && !ticket->ours) {
-			fg_warn("this token posts as %s, whose tickets the next run would not know; add "
+			fg_problem(
+				NULL,
+				"this token posts as %s, whose tickets the next run would not know; add "
 				"'author = %s' to your own settings, or give --author",
 				ticket->author, ticket->author);
 			return FG_EXIT_TROUBLE;
@@ -362,7 +385,8 @@ static int run_attempt(struct attempt *a, const struct fg_record_set *records, i
 	if (prepare(a, records) && (!a->settings->apply || catch_up(a))) {
 		status = take_steps(a);
 	} else {
-		fg_warn("cannot work on %s: %s", a->service->tracker.project, a->error->message);
+		fg_problem(NULL, "cannot work on %s: %s", a->service->tracker.project,
+			   a->error->message);
 		status = status_of(a->error);
 	}
 	set_outcomes(a, planned);

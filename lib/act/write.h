@@ -16,6 +16,13 @@ bool fg_write_step(const struct fg_act_service *service, struct fg_payload_conte
 		   struct fg_plan_step *step, const struct fg_payload *payload,
 		   struct fg_remote_error *error);
 
+/*
+ * If the base is our scratch branch, brings it up to date with the default branch. Pull requests
+ * can do without that, so a refusal is only a warning.
+ */
+bool fg_write_update_base(const struct fg_act_service *service,
+			  const struct fg_payload_context *context, struct fg_remote_error *error);
+
 /* Labels a pull request. Nothing depends on the label, so a refusal is only a warning. */
 bool fg_write_label(const struct fg_act_service *service, const struct fg_ticket *ticket,
 		    struct fg_remote_error *error);

@@ -11,6 +11,7 @@
 #include <string.h>
 
 bool fg_quiet;
+const char *fg_fatal_message;
 
 static void (*cleanups[4])(void);
 static FILE *log_file;
@@ -46,9 +47,10 @@ static void emit(bool urgent, const char *lines)
 		fputs(lines, log_file);
 }
 
-static void say(bool urgent, int error, const char *format, va_list args) FG_PRINTF(3, 0);
+/* Returns the bare message, which the caller frees. */
+static char *say(bool urgent, int error, const char *format, va_list args) FG_PRINTF(3, 0);
 
-static void say(bool urgent, int error, const char *format, va_list args)
+static char *say(bool urgent, int error, const char *format, va_list args)
 {
 	struct fg_buf raw = { 0 }, shown = { 0 };
 
@@ -59,8 +61,8 @@ static void say(bool urgent, int error, const char *format, va_list args)
 	fg_buf_add_printable(&shown, fg_buf_text(&raw));
 	fg_buf_addc(&shown, '\n');
 	emit(urgent, shown.data);
-	fg_buf_release(&raw);
 	fg_buf_release(&shown);
+	return fg_buf_take(&raw);
 }
 
 void fg_warn(const char *format, ...)
@@ -70,7 +72,7 @@ void fg_warn(const char *format, ...)
 	if (fg_quiet)
 		return;
 	va_start(args, format);
-	say(true, 0, format, args);
+	free(say(true, 0, format, args));
 	va_end(args);
 }
 
@@ -81,7 +83,7 @@ void fg_info(const char *format, ...)
 	if (fg_quiet)
 		return;
 	va_start(args, format);
-	say(false, 0, format, args);
+	free(say(false, 0, format, args));
 	va_end(args);
 }
 
@@ -105,7 +107,7 @@ void fg_die(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	say(true, 0, format, args);
+	fg_fatal_message = say(true, 0, format, args);
 	va_end(args);
 	give_up();
 }
@@ -116,7 +118,7 @@ void fg_die_errno(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	say(true, error, format, args);
+	fg_fatal_message = say(true, error, format, args);
 	va_end(args);
 	give_up();
 }

@@ -38,6 +38,9 @@ void fg_at_die(void (*cleanup)(void));
 /* For a forked child, whose death must not remove what its parent is still using. */
 void fg_forget_cleanups(void);
 
+/* For those functions: the message of fg_die(), as it was given. */
+extern const char *fg_fatal_message;
+
 /* Flushes standard output and returns `status`; dies if any write to it failed. */
 int fg_finish(int status);
 

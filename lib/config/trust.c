@@ -21,6 +21,8 @@ static const struct fg_setting settings[] = {
 	{ "model-url", FG_TRUST_USER, "says where the API key is sent", NULL },
 	{ "stronger-model", FG_TRUST_USER, "can say where the API key is sent", NULL },
 	{ "base", FG_TRUST_USER, "names the branch to write to", NULL },
+	{ "branch-prefix", FG_TRUST_USER, "names the branches to write to", NULL },
+	{ "commit-message", FG_TRUST_USER, "can close issues and notify people", NULL },
 	{ "allow-default-branch", FG_TRUST_USER, "lets the default branch be written to", NULL },
 	{ "author", FG_TRUST_USER, "lets another account's tickets be changed", NULL },
 	{ "keep-days", FG_TRUST_USER, "deletes history", NULL },

@@ -2,6 +2,7 @@
 
 #include "fetch/steps/steps.h"
 #include "io/files.h"
+#include "records/problem.h"
 #include "remote/branch_list.h"
 #include "store/store.h"
 
@@ -117,21 +118,25 @@ static void copy_history(struct fg_fetch_session *session, const struct fg_quara
 	if (!session->stopped && !session->postponed && !session->optional_failed &&
 	    session->failures_in_a_row < FG_FETCH_OUTAGE)
 		state->sampling_due = false;
-	fg_fetch_state_save(state, session->store);
 }
 
-static void copy_runs(struct fg_fetch_session *session, const struct fg_branch_list *quarantine)
+static void copy_runs(struct fg_fetch_session *session, const char *default_branch,
+		      const struct fg_branch_list *quarantine)
 {
 	const struct fg_fetch_settings *settings = session->settings;
 
 	fg_fetch_state_load(&session->state, settings, &quarantine->files);
-	fg_fetch_history_load(session);
-	if (settings->logs)
-		fg_fetch_logs(session);
-	else
-		copy_history(session, &quarantine->list);
-	if (!settings->reprint)
-		fg_fetch_prune(session);
+	if (fg_fetch_list_runs(session, default_branch)) {
+		fg_fetch_history_load(session);
+		if (settings->logs)
+			fg_fetch_logs(session);
+		else
+			copy_history(session, &quarantine->list);
+		if (!settings->reprint)
+			fg_fetch_prune(session);
+	}
+	session->state.stopped = session->stopped != NULL;
+	fg_fetch_state_save(&session->state, session->store);
 }
 
 /* Says how the fetch ended, and returns its exit status. */
@@ -155,7 +160,8 @@ static int summarize(const struct fg_fetch_session *session)
 		fg_warn("%ld download%s failed; the rest is saved, so run it again", postponed,
 			fg_plural(postponed));
 	else if (session->source && !runs)
-		fg_warn("found no finished run; check --days, --since and the --only filters");
+		fg_problem(NULL,
+			   "found no finished run; check --days, --since and the --only filters");
 	return session->stopped || postponed ? FG_EXIT_AGAIN : FG_EXIT_OK;
 }
 
@@ -177,9 +183,8 @@ int fg_fetch(const struct fg_fetch_settings *settings, const struct fg_fetch_ser
 		    copy_tickets_and_list(&session, services,
 					  services->host_is_elsewhere ? NULL
 								      : project.default_branch,
-					  &quarantine) &&
-		    fg_fetch_list_runs(&session, project.default_branch))
-			copy_runs(&session, &quarantine);
+					  &quarantine))
+			copy_runs(&session, project.default_branch, &quarantine);
 		fg_fetch_progress(&session, NULL);
 		(settings->logs ? fg_fetch_print_logs : fg_fetch_print_manifest)(&session,
 										 manifest);

@@ -5,6 +5,7 @@
  * Requests are rationed, so the steps in fetch/steps/ go in order of importance:
  *
  *	run_list.c	lists the runs in the window, and marks those on the mainline
+ *	windows.c	does that listing, where it is too long to repeat each time
  *	required.c	downloads what the history would be biased without, mostly red jobs' reports
  *	sampling.c	downloads some green reports, and more while the budget lasts
  *	screened.c	downloads the records that fg-screen left as artifacts

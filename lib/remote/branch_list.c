@@ -4,6 +4,12 @@
 
 #include <stdlib.h>
 
+char *fg_base_branch(const char *base, const char *prefix)
+{
+	return fg_equal(base, FG_SCRATCH_BRANCH) ? fg_format("%s" FG_SCRATCH_NAME, prefix)
+						 : fg_strdup(base);
+}
+
 bool fg_branch_list_read(struct fg_branch_list *out, const struct fg_code_host *host,
 			 const char *branch, const char *default_branch,
 			 struct fg_remote_error *error)

@@ -8,10 +8,17 @@
 #include "quarantine/list.h"
 #include "remote/code_host.h"
 
-/* The branch that our pull requests target unless --base names another, and that option's row. */
-#define FG_SCRATCH_BRANCH "flakeguard/staging"
+/* The defaults of --branch-prefix and --base, and those options' rows. */
+#define FG_BRANCH_PREFIX "flakeguard/"
+#define FG_SCRATCH_NAME "staging"
+#define FG_SCRATCH_BRANCH FG_BRANCH_PREFIX FG_SCRATCH_NAME
+#define FG_BRANCH_PREFIX_OPTION(prefix)                                                            \
+	FG_SETTING(TEXT, "branch-prefix", prefix, "TEXT", "how the names of our branches start")
 #define FG_BASE_OPTION(base)                                                                       \
 	FG_SETTING(TEXT, "base", base, "BRANCH", "the branch that our pull requests target")
+
+/* The branch that --base means, since its default follows --branch-prefix. The caller frees it. */
+char *fg_base_branch(const char *base, const char *prefix);
 
 /* Zero it to start, and release it even after a failed read. */
 struct fg_branch_list {

@@ -26,6 +26,14 @@ enum fg_ci_file_status {
 	FG_CI_FILE_FAILED, /* only this one sets `error` */
 };
 
+/* A question for `list_window`. */
+struct fg_ci_window {
+	fg_time from, to;	     /* both included */
+	long limit;		     /* the most runs that are worth listing at once */
+	const fg_strings *workflows; /* the globs of --only-workflow; other runs may be left out */
+	long total; /* the answer: how many runs there are, or roughly if too many */
+};
+
 struct fg_ci_source {
 	void *self;
 	const char *project;	      /* for messages and the manifest: "acme/shop" */
@@ -48,6 +56,15 @@ struct fg_ci_source {
 	 */
 	bool (*list_runs)(void *self, fg_time from, fg_time to, fg_ci_runs *runs,
 			  struct fg_remote_error *error);
+
+	/*
+	 * In place of `list_runs`, where that would take many requests. lib/fetch then keeps the
+	 * runs, and asks for few windows again. It sets window->total and, unless that is over the
+	 * limit, adds the runs that were created in the window, unfinished ones included.
+	 */
+	bool (*list_window)(void *self, struct fg_ci_window *window, fg_ci_runs *runs,
+			    struct fg_remote_error *error);
+	long rerun_days; /* with it: for how long the service lets a run be run again */
 
 	/*
 	 * These add the run's items from all its attempts, or nothing if they fail. A job that

@@ -22,11 +22,16 @@ struct fg_remote_error {
 	enum fg_remote_failure failure;
 	char *message; /* for people, with a remedy if one is known; NULL until a call has failed */
 	bool forbidden; /* it is REFUSED only because the token lacks a permission */
+	char *url;	/* a page on which a person can do what was refused, or NULL */
 };
 
 /* Sets the error and returns false, so that a failing function can return its result. */
 bool fg_remote_fail(struct fg_remote_error *error, enum fg_remote_failure failure,
 		    const char *format, ...) FG_PRINTF(3, 4);
+
+/* Adds a remedy to the message, and takes ownership of `url`, which may be NULL. Returns false. */
+bool fg_remote_advise(struct fg_remote_error *error, char *url, const char *format, ...)
+	FG_PRINTF(3, 4);
 
 /* Whether the same call may succeed in a later run: the failure is TRANSIENT or UNSENT. */
 bool fg_remote_is_transient(const struct fg_remote_error *error);

@@ -62,6 +62,13 @@ struct fg_code_host_writer {
 		     struct fg_remote_error *error);
 
 	/*
+	 * Brings the commits of the branch `from` into `branch`, by a merge with that message if it
+	 * has commits of its own. It writes nothing if `branch` has them all. It may be NULL.
+	 */
+	bool (*update_branch)(void *self, const char *branch, const char *from, const char *message,
+			      struct fg_remote_error *error);
+
+	/*
 	 * Finds the newest change from `branch`, whoever opened it, and sets the `id`, `url` and
 	 * `state` of `found`. If there is none, it leaves `found` as it is.
 	 */

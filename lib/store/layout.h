@@ -51,6 +51,7 @@
 #define FG_STORE_RAW "raw"	  /* a folder for each run, with its artifacts and logs */
 #define FG_STORE_FETCHED "github" /* all that is in it goes to a remote, except the cache */
 #define FG_STORE_FETCH_STATE "github/state.json"
+#define FG_STORE_LISTING "github/listing.zst"
 #define FG_STORE_REPOSITORY "github/repository"
 #define FG_STORE_FETCHED_RUNS "github/runs"
 #define FG_STORE_HTTP_CACHE "github/cache"

@@ -21,7 +21,7 @@ check_service_flags() {
 fetch_history() {
 	local manifest=$work/new/manifest.tsv results=$work/new/fetched.tsv status=0
 	fg-fetch --config="$work/config" "${service_flags[@]}" ${fetch_flags[@]+"${fetch_flags[@]}"} \
-		>"$manifest" || status=$?
+		--problems="$problems" >"$manifest" || status=$?
 	[ "$status" -eq 0 ] || [ "$status" -eq 75 ] || stage_failed fg-fetch "$status"
 	# Marked before anything is added, so that a sweep killed from here on leaves the mark.
 	store_step mark incomplete

@@ -174,3 +174,24 @@ load act-github
 	# The one thing that it deletes is a second comment of its own.
 	same "$(grep -hE 'PUT|DELETE|/merge' "$ROOT"/lib/services/github/*.c | grep -o '"[^"]*"' | xargs)" 'DELETE issues/comments/%s'
 }
+
+@test "the scratch branch catches up before a pull request, and another base is never moved" {
+	has() { fake_state ".branches[\"$1\"].files | keys | map(select(test(\"^[a-z]$\"))) | add"; }
+	fake commit '{"branch": "flakeguard/staging", "files": {}}'
+	fake commit '{"branch": "next", "files": {}}'
+	fake commit '{"files": {"x": "1"}}'
+	acts 'flaky("a")' proposed
+	same "$(has flakeguard/staging) $(has "$(fake_state '.pulls[0].head')")" 'x x'
+	quiet
+	fake commit '{"branch": "flakeguard/staging", "files": {"x": "2"}}'
+	fake commit '{"files": {"x": "3"}}'
+	acts 'flaky("b")' proposed
+	contains "$(cat said)" 'cannot merge main into flakeguard/staging: HTTP 409'
+	acts 'flaky("c")' proposed --base next
+	same "$(has next)" null
+	as_person maintainer DELETE /git/refs/heads/flakeguard/staging
+	acts 'flaky("d")' proposed
+	tip=$(fake commit '{"files": {"y": "1"}}' | jq -r .)
+	acts 'flaky("e")' proposed
+	same "$(fake_state '.branches["flakeguard/staging"].commit')" "$tip"
+}

@@ -11,16 +11,19 @@ load fetch
 	fake_build '{"runs": 1005, "every_hours": 1, "cells": [], "branch": "other", "runs_per_commit": 2000}'
 	fetch 0 --only-branch main
 	same "$(tally path)" "+=1"
-	[ "$(asked '/runs[?]')" -le 16 ]
+	[ "$(asked '/runs[?]')" -le 20 ]
 }
 
 @test "pages are followed, also from the cache, but never to another host" {
 	fake_set '{"max_page": 2}'
 	fake_build '{"runs": 5, "cells": ["a", "b", "c"]}'
+	for _ in 1 2 3; do as_person 'github-actions[bot]' POST /issues '{"title": "Other"}'; done
 	fetch 0 --all
 	fetch 0 --all
 	same "$(tally path)" "+=15"
-	same "$(fake_requests 'map(select(.line | test("/runs[?]")).status)')" '[304,304,304]'
+	same "$(fake_requests 'map(select(.line | test("/issues[?]")).status)')" '[304,304]'
+	GITHUB_TOKEN=${GITHUB_TOKEN}2 fetch 0
+	same "$(fake_requests 'map(select(.status == 304)) | length')" 0
 	rm -r store
 	fake fault "$(jq -n --arg link "<$FAKE_STORAGE/blob/next>; rel=\"next\"" \
 		'{match: "/runs[?]", body: {workflow_runs: []}, headers: {Link: $link}}')"
@@ -53,6 +56,15 @@ load fetch
 	same "$(tally path log)" "+/+=1 -/+=1"
 }
 
+@test "a log that is refused is a warning, and a report that is refused is not" {
+	fake_build '{"runs": 4, "tests": {"t::a": {}}}'
+	fake fault '{"kind": "forbidden", "match": "/logs", "times": -1}'
+	fetch 0 --all
+	same "$(tally path log) $(grep -c 'cannot download the log' said)" "+/-=4 1"
+	fake fault '{"kind": "forbidden", "match": "/zip", "times": -1}'
+	fetch 2 --store other
+}
+
 @test "an outage stops the fetch with 75, and a proxy's page is not taken for a reply" {
 	fake_build '{"runs": 5, "tests": {"t::a": {}}}'
 	fake fault '{"match": "/zip|/logs", "times": -1, "status": 503}'
@@ -77,7 +89,7 @@ load fetch
 	same "$(asked /zip)" 5
 }
 
-@test "it leaves some of the quota, but still sees that nothing is new" {
+@test "it leaves some of the quota, also when it only lists" {
 	fake_build '{"runs": 3}'
 	fake_set '{"rate_limit": 100, "rate_used": 84}'
 	fetch 75
@@ -85,7 +97,8 @@ load fetch
 	fake_set '{"rate_used": 0}'
 	fetch 0
 	fake_set '{"rate_used": 95}'
-	fetch 0
+	fetch 75
+	same "$(asked '/runs[?]')" 0
 }
 
 @test "a refusal names its remedy and is not retried" {

@@ -19,7 +19,7 @@ load fetch
 	fetch 0 --target-requests 0
 	same "$(tally run)$said" ""
 	[ "$(fake_count)" -le 10 ]
-	same "$(fake_requests 'map(select(.line | test("/runs[?]")).status)')" '[304]'
+	same "$(asked '/runs[?]')" 1
 	fake_build '{"runs": 1, "ago_hours": 0.5, "cells": ["linux-3.12", "mac-3.12"]}'
 	fetch 0
 	same "$(tally conclusion path log)" "failure/-/+=2 success/+/-=3"

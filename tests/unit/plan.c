@@ -95,6 +95,7 @@ static void act(const struct fg_act_service *service, const char *ledger, const 
 	struct fg_act_settings settings = { .apply = true,
 					    .ledger = ledger,
 					    .base = run->base ? run->base : "staging",
+					    .branch_prefix = "flakeguard/",
 					    .reproduce = "",
 					    .batch = run->batch,
 					    .now = 1800000000 };
@@ -300,9 +301,11 @@ TEST(records_that_no_gate_would_give_are_an_error)
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
 		struct fg_ticket_index index = { 0 };
 		struct fg_quarantine list = { 0 };
-		struct fg_plan plan = {
-			.index = &index, .list = &list, .base = "staging", .user = ""
-		};
+		struct fg_plan plan = { .index = &index,
+					.list = &list,
+					.base = "staging",
+					.branch_prefix = "flakeguard/",
+					.user = "" };
 		struct fg_record_set records = { 0 };
 
 		add_record(&records, cases[i].first);

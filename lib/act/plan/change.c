@@ -143,7 +143,7 @@ static const char *branch_name(struct fg_plan *plan, enum fg_ticket_type type, c
 	struct fg_sha256 hash = fg_sha256(name, strlen(name), 12);
 
 	for (long n = 1; n == 1 || is_branch_taken(plan, name); n++)
-		name = fg_arena_format(&plan->arena, "flakeguard/%s-%s-%ld",
+		name = fg_arena_format(&plan->arena, "%s%s-%s-%ld", plan->branch_prefix,
 				       fg_ticket_type_names[type], hash.hex, n);
 	return name;
 }

@@ -49,6 +49,7 @@ struct fg_plan {
 	const struct fg_quarantine *list; /* as it is on the base branch */
 	const char *base;		  /* the branch that pull requests target */
 	const char *change_noun;	  /* what the tracker calls a pull request */
+	const char *branch_prefix;	  /* of the branches that they come from */
 	const char *user;		  /* the account that will write, or "" */
 	bool batch;			  /* all quarantines share one pull request */
 

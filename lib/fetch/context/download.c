@@ -54,6 +54,16 @@ static void postpone(struct fg_fetch_session *session, const struct file *file)
 		      file->label, session->error.message);
 }
 
+/* The tests' results are in the reports, so a fetch can do without a log that is refused. */
+static void pass_over_log(struct fg_fetch_session *session, const struct file *file)
+{
+	file->download->failed_optional = session->optional_failed = true;
+	if (++file->download->failures >= FETCHES_TO_TRY)
+		file->download->state = FG_CI_UNAVAILABLE;
+	fg_fetch_warn(session, "refused log", "warning: cannot download %s: %s", file->label,
+		      session->error.message);
+}
+
 static bool request(struct fg_fetch_session *session, const struct file *file)
 {
 	const struct fg_ci_source *source = session->source;
@@ -70,6 +80,8 @@ static bool request(struct fg_fetch_session *session, const struct file *file)
 		file->download->state = FG_CI_UNAVAILABLE;
 	else if (session->error.failure == FG_REMOTE_TRANSIENT)
 		postpone(session, file);
+	else if (!file->artifact && session->error.forbidden)
+		pass_over_log(session, file);
 	else
 		fg_fetch_stop(session, "download %s", file->label);
 	if (status == FG_CI_FILE_TOO_LARGE)

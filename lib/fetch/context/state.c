@@ -39,6 +39,7 @@ void fg_fetch_state_load(struct fg_fetch_state *state, const struct fg_fetch_set
 		fg_strings_add(&state->masking_workflows, fg_json_string(name));
 	state->sampling_inputs = hash_inputs(settings, quarantine_files);
 	state->sampling_due = !fg_json_is(saved, "finished", state->sampling_inputs.hex);
+	state->stopped = fg_json_flag(saved, "stopped");
 	cJSON_Delete(saved);
 	free(path);
 }
@@ -51,6 +52,8 @@ void fg_fetch_state_save(const struct fg_fetch_state *state, const char *store)
 	fg_json_set_strings(saved, "forgiving", &state->masking_workflows);
 	if (!state->sampling_due)
 		fg_json_set_text(saved, "finished", state->sampling_inputs.hex);
+	if (state->stopped)
+		fg_json_set_flag(saved, "stopped", true);
 	fg_json_save(path, saved);
 	free(path);
 }

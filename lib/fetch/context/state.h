@@ -13,6 +13,8 @@ struct fg_fetch_state {
 	/* Green reports must be chosen again, because the runs or the settings have changed. */
 	bool sampling_due;
 	struct fg_sha256 sampling_inputs; /* a hash of the settings and the quarantine list */
+
+	bool stopped; /* the last fetch stopped early */
 };
 
 /* Fills a zeroed state. With a missing or damaged file, sampling is due. */

@@ -8,6 +8,7 @@
 #include "io/files.h"
 #include "io/tsv.h"
 #include "records/observation.h"
+#include "records/problem.h"
 
 #include <stdlib.h>
 
@@ -154,9 +155,10 @@ void fg_fetch_print_manifest(const struct fg_fetch_session *session, FILE *out)
 		}
 	}
 	if (!any_report && session->runs.count && !session->stopped && !session->postponed)
-		fg_warn("warning: found no test report in the artifacts of %zu run%s; upload "
-			"them with %s",
-			session->runs.count, fg_plural((long)session->runs.count),
-			session->source->how_to_upload);
+		fg_problem(NULL,
+			   "warning: found no test report in the artifacts of %zu run%s; upload "
+			   "them with %s",
+			   session->runs.count, fg_plural((long)session->runs.count),
+			   session->source->how_to_upload);
 	free(expired);
 }

@@ -1,6 +1,4 @@
-/*
- * Lists the runs that a fetch concerns: those in its window of time that pass the --only filters.
- * The whole window is listed every time, because a re-run keeps its old place in the list.
+/* Lists the runs that a fetch concerns: those in its window of time that pass the --only filters.
  */
 #include "fetch/steps/steps.h"
 
@@ -45,9 +43,8 @@ bool fg_fetch_admits_workflow(const struct fg_fetch_settings *settings, const st
 static bool is_wanted(const struct fg_fetch_settings *settings, struct window window,
 		      const struct fg_ci_run *run)
 {
-	return fg_fetch_admits_workflow(settings, run) && run->created >= window.from &&
-	       run->created <= window.to && admits(&settings->branches, run->branch) &&
-	       admits(&settings->events, run->event);
+	return run->created >= window.from && run->created <= window.to &&
+	       admits(&settings->branches, run->branch) && admits(&settings->events, run->event);
 }
 
 /* Drops unwanted and repeated runs. Returns how many of the wanted ones are untrusted. */
@@ -171,18 +168,32 @@ bool fg_fetch_fall_back_on_changes(struct fg_fetch_session *session)
 	return any;
 }
 
+static bool list_admitted_workflows(struct fg_fetch_session *session, fg_time from, fg_time to)
+{
+	const struct fg_ci_source *source = session->source;
+	fg_ci_runs all = { 0 };
+
+	if (source->list_window)
+		return fg_fetch_list_windows(session, from, to);
+	bool listed = source->list_runs(source->self, from, to, &all, &session->error);
+
+	for (size_t i = 0; i < all.count; i++)
+		if (fg_fetch_admits_workflow(session->settings, &all.items[i]))
+			FG_LIST_ADD(&session->arena, session->runs, all.items[i]);
+	return listed;
+}
+
 bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_branch)
 {
 	const struct fg_fetch_settings *settings = session->settings;
-	const struct fg_ci_source *source = session->source;
 	struct window window = window_of(session);
 	fg_ci_runs *runs = &session->runs;
 
 	fg_fetch_progress(session, "listing runs");
-	bool listed = window.from > window.to ||
-		      source->list_runs(source->self, FG_MAX(window.from, 0), FG_MAX(window.to, 0),
-					runs, &session->error) ||
-		      fg_fetch_stop(session, "list the runs");
+	bool listed =
+		window.from > window.to ||
+		list_admitted_workflows(session, FG_MAX(window.from, 0), FG_MAX(window.to, 0)) ||
+		fg_fetch_stop(session, "list the runs");
 
 	if (filter_runs(settings, window, runs) && listed && !runs->count)
 		fg_fetch_warn(session, NULL,

@@ -32,6 +32,11 @@ bool fg_fetch_admits_workflow(const struct fg_fetch_settings *settings,
 void fg_fetch_disambiguate_branch(struct fg_ci_run *run, const char *mainline,
 				  struct fg_arena *arena);
 
+/* windows.c */
+
+/* The source's `list_runs`, made from its `list_window`. It may add runs from other times too. */
+bool fg_fetch_list_windows(struct fg_fetch_session *session, fg_time from, fg_time to);
+
 /* change.c */
 
 /* Writes a manifest for each run that had a red job and, unless it must stop, prints the record. */
@@ -109,7 +114,7 @@ void fg_fetch_print_logs(const struct fg_fetch_session *session, FILE *out);
 /* Removes old reports that are in the tables, and the old files of runs no longer listed. */
 void fg_fetch_prune(const struct fg_fetch_session *session);
 
-/* Removes old pages from the HTTP cache. The URLs that list runs hold dates, so they go stale. */
+/* Removes old pages from the HTTP cache. */
 void fg_fetch_prune_cache(const char *store);
 
 /* manifest.c */

@@ -58,6 +58,11 @@ static void add_headline(cJSON *out, const struct fg_report *report, size_t show
 	fg_headline_make(&headline, &without_incidents);
 	fg_headline_add_not_shown(&not_shown, report, shown);
 	fg_json_set_nonempty(out, "notice", fg_buf_text(&headline.notice));
+	cJSON *problems = report->problems.count ? fg_json_set_array(out, "problems") : NULL;
+
+	for (size_t i = 0; i < report->problems.count; i++)
+		fg_schema_write(&fg_problem_schema, &report->problems.items[i],
+				fg_json_set_object(problems, NULL));
 	set_sentence(out, "findings", &headline.findings);
 	set_sentence(out, "pass_rates", &headline.pass_rates);
 	set_sentence(out, "scope", &headline.scope);

@@ -41,7 +41,8 @@
 /**
  * @typedef {object} Data
  * @property {{findings?: string, pass_rates?: string, scope?: string, unstable?: string,
- *   notice?: string, not_shown?: string, notes: string[], id_rules: string[]}} headline
+ *   notice?: string, problems?: {message: string, url?: string}[], not_shown?: string,
+ *   notes: string[], id_rules: string[]}} headline
  * @property {{title: string, entries: number, pressing: boolean}[]} sections Only the `pressing`
  *   ones are listed by default.
  * @property {Json} [summary]

@@ -114,8 +114,13 @@ function shortcut(event) {
 
 drawMasthead(drawFrontPage());
 // Outside both views, since a link may lead straight to a test.
-const { notice } = data.headline;
-fill(byId("main"), null, [notice && el("p", { class: "notice" }, notice), frontPage, testPage]);
+const { notice, problems = [] } = data.headline;
+fill(byId("main"), null, [
+	notice && el("p", { class: "notice" }, notice),
+	problems.map(({ message, url }) => el("p", { class: "notice" }, message, " ", url && link(url, url))),
+	frontPage,
+	testPage,
+]);
 route();
 addEventListener("hashchange", route);
 addEventListener("keydown", shortcut);

@@ -185,6 +185,16 @@ void fg_report_markdown(struct fg_buf *out, const struct fg_report *report, size
 
 	fg_buf_adds(out, "## FlakeGuard report\n\n");
 	put_text(out, "> ", fg_buf_text(&headline.notice), "\n\n");
+	for (size_t i = 0; i < report->problems.count; i++) {
+		const struct fg_problem *problem = &report->problems.items[i];
+
+		put_text(out, "> ", problem->message, "\n\n");
+		if (*problem->url) {
+			fg_buf_adds(out, "> ");
+			fg_md_link(out, problem->url, problem->url);
+			fg_buf_adds(out, "\n\n");
+		}
+	}
 	put_text(out, "**", fg_buf_text(&headline.pass_rates), "**\n");
 	put_text(out, "**", fg_buf_text(&headline.findings), "**\n");
 	put_text(out, "\nFrom ", fg_buf_text(&headline.scope), "\n");

@@ -185,6 +185,21 @@ static bool has_own_view(const cJSON *record)
 			     "verify", "hunt");
 }
 
+/* One refusal often meets several pull requests, which then differ only in their links. */
+static void add_problem(struct fg_report *report, const cJSON *record)
+{
+	enum { MOST_PROBLEMS = 10 };
+	struct fg_problem problem;
+
+	fg_schema_read(&fg_problem_schema, record, &problem, &report->arena);
+	if (fg_equal(problem.message, report->last_problem))
+		problem.message = "";
+	else
+		report->last_problem = problem.message;
+	if ((*problem.message || *problem.url) && report->problems.count < MOST_PROBLEMS)
+		FG_LIST_ADD(&report->arena, report->problems, problem);
+}
+
 /* Takes ownership of `record`. */
 static void add_record(struct fg_report *report, const struct fg_jsonl *in, cJSON *record,
 		       const char *const *page_keys)
@@ -197,6 +212,9 @@ static void add_record(struct fg_report *report, const struct fg_jsonl *in, cJSO
 		cJSON_Delete(record);
 	} else if (fg_json_is(record, "kind", "incident")) {
 		FG_PUSH(report->incidents, record);
+	} else if (fg_json_is(record, "kind", "problem")) {
+		add_problem(report, record);
+		cJSON_Delete(record);
 	} else if (page_keys && has_own_view(record)) {
 		/* A backtest's list of actions is long, and the page does not draw it. */
 		cJSON_DeleteItemFromObjectCaseSensitive(record, "actions");
@@ -217,7 +235,7 @@ void fg_report_read(struct fg_report *report, const char *const *paths,
 	bool drawable = false;
 	cJSON *record;
 
-	*report = (struct fg_report){ .notice = "" };
+	*report = (struct fg_report){ .notice = "", .last_problem = "" };
 	fg_jsonl_open(&in, paths);
 	while ((record = fg_jsonl_next(&in))) {
 		drawable |= has_own_view(record);

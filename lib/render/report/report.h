@@ -8,6 +8,7 @@
 
 #include "io/jsonl.h"
 #include "records/annotated.h"
+#include "records/problem.h"
 
 /* In the order of the report. */
 enum fg_report_section {
@@ -47,6 +48,8 @@ struct fg_report {
 	long omitted;	    /* tests that failed just like another, and got no record */
 	size_t actionable;  /* how many entries come before those that are merely recovered */
 	const char *notice; /* a warning to open with; "" unless the caller sets it */
+	FG_LIST(struct fg_problem) problems; /* they follow it; a repeated message is "" */
+	const char *last_problem;	     /* the latest message among them */
 	struct fg_arena arena;
 };
 

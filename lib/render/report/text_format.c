@@ -265,6 +265,16 @@ static void put_head(struct layout *layout)
 		fg_terminal_wrap(&layout->terminal, FG_STYLE_YELLOW, headline->notice.data, 0);
 		fg_terminal_end_line(&layout->terminal);
 	}
+	for (size_t i = 0; i < layout->report->problems.count; i++) {
+		const struct fg_problem *problem = &layout->report->problems.items[i];
+
+		if (*problem->message)
+			fg_terminal_wrap(&layout->terminal, FG_STYLE_YELLOW, problem->message, 2);
+		if (fg_is_web_url(problem->url))
+			fg_terminal_wrap(&layout->terminal, FG_STYLE_PLAIN, problem->url, 0);
+	}
+	if (layout->report->problems.count)
+		fg_terminal_end_line(&layout->terminal);
 	if (headline->pass_rates.length)
 		fg_terminal_wrap(&layout->terminal, FG_STYLE_BOLD, headline->pass_rates.data, 2);
 	fg_terminal_wrap(&layout->terminal, FG_STYLE_BOLD, headline->findings.data, 2);

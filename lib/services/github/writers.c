@@ -209,6 +209,33 @@ static bool push_commit(void *self, const struct fg_code_host_push *push,
 			    error);
 }
 
+static bool update_branch(void *self, const char *branch, const char *from, const char *message,
+			  struct fg_remote_error *error)
+{
+	struct fg_github_repo *repo = self;
+	char *base = fg_url_escape_path(from), *head = fg_url_escape_path(branch);
+	bool read = fg_github_repo_get(repo, fg_format("compare/%s...%s?per_page=1", base, head),
+				       error);
+
+	free(base);
+	free(head);
+	/* A branch that does not exist yet will be made from the default branch. */
+	if (!read || !fg_json_count(repo->reply.json, "behind_by"))
+		return read || fg_rest_is_gone(&repo->reply);
+	const char *tip =
+		fg_arena_strdup(&repo->arena, fg_json_text(repo->reply.json, "base_commit.sha"));
+
+	if (!fg_json_count(repo->reply.json, "ahead_by"))
+		return point_branch(repo, &(struct fg_code_host_push){ .branch = branch }, tip,
+				    error);
+	cJSON *request = fg_json_object();
+
+	fg_json_set_text(request, "base", branch);
+	fg_json_set_text(request, "head", tip);
+	fg_json_set_text(request, "commit_message", message);
+	return send_write(repo, "POST", fg_strdup("merges"), request, error);
+}
+
 static bool find_change(void *self, const char *branch, struct fg_ticket *found,
 			struct fg_remote_error *error)
 {
@@ -236,10 +263,18 @@ static bool open_change(void *self, const struct fg_code_host_change *change,
 	fg_json_set_text(request, "base", change->base);
 	if (open_ticket(repo, "pulls", request, change->title, change->body, ticket, error))
 		return true;
-	if (repo->reply.http.status == 403 && repo->web_url)
-		fg_warn("allow pull requests under Settings > Actions > General, or open this one at "
-			"%s/compare/%s...%s?expand=1",
-			repo->web_url, change->base, change->branch);
+	if (fg_remote_is_transient(error) || !repo->web_url)
+		return false;
+	bool is_setting = strstr(fg_json_text(repo->reply.json, "message"), "not permitted");
+	char *base = fg_url_escape_path(change->base), *head = fg_url_escape_path(change->branch);
+
+	fg_remote_advise(error, fg_format("%s/compare/%s...%s?expand=1", repo->web_url, base, head),
+			 "%sopen it yourself from its branch",
+			 is_setting ? "turn on 'Allow GitHub Actions to create and approve pull "
+				      "requests' under Settings, Actions, General, or "
+				    : "");
+	free(base);
+	free(head);
 	return false;
 }
 
@@ -272,6 +307,7 @@ static struct fg_code_host_writer code_host_writer(struct fg_github_repo *repo)
 	return (struct fg_code_host_writer){ .self = repo,
 					     .create_branch = create_branch,
 					     .push = push_commit,
+					     .update_branch = update_branch,
 					     .find_change = find_change,
 					     .open_change = open_change,
 					     .add_comment = add_comment,

@@ -1,7 +1,7 @@
 /*
  * The client of a REST API, used by every service's folder. Reads are retried after
  * network trouble and 5xx replies, lists are read page by page, and if rest->cache is set, an
- * unchanged page comes from there by its ETag.
+ * unchanged page comes from there by its ETag. An ETag may hold for one token only.
  *
  * A `path` is as for fg_rest_url(). Each function returns true for a 2xx reply, and otherwise
  * leaves the reason in reply->problem.

@@ -19,6 +19,7 @@ static const struct {
 	{ "--baseline=", NULL },
 	{ "--cache=", NULL },
 	{ "--log=", NULL },
+	{ "--problems=", NULL },
 	{ "--config=", FG_SWEEP_CONFIG },
 	{ "--ledger=", FG_SWEEP_LEDGER },
 	{ "--quarantine=", FG_SWEEP_QUARANTINE },

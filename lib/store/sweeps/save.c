@@ -139,6 +139,9 @@ struct fg_time_text fg_sweep_name(fg_time as_of)
 static fg_time time_of_sweep(const char *store)
 {
 	bool has_history = fg_store_has(store, IN_SWEEP(FG_SWEEP_STATS));
+
+	if (!has_history && !fg_store_has(store, IN_SWEEP(FG_SWEEP_SCREENED)))
+		return FG_NO_TIME;
 	char *path = fg_store_path(store, has_history ? IN_SWEEP(FG_SWEEP_STATS)
 						      : IN_SWEEP(FG_SWEEP_SCREENED));
 	fg_time time = FG_NO_TIME;

@@ -49,7 +49,8 @@ def show_run(world: World, run: Run, attempt: int = 0) -> Json:
     return trimmed(world, {
         "id": run.id, "node_id": f"WFR_{run.id}", "name": run.workflow, "run_number": run.number,
         "run_attempt": attempt, "event": run.event, "head_branch": run.branch, "head_sha": run.commit,
-        "path": workflow["path"], "workflow_id": workflow["id"], "workflow_url": workflow["url"],
+        "path": "dynamic/dependabot/dependabot-updates" if run.event == "dynamic" else workflow["path"],
+        "workflow_id": workflow["id"], "workflow_url": workflow["url"],
         "display_title": commit.message.split("\n")[0], "check_suite_id": run.id + 1,
         "status": run.status if attempt == len(run.starts) else "completed", "conclusion": run.conclusion(attempt),
         "created_at": stamp(run.starts[0]), "run_started_at": stamp(run.starts[attempt - 1]),
@@ -145,7 +146,8 @@ def list_runs(world: World, request: Request, key: str = "") -> Reply:
         return all(value in values[name] for name, value in filters.items() if name != "created")
 
     runs = [run for run in world.runs.values()
-            if workflow in ("", run.workflow) and low <= run.starts[0] <= high and wanted(run)]
+            if workflow in ("", run.workflow) and low <= run.starts[0] <= high and wanted(run)
+            and not (filters and run.id in world.settings.unindexed)]
     runs.sort(key=lambda run: (run.starts[0], run.id), reverse=True)
     total = min(len(runs), 2500) if filters else len(runs)
     return paged(world, request, runs[:1000] if filters else runs, lambda run: show_run(world, run),

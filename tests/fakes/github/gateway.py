@@ -29,7 +29,7 @@ def authenticate(world: World, request: Request) -> None:
         raise Refusal(400, "Bad Request")
     if token.startswith(PERSON):
         request.login = token.removeprefix(PERSON)
-    elif token == TOKEN:
+    elif token.startswith(TOKEN):  # a test may add to it, as each job has a token of its own
         request.login = world.settings.login
     elif token:
         raise Refusal(401, "Bad credentials")
@@ -93,7 +93,8 @@ def answer(world: World, request: Request) -> Reply:
 def conditional(request: Request, reply: Reply) -> Reply:
     if request.method != "GET" or reply.status != 200:
         return reply
-    etag = reply.headers["ETag"] = f'W/"{hashlib.sha256(reply.encoded()).hexdigest()}"'
+    digest = hashlib.sha256(token_of(request).encode() + reply.encoded()).hexdigest()
+    etag = reply.headers["ETag"] = f'W/"{digest}"'
     return Reply(304, None, {"ETag": etag}) if request.headers.get("if-none-match") == etag else reply
 
 

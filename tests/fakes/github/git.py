@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import re
 from fnmatch import fnmatchcase
 from urllib.parse import quote
 
@@ -28,6 +29,9 @@ def move_branch(world: World, request: Request, branch: str, commit: str) -> Non
     if request.login == world.settings.login:
         if any(fnmatchcase(branch, glob) for glob in world.settings.protected):
             raise Refusal(422, "Repository rule violations found")
+        if not re.search(world.settings.message_rule, world.git.commits[commit].message) and (
+                world.git.commits[commit].author == request.login):
+            raise Refusal(422, "Repository rule violations found\n\nCommit message must match a given regex pattern")
         if branch == world.settings.default_branch:
             raise Complaint("a write straight to the default branch")
     world.branches[branch] = commit
@@ -115,6 +119,22 @@ def update_ref(world: World, request: Request, branch: str) -> Json:
         raise Refusal(422, "Update is not a fast forward")
     move_branch(world, request, branch, sha)
     return show_ref(world, branch)
+
+
+@route("POST /merges", "contents", fields="base! head! commit_message")
+def merge_branch(world: World, request: Request) -> Reply:
+    base, head = request.body["base"], resolve(world, request.body["head"])
+    if base not in world.branches:
+        raise Refusal(404, "Base does not exist")
+    if not world.git.between(world.branches[base], head):
+        return Reply(204)
+    files = world.git.merged(world.branches[base], head)
+    if files is None:
+        raise Refusal(409, "Merge conflict")
+    sha = world.git.add_commit(world.git.add_tree(files), [world.branches[base], head],
+                               request.body.get("commit_message", f"Merge {head}"), request.login, world.now())
+    move_branch(world, request, base, sha)
+    return Reply(201, show_commit(world, sha))
 
 
 @route("DELETE /git/refs/heads/**", "contents")

@@ -19,7 +19,9 @@ class Settings(world.Settings):
     # Left out means none, as in a workflow.
     permissions: dict[str, str] = field(default_factory=lambda: {
         "actions": "read", "checks": "read", "contents": "write", "issues": "write", "pull_requests": "write"})
-    may_open_pulls: bool = True
+    may_open_pulls: bool = True  # a new repository does not allow it
+    message_rule: str = ""  # a ruleset's regular expression for commit messages
+    unindexed: list[int] = field(default_factory=list)  # ids of runs that a stale search index leaves out
     drops_labels: bool = False  # as for a user without push access
     lists_expired: bool = False  # Enterprise Server still lists expired artifacts
     omits: list[str] = field(default_factory=list)  # optional fields left out of runs and jobs: run_attempt, steps

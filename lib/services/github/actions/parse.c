@@ -29,8 +29,13 @@ static long run_attempt(const cJSON *run)
 	return 1 + (long)(started - created);
 }
 
+/* GitHub's own runs, such as Dependabot's, test nothing of the project's, so they count as skipped.
+ */
 static const char *conclusion_of(const cJSON *run, struct fg_arena *arena)
 {
+	if (fg_starts_with(fg_json_text(run, "path"), "dynamic/") ||
+	    fg_json_is(run, "event", "dynamic"))
+		return "skipped";
 	if (!fg_json_is(run, "status", "completed"))
 		return "";
 	return *fg_json_text(run, "conclusion") ? copy_text(run, "conclusion", arena) : "unknown";
@@ -71,15 +76,18 @@ struct fg_ci_run fg_github_parse_run(const cJSON *item, const char *web_url, str
 	return run;
 }
 
-void fg_github_parse_runs(const cJSON *items, const char *web_url, fg_ci_runs *runs,
-			  struct fg_arena *arena)
+void fg_github_parse_runs(const cJSON *items, const char *web_url, bool unfinished_too,
+			  fg_ci_runs *runs, struct fg_arena *arena)
 {
 	const cJSON *item;
 
-	cJSON_ArrayForEach (item, items)
-		if (*fg_ci_id_read(item, "id").text && fg_json_is(item, "status", "completed") &&
-		    !fg_json_is(item, "conclusion", "skipped"))
-			FG_LIST_ADD(arena, *runs, fg_github_parse_run(item, web_url, arena));
+	cJSON_ArrayForEach (item, items) {
+		struct fg_ci_run run = fg_github_parse_run(item, web_url, arena);
+
+		if (*run.id.text && (unfinished_too || *run.conclusion) &&
+		    !fg_equal(run.conclusion, "skipped"))
+			FG_LIST_ADD(arena, *runs, run);
+	}
 }
 
 static long job_attempt(const cJSON *job)

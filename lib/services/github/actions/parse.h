@@ -12,9 +12,9 @@
 struct fg_ci_run fg_github_parse_run(const cJSON *item, const char *web_url,
 				     struct fg_arena *arena);
 
-/* It skips runs that are unfinished or were skipped. `web_url` is the repository's page, or "". */
-void fg_github_parse_runs(const cJSON *items, const char *web_url, fg_ci_runs *runs,
-			  struct fg_arena *arena);
+/* It leaves out skipped runs and GitHub's own. `web_url` is the repository's page, or "". */
+void fg_github_parse_runs(const cJSON *items, const char *web_url, bool unfinished_too,
+			  fg_ci_runs *runs, struct fg_arena *arena);
 
 /* `items` are all the jobs of one run. Those that lack `run_attempt` are given that key. */
 void fg_github_parse_jobs(cJSON *items, fg_ci_jobs *jobs, struct fg_arena *arena);

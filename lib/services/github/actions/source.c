@@ -9,6 +9,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
 	/* GitHub lists no more runs than this for one query, however many pages are read. */
@@ -17,6 +18,7 @@ enum {
 	MANY_RUNS = 20,
 	/* Enough to get past a branch's runs that are unfinished or were cancelled. */
 	FEW_RUNS = 30,
+	RERUN_DAYS = 30,
 };
 
 static bool describe(void *self, struct fg_ci_project *project, struct fg_remote_error *error)
@@ -44,54 +46,66 @@ static bool describe(void *self, struct fg_ci_project *project, struct fg_remote
 	return true;
 }
 
-/* The roundest time inside the window, so that most halves keep their URLs, and so their ETags. */
-static fg_time split_point(fg_time from, fg_time to)
+/* The file that a value of --only-workflow names, or NULL if it may be a glob or a title. */
+static const char *workflow_file(const char *glob)
 {
-	fg_time step = (fg_time)1 << 40;
+	const char *folder = ".github/workflows/";
+	const char *file = fg_starts_with(glob, folder) ? glob + strlen(folder) : glob;
 
-	while (to / step * step <= from)
-		step /= 2;
-	return to / step * step;
+	return FG_ENDS_WITH_ANY(file, ".yml", ".yaml") && !strpbrk(file, "*?[\\/") ? file : NULL;
 }
 
-/* A window with more runs than GitHub will list is read as two halves. */
-static bool list_window(struct fg_github_actions *actions, fg_time from, fg_time to,
-			fg_ci_runs *runs)
+/* Adds the runs of the workflow in `file`, or of all if that is NULL, and counts them in. */
+static bool list_workflow(struct fg_github_actions *actions, const char *file,
+			  struct fg_ci_window *window, fg_ci_runs *runs)
 {
-	struct fg_rest_reply *reply = &actions->repo->reply;
-	char *path = fg_format("actions/runs?exclude_pull_requests=true&created=%s..%s",
-			       fg_time_text(from).text, fg_time_text(to).text);
-	bool listed = fg_rest_list(actions->repo->client, path, "workflow_runs",
-				   from < to ? RUNS_CAP : LONG_MAX, reply);
+	struct fg_github_repo *repo = actions->repo;
+	char *name = fg_url_escape(file ? file : "");
+	char *path = fg_format("actions/%s%s%sruns?exclude_pull_requests=true&created=%s..%s",
+			       file ? "workflows/" : "", name, file ? "/" : "",
+			       fg_time_text(window->from).text, fg_time_text(window->to).text);
+	long room = FG_MAX(window->limit - window->total, 0);
 
-	free(path);
-	if (!listed)
+	free(name);
+	/* An ETag holds for one token only, and a workflow's token is new in each job. */
+	if (!fg_github_list_uncached(repo, path, "workflow_runs", room + (room < LONG_MAX)))
 		return false;
-	if (FG_MAX(reply->total, cJSON_GetArraySize(reply->json)) >= RUNS_CAP) {
-		if (from < to) {
-			fg_time middle = split_point(from, to);
+	long total = FG_MAX(repo->reply.total, cJSON_GetArraySize(repo->reply.json));
 
-			return list_window(actions, middle, to, runs) &&
-			       list_window(actions, from, middle - 1, runs);
-		}
-		if (!actions->warned_of_cap)
-			fg_warn("warning: GitHub lists only %d of the runs created at %s", RUNS_CAP,
-				fg_time_text(from).text);
-		actions->warned_of_cap = true;
-	}
-	fg_github_parse_runs(reply->json, actions->repo->web_url, runs, &actions->repo->arena);
+	window->total += FG_MIN(total, INT_MAX);
+	if (window->total > window->limit)
+		return true;
+	if (total >= RUNS_CAP && !actions->warned_of_cap)
+		fg_warn("warning: GitHub lists only %d of the runs created at %s", RUNS_CAP,
+			fg_time_text(window->from).text);
+	actions->warned_of_cap |= total >= RUNS_CAP;
+	fg_github_parse_runs(repo->reply.json, repo->web_url, true, runs, &repo->arena);
 	return true;
 }
 
-static bool list_runs(void *self, fg_time from, fg_time to, fg_ci_runs *runs,
-		      struct fg_remote_error *error)
+static bool list_window(void *self, struct fg_ci_window *window, fg_ci_runs *runs,
+			struct fg_remote_error *error)
 {
 	struct fg_github_actions *actions = self;
-	bool listed = list_window(actions, from, to, runs);
+	const struct fg_rest_reply *reply = &actions->repo->reply;
+	const fg_strings *globs = window->workflows;
+	bool by_workflow = globs->count && !actions->lacks_workflow;
 
-	/* The reserve starts here, since the requests so far mostly come from the cache. */
 	actions->repo->client->reserve = actions->reserve;
-	return listed || fg_rest_fail(&actions->repo->reply, error);
+	for (size_t i = 0; i < globs->count; i++)
+		by_workflow &= workflow_file(globs->items[i]) != NULL;
+	for (size_t i = 0; by_workflow && i < globs->count; i++) {
+		if (list_workflow(actions, workflow_file(globs->items[i]), window, runs))
+			continue;
+		if (!fg_rest_is_gone(reply))
+			return fg_rest_fail(reply, error);
+		/* It may be an organization's workflow, whose file is in another repository. */
+		actions->lacks_workflow = true;
+		by_workflow = false;
+		window->total = 0;
+	}
+	return by_workflow || list_workflow(actions, NULL, window, runs) ||
+	       fg_rest_fail(reply, error);
 }
 
 static bool get_run(void *self, const char *id, struct fg_ci_run *run,
@@ -113,23 +127,17 @@ static bool get_run(void *self, const char *id, struct fg_ci_run *run,
 		       repo->client->project, id);
 }
 
-/* GitHub's own runs, such as Dependabot's, have a path under dynamic/ and test nothing. */
 static bool list_runs_of_commit(void *self, const char *commit, fg_ci_runs *runs,
 				struct fg_remote_error *error)
 {
 	struct fg_github_repo *repo = ((struct fg_github_actions *)self)->repo;
 	char *hash = fg_url_escape(commit);
 	char *path = fg_format("actions/runs?exclude_pull_requests=true&head_sha=%s", hash);
-	const cJSON *item;
 
 	free(hash);
 	if (!fg_github_list_uncached(repo, path, "workflow_runs", LONG_MAX))
 		return fg_rest_fail(&repo->reply, error);
-	cJSON_ArrayForEach (item, repo->reply.json)
-		if (*fg_ci_id_read(item, "id").text &&
-		    !fg_starts_with(fg_json_text(item, "path"), "dynamic/"))
-			FG_LIST_ADD(&repo->arena, *runs,
-				    fg_github_parse_run(item, repo->web_url, &repo->arena));
+	fg_github_parse_runs(repo->reply.json, repo->web_url, true, runs, &repo->arena);
 	return true;
 }
 
@@ -146,8 +154,8 @@ static bool list_runs_before(void *self, const struct fg_ci_run *run, const char
 	free(name);
 	if (!fg_github_repo_get(repo, path, error))
 		return fg_rest_is_gone(&repo->reply);
-	fg_github_parse_runs(fg_json_get(repo->reply.json, "workflow_runs"), repo->web_url, runs,
-			     &repo->arena);
+	fg_github_parse_runs(fg_json_get(repo->reply.json, "workflow_runs"), repo->web_url, false,
+			     runs, &repo->arena);
 	return true;
 }
 
@@ -272,7 +280,8 @@ struct fg_ci_source fg_github_ci_source(struct fg_github_actions *actions)
 		.project = actions->repo->client->project,
 		.how_to_upload = "actions/upload-artifact and 'if: always()'",
 		.describe = describe,
-		.list_runs = list_runs,
+		.list_window = list_window,
+		.rerun_days = RERUN_DAYS,
 		.list_jobs = list_jobs,
 		.list_artifacts = list_artifacts,
 		.link = link_run,

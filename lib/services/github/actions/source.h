@@ -14,6 +14,7 @@ struct fg_github_actions {
 	const fg_strings *cell_rules, *artifact_rules;
 
 	bool warned_of_cap, annotations_refused;
+	bool lacks_workflow; /* GitHub does not know a file that --only-workflow names */
 };
 
 struct fg_ci_source fg_github_ci_source(struct fg_github_actions *actions);
