@@ -134,6 +134,20 @@ static bool is_same_attempt(const struct fg_stored_job *a, const struct fg_store
 	return !strncmp(a->key, b->key, (size_t)(cell_of(a) - a->key));
 }
 
+/*
+ * A job may not know the names that its service gives its workflow and its cell, as on GitHub. So
+ * the report that it stored itself, and the one that was fetched, share only the run and attempt.
+ */
+static bool is_fetched_copy(const struct fg_known_report *fetched,
+			    const struct fg_known_report *own)
+{
+	const char *a = strchr(fetched->job->key, '\t'), *b = strchr(own->job->key, '\t');
+
+	return fetched->id.origin == FG_RUN_GIVEN && own->id.origin == FG_RUN_FROM_CI &&
+	       !fetched->whole_job && !fg_equal(fetched->job->key, own->job->key) &&
+	       !strncmp(a, b, (size_t)(cell_of(fetched->job) - a));
+}
+
 static bool is_same_file(const struct fg_report_id *a, const struct fg_report_id *b)
 {
 	return (a->written && a->written == b->written) || (a->tail && a->tail == b->tail);
@@ -162,7 +176,8 @@ static bool is_same_report(const struct fg_known_report *incoming,
 
 	if (incoming->whole_job)
 		return is_same_whole_job(incoming, stored);
-	if (fg_equal(incoming->job->key, stored->job->key))
+	if (fg_equal(incoming->job->key, stored->job->key) || is_fetched_copy(incoming, stored) ||
+	    is_fetched_copy(stored, incoming))
 		return true;
 	/* A guess at the cell may change as more reports arrive. */
 	if (other_cell && a->rules == b->rules && !a->cell_guessed && !b->cell_guessed)
@@ -342,8 +357,10 @@ static bool supersedes(const struct fg_duplicates *duplicates,
 		incoming->id.origin == FG_RUN_GIVEN || incoming->id.origin == FG_RUN_FROM_LAYOUT;
 	bool same_job = fg_equal(incoming->job->key, stored->job->key);
 
-	if (stored->forgotten)
+	if (stored->forgotten || is_fetched_copy(stored, incoming))
 		return false;
+	if (is_fetched_copy(incoming, stored))
+		return true;
 	if (stored->id.origin == FG_RUN_GUESSED && (named || stored->whole_job))
 		return true;
 	if (is_of_former_run(duplicates, stored) && !(ours & ~theirs))

@@ -35,6 +35,9 @@ inputs:
   token:
     description: A token for that repository.
     default: ${{ github.token }}
+  remote:
+    description: Keep the history there instead of in the cache. git:origin needs contents write.
+    default: ''
   store-name:
     description: Keeps apart the histories of several sweeps of one repository.
     default: default
@@ -54,6 +57,7 @@ outputs:
     value: ${{ steps.sweep.outputs.page }}
 
 # Inputs reach the scripts as variables. Written into a command, they would be run as code.
+# Each action is pinned to a commit, since a repository may refuse to start any that is not.
 runs:
   using: composite
   steps:
@@ -67,7 +71,7 @@ runs:
 
     - name: Restore the programs
       id: programs
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.names.outputs.programs }}
         key: ${{ steps.names.outputs.programs-key }}
@@ -80,13 +84,14 @@ runs:
 
     - name: Save the programs
       if: steps.programs.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.names.outputs.programs }}
         key: ${{ steps.names.outputs.programs-key }}
 
     - name: Restore the store
-      uses: actions/cache/restore@v5
+      if: inputs.remote == ''
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.names.outputs.store }}
         key: ${{ steps.names.outputs.store-key }}
@@ -102,11 +107,13 @@ runs:
         STORE: ${{ steps.names.outputs.store }}
         GITHUB_TOKEN: ${{ inputs.token }}
         INPUT_REPO: ${{ inputs.repo }}
+        INPUT_REMOTE: ${{ inputs.remote }}
         INPUT_APPLY: ${{ inputs.apply }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ALLOW_DEFAULT_BRANCH: ${{ inputs.allow-default-branch }}
         INPUT_BATCH: ${{ inputs.batch }}
         INPUT_DIGEST: ${{ inputs.digest }}
+        INPUT_PAGE_ARTIFACT: ${{ inputs.page-artifact }}
         INPUT_RERUN: ${{ inputs.rerun }}
         INPUT_FLAGS: ${{ inputs.flags }}
 
@@ -120,6 +127,7 @@ runs:
         STORE: ${{ steps.names.outputs.store }}
         GITHUB_TOKEN: ${{ inputs.token }}
         INPUT_REPO: ${{ inputs.repo }}
+        INPUT_REMOTE: ${{ inputs.remote }}
         INPUT_APPLY: ${{ inputs.apply }}
         INPUT_COMMENT_RUN: ${{ inputs.comment-run }}
         INPUT_RERUN: ${{ inputs.rerun }}
@@ -127,15 +135,15 @@ runs:
 
     # After a failure too: the store then holds the downloads and the ledger so far.
     - name: Save the store
-      if: always() && steps.sweep.outputs.started == 'true'
-      uses: actions/cache/save@v5
+      if: always() && inputs.remote == '' && steps.sweep.outputs.started == 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.names.outputs.store }}
         key: ${{ steps.names.outputs.store-key }}
 
     - name: Upload the page
-      if: inputs.page-artifact != '' && steps.sweep.outputs.page != ''
-      uses: actions/upload-artifact@v6
+      if: ${{ !cancelled() && steps.sweep.outputs.upload == 'true' }}
+      uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
       with:
         name: ${{ inputs.page-artifact }}
         path: ${{ steps.sweep.outputs.page }}

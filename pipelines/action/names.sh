@@ -3,8 +3,12 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
+# What "git hash-object" gives, and so the key of every saved store. A container may have no git yet.
 digest() {
-	git hash-object --stdin | cut -c1-16
+	local text sum=(shasum -a 1) LC_ALL=C
+	! command -v sha1sum >/dev/null || sum=(sha1sum)
+	text=$(cat && echo .) && text=${text%.}
+	printf 'blob %d\0%s' "${#text}" "$text" | "${sum[@]}" | cut -c1-16
 }
 
 # A branch or tag of this action may move, so the key comes from the sources themselves.

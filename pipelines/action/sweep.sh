@@ -36,32 +36,71 @@ add_flags "${INPUT_FLAGS-}"
 digest=''
 ! is_true digest "${INPUT_DIGEST-}" || digest=yes
 
-# A store of screened runs alone has none.
-has_verdicts() {
-	[ -e "$STORE/sweeps/latest/stats.jsonl" ] || [ -e "$STORE/sweeps/latest/stats.jsonl.gz" ]
+# has_saved NAME: whether the sweep has that file of records.
+has_saved() {
+	[ -e "$STORE/sweeps/latest/$1.jsonl" ] || [ -e "$STORE/sweeps/latest/$1.jsonl.gz" ]
+}
+
+# warn TEXT: on the run's page, and below the report.
+warn() {
+	echo "::warning title=FlakeGuard::$1"
+	printf '\n%s\n' "$1" >>"$GITHUB_STEP_SUMMARY"
+}
+
+# Prints why the sweep will have no earlier history, if that is so.
+why_afresh() {
+	local scratch
+	if [ -z "${INPUT_REMOTE-}" ]; then
+		[ -e "$STORE/FORMAT" ] || echo "the cache held none. It drops a store after 7 idle days or when it is full; the input remote keeps one for good"
+		return
+	fi
+	scratch=$(mktemp -d)
+	! pull_baseline "$scratch" 2>/dev/null || [ -e "$scratch/baseline" ] || echo "the remote held none"
+	rm -rf "$scratch"
+}
+
+warn_of_store() {
+	[ -z "$afresh" ] || warn "This sweep started afresh, with no earlier history: $afresh."
+	case ${INPUT_REMOTE:+remote}:${GITHUB_EVENT_NAME-} in
+	:workflow_run | :issue_comment | :pull_request_target)
+		warn "On $GITHUB_EVENT_NAME GitHub may refuse to save the cache, and this sweep's work is then lost. Sweep on a schedule, or give the input remote."
+		;;
+	esac
+}
+
+write_outputs() {
+	local page
+	echo "results=$STORE/sweeps/latest" >>"$GITHUB_OUTPUT"
+	"$STORE/sweeps/latest/replay" report --format=text
+	page=$(mktemp -d "$RUNNER_TEMP/flakeguard-page.XXXXXX")/index.html
+	"$STORE/sweeps/latest/replay" report --format=html >"$page"
+	echo "page=$page" >>"$GITHUB_OUTPUT"
+	case ${INPUT_PAGE_ARTIFACT:+wanted}:${GITHUB_SERVER_URL-} in
+	wanted:https://github.com | wanted:https://*.ghe.com) echo upload=true >>"$GITHUB_OUTPUT" ;;
+	wanted:*) warn "Enterprise Server cannot run this version of upload-artifact. Upload the output page in a step of your own." ;;
+	esac
 }
 
 report=${RUNNER_TEMP:?}/flakeguard-report.md status=0
+afresh=$(why_afresh)
 echo started=true >>"${GITHUB_OUTPUT:?}"
 "${PROGRAMS:?}/bin/fg-sweep" "${flags[@]}" >"$report" || status=$?
-[ -z "$digest" ] || [ "$status" -ne 0 ] || ! has_verdicts || lead_with_digest
+[ -z "$digest" ] || [ "$status" -ne 0 ] || ! has_saved stats || lead_with_digest
 write_summary
-case $status in
-0)
+[ ! -s "$report" ] || write_outputs
+warn_of_store
+if [ "$status" -eq 0 ]; then
 	echo finished=true >>"$GITHUB_OUTPUT"
-	;;
-75)
-	echo finished=false >>"$GITHUB_OUTPUT"
-	echo "::warning title=FlakeGuard::The sweep stopped early. Its work is saved, and the next run goes on with it."
-	;;
-*)
-	echo "FlakeGuard could not finish, so nothing is proven. This step's log says why." >>"$GITHUB_STEP_SUMMARY"
+	exit
+fi
+echo finished=false >>"$GITHUB_OUTPUT"
+if [ "$status" -eq 75 ]; then
+	warn "The sweep stopped early, and the next run goes on with it."
+elif [ ! -s "$report" ]; then
+	printf '\n%s\n' "FlakeGuard could not finish, so nothing is proven. This step's log says why." >>"$GITHUB_STEP_SUMMARY"
 	fail "The sweep failed; the lines above say why."
-	;;
-esac
-[ ! -s "$report" ] || echo "results=$STORE/sweeps/latest" >>"$GITHUB_OUTPUT"
-[ -s "$report" ] && has_verdicts || exit 0
-"$STORE/sweeps/latest/replay" report --format=text
-page=$(mktemp -d "$RUNNER_TEMP/flakeguard-page.XXXXXX")/index.html
-"$STORE/sweeps/latest/replay" report --format=html >"$page"
-echo "page=$page" >>"$GITHUB_OUTPUT"
+elif has_saved gate; then
+	fail "The report is made, but some of the sweep's work failed; the summary and the lines above say why."
+else
+	warn "There are no test reports yet, so nothing is proven."
+fi

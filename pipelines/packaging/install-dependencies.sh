@@ -6,7 +6,7 @@ set -eu
 
 debian='build-essential pkg-config libxml2-dev libcjson-dev libarchive-dev libinih-dev libpcre2-dev libssl-dev
 	libcurl4-openssl-dev
-	jq git'
+	curl jq git'
 homebrew='pkgconf curl libxml2 cjson libarchive inih pcre2 openssl@3 jq git'
 for_tests=
 for goal in "${@:-test}"; do

@@ -78,9 +78,48 @@ step_output() {
 	fake heal
 	rm outputs
 	INPUT_APPLY=true INPUT_BASE=main run -2 "$ACTION/sweep.sh"
-	contains "$(cat summary)" 'nothing is proven'
+	contains "$(cat summary)" --allow-default-branch
 	same "$(step_output started)" true
 	same "$(fake_writes)" ''
+	INPUT_REPO=acme/typo run -2 "$ACTION/sweep.sh"
+	contains "$(cat summary)" 'nothing is proven'
+}
+
+@test "a first run with no reports is a warning, a refused pull request a failure, and both give all outputs" {
+	export INPUT_APPLY=true INPUT_PAGE_ARTIFACT=page GITHUB_SERVER_URL=https://github.com
+	fake_build '{"runs": 1, "ago_hours": 300, "mishaps": [{"artifact": "missing"}]}'
+	run -0 "$ACTION/sweep.sh"
+	contains "$(sed -n 3p summary)" upload-artifact
+	contains "$(cat summary)" 'started afresh'
+	same "$(step_output finished) $(step_output upload)" 'false true'
+	grep -q 'found no test report' "$(step_output page)"
+	rm summary outputs
+	fake_set '{"may_open_pulls": false}'
+	fake_build '{"passing": 1, "tests": {"t::flaky": {"since": 1, "until": -6, "every": 4}}}'
+	GITHUB_EVENT_NAME=workflow_run GITHUB_SERVER_URL=https://git.example run -2 "$ACTION/sweep.sh"
+	contains "$(head -8 summary)" /compare/flakeguard/staging...
+	contains "$(cat summary)" 'may refuse to save the cache'
+	contains "$(cat summary)" 'Enterprise Server cannot'
+	lacks "$(cat summary)" afresh
+	same "$(step_output upload)" ''
+	[ -s "$(step_output results)/gate.jsonl" ]
+	grep -q t::flaky "$(step_output page)"
+}
+
+@test "a public repository may not sweep a private one" {
+	export GITHUB_REPOSITORY=acme/ours GITHUB_EVENT_PATH=$PWD/event.json
+	fake_set '{"private": true}'
+	for event in '{"repository": {"private": false}}' '{}'; do
+		echo "$event" >event.json
+		run -2 "$ACTION/sweep.sh"
+		contains "$output" 'could leak'
+	done
+	[ ! -e store ]
+	fake_set '{"private": false}'
+	"$ACTION/sweep.sh"
+	fake_set '{"private": true}'
+	echo '{"repository": {"private": true}}' >event.json
+	"$ACTION/sweep.sh"
 }
 
 @test "the digest leads the summary, and has an issue only with apply" {
@@ -97,11 +136,13 @@ step_output() {
 	fake_build "$(jq -n '{runs: 1, event: "pull_request", branch: "topic",
 		other_artifacts: {"flakeguard-screen": {"screen.jsonl": ({kind: "summary", screen: {verdict: "green"}} | tojson)}}}')"
 	INPUT_DIGEST=true "$ACTION/sweep.sh"
-	contains "$(head -1 summary)" 'screened runs but no test results'
+	contains "$(head -3 summary)" 'screened runs but no test results'
 }
 
 @test "each run saves the store under a new key, and each name has its own" {
-	"$ACTION/names.sh"
+	mkdir bin && printf '#!/bin/sh\nexit 127\n' >bin/git && chmod +x bin/git
+	PATH=$PWD/bin:$PATH "$ACTION/names.sh"
+	same "$(step_output store-prefix)" "flakeguard-store-$(printf '%s\n' "$REPO" '' | git hash-object --stdin | cut -c1-16)-"
 	key=$(step_output store-key) prefix=$(step_output store-prefix) programs=$(step_output programs-key)
 	same "$key" "${prefix}7-1"
 	GITHUB_RUN_ATTEMPT=2 "$ACTION/names.sh"
@@ -126,6 +167,14 @@ step_output() {
 	for input in $inputs; do
 		contains "$(cat "$ACTION/action.yml")" "{{ inputs.$input }}"
 	done
+}
+
+@test "every action that ours use is pinned to a commit, with its version" {
+	unpinned() { grep -hE '^[^#]*uses:' "$@" | grep -vE 'uses: [A-Za-z0-9/_.-]+@[0-9a-f]{40} # v[0-9]+\.[0-9]+\.[0-9]+$' || :; }
+	find "$ACTION" -name 'action.y*ml' -exec cat {} + >all.yml
+	contains "$(cat all.yml)" 'uses: actions/cache'
+	same "$(unpinned all.yml)" ''
+	same "$(unpinned <<<'  - uses: a/b@v5 # v5.0.0')" '  - uses: a/b@v5 # v5.0.0'
 }
 
 @test "actionlint accepts the example workflows and their use of the action" {

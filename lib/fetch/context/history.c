@@ -4,10 +4,12 @@
 #include "fetch/context/download.h"
 #include "fetch/context/run_files.h"
 #include "io/files.h"
+#include "reports/convert/report_id.h"
 #include "store/store.h"
 #include "store/tables/reader.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The key of a job and one of its files. Only the file's name counts, as a store may move. */
 #define STORED_KEY(run, attempt, cell, path)                                                       \
@@ -51,6 +53,46 @@ static void read_stored(struct fg_fetch_session *session,
 	fg_store_reader_close(&reader);
 	if (source->has_builds)
 		fg_fetch_builds_add_results(&session->builds, source->project, session->settings->store);
+}
+
+/* Returns how many jobs have been counted under the key, for the caller to raise. */
+static long *pushed_count(struct fg_fetch_session *session, const char *key, size_t length)
+{
+	uint32_t number = fg_map_add(&session->pushed, key, length);
+
+	if (number == session->pushed_jobs.count)
+		FG_LIST_ADD(&session->arena, session->pushed_jobs, 0);
+	return &session->pushed_jobs.items[number];
+}
+
+static void read_pushed_jobs(struct fg_fetch_session *session)
+{
+	struct fg_store_reader reader;
+	struct fg_job_cursor jobs = { .segments = &reader.live };
+	struct fg_report_id id;
+
+	fg_store_reader_open(&reader, session->settings->store, &fg_stored_observations);
+	for (const struct fg_stored_job *job; (job = fg_job_cursor_next(&jobs));) {
+		const char *run = strchr(job->key, '\t') + 1;
+
+		if (fg_report_id_parse(job->reports, &id) && id.origin == FG_RUN_FROM_CI &&
+		    !(*pushed_count(session, job->key, strlen(job->key)))++)
+			++*pushed_count(session, run, strcspn(run, "\t"));
+	}
+	fg_store_reader_close(&reader);
+}
+
+bool fg_fetch_has_misnamed_results(const struct fg_fetch_session *session,
+				   const struct fg_ci_run *run)
+{
+	uint32_t number = fg_map_finds(&session->pushed, run->id.text);
+	long misnamed = number == FG_NONE ? 0 : session->pushed_jobs.items[number];
+
+	for (size_t i = 0; misnamed && i < run->jobs.count; i++)
+		misnamed -= fg_map_findf(&session->pushed, "%s\t%s\t%ld\t%s", run->workflow,
+					 run->id.text, run->jobs.items[i].attempt,
+					 run->jobs.items[i].cell) != FG_NONE;
+	return misnamed > 0;
 }
 
 void fg_fetch_read_stored_runs(struct fg_fetch_session *session)
@@ -129,6 +171,7 @@ static void load_run(struct fg_fetch_session *session, struct fg_ci_run *run)
 void fg_fetch_history_load(struct fg_fetch_session *session)
 {
 	read_stored(session, add_stored_row);
+	read_pushed_jobs(session);
 	for (size_t i = 0; i < session->runs.count; i++)
 		load_run(session, &session->runs.items[i]);
 }

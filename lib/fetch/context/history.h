@@ -15,6 +15,10 @@ void fg_fetch_history_load(struct fg_fetch_session *session);
 bool fg_fetch_is_stored(const struct fg_fetch_session *session, const struct fg_ci_run *run,
 			const struct fg_ci_job *job, const char *path);
 
+/* Whether a job of the run has stored its own results, under names that no listed job has. */
+bool fg_fetch_has_misnamed_results(const struct fg_fetch_session *session,
+				   const struct fg_ci_run *run);
+
 /* For --run, which loads no history: reads which runs the store has, if there is a store. */
 void fg_fetch_read_stored_runs(struct fg_fetch_session *session);
 bool fg_fetch_is_run_stored(const struct fg_fetch_session *session, const struct fg_ci_run *run);

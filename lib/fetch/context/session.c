@@ -63,5 +63,6 @@ void fg_fetch_session_release(struct fg_fetch_session *session)
 	fg_buf_release(&session->bytes);
 	fg_map_release(&session->stored);
 	fg_fetch_builds_release(&session->builds);
+	fg_map_release(&session->pushed);
 	fg_map_release(&session->prefetched.run_ids);
 }

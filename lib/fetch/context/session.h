@@ -38,6 +38,8 @@ struct fg_fetch_session {
 	/* Private to history.c. */
 	struct fg_map stored; /* the runs, jobs and files in the store's tables */
 	struct fg_fetch_builds builds;
+	struct fg_map pushed;	   /* the jobs that stored their own results, and their runs */
+	FG_LIST(long) pushed_jobs; /* by number in `pushed`: how many of those jobs a run has */
 	struct {
 		bool tried;
 		struct fg_map run_ids;

@@ -15,7 +15,7 @@ static bool needs_jobs(const struct fg_fetch_session *session, const struct fg_c
 	if (run->counted)
 		return false;
 	if (fg_fetch_takes_every_report(session) || run->jobs_attempt || run->attempt > 1 ||
-	    run->untrusted)
+	    run->untrusted || (run->mainline && fg_fetch_has_misnamed_results(session, run)))
 		return true;
 	struct fg_fetch_hint hint = fg_fetch_hint(&session->hints, run, FG_HINT_WORKFLOW, "");
 
@@ -66,13 +66,15 @@ bool fg_fetch_complete_run(struct fg_fetch_session *session, struct fg_ci_run *r
 	if (!run->complete)
 		return false;
 	struct fg_ci_job *jobs = run->jobs.items;
+	/* Only a job's report replaces what it pushed; inferred passes would count beside that. */
+	bool replaces = fg_fetch_has_misnamed_results(session, run);
 
 	for (size_t i = 0; i < run->jobs.count; i++)
 		if (jobs[i].red && fg_fetch_admits_job(session, &jobs[i]))
 			run->complete &= fg_fetch_reports(session, run, &jobs[i], optional);
 	for (size_t i = 0; i < run->jobs.count; i++)
 		if (!jobs[i].red && fg_fetch_admits_job(session, &jobs[i]) &&
-		    needs_report(session, run, &jobs[i]))
+		    (replaces || needs_report(session, run, &jobs[i])))
 			run->complete &= fg_fetch_reports(session, run, &jobs[i], optional);
 	for (size_t i = 0; i < run->jobs.count; i++)
 		if (needs_log(session, run, &jobs[i]))

@@ -1,4 +1,6 @@
 # Pull requests target the default branch, so a quarantine reaches CI once a person merges it.
+# First turn on "Allow GitHub Actions to create and approve pull requests", under Settings,
+# Actions, General. It is off in a new repository.
 name: Flaky tests
 on:
   schedule:
@@ -23,5 +25,8 @@ jobs:
       - uses: your-org/flakeguard/pipelines/action@main
         with:
           apply: true
+          # The history outlives the cache, and whoever can clone the repository can read it.
+          # Give the same to the setup action and to comment.yml.
+          # remote: git:origin
           base: main
           allow-default-branch: true

@@ -1,5 +1,7 @@
 # Opens issues for breaks, and quarantine pull requests against the scratch branch
 # flakeguard/staging. Merging those changes nothing in CI, so this is a safe trial.
+# First turn on "Allow GitHub Actions to create and approve pull requests", under Settings,
+# Actions, General. It is off in a new repository.
 name: Flaky tests
 on:
   schedule:

@@ -24,12 +24,12 @@ jobs:
         env:
           STORE: ${{ steps.flakeguard.outputs.store }}
       - uses: actions/upload-artifact@v6
-        if: ${{ !cancelled() }}
+        if: always()
         with:
           name: junit-attempt-${{ github.run_attempt }}
           path: junit.xml
       - uses: actions/upload-artifact@v6
-        if: ${{ !cancelled() }}
+        if: always()
         with:
           name: flakeguard-screen-attempt-${{ github.run_attempt }}
           path: ${{ runner.temp }}/screen.jsonl

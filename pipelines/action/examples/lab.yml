@@ -29,6 +29,8 @@ jobs:
       - uses: actions/checkout@v5
         with:
           repository: your-org/flakeguard
+          # The job's own token cannot read another repository that is private.
+          token: ${{ secrets.FLAKEGUARD_READ_TOKEN || github.token }}
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:

@@ -24,14 +24,14 @@ jobs:
       - run: pip install pytest
       - run: python -m pytest --junitxml=junit.xml
       - uses: actions/upload-artifact@v6
-        # Without this, only the reports of green jobs would be uploaded.
-        if: ${{ !cancelled() }}
+        # Without this, the reports of jobs that fail or time out would be lost.
+        if: always()
         with:
           name: junit-${{ matrix.os }}-${{ matrix.python }}-attempt-${{ github.run_attempt }}-job-${{ job.check_run_id }}
           path: junit.xml
       # Where the job runs fg-screen or fg-test with --records screen.jsonl, the next sweep files its flakes.
       - uses: actions/upload-artifact@v6
-        if: ${{ !cancelled() }}
+        if: always()
         with:
           name: flakeguard-screen-attempt-${{ github.run_attempt }}-job-${{ job.check_run_id }}
           path: screen.jsonl

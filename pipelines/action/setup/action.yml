@@ -2,6 +2,12 @@ name: Set up FlakeGuard
 description: Put FlakeGuard's programs on PATH for a test job, and restore the last sweep's history.
 
 inputs:
+  remote:
+    description: As given to the sweep. It is only read.
+    default: ''
+  token:
+    description: A token that can read a git remote on this server.
+    default: ${{ github.token }}
   store-name:
     description: As given to the sweep.
     default: default
@@ -24,7 +30,7 @@ runs:
 
     - name: Restore the programs
       id: programs
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.names.outputs.programs }}
         key: ${{ steps.names.outputs.programs-key }}
@@ -37,15 +43,25 @@ runs:
 
     - name: Save the programs
       if: steps.programs.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.names.outputs.programs }}
         key: ${{ steps.names.outputs.programs-key }}
 
     # Never saved from here: only the sweep adds to the history.
     - name: Restore the store
-      uses: actions/cache/restore@v5
+      if: inputs.remote == ''
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.names.outputs.store }}
         key: ${{ steps.names.outputs.store-key }}
         restore-keys: ${{ steps.names.outputs.store-prefix }}
+
+    - name: Pull the baseline, and say if there is no history
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/../history.sh"'
+      env:
+        PROGRAMS: ${{ steps.names.outputs.programs }}
+        STORE: ${{ steps.names.outputs.store }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+        INPUT_REMOTE: ${{ inputs.remote }}

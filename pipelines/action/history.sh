@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# The setup action's last step. With no history the tests must still run, so that is only a warning.
+set -euo pipefail
+
+# shellcheck source=pipelines/action/remote.sh
+. "$(dirname "$0")/remote.sh"
+
+why="The cache serves only jobs on the sweep's kind of runner, and none in a container; the input remote serves all."
+if [ -n "${INPUT_REMOTE-}" ]; then
+	why="No sweep has pushed to the remote yet."
+	pull_baseline "${STORE:?}" || why="The remote could not be read."
+fi
+[ -e "${STORE:?}/FORMAT" ] || [ -e "$STORE/baseline" ] ||
+	echo "::warning title=FlakeGuard::This job has no history, so only listed flakes are forgiven. $why"
