@@ -8,7 +8,8 @@ set -euo pipefail
 why="The cache serves only jobs on the sweep's kind of runner, and none in a container; the input remote serves all."
 if [ -n "${INPUT_REMOTE-}" ]; then
 	why="No sweep has pushed to the remote yet."
-	pull_baseline "${STORE:?}" || why="The remote could not be read."
+	"${PROGRAMS:?}/bin/fg-store" --store="${STORE:?}" pull --baseline "$INPUT_REMOTE" ||
+		why="The remote could not be read."
 fi
-[ -e "${STORE:?}/FORMAT" ] || [ -e "$STORE/baseline" ] ||
+[ -e "${STORE:?}/baseline" ] || [ -e "$STORE/sweeps" ] ||
 	echo "::warning title=FlakeGuard::This job has no history, so only listed flakes are forgiven. $why"

@@ -36,9 +36,9 @@ add_flags "${INPUT_FLAGS-}"
 digest=''
 ! is_true digest "${INPUT_DIGEST-}" || digest=yes
 
-# has_saved NAME: whether the sweep has that file of records.
-has_saved() {
-	[ -e "$STORE/sweeps/latest/$1.jsonl" ] || [ -e "$STORE/sweeps/latest/$1.jsonl.gz" ]
+# A store of screened runs alone has none.
+has_verdicts() {
+	[ -e "$STORE/sweeps/latest/stats.jsonl" ] || [ -e "$STORE/sweeps/latest/stats.jsonl.gz" ]
 }
 
 # warn TEXT: on the run's page, and below the report.
@@ -47,20 +47,12 @@ warn() {
 	printf '\n%s\n' "$1" >>"$GITHUB_STEP_SUMMARY"
 }
 
-# Prints why the sweep will have no earlier history, if that is so.
-why_afresh() {
-	local scratch
-	if [ -z "${INPUT_REMOTE-}" ]; then
-		[ -e "$STORE/FORMAT" ] || echo "the cache held none. It drops a store after 7 idle days or when it is full; the input remote keeps one for good"
-		return
-	fi
-	scratch=$(mktemp -d)
-	! pull_baseline "$scratch" 2>/dev/null || [ -e "$scratch/baseline" ] || echo "the remote held none"
-	rm -rf "$scratch"
-}
-
 warn_of_store() {
-	[ -z "$afresh" ] || warn "This sweep started afresh, with no earlier history: $afresh."
+	if [ -z "${INPUT_REMOTE-}$restored" ]; then
+		warn "This sweep started afresh: the cache held no history. It drops one after 7 idle days or when it is full, and the input remote does not."
+	elif grep -q '^fg-store: .* starts afresh' "$messages"; then
+		warn "This sweep started afresh: the remote held no history."
+	fi
 	case ${INPUT_REMOTE:+remote}:${GITHUB_EVENT_NAME-} in
 	:workflow_run | :issue_comment | :pull_request_target)
 		warn "On $GITHUB_EVENT_NAME GitHub may refuse to save the cache, and this sweep's work is then lost. Sweep on a schedule, or give the input remote."
@@ -81,11 +73,11 @@ write_outputs() {
 	esac
 }
 
-report=${RUNNER_TEMP:?}/flakeguard-report.md status=0
-afresh=$(why_afresh)
+report=${RUNNER_TEMP:?}/flakeguard-report.md messages=$RUNNER_TEMP/flakeguard-messages status=0 restored=''
+[ ! -e "$STORE/FORMAT" ] || restored=yes
 echo started=true >>"${GITHUB_OUTPUT:?}"
-"${PROGRAMS:?}/bin/fg-sweep" "${flags[@]}" >"$report" || status=$?
-[ -z "$digest" ] || [ "$status" -ne 0 ] || ! has_saved stats || lead_with_digest
+"${PROGRAMS:?}/bin/fg-sweep" "${flags[@]}" 2>&1 >"$report" | tee "$messages" >&2 || status=$?
+[ -z "$digest" ] || [ "$status" -ne 0 ] || ! has_verdicts || lead_with_digest
 write_summary
 [ ! -s "$report" ] || write_outputs
 warn_of_store
@@ -99,8 +91,9 @@ if [ "$status" -eq 75 ]; then
 elif [ ! -s "$report" ]; then
 	printf '\n%s\n' "FlakeGuard could not finish, so nothing is proven. This step's log says why." >>"$GITHUB_STEP_SUMMARY"
 	fail "The sweep failed; the lines above say why."
-elif has_saved gate; then
-	fail "The report is made, but some of the sweep's work failed; the summary and the lines above say why."
-else
+elif grep -q '^fg-sweep: .* holds no results yet' "$messages"; then
 	warn "There are no test reports yet, so nothing is proven."
+else
+	printf '\n%s\n' "Some of the sweep's work failed. This step's log says why." >>"$GITHUB_STEP_SUMMARY"
+	fail "The report is made, but some of the sweep's work failed; the lines above say why."
 fi

@@ -170,7 +170,7 @@ load act-github
 @test "only fg-act holds code that writes to GitHub, and none merges" {
 	built=${FG_BUILD:-$ROOT/build}
 	same "$(cd "$built/bin" && grep -lE 'PATCH|git/refs|git/trees|/labels|issues/comments/' fg-*)" fg-act
-	same "$(cd "$built/bin" && grep -lE 'fg_github_[a-z_]*_writer' fg-*)" fg-act
+	same "$(cd "$built/bin" && grep -lE 'fg_github_writers' fg-*)" fg-act
 	# The one thing that it deletes is a second comment of its own.
 	same "$(grep -hE 'PUT|DELETE|/merge' "$ROOT"/lib/services/github/*.c | grep -o '"[^"]*"' | xargs)" 'DELETE issues/comments/%s'
 }

@@ -106,6 +106,46 @@ step_output() {
 	grep -q t::flaky "$(step_output page)"
 }
 
+@test "with a remote, each new runner has the history, and a job's own results count once" {
+	export GITHUB_SERVER_URL=https://github.example INPUT_REMOTE=git:origin INPUT_FLAGS=$'--samples 1\n--target-requests 0'
+	git init -q --bare origin.git && git init -q . && git remote add origin "$PWD/origin.git"
+	STORE=job run -0 "$ACTION/history.sh"
+	contains "$output" 'No sweep has pushed'
+	INPUT_REMOTE=git:$PWD/absent STORE=job run -0 "$ACTION/history.sh"
+	contains "$output" 'could not be read'
+	fake_build '{"runs": 2, "ago_hours": 30, "passing": 1, "cells": ["a", "b"], "tests": {"t::a": {"rate": 0}}}'
+	"$ACTION/sweep.sh"
+	contains "$(cat summary)" 'afresh: the remote held'
+	# The jobs of two more runs push their reports, under the only names that they know.
+	fake_build '{"runs": 3, "passing": 1, "cells": ["a", "b"], "tests": {"t::a": {"runs": [0], "cells": "b"}}}'
+	as_person maintainer GET /actions/artifacts | jq -r '.artifacts[2:6][] | "\(.id) \(.workflow_run.id) \(.workflow_run.head_sha)"' >pushing
+	while read -r artifact run commit; do
+		as_person maintainer GET "/actions/artifacts/$artifact/zip" >report.zip
+		GITHUB_REPOSITORY=$REPO GITHUB_WORKFLOW=CI GITHUB_JOB=test GITHUB_EVENT_NAME=push GITHUB_REF_NAME=main \
+			GITHUB_RUN_ID=$run GITHUB_SHA=$commit fg-junit2tsv report.zip | fg-store add --store "$artifact" -
+		fg-store push --store "$artifact" git:origin
+	done <pushing
+	rm summary
+	fake forget
+	STORE=$PWD/second "$ACTION/sweep.sh"
+	lacks "$(cat summary)" afresh
+	same "$(fake_requests 'map(select(.line | test("/jobs[?]"))) | length')" 3
+	same "$(jq -c 'select(.test == "t::a") | [.failures, .executions]' second/sweeps/latest/stats.jsonl)" '[1,10]'
+	same "$(fg-store --store second cat | pick workflow | sort -u)" ci.yml
+	STORE=job run -0 "$ACTION/history.sh"
+	lacks "$output" ::warning
+	[ -d job/baseline ]
+}
+
+@test "git gets the token only if the checkout has none" {
+	export GITHUB_SERVER_URL=https://github.example INPUT_REMOTE=git:origin
+	headers() { (. "$ACTION/remote.sh" >masks && git config --get-all http.https://github.example/.extraheader); }
+	git init -q .
+	same "$(headers)" "Authorization: Basic $(sed s/::add-mask::// masks)"
+	git config http.https://github.example/.extraheader theirs
+	same "$(headers)" theirs
+}
+
 @test "a public repository may not sweep a private one" {
 	export GITHUB_REPOSITORY=acme/ours GITHUB_EVENT_PATH=$PWD/event.json
 	fake_set '{"private": true}'
@@ -161,7 +201,7 @@ step_output() {
 }
 
 @test "no expression is written into a command, and every input is used" {
-	same "$(grep -E '^ +run:' "$ACTION/action.yml" | grep -vcE "run: '\"[$]GITHUB_ACTION_PATH/[a-z]+\.sh\"'$")" 0
+	same "$(grep -hE '^ +run:' "$ACTION"/{.,setup}/action.yml | grep -vcE "run: '\"[$]GITHUB_ACTION_PATH/(\.\./)?[a-z]+\.sh\"'$")" 0
 	inputs=$(sed -nE '/^inputs:/,/^outputs:/s/^  ([a-z-]+):$/\1/p' "$ACTION/action.yml")
 	contains "$inputs" token
 	for input in $inputs; do
@@ -183,6 +223,7 @@ step_output() {
 	for example in "$ACTION"/examples/*.yml; do
 		sed 's,your-org/.*/action\(.*\)@.*,./action\1,' "$example" >".github/workflows/${example##*/}"
 	done
+	sed 's/# remote:/remote:/' .github/workflows/act-on-default-branch.yml >.github/workflows/remote.yml
 	actionlint
 	sed 's/apply:/aply:/' .github/workflows/act.yml >.github/workflows/wrong.yml
 	run -1 actionlint
