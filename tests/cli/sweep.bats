@@ -149,8 +149,8 @@ setup() {
 	echo run,test,result >bad.csv
 	refuses cut.xml fg-sweep --run 31 good.xml cut.xml
 	refuses "no column 'status'" fg-sweep --run 31 good.xml bad.csv
-	refuses 'fg-act failed' fg-sweep --apply --as-of 2026-06-10
 	same "$(store_contents)" "$before"
+	refuses 'fg-act failed' fg-sweep --apply --as-of 2026-06-10
 	fg-sweep --run 31 --time 2026-06-16 --skip-bad good.xml cut.xml
 	same "$(summary .executions)" 61
 }

@@ -5,6 +5,7 @@
 #include "fetch/context/run_files.h"
 #include "io/files.h"
 #include "reports/convert/report_id.h"
+#include "store/segments/index_file.h"
 #include "store/store.h"
 #include "store/tables/reader.h"
 
@@ -71,7 +72,11 @@ static void read_pushed_jobs(struct fg_fetch_session *session)
 	struct fg_job_cursor jobs = { .segments = &reader.live };
 	struct fg_report_id id;
 
-	fg_store_reader_open(&reader, session->settings->store, &fg_stored_observations);
+	/* The rows of format 1 do not say where their reports came from. */
+	if (fg_store_check(session->store) == 1)
+		return;
+	fg_store_reader_open(&reader, session->store, &fg_stored_observations);
+	fg_index_files_load(session->store, &fg_stored_observations, &reader.live);
 	for (const struct fg_stored_job *job; (job = fg_job_cursor_next(&jobs));) {
 		const char *run = strchr(job->key, '\t') + 1;
 
@@ -315,6 +320,16 @@ bool fg_fetch_list_artifacts(struct fg_fetch_session *session, struct fg_ci_run 
 bool fg_fetch_is_recent(const struct fg_fetch_session *session, const struct fg_ci_run *run)
 {
 	return session->runs.items[0].created - run->created <= FG_FETCH_RECENT_DAYS * FG_DAY;
+}
+
+bool fg_fetch_admits_workflow(const struct fg_fetch_settings *settings, const struct fg_ci_run *run)
+{
+	const fg_strings *globs = &settings->workflows;
+	bool admitted = !globs->count || fg_glob_find(globs, run->workflow);
+
+	for (size_t i = 0; !admitted && i < run->workflow_aliases.count; i++)
+		admitted = fg_glob_find(globs, run->workflow_aliases.items[i]);
+	return admitted;
 }
 
 bool fg_fetch_admits_job(const struct fg_fetch_session *session, const struct fg_ci_job *job)

@@ -33,7 +33,9 @@ bool fg_fetch_list_artifacts(struct fg_fetch_session *session, struct fg_ci_run 
 /* Whether the run is within FG_FETCH_RECENT_DAYS of the newest. */
 bool fg_fetch_is_recent(const struct fg_fetch_session *session, const struct fg_ci_run *run);
 
-/* Whether --only-job admits the job. */
+/* Whether --only-workflow admits the run, and whether --only-job admits the job. */
+bool fg_fetch_admits_workflow(const struct fg_fetch_settings *settings,
+			      const struct fg_ci_run *run);
 bool fg_fetch_admits_job(const struct fg_fetch_session *session, const struct fg_ci_job *job);
 
 /*

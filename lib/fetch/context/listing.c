@@ -6,7 +6,6 @@
 #include "io/zstd.h"
 #include "store/store.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,14 +67,12 @@ static bool read_window(struct fg_listing *listing, const cJSON *line, fg_time o
 static bool read_run(struct fg_listing *listing, const cJSON *line, fg_time oldest,
 		     struct fg_arena *arena)
 {
-	const char *id = fg_json_text(line, "id");
-	struct fg_ci_run run = { .name = "", .head = { "", "", "", "" } };
+	struct fg_ci_run run = { .id = fg_ci_id_format("%s", fg_json_text(line, "id")),
+				 .name = "",
+				 .head = { "", "", "", "" } };
 
-	/* The id becomes part of a file's name and of a URL. */
-	if (fg_schema_read(&run_schema, line, &run, arena) || !*id || strpbrk(id, "/?#") ||
-	    *id == '.' || strlen(id) >= sizeof(run.id.text))
+	if (fg_schema_read(&run_schema, line, &run, arena) || !*run.id.text)
 		return false;
-	snprintf(run.id.text, sizeof(run.id.text), "%s", id);
 	if (run.created >= oldest)
 		fg_listing_add(listing, &run);
 	return true;

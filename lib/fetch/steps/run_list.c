@@ -31,15 +31,6 @@ static bool admits(const fg_strings *globs, const char *text)
 	return !globs->count || fg_glob_find(globs, text);
 }
 
-bool fg_fetch_admits_workflow(const struct fg_fetch_settings *settings, const struct fg_ci_run *run)
-{
-	bool workflow = admits(&settings->workflows, run->workflow);
-
-	for (size_t i = 0; !workflow && i < run->workflow_aliases.count; i++)
-		workflow = admits(&settings->workflows, run->workflow_aliases.items[i]);
-	return workflow;
-}
-
 static bool is_wanted(const struct fg_fetch_settings *settings, struct window window,
 		      const struct fg_ci_run *run)
 {

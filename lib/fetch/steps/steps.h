@@ -25,9 +25,6 @@ bool fg_fetch_list_runs(struct fg_fetch_session *session, const char *default_br
  */
 bool fg_fetch_fall_back_on_changes(struct fg_fetch_session *session);
 
-bool fg_fetch_admits_workflow(const struct fg_fetch_settings *settings,
-			      const struct fg_ci_run *run);
-
 /* Renames the branch of a pull request's run if it could be taken for the mainline. */
 void fg_fetch_disambiguate_branch(struct fg_ci_run *run, const char *mainline,
 				  struct fg_arena *arena);
