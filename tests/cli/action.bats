@@ -116,7 +116,7 @@ step_output() {
 	fake_build '{"runs": 2, "ago_hours": 30, "passing": 1, "cells": ["a", "b"], "tests": {"t::a": {"rate": 0}}}'
 	"$ACTION/sweep.sh"
 	contains "$(cat summary)" 'afresh: the remote held'
-	# The jobs of two more runs push their reports, under the only names that they know.
+	# The jobs of two new runs push their reports, under the only names that they know.
 	fake_build '{"runs": 3, "passing": 1, "cells": ["a", "b"], "tests": {"t::a": {"runs": [0], "cells": "b"}}}'
 	as_person maintainer GET /actions/artifacts | jq -r '.artifacts[2:6][] | "\(.id) \(.workflow_run.id) \(.workflow_run.head_sha)"' >pushing
 	while read -r artifact run commit; do
@@ -131,7 +131,7 @@ step_output() {
 	lacks "$(cat summary)" afresh
 	same "$(fake_requests 'map(select(.line | test("/jobs[?]"))) | length')" 3
 	same "$(jq -c 'select(.test == "t::a") | [.failures, .executions]' second/sweeps/latest/stats.jsonl)" '[1,10]'
-	same "$(fg-store --store second cat | pick workflow | sort -u)" ci.yml
+	same "$(zstd -dc second/observations/*.tsv.zst | pick workflow | grep -vx workflow | sort -u)" ci.yml
 	STORE=job run -0 "$ACTION/history.sh"
 	lacks "$output" ::warning
 	[ -d job/baseline ]
