@@ -313,7 +313,7 @@ static struct fg_act_service memory_service(struct memory *m)
 			  .read_tree = memory_read_tree },
 		.tracker_writer = { m, memory_open_issue, memory_update, memory_comment_once,
 				    memory_add_label },
-		.host_writer = { m, memory_create_branch, memory_push, memory_find_change,
+		.host_writer = { m, memory_create_branch, memory_push, NULL, memory_find_change,
 				 memory_open_change },
 	};
 }
