@@ -127,6 +127,9 @@ acme/shop||push|main|test 1/2'
 	as_person maintainer POST /issues '{"title": "Mine"}' >/dev/null
 	fake_build '{"runs": 60, "rerun": "failed", "changes": {"-5": {"files": {"shop/a.py": "x\n"}, "subject": "Break it", "pull": true}},
 		"tests": {"tests.test_a::test_fixes[fixes #1]": {"rate": 0.25}, "tests.test_a::test_broken": {"since": -5}}}'
+	fake fault '{"match": "^POST .*/merge_requests$", "status": 403}'
+	run -2 fg-sweep "${where[@]}" --apply --base main --allow-default-branch
+	contains "$output" 'https://gitlab.example/acme/shop/-/merge_requests/new?'
 	run -0 fg-sweep "${where[@]}" --apply --base main --allow-default-branch
 	contains "$output" 'opened the quarantine merge request'
 	lacks "$output $(fake_state '.issues + .pulls | map(.body)')" 'pull request'

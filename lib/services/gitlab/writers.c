@@ -197,11 +197,21 @@ static bool find_change(void *self, const char *branch, struct fg_ticket *found,
 static bool open_change(void *self, const struct fg_code_host_change *change,
 			struct fg_ticket *ticket, struct fg_remote_error *error)
 {
+	struct fg_gitlab_project *project = self;
 	cJSON *request = with_description(ticket, change->body);
 
 	fg_json_set_text(request, "source_branch", change->branch);
 	fg_json_set_text(request, "target_branch", change->base);
-	return open_ticket(self, request, change->title, ticket, error);
+	if (open_ticket(project, request, change->title, ticket, error))
+		return true;
+	return error->forbidden &&
+	       fg_remote_advise(
+		       error,
+		       fg_format("%s/-/merge_requests/new?merge_request%%5Bsource_branch%%5D=%s&"
+				 "merge_request%%5Btarget_branch%%5D=%s",
+				 project->web_url, fg_gitlab_escape(project, change->branch),
+				 fg_gitlab_escape(project, change->base)),
+		       "its branch is ready, so you can open it yourself");
 }
 
 static bool add_comment(void *self, const char *change, const char *body,
