@@ -251,7 +251,7 @@ load store
 	refuses "unknown verb 'drop'" fg-store drop
 	refuses "files does not take 'x'" fg-store files x
 	refuses 'needs a command' fg-store lock
-	refuses 'only read and lock take' fg-store add -- x
+	refuses 'only read, lock and lease take' fg-store add -- x
 	refuses 'only forget takes' fg-store add --run 1
 	refuses 'forget needs --run' fg-store forget
 	refuses 'merge needs the folder' fg-store merge
