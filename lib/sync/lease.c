@@ -93,7 +93,7 @@ static int64_t try_to_take(struct lease *lease, struct fg_transport *remote)
 	fg_strings claims = fg_transport_list(remote, FG_AREA_LEASES);
 	int64_t until = taken_until(lease, &claims);
 
-	if (until < now) {
+	if (!until || until < now) {
 		fg_transport_remove(remote, &claims);
 		fg_strings_release(&claims);
 		free(lease->first);
@@ -102,7 +102,7 @@ static int64_t try_to_take(struct lease *lease, struct fg_transport *remote)
 		claims = fg_transport_list(remote, FG_AREA_LEASES);
 		until = taken_until(lease, &claims);
 		if (!until && !fg_strings_have(&claims, lease->first))
-			until = now;
+			until = FG_MAX(now, 1);
 		if (until)
 			remove_own(lease, remote, &claims, INT64_MAX, NULL);
 	}

@@ -27,14 +27,15 @@ enum { MAX_NAME = 200 };
 static const struct state_file {
 	const char *name;
 	enum merge merge;
+	bool is_folder;
 } table[] = {
-	{ FG_STORE_HTTP_CACHE, STAYS }, /* a service's replies, which nothing has redacted */
-	{ FG_STORE_MODEL_CACHE, STAYS },   { FG_STORE_NEW_SCREENED, JOB_RECORDS },
-	{ FG_STORE_SCREENED, LINES },	   { FG_STORE_LEDGER, LINES },
-	{ FG_STORE_LOGS, LINES },	   { FG_STORE_TOMBSTONES, TOMBSTONES },
-	{ FG_STORE_CUTOFF, LATEST_TIME },  { FG_STORE_INCOMPLETE, LAST_CHANGE },
-	{ FG_STORE_MODEL, LAST_CHANGE },   { FG_STORE_TICKETS, LAST_CHANGE },
-	{ FG_STORE_FETCHED, LAST_CHANGE },
+	{ FG_STORE_HTTP_CACHE, STAYS, true }, /* a service's replies, which nothing has redacted */
+	{ FG_STORE_MODEL_CACHE, STAYS, true },	 { FG_STORE_NEW_SCREENED, JOB_RECORDS, true },
+	{ FG_STORE_SCREENED, LINES, false },	 { FG_STORE_LEDGER, LINES, false },
+	{ FG_STORE_LOGS, LINES, false },	 { FG_STORE_TOMBSTONES, TOMBSTONES, true },
+	{ FG_STORE_CUTOFF, LATEST_TIME, false }, { FG_STORE_INCOMPLETE, LAST_CHANGE, false },
+	{ FG_STORE_MODEL, LAST_CHANGE, true },	 { FG_STORE_TICKETS, LAST_CHANGE, false },
+	{ FG_STORE_FETCHED, LAST_CHANGE, true },
 };
 
 /* No part of such a name is "..", or starts with a dot at all. */
@@ -51,12 +52,9 @@ static enum merge merge_of(const char *name)
 {
 	for (size_t i = 0; i < FG_LENGTH(table) && is_plain(name); i++) {
 		const char *below = fg_path_inside(name, table[i].name);
-		bool is_folder =
-			FG_EQUALS_ANY(table[i].name, FG_STORE_NEW_SCREENED, FG_STORE_TOMBSTONES,
-				      FG_STORE_MODEL, FG_STORE_FETCHED);
 
 		if (below)
-			return is_folder == !!*below ? table[i].merge : STAYS;
+			return table[i].is_folder == !!*below ? table[i].merge : STAYS;
 	}
 	return STAYS;
 }

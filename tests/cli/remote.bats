@@ -181,6 +181,27 @@ plant() {
 	refuses 'upgrade FlakeGuard' on h pull remote
 }
 
+@test "a head may name a segment that another writer has replaced, and joining two heads reuses neither's" {
+	job a '1 c t pass'
+	on a pull remote
+	on a push remote
+	on b pull remote
+	# Both push to the remote as it is now, as if at the same moment.
+	cp -R remote before
+	job a '2 c t pass'
+	mv remote after && mv before remote
+	table '3 c t pass' | on b add
+	on b compact
+	on b push remote
+	cp after/heads/* remote/heads
+	cp after/segments/2-* remote/segments
+	same "$(files_in heads)" 2
+	same "$(pulled)" '1 c t pass,2 c t pass,3 c t pass'
+	on fresh push remote
+	same "$(find remote/heads remote/segments -type f ! -name '3-*')" ''
+	same "$(pulled)" '1 c t pass,2 c t pass,3 c t pass'
+}
+
 @test "a killed sweep's segments are removed after a day, and no sooner" {
 	job a '1 c t pass'
 	fg-sweep --remote remote >/dev/null

@@ -47,13 +47,15 @@ static void read_stored(struct fg_fetch_session *session,
 		while (fg_table_next(&row)) {
 			add(&session->stored, &row);
 			if (source->has_builds)
-				fg_fetch_builds_add_manifest_row(&session->builds, source->project, &row);
+				fg_fetch_builds_add_manifest_row(&session->builds, source->project,
+								 &row);
 		}
 		fg_table_close(&row);
 	}
 	fg_store_reader_close(&reader);
 	if (source->has_builds)
-		fg_fetch_builds_add_results(&session->builds, source->project, session->settings->store);
+		fg_fetch_builds_add_results(&session->builds, source->project,
+					    session->settings->store);
 }
 
 /* Returns how many jobs have been counted under the key, for the caller to raise. */
@@ -214,7 +216,8 @@ static bool uses_test_reports(struct fg_fetch_session *session)
 
 	if (globs->count && !fg_glob_find(globs, FG_CI_TEST_REPORT))
 		return builds->has_test_reports;
-	for (size_t i = 0; i < session->runs.count && !builds->has_files && !builds->has_test_reports; i++)
+	for (size_t i = 0;
+	     i < session->runs.count && !builds->has_files && !builds->has_test_reports; i++)
 		builds->has_test_reports = session->runs.items[i].has_test_report;
 	return builds->has_test_reports;
 }
@@ -286,7 +289,8 @@ static bool list_artifacts_of(struct fg_fetch_session *session, struct fg_ci_run
 		fg_fetch_warn(session, FG_CI_TEST_REPORT,
 			      "warning: skipped the test report of run %s, as this job's results "
 			      "come from files, which name tests differently; archive those too, "
-			      "or use a new --store", run->id.text);
+			      "or use a new --store",
+			      run->id.text);
 	return true;
 }
 
