@@ -65,7 +65,7 @@ char *fg_address_shown(const char *address, fg_strings *secrets)
 
 		add_secret(secrets, host, mark);
 		add_secret(secrets, colon ? colon + 1 : mark, mark);
-		memmove(host, mark + 1, strlen(mark));
+		memmove(host, mark + 1, strlen(mark + 1) + 1);
 	}
 	char *query = strchr(host, '?');
 

@@ -27,7 +27,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 
 DAY = 86400
 FIRST_DAY = 1767225600
@@ -153,15 +153,16 @@ def crowd(kind: str, args: argparse.Namespace) -> str:
         run("fg-store", "--store", store, "pull", "--baseline", remote.address)
         assert Path(store, "baseline/screen").exists(), "a job found no baseline"
 
-    def repeat(which: int) -> int:
+    def repeat(action: Callable[[], object]) -> int:
         for rounds in count(1):
-            [remote.sweep, lambda: run(*compact_and_push(remote, kept)), read_baseline][which]()
-            if done.is_set():
+            action()
+            if done.wait(0.1):
                 break
         return rounds
 
     with ThreadPoolExecutor(args.writers + 4) as pool:
-        beside = [pool.submit(repeat, which) for which in (0, 1, 2)]
+        beside = [pool.submit(repeat, remote.sweep), pool.submit(repeat, read_baseline),
+                  pool.submit(repeat, lambda: run(*compact_and_push(remote, kept)))]
         try:
             for wave in range(args.waves):
                 shards = [shard(f"run{wave}", number) for number in range(args.writers - 1)]
@@ -169,7 +170,7 @@ def crowd(kind: str, args: argparse.Namespace) -> str:
                 list(pool.map(remote.push, [job(rows) for rows in shards + shards[:1]]))  # one comes twice
         finally:
             done.set()
-        sweeps, compactions, reads = (each.result() for each in beside)
+        sweeps, reads, compactions = (each.result() for each in beside)
     assert remote.rows() == sorted(expected)
     assert_tidy(remote)
     assert remote.rows() == sorted(expected)

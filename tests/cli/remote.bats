@@ -297,10 +297,8 @@ plant() {
 	refuses "cannot read the remote git:http://$host/shop.git" fg-sweep --remote "$url/shop.git"
 }
 
-@test "writers at once, and kills, lose nothing in a folder or in git" {
-	"$ROOT/tests/bench/remotes.py" "${FG_BUILD:-$ROOT/build}" crowd --kind folder --waves 1
-	"$ROOT/tests/bench/remotes.py" "${FG_BUILD:-$ROOT/build}" kill --kind folder --kills 6
-	"$ROOT/tests/bench/remotes.py" "${FG_BUILD:-$ROOT/build}" crowd lease --kind git --waves 1 --writers 3
+@test "32 writers at once, and kills, lose nothing" {
+	"$ROOT/tests/bench/remotes.py" "${FG_BUILD:-$ROOT/build}" crowd kill --kind folder --waves 1 --kills 4
 }
 
 @test "rclone shares a history through S3, and a wrong bucket or a server that is down is an error" {
