@@ -9,10 +9,13 @@ GUILT="$TAX: {\"message\": \"ValueError: cannot round 0.125 to cents\"}"
 
 # ci TESTS [FIELDS]: one more run, an hour after the last, in which those tests fail. Sets $id.
 ci() {
-	local passing="$DRAIN: [], $TOTAL: [], $TAX: []"
+	local passing="$DRAIN: [], $TOTAL: [], $TAX: []" recipe
 	hour=$((${hour:-30} - 1))
-	id=$(fake build "{\"runs\": 1, \"ago_hours\": $hour, \"cells\": [\"ubuntu\", \"windows\"], \"passing\": 1,
-		\"tests\": {$passing${1:+, $1}}${2:+, $2}}" | jq '.[0].id')
+	recipe="{\"runs\": 1, \"ago_hours\": $hour, \"cells\": [\"ubuntu\", \"windows\"], \"passing\": 1,
+		\"tests\": {$passing${1:+, $1}}${2:+, $2}}"
+	id=$(fake build "$recipe" | jq -r '.[0].id')
+	# In a contract test, the runs may be on another service than the pull requests.
+	[ -z "${source_pid-}" ] || id=$(at_source fake build "$recipe" | jq -r '.[0].id')
 }
 
 # push BRANCH TESTS [FIELDS]: the same for a pull request from that branch, which is opened if need be.

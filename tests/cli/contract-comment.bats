@@ -63,3 +63,13 @@ story() {
 	on gitlab
 	story
 }
+
+@test "Jenkins with pull requests on GitHub: the same story" {
+	on jenkins github
+	story
+}
+
+@test "Jenkins with merge requests on GitLab: the same story" {
+	on jenkins gitlab
+	story
+}

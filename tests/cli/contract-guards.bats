@@ -33,7 +33,7 @@ verdicts() {
 }
 
 @test "the same history gives the same verdicts from every service, and a fork counts on none" {
-	local service
+	local service unlike=.
 	for service in github gitlab jenkins; do
 		on $service
 		shop
@@ -46,7 +46,9 @@ verdicts() {
 			forks
 			sweep --fetch-all
 		}
-		same "$(verdicts)" "$(cat github)"
+		# On Jenkins a re-run is a run of its own, which changes the confidence, the runs and their strip.
+		[ $service != jenkins ] || unlike='del(.[2, 4, 7])'
+		same "$(verdicts | jq -c "$unlike")" "$(jq -c "$unlike" github)"
 		off
 		rm -r .flakeguard
 	done

@@ -16,12 +16,14 @@ suite() {
 		\"tests\": {\"$FLAKE\": ${2:-[]}, \"$BREAK\": ${3:-[]}, \"$ODDITY\": ${4:-[]}}}"
 }
 
+# Nobody has tried the last run again. On Jenkins that would be a second run with the oddity, and so a break.
 trouble_begins() {
-	suite '"runs": 40, "ago_hours": 14, "rerun": "failed", "changes": {"-6": {"subject": "Round the totals",
+	suite '"runs": 39, "ago_hours": 20, "rerun": "failed", "changes": {"-5": {"subject": "Round the totals",
 		"pull": true, "files": {"shop/cart.py": "ROUND = True\n", "README.md": "# The shop\n"}}}' \
 		'{"rate": 0.15, "attempts": [1], "message": "TimeoutError: queue not drained"}' \
-		'{"since": -6, "source": "shop/cart.py"}' \
-		'{"runs": [-1], "cells": "ubuntu-*", "message": "ConnectionResetError: by peer"}'
+		'{"since": -5, "source": "shop/cart.py"}'
+	suite '"runs": 1, "ago_hours": 14' '' '{"source": "shop/cart.py"}' \
+		'{"cells": "ubuntu-*", "message": "ConnectionResetError: by peer"}'
 }
 
 the_break_goes_on() {
@@ -139,4 +141,18 @@ local_story() {
 @test "Jenkins with the local list: the same story, with no people" {
 	on jenkins
 	local_story
+}
+
+@test "Jenkins with either tracker: a job with no reports gets one issue from its logs" {
+	local host
+	for host in github gitlab; do
+		on jenkins $host
+		ci_runs '{"runs": 8, "mishaps": [{"artifact": "missing"}], "tests": {"t::a": {"runs": [2, 5],
+			"message": "ConnectionResetError: [Errno 104] Connection reset by peer"}}}'
+		fg-triage "${where[@]}" --apply
+		fg-triage "${where[@]}" --apply
+		same "$(fake_state '.issues | map(.body | contains("/job/main/6/"))')" '[true]'
+		off
+		rm -r .flakeguard
+	done
 }

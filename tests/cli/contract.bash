@@ -59,6 +59,7 @@ ci_runs() {
 
 sweep() {
 	at_both fake forget
+	[ -n "$tracker" ] || [[ " $* " != *' --apply '* ]] || set -- "$@" --local
 	fg-sweep "${where[@]}" "$@"
 }
 

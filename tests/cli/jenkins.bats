@@ -84,6 +84,14 @@ show() {
 	same "$(show jobs.tsv run conclusion)" 6,failure
 }
 
+@test "a branch that died with no results is not explained by another's failed test" {
+	local recipe='"runs": 1, "cells": ["a", "b"], "tests": {"t::a": {"cells": "a"}}, "extra": {"red": "FAILURE"}'
+	fake_build "{$recipe, \"ago_hours\": 2}"
+	fake_build "{$recipe"', "mishaps": [{"cells": "b", "artifact": "missing", "conclusion": "failure"}]}'
+	same "$(fetch --run main-1 --into 1 | jq -c '.runs[].jobs | map([.cell, .red])')" '[["a",true],["b",false]]'
+	same "$(fetch --run main-2 --into 2 | jq -c '.runs[].jobs | map([.cell, .red])')" '[["a",true],["",true]]'
+}
+
 @test "a build's commit is never a library's, and a change in an ordinary job is not trusted" {
 	fake_set '{"kind": "pipeline", "name": "nightly"}'
 	REPO=nightly
@@ -161,6 +169,9 @@ show() {
 	rm -r .flakeguard
 	take
 	same "$(show jobs.tsv run path)" '3,testReport 4,testReport'
+	rm -r .flakeguard
+	take --only-artifact '*.xml'
+	same "$(show jobs.tsv run path)" '1,file 2,file 3,file'
 }
 
 @test "a build that pushed its own results counts once" {
@@ -198,6 +209,8 @@ show() {
 	refused 'has no job acme/shoe that the user can see' --repo acme/shoe
 	refused "expected a job's path" --repo acme/../shop
 	refused "expected a job's path" --repo "$API/blue/organizations/jenkins/shop"
+	refused 'take the user and token out' --api "${API/\/\////me:secret@}"
+	lacks "$output" secret
 	refused 'say where Jenkins is' --api ''
 	refused 'needs --tracker github or --tracker gitlab' --tracker-repo acme/shop
 	refused 'do not apply to Jenkins' --job-cell 'a => b'

@@ -4,6 +4,7 @@
  */
 #include "unit.h"
 
+#include "base/map.h"
 #include "fetch/fetch.h"
 #include "io/files.h"
 #include "store/store.h"
@@ -209,6 +210,28 @@ TEST(a_run_that_an_earlier_release_saved_is_read)
 	assert_non_null(strstr(manifest, "/raw/1/artifact-9\t"));
 }
 
+static void an_id_is_safe_as_a_file_name_and_stays_distinct(void **state)
+{
+	static const char *const unsafe[] = { "../a", "../b", "a/b", "a/c", "a\\b", ".", "-x", "a\nb" };
+	struct fg_map ids = { 0 };
+
+	(void)state;
+	assert_string_equal(fg_ci_id_format("%s-%d", "fix%2Fa.b", 12).text, "fix%2Fa.b-12");
+	for (size_t i = 0; i < FG_LENGTH(unsafe); i++) {
+		struct fg_ci_id id = fg_ci_id_format("%s", unsafe[i]);
+
+		assert_null(strpbrk(id.text, "/\\\n.-"));
+		assert_true(fg_map_adds_new(&ids, id.text));
+	}
+	for (int length = 50; length < 80; length++) {
+		struct fg_ci_id id = fg_ci_id_format("%0*d", length, 1);
+
+		assert_true(fg_map_adds_new(&ids, id.text));
+		assert_string_equal(fg_ci_id_format("%s", id.text).text, id.text);
+	}
+	fg_map_release(&ids);
+}
+
 #define WITH_STORE(test) cmocka_unit_test_setup_teardown(test, make_store, remove_store)
 
 int main(void)
@@ -217,6 +240,7 @@ int main(void)
 		WITH_STORE(a_source_needs_no_tracker_and_no_code_host),
 		WITH_STORE(a_run_is_printed_only_once_its_red_report_is_here),
 		WITH_STORE(a_run_that_an_earlier_release_saved_is_read),
+		cmocka_unit_test(an_id_is_safe_as_a_file_name_and_stays_distinct),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -201,10 +201,10 @@ static bool may_hold_reports(const struct fg_fetch_session *session, const struc
 
 	if (fg_fetch_is_screened_artifact(artifact))
 		return false;
-	if (globs->count)
-		return fg_glob_find(globs, artifact->name);
 	if (fg_starts_with(artifact->id.text, FG_CI_TEST_REPORT))
 		return true;
+	if (globs->count)
+		return fg_glob_find(globs, artifact->name);
 	if (hint.has_reports || known_kinds_only)
 		return hint.has_reports;
 	/* Misses in red jobs prove little, since those may have died before their tests ran. */

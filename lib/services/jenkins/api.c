@@ -104,9 +104,16 @@ static bool set_project(struct fg_rest *rest, const fg_strings *names)
 	return names->count && !fg_strings_have(names, ".") && !fg_strings_have(names, "..");
 }
 
+static bool has_password(const char *address)
+{
+	const char *host = address ? strstr(address, "://") : NULL;
+
+	return host && host[3 + strcspn(host + 3, "/@")] == '@';
+}
+
 char *fg_jenkins_connect(struct fg_rest *rest, const struct fg_service_settings *settings)
 {
-	const char *given = settings->repo;
+	const char *given = settings->repo, *api_given = settings->api ? settings->api : "";
 	bool pasted = strstr(given, "://") != NULL;
 	const char *path = pasted ? end_of_root(given) : NULL;
 	char *root = path ? fg_strndup(given, (size_t)(path - given))
@@ -118,12 +125,17 @@ char *fg_jenkins_connect(struct fg_rest *rest, const struct fg_service_settings 
 		add_names_of_address(&names, path);
 	else if (!pasted)
 		add_names_of_path(&names, given);
-	if (!names.count || (!problem && !set_project(rest, &names))) {
+	/* It would be in every link that is stored or put in a ticket. */
+	if (has_password(given) || has_password(*api_given ? api_given : root)) {
+		free(problem);
+		problem = fg_strdup("take the user and token out of Jenkins's address, and set "
+				    "JENKINS_USER and JENKINS_TOKEN");
+	} else if (!names.count || (!problem && !set_project(rest, &names))) {
 		free(problem);
 		problem = fg_format("bad value '%s' for %s: expected a job's path, such as "
 				    "FOLDER/NAME, or its address, which has /job/ in it",
 				    given, settings->repo_flag);
-	} else if (!*root && !(settings->api && *settings->api)) {
+	} else if (!*root && !*api_given) {
 		free(problem);
 		problem = fg_format("say where Jenkins is: give %s the job's address, or set %s or "
 				    "JENKINS_URL",

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "http/url.h"
+#include "io/files.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@ struct folders {
 	struct fg_map paths; /* each ends in a slash, but for the top, which is "" */
 	FG_ARRAY(struct folder {
 		long reports; /* directly in it */
+		const char *extension; /* of the first of those */
 		bool has_other_files;
 	}) items;
 };
@@ -44,7 +46,8 @@ static void note_file(struct folders *folders, const char *path)
 			FG_PUSH(folders->items, (struct folder){ 0 });
 		folders->items.items[number].has_other_files |= other;
 	} while ((length = next_folder(path, length)));
-	folders->items.items[number].reports += may_be_report(path);
+	if (may_be_report(path) && !folders->items.items[number].reports++)
+		folders->items.items[number].extension = strrchr(path, '.');
 }
 
 /* The outermost folder around the file that is worth a zip, or else the file. Free it. */
@@ -57,7 +60,7 @@ static char *download_for(const struct folders *folders, const char *path)
 			folders->items.items[fg_map_find(&folders->paths, path, length)];
 
 		if (folder.reports >= FILES_WORTH_A_ZIP && !folder.has_other_files)
-			return length ? fg_strndup(path, length) : fg_strdup("/");
+			return fg_format("%.*s*%s", (int)length, path, folder.extension);
 	} while ((length = next_folder(path, length)));
 	return fg_strdup(path);
 }
@@ -85,10 +88,13 @@ void fg_jenkins_choose_files(const cJSON *artifacts, fg_strings *paths)
 
 char *fg_jenkins_file_address(const char *path)
 {
-	char *escaped = fg_url_escape_path(path + (*path == '/'));
-	char *address = fg_format("artifact/%s%s", escaped,
-				  fg_ends_with(path, "/") ? "*zip*/reports.zip" : "");
+	const char *name = fg_file_name(path);
+	bool folder = fg_starts_with(name, "*.");
+	char *plain = fg_strndup(path, folder ? (size_t)(name - path) : strlen(path));
+	char *escaped = fg_url_escape_path(plain);
+	char *address = fg_format("artifact/%s%s", escaped, folder ? "*zip*/reports.zip" : "");
 
 	free(escaped);
+	free(plain);
 	return address;
 }

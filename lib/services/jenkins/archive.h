@@ -6,8 +6,8 @@
 
 /*
  * Adds paths from the build's `artifacts`. Jenkins gives no sizes, so only a file that is named
- * like a report is taken. A path that ends in a slash is a folder of reports, to be had as one zip;
- * "/" is the whole archive.
+ * like a report is taken. A folder of reports comes as one zip. Its path ends in "*.xml" or the
+ * like, so that --only-artifact matches it as it would its files.
  */
 void fg_jenkins_choose_files(const cJSON *artifacts, fg_strings *paths);
 

@@ -22,11 +22,14 @@
 #define FIELDS FG_JENKINS_OUTCOME_FIELDS ",actions[" FG_JENKINS_OUTCOME_ACTIONS "]"
 #define FILES ",artifacts[relativePath]"
 
+enum { LOG_LIMIT = 64 << 20 };
+
 struct reading {
 	struct fg_jenkins_project *project;
 	const struct fg_ci_run *run;
 	struct fg_jenkins_jobs found;
 	bool has_red_job;
+	bool has_unexplained_branch;
 };
 
 static void add_job(struct reading *reading, const char *kind, const char *name, const cJSON *build,
@@ -118,6 +121,37 @@ static void add_configurations(struct reading *reading, const cJSON *build)
 	}
 }
 
+static bool has_failed_within(const fg_jenkins_cells *cells, const char *block)
+{
+	for (size_t i = 0; i < cells->count; i++)
+		if (cells->items[i].failed && fg_text_list_has(cells->items[i].blocks, block))
+			return true;
+	return false;
+}
+
+/*
+ * A parallel branch that died before it published results is not in the test report, and another's
+ * flake would seem to be all that is wrong. Only the log names it.
+ */
+static bool check_branches(struct reading *reading, const fg_jenkins_cells *cells,
+			   struct fg_remote_error *error)
+{
+	static const char mark[] = "Failed in branch ";
+	struct fg_buf log = { 0 };
+	enum fg_ci_file_status status = fg_jenkins_download(
+		&reading->project->client, reading->run->url, "consoleText", LOG_LIMIT, true, &log, error);
+
+	reading->has_unexplained_branch = status != FG_CI_FILE_READ;
+	for (size_t i = 0; i < log.length; i++)
+		if (!log.data[i] || log.data[i] == '\r')
+			log.data[i] = '\n';
+	for (char *rest = log.data, *line; (line = strsep(&rest, "\n"));)
+		if ((line = strstr(line, mark)))
+			reading->has_unexplained_branch |= !has_failed_within(cells, line + strlen(mark));
+	fg_buf_release(&log);
+	return status != FG_CI_FILE_FAILED;
+}
+
 /* Jenkins gives no result for a stage, so that of its tests stands for it. */
 static bool add_stages(struct reading *reading, const cJSON *build,
 		       struct fg_jenkins_outcome outcome, struct fg_remote_error *error)
@@ -143,7 +177,8 @@ static bool add_stages(struct reading *reading, const cJSON *build,
 				cell.name, build, conclusion);
 		add_test_report(reading, cell);
 	}
-	return true;
+	return !reading->project->judges_one_run || !reading->has_red_job ||
+	       !fg_json_is(build, "result", "FAILURE") || check_branches(reading, &cells, error);
 }
 
 static bool is_kind(const struct fg_ci_job *job, const char *kind)
@@ -157,7 +192,7 @@ static void add_unexplained(struct reading *reading, const cJSON *build, const c
 	for (size_t i = 0; i < reading->found.jobs.count; i++)
 		if (is_kind(&reading->found.jobs.items[i], WHOLE_BUILD))
 			return;
-	if (fg_equal(conclusion, "timed_out") ||
+	if (fg_equal(conclusion, "timed_out") || reading->has_unexplained_branch ||
 	    (fg_equal(conclusion, "failure") && !reading->has_red_job))
 		add_job(reading, WHOLE_BUILD, reading->run->workflow, build, conclusion);
 }
@@ -211,16 +246,29 @@ static long number_in(struct fg_ci_id id, int nth)
 	return at ? strtol(at + 1, NULL, 10) : -1;
 }
 
-static const char *configuration_url(struct fg_jenkins_project *project,
-				     const struct fg_ci_run *run, const char *name)
+static bool is_stage(const struct fg_ci_job *job)
 {
-	const char *base = project->client.project_url;
-	char *escaped = fg_url_escape(name);
-	const char *url =
-		fg_arena_format(&project->arena, "%s/%s%s", base, escaped, run->url + strlen(base));
+	return is_kind(job, STAGE) || is_kind(job, STAGE_WITHOUT_LOG);
+}
 
-	free(escaped);
+/* A stage has no page of its own, but the comment tells shards apart by their addresses. */
+static const char *url_of(struct fg_jenkins_project *project, const struct fg_ci_run *run,
+			  const struct fg_ci_job *job)
+{
+	const char *base = project->client.project_url, *url = run->url;
+	char *name = fg_url_escape(job->name);
+
+	if (is_kind(job, CONFIGURATION))
+		url = fg_arena_format(&project->arena, "%s/%s%s", base, name, url + strlen(base));
+	else if (is_stage(job))
+		url = fg_arena_format(&project->arena, "%s#%s", url, name);
+	free(name);
 	return url;
+}
+
+static const char *build_url(struct fg_jenkins_project *project, const struct fg_ci_job *job)
+{
+	return fg_arena_format(&project->arena, "%.*s", (int)strcspn(job->url, "#"), job->url);
 }
 
 /* Downloads go to a job's address, so that is made anew and never taken from the store. */
@@ -229,8 +277,7 @@ void fg_jenkins_link(struct fg_jenkins_project *project, struct fg_ci_run *run)
 	for (size_t i = 0; i < run->jobs.count; i++) {
 		struct fg_ci_job *job = &run->jobs.items[i];
 
-		job->url = is_kind(job, CONFIGURATION) ? configuration_url(project, run, job->name)
-						       : run->url;
+		job->url = url_of(project, run, job);
 		job->cell = is_kind(job, WHOLE_BUILD) ? "" : job->name;
 	}
 	for (size_t i = 0; i < run->artifacts.count; i++) {
@@ -251,16 +298,15 @@ enum fg_ci_file_status fg_jenkins_download_artifact(struct fg_jenkins_project *p
 	const struct fg_ci_job *job = artifact->job;
 
 	if (fg_starts_with(artifact->id.text, FG_CI_TEST_REPORT)) {
-		bool stage = is_kind(job, STAGE) || is_kind(job, STAGE_WITHOUT_LOG);
-		struct fg_jenkins_cell cell = { .name = stage ? job->name : "",
+		struct fg_jenkins_cell cell = { .name = is_stage(job) ? job->name : "",
 						.start = FG_MAX(number_in(artifact->id, 2), 0),
 						.end = FG_MIN(number_in(artifact->id, 3), INT_MAX) };
 
-		return fg_jenkins_download_report(project, job->url, cell, limit, bytes, error);
+		return fg_jenkins_download_report(project, build_url(project, job), cell, limit, bytes, error);
 	}
 	char *below = fg_jenkins_file_address(artifact->name);
 	enum fg_ci_file_status status =
-		fg_jenkins_download(&project->client, job->url, below, limit, false, bytes, error);
+		fg_jenkins_download(&project->client, build_url(project, job), below, limit, false, bytes, error);
 
 	free(below);
 	return status;
@@ -272,6 +318,6 @@ enum fg_ci_file_status fg_jenkins_download_log(struct fg_jenkins_project *projec
 {
 	if (is_kind(job, STAGE_WITHOUT_LOG))
 		return FG_CI_FILE_GONE;
-	return fg_jenkins_download(&project->client, job->url, "consoleText", limit, true, bytes,
+	return fg_jenkins_download(&project->client, build_url(project, job), "consoleText", limit, true, bytes,
 				   error);
 }

@@ -18,6 +18,8 @@ struct fg_jenkins_project {
 	struct fg_rest_reply reply; /* to the latest request */
 	struct fg_arena arena;
 
+	bool judges_one_run; /* for fg-comment, which must know of every reason for a red build */
+
 	/* Set by fg_jenkins_project_read(). */
 	FG_LIST(struct fg_jenkins_branch) branches;
 	const char *primary_branch; /* decoded, or NULL if Jenkins marks none */

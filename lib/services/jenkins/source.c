@@ -156,6 +156,7 @@ static bool get_run(void *self, const char *id, struct fg_ci_run *run, struct fg
 	const char *name = fg_arena_format(&project->arena, "%.*s", dash ? (int)(dash - id) : 0, id);
 	long number;
 
+	project->judges_one_run = true;
 	jenkins->named = find_branch(project, name);
 	if (!jenkins->named || !fg_parse_count(dash ? dash + 1 : id, &number))
 		return fg_remote_fail(error, FG_REMOTE_REFUSED, "expected %s",

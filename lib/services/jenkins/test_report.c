@@ -147,7 +147,7 @@ static bool note_suite(struct walk *walk, long place, const char *name, const cJ
 	struct outline *outline = walk->context;
 	struct fg_arena *arena = &walk->project->arena;
 	uint32_t number = fg_map_adds(&outline->names, name);
-	const cJSON *test;
+	const cJSON *test, *block;
 
 	if (number == outline->cells->count)
 		FG_LIST_ADD(arena, *outline->cells,
@@ -155,6 +155,9 @@ static bool note_suite(struct walk *walk, long place, const char *name, const cJ
 	struct fg_jenkins_cell *cell = &outline->cells->items[number];
 
 	cell->end = place + 1;
+	cJSON_ArrayForEach (block, fg_json_get(suite, "enclosingBlockNames"))
+		if (!fg_text_list_has(cell->blocks, fg_json_string(block)))
+			FG_LIST_ADD(arena, cell->blocks, fg_arena_strdup(arena, fg_json_string(block)));
 	cJSON_ArrayForEach (test, fg_json_get(suite, "cases"))
 		cell->failed |= !FG_EQUALS_ANY(fg_json_text(test, "status"), "PASSED", "FIXED",
 					       "SKIPPED");

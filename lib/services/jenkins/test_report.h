@@ -14,11 +14,12 @@ struct fg_jenkins_cell {
 	const char *name; /* "" for what is outside any stage */
 	long start, end;  /* its suites are among those at these places; `end` is left out */
 	bool failed;
+	fg_text_list blocks; /* the names of all the stages and branches around it */
 };
 
 typedef FG_LIST(struct fg_jenkins_cell) fg_jenkins_cells;
 
-#define FG_JENKINS_ALL_SUITES ((struct fg_jenkins_cell){ "", 0, INT_MAX, false })
+#define FG_JENKINS_ALL_SUITES ((struct fg_jenkins_cell){ .name = "", .end = INT_MAX })
 
 /* Adds the cells of the build at `url`. Only if it has failed tests is any test read. */
 bool fg_jenkins_list_cells(struct fg_jenkins_project *project, const char *url,

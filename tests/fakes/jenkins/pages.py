@@ -81,7 +81,9 @@ def files_of(build: Build, jobs: list[Job]) -> dict[str, Callable[[], bytes]]:
 
 def log_of(build: Build, jobs: list[Job]) -> bytes:
     noise = b"Downloading a dependency.......\n" * (build.extra.log_megabytes << 15)
+    failed = [job.cell for job in jobs if job.conclusion == "failure"] * (len(jobs) > 1 and result_of(build, jobs) == "FAILURE")
     return (b"Started by an SCM change\n" + noise + b"".join(job.log() for job in jobs if job.log)
+            + "".join(f"Failed in branch {cell}\n" for cell in failed).encode()
             + f"Finished: {result_of(build, jobs)}\n".encode())
 
 
