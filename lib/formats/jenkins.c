@@ -71,7 +71,8 @@ static void add_case(struct jenkins *jenkins, const cJSON *test, enum fg_dialect
 	if (failed && is_no_test(classname, name))
 		return;
 	add_retries(jenkins, test, "flakyFailures");
-	/* As a skip, a quarantined test's failure would be unseen, and its passes would release it. */
+	/* As a skip, a quarantined test's failure would be unseen, and its passes would release it.
+	 */
 	if (status == FG_SKIP && fg_starts_with(reason, FG_EXCUSED_MESSAGE)) {
 		status = FG_FAIL;
 		describe(builder, FG_EXCUSED_MESSAGE, "");
@@ -127,7 +128,8 @@ static bool has_keys(const fg_strings *keys)
 {
 	return fg_strings_have(keys, "_class")
 		       ? fg_strings_have(keys, "suites") || fg_strings_have(keys, "childReports")
-		       : fg_strings_have(keys, "failCount") && fg_strings_have(keys, "suites.cases");
+		       : fg_strings_have(keys, "failCount") &&
+				 fg_strings_have(keys, "suites.cases");
 }
 
 static const struct fg_json_report_format format = {

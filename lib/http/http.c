@@ -22,7 +22,8 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 	struct fg_buf *body = &reply->body;
 	size_t half = transfer->limit / 2;
 
-	if (transfer->keep_end && body->length > half && body->length + size * count > transfer->limit) {
+	if (transfer->keep_end && body->length > half &&
+	    body->length + size * count > transfer->limit) {
 		memmove(body->data, body->data + body->length - half, half);
 		fg_buf_cut(body, half);
 	}

@@ -14,7 +14,8 @@
 struct fg_change_head {
 	const char *commit, *branch;
 	const char *owner, *repository; /* who has the branch, and the id of their repository */
-	const char *pull_request; /* its number, from a CI service that knows neither; or "" or NULL */
+	const char
+		*pull_request; /* its number, from a CI service that knows neither; or "" or NULL */
 };
 
 /* One execution of a job. A job that was run again is listed once for each attempt. */

@@ -14,10 +14,10 @@ struct fg_service_settings {
 	const char *repo;		  /* as the user typed it */
 	const char *api_flag, *repo_flag; /* for messages: "--api" or "--tracker-api", and so on */
 	const char *code_repo; /* for a service that has only runs: --tracker-repo, or NULL */
-	long max_wait;	   /* seconds to wait for a rate limit before stopping instead */
-	long max_requests; /* 0 for no budget */
-	double reserve;	   /* the share of the hour's quota to leave for other work */
-	const char *cache; /* a folder for replies that may be needed again, or NULL */
+	long max_wait;	       /* seconds to wait for a rate limit before stopping instead */
+	long max_requests;     /* 0 for no budget */
+	double reserve;	       /* the share of the hour's quota to leave for other work */
+	const char *cache;     /* a folder for replies that may be needed again, or NULL */
 
 	fg_strings authors; /* further accounts whose tickets are ours */
 

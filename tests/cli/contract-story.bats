@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A repository's life with FlakeGuard, from the first sweep to the release of a test, on every service.
-# shellcheck disable=SC2016 # jq's variables
+# shellcheck disable=SC2016,SC2154 # jq's variables; contract.bash sets $where
 
 load common
 load contract

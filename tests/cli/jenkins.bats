@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What is particular to Jenkins. contract-*.bats have what it shares with the other services.
-# shellcheck disable=SC2016,SC2154 # jq's variables; run sets $stderr
+# shellcheck disable=SC2016,SC2030,SC2031,SC2154 # jq's variables; each test has its own $REPO; run sets $stderr
 
 load common
 load jenkins

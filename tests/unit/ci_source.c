@@ -212,7 +212,8 @@ TEST(a_run_that_an_earlier_release_saved_is_read)
 
 static void an_id_is_safe_as_a_file_name_and_stays_distinct(void **state)
 {
-	static const char *const unsafe[] = { "../a", "../b", "a/b", "a/c", "a\\b", ".", "-x", "a\nb" };
+	static const char *const unsafe[] = { "../a", "../b", "a/b", "a/c",
+					      "a\\b", ".",    "-x",  "a\nb" };
 	struct fg_map ids = { 0 };
 
 	(void)state;

@@ -68,8 +68,9 @@ void fg_fetch_builds_add_results(struct fg_fetch_builds *builds, const char *wor
 		struct fg_fetch_build_times *times = times_of(builds, run);
 
 		if (!times->fetched || job->latest > times->fetched) {
-			times->pushed = job->latest == FG_NO_TIME ? fg_time_now()
-								  : FG_MAX(times->pushed, job->latest);
+			times->pushed = job->latest == FG_NO_TIME
+						? fg_time_now()
+						: FG_MAX(times->pushed, job->latest);
 			builds->has_files = true;
 		}
 		free(run);

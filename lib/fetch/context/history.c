@@ -153,10 +153,11 @@ static void load_run(struct fg_fetch_session *session, struct fg_ci_run *run)
 
 	fg_fetch_load_run(store, run, &session->arena);
 	source->link(source->self, run);
-	/* Without its saved lists, as after a pull, a build would be downloaded again for nothing. */
+	/* Without its saved lists, as after a pull, a build would be downloaded again for nothing.
+	 */
 	run->counted = source->has_builds && (fg_fetch_build_was_pushed(&session->builds, run) ||
-		       (fg_fetch_build_was_fetched(&session->builds, run) && !run->jobs_attempt &&
-			!session->settings->reprint));
+					      (fg_fetch_build_was_fetched(&session->builds, run) &&
+					       !run->jobs_attempt && !session->settings->reprint));
 	if (run->jobs_attempt)
 		fg_fetch_hints_note_job_list(&session->hints, run);
 	if (run->artifacts_attempt)

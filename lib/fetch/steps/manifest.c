@@ -82,7 +82,8 @@ void fg_fetch_print_job(const struct fg_fetch_session *session, const struct fg_
 		free(path);
 	}
 	/* Given a green job with no report, fg-stats would infer passes. We know better here. */
-	bool misleading = job->green && (session->source->has_builds || fg_ci_job_has(run, job, FG_CI_DAMAGED));
+	bool misleading = job->green &&
+			  (session->source->has_builds || fg_ci_job_has(run, job, FG_CI_DAMAGED));
 
 	if (!printed && !misleading && is_new(session, run, job, log))
 		fg_fetch_print_row(session, run, job, "", log, out);

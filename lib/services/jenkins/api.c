@@ -188,7 +188,8 @@ enum fg_ci_file_status fg_jenkins_download(struct fg_rest *rest, const char *url
 	struct fg_rest_reply reply = { 0 };
 	enum fg_ci_file_status status = fg_rest_read_file(rest, &request, &reply, bytes, error);
 
-	/* We ask for no page. Kept as a log or as a file with no report, it would never be retried. */
+	/* We ask for no page. Kept as a log or as a file with no report, it would never be retried.
+	 */
 	if (status == FG_CI_FILE_READ &&
 	    fg_starts_with(fg_http_header(&reply.http, "content-type"), "text/html")) {
 		fg_remote_fail(error, FG_REMOTE_TRANSIENT, NOT_JENKINS);

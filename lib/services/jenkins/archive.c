@@ -12,10 +12,11 @@ enum { FILES_WORTH_A_ZIP = 4 };
 struct folders {
 	struct fg_map paths; /* each ends in a slash, but for the top, which is "" */
 	FG_ARRAY(struct folder {
-		long reports; /* directly in it */
+		long reports;	       /* directly in it */
 		const char *extension; /* of the first of those */
 		bool has_other_files;
-	}) items;
+	})
+	items;
 };
 
 /* A path that climbs would take the token to another page of Jenkins. */

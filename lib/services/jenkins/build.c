@@ -30,7 +30,8 @@ static bool has_cause(const cJSON *build, bool to_stop, const char *const *words
 	bool found = false;
 
 	cJSON_ArrayForEach (action, fg_json_get(build, "actions")) {
-		if (fg_ends_with(fg_json_text(action, "_class"), ".InterruptedBuildAction") != to_stop)
+		if (fg_ends_with(fg_json_text(action, "_class"), ".InterruptedBuildAction") !=
+		    to_stop)
 			continue;
 		cJSON_ArrayForEach (cause, fg_json_get(action, "causes")) {
 			char *text = fg_format("%s %s", fg_json_text(cause, "_class"),
@@ -113,7 +114,8 @@ static enum likeness likeness_of(const cJSON *checkout, const char *project, con
 			best = THE_REPOSITORY;
 		else if (end_alike(remote, job, 1))
 			best = FG_MAX(best, NAMED_AS_THE_JOB);
-		else if (!fg_any(contains, name, FG_WORDS("jenkins", "pipeline", "shared", "library")))
+		else if (!fg_any(contains, name,
+				 FG_WORDS("jenkins", "pipeline", "shared", "library")))
 			best = FG_MAX(best, ANY_REPOSITORY);
 		free(remote);
 	}
@@ -206,7 +208,8 @@ struct fg_jenkins_build fg_jenkins_build_read(const cJSON *json, const char *pro
 {
 	struct fg_jenkins_outcome outcome = fg_jenkins_outcome(json);
 	const cJSON *checkout = own_checkout(json, project, repository);
-	const char *commit = *revision_of(json) ? revision_of(json) : fg_json_text(checkout, "SHA1");
+	const char *commit =
+		*revision_of(json) ? revision_of(json) : fg_json_text(checkout, "SHA1");
 	const char *branch = branch_of(checkout);
 
 	return (struct fg_jenkins_build){

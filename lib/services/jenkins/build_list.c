@@ -78,15 +78,16 @@ static bool reuses_number(const struct listing *known, long number, fg_time crea
 }
 
 /*
- * Adds the builds at those places in Jenkins's list. `builds` would stop at 100, unlike `allBuilds`.
- * A build that starts meanwhile shifts the rest, so one may come twice.
+ * Adds the builds at those places in Jenkins's list. `builds` would stop at 100, unlike
+ * `allBuilds`. A build that starts meanwhile shifts the rest, so one may come twice.
  */
 static bool add_page(struct fg_jenkins_project *project, const struct fg_jenkins_branch *branch,
 		     long start, long size, fg_jenkins_builds *builds, bool *full,
 		     struct fg_remote_error *error)
 {
 	struct fg_rest *client = &project->client;
-	char *tree = fg_format("allBuilds[" FG_JENKINS_BUILD_TREE "]{%ld,%ld}", start, start + size);
+	char *tree =
+		fg_format("allBuilds[" FG_JENKINS_BUILD_TREE "]{%ld,%ld}", start, start + size);
 
 	if (!fg_jenkins_get(client, branch->url, tree, &project->reply, error))
 		return false;
@@ -118,7 +119,8 @@ bool fg_jenkins_list_newest_builds(struct fg_jenkins_project *project,
 
 /* It reads one build that is already known, which shows whether the numbers have started again. */
 static bool list_unknown(struct fg_jenkins_project *project, const struct fg_jenkins_branch *branch,
-			 struct listing *known, struct listing *fresh, struct fg_remote_error *error)
+			 struct listing *known, struct listing *fresh,
+			 struct fg_remote_error *error)
 {
 	long first = first_unknown(known, fresh->from);
 	long size = first ? FG_MIN(FG_MAX(branch->last_number - first, 0) + 2, PAGE) : PAGE;

@@ -67,8 +67,8 @@ static void add_artifact(struct reading *reading, struct fg_ci_id id, const char
 static void add_test_report(struct reading *reading, struct fg_jenkins_cell cell)
 {
 	add_artifact(reading,
-		     fg_ci_id_format(FG_CI_TEST_REPORT "_%zu_%ld_%ld", reading->found.jobs.count - 1,
-				     cell.start, cell.end),
+		     fg_ci_id_format(FG_CI_TEST_REPORT "_%zu_%ld_%ld",
+				     reading->found.jobs.count - 1, cell.start, cell.end),
 		     FG_CI_TEST_REPORT);
 }
 
@@ -138,8 +138,9 @@ static bool check_branches(struct reading *reading, const fg_jenkins_cells *cell
 {
 	static const char mark[] = "Failed in branch ";
 	struct fg_buf log = { 0 };
-	enum fg_ci_file_status status = fg_jenkins_download(
-		&reading->project->client, reading->run->url, "consoleText", LOG_LIMIT, true, &log, error);
+	enum fg_ci_file_status status =
+		fg_jenkins_download(&reading->project->client, reading->run->url, "consoleText",
+				    LOG_LIMIT, true, &log, error);
 
 	reading->has_unexplained_branch = status != FG_CI_FILE_READ;
 	for (size_t i = 0; i < log.length; i++)
@@ -147,7 +148,8 @@ static bool check_branches(struct reading *reading, const fg_jenkins_cells *cell
 			log.data[i] = '\n';
 	for (char *rest = log.data, *line; (line = strsep(&rest, "\n"));)
 		if ((line = strstr(line, mark)))
-			reading->has_unexplained_branch |= !has_failed_within(cells, line + strlen(mark));
+			reading->has_unexplained_branch |=
+				!has_failed_within(cells, line + strlen(mark));
 	fg_buf_release(&log);
 	return status != FG_CI_FILE_FAILED;
 }
@@ -173,7 +175,8 @@ static bool add_stages(struct reading *reading, const cJSON *build,
 			add_job(reading, WHOLE_BUILD, reading->run->workflow, build,
 				timed_out ? "timed_out" : conclusion);
 		else
-			add_job(reading, reading->has_red_job || timed_out ? STAGE_WITHOUT_LOG : STAGE,
+			add_job(reading,
+				reading->has_red_job || timed_out ? STAGE_WITHOUT_LOG : STAGE,
 				cell.name, build, conclusion);
 		add_test_report(reading, cell);
 	}
@@ -197,7 +200,7 @@ static void add_unexplained(struct reading *reading, const cJSON *build, const c
 		add_job(reading, WHOLE_BUILD, reading->run->workflow, build, conclusion);
 }
 
-/* A pipeline has `changeSets`, where the other kinds of project have one `changeSet`. */
+/* Only a pipeline has stages, and it alone has no `changeSet`. */
 static bool add_jobs(struct reading *reading, const cJSON *build, struct fg_remote_error *error)
 {
 	struct fg_jenkins_outcome outcome = fg_jenkins_outcome(build);
@@ -300,13 +303,15 @@ enum fg_ci_file_status fg_jenkins_download_artifact(struct fg_jenkins_project *p
 	if (fg_starts_with(artifact->id.text, FG_CI_TEST_REPORT)) {
 		struct fg_jenkins_cell cell = { .name = is_stage(job) ? job->name : "",
 						.start = FG_MAX(number_in(artifact->id, 2), 0),
-						.end = FG_MIN(number_in(artifact->id, 3), INT_MAX) };
+						.end = FG_MIN(number_in(artifact->id, 3),
+							      INT_MAX) };
 
-		return fg_jenkins_download_report(project, build_url(project, job), cell, limit, bytes, error);
+		return fg_jenkins_download_report(project, build_url(project, job), cell, limit,
+						  bytes, error);
 	}
 	char *below = fg_jenkins_file_address(artifact->name);
-	enum fg_ci_file_status status =
-		fg_jenkins_download(&project->client, build_url(project, job), below, limit, false, bytes, error);
+	enum fg_ci_file_status status = fg_jenkins_download(
+		&project->client, build_url(project, job), below, limit, false, bytes, error);
 
 	free(below);
 	return status;
@@ -318,6 +323,6 @@ enum fg_ci_file_status fg_jenkins_download_log(struct fg_jenkins_project *projec
 {
 	if (is_kind(job, STAGE_WITHOUT_LOG))
 		return FG_CI_FILE_GONE;
-	return fg_jenkins_download(&project->client, build_url(project, job), "consoleText", limit, true, bytes,
-				   error);
+	return fg_jenkins_download(&project->client, build_url(project, job), "consoleText", limit,
+				   true, bytes, error);
 }

@@ -105,7 +105,8 @@ static bool list_artifacts(void *self, const struct fg_ci_run *run, fg_ci_artifa
 	if (!fg_jenkins_read_jobs(&jenkins->project, run, &jenkins->latest, error))
 		return false;
 	for (size_t i = 0; i < jenkins->latest.artifacts.count; i++)
-		FG_LIST_ADD(&jenkins->project.arena, *artifacts, jenkins->latest.artifacts.items[i]);
+		FG_LIST_ADD(&jenkins->project.arena, *artifacts,
+			    jenkins->latest.artifacts.items[i]);
 	return true;
 }
 
@@ -125,7 +126,8 @@ static enum fg_ci_file_status download_artifact(void *self, const struct fg_ci_a
 static enum fg_ci_file_status download_log(void *self, const struct fg_ci_job *job, size_t limit,
 					   struct fg_buf *bytes, struct fg_remote_error *error)
 {
-	return fg_jenkins_download_log(&((struct jenkins *)self)->project, job, limit, bytes, error);
+	return fg_jenkins_download_log(&((struct jenkins *)self)->project, job, limit, bytes,
+				       error);
 }
 
 static long requests(void *self)
@@ -133,7 +135,8 @@ static long requests(void *self)
 	return ((struct jenkins *)self)->project.client.requests;
 }
 
-/* By its name in Jenkins or in git. A project that has no branches is its own, whatever the name. */
+/* By its name in Jenkins or in git. A project that has no branches is its own, whatever the name.
+ */
 static const struct fg_jenkins_branch *find_branch(struct fg_jenkins_project *project,
 						   const char *name)
 {
@@ -147,13 +150,15 @@ static const struct fg_jenkins_branch *find_branch(struct fg_jenkins_project *pr
 	return NULL;
 }
 
-static bool get_run(void *self, const char *id, struct fg_ci_run *run, struct fg_remote_error *error)
+static bool get_run(void *self, const char *id, struct fg_ci_run *run,
+		    struct fg_remote_error *error)
 {
 	struct jenkins *jenkins = self;
 	struct fg_jenkins_project *project = &jenkins->project;
 	struct fg_rest *client = &project->client;
 	const char *dash = project->multibranch ? strrchr(id, '-') : NULL;
-	const char *name = fg_arena_format(&project->arena, "%.*s", dash ? (int)(dash - id) : 0, id);
+	const char *name =
+		fg_arena_format(&project->arena, "%.*s", dash ? (int)(dash - id) : 0, id);
 	long number;
 
 	project->judges_one_run = true;
@@ -229,13 +234,15 @@ char *fg_jenkins_open(struct fg_service *service, const struct fg_service_settin
 	char *problem = fg_jenkins_connect(&jenkins->project.client, settings);
 
 	if (!problem && (settings->cell_rules.count || settings->artifact_rules.count))
-		problem = fg_strdup("job-cell and job-artifact do not apply to Jenkins, which names "
-				    "its own cells");
+		problem =
+			fg_strdup("job-cell and job-artifact do not apply to Jenkins, which names "
+				  "its own cells");
 	*service = (struct fg_service){ .self = jenkins, .close = close_jenkins };
 	service->source = (struct fg_ci_source){
 		.self = jenkins,
 		.project = jenkins->project.client.project,
-		.how_to_upload = "the junit step or archiveArtifacts, or let fg-triage read the logs",
+		.how_to_upload =
+			"the junit step or archiveArtifacts, or let fg-triage read the logs",
 		.has_builds = true,
 		.describe = describe,
 		.list_runs = list_runs,

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* pytest puts all its tests in one suite, and Surefire has one for each class, so both are paged. */
+/* pytest puts all its tests in one suite, and Surefire has one for each class, so both are paged.
+ */
 enum { SUITES_A_PAGE = 500, CASES_A_PAGE = 5000, MOST_PAGES = 2000 };
 
 /* The tests' output is left out: it is most of a report, and may hold secrets. */
@@ -31,7 +32,8 @@ static void add_axis_values(struct fg_buf *name, const char *block)
 {
 	for (const char *value = block; (value = strstr(value, " = '"));) {
 		value += strlen(" = '");
-		fg_buf_addf(name, "%s%.*s", name->length ? " " : "", (int)strcspn(value, "'"), value);
+		fg_buf_addf(name, "%s%.*s", name->length ? " " : "", (int)strcspn(value, "'"),
+			    value);
 	}
 }
 
@@ -83,7 +85,8 @@ static bool walk_suite(struct walk *walk, long place, const cJSON *suite,
 
 	for (long next = CASES_A_PAGE; read && suite; next += CASES_A_PAGE) {
 		walk->stopped = !walk->found(walk, place, cell, suite);
-		if (walk->stopped || cJSON_GetArraySize(fg_json_get(suite, "cases")) != CASES_A_PAGE)
+		if (walk->stopped ||
+		    cJSON_GetArraySize(fg_json_get(suite, "cases")) != CASES_A_PAGE)
 			break;
 		read = get(walk, suites_tree(walk, place, place + 1, next), &reply, error);
 		suite = cJSON_GetArrayItem(fg_json_get(reply.json, "suites"), 0);
@@ -101,10 +104,11 @@ static bool walk_modules(struct walk *walk, struct fg_remote_error *error)
 	bool read = true;
 
 	for (long place = 0; read && !walk->stopped; place++) {
-		read = get(walk,
-			   fg_format("childReports[result[suites[name,timestamp,cases[%s]]]]{%ld,%ld}",
-				     CASE_FIELDS, place, place + 1),
-			   &reply, error);
+		read = get(
+			walk,
+			fg_format("childReports[result[suites[name,timestamp,cases[%s]]]]{%ld,%ld}",
+				  CASE_FIELDS, place, place + 1),
+			&reply, error);
 		module = cJSON_GetArrayItem(fg_json_get(reply.json, "childReports"), 0);
 		if (!read || !module)
 			break;
@@ -150,17 +154,19 @@ static bool note_suite(struct walk *walk, long place, const char *name, const cJ
 	const cJSON *test, *block;
 
 	if (number == outline->cells->count)
-		FG_LIST_ADD(arena, *outline->cells,
-			    (struct fg_jenkins_cell){ fg_arena_strdup(arena, name), .start = place });
+		FG_LIST_ADD(
+			arena, *outline->cells,
+			(struct fg_jenkins_cell){ fg_arena_strdup(arena, name), .start = place });
 	struct fg_jenkins_cell *cell = &outline->cells->items[number];
 
 	cell->end = place + 1;
 	cJSON_ArrayForEach (block, fg_json_get(suite, "enclosingBlockNames"))
 		if (!fg_text_list_has(cell->blocks, fg_json_string(block)))
-			FG_LIST_ADD(arena, cell->blocks, fg_arena_strdup(arena, fg_json_string(block)));
+			FG_LIST_ADD(arena, cell->blocks,
+				    fg_arena_strdup(arena, fg_json_string(block)));
 	cJSON_ArrayForEach (test, fg_json_get(suite, "cases"))
-		cell->failed |= !FG_EQUALS_ANY(fg_json_text(test, "status"), "PASSED", "FIXED",
-					       "SKIPPED");
+		cell->failed |=
+			!FG_EQUALS_ANY(fg_json_text(test, "status"), "PASSED", "FIXED", "SKIPPED");
 	return true;
 }
 

@@ -1,4 +1,4 @@
-"""The objects that Jenkins exports, and a build's files. A function in them is called only if its field is asked for."""
+"""The objects that Jenkins exports, and a build's files. A function in them is called only when asked for."""
 
 from __future__ import annotations
 
@@ -44,9 +44,9 @@ def case(world: World, result: Result, flaky: list[str]) -> Json:
     passed, failed = ("FIXED", "REGRESSION") if world.settings.old_junit else ("PASSED", "FAILED")
     return {"age": 0, "className": classname, "duration": 0.25, "errorDetails": result.message,
             "errorStackTrace": result.message and result.traceback, "failedSince": 0,
-            "flakyFailures": [{"message": "TimeoutException"}] * (result.test in flaky), "name": name, "rerunFailures": [],
-            "skipped": False, "skippedMessage": None, "status": passed if result.message is None else failed,
-            "stderr": None, "stdout": "output that nobody should ask for"}
+            "flakyFailures": [{"message": "TimeoutException"}] * (result.test in flaky), "name": name,
+            "rerunFailures": [], "skipped": False, "skippedMessage": None,
+            "status": passed if result.message is None else failed, "stderr": None, "stdout": "output that nobody should ask for"}
 
 
 def test_report(world: World, build: Build, jobs: list[Job]) -> Json | None:
@@ -81,7 +81,8 @@ def files_of(build: Build, jobs: list[Job]) -> dict[str, Callable[[], bytes]]:
 
 def log_of(build: Build, jobs: list[Job]) -> bytes:
     noise = b"Downloading a dependency.......\n" * (build.extra.log_megabytes << 15)
-    failed = [job.cell for job in jobs if job.conclusion == "failure"] * (len(jobs) > 1 and result_of(build, jobs) == "FAILURE")
+    threw = len(jobs) > 1 and result_of(build, jobs) == "FAILURE"
+    failed = [job.cell for job in jobs if threw and job.conclusion == "failure"]
     return (b"Started by an SCM change\n" + noise + b"".join(job.log() for job in jobs if job.log)
             + "".join(f"Failed in branch {cell}\n" for cell in failed).encode()
             + f"Finished: {result_of(build, jobs)}\n".encode())
@@ -103,7 +104,8 @@ def result_of(build: Build, jobs: list[Job]) -> str | None:
 def checkout(build: Build, name: str) -> Json:
     own = name == "shop"
     merged = own and is_change(build.run)
-    commit = build.run.commit if own and not merged else hashlib.sha1(f"{name} {merged and build.id}".encode()).hexdigest()
+    other = hashlib.sha1(f"{name} {merged and build.id}".encode()).hexdigest()
+    commit = build.run.commit if own and not merged else other
     branch = build.branch or f"refs/remotes/origin/{build.run.branch}" if own else "master"
     return {"_class": "hudson.plugins.git.util.BuildData", "remoteUrls": [f"git@git.example:acme/{name}.git"],
             "lastBuiltRevision": {"SHA1": commit, "branch": [{"SHA1": commit, "name": branch}]}}
@@ -113,16 +115,18 @@ def actions_of(world: World, build: Build, jobs: list[Job]) -> list[Json]:
     run, report = build.run, test_report(world, build, jobs)
     trigger = "TimerTrigger$TimerTriggerCause" if run.event == "schedule" else "SCMTrigger$SCMTriggerCause"
     actions: list[Json] = [
-        {"_class": "hudson.model.CauseAction", "causes": [{"_class": f"hudson.triggers.{trigger}", "shortDescription": "Started"}]},
-        {}, {"_class": "hudson.model.ParametersAction", "parameters": [{"name": name} for name in build.extra.parameters]},
+        {"_class": "hudson.model.CauseAction",
+         "causes": [{"_class": f"hudson.triggers.{trigger}", "shortDescription": "Started"}]},
+        {}, {"_class": "hudson.model.ParametersAction",
+             "parameters": [{"name": name} for name in build.extra.parameters]},
         *(checkout(build, name) for name in build.extra.checkouts)]
     if build.branch:
         actions.append({"_class": "jenkins.scm.api.SCMRevisionAction",
                         "revision": {"pullHash" if is_change(run) else "hash": run.commit}})
     if report:
-        actions.append({"_class": "hudson.tasks.junit.TestResultAction", "failCount": report["failCount"], "skipCount": 0,
+        actions.append({"_class": "hudson.tasks.junit.TestResultAction", "failCount": report["failCount"],
                         "totalCount": report.get("totalCount") or report["failCount"] + report["passCount"],
-                        "urlName": "testReport"})
+                        "skipCount": 0, "urlName": "testReport"})
     for reason in {job.stopped_by for job in jobs} - {""}:
         cause = (WORKFLOW + "steps.TimeoutStepExecution$ExceededTimeout" if reason == "timeout"
                  else "jenkins.model.CauseOfInterruption$UserInterruption")
@@ -131,6 +135,7 @@ def actions_of(world: World, build: Build, jobs: list[Job]) -> list[Json]:
 
 
 def build_page(world: World, build: Build, configuration: Job | None = None) -> Json:
+    page: Json
     jobs = [configuration] if configuration else build.jobs
     is_parent = world.settings.kind == "matrix" and not configuration
     below = quote(configuration.cell, safe="=,") + "/" if configuration else ""
@@ -141,18 +146,22 @@ def build_page(world: World, build: Build, configuration: Job | None = None) -> 
             "building": build.running, "duration": 0 if build.running else 305000, "inProgress": build.running,
             "number": build.number, "result": lambda: result_of(build, jobs), "timestamp": build.started * 1000 + 123,
             "url": f"{url_of(world, world.settings.name, build.branch)}{below}{build.number}/",
-            **({"changeSets": []} if is_pipeline(world) else {"changeSet": {"items": [], "kind": "git"}})}
+            "changeSets": []}
+    if not is_pipeline(world):
+        page["changeSet"] = {"items": [], "kind": "git"}
     if is_parent:
         # After a partial rebuild, those of the earlier build stand in for the rest.
         latest = {job.cell: job for job in build.run.jobs if job.attempt <= build.attempt and not job.copied}
-        page["runs"] = lambda: [build_page(world, world.numbered[build.run.id, job.attempt], job) for job in latest.values()]
+        page["runs"] = lambda: [build_page(world, world.numbered[build.run.id, job.attempt], job)
+                                for job in latest.values()]
     return page
 
 
 def job_page(world: World, branch: str, builds: list[Build]) -> Json:
     settings = world.settings
     pages = [partial(build_page, world, build) for build in builds]
-    page: Json = {"_class": CLASSES[settings.kind][0], "actions": [{}], "name": branch or settings.name.rpartition("/")[2],
+    page: Json = {"_class": CLASSES[settings.kind][0], "actions": [{}],
+                  "name": branch or settings.name.rpartition("/")[2],
                   "fullName": f"{settings.name}/{branch}".rstrip("/"), "url": url_of(world, settings.name, branch),
                   "color": "blue", "allBuilds": pages, "builds": pages[:100], "lastBuild": pages[0] if pages else None,
                   "firstBuild": pages[-1] if pages else None, "nextBuildNumber": world.last_numbers.get(branch, 0) + 1,
@@ -172,8 +181,8 @@ def project_page(world: World) -> Json:
     name, builds = world.settings.name, world.builds()
     if world.settings.kind != "multibranch":
         return job_page(world, "", builds.get("", []))
-    return {"_class": WORKFLOW + "multibranch.WorkflowMultiBranchProject", "name": name.rpartition("/")[2], "fullName": name,
-            "url": url_of(world, name), "sources": [{"source": {"id": "1"}}],
+    return {"_class": WORKFLOW + "multibranch.WorkflowMultiBranchProject", "name": name.rpartition("/")[2],
+            "fullName": name, "url": url_of(world, name), "sources": [{"source": {"id": "1"}}],
             "jobs": [partial(job_page, world, branch, builds[branch]) for branch in sorted(builds)]}
 
 

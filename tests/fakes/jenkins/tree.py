@@ -9,12 +9,14 @@ from typing import Any
 from service.web import Complaint
 
 # Jenkins ignores a name that it does not know, so a misspelling would survive.
-KNOWN = set("""_class SHA1 actions activeConfigurations allBuilds artifacts branch building builds cases causes changeSet
-    child childReports className color displayName duration enclosingBlockNames errorDetails errorStackTrace failCount
+KNOWN = set("""
+    _class SHA1 actions activeConfigurations allBuilds artifacts branch building builds cases causes changeSet child
+    childReports className color displayName duration enclosingBlockNames errorDetails errorStackTrace failCount
     fileName flakyFailures fullName hash head id inProgress jobs kind lastBuild lastBuiltRevision message name
     nextBuildNumber number origin parameters passCount property pullHash relativePath remoteUrls rerunFailures result
-    revision runs shortDescription skipCount skippedMessage source sources stackTrace status suites timestamp totalCount
-    url urlName""".split())
+    revision runs shortDescription skipCount skippedMessage source sources stackTrace status suites timestamp
+    totalCount url urlName
+    """.split())
 ONLY_BY_NAME = {"allBuilds"}
 
 
@@ -61,7 +63,7 @@ def parse(text: str) -> Tree:
 
 
 def export(value: Any, tree: Tree | None, depth: int = 3) -> Any:
-    """A function stands for what it returns, so that only what is asked for is made. Without a tree, depth limits it."""
+    """A function stands for what it returns, so only what is asked for is made. With no tree, depth limits it."""
     value = value() if callable(value) else value
     if isinstance(value, list):
         return [export(item, tree and Tree(tree.fields), depth) for item in value[tree.range if tree else slice(None)]]

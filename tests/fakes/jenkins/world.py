@@ -81,7 +81,8 @@ class World(world.World):
         return cell
 
     def log(self, lines: list[str], started: int, failed: bool) -> bytes:
-        return super().log(["[Pipeline] sh", "+ pytest", *lines, "[Pipeline] junit", "Recording test results"], started, failed)
+        lines = ["[Pipeline] sh", "+ pytest", *lines, "[Pipeline] junit", "Recording test results"]
+        return super().log(lines, started, failed)
 
     def child_name(self, run: Run) -> str:
         if self.settings.kind != "multibranch":
@@ -94,7 +95,8 @@ class World(world.World):
 
     def builds(self) -> dict[str, list[Build]]:
         """Those that are not discarded, for each branch, newest first. A new one gets its number here."""
-        attempts = sorted((start, run.id, index + 1) for run in self.runs.values() for index, start in enumerate(run.starts))
+        attempts = sorted((start, run.id, index + 1) for run in self.runs.values()
+                          for index, start in enumerate(run.starts))
         found: dict[str, list[Build]] = {}
         for _, run, attempt in attempts:
             if (run, attempt) not in self.numbered:
