@@ -9,9 +9,9 @@
 #define FG_JENKINS_OUTCOME_FIELDS "number,result,building,inProgress,timestamp,duration"
 #define FG_JENKINS_BUILD_TREE                                                                      \
 	FG_JENKINS_OUTCOME_FIELDS                                                                  \
-		",actions[" FG_JENKINS_OUTCOME_ACTIONS                                             \
-		",parameters[name],remoteUrls,lastBuiltRevision[SHA1,branch[name]],"               \
-		"revision[hash,pullHash,origin[hash]]]"
+	",actions[" FG_JENKINS_OUTCOME_ACTIONS                                                     \
+	",parameters[name],remoteUrls,lastBuiltRevision[SHA1,branch[name]],"                       \
+	"revision[hash,pullHash,origin[hash]]]"
 
 struct fg_jenkins_outcome {
 	const char *conclusion; /* as in remote/ci_run.h; of a running build, how it stands */
