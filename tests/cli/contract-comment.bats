@@ -52,6 +52,13 @@ story() {
 	comment --apply
 	same "$(headline_of 3); $(headline_of 4); $(headline_of 5)" '0 comments; 1 new failure, 1 known flake; 1 new failure'
 	same "$(find .flakeguard -type f -exec cksum {} + | sort)" "$before"
+
+	# A stranger's copy of our comment is not taken for ours.
+	body=$(body_of 5)
+	fake delete-comments '{"number": 5}'
+	fake comment "$(jq -n --arg body "$body" '{number: 5, author: "outsider", $body}')"
+	comment --apply
+	same "$(headline_of 5)" '2 comments'
 }
 
 @test "GitHub: main breaks; the innocent and the guilty are each told so; a flake is named; a push mends it" {

@@ -121,6 +121,8 @@ stops_and_resumes() {
 		stop_at at_tracker '"status": 502, "match": "^POST", "after": true'
 	fi
 	sweep --apply
+	# Our tickets are found on whatever page they are.
+	[ -z "$tracker" ] || fake set '{"max_page": 2}'
 	sweep_writes_nothing
 	if [ -n "$tracker" ]; then
 		same "$(fake_state '.settings.login as $us | [.issues, .pulls | map(select(.author == $us)) | length]')" '[3,1]'
