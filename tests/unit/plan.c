@@ -96,6 +96,7 @@ static void act(const struct fg_act_service *service, const char *ledger, const 
 					    .ledger = ledger,
 					    .base = run->base ? run->base : "staging",
 					    .branch_prefix = "flakeguard/",
+					    .commit_message = "{}",
 					    .reproduce = "",
 					    .batch = run->batch,
 					    .now = 1800000000 };
