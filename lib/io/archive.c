@@ -118,15 +118,19 @@ static void start(struct fg_archive *archive, int seekable, bool has_members)
 {
 	struct archive *handle = archive->handle = fg_allocated(archive_read_new());
 	struct fg_stream *in = archive->in;
+	bool compressed = fg_is_compressed(in);
 	int result;
 
-	if (fg_is_compressed(in))
+	if (compressed)
 		archive_read_append_filter(handle, compression_of(in));
 	if (has_members) {
 		archive_read_support_format_tar(handle);
 		archive_read_support_format_zip(handle);
-		archive_read_support_format_7zip(handle);
 	}
+	/* A 7z file cannot be read through a filter, and trying would hide the filter's own error.
+	 */
+	if (has_members && !compressed)
+		archive_read_support_format_7zip(handle);
 	archive_read_support_format_raw(handle);
 	archive_read_support_format_empty(handle);
 	if (seekable >= 0 && !lseek(seekable, 0, SEEK_SET))
