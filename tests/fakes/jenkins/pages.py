@@ -46,7 +46,8 @@ def case(world: World, result: Result, flaky: list[str]) -> Json:
             "errorStackTrace": result.message and result.traceback, "failedSince": 0,
             "flakyFailures": [{"message": "TimeoutException"}] * (result.test in flaky), "name": name,
             "rerunFailures": [], "skipped": False, "skippedMessage": None,
-            "status": passed if result.message is None else failed, "stderr": None, "stdout": "output that nobody should ask for"}
+            "status": passed if result.message is None else failed,
+            "stderr": None, "stdout": "output that nobody should ask for"}
 
 
 def test_report(world: World, build: Build, jobs: list[Job]) -> Json | None:
