@@ -311,9 +311,16 @@ static bool stops_the_rest(const struct fg_plan_step *step, const struct fg_remo
 		error->failure != FG_REMOTE_INVALID);
 }
 
+static bool opens_change(const struct fg_plan_step *step)
+{
+	return step->op == FG_TICKET_OP_OPEN && step->ticket->id.kind == FG_TICKET_KIND_CHANGE;
+}
+
 static int take_steps(struct attempt *a)
 {
 	int status = FG_EXIT_OK;
+	bool changes_forbidden = false;
+	long held = 0;
 
 	for (size_t i = 0; i < a->plan.steps.count; i++) {
 		struct fg_plan_step *step = a->plan.steps.items[i];
@@ -321,6 +328,12 @@ static int take_steps(struct attempt *a)
 
 		if (a->settings->apply && !cited_tickets_exist(step))
 			continue;
+		/* It would be refused too, and only leave one more branch behind. */
+		if (changes_forbidden && opens_change(step)) {
+			step->failed = true;
+			held++;
+			continue;
+		}
 		take_step(a, step);
 		if (*ticket->author && !ticket->ours) {
 			fg_problem(
@@ -334,9 +347,14 @@ static int take_steps(struct attempt *a)
 			continue;
 		status = status_of(a->error);
 		step->failed = status == FG_EXIT_TROUBLE;
+		/* Only the refusal of the change itself, and not of its branch, has a link. */
+		changes_forbidden |= opens_change(step) && a->error->forbidden && a->error->url;
 		if (stops_the_rest(step, a->error))
 			break;
 	}
+	if (held)
+		fg_problem(NULL, "%ld more %s%s will follow that one", held,
+			   a->service->tracker.change_noun, fg_plural(held));
 	return status;
 }
 

@@ -175,6 +175,15 @@ load act-github
 	same "$(grep -hE 'PUT|DELETE|/merge' "$ROOT"/lib/services/github/*.c | grep -o '"[^"]*"' | xargs)" 'DELETE issues/comments/%s'
 }
 
+@test "where pull requests are forbidden, only the first gets a branch" {
+	fake_set '{"may_open_pulls": false}'
+	decided 'flaky("a", "b", "c"), broken("d")' >in
+	run -2 apply in
+	contains "$output" '2 more pull requests will follow'
+	same "$(grep '^{' <<<"$output" | values outcome ' ')" 'failed failed failed reported'
+	same "$(fake_state '.branches | length')" 3
+}
+
 @test "the scratch branch catches up before a pull request, and another base is never moved" {
 	has() { fake_state ".branches[\"$1\"].files | keys | map(select(test(\"^[a-z]$\"))) | add"; }
 	fake commit '{"branch": "flakeguard/staging", "files": {}}'
