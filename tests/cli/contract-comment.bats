@@ -72,11 +72,13 @@ story() {
 }
 
 @test "Jenkins with pull requests on GitHub: the same story" {
+	thorough_only
 	on jenkins github
 	story
 }
 
 @test "Jenkins with merge requests on GitLab: the same story" {
+	thorough_only
 	on jenkins gitlab
 	story
 }

@@ -82,6 +82,7 @@ keeps_its_token() {
 }
 
 @test "GitHub: the token reaches no other origin and no output" {
+	thorough_only
 	on github
 	keeps_its_token
 }
@@ -132,6 +133,7 @@ stops_and_resumes() {
 }
 
 @test "GitHub: a rate limit or an outage is exit 75, half a history acts on nothing, and nothing is done twice" {
+	thorough_only
 	on github
 	stops_and_resumes
 }
@@ -168,6 +170,7 @@ text_stays_text() {
 }
 
 @test "GitHub: a test's name or message pings nobody" {
+	thorough_only
 	on github
 	text_stays_text
 }

@@ -129,11 +129,13 @@ local_story() {
 }
 
 @test "Jenkins with tickets on GitHub: the same story" {
+	thorough_only
 	on jenkins github
 	story
 }
 
 @test "Jenkins with tickets on GitLab: the same story" {
+	thorough_only
 	on jenkins gitlab
 	story
 }

@@ -16,6 +16,11 @@ teardown() {
 	off
 }
 
+# For a case whose every part another test in CI covers, since CI is short of time.
+thorough_only() {
+	[ -n "${FG_TEST_THOROUGH-}" ] || skip 'make conformance runs it, as does FG_TEST_THOROUGH=1'
+}
+
 start_service() {
 	local token
 	# shellcheck source=/dev/null

@@ -56,7 +56,7 @@ decided() {
 	same "$(fake_writes)" ''
 }
 
-@test "half a history gives a report and exit 75, and no sweep acts on it" {
+@test "half a history gives a report and exit 75, and no sweep acts until it is whole" {
 	shop
 	fake fault '{"kind": "rate-limit", "match": "/zip$", "nth": 9, "times": -1, "seconds": 3000}'
 	run -75 --separate-stderr sweep --apply --min-runs 1
@@ -69,6 +69,9 @@ decided() {
 	run -75 fg-sweep --apply --local --min-runs 1
 	same "$(fake_writes)" ''
 	[ ! -e $STORE/ledger.jsonl ]
+	fake heal
+	sweep --apply
+	same "$(decided)" 'issue quarantine'
 }
 
 @test "a limit before any result is exit 75 too, and a wrong name is exit 2" {

@@ -27,4 +27,5 @@ files=()
 for name; do
 	files+=("tests/conformance/$name.bats")
 done
-FG_BUILD=$build NODE_PATH=$tools/node_modules exec bats --print-output-on-failure "${files[@]:-tests/conformance}"
+[ $# -gt 0 ] || files=(tests/conformance tests/cli/contract-*.bats)
+FG_TEST_THOROUGH=1 FG_BUILD=$build NODE_PATH=$tools/node_modules exec bats --print-output-on-failure "${files[@]}"
