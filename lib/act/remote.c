@@ -1,12 +1,10 @@
 /*
  * fg-act on a service: carries out the gate's decisions on a tracker and a code host. It reads the
- * tickets and the quarantine list, makes a plan (plan/plan.h), and for each step builds the
- * payload (payload.h), writes it (write.h) and records it in the ledger (ledger_sync.h).
+ * tickets and the quarantine list, makes a plan (plan/plan.h), and takes its steps (attempt.h).
  */
 #include "act/act.h"
 
-#include "act/ledger_sync.h"
-#include "act/plan/plan.h"
+#include "act/attempt.h"
 #include "act/write.h"
 #include "http/retry.h"
 #include "io/files.h"
@@ -24,16 +22,6 @@
  */
 enum { ATTEMPTS = 3, PAUSE_SECONDS = 15 };
 
-struct attempt {
-	const struct fg_act_settings *settings;
-	const struct fg_act_service *service;
-	struct fg_remote_error *error;
-	struct fg_payload_context context;
-	struct fg_ticket_index index;
-	struct fg_ledger_sync sync;
-	struct fg_plan plan;
-};
-
 static bool calls_for_change(const struct fg_record_set *records)
 {
 	for (size_t i = 0; i < records->list.count; i++) {
@@ -46,7 +34,7 @@ static bool calls_for_change(const struct fg_record_set *records)
 	return false;
 }
 
-static bool read_service(struct attempt *a, const struct fg_record_set *records)
+static bool read_service(struct fg_act_attempt *a, const struct fg_record_set *records)
 {
 	const struct fg_tracker *tracker = &a->service->tracker;
 	const struct fg_code_host *host = &a->service->host;
@@ -89,7 +77,7 @@ static void read_local_list(struct fg_branch_list *list, const char *path)
 	}
 }
 
-static void go_offline(struct attempt *a, const char *why)
+static void go_offline(struct fg_act_attempt *a, const char *why)
 {
 	fg_warn("could not check the default branch, the tickets that exist, the list on %s or "
 		"CODEOWNERS: %s",
@@ -98,7 +86,7 @@ static void go_offline(struct attempt *a, const char *why)
 	read_local_list(&a->context.base_list, a->settings->quarantine);
 }
 
-static void make_plan(struct attempt *a, const struct fg_record_set *records)
+static void make_plan(struct fg_act_attempt *a, const struct fg_record_set *records)
 {
 	const struct fg_tracker *tracker = &a->service->tracker;
 	const struct fg_quarantine *list = &a->context.base_list.list;
@@ -121,7 +109,7 @@ static void make_plan(struct attempt *a, const struct fg_record_set *records)
 		fg_die("%s", a->settings->stale);
 }
 
-static bool read_conftest_if_hook_is_missing(struct attempt *a)
+static bool read_conftest_if_hook_is_missing(struct fg_act_attempt *a)
 {
 	const struct fg_code_host *host = &a->service->host;
 	const char *commit = a->context.base_list.commit;
@@ -142,7 +130,7 @@ static bool read_conftest_if_hook_is_missing(struct attempt *a)
 }
 
 /* Whether to go on after a read. Only a dry run goes on without the service. */
-static bool can_go_on(const struct attempt *a, bool read)
+static bool can_go_on(const struct fg_act_attempt *a, bool read)
 {
 	if (!read && a->error->failure == FG_REMOTE_UNREADABLE)
 		fg_die("%s", a->error->message);
@@ -161,7 +149,7 @@ static bool read_codeowners(const struct fg_code_host *host, const char *branch,
 }
 
 /* These files are needed only to open a ticket, so most runs save the requests. */
-static bool read_for_new_tickets(struct attempt *a)
+static bool read_for_new_tickets(struct fg_act_attempt *a)
 {
 	bool opens = false, opens_quarantine = false;
 
@@ -179,7 +167,7 @@ static bool read_for_new_tickets(struct attempt *a)
 						      &a->context.codeowners, a->error));
 }
 
-static bool prepare(struct attempt *a, const struct fg_record_set *records)
+static bool prepare(struct fg_act_attempt *a, const struct fg_record_set *records)
 {
 	const char *offline = a->service->offline;
 	bool online = !offline && read_service(a, records);
@@ -193,7 +181,7 @@ static bool prepare(struct attempt *a, const struct fg_record_set *records)
 }
 
 /* Records what people have done, and finishes what a run that died left half done. */
-static bool catch_up(struct attempt *a)
+static bool catch_up(struct fg_act_attempt *a)
 {
 	for (size_t i = 0; i < a->index.tickets.count; i++) {
 		const struct fg_ticket *ticket = &a->index.tickets.items[i];
@@ -223,146 +211,11 @@ static bool catch_up(struct attempt *a)
 	return true;
 }
 
-static void report_step(const struct attempt *a, const struct fg_plan_step *step)
-{
-	static const struct {
-		const char *present, *past;
-	} verbs[] = {
-		[FG_TICKET_OP_OPEN] = { "open", "opened" },
-		[FG_TICKET_OP_REOPEN] = { "reopen", "reopened" },
-		[FG_TICKET_OP_COMMENT] = { "update", "updated" },
-		[FG_TICKET_OP_REFRESH] = { "update", "updated" },
-		[FG_TICKET_OP_AMEND] = { "amend", "amended" },
-		[FG_TICKET_OP_CLOSE] = { "close", "closed" },
-	};
-	static const char *const nouns[FG_TICKET_TYPES] = {
-		[FG_TICKET_ISSUE] = "issue",
-		[FG_TICKET_TRACKING] = "tracking issue",
-		[FG_TICKET_QUARANTINE] = "quarantine ",
-		[FG_TICKET_RELEASE] = "release ",
-		[FG_TICKET_LOG] = "log issue",
-		[FG_TICKET_REVIEW] = "review queue",
-		[FG_TICKET_DIGEST] = "digest issue",
-	};
-	const char *url = step->ticket->url;
-	struct fg_buf what = { 0 };
-
-	fg_buf_addf(&what, "the %s%s%s%s", nouns[step->marker.type],
-		    step->ticket->id.kind == FG_TICKET_KIND_CHANGE ? a->service->tracker.change_noun
-								   : "",
-		    *url ? " " : "", url);
-	if (step->done && step->op == FG_TICKET_OP_OPEN &&
-	    step->ticket->id.kind == FG_TICKET_KIND_CHANGE && !*url)
-		fg_buf_addf(&what, " from %s into %s%s", step->marker.branch, a->settings->base,
-			    a->context.base_list.branch_missing ? ", a new branch" : "");
-	if (!step->done && !fg_remote_is_transient(a->error))
-		fg_problem(a->error->url, "cannot %s %s: %s", verbs[step->op].present, what.data,
-			   a->error->message);
-	else if (!step->done)
-		fg_warn("cannot %s %s: %s", verbs[step->op].present, what.data, a->error->message);
-	else if (!a->settings->apply)
-		fg_info("would %s %s", verbs[step->op].present, what.data);
-	else
-		fg_warn("%s %s", step->found ? "found" : verbs[step->op].past, what.data);
-	fg_buf_release(&what);
-}
-
-static void take_step(struct attempt *a, struct fg_plan_step *step)
-{
-	struct fg_branch_list own_list = { 0 };
-	struct fg_payload payload;
-	bool read = step->op != FG_TICKET_OP_AMEND ||
-		    fg_branch_list_read(&own_list, &a->service->host, step->marker.branch,
-					a->context.default_branch, a->error);
-
-	fg_payload_make(&payload, &a->context, step, &own_list);
-	step->done = read && (!a->settings->apply ||
-			      fg_write_step(a->service, &a->context, step, &payload, a->error));
-	report_step(a, step);
-	if (step->done && !a->settings->apply)
-		fg_payload_show(&payload);
-	else if (step->done && !step->found)
-		fg_ledger_sync_ticket(&a->sync, &a->plan, step->ticket, step->op);
-	fg_payload_release(&payload);
-	fg_branch_list_release(&own_list);
-}
-
-static bool cited_tickets_exist(const struct fg_plan_step *step)
-{
-	for (size_t i = 0; i < step->cited.count; i++)
-		if (!*step->cited.items[i]->id.text)
-			return false;
-	return true;
-}
-
-static int status_of(const struct fg_remote_error *error)
-{
-	return fg_remote_is_transient(error) ? FG_EXIT_AGAIN : FG_EXIT_TROUBLE;
-}
-
-/*
- * One locked issue or forbidden pull request must not hold up the other steps for good. But a
- * tracker that refuses to open one issue, whatever its content, will refuse the rest too.
- */
-static bool stops_the_rest(const struct fg_plan_step *step, const struct fg_remote_error *error)
-{
-	return fg_remote_is_transient(error) ||
-	       (step->op == FG_TICKET_OP_OPEN && step->ticket->id.kind == FG_TICKET_KIND_ISSUE &&
-		error->failure != FG_REMOTE_INVALID);
-}
-
-static bool opens_change(const struct fg_plan_step *step)
-{
-	return step->op == FG_TICKET_OP_OPEN && step->ticket->id.kind == FG_TICKET_KIND_CHANGE;
-}
-
-static int take_steps(struct attempt *a)
-{
-	int status = FG_EXIT_OK;
-	bool changes_forbidden = false;
-	long held = 0;
-
-	for (size_t i = 0; i < a->plan.steps.count; i++) {
-		struct fg_plan_step *step = a->plan.steps.items[i];
-		const struct fg_ticket *ticket = step->ticket;
-
-		if (a->settings->apply && !cited_tickets_exist(step))
-			continue;
-		/* It would be refused too, and only leave one more branch behind. */
-		if (changes_forbidden && opens_change(step)) {
-			step->failed = true;
-			held++;
-			continue;
-		}
-		take_step(a, step);
-		if (*ticket->author && !ticket->ours) {
-			fg_problem(
-				NULL,
-				"this token posts as %s, whose tickets the next run would not know; add "
-				"'author = %s' to your own settings, or give --author",
-				ticket->author, ticket->author);
-			return FG_EXIT_TROUBLE;
-		}
-		if (step->done)
-			continue;
-		status = status_of(a->error);
-		step->failed = status == FG_EXIT_TROUBLE;
-		/* Only the refusal of the change itself, and not of its branch, has a link. */
-		changes_forbidden |= opens_change(step) && a->error->forbidden && a->error->url;
-		if (stops_the_rest(step, a->error))
-			break;
-	}
-	if (held)
-		fg_problem(NULL, "%ld more %s%s will follow that one", held,
-			   a->service->tracker.change_noun, fg_plural(held));
-	return status;
-}
-
 /*
  * An attempt finds the work of an earlier one done, and would call it unchanged. So `planned`
  * keeps, for each item, the first outcome that depended on a step.
  */
-static void set_outcomes(const struct attempt *a, enum fg_outcome *planned)
+static void set_outcomes(const struct fg_act_attempt *a, enum fg_outcome *planned)
 {
 	for (size_t i = 0; i < a->plan.items.count; i++) {
 		const struct fg_plan_item *item = a->plan.items.items[i];
@@ -388,7 +241,7 @@ static void set_outcomes(const struct attempt *a, enum fg_outcome *planned)
 	}
 }
 
-static int run_attempt(struct attempt *a, const struct fg_record_set *records, int ledger_fd,
+static int run_attempt(struct fg_act_attempt *a, const struct fg_record_set *records, int ledger_fd,
 		       enum fg_outcome *planned)
 {
 	int status;
@@ -401,11 +254,11 @@ static int run_attempt(struct attempt *a, const struct fg_record_set *records, i
 	fg_ledger_sync_open(&a->sync, a->settings, &a->service->tracker, &a->index.ledger,
 			    ledger_fd);
 	if (prepare(a, records) && (!a->settings->apply || catch_up(a))) {
-		status = take_steps(a);
+		status = fg_act_take_steps(a);
 	} else {
 		fg_problem(NULL, "cannot work on %s: %s", a->service->tracker.project,
 			   a->error->message);
-		status = status_of(a->error);
+		status = fg_act_status_of(a->error);
 	}
 	set_outcomes(a, planned);
 	fg_plan_release(&a->plan);
@@ -433,9 +286,9 @@ int fg_act_remotely(const struct fg_act_settings *settings, const struct fg_act_
 								 : FG_OUTCOME_PENDING));
 	}
 	for (int left = ATTEMPTS;; fg_http_sleep(PAUSE_SECONDS)) {
-		struct attempt attempt = { .settings = settings,
-					   .service = service,
-					   .error = &error };
+		struct fg_act_attempt attempt = { .settings = settings,
+						  .service = service,
+						  .error = &error };
 
 		status = run_attempt(&attempt, records, ledger_fd, planned);
 		if (status != FG_EXIT_AGAIN || !--left || error.failure == FG_REMOTE_UNSENT ||

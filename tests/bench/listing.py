@@ -48,8 +48,9 @@ class Project:
         manifest = output(["fg-fetch", "--repo=acme/shop", f"--api={self.fake.api}", f"--store={self.store}",
                            "--only-branch=main"], GITHUB_TOKEN=f"{self.fake.token}{day}",
                           FLAKEGUARD_NOW=stamp(self.start + day * DAY))
+        rows = csv.DictReader(manifest.splitlines(), delimiter="\t")
         return (sum(not one["storage"] and not FILES.search(one["line"]) for one in self.fake.tell("requests")),
-                {(int(row["run"]), int(row["attempt"])) for row in csv.DictReader(manifest.splitlines(), delimiter="\t")})
+                {(int(row["run"]), int(row["attempt"])) for row in rows})
 
 
 def measure(fake: Fake, store: Path, runs: int, span: int, days: int, busy: bool) -> bool:

@@ -181,6 +181,8 @@ load act-github
 	run -2 apply in
 	contains "$output" '2 more pull requests will follow'
 	same "$(grep '^{' <<<"$output" | values outcome ' ')" 'failed failed failed reported'
+	decided 'flaky("0", "c", "a")' >in
+	run -2 apply in
 	same "$(fake_state '.branches | length')" 3
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The GitHub Action's scripts, as a runner would call them, against the fake GitHub.
+# shellcheck disable=SC2030,SC2031 # each test has its own environment
 
 load common
 load github
@@ -139,6 +140,7 @@ step_output() {
 
 @test "git gets the token only if the checkout has none" {
 	export GITHUB_SERVER_URL=https://github.example INPUT_REMOTE=git:origin
+	# shellcheck source=pipelines/action/remote.sh
 	headers() { (. "$ACTION/remote.sh" >masks && git config --get-all http.https://github.example/.extraheader); }
 	git init -q .
 	same "$(headers)" "Authorization: Basic $(sed s/::add-mask::// masks)"
