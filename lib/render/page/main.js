@@ -117,7 +117,9 @@ drawMasthead(drawFrontPage());
 const { notice, problems = [] } = data.headline;
 fill(byId("main"), null, [
 	notice && el("p", { class: "notice" }, notice),
-	problems.map(({ message, url }) => el("p", { class: "notice" }, message, " ", url && link(url, url))),
+	problems.map(({ message, url }) =>
+		el("p", { class: "notice" }, message, " ", url && link(url, url)),
+	),
 	frontPage,
 	testPage,
 ]);
