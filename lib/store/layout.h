@@ -25,6 +25,7 @@
 #define FG_STORE_LEDGER_SNAPSHOTS "snapshots/ledger"
 #define FG_STORE_SCREENED_SNAPSHOTS "snapshots/screened"
 #define FG_STORE_LOGS_SNAPSHOTS "snapshots/logs"
+#define FG_STORE_FINDINGS_SNAPSHOTS "snapshots/findings"
 
 /*
  * Files of JSON lines that change; see store/jsonl. Each has an immutable copy among the snapshots
@@ -34,6 +35,7 @@
 #define FG_STORE_SCREENED_FOLDER "screened"
 #define FG_STORE_SCREENED FG_STORE_SCREENED_FOLDER "/all.jsonl"
 #define FG_STORE_LOGS "logs.jsonl"
+#define FG_STORE_FINDINGS "findings.jsonl"
 
 /* Other state, which has no snapshot. */
 #define FG_STORE_CUTOFF "pruned"	 /* the time up to which the store was pruned */

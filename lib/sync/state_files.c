@@ -35,7 +35,7 @@ static const struct state_file {
 	{ FG_STORE_LOGS, LINES, false },	 { FG_STORE_TOMBSTONES, TOMBSTONES, true },
 	{ FG_STORE_CUTOFF, LATEST_TIME, false }, { FG_STORE_INCOMPLETE, LAST_CHANGE, false },
 	{ FG_STORE_MODEL, LAST_CHANGE, true },	 { FG_STORE_TICKETS, LAST_CHANGE, false },
-	{ FG_STORE_FETCHED, LAST_CHANGE, true },
+	{ FG_STORE_FETCHED, LAST_CHANGE, true }, { FG_STORE_FINDINGS, LINES, false },
 };
 
 /* No part of such a name is "..", or starts with a dot at all. */

@@ -4,6 +4,7 @@
 #include "base/sha256.h"
 #include "io/files.h"
 #include "io/json.h"
+#include "store/jsonl/findings.h"
 #include "store/store.h"
 
 #include <stdlib.h>
@@ -12,10 +13,12 @@
 
 static const struct record_file {
 	const char *name, *snapshots;
+	void (*trim)(struct fg_buf *text); /* drops lines after a merge; may be NULL */
 } files[] = {
-	{ FG_STORE_LEDGER, FG_STORE_LEDGER_SNAPSHOTS },
-	{ FG_STORE_SCREENED, FG_STORE_SCREENED_SNAPSHOTS },
-	{ FG_STORE_LOGS, FG_STORE_LOGS_SNAPSHOTS },
+	{ FG_STORE_LEDGER, FG_STORE_LEDGER_SNAPSHOTS, NULL },
+	{ FG_STORE_SCREENED, FG_STORE_SCREENED_SNAPSHOTS, NULL },
+	{ FG_STORE_LOGS, FG_STORE_LOGS_SNAPSHOTS, NULL },
+	{ FG_STORE_FINDINGS, FG_STORE_FINDINGS_SNAPSHOTS, fg_findings_trim },
 };
 
 /* The length of the line at `text` with its end, or 0 for one that a crash cut short. */
@@ -146,7 +149,8 @@ static void update_file(const char *store, const struct record_file *file, bool 
 {
 	char *path = fg_format("%s/%s", store, file->name);
 	char *folder = fg_format("%s/%s", store, file->snapshots);
-	int lock = fg_exists(path) ? fg_lock_for_appending(path) : -1;
+	bool arrives = from && fg_store_has(from, file->name);
+	int lock = arrives || fg_exists(path) ? fg_lock_for_appending(path) : -1;
 	struct fg_buf before = { 0 }, text = { 0 };
 	fg_strings names = { 0 };
 
@@ -157,6 +161,8 @@ static void update_file(const char *store, const struct record_file *file, bool 
 		merge_snapshots(&text, folder, &names);
 	if (from)
 		merge_store(&text, file, from);
+	if (file->trim && text.length != before.length)
+		file->trim(&text);
 	if (!fg_equal(fg_buf_text(&text), fg_buf_text(&before)))
 		fg_replace_file(path, text.data, text.length);
 	if (lock >= 0)

@@ -1,9 +1,9 @@
 /*
- * Snapshots of the store's files of records: the ledger of actions taken, and those of screened.h
- * and logs.h. Those files have fixed names, so copying one store over another overwrites them. Each
- * therefore also has a copy that is named by its SHA-256, which survives. Where two stores'
- * snapshots meet, the file is rebuilt as the union of their lines. fg-store and fg-act keep them
- * current. Errors end the program.
+ * Snapshots of the store's files of records: the ledger of actions taken, and those of screened.h,
+ * logs.h and findings.h. Those files have fixed names, so copying one store over another overwrites
+ * them. Each therefore also has a copy that is named by its SHA-256, which survives. Where two
+ * stores' snapshots meet, the file is rebuilt as the union of their lines. fg-store and fg-act keep
+ * them current. Errors end the program.
  */
 #ifndef FG_STORE_JSONL_SNAPSHOTS_H
 #define FG_STORE_JSONL_SNAPSHOTS_H
@@ -23,7 +23,7 @@ bool fg_snapshots_differ(const char *store);
 
 /*
  * fg_snapshots_update() for the one file at `path`, with no need of the store's lock. It does
- * nothing unless that is one of the three files in a store.
+ * nothing unless that is one of those files in a store.
  */
 void fg_snapshots_update_file(const char *path);
 
