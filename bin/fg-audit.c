@@ -1,6 +1,6 @@
 #include "audit/audit.h"
 #include "audit/isolation/test_list.h"
-#include "audit/vary/faketime.h"
+#include "condition/faketime.h"
 #include "run/selection.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@ struct request {
 	long waiting; /* tests that are not yet audited */
 	fg_strings axes, variations, others, links;
 	bool chosen[FG_AXIS_COUNT];
-	struct fg_variation variation;
+	struct fg_condition variation;
 };
 
 static void choose_axes(struct request *request)
@@ -40,14 +40,14 @@ static void check_flags(struct request *request)
 {
 	if (!request->audit.runs || request->audit.runs > MAX_RUNS)
 		fg_usage_error("--runs must be from 1 to %d", MAX_RUNS);
-	if (!request->audit.load || request->audit.load > FG_VARIATION_MAX_LOAD)
-		fg_usage_error("--audit-load must be from 1 to %d", FG_VARIATION_MAX_LOAD);
+	if (!request->audit.load || request->audit.load > FG_CONDITION_MAX_LOAD)
+		fg_usage_error("--audit-load must be from 1 to %d", FG_CONDITION_MAX_LOAD);
 	if (request->axes.count && request->variations.count)
 		fg_usage_error("give --axis or --under, not both");
 	choose_axes(request);
 	for (size_t i = 0; i < request->variations.count; i++) {
 		const char *expected =
-			fg_variation_parse(&request->variation, request->variations.items[i]);
+			fg_condition_parse(&request->variation, request->variations.items[i]);
 
 		if (expected)
 			fg_usage_error("bad value '%s' for --under: expected %s",

@@ -1,7 +1,7 @@
 #include "audit/audit.h"
 
 #include "audit/isolation/project_copy.h"
-#include "audit/vary/faketime.h"
+#include "condition/faketime.h"
 #include "process/scratch.h"
 #include "secrets/redact.h"
 
@@ -262,13 +262,13 @@ int fg_audit_run_axes(struct fg_audit *audit, const bool chosen[FG_AXIS_COUNT], 
 	return status;
 }
 
-int fg_audit_reproduce(struct fg_audit *audit, const struct fg_variation *variation)
+int fg_audit_reproduce(struct fg_audit *audit, const struct fg_condition *variation)
 {
 	struct fg_audit_condition condition = { .variation = *variation };
 	enum fg_trial trial = FG_TRIAL_PASSED;
 	long runs = 0;
 
-	if (variation->clock && !fg_faketime_works(audit->libfaketime, audit->scratch)) {
+	if (variation->clock && !fg_faketime_works(audit->libfaketime)) {
 		fg_warn("moving the clock takes libfaketime, on Linux: install it, or give its path with --libfaketime");
 		return FG_EXIT_TROUBLE;
 	}

@@ -29,6 +29,6 @@ void fg_audit_close(struct fg_audit *audit);
 int fg_audit_run_axes(struct fg_audit *audit, const bool chosen[FG_AXIS_COUNT], cJSON *record);
 
 /* For --under: repeats the test until it fails, and shows that run. Returns the exit status. */
-int fg_audit_reproduce(struct fg_audit *audit, const struct fg_variation *variation);
+int fg_audit_reproduce(struct fg_audit *audit, const struct fg_condition *variation);
 
 #endif

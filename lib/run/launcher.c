@@ -2,7 +2,7 @@
 
 #include "io/files.h"
 #include "process/installed.h"
-#include "process/process.h"
+#include "run/under.h"
 
 #include <limits.h>
 #include <math.h>
@@ -133,9 +133,13 @@ bool fg_launcher_set_deadline(struct fg_launcher *launcher, double deadline)
 {
 	long left = (long)fmax(ceil(deadline - fg_process_clock()), 1);
 
-	if (!deadline || (launcher->timeout && launcher->timeout <= left))
+	launcher->time_left = 0;
+	double allowed = fg_under_timeout(launcher);
+
+	if (!deadline || (allowed && allowed <= (double)left))
 		return false;
-	launcher->timeout = left;
+	launcher->time_left = left;
+	launcher->timeout = launcher->timeout ? FG_MIN(launcher->timeout, left) : left;
 	return true;
 }
 

@@ -6,6 +6,7 @@
 #ifndef FG_RUN_LAUNCHER_H
 #define FG_RUN_LAUNCHER_H
 
+#include "condition/condition.h"
 #include "config/options.h"
 
 /* Start from FG_LAUNCHER_INIT, set what is needed, and call fg_launcher_prepare(). */
@@ -14,6 +15,10 @@ struct fg_launcher {
 	char **command; /* a command with {}, or else more arguments for the runner; may be NULL */
 	long timeout;	/* seconds for one run, or 0 for none */
 
+	struct fg_condition under; /* applied to every run; the launcher does not release it */
+	const char
+		*libfaketime; /* for a clock in `under`; NULL or "" to look in the usual places */
+
 	/* These three are passed on to struct fg_process, and may be NULL. */
 	const char *folder;
 	const char *const *environment;
@@ -21,7 +26,9 @@ struct fg_launcher {
 
 	/* Set by fg_launcher_prepare(). */
 	char *runner_path; /* absolute; NULL if the command is used instead */
-	bool names_test;   /* there is a runner or a {}; if not, every test gets the same command */
+	long time_left; /* set by fg_launcher_set_deadline(); no condition lengthens a run beyond it
+			 */
+	bool names_test; /* there is a runner or a {}; if not, every test gets the same command */
 };
 
 #define FG_LAUNCHER_INIT                                                                           \
@@ -35,6 +42,12 @@ struct fg_launcher {
 		   "how to run one test: pytest, go, jest... or a script's path"),                 \
 		FG_SETTING(COUNT, "timeout", &(launcher).timeout, "SECONDS",                       \
 			   "end a run of one test after this long; 0 for never")
+
+/* The rows for a condition. Give `words` to fg_condition_parse_flags(). */
+#define FG_UNDER_OPTIONS(launcher, words)                                                          \
+	FG_OPTION(LIST, "under", &(words), "NAME=VALUE", "run the test under this condition"),     \
+		FG_SETTING(TEXT, "libfaketime", &(launcher).libfaketime, "PATH",                   \
+			   "that library, if it is in no usual place")
 
 /*
  * Finds the runner, and returns false if there is neither a runner nor a command. A command with {}

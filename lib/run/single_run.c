@@ -1,16 +1,30 @@
 #include "run/single_run.h"
 
+#include "condition/cpu_load.h"
+#include "condition/faketime.h"
 #include "io/files.h"
 #include "process/output.h"
 #include "process/scratch.h"
 #include "reports/convert/path_words.h"
 #include "reports/discover/walk.h"
+#include "run/under.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { OUTPUT_LIMIT = 1 << 16 };
+
+/* The runs that a condition adds to the one that counts: its copies, and the separate tests. */
+struct fg_run_group {
+	struct fg_single_run *counted;
+	struct fg_launcher launcher;
+	char *test, *file;
+	size_t earlier; /* how many of the separate tests have been started */
+	long running;
+	bool earlier_missed; /* one of those could not be run */
+	fg_cpu_load load;
+};
 
 /* Takes ownership of `text` until the run is released. */
 static const char *own(struct fg_single_run *run, char *text)
@@ -60,8 +74,11 @@ static void build_environment(struct fg_single_run *run, const struct fg_launche
 		FG_PUSH(run->environment, own(run, fg_format("FLAKEGUARD_TEST_FILE=%s", file)));
 	else
 		FG_PUSH(run->environment, "FLAKEGUARD_TEST_FILE");
-	for (const char *const *change = launcher->environment; change && *change; change++)
-		FG_PUSH(run->environment, *change);
+	size_t first = run->owned.count;
+
+	fg_under_add_environment(&run->owned, launcher, run->scratch);
+	for (size_t i = first; i < run->owned.count; i++)
+		FG_PUSH(run->environment, run->owned.items[i]);
 	FG_PUSH(run->environment, NULL);
 }
 
@@ -84,31 +101,78 @@ static char *id_in_folder(const char *test, const char *folder)
 	return id;
 }
 
-void fg_single_run_start(struct fg_single_run *run, const struct fg_launcher *launcher,
-			 const char *test, const char *file)
+static void start_process(struct fg_single_run *run, struct fg_run_group *group,
+			  const struct fg_launcher *launcher, const char *test, const char *file)
 {
 	static const char *const no_command[] = { "", NULL };
 
-	*run = (struct fg_single_run){ .test = id_in_folder(test, launcher->folder) };
+	*run = (struct fg_single_run){ .test = id_in_folder(test, launcher->folder),
+				       .group = group };
+	group->running++;
 	run->scratch = fg_scratch_make();
 	run->report = fg_format("%s/report.xml", run->scratch);
-	build_environment(run, launcher, file);
+	char *obstacle = fg_under_obstacle(launcher);
+
+	if (!obstacle)
+		build_environment(run, launcher, file);
 	if (!build_argv(run, launcher))
 		run->how = fg_strdup("was not started: its id would be read as a flag");
 	/* With a redacted id a command may match no test and pass, whereas a runner checks. */
 	else if (fg_id_hides_secret(test) && launcher->names_test && !launcher->runner_path)
 		run->how = fg_strdup(
 			"was not started: a secret is left out of its id; give a runner, or the whole id");
+	else if (obstacle)
+		run->how = fg_format("was not started: %s", obstacle);
+	run->unapplied = obstacle != NULL;
+	free(obstacle);
 	run->process = (struct fg_process){
 		.argv = run->how ? no_command : run->argv.items,
 		.folder = launcher->folder,
 		.environment = run->environment.items,
-		.timeout = (double)launcher->timeout,
+		.timeout = fg_under_timeout(launcher),
 		.limit = OUTPUT_LIMIT,
 		.merge = true,
-		.prepare = launcher->prepare,
+		.prepare = fg_under_prepare(launcher),
 	};
 	fg_process_start(&run->process);
+}
+
+/* Starts the next of the separate tests or, after the last, the test itself and its copies. */
+static void start_next(struct fg_run_group *group)
+{
+	/* One copy counts, each in its turn: "any of them failed" is likelier even by chance. */
+	static long turn;
+	const struct fg_condition *under = &group->launcher.under;
+
+	if (under->separate && group->earlier < under->after.count) {
+		const char *other = under->after.items[group->earlier++];
+		struct fg_launcher once = group->launcher;
+
+		once.under.repeat = 0;
+		start_process(fg_alloc(1, sizeof(struct fg_single_run)), group, &once, other,
+			      fg_equal(other, group->test) ? group->file : NULL);
+		return;
+	}
+	long counted = under->copies ? under->copies - turn++ % (under->copies + 1) : 0;
+
+	group->earlier = SIZE_MAX;
+	for (long i = 0; i <= under->copies; i++)
+		start_process(i == counted ? group->counted
+					   : fg_alloc(1, sizeof(struct fg_single_run)),
+			      group, &group->launcher, group->test, group->file);
+}
+
+void fg_single_run_start(struct fg_single_run *run, const struct fg_launcher *launcher,
+			 const char *test, const char *file)
+{
+	struct fg_run_group *group = fg_alloc(1, sizeof(*group));
+
+	*group = (struct fg_run_group){ .counted = run,
+					.launcher = *launcher,
+					.test = fg_strdup(test),
+					.file = fg_strdup(file ? file : "") };
+	fg_cpu_load_start(&group->load, launcher->under.load);
+	start_next(group);
 }
 
 /* What the run's report, if it left one, says of the test. */
@@ -180,17 +244,45 @@ static void decide_result(struct fg_single_run *run)
 	}
 }
 
-struct fg_single_run *fg_single_run_wait(void)
+static void end_process(struct fg_single_run *run)
 {
-	struct fg_single_run *run =
-		(struct fg_single_run *)fg_process_wait(); /* its first member */
+	const struct fg_condition *under = &run->group->launcher.under;
 
-	if (!run)
-		return NULL;
 	decide_result(run);
 	run->tail = fg_output_tail(&run->process.out.text);
+	fg_under_check(run, under, run->scratch, run->group->earlier_missed);
+	if (under->clock)
+		fg_faketime_clean_up(run->process.pid);
 	fg_scratch_remove(run->scratch);
-	return run;
+	run->group->running--;
+	run->group = NULL;
+}
+
+struct fg_single_run *fg_single_run_wait(void)
+{
+	/* The process is the first member of its run. */
+	for (struct fg_single_run *run; (run = (struct fg_single_run *)fg_process_wait());) {
+		struct fg_run_group *group = run->group;
+		bool is_earlier = group->earlier != SIZE_MAX;
+
+		end_process(run);
+		group->earlier_missed |= is_earlier && run->trial == FG_TRIAL_NOT_RUN;
+		if (run != group->counted) {
+			fg_single_run_release(run);
+			free(run);
+		}
+		if (is_earlier)
+			start_next(group);
+		if (group->running)
+			continue;
+		run = group->counted;
+		fg_cpu_load_stop(&group->load);
+		free(group->test);
+		free(group->file);
+		free(group);
+		return run;
+	}
+	return NULL;
 }
 
 void fg_single_run_execute(struct fg_single_run *run, const struct fg_launcher *launcher,
@@ -206,16 +298,25 @@ const char *fg_single_run_summary(const struct fg_single_run *run)
 	return *run->message ? run->message : run->how;
 }
 
+struct fg_failure fg_single_run_failure(const struct fg_single_run *run)
+{
+	bool ended_itself = run->process.ending == FG_PROCESS_EXITED;
+
+	return (struct fg_failure){ *run->message || ended_itself ? run->message : run->how,
+				    run->detail, run->tail };
+}
+
 void fg_single_run_release(struct fg_single_run *run)
 {
 	char *texts[] = { run->how,  run->message, run->detail, run->tail,
-			  run->test, run->scratch, run->report };
+			  run->test, run->scratch, run->report, run->seeded };
 
 	for (size_t i = 0; i < FG_LENGTH(texts); i++)
 		free(texts[i]);
 	free(run->argv.items);
 	free(run->environment.items);
 	fg_strings_release(&run->owned);
+	fg_strings_release(&run->ran);
 	fg_process_release(&run->process);
 	*run = (struct fg_single_run){ 0 };
 }

@@ -5,12 +5,15 @@
  * The exit status decides whether the test passed. The run may also write a report to the path in
  * FLAKEGUARD_REPORT. That supplies the failure's message, and overrules a status of 0 if it shows a
  * failure or a skip. flakeguard-runners(7) describes the protocol.
+ *
+ * The run is made under the launcher's condition. A pass counts only if all of it was applied.
  */
 #ifndef FG_RUN_SINGLE_RUN_H
 #define FG_RUN_SINGLE_RUN_H
 
 #include "process/process.h"
 #include "run/launcher.h"
+#include "signature/same.h"
 
 enum { FG_MAX_PARALLEL_RUNS = 64 };
 
@@ -23,7 +26,14 @@ struct fg_single_run {
 	char *tail;		   /* the last lines of its output, as valid UTF-8 */
 	char *test;
 
+	/* The condition could not be applied, so `trial` is FG_TRIAL_NOT_RUN and `how` says why. */
+	bool unapplied;
+	bool ordered;	/* the runner said which tests it ran first... */
+	fg_strings ran; /* ...and these are they */
+	char *seeded;	/* the runtimes that took the seed, as in "Python, Node" */
+
 	/* Private. */
+	struct fg_run_group *group;
 	char *scratch, *report;
 	FG_ARRAY(const char *) argv, environment;
 	fg_strings owned;
@@ -47,6 +57,9 @@ struct fg_single_run *fg_single_run_wait(void);
 
 /* The best single line about a run that did not pass: `message`, or else `how`. */
 const char *fg_single_run_summary(const struct fg_single_run *run);
+
+/* The failure of a run, for signature/same.h. It points into the run. */
+struct fg_failure fg_single_run_failure(const struct fg_single_run *run);
 
 /* Leaves it zeroed, and accepts a zeroed one. */
 void fg_single_run_release(struct fg_single_run *run);

@@ -1,5 +1,5 @@
 #include "audit/experiment/compare.h"
-#include "audit/vary/calendar.h"
+#include "condition/calendar.h"
 #include "render/ticket/ticket.h"
 #include "unit.h"
 

@@ -1,6 +1,6 @@
 #include "audit/axes/clock_cases.h"
 
-#include "audit/vary/calendar.h"
+#include "condition/calendar.h"
 
 #include <math.h>
 

@@ -5,8 +5,8 @@
  */
 #include "audit/axes/axes.h"
 #include "audit/axes/clock_cases.h"
-#include "audit/vary/calendar.h"
-#include "audit/vary/faketime.h"
+#include "condition/calendar.h"
+#include "condition/faketime.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -80,7 +80,7 @@ static bool can_move(struct fg_audit *audit, struct search *search)
 		fg_buf_adds(
 			&search->limitation,
 			"Moving the clock takes libfaketime, on Linux: install it, or give its path with --libfaketime.");
-	else if (!fg_faketime_works(audit->libfaketime, audit->scratch))
+	else if (!fg_faketime_works(audit->libfaketime))
 		fg_buf_addf(
 			&search->limitation,
 			"%s did not move the clock of date(1); give a working one with --libfaketime.",

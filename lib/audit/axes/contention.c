@@ -6,7 +6,7 @@
 enum { COPIES = 3 };
 
 /* Takes ownership of `name`. */
-static bool try_part(struct fg_audit *audit, char *name, struct fg_variation variation, long runs,
+static bool try_part(struct fg_audit *audit, char *name, struct fg_condition variation, long runs,
 		     struct fg_axis_finding *finding)
 {
 	struct fg_audit_condition with = { .name = name, .variation = variation };
@@ -41,10 +41,10 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 	struct fg_axis_finding beside = { 0 };
 
 	if (try_part(audit, fg_format("under CPU load (%ld busy for each processor)", audit->load),
-		     (struct fg_variation){ .load = audit->load }, (audit->runs + 1) / 2, finding))
+		     (struct fg_condition){ .load = audit->load }, (audit->runs + 1) / 2, finding))
 		return;
 	try_part(audit, fg_format("beside %d copies of itself", COPIES),
-		 (struct fg_variation){ .copies = COPIES }, (audit->runs + 3) / 4, &beside);
+		 (struct fg_condition){ .copies = COPIES }, (audit->runs + 3) / 4, &beside);
 	join(finding, &beside);
 }
 

@@ -1,6 +1,6 @@
 /* The network axis: does the test need a server that it does not start itself? */
 #include "audit/axes/axes.h"
-#include "audit/vary/netns.h"
+#include "condition/netns.h"
 
 #include <errno.h>
 #include <string.h>

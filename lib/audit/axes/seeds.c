@@ -1,6 +1,6 @@
 /* The seeds axis: does the test always fail with one random seed, and pass with another? */
 #include "audit/axes/axes.h"
-#include "audit/vary/environment.h"
+#include "condition/environment.h"
 
 enum { REPEATS = 3, LONG_SEARCH_FACTOR = 3, MAX_INCONSISTENT = 3 };
 
@@ -122,7 +122,7 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 		    compare(audit, &search, finding))
 			return;
 	}
-	fg_environment_seeded_runtimes(&runtimes, audit->scratch);
+	fg_buf_adds(&runtimes, audit->seeded);
 	if (finding->result != FG_AXIS_UNCLEAR)
 		conclude(audit, &search, fg_buf_text(&runtimes), finding);
 	fg_buf_release(&runtimes);

@@ -1,12 +1,9 @@
 #include "audit/experiment/trial.h"
 
-#include "audit/vary/cpu_load.h"
-#include "audit/vary/environment.h"
-#include "audit/vary/faketime.h"
-#include "audit/vary/netns.h"
 #include "io/files.h"
 #include "math/odds.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 /* A command that reproduces a failure makes enough runs to miss it only this often. */
@@ -15,46 +12,6 @@ static const double miss_chance = 0.01;
 bool fg_audit_out_of_time(const struct fg_audit *audit)
 {
 	return audit->deadline && fg_process_clock() >= audit->deadline;
-}
-
-static void build_environment(fg_strings *changes, const struct fg_audit *audit,
-			      const struct fg_variation *variation)
-{
-	for (const char *const *given = audit->launcher->environment; given && *given; given++)
-		fg_strings_add(changes, *given);
-	if (variation->seed)
-		fg_environment_add_seed(changes, audit->scratch, variation->seed);
-	if (variation->zone)
-		FG_PUSH(*changes, fg_format("TZ=%s", variation->zone));
-	if (variation->clock)
-		fg_environment_add_clock(changes, audit->scratch, audit->libfaketime,
-					 variation->clock);
-	FG_PUSH(*changes, NULL);
-}
-
-/*
- * Runs the test and its copies at once. Only one of them counts, a different one each time, because
- * "any of them failed" would be likelier than one failure even by chance.
- */
-static void run_copies(struct fg_audit *audit, const struct fg_launcher *launcher,
-		       const struct fg_audit_condition *condition, struct fg_single_run *kept)
-{
-	long count = condition->variation.copies + 1;
-	long counted = count - 1 - (condition->tally.executions + condition->not_run) % count;
-	struct fg_single_run *others = fg_alloc((size_t)count, sizeof(*others));
-
-	*kept = (struct fg_single_run){ 0 };
-	for (long i = 0; i < count; i++)
-		fg_single_run_start(i == counted ? kept : &others[i], launcher, audit->test,
-				    audit->file);
-	for (struct fg_single_run *run; (run = fg_single_run_wait()) != NULL;) {
-		if (condition->variation.clock)
-			fg_faketime_clean_up(run->process.pid);
-		if (run != kept)
-			fg_single_run_release(run);
-	}
-	free(others);
-	audit->total_runs += count;
 }
 
 static enum fg_trial count_trial(struct fg_audit_condition *condition, enum fg_trial trial)
@@ -68,26 +25,16 @@ static enum fg_trial count_trial(struct fg_audit_condition *condition, enum fg_t
 enum fg_trial fg_audit_run_and_keep(struct fg_audit *audit, struct fg_audit_condition *condition,
 				    struct fg_single_run *kept)
 {
-	const struct fg_variation *variation = &condition->variation;
 	struct fg_launcher launcher = *audit->launcher;
-	fg_strings changes = { 0 };
-	fg_cpu_load load = { 0 };
 
-	/* Load slows the test, and our own timeout must not fail it. */
-	launcher.timeout *= 1 + variation->load + variation->copies;
+	launcher.under = condition->variation;
+	launcher.libfaketime = audit->libfaketime;
 	bool by_budget = fg_launcher_set_deadline(&launcher, audit->end);
 
-	if (variation->network)
-		launcher.prepare = variation->network == FG_NETWORK_CONTROL
-					   ? fg_netns_enter_control
-					   : fg_netns_enter_loopback;
-	fg_cpu_load_start(&load, variation->load);
-	build_environment(&changes, audit, variation);
-	launcher.environment = (const char *const *)changes.items;
-	run_copies(audit, &launcher, condition, kept);
-	fg_cpu_load_stop(&load);
-	fg_strings_release(&changes);
-	fg_process_exit_if_interrupted();
+	fg_single_run_execute(kept, &launcher, audit->test, audit->file);
+	audit->total_runs += 1 + condition->variation.copies;
+	if (*kept->seeded)
+		snprintf(audit->seeded, sizeof(audit->seeded), "%s", kept->seeded);
 	if (by_budget && kept->process.ending == FG_PROCESS_TIMED_OUT)
 		return FG_TRIAL_NOT_RUN;
 	if (kept->trial == FG_TRIAL_FAILED && !condition->message)
@@ -127,12 +74,12 @@ static void add_word(struct fg_buf *out, const char *lead, const char *word)
 
 /* With nothing to vary, the command is a single run by the fg-rerun that is installed beside us. */
 static void add_program(struct fg_buf *out, const char *program,
-			const struct fg_variation *variation)
+			const struct fg_condition *variation)
 {
 	char *rerun = fg_format("%.*sfg-rerun", (int)(fg_file_name(program) - program), program);
 	struct fg_buf flags = { 0 };
 
-	fg_variation_add_flags(&flags, variation);
+	fg_condition_add_flags(&flags, variation);
 	add_word(out, "", flags.length ? program : rerun);
 	fg_buf_adds(out, flags.length ? flags.data : " -n 1");
 	fg_buf_release(&flags);

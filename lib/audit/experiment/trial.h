@@ -5,8 +5,8 @@
 #ifndef FG_AUDIT_EXPERIMENT_TRIAL_H
 #define FG_AUDIT_EXPERIMENT_TRIAL_H
 
-#include "audit/vary/variation.h"
 #include "base/timestamp.h"
+#include "condition/condition.h"
 #include "math/statistics.h"
 #include "run/single_run.h"
 
@@ -30,12 +30,13 @@ struct fg_audit {
 	double seconds;			 /* the duration of such a run */
 	struct fg_single_run passed_run; /* one of them that passed; zeroed if none did */
 	long total_runs;
+	char seeded[64]; /* the runtimes that took a seed, as in "Python, Node" */
 };
 
 /* A way to run the test, and the results so far. Zeroed, it runs the test alone and as it is. */
 struct fg_audit_condition {
 	char *name; /* owned; completes "It failed 6 of 6 runs ...", as "with TZ=UTC" does */
-	struct fg_variation variation;
+	struct fg_condition variation;
 
 	/*
 	 * If set, this makes each run, and `variation` is ignored. It may fill in `message` and

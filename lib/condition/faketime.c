@@ -1,14 +1,14 @@
-#include "audit/vary/faketime.h"
+#include "condition/faketime.h"
 
-#include "audit/vary/environment.h"
 #include "base/diag.h"
-#include "process/process.h"
+#include "base/text.h"
 
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -52,26 +52,33 @@ void fg_faketime_clean_up(pid_t pid)
 }
 
 /* Asks date(1), because a preloaded library that fails to load causes only a warning. */
-bool fg_faketime_works(const char *library, const char *scratch)
+static bool moves_the_clock(const char *library)
 {
-	if (!library)
+	int status = 0;
+	pid_t pid = fork();
+
+	if (pid == 0) {
+		setenv("LD_PRELOAD", library, 1);
+		setenv("FAKETIME", "@2001-06-01 12:00:00", 1);
+		close(STDERR_FILENO);
+		alarm(PROBE_SECONDS);
+		execl("/bin/sh", "sh", "-c", "test \"$(date +%Y)\" = 2001", (char *)NULL);
+		_exit(127);
+	}
+	if (pid < 0 || waitpid(pid, &status, 0) < 0)
 		return false;
-	static const char *const date[] = { "date", "+%Y", NULL };
-	const int64_t in_2001 = 1000000000000;
-	fg_strings changes = { 0 };
+	fg_faketime_clean_up(pid);
+	return status == 0;
+}
 
-	fg_environment_add_clock(&changes, scratch, library, in_2001);
-	FG_PUSH(changes, NULL);
-	struct fg_process probe = { .argv = date,
-				    .environment = (const char *const *)changes.items,
-				    .timeout = PROBE_SECONDS };
-	bool moved = fg_process_run(&probe) && fg_equal(fg_buf_text(&probe.out.text), "2001\n");
+bool fg_faketime_works(const char *library)
+{
+	static char known_to_work[PATH_MAX];
 
-	fg_faketime_clean_up(probe.pid);
-	fg_process_exit_if_interrupted();
-	fg_process_release(&probe);
-	fg_strings_release(&changes);
-	return moved;
+	if (!library || (!fg_equal(library, known_to_work) && !moves_the_clock(library)))
+		return false;
+	snprintf(known_to_work, sizeof(known_to_work), "%s", library);
+	return true;
 }
 
 /* Reads the start of a file, ends it with a NUL, and frees `path`. */

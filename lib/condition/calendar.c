@@ -1,4 +1,4 @@
-#include "audit/vary/calendar.h"
+#include "condition/calendar.h"
 
 #include "io/files.h"
 

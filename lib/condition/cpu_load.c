@@ -1,4 +1,4 @@
-#include "audit/vary/cpu_load.h"
+#include "condition/cpu_load.h"
 
 #include "base/diag.h"
 #include "base/threads.h"

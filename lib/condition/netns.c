@@ -1,5 +1,5 @@
 #define _GNU_SOURCE /* NOLINT: unshare() */
-#include "audit/vary/netns.h"
+#include "condition/netns.h"
 
 #include "base/text.h"
 

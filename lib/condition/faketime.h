@@ -3,8 +3,8 @@
  * Linux. These functions find it, check that it works, and detect the programs on which it has no
  * effect: static ones, and those written in Go.
  */
-#ifndef FG_AUDIT_VARY_FAKETIME_H
-#define FG_AUDIT_VARY_FAKETIME_H
+#ifndef FG_CONDITION_FAKETIME_H
+#define FG_CONDITION_FAKETIME_H
 
 #include "base/buf.h"
 
@@ -14,8 +14,8 @@
 /* The library's path in one of the usual places, which the caller frees, or NULL. */
 char *fg_faketime_find(void);
 
-/* Whether `library`, which may be NULL, moves the clock. `scratch` is as in environment.h. */
-bool fg_faketime_works(const char *library, const char *scratch);
+/* Whether `library`, which may be NULL, moves the clock. */
+bool fg_faketime_works(const char *library);
 
 /* Removes the shared memory that a run has left, which would fail the next process with its id. */
 void fg_faketime_clean_up(pid_t pid);

@@ -4,8 +4,8 @@
  * `prepare` in struct fg_process: they run in the child, and return false with errno set on
  * failure.
  */
-#ifndef FG_AUDIT_VARY_NETNS_H
-#define FG_AUDIT_VARY_NETNS_H
+#ifndef FG_CONDITION_NETNS_H
+#define FG_CONDITION_NETNS_H
 
 #include <stdbool.h>
 

@@ -2,8 +2,8 @@
  * Artificial CPU load: child processes that spin, with which fg-audit slows a test down. They also
  * exit by themselves when this process ends, however that happens.
  */
-#ifndef FG_AUDIT_VARY_CPU_LOAD_H
-#define FG_AUDIT_VARY_CPU_LOAD_H
+#ifndef FG_CONDITION_CPU_LOAD_H
+#define FG_CONDITION_CPU_LOAD_H
 
 #include "base/alloc.h"
 

@@ -2,8 +2,8 @@
  * Finds the dates on which code that handles time tends to break, such as the end of a month or the
  * start of daylight saving time (DST). The clocks axis of fg-audit runs a test at each.
  */
-#ifndef FG_AUDIT_VARY_CALENDAR_H
-#define FG_AUDIT_VARY_CALENDAR_H
+#ifndef FG_CONDITION_CALENDAR_H
+#define FG_CONDITION_CALENDAR_H
 
 #include "base/timestamp.h"
 

@@ -1,4 +1,4 @@
-#include "audit/vary/environment.h"
+#include "condition/environment.h"
 
 #include "io/files.h"
 
@@ -6,10 +6,10 @@
 #include <string.h>
 #include <time.h>
 
-#include "audit/startup/FlakeGuardSeed.pm.inc"
-#include "audit/startup/flakeguard_seed.rb.inc"
-#include "audit/startup/seed.cjs.inc"
-#include "audit/startup/sitecustomize.py.inc"
+#include "condition/startup/FlakeGuardSeed.pm.inc"
+#include "condition/startup/flakeguard_seed.rb.inc"
+#include "condition/startup/seed.cjs.inc"
+#include "condition/startup/sitecustomize.py.inc"
 
 /* Each leaves a file called seeded-RUNTIME beside itself once it has set a seed. */
 static const struct {
@@ -42,6 +42,20 @@ static char *startup_folder(const char *scratch)
 	return folder;
 }
 
+/* The value that a run would get: that of the last change to the variable, or else our own. */
+static const char *current_value(const fg_strings *changes, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (size_t i = changes->count; i--;) {
+		const char *change = changes->items[i];
+
+		if (strcspn(change, "=") == length && !strncmp(change, name, length))
+			return change[length] ? change + length + 1 : NULL;
+	}
+	return getenv(name);
+}
+
 /* Joins two parts of a variable that is a list; the user's part may be NULL. */
 static void add_joined(fg_strings *changes, const char *name, const char *first,
 		       const char *separator, const char *second)
@@ -54,7 +68,7 @@ static void add_joined(fg_strings *changes, const char *name, const char *first,
 
 static void prepend(fg_strings *changes, const char *name, const char *ours, const char *separator)
 {
-	add_joined(changes, name, ours, separator, getenv(name));
+	add_joined(changes, name, ours, separator, current_value(changes, name));
 }
 
 void fg_environment_add_seed(fg_strings *changes, const char *scratch, long seed)
@@ -101,7 +115,7 @@ void fg_environment_add_clock(fg_strings *changes, const char *scratch, const ch
 	fg_strings_add(changes, "FAKETIME_FORCE_MONOTONIC_FIX=0");
 	/* Shifted file times would make each run compile everything again. */
 	fg_strings_add(changes, "NO_FAKE_STAT=1");
-	add_joined(changes, "LD_PRELOAD", getenv("LD_PRELOAD"), ":", libfaketime);
+	add_joined(changes, "LD_PRELOAD", current_value(changes, "LD_PRELOAD"), ":", libfaketime);
 	prepend(changes, "ASAN_OPTIONS", "verify_asan_link_order=0", ":");
 	prepend(changes, "PYTHONPATH", folder, ":");
 	free(folder);
