@@ -27,6 +27,13 @@ static char *branch_name(const char *ref)
 	return fg_strdup(fg_starts_with(ref, prefix) ? ref + strlen(prefix) : ref);
 }
 
+bool fg_ci_env_is_jenkins_plugin_change(void)
+{
+	return *FIRST_SET("JENKINS_URL", "JENKINS_HOME") &&
+	       *FIRST_SET("ghprbPullId", "GITHUB_PR_NUMBER", "gitlabMergeRequestIid",
+			  "GERRIT_CHANGE_NUMBER", "pullRequestId");
+}
+
 static const char *target_branch(void)
 {
 	if (*FIRST_SET("CHANGE_ID"))

@@ -26,4 +26,7 @@ void fg_ci_env_context_release(struct fg_ci_env_context *ci);
 bool fg_ci_env_is_github_actions(void);
 bool fg_ci_env_is_gitlab(void);
 
+/* Whether a plugin builds a change in an ordinary Jenkins job, which has no CHANGE_ID. */
+bool fg_ci_env_is_jenkins_plugin_change(void);
+
 #endif

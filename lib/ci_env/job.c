@@ -198,8 +198,7 @@ static void jenkins(struct fg_ci_env_job *job)
 {
 	const char *remote_branch = without_prefix(env("GIT_BRANCH"), "refs/remotes/");
 	/* These plugins build a change in an ordinary job, and do not mark a stranger's. */
-	bool unmarked = *env("ghprbPullId") || *env("gitlabMergeRequestIid") ||
-			*env("GERRIT_CHANGE_NUMBER");
+	bool unmarked = fg_ci_env_is_jenkins_plugin_change();
 
 	jenkins_job(job);
 	if (*env("CHANGE_ID") || unmarked)

@@ -187,6 +187,8 @@ in_ci() {
 		pull_request| JENKINS_HOME=/j CHANGE_ID=7
 		pull_request|1 JENKINS_HOME=/j CHANGE_ID=7 CHANGE_FORK=x
 		pull_request|1 JENKINS_HOME=/j ghprbPullId=7 GIT_BRANCH=main
+		pull_request|1 JENKINS_HOME=/j GITHUB_PR_NUMBER=7 GIT_BRANCH=main
+		pull_request|1 JENKINS_HOME=/j pullRequestId=7 GIT_BRANCH=main
 		pull_request|1 CIRCLECI=true CIRCLE_PR_NUMBER=7
 		pull_request|1 CIRCLECI=true CIRCLE_BRANCH=pull/7
 		pull_request| BUILDKITE=true BUILDKITE_PULL_REQUEST=7 BUILDKITE_PULL_REQUEST_REPO=https://host/O/r.git
