@@ -261,9 +261,9 @@ static void pull_baseline(void)
 	fg_suite_remote_pull(&test.remote);
 }
 
-static void push_results(void)
+static void push_results(bool unplaced)
 {
-	fg_suite_remote_push(&test.remote, test.first.rows);
+	fg_suite_remote_push(&test.remote, test.first.rows, unplaced);
 }
 
 static int screen_first_run(void)

@@ -18,6 +18,16 @@ const char *fg_branch_short_name(const char *branch)
 	return fg_starts_with(branch, HEADS) ? branch + sizeof(HEADS) - 1 : branch;
 }
 
+static const char *without_pull_prefix(const char *branch)
+{
+	return fg_starts_with(branch, FG_PULL_PREFIX) ? branch + strlen(FG_PULL_PREFIX) : branch;
+}
+
+bool fg_same_branch(const char *a, const char *b)
+{
+	return fg_equal(without_pull_prefix(a), without_pull_prefix(b));
+}
+
 bool fg_mainline_matches(const char *mainlines, const char *branch)
 {
 	if (!mainlines || !*mainlines)

@@ -17,6 +17,12 @@ enum fg_run_kind {
 	FG_RUN_BRANCH,	 /* some other branch, or its queue */
 };
 
+/* fg-fetch puts this before the branch of a pull request from a mainline. A job itself does not. */
+#define FG_PULL_PREFIX "pull/"
+
+/* Whether two rows name one branch, with that prefix or without. */
+bool fg_same_branch(const char *a, const char *b);
+
 /* A pointer into `branch`, past any "refs/heads/". */
 const char *fg_branch_short_name(const char *branch);
 

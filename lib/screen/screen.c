@@ -3,6 +3,7 @@
 #include "base/glob.h"
 #include "formats/registry.h"
 #include "io/files.h"
+#include "records/mainline.h"
 #include "screen/inputs/past_source.h"
 #include "screen/marked_report.h"
 #include "screen/output.h"
@@ -43,6 +44,10 @@ static void read_history(struct fg_screening *screening, const fg_strings *files
 			"unlisted flake is forgiven, and no missing test is noticed",
 			settings->store);
 	fg_past_runs_finish(&screening->past);
+	if (has_remote(screening) && !files->count && fg_past_source_exists(settings->store) &&
+	    screening->past.history.first_run >= screening->past.history.runs.count)
+		fg_warn("warning: the remote's baseline has no recent run, so this run is judged "
+			"without history; check that 'fg-sweep --remote' still runs");
 	fg_past_runs_extend_to_shard(&screening->past, &screening->policy.list);
 	fg_past_runs_extend_to_shard(&screening->past, &screening->policy.before);
 }
@@ -198,7 +203,20 @@ static void read_policy(struct fg_screening *screening, const struct fg_screen_o
 	export_id_rules(screening->policy.config_changed ? &old->id_rules : &options->id_rules);
 }
 
-static void push(const struct fg_screening *screening)
+/* Rows with no branch count as the mainline's, so a change's own failure would be an old flake. */
+static bool may_pass_for_mainline(struct fg_screening *screening)
+{
+	struct fg_changeset *change = &screening->change;
+	const char *branch = screening->run.job[FG_COL_BRANCH];
+
+	if (*branch ||
+	    fg_run_kind_of(NULL, screening->run.job[FG_COL_EVENT], branch) != FG_RUN_MAINLINE)
+		return false;
+	return !change->base ||
+	       !fg_git(&change->git, "merge-base", "--is-ancestor", "HEAD", change->base, NULL);
+}
+
+static void push(struct fg_screening *screening)
 {
 	const char *path = screening->suite_run->remote.records;
 	FILE *records = fopen(path, "w");
@@ -206,7 +224,7 @@ static void push(const struct fg_screening *screening)
 	if (records)
 		fg_screen_print_records(screening, records);
 	if (records && !fclose(records))
-		screening->suite_run->remote.push();
+		screening->suite_run->remote.push(may_pass_for_mainline(screening));
 	else
 		fg_warn("warning: cannot write %s, so this job's results were not pushed", path);
 }

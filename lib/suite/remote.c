@@ -103,7 +103,7 @@ static bool make_store(const struct fg_suite_remote *remote, const char *store, 
 	return made;
 }
 
-void fg_suite_remote_push(const struct fg_suite_remote *remote, const char *rows)
+void fg_suite_remote_push(const struct fg_suite_remote *remote, const char *rows, bool unplaced)
 {
 	enum fg_ci_env_origin origin = fg_ci_env_origin();
 
@@ -113,6 +113,10 @@ void fg_suite_remote_push(const struct fg_suite_remote *remote, const char *rows
 	}
 	if (origin == FG_CI_ENV_UNKNOWN && !remote->run_given) {
 		fg_warn("not pushing the results, since no CI system or --run names this run");
+		return;
+	}
+	if (unplaced) {
+		fg_warn("not pushing the results, since nothing names their branch, and HEAD may not be on the mainline; give --commit and --branch");
 		return;
 	}
 	char *store = fg_format("%s/job", remote->scratch);

@@ -22,8 +22,11 @@ struct fg_suite_remote {
 /* Dies if the address is misspelt. */
 void fg_suite_remote_pull(struct fg_suite_remote *remote);
 
-/* Sends the records and the file of observations, unless this is a fork's run or a developer's. */
-void fg_suite_remote_push(const struct fg_suite_remote *remote, const char *rows);
+/*
+ * Sends the records and the file of observations, unless this is a fork's run or a developer's, or
+ * is `unplaced`: it has no branch, and may not be the mainline's.
+ */
+void fg_suite_remote_push(const struct fg_suite_remote *remote, const char *rows, bool unplaced);
 
 /* Also removes the scratch folder. */
 void fg_suite_remote_release(struct fg_suite_remote *remote);

@@ -127,3 +127,36 @@ time.sleep(60)' >../port 3>&- &
 	contains "$output" 'only 4 tests ran'
 	same "$status" 2
 }
+
+@test "a change whose branch nothing names is not pushed as the mainline's" {
+	local flags=(--run 9 -- ./suite --splits 1 --group 1 --junitxml=junit.xml)
+	start_change
+	FLAKY=9 run -1 fg-test "${flags[@]}"
+	contains "$output" 'nothing names their branch'
+	same "$(remote_files)" ''
+	fg-test --branch topic "${flags[@]}"
+	same "$(remote_files | wc -l | xargs)" 1
+}
+
+@test "a job says when the sweeps have stopped" {
+	sweep_a_flake
+	FLAKY=9 shard 4 2 pull --as-of "$(jq -nr 'now + 400 * 86400 | floor | todate')"
+	contains "$output" 'has no recent run'
+	same "$status" 1
+}
+
+@test "a pull request from the mainline's own branch is not excused by its fetched runs" {
+	local attempt
+	job_of gitlab 1 2
+	on_new_machine fg-test -- ./suite --splits 8 --group 2 --junitxml=junit.xml
+	start_change
+	rm ran
+	for attempt in 1 2; do
+		FLAKY=9 ./suite --splits 8 --group 2 --junitxml=junit.xml || :
+		fg-sweep --store ../store --remote "$FLAKEGUARD_REMOTE" --run 2 --attempt "$attempt" --commit abcdef1 \
+			--event pull_request --branch pull/main --cell 'test 2/8' junit.xml >/dev/null
+	done
+	job_of gitlab 3 2 pull
+	FLAKY=9 run -1 on_new_machine env CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=main fg-test -- ./suite --splits 8 --group 2 --junitxml=junit.xml
+	FLAKY=9 run -0 on_new_machine fg-test -- ./suite --splits 8 --group 2 --junitxml=junit.xml
+}

@@ -97,7 +97,7 @@ void fg_fetch_disambiguate_branch(struct fg_ci_run *run, const char *mainline,
 	else if (run->pull_request && !run->untrusted &&
 		 (fg_mainline_matches(mainline, run->branch) ||
 		  fg_mainline_matches(NULL, run->branch)))
-		run->branch = fg_arena_format(arena, "pull/%s", run->branch);
+		run->branch = fg_arena_format(arena, FG_PULL_PREFIX "%s", run->branch);
 }
 
 static void mark_newest(fg_ci_runs *runs)

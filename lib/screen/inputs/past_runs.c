@@ -22,7 +22,7 @@ static bool is_earlier(const struct fg_past_runs *past, const struct fg_job *job
 
 	return job->run >= past->history.first_run &&
 	       !(same_as_run(past, job, FG_COL_RUN) &&
-		 (!*branch || !*ours || fg_equal(branch, ours)));
+		 (!*branch || !*ours || fg_same_branch(branch, ours)));
 }
 
 static const struct fg_run *run_of(const struct fg_past_runs *past, const struct fg_job *job)
@@ -46,7 +46,8 @@ static bool is_elsewhere(const struct fg_past_runs *past, const struct fg_job *j
 	long ours = fg_branch_pull_request(past->run->job[FG_COL_BRANCH]);
 
 	return run_of(past, job)->kind != FG_RUN_MAINLINE && *past->run->job[FG_COL_BRANCH] &&
-	       !same_as_run(past, job, FG_COL_BRANCH) && !same_as_run(past, job, FG_COL_COMMIT) &&
+	       !fg_same_branch(job->text[FG_COL_BRANCH], past->run->job[FG_COL_BRANCH]) &&
+	       !same_as_run(past, job, FG_COL_COMMIT) &&
 	       (!ours || ours != fg_branch_pull_request(job->text[FG_COL_BRANCH]));
 }
 

@@ -48,7 +48,7 @@ struct fg_suite_run {
 	struct {
 		const char *history; /* the folder that takes the place of the store */
 		const char *records; /* the file to write the records to, before calling `push` */
-		void (*push)(void);
+		void (*push)(bool unplaced); /* it has no branch, and may not be the mainline's */
 	} remote;
 };
 

@@ -160,7 +160,7 @@ static void check_change_is_innocent(struct fg_judgement *judgement)
 	if (!screening->past.known)
 		fg_judgement_say(
 			judgement, unchecked, "no_history",
-			"With no history (--store or --history), we cannot tell whether it is new.");
+			"With no history (--store, --remote or --history), we cannot tell whether it is new.");
 	else if (!fg_judgement_flaked_before(judgement))
 		fg_judgement_say(judgement, FG_FINDING_RED, "first_seen",
 				 "It never flaked like this before the change.");
