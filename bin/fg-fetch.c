@@ -79,11 +79,13 @@ static const struct fg_command command = {
 static int fetch(void)
 {
 	char *cache = fg_store_path(settings.store, FG_STORE_HTTP_CACHE);
+	char *listings = fg_store_path(settings.store, FG_STORE_SOURCE_LISTINGS);
 	char *base = fg_base_branch(settings.base, branch_prefix);
 
 	settings.base = base;
 	fg_problems_to(problems_path);
 	services.settings.cache = settings.run ? NULL : cache;
+	services.settings.listings = settings.run ? NULL : listings;
 	services.settings.cell_rules = settings.cell_rules;
 	services.settings.artifact_rules = settings.artifact_rules;
 	char *problem = fg_services_open(&services);
@@ -100,6 +102,7 @@ static int fetch(void)
 				  : fg_fetch(&settings, &tables, stdout);
 
 	fg_services_close(&services);
+	free(listings);
 	free(cache);
 	free(base);
 	return status;

@@ -18,6 +18,7 @@ struct fg_service_settings {
 	long max_requests;     /* 0 for no budget */
 	double reserve;	       /* the share of the hour's quota to leave for other work */
 	const char *cache;     /* a folder for replies that may be needed again, or NULL */
+	const char *listings;  /* one for lists of runs, which go to a remote; or NULL */
 
 	fg_strings authors; /* further accounts whose tickets are ours */
 

@@ -54,6 +54,7 @@
 #define FG_STORE_FETCHED "github" /* all that is in it goes to a remote, except the cache */
 #define FG_STORE_FETCH_STATE "github/state.json"
 #define FG_STORE_LISTING "github/listing.zst"
+#define FG_STORE_SOURCE_LISTINGS "github/listings" /* those that a CI source keeps for itself */
 #define FG_STORE_REPOSITORY "github/repository"
 #define FG_STORE_FETCHED_RUNS "github/runs"
 #define FG_STORE_HTTP_CACHE "github/cache"

@@ -74,4 +74,5 @@ void fg_fetch_prune(const struct fg_fetch_session *session)
 void fg_fetch_prune_cache(const char *store)
 {
 	remove_old(store, FG_STORE_HTTP_CACHE, CACHE_DAYS, &(struct fg_map){ 0 });
+	remove_old(store, FG_STORE_SOURCE_LISTINGS, CACHE_DAYS, &(struct fg_map){ 0 });
 }

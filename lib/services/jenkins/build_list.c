@@ -30,9 +30,9 @@ static char *cache_path(const struct fg_rest *client, const struct fg_jenkins_br
 {
 	const char *repository = client->settings->code_repo;
 	char *key = fg_format("%d %s %s", CACHE_VERSION, branch->url, repository ? repository : "");
-	char *path = client->cache ? fg_format("%s/%s.json", client->cache,
-					       fg_sha256(key, strlen(key), 32).hex)
-				   : NULL;
+	const char *folder = client->settings->listings;
+	char *path = folder ? fg_format("%s/%s.json", folder, fg_sha256(key, strlen(key), 32).hex)
+			    : NULL;
 
 	free(key);
 	return path;

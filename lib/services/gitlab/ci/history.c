@@ -1,5 +1,5 @@
 /*
- * Lists the pipelines of a window of time. They are kept in the cache, and GitLab is asked only for
+ * Lists the pipelines of a window of time. They are kept in the store, and GitLab is asked only for
  * those that were updated since the last listing. A retry updates its pipeline, however old.
  */
 #include "services/gitlab/ci/pipelines.h"
@@ -248,8 +248,8 @@ bool fg_gitlab_list_runs(void *self, fg_time from, fg_time to, fg_ci_runs *runs,
 	struct fg_gitlab_ci *ci = self;
 	struct history history = { ci, from, to, .listed_from = FG_NO_TIME,
 				   .listed_to = FG_NO_TIME };
-	const char *cache = ci->project->client.settings->cache;
-	char *path = cache ? fg_format("%s/pipelines.json", cache) : NULL;
+	const char *folder = ci->project->client.settings->listings;
+	char *path = folder ? fg_format("%s/pipelines.json", folder) : NULL;
 
 	if (path)
 		load(&history, path);
