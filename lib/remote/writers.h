@@ -63,7 +63,8 @@ struct fg_code_host_writer {
 
 	/*
 	 * Brings the commits of the branch `from` into `branch`, by a merge with that message if it
-	 * has commits of its own. It writes nothing if `branch` has them all. It may be NULL.
+	 * has commits of its own and the service can. It writes nothing if `branch` has them all.
+	 * It may be NULL.
 	 */
 	bool (*update_branch)(void *self, const char *branch, const char *from, const char *message,
 			      struct fg_remote_error *error);

@@ -138,3 +138,50 @@ acme/shop||push|main|test 1/2'
 	person_merges 2
 	same "$(fake_state '.issues[0].state')" open
 }
+
+@test "a new machine with a new token and no ledger files nothing twice, and lists only what is new" {
+	sweep() { fg-sweep "${where[@]}" --apply "$@" >/dev/null; }
+	history
+	mkdir remote
+	sweep --store a --remote remote
+	made=$(fake_state '[.issues, .pulls | length]')
+	same "$made" '[1,1]'
+	fake_set '{"login": "project_700100200_bot_0f1e2d3c"}'
+	as_person outsider POST /issues "$(fake_state '.issues[0] | {title, description: .body, labels: "flakeguard"}')" >/dev/null
+	fake forget
+	sweep --store b --remote remote
+	same "$(fake_writes)$(fake_requests 'map(select(.path | test("/jobs"))) | length')" 0
+	[ -s b/github/listings/pipelines.json ]
+	sweep --store c
+	same "$(fake_writes)" ''
+	same "$(grep -c outsider c/tickets.jsonl)" 0
+}
+
+@test "the scratch branch catches up only if that loses nothing" {
+	staging() { fake_state '.branches["flakeguard/staging"].commit'; }
+	flake() {
+		fake_build "{\"runs\": 40, \"every_hours\": 0.1, \"ago_hours\": $2, \"rerun\": \"failed\", \"tests\": {\"$1::x\": {\"rate\": 0.3, \"attempts\": [1], \"message\": \"$1\"}}}"
+		fg-sweep "${where[@]}" --apply --max-actions 20 >/dev/null
+	}
+	as_person maintainer POST /repository/branches '{"branch": "flakeguard/staging", "ref": "main"}' >/dev/null
+	flake one 15
+	before=$(staging)
+	same "$before" "$(fake_state .branches.main.commit)"
+	flake two 10
+	same "$(staging)" "$before"
+	for number in $(fake_state '.pulls[].number'); do person_merges "$number"; done
+	before=$(staging)
+	flake three 5
+	same "$(staging) $(fake_state '.pulls[-1].state')" "$before open"
+}
+
+@test "a merge request from the mainline's own branch counts once, and as a change, if it is pushed and fetched" {
+	fake_build '{"runs": 1}'
+	fake_build '{"runs": 1, "event": "pull_request", "branch": "main", "tests": {"t::x": {}}}'
+	fetch --store first --all >jobs.tsv
+	IFS='|' read -r run commit cell path < <(pick branch,run,commit,cell,path <jobs.tsv | sed -n 's,^pull/main|,,p')
+	GITLAB_CI=true CI_PROJECT_PATH=$REPO CI_MERGE_REQUEST_IID=1 CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=main CI_JOB_RETRY_COUNT=0 \
+		CI_PIPELINE_ID=$run CI_COMMIT_SHA=$commit CI_JOB_NAME=$cell fg-junit2tsv "$path" | fg-store add >/dev/null
+	fg-sweep "${where[@]}" --fetch-all >/dev/null
+	same "$(fg-store files | xargs zstd -dc | grep -F t::x | cut -f 3,6)" "$run"$'\tpull_request'
+}

@@ -15,6 +15,19 @@ static bool is_token_account(const char *username)
 	return FG_STARTS_WITH_ANY(username, "project_", "group_") && strstr(username, "_bot");
 }
 
+/*
+ * Each new token has a new account, and GitLab later gives an expired one's tickets to "ghost".
+ * A stranger can come by such a name too, but only a member can set our label.
+ */
+static bool is_of_earlier_token(const struct fg_ticket *ticket)
+{
+	const char *author = ticket->author;
+	const char *suffix = fg_starts_with(author, "ghost") ? author + strlen("ghost") : NULL;
+
+	return ticket->labelled &&
+	       (is_token_account(author) || (suffix && !suffix[strspn(suffix, "0123456789")]));
+}
+
 long fg_gitlab_read_ticket(struct fg_gitlab_project *project, const cJSON *item,
 			   struct fg_ticket *ticket)
 {
@@ -27,8 +40,8 @@ long fg_gitlab_read_ticket(struct fg_gitlab_project *project, const cJSON *item,
 	ticket->url = fg_arena_strdup(arena, fg_json_text(item, "web_url"));
 	ticket->body = fg_arena_strdup(arena, fg_json_text(item, "description"));
 	ticket->author = fg_arena_strdup(arena, fg_json_text(item, "author.username"));
-	ticket->ours = fg_gitlab_is_ours(project, item);
 	ticket->labelled = fg_json_has_string(labels, FG_TICKET_LABEL);
+	ticket->ours = fg_gitlab_is_ours(project, item) || is_of_earlier_token(ticket);
 	ticket->superseded = fg_json_has_string(labels, FG_TICKET_LABEL_SUPERSEDED);
 	ticket->created = fg_json_time(item, "created_at");
 	/* The state "locked" lasts only while a merge is under way. */
@@ -58,31 +71,48 @@ static struct fg_ticket blank_ticket(enum fg_ticket_kind kind)
 	return ticket;
 }
 
-/* It goes by the author, since people may remove a label. A page that shifts shows one twice. */
-static bool list_by_author(struct fg_gitlab_project *project, enum fg_ticket_kind kind,
-			   const char *author, fg_tickets *tickets, struct fg_remote_error *error)
+/* Adds our tickets that `filter` finds, unless they are in `seen`. */
+static bool list_matching(struct fg_gitlab_project *project, enum fg_ticket_kind kind,
+			  const char *filter, const char *author, struct fg_map *seen,
+			  fg_tickets *tickets, struct fg_remote_error *error)
 {
-	struct fg_map seen = { 0 };
 	const cJSON *item;
 	bool read = true;
 
-	if (!fg_gitlab_list(
-		    project,
-		    fg_format(
-			    "%s?scope=all&state=all&author_username=%s&order_by=created_at&sort=asc",
-			    fg_gitlab_collection(kind), fg_gitlab_escape(project, author)),
-		    error))
+	if (!fg_gitlab_list(project,
+			    fg_format("%s?scope=all&state=all&%s%s&order_by=created_at&sort=asc",
+				      fg_gitlab_collection(kind), filter,
+				      fg_gitlab_escape(project, author)),
+			    error))
 		return false;
 	cJSON_ArrayForEach (item, project->reply.json) {
 		struct fg_ticket ticket = blank_ticket(kind);
 		long version = fg_gitlab_read_ticket(project, item, &ticket);
 
-		if (!read || !ticket.ours || !fg_map_adds_new(&seen, ticket.id.text))
+		if (!read || !ticket.ours || !fg_map_adds_new(seen, ticket.id.text))
 			continue;
 		if (version == FG_MARKER_VERSION)
 			FG_PUSH(*tickets, ticket);
 		read = fg_tracker_check_version(version, error);
 	}
+	return read;
+}
+
+/* By the author, since people may remove a label; then by the label, for an earlier token's. */
+static bool list_kind(struct fg_gitlab_project *project, enum fg_ticket_kind kind,
+		      fg_tickets *tickets, struct fg_remote_error *error)
+{
+	const fg_strings *authors = &project->authors;
+	struct fg_map seen = { 0 };
+	bool read = true;
+
+	for (size_t i = 0; read && i < authors->count; i++)
+		read = list_matching(project, kind, "author_username=", authors->items[i], &seen,
+				     tickets, error);
+	if (read && authors->count)
+		read = list_matching(project, kind,
+				     "labels=" FG_TICKET_LABEL "&not%5Bauthor_username%5D=",
+				     authors->items[authors->count - 1], &seen, tickets, error);
 	fg_map_release(&seen);
 	return read;
 }
@@ -92,11 +122,8 @@ static bool list(void *self, fg_tickets *tickets, struct fg_remote_error *error)
 	struct fg_gitlab_project *project = self;
 	bool read = fg_gitlab_describe(project, error) && fg_gitlab_find_authors(project, error);
 
-	for (size_t i = 0; read && i < project->authors.count; i++)
-		for (enum fg_ticket_kind kind = 0; read && kind < FG_TICKET_KINDS; kind++)
-			read = project->disabled[kind] ||
-			       list_by_author(project, kind, project->authors.items[i], tickets,
-					      error);
+	for (enum fg_ticket_kind kind = 0; read && kind < FG_TICKET_KINDS; kind++)
+		read = project->disabled[kind] || list_kind(project, kind, tickets, error);
 	return read;
 }
 

@@ -133,6 +133,48 @@ static bool create_branch(void *self, const char *branch, const char *commit,
 	return send_write(self, "POST", fg_strdup("repository/branches"), request, error);
 }
 
+/*
+ * GitLab's API can neither merge branches nor move one. So a branch that has only fallen behind is
+ * made again, unless a merge request targets it. Any other is left as it is.
+ */
+static bool update_branch(void *self, const char *branch, const char *from, const char *message,
+			  struct fg_remote_error *error)
+{
+	struct fg_gitlab_project *project = self;
+	const char *name = fg_gitlab_escape(project, branch), *tips[2];
+	const char *const names[] = { name, fg_gitlab_escape(project, from) };
+
+	(void)message;
+	for (size_t i = 0; i < FG_LENGTH(names); i++) {
+		if (!fg_gitlab_get(project, fg_format("repository/branches/%s", names[i]), error))
+			return fg_rest_is_gone(&project->reply);
+		tips[i] = fg_gitlab_escape(project, fg_json_text(project->reply.json, "commit.id"));
+	}
+	if (fg_equal(tips[0], tips[1]))
+		return true;
+	if (!fg_gitlab_get(project,
+			   fg_format("repository/merge_base?refs%%5B%%5D=%s&refs%%5B%%5D=%s",
+				     tips[0], tips[1]),
+			   error))
+		return false;
+	if (!fg_json_is(project->reply.json, "id", tips[0]))
+		return true;
+	if (!fg_gitlab_list(
+		    project,
+		    fg_format("merge_requests?scope=all&state=opened&target_branch=%s", name),
+		    error))
+		return false;
+	if (project->reply.json->child)
+		return true;
+	/* The last of those may have been merged since the branch was read. */
+	if (!fg_gitlab_get(project, fg_format("repository/branches/%s", name), error))
+		return false;
+	return !fg_json_is(project->reply.json, "commit.id", tips[0]) ||
+	       (send_write(project, "DELETE", fg_format("repository/branches/%s", name), NULL,
+			   error) &&
+		create_branch(project, branch, tips[1], error));
+}
+
 /* GitLab must be told whether a file is new. With `last_commit_id` it overwrites nobody's edit. */
 static bool add_action(struct fg_gitlab_project *project, cJSON *actions,
 		       const struct fg_code_host_push *push, const struct fg_repo_file *file,
@@ -295,6 +337,7 @@ struct fg_service_writers fg_gitlab_writers(const struct fg_service *service)
 		.host = { .self = project,
 			  .create_branch = create_branch,
 			  .push = push_commit,
+			  .update_branch = update_branch,
 			  .find_change = find_change,
 			  .open_change = open_change,
 			  .add_comment = add_comment,

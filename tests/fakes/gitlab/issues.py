@@ -13,6 +13,7 @@ from .web import PAGED, TIMES, Refusal, choice, forbidden, not_found, paged, rep
 from .world import World
 
 FILTERS = PAGED + TIMES + "state labels author_id author_username search in iids[] order_by sort scope "
+FILTERS += "not[author_username] "
 FIELDS = " description labels assignee_id assignee_ids "
 EDITS = FIELDS + "title state_event add_labels remove_labels "
 STATES = {"close": "closed", "reopen": "open"}
@@ -130,6 +131,7 @@ def listed(world: World, request: Request, pull: bool) -> list[Issue]:
         return (issue.gone != "deleted" and state in ("all", "closed" if issue.gone else state_of(issue))
                 and set(label_names(query.get("labels", ""))) <= set(issue.labels)
                 and query.get("author_username", request.login if mine else issue.author) == issue.author
+                and query.get("not[author_username]") != issue.author
                 and int(query.get("author_id", user_id(issue.author))) == user_id(issue.author)
                 and all(word in searched for word in query.get("search", "").lower().split())
                 and (not iids or str(issue.number) in iids) and in_time(issue.created, issue.updated))
