@@ -1,5 +1,6 @@
 #include "cause/diagnose.h"
 #include "config/options.h"
+#include "io/files.h"
 #include "triage/summary.h"
 
 #include <stdio.h>
@@ -18,7 +19,7 @@ int main(int argc, char **argv)
 {
 	struct fg_diagnosis diagnosis = { .as_of = FG_NO_TIME };
 	fg_strings passing = { 0 }, rules = { 0 };
-	const char *manifest = NULL, *store = NULL, *branch = NULL;
+	const char *manifest = NULL, *store = NULL, *branch = NULL, *findings = NULL;
 	bool summary = false;
 	const struct fg_option options[] = {
 		FG_OPTION(TEXT, "manifest", &manifest, "FILE",
@@ -31,6 +32,8 @@ int main(int argc, char **argv)
 		FG_SETTING(LIST, "rules", &rules, "FILE",
 			   "try these rules before the built-in ones"),
 		FG_OPTION(TEXT, "store", &store, "DIR", "list the similar failures in this store"),
+		FG_OPTION(TEXT, "findings", &findings, "FILE",
+			  "give each test its finding from this"),
 		FG_OPTION(TIME, "as-of", &diagnosis.as_of, "TIME",
 			  "stamp this on log records, and hide later jobs"),
 		FG_OPTION(FLAG, "observations", &diagnosis.observations, "",
@@ -50,6 +53,10 @@ int main(int argc, char **argv)
 
 	if (summary && (!manifest || diagnosis.observations))
 		fg_usage_error("--summary needs --manifest, and does not go with --observations");
+	if (findings && !fg_is_file(findings))
+		fg_die("%s: no such file; give --findings a store's findings.jsonl", findings);
+	if (findings)
+		fg_finding_file_read(&diagnosis.findings, findings);
 	diagnosis.rules = fg_rules_load(&rules);
 	if (diagnosis.observations)
 		print_header();
@@ -66,6 +73,7 @@ int main(int argc, char **argv)
 			"a --manifest that lists the green jobs",
 			diagnosis.logs_naming_tests, diagnosis.logs, fg_plural(diagnosis.logs));
 	fg_similar_close(diagnosis.similar);
+	fg_finding_file_release(&diagnosis.findings);
 	fg_rules_release(diagnosis.rules);
 	fg_strings_release(&passing);
 	fg_strings_release(&rules);

@@ -1,3 +1,4 @@
+#include "explain/brief.h"
 #include "explain/print.h"
 #include "explain/question.h"
 #include "store/store.h"
@@ -5,12 +6,14 @@
 #include <strings.h>
 
 static struct fg_llm_settings model_settings = FG_LLM_DEFAULTS;
-static const char *store = FG_STORE_DEFAULT, *format = "text";
+static const char *store = FG_STORE_DEFAULT, *format = "text", *runner;
 static long steps = 4;
-static bool all, as_json;
+static bool all, as_json, brief;
 
 static const struct fg_option options[] = {
 	FG_SETTING(TEXT, "store", &store, "DIR", "where the history is kept"),
+	FG_OPTION(FLAG, "brief", &brief, "", "all that is needed to fix it, as Markdown"),
+	FG_SETTING(TEXT, "runner", &runner, "NAME", "for the commands in the brief"),
 	FG_OPTION(FLAG, "all", &all, "", "longer lists, and tracebacks"),
 	FG_OPTION(TEXT, "format", &format, "NAME", "text or json"),
 	FG_OPTION(FLAG, "json", &as_json, "", "the same as --format json"),
@@ -23,7 +26,7 @@ static const struct fg_option options[] = {
 static const struct fg_command command = {
 	.name = "fg-explain",
 	.operands = "TEST [QUESTION]",
-	.summary = "Explain one test from the latest sweep; a model, if set, answers the question.",
+	.summary = "Explain one test from the store; a model, if set, answers the question.",
 	.example = "fg-explain test_upload 'why only on Windows?'",
 	.options = options,
 	.usual_config = FG_CONFIG_PATH,
@@ -79,15 +82,22 @@ int main(int argc, char **argv)
 		fg_usage_error("name a test, by its id or a part of it");
 	if (!json && strcasecmp(format, "text") != 0)
 		fg_usage_error("bad value '%s' for --format: expected text or json", format);
+	if (brief && (json || all || args.count > 1))
+		fg_usage_error("--brief takes one test, and no question, --json or --all");
+	if (!fg_store_exists(store))
+		fg_die("there is no store at %s yet; run fg-scan, fg-audit or fg-sweep, or give --store",
+		       store);
 
-	struct fg_llm *model = fg_llm_open(&model_settings);
+	struct fg_llm *model = brief ? NULL : fg_llm_open(&model_settings);
 	bool found = fg_explain_load(&context, store, args.operands[0]);
 
-	if (found)
+	if (found && brief)
+		fg_explain_print_brief(&context, runner);
+	else if (found)
 		explain(&context, model, args.operands + 1, json);
 	else
-		fg_warn("no test in the latest sweep has '%s' in its id; a test that has not "
-			"failed is there only after fg-sweep --all",
+		fg_warn("no test in the latest sweep or the findings has '%s' in its id; fg-audit "
+			"--test examines one, and fg-sweep --all includes those that have not failed",
 			args.operands[0]);
 	fg_explain_release(&context);
 	fg_llm_close(model);

@@ -272,7 +272,8 @@ act() {
 }
 
 run_stages() {
-	local state=(--ledger="$store_ledger" --quarantine="$quarantine")
+	local state=(--ledger="$store_ledger" --quarantine="$quarantine") findings=''
+	[ ! -e "$work/findings.jsonl" ] || findings=--findings=$work/findings.jsonl
 	[ ${#inputs[@]} -gt 0 ] || [ -n "$screened_runs" ] || return 0
 	if [ ${#inputs[@]} -gt 0 ]; then
 		stage stats --cache="$store_stats_cache" --baseline="$store_new_baseline" "${state[@]}" \
@@ -282,7 +283,8 @@ run_stages() {
 	gate_flags+=("${state[@]}" ${tickets:+"--tickets=$tickets"})
 	stage gate "${gate_flags[@]}" ${screened_runs:+"$screened_runs"}
 	# The search for similar failures reads the window again, and only tickets show them.
-	try_stage cause ${service_flags[0]+"--store=$store"} || warn "warning: going on without causes"
+	try_stage cause ${findings:+"$findings"} ${service_flags[0]+"--store=$store"} ||
+		warn "warning: going on without causes"
 	! has_tracker || blame_breaks
 	[ -n "$unfinished" ] || consult_model "${gate_flags[@]}"
 	! acts_on_service || state=(--ledger="$store_ledger" "${service_flags[@]}")

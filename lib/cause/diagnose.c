@@ -203,8 +203,10 @@ static void read_spooled_manifest(struct fg_diagnosis *diagnosis, struct fg_caus
 
 static void annotate(const struct fg_diagnosis *diagnosis, cJSON *record)
 {
-	if (fg_json_is(record, "kind", "test"))
+	if (fg_json_is(record, "kind", "test")) {
 		fg_cause_set_for_test(diagnosis->rules, record);
+		fg_finding_file_annotate(&diagnosis->findings, record);
+	}
 	if (diagnosis->similar && fg_json_get(record, "cause"))
 		fg_similar_add(diagnosis->similar, record);
 }

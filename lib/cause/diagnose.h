@@ -12,6 +12,7 @@
 #include "cause/log/log.h"
 #include "cause/rules/rules.h"
 #include "cause/similar/similar.h"
+#include "store/jsonl/finding_file.h"
 
 /* The options of fg-cause, and then what it has counted. */
 struct fg_diagnosis {
@@ -19,6 +20,7 @@ struct fg_diagnosis {
 	struct fg_similar *similar;    /* or NULL */
 	struct fg_passing_log passing; /* from the user; a manifest may supply others */
 	fg_time as_of;		       /* or FG_NO_TIME */
+	struct fg_finding_file findings;
 	bool observations;
 
 	int status; /* to exit with */

@@ -61,7 +61,10 @@ bool fg_explain_load(struct fg_explain_context *context, const char *store, cons
 	*context = (struct fg_explain_context){ .store = store };
 	if (found) {
 		context->json = fg_allocated(cJSON_Duplicate(found, true));
-		complete_cause(context->json, store);
+		context->swept = fg_json_get(found, "verdict") || fg_json_get(found, "screen") ||
+				 !fg_json_get(found, FG_FINDING_KEY);
+		if (context->swept)
+			complete_cause(context->json, store);
 		fg_annotated_record_read(&context->record, context->json, &context->arena);
 		find_group(context, &tests);
 		read_ledger(context, store);

@@ -1,7 +1,7 @@
 /*
  * All that a store knows of the one test that fg-explain is asked about: its record in the latest
- * sweep, the tests that fail with it, and what fg-act has done about it. Loading it takes no lock
- * and writes nothing.
+ * sweep, its finding, the tests that fail with it, and what fg-act has done about it. Loading it
+ * takes no lock and writes nothing.
  */
 #ifndef FG_EXPLAIN_CONTEXT_H
 #define FG_EXPLAIN_CONTEXT_H
@@ -16,12 +16,14 @@ struct fg_explain_context {
 	struct fg_annotated_record record; /* the same, parsed */
 	fg_strings group;		   /* the other tests that share its cause */
 	struct fg_ledger ledger;	   /* only the entries on this test, oldest first */
+	bool swept;			   /* false if only its finding is known */
 	struct fg_arena arena;
 };
 
 /*
- * `name` is a test's id, or a part of one. Returns false if the sweep has no such test; release the
- * context either way. Dies if the store has no sweep, or if several tests match equally well.
+ * `name` is a test's id, or a part of one. Returns false if the store has no such test; release the
+ * context either way. Dies if it has no sweep and no finding, or if several tests match equally
+ * well.
  */
 bool fg_explain_load(struct fg_explain_context *context, const char *store, const char *name);
 void fg_explain_release(struct fg_explain_context *context);

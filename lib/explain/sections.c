@@ -4,6 +4,7 @@
 #include "explain/decision.h"
 #include "records/mainline.h"
 #include "render/record/describe.h"
+#include "render/record/finding_text.h"
 #include "render/record/strip.h"
 #include "render/text/sanitize.h"
 
@@ -207,6 +208,25 @@ static void write_messages(struct fg_explain_writer *writer)
 		say_failure(writer, &screened, writer->full);
 }
 
+static void write_finding(struct fg_explain_writer *writer)
+{
+	if (!writer->record->has_finding)
+		return;
+	struct fg_finding_text text = fg_finding_text_make(&writer->record->finding);
+
+	for (size_t i = 0; i < FG_FINDING_FACTS; i++) {
+		struct fg_finding_fact fact = fg_finding_text_fact(&text, i);
+
+		if (*fact.text)
+			fg_explain_say(writer, "%s: %s", fact.label, fact.text);
+	}
+	fg_explain_say_if(writer, "Failure: ", writer->record->finding.message);
+	if (*text.reproduce)
+		fg_explain_say(writer, "This reproduces it:");
+	fg_explain_quote(writer, text.reproduce);
+	fg_finding_text_release(&text);
+}
+
 static void write_cause(struct fg_explain_writer *writer)
 {
 	const struct fg_annotated_cause *cause = &writer->record->cause;
@@ -300,6 +320,7 @@ const struct fg_explain_section fg_explain_sections[] = {
 	{ "cells", "By cell", write_cells, true },
 	{ "commits", "Commits on which it failed", write_commits, true },
 	{ "messages", "How it fails", write_messages, true },
+	{ "finding", "Found by experiment", write_finding, false },
 	{ "cause", "Likely cause", write_cause, true },
 	{ "similar", "Similar failures", write_similar, true },
 	{ "blame", "Suspects", write_blame, true },
@@ -317,6 +338,7 @@ fg_strings fg_explain_section_lines(const struct fg_explain_section *section,
 					    .record = &context->record,
 					    .full = full };
 
-	section->write(&writer);
+	if (context->swept || section->write == write_finding)
+		section->write(&writer);
 	return writer.lines;
 }

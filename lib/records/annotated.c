@@ -130,6 +130,7 @@ void fg_annotated_record_read(struct fg_annotated_record *record, const cJSON *j
 {
 	fg_schema_read(&record_schema, json, record, arena);
 	fg_test_record_read(&record->test, json, FG_AFTER_STATS, arena);
+	record->has_finding = fg_finding_of_record(json, &record->finding, arena);
 	record->has_counted = fg_json_get(json, "counted") != NULL;
 	record->has_recent_red_runs = fg_json_get(json, "red_runs.recent") != NULL;
 	/* Callers add these up, and the sums must not overflow. */

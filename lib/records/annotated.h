@@ -10,6 +10,7 @@
 #ifndef FG_RECORDS_ANNOTATED_H
 #define FG_RECORDS_ANNOTATED_H
 
+#include "records/finding.h"
 #include "records/log_record.h"
 #include "records/screen_record.h"
 #include "records/test_record.h"
@@ -100,11 +101,12 @@ struct fg_annotated_record {
 	/* Records written by hand may lack these, and a zero would then be misleading. */
 	bool has_counted, has_recent_red_runs;
 
-	bool has_cause, has_blame;
+	bool has_cause, has_blame, has_finding;
 	struct fg_annotated_cause cause;
 	struct fg_annotated_blame blame;
 	struct fg_annotated_model model;
 	struct fg_annotated_audit audit;
+	struct fg_finding finding;
 	const char *outcome, *url; /* what fg-act did, and the ticket's address */
 
 	/* For a test from fg-screen. */

@@ -28,8 +28,17 @@ const struct fg_schema fg_finding_schema = FG_SCHEMA(
 
 bool fg_finding_of_record(const cJSON *record, struct fg_finding *finding, struct fg_arena *arena)
 {
+	if (!fg_json_get(record, FG_FINDING_KEY)) {
+		fg_schema_clear(&fg_finding_schema, finding);
+		return false;
+	}
 	return !fg_schema_read_at(&fg_finding_schema, record, FG_FINDING_KEY, finding, arena) &&
 	       fg_equal(finding->test, fg_json_text(record, "test"));
+}
+
+const char *fg_finding_reproducer(const struct fg_finding *finding)
+{
+	return finding->under.count ? "fg-audit" : "fg-rerun -n 100";
 }
 
 static void add_flag(struct fg_buf *out, const char *name, const char *value)

@@ -43,6 +43,9 @@ extern const struct fg_schema fg_finding_schema;
 /* Reads the record's key `finding`. Returns false if it is missing, malformed or another test's. */
 bool fg_finding_of_record(const cJSON *record, struct fg_finding *finding, struct fg_arena *arena);
 
+/* The program that shows the failure: fg-audit if that takes a condition, else fg-rerun. */
+const char *fg_finding_reproducer(const struct fg_finding *finding);
+
 /*
  * Adds a shell command on one line that runs `program`, such as "fg-audit", on the finding's test
  * under its condition. `flags` is added as it is, after the program. Every other word is quoted.

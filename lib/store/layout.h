@@ -95,6 +95,7 @@
 #define FG_SWEEP_TICKETS "tickets.jsonl"
 #define FG_SWEEP_QUARANTINE "quarantine"
 #define FG_SWEEP_SCREENED "screened.jsonl"
+#define FG_SWEEP_FINDINGS "findings.jsonl"
 #define FG_SWEEP_STATS "stats.jsonl"
 #define FG_SWEEP_SCRATCH "new"			       /* removed before the sweep is saved */
 #define FG_SWEEP_COMMANDS FG_SWEEP_SCRATCH "/commands" /* the stages that have run */

@@ -74,7 +74,7 @@ struct fg_marker {
 	/* What the ticket has already said, so that nothing is said twice. */
 	struct fg_marker_run last_failure;
 	fg_text_list told;  /* short hashes of verdicts, cells and signatures */
-	const char *digest; /* a hash of what the review queue or the digest shows */
+	const char *digest; /* a hash of the review queue, the digest, or an issue's finding */
 	struct fg_marker_screen screen;
 	struct fg_marker_log log;
 

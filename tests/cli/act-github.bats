@@ -108,3 +108,14 @@ load act-github
 	same "$(sweep)" 'none none unchanged unchanged'
 	contains "$(cat store/tickets.jsonl)" '"tests":["sha256:'
 }
+
+@test "an open issue is rewritten once when a finding arrives" {
+	found='| waiting("already-reported") | .finding = {test: "a", time: .as_of, axis: "seeds @all", under: ["seed=3"], runner: "go"}'
+	acts 'broken("a")' reported
+	acts "broken(\"a\") $found" refreshed
+	contains "$(body 1)" $'**Finding:** seeds `@all`'
+	contains "$(body 1)" $'\nfg-audit --runner go --test a --under \'seed=3\'\n'
+	decided "broken(\"a\") $found | .finding.runs = 9" >in
+	quiet
+	same "$(states)" 1:open:0
+}

@@ -158,3 +158,13 @@ uploads() {
 	files 2 a '.screen += {signature: "2:a", aliases: ["e8bc163c"]}'
 	same "$(states)" 1:open:0
 }
+
+@test "the issue of a screened flake is rewritten once when a finding arrives" {
+	files 1 a
+	echo '{"test": "a", "time": "2026-06-01T00:00:00Z", "axis": "seeds", "under": ["seed=3"]}' >.flakeguard/store/findings.jsonl
+	files 1 a
+	contains "$(body 1)" 'seed=3'
+	fake forget >/dev/null
+	files 1 a
+	same "$(fake_writes)" ''
+}

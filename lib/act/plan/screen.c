@@ -54,6 +54,28 @@ static struct fg_plan_step *add_step(struct fg_plan *plan, const struct fg_trans
 	return step;
 }
 
+/* An open issue that no history stands behind is rewritten when its test gains a finding. */
+static void refresh_for_finding(struct fg_plan *plan, const struct fg_transition *next,
+				struct fg_plan_item *item, bool listed)
+{
+	const char *hash = fg_plan_item_finding_hash(plan, item);
+	struct fg_ticket *ticket =
+		hash && next->ticket ? fg_tickets_find(&plan->index->tickets, &next->ticket->id)
+				     : NULL;
+
+	if (!ticket || ticket->state != FG_TICKET_OPEN || fg_equal(hash, ticket->marker.digest) ||
+	    has_step(plan, ticket) || !fg_plan_may_change(plan, ticket) ||
+	    !fg_screen_ticket_find(&item->tickets, listed).screen_only)
+		return;
+	struct fg_plan_step *step = fg_plan_step_on(plan, ticket, FG_TICKET_OP_REFRESH);
+
+	step->items = (fg_plan_items){ 0 };
+	FG_LIST_ADD(&plan->arena, step->items, item);
+	step->marker.digest = hash;
+	fg_plan_step_keep(plan, step);
+	fg_plan_item_await(item, step, FG_OUTCOME_REFRESHED);
+}
+
 bool fg_plan_screen(struct fg_plan *plan, struct fg_record *record)
 {
 	if (!record->screened)
@@ -67,12 +89,18 @@ bool fg_plan_screen(struct fg_plan *plan, struct fg_record *record)
 	item->ticket = next.ticket;
 	if (next.ticket && next.ticket->closed_by_human)
 		item->outcome = FG_OUTCOME_CLOSED_BY_HUMAN;
-	if (!fg_screen_ticket_allows(&next, record->decision) ||
-	    (history && history->step && fg_action_writes(history->record->decision->action)))
+	if (history && history->step && fg_action_writes(history->record->decision->action))
 		return true;
+	if (!fg_screen_ticket_allows(&next, record->decision)) {
+		refresh_for_finding(plan, &next, item, listed);
+		return true;
+	}
 	struct fg_plan_step *step = add_step(plan, &next, item, listed);
 
 	if (step) {
+		const char *hash = step->items.count ? fg_plan_item_finding_hash(plan, item) : NULL;
+
+		step->marker.digest = hash ? hash : step->marker.digest;
 		fg_screen_ticket_apply(&step->marker, next.op, record->screened, &plan->arena);
 		fg_plan_item_await(item, step, fg_transition_outcome(&next));
 	}

@@ -1,6 +1,7 @@
 #include "act/plan/step.h"
 
 #include "base/sha256.h"
+#include "records/finding.h"
 #include "secrets/redact.h"
 
 #include <stdlib.h>
@@ -187,9 +188,37 @@ static bool update_last_failure(struct fg_marker *marker, const struct fg_test_r
 	return later;
 }
 
+/* Its time and counts are left out, so that finding the same again rewrites nothing. */
+const char *fg_plan_item_finding_hash(struct fg_plan *plan, const struct fg_plan_item *item)
+{
+	struct fg_finding finding;
+	struct fg_buf text = { 0 };
+
+	if (!fg_finding_of_record(item->record->json, &finding, &plan->arena))
+		return NULL;
+	fg_finding_add_command(&text, &finding, finding.axis, "");
+	struct fg_sha256 hash = fg_sha256(text.data, text.length, 8);
+
+	fg_buf_release(&text);
+	return fg_arena_strdup(&plan->arena, hash.hex);
+}
+
+/* An issue shows the finding of the first of its tests that has one. */
+static bool update_finding(struct fg_plan *plan, struct fg_plan_step *step)
+{
+	const char *hash = NULL;
+
+	for (size_t i = 0; i < step->items.count && !hash; i++)
+		hash = fg_plan_item_finding_hash(plan, step->items.items[i]);
+	if (!hash || fg_equal(hash, step->marker.digest))
+		return false;
+	step->marker.digest = hash;
+	return true;
+}
+
 bool fg_plan_step_update_marker(struct fg_plan *plan, struct fg_plan_step *step)
 {
-	bool changed = false;
+	bool changed = step->ticket->id.kind == FG_TICKET_KIND_ISSUE && update_finding(plan, step);
 
 	for (size_t i = 0; i < step->items.count; i++) {
 		const struct fg_plan_item *item = step->items.items[i];

@@ -38,6 +38,9 @@ bool fg_plan_step_add(struct fg_plan *plan, struct fg_plan_step *step, struct fg
 void fg_plan_step_cite(struct fg_plan *plan, struct fg_plan_step *step,
 		       const struct fg_ticket *ticket);
 
+/* A short hash of what the item's finding says, or NULL if it has none. */
+const char *fg_plan_item_finding_hash(struct fg_plan *plan, const struct fg_plan_item *item);
+
 /*
  * Records the items' latest failure, verdicts, cells and signatures in the marker. On an existing
  * issue, each that is new adds a sentence to the comment. Returns whether the marker changed.

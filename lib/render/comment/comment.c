@@ -157,7 +157,7 @@ static void add_range(struct fg_buf *out, const struct fg_failure_record *failur
 }
 
 /* What failed and where, as a sentence. */
-static void add_subject(const struct writer *w, const struct fg_finding *finding)
+static void add_subject(const struct writer *w, const struct fg_comment_finding *finding)
 {
 	const char *test = finding->failure->test;
 
@@ -178,7 +178,7 @@ static void add_reasons(struct fg_buf *out, const struct fg_failure_record *fail
 	add_like_failures(out, failure);
 }
 
-static void add_in_full(const struct writer *w, const struct fg_finding *finding)
+static void add_in_full(const struct writer *w, const struct fg_comment_finding *finding)
 {
 	const struct fg_failure_record *failure = finding->failure;
 	struct fg_test_record test = { .test = failure->test, .file = failure->file };
@@ -208,7 +208,7 @@ static void add_in_full(const struct writer *w, const struct fg_finding *finding
 static void add_lines(const struct writer *w, enum fg_finding_kind kind, const bool *is_shown,
 		      size_t skipped)
 {
-	fg_finding_list findings = w->findings->by_kind[kind];
+	fg_comment_finding_list findings = w->findings->by_kind[kind];
 	struct fg_buf *out = w->out;
 	size_t shown = 0;
 
@@ -240,7 +240,7 @@ static void add_lines(const struct writer *w, enum fg_finding_kind kind, const b
 /* One mistake can fail a thousand tests alike, so each error is shown once. */
 static void add_new(const struct writer *w)
 {
-	fg_finding_list findings = w->findings->by_kind[FG_FINDING_NEW];
+	fg_comment_finding_list findings = w->findings->by_kind[FG_FINDING_NEW];
 	bool *is_shown = fg_alloc(findings.count + 1, sizeof(*is_shown));
 	fg_strings errors = { 0 };
 

@@ -156,8 +156,8 @@ static int compare_entries(const void *left, const void *right)
 /* A test goes before a log, which may only be that of a job that waited for the tests. */
 static int compare_findings(const void *left, const void *right)
 {
-	const struct fg_failure_record *a = ((const struct fg_finding *)left)->failure;
-	const struct fg_failure_record *b = ((const struct fg_finding *)right)->failure;
+	const struct fg_failure_record *a = ((const struct fg_comment_finding *)left)->failure;
+	const struct fg_failure_record *b = ((const struct fg_comment_finding *)right)->failure;
 
 	return !*a->test != !*b->test ? !*a->test - !*b->test : likeliest_first(a, b);
 }
@@ -175,7 +175,7 @@ static void group(struct fg_findings *findings, entry_array *entries, struct fg_
 	FG_SORT(*entries, compare_entries);
 	for (size_t i = 0; i < entries->count;) {
 		const struct entry *first = &entries->items[i];
-		struct fg_finding finding = { .failure = first->failure };
+		struct fg_comment_finding finding = { .failure = first->failure };
 
 		for (; i < entries->count &&
 		       !compare_subjects(entries->items[i].failure, first->failure);

@@ -23,17 +23,17 @@ enum fg_finding_kind {
 typedef FG_LIST(const struct fg_change_job *) fg_change_jobs;
 typedef FG_LIST(const struct fg_change_run *) fg_change_runs;
 
-struct fg_finding {
+struct fg_comment_finding {
 	const struct fg_failure_record *failure; /* of those of its kind, the likeliest to be new */
 	fg_change_jobs jobs; /* in which it failed in that way, one for each cell */
 };
 
-typedef FG_LIST(struct fg_finding) fg_finding_list;
+typedef FG_LIST(struct fg_comment_finding) fg_comment_finding_list;
 typedef FG_LIST(struct fg_failure_record) fg_failure_records;
 
 struct fg_findings {
 	const struct fg_change_record *change;
-	fg_finding_list by_kind[FG_FINDING_KINDS]; /* the likeliest to be new first */
+	fg_comment_finding_list by_kind[FG_FINDING_KINDS]; /* the likeliest to be new first */
 
 	/* Each of these is about the latest attempt of a job. */
 	long red_jobs;

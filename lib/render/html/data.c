@@ -130,6 +130,20 @@ static void add_cells(cJSON *out, const struct fg_test_record *test)
 	}
 }
 
+static void add_finding(cJSON *out, const struct fg_finding_text *finding)
+{
+	cJSON *facts = fg_json_set_array(out, "facts");
+
+	for (size_t i = 0; i < FG_FINDING_FACTS; i++) {
+		struct fg_finding_fact fact = fg_finding_text_fact(finding, i);
+		cJSON *pair = fg_json_set_array(facts, NULL);
+
+		fg_json_set_text(pair, NULL, fact.label);
+		fg_json_set_text(pair, NULL, fact.text);
+	}
+	fg_json_set_nonempty(out, "reproduce", finding->reproduce);
+}
+
 /* What the test's own view shows. `kept` holds its page keys. */
 static void add_evidence(cJSON *out, const struct fg_entry_text *text,
 			 const struct fg_test_record *test, const cJSON *kept)
@@ -145,6 +159,8 @@ static void add_evidence(cJSON *out, const struct fg_entry_text *text,
 	set_sentence(out, "suspect", &text->suspect);
 	set_sentence(out, "notes", &text->notes);
 	set_sentence(out, "cause", &text->cause);
+	if (*text->finding.cause)
+		add_finding(fg_json_set_object(out, "finding"), &text->finding);
 	add_signatures(out, test, fg_json_get(kept, "cause.by_signature"));
 	if (!cJSON_GetArraySize(fg_json_get(kept, "grid.rows")))
 		add_cells(out, test);

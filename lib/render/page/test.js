@@ -249,6 +249,15 @@ function failureMessages({ signatures, signature_count }) {
 }
 
 /** @param {Json} evidence */
+const experimentFinding = ({ finding }) =>
+	finding &&
+	part(
+		"Found by experiment",
+		facts(finding.facts),
+		finding.reproduce && el("pre", { class: "panel" }, finding.reproduce),
+	);
+
+/** @param {Json} evidence */
 function failedJobs({ red_runs, last_failure }) {
 	/** @type {Json[]} */
 	const places = red_runs?.latest?.length ? red_runs.latest : present(last_failure);
@@ -363,6 +372,7 @@ function drawTest(id) {
 	return [
 		heading,
 		el("div", { class: "overview" }, verdictPanel(test), testFacts(test)),
+		evidence && experimentFinding(evidence),
 		runsByCell(test),
 		evidence
 			? [rateByWeek, failureMessages, failedJobs, similarFailures].map((draw) => draw(evidence))

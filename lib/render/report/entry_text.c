@@ -236,6 +236,7 @@ void fg_entry_text_make(struct fg_entry_text *text, const struct fg_report_entry
 		.ticket = fg_is_web_url(record->url) ? record->url : "",
 		.suspect_url = "",
 		.mitigation = "",
+		.finding = fg_finding_text_make(record->has_finding ? &record->finding : NULL),
 	};
 	text->step = advise(&text->advice, first);
 	if (test->decision.reason == FG_REASON_MODEL_HOLD) {
@@ -265,4 +266,5 @@ void fg_entry_text_release(struct fg_entry_text *text)
 	fg_buf_release(&text->cause);
 	fg_buf_release(&text->failing);
 	fg_buf_release(&text->cost);
+	fg_finding_text_release(&text->finding);
 }

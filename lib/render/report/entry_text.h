@@ -5,6 +5,7 @@
 #ifndef FG_RENDER_REPORT_ENTRY_TEXT_H
 #define FG_RENDER_REPORT_ENTRY_TEXT_H
 
+#include "render/record/finding_text.h"
 #include "render/report/report.h"
 
 enum { FG_ENTRY_MAX_PLACES = 3 };
@@ -30,6 +31,7 @@ struct fg_entry_text {
 	struct fg_buf cost;	   /* "31 red runs, 4 in the last 14 days" */
 	const struct fg_record_place *places; /* failed runs, newest first */
 	size_t place_count;
+	struct fg_finding_text finding;
 };
 
 void fg_entry_text_make(struct fg_entry_text *text, const struct fg_report_entry *entry);

@@ -106,6 +106,22 @@ static void put_members(struct fg_buf *out, const struct fg_entry_text *entry, s
 		fg_buf_addf(out, "- With %zu more, which `--all` names\n", entry->others - most);
 }
 
+static void put_finding(struct fg_buf *out, const struct fg_finding_text *finding)
+{
+	for (size_t i = 0; i < FG_FINDING_FACTS; i++) {
+		struct fg_finding_fact fact = fg_finding_text_fact(finding, i);
+
+		if (*fact.text)
+			fg_buf_addf(out, "- %s: ", fact.label);
+		put_text(out, "", fact.text, "\n");
+	}
+	if (*finding->reproduce) {
+		fg_buf_adds(out, "- Reproduce: ");
+		fg_md_code(out, finding->reproduce);
+		fg_buf_addc(out, '\n');
+	}
+}
+
 static void put_evidence(struct fg_buf *out, const struct fg_entry_text *entry, size_t rank,
 			 size_t limit)
 {
@@ -113,6 +129,7 @@ static void put_evidence(struct fg_buf *out, const struct fg_entry_text *entry, 
 	put_name(out, entry);
 	fg_buf_adds(out, "\n\n");
 	put_text(out, "- Why: ", entry->why, "\n");
+	put_finding(out, &entry->finding);
 	put_text(out, "- Cause: ", fg_buf_text(&entry->cause), "\n");
 	put_text(out, "- Remedy: ", entry->mitigation, "\n");
 	put_text(out, "- Suspect: ", fg_buf_text(&entry->suspect), "\n");

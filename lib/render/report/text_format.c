@@ -117,7 +117,9 @@ static void put_expanded(struct layout *layout, const struct fg_entry_text *entr
 	if (entry->message.length)
 		put_brief_line(terminal, FG_STYLE_PLAIN, "> ", fg_buf_text(&entry->message));
 	put_brief_line(terminal, style_of(entry->section), "", fg_buf_text(&entry->advice));
-	if (entry->cause.length)
+	if (*entry->finding.cause)
+		put_brief_line(terminal, FG_STYLE_PLAIN, "Finding: ", entry->finding.cause);
+	else if (entry->cause.length)
 		put_brief_line(terminal, FG_STYLE_PLAIN, "Cause: ", fg_buf_text(&entry->cause));
 	if (entry->suspect.length)
 		put_brief_line(terminal, FG_STYLE_PLAIN, "Suspect: ", fg_buf_text(&entry->suspect));
@@ -146,6 +148,21 @@ static void put_field(struct fg_terminal *terminal, const char *label, enum fg_s
 		return;
 	put_label(terminal, label);
 	fg_terminal_wrap(terminal, style, text, FIELD_INDENT);
+}
+
+static void put_finding(struct fg_terminal *terminal, const struct fg_finding_text *finding)
+{
+	for (size_t i = 0; i < FG_FINDING_FACTS; i++) {
+		struct fg_finding_fact fact = fg_finding_text_fact(finding, i);
+
+		put_field(terminal, fact.label, FG_STYLE_PLAIN, fact.text);
+	}
+	if (!*finding->reproduce)
+		return;
+	/* A command that was wrapped could not be pasted. */
+	put_label(terminal, "Run");
+	fg_terminal_put(terminal, FG_STYLE_PLAIN, finding->reproduce);
+	fg_terminal_end_line(terminal);
 }
 
 static void put_place(struct fg_terminal *terminal, const struct fg_record_place *place)
@@ -194,6 +211,7 @@ static void put_full(struct layout *layout, const struct fg_entry_text *entry, s
 	fg_terminal_putf(terminal, FG_STYLE_PLAIN, "%2zu. ", rank);
 	put_name(layout, entry, FG_STYLE_BOLD);
 	put_field(terminal, "To do", style_of(entry->section), fg_buf_text(&entry->advice));
+	put_finding(terminal, &entry->finding);
 	put_field(terminal, "Cause", FG_STYLE_PLAIN, fg_buf_text(&entry->cause));
 	put_field(terminal, "Remedy", FG_STYLE_PLAIN, entry->mitigation);
 	put_field(terminal, "Suspect", FG_STYLE_PLAIN, fg_buf_text(&entry->suspect));

@@ -110,7 +110,7 @@ void fg_ticket_advice(struct fg_buf *out, const struct fg_ticket_content *conten
 		fg_md_keep_if_fits(out, start, MAX_ADVICE);
 	}
 	start = out->length;
-	if (content->type == FG_TICKET_TRACKING) {
+	if (content->type == FG_TICKET_TRACKING && !*content->records[0].finding.axis) {
 		fg_md_end_paragraph(out);
 		fg_ticket_add_axes(out, &content->records[0].test);
 		fg_md_keep_if_fits(out, start, MAX_ADVICE);

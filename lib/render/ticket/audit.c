@@ -1,6 +1,7 @@
 /* The sections of a flake's ticket about fg-audit: what an audit found, and how to run one. */
 #include "base/number.h"
 #include "base/text.h"
+#include "render/record/finding_text.h"
 #include "render/record/reproduce.h"
 #include "render/text/markdown.h"
 #include "render/text/sanitize.h"
@@ -60,6 +61,36 @@ void fg_ticket_add_audit(struct fg_buf *out, const struct fg_annotated_audit *au
 			add_implicated(out, &audit->axes.items[i]);
 		fg_md_keep_if_fits(out, start, limit);
 	}
+}
+
+void fg_ticket_add_finding(struct fg_buf *out, const struct fg_annotated_record *records,
+			   size_t count, size_t limit)
+{
+	size_t start = out->length, first = 0;
+
+	while (first < count && !records[first].has_finding)
+		first++;
+	if (first == count)
+		return;
+	struct fg_finding_text text = fg_finding_text_make(&records[first].finding);
+
+	fg_md_end_paragraph(out);
+	fg_buf_adds(out, "### Found by experiment\n");
+	if (count > 1)
+		fg_ticket_add_field(out, "Test", records[first].test.test);
+	for (size_t i = 0; i < FG_FINDING_FACTS; i++) {
+		struct fg_finding_fact fact = fg_finding_text_fact(&text, i);
+
+		if (*fact.text)
+			fg_buf_addf(out, "\n- **%s:** ", fact.label);
+		fg_md_text(out, fact.text);
+	}
+	fg_md_end_paragraph(out);
+	if (*text.reproduce)
+		fg_md_block(out, text.reproduce);
+	fg_md_end_paragraph(out);
+	fg_md_keep_if_fits(out, start, limit);
+	fg_finding_text_release(&text);
 }
 
 void fg_ticket_add_axes(struct fg_buf *out, const struct fg_test_record *test)

@@ -215,6 +215,7 @@ static void add_screened(struct fg_buf *out, const struct fg_annotated_record *r
 	if (*record->screen.message)
 		fg_sanitize_add(out, "### Failure\n\n", fg_md_block, record->screen.message);
 	fg_md_keep_if_fits(out, start, MAX_EVIDENCE);
+	fg_ticket_add_finding(out, record, 1, MAX_EVIDENCE);
 	fg_ticket_add_audit(out, &record->audit, MAX_EVIDENCE);
 	fg_ticket_add_cause(out, record, MAX_EVIDENCE);
 }
@@ -257,8 +258,10 @@ static void add_history(struct fg_buf *out, const struct fg_ticket_content *cont
 
 	add_facts(out, record);
 	fg_md_keep_if_fits(out, start, MAX_EVIDENCE);
-	if (is_break || is_flake)
+	if (is_break || is_flake) {
+		fg_ticket_add_finding(out, content->records, content->count, MAX_EVIDENCE);
 		add_failure_details(out, record, is_break);
+	}
 	if (content->total > 1)
 		add_table(out, content);
 }

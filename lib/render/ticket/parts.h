@@ -23,6 +23,10 @@ void fg_ticket_add_field(struct fg_buf *out, const char *label, const char *text
 /* audit.c: the results of an audit, if there was one. */
 void fg_ticket_add_audit(struct fg_buf *out, const struct fg_annotated_audit *audit, size_t limit);
 
+/* audit.c: the finding of the first record that has one. */
+void fg_ticket_add_finding(struct fg_buf *out, const struct fg_annotated_record *records,
+			   size_t count, size_t limit);
+
 /* audit.c: the usual causes of flakiness, and the command that tries them on the test. */
 void fg_ticket_add_axes(struct fg_buf *out, const struct fg_test_record *test);
 

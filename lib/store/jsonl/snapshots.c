@@ -4,7 +4,7 @@
 #include "base/sha256.h"
 #include "io/files.h"
 #include "io/json.h"
-#include "store/jsonl/findings.h"
+#include "store/jsonl/finding_file.h"
 #include "store/store.h"
 
 #include <stdlib.h>
@@ -13,12 +13,12 @@
 
 static const struct record_file {
 	const char *name, *snapshots;
-	void (*trim)(struct fg_buf *text); /* drops lines after a merge; may be NULL */
+	void (*trim)(struct fg_buf *text, fg_time as_of); /* after a merge; may be NULL */
 } files[] = {
 	{ FG_STORE_LEDGER, FG_STORE_LEDGER_SNAPSHOTS, NULL },
 	{ FG_STORE_SCREENED, FG_STORE_SCREENED_SNAPSHOTS, NULL },
 	{ FG_STORE_LOGS, FG_STORE_LOGS_SNAPSHOTS, NULL },
-	{ FG_STORE_FINDINGS, FG_STORE_FINDINGS_SNAPSHOTS, fg_findings_trim },
+	{ FG_STORE_FINDINGS, FG_STORE_FINDINGS_SNAPSHOTS, fg_finding_file_trim },
 };
 
 /* The length of the line at `text` with its end, or 0 for one that a crash cut short. */
@@ -162,7 +162,7 @@ static void update_file(const char *store, const struct record_file *file, bool 
 	if (from)
 		merge_store(&text, file, from);
 	if (file->trim && text.length != before.length)
-		file->trim(&text);
+		file->trim(&text, FG_NO_TIME);
 	if (!fg_equal(fg_buf_text(&text), fg_buf_text(&before)))
 		fg_replace_file(path, text.data, text.length);
 	if (lock >= 0)

@@ -5,6 +5,7 @@
 #include "io/files.h"
 #include "records/untyped.h"
 #include "secrets/redact.h"
+#include "store/jsonl/finding_file.h"
 #include "store/store.h"
 
 #include <ctype.h>
@@ -164,15 +165,43 @@ static void warn_of_omitted(const fg_record_list *tests)
 				fg_json_text(tests->items[i], "test"));
 }
 
+/* Adds a bare record for each test that only the findings know, and gives all their findings. */
+static void add_findings(const struct fg_finding_file *findings, fg_record_list *tests)
+{
+	struct fg_map swept = { 0 };
+
+	for (size_t i = 0; i < tests->count; i++)
+		fg_map_adds(&swept, fg_json_text(tests->items[i], "test"));
+	for (size_t i = 0; i < findings->list.count; i++) {
+		if (fg_map_finds(&swept, findings->list.items[i].test) != FG_NONE)
+			continue;
+		cJSON *record = fg_record_new("test");
+
+		fg_json_set_text(record, "test", findings->list.items[i].test);
+		fg_json_set_nonempty(record, "file", findings->list.items[i].file);
+		FG_PUSH(*tests, record);
+	}
+	for (size_t i = 0; i < tests->count; i++)
+		fg_finding_file_annotate(findings, tests->items[i]);
+	fg_map_release(&swept);
+}
+
 const cJSON *fg_sweep_find_test(const char *store, const char *name, fg_record_list *tests)
 {
 	fg_store_check(store);
 	char *sweep = fg_format("%s/" FG_STORE_LATEST_SWEEP, store),
-	     *redacted = fg_redacted_test_id(name);
+	     *path = fg_store_path(store, FG_STORE_FINDINGS), *redacted = fg_redacted_test_id(name);
+	struct fg_finding_file findings = { 0 };
 
-	if (!fg_is_folder(sweep))
-		fg_die("the store at %s holds no sweep; run fg-sweep first", store);
-	read_last_stage(sweep, tests);
+	fg_finding_file_read(&findings, path);
+	if (fg_is_folder(sweep))
+		read_last_stage(sweep, tests);
+	else if (!findings.list.count)
+		fg_die("the store at %s holds no sweep and no finding; run fg-sweep first, or fg-scan",
+		       store);
+	add_findings(&findings, tests);
+	fg_finding_file_release(&findings);
+	free(path);
 	const cJSON *chosen = choose(tests, redacted);
 
 	if (!chosen)

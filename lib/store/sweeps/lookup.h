@@ -9,8 +9,10 @@
 
 /*
  * Reads the test records of the sweep's last complete stage into `tests`, which starts empty and
- * which the caller releases. Returns the one that `name` fits best, or NULL if it fits none. The
- * result belongs to `tests`. Dies if the store has no sweep, or if several tests fit equally well.
+ * which the caller releases. Each gets its latest finding, and a test that has only a finding gets
+ * a record with no counts and no verdict. Returns the one that `name` fits best, or NULL if it fits
+ * none. The result belongs to `tests`. Dies if the store has neither, or if several tests fit
+ * equally well.
  */
 const cJSON *fg_sweep_find_test(const char *store, const char *name, fg_record_list *tests);
 

@@ -24,6 +24,7 @@ static const struct {
 	{ "--ledger=", FG_SWEEP_LEDGER },
 	{ "--quarantine=", FG_SWEEP_QUARANTINE },
 	{ "--tickets=", FG_SWEEP_TICKETS },
+	{ "--findings=", FG_SWEEP_FINDINGS },
 	{ "--store=", STORE_FROM_SWEEP },
 };
 

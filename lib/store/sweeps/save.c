@@ -2,6 +2,7 @@
 
 #include "io/files.h"
 #include "io/jsonl.h"
+#include "store/jsonl/finding_file.h"
 #include "store/jsonl/screened.h"
 #include "store/store.h"
 #include "store/sweeps/replay.h"
@@ -110,7 +111,7 @@ void fg_sweep_copy_state(const char *store, const char *quarantine, const char *
 	require_begun(store);
 	char *ledger = fg_store_path(store, FG_STORE_LEDGER);
 	char *pending = fg_store_path(store, FG_STORE_LEDGER ".pending");
-	struct fg_buf screened = { 0 };
+	struct fg_buf screened = { 0 }, findings = { 0 };
 
 	copy_if_present(ledger, store, IN_SWEEP(FG_SWEEP_LEDGER));
 	copy_if_present(pending, store, IN_SWEEP(FG_SWEEP_LEDGER ".pending"));
@@ -119,6 +120,11 @@ void fg_sweep_copy_state(const char *store, const char *quarantine, const char *
 	fg_screened_runs_read(&screened, store, as_of);
 	if (screened.length)
 		write_file(store, IN_SWEEP(FG_SWEEP_SCREENED), &screened, 0666);
+	fg_store_read(store, FG_STORE_FINDINGS, &findings);
+	fg_finding_file_trim(&findings, as_of);
+	if (findings.length)
+		write_file(store, IN_SWEEP(FG_SWEEP_FINDINGS), &findings, 0666);
+	fg_buf_release(&findings);
 	fg_buf_release(&screened);
 	free(pending);
 	free(ledger);

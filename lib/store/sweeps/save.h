@@ -20,8 +20,8 @@ void fg_sweep_begin_triage(const char *store);
 
 /*
  * Copies into the sweep what its stages read besides the history, before any of them acts: the
- * ledger, the screened runs up to `as_of` (all for FG_NO_TIME), and the two given paths. A path
- * that is NULL or missing is passed over.
+ * ledger, the screened runs and findings up to `as_of` (all for FG_NO_TIME), and the two given
+ * paths. A path that is NULL or missing is passed over.
  */
 void fg_sweep_copy_state(const char *store, const char *quarantine, const char *tickets,
 			 fg_time as_of);
