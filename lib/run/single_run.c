@@ -70,6 +70,7 @@ static void build_environment(struct fg_single_run *run, const struct fg_launche
 	FG_PUSH(run->environment, "FLAKEGUARD_RERUN=1");
 	FG_PUSH(run->environment, own(run, fg_format("FLAKEGUARD_TEST=%s", run->test)));
 	FG_PUSH(run->environment, own(run, fg_format("FLAKEGUARD_REPORT=%s", run->report)));
+	FG_PUSH(run->environment, own(run, fg_format("FLAKEGUARD_ID=%s/id", run->scratch)));
 	if (file && *file)
 		FG_PUSH(run->environment, own(run, fg_format("FLAKEGUARD_TEST_FILE=%s", file)));
 	else
@@ -244,10 +245,28 @@ static void decide_result(struct fg_single_run *run)
 	}
 }
 
+/* A runner that was given the test as its framework prints it answers with the report's id. */
+static void take_real_id(struct fg_single_run *run)
+{
+	char *path = fg_format("%s/id", run->scratch);
+	struct fg_buf id = { 0 };
+
+	if (fg_is_file(path))
+		fg_read_file(path, &id);
+	fg_buf_cut(&id, strcspn(fg_buf_text(&id), "\n"));
+	if (id.length) {
+		own(run, run->test);
+		run->test = fg_buf_take(&id);
+	}
+	fg_buf_release(&id);
+	free(path);
+}
+
 static void end_process(struct fg_single_run *run)
 {
 	const struct fg_condition *under = &run->group->launcher.under;
 
+	take_real_id(run);
 	decide_result(run);
 	run->tail = fg_output_tail(&run->process.out.text);
 	fg_under_check(run, under, run->scratch, run->group->earlier_missed);

@@ -24,7 +24,7 @@ struct fg_single_run {
 	char *how;		   /* how it ended: "exited with 1", "timed out after 60 s" */
 	char *message, *detail;	   /* the failure as the run's report gives it; "" without one */
 	char *tail;		   /* the last lines of its output, as valid UTF-8 */
-	char *test;
+	char *test; /* its id in a report, even if it was given as its framework prints it */
 
 	/* The condition could not be applied, so `trial` is FG_TRIAL_NOT_RUN and `how` says why. */
 	bool unapplied;

@@ -1,7 +1,7 @@
-"""The pytest runner's plugin: lists a suite's tests, or runs chosen ones before a test.
+"""The pytest runner's plugin: lists a suite's tests, runs chosen ones before a test, or repeats it.
 
-It lies in a folder of the runner's, with the files `before` (ids to run first) and `test`, and
-answers there in `list` or `ran`. See "Tests in order" in flakeguard-runners(7).
+It lies in a folder of the runner's, with the files `before` (ids to run first), `test` and `repeat`,
+and answers there in `list` or `ran`. See "Tests in order" in flakeguard-runners(7).
 """
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ import os
 import re
 from pathlib import Path
 from typing import Any
+
+import pytest
 
 HERE = Path(__file__).parent
 
@@ -28,6 +30,10 @@ def write_ids(name: str, items: list[Any]) -> None:
 
 def dotted(path: str) -> str:
     return re.sub(r"\.py$", "", path.replace("/", "."))
+
+
+def root_of(config: Any) -> Path:
+    return Path(str(getattr(config, "rootpath", None) or config.rootdir))
 
 
 def id_of(item: Any) -> str:
@@ -51,6 +57,17 @@ class Listing:
         write_ids("list", session.items)
 
 
+class Repeating:
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> Any:
+        """An item can run only once, so the test is collected again, before other plugins look at it."""
+        test = with_secrets(read_ids("test")[0], [id_of(item) for item in items])
+        for item in [item for item in items if id_of(item) == test or not (HERE / "before").exists()]:
+            for _ in range(int(read_ids("repeat")[0]) - 1):
+                items += [copy for copy in item.parent.collect() if copy.nodeid == item.nodeid][:1]
+        yield
+
+
 class Ordering:
     def __init__(self) -> None:
         self.ids = read_ids("before") + read_ids("test")
@@ -59,11 +76,18 @@ class Ordering:
         self.places = {place for test in self.ids + later
                        for place in itertools.accumulate(test.split("::")[0].split("."), "{}.{}".format)}
 
-    def pytest_ignore_collect(self, collection_path: Path, config: Any) -> bool | None:
+    def ignores(self, path: Path, config: Any) -> bool | None:
         """Importing a file can pollute too, so only the files of the chosen tests are imported."""
-        if collection_path.name == "__init__.py" or config.rootpath not in collection_path.parents:
+        if path.name == "__init__.py" or root_of(config) not in path.parents:
             return None
-        return dotted(collection_path.relative_to(config.rootpath).as_posix()) not in self.places or None
+        return dotted(path.relative_to(root_of(config)).as_posix()) not in self.places or None
+
+    if int(pytest.__version__.split(".")[0]) >= 7:
+        def pytest_ignore_collect(self, collection_path: Path, config: Any) -> bool | None:
+            return self.ignores(collection_path, config)
+    else:
+        def pytest_ignore_collect(self, path: Any, config: Any) -> bool | None:  # type: ignore[misc]
+            return self.ignores(Path(str(path)), config)
 
     def pytest_collection_finish(self, session: Any) -> None:
         """This comes after every plugin that shuffles or sorts."""
@@ -71,18 +95,19 @@ class Ordering:
         known = list(found)
         self.ids = [with_secrets(test, known) for test in self.ids]
         chosen = [found[test] for test in dict.fromkeys(self.ids[:-1]) if test in found and test != self.ids[-1]]
-        session.items[:] = chosen + [found[self.ids[-1]]] if self.ids[-1] in found else []
+        self.own = [item for item in session.items if id_of(item) == self.ids[-1]]
+        session.items[:] = chosen + self.own if self.own else []
 
     def pytest_runtest_protocol(self, item: Any) -> None:
-        if item is item.session.items[-1]:
-            write_ids("ran", item.session.items[:-1])
+        if item is self.own[0]:
+            write_ids("ran", item.session.items[:-len(self.own)])
 
 
 def whole_suite(config: Any) -> list[str]:
     """What pytest collects when it is given no path, and the file of the one test that it was given."""
-    root = glob.escape(str(config.rootpath))
+    root = glob.escape(str(root_of(config)))
     paths = [Path(path).resolve() for pattern in config.getini("testpaths")
-             for path in sorted(glob.glob(f"{root}/{pattern}", recursive=True))] or [config.rootpath.resolve()]
+             for path in sorted(glob.glob(f"{root}/{pattern}", recursive=True))] or [root_of(config).resolve()]
     if (HERE / "suite.json").exists():
         # Under fg-test, the suite is what its command named.
         named = json.loads((HERE / "suite.json").read_text(encoding="utf-8"))["paths"]
@@ -95,5 +120,9 @@ def whole_suite(config: Any) -> list[str]:
 
 def pytest_configure(config: Any) -> None:
     vars(config.option).update(dist="no", distload=False, tx=[], maxfail=0, continue_on_collection_errors=True)
-    config.args = whole_suite(config)
-    config.pluginmanager.register(Ordering() if (HERE / "before").exists() else Listing())
+    if read_ids("repeat") != ["1"]:
+        config.pluginmanager.register(Repeating())
+    for name, plugin in ("before", Ordering), ("list", Listing):
+        if (HERE / name).exists():
+            config.args = whole_suite(config)
+            config.pluginmanager.register(plugin())

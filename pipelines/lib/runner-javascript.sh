@@ -59,13 +59,46 @@ or_titles() {
 	done <"$1"
 }
 
-# note_earlier: adds to $scratch/ran the tests that $report has before ours.
+# tests_that_ran: the ids in $report that were not skipped, in its order.
 # shellcheck disable=SC2154 # from runner.sh
-note_earlier() {
-	"$converter" --no-env --run 1 -- "$report" 2>/dev/null | jq -Rnr --arg id "$id" '
+tests_that_ran() {
+	"$converter" --no-env --run 1 -- "$report" 2>/dev/null | jq -Rnr '
 		[inputs | split("\t")] | (.[0] | index("test")) as $test | (.[0] | index("status")) as $status
-		| .[1:] | map(select(.[$status] != "skip") | .[$test] | gsub("\\\\\\\\"; "\\"))
-		| .[:index([$id]) // length][]' >>"$scratch/ran" 2>/dev/null
+		| .[1:][] | select(.[$status] != "skip") | .[$test] | gsub("\\\\\\\\"; "\\")' 2>/dev/null
+}
+
+# note_earlier: adds to $scratch/ran the tests that $report has before ours, or all the others if
+# the file $scratch/last says that ours ran last.
+note_earlier() {
+	local all=''
+	[ ! -e "$scratch/last" ] || all=yes
+	tests_that_ran | ID=$id awk -v all="$all" '$0 "" != ENVIRON["ID"] { print; next } !all { exit }' >>"$scratch/ran"
+}
+
+# list_report: ends the runner, whose answer to $list is the tests that ran in $report.
+list_report() {
+	tests_that_ran >"$scratch/list"
+	answer_list "$scratch/list"
+}
+
+# arranges PATTERN: whether runner-order.cjs is needed for the test that this filter takes. If so it is
+# made ready in $scratch.
+# shellcheck disable=SC2154 # from runner.sh
+arranges() {
+	in_order || [ "$repeat" -gt 1 ] || return
+	cp "$(dirname "$0")/../lib/runner-order.cjs" "$scratch" || cannot_run "its hook is missing"
+	: >>"$scratch/before"
+	printf '%s\n' "$1" >"$scratch/own"
+	echo "$repeat" >"$scratch/repeat"
+}
+
+# take_printed_name: a console spells a test's title unlike its report. If just one test ran for such
+# a title, that is the one.
+take_printed_name() {
+	local found name=${id##*' › '}
+	[[ $id != *::* || $id == *' › '* ]] || return 0
+	found=$(tests_that_ran | sort -u)
+	[[ $found == *$'\n'* || $found != *"${name##* }" ]] || rename_to "$found"
 }
 
 # judge_in_order: ends the runner after a run in which the other tests may have failed.

@@ -3,7 +3,7 @@
 # and gets $id (the test), $scratch (a folder removed at exit) and $report (a path in it). It then
 # calls `attempt` and ends in `judge_report`, or in `conclude` if the framework writes no JUnit XML.
 # One that can run tests in order also looks at $list and $before, which are paths or empty, and
-# notes in $scratch/ran what ran before the test.
+# notes in $scratch/ran what ran before the test. One that can repeat a test looks at $repeat.
 
 # Nothing that goes wrong in the runner itself may pass for the test's result.
 set -uo pipefail
@@ -28,6 +28,7 @@ finish() {
 		show_output
 		[ -z "${FLAKEGUARD_REPORT-}" ] || [ ! -f "$report" ] || cat "$report" >"$FLAKEGUARD_REPORT"
 		[ ! -f "$scratch/ran" ] || cat "$scratch/ran" >"$ran"
+		[ ! -f "$scratch/repeated" ] || cat "$scratch/repeated" >"$repeated"
 		rm -rf "$scratch"
 	fi
 	exit "$verdict"
@@ -46,6 +47,12 @@ choose_command() {
 	[ -z "${FLAKEGUARD_RUNNER_COMMAND-}" ] || read -ra framework <<<"$FLAKEGUARD_RUNNER_COMMAND"
 	command -v -- "${framework[0]-}" >/dev/null ||
 		cannot_run "${framework[0]-} is not installed; put it on PATH or set FLAKEGUARD_RUNNER_COMMAND"
+}
+
+# rename_to ID: the test was named as its framework prints it, and this is its id in a report.
+rename_to() {
+	id=$1
+	printf '%s\n' "$id" >"$real_id"
 }
 
 # quietly COMMAND...: sets $status and fills $scratch/output, which is shown at exit unless another
@@ -87,9 +94,11 @@ conclude() {
 
 # results_in PATH...: a word for each test in these reports: pass, fail or skip for $id, and "other"
 # for any other that was not skipped. A retry, or an error in teardown, is not another test, and one
-# failed try is a failure. With $cases, all the cases $id[...] count as that one test.
+# failed try is a failure. With $cases, all the cases $id[...] count as that one test. So do
+# its $repeat runs, whose number goes to $scratch/repeated unless the runner has written that.
 results_in() {
-	"$converter" --no-env --run 1 ${rules[@]+"${rules[@]}"} -- "$@" | ID=$id LC_ALL=C awk -F '\t' -v cases="$cases" '
+	"$converter" --no-env --run 1 ${rules[@]+"${rules[@]}"} -- "$@" |
+		ID=$id COUNT=$scratch/repeated LC_ALL=C awk -F '\t' -v cases="$cases" -v repeat="$repeat" '
 		BEGIN {
 			escape["\\"] = "\\\\"; escape["\t"] = "\\t"; escape["\n"] = "\\n"; escape["\r"] = "\\r"
 			for (i = 1; i <= length(ENVIRON["ID"]); i++) {
@@ -105,7 +114,11 @@ results_in() {
 		!is_case && $at["try"] <= 1 && !(result == "error" && tests) { tests++ }
 		result == "fail" || result == "error" { failed = 1 }
 		result == "pass" { passed = 1 }
-		END { while (tests-- > 0) print failed ? "fail" : passed ? "pass" : "skip" }'
+		result != "skip" { runs++ }
+		END {
+			for (; tests > 0; tests -= repeat) print failed ? "fail" : passed ? "pass" : "skip"
+			if ((getline known <ENVIRON["COUNT"]) < 0) print runs + 0 >ENVIRON["COUNT"]
+		}'
 }
 
 # drop_lookalikes: takes the other tests out of $results if $id hides a secret, since no filter can
@@ -195,7 +208,9 @@ export FLAKEGUARD_RERUN=1
 # These are meant for this runner, and not for one that a test starts.
 # shellcheck disable=SC2034 # the runners read them
 list=${FLAKEGUARD_LIST-} before=${FLAKEGUARD_BEFORE-} ran=${FLAKEGUARD_RAN:-/dev/null} all_cases=${FLAKEGUARD_ALL_CASES-}
-unset FLAKEGUARD_LIST FLAKEGUARD_BEFORE FLAKEGUARD_RAN FLAKEGUARD_ALL_CASES
+repeat=${FLAKEGUARD_REPEAT:-1} repeated=${FLAKEGUARD_REPEATED:-/dev/null} real_id=${FLAKEGUARD_ID:-/dev/null}
+unset FLAKEGUARD_{LIST,BEFORE,RAN,ALL_CASES,REPEAT,REPEATED,ID}
+[[ $repeat =~ ^[1-9][0-9]*$ ]] || cannot_run "FLAKEGUARD_REPEAT must be a number from 1 up"
 if [ -n "$before" ]; then
 	awk '{ sub(/\r$/, "") } /./' <"$before" >"$scratch/before" || cannot_run "cannot read $before"
 	before=$scratch/before
