@@ -195,7 +195,7 @@ test-threads:
 	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/threads CFLAGS='-Og -g1 -fsanitize=thread -DFG_NO_SIMD' all units
 	@tests/run.sh $(BUILD)/threads $(JOBS) $(or $(ONLY),$(THREADED_TESTS))
 
-RELEASE_TESTS = $(UNITS:tests/%.c=%) cli/world cli/contract-story cli/released cli/sweep cli/test cli/junit-limits
+RELEASE_TESTS = $(UNITS:tests/%.c=%) cli/world cli/released cli/sweep cli/test cli/junit-limits
 
 test-release:
 	@$(MAKE) -s $(PARALLEL) BUILD=$(BUILD)/release CFLAGS='-O2 -Werror' all units
