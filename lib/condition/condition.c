@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_STALL = 2000 };
+
 static const char *value_of(const char *text, const char *name)
 {
 	return fg_starts_with(text, name) ? text + strlen(name) : NULL;
@@ -41,6 +43,9 @@ const char *fg_condition_parse(struct fg_condition *condition, const char *text)
 	if ((value = value_of(text, "load=")) != NULL)
 		return parse_count(value, FG_CONDITION_MAX_LOAD, &condition->load,
 				   "a load from 1 to 16");
+	if ((value = value_of(text, "stall=")) != NULL)
+		return parse_count(value, MAX_STALL, &condition->stall,
+				   "from 1 to 2000 milliseconds");
 	if ((value = value_of(text, "copies=")) != NULL)
 		return parse_count(value, FG_CONDITION_MAX_COPIES, &condition->copies,
 				   "from 1 to 16 copies");
@@ -62,7 +67,7 @@ const char *fg_condition_parse(struct fg_condition *condition, const char *text)
 	} else if (fg_equal(text, "network=loopback")) {
 		condition->network = FG_NETWORK_LOOPBACK;
 	} else {
-		return "seed=N, clock=TIME, zone=NAME, network=loopback, load=N, copies=N, after=ID, repeat=N or processes=separate";
+		return "seed=N, clock=TIME, zone=NAME, network=loopback, load=N, stall=MS, copies=N, after=ID, repeat=N or processes=separate";
 	}
 	return NULL;
 }
@@ -92,6 +97,8 @@ void fg_condition_add_words(fg_strings *words, const struct fg_condition *condit
 		fg_strings_add(words, "network=loopback");
 	if (condition->load)
 		FG_PUSH(*words, fg_format("load=%ld", condition->load));
+	if (condition->stall)
+		FG_PUSH(*words, fg_format("stall=%ld", condition->stall));
 	if (condition->copies)
 		FG_PUSH(*words, fg_format("copies=%ld", condition->copies));
 	for (size_t i = 0; i < condition->after.count; i++)

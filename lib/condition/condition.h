@@ -1,7 +1,8 @@
 /*
  * A condition is what is changed about a run of a test to provoke a flake: its seed, clock, time
- * zone, network or load, the tests that run before it, or how often it runs. As text it is a list
- * of NAME=VALUE words, the values of the flag --under. A launcher (run/launcher.h) applies it.
+ * zone, network, load or stalls, the tests that run before it, or how often it runs. As text it is
+ * a list of NAME=VALUE words, the values of the flag --under. A launcher (run/launcher.h) applies
+ * it.
  */
 #ifndef FG_CONDITION_CONDITION_H
 #define FG_CONDITION_CONDITION_H
@@ -22,6 +23,7 @@ struct fg_condition {
 	const char *zone; /* not owned */
 	enum fg_condition_network network;
 	long load;	  /* busy processes for each processor */
+	long stall;	  /* milliseconds for which its processes are stopped, again and again */
 	long copies;	  /* more runs of the test at the same time */
 	fg_strings after; /* the tests that run first, in this order and in the same process */
 	long repeat;	  /* the test runs so often in one process, and fails if any run does */

@@ -2,6 +2,7 @@
 
 #include "condition/cpu_load.h"
 #include "condition/faketime.h"
+#include "condition/stall.h"
 #include "io/files.h"
 #include "process/output.h"
 #include "process/scratch.h"
@@ -136,6 +137,10 @@ static void start_process(struct fg_single_run *run, struct fg_run_group *group,
 		.prepare = fg_under_prepare(launcher),
 	};
 	fg_process_start(&run->process);
+	if (launcher->under.stall && run->process.ending == FG_PROCESS_RUNNING) {
+		run->stalled = run->process.pid;
+		run->staller = fg_stall_start(run->stalled, launcher->under.stall);
+	}
 }
 
 /* Starts the next of the separate tests or, after the last, the test itself and its copies. */
@@ -266,6 +271,8 @@ static void end_process(struct fg_single_run *run)
 {
 	const struct fg_condition *under = &run->group->launcher.under;
 
+	if (run->staller)
+		fg_stall_stop(run->staller, run->stalled);
 	take_real_id(run);
 	decide_result(run);
 	run->tail = fg_output_tail(&run->process.out.text);

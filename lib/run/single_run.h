@@ -34,6 +34,7 @@ struct fg_single_run {
 
 	/* Private. */
 	struct fg_run_group *group;
+	pid_t staller, stalled;
 	char *scratch, *report;
 	FG_ARRAY(const char *) argv, environment;
 	fg_strings owned;

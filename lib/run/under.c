@@ -3,6 +3,7 @@
 #include "condition/environment.h"
 #include "condition/faketime.h"
 #include "condition/netns.h"
+#include "condition/stall.h"
 #include "io/files.h"
 #include "secrets/redact.h"
 
@@ -92,8 +93,9 @@ double fg_under_timeout(const struct fg_launcher *launcher)
 	const struct fg_condition *under = &launcher->under;
 	double tests = (double)FG_MAX(under->repeat, 1) +
 		       (under->separate ? 0 : (double)under->after.count);
-	double timeout =
-		(double)launcher->timeout * tests * (double)(1 + under->load + under->copies);
+	double timeout = (double)launcher->timeout * tests *
+			 (double)(1 + under->load + under->copies) *
+			 (under->stall ? FG_STALL_SLOWDOWN : 1);
 
 	return launcher->time_left && (!timeout || timeout > (double)launcher->time_left)
 		       ? (double)launcher->time_left
