@@ -4,6 +4,7 @@
 #include "io/files.h"
 #include "process/foreground.h"
 #include "process/installed.h"
+#include "process/process.h"
 #include "process/scratch.h"
 #include "screen/inputs/run_results.h"
 #include "suite/frameworks/table.h"
@@ -38,6 +39,36 @@ static void FG_PRINTF(2, 3)
 	execution->incomplete = fg_buf_take(&why);
 }
 
+/*
+ * fg_foreground_run() for a plan with a timeout. What the command prints goes to `console` or,
+ * without one, to `output`. Returns whether the command ran out of time.
+ */
+static bool run_unseen(struct fg_foreground *command, double timeout)
+{
+	struct fg_process process = { .argv = (const char *const *)command->argv,
+				      .environment = (const char *const *)command->environment,
+				      .timeout = timeout,
+				      .limit = (size_t)1 << 28 };
+	const struct fg_buf *out = &process.out.text, *err = &process.err.text;
+
+	fg_process_run(&process);
+	fg_process_exit_if_interrupted();
+	command->start_error = process.ending == FG_PROCESS_NOT_STARTED ? process.code : 0;
+	command->signal = process.ending == FG_PROCESS_CRASHED ? process.code : 0;
+	command->status = process.ending == FG_PROCESS_EXITED ? process.code : 128;
+	command->truncated = process.out.dropped > 0;
+	if (command->copy)
+		fg_replace_file(command->copy, fg_buf_text(out), out->length);
+	if (command->console) {
+		fg_buf_add(command->console, fg_buf_text(out), out->length);
+		fg_buf_add(command->console, fg_buf_text(err), err->length);
+	} else {
+		fg_write_all(command->output, "the results", fg_buf_text(out), out->length);
+	}
+	fg_process_release(&process);
+	return process.ending == FG_PROCESS_TIMED_OUT;
+}
+
 /* Runs fg-junit2tsv on the inputs, in batches that fit a command line. False if any run failed. */
 static bool convert(const struct fg_suite_plan *plan, char *const *inputs, size_t count, int output)
 {
@@ -57,7 +88,10 @@ static bool convert(const struct fg_suite_plan *plan, char *const *inputs, size_
 		FG_PUSH(words, NULL);
 		struct fg_foreground converter = { .argv = words.items, .output = output };
 
-		fg_foreground_run(&converter);
+		if (plan->timeout)
+			run_unseen(&converter, 0);
+		else
+			fg_foreground_run(&converter);
 		if (converter.start_error)
 			fg_die("cannot run %s: %s", program, strerror(converter.start_error));
 		whole &= !converter.status;
@@ -150,7 +184,8 @@ static void run_command(struct fg_suite_execution *execution, const struct fg_su
 {
 	struct fg_suite *suite = &execution->suite;
 	const struct fg_framework *framework = suite->framework;
-	bool reads_console = framework ? framework->console_patterns != NULL : plan->runs_once;
+	bool reads_console = plan->timeout ||
+			     (framework ? framework->console_patterns != NULL : plan->runs_once);
 	char *copy = plan->printed ? fg_suite_path(suite, PRINTED_REPORT) : NULL;
 	word_list words = prepared_command(suite), environment = { 0 };
 
@@ -162,7 +197,10 @@ static void run_command(struct fg_suite_execution *execution, const struct fg_su
 					 .copy = copy,
 					 .console = reads_console ? &suite->console : NULL };
 
-	fg_foreground_run(&command);
+	if (plan->timeout)
+		execution->timed_out = run_unseen(&command, plan->timeout);
+	else
+		fg_foreground_run(&command);
 	suite->status = command.status;
 	if (command.start_error == ENOENT && !strchr(*plan->command, '/'))
 		fg_warn("the suite's command, '%s', is not on PATH", *plan->command);
@@ -210,7 +248,7 @@ static void find_fresh_at(struct fg_suite_execution *execution, const struct fg_
 				fg_strings_add(&suite->reports, found.items[i]);
 		}
 	if (!fresh && !plan->paths_given && suite->own_report && fg_exists(suite->own_report))
-		fg_strings_add(&suite->reports, suite->own_report);
+		fg_fresh_list_reports(suite->own_report, &suite->reports);
 	else if (!fresh && plan->printed == FG_SUITE_REPORT_MAYBE_PRINTED)
 		set_incomplete(execution,
 			       "the suite printed no results and wrote no report: it did "
@@ -343,6 +381,8 @@ void fg_suite_execute(struct fg_suite_execution *execution, const struct fg_suit
 	suite->scratch = fg_scratch_make();
 	/* This switches the pytest hook off, so that the exit status is the suite's own. */
 	fg_suite_setenv(suite, "FLAKEGUARD_SCREENED", "1");
+	if (plan->adjust)
+		plan->adjust(suite, plan->context);
 	if (suite->framework && suite->framework->prepare)
 		suite->framework->prepare(suite);
 	fg_fresh_note_old_reports(&plan->report_paths, &old);

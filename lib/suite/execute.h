@@ -1,5 +1,5 @@
 /*
- * Runs a suite's command for fg-test, converts the reports that it wrote into rows of
+ * Runs a suite's command for fg-test or fg-scan, converts the reports that it wrote into rows of
  * flakeguard-observations(5), and finds out why it failed. interface/framework.h has the steps.
  */
 #ifndef FG_SUITE_EXECUTE_H
@@ -15,6 +15,12 @@ struct fg_suite_plan {
 	fg_strings converter;	 /* the flags for fg-junit2tsv */
 	int output;		 /* the descriptor that the suite prints to */
 	bool runs_once; /* no rerun is allowed, so search even an unknown command's output */
+
+	/* If not 0, the suite is stopped after so many seconds, and what it prints is not shown. */
+	double timeout;
+	/* May be NULL. It adds to the command as a framework's `prepare` does, just before that. */
+	void (*adjust)(struct fg_suite *suite, const void *context);
+	const void *context;
 
 	/* Set by fg_suite_plan_prepare(). */
 	enum {
@@ -34,6 +40,7 @@ struct fg_suite_execution {
 	struct fg_suite suite;
 	char *rows;	  /* the path of its observations, in the suite's scratch folder */
 	char *incomplete; /* why some of them are missing, or NULL */
+	bool timed_out;
 };
 
 /* `execution` must be zeroed or released. If a signal interrupts the suite, the program ends. */

@@ -12,9 +12,8 @@ char *fg_javascript_hook(struct fg_suite *suite)
 	return path;
 }
 
-void fg_javascript_preload(struct fg_suite *suite)
+void fg_javascript_require(struct fg_suite *suite, const char *path)
 {
-	char *path = fg_javascript_hook(suite);
 	struct fg_buf option = { 0 };
 
 	fg_buf_adds(&option, "--require \"");
@@ -23,6 +22,13 @@ void fg_javascript_preload(struct fg_suite *suite)
 	fg_buf_addc(&option, '"');
 	fg_suite_extend_env(suite, "NODE_OPTIONS", " ", option.data);
 	fg_buf_release(&option);
+}
+
+void fg_javascript_preload(struct fg_suite *suite)
+{
+	char *path = fg_javascript_hook(suite);
+
+	fg_javascript_require(suite, path);
 	free(path);
 }
 

@@ -14,7 +14,10 @@
  */
 char *fg_javascript_hook(struct fg_suite *suite);
 
-/* The same, and has Node load the hook before the framework, through NODE_OPTIONS. */
+/* Has every Node process load the file first, through NODE_OPTIONS. */
+void fg_javascript_require(struct fg_suite *suite, const char *path);
+
+/* The two above in one call. */
 void fg_javascript_preload(struct fg_suite *suite);
 
 /*

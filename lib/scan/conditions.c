@@ -1,0 +1,137 @@
+#include "scan/conditions.h"
+
+#include "audit/vary/calendar.h"
+#include "base/map.h"
+#include "base/number.h"
+
+#include <string.h>
+
+enum { HOUR = 3600, FEW_RUNS = 6, LOAD = 3, MAX_SEED = 99999 };
+
+unsigned fg_scan_factors(const struct fg_scan_conditions *conditions)
+{
+	const struct fg_variation *variation = &conditions->variation;
+
+	return (conditions->repeat ? FG_SCAN_REPEAT : 0) | (conditions->order ? FG_SCAN_ORDER : 0) |
+	       (variation->zone ? FG_SCAN_ZONE : 0) | (variation->seed ? FG_SCAN_SEED : 0) |
+	       (variation->clock ? FG_SCAN_CLOCK : 0) | (variation->load ? FG_SCAN_LOAD : 0);
+}
+
+struct fg_scan_conditions fg_scan_conditions_only(struct fg_scan_conditions conditions,
+						  unsigned kept)
+{
+	const struct fg_variation *variation = &conditions.variation;
+
+	return (struct fg_scan_conditions){
+		.repeat = kept & FG_SCAN_REPEAT ? conditions.repeat : 0,
+		.order = kept & FG_SCAN_ORDER ? conditions.order : 0,
+		.variation = { .zone = kept & FG_SCAN_ZONE ? variation->zone : NULL,
+			       .seed = kept & FG_SCAN_SEED ? variation->seed : 0,
+			       .clock = kept & FG_SCAN_CLOCK ? variation->clock : 0,
+			       .load = kept & FG_SCAN_LOAD ? variation->load : 0 },
+	};
+}
+
+static bool parse_between(const char *text, long least, long most, long *count)
+{
+	return fg_parse_count(strchr(text, '=') + 1, count) && *count >= least && *count <= most;
+}
+
+const char *fg_scan_conditions_parse(struct fg_scan_conditions *conditions, const char *text)
+{
+	if (fg_equal(text, "order=reverse")) {
+		conditions->order = FG_SCAN_REVERSED;
+		return NULL;
+	}
+	if (fg_starts_with(text, "order="))
+		return parse_between(text, 1, MAX_SEED, &conditions->order)
+			       ? NULL
+			       : "reverse, or a seed from 1 to 99999";
+	if (fg_starts_with(text, "repeat="))
+		return parse_between(text, 2, FG_SCAN_MAX_REPEAT, &conditions->repeat)
+			       ? NULL
+			       : "from 2 to 20 times";
+	if (!FG_STARTS_WITH_ANY(text, "seed=", "zone=", "clock=", "load="))
+		return "order=reverse, order=SEED, repeat=N, seed=N, zone=NAME, clock=TIME or load=N";
+	return fg_variation_parse(&conditions->variation, text);
+}
+
+void fg_scan_conditions_words(const struct fg_scan_conditions *conditions, fg_strings *words)
+{
+	const struct fg_variation *variation = &conditions->variation;
+
+	if (conditions->order == FG_SCAN_REVERSED)
+		fg_strings_add(words, "order=reverse");
+	else if (conditions->order)
+		FG_PUSH(*words, fg_format("order=%ld", conditions->order));
+	if (conditions->repeat)
+		FG_PUSH(*words, fg_format("repeat=%ld", conditions->repeat));
+	if (variation->seed)
+		FG_PUSH(*words, fg_format("seed=%ld", variation->seed));
+	if (variation->zone)
+		FG_PUSH(*words, fg_format("zone=%s", variation->zone));
+	if (variation->clock)
+		FG_PUSH(*words, fg_format("clock=%s", fg_time_text(variation->clock / 1000).text));
+	if (variation->load)
+		FG_PUSH(*words, fg_format("load=%ld", variation->load));
+}
+
+/* At any hour, one of the first two is in another day than UTC. */
+static const char *zone(long turn)
+{
+	static const char *const zones[] = { "Pacific/Kiritimati", "Pacific/Pago_Pago",
+					     "Asia/Kathmandu", FG_CALENDAR_DST_ZONE, "UTC" };
+	const char *name = zones[turn % (long)FG_LENGTH(zones)];
+
+	return fg_calendar_has_zone(name) ? name : NULL;
+}
+
+/* A suite is too long to aim one test at midnight itself, so these are unusual days and hours. */
+static int64_t unusual_time(long turn)
+{
+	static const struct {
+		enum fg_calendar_event event;
+		long hours;
+	} times[] = {
+		{ FG_CALENDAR_MONTH_END, -1 },	  { FG_CALENDAR_ORDINARY_DAY, 4 * 24 + 9 },
+		{ FG_CALENDAR_YEAR_END, 0 },	  { FG_CALENDAR_LEAP_DAY_END, -12 },
+		{ FG_CALENDAR_ORDINARY_DAY, 13 }, { FG_CALENDAR_DST_START, -12 },
+		{ FG_CALENDAR_YEAR_END, -1 },	  { FG_CALENDAR_DST_END, -12 },
+	};
+	size_t at = (size_t)turn % FG_LENGTH(times);
+	fg_time event = fg_calendar_nearest(times[at].event, fg_time_now());
+
+	return event == FG_NO_TIME ? 0 : (event + times[at].hours * HOUR + HOUR / 12) * 1000;
+}
+
+struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
+{
+	/* Plain runs recur, to show what fails unprovoked, and what was broken all along. */
+	static const unsigned cycle[] = {
+		0,
+		FG_SCAN_ORDER | FG_SCAN_SEED | FG_SCAN_ZONE,
+		FG_SCAN_REPEAT | FG_SCAN_SEED | FG_SCAN_ZONE,
+		FG_SCAN_ORDER | FG_SCAN_LOAD,
+		FG_SCAN_ORDER | FG_SCAN_SEED | FG_SCAN_CLOCK,
+	};
+	long turn = number / (long)FG_LENGTH(cycle), step = number % (long)FG_LENGTH(cycle);
+	long seed = (long)(fg_stable_hash_number(0, (uint64_t)number) % MAX_SEED) + 1;
+	unsigned factors = cycle[step];
+	struct fg_scan_conditions all = {
+		.order = number == 1 ? FG_SCAN_REVERSED : seed,
+		.repeat = turn ? many : 2,
+		.variation = { .seed = seed,
+			       .zone = zone(2 * turn + (step == 2)),
+			       .clock = unusual_time(turn),
+			       .load = LOAD },
+	};
+
+	if (runs < FEW_RUNS && number == 1)
+		factors |= FG_SCAN_CLOCK;
+	if (runs < FEW_RUNS - 1 && number == 2)
+		factors |= FG_SCAN_ORDER | FG_SCAN_LOAD;
+	/* A race needs many tries under load, and repeats are the cheapest tries. */
+	if (turn % 2 && (factors & FG_SCAN_LOAD) && many > 2)
+		factors = FG_SCAN_LOAD | FG_SCAN_REPEAT;
+	return fg_scan_conditions_only(all, factors);
+}
