@@ -107,6 +107,7 @@ static const struct fg_setting settings[] = {
 	{ "rise-rate", FG_TRUST_ANYONE, NULL, NULL },
 	{ "run-url", FG_TRUST_ANYONE, NULL, NULL },
 	{ "samples", FG_TRUST_ANYONE, NULL, NULL },
+	{ "scan-budget", FG_TRUST_ANYONE, NULL, NULL },
 	{ "setup-timeout", FG_TRUST_ANYONE, NULL, NULL },
 	{ "silent-days", FG_TRUST_ANYONE, NULL, NULL },
 	{ "since", FG_TRUST_ANYONE, NULL, NULL },

@@ -1,6 +1,6 @@
 #include "scan/conditions.h"
 
-#include "audit/vary/calendar.h"
+#include "condition/calendar.h"
 #include "base/map.h"
 #include "base/number.h"
 
@@ -10,70 +10,66 @@ enum { HOUR = 3600, FEW_RUNS = 6, LOAD = 3, MAX_SEED = 99999 };
 
 unsigned fg_scan_factors(const struct fg_scan_conditions *conditions)
 {
-	const struct fg_variation *variation = &conditions->variation;
+	const struct fg_condition *under = &conditions->under;
 
-	return (conditions->repeat ? FG_SCAN_REPEAT : 0) | (conditions->order ? FG_SCAN_ORDER : 0) |
-	       (variation->zone ? FG_SCAN_ZONE : 0) | (variation->seed ? FG_SCAN_SEED : 0) |
-	       (variation->clock ? FG_SCAN_CLOCK : 0) | (variation->load ? FG_SCAN_LOAD : 0);
+	return (under->repeat > 1 ? FG_SCAN_REPEAT : 0) | (conditions->order ? FG_SCAN_ORDER : 0) |
+	       (under->zone ? FG_SCAN_ZONE : 0) | (under->seed ? FG_SCAN_SEED : 0) |
+	       (under->clock ? FG_SCAN_CLOCK : 0) | (under->load ? FG_SCAN_LOAD : 0);
 }
 
 struct fg_scan_conditions fg_scan_conditions_only(struct fg_scan_conditions conditions,
 						  unsigned kept)
 {
-	const struct fg_variation *variation = &conditions.variation;
+	const struct fg_condition *under = &conditions.under;
 
 	return (struct fg_scan_conditions){
-		.repeat = kept & FG_SCAN_REPEAT ? conditions.repeat : 0,
 		.order = kept & FG_SCAN_ORDER ? conditions.order : 0,
-		.variation = { .zone = kept & FG_SCAN_ZONE ? variation->zone : NULL,
-			       .seed = kept & FG_SCAN_SEED ? variation->seed : 0,
-			       .clock = kept & FG_SCAN_CLOCK ? variation->clock : 0,
-			       .load = kept & FG_SCAN_LOAD ? variation->load : 0 },
+		.under = { .repeat = kept & FG_SCAN_REPEAT ? under->repeat : 0,
+			   .zone = kept & FG_SCAN_ZONE ? under->zone : NULL,
+			   .seed = kept & FG_SCAN_SEED ? under->seed : 0,
+			   .clock = kept & FG_SCAN_CLOCK ? under->clock : 0,
+			   .load = kept & FG_SCAN_LOAD ? under->load : 0 },
 	};
-}
-
-static bool parse_between(const char *text, long least, long most, long *count)
-{
-	return fg_parse_count(strchr(text, '=') + 1, count) && *count >= least && *count <= most;
 }
 
 const char *fg_scan_conditions_parse(struct fg_scan_conditions *conditions, const char *text)
 {
-	if (fg_equal(text, "order=reverse")) {
-		conditions->order = FG_SCAN_REVERSED;
-		return NULL;
-	}
-	if (fg_starts_with(text, "order="))
-		return parse_between(text, 1, MAX_SEED, &conditions->order)
-			       ? NULL
-			       : "reverse, or a seed from 1 to 99999";
-	if (fg_starts_with(text, "repeat="))
-		return parse_between(text, 2, FG_SCAN_MAX_REPEAT, &conditions->repeat)
-			       ? NULL
-			       : "from 2 to 20 times";
-	if (!FG_STARTS_WITH_ANY(text, "seed=", "zone=", "clock=", "load="))
+	if (FG_STARTS_WITH_ANY(text, "repeat=", "seed=", "zone=", "clock=", "load="))
+		return fg_condition_parse(&conditions->under, text);
+	if (!fg_starts_with(text, "order="))
 		return "order=reverse, order=SEED, repeat=N, seed=N, zone=NAME, clock=TIME or load=N";
-	return fg_variation_parse(&conditions->variation, text);
+	text += strlen("order=");
+	if (fg_equal(text, "reverse"))
+		conditions->order = FG_SCAN_REVERSED;
+	else if (!fg_parse_count(text, &conditions->order) || !conditions->order ||
+		 conditions->order > MAX_SEED)
+		return "reverse, or a seed from 1 to 99999";
+	return NULL;
 }
 
 void fg_scan_conditions_words(const struct fg_scan_conditions *conditions, fg_strings *words)
 {
-	const struct fg_variation *variation = &conditions->variation;
-
 	if (conditions->order == FG_SCAN_REVERSED)
 		fg_strings_add(words, "order=reverse");
 	else if (conditions->order)
 		FG_PUSH(*words, fg_format("order=%ld", conditions->order));
-	if (conditions->repeat)
-		FG_PUSH(*words, fg_format("repeat=%ld", conditions->repeat));
-	if (variation->seed)
-		FG_PUSH(*words, fg_format("seed=%ld", variation->seed));
-	if (variation->zone)
-		FG_PUSH(*words, fg_format("zone=%s", variation->zone));
-	if (variation->clock)
-		FG_PUSH(*words, fg_format("clock=%s", fg_time_text(variation->clock / 1000).text));
-	if (variation->load)
-		FG_PUSH(*words, fg_format("load=%ld", variation->load));
+	fg_condition_add_words(words, &conditions->under);
+}
+
+bool fg_scan_conditions_equal(const struct fg_scan_conditions *a,
+			      const struct fg_scan_conditions *b)
+{
+	return a->order == b->order && a->under.repeat == b->under.repeat &&
+	       a->under.seed == b->under.seed && a->under.clock == b->under.clock &&
+	       a->under.load == b->under.load &&
+	       fg_equal(a->under.zone ? a->under.zone : "", b->under.zone ? b->under.zone : "");
+}
+
+int64_t fg_scan_ordinary_clock(int64_t clock)
+{
+	fg_time day = fg_calendar_ordinary_day_beyond(clock / 1000, fg_time_now());
+
+	return (day + 10L * HOUR) * 1000;
 }
 
 /* At any hour, one of the first two is in another day than UTC. */
@@ -119,8 +115,7 @@ struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
 	unsigned factors = cycle[step];
 	struct fg_scan_conditions all = {
 		.order = number == 1 ? FG_SCAN_REVERSED : seed,
-		.repeat = turn ? many : 2,
-		.variation = { .seed = seed,
+		.under = { .repeat = turn ? many : 2, .seed = seed,
 			       .zone = zone(2 * turn + (step == 2)),
 			       .clock = unusual_time(turn),
 			       .load = LOAD },

@@ -5,8 +5,7 @@
 #ifndef FG_SCAN_CONDITIONS_H
 #define FG_SCAN_CONDITIONS_H
 
-#include "audit/vary/variation.h"
-#include "base/text.h"
+#include "condition/condition.h"
 
 /* The things that a run can vary, each a bit of a set. They are tried as causes in this order. */
 enum fg_scan_factor {
@@ -23,9 +22,8 @@ enum { FG_SCAN_REVERSED = -1, FG_SCAN_MAX_REPEAT = 20 };
 
 /* Zeroed, it is a plain run. */
 struct fg_scan_conditions {
-	long order;  /* FG_SCAN_REVERSED, or the seed of a shuffle */
-	long repeat; /* how often each test runs */
-	struct fg_variation variation;
+	long order;		   /* FG_SCAN_REVERSED, or the seed of a shuffle */
+	struct fg_condition under; /* only its repeat, seed, zone, clock and load */
 };
 
 unsigned fg_scan_factors(const struct fg_scan_conditions *conditions);
@@ -39,6 +37,11 @@ const char *fg_scan_conditions_parse(struct fg_scan_conditions *conditions, cons
 
 /* Appends the values of --under that spell the conditions. */
 void fg_scan_conditions_words(const struct fg_scan_conditions *conditions, fg_strings *words);
+bool fg_scan_conditions_equal(const struct fg_scan_conditions *a,
+			      const struct fg_scan_conditions *b);
+
+/* The control for a moved clock: what fails then too fails because the clock was moved at all. */
+int64_t fg_scan_ordinary_clock(int64_t clock);
 
 /*
  * The conditions of run `number`, counted from 0, which is plain. `runs` is about how many there

@@ -64,7 +64,7 @@ static void adjust_go(struct fg_suite *suite, const struct fg_scan_conditions *c
 		fg_suite_has_option(suite, "-args --args") ? fg_suite_add_first : fg_suite_add_last;
 	fg_strings flags = { 0 };
 
-	FG_PUSH(flags, fg_format("-count=%ld", FG_MAX(conditions->repeat, 1)));
+	FG_PUSH(flags, fg_format("-count=%ld", FG_MAX(conditions->under.repeat, 1)));
 	fg_strings_add(&flags, "-failfast=false");
 	if (conditions->order)
 		FG_PUSH(flags, fg_format("-shuffle=%ld", shuffle_seed(conditions)));
@@ -179,7 +179,7 @@ void fg_scan_adjust(struct fg_suite *suite, const void *context)
 	const struct fg_scan_framework *framework = fg_scan_framework(suite->framework);
 
 	fg_suite_setenv(suite, "FLAKEGUARD_SCAN", "%s", suite->scratch);
-	fg_suite_setenv(suite, "FLAKEGUARD_SCAN_REPEAT", "%ld", FG_MAX(conditions->repeat, 1));
+	fg_suite_setenv(suite, "FLAKEGUARD_SCAN_REPEAT", "%ld", FG_MAX(conditions->under.repeat, 1));
 	if (conditions->order > 0)
 		fg_suite_setenv(suite, "FLAKEGUARD_SCAN_ORDER", "%ld", conditions->order);
 	else
