@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { HOUR = 3600, FEW_RUNS = 6, LOAD = 3, MAX_SEED = 99999 };
+enum { HOUR = 3600, LOAD = 3, MAX_SEED = 99999 };
 
 unsigned fg_scan_factors(const struct fg_scan_conditions *conditions)
 {
@@ -121,10 +121,10 @@ struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
 			       .load = LOAD },
 	};
 
-	if (runs < FEW_RUNS && number == 1)
-		factors |= FG_SCAN_CLOCK;
-	if (runs < FEW_RUNS - 1 && number == 2)
-		factors |= FG_SCAN_ORDER | FG_SCAN_LOAD;
+	if (runs < (long)FG_LENGTH(cycle) && number == 2)
+		factors |= FG_SCAN_ORDER;
+	if (runs < (long)FG_LENGTH(cycle) && number == FG_MAX(runs - 1, 2))
+		factors |= FG_SCAN_LOAD | FG_SCAN_CLOCK;
 	/* A race needs many tries under load, and repeats are the cheapest tries. */
 	if (turn % 2 && (factors & FG_SCAN_LOAD) && many > 2)
 		factors = FG_SCAN_LOAD | FG_SCAN_REPEAT;

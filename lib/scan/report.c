@@ -177,9 +177,12 @@ static double missed_rate(long runs)
 
 static void say_limits(const struct fg_scan *scan, const struct outcome *outcome)
 {
-	long unclear = outcome->verdicts[FG_SCAN_UNCLEAR];
+	long unclear = 0;
 	struct fg_buf list = { 0 };
 
+	for (size_t i = 0; i < scan->tests.count; i++)
+		unclear += scan->tests.items[i].passes.count &&
+			   fg_scan_verdict(scan, &scan->tests.items[i]) == FG_SCAN_UNCLEAR;
 	for (size_t i = 0; i < outcome->not_varied.count; i++)
 		fg_buf_addf(&list, "%s%s", i ? ", " : "", outcome->not_varied.items[i]);
 	say("Not varied: %s.", list.data);
@@ -272,7 +275,7 @@ static void print_records(const struct fg_scan *scan, const struct outcome *outc
 			print_test(scan, &scan->tests.items[i], NULL);
 }
 
-int fg_scan_report(struct fg_scan *scan)
+int fg_scan_report_all(struct fg_scan *scan)
 {
 	struct outcome outcome = { 0 };
 	FG_ARRAY(struct fg_finding) findings = { 0 };

@@ -234,7 +234,7 @@ static void report_early(void)
 	go_home(current);
 	remove_scratch();
 	if (current->framework)
-		fg_scan_report(current);
+		fg_scan_report_all(current);
 	fflush(stdout);
 }
 
@@ -248,7 +248,7 @@ int fg_scan_run(struct fg_scan *scan)
 	else
 		fg_output_show_tail(scan->tail);
 	go_home(scan);
-	int status = fg_scan_report(scan);
+	int status = fg_scan_report_all(scan);
 
 	close_scan(scan);
 	return status;
