@@ -3,6 +3,7 @@
 #include "config/options.h"
 #include "render/html/data.h"
 #include "render/html/html.h"
+#include "render/report/finding_list.h"
 #include "render/report/formats.h"
 #include "render/report/screened.h"
 #include "triage/report.h"
@@ -19,6 +20,8 @@ static int print_view(const char *view, const char *const *paths, const char *pr
 	fg_record_list_read(&records, paths);
 	if (fg_equal(view, "screened"))
 		fg_report_screened_flakes(&out, &records);
+	else if (fg_equal(view, "findings"))
+		fg_report_finding_list(&out, &records);
 	else if (!(fg_equal(view, "triage") ? fg_triage_report(&out, &records, preview)
 					    : fg_backtest_report(&out, &records)))
 		fg_die("these are not the records of a %s", view);
@@ -38,7 +41,7 @@ int main(int argc, char **argv)
 		FG_OPTION(COUNT, "limit", &limit, "N", "the first N entries, with their evidence"),
 		FG_OPTION(FLAG, "all", &all, "", "every entry, with its evidence"),
 		FG_OPTION(TEXT, "notice", &notice, "TEXT", "open the report with this warning"),
-		FG_OPTION(TEXT, "view", &view, "NAME", "tests, triage, backtest or screened"),
+		FG_OPTION(TEXT, "view", &view, "NAME", "tests, triage, backtest, screened or findings"),
 		FG_OPTION(TEXT, "preview", &preview, "FILE",
 			  "where a triage's dry run can be read"),
 		{ 0 }
@@ -59,14 +62,14 @@ int main(int argc, char **argv)
 	if (!markdown && !html && strcasecmp(format, "text") != 0)
 		fg_usage_error("bad value '%s' for --format: expected text, markdown or html",
 			       format);
-	if (FG_EQUALS_ANY(view, "triage", "backtest", "screened")) {
+	if (FG_EQUALS_ANY(view, "triage", "backtest", "screened", "findings")) {
 		if (markdown || html)
 			fg_usage_error("--view %s has only the text format", view);
 		return print_view(view, fg_input_paths(&args), preview);
 	}
 	if (!fg_equal(view, "tests"))
 		fg_usage_error(
-			"bad value '%s' for --view: expected tests, triage, backtest or screened",
+			"bad value '%s' for --view: expected tests, triage, backtest, screened or findings",
 			view);
 	size_t entries = all ? FG_REPORT_ALL : (size_t)limit;
 

@@ -243,14 +243,17 @@ add_screened() {
 	fi
 }
 
-# Sets $inputs and $screened_runs. A store may hold screened runs and no history.
+# Sets $inputs, $screened_runs and $only_findings. A store may hold either of those and no history.
 gather_inputs() {
+	only_findings=
 	list_inputs "$work/new/inputs"
 	[ ${#inputs[@]} -gt 0 ] || as_of=
 	store_step copy-state --quarantine="$quarantine" ${tickets:+"--tickets=$tickets"} ${as_of:+"$as_of"}
 	[ ! -e "$work/screened.jsonl" ] || screened_runs=$work/screened.jsonl
 	if [ ${#inputs[@]} -gt 0 ] || [ -n "$screened_runs" ]; then
 		rm -f "$problems" # why the fetch found nothing matters only if there is nothing else
+	elif [[ -z $unfinished$repo && -s $work/findings.jsonl && $report == report.txt ]]; then
+		only_findings=yes
 	elif [ -z "$unfinished" ]; then
 		failure="the store at $store holds no results yet; nothing is proven"
 	fi
@@ -301,6 +304,7 @@ write_report() {
 		[ -z "$screened_runs" ] ||
 			report_flags+=('--notice=The store holds screened runs but no test results, so there are no verdicts.')
 	fi
+	[ -z "$only_findings" ] || records=$work/findings.jsonl report_flags+=(--view=findings)
 	[ -z "$unfinished" ] || report_flags+=("--notice=$unfinished")
 	[ ! -s "$problems" ] || report_flags+=("$problems")
 	run_logged report fg-report "$report" ${report_flags[@]+"${report_flags[@]}"} || stage_failed fg-report $?

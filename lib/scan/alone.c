@@ -12,7 +12,7 @@ enum { SEEDS = 12, LOAD = 3, TRIES_UNDER_LOAD = 4, MAX_NAMED = 8 };
 static const double ASSUMED_CHANCE = 0.002;
 
 struct search {
-	struct fg_scan *scan;
+	struct fg_scan_state *scan;
 	struct fg_scan_test *test;
 	const struct fg_scan_failure *failure;
 	double deadline;
@@ -34,7 +34,7 @@ static bool is_known_failure(const struct search *search, const struct fg_single
 /* Any failure but one that the suite showed is FG_TRIAL_NOT_RUN, and so is a run out of time. */
 static enum fg_trial run_once(struct search *search, struct fg_condition under)
 {
-	struct fg_scan *scan = search->scan;
+	struct fg_scan_state *scan = search->scan;
 	struct fg_launcher launcher = scan->launcher;
 	struct fg_single_run run = { 0 };
 	const char *environment[3] = { 0 }, **next = environment;
@@ -119,7 +119,7 @@ static enum fg_shrink_result run_after(void *context, const fg_test_order *order
 /* Concludes that these tests bring the wanted outcome, if they do so each time. */
 static bool confirm_order(struct search *search, const fg_test_order *order, long runs)
 {
-	struct fg_scan *scan = search->scan;
+	struct fg_scan_state *scan = search->scan;
 	bool pollutes = search->wanted == FG_TRIAL_FAILED;
 
 	if (order->count > MAX_NAMED || streak(search, after(order), search->wanted, runs) < runs)
@@ -139,7 +139,7 @@ static bool confirm_order(struct search *search, const fg_test_order *order, lon
 /* One polluter has many victims, so those that are known to matter are tried before any search. */
 static bool try_known_orders(struct search *search, const struct fg_map *earlier)
 {
-	const struct fg_scan *scan = search->scan;
+	const struct fg_scan_state *scan = search->scan;
 	struct fg_map tried = { 0 };
 	bool found = false;
 
@@ -163,7 +163,7 @@ static bool try_known_orders(struct search *search, const struct fg_map *earlier
  */
 static bool search_order(struct search *search, size_t number, enum fg_trial wanted)
 {
-	const struct fg_scan *scan = search->scan;
+	const struct fg_scan_state *scan = search->scan;
 	const struct fg_scan_run *run = &scan->runs.items[number];
 	struct fg_shrinker shrinker = { .run = run_after,
 					.context = search,
@@ -231,7 +231,7 @@ static bool try_repeat(struct search *search, long repeat)
 
 static void try_factors(struct search *search)
 {
-	const struct fg_scan *scan = search->scan;
+	const struct fg_scan_state *scan = search->scan;
 	struct fg_condition had = scan->runs.items[search->failure->run].conditions.under;
 	unsigned suspects = fg_scan_failing_factors(scan, search->test);
 
@@ -250,7 +250,7 @@ static void try_factors(struct search *search)
 /* The runner's own command is preferred, since a finding can then be used with no variable set. */
 static enum fg_trial run_alone(struct search *search)
 {
-	struct fg_scan *scan = search->scan;
+	struct fg_scan_state *scan = search->scan;
 	enum fg_trial trial = run_once(search, (struct fg_condition){ 0 });
 
 	if (trial == FG_TRIAL_NOT_RUN && !scan->runner_works && !scan->needs_runner_command) {
@@ -264,7 +264,7 @@ static enum fg_trial run_alone(struct search *search)
 	return trial;
 }
 
-static struct search start(struct fg_scan *scan, struct fg_scan_test *test, double deadline)
+static struct search start(struct fg_scan_state *scan, struct fg_scan_test *test, double deadline)
 {
 	struct fg_tally plain = fg_scan_tally(scan, test, &(struct fg_scan_conditions){ 0 });
 	bool is_erratic = plain.failures && plain.failures < plain.executions;
@@ -279,7 +279,7 @@ static struct search start(struct fg_scan *scan, struct fg_scan_test *test, doub
 /* A seed that always fails it makes a better command than "run it until it fails". */
 static bool search_seeds(struct search *search)
 {
-	const struct fg_scan *scan = search->scan;
+	const struct fg_scan_state *scan = search->scan;
 
 	for (size_t i = 0; i < FG_MIN(search->test->failures.count, 2); i++) {
 		long seed = scan->runs.items[search->test->failures.items[i].run].conditions.under.seed;
@@ -293,7 +293,7 @@ static bool search_seeds(struct search *search)
 	return false;
 }
 
-void fg_scan_explain_alone(struct fg_scan *scan, struct fg_scan_test *test, double deadline)
+void fg_scan_explain_alone(struct fg_scan_state *scan, struct fg_scan_test *test, double deadline)
 {
 	struct search search = start(scan, test, deadline);
 	enum fg_trial first = run_alone(&search), trial = first;
@@ -334,7 +334,7 @@ static bool fails_at_times(struct search *search, struct fg_condition under, lon
 	return with.failures;
 }
 
-void fg_scan_provoke_alone(struct fg_scan *scan, struct fg_scan_test *test, double deadline)
+void fg_scan_provoke_alone(struct fg_scan_state *scan, struct fg_scan_test *test, double deadline)
 {
 	struct search search = start(scan, test, deadline);
 	bool repeats = scan->framework->factors & FG_SCAN_REPEAT;

@@ -11,7 +11,7 @@
  * Both set the test's `why` if they succeed by `deadline`. The first looks for a condition under
  * which it always fails. The second makes many more runs, to see a rare failure again.
  */
-void fg_scan_explain_alone(struct fg_scan *scan, struct fg_scan_test *test, double deadline);
-void fg_scan_provoke_alone(struct fg_scan *scan, struct fg_scan_test *test, double deadline);
+void fg_scan_explain_alone(struct fg_scan_state *scan, struct fg_scan_test *test, double deadline);
+void fg_scan_provoke_alone(struct fg_scan_state *scan, struct fg_scan_test *test, double deadline);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *keep(struct fg_scan *scan, char *text)
+static const char *keep(struct fg_scan_state *scan, char *text)
 {
 	const char *kept = fg_arena_strdup(&scan->arena, text);
 
@@ -15,7 +15,7 @@ static const char *keep(struct fg_scan *scan, char *text)
 	return kept;
 }
 
-static const char *list_others(struct fg_scan *scan, const struct fg_scan_explanation *why)
+static const char *list_others(struct fg_scan_state *scan, const struct fg_scan_explanation *why)
 {
 	struct fg_buf text = { 0 };
 
@@ -25,7 +25,7 @@ static const char *list_others(struct fg_scan *scan, const struct fg_scan_explan
 	return keep(scan, fg_buf_take(&text));
 }
 
-static const char *when_by_factor(struct fg_scan *scan, const struct fg_scan_explanation *why)
+static const char *when_by_factor(struct fg_scan_state *scan, const struct fg_scan_explanation *why)
 {
 	const struct fg_condition *under = &why->conditions.under;
 	struct fg_arena *arena = &scan->arena;
@@ -52,7 +52,7 @@ static const char *when_by_factor(struct fg_scan *scan, const struct fg_scan_exp
 }
 
 /* Where no cause was found, the words come from what all of its failing runs had in common. */
-static void describe(struct fg_scan *scan, struct fg_scan_flake *flake)
+static void describe(struct fg_scan_state *scan, struct fg_scan_flake *flake)
 {
 	static const char *const axes[] = {
 		[FG_SCAN_REPEAT] = "isolation", [FG_SCAN_ORDER] = "isolation",
@@ -88,12 +88,12 @@ static void describe(struct fg_scan *scan, struct fg_scan_flake *flake)
 		flake->rank = FG_SCAN_REORDERED;
 }
 
-static void add_word(struct fg_scan *scan, fg_text_list *list, const char *word)
+static void add_word(struct fg_scan_state *scan, fg_text_list *list, const char *word)
 {
 	FG_LIST_ADD(&scan->arena, *list, keep(scan, fg_redacted(word)));
 }
 
-static void reproduce_by_runner(struct fg_scan *scan, const struct fg_scan_test *test,
+static void reproduce_by_runner(struct fg_scan_state *scan, const struct fg_scan_test *test,
 				struct fg_finding *finding, struct fg_buf *command)
 {
 	const struct fg_scan_explanation *why = &test->why;
@@ -123,7 +123,7 @@ static void reproduce_by_runner(struct fg_scan *scan, const struct fg_scan_test 
 }
 
 /* To other programs, `fg-scan --test {}` is a command that runs one test. */
-static void reproduce_by_suite(struct fg_scan *scan, const struct fg_scan_conditions *conditions,
+static void reproduce_by_suite(struct fg_scan_state *scan, const struct fg_scan_conditions *conditions,
 			       struct fg_finding *finding, struct fg_buf *command)
 {
 	fg_text_list *arguments = &finding->arguments;
@@ -150,7 +150,7 @@ static void reproduce_by_suite(struct fg_scan *scan, const struct fg_scan_condit
 	fg_strings_release(&words);
 }
 
-static struct fg_scan_flake make_flake(struct fg_scan *scan, const struct fg_scan_test *test)
+static struct fg_scan_flake make_flake(struct fg_scan_state *scan, const struct fg_scan_test *test)
 {
 	const struct fg_scan_failure *failure = fg_scan_best_failure(scan, test);
 	struct fg_scan_explanation why = test->why;
@@ -198,7 +198,7 @@ static int compare_flakes(const void *left, const void *right)
 	return order ? order : FG_COMPARE(a->test, b->test);
 }
 
-void fg_scan_list_flakes(struct fg_scan *scan, fg_scan_flakes *flakes)
+void fg_scan_list_flakes(struct fg_scan_state *scan, fg_scan_flakes *flakes)
 {
 	for (size_t i = 0; i < scan->tests.count; i++)
 		if (fg_scan_verdict(scan, &scan->tests.items[i]) == FG_SCAN_FLAKY)

@@ -19,6 +19,6 @@ struct fg_scan_flake {
 typedef FG_ARRAY(struct fg_scan_flake) fg_scan_flakes;
 
 /* Lists the flaky tests by rank, with each group together. The caller frees `items`. */
-void fg_scan_list_flakes(struct fg_scan *scan, fg_scan_flakes *flakes);
+void fg_scan_list_flakes(struct fg_scan_state *scan, fg_scan_flakes *flakes);
 
 #endif

@@ -61,7 +61,7 @@ static void say_message(const char *message)
 	free(text);
 }
 
-static void list_not_varied(const struct fg_scan *scan, struct outcome *outcome)
+static void list_not_varied(const struct fg_scan_state *scan, struct outcome *outcome)
 {
 	static const char *const names[] = { "repetition", "order", "time zone",
 					     "seeds",	   "clock", "load" };
@@ -89,7 +89,7 @@ static void list_not_varied(const struct fg_scan *scan, struct outcome *outcome)
 	fg_strings_add(&outcome->not_varied, "the network");
 }
 
-static void sum_up(struct fg_scan *scan, struct outcome *outcome)
+static void sum_up(struct fg_scan_state *scan, struct outcome *outcome)
 {
 	fg_scan_list_flakes(scan, &outcome->flakes);
 	for (size_t i = 0; i < scan->tests.count; i++)
@@ -154,7 +154,7 @@ static size_t say_group(const struct fg_scan_flake *first, size_t left)
 	return count;
 }
 
-static void say_broken(const struct fg_scan *scan, long count)
+static void say_broken(const struct fg_scan_state *scan, long count)
 {
 	long listed = 0;
 
@@ -175,7 +175,7 @@ static double missed_rate(long runs)
 	return 1 - pow(0.05, 1 / (double)FG_MAX(runs, 1));
 }
 
-static void say_limits(const struct fg_scan *scan, const struct outcome *outcome)
+static void say_limits(const struct fg_scan_state *scan, const struct outcome *outcome)
 {
 	long unclear = 0;
 	struct fg_buf list = { 0 };
@@ -201,7 +201,7 @@ static void say_limits(const struct fg_scan *scan, const struct outcome *outcome
 	fg_buf_release(&list);
 }
 
-static void print_text(const struct fg_scan *scan, const struct outcome *outcome)
+static void print_text(const struct fg_scan_state *scan, const struct outcome *outcome)
 {
 	static const char *const headings[] = {
 		[FG_SCAN_ORDINARY] = "Flaky in ordinary runs",
@@ -232,7 +232,7 @@ static void print_text(const struct fg_scan *scan, const struct outcome *outcome
 	say_limits(scan, outcome);
 }
 
-static void print_test(const struct fg_scan *scan, const struct fg_scan_test *test,
+static void print_test(const struct fg_scan_state *scan, const struct fg_scan_test *test,
 		       const struct fg_scan_flake *flake)
 {
 	static const char *const verdicts[] = { "healthy", "flaky", "broken", "unclear" };
@@ -256,7 +256,7 @@ static void print_test(const struct fg_scan *scan, const struct fg_scan_test *te
 	cJSON_Delete(record);
 }
 
-static void print_records(const struct fg_scan *scan, const struct outcome *outcome)
+static void print_records(const struct fg_scan_state *scan, const struct outcome *outcome)
 {
 	cJSON *summary = fg_record_new("summary");
 
@@ -275,7 +275,7 @@ static void print_records(const struct fg_scan *scan, const struct outcome *outc
 			print_test(scan, &scan->tests.items[i], NULL);
 }
 
-int fg_scan_report_all(struct fg_scan *scan)
+int fg_scan_report_all(struct fg_scan_state *scan)
 {
 	struct outcome outcome = { 0 };
 	FG_ARRAY(struct fg_finding) findings = { 0 };
@@ -292,7 +292,7 @@ int fg_scan_report_all(struct fg_scan *scan)
 	return findings.count ? FG_EXIT_NO : outcome.doubt ? FG_EXIT_TROUBLE : FG_EXIT_OK;
 }
 
-int fg_scan_report_replay(const struct fg_scan *scan, const char *id, size_t run)
+int fg_scan_report_replay(const struct fg_scan_state *scan, const char *id, size_t run)
 {
 	uint32_t number = fg_map_finds(&scan->ids, id);
 	const struct fg_scan_test none = { 0 };

@@ -8,9 +8,9 @@
 void fg_scan_progress(const char *format, ...) FG_PRINTF(1, 2);
 
 /* Prints the outcome, saves the findings in the store, and returns the exit status. */
-int fg_scan_report_all(struct fg_scan *scan);
+int fg_scan_report_all(struct fg_scan_state *scan);
 
 /* Says what the test did in that run, and returns 0 for a pass, 1 for a failure, or else 2. */
-int fg_scan_report_replay(const struct fg_scan *scan, const char *id, size_t run);
+int fg_scan_report_replay(const struct fg_scan_state *scan, const char *id, size_t run);
 
 #endif

@@ -42,7 +42,7 @@ static enum fg_scan_weight first_weight(const struct fg_scan_run *run, struct fg
  * Some failures are always there, but move from one id to another. A shared fixture's teardown is
  * charged to whichever test is last, and the cases of a function may be numbered anew in each run.
  */
-static uint32_t kind_of(struct fg_scan *scan, const char *id, const char *message)
+static uint32_t kind_of(struct fg_scan_state *scan, const char *id, const char *message)
 {
 	if (strstr(message, "failed on teardown"))
 		return fg_map_adds(&scan->kinds, message);
@@ -51,7 +51,7 @@ static uint32_t kind_of(struct fg_scan *scan, const char *id, const char *messag
 	return fg_map_addf(&scan->kinds, "%.*s[%s", (int)strcspn(id, "["), id, message);
 }
 
-static void add_failure(struct fg_scan *scan, struct fg_scan_test *test,
+static void add_failure(struct fg_scan_state *scan, struct fg_scan_test *test,
 			const struct fg_run_try *try)
 {
 	struct fg_arena *arena = &scan->arena;
@@ -73,7 +73,7 @@ static void add_failure(struct fg_scan *scan, struct fg_scan_test *test,
 	free(headline);
 }
 
-static uint32_t find_test(struct fg_scan *scan, const struct fg_run_outcome *outcome)
+static uint32_t find_test(struct fg_scan_state *scan, const struct fg_run_outcome *outcome)
 {
 	uint32_t number = fg_map_adds(&scan->ids, outcome->test);
 	const char *raw = outcome->raw_id ? outcome->raw_id : outcome->test;
@@ -90,7 +90,7 @@ static uint32_t find_test(struct fg_scan *scan, const struct fg_run_outcome *out
 	return number;
 }
 
-void fg_scan_record(struct fg_scan *scan, const char *rows)
+void fg_scan_record(struct fg_scan_state *scan, const char *rows)
 {
 	size_t at = scan->runs.count - 1;
 	struct fg_scan_run *run = &scan->runs.items[at];
@@ -125,7 +125,7 @@ void fg_scan_record(struct fg_scan *scan, const char *rows)
 }
 
 /* Whether each whole run has a failure of this kind, and `run` no more of them than the first. */
-static bool is_always_there(const struct fg_scan *scan, uint32_t kind, size_t run)
+static bool is_always_there(const struct fg_scan_state *scan, uint32_t kind, size_t run)
 {
 	long *counts = fg_alloc(scan->runs.count, sizeof(*counts));
 
@@ -143,19 +143,19 @@ static bool is_always_there(const struct fg_scan *scan, uint32_t kind, size_t ru
 	return always;
 }
 
-enum fg_scan_weight fg_scan_weigh(const struct fg_scan *scan, const struct fg_scan_failure *failure)
+enum fg_scan_weight fg_scan_weigh(const struct fg_scan_state *scan, const struct fg_scan_failure *failure)
 {
 	return failure->kind != FG_NONE && is_always_there(scan, failure->kind, failure->run)
 		       ? FG_SCAN_WORTHLESS
 		       : failure->weight;
 }
 
-static unsigned factors_of(const struct fg_scan *scan, size_t run)
+static unsigned factors_of(const struct fg_scan_state *scan, size_t run)
 {
 	return fg_scan_factors(&scan->runs.items[run].conditions);
 }
 
-const struct fg_scan_failure *fg_scan_best_failure(const struct fg_scan *scan,
+const struct fg_scan_failure *fg_scan_best_failure(const struct fg_scan_state *scan,
 						   const struct fg_scan_test *test)
 {
 	const struct fg_scan_failure *best = NULL;
@@ -173,7 +173,7 @@ const struct fg_scan_failure *fg_scan_best_failure(const struct fg_scan *scan,
 	return best;
 }
 
-unsigned fg_scan_failing_factors(const struct fg_scan *scan, const struct fg_scan_test *test)
+unsigned fg_scan_failing_factors(const struct fg_scan_state *scan, const struct fg_scan_test *test)
 {
 	unsigned factors = FG_SCAN_ALL_FACTORS;
 
@@ -183,7 +183,7 @@ unsigned fg_scan_failing_factors(const struct fg_scan *scan, const struct fg_sca
 	return factors;
 }
 
-unsigned fg_scan_passing_factors(const struct fg_scan *scan, const struct fg_scan_test *test)
+unsigned fg_scan_passing_factors(const struct fg_scan_state *scan, const struct fg_scan_test *test)
 {
 	unsigned factors = 0;
 
@@ -192,13 +192,13 @@ unsigned fg_scan_passing_factors(const struct fg_scan *scan, const struct fg_sca
 	return factors;
 }
 
-static bool is_under(const struct fg_scan *scan, size_t run,
+static bool is_under(const struct fg_scan_state *scan, size_t run,
 		     const struct fg_scan_conditions *conditions)
 {
 	return !conditions || fg_scan_conditions_equal(conditions, &scan->runs.items[run].conditions);
 }
 
-struct fg_tally fg_scan_tally(const struct fg_scan *scan, const struct fg_scan_test *test,
+struct fg_tally fg_scan_tally(const struct fg_scan_state *scan, const struct fg_scan_test *test,
 			      const struct fg_scan_conditions *conditions)
 {
 	struct fg_tally tally = { 0 };
@@ -212,7 +212,7 @@ struct fg_tally fg_scan_tally(const struct fg_scan *scan, const struct fg_scan_t
 	return tally;
 }
 
-enum fg_scan_verdict fg_scan_verdict(const struct fg_scan *scan, const struct fg_scan_test *test)
+enum fg_scan_verdict fg_scan_verdict(const struct fg_scan_state *scan, const struct fg_scan_test *test)
 {
 	if (!test->failures.count)
 		return FG_SCAN_HEALTHY;

@@ -22,7 +22,7 @@ enum { REPEAT_SECONDS = 8, REPLAYS = 2, NOT_RUN = 125 };
 static const double SEARCH_SHARE = 0.55, RESERVE_SHARE = 0.12;
 
 /* For the functions that run when the program ends early. */
-static struct fg_scan *current;
+static struct fg_scan_state *current;
 
 static void remove_scratch(void)
 {
@@ -31,7 +31,7 @@ static void remove_scratch(void)
 	fg_scratch_remove(current->scratch);
 }
 
-static void note_commit(struct fg_scan *scan)
+static void note_commit(struct fg_scan_state *scan)
 {
 	struct fg_git git = { 0 };
 
@@ -41,7 +41,7 @@ static void note_commit(struct fg_scan *scan)
 	fg_git_release(&git);
 }
 
-static void open_scan(struct fg_scan *scan)
+static void open_scan(struct fg_scan_state *scan)
 {
 	struct fg_suite suite = { 0 };
 
@@ -72,13 +72,13 @@ static void open_scan(struct fg_scan *scan)
 	scan->in_place = scan->copy.problem;
 }
 
-static void go_home(const struct fg_scan *scan)
+static void go_home(const struct fg_scan_state *scan)
 {
 	if (chdir(scan->home) != 0)
 		fg_die_errno("cannot enter %s", scan->home);
 }
 
-static void close_scan(struct fg_scan *scan)
+static void close_scan(struct fg_scan_state *scan)
 {
 	char *texts[] = { scan->scratch,	scan->home, scan->commit, scan->found_libfaketime,
 			  scan->runner_command, scan->tail };
@@ -101,14 +101,14 @@ static void close_scan(struct fg_scan *scan)
 }
 
 /* Whether it has passed and failed, and failures have come since its cause was last sought. */
-static bool awaits_cause(const struct fg_scan *scan, const struct fg_scan_test *test)
+static bool awaits_cause(const struct fg_scan_state *scan, const struct fg_scan_test *test)
 {
 	return test->passes.count && test->why.cause == FG_SCAN_UNKNOWN &&
 	       test->sought < test->failures.count && fg_scan_best_failure(scan, test);
 }
 
 /* Its results under these conditions. Runs that were made for another test count too. */
-static struct fg_tally replay(struct fg_scan *scan, uint32_t number,
+static struct fg_tally replay(struct fg_scan_state *scan, uint32_t number,
 			      struct fg_scan_conditions conditions, long runs)
 {
 	long made = 0;
@@ -126,7 +126,7 @@ static struct fg_tally replay(struct fg_scan *scan, uint32_t number,
 }
 
 /* Runs the suite with each thing by itself that the test's failing runs had in common. */
-static void explain_by_suite(struct fg_scan *scan, uint32_t number)
+static void explain_by_suite(struct fg_scan_state *scan, uint32_t number)
 {
 	const struct fg_scan_test *test = &scan->tests.items[number];
 	struct fg_scan_conditions had =
@@ -155,7 +155,7 @@ static void explain_by_suite(struct fg_scan *scan, uint32_t number)
 	}
 }
 
-static void explain(struct fg_scan *scan)
+static void explain(struct fg_scan_state *scan)
 {
 	FG_ARRAY(uint32_t) waiting = { 0 };
 
@@ -185,7 +185,7 @@ static void explain(struct fg_scan *scan)
 	free(waiting.items);
 }
 
-static struct fg_scan_conditions next_conditions(const struct fg_scan *scan, long round)
+static struct fg_scan_conditions next_conditions(const struct fg_scan_state *scan, long round)
 {
 	struct fg_scan_conditions plain = { 0 }, twice = { .under.repeat = 2 };
 	double seconds = fg_scan_expected_seconds(scan, &plain);
@@ -206,7 +206,7 @@ static struct fg_scan_conditions next_conditions(const struct fg_scan *scan, lon
 	return conditions;
 }
 
-static void search(struct fg_scan *scan)
+static void search(struct fg_scan_state *scan)
 {
 	double budget = (double)scan->budget;
 	bool explained = false;
@@ -238,7 +238,7 @@ static void report_early(void)
 	fflush(stdout);
 }
 
-int fg_scan_run(struct fg_scan *scan)
+int fg_scan_run(struct fg_scan_state *scan)
 {
 	open_scan(scan);
 	fg_process_on_interrupt(report_early);
@@ -254,7 +254,7 @@ int fg_scan_run(struct fg_scan *scan)
 	return status;
 }
 
-int fg_scan_replay(struct fg_scan *scan, const char *id, struct fg_scan_conditions conditions)
+int fg_scan_replay(struct fg_scan_state *scan, const char *id, struct fg_scan_conditions conditions)
 {
 	int status = FG_EXIT_OK;
 

@@ -15,9 +15,9 @@
  * Each takes a scan of which only the first members are set, and returns the exit status. After a
  * signal, the first reports what it has and ends the program.
  */
-int fg_scan_run(struct fg_scan *scan);
+int fg_scan_run(struct fg_scan_state *scan);
 
 /* Runs the suite under the conditions until the test fails. The status is a runner's. */
-int fg_scan_replay(struct fg_scan *scan, const char *test, struct fg_scan_conditions conditions);
+int fg_scan_replay(struct fg_scan_state *scan, const char *test, struct fg_scan_conditions conditions);
 
 #endif

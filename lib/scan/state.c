@@ -30,7 +30,7 @@ double fg_scan_time_left(double deadline)
 }
 
 /* Jest keeps its compiled files in TMPDIR, under the user's number in base 36. */
-static void keep_jest_cache(const struct fg_scan *scan)
+static void keep_jest_cache(const struct fg_scan_state *scan)
 {
 	char digits[16] = "", *first = digits + sizeof(digits) - 1;
 	uid_t user = getuid();
@@ -48,7 +48,7 @@ static void keep_jest_cache(const struct fg_scan *scan)
 	free(kept);
 }
 
-void fg_scan_reset(struct fg_scan *scan)
+void fg_scan_reset(struct fg_scan_state *scan)
 {
 	const char *folder = scan->in_place ? scan->home : scan->copy.folder;
 	struct fg_map changed = { 0 };

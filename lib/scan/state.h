@@ -62,7 +62,7 @@ struct fg_scan_test {
 	size_t sought; /* how many of its failures were known when the cause was last sought */
 };
 
-struct fg_scan {
+struct fg_scan_state {
 	/* Set by the caller. */
 	char *const *command;
 	long rounds, budget; /* the most runs that search for failures; seconds, or 0 */
@@ -101,7 +101,7 @@ double fg_scan_time_left(double deadline);
  * Makes ready for a run, of the suite or of one test: it undoes what the last one left in the copy.
  * If a signal has come, it ends the program instead.
  */
-void fg_scan_reset(struct fg_scan *scan);
+void fg_scan_reset(struct fg_scan_state *scan);
 
 /* From now on, a signal between two runs waits for fg_scan_reset(). */
 void fg_scan_defer_signals(void);

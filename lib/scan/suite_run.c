@@ -42,14 +42,14 @@ static fg_strings swap_environment(const fg_strings *changes)
 
 static void adjust(struct fg_suite *suite, const void *context)
 {
-	const struct fg_scan *scan = context;
+	const struct fg_scan_state *scan = context;
 
 	if (!scan->in_place)
 		fg_suite_setenv(suite, "TMPDIR", "%s", scan->copy.temporary);
 	fg_scan_adjust(suite, &scan->runs.items[scan->runs.count - 1].conditions);
 }
 
-static void execute(struct fg_scan *scan, const struct fg_condition *under, double timeout)
+static void execute(struct fg_scan_state *scan, const struct fg_condition *under, double timeout)
 {
 	fg_strings changes = { 0 };
 	fg_cpu_load load = { 0 };
@@ -75,7 +75,7 @@ static void execute(struct fg_scan *scan, const struct fg_condition *under, doub
 	fg_strings_release(&old);
 }
 
-double fg_scan_expected_seconds(const struct fg_scan *scan,
+double fg_scan_expected_seconds(const struct fg_scan_state *scan,
 				const struct fg_scan_conditions *conditions)
 {
 	const struct fg_condition *under = &conditions->under;
@@ -96,7 +96,7 @@ double fg_scan_expected_seconds(const struct fg_scan *scan,
 	       (1 + (double)under->load / 2);
 }
 
-static const char *problem_of(struct fg_scan *scan)
+static const char *problem_of(struct fg_scan_state *scan)
 {
 	const struct fg_suite_execution *execution = &scan->execution;
 
@@ -108,7 +108,7 @@ static const char *problem_of(struct fg_scan *scan)
 	return execution->incomplete ? "its report is empty or cut off" : NULL;
 }
 
-void fg_scan_run_suite(struct fg_scan *scan, struct fg_scan_conditions conditions)
+void fg_scan_run_suite(struct fg_scan_state *scan, struct fg_scan_conditions conditions)
 {
 	const struct fg_condition *under = &conditions.under;
 	double timeout = !scan->runs.count ? (double)FG_DAY
@@ -145,7 +145,7 @@ void fg_scan_run_suite(struct fg_scan *scan, struct fg_scan_conditions condition
 }
 
 /* The runner is to work in the checkout too, so no argument may lead into the copy. */
-static void add_argument(struct fg_scan *scan, const char *word)
+static void add_argument(struct fg_scan_state *scan, const char *word)
 {
 	const char *folder = scan->in_place ? scan->home : scan->copy.folder;
 	const char *here = strstr(word, folder);
@@ -168,7 +168,7 @@ static void add_argument(struct fg_scan *scan, const char *word)
 	fg_buf_release(&text);
 }
 
-static void choose_runner(struct fg_scan *scan, const struct fg_suite *suite)
+static void choose_runner(struct fg_scan_state *scan, const struct fg_suite *suite)
 {
 	fg_strings options = { 0 };
 	struct fg_buf command = { 0 };
@@ -190,7 +190,7 @@ static void choose_runner(struct fg_scan *scan, const struct fg_suite *suite)
 }
 
 /* A hook can tell which framework a command such as `make test` has started. */
-static void learn_framework(struct fg_scan *scan)
+static void learn_framework(struct fg_scan_state *scan)
 {
 	const struct fg_suite *suite = &scan->execution.suite;
 	struct fg_suite inner = { .scratch = suite->scratch };
@@ -212,7 +212,7 @@ static void learn_framework(struct fg_scan *scan)
 	fg_strings_release(&words);
 }
 
-bool fg_scan_first_run(struct fg_scan *scan)
+bool fg_scan_first_run(struct fg_scan_state *scan)
 {
 	fg_scan_run_suite(scan, (struct fg_scan_conditions){ 0 });
 	if (!scan->runs.items[0].tests.count && !scan->in_place && !scan->execution.timed_out) {

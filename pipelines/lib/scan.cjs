@@ -5,6 +5,7 @@
 const fs = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
+const { pathToFileURL } = require('node:url');
 
 const { FLAKEGUARD_SCAN: folder, FLAKEGUARD_SCAN_ORDER: order } = process.env;
 const reorder = require('./scan-order.cjs').reorderer(order);
@@ -63,12 +64,20 @@ exports.mochaGlobalSetup = function () {
   visit(this.suite);
 };
 
+// The files are reordered here, since Vitest's own shuffle would hide it from evidence-vitest.cjs.
 function vitest(program) {
   const [major, minor] = require(path.join(program, '../package.json')).version.split('.').map(Number);
-  const shuffle = major > 1 || (major === 1 && minor >= 4) ? ['.files', '.tests'] : [''];
+  const sortFiles = ({ BaseSequencer: { prototype } }) => {
+    const { sort } = prototype;
+    prototype.sort = async function (...args) {
+      return reorder([...(await sort.apply(this, args))]);
+    };
+  };
   if (reportFolder()) require('./evidence-vitest.cjs');
-  if (order && !words.some((word) => word.startsWith('--sequence.')))
-    addFlags(...shuffle.map((what) => `--sequence.shuffle${what}=true`), `--sequence.seed=${Number(order) || 1}`);
+  if (!order || words.some((word) => word.startsWith('--sequence.'))) return;
+  import(pathToFileURL(Module.createRequire(program).resolve('vitest/node'))).then(sortFiles, () => {});
+  if (major > 1 || (major === 1 && minor >= 4))
+    addFlags('--sequence.shuffle.tests=true', `--sequence.seed=${Number(order) || 1}`);
 }
 
 const program = folder && fs.existsSync(process.argv[1] ?? '') ? fs.realpathSync(process.argv[1]) : '';
