@@ -1,6 +1,7 @@
 #include "bisect/bisect.h"
 #include "bisect/failure_filter.h"
 #include "bisect/regression.h"
+#include "store/jsonl/findings.h"
 #include "store/store.h"
 
 static void check_flags(const struct fg_bisect_settings *settings)
@@ -51,6 +52,33 @@ static void prepare_launcher(struct fg_bisect_settings *settings, char **command
 		fg_usage_error("a runner, or a command with {}, needs --test");
 }
 
+/* A finding from before a regression began is about another failure. */
+static void take_finding(struct fg_bisect_settings *settings, const cJSON *record,
+			 const char *store, struct fg_arena *arena)
+{
+	struct fg_finding finding;
+	struct fg_buf flags = { 0 };
+
+	if (!settings->launcher.names_test ||
+	    !(fg_finding_of_record(record, &finding, arena) ||
+	      fg_finding_load(store, settings->test, &finding, arena)) ||
+	    (fg_json_is(record, "verdict", "regression") &&
+	     finding.time < fg_json_time(record, "onset.time")))
+		return;
+	for (size_t i = 0; i < finding.under.count; i++) {
+		const char *word = finding.under.items[i];
+		const char *expected = fg_condition_parse(&settings->launcher.under, word);
+
+		if (expected)
+			fg_die("bad condition '%s' in the test's finding: expected %s; give --under, or run fg-audit again",
+			       word, expected);
+	}
+	fg_condition_add_flags(&flags, &settings->launcher.under);
+	if (flags.length)
+		fg_warn("taking the condition of the test's finding:%s", flags.data);
+	fg_buf_release(&flags);
+}
+
 int main(int argc, char **argv)
 {
 	struct fg_bisect_settings settings = {
@@ -62,6 +90,8 @@ int main(int argc, char **argv)
 		.max_worktrees = 16
 	};
 	const char *store = FG_STORE_DEFAULT;
+	fg_strings under = { 0 };
+	struct fg_arena arena = { 0 };
 	const struct fg_option options[] = {
 		FG_OPTION(TEXT, "good", &settings.good, "REV", "a commit from before the trouble"),
 		FG_OPTION(TEXT, "bad", &settings.bad, "REV", "a commit that has it"),
@@ -69,13 +99,14 @@ int main(int argc, char **argv)
 		FG_OPTION(TEXT, "file", &settings.file, "PATH", "its source file, for the runner"),
 		FG_SETTING(TEXT, "store", &store, "DIR", "where the history is kept"),
 		FG_OPTION(LIST, "signature", &settings.filter, "SIG",
-			  "count only this failure: a signature, a text or 'known'"),
+			  "what counts: a signature, a text, 'known' or 'any'"),
 		FG_OPTION(COUNT, "max-runs", &settings.search_options.max_runs, "N",
 			  "stop undecided after so many"),
 		FG_OPTION(SHARE, "confidence", &settings.search_options.confidence, "SHARE",
 			  "the probability that an answer needs"),
 		FG_OPTION(COUNT, "jobs", &settings.jobs, "N", "runs at once", .letter = 'j'),
 		FG_LAUNCHER_OPTIONS(settings.launcher),
+		FG_UNDER_OPTIONS(settings.launcher, under),
 		FG_WORKTREE_OPTIONS(settings.worktree),
 		FG_OPTION(COUNT, "max-worktrees", &settings.max_worktrees, "N",
 			  "keep so many commits built"),
@@ -96,6 +127,7 @@ int main(int argc, char **argv)
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 
 	check_flags(&settings);
+	fg_condition_parse_flags(&settings.launcher.under, &under);
 	if (args.count && !args.command && !settings.launcher.runner)
 		fg_usage_error("%sput -- before the command, or give --runner",
 			       settings.good || settings.bad
@@ -106,9 +138,14 @@ int main(int argc, char **argv)
 	if (record)
 		fg_regression_apply(record, &settings);
 	prepare_launcher(&settings, args.command);
+	if (!under.count)
+		take_finding(&settings, record, store, &arena);
 	int status = fg_bisect(&settings);
 
 	cJSON_Delete(record);
+	fg_condition_release(&settings.launcher.under);
+	fg_strings_release(&under);
+	fg_arena_release(&arena);
 	fg_strings_release(&settings.filter);
 	fg_worktree_settings_release(&settings.worktree);
 	fg_launcher_release(&settings.launcher);

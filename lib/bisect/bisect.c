@@ -45,6 +45,7 @@ static struct fg_sha256 fingerprint_of(const struct fg_bisect_settings *settings
 		add_part(identity, 'e', settings->worktree.passed.items[i]);
 	for (size_t i = 0; i < settings->filter.count; i++)
 		add_part(identity, 'w', settings->filter.items[i]);
+	fg_condition_add_flags(identity, &settings->launcher.under);
 	fg_buf_addf(identity, "%ld", settings->launcher.timeout);
 	free(folder);
 	return fg_sha256(identity->data, identity->length, FINGERPRINT_DIGITS);
@@ -121,13 +122,17 @@ static bool try_an_end(struct bisection *bisection)
 	return false;
 }
 
-/* Chooses the next jobs; false when the search is over. Filtered failures use up the budget too. */
+/* Filtered failures use up the budget too. */
+static long runs_left(const struct fg_probes *probes)
+{
+	return probes->settings->search_options.max_runs - probes->runs - probes->other_failures;
+}
+
+/* Chooses the next jobs; false when the search is over. */
 static bool plan_round(struct bisection *bisection)
 {
 	struct fg_probes *probes = &bisection->probes;
-	long left =
-		probes->settings->search_options.max_runs - probes->runs - probes->other_failures;
-	size_t room = (size_t)FG_MAX(FG_MIN(probes->settings->jobs, left), 0);
+	size_t room = (size_t)FG_MAX(FG_MIN(probes->settings->jobs, runs_left(probes)), 0);
 	struct fg_search_probe probe;
 
 	if (room && probes->skip && !probes->runs) {
@@ -183,6 +188,24 @@ static void run_round(struct bisection *bisection)
 	fg_process_exit_if_interrupted();
 }
 
+/* The jobs that are to be repeated wait meanwhile. */
+static void rerun_bad_end(struct bisection *bisection)
+{
+	struct fg_bisect_job job, *waiting = bisection->jobs;
+	size_t count = bisection->job_count;
+	const struct fg_probes *probes = &bisection->probes;
+
+	bisection->jobs = &job;
+	while (fg_probes_doubt_sought(probes) && runs_left(probes) > 0) {
+		bisection->job_count = 0;
+		add_job(bisection,
+			(struct fg_search_probe){ .commit = probes->range.commits.count - 1 });
+		run_round(bisection);
+	}
+	bisection->jobs = waiting;
+	bisection->job_count = count;
+}
+
 static int conclude(struct bisection *bisection)
 {
 	struct fg_probes *probes = &bisection->probes;
@@ -210,6 +233,7 @@ int fg_bisect(struct fg_bisect_settings *settings)
 
 	settings->search_options.slow_builds =
 		settings->worktree.setup && *settings->worktree.setup;
+	settings->search_options.bad_end_first = !settings->filter.count;
 	fg_scripts_find(&settings->worktree, settings->launcher.command, &identity, &kept);
 	fg_probes_open(&bisection.probes, settings);
 	fg_warn("searching %ld commit%s, %.10s..%.10s", range->suspects, fg_plural(range->suspects),
@@ -219,8 +243,10 @@ int fg_bisect(struct fg_bisect_settings *settings)
 			settings->worktree.scripts.items[i]);
 	resume(&bisection, fingerprint_of(settings, &identity).hex);
 	bisection.jobs = fg_alloc((size_t)settings->jobs, sizeof(*bisection.jobs));
-	while (plan_round(&bisection))
+	while (plan_round(&bisection)) {
 		run_round(&bisection);
+		rerun_bad_end(&bisection);
+	}
 	int status = conclude(&bisection);
 
 	free(bisection.jobs);

@@ -80,8 +80,15 @@ static void explain(struct fg_buf *why, const struct fg_probes *probes,
 			probes->settings->search_options.max_runs,
 			fg_plural(probes->settings->search_options.max_runs));
 	if (probes->other_failures && !probes->gave_up)
-		fg_buf_addf(why, " %ld failure%s without the signature counted for nothing.",
-			    probes->other_failures, fg_plural(probes->other_failures));
+		fg_buf_addf(why, " %ld failure%s %s counted for nothing.", probes->other_failures,
+			    fg_plural(probes->other_failures),
+			    probes->sought.count ? "unlike those at the bad end"
+						 : "without the signature");
+	if (probes->sought.count && state->blocked && probes->other_failures)
+		fg_buf_adds(why, " With --signature any they would count.");
+	if (probes->incomplete)
+		fg_buf_addf(why, " %ld run%s passed at commits that lack a test of the condition.",
+			    probes->incomplete, fg_plural(probes->incomplete));
 }
 
 static void set_tally(cJSON *record, const char *key, struct fg_tally tally)
@@ -110,6 +117,16 @@ static void set_answer(cJSON *record, const struct fg_probes *probes,
 		fg_json_set_real(record, "possible_rise", state->possible_rise);
 }
 
+static void set_condition(cJSON *record, const struct fg_condition *under)
+{
+	fg_strings words = { 0 };
+
+	fg_condition_add_words(&words, under);
+	if (words.count)
+		fg_json_set_strings(record, "under", &words);
+	fg_strings_release(&words);
+}
+
 static void set_skipped(cJSON *record, const struct fg_probes *probes)
 {
 	cJSON *skipped = fg_json_set_array(record, "skipped");
@@ -117,7 +134,7 @@ static void set_skipped(cJSON *record, const struct fg_probes *probes)
 	for (size_t i = 0; i < probes->range.commits.count; i++)
 		if (probes->commits[i].untestable)
 			fg_json_set_text(skipped, NULL, probes->range.commits.items[i].hash);
-	if (probes->settings->filter.count)
+	if (probes->settings->filter.count || probes->other_failures)
 		fg_json_set_count(record, "other_failures", probes->other_failures);
 }
 
@@ -172,6 +189,7 @@ cJSON *fg_bisect_conclude(const struct fg_probes *probes)
 	fg_json_set_text(record, "good", probes->range.good);
 	fg_json_set_text(record, "bad", probes->range.bad);
 	fg_json_set_nonempty(record, "test", probes->settings->test ? probes->settings->test : "");
+	set_condition(record, &probes->settings->launcher.under);
 	fg_probes_set_candidates(probes, record, MAX_CANDIDATES, true);
 	set_tally(record, "before", state.before);
 	set_tally(record, "after", state.after);

@@ -1,8 +1,7 @@
 #include "bisect/failure_filter.h"
 
-#include "signature/signature.h"
+#include "signature/same.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,38 +22,17 @@ const char *fg_failure_filter_invalid(const fg_strings *filter)
 	return NULL;
 }
 
-static bool has_signature(const char *message, const char *detail, const char *signature)
-{
-	struct fg_signature lower = { 0 };
-	fg_reported_failures failures = { 0 };
-	bool found = false;
-
-	snprintf(lower.text, sizeof(lower.text), "%s", signature);
-	fg_lowercase(lower.text);
-	fg_sign_reported_failures(&failures, message, detail);
-	for (size_t i = 0; i < failures.count; i++)
-		found |= fg_signature_kind(&failures.items[i], lower.text) != FG_SIGNATURE_KINDS;
-	free(failures.items);
-	return found;
-}
-
-static bool a_line_has_signature(const char *output, const char *signature)
-{
-	char *copy = fg_strdup(output), *rest = copy;
-	bool found = false;
-
-	for (char *line; !found && (line = strsep(&rest, "\n"));)
-		found = has_signature(fg_trim(line), "", signature);
-	free(copy);
-	return found;
-}
-
 static bool matches(const char *entry, const char *message, const char *detail, const char *output)
 {
 	if (!is_hash(entry))
-		return strstr(*message ? message : output, entry) != NULL;
-	return *message ? has_signature(message, detail, entry)
-			: a_line_has_signature(output, entry);
+		return fg_equal(entry, FG_FAILURE_FILTER_ANY) ||
+		       strstr(*message ? message : output, entry);
+	char *signature = fg_lowercase(fg_strdup(entry));
+	struct fg_failure failure = { message, *message ? detail : "", output };
+	bool found = fg_failure_has_signature(failure, signature);
+
+	free(signature);
+	return found;
 }
 
 bool fg_failure_filter_matches(const fg_strings *filter, const char *message, const char *detail,

@@ -10,6 +10,9 @@
 /* An entry that stands for the signatures in a sweep's record; regression.h replaces it. */
 #define FG_FAILURE_FILTER_KNOWN "known"
 
+/* An entry that every failure matches. */
+#define FG_FAILURE_FILTER_ANY "any"
+
 enum { FG_FAILURE_FILTER_DIGITS = 16 }; /* of a signature's hash */
 
 /*

@@ -55,8 +55,9 @@ static void check_header(const struct fg_lines *in, const cJSON *header,
 			     "--fresh to replace it",
 			     fg_json_text(header, "good"), fg_json_text(header, "bad"));
 	if (!fg_json_is(header, "trial", fingerprint))
-		fg_lines_die(in, "this log is of another command, script, test, setup, timeout or "
-				 "signature; give another --log, or --fresh to replace it");
+		fg_lines_die(
+			in, "this log is of another command, script, test, setup, timeout, "
+			    "condition or signature; give another --log, or --fresh to replace it");
 }
 
 static bool is_probe(const cJSON *record, const struct fg_bisect_range *range)

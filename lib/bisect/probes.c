@@ -14,6 +14,7 @@
  * that has had a run that counted is allowed more.
  */
 enum { OTHERS_AT_FIRST = 5, OTHERS_LATER = 20, PROBE_CANDIDATES = 5 };
+enum { BAD_END_FAILURES = 5 };
 
 static const double min_candidate_share = 0.001, spread_tail = 0.025;
 
@@ -28,6 +29,7 @@ void fg_probes_open(struct fg_probes *probes, const struct fg_bisect_settings *s
 void fg_probes_release(struct fg_probes *probes)
 {
 	fg_record_list_release(&probes->records);
+	free(probes->sought.items);
 	free(probes->commits);
 	fg_bisect_range_release(&probes->range);
 	fg_search_free(probes->search);
@@ -51,12 +53,24 @@ void fg_probes_replay(struct fg_probes *probes, cJSON *probe)
 		}
 		return;
 	}
+	if (fg_json_get(probe, "sought"))
+		FG_PUSH(probes->sought, fg_json_get(probe, "sought"));
+	probes->incomplete += fg_json_flag(probe, "incomplete");
 	probes->runs++;
 	probes->failures += failed;
 	commit->other_failures_in_a_row = 0;
 	if (failed && !commit->failure)
 		probes->failure = commit->failure = probe;
 	fg_search_report(probes->search, number, failed ? FG_PROBE_FAILED : FG_PROBE_PASSED);
+}
+
+bool fg_probes_doubt_sought(const struct fg_probes *probes)
+{
+	size_t bad_end = probes->range.commits.count - 1;
+
+	return probes->sought.count && probes->other_failures &&
+	       !probes->commits[bad_end].untestable &&
+	       fg_search_tally(probes->search, bad_end).failures < BAD_END_FAILURES;
 }
 
 struct candidate {
@@ -158,6 +172,29 @@ static void set_failure(cJSON *probe, const char *how, const char *message, cons
 	free(redacted);
 }
 
+/* Whether the run's failure counts. One at the bad end may become a failure that is sought. */
+static bool failure_counts(const struct fg_probes *probes, const struct fg_bisect_job *job,
+			   cJSON *probe)
+{
+	const struct fg_single_run *run = &job->run;
+	struct fg_failure failure = { run->message, run->detail, run->tail };
+
+	if (probes->settings->filter.count)
+		return fg_failure_filter_matches(&probes->settings->filter, run->message,
+						 run->detail, fg_buf_text(&run->process.out.text));
+	if (job->probe.commit != probes->range.commits.count - 1)
+		return fg_sought_matches(&probes->sought, failure);
+	fg_sought_note(&probes->sought, failure, probe);
+	return true;
+}
+
+/* A commit from before the polluter was written cannot have the flake, so its pass counts. */
+static bool lacks_polluter(const struct fg_probes *probes, const struct fg_bisect_job *job)
+{
+	return job->run.unapplied && job->run.ordered && probes->failures &&
+	       job->probe.commit != probes->range.commits.count - 1;
+}
+
 static void set_outcome(const struct fg_probes *probes, const struct fg_bisect_job *job,
 			cJSON *probe)
 {
@@ -175,11 +212,13 @@ static void set_outcome(const struct fg_probes *probes, const struct fg_bisect_j
 		free(tail);
 	} else if (run->trial == FG_TRIAL_PASSED) {
 		fg_json_set_text(probe, "outcome", "pass");
+	} else if (lacks_polluter(probes, job)) {
+		fg_json_set_text(probe, "outcome", "pass");
+		fg_json_set_flag(probe, "incomplete", true);
 	} else if (run->trial == FG_TRIAL_NOT_RUN) {
 		fg_json_set_flag(probe, "untestable", true);
 		set_failure(probe, run->how, run->message, run->detail, run->tail, true);
-	} else if (fg_failure_filter_matches(&probes->settings->filter, run->message, run->detail,
-					     fg_buf_text(&run->process.out.text))) {
+	} else if (failure_counts(probes, job, probe)) {
 		fg_json_set_text(probe, "outcome", "fail");
 		set_failure(probe, run->how, run->message, run->detail, run->tail,
 			    !commit->failure);

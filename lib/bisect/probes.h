@@ -7,6 +7,7 @@
 
 #include "bisect/range.h"
 #include "bisect/runner.h"
+#include "bisect/sought.h"
 #include "io/jsonl.h"
 
 struct fg_probed_commit {
@@ -21,12 +22,14 @@ struct fg_probes {
 	struct fg_bisect_range range;
 	struct fg_probed_commit *commits; /* indexed like the range's */
 	fg_record_list records;
+	fg_sought_failures sought;
 
 	/* Examples to show, from `records`, or NULL. */
 	const cJSON *failure, *skip, *untestable;
 
 	long runs, failures; /* that the search counts */
-	long other_failures; /* that --signature does not match */
+	long other_failures; /* that are not the one sought */
+	long incomplete;     /* passes at commits that lack a test of the condition */
 	bool gave_up;	     /* because nothing could be run */
 };
 
@@ -39,6 +42,12 @@ void fg_probes_replay(struct fg_probes *probes, cJSON *probe);
 
 /* Adds the result of a job that has ended. `probes` owns the record that it returns. */
 const cJSON *fg_probes_add(struct fg_probes *probes, const struct fg_bisect_job *job);
+
+/*
+ * Whether the bad end should be run again. It may fail in several ways, so before other failures
+ * rule a commit out, it gets a few chances to show them too.
+ */
+bool fg_probes_doubt_sought(const struct fg_probes *probes);
 
 /* Sets the record's `candidates` to the `most` likeliest commits, and its `unchanged`. */
 void fg_probes_set_candidates(const struct fg_probes *probes, cJSON *record, size_t most,

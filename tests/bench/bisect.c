@@ -42,7 +42,8 @@ static struct fg_search_state bisect(const struct setup *setup, const struct row
 				     size_t culprit, bool from_store)
 {
 	struct fg_search_options options = { .confidence = setup->confidence,
-					     .max_runs = setup->max_runs };
+					     .max_runs = setup->max_runs,
+					     .bad_end_first = true };
 	struct fg_search_probe probe;
 
 	if (from_store) {

@@ -65,7 +65,7 @@ setup() {
 	grow trunk 50 0 && plant
 	bisect 2 --good c1 --bad trunk -- ./tyr.sh
 	contains "$SAID" 'Nothing could run, even at the ends of the range (could not start: No such file'
-	same "$(probes length)" 3
+	same "$(probes length)" 2
 	echo try.sh >.gitignore
 	bisect 2 --good c1 --bad c2 --setup ./try.sh -- true
 	contains "$SAID" '  | '
@@ -204,4 +204,34 @@ setup() {
 	awk 'BEGIN { while (n++ < 20002) print "commit refs/heads/trunk\ncommitter A <a@example.com> " n " +0000\ndata 0" }' >"$OUTSIDE/history"
 	plant
 	refuses 'more than 20000 commits' fg-bisect --good trunk~20001 --bad trunk -- true
+}
+
+@test "by default only the bad end's failures count, under the condition of the test's finding" {
+	cat >seeded.sh <<-'END'
+		read -r rate word <rate
+		[ "$word" != unbuilt ] || { echo "cart.c:3: error: expected ';'"; exit 1; }
+		[ "$rate" = 0 ] || [ "${TZ-}" != Asia/Tokyo ] || { echo "assertion failed: wrong day"; exit 1; }
+	END
+	grow trunk 2 0 && grow trunk 5 '0 unbuilt' && grow trunk 2 0 && grow trunk 2 100 && plant
+	mkdir "$OUTSIDE/store"
+	finding='{"test": "day", "time": "2026-06-01T00:00:00Z", "under": ["zone=Asia/Tokyo"]}'
+	echo "$finding" >"$OUTSIDE/store/findings.jsonl"
+	bisect 0 --good c1 --bad c11 --test day --store "$OUTSIDE/store" -- sh seeded.sh {}
+	same "$(jq -c 'select(.kind == "bisect") | [.subject, .under]' <<<"$RECORDS")" '["Step 10",["zone=Asia/Tokyo"]]'
+	contains "$SAID" 'unlike those at the bad end'
+	bisect 0 --good c1 --bad c7 --signature any --under zone=UTC -- sh seeded.sh
+	contains "$SAID" 'Step 3'
+	echo "${finding/zone/shell}" >"$OUTSIDE/store/findings.jsonl"
+	refuses 'bad condition' fg-bisect --good c1 --bad c11 --test day --store "$OUTSIDE/store" -- sh seeded.sh {}
+}
+
+@test "a bad end that fails in two ways has both counted" {
+	cat >twice.sh <<-'END'
+		read -r rate word <rate
+		[ "$word" != last ] || [ -e "$OUTSIDE/once" ] || { : >"$OUTSIDE/once"; echo "error: no route to host"; exit 1; }
+		[ "$rate" = 0 ] || { echo "assertion failed: wrong total"; exit 1; }
+	END
+	grow trunk 3 0 && grow trunk 5 100 && grow trunk 1 '100 last' && plant
+	bisect 0 --good c1 --bad c9 -- sh twice.sh
+	contains "$SAID" 'Step 4'
 }

@@ -15,6 +15,7 @@ static const double LIKELY = 0.7;
 static const double NEW_BUILD_COST = 1.3;
 
 struct fg_search {
+	bool bad_end_failed;
 	struct fg_search_options options;
 	struct fg_posterior posterior;
 	FG_ARRAY(bool) untestable;
@@ -65,6 +66,8 @@ void fg_search_report(struct fg_search *search, size_t commit, enum fg_search_ou
 			search->asked.items[i] = search->asked.items[--search->asked.count];
 			break;
 		}
+	search->bad_end_failed |=
+		outcome == FG_PROBE_FAILED && commit == search->posterior.commits.count - 1;
 	if (outcome != FG_PROBE_UNTESTABLE) {
 		fg_posterior_add_runs(&search->posterior, commit,
 				      (struct fg_tally){ 1, outcome == FG_PROBE_FAILED });
@@ -240,8 +243,13 @@ static double chance_testable(const struct fg_search *search, size_t commit)
 static bool choose(struct fg_search *search, struct fg_search_probe *probe)
 {
 	struct fg_posterior *posterior = &search->posterior;
+	size_t bad_end = posterior->commits.count - 1;
 	double best = -1;
 
+	*probe = (struct fg_search_probe){ .commit = bad_end };
+	if (search->options.bad_end_first && !search->bad_end_failed &&
+	    !search->untestable.items[bad_end])
+		return true;
 	fg_posterior_predict(posterior);
 	struct confirmation confirmation = confirmation_of_likeliest(search);
 

@@ -16,9 +16,10 @@ enum { FG_SEARCH_MAX_COMMITS = 20000, FG_SEARCH_DEFAULT_MAX_RUNS = 1000 };
 #define FG_SEARCH_DEFAULT_CONFIDENCE 0.97
 
 struct fg_search_options {
-	double confidence; /* the probability that an answer needs */
-	long max_runs;	   /* passes and failures together */
-	bool slow_builds;  /* prefer commits that have been built, if nearly as informative */
+	double confidence;  /* the probability that an answer needs */
+	long max_runs;	    /* passes and failures together */
+	bool slow_builds;   /* prefer commits that have been built, if nearly as informative */
+	bool bad_end_first; /* run nothing else until the bad end has failed, if it can be tested */
 
 	/* How the test did in CI on either side of the range; zero where that is not known. */
 	struct fg_tally before, after;
