@@ -48,7 +48,7 @@ static const struct fg_command command = {
 		"Add a language model's notes to the records that passed the gate.\n"
 		"TASK is opinion, cause, suspect or prose, several with commas, or notes for all.\n"
 		"The task review reads a diff instead, and prints findings.\n"
-		"The task patch reads the records of fg-bisect, and proposes a fix.",
+		"The task patch reads the records of fg-bisect or fg-audit, and proposes a fix.",
 	.example = "fg-ask opinion --config .flakeguard/config gate.jsonl | fg-gate",
 	.options = options,
 };

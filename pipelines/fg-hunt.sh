@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# From a failing test to its culprit to a verified patch; see fg-hunt(1).
+# From a failing test to its culprit or its cause to a verified patch; see fg-hunt(1).
 program=fg-hunt
 # shellcheck source=pipelines/preamble.sh
 . @PREAMBLE@
@@ -7,16 +7,19 @@ program=fg-hunt
 # shellcheck source=pipelines/lib/model.sh
 . "$library/model.sh"
 
-test_command=() record_files=() bisect_flags=() verify_flags=() ask_flags=()
+test_command=() record_files=() bisect_flags=() audit_flags=() verify_flags=() ask_flags=()
 out='' good='' bad='' test='' signature='' revision='' test_changes=''
+under=''   # set if the flag --under is given
+flake=''   # the file with the record of a test that has no onset; it is audited, and not bisected
+so_far=''  # what is known before any patch, as the start of a sentence
 needs='' # says which withheld variables a failed run may have needed
 
 help() {
 	cat <<'END'
 usage: fg-hunt [options] [FILE...] [-- COMMAND...]
-Find the commit that made a test fail, even now and then. If there is a model,
-ask for a patch, verify it, and try again with what went wrong. It works in
-disposable worktrees. Without --good and --bad, the last sweep supplies the range.
+Find the commit that made a test fail, even now and then, or else audit the flake.
+If there is a model, ask for a patch, verify it, and try again with what went wrong.
+Without --good and --bad, a regression's range comes from the last sweep.
 
   --good REV, --bad REV   a commit from before the trouble, and one with it
   --test ID               the test, for a runner, a {} in COMMAND, or the store
@@ -24,6 +27,7 @@ disposable worktrees. Without --good and --bad, the last sweep supplies the rang
   --file PATH             the test's source file, for the runner
   --target COMMAND        a shell command, in place of -- COMMAND
   --signature SIG         in the search, count only this way of failing
+  --under NAME=VALUE      run the test under this, not its finding's condition
   --max-runs N            give up the search after so many runs
   --confidence SHARE      the probability that the search's answer needs
   --jobs N                the search's runs at once
@@ -32,7 +36,7 @@ disposable worktrees. Without --good and --bad, the last sweep supplies the rang
   --smoke COMMAND         a shell command that must pass with the patch
   --invariant COMMAND     another, for properties that a shallow patch would break
   --rate SHARE            how often the test fails, if you know
-  --allow-test-changes    let the patch edit tests
+  --allow-test-changes    let a culprit's patch edit tests, as a flake's may
   --wrapper COMMAND       run the checks of a patch through this, such as a container
   --revision REV          the commit to mend (HEAD, if it has the culprit)
   --patch-attempts N      how many patches to ask for at most (3)
@@ -60,7 +64,8 @@ take_flag() {
 	case $flag in
 	out | revision) printf -v "$flag" %s "$value" ;;
 	good | bad | test | signature) printf -v "$flag" %s "$value" && bisect_flags+=("$word") ;;
-	file) bisect_flags+=("$word") verify_flags+=("$word") ;;
+	file) bisect_flags+=("$word") audit_flags+=("$word") verify_flags+=("$word") ;;
+	under) bisect_flags+=("$word") verify_flags+=("$word") under=yes ;;
 	target) take_remainder sh -c "$value" ;;
 	mock) take_switch mock --mock ;;
 	mock-answers)
@@ -87,14 +92,13 @@ take_remainder() {
 }
 
 parse() {
-	local valued='out revision good bad test file signature target mock-answers'
+	local valued='out revision good bad test file signature under target mock-answers'
 	parse_flags 'mock allow-test-changes fresh' \
 		"$valued max-runs confidence jobs max-worktrees smoke invariant rate" "$@"
-	[ -z "$test_changes" ] || verify_flags+=("$test_changes") ask_flags+=("$test_changes")
 }
 
 hunt_settings() {
-	PATH=$programs:$PATH config=${config:-/dev/null} settings_of fg-bisect fg-ask fg-verify
+	PATH=$programs:$PATH config=${config:-/dev/null} settings_of fg-bisect fg-audit fg-ask fg-verify
 }
 
 # The same search gets the same folder, and so resumes.
@@ -159,10 +163,72 @@ finish() {
 	tee -a "$out/hunt.jsonl" <"$work/last"
 	warn "${1/_/ }: $why"
 	warn "the records are in $out"
-	if "$programs/fg-report" --format html "$out/hunt.jsonl" >"$work/page" && mv "$work/page" "$out/timeline.html"; then
+	jq -c 'select(.kind != "test")' "$out/hunt.jsonl" >"$work/shown.jsonl" # a test would make it a report
+	if "$programs/fg-report" --format html "$work/shown.jsonl" >"$work/page" && mv "$work/page" "$out/timeline.html"; then
 		warn "the timeline is $out/timeline.html"
 	fi
 	exit "$2"
+}
+
+# A hunt that never began leaves no folder.
+give_up() {
+	[ -e "$out/bisect.log" ] || [ -e "$out/hunt.jsonl" ] ||
+		{ rm "$out"/{.flakeguard-hunt,.gitignore} && rmdir "$out" 2>/dev/null; } || :
+	exit 2
+}
+
+# Sets $flake, and completes $test, unless there is a range or a regression to search.
+look_for_flake() {
+	local known=$work/known.jsonl file
+	[ -z "$good$bad" ] || return 0
+	for file in ${record_files[@]+"${record_files[@]}"}; do
+		cat -- "$file" || exit 2
+	done >"$known"
+	if [ ${#record_files[@]} -gt 0 ]; then
+		record_files=("$known") # a pipe cannot be read again
+	else
+		"$programs/fg-explain" --config=/dev/null --store="$(setting store "$settings")" --mock --json \
+			-- "$test" >"$known" 2>/dev/null || :
+	fi
+	jq -nc --arg test "$test" --argjson stored "$((${#record_files[@]} == 0))" \
+		-f "$library/hunt-flake.jq" "$known" >"$work/flake.jsonl" || exit 2
+	[ -s "$work/flake.jsonl" ] || return 0
+	flake=$work/flake.jsonl
+	test=$(query "$flake" test .test)
+	# The runner that a finding names is data from the store, and is not run.
+	[ ${#test_command[@]} -gt 0 ] || [ -n "$(setting runner "$settings")" ] ||
+		usage_error "say how to run '$test': --runner NAME, or -- COMMAND"
+}
+
+find_cause() {
+	local word axis
+	if [ -n "$(query "$flake" test .finding.test)" ]; then
+		warn "taking the finding of $(query "$flake" test .finding.time); fg-audit would renew it"
+		cat "$flake"
+	else
+		stage "$work/audit.jsonl" "$programs/fg-audit" --config="$work/config" \
+			${audit_flags[@]+"${audit_flags[@]}"} "$flake" ${test_command[@]+"${test_command[@]}"}
+		flake=$work/audit.jsonl
+		[ -s "$flake" ] || give_up
+	fi
+	archive_last_hunt
+	cp "$work/config" "$out"
+	cp "$flake" "$out/hunt.jsonl"
+	[ -n "$(query "$flake" test .finding.test)" ] ||
+		finish undecided 2 "the audit could not make the test fail, so no patch could be checked"
+	while [ -z "$under" ] && IFS= read -r -d '' word; do
+		verify_flags+=("--under=$word")
+	done < <(jq -j '.finding.under[]? + "\u0000"' "$flake")
+	axis=$(query "$flake" test .finding.axis)
+	so_far="the cause is ${axis:-not known}"
+}
+
+# Most flakes are mended in their tests. Even then, fg-verify accepts no patch that weakens one.
+describe_flake() {
+	revision=${revision:-$(commit_of HEAD)}
+	verify_flags+=(--allow-test-changes)
+	ask_flags+=(--config="$out/config" --revision="$revision" --allow-test-changes)
+	"$programs/fg-ask" patch --show "${ask_flags[@]}" "$out/hunt.jsonl" >"$out/question.json"
 }
 
 find_culprit() {
@@ -171,12 +237,7 @@ find_culprit() {
 		${bisect_flags[@]+"${bisect_flags[@]}"} ${record_files[@]+"${record_files[@]}"} \
 		${test_command[@]+"${test_command[@]}"}
 	found=$(query "$work/bisect.jsonl" bisect '"\(.result) \(.bad) \(.commit)"')
-	if [ -z "$found" ]; then
-		# A search that never began leaves no folder.
-		[ -e "$out/bisect.log" ] || [ -e "$out/hunt.jsonl" ] ||
-			{ rm "$out"/{.flakeguard-hunt,.gitignore} && rmdir "$out" 2>/dev/null; }
-		exit 2
-	fi
+	[ -n "$found" ] || give_up
 	read -r result bad culprit <<<"$found"
 	archive_last_hunt
 	cp "$work/config" "$work/bisect.jsonl" "$out"
@@ -196,6 +257,8 @@ describe_culprit() {
 		git merge-base --is-ancestor "$culprit" HEAD 2>/dev/null && revision=HEAD || revision=$bad
 		revision=$(commit_of "$revision")
 	fi
+	so_far="the culprit is ${culprit:0:12}"
+	[ -z "$test_changes" ] || verify_flags+=("$test_changes") ask_flags+=("$test_changes")
 	ask_flags+=(--config="$out/config" --revision="$revision")
 	git diff-tree -p -M "$culprit^1" "$culprit" >"$out/culprit.diff"
 	"$programs/fg-ask" patch --show "${ask_flags[@]}" "$out/bisect.jsonl" >"$out/question.json"
@@ -210,30 +273,30 @@ verify() {
 
 # attempt NUMBER: returns only if another should follow. fg-ask says when they are spent.
 attempt() {
-	local name=$out/attempt-$1${mock:+.mock} culprit_is="the culprit is ${culprit:0:12}"
+	local name=$out/attempt-$1${mock:+.mock}
 	stage "$work/patch.jsonl" "$programs/fg-ask" patch "${ask_flags[@]}" ${mock:+"$mock"} \
 		--save-patch="$name.patch" "$out/hunt.jsonl"
 	[ ! -s "$work/patch.jsonl" ] || tee "$name.ask.jsonl" <"$work/patch.jsonl" >>"$out/hunt.jsonl"
 	case $status in
 	0) [ -e "$name.patch" ] || return 0 ;;
 	1)
-		[ -z "$needs" ] || finish undecided 2 "$culprit_is, but a check failed, and $needs"
-		finish not_fixed 1 "$culprit_is, but no patch was verified"
+		[ -z "$needs" ] || finish undecided 2 "$so_far, but a check failed, and $needs"
+		finish not_fixed 1 "$so_far, but no patch was verified"
 		;;
-	75) finish undecided 75 "$culprit_is, but the model could not be asked; run it again" ;;
-	*) finish undecided 2 "$culprit_is, but fg-ask failed" ;;
+	75) finish undecided 75 "$so_far, but the model could not be asked; run it again" ;;
+	*) finish undecided 2 "$so_far, but fg-ask failed" ;;
 	esac
 	verify "$name"
 	case $status in
 	0)
 		cp "$name.patch" "$out/fix.patch"
 		[[ ${verify_flags[*]-} == *--invariant=* ]] || warn "warning: with no --invariant, a shallow patch can pass"
-		finish fixed 0 "$culprit_is, and the patch of attempt $1 is verified; read $out/fix.patch before you apply it"
+		finish fixed 0 "$so_far, and the patch of attempt $1 is verified; read $out/fix.patch before you apply it"
 		;;
 	1) ;;
 	*)
 		explain_missing_secrets "$name.verify.jsonl" verify ||
-			finish undecided 2 "$culprit_is, but the patch of attempt $1 could not be checked"
+			finish undecided 2 "$so_far, but the patch of attempt $1 could not be checked"
 		;;
 	esac
 }
@@ -244,7 +307,7 @@ settings=$(hunt_settings) || exit 2
 answer_print_config "$settings"
 
 git rev-parse --show-toplevel >/dev/null 2>&1 || die "run it inside a git checkout"
-[ -n "$good$bad$test${record_files[0]-}" ] || usage_error "give --good and --bad, or --test for a regression in the store"
+[ -n "$good$bad$test${record_files[0]-}" ] || usage_error "give --good and --bad, or --test for a flake or a regression"
 # A mistake in a flag must not wait until the search is over.
 [ ${#verify_flags[@]} -eq 0 ] || "$programs/fg-verify" --print-config "${verify_flags[@]}" >/dev/null
 # A patch must not edit the settings. fg-verify protects the file that it is given, but that is our copy.
@@ -257,13 +320,21 @@ make_work
 pass_on_signals
 save_settings "$settings" "$work/config"
 mkfifo "$work/records"
+look_for_flake
 open_folder
 
-find_culprit
-describe_culprit
-model_is_wanted || finish culprit 0 \
-	"${culprit:0:12}, whose diff is $out/culprit.diff; no model is configured, so no patch was sought"
-[ -n "$test" ] || test=$(query "$out/bisect.jsonl" bisect .test)
+if [ -n "$flake" ]; then
+	find_cause
+	describe_flake
+	model_is_wanted || finish cause 0 \
+		"$so_far; no model is configured, so no patch was sought; fg-explain --brief has the rest"
+else
+	find_culprit
+	describe_culprit
+	model_is_wanted || finish culprit 0 \
+		"${culprit:0:12}, whose diff is $out/culprit.diff; no model is configured, so no patch was sought"
+	[ -n "$test" ] || test=$(query "$out/bisect.jsonl" bisect .test)
+fi
 for ((number = 1; ; number++)); do
 	attempt "$number"
 done

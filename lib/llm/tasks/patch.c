@@ -12,14 +12,14 @@
 #include "llm/prompts/patch.json.inc"
 #include "llm/prompts/patch.txt.inc"
 
-enum { LONGEST_DIFF = 30000, LONGEST_EXPLANATION = 2000, ATTEMPTS_SHOWN = 3 };
+enum { LONGEST_DIFF = 30000, LONGEST_EXPLANATION = 2000, ATTEMPTS_SHOWN = 3, WORDS_SHOWN = 10 };
 
 #define MOCK_LABEL "From the mock; no model was asked."
 #define UNDO_ANSWER "{\"explanation\":\"It undoes the culprit.\",\"edits\":[]}"
 
 struct attempt {
 	const struct fg_llm_patch_request *request;
-	const cJSON *bisect;
+	const cJSON *bisect, *flake; /* the second is a test with a finding, if there is no first */
 	long number;
 	struct fg_llm_patch_commits commits;
 	fg_llm_patch_files files;
@@ -51,6 +51,10 @@ static cJSON *read_earlier_attempts(struct attempt *attempt, const struct fg_rec
 			if (attempt->bisect)
 				fg_die("the input holds two bisect records; give one hunt");
 			attempt->bisect = record;
+		} else if (fg_json_get(record, FG_FINDING_KEY)) {
+			if (attempt->flake)
+				fg_die("the input holds two findings; give one test's record");
+			attempt->flake = record;
 		} else if (fg_json_is(record, "kind", "patch")) {
 			attempt->number++;
 			last = fg_json_set_object(earlier, NULL);
@@ -61,16 +65,54 @@ static cJSON *read_earlier_attempts(struct attempt *attempt, const struct fg_rec
 			add_verification(last, record);
 		}
 	}
-	if (!fg_json_is(attempt->bisect, "result", "culprit"))
-		fg_die("the input names no culprit; the task patch reads the records of fg-bisect");
+	if (attempt->bisect ? !fg_json_is(attempt->bisect, "result", "culprit") : !attempt->flake)
+		fg_die("the input names no culprit and no finding; the task patch reads the records of fg-bisect or fg-audit");
 	while (cJSON_GetArraySize(earlier) > ATTEMPTS_SHOWN)
 		cJSON_DeleteItemFromArray(earlier, 0);
 	return earlier;
 }
 
-static void gather_evidence(struct attempt *attempt, const struct fg_record_set *records)
+static void set_list(cJSON *parent, const char *key, fg_text_list list)
 {
-	cJSON *earlier = read_earlier_attempts(attempt, records), *evidence = fg_json_object();
+	cJSON *shown = fg_json_set_array(parent, key);
+
+	for (size_t i = 0; i < FG_MIN(list.count, WORDS_SHOWN); i++)
+		fg_sanitize_set(shown, NULL, list.items[i], FG_MAX_PHRASE);
+}
+
+static void show_finding(struct attempt *attempt, cJSON *evidence)
+{
+	cJSON *shown = fg_json_set_object(evidence, "finding");
+	cJSON *failure = fg_json_set_object(evidence, "failure");
+	const cJSON *in_ci = cJSON_GetArrayItem(fg_json_get(attempt->flake, "signatures"), 0);
+	struct fg_arena arena = { 0 };
+	struct fg_finding finding;
+
+	if (!fg_finding_of_record(attempt->flake, &finding, &arena))
+		fg_die("the record's finding is malformed; run fg-audit again");
+	attempt->commits = fg_llm_patch_commits_resolve(NULL, attempt->request->revision);
+	fg_sanitize_set(shown, "cause", finding.axis, FG_MAX_PHRASE);
+	fg_sanitize_set(shown, "detail", finding.detail, FG_MAX_PHRASE);
+	set_list(shown, "under", finding.under);
+	set_list(shown, "polluters", finding.polluters);
+	fg_json_set_count(shown, "failures", finding.failures);
+	fg_json_set_count(shown, "runs", finding.runs);
+	fg_json_set_count(shown, "control_failures", finding.control_failures);
+	fg_json_set_count(shown, "control_runs", finding.control_runs);
+	fg_sanitize_set(failure, "test", finding.test, FG_MAX_PHRASE);
+	fg_sanitize_set(failure, "message", finding.message, FG_MAX_TRACEBACK);
+	fg_sanitize_set(failure, "output", fg_json_text(in_ci, "detail"), FG_MAX_TRACEBACK);
+	struct fg_buf mentions = { 0 };
+
+	fg_buf_addf(&mentions, "%s\n", finding.file);
+	fg_buf_add_json(&mentions, evidence);
+	attempt->files = fg_llm_patch_files_read(&attempt->commits, mentions.data, &finding);
+	fg_buf_release(&mentions);
+	fg_arena_release(&arena);
+}
+
+static void show_culprit(struct attempt *attempt, cJSON *evidence)
+{
 	cJSON *culprit = fg_json_set_object(evidence, "culprit");
 	cJSON *failure = fg_json_set_object(evidence, "failure");
 	const cJSON *bisect = attempt->bisect;
@@ -91,13 +133,23 @@ static void gather_evidence(struct attempt *attempt, const struct fg_record_set 
 		fg_format("%s\n%s\n%s", fg_json_text(failure, "test"),
 			  fg_json_text(failure, "message"), fg_json_text(failure, "output"));
 
-	attempt->files = fg_llm_patch_files_read(commits, failure_text);
+	attempt->files = fg_llm_patch_files_read(commits, failure_text, NULL);
+	free(failure_text);
+	free(diff);
+}
+
+static void gather_evidence(struct attempt *attempt, const struct fg_record_set *records)
+{
+	cJSON *earlier = read_earlier_attempts(attempt, records), *evidence = fg_json_object();
+
+	if (attempt->bisect)
+		show_culprit(attempt, evidence);
+	else
+		show_finding(attempt, evidence);
 	fg_llm_patch_files_show(&attempt->files, fg_json_set_array(evidence, "files"));
 	fg_json_set_flag(evidence, "may_edit_tests", attempt->request->may_edit_tests);
 	fg_json_set(evidence, "earlier_attempts", earlier);
 	attempt->evidence = evidence;
-	free(failure_text);
-	free(diff);
 }
 
 /*
@@ -125,7 +177,7 @@ static char *mock_answer(const struct attempt *attempt)
 	long seen = 0;
 
 	if (!attempt->request->mock_answers)
-		return attempt->number == 1 ? fg_strdup(UNDO_ANSWER) : NULL;
+		return attempt->number == 1 && attempt->bisect ? fg_strdup(UNDO_ANSWER) : NULL;
 	fg_lines_open(&in, attempt->request->mock_answers);
 	while (!answer && fg_lines_next(&in))
 		if (*fg_trim(in.text) && ++seen == attempt->number)

@@ -1,6 +1,7 @@
 #include "llm/tasks/patch_files.h"
 
 #include "git/git.h"
+#include "llm/tasks/patch_sources.h"
 #include "secrets/redact.h"
 
 #include <ctype.h>
@@ -28,8 +29,8 @@ struct fg_llm_patch_commits fg_llm_patch_commits_resolve(const char *culprit, co
 	if (!fg_git(&git, "rev-parse", "--show-toplevel", NULL))
 		fg_die("the task patch runs inside the culprit's checkout: %s", git.problem.data);
 	commits.root = fg_git_line(&git);
-	commits.culprit = commit_named(&git, culprit, "");
-	commits.parent = commit_named(&git, culprit, "^1");
+	commits.culprit = culprit ? commit_named(&git, culprit, "") : NULL;
+	commits.parent = culprit ? commit_named(&git, culprit, "^1") : NULL;
 	commits.revision = commit_named(&git, revision, "");
 	fg_git_release(&git);
 	return commits;
@@ -160,10 +161,15 @@ static bool continues_name(char byte)
 	return isalnum((unsigned char)byte) || byte == '_' || byte == '-';
 }
 
-/* A test's output is untrusted, so it may not bring in a hidden file such as .env. */
+/* A test's output and a finding are untrusted, so they may not bring in a file such as .env. */
+static bool is_hidden(const char *path)
+{
+	return *path == '.' || strstr(path, "/.");
+}
+
 static bool failure_mentions(const char *failure, const char *path)
 {
-	if (*path == '.' || strstr(path, "/.") || !strpbrk(path, "./"))
+	if (is_hidden(path) || !strpbrk(path, "./"))
 		return false;
 	for (const char *at = failure; (at = strstr(at, path)); at++)
 		if ((at == failure || !continues_name(at[-1])) && !continues_name(at[strlen(path)]))
@@ -171,19 +177,51 @@ static bool failure_mentions(const char *failure, const char *path)
 	return false;
 }
 
+static void add_tests(fg_llm_patch_files *files, struct fg_git *git, const char *revision,
+		      const struct fg_finding *finding, const struct fg_buf *tree)
+{
+	struct fg_arena arena = { 0 };
+	fg_llm_patch_sources tests = fg_llm_patch_find_tests(git, revision, finding, &arena);
+
+	for (size_t i = 0; i < tests.count; i++)
+		for (const char *entry = NULL; (entry = fg_git_field(tree, entry));)
+			if (fg_equal(path_of(entry), tests.items[i].path) &&
+			    !is_hidden(path_of(entry)) &&
+			    add_file(files, git, path_of(entry), entry))
+				files->items[files->count - 1].line = tests.items[i].line;
+	fg_arena_release(&arena);
+}
+
+static void add_imported(fg_llm_patch_files *files, struct fg_git *git, const struct fg_buf *tree)
+{
+	for (size_t i = 0, tests = files->count; i < tests; i++)
+		for (const char *entry = NULL;
+		     files->count < MOST_FILES && (entry = fg_git_field(tree, entry));)
+			if (!is_hidden(path_of(entry)) &&
+			    fg_llm_patch_test_uses(files->items[i].path,
+						   fg_buf_text(&files->items[i].text),
+						   path_of(entry)))
+				add_file(files, git, path_of(entry), entry);
+}
+
 fg_llm_patch_files fg_llm_patch_files_read(const struct fg_llm_patch_commits *commits,
-					   const char *failure)
+					   const char *failure, const struct fg_finding *finding)
 {
 	struct fg_git git = { .folder = commits->root };
 	struct fg_buf tree =
 		output_of(&git, fg_git(&git, "ls-tree", "-r", "-l", "-z", commits->revision, NULL));
 	fg_llm_patch_files files = { 0 };
 
-	add_touched(&files, &git, commits, &tree);
+	if (finding)
+		add_tests(&files, &git, commits->revision, finding, &tree);
+	else
+		add_touched(&files, &git, commits, &tree);
 	for (const char *entry = NULL;
 	     files.count < MOST_FILES && (entry = fg_git_field(&tree, entry));)
 		if (failure_mentions(failure, path_of(entry)))
 			add_file(&files, &git, path_of(entry), entry);
+	if (finding)
+		add_imported(&files, &git, &tree);
 	fg_buf_release(&tree);
 	fg_git_release(&git);
 	return files;

@@ -6,7 +6,7 @@
 #define FG_LLM_TASKS_PATCH_FILES_H
 
 #include "base/text.h"
-#include "io/json.h"
+#include "records/finding.h"
 
 struct fg_llm_patch_file {
 	char *path;	    /* from the repository's root, as git gave it */
@@ -18,7 +18,8 @@ typedef FG_ARRAY(struct fg_llm_patch_file) fg_llm_patch_files;
 
 /* The hashes of the commit that broke the test, of its first parent, and of the one to patch. */
 struct fg_llm_patch_commits {
-	char *culprit, *parent, *revision;
+	char *culprit, *parent; /* NULL for a flake with no culprit */
+	char *revision;
 	char *root; /* the repository's top folder */
 };
 
@@ -32,10 +33,11 @@ char *fg_llm_patch_diff(const struct fg_llm_patch_commits *commits, const char *
 
 /*
  * The first few text files, as the revision has them, that the culprit touched or `failure` names.
- * They come from git's objects, so no link is followed and no untracked file is read.
+ * With a `finding` in the culprit's place, they are those of patch_sources.h. They come from git's
+ * objects, so no link is followed and no untracked file is read.
  */
 fg_llm_patch_files fg_llm_patch_files_read(const struct fg_llm_patch_commits *commits,
-					   const char *failure);
+					   const char *failure, const struct fg_finding *finding);
 void fg_llm_patch_files_release(fg_llm_patch_files *files);
 
 /* Appends each to the array `shown`, redacted and cut to a limited size. */

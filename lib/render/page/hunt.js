@@ -68,15 +68,18 @@ function diffBlock(diff) {
 
 /** @param {Hunt} found */
 function huntHeadline({ probes, bisect, attempts, hunt }) {
+	const whose = hunt?.mock ? "the mock’s patch" : "a patch";
+	const unfixed = attempts.length ? ", and no patch is verified." : ".";
+	const ending = hunt?.result === "fixed" ? `, and ${whose} is verified.` : unfixed;
+	if (hunt && !bisect)
+		return hunt.finding ? ["The flake was provoked", ending] : "The flake could not be provoked.";
 	if (!bisect) return probes.length ? "The search has not finished." : "The checks of a patch.";
 	if (bisect.result === "no_culprit") return "No commit clearly made the test fail more often.";
 	if (bisect.result !== "culprit")
 		return bisect.runs ? "The search named no culprit." : "The test could not be run.";
 	const commit = ["Commit ", el("code", null, shortCommit(bisect.commit))];
 	const effect = bisect.before.failures ? " made the test fail more often" : " broke the test";
-	const whose = hunt?.mock ? "the mock’s patch" : "a patch";
-	if (hunt?.result === "fixed") return [commit, effect, `, and ${whose} is verified.`];
-	return [commit, effect, attempts.length ? ", and no patch is verified." : "."];
+	return [commit, effect, ending];
 }
 
 /** @param {{ patch?: Json, verify?: Json }} attempt @returns {string} */
@@ -151,6 +154,27 @@ function culpritStep({ bisect, hunt }) {
 	};
 }
 
+/** @param {Json} finding @returns {HuntStep} */
+function findingStep(finding) {
+	const tally = (/** @type {number} */ failures, /** @type {number} */ runs) =>
+		runs > 0 && `${number(failures)} of ${count(runs, "run")}`;
+	return {
+		title: "Cause",
+		tone: finding.axis ? "good" : "open",
+		outcome: finding.axis ?? "not known",
+		body: [
+			finding.detail && el("p", null, finding.detail),
+			facts([
+				["Under", finding.under.join(", ")],
+				["Failed", tally(finding.failures, finding.runs)],
+				["Without it", tally(finding.control_failures, finding.control_runs)],
+				["Polluter", finding.polluters?.join(", ")],
+			]),
+			captioned("The failure", printed(finding.message)),
+		],
+	};
+}
+
 /** @param {Json} state The search's last record, finished or not. @returns {HuntStep} */
 function candidatesStep(state) {
 	const SHOWN = 8;
@@ -195,6 +219,7 @@ function patchChecks(verify) {
 			{ class: RESULT_TONES[stage.status] ?? "open" },
 			el("b", null, titles[stage.name]),
 			toned(RESULT_TONES[stage.status] ?? "open", stage.status.replace("_", " ")),
+			stage.command && el("p", null, el("code", null, stage.command)),
 			el(
 				"p",
 				null,
@@ -252,8 +277,9 @@ function huntSteps(found) {
 	const steps = probes.length ? [searchStep(found)] : [];
 	if (bisect?.result === "culprit") steps.push(culpritStep(found));
 	else if (bisect || probes.length) steps.push(candidatesStep(bisect ?? probes.at(-1)));
+	if (hunt?.finding) steps.push(findingStep(hunt.finding));
 	steps.push(...attempts.map(attemptStep));
-	if (hunt?.result === "culprit")
+	if (["culprit", "cause"].includes(hunt?.result))
 		steps.push({
 			title: "Patch",
 			tone: "open",
@@ -264,26 +290,25 @@ function huntSteps(found) {
 }
 
 /** @param {Hunt} found */
-function huntAdvice({ attempts, hunt }) {
+function huntAdvice({ bisect, attempts, hunt }) {
 	if (hunt?.result === "fixed")
 		return [
 			" The patch has passed the checks below and no others: read ",
 			el("code", null, hunt.patch),
 			" before you apply it.",
 		];
-	return (
-		attempts.length > 0 && hunt?.result === "undecided" && ` The hunt is undecided: ${hunt.why}.`
-	);
+	const unexplained = attempts.length > 0 || !bisect;
+	return unexplained && hunt?.result === "undecided" && ` The hunt is undecided: ${hunt.why}.`;
 }
 
 function drawHunt() {
 	const found = lastHunt();
 	const steps = huntSteps(found);
-	if (!steps.length) return null;
+	if (!steps.length && !found.hunt) return null;
 	const [title, heading] = ownHeadings();
 	const mockLabel = (/** @type {HuntStep} */ step) =>
 		step.mock && [" ", el("span", { class: "mock-label" }, "mock")];
-	const test = found.bisect?.test;
+	const test = found.bisect?.test ?? found.hunt?.test;
 	return [
 		el(title, null, huntHeadline(found)),
 		el(
