@@ -252,7 +252,7 @@ gather_inputs() {
 	[ ! -e "$work/screened.jsonl" ] || screened_runs=$work/screened.jsonl
 	if [ ${#inputs[@]} -gt 0 ] || [ -n "$screened_runs" ]; then
 		rm -f "$problems" # why the fetch found nothing matters only if there is nothing else
-	elif [[ -z $unfinished$repo && -s $work/findings.jsonl && $report == report.txt ]]; then
+	elif [[ -z $unfinished$repo && -s $work/findings.jsonl && ${report_flags[*]-} != *--format* ]]; then
 		only_findings=yes
 	elif [ -z "$unfinished" ]; then
 		failure="the store at $store holds no results yet; nothing is proven"

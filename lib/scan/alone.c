@@ -196,9 +196,9 @@ static bool try_seed(struct search *search, long seed)
 {
 	if (!always_fails(search, FG_SCAN_SEED, (struct fg_condition){ .seed = seed }))
 		return false;
-	if (fg_scan_passing_factors(search->scan, search->test) & FG_SCAN_SEED)
+	if (search->seeded && (fg_scan_passing_factors(search->scan, search->test) & FG_SCAN_SEED))
 		return true;
-	for (long i = 1; i <= SEEDS; i++)
+	for (long i = 1; search->seeded && i <= SEEDS; i++)
 		if (run_once(search, (struct fg_condition){ .seed = seed + i }) == FG_TRIAL_PASSED)
 			return true;
 	search->test->why = (struct fg_scan_explanation){ 0 };

@@ -184,7 +184,7 @@ static void choose_runner(struct fg_scan_state *scan, const struct fg_suite *sui
 	scan->runner_command = fg_buf_take(&command);
 	scan->needs_runner_command = strchr(scan->runner_command, '=') != NULL;
 	scan->launcher.runner = suite->framework->name;
-	scan->launcher.command = options.count ? scan->runner_arguments.items : NULL;
+	scan->launcher.command = scan->runner_arguments.count ? scan->runner_arguments.items : NULL;
 	fg_launcher_prepare(&scan->launcher);
 	fg_strings_release(&options);
 }
