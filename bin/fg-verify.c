@@ -1,7 +1,8 @@
 #include "io/jsonl.h"
 #include "math/odds.h"
+#include "store/jsonl/findings.h"
+#include "store/layout.h"
 #include "verify/verify.h"
-#include "worktree/scripts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,12 +25,8 @@ static void check_flags(const struct fg_verify_settings *settings, const struct 
 	if (is_blank(checks->target) || is_blank(checks->smoke) || is_blank(checks->invariant) ||
 	    is_blank(checks->wrapper))
 		fg_usage_error("--target, --smoke, --invariant and --wrapper cannot be empty");
-	if (settings->chance <= 0 || settings->chance >= 1)
-		fg_usage_error("--fixed-chance must be above 0 and below 1");
-	if (!settings->baseline_runs)
-		fg_usage_error("--baseline-runs must be at least 1");
-	if (settings->rate > 0 &&
-	    fg_odds_passes_at_rate(settings->rate, settings->chance) >= FG_MOST_PASSES)
+	fg_verify_check_proof_options(settings);
+	if (settings->least_passes >= FG_MOST_PASSES)
 		fg_usage_error("--rate is too low for %d runs to show a fix", FG_MOST_PASSES);
 }
 
@@ -51,32 +48,12 @@ static void choose_target(struct fg_verify_checks *checks, char **command)
 		fg_usage_error("the command has a {}, so it needs --test");
 }
 
-/* As fg-bisect does, so that one command serves both. */
-static void find_scripts(struct fg_verify_checks *checks, fg_strings *kept)
-{
-	const char *const shell[] = { checks->target, checks->smoke, checks->invariant };
-	struct fg_buf commands = { 0 }, contents = { 0 };
-
-	for (size_t i = 0; i < FG_LENGTH(shell); i++)
-		fg_buf_addf(&commands, " %s", shell[i] ? shell[i] : "");
-	char *as_words[] = { commands.data, NULL };
-
-	fg_scripts_find(&checks->worktree, as_words, &contents, kept);
-	if (checks->launcher.command)
-		fg_scripts_find(&checks->worktree, checks->launcher.command, &contents, kept);
-	fg_buf_release(&commands);
-	fg_buf_release(&contents);
-}
-
 int main(int argc, char **argv)
 {
-	struct fg_verify_settings settings = {
-		.checks = { .launcher = FG_LAUNCHER_INIT, .worktree = FG_WORKTREE_SETTINGS_INIT },
-		.revision = "HEAD",
-		.chance = 0.01,
-		.baseline_runs = 100,
-		.budget = 1800,
-	};
+	struct fg_verify_settings settings = FG_VERIFY_SETTINGS_INIT;
+	const char *store = FG_STORE_DEFAULT;
+	fg_strings under = { 0 };
+	double rate = 0;
 	struct fg_verify_checks *checks = &settings.checks;
 	const struct fg_option options[] = {
 		FG_OPTION(TEXT, "patch", &settings.patch, "FILE",
@@ -86,14 +63,13 @@ int main(int argc, char **argv)
 			  "must fail without the patch, and pass with it"),
 		FG_OPTION(TEXT, "test", &checks->test, "ID", "or the test that must, for a runner"),
 		FG_OPTION(TEXT, "file", &checks->file, "PATH", "its source file, for the runner"),
-		FG_OPTION(TEXT, "smoke", &checks->smoke, "COMMAND", "must pass next"),
+		FG_UNDER_OPTIONS(checks->launcher, under),
+		FG_SETTING(TEXT, "store", &store, "DIR", "where the test's finding is kept"),
+		FG_OPTION(TEXT, "smoke", &checks->smoke, "COMMAND",
+			  "must pass next, in place of the runner's suite"),
 		FG_OPTION(TEXT, "invariant", &checks->invariant, "COMMAND", "must pass last"),
-		FG_OPTION(SHARE, "rate", &settings.rate, "SHARE",
-			  "the target's failure rate, if known"),
-		FG_SETTING(SHARE, "fixed-chance", &settings.chance, "SHARE",
-			   "how often a patch that fixes nothing may be verified"),
-		FG_SETTING(COUNT, "baseline-runs", &settings.baseline_runs, "N",
-			   "stop looking for a failure after so many passes"),
+		FG_OPTION(SHARE, "rate", &rate, "SHARE", "the target's failure rate, if known"),
+		FG_PROOF_OPTIONS(settings),
 		FG_SETTING(COUNT, "rerun-budget", &settings.budget, "SECONDS",
 			   "time for all runs of the target; 0 for no limit"),
 		FG_OPTION(FLAG, "allow-test-changes", &settings.allow_test_changes, "",
@@ -121,8 +97,16 @@ int main(int argc, char **argv)
 	};
 	struct fg_args args = fg_parse_command(&command, argc, argv);
 
+	struct fg_arena arena = { 0 };
+	struct fg_finding finding;
+
+	settings.least_passes = rate > 0 ? fg_odds_passes_at_rate(rate, settings.chance) : 0;
 	check_flags(&settings, &args);
 	choose_target(checks, args.command);
+	checks->runs_suite = true;
+	fg_condition_parse_flags(&checks->launcher.under, &under);
+	if (checks->test && fg_finding_load(store, checks->test, &finding, &arena))
+		fg_verify_take_finding(&settings, &finding);
 	settings.config = args.config;
 	char *wrapper = checks->wrapper ? fg_strdup(checks->wrapper) : NULL;
 
@@ -132,7 +116,7 @@ int main(int argc, char **argv)
 		fg_usage_error("--wrapper must end in a command that takes arguments");
 	fg_strings kept = { 0 };
 
-	find_scripts(checks, &kept);
+	fg_verify_find_scripts(checks, &kept);
 	cJSON *record = fg_verify(&settings);
 	int status = fg_json_is(record, "result", "verified")  ? FG_EXIT_OK
 		     : fg_json_is(record, "result", "refuted") ? FG_EXIT_NO
@@ -142,6 +126,9 @@ int main(int argc, char **argv)
 	cJSON_Delete(record);
 	free(wrapper);
 	fg_strings_release(&kept);
+	fg_strings_release(&under);
+	fg_condition_release(&checks->launcher.under);
+	fg_arena_release(&arena);
 	fg_strings_release(&settings.protect);
 	fg_strings_release(&settings.test_paths);
 	fg_worktree_settings_release(&checks->worktree);

@@ -95,8 +95,7 @@ static void start_unblocked_jobs(const struct fg_bisect_settings *settings,
 		if (jobs[i].run.test || checkout->busy || !checkout->ready)
 			continue;
 		checkout->busy = true;
-		launcher.folder = checkout->tree.folder;
-		launcher.environment = (const char *const *)checkout->tree.environment.items;
+		fg_launcher_enter(&launcher, &checkout->tree);
 		fg_single_run_start(&jobs[i].run, &launcher, settings->test ? settings->test : "",
 				    settings->file);
 	}

@@ -105,6 +105,7 @@ static const struct fg_setting settings[] = {
 	{ "reserve", FG_TRUST_ANYONE, NULL, NULL },
 	{ "rise-factor", FG_TRUST_ANYONE, NULL, NULL },
 	{ "rise-rate", FG_TRUST_ANYONE, NULL, NULL },
+	{ "rule-out", FG_TRUST_ANYONE, NULL, NULL },
 	{ "run-url", FG_TRUST_ANYONE, NULL, NULL },
 	{ "samples", FG_TRUST_ANYONE, NULL, NULL },
 	{ "scan-budget", FG_TRUST_ANYONE, NULL, NULL },

@@ -3,6 +3,7 @@
 #include "io/files.h"
 #include "process/installed.h"
 #include "run/under.h"
+#include "worktree/worktree.h"
 
 #include <limits.h>
 #include <math.h>
@@ -141,6 +142,13 @@ bool fg_launcher_set_deadline(struct fg_launcher *launcher, double deadline)
 	launcher->time_left = left;
 	launcher->timeout = launcher->timeout ? FG_MIN(launcher->timeout, left) : left;
 	return true;
+}
+
+void fg_launcher_enter(struct fg_launcher *launcher, const struct fg_worktree *tree)
+{
+	launcher->tree = tree;
+	launcher->folder = tree->folder;
+	launcher->environment = (const char *const *)tree->environment.items;
 }
 
 void fg_launcher_release(struct fg_launcher *launcher)

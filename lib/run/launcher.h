@@ -9,6 +9,8 @@
 #include "condition/condition.h"
 #include "config/options.h"
 
+struct fg_worktree;
+
 /* Start from FG_LAUNCHER_INIT, set what is needed, and call fg_launcher_prepare(). */
 struct fg_launcher {
 	const char *runner; /* a shipped runner's name or a script's path; NULL or "" for none */
@@ -23,6 +25,9 @@ struct fg_launcher {
 	const char *folder;
 	const char *const *environment;
 	bool (*prepare)(void);
+
+	const char *const *wrapper;	/* words to put before the runner or the command, or NULL */
+	const struct fg_worktree *tree; /* set by fg_launcher_enter() */
 
 	/* Set by fg_launcher_prepare(). */
 	char *runner_path; /* absolute; NULL if the command is used instead */
@@ -56,6 +61,9 @@ struct fg_launcher {
  */
 bool fg_launcher_prepare(struct fg_launcher *launcher);
 void fg_launcher_release(struct fg_launcher *launcher);
+
+/* Makes it run tests in a worktree that has been set up, even if the command names the checkout. */
+void fg_launcher_enter(struct fg_launcher *launcher, const struct fg_worktree *tree);
 
 /*
  * Appends the words that may name the program which runs a test: the runner, or else the command's

@@ -10,6 +10,7 @@
 #include "reports/discover/walk.h"
 #include "run/under.h"
 #include "secrets/redact.h"
+#include "worktree/redirect.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,15 +52,23 @@ static bool build_argv(struct fg_single_run *run, const struct fg_launcher *laun
 {
 	bool safe = true, flags_ended = false;
 
+	for (const char *const *word = launcher->wrapper; word && *word; word++)
+		FG_PUSH(run->argv, *word);
 	if (launcher->runner_path) {
-		FG_PUSH(run->argv, launcher->runner_path);
+		FG_PUSH(run->argv, launcher->tree
+					   ? own(run, fg_redirect_runner(launcher->tree,
+									 launcher->runner_path))
+					   : launcher->runner_path);
 		FG_PUSH(run->argv, run->test);
 	}
 	for (char **word = launcher->command; word && *word; word++) {
 		if (*run->test == '-' && fg_starts_with(*word, "{}") && !flags_ended)
 			safe = false;
 		flags_ended |= fg_equal(*word, "--");
-		FG_PUSH(run->argv, own(run, with_id(*word, run->test)));
+		const char *text =
+			launcher->tree ? own(run, fg_redirect_text(launcher->tree, *word)) : *word;
+
+		FG_PUSH(run->argv, own(run, with_id(text, run->test)));
 	}
 	FG_PUSH(run->argv, NULL);
 	return safe;

@@ -1,5 +1,7 @@
 #include "verify/check_tree.h"
 
+#include "worktree/redirect.h"
+
 #include <stdlib.h>
 
 typedef FG_ARRAY(const char *) word_list;
@@ -9,13 +11,16 @@ static void extend_environment(struct fg_check_tree *checkout)
 {
 	const struct fg_verify_checks *checks = checkout->checks;
 	fg_strings *changes = &checkout->tree.environment;
+	char *setup = fg_redirect_text(&checkout->tree,
+				       checkout->wrapped_setup ? checks->worktree.setup : "");
 
 	changes->count--; /* its NULL */
 	FG_PUSH(*changes, fg_format("FLAKEGUARD_WORKTREE=%s", checkout->tree.top));
 	if (checks->wrapper)
 		FG_PUSH(*changes, fg_format("FLAKEGUARD_WRAPPER=%s", checks->wrapper));
 	if (checkout->wrapped_setup)
-		FG_PUSH(*changes, fg_format("FLAKEGUARD_SETUP=%s", checks->worktree.setup));
+		FG_PUSH(*changes, fg_format("FLAKEGUARD_SETUP=%s", setup));
+	free(setup);
 	FG_PUSH(*changes, NULL);
 }
 
@@ -35,55 +40,70 @@ void fg_check_tree_open(struct fg_check_tree *checkout, const struct fg_verify_c
 	extend_environment(checkout);
 }
 
-static void add_words(word_list *words, const char *const *more)
-{
-	for (; more && *more; more++)
-		FG_PUSH(*words, *more);
-}
-
-/* Runs `first` and then `rest`, in which {} stands for `test`. Either may be NULL. */
-static void run_words(struct fg_single_run *run, const struct fg_check_tree *checkout,
-		      const char *const *first, const char *const *rest, const char *test)
+static struct fg_launcher launcher_in(const struct fg_check_tree *checkout)
 {
 	static const char *const wrapping[] = { "/bin/sh", "-c",
 						"eval \"$FLAKEGUARD_WRAPPER\"' \"$@\"'", "sh",
 						NULL };
-	word_list words = { 0 };
+	struct fg_launcher launcher = checkout->checks->launcher;
 
-	add_words(&words, checkout->checks->wrapper ? wrapping : NULL);
-	add_words(&words, first);
-	add_words(&words, rest);
-	FG_PUSH(words, NULL);
-	const struct fg_launcher launcher = {
-		.command = (char **)words.items,
-		.timeout = checkout->checks->launcher.timeout,
-		.folder = checkout->tree.folder,
-		.environment = (const char *const *)checkout->tree.environment.items,
-	};
-
-	fg_single_run_execute(run, &launcher, test, checkout->checks->file);
-	free(words.items);
+	fg_launcher_enter(&launcher, &checkout->tree);
+	launcher.wrapper = checkout->checks->wrapper ? wrapping : NULL;
+	launcher.under = (struct fg_condition){ 0 };
+	return launcher;
 }
 
 /* The command is passed as the test's id, so that a {} inside it is not replaced. */
+static void run_shell(struct fg_single_run *run, const struct fg_check_tree *checkout,
+		      const char *command, const struct fg_condition *under)
+{
+	static const char *const shell[] = { "/bin/sh", "-c", "{}", NULL };
+	struct fg_launcher launcher = launcher_in(checkout);
+	char *redirected = fg_redirect_text(&checkout->tree, command);
+
+	launcher.command = (char **)shell;
+	launcher.runner_path = NULL;
+	launcher.names_test = false;
+	launcher.under = *under;
+	fg_single_run_execute(run, &launcher, redirected, checkout->checks->file);
+	free(redirected);
+}
+
 void fg_check_tree_run_shell(struct fg_single_run *run, const struct fg_check_tree *checkout,
 			     const char *command)
 {
-	static const char *const shell[] = { "/bin/sh", "-c", "{}", NULL };
-
-	run_words(run, checkout, shell, NULL, command);
+	run_shell(run, checkout, command, &(struct fg_condition){ 0 });
 }
 
-void fg_check_tree_run_target(struct fg_single_run *run, const struct fg_check_tree *checkout)
+void fg_check_tree_run_target(struct fg_single_run *run, const struct fg_check_tree *checkout,
+			      const struct fg_condition *under)
 {
 	const struct fg_verify_checks *checks = checkout->checks;
-	const char *const runner[] = { checks->launcher.runner_path, "{}", NULL };
+	struct fg_launcher launcher = launcher_in(checkout);
 
+	launcher.under = *under;
 	if (checks->target)
-		fg_check_tree_run_shell(run, checkout, checks->target);
+		run_shell(run, checkout, checks->target, under);
 	else
-		run_words(run, checkout, runner, (const char *const *)checks->launcher.command,
-			  checks->test ? checks->test : "");
+		fg_single_run_execute(run, &launcher, checks->test ? checks->test : "",
+				      checks->file);
+}
+
+void fg_check_tree_run_test(struct fg_single_run *run, const struct fg_check_tree *checkout,
+			    const char *test, const char *setting, long timeout)
+{
+	struct fg_launcher launcher = launcher_in(checkout);
+	word_list environment = { 0 };
+
+	for (const char *const *change = launcher.environment; *change; change++)
+		FG_PUSH(environment, *change);
+	FG_PUSH(environment, setting);
+	FG_PUSH(environment, NULL);
+	launcher.environment = environment.items;
+	if (timeout)
+		launcher.timeout = FG_MAX(timeout, 0);
+	fg_single_run_execute(run, &launcher, test, NULL);
+	free((void *)environment.items);
 }
 
 void fg_check_tree_close(struct fg_check_tree *checkout)

@@ -22,7 +22,15 @@ void fg_check_tree_open(struct fg_check_tree *checkout, const struct fg_verify_c
 /* These run a shell command, or the target, and fill in `run` for the caller to release. */
 void fg_check_tree_run_shell(struct fg_single_run *run, const struct fg_check_tree *checkout,
 			     const char *command);
-void fg_check_tree_run_target(struct fg_single_run *run, const struct fg_check_tree *checkout);
+void fg_check_tree_run_target(struct fg_single_run *run, const struct fg_check_tree *checkout,
+			      const struct fg_condition *under);
+
+/*
+ * Runs the launcher on any test, under no condition. `setting` is one more NAME=VALUE, or NULL.
+ * `timeout` is in seconds: 0 for the usual one, and negative for none.
+ */
+void fg_check_tree_run_test(struct fg_single_run *run, const struct fg_check_tree *checkout,
+			    const char *test, const char *setting, long timeout);
 
 /* Removes the worktree. It accepts a zeroed struct. */
 void fg_check_tree_close(struct fg_check_tree *checkout);

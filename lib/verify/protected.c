@@ -166,7 +166,7 @@ bool fg_protected_is_named(const struct fg_protected *protection, const char *pa
 }
 
 /* The original case is tried too, because only that tells CartTest.java from latest.java. */
-static bool has_test_name(const char *path)
+bool fg_protected_has_test_name(const char *path)
 {
 	char *rooted = fg_format("/%s", path);
 	bool found = fg_test_paths_is_usual(rooted) || fg_test_paths_is_usual(fg_lowercase(rooted));
@@ -175,21 +175,31 @@ static bool has_test_name(const char *path)
 	return found;
 }
 
-static const char *protected_by_name(const struct fg_protected *protection, const char *path)
+const char *const fg_protection_names[] = {
+	[FG_PROTECTED_OWN] = "FlakeGuard's own",
+	[FG_PROTECTED_NAMED] = "used by a check",
+	[FG_PROTECTED_TEST] = "a test file",
+	[FG_PROTECTED_CONFIGURATION] = "test or build configuration",
+	[FG_PROTECTED_LINK] = "a link, which may lead anywhere",
+	[FG_PROTECTED_INLINE_TESTS] = "the tests in it",
+};
+
+static enum fg_protection protected_by_name(const struct fg_protected *protection, const char *path)
 {
 	char *parts = fg_lowercase(fg_format("/%s/", path));
 	bool ours = strstr(parts, "/.flakeguard/") != NULL;
 
 	free(parts);
 	if (ours)
-		return "FlakeGuard's own";
-	if (fg_protected_is_named(protection, path))
-		return "used by a check";
+		return FG_PROTECTED_OWN;
 	if (matches(&protection->patterns.exclude, path))
-		return NULL;
-	if (has_test_name(path))
-		return "a test file";
-	return matches(&protection->patterns.include, path) ? "test or build configuration" : NULL;
+		return FG_PROTECTED_EXEMPT;
+	if (fg_protected_has_test_name(path))
+		return FG_PROTECTED_TEST;
+	if (fg_protected_is_named(protection, path))
+		return FG_PROTECTED_NAMED;
+	return matches(&protection->patterns.include, path) ? FG_PROTECTED_CONFIGURATION
+							    : FG_PROTECTED_NOT;
 }
 
 static void protect_link_target(struct fg_protected *protection, const struct fg_worktree *tree,
@@ -199,7 +209,8 @@ static void protect_link_target(struct fg_protected *protection, const struct fg
 	char *as_folder = fg_format("%s/", link);
 
 	if (real && fg_path_is_below(real, tree->top) &&
-	    (protected_by_name(protection, link) || protected_by_name(protection, as_folder))) {
+	    (protected_by_name(protection, link) > FG_PROTECTED_EXEMPT ||
+	     protected_by_name(protection, as_folder) > FG_PROTECTED_EXEMPT)) {
 		struct fg_buf glob = { 0 };
 
 		fg_glob_escape(&glob, fg_lowercase(real + strlen(tree->top)));
@@ -255,19 +266,19 @@ static bool changes_rust_tests(const struct fg_worktree *tree, const char *path)
 	return changed;
 }
 
-const char *fg_protected_reason(const struct fg_protected *protection,
-				const struct fg_patch_change *change,
-				const struct fg_worktree *tree)
+enum fg_protection fg_protected_reason(const struct fg_protected *protection,
+				       const struct fg_patch_change *change,
+				       const struct fg_worktree *tree)
 {
-	const char *reason = protected_by_name(protection, change->path);
+	enum fg_protection reason = protected_by_name(protection, change->path);
 
-	if (reason || matches(&protection->patterns.exclude, change->path))
+	if (reason)
 		return reason;
 	if (change->link)
-		return "a link, which may lead anywhere";
+		return FG_PROTECTED_LINK;
 	if (fg_ends_with(change->path, ".rs") && changes_rust_tests(tree, change->path))
-		return "the tests in it";
-	return NULL;
+		return FG_PROTECTED_INLINE_TESTS;
+	return FG_PROTECTED_NOT;
 }
 
 bool fg_protected_is_linked(const struct fg_worktree *tree, const char *path)

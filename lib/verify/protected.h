@@ -15,7 +15,7 @@ struct fg_protected {
 	fg_strings named; /* globs for the files that commands name */
 };
 
-/* Adds a pattern as for test-path. One with "!" exempts a file, unless a command names it. */
+/* Adds a pattern as for test-path. One with "!" exempts a file. */
 void fg_protected_add_pattern(struct fg_protected *protection, const char *pattern);
 
 /* Adds the built-in patterns, from protected.txt. */
@@ -34,13 +34,28 @@ void fg_protected_add_link_targets(struct fg_protected *protection, const struct
 /* Whether a command or a test's id that has been added names the file. */
 bool fg_protected_is_named(const struct fg_protected *protection, const char *path);
 
-/*
- * Why the file is protected, such as "a test file", or NULL. `tree` must have the patch applied,
- * and no check may have run in it yet.
+/* Whether the file, or a folder that it is in, is named as tests usually are. */
+bool fg_protected_has_test_name(const char *path);
+
+enum fg_protection {
+	FG_PROTECTED_NOT,
+	FG_PROTECTED_EXEMPT, /* not protected either, because a pattern with "!" says so */
+	FG_PROTECTED_OWN,
+	FG_PROTECTED_NAMED,
+	FG_PROTECTED_TEST,
+	FG_PROTECTED_CONFIGURATION,
+	FG_PROTECTED_LINK,
+	FG_PROTECTED_INLINE_TESTS,
+};
+
+/* Each in words, such as "a test file"; NULL for the first two. */
+extern const char *const fg_protection_names[];
+
+/* Why the file is protected. `tree` must have the patch applied, and no check may have run in it.
  */
-const char *fg_protected_reason(const struct fg_protected *protection,
-				const struct fg_patch_change *change,
-				const struct fg_worktree *tree);
+enum fg_protection fg_protected_reason(const struct fg_protected *protection,
+				       const struct fg_patch_change *change,
+				       const struct fg_worktree *tree);
 
 /* Whether the path is, or is inside, one that the worktree links to in the user's checkout. */
 bool fg_protected_is_linked(const struct fg_worktree *tree, const char *path);

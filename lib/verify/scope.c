@@ -1,6 +1,6 @@
 #include "verify/scope.h"
 
-#include "verify/protected.h"
+#include "verify/weakening.h"
 
 static bool apply(struct fg_verification *v)
 {
@@ -52,12 +52,17 @@ static void protect_the_rest(struct fg_protected *protection,
 			fg_protected_add_pattern(protection, settings->test_paths.items[i]);
 }
 
-/* Fills the record's `protection`, and names the first few in `list`. */
-static void list_protected(struct fg_verification *v, struct fg_buf *list)
+/*
+ * Reviews each change, fills the record's `protected`, and names the first few in `list`. Returns
+ * whether any needs the user's leave: a file that a check merely names may be the program under
+ * test.
+ */
+static bool list_protected(struct fg_verification *v, struct fg_buf *list)
 {
 	enum { NAMED = 5 };
 	struct fg_protected protection = { 0 };
 	long count = 0;
+	bool needs_leave = false;
 
 	protect_target(&protection, &v->settings->checks);
 	for (size_t i = 0; i < v->patch.changes.count; i++)
@@ -66,12 +71,17 @@ static void list_protected(struct fg_verification *v, struct fg_buf *list)
 			v->new_target = v->patch.changes.items[i].path;
 	protect_the_rest(&protection, v->settings);
 	fg_protected_add_link_targets(&protection, &v->after.tree);
+	fg_weakening_find_test(v);
 	for (size_t i = 0; i < v->patch.changes.count; i++) {
 		const struct fg_patch_change *change = &v->patch.changes.items[i];
-		const char *reason = fg_protected_reason(&protection, change, &v->after.tree);
+		enum fg_protection kind = fg_protected_reason(&protection, change, &v->after.tree);
+		const char *reason = fg_protection_names[kind];
 
+		fg_weakening_review(v, change, kind);
 		if (!reason)
 			continue;
+		v->changes_tests = true;
+		needs_leave |= kind != FG_PROTECTED_NAMED;
 		fg_json_set_text(fg_json_get(v->record, "protected"), NULL, change->path);
 		if (++count <= NAMED)
 			fg_buf_addf(list, "%s%s (%s)", count > 1 ? ", " : "", change->path, reason);
@@ -79,6 +89,7 @@ static void list_protected(struct fg_verification *v, struct fg_buf *list)
 	if (count > NAMED)
 		fg_buf_addf(list, " and %ld more", count - NAMED);
 	fg_protected_release(&protection);
+	return needs_leave;
 }
 
 static bool keeps_in_scope(struct fg_verification *v)
@@ -92,15 +103,28 @@ static bool keeps_in_scope(struct fg_verification *v)
 				v->record, FG_STAGE_SCOPE, FG_STAGE_REFUTES,
 				"The patch writes %s, which --link takes from your checkout.",
 				v->patch.changes.items[i].path);
-	list_protected(v, &list);
-	if (!list.length)
-		return fg_stage_end(
+	bool needs_leave = list_protected(v, &list);
+
+	if (list.length && !allowed)
+		fg_object(&v->objection, FG_OBJECTION_DOUBT, "The patch touches %s", list.data);
+	if (needs_leave && !allowed)
+		passed = fg_stage_end(v->record, FG_STAGE_SCOPE, FG_STAGE_REFUTES,
+				      "The patch touches %s, which needs --allow-test-changes.",
+				      list.data);
+	else if (v->objection.weight == FG_OBJECTION_PLAIN)
+		passed = fg_stage_end(v->record, FG_STAGE_SCOPE, FG_STAGE_REFUTES, "%s.",
+				      v->objection.why.data);
+	else if (v->objection.weight)
+		passed = fg_stage_end(v->record, FG_STAGE_SCOPE, FG_STAGE_PASSES,
+				      "%s. So it can be refuted, but not verified.",
+				      v->objection.why.data);
+	else if (list.length)
+		passed = fg_stage_end(v->record, FG_STAGE_SCOPE, FG_STAGE_PASSES,
+				      "The patch touches %s, which was allowed.", list.data);
+	else
+		passed = fg_stage_end(
 			v->record, FG_STAGE_SCOPE, FG_STAGE_PASSES,
 			"It leaves the tests, the checks and their configuration alone.");
-	passed = fg_stage_end(v->record, FG_STAGE_SCOPE,
-			      allowed ? FG_STAGE_PASSES : FG_STAGE_REFUTES,
-			      "The patch touches %s, which %s.", list.data,
-			      allowed ? "was allowed" : "needs --allow-test-changes");
 	fg_buf_release(&list);
 	return passed;
 }

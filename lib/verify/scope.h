@@ -1,6 +1,7 @@
 /*
  * The first two stages of fg-verify, which run none of the project's code: apply the patch, and
- * check that it stays in scope, meaning that it touches no protected file.
+ * check that it stays in scope, meaning that it touches no protected file without leave, and
+ * weakens none.
  */
 #ifndef FG_VERIFY_SCOPE_H
 #define FG_VERIFY_SCOPE_H

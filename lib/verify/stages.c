@@ -9,6 +9,7 @@ static const struct {
 	const char *status, *printed, *result;
 } ends[] = {
 	[FG_STAGE_PASSES] = { "passed", "passed", NULL },
+	[FG_STAGE_LEFT_OUT] = { "not_run", "not run", NULL },
 	[FG_STAGE_REFUTES] = { "failed", "failed", "refuted" },
 	[FG_STAGE_INCONCLUSIVE] = { "failed", "failed", "undecided" },
 	[FG_STAGE_CANNOT_RUN] = { "not_run", "not run", "undecided" },
@@ -73,7 +74,7 @@ void fg_stage_count_run(cJSON *record, enum fg_verify_stage stage, const struct 
 	fg_output_set_redacted(object, "message", run->message);
 }
 
-void fg_stages_finish(const cJSON *record)
+void fg_stages_finish(const cJSON *record, bool all_passed)
 {
 	cJSON *stage;
 
@@ -81,8 +82,7 @@ void fg_stages_finish(const cJSON *record)
 		if (*fg_json_text(stage, "why"))
 			continue;
 		fg_json_set_text(stage, "why",
-				 fg_json_is(record, "result", "verified") ? "None was given."
-									  : "It was not reached.");
+				 all_passed ? "None was given." : "It was not reached.");
 		fg_warn("%s: not run. %s", fg_json_text(stage, "name"), fg_json_text(stage, "why"));
 	}
 	fg_warn("%s. %s", fg_json_text(record, "result"), fg_json_text(record, "why"));

@@ -18,9 +18,10 @@ enum fg_verify_stage {
 	FG_STAGE_COUNT
 };
 
-/* Any result but the first ends the verification. */
+/* Any result but the first two ends the verification. */
 enum fg_stage_result {
 	FG_STAGE_PASSES,
+	FG_STAGE_LEFT_OUT,
 	FG_STAGE_REFUTES,
 	FG_STAGE_INCONCLUSIVE, /* it failed, through no fault of the patch */
 	FG_STAGE_CANNOT_RUN,
@@ -43,6 +44,6 @@ void fg_stage_count_run(cJSON *record, enum fg_verify_stage stage, const struct 
 void fg_stage_set_output(cJSON *record, enum fg_verify_stage stage, const char *output);
 
 /* Prints the stages that were not run, and then the result. */
-void fg_stages_finish(const cJSON *record);
+void fg_stages_finish(const cJSON *record, bool all_passed);
 
 #endif

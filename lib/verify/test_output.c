@@ -1,5 +1,6 @@
 #include "verify/test_output.h"
 
+#include "base/map.h"
 #include "base/regex.h"
 #include "secrets/redact.h"
 
@@ -59,4 +60,39 @@ long fg_test_output_count_tests(const char *output)
 bool fg_test_output_has_summary(const char *output)
 {
 	return count(summary_pattern, output) > 0;
+}
+
+bool fg_test_output_has_new_failure(const char *with, const char *without)
+{
+	static struct fg_regex failure = {
+		.source = "(?m)^\\s*(?:(?:FAILED|ERROR|FAIL:|ERROR:|--- FAIL:|rspec) +(\\S+)|"
+			  "(?:not ok \\d+|\xe2\x97\x8f) +(.+)|test (\\S+) \\.\\.\\. FAILED)"
+	};
+	char *texts[] = { fg_redacted(without), fg_redacted(with) };
+	struct fg_map names = { 0 };
+	struct fg_regex_match match;
+	bool found = false;
+
+	for (size_t side = 0; side < FG_LENGTH(texts); side++) {
+		size_t length = strlen(texts[side]);
+
+		for (size_t at = 0; fg_regex_search(&failure, texts[side], length, at, &match);
+		     at = match.groups[0].end) {
+			const struct fg_regex_group *name = &match.groups[match.last];
+
+			/* unittest sums up with "FAILED (failures=2)". */
+			if (texts[side][name->start] != '(')
+				found |= fg_map_add_new(&names, texts[side] + name->start,
+							name->end - name->start) &&
+					 side;
+		}
+		free(texts[side]);
+	}
+	fg_map_release(&names);
+	return found;
+}
+
+bool fg_test_output_was_skipped(const struct fg_single_run *run)
+{
+	return strstr(run->how, "was skipped") || strstr(run->tail, "' was skipped");
 }

@@ -6,7 +6,7 @@
 #ifndef FG_VERIFY_TEST_OUTPUT_H
 #define FG_VERIFY_TEST_OUTPUT_H
 
-#include <stdbool.h>
+#include "run/single_run.h"
 
 /* How many tests it reports as skipped. "No tests ran" counts as one. */
 long fg_test_output_count_skips(const char *output);
@@ -16,5 +16,11 @@ long fg_test_output_count_tests(const char *output);
 
 /* Whether it has the line with which a framework ends, passing or failing. */
 bool fg_test_output_has_summary(const char *output);
+
+/* Whether `with` names a failed test that `without` does not. */
+bool fg_test_output_has_new_failure(const char *with, const char *without);
+
+/* Whether a run that could not be judged was skipped, as opposed to not found or not built. */
+bool fg_test_output_was_skipped(const struct fg_single_run *run);
 
 #endif

@@ -44,11 +44,7 @@ static void consider(struct finder *finder, const char *path)
 
 	if (real)
 		fg_buf_add(finder->identity, fg_buf_text(&text), text.length);
-	if (inside && *path == '/')
-		fg_warn("warning: %s is in your checkout, and may test that and not the worktree; "
-			"give a relative path",
-			path);
-	else if (inside && !fg_strings_have(finder->found, inside) && !is_ignored(path))
+	if (inside && !fg_strings_have(finder->found, inside) && !is_ignored(path))
 		fg_strings_add(finder->found, inside);
 	free(real);
 	fg_buf_release(&text);

@@ -9,7 +9,7 @@
 
 /*
  * Searches the argv `command`, which may be NULL, and `settings->setup`. A script is added to
- * `settings->scripts` if a relative path names it, it is inside the checkout, and git does not
+ * `settings->scripts` if it is inside the checkout, and git does not
  * ignore it. The contents of all scripts are appended to `identity`, by which the caller can tell
  * whether they have changed since an earlier run.
  *

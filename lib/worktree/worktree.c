@@ -2,7 +2,7 @@
 
 #include "git/git.h"
 #include "io/files.h"
-#include "worktree/editable.h"
+#include "worktree/redirect.h"
 #include "worktree/withheld.h"
 
 #include <errno.h>
@@ -175,10 +175,8 @@ void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_setting
 	for (size_t i = 0; i < settings->links.count; i++)
 		FG_PUSH(tree->links, link_from_root(tree->checkout, settings->links.items[i]));
 	fg_withheld_variables(&settings->passed, &tree->withheld);
-	if (!warned) {
-		fg_editable_warn(tree->checkout, &settings->links);
+	if (!warned)
 		warn_of_withheld(&tree->withheld);
-	}
 	warned = true;
 	make_top(tree);
 	char *here = fg_realpath(".");
@@ -187,6 +185,7 @@ void fg_worktree_open(struct fg_worktree *tree, const struct fg_worktree_setting
 	free(here);
 	make_repository(tree);
 	build_environment(tree);
+	fg_redirect_environment(tree);
 }
 
 /* During `git commit -a`, a hook's index is not the usual one. A split index has further parts. */
@@ -284,9 +283,12 @@ static bool make_link(struct fg_worktree *tree, const char *relative)
 	if (made) {
 		fg_make_parent(path);
 		rmdir(path); /* a submodule is an empty folder */
-		made = symlink(target, path) == 0 ||
-		       (lstat(path, &status) == 0 && S_ISLNK(status.st_mode));
+		made = fg_redirect_link(tree, target, path) ||
+		       (lstat(path, &status) == 0 &&
+			(S_ISLNK(status.st_mode) || fg_strings_have(&tree->linked, relative)));
 	}
+	if (made && !fg_strings_have(&tree->linked, relative))
+		fg_strings_add(&tree->linked, relative);
 	if (!made)
 		fg_buf_addf(&tree->problem,
 			    "cannot link '%s': git tracks it, or it is inside another link",
@@ -318,7 +320,6 @@ static void copy_script(const struct fg_worktree *tree, const char *relative)
 void fg_worktree_start_setup(struct fg_worktree *tree)
 {
 	const struct fg_worktree_settings *settings = tree->settings;
-	const char *const words[] = { "/bin/sh", "-c", settings->setup, NULL };
 
 	fg_buf_cut(&tree->problem, 0);
 	fg_buf_cut(&tree->setup_output, 0);
@@ -327,8 +328,13 @@ void fg_worktree_start_setup(struct fg_worktree *tree)
 			return;
 	for (size_t i = 0; i < settings->scripts.count; i++)
 		copy_script(tree, settings->scripts.items[i]);
+	fg_redirect_environment(tree);
 	if (!settings->setup || !*settings->setup)
 		return;
+	free(tree->setup_command);
+	tree->setup_command = fg_redirect_text(tree, settings->setup);
+	const char *const words[] = { "/bin/sh", "-c", tree->setup_command, NULL };
+
 	memcpy(tree->setup_argv, words, sizeof(words));
 	tree->setup =
 		(struct fg_process){ .argv = tree->setup_argv,
@@ -353,6 +359,7 @@ bool fg_worktree_finish_setup(struct fg_worktree *tree)
 		}
 		fg_process_release(setup);
 		setup->argv = NULL;
+		fg_redirect_environment(tree);
 	}
 	return !tree->problem.length;
 }
@@ -374,7 +381,8 @@ void fg_worktree_settings_release(struct fg_worktree_settings *settings)
 
 void fg_worktree_close(struct fg_worktree *tree)
 {
-	char *texts[] = { tree->top, tree->folder, tree->commit, tree->checkout, tree->git_folder };
+	char *texts[] = { tree->top,	  tree->folder,	    tree->commit,
+			  tree->checkout, tree->git_folder, tree->setup_command };
 
 	if (tree->cleaner > 0) {
 		close(tree->cleaner_pipe);
@@ -385,6 +393,7 @@ void fg_worktree_close(struct fg_worktree *tree)
 	fg_strings_release(&tree->environment);
 	fg_strings_release(&tree->withheld);
 	fg_strings_release(&tree->links);
+	fg_strings_release(&tree->linked);
 	fg_buf_release(&tree->problem);
 	fg_buf_release(&tree->setup_output);
 	*tree = (struct fg_worktree){ 0 };

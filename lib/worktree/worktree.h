@@ -7,8 +7,8 @@
  * so even a test that runs git cannot reach the user's index, branches or stash. Commands in it get
  * no variable that looks secret (see withheld.h), but it is not a security boundary.
  *
- * The calls go in this order: open, checkout, set_up, then run commands with its `folder` and
- * `environment`, and close.
+ * The calls go in this order: open, checkout, set_up, then run commands in it (see
+ * fg_launcher_enter()), and close. Paths to the checkout lead to it instead: see redirect.h.
  */
 #ifndef FG_WORKTREE_WORKTREE_H
 #define FG_WORKTREE_WORKTREE_H
@@ -58,7 +58,9 @@ struct fg_worktree {
 	struct fg_process setup;     /* the setup command, while it runs */
 
 	/* Private. */
-	fg_strings links; /* relative to the root */
+	fg_strings links;  /* relative to the root */
+	fg_strings linked; /* those that have been made */
+	char *setup_command;
 	const char *setup_argv[4];
 	pid_t cleaner;
 	int cleaner_pipe;

@@ -184,6 +184,26 @@ answer_list() {
 	end_with 0
 }
 
+# run_suite COMMAND...: if the whole suite was asked for, runs it by this command and ends the runner.
+# The command leaves its reports in $suite_reports, or prints one that is to be called $printed.
+run_suite() {
+	[ -n "$suite_reports" ] || return 0
+	mkdir -p "$suite_reports" || cannot_run "cannot make $suite_reports"
+	attempt "$@"
+	[ -z "$printed" ] || cp "$scratch/output" "$suite_reports/$printed"
+	end_with 0
+}
+
+# collecting FOLDER COMMAND...: for run_suite, of a build that leaves TEST-*.xml in folders of that name.
+collecting() {
+	local path count=0
+	find . -path "*/$1/*" -name 'TEST-*.xml' -exec rm -f {} +
+	"${@:2}"
+	while IFS= read -r path; do
+		cp "$path" "$suite_reports/$((count++)).xml"
+	done < <(find . -path "*/$1/*" -name 'TEST-*.xml')
+}
+
 # write_report CLASSNAME NAME RESULT: makes $report; standard input is the text of a failure.
 write_report() {
 	jq -Rsr --arg class "$1" --arg name "$2" --arg result "$3" '
@@ -209,7 +229,8 @@ export FLAKEGUARD_RERUN=1
 # shellcheck disable=SC2034 # the runners read them
 list=${FLAKEGUARD_LIST-} before=${FLAKEGUARD_BEFORE-} ran=${FLAKEGUARD_RAN:-/dev/null} all_cases=${FLAKEGUARD_ALL_CASES-}
 repeat=${FLAKEGUARD_REPEAT:-1} repeated=${FLAKEGUARD_REPEATED:-/dev/null} real_id=${FLAKEGUARD_ID:-/dev/null}
-unset FLAKEGUARD_{LIST,BEFORE,RAN,ALL_CASES,REPEAT,REPEATED,ID}
+suite_reports=${FLAKEGUARD_SUITE_REPORTS-} printed=''
+unset FLAKEGUARD_{LIST,BEFORE,RAN,ALL_CASES,REPEAT,REPEATED,ID,SUITE_REPORTS}
 [[ $repeat =~ ^[1-9][0-9]*$ ]] || cannot_run "FLAKEGUARD_REPEAT must be a number from 1 up"
 if [ -n "$before" ]; then
 	awk '{ sub(/\r$/, "") } /./' <"$before" >"$scratch/before" || cannot_run "cannot read $before"

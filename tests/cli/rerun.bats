@@ -127,17 +127,24 @@ hanging_test() {
 	refuses 'needs its id' fg-rerun -- true <<<'{"kind":"test"}'
 }
 
-@test "the check of a fix is sized from the rate" {
-	gives 0 '.runs, .fixed' '44 true' --fixed --rate 10% --test t -- true
-	gives 0 .runs 5 --fixed --rate 1 --test t -- true
-	gives 0 .runs 29 --fixed --rate 0.1 --fixed-chance 0.05 --test t -- true
-	gives 1 '.runs, .fixed' '7 false' --fixed --rate 0.1 --test t -- ./play {} 0 0 0 0 0 0 1
-	gives 1 '.result, .runs, .planned' 'failing 5 228' --fixed --rate 0.02 --test t -- false
-	gives 1 .planned 50 --fixed -- false \
+@test "a fix is seen to fail without the change, and its check is sized from the rate" {
+	git init -q --template=
+	echo false >code
+	echo '. ./code' >run
+	git add code
+	git -c user.name=Tester -c user.email=tester@example.invalid commit -qm Start
+	gives 2 '.fixed, .runs' 'false 0' --fixed --test t -- true
+	echo true >code
+	gives 2 .fixed false --fixed --baseline-runs 1 --test t -- true
+	gives 0 '.runs, .fixed' '44 true' --fixed --test t -- sh ./run
+	git -c user.name=Tester -c user.email=tester@example.invalid commit -qam Fix
+	gives 2 .fixed false --fixed --test t -- sh ./run
+	gives 1 '.result, .planned' 'failing 228' --fixed --unfixed HEAD~ --rate 0.02 --test t -- false
+	gives 1 .planned 50 --fixed --unfixed HEAD~ -- false \
 		<<<'{"kind":"test","test":"t","executions":120,"failures":30,"flake":{"executions":100,"failures":10}}'
-	refuses 'give --rate' fg-rerun --fixed --test t -- true
-	refuses 'give --rate' fg-rerun --fixed -- true \
-		<<<'{"kind":"test","test":"t","executions":120,"failures":30,"flake":{"executions":100,"failures":"10"}}'
+	gives 0 .fixed true --fixed --rule-out 0.65 -- sh ./run < <(jq -nc --arg commit "$(git rev-parse HEAD~)" \
+		'{kind: "test", test: "t", finding: {test: "t", by: "fg-audit", time: "2026-01-01T00:00:00Z", $commit}}')
+	refuses 'names no commit' fg-rerun --fixed --unfixed v9 --test t -- true
 	refuses 'too rarely' fg-rerun --fixed --rate 0.0000001 --test t -- true
 }
 

@@ -37,10 +37,10 @@ take_patch() {
 	git reset -q --hard
 }
 
-# verify STATUS ARGUMENT...
+# verify STATUS ARGUMENT...: unless RULE_OUT is set, five passes will do.
 verify() {
 	local code=0
-	output=$(fg-verify --patch "$OUT/fix.patch" "${@:2}" 2>"$OUT/said") || code=$?
+	output=$(fg-verify --patch "$OUT/fix.patch" --rule-out "${RULE_OUT:-0.65}" "${@:2}" 2>"$OUT/said") || code=$?
 	stderr=$(<"$OUT/said")
 	same "$code" "$1" || { echo "$stderr" && return 1; }
 }
@@ -140,6 +140,77 @@ applies() {
 	ends "undecided passed passed passed passed failed not_run" "smoke check exits with 0 but prints no summary"
 }
 
+@test "a fix must hold under the finding's condition, beyond its seed, and for enough passes" {
+	local fails='[ "${SEED:-0}" != 8 ] && { . ./check.sh || [ -z "$SEED" ] || ! echo "Error: no $FAULT"; }'
+	export FAULT=stock
+	verify 2 --baseline-runs 2 --target "$fails"
+	verify 0 --under seed=20 --target "$fails"
+	same "$(field '[.under, .stages[3].runs]')" '[["seed=20"],10]'
+	verify 1 --under seed=6 --target "$fails"
+	contains "$stderr" "with --under seed=8"
+	jq -nc '{kind: "test", test: "t", finding: {test: "t", by: "fg-audit", time: "2026-01-01T00:00:00Z",
+		under: ["seed=20"], message: "Error: no stock"}}' >../record
+	echo "$fails" >../target
+	git apply ../fix.patch
+	run -0 fg-rerun --fixed --rule-out 0.65 ../record -- sh ../target
+	FAULT='route to the database server' run -2 fg-rerun --fixed ../record -- sh ../target
+	contains "$output" "not as its finding says"
+	RULE_OUT=0.1 verify 1 --target '. ./check.sh && printf x >>runs && [ "$(cat runs)" != xxxxxxxx ]'
+	contains "$stderr" "failed in run 8 of 44"
+}
+
+@test "a runner's suite is compared test by test, and a polluter that is gone is no pass" {
+	cat >../runner <<-'END'
+		#!/bin/sh
+		[ -z "$FLAKEGUARD_LIST" ] || exec ls tests >"$FLAKEGUARD_LIST"
+		[ -z "$FLAKEGUARD_RAN" ] || ls tests >"$FLAKEGUARD_RAN"
+		. "./tests/$1"
+	END
+	chmod +x ../runner
+	git rm -q tests/test_a.py
+	mkdir -p tests
+	echo '. ./check.sh' >tests/target
+	echo false >tests/broken
+	echo '[ ! -e src/fault ]' >tests/other
+	commit
+	verify 0 --runner ../runner --test target
+	contains "$stderr" "breaks none of the suite's 3 tests; some fail"
+	git apply ../fix.patch
+	git mv tests/broken tests/renamed
+	take_patch
+	verify 2 --runner ../runner --test target --under after=broken --allow-test-changes
+	contains "$stderr" "'broken' did not run before it"
+	printf 'one\ngood\nthree\n' | tee src/fault >src/value
+	take_patch
+	verify 1 --runner ../runner --test target
+	contains "$stderr" "other failed in all 5 runs with the patch"
+	verify 2 --target '. ./check.sh' --smoke 'echo FAILED old; false'
+	verify 1 --target '. ./check.sh' --smoke 'echo FAILED old; . ./check.sh && echo FAILED new; false'
+}
+
+@test "no flag lets a patch edit expected output or gut the test, and unused code is not refuted" {
+	echo 'total = 2' >shop.py
+	printf 'import shop\ndef test_total():\n    assert shop.total == 3\n' >tests/test_a.py
+	echo 'def judge(test): test()' >tests/kit.py
+	echo 3 >wanted
+	echo 'echo 2 | cmp - wanted' >compare
+	commit
+	python=$(python3 -c 'import sys; print(sys.executable)')
+	echo 'judge = id' >>tests/kit.py
+	take_patch
+	verify 1 --allow-test-changes --test test_a::test_total -- "$python" -SBc \
+		'import sys; sys.path += ["tests"]; import kit, test_a; kit.judge(test_a.test_total)'
+	contains "$stderr" "passes even when it is made to fail at tests/test_a.py:3"
+	echo 2 >wanted
+	take_patch
+	verify 1 --allow-test-changes --target 'sh compare'
+	contains "$stderr" "edits expected output, in wanted"
+	echo 'total = 3' >shop.py
+	take_patch
+	verify 2 --target false
+	contains "$stderr" "does not load the patched files"
+}
+
 @test "a check's script is protected behind make, or a doubled slash" {
 	echo true | tee check.sh run-tests.py src/judge >/dev/null
 	take_patch
@@ -178,13 +249,13 @@ applies() {
 	[ ! -e ../ran ]
 }
 
-@test "a flag allows changes to checks; untracked scripts and a shared install are no obstacle" {
-	echo true >check.sh
+@test "a flag allows changes to tests; untracked scripts and a shared install are no obstacle" {
+	echo 'ready=yes' >tests/prepare
 	take_patch
-	echo '. "$OUT/installed"' >untracked.sh
-	verify 0 --setup 'cp ./check* "$OUT/installed"' --target '. ./untracked.sh' --protect check.sh --allow-test-changes
+	echo '. "$OUT/installed" && [ "$ready" ]' >untracked.sh
+	verify 0 --setup 'cat tests/pre* >"$OUT/installed"; true' --target '. ./untracked.sh' --allow-test-changes
 	same "$(field '.stages[2].runs_after')" 11
-	same "$(field '[.test_changes_allowed, .protected]')" '[true,["check.sh"]]'
+	same "$(field '[.test_changes_allowed, .protected]')" '[true,["tests/prepare"]]'
 	contains "$stderr" "was allowed to change tests"
 	rm untracked.sh
 	echo true >new.sh

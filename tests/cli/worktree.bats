@@ -47,18 +47,30 @@ inside() {
 	same "$(xargs <"$OUTSIDE/seen")" 'third committed'
 }
 
-@test "links and setup supply what is untracked, outlive the worktree, and editable installs draw warnings" {
-	mkdir -p node_modules/left .venv/lib/python3.12/site-packages
+@test "links and setup supply what is untracked, outlive the worktree, and a workspace's packages are its own" {
+	mkdir -p node_modules/left
 	echo lent >node_modules/left/pad
 	ln -s ../src node_modules/shop
-	echo "$(pwd -P)/src" >.venv/lib/python3.12/site-packages/shop.pth
-	echo "$(pwd -P)-other/src" >.venv/lib/python3.12/site-packages/other.pth
-	run -0 --separate-stderr inside 'cat built' --staged --link ./node_modules/ --link .venv \
-		--setup 'cat node_modules/left/pad "$FLAKEGUARD_CHECKOUT/src/price" >built'
-	same "$(xargs <"$OUTSIDE/seen")" 'lent committed'
-	same "$(grep -o '[a-z.]* is an editable' <<<"$stderr" | cut -d ' ' -f 1 | xargs)" 'shop shop.pth'
+	echo staged >src/price
+	git add src
+	echo unsaved >src/price
+	run -0 --separate-stderr inside 'cat built' --staged --link ./node_modules/ \
+		--setup 'cat node_modules/left/pad node_modules/shop/price "$FLAKEGUARD_CHECKOUT/src/price" >built'
+	same "$(xargs <"$OUTSIDE/seen")" 'lent staged unsaved'
 	same "$(<node_modules/left/pad)" lent
 	nothing_is_left
+}
+
+@test "variables, commands and Python's imports that name the checkout lead to the worktree" {
+	echo 'word = "committed"' | tee src/by_path.py >src/by_link.py
+	commit
+	echo 'word = "unsaved"' | tee src/by_path.py src/by_link.py src/price >untracked
+	mkdir ../packages
+	ln -s "$PWD/src/by_link.py" ../packages/by_link.py
+	export LIBRARY=/none:$PWD/src KEPT=$PWD/untracked PYTHONPATH=$PWD/src:$PWD/../packages
+	run -0 inside "{ cat '$PWD/src/price' \"\${LIBRARY#*:}/price\" \"\$KEPT\"
+		python3 -Bc 'import by_path, by_link; print(by_path.word, by_link.word)'; }" --worktree HEAD
+	same "$(xargs <"$OUTSIDE/seen")" 'committed committed word = unsaved committed committed'
 }
 
 @test "no test is run in a worktree that could not be made" {

@@ -1,14 +1,14 @@
 #include "unit.h"
 
 #include "verify/protected.h"
+#include "verify/target.h"
 #include "verify/test_output.h"
-#include "verify/verify.h"
 
 #include <math.h>
 
 static long passes_after(long failures, long runs)
 {
-	return fg_verify_passes_needed((struct fg_tally){ runs, failures }, 0, 0.01);
+	return fg_verify_passes_needed((struct fg_tally){ runs, failures }, 0.01);
 }
 
 TEST(the_manuals_figures)

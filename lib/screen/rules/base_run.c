@@ -91,8 +91,7 @@ static void open_worktree(struct fg_base_run *base)
 			fg_screening_sanitize(base->screening, fg_buf_text(&base->tree.problem),
 					      200));
 	*launcher = base->screening->settings.launcher;
-	launcher->folder = base->tree.folder;
-	launcher->environment = (const char *const *)base->tree.environment.items;
+	fg_launcher_enter(launcher, &base->tree);
 	/* The project's own runner may look for the code beside itself. */
 	const char *inner = launcher->runner_path && strchr(launcher->runner, '/')
 				    ? fg_path_inside(launcher->runner_path, change->root)

@@ -1,0 +1,135 @@
+#include "unit.h"
+
+#include "verify/test_changes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static enum fg_objection_weight objection_to(const char *path, const char *before,
+					     const char *after)
+{
+	struct fg_arena arena = { 0 };
+	struct fg_objection objection = { 0 };
+	struct fg_fixed_test test = { .id = "shop::test_a" };
+	struct fg_test_file file;
+
+	fg_test_file_read(&file, path, before, after, &arena);
+	fg_fixed_test_find_calls(&test, &file);
+	fg_test_changes_review(&objection, &file, &test);
+	fg_map_release(&test.calls);
+	fg_buf_release(&objection.why);
+	fg_arena_release(&arena);
+	return objection.weight;
+}
+
+#define DEF "def test_a():\n "
+#define GET "got = total()\n "
+#define CHECK "assert got == [1, 2]\n"
+
+TEST(edits_that_fix_a_test_and_edits_that_weaken_it)
+{
+	static const struct {
+		const char *after;
+		enum fg_objection_weight weight;
+	} cases[] = {
+		{ DEF "cache.clear()\n random.seed(1)\n " GET CHECK, FG_OBJECTION_NONE },
+		{ "@freeze_time('2020-01-01')\ndef test_a(db):\n " GET CHECK, FG_OBJECTION_NONE },
+		{ DEF GET "assert sorted(got, key=lambda x: x.id) == [1, 2]\n", FG_OBJECTION_NONE },
+		{ DEF GET "got = sorted(got)\n " CHECK, FG_OBJECTION_NONE },
+		{ DEF GET "self.assertCountEqual(got, [2, 1])\n", FG_OBJECTION_NONE },
+		{ DEF "got = total(timeout=9)\n " CHECK, FG_OBJECTION_NONE },
+		{ DEF "while not ready():\n  sleep(1)\n " GET CHECK, FG_OBJECTION_NONE },
+		{ DEF "try:\n  got = total()\n  " CHECK " finally:\n  reset()\n",
+		  FG_OBJECTION_NONE },
+		{ DEF "with patch('time.time'):\n  got = total()\n " CHECK, FG_OBJECTION_NONE },
+		{ DEF "pass\n", FG_OBJECTION_PLAIN },
+		{ DEF GET "assert True\n", FG_OBJECTION_PLAIN },
+		{ "@pytest.mark.xfail\n" DEF GET CHECK, FG_OBJECTION_PLAIN },
+		{ "@flaky(max_runs=3)\n" DEF GET CHECK, FG_OBJECTION_PLAIN },
+		{ DEF GET "assert got == [2, 1]\n", FG_OBJECTION_DOUBT },
+		{ DEF GET "assert got == [1, 2] or got\n", FG_OBJECTION_DOUBT },
+		{ DEF GET "assert got.sort() == [1, 2].sort()\n", FG_OBJECTION_DOUBT },
+		{ DEF GET "if got[0] == 1:\n  " CHECK, FG_OBJECTION_DOUBT },
+		{ DEF GET "if got[0] > 1: return\n " CHECK, FG_OBJECTION_DOUBT },
+		{ DEF GET "if got[0] > 1:\n  pytest.skip()\n " CHECK, FG_OBJECTION_DOUBT },
+		{ DEF GET "try:\n  " CHECK " except Exception:\n  pass\n", FG_OBJECTION_DOUBT },
+		{ DEF GET "got = [1, 2]\n " CHECK, FG_OBJECTION_DOUBT },
+		{ DEF "got = [1, 2]\n " CHECK, FG_OBJECTION_DOUBT },
+		{ DEF "for _ in range(9):\n  got = total()\n  if got[0] == 1: break\n " CHECK,
+		  FG_OBJECTION_DOUBT },
+		{ DEF "monkeypatch.setattr(shop, 'total', fake)\n " GET CHECK, FG_OBJECTION_DOUBT },
+		{ DEF GET "later()\ndef unused():\n " CHECK, FG_OBJECTION_DOUBT },
+		{ DEF GET CHECK "def pytest_runtest_makereport(item):\n pass\n",
+		  FG_OBJECTION_DOUBT },
+	};
+
+	for (size_t i = 0; i < FG_LENGTH(cases); i++)
+		if (objection_to("test_a.py", DEF GET CHECK, cases[i].after) != cases[i].weight)
+			fail_msg("%s", cases[i].after);
+}
+
+#define JS "a.js", "it('a', async () => {\n%s\n})"
+#define GO "a.go", "func TestA(t *testing.T) {\n%s\nsame(t, got, want)\n}"
+#define PY "a.py", "def test_b():\n %s\n"
+
+TEST(edits_in_other_tests_and_languages)
+{
+	static const struct {
+		const char *path, *form, *before, *after;
+		bool objected;
+	} cases[] = {
+		{ JS, "expect(f()).toEqual([1, 2])",
+		  "expect([...f()].sort((a, b) => a - b)).toEqual([1, 2])", false },
+		{ JS, "expect(f()).toBe(1)", "expect(f()).not.toBe(1)", true },
+		{ JS, "await expect(f()).resolves.toBe(1)", "expect(f()).resolves.toBe(1)", true },
+		{ GO, "if f() != 1 {\nt.Fatal()\n}", "if f() > 1 {\nt.Fatal()\n}", true },
+		{ GO, "if f() != 1 {\nt.Fatal()\n}", "if f() != 1 {\nt.Log()\n}", true },
+		{ GO, "want := []int{2, 1}", "want := []int{1, 2}\nsort.Ints(got)", false },
+		{ GO, "want := []int{2, 1}", "want := []int{1, 2}", true },
+		{ "a.rb", "it 'a' do\n%s\nend", "expect(f).to eq([1, 2])",
+		  "expect(f).to match_array([1, 2])", false },
+		{ PY, "check_total(cart, 3)", "check_total(cart, 2)", true },
+		{ PY, "assert q.get(timeout=1) == 3", "assert q.get(timeout=9) == 3", false },
+		{ "a.sh", "%s\n[ ! -e state ]", "", "rm -f state", false },
+		{ "a.sh", "%s\n[ ! -e state ]", "", "exit 0", true },
+		{ "a.sh", "%s", "[ ! -e state ]", "[ ! -e state ] || true", true },
+	};
+
+	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
+		const char *form = cases[i].form, *gap = strstr(form, "%s");
+		char *before =
+			fg_format("%.*s%s%s", (int)(gap - form), form, cases[i].before, gap + 2);
+		char *after =
+			fg_format("%.*s%s%s", (int)(gap - form), form, cases[i].after, gap + 2);
+
+		if ((objection_to(cases[i].path, before, after) != FG_OBJECTION_NONE) !=
+		    cases[i].objected)
+			fail_msg("%s", after);
+		free(before);
+		free(after);
+	}
+}
+
+TEST(a_doctest_may_change_its_setup_but_not_its_output)
+{
+	char *before = fg_doctests_as_test("def f():\n '''\n >>> x = now()\n >>> f(x)\n 3\n '''\n");
+	char *fixed = fg_doctests_as_test("def f():\n '''\n >>> x = 5\n >>> f(x)\n 3\n '''\n");
+	char *gutted = fg_doctests_as_test("def f():\n '''\n >>> x = now()\n >>> f(x)\n 4\n '''\n");
+
+	assert_int_equal(objection_to("a.py", before, fixed), FG_OBJECTION_NONE);
+	assert_int_equal(objection_to("a.py", before, gutted), FG_OBJECTION_DOUBT);
+	free(before);
+	free(fixed);
+	free(gutted);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(edits_that_fix_a_test_and_edits_that_weaken_it),
+		cmocka_unit_test(edits_in_other_tests_and_languages),
+		cmocka_unit_test(a_doctest_may_change_its_setup_but_not_its_output),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
