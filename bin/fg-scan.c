@@ -4,7 +4,7 @@
 
 int main(int argc, char **argv)
 {
-	static struct fg_scan_state scan = { .rounds = 40, .budget = 300, .store = FG_STORE_DEFAULT };
+	static struct fg_scan_state scan = { .rounds = 60, .budget = 300, .store = FG_STORE_DEFAULT };
 	struct fg_scan_conditions conditions = { 0 };
 	fg_strings under = { 0 };
 	const char *test = NULL;

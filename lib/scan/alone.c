@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { SEEDS = 12, LOAD = 3, TRIES_UNDER_LOAD = 4, MAX_NAMED = 8 };
+enum { SEEDS = 12, TRIES_UNDER_LOAD = 4, MAX_NAMED = 8 };
 
 /* Low enough that the shrinker needs one run for each order. Its answer is then confirmed. */
 static const double ASSUMED_CHANCE = 0.002;
@@ -57,7 +57,7 @@ static enum fg_trial run_once(struct search *search, struct fg_condition under)
 
 	if (trial == FG_TRIAL_FAILED &&
 	    (run.process.ending == FG_PROCESS_TIMED_OUT || !is_known_failure(search, &run) ||
-	     (under.load && fg_scan_is_timeout(fg_single_run_summary(&run)))))
+	     ((under.load || under.stall) && fg_scan_is_timeout(fg_single_run_summary(&run)))))
 		trial = FG_TRIAL_NOT_RUN;
 	search->seeded |= run.seeded && *run.seeded;
 	fg_single_run_release(&run);
@@ -229,22 +229,26 @@ static bool try_repeat(struct search *search, long repeat)
 	return always_fails(search, FG_SCAN_REPEAT, again);
 }
 
-static void try_factors(struct search *search)
+/* Tries each thing that a failing run of the suite had, the likeliest first. */
+static bool try_factors(struct search *search, size_t run)
 {
 	const struct fg_scan_state *scan = search->scan;
-	struct fg_condition had = scan->runs.items[search->failure->run].conditions.under;
-	unsigned suspects = fg_scan_failing_factors(scan, search->test);
+	struct fg_condition had = scan->runs.items[run].conditions.under;
+	unsigned common = fg_scan_failing_factors(scan, search->test);
+	bool repeat_first = common & FG_SCAN_REPEAT;
 
-	if ((suspects & FG_SCAN_REPEAT) && try_repeat(search, had.repeat))
-		return;
-	if (search_order(search, search->failure->run, FG_TRIAL_FAILED))
-		return;
-	if (had.zone && always_fails(search, FG_SCAN_ZONE, (struct fg_condition){ .zone = had.zone }))
-		return;
-	if (had.seed && try_seed(search, had.seed))
-		return;
-	if (had.clock)
-		try_clock(search, (struct fg_condition){ .clock = had.clock, .zone = had.zone });
+	if (repeat_first && try_repeat(search, had.repeat))
+		return true;
+	/* Had anything else been the cause, it would hardly have failed only under load. */
+	if ((common & FG_SCAN_LOAD) && search->test->failures.count > 1)
+		return false;
+	return search_order(search, run, FG_TRIAL_FAILED) ||
+	       (had.repeat && !repeat_first && try_repeat(search, had.repeat)) ||
+	       (had.zone &&
+		always_fails(search, FG_SCAN_ZONE, (struct fg_condition){ .zone = had.zone })) ||
+	       (had.seed && try_seed(search, had.seed)) ||
+	       (had.clock &&
+		try_clock(search, (struct fg_condition){ .clock = had.clock, .zone = had.zone }));
 }
 
 /* The runner's own command is preferred, since a finding can then be used with no variable set. */
@@ -304,7 +308,10 @@ void fg_scan_explain_alone(struct fg_scan_state *scan, struct fg_scan_test *test
 	if (trial == FG_TRIAL_NOT_RUN)
 		return;
 	if (!search.alone.failures) {
-		try_factors(&search);
+		size_t last = test->failures.items[test->failures.count - 1].run;
+
+		if (!try_factors(&search, search.failure->run) && last != search.failure->run)
+			try_factors(&search, last);
 		return;
 	}
 	if (trial == first && search_order(&search, test->passes.items[0], FG_TRIAL_PASSED))
@@ -321,6 +328,7 @@ void fg_scan_explain_alone(struct fg_scan_state *scan, struct fg_scan_test *test
 /* Runs it until it fails, and concludes if it does. */
 static bool fails_at_times(struct search *search, struct fg_condition under, long most)
 {
+	bool loaded = under.load || under.stall;
 	struct fg_tally with = { 0 };
 
 	for (enum fg_trial trial = FG_TRIAL_PASSED;
@@ -329,22 +337,29 @@ static bool fails_at_times(struct search *search, struct fg_condition under, lon
 		with.failures += trial == FG_TRIAL_FAILED;
 	}
 	if (with.failures)
-		conclude(search, under.load ? FG_SCAN_BY_FACTOR : FG_SCAN_BY_CHANCE,
-			 under.load ? FG_SCAN_LOAD : 0, under, with);
+		conclude(search, loaded ? FG_SCAN_BY_FACTOR : FG_SCAN_BY_CHANCE,
+			 loaded ? FG_SCAN_LOAD : 0, under, with);
 	return with.failures;
 }
 
+/* Load is the cause only if as many repeats pass without it. */
 void fg_scan_provoke_alone(struct fg_scan_state *scan, struct fg_scan_test *test, double deadline)
 {
 	struct search search = start(scan, test, deadline);
-	bool repeats = scan->framework->factors & FG_SCAN_REPEAT;
+	const struct fg_condition *had = &scan->runs.items[search.failure->run].conditions.under;
 	bool loaded = fg_scan_failing_factors(scan, test) & FG_SCAN_LOAD;
-	struct fg_condition often = { .repeat = repeats ? FG_SCAN_MAX_REPEAT : 0 };
+	bool repeats = scan->framework->factors & FG_SCAN_REPEAT;
+	struct fg_condition often = { .repeat = !repeats ? 0 : loaded ? 5 : FG_SCAN_MAX_REPEAT };
 
 	if (run_alone(&search) == FG_TRIAL_NOT_RUN || search.alone.failures)
 		return;
-	if ((!loaded && search_seeds(&search)) || fails_at_times(&search, often, repeats ? 3 : 8))
+	/* Repeats would hide the failure that is sought behind one of a test that cannot run twice. */
+	if (repeats && run_once(&search, (struct fg_condition){ .repeat = 2 }) == FG_TRIAL_NOT_RUN)
+		often.repeat = 0;
+	if ((!loaded && search_seeds(&search)) ||
+	    fails_at_times(&search, often, loaded ? 1 : repeats ? 3 : 8))
 		return;
-	often.load = LOAD;
+	often.load = had->load;
+	often.stall = had->load ? 0 : FG_SCAN_STALL;
 	fails_at_times(&search, often, TRIES_UNDER_LOAD);
 }

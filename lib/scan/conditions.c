@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { HOUR = 3600, LOAD = 3, MAX_SEED = 99999 };
+enum { HOUR = 3600, MAX_SEED = 99999 };
 
 unsigned fg_scan_factors(const struct fg_scan_conditions *conditions)
 {
@@ -14,7 +14,7 @@ unsigned fg_scan_factors(const struct fg_scan_conditions *conditions)
 
 	return (under->repeat > 1 ? FG_SCAN_REPEAT : 0) | (conditions->order ? FG_SCAN_ORDER : 0) |
 	       (under->zone ? FG_SCAN_ZONE : 0) | (under->seed ? FG_SCAN_SEED : 0) |
-	       (under->clock ? FG_SCAN_CLOCK : 0) | (under->load ? FG_SCAN_LOAD : 0);
+	       (under->clock ? FG_SCAN_CLOCK : 0) | (under->load || under->stall ? FG_SCAN_LOAD : 0);
 }
 
 struct fg_scan_conditions fg_scan_conditions_only(struct fg_scan_conditions conditions,
@@ -28,16 +28,17 @@ struct fg_scan_conditions fg_scan_conditions_only(struct fg_scan_conditions cond
 			   .zone = kept & FG_SCAN_ZONE ? under->zone : NULL,
 			   .seed = kept & FG_SCAN_SEED ? under->seed : 0,
 			   .clock = kept & FG_SCAN_CLOCK ? under->clock : 0,
-			   .load = kept & FG_SCAN_LOAD ? under->load : 0 },
+			   .load = kept & FG_SCAN_LOAD ? under->load : 0,
+.stall = kept & FG_SCAN_LOAD ? under->stall : 0 },
 	};
 }
 
 const char *fg_scan_conditions_parse(struct fg_scan_conditions *conditions, const char *text)
 {
-	if (FG_STARTS_WITH_ANY(text, "repeat=", "seed=", "zone=", "clock=", "load="))
+	if (FG_STARTS_WITH_ANY(text, "repeat=", "seed=", "zone=", "clock=", "load=", "stall="))
 		return fg_condition_parse(&conditions->under, text);
 	if (!fg_starts_with(text, "order="))
-		return "order=reverse, order=SEED, repeat=N, seed=N, zone=NAME, clock=TIME or load=N";
+		return "order=reverse, order=SEED, repeat=N, seed=N, zone=NAME, clock=TIME, load=N or stall=MS";
 	text += strlen("order=");
 	if (fg_equal(text, "reverse"))
 		conditions->order = FG_SCAN_REVERSED;
@@ -61,7 +62,7 @@ bool fg_scan_conditions_equal(const struct fg_scan_conditions *a,
 {
 	return a->order == b->order && a->under.repeat == b->under.repeat &&
 	       a->under.seed == b->under.seed && a->under.clock == b->under.clock &&
-	       a->under.load == b->under.load &&
+	       a->under.load == b->under.load && a->under.stall == b->under.stall &&
 	       fg_equal(a->under.zone ? a->under.zone : "", b->under.zone ? b->under.zone : "");
 }
 
@@ -83,21 +84,27 @@ static const char *zone(long turn)
 }
 
 /* A suite is too long to aim one test at midnight itself, so these are unusual days and hours. */
-static int64_t unusual_time(long turn)
+static void set_unusual_time(struct fg_condition *under, long turn)
 {
 	static const struct {
 		enum fg_calendar_event event;
 		long hours;
 	} times[] = {
-		{ FG_CALENDAR_MONTH_END, -1 },	  { FG_CALENDAR_ORDINARY_DAY, 4 * 24 + 9 },
-		{ FG_CALENDAR_YEAR_END, 0 },	  { FG_CALENDAR_LEAP_DAY_END, -12 },
-		{ FG_CALENDAR_ORDINARY_DAY, 13 }, { FG_CALENDAR_DST_START, -12 },
-		{ FG_CALENDAR_YEAR_END, -1 },	  { FG_CALENDAR_DST_END, -12 },
+		{ FG_CALENDAR_MONTH_END, -1 },	  { FG_CALENDAR_DST_START, -12 },
+		{ FG_CALENDAR_YEAR_END, 0 },	  { FG_CALENDAR_ORDINARY_DAY, 4 * 24 + 9 },
+		{ FG_CALENDAR_LEAP_DAY_END, -12 }, { FG_CALENDAR_DST_END, -12 },
+		{ FG_CALENDAR_YEAR_END, -1 },	  { FG_CALENDAR_ORDINARY_DAY, 3 * 24 + 13 },
+		{ FG_CALENDAR_DST_START, 12 },	  { FG_CALENDAR_DST_END, 0 },
+		{ FG_CALENDAR_LEAP_DAY_END, 12 },  { FG_CALENDAR_DST_END, 12 },
 	};
 	size_t at = (size_t)turn % FG_LENGTH(times);
 	fg_time event = fg_calendar_nearest(times[at].event, fg_time_now());
+	bool is_local = times[at].event == FG_CALENDAR_DST_START || times[at].event == FG_CALENDAR_DST_END;
 
-	return event == FG_NO_TIME ? 0 : (event + times[at].hours * HOUR + HOUR / 12) * 1000;
+	if (event == FG_NO_TIME)
+		return;
+	under->clock = (event + times[at].hours * HOUR + HOUR / 12) * 1000;
+	under->zone = is_local ? FG_CALENDAR_DST_ZONE : NULL;
 }
 
 struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
@@ -108,7 +115,7 @@ struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
 		FG_SCAN_ORDER | FG_SCAN_SEED | FG_SCAN_ZONE,
 		FG_SCAN_REPEAT | FG_SCAN_SEED | FG_SCAN_ZONE,
 		FG_SCAN_ORDER | FG_SCAN_LOAD,
-		FG_SCAN_ORDER | FG_SCAN_SEED | FG_SCAN_CLOCK,
+		FG_SCAN_ORDER | FG_SCAN_SEED | FG_SCAN_CLOCK | FG_SCAN_ZONE,
 	};
 	long turn = number / (long)FG_LENGTH(cycle), step = number % (long)FG_LENGTH(cycle);
 	long seed = (long)(fg_stable_hash_number(0, (uint64_t)number) % MAX_SEED) + 1;
@@ -117,14 +124,19 @@ struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
 		.order = number == 1 ? FG_SCAN_REVERSED : seed,
 		.under = { .repeat = turn ? many : 2, .seed = seed,
 			       .zone = zone(2 * turn + (step == 2)),
-			       .clock = unusual_time(turn),
-			       .load = LOAD },
+			       .load = turn % 2 ? FG_SCAN_BUSY : 0,
+.stall = turn % 2 ? 0 : FG_SCAN_STALL },
 	};
 
 	if (runs < (long)FG_LENGTH(cycle) && number == 2)
 		factors |= FG_SCAN_ORDER;
 	if (runs < (long)FG_LENGTH(cycle) && number == FG_MAX(runs - 1, 2))
 		factors |= FG_SCAN_LOAD | FG_SCAN_CLOCK;
+	/* Once each zone has had a run to itself, the clock takes its place. */
+	if (turn > 2 && step == 1)
+		factors |= FG_SCAN_CLOCK;
+	if (factors & FG_SCAN_CLOCK)
+		set_unusual_time(&all.under, turn > 2 ? 2 * turn - 3 + (step != 1) : turn);
 	/* A race needs many tries under load, and repeats are the cheapest tries. */
 	if (turn % 2 && (factors & FG_SCAN_LOAD) && many > 2)
 		factors = FG_SCAN_LOAD | FG_SCAN_REPEAT;

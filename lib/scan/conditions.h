@@ -9,8 +9,8 @@
 
 /* The things that a run can vary, each a bit of a set. They are tried as causes in this order. */
 enum fg_scan_factor {
-	FG_SCAN_REPEAT = 1,
-	FG_SCAN_ORDER = 2,
+	FG_SCAN_ORDER = 1,
+	FG_SCAN_REPEAT = 2,
 	FG_SCAN_ZONE = 4,
 	FG_SCAN_SEED = 8,
 	FG_SCAN_CLOCK = 16,
@@ -20,10 +20,13 @@ enum fg_scan_factor {
 
 enum { FG_SCAN_REVERSED = -1, FG_SCAN_MAX_REPEAT = 20 };
 
+/* Load is one of two things: busy processes for each processor, or stalls of so many milliseconds. */
+enum { FG_SCAN_BUSY = 3, FG_SCAN_STALL = 60 };
+
 /* Zeroed, it is a plain run. */
 struct fg_scan_conditions {
 	long order;		   /* FG_SCAN_REVERSED, or the seed of a shuffle */
-	struct fg_condition under; /* only its repeat, seed, zone, clock and load */
+	struct fg_condition under; /* only its repeat, seed, zone, clock, load and stall */
 };
 
 unsigned fg_scan_factors(const struct fg_scan_conditions *conditions);

@@ -52,40 +52,46 @@ static const char *when_by_factor(struct fg_scan_state *scan, const struct fg_sc
 }
 
 /* Where no cause was found, the words come from what all of its failing runs had in common. */
-static void describe(struct fg_scan_state *scan, struct fg_scan_flake *flake)
+static const char *when(struct fg_scan_state *scan, const struct fg_scan_test *test)
 {
-	static const char *const axes[] = {
-		[FG_SCAN_REPEAT] = "isolation", [FG_SCAN_ORDER] = "isolation",
-		[FG_SCAN_ZONE] = "clocks",	[FG_SCAN_SEED] = "seeds",
-		[FG_SCAN_CLOCK] = "clocks",	[FG_SCAN_LOAD] = "contention",
-	};
-	const struct fg_scan_explanation *why = &flake->test->why;
-	unsigned common = fg_scan_failing_factors(scan, flake->test);
-	unsigned factors = why->cause == FG_SCAN_UNKNOWN ? common : why->factor;
-	const char *when = "now and then, for no reason that was found";
+	const struct fg_scan_explanation *why = &test->why;
+	unsigned common = fg_scan_failing_factors(scan, test);
 
 	if (why->cause == FG_SCAN_BY_FACTOR)
-		when = when_by_factor(scan, why);
-	else if (why->cause == FG_SCAN_NEEDS_OTHERS)
-		when = fg_arena_format(&scan->arena, "unless it runs after %s", list_others(scan, why));
-	else if (why->cause == FG_SCAN_BY_CHANCE)
-		when = "now and then, even by itself";
-	else if (common & FG_SCAN_REPEAT)
-		when = "in runs that repeat it; the cause was not found";
-	else if (common & FG_SCAN_ORDER)
-		when = "in runs that reorder the suite; the cause was not found";
-	flake->finding.detail = fg_arena_format(&scan->arena, "It fails %s.", when);
-	flake->finding.axis = why->factor ? axes[why->factor] : "";
-	if (!common || !factors || factors == FG_SCAN_SEED)
-		flake->rank = FG_SCAN_ORDINARY;
-	else
-		flake->rank = factors & FG_SCAN_REPEAT	? FG_SCAN_REPEATED
-			      : factors & FG_SCAN_ORDER ? FG_SCAN_REORDERED
-							: FG_SCAN_PROVOKED;
-	/* Chance may leave no factor common to the failures of a test that never fails plainly. */
-	if (flake->rank == FG_SCAN_ORDINARY && why->factor == FG_SCAN_ORDER &&
-	    !fg_scan_tally(scan, flake->test, &(struct fg_scan_conditions){ 0 }).failures)
-		flake->rank = FG_SCAN_REORDERED;
+		return when_by_factor(scan, why);
+	if (why->cause == FG_SCAN_NEEDS_OTHERS)
+		return fg_arena_format(&scan->arena, "unless it runs after %s", list_others(scan, why));
+	if (why->cause == FG_SCAN_BY_CHANCE)
+		return "now and then, even by itself";
+	if (common & FG_SCAN_LOAD)
+		return "in runs under load";
+	if (common & FG_SCAN_REPEAT)
+		return "in runs that repeat it";
+	return common & FG_SCAN_ORDER ? "in runs that reorder the suite" : "in some runs of the suite";
+}
+
+static enum fg_scan_rank rank(const struct fg_scan_state *scan, const struct fg_scan_test *test)
+{
+	const struct fg_scan_explanation *why = &test->why;
+
+	if (fg_scan_tally(scan, test, &(struct fg_scan_conditions){ 0 }).failures ||
+	    why->cause == FG_SCAN_BY_CHANCE || why->factor == FG_SCAN_SEED)
+		return FG_SCAN_ORDINARY;
+	if (why->factor == FG_SCAN_ORDER)
+		return FG_SCAN_REORDERED;
+	if (why->factor == FG_SCAN_REPEAT)
+		return FG_SCAN_REPEATED;
+	return why->factor ? FG_SCAN_PROVOKED : FG_SCAN_UNEXPLAINED;
+}
+
+/* The name that fg-audit has for it. */
+static const char *axis(enum fg_scan_factor factor)
+{
+	if (factor & (FG_SCAN_ORDER | FG_SCAN_REPEAT))
+		return "isolation";
+	if (factor & (FG_SCAN_ZONE | FG_SCAN_CLOCK))
+		return "clocks";
+	return factor == FG_SCAN_SEED ? "seeds" : factor == FG_SCAN_LOAD ? "contention" : "";
 }
 
 static void add_word(struct fg_scan_state *scan, fg_text_list *list, const char *word)
@@ -170,6 +176,8 @@ static struct fg_scan_flake make_flake(struct fg_scan_state *scan, const struct 
 		.commit = scan->commit ? scan->commit : "",
 		.dirty = scan->dirty,
 		.runner = "",
+		.axis = axis(why.factor),
+		.detail = fg_arena_format(&scan->arena, "It fails %s.", when(scan, test)),
 		.failures = why.with.failures,
 		.runs = why.with.executions,
 		.control_failures = why.cause == FG_SCAN_BY_CHANCE ? 0 : why.without.failures,
@@ -177,7 +185,7 @@ static struct fg_scan_flake make_flake(struct fg_scan_state *scan, const struct 
 		.message = keep(scan, fg_redacted(failure->headline)),
 		.signature = fg_arena_strdup(&scan->arena, signature.text),
 	};
-	describe(scan, &flake);
+	flake.rank = rank(scan, test);
 	if (why.by_runner)
 		reproduce_by_runner(scan, test, &flake.finding, &command);
 	else

@@ -6,7 +6,7 @@
 #include "scan/state.h"
 
 /* From the likeliest to turn a build red to the least. */
-enum fg_scan_rank { FG_SCAN_ORDINARY, FG_SCAN_PROVOKED, FG_SCAN_REORDERED, FG_SCAN_REPEATED };
+enum fg_scan_rank { FG_SCAN_ORDINARY, FG_SCAN_PROVOKED, FG_SCAN_REORDERED, FG_SCAN_REPEATED, FG_SCAN_UNEXPLAINED };
 
 /* Its strings are in the scan's arena, and hold no secrets. */
 struct fg_scan_flake {

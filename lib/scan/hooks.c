@@ -129,10 +129,12 @@ static void hook_all(struct fg_suite *suite, const struct fg_scan_conditions *co
 	hook_pytest(suite, conditions);
 	hook_javascript(suite, conditions);
 	hook_rspec(suite, conditions);
-	if (!fg_exists("go.mod"))
-		return;
-	adjust_go(suite, conditions);
-	copy_hook(suite, "scan-go", "bin/go");
+	if (fg_exists("go.mod")) {
+		adjust_go(suite, conditions);
+		copy_hook(suite, "scan-go", "bin/go");
+	}
+	if (fg_exists("Cargo.toml"))
+		copy_hook(suite, "scan-cargo", "bin/cargo");
 	fg_suite_setenv(suite, "PATH", "%s/bin:%s", suite->scratch, fg_suite_getenv(suite, "PATH"));
 }
 

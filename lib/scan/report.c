@@ -63,7 +63,7 @@ static void say_message(const char *message)
 
 static void list_not_varied(const struct fg_scan_state *scan, struct outcome *outcome)
 {
-	static const char *const names[] = { "repetition", "order", "time zone",
+	static const char *const names[] = { "order", "repetition", "time zone",
 					     "seeds",	   "clock", "load" };
 	const struct fg_scan_framework *framework = scan->framework;
 	const char *name = framework->name ? framework->name : "this command";
@@ -208,6 +208,7 @@ static void print_text(const struct fg_scan_state *scan, const struct outcome *o
 		[FG_SCAN_PROVOKED] = "Flaky at another time, or under load",
 		[FG_SCAN_REORDERED] = "Flaky only when the order changes",
 		[FG_SCAN_REPEATED] = "Flaky only when repeated",
+		[FG_SCAN_UNEXPLAINED] = "Flaky in varied runs, for a reason that was not found",
 	};
 	const fg_scan_flakes *flakes = &outcome->flakes;
 
@@ -236,7 +237,7 @@ static void print_test(const struct fg_scan_state *scan, const struct fg_scan_te
 		       const struct fg_scan_flake *flake)
 {
 	static const char *const verdicts[] = { "healthy", "flaky", "broken", "unclear" };
-	static const char *const ranks[] = { "ordinary", "provoked", "reordered", "repeated" };
+	static const char *const ranks[] = { "ordinary", "provoked", "reordered", "repeated", "unexplained" };
 	struct fg_tally tally = fg_scan_tally(scan, test, NULL);
 	cJSON *record = fg_record_new("test");
 

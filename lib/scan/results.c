@@ -27,12 +27,13 @@ static enum fg_scan_weight first_weight(const struct fg_scan_run *run, struct fg
 	static struct fg_regex slow = { .source = "timed? ?out|deadline",
 					.options = PCRE2_CASELESS };
 	const struct fg_condition *under = &run->conditions.under;
+	bool loaded = under->load || under->stall;
 
-	if (under->load && (fg_scan_is_timeout(text.message) || fg_scan_is_timeout(text.detail)))
+	if (loaded && (fg_scan_is_timeout(text.message) || fg_scan_is_timeout(text.detail)))
 		return FG_SCAN_WORTHLESS;
 	if (under->clock || strstr(text.message, "never ended") || strstr(text.message, "crashed") ||
 	    strstr(text.message, "did not finish") ||
-	    (under->load &&
+	    (loaded &&
 	     (fg_regex_matches(&slow, text.message) || fg_regex_matches(&slow, text.detail))))
 		return FG_SCAN_DOUBTFUL;
 	return FG_SCAN_TELLING;

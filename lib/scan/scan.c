@@ -133,10 +133,14 @@ static void explain_by_suite(struct fg_scan_state *scan, uint32_t number)
 		scan->runs.items[fg_scan_best_failure(scan, test)->run].conditions;
 	unsigned suspects = fg_scan_failing_factors(scan, test);
 
+	/* A test that pollutes itself fails both when repeated and when reordered. */
+	if (!suspects && !fg_scan_tally(scan, test, &(struct fg_scan_conditions){ 0 }).failures)
+		suspects = fg_scan_factors(&had);
+
 	for (unsigned factor = 1; factor <= suspects; factor *= 2) {
 		struct fg_scan_explanation why = { .cause = FG_SCAN_BY_FACTOR,
 						   .factor = factor,
-						   .conditions = fg_scan_conditions_only(had, factor) };
+						   .conditions = fg_scan_conditions_only(had, factor == FG_SCAN_CLOCK ? factor | FG_SCAN_ZONE : factor) };
 		struct fg_scan_conditions control = { 0 };
 
 		if (suspects & factor)
@@ -144,10 +148,12 @@ static void explain_by_suite(struct fg_scan_state *scan, uint32_t number)
 		if (why.with.failures < REPLAYS)
 			continue;
 		if (factor == FG_SCAN_CLOCK)
-			control.under.clock = fg_scan_ordinary_clock(had.under.clock);
+			control.under = (struct fg_condition){ .clock = fg_scan_ordinary_clock(had.under.clock), .zone = had.under.zone };
 		why.without = replay(scan, number, control, 1);
 		test = &scan->tests.items[number];
-		if (why.without.failures || !why.without.executions ||
+		if (!why.without.executions || (why.without.failures && factor != FG_SCAN_CLOCK))
+			return;
+		if (why.without.failures ||
 		    (factor & FG_SCAN_SEED & ~fg_scan_passing_factors(scan, test)))
 			why.cause = FG_SCAN_OUR_DOING;
 		scan->tests.items[number].why = why;
@@ -200,7 +206,7 @@ static struct fg_scan_conditions next_conditions(const struct fg_scan_state *sca
 
 	/* Near the end of the budget, a run without the slow factors may still fit. */
 	if (fg_scan_expected_seconds(scan, &conditions) > fg_scan_time_left(scan->end) * 0.8)
-		conditions.under.load = 0;
+		conditions.under.load = conditions.under.stall = 0;
 	if (fg_scan_expected_seconds(scan, &conditions) > fg_scan_time_left(scan->end) * 0.8)
 		conditions.under.repeat = 0;
 	return conditions;

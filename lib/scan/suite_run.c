@@ -15,6 +15,9 @@
 /* A run that takes this many times as long as expected, and a while more, has hung. */
 enum { HUNG_FACTOR = 5, HUNG_SECONDS = 20 };
 
+/* About how many times as long a run takes under load. */
+enum { LOADED_FACTOR = 3 };
+
 /* Sets our own variables, so that `env NAME=VALUE` in the command wins. Returns the old values. */
 static fg_strings swap_environment(const fg_strings *changes)
 {
@@ -64,6 +67,7 @@ static void execute(struct fg_scan_state *scan, const struct fg_condition *under
 
 	fg_suite_execution_release(&scan->execution);
 	scan->plan.timeout = FG_MAX(FG_MIN(timeout, fg_scan_time_left(scan->end)), 1);
+	scan->plan.stall = under->stall;
 	scan->plan.adjust = adjust;
 	scan->plan.context = scan;
 	fg_cpu_load_start(&load, under->load);
@@ -93,7 +97,7 @@ double fg_scan_expected_seconds(const struct fg_scan_state *scan,
 								  (double)(run->conditions.under.repeat - 1));
 	}
 	return (plain + each_repeat * (double)FG_MAX(under->repeat - 1, 0)) *
-	       (1 + (double)under->load / 2);
+	       (under->load || under->stall ? LOADED_FACTOR : 1);
 }
 
 static const char *problem_of(struct fg_scan_state *scan)
@@ -140,7 +144,7 @@ void fg_scan_run_suite(struct fg_scan_state *scan, struct fg_scan_conditions con
 		run->problem = fg_arena_strdup(&scan->arena, scan->execution.suite.why);
 	if (!run->problem && run->tests.count < scan->runs.items[0].tests.count / 2)
 		run->problem = "most of its tests did not run";
-	run->excused = under->load || under->clock ||
+	run->excused = under->load || under->stall || under->clock ||
 		       (scan->execution.timed_out && fg_scan_time_left(scan->end) <= 0);
 }
 

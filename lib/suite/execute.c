@@ -1,5 +1,7 @@
 #include "suite/execute.h"
 
+#include "condition/faketime.h"
+#include "condition/stall.h"
 #include "formats/registry.h"
 #include "io/files.h"
 #include "process/foreground.h"
@@ -43,7 +45,7 @@ static void FG_PRINTF(2, 3)
  * fg_foreground_run() for a plan with a timeout. What the command prints goes to `console` or,
  * without one, to `output`. Returns whether the command ran out of time.
  */
-static bool run_unseen(struct fg_foreground *command, double timeout)
+static bool run_unseen(struct fg_foreground *command, double timeout, long stall)
 {
 	struct fg_process process = { .argv = (const char *const *)command->argv,
 				      .environment = (const char *const *)command->environment,
@@ -51,7 +53,13 @@ static bool run_unseen(struct fg_foreground *command, double timeout)
 				      .limit = (size_t)1 << 28 };
 	const struct fg_buf *out = &process.out.text, *err = &process.err.text;
 
-	fg_process_run(&process);
+	fg_process_start(&process);
+	pid_t group = process.pid, staller = stall && group > 0 ? fg_stall_start(group, stall) : 0;
+
+	fg_process_wait();
+	if (staller)
+		fg_stall_stop(staller, group);
+	fg_faketime_clean_up(group);
 	fg_process_exit_if_interrupted();
 	command->start_error = process.ending == FG_PROCESS_NOT_STARTED ? process.code : 0;
 	command->signal = process.ending == FG_PROCESS_CRASHED ? process.code : 0;
@@ -89,7 +97,7 @@ static bool convert(const struct fg_suite_plan *plan, char *const *inputs, size_
 		struct fg_foreground converter = { .argv = words.items, .output = output };
 
 		if (plan->timeout)
-			run_unseen(&converter, 0);
+			run_unseen(&converter, 0, 0);
 		else
 			fg_foreground_run(&converter);
 		if (converter.start_error)
@@ -198,7 +206,7 @@ static void run_command(struct fg_suite_execution *execution, const struct fg_su
 					 .console = reads_console ? &suite->console : NULL };
 
 	if (plan->timeout)
-		execution->timed_out = run_unseen(&command, plan->timeout);
+		execution->timed_out = run_unseen(&command, plan->timeout, plan->stall);
 	else
 		fg_foreground_run(&command);
 	suite->status = command.status;

@@ -18,6 +18,7 @@ struct fg_suite_plan {
 
 	/* If not 0, the suite is stopped after so many seconds, and what it prints is not shown. */
 	double timeout;
+	long stall; /* with a timeout only: as in struct fg_condition */
 	/* May be NULL. It adds to the command as a framework's `prepare` does, just before that. */
 	void (*adjust)(struct fg_suite *suite, const void *context);
 	const void *context;
