@@ -41,7 +41,8 @@ int main(int argc, char **argv)
 		FG_OPTION(COUNT, "limit", &limit, "N", "the first N entries, with their evidence"),
 		FG_OPTION(FLAG, "all", &all, "", "every entry, with its evidence"),
 		FG_OPTION(TEXT, "notice", &notice, "TEXT", "open the report with this warning"),
-		FG_OPTION(TEXT, "view", &view, "NAME", "tests, triage, backtest, screened or findings"),
+		FG_OPTION(TEXT, "view", &view, "NAME",
+			  "tests, triage, backtest, screened or findings"),
 		FG_OPTION(TEXT, "preview", &preview, "FILE",
 			  "where a triage's dry run can be read"),
 		{ 0 }

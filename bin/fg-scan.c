@@ -1,10 +1,13 @@
-/* Finds a suite's flaky tests with no history, by running it under varied conditions; see fg-scan(1). */
+/* Finds a suite's flaky tests with no history, by running it under varied conditions; see
+ * fg-scan(1). */
 #include "scan/scan.h"
 #include "store/layout.h"
 
 int main(int argc, char **argv)
 {
-	static struct fg_scan_state scan = { .rounds = 60, .budget = 300, .store = FG_STORE_DEFAULT };
+	static struct fg_scan_state scan = { .rounds = 60,
+					     .budget = 300,
+					     .store = FG_STORE_DEFAULT };
 	struct fg_scan_conditions conditions = { 0 };
 	fg_strings under = { 0 };
 	const char *test = NULL;
@@ -19,7 +22,8 @@ int main(int argc, char **argv)
 			   "lend the project's copy this path, not a copy of it"),
 		FG_SETTING(TEXT, "libfaketime", &scan.libfaketime, "PATH",
 			   "that library, if it is in no usual place"),
-		FG_OPTION(TEXT, "test", &test, "ID", "no scan: run the suite until this test fails"),
+		FG_OPTION(TEXT, "test", &test, "ID",
+			  "no scan: run the suite until this test fails"),
 		FG_OPTION(LIST, "under", &under, "NAME=VALUE", "with --test, under this condition"),
 		{ 0 }
 	};

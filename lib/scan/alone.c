@@ -225,7 +225,8 @@ static bool try_repeat(struct search *search, long repeat)
 	if (search->scan->framework->factors & FG_SCAN_REPEAT)
 		return always_fails(search, FG_SCAN_REPEAT, (struct fg_condition){ .repeat = 2 }) ||
 		       (repeat > 2 && search->test->failures.count > 1 &&
-			always_fails(search, FG_SCAN_REPEAT, (struct fg_condition){ .repeat = repeat }));
+			always_fails(search, FG_SCAN_REPEAT,
+				     (struct fg_condition){ .repeat = repeat }));
 	return always_fails(search, FG_SCAN_REPEAT, again);
 }
 
@@ -286,7 +287,8 @@ static bool search_seeds(struct search *search)
 	const struct fg_scan_state *scan = search->scan;
 
 	for (size_t i = 0; i < FG_MIN(search->test->failures.count, 2); i++) {
-		long seed = scan->runs.items[search->test->failures.items[i].run].conditions.under.seed;
+		long seed =
+			scan->runs.items[search->test->failures.items[i].run].conditions.under.seed;
 
 		if (seed && try_seed(search, seed))
 			return true;
@@ -353,11 +355,14 @@ void fg_scan_provoke_alone(struct fg_scan_state *scan, struct fg_scan_test *test
 
 	if (run_alone(&search) == FG_TRIAL_NOT_RUN || search.alone.failures)
 		return;
-	/* Repeats would hide the failure that is sought behind one of a test that cannot run twice. */
+	/* Repeats would hide the failure that is sought behind one of a test that cannot run twice.
+	 */
 	if (repeats && run_once(&search, (struct fg_condition){ .repeat = 2 }) == FG_TRIAL_NOT_RUN)
 		often.repeat = 0;
-	if ((!loaded && search_seeds(&search)) ||
-	    fails_at_times(&search, often, loaded ? 1 : repeats ? 3 : 8))
+	if ((!loaded && search_seeds(&search)) || fails_at_times(&search, often,
+								 loaded	   ? 1
+								 : repeats ? 3
+									   : 8))
 		return;
 	often.load = had->load;
 	often.stall = had->load ? 0 : FG_SCAN_STALL;

@@ -1,8 +1,8 @@
 #include "scan/conditions.h"
 
-#include "condition/calendar.h"
 #include "base/map.h"
 #include "base/number.h"
+#include "condition/calendar.h"
 
 #include <string.h>
 
@@ -14,7 +14,8 @@ unsigned fg_scan_factors(const struct fg_scan_conditions *conditions)
 
 	return (under->repeat > 1 ? FG_SCAN_REPEAT : 0) | (conditions->order ? FG_SCAN_ORDER : 0) |
 	       (under->zone ? FG_SCAN_ZONE : 0) | (under->seed ? FG_SCAN_SEED : 0) |
-	       (under->clock ? FG_SCAN_CLOCK : 0) | (under->load || under->stall ? FG_SCAN_LOAD : 0);
+	       (under->clock ? FG_SCAN_CLOCK : 0) |
+	       (under->load || under->stall ? FG_SCAN_LOAD : 0);
 }
 
 struct fg_scan_conditions fg_scan_conditions_only(struct fg_scan_conditions conditions,
@@ -29,7 +30,7 @@ struct fg_scan_conditions fg_scan_conditions_only(struct fg_scan_conditions cond
 			   .seed = kept & FG_SCAN_SEED ? under->seed : 0,
 			   .clock = kept & FG_SCAN_CLOCK ? under->clock : 0,
 			   .load = kept & FG_SCAN_LOAD ? under->load : 0,
-.stall = kept & FG_SCAN_LOAD ? under->stall : 0 },
+			   .stall = kept & FG_SCAN_LOAD ? under->stall : 0 },
 	};
 }
 
@@ -90,16 +91,17 @@ static void set_unusual_time(struct fg_condition *under, long turn)
 		enum fg_calendar_event event;
 		long hours;
 	} times[] = {
-		{ FG_CALENDAR_MONTH_END, -1 },	  { FG_CALENDAR_DST_START, -12 },
-		{ FG_CALENDAR_YEAR_END, 0 },	  { FG_CALENDAR_ORDINARY_DAY, 4 * 24 + 9 },
+		{ FG_CALENDAR_MONTH_END, -1 },	   { FG_CALENDAR_DST_START, -12 },
+		{ FG_CALENDAR_YEAR_END, 0 },	   { FG_CALENDAR_ORDINARY_DAY, 4 * 24 + 9 },
 		{ FG_CALENDAR_LEAP_DAY_END, -12 }, { FG_CALENDAR_DST_END, -12 },
-		{ FG_CALENDAR_YEAR_END, -1 },	  { FG_CALENDAR_ORDINARY_DAY, 3 * 24 + 13 },
-		{ FG_CALENDAR_DST_START, 12 },	  { FG_CALENDAR_DST_END, 0 },
+		{ FG_CALENDAR_YEAR_END, -1 },	   { FG_CALENDAR_ORDINARY_DAY, 3 * 24 + 13 },
+		{ FG_CALENDAR_DST_START, 12 },	   { FG_CALENDAR_DST_END, 0 },
 		{ FG_CALENDAR_LEAP_DAY_END, 12 },  { FG_CALENDAR_DST_END, 12 },
 	};
 	size_t at = (size_t)turn % FG_LENGTH(times);
 	fg_time event = fg_calendar_nearest(times[at].event, fg_time_now());
-	bool is_local = times[at].event == FG_CALENDAR_DST_START || times[at].event == FG_CALENDAR_DST_END;
+	bool is_local =
+		times[at].event == FG_CALENDAR_DST_START || times[at].event == FG_CALENDAR_DST_END;
 
 	if (event == FG_NO_TIME)
 		return;
@@ -122,10 +124,11 @@ struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
 	unsigned factors = cycle[step];
 	struct fg_scan_conditions all = {
 		.order = number == 1 ? FG_SCAN_REVERSED : seed,
-		.under = { .repeat = turn ? many : 2, .seed = seed,
-			       .zone = zone(2 * turn + (step == 2)),
-			       .load = turn % 2 ? FG_SCAN_BUSY : 0,
-.stall = turn % 2 ? 0 : FG_SCAN_STALL },
+		.under = { .repeat = turn ? many : 2,
+			   .seed = seed,
+			   .zone = zone(2 * turn + (step == 2)),
+			   .load = turn % 2 ? FG_SCAN_BUSY : 0,
+			   .stall = turn % 2 ? 0 : FG_SCAN_STALL },
 	};
 
 	if (runs < (long)FG_LENGTH(cycle) && number == 2)

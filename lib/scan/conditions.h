@@ -20,7 +20,8 @@ enum fg_scan_factor {
 
 enum { FG_SCAN_REVERSED = -1, FG_SCAN_MAX_REPEAT = 20 };
 
-/* Load is one of two things: busy processes for each processor, or stalls of so many milliseconds. */
+/* Load is one of two things: busy processes for each processor, or stalls of so many milliseconds.
+ */
 enum { FG_SCAN_BUSY = 3, FG_SCAN_STALL = 60 };
 
 /* Zeroed, it is a plain run. */

@@ -37,8 +37,9 @@ static const char *when_by_factor(struct fg_scan_state *scan, const struct fg_sc
 		return under->repeat > 2 ? "when run many times in one process"
 					 : "when run twice in one process";
 	case FG_SCAN_ORDER:
-		return why->others.count ? fg_arena_format(arena, "after %s", list_others(scan, why))
-					 : "in another order";
+		return why->others.count
+			       ? fg_arena_format(arena, "after %s", list_others(scan, why))
+			       : "in another order";
 	case FG_SCAN_ZONE:
 		return fg_arena_format(arena, "in the time zone %s", under->zone);
 	case FG_SCAN_SEED:
@@ -60,14 +61,16 @@ static const char *when(struct fg_scan_state *scan, const struct fg_scan_test *t
 	if (why->cause == FG_SCAN_BY_FACTOR)
 		return when_by_factor(scan, why);
 	if (why->cause == FG_SCAN_NEEDS_OTHERS)
-		return fg_arena_format(&scan->arena, "unless it runs after %s", list_others(scan, why));
+		return fg_arena_format(&scan->arena, "unless it runs after %s",
+				       list_others(scan, why));
 	if (why->cause == FG_SCAN_BY_CHANCE)
 		return "now and then, even by itself";
 	if (common & FG_SCAN_LOAD)
 		return "in runs under load";
 	if (common & FG_SCAN_REPEAT)
 		return "in runs that repeat it";
-	return common & FG_SCAN_ORDER ? "in runs that reorder the suite" : "in some runs of the suite";
+	return common & FG_SCAN_ORDER ? "in runs that reorder the suite"
+				      : "in some runs of the suite";
 }
 
 static enum fg_scan_rank rank(const struct fg_scan_state *scan, const struct fg_scan_test *test)
@@ -129,13 +132,15 @@ static void reproduce_by_runner(struct fg_scan_state *scan, const struct fg_scan
 }
 
 /* To other programs, `fg-scan --test {}` is a command that runs one test. */
-static void reproduce_by_suite(struct fg_scan_state *scan, const struct fg_scan_conditions *conditions,
+static void reproduce_by_suite(struct fg_scan_state *scan,
+			       const struct fg_scan_conditions *conditions,
 			       struct fg_finding *finding, struct fg_buf *command)
 {
 	fg_text_list *arguments = &finding->arguments;
 	fg_strings words = { 0 };
 
-	for (const char *const *word = FG_WORDS("fg-scan", "-n", "1", "--test", "{}"); *word; word++)
+	for (const char *const *word = FG_WORDS("fg-scan", "-n", "1", "--test", "{}"); *word;
+	     word++)
 		add_word(scan, arguments, *word);
 	size_t rest = arguments->count;
 

@@ -181,7 +181,8 @@ void fg_scan_adjust(struct fg_suite *suite, const void *context)
 	const struct fg_scan_framework *framework = fg_scan_framework(suite->framework);
 
 	fg_suite_setenv(suite, "FLAKEGUARD_SCAN", "%s", suite->scratch);
-	fg_suite_setenv(suite, "FLAKEGUARD_SCAN_REPEAT", "%ld", FG_MAX(conditions->under.repeat, 1));
+	fg_suite_setenv(suite, "FLAKEGUARD_SCAN_REPEAT", "%ld",
+			FG_MAX(conditions->under.repeat, 1));
 	if (conditions->order > 0)
 		fg_suite_setenv(suite, "FLAKEGUARD_SCAN_ORDER", "%ld", conditions->order);
 	else

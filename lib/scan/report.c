@@ -20,9 +20,10 @@ enum { MAX_LISTED = 8, MAX_MESSAGE = 160 };
 struct outcome {
 	fg_scan_flakes flakes;
 	long verdicts[FG_SCAN_UNCLEAR + 1];
-	long whole; /* runs that have all of their results */
-	unsigned varied;	      /* in those runs */
-	const struct fg_scan_run *cut_off; /* the first run that lacks results through no act of ours */
+	long whole;	 /* runs that have all of their results */
+	unsigned varied; /* in those runs */
+	const struct fg_scan_run
+		*cut_off; /* the first run that lacks results through no act of ours */
 	fg_strings not_varied;
 	const char *doubt; /* why "none found" would prove nothing, or NULL */
 };
@@ -64,7 +65,7 @@ static void say_message(const char *message)
 static void list_not_varied(const struct fg_scan_state *scan, struct outcome *outcome)
 {
 	static const char *const names[] = { "order", "repetition", "time zone",
-					     "seeds",	   "clock", "load" };
+					     "seeds", "clock",	    "load" };
 	const struct fg_scan_framework *framework = scan->framework;
 	const char *name = framework->name ? framework->name : "this command";
 
@@ -213,15 +214,18 @@ static void print_text(const struct fg_scan_state *scan, const struct outcome *o
 	const fg_scan_flakes *flakes = &outcome->flakes;
 
 	if (scan->tests.count)
-		say("%zu flaky of %zu test%s, from %zu run%s of the suite in %.0f s.", flakes->count,
-		    scan->tests.count, fg_plural((long)scan->tests.count), scan->runs.count,
-		    fg_plural((long)scan->runs.count), fg_process_clock() - scan->start);
+		say("%zu flaky of %zu test%s, from %zu run%s of the suite in %.0f s.",
+		    flakes->count, scan->tests.count, fg_plural((long)scan->tests.count),
+		    scan->runs.count, fg_plural((long)scan->runs.count),
+		    fg_process_clock() - scan->start);
 	if (outcome->doubt)
-		say("%s: %s.", flakes->count ? "There may be more" : "Could not tell", outcome->doubt);
+		say("%s: %s.", flakes->count ? "There may be more" : "Could not tell",
+		    outcome->doubt);
 	if (!scan->tests.count) {
-		say("%s", fg_scan_time_left(scan->end) <= 0
-				  ? "Raise --scan-budget, or scan a part of the suite."
-				  : "Check that the command passes by itself. If it does, have it write a report; see flakeguard-runners(7).");
+		say("%s",
+		    fg_scan_time_left(scan->end) <= 0
+			    ? "Raise --scan-budget, or scan a part of the suite."
+			    : "Check that the command passes by itself. If it does, have it write a report; see flakeguard-runners(7).");
 		return;
 	}
 	for (size_t i = 0; i < flakes->count; i += say_group(&flakes->items[i], flakes->count - i))
@@ -237,7 +241,8 @@ static void print_test(const struct fg_scan_state *scan, const struct fg_scan_te
 		       const struct fg_scan_flake *flake)
 {
 	static const char *const verdicts[] = { "healthy", "flaky", "broken", "unclear" };
-	static const char *const ranks[] = { "ordinary", "provoked", "reordered", "repeated", "unexplained" };
+	static const char *const ranks[] = { "ordinary", "provoked", "reordered", "repeated",
+					     "unexplained" };
 	struct fg_tally tally = fg_scan_tally(scan, test, NULL);
 	cJSON *record = fg_record_new("test");
 

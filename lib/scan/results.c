@@ -31,8 +31,8 @@ static enum fg_scan_weight first_weight(const struct fg_scan_run *run, struct fg
 
 	if (loaded && (fg_scan_is_timeout(text.message) || fg_scan_is_timeout(text.detail)))
 		return FG_SCAN_WORTHLESS;
-	if (under->clock || strstr(text.message, "never ended") || strstr(text.message, "crashed") ||
-	    strstr(text.message, "did not finish") ||
+	if (under->clock || strstr(text.message, "never ended") ||
+	    strstr(text.message, "crashed") || strstr(text.message, "did not finish") ||
 	    (loaded &&
 	     (fg_regex_matches(&slow, text.message) || fg_regex_matches(&slow, text.detail))))
 		return FG_SCAN_DOUBTFUL;
@@ -66,10 +66,9 @@ static void add_failure(struct fg_scan_state *scan, struct fg_scan_test *test,
 
 	/* A broken test fails in every run, so only its first failures keep a long detail. */
 	failure.text.message = fg_arena_strdup(arena, try->message);
-	failure.text.detail =
-		test->failures.count < 4 || length < LONG_DETAIL
-			? fg_arena_strdup(arena, try->detail)
-			: "";
+	failure.text.detail = test->failures.count < 4 || length < LONG_DETAIL
+				      ? fg_arena_strdup(arena, try->detail)
+				      : "";
 	FG_LIST_ADD(arena, test->failures, failure);
 	free(headline);
 }
@@ -85,8 +84,8 @@ static uint32_t find_test(struct fg_scan_state *scan, const struct fg_run_outcom
 		FG_PUSH(scan->tests,
 			(struct fg_scan_test){
 				.id = fg_map_key(&scan->ids, number),
-				.raw_id = fg_arena_strdup(&scan->arena,
-							  outcome->reported ? outcome->reported : raw),
+				.raw_id = fg_arena_strdup(
+					&scan->arena, outcome->reported ? outcome->reported : raw),
 				.file = fg_arena_strdup(&scan->arena, below ? below : file) });
 	return number;
 }
@@ -132,7 +131,8 @@ static bool is_always_there(const struct fg_scan_state *scan, uint32_t kind, siz
 
 	for (size_t i = 0; i < scan->tests.count; i++)
 		for (size_t k = 0; k < scan->tests.items[i].failures.count; k++) {
-			const struct fg_scan_failure *each = &scan->tests.items[i].failures.items[k];
+			const struct fg_scan_failure *each =
+				&scan->tests.items[i].failures.items[k];
 
 			counts[each->run] += each->kind == kind;
 		}
@@ -144,7 +144,8 @@ static bool is_always_there(const struct fg_scan_state *scan, uint32_t kind, siz
 	return always;
 }
 
-enum fg_scan_weight fg_scan_weigh(const struct fg_scan_state *scan, const struct fg_scan_failure *failure)
+enum fg_scan_weight fg_scan_weigh(const struct fg_scan_state *scan,
+				  const struct fg_scan_failure *failure)
 {
 	return failure->kind != FG_NONE && is_always_there(scan, failure->kind, failure->run)
 		       ? FG_SCAN_WORTHLESS
@@ -196,7 +197,8 @@ unsigned fg_scan_passing_factors(const struct fg_scan_state *scan, const struct 
 static bool is_under(const struct fg_scan_state *scan, size_t run,
 		     const struct fg_scan_conditions *conditions)
 {
-	return !conditions || fg_scan_conditions_equal(conditions, &scan->runs.items[run].conditions);
+	return !conditions ||
+	       fg_scan_conditions_equal(conditions, &scan->runs.items[run].conditions);
 }
 
 struct fg_tally fg_scan_tally(const struct fg_scan_state *scan, const struct fg_scan_test *test,
@@ -213,7 +215,8 @@ struct fg_tally fg_scan_tally(const struct fg_scan_state *scan, const struct fg_
 	return tally;
 }
 
-enum fg_scan_verdict fg_scan_verdict(const struct fg_scan_state *scan, const struct fg_scan_test *test)
+enum fg_scan_verdict fg_scan_verdict(const struct fg_scan_state *scan,
+				     const struct fg_scan_test *test)
 {
 	if (!test->failures.count)
 		return FG_SCAN_HEALTHY;

@@ -27,6 +27,7 @@ unsigned fg_scan_passing_factors(const struct fg_scan_state *scan, const struct 
 struct fg_tally fg_scan_tally(const struct fg_scan_state *scan, const struct fg_scan_test *test,
 			      const struct fg_scan_conditions *conditions);
 
-enum fg_scan_verdict fg_scan_verdict(const struct fg_scan_state *scan, const struct fg_scan_test *test);
+enum fg_scan_verdict fg_scan_verdict(const struct fg_scan_state *scan,
+				     const struct fg_scan_test *test);
 
 #endif

@@ -54,7 +54,8 @@ static void open_scan(struct fg_scan_state *scan)
 	scan->launcher.libfaketime = scan->libfaketime;
 	note_commit(scan);
 	scan->plan.command = scan->command;
-	for (const char *const *flag = FG_WORDS("--no-env", "--run=scan", "--layout=", "--skip-bad=no");
+	for (const char *const *flag =
+		     FG_WORDS("--no-env", "--run=scan", "--layout=", "--skip-bad=no");
 	     *flag; flag++)
 		fg_strings_add(&scan->plan.converter, *flag);
 	fg_suite_plan_prepare(&scan->plan);
@@ -80,8 +81,8 @@ static void go_home(const struct fg_scan_state *scan)
 
 static void close_scan(struct fg_scan_state *scan)
 {
-	char *texts[] = { scan->scratch,	scan->home, scan->commit, scan->found_libfaketime,
-			  scan->runner_command, scan->tail };
+	char *texts[] = { scan->scratch,	   scan->home,		 scan->commit,
+			  scan->found_libfaketime, scan->runner_command, scan->tail };
 
 	go_home(scan);
 	fg_suite_execution_release(&scan->execution);
@@ -100,11 +101,10 @@ static void close_scan(struct fg_scan_state *scan)
 	scan->scratch = "";
 }
 
-/* Whether it has passed and failed, and failures have come since its cause was last sought. */
+/* Whether it has passed and failed, and its cause has yet to be sought. */
 static bool awaits_cause(const struct fg_scan_state *scan, const struct fg_scan_test *test)
 {
-	return test->passes.count && test->why.cause == FG_SCAN_UNKNOWN &&
-	       test->sought < test->failures.count && fg_scan_best_failure(scan, test);
+	return test->passes.count && !test->sought && fg_scan_best_failure(scan, test);
 }
 
 /* Its results under these conditions. Runs that were made for another test count too. */
@@ -116,7 +116,8 @@ static struct fg_tally replay(struct fg_scan_state *scan, uint32_t number,
 	for (size_t i = 0; i < scan->runs.count; i++)
 		made += fg_scan_conditions_equal(&conditions, &scan->runs.items[i].conditions);
 	for (;; made++) {
-		struct fg_tally tally = fg_scan_tally(scan, &scan->tests.items[number], &conditions);
+		struct fg_tally tally =
+			fg_scan_tally(scan, &scan->tests.items[number], &conditions);
 
 		if (made >= runs || tally.failures < made ||
 		    fg_scan_expected_seconds(scan, &conditions) > fg_scan_time_left(scan->end))
@@ -138,9 +139,12 @@ static void explain_by_suite(struct fg_scan_state *scan, uint32_t number)
 		suspects = fg_scan_factors(&had);
 
 	for (unsigned factor = 1; factor <= suspects; factor *= 2) {
-		struct fg_scan_explanation why = { .cause = FG_SCAN_BY_FACTOR,
-						   .factor = factor,
-						   .conditions = fg_scan_conditions_only(had, factor == FG_SCAN_CLOCK ? factor | FG_SCAN_ZONE : factor) };
+		struct fg_scan_explanation why = {
+			.cause = FG_SCAN_BY_FACTOR,
+			.factor = factor,
+			.conditions = fg_scan_conditions_only(
+				had, factor == FG_SCAN_CLOCK ? factor | FG_SCAN_ZONE : factor)
+		};
 		struct fg_scan_conditions control = { 0 };
 
 		if (suspects & factor)
@@ -148,7 +152,9 @@ static void explain_by_suite(struct fg_scan_state *scan, uint32_t number)
 		if (why.with.failures < REPLAYS)
 			continue;
 		if (factor == FG_SCAN_CLOCK)
-			control.under = (struct fg_condition){ .clock = fg_scan_ordinary_clock(had.under.clock), .zone = had.under.zone };
+			control.under = (struct fg_condition){ .clock = fg_scan_ordinary_clock(
+								       had.under.clock),
+							       .zone = had.under.zone };
 		why.without = replay(scan, number, control, 1);
 		test = &scan->tests.items[number];
 		if (!why.without.executions || (why.without.failures && factor != FG_SCAN_CLOCK))
@@ -175,19 +181,20 @@ static void explain(struct fg_scan_state *scan)
 	for (int step = 0; step < 3; step++)
 		for (size_t i = 0; i < waiting.count && fg_scan_time_left(scan->end) > 0; i++) {
 			struct fg_scan_test *test = &scan->tests.items[waiting.items[i]];
-			double share = fg_scan_time_left(scan->end) / (i + 1 < waiting.count ? 2 : 1);
 
 			if (test->why.cause != FG_SCAN_UNKNOWN || !fg_scan_best_failure(scan, test))
 				continue;
 			if (step == 0 && scan->launcher.runner)
-				fg_scan_explain_alone(scan, test, fg_process_clock() + share);
+				fg_scan_explain_alone(scan, test, scan->end);
 			else if (step == 1 && scan->launcher.runner)
-				fg_scan_provoke_alone(scan, test, fg_process_clock() + share / 2);
+				fg_scan_provoke_alone(scan, test,
+						      fg_process_clock() +
+							      fg_scan_time_left(scan->end) / 2);
 			else if (step == 2)
 				explain_by_suite(scan, waiting.items[i]);
 		}
 	for (size_t i = 0; i < waiting.count; i++)
-		scan->tests.items[waiting.items[i]].sought = SIZE_MAX;
+		scan->tests.items[waiting.items[i]].sought = true;
 	free(waiting.items);
 }
 

@@ -59,7 +59,7 @@ struct fg_scan_test {
 	FG_LIST(struct fg_scan_failure) failures; /* at most one for each run */
 	FG_LIST(size_t) passes;			  /* the runs in which it passed */
 	struct fg_scan_explanation why;
-	size_t sought; /* how many of its failures were known when the cause was last sought */
+	bool sought; /* its cause has been looked for */
 };
 
 struct fg_scan_state {

@@ -93,8 +93,9 @@ double fg_scan_expected_seconds(const struct fg_scan_state *scan,
 		const struct fg_scan_run *run = &scan->runs.items[i];
 
 		if (run->conditions.under.repeat > 1 && !run->problem)
-			each_repeat = FG_MIN(each_repeat, (run->seconds - 0.8 * plain) /
-								  (double)(run->conditions.under.repeat - 1));
+			each_repeat = FG_MIN(each_repeat,
+					     (run->seconds - 0.8 * plain) /
+						     (double)(run->conditions.under.repeat - 1));
 	}
 	return (plain + each_repeat * (double)FG_MAX(under->repeat - 1, 0)) *
 	       (under->load || under->stall ? LOADED_FACTOR : 1);
@@ -115,9 +116,10 @@ static const char *problem_of(struct fg_scan_state *scan)
 void fg_scan_run_suite(struct fg_scan_state *scan, struct fg_scan_conditions conditions)
 {
 	const struct fg_condition *under = &conditions.under;
-	double timeout = !scan->runs.count ? (double)FG_DAY
-					   : HUNG_SECONDS + HUNG_FACTOR * fg_scan_expected_seconds(
-										  scan, &conditions);
+	double timeout =
+		!scan->runs.count
+			? (double)FG_DAY
+			: HUNG_SECONDS + HUNG_FACTOR * fg_scan_expected_seconds(scan, &conditions);
 	bool in_process = !scan->framework || (scan->framework->factors & FG_SCAN_REPEAT);
 
 	fg_scan_reset(scan);
@@ -187,6 +189,7 @@ static void choose_runner(struct fg_scan_state *scan, const struct fg_suite *sui
 		fg_buf_addf(&command, "%s%s", i ? " " : "", suite->invocation.items[i]);
 	scan->runner_command = fg_buf_take(&command);
 	scan->needs_runner_command = strchr(scan->runner_command, '=') != NULL;
+	scan->launcher.timeout = HUNG_SECONDS + (long)(HUNG_FACTOR * scan->runs.items[0].seconds);
 	scan->launcher.runner = suite->framework->name;
 	scan->launcher.command = scan->runner_arguments.count ? scan->runner_arguments.items : NULL;
 	fg_launcher_prepare(&scan->launcher);

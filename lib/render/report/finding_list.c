@@ -27,6 +27,8 @@ void fg_report_finding_list(struct fg_buf *out, const fg_record_list *records)
 	}
 	if (count > MAX_LISTED)
 		fg_buf_addf(out, "And %ld more.\n", count - MAX_LISTED);
-	fg_buf_adds(out, "\nfg-explain TEST tells more. For rates and verdicts, sweep your CI's reports.\n");
+	fg_buf_adds(
+		out,
+		"\nfg-explain TEST tells more. For rates and verdicts, sweep your CI's reports.\n");
 	fg_arena_release(&arena);
 }
