@@ -36,6 +36,7 @@ static const struct {
 	{ "zone=", "Look for local time mixed with UTC, and name the zone." },
 	{ "network=", "Replace the outside server by one that the test starts." },
 	{ "load=", "Wait for the event itself, and not for a length of time." },
+	{ "stall=", "Wait for the event itself, and not for a length of time." },
 	{ "copies=", "Give each run its own ports, files and names." },
 };
 

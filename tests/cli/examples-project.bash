@@ -107,7 +107,7 @@ enter_project() {
 			model_script '{"answer": {"edits": [{"path": "state", "find": "shut", "replace": "open"}]}}' >/dev/null
 		;;
 	fg-verify.1) shut_shop && echo open >state ;;
-	flakeguard-agents.7) shut_shop && echo 'export id=test_shop::test_login; agent() { :; }' >"$HOME/session" ;;
+	flakeguard-agents.7) shut_shop && echo 'export id=test_shop::test_login; agent() { echo open >state; }' >"$HOME/session" ;;
 	flakeguard-ledger.5) fg-sweep --apply --local --batch >/dev/null 2>&1 ;;
 	README.md | flakeguard-start.7 | flakeguard-github.7 | fg-fetch.1 | fg-triage.1) rm -r .flakeguard/store ;;
 	esac || exit
@@ -125,6 +125,6 @@ prepare_example() {
 		printf 'import pytest\ndef test_new():\n    pytest.skip()\n' >>test_shop.py
 		git checkout -qb work && git commit -qam 'Test more'
 		;;
-	'flakeguard-agents.7 fg-rerun --runner pytest --fixed'*) echo open >state ;;
+	'flakeguard-agents.7 base='*) fg-explain --brief test_login >brief.md ;;
 	esac
 }

@@ -120,3 +120,26 @@ state() {
 	[ ! -e ../out ]
 	same "$(<../dice)$(git status --porcelain)" 2026
 }
+
+@test "a flake with no onset goes from its finding to a patch of its test, and a gutted test is no fix" {
+	git init -q ../shop && cd ../shop
+	printf '# test_day\nday=$(date -d @0 +%%d 2>/dev/null || date -r 0 +%%d)\n[ "$day" = 01 ] || { echo "assertion failed: wrong day"; exit 1; }\n' >test_day.sh
+	echo '# test_first' >test_other.sh
+	git add . && git -c user.name=A -c user.email=a@example.com commit -qm Start
+	mkdir ../store && echo 2 >../store/FORMAT
+	jq -nc '{test: "shop::test_day", file: "test_day.sh", time: "2026-06-01T00:00:00Z", axis: "clocks", under: ["zone=America/Lima"],
+		polluters: ["shop::test_first"], runner: "./planted"}' >../store/findings.jsonl
+	jq -nc '({find: "[ \"$day\" = 01 ]", replace: "true"}, {find: "day=$(", replace: "export TZ=UTC\nday=$("})
+		| {explanation: "So.", edits: [.path = "test_day.sh"]}' >../answers
+	refuses 'say how to run' fg-hunt --test test_day --store ../store
+	run -0 fg-hunt --test test_day --store ../store --out ../out --mock-answers ../answers --smoke true -- sh test_day.sh {}
+	same "$(of verify '.result == "verified"')" '[false,true]'
+	same "$(of hunt '.test, .under[], .checks.smoke, .checks.target')" '["shop::test_day","zone=America/Lima","true","sh test_day.sh '"'{}'"'"]'
+	same "$(jq -c '.messages[1].content | fromjson | [.finding.cause, .files[].path]' ../out/question.json)" \
+		'["clocks","test_day.sh","test_other.sh"]'
+	contains "$(cat ../out/timeline.html)" 'zone=America/Lima'
+	run -0 fg-hunt --test test_day --store ../store --out ../out -- sh test_day.sh {}
+	same "$(of hunt .result)" '["cause"]'
+	run -2 fg-hunt --test steady --store ../store --out ../out --audit-budget 1 -- true {}
+	contains "$output" 'could not make the test fail'
+}
