@@ -227,8 +227,13 @@ static int propose_patch(const char *const *paths)
 {
 	if (export)
 		fg_usage_error("the task patch has no labels to export");
+	struct fg_jsonl in;
+
 	patch.show = show;
-	read_records(paths);
+	fg_jsonl_open(&in, paths);
+	/* A test's record may come from an audit, and then has no verdict and no action. */
+	for (cJSON *json; (json = fg_jsonl_next(&in));)
+		fg_record_set_add(&input, json, FG_AFTER_STATS);
 	return fg_llm_patch_propose(&patch, settings, &input);
 }
 

@@ -12,6 +12,7 @@ out='' good='' bad='' test='' signature='' revision='' test_changes=''
 under=''   # set if the flag --under is given
 flake=''   # the file with the record of a test that has no onset; it is audited, and not bisected
 so_far=''  # what is known before any patch, as the start of a sentence
+doubted='' # an attempt that passed its checks, but whose changes to tests a person must judge
 needs='' # says which withheld variables a failed run may have needed
 
 help() {
@@ -281,6 +282,8 @@ attempt() {
 	0) [ -e "$name.patch" ] || return 0 ;;
 	1)
 		[ -z "$needs" ] || finish undecided 2 "$so_far, but a check failed, and $needs"
+		[ -z "$doubted" ] ||
+			finish undecided 2 "$so_far, but no patch was verified; $doubted passes, and may weaken a test"
 		finish not_fixed 1 "$so_far, but no patch was verified"
 		;;
 	75) finish undecided 75 "$so_far, but the model could not be asked; run it again" ;;
@@ -290,13 +293,18 @@ attempt() {
 	case $status in
 	0)
 		cp "$name.patch" "$out/fix.patch"
-		[[ ${verify_flags[*]-} == *--invariant=* ]] || warn "warning: with no --invariant, a shallow patch can pass"
+		[[ -n $flake || ${verify_flags[*]-} == *--invariant=* ]] ||
+			warn "warning: with no --invariant, a shallow patch can pass"
 		finish fixed 0 "$so_far, and the patch of attempt $1 is verified; read $out/fix.patch before you apply it"
 		;;
 	1) ;;
 	*)
-		explain_missing_secrets "$name.verify.jsonl" verify ||
+		if [ -n "$(query "$name.verify.jsonl" verify '(.protected != [] and all(.stages[]; .status != "failed")
+			and any(.stages[]; .name == "target" and .status == "passed"))')" ]; then
+			doubted=$name.patch
+		elif ! explain_missing_secrets "$name.verify.jsonl" verify; then
 			finish undecided 2 "$so_far, but the patch of attempt $1 could not be checked"
+		fi
 		;;
 	esac
 }

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "io/files.h"
 #include "io/jsonl.h"
+#include "process/output.h"
 #include "verify/scope.h"
 #include "verify/suite.h"
 #include "verify/target.h"
@@ -110,6 +111,35 @@ static void conclude(struct fg_verification *v)
 			: "");
 }
 
+static void set_command(cJSON *record, enum fg_verify_stage stage, const char *command)
+{
+	if (command)
+		fg_output_set_redacted(fg_stage_record(record, stage), "command", command);
+}
+
+static void set_commands(cJSON *record, const struct fg_verify_checks *checks)
+{
+	const struct fg_launcher *launcher = &checks->launcher;
+	struct fg_buf words = { 0 };
+
+	if (launcher->runner_path) {
+		fg_buf_adds(&words, "fg-rerun --runner ");
+		fg_buf_add_shell_word(&words, launcher->runner);
+		fg_buf_adds(&words, " --test ");
+		fg_buf_add_shell_word(&words, checks->test);
+		fg_condition_add_flags(&words, &launcher->under);
+		fg_buf_adds(&words, launcher->command ? " --" : "");
+	}
+	for (char **word = launcher->command; word && *word; word++) {
+		fg_buf_adds(&words, words.length ? " " : "");
+		fg_buf_add_shell_word(&words, *word);
+	}
+	set_command(record, FG_STAGE_TARGET, checks->target ? checks->target : words.data);
+	set_command(record, FG_STAGE_SMOKE, checks->smoke);
+	set_command(record, FG_STAGE_INVARIANT, checks->invariant);
+	fg_buf_release(&words);
+}
+
 static cJSON *new_record(const struct fg_verify_settings *settings, const struct fg_worktree *tree)
 {
 	cJSON *record = fg_record_new("verify");
@@ -128,6 +158,7 @@ static cJSON *new_record(const struct fg_verify_settings *settings, const struct
 	fg_json_set_flag(record, "wrapped", settings->checks.wrapper != NULL);
 	fg_needs_describe(record, &(struct fg_needs){ .withheld = &tree->withheld });
 	fg_stages_start(record);
+	set_commands(record, &settings->checks);
 	return record;
 }
 
