@@ -3,6 +3,7 @@
 #include "audit/isolation/shrink.h"
 #include "run/single_run.h"
 #include "scan/results.h"
+#include "screen/inputs/run_results.h"
 
 #include <stdlib.h>
 
@@ -170,13 +171,17 @@ static bool search_order(struct search *search, size_t number, enum fg_trial wan
 					.chance = ASSUMED_CHANCE };
 	struct fg_map earlier = { 0 };
 	fg_test_order order = { 0 };
+	/* Vitest reports a shuffled file in its written order, so any of its tests may have been first. */
+	bool hidden = run->conditions.order && fg_equal(scan->launcher.runner, "vitest");
 
 	search->wanted = wanted;
 	for (size_t i = 0; i < run->tests.count; i++) {
 		const struct fg_scan_test *other = &scan->tests.items[run->tests.items[i]];
 
-		if (other == search->test)
+		if (other == search->test && !hidden)
 			break;
+		if (hidden && (other == search->test || !fg_run_same_group(other->id, search->test->id)))
+			continue;
 		FG_PUSH(order, other->raw_id);
 		fg_map_adds(&earlier, other->raw_id);
 	}

@@ -1,18 +1,16 @@
 #include "suite/execute.h"
 
-#include "condition/faketime.h"
-#include "condition/stall.h"
 #include "formats/registry.h"
 #include "io/files.h"
 #include "process/foreground.h"
 #include "process/installed.h"
-#include "process/process.h"
 #include "process/scratch.h"
 #include "screen/inputs/run_results.h"
 #include "suite/frameworks/table.h"
 #include "suite/fresh.h"
 #include "suite/interface/command.h"
 #include "suite/recognise.h"
+#include "suite/unseen.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -41,42 +39,6 @@ static void FG_PRINTF(2, 3)
 	execution->incomplete = fg_buf_take(&why);
 }
 
-/*
- * fg_foreground_run() for a plan with a timeout. What the command prints goes to `console` or,
- * without one, to `output`. Returns whether the command ran out of time.
- */
-static bool run_unseen(struct fg_foreground *command, double timeout, long stall)
-{
-	struct fg_process process = { .argv = (const char *const *)command->argv,
-				      .environment = (const char *const *)command->environment,
-				      .timeout = timeout,
-				      .limit = (size_t)1 << 28 };
-	const struct fg_buf *out = &process.out.text, *err = &process.err.text;
-
-	fg_process_start(&process);
-	pid_t group = process.pid, staller = stall && group > 0 ? fg_stall_start(group, stall) : 0;
-
-	fg_process_wait();
-	if (staller)
-		fg_stall_stop(staller, group);
-	fg_faketime_clean_up(group);
-	fg_process_exit_if_interrupted();
-	command->start_error = process.ending == FG_PROCESS_NOT_STARTED ? process.code : 0;
-	command->signal = process.ending == FG_PROCESS_CRASHED ? process.code : 0;
-	command->status = process.ending == FG_PROCESS_EXITED ? process.code : 128;
-	command->truncated = process.out.dropped > 0;
-	if (command->copy)
-		fg_replace_file(command->copy, fg_buf_text(out), out->length);
-	if (command->console) {
-		fg_buf_add(command->console, fg_buf_text(out), out->length);
-		fg_buf_add(command->console, fg_buf_text(err), err->length);
-	} else {
-		fg_write_all(command->output, "the results", fg_buf_text(out), out->length);
-	}
-	fg_process_release(&process);
-	return process.ending == FG_PROCESS_TIMED_OUT;
-}
-
 /* Runs fg-junit2tsv on the inputs, in batches that fit a command line. False if any run failed. */
 static bool convert(const struct fg_suite_plan *plan, char *const *inputs, size_t count, int output)
 {
@@ -97,7 +59,7 @@ static bool convert(const struct fg_suite_plan *plan, char *const *inputs, size_
 		struct fg_foreground converter = { .argv = words.items, .output = output };
 
 		if (plan->timeout)
-			run_unseen(&converter, 0, 0);
+			fg_suite_run_unseen(&converter, 0, 0);
 		else
 			fg_foreground_run(&converter);
 		if (converter.start_error)
@@ -206,7 +168,7 @@ static void run_command(struct fg_suite_execution *execution, const struct fg_su
 					 .console = reads_console ? &suite->console : NULL };
 
 	if (plan->timeout)
-		execution->timed_out = run_unseen(&command, plan->timeout, plan->stall);
+		execution->timed_out = fg_suite_run_unseen(&command, plan->timeout, plan->stall);
 	else
 		fg_foreground_run(&command);
 	suite->status = command.status;

@@ -36,7 +36,7 @@ javascript() {
 	echo '{}' >package.json
 	echo "let dirty; describe('cart', () => {
 		it('victim', () => { if (dirty) throw new Error('dirty'); }); it('polluter', () => { dirty = 1; }); });" >a.test.js
-	run hidden "node_modules/.bin/$*"
+	run hidden "node_modules/.bin/$*" "${runs-}"
 	[[ $output == *victim:\ It\ fails\ after\ *polluter. && ${#lines[@]} -eq 1 ]] || same "$output" "one victim"
 }
 
@@ -49,7 +49,7 @@ javascript() {
 }
 
 @test "Vitest" {
-	javascript vitest run --globals
+	runs=5 javascript vitest run --globals
 }
 
 @test "RSpec" {
