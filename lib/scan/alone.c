@@ -171,7 +171,8 @@ static bool search_order(struct search *search, size_t number, enum fg_trial wan
 					.chance = ASSUMED_CHANCE };
 	struct fg_map earlier = { 0 };
 	fg_test_order order = { 0 };
-	/* Vitest reports a shuffled file in its written order, so any of its tests may have been first. */
+	/* Vitest reports a shuffled file in its written order, so any of its tests may have been
+	 * first. */
 	bool hidden = run->conditions.order && fg_equal(scan->launcher.runner, "vitest");
 
 	search->wanted = wanted;
@@ -180,7 +181,8 @@ static bool search_order(struct search *search, size_t number, enum fg_trial wan
 
 		if (other == search->test && !hidden)
 			break;
-		if (hidden && (other == search->test || !fg_run_same_group(other->id, search->test->id)))
+		if (hidden &&
+		    (other == search->test || !fg_run_same_group(other->id, search->test->id)))
 			continue;
 		FG_PUSH(order, other->raw_id);
 		fg_map_adds(&earlier, other->raw_id);

@@ -126,8 +126,8 @@ static struct fg_tally replay(struct fg_scan_state *scan, uint32_t number,
 	}
 }
 
-/* Runs the suite with each thing by itself that the test's failing runs had in common. */
-static void explain_by_suite(struct fg_scan_state *scan, uint32_t number)
+/* Runs the suite with each of `factors` by itself that the test's failing runs had in common. */
+static void explain_by_suite(struct fg_scan_state *scan, uint32_t number, unsigned factors)
 {
 	const struct fg_scan_test *test = &scan->tests.items[number];
 	struct fg_scan_conditions had =
@@ -147,7 +147,7 @@ static void explain_by_suite(struct fg_scan_state *scan, uint32_t number)
 		};
 		struct fg_scan_conditions control = { 0 };
 
-		if (suspects & factor)
+		if (suspects & factors & factor)
 			why.with = replay(scan, number, why.conditions, REPLAYS);
 		if (why.with.failures < REPLAYS)
 			continue;
@@ -177,8 +177,8 @@ static void explain(struct fg_scan_state *scan)
 	if (waiting.count)
 		fg_scan_progress("seeking why %zu test%s failed", waiting.count,
 				 fg_plural((long)waiting.count));
-	/* The steps grow dearer, so every test has its turn at one before any has the next. */
-	for (int step = 0; step < 3; step++)
+	/* Later steps are less likely to tell, so every test has one before any has the next. */
+	for (int step = 0; step < 4; step++)
 		for (size_t i = 0; i < waiting.count && fg_scan_time_left(scan->end) > 0; i++) {
 			struct fg_scan_test *test = &scan->tests.items[waiting.items[i]];
 
@@ -186,12 +186,15 @@ static void explain(struct fg_scan_state *scan)
 				continue;
 			if (step == 0 && scan->launcher.runner)
 				fg_scan_explain_alone(scan, test, scan->end);
-			else if (step == 1 && scan->launcher.runner)
+			else if (step == 1)
+				explain_by_suite(scan, waiting.items[i],
+						 FG_SCAN_ORDER | FG_SCAN_REPEAT);
+			else if (step == 2 && scan->launcher.runner)
 				fg_scan_provoke_alone(scan, test,
 						      fg_process_clock() +
 							      fg_scan_time_left(scan->end) / 2);
-			else if (step == 2)
-				explain_by_suite(scan, waiting.items[i]);
+			else if (step == 3)
+				explain_by_suite(scan, waiting.items[i], FG_SCAN_ALL_FACTORS);
 		}
 	for (size_t i = 0; i < waiting.count; i++)
 		scan->tests.items[waiting.items[i]].sought = true;

@@ -49,7 +49,7 @@ def reorder(items: list[Any], depth: int, fixed: set[Any], generator: random.Ran
     """Each package, module and class stays together, so that its fixtures are set up once."""
     if len(items) == 1:
         return items
-    groups = [list(group) for _, group in itertools.groupby(items, lambda item: item.listchain()[depth])]
+    groups = [list(group) for _, group in itertools.groupby(items, lambda item: id(item.listchain()[depth]))]
     free = [at for at, group in enumerate(groups) if not any(item.parent in fixed for item in group)]
     places = free[::-1] if ORDER == "reverse" else generator.sample(free, len(free))
     moved = dict(zip(free, places))
@@ -96,7 +96,6 @@ def note_command(config: Any) -> None:
     Path(FOLDER, "command").write_bytes(b"".join(os.fsencode(word) + b"\0" for word in words))
 
 
-@pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: Any) -> None:
     global FOLDER
     if not FOLDER:
@@ -109,3 +108,7 @@ def pytest_configure(config: Any) -> None:
         vars(config.option).update(dist="no", distload=False, tx=[])
         config.pluginmanager.register(Varying())
     FOLDER = ""
+
+
+# The plugin that writes the report must find its path set.
+pytest.hookimpl(tryfirst=True)(pytest_configure)

@@ -15,16 +15,15 @@ module FlakeGuardScan
     name == :global ? FlakeGuardScan : super
   end
 
-  def self.quoted(text)
-    text.to_s.encode("UTF-8", invalid: :replace, undef: :replace).scrub.encode(xml: :attr)
+  def self.quoted(text, as = :attr)
+    text.to_s.encode("UTF-8", invalid: :replace, undef: :replace).scrub.encode(xml: as)
   end
 
-  # The ids are those of rspec_junit_formatter, which the runner takes.
+  # The id and the failure are spelt as the runner spells them.
   def self.entry(example)
     file = example.metadata[:rerun_file_path]
-    error = example.exception
     body = { passed: "", pending: "<skipped/>" }.fetch(example.execution_result.status) do
-      "<failure message=#{quoted(error&.message)} type=#{quoted(error.class)}/>"
+      "<failure message=\"Failed\">#{quoted(example.exception&.message, :text)}</failure>"
     end
     classname = file.sub(%r{\.[^/]*\z}, "").tr("/", ".").sub(/\A\.+/, "")
     "<testcase classname=#{quoted(classname)} name=#{quoted(example.full_description)} file=#{quoted(file)}>" \

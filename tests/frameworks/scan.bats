@@ -36,8 +36,9 @@ javascript() {
 	echo '{}' >package.json
 	echo "let dirty; describe('cart', () => {
 		it('victim', () => { if (dirty) throw new Error('dirty'); }); it('polluter', () => { dirty = 1; }); });" >a.test.js
-	run hidden "node_modules/.bin/$*" "${runs-}"
-	[[ $output == *victim:\ It\ fails\ after\ *polluter. && ${#lines[@]} -eq 1 ]] || same "$output" "one victim"
+	local named
+	named=$(hidden "node_modules/.bin/$*" "${runs-}")
+	[[ $named == *victim:\ It\ fails\ after\ *polluter. && $named != *$'\n'* ]] || same "$named" "one victim"
 }
 
 @test "Jest" {
