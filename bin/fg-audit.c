@@ -2,6 +2,7 @@
 #include "audit/isolation/test_list.h"
 #include "condition/faketime.h"
 #include "run/selection.h"
+#include "store/layout.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -45,14 +46,8 @@ static void check_flags(struct request *request)
 	if (request->axes.count && request->variations.count)
 		fg_usage_error("give --axis or --under, not both");
 	choose_axes(request);
-	for (size_t i = 0; i < request->variations.count; i++) {
-		const char *expected =
-			fg_condition_parse(&request->variation, request->variations.items[i]);
-
-		if (expected)
-			fg_usage_error("bad value '%s' for --under: expected %s",
-				       request->variations.items[i], expected);
-	}
+	request->audit.thorough = request->axes.count > 0;
+	fg_condition_parse_flags(&request->variation, &request->variations);
 }
 
 /* Each test gets an even share of the time that is left. */
@@ -81,6 +76,7 @@ int main(int argc, char **argv)
 					      .runs = 16,
 					      .load = 4,
 					      .program = argv[0],
+					      .store = FG_STORE_DEFAULT,
 					      .now = FG_NO_TIME } };
 	struct fg_audit *audit = &request.audit;
 	const char *others = NULL;
@@ -94,6 +90,8 @@ int main(int argc, char **argv)
 		FG_OPTION(COUNT, "runs", &audit->runs, "N", "how wide each axis searches",
 			  .letter = 'n'),
 		FG_LAUNCHER_OPTIONS(launcher),
+		FG_SETTING(TEXT, "store", &audit->store, "DIR",
+			   "where the history and the findings are kept"),
 		FG_OPTION(TEXT, "others", &others, "FILE",
 			  "the tests that may run before it: an XML report, or ids"),
 		FG_SETTING(LIST, "link", &request.links, "PATH",
@@ -141,6 +139,7 @@ int main(int argc, char **argv)
 	free(found);
 	fg_selection_release(&request.selection);
 	fg_strings_release(&request.axes);
+	fg_condition_release(&request.variation);
 	fg_strings_release(&request.variations);
 	fg_strings_release(&request.others);
 	fg_strings_release(&request.links);

@@ -1,7 +1,7 @@
 #include "audit/audit.h"
 
+#include "audit/conclusion.h"
 #include "audit/isolation/project_copy.h"
-#include "condition/faketime.h"
 #include "process/scratch.h"
 #include "secrets/redact.h"
 
@@ -9,13 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MESSAGE_LIMIT = 600 };
+/* An earlier finding outweighs every other clue. */
+enum { HEADLINE_LIMIT = 300, FINDING_WEIGHT = 8 };
 
 const struct fg_axis *const fg_axes[FG_AXIS_COUNT] = { &fg_axis_seeds,	    &fg_axis_clocks,
 						       &fg_axis_network,    &fg_axis_isolation,
 						       &fg_axis_contention, &fg_axis_output };
 
-static const char *const result_names[] = { "not_tried", "clean", "unclear", "implicated" };
 static char *scratch;
 
 static void remove_scratch(void)
@@ -35,6 +35,8 @@ void fg_audit_open(struct fg_audit *audit)
 void fg_audit_close(struct fg_audit *audit)
 {
 	fg_single_run_release(&audit->passed_run);
+	fg_audit_failures_release(&audit->failures);
+	free(audit->real_id);
 	remove_scratch();
 	audit->scratch = NULL;
 }
@@ -48,94 +50,64 @@ static void show_output(const char *output)
 	free(redacted);
 }
 
-/* Runs the test with nothing varied. Returns NULL, or why it cannot run; the caller frees that. */
-static char *run_plain(struct fg_audit *audit, long runs)
+/* The history is looked up after the first run, which shows the test's id in a report. */
+static void read_clues(struct fg_audit *audit, struct fg_clues *clues, const char *id,
+		       cJSON *record)
+{
+	if (!strstr(audit->test, "[in ")) {
+		audit->test = audit->real_id = fg_strdup(id);
+		if (!fg_json_is(record, "test", id))
+			fg_json_set_text(record, "test", id);
+	}
+	fg_clues_read(clues, audit, record);
+	audit->suspects = &clues->polluters;
+}
+
+/* A test that only ever fails in another way than it used to can be audited only for that. */
+static void seek_plain_failures(struct fg_audit *audit)
+{
+	for (size_t i = 0; i < audit->failures.list.count; i++)
+		audit->failures.list.items[i].sought |= audit->failures.list.items[i].count > 0;
+	audit->plain = audit->overall = (struct fg_tally){ .executions = audit->other_failures,
+							   .failures = audit->other_failures };
+	fg_warn("%s: it always fails here, and not as in its history", audit->test);
+}
+
+/* Runs the test with nothing varied. Sets `problem` if it cannot be run. */
+static void run_plain(struct fg_audit *audit, struct fg_audit_results *results, cJSON *record)
 {
 	struct fg_audit_condition plain = { 0 };
-	char *problem = NULL;
 
-	while (plain.tally.executions < runs && !problem && !fg_audit_out_of_time(audit)) {
+	do {
+		struct fg_launcher launcher = *audit->launcher;
+		bool by_budget = fg_launcher_set_deadline(&launcher, audit->end);
 		struct fg_single_run run;
-		enum fg_trial trial = fg_audit_run_and_keep(audit, &plain, &run);
 
+		fg_single_run_execute(&run, &launcher, audit->test, audit->file);
+		if (!audit->total_runs++)
+			read_clues(audit, &results->clues, run.test, record);
 		/* The shortest run counts, because the first may include a build. */
 		audit->seconds = audit->seconds ? fmin(audit->seconds, run.process.seconds)
 						: run.process.seconds;
-		if (plain.not_run > plain.tally.executions) {
-			problem = fg_format("The test could not be run: it %s.", run.how);
+		if (!by_budget || run.process.ending != FG_PROCESS_TIMED_OUT)
+			fg_audit_judge(audit, &plain, &run, true);
+		plain.not_run += run.trial == FG_TRIAL_NOT_RUN;
+		if (plain.not_run > audit->overall.executions) {
+			results->problem = fg_format("The test could not be run: it %s.", run.how);
 			show_output(run.tail);
 		}
-		if (trial == FG_TRIAL_PASSED) {
+		if (run.trial == FG_TRIAL_PASSED) {
 			fg_single_run_release(&audit->passed_run);
 			audit->passed_run = run;
 		} else {
 			fg_single_run_release(&run);
 		}
-	}
-	audit->plain = plain.tally;
+	} while (audit->overall.executions < (audit->runs + 1) / 2 && !results->problem &&
+		 !fg_audit_out_of_time(audit));
+	audit->plain = audit->overall;
+	if (audit->other_failures && audit->other_failures == audit->plain.executions)
+		seek_plain_failures(audit);
 	fg_audit_condition_release(&plain);
-	return problem;
-}
-
-static void set_tally(cJSON *parent, const char *key, struct fg_tally tally)
-{
-	if (!tally.executions)
-		return;
-	cJSON *object = fg_json_set_object(parent, key);
-	struct fg_interval interval = fg_wilson(tally.failures, tally.executions);
-
-	fg_json_set_count(object, "runs", tally.executions);
-	fg_json_set_count(object, "failures", tally.failures);
-	fg_json_set_real(object, "rate", fg_rate(tally));
-	cJSON *pair = fg_json_set_array(object, "interval");
-
-	fg_json_set_real(pair, NULL, interval.low);
-	fg_json_set_real(pair, NULL, interval.high);
-}
-
-static void set_redacted(cJSON *parent, const char *key, const char *text, size_t limit)
-{
-	char *redacted = fg_redacted(text ? text : "");
-
-	redacted[fg_utf8_clip(redacted, strlen(redacted), limit)] = '\0';
-	fg_json_set_nonempty(parent, key, redacted);
-	free(redacted);
-}
-
-static void set_finding(cJSON *entry, const struct fg_axis *axis,
-			const struct fg_axis_finding *finding)
-{
-	const cJSON *detail;
-
-	fg_json_set_text(entry, "axis", axis->name);
-	fg_json_set_text(entry, "result", result_names[finding->result]);
-	set_tally(entry, "with", finding->with);
-	set_tally(entry, "without", finding->without);
-	set_redacted(entry, "condition", finding->condition, SIZE_MAX);
-	set_redacted(entry, "control", finding->control, SIZE_MAX);
-	set_redacted(entry, "message", finding->message, MESSAGE_LIMIT);
-	if (finding->reproduce && !fg_holds_credential(finding->reproduce))
-		fg_json_set_text(entry, "reproduce", finding->reproduce);
-	else
-		set_redacted(entry, "reproduce", finding->reproduce, SIZE_MAX);
-	fg_json_set_text(entry, "advice", axis->advice);
-	set_redacted(entry, "why", finding->why, SIZE_MAX);
-	cJSON_ArrayForEach (detail, finding->details)
-		fg_json_copy(entry, detail->string, finding->details, detail->string);
-}
-
-static void report_axis(const cJSON *entry)
-{
-	bool implicated = fg_json_is(entry, "result", "implicated");
-
-	fg_warn("  %-10s  %-10s  %s", fg_json_text(entry, "axis"), fg_json_text(entry, "result"),
-		fg_json_text(entry, "why"));
-	if (implicated && fg_json_get(entry, "message"))
-		fg_warn("    failure: %s", fg_json_text(entry, "message"));
-	if (fg_json_get(entry, "reproduce"))
-		fg_warn("    reproduce: %s", fg_json_text(entry, "reproduce"));
-	if (implicated || fg_json_flag(entry, "noisy"))
-		fg_warn("    advice: %s", fg_json_text(entry, "advice"));
 }
 
 /* Most axes end early, so each may take twice its even share, but never all the time left. */
@@ -146,87 +118,130 @@ static void allow_time(struct fg_audit *audit, double deadline, long waiting)
 	audit->deadline = deadline ? now + (deadline - now) * 2 / (double)(waiting + 2) : 0;
 }
 
-static void try_axis(struct fg_audit *audit, const struct fg_axis *axis, const char *problem,
-		     cJSON *entries)
+/*
+ * With no clue, the plain runs decide. The axes that can fail a sound test come last: stalls, and
+ * the want of a network.
+ */
+static int usual_rank(const struct fg_audit *audit, const struct fg_axis *axis)
 {
-	struct fg_axis_finding finding = { 0 };
-	cJSON *entry = fg_json_set_object(entries, NULL);
+	const struct fg_axis *const steady[] = { &fg_axis_isolation, &fg_axis_seeds,
+						 &fg_axis_clocks, &fg_axis_contention,
+						 &fg_axis_network };
+	const struct fg_axis *const by_chance[] = { &fg_axis_seeds, &fg_axis_contention,
+						    &fg_axis_isolation, &fg_axis_clocks,
+						    &fg_axis_network };
+	const struct fg_axis *const never_passes[] = { &fg_axis_isolation, &fg_axis_clocks,
+						       &fg_axis_seeds, &fg_axis_contention,
+						       &fg_axis_network };
+	/* One pass and then only failures is the mark of something that the test leaves behind. */
+	bool spoils_itself =
+		audit->plain.failures > 1 && audit->plain.failures + 1 == audit->plain.executions;
+	const struct fg_axis *const *order = !audit->plain.failures || spoils_itself ? steady
+					     : audit->passed_run.tail		     ? by_chance
+										     : never_passes;
+	int rank = 0;
 
-	if (problem)
-		fg_axis_finding_set(&finding, FG_AXIS_NOT_TRIED, "%s", problem);
-	else if (axis != &fg_axis_output &&
-		 (fg_audit_out_of_time(audit) || !audit->plain.executions))
-		fg_axis_finding_set(&finding, FG_AXIS_NOT_TRIED,
+	while (rank < (int)FG_LENGTH(steady) && order[rank] != axis)
+		rank++;
+	return rank;
+}
+
+/* The likeliest of the axes that are chosen and have no entry yet, or FG_AXIS_COUNT. */
+static size_t next_axis(const struct fg_audit *audit, const struct fg_audit_results *results,
+			const bool chosen[FG_AXIS_COUNT])
+{
+	size_t best = FG_AXIS_COUNT;
+	int most = 0;
+
+	for (size_t i = 0; i < FG_AXIS_COUNT; i++) {
+		int weight = fg_clues_weigh(&results->clues, audit, fg_axes[i]->name, NULL) +
+			     (fg_equal(results->clues.found_axis, fg_axes[i]->name) ? FINDING_WEIGHT
+										    : 0);
+		int score = FG_AXIS_COUNT * (1 + weight) - usual_rank(audit, fg_axes[i]);
+
+		if (chosen[i] && !results->entries[i] && score > most) {
+			best = i;
+			most = score;
+		}
+	}
+	return best;
+}
+
+/* A failure has one cause, though other conditions may set that off too, as copies do a leftover
+ * file. */
+static void drop_second_cause(struct fg_audit_results *results, size_t axis)
+{
+	struct fg_axis_finding *finding = &results->of[axis];
+
+	for (size_t i = 0; i < FG_AXIS_COUNT && finding->result == FG_AXIS_IMPLICATED; i++)
+		if (i != axis && results->of[i].result == FG_AXIS_IMPLICATED &&
+		    results->of[i].failure == finding->failure)
+			fg_axis_finding_set(
+				finding, FG_AXIS_UNCLEAR,
+				"%s That is the failure that %s provokes, so it is not taken for a second cause.",
+				finding->why, fg_axes[i]->name);
+}
+
+static void note_other_failure(const struct fg_audit *audit, struct fg_axis_finding *finding)
+{
+	if (!audit->other_failures || finding->result == FG_AXIS_IMPLICATED)
+		return;
+	const struct fg_audit_failure *other = &audit->failures.list.items[audit->other_failure];
+	bool only_that = finding->result == FG_AXIS_NOT_TRIED && !finding->with.executions;
+
+	fg_axis_finding_set(
+		finding, finding->result == FG_AXIS_CLEAN ? FG_AXIS_CLEAN : FG_AXIS_OTHER_FAILURE,
+		"%s%s%ld run%s failed in another way than the known one, which makes no cause.",
+		only_that ? "" : finding->why, only_that ? "" : " ", audit->other_failures,
+		fg_plural(audit->other_failures));
+	free(finding->message);
+	finding->message = fg_strdup(other->headline);
+}
+
+static void try_axis(struct fg_audit *audit, struct fg_audit_results *results, size_t axis,
+		     bool has_cause)
+{
+	struct fg_axis_finding *finding = &results->of[axis];
+	bool runs_test = fg_axes[axis] != &fg_axis_output;
+	bool needless = runs_test && has_cause && !audit->thorough;
+
+	audit->other_failures = audit->comparisons = 0;
+	if (results->problem)
+		fg_axis_finding_set(finding, FG_AXIS_NOT_TRIED, "%s", results->problem);
+	else if (needless)
+		fg_axis_finding_set(finding, FG_AXIS_NOT_TRIED,
+				    "A cause was found first; ask for this axis with --axis.");
+	else if (runs_test && (fg_audit_out_of_time(audit) || !audit->plain.executions))
+		fg_axis_finding_set(finding, FG_AXIS_NOT_TRIED,
 				    "The time ran out; raise --audit-budget.");
 	else
-		axis->examine(audit, &finding);
-	set_finding(entry, axis, &finding);
-	if (!problem)
-		report_axis(entry);
-	fg_axis_finding_release(&finding);
+		fg_axes[axis]->examine(audit, finding);
+	note_other_failure(audit, finding);
+	drop_second_cause(results, axis);
+	fg_audit_report_axis(results, axis, !results->problem && !needless);
 }
 
-static double effect_size(const cJSON *entry)
+static void report_plain(const struct fg_audit *audit)
 {
-	return fabs(fg_json_real(entry, "with.rate") - fg_json_real(entry, "without.rate"));
-}
+	const struct fg_audit_failure *sought = fg_audit_failures_sought(&audit->failures);
 
-/* Lists the implicated axes, the largest effect first. */
-static void list_causes(cJSON *causes, const cJSON *entries)
-{
-	for (const cJSON *best = NULL, *entry;; best = NULL) {
-		cJSON_ArrayForEach (entry, entries)
-			if (fg_json_is(entry, "result", "implicated") &&
-			    !fg_json_has_string(causes, fg_json_text(entry, "axis")) &&
-			    (!best || effect_size(entry) > effect_size(best)))
-				best = entry;
-		if (!best)
-			return;
-		fg_json_set_text(causes, NULL, fg_json_text(best, "axis"));
-	}
-}
+	fg_warn("%s: alone and with nothing varied, it failed %ld of %ld run%s", audit->test,
+		audit->plain.failures, audit->plain.executions, fg_plural(audit->plain.executions));
+	if (!sought)
+		return;
+	char *headline = fg_redacted(sought->headline);
 
-static int summarize(const struct fg_audit *audit, cJSON *object, const char *problem)
-{
-	const cJSON *entries = fg_json_get(object, "axes"), *entry;
-	cJSON *causes = fg_json_set_array(object, "causes");
-	struct fg_buf why = { 0 };
-	bool unresolved = false, clean = false;
-
-	list_causes(causes, entries);
-	cJSON_ArrayForEach (entry, causes)
-		fg_buf_addf(&why, "%s%s",
-			    why.length ? ", " : "Implicated: ", fg_json_string(entry));
-	cJSON_ArrayForEach (entry, entries) {
-		unresolved |= !fg_json_is(entry, "result", "clean");
-		clean |= fg_json_is(entry, "result", "clean") &&
-			 (!fg_json_is(entry, "axis", "output") || entries->child == entry);
-	}
-	if (why.length)
-		fg_buf_addc(&why, '.');
-	else if (problem)
-		fg_buf_adds(&why, problem);
-	else if (audit->plain.executions && !audit->passed_run.tail)
-		fg_buf_adds(&why, "It never passed alone: it looks broken here, not flaky.");
-	else
-		fg_buf_addf(&why, "No axis is implicated%s.",
-			    unresolved ? ", but not all are ruled out" : "");
-	fg_json_set_count(object, "runs", audit->total_runs);
-	fg_json_set_text(object, "why", why.data);
-	fg_warn("%s: %s (%ld run%s)", audit->test, why.data, audit->total_runs,
-		fg_plural(audit->total_runs));
-	fg_buf_release(&why);
-	if (causes->child)
-		return FG_EXIT_NO;
-	return clean && audit->passed_run.tail ? FG_EXIT_OK : FG_EXIT_TROUBLE;
+	fg_warn("  looking for the cause of: %.*s",
+		(int)fg_utf8_clip(headline, strcspn(headline, "\n"), HEADLINE_LIMIT), headline);
+	free(headline);
 }
 
 int fg_audit_run_axes(struct fg_audit *audit, const bool chosen[FG_AXIS_COUNT], cJSON *record)
 {
-	cJSON *object = fg_json_set_object(record, "audit");
-	cJSON *entries = fg_json_set_array(object, "axes");
+	struct fg_audit_results results = { 0 };
 	double deadline = audit->deadline;
 	long waiting = 0;
+	bool has_cause = false;
 	struct fg_project_copy copy;
 
 	audit->copy = NULL;
@@ -239,26 +254,25 @@ int fg_audit_run_axes(struct fg_audit *audit, const bool chosen[FG_AXIS_COUNT], 
 	if (audit->copy)
 		fg_project_copy_open(&copy, audit->scratch, audit->links);
 	allow_time(audit, deadline, waiting);
-	char *problem = run_plain(audit, (audit->runs + 1) / 2);
-
-	set_tally(object, "plain", audit->plain);
-	if (!problem)
-		fg_warn("%s: alone and with nothing varied, it failed %ld of %ld run%s",
-			audit->test, audit->plain.failures, audit->plain.executions,
-			fg_plural(audit->plain.executions));
-	for (size_t i = 0; i < FG_AXIS_COUNT; i++) {
-		if (!chosen[i])
-			continue;
+	run_plain(audit, &results, record);
+	if (!results.problem)
+		report_plain(audit);
+	for (size_t axis; (axis = next_axis(audit, &results, chosen)) < FG_AXIS_COUNT;) {
 		waiting -= waiting > 0;
 		allow_time(audit, deadline, waiting);
-		try_axis(audit, fg_axes[i], problem, entries);
+		try_axis(audit, &results, axis, has_cause);
+		has_cause |= results.of[axis].result == FG_AXIS_IMPLICATED;
 	}
-	int status = summarize(audit, object, problem);
+	int status = fg_audit_conclude(audit, &results, record);
 
 	if (audit->copy)
 		fg_project_copy_close(&copy);
 	audit->copy = NULL;
-	free(problem);
+	for (size_t i = 0; i < FG_AXIS_COUNT; i++)
+		fg_axis_finding_release(&results.of[i]);
+	fg_clues_release(&results.clues);
+	audit->suspects = NULL;
+	free(results.problem);
 	return status;
 }
 
@@ -268,10 +282,6 @@ int fg_audit_reproduce(struct fg_audit *audit, const struct fg_condition *variat
 	enum fg_trial trial = FG_TRIAL_PASSED;
 	long runs = 0;
 
-	if (variation->clock && !fg_faketime_works(audit->libfaketime)) {
-		fg_warn("moving the clock takes libfaketime, on Linux: install it, or give its path with --libfaketime");
-		return FG_EXIT_TROUBLE;
-	}
 	while (trial == FG_TRIAL_PASSED && runs < audit->runs) {
 		struct fg_single_run run;
 

@@ -3,9 +3,9 @@
  * is, and then tries each axis: one possible cause, such as the random seed or the clock. See
  * fg-audit(1).
  *
- * axes/ has one file for each cause. They stand on experiment/, which runs the test and compares
- * failure rates, on vary/, which changes a run's seed, clock, network or load, and on isolation/,
- * which runs other tests first.
+ * axes/ has one file for each cause. They stand on experiment/, which runs the test under a
+ * condition and compares failure rates, and on isolation/, which runs other tests first. clues/
+ * says which axis is likeliest, and conclusion.c reports and keeps what was found.
  */
 #ifndef FG_AUDIT_AUDIT_H
 #define FG_AUDIT_AUDIT_H
@@ -14,7 +14,7 @@
 
 enum { FG_AXIS_COUNT = 6 };
 
-/* In the order in which they are tried. */
+/* In the order of the record. */
 extern const struct fg_axis *const fg_axes[FG_AXIS_COUNT];
 
 /* Creates the audit's scratch folder. It is removed by fg_audit_close(), or on an interrupt. */
@@ -22,9 +22,9 @@ void fg_audit_open(struct fg_audit *audit);
 void fg_audit_close(struct fg_audit *audit);
 
 /*
- * Tries the axes of fg_axes[] that are `chosen`, sharing the time up to the audit's deadline among
- * them, and reports each result on standard error. Sets the record's key `audit`, and returns
- * fg-audit's exit status.
+ * Tries the axes of fg_axes[] that are `chosen`, the likeliest first, sharing the time up to the
+ * audit's deadline among them, and reports each result on standard error. Sets the record's keys
+ * `audit` and `finding`, and returns fg-audit's exit status.
  */
 int fg_audit_run_axes(struct fg_audit *audit, const bool chosen[FG_AXIS_COUNT], cJSON *record);
 

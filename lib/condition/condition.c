@@ -66,8 +66,10 @@ const char *fg_condition_parse(struct fg_condition *condition, const char *text)
 		condition->separate = true;
 	} else if (fg_equal(text, "network=loopback")) {
 		condition->network = FG_NETWORK_LOOPBACK;
+	} else if (fg_equal(text, "network=hangup")) {
+		condition->network = FG_NETWORK_HANG_UP;
 	} else {
-		return "seed=N, clock=TIME, zone=NAME, network=loopback, load=N, stall=MS, copies=N, after=ID, repeat=N or processes=separate";
+		return "seed=N, clock=TIME, zone=NAME, network=loopback, network=hangup, load=N, stall=MS, copies=N, after=ID, repeat=N or processes=separate";
 	}
 	return NULL;
 }
@@ -95,6 +97,8 @@ void fg_condition_add_words(fg_strings *words, const struct fg_condition *condit
 		FG_PUSH(*words, fg_format("zone=%s", condition->zone));
 	if (condition->network == FG_NETWORK_LOOPBACK)
 		fg_strings_add(words, "network=loopback");
+	if (condition->network == FG_NETWORK_HANG_UP)
+		fg_strings_add(words, "network=hangup");
 	if (condition->load)
 		FG_PUSH(*words, fg_format("load=%ld", condition->load));
 	if (condition->stall)

@@ -13,8 +13,13 @@
 
 enum { FG_CONDITION_MAX_LOAD = 16, FG_CONDITION_MAX_COPIES = 16, FG_CONDITION_MAX_REPEAT = 1000 };
 
-/* FG_NETWORK_CONTROL keeps the network, and is the control for FG_NETWORK_LOOPBACK; see netns.h. */
-enum fg_condition_network { FG_NETWORK_AS_IS, FG_NETWORK_CONTROL, FG_NETWORK_LOOPBACK };
+/* FG_NETWORK_CONTROL keeps the network, and is the control; see netns.h and hang_up.h. */
+enum fg_condition_network {
+	FG_NETWORK_AS_IS,
+	FG_NETWORK_CONTROL,
+	FG_NETWORK_LOOPBACK,
+	FG_NETWORK_HANG_UP
+};
 
 /* A member that is zero is left as it is, so zeroed it means "alone, as it is". */
 struct fg_condition {

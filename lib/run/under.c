@@ -2,6 +2,7 @@
 
 #include "condition/environment.h"
 #include "condition/faketime.h"
+#include "condition/hang_up.h"
 #include "condition/netns.h"
 #include "condition/stall.h"
 #include "io/files.h"
@@ -17,15 +18,20 @@ static char *find_libfaketime(const struct fg_launcher *launcher)
 	return given && *given ? fg_strdup(given) : fg_faketime_find();
 }
 
+void fg_under_ignores_clock(const struct fg_launcher *launcher, struct fg_buf *program)
+{
+	if (!launcher->runner_path)
+		fg_faketime_check_command(launcher->command, program);
+	else if (fg_equal(fg_file_name(launcher->runner_path), "go"))
+		fg_buf_adds(program, "go test");
+}
+
 static char *clock_obstacle(const struct fg_launcher *launcher)
 {
 	char *library = find_libfaketime(launcher), *obstacle = NULL;
 	struct fg_buf program = { 0 };
 
-	if (launcher->runner_path && fg_equal(fg_file_name(launcher->runner_path), "go"))
-		fg_buf_adds(&program, "a Go program");
-	else if (!launcher->runner_path)
-		fg_faketime_check_command(launcher->command, &program);
+	fg_under_ignores_clock(launcher, &program);
 	if (!fg_faketime_works(library))
 		obstacle = fg_strdup(
 			"moving the clock takes libfaketime, on Linux: install it, or give its path with --libfaketime");
@@ -106,6 +112,8 @@ bool (*fg_under_prepare(const struct fg_launcher *launcher))(void)
 {
 	if (launcher->under.network == FG_NETWORK_AS_IS)
 		return launcher->prepare;
+	if (launcher->under.network == FG_NETWORK_HANG_UP)
+		return fg_hang_up_enter;
 	return launcher->under.network == FG_NETWORK_CONTROL ? fg_netns_enter_control
 							     : fg_netns_enter_loopback;
 }

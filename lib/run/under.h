@@ -1,11 +1,14 @@
 /*
  * The parts of a single run that apply the launcher's condition, and then check that it was
- * applied. Only this folder uses them. `scratch` is the run's own temporary folder.
+ * applied. single_run.c is their main user. `scratch` is the run's own temporary folder.
  */
 #ifndef FG_RUN_UNDER_H
 #define FG_RUN_UNDER_H
 
 #include "run/single_run.h"
+
+/* Adds the name of the launcher's program if libfaketime is known to have no effect on it. */
+void fg_under_ignores_clock(const struct fg_launcher *launcher, struct fg_buf *program);
 
 /* Why the condition cannot be applied here, which the caller frees, or NULL. */
 char *fg_under_obstacle(const struct fg_launcher *launcher);

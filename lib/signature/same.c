@@ -205,7 +205,9 @@ char *fg_failure_headline(struct fg_failure failure)
 
 	if (*message && !fg_failure_has(FG_FIND_FRAMING, message))
 		return fg_strdup(message);
-	char *copy = fg_strdup(text_of(has_report(failure) ? failure.detail : failure.output));
+	const char *text = text_of(has_report(failure) ? failure.detail : failure.output);
+	const char *traceback = strstr(text, "Traceback (most");
+	char *copy = fg_strdup(traceback ? fg_signature_skip_traceback(traceback) : text);
 
 	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
 		line = fg_trim(line);

@@ -20,6 +20,7 @@ setup() {
 			while read -r other; do "$other"; done <"$FLAKEGUARD_BEFORE"
 			cat "$FLAKEGUARD_BEFORE" >"${FLAKEGUARD_RAN:-/dev/null}"
 		fi
+		[ -z "$FLAKEGUARD_REPEAT" ] || { "$1" || exit; echo 2 >"$FLAKEGUARD_REPEATED"; }
 		"$1"
 	END
 	chmod +x aware unaware
@@ -85,6 +86,16 @@ found() {
 @test "a test that trips over its own file is its own polluter" {
 	audit --runner ./unaware <<<'victim() { mkdir output; }'
 	same "$(found '[.result, .polluters, .left_behind]')" '["implicated",["victim"],["output"]]'
+}
+
+@test "a test that fails its second run in a process is found, but not one that fails by chance" {
+	# shellcheck disable=SC2016
+	audit --runner ./aware <<<'victim() { [ -z "$used" ] && used=1; }'
+	same "$(jq -c '[.audit.causes, .finding.under]' ../record)" '[["isolation"],["repeat=2"]]'
+	run -1 sh -c "$(found .reproduce)"
+	# shellcheck disable=SC2016
+	audit --runner ./aware <<<'victim() { if [ -e "$OUTSIDE" ]; then rm "$OUTSIDE"; false; else : >"$OUTSIDE"; fi; }'
+	same "$(jq -c .audit.causes ../record)" '[]'
 }
 
 @test "only a runner that has answered can clear a test" {

@@ -55,7 +55,7 @@ needs_libfaketime() {
 @test "Python and Perl take the seed, and the user's own start-up file still runs" {
 	mkdir own
 	echo 'print("own", end=" ")' >own/sitecustomize.py
-	script "python3 -c 'import random; print(random.random(), hash(\"a\"))' >>seen
+	script "python3 -c 'import random, uuid; print(random.random(), random.Random().random(), uuid.uuid4(), hash(\"a\"))' >>seen
 		perl -e 'print rand(), keys %{{map {\$_, 1} a..z}}, \"\\n\"' >>seen"
 	PYTHONPATH=$PWD/own fg-audit --under seed=7 -n 2 --test x -- ./t
 	same "$(sort -u seen | wc -l)" 2
@@ -137,15 +137,91 @@ needs_libfaketime() {
 	reproduces
 	fg-audit --under network=loopback -n 1 --test x -- python3 -c 'import socket
 with socket.create_server(("127.0.0.1", 0)) as own: socket.create_connection(own.getsockname())'
+	# The client needs this server, but only one of its known failures comes from there.
+	cat >client <<-'END'
+		exec 3<>"/dev/tcp/127.0.0.1/$PORT" || exit
+		read -r _ <&3 || { echo "Error: no answer"; exit 1; }
+	END
+	cat >serve <<-'END'
+		import os, socket, subprocess, sys, threading
+		own = socket.create_server(("127.0.0.1", 0))
+		def answer():
+		    while True:
+		        with own.accept()[0] as caller: caller.sendall(b"hello\n")
+		threading.Thread(target=answer, daemon=True).start()
+		subprocess.call(sys.argv[1:], env={**os.environ, "PORT": str(own.getsockname()[1])})
+	END
+	printf '{"kind":"test","test":"%s","message":"Error: %s"}\n' a "no answer" b "duplicate id" >in
+	same "$(python3 serve fg-audit --axis network -n 1 in -- bash client {} | jq -c '[.audit.axes[0].result, .finding.under]')" \
+		'["implicated",["network=hangup"]]
+["other_failure",null]'
 }
 
-@test "a test that load fails is found" {
+@test "a test that stalls fail is found, and load is applied" {
 	[ "$(uname)" = Linux ] || skip "it reads /proc"
-	# It counts fg-audit's children, and so fails under load whatever the machine's speed.
-	script 'set -- $(cat /proc/$PPID/task/$PPID/children); [ $# -eq 1 ]'
+	# It counts fg-audit's children, and so fails whatever the machine's speed.
+	script 'sleep 0.02; set -- $(cat /proc/$PPID/task/$PPID/children); [ $# -eq 1 ]'
 	audit 1 contention
-	contains "$(axis .condition)" "under CPU load"
-	reproduces
+	same "$(jq -c .finding.under record)" '["stall=100"]'
+	run -1 fg-audit --under load=1 --test x -- ./t
+}
+
+@test "a stalled test is stopped, and goes on even if fg-audit is killed" {
+	script 'trap ": >continued" CONT; until [ -e continued ]; do :; done; kill -KILL $PPID; sleep 0.1; : >ended'
+	run -137 fg-audit --under stall=20 --timeout 5 --test x -- ./t
+	for _ in {1..100}; do [ -e ended ] || sleep 0.1; done
+	[ -e ended ]
+}
+
+@test "only the failure from the history makes a cause, and the others are shown" {
+	script 'case $SEED in 1) echo "KeyError: cart"; exit 1 ;; 3) echo "Error: got $$ items, want 2"; exit 1 ;; esac'
+	echo '{"kind":"test","test":"a","signatures":[{"message":"KeyError: cart","transient":0},
+		{"message":"Error: got 7 items, want 2","transient":4}]}' | jq -c . >in
+	run -1 sh -c 'fg-audit -n 4 in -- ./t {} >record'
+	contains "$output" "another failure, 1 time, first with seed 1: KeyError: cart"
+	same "$(jq -c '[.audit.causes, .finding.under, [.audit.failures[].known]]' record)" '[["seeds"],["seed=3"],[true,false]]'
+	same "$(jq -r '.audit.axes[] | select(.axis == "contention") | .why[:23]' record)" 'A cause was found first'
+	same "$(jq -r .axis .flakeguard/store/findings.jsonl)" seeds
+	script '[ "$SEED" != 1 ] || { echo "KeyError: cart"; exit 1; }'
+	run -2 sh -c 'fg-audit -n 4 --axis seeds in -- ./t {} >record'
+	same "$(jq -c .audit.causes record)" '[]'
+}
+
+@test "the failure's words choose the first axis, and one failure has one cause" {
+	script '[ "$SEED" != 2 ] && [ "$TZ" != Asia/Kathmandu ] || { echo "Error: not the date 2026-01-02"; exit 1; }'
+	echo '{"kind":"test","test":"a","message":"Error: not the date 2025-03-04"}' >in
+	fg-audit -n 4 --axis seeds --axis clocks --libfaketime /absent.so in -- ./t {} >record || true
+	same "$(jq -c .audit.causes record)" '["clocks"]'
+	contains "$(axis .why)" "not taken for a second cause"
+}
+
+@test "a test that always fails here is traced to the zone" {
+	script '[ "$TZ" = Pacific/Pago_Pago ]'
+	audit 1 clocks --libfaketime /absent.so
+	same "$(axis '[.condition, .control] | join(", ")')" "in this machine's zone, in the zone Pacific/Pago_Pago"
+}
+
+@test "map order is only suspected" {
+	script 'if [ -e odd ]; then rm odd; echo "got [b a], want [a b]"; exit 1; fi; : >odd'
+	audit 2 seeds
+	same "$(jq -c '[.audit.causes, .audit.suspected.axis, .finding.axis // ""]' record)" '[[],"seeds",""]'
+	contains "$(cat said)" "not proven: seeds, since its failure shows the same items in another order"
+}
+
+@test "a pass is no pass under a condition that was not applied" {
+	local condition
+	for condition in repeat=2 after=b; do
+		run -2 fg-audit --under "$condition" --test a -- true {}
+		contains "$output" "passed, but not under the condition"
+	done
+	script '[ "$1" != gone ] || exit 125; echo b >"${FLAKEGUARD_RAN:-/dev/null}"; echo "$1" >>ran'
+	run -0 fg-audit -n 1 --under after=b --test a -- ./t {}
+	run -2 fg-audit --under after=b --under after=c --test a -- ./t {}
+	contains "$output" "'c' did not run before it"
+	run -2 fg-audit --under after=gone --under processes=separate --test a -- ./t {}
+	rm ran
+	run -0 fg-audit -n 1 --under after=b --under processes=separate --test a -- ./t {}
+	same "$(xargs <ran)" "b a"
 }
 
 @test "copies run at the same time" {

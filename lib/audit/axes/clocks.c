@@ -7,6 +7,7 @@
 #include "audit/axes/clock_cases.h"
 #include "condition/calendar.h"
 #include "condition/faketime.h"
+#include "run/under.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,7 +19,8 @@ struct search {
 	struct fg_buf limitation; /* what could not be tried, and the remedy */
 	struct fg_tally tally;	  /* of the first run in each case */
 	size_t tried_count;
-	double seconds; /* that a run takes under libfaketime */
+	bool generalised; /* the last case was added later, and is not in `tally` */
+	double seconds;	  /* that a run takes under libfaketime */
 };
 
 /*
@@ -58,17 +60,18 @@ static bool passes_under_libfaketime(struct fg_audit *audit, struct search *sear
 	bool passes = warm_up(audit, &ordinary, &search->seconds);
 
 	fg_faketime_monitor_stop(&monitor, &unaffected);
-	fg_faketime_check_command(audit->launcher->command, &unaffected);
-	if (!passes)
-		fg_buf_addf(
-			&search->limitation,
-			"It does not pass under libfaketime even %s, so the clock was not moved. Give the code a clock that the test can set.",
-			ordinary.name);
-	else if (unaffected.length)
+	if (!unaffected.length)
+		fg_under_ignores_clock(audit->launcher, &unaffected);
+	if (unaffected.length)
 		fg_buf_addf(
 			&search->limitation,
 			"It runs %s, a static or Go program, which ignores libfaketime. Give the code a clock that the test can set.",
 			unaffected.data);
+	else if (!passes)
+		fg_buf_addf(
+			&search->limitation,
+			"It does not pass under libfaketime even %s, so the clock was not moved. Give the code a clock that the test can set.",
+			ordinary.name);
 	fg_buf_release(&unaffected);
 	fg_audit_condition_release(&ordinary);
 	return passes;
@@ -98,6 +101,12 @@ static void try_each_case(struct fg_audit *audit, struct search *search)
 
 		tried->suspect = fg_audit_run(audit, &tried->with) == FG_TRIAL_FAILED;
 		fg_tally_add(&search->tally, tried->with.tally);
+		/* The rest are not needed once a steady test has failed twice at a fixed time. */
+		if (tried->suspect && !tried->lead && !audit->plain.failures &&
+		    fg_audit_run(audit, &tried->with) == FG_TRIAL_FAILED) {
+			search->tried_count++;
+			return;
+		}
 	}
 }
 
@@ -113,6 +122,8 @@ static void generalise(struct search *search, fg_time now)
 	if (crossings) {
 		fg_clock_cases_add_midnight(&search->cases, now, leads[crossings / 2]);
 		search->cases.items[count].suspect = true;
+		search->tried_count += search->tried_count == count;
+		search->generalised = search->tried_count > count;
 	}
 	free(leads);
 }
@@ -168,7 +179,7 @@ static void confirm(struct fg_audit *audit, struct search *search, struct fg_axi
 			return;
 		tried->suspect = false;
 		if (fg_audit_compare(audit, &tried->with, &tried->without, finding)) {
-			finding->reproduce = fg_audit_command(audit, &tried->with);
+			fg_axis_finding_set_cause(finding, audit, &tried->with);
 			return;
 		}
 		if (tried->lead && tried->with.tally.failures && !tried->without.tally.failures) {
@@ -181,10 +192,30 @@ static void confirm(struct fg_audit *audit, struct search *search, struct fg_axi
 	}
 }
 
+/* A test that always fails here may pass in another zone, which then is the control. */
+static void confirm_own_zone(struct fg_audit *audit, struct search *search,
+			     struct fg_axis_finding *finding)
+{
+	for (size_t i = 0; i < search->cases.count && !fg_audit_out_of_time(audit); i++) {
+		struct fg_clock_case *tried = &search->cases.items[i];
+
+		if (tried->without.variation.zone || !tried->with.variation.zone ||
+		    fg_audit_run(audit, &tried->with) != FG_TRIAL_PASSED)
+			continue;
+		if (fg_audit_run(audit, &tried->without) == FG_TRIAL_FAILED &&
+		    fg_audit_compare(audit, &tried->without, &tried->with, finding))
+			fg_axis_finding_set_cause(finding, audit, &tried->without);
+		break;
+	}
+	for (size_t i = 0; i < search->cases.count; i++)
+		search->cases.items[i].with.tally = (struct fg_tally){ 0 };
+}
+
 static void conclude(const struct fg_audit *audit, const struct search *search,
 		     struct fg_axis_finding *finding)
 {
 	long made = search->tally.executions, failed = search->tally.failures;
+	long tried = (long)search->tried_count - search->generalised;
 	bool compared = finding->why != NULL;
 
 	if (!compared) {
@@ -203,10 +234,10 @@ static void conclude(const struct fg_audit *audit, const struct search *search,
 			finding, made ? FG_AXIS_UNCLEAR : FG_AXIS_NOT_TRIED,
 			"Its time ran out after %ld of %zu clocks; raise --audit-budget.", made,
 			search->cases.count);
-	else if (made < (long)search->tried_count)
+	else if (made < tried)
 		fg_axis_finding_set(finding, FG_AXIS_UNCLEAR,
-				    "With %ld of %zu clocks it was skipped or could not be run.",
-				    (long)search->tried_count - made, search->tried_count);
+				    "With %ld of %ld clocks it was skipped or could not be run.",
+				    tried - made, tried);
 	else if (!failed)
 		fg_axis_finding_set(finding, FG_AXIS_CLEAN,
 				    "It passed at each of %ld times and zones.", made);
@@ -228,8 +259,13 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 		fg_buf_adds(&search.limitation,
 			    "Other zones and daylight saving take tzdata: install it.");
 	fg_clock_cases_list(&search.cases, audit, moved, search.seconds);
-	try_each_case(audit, &search);
-	confirm(audit, &search, finding);
+	if (!audit->passed_run.tail)
+		confirm_own_zone(audit, &search, finding);
+	while (finding->result != FG_AXIS_IMPLICATED && search.tried_count < search.cases.count &&
+	       audit->comparisons < FG_AUDIT_MAX_COMPARISONS && !fg_audit_out_of_time(audit)) {
+		try_each_case(audit, &search);
+		confirm(audit, &search, finding);
+	}
 	if (finding->result != FG_AXIS_IMPLICATED)
 		conclude(audit, &search, finding);
 	for (size_t i = 0; i < search.cases.count; i++) {

@@ -1,17 +1,19 @@
 /*
- * The isolation axis: does the outcome depend on which tests ran before? It looks for an order of
- * other tests that changes the outcome, shrinks that to the fewest tests, and compares it with the
- * test alone. If the test mostly passes alone, those tests are polluters. If it mostly fails alone,
- * they set up something that it needs.
+ * The isolation axis: does the outcome depend on what ran before? It first runs the test twice in
+ * one process. Then it looks for an order of other tests that changes the outcome, shrinks that to
+ * the fewest tests, and compares it with the test alone. If the test mostly passes alone, those
+ * tests are polluters. If it mostly fails alone, they set up something that it needs.
  */
 #include "audit/axes/axes.h"
 #include "audit/isolation/ordered_run.h"
+#include "audit/isolation/orders.h"
+#include "audit/isolation/twice.h"
 
 #include <stdlib.h>
 
 enum {
-	FIXED_ORDERS = 3,
-	RUNS_ALONE = 4, /* in the copy, on top of the audit's own */
+	SECONDS_FOR_SHUFFLE = 1, /* on average; a slow suite gets fewer of them */
+	RUNS_ALONE = 2,		 /* in the copy, on top of the audit's own */
 	MAX_SHRINK_RUNS = 400,
 	MAX_NAMED = 3,	/* tests or files, in a sentence */
 	MAX_FILES = 20, /* in the record */
@@ -22,15 +24,15 @@ struct search {
 	struct fg_axis_finding *finding;
 	struct fg_order_runner runner;
 	struct fg_map suite;
-	fg_test_order others;
-	size_t earlier; /* how many of them precede the test in the suite */
+	struct fg_orders plan;
 
 	struct fg_ordered_run by_itself, ordered;
 	struct fg_audit_condition alone, after;
 	enum fg_trial sought; /* after others: the outcome that is rare alone */
 	struct fg_shrinker shrinker;
 	long orders, last_run;
-	uint64_t random_state;
+	bool cut_short; /* before the orders that are always tried were done */
+	enum fg_trial twice;
 };
 
 static enum fg_shrink_result run_order(void *context, const fg_test_order *order)
@@ -49,38 +51,6 @@ static enum fg_shrink_result run_order(void *context, const fg_test_order *order
 					 : FG_SHRINK_NOT_REPRODUCED;
 }
 
-/* Knuth's linear congruential generator from a fixed seed, so each audit tries the same orders. */
-static size_t random_below(struct search *search, size_t limit)
-{
-	search->random_state = search->random_state * 6364136223846793005U + 1442695040888963407U;
-	return (size_t)(search->random_state >> 33) % limit;
-}
-
-/*
- * The tests that precede ours in the suite, then all, then all backwards. One test may tidy up
- * after another, so the rest are shuffles of all, a half and a quarter.
- */
-static void choose_order(struct search *search, long number, fg_test_order *order)
-{
-	size_t count = search->others.count;
-
-	order->count = 0;
-	for (size_t i = 0; i < count; i++) {
-		FG_PUSH(*order, search->others.items[number == 2 ? count - 1 - i : i]);
-		if (number >= FIXED_ORDERS) {
-			size_t place = random_below(search, i + 1);
-			const char *test = order->items[i];
-
-			order->items[i] = order->items[place];
-			order->items[place] = test;
-		}
-	}
-	if (number == 0 && search->earlier)
-		order->count = search->earlier;
-	else if (number >= FIXED_ORDERS)
-		order->count = FG_MAX(count >> (number % 3), 1);
-}
-
 /* A file that the test leaves behind may be what fails its next run. */
 static bool pollutes_itself(struct search *search)
 {
@@ -96,17 +66,34 @@ static bool pollutes_itself(struct search *search)
 
 static bool find_reproducing_order(struct search *search)
 {
-	long planned = search->others.count ? FG_MAX(search->audit->runs, FIXED_ORDERS) : 0;
+	const fg_strings *suspects = search->audit->suspects;
 	fg_test_order *order = &search->ordered.order;
+	double end = 0;
 
 	if (pollutes_itself(search))
 		return true;
-	for (; search->orders < planned; search->orders++) {
-		choose_order(search, search->orders, order);
+	order->count = 0;
+	for (size_t i = 0; i < suspects->count; i++)
+		if (fg_map_finds(&search->suite, suspects->items[i]) != FG_NONE)
+			FG_PUSH(*order, suspects->items[i]);
+	if (order->count && fg_shrink_reproduces(&search->shrinker, order))
+		return true;
+	while (!search->shrinker.stopped && fg_orders_next(&search->plan, order)) {
+		/* A failure that comes by chance alone needs no other test, so the search stays
+		 * short. */
+		if (search->plan.shuffles && search->sought == FG_TRIAL_FAILED &&
+		    search->alone.tally.failures)
+			break;
+		if (search->plan.shuffles == 1)
+			end = fg_process_clock() +
+			      SECONDS_FOR_SHUFFLE * (double)search->audit->runs;
+		if (search->plan.shuffles &&
+		    (search->orders >= search->audit->runs || fg_process_clock() > end))
+			break;
 		if (fg_shrink_reproduces(&search->shrinker, order))
 			return true;
-		if (search->shrinker.stopped)
-			break;
+		search->cut_short = search->shrinker.stopped && !search->plan.shuffles;
+		search->orders++;
 	}
 	return false;
 }
@@ -196,7 +183,9 @@ static void shrink_and_compare(struct search *search)
 					      "as in a database or the home folder.");
 		return;
 	}
-	finding->reproduce = fg_ordered_run_command(worse->context);
+	worse->variation = fg_ordered_run_condition(worse->context);
+	fg_axis_finding_set_cause(finding, search->audit, worse);
+	fg_condition_release(&worse->variation);
 	set_names(finding->details, needs ? "needs" : "polluters", &search->ordered.order,
 		  SIZE_MAX);
 	if (search->shrinker.stopped)
@@ -209,8 +198,8 @@ static size_t others_that_ran(const struct search *search)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < search->others.count; i++)
-		count += fg_map_finds(&search->runner.ran, search->others.items[i]) != FG_NONE;
+	for (size_t i = 0; i < search->plan.others.count; i++)
+		count += fg_map_finds(&search->runner.ran, search->plan.others.items[i]) != FG_NONE;
 	return count;
 }
 
@@ -219,9 +208,9 @@ static const char *why_inconclusive(const struct search *search)
 {
 	if (search->sought == FG_TRIAL_PASSED)
 		return "It mostly fails alone too, which would hide a polluter.";
-	if (search->orders < FIXED_ORDERS)
+	if (search->cut_short || !search->orders)
 		return "Time ran out before enough orders were tried.";
-	if (others_that_ran(search) < search->others.count)
+	if (others_that_ran(search) < search->plan.others.count)
 		return "The rest could not be run before it.";
 	if (!search->runner.can_order)
 		return "Each test had a process of its own, so state that tests share in memory "
@@ -239,7 +228,7 @@ static void conclude_no_order(struct search *search, bool listed)
 	struct fg_axis_finding *finding = search->finding;
 	const char *doubt = why_inconclusive(search);
 
-	if (!search->others.count) {
+	if (!search->plan.others.count) {
 		fg_axis_finding_set(
 			finding, FG_AXIS_NOT_TRIED, "%s",
 			listed ? "No other test can run before it."
@@ -257,7 +246,7 @@ static void conclude_no_order(struct search *search, bool listed)
 		"It failed %ld of %ld runs after %zu of %zu other tests, in %ld order%s, "
 		"and %ld of %ld alone.",
 		finding->with.failures, finding->with.executions, others_that_ran(search),
-		search->others.count, search->orders, fg_plural(search->orders),
+		search->plan.others.count, search->orders, fg_plural(search->orders),
 		finding->without.failures, finding->without.executions);
 	if (doubt)
 		add_sentence(finding, doubt);
@@ -272,8 +261,9 @@ static bool measure_alone(struct search *search)
 	const struct fg_tally *plain = &search->audit->plain, *copied = &search->alone.tally;
 
 	/* A test that is flaky anyway needs a better estimate. */
-	for (long i = 0; i < (copied->failures ? 2 : 1) * RUNS_ALONE; i++)
-		if (fg_audit_run(search->audit, &search->alone) == FG_TRIAL_NOT_RUN)
+	for (long i = 0; i < (copied->failures || plain->failures ? 3 : 1) * RUNS_ALONE; i++)
+		if (fg_audit_run(search->audit, &search->alone) == FG_TRIAL_NOT_RUN &&
+		    search->alone.not_run > copied->executions + search->audit->other_failures)
 			return false;
 	/*
 	 * The runs in the user's checkout count only if the copy agrees with them, because files
@@ -297,9 +287,9 @@ static bool list_others(struct search *search)
 		const char *test = fg_map_key(&search->suite, i);
 
 		if (fg_equal(test, search->audit->test))
-			search->earlier = search->others.count;
+			search->plan.earlier = search->plan.others.count;
 		else
-			FG_PUSH(search->others, test);
+			FG_PUSH(search->plan.others, test);
 	}
 	return true;
 }
@@ -315,14 +305,22 @@ static void run_search(struct search *search)
 				    search->alone.problem);
 		return;
 	}
+	finding->details = fg_json_object();
+	if (search->sought == FG_TRIAL_FAILED &&
+	    fg_audit_try_twice(&search->runner, search->shrinker.chance, finding, &search->twice))
+		return;
 	bool listed = list_others(search);
 
-	finding->details = fg_json_object();
+	search->plan.test = audit->test;
 	search->last_run = audit->total_runs + 4 * audit->runs + MAX_SHRINK_RUNS;
 	if (find_reproducing_order(search))
 		shrink_and_compare(search);
 	else
 		conclude_no_order(search, listed);
+	if (finding->result != FG_AXIS_IMPLICATED && search->twice != FG_TRIAL_FAILED)
+		add_sentence(finding, search->twice == FG_TRIAL_PASSED
+					      ? "It passed twice in one process."
+					      : "It was not run twice in one process.");
 	fg_json_set_count(finding->details, "others", (long)others_that_ran(search));
 	fg_json_set_flag(finding->details, "ordered", search->runner.can_order);
 	report_files(finding, "left_behind", "It leaves behind ", &search->by_itself.changed, NULL);
@@ -333,6 +331,7 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 	struct search search = {
 		.audit = audit,
 		.finding = finding,
+		.twice = FG_TRIAL_NOT_RUN,
 		.by_itself.runner = &search.runner,
 		.ordered.runner = &search.runner,
 		.alone = { .name = fg_strdup("alone"),
@@ -356,7 +355,7 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 	fg_audit_condition_release(&search.after);
 	fg_ordered_run_release(&search.by_itself);
 	fg_ordered_run_release(&search.ordered);
-	free(search.others.items);
+	free(search.plan.others.items);
 	fg_map_release(&search.suite);
 	fg_order_runner_close(&search.runner);
 }

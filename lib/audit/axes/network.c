@@ -5,6 +5,24 @@
 #include <errno.h>
 #include <string.h>
 
+/* A test that cannot work at all without its server is not flaky for that, so the server is made to
+ * misbehave. */
+static void try_hanging_up(struct fg_audit *audit, struct fg_audit_condition *without,
+			   struct fg_axis_finding *finding)
+{
+	struct fg_audit_condition with = { .name = fg_strdup("with servers that hang up"),
+					   .variation.network = FG_NETWORK_HANG_UP };
+	struct fg_axis_finding second = { 0 };
+
+	if (fg_audit_try(audit, (audit->runs + 3) / 4, &with, without, &second)) {
+		fg_axis_finding_release(finding);
+		*finding = second;
+	} else {
+		fg_axis_finding_release(&second);
+	}
+	fg_audit_condition_release(&with);
+}
+
 static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 {
 	struct fg_audit_condition with = { .name = fg_strdup("with only loopback"),
@@ -22,8 +40,9 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 			finding, FG_AXIS_NOT_TRIED,
 			"No network namespace can be made: %s. Audit it as root, or where user namespaces are allowed; a container needs CAP_SYS_ADMIN and CAP_NET_ADMIN.",
 			strerror(problem));
-	else
-		fg_audit_try(audit, (audit->runs + 3) / 4, &with, &without, finding);
+	else if (!fg_audit_try(audit, (audit->runs + 3) / 4, &with, &without, finding) &&
+		 audit->other_failures)
+		try_hanging_up(audit, &without, finding);
 	fg_audit_condition_release(&with);
 	fg_audit_condition_release(&without);
 }

@@ -1,6 +1,5 @@
 /* The seeds axis: does the test always fail with one random seed, and pass with another? */
 #include "audit/axes/axes.h"
-#include "condition/environment.h"
 
 enum { REPEATS = 3, LONG_SEARCH_FACTOR = 3, MAX_INCONSISTENT = 3 };
 
@@ -61,7 +60,7 @@ static bool compare(struct fg_audit *audit, struct search *search, struct fg_axi
 	bool implicated = fg_audit_compare(audit, &with, &without, finding);
 
 	if (implicated)
-		finding->reproduce = fg_audit_command(audit, &with);
+		fg_axis_finding_set_cause(finding, audit, &with);
 	search->inconsistent += with.tally.failures < with.tally.executions;
 	search->failing = 0;
 	fg_audit_condition_release(&with);
@@ -93,11 +92,11 @@ static void conclude(const struct fg_audit *audit, const struct search *search,
 	else if (!*runtimes)
 		fg_axis_finding_set(
 			finding, FG_AXIS_NOT_TRIED,
-			"No Python, Node, Ruby or Perl ran, and the usual seed variables showed no effect. Seed the test's generator from FLAKEGUARD_SEED.");
+			"No Python, Node, Ruby or Perl ran, and the usual seed variables showed no effect. The order of Go's and Rust's maps cannot be set; seed a generator from FLAKEGUARD_SEED.");
 	else if (search->inconsistent)
 		fg_axis_finding_set(
 			finding, FG_AXIS_CLEAN,
-			"It both passed and failed with one seed, set in %s. A generator that seeds itself is beyond this.",
+			"It both passed and failed with one seed, set in %s. Randomness from the system is beyond this.",
 			runtimes);
 	else if (search->varied.failures)
 		fg_axis_finding_set(finding, FG_AXIS_UNCLEAR,
@@ -111,7 +110,6 @@ static void conclude(const struct fg_audit *audit, const struct search *search,
 static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 {
 	struct search search = { 0 };
-	struct fg_buf runtimes = { 0 };
 	long compared = 0;
 
 	for (long seed = 1; !searched_enough(audit, &search) && !fg_audit_out_of_time(audit) &&
@@ -122,10 +120,8 @@ static void examine(struct fg_audit *audit, struct fg_axis_finding *finding)
 		    compare(audit, &search, finding))
 			return;
 	}
-	fg_buf_adds(&runtimes, audit->seeded);
 	if (finding->result != FG_AXIS_UNCLEAR)
-		conclude(audit, &search, fg_buf_text(&runtimes), finding);
-	fg_buf_release(&runtimes);
+		conclude(audit, &search, audit->seeded, finding);
 }
 
 const struct fg_axis fg_axis_seeds = {

@@ -14,7 +14,7 @@ static const struct {
 	double futile;
 } checkpoints[] = { { 6, 0.7 }, { 12, 0.4 }, { 24, 0.1 }, { 48, 0.02 } };
 
-enum { MAX_NOT_RUN = 3 };
+enum { MAX_NOT_RUN = 3, MIN_SCREEN = 4 };
 
 void fg_axis_finding_set(struct fg_axis_finding *finding, enum fg_axis_result result,
 			 const char *format, ...)
@@ -35,6 +35,7 @@ void fg_axis_finding_release(struct fg_axis_finding *finding)
 	for (size_t i = 0; i < FG_LENGTH(texts); i++)
 		free(texts[i]);
 	cJSON_Delete(finding->details);
+	fg_strings_release(&finding->under);
 	*finding = (struct fg_axis_finding){ 0 };
 }
 
@@ -57,6 +58,7 @@ static void copy_counts(struct fg_axis_finding *finding, const struct fg_audit_c
 	replace(&finding->condition, with->name);
 	replace(&finding->control, without->name);
 	replace(&finding->message, with->message);
+	finding->failure = with->failure;
 }
 
 static void conclude_not_run(struct fg_axis_finding *finding,
@@ -116,6 +118,11 @@ bool fg_audit_compare(struct fg_audit *audit, struct fg_audit_condition *with,
 	struct fg_audit_condition *const pair[2] = { with, without };
 	const char *remark = "";
 
+	if (audit->comparisons++ >= FG_AUDIT_MAX_COMPARISONS) {
+		fg_axis_finding_set(finding, FG_AXIS_UNCLEAR,
+				    "It failed %s, which was not followed up.", with->name);
+		return false;
+	}
 	with->tally = without->tally = (struct fg_tally){ 0 };
 	with->not_run = without->not_run = 0;
 	enum fg_axis_result result = experiment(audit, pair, &remark);
@@ -133,17 +140,34 @@ bool fg_audit_compare(struct fg_audit *audit, struct fg_audit_condition *with,
 	return finding->result == FG_AXIS_IMPLICATED;
 }
 
+void fg_axis_finding_set_cause(struct fg_axis_finding *finding, const struct fg_audit *audit,
+			       const struct fg_audit_condition *with)
+{
+	finding->reproduce = fg_audit_command(audit, with);
+	fg_condition_add_words(&finding->under, &with->variation);
+}
+
+/* For a test that fails anyway, a failure is no reason for a comparison, but a higher rate is. */
+static bool looks_worse(const struct fg_audit *audit, struct fg_tally tally)
+{
+	if (!audit->plain.failures)
+		return tally.failures > 0;
+	return tally.executions >= MIN_SCREEN && fg_rate(tally) > fg_rate(audit->plain) &&
+	       (tally.failures == tally.executions || fg_fisher(tally, audit->plain) < 0.3);
+}
+
 bool fg_audit_try(struct fg_audit *audit, long runs, struct fg_audit_condition *with,
 		  struct fg_audit_condition *without, struct fg_axis_finding *finding)
 {
 	const struct fg_tally *tally = &with->tally;
 
-	while (tally->executions < runs && !tally->failures && !cannot_run(with) &&
+	runs = audit->plain.failures ? FG_MAX(runs, MIN_SCREEN) : runs;
+	while (tally->executions < runs && !looks_worse(audit, *tally) && !cannot_run(with) &&
 	       !fg_audit_out_of_time(audit))
 		fg_audit_run(audit, with);
-	if (tally->failures) {
+	if (looks_worse(audit, *tally)) {
 		if (fg_audit_compare(audit, with, without, finding))
-			finding->reproduce = fg_audit_command(audit, with);
+			fg_axis_finding_set_cause(finding, audit, with);
 		return finding->result == FG_AXIS_IMPLICATED;
 	}
 	copy_counts(finding, with, without);
@@ -155,6 +179,11 @@ bool fg_audit_try(struct fg_audit *audit, long runs, struct fg_audit_condition *
 			finding, tally->executions ? FG_AXIS_UNCLEAR : FG_AXIS_NOT_TRIED,
 			"Its time ran out after %ld of %ld runs %s; raise --audit-budget.",
 			tally->executions, runs, with->name);
+	else if (tally->failures)
+		fg_axis_finding_set(finding,
+				    audit->passed_run.tail ? FG_AXIS_CLEAN : FG_AXIS_UNCLEAR,
+				    "It failed %ld of %ld runs %s, much as it does anyway.",
+				    tally->failures, runs, with->name);
 	else
 		fg_axis_finding_set(finding, FG_AXIS_CLEAN, "It passed %ld run%s %s.", runs,
 				    fg_plural(runs), with->name);

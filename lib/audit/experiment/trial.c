@@ -22,6 +22,32 @@ static enum fg_trial count_trial(struct fg_audit_condition *condition, enum fg_t
 	return trial;
 }
 
+enum fg_trial fg_audit_judge(struct fg_audit *audit, struct fg_audit_condition *condition,
+			     const struct fg_single_run *run, bool plain)
+{
+	audit->overall.executions += run->trial != FG_TRIAL_NOT_RUN;
+	if (run->trial != FG_TRIAL_FAILED)
+		return run->trial;
+	const struct fg_audit_failure *failure =
+		fg_audit_failures_add(&audit->failures, fg_single_run_failure(run), run->how,
+				      condition->name ? condition->name : "alone", plain);
+	size_t place = (size_t)(failure - audit->failures.list.items);
+
+	if (!failure->sought && fg_audit_failures_sought(&audit->failures)) {
+		if (!audit->other_failures++)
+			audit->other_failure = place;
+		if (!condition->problem)
+			condition->problem = fg_strdup("failed in another way");
+		return FG_TRIAL_NOT_RUN;
+	}
+	if (!condition->message) {
+		condition->message = fg_strdup(failure->headline);
+		condition->failure = place;
+	}
+	audit->overall.failures++;
+	return FG_TRIAL_FAILED;
+}
+
 enum fg_trial fg_audit_run_and_keep(struct fg_audit *audit, struct fg_audit_condition *condition,
 				    struct fg_single_run *kept)
 {
@@ -37,11 +63,10 @@ enum fg_trial fg_audit_run_and_keep(struct fg_audit *audit, struct fg_audit_cond
 		snprintf(audit->seeded, sizeof(audit->seeded), "%s", kept->seeded);
 	if (by_budget && kept->process.ending == FG_PROCESS_TIMED_OUT)
 		return FG_TRIAL_NOT_RUN;
-	if (kept->trial == FG_TRIAL_FAILED && !condition->message)
-		condition->message = fg_strdup(fg_single_run_summary(kept));
 	if (kept->trial == FG_TRIAL_NOT_RUN && !condition->problem)
 		condition->problem = fg_strdup(fg_single_run_summary(kept));
-	return count_trial(condition, kept->trial);
+	return count_trial(condition, fg_audit_judge(audit, condition, kept,
+						     fg_condition_is_empty(&condition->variation)));
 }
 
 enum fg_trial fg_audit_run(struct fg_audit *audit, struct fg_audit_condition *condition)

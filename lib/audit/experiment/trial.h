@@ -5,6 +5,7 @@
 #ifndef FG_AUDIT_EXPERIMENT_TRIAL_H
 #define FG_AUDIT_EXPERIMENT_TRIAL_H
 
+#include "audit/experiment/failures.h"
 #include "base/timestamp.h"
 #include "condition/condition.h"
 #include "math/statistics.h"
@@ -21,6 +22,8 @@ struct fg_audit {
 	long load;		 /* busy processes for each processor */
 	const char *program;	 /* argv[0], for commands that reproduce a failure */
 	const char *libfaketime; /* its path, or NULL if there is none */
+	const char *store;	 /* for the test's history and its finding */
+	bool thorough;		 /* go on to the other axes once a cause is found */
 	const fg_strings *others, *links; /* --others and --link, for isolation; may be NULL */
 
 	/* Set as the audit goes. */
@@ -30,7 +33,14 @@ struct fg_audit {
 	double seconds;			 /* the duration of such a run */
 	struct fg_single_run passed_run; /* one of them that passed; zeroed if none did */
 	long total_runs;
-	char seeded[64]; /* the runtimes that took a seed, as in "Python, Node" */
+	char *real_id; /* owned; what `test` points to once a run has shown the report's id */
+	const fg_strings *suspects; /* the polluters of an earlier finding */
+	struct fg_audit_failures failures;
+	struct fg_tally overall; /* all runs, by whether they had the failure that is sought */
+	long other_failures;	 /* runs of the current axis that failed in another way... */
+	size_t other_failure;	 /* ...and the place in `failures` of the first of them */
+	int comparisons;	 /* that the current axis has made */
+	char seeded[64];	 /* the runtimes that took a seed, as in "Python, Node" */
 };
 
 /* A way to run the test, and the results so far. Zeroed, it runs the test alone and as it is. */
@@ -39,14 +49,15 @@ struct fg_audit_condition {
 	struct fg_condition variation;
 
 	/*
-	 * If set, this makes each run, and `variation` is ignored. It may fill in `message` and
-	 * `problem`, and need not count the run or watch the time.
+	 * If set, this makes each run, and `variation` is ignored. It passes the run through
+	 * fg_audit_judge(), and need not count it or watch the time.
 	 */
 	enum fg_trial (*run)(struct fg_audit *audit, struct fg_audit_condition *condition);
 	void *context;
 
 	struct fg_tally tally; /* passes and failures */
-	long not_run;	       /* runs that gave neither */
+	long not_run;	       /* runs that gave neither, or another failure than the one sought */
+	size_t failure;	       /* the place of its first failure in the audit's `failures` */
 	char *message;	       /* owned; one line about the first failure, or NULL */
 	char *problem;	       /* owned; why a run could not be made, or NULL */
 };
@@ -54,6 +65,13 @@ struct fg_audit_condition {
 void fg_audit_condition_release(struct fg_audit_condition *condition);
 
 bool fg_audit_out_of_time(const struct fg_audit *audit);
+
+/*
+ * Notes a run's failure, and returns its result for the experiment. A failure other than the one
+ * that is sought says nothing about that one, so it gives FG_TRIAL_NOT_RUN.
+ */
+enum fg_trial fg_audit_judge(struct fg_audit *audit, struct fg_audit_condition *condition,
+			     const struct fg_single_run *run, bool plain);
 
 /*
  * Runs the test once and adds the result to the condition's tally. A run that the budget cuts short

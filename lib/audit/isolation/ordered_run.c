@@ -47,6 +47,7 @@ static void run_in_copy(struct fg_order_runner *runner, struct fg_single_run *ru
 	launcher.folder = audit->copy->folder;
 	launcher.runner_path = runner->runner_path;
 	launcher.command = runner->command.items;
+	launcher.under.repeat = runner->repeat;
 	launcher.timeout *= 1 + (long)others;
 	bool by_budget = fg_launcher_set_deadline(&launcher, audit->deadline);
 
@@ -140,7 +141,11 @@ enum fg_trial fg_ordered_run_execute(struct fg_audit *audit, struct fg_audit_con
 	struct fg_order_runner *runner = ordered->runner;
 	struct fg_single_run run;
 
-	if (is_together(ordered)) {
+	if (ordered->repeat) {
+		runner->repeat = ordered->repeat;
+		run_in_copy(runner, &run, audit->test, 0, (fg_strings){ 0 });
+		runner->repeat = 0;
+	} else if (is_together(ordered)) {
 		/* A run that ended before the test's turn says nothing about the test. */
 		if (!run_together(runner, &ordered->order, &run))
 			run.trial = FG_TRIAL_NOT_RUN;
@@ -150,10 +155,9 @@ enum fg_trial fg_ordered_run_execute(struct fg_audit *audit, struct fg_audit_con
 		run_separately(runner, &ordered->order);
 		run_in_copy(runner, &run, audit->test, 0, (fg_strings){ 0 });
 	}
-	enum fg_trial trial = run.trial;
+	enum fg_trial trial =
+		fg_audit_judge(audit, condition, &run, !ordered->order.count && !ordered->repeat);
 
-	if (trial == FG_TRIAL_FAILED && !condition->message)
-		condition->message = fg_strdup(fg_single_run_summary(&run));
 	if (trial == FG_TRIAL_NOT_RUN && !condition->problem) {
 		const char *last = strrchr(run.tail, '\n');
 
@@ -166,39 +170,14 @@ enum fg_trial fg_ordered_run_execute(struct fg_audit *audit, struct fg_audit_con
 	return trial;
 }
 
-static void add_command(struct fg_buf *out, const struct fg_audit *audit, const char *test)
+struct fg_condition fg_ordered_run_condition(const struct fg_ordered_run *ordered)
 {
-	const struct fg_audit_condition plain = { 0 };
-	struct fg_audit other = *audit;
+	struct fg_condition condition = { .repeat = ordered->repeat,
+					  .separate = !is_together(ordered) };
 
-	other.test = test;
-	other.file = fg_equal(test, audit->test) ? audit->file : "";
-	char *command = fg_audit_command(&other, &plain);
-
-	fg_buf_adds(out, command);
-	free(command);
-}
-
-char *fg_ordered_run_command(const struct fg_ordered_run *ordered)
-{
-	const struct fg_audit *audit = ordered->runner->audit;
-	struct fg_buf out = { 0 };
-
-	if (is_together(ordered)) {
-		fg_buf_adds(&out, "first=$(mktemp) && printf '%s\\n'");
-		for (size_t i = 0; i < ordered->order.count; i++) {
-			fg_buf_addc(&out, ' ');
-			fg_buf_add_shell_word(&out, ordered->order.items[i]);
-		}
-		fg_buf_adds(&out, " >\"$first\" && FLAKEGUARD_BEFORE=$first ");
-	} else {
-		for (size_t i = 0; i < ordered->order.count; i++) {
-			add_command(&out, audit, ordered->order.items[i]);
-			fg_buf_adds(&out, "; ");
-		}
-	}
-	add_command(&out, audit, audit->test);
-	return fg_buf_take(&out);
+	for (size_t i = 0; i < ordered->order.count; i++)
+		fg_strings_add(&condition.after, ordered->order.items[i]);
+	return condition;
 }
 
 void fg_ordered_run_release(struct fg_ordered_run *ordered)

@@ -19,6 +19,7 @@ struct fg_order_runner {
 	char *before_path, *ran_path; /* the files that we write for it, and it for us */
 	char *runner_path;
 	fg_strings command;
+	long repeat; /* for the run that is being made */
 };
 
 /* The audit's `copy` must be open. */
@@ -33,6 +34,7 @@ struct fg_ordered_run {
 	struct fg_order_runner *runner;
 	fg_test_order order;
 	bool separate;	       /* give each test its own process, even if the runner can order */
+	long repeat;	       /* as in struct fg_condition, for an empty order */
 	struct fg_map changed; /* the files that its runs left behind */
 };
 
@@ -42,8 +44,8 @@ struct fg_ordered_run {
  */
 enum fg_trial fg_ordered_run_execute(struct fg_audit *audit, struct fg_audit_condition *condition);
 
-/* The shell command for such a run in the user's checkout. The caller frees it. */
-char *fg_ordered_run_command(const struct fg_ordered_run *ordered);
+/* The same order as a condition, for runs in the user's checkout. The caller releases it. */
+struct fg_condition fg_ordered_run_condition(const struct fg_ordered_run *ordered);
 void fg_ordered_run_release(struct fg_ordered_run *ordered);
 
 #endif

@@ -210,3 +210,18 @@ const cJSON *fg_sweep_find_test(const char *store, const char *name, fg_record_l
 	free(sweep);
 	return chosen;
 }
+
+const cJSON *fg_sweep_record_of(const char *store, const char *test, fg_record_list *tests)
+{
+	char *sweep = fg_format("%s/" FG_STORE_LATEST_SWEEP, store);
+	const cJSON *chosen = NULL;
+
+	if (fg_is_folder(sweep))
+		read_last_stage(sweep, tests);
+	for (size_t i = 0; i < tests->count; i++)
+		if (fg_same_test(fg_json_text(tests->items[i], "test"), test) &&
+		    (!chosen || weight_of(tests->items[i]) >= weight_of(chosen)))
+			chosen = tests->items[i];
+	free(sweep);
+	return chosen;
+}

@@ -16,4 +16,7 @@
  */
 const cJSON *fg_sweep_find_test(const char *store, const char *name, fg_record_list *tests);
 
+/* The same for a whole id. Returns NULL, too, if there is no store or it has no sweep. */
+const cJSON *fg_sweep_record_of(const char *store, const char *test, fg_record_list *tests);
+
 #endif
