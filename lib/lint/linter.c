@@ -15,10 +15,11 @@ const char *const fg_severity_names[] = { "info", "low", "medium", "high", "crit
 static const struct {
 	const char *name;
 	void (*check)(struct fg_scan *scan, uint32_t test);
+	bool whole_file;
 } checks[] = {
-	{ "sleep", fg_rule_sleep },	  { "random", fg_rule_random },
-	{ "clock", fg_rule_clock },	  { "selector", fg_rule_selector },
-	{ "overmock", fg_rule_overmock },
+	{ "sleep", fg_rule_sleep, false },	 { "random", fg_rule_random, false },
+	{ "clock", fg_rule_clock, false },	 { "selector", fg_rule_selector, true },
+	{ "overmock", fg_rule_overmock, false },
 };
 
 enum { RULE_COUNT = FG_LENGTH(checks) };
@@ -127,7 +128,9 @@ static void run_rules(struct fg_scan *scan)
 	scan->line_comments = line_comments;
 	for (scan->rule = 0; scan->rule < RULE_COUNT; scan->rule++) {
 		for (uint32_t test = 0; test < outline->blocks.count; test++)
-			if (outline->blocks.items[test].first != FG_NONE)
+			if (checks[scan->rule].whole_file
+				    ? !test
+				    : outline->blocks.items[test].first != FG_NONE)
 				checks[scan->rule].check(scan, test);
 		free(scan->in_scope);
 		scan->in_scope = NULL;
@@ -152,15 +155,18 @@ static void add_findings(const struct fg_linter *linter, const struct fg_scan *s
 	for (size_t i = 0; i < scan->hits.count; i++) {
 		const struct fg_scan_hit *hit = &scan->hits.items[i];
 		const struct fg_statement *at = hit->statement;
+		const char *id = at->test == FG_NONE ? NULL : ids[at->test];
+		enum fg_severity severity =
+			hit->is_note ? FG_SEVERITY_INFO : linter->rules[hit->rule].severity;
 		unsigned bit = 1U << hit->rule;
 
 		if (!((suppressed[at->line] | suppressed[at->end_line]) & bit))
 			FG_PUSH(*findings, (struct fg_lint_finding){
 						   .rule = checks[hit->rule].name,
-						   .severity = linter->rules[hit->rule].severity,
+						   .severity = severity,
 						   .line = at->line,
 						   .end_line = at->end_line,
-						   .test = ids[at->test] ? ids[at->test] : "",
+						   .test = id ? id : "",
 						   .message = fg_language_value(scan->language,
 										hit->message_key),
 						   .suggestion = rule_value(

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures fg-lint, beside plain line patterns, on a folder of projects from lint-corpus.sh.
+"""Measures fg-lint, beside plain line patterns, on a folder of projects, as from lint-corpus.sh.
 
 count FOLDER    findings by rule and language
 sample FOLDER   a seeded sample in its context, to be labelled
@@ -46,8 +46,9 @@ def records(folder: Path, *flags: str) -> list[dict[str, str]]:
     return found
 
 
-def linted(folder: Path) -> list[Finding]:
-    return [Finding(record["file"], int(record["line"]), record["rule"]) for record in records(folder)]
+def linted(folder: Path, info: bool) -> list[Finding]:
+    return [Finding(record["file"], int(record["line"]), record["rule"]) for record in records(folder)
+            if (record["severity"] == "info") == info]
 
 
 def lines_of(path: Path) -> list[str]:
@@ -145,13 +146,14 @@ def main() -> None:
     parser.add_argument("task", choices=["count", "sample", "score", "speed"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--patterns", action="store_true", help="measure the line patterns instead")
+    parser.add_argument("--info", action="store_true", help="measure the findings of severity info, not the others")
     parser.add_argument("--size", type=int, default=100)
     parser.add_argument("--context", type=int, default=8)
     args = parser.parse_args()
     if args.task == "speed":
         speed(args.folder)
         return
-    findings = (matched if args.patterns else linted)(args.folder)
+    findings = matched(args.folder) if args.patterns else linted(args.folder, args.info)
     if args.task == "count":
         for rule in sorted({finding.rule for finding in findings}):
             tally = Counter(Path(finding.file).suffix for finding in findings if finding.rule == rule)

@@ -1,7 +1,7 @@
 /*
  * The linter's cases, in lint/. A line "== PATH what it shows" starts a source text. A line that
  * ends in " <-- RULE" must get that finding, one that ends in " <-- test ID" must start that test,
- * and there must be no other finding.
+ * and there must be no other finding. " info" follows the rule if that is the finding's severity.
  */
 #include "unit.h"
 
@@ -35,7 +35,8 @@ static void describe(const char *path, const char *text, size_t length, struct f
 
 		assert_true(*finding->message && *finding->suggestion);
 		assert_true(finding->line >= 1 && finding->line <= finding->end_line);
-		fg_buf_addf(found, "%ld %s, ", finding->line, finding->rule);
+		fg_buf_addf(found, "%ld %s%s, ", finding->line, finding->rule,
+			    finding->severity == FG_SEVERITY_INFO ? " info" : "");
 	}
 	for (size_t i = 0; i < tests.count; i++)
 		fg_buf_addf(listed, "%ld test %s, ", tests.items[i].first_line, tests.items[i].id);
@@ -208,7 +209,7 @@ TEST(deep_nesting_and_long_statements_hide_nothing_after_them)
 		fg_buf_adds(&text, i < 2000 ? "g([1, " : "])");
 	fg_buf_adds(&text, "\nawait sleep(5)\nexpect(a).toBe(1)\n})\n");
 	describe("a.js", text.data, text.length, &found, &listed);
-	assert_string_equal(fg_buf_text(&found), "2 sleep, ");
+	assert_string_equal(fg_buf_text(&found), "2 sleep info, ");
 	fg_buf_release(&text);
 	fg_buf_release(&found);
 	fg_buf_release(&listed);

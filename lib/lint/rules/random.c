@@ -7,6 +7,11 @@
 
 #include <string.h>
 
+struct test_state {
+	struct fg_variables drawn;    /* the statement that drew what each variable depends on */
+	struct fg_variables computed; /* those that hold a result worked out from such a value */
+};
+
 static size_t count_mentions(const struct fg_variables *drawn, struct fg_span code)
 {
 	size_t count = 0;
@@ -26,33 +31,46 @@ static bool is_drawn_into(const struct fg_scan *scan, const struct fg_statement 
 	       memcmp(assignment.first.text, name.text, name.length) == 0;
 }
 
-/* If the test only checks that the value comes back unchanged, any other value would pass too. */
-static bool is_round_trip(const struct fg_scan *scan, const struct fg_statement *assertion,
-			  const struct fg_statement *draw)
+/* Whether the expression works something out from a drawn value, and does not just keep it. */
+static bool computes(const struct fg_scan *scan, const struct test_state *state,
+		     struct fg_span expression)
+{
+	return fg_variables_first_in(&state->computed, expression) != FG_NONE ||
+	       (fg_variables_first_in(&state->drawn, expression) != FG_NONE &&
+		fg_language_has(scan->language, "random.computation", expression));
+}
+
+/* If the test only checks that the value is stored and read back, any other would pass too. */
+static bool is_round_trip(const struct fg_scan *scan, const struct test_state *state,
+			  const struct fg_statement *assertion, const struct fg_statement *draw)
 {
 	struct fg_language_match sides;
 
-	return fg_scan_find(scan, "random.equality", assertion, &sides) &&
-	       (is_drawn_into(scan, draw, sides.first) || is_drawn_into(scan, draw, sides.second));
+	if (!fg_scan_find(scan, "random.equality", assertion, &sides))
+		return false;
+	if (is_drawn_into(scan, draw, sides.first))
+		return !computes(scan, state, sides.second);
+	return is_drawn_into(scan, draw, sides.second) && !computes(scan, state, sides.first);
 }
 
 /*
  * Random arrays mostly feed two computations that must agree whatever the input, so they count only
  * if an assertion compares one with a bound.
  */
-static bool depends_on_draw(const struct fg_scan *scan, const struct fg_variables *drawn,
+static bool depends_on_draw(const struct fg_scan *scan, const struct test_state *state,
 			    const struct fg_statement *assertion, const struct fg_statement *draw)
 {
 	if (fg_scan_has(scan, "random.indifferent", assertion) ||
-	    is_round_trip(scan, assertion, draw))
+	    is_round_trip(scan, state, assertion, draw))
 		return false;
 	return !fg_scan_has(scan, "random.bulk", draw) ||
 	       (fg_scan_has(scan, "random.bound", assertion) &&
-		count_mentions(drawn, assertion->code) <= 1);
+		count_mentions(&state->drawn, assertion->code) <= 1);
 }
 
-static void follow(struct fg_scan *scan, struct fg_variables *drawn, const struct fg_statement *at)
+static void follow(struct fg_scan *scan, struct test_state *state, const struct fg_statement *at)
 {
+	struct fg_variables *drawn = &state->drawn;
 	const struct fg_statement *statements = scan->outline->statements.items;
 	struct fg_language_match source = { 0 }, found;
 	bool asserts = fg_scan_asserts(scan, at);
@@ -62,7 +80,7 @@ static void follow(struct fg_scan *scan, struct fg_variables *drawn, const struc
 				  : fg_variables_first_in(drawn, assigns ? found.second : at->code);
 
 	if (asserts) {
-		if (origin != FG_NONE && depends_on_draw(scan, drawn, at, &statements[origin]))
+		if (origin != FG_NONE && depends_on_draw(scan, state, at, &statements[origin]))
 			fg_scan_report(scan, &statements[origin], "random.message");
 		return;
 	}
@@ -70,6 +88,9 @@ static void follow(struct fg_scan *scan, struct fg_variables *drawn, const struc
 	    (fg_scan_has(scan, "random.unique", at) ||
 	     (assigns && fg_language_has(scan->language, "random.label", found.first))))
 		origin = FG_NONE;
+	if (assigns)
+		fg_variables_set(&state->computed, found.first,
+				 computes(scan, state, found.second) ? origin : FG_NONE);
 	if (!assigns && origin != FG_NONE && source.first.length)
 		fg_variables_set(drawn, source.first, origin);
 	else if (assigns ||
@@ -79,7 +100,7 @@ static void follow(struct fg_scan *scan, struct fg_variables *drawn, const struc
 
 void fg_rule_random(struct fg_scan *scan, uint32_t test)
 {
-	struct fg_variables drawn = { 0 };
+	struct test_state state = { 0 };
 
 	if (!test || !fg_scan_any(scan, "random.source", test) ||
 	    fg_scan_in_scope(scan, "random.seed", test))
@@ -87,6 +108,7 @@ void fg_rule_random(struct fg_scan *scan, uint32_t test)
 	for (const struct fg_statement *at = fg_scan_first(scan, test); at;
 	     at = fg_scan_next(scan, at))
 		if (at->direct)
-			follow(scan, &drawn, at);
-	fg_variables_release(&drawn);
+			follow(scan, &state, at);
+	fg_variables_release(&state.drawn);
+	fg_variables_release(&state.computed);
 }

@@ -1,7 +1,8 @@
 /*
  * The lint rules; flakeguard-lint-rules(7) says what each reports. Each is called once for every
  * test in a file, with the index of the test's block, and reports through the scan. Index 0 is a
- * test whose start lies outside the text, so anything may have happened earlier in it.
+ * test whose start lies outside the text, so anything may have happened earlier in it. A rule
+ * that reads the whole file, helpers too, is called once, with 0.
  *
  * To add a rule, write its function here and its patterns in lint/data/NAME.ini, and list those in
  * lint/linter.c and lint/parse/language.c.

@@ -83,5 +83,11 @@ bool fg_scan_in_scope(struct fg_scan *scan, const char *key, uint32_t test)
 void fg_scan_report(struct fg_scan *scan, const struct fg_statement *statement,
 		    const char *message_key)
 {
-	FG_PUSH(scan->hits, (struct fg_scan_hit){ statement, scan->rule, message_key });
+	FG_PUSH(scan->hits, (struct fg_scan_hit){ statement, scan->rule, message_key, false });
+}
+
+void fg_scan_note(struct fg_scan *scan, const struct fg_statement *statement,
+		  const char *message_key)
+{
+	FG_PUSH(scan->hits, (struct fg_scan_hit){ statement, scan->rule, message_key, true });
 }

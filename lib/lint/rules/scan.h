@@ -13,6 +13,7 @@ struct fg_scan_hit {
 	const struct fg_statement *statement;
 	size_t rule;
 	const char *message_key;
+	bool is_note; /* it may well be harmless, so it is `info` whatever the rule's severity */
 };
 
 struct fg_scan {
@@ -52,5 +53,9 @@ bool fg_scan_in_scope(struct fg_scan *scan, const char *key, uint32_t test);
 
 void fg_scan_report(struct fg_scan *scan, const struct fg_statement *statement,
 		    const char *message_key);
+
+/* The same, for what is worth knowing but may well be harmless. */
+void fg_scan_note(struct fg_scan *scan, const struct fg_statement *statement,
+		  const char *message_key);
 
 #endif
