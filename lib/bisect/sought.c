@@ -11,7 +11,8 @@ enum { MAX_SOUGHT = 4 };
 /* An edit to the failing statement within the range does not make it another failure. */
 static bool same_message(struct fg_failure a, struct fg_failure b)
 {
-	char *headline = fg_failure_headline(a); /* it is not the message if that is just "Failed" */
+	char *headline =
+		fg_failure_headline(a); /* it is not the message if that is just "Failed" */
 	bool same = *a.message && fg_equal(headline, a.message) &&
 		    fg_equal(fg_signature_v1(a.message).text, fg_signature_v1(b.message).text);
 

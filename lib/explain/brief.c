@@ -18,6 +18,7 @@ struct brief {
 	const struct fg_explain_context *context;
 	const struct fg_annotated_record *record;
 	struct fg_finding how; /* the finding; without one, only how to run the test */
+	const char *runner;    /* for want of the finding's */
 	bool is_break;
 };
 
@@ -168,6 +169,22 @@ static void add_remedies(struct brief *brief)
 			}
 }
 
+/* An audit runs the test alone, so it does not take a scan's command for the whole suite. */
+static void add_audit(struct brief *brief)
+{
+	struct fg_finding how = brief->how;
+
+	if (!*how.runner) {
+		brief->how.runner = brief->runner;
+		brief->how.arguments.count = 0;
+	}
+	add_command(brief,
+		    "No experiment has shown the cause yet. Run this, and then "
+		    "`fg-explain --brief` again:",
+		    "fg-audit", "");
+	brief->how = how;
+}
+
 static void add_cause(struct brief *brief)
 {
 	const struct fg_finding *finding = brief->record->has_finding ? &brief->how : NULL;
@@ -192,10 +209,7 @@ static void add_cause(struct brief *brief)
 	if (brief->is_break)
 		add_paragraph(brief, "It is a break, so look at what changed; see Suspects.");
 	else if (!brief->how.under.count && !fg_equal(brief->how.by, "fg-audit"))
-		add_command(brief,
-			    "No experiment has shown the cause yet. Run this, and then "
-			    "`fg-explain --brief` again:",
-			    "fg-audit", "");
+		add_audit(brief);
 }
 
 static void add_suspects(struct brief *brief)
@@ -259,10 +273,10 @@ void fg_explain_print_brief(const struct fg_explain_context *context, const char
 	}
 	if (!*brief.how.file)
 		brief.how.file = record->test.file;
-	if (!*brief.how.runner && !brief.how.arguments.count) {
-		runner = runner && *runner ? runner : fg_reproduce_guess_runner(&record->test);
-		brief.how.runner = runner ? runner : UNKNOWN_RUNNER;
-	}
+	runner = runner && *runner ? runner : fg_reproduce_guess_runner(&record->test);
+	brief.runner = runner ? runner : UNKNOWN_RUNNER;
+	if (!*brief.how.runner && !brief.how.arguments.count)
+		brief.how.runner = brief.runner;
 	add_heading(&brief);
 	add_failure(&brief);
 	add_evidence(&brief);

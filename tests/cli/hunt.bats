@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # fg-hunt on the lab's repository, with the mock and with a fake model.
+# shellcheck disable=SC2016 # a test's script is written in single quotes
 
 load common
 load model

@@ -37,6 +37,15 @@ static char *cause_of(const struct fg_finding *finding)
 	return take_sanitized(&text);
 }
 
+/* A scan that could not narrow a condition down leaves it in the command. */
+static char *condition_of(const struct fg_finding *finding)
+{
+	if (finding->under.count)
+		return listed(finding->under);
+	return fg_strdup(*finding->runner ? "none: it fails alone, as it is"
+					  : "its command, as it is");
+}
+
 static char *counts_of(const struct fg_finding *finding)
 {
 	struct fg_buf text = { 0 };
@@ -88,8 +97,7 @@ struct fg_finding_text fg_finding_text_make(const struct fg_finding *finding)
 						 fg_strdup(""), fg_strdup(""), fg_strdup("") };
 	return (struct fg_finding_text){
 		.cause = cause_of(finding),
-		.condition = finding->under.count ? listed(finding->under)
-						  : fg_strdup("none: it fails alone, as it is"),
+		.condition = condition_of(finding),
 		.counts = counts_of(finding),
 		.polluters = listed(finding->polluters),
 		.found = origin_of(finding),
