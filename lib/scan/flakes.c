@@ -65,6 +65,8 @@ static const char *when(struct fg_scan_state *scan, const struct fg_scan_test *t
 				       list_others(scan, why));
 	if (why->cause == FG_SCAN_BY_CHANCE)
 		return "now and then, even by itself";
+	if (fg_scan_passed_only_first(test))
+		return "in every run but the first, perhaps on what that left behind";
 	if (common & FG_SCAN_LOAD)
 		return "in runs under load";
 	if (common & FG_SCAN_REPEAT)
@@ -77,6 +79,8 @@ static enum fg_scan_rank rank(const struct fg_scan_state *scan, const struct fg_
 {
 	const struct fg_scan_explanation *why = &test->why;
 
+	if (why->cause == FG_SCAN_UNKNOWN && fg_scan_passed_only_first(test))
+		return FG_SCAN_REPEATED;
 	if (fg_scan_tally(scan, test, &(struct fg_scan_conditions){ 0 }).failures ||
 	    why->cause == FG_SCAN_BY_CHANCE || why->factor == FG_SCAN_SEED)
 		return FG_SCAN_ORDINARY;

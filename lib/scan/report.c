@@ -159,7 +159,7 @@ static void say_broken(const struct fg_scan_state *scan, long count)
 {
 	long listed = 0;
 
-	puts("\nBroken, not flaky: failed in every run");
+	puts("\nBroken, not flaky: failed in every run of the scan");
 	for (size_t i = 0; i < scan->tests.count && listed < MAX_LISTED / 2; i++)
 		if (fg_scan_verdict(scan, &scan->tests.items[i]) == FG_SCAN_BROKEN) {
 			say("    - %s", scan->tests.items[i].id);

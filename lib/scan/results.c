@@ -73,9 +73,19 @@ static void add_failure(struct fg_scan_state *scan, struct fg_scan_test *test,
 	free(headline);
 }
 
+/* A parameter may put a path into the id, which is shown as it would be in the checkout. */
+static uint32_t number_of(struct fg_scan_state *scan, const char *id)
+{
+	const char *path = scan->in_place ? NULL : strstr(id, scan->copy.top);
+
+	return path ? fg_map_addf(&scan->ids, "%.*s%s%s", (int)(path - id), id, scan->copy.source,
+				  path + strlen(scan->copy.top))
+		    : fg_map_adds(&scan->ids, id);
+}
+
 static uint32_t find_test(struct fg_scan_state *scan, const struct fg_run_outcome *outcome)
 {
-	uint32_t number = fg_map_adds(&scan->ids, outcome->test);
+	uint32_t number = number_of(scan, outcome->test);
 	const char *raw = outcome->raw_id ? outcome->raw_id : outcome->test;
 	const char *file = outcome->file ? outcome->file : "";
 	const char *below = scan->in_place ? NULL : fg_path_inside(file, scan->copy.folder);
@@ -192,6 +202,11 @@ unsigned fg_scan_passing_factors(const struct fg_scan_state *scan, const struct 
 	for (size_t i = 0; i < test->passes.count; i++)
 		factors |= factors_of(scan, test->passes.items[i]);
 	return factors;
+}
+
+bool fg_scan_passed_only_first(const struct fg_scan_test *test)
+{
+	return test->passes.count == 1 && !test->passes.items[0] && test->failures.count > 2;
 }
 
 static bool is_under(const struct fg_scan_state *scan, size_t run,

@@ -23,6 +23,9 @@ const struct fg_scan_failure *fg_scan_best_failure(const struct fg_scan_state *s
 unsigned fg_scan_failing_factors(const struct fg_scan_state *scan, const struct fg_scan_test *test);
 unsigned fg_scan_passing_factors(const struct fg_scan_state *scan, const struct fg_scan_test *test);
 
+/* Whether several runs have failed it since the first, the only one that it passed. */
+bool fg_scan_passed_only_first(const struct fg_scan_test *test);
+
 /* Its results in the runs under just these conditions, or in all runs if that is NULL. */
 struct fg_tally fg_scan_tally(const struct fg_scan_state *scan, const struct fg_scan_test *test,
 			      const struct fg_scan_conditions *conditions);

@@ -109,7 +109,7 @@ static bool awaits_cause(const struct fg_scan_state *scan, const struct fg_scan_
 
 /* Its results under these conditions. Runs that were made for another test count too. */
 static struct fg_tally replay(struct fg_scan_state *scan, uint32_t number,
-			      struct fg_scan_conditions conditions, long runs)
+			      struct fg_scan_conditions conditions)
 {
 	long made = 0;
 
@@ -119,11 +119,26 @@ static struct fg_tally replay(struct fg_scan_state *scan, uint32_t number,
 		struct fg_tally tally =
 			fg_scan_tally(scan, &scan->tests.items[number], &conditions);
 
-		if (made >= runs || tally.failures < made ||
+		if (made >= REPLAYS || tally.failures < made ||
 		    fg_scan_expected_seconds(scan, &conditions) > fg_scan_time_left(scan->end))
 			return tally;
 		fg_scan_run_suite(scan, conditions);
 	}
+}
+
+/* The first run is no control: it may have left something outside the copy for all later ones. */
+static struct fg_tally run_control(struct fg_scan_state *scan, uint32_t number,
+				   struct fg_scan_conditions control)
+{
+	bool made = false;
+
+	for (size_t i = 1; i < scan->runs.count; i++)
+		made |= fg_scan_conditions_equal(&control, &scan->runs.items[i].conditions);
+	if (!made && fg_scan_expected_seconds(scan, &control) > fg_scan_time_left(scan->end))
+		return (struct fg_tally){ 0 };
+	if (!made)
+		fg_scan_run_suite(scan, control);
+	return fg_scan_tally(scan, &scan->tests.items[number], &control);
 }
 
 /* Runs the suite with each of `factors` by itself that the test's failing runs had in common. */
@@ -148,14 +163,14 @@ static void explain_by_suite(struct fg_scan_state *scan, uint32_t number, unsign
 		struct fg_scan_conditions control = { 0 };
 
 		if (suspects & factors & factor)
-			why.with = replay(scan, number, why.conditions, REPLAYS);
+			why.with = replay(scan, number, why.conditions);
 		if (why.with.failures < REPLAYS)
 			continue;
 		if (factor == FG_SCAN_CLOCK)
 			control.under = (struct fg_condition){ .clock = fg_scan_ordinary_clock(
 								       had.under.clock),
 							       .zone = had.under.zone };
-		why.without = replay(scan, number, control, 1);
+		why.without = run_control(scan, number, control);
 		test = &scan->tests.items[number];
 		if (!why.without.executions || (why.without.failures && factor != FG_SCAN_CLOCK))
 			return;

@@ -30,13 +30,14 @@ verdicts() {
 @test "it names each flake with its condition and a command, and no other test" {
 	[ -e /usr/share/zoneinfo/Pacific/Kiritimati ] || skip "no tzdata"
 	suite steady 'echo changed >mine' broken false zone '[ "$TZ" != Pacific/Kiritimati ]' \
-		litter '[ ! -e left ] && touch left' any-seed '[ -z "$SEED" ]'
+		litter '[ ! -e left ] && touch left' any-seed '[ -z "$SEED" ]' outside 'mkdir "$OUTSIDE/once"'
 	echo kept >mine
 	run -1 fg-scan -n 3 --json -- ./suite
-	same "$(verdicts <<<"$output")" "any-seed unclear, broken broken, litter flaky, steady healthy, zone flaky"
-	same "$(jq -rs '.[1:3][] | "\(.when) \(.finding.detail)"' <<<"$output")" \
+	same "$(verdicts <<<"$output")" "any-seed unclear, broken broken, litter flaky, outside flaky, steady healthy, zone flaky"
+	same "$(jq -rs '.[1:4][] | "\(.when) \(.finding.detail)"' <<<"$output")" \
 		"provoked It fails in the time zone Pacific/Kiritimati.
-repeated It fails in a second run, on the files that the first left."
+repeated It fails in a second run, on the files that the first left.
+repeated It fails in every run but the first, perhaps on what that left behind."
 	contains "$(jq -rs '.[0].not_varied[]' <<<"$output")" "order (not with this command)"
 	same "$(cat mine) $(echo ./*) $(ls "$TMPDIR")" "kept ./mine ./suite "
 
