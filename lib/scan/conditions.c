@@ -131,10 +131,13 @@ struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
 			   .stall = turn % 2 ? 0 : FG_SCAN_STALL },
 	};
 
+	/* A failure under a seed needs a pass under another, which a short scan may never see. */
+	if (number <= 2)
+		factors &= ~(unsigned)FG_SCAN_SEED;
 	if (runs < (long)FG_LENGTH(cycle) && number == 2)
 		factors |= FG_SCAN_ORDER;
 	if (runs < (long)FG_LENGTH(cycle) && number == FG_MAX(runs - 1, 2))
-		factors |= FG_SCAN_LOAD | FG_SCAN_CLOCK;
+		factors |= FG_SCAN_LOAD | FG_SCAN_CLOCK | FG_SCAN_SEED;
 	/* Once each zone has had a run to itself, the clock takes its place. */
 	if (turn > 2 && step == 1)
 		factors |= FG_SCAN_CLOCK;

@@ -33,7 +33,7 @@ static void remove_scratch(void)
 
 static void note_commit(struct fg_scan_state *scan)
 {
-	struct fg_git git = { 0 };
+	struct fg_git git = { .folder = scan->home };
 
 	if (fg_git(&git, "rev-parse", "--verify", "--quiet", "HEAD", NULL))
 		scan->commit = fg_git_line(&git);

@@ -5,6 +5,7 @@ load common
 
 setup() {
 	common_setup
+	[ -e /usr/share/zoneinfo/Pacific/Kiritimati ] || skip "no tzdata"
 	mkdir project tmp
 	export TMPDIR=$PWD/tmp TZ=UTC OUTSIDE=$PWD
 	cd project || return
@@ -28,17 +29,18 @@ verdicts() {
 }
 
 @test "it names each flake with its condition and a command, and no other test" {
-	[ -e /usr/share/zoneinfo/Pacific/Kiritimati ] || skip "no tzdata"
 	suite steady 'echo changed >mine' broken false zone '[ "$TZ" != Pacific/Kiritimati ]' \
 		litter '[ ! -e left ] && touch left' any-seed '[ -z "$SEED" ]' outside 'mkdir "$OUTSIDE/once"'
 	echo kept >mine
-	run -1 fg-scan -n 3 --json -- ./suite
+	git init -q && git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m First
+	run -1 fg-scan -n 5 --json -- ./suite
 	same "$(verdicts <<<"$output")" "any-seed unclear, broken broken, litter flaky, outside flaky, steady healthy, zone flaky"
 	same "$(jq -rs '.[1:4][] | "\(.when) \(.finding.detail)"' <<<"$output")" \
 		"provoked It fails in the time zone Pacific/Kiritimati.
 repeated It fails in a second run, on the files that the first left.
 repeated It fails in every run but the first, perhaps on what that left behind."
 	contains "$(jq -rs '.[0].not_varied[]' <<<"$output")" "order (not with this command)"
+	same "$(jq -rs '.[1].finding.commit' <<<"$output")" "$(git rev-parse HEAD)"
 	same "$(cat mine) $(echo ./*) $(ls "$TMPDIR")" "kept ./mine ./suite "
 
 	run -1 bash -c "$(jq -rs '.[1].finding.reproduce' <<<"$output")"
@@ -58,10 +60,10 @@ repeated It fails in every run but the first, perhaps on what that left behind."
 
 	run -2 fg-scan -- true
 	contains "$output" "Could not tell: a plain run lacks results"
-	suite first true crash '[ -z "$SEED" ] || kill -9 $$' bystander true
+	suite first true crash '[ "$TZ" = UTC ] || kill -9 $$' bystander true
 	run -2 fg-scan -n 2 -- ./suite
 	contains "$output" "0 flaky"
-	contains "$output" "Could not tell: a run under seed="
+	contains "$output" "Could not tell: a run under zone="
 	refuses "expected reverse, or a seed" fg-scan --test t --under order=0 -- ./suite
 }
 

@@ -21,7 +21,7 @@ needs() {
 @test "pytest: each flake gets its condition, and no steady test is named" {
 	needs pytest
 	cp "$BATS_TEST_DIRNAME"/projects/scan-pytest/*.py .
-	same "$(flaky -n 3 --scan-budget 0 -- pytest --doctest-modules)" "\
+	same "$(flaky -n 5 --scan-budget 0 -- pytest --doctest-modules)" "\
 test_flaky::test_brittle: It fails unless it runs after test_flaky::test_steady_setter.
 test_flaky::test_second_victim: It fails after test_flaky::test_steady_polluter.
 test_flaky::test_twice: It fails when run twice in one process.
