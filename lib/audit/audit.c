@@ -12,10 +12,6 @@
 /* An earlier finding outweighs every other clue. */
 enum { HEADLINE_LIMIT = 300, FINDING_WEIGHT = 8 };
 
-const struct fg_axis *const fg_axes[FG_AXIS_COUNT] = { &fg_axis_seeds,	    &fg_axis_clocks,
-						       &fg_axis_network,    &fg_axis_isolation,
-						       &fg_axis_contention, &fg_axis_output };
-
 static char *scratch;
 
 static void remove_scratch(void)

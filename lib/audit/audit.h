@@ -12,11 +12,6 @@
 
 #include "audit/axes/axes.h"
 
-enum { FG_AXIS_COUNT = 6 };
-
-/* In the order of the record. */
-extern const struct fg_axis *const fg_axes[FG_AXIS_COUNT];
-
 /* Creates the audit's scratch folder. It is removed by fg_audit_close(), or on an interrupt. */
 void fg_audit_open(struct fg_audit *audit);
 void fg_audit_close(struct fg_audit *audit);

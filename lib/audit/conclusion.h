@@ -5,7 +5,7 @@
 #ifndef FG_AUDIT_CONCLUSION_H
 #define FG_AUDIT_CONCLUSION_H
 
-#include "audit/audit.h"
+#include "audit/axes/axes.h"
 #include "audit/clues/clues.h"
 
 struct fg_audit_results {

@@ -19,4 +19,9 @@ struct fg_axis {
 extern const struct fg_axis fg_axis_seeds, fg_axis_clocks, fg_axis_network, fg_axis_isolation,
 	fg_axis_contention, fg_axis_output;
 
+enum { FG_AXIS_COUNT = 6 };
+
+/* In the order of the record. */
+extern const struct fg_axis *const fg_axes[FG_AXIS_COUNT];
+
 #endif
