@@ -69,6 +69,7 @@ tests_that_ran() {
 
 # note_earlier: adds to $scratch/ran the tests that $report has before ours, or all the others if
 # the file $scratch/last says that ours ran last.
+# shellcheck disable=SC2154 # from runner.sh
 note_earlier() {
 	local all=''
 	[ ! -e "$scratch/last" ] || all=yes
