@@ -235,7 +235,7 @@ static void report_plain(const struct fg_audit *audit)
 int fg_audit_run_axes(struct fg_audit *audit, const bool chosen[FG_AXIS_COUNT], cJSON *record)
 {
 	struct fg_audit_results results = { 0 };
-	double deadline = audit->deadline;
+	double deadline = audit->whole_deadline = audit->deadline;
 	long waiting = 0;
 	bool has_cause = false;
 	struct fg_project_copy copy;

@@ -153,7 +153,11 @@ static bool same_outline(const struct outline *a, const struct outline *b)
 	if (a->from_output != b->from_output)
 		return a->from_output ? shows_error(a, b->errors.items[0])
 				      : shows_error(b, a->errors.items[0]);
-	return fg_equal(a->errors.items[0], b->errors.items[0]);
+	if (a->from_output)
+		return fg_equal(a->errors.items[0], b->errors.items[0]);
+	/* Reporters differ in which line of a test's log they take for its message. */
+	return fg_strings_have(&a->errors, b->errors.items[0]) ||
+	       fg_strings_have(&b->errors, a->errors.items[0]);
 }
 
 bool fg_failures_match(struct fg_failure a, struct fg_failure b)

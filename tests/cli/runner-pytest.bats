@@ -44,12 +44,11 @@ setup() {
 	contains "$output" 'no file here fits'
 }
 
-@test "pytest's own name for a test, or a bare name, is answered with the id to give" {
-	touch tests/test_a.py
-	gives 125 tests/test_a.py::test_b
-	contains "$output" "has: 'tests.test_a::test_b'"
-	gives 125 './tests/test_a.py::TestK::test_b[a/b::c]'
-	contains "$output" "has: 'tests.test_a.TestK::test_b[a/b::c]'"
+@test "pytest's own name for a test is taken, and answered with its id; a bare name is not" {
+	printf '%s\n' 'import pytest' 'class TestK:' ' @pytest.mark.parametrize("x", ["a/b"])' ' def test_b(self, x): pass' \
+		>tests/test_a.py
+	FLAKEGUARD_ID=$PWD/id gives 0 './tests/test_a.py::TestK::test_b[a/b]'
+	same "$(cat id)" 'tests.test_a.TestK::test_b[a/b]'
 	gives 125 test_b
 	contains "$output" 'not a whole id'
 }

@@ -80,7 +80,7 @@ sample() {
 	gives 125 example.com/shop::TestParent/a
 }
 
-@test "it lists the earlier tests of the package, and runs chosen ones first" {
+@test "it lists the tests of the package, and runs chosen ones first" {
 	sample shop <<-'END'
 		var dirty bool
 		func TestBroken(t *testing.T) { note(t); t.Fail() }
@@ -89,10 +89,9 @@ sample() {
 		func TestLate(t *testing.T) { note(t) }
 	END
 	local p=example.com/shop
-	same "$(lists $p::TestVictim/a)" "$p::TestBroken|$p::TestDirty|$p::TestVictim/a"
-	contains "$(lists $p::TestVictim/a -shuffle=on)" TestLate
+	same "$(lists $p::TestVictim/a)" "$p::TestBroken|$p::TestDirty|$p::TestVictim/a|$p::TestLate"
 	gives_after "$p::TestLate|$p::TestBroken" 0 $p::TestVictim/a -failfast
-	same "$(earlier)" "$p::TestBroken|$p::TestVictim"
+	same "$(earlier)" "$p::TestLate|$p::TestBroken|$p::TestVictim"
 	gives_after $p::TestDirty 1 $p::TestVictim/a
 	same "$(grep -c '' "$RAN")" 1
 	gives_after '' 0 $p::TestVictim

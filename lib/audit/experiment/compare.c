@@ -125,8 +125,13 @@ bool fg_audit_compare(struct fg_audit *audit, struct fg_audit_condition *with,
 	}
 	with->tally = without->tally = (struct fg_tally){ 0 };
 	with->not_run = without->not_run = 0;
+	double share = audit->deadline;
+
+	/* A suspect in hand is worth more than the axes that wait, so it may use their time. */
+	audit->deadline = audit->whole_deadline;
 	enum fg_axis_result result = experiment(audit, pair, &remark);
 
+	audit->deadline = share;
 	if (result == FG_AXIS_CLEAN && finding->result == FG_AXIS_UNCLEAR)
 		return false;
 	copy_counts(finding, with, without);

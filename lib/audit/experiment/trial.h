@@ -32,6 +32,7 @@ struct fg_audit {
 	struct fg_tally plain;		 /* runs with nothing varied, before any axis */
 	double seconds;			 /* the duration of such a run */
 	struct fg_single_run passed_run; /* one of them that passed; zeroed if none did */
+	double whole_deadline;		 /* `deadline` before it was narrowed */
 	long total_runs;
 	char *real_id; /* owned; what `test` points to once a run has shown the report's id */
 	const fg_strings *suspects; /* the polluters of an earlier finding */
