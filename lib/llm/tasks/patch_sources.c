@@ -13,12 +13,15 @@ static bool in_word(char byte)
 	return isalnum((unsigned char)byte) || byte == '_';
 }
 
-/* "cart" for src/cart.test.js. The caller frees it. */
+/* "cart" for src/cart.test.js, and for cart/__init__.py or cart/index.js. The caller frees it. */
 static char *stem_of(const char *path)
 {
 	const char *name = fg_file_name(path);
 
-	return fg_strndup(name, strcspn(name, "."));
+	if (name > path && FG_STARTS_WITH_ANY(name, "__init__.", "index.", "mod."))
+		for (name--; name > path && name[-1] != '/';)
+			name--;
+	return fg_strndup(name, strcspn(name, "./"));
 }
 
 static bool has_word(const char *text, const char *word)
@@ -102,6 +105,15 @@ static bool imports(const char *text, const char *stem)
 	return found;
 }
 
+/* As test_cart.py, cart_test.go and CartTest.java are. */
+static bool is_named_after(const char *test_path, const char *stem)
+{
+	const char *name = fg_file_name(test_path), *at = strstr(name, stem);
+
+	return at && (at == name || !isalnum((unsigned char)at[-1])) &&
+	       !islower((unsigned char)at[strlen(stem)]);
+}
+
 bool fg_llm_patch_test_uses(const char *test_path, const char *text, const char *path)
 {
 	const char *extension = strrchr(fg_file_name(test_path), '.');
@@ -109,7 +121,7 @@ bool fg_llm_patch_test_uses(const char *test_path, const char *text, const char 
 	if (!extension || !fg_ends_with(path, extension))
 		return false;
 	char *stem = stem_of(path);
-	bool uses = strlen(stem) >= SHORTEST_STEM && (strstr(fg_file_name(test_path), stem) ||
+	bool uses = strlen(stem) >= SHORTEST_STEM && (is_named_after(test_path, stem) ||
 						      (strstr(text, stem) && imports(text, stem)));
 
 	free(stem);

@@ -21,7 +21,7 @@ static char *listed(fg_text_list list)
 	struct fg_buf text = { 0 };
 
 	for (size_t i = 0; i < FG_MIN(list.count, MAX_LISTED); i++)
-		fg_buf_addf(&text, "%s%s", i ? ", " : "", list.items[i]);
+		fg_buf_addf(&text, "%s%s", i ? " and " : "", list.items[i]);
 	if (list.count > MAX_LISTED)
 		fg_buf_addf(&text, " and %zu more", list.count - MAX_LISTED);
 	return take_sanitized(&text);

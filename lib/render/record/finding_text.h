@@ -11,7 +11,7 @@
 /* It owns its strings. One with nothing to say is "", and all are if there is no finding. */
 struct fg_finding_text {
 	char *cause;	 /* "isolation. It fails after one other test." */
-	char *condition; /* "after=test_a, seed=3" */
+	char *condition; /* "after=test_a and seed=3" */
 	char *counts;	 /* "failed 8 of 8 runs under it, and 0 of 16 without" */
 	char *polluters; /* "test_a" */
 	char *found;	 /* "by fg-audit on 2026-06-01, at 1a2b3c4d5e" */
