@@ -46,6 +46,9 @@ static enum fg_shrink_result run_order(void *context, const fg_test_order *order
 	enum fg_trial trial = fg_audit_run(search->audit, &search->after);
 
 	search->ordered.order = kept;
+	/* An outcome that is rare alone is a lead, which may use the time of the axes that wait. */
+	if (trial == search->sought && search->shrinker.chance < 0.1)
+		search->audit->deadline = search->audit->whole_deadline;
 	return trial == FG_TRIAL_NOT_RUN ? FG_SHRINK_NOT_RUN
 	       : trial == search->sought ? FG_SHRINK_REPRODUCED
 					 : FG_SHRINK_NOT_REPRODUCED;
