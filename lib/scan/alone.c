@@ -208,8 +208,12 @@ static bool try_seed(struct search *search, long seed)
 	for (long i = 1; search->seeded && i <= SEEDS; i++)
 		if (run_once(search, (struct fg_condition){ .seed = seed + i }) == FG_TRIAL_PASSED)
 			return true;
-	search->test->why = (struct fg_scan_explanation){ 0 };
-	return false;
+	bool is_ours = search->seeded && !search->alone.failures;
+
+	search->test->why.cause = FG_SCAN_OUR_DOING;
+	if (!is_ours)
+		search->test->why = (struct fg_scan_explanation){ 0 };
+	return is_ours;
 }
 
 static bool try_clock(struct search *search, struct fg_condition under)
