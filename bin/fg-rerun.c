@@ -243,7 +243,7 @@ int main(int argc, char **argv)
 	request.proof.budget = budget;
 	if (request.fixed) {
 		check_rates(&request);
-		fg_verify_find_scripts(&request.proof.checks, &kept);
+		fg_verify_find_untracked(&request.proof.checks, &kept);
 	} else if (request.code.revision || request.code.staged) {
 		enter_worktree(&tree, settings, request.code.revision, launcher);
 		request.plan.tree = &tree;

@@ -116,7 +116,7 @@ int main(int argc, char **argv)
 		fg_usage_error("--wrapper must end in a command that takes arguments");
 	fg_strings kept = { 0 };
 
-	fg_verify_find_scripts(checks, &kept);
+	fg_verify_find_untracked(checks, &kept);
 	cJSON *record = fg_verify(&settings);
 	int status = fg_json_is(record, "result", "verified")  ? FG_EXIT_OK
 		     : fg_json_is(record, "result", "refuted") ? FG_EXIT_NO

@@ -1,5 +1,7 @@
 #include "verify/settings.h"
 
+#include "git/git.h"
+#include "io/files.h"
 #include "math/odds.h"
 #include "worktree/scripts.h"
 
@@ -14,8 +16,23 @@ void fg_verify_check_proof_options(const struct fg_verify_settings *settings)
 		fg_usage_error("--baseline-runs must be at least 1");
 }
 
+/* Installed packages are the same with and without a patch, unless a setup installs them. */
+static void link_packages(struct fg_worktree_settings *worktree)
+{
+	static const char *const folders[] = { "node_modules", ".venv", "vendor" };
+	struct fg_git git = { .folder = "." };
+
+	if (worktree->links.count || (worktree->setup && *worktree->setup))
+		return;
+	for (size_t i = 0; i < FG_LENGTH(folders); i++)
+		if (fg_is_folder(folders[i]) && fg_git(&git, "ls-files", "--", folders[i], NULL) &&
+		    !git.out.length)
+			fg_strings_add(&worktree->links, folders[i]);
+	fg_git_release(&git);
+}
+
 /* As fg-bisect does, so that one command serves both. */
-void fg_verify_find_scripts(struct fg_verify_checks *checks, fg_strings *kept)
+void fg_verify_find_untracked(struct fg_verify_checks *checks, fg_strings *kept)
 {
 	const char *const shell[] = { checks->target, checks->smoke, checks->invariant };
 	struct fg_buf commands = { 0 }, contents = { 0 };
@@ -31,6 +48,7 @@ void fg_verify_find_scripts(struct fg_verify_checks *checks, fg_strings *kept)
 				&contents, kept);
 	if (checks->launcher.command)
 		fg_scripts_find(&checks->worktree, checks->launcher.command, &contents, kept);
+	link_packages(&checks->worktree);
 	fg_buf_release(&commands);
 	fg_buf_release(&contents);
 }

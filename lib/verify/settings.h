@@ -55,8 +55,8 @@ struct fg_verify_settings {
 /* Ends with a usage error if one of those is out of range. */
 void fg_verify_check_proof_options(const struct fg_verify_settings *settings);
 
-/* Adds the user's untracked scripts that the checks name to the worktree's settings. */
-void fg_verify_find_scripts(struct fg_verify_checks *checks, fg_strings *kept);
+/* Adds to the worktree's settings the scripts that the checks name, and installed packages. */
+void fg_verify_find_untracked(struct fg_verify_checks *checks, fg_strings *kept);
 
 /*
  * Takes the failure from a finding, and the test's file and the condition unless they were given.

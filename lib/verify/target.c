@@ -204,7 +204,7 @@ static bool count_passes_needed(struct fg_verification *v, struct fg_tally tally
 	if (seeds.failures == FG_VERIFY_BASELINE_FAILURES)
 		least = fg_verify_passes_needed(seeds, settings->chance);
 	else if (under->seed)
-		least = 2 * seeds.executions;
+		least = seeds.failures ? 2 * seeds.executions : seeds.executions;
 	v->needed_nearby = FG_MAX(v->needed_nearby, least);
 	v->needed += v->needed_nearby;
 	return true;

@@ -242,6 +242,23 @@ static bool is_emptied(const struct review *review, const char *test)
 	return still_exists(review, test);
 }
 
+static long count_assertions(const struct fg_test_source *source, const char *test)
+{
+	long count = 0;
+
+	FG_EACH_STATEMENT (each, *source)
+		count += each->is_assertion && fg_equal(each->test, test);
+	return count;
+}
+
+/* A fix often mends the same fault in the tests around its own. They must not lose assertions. */
+static bool may_be_rewritten(const struct review *review, statement *old)
+{
+	return review->test->only_tests_change && *old->test && !is_fixed_test(review, old) &&
+	       count_assertions(&review->file->after, old->test) >=
+		       count_assertions(&review->file->before, old->test);
+}
+
 static void review_assertion(const struct review *review, statement *old)
 {
 	statement *new = old->twin ? old->twin : find_edited(review, old);
@@ -299,6 +316,8 @@ static bool gains_handler(const struct review *review, uint32_t function)
 
 static void review_old(const struct review *review, statement *old)
 {
+	if (!old->twin && may_be_rewritten(review, old))
+		return;
 	if (old->is_assertion)
 		review_assertion(review, old);
 	else if (!old->twin && holds_expected_value(review, old) && !find_edited(review, old))

@@ -26,6 +26,9 @@ void fg_object(struct fg_objection *objection, enum fg_objection_weight weight, 
 struct fg_fixed_test {
 	const char *id;	     /* or NULL */
 	struct fg_map calls; /* the names of the functions that it calls without the patch */
+	/* It was found, and the patch changes only tests, so that no other test can hide a break.
+	 */
+	bool only_tests_change;
 };
 
 /* Adds to `calls`, if the test is in this file. */

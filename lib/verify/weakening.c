@@ -107,6 +107,10 @@ void fg_weakening_find_test(struct fg_verification *v)
 			if (has_fixed_test(&file, id))
 				FG_LIST_ADD(&v->arena, v->test_files, file);
 		}
+	v->fixed_test.only_tests_change = v->test_files.count > 0;
+	for (size_t i = 0; i < v->patch.changes.count; i++)
+		v->fixed_test.only_tests_change &=
+			fg_protected_has_test_name(v->patch.changes.items[i].path);
 	fg_git_release(&git);
 	free(word);
 }

@@ -131,7 +131,7 @@ hanging_test() {
 	git init -q --template=
 	echo false >code
 	echo '. ./code' >run
-	git add code
+	git add code run
 	git -c user.name=Tester -c user.email=tester@example.invalid commit -qm Start
 	gives 2 '.fixed, .runs' 'false 0' --fixed --test t -- true
 	echo true >code

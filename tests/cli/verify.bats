@@ -147,7 +147,7 @@ applies() {
 	verify 0 --under seed=20 --target "$fails"
 	same "$(field '[.under, .stages[3].runs]')" '[["seed=20"],10]'
 	verify 1 --under seed=6 --target "$fails"
-	contains "$stderr" "with --under seed=8"
+	contains "$stderr" "with --under 'seed=8'"
 	jq -nc '{kind: "test", test: "t", finding: {test: "t", by: "fg-audit", time: "2026-01-01T00:00:00Z",
 		under: ["seed=20"], message: "Error: no stock"}}' >../record
 	echo "$fails" >../target
@@ -221,7 +221,8 @@ applies() {
 @test "a hunk without context goes where it says, and an untracked script may have a space" {
 	printf '%b' '--- a/src/value\n+++ b/src/value\n@@ -1,0 +2 @@\n+good\n' >../fix.patch
 	cp check.sh 'my own.sh'
-	verify 0 --target '. "./my own.sh"'
+	mkdir node_modules
+	verify 0 --target '[ -d node_modules ] && . "./my own.sh"'
 }
 
 @test "scope goes by what git changed" {

@@ -10,7 +10,8 @@ static enum fg_objection_weight objection_to(const char *path, const char *befor
 {
 	struct fg_arena arena = { 0 };
 	struct fg_objection objection = { 0 };
-	struct fg_fixed_test test = { .id = "shop::test_a" };
+	struct fg_fixed_test test = { .id = "shop::test_a",
+				      .only_tests_change = fg_equal(path, "only.py") };
 	struct fg_test_file file;
 
 	fg_test_file_read(&file, path, before, after, &arena);
@@ -90,6 +91,9 @@ TEST(edits_in_other_tests_and_languages)
 		  "expect(f).to match_array([1, 2])", false },
 		{ PY, "check_total(cart, 3)", "check_total(cart, 2)", true },
 		{ PY, "assert q.get(timeout=1) == 3", "assert q.get(timeout=9) == 3", false },
+		{ "only.py", "def test_b():\n %s\n", "assert f(today)", "assert f(monday)", false },
+		{ "only.py", "def test_b():\n %s\n", "assert f(1)", "f(1)", true },
+		{ "only.py", "def test_a():\n %s\n", "assert f(1)", "assert f(2)", true },
 		{ "a.sh", "%s\n[ ! -e state ]", "", "rm -f state", false },
 		{ "a.sh", "%s\n[ ! -e state ]", "", "exit 0", true },
 		{ "a.sh", "%s", "[ ! -e state ]", "[ ! -e state ] || true", true },
