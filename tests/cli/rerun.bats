@@ -143,7 +143,7 @@ hanging_test() {
 	gives 1 .planned 50 --fixed --unfixed HEAD~ -- false \
 		<<<'{"kind":"test","test":"t","executions":120,"failures":30,"flake":{"executions":100,"failures":10}}'
 	gives 0 .fixed true --fixed --rule-out 0.65 -- sh ./run < <(jq -nc --arg commit "$(git rev-parse HEAD~)" \
-		'{kind: "test", test: "t", finding: {test: "t", by: "fg-audit", time: "2026-01-01T00:00:00Z", $commit}}')
+		'{kind: "test", test: "t", finding: {test: "t", by: "fg-audit", time: "2026-01-01T00:00:00Z", under: [], $commit}}')
 	refuses 'names no commit' fg-rerun --fixed --unfixed v9 --test t -- true
 	refuses 'too rarely' fg-rerun --fixed --rate 0.0000001 --test t -- true
 }

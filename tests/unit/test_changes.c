@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/text.h"
 #include "verify/test_changes.h"
 
 #include <stdlib.h>
