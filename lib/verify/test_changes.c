@@ -420,7 +420,8 @@ static void review_new(const struct review *review, statement *new)
 		object_to(review, new, false, "may leave a test early");
 	else if (new->is_loop && is_retry_loop(review, new))
 		object_to(review, new, false, "may try again until the test passes");
-	else if (*new->test && !edited && overwrites_result(review, new))
+	else if (*new->test && !edited && !may_be_rewritten(review, new) &&
+		 overwrites_result(review, new))
 		object_to(review, new, false, "sets a value that the test asserts");
 	else if (replaces_tested_code(review, new))
 		object_to(review, new, false, "replaces code that the test calls");
