@@ -221,6 +221,7 @@ static void keep_finding(const struct fg_audit *audit, struct fg_finding *findin
 			 fg_git(&git, "status", "--porcelain", "--untracked-files=no", NULL) &&
 			 git.out.length;
 	finding->runner = launcher->runner_path ? launcher->runner : NULL;
+	finding->runner_command = finding->runner ? getenv("FLAKEGUARD_RUNNER_COMMAND") : NULL;
 	finding->arguments = list_of(launcher->command, words);
 	fg_findings_save(audit->store, finding, 1);
 	/* The stored one has been cleared of secrets. */

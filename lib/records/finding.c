@@ -13,6 +13,7 @@ const struct fg_schema fg_finding_schema = FG_SCHEMA(
 	{ FG_KEY(struct fg_finding, dirty, FLAG, OPTIONAL) },
 	{ FG_KEY(struct fg_finding, runner, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_finding, arguments, TEXTS, OPTIONAL) },
+	{ FG_KEY(struct fg_finding, runner_command, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_finding, axis, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_finding, detail, TEXT, OPTIONAL) },
 	{ FG_KEY(struct fg_finding, under, TEXTS, REQUIRED) },
@@ -52,6 +53,11 @@ static void add_flag(struct fg_buf *out, const char *name, const char *value)
 void fg_finding_add_command(struct fg_buf *out, const struct fg_finding *finding,
 			    const char *program, const char *flags)
 {
+	if (finding->runner_command && *finding->runner_command) {
+		fg_buf_adds(out, "FLAKEGUARD_RUNNER_COMMAND=");
+		fg_buf_add_shell_word(out, finding->runner_command);
+		fg_buf_addc(out, ' ');
+	}
 	fg_buf_addf(out, "%s%s%s", program, *flags ? " " : "", flags);
 	add_flag(out, "runner", finding->runner);
 	add_flag(out, "test", finding->test);

@@ -4,7 +4,7 @@
  * record may carry one as its key `finding`. flakeguard-records(5) defines the keys.
  *
  * A finding may come from a remote or a checkout, so it is data. Parse `under` before using it, and
- * never run `runner`, `arguments` or `reproduce` on a finding's word alone.
+ * never run `runner`, `runner_command`, `arguments` or `reproduce` on a finding's word alone.
  *
  * The struct owns nothing. After reading, its strings and lists are in the reader's arena.
  */
@@ -26,6 +26,7 @@ struct fg_finding {
 	/* How the test was run: a runner with its arguments, or no runner and a command with {}. */
 	const char *runner;
 	fg_text_list arguments;
+	const char *runner_command; /* the FLAKEGUARD_RUNNER_COMMAND that the runner needs, if any */
 
 	const char *axis;    /* the cause; empty if the test fails by itself, for no known reason */
 	const char *detail;  /* a sentence on what was seen, or nothing */

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { SEEDS = 12, TRIES_UNDER_LOAD = 4, MAX_NAMED = 8 };
+enum { SEEDS = 12, OFTEN = 20, TRIES_UNDER_LOAD = 4, MAX_NAMED = 8 };
 
 /* Low enough that the shrinker needs one run for each order. Its answer is then confirmed. */
 static const double ASSUMED_CHANCE = 0.002;
@@ -230,37 +230,101 @@ static bool try_clock(struct search *search, struct fg_condition under)
 static bool try_repeat(struct search *search, long repeat)
 {
 	const fg_test_order itself = { .items = &search->test->raw_id, .count = 1 };
-	struct fg_condition again = after(&itself);
+	struct fg_condition again = after(&itself), often = { .repeat = repeat };
 
 	again.separate = true;
-	if (search->scan->framework->factors & FG_SCAN_REPEAT)
-		return always_fails(search, FG_SCAN_REPEAT, (struct fg_condition){ .repeat = 2 }) ||
-		       (repeat > 2 && search->test->failures.count > 1 &&
-			always_fails(search, FG_SCAN_REPEAT,
-				     (struct fg_condition){ .repeat = repeat }));
-	return always_fails(search, FG_SCAN_REPEAT, again);
+	if (!(search->scan->framework->factors & FG_SCAN_REPEAT))
+		return always_fails(search, FG_SCAN_REPEAT, again);
+	if (!(fg_scan_passing_factors(search->scan, search->test) & FG_SCAN_REPEAT) &&
+	    always_fails(search, FG_SCAN_REPEAT, (struct fg_condition){ .repeat = 2 }))
+		return true;
+	if (repeat <= 2 || run_once(search, (struct fg_condition){ .repeat = 2 }) != FG_TRIAL_PASSED ||
+	    run_once(search, often) != FG_TRIAL_FAILED)
+		return false;
+	/* It can run twice, so many repeats are only many chances. */
+	conclude(search, FG_SCAN_BY_CHANCE, 0, often, (struct fg_tally){ 1, 1 });
+	return true;
 }
 
-/* Tries each thing that a failing run of the suite had, the likeliest first. */
+/* Tries each thing that a failing run of the suite had, the likeliest and the cheapest first. */
 static bool try_factors(struct search *search, size_t run)
 {
 	const struct fg_scan_state *scan = search->scan;
 	struct fg_condition had = scan->runs.items[run].conditions.under;
 	unsigned common = fg_scan_failing_factors(scan, search->test);
-	bool repeat_first = common & FG_SCAN_REPEAT;
+	bool is_plain = !fg_scan_factors(&scan->runs.items[run].conditions);
+	bool repeat_first = (common & FG_SCAN_REPEAT) ||
+			    (is_plain && (scan->framework->factors & FG_SCAN_REPEAT));
 
-	if (repeat_first && try_repeat(search, had.repeat))
-		return true;
 	/* Had anything else been the cause, it would hardly have failed only under load. */
 	if ((common & FG_SCAN_LOAD) && search->test->failures.count > 1)
 		return false;
-	return search_order(search, run, FG_TRIAL_FAILED) ||
-	       (had.repeat && !repeat_first && try_repeat(search, had.repeat)) ||
-	       (had.zone &&
+	return (had.zone &&
 		always_fails(search, FG_SCAN_ZONE, (struct fg_condition){ .zone = had.zone })) ||
-	       (had.seed && try_seed(search, had.seed)) ||
 	       (had.clock &&
-		try_clock(search, (struct fg_condition){ .clock = had.clock, .zone = had.zone }));
+		try_clock(search, (struct fg_condition){ .clock = had.clock, .zone = had.zone })) ||
+	       (had.seed && try_seed(search, had.seed)) ||
+	       (repeat_first && try_repeat(search, is_plain ? OFTEN : had.repeat)) ||
+	       search_order(search, run, FG_TRIAL_FAILED) ||
+	       (had.repeat && !repeat_first && try_repeat(search, had.repeat));
+}
+
+/* Whether `first` failed in each run in which `test` did. */
+static bool fails_only_with(const struct fg_scan_test *test, const struct fg_scan_test *first)
+{
+	size_t shared = 0;
+
+	for (size_t i = 0; i < first->failures.count && shared < test->failures.count; i++)
+		shared += first->failures.items[i].run == test->failures.items[shared].run;
+	return shared == test->failures.count;
+}
+
+/*
+ * A test that fails may skip its clean-up, and so fail steady tests that come later. Those pass
+ * under its condition, and after it, but not with both.
+ */
+static bool is_knock_on(struct search *search)
+{
+	const struct fg_scan_state *scan = search->scan;
+	const struct fg_scan_run *run = &scan->runs.items[search->failure->run];
+
+	for (size_t i = 0; i < run->tests.count; i++) {
+		struct fg_scan_test *first = &scan->tests.items[run->tests.items[i]];
+		const fg_test_order order = { .items = &first->raw_id, .count = 1 };
+		struct fg_condition under = first->why.conditions.under, both = under;
+
+		if (first == search->test)
+			break;
+		if (!first->why.by_runner ||
+		    !(first->why.factor & (FG_SCAN_ZONE | FG_SCAN_CLOCK | FG_SCAN_SEED)) ||
+		    !fails_only_with(search->test, first))
+			continue;
+		if (run_once(search, under) != FG_TRIAL_PASSED)
+			return false;
+		both.after = after(&order).after;
+		if (run_once(search, both) == FG_TRIAL_FAILED)
+			return run_once(search, after(&order)) == FG_TRIAL_PASSED;
+	}
+	return false;
+}
+
+/* Tests that failed in just the same runs are likely to share a polluter. */
+static bool try_companions(struct search *search)
+{
+	const struct fg_scan_state *scan = search->scan;
+
+	for (size_t i = 0; i < scan->tests.count; i++) {
+		const struct fg_scan_test *other = &scan->tests.items[i];
+		const fg_test_order order = { .items = other->why.others.items,
+					      .count = other->why.others.count };
+
+		if (other->why.cause != FG_SCAN_BY_FACTOR || !order.count ||
+		    !fails_only_with(search->test, other))
+			continue;
+		search->wanted = FG_TRIAL_FAILED;
+		return confirm_order(search, &order, search->needed - 1);
+	}
+	return false;
 }
 
 /* The runner's own command is preferred, since a finding can then be used with no variable set. */
@@ -313,9 +377,16 @@ static bool search_seeds(struct search *search)
 void fg_scan_explain_alone(struct fg_scan_state *scan, struct fg_scan_test *test, double deadline)
 {
 	struct search search = start(scan, test, deadline);
+
+	if (is_knock_on(&search)) {
+		test->why.cause = FG_SCAN_OUR_DOING;
+		return;
+	}
 	enum fg_trial first = run_alone(&search), trial = first;
 	long runs = first == FG_TRIAL_FAILED ? search.needed : search.needed - 1;
 
+	if (first == FG_TRIAL_PASSED && try_companions(&search))
+		return;
 	while (trial == first && trial != FG_TRIAL_NOT_RUN && search.alone.executions < runs)
 		trial = run_alone(&search);
 	if (trial == FG_TRIAL_NOT_RUN)
@@ -362,7 +433,7 @@ void fg_scan_provoke_alone(struct fg_scan_state *scan, struct fg_scan_test *test
 	const struct fg_condition *had = &scan->runs.items[search.failure->run].conditions.under;
 	bool loaded = fg_scan_failing_factors(scan, test) & FG_SCAN_LOAD;
 	bool repeats = scan->framework->factors & FG_SCAN_REPEAT;
-	struct fg_condition often = { .repeat = !repeats ? 0 : loaded ? 5 : FG_SCAN_MAX_REPEAT };
+	struct fg_condition often = { .repeat = !repeats ? 0 : loaded ? 5 : OFTEN };
 
 	if (run_alone(&search) == FG_TRIAL_NOT_RUN || search.alone.failures)
 		return;

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { HOUR = 3600, MAX_SEED = 99999 };
+enum { HOUR = 3600, MAX_SEED = 99999, MAX_LOADED_REPEAT = 10 };
 
 unsigned fg_scan_factors(const struct fg_scan_conditions *conditions)
 {
@@ -122,13 +122,15 @@ struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
 	long turn = number / (long)FG_LENGTH(cycle), step = number % (long)FG_LENGTH(cycle);
 	long seed = (long)(fg_stable_hash_number(0, (uint64_t)number) % MAX_SEED) + 1;
 	unsigned factors = cycle[step];
+	/* Stalls provoke far more than busy processes do, so they get three turns in four. */
+	bool is_busy = turn % 4 == 3;
 	struct fg_scan_conditions all = {
 		.order = number == 1 ? FG_SCAN_REVERSED : seed,
 		.under = { .repeat = turn ? many : 2,
 			   .seed = seed,
-			   .zone = zone(2 * turn + (step == 2)),
-			   .load = turn % 2 ? FG_SCAN_BUSY : 0,
-			   .stall = turn % 2 ? 0 : FG_SCAN_STALL },
+			   .zone = zone(turn < 2 ? 2 * turn + (step == 2) : turn + 2),
+			   .load = is_busy ? FG_SCAN_BUSY : 0,
+			   .stall = is_busy ? 0 : FG_SCAN_STALL },
 	};
 
 	/* A failure under a seed needs a pass under another, which a short scan may never see. */
@@ -139,12 +141,14 @@ struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
 	if (runs < (long)FG_LENGTH(cycle) && number == FG_MAX(runs - 1, 2))
 		factors |= FG_SCAN_LOAD | FG_SCAN_CLOCK | FG_SCAN_SEED;
 	/* Once each zone has had a run to itself, the clock takes its place. */
-	if (turn > 2 && step == 1)
+	if (turn > 1 && step == 1)
 		factors |= FG_SCAN_CLOCK;
 	if (factors & FG_SCAN_CLOCK)
-		set_unusual_time(&all.under, turn > 2 ? 2 * turn - 3 + (step != 1) : turn);
+		set_unusual_time(&all.under, turn > 1 ? 2 * turn - 2 + (step != 1) : turn);
 	/* A race needs many tries under load, and repeats are the cheapest tries. */
-	if (turn % 2 && (factors & FG_SCAN_LOAD) && many > 2)
+	if (turn % 2 && (factors & FG_SCAN_LOAD) && many > 2) {
 		factors = FG_SCAN_LOAD | FG_SCAN_REPEAT;
+		all.under.repeat = FG_MIN(many / 3 + 1, MAX_LOADED_REPEAT);
+	}
 	return fg_scan_conditions_only(all, factors);
 }

@@ -18,7 +18,7 @@ enum fg_scan_factor {
 	FG_SCAN_ALL_FACTORS = 63
 };
 
-enum { FG_SCAN_REVERSED = -1, FG_SCAN_MAX_REPEAT = 20 };
+enum { FG_SCAN_REVERSED = -1, FG_SCAN_MAX_REPEAT = 100 };
 
 /* Load is one of two things: busy processes for each processor, or stalls of so many milliseconds.
  */

@@ -125,12 +125,9 @@ static void reproduce_by_runner(struct fg_scan_state *scan, const struct fg_scan
 	for (size_t i = 0; i < scan->runner_arguments.count; i++)
 		add_word(scan, &finding->arguments, scan->runner_arguments.items[i]);
 	finding->runner = scan->launcher.runner;
-	if (scan->needs_runner_command) {
-		fg_buf_adds(command, "FLAKEGUARD_RUNNER_COMMAND=");
-		fg_buf_add_shell_word(command, keep(scan, fg_redacted(scan->runner_command)));
-		fg_buf_addc(command, ' ');
-	}
-	fg_finding_add_command(command, finding, words.count ? "fg-audit" : "fg-rerun", "");
+	if (scan->needs_runner_command)
+		finding->runner_command = keep(scan, fg_redacted(scan->runner_command));
+	fg_finding_add_command(command, finding, fg_finding_reproducer(finding), "");
 	fg_strings_release(&words);
 	fg_condition_release(&under);
 }

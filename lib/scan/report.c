@@ -190,7 +190,7 @@ static void say_limits(const struct fg_scan_state *scan, const struct outcome *o
 	say("Could have missed: a test that fails less than %.0f%% of the time, or only in a rare order or at a rare time.",
 	    ceil(100 * missed_rate(outcome->whole)));
 	if (unclear)
-		say("Not named: %ld test%s whose failures may be the scan's own doing, or a crash's.",
+		say("Not named: %ld test%s whose failures may be the scan's own doing, or another test's.",
 		    unclear, fg_plural(unclear));
 	if (scan->in_place)
 		say("The suite ran in place, where one run's files stay for the next: %s.",

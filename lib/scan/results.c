@@ -31,6 +31,9 @@ static enum fg_scan_weight first_weight(const struct fg_scan_run *run, struct fg
 
 	if (loaded && (fg_scan_is_timeout(text.message) || fg_scan_is_timeout(text.detail)))
 		return FG_SCAN_WORTHLESS;
+	/* Hypothesis objects to being called from a second instance of a class, as a repeat is. */
+	if (under->repeat > 1 && strstr(text.message, "different executors"))
+		return FG_SCAN_WORTHLESS;
 	if (under->clock || strstr(text.message, "never ended") ||
 	    strstr(text.message, "crashed") || strstr(text.message, "did not finish") ||
 	    (loaded &&

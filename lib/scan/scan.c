@@ -182,13 +182,35 @@ static void explain_by_suite(struct fg_scan_state *scan, uint32_t number, unsign
 	}
 }
 
+typedef FG_ARRAY(uint32_t) test_numbers;
+
+/*
+ * Lists the tests whose cause is to be sought. One failure often brings many others, so the first
+ * of each run comes before the rest of any.
+ */
+static void list_waiting(struct fg_scan_state *scan, test_numbers *waiting)
+{
+	for (int pass = 0; pass < 2; pass++)
+		for (size_t run = 0; run < scan->runs.count; run++)
+			for (size_t i = 0; i < scan->runs.items[run].tests.count; i++) {
+				uint32_t number = scan->runs.items[run].tests.items[i];
+				struct fg_scan_test *test = &scan->tests.items[number];
+
+				if (!awaits_cause(scan, test) ||
+				    fg_scan_best_failure(scan, test)->run != run)
+					continue;
+				test->sought = true;
+				FG_PUSH(*waiting, number);
+				if (!pass)
+					break;
+			}
+}
+
 static void explain(struct fg_scan_state *scan)
 {
-	FG_ARRAY(uint32_t) waiting = { 0 };
+	test_numbers waiting = { 0 };
 
-	for (uint32_t i = 0; i < scan->tests.count; i++)
-		if (awaits_cause(scan, &scan->tests.items[i]))
-			FG_PUSH(waiting, i);
+	list_waiting(scan, &waiting);
 	if (waiting.count)
 		fg_scan_progress("seeking why %zu test%s failed", waiting.count,
 				 fg_plural((long)waiting.count));
@@ -211,8 +233,6 @@ static void explain(struct fg_scan_state *scan)
 			else if (step == 3)
 				explain_by_suite(scan, waiting.items[i], FG_SCAN_ALL_FACTORS);
 		}
-	for (size_t i = 0; i < waiting.count; i++)
-		scan->tests.items[waiting.items[i]].sought = true;
 	free(waiting.items);
 }
 

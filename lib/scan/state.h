@@ -37,7 +37,7 @@ struct fg_scan_failure {
 
 enum fg_scan_cause {
 	FG_SCAN_UNKNOWN,     /* it has not been sought, or was not found */
-	FG_SCAN_OUR_DOING,   /* it fails under any seed or any clock that we set */
+	FG_SCAN_OUR_DOING,   /* it fails under any seed or clock, or once another test has failed */
 	FG_SCAN_BY_CHANCE,   /* it fails now and then, under no condition in particular */
 	FG_SCAN_BY_FACTOR,   /* see `factor` */
 	FG_SCAN_NEEDS_OTHERS /* it fails alone, and passes after `others` */

@@ -1,6 +1,6 @@
 // Loaded by fg-scan into every Node process. In Jest's, Mocha's or Vitest's, it asks for a report
-// and reorders the tests, whatever script started it. lib/scan/hooks.h describes the variables that
-// it reads and the files that it writes.
+// and reorders or repeats the tests, whatever script started it. lib/scan/hooks.h describes the
+// variables that it reads and the files that it writes.
 'use strict';
 const fs = require('node:fs');
 const Module = require('node:module');
@@ -8,7 +8,9 @@ const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 
 const { FLAKEGUARD_SCAN: folder, FLAKEGUARD_SCAN_ORDER: order } = process.env;
-const reorder = require('./scan-order.cjs').reorderer(order);
+const { reorderer, repeat, withCopies } = require('./scan-order.cjs');
+const reorder = reorderer(order);
+const varies = order || repeat > 1;
 const words = process.argv.slice(2);
 const addFlags = (...flags) => process.argv.splice(words.includes('--') ? 2 + words.indexOf('--') : Infinity, 0, ...flags);
 
@@ -43,7 +45,7 @@ function jest() {
     const readConfigs = async (...args) => {
       const read = await exported.readConfigs(...args);
       const globalConfig = { ...read.globalConfig, bail: 0 };
-      return { ...read, globalConfig, configs: order ? read.configs.map(addSetup) : read.configs };
+      return { ...read, globalConfig, configs: varies ? read.configs.map(addSetup) : read.configs };
     };
     return Object.create(exported, { readConfigs: { value: readConfigs } });
   });
@@ -51,14 +53,15 @@ function jest() {
 
 function mocha() {
   if (reportFolder()) addFlags(`--require=${path.join(__dirname, 'evidence-mocha.cjs')}`);
-  addFlags('--require', __filename, ...(order ? ['--no-parallel'] : []));
+  addFlags('--require', __filename, ...(varies ? ['--no-parallel'] : []));
 }
 
 // Mocha calls this with its runner, once the files are loaded.
 exports.mochaGlobalSetup = function () {
   const visit = (suite) => {
     suite.bail(false);
-    if (order) [suite.tests, suite.suites].forEach(reorder);
+    [suite.tests, suite.suites].forEach(reorder);
+    suite.tests = suite.tests.flatMap((test) => (test.isPending() ? [test] : withCopies(test, () => test.clone())));
     suite.suites.forEach(visit);
   };
   visit(this.suite);

@@ -26,7 +26,8 @@ test_flaky::test_brittle: It fails unless it runs after test_flaky::test_steady_
 test_flaky::test_second_victim: It fails after test_flaky::test_steady_polluter.
 test_flaky::test_twice: It fails when run twice in one process.
 test_flaky::test_victim: It fails after test_flaky::test_steady_polluter.
-test_flaky::test_zone: It fails in the time zone Pacific/Kiritimati."
+test_flaky::test_zone: It fails in the time zone Pacific/Kiritimati.
+test_knock_on::test_west: It fails in the time zone Pacific/Pago_Pago."
 }
 
 # javascript PROGRAM ARGUMENTS
@@ -35,10 +36,11 @@ javascript() {
 	ln -s "$NODE_MODULES" node_modules
 	echo '{}' >package.json
 	echo "let dirty; describe('cart', () => {
-		it('victim', () => { if (dirty) throw new Error('dirty'); }); it('polluter', () => { dirty = 1; }); });" >a.test.js
-	local named
-	named=$(hidden "node_modules/.bin/$*" "${runs-}")
-	[[ $named == *victim:\ It\ fails\ after\ *polluter. && $named != *$'\n'* ]] || same "$named" "one victim"
+		it('victim', () => { if (dirty) throw new Error('dirty'); }); it('polluter', () => { dirty = 1; }); });
+		let runs = 0; it('twice', () => { if (runs++) throw new Error('again'); });" >a.test.js
+	same "$(hidden "node_modules/.bin/$*" "${runs-3}" | sed -E 's/^.*(victim|twice): /\1: /; s/after .*polluter/after polluter/' | sort)" \
+		"${twice-twice: It fails when run twice in one process.
+}victim: It fails after polluter."
 }
 
 @test "Jest" {
@@ -50,15 +52,17 @@ javascript() {
 }
 
 @test "Vitest" {
-	runs=5 javascript vitest run --globals
+	runs=5 twice='' javascript vitest run --globals
 }
 
 @test "RSpec" {
 	needs rspec
 	mkdir spec
 	# shellcheck disable=SC2016 # Ruby's global
-	echo 'describe("cart") { it("victim") { expect($dirty).to be_nil }; it("polluter") { $dirty = 1 } }' >spec/a_spec.rb
-	same "$(hidden rspec)" "spec.a_spec::cart victim: It fails after spec.a_spec::cart polluter."
+	echo 'describe("cart") { it("victim") { expect($dirty).to be_nil }; it("polluter") { $dirty = 1 }
+		it("twice") { expect($runs = $runs.to_i + 1).to eq 1 } }' >spec/a_spec.rb
+	same "$(hidden rspec 3)" "spec.a_spec::cart twice: It fails when run twice in one process.
+spec.a_spec::cart victim: It fails after spec.a_spec::cart polluter."
 }
 
 @test "Go: a panic names its own test only" {

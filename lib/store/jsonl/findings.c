@@ -61,6 +61,7 @@ static void clear_secrets(struct fg_finding *finding, struct fg_arena *arena)
 	finding->detail = cleared(finding->detail, fg_redacted, MAX_MESSAGE, arena);
 	finding->message = cleared(finding->message, fg_redacted, MAX_MESSAGE, arena);
 	finding->signature = cleared(finding->signature, fg_redacted, MAX_MESSAGE, arena);
+	finding->runner_command = cleared(finding->runner_command, fg_redacted, MAX_WORD, arena);
 	clear_list(&finding->under, fg_redacted_test_id, arena);
 	clear_list(&finding->polluters, fg_redacted_test_id, arena);
 	clear_list(&finding->arguments, fg_redacted, arena);
