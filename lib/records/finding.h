@@ -26,7 +26,8 @@ struct fg_finding {
 	/* How the test was run: a runner with its arguments, or no runner and a command with {}. */
 	const char *runner;
 	fg_text_list arguments;
-	const char *runner_command; /* the FLAKEGUARD_RUNNER_COMMAND that the runner needs, if any */
+	const char
+		*runner_command; /* the FLAKEGUARD_RUNNER_COMMAND that the runner needs, if any */
 
 	const char *axis;    /* the cause; empty if the test fails by itself, for no known reason */
 	const char *detail;  /* a sentence on what was seen, or nothing */

@@ -74,10 +74,13 @@ int64_t fg_scan_ordinary_clock(int64_t clock)
 	return (day + 10L * HOUR) * 1000;
 }
 
-/* At any hour, one of the first two is in another day than UTC. */
+/*
+ * At any hour, one of the first two is in another day than UTC. Each zone gets a run in the usual
+ * order, since in another one an earlier test may set a zone of its own and so hide a failure.
+ */
 static const char *zone(long turn)
 {
-	static const char *const zones[] = { "Pacific/Kiritimati", "Pacific/Pago_Pago",
+	static const char *const zones[] = { "Pacific/Pago_Pago", "Pacific/Kiritimati",
 					     "Asia/Kathmandu", FG_CALENDAR_DST_ZONE, "UTC" };
 	const char *name = zones[turn % (long)FG_LENGTH(zones)];
 
@@ -128,7 +131,7 @@ struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
 		.order = number == 1 ? FG_SCAN_REVERSED : seed,
 		.under = { .repeat = turn ? many : 2,
 			   .seed = seed,
-			   .zone = zone(turn < 2 ? 2 * turn + (step == 2) : turn + 2),
+			   .zone = zone(step == 2 ? turn : 1 + 2 * turn),
 			   .load = is_busy ? FG_SCAN_BUSY : 0,
 			   .stall = is_busy ? 0 : FG_SCAN_STALL },
 	};
@@ -140,7 +143,7 @@ struct fg_scan_conditions fg_scan_schedule(long number, long runs, long many)
 		factors |= FG_SCAN_ORDER;
 	if (runs < (long)FG_LENGTH(cycle) && number == FG_MAX(runs - 1, 2))
 		factors |= FG_SCAN_LOAD | FG_SCAN_CLOCK | FG_SCAN_SEED;
-	/* Once each zone has had a run to itself, the clock takes its place. */
+	/* There are more unusual times than zones, so they soon take a second run of each turn. */
 	if (turn > 1 && step == 1)
 		factors |= FG_SCAN_CLOCK;
 	if (factors & FG_SCAN_CLOCK)

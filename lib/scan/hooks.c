@@ -152,7 +152,7 @@ static const struct fg_scan_framework frameworks[] = {
 	{ "pytest", SCRIPT | FG_SCAN_ORDER | FG_SCAN_REPEAT, NULL, hook_pytest },
 	{ "go", ANY | FG_SCAN_ORDER | FG_SCAN_REPEAT, "subtests", adjust_go },
 	{ "jest", NODE | FG_SCAN_ORDER | FG_SCAN_REPEAT, NULL, hook_javascript },
-	{ "vitest", NODE | FG_SCAN_ORDER, NULL, hook_javascript },
+	{ "vitest", NODE | FG_SCAN_ORDER | FG_SCAN_REPEAT, NULL, hook_javascript },
 	{ "mocha", NODE | FG_SCAN_ORDER | FG_SCAN_REPEAT, NULL, hook_javascript },
 	{ "node", NODE, NULL, NULL },
 	{ "playwright", ANY, NULL, NULL },

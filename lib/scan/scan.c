@@ -186,22 +186,25 @@ typedef FG_ARRAY(uint32_t) test_numbers;
 
 /*
  * Lists the tests whose cause is to be sought. One failure often brings many others, so the first
- * of each run comes before the rest of any.
+ * of each run comes before the rest of any. A doubtful one leads, as it is named only with a cause.
  */
 static void list_waiting(struct fg_scan_state *scan, test_numbers *waiting)
 {
-	for (int pass = 0; pass < 2; pass++)
+	for (int pass = 0; pass < 3; pass++)
 		for (size_t run = 0; run < scan->runs.count; run++)
 			for (size_t i = 0; i < scan->runs.items[run].tests.count; i++) {
 				uint32_t number = scan->runs.items[run].tests.items[i];
 				struct fg_scan_test *test = &scan->tests.items[number];
+				const struct fg_scan_failure *failure =
+					awaits_cause(scan, test) ? fg_scan_best_failure(scan, test)
+								 : NULL;
 
-				if (!awaits_cause(scan, test) ||
-				    fg_scan_best_failure(scan, test)->run != run)
+				if (!failure || failure->run != run ||
+				    (!pass && failure->weight != FG_SCAN_DOUBTFUL))
 					continue;
 				test->sought = true;
 				FG_PUSH(*waiting, number);
-				if (!pass)
+				if (pass < 2)
 					break;
 			}
 }

@@ -67,19 +67,28 @@ exports.mochaGlobalSetup = function () {
   visit(this.suite);
 };
 
+// No option adds a setup file.
+function addVitestSetup(project) {
+  const setup = path.join(__dirname, 'scan-vitest.mjs');
+  if (project.config.browser?.enabled || project.config.setupFiles.includes(setup)) return;
+  project.config.setupFiles.push(setup);
+  (project.vite ?? project.server).config.server.fs.allow.push(setup);
+}
+
 // The files are reordered here, since Vitest's own shuffle would hide it from evidence-vitest.cjs.
 function vitest(program) {
   const [major, minor] = require(path.join(program, '../package.json')).version.split('.').map(Number);
   const sortFiles = ({ BaseSequencer: { prototype } }) => {
     const { sort } = prototype;
     prototype.sort = async function (...args) {
+      if (repeat > 1) this.ctx.projects?.forEach(addVitestSetup);
       return reorder([...(await sort.apply(this, args))]);
     };
   };
   if (reportFolder()) require('./evidence-vitest.cjs');
-  if (!order || words.some((word) => word.startsWith('--sequence.'))) return;
+  if (!varies || (order && words.some((word) => word.startsWith('--sequence.')))) return;
   import(pathToFileURL(Module.createRequire(program).resolve('vitest/node'))).then(sortFiles, () => {});
-  if (major > 1 || (major === 1 && minor >= 4))
+  if (order && (major > 1 || (major === 1 && minor >= 4)))
     addFlags('--sequence.shuffle.tests=true', `--sequence.seed=${Number(order) || 1}`);
 }
 

@@ -39,8 +39,8 @@ javascript() {
 		it('victim', () => { if (dirty) throw new Error('dirty'); }); it('polluter', () => { dirty = 1; }); });
 		let runs = 0; it('twice', () => { if (runs++) throw new Error('again'); });" >a.test.js
 	same "$(hidden "node_modules/.bin/$*" "${runs-3}" | sed -E 's/^.*(victim|twice): /\1: /; s/after .*polluter/after polluter/' | sort)" \
-		"${twice-twice: It fails when run twice in one process.
-}victim: It fails after polluter."
+		"twice: It fails when run twice in one process.
+victim: It fails after polluter."
 }
 
 @test "Jest" {
@@ -52,7 +52,7 @@ javascript() {
 }
 
 @test "Vitest" {
-	runs=5 twice='' javascript vitest run --globals
+	runs=5 javascript vitest run --globals
 }
 
 @test "RSpec" {
