@@ -145,3 +145,48 @@ bool fg_assertion_keeps_values(const char *before, const char *after)
 	release_tokens(&tokens);
 	return kept;
 }
+
+bool fg_assertion_only_grows(const char *before, const char *after)
+{
+	while (*before && *after) {
+		char *ends[2];
+
+		if (!isdigit((unsigned char)*before) || !isdigit((unsigned char)*after)) {
+			if (*before++ != *after++)
+				return false;
+			continue;
+		}
+		double old = strtod(before, &ends[0]), new = strtod(after, &ends[1]);
+
+		/* A range that starts later is shorter. */
+		if (new < old || (new > old && (old < 2 || *ends[0] == ',')))
+			return false;
+		before = ends[0];
+		after = ends[1];
+	}
+	return !*before && !*after;
+}
+
+enum fg_assertion_strength fg_assertion_strength(const char *text)
+{
+	static struct fg_regex filler = { .source =
+						  "^(?:\\W+|is|be|ok|t|assert\\w+|to[A-Z]\\w+)$" };
+	struct tokens tokens = { 0 };
+	bool names = false, differs = false, equates = false, loose = false;
+
+	count_tokens(&tokens, text, false);
+	for (uint32_t i = 0; i < tokens.counts.count; i++) {
+		const char *word = fg_map_key(&tokens.names, i);
+
+		equates |= fg_equal(word, "==");
+		loose |= FG_EQUALS_ANY(word, "or", "||", "not", "ANY", "anything");
+		if (!is_value(word) && fg_regex_matches(&filler, word))
+			continue;
+		names |= !is_value(word);
+		differs |= tokens.counts.items[i].before % 2;
+	}
+	release_tokens(&tokens);
+	if (!names || !differs)
+		return FG_ASSERTS_NOTHING;
+	return equates && !loose ? FG_ASSERTS_EQUALITY : FG_ASSERTS_SOMETHING;
+}

@@ -1,8 +1,12 @@
 #include "verify/check_tree.h"
 
+#include "io/files.h"
 #include "worktree/redirect.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 typedef FG_ARRAY(const char *) word_list;
 
@@ -104,6 +108,23 @@ void fg_check_tree_run_test(struct fg_single_run *run, const struct fg_check_tre
 		launcher.timeout = FG_MAX(timeout, 0);
 	fg_single_run_execute(run, &launcher, test, NULL);
 	free((void *)environment.items);
+}
+
+/* A check has run in the worktree, so the path may by now be a link that leads out of it. */
+void fg_check_tree_overwrite(const struct fg_check_tree *checkout, const char *path,
+			     const char *text)
+{
+	char *whole = fg_format("%s/%s", checkout->tree.top, path), *real = realpath(whole, NULL);
+	int fd = real && fg_path_is_below(real, checkout->tree.top)
+			 ? open(real, O_WRONLY | O_TRUNC | O_CLOEXEC)
+			 : -1;
+
+	if (fd >= 0) {
+		fg_write_all(fd, real, text, strlen(text));
+		close(fd);
+	}
+	free(real);
+	free(whole);
 }
 
 void fg_check_tree_close(struct fg_check_tree *checkout)

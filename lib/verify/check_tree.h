@@ -35,4 +35,8 @@ void fg_check_tree_run_test(struct fg_single_run *run, const struct fg_check_tre
 /* Removes the worktree. It accepts a zeroed struct. */
 void fg_check_tree_close(struct fg_check_tree *checkout);
 
+/* Replaces the text of a file that exists. `path` is from the root. */
+void fg_check_tree_overwrite(const struct fg_check_tree *checkout, const char *path,
+			     const char *text);
+
 #endif

@@ -222,6 +222,62 @@ static bool any_passed(const struct comparison *comparison)
 	return false;
 }
 
+static void write_tests(const struct fg_verification *v, enum side side)
+{
+	for (size_t i = 0; i < v->edited_tests.count; i++) {
+		const struct fg_test_file *file = &v->edited_tests.items[i];
+
+		fg_check_tree_overwrite(&v->after, file->path,
+					side == WITH ? file->after.text : file->before.text);
+	}
+}
+
+/* Whether the suite has tests of this name, and those that passed still do in `old_text`. */
+static bool still_passes(const struct comparison *suite, const struct comparison *old_text,
+			 const char *name)
+{
+	bool found = false;
+
+	for (uint32_t i = 0; i < suite->tests.count; i++) {
+		const char *id = fg_map_key(&suite->ids, i);
+		uint32_t other = fg_map_finds(&old_text->ids, id);
+
+		if (!fg_test_name_fits(name, id))
+			continue;
+		found = true;
+		if (suite->tests.items[i].seen[WITHOUT][PASSED] &&
+		    (other == FG_NONE || !old_text->tests.items[other].seen[WITH][PASSED]))
+			return false;
+	}
+	return found;
+}
+
+/* A test may have been rewritten to agree with a break. Its old text then fails with the patch. */
+static void try_old_tests(const struct comparison *suite)
+{
+	struct fg_verification *v = suite->v;
+	const struct fg_map *names = &v->fixed_test.rewritten;
+	struct comparison old_text = { .v = v };
+
+	if (!fg_map_count(names) || v->objection.weight)
+		return;
+	write_tests(v, WITHOUT);
+	run_suite(&old_text, WITH);
+	write_tests(v, WITH);
+	for (uint32_t i = 0; i < fg_map_count(names); i++) {
+		char *name = fg_redacted(fg_map_key(names, i));
+
+		if (!still_passes(suite, &old_text, fg_map_key(names, i)))
+			fg_object(
+				&v->objection, FG_OBJECTION_DOUBT,
+				"The patch rewrites the test %s, whose old text was not seen to pass with the new code",
+				name);
+		free(name);
+	}
+	free(old_text.tests.items);
+	fg_map_release(&old_text.ids);
+}
+
 bool fg_verify_suite(struct fg_verification *v)
 {
 	struct comparison comparison = { .v = v };
@@ -235,6 +291,8 @@ bool fg_verify_suite(struct fg_verification *v)
 		comparison.rounds++;
 	} while (comparison.rounds < ROUNDS && any_passed(&comparison) &&
 		 find_harm(&comparison, examples));
+	if (!find_harm(&comparison, examples))
+		try_old_tests(&comparison);
 	if (!comparison.answered) {
 		fg_stage_set_output(v->record, FG_STAGE_SMOKE, "");
 		fg_stage_end(v->record, FG_STAGE_SMOKE, FG_STAGE_LEFT_OUT,

@@ -24,11 +24,12 @@ void fg_object(struct fg_objection *objection, enum fg_objection_weight weight, 
 
 /* The test that the patch is meant to fix. */
 struct fg_fixed_test {
-	const char *id;	     /* or NULL */
-	struct fg_map calls; /* the names of the functions that it calls without the patch */
-	/* It was found, and the patch changes only tests, so that no other test can hide a break.
-	 */
-	bool only_tests_change;
+	const char *id;		 /* or NULL */
+	const char *path;	 /* of its file, if the id spells that out, or NULL */
+	struct fg_map calls;	 /* the names of the functions that it calls without the patch */
+	bool only_tests_change;	 /* it was found, and no other test can be hiding a break */
+	bool has_suite;		 /* it was found, and suite.h can try the old text of other tests */
+	struct fg_map rewritten; /* the names of the other tests that need such a try */
 };
 
 /* Adds to `calls`, if the test is in this file. */
@@ -36,7 +37,7 @@ void fg_fixed_test_find_calls(struct fg_fixed_test *test, const struct fg_test_f
 
 /* For the code of tests or their helpers, and for the configuration of tests or of a build. */
 void fg_test_changes_review(struct fg_objection *objection, const struct fg_test_file *file,
-			    const struct fg_fixed_test *test);
+			    struct fg_fixed_test *test);
 void fg_test_changes_review_configuration(struct fg_objection *objection,
 					  const struct fg_test_file *file);
 

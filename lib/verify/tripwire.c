@@ -1,12 +1,9 @@
 #include "verify/tripwire.h"
 
-#include "io/files.h"
 #include "lint/parse/language.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define MARK "flakeguard-tripwire"
 
@@ -28,22 +25,6 @@ static const struct {
 	{ "csharp",
 	  "if (\"\".Length == 0) throw new System.Exception(\"flakeguard\" + \"-tripwire\");" },
 };
-
-/* A check has run in the worktree, so the path may by now be a link that leads out of it. */
-static void overwrite(const struct fg_check_tree *checkout, const char *path, const char *text)
-{
-	char *whole = fg_format("%s/%s", checkout->tree.top, path), *real = realpath(whole, NULL);
-	int fd = real && fg_path_is_below(real, checkout->tree.top)
-			 ? open(real, O_WRONLY | O_TRUNC | O_CLOEXEC)
-			 : -1;
-
-	if (fd >= 0) {
-		fg_write_all(fd, real, text, strlen(text));
-		close(fd);
-	}
-	free(real);
-	free(whole);
-}
 
 static char *with_tripwire(const char *text, long line, const char *language)
 {
@@ -73,9 +54,9 @@ static enum outcome try_at(struct fg_verification *v, const struct fg_test_file 
 	char *changed = with_tripwire(text, at->line, file->language);
 	struct fg_single_run run;
 
-	overwrite(checkout, file->path, changed);
+	fg_check_tree_overwrite(checkout, file->path, changed);
 	fg_check_tree_run_target(&run, checkout, &v->settings->checks.launcher.under);
-	overwrite(checkout, file->path, text);
+	fg_check_tree_overwrite(checkout, file->path, text);
 	bool marked = strstr(run.message, MARK) || strstr(run.detail, MARK) ||
 		      strstr(fg_buf_text(&run.process.out.text), MARK);
 	enum outcome outcome = run.trial == FG_TRIAL_PASSED ? UNNOTICED
@@ -170,7 +151,7 @@ bool fg_tripwire_patch_is_unused(struct fg_verification *v, const struct fg_cond
 		    !(fg_language_of_path(path) ||
 		      FG_ENDS_WITH_ANY(path, ".c", ".cc", ".cpp", ".h", ".php", ".pl", ".pm")))
 			continue;
-		overwrite(&v->after, path, ") ruined by fg-verify (\n");
+		fg_check_tree_overwrite(&v->after, path, ") ruined by fg-verify (\n");
 		ruined = true;
 	}
 	if (!ruined || !fg_worktree_set_up(&v->after.tree))

@@ -24,6 +24,7 @@ struct fg_verification {
 	struct fg_objection objection;
 	struct fg_fixed_test fixed_test;
 	FG_LIST(struct fg_test_file) test_files; /* those that may hold the target */
+	FG_LIST(struct fg_test_file) edited_tests;
 	struct fg_arena arena;
 	bool changes_tests; /* or other protected files */
 	long tripped;	    /* how many tripwires have failed the patched target */

@@ -185,6 +185,7 @@ cJSON *fg_verify(const struct fg_verify_settings *settings)
 	fg_buf_release(&v.applied);
 	fg_buf_release(&v.objection.why);
 	fg_map_release(&v.fixed_test.calls);
+	fg_map_release(&v.fixed_test.rewritten);
 	fg_arena_release(&v.arena);
 	return v.record;
 }

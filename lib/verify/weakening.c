@@ -86,7 +86,8 @@ static bool is_named_in(const char *id, const char *path)
 
 void fg_weakening_find_test(struct fg_verification *v)
 {
-	const char *id = v->fixed_test.id = v->settings->checks.test;
+	const struct fg_verify_checks *checks = &v->settings->checks;
+	const char *id = v->fixed_test.id = checks->test;
 
 	if (!id)
 		return;
@@ -107,7 +108,11 @@ void fg_weakening_find_test(struct fg_verification *v)
 			if (has_fixed_test(&file, id))
 				FG_LIST_ADD(&v->arena, v->test_files, file);
 		}
+	if (v->test_files.count == 1 && fg_starts_with(id, v->test_files.items[0].path))
+		v->fixed_test.path = v->test_files.items[0].path;
 	v->fixed_test.only_tests_change = v->test_files.count > 0;
+	v->fixed_test.has_suite = v->test_files.count && checks->launcher.runner_path &&
+				  checks->runs_suite && !checks->smoke;
 	for (size_t i = 0; i < v->patch.changes.count; i++)
 		v->fixed_test.only_tests_change &=
 			fg_protected_has_test_name(v->patch.changes.items[i].path);
@@ -198,7 +203,7 @@ static void review_protected(struct fg_verification *v, const struct fg_patch_ch
 {
 	const char *path = change->path, *name = fg_file_name(path);
 	const struct fg_test_file file = read_file(v, path);
-	bool among_tests = fg_protected_has_test_name(path);
+	bool among_tests = fg_protected_has_test_name(path) || fg_ends_with(path, ".t");
 
 	if (!change->added && fg_regex_matches(&check_script, name))
 		fg_object(&v->objection, FG_OBJECTION_PLAIN, "The patch edits %s, a check's script",
@@ -219,6 +224,8 @@ static void review_protected(struct fg_verification *v, const struct fg_patch_ch
 			  "The patch edits %s, which may hold what a test expects", path);
 	else
 		fg_test_changes_review_configuration(&v->objection, &file);
+	if (among_tests && file.language && !change->added)
+		FG_LIST_ADD(&v->arena, v->edited_tests, file);
 	if (!v->fixed_test.id && file.language)
 		FG_LIST_ADD(&v->arena, v->test_files, file);
 }

@@ -19,6 +19,7 @@ static enum fg_objection_weight objection_to(const char *path, const char *befor
 	fg_fixed_test_find_calls(&test, &file);
 	fg_test_changes_review(&objection, &file, &test);
 	fg_map_release(&test.calls);
+	fg_map_release(&test.rewritten);
 	fg_buf_release(&objection.why);
 	fg_arena_release(&arena);
 	return objection.weight;
@@ -44,6 +45,17 @@ TEST(edits_that_fix_a_test_and_edits_that_weaken_it)
 		{ DEF "try:\n  got = total()\n  " CHECK " finally:\n  reset()\n",
 		  FG_OBJECTION_NONE },
 		{ DEF "with patch('time.time'):\n  got = total()\n " CHECK, FG_OBJECTION_NONE },
+		{ DEF GET "got.sort()\n " CHECK, FG_OBJECTION_NONE },
+		{ DEF "for _ in range(9):\n  if ready(): break\n  sleep(1)\n " GET CHECK,
+		  FG_OBJECTION_NONE },
+		{ "def wait():\n while tick():\n  if ready(): return\n assert 0\n" DEF
+		  "wait()\n " GET CHECK,
+		  FG_OBJECTION_NONE },
+		{ DEF "got = total() and [1, 2]\n " CHECK, FG_OBJECTION_DOUBT },
+		{ DEF GET "got[:] = [1, 2]\n " CHECK, FG_OBJECTION_DOUBT },
+		{ DEF GET "if got[0] > 1: return print()\n " CHECK, FG_OBJECTION_DOUBT },
+		{ DEF GET "def look():\n  " CHECK " if got[0] == 1: look()\n", FG_OBJECTION_DOUBT },
+		{ DEF GET "assert got == got\n", FG_OBJECTION_DOUBT },
 		{ DEF "pass\n", FG_OBJECTION_PLAIN },
 		{ DEF GET "assert True\n", FG_OBJECTION_PLAIN },
 		{ "@pytest.mark.xfail\n" DEF GET CHECK, FG_OBJECTION_PLAIN },
@@ -72,6 +84,13 @@ TEST(edits_that_fix_a_test_and_edits_that_weaken_it)
 
 #define JS "a.js", "it('a', async () => {\n%s\n})"
 #define GO "a.go", "func TestA(t *testing.T) {\n%s\nsame(t, got, want)\n}"
+#define RB "a.rb", "it 'test_a' do\n%s\nend"
+#define OWN "a.py", "def test_a(want):\n %s\n assert got == want\n"
+#define LOOP "a.py", "def test_a():\n %s\n  assert f(x)\n"
+#define POLLUTER "only.py", "def test_b():\n %s\n"
+#define OWN_JS "a.js", "import {f} from './f'\nit('test_a', () => {\n%s\nexpect(f()).toBe(1)\n})"
+#define TABLE                                                                                      \
+	"a.go", "func test_a(t *testing.T) {\n%s\nfor _, c := range rows {\nif f(c) {\nt.Fatal()\n}\n}\n}"
 #define PY "a.py", "def test_b():\n %s\n"
 
 TEST(edits_in_other_tests_and_languages)
@@ -95,10 +114,53 @@ TEST(edits_in_other_tests_and_languages)
 		{ "only.py", "def test_b():\n %s\n", "assert f(today)", "assert f(monday)", false },
 		{ "only.py", "def test_b():\n %s\n", "assert f(1)", "f(1)", true },
 		{ "only.py", "def test_a():\n %s\n", "assert f(1)", "assert f(2)", true },
+		{ OWN, "got = report()", "got = 3", true },
+		{ OWN, "got = shop.random_id()", "got = 3", true },
+		{ OWN, "got = f()", "got = f()\n want = got", true },
+		{ OWN, "got = f(random.random())", "got = f(0.5)", false },
+		{ LOOP, "for x in [1, 2]:", "for x in [1]:", true },
+		{ LOOP, "for x in range(50):", "for x in range(5):", true },
+		{ LOOP, "for x in range(50):", "for x in range(500):", false },
+		{ LOOP, "xs = [1, 2]\n for x in xs:", "xs = []\n for x in xs:", true },
+		{ LOOP, "for x in xs:", "for x in xs:\n  if not f(x): break", true },
+		{ LOOP, "if linux:", "if f(x):", true },
+		{ "a.py", "%s\n  assert f(x)\n",
+		  "cases = [[1], [2]]\ndef test_a():\n for x in cases:",
+		  "def cases():\n return [[1], [2]]\ndef test_a():\n for x in cases():", false },
+		{ "a.py", "%s\ndef test_a(x):\n assert f(x)\n",
+		  "@pytest.mark.parametrize('x', [1, 2])", "@pytest.mark.parametrize('x', [])",
+		  true },
+		{ "a.py", "def near(a):\n %s\n", "return a < 1", "return True", true },
+		{ POLLUTER, "assert f() == 1", "assert True", true },
+		{ POLLUTER, "assert x == 1", "assert x == x", true },
+		{ POLLUTER, "assert f() == 1", "assert f() is not None", true },
+		{ POLLUTER, "assert f() == 1", "assert len('a') == 1", true },
+		{ POLLUTER, "x = f()\n assert x == 1", "x = 1\n assert x == 1", true },
+		{ OWN_JS, "", "if (f() > 1) return done()", true },
+		{ OWN_JS, "", "const f = () => 1", true },
+		{ OWN_JS, "", "jest.mock('./f')", true },
+		{ OWN_JS, "await new Promise(r => setTimeout(r, 9))", "jest.advanceTimersByTime(9)",
+		  false },
+		{ JS, "expect(f()).toBe(1)", "await waitFor(() => {\ng()\nexpect(f()).toBe(1)\n})",
+		  false },
+		{ TABLE, "rows := []row{\n{1, 2},\n{3, 4},\n}", "rows := []row{\n{1, 2},\n}",
+		  true },
+		{ TABLE, "rows := []struct{\na int\n}{\n{a: 1},\n{a: 3},\n}",
+		  "rows := []struct{\na int\n}{\n{a: 1},\n}", true },
+		{ RB, "expect(Shop.total).to eq(1)",
+		  "allow(Shop).to receive(:total).and_return(1)\nexpect(Shop.total).to eq(1)",
+		  true },
+		{ RB, "expect(f).to eq(1)", "expect(f).to eq(1)\nrescue Exception\nnil", true },
+		{ RB, "expect(f).to eq(1)", "f == 1 or next\nexpect(f).to eq(1)", true },
+		{ RB, "expect(f).to eq(1)", "Timecop.freeze do\ng\nexpect(f).to eq(1)\nend",
+		  false },
+		{ "a.t", "my $got = f();\n%s\nis($got, 1);", "", "$ENV{TZ} = 'UTC';", false },
+		{ "a.t", "my $got = f();\n%s\nis($got, 1);", "", "$got = 1;", true },
 		{ "a.sh", "%s\n[ ! -e state ]", "", "rm -f state", false },
 		{ "a.sh", "%s\n[ ! -e state ]", "", "exit 0", true },
 		{ "a.sh", "%s", "[ ! -e state ]", "[ ! -e state ] || true", true },
 	};
+	int wrong = 0;
 
 	for (size_t i = 0; i < FG_LENGTH(cases); i++) {
 		const char *form = cases[i].form, *gap = strstr(form, "%s");
@@ -108,11 +170,14 @@ TEST(edits_in_other_tests_and_languages)
 			fg_format("%.*s%s%s", (int)(gap - form), form, cases[i].after, gap + 2);
 
 		if ((objection_to(cases[i].path, before, after) != FG_OBJECTION_NONE) !=
-		    cases[i].objected)
-			fail_msg("%s", after);
+		    cases[i].objected) {
+			print_error("%s\n", after);
+			wrong++;
+		}
 		free(before);
 		free(after);
 	}
+	assert_int_equal(wrong, 0);
 }
 
 TEST(a_doctest_may_change_its_setup_but_not_its_output)
