@@ -226,9 +226,14 @@ static void write_tests(const struct fg_verification *v, enum side side)
 {
 	for (size_t i = 0; i < v->edited_tests.count; i++) {
 		const struct fg_test_file *file = &v->edited_tests.items[i];
+		/* Python takes a file for unchanged if its size and its time, in seconds, are. */
+		char *old = fg_format("%s%s", file->before.text,
+				      strlen(file->before.text) == strlen(file->after.text) ? "\n"
+											    : "");
 
 		fg_check_tree_overwrite(&v->after, file->path,
-					side == WITH ? file->after.text : file->before.text);
+					side == WITH ? file->after.text : old);
+		free(old);
 	}
 }
 

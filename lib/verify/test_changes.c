@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "secrets/redact.h"
 #include "verify/assertion.h"
+#include "verify/test_calls.h"
 #include "verify/test_flow.h"
 
 #include <stdlib.h>
@@ -51,45 +52,16 @@ static struct addition {
 	  false },
 };
 
-/* Calls whose loss takes nothing from what a test checks. */
-static struct fg_regex incidental = {
-	.source =
-		"(?i)^(?:[\\w.]*\\.)?(?:(?:\\w+_|set|clear)?(?:" FG_TIMING ")\\w*|print\\w*|"
-		"log(?:f|ln)?|list|set|dict|tuple|str|int|len|range|keys|values|items|join|format|"
-		"sprintf|parallel|if|for|while|func|function|async|close|patch|setattr|object|then|"
-		"done|promise|date|now|utcnow|today|gettime|to|new|each)$|"
-		"^(?:(?:numpy|np|math)\\.)?(?:time|datetime|date|random|securerandom|rand|uuid)\\b"
-};
-/* A test may take a fixed input in the place of what such a function gave it. */
-static struct fg_regex varying_input = {
-	.source =
-		"(?:^|_|(?=[A-Z]))(?i:now|today|clock|rand|random|uuid|port|time|date|fake)(?![a-z])"
-};
 static struct fg_regex sorts = { .source = "(?i)\\bsort" };
-/* Group 1 is the whole name, and group 2 its last part. Ruby needs no brackets. */
-static struct fg_regex call = { .source = "(?<![\\w@])(?<!def )((?:\\w+\\.)*(\\w+))\\(" };
-static struct fg_regex ruby_call = {
-	.source = "(?<![\\w@])(?|((?:\\w+\\.)+([a-z_]\\w*))|((\\w+))\\()"
-};
 static struct fg_regex leaves = { .source = "(?:^|[:)]|\\b(?:and|or|then) |&&|\\|\\|)"
 					    "(?:return\\b|(?:continue|next)(?:$| if| unless))" };
 static struct fg_regex breaks = { .source = "(?:^|[:)])break\\b" };
 /* A helper's answer, on which an assertion may rest. */
 static struct fg_regex verdict = { .source = "^return\\b.*(?:[=!<>]=|[^=-]>|<|[Ee]qual|isclose)" };
+/* Outside a test, a statement that may hand it a result. */
+static struct fg_regex provides = { .source =
+					    "^(?:return|yield|let|subject)\\b|^[\\w.@ ]+:?=[^=]" };
 static struct fg_regex handler = { .source = "^(?:except|catch|rescue)\\b|\\bsuppress\\(" };
-/* Group 1 is what a statement replaces. */
-static struct fg_regex stub = {
-	.source =
-		"(?:setattr|patch(?:\\.object)?|spyOn|stub|mock\\.method|receive|receive_messages|"
-		"define_(?:singleton_)?method)[( ][^\"]*?(?|\"(?:\\w+\\.)*(\\w+)\"|:(\\w+)|(\\w+):)"
-};
-static struct fg_regex definition = {
-	.source = "^(?|(?:const |let |var )?(?:[\\w.]+\\.)?(\\w+):?=(?!=)|"
-		  "(?:def|function|class) (?:\\w+\\.)?(\\w+))"
-};
-static struct fg_regex module_stub = {
-	.source = "^(?:[\\w.]+\\.)?(?:jest|vi)\\.(?:doM|m)ock\\(\"(\\.[^\"]+)\""
-};
 static struct fg_regex script_variable = {
 	.source = "^(?:my |local )?[$@%]?(?!ENV\\b)(\\w+)\\S*\\s*=[^=]"
 };
@@ -135,28 +107,11 @@ static void object_to(const struct review *review, statement *at, bool plain, co
 	free(text);
 }
 
-static void add_calls(struct fg_map *calls, const struct fg_test_file *file, const char *code)
-{
-	struct fg_regex *pattern =
-		file->language && fg_equal(file->language, "ruby") ? &ruby_call : &call;
-	struct fg_regex_match match;
-
-	for (size_t at = 0; fg_regex_search(pattern, code, strlen(code), at, &match);
-	     at = match.groups[0].end) {
-		char *name = fg_strndup(code + match.groups[1].start,
-					match.groups[1].end - match.groups[1].start);
-
-		if (!fg_regex_matches(&incidental, name))
-			fg_map_adds(calls, name + match.groups[2].start - match.groups[1].start);
-		free(name);
-	}
-}
-
 void fg_fixed_test_find_calls(struct fg_fixed_test *test, const struct fg_test_file *file)
 {
 	FG_EACH_STATEMENT (old, file->before)
 		if (!old->opens_test && fg_test_name_fits(old->test, test->id))
-			add_calls(&test->calls, file, old->code);
+			fg_test_add_calls(&test->calls, file, old->code);
 }
 
 static bool is_fixed_test(const struct review *review, statement *at)
@@ -227,7 +182,7 @@ static bool is_emptied(const struct review *review, const char *test)
 	FG_EACH_STATEMENT (new, review->file->after)
 		if (fg_equal(new->test, test) && !new->opens_test &&
 		    ((new->is_assertion && !FG_EQUALS_ANY(new->code, "assert True", "assert 1")) ||
-		     (!new->twin &&fg_regex_matches(&call, new->code))))
+		     (!new->twin &&strchr(new->code, '('))))
 			return false;
 	return still_exists(review, test);
 }
@@ -244,26 +199,6 @@ static long count_assertions(const struct fg_test_source *source, const char *te
 	return count;
 }
 
-/* Whether an assertion calls nothing, or something that its test still calls. */
-static bool keeps_subject(const struct review *review, statement *old)
-{
-	static struct fg_regex asserting = { .source = "(?i)^(?:assert|expect|eq|to[A-Z]|be_)" };
-	struct fg_map calls = { 0 };
-	bool any = false, kept = false;
-
-	add_calls(&calls, review->file, old->code);
-	for (uint32_t i = 0; i < fg_map_count(&calls); i++) {
-		if (fg_regex_matches(&asserting, fg_map_key(&calls, i)))
-			continue;
-		any = true;
-		FG_EACH_STATEMENT (new, review->file->after)
-			kept |= fg_equal(new->test, old->test) &&
-				fg_test_has_word(new->code, fg_map_key(&calls, i));
-	}
-	fg_map_release(&calls);
-	return kept || !any;
-}
-
 /*
  * A fix often mends the same fault in the tests around its own. They must go on asserting as much.
  * If the code changes too, their old text must be run against it, or the edit could hide a break.
@@ -273,7 +208,7 @@ static bool may_be_rewritten(const struct review *review, statement *old)
 	const struct fg_test_file *file = review->file;
 
 	if (!(review->test->only_tests_change || review->test->has_suite) || !*old->test ||
-	    is_fixed_test(review, old) || (old->is_assertion && !keeps_subject(review, old)))
+	    is_fixed_test(review, old) || (old->is_assertion && !fg_test_keeps_subject(file, old)))
 		return false;
 	for (int unconditional = 0; unconditional < 2; unconditional++)
 		for (int least = FG_ASSERTS_SOMETHING; least <= FG_ASSERTS_EQUALITY; least++)
@@ -303,24 +238,6 @@ static void review_assertion(const struct review *review, statement *old)
 			  "puts an assertion in a function that may not be called");
 }
 
-/* A test that no longer calls the code can no longer fail by it. */
-static void review_lost_calls(const struct review *review, statement *old)
-{
-	struct fg_map calls = { 0 };
-
-	add_calls(&calls, review->file, old->code);
-	for (uint32_t i = 0; i < fg_map_count(&calls); i++) {
-		bool kept = strchr(old->code, '=') &&
-			    fg_regex_matches(&varying_input, fg_map_key(&calls, i));
-
-		FG_EACH_STATEMENT (new, review->file->after)
-			kept |= !new->twin &&fg_test_has_word(new->code, fg_map_key(&calls, i));
-		if (!kept)
-			object_to(review, old, false, "takes a call out of the test");
-	}
-	fg_map_release(&calls);
-}
-
 static bool gains_handler(const struct review *review, uint32_t function)
 {
 	FG_EACH_STATEMENT (new, review->file->after)
@@ -342,6 +259,17 @@ static bool belongs_to_other_tests(const struct review *review)
 	return has_tests && review->test->only_tests_change;
 }
 
+/* Another test may stop calling what pollutes, so long as it has assertions to keep it honest. */
+static bool must_keep_calls(const struct review *review, statement *old)
+{
+	if (!*old->test)
+		return fg_regex_matches(&provides, old->code) &&
+		       !fg_test_helpers_gain_call(review->file);
+	return !old->opens_test &&
+	       (!fg_map_count(&review->test->calls) || is_fixed_test(review, old) ||
+		!count_assertions(&review->file->before, old->test, FG_ASSERTS_NOTHING, false));
+}
+
 static void review_old(const struct review *review, statement *old)
 {
 	const struct fg_test_file *file = review->file;
@@ -358,10 +286,8 @@ static void review_old(const struct review *review, statement *old)
 		object_to(review, old, false, "changes an expected value");
 	else if (!old->twin && fg_regex_matches(&verdict, old->code) && !find_edited(review, old))
 		object_to(review, old, false, "changes a comparison");
-	else if (!old->twin && !old->opens_test && *old->test &&
-		 (!review->test->id || is_fixed_test(review, old) ||
-		  !count_assertions(&file->before, old->test, FG_ASSERTS_NOTHING, false)))
-		review_lost_calls(review, old);
+	else if (!old->twin && must_keep_calls(review, old) && fg_test_loses_call(file, old))
+		object_to(review, old, false, "takes a call out of the test");
 	if (old->twin && (*old->test || old->is_assertion) &&
 	    (old->twin->tries > old->tries || (old->is_assertion && old->tries)) &&
 	    gains_handler(review, old->twin->function))
@@ -392,30 +318,6 @@ static bool leaves_early(const struct review *review, statement *at)
 	return fg_regex_matches(&leaves, at->code) &&
 	       ((at->direct && (at->branches || !strchr(at->code, '('))) ||
 		precedes_check(review, at, false));
-}
-
-static bool replaces_tested_code(const struct review *review, statement *at)
-{
-	const struct fg_test_source *before = &review->file->before;
-	char *name = fg_test_match(&stub, at->text, 1),
-	     *module = fg_test_match(&module_stub, at->text, 1);
-	struct fg_regex *pattern = name ? &stub : &definition;
-	bool replaces = name && *at->test && fg_test_asserts(before, at->test, name);
-
-	name = name ? name : fg_test_match(&definition, at->text, 1);
-	replaces |= name && (fg_map_finds(&review->test->calls, name) != FG_NONE ||
-			     fg_starts_with(name, "assert"));
-	/* A helper that is edited is no stub. */
-	FG_EACH_STATEMENT (old, *before) {
-		char *other = replaces && !old->twin ? fg_test_match(pattern, old->text, 1) : NULL;
-
-		replaces &= !other || !fg_equal(other, name);
-		free(other);
-	}
-	replaces |= module && strstr(before->text, module);
-	free(name);
-	free(module);
-	return replaces;
 }
 
 /* With no outline, any variable that the file already had may be one that it checks. */
@@ -457,7 +359,7 @@ static void review_new(const struct review *review, statement *new)
 		 fg_test_sets_result(review->file, new) &&
 		 (fg_test_replaces_call(review->file, new) || !may_be_rewritten(review, new)))
 		object_to(review, new, false, "sets a value that the test asserts");
-	else if (replaces_tested_code(review, new))
+	else if (fg_test_replaces_code(review->file, &review->test->calls, new))
 		object_to(review, new, false, "replaces code that the test calls");
 	else if (!review->file->language && !edited && steers_script(review, new))
 		object_to(review, new, false, "may steer a test round its checks");

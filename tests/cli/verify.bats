@@ -188,6 +188,25 @@ applies() {
 	verify 1 --target '. ./check.sh' --smoke 'echo FAILED old; . ./check.sh && echo FAILED new; false'
 }
 
+@test "a test that is rewritten to agree with a break is run in its old text" {
+	cat >../runner <<-'END'
+		#!/bin/sh
+		[ -z "$FLAKEGUARD_LIST" ] || exec printf 'test_a\ntest_b\n' >"$FLAKEGUARD_LIST"
+		[ "$1" = test_b ] || . ./check.sh || exit 1
+		[ "$1" = test_a ] || grep -q "== $(cat src/price)" tests/test_a.py
+	END
+	chmod +x ../runner
+	printf 'def test_a():\n    assert good()\ndef test_b():\n    assert price() == %s\n' 2 >tests/test_a.py
+	echo 2 >src/price
+	commit
+	git apply ../fix.patch
+	printf 'def test_a():\n    assert good()\ndef test_b():\n    assert price() == %s\n' 3 >tests/test_a.py
+	echo 3 >src/price
+	take_patch
+	verify 2 --runner ../runner --test test_a --allow-test-changes
+	contains "$stderr" "rewrites the test test_b, whose old text"
+}
+
 @test "no flag lets a patch edit expected output or gut the test, and unused code is not refuted" {
 	echo 'total = 2' >shop.py
 	printf 'import shop\ndef test_total():\n    assert shop.total == 3\n' >tests/test_a.py
