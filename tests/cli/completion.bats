@@ -55,7 +55,7 @@ missing_from() {
 }
 
 @test "a verb comes first, and a command after two dashes" {
-	same "$(offered fg-store --store prune p)" prune
+	same "$(offered fg-store --store prune pr)" prune
 	same "$(offered fg-store add p)" ""
 	same "$(offered fg-ask '')" "opinion cause suspect prose notes review patch"
 	same "$(offered fg-test -- fg-junit)" fg-junit2tsv
