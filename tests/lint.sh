@@ -12,7 +12,10 @@ mandoc -T lint -W warning man/*.[157]
 echo flake8
 flake8 lib pipelines tests
 echo mypy
-find lib pipelines tests/bench tests/fakes tests/frameworks/matrix -name '*.py' -exec mypy --strict --cache-dir build/mypy {} +
+# Python wants the same name for both start-up modules, so mypy must see them apart.
+mypy --strict --cache-dir build/mypy-worktree lib/worktree/sitecustomize.py
+find lib pipelines tests/bench tests/fakes tests/frameworks/matrix -name '*.py' ! -path 'lib/worktree/*' \
+	-exec mypy --strict --cache-dir build/mypy {} +
 PATH=$PWD/build/page-tools/node_modules/.bin:$PATH
 echo biome
 biome check --error-on-warnings

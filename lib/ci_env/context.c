@@ -77,6 +77,7 @@ struct fg_ci_env_context fg_ci_env_context_read(void)
 
 	ci.pull_request =
 		*ci.target_commit || *ci.target_branch || merged ||
+		fg_ci_env_is_jenkins_plugin_change() ||
 		*FIRST_SET("CIRCLE_PULL_REQUEST", "CIRCLE_PR_NUMBER", "BUILDKITE_PULL_REQUEST");
 	ci.present = ci.pull_request || *FIRST_SET("CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD",
 						   "JENKINS_URL", "JENKINS_HOME");

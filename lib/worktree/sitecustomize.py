@@ -30,7 +30,7 @@ def git_agrees(*words: str) -> bool:
 
 def redirected(path: str) -> str:
     real = os.path.realpath(path)
-    rest = real[len(CHECKOUT) :]
+    rest = real[len(CHECKOUT):]
     if not inside(real, CHECKOUT) or inside(real, WORKTREE) or "/site-packages" in rest:
         return path
     if inside(real, os.path.dirname(os.path.realpath(os.__file__))):
@@ -44,7 +44,7 @@ def redirected(path: str) -> str:
 def generated(name: str, folders: "list[str]") -> "Spec | None":
     """An install may write a module such as _version.py, which git ignores, beside the source."""
     for folder in folders:
-        path = os.path.join(CHECKOUT + folder[len(WORKTREE) :], name.rpartition(".")[2] + ".py")
+        path = os.path.join(CHECKOUT + folder[len(WORKTREE):], name.rpartition(".")[2] + ".py")
         if inside(folder, WORKTREE) and os.path.isfile(path) and git_agrees("check-ignore", path):
             return importlib.util.spec_from_file_location(name, path)
     return None
@@ -57,7 +57,7 @@ class Finder:
     def ask_others(self, name: str, path: "list[str] | None") -> "Spec | None":
         self.asking.add(name)
         try:
-            for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
+            for finder in sys.meta_path[sys.meta_path.index(self) + 1:]:
                 spec = finder.find_spec(name, path, None) if hasattr(finder, "find_spec") else None
                 if spec:
                     return spec

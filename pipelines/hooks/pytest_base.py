@@ -60,7 +60,9 @@ class BaseSearch:
         default = (first_set("BRANCH_NAME") if first_set("BRANCH_IS_PRIMARY")
                    else first_set("CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH"))
         self.default_branch = short_branch(default or github_event("repository", "default_branch"))
-        self.pull_request = bool(self.target_commit or self.target_branch or merged
+        by_plugin = first_set("JENKINS_URL", "JENKINS_HOME") and first_set(
+            "ghprbPullId", "GITHUB_PR_NUMBER", "gitlabMergeRequestIid", "GERRIT_CHANGE_NUMBER", "pullRequestId")
+        self.pull_request = bool(self.target_commit or self.target_branch or merged or by_plugin
                                  or first_set("CIRCLE_PULL_REQUEST", "CIRCLE_PR_NUMBER", "BUILDKITE_PULL_REQUEST"))
         self.in_ci = self.pull_request or first_set("CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL",
                                                     "JENKINS_HOME")

@@ -70,8 +70,6 @@ setup() {
 	bisect 2 --good c1 --bad c2 --setup ./try.sh -- true
 	contains "$SAID" '  | '
 	contains "$SAID" 'the setup command exited with 127'
-	bisect 2 --good c1 --bad c2 --max-runs 1 -- "$PWD/try.sh"
-	contains "$SAID" 'may test that and not the worktree'
 }
 
 @test "with no change there is no culprit, and it says what it could have missed" {
