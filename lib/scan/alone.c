@@ -169,6 +169,24 @@ static bool search_seeds(struct fg_scan_search *search)
 	return false;
 }
 
+/*
+ * A test that failed only with the clock moved is named only once that is confirmed, so this takes
+ * the fewest runs. The control has the same zone: if that fails too, the zone is yet to be tried.
+ */
+static bool try_clock_early(struct fg_scan_search search)
+{
+	const struct fg_condition *had =
+		&search.scan->runs.items[search.failure->run].conditions.under;
+
+	search.needed--;
+	if (!had->clock ||
+	    !try_clock(&search, (struct fg_condition){ .clock = had->clock, .zone = had->zone }))
+		return false;
+	if (search.test->why.cause == FG_SCAN_OUR_DOING)
+		search.test->why = (struct fg_scan_explanation){ 0 };
+	return search.test->why.cause != FG_SCAN_UNKNOWN;
+}
+
 void fg_scan_explain_alone(struct fg_scan_state *scan, struct fg_scan_test *test, double deadline)
 {
 	struct fg_scan_search search = start(scan, test, deadline);
@@ -180,7 +198,8 @@ void fg_scan_explain_alone(struct fg_scan_state *scan, struct fg_scan_test *test
 	enum fg_trial first = run_alone(&search), trial = first;
 	long runs = first == FG_TRIAL_FAILED ? search.needed : search.needed - 1;
 
-	if (first == FG_TRIAL_PASSED && fg_scan_try_companions(&search))
+	if (first == FG_TRIAL_PASSED &&
+	    (try_clock_early(search) || fg_scan_try_companions(&search)))
 		return;
 	while (trial == first && trial != FG_TRIAL_NOT_RUN && search.alone.executions < runs)
 		trial = run_alone(&search);

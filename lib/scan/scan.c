@@ -18,7 +18,7 @@
 
 enum { REPEAT_SECONDS = 8, REPLAYS = 2, NOT_RUN = 125 };
 
-/* Shares of the budget: when to turn to the causes at the latest, and how much to keep for them. */
+/* Shares of the budget: after which causes come before more runs, and what is kept for them. */
 static const double SEARCH_SHARE = 0.55, RESERVE_SHARE = 0.12;
 
 /* For the functions that run when the program ends early. */
@@ -263,14 +263,11 @@ static struct fg_scan_conditions next_conditions(const struct fg_scan_state *sca
 static void search(struct fg_scan_state *scan)
 {
 	double budget = (double)scan->budget;
-	bool explained = false;
 
 	for (long round = 1; round < scan->rounds; round++) {
-		if (!explained && round > 2 && scan->budget &&
-		    fg_scan_time_left(scan->end) < budget * (1 - SEARCH_SHARE)) {
+		if (round > 2 && scan->budget &&
+		    fg_scan_time_left(scan->end) < budget * (1 - SEARCH_SHARE))
 			explain(scan);
-			explained = true;
-		}
 		struct fg_scan_conditions conditions = next_conditions(scan, round);
 
 		if (fg_scan_expected_seconds(scan, &conditions) >

@@ -104,7 +104,7 @@ static void read_outline(struct outline *outline, struct fg_failure failure)
 		else if (FG_EQUALS_ANY(label, "statement", "in", "cause"))
 			fg_buf_addf(&outline->place, "%s\n", line);
 		else if (fg_equal(label, "error") && !fg_failure_has(FG_FIND_FRAMING, line))
-			FG_PUSH(outline->errors, without_values(line));
+			FG_PUSH(outline->errors, without_values(fg_trim(line)));
 	}
 	fg_failure_texts_release(&texts);
 	fg_buf_release(&facts);

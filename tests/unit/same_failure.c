@@ -37,6 +37,9 @@ static const struct {
 	{ { "a_test.go:9: got 3, want 2", "", "" },
 	  { "Failed", "    a_test.go:9: got 1, want 2", "" },
 	  true },
+	{ { "a_test.go:9: ", "a_test.go:9: \n\tError: Not equal: ", "" },
+	  { "a_test.go:9:", "=== RUN   TestA\n    a_test.go:9: \n\tError: Not equal: ", "" },
+	  true },
 	{ { "", "", "" }, { NULL, NULL, NULL }, true },
 	{ { "timed out after 60 s", "", "" }, { "", "", "" }, false },
 };
