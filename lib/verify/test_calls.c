@@ -40,6 +40,11 @@ static struct fg_regex definition = {
 static struct fg_regex module_stub = {
 	.source = "^(?:[\\w.]+\\.)?(?:jest|vi)\\.(?:doM|m)ock\\(\"(\\.[^\"]+)\""
 };
+/* Group 1 is a module. */
+static struct fg_regex imports = {
+	.source =
+		"(?|^from ?([\\w.]+) import|^import\\b.*\\bfrom ?\"([^\"]+)\"|\\brequire\\(\"([^\"]+)\")"
+};
 
 void fg_test_add_calls(struct fg_map *calls, const struct fg_test_file *file, const char *code)
 {
@@ -111,6 +116,26 @@ bool fg_test_helpers_gain_call(const struct fg_test_file *file)
 	return gain;
 }
 
+/* Whether it takes one of `calls` from another module than before. */
+static bool imports_other(const struct fg_test_file *file, const struct fg_map *calls,
+			  statement *at)
+{
+	char *module = fg_test_match(&imports, at->text, 1);
+	bool differs = false;
+
+	FG_EACH_STATEMENT (old, file->before) {
+		char *other = module ? fg_test_match(&imports, old->text, 1) : NULL;
+
+		for (uint32_t i = 0; other && !fg_equal(other, module) && i < fg_map_count(calls);
+		     i++)
+			differs |= fg_test_has_word(old->code, fg_map_key(calls, i)) &&
+				   fg_test_has_word(at->code, fg_map_key(calls, i));
+		free(other);
+	}
+	free(module);
+	return differs;
+}
+
 bool fg_test_replaces_code(const struct fg_test_file *file, const struct fg_map *calls,
 			   statement *at)
 {
@@ -133,5 +158,5 @@ bool fg_test_replaces_code(const struct fg_test_file *file, const struct fg_map 
 	replaces |= module && strstr(before->text, module);
 	free(name);
 	free(module);
-	return replaces;
+	return replaces || imports_other(file, calls, at);
 }

@@ -353,6 +353,8 @@ static void review_new(const struct review *review, statement *new)
 		object_to(review, new, false, "may leave a test early");
 	else if (new->is_loop && fg_test_is_retry_loop(review->file, new))
 		object_to(review, new, false, "may try again until the test passes");
+	else if (fg_test_drops_cases(review->file, new))
+		object_to(review, new, false, "changes which cases a test checks");
 	else if (new->direct && !new->tries && fg_starts_with(new->code, "rescue"))
 		object_to(review, new, false, "may swallow a failure");
 	else if (*new->test && !(edited && !strchr(new->code, '(')) &&

@@ -32,6 +32,12 @@ static struct fg_regex expected_value = {
 		"^(?:await )?[\\w.]*(?:check|verify|ensure|assert|equal|expect|validate|compare)\\w*\\(|^[\\w.]+\\(t,"
 };
 static struct fg_regex plain_data = { .source = "^[^(]*[\\d\"][^(]*$|^(?:[Tt]rue|[Ff]alse)$" };
+static struct fg_regex rounds = {
+	.source = "(?i)round|floor|ceil|trunc|clamp|toFixed|slice|\\b(?:min|max)\\("
+};
+static struct fg_regex shortens = {
+	.source = "^del\\b|\\.(?:pop|remove|clear|shift|splice|delete|reject|select|length=)"
+};
 static struct fg_regex sample_size = { .source = "(?i)sample|iteration|trial|draws" };
 static struct fg_regex lists_cases = { .source = "parametrize|\\bparams=|\\.each\\b" };
 static struct fg_regex calls_back = {
@@ -125,9 +131,16 @@ static bool guards_assertion(const struct fg_test_source *source, statement *at)
 	return false;
 }
 
-static bool feeds_cases(const struct fg_test_source *source, statement *at)
+static char *changed_variable(statement *at)
 {
 	char *name = fg_test_match(&assignment, at->code, 1);
+
+	return name ? name : fg_test_match(&mutation, at->code, 1);
+}
+
+static bool feeds_cases(const struct fg_test_source *source, statement *at)
+{
+	char *name = changed_variable(at);
 	bool feeds = false;
 
 	FG_EACH_STATEMENT (user, *source)
@@ -142,7 +155,8 @@ static bool feeds_cases(const struct fg_test_source *source, statement *at)
 bool fg_test_loses_cases(const struct fg_test_file *file, statement *old)
 {
 	if (!guards_assertion(&file->before, old))
-		return feeds_cases(&file->before, old) && !has_successor(file, old, true) &&
+		return fg_regex_matches(&assignment, old->code) &&
+		       feeds_cases(&file->before, old) && !has_successor(file, old, true) &&
 		       !has_successor(file, old, false);
 	FG_EACH_STATEMENT (new, file->after)
 		if (!new->twin && fg_assertion_is_kept(old->text, new->text, file->language))
@@ -156,7 +170,7 @@ static char *without_arguments(const char *code)
 	struct fg_buf out = { 0 };
 	int depth = 0;
 
-	for (const char *at = code; *at; at++) {
+	for (const char *at = code; at && *at; at++) {
 		depth -= *at == ')';
 		if (depth <= 0)
 			fg_buf_add(&out, at, 1);
@@ -174,7 +188,8 @@ static bool has_same_source(const struct fg_test_file *file, statement *old, sta
 	bool same = fg_assertion_is_kept(old->text, new->text, file->language) ||
 		    fg_assertion_only_grows(old->text, new->text) ||
 		    (strchr(before, '(') && fg_assertion_is_kept(before, after, file->language) &&
-		     fg_assertion_keeps_values(old->text, new->text));
+		     (!fg_regex_matches(&rounds, old->code) ||
+		      fg_assertion_keeps_values(old->text, new->text)));
 
 	free(values[0]);
 	free(values[1]);
@@ -193,8 +208,10 @@ static bool overwrites(const struct fg_test_file *file, statement *at, const cha
 		char *other = fg_test_match(&assignment, old->code, 1);
 		bool local = fg_equal(old->test, at->test), sets = other && fg_equal(other, name);
 
-		/* It may be a parameter, or a constant of the file. */
-		had_value |= local && old->opens_test && fg_test_has_word(old->code, name);
+		/* It may be a parameter, a loop's variable, or a constant of the file. */
+		had_value |= local &&
+			     (old->opens_test || (old->is_loop && old->twin && old->twin < at)) &&
+			     fg_test_has_word(old->code, name);
 		had_value |= sets && !*old->test && fg_regex_matches(&plain_data, value) &&
 			     !fg_equal(old->text, at->text);
 		had_value |= sets && local && !fg_regex_matches(&varying, old->code) &&
@@ -230,6 +247,24 @@ static bool mutates(const struct fg_test_file *file, statement *at, const char *
 		free(other);
 	}
 	return assigned && !fg_regex_matches(&settles, at->code);
+}
+
+bool fg_test_drops_cases(const struct fg_test_file *file, statement *at)
+{
+	char *name = fg_test_match(&assignment, at->code, 1);
+	bool drops = !name && fg_regex_matches(&shortens, at->code);
+
+	FG_EACH_STATEMENT (old, file->before) {
+		char *other = name && fg_equal(old->test, at->test)
+				      ? fg_test_match(&assignment, old->code, 1)
+				      : NULL;
+
+		drops |= other && fg_equal(name, other) && !fg_regex_matches(&settles, at->code) &&
+			 (old->twin || (strchr(old->code, '(') && !has_same_source(file, old, at)));
+		free(other);
+	}
+	free(name);
+	return drops && feeds_cases(&file->after, at);
 }
 
 bool fg_test_sets_result(const struct fg_test_file *file, statement *at)

@@ -24,6 +24,7 @@ bool fg_test_holds_expected_value(const struct fg_test_file *file,
 bool fg_test_loses_cases(const struct fg_test_file *file, const struct fg_test_statement *old);
 
 /* These take a statement of the patched file. */
+bool fg_test_drops_cases(const struct fg_test_file *file, const struct fg_test_statement *at);
 bool fg_test_sets_result(const struct fg_test_file *file, const struct fg_test_statement *at);
 /* Whether it gives a variable that came from a call a value that comes from none. */
 bool fg_test_replaces_call(const struct fg_test_file *file, const struct fg_test_statement *at);

@@ -15,6 +15,7 @@ static struct fg_regex branch = {
 	.source = "^(?:if|elif|else|unless|switch|case|match|except|catch)\\b"
 };
 static struct fg_regex try_block = { .source = "^(?:try|begin)\\b|\\bsuppress\\(" };
+static struct fg_regex iterates = { .source = "\\.(?:forEach|times|each\\w*|upto)\\b" };
 static struct fg_regex long_string = { .source = "~{40}" };
 
 /* What the statements of one block have in common. */
@@ -49,7 +50,10 @@ static void describe_blocks(block_contexts *contexts, const struct fg_outline *o
 			context.function = i;
 			context.direct = context.opens_test;
 		}
-		context.branches += block->kind == FG_BLOCK_LOOP || fg_regex_matches(&branch, code);
+		context.is_loop =
+			block->kind == FG_BLOCK_LOOP ||
+			(block->kind == FG_BLOCK_FUNCTION && fg_regex_matches(&iterates, code));
+		context.branches += context.is_loop || fg_regex_matches(&branch, code);
 		context.tries += fg_regex_matches(&try_block, code);
 		FG_PUSH(*contexts, context);
 	}
@@ -84,7 +88,7 @@ static void read_outline(struct fg_test_source *source, struct fg_language *lang
 
 		start = skip_lines(start, parsed->line - line);
 		line = statement.line = parsed->line;
-		statement.opens_test = false;
+		statement.opens_test = statement.is_loop = false;
 		statement.code = copy_span(arena, parsed->code.text, parsed->code.length);
 		statement.text = copy_span(arena, parsed->text, parsed->code.length);
 		if (parsed->truncated || fg_regex_matches(&long_string, statement.code))
@@ -98,7 +102,7 @@ static void read_outline(struct fg_test_source *source, struct fg_language *lang
 		struct fg_test_statement *header =
 			&source->statements.items[outline.blocks.items[i].header];
 
-		header->is_loop |= outline.blocks.items[i].kind == FG_BLOCK_LOOP;
+		header->is_loop |= contexts.items[i].is_loop;
 		header->opens_test |= contexts.items[i].opens_test;
 		if (contexts.items[i].opens_test)
 			header->test = contexts.items[i].test;
