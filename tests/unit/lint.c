@@ -1,7 +1,8 @@
 /*
  * The linter's cases, in lint/. A line "== PATH what it shows" starts a source text. A line that
  * ends in " <-- RULE" must get that finding, one that ends in " <-- test ID" must start that test,
- * and there must be no other finding. " info" follows the rule if that is the finding's severity.
+ * and there must be no other finding. " info" follows the rule if that is the finding's severity,
+ * and " racing" if its message says that work races with a wait.
  */
 #include "unit.h"
 
@@ -35,8 +36,9 @@ static void describe(const char *path, const char *text, size_t length, struct f
 
 		assert_true(*finding->message && *finding->suggestion);
 		assert_true(finding->line >= 1 && finding->line <= finding->end_line);
-		fg_buf_addf(found, "%ld %s%s, ", finding->line, finding->rule,
-			    finding->severity == FG_SEVERITY_INFO ? " info" : "");
+		fg_buf_addf(found, "%ld %s%s%s, ", finding->line, finding->rule,
+			    finding->severity == FG_SEVERITY_INFO ? " info" : "",
+			    strstr(finding->message, "whenever the work") ? " racing" : "");
 	}
 	for (size_t i = 0; i < tests.count; i++)
 		fg_buf_addf(listed, "%ld test %s, ", tests.items[i].first_line, tests.items[i].id);

@@ -80,11 +80,7 @@ static void follow(struct fg_scan *scan, struct test_state *state, const struct 
 				  : fg_variables_first_in(drawn, assigns ? found.second : at->code);
 
 	if (asserts) {
-		if (origin == FG_NONE || !depends_on_draw(scan, state, at, &statements[origin]))
-			return;
-		if (fg_scan_has(scan, "random.doubtful", &statements[origin]))
-			fg_scan_note(scan, &statements[origin], "random.message");
-		else
+		if (origin != FG_NONE && depends_on_draw(scan, state, at, &statements[origin]))
 			fg_scan_report(scan, &statements[origin], "random.message");
 		return;
 	}
