@@ -108,12 +108,12 @@ places() {
 	same "$(cd tests && places --staged)" tests/test_a.py:4
 	commit
 	cp "${FG_BUILD:-$ROOT/build}/share/flakeguard/hooks/pre-commit" .git/hooks/
-	sleepy new >>tests/test_a.py
-	run -1 git commit -am Sleep
+	printf 'def test_new():\n    began = time.time()\n    assert time.time() - began < 1\n' >>tests/test_a.py
+	run -1 git commit -am Clock
 	contains "$output" "tests/test_a.py:4: "
 	mkdir .flakeguard
 	echo 'fail-on = critical' >.flakeguard/config
-	git commit -qam Sleep
+	git commit -qam Clock
 }
 
 @test "--base starts where the branch left, and --tests lists what was edited" {
@@ -138,7 +138,8 @@ places() {
 	ln -s .. tests/loop
 	same "$(places . checks/c.py)" "tests/a.py:4 tests/made/b.py:4 checks/c.py:4"
 	same "$(places . --test-path 'checks/, tests/**/*.py' --test-path '!made')" "checks/c.py:4 tests/a.py:4"
-	run -1 fg-lint tests --fail-on LOW
+	run -0 fg-lint tests --fail-on low
+	run -1 fg-lint tests --fail-on INFO
 	run -0 fg-lint checks
 	contains "$output" "found no test files"
 	mkdir .flakeguard
