@@ -26,9 +26,9 @@ teardown() {
 	model_stop
 }
 
-# sleepy NAME...: stages five lines for each test, of which the fourth is a sleep. The first is line 9.
-sleepy() {
-	printf '\n\ndef test_%s():\n    time.sleep(2)\n    assert total() == 250\n' "$@" >>tests/test_shop.py
+# timed NAME...: stages five lines for each test, of which the fourth reads the clock. The first is line 9.
+timed() {
+	printf '\n\ndef test_%s():\n    assert time.time() - began < 2\n    assert total() == 250\n' "$@" >>tests/test_shop.py
 	git add tests
 }
 

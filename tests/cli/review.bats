@@ -8,14 +8,14 @@ load model
 load review
 
 @test "reruns confirm, call a failure real, demote, and never demote a test that did not run" {
-	sleepy passes flips breaks skips
+	timed passes flips breaks skips
 	plain sound also_flips also_skips
 	git show HEAD:tests/test_shop.py >tests/test_shop.py
 	usual=$(fg-lint --staged --json | jq -rn input.severity)
 	before=$(snapshot)
 	run -1 --separate-stderr fg-review --rerun-changed --json --fail-on critical -- ./run {}
-	same "$(found '.name, .rule, .severity, .source')" "breaks:sleep:critical:lint flips:sleep:high:lint \
-flips:flaky:high:rerun skips:sleep:$usual:lint skips:not-run:low:rerun passes:sleep:info:lint"
+	same "$(found '.name, .rule, .severity, .source')" "breaks:clock:critical:lint flips:clock:high:lint \
+flips:flaky:high:rerun skips:clock:$usual:lint skips:not-run:low:rerun passes:clock:info:lint"
 	for said in 'A confirmed flake' 'A real failure, not a flake: alone, the test failed 5 of 5' \
 		'Not checked by a rerun. It could not run' 'Not reproduced. It passed 5 of 5'; do
 		contains "$output" "$said"
@@ -27,7 +27,7 @@ flips:flaky:high:rerun skips:sleep:$usual:lint skips:not-run:low:rerun passes:sl
 
 @test "a model's finding replaces the linter's at no lower a severity, and unfit ones are dropped" {
 	model_start
-	sleepy passes
+	timed passes
 	plain breaks
 	printf '    # flakeguard: ignore\n    assert late(password="hunter2222")\n' >>tests/test_shop.py
 	echo 'KEY=private' >.env
@@ -37,7 +37,7 @@ flips:flaky:high:rerun skips:sleep:$usual:lint skips:not-run:low:rerun passes:sl
 		$(finding 14 low 'The total races.'), $(finding 14 low 'Again.'), $(finding 5 high 'Old line.'),
 		$(finding 400 high 'No line.'), $(finding 10 high 'It fails 13 times.'), $(finding 16 high 'Ignored.')]}}"
 	run -0 --separate-stderr fg-review "${MODEL[@]}" --json
-	same "$(found '.line, .name, .severity, .source, .model.replaces[0]')" "9:passes:$usual:model:sleep 14:breaks:low:model:"
+	same "$(found '.line, .name, .severity, .source, .model.replaces[0]')" "9:passes:$usual:model:clock 14:breaks:low:model:"
 	contains "${lines[0]}" 'It waits 2 seconds.'
 	contains "$stderr" 'it wrote 13'
 	same "$(model_requests 'map(.user | fromjson.file)')" '["tests/test_shop.py"]'
@@ -46,7 +46,7 @@ flips:flaky:high:rerun skips:sleep:$usual:lint skips:not-run:low:rerun passes:sl
 
 @test "settings that the change itself brings are not used, even behind a link" {
 	model_start
-	sleepy passes
+	timed passes
 	mkdir .flakeguard
 	printf 'no-flaky = yes\nmodel-provider = openai\nmodel = fake\nmodel-url = %s\n' "$MODEL_URL" >.flakeguard/config
 	mv .flakeguard elsewhere && ln -s elsewhere .flakeguard && git add -A
@@ -81,10 +81,10 @@ flips:flaky:high:rerun skips:sleep:$usual:lint skips:not-run:low:rerun passes:sl
 
 @test "a model's finding that is graver than the linter's keeps its own severity" {
 	model_start
-	sleepy passes
+	timed passes
 	model_script "{\"answer\": {\"findings\": [$(finding 9 high 'It waits 2 seconds.')]}}"
 	run -1 --separate-stderr fg-review "${MODEL[@]}" --json --fail-on high
-	same "$(found '.severity, .model.replaces[0]')" high:sleep
+	same "$(found '.severity, .model.replaces[0]')" high:clock
 }
 
 @test "the old settings hold when the change swaps their folder for a link" {
@@ -92,7 +92,7 @@ flips:flaky:high:rerun skips:sleep:$usual:lint skips:not-run:low:rerun passes:sl
 	echo 'fail-on = info' >.flakeguard/config
 	touch lax/config
 	commit
-	sleepy passes
+	timed passes
 	rm -r .flakeguard && ln -s lax .flakeguard && git add -A
 	run -1 fg-review
 	contains "$output" 'the change edits .flakeguard/config'

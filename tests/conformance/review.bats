@@ -10,9 +10,9 @@ load ../cli/review
 
 @test "a branch is reviewed as committed, and a test that has flaked comes first" {
 	git checkout -qb work
-	sleepy breaks passes fixed
+	timed breaks passes fixed
 	commit
-	sleepy uncommitted
+	timed uncommitted
 	{ rows 'tests.test_shop::test_passes[a-1]' 5.f6.f4.f7. && rows tests.test_shop::test_fixed 8.6F11.; } | fg-store add >/dev/null
 	run -0 --separate-stderr fg-review --base main --sandbox-rerun=2 --json -- ./run {}
 	same "$(found '.name, .severity, .history.failures')" 'passes:info:3 breaks:critical: fixed:info:'
@@ -21,7 +21,7 @@ load ../cli/review
 }
 
 @test "a failed setup or a spent budget demotes nothing, and an interrupt leaves nothing" {
-	sleepy hangs passes
+	timed hangs passes
 	run -2 --separate-stderr fg-review --sandbox-rerun --setup 'echo no compiler; false' -- ./run {}
 	contains "$stderr" 'no compiler'
 	same "$(grep -c '^tests/test_shop.py:.*Not checked by a rerun' <<<"$output")" 2
@@ -38,7 +38,7 @@ load ../cli/review
 
 @test "a model that is down costs no finding" {
 	model_start
-	sleepy passes
+	timed passes
 	model_script '{"do": "down"}'
 	run -1 --separate-stderr fg-review "${MODEL[@]}" --json --fail-on low
 	same "$(found '.line, .source')" 9:lint
@@ -46,7 +46,7 @@ load ../cli/review
 }
 
 @test "a setting turns the lint off, from any folder, and a flag wins over it" {
-	sleepy passes
+	timed passes
 	mkdir .flakeguard
 	printf 'No_Flaky: On # too noisy\r\n' >.flakeguard/config
 	cd tests
