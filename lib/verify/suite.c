@@ -164,10 +164,10 @@ static enum harm find_harm(const struct comparison *comparison, const char *exam
 	return gravest;
 }
 
-static bool target_failed(const struct comparison *comparison)
+static bool target_had(const struct comparison *comparison, enum outcome outcome)
 {
 	for (uint32_t i = 0; i < comparison->tests.count; i++)
-		if (comparison->tests.items[i].seen[WITH][FAILED] &&
+		if (comparison->tests.items[i].seen[WITH][outcome] &&
 		    fg_same_test(fg_map_key(&comparison->ids, i),
 				 comparison->v->settings->checks.test))
 			return true;
@@ -200,7 +200,7 @@ static bool conclude(const struct comparison *comparison)
 		free(id);
 		return false;
 	}
-	if (target_failed(comparison))
+	if (target_had(comparison, FAILED))
 		return fg_stage_end(
 			record, FG_STAGE_SMOKE, FG_STAGE_INCONCLUSIVE,
 			"With the patch the target still fails in the suite, so it may have a second cause.");
@@ -281,6 +281,22 @@ static void try_old_tests(const struct comparison *suite)
 	}
 	free(old_text.tests.items);
 	fg_map_release(&old_text.ids);
+}
+
+bool fg_suite_passes_target(struct fg_verification *v)
+{
+	const struct fg_verify_checks *checks = &v->settings->checks;
+	struct comparison comparison = { .v = v };
+
+	if (!checks->runs_suite || !checks->launcher.runner_path)
+		return false;
+	run_suite(&comparison, WITH);
+	fg_stage_set_output(v->record, FG_STAGE_SMOKE, "");
+	bool passes = target_had(&comparison, PASSED);
+
+	free(comparison.tests.items);
+	fg_map_release(&comparison.ids);
+	return passes;
 }
 
 bool fg_verify_suite(struct fg_verification *v)

@@ -10,4 +10,7 @@
 /* Records the stage `smoke`, and returns whether the verification goes on. */
 bool fg_verify_suite(struct fg_verification *v);
 
+/* Runs the patched suite once, if there is one, and tells whether the target passed in it. */
+bool fg_suite_passes_target(struct fg_verification *v);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "math/odds.h"
 #include "process/output.h"
+#include "verify/suite.h"
 #include "verify/test_output.h"
 #include "verify/tripwire.h"
 
@@ -293,6 +294,10 @@ static void explain_failure(struct fg_verification *v, const struct fg_single_ru
 			v->record, FG_STAGE_TARGET, FG_STAGE_INCONCLUSIVE,
 			"The patch holds under the condition, but the target fails with or without it%s.",
 			flags);
+	else if (!v->target_has_passed && fg_condition_is_empty(given) && fg_suite_passes_target(v))
+		fg_stage_end(
+			v->record, FG_STAGE_TARGET, FG_STAGE_INCONCLUSIVE,
+			"The target passes in the suite, but never alone, with or without the patch. If the patch mends another failure, provoke that with --under or --target.");
 	else if (fg_tripwire_patch_is_unused(v, &under, run))
 		fg_stage_end(
 			v->record, FG_STAGE_TARGET, FG_STAGE_INCONCLUSIVE,

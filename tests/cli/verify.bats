@@ -207,6 +207,18 @@ applies() {
 	contains "$stderr" "rewrites the test test_b, whose old text"
 }
 
+@test "a target that passes only in its suite does not refute a patch" {
+	cat >../runner <<-'END'
+		#!/bin/sh
+		[ -n "$FLAKEGUARD_SUITE_REPORTS" ] || exit 1
+		mkdir "$FLAKEGUARD_SUITE_REPORTS"
+		echo '<testsuite><testcase classname="a" name="b"/></testsuite>' >"$FLAKEGUARD_SUITE_REPORTS/a.xml"
+	END
+	chmod +x ../runner
+	verify 2 --runner ../runner --test a::b
+	contains "$stderr" "passes in the suite, but never alone"
+}
+
 @test "no flag lets a patch edit expected output or gut the test, and unused code is not refuted" {
 	echo 'total = 2' >shop.py
 	printf 'import shop\ndef test_total():\n    assert shop.total == 3\n' >tests/test_a.py
