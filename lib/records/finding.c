@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <string.h>
+
 /* clang-format off */
 const struct fg_schema fg_finding_schema = FG_SCHEMA(
 	struct fg_finding,
@@ -53,6 +55,13 @@ static void add_flag(struct fg_buf *out, const char *name, const char *value)
 void fg_finding_add_command(struct fg_buf *out, const struct fg_finding *finding,
 			    const char *program, const char *flags)
 {
+	const char *feed = strstr(program, "| ");
+
+	/* The variable is for the program that reads from the pipe. */
+	if (feed) {
+		fg_buf_addf(out, "%.*s| ", (int)(feed - program), program);
+		program = feed + 2;
+	}
 	if (finding->runner_command && *finding->runner_command) {
 		fg_buf_adds(out, "FLAKEGUARD_RUNNER_COMMAND=");
 		fg_buf_add_shell_word(out, finding->runner_command);

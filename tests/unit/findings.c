@@ -65,11 +65,26 @@ TEST(writers_at_once_lose_nothing)
 	free(store);
 }
 
+TEST(a_command_gives_the_launcher_to_the_program_that_needs_it)
+{
+	const struct fg_finding finding = { .test = "t",
+					    .runner = "rspec",
+					    .runner_command = "bundle exec rspec" };
+	struct fg_buf command = { 0 };
+
+	fg_finding_add_command(&command, &finding, "git diff | fg-verify", "");
+	assert_true(fg_equal(command.data,
+			     "git diff | FLAKEGUARD_RUNNER_COMMAND='bundle exec rspec' "
+			     "fg-verify --runner rspec --test t"));
+	fg_buf_release(&command);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_last_saved_wins_within_one_second_and_keeps_no_secret),
 		cmocka_unit_test(writers_at_once_lose_nothing),
+		cmocka_unit_test(a_command_gives_the_launcher_to_the_program_that_needs_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
