@@ -77,6 +77,12 @@ static char *without_values(const char *line)
 	return fg_buf_take(&out);
 }
 
+/* Go's testify starts every failure with a line such as "cart_test.go:12:", and nothing more. */
+static bool is_only_a_place(const char *line)
+{
+	return !strchr(line, ' ') && strstr(line, ".go") && fg_ends_with(line, ":");
+}
+
 static void read_outline(struct outline *outline, struct fg_failure failure)
 {
 	char *message = fg_redacted(text_of(failure.message));
@@ -103,7 +109,8 @@ static void read_outline(struct outline *outline, struct fg_failure failure)
 			fg_buf_adds(&outline->status, line);
 		else if (FG_EQUALS_ANY(label, "statement", "in", "cause"))
 			fg_buf_addf(&outline->place, "%s\n", line);
-		else if (fg_equal(label, "error") && !fg_failure_has(FG_FIND_FRAMING, line))
+		else if (fg_equal(label, "error") && !fg_failure_has(FG_FIND_FRAMING, line) &&
+			 !is_only_a_place(fg_trim(line)))
 			FG_PUSH(outline->errors, without_values(fg_trim(line)));
 	}
 	fg_failure_texts_release(&texts);

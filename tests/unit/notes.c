@@ -74,7 +74,7 @@ static void a_similar_failure_cites_its_ticket_by_number_or_by_id(void **state)
 	fg_ticket_evidence(&out, &content);
 	assert_non_null(strstr(
 		out.data,
-		"- `a`, a run; see #7\n- `b`, a run; see SHOP-12\n- `c`, a run; see `@all`\n"));
+		"- `a`, a run; see #7\n- `b`, a run; see `SHOP-12`\n- `c`, a run; see `@all`\n"));
 	fg_buf_release(&out);
 	fg_arena_release(&arena);
 	cJSON_Delete(record);

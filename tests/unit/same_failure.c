@@ -40,6 +40,9 @@ static const struct {
 	{ { "a_test.go:9: ", "a_test.go:9: \n\tError: Not equal: ", "" },
 	  { "a_test.go:9:", "=== RUN   TestA\n    a_test.go:9: \n\tError: Not equal: ", "" },
 	  true },
+	{ { "a_test.go:9: ", "a_test.go:9: \n\tError: Not equal: ", "" },
+	  { "a_test.go:20: ", "a_test.go:20: \n\tError: Received unexpected error:", "" },
+	  false },
 	{ { "", "", "" }, { NULL, NULL, NULL }, true },
 	{ { "timed out after 60 s", "", "" }, { "", "", "" }, false },
 };
