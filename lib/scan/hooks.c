@@ -30,6 +30,7 @@ static void hook_pytest(struct fg_suite *suite, const struct fg_scan_conditions 
 {
 	(void)conditions;
 	copy_hook(suite, "flakeguard_scan.py", "flakeguard_scan.py");
+	copy_hook(suite, "flakeguard_repeat.py", "flakeguard_repeat.py");
 	fg_suite_extend_env(suite, "PYTHONPATH", ":", suite->scratch);
 	fg_suite_extend_env(suite, "PYTEST_PLUGINS", ",", "flakeguard_scan");
 }

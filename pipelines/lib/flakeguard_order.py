@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from flakeguard_repeat import copy_of
 
 HERE = Path(__file__).parent
 
@@ -60,11 +61,10 @@ class Listing:
 class Repeating:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> Any:
-        """An item can run only once, so the test is collected again, before other plugins look at it."""
+        """The copies are made before other plugins look at the test."""
         test = with_secrets(read_ids("test")[0], [id_of(item) for item in items])
         for item in [item for item in items if id_of(item) == test or not (HERE / "before").exists()]:
-            for _ in range(int(read_ids("repeat")[0]) - 1):
-                items += [copy for copy in item.parent.collect() if copy.nodeid == item.nodeid][:1]
+            items += [copy_of(item) for _ in range(int(read_ids("repeat")[0]) - 1)]
         yield
 
 

@@ -4,7 +4,6 @@ lib/scan/hooks.h describes the variables that it reads and the files that it wri
 """
 from __future__ import annotations
 
-import copy
 import itertools
 import os
 import random
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from flakeguard_repeat import copy_of
 
 # They are taken away, so that a pytest which a test starts is left alone.
 FOLDER = os.environ.pop("FLAKEGUARD_SCAN", "")
@@ -57,24 +57,6 @@ def reorder(items: list[Any], depth: int, fixed: set[Any], generator: random.Ran
             for item in reorder(groups[moved.get(at, at)], depth + 1, fixed, generator)]
 
 
-def twin(item: Any) -> Any:
-    """The same test, sharing nothing that pytest makes anew for each test."""
-    other = copy.copy(item)
-    other.user_properties, other._report_sections = list(item.user_properties), []
-    if hasattr(item, "stash"):
-        other.stash = other._store = type(item.stash)()
-        other.stash._storage.update(item.stash._storage)
-    if hasattr(item, "dtest"):
-        other.dtest = copy.copy(item.dtest)
-        other.dtest.globs = dict(item.dtest.globs)
-    elif item.cls and hasattr(item.obj, "__self__"):
-        for name in ("_obj", "_instance"):
-            vars(other).pop(name, None)
-    if hasattr(other, "_initrequest"):
-        other._initrequest()
-    return other
-
-
 class Varying:
     def pytest_collection_finish(self, session: Any) -> None:
         """This comes after every plugin that shuffles or sorts."""
@@ -85,7 +67,7 @@ class Varying:
         session.items[:] = []
         for item in items:
             repeats = item.parent not in fixed and (isinstance(item, pytest.Function) or hasattr(item, "dtest"))
-            session.items += [item] + [twin(item) for _ in range(REPEAT - 1 if repeats else 0)]
+            session.items += [item] + [copy_of(item) for _ in range(REPEAT - 1 if repeats else 0)]
         session.testscollected = len(session.items)
 
 

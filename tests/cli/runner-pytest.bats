@@ -130,3 +130,20 @@ setup() {
 	gives_after "$first" 0 "$other"
 	same "$(earlier)" "$first"
 }
+
+@test "a repeated test shares its class's set-up, and not its own instance" {
+	cat >tests/test_a.py <<-'END'
+		class TestCart:
+		    @classmethod
+		    def setup_class(cls): cls.items = []
+		    def test_shared(self):
+		        self.items.append(1)
+		        assert self.items == [1]
+		    def test_own(self):
+		        assert not hasattr(self, "seen")
+		        self.seen = True
+	END
+	run -1 fg-audit -n 1 --runner pytest --under repeat=2 --test tests.test_a.TestCart::test_shared
+	contains "$output" 'assert [1, 1] == [1]'
+	run -0 fg-audit -n 1 --runner pytest --under repeat=2 --test tests.test_a.TestCart::test_own
+}
