@@ -217,6 +217,16 @@ static void try_axis(struct fg_audit *audit, struct fg_audit_results *results, s
 	fg_audit_report_axis(results, axis, !results->problem && !needless);
 }
 
+/* A rare failure that showed itself only later, by chance, earns the seeds a longer search. */
+static void try_seeds_again(struct fg_audit *audit, struct fg_audit_results *results, size_t seeds)
+{
+	if (!audit->overall.failures || fg_audit_out_of_time(audit))
+		return;
+	cJSON_Delete(results->entries[seeds]);
+	fg_axis_finding_release(&results->of[seeds]);
+	try_axis(audit, results, seeds, false);
+}
+
 static void report_plain(const struct fg_audit *audit)
 {
 	const struct fg_audit_failure *sought = fg_audit_failures_sought(&audit->failures);
@@ -238,6 +248,7 @@ int fg_audit_run_axes(struct fg_audit *audit, const bool chosen[FG_AXIS_COUNT], 
 	double deadline = audit->whole_deadline = audit->deadline;
 	long waiting = 0;
 	bool has_cause = false;
+	size_t quiet_seeds = FG_AXIS_COUNT; /* that axis, if no run had failed by its end */
 	struct fg_project_copy copy;
 
 	audit->copy = NULL;
@@ -258,7 +269,12 @@ int fg_audit_run_axes(struct fg_audit *audit, const bool chosen[FG_AXIS_COUNT], 
 		allow_time(audit, deadline, waiting);
 		try_axis(audit, &results, axis, has_cause);
 		has_cause |= results.of[axis].result == FG_AXIS_IMPLICATED;
+		if (fg_axes[axis] == &fg_axis_seeds && !audit->overall.failures)
+			quiet_seeds = axis;
 	}
+	audit->deadline = deadline;
+	if (!has_cause && quiet_seeds < FG_AXIS_COUNT)
+		try_seeds_again(audit, &results, quiet_seeds);
 	int status = fg_audit_conclude(audit, &results, record);
 
 	if (audit->copy)

@@ -52,6 +52,12 @@ needs_libfaketime() {
 	run -0 sh -c "$(axis .reproduce)"
 }
 
+@test "a failure that comes by chance under a later axis widens the search for a seed" {
+	script 'if [ "$TZ" != UTC ] && mkdir once 2>/dev/null || [ "$SEED" = 9 ]; then echo unlucky; exit 1; fi'
+	audit 1 seeds --axis clocks
+	same "$(jq -c '[.audit.causes, .finding.under]' record)" '[["seeds"],["seed=9"]]'
+}
+
 @test "Python and Perl take the seed, and the user's own start-up file still runs" {
 	mkdir own
 	echo 'print("own", end=" ")' >own/sitecustomize.py

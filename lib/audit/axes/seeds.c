@@ -44,10 +44,10 @@ static void try_seed(struct fg_audit *audit, struct search *search, long seed)
 	fg_audit_condition_release(&condition);
 }
 
-/* A test that is known to fail alone deserves a longer search for a seed that does it. */
+/* A test that has been seen to fail deserves a longer search for a seed that does it. */
 static bool searched_enough(const struct fg_audit *audit, const struct search *search)
 {
-	bool fails = audit->plain.failures || search->varied.failures;
+	bool fails = audit->overall.failures > 0;
 
 	return search->inconsistent >= MAX_INCONSISTENT ||
 	       search->varied.executions >=
