@@ -7,6 +7,7 @@ import importlib.machinery
 import importlib.util
 import os
 import sys
+from typing import Optional, Sequence
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 WORKTREE = os.path.dirname(os.path.dirname(HERE))
@@ -54,7 +55,7 @@ class Finder:
     def __init__(self) -> None:
         self.asking = set()  # type: set[str]
 
-    def ask_others(self, name: str, path: "list[str] | None") -> "Spec | None":
+    def ask_others(self, name: str, path: Optional[Sequence[str]]) -> "Spec | None":
         self.asking.add(name)
         try:
             for finder in sys.meta_path[sys.meta_path.index(self) + 1:]:
@@ -65,12 +66,12 @@ class Finder:
         finally:
             self.asking.discard(name)
 
-    def find_spec(self, name: str, path: "list[str] | None" = None, target: object = None) -> "Spec | None":
-        if name in self.asking or self not in sys.meta_path:
+    def find_spec(self, fullname: str, path: Optional[Sequence[str]] = None, target: object = None) -> "Spec | None":
+        if fullname in self.asking or self not in sys.meta_path:
             return None
-        spec = self.ask_others(name, path)
+        spec = self.ask_others(fullname, path)
         if not spec:
-            return generated(name, list(path or ()))
+            return generated(fullname, list(path or ()))
         if not spec.has_location or not spec.origin:
             folders = list(spec.submodule_search_locations or ())
             moved = [redirected(folder) for folder in folders]
@@ -81,8 +82,8 @@ class Finder:
         if origin == spec.origin:
             return spec
         if not os.path.exists(origin):
-            raise ModuleNotFoundError("No module named %r in the worktree" % name, name=name)
-        return importlib.util.spec_from_file_location(name, origin)
+            raise ModuleNotFoundError("No module named %r in the worktree" % fullname, name=fullname)
+        return importlib.util.spec_from_file_location(fullname, origin)
 
 
 def load_the_hidden_one(folders: "list[str]") -> None:

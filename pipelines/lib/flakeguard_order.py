@@ -3,6 +3,7 @@
 It lies in a folder of the runner's, with the files `before` (ids to run first), `test` and `repeat`,
 and answers there in `list` or `ran`. See "Tests in order" in flakeguard-runners(7).
 """
+# mypy: allow-untyped-decorators
 from __future__ import annotations
 
 import glob
