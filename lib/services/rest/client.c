@@ -160,17 +160,6 @@ bool fg_rest_read_array(struct fg_rest *rest, char *path, struct fg_rest_reply *
 	return read || fg_rest_fail(reply, error);
 }
 
-bool fg_rest_download(struct fg_rest *rest, const char *path, size_t limit,
-		      struct fg_rest_reply *reply)
-{
-	char *url = fg_rest_url(rest, path);
-	struct fg_rest_request request = { .url = url, .limit = limit, .download = true };
-	bool ok = read_with_retries(rest, &request, reply);
-
-	free(url);
-	return ok;
-}
-
 enum fg_ci_file_status fg_rest_read_file(struct fg_rest *rest,
 					 const struct fg_rest_request *request,
 					 struct fg_rest_reply *reply, struct fg_buf *bytes,

@@ -30,11 +30,10 @@ bool fg_rest_read(struct fg_rest *rest, char *path, struct fg_rest_reply *reply,
 bool fg_rest_read_array(struct fg_rest *rest, char *path, struct fg_rest_reply *reply,
 			struct fg_remote_error *error);
 
-/* Reads up to `limit` bytes into reply->http.body, following a redirect without the token. */
-bool fg_rest_download(struct fg_rest *rest, const char *path, size_t limit,
-		      struct fg_rest_reply *reply);
-
-/* The same for a CI source: it replaces `bytes`, and frees `path`. */
+/*
+ * Replaces `bytes` with a file of at most `limit` bytes, following a redirect without the token. It
+ * frees `path`.
+ */
 enum fg_ci_file_status fg_rest_download_file(struct fg_rest *rest, char *path, size_t limit,
 					     struct fg_buf *bytes, struct fg_remote_error *error);
 
